@@ -1,0 +1,43 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+PYTEST := $(BIN)/python -m pytest -q
+
+.PHONY: run test test-agents test-xterm lint docs bench clean
+
+run: $(VENV)/has-run
+	@$(BIN)/termdeck
+
+test: $(VENV)/has-test
+	$(PYTEST) -n 3
+
+test-agents: $(VENV)/has-test
+	tests/rig/with-agents $(abspath $(BIN))/python -m pytest -q -m agents
+
+test-xterm: $(VENV)/has-test
+	$(PYTEST) -m xterm
+
+lint: $(VENV)/has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+	$(BIN)/lint-imports
+
+docs: $(VENV)/has-run
+	$(BIN)/python -m termdeck.cli.manual
+
+clean:
+	rm -rf $(VENV) dist
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "termdeck needs Python 3.11 or newer: try make PYTHON=python3.12" >&2; exit 1; }
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/has-run: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q --disable-pip-version-check -e .
+	@touch $@
+
+$(VENV)/has-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q --disable-pip-version-check -e '.[$*]'
+	@touch $@

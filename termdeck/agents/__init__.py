@@ -1,0 +1,1 @@
+"""One profile per agent: launch, resume, dialogs, log format."""

@@ -1,0 +1,1 @@
+"""Snapshot and revert a workspace's files."""

@@ -1,0 +1,1 @@
+"""Parse arguments, attach, print."""

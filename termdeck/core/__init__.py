@@ -1,0 +1,1 @@
+"""What every process shares: plain data types, paths, the wire format."""

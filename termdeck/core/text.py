@@ -1,0 +1,44 @@
+"""Make other people's text safe to show, and short enough to."""
+
+import re
+from collections.abc import Iterable
+
+_SEQUENCE = re.compile(
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)?|[ -/]*[0-~])"
+)
+# Controls, the marks that reorder or break a line, and bytes that were not UTF-8.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def _picture(match: re.Match[str]) -> str:
+    code = ord(match[0])
+    return chr(0x2400 + code) if code < 0x20 else "\ufffd"
+
+
+def visible(text: str) -> str:
+    """Show control characters as symbols, hiding nothing. Line feeds and tabs stay."""
+    return _UNSAFE.sub(_picture, text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """A name or title: no escape sequence, no control character, at most `limit` characters."""
+    words = _SEQUENCE.sub("", text[: limit * 20]).split()
+    line = _UNSAFE.sub("", " ".join(words)).strip()
+    return line if len(line) <= limit else line[: limit - 1] + "…"
+
+
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """The choice that `word` most resembles, or "" when there are none."""
+    import difflib
+
+    by_lower = {choice.lower(): choice for choice in choices}
+    found = difflib.get_close_matches(word.lower()[:100], by_lower, n=1, cutoff=0)
+    return by_lower[found[0]] if found else ""
+
+
+def age(seconds: float) -> str:
+    """A duration in its largest whole unit, such as `40s` or `2h`."""
+    for unit, length in (("d", 86400), ("h", 3600), ("m", 60)):
+        if seconds >= length:
+            return f"{int(seconds // length)}{unit}"
+    return f"{max(0, int(seconds))}s"

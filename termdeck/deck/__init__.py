@@ -1,0 +1,1 @@
+"""Live sessions, the layout tree, signals and approvals."""

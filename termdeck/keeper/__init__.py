@@ -1,0 +1,1 @@
+"""The process that owns every pty, and the output logs it writes."""

@@ -1,0 +1,1 @@
+"""Compose the one process, and serve its control socket."""

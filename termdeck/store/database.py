@@ -1,0 +1,89 @@
+"""Open an SQLite database that several processes share, and bring it up to date.
+
+Models are bound to no database. Each query is given one (`query.execute(database)`), so a
+process can hold several and a test needs no global state.
+"""
+
+import fcntl
+import os
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import peewee
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import private_folder
+
+Database = peewee.SqliteDatabase
+Migration = Sequence[str]
+"""The SQL statements that take a database from one version to the next."""
+
+BUSY_TIMEOUT_SECONDS = 30
+
+
+class StoreError(TermdeckError):
+    """The database cannot be read or written."""
+
+
+def open_database(path: Path, migrations: Sequence[Migration]) -> Database:
+    """Open or create `path`. Its version is the number of `migrations` that it has had."""
+    private_folder(path.parent)
+    if not path.exists():
+        path.touch(mode=0o600)
+    database = Database(
+        str(path),
+        timeout=BUSY_TIMEOUT_SECONDS,
+        pragmas={"foreign_keys": 1, "synchronous": "normal"},
+    )
+    try:
+        with explained(database):
+            if _version(database, len(migrations)) < len(migrations):
+                _migrate(database, path, migrations)
+    except StoreError:
+        database.close()
+        raise
+    return database
+
+
+@contextmanager
+def explained(database: Database) -> Iterator[None]:
+    """Turn SQLite's errors into one that names the file."""
+    try:
+        yield
+    except (peewee.DatabaseError, sqlite3.DatabaseError) as error:
+        raise StoreError(f"cannot use the database {database.database}: {error}") from error
+
+
+@contextmanager
+def writing(database: Database) -> Iterator[None]:
+    """A transaction that takes the write lock at once, so it waits instead of failing midway."""
+    with explained(database), database.atomic("IMMEDIATE"):
+        yield
+
+
+def _version(database: Database, newest: int) -> int:
+    version = int(database.pragma("user_version"))
+    if version > newest:
+        raise StoreError(
+            f"{database.database} is from a newer termdeck (format {version}; this one reads "
+            f"up to {newest}) and was left untouched; upgrade termdeck"
+        )
+    return version
+
+
+def _migrate(database: Database, path: Path, migrations: Sequence[Migration]) -> None:
+    with open(os.open(f"{path}.lock", os.O_CREAT | os.O_WRONLY, 0o600), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        version = _version(database, len(migrations))
+        if 0 < version < len(migrations):
+            backup = path.with_name(f"{path.name}.format-{version}")
+            backup.unlink(missing_ok=True)
+            database.execute_sql("VACUUM INTO ?", (str(backup),))
+        database.pragma("journal_mode", "wal")
+        for number, statements in enumerate(migrations[version:], version + 1):
+            with writing(database):
+                for statement in statements:
+                    database.execute_sql(statement)
+                database.pragma("user_version", number)

@@ -1,0 +1,3 @@
+"""Sessions, signals and the layout."""
+
+STATEMENTS: tuple[str, ...] = ()

@@ -1,0 +1,3 @@
+"""Checkpoints."""
+
+STATEMENTS: tuple[str, ...] = ()

@@ -1,0 +1,1 @@
+"""Bytes to cells on pyte, and keys to bytes."""

@@ -1,0 +1,1 @@
+"""The screen: panes, sidebar panels, views, dialogs and themes."""

@@ -1,0 +1,1 @@
+"""Styled text without urwid, shared by the views and the command line."""
