@@ -1,0 +1,20 @@
+"""Run the keeper. Everything it will ever need is imported by now, so an upgrade cannot hurt it."""
+
+import signal
+
+from termdeck.core.daemon import leave_caller
+from termdeck.core.paths import Paths
+from termdeck.core.sockets import listen, try_lock
+from termdeck.keeper.keeper import Keeper
+
+
+def main() -> None:
+    leave_caller()
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)
+    paths = Paths()
+    if try_lock(paths.keeper_lock) is not None:
+        Keeper(paths, listen(paths.keeper_socket)).run()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,247 @@
+"""The keeper's loop: read every pty, log it, and stream it to the server if there is one."""
+
+import itertools
+import os
+import selectors
+import signal
+import socket
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from termdeck.core import wire
+from termdeck.core.paths import Paths
+from termdeck.core.sockets import is_same_user
+from termdeck.keeper import protocol
+from termdeck.keeper.log_writer import LogWriter
+from termdeck.keeper.program import Program
+
+_READ, _WRITE = selectors.EVENT_READ, selectors.EVENT_WRITE
+_LINGER_SECONDS = 10
+"""How long a keeper with nothing to keep waits for a server."""
+_FINAL_READS = 64
+"""Bounds the draining of an ended program's pty, which a child may go on filling."""
+
+Fields = dict[str, Any]
+
+
+class Keeper:
+    def __init__(self, paths: Paths, listener: socket.socket) -> None:
+        self._paths = paths
+        self._listener = listener
+        self._selector = selectors.DefaultSelector()
+        self._watched: dict[int, int] = {}
+        self._programs: dict[int, Program] = {}
+        self._handles = itertools.count(1)
+        self._server: socket.socket | None = None
+        self._frames = wire.FrameReader()
+        self._unsent = bytearray()
+        self._running = True
+
+    def run(self) -> None:
+        wake_reader, wake_writer = os.pipe()
+        os.set_blocking(wake_writer, False)
+        signal.set_wakeup_fd(wake_writer, warn_on_full_buffer=False)
+        signal.signal(signal.SIGCHLD, lambda *_: None)
+        self._watch(wake_reader, _READ, partial(self._reap, wake_reader))
+        self._watch(self._listener.fileno(), _READ, self._accept)
+        while self._running:
+            useless = not self._programs and self._server is None
+            ready = self._selector.select(_LINGER_SECONDS if useless else None)
+            if useless and not ready:
+                return
+            for key, events in ready:
+                if key.fd in self._watched:
+                    try:
+                        key.data(events)
+                    except Exception:  # Whatever went wrong, the other programs live on.
+                        with suppress(OSError):
+                            traceback.print_exc()
+
+    def _watch(self, fd: int, events: int, callback: Callable[[int], None]) -> None:
+        if events == self._watched.get(fd, 0):
+            return
+        if self._watched.pop(fd, 0):
+            self._selector.unregister(fd)
+        if events:
+            self._selector.register(fd, events, callback)
+            self._watched[fd] = events
+
+    # --- Programs ---
+
+    def _watch_program(self, program: Program) -> None:
+        if program.exit_code is not None:
+            return
+        held = self._server and program.log.offset - program.consumed > protocol.WINDOW
+        events = (0 if held else _READ) | (_WRITE if program.unwritten else 0)
+        self._watch(program.fd, 0 if program.hung_up else events, partial(self._serve, program))
+
+    def _serve(self, program: Program, events: int) -> None:
+        if program.exit_code is not None:
+            return
+        if events & _READ and (data := program.read()):
+            self._record(program, protocol.OUTPUT, data)
+        if events & _WRITE:
+            program.write()
+        self._watch_program(program)
+
+    def _record(self, program: Program, kind: int, payload: bytes) -> None:
+        failed_before = program.log.failure
+        program.log.append(kind, payload)
+        position = protocol.POSITION.pack(program.handle, program.log.offset)
+        self._send(wire.frame(kind, position + payload))
+        if program.log.failure and not failed_before:
+            self._event("log-failed", program, reason=program.log.failure)
+
+    def _reap(self, wake_reader: int, _events: int) -> None:
+        os.read(wake_reader, 4096)
+        with suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                for program in self._programs.values():
+                    if program.pid == ended[0] and program.exit_code is None:
+                        self._finish(program, os.waitstatus_to_exitcode(ended[1]))
+
+    def _finish(self, program: Program, exit_code: int) -> None:
+        for _ in range(_FINAL_READS):
+            if not (data := program.read()):
+                break
+            self._record(program, protocol.OUTPUT, data)
+        self._watch(program.fd, 0, partial(self._serve, program))
+        program.exit_code = exit_code
+        program.close()
+        self._event("exit", program, exit_code=exit_code)
+
+    # --- The server ---
+
+    def _accept(self, _events: int) -> None:
+        connection, _ = self._listener.accept()
+        if not is_same_user(connection):
+            connection.close()
+            return
+        self._drop_server()
+        connection.setblocking(False)
+        self._server = connection
+        for program in self._programs.values():
+            program.consumed = program.log.offset
+        programs = [program.describe() for program in self._programs.values()]
+        self._send(wire.message(version=protocol.VERSION, pid=os.getpid(), programs=programs))
+
+    def _drop_server(self) -> None:
+        if self._server is None:
+            return
+        self._watch(self._server.fileno(), 0, self._talk)
+        self._server.close()
+        self._server, self._frames, self._unsent = None, wire.FrameReader(), bytearray()
+        for program in self._programs.values():
+            self._watch_program(program)
+
+    def _event(self, name: str, program: Program, **fields: object) -> None:
+        self._send(wire.message(event=name, handle=program.handle, **fields))
+
+    def _send(self, data: bytes) -> None:
+        if self._server is None:
+            return
+        self._unsent += data
+        try:
+            del self._unsent[: self._server.send(self._unsent)]
+        except BlockingIOError:
+            pass
+        except OSError:
+            # Its last requests may still be unread; the end of them drops the connection.
+            self._unsent.clear()
+        self._watch(self._server.fileno(), _READ | (_WRITE if self._unsent else 0), self._talk)
+
+    def _talk(self, events: int) -> None:
+        if events & _WRITE:
+            self._send(b"")
+        if self._server is None or not events & _READ:
+            return
+        try:
+            data = self._server.recv(1 << 16)
+            frames = self._frames.feed(data)
+        except BlockingIOError:
+            return
+        except (OSError, wire.WireError):
+            data, frames = b"", []
+        for kind, payload in frames:
+            self._obey(kind, payload)
+        if not data:
+            self._drop_server()
+
+    def _obey(self, kind: int, payload: bytes) -> None:
+        if kind == wire.MESSAGE:
+            request: Fields = wire.read_message(payload)
+            try:
+                answer = getattr(self, f"_op_{request['op']}")(request)
+            except Exception as error:
+                answer = {"error": getattr(error, "strerror", None) or str(error)}
+            self._send(wire.message(ref=request.get("ref"), **(answer or {})))
+        elif program := self._programs.get(protocol.HANDLE.unpack_from(payload)[0]):
+            if kind == protocol.CONSUMED:
+                program.consumed = protocol.POSITION.unpack(payload)[1]
+            elif kind == protocol.INPUT and not program.hung_up:
+                if len(program.unwritten) + len(payload) > protocol.INPUT_LIMIT:
+                    self._event("input-dropped", program)
+                else:
+                    program.unwritten += payload[protocol.HANDLE.size :]
+                    program.write()
+            self._watch_program(program)
+
+    # --- Requests ---
+
+    def _op_spawn(self, request: Fields) -> Fields:
+        session = request["session"]
+        for program in list(self._programs.values()):
+            if program.key == request["key"]:
+                return program.describe()
+            if program.session == session:
+                if program.exit_code is None:
+                    raise ValueError("the session's program is still running")
+                del self._programs[program.handle]
+        size = (request["columns"], request["lines"])
+        log = LogWriter(
+            self._paths.session_folder(session), request["log_limit"], request["offset"]
+        )
+        program = Program(
+            next(self._handles),
+            session,
+            request["key"],
+            request["command"],
+            request["env"],
+            request["cwd"],
+            size,
+            request.get("files") or {},
+            log,
+        )
+        self._programs[program.handle] = program
+        started = program.describe()
+        self._event("started", program, program=started)
+        if request.get("note"):
+            self._record(program, protocol.DIVIDER, request["note"].encode())
+        self._record(program, protocol.RESIZE, protocol.SIZE.pack(*size))
+        self._watch_program(program)
+        return started
+
+    def _op_resize(self, request: Fields) -> None:
+        program = self._programs[request["handle"]]
+        size = (request["columns"], request["lines"])
+        if program.exit_code is None and size != program.size:
+            self._record(program, protocol.RESIZE, protocol.SIZE.pack(*size))
+            program.resize(*size)
+
+    def _op_foreground(self, request: Fields) -> Fields:
+        return {"group": self._programs[request["handle"]].foreground()}
+
+    def _op_environment(self, request: Fields) -> Fields:
+        return {"env": self._programs[request["handle"]].env}
+
+    def _op_release(self, request: Fields) -> None:
+        """Forget a program whose exit the server has stored."""
+        if self._programs[request["handle"]].exit_code is None:
+            raise ValueError("the program is still running")
+        del self._programs[request["handle"]]
+
+    def _op_shutdown(self, _request: Fields) -> None:
+        self._running = False

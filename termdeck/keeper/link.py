@@ -1,0 +1,206 @@
+"""The server's end of the keeper's socket."""
+
+import asyncio
+import itertools
+import os
+import time
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
+from typing import Any, Protocol
+
+from termdeck.core import wire
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import Paths
+from termdeck.core.sockets import connect
+from termdeck.keeper import protocol
+from termdeck.keeper.log_reader import Record
+from termdeck.keeper.starter import start_keeper
+
+_START_SECONDS = 30
+
+
+class KeeperError(TermdeckError):
+    """The keeper refused a request, or is gone."""
+
+
+@dataclass(frozen=True)
+class Spawn:
+    session: str
+    key: str
+    """Asking again with the same key finds the same program, and starts no second one."""
+    command: Sequence[str]
+    """Its first word is an absolute path."""
+    env: dict[str, str]
+    cwd: str
+    columns: int
+    lines: int
+    log_limit: int
+    offset: int = 0
+    """The log goes on from here, or from its end if that is later."""
+    note: str = ""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Paths to use for `stdin`, `stdout` or `stderr` instead of the pty."""
+
+
+@dataclass(frozen=True)
+class Kept:
+    """A program as the keeper knows it. Records after `offset` arrive on the socket."""
+
+    handle: int
+    session: str
+    key: str
+    pid: int
+    offset: int
+    exit_code: int | None
+
+
+class Listener(Protocol):
+    def started(self, program: Kept) -> None: ...
+    def recorded(self, handle: int, record: Record) -> None: ...
+    def exited(self, handle: int, exit_code: int) -> None: ...
+    def troubled(self, handle: int, problem: str) -> None: ...
+    def keeper_lost(self) -> None: ...
+
+
+class KeeperLink(asyncio.Protocol):
+    def __init__(self, paths: Paths) -> None:
+        self._paths = paths
+        self._listener: Listener | None = None
+        self._transport: asyncio.WriteTransport | None = None
+        self._frames = wire.FrameReader()
+        self._refs = itertools.count(1)
+        self._answers: dict[int | None, asyncio.Future[dict[str, Any]]] = {}
+        self.pid: int | None = None
+
+    async def connect(self, listener: Listener, starting: int | None = None) -> None:
+        """Reach the keeper, starting one unless the process `starting` is about to be it.
+
+        The listener hears of each program that it already keeps before this returns.
+        """
+        deadline = time.monotonic() + _START_SECONDS
+        while (connection := connect(self._paths.keeper_socket)) is None:
+            if time.monotonic() > deadline:
+                raise KeeperError(f"the keeper did not start; see {self._paths.keeper_log}")
+            if starting is None or _has_ended(starting):
+                starting = start_keeper(self._paths)
+            await asyncio.sleep(0.005)
+        loop = asyncio.get_running_loop()
+        self._listener, self._frames = listener, wire.FrameReader()
+        greeting = self._answers[None] = loop.create_future()
+        await loop.create_unix_connection(lambda: self, sock=connection)
+        await greeting
+
+    def close(self) -> None:
+        self._listener = None
+        if self._transport:
+            self._transport.close()
+
+    # --- Requests ---
+
+    async def spawn(self, spawn: Spawn) -> Kept:
+        return _kept(await self._ask("spawn", **asdict(spawn)))
+
+    def resize(self, handle: int, columns: int, lines: int) -> None:
+        self._write(wire.message(op="resize", ref=0, handle=handle, columns=columns, lines=lines))
+
+    def release(self, handle: int) -> None:
+        self._write(wire.message(op="release", ref=0, handle=handle))
+
+    async def foreground(self, handle: int) -> int | None:
+        group: int | None = (await self._ask("foreground", handle=handle))["group"]
+        return group
+
+    async def environment(self, handle: int) -> dict[str, str]:
+        return dict((await self._ask("environment", handle=handle))["env"])
+
+    async def shutdown(self) -> None:
+        self._listener = None
+        with suppress(KeeperError):
+            await self._ask("shutdown")
+
+    def type(self, handle: int, data: bytes) -> None:
+        self._write(wire.frame(protocol.INPUT, protocol.HANDLE.pack(handle) + data))
+
+    def consumed(self, handle: int, offset: int) -> None:
+        self._write(wire.frame(protocol.CONSUMED, protocol.POSITION.pack(handle, offset)))
+
+    def _write(self, data: bytes) -> None:
+        if self._transport:
+            self._transport.write(data)
+
+    async def _ask(self, op: str, **fields: object) -> dict[str, Any]:
+        if self._transport is None:
+            raise KeeperError("the keeper is restarting; try again")
+        ref = next(self._refs)
+        self._write(wire.message(op=op, ref=ref, **fields))
+        answer = self._answers[ref] = asyncio.get_running_loop().create_future()
+        return await answer
+
+    # --- asyncio.Protocol ---
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        assert isinstance(transport, asyncio.WriteTransport)
+        self._transport = transport
+
+    def connection_lost(self, _error: Exception | None) -> None:
+        greeted = None not in self._answers
+        self._transport, self.pid = None, None
+        while self._answers:
+            if not (answer := self._answers.popitem()[1]).done():
+                answer.set_exception(KeeperError("the keeper ended; try again"))
+        if self._listener and greeted:
+            self._listener.keeper_lost()
+
+    def data_received(self, data: bytes) -> None:
+        for kind, payload in self._frames.feed(data):
+            if kind == wire.MESSAGE:
+                self._hear(wire.read_message(payload))
+            elif self._listener:
+                handle, end = protocol.POSITION.unpack_from(payload)
+                self._listener.recorded(
+                    handle, Record(kind, payload[protocol.POSITION.size :], end)
+                )
+
+    def _hear(self, fields: dict[str, Any]) -> None:
+        if "event" in fields:
+            if self._listener:
+                _tell(self._listener, fields)
+            return
+        if fields.get("version", 0) > protocol.VERSION:
+            fields["error"] = "the running keeper is from a newer termdeck; upgrade this one"
+        elif "version" in fields and self._listener:
+            self.pid = fields["pid"]
+            for program in fields["programs"]:
+                self._listener.started(_kept(program))
+        answer = self._answers.pop(fields.get("ref"), None)
+        if answer is None or answer.done():
+            return
+        if "error" in fields:
+            answer.set_exception(KeeperError(fields["error"]))
+        else:
+            answer.set_result(fields)
+
+
+def _tell(listener: Listener, event: dict[str, Any]) -> None:
+    handle = event["handle"]
+    match event["event"]:
+        case "started":
+            listener.started(_kept(event["program"]))
+        case "exit":
+            listener.exited(handle, event["exit_code"])
+        case "log-failed":
+            listener.troubled(handle, f"its output is not being saved: {event['reason']}")
+        case "input-dropped":
+            listener.troubled(handle, "it is not reading its input, so the newest was dropped")
+
+
+def _kept(fields: Mapping[str, Any]) -> Kept:
+    return Kept(*(fields[name] for name in Kept.__dataclass_fields__))
+
+
+def _has_ended(child: int) -> bool:
+    try:
+        return os.waitpid(child, os.WNOHANG)[0] != 0
+    except ChildProcessError:
+        return True

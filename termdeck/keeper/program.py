@@ -1,0 +1,122 @@
+"""One program on one pty."""
+
+import os
+import signal
+import termios
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+
+from ptyprocess import PtyProcess
+
+from termdeck.keeper.log_writer import LogWriter
+
+_BATCH = 64 << 10
+_IUTF8 = getattr(termios, "IUTF8", 0x4000)
+
+
+class Program:
+    def __init__(
+        self,
+        handle: int,
+        session: str,
+        key: str,
+        command: Sequence[str],
+        env: dict[str, str],
+        cwd: str,
+        size: tuple[int, int],
+        files: Mapping[str, str],
+        log: LogWriter,
+    ) -> None:
+        self.handle, self.session, self.key, self.env, self.log = handle, session, key, env, log
+        self._process = PtyProcess.spawn(
+            list(command),
+            env=env,
+            dimensions=(size[1], size[0]),
+            preexec_fn=partial(_prepare_child, cwd, files),
+        )
+        # We reap the child ourselves. Left as it is, the object would sleep when it is closed,
+        # and signal a pid that may be someone else's by then.
+        self._process.terminated = True
+        self._process.delayafterclose = 0
+        self.pid: int = self._process.pid
+        self.fd: int = self._process.fd
+        os.set_blocking(self.fd, False)
+        os.set_inheritable(self.fd, False)
+        self.size = size
+        self.unwritten = bytearray()
+        self.consumed = log.offset
+        self.hung_up = False
+        """Nothing has the pty's other end open any more."""
+        self.exit_code: int | None = None
+        """Negative for a signal."""
+
+    def describe(self) -> dict[str, object]:
+        return {
+            "handle": self.handle,
+            "session": self.session,
+            "key": self.key,
+            "pid": self.pid,
+            "offset": self.log.offset,
+            "exit_code": self.exit_code,
+        }
+
+    def read(self) -> bytes:
+        """What the program has printed. A pty gives 4 KB at a time, so a flood is batched here."""
+        data = b""
+        while len(data) < _BATCH:
+            try:
+                piece = os.read(self.fd, _BATCH)
+            except BlockingIOError:
+                break
+            except OSError:
+                piece = b""
+            self.hung_up = not piece
+            data += piece
+            if len(piece) < 512:
+                break
+        return data
+
+    def write(self) -> None:
+        try:
+            del self.unwritten[: os.write(self.fd, self.unwritten[:_BATCH])]
+        except BlockingIOError:
+            pass
+        except OSError:
+            self.unwritten.clear()
+
+    def resize(self, columns: int, lines: int) -> None:
+        self.size = (columns, lines)
+        with suppress(OSError):
+            self._process.setwinsize(lines, columns)
+
+    def foreground(self) -> int | None:
+        """The process group that has the terminal."""
+        try:
+            return os.tcgetpgrp(self.fd) if self.exit_code is None else None
+        except OSError:
+            return None
+
+    def close(self) -> None:
+        self.hung_up = True
+        self.unwritten.clear()
+        with suppress(OSError):
+            self._process.close()
+        self.log.close()
+
+
+def _prepare_child(cwd: str, files: Mapping[str, str]) -> None:
+    # Python ignores SIGPIPE, and whoever started us may have ignored or blocked more.
+    for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
+        with suppress(OSError):
+            signal.signal(number, signal.SIG_DFL)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())
+    attributes = termios.tcgetattr(0)
+    attributes[0] |= _IUTF8
+    termios.tcsetattr(0, termios.TCSANOW, attributes)
+    # Here, and not through ptyprocess's `cwd`: a failure there would escape into a second keeper.
+    os.chdir(cwd)
+    for target, name in enumerate(("stdin", "stdout", "stderr")):
+        if name in files:
+            flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND if target else os.O_RDONLY
+            os.dup2(os.open(files[name], flags, 0o600), target)
