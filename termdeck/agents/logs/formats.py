@@ -1,0 +1,25 @@
+"""The log formats, by name. Each is named after the agent that writes it."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from termdeck.agents.logs.base import LogFormat
+from termdeck.agents.logs.claude import ClaudeLogs
+from termdeck.agents.logs.codex import CodexLogs
+from termdeck.agents.logs.opencode import OpenCodeLogs
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+
+LOG_FORMATS: Mapping[str, LogFormat] = MappingProxyType(
+    {"claude": ClaudeLogs(), "codex": CodexLogs(), "opencode": OpenCodeLogs()}
+)
+LOG_VARIABLES = ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_DATA_HOME")
+"""All that the formats read of an environment."""
+
+
+def log_format(name: str) -> LogFormat:
+    if name not in LOG_FORMATS:
+        raise TermdeckError(
+            f"there is no log format '{one_line(name, 40)}'; use one of {', '.join(LOG_FORMATS)}"
+        )
+    return LOG_FORMATS[name]

@@ -1,0 +1,121 @@
+"""A conversation as messages and tool calls, whichever agent held it.
+
+Times are seconds since the epoch, and 0 when unknown. Text is as the agent wrote it, control
+characters included: whoever shows it makes it safe.
+"""
+
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Any
+
+
+class Kind(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+    THINKING = "thinking"
+    TOOL = "tool"
+    NOTICE = "notice"
+    ERROR = "error"
+    OUTPUT = "output"
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    OK = "ok"
+    FAILED = "failed"
+    DENIED = "denied"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    name: str
+    subject: str = ""
+    """What the call acts on, in full: the command, path or pattern."""
+    input: str = ""
+    """The arguments: a JSON object, or the bare text of a tool that takes only text."""
+    result: str = ""
+    diff: str = ""
+    """The files it changed or asked to change, as a unified diff."""
+    status: Status = Status.PENDING
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One message, tool call or stretch of a plain program's output."""
+
+    key: str
+    """Unique in its conversation. A later entry with the same key replaces this one in place."""
+    kind: Kind
+    text: str = ""
+    time: float = 0
+    tool: ToolCall | None = None
+    position: int = 0
+    """Its place in the transcript, counted from 0. Set by the index, and never changed."""
+    turn: int = 0
+    """How many prompts the transcript holds up to here. Set by the index."""
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Entry":
+        """The inverse of `dataclasses.asdict`."""
+        tool = fields["tool"]
+        call = ToolCall(**tool | {"status": Status(tool["status"])}) if tool else None
+        return replace(cls(**fields), kind=Kind(fields["kind"]), tool=call)
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    """Tokens spent. The four counts do not overlap."""
+
+    input: int = 0
+    output: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    cost_usd: float | None = None
+    """None when the agent has reported none."""
+
+    @property
+    def tokens(self) -> int:
+        return self.input + self.output + self.cache_read + self.cache_write
+
+
+@dataclass(frozen=True, slots=True)
+class Details:
+    """What a log says about its conversation as a whole."""
+
+    title: str = ""
+    folder: str = ""
+    model: str = ""
+    parent: str = ""
+    """The conversation that this one was forked from, where the agent records it."""
+    usage: Usage = Usage()
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Details":
+        """The inverse of `dataclasses.asdict`."""
+        return replace(cls(**fields), usage=Usage(**fields["usage"]))
+
+
+@dataclass(frozen=True, slots=True)
+class Conversation:
+    """A conversation in the index."""
+
+    id: str
+    agent: str
+    details: Details
+    started_at: float
+    updated_at: float
+    turns: int
+    positions: range
+    """Those of its entries. It starts above 0 once capped output has lost its oldest lines."""
+    plain: bool = False
+    """It is a program's output, and its id is the session's: there is nothing to resume."""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    number: int
+    position: int
+    time: float
+    prompt: str
+    """The start of the prompt, on one line."""
