@@ -1,0 +1,104 @@
+"""What differs between two snapshots."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from termdeck.checkpoints.ignores import ignored_then
+from termdeck.checkpoints.objects import DIFF_BYTES, Objects
+from termdeck.checkpoints.snapshot import Entry, Reason, Snapshot, entries
+from termdeck.workspace.git import split_records
+
+
+@dataclass(frozen=True)
+class Change:
+    """One file that differs. `path` is its real name: pass it through `core.text` to show it."""
+
+    path: str
+    old: Entry | None
+    new: Entry | None
+    uncovered: Reason | None = None
+    """Set when the side that is None has no copy, rather than no file."""
+    added: int = 0
+    removed: int = 0
+
+    @property
+    def status(self) -> Literal["created", "deleted", "modified", "uncovered"]:
+        if self.uncovered:
+            return "uncovered"
+        return "modified" if self.old and self.new else "created" if self.new else "deleted"
+
+
+def compare(objects: Objects, old: Snapshot, new: Snapshot) -> list[Change]:
+    """The changed files, by path."""
+    if old.id == new.id:
+        return []
+    changes = _content_changes(objects, old, new)
+    changes |= _mode_changes(objects, old, new, changes)
+    asked = old.manifest.first_copies.keys() ^ new.manifest.first_copies.keys()
+    unlisted = asked - changes.keys()
+    absent = unlisted - entries(objects, old.tree, old.manifest, unlisted).keys()
+    changes |= {path: Change(path, None, None) for path in absent}
+
+    unknown_before = _unknown(objects, old, [p for p, each in changes.items() if not each.old])
+    unknown_after = _unknown(objects, new, [p for p, each in changes.items() if not each.new])
+    for path in unknown_before.keys() | unknown_after.keys():
+        change = changes[path]
+        # A path that a caller asked to cover stands, in earlier snapshots, as it was then.
+        if unknown_before.get(path) is Reason.IGNORED and path in new.manifest.first_copies:
+            del unknown_before[path]
+            change = _counted(objects, path, new.manifest.first_copies[path], change.new)
+        elif unknown_after.get(path) is Reason.IGNORED and path in old.manifest.first_copies:
+            del unknown_after[path]
+            change = _counted(objects, path, change.old, old.manifest.first_copies[path])
+        if reason := unknown_before.get(path) or unknown_after.get(path):
+            change = replace(change, uncovered=reason, added=0, removed=0)
+        changes[path] = change
+    return [change for _, change in sorted(changes.items()) if change.old != change.new]
+
+
+def _content_changes(objects: Objects, old: Snapshot, new: Snapshot) -> dict[str, Change]:
+    git = objects.git(f"core.bigFileThreshold={DIFF_BYTES}")
+    output = git.run("diff-tree", "-r", "-z", "--raw", "--numstat", old.tree, new.tree)
+    records = split_records(output)
+    count = len(records) // 3  # Two records for each file, then one more with its line counts.
+    changes = {}
+    for at in range(count):
+        old_mode, new_mode, old_blob, new_blob, _ = records[2 * at][1:].split()
+        path = records[2 * at + 1]
+        before = old.manifest.entry(path, old_mode, old_blob)
+        after = new.manifest.entry(path, new_mode, new_blob)
+        changes[path] = Change(path, before, after, None, *_line_counts(records[2 * count + at]))
+    return changes
+
+
+def _line_counts(numstat: str) -> tuple[int, int]:
+    added, removed, _ = numstat.split("\t", 2)
+    return (0, 0) if added == "-" else (int(added), int(removed))
+
+
+def _counted(objects: Objects, path: str, old: Entry | None, new: Entry | None) -> Change:
+    blobs = [entry.blob if entry else objects.write(b"") for entry in (old, new)]
+    numstat = objects.git(f"core.bigFileThreshold={DIFF_BYTES}").line("diff", "--numstat", *blobs)
+    return Change(path, old, new, None, *_line_counts(numstat or "0\t0\t"))
+
+
+def _mode_changes(
+    objects: Objects, old: Snapshot, new: Snapshot, listed: dict[str, Change]
+) -> dict[str, Change]:
+    """Files that differ only in permission bits that git does not hold."""
+    paths: set[str] | None = None
+    if old.manifest.usual == new.manifest.usual:
+        differing = old.manifest.modes.items() ^ new.manifest.modes.items()
+        paths = {path for path, _ in differing if path not in listed}
+    before = entries(objects, old.tree, old.manifest, paths)
+    after = entries(objects, new.tree, new.manifest, paths)
+    return {path: Change(path, before[path], after[path]) for path in before.keys() - listed.keys()}
+
+
+def _unknown(objects: Objects, snapshot: Snapshot, missing: list[str]) -> dict[str, Reason]:
+    """Those of the paths `missing` from a snapshot that may have been there all the same."""
+    manifest = snapshot.manifest
+    reasons = dict.fromkeys(ignored_then(objects, manifest, missing), Reason.IGNORED)
+    if manifest.uncovered:
+        reasons |= {path: why for path in missing if (why := manifest.why_uncovered(path))}
+    return reasons

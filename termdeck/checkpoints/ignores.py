@@ -1,0 +1,87 @@
+"""The user's ignore rules: reading them, and asking git what they match."""
+
+import os
+import stat
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from xdg_base_dirs import xdg_config_home
+
+from termdeck.checkpoints.objects import Objects
+from termdeck.checkpoints.snapshot import Manifest
+from termdeck.workspace.git import Git, GitError, join_records, split_records
+
+
+def read_rules(path: str | Path, *, follow: bool) -> str:
+    """An ignore file's text, or "" where git would read none."""
+    try:
+        if not stat.S_ISREG(os.stat(path, follow_symlinks=follow).st_mode):
+            return ""
+        with open(path, "rb") as file:
+            return os.fsdecode(file.read().removeprefix(b"\xef\xbb\xbf"))
+    except OSError:
+        return ""
+
+
+@dataclass(frozen=True)
+class Repository:
+    """What the user's own git says of a workspace. A plain folder has only global excludes."""
+
+    root: Path
+    excludes: str
+    index_stamp: str
+    """Changes when the set of tracked files may have; empty when nothing is tracked."""
+
+    @classmethod
+    def read(cls, root: Path) -> "Repository":
+        git = Git(root, {"GIT_CEILING_DIRECTORIES": str(root.parent)})
+        # 128: no repository, a broken one, or one whose owner git distrusts.
+        with (
+            git.start("config", "--path", "core.excludesFile") as setting,
+            git.start("rev-parse", "--git-path", "info/exclude") as exclude,
+            git.start("rev-parse", "--git-path", "index") as index,
+        ):
+            global_file, local_file, index_file = (
+                os.fsdecode(each.output(accept=(0, 1, 128))).removesuffix("\n")
+                for each in (setting, exclude, index)
+            )
+        files = [global_file or xdg_config_home() / "git/ignore", local_file]
+        excludes = "\n".join(read_rules(root / file, follow=True) for file in files if file)
+        stamp = ""
+        if index_file and os.path.isfile(root / index_file):
+            found = os.stat(root / index_file)
+            stamp = f"{found.st_ino} {found.st_ctime_ns} {found.st_size}"
+        return cls(root, excludes, stamp)
+
+    def tracked_though_ignored(self) -> list[str]:
+        if not self.index_stamp:
+            return []
+        git = Git(self.root, settings=("core.ignoreCase=false",))
+        try:
+            return split_records(git.run("ls-files", "-z", "-c", "-i", "--exclude-standard"))
+        except GitError:
+            return []  # An agent that has damaged the repository is when checkpoints matter most.
+
+
+def ignored(git: Git, paths: Collection[str]) -> set[str]:
+    if not paths:
+        return set()
+    asked = join_records(f"./{path}" for path in paths)  # A leading colon would be magic.
+    found = git.run("check-ignore", "--no-index", "-z", "--stdin", stdin=asked, accept=(0, 1))
+    return {path[2:] for path in split_records(found)}
+
+
+def ignored_then(objects: Objects, manifest: Manifest, paths: Collection[str]) -> set[str]:
+    """Those of `paths` that a snapshot's rules kept out of it. A folder's path ends in a slash."""
+    paths = set(paths).difference(manifest.forced)
+    if not paths or not (manifest.rules or manifest.excludes.strip()):
+        return set()
+    with objects.scratch() as scratch:
+        (scratch / "excludes").write_bytes(os.fsencode(manifest.excludes))
+        (scratch / "tree").mkdir()
+        for folder, text in manifest.rules.items():
+            (scratch / "tree" / folder).mkdir(parents=True, exist_ok=True)
+            (scratch / "tree" / folder / ".gitignore").write_bytes(os.fsencode(text))
+        git = objects.git(f"core.excludesFile={scratch}/excludes", work_tree=scratch / "tree")
+        return ignored(git, paths)

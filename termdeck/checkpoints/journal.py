@@ -1,0 +1,52 @@
+"""The record of a revert in progress, from which it is taken back if it stops halfway."""
+
+import json
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from termdeck.checkpoints.objects import Objects, write_whole
+from termdeck.checkpoints.snapshot import Entry
+from termdeck.checkpoints.steps import FileStep, FolderStep, Steps
+
+
+class Phase(StrEnum):
+    OLD = "old"
+    """The workspace is as it was, but for the staging folder."""
+    MOVING = "moving"
+    NEW = "new"
+    """The revert is made, and only the staging folder is left to remove."""
+
+
+def journal_file(objects: Objects) -> Path:
+    return objects.folder / "journal.json"
+
+
+@dataclass
+class Journal:
+    objects: Objects
+    staging: str
+    """A folder in the workspace's root that holds the files on their way in and out."""
+    steps: Steps
+    phase: Phase = Phase.OLD
+
+    @classmethod
+    def load(cls, objects: Objects) -> "Journal | None":
+        try:
+            fields = json.loads(journal_file(objects).read_bytes())
+        except FileNotFoundError:
+            return None
+        files = tuple(
+            FileStep(path, old and Entry(*old), new and Entry(*new))
+            for path, old, new in fields["files"]
+        )
+        folders = tuple(FolderStep(*step) for step in fields["folders"])
+        return cls(objects, fields["staging"], Steps(files, folders), Phase(fields["phase"]))
+
+    def enter(self, phase: Phase) -> None:
+        fields = vars(self.steps) | {"staging": self.staging, "phase": phase}
+        write_whole(journal_file(self.objects), json.dumps(fields).encode(), durable=True)
+        self.phase = phase
+
+    def close(self) -> None:
+        journal_file(self.objects).unlink()

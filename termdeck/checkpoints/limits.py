@@ -1,0 +1,23 @@
+"""How much is copied, shown and kept."""
+
+from dataclasses import dataclass
+
+MEBIBYTE = 1024 * 1024
+
+
+@dataclass(frozen=True)
+class Limits:
+    file_bytes: int = 20 * MEBIBYTE
+    """A larger file is left out of checkpoints, and left alone by a revert."""
+    files: int = 200_000
+    """A workspace with more files than this, not counting ignored ones, is skipped."""
+    total_bytes: int = 2048 * MEBIBYTE
+    """A workspace whose covered files add up to more is skipped."""
+    keep_days: float = 30
+    """Pruning removes older checkpoints, except named ones."""
+    keep_count: int = 1000
+    """Pruning keeps this many of the newest checkpoints, beside the named ones."""
+
+
+def size_text(size: int) -> str:
+    return f"{size / MEBIBYTE:,.0f} MiB" if size >= MEBIBYTE else f"{size:,} bytes"

@@ -1,0 +1,65 @@
+"""One file's change as a unified diff that is bounded, and safe to show."""
+
+import stat
+
+from termdeck.checkpoints.changes import Change
+from termdeck.checkpoints.limits import size_text
+from termdeck.checkpoints.objects import DIFF_BYTES, Objects
+from termdeck.checkpoints.snapshot import SYMLINK, Entry
+from termdeck.core.text import visible
+
+PATCH_LINES = 5000
+LINE_CHARACTERS = 2000
+
+
+def shown_path(path: str) -> str:
+    """A file name on one line, with every odd character in it made visible."""
+    return visible(path.replace("\n", "␊").replace("\t", "␉"))
+
+
+def patch(objects: Objects, change: Change) -> str:
+    name = shown_path(change.path)
+    lines = [
+        f"--- a/{name}" if change.old or change.uncovered else "--- /dev/null",
+        f"+++ b/{name}" if change.new or change.uncovered else "+++ /dev/null",
+    ]
+    if change.uncovered:
+        side = "after" if change.old else "before"
+        lines.append(f"No copy from {side} the change: {change.uncovered}")
+    else:
+        lines += _mode_note(change.old, change.new) + _hunks(objects, change.old, change.new)
+    return "\n".join(lines) + "\n"
+
+
+def _mode_note(old: Entry | None, new: Entry | None) -> list[str]:
+    if old and new and old.mode != new.mode:
+        return [f"Mode: {_mode_text(old)} -> {_mode_text(new)}"]
+    return ["Symlink"] if any(each and each.mode == SYMLINK for each in (old, new)) else []
+
+
+def _mode_text(entry: Entry) -> str:
+    return "symlink" if entry.mode == SYMLINK else f"{stat.S_IMODE(entry.mode):04o}"
+
+
+def _hunks(objects: Objects, old: Entry | None, new: Entry | None) -> list[str]:
+    if old and new and old.blob == new.blob:
+        return []
+    blobs = [entry.blob if entry else objects.write(b"") for entry in (old, new)]
+    sizes = objects.sizes(blobs)
+    growth = " -> ".join(map(size_text, sizes))
+    if max(sizes) > DIFF_BYTES:
+        return [f"Too large to show: {growth}"]
+    if not any(sizes):
+        return ["Empty file"]
+    output = objects.git().run("diff", *blobs)
+    start = output.find(b"\n@@ ")
+    if start < 0:
+        return [f"Binary file: {growth}"]
+    lines = output[start + 1 : -1].decode(errors="replace").split("\n")
+    shown = [
+        visible(line[:LINE_CHARACTERS]) + ("…" if len(line) > LINE_CHARACTERS else "")
+        for line in lines[:PATCH_LINES]
+    ]
+    if len(lines) > PATCH_LINES:
+        shown.append(f"… {len(lines) - PATCH_LINES:,} more lines")
+    return shown

@@ -1,0 +1,144 @@
+"""Turn the changes that a revert wants into the steps that are safe in the workspace as it is."""
+
+import os
+import stat
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from termdeck.checkpoints.changes import Change
+from termdeck.checkpoints.ignores import ignored_then
+from termdeck.checkpoints.objects import Objects
+from termdeck.checkpoints.relative import child, lineage, parent, within
+from termdeck.checkpoints.snapshot import Manifest, Reason
+from termdeck.checkpoints.steps import FileStep, FolderStep, Steps
+
+
+@dataclass(frozen=True)
+class Wish:
+    """What a revert would do if nothing were in its way."""
+
+    changes: list[Change]
+    folders: dict[str, int | None]
+    """The permissions to give each folder that differs; None to remove it once it is empty."""
+    target: Manifest
+
+    def only(self, chosen: Collection[str]) -> "Wish":
+        """The part at or below `chosen`, and the removal of files where it needs folders."""
+        inside = [change for change in self.changes if within(change.path, chosen)]
+        needed = {step for change in inside if change.new for step in lineage(parent(change.path))}
+        needed.difference_update(change.path for change in inside)
+        inside += [change for change in self.changes if change.path in needed]
+        folders = {path: mode for path, mode in self.folders.items() if within(path, chosen)}
+        return Wish(sorted(inside, key=lambda change: change.path), folders, self.target)
+
+
+@dataclass(frozen=True)
+class Plan:
+    changes: tuple[Change, ...]
+    folders: tuple[FolderStep, ...]
+    left_alone: Mapping[str, Reason]
+
+    @property
+    def steps(self) -> Steps:
+        files = tuple(FileStep(each.path, each.old, each.new) for each in self.changes)
+        return Steps(files, self.folders)
+
+
+def folder_changes(objects: Objects, old: Manifest, new: Manifest) -> dict[str, int | None]:
+    gone = [f"{path}/" for path in old.folders.keys() - new.folders.keys()]
+    unknown = ignored_then(objects, new, gone)
+    removed = [path[:-1] for path in gone if path not in unknown]
+    wished: dict[str, int | None] = {path: None for path in removed if not new.why_uncovered(path)}
+    return wished | dict(new.folders.items() - old.folders.items())
+
+
+def make_plan(root: Path, present: Manifest, wish: Wish) -> Plan:
+    return _Planner(root, present, wish).plan()
+
+
+class _Planner:
+    def __init__(self, root: Path, present: Manifest, wish: Wish) -> None:
+        self._root = root
+        self._present = present
+        self._wish = wish
+        self._modes: dict[str, int | None] = {"": stat.S_IFDIR}
+        self._deleted = {each.path for each in wish.changes if not each.new and not each.uncovered}
+        self._folders: dict[str, FolderStep] = {}
+
+    def plan(self) -> Plan:
+        for path in sorted(self._wish.folders, reverse=True):
+            if self._wish.folders[path] is None:
+                self._remove_if_emptied(path)
+        changes, left_alone = [], {}
+        for change in self._wish.changes:
+            if reason := self._obstacle(change):
+                left_alone[change.path] = reason
+            else:
+                changes.append(replace(change, uncovered=None))
+                self._create(lineage(parent(change.path)) if change.new else ())
+        for path, mode in self._wish.folders.items():
+            if mode is not None:
+                self._restore_folder(path, mode)
+        return Plan(tuple(changes), tuple(sorted(self._folders.values())), left_alone)
+
+    def _mode(self, path: str) -> int | None:
+        """What is at `path` now, never looking through a symlink."""
+        if path not in self._modes:
+            try:
+                inside = self._is_folder(parent(path))
+                self._modes[path] = os.lstat(self._root / path).st_mode if inside else None
+            except FileNotFoundError:
+                self._modes[path] = None
+            except OSError:
+                self._modes[path] = 0  # Something may be there.
+        return self._modes[path]
+
+    def _is_folder(self, path: str) -> bool:
+        return stat.S_ISDIR(self._mode(path) or 0)
+
+    def _is_vacated(self, path: str) -> bool:
+        removed = path in self._folders and self._folders[path].new is None
+        return removed or path in self._deleted or self._mode(path) is None
+
+    def _can_be_folder(self, path: str) -> bool:
+        return not self._present.why_uncovered(path) and all(
+            self._mode(child(step, ".git")) is None
+            if self._is_folder(step)
+            else self._is_vacated(step)
+            for step in lineage(path)
+        )
+
+    def _obstacle(self, change: Change) -> Reason | None:
+        if change.old:
+            return change.uncovered
+        if reason := self._present.why_uncovered(change.path):
+            return reason
+        if self._is_vacated(change.path) and self._can_be_folder(parent(change.path)):
+            return None
+        return change.uncovered or Reason.BLOCKED
+
+    def _remove_if_emptied(self, folder: str) -> None:
+        if not self._is_folder(folder):
+            return
+        try:
+            names = os.listdir(self._root / folder)
+        except OSError:
+            return
+        if all(self._is_vacated(child(folder, name)) for name in names):
+            self._folders[folder] = FolderStep(folder, stat.S_IMODE(self._mode(folder) or 0), None)
+
+    def _create(self, folders: Iterable[str]) -> None:
+        for folder in folders:
+            if not self._is_folder(folder):
+                mode = self._wish.target.folders.get(folder, 0o755)
+                self._folders[folder] = FolderStep(folder, None, mode)
+            elif folder in self._folders and self._folders[folder].new is None:
+                del self._folders[folder]
+
+    def _restore_folder(self, folder: str, mode: int) -> None:
+        if self._can_be_folder(folder):
+            self._create(lineage(folder))
+            now = stat.S_IMODE(self._mode(folder) or 0)
+            if folder in self._present.folders and now != mode:
+                self._folders[folder] = FolderStep(folder, now, mode)

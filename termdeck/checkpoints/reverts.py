@@ -1,0 +1,184 @@
+"""Revert in two steps: preview, then apply exactly that."""
+
+import secrets
+import time
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import count
+from pathlib import Path
+
+from termdeck.checkpoints.changes import compare
+from termdeck.checkpoints.diffs import Diff
+from termdeck.checkpoints.errors import CheckpointError, Conflict, StalePreview
+from termdeck.checkpoints.history import History
+from termdeck.checkpoints.journal import Journal
+from termdeck.checkpoints.plan import Plan, Wish, folder_changes, make_plan
+from termdeck.checkpoints.relative import relative_to, within
+from termdeck.checkpoints.revert_process import revert_detached
+from termdeck.checkpoints.snapshot import Reason, Snapshot, entries, save_snapshot
+from termdeck.checkpoints.steps import Steps
+from termdeck.checkpoints.turns import Turns
+from termdeck.checkpoints.undo import carry_forward
+from termdeck.core.checkpoint import Checkpoint, Kind, Position
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+
+
+@dataclass(frozen=True)
+class Request:
+    checkpoint: Checkpoint
+    undo: bool
+    files: frozenset[str]
+    session: str
+
+
+@dataclass(frozen=True)
+class Preview:
+    request: Request
+    steps: Steps
+    """False when there is nothing to do. It also lists the folders that change."""
+    diff: Diff
+    """From the present files to what the revert leaves."""
+    left_alone: Mapping[str, Reason]
+    other_sessions: Mapping[str, tuple[str, ...]]
+    """For each file to be changed, the other sessions that have changed it since."""
+
+    @property
+    def overwritten(self) -> list[str]:
+        return [step.path for step in self.steps.files if step.old and step.new]
+
+    @property
+    def created(self) -> list[str]:
+        return [step.path for step in self.steps.files if not step.old]
+
+    @property
+    def deleted(self) -> list[str]:
+        return [step.path for step in self.steps.files if not step.new]
+
+
+@dataclass(frozen=True)
+class Reverts:
+    history: History
+
+    def preview(
+        self,
+        checkpoint: Checkpoint,
+        *,
+        files: Collection[str | Path] = (),
+        undo: bool = False,
+        session: str = "",
+    ) -> Preview:
+        """What it takes to go back to `checkpoint`, or with `undo` to take back that turn alone.
+
+        `files` narrows it to those files and folders, absolute or relative to the root.
+        `session` is the one that asks: its own open turn does not hold the revert up.
+        """
+        if undo and checkpoint.kind is not Kind.AFTER_TURN:
+            raise CheckpointError(
+                f"checkpoint {checkpoint.number} is not the end of a turn; revert to it instead"
+            )
+        history = self.history
+        chosen = frozenset(relative_to(history.root, file) for file in files)
+        request = Request(checkpoint, undo, chosen, session)
+        Turns(history).close_abandoned()
+        with history.locked() as lock:
+            present = history.snapshot(lock)
+            plan = self._plan(request, present)
+        diff = Diff(history.objects, plan.changes, present.id)
+        return Preview(request, plan.steps, diff, plan.left_alone, self._others(request, plan))
+
+    def apply(self, preview: Preview, *, position: Position | None = None) -> Checkpoint | None:
+        """Returns the `before-revert-<time>` checkpoint, or None if there was nothing to do.
+
+        Raises AgentWorking during a turn (`Turns.wait_until_idle` waits for its end), and
+        StalePreview if the revert would no longer do exactly what the preview said.
+        """
+        history, request, turns = self.history, preview.request, Turns(self.history)
+        with history.locked() as lock:
+            turns.wait_until_idle(0, request.session)
+            present = history.snapshot(lock)
+            steps = self._plan(request, present).steps
+            if steps != preview.steps:
+                raise StalePreview("files have changed since the preview; run the revert again")
+            if not steps:
+                return None
+            safety = self._take_safety(preview, present, position)
+            staging = f".termdeck-revert-{secrets.token_hex(4)}"
+            revert_detached(Journal(history.objects, staging, steps), lock)
+            with suppress(TermdeckError):  # The revert is made, whatever this scan meets.
+                turns.refresh_idle(history.snapshot(lock))
+            return safety
+
+    def _plan(self, request: Request, present: Snapshot) -> Plan:
+        history, objects, checkpoint = self.history, self.history.objects, request.checkpoint
+        source, target = present, history.load(checkpoint.snapshot)
+        if request.undo:
+            source, target = target, history.load(history.resolve(checkpoint.base or 0).snapshot)
+        folders = folder_changes(objects, source.manifest, target.manifest)
+        wish = Wish(compare(objects, source, target), folders, target.manifest)
+        if request.files:
+            wish = wish.only(request.files)
+            self._check_known(request.files, wish, target)
+        if request.undo:
+            wish = carry_forward(objects, wish, source, present)
+        plan = make_plan(history.root, present.manifest, wish)
+        if request.undo:
+            if blocked := [path for path, why in plan.left_alone.items() if why is Reason.BLOCKED]:
+                raise Conflict(blocked)
+            return plan
+        uncovered = target.manifest.uncovered | present.manifest.uncovered
+        left_alone = {
+            path: Reason(why)
+            for path, why in uncovered.items()
+            if within(path, request.files or {""})
+        }
+        return replace(plan, left_alone=dict(sorted({**left_alone, **plan.left_alone}.items())))
+
+    def _check_known(self, chosen: Collection[str], wish: Wish, target: Snapshot) -> None:
+        manifest = target.manifest
+        held = entries(self.history.objects, target.tree, manifest, chosen)
+        changed = (change.path for change in wish.changes)
+        known = {"", *held, *changed, *wish.folders, *manifest.folders, *manifest.uncovered}
+        for path in sorted(set(chosen) - known):
+            raise CheckpointError(
+                f"that checkpoint has no copy of {one_line(path)}; "
+                "check the name, and whether the file is ignored"
+            )
+
+    def _others(self, request: Request, plan: Plan) -> dict[str, tuple[str, ...]]:
+        checkpoint = request.checkpoint
+        own = request.session or checkpoint.session
+        # A turn's start is numbered when the turn ends, so time tells better what came after it.
+        turns = self.history.changed_by(change.path for change in plan.changes)
+        others = {}
+        for path, changers in turns.items():
+            later = [turn for turn in changers if turn.created_at > checkpoint.created_at]
+            if sessions := sorted({turn.session for turn in later} - {own}):
+                others[path] = tuple(sessions)
+        return others
+
+    def _take_safety(
+        self, preview: Preview, present: Snapshot, position: Position | None
+    ) -> Checkpoint:
+        history, request = self.history, preview.request
+        if preview.created:
+            # These are known not to exist, ignored or not, so reverting the revert removes them.
+            forced = sorted({*present.manifest.forced, *preview.created})
+            tree = history.objects.git().line("rev-parse", present.tree)
+            present = save_snapshot(history.objects, tree, replace(present.manifest, forced=forced))
+        stem = time.strftime("before-revert-%Y%m%d-%H%M%S")
+        names = (stem if attempt == 1 else f"{stem}-{attempt}" for attempt in count(1))
+        draft = Checkpoint(
+            0,
+            Kind.BEFORE_REVERT,
+            present.id,
+            time.time(),
+            name=next(name for name in names if not history.records.checkpoints(name=name)),
+            label=f"{'undo' if request.undo else 'revert to'} {request.checkpoint.number}",
+            session=request.session,
+            position=position,
+        )
+        safety = history.records.add(history.after_latest(draft, present))
+        history.records.flush()
+        return safety

@@ -1,0 +1,236 @@
+"""Take a snapshot. git finds and copies what has changed, and Python looks only at that."""
+
+import os
+import secrets
+import shutil
+import stat
+import time
+from collections import Counter
+from collections.abc import Collection, Iterable
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+
+from termdeck.checkpoints.errors import Skipped
+from termdeck.checkpoints.folders import SETTLING_NS, Budget, Folders, FolderWalk, too_many_files
+from termdeck.checkpoints.ignores import Repository
+from termdeck.checkpoints.index import Cache, Indexed, list_indexed, parse_changed, update_index
+from termdeck.checkpoints.limits import Limits, size_text
+from termdeck.checkpoints.objects import Objects, write_whole
+from termdeck.checkpoints.relative import lineage, parent, within
+from termdeck.checkpoints.snapshot import Reason, Snapshot, entries, save_snapshot
+from termdeck.workspace.git import GitError, split_records
+
+_ATTEMPTS = 4
+
+
+@dataclass(frozen=True)
+class ScanRequest:
+    objects: Objects
+    limits: Limits
+    own: frozenset[str]
+    """termdeck's folders, where they are inside the workspace."""
+    cover: frozenset[str]
+
+
+def scan(request: ScanRequest, budget: float) -> Snapshot:
+    """Raises OverBudget, with nothing changed, rather than handle more than `budget` entries."""
+    cache = Cache.load(request.objects)
+    if not (request.objects.folder / cache.index).is_file():
+        cache = cache.emptied()
+    for _ in range(_ATTEMPTS - 1):
+        try:
+            return _Scan(request, cache, Budget(budget)).run()
+        except GitError:
+            continue  # Most often a file went away while git was reading it.
+    return _Scan(request, cache.emptied(), Budget(budget)).run()  # Or the index is damaged.
+
+
+class _Scan:
+    def __init__(self, request: ScanRequest, old: Cache, budget: Budget) -> None:
+        self._request = request
+        self._objects = request.objects
+        self._root = str(request.objects.root)
+        self._budget = budget
+        self._old = old
+        self._new = replace(old, manifest=replace(old.manifest))
+        self._manifest = self._new.manifest
+        self._excludes = self._objects.folder / "excludes"
+        self._use_index(old.index or "index-none")
+
+    def run(self) -> Snapshot:
+        before, others = self._find_changes()
+        settled = time.time_ns() - SETTLING_NS
+        files = self._examine(others)
+        self._count(before, files)
+        self._note_modes(before, files)
+        if before or files or not self._old.index:
+            unsettled = {
+                path
+                for path, status in files.items()
+                if status.st_ctime_ns >= settled and stat.S_ISREG(status.st_mode)
+            }
+            self._fork_index()
+            update_index(self._git, before, files, unsettled)
+            self._new.tree = self._git.line("write-tree")
+        self._keep_first_copies()
+        if (self._new.tree, self._manifest) != (self._old.tree, self._old.manifest):
+            self._new.snapshot = save_snapshot(self._objects, self._new.tree, self._manifest).id
+        if self._new != self._old:
+            self._new.save(self._objects)
+        return Snapshot(self._new.snapshot, self._manifest)
+
+    def _use_index(self, name: str) -> None:
+        self._index = self._objects.folder / name
+        self._git = self._objects.git(
+            f"core.excludesFile={self._excludes}", work_tree=self._objects.root, index=self._index
+        )
+
+    def _fork_index(self) -> None:
+        """Go on in a copy of the index, so that a scan that is killed leaves no trace."""
+        self._new.index = f"index-{secrets.token_hex(6)}"
+        if self._old.index:
+            shutil.copy2(self._index, self._objects.folder / self._new.index)
+        self._use_index(self._new.index)
+
+    def _find_changes(self) -> tuple[dict[str, Indexed], set[str]]:
+        """The index entries that no longer hold, and the paths that may need a new one."""
+        with ExitStack() as commands:
+            changed = commands.enter_context(self._git.start("diff-files", "-z"))
+            repository = Repository.read(self._objects.root)
+            self._manifest.excludes = repository.excludes
+            write_whole(self._excludes, os.fsencode(repository.excludes))
+            new = commands.enter_context(
+                self._git.start("ls-files", "-z", "--others", "--exclude-standard")
+            )
+            rules_changed = self._walk_folders()
+            if rules_changed or repository.index_stamp != self._old.tracked_stamp:
+                self._new.tracked = repository.tracked_though_ignored()
+                self._new.tracked_stamp = repository.index_stamp
+            changed_output, new_output = changed.output(), new.output()
+        self._budget.spend(changed_output.count(0) / 2 + new_output.count(0))
+        before = parse_changed(changed_output)
+        # git ends a nested repository's name with a slash; the walk has noted those.
+        paths = {path for path in split_records(new_output) if not path.endswith("/")}
+        paths.update(before)
+
+        forced = {*self._new.tracked, *self._manifest.first_copies, *self._request.cover}
+        self._manifest.forced = sorted(forced)
+        if rules_changed or forced or self._old.manifest.forced:
+            held = list_indexed(self._git, "--cached", "--ignored", "--exclude-standard")
+            dropped = {path: each for path, each in held.items() if path not in forced}
+            before |= dropped
+            paths = (paths - dropped.keys()) | (self._not_indexed(forced - held.keys()))
+            self._note_folders_above(forced)
+        shut = self._manifest.uncovered.keys() - self._old.manifest.uncovered.keys()
+        if shut and self._old.index:
+            before |= {p: each for p, each in list_indexed(self._git).items() if within(p, shut)}
+        return before, paths
+
+    def _not_indexed(self, paths: set[str]) -> set[str]:
+        if not self._old.tree:
+            return paths
+        return paths - entries(self._objects, self._old.tree, self._old.manifest, paths).keys()
+
+    def _walk_folders(self) -> bool:
+        """Returns whether the ignore rules have changed."""
+        old, limit = self._old.manifest, self._request.limits.files
+
+        def walk(known: Folders) -> None:
+            found = FolderWalk(self._git, known, self._request.own, limit, self._budget).run()
+            self._manifest.folders, self._manifest.uncovered = found.modes, found.uncovered
+            self._manifest.rules = found.rules(self._root)
+            self._new.folders = Folders(stamps=found.stamps, with_rules=found.with_rules)
+
+        walk(self._old.folders)
+        changed = (self._manifest.rules, self._manifest.excludes) != (old.rules, old.excludes)
+        if changed and self._old.index:
+            walk(Folders())
+        return changed
+
+    def _note_folders_above(self, paths: Iterable[str]) -> None:
+        """Add the ignored folders that hold `paths`, as far as they are real folders."""
+        folders = self._manifest.folders
+        above = {step for folder in set(map(parent, paths)) for step in lineage(folder)}
+        for folder in sorted(above - folders.keys() - self._manifest.uncovered.keys()):
+            place = f"{self._root}/{folder}"
+            if not self._in_known_folder(folder) or os.path.islink(place):
+                continue
+            if folder.rpartition("/")[2].lower() == ".git" or folder in self._request.own:
+                self._manifest.uncovered[folder] = Reason.RESERVED
+            elif os.path.lexists(f"{place}/.git"):
+                self._manifest.uncovered[folder] = Reason.NESTED
+            elif os.path.isdir(place):
+                folders[folder] = stat.S_IMODE(os.lstat(place).st_mode)
+
+    def _in_known_folder(self, path: str) -> bool:
+        return "/" not in path or parent(path) in self._manifest.folders
+
+    def _examine(self, paths: Collection[str]) -> dict[str, os.stat_result]:
+        """Those of `paths` that can be copied. Notes why the others cannot."""
+        files = {}
+        for path in sorted(filter(self._in_known_folder, paths)):
+            try:
+                status = os.lstat(f"{self._root}/{path}")
+            except (FileNotFoundError, NotADirectoryError):
+                continue
+            except OSError:
+                self._manifest.uncovered[path] = Reason.UNREADABLE
+                continue
+            if stat.S_ISDIR(status.st_mode):
+                continue
+            if reason := self._refusal(path, status):
+                self._manifest.uncovered[path] = reason
+            else:
+                files[path] = status
+        return files
+
+    def _refusal(self, path: str, status: os.stat_result) -> Reason | None:
+        if path.rpartition("/")[2].lower() == ".git":
+            return Reason.RESERVED
+        if stat.S_ISLNK(status.st_mode):
+            return Reason.RESERVED if ".gitmodules" in path.lower().split("/") else None
+        if not stat.S_ISREG(status.st_mode):
+            return Reason.SPECIAL
+        if status.st_size > self._request.limits.file_bytes:
+            return Reason.OVERSIZED
+        return None if os.access(f"{self._root}/{path}", os.R_OK) else Reason.UNREADABLE
+
+    def _count(self, before: dict[str, Indexed], files: dict[str, os.stat_result]) -> None:
+        limits = self._request.limits
+        self._new.files += len(files) - len(before)
+        if self._new.files > limits.files:
+            raise too_many_files(limits.files)
+        self._new.total_bytes += sum(status.st_size for status in files.values())
+        self._new.total_bytes -= sum(self._objects.sizes([each.blob for each in before.values()]))
+        if self._new.total_bytes > limits.total_bytes:
+            raise Skipped(
+                f"no checkpoints here: the files add up to over {size_text(limits.total_bytes)}; "
+                "list the bulky ones in .gitignore, or raise the limit"
+            )
+
+    def _note_modes(self, before: Collection[str], files: dict[str, os.stat_result]) -> None:
+        found = {
+            path: stat.S_IMODE(status.st_mode)
+            for path, status in files.items()
+            if stat.S_ISREG(status.st_mode)
+        }
+        if not self._manifest.usual:
+            ranked = [mode for mode, _ in Counter(found.values()).most_common()]
+            plain = next((mode for mode in ranked if not mode & stat.S_IXUSR), 0o644)
+            executable = next((mode for mode in ranked if mode & stat.S_IXUSR), 0o755)
+            self._manifest.usual = [plain, executable]
+        modes = dict(self._manifest.modes)
+        for path in before:
+            modes.pop(path, None)
+        unusual = {path: mode for path, mode in found.items() if mode not in self._manifest.usual}
+        self._manifest.modes = modes | unusual
+
+    def _keep_first_copies(self) -> None:
+        asked = {
+            path
+            for path in self._request.cover - self._manifest.first_copies.keys()
+            if not self._manifest.why_uncovered(path)
+        }
+        found = entries(self._objects, self._new.tree, self._manifest, asked)
+        copies = {path: found.get(path) for path in asked}
+        self._manifest.first_copies = self._manifest.first_copies | copies

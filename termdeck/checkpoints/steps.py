@@ -1,0 +1,30 @@
+"""What a revert does to the workspace, as plain data."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from termdeck.checkpoints.snapshot import Entry
+
+
+class FileStep(NamedTuple):
+    path: str
+    old: Entry | None
+    new: Entry | None
+
+
+class FolderStep(NamedTuple):
+    """A folder's permissions before and after; None where there is no folder."""
+
+    path: str
+    old: int | None
+    new: int | None
+
+
+@dataclass(frozen=True)
+class Steps:
+    files: tuple[FileStep, ...]
+    folders: tuple[FolderStep, ...]
+    """Parents come before their children."""
+
+    def __bool__(self) -> bool:
+        return bool(self.files or self.folders)

@@ -1,0 +1,172 @@
+"""Checkpoints around each turn of an agent."""
+
+import time
+from dataclasses import dataclass, replace
+
+from termdeck.checkpoints.changes import compare
+from termdeck.checkpoints.errors import AgentWorking, Skipped
+from termdeck.checkpoints.history import History, with_counts
+from termdeck.checkpoints.snapshot import Snapshot
+from termdeck.core.checkpoint import Checkpoint, Kind, Position, Turn
+from termdeck.core.text import one_line
+
+SKIP_SECONDS = 300
+"""How long a skipped workspace is left unscanned, unless the limits change."""
+
+
+@dataclass(frozen=True)
+class Turns:
+    """In a skipped workspace these calls still track who is working, and take no checkpoint."""
+
+    history: History
+
+    def prepare(self, session: str) -> None:
+        """Note the files as they are before the session's next turn. Call it as often as liked.
+
+        It does nothing while the session's turn is open.
+        """
+        with self.history.locked() as lock:
+            if self._turn(session).started_at is None:
+                self.history.records.save_turn(self._idle(session, self._snapshot(lock)))
+
+    def begin(
+        self,
+        session: str,
+        prompt: str = "",
+        *,
+        refresh: bool = False,
+        position: Position | None = None,
+        pid: int | None = None,
+    ) -> None:
+        """Open a turn, from the state that was last prepared. An open turn only gains a label.
+
+        Pass `refresh` if the agent cannot have started yet, to begin from the files as they are.
+        Pass the agent's `pid` if nobody else would end the turn when that process dies.
+        """
+        records = self.history.records
+        with self.history.locked() as lock:
+            turn = self._turn(session)
+            if turn.started_at is None:
+                if refresh or not turn.snapshot:
+                    turn = self._idle(session, self._snapshot(lock))
+                turn = replace(turn, started_at=time.time(), position=position, pid=pid)
+            others = [other for other in self.working() if other.session != session]
+            label = turn.label or one_line(prompt)
+            with records.transaction():
+                records.save_turn(replace(turn, label=label, shared=turn.shared or bool(others)))
+                for other in others:
+                    records.save_turn(replace(other, shared=True))
+
+    def end(self, session: str, *, position: Position | None = None) -> Checkpoint | None:
+        """Close the open turn, and prepare the next. Returns its checkpoint, if files changed."""
+        with self.history.locked() as lock:
+            turn = self._turn(session)
+            if turn.started_at is None:
+                return None
+            try:
+                return self._record(turn, self._snapshot(lock), position)
+            except Exception:
+                # An agent that has stopped must not hold up reverts for ever.
+                self.history.records.delete_turn(session)
+                raise
+
+    def close(self, session: str) -> Checkpoint | None:
+        """Forget a session that has ended, keeping what its last turn changed."""
+        try:
+            return self.end(session) if self.history.root.is_dir() else None
+        finally:
+            self.history.records.delete_turn(session)
+
+    def close_abandoned(self) -> None:
+        """Close the turns that were begun with a pid, and whose process has gone."""
+        for turn in self.history.records.turns():
+            if _abandoned(turn):
+                self.close(turn.session)
+
+    def working(self) -> list[Turn]:
+        """The open turns in the workspace, oldest first."""
+        turns = self.history.records.turns()
+        return [turn for turn in turns if turn.started_at is not None and not _abandoned(turn)]
+
+    def wait_until_idle(self, seconds: float, session: str = "") -> None:
+        """Wait until no session but `session` is working. Raises AgentWorking after `seconds`."""
+        deadline = time.monotonic() + seconds
+        while busy := [turn.session for turn in self.working() if turn.session != session]:
+            if time.monotonic() >= deadline:
+                raise AgentWorking(
+                    f"an agent is working here (session {one_line(', '.join(busy))}); "
+                    "wait for its turn to end, or stop it"
+                )
+            time.sleep(0.05)
+
+    def refresh_idle(self, snapshot: Snapshot) -> None:
+        """Keep changes that are known to be someone else's out of each idle session's next turn."""
+        for turn in self.history.records.turns():
+            if turn.started_at is None:
+                self.history.records.save_turn(self._idle(turn.session, snapshot))
+
+    def _turn(self, session: str) -> Turn:
+        stored = (turn for turn in self.history.records.turns() if turn.session == session)
+        return next(stored, Turn(self.history.root, session))
+
+    def _idle(self, session: str, snapshot: Snapshot | None) -> Turn:
+        return Turn(self.history.root, session, snapshot.id if snapshot else "", time.time())
+
+    def _snapshot(self, lock: int) -> Snapshot | None:
+        skip = self.history.records.skip()
+        same_limits = skip and skip.limits == repr(self.history.limits)
+        if skip and same_limits and 0 <= time.time() - skip.at < SKIP_SECONDS:
+            return None
+        try:
+            return self.history.snapshot(lock)
+        except Skipped:
+            return None
+
+    def _record(
+        self, turn: Turn, after: Snapshot | None, position: Position | None
+    ) -> Checkpoint | None:
+        history, records = self.history, self.history.records
+        idle = self._idle(turn.session, after)
+        if not turn.snapshot or (after and after.id == turn.snapshot):
+            records.save_turn(idle)
+            return None
+        before = history.load(turn.snapshot)
+        changes = compare(history.objects, before, after) if after else []
+        if after and not changes:
+            records.save_turn(idle)
+            return None
+        draft = Checkpoint(
+            0,
+            Kind.BEFORE_TURN,
+            before.id,
+            turn.snapshot_at,
+            label=turn.label,
+            session=turn.session,
+            shared=turn.shared,
+            position=turn.position,
+        )
+        start = history.after_latest(draft, before)
+        with records.transaction():
+            # Kept even when the turn took the workspace past a limit, and has no end to record.
+            start = records.add(start)
+            records.save_turn(idle)
+            if after is None:
+                return None
+            self.refresh_idle(after)
+            end = replace(draft, kind=Kind.AFTER_TURN, snapshot=after.id, created_at=time.time())
+            end = with_counts(replace(end, position=position, base=start.number), changes)
+            return records.add(end, (change.path for change in changes))
+
+
+def _abandoned(turn: Turn) -> bool:
+    if turn.pid is None or turn.started_at is None:
+        return False
+    import psutil
+
+    try:
+        process = psutil.Process(turn.pid)
+        # A process younger than the turn only has the same pid. Start times are a little rough.
+        reused = process.create_time() > turn.started_at + 5
+        return reused or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return True

@@ -1,0 +1,86 @@
+"""Housekeeping: retention, and settling reverts that a crash cut short."""
+
+import shutil
+import time
+
+from termdeck.checkpoints.history import History
+from termdeck.checkpoints.index import Cache
+from termdeck.checkpoints.journal import journal_file
+from termdeck.checkpoints.limits import Limits
+from termdeck.checkpoints.objects import Objects, write_whole
+from termdeck.core.checkpoint import Checkpoint, Kind
+
+_LOOSE_OBJECTS = 2000
+_PACKS = 20
+
+
+def recover(history: History) -> bool:
+    """Settle an interrupted revert now, as any other use would. Returns whether there was one."""
+    if not journal_file(history.objects).exists():
+        return False
+    with history.locked():
+        return True
+
+
+def prune(history: History) -> list[Checkpoint]:
+    """Remove the checkpoints that retention no longer keeps, and free their space."""
+    with history.locked():
+        expired = _expired(history.checkpoints(), history.limits, time.time())
+        history.records.delete([checkpoint.number for checkpoint in expired])
+        if expired or _is_untidy(history.objects):
+            _free_space(history)
+        return expired
+
+
+def forget(history: History, checkpoint: Checkpoint) -> None:
+    """Remove one checkpoint, named or not, and free its space. A turn's two go together."""
+    with history.locked():
+        numbers = {checkpoint.number}
+        for turn in history.records.checkpoints(kind=Kind.AFTER_TURN):
+            if turn.base and checkpoint.number in (turn.number, turn.base):
+                numbers |= {turn.number, turn.base}
+        history.records.delete(numbers)
+        _free_space(history)
+
+
+def _expired(newest_first: list[Checkpoint], limits: Limits, now: float) -> list[Checkpoint]:
+    automatic = [each for each in newest_first if each.kind is not Kind.NAMED]
+    oldest = now - limits.keep_days * 86400
+    kept = [each for each in automatic[: limits.keep_count] if each.created_at >= oldest]
+    numbers = {each.number for each in kept}
+    numbers.update(each.base for each in kept if each.kind is Kind.AFTER_TURN and each.base)
+    return [each for each in automatic if each.number not in numbers]
+
+
+def _is_untidy(objects: Objects) -> bool:
+    lines = objects.git().line("count-objects", "-v").split("\n")
+    counts = dict(line.split(": ") for line in lines)
+    return int(counts["count"]) > _LOOSE_OBJECTS or int(counts["packs"]) > _PACKS
+
+
+def _free_space(history: History) -> None:
+    objects, records = history.objects, history.records
+    kept = {checkpoint.snapshot for checkpoint in history.checkpoints()}
+    kept.update(turn.snapshot for turn in records.turns())
+    if kept:
+        kept.add(records.seen())
+        kept.add(Cache.load(objects).snapshot)
+    else:
+        records.set_seen("")
+        Cache().save(objects)
+    # The database says what is kept. git is told only now, since it never collects by itself.
+    records.flush()
+    asked = "".join(f"{snapshot}\n" for snapshot in sorted(kept - {""})).encode()
+    found = objects.git().line("cat-file", "--batch-check=%(objectname)", stdin=asked).split("\n")
+    refs = "".join(f"{tree} refs/kept/{tree}\n" for tree in found if tree.isalnum())
+    write_whole(objects.folder / "packed-refs", refs.encode())
+    for scratch in objects.folder.glob("scratch/*"):
+        if time.time() - scratch.stat().st_mtime > 3600:  # A diff uses one without the lock.
+            shutil.rmtree(scratch)
+    if refs:
+        git = objects.git("pack.threads=1", "pack.windowMemory=64m")
+        git.run("repack", "-a", "-d", "-q", "-n", "--no-write-bitmap-index")
+    else:
+        for pack in objects.folder.glob("objects/pack/*"):
+            pack.unlink()
+    objects.git().run("prune", "--expire=now")

@@ -1,0 +1,197 @@
+"""The records of checkpoints and turns. The files themselves are in git's object store."""
+
+import os
+from collections.abc import Collection, Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import peewee
+
+from termdeck.core.checkpoint import Checkpoint, Kind, Position, Skip, Turn
+from termdeck.store.database import Database, explained, writing
+
+
+class _Workspace(peewee.Model):
+    root = peewee.BlobField(primary_key=True)
+    last_number = peewee.IntegerField()
+    seen = peewee.TextField()
+    skip_reason = peewee.TextField()
+    skip_at = peewee.FloatField()
+    skip_limits = peewee.TextField()
+
+    class Meta:
+        table_name = "checkpoint_workspace"
+
+
+class _SessionRow(peewee.Model):
+    root = peewee.BlobField()
+    session = peewee.TextField()
+    snapshot = peewee.TextField()
+    label = peewee.TextField()
+    shared = peewee.BooleanField()
+    conversation = peewee.TextField(null=True)
+    place = peewee.TextField(null=True)
+
+    class Meta:
+        primary_key = False
+
+
+class _Checkpoint(_SessionRow):
+    number = peewee.IntegerField()
+    kind = peewee.TextField()
+    created_at = peewee.FloatField()
+    name = peewee.TextField()
+    base = peewee.IntegerField(null=True)
+    files = peewee.IntegerField()
+    added = peewee.IntegerField()
+    removed = peewee.IntegerField()
+    paths = peewee.BlobField()
+
+    class Meta:
+        table_name = "checkpoint"
+        primary_key = peewee.CompositeKey("root", "number")
+
+
+class _Turn(_SessionRow):
+    snapshot_at = peewee.FloatField()
+    started_at = peewee.FloatField(null=True)
+    pid = peewee.IntegerField(null=True)
+
+    class Meta:
+        table_name = "checkpoint_turn"
+        primary_key = peewee.CompositeKey("root", "session")
+
+
+def _rows(database: Database, query: Any) -> list[dict[str, Any]]:
+    with explained(database):
+        return list(query.dicts().execute(database))
+
+
+def _to_columns(record: Checkpoint | Turn) -> dict[str, Any]:
+    columns = dict(vars(record))
+    position = columns.pop("position")
+    return columns | (vars(position) if position else {})
+
+
+def _from_columns(row: dict[str, Any]) -> dict[str, Any]:
+    conversation, place = row.pop("conversation"), row.pop("place")
+    return row | {"position": None if conversation is None else Position(conversation, place)}
+
+
+def _path(root: bytes) -> Path:
+    return Path(os.fsdecode(bytes(root)))
+
+
+def workspace_roots(database: Database) -> list[Path]:
+    """Every workspace that has, or has had, checkpoints."""
+    return [_path(row["root"]) for row in _rows(database, _Workspace.select(_Workspace.root))]
+
+
+def stored_turns(database: Database, root: Path | None = None) -> list[Turn]:
+    """The open and the prepared turns of one workspace, or of all."""
+    query = _Turn.select().order_by(_Turn.started_at)
+    if root is not None:
+        query = query.where(_Turn.root == os.fsencode(root))
+    rows = _rows(database, query)
+    return [Turn(**_from_columns(row | {"root": _path(row["root"])})) for row in rows]
+
+
+@dataclass(frozen=True)
+class CheckpointRecords:
+    """One workspace's rows."""
+
+    database: Database
+    root: Path
+
+    @property
+    def _key(self) -> bytes:
+        return os.fsencode(self.root)
+
+    def transaction(self) -> AbstractContextManager[None]:
+        return writing(self.database)
+
+    def flush(self) -> None:
+        """Put what has been written on disk, where a power cut cannot take it back."""
+        with explained(self.database):
+            self.database.pragma("wal_checkpoint", "FULL")
+
+    def add(self, checkpoint: Checkpoint, paths: Iterable[str] = ()) -> Checkpoint:
+        """Store `checkpoint` under the next number, with the paths that its session changed."""
+        with self.transaction():
+            self._update_workspace(last_number=_Workspace.last_number + 1)
+            checkpoint = replace(checkpoint, number=self._workspace()["last_number"])
+            _Checkpoint.insert(
+                root=self._key, paths=os.fsencode("\0".join(paths)), **_to_columns(checkpoint)
+            ).execute(self.database)
+        return checkpoint
+
+    def checkpoints(self, limit: int | None = None, **equal: str | int) -> list[Checkpoint]:
+        """Newest first, of those whose columns have the values in `equal`."""
+        columns = [getattr(_Checkpoint, name) for name in _Checkpoint._meta.fields]
+        query = (
+            _Checkpoint.select(*(each for each in columns if each.name not in ("root", "paths")))
+            .filter(root=self._key, **equal)
+            .order_by(_Checkpoint.number.desc())
+            .limit(limit)
+        )
+        rows = _rows(self.database, query)
+        return [Checkpoint(**_from_columns(row | {"kind": Kind(row["kind"])})) for row in rows]
+
+    def changed_paths(self, number: int) -> list[str]:
+        query = _Checkpoint.select(_Checkpoint.paths).filter(root=self._key, number=number)
+        found = [bytes(row["paths"]) for row in _rows(self.database, query)]
+        return os.fsdecode(found[0]).split("\0") if any(found) else []
+
+    def delete(self, numbers: Collection[int]) -> None:
+        with self.transaction():
+            for number in numbers:
+                _Checkpoint.delete().where(
+                    _Checkpoint.root == self._key, _Checkpoint.number == number
+                ).execute(self.database)
+
+    def turns(self) -> list[Turn]:
+        return stored_turns(self.database, self.root)
+
+    def save_turn(self, turn: Turn) -> None:
+        with self.transaction():
+            query = _Turn.insert(**_to_columns(turn) | {"root": self._key})
+            query.on_conflict_replace().execute(self.database)
+
+    def delete_turn(self, session: str) -> None:
+        with self.transaction():
+            query = _Turn.delete().where(_Turn.root == self._key, _Turn.session == session)
+            query.execute(self.database)
+
+    def seen(self) -> str:
+        """The snapshot that the user last looked at, or ""."""
+        return str(self._workspace().get("seen", ""))
+
+    def set_seen(self, snapshot: str) -> None:
+        self._update_workspace(seen=snapshot)
+
+    def skip(self) -> Skip | None:
+        row = self._workspace()
+        if not row.get("skip_reason"):
+            return None
+        return Skip(row["skip_reason"], row["skip_at"], row["skip_limits"])
+
+    def set_skip(self, skip: Skip | None) -> None:
+        skip = skip or Skip("", 0, "")
+        self._update_workspace(skip_reason=skip.reason, skip_at=skip.at, skip_limits=skip.limits)
+
+    def register(self) -> None:
+        """Make the workspace one of `workspace_roots`."""
+        if not self._workspace():
+            with self.transaction():
+                _Workspace.insert(root=self._key).on_conflict_ignore().execute(self.database)
+
+    def _workspace(self) -> dict[str, Any]:
+        rows = _rows(self.database, _Workspace.select().where(_Workspace.root == self._key))
+        return rows[0] if rows else {}
+
+    def _update_workspace(self, **values: Any) -> None:
+        with self.transaction():
+            self.register()
+            _Workspace.update(**values).where(_Workspace.root == self._key).execute(self.database)

@@ -1,0 +1,60 @@
+import random
+import shutil
+import time
+from dataclasses import replace
+
+import pytest
+
+from termdeck.checkpoints.diffs import Diffs
+from termdeck.checkpoints.errors import UnknownCheckpoint
+from termdeck.checkpoints.limits import Limits
+from termdeck.checkpoints.turns import Turns
+from termdeck.checkpoints.upkeep import forget, prune
+from tests.checkpoints.trees import revert, turn, write
+
+BULK = 500_000
+
+
+def stored_bytes(history):
+    return sum(path.stat().st_size for path in history.objects.folder.rglob("*") if path.is_file())
+
+
+def test_pruning_frees_space_and_keeps_what_is_still_needed(history, root):
+    write(root, {"a": "named"})
+    named = history.take("named")
+    turn(history, {"a": random.Random(0).randbytes(BULK)})
+    turn(history, {"a": "small"})
+    last = turn(history, {"a": "last"})
+    write(root, {"a": "when the open turn began"})
+    Turns(history).begin("open", refresh=True)
+    write(root, {"a": "when it was last seen"})
+    Diffs(history).mark_seen(Diffs(history).since_seen())
+    write(root, {"a": "now"})
+    assert stored_bytes(history) > BULK
+
+    assert len(prune(replace(history, limits=Limits(keep_count=1)))) == 4
+    assert stored_bytes(history) < BULK / 10
+    assert [each.number for each in history.checkpoints()] == [last.number, last.base, named.number]
+    assert "-when it was last seen" in next(Diffs(history).since_seen().patches())
+    assert "-when the open" in next(Diffs(history).of(Turns(history).end("open")).patches())
+    revert(history, named)
+    assert (root / "a").read_text() == "named"
+
+
+def test_old_checkpoints_of_a_deleted_folder_expire(history, root, mocker):
+    turn(history, {"a": random.Random(0).randbytes(BULK)})
+    Turns(history).close("s")
+    shutil.rmtree(root)
+    assert prune(history) == []
+    mocker.patch("time.time", return_value=time.time() + 31 * 86400)
+    assert len(prune(history)) == 2
+    assert stored_bytes(history) < BULK / 10
+
+
+def test_a_number_is_never_reused(history):
+    forget(history, turn(history, {"a": ""}))
+    forget(history, history.take("named"))
+    assert history.checkpoints() == []
+    assert history.take("named").number == 4
+    with pytest.raises(UnknownCheckpoint):
+        history.resolve(3)
