@@ -1,0 +1,104 @@
+"""Stretches of scrollback, kept as bytes until someone looks at them."""
+
+import zlib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from termdeck.terminal.reflow import Shape, height_of, reflow, shape_of, written_length
+from termdeck.terminal.rows import Row, make_row, style_runs
+
+# A line counts towards the scrollback's limit as if rows were at least this wide, so that
+# squeezing a pane for a moment pushes nothing out.
+_NOMINAL_COLUMNS = 200
+
+
+class Block(ABC):
+    """Its content never changes, so snapshots share it.
+
+    `columns` is the width it was written at, and `weight` the rows it is sure to fill there.
+    """
+
+    def __init__(self, data: bytes, columns: int, weight: int) -> None:
+        self.data = data
+        self.columns = columns
+        self.weight = weight
+        self._shapes: list[Shape] | None = None
+
+    @abstractmethod
+    def written_rows(self) -> list[Row]: ...
+
+    @abstractmethod
+    def written_height(self) -> int: ...
+
+    @abstractmethod
+    def line_shapes(self) -> list[Shape]: ...
+
+    def rows(self, columns: int) -> list[Row]:
+        rows = self.written_rows()
+        return rows if columns == self.columns else reflow(rows, columns)[0]
+
+    def height(self, columns: int) -> int:
+        """`len(self.rows(columns))`, much sooner."""
+        if columns == self.columns:
+            return self.written_height()
+        if self._shapes is None:
+            self._shapes = self.line_shapes()
+        return sum([height_of(shape, columns) for shape in self._shapes])
+
+
+class PackedRows(Block):
+    """Rows that scrolled off the screen. Neither cells nor styles hold a control character."""
+
+    @classmethod
+    def pack(cls, rows: Sequence[Row], columns: int) -> "PackedRows":
+        lines = sum([not row.wrapped for row in rows])
+        cells = sum([len(row.cells) for row in rows])
+        weight = max(lines, cells // max(columns, _NOMINAL_COLUMNS), 1)
+        return cls(pack_rows(rows), columns, weight)
+
+    def written_rows(self) -> list[Row]:
+        return unpack_rows(self.data)
+
+    def written_height(self) -> int:
+        return zlib.decompress(self.data).count(b"\n")
+
+    def line_shapes(self) -> list[Shape]:
+        shapes = []
+        line: list[str] = []
+        records = _records(self.data)
+        for number, record in enumerate(records, 1):
+            line += _cells(record)
+            if record[0] == "." or number == len(records):
+                shapes.append(shape_of(line, written_length(line)))
+                line = []
+        return shapes
+
+
+def pack_rows(rows: Sequence[Row]) -> bytes:
+    """A line a row: whether it wraps, its cells, then each style and its count, parted by tabs."""
+    records = []
+    for text, cells, styles, wrapped in rows:
+        body = text if text.isascii() and len(text) == len(cells) else "\0" + "\0".join(cells)
+        runs = "".join([f"\t{style}\t{count}" for style, count in style_runs(styles)])
+        records.append(f"{'+' if wrapped else '.'}{body}{runs}\n")
+    return zlib.compress("".join(records).encode(), 1)
+
+
+def _records(data: bytes) -> list[str]:
+    return zlib.decompress(data).decode().split("\n")[:-1]
+
+
+def _cells(record: str) -> Sequence[str]:
+    body = record[1:].partition("\t")[0]
+    return body[1:].split("\0") if body.startswith("\0") else body
+
+
+def unpack_rows(data: bytes) -> list[Row]:
+    rows = []
+    for record in _records(data):
+        runs = record.split("\t")
+        styles: list[str] = []
+        for style, count in zip(runs[1::2], runs[2::2], strict=True):
+            styles += [style] * int(count)
+        rows.append(make_row(_cells(record), styles, record[0] == "+"))
+    return rows

@@ -1,0 +1,81 @@
+"""What a program's output asks for, besides changing the screen."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Reply:
+    """The answer to a query, for the program's input."""
+
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Bell:
+    """BEL."""
+
+
+@dataclass(frozen=True)
+class Clipboard:
+    """OSC 52."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Title:
+    """OSC 0, 1 and 2."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Directory:
+    """OSC 7."""
+
+    path: str
+
+
+@dataclass(frozen=True)
+class Notice:
+    """OSC 9 and 777."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class PromptMark:
+    """OSC 133: `A` a prompt starts, `B` it ends, `C` a command starts, `D` it ends."""
+
+    kind: str
+
+
+@dataclass(frozen=True)
+class Status:
+    """An OSC 7501 report."""
+
+    state: str
+    kind: str = ""
+    id: str = ""
+    app: str = ""
+    title: str = ""
+    message: str = ""
+
+
+Effect = Reply | Bell | Clipboard | Title | Directory | Notice | PromptMark | Status
+
+FEW = 32
+_KEPT = {Reply: 1024, Status: 256, Bell: 1, Clipboard: 1}
+
+
+def thinned(effects: list[Effect]) -> list[Effect]:
+    """The latest effects of each kind, in order, so that a flood of one crowds out no other."""
+    seen: Counter[type] = Counter()
+    kept = []
+    for effect in reversed(effects):
+        kind = type(effect)
+        seen[kind] += 1
+        if seen[kind] <= _KEPT.get(kind, FEW):
+            kept.append(effect)
+    return kept[::-1]

@@ -1,0 +1,156 @@
+"""One pane's terminal: a program's bytes in, rows and effects out."""
+
+from collections.abc import Sequence
+
+from termdeck.core.text import one_line
+from termdeck.terminal import modes, overdraw
+from termdeck.terminal.colours import OuterColours
+from termdeck.terminal.effects import FEW, Effect, thinned
+from termdeck.terminal.history import History
+from termdeck.terminal.jump import JumpScroll
+from termdeck.terminal.parser import Splitter, run
+from termdeck.terminal.rows import BLANK, Row, highlighted
+from termdeck.terminal.screen import Screen
+from termdeck.terminal.state import Snapshot, capture, reinstate
+from termdeck.terminal.widths import to_cells
+
+_PIECE_BYTES = 131_072
+
+
+class Terminal:
+    def __init__(self, columns: int, lines: int, scrollback: int = 10_000) -> None:
+        columns, lines = max(1, columns), max(1, lines)
+        self.screen = Screen(columns, lines, History(scrollback, columns))
+        self._splitter = Splitter()
+        self._jump = JumpScroll(self.screen)
+        self.screen.catch_up = self._jump.catch_up
+
+    @property
+    def colours(self) -> OuterColours:
+        return self.screen.colours
+
+    @colours.setter
+    def colours(self, colours: OuterColours) -> None:
+        self.screen.colours = colours
+
+    @property
+    def cell_size(self) -> tuple[int, int] | None:
+        """A cell's width and height in pixels."""
+        return self.screen.cell_size
+
+    @cell_size.setter
+    def cell_size(self, size: tuple[int, int] | None) -> None:
+        self.screen.cell_size = size
+
+    def feed(self, data: bytes) -> list[Effect]:
+        """Take a program's output, split anywhere. Returns what it asked for, in order."""
+        screen = self.screen
+        for start in range(0, len(data), _PIECE_BYTES):
+            piece = self._splitter.whole(data[start : start + _PIECE_BYTES])
+            if not piece or self._jump.take(piece):
+                continue
+            self._jump.catch_up()
+            if len(piece) < overdraw.LEAST_BYTES:
+                run(screen, piece)
+            else:
+                overdraw.run_skipping(screen, piece)
+            if len(screen.effects) > FEW:
+                screen.effects = thinned(screen.effects)
+        effects, screen.effects = screen.effects, []
+        return effects
+
+    def resize(self, columns: int, lines: int) -> None:
+        """Reflow to a new size. Line numbers from before a change of width no longer hold."""
+        self.screen.resize(max(1, lines), max(1, columns))
+
+    def restart(self, note: str) -> None:
+        """Make ready for another program: the output so far stays, above a divider."""
+        screen = self.screen
+        screen.catch_up()
+        self._splitter = Splitter()
+        screen.use_alternate(False)
+        screen.reset_modes()
+        used = [y for y, row in enumerate(screen.frozen()) if row.text.strip()]
+        screen.cursor_position(used[-1] + 1 if used else 1)
+        if used:
+            screen.grid[used[-1]].set_wrapped(False)
+            screen.next_line()
+        screen.erase_in_display()
+        label = f"── {one_line(note)} " if note else ""
+        screen.pen = "2"
+        screen.draw(label + "─" * (screen.columns - len(to_cells(label))))
+        screen.pen = ""
+        screen.next_line()
+
+    # What to show
+
+    def rows(self) -> Sequence[Row]:
+        """One row a screen line: while synchronized output is open, the last complete frame's."""
+        if held := self.screen.held:
+            return held.rows
+        self._jump.catch_up()
+        return self.screen.frozen()
+
+    def shown_cursor(self) -> tuple[int, int] | None:
+        screen = self.screen
+        if screen.held:
+            return screen.held.cursor
+        self._jump.catch_up()
+        return screen.visible_cursor()
+
+    def end_synchronized(self) -> None:
+        self.screen.switch(modes.SYNCHRONIZED, False)
+
+    def text_rows(self) -> list[str]:
+        """The live screen's text, right-trimmed."""
+        self._jump.catch_up()
+        return [(line.row or line.freeze()).text.rstrip(" ") for line in self.screen.grid]
+
+    # Lines by number
+
+    @property
+    def top_line(self) -> int:
+        self._jump.catch_up()
+        return self.screen.history.end
+
+    @property
+    def first_line(self) -> int:
+        top = self.top_line
+        return top if self.screen.alternate else self.screen.history.start
+
+    def line(self, number: int) -> Row:
+        screen = self.screen
+        y = number - self.top_line
+        if y < 0:
+            return BLANK if screen.alternate else screen.history.row(number)
+        return screen.grid[y].freeze() if y < screen.lines else BLANK
+
+    @staticmethod
+    def text(row: Row) -> str:
+        return row.text.rstrip(" ")
+
+    @staticmethod
+    def cells(row: Row) -> list[str]:
+        """A string a cell up to the last one written, "" for a wide character's right half."""
+        return list(row.cells)
+
+    @staticmethod
+    def wrapped(row: Row) -> bool:
+        return row.wrapped
+
+    @staticmethod
+    def highlighted(row: Row, start: int, end: int) -> Row:
+        return highlighted(row, start, end)
+
+    # Snapshots
+
+    def snapshot(self) -> Snapshot:
+        return capture(self.screen, bytes(self._splitter.pending), self._jump.backlog)
+
+    @classmethod
+    def from_snapshot(cls, snapshot: Snapshot, scrollback: int) -> "Terminal":
+        terminal = cls(snapshot.settings.columns, len(snapshot.rows), scrollback)
+        reinstate(terminal.screen, snapshot)
+        terminal._splitter = Splitter(snapshot.pending)
+        terminal._jump.backlog = snapshot.backlog
+        return terminal

@@ -1,0 +1,131 @@
+"""The bytes from the user's terminal, as events."""
+
+import codecs
+import re
+
+from termdeck.terminal import reports
+from termdeck.terminal.events import InputEvent, Key, Paste
+
+PASTE_LIMIT = 16 << 20
+
+_PASTE_START, _PASTE_END = b"\x1b[200~", b"\x1b[201~"
+# The beginnings of a terminal's replies. Anything else after ESC ], P or _ is a key with Alt.
+_STRING = rb"(?:\]\d{1,4};|P(?:[>!]\||[01][+$]r)|_G)[ -~]{0,4096}+"
+_SEQUENCE = re.compile(
+    rb"\x1b(?:\[M(?P<mouse>[ -\xff]{3})"
+    rb"|\[\[(?P<console>[A-E])"
+    rb"|\[(?P<rxvt>\d{1,2})\$"
+    rb"|\[(?!M|\[)(?P<parameters>[ -?]{0,128}+)(?P<final>[@-~])"
+    rb"|O(?P<modifier>\d?)(?P<letter>[A-Za-z])"
+    rb"|(?P<string>%s)(?:\x07|\x1b\\))" % _STRING
+)
+# Keys, unless more follows at once.
+_AMBIGUOUS = re.compile(rb"\x1b(?:\[\[?|O\d?|\]\d{0,4}|P(?:[>!]|[01][+$]?)?|_G?|)")
+# Nobody types these, so on a slow link the rest is waited for.
+_UNFINISHED = re.compile(rb"\x1b(?:\[M[ -\xff]{0,2}|\[[ -?]{1,128}|%s\x1b?)" % _STRING)
+_LONGEST_UNFINISHED = 4200
+
+
+class InputDecoder:
+    def __init__(self) -> None:
+        self._held = b""
+        self._paste: bytearray | None = None
+        self._refused = False
+
+    @property
+    def pending(self) -> bool:
+        """Whether bytes wait that `flush` would turn into keys."""
+        return self._paste is None and _AMBIGUOUS.fullmatch(self._held) is not None
+
+    def flush(self) -> list[InputEvent]:
+        """Nothing more came: a waiting ESC was the Esc key, or Alt."""
+        if not self.pending:
+            return []
+        held, self._held = self._held, b""
+        keys = [reports.character_key(char) for char in held.decode()]
+        return [reports.with_alt(keys[1]), *keys[2:]] if len(keys) > 1 else [keys[0]]
+
+    def feed(self, data: bytes) -> list[InputEvent]:
+        data, self._held = self._held + data, b""
+        events: list[InputEvent] = []
+        at = 0
+        while at < len(data):
+            if self._paste is not None:
+                at = self._read_paste(self._paste, data, at, events)
+            elif data[at] == 0x1B:
+                at = self._read_escape(data, at, events)
+            else:
+                at = self._read_text(data, at, events)
+        return events
+
+    def _read_text(self, data: bytes, at: int, events: list[InputEvent], alt: bool = False) -> int:
+        end = data.find(b"\x1b", at)
+        last = end < 0
+        end = len(data) if last else end
+        text, used = codecs.utf_8_decode(data[at:end], "replace", not last)
+        if alt and text:
+            events.append(reports.with_alt(reports.character_key(text[0])))
+            text = text[1:]
+        events += map(reports.character_key, text)
+        self._held = data[at - 1 if alt and not used else at + used : end]
+        return end
+
+    def _read_escape(self, data: bytes, at: int, events: list[InputEvent]) -> int:
+        if data.startswith(_PASTE_START, at):
+            self._paste, self._refused = bytearray(), False
+            return at + len(_PASTE_START)
+        if match := _SEQUENCE.match(data, at):
+            if event := _event(match):
+                events.append(event)
+            return match.end()
+        if len(data) - at < _LONGEST_UNFINISHED and (
+            _AMBIGUOUS.fullmatch(data, at) or _UNFINISHED.fullmatch(data, at)
+        ):
+            self._held = data[at:]
+            return len(data)
+        if data[at + 1] == 0x1B:
+            events.append(Key("esc"))
+            return at + 1
+        return self._read_text(data, at + 1, events, alt=True)
+
+    def _read_paste(self, paste: bytearray, data: bytes, at: int, events: list[InputEvent]) -> int:
+        end = _paste_end(data, at)
+        closed = end >= 0
+        if not closed:
+            # The end mark may be split across reads.
+            end = max(at, len(data) - len(_PASTE_END) + 1)
+            self._held = data[end:]
+        self._refused = self._refused or len(paste) + end - at > PASTE_LIMIT
+        if self._refused:
+            paste.clear()
+        else:
+            paste += data[at:end]
+        if not closed:
+            return len(data)
+        events.append(Paste(bytes(paste), self._refused))
+        self._paste = None
+        return end + len(_PASTE_END)
+
+
+def _paste_end(data: bytes, at: int) -> int:
+    """The last end mark before another paste starts: an earlier one was pasted text."""
+    first = data.find(_PASTE_END, at)
+    if first < 0:
+        return first
+    following = data.find(_PASTE_START, first)
+    return data.rfind(_PASTE_END, first, following if following >= 0 else len(data))
+
+
+def _event(match: re.Match[bytes]) -> InputEvent | None:
+    if match["final"]:
+        return reports.csi_event(match["parameters"].decode(), match["final"].decode())
+    if match["letter"]:
+        return reports.ss3_key(match["modifier"].decode(), match["letter"].decode())
+    if match["mouse"]:
+        code, x, y = (value - 32 for value in match["mouse"])
+        return reports.mouse(code, x, y, released=False)
+    if match["rxvt"]:
+        return reports.csi_event(match["rxvt"].decode(), "$")
+    if match["console"]:
+        return Key(f"f{match['console'][0] - 64}")
+    return reports.colour_report(match[0])

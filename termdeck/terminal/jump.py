@@ -1,0 +1,115 @@
+"""Jump-scroll: lines that would scroll straight off the screen are never parsed.
+
+Plain output waits in a backlog. All but its last screenful goes to the scrollback as it came,
+and the rest is parsed when someone looks, or when output of another kind arrives.
+"""
+
+from termdeck.terminal.blocks import Block
+from termdeck.terminal.history import History
+from termdeck.terminal.parser import run
+from termdeck.terminal.plain import controls_in, line_shape, pen_after
+from termdeck.terminal.reflow import Shape, height_of
+from termdeck.terminal.rows import Row
+from termdeck.terminal.screen import Screen
+
+_LEAST_BYTES = 512
+_BLOCK_BYTES = 16_384
+_LONGEST_BACKLOG = 131_072
+
+
+class _Collector(History):
+    def push(self, row: Row) -> None:
+        self.recent.append(row)
+
+
+class RawLines(Block):
+    """Whole lines of plain output, and the style in force before them."""
+
+    def __init__(self, data: bytes, columns: int, weight: int, pen: str) -> None:
+        super().__init__(data, columns, weight)
+        self.pen = pen
+
+    def written_rows(self) -> list[Row]:
+        screen = Screen(self.columns, 1, _Collector(0, self.columns))
+        screen.pen = self.pen
+        screen.grid[0] = screen.blank_line()
+        run(screen, self.data)
+        return screen.history.recent
+
+    def _lines(self) -> list[bytes]:
+        return self.data.split(b"\r\n")[:-1]
+
+    def written_height(self) -> int:
+        columns = self.columns
+        # No character has more cells than bytes.
+        long = [line for line in self._lines() if len(line) > columns]
+        return self.weight + sum([height_of(line_shape(line), columns) - 1 for line in long])
+
+    def line_shapes(self) -> list[Shape]:
+        return [line_shape(line, trimmed=True) for line in self._lines()]
+
+
+class JumpScroll:
+    def __init__(self, screen: Screen, backlog: bytes = b"") -> None:
+        self._screen = screen
+        self.backlog = backlog
+
+    def catch_up(self) -> None:
+        if self.backlog:
+            backlog, self.backlog = self.backlog, b""
+            run(self._screen, backlog)
+
+    def take(self, data: bytes) -> bool:
+        """Add `data` to the backlog, if it is plain lines on a screen that simply scrolls."""
+        screen = self._screen
+        if len(data) < _LEAST_BYTES and not self.backlog:
+            return False
+        if not screen.ordinary or screen.margins or not self._plain_lines(data):
+            return False
+        self.backlog += data
+        if len(self.backlog) >= _BLOCK_BYTES:
+            self._jump()
+            if len(self.backlog) > _LONGEST_BACKLOG:
+                self.catch_up()
+        return True
+
+    def _plain_lines(self, data: bytes) -> bool:
+        """Whether its only controls are CR LF pairs. A read may end between the two."""
+        controls = controls_in(data)
+        if controls is None:
+            return False
+        torn = self.backlog.endswith(b"\r")
+        if torn and not data.startswith(b"\n"):
+            return False
+        return len(controls) == 2 * data.count(b"\r\n") + torn + data.endswith(b"\r")
+
+    def _jump(self) -> None:
+        screen, data = self._screen, self.backlog
+        # Parse down to the bottom row and through one scroll, so that the cursor is on a new row.
+        start = 0
+        if not screen.rows_sent_ahead:
+            for _ in range(screen.lines - screen.at.y):
+                start = data.find(b"\n", start) + 1
+                if not start:
+                    return
+        end = len(data)
+        for _ in range(screen.lines):
+            end = data.rfind(b"\n", start, end)
+            if end < 0:
+                return
+        end += 1
+        run(screen, data[:start])
+        if not screen.alternate:
+            for line in screen.grid[screen.rows_sent_ahead : -1]:
+                screen.history.push(line.freeze())
+        screen.rows_sent_ahead = screen.lines - 1
+        while start < end:
+            # Small blocks, so that scrolling into one parses little.
+            stop = data.find(b"\n", start + _BLOCK_BYTES, end) + 1 or end
+            lines = data[start:stop]
+            if not screen.alternate:
+                screen.history.add(RawLines(lines, screen.columns, lines.count(b"\n"), screen.pen))
+            screen.pen = pen_after(screen.pen, lines)
+            start = stop
+        screen.grid[-1] = screen.blank_line()
+        self.backlog = data[end:]

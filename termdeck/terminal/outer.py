@@ -1,0 +1,40 @@
+"""What termdeck says to the user's own terminal. `termdeck.core.leave` undoes `ENTER`."""
+
+import binascii
+from collections.abc import Mapping
+
+from termdeck.terminal.colours import Depth
+
+ENTER = (
+    b"\x1b[?1049h\x1b[?7l"
+    b"\x1b[?1000h\x1b[?1002h\x1b[?1006h\x1b[?2004h\x1b[?1004h"
+    # Application keypad, modifyOtherKeys (xterm, tmux), then kitty's protocol with shifted and
+    # base-layout keys. A terminal takes the best that it knows.
+    b"\x1b=\x1b[>4;2m\x1b[>5u"
+)
+QUERIES = b"".join(
+    b"\x1b]%s;?\x1b\\" % slot for slot in (b"10", b"11", b"12", *(b"4;%d" % n for n in range(16)))
+)
+_TRUECOLOR_TERMS = ("direct", "truecolor", "kitty", "ghostty", "alacritty", "wezterm", "foot")
+
+
+def all_motion(on: bool) -> bytes:
+    """Ask for, or stop, reports of a mouse that moves with no button down."""
+    return b"\x1b[?1003h" if on else b"\x1b[?1003l\x1b[?1000h\x1b[?1002h"
+
+
+def clipboard(text: str) -> bytes:
+    """Put `text` on the system clipboard."""
+    return b"\x1b]52;c;%s\x07" % binascii.b2a_base64(text.encode(errors="replace"), newline=False)
+
+
+def depth_of(env: Mapping[str, str]) -> Depth:
+    """How many colours the terminal with this environment shows."""
+    term = env.get("TERM", "")
+    if env.get("NO_COLOR") or term in ("dumb", "vt100", "vt102", "vt220"):
+        return Depth.NONE
+    if env.get("COLORTERM", "").lower() in ("truecolor", "24bit"):
+        return Depth.TRUE
+    if any(word in term for word in _TRUECOLOR_TERMS):
+        return Depth.TRUE
+    return Depth.INDEXED if "256" in term else Depth.BASIC

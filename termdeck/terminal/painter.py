@@ -1,0 +1,126 @@
+"""Rows to bytes for the user's terminal."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from termdeck.terminal.colours import Depth
+from termdeck.terminal.emulator import Terminal
+from termdeck.terminal.rows import Row, style_runs
+from termdeck.terminal.style import link_of, look_of
+from termdeck.terminal.widths import char_width
+
+# Terminals agree on the width of these: the European alphabets, punctuation, boxes, Braille,
+# and then kana, ideographs, Hangul and the full-width forms.
+_AGREED_NARROW = (
+    " -~\xa0-\xac\xae-\u02ff\u0391-\u03a1\u03a3-\u0482\u2010-\u2027\u2500-\u259f\u2800-\u28ff"
+)
+_NOT_NARROW = re.compile(f"[^{_AGREED_NARROW}]")
+_AGREED_WIDE = (
+    ("\u4e00", "\u9fa5"),
+    ("\u3041", "\u3096"),
+    ("\u30a1", "\u30fe"),
+    ("\uac00", "\ud7a3"),
+    ("\u3000", "\u3029"),
+    ("\uff01", "\uff60"),
+)
+_END_LINK = "\x1b]8;;\x1b\\"
+_FEW_BLANKS = 5
+
+
+@lru_cache(maxsize=4096)
+def _disputed_width(cell: str) -> int:
+    """The most cells that a terminal may give this one, or 0 if they all agree."""
+    if not _NOT_NARROW.search(cell):
+        return 0
+    if len(cell) == 1 and any(first <= cell <= last for first, last in _AGREED_WIDE):
+        return 0
+    widest = 0
+    for char in cell:
+        if char >= "\U0001f000" and unicodedata.category(char) in ("So", "Sk", "Cn"):
+            widest += 2
+        else:
+            spacing = char == "\ufe0f" or unicodedata.category(char) in ("Mc", "Cn", "Lo")
+            widest += char_width(char) or spacing
+    return widest
+
+
+@lru_cache(maxsize=4096)
+def _opening(style: str, depth: Depth, base: str) -> str:
+    codes = ";".join(filter(None, (base, look_of(style).sgr(depth))))
+    opening = f"\x1b[0;{codes}m" if codes else "\x1b[m"
+    # The consoles with 16 colours print a link's address instead of hiding it.
+    if (link := link_of(style)) and depth is not Depth.BASIC:
+        return f"{opening}\x1b]8;{link}\x1b\\"
+    return opening
+
+
+class Painter:
+    """Draws one pane for one client. `base` is the SGR parameters of its default colours."""
+
+    def __init__(self, terminal: Terminal, depth: Depth, base: str = "") -> None:
+        self.terminal = terminal
+        self.depth = depth
+        self.base = base
+
+    def paint(self, row: Row, column: int, width: int, start: int = 0) -> bytes:
+        """Draw `width` of the row's cells from `start` on, with the cursor already at `column`."""
+        if width <= 0:
+            return b""
+        text, cells, styles, _ = row
+        if start or len(cells) > width:
+            cells, styles = _clipped(cells, start, start + width), styles[start : start + width]
+            text = "".join(cells)
+        narrow = len(text) == len(cells) and (text.isascii() or not _NOT_NARROW.search(text))
+        runs = style_runs(styles)
+        if runs and not runs[-1][0] and text[-1] == " ":
+            # Unstyled blanks at the end are erased with the rest.
+            count = runs.pop()[1] - (len(text) - len(text.rstrip(" ")))
+            if count > 0:
+                runs.append(("", count))
+        depth, base = self.depth, self.base
+        out = []
+        x = 0
+        style = None
+        for style, count in runs:
+            opening = _opening(style, depth, base)
+            out.append(opening)
+            if narrow:
+                out.append(text[x : x + count])
+            else:
+                out.append(_anchored(cells[x : x + count], column + x, column + width))
+            if opening[-1] != "m":
+                out.append(_END_LINK)
+            x += count
+        if x < width:
+            if style != "":
+                out.append(_opening("", depth, base))
+            out.append(f"\x1b[{width - x}X" if width - x > _FEW_BLANKS else " " * (width - x))
+        return "".join(out).encode()
+
+
+def _clipped(cells: tuple[str, ...], start: int, end: int) -> tuple[str, ...]:
+    shown = cells[start:end]
+    if shown and not shown[0]:
+        shown = (" ", *shown[1:])
+    if end < len(cells) and not cells[end]:
+        shown = (*shown[:-1], " ")
+    return shown
+
+
+def _anchored(cells: Sequence[str], column: int, limit: int) -> str:
+    """The cells' text, with the cursor put right after each one of disputed width."""
+    out = list(cells)
+    for index, widest in enumerate(map(_disputed_width, cells)):
+        if not widest:
+            continue
+        cell, x = cells[index], column + index
+        width = 2 if index + 1 < len(cells) and not cells[index + 1] else 1
+        if x + widest > limit:
+            cell = cell[0] if x + _disputed_width(cell[0]) <= limit else "\ufffd"
+        # Erased first, in case the terminal draws it narrower.
+        erase = "\x1b[2X" if width == 2 else ""
+        move = f"\x1b[{x + width + 1}G" if x + width < limit else ""
+        out[index] = erase + cell + move
+    return "".join(out)

@@ -1,0 +1,86 @@
+"""Bytes to actions on a screen.
+
+`Splitter` holds back whatever a read left unfinished, so `run` sees only whole characters and
+sequences, and needs no state: one regular expression cuts its input up.
+"""
+
+import re
+
+from termdeck.terminal.screen import Screen
+from termdeck.terminal.sequences import (
+    LONGEST_SEQUENCE,
+    LONGEST_STRING,
+    action_of,
+    cached_action_of,
+)
+from termdeck.terminal.style import restyled
+
+# Every control but ESC, CAN and SUB, which break a sequence off.
+_INSIDE = r"\x00-\x17\x19\x1c-\x1f\x7f"
+_TOKEN = re.compile(
+    rf"([\x00-\x1f\x7f](?:(?<=\x1b)[{_INSIDE}]*+(?:"
+    rf"\[[ -?{_INSIDE}]*+[@-~]?"
+    r"|\][^\x07\x18\x1a\x1b]*+[\x07\x18\x1a]?"
+    r"|[PX^_][^\x18\x1a\x1b]*+[\x18\x1a]?"
+    rf"|[ -/{_INSIDE}]*+[0-~]?"
+    r")|(?<=\r)\n|))"
+)
+_OPEN_SEQUENCE = re.compile(rf"\x1b[{_INSIDE}]*+(?:\[[ -?{_INSIDE}]*+|[ -/{_INSIDE}]*+)".encode())
+_OPEN_STRING = re.compile(rf"\x1b([{_INSIDE}]*+)(\][^\x07\x18\x1a]*+|[PX^_][^\x18\x1a]*+)".encode())
+_OPEN_CHARACTER = re.compile(rb"(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\Z")
+_STRING_END = re.compile(rb"[\x07\x18\x1a\x1b]")
+_CONTROLS = bytes((*range(0x1B), *range(0x1C, 0x20), 0x7F))
+_NOT_CONTROLS = bytes(set(range(256)) - set(_CONTROLS))
+_LONGEST_CACHED = 64
+
+
+class Splitter:
+    def __init__(self, pending: bytes = b"") -> None:
+        self.pending = bytearray(pending)
+
+    def whole(self, data: bytes) -> bytes:
+        """What is complete, of the bytes held back and these."""
+        if pending := self.pending:
+            if len(pending) > LONGEST_SEQUENCE and pending[1] in b"]PX^_":
+                if len(pending) > LONGEST_STRING:
+                    pending[2:] = b"!"  # No command starts so: the rest is skipped.
+                if not _STRING_END.search(data):
+                    pending += data
+                    return b""
+            data = bytes(pending) + data
+            pending.clear()
+        start = data.rfind(b"\x1b")
+        if start >= 0:
+            if _OPEN_SEQUENCE.fullmatch(data, start):
+                sequence = data[start:]
+                pending += sequence.translate(None, _CONTROLS)[: LONGEST_SEQUENCE + 1]
+                controls = sequence.translate(None, _NOT_CONTROLS)
+                # They act at once. The ESC before them ends any string that is open.
+                return data[: start + 1] + controls if controls else data[:start]
+            if match := _OPEN_STRING.fullmatch(data, start):
+                pending += b"\x1b" + match[2]
+                return data[: match.end(1) if match[1] else start]
+        if data[-1:] >= b"\x80" and (match := _OPEN_CHARACTER.search(data, max(0, len(data) - 3))):
+            pending += match[0]
+            return data[: match.start()]
+        return data
+
+
+def run(screen: Screen, data: bytes) -> None:
+    parts = _TOKEN.split(data.decode("utf-8", "replace"))
+    draw = screen.draw
+    pairs = iter(parts)
+    for text, token in zip(pairs, pairs, strict=False):
+        if text:
+            draw(text)
+        function, arguments = (
+            cached_action_of(token) if len(token) < _LONGEST_CACHED else action_of(token)
+        )
+        if function is None:
+            screen.pen = restyled(screen.pen, arguments)
+        elif arguments:
+            function(screen, *arguments)
+        else:
+            function(screen)
+    if parts[-1]:
+        draw(parts[-1])

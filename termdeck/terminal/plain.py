@@ -1,0 +1,39 @@
+"""Plain output: text and SGR, which can be measured and skipped without being parsed."""
+
+import re
+
+from termdeck.terminal.reflow import Shape, shape_of, written_length
+from termdeck.terminal.sequences import LONGEST_SEQUENCE
+from termdeck.terminal.style import restyled
+from termdeck.terminal.widths import to_cells
+
+_PARAMETERS = b"[0-;]{0,%d}+" % (LONGEST_SEQUENCE - 3)
+_SGR = re.compile(rb"\x1b\[%sm" % _PARAMETERS)
+_NOT_SGR = re.compile(rb"\x1b(?!\[%sm)" % _PARAMETERS)
+_TEXT = bytes((0x1B, *range(0x20, 0x7F), *range(0x80, 0x100)))
+
+
+def controls_in(data: bytes) -> bytes | None:
+    """The control characters among text and SGR. None if there is any other sequence."""
+    if b"\x1b" in data and _NOT_SGR.search(data):
+        return None
+    return data.translate(None, _TEXT)
+
+
+def pen_after(pen: str, data: bytes) -> str:
+    if b"\x1b" not in data:
+        return pen
+    start = max(0, data.rfind(b"\x1b[0m"))
+    start = max(start, data.rfind(b"\x1b[m", start))
+    for sequence in _SGR.findall(data, start):
+        pen = restyled(pen, sequence[2:-1].decode())
+    return pen
+
+
+def line_shape(line: bytes, trimmed: bool = False) -> Shape:
+    if line.isascii():
+        text = _SGR.sub(b"", line)
+        return len(text.rstrip(b" ") if trimmed else text)
+    # Decoded piece by piece, as the parser does: SGR must not mend a broken character.
+    cells = to_cells("".join([piece.decode("utf-8", "replace") for piece in _SGR.split(line)]))
+    return shape_of(cells, written_length(cells) if trimmed else len(cells))

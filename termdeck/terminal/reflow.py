@@ -1,0 +1,66 @@
+"""Wrap rows again at another width."""
+
+from collections.abc import Iterator, Sequence
+
+from termdeck.terminal.rows import Row, make_row
+from termdeck.terminal.widths import row_spans
+
+# All that a line's height depends on: its length, or with wide characters a byte a cell,
+# zero for their right halves.
+Shape = int | bytes
+
+
+def written_length(cells: Sequence[str]) -> int:
+    """Trailing blanks, coloured or not, never earn a row of their own."""
+    text = "".join(cells)
+    blanks = len(text) - len(text.rstrip(" "))
+    return len(cells) - blanks
+
+
+def shape_of(cells: Sequence[str], length: int) -> Shape:
+    return bytes(map(bool, cells[:length])) if "" in cells else length
+
+
+def height_of(shape: Shape, columns: int) -> int:
+    if isinstance(shape, int):
+        return -(-shape // columns) or 1
+    return 1 if len(shape) <= columns else len(list(row_spans(shape, len(shape), columns)))
+
+
+def line_spans(rows: Sequence[Row]) -> Iterator[tuple[int, int]]:
+    """The rows that make up each line that a program printed."""
+    start = 0
+    for end, row in enumerate(rows, 1):
+        if not row.wrapped or end == len(rows):
+            yield start, end
+            start = end
+
+
+def reflow(
+    rows: Sequence[Row], columns: int, marks: Sequence[tuple[int, int]] = ()
+) -> tuple[list[Row], list[tuple[int, int]]]:
+    """The rows at this width, and where each marked `(x, y)` went."""
+    result: list[Row] = []
+    moved = list(marks)
+    for first, last in line_spans(rows):
+        cells: list[str] = []
+        styles: list[str] = []
+        offsets = {}
+        for y in range(first, last):
+            offsets.update({n: len(cells) + x for n, (x, at) in enumerate(marks) if at == y})
+            cells += rows[y].cells
+            styles += rows[y].styles
+        if last - first == 1 and len(cells) <= columns and not offsets:
+            result.append(rows[first])
+            continue
+        length = max([written_length(cells), *offsets.values()])
+        styles += [""] * (length - len(cells))
+        cells += " " * (length - len(cells))
+        for start, end in row_spans(cells, length, columns):
+            for n, offset in offsets.items():
+                if offset >= start:
+                    moved[n] = min(offset - start, columns), len(result)
+            stop = end if end < length else max(end, start + columns)
+            wrapped = end < length or rows[last - 1].wrapped
+            result.append(make_row(cells[start:stop], styles[start:stop], wrapped))
+    return result, moved

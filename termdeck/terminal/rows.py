@@ -1,0 +1,121 @@
+"""A row of cells: a `Line` while a program writes to it, a `Row` for everyone else.
+
+Neither is padded to the screen's width: past its end, cells are blank.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from termdeck.terminal.style import inverted
+
+
+class Row(NamedTuple):
+    text: str
+    cells: tuple[str, ...]
+    styles: tuple[str, ...]
+    wrapped: bool
+
+
+BLANK = Row("", (), (), False)
+
+
+def make_row(cells: Sequence[str], styles: Iterable[str], wrapped: bool) -> Row:
+    return Row("".join(cells), tuple(cells), tuple(styles), wrapped)
+
+
+def style_runs(styles: Sequence[str]) -> list[tuple[str, int]]:
+    """Each style with the number of cells it lasts for."""
+    if styles and styles[0] is styles[-1] and styles.count(styles[0]) == len(styles):
+        return [(styles[0], len(styles))]
+    return [(style, len(list(run))) for style, run in groupby(styles)]
+
+
+def highlighted(row: Row, start: int, end: int) -> Row:
+    """The row with cells `start` up to `end` in reverse video, whole characters only."""
+    start = max(0, start)
+    if start >= end:
+        return row
+    missing = end - len(row.cells)
+    cells = row.cells + (" ",) * missing
+    styles = list(row.styles + ("",) * missing)
+    if not cells[start]:
+        start -= 1
+    if end < len(cells) and not cells[end]:
+        end += 1
+    styles[start:end] = map(inverted, styles[start:end])
+    return make_row(cells, styles, row.wrapped)
+
+
+class Line:
+    """Whoever changes one sets `row`, its frozen copy, to None."""
+
+    __slots__ = ("cells", "row", "styles", "wrapped")
+
+    def __init__(self, row: Row = BLANK) -> None:
+        self.cells = [*row.cells]
+        self.styles = [*row.styles]
+        self.wrapped = row.wrapped
+        self.row: Row | None = row
+
+    def freeze(self) -> Row:
+        if self.row is None:
+            cells = self.cells
+            self.row = Row("".join(cells), tuple(cells), tuple(self.styles), self.wrapped)
+        return self.row
+
+    def set_wrapped(self, wrapped: bool) -> None:
+        if self.wrapped != wrapped:
+            self.wrapped = wrapped
+            self.row = None
+
+    def part(self, x: int) -> None:
+        """Make `x` a boundary: pad up to it, or blank the wide character that lies across it."""
+        cells = self.cells
+        missing = x - len(cells)
+        if missing > 0:
+            cells += " " * missing
+            self.styles += [""] * missing
+        elif missing and not cells[x]:
+            cells[x - 1] = cells[x] = " "
+        self.row = None
+
+    def write(self, x: int, new: Sequence[str], style: str) -> None:
+        cells = self.cells
+        count = len(new)
+        end = x + count
+        length = len(cells)
+        if x > length or (x < length and not cells[x]):
+            self.part(x)
+        if end < length and not cells[end]:
+            self.part(end)
+        cells[x:end] = new
+        self.styles[x:end] = [style] * count
+        self.row = None
+
+    def cut(self, x: int) -> None:
+        """Drop the cells from `x` on."""
+        cells = self.cells
+        if x < len(cells):
+            if not cells[x]:
+                cells[x - 1] = " "
+            del cells[x:], self.styles[x:]
+            self.row = None
+
+    def erase(self, start: int, end: int, style: str) -> None:
+        if not style and end >= len(self.cells):
+            self.cut(start)
+        elif start < end:
+            self.write(start, " " * (end - start), style)
+
+    def insert(self, x: int, count: int, style: str, columns: int) -> None:
+        self.part(x)
+        self.cells[x:x] = " " * count
+        self.styles[x:x] = [style] * count
+        self.cut(columns)
+
+    def delete(self, x: int, count: int, style: str, columns: int) -> None:
+        self.part(x)
+        self.part(x + count)
+        del self.cells[x : x + count], self.styles[x : x + count]
+        self.erase(columns - count, columns, style)
