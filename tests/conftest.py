@@ -1,7 +1,10 @@
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
 from termdeck.core.paths import Paths
+from tests.harness.product import Product
 
 settings.register_profile(
     "seeded",
@@ -23,3 +26,23 @@ def paths(tmp_path_factory, monkeypatch):
     for name in ("XDG_RUNTIME_DIR", "TERMDECK_SESSION", "NO_COLOR", "TMUX"):
         monkeypatch.delenv(name, raising=False)
     return Paths()
+
+
+@pytest.fixture
+def termdeck(paths, tmp_path, monkeypatch):
+    """The real product, in an empty folder. A fault in its log fails the test."""
+    for name, value in {"SHELL": "/bin/sh", "PS1": "$ ", "TERM": "xterm-256color"}.items():
+        monkeypatch.setenv(name, value)
+    for name in ("ENV", "SSH_AUTH_SOCK"):
+        monkeypatch.delenv(name, raising=False)
+    if "MOCK_MODEL_URL" not in os.environ:
+        # Outside the rig, whose home is a throwaway already, keep off the user's conversations.
+        monkeypatch.setenv("HOME", str(paths.data.parent.parent))
+        for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+            monkeypatch.delenv(name, raising=False)
+    folder = tmp_path / "shop"
+    folder.mkdir()
+    product = Product(paths, folder)
+    yield product
+    product.clean_up()
+    assert "Traceback" not in product.log()

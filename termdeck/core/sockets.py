@@ -5,6 +5,7 @@ import os
 import socket
 import struct
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from termdeck.core.paths import private_folder
 _LONGEST_ADDRESS = 100
 
 
-def try_lock(path: Path) -> int | None:
+def _try_lock(path: Path) -> int | None:
     """Lock `path` until the returned descriptor closes; None when another process holds it."""
     private_folder(path.parent)
     descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
@@ -23,6 +24,23 @@ def try_lock(path: Path) -> int | None:
         os.close(descriptor)
         return None
     return descriptor
+
+
+def is_locked(path: Path) -> bool:
+    """Looking holds the lock for an instant, so whoever takes it for good uses `take_lock`."""
+    descriptor = _try_lock(path)
+    if descriptor is not None:
+        os.close(descriptor)
+    return descriptor is None
+
+
+def take_lock(path: Path) -> bool:
+    """Lock `path` for the life of this process, unless another process keeps it."""
+    for _ in range(10):
+        if _try_lock(path) is not None:
+            return True
+        time.sleep(0.01)
+    return False
 
 
 def listen(path: Path) -> socket.socket:

@@ -4,7 +4,7 @@ import signal
 
 from termdeck.core.daemon import leave_caller
 from termdeck.core.paths import Paths
-from termdeck.core.sockets import listen, try_lock
+from termdeck.core.sockets import listen, take_lock
 from termdeck.keeper.keeper import Keeper
 
 
@@ -12,7 +12,7 @@ def main() -> None:
     leave_caller()
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     paths = Paths()
-    if try_lock(paths.keeper_lock) is not None:
+    if take_lock(paths.keeper_lock):
         Keeper(paths, listen(paths.keeper_socket)).run()
 
 

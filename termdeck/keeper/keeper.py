@@ -137,7 +137,7 @@ class Keeper:
         for program in self._programs.values():
             self._watch_program(program)
 
-    def _event(self, name: str, program: Program, **fields: object) -> None:
+    def _event(self, name: str, program: Program, /, **fields: object) -> None:
         self._send(wire.message(event=name, handle=program.handle, **fields))
 
     def _send(self, data: bytes) -> None:

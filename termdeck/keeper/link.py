@@ -134,8 +134,8 @@ class KeeperLink(asyncio.Protocol):
             raise KeeperError("the keeper is restarting; try again")
         ref = next(self._refs)
         self._write(wire.message(op=op, ref=ref, **fields))
-        answer = self._answers[ref] = asyncio.get_running_loop().create_future()
-        return await answer
+        self._answers[ref] = asyncio.get_running_loop().create_future()
+        return await self._answers[ref]
 
     # --- asyncio.Protocol ---
 

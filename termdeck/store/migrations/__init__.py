@@ -1,5 +1,5 @@
-"""The main database's history. Append to it; a released migration never changes."""
+"""The main database's history: `mNNN_*.py`, in order. A released migration never changes."""
 
-from termdeck.store.migrations import m001_deck, m002_checkpoints
+from termdeck.core.discovery import modules_of
 
-MIGRATIONS = (m001_deck.STATEMENTS, m002_checkpoints.STATEMENTS)
+MIGRATIONS = tuple(module.STATEMENTS for module in modules_of(__name__))

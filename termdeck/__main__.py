@@ -1,0 +1,5 @@
+import sys
+
+from termdeck.cli.entry import main
+
+sys.exit(main())

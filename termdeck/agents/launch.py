@@ -1,0 +1,71 @@
+"""From a profile and the user's choices to a command line."""
+
+import re
+import uuid
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from termdeck.agents.profile import PermissionMode, Profile, Words
+from termdeck.core.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: Sequence[str] = ()
+    """The user's own command, or only further arguments when it begins with a dash."""
+    model: str | None = None
+    permission: str | None = None
+    prompt: str | None = None
+    resume: str | None = None
+    fork: str | None = None
+
+
+@dataclass(frozen=True)
+class Invocation:
+    command: list[str]
+    env: Mapping[str, str]
+    conversation: str | None
+    """Its id, when that is known before the agent starts."""
+
+
+def invocation(profile: Profile, launch: Launch, shell: str) -> Invocation:
+    """Raises UsageError for a choice that this agent does not have."""
+    own = list(launch.command)
+    program = own.pop(0) if own and not own[0].startswith("-") else profile.program or shell
+    mode = _mode(profile, launch.permission)
+    history = profile.start
+    if launch.fork:
+        history = _supported(profile, profile.fork, "fork a conversation")
+    elif launch.resume:
+        history = _supported(profile, profile.resume, "resume a conversation")
+    values = {
+        "new": str(uuid.uuid4()),
+        "conversation": launch.fork or launch.resume or "",
+        "model": launch.model or "",
+        "prompt": launch.prompt or "",
+    }
+    before = [*history, *profile.arguments, *mode.arguments]
+    if launch.model:
+        before += _supported(profile, profile.model, "take a model")
+    after = _supported(profile, profile.prompt, "take a first prompt") if launch.prompt else ()
+    chosen = values["new"] if any("{new}" in word for word in history) else None
+    command = [program, *_filled(before, values), *own, *_filled(after, values)]
+    return Invocation(command, mode.env, chosen or launch.resume)
+
+
+def _mode(profile: Profile, name: str | None) -> PermissionMode:
+    if name is None or name in profile.permissions or name == "default":
+        return profile.permissions.get(name or "default", PermissionMode())
+    modes = ", ".join(dict.fromkeys(["default", *profile.permissions]))
+    raise UsageError(f"{profile.name} has no `{name}` permission mode; it has: {modes}")
+
+
+def _supported(profile: Profile, words: Words, ability: str) -> Words:
+    if not words:
+        raise UsageError(f"{profile.name} cannot {ability}; choose another agent with --agent")
+    return words
+
+
+def _filled(words: Sequence[str], values: Mapping[str, str]) -> list[str]:
+    # One pass, so that braces in the user's own text stay as they are.
+    return [re.sub(r"\{(\w+)\}", lambda m: values.get(m[1], m[0]), word) for word in words]

@@ -1,0 +1,138 @@
+"""The client. It lends its terminal to the server, and takes it back however things end.
+
+The server gets the terminal's descriptor and talks to it directly. Where the terminal cannot be
+opened again (after `su`, say), the client relays the bytes instead.
+"""
+
+import os
+import select
+import signal
+import socket
+import sys
+import termios
+import tty
+
+from termdeck.core import wire
+from termdeck.core.control import failure, reach_server, request
+from termdeck.core.errors import TermdeckError
+from termdeck.core.leave import LEAVE
+from termdeck.core.paths import Paths
+
+_ENDING_SIGNALS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
+_FAREWELLS = {
+    "detach": "detached; everything keeps running, and `termdeck` brings it back",
+    "stop": "the server has stopped",
+}
+
+
+def attach(paths: Paths, read_only: bool) -> int:
+    if not (os.isatty(0) and os.isatty(1)):
+        raise TermdeckError("the deck needs a terminal; from a script, see `termdeck --help`")
+    while True:
+        with reach_server(paths, start=True) as connection:
+            end = _lend_terminal(connection, read_only)
+        if end.get("restarting") or end.get("end") == "restart":
+            # The server may be a newer termdeck by now, and so must the client be.
+            os.execv(sys.executable, [sys.executable, "-P", "-m", "termdeck", *sys.argv[1:]])
+        if "error" in end:
+            raise failure(end)
+        if end.get("end") == "suspend":
+            os.kill(os.getpid(), signal.SIGTSTP)
+        elif "end" in end:
+            if farewell := _FAREWELLS.get(str(end["end"])):
+                print(f"[{farewell}]")
+            return 0 if farewell else 1
+        else:
+            raise TermdeckError("the server died; your programs keep running; run `termdeck` again")
+
+
+def _lend_terminal(connection: socket.socket, read_only: bool) -> dict[str, object]:
+    """Returns the server's last message, which is empty if it died."""
+    saved = termios.tcgetattr(0)
+    signals, signal_writer = os.pipe()
+    os.set_blocking(signal_writer, False)
+    watched = (signal.SIGWINCH, signal.SIGTSTP, *_ENDING_SIGNALS)
+    handlers = {number: signal.signal(number, lambda *_: None) for number in watched}
+    signal.set_wakeup_fd(signal_writer)
+    end: dict[str, object] = {}
+    try:
+        tty.setraw(0, termios.TCSANOW)
+        relay = _introduce(connection, read_only, saved)
+        end = _converse(connection, signals, relay)
+    except ConnectionError:
+        pass
+    finally:
+        signal.set_wakeup_fd(-1)
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        os.close(signals)
+        os.close(signal_writer)
+        try:
+            if "error" not in end:
+                _write(LEAVE)
+            termios.tcsetattr(0, termios.TCSAFLUSH, saved)
+        except (OSError, termios.error):
+            end = {"end": "hang-up"}
+    return end
+
+
+def _introduce(connection: socket.socket, read_only: bool, saved: list[object]) -> bool:
+    """Send the request, with the terminal if it can be. Returns whether to relay instead."""
+    try:
+        # A descriptor of its own: O_NONBLOCK on the inherited one would change the user's shell.
+        lent = [os.open(os.ttyname(0), os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)]
+    except OSError:
+        lent = []
+    data = request(attach={"read_only": read_only, "size": _size(), "modes": saved[:4]})
+    sent = socket.send_fds(connection, [data], lent) if lent else 0
+    connection.sendall(data[sent:])
+    for descriptor in lent:
+        os.close(descriptor)
+    return not lent
+
+
+def _converse(connection: socket.socket, signals: int, relay: bool) -> dict[str, object]:
+    frames = wire.FrameReader()
+    sources = [connection.fileno(), signals, *([0] if relay else [])]
+    leaving: dict[str, object] = {}
+    while ready := select.select(sources, [], [], 2 if leaving else None)[0]:
+        if signals in ready:
+            for number in os.read(signals, 64):
+                if number == signal.SIGWINCH:
+                    connection.sendall(wire.message(size=_size()))
+                else:
+                    leaving = {"end": "suspend" if number == signal.SIGTSTP else "signal"}
+                    connection.sendall(wire.message(**leaving))
+        if 0 in ready:
+            if not (typed := _read()):
+                return {"end": "hang-up"}
+            connection.sendall(wire.frame(wire.BYTES, typed))
+        if connection.fileno() in ready:
+            if not (data := connection.recv(1 << 16)):
+                break
+            for kind, payload in frames.feed(data):
+                if kind == wire.MESSAGE:
+                    return wire.read_message(payload)
+                _write(payload)
+    return leaving
+
+
+def _size() -> tuple[int, int]:
+    try:
+        columns, lines = os.get_terminal_size(0)
+    except OSError:
+        columns = lines = 0
+    return columns or 80, lines or 24
+
+
+def _read() -> bytes:
+    try:
+        return os.read(0, 1 << 16)
+    except OSError:
+        return b""
+
+
+def _write(data: bytes) -> None:
+    while data:
+        select.select([], [1], [])
+        data = data[os.write(1, data) :]

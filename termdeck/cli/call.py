@@ -1,0 +1,60 @@
+"""Run a parsed command, in the server or in this process, and show what comes of it."""
+
+import importlib
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from termdeck.cli.printing import print_json, print_result
+from termdeck.commands.declaration import Command
+from termdeck.commands.registry import Registry
+from termdeck.core.control import call_server, reach_server, working_folder
+from termdeck.core.paths import Paths
+
+
+class Call:
+    """A front is `fronts/MODULE.py:FUNCTION(call)`. It may return the exit status."""
+
+    def __init__(
+        self, registry: Registry, command: Command, arguments: dict[str, Any], json: bool
+    ) -> None:
+        self.registry, self.command, self.arguments, self.json = registry, command, arguments, json
+        self.paths = Paths()
+
+    def present(self) -> int:
+        if not self.json and (front := self._front()):
+            return front(self) or 0
+        self.show(self.result())
+        return 0
+
+    def show(self, result: object) -> None:
+        if self.json:
+            print_json(result)
+        else:
+            print_result(result, self.command.columns)
+
+    def result(self) -> Any:
+        return self.run(self.command.name, self.arguments)
+
+    def run(
+        self,
+        name: str,
+        arguments: Mapping[str, object],
+        on_item: Callable[[Any], None] = print_result,
+    ) -> Any:
+        command = self.registry[name]
+        if command.needs != "nothing":
+            connection = reach_server(self.paths, start=command.needs == "server")
+            return call_server(connection, name, arguments, on_item)
+        from termdeck.commands.context import Context
+        from termdeck.commands.dispatch import prepared
+
+        context = Context(self.paths, working_folder(), os.environ, progress=on_item)
+        return prepared(command, context, arguments)()
+
+    def _front(self) -> Callable[["Call"], int | None] | None:
+        if not Path(__file__).with_name("fronts").joinpath(f"{self.command.module}.py").exists():
+            return None
+        module = importlib.import_module(f"termdeck.cli.fronts.{self.command.module}")
+        return getattr(module, self.command.function, None)

@@ -1,0 +1,52 @@
+"""The `termdeck` command. Attaching must be instant, so it goes round the argument parser."""
+
+import os
+import sys
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import Paths, private_folder
+
+_ATTACH = {(): False, ("attach",): False, ("attach", "--read-only"): True}
+
+
+def main() -> int:
+    words = tuple(sys.argv[1:])
+    try:
+        if words in _ATTACH:
+            from termdeck.cli.attach import attach
+
+            return attach(Paths(), read_only=_ATTACH[words])
+        from termdeck.cli.parser import run
+
+        status = run(words)
+        sys.stdout.flush()
+    except TermdeckError as error:
+        return _fail(str(error), error.exit_code)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python complains as it exits.
+        return 0
+    except Exception as error:
+        return _fail(_logged(error), 1)
+    return status
+
+
+def _fail(reason: str, status: int) -> int:
+    from termdeck.core.text import one_line
+
+    print(f"termdeck: {one_line(reason, 2000)}", file=sys.stderr)
+    return status
+
+
+def _logged(error: Exception) -> str:
+    import traceback
+
+    if isinstance(error, OSError) and error.filename:
+        return f"cannot use {error.filename}: {error.strerror}"
+    try:
+        path = private_folder(Paths().state) / "client.log"
+        path.write_text(traceback.format_exc(), errors="replace")
+    except OSError:
+        return f"internal error: {error!r}"
+    return f"internal error ({type(error).__name__}); the details are in {path}"

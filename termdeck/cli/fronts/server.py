@@ -1,0 +1,59 @@
+import os
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from termdeck import __version__
+from termdeck.cli import attach as attaching
+from termdeck.cli.call import Call
+from termdeck.core.control import NoServer, reach_server
+from termdeck.core.daemon import python_module
+from termdeck.core.errors import TermdeckError
+from termdeck.core.sockets import is_locked
+
+_STOP_SECONDS = 30
+
+
+def attach(call: Call) -> int:
+    return attaching.attach(call.paths, call.arguments["read_only"])
+
+
+def server_start(call: Call) -> None:
+    if call.arguments["foreground"]:
+        os.execv(sys.executable, python_module("termdeck.server"))
+    with suppress(NoServer):
+        pid = call.run("server status", {})["pid"]
+        raise TermdeckError(f"a server is already running (pid {pid}); `termdeck` attaches to it")
+    reach_server(call.paths, start=True).close()
+
+
+def server_stop(call: Call) -> None:
+    kill = call.arguments["kill"]
+    if kill and is_locked(call.paths.keeper_lock):
+        # Only a server can end the programs and record that it did.
+        reach_server(call.paths, start=True).close()
+    with suppress(NoServer):
+        call.result()
+        _await_release(call.paths.server_lock)
+        if kill:
+            _await_release(call.paths.keeper_lock)
+
+
+def server_restart(call: Call) -> None:
+    with suppress(NoServer):
+        if call.run("server status", {})["version"] == __version__:
+            call.result()
+        else:
+            # Restarting itself, a server from another installation would stay what it is.
+            call.run("server stop", {})
+            _await_release(call.paths.server_lock)
+    reach_server(call.paths, start=True).close()
+
+
+def _await_release(lock: Path) -> None:
+    deadline = time.monotonic() + _STOP_SECONDS
+    while is_locked(lock):
+        if time.monotonic() > deadline:
+            raise TermdeckError(f"termdeck has not stopped after {_STOP_SECONDS} s; {lock} is held")
+        time.sleep(0.005)

@@ -1,0 +1,111 @@
+"""Build the command line from the declarations. Only the command that is asked for is built."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import click
+
+from termdeck import __version__
+from termdeck.cli.call import Call
+from termdeck.commands.declaration import Command, Param
+from termdeck.commands.registry import Registry
+from termdeck.core.control import working_folder
+from termdeck.core.errors import UsageError
+from termdeck.core.text import nearest
+
+_TYPES: dict[str, Any] = {"int": int, "float": float}
+_ABOUT = """A terminal multiplexer for people who run many coding agents at once.
+
+With no command, it opens the deck."""
+
+
+class _Group(click.Group):
+    def __init__(self, registry: Registry, word: str = "", **settings: Any) -> None:
+        super().__init__(word or "termdeck", help=registry.groups.get(word, _ABOUT), **settings)
+        self._registry, self._prefix = registry, f"{word} " if word else ""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        names = (name for name, one in self._registry.commands.items() if not one.hidden)
+        inside = (name[len(self._prefix) :] for name in names if name.startswith(self._prefix))
+        return sorted({name.split()[0] for name in inside})
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = self._prefix + cmd_name
+        if name in self._registry.groups:
+            return _Group(self._registry, name)
+        if name in self._registry.commands:
+            return _command(self._registry, self._registry.commands[name])
+        if ctx.resilient_parsing or cmd_name.startswith("-"):
+            return None
+        closest = nearest(cmd_name, self.list_commands(ctx))
+        raise UsageError(f"unknown command `{name}`; did you mean `{self._prefix}{closest}`?")
+
+
+def _parameter(param: Param) -> click.Parameter:
+    kind = _TYPES.get(param.kind, str)
+    if param.choices:
+        kind = click.Choice(param.choices, case_sensitive=False)
+    if param.positional:
+        count = -1 if param.many else 1
+        return click.Argument([param.name], param.required, type=kind, nargs=count)
+    spelled = ["--" + param.name.replace("_", "-")]
+    if param.kind == "flag":
+        return click.Option(spelled, is_flag=True, help=param.help)
+    choices = f" One of: {', '.join(param.choices)}." if param.choices else ""
+    return click.Option(
+        spelled,
+        type=kind,
+        metavar=param.metavar,
+        required=param.required,
+        multiple=param.many,
+        help=param.help + choices + (" It may be repeated." if param.many else ""),
+    )
+
+
+def _command(registry: Registry, command: Command) -> click.Command:
+    params = [_parameter(param) for param in command.params]
+    if command.json:
+        params.append(click.Option(["--json"], is_flag=True, help="Print JSON."))
+    described = [
+        f"{param.name.upper()}: {param.help}" for param in command.params if param.positional
+    ]
+    return click.Command(
+        command.name.split()[-1],
+        callback=partial(_invoke, registry, command),
+        params=params,
+        help="\n\n".join([command.help, *described]),
+        short_help=command.help,
+    )
+
+
+def _invoke(registry: Registry, command: Command, /, json: bool = False, **arguments: Any) -> int:
+    for param in command.params:
+        if param.kind == "path" and (value := arguments[param.name]):
+            arguments[param.name] = [*map(_absolute, value)] if param.many else _absolute(value)
+    return Call(registry, command, arguments, json).present()
+
+
+def _absolute(path: str) -> str:
+    return os.path.join(working_folder(), os.path.expanduser(path))
+
+
+def root() -> click.Command:
+    group = _Group(Registry(), context_settings={"help_option_names": ["-h", "--help"]})
+    return click.version_option(__version__, "-V", "--version", message="termdeck %(version)s")(
+        group
+    )
+
+
+def run(words: Sequence[str]) -> int:
+    try:
+        return int(root().main(list(words), "termdeck", standalone_mode=False) or 0)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        return 2
+    except click.UsageError as error:
+        where = error.ctx.command_path if error.ctx else "termdeck"
+        raise UsageError(f"{error.format_message().rstrip('.')}; see `{where} --help`") from error
+    except click.Abort:
+        raise KeyboardInterrupt from None

@@ -1,0 +1,53 @@
+"""Who is calling a command, and what it may reach."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import Paths
+
+if TYPE_CHECKING:
+    from termdeck.config.settings import Settings
+    from termdeck.deck.deck import Deck
+    from termdeck.deck.tabs import Viewpoint
+
+
+@dataclass
+class Context:
+    paths: Paths
+    cwd: str
+    env: Mapping[str, str]
+    live: Deck | None = None
+    """None outside the server."""
+    client: Viewpoint | None = None
+    """The focus of the attached client that calls; None for the command line."""
+    read_only: bool = False
+    progress: Callable[[object], None] = field(default=lambda _: None)
+    """Hands the caller one item of a stream, before the result. In the server: on the loop only."""
+
+    @property
+    def deck(self) -> Deck:
+        if self.live is None:
+            raise TermdeckError("this needs the server; run `termdeck server start`")
+        return self.live
+
+    @property
+    def viewpoint(self) -> Viewpoint:
+        return self.client or self.deck.tabs.viewpoint
+
+    @property
+    def pane(self) -> str | None:
+        """The id of the session that the command was typed in."""
+        return None if self.client else self.env.get("TERMDECK_SESSION")
+
+    @cached_property
+    def settings(self) -> Settings:
+        if self.live:
+            return self.live.settings
+        from termdeck.config.settings import load_settings
+
+        return load_settings(self.paths)

@@ -1,0 +1,75 @@
+"""How a command and its arguments are described."""
+
+from typing import Literal, NamedTuple
+
+Kind = Literal["text", "path", "int", "float", "flag"]
+Needs = Literal["server", "running-server", "nothing", "terminal"]
+"""`server` starts one, and `running-server` fails without. A command that needs `nothing` runs in
+the caller's process; one that needs a `terminal` has a front in `cli/` and no handler."""
+
+
+class Param(NamedTuple):
+    name: str
+    """The handler's keyword. As an option it is spelled `--name`, with dashes."""
+    help: str
+    kind: Kind = "text"
+    """The command line makes a `path` absolute."""
+    positional: bool = False
+    required: bool = False
+    many: bool = False
+    choices: tuple[str, ...] = ()
+    metavar: str = ""
+
+
+class Command(NamedTuple):
+    name: str
+    """One word, or a group's word and its own: `transcript show`."""
+    help: str
+    params: tuple[Param, ...] = ()
+    needs: Needs = "server"
+    json: bool = False
+    """It takes `--json`."""
+    columns: tuple[str, ...] = ()
+    """The fields to print when its result is a list of objects."""
+    changes: bool = True
+    """A read-only client may not run it."""
+    hidden: bool = False
+    """It serves termdeck's own parts, and is left out of the help."""
+    module: str = ""
+    """Its module's name in `declared/`, `handlers/` and `cli/fronts/`; the registry fills it in."""
+
+    @property
+    def function(self) -> str:
+        return self.name.replace(" ", "_").replace("-", "_")
+
+
+def argument(
+    name: str,
+    help: str,
+    kind: Kind = "text",
+    *,
+    required: bool = True,
+    many: bool = False,
+    choices: tuple[str, ...] = (),
+) -> Param:
+    return Param(name, help, kind, True, required, many, choices)
+
+
+def option(
+    name: str,
+    metavar: str,
+    help: str,
+    kind: Kind = "text",
+    *,
+    required: bool = False,
+    many: bool = False,
+    choices: tuple[str, ...] = (),
+) -> Param:
+    return Param(name, help, kind, False, required, many, choices, metavar)
+
+
+def flag(name: str, help: str) -> Param:
+    return Param(name, help, "flag")
+
+
+SESSION = argument("session", "An id, a unique start of one, or a name.")

@@ -1,0 +1,1 @@
+"""Each module lists `COMMANDS`. None imports a handler, so the command line starts fast."""

@@ -1,0 +1,62 @@
+from termdeck.commands.declaration import SESSION, Command, argument, flag, option
+
+STATES = ("starting", "working", "blocked", "idle", "error", "unknown", "exited")
+PERMISSIONS = ("default", "ask", "edits", "read-only", "full")
+
+COMMANDS = (
+    Command(
+        "new",
+        "Start a session in your folder and environment, and print its id.",
+        (
+            option("name", "N", "A name for it."),
+            option("cwd", "D", "The folder to start in.", "path"),
+            option("agent", "A", "claude, codex, opencode, shell, or one from the config."),
+            option("model", "M", "The agent's model."),
+            option("prompt", "T", "The agent's first prompt."),
+            option("permission", "MODE", "What the agent may do unasked.", choices=PERMISSIONS),
+            option("size", "COLSxROWS", "Its size until a client shows it."),
+            option("split", "SIDE", "Split the focused pane.", choices=("right", "down")),
+            flag("tab", "Open it in a new tab."),
+            flag("no_focus", "Leave the focus where it is."),
+            argument("command", "A command to run, after `--`.", required=False, many=True),
+        ),
+    ),
+    Command(
+        "ls",
+        "List sessions.",
+        (flag("all", "Add the closed ones."),),
+        json=True,
+        columns=("id", "name", "agent", "state", "pid", "cwd"),
+        changes=False,
+    ),
+    Command("rename", "Name a session.", (SESSION, argument("name", "Its new name."))),
+    Command("kill", "End a session's program; its pane stays.", (SESSION,)),
+    Command("close", "End a session's program and remove its pane.", (SESSION,)),
+    Command(
+        "send",
+        "Type into a session: the text, then the keys, then Enter.",
+        (
+            SESSION,
+            argument("text", "What to type.", required=False),
+            flag("enter", "Press Enter."),
+            option("key", "KEY", "Press a key, such as `ctrl+c` or `up`.", many=True),
+        ),
+    ),
+    Command(
+        "capture",
+        "Print a session's screen.",
+        (SESSION, flag("scrollback", "Begin with the lines that have scrolled off.")),
+        json=True,
+        changes=False,
+    ),
+    Command(
+        "wait",
+        "Wait until a session is in one of these states, and print which.",
+        (
+            SESSION,
+            option("state", "STATE", "A state.", required=True, many=True, choices=STATES),
+            option("timeout", "SECONDS", "Give up after this long, with exit 124.", "float"),
+        ),
+        changes=False,
+    ),
+)

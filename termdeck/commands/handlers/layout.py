@@ -1,0 +1,133 @@
+import asyncio
+from collections.abc import Sequence
+from typing import Literal, TypeVar
+
+from termdeck.commands.context import Context
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.text import one_line
+from termdeck.deck import ending, layout
+from termdeck.deck.layout import Arrangement, Direction
+from termdeck.deck.placement import UNSEEN_AREA
+from termdeck.deck.sessions import NAME_LIMIT
+from termdeck.deck.tabs import Tab
+
+T = TypeVar("T")
+_STEPS = {"next": 1, "previous": -1}
+
+
+def _pane(context: Context, session: str | None = None) -> tuple[str, Tab]:
+    deck = context.deck
+    pane = deck.sessions.find(session).id if session else deck.tabs.focused(context.viewpoint)
+    tab = deck.tabs.holding(pane)
+    if pane is None or tab is None:
+        raise TermdeckError("there is no pane; start a session first")
+    return pane, tab
+
+
+def _tab(context: Context, number: int | None) -> Tab:
+    return _pane(context)[1] if number is None else context.deck.tabs.numbered(number)
+
+
+def _beside(items: Sequence[T], item: T, which: str) -> T:
+    return items[(items.index(item) + _STEPS[which]) % len(items)]
+
+
+async def focus(context: Context, session: str) -> None:
+    context.deck.tabs.focus(context.viewpoint, context.deck.sessions.find(session).id)
+
+
+async def pane_focus(
+    context: Context, which: Direction | Literal["next", "previous", "last"]
+) -> None:
+    tabs, viewpoint = context.deck.tabs, context.viewpoint
+    pane, tab = _pane(context)
+    if which == "next" or which == "previous":
+        candidates = [_beside(tab.panes, pane, which)]
+    elif which == "last":
+        candidates = [other for other in tab.panes if other != pane]
+    else:
+        rects = layout.tile(tab.root, viewpoint.area or UNSEEN_AREA)
+        candidates = layout.neighbours(rects, pane, which)
+    tabs.focus(viewpoint, tabs.latest(viewpoint, candidates))
+
+
+async def pane_zoom(context: Context) -> None:
+    pane, viewpoint = _pane(context)[0], context.viewpoint
+    viewpoint.zoomed = None if viewpoint.zoomed == pane else pane
+    context.deck.tabs.changed()
+
+
+async def pane_resize(
+    context: Context, direction: Direction, cells: int | None, session: str | None
+) -> None:
+    pane, tab = _pane(context, session)
+    area = context.viewpoint.area or UNSEEN_AREA
+    tab.root = layout.resize(tab.root, area, pane, direction, 2 if cells is None else cells)
+    context.viewpoint.zoomed = None
+    context.deck.tabs.changed()
+
+
+async def pane_swap(context: Context, other: str, session: str | None) -> None:
+    pane, tab = _pane(context, session)
+    partner = _beside(tab.panes, pane, other) if other in _STEPS else _pane(context, other)[0]
+    context.deck.tabs.swap(pane, partner)
+
+
+async def pane_move(context: Context, tab: int | None, session: str | None) -> None:
+    tabs, viewpoint = context.deck.tabs, context.viewpoint
+    pane, source = _pane(context, session)
+    target = None if tab is None else tabs.numbered(tab)
+    if target is source or (target is None and source.root == pane):
+        return
+    had_focus = tabs.focused(viewpoint) == pane
+    tabs.remove(pane)
+    if target is None:
+        tabs.add(pane)
+    else:
+        rects = layout.tile(target.root, viewpoint.area or UNSEEN_AREA)
+        tabs.add(pane, layout.roomiest_split(rects) or (target.panes[-1], "down"))
+    if had_focus:
+        tabs.focus(viewpoint, pane)
+
+
+async def tab_list(context: Context) -> list[dict[str, object]]:
+    tabs = context.deck.tabs
+    current = tabs.current(context.viewpoint)
+    return [
+        {"number": number, "name": tab.name, "sessions": tab.panes, "current": tab is current}
+        for number, tab in enumerate(tabs, 1)
+    ]
+
+
+async def tab_focus(context: Context, which: str) -> None:
+    tabs, viewpoint = context.deck.tabs, context.viewpoint
+    current = _pane(context)[1]
+    if which in _STEPS:
+        candidates = _beside(list(tabs), current, which).panes
+    elif which == "last":
+        candidates = [pane for tab in tabs if tab is not current for pane in tab.panes]
+    elif which.isdecimal():
+        candidates = tabs.numbered(int(which[:9])).panes
+    else:
+        raise UsageError("give a tab's number, `next`, `previous` or `last`")
+    tabs.focus(viewpoint, tabs.latest(viewpoint, candidates))
+
+
+async def tab_rename(context: Context, name: str, tab: int | None) -> None:
+    _tab(context, tab).name = one_line(name, NAME_LIMIT)
+    context.deck.tabs.changed()
+
+
+async def tab_even(context: Context, how: Arrangement | None, tab: int | None) -> None:
+    found = _tab(context, tab)
+    ways: tuple[Arrangement, ...] = (how,) if how else ("grid", "columns", "rows")
+    roots = list(dict.fromkeys(layout.arrange(found.panes, way) for way in ways))
+    found.root = _beside(roots, found.root, "next") if found.root in roots else roots[0]
+    context.viewpoint.zoomed = None
+    context.deck.tabs.changed()
+
+
+async def tab_close(context: Context, tab: int | None) -> None:
+    deck = context.deck
+    sessions = [deck.sessions.open[pane] for pane in _tab(context, tab).panes]
+    await asyncio.shield(asyncio.gather(*(ending.close(deck, session) for session in sessions)))

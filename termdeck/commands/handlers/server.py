@@ -1,0 +1,38 @@
+import asyncio
+import os
+
+from termdeck import __version__
+from termdeck.commands.context import Context
+from termdeck.deck import ending
+from termdeck.deck.reload import reload_settings
+from termdeck.deck.stopping import StopAsked
+
+
+async def server_status(context: Context) -> dict[str, object]:
+    deck = context.deck
+    return {
+        "pid": os.getpid(),
+        "keeper_pid": deck.keeper.pid,
+        "version": __version__,
+        "sessions": len(deck.sessions.open),
+        "clients": len(deck.tabs.attached),
+        "log": str(deck.paths.server_log),
+    }
+
+
+async def server_restart(context: Context) -> None:
+    context.deck.events.emit(StopAsked(restart=True))
+
+
+async def server_stop(context: Context, kill: bool) -> None:
+    async def stop() -> None:
+        if kill:
+            await ending.kill(context.deck, list(context.deck.sessions))
+        context.deck.events.emit(StopAsked(with_keeper=kill))
+
+    # Shielded: typed in a pane, this ends its own caller.
+    await asyncio.shield(stop())
+
+
+async def server_reload(context: Context) -> None:
+    await reload_settings(context.deck)

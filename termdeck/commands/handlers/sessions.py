@@ -1,0 +1,165 @@
+import asyncio
+import os
+import re
+from typing import Literal
+
+from termdeck.agents.launch import Launch
+from termdeck.commands.context import Context
+from termdeck.core.errors import TermdeckError, TimedOut, UsageError
+from termdeck.core.keys import normalise_key
+from termdeck.core.session import SessionRecord, State
+from termdeck.deck import ending
+from termdeck.deck.deck import Deck
+from termdeck.deck.launcher import NewSession, create_session, start_program
+from termdeck.deck.placement import Placement, place, size_for_pane
+from termdeck.deck.replay import blank_session, replay
+from termdeck.deck.session import StateChanged
+from termdeck.terminal.keyboard import encode_input, key_named
+
+SIZE_LIMIT = 1000
+_LINES_A_TURN = 200
+
+
+async def new(
+    context: Context,
+    name: str | None,
+    cwd: str | None,
+    agent: str | None,
+    model: str | None,
+    prompt: str | None,
+    permission: str | None,
+    size: str | None,
+    split: Literal["right", "down"] | None,
+    tab: bool,
+    no_focus: bool,
+    command: list[str],
+) -> str:
+    if split and tab:
+        raise UsageError("give --split or --tab, not both")
+    deck, viewpoint = context.deck, context.viewpoint
+    wanted_size = _size(size) if size else None
+    folder = os.path.normpath(os.path.join(context.cwd, os.path.expanduser(cwd or ".")))
+    launch = Launch(command, model, permission, prompt)
+    session = create_session(deck, NewSession(folder, context.env, agent, name, launch))
+    focus = not no_focus and context.pane not in deck.sessions.open
+    place(deck, session, viewpoint, Placement(split, tab, context.pane, focus))
+    if wanted_size:
+        deck.sessions.resize(session, *wanted_size)
+    else:
+        size_for_pane(deck, session, viewpoint)
+    await start_program(deck, session, launch, context.env)
+    if session.record.failure:
+        context.progress(session.id)
+        raise TermdeckError(session.record.failure)
+    return session.id
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text)
+    if not match or not all(1 <= int(number) <= SIZE_LIMIT for number in match.groups()):
+        raise UsageError(f"--size takes COLSxROWS, such as 120x40, each from 1 to {SIZE_LIMIT}")
+    return int(match[1]), int(match[2])
+
+
+async def ls(context: Context, all: bool) -> list[dict[str, object]]:
+    records = context.deck.sessions.records.values()
+    return [describe(context.deck, record) for record in records if all or not record.closed]
+
+
+def describe(deck: Deck, record: SessionRecord) -> dict[str, object]:
+    session = deck.sessions.open.get(record.id)
+    tab = deck.tabs.holding(record.id)
+    return {
+        "id": record.id,
+        "name": record.name,
+        "title": session.title if session else "",
+        "agent": session.profile.name if session else record.agent,
+        "state": session.state if session else State.EXITED,
+        "unseen": bool(session and session.unseen),
+        "pid": session.program.pid if session and session.program else None,
+        "cwd": record.cwd,
+        "conversation": record.conversation,
+        "exit_code": record.exit_code,
+        "end_reason": record.end_reason,
+        "failure": record.failure or None,
+        "closed": record.closed,
+        "tab": deck.tabs.number(tab) if tab else None,
+        "focused": deck.tabs.focused(deck.tabs.viewpoint) == record.id,
+        "size": [record.columns, record.lines],
+        "created_at": record.created_at,
+    }
+
+
+async def rename(context: Context, session: str, name: str) -> None:
+    sessions = context.deck.sessions
+    record = sessions.record(session)
+    record.name, record.named = sessions.checked_name(name, record), True
+    sessions.save(record)
+
+
+async def kill(context: Context, session: str) -> None:
+    # Shielded: a command typed in the session itself loses its caller halfway.
+    await asyncio.shield(ending.kill(context.deck, [context.deck.sessions.find(session)]))
+
+
+async def close(context: Context, session: str) -> None:
+    deck = context.deck
+    if found := deck.sessions.open.get(deck.sessions.record(session).id):
+        await asyncio.shield(ending.close(deck, found))
+
+
+async def send(
+    context: Context, session: str, text: str | None, enter: bool, key: list[str]
+) -> None:
+    if text is None and not enter and not key:
+        raise UsageError("nothing to send; give some text, --key or --enter")
+    try:
+        keys = [key_named(normalise_key(name)) for name in key + ["enter"] * enter]
+    except TermdeckError as error:
+        raise UsageError(str(error)) from error
+    found = context.deck.sessions.running(session)
+    await found.restored.wait()
+    pressed = b"".join(encode_input(one, found.terminal.screen) for one in keys)
+    context.deck.sessions.type(found, (text or "").encode(errors="surrogateescape") + pressed)
+
+
+async def capture(context: Context, session: str, scrollback: bool) -> dict[str, object]:
+    deck = context.deck
+    record = deck.sessions.record(session)
+    found = deck.sessions.open.get(record.id)
+    if found is None:
+        found = blank_session(deck, record)
+        await replay(deck, found)
+    await found.restored.wait()
+    terminal = found.terminal
+    rows, cursor = terminal.text_rows(), terminal.screen.cursor
+    if record.failure and not any(rows):
+        rows[0] = record.failure
+    result = {"rows": rows, "cursor": [min(cursor.x, terminal.screen.columns - 1), cursor.y]}
+    if scrollback:
+        above = []
+        for number in range(terminal.first_line, terminal.top_line):
+            above.append(terminal.text(terminal.line(number)))
+            if number % _LINES_A_TURN == 0:
+                await asyncio.sleep(0)
+        return {**result, "rows": above + rows, "scrollback_lines": len(above)}
+    return dict(result)
+
+
+async def wait(context: Context, session: str, state: list[str], timeout: float | None) -> str:
+    deck = context.deck
+    record = deck.sessions.record(session)
+    found = deck.sessions.open.get(record.id)
+    passed = [found.state if found else State.EXITED]
+    # Every change is noted, so that a state held for an instant still counts.
+    stop = deck.events.listen(StateChanged, lambda _: passed.append(found.state) if found else None)
+    try:
+        async with asyncio.timeout(timeout):
+            await deck.events.until(lambda: {*state, State.EXITED} & {*passed}, StateChanged)
+    except TimeoutError:
+        raise TimedOut(f"{record.name} is still {passed[-1]} after {timeout:g} s") from None
+    finally:
+        stop()
+    if reached := next((one for one in passed if one in state), None):
+        return reached
+    raise TermdeckError(f"{record.name} exited without being {' or '.join(state)}")

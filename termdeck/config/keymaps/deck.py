@@ -1,0 +1,99 @@
+from termdeck.config.keymap import Mode, bind
+
+_DIRECTIONS = ("left", "right", "up", "down")
+
+DECK = Mode(
+    "deck",
+    "After the prefix",
+    (
+        bind("help", "?", "Show every key", "help"),
+        bind("new-session", "N", "Start an agent", "new agent"),
+        bind("palette", ":", "Find any command or session", "palette"),
+        bind("sidebar", "s", "Go to the sidebar", "sidebar"),
+        bind("toggle-sidebar", "b", "Show or hide the sidebar"),
+        bind("split-right", "% |", "Split: a shell to the right", "split right"),
+        bind("split-down", '" -', "Split: a shell below", "split down"),
+        bind("new-tab", "c", "Open a shell in a new tab", "tab"),
+        bind("close", "x", "Close this pane", "close"),
+        bind("zoom", "z", "Zoom this pane, or unzoom", "zoom"),
+        bind("scrollback", "[ pageup", "Scroll back, search and copy", "scroll"),
+        bind("paste", "]", "Paste what was copied last"),
+        bind("detach", "d", "Detach; everything keeps running", "detach"),
+        bind("suspend", "ctrl+z", "Suspend this client"),
+        *(bind(f"focus-{way}", way, f"Focus the next pane {way}") for way in _DIRECTIONS),
+        bind("next-pane", "o", "Focus the next pane"),
+        bind("last-pane", ";", "Focus the pane used last"),
+        bind("pane-numbers", "q", "Number the panes; a digit then picks one"),
+        *(
+            bind(f"resize-{way}", f"ctrl+{way} alt+{way} {key}", f"Move the pane's edge {way}")
+            for way, key in zip(_DIRECTIONS, "HLKJ", strict=True)
+        ),
+        bind("swap-previous", "{", "Swap with the previous pane"),
+        bind("swap-next", "}", "Swap with the next pane"),
+        bind("next-layout", "space", "Even out the panes: grid, columns, rows"),
+        bind("break-pane", "!", "Move this pane to a tab of its own"),
+        bind("move-pane", "m", "Move this pane to another tab"),
+        bind("rename", "$ .", "Rename this session"),
+        bind("rename-tab", ",", "Rename this tab"),
+        bind("next-tab", "n", "Go to the next tab"),
+        bind("previous-tab", "p", "Go to the previous tab"),
+        bind("last-tab", "l", "Go to the tab used last"),
+        *(bind(f"tab-{n}", str(n % 10), f"Go to tab {n}") for n in range(1, 11)),
+        bind("close-tab", "&", "Close this tab"),
+        bind("kill", "", "End this pane's program, and keep its screen"),
+        bind("reload-config", "R", "Reload the config file"),
+        bind("redraw", "ctrl+l", "Redraw the screen"),
+    ),
+)
+
+EMPTY = Mode(
+    "empty",
+    "On an empty deck",
+    (
+        bind("new-session", "N n", "Start an agent", "new agent"),
+        bind("new-tab", "c enter", "Open a shell", "shell"),
+        bind("sidebar", "s", "Go to the sidebar", "sidebar"),
+        bind("help", "?", "Show every key", "help"),
+        bind("detach", "d q", "Leave", "leave"),
+    ),
+)
+
+ENDED = Mode(
+    "ended",
+    "In a pane whose program has ended",
+    (
+        bind("resume", "enter", "Run it again; an agent resumes its conversation", "run again"),
+        bind("close", "x", "Close this pane", "close"),
+    ),
+)
+
+SCROLLBACK = Mode(
+    "scrollback",
+    "In the scrollback",
+    (
+        bind("up", "up k", "Up"),
+        bind("down", "down j", "Down"),
+        bind("left", "left h", "Left"),
+        bind("right", "right l", "Right"),
+        bind("page-up", "pageup ctrl+b", "A page up"),
+        bind("page-down", "pagedown ctrl+f", "A page down"),
+        bind("half-up", "ctrl+u", "Half a page up"),
+        bind("half-down", "ctrl+d", "Half a page down"),
+        bind("top", "g", "To the oldest line"),
+        bind("bottom", "G", "To the newest line"),
+        bind("line-start", "0 home", "To the start of the line"),
+        bind("line-end", "$ end", "To the end of the line"),
+        bind("next-word", "w", "To the next word"),
+        bind("previous-word", "b", "To the previous word"),
+        bind("word-end", "e", "To the end of the word"),
+        bind("search", "/ ? ctrl+r", "Search, from here towards older lines", "search"),
+        bind("next-match", "n", "The next older match", "next"),
+        bind("previous-match", "N", "The next newer match"),
+        bind("select", "v space", "Start or drop a selection", "select"),
+        bind("select-lines", "V", "Select whole lines"),
+        bind("copy", "y enter", "Copy the selection, or this line", "copy"),
+        bind("back", "esc q ctrl+c", "Back to the live screen", "back"),
+    ),
+)
+
+MODES = (DECK, EMPTY, ENDED, SCROLLBACK)

@@ -1,0 +1,73 @@
+from termdeck.config.keymap import Mode, bind
+
+LIST = Mode(
+    "list",
+    "In lists and pages",
+    (
+        bind("up", "up k ctrl+p", "Up"),
+        bind("down", "down j ctrl+n", "Down"),
+        bind("page-up", "pageup ctrl+b ctrl+u", "A page up"),
+        bind("page-down", "pagedown ctrl+f ctrl+d", "A page down"),
+        bind("top", "home g", "To the top"),
+        bind("bottom", "end G", "To the bottom"),
+        bind("back", "esc q ctrl+c", "Go back", "back"),
+    ),
+)
+
+SIDEBAR = Mode(
+    "sidebar",
+    "In the sidebar",
+    (
+        bind("next-panel", "tab", "To the next panel", "panel"),
+        bind("previous-panel", "shift+tab", "To the previous panel"),
+    ),
+)
+
+SESSIONS = Mode(
+    "sessions",
+    "On a session in the sidebar",
+    (
+        bind("open", "enter", "Go to its pane, or reopen it", "open"),
+        bind("rename", "r", "Rename it", "rename"),
+        bind("close", "x", "Close it", "close"),
+    ),
+)
+
+DIALOG = Mode(
+    "dialog",
+    "In a dialog",
+    (
+        bind("accept", "enter", "Accept", "ok"),
+        bind("next", "down ctrl+n", "The next field or match"),
+        bind("previous", "up shift+tab ctrl+p", "The previous field or match"),
+        bind("complete", "tab", "Complete, or go to the next field"),
+        bind("cancel", "esc ctrl+c", "Cancel", "cancel"),
+    ),
+)
+
+CONFIRM = Mode(
+    "confirm",
+    "At a yes-or-no question",
+    (bind("yes", "y Y", "Yes", "yes"), bind("no", "n N esc enter ctrl+c", "No", "no")),
+)
+
+EDIT = Mode(
+    "edit",
+    "In a text field",
+    (
+        bind("left", "left ctrl+b", "Left, or the previous choice"),
+        bind("right", "right ctrl+f", "Right, or the next choice"),
+        bind("word-left", "ctrl+left alt+left alt+b", "A word left"),
+        bind("word-right", "ctrl+right alt+right alt+f", "A word right"),
+        bind("start", "home ctrl+a", "To the start of the line"),
+        bind("end", "end ctrl+e", "To the end of the line"),
+        bind("backspace", "backspace ctrl+h shift+backspace", "Delete left"),
+        bind("delete", "delete ctrl+d", "Delete right"),
+        bind("delete-word", "ctrl+w alt+backspace ctrl+backspace", "Delete a word left"),
+        bind("delete-to-start", "ctrl+u", "Delete to the start of the line"),
+        bind("delete-to-end", "ctrl+k", "Delete to the end of the line"),
+        bind("new-line", "alt+enter shift+enter ctrl+j", "Start a new line"),
+    ),
+)
+
+MODES = (LIST, SIDEBAR, SESSIONS, DIALOG, CONFIRM, EDIT)

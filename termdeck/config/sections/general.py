@@ -1,0 +1,20 @@
+from dataclasses import dataclass
+from typing import ClassVar
+
+from termdeck.config.schema import setting
+
+
+@dataclass(frozen=True)
+class General:
+    """Settings that stand before any table."""
+
+    TABLE: ClassVar = ""
+
+    theme: str = setting("terminal", "A built-in theme, or a file in `themes/` beside the config.")
+    shell: str = setting("", "The program of a shell pane. Empty means `$SHELL`.")
+    default_agent: str = setting(
+        "", "What the new-session dialog offers first. Empty means the agent used last."
+    )
+
+
+SECTION = General

@@ -1,0 +1,109 @@
+"""The caller's end of the server's socket. It is blocking, and imports almost nothing.
+
+A connection carries one request: `{version, cwd, env}` with `{command, arguments}` or `{attach}`.
+A command is answered by any number of `{item}`, then `{result}` or `{error, exit_code}`.
+"""
+
+import os
+import socket
+import time
+from collections.abc import Callable, Iterator, Mapping
+
+from termdeck import __version__
+from termdeck.core import wire
+from termdeck.core.daemon import python_module, start_daemon
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import Paths
+from termdeck.core.sockets import connect, is_locked
+
+_START_SECONDS = 60
+ALREADY_RUNNING = 3
+"""The exit code of a server that found another one's lock."""
+REFUSAL_MARK = "termdeck: "
+"""Begins the line on which a server says why it cannot start."""
+
+
+class NoServer(TermdeckError):
+    def __init__(self) -> None:
+        super().__init__("no server is running; `termdeck server start` starts one")
+
+
+def reach_server(paths: Paths, start: bool) -> socket.socket:
+    """Connect, waiting for a server that is starting. With `start`, start one if there is none."""
+    deadline = time.monotonic() + _START_SECONDS
+    child = None
+    while (connection := connect(paths.server_socket)) is None:
+        if child and (ended := os.waitpid(child, os.WNOHANG))[0]:
+            if os.waitstatus_to_exitcode(ended[1]) != ALREADY_RUNNING:
+                raise TermdeckError(_refusal(paths))
+            child = None
+        if child is None and not is_locked(paths.server_lock):
+            if not start:
+                raise NoServer
+            env = {name: value for name, value in os.environ.items() if name != "TERMDECK_SESSION"}
+            child = start_daemon(python_module("termdeck.server"), paths.server_log, env)
+        if time.monotonic() > deadline:
+            raise TermdeckError(f"the server does not answer; see {paths.server_log}")
+        time.sleep(0.004)
+    return connection
+
+
+def _refusal(paths: Paths) -> str:
+    last = paths.server_log.read_text(errors="replace").rstrip().rpartition("\n")[2]
+    if last.startswith(REFUSAL_MARK):
+        return last.removeprefix(REFUSAL_MARK)
+    return f"the server failed to start; the details are in {paths.server_log}"
+
+
+def working_folder() -> str:
+    """The shell's own name for it, where that is still true, so that symlinks stay as typed."""
+    named = os.environ.get("PWD", "")
+    try:
+        return named if os.path.isabs(named) and os.path.samefile(named, ".") else os.getcwd()
+    except OSError:
+        try:
+            return os.getcwd()
+        except OSError:
+            return named or "/"
+
+
+def request(**fields: object) -> bytes:
+    return wire.message(version=__version__, cwd=working_folder(), env=dict(os.environ), **fields)
+
+
+def messages(connection: socket.socket) -> Iterator[dict[str, object]]:
+    frames = wire.FrameReader()
+    while data := connection.recv(1 << 16):
+        for _, payload in frames.feed(data):
+            yield wire.read_message(payload)
+
+
+def failure(answer: Mapping[str, object]) -> TermdeckError:
+    error = TermdeckError(str(answer["error"]))
+    code = answer.get("exit_code")
+    error.exit_code = code if isinstance(code, int) else 1
+    return error
+
+
+def call_server(
+    connection: socket.socket,
+    command: str,
+    arguments: Mapping[str, object],
+    on_item: Callable[[object], None] = lambda _: None,
+) -> object:
+    """Run one command, and close the connection."""
+    with connection:
+        try:
+            connection.sendall(request(command=command, arguments=arguments))
+            for answer in messages(connection):
+                if "error" in answer:
+                    raise failure(answer)
+                if "result" in answer:
+                    return answer["result"]
+                try:
+                    on_item(answer["item"])
+                except BrokenPipeError:
+                    raise SystemExit(0) from None
+        except ConnectionError:
+            pass
+    raise TermdeckError("the server ended before it answered; programs keep running; try again")

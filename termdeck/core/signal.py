@@ -1,0 +1,51 @@
+"""Something that a session reported."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+ID_PREFIX = "sig-"
+
+
+class SignalKind(StrEnum):
+    APPROVAL = "approval"
+    QUESTION = "question"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    PLAN_READY = "plan-ready"
+    REVIEW_DONE = "review-done"
+    STALLED = "stalled"
+    EXITED = "exited"
+
+
+@dataclass
+class Signal:
+    id: str
+    session: str
+    kind: SignalKind
+    text: str
+    """The command, the path, the question or the news. It is the program's own text: unsafe."""
+    created_at: float
+    pending: bool = False
+    """It waits for an answer."""
+    tool: str = ""
+    """What wants to run, in the agent's own word: `Bash`, `edit`."""
+    command: str = ""
+    """The shell command, when the request is to run one."""
+    paths: tuple[str, ...] = ()
+    """The files, when the request is to read or change some."""
+    diff: str = ""
+    """The change, as a unified diff."""
+    detail: str = ""
+    """Anything else that helps to decide, such as the agent's reason."""
+    choices: tuple[str, ...] = ()
+    always: str = ""
+    """What approving always would cover; empty when that is not offered."""
+    source: str = ""
+    """Where the text is from: `hook`, `event`, `log`, `report`, `screen` or `output`."""
+    complete: bool = False
+    """The text is known to be whole and exact."""
+    decision: str = ""
+    """`approved`, `approved-always`, `denied`, `answered` or `gone`; empty while pending."""
+    decided_by: str = ""
+    """`user`, `pane` (typed at the program itself), or `policy` and the rule's number."""
+    decided_at: float | None = None

@@ -1,0 +1,53 @@
+"""What the parts of the server share. It holds them together and does nothing itself."""
+
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+from termdeck.agents.catalogue import Profiles, load_profiles
+from termdeck.config.settings import Settings
+from termdeck.core.paths import Paths
+from termdeck.deck.events import Changed, Events
+from termdeck.deck.sessions import Sessions
+from termdeck.deck.store_thread import StoreThread
+from termdeck.deck.tabs import Tabs
+from termdeck.keeper.link import KeeperLink
+from termdeck.store.database import Database
+from termdeck.store.documents import save_document
+
+T = TypeVar("T")
+
+LAYOUT_DOCUMENT = "layout"
+
+
+@dataclass(frozen=True)
+class Reloaded:
+    """`Deck.settings` and `Deck.profiles` are new."""
+
+
+class Deck:
+    def __init__(self, paths: Paths, database: Database, settings: Settings) -> None:
+        self.paths = paths
+        self.settings = settings
+        self.profiles: Profiles = load_profiles(settings)
+        self.settings_checks: list[Callable[[Settings], object]] = []
+        """Each raises ConfigError to refuse new settings. They run in a thread."""
+        self.events = Events(paths.server_log)
+        self.store = StoreThread(database, self.events)
+        self.keeper = KeeperLink(paths)
+        self.sessions = Sessions(self.store, self.events, self.keeper)
+        self.tabs = Tabs(self._layout_changed)
+        self.cleanup = AsyncExitStack()
+        """Unwound when the server stops."""
+        self._parts: dict[object, Any] = {}
+
+    def part(self, kind: Callable[["Deck"], T]) -> T:
+        """The deck's one instance of a class, made on first use."""
+        if kind not in self._parts:
+            self._parts[kind] = kind(self)
+        return cast(T, self._parts[kind])
+
+    def _layout_changed(self) -> None:
+        self.store.later(save_document, LAYOUT_DOCUMENT, self.tabs.document())
+        self.events.emit(Changed())

@@ -1,0 +1,134 @@
+"""Start a session's program: the first time, and again."""
+
+import asyncio
+import os
+import secrets
+import shutil
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from termdeck.agents.catalogue import profile_named, profile_running
+from termdeck.agents.launch import Launch, invocation
+from termdeck.agents.profile import SHELL, Profile
+from termdeck.config.sections.general import General
+from termdeck.config.sections.terminal import TerminalSettings
+from termdeck.core.errors import TermdeckError
+from termdeck.core.session import EndReason, SessionRecord, State
+from termdeck.core.text import one_line
+from termdeck.deck.deck import Deck
+from termdeck.deck.environment import program_environment, storable
+from termdeck.deck.programs import Programs, launch_key
+from termdeck.deck.replay import open_session
+from termdeck.deck.session import Session, Started
+from termdeck.keeper.link import Spawn
+from termdeck.store.sessions import save_session
+
+DEFAULT_SIZE = (120, 40)
+SESSION_LIMIT = 500
+
+
+@dataclass(frozen=True)
+class NewSession:
+    cwd: str
+    env: Mapping[str, str]
+    agent: str | None = None
+    name: str | None = None
+    launch: Launch = field(default_factory=Launch)
+
+
+def create_session(deck: Deck, wanted: NewSession) -> Session:
+    """A session with no pane and no program yet. Bad choices are refused before it exists."""
+    if len(deck.sessions.open) >= SESSION_LIMIT:
+        raise TermdeckError(f"{SESSION_LIMIT} sessions are open, which is the limit; close some")
+    launch = wanted.launch
+    implied = profile_running(deck.profiles, launch.command[0]) if launch.command else None
+    profile = profile_named(deck.profiles, wanted.agent or (implied.name if implied else SHELL))
+    invocation(profile, launch, "sh")
+    plain = launch.command and not profile.program
+    stem = os.path.basename(launch.command[0]) if plain else profile.name
+    record = SessionRecord(
+        id=secrets.token_hex(4),
+        name=deck.sessions.checked_name(wanted.name)
+        if wanted.name
+        else deck.sessions.free_name(stem),
+        named=bool(wanted.name),
+        agent=profile.name,
+        cwd=wanted.cwd,
+        created_at=time.time(),
+        columns=DEFAULT_SIZE[0],
+        lines=DEFAULT_SIZE[1],
+        command=list(launch.command),
+        model=launch.model,
+        permission=launch.permission,
+        env=storable(wanted.env),
+    )
+    session = open_session(deck, record)
+    session.restored.set()
+    return session
+
+
+async def start_program(
+    deck: Deck, session: Session, launch: Launch, env: Mapping[str, str], note: str = ""
+) -> None:
+    """A program that cannot start leaves a failed session, whose record says what to do."""
+    record = session.record
+    record.launches += 1
+    record.ended_at = record.exit_code = record.end_reason = None
+    record.failure, record.interrupted = "", False
+    deck.sessions.set_state(session, State.STARTING)
+    try:
+        shell = deck.settings[General].shell or env.get("SHELL") or "/bin/sh"
+        planned = invocation(session.profile, launch, shell)
+        record.conversation = planned.conversation
+        env = program_environment(env, session.id, record.cwd, deck.paths) | dict(planned.env)
+        program = await asyncio.to_thread(_locate, planned.command[0], session.profile, record, env)
+        # Stored first: the keeper must never run a program that no record accounts for.
+        await _store(deck, record)
+        await deck.keeper.spawn(
+            Spawn(
+                session.id,
+                launch_key(session),
+                [program, *planned.command[1:]],
+                env,
+                record.cwd,
+                record.columns,
+                record.lines,
+                log_limit=deck.settings[TerminalSettings].log_megabytes << 20,
+                offset=session.offset,
+                note=note,
+            )
+        )
+    except TermdeckError as error:
+        record.failure = one_line(f"{record.name} could not start: {error}", 1000)
+        deck.part(Programs).mark_ended(session, EndReason.FAILED, exit_code=127)
+    else:
+        if session.program:
+            # A client may have sized the pane while the program was on its way.
+            deck.keeper.resize(session.program.handle, record.columns, record.lines)
+            deck.events.emit(Started(session, kept=False))
+
+
+async def _store(deck: Deck, record: SessionRecord) -> None:
+    try:
+        await deck.store.run(save_session, replace(record))
+    except TermdeckError as error:
+        deck.events.report(error)  # A full disk must not keep the user from a shell to fix it in.
+
+
+def _locate(program: str, profile: Profile, record: SessionRecord, env: Mapping[str, str]) -> str:
+    if not os.path.isdir(record.cwd):
+        raise TermdeckError(f"there is no folder {record.cwd}; create it, or choose another")
+    if not os.access(record.cwd, os.X_OK):
+        raise TermdeckError(f"you may not enter the folder {record.cwd}; choose another")
+    if "/" in program:
+        path = os.path.join(record.cwd, os.path.expanduser(program))
+        if shutil.which(path):
+            return path
+        cure = "is not executable; try chmod +x" if os.path.isfile(path) else "does not exist"
+        raise TermdeckError(f"{path} {cure}")
+    folders = (os.path.join(record.cwd, part) for part in env.get("PATH", os.defpath).split(":"))
+    if found := shutil.which(program, path=":".join(folders)):
+        return found
+    cure = f"install it with `{profile.install}`" if profile.install else "install it"
+    raise TermdeckError(f"`{program}` is not on your PATH; {cure}, or give its full path")

@@ -1,0 +1,151 @@
+"""Feed each session's log to its screen, fairly: a flood delays no other pane for long."""
+
+import asyncio
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from termdeck.config.sections.terminal import TerminalSettings
+from termdeck.core.text import one_line
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed
+from termdeck.deck.session import Effected, Printed, Session
+from termdeck.deck.snapshots import Snapshots
+from termdeck.keeper import protocol
+from termdeck.keeper.log_reader import GAP, Record
+from termdeck.terminal.effects import Effect, Reply, Status, Title
+
+_SLICE = 64 << 10
+_SMALL = 4 << 10
+"""A record up to this size is fed as it arrives, since it may be a key's echo."""
+_SYNCHRONIZED_SECONDS = 1.0
+_REPORT_LIMIT = 64
+
+
+@dataclass
+class _Backlog:
+    items: deque[Record | Callable[[], None]] = field(default_factory=deque)
+    acknowledged: int = 0
+    scheduled: bool = False
+    frame_timeout: asyncio.TimerHandle | None = None
+
+
+class Output:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._snapshots = deck.part(Snapshots)
+        self._backlogs: dict[str, _Backlog] = {}
+
+    def arrive(self, session: Session, item: Record | Callable[[], None]) -> None:
+        """Queue a record, or something to do once all output before it is on the screen."""
+        backlog = self._backlogs.get(session.id) or self._backlogs.setdefault(
+            session.id, _Backlog()
+        )
+        backlog.items.append(item)
+        if len(backlog.items) == 1 and isinstance(item, Record) and len(item.payload) <= _SMALL:
+            self._drain(session, backlog)
+        else:
+            self.resume(session)
+
+    def resume(self, session: Session) -> None:
+        backlog = self._backlogs.get(session.id)
+        if backlog and backlog.items and not backlog.scheduled:
+            backlog.scheduled = True
+            asyncio.get_running_loop().call_soon(self._next_turn, session, backlog)
+
+    def forget(self, session: Session) -> None:
+        self._backlogs.pop(session.id, None)
+
+    def _next_turn(self, session: Session, backlog: _Backlog) -> None:
+        backlog.scheduled = False
+        self._drain(session, backlog)
+        self.resume(session)
+
+    def _drain(self, session: Session, backlog: _Backlog) -> None:
+        if not backlog.items or not session.restored.is_set():
+            return
+        item = backlog.items.popleft()
+        try:
+            if not isinstance(item, Record):
+                item()
+                return
+            self.apply(session, _joined(item, backlog.items), replayed=False)
+        except Exception as error:
+            self._deck.events.report(error)
+        if session.program and session.offset - backlog.acknowledged > protocol.WINDOW // 4:
+            backlog.acknowledged = session.offset
+            self._deck.keeper.consumed(session.program.handle, session.offset)
+            self._snapshots.consider(session)
+        self._watch_frame(session, backlog)
+        self._deck.events.emit(Printed(session))
+
+    def apply(self, session: Session, record: Record, *, replayed: bool) -> None:
+        terminal = session.terminal
+        session.offset = record.end
+        if record.kind == protocol.OUTPUT:
+            session.last_output = time.monotonic()
+            for effect in terminal.feed(record.payload):
+                self._act(session, effect, replayed)
+        elif record.kind == protocol.RESIZE:
+            terminal.resize(*protocol.SIZE.unpack(record.payload))
+        elif record.kind == protocol.DIVIDER:
+            terminal.restart(record.payload.decode(errors="replace"))
+            session.reports.clear()
+        elif record.kind == GAP:
+            megabytes = self._deck.settings[TerminalSettings].log_megabytes
+            terminal.restart(f"output is missing here (the log keeps {megabytes} MB)")
+
+    def _act(self, session: Session, effect: Effect, replayed: bool) -> None:
+        if isinstance(effect, Reply):
+            if session.program and not replayed:
+                self._deck.keeper.type(session.program.handle, effect.data)
+            return
+        if isinstance(effect, Status):
+            _file_report(session.reports, effect)
+        elif isinstance(effect, Title):
+            noise = session.profile.title_noise
+            title = one_line(noise.sub("", effect.text) if noise else effect.text)
+            if title != session.title:
+                session.title = title
+                self._deck.events.emit(Changed())
+        self._deck.events.emit(Effected(session, effect, replayed))
+
+    def _watch_frame(self, session: Session, backlog: _Backlog) -> None:
+        """A program that opens a synchronized frame and never ends it must not freeze its pane."""
+        if session.terminal.screen.synchronized:
+            backlog.frame_timeout = backlog.frame_timeout or asyncio.get_running_loop().call_later(
+                _SYNCHRONIZED_SECONDS, self._end_frame, session, backlog
+            )
+        elif backlog.frame_timeout:
+            backlog.frame_timeout.cancel()
+            backlog.frame_timeout = None
+
+    def _end_frame(self, session: Session, backlog: _Backlog) -> None:
+        backlog.frame_timeout = None
+        session.terminal.end_synchronized()
+        self._deck.events.emit(Printed(session))
+
+
+def _joined(record: Record, waiting: deque[Record | Callable[[], None]]) -> Record:
+    """`record` and the output that follows it, as one slice: the emulator likes large pieces."""
+    pieces, size = [record.payload], len(record.payload)
+    while record.kind == protocol.OUTPUT and waiting and size < _SLICE:
+        following = waiting[0]
+        if not isinstance(following, Record) or following.kind != protocol.OUTPUT:
+            break
+        record = following
+        waiting.popleft()
+        pieces.append(record.payload)
+        size += len(record.payload)
+    return record if len(pieces) == 1 else record._replace(payload=b"".join(pieces))
+
+
+def _file_report(reports: dict[str, Status], report: Status) -> None:
+    """A report replaces the one with its id, and `clear` removes that whole subtree."""
+    if report.state == "clear":
+        below = f"{report.id}/" if report.id else ""
+        for key in [key for key in reports if key == report.id or key.startswith(below)]:
+            del reports[key]
+    elif report.id in reports or len(reports) < _REPORT_LIMIT:
+        reports[report.id] = report

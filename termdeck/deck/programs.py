@@ -1,0 +1,113 @@
+"""Follow the keeper's programs: route their output, and record how each one ends."""
+
+import time
+from dataclasses import dataclass, replace
+from functools import partial
+
+from termdeck.core.session import EndReason, State
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Message
+from termdeck.deck.output import Output
+from termdeck.deck.session import Ended, Session
+from termdeck.deck.snapshots import Snapshots
+from termdeck.keeper.link import Kept
+from termdeck.keeper.log_reader import Record
+from termdeck.store.sessions import save_session
+
+_QUIT_SECONDS = 5.0
+"""A program that ends this soon after a key was probably told to."""
+
+
+@dataclass(frozen=True)
+class KeeperLost:
+    """The keeper has died, and every program's terminal with it."""
+
+
+class Programs:
+    """The keeper link's listener."""
+
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._output = deck.part(Output)
+        self._sessions: dict[int, Session] = {}
+        self.reasons: dict[str, EndReason] = {}
+        """By session: why termdeck itself is ending its program."""
+
+    def started(self, program: Kept) -> None:
+        session = self._deck.sessions.open.get(program.session)
+        if session is None:
+            self._deck.keeper.release(program.handle)
+            return
+        self._sessions[program.handle] = session
+        session.program = program
+        record = session.record
+        if record.ended_at and program.key == launch_key(session) and program.exit_code is not None:
+            # The end was stored, and the last server died before it could say so.
+            self._deck.keeper.release(program.handle)
+            session.program = None
+        elif program.exit_code is not None:
+            self.exited(program.handle, program.exit_code)
+
+    def recorded(self, handle: int, record: Record) -> None:
+        if session := self._sessions.get(handle):
+            self._output.arrive(session, record)
+
+    def exited(self, handle: int, exit_code: int) -> None:
+        if session := self._sessions.pop(handle, None):
+            self._output.arrive(session, partial(self._end, session, handle, exit_code))
+
+    def troubled(self, handle: int, problem: str) -> None:
+        if session := self._sessions.get(handle):
+            self._deck.events.emit(Message(f"{session.name}: {problem}", error=True))
+
+    def keeper_lost(self) -> None:
+        sessions, self._sessions = self._sessions, {}
+        for session in sessions.values():
+            self._output.arrive(session, partial(self.mark_lost, session))
+        self._deck.events.emit(KeeperLost())
+
+    def mark_lost(self, session: Session) -> None:
+        reason = self.reasons.pop(session.id, EndReason.LOST)
+        self.mark_ended(session, reason, interrupted=reason is EndReason.LOST)
+
+    def mark_ended(
+        self,
+        session: Session,
+        reason: EndReason,
+        exit_code: int | None = None,
+        interrupted: bool = False,
+    ) -> None:
+        record = session.record
+        record.ended_at, record.end_reason = time.time(), reason
+        record.exit_code, record.interrupted = exit_code, interrupted
+        session.program = None
+        session.reports.clear()
+        session.terminal.end_synchronized()
+        self._deck.sessions.save(record)
+        self._deck.sessions.set_state(session, State.EXITED)
+        self._deck.events.spawn(self._deck.part(Snapshots).save(session))
+        self._deck.events.emit(Ended(session))
+
+    def _end(self, session: Session, handle: int, status: int) -> None:
+        reason = self.reasons.pop(session.id, None)
+        # Agents and shells catch the signals of a shutdown and exit as if asked to.
+        unasked = time.monotonic() - session.last_input > _QUIT_SECONDS
+        stopped = unasked and (session.is_agent or (session.is_shell and status != 0))
+        self.mark_ended(
+            session,
+            reason or (EndReason.FAILED if status else EndReason.EXITED),
+            exit_code=128 - status if status < 0 else status,
+            interrupted=reason is None and (status < 0 or status > 128 or stopped),
+        )
+        self._deck.events.spawn(self._release(session, handle))
+
+    async def _release(self, session: Session, handle: int) -> None:
+        """The keeper forgets the exit status only once it is safely stored."""
+        keeper = self._deck.keeper.pid
+        await self._deck.store.run(save_session, replace(session.record))
+        if keeper == self._deck.keeper.pid:
+            self._deck.keeper.release(handle)
+
+
+def launch_key(session: Session) -> str:
+    return f"{session.id}/{session.record.launches}"

@@ -1,0 +1,139 @@
+"""A session while the server runs: its record, its screen, and its program if it has one."""
+
+import asyncio
+import os
+import time
+from dataclasses import dataclass
+
+from termdeck.agents.profile import Profile
+from termdeck.core.session import SessionRecord, State
+from termdeck.keeper.link import Kept
+from termdeck.terminal.effects import Effect, Status
+from termdeck.terminal.emulator import Terminal
+
+_SHELLS = frozenset(
+    [
+        "sh",
+        "ash",
+        "bash",
+        "csh",
+        "dash",
+        "elvish",
+        "fish",
+        "ksh",
+        "mksh",
+        "nu",
+        "pwsh",
+        "tcsh",
+        "xonsh",
+        "zsh",
+    ]
+)
+
+
+class Session:
+    def __init__(self, record: SessionRecord, profile: Profile, scrollback: int) -> None:
+        self.record = record
+        self.profile = profile
+        self.terminal = Terminal(record.columns, record.lines, scrollback)
+        self.offset = 0
+        """How much of the output log the terminal has seen."""
+        self.restored = asyncio.Event()
+        """Set once the terminal has caught up with the log."""
+        self.program: Kept | None = None
+        self.state = State.EXITED if record.ended_at else State.STARTING
+        self.state_since = record.ended_at or time.time()
+        self.reports: dict[str, Status] = {}
+        """What the program says of itself in OSC 7501, by id."""
+        self.title = ""
+        self.unseen = False
+        """It finished a turn, and nobody has looked at it since."""
+        self.notice = ""
+        """Shown in its border until the next key: what became of it while the server was away."""
+        self.last_input = 0.0
+        self.last_output = 0.0
+        """Both by `time.monotonic`."""
+        self.size_held = False
+        """Something has sized the pty for its own use, so clients leave the size alone."""
+
+    @property
+    def id(self) -> str:
+        return self.record.id
+
+    @property
+    def name(self) -> str:
+        return self.record.name
+
+    @property
+    def label(self) -> str:
+        """What to call it on screen."""
+        return self.name if self.record.named else self.title or self.name
+
+    @property
+    def is_agent(self) -> bool:
+        return bool(self.profile.program)
+
+    @property
+    def is_shell(self) -> bool:
+        """It runs an interactive shell, as opposed to a script or another program."""
+        if self.is_agent:
+            return False
+        program, *arguments = self.record.command or ["sh"]
+        flags_only = all(word[:1] == "-" for word in arguments) and "-c" not in arguments
+        return os.path.basename(program) in _SHELLS and flags_only
+
+
+@dataclass(frozen=True)
+class Started:
+    """A session has a program: a new one, or one that was kept while the server was away."""
+
+    session: Session
+    kept: bool
+
+
+@dataclass(frozen=True)
+class Printed:
+    """A session's screen has changed. Keep listeners cheap: this comes for every read."""
+
+    session: Session
+
+
+@dataclass(frozen=True)
+class Effected:
+    """A program rang the bell, set its title, reported its state, or the like."""
+
+    session: Session
+    effect: Effect
+    replayed: bool
+    """It comes from the log, so it may have been acted on before."""
+
+
+@dataclass(frozen=True)
+class Typed:
+    """Input went to a program, other than the reply to a query."""
+
+    session: Session
+    data: bytes
+
+
+@dataclass(frozen=True)
+class StateChanged:
+    session: Session
+    before: State
+
+
+@dataclass(frozen=True)
+class Ended:
+    session: Session
+
+
+@dataclass(frozen=True)
+class Closed:
+    session: Session
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A client that can type has the focus on this session, and its terminal is in front."""
+
+    session: Session

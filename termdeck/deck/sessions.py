@@ -1,0 +1,90 @@
+"""Every session that the server knows, and the small changes that anyone may make to one."""
+
+import itertools
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.lookup import find_record
+from termdeck.core.session import SessionRecord, State
+from termdeck.core.text import one_line
+from termdeck.deck.events import Changed, Events
+from termdeck.deck.session import Session, StateChanged, Typed
+from termdeck.deck.store_thread import StoreThread
+from termdeck.keeper.link import KeeperLink
+from termdeck.store.sessions import save_session
+
+NAME_LIMIT = 80
+
+
+class Sessions:
+    """Iterates over the open ones, oldest first. A closed session is only its record."""
+
+    def __init__(self, store: StoreThread, events: Events, keeper: KeeperLink) -> None:
+        self._store, self._events, self._keeper = store, events, keeper
+        self.records: dict[str, SessionRecord] = {}
+        self.open: dict[str, Session] = {}
+
+    def __iter__(self) -> Iterator[Session]:
+        return iter(list(self.open.values()))
+
+    def record(self, word: str) -> SessionRecord:
+        return find_record(self.records.values(), word)
+
+    def find(self, word: str) -> Session:
+        record = self.record(word)
+        if record.id not in self.open:
+            raise TermdeckError(
+                f"{record.name} is closed; `termdeck resume {record.id}` reopens it"
+            )
+        return self.open[record.id]
+
+    def running(self, word: str) -> Session:
+        session = self.find(word)
+        if session.program is None:
+            raise TermdeckError(f"{session.name} has ended; `termdeck resume {session.id}` runs it")
+        return session
+
+    def save(self, record: SessionRecord) -> None:
+        """Store a record that has been changed, and redraw."""
+        self._store.later(save_session, replace(record))
+        self._events.emit(Changed())
+
+    def free_name(self, stem: str) -> str:
+        taken = {session.name for session in self}
+        stem = one_line(stem, NAME_LIMIT) or "session"
+        names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+        return next(name for name in names if name not in taken)
+
+    def checked_name(self, wanted: str, owner: SessionRecord | None = None) -> str:
+        name = one_line(wanted, NAME_LIMIT + 1)
+        if not 0 < len(name) <= NAME_LIMIT:
+            raise UsageError(f"a name takes 1 to {NAME_LIMIT} printable characters")
+        if any(session.name == name and session.record is not owner for session in self):
+            raise TermdeckError(f"a session named `{name}` is open; choose another name")
+        return name
+
+    def set_state(self, session: Session, state: State) -> None:
+        if state is not session.state:
+            before, session.state, session.state_since = session.state, state, time.time()
+            self._events.emit(StateChanged(session, before))
+            self._events.emit(Changed())
+
+    def type(self, session: Session, data: bytes) -> None:
+        if session.program and data:
+            self._keeper.type(session.program.handle, data)
+            session.last_input = time.monotonic()
+            self._events.emit(Typed(session, data))
+
+    def resize(self, session: Session, columns: int, lines: int) -> None:
+        """A running program's screen follows when the resize comes back, in its place in the log."""
+        record = session.record
+        if (columns, lines) == (record.columns, record.lines) or not session.restored.is_set():
+            return
+        record.columns, record.lines = columns, lines
+        self._store.later(save_session, replace(record))
+        if session.program is None:
+            session.terminal.resize(columns, lines)
+        elif not session.size_held:
+            self._keeper.resize(session.program.handle, columns, lines)

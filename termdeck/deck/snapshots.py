@@ -1,0 +1,87 @@
+"""Save each screen now and then, so that a restore replays little of the log."""
+
+import asyncio
+import json
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import private_folder
+from termdeck.deck.deck import Deck
+from termdeck.deck.session import Session
+from termdeck.terminal.effects import Status
+from termdeck.terminal.emulator import Terminal
+from termdeck.terminal.snapshot import encode_snapshot, restore_terminal
+from termdeck.terminal.state import Snapshot
+
+_FILE = "screen"
+_DUE_BYTES = 512 << 10
+_QUIET_SECONDS = 2.0
+_LONGEST_WAIT_SECONDS = 10.0
+
+
+@dataclass(frozen=True)
+class Saved:
+    terminal: Terminal
+    offset: int
+    title: str
+    reports: dict[str, Status]
+
+
+def load_snapshot(folder: Path, scrollback: int) -> Saved | None:
+    """None when there is none, or it is damaged: the log alone then rebuilds the screen."""
+    try:
+        line, _, screen = (folder / _FILE).read_bytes().partition(b"\n")
+        header = json.loads(line)
+        reports = {report["id"]: Status(**report) for report in header["reports"]}
+        return Saved(
+            restore_terminal(screen, scrollback), header["offset"], header["title"], reports
+        )
+    except (OSError, ValueError, KeyError, TypeError, TermdeckError):
+        return None
+
+
+def _write(folder: Path, header: bytes, snapshot: Snapshot) -> None:
+    partial = private_folder(folder) / f"{_FILE}.partial"
+    try:
+        partial.touch(mode=0o600)
+        partial.write_bytes(header + b"\n" + encode_snapshot(snapshot))
+        partial.replace(folder / _FILE)
+    except OSError as error:
+        raise TermdeckError(f"cannot save a screen in {folder}: {error.strerror}") from error
+
+
+class Snapshots:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="snapshots")
+        self._saved_at: dict[str, int] = {}
+        self._due: set[str] = set()
+
+    def consider(self, session: Session) -> None:
+        behind = session.offset - self._saved_at.get(session.id, 0)
+        if behind > _DUE_BYTES and session.id not in self._due:
+            self._due.add(session.id)
+            self._deck.events.spawn(self._save_when_quiet(session))
+
+    async def _save_when_quiet(self, session: Session) -> None:
+        deadline = time.monotonic() + _LONGEST_WAIT_SECONDS
+        try:
+            while (
+                wait := min(session.last_output + _QUIET_SECONDS, deadline) - time.monotonic()
+            ) > 0:
+                await asyncio.sleep(wait)
+            await self.save(session)
+        finally:
+            self._due.discard(session.id)
+
+    async def save(self, session: Session) -> None:
+        if not session.restored.is_set() or self._saved_at.get(session.id, 0) == session.offset:
+            return
+        self._saved_at[session.id] = session.offset
+        reports = [asdict(report) for report in session.reports.values()]
+        header = json.dumps({"offset": session.offset, "title": session.title, "reports": reports})
+        folder, snapshot = self._deck.paths.session_folder(session.id), session.terminal.snapshot()
+        await asyncio.wrap_future(self._thread.submit(_write, folder, header.encode(), snapshot))

@@ -1,0 +1,49 @@
+"""Run the server. The lock and the keeper come first, so they overlap the slow imports."""
+
+import gc
+import os
+import sys
+import traceback
+
+from termdeck.core.control import ALREADY_RUNNING, REFUSAL_MARK
+from termdeck.core.daemon import leave_caller, python_module
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import Paths
+from termdeck.core.sockets import take_lock
+from termdeck.keeper.starter import start_keeper
+
+
+def main() -> int:
+    leave_caller()
+    # It belongs to no pane: closing the one it was started from must not end it.
+    os.environ.pop("TERMDECK_SESSION", None)
+    paths = Paths()
+    if not take_lock(paths.server_lock):
+        _refuse("a server is already running; `termdeck server status` describes it")
+        return ALREADY_RUNNING
+    keeper = start_keeper(paths)
+    gc.disable()  # Imports make no garbage; `serve` turns it on again.
+    try:
+        from termdeck.server.serve import serve
+
+        restart = serve(paths, keeper)
+    except TermdeckError as error:
+        _refuse(str(error))
+        return 1
+    except Exception:
+        with paths.server_log.open("a") as log:
+            traceback.print_exc(file=log)
+        _refuse(f"the server failed; the details are in {paths.server_log}")
+        return 1
+    if restart:
+        os.execv(sys.executable, python_module("termdeck.server"))
+    return 0
+
+
+def _refuse(reason: str) -> None:
+    print(REFUSAL_MARK + reason, file=sys.stderr, flush=True)
+
+
+if __name__ == "__main__":
+    # A thread that is still waiting on something must not keep the lock held.
+    os._exit(main())

@@ -1,0 +1,101 @@
+"""Connect a client's terminal to a screen of the deck, until one of them leaves."""
+
+import asyncio
+import os
+import termios
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from termdeck.commands.context import Context
+from termdeck.commands.registry import Registry
+from termdeck.core import wire
+from termdeck.core.errors import TermdeckError
+from termdeck.core.leave import LEAVE
+from termdeck.deck.environment import follow_ssh_agent
+from termdeck.deck.stopping import StopAsked
+from termdeck.server.connection import Connection
+from termdeck.ui.attached import Attached
+from termdeck.ui.outlet import Outlet
+
+_LARGEST_SIDE = 2000
+
+
+async def attach(
+    connection: Connection,
+    context: Context,
+    options: dict[str, Any],
+    registry: Registry,
+    stopping: asyncio.Future[StopAsked],
+) -> None:
+    if context.pane in context.deck.sessions.open:
+        raise TermdeckError(
+            "this is a pane of termdeck, which cannot show itself; "
+            "use `termdeck new` here, or attach from another terminal"
+        )
+    context = replace(context, read_only=bool(options.get("read_only")))
+    if not context.read_only:
+        follow_ssh_agent(context.env, context.paths)
+    loop = asyncio.get_running_loop()
+    terminal = connection.descriptors[0] if connection.descriptors else None
+    if terminal is None:
+        outlet, write = connection.outlet, lambda data: outlet.write(wire.frame(wire.BYTES, data))
+    else:
+        outlet = Outlet(terminal)
+        write = outlet.write
+    attached = Attached(context, registry, outlet, write, _size(options))
+    ended = attached.client.ended
+
+    def hear(kind: int, payload: bytes) -> None:
+        if kind == wire.BYTES:
+            attached.receive(payload)
+        elif "size" in (fields := wire.read_message(payload)):
+            attached.resize(_size(fields))
+        else:
+            attached.client.end(str(fields.get("end")))
+
+    def read(descriptor: int) -> None:
+        try:
+            data = os.read(descriptor, 1 << 16)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = b""
+        if data:
+            attached.receive(data)
+        else:
+            attached.client.end("hang-up")
+
+    connection.on_frame = hear
+    if terminal is not None:
+        loop.add_reader(terminal, read, terminal)
+    try:
+        endings: list[asyncio.Future[Any]] = [ended, connection.closed, stopping]
+        await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        attached.close()
+        if terminal is not None:
+            loop.remove_reader(terminal)
+            outlet.close()
+    if ended.done():
+        connection.send(wire.message(end=ended.result()))
+    elif stopping.done():
+        connection.send(wire.message(end="restart" if stopping.result().restart else "stop"))
+    elif terminal is not None:
+        _restore(terminal, options.get("modes"))
+
+
+def _size(fields: dict[str, Any]) -> tuple[int, int]:
+    match fields.get("size"):
+        case [int(columns), int(lines)] if columns > 0 and lines > 0:
+            return min(columns, _LARGEST_SIDE), min(lines, _LARGEST_SIDE)
+    raise wire.WireError("a terminal's size must be two positive numbers")
+
+
+def _restore(terminal: int, modes: Any) -> None:
+    """The client was killed, so nobody else will give the user a working terminal back."""
+    with suppress(OSError, termios.error, TypeError):
+        os.write(terminal, LEAVE)
+        now = termios.tcgetattr(terminal)
+        if not now[1] & termios.OPOST:  # Still raw: no shell has taken it over.
+            termios.tcsetattr(terminal, termios.TCSANOW, [*modes, *now[4:]])

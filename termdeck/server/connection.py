@@ -1,0 +1,79 @@
+"""One caller's connection: frames both ways, and maybe a terminal's descriptor."""
+
+import asyncio
+import os
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Self
+
+from termdeck.core import wire
+from termdeck.ui.outlet import Outlet
+
+_BACKLOG_LIMIT = 64 << 20
+_FAREWELL_SECONDS = 10
+
+
+class Connection:
+    def __init__(self, peer: socket.socket) -> None:
+        self._loop = asyncio.get_running_loop()
+        self._peer = peer
+        self._frames = wire.FrameReader()
+        self._first: asyncio.Future[bytes] = self._loop.create_future()
+        self.outlet = Outlet(peer.fileno())
+        self.descriptors: list[int] = []
+        self.on_frame: Callable[[int, bytes], None] = lambda kind, payload: None
+        self.closed: asyncio.Future[None] = self._loop.create_future()
+        """Done when the caller has nothing more to say."""
+
+    async def __aenter__(self) -> Self:
+        self._loop.add_reader(self._peer, self._read)
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self._hang_up()
+        try:
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self.outlet.drained(), _FAREWELL_SECONDS)
+        finally:
+            self.outlet.close()
+            for descriptor in self.descriptors:
+                os.close(descriptor)
+            self._peer.close()
+
+    async def first_message(self) -> dict[str, object] | None:
+        payload = await self._first
+        return wire.read_message(payload) if payload else None
+
+    def send(self, frame: bytes) -> None:
+        """A caller that has stopped reading is dropped, never waited for."""
+        if self.outlet.backlog > _BACKLOG_LIMIT:
+            self._hang_up()
+        else:
+            self.outlet.write(frame)
+
+    def _read(self) -> None:
+        try:
+            data, descriptors, _, _ = socket.recv_fds(self._peer, 1 << 16, 1)
+            self.descriptors += descriptors
+            for descriptor in descriptors:
+                os.set_inheritable(descriptor, False)
+            frames = self._frames.feed(data)
+        except BlockingIOError:
+            return
+        except (OSError, wire.WireError):
+            data, frames = b"", []
+        for kind, payload in frames:
+            if self._first.done():
+                self.on_frame(kind, payload)
+            else:
+                self._first.set_result(payload)
+        if not data:
+            self._hang_up()
+
+    def _hang_up(self) -> None:
+        self._loop.remove_reader(self._peer)
+        if not self._first.done():
+            self._first.set_result(b"")
+        if not self.closed.done():
+            self.closed.set_result(None)

@@ -1,0 +1,97 @@
+"""The server's socket: each connection runs one command, or attaches one terminal."""
+
+import asyncio
+import socket
+from contextlib import suppress
+from typing import Any
+
+from termdeck import __version__
+from termdeck.commands.context import Context
+from termdeck.commands.dispatch import run_command
+from termdeck.commands.registry import Registry
+from termdeck.core import wire
+from termdeck.core.errors import TermdeckError
+from termdeck.core.sockets import is_same_user, listen
+from termdeck.deck.deck import Deck
+from termdeck.deck.stopping import StopAsked
+from termdeck.server.connection import Connection
+from termdeck.server.upgrade import UpgradeWatch, Upgrading
+
+_ANY_VERSION = ("server status", "server stop", "server restart")
+_PARTING_SECONDS = 0.5
+
+
+class ControlSocket:
+    def __init__(self, deck: Deck, upgrade: UpgradeWatch) -> None:
+        self._deck, self._upgrade = deck, upgrade
+        self._registry = Registry()
+        self._listener = listen(deck.paths.server_socket)
+        self._serving: set[asyncio.Task[None]] = set()
+        self._stopping: asyncio.Future[StopAsked] = asyncio.get_running_loop().create_future()
+        self._accepting = deck.events.spawn(self._accept())
+
+    async def close(self, stop: StopAsked) -> None:
+        self._deck.paths.server_socket.unlink(missing_ok=True)
+        self._accepting.cancel()
+        self._stopping.set_result(stop)
+        if self._serving:
+            await asyncio.wait(self._serving, timeout=_PARTING_SECONDS)
+        for task in self._serving:
+            task.cancel()
+
+    async def _accept(self) -> None:
+        with self._listener:
+            while True:
+                try:
+                    peer, _ = await asyncio.get_running_loop().sock_accept(self._listener)
+                except OSError:
+                    await asyncio.sleep(0.1)  # Out of descriptors, for now.
+                    continue
+                task = self._deck.events.spawn(self._serve(peer))
+                self._serving.add(task)
+                task.add_done_callback(self._serving.discard)
+
+    async def _serve(self, peer: socket.socket) -> None:
+        async with Connection(peer) as connection:
+            try:
+                if not is_same_user(peer):
+                    raise TermdeckError("this server belongs to another user; run your own")
+                if request := await connection.first_message():
+                    await self._answer(connection, request)
+            except Upgrading as error:
+                connection.send(wire.message(error=str(error), restarting=True))
+            except Exception as error:
+                code = error.exit_code if isinstance(error, TermdeckError) else 1
+                connection.send(
+                    wire.message(error=self._deck.events.describe(error), exit_code=code)
+                )
+
+    async def _answer(self, connection: Connection, request: dict[str, Any]) -> None:
+        name = request.get("command")
+        if name not in _ANY_VERSION:
+            self._upgrade.check()
+            if request.get("version") != __version__:
+                raise TermdeckError(
+                    f"the server is termdeck {__version__} and this is {request.get('version')}; "
+                    "run `termdeck server restart` (programs keep running)"
+                )
+        cwd, env = request.get("cwd"), request.get("env")
+        arguments = request.get("attach", request.get("arguments"))
+        if not (isinstance(cwd, str) and isinstance(env, dict) and isinstance(arguments, dict)):
+            raise wire.WireError("a request needs `cwd`, `env` and `arguments`")
+        context = Context(self._deck.paths, cwd, env, self._deck)
+        if "attach" in request:
+            from termdeck.server.attachment import attach
+
+            await attach(connection, context, arguments, self._registry, self._stopping)
+            return
+        context.progress = lambda item: connection.send(wire.message(item=item))
+        command = self._registry[str(name)]
+        running = asyncio.create_task(run_command(command, context, arguments))
+        connection.closed.add_done_callback(lambda _: running.cancel())
+        with suppress(asyncio.CancelledError):
+            result = await running
+            if command.changes:
+                # What a script has been told is done must survive a crash in the next instant.
+                await self._deck.store.flush()
+            connection.send(wire.message(result=result))

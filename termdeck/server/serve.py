@@ -1,0 +1,68 @@
+"""Compose the one process, and take it apart in order."""
+
+import asyncio
+import gc
+import logging.handlers
+import signal
+
+from termdeck.config.settings import load_settings
+from termdeck.core.discovery import modules_of
+from termdeck.core.paths import Paths, private_folder
+from termdeck.deck.deck import Deck
+from termdeck.deck.recovery import recover
+from termdeck.deck.snapshots import Snapshots
+from termdeck.deck.stopping import StopAsked
+from termdeck.server.control import ControlSocket
+from termdeck.server.upgrade import UpgradeWatch
+from termdeck.store.database import open_database
+from termdeck.store.migrations import MIGRATIONS
+
+_LOG_BYTES = 2 << 20
+
+
+def serve(paths: Paths, keeper_starting: int | None) -> bool:
+    """Run until asked to stop. Returns whether to start again."""
+    private_folder(paths.state)
+    paths.server_log.touch(mode=0o600)
+    log = logging.handlers.RotatingFileHandler(
+        paths.server_log, maxBytes=_LOG_BYTES, backupCount=1, errors="backslashreplace"
+    )
+    logging.basicConfig(handlers=[log], format="%(asctime)s %(name)s: %(message)s")
+    logging.raiseExceptions = False
+    return asyncio.new_event_loop().run_until_complete(_run(paths, keeper_starting))
+
+
+async def _run(paths: Paths, keeper_starting: int | None) -> bool:
+    loop = asyncio.get_running_loop()
+    settings = load_settings(paths)
+    deck = Deck(paths, open_database(paths.database, MIGRATIONS), settings)
+    loop.set_exception_handler(
+        lambda _, info: deck.events.report(info.get("exception") or RuntimeError(info["message"]))
+    )
+    asked: asyncio.Future[StopAsked] = loop.create_future()
+    deck.events.listen(StopAsked, lambda stop: None if asked.done() else asked.set_result(stop))
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        loop.add_signal_handler(number, deck.events.emit, StopAsked())
+    upgrade = UpgradeWatch(
+        lambda: loop.call_soon_threadsafe(deck.events.emit, StopAsked(restart=True))
+    )
+    for service in modules_of("termdeck.server.services"):
+        service.start(deck)
+    await recover(deck, keeper_starting)
+    control = ControlSocket(deck, upgrade)
+    upgrade.guard_imports()
+    gc.freeze()
+    gc.enable()
+
+    stop = await asked
+    await control.close(stop)
+    await deck.cleanup.aclose()
+    saves = (deck.part(Snapshots).save(session) for session in deck.sessions)
+    await asyncio.gather(*saves, return_exceptions=True)
+    await deck.store.flush()
+    if stop.with_keeper:
+        await deck.keeper.shutdown()
+    deck.keeper.close()
+    await deck.events.cancel_tasks()
+    await deck.store.close()
+    return stop.restart

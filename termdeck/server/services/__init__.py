@@ -1,0 +1,1 @@
+"""What runs beside the sessions. Each module has `start(deck)`, called before recovery."""

@@ -1,0 +1,54 @@
+"""Stored sessions."""
+
+from dataclasses import asdict
+
+import peewee
+
+from termdeck.core.session import EndReason, SessionRecord
+from termdeck.store.database import Database, explained, writing
+from termdeck.store.fields import JsonField
+
+
+class SessionRow(peewee.Model):
+    id = peewee.TextField(primary_key=True)
+    name = peewee.TextField()
+    agent = peewee.TextField()
+    cwd = JsonField()
+    created_at = peewee.FloatField()
+    columns = peewee.IntegerField()
+    lines = peewee.IntegerField()
+    named = peewee.BooleanField()
+    command = JsonField()
+    model = peewee.TextField(null=True)
+    permission = peewee.TextField(null=True)
+    env = JsonField()
+    conversation = peewee.TextField(null=True)
+    launches = peewee.IntegerField()
+    ended_at = peewee.FloatField(null=True)
+    exit_code = peewee.IntegerField(null=True)
+    end_reason = peewee.TextField(null=True)
+    failure = peewee.TextField()
+    interrupted = peewee.BooleanField()
+    closed = peewee.BooleanField()
+
+    class Meta:
+        table_name = "session"
+
+
+def save_session(database: Database, record: SessionRecord) -> None:
+    fields = asdict(record)
+    with writing(database):
+        query = SessionRow.insert(fields).on_conflict(
+            conflict_target=[SessionRow.id], update=fields
+        )
+        query.execute(database)
+
+
+def load_sessions(database: Database) -> list[SessionRecord]:
+    """Every session, oldest first."""
+    with explained(database):
+        rows = list(SessionRow.select().order_by(SessionRow.created_at).dicts().execute(database))
+    return [
+        SessionRecord(**row | {"end_reason": row["end_reason"] and EndReason(row["end_reason"])})
+        for row in rows
+    ]

@@ -1,0 +1,113 @@
+"""Drive the installed `termdeck` command, as a script would."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from termdeck.core.control import call_server, reach_server
+from termdeck.core.sockets import is_locked
+from tests.harness.console import Console
+from tests.harness.waiting import PATIENCE, until
+
+PROGRAM = str(Path(sys.executable).with_name("termdeck"))
+
+
+def is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+class Product:
+    def __init__(self, paths, folder):
+        self.paths, self.folder = paths, folder
+        self.consoles = []
+
+    def run(self, *words, status=0, env=None, cwd=None, input=""):
+        """Run `termdeck WORDS`, and check its exit status unless that is None."""
+        done = subprocess.run(
+            [PROGRAM, *map(str, words)],
+            env=os.environ | (env or {}),
+            cwd=cwd or self.folder,
+            input=input,
+            capture_output=True,
+            text=True,
+            timeout=3 * PATIENCE,
+        )
+        assert status in (None, done.returncode), f"{words}: {done.stderr}\n{self.log()}"
+        return done
+
+    def json(self, *words, **options):
+        return json.loads(self.run(*words, "--json", **options).stdout)
+
+    def call(self, command_name, /, **arguments):
+        """Run a server command over the socket: much cheaper than `run`, for polling and set-up."""
+        return call_server(reach_server(self.paths, start=True), command_name, arguments)
+
+    def new(self, *command, **options):
+        """Start `command`, or a shell, in the test's folder; returns the session's id."""
+        return self.call("new", command=list(command), **{"cwd": str(self.folder)} | options)
+
+    def python(self, source, **options):
+        return self.new(sys.executable, "-uSc", source, **options)
+
+    def session(self, word):
+        return next(s for s in self.call("ls", all=True) if word in (s["id"], s["name"]))
+
+    def screen(self, session, **options):
+        return "\n".join(self.call("capture", session=session, **options)["rows"])
+
+    def see(self, session, text):
+        until(lambda: text in self.screen(session), lambda: f"{text!r} in\n{self.screen(session)}")
+
+    def await_state(self, session, *states):
+        until(
+            lambda: self.session(session)["state"] in states,
+            lambda: f"{states}, not {self.session(session)}\n{self.screen(session)}\n{self.log()}",
+        )
+
+    def configure(self, text):
+        self.paths.config.mkdir(parents=True, exist_ok=True)
+        self.paths.config_file.write_text(text)
+
+    def attach(self, *words, size=(120, 36), env=None):
+        """Open the deck on a pty."""
+        return self.console([PROGRAM, *words], size=size, env=env)
+
+    def console(self, command, size=(120, 36), env=None):
+        self.consoles.append(Console(command, size, os.environ | (env or {}), self.folder))
+        return self.consoles[-1]
+
+    def kill_server(self):
+        os.kill(self.call("server status")["pid"], signal.SIGKILL)
+        until(lambda: not is_locked(self.paths.server_lock))
+
+    def log(self):
+        logs = (self.paths.server_log, self.paths.keeper_log)
+        return "".join(log.read_text() for log in logs if log.exists())
+
+    def clean_up(self):
+        """End what this test started, found by the data folder that only it has."""
+        for console in self.consoles:
+            console.close()
+        # Again until none is left, since a server replaces a keeper that dies before it.
+        while started := self.processes():
+            for process in started:
+                with suppress(psutil.Error):
+                    process.kill()
+
+    def processes(self):
+        found = []
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                ours = process.environ().get("XDG_DATA_HOME") == str(self.paths.data.parent)
+                if ours and process.pid != os.getpid():
+                    found.append(process)
+        return found
