@@ -49,8 +49,8 @@ class Folders:
     """The folders that are not ignored."""
 
     modes: dict[str, int] = field(default_factory=dict)
-    stamps: dict[str, int] = field(default_factory=dict)
-    """Each folder's ctime, or 0 if it has to be listed again next time."""
+    stamps: dict[str, str] = field(default_factory=dict)
+    """Each folder's inode and ctime, or "" if it has to be listed again next time."""
     with_rules: list[str] = field(default_factory=list)
     uncovered: dict[str, str] = field(default_factory=dict)
 
@@ -94,8 +94,8 @@ class FolderWalk:
             status = os.lstat(f"{self._root}/{folder}")
             if not stat.S_ISDIR(status.st_mode):
                 return
-            changed = status.st_ctime_ns
-            if changed == self._stamps.get(folder):
+            stamp = f"{status.st_ino} {status.st_ctime_ns}"
+            if stamp == self._stamps.get(folder):
                 self._queue += self._children.get(folder, ())
                 if folder in self._had_rules:
                     self._found.with_rules.append(folder)
@@ -109,7 +109,7 @@ class FolderWalk:
         except OSError:
             self._leave_out(folder, Reason.UNREADABLE)
             return
-        self._found.stamps[folder] = changed if changed < self._settled else 0
+        self._found.stamps[folder] = stamp if status.st_ctime_ns < self._settled else ""
         if folder:
             self._found.modes[folder] = stat.S_IMODE(status.st_mode)
 
@@ -128,16 +128,16 @@ class FolderWalk:
         if not folder:
             raise Skipped("no checkpoints here: the folder cannot be read; check its permissions")
         self._found.uncovered[folder] = reason
-        self._found.stamps[folder] = 0
+        self._found.stamps[folder] = ""
 
     def _list(self, folder: str) -> None:
         is_new = folder not in self._stamps
         with os.scandir(f"{self._root}/{folder}") as listing:
             for item in listing:
                 self._budget.spend(1 if is_new else _LISTING_COST)
-                if item.name == ".gitignore":
-                    self._found.with_rules.append(folder)
                 is_folder = item.is_dir(follow_symlinks=False)
+                if item.name == ".gitignore" and not is_folder:
+                    self._found.with_rules.append(folder)
                 if item.name == ".git" or not (is_folder or is_new):
                     continue
                 path = child(folder, item.name)
@@ -159,7 +159,7 @@ class FolderWalk:
             raise too_many_files(self._limit)
 
 
-def _by_parent(stamps: Mapping[str, int]) -> dict[str, list[str]]:
+def _by_parent(stamps: Mapping[str, str]) -> dict[str, list[str]]:
     children = defaultdict(list)
     for folder in stamps:
         if folder:

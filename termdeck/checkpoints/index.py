@@ -27,6 +27,8 @@ class Cache:
     total_bytes: int = 0
     tracked: list[str] = field(default_factory=list)
     tracked_stamp: str = ""
+    awaited: list[str] = field(default_factory=list)
+    """Forced paths that are not in the index. git would not report their arrival."""
 
     @classmethod
     def load(cls, objects: Objects) -> "Cache":

@@ -9,7 +9,7 @@ from pathlib import Path
 from termdeck.checkpoints.changes import Change
 from termdeck.checkpoints.ignores import ignored_then
 from termdeck.checkpoints.objects import Objects
-from termdeck.checkpoints.relative import child, lineage, parent, within
+from termdeck.checkpoints.relative import child, is_misspelled, lineage, parent, within
 from termdeck.checkpoints.snapshot import Manifest, Reason
 from termdeck.checkpoints.steps import FileStep, FolderStep, Steps
 
@@ -86,7 +86,7 @@ class _Planner:
         """What is at `path` now, never looking through a symlink."""
         if path not in self._modes:
             try:
-                inside = self._is_folder(parent(path))
+                inside = self._is_folder(parent(path)) and not is_misspelled(self._root, path)
                 self._modes[path] = os.lstat(self._root / path).st_mode if inside else None
             except FileNotFoundError:
                 self._modes[path] = None

@@ -28,6 +28,13 @@ def within(path: str, places: Container[str]) -> bool:
     return "" in places or any(step in places for step in lineage(path))
 
 
+def is_misspelled(root: str | Path, path: str) -> bool:
+    """Whether `path` is found only because the file system disregards case, as macOS's does."""
+    folder, name = os.path.split(os.path.join(root, path))
+    other = os.path.join(folder, name.swapcase())
+    return name != name.swapcase() and os.path.lexists(other) and name not in os.listdir(folder)
+
+
 def relative_to(root: Path, given: str | Path) -> str:
     """A caller's path, absolute or relative to `root`. Its last part may be a symlink."""
     if "\0" in str(given):

@@ -16,7 +16,7 @@ from termdeck.checkpoints.ignores import Repository
 from termdeck.checkpoints.index import Cache, Indexed, list_indexed, parse_changed, update_index
 from termdeck.checkpoints.limits import Limits, size_text
 from termdeck.checkpoints.objects import Objects, write_whole
-from termdeck.checkpoints.relative import lineage, parent, within
+from termdeck.checkpoints.relative import is_misspelled, lineage, parent, within
 from termdeck.checkpoints.snapshot import Reason, Snapshot, entries, save_snapshot
 from termdeck.workspace.git import GitError, split_records
 
@@ -61,6 +61,8 @@ class _Scan:
         before, others = self._find_changes()
         settled = time.time_ns() - SETTLING_NS
         files = self._examine(others)
+        left_out = (others | before.keys()) - files.keys()
+        self._new.awaited = [path for path in self._manifest.forced if path in left_out]
         self._count(before, files)
         self._note_modes(before, files)
         if before or files or not self._old.index:
@@ -112,24 +114,38 @@ class _Scan:
         # git ends a nested repository's name with a slash; the walk has noted those.
         paths = {path for path in split_records(new_output) if not path.endswith("/")}
         paths.update(before)
+        paths |= self._force()
+        dropped = self._no_longer_covered(rules_changed)
+        return before | dropped, paths - dropped.keys()
 
+    def _force(self) -> set[str]:
+        """Note the paths to cover even if ignored, and return those that the index lacks."""
+        old = self._old
         forced = {*self._new.tracked, *self._manifest.first_copies, *self._request.cover}
         self._manifest.forced = sorted(forced)
-        if rules_changed or forced or self._old.manifest.forced:
+        self._note_folders_above(forced)
+        fresh = forced.difference(old.manifest.forced)
+        self._budget.spend(len(fresh))
+        if old.tree:
+            fresh -= entries(self._objects, old.tree, old.manifest, fresh).keys()
+        return fresh | forced.intersection(old.awaited)
+
+    def _no_longer_covered(self, rules_changed: bool) -> dict[str, Indexed]:
+        """Index entries whose files may be unchanged, but are now ignored or out of bounds."""
+        old, new = self._old.manifest, self._manifest
+        dropped: dict[str, Indexed] = {}
+        forced = set(new.forced)
+        if rules_changed or not forced.issuperset(old.forced):
             held = list_indexed(self._git, "--cached", "--ignored", "--exclude-standard")
             dropped = {path: each for path, each in held.items() if path not in forced}
-            before |= dropped
-            paths = (paths - dropped.keys()) | (self._not_indexed(forced - held.keys()))
-            self._note_folders_above(forced)
-        shut = self._manifest.uncovered.keys() - self._old.manifest.uncovered.keys()
-        if shut and self._old.index:
-            before |= {p: each for p, each in list_indexed(self._git).items() if within(p, shut)}
-        return before, paths
-
-    def _not_indexed(self, paths: set[str]) -> set[str]:
-        if not self._old.tree:
-            return paths
-        return paths - entries(self._objects, self._old.tree, self._old.manifest, paths).keys()
+        gone = filter(self._in_known_folder, old.folders.keys() - new.folders.keys())
+        shut = {folder for folder in gone if is_misspelled(self._root, folder)}
+        shut |= new.uncovered.keys() - old.uncovered.keys()
+        if shut:
+            self._budget.spend(self._old.files / 10)
+            dropped |= {p: each for p, each in list_indexed(self._git).items() if within(p, shut)}
+        self._budget.spend(len(dropped))
+        return dropped
 
     def _walk_folders(self) -> bool:
         """Returns whether the ignore rules have changed."""
@@ -176,7 +192,7 @@ class _Scan:
             except OSError:
                 self._manifest.uncovered[path] = Reason.UNREADABLE
                 continue
-            if stat.S_ISDIR(status.st_mode):
+            if stat.S_ISDIR(status.st_mode) or is_misspelled(self._root, path):
                 continue
             if reason := self._refusal(path, status):
                 self._manifest.uncovered[path] = reason

@@ -13,7 +13,7 @@ from termdeck.checkpoints.relative import lineage
 from termdeck.workspace.git import split_records
 
 SYMLINK = stat.S_IFLNK
-_PATHS_PER_COMMAND = 100
+_PATHS_PER_COMMAND = 500
 
 
 class Entry(NamedTuple):

@@ -9,6 +9,7 @@ from termdeck.checkpoints.history import History, with_counts
 from termdeck.checkpoints.snapshot import Snapshot
 from termdeck.core.checkpoint import Checkpoint, Kind, Position, Turn
 from termdeck.core.text import one_line
+from termdeck.workspace.root import FolderMissing
 
 SKIP_SECONDS = 300
 """How long a skipped workspace is left unscanned, unless the limits change."""
@@ -66,14 +67,18 @@ class Turns:
             try:
                 return self._record(turn, self._snapshot(lock), position)
             except Exception:
-                # An agent that has stopped must not hold up reverts for ever.
+                # An agent that has stopped must not hold up reverts, and the state before its turn
+                # matters most when it has wrecked the folder.
                 self.history.records.delete_turn(session)
+                self._record(turn, None, None)
                 raise
 
     def close(self, session: str) -> Checkpoint | None:
         """Forget a session that has ended, keeping what its last turn changed."""
         try:
-            return self.end(session) if self.history.root.is_dir() else None
+            return self.end(session)
+        except FolderMissing:
+            return None
         finally:
             self.history.records.delete_turn(session)
 
@@ -147,7 +152,7 @@ class Turns:
         )
         start = history.after_latest(draft, before)
         with records.transaction():
-            # Kept even when the turn took the workspace past a limit, and has no end to record.
+            # Kept even when there is no end to record, as when the turn outgrew a limit.
             start = records.add(start)
             records.save_turn(idle)
             if after is None:

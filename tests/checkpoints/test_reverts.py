@@ -92,6 +92,14 @@ def test_a_file_that_was_deleted_and_ignored_comes_back(history, root):
     assert contents(root) == {".gitignore": "a"}
 
 
+def test_a_folder_named_like_an_ignore_file_holds_no_rules(history, root):
+    write(root, {".gitignore/.gitignore": "x"})
+    first = history.take("first")
+    write(root, {"x": ""})
+    revert(history, first)
+    assert contents(root) == {".gitignore/.gitignore": "x"}
+
+
 def test_what_has_no_copy_stays(history, root):
     history = replace(history, limits=Limits(file_bytes=10))
     write(root, {"grows": "1", "shrinks": "x" * 11, "lib/a": "1", "pipe": "1", "swap": "1"})

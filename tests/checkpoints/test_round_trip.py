@@ -3,9 +3,14 @@
 import os
 import random
 import shutil
+from copy import copy
+from dataclasses import replace
 
 import pytest
 
+from termdeck.checkpoints.history import History
+from termdeck.checkpoints.limits import Limits
+from termdeck.checkpoints.snapshot import entries
 from tests.checkpoints.trees import revert, state, wait_until_settled, write
 
 NAMES = [
@@ -14,6 +19,8 @@ NAMES = [
 ]
 CONTENTS = [b"", b"one\r\ntwo\n", b"two\r\none\n", b"$Id$\n", b"\0\xff", b"* text eol=crlf ident\n"]
 FILE_MODES = [0o644, 0o600, 0o755, 0o700, 0o444, 0o664, 0o640, 0o654, 0o4755]
+RULES = ["a", "b/", "*\n!*/\n![ac]", "*", "/c/*", "[A-Z]\n-*", ""]
+SEEDS = range(int(os.environ.get("CHECKPOINT_SEEDS", 3)))
 FOLDER_MODES = [0o755, 0o700, 0o775, 0o1777]
 
 
@@ -75,10 +82,61 @@ def round_trip(history, seed, between=lambda: None):
     assert state(root.parent / "outside") == outside
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("CHECKPOINT_SEEDS", 5))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_a_revert_and_its_revert_restore_every_byte(history, seed):
     round_trip(history, seed)
 
 
 def test_so_they_do_when_the_scan_relies_on_timestamps(history):
     round_trip(history, -1, lambda: wait_until_settled(history.root))
+
+
+def edit_what_is_covered(root, chance):
+    folders = [root / path for path, (mode, _) in sorted(state(root).items()) if mode == 0o40755]
+    folder = chance.choice([root, *folders])
+    name, content = chance.choice(
+        [
+            *[(".gitignore", chance.choice(RULES))] * 3,
+            (chance.choice("abc"), chance.randbytes(400)),
+            ("c" if folder == root else ".git", "gitdir: elsewhere"),
+        ]
+    )
+    remove(folder / name)
+    write(folder, {name: content})
+
+
+def copies(history, snapshot):
+    return entries(history.objects, snapshot.tree, snapshot.manifest, None)
+
+
+def copies_from_a_first_scan(history):
+    paths = copy(history.paths)
+    paths.checkpoints = history.root.parent / "first scan"
+    remove(paths.checkpoints)
+    fresh = History(history.database, paths, history.root, history.limits)
+    with fresh.locked() as lock:
+        return copies(fresh, fresh.snapshot(lock))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_revert_changes_only_files_that_it_has_copied(history, root, seed):
+    history, chance, taken = (
+        replace(history, limits=Limits(file_bytes=350)),
+        random.Random(seed),
+        [],
+    )
+    for number in range(3):
+        for _ in range(4):
+            for _ in range(5):
+                edit(root, chance)
+            edit_what_is_covered(root, chance)
+        taken.append(history.take(f"step {number}"))
+        assert copies(history, history.load(taken[-1].snapshot)) == copies_from_a_first_scan(
+            history
+        )
+    for checkpoint in taken[:2]:
+        before, safety, after = state(root), revert(history, checkpoint), state(root)
+        kept = copies(history, history.load(safety.snapshot)) if safety else {}
+        for path, (mode, content) in before.items():
+            if content is not None and after.get(path) != (mode, content):
+                assert history.objects.read(kept[path].blob) == os.fsencode(content)

@@ -73,6 +73,17 @@ def test_every_kind_of_ignore_rule_holds_but_not_for_tracked_files(history, root
     assert covered(history, "three") == {".gitignore", "a.local", "build/in", "build/out"}
 
 
+def test_a_tracked_file_that_is_ignored_is_covered_again_when_it_returns(history, root):
+    write(root, {".gitignore": "out/", "out/a": ""})
+    git(root, "init")
+    git(root, "add", "-f", "out/a")
+    assert "out/a" in covered(history, "there")
+    shutil.rmtree(root / "out")
+    assert "out/a" not in covered(history, "gone")
+    write(root, {"out/a": ""})
+    assert "out/a" in covered(history, "back")
+
+
 def test_a_plain_folder_honours_the_default_excludes_file(history, root, paths):
     write(paths.config.parent, {"git/ignore": "*.swp\n"})
     write(root, {"a": "", "a.swp": ""})

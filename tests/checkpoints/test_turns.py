@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 from dataclasses import replace
 from threading import Timer
@@ -91,11 +92,15 @@ def test_an_open_turn_survives_a_restart_and_closes_with_its_session(turns, path
     database.close()
 
 
-def test_a_turn_in_a_deleted_folder_can_be_closed(turns, root):
+def test_a_turn_that_deleted_the_folder_can_be_reverted(history, turns, root):
+    write(root, {"src/a": "work"})
+    before = state(root)
     turns.begin("s")
-    root.rmdir()
+    shutil.rmtree(root)
     assert turns.close("s") is None
-    assert turns.working() == []
+    root.mkdir()
+    revert(history, history.resolve(1))
+    assert state(root) == before
 
 
 def test_a_turn_whose_process_died_holds_nothing_up(history, turns, root):
