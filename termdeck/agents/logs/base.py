@@ -34,6 +34,7 @@ class Batch:
 
     entries: list[Entry]
     details: Details
+    """What is empty here is unchanged."""
     cursor: str
     """Reading from here gives what follows this batch."""
     offset: int = 0

@@ -70,9 +70,9 @@ class _Parser(jsonl.Parser):
                 yield _entry(record, Kind.NOTICE, "Conversation compacted")
             case "custom-title":
                 self.note(title=record.get("customTitle"))
-            case "ai-title":
-                # It is repeated after every turn, and must not undo the user's own title.
-                self.note(title=details.title or record.get("aiTitle"))
+                self.cursor.named_by_user = True
+            case "ai-title" if not self.cursor.named_by_user:
+                self.note(title=record.get("aiTitle"))
             case "cost-state" if "totalCostUSD" in record:
                 usage = replace(details.usage, cost_usd=number(record["totalCostUSD"]))
                 self.cursor.details = replace(self.cursor.details, usage=usage)

@@ -6,8 +6,9 @@ from typing import Any
 
 Json = dict[str, Any]
 
-# Also keeps out NaN and infinity, and numbers that SQLite or a calendar cannot hold.
+# These also keep out NaN and infinity, and what SQLite or a calendar cannot hold.
 _LARGEST_NUMBER = 1e14
+_LATEST_TIME = 1e11
 
 
 def parse_object(source: str) -> Json:
@@ -44,9 +45,10 @@ def count(value: object) -> int:
 def moment(value: object) -> float:
     """An ISO 8601 time as seconds since the epoch."""
     try:
-        return number(datetime.fromisoformat(string(value)).timestamp())
+        seconds = datetime.fromisoformat(string(value)).timestamp()
     except (ValueError, OverflowError):
         return 0
+    return seconds if 0 < seconds < _LATEST_TIME else 0
 
 
 def content_text(content: object) -> str:

@@ -30,9 +30,11 @@ class Cursor:
     """The tool calls that may yet get a result, by key."""
     counted: dict[str, list[int]] = field(default_factory=dict)
     """The tokens of the latest responses, by id."""
+    named_by_user: bool = False
 
     def dumps(self) -> str:
-        return json.dumps(asdict(self))
+        # The title is told once, when it is read. Kept here, it would outlast being forgotten.
+        return json.dumps(asdict(replace(self, details=replace(self.details, title=""))))
 
     @classmethod
     def loads(cls, source: str) -> "Cursor":

@@ -1,0 +1,76 @@
+"""Forget conversations, and leave none of their text in the database's files.
+
+A forgotten conversation keeps its id and the time. Whatever its log holds from before then is
+never stored again; what is said later is.
+"""
+
+import glob
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from termdeck.store.database import Database, writing
+from termdeck.store.transcript_reads import rows
+from termdeck.store.transcript_schema import (
+    ENTRY_COLUMNS,
+    connection,
+    entry_from,
+    entry_id,
+    shard,
+)
+from termdeck.store.transcript_writes import remove_entry
+
+_ENTRIES_PER_TRANSACTION = 200
+
+
+def forget(database: Database, conversations: Sequence[str]) -> None:
+    sql = connection(database)
+    with writing(database):
+        for id in conversations:
+            sql.execute(
+                """UPDATE conversation SET title = '', folder = '', model = '', parent = '',
+                turns = 0, start = stop, characters = 0, forgotten_at = max(updated_at, ?),
+                needs_scrub = 1 WHERE id = ?""",
+                (time.time(), id),
+            )
+            sql.execute(
+                """UPDATE bookmark SET cursor = '', revision = revision + 1
+                WHERE conversation = (SELECT number FROM conversation WHERE id = ?)""",
+                (id,),
+            )
+    scrub(database)
+
+
+def scrub(database: Database) -> None:
+    """Erase the text of what has been forgotten. It also finishes a scrub that was cut off."""
+    forgotten = rows(database, "SELECT number, start FROM conversation WHERE needs_scrub")
+    if not forgotten:
+        return
+    sql = connection(database)
+    for number, start in forgotten:
+        while _remove_some(database, number, start):
+            pass
+    # A removal only marks an entry's words; merging the shard drops them.
+    for table in {shard(number) for number, _ in forgotten}:
+        with writing(database):
+            sql.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+    for backup in glob.glob(f"{glob.escape(database.database)}.format-*"):
+        Path(backup).unlink(missing_ok=True)
+    [(held_by_a_reader, _, _)] = rows(database, "PRAGMA wal_checkpoint(TRUNCATE)")
+    if not held_by_a_reader:
+        with writing(database):
+            sql.executemany(
+                "UPDATE conversation SET needs_scrub = 0 WHERE number = ? AND start = ?", forgotten
+            )
+
+
+def _remove_some(database: Database, number: int, stop: int) -> bool:
+    with writing(database):
+        found = rows(
+            database,
+            f"SELECT {ENTRY_COLUMNS} FROM entry WHERE id >= ? AND id < ? ORDER BY id LIMIT ?",
+            (entry_id(number, 0), entry_id(number, stop), _ENTRIES_PER_TRANSACTION),
+        )
+        for row in found:
+            remove_entry(database, number, entry_from(row))
+    return bool(found)

@@ -1,0 +1,93 @@
+"""Read conversations and entries out of the transcript database."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from termdeck.core.conversation import Conversation, Entry, Turn
+from termdeck.core.text import one_line
+from termdeck.store.database import Database, explained
+from termdeck.store.transcript_schema import (
+    CONVERSATION_COLUMNS,
+    ENTRY_COLUMNS,
+    Row,
+    connection,
+    conversation_from,
+    entry_from,
+    entry_id,
+    position_of,
+    storable,
+)
+
+
+@dataclass(frozen=True)
+class Filter:
+    """Which conversations to take. What is left empty takes all."""
+
+    folders: tuple[str, ...] = ()
+    """Started in or under one of these: a project's workspaces, say."""
+    agent: str = ""
+    since: float | None = None
+    until: float | None = None
+    conversation: str = ""
+
+    def sql(self) -> tuple[str, list[object]]:
+        conditions, values = ["start < stop"], list[object]()
+        for condition, value in (
+            ("agent = ?", storable(self.agent) or None),
+            ("id = ?", storable(self.conversation) or None),
+            ("updated_at >= ?", self.since),
+            ("started_at < ?", self.until),
+        ):
+            if value is not None:
+                conditions.append(condition)
+                values.append(value)
+        if self.folders:
+            under = " OR ".join("instr(folder || '/', ?) = 1" for _ in self.folders)
+            conditions.append(f"({under})")
+            values += [storable(folder).rstrip("/") + "/" for folder in self.folders]
+        return " AND ".join(conditions), values
+
+
+def rows(database: Database, sql: str, values: Sequence[object] = ()) -> list[Row]:
+    with explained(database):
+        return connection(database).execute(sql, values).fetchall()
+
+
+def conversations(
+    database: Database, where: Filter, limit: int | None = None, skip: int = 0
+) -> list[Conversation]:
+    condition, values = where.sql()
+    sql = f"""SELECT {CONVERSATION_COLUMNS} FROM conversation WHERE {condition}
+        ORDER BY updated_at DESC LIMIT ? OFFSET ?"""
+    found = rows(database, sql, [*values, -1 if limit is None else limit, skip])
+    return [conversation_from(row) for row in found]
+
+
+def ids_starting(database: Database, prefix: str, limit: int) -> list[str]:
+    sql = """SELECT id FROM conversation WHERE id >= ?1 AND id < ?1 || char(1114111)
+        AND start < stop ORDER BY id LIMIT ?2"""
+    return [id for (id,) in rows(database, sql, (storable(prefix), limit))]
+
+
+def entries(database: Database, conversation: str, start: int, stop: int) -> list[Entry]:
+    sql = f"SELECT {ENTRY_COLUMNS} FROM entry WHERE id >= ? AND id < ? ORDER BY id"
+    return [
+        entry_from(row) for row in rows(database, sql, _ids(database, conversation, start, stop))
+    ]
+
+
+def turns(
+    database: Database, conversation: str, start: int, stop: int, limit: int, backwards: bool
+) -> list[Turn]:
+    sql = f"""SELECT turn, id, time, substr(text, 1, 400) FROM entry INDEXED BY entry_prompt
+        WHERE kind = 'user' AND id >= ? AND id < ?
+        ORDER BY id {"DESC" if backwards else ""} LIMIT ?"""
+    found = rows(database, sql, (*_ids(database, conversation, start, stop), limit))
+    return [Turn(turn, position_of(id), time, one_line(text)) for turn, id, time, text in found]
+
+
+def _ids(database: Database, conversation: str, start: int, stop: int) -> tuple[int, int]:
+    sql = "SELECT number, start, stop FROM conversation WHERE id = ?"
+    for number, first, end in rows(database, sql, (storable(conversation),)):
+        return entry_id(number, max(start, first)), entry_id(number, min(stop, end))
+    return 0, 0

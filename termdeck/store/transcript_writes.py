@@ -1,0 +1,219 @@
+"""Add to the transcript database. Several processes may, at once."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass, replace
+
+from termdeck.core.conversation import Details, Entry, Kind, Status
+from termdeck.core.text import one_line
+from termdeck.store.database import Database, writing
+from termdeck.store.transcript_reads import rows
+from termdeck.store.transcript_schema import (
+    CONVERSATION_COLUMNS,
+    ENTRY_COLUMNS,
+    connection,
+    conversation_from,
+    create_shard,
+    entry_content,
+    entry_from,
+    entry_id,
+    shard,
+    storable,
+)
+from termdeck.store.transcript_words import entry_text, indexed_text
+
+
+@dataclass(frozen=True)
+class Bookmark:
+    """How far a conversation's source has been read."""
+
+    revision: int = 0
+    """Counts the writes, so that of two readers of the same stretch only one stores it."""
+    stamp: str = ""
+    """The state of the source when it was last read to its end."""
+    offset: int = 0
+    cursor: str = ""
+
+
+@dataclass(frozen=True)
+class Addition:
+    conversation: str
+    agent: str
+    entries: Sequence[Entry]
+    details: Details
+    time: float
+    """For the entries that have none."""
+    size_cap: int | None = None
+    """For a program's output: the characters to keep. The oldest entries make room."""
+    renames_agent: bool = False
+
+
+class Overtaken(Exception):
+    """Another process has moved the bookmark."""
+
+
+def bookmark(database: Database, conversation: str) -> Bookmark:
+    sql = """SELECT revision, stamp, read_to, cursor FROM bookmark
+        WHERE conversation = (SELECT number FROM conversation WHERE id = ?)"""
+    return next(
+        (Bookmark(*row) for row in rows(database, sql, (storable(conversation),))), Bookmark()
+    )
+
+
+def stamps(database: Database) -> dict[str, str]:
+    sql = "SELECT id, stamp FROM conversation JOIN bookmark ON conversation = number"
+    return dict(rows(database, sql))
+
+
+def add(database: Database, addition: Addition, reached: Bookmark | None = None) -> bool:
+    """Store entries and bookmark in one transaction. Tells whether the transcript changed.
+
+    `reached` carries the revision at which reading began, and is stored as the next one.
+    """
+    sql = connection(database)
+    with writing(database):
+        if reached and bookmark(database, addition.conversation).revision != reached.revision:
+            raise Overtaken
+        writer = _Writer(database, addition)
+        changed = writer.write()
+        if reached:
+            # A cursor holds text too, so none is kept for a conversation that is wholly forgotten.
+            cursor = "" if writer.is_forgotten else reached.cursor
+            sql.execute(
+                "INSERT OR REPLACE INTO bookmark VALUES (?, ?, ?, ?, ?)",
+                (writer.number, reached.revision + 1, reached.stamp, reached.offset, cursor),
+            )
+    return changed
+
+
+def remove_entry(database: Database, number: int, entry: Entry) -> None:
+    """Within a transaction."""
+    id, table = entry_id(number, entry.position), shard(number)
+    sql = connection(database)
+    sql.execute(
+        f"INSERT INTO {table} ({table}, rowid, text) VALUES ('delete', ?, ?)",
+        (id, indexed_text(entry)),
+    )
+    sql.execute("DELETE FROM entry WHERE id = ?", (id,))
+
+
+class _Writer:
+    """One addition to one conversation, within a transaction."""
+
+    def __init__(self, database: Database, addition: Addition) -> None:
+        self._database, self._sql, self._addition = database, connection(database), addition
+        id, agent = storable(addition.conversation), storable(addition.agent)
+        created = self._sql.execute(
+            "INSERT OR IGNORE INTO conversation (id, agent, plain) VALUES (?, ?, ?)",
+            (id, agent, addition.size_cap is not None),
+        ).rowcount
+        self.number, self._characters, self._forgotten_at, *row = self._sql.execute(
+            f"""SELECT number, characters, forgotten_at, {CONVERSATION_COLUMNS}
+            FROM conversation WHERE id = ?""",
+            (id,),
+        ).fetchone()
+        if created:
+            create_shard(database, self.number)
+        self._before = before = conversation_from(tuple(row))
+        self._agent = agent if addition.renames_agent else before.agent
+        self._start, self._stop = before.positions.start, before.positions.stop
+        self._turns, self._title = before.turns, before.details.title
+        self._times = [before.started_at, before.updated_at] if before.positions else []
+
+    @property
+    def is_forgotten(self) -> bool:
+        return self._forgotten_at is not None and self._start == self._stop
+
+    def write(self) -> bool:
+        latest: dict[str, Entry] = {}
+        for entry in self._addition.entries:
+            if entry.key not in latest or _supersedes(entry, latest[entry.key]):
+                latest[entry.key] = entry
+        changes = [self._put(entry) for entry in latest.values()]
+        if self.is_forgotten:
+            return False
+        self._trim()
+        details = self._details()
+        self._sql.execute(
+            """UPDATE conversation SET agent = ?, title = ?, folder = ?, model = ?, parent = ?,
+            input_tokens = ?, output_tokens = ?, cache_read_tokens = ?, cache_write_tokens = ?,
+            cost_usd = ?, started_at = ?, updated_at = ?, turns = ?, start = ?, stop = ?,
+            characters = ? WHERE number = ?""",
+            (
+                *(self._agent, details.title, details.folder, details.model, details.parent),
+                *astuple(details.usage),
+                *(min(self._times, default=0), max(self._times, default=0)),
+                *(self._turns, self._start, self._stop, self._characters, self.number),
+            ),
+        )
+        return any(changes) or (self._start < self._stop and details != self._before.details)
+
+    def _put(self, entry: Entry) -> bool:
+        if self._forgotten_at is not None and entry.time <= self._forgotten_at:
+            return False
+        content = entry_content(entry)
+        row = self._sql.execute(
+            f"SELECT {ENTRY_COLUMNS} FROM entry WHERE conversation = ? AND key = ?",
+            (self.number, content[0]),
+        ).fetchone()
+        when = entry.time or self._addition.time or time.time()
+        old = entry_from(row) if row else None
+        if old and old.position >= self._start:
+            if row[3:] == content or not _supersedes(entry, old):
+                return False
+            self._remove(old)
+            row = (*row[:3], *content)
+        else:
+            if old:
+                remove_entry(self._database, self.number, old)
+            self._turns += entry.kind is Kind.USER
+            row = (entry_id(self.number, self._stop), self._turns, when, *content)
+            self._stop += 1
+        stored = entry_from(row)
+        self._sql.execute(
+            f"INSERT INTO entry (conversation, {ENTRY_COLUMNS}) VALUES (?{', ?' * len(row)})",
+            (self.number, *row),
+        )
+        self._sql.execute(
+            f"INSERT INTO {shard(self.number)} (rowid, text) VALUES (?, ?)",
+            (row[0], indexed_text(stored)),
+        )
+        self._characters += len(stored.text)
+        self._times.append(when)
+        if not self._title and entry.kind is Kind.USER:
+            self._title = one_line(entry_text(stored), 100)
+        return True
+
+    def _remove(self, entry: Entry) -> None:
+        remove_entry(self._database, self.number, entry)
+        self._characters -= len(entry.text)
+
+    def _trim(self) -> None:
+        cap = self._addition.size_cap
+        oldest = f"SELECT {ENTRY_COLUMNS} FROM entry WHERE id = ?"
+        while cap is not None and self._characters > cap and self._stop - self._start > 1:
+            row = self._sql.execute(oldest, (entry_id(self.number, self._start),)).fetchone()
+            self._remove(entry_from(row))
+            self._start += 1
+
+    def _details(self) -> Details:
+        """A log that has lost its start says less than is known. What is known stays."""
+        old, new = self._before.details, self._addition.details
+        usage = new.usage if new.usage.tokens >= old.usage.tokens else old.usage
+        costs = [cost for cost in (old.usage.cost_usd, new.usage.cost_usd) if cost is not None]
+        # An agent's title tells of the forgotten turns; a session's name does not.
+        title = new.title if self._forgotten_at is None or self._before.plain else ""
+        return Details(
+            one_line(title, 100) or self._title,
+            storable(new.folder) or old.folder,
+            one_line(new.model) or old.model,
+            storable(new.parent) or old.parent,
+            replace(usage, cost_usd=max(costs, default=None)),
+        )
+
+
+def _supersedes(new: Entry, old: Entry) -> bool:
+    """A log that is read again, cut short, must not take a call's result away."""
+    if new.tool is None or old.tool is None or old.tool.status is Status.PENDING:
+        return True
+    return bool(new.tool.result) or new.tool.status not in (Status.PENDING, Status.INTERRUPTED)

@@ -1,0 +1,94 @@
+"""Write a transcript as markdown or JSON, piece by piece. Both are safe to print."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
+from datetime import datetime
+
+from termdeck.core.conversation import Conversation, Entry, Kind, ToolCall
+from termdeck.core.text import one_line, visible
+
+_BACKTICKS = re.compile(r"`{3,}")
+_FENCE = re.compile(r"^ {0,3}(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
+
+
+def describe(conversation: Conversation) -> dict[str, object]:
+    """A conversation as flat JSON, for exports and listings."""
+    return {
+        "id": conversation.id,
+        "agent": conversation.agent,
+        **asdict(conversation.details),
+        "started_at": conversation.started_at,
+        "updated_at": conversation.updated_at,
+        "turns": conversation.turns,
+    }
+
+
+def as_json(conversation: Conversation, entries: Iterable[Entry]) -> Iterator[str]:
+    yield json.dumps(describe(conversation)).removesuffix("}") + ', "entries": ['
+    for index, entry in enumerate(entries):
+        yield (",\n" if index else "\n") + json.dumps(asdict(entry))
+    yield "\n]}\n"
+
+
+def as_markdown(conversation: Conversation, entries: Iterable[Entry]) -> Iterator[str]:
+    details, usage = conversation.details, conversation.details.usage
+    facts = {
+        "Agent": conversation.agent,
+        "Model": details.model,
+        "Conversation": conversation.id,
+        "Forked from": details.parent,
+        "Folder": details.folder,
+        "Started": f"{datetime.fromtimestamp(conversation.started_at):%Y-%m-%d %H:%M}",
+        "Tokens": f"{usage.tokens:,}" if usage.tokens else "",
+        "Cost": "" if usage.cost_usd is None else f"${usage.cost_usd:.2f}",
+    }
+    yield f"# {details.title or one_line(conversation.id)}\n\n"
+    yield "".join(f"- {name}: {one_line(fact, 1000)}\n" for name, fact in facts.items() if fact)
+    speaker = ""
+    for entry in entries:
+        now_speaking = "You" if entry.kind is Kind.USER else one_line(conversation.agent)
+        if entry.kind is Kind.USER or (now_speaking != speaker and entry.kind is not Kind.NOTICE):
+            speaker = now_speaking
+            yield f"\n## {speaker}\n"
+        yield f"\n{visible(_markdown(entry))}\n"
+
+
+def _markdown(entry: Entry) -> str:
+    if entry.tool:
+        return _call(entry.tool)
+    match entry.kind:
+        case Kind.OUTPUT:
+            return _fenced(entry.text, "text")
+        case Kind.USER | Kind.ASSISTANT:
+            return _fences_closed(entry.text.strip("\n"))
+    label = "" if entry.kind is Kind.NOTICE else f"**{entry.kind.capitalize()}:** "
+    return "> " + label + entry.text.strip("\n").replace("\n", "\n> ")
+
+
+def _call(call: ToolCall) -> str:
+    parts = [
+        (call.subject, "text"),
+        (call.diff, "diff"),
+        ("" if call.diff or call.subject else call.input, "json"),
+        (call.result, "text"),
+    ]
+    blocks = (_fenced(text, language) for text, language in parts if text.strip())
+    return "\n\n".join([f"**{one_line(call.name)}** ({call.status})", *blocks])
+
+
+def _fenced(text: str, language: str) -> str:
+    fence = "`" * (max(map(len, _BACKTICKS.findall(text)), default=2) + 1)
+    return "\n".join([fence + language, text.rstrip("\n"), fence])
+
+
+def _fences_closed(text: str) -> str:
+    """A reply cut off inside a code block must not turn the rest of the file into code."""
+    opened = ""
+    for fence, rest in _FENCE.findall(text):
+        if not opened:
+            opened = fence
+        elif fence.startswith(opened) and not rest.strip():
+            opened = ""
+    return f"{text}\n{opened}" if opened else text

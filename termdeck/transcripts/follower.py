@@ -1,0 +1,139 @@
+"""Keep the index fresh for the server, which does none of the work itself.
+
+It runs the indexer when asked. While nothing is asked or followed, there is no process, task or
+timer.
+"""
+
+import asyncio
+import logging
+import sys
+from collections import Counter
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from termdeck.transcripts.sources import Progress, Source, dump_source
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Lane:
+    """Runs one indexer at a time. What is asked for meanwhile shares the next run."""
+
+    options: tuple[str, ...]
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    sources: dict[str, Source] = field(default_factory=dict)
+    next_run: asyncio.Task[None] | None = None
+
+
+class Follower:
+    def __init__(
+        self,
+        on_change: Callable[[Sequence[str]], None],
+        on_progress: Callable[[Progress | None], None],
+        on_problem: Callable[[str], None],
+    ) -> None:
+        """`on_change` gets conversations' ids. `on_progress` tells of `refresh_all`, then None."""
+        self._on_change, self._on_progress, self._on_problem = on_change, on_progress, on_problem
+        # Two lanes, so that a turn that has just ended never waits behind a first gigabyte.
+        self._everything, self._named = _Lane(()), _Lane(("--only",))
+        self._readers: Counter[Source] = Counter()
+        self._following: dict[Source, asyncio.Task[None]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+
+    def refresh_all(self, sources: Sequence[Source] = ()) -> asyncio.Future[None]:
+        """Index every agent's logs, and `sources`. Awaiting the result is optional."""
+        return self._request(self._everything, sources)
+
+    def refresh(self, sources: Sequence[Source]) -> asyncio.Future[None]:
+        """Index `sources` alone. Awaiting the result is optional."""
+        return self._request(self._named, sources)
+
+    def forget(self, conversation: str) -> asyncio.Future[None]:
+        return asyncio.shield(self._start(self._run_indexer([f"--forget={conversation}"], [])))
+
+    def follow(self, source: Source) -> None:
+        """Index `source` as it grows, until each `follow` has had its `unfollow`.
+
+        One that has no log yet is taken up after the refresh that finds it.
+        """
+        self._readers[source] += 1
+        self._follow_all()
+
+    def unfollow(self, source: Source) -> None:
+        self._readers -= Counter([source])
+        if source not in self._readers and source in self._following:
+            self._following.pop(source).cancel()
+
+    async def close(self) -> None:
+        self._readers.clear()
+        for task in self._tasks:
+            task.cancel()
+        await asyncio.gather(*self._tasks, return_exceptions=True)
+
+    def _start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
+
+    def _request(self, lane: _Lane, sources: Sequence[Source]) -> asyncio.Future[None]:
+        lane.sources |= {source.conversation: source for source in sources}
+        lane.next_run = lane.next_run or self._start(self._run_lane(lane))
+        return asyncio.shield(lane.next_run)
+
+    async def _run_lane(self, lane: _Lane) -> None:
+        async with lane.lock:
+            sources, lane.sources, lane.next_run = list(lane.sources.values()), {}, None
+            await self._run_indexer(lane.options, sources, shown=lane is self._everything)
+            if lane is self._everything:
+                self._on_progress(None)
+        self._follow_all()
+
+    def _follow_all(self) -> None:
+        for source in self._readers:
+            if source not in self._following or self._following[source].done():
+                self._following[source] = self._start(self._run_indexer(["--follow"], [source]))
+
+    async def _run_indexer(
+        self, options: Sequence[str], sources: Sequence[Source], shown: bool = False
+    ) -> None:
+        try:
+            process = await asyncio.create_subprocess_exec(
+                *(sys.executable, "-P", "-m", "termdeck.transcripts.indexer", *options),
+                *map(dump_source, sources),
+                stdin=asyncio.subprocess.PIPE,
+                stdout=asyncio.subprocess.PIPE,
+                stderr=asyncio.subprocess.STDOUT,
+            )
+        except OSError as error:
+            self._on_problem(f"cannot start the transcript indexer: {error.strerror}")
+            return
+        assert process.stdout and process.stdin
+        explained = False
+        try:
+            async for line in process.stdout:
+                if not line.startswith(b"{"):
+                    _log.error("indexer: %s", line.decode(errors="replace").rstrip())
+                    continue
+                progress = Progress.loads(line)
+                explained = bool(progress.problems)
+                self._announce(progress, shown)
+            if await process.wait() and not explained:
+                self._on_problem("the transcript indexer failed; the server's log says why")
+        finally:
+            process.stdin.close()
+            if process.returncode is None:
+                # Its transactions are atomic, so it loses one batch at most.
+                with suppress(ProcessLookupError):
+                    process.kill()
+                await process.wait()
+
+    def _announce(self, progress: Progress, shown: bool) -> None:
+        if progress.changed:
+            self._on_change(progress.changed)
+        for problem in progress.problems:
+            self._on_problem(problem)
+        if shown:
+            self._on_progress(progress)

@@ -1,0 +1,173 @@
+"""Every transcript, offline: the one way in to the index.
+
+Every method blocks, and may be called from any thread. `refresh…` and `forget…` do heavy work:
+the server leaves those to another process (see `follower`).
+"""
+
+import os
+import re
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from termdeck.core.conversation import Conversation, Details, Entry, Kind, Turn
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.paths import Paths
+from termdeck.core.text import one_line, visible
+from termdeck.store import transcript_forgetting as forgetting
+from termdeck.store import transcript_reads as reads
+from termdeck.store import transcript_writes as writes
+from termdeck.store.transcript_reads import Filter
+from termdeck.store.transcript_schema import POSITION_BITS, open_transcripts
+from termdeck.store.transcript_search import matches
+from termdeck.store.transcript_words import Query, entry_text
+from termdeck.transcripts.refresh import Job, locate, run_jobs, stale_jobs
+from termdeck.transcripts.sources import Progress, Source
+
+__all__ = ["Filter", "Hit", "Query", "Transcripts"]
+
+EVERYTHING = Filter()
+_END = 1 << POSITION_BITS
+_WINDOW = 64
+_SNIPPET_BEFORE, _SNIPPET_AFTER = 30, 150
+
+Report = Callable[[Progress], None]
+
+
+@dataclass(frozen=True)
+class Hit:
+    conversation: Conversation
+    position: int
+    kind: Kind
+    time: float
+    snippet: str
+    """The match and what is around it, on one line that is safe to print."""
+
+
+class Transcripts:
+    def __init__(self, paths: Paths, env: Mapping[str, str] = os.environ) -> None:
+        """`env` says where the agents keep their logs."""
+        self._paths, self._env = paths, env
+        self._database = open_transcripts(paths.transcript_database)
+
+    def close(self) -> None:
+        """Close the calling thread's connection. Others close when their threads end."""
+        self._database.close()
+
+    def refresh_all(self, sources: Sequence[Source] = (), report: Report = lambda _: None) -> None:
+        """Index what is new in every agent's logs, and in `sources`."""
+        forgetting.scrub(self._database)
+        jobs = stale_jobs(self._database, self._jobs(sources), self._env)
+        run_jobs(self._database, jobs, report)
+
+    def refresh(self, sources: Sequence[Source], report: Report = lambda _: None) -> None:
+        """Index what is new in `sources` alone. One that has no log yet is passed over."""
+        run_jobs(self._database, self._jobs(sources), report)
+
+    def append(
+        self, conversation: str, agent: str, entries: Sequence[Entry], details: Details
+    ) -> None:
+        """Store entries directly, for an agent that keeps no log of its own."""
+        writes.add(self._database, writes.Addition(conversation, agent, entries, details, 0))
+
+    def conversations(
+        self, where: Filter = EVERYTHING, limit: int | None = None, skip: int = 0
+    ) -> list[Conversation]:
+        """The most recently active first."""
+        return reads.conversations(self._database, where, limit, skip)
+
+    def conversation(self, id: str) -> Conversation | None:
+        found = self.conversations(Filter(conversation=id)) if id else []
+        return found[0] if found else None
+
+    def resolve(self, prefix: str) -> Conversation:
+        """The conversation with this id, or the only one whose id starts so."""
+        ids = reads.ids_starting(self._database, prefix, 3) if prefix else []
+        if len(ids) > 1 and ids[0] != prefix:
+            raise TermdeckError(
+                f"'{one_line(prefix)}' starts several conversations "
+                f"({one_line(', '.join(ids))}); give more of the id"
+            )
+        if ids and (found := self.conversation(ids[0])):
+            return found
+        raise TermdeckError(
+            f"there is no transcript '{one_line(prefix)}'; `termdeck transcript list` shows them"
+        )
+
+    def entries(self, id: str, start: int, stop: int) -> list[Entry]:
+        """Those at the positions from `start` up to `stop`, as quickly anywhere in any length."""
+        return reads.entries(self._database, id, start, stop)
+
+    def all_entries(self, conversation: Conversation) -> Iterator[Entry]:
+        for start in conversation.positions[::_WINDOW]:
+            yield from self.entries(conversation.id, start, start + _WINDOW)
+
+    def turns(self, id: str) -> list[Turn]:
+        return reads.turns(self._database, id, 0, _END, limit=-1, backwards=False)
+
+    def next_turn(self, id: str, position: int, backwards: bool = False) -> Turn | None:
+        """The nearest turn that starts after `position`, or before it."""
+        start, stop = (0, position) if backwards else (position + 1, _END)
+        return next(iter(reads.turns(self._database, id, start, stop, 1, backwards)), None)
+
+    def search(
+        self,
+        typed: str,
+        where: Filter = EVERYTHING,
+        limit: int = 50,
+        per_conversation: int = 3,
+        cancelled: Callable[[], bool] = lambda: False,
+    ) -> list[Hit]:
+        """The latest hits of the latest conversations. `Query` says what matches."""
+        query = Query.parse(typed)
+        pattern = query.pattern
+        hits: list[Hit] = []
+        for id, positions in matches(self._database, query, where, per_conversation):
+            if positions and (conversation := self.conversation(id)):
+                hits += (
+                    Hit(conversation, at, entry.kind, entry.time, _snippet(entry, pattern))
+                    for at in reversed(positions)
+                    for entry in self.entries(id, at, at + 1)
+                )
+            if len(hits) >= limit or cancelled():
+                break
+        return hits[:limit]
+
+    def search_within(self, id: str, typed: str) -> list[int]:
+        """The positions of all of one conversation's matches, in order."""
+        found = matches(self._database, Query.parse(typed), Filter(conversation=id), None)
+        return dict(found).get(id, [])
+
+    def forget(self, id: str) -> None:
+        forgetting.forget(self._database, [id])
+
+    def forget_older_than(self, days: float, sources: Sequence[Source] = ()) -> list[str]:
+        """Forget the conversations that have been still for `days`, and return their ids."""
+        if not days >= 0:
+            raise UsageError(f"an age of {days} days makes no sense; give 0 or more")
+        # Else one that has been resumed would still look old, and an unread one would escape.
+        self.refresh_all(sources)
+        cutoff = time.time() - days * 86400
+        old = [found.id for found in self.conversations() if found.updated_at < cutoff]
+        forgetting.forget(self._database, old)
+        return old
+
+    def _jobs(self, sources: Sequence[Source]) -> list[Job]:
+        located = (locate(source, self._paths, self._env) for source in sources)
+        return [job for job in located if job]
+
+
+def _snippet(entry: Entry, pattern: re.Pattern[str]) -> str:
+    text = entry_text(entry)
+    found = next((m for m in pattern.finditer(text) if _starts_word(text, m.start())), None)
+    at, end = found.span() if found else (0, 0)
+    start, stop = max(0, at - _SNIPPET_BEFORE), end + _SNIPPET_AFTER
+    if start:
+        start = text.find(" ", start, at) + 1 or start
+    shown = " ".join(visible(text[start:stop]).split())
+    return ("…" if start else "") + shown + ("…" if stop < len(text) else "")
+
+
+def _starts_word(text: str, at: int) -> bool:
+    pair = text[max(0, at - 1) : at + 1]
+    return at == 0 or not (pair.isascii() and pair.isalnum())

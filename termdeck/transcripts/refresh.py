@@ -1,0 +1,110 @@
+"""Bring the index up to date with the logs, one short transaction at a time."""
+
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from termdeck.agents.logs.base import Batch, Log
+from termdeck.agents.logs.formats import LOG_FORMATS, log_format
+from termdeck.core.conversation import Details
+from termdeck.core.paths import Paths
+from termdeck.core.text import one_line
+from termdeck.store import transcript_writes as writes
+from termdeck.store.database import Database
+from termdeck.store.transcript_writes import Addition, Bookmark, Overtaken
+from termdeck.transcripts.output import output_log, read_output
+from termdeck.transcripts.sources import AgentLog, Progress, SessionOutput, Source
+
+_REPORT_SECONDS = 0.25
+_NAMES_PER_REPORT = 100
+
+
+@dataclass(frozen=True)
+class Job:
+    source: Source
+    log: Log
+
+
+def locate(source: Source, paths: Paths, env: Mapping[str, str]) -> Job | None:
+    if isinstance(source, SessionOutput):
+        log = output_log(source, paths.session_folder(source.conversation))
+    else:
+        log = log_format(source.log_format).locate(source.conversation, dict(source.env) or env)
+    return Job(source, log) if log else None
+
+
+def stale_jobs(database: Database, known: Sequence[Job], env: Mapping[str, str]) -> list[Job]:
+    """Of the `known` logs and all agents' logs, those with something new; the newest first."""
+    found = [
+        Job(AgentLog(name, log.conversation), log)
+        for name, format in LOG_FORMATS.items()
+        for log in format.logs(env)
+    ]
+    found.sort(key=lambda job: job.log.modified_at)
+    jobs = {job.log.conversation: job for job in [*found, *known]}
+    stamps = writes.stamps(database)
+    stale = [job for id, job in jobs.items() if stamps.get(id) != job.log.stamp]
+    return sorted(stale, key=lambda job: job.log.modified_at, reverse=True)
+
+
+def run_jobs(database: Database, jobs: Sequence[Job], report: Callable[[Progress], None]) -> None:
+    """An unreadable log is reported, and holds up no other."""
+    total = sum(job.log.size for job in jobs)
+    finished, reported_at = 0, time.monotonic()
+    changed: dict[str, None] = {}
+    problems: list[str] = []
+
+    def tell(done: int) -> None:
+        nonlocal reported_at
+        report(Progress(done, total, tuple(changed), tuple(problems)))
+        changed.clear()
+        problems.clear()
+        reported_at = time.monotonic()
+
+    for job in jobs:
+        try:
+            for offset, has_changed in _index(database, job):
+                if has_changed:
+                    changed[job.log.conversation] = None
+                is_due = time.monotonic() - reported_at >= _REPORT_SECONDS
+                if is_due or len(changed) >= _NAMES_PER_REPORT:
+                    tell(finished + min(offset, job.log.size))
+        except FileNotFoundError:
+            pass
+        except OSError as error:
+            problems.append(one_line(f"cannot read {job.log.path}: {error.strerror or error}", 500))
+            tell(finished)
+        finished += job.log.size
+    tell(total)
+
+
+def _index(database: Database, job: Job) -> Iterator[tuple[int, bool]]:
+    """After each batch: how far it has come, and whether the transcript changed."""
+    source, log = job.source, job.log
+    nothing = Addition(
+        log.conversation,
+        source.agent or (source.log_format if isinstance(source, AgentLog) else ""),
+        entries=(),
+        details=Details(),
+        time=log.modified_at,
+        size_cap=source.size_cap if isinstance(source, SessionOutput) else None,
+        renames_agent=bool(source.agent),
+    )
+    while True:
+        at = writes.bookmark(database, log.conversation)
+        try:
+            for batch in _batches(job, at):
+                addition = replace(nothing, entries=batch.entries, details=batch.details)
+                at = Bookmark(at.revision, "", batch.offset, batch.cursor)
+                yield batch.offset, writes.add(database, addition, at)
+                at = replace(at, revision=at.revision + 1)
+            writes.add(database, nothing, replace(at, stamp=log.stamp))
+            return
+        except Overtaken:
+            continue
+
+
+def _batches(job: Job, at: Bookmark) -> Iterator[Batch]:
+    if isinstance(job.source, SessionOutput):
+        return read_output(job.source, job.log, at.offset, at.cursor)
+    return log_format(job.source.log_format).read(job.log, at.cursor)

@@ -1,0 +1,74 @@
+"""What can be indexed, and how far indexing has come. These travel to and from the indexer."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+from termdeck.agents.logs.formats import LOG_VARIABLES
+
+OUTPUT_CAP = 16 << 20
+
+
+@dataclass(frozen=True)
+class AgentLog:
+    """A conversation in an agent's own log."""
+
+    log_format: str
+    conversation: str
+    agent: str = ""
+    """The name to list it under, when that is not the format's."""
+    env: tuple[tuple[str, str], ...] = ()
+    """From `log_env`, when the agent's environment may name other folders than ours."""
+
+
+@dataclass(frozen=True)
+class SessionOutput:
+    """A plain program's output. Its conversation has the session's id."""
+
+    conversation: str
+    name: str
+    agent: str
+    folder: str
+    size_cap: int = OUTPUT_CAP
+    """The characters of clean text to keep."""
+
+
+Source = AgentLog | SessionOutput
+
+
+@dataclass(frozen=True)
+class Progress:
+    done: int = 0
+    total: int = 0
+    """In bytes of log."""
+    changed: tuple[str, ...] = ()
+    """The conversations that changed since the previous report."""
+    problems: tuple[str, ...] = ()
+    """One line for each thing that could not be read or written since then."""
+
+    def dumps(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def loads(cls, line: bytes) -> "Progress":
+        fields = json.loads(line)
+        return cls(
+            fields["done"], fields["total"], tuple(fields["changed"]), tuple(fields["problems"])
+        )
+
+
+def log_env(env: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+    """The part of an environment that says where logs are. It holds no secret."""
+    return tuple((name, env[name]) for name in LOG_VARIABLES if name in env)
+
+
+def dump_source(source: Source) -> str:
+    return json.dumps(asdict(source))
+
+
+def load_source(text: str) -> Source:
+    fields = json.loads(text)
+    if "log_format" not in fields:
+        return SessionOutput(**fields)
+    env = log_env(dict(fields.pop("env", ())))
+    return AgentLog(**fields, env=env)

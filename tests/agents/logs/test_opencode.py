@@ -1,0 +1,42 @@
+from termdeck.agents.logs.formats import log_format
+from tests.agents.logs.homes import outline
+
+OPENCODE = log_format("opencode")
+
+
+def test_reading_on_sees_a_reply_grow_and_skips_what_is_settled(home):
+    id = home.install("opencode")
+    *_, batch = OPENCODE.read(OPENCODE.locate(id, home.env))
+    home.opencode("""UPDATE part SET data = replace(data, '"Goodbye."', '"Goodbye. For now."')""")
+    [batch] = OPENCODE.read(OPENCODE.locate(id, home.env), batch.cursor)
+    assert outline(batch.entries) == ["assistant: Goodbye. For now."]
+
+
+def test_a_running_call_is_pending(home):
+    id = home.install("opencode")
+    home.opencode("""
+        DELETE FROM message WHERE time_created > 1798168056000;
+        UPDATE part SET data = replace(data, '"completed"', '"running"')""")
+    assert OPENCODE.summary(id, home.env).pending_tool.subject == "echo hello | tee notes.txt"
+
+
+def test_a_corrupt_row_loses_nothing_else(home):
+    id = home.install("opencode")
+    before, _ = home.read("opencode", id)
+    home.opencode("UPDATE part SET data = x'ff00' WHERE data LIKE '%\"Goodbye.\"%'")
+    assert home.read("opencode", id)[0] == before[:-1]
+
+
+def test_subagents_are_not_listed(home):
+    home.install("opencode")
+    home.opencode("UPDATE session SET parent_id = 'ses_other'")
+    assert OPENCODE.logs(home.env) == []
+
+
+def test_a_missing_or_broken_database_is_left_alone(home):
+    home.opencode_database.parent.mkdir(parents=True)
+    assert OPENCODE.logs(home.env) == []
+    assert not home.opencode_database.exists()
+    home.opencode_database.write_text("not a database" * 100)
+    assert OPENCODE.logs(home.env) == []
+    assert home.opencode_database.read_text() == "not a database" * 100

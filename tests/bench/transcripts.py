@@ -1,0 +1,177 @@
+"""Search against `rg`, and opening a long conversation against a short one.
+
+    python -m tests.bench.transcripts [--megabytes 1000] [--conversations 2000] [--long 100]
+
+The logs are made up, in Claude Code's format. Their words follow Zipf's law over a vocabulary of
+200,000, and about three quarters of their bytes are text to index: more than in real logs.
+Each figure is the median of several runs, with the files in the page cache.
+"""
+
+import argparse
+import itertools
+import json
+import os
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+
+import psutil
+
+from termdeck.core.paths import Paths
+from termdeck.transcripts.index import Filter, Transcripts
+from termdeck.ui.text.transcript import entry_lines, header_lines
+
+COMMON = "the to of and in is for that it with file test error return self import value function"
+SYLLABLES = [a + b + c for a in "bcdfghklmnprstvw" for b in "aeiou" for c in ("", "n", "r", "s")]
+RUNS = 7
+
+
+class Writer:
+    def __init__(self):
+        self.random = random.Random(1)
+        made = ("".join(self.random.choices(SYLLABLES, k=2 + n % 3)) for n in range(200_000))
+        self.words = list(dict.fromkeys([*COMMON.split(), *made]))
+        self.weights = list(itertools.accumulate(1 / n for n in range(1, len(self.words) + 1)))
+
+    def some(self, count):
+        return self.random.choices(self.words, cum_weights=self.weights, k=count)
+
+    def prose(self, count):
+        return " ".join(self.some(count)) + "."
+
+    def code(self, lines):
+        words = iter(self.some(lines * 6))
+        return "\n".join(
+            f"    {a}_{b} = {c}.{d}({e}, {self.random.randrange(5000)})  # {f}"
+            for a, b, c, d, e, f in zip(*[words] * 6, strict=True)
+        )
+
+    def id(self):
+        return str(uuid.UUID(int=self.random.getrandbits(128)))
+
+    def turn(self):
+        yield "user", self.prose(30)
+        for _ in range(self.random.randint(1, 5)):
+            call, path = self.id(), "src/{}/{}.py".format(*self.some(2))
+            use = {"type": "tool_use", "id": call, "name": "Read", "input": {"file_path": path}}
+            yield "assistant", [use]
+            code = self.code(self.random.randint(5, 130))
+            yield "user", [{"type": "tool_result", "tool_use_id": call, "content": code}]
+        yield (
+            "assistant",
+            [{"type": "text", "text": f"{self.prose(90)}\n```py\n{self.code(6)}\n```"}],
+        )
+
+    def log(self, projects, size, number):
+        id, when = self.id(), 1.7e9 + number * 3600
+        path = projects / f"project-{number % 20}" / f"{id}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        shared = {"cwd": f"/code/{path.parent.name}", "sessionId": id}
+        shared["timestamp"] = datetime.fromtimestamp(when, UTC).isoformat()
+        with path.open("w") as file:
+            while size > 0:
+                for kind, content in self.turn():
+                    record = {"parentUuid": self.id(), "type": kind, "uuid": self.id(), **shared}
+                    record["message"] = {"role": kind, "content": content}
+                    size -= file.write(json.dumps(record) + "\n")
+        os.utime(path, (when, when))
+        return id
+
+
+def median_ms(work, *arguments):
+    times = []
+    for _ in range(RUNS):
+        start = time.perf_counter()
+        work(*arguments)
+        times.append(time.perf_counter() - start)
+    return statistics.median(times) * 1000
+
+
+def index():
+    command = [sys.executable, "-m", "termdeck.transcripts.indexer"]
+    memory, seconds = [], 0
+    with psutil.Popen(command, stdout=subprocess.PIPE) as process:
+        for _ in process.stdout:
+            memory.append(process.memory_info().rss >> 20)
+            seconds = sum(process.cpu_times()[:2])
+    assert process.returncode == 0
+    size = Paths().transcript_database.stat().st_size >> 20
+    print(
+        f"Indexed in {seconds:.0f} s of CPU, into {size} MB. Memory: "
+        f"{memory[len(memory) // 10]} MB after a tenth, {max(memory)} MB at most."
+    )
+
+
+def compare_search(writer, projects):
+    words, everything = writer.words, Filter()
+    queries = [
+        ("common word", "error", everything),
+        ("middling word", words[2000], everything),
+        ("rare word", words[-1], everything),
+        ("absent word", "xyzzy", everything),
+        ("one letter", "s", everything),
+        ("two letters", "re", everything),
+        ("rare, common", f"{words[-2]} return", everything),
+        ("common, rare", f"return {words[-2]}", everything),
+        ("identifier", f"{words[40]}_{words[90]}", everything),
+        ("path", f"src/{words[20]}/{words[30]}.py", everything),
+        ("common phrase", '"the file to"', everything),
+        ("absent phrase", '"the of the to the and the in the"', everything),
+        ("in one project", words[2000], Filter(folders=("/code/project-7",))),
+        ("only symbols", "=>>", everything),
+    ]
+    transcripts = Transcripts(Paths())
+    print(f"{'Search':16}{'hits':>6}{'ms':>9}{'rg ms':>9}{'ratio':>8}   (aim: at most 0.1)")
+    for name, typed, where in queries:
+        # Counting lines is the least that rg could do to tell where the hits are.
+        rg = ["rg", "--ignore-case", "--count", "--fixed-strings", typed.strip('"'), projects]
+        theirs = median_ms(lambda rg=rg: subprocess.run(rg, capture_output=True))
+        ours = median_ms(transcripts.search, typed, where)
+        hits = len(transcripts.search(typed, where))
+        print(f"{name:16}{hits:6}{ours:9.1f}{theirs:9.1f}{ours / theirs:8.3f}")
+
+
+def open_conversation(id):
+    """From a closed database to the lines of the last 40 entries."""
+    transcripts = Transcripts(Paths())
+    conversation = transcripts.resolve(id)
+    end = conversation.positions.stop
+    lines = header_lines(conversation, 100)
+    for entry in transcripts.entries(id, end - 40, end):
+        lines += entry_lines(entry, 100)
+    transcripts.close()
+    return lines
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--megabytes", type=int, default=1000, help="of all logs together")
+    parser.add_argument("--conversations", type=int, default=2000)
+    parser.add_argument("--long", type=int, default=100, help="megabytes of the long conversation")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as root:
+        os.environ.update(CLAUDE_CONFIG_DIR=root, CODEX_HOME=root, XDG_DATA_HOME=root)
+        projects, writer = Path(root, "projects"), Writer()
+        others = options.conversations - 2
+        each = ((options.megabytes - options.long - 1) << 20) // others
+        for number in range(others):
+            writer.log(projects, each, number)
+        long = writer.log(projects, options.long << 20, others // 2)
+        short = writer.log(projects, 1 << 20, others // 2)
+        index()
+        compare_search(writer, projects)
+        long_ms, short_ms = (median_ms(open_conversation, id) for id in (long, short))
+        print(
+            f"Opening {options.long} MB: {long_ms:.1f} ms; 1 MB: {short_ms:.1f} ms; "
+            f"ratio {long_ms / short_ms:.2f} (aim: at most 2)"
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,67 @@
+import time
+
+import pytest
+
+from termdeck.store import transcript_forgetting
+from termdeck.transcripts.sources import AgentLog
+from tests.agents.logs.homes import assistant, call, outline, user
+
+SECRET = "xylophonequartz"
+
+
+def stored(paths):
+    return b"".join(path.read_bytes() for path in paths.data.glob("transcripts.db*"))
+
+
+@pytest.fixture
+def secret(home, paths, transcripts):
+    """A conversation that has the secret in a title, messages and a pending call."""
+    home.say("kept", user("an ordinary word"))
+    home.say("secret", {"type": "ai-title", "aiTitle": SECRET})
+    for number in range(20):
+        home.say("secret", user(f"{SECRET} word {number}"), assistant(f"{SECRET} " * 500))
+        transcripts.refresh_all()
+    home.say("secret", call("t", command=SECRET))
+    transcripts.refresh_all()
+    assert SECRET.encode() in stored(paths)
+
+
+def test_the_text_is_gone_from_the_files_and_stays_gone(home, paths, transcripts, secret):
+    transcripts.forget("secret")
+    home.claude_log("secret").touch()
+    for refresh in (lambda: None, transcripts.refresh_all):
+        refresh()
+        assert SECRET[3:].encode() not in stored(paths)
+        assert [hit.conversation.id for hit in transcripts.search("word")] == ["kept"]
+        assert transcripts.conversation("secret") is None
+
+
+def test_what_is_said_afterwards_is_indexed(home, paths, transcripts, secret):
+    transcripts.forget("secret")
+    home.say("secret", user("something new", at=time.time() + 1))
+    transcripts.refresh([AgentLog("claude", "secret")])
+    conversation = transcripts.resolve("secret")
+    assert outline(transcripts.all_entries(conversation)) == ["user: something new"]
+    assert conversation.details.title == "something new"
+    assert SECRET[3:].encode() not in stored(paths)
+
+
+def test_the_next_refresh_finishes_an_interrupted_forget(paths, transcripts, secret, mocker):
+    mocker.patch.object(transcript_forgetting, "remove_entry", side_effect=KeyboardInterrupt)
+    with pytest.raises(KeyboardInterrupt):
+        transcripts.forget("secret")
+    assert transcripts.search(SECRET) == []
+    mocker.stopall()
+    transcripts.refresh_all()
+    assert SECRET[3:].encode() not in stored(paths)
+
+
+def test_forgetting_by_age_goes_by_the_latest_activity(home, transcripts):
+    long_ago = time.time() - 40 * 86400
+    home.say("resumed", user("then", at=long_ago))
+    transcripts.refresh_all()
+    home.say("resumed", user("now"))
+    home.say("never-indexed", user("then", at=long_ago))
+    assert transcripts.forget_older_than(30) == ["never-indexed"]
+    transcripts.refresh_all()
+    assert [found.id for found in transcripts.conversations()] == ["resumed"]
