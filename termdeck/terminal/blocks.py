@@ -4,7 +4,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from termdeck.terminal.reflow import Shape, height_of, reflow, shape_of, written_length
+from termdeck.terminal.reflow import Shape, height_of, reflow, shapes_of
 from termdeck.terminal.rows import Row, make_row, style_runs
 
 # A line counts towards the scrollback's limit as if rows were at least this wide, so that
@@ -63,15 +63,8 @@ class PackedRows(Block):
         return zlib.decompress(self.data).count(b"\n")
 
     def line_shapes(self) -> list[Shape]:
-        shapes = []
-        line: list[str] = []
         records = _records(self.data)
-        for number, record in enumerate(records, 1):
-            line += _cells(record)
-            if record[0] == "." or number == len(records):
-                shapes.append(shape_of(line, written_length(line)))
-                line = []
-        return shapes
+        return shapes_of([make_row(_cells(record), (), record[0] == "+") for record in records])
 
 
 def pack_rows(rows: Sequence[Row]) -> bytes:

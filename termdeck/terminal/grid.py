@@ -5,6 +5,7 @@ the cursor's `x` equals `columns`.
 """
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any
 
 import pyte
@@ -154,18 +155,19 @@ class Grid(pyte.Screen):
             self._draw_wrapping(cells, self.pen)
 
     def repeat(self, count: int | None = None) -> None:
-        """REP. Like tmux, it stops at the end of the row, so a huge count costs nothing."""
+        """REP. It repeats for a row's width at most, so that a huge count costs nothing."""
         if self.at.x:
             x, cell = self._cell_before()
             cells = (cell, "") if x < self.at.x - 1 else (cell,)
-            if count := min(count or 1, (self.columns - self.at.x) // len(cells)):
-                if modes.INSERT in self.mode:
-                    self.insert_characters(count * len(cells))
+            count = min(count or 1, self.columns)
+            if self.ordinary:
                 self._draw_wrapping(cells * count, self.pen)
+            else:
+                self._draw_carefully(cell * count)
 
     def alignment_display(self) -> None:
         for line in self.grid:
-            line.write(0, "E" * self.columns, self.pen)
+            line.write(0, "E" * self.columns, "")
             line.set_wrapped(False)
         self.cursor_position()
 
@@ -310,6 +312,12 @@ class Grid(pyte.Screen):
         if at.x == self.columns:
             at.x -= 1
 
+    def cursor_down_freely(self, count: int | None = None) -> None:
+        """VPR, which the bottom margin does not stop."""
+        self.at.y += count or 1
+        self.ensure_hbounds()
+        self.ensure_vbounds()
+
     def cursor_back(self, count: int | None = None) -> None:
         self.at.x = max(0, min(self.at.x, self.columns - 1) - (count or 1))
 
@@ -336,8 +344,8 @@ class Grid(pyte.Screen):
     def tab(self, count: int | None = None) -> None:
         at = self.at
         if at.x < self.columns:
-            stops = sorted([stop for stop in self.tabstops if at.x < stop < self.columns])
-            at.x = stops[(count or 1) - 1] if (count or 1) <= len(stops) else self.columns - 1
+            stops = filter(self.tabstops.__contains__, range(at.x + 1, self.columns))
+            at.x = next(islice(stops, min(count or 1, self.columns) - 1, None), self.columns - 1)
 
     def back_tab(self, count: int | None = None) -> None:
         at = self.at

@@ -16,7 +16,7 @@ _SEQUENCE = re.compile(
     rb"|\[\[(?P<console>[A-E])"
     rb"|\[(?P<rxvt>\d{1,2})\$"
     rb"|\[(?!M|\[)(?P<parameters>[ -?]{0,128}+)(?P<final>[@-~])"
-    rb"|O(?P<modifier>\d?)(?P<letter>[A-Za-z])"
+    rb"|O(?P<modifier>\d?)(?P<letter>[A-FHMP-SXa-dj-y])"
     rb"|(?P<string>%s)(?:\x07|\x1b\\))" % _STRING
 )
 # Keys, unless more follows at once.

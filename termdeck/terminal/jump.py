@@ -1,14 +1,14 @@
 """Jump-scroll: lines that would scroll straight off the screen are never parsed.
 
-Plain output waits in a backlog. All but its last screenful goes to the scrollback as it came,
-and the rest is parsed when someone looks, or when output of another kind arrives.
+Line-by-line output waits in a backlog. All but its last screenful goes to the scrollback as it
+came, and the rest is parsed when someone looks, or when output of another kind arrives.
 """
 
 from termdeck.terminal.blocks import Block
 from termdeck.terminal.history import History
 from termdeck.terminal.parser import run
-from termdeck.terminal.plain import controls_in, line_shape, pen_after
-from termdeck.terminal.reflow import Shape, height_of
+from termdeck.terminal.plain import is_plain, line_shape, only_moves_down, pen_after
+from termdeck.terminal.reflow import Shape, height_of, shapes_of
 from termdeck.terminal.rows import Row
 from termdeck.terminal.screen import Screen
 
@@ -23,7 +23,7 @@ class _Collector(History):
 
 
 class RawLines(Block):
-    """Whole lines of plain output, and the style in force before them."""
+    """Whole lines as a program wrote them, and the style in force before them."""
 
     def __init__(self, data: bytes, columns: int, weight: int, pen: str) -> None:
         super().__init__(data, columns, weight)
@@ -40,12 +40,16 @@ class RawLines(Block):
         return self.data.split(b"\r\n")[:-1]
 
     def written_height(self) -> int:
+        if not is_plain(self.data, self.weight):
+            return len(self.written_rows())
         columns = self.columns
         # No character has more cells than bytes.
         long = [line for line in self._lines() if len(line) > columns]
         return self.weight + sum([height_of(line_shape(line), columns) - 1 for line in long])
 
     def line_shapes(self) -> list[Shape]:
+        if not is_plain(self.data, self.weight):
+            return shapes_of(self.written_rows())
         return [line_shape(line, trimmed=True) for line in self._lines()]
 
 
@@ -60,11 +64,17 @@ class JumpScroll:
             run(self._screen, backlog)
 
     def take(self, data: bytes) -> bool:
-        """Add `data` to the backlog, if it is plain lines on a screen that simply scrolls."""
+        """Add `data` to the backlog, if it is line by line and all the screen scrolls."""
         screen = self._screen
         if len(data) < _LEAST_BYTES and not self.backlog:
             return False
-        if not screen.ordinary or screen.margins or not self._plain_lines(data):
+        if not screen.ordinary or screen.margins or not only_moves_down(data):
+            return False
+        # Every line must start at the left edge. A read may end between CR and LF.
+        torn = data.startswith(b"\n") and self.backlog.endswith(b"\r")
+        if data.count(b"\n") != data.count(b"\r\n") + torn:
+            return False
+        if b"\t" in data and screen.tabstops != set(range(8, screen.columns, 8)):
             return False
         self.backlog += data
         if len(self.backlog) >= _BLOCK_BYTES:
@@ -72,16 +82,6 @@ class JumpScroll:
             if len(self.backlog) > _LONGEST_BACKLOG:
                 self.catch_up()
         return True
-
-    def _plain_lines(self, data: bytes) -> bool:
-        """Whether its only controls are CR LF pairs. A read may end between the two."""
-        controls = controls_in(data)
-        if controls is None:
-            return False
-        torn = self.backlog.endswith(b"\r")
-        if torn and not data.startswith(b"\n"):
-            return False
-        return len(controls) == 2 * data.count(b"\r\n") + torn + data.endswith(b"\r")
 
     def _jump(self) -> None:
         screen, data = self._screen, self.backlog

@@ -7,23 +7,42 @@ from termdeck.terminal.events import Key
 
 # CSI 1 ; modifiers LETTER, or SS3 LETTER
 LETTERS = {
-    "up": "A", "down": "B", "right": "C", "left": "D", "begin": "E", "end": "F", "home": "H",
-    "f1": "P", "f2": "Q", "f3": "R", "f4": "S",
+    "up": "A",
+    "down": "B",
+    "right": "C",
+    "left": "D",
+    "begin": "E",
+    "end": "F",
+    "home": "H",
+    "f1": "P",
+    "f2": "Q",
+    "f3": "R",
+    "f4": "S",
 }
 # CSI NUMBER ; modifiers ~
 TILDES = {
-    "insert": 2, "delete": 3, "pageup": 5, "pagedown": 6, "menu": 29,
+    "insert": 2,
+    "delete": 3,
+    "pageup": 5,
+    "pagedown": 6,
+    "menu": 29,
     **{f"f{n}": code for n, code in enumerate((15, 17, 18, 19, 20, 21, 23, 24), 5)},
 }
 # CSI NUMBER ; modifiers u
 CODES = {
-    "tab": 9, "enter": 13, "esc": 27, "space": 32, "backspace": 127, "menu": 57363,
+    "tab": 9,
+    "enter": 13,
+    "esc": 27,
+    "space": 32,
+    "backspace": 127,
+    "menu": 57363,
     **{f"f{n}": 57363 + n for n in range(13, 36)},
 }
 # SS3 LETTER, in application keypad mode
 KEYPAD = {
     **dict(zip("*+,-./0123456789", "jklmnopqrstuvwxy", strict=True)),
-    "=": "X", "enter": "M",
+    "=": "X",
+    "enter": "M",
 }
 MOUSE_MODIFIERS = {"shift": 4, "alt": 8, "ctrl": 16}
 _KEY_MODIFIERS = {"shift": 1, "alt": 2, "ctrl": 4, "super": 8}

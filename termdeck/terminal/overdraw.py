@@ -3,7 +3,7 @@
 import re
 
 from termdeck.terminal.parser import run
-from termdeck.terminal.plain import controls_in, line_shape, pen_after
+from termdeck.terminal.plain import is_plain, line_shape, pen_after
 from termdeck.terminal.screen import Screen
 
 LEAST_BYTES = 4096
@@ -29,7 +29,7 @@ def run_skipping(screen: Screen, data: bytes) -> None:
     if (
         not first_kept
         # The separator keeps the end of one text from completing a sequence with the next.
-        or controls_in(joined := b"~".join(texts)) != b""
+        or not is_plain(joined := b"~".join(texts))
         or not all(_stays_on_its_row(text, columns) for text in texts if len(text) >= columns)
     ):
         run(screen, data)

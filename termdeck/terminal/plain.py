@@ -10,14 +10,22 @@ from termdeck.terminal.widths import to_cells
 _PARAMETERS = b"[0-;]{0,%d}+" % (LONGEST_SEQUENCE - 3)
 _SGR = re.compile(rb"\x1b\[%sm" % _PARAMETERS)
 _NOT_SGR = re.compile(rb"\x1b(?!\[%sm)" % _PARAMETERS)
+_NOT_SGR_OR_ERASE = re.compile(rb"\x1b(?!\[(?:%sm|[012]?K))" % _PARAMETERS)
 _TEXT = bytes((0x1B, *range(0x20, 0x7F), *range(0x80, 0x100)))
 
 
-def controls_in(data: bytes) -> bytes | None:
-    """The control characters among text and SGR. None if there is any other sequence."""
+def is_plain(data: bytes, lines: int = 0) -> bool:
+    """Whether it is text and SGR, with no control but the CR LF of so many lines."""
     if b"\x1b" in data and _NOT_SGR.search(data):
-        return None
-    return data.translate(None, _TEXT)
+        return False
+    return len(data.translate(None, _TEXT)) == 2 * lines
+
+
+def only_moves_down(data: bytes) -> bool:
+    """Whether it is plain but for CR, LF, tabs, backspaces and erasing within the row."""
+    if b"\x1b" in data and _NOT_SGR_OR_ERASE.search(data):
+        return False
+    return not data.translate(None, _TEXT + b"\r\n\t\b")
 
 
 def pen_after(pen: str, data: bytes) -> str:

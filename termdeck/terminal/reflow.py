@@ -1,6 +1,7 @@
 """Wrap rows again at another width."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 
 from termdeck.terminal.rows import Row, make_row
 from termdeck.terminal.widths import row_spans
@@ -34,6 +35,14 @@ def line_spans(rows: Sequence[Row]) -> Iterator[tuple[int, int]]:
         if not row.wrapped or end == len(rows):
             yield start, end
             start = end
+
+
+def shapes_of(rows: Sequence[Row]) -> list[Shape]:
+    shapes = []
+    for first, last in line_spans(rows):
+        cells = [*chain.from_iterable([row.cells for row in rows[first:last]])]
+        shapes.append(shape_of(cells, written_length(cells)))
+    return shapes
 
 
 def reflow(

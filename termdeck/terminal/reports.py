@@ -27,7 +27,14 @@ _BY_LETTER = {letter: key for key, letter in LETTERS.items()}
 _BY_KEYPAD_LETTER = {letter: key for key, letter in KEYPAD.items()}
 _BY_TILDE = {
     **{number: key for key, number in TILDES.items()},
-    1: "home", 4: "end", 7: "home", 8: "end", 11: "f1", 12: "f2", 13: "f3", 14: "f4",
+    1: "home",
+    4: "end",
+    7: "home",
+    8: "end",
+    11: "f1",
+    12: "f2",
+    13: "f3",
+    14: "f4",
 }
 _KITTY_KEYPAD = (
     *"0123456789./*-+",

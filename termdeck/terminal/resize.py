@@ -14,11 +14,12 @@ def crop(grid: list[Line], columns: int, lines: int) -> list[Line]:
 
 
 def refit(
-    grid: list[Line], history: History, columns: int, lines: int, marks: list[Point]
+    grid: list[Line], history: History, columns: int, lines: int, marks: list[Point], live: bool
 ) -> tuple[list[Line], list[Point]]:
     """Reflow the main screen, trading rows with the scrollback.
 
-    Returns its lines and where the marks went. The last mark is the cursor, which stays in view.
+    Returns its lines and where the marks went. The last mark is the cursor. On a `live` screen
+    it stays in view, even if rows below it are lost: its program redraws from there.
     """
     cursor_x, cursor_y = marks[-1][0], min(marks[-1][1], len(grid) - 1)
     shown = [line.freeze() for line in grid]
@@ -40,7 +41,8 @@ def refit(
         top = max(0, len(rows) - lines)
     else:
         top = max(points[0][1], len(rows) - lines)
-    top = min(top, points[-1][1])
+    if live:
+        top = min(top, points[-1][1])
     for row in rows[:top]:
         history.push(row)
     fitted = [Line(row) for row in rows[top : top + lines]]

@@ -20,6 +20,8 @@ from termdeck.terminal.rows import Line, Row
 _KEYBOARD_FLAGS = 1 | 4 | 8 | 16
 _DEEPEST_STACK = 16
 _BELL = Bell()
+# pyte's table is the Linux console's, which has a shade where the VT100 has this.
+_LINE_DRAWING = charsets.VT100_MAP.replace("░", "␤")
 
 
 class SavedCursor(NamedTuple):
@@ -94,7 +96,7 @@ class Screen(Grid):
         at, saved = self.at, self.main_page.saved
         marks = [(saved.x, saved.y)] if self.alternate else [(saved.x, saved.y), (at.x, at.y)]
         main = self.covered if self.alternate else self.grid
-        main[:], marks = refit(main, self.history, columns, lines, marks)
+        main[:], marks = refit(main, self.history, columns, lines, marks, not self.alternate)
         self.main_page.saved = saved._replace(x=marks[0][0], y=marks[0][1])
         if self.alternate:
             gone = max(0, at.y + 1 - lines)
@@ -113,7 +115,7 @@ class Screen(Grid):
         """Bring what follows from the modes and character sets up to date."""
         mode = self.mode
         self.g0_charset, self.g1_charset = (charsets.MAPS[code] for code in self.designated)
-        self.translation = charsets.VT100_MAP if self.designated[self.charset] == "0" else None
+        self.translation = _LINE_DRAWING if self.designated[self.charset] == "0" else None
         self.ordinary = modes.AUTOWRAP in mode and modes.INSERT not in mode and not self.translation
         self.at.hidden = modes.CURSOR_VISIBLE not in mode
         self.mouse_tracking = max(mode & modes.MOUSE_TRACKING, default=0) >> 5

@@ -92,7 +92,7 @@ _CSI_FUNCTIONS: dict[str, tuple[Callable[..., None], int]] = {
     "b": (Screen.repeat, 1),
     "c": (Screen.report_device_attributes, 1),
     "d": (Screen.cursor_to_line, 1),
-    "e": (Screen.cursor_down, 1),
+    "e": (Screen.cursor_down_freely, 1),
     "f": (Screen.cursor_position, 2),
     "g": (Screen.clear_tab_stop, 1),
     "n": (Screen.report_device_status, 1),

@@ -45,24 +45,25 @@ def joined(cell: str, char: str) -> tuple[str, bool]:
     return cluster, wcswidth(cluster) > 1
 
 
+@lru_cache(maxsize=8192)
+def _alone(char: str) -> tuple[tuple[str, ...], bool]:
+    """A character's own cells, shared by all its uses, and whether it may join the cell before."""
+    width = char_width(char)
+    return (char, "")[: max(0, width)], width == 0 or _pictograph(char)
+
+
 def to_cells(text: str) -> list[str]:
     """The cells of `text` at the start of a line."""
     cells: list[str] = []
     for char in text:
-        width = char_width(char)
-        if width < 0:
-            continue
-        if cells and (width == 0 or char >= "\u2190"):
+        own, may_join = _alone(char)
+        if may_join and cells and joins(cells[-1] or cells[-2], char):
             last = -1 if cells[-1] else -2
-            if width == 0 or (not "\u2c00" <= char < "\U0001f000" and joins(cells[last], char)):
-                cells[last], wide = joined(cells[last], char)
-                if wide and last == -1:
-                    cells.append("")
-                continue
-        if width == 2:
-            cells += (char, "")
-        elif width:
-            cells.append(char)
+            cells[last], wide = joined(cells[last], char)
+            if wide and last == -1:
+                cells.append("")
+        else:
+            cells += own
     return cells
 
 

@@ -1,0 +1,134 @@
+"""Output to feed to terminals, and a way to compare them."""
+
+import json
+import random
+from pathlib import Path
+
+RECORDINGS = sorted((Path(__file__).parents[1] / "data/recordings").glob("*.cast"))
+
+WORDS = ["a", "word", " ", "   ", "the quick brown fox", "0123456789" * 3, "é", "─│", "lqk"]
+WIDE = ["日", "日本語", "한글", "🚀", "e\u0301", "か\u3099"]
+CLUSTERS = [
+    "❤\ufe0f",
+    "👨\u200d👩\u200d👧",
+    "🇩🇪",
+    "🇩",
+    "👍🏽",
+    "\u200d",
+    "\ufe0f",
+    "\u0301",
+    "का",
+    "\x85",
+]
+SGR = [
+    *("", "0", "1", "2", "3", "4", "5", "7", "8", "9", "21", "53", "22", "23", "24", "25", "27"),
+    *("28", "29", "55", "31", "42", "95", "104", "39", "49", "1;33;44", "4:3", "4:0", "59"),
+    *("38;5;200", "48;5;17", "38;2;1;2;3", "48;2;9;8;7;1", "38:2::4:5:6", "48:5:99", "58;5;21"),
+]
+CONTROLS = ["\r\n", "\r\n", "\r", "\n", "\b", "\t", "\x1bM", "\x1bD", "\x1bE", "\x1bH"]
+STATEFUL = [
+    *("\x1b7", "\x1b8", "\x1b(0", "\x1b(B", "\x1b)0", "\x0e", "\x0f", "\x1bc", "\x1b[!p", "\x1b#8"),
+    *(f"\x1b[{mode}{switch}" for mode in ("4", "20", "?6", "?7", "?25") for switch in "hl"),
+    *(f"\x1b[?{mode}{switch}" for mode in (47, 1049, 2026, 2004, 1002) for switch in "hl"),
+    *(
+        "\x1b[>1u",
+        "\x1b[<u",
+        "\x1b[>4;2m",
+        "\x1b[5 q",
+        "\x1b[6n",
+        "\x1b[?u",
+        "\x1b[22t",
+        "\x1b[23t",
+    ),
+    *("\x1b]2;tïtle\x07", "\x1b]8;;http://a/b\x1b\\", "\x1b]8;;\x07", "\x1bP$qm\x1b\\"),
+]
+BROKEN = [
+    b"\x1b",
+    b"\x1b[",
+    b"\x1b[3",
+    b"\x1b]0;",
+    b"\x1b(",
+    b"\x18",
+    b"\xe6\x97",
+    b"\xa5",
+    b"\xff",
+]
+
+
+def sgr(rng):
+    return f"\x1b[{rng.choice(SGR)}m"
+
+
+def csi(rng, finals="@ABCDEFGHHHIJKKLMPSTXZ`abder"):
+    final = rng.choice(finals)
+    if final in "JK":
+        return f"\x1b[{rng.choice(['', '0', '1', '2'])}{final}"
+    count = rng.choice([0, 1, 2] if final in "Hr" else [0, 1, 1])
+    return f"\x1b[{';'.join(str(rng.choice([0, 1, 2, 3, 5, 9, 30])) for _ in range(count))}{final}"
+
+
+def styled_text(rng, most=6):
+    words = rng.choice([WORDS, WORDS + WIDE, WORDS + WIDE + CLUSTERS])
+    count = rng.randint(0, most)
+    return "".join(sgr(rng) if rng.random() < 0.3 else rng.choice(words) for _ in range(count))
+
+
+def anything(rng, count):
+    """Every feature, broken sequences and broken UTF-8, mixed."""
+    makers = [
+        lambda: styled_text(rng).encode(),
+        lambda: csi(rng).encode(),
+        lambda: rng.choice(CONTROLS).encode(),
+        lambda: rng.choice(STATEFUL).encode(),
+        lambda: rng.choice(BROKEN),
+    ]
+    return b"".join(maker() for maker in rng.choices(makers, [5, 3, 3, 2, 1], k=count))
+
+
+def flood(rng, lines):
+    extras = [b""] * 20 + BROKEN[-3:] + rng.choice([[], [b"\t", b"\r", b"\b", b"\x1b[K"] * 4])
+    pool = [
+        rng.choice(extras).join([styled_text(rng, 3).encode() for _ in "ab"]) for _ in range(40)
+    ]
+    return b"".join(b"%d %s\r\n" % (number, rng.choice(pool)) for number in range(lines))
+
+
+def redraws(rng, frames):
+    pool = [styled_text(rng, rng.choice([1, 2, 4])) for _ in range(rng.choice([3, 30]))]
+    rows = rng.sample(range(12), 5)
+    return "".join(
+        f"\x1b[{y};1H{rng.choice(pool)}\x1b[K" for _ in range(frames) for y in rows
+    ).encode()
+
+
+def pieces(rng, data, longest):
+    at = 0
+    while at < len(data):
+        size = rng.randint(1, longest)
+        yield data[at : at + size]
+        at += size
+
+
+def recording(path):
+    """The size of an asciicast and each piece of its output."""
+    header, *events = map(json.loads, path.read_bytes().splitlines())
+    output = [text.encode() for _, kind, text in events if kind == "o"]
+    return header["width"], header["height"], output
+
+
+def seeded(seed):
+    rng = random.Random(seed)
+    return rng, rng.choice([1, 2, 7, 20, 41, 80]), rng.choice([1, 2, 5, 9])
+
+
+def all_rows(terminal):
+    numbers = range(terminal.first_line, terminal.top_line + terminal.screen.lines)
+    return [terminal.line(number) for number in numbers]
+
+
+def observed(terminal):
+    """All that can be seen of a terminal, now or later."""
+    rows = all_rows(terminal)
+    snapshot = terminal.snapshot()
+    settings = snapshot.settings._replace(first_line=0)
+    return rows, list(terminal.rows()), settings, snapshot.covered_rows

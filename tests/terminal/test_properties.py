@@ -1,0 +1,125 @@
+"""The fast paths, splits and snapshots all give what plain parsing of the whole gives."""
+
+from itertools import pairwise
+
+import pytest
+
+from termdeck.terminal import overdraw
+from termdeck.terminal.emulator import Terminal
+from termdeck.terminal.jump import RawLines
+from termdeck.terminal.parser import Splitter, run
+from termdeck.terminal.snapshot import encode_snapshot, restore_terminal
+from tests.terminal import samples
+from tests.terminal.samples import all_rows, anything, flood, observed, pieces, redraws, seeded
+
+
+def plainly(columns, lines, data, scrollback=10_000):
+    terminal = Terminal(columns, lines, scrollback)
+    run(terminal.screen, Splitter().whole(data))
+    return terminal
+
+
+@pytest.mark.parametrize("seed", range(120))
+def test_any_split_gives_the_same_screen_and_effects(seed):
+    rng, columns, lines = seeded(seed)
+    data = anything(rng, 120)
+    whole, split = Terminal(columns, lines), Terminal(columns, lines)
+    effects = [
+        each for piece in pieces(rng, data, rng.choice([1, 9])) for each in split.feed(piece)
+    ]
+    assert effects == whole.feed(data)
+    assert observed(split) == observed(whole)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_jump_scroll_equals_parsing_everything(seed):
+    rng, columns, lines = seeded(seed)
+    columns = max(columns, 7 if seed % 8 else 1)
+    scrollback = rng.choice([0, 300, 100_000])
+    data = anything(rng, rng.choice([0, 8])) + flood(rng, 1500) + anything(rng, 4)
+    fast = Terminal(columns, lines, scrollback)
+    for piece in pieces(rng, data, rng.choice([3000, 30_000])):
+        fast.feed(piece)
+        if rng.random() < 0.1:
+            fast = restore_terminal(encode_snapshot(fast.snapshot()), scrollback)
+        if rng.random() < 0.05:
+            fast.rows()
+    plain = plainly(columns, lines, data, scrollback)
+    assert observed(fast) == observed(plain)
+    if scrollback > 300:
+        assert fast.top_line == plain.top_line
+        for terminal in fast, plain:
+            terminal.resize(columns + 5, lines)
+        assert all_rows(fast) == all_rows(plain)
+
+
+def test_a_flood_is_stored_unparsed():
+    terminal = Terminal(80, 24)
+    terminal.feed("\x1b[31m\x1b[Kfile\x1b[m\t日本語 10%\r100%\r\n".encode() * 3000)
+    assert sum(b.weight for b in terminal.snapshot().blocks if isinstance(b, RawLines)) > 2900
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_skipping_replaced_rows_equals_drawing_them(seed):
+    rng, columns, lines = seeded(seed)
+    columns = rng.choice([columns, 40, 130])
+    data = anything(rng, 10) + redraws(rng, 80) + anything(rng, 3)
+    fast = Terminal(columns, lines)
+    for piece in pieces(rng, data, 20_000):
+        fast.feed(piece)
+    assert observed(fast) == observed(plainly(columns, lines, data))
+
+
+def test_replaced_rows_are_not_parsed(mocker):
+    parse = mocker.spy(overdraw, "run")
+    data = b"".join(b"\x1b[%d;1Hframe %d\x1b[K" % (n % 5 + 1, n // 5) for n in range(1000))
+    terminal = Terminal(20, 5)
+    terminal.feed(data)
+    assert terminal.text_rows() == ["frame 199"] * 5
+    assert 0 < sum(len(call.args[1]) for call in parse.call_args_list) < len(data) / 50
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_a_snapshot_at_any_byte_plus_the_rest_equals_the_whole(seed):
+    rng, columns, lines = seeded(seed)
+    data = anything(rng, 100)
+    whole, resumed = Terminal(columns, lines), Terminal(columns, lines)
+    effects = []
+    for piece in pieces(rng, data, 60):
+        effects += resumed.feed(piece)
+        snapshot = resumed.snapshot()
+        resumed.feed(b"\x1bc later output must not reach the snapshot")
+        resumed = restore_terminal(encode_snapshot(snapshot), 10_000)
+    assert effects == whole.feed(data)
+    assert observed(resumed) == observed(whole)
+    assert resumed.top_line == whole.top_line
+
+
+@pytest.mark.parametrize("seed", range(80))
+def test_output_and_resizes_keep_the_screen_sound(seed):
+    rng, columns, lines = seeded(seed)
+    terminal = Terminal(columns, lines, rng.choice([5, 1000]))
+    for _ in range(12):
+        terminal.feed(anything(rng, 25))
+        columns, lines = rng.choice([1, 2, 3, 8, 30]), rng.choice([1, 2, 6])
+        terminal.resize(columns, lines)
+        cursor = terminal.screen.cursor
+        assert 0 <= cursor.x <= columns and 0 <= cursor.y < lines
+        assert len(terminal.rows()) == lines
+    for row in all_rows(terminal):
+        assert len(row.cells) == len(row.styles) <= max(2, columns)
+        assert row.cells[:1] != ("",) and ("", "") not in pairwise(row.cells)
+    for block in terminal.snapshot().blocks:
+        assert block.height(columns) == len(block.rows(columns))
+
+
+@pytest.mark.parametrize("path", samples.RECORDINGS[::3], ids=lambda path: path.stem)
+def test_a_recording_gives_the_same_in_other_pieces(path):
+    columns, lines, output = samples.recording(path)
+    output = output[: len(output) * 3 // 4]
+    live, batched = Terminal(columns, lines), Terminal(columns, lines)
+    for piece in output:
+        live.feed(piece)
+    for piece in pieces(seeded(0)[0], b"".join(output), 9000):
+        batched.feed(piece)
+    assert observed(live) == observed(batched)
