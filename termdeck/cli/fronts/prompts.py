@@ -1,0 +1,42 @@
+import secrets
+import sys
+import time
+
+from termdeck.cli.call import Call
+from termdeck.core.errors import TermdeckError
+
+_ATTEMPTS = 5
+_STDIN_LIMIT = 4 << 20
+_SERVER_ENDED = "the server ended before it answered"
+
+
+def prompt(call: Call) -> None:
+    """Ask again when the server dies meanwhile; the key makes that the same prompt."""
+    arguments = call.arguments
+    _read_text(call)
+    arguments["key"] = arguments["key"] or secrets.token_hex(8)
+    started, timeout = time.monotonic(), arguments["timeout"]
+    for attempt in range(1, _ATTEMPTS + 1):
+        try:
+            call.show(call.result() or None)
+            return
+        except TermdeckError as error:
+            if _SERVER_ENDED not in str(error):
+                raise
+            if attempt == _ATTEMPTS:
+                cure = f"repeat this with --key {arguments['key']}, which cannot send it twice"
+                raise TermdeckError(f"the server keeps ending; {cure}") from error
+        if timeout is not None:
+            arguments["timeout"] = round(max(0, started + timeout - time.monotonic()), 1)
+
+
+def queue_edit(call: Call) -> None:
+    _read_text(call)
+    call.result()
+
+
+def _read_text(call: Call) -> None:
+    if call.arguments["text"] == "-":
+        data = sys.stdin.buffer.read(_STDIN_LIMIT)
+        wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
+        call.arguments["text"] = data.decode("utf-16" if wide else "utf-8", errors="replace")

@@ -1,0 +1,16 @@
+from termdeck.cli.call import Call
+from termdeck.cli.printing import print_result
+
+
+def usage(call: Call) -> None:
+    result = call.result()
+    rows = [
+        row
+        | {
+            "cpu": f"{row['cpu_percent']:.0f}%",
+            "memory": f"{row['memory_bytes'] / 2**20:.0f}M",
+            "cost": None if row["cost_usd"] is None else f"${row['cost_usd']:.2f}",
+        }
+        for row in [*result["sessions"], {"name": "total", **result["total"]}]
+    ]
+    print_result(rows, ("id", "name", "cpu", "memory", "processes", "tokens", "cost", "warning"))

@@ -1,0 +1,10 @@
+from termdeck.commands.declaration import Command
+
+COMMANDS = (
+    Command(
+        "usage",
+        "Show CPU, memory, tokens and cost, for each session and in total.",
+        json=True,
+        changes=False,
+    ),
+)

@@ -1,0 +1,57 @@
+from dataclasses import asdict
+
+from termdeck.commands.context import Context
+from termdeck.config.sections.notifications import NotificationSettings
+from termdeck.config.sections.policy import PolicySettings
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.deck.notify_urls import send_notices
+from termdeck.deck.policy.rules import Request, judge
+
+_TEST_NOTICE = ("termdeck", "This is a test notification.")
+
+
+def policy_check(
+    context: Context,
+    command: str | None,
+    agent: str | None,
+    cwd: str | None,
+    tool: str | None,
+    path: list[str],
+) -> dict[str, object]:
+    if not (command or tool or path):
+        raise UsageError("nothing to check; give a command, --tool or --path")
+    request = Request(
+        (agent or "").lower(),
+        cwd or context.cwd,
+        tool or "",
+        command or "",
+        tuple(path),
+        edits=bool(path) and not tool,
+    )
+    verdict = judge(context.settings[PolicySettings].rules, request)
+    return asdict(verdict) | {"rules": list(verdict.rules)}
+
+
+async def notify_test(context: Context) -> str:
+    # Imported here, since `policy check` runs without a server.
+    from termdeck.deck.notifications import Notify
+    from termdeck.deck.reload import reload_settings
+
+    deck = context.deck
+    await reload_settings(deck)
+    told = []
+    session = deck.sessions.open.get(deck.tabs.focused(context.viewpoint) or "")
+    if session and deck.tabs.attached:
+        deck.events.emit(Notify(session, *_TEST_NOTICE))
+        told.append("the attached terminals")
+    urls = deck.settings[NotificationSettings].urls
+    deliveries = await send_notices(urls, [_TEST_NOTICE]) if urls else []
+    told += [delivery.target for delivery in deliveries if not delivery.problem]
+    report = f"sent to {', '.join(told)}"
+    if failures := [f"{one.target}: {one.problem}" for one in deliveries if one.problem]:
+        if told:
+            context.progress(report)
+        raise TermdeckError(f"could not notify {'; '.join(failures)}; check `notifications.urls`")
+    if not told:
+        raise TermdeckError("there is nobody to notify; attach, or set `notifications.urls`")
+    return report

@@ -1,0 +1,115 @@
+import asyncio
+
+from termdeck.commands.context import Context
+from termdeck.core.errors import TermdeckError, TimedOut, UsageError
+from termdeck.core.session import State
+from termdeck.deck.deck import Deck
+from termdeck.deck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
+from termdeck.deck.session import Ended, Session
+
+_OVER = (PromptStatus.FINISHED, PromptStatus.FAILED, PromptStatus.REMOVED)
+
+
+async def prompt(
+    context: Context,
+    session: str,
+    text: str,
+    wait: bool,
+    timeout: float | None,
+    also: list[str],
+    key: str | None,
+) -> str:
+    deck = context.deck
+    queue = deck.part(PromptQueue)
+    agents = list(dict.fromkeys(_agent(deck, word) for word in [session, *also]))
+    if wait and any(agent.id == context.pane and agent.state is State.WORKING for agent in agents):
+        raise UsageError("an agent that waits for its own next turn waits for ever; drop --wait")
+    for agent in agents:
+        queue.check_room(agent.id)
+    prompts = {
+        agent: (queue.keyed(agent.id, key) if key else None) or queue.add(agent.id, text, key or "")
+        for agent in agents
+    }
+
+    def settled(agent: Session, one: QueuedPrompt) -> bool:
+        if one.status is PromptStatus.QUEUED:
+            return bool(one.problem) and (not wait or agent.state is State.EXITED)
+        return one.status in _OVER or (one.status is PromptStatus.SUBMITTED and not wait)
+
+    try:
+        async with asyncio.timeout(timeout):
+            await deck.events.until(
+                lambda: all(settled(*pair) for pair in prompts.items()), QueueChanged, Ended
+            )
+    except TimeoutError:
+        late = "; ".join(_fate(*pair) for pair in prompts.items() if not settled(*pair))
+        raise TimedOut(f"after {timeout:g} s, {late}") from None
+    return _report(context, prompts, wait)
+
+
+def _agent(deck: Deck, word: str) -> Session:
+    session = deck.sessions.find(word)
+    if not session.is_agent:
+        raise TermdeckError(f"{session.name} runs no agent; `termdeck send` types into it")
+    return session if session.state is State.STARTING else deck.sessions.running(word)
+
+
+def _report(context: Context, prompts: dict[Session, QueuedPrompt], wait: bool) -> str:
+    done, failures = [], []
+    for agent, one in prompts.items():
+        if one.status in (PromptStatus.FAILED, PromptStatus.REMOVED) or (wait and one.problem):
+            failures.append(_fate(agent, one))
+        elif not wait:
+            done.append(_fate(agent, one))
+        else:
+            done.append(f"{agent.name}:\n{one.reply}" if len(prompts) > 1 else one.reply)
+    report = ("\n\n" if wait else "\n").join(done)
+    if failures:
+        if done:
+            context.progress(report)
+        raise TermdeckError("; ".join(failures))
+    return report
+
+
+def _fate(agent: Session, one: QueuedPrompt) -> str:
+    fate = {
+        PromptStatus.QUEUED: "is queued for",
+        PromptStatus.SENDING: "is being typed into",
+        PromptStatus.FAILED: "was not submitted to",
+        PromptStatus.REMOVED: "was taken out of the queue of",
+    }.get(one.status, "was submitted to")
+    cure = f"; `termdeck queue retry {one.id}` tries again" * (one.status is PromptStatus.FAILED)
+    return f"prompt {one.id} {fate} {agent.name}{': ' * bool(one.problem)}{one.problem}{cure}"
+
+
+async def queue_list(context: Context, session: str | None) -> list[dict[str, object]]:
+    sessions, queue = context.deck.sessions, context.deck.part(PromptQueue)
+    return [
+        {
+            "id": one.id,
+            "session": record.id,
+            "name": record.name,
+            "position": position,
+            "status": one.status,
+            "problem": one.problem,
+            "text": one.text,
+        }
+        for record in ([sessions.record(session)] if session else sessions.records.values())
+        for position, one in enumerate(queue.waiting(record.id), 1)
+    ]
+
+
+async def queue_edit(context: Context, id: int, text: str) -> None:
+    context.deck.part(PromptQueue).edit(id, text)
+
+
+async def queue_remove(context: Context, id: int) -> None:
+    context.deck.part(PromptQueue).remove(id)
+
+
+async def queue_move(context: Context, id: int, position: int) -> None:
+    context.deck.part(PromptQueue).move(id, position)
+
+
+async def queue_retry(context: Context, id: int) -> None:
+    context.deck.part(PromptQueue).retry(id)

@@ -1,0 +1,20 @@
+from dataclasses import asdict
+
+from termdeck.commands.context import Context
+from termdeck.deck.usage import Figures, Usage
+
+
+async def usage(context: Context) -> dict[str, object]:
+    figures = context.deck.part(Usage)
+    await figures.refresh()
+    return {
+        "sessions": [
+            {"id": session.id, "name": session.name, **_fields(figures.of(session.id))}
+            for session in context.deck.sessions
+        ],
+        "total": _fields(figures.total()),
+    }
+
+
+def _fields(figures: Figures) -> dict[str, object]:
+    return asdict(figures) | {"cpu_percent": round(figures.cpu_percent, 1)}

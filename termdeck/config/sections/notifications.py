@@ -1,0 +1,38 @@
+import re
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from termdeck.config.schema import setting
+
+Occasion = Literal[
+    "approval", "question", "completed", "failed", "plan-ready", "review-done", "stalled", "exited"
+]
+
+
+def _addresses(urls: tuple[str, ...]) -> None:
+    for number, url in enumerate(urls, 1):
+        if not re.match(r"\s*\w+://", url):  # The URL is a secret, so it is never quoted.
+            raise ValueError(f"number {number} does not start like `tgram://` or `jsons://`")
+
+
+@dataclass(frozen=True)
+class NotificationSettings:
+    """How you hear of a session that you are not looking at."""
+
+    TABLE: ClassVar = "notifications"
+
+    bell: bool = setting(True, "Ring the terminal's bell.")
+    desktop: bool = setting(True, "Have the terminal show a desktop notice.")
+    urls: tuple[str, ...] = setting(
+        (), "Apprise URLs to notify: Telegram, Slack, a webhook, mail.", check=_addresses
+    )
+    signals: tuple[Occasion, ...] = setting(
+        ("approval", "question", "completed", "failed", "plan-ready", "review-done", "stalled"),
+        "The kinds of signal to tell of. `exited` can be added.",
+    )
+    send_text: bool = setting(
+        True, "Whether the URLs get the command or question, and not only who is waiting."
+    )
+
+
+SECTION = NotificationSettings

@@ -1,0 +1,56 @@
+import shlex
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from termdeck.config.schema import required, setting
+
+Decision = Literal["allow", "deny", "ask"]
+
+
+def _filled(patterns: tuple[str, ...]) -> None:
+    # Left empty, a condition would count as absent, and its rule would match everything.
+    if not patterns or not all(pattern.strip() for pattern in patterns):
+        raise ValueError("it is empty; give a value, or leave the key out to match everything")
+
+
+def _commands(patterns: tuple[str, ...]) -> None:
+    _filled(patterns)
+    for pattern in patterns:
+        if {"&&", "||", "|", ";"} & set(shlex.split(pattern)):
+            raise ValueError("a pattern is one command; list the parts of a chain one by one")
+
+
+def _folders(folders: tuple[str, ...]) -> None:
+    _filled(folders)
+    if not all(folder.startswith(("/", "~")) for folder in folders):
+        raise ValueError("give the whole folder, starting with / or ~")
+
+
+@dataclass(frozen=True)
+class Rule:
+    """It matches when each of its keys does. A key takes one value, or a list of alternatives."""
+
+    decision: Decision = required("What to do: `allow` once, `deny`, or `ask` you.")
+    agent: tuple[str, ...] = setting((), "The agent that asks.", check=_filled)
+    project: tuple[str, ...] = setting((), "A folder that the session is in.", check=_folders)
+    tool: tuple[str, ...] = setting(
+        (), "`shell`, `edit`, or the agent's own name for a tool.", check=_filled
+    )
+    command: tuple[str, ...] = setting(
+        (), "A command, word for word. A last `*` takes any further arguments.", check=_commands
+    )
+    path: tuple[str, ...] = setting(
+        (), "A file pattern, from the session's folder. `**` crosses folders.", check=_filled
+    )
+
+
+@dataclass(frozen=True)
+class PolicySettings:
+    """Which approvals are answered for you. With no rules, you answer them all."""
+
+    TABLE: ClassVar = "policy"
+
+    rules: tuple[Rule, ...] = setting((), "`[[policy.rules]]` tables. The first match decides.")
+
+
+SECTION = PolicySettings

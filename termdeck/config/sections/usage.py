@@ -1,0 +1,23 @@
+from dataclasses import dataclass
+from typing import ClassVar
+
+from termdeck.config.schema import setting
+
+
+@dataclass(frozen=True)
+class UsageSettings:
+    """When to warn of sessions' CPU and memory, in percent of this machine's. 0 never warns."""
+
+    TABLE: ClassVar = "usage"
+
+    session_memory: float = setting(25.0, "One session's share of memory.", least=0, most=100)
+    total_memory: float = setting(75.0, "All sessions' share of memory.", least=0, most=100)
+    session_cpu: float = setting(
+        75.0, "One session's share of all cores, over half a minute.", least=0, most=100
+    )
+    total_cpu: float = setting(
+        90.0, "All sessions' share of all cores, over half a minute.", least=0, most=100
+    )
+
+
+SECTION = UsageSettings

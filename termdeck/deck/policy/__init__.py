@@ -1,0 +1,1 @@
+"""Rules that answer approvals for the user."""

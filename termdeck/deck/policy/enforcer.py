@@ -1,0 +1,76 @@
+"""Answer the approvals that a rule decides, and leave the rest to the user."""
+
+import asyncio
+
+from termdeck.config.sections.policy import PolicySettings
+from termdeck.core.errors import TermdeckError
+from termdeck.core.signal import Signal, SignalKind
+from termdeck.deck.answers import decide
+from termdeck.deck.deck import Deck, Reloaded
+from termdeck.deck.events import Message
+from termdeck.deck.session import Started
+from termdeck.deck.signals import Raised, Signals
+
+_RESTORE_SECONDS = 10
+
+
+class Enforcer:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._signals = deck.part(Signals)
+        self._rulings: dict[str, asyncio.Task[None]] = {}
+        deck.events.listen(Raised, lambda raised: self._consider(raised.signal))
+        deck.events.listen(Reloaded, self._consider_all)
+        deck.events.listen(Started, self._consider_all)
+
+    async def ruled(self, signal: Signal) -> None:
+        """Wait until the rules have answered `signal`, or have left it alone."""
+        if ruling := self._rulings.get(signal.id):
+            await asyncio.wait([ruling])
+
+    def _consider_all(self, _event: object) -> None:
+        for signal in self._signals.pending():
+            self._consider(signal)
+
+    def _consider(self, signal: Signal) -> None:
+        waits = signal.pending and signal.kind is SignalKind.APPROVAL
+        if waits and self._deck.settings[PolicySettings].rules and signal.id not in self._rulings:
+            ruling = self._rulings[signal.id] = self._deck.events.spawn(self._rule(signal))
+            ruling.add_done_callback(lambda _: self._rulings.pop(signal.id))
+
+    async def _rule(self, signal: Signal) -> None:
+        from termdeck.deck.policy.rules import Request, judge
+
+        deck = self._deck
+        if not await self._answerable(signal):
+            return
+        session = deck.sessions.open[signal.session]
+        request = Request(
+            session.profile.name,
+            session.record.cwd,
+            signal.tool,
+            signal.command,
+            signal.paths,
+            edits=bool(signal.diff),
+            complete=signal.complete,
+        )
+        verdict = await asyncio.to_thread(judge, deck.settings[PolicySettings].rules, request)
+        if verdict.decision == "ask" or not signal.pending or signal.id in self._signals.deciding:
+            return
+        by = f"policy {', '.join(map(str, verdict.rules))}"
+        try:
+            if verdict.decision == "allow":
+                await decide(deck, signal.id, "approve", by=by)
+            else:
+                await decide(deck, signal.id, "deny", "The user's policy does not allow this.", by)
+        except TermdeckError as error:
+            if signal.pending:
+                deck.events.emit(Message(f"{by} could not answer {session.name}: {error}", True))
+
+    async def _answerable(self, signal: Signal) -> bool:
+        """After a restart, the way to answer a request comes back a moment after the request."""
+        for _ in range(_RESTORE_SECONDS * 10):
+            if not signal.pending or signal.id in self._signals.deliveries:
+                return signal.pending and signal.session in self._deck.sessions.open
+            await asyncio.sleep(0.1)
+        return False

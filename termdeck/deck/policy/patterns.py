@@ -1,0 +1,62 @@
+"""Match one command or one file against a rule's pattern."""
+
+import os
+import shlex
+from fnmatch import fnmatchcase
+from functools import cache
+from pathlib import PurePosixPath
+
+from termdeck.deck.policy.shell import Words
+
+
+def command_matches(pattern: str, words: Words) -> bool:
+    wanted = shlex.split(pattern)
+    if wanted[-1] == "*":
+        wanted.pop()
+        words = words[: len(wanted)]
+    return len(words) == len(wanted) and all(map(_word_matches, wanted, words))
+
+
+def _word_matches(pattern: str, word: str) -> bool:
+    """A wildcard inside a word never stands for a way out of a folder, or for an option."""
+    if word == pattern:
+        return True
+    escapes = ".." in word.split("/") or (word[:1] in ("-", "/") and word[0] != pattern[:1])
+    return not escapes and fnmatchcase(word, pattern.replace("[", "[[]"))
+
+
+def path_matches(pattern: str, path: str, folder: str) -> bool:
+    """`path` is absolute. A pattern that ends in `/` takes everything below it."""
+    pattern = os.path.expanduser(pattern + "**" * pattern.endswith("/"))
+    parts = PurePosixPath(pattern).parts
+    fixed = next((n for n, part in enumerate(parts) if {*part} & {*"*?"}), len(parts) - 1)
+    root = os.path.join(folder, *parts[:fixed])
+    # Links above the session's folder are how people name it; one inside may lead anywhere.
+    roots = {os.path.normpath(root)}
+    roots.add(
+        os.path.realpath(root)
+        if os.path.isabs(pattern)
+        else os.path.normpath(os.path.join(os.path.realpath(folder), *parts[:fixed]))
+    )
+    return any(
+        is_inside(path, one)
+        and _parts_match(parts[fixed:], PurePosixPath(path).relative_to(one).parts)
+        for one in roots
+    )
+
+
+def is_inside(path: str, folder: str) -> bool:
+    return PurePosixPath(path).is_relative_to(folder)
+
+
+def _parts_match(pattern: Words, path: Words) -> bool:
+    @cache
+    def rest(p: int, n: int) -> bool:
+        if p == len(pattern):
+            return n == len(path)
+        if pattern[p] == "**":
+            return any(rest(p + 1, later) for later in range(n, len(path) + 1))
+        name = pattern[p].replace("[", "[[]")
+        return n < len(path) and fnmatchcase(path[n], name) and rest(p + 1, n + 1)
+
+    return rest(0, 0)

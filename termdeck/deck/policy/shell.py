@@ -1,0 +1,89 @@
+"""Split a shell command into the programs that it runs, or refuse to.
+
+This reads a small part of the language, on which sh, bash and zsh agree: literal words, quotes,
+and `;`, `&&`, `||` and `|`. In that part, the words on the page are the words that run.
+"""
+
+import re
+
+Words = tuple[str, ...]
+
+LENGTH_LIMIT = 20_000
+
+_TOKEN = re.compile(
+    r"""(?P<space>[ \t]+)
+      | (?P<joint>&&|\|\||[|;\n])
+      | '(?P<single>[^']*)'
+      | "(?P<double>(?:[^"\\$`]|\\[^\n])*)"
+      | \\(?P<escaped>[^\n])
+      | (?P<bare>[^\s'"\\$`&|;<>(){}*?\[\]!\#]+)""",
+    re.VERBOSE,
+)
+_HIDDEN = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff]")
+_ASSIGNMENT = re.compile(r"\w+\+?=")
+_KEYWORD = re.compile(
+    "if|then|else|elif|fi|for|foreach|while|until|do|done|case|esac|select|repeat|function"
+    "|time|coproc|nocorrect|noglob"
+)
+_FEATURES = {
+    "$`": "a variable or a substitution",
+    "<>": "a redirect",
+    "&": "a background job",
+    "(){}": "a group or braces",
+    "*?[]": "a wildcard",
+    '"': "a substitution in quotes, or an open quote",
+    "'": "an open quote",
+}
+
+
+class Unreadable(ValueError):
+    """Says what the command holds that keeps it from being known in advance."""
+
+
+def simple_commands(text: str) -> list[Words]:
+    """The words of each command in a chain or pipeline, in order."""
+    if len(text) > LENGTH_LIMIT:
+        raise Unreadable(f"more than {LENGTH_LIMIT} characters")
+    if _HIDDEN.search(text):
+        raise Unreadable("an invisible character")
+    commands: list[Words] = []
+    words: list[str] = []
+    in_word, joint, at = False, "", 0
+    text += "\n"
+    while at < len(text):
+        token = _TOKEN.match(text, at)
+        if token is None:
+            found = (name for marks, name in _FEATURES.items() if text[at] in marks)
+            raise Unreadable(next(found, f"the character {text[at]!r}"))
+        at, kind = token.end(), token.lastgroup or ""
+        if kind == "space":
+            in_word = False
+        elif kind != "joint":
+            piece = _literal(kind, token[kind], words[-1] if in_word else "")
+            words.append(words.pop() + piece if in_word else piece)
+            in_word = True
+        elif words:
+            commands.append(_checked(words))
+            words, in_word, joint = [], False, token[0]
+        elif token[0] != "\n":
+            raise Unreadable(f"a stray `{token[0]}`")
+    if joint not in ("\n", ";"):
+        raise Unreadable("an unfinished chain" if joint else "no command")
+    return commands
+
+
+def _literal(kind: str, piece: str, word_so_far: str) -> str:
+    if kind == "double":
+        return re.sub(r'\\([$`"\\])', r"\1", piece)
+    # `~` names a home and, in zsh, `=ls` names a program. `HEAD~1` is only itself.
+    if kind == "bare" and re.search(r"^[~=]|[=:]~", word_so_far[-1:] + piece):
+        raise Unreadable("a `~` or `=` that the shell expands")
+    return piece
+
+
+def _checked(words: list[str]) -> Words:
+    if _ASSIGNMENT.match(words[0]):
+        raise Unreadable("a variable assignment")
+    if _KEYWORD.fullmatch(words[0]):
+        raise Unreadable(f"the keyword `{words[0]}`")
+    return tuple(words)

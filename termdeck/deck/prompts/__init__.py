@@ -1,0 +1,1 @@
+"""Prompts on their way to an agent, and prompts not yet finished."""

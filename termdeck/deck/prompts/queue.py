@@ -1,0 +1,139 @@
+"""Every prompt that waits, in order, and the history of those that were given."""
+
+import asyncio
+from dataclasses import dataclass, replace
+
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.text import visible
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed
+from termdeck.store.prompts import PromptStatus, QueuedPrompt, load_prompts, save_prompts
+
+__all__ = ["PromptQueue", "PromptStatus", "QueueChanged", "QueuedPrompt"]
+
+TEXT_LIMIT = 500_000
+QUEUE_LIMIT = 100
+HISTORY_LIMIT = 200
+
+WAITING = (PromptStatus.QUEUED, PromptStatus.SENDING, PromptStatus.FAILED)
+_PAST = (PromptStatus.FINISHED, PromptStatus.REMOVED)
+
+
+@dataclass(frozen=True)
+class QueueChanged:
+    session_id: str
+
+
+class PromptQueue:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._prompts: dict[int, QueuedPrompt] = {}
+        deck.events.spawn(self._load(deck.store.run(load_prompts)))
+
+    async def _load(self, loading: asyncio.Future[list[QueuedPrompt]]) -> None:
+        self._prompts = {prompt.id: prompt for prompt in await loading}
+
+    def having(self, session_id: str, *statuses: PromptStatus) -> list[QueuedPrompt]:
+        mine = (p for p in self._prompts.values() if p.session == session_id)
+        return sorted((p for p in mine if p.status in statuses), key=lambda p: p.position)
+
+    def waiting(self, session_id: str) -> list[QueuedPrompt]:
+        """Those not submitted yet, next first."""
+        return self.having(session_id, *WAITING)
+
+    def history(self) -> list[str]:
+        """Newest first, each text once."""
+        return list(dict.fromkeys(prompt.text for prompt in reversed(self._prompts.values())))
+
+    def keyed(self, session_id: str, key: str) -> QueuedPrompt | None:
+        return next((p for p in self.having(session_id, *PromptStatus) if p.key == key), None)
+
+    def check_room(self, session_id: str) -> None:
+        if len(self.waiting(session_id)) >= QUEUE_LIMIT:
+            raise TermdeckError(
+                f"{QUEUE_LIMIT} prompts wait for this session, which is the limit; "
+                "`termdeck queue remove` makes room"
+            )
+
+    def add(self, session_id: str, text: str, key: str = "") -> QueuedPrompt:
+        self.check_room(session_id)
+        number = max(self._prompts, default=0) + 1
+        prompt = QueuedPrompt(number, session_id, clean_text(text), key, position=number)
+        self._prompts[number] = prompt
+        past = [old.id for old in self._prompts.values() if old.status in _PAST]
+        for old in (forgotten := past[:-HISTORY_LIMIT]):
+            del self._prompts[old]
+        self._deck.store.later(save_prompts, [replace(prompt)], forgotten)
+        self._announce(session_id)
+        return prompt
+
+    def edit(self, number: int, text: str) -> None:
+        prompt = self._editable(number)
+        prompt.text = clean_text(text)
+        self._save(prompt)
+
+    def remove(self, number: int) -> None:
+        self.mark(self._editable(number), PromptStatus.REMOVED)
+
+    def retry(self, number: int) -> None:
+        prompt = self._editable(number)
+        if prompt.status is not PromptStatus.FAILED:
+            raise TermdeckError(f"prompt {number} is queued already: {prompt.problem}")
+        self.mark(prompt, PromptStatus.QUEUED)
+
+    def move(self, number: int, position: int) -> None:
+        """To this place in its session's queue, from 1."""
+        prompt = self._editable(number)
+        order = self.waiting(prompt.session)
+        if not 1 <= position <= len(order):
+            raise UsageError(f"the position must be from 1 to {len(order)}")
+        places = [one.position for one in order]
+        order.remove(prompt)
+        order.insert(position - 1, prompt)
+        for one, place in zip(order, places, strict=True):
+            one.position = place
+        self._save(*order)
+
+    def mark(self, prompt: QueuedPrompt, status: PromptStatus, problem: str = "") -> None:
+        prompt.status, prompt.problem = status, problem
+        self._save(prompt)
+
+    async def mark_sending(self, prompt: QueuedPrompt) -> None:
+        """Returns once that is on disk, and raises if it cannot be."""
+        prompt.status, prompt.problem = PromptStatus.SENDING, ""
+        self._announce(prompt.session)
+        await self._deck.store.run(save_prompts, [replace(prompt)])
+
+    def hold(self, session_id: str, reason: str) -> None:
+        """Say why the session's queued prompts have to wait."""
+        held = [p for p in self.having(session_id, PromptStatus.QUEUED) if p.problem != reason]
+        for prompt in held:
+            prompt.problem = reason
+        if held:
+            self._announce(session_id)
+
+    def _editable(self, number: int) -> QueuedPrompt:
+        prompt = self._prompts.get(number)
+        if prompt is None or prompt.status is PromptStatus.REMOVED:
+            raise TermdeckError(f"no prompt {number}; `termdeck queue list` lists them")
+        if prompt.status not in (PromptStatus.QUEUED, PromptStatus.FAILED):
+            raise TermdeckError(f"prompt {number} has been sent, so it is too late to change it")
+        return prompt
+
+    def _save(self, *prompts: QueuedPrompt) -> None:
+        self._deck.store.later(save_prompts, [replace(prompt) for prompt in prompts])
+        self._announce(prompts[0].session)
+
+    def _announce(self, session_id: str) -> None:
+        self._deck.events.emit(QueueChanged(session_id))
+        self._deck.events.emit(Changed())
+
+
+def clean_text(text: str) -> str:
+    """`text` with nothing in it that an agent could take for a key."""
+    if len(text) > TEXT_LIMIT:
+        raise UsageError(f"a prompt takes at most {TEXT_LIMIT} characters; name a file instead")
+    lines = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if not lines.strip():
+        raise UsageError("the prompt is empty; give some text")
+    return visible(lines).strip("\n")

@@ -1,0 +1,1 @@
+"""What it takes to bring a session back after its processes are gone."""

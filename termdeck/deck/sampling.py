@@ -1,0 +1,83 @@
+"""One look at the machine's processes, summed by session. It blocks, so call it from a thread."""
+
+import os
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from termdeck.deck.environment import SESSION_VARIABLE
+
+
+@dataclass
+class Load:
+    cpu_percent: float = 0
+    """Of one core, since the sample before."""
+    memory_bytes: int = 0
+    processes: int = 0
+
+
+@dataclass(frozen=True)
+class Host:
+    cores: int
+    memory_bytes: int
+
+
+def this_host() -> Host:
+    """What this process may use: in a container, that is less than the machine has."""
+    memory = psutil.virtual_memory().total
+    with suppress(OSError, ValueError):
+        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return Host(cores or 1, memory)
+
+
+class Sampler:
+    """It finds out once whose each process is, so a sample reads only the sessions' own."""
+
+    def __init__(self) -> None:
+        self.host = this_host()
+        self._leaders: dict[int, str] = {}
+        self._owned: dict[int, tuple[str, psutil.Process] | None] = {}
+        self._cpu_seconds: dict[str, float] = {}
+        self._taken_at = 0.0
+
+    def sample(self, leaders: Mapping[int, str]) -> dict[str, Load]:
+        """`leaders` maps each session's program to the session."""
+        if not leaders.items() <= self._leaders.items():
+            self._owned = {}  # A new program may have been taken for a stranger.
+        self._leaders = dict(leaders)
+        pids = psutil.pids()
+        self._owned = {pid: self._owned[pid] for pid in pids if pid in self._owned}
+        loads = {session: Load() for session in leaders.values()}
+        seconds = dict.fromkeys(loads, 0.0)
+        for pid in pids:
+            if (owned := self._owner(pid)) and owned[0] in loads:
+                session, process = owned
+                with suppress(psutil.Error):
+                    # With the children that it has reaped, so that short ones count too.
+                    seconds[session] += sum(process.cpu_times()[:4])
+                    loads[session].memory_bytes += process.memory_info().rss
+                    loads[session].processes += 1
+        now = time.monotonic()
+        for session, load in loads.items():
+            spent = seconds[session] - self._cpu_seconds.get(session, seconds[session])
+            load.cpu_percent = max(0.0, 100 * spent / (now - self._taken_at))
+        self._cpu_seconds, self._taken_at = seconds, now
+        return loads
+
+    def _owner(self, pid: int) -> tuple[str, psutil.Process] | None:
+        if pid not in self._owned:
+            self._owned[pid] = None
+            with suppress(psutil.Error, OSError):
+                process = psutil.Process(pid)
+                session = self._leaders.get(os.getsid(pid))
+                if not session and (parent := self._owner(process.ppid())):
+                    session = parent[0]
+                # A daemon leaves its parent and its terminal, but keeps the session's variable.
+                session = session or process.environ().get(SESSION_VARIABLE)
+                self._owned[pid] = (session, process) if session else None
+        return self._owned[pid]

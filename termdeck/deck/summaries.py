@@ -1,0 +1,68 @@
+"""What each agent's own log says of its conversation: last prompt, last reply, tokens."""
+
+from __future__ import annotations
+
+import asyncio
+import pickle
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from subprocess import PIPE
+from typing import TYPE_CHECKING
+
+from termdeck.core.daemon import python_module
+from termdeck.deck.deck import Deck
+from termdeck.deck.session import Closed, Session
+
+if TYPE_CHECKING:
+    from termdeck.agents.logs.base import Summary
+
+_LONG_LOG_BYTES = 1 << 20
+
+
+@dataclass
+class _Reading:
+    conversation: str = ""
+    summary: Summary | None = None
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+
+
+class Summaries:
+    def __init__(self, deck: Deck) -> None:
+        self._readings: defaultdict[str, _Reading] = defaultdict(_Reading)
+        deck.events.listen(Closed, lambda closed: self._readings.pop(closed.session.id, None))
+
+    async def of(self, session: Session) -> Summary | None:
+        """None while there is no log. Only what is new since the last call is read."""
+        name, conversation = session.profile.log_format, session.record.conversation
+        if not (name and conversation):
+            return None
+        reading, env = self._readings[session.id], session.record.env
+        async with reading.lock:
+            previous = reading.summary if reading.conversation == conversation else None
+            summary, long = await asyncio.to_thread(_read, name, conversation, env, previous)
+            if long:
+                summary = await _read_apart(name, conversation, env)
+            reading.conversation, reading.summary = conversation, summary
+            return summary
+
+
+def _read(
+    name: str, conversation: str, env: Mapping[str, str], previous: Summary | None
+) -> tuple[Summary | None, bool]:
+    """The summary, or else whether the log is too long to be read here."""
+    from termdeck.agents.logs.formats import log_format
+
+    logs = log_format(name)
+    if previous is None and (log := logs.locate(conversation, env)) and log.size > _LONG_LOG_BYTES:
+        return None, True
+    return logs.summary(conversation, env, previous), False
+
+
+async def _read_apart(name: str, conversation: str, env: Mapping[str, str]) -> Summary | None:
+    child = await asyncio.create_subprocess_exec(
+        *python_module("termdeck.deck.summary_process"), stdin=PIPE, stdout=PIPE
+    )
+    output, _ = await child.communicate(pickle.dumps((name, conversation, dict(env))))
+    summary: Summary | None = pickle.loads(output) if child.returncode == 0 else None
+    return summary

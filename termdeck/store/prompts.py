@@ -1,0 +1,73 @@
+"""Stored prompts: those that wait, and the latest of those that were sent."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+
+import peewee
+
+from termdeck.store.database import Database, explained, writing
+from termdeck.store.fields import JsonField
+
+
+class PromptStatus(StrEnum):
+    QUEUED = "queued"
+    SENDING = "sending"
+    """Stored before a key is typed, so that a new server knows to find out what became of it."""
+    SUBMITTED = "submitted"
+    FINISHED = "finished"
+    """Its turn has ended."""
+    FAILED = "not-submitted"
+    REMOVED = "removed"
+
+
+@dataclass
+class QueuedPrompt:
+    id: int
+    session: str
+    text: str
+    key: str = ""
+    """The caller's name for it. Asking again with the same key adds no second prompt."""
+    position: int = 0
+    status: PromptStatus = PromptStatus.QUEUED
+    problem: str = ""
+    """Why it is held, was not submitted, or had its turn cut short."""
+    sent_at: float = 0
+    launch: int = 0
+    offset: int = 0
+    """Which of the session's programs it was typed into, and how much that had printed."""
+    reply: str = ""
+
+
+class PromptRow(peewee.Model):
+    id = peewee.IntegerField(primary_key=True)
+    session = peewee.TextField()
+    text = JsonField()
+    key = JsonField()
+    position = peewee.IntegerField()
+    status = peewee.TextField()
+    problem = JsonField()
+    sent_at = peewee.FloatField()
+    launch = peewee.IntegerField()
+    offset = peewee.IntegerField()
+    reply = JsonField()
+
+    class Meta:
+        table_name = "prompt"
+
+
+def save_prompts(
+    database: Database, prompts: Sequence[QueuedPrompt], forget: Sequence[int] = ()
+) -> None:
+    with writing(database):
+        for prompt in prompts:
+            PromptRow.replace(asdict(prompt)).execute(database)
+        if forget:
+            PromptRow.delete().where(PromptRow.id.in_(forget)).execute(database)
+
+
+def load_prompts(database: Database) -> list[QueuedPrompt]:
+    """Oldest first."""
+    with explained(database):
+        rows = list(PromptRow.select().order_by(PromptRow.id).dicts().execute(database))
+    return [QueuedPrompt(**row | {"status": PromptStatus(row["status"])}) for row in rows]
