@@ -25,6 +25,10 @@ async def kill(
     try:
         async with asyncio.timeout(_PATIENCE_SECONDS):
             await deck.events.until(launched, Started, Ended)
+            for session in sessions:
+                if session.record.interrupted:  # Now the user has asked, so it stays ended.
+                    session.record.interrupted = False
+                    deck.sessions.save(session.record)
             pids = {s.id: s.program.pid if s.program else None for s in sessions}
             deck.part(Programs).reasons |= {key: reason for key, pid in pids.items() if pid}
             await asyncio.to_thread(end_processes, pids)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from termdeck import __version__
+from termdeck.config.sections.restore import RestoreSettings
 from termdeck.core.paths import Paths
 
 SESSION_VARIABLE = "TERMDECK_SESSION"
@@ -20,7 +21,12 @@ _OUTER = re.compile(
     r"|TERM_SESSION_ID|TERMCAP|COLUMNS|LINES|VTE_VERSION|WT_SESSION|LC_TERMINAL\w*"
     r"|KITTY_(WINDOW_ID|PID)|ITERM_SESSION_ID|WEZTERM_PANE|ALACRITTY_WINDOW_ID"
 )
-_STORABLE = re.compile(r"PATH|HOME|SHELL|LANG|LC_\w+|TZ|XDG_\w+_HOME|CLAUDE_CONFIG_DIR|CODEX_HOME")
+# These hold for one login or one terminal, so after a reboot the new login's are the right ones.
+_PASSING = re.compile(
+    r"_|SHLVL|PWD|OLDPWD|TERM|COLORTERM|TERM_PROGRAM\w*|TERMDECK_SESSION|TMPDIR|GPG_TTY"
+    r"|(WAYLAND_)?DISPLAY|XAUTHORITY|WINDOWID|DBUS_\w+|SSH_\w+|XDG_(RUNTIME_DIR|SEAT\w*|VTNR)"
+    r"|INVOCATION_ID|JOURNAL_STREAM|MANAGERPID|SYSTEMD_EXEC_PID|XPC_\w+|VSCODE_\w+|\w+_SOCK(ET)?"
+)
 _LONGEST_SOCKET_PATH = 100
 
 
@@ -44,9 +50,17 @@ def program_environment(
     return env
 
 
-def storable(env: Mapping[str, str]) -> dict[str, str]:
-    """The part of `env` that holds no secret."""
-    return {name: value for name, value in env.items() if _STORABLE.fullmatch(name)}
+def storable(env: Mapping[str, str], settings: RestoreSettings | None = None) -> dict[str, str]:
+    """The part of `env` that holds no secret, and will still be true after a reboot."""
+    from termdeck.deck.restore.secrets import is_secret
+
+    settings = settings or RestoreSettings()
+    return {
+        name: value
+        for name, value in env.items()
+        if not (_OUTER.fullmatch(name) or _PASSING.fullmatch(name))
+        and not is_secret(name, value, settings)
+    }
 
 
 def follow_ssh_agent(caller: Mapping[str, str], paths: Paths) -> None:

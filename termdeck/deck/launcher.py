@@ -3,15 +3,15 @@
 import asyncio
 import os
 import secrets
-import shutil
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from termdeck.agents.catalogue import profile_named, profile_running
 from termdeck.agents.launch import Launch, invocation
-from termdeck.agents.profile import SHELL, Profile
+from termdeck.agents.profile import SHELL
 from termdeck.config.sections.general import General
+from termdeck.config.sections.restore import RestoreSettings
 from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, SessionRecord, State
@@ -19,7 +19,10 @@ from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import program_environment, storable
 from termdeck.deck.programs import Programs, launch_key
+from termdeck.deck.prompts.drafts import Drafts
 from termdeck.deck.replay import open_session
+from termdeck.deck.restore.environments import Environments
+from termdeck.deck.restore.lookup import locate
 from termdeck.deck.session import Session, Started
 from termdeck.keeper.link import Spawn
 from termdeck.store.sessions import save_session
@@ -61,7 +64,7 @@ def create_session(deck: Deck, wanted: NewSession) -> Session:
         command=list(launch.command),
         model=launch.model,
         permission=launch.permission,
-        env=storable(wanted.env),
+        env=storable(wanted.env, deck.settings[RestoreSettings]),
     )
     session = open_session(deck, record)
     session.restored.set()
@@ -69,10 +72,20 @@ def create_session(deck: Deck, wanted: NewSession) -> Session:
 
 
 async def start_program(
-    deck: Deck, session: Session, launch: Launch, env: Mapping[str, str], note: str = ""
+    deck: Deck,
+    session: Session,
+    launch: Launch,
+    env: Mapping[str, str],
+    note: str = "",
+    spare_path: str = "",
 ) -> None:
-    """A program that cannot start leaves a failed session, whose record says what to do."""
+    """A program that cannot start leaves a failed session, whose record says what to do.
+
+    `spare_path` is searched for the program after the PATH in `env`.
+    """
     record = session.record
+    conversation = record.conversation
+    deck.part(Environments).remembered[session.id] = env
     record.launches += 1
     record.ended_at = record.exit_code = record.end_reason = None
     record.failure, record.interrupted = "", False
@@ -80,16 +93,20 @@ async def start_program(
     try:
         shell = deck.settings[General].shell or env.get("SHELL") or "/bin/sh"
         planned = invocation(session.profile, launch, shell)
-        record.conversation = planned.conversation
         env = program_environment(env, session.id, record.cwd, deck.paths) | dict(planned.env)
-        program = await asyncio.to_thread(_locate, planned.command[0], session.profile, record, env)
+        found = await asyncio.to_thread(
+            locate, planned.command[0], session.profile, record.cwd, env, spare_path
+        )
+        if found.search_path:
+            env["PATH"] = found.search_path
+        record.conversation = planned.conversation
         # Stored first: the keeper must never run a program that no record accounts for.
         await _store(deck, record)
         await deck.keeper.spawn(
             Spawn(
                 session.id,
                 launch_key(session),
-                [program, *planned.command[1:]],
+                [found.program, *planned.command[1:]],
                 env,
                 record.cwd,
                 record.columns,
@@ -100,6 +117,9 @@ async def start_program(
             )
         )
     except TermdeckError as error:
+        record.conversation = conversation
+        if launch.prompt:
+            deck.part(Drafts).rescue(session.id, launch.prompt)
         record.failure = one_line(f"{record.name} could not start: {error}", 1000)
         deck.part(Programs).mark_ended(session, EndReason.FAILED, exit_code=127)
     else:
@@ -114,21 +134,3 @@ async def _store(deck: Deck, record: SessionRecord) -> None:
         await deck.store.run(save_session, replace(record))
     except TermdeckError as error:
         deck.events.report(error)  # A full disk must not keep the user from a shell to fix it in.
-
-
-def _locate(program: str, profile: Profile, record: SessionRecord, env: Mapping[str, str]) -> str:
-    if not os.path.isdir(record.cwd):
-        raise TermdeckError(f"there is no folder {record.cwd}; create it, or choose another")
-    if not os.access(record.cwd, os.X_OK):
-        raise TermdeckError(f"you may not enter the folder {record.cwd}; choose another")
-    if "/" in program:
-        path = os.path.join(record.cwd, os.path.expanduser(program))
-        if shutil.which(path):
-            return path
-        cure = "is not executable; try chmod +x" if os.path.isfile(path) else "does not exist"
-        raise TermdeckError(f"{path} {cure}")
-    folders = (os.path.join(record.cwd, part) for part in env.get("PATH", os.defpath).split(":"))
-    if found := shutil.which(program, path=":".join(folders)):
-        return found
-    cure = f"install it with `{profile.install}`" if profile.install else "install it"
-    raise TermdeckError(f"`{program}` is not on your PATH; {cure}, or give its full path")

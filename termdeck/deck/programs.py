@@ -8,14 +8,12 @@ from termdeck.core.session import EndReason, State
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.output import Output
+from termdeck.deck.restore.quitting import Quitting
 from termdeck.deck.session import Ended, Session
 from termdeck.deck.snapshots import Snapshots
 from termdeck.keeper.link import Kept
 from termdeck.keeper.log_reader import Record
 from termdeck.store.sessions import save_session
-
-_QUIT_SECONDS = 5.0
-"""A program that ends this soon after a key was probably told to."""
 
 
 @dataclass(frozen=True)
@@ -29,6 +27,7 @@ class Programs:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._output = deck.part(Output)
+        self._quitting = deck.part(Quitting)
         self._sessions: dict[int, Session] = {}
         self.reasons: dict[str, EndReason] = {}
         """By session: why termdeck itself is ending its program."""
@@ -90,8 +89,7 @@ class Programs:
 
     def _end(self, session: Session, handle: int, status: int) -> None:
         reason = self.reasons.pop(session.id, None)
-        # Agents and shells catch the signals of a shutdown and exit as if asked to.
-        unasked = time.monotonic() - session.last_input > _QUIT_SECONDS
+        unasked = not self._quitting.was_asked(session)
         stopped = unasked and (session.is_agent or (session.is_shell and status != 0))
         self.mark_ended(
             session,

@@ -1,18 +1,22 @@
 """Pick up where the last server, or the last keeper, left off."""
 
 import asyncio
+from collections.abc import Sequence
 
+from termdeck.config.sections.restore import RestoreSettings
+from termdeck.core.session import State
 from termdeck.deck.deck import LAYOUT_DOCUMENT, Deck
 from termdeck.deck.ending import close_finished_shell
-from termdeck.deck.events import Message
+from termdeck.deck.events import Changed, Message
 from termdeck.deck.programs import KeeperLost, Programs
 from termdeck.deck.replay import open_session, replay
 from termdeck.deck.session import Ended, Session, Started
-from termdeck.store.documents import load_document
+from termdeck.store.documents import load_document, save_document
 from termdeck.store.sessions import load_sessions
 
 _PATIENCE_SECONDS = 1.0
 """How long the first client waits for the screens; a long replay goes on behind it."""
+_KEEPER_DOCUMENT = "keeper"
 
 
 async def recover(deck: Deck, keeper_starting: int | None) -> None:
@@ -22,12 +26,27 @@ async def recover(deck: Deck, keeper_starting: int | None) -> None:
             open_session(deck, record)
     if document := await deck.store.run(load_document, LAYOUT_DOCUMENT):
         deck.tabs.load(document)
+    last_keeper = await deck.store.run(load_document, _KEEPER_DOCUMENT)
     _match_panes_to_sessions(deck)
     deck.events.listen(Ended, lambda ended: close_finished_shell(deck, ended))
     deck.events.listen(KeeperLost, lambda _: deck.events.spawn(_replace_keeper(deck)))
     await deck.keeper.connect(deck.part(Programs), keeper_starting)
-    if replays := [deck.events.spawn(_bring_back(deck, session)) for session in deck.sessions]:
+    rebooted = _keeper_identity(deck) != last_keeper
+    cut_off = [
+        session
+        for session in deck.sessions
+        if session.program is None
+        and (not session.record.ended_at or (rebooted and session.record.interrupted))
+    ]
+    replays = [deck.events.spawn(_bring_back(deck, session)) for session in deck.sessions]
+    _restart(deck, cut_off)
+    if replays:
         await asyncio.wait(replays, timeout=_PATIENCE_SECONDS)
+
+
+def _keeper_identity(deck: Deck) -> str:
+    """Its pid alone may come round again after a reboot."""
+    return f"{deck.keeper.pid}/{deck.paths.keeper_socket.stat().st_mtime_ns}"
 
 
 def _match_panes_to_sessions(deck: Deck) -> None:
@@ -41,14 +60,51 @@ def _match_panes_to_sessions(deck: Deck) -> None:
 
 
 async def _bring_back(deck: Deck, session: Session) -> None:
+    kept = session.program
     await replay(deck, session)
-    if session.program and session.program.exit_code is None:
+    if kept and session.program is kept and kept.exit_code is None:
         session.notice = "kept running"
         deck.events.emit(Started(session, kept=True))
-    elif session.program is None and not session.record.ended_at:
+
+
+def _restart(deck: Deck, cut_off: Sequence[Session]) -> None:
+    """Agents and shells start again. Another command might do harm twice, so it waits for a key."""
+    resumes_agents = deck.settings[RestoreSettings].agents
+    returning = [s for s in cut_off if s.is_shell or (s.is_agent and resumes_agents)]
+    for session in cut_off:
+        if session in returning:
+            deck.sessions.set_state(session, State.STARTING)
+        else:
+            deck.events.spawn(_leave_waiting(deck, session))
+    deck.events.spawn(_relaunch_all(deck, returning, _keeper_identity(deck)))
+
+
+async def _leave_waiting(deck: Deck, session: Session) -> None:
+    await session.restored.wait()
+    if not session.record.ended_at:
         deck.part(Programs).mark_lost(session)
+    session.notice = "interrupted"
+    deck.events.emit(Changed())
+
+
+async def _relaunch_all(deck: Deck, sessions: Sequence[Session], keeper: str) -> None:
+    if sessions:
+        from termdeck.deck.processes import end_processes
+        from termdeck.deck.restore.login import LoginEnvironment
+        from termdeck.deck.resume import relaunch
+
+        # An agent that outlived its terminal would share the conversation with its successor.
+        orphans = dict.fromkeys(session.id for session in sessions if session.is_agent)
+        env, _ = await asyncio.gather(
+            deck.part(LoginEnvironment).get(), asyncio.to_thread(end_processes, orphans)
+        )
+        await asyncio.wait([deck.events.spawn(relaunch(deck, one, env)) for one in sessions])
+    # Only now: a server that dies halfway leaves the rest to the next one.
+    deck.store.later(save_document, _KEEPER_DOCUMENT, keeper)
 
 
 async def _replace_keeper(deck: Deck) -> None:
     deck.events.emit(Message(f"the keeper died; see {deck.paths.keeper_log}", error=True))
+    await deck.events.until(lambda: not any(session.program for session in deck.sessions), Ended)
     await deck.keeper.connect(deck.part(Programs))
+    _restart(deck, [s for s in deck.sessions if s.record.interrupted and s.state is State.EXITED])

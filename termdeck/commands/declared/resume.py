@@ -1,5 +1,14 @@
-from termdeck.commands.declaration import SESSION, Command
+from termdeck.commands.declaration import SESSION, Command, flag, option
 
 COMMANDS = (
-    Command("resume", "Reopen a closed session, or restart an open one in place.", (SESSION,)),
+    Command(
+        "resume",
+        "Reopen a closed session, or restart an open one in place.",
+        (SESSION, flag("fresh", "Start a new conversation instead of resuming its own.")),
+    ),
+    Command(
+        "fork",
+        "Open a copy of a session's conversation in a new pane, and print its id.",
+        (SESSION, option("name", "N", "A name for the copy.")),
+    ),
 )

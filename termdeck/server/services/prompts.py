@@ -1,8 +1,8 @@
 from termdeck.deck.deck import Deck
+from termdeck.deck.prompts.courier import Courier
 from termdeck.deck.prompts.drafts import Drafts
-from termdeck.deck.prompts.queue import PromptQueue
 
 
 def start(deck: Deck) -> None:
     deck.part(Drafts)
-    deck.part(PromptQueue)
+    deck.part(Courier)

@@ -1,0 +1,131 @@
+"""Hand each agent its queued prompts, one turn at a time, at a moment when that is safe."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from termdeck.core.session import State
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Message
+from termdeck.deck.prompts.box_drafts import BoxDrafts
+from termdeck.deck.prompts.keyboard import box
+from termdeck.deck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
+from termdeck.deck.prompts.submission import READY, Submission
+from termdeck.deck.session import Closed, Session, Started, StateChanged
+from termdeck.deck.summaries import Summaries
+
+_SETTLE_SECONDS = 0.5
+"""How long the last key, or a change of state, may take to show on the screen."""
+_REPLY_SECONDS = 3.0
+_HELD = {
+    State.STARTING: "the agent is starting",
+    State.WORKING: "the agent is working",
+    State.BLOCKED: "the agent waits for an answer",
+    State.UNKNOWN: "the agent does not look ready; `termdeck explain` says why",
+    State.EXITED: "the agent has ended; `termdeck resume` runs it again",
+}
+
+
+class Courier:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._queue, self._drafts = deck.part(PromptQueue), deck.part(BoxDrafts)
+        self._rounds: dict[str, asyncio.Event] = {}
+        deck.events.listen(QueueChanged, lambda changed: self._wake(changed.session_id))
+        deck.events.listen(StateChanged, lambda changed: self._wake(changed.session.id))
+        deck.events.listen(Started, lambda started: self._wake(started.session.id))
+        deck.events.listen(Closed, lambda closed: self._wake(closed.session.id))
+
+    def _wake(self, session_id: str) -> None:
+        if woken := self._rounds.get(session_id):
+            woken.set()
+        elif session := self._deck.sessions.open.get(session_id):
+            self._rounds[session_id] = asyncio.Event()
+            self._deck.events.spawn(self._serve(session))
+
+    async def _serve(self, session: Session) -> None:
+        """Runs while there is something to do, or to look at again soon."""
+        woken = self._rounds[session.id]
+        try:
+            await session.restored.wait()
+            while True:
+                woken.clear()
+                pause = await self._step(session)
+                if pause is None and not woken.is_set():
+                    return
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(pause):
+                        await woken.wait()
+        finally:
+            del self._rounds[session.id]
+
+    async def _step(self, session: Session) -> float | None:
+        """Do the next thing. Returns when to look again; None waits for a change of state."""
+        queue = self._queue
+        starting = session.state is State.STARTING
+        for prompt in [] if starting else queue.having(session.id, PromptStatus.SENDING):
+            await Submission(self._deck, session, prompt).settle()
+            self._report(session, prompt)
+        for prompt in queue.having(session.id, PromptStatus.SUBMITTED):
+            await self._follow(session, prompt)
+        queued, owed = queue.having(session.id, PromptStatus.QUEUED), self._drafts.owed(session)
+        if not (queued or owed):
+            return None
+        if not session.is_agent:
+            queue.hold(session.id, "no agent runs in this session now")
+            return None
+        takes_draft = owed and not queued and session.state is State.WORKING and session.profile.box
+        if session.state not in READY and not takes_draft:
+            queue.hold(session.id, _HELD[session.state])
+            return None
+        since = min(time.monotonic() - session.last_input, time.time() - session.state_since)
+        if 0 <= since < _SETTLE_SECONDS:
+            return _SETTLE_SECONDS - since
+        if self._drafts.is_being_typed(session):
+            queue.hold(session.id, "you are typing in its input box")
+        elif session.profile.box and box(session) is None:
+            queue.hold(session.id, "its input box is not on the screen")
+        elif not queued:
+            await self._drafts.put_back(session)
+        else:
+            await self._deliver(session, queued[0])
+        return _SETTLE_SECONDS
+
+    async def _deliver(self, session: Session, prompt: QueuedPrompt) -> None:
+        if not self._drafts.held(session):
+            await Submission(self._deck, session, prompt).send()
+            self._report(session, prompt)
+        elif not (self._drafts.is_exact(session) and await self._drafts.set_aside(session)):
+            self._queue.hold(session.id, "its input box holds a draft; send or clear that")
+
+    def _report(self, session: Session, prompt: QueuedPrompt) -> None:
+        if prompt.status is PromptStatus.FAILED:
+            text = f"prompt {prompt.id} was not submitted to {session.name}: {prompt.problem}"
+            self._deck.events.emit(Message(text, error=True))
+
+    async def _follow(self, session: Session, prompt: QueuedPrompt) -> None:
+        """Once its turn is over, keep the reply: the next prompt would hide it."""
+        gone = prompt.launch != session.record.launches or session.state is State.EXITED
+        if gone or not session.is_agent:
+            problem = "the agent ended before the turn did"
+        elif session.state is State.ERROR:
+            problem = "the turn failed; `termdeck explain` says why"
+        elif session.state is State.IDLE:
+            problem, prompt.reply = "", await self._reply(session, prompt)
+        else:
+            return
+        self._queue.mark(prompt, PromptStatus.FINISHED, problem)
+
+    async def _reply(self, session: Session, prompt: QueuedPrompt) -> str:
+        if not session.profile.log_format:
+            return "\n".join(session.terminal.text_rows()).strip("\n")
+        # An agent may say that it is done a moment before its log does.
+        deadline, reply = time.monotonic() + _REPLY_SECONDS, ""
+        while time.monotonic() < deadline:
+            summary = await self._deck.part(Summaries).of(session)
+            current = summary and summary.last_prompt_at >= prompt.sent_at - 1
+            before, reply = reply, summary.last_reply if summary and current else ""
+            if reply and reply == before:
+                break
+            await asyncio.sleep(0.15)
+        return reply

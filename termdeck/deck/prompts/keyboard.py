@@ -1,0 +1,42 @@
+"""Type into an agent's input box, and see what comes of it."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+
+from termdeck.agents.input_box import read_input_box
+from termdeck.deck.deck import Deck
+from termdeck.deck.session import Session
+from termdeck.terminal.events import Paste
+from termdeck.terminal.keyboard import encode_input, key_named
+
+_LOOK_SECONDS = 0.03
+
+
+def box(session: Session) -> str | None:
+    """What its input box holds; None when none is to be seen."""
+    return read_input_box(session.profile, session.terminal) if session.program else None
+
+
+def paste(deck: Deck, session: Session, text: str) -> None:
+    event = Paste(text.encode(errors="replace"))
+    deck.sessions.type(session, encode_input(event, session.terminal.screen))
+
+
+def can_paste(session: Session, text: str) -> bool:
+    """Without bracketed paste, a line break would be Enter."""
+    return session.terminal.screen.bracketed_paste or "\n" not in text
+
+
+def press(deck: Deck, session: Session, keys: Sequence[str]) -> None:
+    screen = session.terminal.screen
+    deck.sessions.type(session, b"".join(encode_input(key_named(key), screen) for key in keys))
+
+
+async def within(seconds: float, condition: Callable[[], object]) -> bool:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            return False
+        await asyncio.sleep(_LOOK_SECONDS)
+    return True

@@ -1,0 +1,9 @@
+from termdeck.deck.deck import Deck
+from termdeck.deck.restore.environments import Environments
+from termdeck.deck.restore.folders import Folders
+from termdeck.deck.restore.lineage import Lineage
+
+
+def start(deck: Deck) -> None:
+    for part in (Environments, Folders, Lineage):
+        deck.part(part)

@@ -1,0 +1,116 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from termdeck.config.schema import ConfigError
+from termdeck.config.sections.policy import PolicySettings
+from termdeck.config.settings import settings_from
+from termdeck.deck.policy.rules import Request, judge
+
+
+def rules(*tables):
+    text = "".join(f"[[policy.rules]]\n{table}\n" for table in tables)
+    return settings_from(tomllib.loads(text), Path("config.toml"))[PolicySettings].rules
+
+
+COMMANDS = rules(
+    'decision = "deny"\ncommand = "rm *"',
+    'decision = "ask"\ncommand = "git push *"',
+    'decision = "allow"\ncommand = ["git status", "git push *", "pytest tests/*", "wc *"]',
+)
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("git status", "allow"),
+        ("git  'status'", "allow"),
+        ("git status | wc -l", "allow"),
+        ("wc", "allow"),
+        ("pytest tests/deck/test_a.py", "allow"),
+        ("pytest tests/../setup.py", "ask"),
+        ("pytest tests/a --pdb", "ask"),
+        ("git status --short", "ask"),
+        ("git statusx", "ask"),
+        ("'git status'", "ask"),
+        ("./git status", "ask"),
+        ("git push", "ask"),
+        ("git status; touch x", "ask"),
+        ("git status\ntouch x", "ask"),
+        ("git status $(touch x)", "ask"),
+        ("git status > x", "ask"),
+        ("GIT_DIR=x git status", "ask"),
+        ("git status; rm x", "deny"),
+        ("touch x && /bin/rm x", "deny"),
+    ],
+)
+def test_a_command_is_allowed_only_when_each_part_is(command, decision):
+    assert judge(COMMANDS, Request("claude", "/", "Bash", command)).decision == decision
+
+
+def test_with_no_rules_everything_is_asked():
+    assert judge((), Request("claude", "/", "Bash", "ls")).decision == "ask"
+
+
+def test_even_a_blanket_rule_allows_nothing_unknown():
+    everything = rules('decision = "allow"')
+    assert judge(everything, Request("a", "/", "Bash", "ls")).rules == (1,)
+    assert judge(everything, Request("a", "/", "WebFetch")).decision == "allow"
+    for request in (
+        Request("a", "/", "Bash", "ls", complete=False),
+        Request("a", "/", "Bash", "ls $(x)"),
+        Request("a", "/"),
+    ):
+        assert judge(everything, request).decision == "ask"
+    nothing = rules('decision = "deny"\ntool = "shell"')
+    assert judge(nothing, Request("a", "/", "Bash", "ls $(x)", complete=False)).decision == "deny"
+
+
+def test_agent_project_and_tool_all_have_to_match(tmp_path):
+    narrow = rules(f'decision = "allow"\nagent = "Codex"\ntool = "shell"\nproject = "{tmp_path}/a"')
+
+    def decision(agent="codex", folder="a/src", command="ls"):
+        return judge(narrow, Request(agent, f"{tmp_path}/{folder}", "exec", command)).decision
+
+    assert decision() == "allow"
+    assert {decision(agent="claude"), decision(folder="ab"), decision(command="")} == {"ask"}
+
+
+@pytest.mark.parametrize(
+    ("paths", "decision"),
+    [
+        (["src/a.py"], "allow"),
+        (["{real}/src/deep/[id].py", "{link}/README.md"], "allow"),
+        (["docs/a.md"], "ask"),
+        (["src/../setup.py"], "ask"),
+        (["src/out/a.py"], "ask"),
+        (["../other/src/a.py"], "ask"),
+        (["src/a.py", "setup.py"], "ask"),
+        (["src/a.py", "src/.env"], "deny"),
+        ([".env"], "deny"),
+        (["src/innocent"], "deny"),
+    ],
+)
+def test_a_file_is_judged_by_where_it_really_is(tmp_path, paths, decision):
+    real, link = tmp_path / "shop", tmp_path / "link"
+    (real / "src").mkdir(parents=True)
+    link.symlink_to(real)
+    (real / "src/out").symlink_to(tmp_path)
+    (real / "src/innocent").symlink_to(real / ".env")
+    files = rules(
+        'decision = "deny"\npath = "**/.env"',
+        'decision = "allow"\ntool = "edit"\npath = ["src/", "*.md"]',
+    )
+    named = tuple(path.format(real=real, link=link) for path in paths)
+    assert judge(files, Request("a", str(link), "Write", "", named, True)).decision == decision
+    assert judge(files, Request("a", str(link), "Bash", "cat src/a.py")).decision == "ask"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["command = []", 'path = ""', 'command = "a \'b"', 'command = "a && b"', 'project = "a"'],
+)
+def test_a_rule_that_would_mislead_is_refused(line):
+    with pytest.raises(ConfigError, match=r"policy\.rules\[1\]"):
+        rules(f'decision = "allow"\n{line}')
