@@ -4,7 +4,7 @@ import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from termdeck.terminal.reflow import Shape, height_of, reflow, shapes_of
+from termdeck.terminal.reflow import Shape, height_of, joined_shape, reflow
 from termdeck.terminal.rows import Row, make_row, style_runs
 
 # A line counts towards the scrollback's limit as if rows were at least this wide, so that
@@ -63,14 +63,26 @@ class PackedRows(Block):
         return zlib.decompress(self.data).count(b"\n")
 
     def line_shapes(self) -> list[Shape]:
+        shapes: list[Shape] = []
+        parts = []
         records = _records(self.data)
-        return shapes_of([make_row(_cells(record), (), record[0] == "+") for record in records])
+        for number, record in enumerate(records, 1):
+            parts.append(_cells(record))
+            if record[0] == "." or number == len(records):
+                shapes.append(joined_shape(parts))
+                parts = []
+        return shapes
 
 
 def pack_rows(rows: Sequence[Row]) -> bytes:
     """A line a row: whether it wraps, its cells, then each style and its count, parted by tabs."""
-    records = []
-    for text, cells, styles, wrapped in rows:
+    records: list[str] = []
+    previous = None
+    for row in rows:
+        if row is previous:
+            records.append(records[-1])
+            continue
+        text, cells, styles, wrapped = previous = row
         body = text if text.isascii() and len(text) == len(cells) else "\0" + "\0".join(cells)
         runs = "".join([f"\t{style}\t{count}" for style, count in style_runs(styles)])
         records.append(f"{'+' if wrapped else '.'}{body}{runs}\n")

@@ -13,7 +13,7 @@ from pyte.screens import Cursor, Margins
 
 from termdeck.terminal import modes
 from termdeck.terminal.history import History
-from termdeck.terminal.rows import Line, Row
+from termdeck.terminal.rows import BLANK, Line, Row, filled_row
 from termdeck.terminal.style import erased
 from termdeck.terminal.widths import char_width, joined, joins, short_to_cells, to_cells
 
@@ -42,11 +42,15 @@ class Grid(pyte.Screen):
     def frozen(self) -> list[Row]:
         return [line.row or line.freeze() for line in self.grid]
 
-    def blank_line(self) -> Line:
-        line = Line()
-        if self.pen and (style := erased(self.pen)):
-            line.erase(0, self.columns, style)
-        return line
+    def blank_row(self) -> Row:
+        style = self.pen and erased(self.pen)
+        return filled_row(" ", style, self.columns) if style else BLANK
+
+    def _fill(self, rows: range, row: Row) -> None:
+        grid = self.grid
+        for y in rows:
+            if grid[y].row is not row:
+                grid[y] = Line(row)
 
     # Text
 
@@ -157,18 +161,10 @@ class Grid(pyte.Screen):
     def repeat(self, count: int | None = None) -> None:
         """REP. It repeats for a row's width at most, so that a huge count costs nothing."""
         if self.at.x:
-            x, cell = self._cell_before()
-            cells = (cell, "") if x < self.at.x - 1 else (cell,)
-            count = min(count or 1, self.columns)
-            if self.ordinary:
-                self._draw_wrapping(cells * count, self.pen)
-            else:
-                self._draw_carefully(cell * count)
+            self.draw(self._cell_before()[1] * min(count or 1, self.columns))
 
     def alignment_display(self) -> None:
-        for line in self.grid:
-            line.write(0, "E" * self.columns, "")
-            line.set_wrapped(False)
+        self._fill(range(self.lines), filled_row("E", "", self.columns))
         self.cursor_position()
 
     # Scrolling
@@ -177,7 +173,7 @@ class Grid(pyte.Screen):
         grid = self.grid
         for _ in range(count):
             line = grid.pop(top)
-            grid.insert(self.bottom, self.blank_line())
+            grid.insert(self.bottom, Line(self.blank_row()))
             if self.rows_sent_ahead:
                 self.rows_sent_ahead -= 1
             elif keep:
@@ -186,7 +182,7 @@ class Grid(pyte.Screen):
     def _shift_down(self, top: int, count: int | None) -> None:
         for _ in range(min(count or 1, self.bottom - top + 1)):
             del self.grid[self.bottom]
-            self.grid.insert(top, self.blank_line())
+            self.grid.insert(top, Line(self.blank_row()))
 
     def scroll_up(self, count: int | None = None) -> None:
         count = min(count or 1, self.bottom - self.top + 1)
@@ -282,9 +278,8 @@ class Grid(pyte.Screen):
         elif how < 3:
             self.erase_in_line(how)
             y = self.at.y
-            for row in (range(y + 1, self.lines), range(y), range(self.lines))[how]:
-                if self.grid[row].cells or self.grid[row].wrapped or self.pen:
-                    self.grid[row] = self.blank_line()
+            rows = (range(y + 1, self.lines), range(y), range(self.lines))[how]
+            self._fill(rows, self.blank_row())
 
     # The cursor
 

@@ -8,8 +8,8 @@ from termdeck.terminal.blocks import Block
 from termdeck.terminal.history import History
 from termdeck.terminal.parser import run
 from termdeck.terminal.plain import is_plain, line_shape, only_moves_down, pen_after
-from termdeck.terminal.reflow import Shape, height_of, shapes_of
-from termdeck.terminal.rows import Row
+from termdeck.terminal.reflow import Shape, height_of, joined_shape, line_spans
+from termdeck.terminal.rows import Line, Row
 from termdeck.terminal.screen import Screen
 
 _LEAST_BYTES = 512
@@ -29,28 +29,38 @@ class RawLines(Block):
         super().__init__(data, columns, weight)
         self.pen = pen
 
-    def written_rows(self) -> list[Row]:
+    def _parse(self, data: bytes) -> list[Row]:
         screen = Screen(self.columns, 1, _Collector(0, self.columns))
         screen.pen = self.pen
-        screen.grid[0] = screen.blank_line()
-        run(screen, self.data)
+        screen.grid[0] = Line(screen.blank_row())
+        run(screen, data)
         return screen.history.recent
 
     def _lines(self) -> list[bytes]:
         return self.data.split(b"\r\n")[:-1]
 
+    def written_rows(self) -> list[Row]:
+        return self._parse(self.data)
+
     def written_height(self) -> int:
-        if not is_plain(self.data, self.weight):
-            return len(self.written_rows())
         columns = self.columns
-        # No character has more cells than bytes.
-        long = [line for line in self._lines() if len(line) > columns]
-        return self.weight + sum([height_of(line_shape(line), columns) - 1 for line in long])
+        # Only a tab takes more cells than bytes, so most lines need no closer look.
+        if b"\t" in self.data:
+            long = [line for line in self._lines() if len(line) + 7 * line.count(9) > columns]
+        else:
+            long = [line for line in self._lines() if len(line) > columns]
+        data = b"\r\n".join([*long, b""])
+        if is_plain(data, len(long)):
+            rows = sum([height_of(line_shape(line), columns) for line in long])
+        else:
+            rows = len(self._parse(data))
+        return self.weight - len(long) + rows
 
     def line_shapes(self) -> list[Shape]:
-        if not is_plain(self.data, self.weight):
-            return shapes_of(self.written_rows())
-        return [line_shape(line, trimmed=True) for line in self._lines()]
+        if is_plain(self.data, self.weight):
+            return [line_shape(line, trimmed=True) for line in self._lines()]
+        rows = self.written_rows()
+        return [joined_shape([row.cells for row in rows[a:b]]) for a, b in line_spans(rows)]
 
 
 class JumpScroll:
@@ -111,5 +121,5 @@ class JumpScroll:
                 screen.history.add(RawLines(lines, screen.columns, lines.count(b"\n"), screen.pen))
             screen.pen = pen_after(screen.pen, lines)
             start = stop
-        screen.grid[-1] = screen.blank_line()
+        screen.grid[-1] = Line(screen.blank_row())
         self.backlog = data[end:]

@@ -37,12 +37,13 @@ def line_spans(rows: Sequence[Row]) -> Iterator[tuple[int, int]]:
             start = end
 
 
-def shapes_of(rows: Sequence[Row]) -> list[Shape]:
-    shapes = []
-    for first, last in line_spans(rows):
-        cells = [*chain.from_iterable([row.cells for row in rows[first:last]])]
-        shapes.append(shape_of(cells, written_length(cells)))
-    return shapes
+def joined_shape(parts: Sequence[Sequence[str]]) -> Shape:
+    """The shape of a line, from its rows' cells. A string stands for narrow cells."""
+    texts = [part for part in parts if isinstance(part, str)]
+    if len(texts) == len(parts):
+        return len("".join(texts).rstrip(" "))
+    cells = [*chain.from_iterable(parts)]
+    return shape_of(cells, written_length(cells))
 
 
 def reflow(

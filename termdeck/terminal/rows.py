@@ -4,6 +4,7 @@ Neither is padded to the screen's width: past its end, cells are blank.
 """
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
@@ -22,6 +23,11 @@ BLANK = Row("", (), (), False)
 
 def make_row(cells: Sequence[str], styles: Iterable[str], wrapped: bool) -> Row:
     return Row("".join(cells), tuple(cells), tuple(styles), wrapped)
+
+
+@lru_cache(maxsize=64)
+def filled_row(char: str, style: str, columns: int) -> Row:
+    return make_row(char * columns, [style] * columns, False)
 
 
 def style_runs(styles: Sequence[str]) -> list[tuple[str, int]]:

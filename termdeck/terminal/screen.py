@@ -205,7 +205,7 @@ class Screen(Grid):
             return
         self.alternate = on
         if on:
-            self.covered, self.grid = self.grid, [self.blank_line() for _ in range(self.lines)]
+            self.covered, self.grid = self.grid, [Line(self.blank_row()) for _ in range(self.lines)]
         else:
             self.covered, self.grid = [], self.covered
 

@@ -58,12 +58,13 @@ class Hosted:
             self.send(key_named(name))
 
     def press_until(self, name, done):
+        """For a dialog that ignores early keys, or takes one and then starts afresh."""
         for _ in range(30):
             if done():
                 return
             self.press(name)
-            again = time.monotonic() + 2
-            self.wait_for(lambda again=again: done() or time.monotonic() > again)
+            later = time.monotonic() + 1.5
+            self.wait_for(lambda later=later: time.monotonic() > later)
         raise AssertionError(f"{name} did nothing in:\n{self.text}")
 
     def paste(self, text):

@@ -17,15 +17,19 @@ def paths():
     """The agents need the rig's XDG folders, not a test's own."""
 
 
-def states(agent):
-    return [effect.state for effect in agent.effects if isinstance(effect, Status)]
+def wait_until_ready(agent):
+    def ready():
+        states = [effect.state for effect in agent.effects if isinstance(effect, Status)]
+        return "idle" in states or "Ask anything" in agent.text
 
+    def asking():
+        return "1. Trust" in agent.text or "No, exit" in agent.text
 
-def trust_the_folder(agent):
-    """A dialog ignores keys at first, so each is repeated until it shows its effect."""
-    agent.wait_for("Trust this folder?")
-    agent.press_until("down", lambda: "❯ No, exit" not in agent.text)
-    agent.press_until("enter", lambda: "Trust this folder?" not in agent.text)
+    agent.wait_for(lambda: ready() or asking())
+    if asking():
+        agent.press_until("down", lambda: "❯ Yes" in agent.text or "1. Trust" in agent.text)
+        agent.press_until("enter", lambda: not asking())
+        agent.wait_for(ready)
 
 
 @pytest.mark.parametrize("command", ["claude", "codex --no-daemon", "opencode"])
@@ -33,9 +37,7 @@ def test_shift_enter(command, tmp_path):
     name = command.split()[0]
     log = Path(os.environ["MOCK_MODEL_LOG"])
     with Hosted(command.split(), cwd=tmp_path) as agent:
-        if name != "opencode":
-            trust_the_folder(agent)
-        agent.wait_for(lambda: "Ask anything" in agent.text or "idle" in states(agent))
+        wait_until_ready(agent)
         agent.paste(f"first-{name}")
         agent.wait_for(f"first-{name}")
         agent.press("shift+enter")

@@ -135,6 +135,10 @@ def test_a_cluster_takes_two_cells_as_in_wcwidth(cluster):
     assert shown(fed(f"012345678{cluster}"))[:2] == ["012345678", cluster]
 
 
+def test_repeating_a_wide_character_from_its_right_half():
+    assert Terminal.cells(fed("語\b\x1b[2b").rows()[0]) == [" ", "語", "", "語", ""]
+
+
 def test_marks_that_reorder_a_line_are_dropped():
     assert shown(fed("a\u202eb\x9bc"))[0] == "abc"
 

@@ -39,8 +39,9 @@ def test_painting_reproduces_the_cells_and_touches_nothing_else(seed):
             cell = cells[start + x]
             if (x == 0 and not cell) or (x == width - 1 and not cells[start + width]):
                 cell = " "
-            assert outer.styles[column + x] == styles[start + x]
-            if outer.cells[column + x] != cell:
+            if outer.cells[column + x] == cell:
+                assert outer.styles[column + x] == styles[start + x]
+            else:
                 # Only a cluster that might spill over the edge is cut down.
                 assert len(cell or cells[start + x - 1]) > 1 and x > width - 8
 

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 import pytest
+from wcwidth import wcswidth
 
 from termdeck.terminal import overdraw
 from termdeck.terminal.emulator import Terminal
@@ -108,7 +109,9 @@ def test_output_and_resizes_keep_the_screen_sound(seed):
         assert len(terminal.rows()) == lines
     for row in all_rows(terminal):
         assert len(row.cells) == len(row.styles) <= max(2, columns)
-        assert row.cells[:1] != ("",) and ("", "") not in pairwise(row.cells)
+        assert row.cells[:1] != ("",)
+        for cell, following in pairwise([*row.cells, " "]):
+            assert (following == "") == (wcswidth(cell) > 1)
     for block in terminal.snapshot().blocks:
         assert block.height(columns) == len(block.rows(columns))
 

@@ -139,7 +139,9 @@ def test_htop(xterm):
 
 
 def test_nested_tmux(xterm, source, tmp_path):
-    tmux = ["tmux", "-u", "-f", os.devnull, "-S", tmp_path / "socket"]
+    tmux = ["tmux", "-u", "-f", tmp_path / "conf", "-S", tmp_path / "socket"]
+    # Otherwise tmux takes keys that come this quickly for a paste.
+    (tmp_path / "conf").write_text("set -g assume-paste-time 0")
     with Hosted([*tmux, "new", "sh"], cwd=tmp_path, SHELL="/bin/sh") as nested:
         try:
             nested.wait_for("0:")
@@ -147,9 +149,11 @@ def test_nested_tmux(xterm, source, tmp_path):
             nested.wait_for("v199")
             nested.press("ctrl+b", "%")
             nested.wait_for("│")
-            nested.press(*"ls --color -l /; seq 300", "enter")
-            nested.wait_for("299")
-            nested.press("ctrl+b", "[", "pageup", "pageup")
+            nested.press(*"ls --color -l; seq 300", "enter")
+            nested.wait_for("│300")
+            nested.press("ctrl+b", "[")
+            nested.wait_for("[0/")
+            nested.press("pageup", "pageup")
             nested.wait_for("│240")
             compare_hosted(xterm, nested)
         finally:
