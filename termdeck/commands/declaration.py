@@ -35,6 +35,8 @@ class Command(NamedTuple):
     """A read-only client may not run it."""
     hidden: bool = False
     """It serves termdeck's own parts, and is left out of the help."""
+    palette: bool = True
+    """The palette offers it, with a form for its arguments."""
     module: str = ""
     """Its module's name in `declared/`, `handlers/` and `cli/fronts/`; the registry fills it in."""
 

@@ -98,8 +98,8 @@ class Output:
 
     def _act(self, session: Session, effect: Effect, replayed: bool) -> None:
         if isinstance(effect, Reply):
-            if session.program and not replayed:
-                self._deck.keeper.type(session.program.handle, effect.data)
+            if not replayed:
+                self._deck.sessions.tell(session, effect.data)
             return
         if isinstance(effect, Status):
             _file_report(session.reports, effect)

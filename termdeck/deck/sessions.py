@@ -77,8 +77,13 @@ class Sessions:
             session.last_input = time.monotonic()
             self._events.emit(Typed(session, data))
 
+    def tell(self, session: Session, data: bytes) -> None:
+        """Send what the user did not type: the reply to a query, or news of the focus."""
+        if session.program and data:
+            self._keeper.type(session.program.handle, data)
+
     def resize(self, session: Session, columns: int, lines: int) -> None:
-        """A running program's screen follows when the resize comes back, in its place in the log."""
+        """A running program's screen follows when the resize comes back through the log."""
         record = session.record
         if (columns, lines) == (record.columns, record.lines) or not session.restored.is_set():
             return

@@ -30,6 +30,10 @@ class Viewpoint:
     zoomed: str | None = None
     area: Rect | None = None
     """Where the client shows panes; None while there is no client."""
+    sizes_panes: bool = True
+    """False for a read-only client."""
+    looking: bool = False
+    """Someone can see the focused pane: its client's window is in front, and no view covers it."""
 
     def copy(self) -> "Viewpoint":
         return replace(self, recent=list(self.recent))
@@ -42,6 +46,7 @@ class Tabs:
         self.viewpoint = Viewpoint()
         """That of the client last typed in. Commands from a shell act on it."""
         self.attached: list[Viewpoint] = []
+        """From the client typed in longest ago to the one typed in last."""
 
     def __iter__(self) -> Iterator[Tab]:
         return iter(self._tabs)

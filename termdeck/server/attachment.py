@@ -72,13 +72,14 @@ async def attach(
     try:
         endings: list[asyncio.Future[Any]] = [ended, connection.closed, stopping]
         await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
+        reason = ended.result() if ended.done() else None
     finally:
         attached.close()
         if terminal is not None:
             loop.remove_reader(terminal)
             outlet.close()
-    if ended.done():
-        connection.send(wire.message(end=ended.result()))
+    if reason:
+        connection.send(wire.message(end=reason))
     elif stopping.done():
         connection.send(wire.message(end="restart" if stopping.result().restart else "stop"))
     elif terminal is not None:

@@ -1,0 +1,190 @@
+"""Put one client together, and pass it what its terminal sends."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+
+import urwid
+
+from termdeck.commands.context import Context
+from termdeck.commands.registry import Registry
+from termdeck.config.sections.terminal import TerminalSettings
+from termdeck.deck.deck import Reloaded
+from termdeck.deck.events import Changed, Message
+from termdeck.deck.session import Closed, Effected, Printed
+from termdeck.terminal import outer
+from termdeck.terminal.colours import OuterColours
+from termdeck.terminal.effects import Bell, Clipboard
+from termdeck.terminal.emulator import Terminal
+from termdeck.terminal.events import ColourReport, Focus, InputEvent, Key, Mouse, Paste
+from termdeck.terminal.input import InputDecoder
+from termdeck.terminal.painter import Painter
+from termdeck.ui.appearance import Appearance
+from termdeck.ui.client import Client
+from termdeck.ui.frames import Frames
+from termdeck.ui.keyboard import Keyboard
+from termdeck.ui.outlet import Outlet
+from termdeck.ui.pointer import Pointer
+from termdeck.ui.presence import Presence
+from termdeck.ui.root import Root
+from termdeck.ui.screen import ClientScreen
+from termdeck.ui.styles import Styles
+
+_ESCAPE_SECONDS = 0.01
+_TYPE_AHEAD_SECONDS = 0.5
+"""How long keys wait for the command that an earlier key began: it may move the focus."""
+_EVENTS_A_TURN = 256
+_BACKLOG_LIMIT = 8 << 20
+
+
+class Attached:
+    def __init__(
+        self,
+        context: Context,
+        registry: Registry,
+        outlet: Outlet,
+        write: Callable[[bytes], None],
+        size: tuple[int, int],
+    ) -> None:
+        urwid.set_encoding("utf-8")
+        self._appearance = context.deck.part(Appearance)
+        self._depth, self._colours = outer.depth_of(context.env), OuterColours()
+        self._outlet = outlet
+        client = self.client = Client(context, registry, self._styles(), write)
+        root = self._root = Root(client)
+        self._screen = ClientScreen(write, size, self._painter())
+        self._presence = Presence(client, root)
+        self._frames = Frames(client, root, self._screen, outlet, self._presence.update)
+        self._keyboard, self._pointer = Keyboard(client, root), Pointer(client, root)
+        self._decoder = InputDecoder()
+        self._events: deque[InputEvent] = deque()
+        self._paused: asyncio.Task[None] | None = None
+        self._escape_timer: asyncio.TimerHandle | None = None
+        client.redraw, client.repaint = self._frames.redraw, self._frames.repaint
+        client.listen(Printed, self._printed)
+        client.listen(Changed, lambda _: client.redraw())
+        client.listen(Message, lambda message: client.say(message.text, message.error))
+        client.listen(Reloaded, lambda _: self._restyle())
+        client.listen(Effected, self._effected)
+        client.listen(Closed, self._session_closed)
+        write(outer.ENTER + b"\x1b[?25l" + outer.QUERIES)
+        self._lead()
+        for feature in client.features:
+            if feature.attached:
+                feature.attached(client)
+        client.redraw()
+
+    def receive(self, data: bytes) -> None:
+        if self._escape_timer:
+            self._escape_timer.cancel()
+            self._escape_timer = None
+        self._take(self._decoder.feed(data))
+        if self._decoder.pending:
+            self._escape_timer = asyncio.get_running_loop().call_later(
+                _ESCAPE_SECONDS, lambda: self._take(self._decoder.flush())
+            )
+
+    def resize(self, size: tuple[int, int]) -> None:
+        self._screen.size = size
+        self._frames.repaint()
+
+    def close(self) -> None:
+        client = self.client
+        self._frames.close()
+        client.end("closed")
+        client.cleanup.close()
+        for view in [*client.views, *client.pane_views.values()]:
+            client.close(view)
+        self._presence.leave()
+
+    # --- Input ---
+
+    def _take(self, events: list[InputEvent]) -> None:
+        self._events += events
+        client, colours = self.client, False
+        for _ in range(_EVENTS_A_TURN):
+            if self._paused or not self._events or client.ended.done():
+                break
+            event, before = self._events.popleft(), set(client.running)
+            colours = colours or isinstance(event, ColourReport)
+            try:
+                self._handle(event)
+            except Exception as error:
+                client.fail(error)
+            if begun := client.running - before:
+                self._paused = client.deck.events.spawn(self._pause(begun))
+        else:
+            self._paused = self._paused or client.deck.events.spawn(self._pause(set()))
+        if colours:
+            self._restyle()
+
+    async def _pause(self, commands: set[asyncio.Task[None]]) -> None:
+        if commands:
+            await asyncio.wait(commands, timeout=_TYPE_AHEAD_SECONDS)
+        self._paused = None
+        self._take([])
+
+    def _handle(self, event: InputEvent) -> None:
+        if isinstance(event, Key):
+            self._lead()
+            self._frames.awaiting_echo = self._keyboard.press(event)
+        elif isinstance(event, Paste):
+            self._lead()
+            self._keyboard.paste(event)
+        elif isinstance(event, Mouse):
+            if event.action == "press":
+                self._lead()
+                self._frames.draw()  # A click is aimed at what the last key has opened.
+            self._pointer.handle(event)
+        elif isinstance(event, Focus):
+            self._presence.in_front = event.gained
+            self.client.redraw()
+        elif isinstance(event.slot, int):
+            self._colours.palette[event.slot] = event.rgb
+        else:
+            setattr(self._colours, event.slot, event.rgb)
+
+    def _lead(self) -> None:
+        if self._presence.take_lead():
+            self._appearance.report(self.client.styles.reported)
+
+    # --- Output ---
+
+    def _styles(self) -> Styles:
+        return Styles(self._appearance.theme, self._depth, self._colours)
+
+    def _painter(self) -> Painter:
+        return Painter(Terminal(1, 1), self._depth, self.client.styles.base)
+
+    def _restyle(self) -> None:
+        client = self.client
+        client.styles = self._styles()
+        if client.deck.tabs.viewpoint is client.viewpoint:
+            self._appearance.report(client.styles.reported)
+        if client.styles.base != self._screen.painter.base:
+            self._screen.painter = self._painter()
+            client.repaint()
+        client.redraw()
+
+    def _printed(self, event: Printed) -> None:
+        self._frames.printed(event)
+        if event.session is self._root.typing_in:
+            self._presence.follow_mouse_mode()
+
+    def _effected(self, event: Effected) -> None:
+        client, effect = self.client, event.effect
+        if event.replayed or self._outlet.backlog > _BACKLOG_LIMIT:
+            return
+        if isinstance(effect, Bell):
+            client.write(b"\a")
+        elif (
+            isinstance(effect, Clipboard)
+            and client.deck.tabs.viewpoint is client.viewpoint
+            and client.deck.settings[TerminalSettings].clipboard
+        ):
+            client.copied = effect.text
+            client.write(outer.clipboard(effect.text))
+
+    def _session_closed(self, event: Closed) -> None:
+        if view := self.client.pane_views.get(event.session.id):
+            self.client.close(view)

@@ -1,0 +1,53 @@
+"""The one kind of canvas that the deck draws: rows of cells, as the emulator keeps them."""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+import urwid
+
+from termdeck.terminal.rows import BLANK, Row
+
+
+class Stretch(NamedTuple):
+    """Part of a row. It rides through urwid's composition as the attribute of its text."""
+
+    row: Row
+    start: int
+    width: int
+
+
+class RowsCanvas(urwid.Canvas):
+    cacheable = False
+
+    def __init__(
+        self, rows: Sequence[Row], size: tuple[int, int], cursor: tuple[int, int] | None = None
+    ) -> None:
+        super().__init__()
+        self._columns, self._lines = size
+        self._rows = fitted(rows, self._lines)
+        if cursor and 0 <= cursor[0] < self._columns and 0 <= cursor[1] < self._lines:
+            self.cursor = cursor
+
+    def cols(self) -> int:
+        return self._columns
+
+    def rows(self) -> int:
+        return self._lines
+
+    def content(
+        self,
+        trim_left: int = 0,
+        trim_top: int = 0,
+        cols: int = 0,
+        rows: int = 0,
+        attr: Mapping[Hashable, Hashable] | None = None,
+    ) -> Iterator[list[tuple[Hashable, Literal["0", "U"] | None, bytes]]]:
+        width = cols or self._columns - trim_left
+        for row in self._rows[trim_top : trim_top + rows if rows else None]:
+            cells = row.cells[trim_left : trim_left + width]
+            text = "".join(cells) + " " * (width - len(cells))
+            yield [(Stretch(row, trim_left, width), None, text.encode(errors="replace"))]
+
+
+def fitted(rows: Sequence[Row], lines: int) -> Sequence[Row]:
+    return rows if len(rows) == lines else [*rows[:lines], *[BLANK] * (lines - len(rows))]

@@ -1,0 +1,154 @@
+"""One attached terminal: what it has open, and what a view may ask of it."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from termdeck.commands.context import Context
+from termdeck.commands.dispatch import run_command
+from termdeck.commands.registry import Registry
+from termdeck.config.keymap import Keymap
+from termdeck.config.sections.sidebar import SidebarSettings
+from termdeck.core.text import one_line
+from termdeck.deck.events import Message
+from termdeck.deck.session import Session
+from termdeck.terminal import outer
+from termdeck.ui.feature import features
+from termdeck.ui.styles import Styles
+
+if TYPE_CHECKING:
+    from termdeck.ui.view import View
+
+E = TypeVar("E")
+
+_MESSAGE_SECONDS = 3.0
+_ERROR_SECONDS = 15.0
+
+
+class Client:
+    def __init__(
+        self, context: Context, registry: Registry, styles: Styles, write: Callable[[bytes], None]
+    ) -> None:
+        self.deck = context.deck
+        self.viewpoint = self.deck.tabs.viewpoint.copy()
+        self.context = replace(context, client=self.viewpoint)
+        self.registry = registry
+        self.styles = styles
+        self.write = write
+        """Sends bytes to the user's terminal as they are."""
+        self.features = features()
+        self.actions = {name: act for one in self.features for name, act in one.actions.items()}
+        self.views: list[View] = []
+        """Dialogs and full-screen views; the last is on top, and has the keyboard."""
+        self.pane_views: dict[str, View] = {}
+        """By session: what is shown inside its pane instead of its screen."""
+        self.sidebar_shown = self.deck.settings[SidebarSettings].show
+        self.in_sidebar = False
+        self.after_prefix = False
+        self.message: Message | None = None
+        self.copied = ""
+        self.redraw: Callable[[], None] = lambda: None
+        self.repaint: Callable[[], None] = lambda: None
+        """Like `redraw`, but trusts nothing that the terminal shows."""
+        self.clock_seconds = 0.0
+        self.cleanup = ExitStack()
+        self.ended: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+        self.running: set[asyncio.Task[None]] = set()
+
+    @property
+    def keymap(self) -> Keymap:
+        return self.deck.settings.keymap
+
+    @property
+    def session(self) -> Session | None:
+        """The one in the focused pane."""
+        return self.deck.sessions.open.get(self.deck.tabs.focused(self.viewpoint) or "")
+
+    # --- Views ---
+
+    def open(self, view: View) -> None:
+        self.views.append(view)
+        self.redraw()
+
+    def open_in_pane(self, session: Session, view: View) -> None:
+        if before := self.pane_views.get(session.id):
+            self.close(before)
+        self.pane_views[session.id] = view
+        self.redraw()
+
+    def close(self, view: View) -> None:
+        if view in self.views or view in self.pane_views.values():
+            self.views = [one for one in self.views if one is not view]
+            self.pane_views = {key: one for key, one in self.pane_views.items() if one is not view}
+            view.closed()
+            self.redraw()
+
+    def back_to_panes(self) -> None:
+        for view in reversed(self.views):
+            self.close(view)
+        self.in_sidebar = False
+        self.redraw()
+
+    def show_session(self, session_id: str) -> None:
+        self.back_to_panes()
+        self.run("focus", session=session_id)
+
+    def tick(self, seconds: float) -> None:
+        """While drawing: what is drawn goes stale, so draw again within this time."""
+        self.clock_seconds = min(seconds, self.clock_seconds or seconds)
+
+    # --- Doing things ---
+
+    async def call(self, command: str, /, **arguments: object) -> Any:
+        return await run_command(self.registry[command], self.context, arguments)
+
+    def run(self, command: str, /, **arguments: object) -> None:
+        self.spawn(self.call(command, **arguments))
+
+    def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
+        """Do `work` in the background, then redraw. Its failure is told to this client."""
+
+        async def guarded() -> None:
+            try:
+                await work
+            except Exception as error:
+                self.fail(error)
+            self.redraw()
+
+        task = self.deck.events.spawn(guarded())
+        self.running.add(task)
+        task.add_done_callback(self.running.discard)
+        task.add_done_callback(lambda _: work.close())  # Cancelled before it began.
+        return task
+
+    def listen(self, kind: type[E], listener: Callable[[E], object]) -> None:
+        """Listen to the deck's events for as long as the client is attached."""
+        self.cleanup.callback(self.deck.events.listen(kind, listener))
+
+    def copy(self, text: str) -> None:
+        self.copied = text
+        self.write(outer.clipboard(text))
+        lines = len(text.splitlines())
+        self.say(f"copied {lines} lines" if lines > 1 else f"copied {len(text)} characters")
+
+    def say(self, text: str, error: bool = False) -> None:
+        message = self.message = Message(one_line(text, 1000), error)
+        seconds = _ERROR_SECONDS if error else _MESSAGE_SECONDS
+        asyncio.get_running_loop().call_later(seconds, self._expire, message)
+        self.redraw()
+
+    def fail(self, error: Exception) -> None:
+        self.say(self.deck.events.describe(error), error=True)
+
+    def end(self, reason: str) -> None:
+        if not self.ended.done():
+            self.ended.set_result(reason)
+
+    def _expire(self, message: Message) -> None:
+        if self.message is message:
+            self.message = None
+            self.redraw()

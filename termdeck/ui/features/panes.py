@@ -1,0 +1,129 @@
+"""Splitting, moving and closing panes and tabs."""
+
+from functools import partial
+
+from termdeck.core.errors import TermdeckError
+from termdeck.deck.foreground import current_folder, is_busy
+from termdeck.deck.session import Session
+from termdeck.terminal.events import Paste
+from termdeck.terminal.keyboard import encode_input
+from termdeck.ui.client import Client
+from termdeck.ui.feature import Action, Feature
+from termdeck.ui.session_actions import close_session, focused, rename_session
+
+
+def _runs(command: str, /, **arguments: object) -> Action:
+    return lambda client: client.run(command, **arguments)
+
+
+def _on_focused(command: str) -> Action:
+    return lambda client: client.run(command, session=focused(client).id)
+
+
+def _shell(client: Client, **placement: object) -> None:
+    async def start(session: Session | None) -> None:
+        folder = await current_folder(client.deck, session) if session else None
+        await client.call("new", cwd=folder, **placement)
+
+    client.spawn(start(client.session))
+
+
+def _scrollback(client: Client) -> None:
+    from termdeck.ui.views.scrollback import Scrollback
+
+    session = focused(client)
+    client.open_in_pane(
+        session, Scrollback(client, session, (session.record.columns, session.record.lines))
+    )
+
+
+def _paste(client: Client) -> None:
+    if not client.copied:
+        raise TermdeckError("nothing has been copied in this client yet")
+    session = focused(client)
+    data = encode_input(Paste(client.copied.encode()), session.terminal.screen)
+    client.run("send", session=session.id, text=data.decode())
+
+
+def _pane_numbers(client: Client) -> None:
+    from termdeck.ui.views.pane_numbers import PaneNumbers
+
+    client.viewpoint.zoomed = None
+    client.open(PaneNumbers(client))
+
+
+def _move_pane(client: Client) -> None:
+    from termdeck.ui.views.picker import Entry, Picker
+
+    deck, session = client.deck, focused(client)
+    move = partial(client.run, "pane move", session=session.id)
+    entries = [
+        Entry(
+            f"{number} {tab.name}".strip(),
+            partial(move, tab=number),
+            ", ".join(deck.sessions.open[pane].label for pane in tab.panes),
+        )
+        for number, tab in enumerate(deck.tabs, 1)
+        if session.id not in tab.panes
+    ]
+    client.open(Picker(client, f"Move {session.label} to", [*entries, Entry("A new tab", move)]))
+
+
+def _rename_tab(client: Client) -> None:
+    from termdeck.ui.views.dialog import Ask
+
+    tab = client.deck.tabs.holding(focused(client).id)
+    name = tab.name if tab else ""
+    client.open(
+        Ask(client, "Name this tab", lambda text: client.run("tab rename", name=text), name)
+    )
+
+
+async def _close_tab(client: Client) -> None:
+    from termdeck.ui.views.dialog import Confirm
+
+    deck = client.deck
+    tab = deck.tabs.holding(focused(client).id)
+    sessions = [deck.sessions.open[pane] for pane in tab.panes] if tab else []
+    busy = [session.label for session in sessions if await is_busy(deck, session)]
+
+    def close() -> None:
+        for session in sessions:
+            client.run("close", session=session.id)
+
+    warning = f" Still busy: {', '.join(busy)}." if busy else ""
+    question = f"Close this tab, and end every session in it?{warning}"
+    client.open(Confirm(client, "Close the tab", question, close))
+
+
+_DIRECTIONS = ("left", "right", "up", "down")
+
+FEATURE = Feature(
+    actions={
+        "split-right": partial(_shell, split="right"),
+        "split-down": partial(_shell, split="down"),
+        "new-tab": partial(_shell, tab=True),
+        "close": lambda client: close_session(client, focused(client)),
+        "kill": _on_focused("kill"),
+        "resume": _on_focused("resume"),
+        "rename": lambda client: rename_session(client, focused(client).record),
+        "zoom": _runs("pane zoom"),
+        "scrollback": _scrollback,
+        "paste": _paste,
+        **{f"focus-{way}": _runs("pane focus", which=way) for way in _DIRECTIONS},
+        **{f"resize-{way}": _runs("pane resize", direction=way) for way in _DIRECTIONS},
+        **{f"{which}-pane": _runs("pane focus", which=which) for which in ("next", "last")},
+        "pane-numbers": _pane_numbers,
+        **{f"swap-{which}": _runs("pane swap", other=which) for which in ("next", "previous")},
+        "next-layout": _runs("tab even"),
+        "break-pane": _runs("pane move"),
+        "move-pane": _move_pane,
+        "rename-tab": _rename_tab,
+        **{
+            f"{which}-tab": _runs("tab focus", which=which)
+            for which in ("next", "previous", "last")
+        },
+        **{f"tab-{number}": _runs("tab focus", which=str(number)) for number in range(1, 11)},
+        "close-tab": lambda client: client.spawn(_close_tab(client)),
+    }
+)

@@ -1,0 +1,91 @@
+"""The sessions panel, starting a session, and the count of who is doing what."""
+
+import heapq
+from collections import Counter
+from functools import partial
+
+from termdeck.core.session import SessionRecord
+from termdeck.deck.session import Session
+from termdeck.ui.badges import FINISHED, Badge, badge, ended_badge, since
+from termdeck.ui.client import Client
+from termdeck.ui.feature import Feature
+from termdeck.ui.panel import Item, Panel
+from termdeck.ui.session_actions import close_session, rename_session
+from termdeck.ui.text.spans import Line, spread
+from termdeck.ui.view import Handler
+
+_CLOSED_SHOWN = 3
+"""While the sidebar has the keyboard, more are listed."""
+_CLOSED_LISTED = 50
+_WIDE = 32
+_COUNTED = ("waiting", "error", FINISHED.word, "working")
+
+
+class SessionsPanel(Panel):
+    title = "Sessions"
+    order = 10
+    mode = "sessions"
+    empty = "None yet."
+
+    def items(self, width: int) -> list[Item]:
+        sessions = self.client.deck.sessions
+        if sessions.records:
+            self.client.tick(20)
+        closed = heapq.nlargest(
+            _CLOSED_LISTED if self.client.in_sidebar else _CLOSED_SHOWN,
+            (record for record in sessions.records.values() if record.closed),
+            key=lambda record: record.ended_at or 0,
+        )
+        current = self.client.session
+        return [self._open(one, one is current, width) for one in sessions] + [
+            self._closed(record, width) for record in closed
+        ]
+
+    def _open(self, session: Session, current: bool, width: int) -> Item:
+        client = self.client
+        name = ("strong" if current else "text", session.label)
+        line = _line(badge(session), name, session.profile.name, session.state_since, width)
+        actions = {
+            "open": partial(client.show_session, session.id),
+            "rename": partial(rename_session, client, session.record),
+            "close": partial(close_session, client, session),
+        }
+        return Item(session.id, [line], actions, current=current)
+
+    def _closed(self, record: SessionRecord, width: int) -> Item:
+        line = _line(
+            ended_badge(record), ("muted", record.name), "closed", record.ended_at or 0, width
+        )
+        actions: dict[str, Handler] = {
+            "open": lambda: self.client.spawn(self._reopen(record)),
+            "rename": partial(rename_session, self.client, record),
+        }
+        return Item(record.id, [line], actions)
+
+    async def _reopen(self, record: SessionRecord) -> None:
+        self.client.back_to_panes()
+        await self.client.call("resume", session=record.id)
+
+
+def _line(state: Badge, name: tuple[str, str], agent: str, moment: float, width: int) -> Line:
+    word = [(state.role, f" {state.word}")] if width >= _WIDE and state.word != agent else []
+    right = [("muted", f" {agent}"), *word, ("muted", f" {since(moment):>3}")]
+    return spread([(state.role, f"{state.shape} "), name], right, width)
+
+
+def _new_session(client: Client) -> None:
+    from termdeck.ui.views.new_session import open_new_session
+
+    client.spawn(open_new_session(client))
+
+
+def _counts(client: Client) -> list[tuple[int, Line]]:
+    counts = Counter(badge(session) for session in client.deck.sessions)
+    return [
+        (_COUNTED.index(state.word), [(state.role, f"{count} {state.word}")])
+        for state, count in counts.items()
+        if state.word in _COUNTED
+    ]
+
+
+FEATURE = Feature({"new-session": _new_session}, (SessionsPanel,), _counts)

@@ -1,0 +1,115 @@
+"""When to draw. A slow terminal is skipped and drawn later, never waited for."""
+
+import asyncio
+import time
+from collections.abc import Callable
+
+import urwid
+
+from termdeck.deck.session import Printed, Session
+from termdeck.ui.client import Client
+from termdeck.ui.outlet import Outlet
+from termdeck.ui.root import Root
+from termdeck.ui.screen import ClientScreen
+
+_FRAME_SECONDS = 1 / 60
+
+
+class Frames:
+    def __init__(
+        self,
+        client: Client,
+        root: Root,
+        screen: ClientScreen,
+        outlet: Outlet,
+        drawn: Callable[[], None],
+    ) -> None:
+        self._client, self._root, self._screen, self._outlet = client, root, screen, outlet
+        self._drawn = drawn
+        self._loop = asyncio.get_running_loop()
+        self._urwid = urwid.MainLoop(
+            root, screen=screen, event_loop=urwid.AsyncioEventLoop(loop=self._loop)
+        )
+        self._whole = True
+        self._stale: set[Session] = set()
+        self._last = 0.0
+        self._timer: asyncio.TimerHandle | None = None
+        self._clock: asyncio.TimerHandle | None = None
+        self._closed = False
+        self.awaiting_echo: Session | None = None
+        """Its next output is drawn at once, since it answers a key."""
+        outlet.on_drained = self._schedule
+
+    def redraw(self) -> None:
+        self._whole = True
+        self._schedule()
+
+    def repaint(self) -> None:
+        self._urwid.screen_size = None
+        self._screen.clear()
+        self.redraw()
+
+    def printed(self, event: Printed) -> None:
+        session = event.session
+        if session in self._root.bare:
+            if session is self.awaiting_echo and not self._whole and not self._outlet.backlog:
+                self.awaiting_echo = None
+                self._draw_panes((session,))
+            else:
+                self._stale.add(session)
+                self._schedule()
+        elif session in self._root.covered:
+            self.redraw()
+
+    def close(self) -> None:
+        self._closed = True
+        for timer in filter(None, (self._timer, self._clock)):
+            timer.cancel()
+
+    def _schedule(self) -> None:
+        if self._timer is None and not self._closed:
+            self._timer = self._loop.call_at(self._last + _FRAME_SECONDS, self.draw)
+
+    def draw(self) -> None:
+        """Draw whatever is due, now."""
+        if self._timer:
+            self._timer.cancel()
+        self._timer = None
+        if self._outlet.backlog or not (self._whole or self._stale):
+            return
+        self._last = time.monotonic()
+        stale, self._stale = self._stale, set()
+        if self._whole:
+            self._draw_whole()
+        else:
+            self._draw_panes(stale)
+
+    def _draw_whole(self) -> None:
+        self._whole, self._client.clock_seconds = False, 0.0
+        self._set_cursor_shape()
+        self._urwid.draw_screen()
+        if self._clock:
+            self._clock.cancel()
+        if seconds := self._client.clock_seconds:
+            self._clock = self._loop.call_later(seconds, self.redraw)
+        self._drawn()
+
+    def _draw_panes(self, sessions: set[Session] | tuple[Session]) -> None:
+        cursor = self._screen.cursor
+        for session in sessions:
+            pane, rect = self._root.bare[session]
+            self._screen.draw_rows(rect, pane.rows_of(rect.width, rect.height))
+            if session is self._root.typing_in:
+                self._screen.cursor_shape = session.terminal.screen.cursor_shape
+                cursor = None
+                if (
+                    pane.cursor
+                    and pane.cursor[0] < rect.width
+                    and 0 <= pane.cursor[1] < rect.height
+                ):
+                    cursor = (rect.x + pane.cursor[0], rect.y + pane.cursor[1])
+        self._screen.flush(cursor)
+
+    def _set_cursor_shape(self) -> None:
+        session = None if self._root.keyboard_view() else self._client.session
+        self._screen.cursor_shape = session.terminal.screen.cursor_shape if session else 0

@@ -1,0 +1,89 @@
+"""Send each key where it belongs: to the prefix, to a view, or to a program."""
+
+import time
+
+from termdeck.deck.session import Session
+from termdeck.terminal.events import Key, Paste
+from termdeck.terminal.input import PASTE_LIMIT
+from termdeck.terminal.keyboard import encode_input
+from termdeck.ui.client import Client
+from termdeck.ui.root import Root
+
+_REPEAT_SECONDS = 0.6
+_KEEP_VIEWS = ("help", "palette", "detach", "suspend", "redraw", "reload-config", "toggle-sidebar")
+"""Any other action after the prefix is about the panes, so it goes back to them first."""
+
+
+class Keyboard:
+    def __init__(self, client: Client, root: Root) -> None:
+        self._client, self._root = client, root
+        self._repeat_until = 0.0
+
+    def press(self, key: Key) -> Session | None:
+        """Returns the session whose program got the key, if one did."""
+        client, keymap = self._client, self._client.keymap
+        if client.message and client.message.error:
+            client.message = None
+            client.redraw()
+        if key.name in keymap.prefixes:
+            client.after_prefix = not client.after_prefix
+            client.redraw()
+            if client.after_prefix:
+                return None
+        elif client.after_prefix:
+            client.after_prefix = False
+            self._act(keymap.action("deck", key.name))
+            return None
+        elif self._repeat_until and self._repeat(key):
+            return None
+        if view := self._root.keyboard_view():
+            view.press(key)
+            client.redraw()
+            return None
+        return self._to_program(key)
+
+    def paste(self, paste: Paste) -> None:
+        client = self._client
+        client.after_prefix = False
+        if paste.refused:
+            client.say(f"a paste is limited to {PASTE_LIMIT >> 20} MB; nothing was pasted", True)
+        elif (view := self._root.keyboard_view()) is None:
+            self._to_program(paste)
+        elif view.takes_text:
+            view.typed(paste.data.decode(errors="replace"))
+        client.redraw()
+
+    def _act(self, action: str | None) -> None:
+        client = self._client
+        client.redraw()
+        if action is None:
+            return
+        if action not in _KEEP_VIEWS:
+            client.back_to_panes()
+        if action.startswith("resize-"):
+            self._repeat_until = time.monotonic() + _REPEAT_SECONDS
+        client.actions[action](client)
+
+    def _repeat(self, key: Key) -> bool:
+        """Resizing goes on without the prefix, but never takes a key that types something."""
+        action = self._client.keymap.action("deck", key.name) or ""
+        again = (
+            time.monotonic() < self._repeat_until and action.startswith("resize-") and not key.text
+        )
+        self._repeat_until = 0.0
+        if again:
+            self._act(action)
+        return again
+
+    def _to_program(self, event: Key | Paste) -> Session | None:
+        client, session = self._client, self._client.session
+        if session is None:
+            return None
+        if client.context.read_only:
+            client.say("this client is read-only; attach without --read-only to type", error=True)
+            return None
+        client.deck.sessions.type(session, encode_input(event, session.terminal.screen))
+        if session.notice:
+            session.notice = ""
+            client.redraw()
+        return session

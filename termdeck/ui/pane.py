@@ -1,0 +1,99 @@
+"""A pane: the border that names a session, and the session's screen inside it."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from termdeck.core.session import State
+from termdeck.deck.session import Session
+from termdeck.terminal.rows import Row
+from termdeck.ui.badges import badge, since
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import hint_line, key_of
+from termdeck.ui.text.box import HEAVY, ROUND, edge
+from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.view import Handler, View
+
+
+class Pane(View):
+    """Keys reach it only once its program has ended; until then they go to the program."""
+
+    modes = ("ended",)
+
+    def __init__(self, client: Client, session: Session) -> None:
+        super().__init__(client)
+        self.session = session
+        self.top = 0
+        """The first screen line shown; more than 0 when another client has made it taller."""
+        self._rows: Sequence[Row] = ()
+
+    def rows_of(self, width: int, height: int) -> Sequence[Row]:
+        session = self.session
+        if session.size_held:
+            return self._rows
+        terminal = session.terminal
+        rows, cursor = terminal.rows(), terminal.shown_cursor()
+        self.top = 0
+        if len(rows) > height:
+            last = max((y for y, row in enumerate(rows) if row.text.strip()), default=0)
+            self.top = max(0, max(last, cursor[1] if cursor else 0) + 1 - height)
+            rows = rows[self.top :]
+        self.cursor = (cursor[0], cursor[1] - self.top) if cursor and session.program else None
+        if session.record.failure:
+            rows = self._with_failure(rows, width, height)
+        self._rows = rows
+        return rows
+
+    def handler(self, action: str) -> Handler | None:
+        return partial(self.client.actions[action], self.client)
+
+    def _with_failure(self, rows: Sequence[Row], width: int, height: int) -> Sequence[Row]:
+        lines = wrap([("error", self.session.record.failure)], width)
+        told = [self.client.styles.row(line) for line in lines][:height]
+        used = max((y + 1 for y, row in enumerate(rows) if row.text.strip()), default=0)
+        return [*rows[:used], *told][-height:]
+
+
+class Border(View):
+    def __init__(self, client: Client, session: Session) -> None:
+        super().__init__(client)
+        self.session = session
+        self.focused = False
+        self.number = ""
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        marks = HEAVY if self.focused else ROUND
+        role = "accent" if self.focused else "border"
+        if self.session.state is State.BLOCKED:
+            role = "warning"
+        middle = [(role, marks[5]), ("text", " " * (width - 2)), (role, marks[5])]
+        return [
+            edge(marks[:2], marks[4], role, width, self._title(width), self._state()),
+            *[middle] * (height - 2),
+            edge(marks[2:4], marks[4], role, width, self._footer(), self._remark()),
+        ]
+
+    def _title(self, width: int) -> Line:
+        session = self.session
+        title = [("match", f" {self.number} "), ("text", " ")] if self.number else []
+        title.append(("strong" if self.focused else "text", session.label))
+        if session.is_agent and session.label != session.profile.name and width > 44:
+            title.append(("muted", f" · {session.profile.name}"))
+        return title
+
+    def _state(self) -> Line:
+        session = self.session
+        if not session.is_agent and session.state in (State.IDLE, State.STARTING):
+            return []
+        _, shape, word, role = badge(session)
+        timed = session.state in (State.WORKING, State.BLOCKED)
+        lasting = since(session.state_since) if timed else "now"
+        return [(role, f"{shape} {word}" + ("" if lasting == "now" else f" {lasting}"))]
+
+    def _footer(self) -> Line:
+        if self.session.state is State.EXITED and self.focused:
+            key = key_of(self.client.keymap, "ended", "resume")
+            return hint_line((key, "resume" if self.session.is_agent else "run again"))
+        return [("muted", self.session.notice)] if self.session.notice else []
+
+    def _remark(self) -> Line:
+        return [("accent", "zoomed")] if self.client.viewpoint.zoomed == self.session.id else []

@@ -1,0 +1,44 @@
+"""One list in the sidebar."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from termdeck.ui.client import Client
+from termdeck.ui.text.spans import Line
+from termdeck.ui.view import Handler
+
+
+@dataclass(frozen=True)
+class Item:
+    key: str
+    """Keeps the selection on the same thing while the list changes."""
+    lines: Sequence[Line]
+    actions: Mapping[str, Handler]
+    """By their names in the panel's mode. A click runs `open`."""
+    buttons: Sequence[tuple[str, str]] = field(default=())
+    """Actions to show under it, each with its word."""
+    current: bool = False
+    """It is what the client is looking at."""
+    urgent: bool = False
+    """The selection starts here, and its panel gets room first."""
+
+
+class Panel:
+    title = ""
+    order = 0
+    """Its place in the sidebar, from the top."""
+    mode = ""
+    """The keymap's mode for its items."""
+    empty = ""
+    """What to say when it has no items."""
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+
+    def items(self, width: int) -> Sequence[Item]:
+        """This runs for every frame, so it only reads what is in memory."""
+        return ()
+
+    def remark(self) -> Line:
+        """A count or progress, for the right of its title."""
+        return []

@@ -1,0 +1,107 @@
+"""Send the mouse where it belongs: to a border, a view, a selection or a program."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from termdeck.deck import layout
+from termdeck.deck.layout import Divider, Rect
+from termdeck.deck.session import Session
+from termdeck.deck.tabs import Tab
+from termdeck.terminal.events import Mouse
+from termdeck.terminal.keyboard import encode_input
+from termdeck.ui.client import Client
+from termdeck.ui.pane import Border, Pane
+from termdeck.ui.root import Root
+from termdeck.ui.view import View
+
+_WHEEL_UP = 4
+Target = Callable[[Mouse], object]
+
+
+class Pointer:
+    def __init__(self, client: Client, root: Root) -> None:
+        self._client, self._root = client, root
+        self._held: Target | None = None
+        """What a button went down on; it has the mouse until that comes up."""
+
+    def handle(self, event: Mouse) -> None:
+        dragging = event.action in ("drag", "release")
+        target = self._held if dragging else self._target(event)
+        if event.action in ("press", "release"):
+            self._held = None if dragging else target
+        if target:
+            target(event)
+
+    def _target(self, event: Mouse) -> Target | None:
+        client = self._client
+        placed = [(v, r) for v, r in self._root.placed if not client.views or v is client.views[-1]]
+        under = [(view, rect) for view, rect in placed if rect.holds(event.x, event.y)]
+        if not under:
+            return None
+        view, rect = under[-1]
+        inside = (s for s, area in self._root.insides.items() if area == rect and not client.views)
+        session = view.session if isinstance(view, Border) else next(inside, None)
+        if isinstance(view, Border) and (drag := self._divider_drag(event)):
+            return partial(drag, view.session)
+        if (
+            session
+            and event.action == "press"
+            and (session is not client.session or client.in_sidebar)
+        ):
+            self._focus(session)
+        if isinstance(view, Pane):
+            return partial(self._in_pane, view, rect, event)
+        return partial(self._in_view, view, rect)
+
+    def _focus(self, session: Session) -> None:
+        self._client.in_sidebar = False
+        self._client.deck.tabs.focus(self._client.viewpoint, session.id)
+
+    def _in_view(self, view: View, rect: Rect, event: Mouse) -> None:
+        if event.action != "move":
+            view.mouse(_within(rect, event))
+            self._client.redraw()
+
+    def _in_pane(self, pane: Pane, rect: Rect, first: Mouse, event: Mouse) -> None:
+        client, session = self._client, pane.session
+        screen = session.terminal.screen
+        if session.program and not client.context.read_only and "shift" not in first.modifiers:
+            x = min(max(0, event.x - rect.x), screen.columns - 1)
+            y = min(max(0, event.y - rect.y + pane.top), screen.lines - 1)
+            data = encode_input(replace(event, x=x, y=y), screen)
+            client.deck.sessions.tell(session, data)
+            if data or screen.mouse_tracking:
+                return
+        scrolls = event.action == "scroll" and event.button == _WHEEL_UP
+        if scrolls or (event.action == "drag" and first.button == 1):
+            from termdeck.ui.views.scrollback import Scrollback
+
+            view = Scrollback(client, session, (rect.width, rect.height), by_mouse=True)
+            client.open_in_pane(session, view)
+            if not scrolls:
+                self._held = partial(self._in_view, view, rect)
+                self._held(first)
+            self._in_view(view, rect, event)
+
+    def _divider_drag(self, event: Mouse) -> Callable[[Session, Mouse], None] | None:
+        client, viewpoint = self._client, self._client.viewpoint
+        tab = client.deck.tabs.current(viewpoint)
+        if not tab or not viewpoint.area or viewpoint.zoomed or client.context.read_only:
+            return None
+        divider = layout.divider_at(tab.root, viewpoint.area, event.x, event.y)
+        return divider and partial(self._drag_divider, tab, divider, event)
+
+    def _drag_divider(
+        self, tab: Tab, divider: Divider, first: Mouse, session: Session, event: Mouse
+    ) -> None:
+        moved = event.x - first.x if divider.split.side == "right" else event.y - first.y
+        if event.action == "drag":
+            tab.root = layout.move_divider(tab.root, divider, divider.position + moved)
+            self._client.deck.tabs.changed()
+        elif event.action == "release" and (event.x, event.y) == (first.x, first.y):
+            self._focus(session)
+
+
+def _within(rect: Rect, event: Mouse) -> Mouse:
+    return replace(event, x=event.x - rect.x, y=event.y - rect.y)

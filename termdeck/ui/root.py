@@ -1,0 +1,155 @@
+"""The whole screen of one client: which view goes where."""
+
+from typing import ClassVar
+
+import urwid
+
+from termdeck.config.sections.sidebar import SidebarSettings
+from termdeck.deck.layout import Rect
+from termdeck.deck.session import Session
+from termdeck.ui.bars import HintBar, MessageBar, TabBar
+from termdeck.ui.canvas import RowsCanvas
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import Hint, key_of, spelled
+from termdeck.ui.pane import Border, Pane
+from termdeck.ui.sidebar import Sidebar
+from termdeck.ui.view import View
+from termdeck.ui.views.welcome import Welcome
+
+_LEAST_LINES_FOR_BARS = 6
+_EVERYDAY_ACTIONS = ("help", "new-session", "inbox", "palette")
+
+
+class Root(urwid.Widget):
+    _sizing = frozenset([urwid.Sizing.BOX])
+    no_cache: ClassVar = ["render"]
+
+    def __init__(self, client: Client) -> None:
+        super().__init__()
+        self._client = client
+        self.sidebar = Sidebar(client)
+        self._tab_bar, self._welcome = TabBar(client), Welcome(client)
+        self._hint_bar, self._message_bar = HintBar(client, self._hints), MessageBar(client)
+        self._panes: dict[Session, tuple[Border, Pane]] = {}
+        self.placed: list[tuple[View, Rect]] = []
+        """The last frame, from the bottom up."""
+        self.bare: dict[Session, tuple[Pane, Rect]] = {}
+        """The panes that the last frame showed with nothing over them."""
+        self.covered: set[Session] = set()
+        """Those that it showed in part, or through a view of their own."""
+        self.insides: dict[Session, Rect] = {}
+        self.typing_in: Session | None = None
+        """The session whose program had the keyboard in the last frame."""
+
+    def pane(self, session: Session) -> Pane:
+        return self._parts(session)[1]
+
+    def _parts(self, session: Session) -> tuple[Border, Pane]:
+        if session not in self._panes:
+            self._panes[session] = Border(self._client, session), Pane(self._client, session)
+        return self._panes[session]
+
+    def keyboard_view(self) -> View | None:
+        """The view that has the keyboard; None when a program has it."""
+        client = self._client
+        if client.views:
+            return client.views[-1]
+        if client.in_sidebar and self.sidebar.has_keyboard():
+            return self.sidebar
+        if (session := client.session) is None:
+            return self._welcome
+        ended = self.pane(session) if session.record.ended_at else None
+        return client.pane_views.get(session.id, ended)
+
+    def render(self, size: tuple[int, ...], focus: bool = False) -> urwid.Canvas:
+        width, height = size
+        keyboard = self.keyboard_view()
+        self._arrange(width, height)
+        self.typing_in = None if keyboard else self._client.session
+        if self.typing_in:
+            keyboard = self.pane(self.typing_in)
+        canvas = urwid.CompositeCanvas(RowsCanvas((), (width, height)))
+        for view, (x, y, columns, lines) in self.placed:
+            drawn = view.render((columns, lines), focus=view is keyboard)
+            canvas.overlay(urwid.CompositeCanvas(drawn), x, y)
+        return canvas
+
+    def _arrange(self, width: int, height: int) -> None:
+        client = self._client
+        bars = int(height >= _LEAST_LINES_FOR_BARS)
+        body = Rect(0, 0, width, height - bars)
+        side = self._sidebar_width(width)
+        beside = side if client.sidebar_shown and self._has_room(width) else 0
+        client.viewpoint.area = area = Rect(beside, bars, width - beside, height - 2 * bars)
+        placed: list[tuple[View, Rect]] = [(self._tab_bar, Rect(beside, 0, area.width, bars))]
+        placed += self._tiles(area) or [(self._welcome, area)]
+        if beside or client.in_sidebar:
+            placed.append((self.sidebar, body._replace(width=side)))
+        for view in client.views:
+            rect = view.place(body)
+            placed = [(view, rect)] if rect == body else [*placed, (view, rect)]
+        placed.append((self._hint_bar, Rect(0, body.height, width, bars)))
+        if said := min(len(self._message_bar.wrapped(width)), body.height):
+            placed.append((self._message_bar, Rect(0, body.height - said, width, said)))
+        self.placed = [(view, rect) for view, rect in placed if rect.width > 0 and rect.height > 0]
+        self._find_bare_panes()
+
+    def _has_room(self, width: int) -> bool:
+        return width >= max(
+            self._client.deck.settings[SidebarSettings].hide_below, self._sidebar_width(width) + 10
+        )
+
+    def _sidebar_width(self, width: int) -> int:
+        chosen = self._client.deck.settings[SidebarSettings].width
+        return min(width, chosen or min(max(26, width // 5), 38))
+
+    def _tiles(self, area: Rect) -> list[tuple[View, Rect]]:
+        client, deck = self._client, self._client.deck
+        placed: list[tuple[View, Rect]] = []
+        shown = {
+            deck.sessions.open[key]: r for key, r in deck.tabs.shown(client.viewpoint, area).items()
+        }
+        self._panes = {session: self._parts(session) for session in shown}
+        self.insides = {session: rect.inside() for session, rect in shown.items()}
+        numbering = any(view.numbers_panes for view in client.views)
+        for number, (session, rect) in enumerate(shown.items(), 1):
+            border, pane = self._panes[session]
+            border.focused = session is client.session and not client.in_sidebar
+            border.number = str(number) if numbering else ""
+            if rect.inside() != rect:
+                placed.append((border, rect))
+            placed.append((client.pane_views.get(session.id, pane), rect.inside()))
+        return placed
+
+    def _find_bare_panes(self) -> None:
+        self.bare, self.covered = {}, set()
+        for index, (view, rect) in enumerate(self.placed):
+            if isinstance(view, Border):
+                self.covered.add(view.session)
+            elif isinstance(view, Pane):
+                if any(_overlap(rect, above) for _, above in self.placed[index + 1 :]):
+                    self.covered.add(view.session)
+                else:
+                    self.bare[view.session] = (view, rect)
+        self.covered -= self.bare.keys()
+
+    def _hints(self) -> list[Hint]:
+        keymap = self._client.keymap
+        bindings = [one for one in keymap.modes["deck"].bindings if one.hint and one.keys]
+        if self._client.after_prefix:
+            first = sorted(bindings, key=lambda one: one.action != "help")
+            return [(spelled(one.keys[0]), one.hint) for one in first]
+        if view := self.keyboard_view():
+            return view.hints()
+        words = {one.action: one.hint for one in bindings}
+        everyday = [(key_of(keymap, "deck", a), words[a]) for a in _EVERYDAY_ACTIONS if a in words]
+        return [(spelled(keymap.prefixes[0]), "then"), *everyday]
+
+
+def _overlap(one: Rect, other: Rect) -> bool:
+    return (
+        one.x < other.x + other.width
+        and other.x < one.x + one.width
+        and one.y < other.y + other.height
+        and other.y < one.y + one.height
+    )

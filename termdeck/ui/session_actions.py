@@ -1,0 +1,38 @@
+"""What both a pane's keys and the sidebar can do to a session."""
+
+from functools import partial
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.session import SessionRecord
+from termdeck.deck.foreground import is_busy
+from termdeck.deck.session import Session
+from termdeck.ui.client import Client
+
+
+def focused(client: Client) -> Session:
+    if client.session is None:
+        raise TermdeckError("there is no pane; start a session first")
+    return client.session
+
+
+def rename_session(client: Client, record: SessionRecord) -> None:
+    from termdeck.ui.views.dialog import Ask
+
+    def rename(name: str) -> None:
+        client.run("rename", session=record.id, name=name)
+
+    client.open(Ask(client, f"Rename {record.name}", rename, record.name if record.named else ""))
+
+
+def close_session(client: Client, session: Session) -> None:
+    from termdeck.ui.views.dialog import Confirm
+
+    async def close() -> None:
+        if await is_busy(client.deck, session):
+            question = f"{session.label} is busy. End it, and close its pane?"
+            yes = partial(client.run, "close", session=session.id)
+            client.open(Confirm(client, "Close", question, yes))
+        else:
+            await client.call("close", session=session.id)
+
+    client.spawn(close())

@@ -1,0 +1,25 @@
+"""A key that was meant for one thing must not land on whatever has just taken its place."""
+
+import time
+
+from termdeck.ui.client import Client
+from termdeck.ui.view import Handler
+
+SETTLE_SECONDS = 0.4
+"""About the time it takes to see that something has changed."""
+
+
+class Settling:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._changed_at = 0.0
+
+    def unsettle(self) -> None:
+        """What the keys act on has changed, and the user did not move there."""
+        self._changed_at = time.monotonic()
+
+    def unless_unsettled(self, act: Handler, changed_at: float = 0.0) -> None:
+        if time.monotonic() - max(changed_at, self._changed_at) >= SETTLE_SECONDS:
+            act()
+        else:
+            self._client.say("that had only just appeared, so nothing was done; look again", True)

@@ -1,0 +1,223 @@
+"""The panels at the left, with one selection that moves through all of them."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from termdeck.terminal.events import Mouse
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import key_of
+from termdeck.ui.panel import Item, Panel
+from termdeck.ui.settling import Settling
+from termdeck.ui.text import spans
+from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
+from termdeck.ui.view import Handler, View
+
+_MARGIN = 2
+_PAGE = 8
+
+
+@dataclass(frozen=True)
+class _Spot:
+    """What a click on one line of the sidebar means."""
+
+    panel: Panel
+    item: Item
+    buttons: Sequence[tuple[int, str]] = ()
+    """The column at which each button ends, and its action."""
+
+
+def shares(wants: Sequence[int], first: Sequence[bool], room: int) -> list[int]:
+    """Deal out `room` lines in turn. Those that come `first` get three for the others' one."""
+    given = [0] * len(wants)
+    while room > 0 and given != list(wants):
+        for index, want in enumerate(wants):
+            more = min(3 if first[index] else 1, want - given[index], room)
+            given[index] += more
+            room -= more
+    return given
+
+
+class Sidebar(View):
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        made = (make(client) for feature in client.features for make in feature.panels)
+        self._panels = sorted(made, key=lambda panel: panel.order)
+        self._width = 30
+        self._selected: tuple[Panel, str] | None = None
+        self._first: dict[Panel, int] = {}
+        """The index of each panel's first shown item."""
+        self._spots: dict[int, _Spot] = {}
+        self._spots_since: dict[int, float] = {}
+        self._settling = Settling(client)
+        self._was_urgent = False
+
+    def _entries(self) -> list[tuple[Panel, Item]]:
+        return [
+            (one, item) for one in self._panels for item in one.items(self._width - _MARGIN - 1)
+        ]
+
+    def _selection(self) -> tuple[Panel, Item] | None:
+        """The selected item. When there is none, or it has gone, the selection moves."""
+        if not self.client.in_sidebar:
+            self._selected, self._was_urgent = None, False
+            return None
+        entries = self._entries()
+        found = next((e for e in entries if (e[0], e[1].key) == self._selected), None)
+        if found is None:
+            found = max(entries, key=lambda e: (e[1].urgent, e[1].current), default=None)
+            if self._was_urgent and not (found and found[1].urgent):
+                self.client.in_sidebar = False  # Nothing waits any more: back to the pane.
+                self.client.redraw()
+                return self._selection()
+            if self._selected:
+                self._settling.unsettle()
+        self._selected = found and (found[0], found[1].key)
+        self._was_urgent = bool(found and found[1].urgent)
+        return found
+
+    def has_keyboard(self) -> bool:
+        self._selection()
+        return self.client.in_sidebar
+
+    # --- Drawing ---
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        self._width = width
+        self._selection()
+        listed = [panel.items(width - _MARGIN - 1) for panel in self._panels]
+        notes = [
+            list(wrap([("muted", panel.empty)], width - _MARGIN - 1)) for panel in self._panels
+        ]
+        wants = [
+            sum(map(_height, items)) or len(note) for items, note in zip(listed, notes, strict=True)
+        ]
+        first = [
+            any(
+                item.urgent or item.current or (panel, item.key) == self._selected for item in items
+            )
+            for panel, items in zip(self._panels, listed, strict=True)
+        ]
+        gap = int(height >= 28 or sum(wants) + 2 * len(wants) < height)
+        given = shares(wants, first, height - 1 - (1 + gap) * len(wants))
+        lines: list[Line] = [[("heading", " termdeck")]]
+        before, self._spots = self._spots, {}
+        for panel, items, note, room in zip(self._panels, listed, notes, given, strict=True):
+            lines += [[]] * gap
+            start = self._scrolled(panel, items, room)
+            body = self._body(panel, items[start:], room, len(lines) + 1)
+            hidden = len(items) - len(
+                {s.item.key for s in self._spots.values() if s.panel is panel}
+            )
+            remark = panel.remark() or ([("muted", f"+{hidden}")] if hidden else [])
+            focused = self._selected and self._selected[0] is panel
+            title = [("heading" if focused else "muted strong", f" {panel.title.upper()}")]
+            lines.append(spread(title, [*remark, ("text", " ")], width))
+            lines += body if items else [[("text", " " * _MARGIN), *line] for line in note[:room]]
+        for y, spot in self._spots.items():
+            if y not in before or before[y].item.key != spot.item.key:
+                self._spots_since[y] = time.monotonic()
+        return lines
+
+    def _scrolled(self, panel: Panel, items: Sequence[Item], room: int) -> int:
+        start = min(self._first.get(panel, 0), len(items))
+        while start and sum(map(_height, items[start - 1 :])) <= room:
+            start -= 1
+        for index, item in enumerate(items):
+            if (panel, item.key) == self._selected:
+                start = min(start, index)
+                while start < index and sum(map(_height, items[start : index + 1])) > room:
+                    start += 1
+        self._first[panel] = start
+        return start
+
+    def _body(self, panel: Panel, items: Sequence[Item], room: int, top: int) -> list[Line]:
+        body: list[Line] = []
+        for item in items:
+            selected = (panel, item.key) == self._selected
+            mark = ("accent", " ▌" if selected or (item.current and not self._selected) else "  ")
+            drawn = [(line, _Spot(panel, item)) for line in item.lines]
+            if item.buttons:
+                drawn.append(self._buttons(panel, item, selected))
+            for line, spot in drawn[: room - len(body)]:
+                self._spots[top + len(body)] = spot
+                line = fit(line, self._width - _MARGIN - 1)
+                body.append([mark, *(layered(line, "selected") if selected else line)])
+        return body + [[]] * (room - len(body))
+
+    def _buttons(self, panel: Panel, item: Item, selected: bool) -> tuple[Line, _Spot]:
+        line: Line = [("text", " ")]
+        ends = []
+        for action, word in item.buttons:
+            key = key_of(self.client.keymap, panel.mode, action) if selected else ""
+            line += (
+                [("key", f" {key}"), ("text", f" {word}")]
+                if key
+                else [("text", " "), ("link", word)]
+            )
+            ends.append((_MARGIN + spans.width(line), action))
+        return line, _Spot(panel, item, ends)
+
+    # --- Input ---
+
+    @property
+    def modes(self) -> tuple[str, ...]:  # type: ignore[override]
+        return (*([self._selected[0].mode] if self._selected else []), "sidebar", "list")
+
+    def handler(self, action: str) -> Handler | None:
+        selection = self._selection()
+        if selection and (act := selection[1].actions.get(action)):
+            return partial(self._settling.unless_unsettled, act)
+        steps = {
+            "up": -1,
+            "down": 1,
+            "page-up": -_PAGE,
+            "page-down": _PAGE,
+            "top": -9999,
+            "bottom": 9999,
+        }
+        return partial(self._move, steps[action]) if action in steps else super().handler(action)
+
+    def _move(self, step: int) -> None:
+        keys = [(panel, item.key) for panel, item in self._entries()]
+        if self._selected in keys:
+            self._selected = keys[min(max(0, keys.index(self._selected) + step), len(keys) - 1)]
+
+    def _move_panel(self, step: int) -> None:
+        firsts = list(
+            {panel: (panel, item.key) for panel, item in reversed(self._entries())}.values()
+        )
+        for index, (panel, _) in enumerate(firsts):
+            if self._selected and panel is self._selected[0]:
+                self._selected = firsts[(index - step) % len(firsts)]
+                return
+
+    def on_next_panel(self) -> None:
+        self._move_panel(1)
+
+    def on_previous_panel(self) -> None:
+        self._move_panel(-1)
+
+    def on_back(self) -> None:
+        self.client.in_sidebar = False
+
+    def mouse(self, event: Mouse) -> None:
+        spot = self._spots.get(event.y)
+        if spot is None:
+            return
+        if event.action == "scroll" and event.button in (4, 5):
+            step = 1 if event.button == 5 else -1
+            self._first[spot.panel] = max(0, self._first[spot.panel] + step)
+        elif event.action == "press" and event.button == 1:
+            action = next((action for end, action in spot.buttons if event.x < end), "open")
+            if action == "open":
+                spot.item.actions[action]()
+            else:
+                self._settling.unless_unsettled(
+                    spot.item.actions[action], self._spots_since[event.y]
+                )
+
+
+def _height(item: Item) -> int:
+    return len(item.lines) + bool(item.buttons)

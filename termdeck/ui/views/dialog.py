@@ -1,0 +1,99 @@
+"""A box over the middle of the screen, and the simplest ones: a question, and a line of text."""
+
+from collections.abc import Callable, Sequence
+
+from termdeck.deck.layout import Rect
+from termdeck.ui.client import Client
+from termdeck.ui.text.box import boxed
+from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.view import Handler, View
+from termdeck.ui.views.field import Field
+
+
+class Dialog(View):
+    modes: tuple[str, ...] = ("dialog", "edit")
+    takes_text = True
+    widest = 68
+
+    def __init__(self, client: Client, title: str) -> None:
+        super().__init__(client)
+        self.title = title
+        self._lines: list[Line] = []
+
+    def body(self, width: int, height: int) -> Sequence[Line]:
+        """What is in the box. It may set `cursor`, counted from the body's corner."""
+        return ()
+
+    def place(self, area: Rect) -> Rect:
+        width = min(self.widest, area.width - 4 if area.width > 44 else area.width)
+        self.cursor = None
+        try:
+            body = self.body(max(1, width - 4), max(1, area.height - 2))
+        except Exception as error:
+            body = ()
+            self.close()
+            self.client.fail(error)
+        self.cursor = _inset(self.cursor)
+        self._lines = boxed([("strong", self.title)], body, width)
+        height = min(len(self._lines), area.height)
+        # The top stays put as the body grows, so that the text being typed does not move.
+        top = min(area.height // 5, area.height - height)
+        return Rect(area.x + (area.width - width) // 2, area.y + top, width, height)
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        return self._lines
+
+    def on_cancel(self) -> None:
+        self.close()
+
+
+def _inset(cursor: tuple[int, int] | None) -> tuple[int, int] | None:
+    return cursor and (cursor[0] + 2, cursor[1] + 1)
+
+
+class Confirm(Dialog):
+    modes = ("confirm",)
+    takes_text = False
+    widest = 56
+
+    def __init__(self, client: Client, title: str, question: str, yes: Handler) -> None:
+        super().__init__(client, title)
+        self._question, self._yes = question, yes
+
+    def body(self, width: int, height: int) -> list[Line]:
+        keys = [
+            span for key, word in self.hints() for span in (("key", key), ("text", f" {word}   "))
+        ]
+        return [*wrap([("text", self._question)], width), [], keys]
+
+    def on_yes(self) -> None:
+        self.close()
+        self._yes()
+
+    def on_no(self) -> None:
+        self.close()
+
+
+class Ask(Dialog):
+    widest = 56
+
+    def __init__(
+        self, client: Client, title: str, accept: Callable[[str], object], text: str = ""
+    ) -> None:
+        super().__init__(client, title)
+        self._field, self._accept = Field(text), accept
+
+    def body(self, width: int, height: int) -> list[Line]:
+        lines = self._field.lines(width)
+        self.cursor = self._field.cursor
+        return lines
+
+    def handler(self, action: str) -> Handler | None:
+        return super().handler(action) or self._field.handler(action)
+
+    def typed(self, text: str) -> None:
+        self._field.insert(text)
+
+    def on_accept(self) -> None:
+        self.close()
+        self._accept(self._field.text)

@@ -1,0 +1,103 @@
+"""A text field: urwid's Edit, worked by the keymap's `edit` mode."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+import urwid
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import visible
+from termdeck.ui.text.spans import Line
+from termdeck.ui.view import Handler
+
+TEXT_LIMIT = 100_000
+_NATIVE = ("left", "right", "backspace", "delete")
+
+
+class Field:
+    def __init__(
+        self,
+        text: str = "",
+        placeholder: str = "",
+        multiline: bool = False,
+        changed: Callable[[], object] = lambda: None,
+    ) -> None:
+        self._edit = urwid.Edit(edit_text=visible(text), multiline=multiline)
+        self._multiline, self._placeholder, self._changed = multiline, placeholder, changed
+        self._width = 40
+        self._top = 0
+        self.cursor = (0, 0)
+        """Within the lines that `lines` gave last."""
+
+    @property
+    def text(self) -> str:
+        return str(self._edit.edit_text)
+
+    def set_text(self, text: str) -> None:
+        self._replace(0, len(self.text), visible(text))
+
+    def insert(self, text: str) -> None:
+        if len(self.text) + len(text) > TEXT_LIMIT:
+            raise TermdeckError(
+                f"a field holds {TEXT_LIMIT:,} characters; give a file's name instead"
+            )
+        text = visible(text.replace("\r\n", "\n").replace("\r", "\n"))
+        if not self._multiline:
+            text = text.strip("\n").replace("\n", " ")
+        self._replace(self._edit.edit_pos, self._edit.edit_pos, text)
+
+    def move_line(self, key: str) -> bool:
+        """Go `up` or `down`. Returns False at the field's edge."""
+        return self._multiline and self._edit.keypress((self._width,), key) is None
+
+    def handler(self, action: str) -> Handler | None:
+        if action in _NATIVE:
+            return partial(self._press, action)
+        if action == "new-line":
+            return partial(self.insert, "\n") if self._multiline else None
+        text, at = self.text, self._edit.edit_pos
+        start, end = text.rfind("\n", 0, at) + 1, (text + "\n").index("\n", at)
+        word_left, word_right = at - _word(text[start:at][::-1]), at + _word(text[at:end])
+        moves = {"start": start, "end": end, "word-left": word_left, "word-right": word_right}
+        cuts = {
+            "delete-word": (word_left, at),
+            "delete-to-start": (start, at),
+            "delete-to-end": (at, end),
+        }
+        if action in moves:
+            return partial(self._edit.set_edit_pos, moves[action])
+        return partial(self._replace, *cuts[action], "") if action in cuts else None
+
+    def lines(self, width: int, most: int = 1) -> list[Line]:
+        """At most `most` lines, which hold the cursor."""
+        self._width = max(2, width)
+        if not self.text:
+            self.cursor = (0, 0)
+            return [[("muted", self._placeholder)]]
+        self._edit.set_wrap_mode("space" if self._multiline else "clip")
+        canvas = self._edit.render((self._width,), focus=True)
+        x, y = canvas.cursor or (0, 0)
+        self._top = max(0, min(max(self._top, y - most + 1), y, canvas.rows() - most))
+        self.cursor = (x, y - self._top)
+        rows = canvas.content(0, self._top, self._width, min(most, canvas.rows() - self._top))
+        return [
+            [("text", b"".join(run[2] for run in row).decode(errors="replace"))] for row in rows
+        ]
+
+    def _press(self, key: str) -> None:
+        before = self.text
+        self._edit.keypress((self._width,), key)
+        if self.text != before:
+            self._changed()
+
+    def _replace(self, start: int, end: int, new: str) -> None:
+        self._edit.set_edit_text(self.text[:start] + new + self.text[end:])
+        self._edit.set_edit_pos(start + len(new))
+        self._changed()
+
+
+def _word(text: str) -> int:
+    """How far it is to the end of the next word."""
+    match = re.match(r"\W*\w*", text)
+    return match.end() if match else 0

@@ -1,0 +1,167 @@
+"""A dialog of labelled inputs."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+
+from termdeck.terminal.events import Mouse
+from termdeck.ui.client import Client
+from termdeck.ui.text import spans
+from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.view import Handler
+from termdeck.ui.views.dialog import Dialog
+from termdeck.ui.views.field import Field
+
+_TALLEST_FIELD = 6
+
+
+class Choice:
+    """One of a few words: arrows step through them, and typing picks one by its start."""
+
+    cursor = None
+
+    def __init__(self, options: Callable[[], Sequence[str]], chosen: str = "") -> None:
+        self._options, self._chosen, self._typed = options, chosen, ""
+
+    @property
+    def text(self) -> str:
+        options = self._options()
+        return self._chosen if self._chosen in options else options[0]
+
+    def insert(self, text: str) -> None:
+        for typed in (self._typed + text.lower(), text.lower()):
+            if match := next((one for one in self._options() if one.startswith(typed)), None):
+                self._typed, self._chosen = typed, match
+                return
+        if text == " ":
+            self._step(1)
+
+    def move_line(self, key: str) -> bool:
+        return False
+
+    def handler(self, action: str) -> Handler | None:
+        return {"left": partial(self._step, -1), "right": partial(self._step, 1)}.get(action)
+
+    def lines(self, width: int, most: int = 1) -> list[Line]:
+        line: Line = []
+        for option in self._options():
+            chosen = option == self.text
+            # No-break spaces keep a word and its brackets on one line.
+            line += [
+                ("key", f"[{option}]") if chosen else ("muted", f"\xa0{option}\xa0"),
+                ("text", " "),
+            ]
+        return list(wrap(line[:-1], width))
+
+    def _step(self, step: int) -> None:
+        options = self._options()
+        self._typed, self._chosen = "", options[(options.index(self.text) + step) % len(options)]
+
+
+Input = Field | Choice
+
+
+class Form(Dialog):
+    widest = 76
+
+    def __init__(
+        self,
+        client: Client,
+        title: str,
+        inputs: dict[str, Input],
+        submit: Callable[[dict[str, str]], Awaitable[object]],
+    ) -> None:
+        """The form stays open, with the reason, when `submit` raises."""
+        super().__init__(client, title)
+        self.inputs, self._submit = inputs, submit
+        self._index = 0
+        self._problem = ""
+        self._busy = False
+        self._owners: list[int] = []
+
+    @property
+    def label(self) -> str:
+        return list(self.inputs)[self._index]
+
+    @property
+    def input(self) -> Input:
+        return self.inputs[self.label]
+
+    def note(self) -> Line:
+        """Help for the input that has the cursor."""
+        return []
+
+    def body(self, width: int, height: int) -> list[Line]:
+        indent = max(map(spans.cells, self.inputs)) + 4
+        gap: list[Line] = [[]] * (height >= 2 * len(self.inputs) + 6)
+        lines: list[Line] = [*gap]
+        self._owners = [-1] * len(lines)
+        focus_line = 0
+        for index, (label, one) in enumerate(self.inputs.items()):
+            focused = index == self._index
+            if focused:
+                focus_line = len(lines) + (one.cursor[1] if one.cursor else 0)
+            first = len(lines)
+            lead = (
+                ("heading", f"› {label}".ljust(indent))
+                if focused
+                else ("text", f"  {label}".ljust(indent))
+            )
+            for line in one.lines(width - indent, _TALLEST_FIELD):
+                lines.append([lead if len(lines) == first else ("text", " " * indent), *line])
+            if focused and one.cursor:
+                self.cursor = (indent + one.cursor[0], first + one.cursor[1])
+            lines += gap
+            self._owners += [index] * (len(lines) - first)
+        note = [("error", self._problem)] if self._problem else self.note()
+        lines += [[("text", "  "), *line] for line in wrap(note, width - 2)][:4]
+        hidden = max(0, focus_line + 1 - height)
+        self.cursor = self.cursor and (self.cursor[0], self.cursor[1] - hidden)
+        self._owners = self._owners[hidden:]
+        return lines[hidden : hidden + height]
+
+    def hints(self) -> list[tuple[str, str]]:
+        *first, last = super().hints() or [("", "")]
+        choosing = [("←→", "choose")] if isinstance(self.input, Choice) else []
+        return [*first, ("↑↓", "field"), *choosing, last]
+
+    def handler(self, action: str) -> Handler | None:
+        return super().handler(action) or self.input.handler(action)
+
+    def typed(self, text: str) -> None:
+        self._problem = ""
+        self.input.insert(text)
+
+    def mouse(self, event: Mouse) -> None:
+        if event.action == "press" and 0 < event.y <= len(self._owners):
+            self._index = max(0, self._owners[event.y - 1])
+
+    def on_next(self) -> None:
+        if not self.input.move_line("down"):
+            self.next_input()
+
+    def next_input(self) -> None:
+        self._index = (self._index + 1) % len(self.inputs)
+
+    def on_complete(self) -> None:
+        self.next_input()
+
+    def on_previous(self) -> None:
+        if not self.input.move_line("up"):
+            self._index = (self._index - 1) % len(self.inputs)
+
+    def on_accept(self) -> None:
+        if not self._busy:
+            self._busy = True
+            self.client.spawn(self._send())
+
+    async def _send(self) -> None:
+        try:
+            await self._submit({label: one.text for label, one in self.inputs.items()})
+        except Exception as error:
+            if self not in self.client.views:
+                raise
+            self._problem = self.client.deck.events.describe(error)
+        else:
+            self.close()
+        finally:
+            self._busy = False

@@ -1,0 +1,140 @@
+"""The dialog that starts a session."""
+
+import asyncio
+import os
+import shutil
+from collections.abc import Mapping
+
+from termdeck.agents.catalogue import Profiles
+from termdeck.agents.profile import SHELL
+from termdeck.config.sections.general import General
+from termdeck.core.errors import TermdeckError
+from termdeck.deck.foreground import current_folder
+from termdeck.ui.client import Client
+from termdeck.ui.text.paths import abbreviated, expanded
+from termdeck.ui.text.spans import Line
+from termdeck.ui.views.field import Field
+from termdeck.ui.views.form import Choice, Form
+
+_MOST_FOLDERS = 2000
+_PERMISSIONS = {
+    "default": "Whatever the agent's own settings say.",
+    "ask": "It asks before it runs or changes anything.",
+    "edits": "It edits files in the folder freely, and asks for the rest.",
+    "read-only": "It reads, and changes nothing.",
+    "full": "It never asks. Use this only where nothing can be harmed.",
+}
+
+
+async def open_new_session(client: Client) -> None:
+    deck, session = client.deck, client.session
+    folder = await current_folder(deck, session) if session else client.context.cwd
+    installed = await asyncio.to_thread(_installed, deck.profiles, client.context.env)
+    client.open(NewSessionForm(client, folder, installed))
+
+
+def _installed(profiles: Profiles, env: Mapping[str, str]) -> set[str]:
+    found = (
+        p
+        for p in profiles.values()
+        if not p.program or shutil.which(p.program, path=env.get("PATH"))
+    )
+    return {profile.name for profile in found}
+
+
+def _folders_like(path: str) -> list[str]:
+    parent, start = os.path.split(path)
+    names = []
+    try:
+        with os.scandir(parent) as entries:
+            for entry in entries:
+                hidden = entry.name.startswith(".") and not start.startswith(".")
+                if entry.name.startswith(start) and not hidden and entry.is_dir():
+                    names.append(entry.name)
+                if len(names) >= _MOST_FOLDERS:
+                    break
+    except (OSError, ValueError):
+        return []
+    return sorted(names)
+
+
+class NewSessionForm(Form):
+    def __init__(self, client: Client, folder: str, installed: set[str]) -> None:
+        deck = client.deck
+        self._installed = installed
+        self._matches: list[str] = []
+        agents = sorted(deck.profiles, key=lambda name: (name not in installed, name == SHELL))
+        used = [r.agent for r in deck.sessions.records.values() if r.agent in installed - {SHELL}]
+        self._agent = Choice(
+            lambda: agents, deck.settings[General].default_agent or "".join(used[-1:])
+        )
+        self._folder = Field(abbreviated(folder, client.context.env), changed=self._matches.clear)
+        inputs: dict[str, Field | Choice] = {
+            "Agent": self._agent,
+            "Folder": self._folder,
+            "Name": Field(placeholder="optional"),
+            "Permission": Choice(self._permissions),
+            "Prompt": Field(placeholder="optional", multiline=True),
+        }
+        super().__init__(client, "New session", inputs, self._start)
+
+    def _permissions(self) -> list[str]:
+        modes = self.client.deck.profiles[self._agent.text].permissions
+        return [mode for mode in _PERMISSIONS if mode == "default" or mode in modes]
+
+    def _path(self) -> str:
+        context = self.client.context
+        return os.path.join(context.cwd, expanded(self._folder.text.strip(), context.env))
+
+    def note(self) -> Line:
+        profile = self.client.deck.profiles[self._agent.text]
+        if self.label == "Agent" and profile.name not in self._installed:
+            cure = f": {profile.install}" if profile.install else ""
+            return [("warning", f"{profile.title or profile.name} is not on your PATH{cure}")]
+        notes = {
+            "Agent": profile.title,
+            "Folder": "  ".join(f"{name}/" for name in self._matches[:40]) or "Tab completes.",
+            "Name": "Without one, the pane shows the program's own title.",
+            "Permission": _PERMISSIONS[self.inputs["Permission"].text],
+            "Prompt": "Alt+Enter starts a new line.",
+        }
+        return [("muted", notes[self.label])]
+
+    def on_complete(self) -> None:
+        if self.label == "Folder":
+            self.client.spawn(self._complete_folder())
+        else:
+            self.next_input()
+
+    async def _complete_folder(self) -> None:
+        typed, path = self._folder.text, self._path()
+        names = await asyncio.to_thread(_folders_like, path)
+        if typed != self._folder.text:
+            return
+        start = os.path.basename(path)
+        rest = os.path.commonprefix(names)[len(start) :]
+        if rest and start:
+            self._folder.set_text(typed + rest + "/" * (len(names) == 1))
+        if len(names) > 1 and start not in names and (rest or not self._matches):
+            self._matches[:] = names
+        elif not (rest and start):
+            self.next_input()  # Nothing is left to complete, so Tab moves on as elsewhere.
+
+    async def _start(self, values: dict[str, str]) -> None:
+        folder = self._path()
+        if not await asyncio.to_thread(os.path.isdir, folder):
+            raise TermdeckError(f"there is no folder {folder}")
+        before = set(self.client.deck.sessions.open)
+        try:
+            await self.client.call(
+                "new",
+                agent=values["Agent"],
+                cwd=folder,
+                name=values["Name"].strip() or None,
+                permission=values["Permission"],
+                prompt=values["Prompt"].strip() or None,
+            )
+        except TermdeckError:
+            # A session that failed to start says why in its pane; keep the prompt to retry with.
+            if values["Prompt"].strip() or before == set(self.client.deck.sessions.open):
+                raise

@@ -1,0 +1,206 @@
+"""A pane's scrollback: move, search, select and copy. It stays put while output arrives."""
+
+import re
+from functools import partial
+
+from termdeck.deck.session import Session
+from termdeck.terminal.events import Key, Mouse
+from termdeck.terminal.rows import Row, highlighted, make_row
+from termdeck.ui import history
+from termdeck.ui.client import Client
+from termdeck.ui.history import Position
+from termdeck.ui.view import Handler, View
+from termdeck.ui.views.dialog import Ask
+from termdeck.ui.views.page import WHEEL_LINES
+
+_FAR = 1 << 30
+
+
+class Scrollback(View):
+    modes = ("scrollback",)
+
+    def __init__(
+        self, client: Client, session: Session, size: tuple[int, int], by_mouse: bool = False
+    ) -> None:
+        super().__init__(client)
+        self._terminal = terminal = session.terminal
+        self._width, self._height = size
+        self._by_mouse = by_mouse
+        """Then it leaves by itself, at the bottom or on a key that is not one of its own."""
+        self._session = session
+        cursor = terminal.screen.cursor
+        self._at: Position = (terminal.top_line + cursor.y, min(cursor.x, self._width - 1))
+        self._top = terminal.top_line
+        self._anchor: Position | None = None
+        self._whole_lines = False
+        self._pattern: re.Pattern[str] | None = None
+
+    # --- Drawing ---
+
+    def rows_of(self, width: int, height: int) -> list[Row]:
+        self._width, self._height = width, height
+        self._go(*self._at)
+        numbers = range(self._top, self._top + height)
+        rows = {number: self._terminal.line(number) for number in numbers}
+        marked = [self._selection()] if self._anchor else []
+        if self._pattern and not marked:
+            around = range(self._top - 1, self._top + height + 1)
+            lines = dict.fromkeys(history.whole_line(self._terminal, number) for number in around)
+            marked = [
+                m for one in lines for m in history.matches_in(self._terminal, one, self._pattern)
+            ]
+        for first, last in marked:
+            for number in range(max(first[0], numbers.start), min(last[0] + 1, numbers.stop)):
+                start = first[1] if number == first[0] else 0
+                end = min(width, last[1] + 1 if number == last[0] else width)
+                rows[number] = highlighted(rows[number], start, end)
+        rows[self._top] = self._with_position(rows[self._top], width)
+        self.cursor = (self._at[1], self._at[0] - self._top)
+        return list(rows.values())
+
+    def _with_position(self, row: Row, width: int) -> Row:
+        terminal = self._terminal
+        above = f" {terminal.top_line - self._top}/{terminal.top_line - terminal.first_line} "
+        label, keep = self.client.styles.row([("match", above)]), max(0, width - len(above))
+        cells = [*row.cells[: keep + 1], *" " * (keep + 1)]
+        if not cells[keep]:
+            cells[keep - 1] = " "
+        styles = [*row.styles, *[""] * keep][:keep]
+        return make_row([*cells[:keep], *label.cells], [*styles, *label.styles], False)
+
+    # --- Moving ---
+
+    def _go(self, line: int, x: int) -> None:
+        first, last = self._terminal.first_line, history.last_line(self._terminal)
+        line = min(max(first, line), last)
+        self._at = (line, min(max(0, x), self._width - 1))
+        self._top = max(first, min(max(self._top, line - self._height + 1), line))
+
+    def _step(self, lines: int, cells: int) -> None:
+        line, x = self._at
+        row = self._terminal.line(line).cells
+        onto_right_half = cells and 0 <= x + cells < len(row) and not row[x + cells]
+        self._go(line + lines, x + cells * (2 if onto_right_half else 1))
+
+    def _scroll(self, lines: int) -> None:
+        lowest = max(self._terminal.top_line, history.last_line(self._terminal) - self._height + 1)
+        self._top = min(max(self._terminal.first_line, self._top + lines), lowest)
+        self._go(
+            min(max(self._top, self._at[0] + lines), self._top + self._height - 1), self._at[1]
+        )
+
+    def _to_word(self, pattern: str, step: int) -> None:
+        line, x = self._at
+        while abs(line - self._at[0]) < self._height:
+            text = "".join(cell[:1] or "_" for cell in self._terminal.line(line).cells)
+            stops = [m.start() for m in re.finditer(pattern, text) if (m.start() - x) * step > 0]
+            if stops:
+                self._go(line, stops[0 if step > 0 else -1])
+                return
+            line, x = line + step, -step * _FAR
+
+    def handler(self, action: str) -> Handler | None:
+        page, (line, _) = max(1, self._height - 1), self._at
+        moves: dict[str, Handler] = {
+            "up": partial(self._step, -1, 0),
+            "down": partial(self._step, 1, 0),
+            "left": partial(self._step, 0, -1),
+            "right": partial(self._step, 0, 1),
+            "page-up": partial(self._scroll, -page),
+            "page-down": partial(self._scroll, page),
+            "half-up": partial(self._scroll, -page // 2),
+            "half-down": partial(self._scroll, page // 2),
+            "top": partial(self._go, -_FAR, 0),
+            "bottom": partial(self._go, line + _FAR, 0),
+            "line-start": partial(self._go, line, 0),
+            "line-end": self._to_line_end,
+            "next-word": partial(self._to_word, r"(?<!\S)\S", 1),
+            "previous-word": partial(self._to_word, r"(?<!\S)\S", -1),
+            "word-end": partial(self._to_word, r"\S(?!\S)", 1),
+            "select": partial(self._select, False),
+            "select-lines": partial(self._select, True),
+        }
+        if self._pattern:
+            moves |= {
+                "next-match": partial(self._find, True),
+                "previous-match": partial(self._find, False),
+            }
+        return moves.get(action) or super().handler(action)
+
+    def _to_line_end(self) -> None:
+        cells = self._terminal.line(self._at[0]).cells
+        self._go(self._at[0], max((x for x, cell in enumerate(cells) if cell.strip()), default=0))
+
+    def press(self, key: Key) -> None:
+        if self._by_mouse and key.text and not self.client.keymap.action("scrollback", key.name):
+            self.close()
+            if not self.client.context.read_only:
+                self.client.deck.sessions.type(self._session, key.text.encode())
+        else:
+            super().press(key)
+
+    def mouse(self, event: Mouse) -> None:
+        if event.action == "scroll" and event.button in (4, 5):
+            self._scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
+            if self._by_mouse and self._top >= self._terminal.top_line and not self._anchor:
+                self.close()
+        elif event.action == "press":
+            self._go(self._top + event.y, event.x)
+            self._anchor, self._whole_lines = None, False
+        elif event.action == "drag":
+            self._anchor = self._anchor or self._at
+            self._go(self._top + min(max(-1, event.y), self._height), event.x)
+        elif event.action == "release" and self._anchor:
+            self.client.spawn(self._copy(stay=self._top < self._terminal.top_line))
+
+    # --- Selecting and searching ---
+
+    def _select(self, whole_lines: bool) -> None:
+        dropping = self._anchor and self._whole_lines == whole_lines
+        self._anchor, self._whole_lines = (
+            None if dropping else self._anchor or self._at,
+            whole_lines,
+        )
+
+    def _selection(self) -> tuple[Position, Position]:
+        first, last = sorted((self._anchor or self._at, self._at))
+        if self._whole_lines or self._anchor is None:
+            above, below = (history.whole_line(self._terminal, end[0]) for end in (first, last))
+            return (above.start, 0), (below.stop - 1, _FAR)
+        return first, last
+
+    async def _copy(self, stay: bool) -> None:
+        self.client.copy(await history.text_between(self._terminal, *self._selection()))
+        self._anchor = None
+        if not stay:
+            self.close()
+
+    def on_copy(self) -> None:
+        self.client.spawn(self._copy(stay=False))
+
+    def on_search(self) -> None:
+        self.client.open(Ask(self.client, "Search the scrollback", self._search))
+
+    def _search(self, query: str) -> None:
+        self._by_mouse = False
+        self._pattern = history.pattern_for(query) if query else self._pattern
+        self._find(older=True)
+
+    def _find(self, older: bool) -> None:
+        async def find(pattern: re.Pattern[str]) -> None:
+            match = await history.search(self._terminal, pattern, self._at, older)
+            if match is None:
+                self.client.say("not found in this pane's scrollback", error=True)
+                return
+            if not self._top < match.first[0] < self._top + self._height:
+                self._scroll(match.first[0] - self._height // 2 - self._top)
+            self._go(*match.first)
+
+        if self._pattern:
+            self.client.spawn(find(self._pattern))
+
+    def on_back(self) -> None:
+        if self._anchor:
+            self._anchor = None
+        else:
+            self.close()
