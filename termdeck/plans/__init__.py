@@ -1,0 +1,1 @@
+"""Plans: reading them, drafting them, and driving a run of one."""
