@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from termdeck.config.sections.checkpoints import CheckpointSettings
+
 MEBIBYTE = 1024 * 1024
 
 
@@ -17,6 +19,16 @@ class Limits:
     """Pruning removes older checkpoints, except named ones."""
     keep_count: int = 1000
     """Pruning keeps this many of the newest checkpoints, beside the named ones."""
+
+    @classmethod
+    def of(cls, settings: CheckpointSettings) -> "Limits":
+        return cls(
+            int(settings.file_megabytes * MEBIBYTE),
+            settings.files,
+            int(settings.total_megabytes * MEBIBYTE),
+            settings.keep_days,
+            settings.keep_count,
+        )
 
 
 def size_text(size: int) -> str:
