@@ -1,32 +1,64 @@
 """The built-in profiles, with the user's additions and overrides."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from termdeck.agents.profile import Profile
 from termdeck.config.files import naming, read_toml
-from termdeck.config.schema import Table, as_table, build, canonical
+from termdeck.config.schema import Table, as_table, build, canonical, unknown
 from termdeck.config.settings import Settings
 from termdeck.core.errors import UsageError
 from termdeck.core.text import nearest, one_line
 
-Profiles = Mapping[str, Profile]
+_FOLDER = Path(__file__).with_name("profiles")
+_GENERIC = Path(__file__).with_name("generic.toml")
+
+
+class Profiles(Mapping[str, Profile]):
+    """Each is built at its first use, since compiling all patterns would slow every start."""
+
+    def __init__(self, tables: Mapping[str, Table]) -> None:
+        self._tables = tables
+        self._built: dict[str, Profile] = {}
+        self.programs = {
+            Path(str(table["program"])).name: name
+            for name, table in reversed(list(tables.items()))
+            if table.get("program")
+        }
+        """The agent that each program starts; of several, the first."""
+
+    def __getitem__(self, name: str) -> Profile:
+        if name not in self._built:
+            table = self._tables[name]
+            generic = read_toml(_GENERIC) if table.get("program") and "box" not in table else {}
+            self._built[name] = build(Profile, {**generic, **table, "name": name}, f"agents.{name}")
+        return self._built[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tables)
+
+    def __len__(self) -> int:
+        return len(self._tables)
 
 
 def load_profiles(settings: Settings) -> Profiles:
-    folder = Path(__file__).with_name("profiles")
     tables: dict[str, Table] = {
-        path.stem: read_toml(path) for path in sorted(folder.glob("*.toml"))
+        path.stem: read_toml(path) for path in sorted(_FOLDER.glob("*.toml"))
     }
     with naming(settings.source):
+        changed = []
         for written, table in as_table(settings.agents, "agents").items():
             name = written.strip().lower()
             own = {canonical(k): v for k, v in as_table(table, f"agents.{name}").items()}
-            tables[name] = {**tables.get(name, {"program": name}), **own}
-        return {
-            name: build(Profile, {**table, "name": name}, f"agents.{name}")
-            for name, table in tables.items()
-        }
+            like = str(own.pop("like", "")).lower()
+            if like and like not in tables:
+                raise unknown(f"agent in `agents.{name}.like`:", "", like, tables)
+            tables[name] = {**tables.get(like or name, {"program": name}), **own}
+            changed.append(name)
+        profiles = Profiles(tables)
+        for name in changed:
+            profiles[name]  # The user's mistakes are told now, not at the first use.
+    return profiles
 
 
 def profile_named(profiles: Profiles, name: str) -> Profile:
@@ -40,5 +72,4 @@ def profile_named(profiles: Profiles, name: str) -> Profile:
 
 def profile_running(profiles: Profiles, program: str) -> Profile | None:
     """The agent that `program`, a name or a path, starts."""
-    name = Path(program).name
-    return next((p for p in profiles.values() if p.program and Path(p.program).name == name), None)
+    return profiles.get(profiles.programs.get(Path(program).name, ""))

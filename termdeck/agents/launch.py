@@ -5,6 +5,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from termdeck.agents.channels import opening
 from termdeck.agents.profile import PermissionMode, Profile, Words
 from termdeck.core.errors import UsageError
 
@@ -49,8 +50,9 @@ def invocation(profile: Profile, launch: Launch, shell: str) -> Invocation:
         before += _supported(profile, profile.model, "take a model")
     after = _supported(profile, profile.prompt, "take a first prompt") if launch.prompt else ()
     chosen = values["new"] if any("{new}" in word for word in history) else None
-    command = [program, *_filled(before, values), *own, *_filled(after, values)]
-    return Invocation(command, mode.env, chosen or launch.resume)
+    channel, secrets = opening(profile, own)
+    command = [program, *_filled(before, values), *channel, *own, *_filled(after, values)]
+    return Invocation(command, {**mode.env, **secrets}, chosen or launch.resume)
 
 
 def _mode(profile: Profile, name: str | None) -> PermissionMode:

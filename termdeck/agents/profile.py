@@ -1,9 +1,10 @@
 """What termdeck knows about one agent. It is data: `profiles/*.toml`, and the user's config."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
+from termdeck.agents.rules import BoxRule, DialogRule, Keys, Pattern, StateRule, key_setting
 from termdeck.config.schema import required, setting
 
 Words = tuple[str, ...]
@@ -32,4 +33,30 @@ class Profile:
     resume: Words = setting((), "Arguments that resume `{conversation}`. They come first.")
     fork: Words = setting((), "Arguments that copy `{conversation}`, maybe as `{new}`.")
     log_format: str = setting("", "How its conversations are stored.")
-    title_noise: re.Pattern[str] | None = setting(None, "What to leave out of its titles.")
+    title_noise: Pattern | None = setting(None, "What to leave out of its titles.")
+    headless: Words = setting((), "Arguments for one turn with no screen; the prompt is on stdin.")
+    usage: Literal["none", "tokens", "cost"] = setting("none", "What it reports of its spending.")
+    fans_out: bool = setting(False, "It starts subagents by itself.")
+    channel: Literal["none", "claude-hook", "opencode-events"] = setting(
+        "none", "How it tells termdeck its requests exactly, and takes the answers."
+    )
+    logs_requests: bool = setting(False, "Its log holds a tool call while that awaits approval.")
+    conversation_title: Pattern | None = setting(
+        None, "Finds in its title the conversation's `id`, the `start` of that, or its `name`."
+    )
+    conversation_file: Literal["none", "claude"] = setting(
+        "none", "The file in which each of its processes names its conversation."
+    )
+    clear_keys: Keys = key_setting("Keys that empty its input box. On an empty one they may quit.")
+    interrupt_keys: Keys = key_setting("Keys that interrupt a turn.", "ctrl+c")
+    stash_keys: Keys = key_setting("Keys that put a draft aside for a dialog, and bring it back.")
+    box: BoxRule | None = setting(None, "Its input box.")
+    states: tuple[StateRule, ...] = setting((), "Signs of its state; the first that matches wins.")
+    dialogs: tuple[DialogRule, ...] = setting((), "Its dialogs; the first that matches wins.")
+    cut: Pattern | None = setting(None, "Shows that a part of a dialog is hidden.")
+    reading_columns: int = setting(
+        0,
+        "The width at which to read a dialog that does not fit. 0 never resizes.",
+        least=0,
+        most=1000,
+    )

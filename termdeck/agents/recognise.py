@@ -1,0 +1,135 @@
+"""Which agent a shell's foreground job is, and which conversation a process has open. It blocks."""
+
+import os
+import re
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+from termdeck.agents.logs.base import Env, Log, LogFormat, agent_folder
+from termdeck.agents.logs.fields import parse_object, string
+from termdeck.agents.logs.formats import LOG_VARIABLES, log_format
+from termdeck.agents.profile import Profile
+from termdeck.agents.view import squashed
+
+_INTERPRETER = re.compile(r"(?i)node(js)?|bun|deno|python[\d.]*|(ba|da|z)?sh")
+_MOST_LOGS_TRIED = 20
+
+
+@dataclass(frozen=True)
+class Process:
+    pid: int
+    started_at: float
+    cwd: str
+    arguments: tuple[str, ...]
+    env: Env
+    """Only what says where logs are kept."""
+
+
+@dataclass(frozen=True)
+class Identity:
+    conversation: str | None
+    source: str
+    exact: bool = True
+
+
+def process_facts(pid: int) -> Process | None:
+    try:
+        process = psutil.Process(pid)
+        env = {name: value for name, value in process.environ().items() if name in LOG_VARIABLES}
+        return Process(pid, process.create_time(), process.cwd(), tuple(process.cmdline()), env)
+    except psutil.Error:
+        return None
+
+
+def agent_in_job(group: int, programs: Mapping[str, str]) -> tuple[str, int] | None:
+    """The agent's name and pid. It may run under an interpreter, a wrapper or `npx`."""
+    for process in _family(group):
+        with suppress(psutil.Error, OSError):
+            words = [os.path.basename(word) for word in process.cmdline() if word[:1] != "-"]
+            names = [process.name(), *words[:1]]
+            if words and _INTERPRETER.fullmatch(words[0]):
+                names += words[1:2]
+            for name in names:
+                agent = programs.get(name) or programs.get(os.path.splitext(name)[0])
+                if agent and os.getpgid(process.pid) == group:
+                    return agent, process.pid
+    return None
+
+
+def exact_identity(profile: Profile, process: Process, title: str) -> Identity | None:
+    """What the agent itself says, in its process's file or its title."""
+    if profile.conversation_file == "claude":
+        folder = agent_folder(process.env, "CLAUDE_CONFIG_DIR", ".claude") / "sessions"
+        for one in _family(process.pid, folder / f"{process.pid}.json"):
+            path = folder / f"{one.pid}.json"
+            with suppress(OSError):
+                # An older file is from an earlier process with the same pid.
+                fresh = path.stat().st_mtime > process.started_at - 2
+                if fresh and (found := string(parse_object(path.read_text()).get("sessionId"))):
+                    return Identity(found, "its process's own file")
+    match = profile.conversation_title.search(title) if profile.conversation_title else None
+    parts = match.groupdict() if match else {}
+    if parts.get("id"):
+        return Identity(parts["id"], "its title")
+    if parts.get("start") and profile.log_format:
+        return Identity(
+            log_format(profile.log_format).find(parts["start"], process.env), "its title"
+        )
+    if match and not any(parts.values()):
+        return Identity(None, "its title")
+    return None
+
+
+def inferred_identity(
+    profile: Profile, process: Process, name: str, screen: str, taken: Collection[str]
+) -> Identity | None:
+    """The one conversation of its folder whose last prompt or reply is on its screen.
+
+    With no `name` from its title to go by, only those written to since it started can be meant.
+    """
+    logs, shown = log_format(profile.log_format), squashed(screen)
+    recent = sorted(logs.logs(process.env), key=lambda log: -log.modified_at)
+    named = [word for word in process.arguments if any(log.conversation == word for log in recent)]
+    fitting = [
+        log.conversation
+        for log in recent[:_MOST_LOGS_TRIED]
+        if log.conversation not in taken
+        and (name or log.modified_at > process.started_at - 2)
+        and _fits(logs, log, process, name, shown)
+    ]
+    if len(fitting) == 1:
+        return Identity(fitting[0], "the one log that fits its folder and screen", exact=False)
+    if named and not fitting and not {"fork", "--fork"} & {*process.arguments}:
+        return Identity(named[0], "its command line", exact=False)
+    return None
+
+
+def _fits(logs: LogFormat, log: Log, process: Process, name: str, shown: str) -> bool:
+    try:
+        first = next(logs.read(log), None)
+    except OSError:
+        return False
+    if first is None or os.path.realpath(first.details.folder) != process.cwd:
+        return False
+    if not (log.title or first.details.title).startswith(name):
+        return False
+    summary = logs.summary(log.conversation, process.env)
+    prompt = squashed(summary.last_prompt)[-60:] if summary else ""
+    reply = re.sub(r"\W", "", summary.last_reply)[-60:] if summary else ""
+    # A short reply such as "Done." could be anyone's.
+    return bool(prompt and prompt in shown) or (
+        len(reply) > 30 and reply in re.sub(r"\W", "", shown)
+    )
+
+
+def _family(pid: int, enough: os.PathLike[str] | None = None) -> list[psutil.Process]:
+    """A process and, unless the file `enough` exists, all below it."""
+    try:
+        process = psutil.Process(pid)
+        alone = enough is not None and os.path.exists(enough)
+        return [process] if alone else [process, *process.children(recursive=True)]
+    except psutil.Error:
+        return []

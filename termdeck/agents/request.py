@@ -1,0 +1,35 @@
+"""What an agent asks of the user, wherever that was learnt."""
+
+import os
+from dataclasses import dataclass
+
+from termdeck.agents.view import squashed
+from termdeck.core.signal import SignalKind
+
+
+@dataclass(frozen=True)
+class Request:
+    """Its fields are those of the signal that it becomes."""
+
+    kind: SignalKind
+    text: str
+    source: str
+    complete: bool = False
+    tool: str = ""
+    command: str = ""
+    paths: tuple[str, ...] = ()
+    diff: str = ""
+    detail: str = ""
+    choices: tuple[str, ...] = ()
+    always: str = ""
+
+    def is_shown_as(self, shown: "Request") -> bool:
+        """Whether a dialog, which may be cut or wrapped, is about this exact request."""
+        if self.kind is not shown.kind or bool(self.command) != bool(shown.command):
+            return False
+        if shown.paths:
+            return [*map(os.path.basename, self.paths)] == [*map(os.path.basename, shown.paths)]
+        whole, part = squashed(self.text), squashed(shown.text)
+        if self.command or self.kind is SignalKind.QUESTION:
+            return whole == part or (not shown.complete and whole[:200] == part[:200])
+        return whole in part or self.tool.rpartition("__")[2].lower() in part.lower()

@@ -1,0 +1,108 @@
+"""Decide a state from evidence: the program's own reports, then the screen, then `unknown`."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from termdeck.agents.dialogs import Dialog, find_dialog, find_yes_no
+from termdeck.agents.input_box import draft_in
+from termdeck.agents.profile import Profile
+from termdeck.agents.view import View
+from termdeck.core.session import State
+from termdeck.terminal.effects import Status
+
+REPORTED: Mapping[str, State] = {
+    "blocked": State.BLOCKED,
+    "error": State.ERROR,
+    "working": State.WORKING,
+    "done": State.IDLE,
+    "idle": State.IDLE,
+}
+"""The most pressing comes first."""
+
+_TROUBLES = (
+    (
+        "login failed",
+        r"\b401\b|unauthori[sz]ed|authenticat|/login|not logged in|log in again|api[ -]key"
+        r"|token.{0,20}(expired|revoked)",
+    ),
+    (
+        "usage limit",
+        r"\b(402|429)\b|(usage|rate|session|weekly).limit|hit your.{0,20}limit|limit reached"
+        r"|quota|credit balance|too many requests",
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    state: State
+    source: str
+    """`report`, `screen`, `process` or `none`."""
+    reason: str
+    message: str = ""
+    """What the program says about it: the error, or what it waits for."""
+    dialog: Dialog | None = None
+    draft: str | None = None
+
+
+def leading_report(reports: Mapping[str, Status]) -> Status | None:
+    """Any part that is blocked blocks the program; otherwise the program's own word counts."""
+    known = [report for report in reports.values() if report.state in REPORTED]
+    order = list(REPORTED)
+    return min(
+        known,
+        key=lambda report: (report.state != "blocked", bool(report.id), order.index(report.state)),
+        default=None,
+    )
+
+
+def judge(profile: Profile, view: View, report: Status | None) -> Verdict:
+    draft = draft_in(profile.box, view)
+    dialog = find_dialog(profile, view, boxed=draft is not None)
+    if dialog is None and draft is None:
+        dialog = find_yes_no(view)
+    seen = _from_screen(profile, view, dialog, draft)
+    verdict = _from_report(profile, report, seen, dialog, draft) if report else seen
+    if dialog and dialog.rule.blocking and verdict.state is not State.BLOCKED:
+        dialog = None
+    return replace(verdict, dialog=dialog, draft=draft)
+
+
+def trouble_named(message: str) -> str:
+    """The message, led by its cause where that is a failed login or a limit."""
+    causes = (name for name, pattern in _TROUBLES if re.search(pattern, message, re.IGNORECASE))
+    return ": ".join(filter(None, [next(causes, ""), " ".join(message.split())]))
+
+
+def _from_report(
+    profile: Profile, report: Status, seen: Verdict, dialog: Dialog | None, draft: str | None
+) -> Verdict:
+    state = REPORTED[report.state]
+    reason = f"it reports `{report.state}`"
+    if state is State.IDLE and draft is None:
+        if dialog and dialog.rule.blocking:
+            return seen
+        if profile.box:
+            return Verdict(State.UNKNOWN, "screen", f"{reason}, but its input box is not on screen")
+    detail = seen.message if seen.state is state else ""
+    return Verdict(state, "report", reason, detail or report.message)
+
+
+def _from_screen(profile: Profile, view: View, dialog: Dialog | None, draft: str | None) -> Verdict:
+    if dialog and dialog.rule.blocking:
+        return Verdict(State.BLOCKED, "screen", f"the dialog `{dialog.rule.name}` is on screen")
+    for rule in profile.states:
+        if rule.title and not rule.title.search(view.title):
+            continue
+        if rule.state != "working" and profile.box and draft is None:
+            continue
+        if rule.pattern and (match := rule.pattern.search(view.text)):
+            message = match.groupdict("").get("text", "")
+            shown = " ".join((message or match[0]).split())[-80:]
+            return Verdict(State(rule.state), "screen", f"the screen shows `{shown}`", message)
+        if rule.title and not rule.pattern:
+            return Verdict(State(rule.state), "screen", f"its title is `{view.title}`")
+    if draft is not None:
+        return Verdict(State.IDLE, "screen", "its input box is on screen, with no sign of work")
+    return Verdict(State.UNKNOWN, "none", "it reports nothing, and no rule knows its screen")

@@ -1,0 +1,78 @@
+"""A screen at one moment, as the rules see it."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from termdeck.terminal.emulator import Terminal
+from termdeck.terminal.rows import Row
+from termdeck.terminal.widths import to_cells
+
+_WRAP_SLACK = 8
+"""The most that an agent keeps free at the right of a line that it wraps."""
+
+
+@dataclass(frozen=True)
+class View:
+    rows: Sequence[Row]
+    text: str
+    """The rows, right-trimmed, each with a line feed."""
+    cursor: tuple[int, int]
+    cursor_shown: bool
+    columns: int
+    top_line: int
+    alternate: bool
+    title: str
+
+    def row_at(self, offset: int) -> int:
+        return self.text.count("\n", 0, offset)
+
+    def column_at(self, offset: int) -> int:
+        return width(self.text[self.text.rfind("\n", 0, offset) + 1 : offset])
+
+    def style_at(self, offset: int) -> str:
+        styles, column = self.rows[self.row_at(offset)].styles, self.column_at(offset)
+        return styles[column] if column < len(styles) else ""
+
+    def could_wrap(self, start: int, end: int) -> bool:
+        """Whether a line break in this stretch of `text` may be there only for lack of room."""
+        lines = self.text[self.text.rfind("\n", 0, start) + 1 : end].rstrip("\n").split("\n")
+        return any(
+            width(line) + width(word[0]) >= self.columns - _WRAP_SLACK
+            for line, following in zip(lines, lines[1:], strict=False)
+            if (word := re.search(r"[^\s│┃]+", following))
+        )
+
+
+def view_of(terminal: Terminal, title: str = "") -> View:
+    """The last whole frame."""
+    rows, screen = tuple(terminal.rows()), terminal.screen
+    text = "".join(row.text.replace("\xa0", " ").rstrip(" ") + "\n" for row in rows)
+    shown = terminal.shown_cursor()
+    cursor = shown or (screen.cursor.x, screen.cursor.y)
+    return View(
+        rows,
+        text,
+        cursor,
+        shown is not None,
+        screen.columns,
+        terminal.top_line,
+        screen.alternate,
+        title,
+    )
+
+
+def width(text: str) -> int:
+    return len(text) if text.isascii() else len(to_cells(text))
+
+
+def without_margin(text: str, margin: re.Pattern[str] | None) -> str:
+    lines = text.split("\n")
+    if margin:
+        lines = [line[found.end() :] if (found := margin.match(line)) else line for line in lines]
+    return "\n".join(lines).strip("\n")
+
+
+def squashed(text: str) -> str:
+    """Without what wrapping, frames and a moving highlight add."""
+    return re.sub(r"[\s│┃❯›●⏺]+", "", text)

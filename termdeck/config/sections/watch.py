@@ -1,0 +1,20 @@
+from dataclasses import dataclass
+from typing import ClassVar
+
+from termdeck.config.schema import setting
+
+
+@dataclass(frozen=True)
+class WatchSettings:
+    """How agents are watched."""
+
+    TABLE: ClassVar = "watch"
+
+    stall_minutes: float = setting(
+        10.0,
+        "A working agent that shows nothing new for this long is stalled. 0 is never.",
+        least=0,
+    )
+
+
+SECTION = WatchSettings

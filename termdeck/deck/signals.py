@@ -1,0 +1,116 @@
+"""The inbox: every signal, and the way to answer each one that waits."""
+
+import secrets
+import time
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from termdeck.core.signal import ID_PREFIX, Signal, SignalKind
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed
+from termdeck.store.signals import load_signals, save_signal
+
+RECENT_LIMIT = 500
+GONE = "gone"
+
+Decision = Literal["approve", "always", "deny", "answer"]
+
+
+@dataclass(frozen=True)
+class Answer:
+    decision: Decision
+    text: str = ""
+    """A choice's label, or free text; with `deny`, a reason."""
+    choice: int | None = None
+    """The place of `text` among the signal's choices, from 0."""
+
+
+Deliver = Callable[[Answer], Awaitable[None]]
+"""Returns once the answer has arrived, and raises TermdeckError if it has not."""
+
+
+@dataclass(frozen=True)
+class Raised:
+    """Once for each signal, whatever restarts."""
+
+    signal: Signal
+
+
+@dataclass(frozen=True)
+class Resolved:
+    """A pending signal was decided, or is gone."""
+
+    signal: Signal
+
+
+def new_signal(session: str, kind: SignalKind, text: str) -> Signal:
+    return Signal(ID_PREFIX + secrets.token_hex(4), session, kind, text, time.time())
+
+
+class Signals:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._signals: dict[str, Signal] = {}
+        self._origins: dict[str, str] = {}
+        self._pending: dict[str, Signal] = {}
+        self.deliveries: dict[str, Deliver] = {}
+        """By signal. After a restart, whoever raised one puts its own back."""
+        self.deciding: set[str] = set()
+        """The signals whose answer is on its way."""
+        self.loaded = deck.events.spawn(self._load())
+
+    def pending(self) -> list[Signal]:
+        """Longest wait first."""
+        return sorted(self._pending.values(), key=lambda signal: signal.created_at)
+
+    def recent(self) -> list[Signal]:
+        """Newest first."""
+        return list(reversed(self._signals.values()))
+
+    def get(self, id: str) -> Signal | None:
+        return self._signals.get(id)
+
+    def origin(self, signal: Signal) -> str:
+        return self._origins.get(signal.id, "")
+
+    def add(self, signal: Signal, deliver: Deliver | None = None, origin: str = "") -> Signal:
+        """Raise a signal. With `deliver`, it is pending until decided or resolved.
+
+        `origin` is stored with it, so that its raiser can find it among `pending` after a restart.
+        """
+        if deliver:
+            signal.pending = True
+            self.deliveries[signal.id] = deliver
+        self._keep(signal, origin)
+        self._announce(Raised(signal))
+        return signal
+
+    def resolve(self, signal: Signal, decision: str = GONE, by: str = "") -> None:
+        if self._pending.pop(signal.id, None):
+            self.deliveries.pop(signal.id, None)
+            signal.pending, signal.decided_at = False, time.time()
+            signal.decision, signal.decided_by = decision, by
+            self._announce(Resolved(signal))
+
+    def _announce(self, event: Raised | Resolved) -> None:
+        self._deck.store.later(save_signal, replace(event.signal), self.origin(event.signal))
+        self._deck.events.emit(event)
+        self._deck.events.emit(Changed())
+
+    def _keep(self, signal: Signal, origin: str) -> None:
+        self._signals[signal.id], self._origins[signal.id] = signal, origin
+        if signal.pending:
+            self._pending[signal.id] = signal
+        if len(self._signals) - len(self._pending) > RECENT_LIMIT:
+            oldest = next(key for key in self._signals if key not in self._pending)
+            del self._signals[oldest], self._origins[oldest]
+
+    async def _load(self) -> None:
+        stored = await self._deck.store.run(load_signals, RECENT_LIMIT)
+        raised_meanwhile, self._signals = self._signals, {}
+        for signal, origin in stored:
+            if signal.id not in raised_meanwhile:
+                self._keep(signal, origin)
+        self._signals |= raised_meanwhile
+        self._deck.events.emit(Changed())

@@ -1,0 +1,35 @@
+"""Hold an agent's hook while its request waits, and let it carry the answer."""
+
+import asyncio
+from collections.abc import Sequence
+
+from termdeck.agents.claude_hook import allowing, denying, hook_requests
+from termdeck.agents.logs.fields import Json
+from termdeck.deck.signals import Answer
+from termdeck.deck.watch.subject import Offer, Subject
+
+_LINGER_SECONDS = 1.0
+
+
+async def hold_hook(subject: Subject, payload: Json) -> Json | None:
+    """What the hook should print; None once the request has been settled some other way."""
+    requests = await asyncio.to_thread(hook_requests, payload)
+    if not requests:
+        return None
+    output: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
+
+    async def send(answer: Answer, answers: Sequence[str]) -> None:
+        denied = answer.decision == "deny"
+        output.set_result(denying(answer.text) if denied else allowing(payload, answers))
+
+    offer = Offer(requests, send)
+    subject.offers.append(offer)
+    subject.poke(0)
+    try:
+        while subject.running and offer in subject.offers and not output.done():
+            await asyncio.wait([output], timeout=_LINGER_SECONDS)
+        return output.result() if output.done() else None
+    finally:
+        if offer in subject.offers:
+            subject.offers.remove(offer)
+            subject.poke(0.1)

@@ -1,0 +1,190 @@
+"""Answer a dialog with keys. Each is pressed only while the very same request is on screen."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+
+from termdeck.agents.dialogs import Dialog
+from termdeck.agents.rules import Reply
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+from termdeck.deck.signals import Answer
+from termdeck.deck.watch.subject import Subject
+from termdeck.terminal.events import Paste
+from termdeck.terminal.keyboard import encode_input, key_named
+
+CONFIRM_SECONDS = 8.0
+
+_DEAF_SECONDS = 0.45
+"""An agent ignores keys for a while after it draws a dialog."""
+_STEP_SECONDS = 0.25
+
+
+class RequestChanged(TermdeckError):
+    def __init__(self, subject: Subject) -> None:
+        name = subject.session.name
+        super().__init__(f"{name}'s request has changed or is gone; nothing was sent")
+
+
+def unconfirmed(subject: Subject) -> TermdeckError:
+    name = subject.session.name
+    return TermdeckError(f"{name} has not taken the answer; look at its pane before trying again")
+
+
+def press(subject: Subject, *names: str) -> None:
+    screen = subject.session.terminal.screen
+    data = b"".join(encode_input(key_named(name), screen) for name in names)
+    subject.deck.sessions.type(subject.session, data)
+
+
+def paste(subject: Subject, text: str) -> None:
+    """As one line, since a line break could submit half of it."""
+    data = Paste(one_line(text, len(text)).encode())
+    subject.deck.sessions.type(subject.session, encode_input(data, subject.session.terminal.screen))
+
+
+class Pressing:
+    def __init__(self, subject: Subject, fingerprint: str, releases: int) -> None:
+        self._subject, self._fingerprint, self._releases = subject, fingerprint, releases
+        self._line: int | None = None
+        self.stashed = False
+
+    async def answer(self, answer: Answer, shown_at: float) -> None:
+        subject = self._subject
+        self._line = self._dialog().line
+        await self._become_ready(shown_at)
+        dialog = self._dialog()
+        if dialog.rule.open:
+            press(subject, *dialog.rule.open)
+            await self._expect(lambda: (now := self._showing()) and not now.rule.open)
+            await asyncio.sleep(_DEAF_SECONDS)
+            dialog = self._dialog()
+        rule = dialog.rule
+        if answer.decision == "answer":
+            await self._choose(dialog, answer)
+        else:
+            replies = {"approve": rule.approve, "always": rule.always, "deny": rule.deny}
+            await self._reply(dialog, replies[answer.decision])
+        if not await self.taken(CONFIRM_SECONDS):
+            raise unconfirmed(subject)
+
+    async def taken(self, seconds: float) -> bool:
+        """Whether the request went away. A screen that is half drawn does not count."""
+        subject = self._subject
+        missing_since = None
+
+        def gone() -> bool:
+            nonlocal missing_since
+            if subject.releases != self._releases or not subject.running:
+                return True
+            verdict, report = subject.judge(), subject.report
+            if self._showing() or (not verdict.dialog and report and report.state == "blocked"):
+                missing_since = None
+                return False
+            missing_since = missing_since or time.monotonic()
+            return time.monotonic() - missing_since > 0.1
+
+        return await subject.until(gone, seconds)
+
+    async def _become_ready(self, shown_at: float) -> None:
+        subject = self._subject
+        stash = subject.session.profile.stash_keys
+        if stash and subject.judge().draft:
+            press(subject, *stash)
+            self.stashed = True
+            await self._expect(lambda: self._showing() and not subject.judge().draft)
+            shown_at = time.monotonic()
+
+        def listening() -> bool:
+            return time.monotonic() - max(shown_at, subject.session.last_input) > _DEAF_SECONDS
+
+        if not await subject.until(listening, 3):
+            raise TermdeckError(f"someone is typing in {subject.session.name}; nothing was sent")
+
+    async def _reply(self, dialog: Dialog, reply: Reply | None) -> None:
+        subject = self._subject
+        if reply and (place := dialog.place_of(reply.option)) is not None:
+            await self._pick(dialog, place)
+        elif reply and reply.keys:
+            await self._press_each(reply.keys)
+        else:
+            raise self._not_offered()
+        if confirm := reply.confirm:
+            await self._expect(lambda: confirm.search(subject.view().text))
+            await asyncio.sleep(_STEP_SECONDS)
+            if confirm.search(subject.view().text):
+                press(subject, "enter")
+            await self._expect(lambda: not confirm.search(subject.view().text))
+
+    async def _choose(self, dialog: Dialog, answer: Answer) -> None:
+        labels = [option.label for option in dialog.options]
+        if answer.choice is not None and answer.choice < len(labels):
+            await self._pick(dialog, answer.choice)
+            return
+        place = dialog.place_of(dialog.rule.other)
+        if place is None:
+            raise self._not_offered()
+        if dialog.rule.other_keys:
+            await self._highlight(dialog, place)
+            press(self._subject, *dialog.rule.other_keys)
+        else:
+            await self._pick(dialog, place)
+        await asyncio.sleep(_DEAF_SECONDS)
+        before = self._subject.view().text
+        if self._subject.releases != self._releases:
+            raise unconfirmed(self._subject)
+        paste(self._subject, answer.text)
+        await self._expect(lambda: self._subject.view().text != before)
+        await asyncio.sleep(_STEP_SECONDS)
+        if self._subject.releases != self._releases:
+            raise unconfirmed(self._subject)
+        press(self._subject, "enter")
+
+    async def _pick(self, dialog: Dialog, place: int) -> None:
+        if key := dialog.options[place].key:
+            press(self._subject, key)
+        else:
+            await self._highlight(dialog, place)
+            press(self._subject, "enter")
+
+    async def _highlight(self, dialog: Dialog, place: int) -> None:
+        for _ in dialog.options:
+            at = _selected(self._dialog())
+            if at is None:
+                raise self._not_offered()
+            if at == place:
+                return
+            press(self._subject, dialog.rule.move[-1 if place > at else 0])
+            await self._expect(lambda at=at: _selected(self._showing()) not in (at, None))  # type: ignore[misc]
+        raise unconfirmed(self._subject)
+
+    async def _press_each(self, keys: Sequence[str]) -> None:
+        """A program that takes `y` alone must not get the Enter, which would answer the next."""
+        for number, name in enumerate(keys):
+            if number and await self.taken(_STEP_SECONDS if name != "enter" else _DEAF_SECONDS):
+                return
+            press(self._subject, name)
+
+    async def _expect(self, condition: Callable[[], object]) -> None:
+        if not await self._subject.until(condition, CONFIRM_SECONDS):
+            raise unconfirmed(self._subject)
+
+    def _showing(self) -> Dialog | None:
+        subject = self._subject
+        dialog = subject.judge().dialog if subject.releases == self._releases else None
+        same = dialog and dialog.fingerprint == self._fingerprint
+        return dialog if dialog and same and self._line in (None, dialog.line) else None
+
+    def _dialog(self) -> Dialog:
+        if dialog := self._showing():
+            return dialog
+        raise RequestChanged(self._subject)
+
+    def _not_offered(self) -> TermdeckError:
+        name = self._subject.session.name
+        return TermdeckError(f"{name}'s dialog does not offer that; answer in its pane")
+
+
+def _selected(dialog: Dialog | None) -> int | None:
+    options = dialog.options if dialog else ()
+    return next((place for place, option in enumerate(options) if option.selected), None)

@@ -1,0 +1,183 @@
+"""Raise the signals that a program prints as marker words."""
+
+import asyncio
+import time
+from functools import partial
+from pathlib import Path
+
+from termdeck.agents.markers import Marker, is_echo, markers_in, may_hold_marker, plain_text
+from termdeck.core.errors import TermdeckError
+from termdeck.core.signal import Signal, SignalKind
+from termdeck.deck.deck import Deck
+from termdeck.deck.foreground import foreground_job
+from termdeck.deck.session import Session
+from termdeck.deck.signals import Answer, Signals, new_signal
+from termdeck.deck.watch.pressing import RequestChanged, paste, press, unconfirmed
+from termdeck.deck.watch.subject import Subject
+from termdeck.keeper import protocol
+from termdeck.keeper.log_reader import read_log
+
+ORIGIN = "marker"
+
+_CONTEXT_BYTES = 1024
+_MOST_AT_ONCE = 20
+_REMEMBER_BYTES = 4 << 20
+_ECHO_SECONDS = 2.0
+
+
+class Scanning:
+    """An agent with a log is taken at its reply's word, since its screen repeats itself."""
+
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self._signals = subject.deck.part(Signals)
+        self._lock = asyncio.Lock()
+        self._carry = b""
+        self._remembered = subject.memory.scanned
+        self._said: set[str] = set()
+        """Since the last input, by a program that may draw a line again."""
+        self._question: Signal | None = None
+        self._job: int | None = None
+        for signal in self._signals.pending():
+            if self._signals.origin(signal) == f"{ORIGIN}:{subject.program.key}":
+                self._question = signal
+                self._signals.deliveries[signal.id] = partial(self._deliver, signal)
+
+    async def scan_output(self, skip: bool) -> None:
+        subject, memory = self._subject, self._subject.memory
+        async with self._lock:
+            start, stop = memory.scanned, subject.session.offset
+            found: list[Marker] = []
+            if start < stop and not skip:
+                folder = subject.deck.paths.session_folder(subject.session.id)
+                found, self._carry = await asyncio.to_thread(
+                    _scan, folder, start, stop, self._carry
+                )
+            memory.scanned = stop
+            for marker in found:
+                if self._is_news(marker):
+                    await self._raise(marker, "output")
+            if found or stop - self._remembered > _REMEMBER_BYTES:
+                self._remembered = stop
+                subject.remember()
+
+    async def scan_reply(self) -> None:
+        from termdeck.agents.logs.formats import log_format
+
+        subject, session = self._subject, self._subject.session
+        logs, process = log_format(session.profile.log_format), subject.process
+        summary = None
+        # The log may be written a little after the turn is reported over.
+        for pause in (0.15, 0.5, 2):
+            await asyncio.sleep(pause)
+            if not (process and (conversation := session.record.conversation)):
+                continue
+            summary = await asyncio.to_thread(logs.summary, conversation, process.env, summary)
+            turn = f"{conversation}:{summary.last_prompt_at}" if summary else ""
+            if summary and turn != subject.memory.replied:
+                for marker in list(markers_in(summary.last_reply))[:_MOST_AT_ONCE]:
+                    subject.memory.replied = turn
+                    subject.remember()
+                    await self._raise(marker, "log")
+
+    def submitted(self) -> None:
+        self._said.clear()
+        if self._question and self._question.id not in self._signals.deciding:
+            self._signals.resolve(self._question, "answered", "pane")
+
+    def follow_job(self) -> None:
+        """An answer must never reach the shell as a command."""
+        subject = self._subject
+        if subject.job is None or self._job not in (None, subject.job):
+            self.end()
+
+    def end(self) -> None:
+        if self._question and self._question.id not in self._signals.deciding:
+            self._signals.resolve(self._question)
+
+    def _is_news(self, marker: Marker) -> bool:
+        subject, session = self._subject, self._subject.session
+        typed = plain_text(subject.typed)
+        if typed.strip() == marker.word:
+            echoed = time.monotonic() - session.last_input < _ECHO_SECONDS
+        else:
+            echoed = is_echo(marker, typed)
+        given = subject.process.arguments[-1] if subject.process else ""
+        if echoed or is_echo(marker, given):
+            return False
+        if session.is_agent or session.terminal.screen.alternate:
+            if marker.word in self._said:
+                return False
+            self._said.add(marker.word)
+        return True
+
+    async def _raise(self, marker: Marker, source: str) -> None:
+        subject, session = self._subject, self._subject.session
+        asks = marker.kind is SignalKind.QUESTION
+        signal = _signal(session, marker, source)
+        if asks and subject.interactive:
+            self._job = await foreground_job(subject.deck, session)
+            asks = self._job is not None
+        if not (asks and subject.running):
+            self._signals.add(signal)
+            return
+        self.end()
+        self._question = signal
+        self._signals.add(signal, partial(self._deliver, signal), f"{ORIGIN}:{subject.program.key}")
+
+    async def _deliver(self, signal: Signal, answer: Answer) -> None:
+        subject, session = self._subject, self._subject.session
+        if answer.decision == "deny":
+            return
+        async with subject.lock:
+            in_shell = subject.interactive
+            job = await foreground_job(subject.deck, session) if in_shell else None
+            if not subject.running or (in_shell and (not job or self._job not in (None, job))):
+                self._signals.resolve(signal)
+                raise RequestChanged(subject)
+            verdict = subject.judge()
+            if verdict.dialog or (session.profile.box and verdict.draft != ""):
+                raise TermdeckError(f"{session.name}'s input box is not free; answer in its pane")
+            sent = time.monotonic()
+            paste(subject, answer.text)
+            press(subject, "enter")
+            if not await subject.until(
+                lambda: session.last_output > sent or not subject.running, 5
+            ):
+                raise unconfirmed(subject)
+
+
+async def scan_ended(deck: Deck, session: Session, start: int, stop: int) -> None:
+    """For a program that ended with no watch on it."""
+    found, _ = await asyncio.to_thread(
+        _scan, deck.paths.session_folder(session.id), start, stop, b""
+    )
+    for marker in found:
+        deck.part(Signals).add(_signal(session, marker, "output"))
+
+
+def _signal(session: Session, marker: Marker, source: str) -> Signal:
+    asks = marker.kind is SignalKind.QUESTION
+    near = (line for line in (marker.after, marker.before) if asks and "?" in line)
+    signal = new_signal(session.id, marker.kind, marker.text or next(near, marker.word))
+    signal.source, signal.detail = source, marker.before
+    return signal
+
+
+def _scan(folder: Path, start: int, stop: int, carry: bytes) -> tuple[list[Marker], bytes]:
+    """`carry` is the last whole line or so, for context, and then the unfinished one."""
+    found: list[Marker] = []
+    pieces: list[bytes] = []
+    size = 0
+    for record in read_log(folder, start, stop):
+        if record.kind == protocol.OUTPUT:
+            pieces.append(record.payload)
+            size += len(record.payload)
+        if size > 1 << 18 or record.end >= stop:
+            data = carry + b"".join(pieces)
+            old, whole = carry.rfind(b"\n") + 1, data.rfind(b"\n") + 1
+            if len(found) < _MOST_AT_ONCE and may_hold_marker(data[old:whole]):
+                known = sum(1 for _ in markers_in(plain_text(data[:old])))
+                found += list(markers_in(plain_text(data[:whole])))[known:]
+            carry, pieces, size = data[-_CONTEXT_BYTES:], [], 0
+    return found[:_MOST_AT_ONCE], carry

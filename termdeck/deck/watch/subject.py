@@ -1,0 +1,121 @@
+"""One running program, and all that has been heard from it."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from termdeck.agents.request import Request
+from termdeck.agents.verdict import Verdict, judge, leading_report
+from termdeck.agents.view import View, view_of
+from termdeck.core.session import State
+from termdeck.deck.deck import Deck
+from termdeck.deck.session import Session
+from termdeck.deck.signals import Answer
+from termdeck.keeper.link import Kept
+from termdeck.store.documents import save_document
+from termdeck.terminal.effects import Status
+
+if TYPE_CHECKING:
+    from termdeck.agents.recognise import Process
+
+_POLL_SECONDS = 0.02
+
+
+@dataclass(eq=False)
+class Offer:
+    """A request that came through an exact channel, with the way back."""
+
+    requests: Sequence[Request]
+    """One approval, or questions that are answered together."""
+    send: Callable[[Answer, Sequence[str]], Awaitable[None]]
+    """Takes the last answer, and those to all the questions."""
+    id: str = ""
+    """The agent's own. With one, the agent says when it is over, and confirms an answer."""
+    answers: list[str] = field(default_factory=list)
+
+    @property
+    def request(self) -> Request:
+        return self.requests[len(self.answers)]
+
+
+@dataclass
+class Memory:
+    """What the next server needs, to go on without repeating anything."""
+
+    launch: str = ""
+    in_turn: bool = False
+    unseen: bool = False
+    failed: bool = False
+    stalled: bool = False
+    scanned: int = 0
+    """How much of the output log has been searched for markers."""
+    replied: str = ""
+    """The last turn whose reply has been."""
+
+
+class Subject:
+    def __init__(
+        self, deck: Deck, session: Session, program: Kept, poke: Callable[[float], None]
+    ) -> None:
+        self.deck, self.session, self.program = deck, session, program
+        self.poke = poke
+        """Asks for another look, within so many seconds."""
+        self.lock = asyncio.Lock()
+        """Held for a look, and for an answer."""
+        self.launched_agent = session.is_agent
+        self.interactive = session.is_shell
+        """Both are of the program itself, whichever agent is typed into it later."""
+        self.memory = Memory(program.key)
+        self.verdict = Verdict(State.STARTING, "none", "it has only just started")
+        self.title = ""
+        self.job: int | None = None
+        """A shell's foreground process group."""
+        self.process: Process | None = None
+        """The agent's, if there is one."""
+        self.offers: list[Offer] = []
+        self.expects_hook = False
+        self.streamed: Status | None = None
+        """Its state by its event stream, while that is connected."""
+        self.stale_report: Status | None = None
+        """Left behind by a shell's earlier job."""
+        self.releases = 0
+        """How often it has reported that it waits no more."""
+        self.typed = b""
+        """The end of its input."""
+
+    @property
+    def running(self) -> bool:
+        return self.session.program is self.program
+
+    @property
+    def report(self) -> Status | None:
+        report = self.streamed or leading_report(self.session.reports)
+        return None if report is self.stale_report else report
+
+    def view(self) -> View:
+        return view_of(self.session.terminal, self.title)
+
+    def judge(self) -> Verdict:
+        return judge(self.session.profile, self.view(), self.report)
+
+    def remember(self) -> None:
+        document = memory_document(self.session)
+        self.deck.store.later(save_document, document, dict(vars(self.memory)))
+
+    async def until(self, condition: Callable[[], object], seconds: float) -> bool:
+        """Whether it came to hold in time, while the program ran."""
+        deadline = time.monotonic() + seconds
+        while not condition():
+            if not self.running or time.monotonic() > deadline:
+                return False
+            await asyncio.sleep(_POLL_SECONDS)
+        return True
+
+    def quiet_for(self) -> float:
+        return time.monotonic() - self.session.last_output
+
+
+def memory_document(session: Session) -> str:
+    return f"watch/{session.id}"

@@ -1,0 +1,50 @@
+"""Stored signals, and who decided what."""
+
+from dataclasses import asdict
+from typing import Any
+
+import peewee
+
+from termdeck.core.signal import Signal, SignalKind
+from termdeck.store.database import Database, explained, writing
+from termdeck.store.fields import JsonField
+
+
+class SignalRow(peewee.Model):
+    id = peewee.TextField(primary_key=True)
+    session = peewee.TextField()
+    created_at = peewee.FloatField()
+    pending = peewee.BooleanField()
+    origin = peewee.TextField()
+    content = JsonField()
+
+    class Meta:
+        table_name = "signal"
+
+
+def save_signal(database: Database, signal: Signal, origin: str) -> None:
+    """`origin` is how whoever raised it knows it again after a restart."""
+    with writing(database):
+        SignalRow.replace(
+            id=signal.id,
+            session=signal.session,
+            created_at=signal.created_at,
+            pending=signal.pending,
+            origin=origin,
+            content=asdict(signal),
+        ).execute(database)
+
+
+def load_signals(database: Database, limit: int) -> list[tuple[Signal, str]]:
+    """The newest `limit` and every pending one, oldest first, each with its origin."""
+    newest = SignalRow.select().order_by(SignalRow.created_at.desc()).limit(limit)
+    with explained(database):
+        rows = [*newest.execute(database)]
+        rows += SignalRow.select().where(SignalRow.pending).execute(database)
+    unique = sorted({row.id: row for row in rows}.values(), key=lambda row: row.created_at)
+    return [(_signal(row.content), row.origin) for row in unique]
+
+
+def _signal(content: dict[str, Any]) -> Signal:
+    lists = {name: tuple(content[name]) for name in ("paths", "choices")}
+    return Signal(**content | lists | {"kind": SignalKind(content["kind"])})

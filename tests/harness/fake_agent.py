@@ -1,0 +1,251 @@
+"""A small scripted agent: an input box, OSC 7501 reports, dialogs, a log, resume and fork.
+
+A prompt's lines are directives, as for the mock model:
+
+    RUN: command   ask for approval, then run it        ASK        ask which database to use
+    SAY: text      reply (backslash-n breaks the line)  SLOW: n    work for n seconds
+    FAIL: text     end in an error                      HOLD: file work until that file exists
+
+`/clear` starts a new conversation, `/resume ID` opens another, `/menu` shows a menu that no rule
+knows, and `/exit` quits. Enter approves an open dialog, as in Codex. With `--quiet` it reports
+nothing. Its log has Claude Code's format, and like Claude Code it writes none before a prompt.
+"""
+
+import argparse
+import json
+import os
+import re
+import select
+import signal
+import subprocess
+import sys
+import termios
+import textwrap
+import time
+import tty
+import uuid
+from base64 import b64encode
+from datetime import UTC, datetime
+from pathlib import Path
+
+KEY = re.compile(r"\x1b\[200~(.*?)\x1b\[201~|(?!\x1b\[200~)(?:\x1b\[[0-9;]*[A-Za-z~]|.)", re.S)
+
+
+def log_path(conversation):
+    return Path.home() / ".claude" / "projects" / "fake" / f"{conversation}.jsonl"
+
+
+class Agent:
+    def __init__(self, conversation, quiet):
+        self.conversation, self.quiet = conversation, quiet
+        self.history, self.draft, self.dialog = [], "", None
+        self.working, self.allowed, self.input = False, set(), ""
+        self.wake, waker = os.pipe()
+        os.set_blocking(waker, False)
+        signal.set_wakeup_fd(waker)
+        signal.signal(signal.SIGWINCH, lambda *_: None)
+
+    def report(self, state, kind="", message=""):
+        if not self.quiet:
+            fields = f"state={state}" + (f":kind={kind}" if kind else "")
+            fields += f":msg={b64encode(message.encode()).decode()}" if message else ""
+            os.write(1, f"\x1b]7501;{fields}\x1b\\".encode())
+
+    def draw(self):
+        columns, lines = os.get_terminal_size()
+
+        def wrapped(texts):
+            rows = (row for text in texts for row in text.split("\n"))
+            options = {"replace_whitespace": False, "subsequent_indent": "  "}
+            return [
+                p
+                for row in rows
+                for p in textwrap.wrap(row, max(4, columns - 1), **options) or [""]
+            ]
+
+        box = wrapped(["> " + self.draft.replace("\n", "\n  ")])
+        below = (
+            wrapped(self.dialog) if self.dialog else ["working" * self.working, "---", *box, "---"]
+        )
+        rows = (wrapped(self.history[-lines:]) + below)[-lines:]
+        column = max(3, len(box[-1]) + 1)
+        cursor = "\x1b[?25l" if self.dialog else f"\x1b[{len(rows) - 1};{column}H\x1b[?25h"
+        frame = f"\x1b]0;fake {self.conversation}\x07\x1b[H\x1b[2J" + "\r\n".join(rows) + cursor
+        os.write(1, f"\x1b[?2026h{frame}\x1b[?2026l".encode())
+
+    def key(self, timeout=None):
+        """A key; a paste, as a list of its text; or None."""
+        while not (match := KEY.match(self.input)):
+            self.draw()
+            ready = select.select([0, self.wake], [], [], timeout)[0]
+            if not ready:
+                return None
+            if self.wake in ready:
+                os.read(self.wake, 64)
+            if 0 in ready:
+                self.input += (os.read(0, 65536) or sys.exit()).decode(errors="replace")
+        self.input = self.input[match.end() :]
+        return match[0] if match[1] is None else [match[1].replace("\r", "\n")]
+
+    def edit(self, key):
+        if isinstance(key, list):
+            self.draft += key[0]
+        elif key in ("\x03", "\x15"):
+            self.draft = ""
+        elif key == "\x7f":
+            self.draft = self.draft[:-1]
+        elif key and key.isprintable():
+            self.draft += key
+
+    def log(self, role, text):
+        content = text if role == "user" else [{"type": "text", "text": text}]
+        message = {"role": role, "content": content, "id": str(uuid.uuid4())}
+        if role == "assistant":
+            message |= {"model": "fake", "usage": {"input_tokens": 1200, "output_tokens": 80}}
+        record = {"type": role, "uuid": str(uuid.uuid4()), "message": message, "cwd": os.getcwd()}
+        record |= {"sessionId": self.conversation, "timestamp": datetime.now(UTC).isoformat()}
+        path = log_path(self.conversation)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a") as file:
+            print(json.dumps(record), file=file)
+        self.show(role, text)
+
+    def show(self, role, text):
+        self.history.append(("you: " if role == "user" else "fake: ") + text.replace("\n", "\n  "))
+
+    def load(self, conversation):
+        self.history = []
+        for record in map(json.loads, log_path(conversation).read_text().splitlines()):
+            content = record["message"]["content"]
+            self.show(record["type"], content if isinstance(content, str) else content[0]["text"])
+
+    def choose(self, kind, heading, options):
+        """The number of the option, or None for Esc."""
+        self.report("blocked", kind)
+        self.dialog = [
+            *heading,
+            *(f"  {n}. {one}" for n, one in enumerate(options, 1)),
+            "esc cancels",
+        ]
+        digits = [str(n) for n in range(1, len(options) + 1)]
+        while (key := self.key()) not in (*digits, "\r", "\x1b"):
+            pass
+        return {"\r": 1, "\x1b": None}.get(key) if key not in digits else int(key)
+
+    def go_on(self):
+        self.dialog = None
+        self.report("working")
+
+    def approval(self, command):
+        if command.split()[0] not in self.allowed:
+            options = ["Yes", f"Always allow {command.split()[0]}", "No"]
+            choice = self.choose("permission", ["Run this?", f"  $ {command}"], options)
+            self.go_on()
+            if choice in (3, None):
+                return False
+            self.allowed |= {command.split()[0]} if choice == 2 else set()
+        subprocess.run(command, shell=True, stdin=subprocess.DEVNULL, capture_output=True)
+        return True
+
+    def question(self):
+        options = ["SQLite", "Postgres", "Other"]
+        choice = self.choose(
+            "question", ["Question:", "  Which database should the project use?"], options
+        )
+        text = options[choice - 1] if choice in (1, 2) else ""
+        while choice == 3 and (key := self.key()) != "\r":
+            text += key[0]
+            self.dialog[-2] = f"  3. {text}"
+        self.go_on()
+        return text
+
+    def work(self, done):
+        while not done():
+            if (key := self.key(0.05)) == "\x1b":
+                return False
+            self.edit(key)
+        return True
+
+    def turn(self, prompt):
+        self.log("user", prompt)
+        self.working = True
+        self.report("working")
+        reply, state, going = "Done.", "done", True
+        for name, value in re.findall(r"\b(RUN:|SAY:|SLOW:|HOLD:|FAIL:|ASK\b) *(.*)", prompt):
+            if name == "RUN:":
+                going = self.approval(value)
+            elif name == "ASK":
+                reply = going = self.question()
+                reply = f"You chose {reply}."
+            elif name == "SAY:":
+                reply = value.replace("\\n", "\n")
+            elif name == "SLOW:":
+                end = time.monotonic() + float(value)
+                going = self.work(lambda end=end: time.monotonic() > end)
+            elif name == "HOLD:":
+                going = self.work(Path(value).exists)
+            else:
+                reply, state = value, "error"
+            if not going:
+                reply, state = "Interrupted.", "idle"
+                break
+        self.log("assistant", reply)
+        self.working = False
+        self.draw()
+        self.report(state, message=reply if state == "error" else "")
+
+    def submit(self, prompt):
+        if prompt == "/exit":
+            sys.exit()
+        elif prompt == "/clear":
+            self.conversation, self.history = str(uuid.uuid4()), []
+        elif prompt.startswith("/resume "):
+            self.conversation = prompt.split()[1]
+            self.load(self.conversation)
+        elif prompt == "/menu":
+            self.dialog = ["Pick a colour", "  red", "  green"]
+            self.key()
+            self.dialog = None
+        elif prompt.strip():
+            self.turn(prompt)
+
+    def run(self, prompt):
+        self.draw()
+        self.report("idle")
+        self.submit(prompt)
+        while True:
+            if (key := self.key()) == "\r":
+                prompt, self.draft = self.draft, ""
+                self.submit(prompt)
+            else:
+                self.edit(key)
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    for name in ("--id", "--resume", "--fork", "--model", "--mode"):
+        parser.add_argument(name)
+    parser.add_argument("--quiet", action="store_true")
+    parser.add_argument("prompt", nargs="?", default="")
+    given = parser.parse_args()
+    agent = Agent(given.resume or given.id or str(uuid.uuid4()), given.quiet)
+    if earlier := given.resume or given.fork:
+        if not log_path(earlier).exists():
+            sys.exit(f"No conversation {earlier}")
+        agent.load(earlier)
+        if given.fork:
+            text = log_path(earlier).read_text()
+            log_path(agent.conversation).write_text(text.replace(earlier, agent.conversation))
+    modes = termios.tcgetattr(0)
+    tty.setraw(0, termios.TCSANOW)
+    os.write(1, b"\x1b[?1049h\x1b[?2004h")
+    try:
+        agent.run(given.prompt)
+    finally:
+        agent.report("clear")
+        os.write(1, b"\x1b[?2004l\x1b[?1049l\x1b[?25h")
+        termios.tcsetattr(0, termios.TCSANOW, modes)
+
+
+if __name__ == "__main__":
+    main()
