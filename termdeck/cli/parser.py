@@ -3,7 +3,7 @@
 import os
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import click
 
@@ -12,6 +12,7 @@ from termdeck.cli.call import Call
 from termdeck.commands.declaration import Command, Param
 from termdeck.commands.registry import Registry
 from termdeck.core.control import working_folder
+from termdeck.core.discovery import resolve
 from termdeck.core.errors import UsageError
 from termdeck.core.text import nearest
 
@@ -65,6 +66,8 @@ def _parameter(param: Param) -> click.Parameter:
 
 
 def _command(registry: Registry, command: Command) -> click.Command:
+    if command.own_parser:
+        return cast(click.Command, resolve(f"termdeck.cli.fronts.{command.module}:COMMAND"))
     params = [_parameter(param) for param in command.params]
     if command.json:
         params.append(click.Option(["--json"], is_flag=True, help="Print JSON."))

@@ -37,6 +37,8 @@ class Command(NamedTuple):
     """It serves termdeck's own parts, and is left out of the help."""
     palette: bool = True
     """The palette offers it, with a form for its arguments."""
+    own_parser: bool = False
+    """Its front module has a click command, `COMMAND`, to use in place of a generated one."""
     module: str = ""
     """Its module's name in `declared/`, `handlers/` and `cli/fronts/`; the registry fills it in."""
 

@@ -28,6 +28,8 @@ class _Backlog:
     items: deque[Record | Callable[[], None]] = field(default_factory=deque)
     acknowledged: int = 0
     scheduled: bool = False
+    frame: object = None
+    """The frame that is held on screen while the next is being drawn."""
     frame_timeout: asyncio.TimerHandle | None = None
 
 
@@ -113,16 +115,17 @@ class Output:
 
     def _watch_frame(self, session: Session, backlog: _Backlog) -> None:
         """A program that opens a synchronized frame and never ends it must not freeze its pane."""
-        if session.terminal.screen.synchronized:
-            backlog.frame_timeout = backlog.frame_timeout or asyncio.get_running_loop().call_later(
-                _SYNCHRONIZED_SECONDS, self._end_frame, session, backlog
-            )
-        elif backlog.frame_timeout:
+        frame = session.terminal.screen.held
+        if frame is backlog.frame:
+            return
+        if backlog.frame_timeout:
             backlog.frame_timeout.cancel()
-            backlog.frame_timeout = None
+        backlog.frame = frame
+        backlog.frame_timeout = frame and asyncio.get_running_loop().call_later(
+            _SYNCHRONIZED_SECONDS, self._end_frame, session
+        )
 
-    def _end_frame(self, session: Session, backlog: _Backlog) -> None:
-        backlog.frame_timeout = None
+    def _end_frame(self, session: Session) -> None:
         session.terminal.end_synchronized()
         self._deck.events.emit(Printed(session))
 

@@ -53,6 +53,8 @@ class Session:
         self.last_input = 0.0
         self.last_output = 0.0
         """Both by `time.monotonic`."""
+        self.guarded = False
+        """Something else drives it, so its pane takes no keys until the user takes it over."""
         self.size_held = False
         """Something has sized the pty for its own use, so clients leave the size alone."""
 
@@ -129,6 +131,13 @@ class Ended:
 
 @dataclass(frozen=True)
 class Closed:
+    session: Session
+
+
+@dataclass(frozen=True)
+class TakenOver:
+    """The user has lifted a session's guard, to type in it."""
+
     session: Session
 
 

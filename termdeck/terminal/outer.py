@@ -3,6 +3,7 @@
 import binascii
 from collections.abc import Mapping
 
+from termdeck.core.text import one_line
 from termdeck.terminal.colours import Depth
 
 ENTER = (
@@ -38,3 +39,21 @@ def depth_of(env: Mapping[str, str]) -> Depth:
     if any(word in term for word in _TRUECOLOR_TERMS):
         return Depth.TRUE
     return Depth.INDEXED if "256" in term else Depth.BASIC
+
+
+def desktop_notice(title: str, body: str, env: Mapping[str, str]) -> bytes:
+    """A notice in the one dialect that this terminal speaks, since some would show two."""
+    title, body = one_line(title).replace(";", ","), one_line(body)
+    who = (
+        f"{env.get('TERM', '')} {env.get('TERM_PROGRAM', '')} {env.get('LC_TERMINAL', '')}".lower()
+    )
+    if "kitty" in who or "KITTY_WINDOW_ID" in env:
+        sequence = f"\x1b]99;;{title}: {body}\x07"
+    elif "foot" in who or "rxvt" in who or "VTE_VERSION" in env:
+        sequence = f"\x1b]777;notify;{title};{body}\x07"
+    else:
+        # Never a digit first: OSC 9 followed by a number is a command in some terminals.
+        sequence = f"\x1b]9;termdeck: {title}: {body}\x07"
+    if "TMUX" in env:
+        sequence = f"\x1bPtmux;\x1b{sequence}\x1b\\"
+    return sequence.encode()

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from termdeck.terminal.colours import Depth
-from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.rows import Row, style_runs
 from termdeck.terminal.style import link_of, look_of
 from termdeck.terminal.widths import char_width
@@ -57,10 +56,9 @@ def _opening(style: str, depth: Depth, base: str) -> str:
 
 
 class Painter:
-    """Draws one pane for one client. `base` is the SGR parameters of its default colours."""
+    """Draws rows for one client. `base` is the SGR parameters of its default colours."""
 
-    def __init__(self, terminal: Terminal, depth: Depth, base: str = "") -> None:
-        self.terminal = terminal
+    def __init__(self, depth: Depth, base: str = "") -> None:
         self.depth = depth
         self.base = base
 

@@ -15,7 +15,6 @@ from termdeck.deck.session import Closed, Effected, Printed
 from termdeck.terminal import outer
 from termdeck.terminal.colours import OuterColours
 from termdeck.terminal.effects import Bell, Clipboard
-from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.events import ColourReport, Focus, InputEvent, Key, Mouse, Paste
 from termdeck.terminal.input import InputDecoder
 from termdeck.terminal.painter import Painter
@@ -154,7 +153,7 @@ class Attached:
         return Styles(self._appearance.theme, self._depth, self._colours)
 
     def _painter(self) -> Painter:
-        return Painter(Terminal(1, 1), self._depth, self.client.styles.base)
+        return Painter(self._depth, self.client.styles.base)
 
     def _restyle(self) -> None:
         client = self.client

@@ -15,9 +15,7 @@ from termdeck.ui.view import Handler, View
 
 
 class Pane(View):
-    """Keys reach it only once its program has ended; until then they go to the program."""
-
-    modes = ("ended",)
+    """Keys reach it only when they cannot go to its program, which has ended or is guarded."""
 
     def __init__(self, client: Client, session: Session) -> None:
         super().__init__(client)
@@ -42,6 +40,12 @@ class Pane(View):
             rows = self._with_failure(rows, width, height)
         self._rows = rows
         return rows
+
+    @property
+    def modes(self) -> tuple[str, ...]:  # type: ignore[override]
+        if self.session.record.ended_at:
+            return ("ended",)
+        return ("guarded",) if self.session.guarded else ()
 
     def handler(self, action: str) -> Handler | None:
         return partial(self.client.actions[action], self.client)
@@ -96,4 +100,9 @@ class Border(View):
         return [("muted", self.session.notice)] if self.session.notice else []
 
     def _remark(self) -> Line:
-        return [("accent", "zoomed")] if self.client.viewpoint.zoomed == self.session.id else []
+        words = {
+            "read-only": self.session.guarded and self.session.program,
+            "zoomed": self.client.viewpoint.zoomed == self.session.id,
+        }
+        remark = " · ".join(word for word, holds in words.items() if holds)
+        return [("accent", remark)] if remark else []

@@ -30,7 +30,7 @@ class Panel:
     mode = ""
     """The keymap's mode for its items."""
     empty = ""
-    """What to say when it has no items."""
+    """What to say when it has no items. With nothing to say, it is left out."""
 
     def __init__(self, client: Client) -> None:
         self.client = client

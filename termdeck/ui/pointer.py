@@ -66,7 +66,7 @@ class Pointer:
     def _in_pane(self, pane: Pane, rect: Rect, first: Mouse, event: Mouse) -> None:
         client, session = self._client, pane.session
         screen = session.terminal.screen
-        if session.program and not client.context.read_only and "shift" not in first.modifiers:
+        if not (pane.modes or client.context.read_only or "shift" in first.modifiers):
             x = min(max(0, event.x - rect.x), screen.columns - 1)
             y = min(max(0, event.y - rect.y + pane.top), screen.lines - 1)
             data = encode_input(replace(event, x=x, y=y), screen)

@@ -58,8 +58,8 @@ class Root(urwid.Widget):
             return self.sidebar
         if (session := client.session) is None:
             return self._welcome
-        ended = self.pane(session) if session.record.ended_at else None
-        return client.pane_views.get(session.id, ended)
+        pane = self.pane(session)
+        return client.pane_views.get(session.id, pane if pane.modes else None)
 
     def render(self, size: tuple[int, ...], focus: bool = False) -> urwid.Canvas:
         width, height = size

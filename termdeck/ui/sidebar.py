@@ -86,24 +86,17 @@ class Sidebar(View):
     def lines(self, width: int, height: int) -> list[Line]:
         self._width = width
         self._selection()
-        listed = [panel.items(width - _MARGIN - 1) for panel in self._panels]
-        notes = [
-            list(wrap([("muted", panel.empty)], width - _MARGIN - 1)) for panel in self._panels
-        ]
-        wants = [
-            sum(map(_height, items)) or len(note) for items, note in zip(listed, notes, strict=True)
-        ]
-        first = [
-            any(
-                item.urgent or item.current or (panel, item.key) == self._selected for item in items
-            )
-            for panel, items in zip(self._panels, listed, strict=True)
-        ]
+        inner = width - _MARGIN - 1
+        listed = ((panel, panel.items(inner)) for panel in self._panels)
+        shown = {panel: items for panel, items in listed if items or panel.empty}
+        notes = {panel: list(wrap([("muted", panel.empty)], inner)) for panel in shown}
+        wants = [sum(map(_height, items)) or len(notes[panel]) for panel, items in shown.items()]
+        first = [self._comes_first(panel, items) for panel, items in shown.items()]
         gap = int(height >= 28 or sum(wants) + 2 * len(wants) < height)
         given = shares(wants, first, height - 1 - (1 + gap) * len(wants))
         lines: list[Line] = [[("heading", " termdeck")]]
         before, self._spots = self._spots, {}
-        for panel, items, note, room in zip(self._panels, listed, notes, given, strict=True):
+        for (panel, items), room in zip(shown.items(), given, strict=True):
             lines += [[]] * gap
             start = self._scrolled(panel, items, room)
             body = self._body(panel, items[start:], room, len(lines) + 1)
@@ -114,11 +107,16 @@ class Sidebar(View):
             focused = self._selected and self._selected[0] is panel
             title = [("heading" if focused else "muted strong", f" {panel.title.upper()}")]
             lines.append(spread(title, [*remark, ("text", " ")], width))
-            lines += body if items else [[("text", " " * _MARGIN), *line] for line in note[:room]]
+            note = [[("text", " " * _MARGIN), *line] for line in notes[panel][:room]]
+            lines += body if items else note
         for y, spot in self._spots.items():
             if y not in before or before[y].item.key != spot.item.key:
                 self._spots_since[y] = time.monotonic()
         return lines
+
+    def _comes_first(self, panel: Panel, items: Sequence[Item]) -> bool:
+        selected = self._selected is not None and self._selected[0] is panel
+        return selected or any(item.urgent or item.current for item in items)
 
     def _scrolled(self, panel: Panel, items: Sequence[Item], room: int) -> int:
         start = min(self._first.get(panel, 0), len(items))

@@ -5,13 +5,13 @@ import time
 import tracemalloc
 
 import pyte
-from tests.bench.muxbench import FLOODS, flood_bytes
 
 from termdeck.terminal.colours import Depth
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.input import InputDecoder
 from termdeck.terminal.painter import Painter
 from termdeck.terminal.snapshot import encode_snapshot
+from tests.bench.muxbench import FLOODS, flood_bytes
 from tests.terminal.samples import RECORDINGS, recording
 
 COLUMNS, LINES = 200, 50
@@ -79,7 +79,7 @@ def report_flood(name):
     print(f"  memory with full scrollback: {megabytes(pieces):.1f} MB")
 
     terminal = filled(pieces)
-    painter, rows, snapshot = Painter(terminal, Depth.TRUE), terminal.rows(), terminal.snapshot()
+    painter, rows, snapshot = Painter(Depth.TRUE), terminal.rows(), terminal.snapshot()
     widths = itertools.cycle(range(60, 120))
 
     def resize_and_number():

@@ -14,7 +14,7 @@ FAMILY = "👨\u200d👩\u200d👧"
 def painted(text, depth=Depth.TRUE, base="", column=0, width=20, start=0):
     terminal = Terminal(40, 1)
     terminal.feed(text.encode())
-    return Painter(terminal, depth, base).paint(terminal.rows()[0], column, width, start).decode()
+    return Painter(depth, base).paint(terminal.rows()[0], column, width, start).decode()
 
 
 def outer_row(output, column, columns=100):
@@ -31,7 +31,7 @@ def test_painting_reproduces_the_cells_and_touches_nothing_else(seed):
     terminal.feed(anything(rng, 40) + b"\x18" + styled_text(rng, 30).encode())
     for row in terminal.rows():
         column, width, start = rng.randint(0, 9), rng.randint(1, 50), rng.choice([0, 0, 1, 7])
-        output = Painter(terminal, Depth.TRUE).paint(row, column, width, start).decode()
+        output = Painter(Depth.TRUE).paint(row, column, width, start).decode()
         outer = outer_row(output, column)
         assert set(outer.cells[:column] + outer.cells[column + width :]) == {"#"}
         cells, styles = [*row.cells, *" " * 60], [*row.styles, *[""] * 60]

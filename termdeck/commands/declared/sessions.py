@@ -32,6 +32,7 @@ COMMANDS = (
     Command("rename", "Name a session.", (SESSION, argument("name", "Its new name."))),
     Command("kill", "End a session's program; its pane stays.", (SESSION,)),
     Command("close", "End a session's program and remove its pane.", (SESSION,)),
+    Command("take-over", "Let a plan's worker take your keys.", (SESSION,)),
     Command(
         "send",
         "Type into a session: the text, then the keys, then Enter.",

@@ -10,10 +10,11 @@ from termdeck.core.keys import normalise_key
 from termdeck.core.session import SessionRecord, State
 from termdeck.deck import ending
 from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed
 from termdeck.deck.launcher import NewSession, create_session, start_program
 from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.replay import blank_session, replay
-from termdeck.deck.session import StateChanged
+from termdeck.deck.session import StateChanged, TakenOver
 from termdeck.terminal.keyboard import encode_input, key_named
 
 SIZE_LIMIT = 1000
@@ -106,6 +107,14 @@ async def close(context: Context, session: str) -> None:
     deck = context.deck
     if found := deck.sessions.open.get(deck.sessions.record(session).id):
         await asyncio.shield(ending.close(deck, found))
+
+
+async def take_over(context: Context, session: str) -> None:
+    found = context.deck.sessions.running(session)
+    if found.guarded:
+        found.guarded = False
+        context.deck.events.emit(TakenOver(found))
+        context.deck.events.emit(Changed())
 
 
 async def send(

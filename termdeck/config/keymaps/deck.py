@@ -67,6 +67,12 @@ ENDED = Mode(
     ),
 )
 
+GUARDED = Mode(
+    "guarded",
+    "In the read-only pane of a plan's worker",
+    (bind("take-over", "T", "Take it over, to type in it", "take over"),),
+)
+
 SCROLLBACK = Mode(
     "scrollback",
     "In the scrollback",
@@ -96,4 +102,4 @@ SCROLLBACK = Mode(
     ),
 )
 
-MODES = (DECK, EMPTY, ENDED, SCROLLBACK)
+MODES = (DECK, EMPTY, ENDED, GUARDED, SCROLLBACK)

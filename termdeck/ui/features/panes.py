@@ -105,6 +105,7 @@ FEATURE = Feature(
         "new-tab": partial(_shell, tab=True),
         "close": lambda client: close_session(client, focused(client)),
         "kill": _on_focused("kill"),
+        "take-over": _on_focused("take-over"),
         "resume": _on_focused("resume"),
         "rename": lambda client: rename_session(client, focused(client).record),
         "zoom": _runs("pane zoom"),

@@ -112,7 +112,7 @@ class NewSessionForm(Form):
         if typed != self._folder.text:
             return
         start = os.path.basename(path)
-        rest = os.path.commonprefix(names)[len(start) :]
+        rest = os.path.commonprefix(names)[len(start) :]  # noqa: RUF071
         if rest and start:
             self._folder.set_text(typed + rest + "/" * (len(names) == 1))
         if len(names) > 1 and start not in names and (rest or not self._matches):

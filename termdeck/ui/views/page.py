@@ -19,11 +19,15 @@ class Page(View):
     modes: tuple[str, ...] = ("list",)
 
     def __init__(
-        self, client: Client, title: str, content: Callable[[int], Sequence[Line]]
+        self,
+        client: Client,
+        title: str,
+        content: Callable[[int], Sequence[Line]],
+        live: bool = False,
     ) -> None:
-        """`content` gives the lines for a width, and is asked again only when that changes."""
+        """`content` gives the lines for a width, and is asked for every frame only if `live`."""
         super().__init__(client)
-        self._title, self._content = title, content
+        self._title, self._content, self._live = title, content, live
         self._width, self._height = 0, 1
         self._lines: Sequence[Line] = ()
         self._top = 0
@@ -32,7 +36,7 @@ class Page(View):
         self._width = 0
 
     def lines(self, width: int, height: int) -> list[Line]:
-        if width != self._width:
+        if self._live or width != self._width:
             self._width, self._lines = width, self._content(max(2, width - 2))
         self._height = max(1, height - 1)
         self._top = max(0, min(self._top, len(self._lines) - self._height))

@@ -50,10 +50,10 @@ def _begin(client: Client, command: Command) -> None:
     if command.params:
         client.open(_CommandForm(client, command))
     else:
-        client.spawn(_run(client, command, {}))
+        client.spawn(show_result(client, command, {}))
 
 
-async def _run(client: Client, command: Command, arguments: dict[str, object]) -> None:
+async def show_result(client: Client, command: Command, arguments: dict[str, object]) -> None:
     lines = result_lines(await client.call(command.name, **arguments), command.columns)
     if len(lines) > 1:
         client.open(Page(client, command.name, lambda width: _wrapped(lines, width)))
@@ -79,7 +79,7 @@ class _CommandForm(Form):
 
     async def _call(self, values: dict[str, str]) -> None:
         given = {param.name: _value(param, values[label]) for label, param in self._params.items()}
-        await _run(self.client, self._command, given)
+        await show_result(self.client, self._command, given)
 
 
 def _input(client: Client, param: Param) -> Input:

@@ -134,7 +134,7 @@ class Scrollback(View):
     def press(self, key: Key) -> None:
         if self._by_mouse and key.text and not self.client.keymap.action("scrollback", key.name):
             self.close()
-            if not self.client.context.read_only:
+            if not (self.client.context.read_only or self._session.guarded):
                 self.client.deck.sessions.type(self._session, key.text.encode())
         else:
             super().press(key)

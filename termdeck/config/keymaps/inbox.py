@@ -1,0 +1,56 @@
+from termdeck.config.keymap import Mode, bind
+
+DECK = Mode(
+    "deck",
+    "",
+    (
+        bind("inbox", "a", "Open the inbox on the longest wait", "inbox"),
+        bind("next-waiting", "w tab", "Jump to the next agent that waits or has finished", "next"),
+        bind("compose", "i", "Write a prompt, for one agent or several", "prompt"),
+        bind("queue", "Q", "Edit the prompts that wait for this agent"),
+        bind("fork", "F", "Fork this conversation into a new pane"),
+        bind("restart", "", "Restart this session in place; an agent resumes"),
+        bind("usage", "U", "Show CPU, memory, tokens and cost"),
+        bind("explain", "E", "Explain this session's state"),
+    ),
+)
+
+SIGNALS = Mode(
+    "signals",
+    "On a signal, in the inbox or the sidebar",
+    (
+        bind("approve", "y", "Approve it once", "once"),
+        bind("always", "a", "Approve it, and what else is shown, always", "always"),
+        bind("deny", "n", "Deny it, or dismiss the question", "no"),
+        *(bind(f"choice-{n}", str(n), f"Answer with choice {n}") for n in range(1, 10)),
+        bind("answer", "i", "Type an answer", "type"),
+        bind("details", "space", "Show all of it in the inbox", "details"),
+        bind("open", "enter", "Go to its pane", "pane"),
+    ),
+)
+
+COMPOSER = Mode(
+    "composer",
+    "In the composer",
+    (
+        bind("send", "enter", "Submit it, or queue it for a busy agent", "send"),
+        bind("recipients", "ctrl+t", "Add or remove an agent to send to", "to"),
+        bind("history", "ctrl+r", "Search earlier prompts; ↑ steps through them", "history"),
+        bind("editor", "ctrl+g", "Go on in $EDITOR", "editor"),
+        bind("queue", "ctrl+o", "Edit the queue", "queue"),
+    ),
+)
+
+QUEUE = Mode(
+    "queue",
+    "In the queue",
+    (
+        bind("edit", "enter e", "Edit this prompt", "edit"),
+        bind("earlier", "K shift+up", "Move it up", "earlier"),
+        bind("later", "J shift+down", "Move it down", "later"),
+        bind("retry", "r", "Queue again what was not submitted", "retry"),
+        bind("remove", "x", "Remove it", "remove"),
+    ),
+)
+
+MODES = (DECK, SIGNALS, COMPOSER, QUEUE)

@@ -1,0 +1,62 @@
+"""Prompting, forking and restarting the focused agent."""
+
+from functools import partial
+
+from termdeck.core.errors import TermdeckError
+from termdeck.deck.foreground import is_busy
+from termdeck.deck.session import Session
+from termdeck.ui.client import Client
+from termdeck.ui.feature import Feature
+from termdeck.ui.session_actions import focused
+
+
+def _agent(client: Client) -> Session:
+    """The focused agent, or else the one used last."""
+    deck = client.deck
+    agents = [session.id for session in deck.sessions if session.is_agent]
+    if found := deck.tabs.latest(client.viewpoint, agents):
+        return deck.sessions.open[found]
+    raise TermdeckError("no agent is open; start one first")
+
+
+def _compose(client: Client) -> None:
+    from termdeck.ui.views.composer import Composer
+
+    if client.context.read_only:
+        raise TermdeckError("this client is read-only; attach without --read-only to prompt")
+    client.open(Composer(client, _agent(client)))
+
+
+def _queue(client: Client) -> None:
+    from termdeck.ui.views.queue import QueueView
+
+    client.open(QueueView(client, _agent(client)))
+
+
+async def _restart(client: Client) -> None:
+    from termdeck.ui.views.dialog import Confirm
+
+    session = focused(client)
+    restart = partial(client.run, "resume", session=session.id)
+    if await is_busy(client.deck, session):
+        question = f"{session.label} is busy. Cut that short, and restart it?"
+        client.open(Confirm(client, "Restart", question, restart))
+    else:
+        restart()
+
+
+def _explain(client: Client) -> None:
+    from termdeck.ui.views.palette import show_result
+
+    client.spawn(show_result(client, client.registry["explain"], {"session": focused(client).id}))
+
+
+FEATURE = Feature(
+    {
+        "compose": _compose,
+        "queue": _queue,
+        "fork": lambda client: client.run("fork", session=focused(client).id),
+        "restart": lambda client: client.spawn(_restart(client)),
+        "explain": _explain,
+    }
+)

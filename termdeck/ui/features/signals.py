@@ -1,0 +1,113 @@
+"""The signals panel, the inbox, and being told of what happens out of sight."""
+
+from functools import partial
+from itertools import islice
+
+from termdeck.config.sections.notifications import NotificationSettings
+from termdeck.core.errors import TermdeckError
+from termdeck.core.session import State
+from termdeck.core.signal import Signal
+from termdeck.core.text import one_line, visible
+from termdeck.deck.notifications import Notify
+from termdeck.deck.signals import Signals
+from termdeck.terminal import outer
+from termdeck.ui.badges import since
+from termdeck.ui.client import Client
+from termdeck.ui.feature import Feature
+from termdeck.ui.panel import Item, Panel
+from termdeck.ui.signal_actions import headline, signal_actions, waited
+from termdeck.ui.text.spans import Line, clip, spread, wrap
+from termdeck.ui.view import Handler
+
+_TEXT_LINES = 4
+_PAST_SHOWN = 3
+_BUTTONS = {"approve": "once", "always": "always", "deny": "no", "answer": "answer"}
+
+
+class SignalsPanel(Panel):
+    title = "Signals"
+    order = 20
+    mode = "signals"
+    empty = "Nothing waits."
+
+    def remark(self) -> Line:
+        count = len(self.client.deck.part(Signals).pending())
+        return [("warning", str(count))] if count else []
+
+    def items(self, width: int) -> list[Item]:
+        signals = self.client.deck.part(Signals)
+        if pending := signals.pending():
+            return [self._request(signal, width) for signal in pending]
+        return [self._past(signal, width) for signal in signals.recent()[:_PAST_SHOWN]]
+
+    def _request(self, signal: Signal, width: int) -> Item:
+        client = self.client
+        details = partial(_inbox, client, signal)
+        actions = {"open": details, "details": details, **signal_actions(client, signal)}
+        shown = visible(signal.text[: width * _TEXT_LINES * 2]).expandtabs(1).split("\n")
+        body = list(
+            islice(
+                (line for one in shown for line in wrap([("text", one)], width - 2)),
+                _TEXT_LINES + 1,
+            )
+        )
+        if len(body) > _TEXT_LINES or len(signal.text) > width * _TEXT_LINES * 2:
+            body[_TEXT_LINES - 1 :] = [[("muted", "… more in the inbox")]]
+            # Nothing is approved unseen.
+            actions |= {name: details for name in ("approve", "always") if name in actions}
+        elif always := actions.get("always"):
+            actions["always"] = partial(_confirm_always, client, signal, always)
+        for number, choice in enumerate(signal.choices[:_TEXT_LINES], 1):
+            body.append(clip([("key", f"{number} "), ("text", one_line(choice))], width - 2))
+        top = spread(headline(client, signal), [("muted", f" {waited(client, signal)}")], width)
+        buttons = [(name, word) for name, word in _BUTTONS.items() if name in actions]
+        lines = [top, *([("text", "  "), *line] for line in body)]
+        return Item(signal.id, lines, actions, buttons, urgent=True)
+
+    def _past(self, signal: Signal, width: int) -> Item:
+        client = self.client
+        client.tick(20)
+        details = partial(_inbox, client, signal)
+        actions = {"open": details, "details": details, **signal_actions(client, signal)}
+        line = spread(headline(client, signal), [("muted", f" {since(signal.created_at)}")], width)
+        # Another key than it had while pending, so that the selection does not stay on it.
+        return Item(f"past {signal.id}", [line], actions)
+
+
+def _confirm_always(client: Client, signal: Signal, approve: Handler) -> None:
+    from termdeck.ui.views.dialog import Confirm
+
+    question = f"This covers: {one_line(signal.always, 2000)}"
+    client.open(Confirm(client, "Approve always?", question, approve))
+
+
+def _inbox(client: Client, start: Signal | None = None) -> None:
+    from termdeck.ui.views.inbox import Inbox
+
+    client.open(Inbox(client, start))
+
+
+def _next_waiting(client: Client) -> None:
+    """Those that wait come first, then those that failed or finished; each by longest."""
+    wanting = [one for one in client.deck.sessions if one.state is State.BLOCKED or one.unseen]
+    wanting.sort(key=lambda one: (one.state is not State.BLOCKED, one.state_since))
+    if not wanting:
+        raise TermdeckError("no agent waits for you, and none has finished unseen")
+    after = wanting.index(client.session) + 1 if client.session in wanting else 0
+    client.show_session(wanting[after % len(wanting)].id)
+
+
+def _attached(client: Client) -> None:
+    def notify(event: Notify) -> None:
+        settings = client.deck.settings[NotificationSettings]
+        if settings.bell:
+            client.write(b"\a")
+        if settings.desktop:
+            client.write(outer.desktop_notice(event.title, event.body, client.context.env))
+
+    client.listen(Notify, notify)
+
+
+FEATURE = Feature(
+    {"inbox": _inbox, "next-waiting": _next_waiting}, (SignalsPanel,), None, _attached
+)

@@ -1,0 +1,129 @@
+"""Write a prompt at leisure, and send it to one agent or several."""
+
+from functools import partial
+
+from termdeck.core.text import one_line
+from termdeck.deck.prompts.drafts import Drafts
+from termdeck.deck.prompts.queue import PromptQueue
+from termdeck.deck.session import Session
+from termdeck.ui.badges import badge
+from termdeck.ui.client import Client
+from termdeck.ui.editor import edit_text
+from termdeck.ui.keynames import key_of
+from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.view import Handler
+from termdeck.ui.views.dialog import Dialog
+from termdeck.ui.views.field import Field
+from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.queue import QueueView
+
+_LEAST_LINES = 4
+
+
+class Composer(Dialog):
+    modes = ("composer", "dialog", "edit")
+    widest = 96
+
+    def __init__(self, client: Client, session: Session) -> None:
+        super().__init__(client, "Prompt")
+        self._session, self._recipients = session, [session]
+        self._drafts, self._queue = client.deck.part(Drafts), client.deck.part(PromptQueue)
+        hint = f"{key_of(client.keymap, 'edit', 'new-line')} starts a new line"
+        self._field = Field(self._drafts.composer(session.id), hint, True, self._edited)
+        self._back = 0
+        """How many prompts back in the history the field is; 0 is the user's own draft."""
+        self._own = ""
+
+    def _edited(self) -> None:
+        # Looking through the history must not overwrite the stored draft.
+        if not self._back or self._field.text != self._queue.history()[self._back - 1]:
+            self._back = 0
+            self._drafts.set_composer(self._session.id, self._field.text)
+
+    def body(self, width: int, height: int) -> list[Line]:
+        to: Line = [("muted", "To")]
+        for session in self._recipients:
+            state = badge(session)
+            to += [(state.role, f"  {state.shape}\xa0"), ("strong", session.name)]
+        if queued := len(self._queue.waiting(self._session.id)):
+            to.append(("warning", f"  {queued} queued"))
+        head = [*list(wrap(to, width))[:3], [("border", "─" * width)]]
+        text = self._field.lines(width, max(1, height - len(head)))
+        self.cursor = (self._field.cursor[0], self._field.cursor[1] + len(head))
+        return [*head, *text, *[[]] * (_LEAST_LINES - len(text))][:height]
+
+    def handler(self, action: str) -> Handler | None:
+        return super().handler(action) or self._field.handler(action)
+
+    def typed(self, text: str) -> None:
+        self._field.insert(text)
+
+    def on_previous(self) -> None:
+        if not self._field.move_line("up"):
+            self._recall(self._back + 1)
+
+    def on_next(self) -> None:
+        if not self._field.move_line("down"):
+            self._recall(self._back - 1)
+
+    def _recall(self, back: int) -> None:
+        self._own = self._own if self._back else self._field.text
+        texts = [self._own, *self._queue.history()]
+        if 0 <= back < len(texts):
+            self._back = back
+            self._field.set_text(texts[back])
+
+    def on_history(self) -> None:
+        entries = [
+            Entry(one_line(text, 300), partial(self._recall, back))
+            for back, text in enumerate(self._queue.history(), 1)
+        ]
+        self.client.open(Picker(self.client, "Earlier prompts", entries))
+
+    def on_recipients(self) -> None:
+        agents = [one for one in self.client.deck.sessions if one.is_agent and one.program]
+        entries = [
+            Entry(
+                one.name,
+                partial(self._toggle, one),
+                badge(one).word,
+                "remove" if one in self._recipients else "add",
+            )
+            for one in agents
+        ]
+        everyone = Entry("Every agent", partial(setattr, self, "_recipients", agents))
+        self.client.open(Picker(self.client, "Send to", [*entries, everyone] if agents else []))
+
+    def _toggle(self, session: Session) -> None:
+        others = [one for one in self._recipients if one is not session]
+        self._recipients = [*others, session] if others == self._recipients else others or [session]
+
+    def on_queue(self) -> None:
+        self.client.open(QueueView(self.client, self._session))
+
+    def on_editor(self) -> None:
+        async def edit() -> None:
+            try:
+                self._field.set_text((await edit_text(self.client, self._field.text)).rstrip("\n"))
+            finally:
+                self.client.open(self)
+
+        self.client.spawn(edit())
+
+    def on_send(self) -> None:
+        if self._field.text.strip():
+            self.close()
+            self.client.spawn(self._send(self._field.text))
+
+    async def _send(self, text: str) -> None:
+        first, *others = (session.id for session in self._recipients)
+        if not self._back:
+            self._drafts.set_composer(self._session.id, "")
+        try:
+            self.client.say(await self.client.call("prompt", session=first, text=text, also=others))
+        except Exception:
+            if not any(
+                prompt.text.strip() == text.strip() for prompt in self._queue.waiting(first)
+            ):
+                self._drafts.rescue(self._session.id, text)
+            raise

@@ -1,0 +1,188 @@
+"""Every approval and question, longest wait first, each in full."""
+
+import time
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from termdeck.core.signal import Signal
+from termdeck.core.text import one_line, visible
+from termdeck.deck.signals import Signals
+from termdeck.terminal.events import Key, Mouse
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import Hint, key_of
+from termdeck.ui.settling import Settling
+from termdeck.ui.signal_actions import headline, signal_actions, waited
+from termdeck.ui.text.diff import diff_lines
+from termdeck.ui.text.paths import abbreviated
+from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
+from termdeck.ui.view import Handler, View
+from termdeck.ui.views.page import WHEEL_LINES, title_bar
+
+_PAST_SHOWN = 30
+
+
+class Inbox(View):
+    modes = ("signals", "list")
+
+    def __init__(self, client: Client, start: Signal | None = None) -> None:
+        super().__init__(client)
+        self._signals = client.deck.part(Signals)
+        self._selected = start or next(iter(self._listed()), None)
+        self._was_pending = bool(self._selected and self._selected.pending)
+        self._answered: set[str] = set()
+        self._settling = Settling(client)
+        self._first = self._top = 0
+        self._list_height = self._page = 1
+
+    def _listed(self) -> list[Signal]:
+        past = (signal for signal in self._signals.recent() if not signal.pending)
+        return self._signals.pending() or list(islice(past, _PAST_SHOWN))
+
+    def _follow(self) -> None:
+        """Move on when the selected request is over, or when the first one arrives."""
+        pending, selected = self._signals.pending(), self._selected
+        if selected and selected.pending:
+            return
+        if selected and self._was_pending and selected.id not in self._answered:
+            self.client.say(f"that request is over: {_outcome(selected)}")
+        if pending:
+            self._select(pending[0])
+            self._settling.unsettle()
+        elif self._was_pending and selected and selected.id in self._answered:
+            self.close()  # Back to where the user was.
+        elif self._was_pending or selected is None:
+            # It went by itself, so stay: a key meant for it must not fall through to a pane.
+            self._select(selected or next(iter(self._listed()), None))
+
+    def _select(self, signal: Signal | None) -> None:
+        self._selected, self._top = signal, 0
+        self._was_pending = bool(signal and signal.pending)
+
+    # --- Drawing ---
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        self._follow()
+        listed, waiting = self._listed(), len(self._signals.pending())
+        remark = (
+            [("warning", f"{waiting} waiting")] if waiting else [("muted", "nothing waits for you")]
+        )
+        lines = [title_bar([("heading", "Inbox")], remark, width)]
+        if self._selected is None:
+            note = "Approvals and questions from every session arrive here."
+            return [
+                *lines,
+                [],
+                *([("text", "  "), *line] for line in wrap([("muted", note)], width - 4)),
+            ]
+        room = self._list_height = max(1, min(len(listed), (height - 2) // 3))
+        index = listed.index(self._selected) if self._selected in listed else 0
+        self._first = max(0, min(max(self._first, index - room + 1), index, len(listed) - room))
+        lines += [self._row(signal, width) for signal in listed[self._first : self._first + room]]
+        self._page = max(1, height - room - 2)
+        detail = list(islice(self._detail(self._selected, width - 4), self._top + self._page + 1))
+        self._top = max(0, min(self._top, len(detail) - self._page))
+        more = len(detail) > self._top + self._page
+        below = f" more below: {key_of(self.client.keymap, 'list', 'page-down')} " if more else ""
+        lines.append([*fit([], width - len(below), ("border", "─")), ("warning", below)])
+        return lines + [[("text", "  "), *line] for line in detail[self._top :]]
+
+    def _row(self, signal: Signal, width: int) -> Line:
+        chosen = signal is self._selected
+        left = [("accent", "▌" if chosen else " "), *headline(self.client, signal)]
+        left.append(("text", f"  {one_line(signal.text, width)}"))
+        row = spread(left, [("muted", f" {waited(self.client, signal)} ")], width)
+        return layered(row, "selected") if chosen else row
+
+    def _detail(self, signal: Signal, width: int) -> Iterator[Line]:
+        client, keymap = self.client, self.client.keymap
+        record = client.deck.sessions.records.get(signal.session)
+        where = [record.agent, abbreviated(record.cwd, client.context.env)] if record else []
+        facts = [*where, signal.tool, _outcome(signal) if signal.decision else ""]
+        yield from wrap([("muted", " · ".join(filter(None, facts)))], width)
+        if signal.pending and not signal.complete:
+            cut = "This text may not be whole or exact; check the pane if in doubt."
+            yield from wrap([("warning", f"! {cut}")], width)
+        if signal.always and signal.pending:
+            key = key_of(keymap, "signals", "always")
+            yield from wrap(
+                [
+                    ("key", key),
+                    ("muted", " always covers: "),
+                    ("text", one_line(signal.always, 2000)),
+                ],
+                width,
+            )
+        yield []
+        yield from _text("strong", signal.text, width, "$ " if signal.command else "")
+        if signal.choices:
+            yield []
+        for number, choice in enumerate(signal.choices, 1):
+            key = key_of(keymap, "signals", f"choice-{number}") if number < 10 else str(number)
+            yield from _text("text", choice, width, f"{key}  ")
+        if signal.detail:
+            yield []
+            yield from _text("muted", signal.detail, width, "")
+        if signal.diff:
+            yield []
+            yield from diff_lines(signal.diff, width, names=False)
+
+    # --- Input ---
+
+    def hints(self) -> list[Hint]:
+        count = (
+            min(9, len(self._selected.choices)) if self._selected and self._selected.pending else 0
+        )
+        moving = [("↑↓", "request")] if len(self._listed()) > 1 else []
+        return [(f"1-{count}", "choose")] * bool(count) + [
+            *super().hints()[:-1],
+            *moving,
+            *super().hints()[-1:],
+        ]
+
+    def press(self, key: Key) -> None:
+        self._follow()
+        super().press(key)
+
+    def handler(self, action: str) -> Handler | None:
+        signal = self._selected
+        if signal and (act := signal_actions(self.client, signal).get(action)):
+            return act if action == "open" else partial(self._answer, signal, act)
+        moves = {"up": -1, "down": 1, "top": -9999, "bottom": 9999}
+        pages = {"page-up": -self._page, "page-down": self._page}
+        if action in moves:
+            return partial(self._move, moves[action])
+        return partial(self._scroll, pages[action]) if action in pages else super().handler(action)
+
+    def _answer(self, signal: Signal, act: Handler) -> None:
+        self._answered.add(signal.id)
+        self._settling.unless_unsettled(act)
+
+    def _move(self, step: int) -> None:
+        if self._selected in (listed := self._listed()):
+            self._select(listed[min(max(0, listed.index(self._selected) + step), len(listed) - 1)])
+
+    def _scroll(self, lines: int) -> None:
+        self._top = max(0, self._top + lines)
+
+    def mouse(self, event: Mouse) -> None:
+        if event.action == "scroll" and event.button in (4, 5):
+            self._scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
+        elif event.action == "press" and 0 < event.y <= self._list_height:
+            self._select(next(iter(self._listed()[self._first + event.y - 1 :]), self._selected))
+
+    def on_back(self) -> None:
+        self.close()
+
+
+def _outcome(signal: Signal) -> str:
+    when = time.strftime("%H:%M", time.localtime(signal.decided_at))
+    who = {"": "", "pane": " in its pane"}.get(signal.decided_by, f" by {signal.decided_by}")
+    return f"{signal.decision.replace('-', ' ')}{who} at {when}"
+
+
+def _text(role: str, text: str, width: int, lead: str) -> Iterator[Line]:
+    for paragraph in visible(text).split("\n"):
+        for line in wrap([(role, paragraph.expandtabs(4))], width - len(lead)):
+            yield [("key", lead), *line]
+            lead = " " * len(lead)

@@ -1,0 +1,76 @@
+"""The prompts that wait for one agent, to edit, reorder and remove."""
+
+from termdeck.core.text import one_line
+from termdeck.deck.prompts.drafts import Drafts
+from termdeck.deck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
+from termdeck.deck.session import Session
+from termdeck.ui.client import Client
+from termdeck.ui.text.spans import Line, fit, layered, wrap
+from termdeck.ui.view import Handler
+from termdeck.ui.views.dialog import Dialog
+from termdeck.ui.views.field import Field
+from termdeck.ui.views.form import Form
+
+
+class QueueView(Dialog):
+    modes = ("queue", "list")
+    takes_text = False
+    widest = 96
+
+    def __init__(self, client: Client, session: Session) -> None:
+        super().__init__(client, f"Queue of {session.name}")
+        self._session = session
+        self._selected = next((prompt.id for prompt in self._prompts()), 0)
+
+    def _prompts(self) -> list[QueuedPrompt]:
+        return self.client.deck.part(PromptQueue).waiting(self._session.id)
+
+    def _index(self) -> int | None:
+        """None when the selected prompt has gone to the agent: no key then acts on another."""
+        return next((n for n, one in enumerate(self._prompts()) if one.id == self._selected), None)
+
+    def body(self, width: int, height: int) -> list[Line]:
+        prompts = self._prompts()
+        if not prompts:
+            return list(
+                wrap([("muted", "Nothing waits. A prompt for a busy agent is kept here.")], width)
+            )
+        lines: list[Line] = []
+        for number, prompt in enumerate(prompts, 1):
+            line = fit([("muted", f"{number:>2} "), ("text", one_line(prompt.text, width))], width)
+            lines.append(layered(line, "selected strong") if prompt.id == self._selected else line)
+            role = "error" if prompt.status is PromptStatus.FAILED else "muted"
+            lines.append([(role, "   " + ": ".join(filter(None, (prompt.status, prompt.problem))))])
+        return lines[max(0, 2 * (self._index() or 0) + 2 - height) :][:height]
+
+    def handler(self, action: str) -> Handler | None:
+        index, prompts = self._index(), self._prompts()
+        if action in ("up", "down") and prompts:
+            place = 0 if index is None else (index + (1 if action == "down" else -1)) % len(prompts)
+            return lambda: setattr(self, "_selected", prompts[place].id)
+        if action == "back":
+            return self.close
+        if index is None:
+            return None
+        prompt, run = prompts[index], self.client.run
+        handlers: dict[str, Handler] = {
+            "edit": lambda: self._edit(prompt),
+            "remove": lambda: run("queue remove", id=prompt.id),
+        }
+        if index:
+            handlers["earlier"] = lambda: run("queue move", id=prompt.id, position=index)
+        if index + 1 < len(prompts):
+            handlers["later"] = lambda: run("queue move", id=prompt.id, position=index + 2)
+        if prompt.status is PromptStatus.FAILED:
+            handlers["retry"] = lambda: run("queue retry", id=prompt.id)
+        return handlers.get(action)
+
+    def _edit(self, prompt: QueuedPrompt) -> None:
+        async def save(values: dict[str, str]) -> None:
+            if prompt not in self._prompts():  # It went meanwhile, so the new text needs a home.
+                self.client.deck.part(Drafts).rescue(self._session.id, values["Prompt"])
+            await self.client.call("queue edit", id=prompt.id, text=values["Prompt"])
+
+        self.client.open(
+            Form(self.client, "Edit", {"Prompt": Field(prompt.text, multiline=True)}, save)
+        )
