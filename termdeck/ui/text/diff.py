@@ -13,6 +13,7 @@ _FILE_HEADER = re.compile(r"\n--- [^\n]*\n\+\+\+ [^\n]*(?=\n[-+@ ])")
 _NOISE = ("index ", "Index: ", "=====")
 _ROLES = {"+": "added", "-": "removed"}
 _NARROWEST_NUMBERED = 30
+_GAP = "⋯"
 # A long hunk is coloured in pieces, so that its start shows at once.
 _PIECE_LINES = 300
 
@@ -52,6 +53,15 @@ def diff_counts(diff: str) -> tuple[int, int]:
     return text.count("\n+"), text.count("\n-")
 
 
+def starts_hunk(line: Line) -> bool:
+    """Whether one of `diff_lines` is the gap before a hunk."""
+    return len(line) == 1 and line[0][1].lstrip().startswith(_GAP)
+
+
+def counts_line(added: int, removed: int) -> Line:
+    return [("ok", f" +{added}")] * bool(added) + [("error", f" -{removed}")] * bool(removed)
+
+
 def _lines(diff: str, columns: int, names: bool) -> Iterator[Line]:
     path, hunk, digits, hunks = "", _Hunk(), 3, 0
     unnamed = ""
@@ -77,7 +87,7 @@ def _lines(diff: str, columns: int, names: bool) -> Iterator[Line]:
             hunk, context = _hunk(line)
             digits = max(3, len(str(max(hunk.old + hunk.old_left, hunk.new + hunk.new_left))))
             if hunks > 0 or context:
-                yield [("muted", f"{'⋯':>{digits}} {context}".rstrip())]
+                yield [("muted", f"{_GAP:>{digits}} {context}".rstrip())]
             hunks = max(hunks, 0) + 1
         elif not line.startswith(_NOISE):
             yield from wrap([("muted", line)], columns)
