@@ -46,6 +46,10 @@ class Step:
     """Where it starts in the file, from 1; 0 when there is no file."""
     twin: int = 0
     """How many earlier steps have its section and title. It tells them apart when lines move."""
+    boxes: tuple[int, ...] = ()
+    """The lines of its open boxes."""
+    fingerprint: int = 0
+    """Of the file, ticks apart. While it holds, `boxes` are still where they were."""
     agent: str = ""
     model: str = ""
 
@@ -107,6 +111,7 @@ class Plan:
                     "context": stored["contexts"][step["context"]],
                     "checks": tuple(step["checks"]),
                     "files": tuple(step["files"]),
+                    "boxes": tuple(step["boxes"]),
                 }
             )
             for step in stored["steps"]
