@@ -9,34 +9,33 @@ import logging
 import os
 import signal
 import sys
-import threading
+from concurrent.futures import ThreadPoolExecutor
 
-_NICENESS = 10
+import apprise
 
 
-def _send(url: str, title: str, body: str) -> str:
-    import apprise
-
-    service = apprise.Apprise()
-    if not service.add(url.strip()):
+def _send(service: apprise.Apprise, title: str, body: str) -> str:
+    if not service:
         return "apprise does not understand this URL"
     if not service.notify(body=body or title, title=title, body_format=apprise.NotifyFormat.TEXT):
         return "it could not be reached, or refused the message"
     return ""
 
 
-def _serve(index: int, url: str, notices: list[list[str]]) -> None:
+def _serve(index: int, service: apprise.Apprise, notices: list[list[str]]) -> None:
     for title, body in notices:
-        os.write(1, json.dumps([index, _send(url, title, body)]).encode() + b"\n")
+        os.write(1, json.dumps([index, _send(service, title, body)]).encode() + b"\n")
 
 
 def main() -> None:
     job = json.load(sys.stdin)
     signal.alarm(job["seconds"])  # It ends in time even if the server has died.
-    os.nice(_NICENESS)
     logging.disable()
-    for index, url in enumerate(job["urls"]):
-        threading.Thread(target=_serve, args=(index, url, job["notices"])).start()
+    # One at a time: apprise loads its plugins on first use, and not safely from several threads.
+    services = [apprise.Apprise(url.strip()) for url in job["urls"]]
+    with ThreadPoolExecutor(len(services) or 1) as threads:
+        for index, service in enumerate(services):
+            threads.submit(_serve, index, service, job["notices"])
 
 
 if __name__ == "__main__":

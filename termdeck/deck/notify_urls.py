@@ -25,10 +25,11 @@ async def send_notices(
     child = await asyncio.create_subprocess_exec(
         *python_module("termdeck.deck.notify_process"), stdin=PIPE, stdout=PIPE, stderr=DEVNULL
     )
-    output, _ = await child.communicate(
-        json.dumps({"urls": urls, "notices": notices, "seconds": seconds}).encode()
-    )
-    silence = "the sender failed" if child.returncode == 0 else f"no answer within {seconds} s"
+    job = {"urls": urls, "notices": notices, "seconds": seconds}
+    deadline = asyncio.get_running_loop().call_later(seconds, child.kill)
+    output, _ = await child.communicate(json.dumps(job).encode())
+    deadline.cancel()
+    silence = f"no answer within {seconds} s" if (child.returncode or 0) < 0 else "apprise failed"
     results = [json.loads(line) for line in output.splitlines()]
     deliveries = []
     for index, url in enumerate(urls):

@@ -21,9 +21,16 @@ def folder_of(pid: int) -> str | None:
     return folder if os.path.isdir(folder) else None
 
 
+def environment_of(pid: int) -> dict[str, str]:
+    try:
+        return psutil.Process(pid).environ()
+    except psutil.Error:
+        return {}
+
+
 def end_processes(sessions: Mapping[str, int | None]) -> None:
     """End everything that these sessions started. Each maps to its program's pid, if it runs."""
-    doomed = _members(sessions)
+    doomed = _members(sessions) if sessions else set()
     for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGCONT):
         _send(doomed, number)
     deadline = time.monotonic() + _GRACE_SECONDS

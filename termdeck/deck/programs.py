@@ -69,12 +69,17 @@ class Programs:
         reason = self.reasons.pop(session.id, EndReason.LOST)
         self.mark_ended(session, reason, interrupted=reason is EndReason.LOST)
 
+    def mark_returning(self, session: Session) -> None:
+        """Its program was lost and another is on its way, so it is never seen as exited."""
+        self.mark_ended(session, EndReason.LOST, interrupted=True, state=State.STARTING)
+
     def mark_ended(
         self,
         session: Session,
         reason: EndReason,
         exit_code: int | None = None,
         interrupted: bool = False,
+        state: State = State.EXITED,
     ) -> None:
         record = session.record
         record.ended_at, record.end_reason = time.time(), reason
@@ -83,13 +88,13 @@ class Programs:
         session.reports.clear()
         session.terminal.end_synchronized()
         self._deck.sessions.save(record)
-        self._deck.sessions.set_state(session, State.EXITED)
+        self._deck.sessions.set_state(session, state)
         self._deck.events.spawn(self._deck.part(Snapshots).save(session))
         self._deck.events.emit(Ended(session))
 
     def _end(self, session: Session, handle: int, status: int) -> None:
         reason = self.reasons.pop(session.id, None)
-        unasked = not self._quitting.was_asked(session)
+        unasked = not self._quitting.was_asked(session, session.profile.name)
         stopped = unasked and (session.is_agent or (session.is_shell and status != 0))
         self.mark_ended(
             session,

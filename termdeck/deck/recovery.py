@@ -11,6 +11,7 @@ from termdeck.deck.events import Changed, Message
 from termdeck.deck.programs import KeeperLost, Programs
 from termdeck.deck.replay import open_session, replay
 from termdeck.deck.session import Ended, Session, Started
+from termdeck.keeper.link import KeeperError
 from termdeck.store.documents import load_document, save_document
 from termdeck.store.sessions import load_sessions
 
@@ -30,7 +31,7 @@ async def recover(deck: Deck, keeper_starting: int | None) -> None:
     _match_panes_to_sessions(deck)
     deck.events.listen(Ended, lambda ended: close_finished_shell(deck, ended))
     deck.events.listen(KeeperLost, lambda _: deck.events.spawn(_replace_keeper(deck)))
-    await deck.keeper.connect(deck.part(Programs), keeper_starting)
+    await _reach_keeper(deck, keeper_starting)
     rebooted = _keeper_identity(deck) != last_keeper
     cut_off = [
         session
@@ -42,6 +43,15 @@ async def recover(deck: Deck, keeper_starting: int | None) -> None:
     _restart(deck, cut_off)
     if replays:
         await asyncio.wait(replays, timeout=_PATIENCE_SECONDS)
+
+
+async def _reach_keeper(deck: Deck, starting: int | None = None) -> None:
+    try:
+        await deck.keeper.connect(deck.part(Programs), starting)
+    except (KeeperError, ConnectionError):
+        # A dying keeper may take one last connection.
+        await asyncio.sleep(0.1)
+        await deck.keeper.connect(deck.part(Programs))
 
 
 def _keeper_identity(deck: Deck) -> str:
@@ -93,12 +103,18 @@ async def _relaunch_all(deck: Deck, sessions: Sequence[Session], keeper: str) ->
         from termdeck.deck.restore.login import LoginEnvironment
         from termdeck.deck.resume import relaunch
 
+        login = deck.events.spawn(deck.part(LoginEnvironment).get())
         # An agent that outlived its terminal would share the conversation with its successor.
         orphans = dict.fromkeys(session.id for session in sessions if session.is_agent)
-        env, _ = await asyncio.gather(
-            deck.part(LoginEnvironment).get(), asyncio.to_thread(end_processes, orphans)
-        )
-        await asyncio.wait([deck.events.spawn(relaunch(deck, one, env)) for one in sessions])
+        await asyncio.to_thread(end_processes, orphans)
+
+        async def start(session: Session) -> None:
+            await session.restored.wait()
+            if not session.record.ended_at:
+                deck.part(Programs).mark_returning(session)
+            await relaunch(deck, session, await login)
+
+        await asyncio.wait([deck.events.spawn(start(session)) for session in sessions])
     # Only now: a server that dies halfway leaves the rest to the next one.
     deck.store.later(save_document, _KEEPER_DOCUMENT, keeper)
 
@@ -106,5 +122,5 @@ async def _relaunch_all(deck: Deck, sessions: Sequence[Session], keeper: str) ->
 async def _replace_keeper(deck: Deck) -> None:
     deck.events.emit(Message(f"the keeper died; see {deck.paths.keeper_log}", error=True))
     await deck.events.until(lambda: not any(session.program for session in deck.sessions), Ended)
-    await deck.keeper.connect(deck.part(Programs))
+    await _reach_keeper(deck)
     _restart(deck, [s for s in deck.sessions if s.record.interrupted and s.state is State.EXITED])

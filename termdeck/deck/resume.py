@@ -16,6 +16,7 @@ from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.replay import open_session, replay
 from termdeck.deck.restore.environments import Environments
 from termdeck.deck.restore.folders import nearest_folder
+from termdeck.deck.restore.guests import Guests
 from termdeck.deck.restore.lineage import Lineage
 from termdeck.deck.session import Ended, Session, StateChanged
 from termdeck.deck.tabs import Viewpoint
@@ -71,17 +72,21 @@ async def relaunch(
     deck.sessions.set_state(session, State.STARTING)
     await session.restored.wait()
     launch = Launch(record.command, record.model, record.permission)
+    guest = deck.part(Guests).as_record(record)
     if session.is_agent:
         launch = await deck.part(Lineage).continuation(record, session.profile, fresh)
     elif session.is_shell:
-        record.cwd = await asyncio.to_thread(nearest_folder, record.cwd)
-    whole = deck.part(Environments).of(record, env)
+        record.cwd = await asyncio.to_thread(nearest_folder, guest.cwd)
+    whole = deck.part(Environments).of(guest, env)
     await start_program(deck, session, launch, whole, RESTARTED, env.get("PATH", ""))
     session.notice = "" if record.failure else RESTARTED
     if launch.fork:
         deck.part(Lineage).note_fork(record, launch.fork)
     if launch.resume and not record.failure:
         deck.events.spawn(_explain_refusal(deck, session))
+    if guest is not record and session.program and (profile := deck.profiles.get(guest.agent)):
+        onward = await deck.part(Lineage).continuation(guest, profile, fresh)
+        deck.events.spawn(deck.part(Guests).bring_back(session, profile, onward))
 
 
 async def _explain_refusal(deck: Deck, session: Session) -> None:
@@ -113,6 +118,7 @@ async def fork(
     focus: bool = True,
 ) -> Session:
     """Open a copy of the source's conversation in a new pane, with the same flags."""
+    source = deck.part(Guests).as_record(source)
     profile = deck.profiles.get(source.agent)
     if profile is None or not profile.fork:
         raise TermdeckError(f"{source.name} runs no agent that can fork a conversation")

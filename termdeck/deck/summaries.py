@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from termdeck.core.daemon import python_module
 from termdeck.deck.deck import Deck
+from termdeck.deck.restore.guests import Guests
 from termdeck.deck.session import Closed, Session
 
 if TYPE_CHECKING:
@@ -29,6 +30,7 @@ class _Reading:
 
 class Summaries:
     def __init__(self, deck: Deck) -> None:
+        self._guests = deck.part(Guests)
         self._readings: defaultdict[str, _Reading] = defaultdict(_Reading)
         deck.events.listen(Closed, lambda closed: self._readings.pop(closed.session.id, None))
 
@@ -37,7 +39,7 @@ class Summaries:
         name, conversation = session.profile.log_format, session.record.conversation
         if not (name and conversation):
             return None
-        reading, env = self._readings[session.id], session.record.env
+        reading, env = self._readings[session.id], self._guests.as_record(session.record).env
         async with reading.lock:
             previous = reading.summary if reading.conversation == conversation else None
             summary, long = await asyncio.to_thread(_read, name, conversation, env, previous)

@@ -1,6 +1,6 @@
 import re
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, get_args
 
 from termdeck.config.schema import setting
 
@@ -27,8 +27,8 @@ class NotificationSettings:
         (), "Apprise URLs to notify: Telegram, Slack, a webhook, mail.", check=_addresses
     )
     signals: tuple[Occasion, ...] = setting(
-        ("approval", "question", "completed", "failed", "plan-ready", "review-done", "stalled"),
-        "The kinds of signal to tell of. `exited` can be added.",
+        get_args(Occasion),
+        "The kinds of signal to tell of. The end of an agent's turn counts as `completed`.",
     )
     send_text: bool = setting(
         True, "Whether the URLs get the command or question, and not only who is waiting."

@@ -14,7 +14,7 @@ from termdeck.deck.notes import Notes
 from termdeck.deck.prompts.drafts import Drafts
 from termdeck.deck.prompts.keyboard import box, can_paste, paste, press, within
 from termdeck.deck.prompts.typed_text import TypedText
-from termdeck.deck.session import Closed, Printed, Session, Started, Typed
+from termdeck.deck.session import Closed, Ended, Printed, Session, Started, Typed
 
 _LOOK_SECONDS = 0.25
 _AFTER_KEYS_SECONDS = 3.0
@@ -41,6 +41,7 @@ class BoxDrafts:
         deck.events.listen(Typed, self._typed)
         deck.events.listen(Printed, self._printed)
         deck.events.listen(Started, self._started)
+        deck.events.listen(Ended, lambda ended: self._note(ended.session))
         deck.events.listen(Closed, lambda closed: self._boxes.pop(closed.session.id, None))
         deck.cleanup.callback(self._note_all)
 
@@ -127,8 +128,9 @@ class BoxDrafts:
     def _typed(self, typed: Typed) -> None:
         session = typed.session
         if session.is_agent and session.id not in self._borrowed:
-            # Keys for a dialog are no part of a draft.
-            if session.state is not State.BLOCKED:
+            # Keys for a dialog or a menu are no part of a draft.
+            in_menu = session.state is State.UNKNOWN and session.profile.box
+            if session.state is not State.BLOCKED and not in_menu:
                 self._box(session).unread.append(typed.data)
             self._look_soon(session)
 
@@ -151,9 +153,12 @@ class BoxDrafts:
             self._note(session)
 
     def _note(self, session: Session) -> None:
-        if session.id in self._borrowed or not (session.is_agent and session.restored.is_set()):
-            return
         known = self._box(session)
+        if session.id in self._borrowed or not session.restored.is_set():
+            return
+        if not known.unread and session.profile.box is None:
+            return
+        pressed = bool(known.unread)
         while known.unread:
             known.typed.feed(known.unread.pop(0))
         typed, shown = known.typed, box(session)
@@ -162,7 +167,7 @@ class BoxDrafts:
                 # More of the keys may yet be drawn, so what they said is not given up.
                 typed = replace(typed)
             typed.settle(shown)
-        if shown is not None or (typed.sure and (typed.text or not session.profile.box)):
+        if shown is not None or (pressed and (typed.sure or not session.profile.box)):
             self._shown.set(session.id, typed.text)
 
     def _note_all(self) -> None:

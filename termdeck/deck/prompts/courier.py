@@ -8,14 +8,16 @@ from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.prompts.box_drafts import BoxDrafts
-from termdeck.deck.prompts.keyboard import box
+from termdeck.deck.prompts.keyboard import box, is_ready
 from termdeck.deck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
-from termdeck.deck.prompts.submission import READY, Submission
+from termdeck.deck.prompts.submission import Submission
 from termdeck.deck.session import Closed, Session, Started, StateChanged
 from termdeck.deck.summaries import Summaries
 
 _SETTLE_SECONDS = 0.5
 """How long the last key, or a change of state, may take to show on the screen."""
+_STILL_SECONDS = 2.0
+"""An agent whose state is not known is at work until its screen has been still for this long."""
 _REPLY_SECONDS = 3.0
 _HELD = {
     State.STARTING: "the agent is starting",
@@ -66,16 +68,22 @@ class Courier:
         for prompt in [] if starting else queue.having(session.id, PromptStatus.SENDING):
             await Submission(self._deck, session, prompt).settle()
             self._report(session, prompt)
-        for prompt in queue.having(session.id, PromptStatus.SUBMITTED):
-            await self._follow(session, prompt)
         queued, owed = queue.having(session.id, PromptStatus.QUEUED), self._drafts.owed(session)
+        submitted = queue.having(session.id, PromptStatus.SUBMITTED)
+        drawing = time.monotonic() - session.last_output < _STILL_SECONDS
+        if (queued or submitted) and session.state is State.UNKNOWN and drawing:
+            queue.hold(session.id, _HELD[State.UNKNOWN])
+            return _SETTLE_SECONDS
+        for prompt in submitted:
+            if await self._follow(session, prompt):
+                return 0
         if not (queued or owed):
             return None
         if not session.is_agent:
             queue.hold(session.id, "no agent runs in this session now")
             return None
         takes_draft = owed and not queued and session.state is State.WORKING and session.profile.box
-        if session.state not in READY and not takes_draft:
+        if not is_ready(session) and not takes_draft:
             queue.hold(session.id, _HELD[session.state])
             return None
         since = min(time.monotonic() - session.last_input, time.time() - session.state_since)
@@ -103,18 +111,19 @@ class Courier:
             text = f"prompt {prompt.id} was not submitted to {session.name}: {prompt.problem}"
             self._deck.events.emit(Message(text, error=True))
 
-    async def _follow(self, session: Session, prompt: QueuedPrompt) -> None:
+    async def _follow(self, session: Session, prompt: QueuedPrompt) -> bool:
         """Once its turn is over, keep the reply: the next prompt would hide it."""
         gone = prompt.launch != session.record.launches or session.state is State.EXITED
         if gone or not session.is_agent:
             problem = "the agent ended before the turn did"
         elif session.state is State.ERROR:
             problem = "the turn failed; `termdeck explain` says why"
-        elif session.state is State.IDLE:
+        elif is_ready(session):
             problem, prompt.reply = "", await self._reply(session, prompt)
         else:
-            return
+            return False
         self._queue.mark(prompt, PromptStatus.FINISHED, problem)
+        return True
 
     async def _reply(self, session: Session, prompt: QueuedPrompt) -> str:
         if not session.profile.log_format:

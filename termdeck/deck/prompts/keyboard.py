@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from termdeck.agents.input_box import read_input_box
+from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Paste
@@ -16,6 +17,13 @@ _LOOK_SECONDS = 0.03
 def box(session: Session) -> str | None:
     """What its input box holds; None when none is to be seen."""
     return read_input_box(session.profile, session.terminal) if session.program else None
+
+
+def is_ready(session: Session) -> bool:
+    """For a prompt. An agent whose input box is not known may never be called idle."""
+    if session.state is State.UNKNOWN and session.profile.box is None:
+        return session.program is not None
+    return session.state in (State.IDLE, State.ERROR)
 
 
 def paste(deck: Deck, session: Session, text: str) -> None:

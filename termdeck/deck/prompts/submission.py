@@ -1,22 +1,22 @@
 """Type one prompt into an agent that is ready, and find out whether it took it."""
 
+import re
 import time
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.prompts.box_drafts import BoxDrafts
-from termdeck.deck.prompts.keyboard import box, can_paste, paste, press, within
+from termdeck.deck.prompts.keyboard import box, can_paste, is_ready, paste, press, within
 from termdeck.deck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
 from termdeck.deck.session import Session
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.turns import TurnStarted
 
-READY = (State.IDLE, State.ERROR)
-
 _PATIENCE_SECONDS = 15.0
 _ENTER_SECONDS = 3.0
 _ENTERS = 3
+_ECHO_LENGTH = 20
 _COMMAND_SECONDS = 1.0
 _CLOCK_SLACK_SECONDS = 0.01
 
@@ -27,6 +27,7 @@ class Submission:
         self._queue = deck.part(PromptQueue)
         self._turn_started = False
         self._last_key = session.last_input
+        self._echoes_before = self._echoes()
 
     async def send(self) -> None:
         session, prompt = self._session, self._prompt
@@ -56,8 +57,8 @@ class Submission:
         """Find out what became of a prompt that was being typed when the last server died."""
         session, prompt = self._session, self._prompt
         if prompt.launch == session.record.launches and session.program:
-            if session.state in READY and not box(session):
-                await within(_ENTER_SECONDS, lambda: session.state not in READY or box(session))
+            if is_ready(session) and not box(session):
+                await within(_ENTER_SECONDS, lambda: not is_ready(session) or box(session))
             if session.state in (State.WORKING, State.BLOCKED) or await self._logged():
                 self._queue.mark(prompt, PromptStatus.SUBMITTED)
                 return
@@ -97,10 +98,10 @@ class Submission:
     async def _await_turn(self) -> None:
         session, prompt = self._session, self._prompt
         # A command of the agent's own, such as /clear, may start no turn.
-        is_command = prompt.text.startswith(("/", "!")) or not session.profile.box
-        seconds = _COMMAND_SECONDS if is_command else _PATIENCE_SECONDS
+        is_command = prompt.text.startswith(("/", "!"))
+        seconds = _PATIENCE_SECONDS if session.profile.box and not is_command else _COMMAND_SECONDS
         await within(seconds, lambda: self._turn_started or session.program is None)
-        if self._turn_started:
+        if self._turn_started or not session.profile.box:
             self._queue.mark(prompt, PromptStatus.SUBMITTED)
         elif is_command:
             self._queue.mark(prompt, PromptStatus.FINISHED)
@@ -131,14 +132,19 @@ class Submission:
 
     def _undisturbed(self) -> bool:
         session = self._session
-        return session.state in READY and session.last_input == self._last_key
+        return is_ready(session) and session.last_input == self._last_key
 
     def _pasted(self) -> bool:
         session = self._session
         if session.profile.box:
             return bool(box(session))
-        # With no box to read: the text has been drawn, and the agent has had time to take it in.
-        return session.offset > self._prompt.offset and time.monotonic() - self._last_key > 0.3
+        return self._echoes() > self._echoes_before
+
+    def _echoes(self) -> int:
+        """With no box to read, the proof is that the text appears: a dialog would not show it."""
+        shown = re.sub(r"[\W_]", "", "".join(self._session.terminal.text_rows()))
+        ending = re.sub(r"[\W_]", "", self._prompt.text[-1000:])[-_ECHO_LENGTH:]
+        return (shown.count(ending) if ending else 0) + shown.count("Pasted")
 
     def _taken(self) -> bool:
         return self._turn_started or not box(self._session)

@@ -61,10 +61,10 @@ def lasting_command(
 def _takes_value(*templates: Sequence[str]) -> dict[str, bool]:
     """For each fixed word of a profile's templates: whether a value follows it."""
     return {
-        word: "{" in following
+        word.partition("=")[0]: "{" in word + following
         for template in templates
         for word, following in zip(template, [*template[1:], ""], strict=False)
-        if "{" not in word
+        if not word.startswith("{")
     }
 
 

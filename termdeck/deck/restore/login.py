@@ -14,8 +14,10 @@ from termdeck.config.sections.restore import RestoreSettings
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 
-_MARK = "--termdeck-environment--"
-_SCRIPT = f"/usr/bin/printf %s {_MARK}; /usr/bin/env -0; /usr/bin/printf %s {_MARK}"
+_MARK = "termdeck-environment-mark"
+# In pieces, since a shell may put a command's words, whole, into the environment.
+_PRINT_MARK = "/usr/bin/printf termdeck-%s-mark environment"
+_SCRIPT = f"{_PRINT_MARK}; /usr/bin/env -0; {_PRINT_MARK}"
 _PROBE_VARIABLE = "TERMDECK_READING_ENVIRONMENT"
 _FRESH_SECONDS = 60
 _OUTPUT_LIMIT = 4 << 20

@@ -21,17 +21,20 @@ _MAY_QUIT = re.compile(
 
 class Quitting:
     def __init__(self, deck: Deck) -> None:
-        self._keys: dict[str, tuple[float, bytes]] = {}
+        self._keys: dict[str, tuple[float, bytes, str]] = {}
         deck.events.listen(Typed, self._typed)
         deck.events.listen(StateChanged, self._state_changed)
 
-    def was_asked(self, session: Session) -> bool:
-        at, keys = self._keys.get(session.id, (0.0, b""))
-        return time.monotonic() - at < _QUIT_SECONDS and bool(_MAY_QUIT.search(keys))
+    def was_asked(self, session: Session, agent: str) -> bool:
+        """`agent` is what has ended: a key that the shell took was not meant for its guest."""
+        at, keys, taker = self._keys.get(session.id, (0.0, b"", ""))
+        recent = time.monotonic() - at < _QUIT_SECONDS
+        return recent and taker == agent and bool(_MAY_QUIT.search(keys))
 
     def _typed(self, typed: Typed) -> None:
+        session = typed.session
         if not _MOUSE_OR_RELEASE.match(typed.data):
-            self._keys[typed.session.id] = (time.monotonic(), typed.data[-32:])
+            self._keys[session.id] = (time.monotonic(), typed.data[-32:], session.profile.name)
 
     def _state_changed(self, change: StateChanged) -> None:
         # That Enter started an agent or a turn, so it was not the one that quits.

@@ -1,9 +1,10 @@
 from termdeck.deck.deck import Deck
 from termdeck.deck.restore.environments import Environments
 from termdeck.deck.restore.folders import Folders
+from termdeck.deck.restore.guests import Guests
 from termdeck.deck.restore.lineage import Lineage
 
 
 def start(deck: Deck) -> None:
-    for part in (Environments, Folders, Lineage):
+    for part in (Environments, Folders, Guests, Lineage):
         deck.part(part)
