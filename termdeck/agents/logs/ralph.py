@@ -1,0 +1,89 @@
+"""Read ralph's logs, `ralph/<id>.jsonl` in termdeck's data folder. `ralph/journal` writes them."""
+
+import glob
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from termdeck.agents.logs import jsonl
+from termdeck.agents.logs.base import Batch, Env, Log, LogFormat, agent_folder
+from termdeck.agents.logs.fields import Json, count, mapping, mappings, number, parse_object, string
+from termdeck.agents.logs.tools import tool_call
+from termdeck.core.conversation import Entry, Kind, Status, Usage
+
+FOLDER = "ralph"
+
+_COUNTS = ("input", "output", "cache_read", "cache_write")
+_NOTICES = {"compaction": "Earlier turns were summarised:\n\n{}", "rollback": "{}"}
+_ENDINGS = {"done": Kind.ASSISTANT, "interrupted": Kind.NOTICE}
+
+
+class RalphLogs(LogFormat):
+    def logs(self, env: Env, prefix: str = "") -> list[Log]:
+        folder = agent_folder(env, "XDG_DATA_HOME", ".local/share") / "termdeck" / FOLDER
+        return logs_in(folder, prefix)
+
+    def read(self, log: Log, cursor: str = "") -> Iterator[Batch]:
+        yield from jsonl.batches(log.path, _Parser(jsonl.resumed(log.path, cursor)))
+
+    def tail(self, log: Log) -> str:
+        return jsonl.tail_cursor(log)
+
+
+def logs_in(folder: Path, prefix: str = "") -> list[Log]:
+    paths = () if "/" in prefix else folder.glob(f"{glob.escape(prefix)}*.jsonl")
+    return [log for path in paths if (log := jsonl.file_log(path.stem, path))]
+
+
+def with_usage(total: Usage, record: Json) -> Usage:
+    """`total`, and the tokens that `record` cost."""
+    spent = mapping(record.get("usage"))
+    return Usage(*(getattr(total, name) + count(spent.get(name)) for name in _COUNTS))
+
+
+class _Parser(jsonl.Parser):
+    opening = '{"type": '
+
+    def entries(self, record: Json) -> Iterator[Entry]:
+        kind, text = string(record.get("type")), string(record.get("text"))
+        entry = Entry(jsonl.digest(record), Kind.NOTICE, text, number(record.get("time")))
+        details = self.cursor.details
+        self.cursor.details = replace(details, usage=with_usage(details.usage, record))
+        self.note(
+            folder=record.get("workspace"), model=record.get("model"), parent=record.get("parent")
+        )
+        if kind == "result":
+            yield from self._result(record)
+            return
+        yield from self.abandon_calls()
+        if kind == "prompt":
+            yield replace(entry, kind=Kind.USER)
+        elif kind == "reply":
+            yield from self._reply(record, entry)
+        elif kind in _NOTICES:
+            yield replace(entry, text=_NOTICES[kind].format(text))
+        elif kind == "end" and (outcome := string(record.get("outcome"))) != "answered":
+            yield replace(entry, kind=_ENDINGS.get(outcome, Kind.ERROR))
+
+    def _reply(self, record: Json, entry: Entry) -> Iterator[Entry]:
+        if reasoning := string(record.get("reasoning")):
+            yield Entry(f"{entry.key}:thinking", Kind.THINKING, reasoning, entry.time)
+        if entry.text:
+            yield replace(entry, kind=Kind.ASSISTANT)
+        for call in mappings(record.get("calls")):
+            name, arguments = string(call.get("name")), parse_object(string(call.get("arguments")))
+            # What these declare is told by the record that ends the turn.
+            if not name.startswith("declare_"):
+                tool = tool_call(name, arguments)
+                tool = replace(tool, subject=tool.subject or string(arguments.get("question")))
+                key = string(call.get("id"))
+                self.cursor.calls[key] = Entry(key, Kind.TOOL, time=entry.time, tool=tool)
+                yield self.cursor.calls[key]
+
+    def _result(self, record: Json) -> Iterator[Entry]:
+        entry = self.cursor.calls.pop(string(record.get("call")), None)
+        if entry and entry.tool:
+            status = next((one for one in Status if one == record.get("status")), Status.FAILED)
+            diff = string(record.get("diff")) or entry.tool.diff
+            tool = replace(entry.tool, result=string(record.get("text")), status=status, diff=diff)
+            yield replace(entry, tool=tool)

@@ -1,0 +1,97 @@
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from termdeck.config.schema import setting, unknown
+
+PROVIDERS = ("deepseek", "anthropic", "openai")
+
+Words = tuple[str, ...]
+
+
+def _known_providers(tables: Mapping[str, object]) -> None:
+    for name in tables.keys() - PROVIDERS:
+        raise unknown("provider", "", name, PROVIDERS)
+
+
+@dataclass(frozen=True)
+class Defaults:
+    provider: Literal["auto", "deepseek", "anthropic", "openai"] = setting(
+        "auto", "Whose model to use. `auto` takes the first that has a key or a `base_url`."
+    )
+    max_turns: int = setting(20, "How often the model is asked, for one prompt.", least=1)
+    workspace: str = setting(".", "The folder to work in.")
+    confirm_overwrites: bool = setting(True, "Whether to ask before a file is overwritten.")
+
+
+@dataclass(frozen=True)
+class Provider:
+    model: str = setting("", "The model, in place of the provider's default.")
+    context_window: int = setting(0, "The model's window in tokens, in place of that.", least=0)
+    base_url: str = setting("", "A compatible or local server. It needs no key.")
+
+
+@dataclass(frozen=True)
+class Search:
+    brave_api_key_env: str = setting("BRAVE_API_KEY", "The variable that holds the Brave key.")
+    serp_api_key_env: str = setting("SERP_API_KEY", "The variable that holds the SerpAPI key.")
+    brave_url: str = setting("https://api.search.brave.com/res/v1/web/search", "Brave's address.")
+    serp_url: str = setting("https://serpapi.com/search", "SerpAPI's address.")
+
+
+@dataclass(frozen=True)
+class Guardrails:
+    blocked_commands: Words = setting((), "Commands to block, beside the built-in ones.")
+    env_allowlist: Words = setting((), "Variables that commands see, beside the built-in ones.")
+    max_tokens_per_session: int = setting(200_000, "One conversation's budget.", least=1)
+    command_seconds: float = setting(300.0, "How long a command may run.", least=0.01, most=86400)
+
+
+@dataclass(frozen=True)
+class Whitelist:
+    build: Words = setting(
+        ("make", "cargo build", "cargo check", "go build", "go vet", "npm run build", "tsc"),
+        "Build commands that run unasked.",
+    )
+    test: Words = setting(
+        (
+            *("pytest", "python -m pytest", "python3 -m pytest", "python -m unittest"),
+            *("python3 -m unittest", "make test", "make check", "cargo test", "go test"),
+            *("npm test", "npm run test", "pnpm test", "yarn test"),
+        ),
+        "Test commands that run unasked.",
+    )
+
+
+@dataclass(frozen=True)
+class Resuming:
+    auto_resume: bool = setting(False, "Whether an interrupted conversation is resumed unasked.")
+    clean_after_days: float = setting(30.0, "The age at which `sessions clean` removes.", least=0)
+
+
+@dataclass(frozen=True)
+class Compaction:
+    enabled: bool = setting(True, "Whether older turns are summarised when the context fills.")
+    threshold_pct: float = setting(80.0, "How full it may get, in percent.", least=1, most=100)
+    max_context_tokens: int = setting(64_000, "Its size, unless the window is smaller.", least=1)
+    keep_recent_turns: int = setting(3, "How many turns stay word for word.", least=0)
+
+
+@dataclass(frozen=True)
+class RalphSettings:
+    """The built-in agent. `~/.ralph/config.toml` and a workspace's `.ralph.toml` go over this."""
+
+    TABLE: ClassVar = "ralph"
+
+    defaults: Defaults = setting(Defaults(), "What holds when no option says otherwise.")
+    providers: Mapping[str, Provider] = setting(
+        {}, "A table for `deepseek`, `anthropic` or `openai`.", check=_known_providers
+    )
+    search: Search = setting(Search(), "Web search.")
+    guardrails: Guardrails = setting(Guardrails(), "What is refused.")
+    whitelisted_commands: Whitelist = setting(Whitelist(), "What runs without a question.")
+    session: Resuming = setting(Resuming(), "Resuming and removing conversations.")
+    compaction: Compaction = setting(Compaction(), "Summarising long conversations.")
+
+
+SECTION = RalphSettings

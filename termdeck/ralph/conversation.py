@@ -1,0 +1,159 @@
+"""What a journal's records mean: the history to send, the tokens spent, and how things stand."""
+
+import secrets
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import reduce
+
+from termdeck.agents.logs.fields import Json, string
+from termdeck.agents.logs.ralph import with_usage
+from termdeck.core.checkpoint import Position
+from termdeck.core.conversation import Status, Usage
+from termdeck.ralph.endings import Ending, Outcome
+from termdeck.ralph.journal import Damaged, Journal
+from termdeck.ralph.messages import Call, Message, Reply, Result, Said, estimated_tokens
+
+_UNFINISHED = (
+    "This call was interrupted, and may or may not have taken effect. Check before going on."
+)
+_SAID = ("prompt", "context", "observation", "note")
+
+
+class Conversation:
+    def __init__(self, journal: Journal) -> None:
+        self.journal, self.id = journal, journal.id
+
+    @property
+    def position(self) -> Position:
+        return Position(self.id, str(len(self.journal.records)))
+
+    @property
+    def start(self) -> Json:
+        """Where and with which model it last ran. A rollback does not change that."""
+        starts = (record for record in reversed(self.journal.records) if record["type"] == "start")
+        return next(starts, {})
+
+    @property
+    def usage(self) -> Usage:
+        return reduce(with_usage, self.journal.records, Usage())
+
+    @property
+    def spent(self) -> int:
+        """The tokens that count against the budget: all but those read from a cache."""
+        usage = self.usage
+        return usage.tokens - usage.cache_read
+
+    @property
+    def turns(self) -> int:
+        return len(self.records("reply"))
+
+    @property
+    def outcome(self) -> Outcome | None:
+        """How its last prompt ended; None when it has had none."""
+        for record in reversed(self.records("prompt", "reply", "end")):
+            named = (one for one in Outcome if one == record.get("outcome"))
+            return next(named, Outcome.INTERRUPTED)
+        return None
+
+    @property
+    def title(self) -> str:
+        return next((string(record.get("text")) for record in self.records("prompt")), "")
+
+    def records(self, *types: str) -> list[Json]:
+        return [record for record in self.journal.standing() if record["type"] in types]
+
+    def history(self) -> list[Message]:
+        """Valid for every API: each call has its result, even if ralph was killed in between."""
+        messages: list[Message] = []
+        waiting: list[str] = []
+        for record in self.journal.standing():
+            try:
+                _add(record, messages, waiting)
+            except (KeyError, TypeError, ValueError):
+                raise Damaged(self.journal.path, self.journal.records.index(record) + 1) from None
+        return [*messages, *_abandoned(waiting)]
+
+    def context_tokens(self, history: Sequence[Message]) -> int:
+        """The provider's last count, where that still holds, and an estimate for what followed."""
+        for place, message in reversed(list(enumerate(history))):
+            if isinstance(message, Reply) and message.usage.tokens:
+                return message.usage.tokens + estimated_tokens(history[place + 1 :])
+        return estimated_tokens(history)
+
+    def say(self, said: Said) -> None:
+        self.journal.append(said.kind, text=said.text)
+
+    def add_reply(self, reply: Reply) -> Reply:
+        """Returns it as stored. Some servers give their calls no id, or always the same."""
+        replies = (record for record in self.journal.records if record["type"] == "reply")
+        taken = {"", *(call["id"] for record in replies for call in record["calls"])}
+        calls = []
+        for call in reply.calls:
+            calls.append(
+                replace(call, id=f"call_{secrets.token_hex(8)}") if call.id in taken else call
+            )
+            taken.add(call.id)
+        self.journal.append("reply", **asdict(replace(reply, calls=tuple(calls))))
+        return _reply(self.journal.records[-1])
+
+    def add_result(self, result: Result) -> None:
+        self.journal.append("result", **asdict(result))
+
+    def compact(self, summary: Reply, dropped: int) -> None:
+        """Replace the first `dropped` messages of the history."""
+        self.journal.append(
+            "compaction", text=summary.text, dropped=dropped, usage=asdict(summary.usage)
+        )
+
+    def end(self, ending: Ending) -> None:
+        self.journal.append("end", outcome=ending.outcome, text=ending.text)
+
+
+def _add(record: Json, messages: list[Message], waiting: list[str]) -> None:
+    kind = record["type"]
+    if kind == "result":
+        if record["call"] in waiting:
+            waiting.remove(record["call"])
+            status, diff = Status(record["status"]), string(record["diff"])
+            messages.append(Result(record["call"], _text(record), status, diff))
+        return
+    messages += _abandoned(waiting)
+    waiting.clear()
+    if kind in _SAID:
+        messages.append(Said(kind, _text(record)))
+    elif kind == "reply":
+        messages.append(reply := _reply(record))
+        waiting += (call.id for call in reply.calls)
+    elif kind == "compaction":
+        messages[:] = _compacted(messages, record["dropped"], _text(record))
+
+
+def _text(record: Json) -> str:
+    if not isinstance(text := record["text"], str):
+        raise TypeError(text)
+    return text
+
+
+def _reply(record: Json) -> Reply:
+    calls = tuple(Call(**call) for call in record["calls"])
+    usage = with_usage(Usage(), record)
+    signed = tuple(record["signed"])
+    return Reply(_text(record), calls, record["reasoning"], signed, usage, record["cut_off"])
+
+
+def _abandoned(calls: Sequence[str]) -> Iterator[Result]:
+    return (Result(call, _UNFINISHED, Status.INTERRUPTED) for call in calls)
+
+
+def _compacted(messages: Sequence[Message], dropped: int, summary: str) -> list[Message]:
+    """The user's own words outlast a summary: their context files, and their latest prompt."""
+    said = [message for message in messages[:dropped] if isinstance(message, Said)]
+    contexts = [one for one in said if one.kind == "context"]
+    prompts = [one for one in said if one.kind == "prompt"]
+    # A signature and a count of tokens hold only for the history that they followed.
+    kept = [
+        replace(message, signed=(), usage=Usage()) if isinstance(message, Reply) else message
+        for message in messages[dropped:]
+    ]
+    note = Said("note", f"The conversation so far, in summary:\n\n{summary}")
+    return [*contexts, *prompts[-1:], note, *kept]

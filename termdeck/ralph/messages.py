@@ -1,0 +1,67 @@
+"""A conversation as the model sees it, whichever API carries it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from termdeck.agents.logs.fields import Json
+from termdeck.core.conversation import Status, Usage
+
+_CHARACTERS_PER_TOKEN = 4
+
+
+@dataclass(frozen=True)
+class Call:
+    id: str
+    name: str
+    arguments: str
+    """As the model wrote them, which may not be JSON."""
+
+
+@dataclass(frozen=True)
+class Said:
+    """What the model is told: the user's `prompt`, their `context` files, or ralph's own words."""
+
+    kind: Literal["prompt", "context", "observation", "note"]
+    text: str
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    calls: tuple[Call, ...] = ()
+    reasoning: str = ""
+    signed: tuple[Json, ...] = ()
+    """Anthropic's thinking blocks, which go back exactly as they came."""
+    usage: Usage = field(default_factory=Usage)
+    cut_off: bool = False
+    """It reached the limit on output."""
+
+
+@dataclass(frozen=True)
+class Result:
+    call: str
+    text: str
+    status: Status = Status.OK
+    diff: str = ""
+
+
+Message = Said | Reply | Result
+
+
+def estimated_tokens(messages: Iterable[Message]) -> int:
+    size = 0
+    for message in messages:
+        parts = [message.text]
+        if isinstance(message, Reply):
+            parts += [message.reasoning, *(call.arguments for call in message.calls)]
+        # Bytes, since other scripts take more tokens for each character.
+        size += sum(len(part.encode(errors="replace")) for part in parts)
+    return size // _CHARACTERS_PER_TOKEN
+
+
+def shortened(text: str, limit: int) -> str:
+    """The start and the end of a long text."""
+    if len(text) <= limit:
+        return text
+    return f"{text[: limit // 2]}\n[{len(text) - limit} characters left out]\n{text[-limit // 2 :]}"
