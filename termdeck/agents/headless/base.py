@@ -1,0 +1,56 @@
+"""What every agent's module here provides, as `DIALECT`. It is named after its log format."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol
+
+from termdeck.agents.logs.fields import Json
+
+
+@dataclass(frozen=True)
+class Access:
+    """What a worker may do without asking."""
+
+    mode: Literal["read-only", "edits", "full"]
+    folder: str
+    """The hand-off folder, which lies outside its workspace."""
+    commands: Sequence[str] = ()
+    """Shell commands. A last `*` takes any arguments."""
+    headless: bool = True
+
+
+@dataclass(frozen=True)
+class Grant:
+    arguments: Sequence[str] = ()
+    env: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Result:
+    """What an agent's JSON has said so far."""
+
+    finished: bool = False
+    """Its turn is over, well or badly."""
+    text: str = ""
+    error: str = ""
+    conversation: str = ""
+    tokens: int = 0
+    cost_usd: float = 0
+    denied: list[str] = field(default_factory=list)
+
+
+class Dialect(Protocol):
+    def grant(self, access: Access) -> Grant:
+        """Headless, this follows the profile's `headless` arguments, and sets the mode itself.
+
+        With a screen, it adds to the profile's permission mode.
+        """
+
+    def read(self, event: Json, result: Result) -> str:
+        """Take one line of output into `result`. Returns what a person should see of it."""
+
+
+def tool_line(name: str, arguments: Json) -> str:
+    subjects = ("command", "file_path", "filePath", "path", "pattern", "url", "description")
+    subject = next((arguments[key] for key in subjects if arguments.get(key)), "")
+    return f"→ {name} {subject}".rstrip()

@@ -1,0 +1,29 @@
+"""Tell from an agent's last words whether its failure was no fault of the task."""
+
+import re
+
+from termdeck.core.run import Trouble
+
+_SIGNS = (
+    (
+        Trouble.CONTEXT,
+        r"prompt is too long|context.?(window|length|overflow)|maximum context|out of context",
+    ),
+    (
+        Trouble.LOGIN,
+        r"/login|not logged in|(log|sign) ?in (again|first)|login required|\b401\b.*(auth|key)"
+        r"|(error|status|rejected)\W+401\b|authentication.?(error|failed)|ProviderAuthError"
+        r"|(invalid|incorrect|missing|no) (x-)?api.key|missing environment variable.*key"
+        r"|credit balance is too low",
+    ),
+    (
+        Trouble.LIMIT,
+        r"(error|status|rejected|http)\W+(429|529)\b|too many requests|hit your .{0,20}limit"
+        r"|(rate|usage).limit(ed\b|.(error|exceeded|reached))|overloaded|quota exceeded",
+    ),
+)
+
+
+def trouble_in(message: str) -> Trouble | None:
+    found = (trouble for trouble, sign in _SIGNS if re.search(sign, message, re.IGNORECASE))
+    return next(found, None)

@@ -1,0 +1,114 @@
+from termdeck.commands.declaration import Command, argument, flag, option
+
+GROUPS = {"plan": "Check, draft and run markdown plans."}
+
+_RUN = argument(
+    "run", "A run's id, or the start of one. This project's latest by default.", required=False
+)
+_STEP = argument("step", "A step's id.", required=False)
+_MAX_COST = option("max_cost", "USD", "Pause once the run has spent this much.", "float")
+_MAX_TOKENS = option("max_tokens", "N", "Pause once the run has used this many tokens.", "int")
+_WAIT = flag("wait", "Show its progress until it stops, as `plan run` does.")
+
+COMMANDS = (
+    Command(
+        "plan run",
+        "Work through a plan, and exit 0 once every step is done.",
+        (
+            argument("file", "The plan.", "path", required=False),
+            option("goal", "TEXT", "Run this one line instead of a file."),
+            option("agent", "A", "The workers' agent."),
+            option("model", "M", "The workers' model."),
+            option("agent_command", "CMD", "A shell command to use as the worker."),
+            flag("interactive", "Drive the agent's own screen instead of running it headless."),
+            option(
+                "permission",
+                "MODE",
+                "`edits` lets workers edit their workspace and run the checks.",
+                choices=("edits", "full"),
+            ),
+            option(
+                "on_prompt",
+                "ACTION",
+                "What to do with a prompt that no rule answers.",
+                choices=("deny", "ask"),
+            ),
+            option("check", "CMD", "A command that must pass after every step.", many=True),
+            option("reviewer", "A", "An agent that must pass every step's diff."),
+            option("review_command", "CMD", "A shell command to use as the reviewer."),
+            flag("no_review", "Leave a step with no check unverified."),
+            option("attempts", "N", "How often a step is tried (3).", "int"),
+            option("jobs", "N", "How many steps may run at once (4).", "int"),
+            flag("fan_out", "Give each parallel group to one worker."),
+            flag("in_place", "Work in this checkout, not on a new branch."),
+            flag("no_commit", "Leave the changes uncommitted."),
+            option("idle_timeout", "SECONDS", "End a worker that is silent this long.", "float"),
+            option("timeout", "SECONDS", "End a worker or a check that takes longer.", "float"),
+            option("max_memory", "MB", "End a worker that uses more memory.", "int"),
+            option("max_cpu", "SECONDS", "End a worker that uses more CPU time.", "float"),
+            _MAX_COST,
+            _MAX_TOKENS,
+            option("plan_config", "FILE", "A TOML file that overrides single steps.", "path"),
+            flag("dry_run", "Show the steps, agents and commands, and run nothing."),
+            flag("detach", "Print the run's id and return at once."),
+        ),
+        json=True,
+    ),
+    Command(
+        "plan list",
+        "List this project's runs, newest first.",
+        (flag("all", "List every project's."),),
+        needs="nothing",
+        json=True,
+        columns=("id", "status", "done", "total", "unverified", "cost_usd", "title"),
+        changes=False,
+    ),
+    Command(
+        "plan status",
+        "Show a run's steps and what it has spent.",
+        (_RUN,),
+        needs="nothing",
+        json=True,
+        changes=False,
+    ),
+    Command(
+        "plan watch",
+        "Show a run's progress until it stops, and exit 0 if every step is done.",
+        (_RUN,),
+        changes=False,
+        palette=False,
+    ),
+    Command("plan pause", "Start no more attempts; those under way finish.", (_RUN,)),
+    Command(
+        "plan resume", "Go on with a run that has stopped.", (_RUN, _MAX_COST, _MAX_TOKENS, _WAIT)
+    ),
+    Command("plan approve", "Open a gate; with no step, the one that waits.", (_RUN, _STEP)),
+    Command("plan retry", "Try a step again; with no step, all that failed.", (_RUN, _STEP, _WAIT)),
+    Command("plan skip", "Go on without a step; by default the one that failed.", (_RUN, _STEP)),
+    Command("plan cancel", "End a run's workers. What they did is kept.", (_RUN,)),
+    Command(
+        "plan note",
+        "Add a note to the prompt of every coming step.",
+        (
+            argument("text", "The note.", required=False),
+            option("run", "RUN", _RUN.help),
+            flag("clear", "Drop the earlier notes."),
+        ),
+    ),
+    Command(
+        "plan export",
+        "Print a run as A2A JSON: one task for each step.",
+        (_RUN,),
+        needs="nothing",
+        changes=False,
+        palette=False,
+    ),
+    Command(
+        "plan decisions",
+        "List what this project's workers have decided.",
+        needs="nothing",
+        json=True,
+        columns=("run", "step", "text"),
+        changes=False,
+    ),
+)

@@ -1,0 +1,65 @@
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+from termdeck.config.schema import setting
+
+
+def _folders(projects: Mapping[str, object]) -> None:
+    if not all(folder.startswith(("/", "~")) for folder in projects):
+        raise ValueError("name each project by its whole folder, starting with / or ~")
+
+
+@dataclass(frozen=True)
+class ProjectPlans:
+    """What holds for the runs of one project. A key that is left out is taken from `[plans]`."""
+
+    check: tuple[str, ...] | None = setting(None, "The check for a step that has no other.")
+    max_cost: float | None = setting(None, "Dollars that its runs may spend together.", least=0)
+    max_tokens: int | None = setting(None, "Tokens that its runs may spend together.", least=0)
+
+
+@dataclass(frozen=True)
+class PlanSettings:
+    """How plans are run. `termdeck plan run` overrides these. For any limit, 0 is none."""
+
+    TABLE: ClassVar = "plans"
+
+    agent: str = setting("", "The workers' agent. Empty takes the first that is installed.")
+    jobs: int = setting(4, "How many steps may run at once.", least=1, most=32)
+    attempts: int = setting(3, "How often a step is tried.", least=1, most=100)
+    check: tuple[str, ...] = setting((), "The check for a step that has no other.")
+    allow: tuple[str, ...] = setting(
+        (), "Commands that workers may run besides the checks. A last `*` takes any arguments."
+    )
+    idle_timeout: float = setting(900.0, "Seconds that a worker may be silent.", least=0)
+    timeout: float = setting(7200.0, "Seconds that a worker or a check may take.", least=0)
+    max_memory: int = setting(0, "Megabytes for a worker. 0 is 80% of this machine's.", least=0)
+    max_cpu: float = setting(0.0, "Seconds of CPU that a worker may use.", least=0)
+    reminder_seconds: float = setting(
+        1200.0, "How often an interactive worker is told to stay on its step.", least=0
+    )
+    limit_wait_seconds: float = setting(
+        60.0, "The first wait after a rate or usage limit. It doubles, up to 16 times.", least=0.1
+    )
+    max_cost: float = setting(0.0, "Dollars that each project's runs may spend together.", least=0)
+    max_tokens: int = setting(0, "Tokens that each project's runs may spend together.", least=0)
+    projects: Mapping[str, ProjectPlans] = setting(
+        {}, '`[plans.projects."~/code/shop"]` tables, by folder.', check=_folders
+    )
+
+    def of_project(self, root: str) -> ProjectPlans:
+        """With no key left out. The nearest folder that holds `root` counts."""
+        tables = {os.path.realpath(os.path.expanduser(k)): v for k, v in self.projects.items()}
+        holding = [folder for folder in tables if Path(root).is_relative_to(folder)]
+        own = tables[max(holding, key=len)] if holding else ProjectPlans()
+        return ProjectPlans(
+            self.check if own.check is None else own.check,
+            self.max_cost if own.max_cost is None else own.max_cost,
+            self.max_tokens if own.max_tokens is None else own.max_tokens,
+        )
+
+
+SECTION = PlanSettings

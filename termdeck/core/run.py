@@ -1,0 +1,256 @@
+"""What is stored about one execution of a plan: its steps, their attempts, and the evidence."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class StepState(StrEnum):
+    """The task states of the A2A protocol."""
+
+    SUBMITTED = "submitted"
+    WORKING = "working"
+    INPUT_REQUIRED = "input-required"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELED = "canceled"
+
+
+class RunStatus(StrEnum):
+    WORKING = "working"
+    INPUT_REQUIRED = "input-required"
+    """Nothing can go on until the user answers in the inbox."""
+    PAUSED = "paused"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELED = "canceled"
+
+
+class Ending(StrEnum):
+    REPORTED = "reported"
+    TIMED_OUT = "timed-out"
+    CANCELLED = "cancelled"
+    CRASHED = "crashed"
+    NO_REPORT = "no-report"
+
+
+class Trouble(StrEnum):
+    """Why a worker failed, when that says nothing about the step."""
+
+    LIMIT = "limit"
+    CONTEXT = "context"
+    LOGIN = "login"
+    MISSING = "missing"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass
+class Options:
+    """What `plan run` was asked for, with the settings filling the gaps. 0 is no limit."""
+
+    agent: str = ""
+    model: str = ""
+    agent_command: str = ""
+    interactive: bool = False
+    permission: str = "edits"
+    on_prompt: str = "deny"
+    allow: list[str] = field(default_factory=list)
+    checks: list[str] = field(default_factory=list)
+    default_checks: list[str] = field(default_factory=list)
+    """For a step that has no other check."""
+    reviewer: str = ""
+    review_command: str = ""
+    no_review: bool = False
+    attempts: int = 3
+    jobs: int = 1
+    fan_out: bool = False
+    in_place: bool = False
+    no_commit: bool = False
+    idle_timeout: float = 0
+    timeout: float = 0
+    max_memory: int = 0
+    """In megabytes."""
+    max_cpu: float = 0
+    """In seconds."""
+    max_cost: float = 0
+    max_tokens: int = 0
+
+
+@dataclass
+class Job:
+    """One program under the keeper. It is stored before it starts, so a restart finds it."""
+
+    name: str = ""
+    session: str = ""
+    launch: int = 0
+    offset: int = 0
+    """Where its output begins in the session's log."""
+    started_at: float = 0
+
+
+@dataclass
+class Outcome:
+    """How a worker or a reviewer ended. Its texts are the program's own: unsafe."""
+
+    ending: Ending
+    report: str = ""
+    problem: str = ""
+    trouble: Trouble | None = None
+    tokens: int = 0
+    cost_usd: float = 0
+    conversation: str = ""
+    denied: list[str] = field(default_factory=list)
+    """What it asked to do, and was refused."""
+    decisions: list[str] = field(default_factory=list)
+
+
+@dataclass
+class CheckResult:
+    command: str
+    passed: bool
+    exit_code: int | None = None
+    output: str = ""
+    """Its last lines."""
+    merged_onto: str = ""
+    """The commit that the work was merged with first, if it was."""
+
+
+@dataclass
+class Review:
+    step: str
+    reviewer: str
+    passed: bool | None
+    """None when the reviewer gave no verdict."""
+    text: str
+
+
+@dataclass
+class Evidence:
+    changed: list[str] = field(default_factory=list)
+    sensitive: list[str] = field(default_factory=list)
+    """The test and build files among those."""
+    plan_edited: bool = False
+    """The worker changed the plan's file, and that was undone."""
+    checks: list[CheckResult] = field(default_factory=list)
+    reviews: list[Review] = field(default_factory=list)
+    conflicts: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Attempt:
+    number: int
+    agent: str
+    """Its name, or the worker's command."""
+    nonce: str
+    started_at: float
+    ended_at: float | None = None
+    counted: bool = True
+    """False when it ended for a reason that spends no attempt, such as a rate limit."""
+    squad: list[str] = field(default_factory=list)
+    """The other steps that its worker was given."""
+    job: Job = field(default_factory=Job)
+    outcome: Outcome | None = None
+    evidence: Evidence | None = None
+    failure: str = ""
+    """Why it did not finish the step. The first line sums it up."""
+    tokens: int = 0
+    cost_usd: float = 0
+    """Both include the reviewer's."""
+
+
+@dataclass
+class StepRun:
+    id: str
+    title: str
+    state: StepState = StepState.SUBMITTED
+    activity: str = ""
+    """A few words on what it is doing or waiting for, or why it ended."""
+    verified: bool = False
+    """A check or a reviewer passed it."""
+    ticked: bool = False
+    """The plan had it as done before the run."""
+    skipped: bool = False
+    approved: bool = False
+    attempts: list[Attempt] = field(default_factory=list)
+    extra_attempts: int = 0
+    """Granted by retries and merge conflicts."""
+    not_before: float = 0
+    session: str = ""
+    """The session that shows its worker and checks now; "" when there is none."""
+    lane: int | None = None
+    """Its place among the steps that are under way."""
+    alone: bool = False
+    """It works in the run's own folder, so nothing else may run."""
+    base: str = ""
+    """The commit, or in place the checkpoint, that its attempt started from."""
+    work: str = ""
+    """The commit that holds what its workers have done so far."""
+    commit: str = ""
+
+    @property
+    def spent(self) -> int:
+        return sum(attempt.counted for attempt in self.attempts)
+
+    @property
+    def cost_usd(self) -> float:
+        return sum(attempt.cost_usd for attempt in self.attempts)
+
+    @property
+    def label(self) -> str:
+        """Its state, as people are told it."""
+        if self.skipped:
+            return "skipped"
+        unverified = self.state is StepState.COMPLETED and not (self.verified or self.ticked)
+        return "unverified" if unverified else self.state
+
+
+@dataclass
+class Run:
+    id: str
+    title: str
+    project: str
+    """The root of the workspace that it was started in."""
+    plan_file: str
+    """Empty for a goal."""
+    created_at: float
+    options: Options
+    env: dict[str, str] = field(default_factory=dict)
+    """The variables that are safe to write down. The keeper has the whole environment."""
+    status: RunStatus = RunStatus.WORKING
+    reason: str = ""
+    """Why it stopped, and what to do."""
+    ended_at: float | None = None
+    folder: str = ""
+    """Where the result is: its worktree, or in place the project."""
+    branch: str = ""
+    base: str = ""
+    tip: str = ""
+    """The commit that holds every finished step."""
+    shown: str = ""
+    """The commit that its worktree is known to hold."""
+    lanes: list[str] = field(default_factory=list)
+    """The sessions that its workers take turns in."""
+    taken_over: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    tokens: int = 0
+    cost_usd: float = 0
+    steps: list[StepRun] = field(default_factory=list)
+    """In the plan's order."""
+
+    @property
+    def active(self) -> bool:
+        return self.status in (RunStatus.WORKING, RunStatus.INPUT_REQUIRED)
+
+    @property
+    def done(self) -> int:
+        return sum(step.state is StepState.COMPLETED for step in self.steps)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """A choice that a worker logged, for later workers and for people."""
+
+    project: str
+    run: str
+    step: str
+    text: str
+    created_at: float

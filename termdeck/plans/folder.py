@@ -1,0 +1,49 @@
+"""Where a run keeps its files. None of them is in the user's repository."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from termdeck.core.paths import Paths
+from termdeck.core.run import Attempt, StepRun
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    @classmethod
+    def of(cls, paths: Paths, run: str) -> "RunFolder":
+        return cls(paths.data / "runs" / run)
+
+    @property
+    def request(self) -> Path:
+        return self.path / "request.json"
+
+    @property
+    def events(self) -> Path:
+        return self.path / "events.jsonl"
+
+    @property
+    def raw_transcript(self) -> Path:
+        return self.path / "transcript.raw.txt"
+
+    @property
+    def clean_transcript(self) -> Path:
+        return self.path / "transcript.clean.txt"
+
+    @property
+    def summary(self) -> Path:
+        return self.path / "summary.md"
+
+    @property
+    def diff(self) -> Path:
+        return self.path / "diff.patch"
+
+    @property
+    def plan(self) -> Path:
+        """The driver's own copy, ticked as steps finish."""
+        return self.path / "plan.md"
+
+    def attempt(self, step: StepRun, attempt: Attempt) -> Path:
+        """Holds `diff.patch`, `output.txt`, and a folder for each worker and reviewer."""
+        return self.path / "steps" / step.id / str(attempt.number)

@@ -1,0 +1,83 @@
+"""The runs that the server knows: every one that is under way, and the latest of the rest."""
+
+import asyncio
+from dataclasses import dataclass
+
+from termdeck.core.run import Run, StepRun
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed
+from termdeck.plans.model import Plan
+from termdeck.store.database import Database
+from termdeck.store.runs import load_plan, load_run, run_ids
+
+PAST_LIMIT = 30
+
+
+@dataclass(frozen=True)
+class RunChanged:
+    """A run was saved."""
+
+    run: Run
+    news: str = ""
+    """One line about what happened, if it is worth telling."""
+
+
+class Runs:
+    """Reading this is free. To change a run, call a `plan` command."""
+
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._runs: dict[str, Run] = {}
+        self._plans: dict[str, Plan] = {}
+        self.unfinished: list[Run] = []
+        """Those that the last server left under way."""
+        self.loaded = deck.events.spawn(self._load(deck.store.run(_load_recent)))
+
+    def all(self) -> list[Run]:
+        """Newest first."""
+        return sorted(self._runs.values(), key=lambda run: -run.created_at)
+
+    def get(self, id: str) -> Run | None:
+        return self._runs.get(id)
+
+    def plan(self, run: Run) -> Plan:
+        """As it was when the run began. Its steps are in the order of `run.steps`."""
+        return self._plans[run.id]
+
+    def of_session(self, session: str) -> tuple[Run, StepRun | None] | None:
+        """The run that a session works for, and the step that it is on."""
+        for run in self._runs.values():
+            if session in run.lanes:
+                return run, next((step for step in run.steps if step.session == session), None)
+        return None
+
+    def add(self, run: Run, plan: Plan) -> None:
+        self._runs[run.id], self._plans[run.id] = run, plan
+        self._deck.events.emit(Changed())
+
+    async def fetch(self, id: str) -> Run:
+        """Also one that is too old to have been loaded."""
+        await self.loaded
+        if id not in self._runs:
+            stored = await self._deck.store.run(_load_one, id)
+            if id not in self._runs:
+                self.add(*stored)
+        return self._runs[id]
+
+    async def _load(
+        self, loading: asyncio.Future[tuple[list[tuple[Run, Plan]], list[str]]]
+    ) -> None:
+        stored, unfinished = await loading
+        for run, plan in stored:
+            self.add(run, plan)
+        self.unfinished = [self._runs[id] for id in unfinished]
+
+
+def _load_one(database: Database, id: str) -> tuple[Run, Plan]:
+    return load_run(database, id), Plan.from_json(load_plan(database, id))
+
+
+def _load_recent(database: Database) -> tuple[list[tuple[Run, Plan]], list[str]]:
+    unfinished = run_ids(database, only_open=True)
+    ids = dict.fromkeys(unfinished + run_ids(database, limit=PAST_LIMIT))
+    return [_load_one(database, id) for id in ids], unfinished

@@ -1,0 +1,56 @@
+"""Runs as `plan list` and `plan status` give them."""
+
+from dataclasses import asdict
+from typing import Any
+
+from termdeck.core.paths import Paths
+from termdeck.core.run import Run, StepRun
+from termdeck.plans.folder import RunFolder
+
+
+def overview(run: Run) -> dict[str, Any]:
+    return {
+        "id": run.id,
+        "title": run.title,
+        "status": run.status,
+        "reason": run.reason,
+        "done": run.done,
+        "total": len(run.steps),
+        "unverified": sum(step.label == "unverified" for step in run.steps),
+        "branch": run.branch or None,
+        "cost_usd": round(run.cost_usd, 6),
+        "tokens": run.tokens,
+        "project": run.project,
+        "plan": run.plan_file or None,
+        "created_at": run.created_at,
+        "ended_at": run.ended_at,
+    }
+
+
+def details(run: Run, paths: Paths) -> dict[str, Any]:
+    return overview(run) | {
+        "worktree": run.folder,
+        "folder": str(RunFolder.of(paths, run.id).path),
+        "notes": run.notes,
+        "steps": [_step(step) for step in run.steps],
+    }
+
+
+def _step(step: StepRun) -> dict[str, Any]:
+    return {
+        "id": step.id,
+        "title": step.title,
+        "state": step.state,
+        "attempts": step.spent,
+        "verified": step.verified,
+        "label": step.label,
+        "skipped": step.skipped,
+        "activity": step.activity,
+        "session": step.session or None,
+        "commit": step.commit or None,
+        "cost_usd": round(step.cost_usd, 6),
+        "history": [
+            {name: value for name, value in asdict(attempt).items() if name != "job"}
+            for attempt in step.attempts
+        ],
+    }

@@ -1,0 +1,61 @@
+"""Put one question to an agent that may read a folder and change nothing."""
+
+import asyncio
+import secrets
+import shutil
+from collections.abc import Mapping
+
+from termdeck.agents.headless.base import Access
+from termdeck.config.sections.plans import PlanSettings
+from termdeck.core.errors import TermdeckError
+from termdeck.core.run import Ending, Job
+from termdeck.core.text import one_line
+from termdeck.deck.deck import Deck
+from termdeck.plans.workers.assignment import Assignment
+from termdeck.plans.workers.choice import installed_agent
+from termdeck.plans.workers.handoff import Handoff
+from termdeck.plans.workers.lane import Lane
+from termdeck.plans.workers.watchdog import Limits
+from termdeck.plans.workers.worker import run_worker
+
+
+async def ask_agent(
+    deck: Deck,
+    agent: str | None,
+    prompt: str,
+    cwd: str,
+    env: Mapping[str, str],
+    *,
+    model: str | None = None,
+    command: str | None = None,
+    name: str = "ask",
+) -> str:
+    """Its report, from a pane called `name` that goes when it does. Cancelling this ends it.
+
+    With no `agent`, it is the workers' default. A shell `command` answers through the hand-off
+    files instead. Raises TermdeckError when no report comes.
+    """
+    settings, nonce = deck.settings[PlanSettings], secrets.token_hex(16)
+    worker = command or await asyncio.to_thread(
+        installed_agent, deck.profiles, agent or settings.agent, cwd, env
+    )
+    if not (isinstance(worker, str) or worker.headless):
+        raise TermdeckError(f"{worker.name} cannot run headless; choose another agent")
+    handoff = Handoff(deck.paths.state / "asked" / nonce, nonce)
+    access = Access("read-only", str(handoff.folder))
+    limits = Limits(settings.idle_timeout, settings.timeout, settings.max_memory)
+    assignment = Assignment(name, name, worker, cwd, env, handoff, access, model or "", limits)
+    lane = Lane.open(deck, name, cwd)
+    try:
+        outcome = await run_worker(lane, assignment, prompt, Job(), deck.store.flush, None)
+    finally:
+        await asyncio.shield(deck.events.spawn(_clear_away(lane, handoff)))
+    if outcome.ending is not Ending.REPORTED:
+        who = worker if isinstance(worker, str) else worker.name
+        raise TermdeckError(one_line(f"{who} gave no answer: {outcome.problem}", 600))
+    return outcome.report
+
+
+async def _clear_away(lane: Lane, handoff: Handoff) -> None:
+    await lane.close()
+    await asyncio.to_thread(shutil.rmtree, handoff.home, ignore_errors=True)

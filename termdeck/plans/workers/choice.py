@@ -1,0 +1,26 @@
+"""Choose the agent that works when the user names none. It blocks."""
+
+import os
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+
+from termdeck.agents.catalogue import Profiles, profile_named
+from termdeck.agents.headless.command import dialect_of
+from termdeck.agents.profile import Profile
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.deck.restore.lookup import locate
+
+
+def installed_agent(profiles: Profiles, name: str, cwd: str, env: Mapping[str, str]) -> Profile:
+    """The agent `name`; with no name, the first that is installed and can work headless."""
+    if name:
+        profile = profile_named(profiles, name)
+        if not profile.program:
+            raise UsageError(f"`{name}` is no coding agent; --agent-command runs any program")
+        locate(profile.program, profile, cwd, env, os.path.dirname(sys.executable))
+        return profile
+    for profile in filter(dialect_of, profiles.values()):
+        with suppress(TermdeckError):
+            return installed_agent(profiles, profile.name, cwd, env)
+    raise TermdeckError("no coding agent is installed; install one, or give --agent-command")

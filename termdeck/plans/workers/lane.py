@@ -1,0 +1,140 @@
+"""A guarded session in which workers and checks take turns, so a long run needs few panes."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from termdeck.agents.launch import Launch
+from termdeck.agents.profile import SHELL
+from termdeck.config.sections.terminal import TerminalSettings
+from termdeck.core.errors import TermdeckError
+from termdeck.core.run import Job
+from termdeck.core.session import EndReason, State
+from termdeck.core.text import one_line
+from termdeck.deck import ending
+from termdeck.deck.deck import Deck
+from termdeck.deck.environment import program_environment, storable
+from termdeck.deck.launcher import NewSession, create_session
+from termdeck.deck.placement import Placement, place
+from termdeck.deck.programs import Programs, launch_key
+from termdeck.deck.session import Session, Started
+from termdeck.keeper import protocol
+from termdeck.keeper.link import KeeperError, Spawn
+from termdeck.keeper.log_reader import read_log
+from termdeck.store.sessions import save_session
+
+Save = Callable[[], Awaitable[None]]
+
+
+class LaneClosed(TermdeckError):
+    def __init__(self) -> None:
+        super().__init__("the worker's pane was closed")
+
+
+@dataclass(frozen=True)
+class Program:
+    command: Sequence[str]
+    """Its first word is an absolute path."""
+    cwd: str
+    env: Mapping[str, str]
+    note: str
+    """Shown in the pane above its output."""
+    agent: str = SHELL
+    """The agent whose own screen it shows."""
+    conversation: str | None = None
+    stdin: str = ""
+
+
+class Lane:
+    def __init__(self, deck: Deck, session: Session) -> None:
+        self.deck, self.session = deck, session
+
+    @classmethod
+    def open(cls, deck: Deck, name: str, cwd: str, beside: str | None = None) -> "Lane":
+        """Beside another lane, or in a tab of its own. The focus stays where it is."""
+        session = create_session(deck, NewSession(cwd, {}, launch=Launch(["true"])))
+        session.record.name, session.record.named = deck.sessions.free_name(name), True
+        session.guarded, session.state = True, State.EXITED
+        placement = Placement(tab=beside is None, beside=beside, focus=False)
+        place(deck, session, deck.tabs.viewpoint, placement)
+        return cls(deck, session)
+
+    def holds(self, job: Job, name: str) -> bool:
+        """Whether `job` is the one of this name, and was the last to be started here."""
+        record = self.session.record
+        return (job.name, job.session, job.launch) == (name, record.id, record.launches)
+
+    async def start(self, job: Job, name: str, program: Program, save: Save) -> None:
+        """`save` stores `job`, which happens before the program can do anything."""
+        deck, session, record = self.deck, self.session, self.session.record
+        await session.restored.wait()
+        if session.program:
+            await self.stop()
+        job.name, job.session, job.launch = name, session.id, record.launches + 1
+        job.offset, job.started_at = session.offset, time.time()
+        await save()
+        if record.closed:
+            raise LaneClosed
+        session.profile, session.guarded = deck.profiles[program.agent], True
+        record.agent, record.cwd, record.launches = program.agent, program.cwd, job.launch
+        record.conversation, record.failure, record.interrupted = program.conversation, "", False
+        record.ended_at = record.exit_code = record.end_reason = None
+        if session.is_agent:
+            record.command, record.env = [], storable(program.env)
+        else:
+            record.command = list(program.command)
+        deck.sessions.set_state(session, State.STARTING)
+        # Shielded: given up halfway, this would leave a session that is starting for ever.
+        await asyncio.shield(deck.events.spawn(self._spawn(program)))
+
+    async def _spawn(self, program: Program) -> None:
+        deck, session, record = self.deck, self.session, self.session.record
+        spawn = Spawn(
+            session.id,
+            launch_key(session),
+            program.command,
+            program_environment(program.env, session.id, program.cwd, deck.paths),
+            program.cwd,
+            record.columns,
+            record.lines,
+            log_limit=deck.settings[TerminalSettings].log_megabytes << 20,
+            offset=session.offset,
+            note=one_line(program.note),
+            files={"stdin": program.stdin} if program.stdin else {},
+        )
+        try:
+            await deck.store.run(save_session, replace(record))
+            await deck.keeper.spawn(spawn)
+        except TermdeckError as error:
+            if isinstance(error, KeeperError) and deck.keeper.pid is None:
+                deck.part(Programs).mark_lost(session)
+            else:
+                record.failure = one_line(f"{program.command[0]} could not start: {error}", 1000)
+                deck.part(Programs).mark_ended(session, EndReason.FAILED, exit_code=127)
+        else:
+            if session.program:
+                deck.events.emit(Started(session, kept=False))
+
+    @property
+    def ended(self) -> bool:
+        return self.session.record.ended_at is not None
+
+    @property
+    def interrupted(self) -> bool:
+        """The user or a reboot ended its program."""
+        return self.session.record.end_reason in (EndReason.LOST, EndReason.CANCELLED)
+
+    async def stop(self, reason: EndReason = EndReason.CANCELLED) -> None:
+        """End its program, and whatever that left running."""
+        await ending.kill(self.deck, [self.session], reason)
+
+    async def output(self, job: Job) -> bytes:
+        """What the job has printed."""
+        folder = self.deck.paths.session_folder(job.session)
+        records = read_log(folder, job.offset, self.session.offset)
+        printed = (record.payload for record in records if record.kind == protocol.OUTPUT)
+        return await asyncio.to_thread(b"".join, printed)
+
+    async def close(self) -> None:
+        await ending.close(self.deck, self.session)

@@ -1,0 +1,61 @@
+"""How a worker's report arrives: by file from any program, or in a headless agent's JSON."""
+
+import asyncio
+
+from termdeck.agents.headless import relay
+from termdeck.agents.headless.base import Result
+from termdeck.agents.headless.command import dialect_of
+from termdeck.agents.headless.dialects import Reading
+from termdeck.agents.profile import Profile
+from termdeck.plans.workers.handoff import Handoff, report_in, tail_of
+
+
+class FileReporting:
+    starting = False
+    """The worker has not been given its prompt yet."""
+    grace_seconds = 0.5
+    """How long the worker may live on after its report."""
+
+    def __init__(self, handoff: Handoff) -> None:
+        self.handoff = handoff
+        self.result = Result()
+        self.report: str | None = None
+
+    def written(self) -> int:
+        return 0
+
+    async def look(self, denials: int) -> bool:
+        """Whether the worker has said its last, with or without a report."""
+        self.report = await asyncio.to_thread(self.handoff.report)
+        return self.report is not None
+
+    async def conclude(self, exit_code: int | None) -> None:
+        """Its program has ended."""
+        self.report = await asyncio.to_thread(self.handoff.report)
+
+
+class JsonReporting(FileReporting):
+    grace_seconds = 1.0
+
+    def __init__(self, handoff: Handoff, profile: Profile) -> None:
+        super().__init__(handoff)
+        self._dialect = dialect_of(profile)
+        self._reading = Reading(handoff.home / relay.OUTPUT_FILE, self._dialect)
+        self.result = self._reading.result
+
+    def written(self) -> int:
+        return self._reading.offset
+
+    async def look(self, denials: int) -> bool:
+        await asyncio.to_thread(self._reading.advance)
+        return self.result.finished
+
+    async def conclude(self, exit_code: int | None) -> None:
+        await asyncio.to_thread(self._reading.advance, True)
+        result, text = self.result, self.result.text.strip()
+        whole = result.finished if self._dialect else exit_code == 0 and text
+        if whole and not result.error:
+            self.report = report_in(text) or text
+        elif exit_code and not result.error:
+            said = await asyncio.to_thread(tail_of, self.handoff.home / relay.ERROR_FILE)
+            result.error = "\n".join((said.strip() or text).splitlines()[-3:])

@@ -1,0 +1,83 @@
+"""Deal with whatever a worker asks: answer by policy, else deny or leave it to the user."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+
+from termdeck.agents.headless.base import Access
+from termdeck.config.sections.policy import Rule
+from termdeck.core.errors import TermdeckError
+from termdeck.core.signal import Signal, SignalKind
+from termdeck.core.text import one_line
+from termdeck.deck.answers import decide
+from termdeck.deck.deck import Deck
+from termdeck.deck.policy.enforcer import Enforcer
+from termdeck.deck.policy.rules import Request, judge
+from termdeck.deck.session import Session
+from termdeck.deck.signals import Decision, Signals
+
+BY = "plan"
+
+_REFUSAL = "Nobody is here to answer. Decide by yourself, and go on without this."
+_DENIAL_LIMIT = 10
+_UNANSWERABLE_SECONDS = 3.0
+
+
+class Requests:
+    def __init__(self, deck: Deck, session: Session, access: Access, park: bool) -> None:
+        self._deck, self._session, self._access, self._park = deck, session, access, park
+        self._signals = deck.part(Signals)
+        self._stuck_since: float | None = None
+        self.parked: Signal | None = None
+        """The request that waits in the inbox."""
+        self.denied: list[str] = []
+
+    async def settle(self, starting: bool = False) -> str:
+        """Why the worker has to end, or "". While it is `starting`, its dialogs are its own."""
+        mine = (one for one in self._signals.pending() if one.session == self._session.id)
+        signal = next(mine, None)
+        if signal is None or not self._session.guarded:
+            self.parked = self._stuck_since = None
+            return ""
+        await self._deck.part(Enforcer).ruled(signal)
+        if not signal.pending or signal.id in self._signals.deciding or signal is self.parked:
+            return ""
+        asked = one_line(signal.text)
+        try:
+            await self._answer(signal, starting)
+        except TermdeckError:
+            self._stuck_since = self._stuck_since or time.monotonic()
+            if time.monotonic() - self._stuck_since > _UNANSWERABLE_SECONDS and signal.pending:
+                return f"it waited at a prompt that could not be answered: {asked}"
+        return f"it kept asking: {asked}" if len(self.denied) >= _DENIAL_LIMIT else ""
+
+    async def _answer(self, signal: Signal, starting: bool) -> None:
+        approval = signal.kind is SignalKind.APPROVAL
+        if approval and (starting or await asyncio.to_thread(self._is_granted, signal)):
+            await self._decide(signal, "approve")
+        elif starting and signal.choices:
+            # Of an offer such as a new model, the last choice leaves things as they are.
+            await self._decide(signal, "answer", signal.choices[-1])
+        elif self._park:
+            self.parked = signal
+        else:
+            await self._decide(signal, "deny", _REFUSAL)
+            self.denied.append(one_line(signal.text))
+
+    async def _decide(self, signal: Signal, decision: Decision, text: str = "") -> None:
+        await decide(self._deck, signal.id, decision, text, BY)
+
+    def _is_granted(self, signal: Signal) -> bool:
+        access, folder = self._access, self._session.record.cwd
+        if access.mode == "full":
+            return True
+        if signal.complete and signal.command.strip() in access.commands:
+            return True
+        request = Request("", folder, signal.tool, signal.command, signal.paths)
+        return signal.complete and judge(_rules(access), request).decision == "allow"
+
+
+def _rules(access: Access) -> Sequence[Rule]:
+    places = (f"{access.folder}/**", *(["**"] if access.mode == "edits" else []))
+    rules = [Rule("deny", path=(".git", ".git/**")), Rule("allow", path=places)]
+    return rules + [Rule("allow", command=tuple(access.commands))] * bool(access.commands)

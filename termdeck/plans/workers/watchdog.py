@@ -1,0 +1,80 @@
+"""Notice a program that has gone silent, or has taken too much time, memory or CPU."""
+
+import asyncio
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from termdeck.deck.sampling import Sampler
+from termdeck.deck.session import Session
+
+_SAMPLE_SECONDS = 2.0
+_MEMORY_SHARE = 0.8
+_WORD = re.compile(r"\b(?!\d[\d.]*(?:ms|[smh])\b)\w+")
+
+
+@dataclass(frozen=True)
+class Limits:
+    """0 is no limit; for memory, it is most of the machine's."""
+
+    idle_seconds: float = 0
+    seconds: float = 0
+    megabytes: int = 0
+    cpu_seconds: float = 0
+
+
+class Watchdog:
+    def __init__(
+        self, session: Session, limits: Limits, started_at: float, written: Callable[[], int] = int
+    ) -> None:
+        """`written` counts what the program has put in files instead of on its screen."""
+        self._session, self._limits, self._written = session, limits, written
+        self._looked_at = self._sampled_at = time.monotonic()
+        self._elapsed = max(0.0, time.time() - started_at)
+        self._silence = self._cpu_seconds = 0.0
+        self._position = (0, 0)
+        self._words: set[str] = set()
+        self._sampler: Sampler | None = None
+
+    async def objection(self, excused: bool = False) -> str:
+        """Why the program has to end, or "". Time for which it is `excused` does not count."""
+        now, limits = time.monotonic(), self._limits
+        passed, self._looked_at = now - self._looked_at, now
+        if excused or not self._session.guarded:
+            self._silence, self._sampled_at = 0, now
+            return ""
+        self._elapsed += passed
+        self._silence = 0 if self._has_progressed() else self._silence + passed
+        if 0 < limits.idle_seconds < self._silence:
+            return f"it was silent for {limits.idle_seconds:g} s"
+        if 0 < limits.seconds < self._elapsed:
+            return f"it took over {limits.seconds:g} s"
+        return await self._overuse() if now - self._sampled_at >= _SAMPLE_SECONDS else ""
+
+    def _has_progressed(self) -> bool:
+        session = self._session
+        before, self._position = self._position, (session.offset, self._written())
+        if before == self._position or not session.is_agent:
+            return before != self._position
+        # An agent's spinner and clock keep printing while it hangs, so only a new word counts.
+        words = set(_WORD.findall("\n".join(session.terminal.text_rows())))
+        fresh = words - self._words
+        self._words = words | self._words if len(self._words) < 5000 else words
+        return bool(fresh)
+
+    async def _overuse(self) -> str:
+        session, limits = self._session, self._limits
+        if session.program is None:
+            return ""
+        sampler = self._sampler = self._sampler or Sampler()
+        loads = await asyncio.to_thread(sampler.sample, {session.program.pid: session.id})
+        load, now = loads[session.id], time.monotonic()
+        self._cpu_seconds += load.cpu_percent / 100 * (now - self._sampled_at)
+        self._sampled_at = now
+        most = limits.megabytes << 20 or int(sampler.host.memory_bytes * _MEMORY_SHARE)
+        if load.memory_bytes > most:
+            return f"it used over {most >> 20} MB of memory"
+        if 0 < limits.cpu_seconds < self._cpu_seconds:
+            return f"it used over {limits.cpu_seconds:g} s of CPU"
+        return ""

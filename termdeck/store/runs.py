@@ -1,0 +1,154 @@
+"""Stored runs. A step is a row of its own, so saving one costs the same in any plan."""
+
+import dataclasses
+import types
+import typing
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import peewee
+
+from termdeck.core.run import Decision, Run, StepRun
+from termdeck.store.database import Database, explained, writing
+from termdeck.store.fields import JsonField
+
+Json = dict[str, Any]
+
+
+class RunRow(peewee.Model):
+    id = peewee.TextField(primary_key=True)
+    project = JsonField()
+    created_at = peewee.FloatField()
+    open = peewee.BooleanField()
+    tokens = peewee.IntegerField()
+    cost_usd = peewee.FloatField()
+    content = JsonField()
+
+    class Meta:
+        table_name = "run"
+
+
+class PlanRow(peewee.Model):
+    run = peewee.TextField(primary_key=True)
+    content = JsonField()
+
+    class Meta:
+        table_name = "run_plan"
+
+
+class StepRow(peewee.Model):
+    run = peewee.TextField()
+    position = peewee.IntegerField()
+    content = JsonField()
+
+    class Meta:
+        table_name = "run_step"
+        primary_key = peewee.CompositeKey("run", "position")
+
+
+class DecisionRow(peewee.Model):
+    project = JsonField()
+    run = peewee.TextField()
+    step = peewee.TextField()
+    text = JsonField()
+    created_at = peewee.FloatField()
+
+    class Meta:
+        table_name = "decision"
+
+
+@dataclass(frozen=True)
+class RunChange:
+    """A copy of what has changed, to be written in one transaction by another thread."""
+
+    run: Json
+    open: bool
+    """A new server has to take it up."""
+    steps: Mapping[int, Json]
+    decisions: Sequence[Decision] = ()
+    plan: Json | None = None
+
+    @classmethod
+    def of(cls, run: Run, steps: Mapping[int, StepRun], open: bool) -> "RunChange":
+        copies = {position: asdict(step) for position, step in steps.items()}
+        return cls(asdict(replace(run, steps=[])), open, copies)
+
+
+def save_run(database: Database, change: RunChange) -> None:
+    run = change.run
+    fields = {name: run[name] for name in ("id", "project", "created_at", "tokens", "cost_usd")}
+    fields |= {"open": change.open, "content": run}
+    with writing(database):
+        upsert = RunRow.insert(fields).on_conflict(conflict_target=[RunRow.id], update=fields)
+        upsert.execute(database)
+        if change.plan:
+            PlanRow.replace(run=run["id"], content=change.plan).execute(database)
+        for position, step in change.steps.items():
+            StepRow.replace(run=run["id"], position=position, content=step).execute(database)
+        for decision in change.decisions:
+            DecisionRow.insert(asdict(decision)).execute(database)
+
+
+def run_ids(
+    database: Database,
+    project: str | None = None,
+    prefix: str = "",
+    only_open: bool = False,
+    limit: int | None = None,
+) -> list[str]:
+    """Newest first."""
+    query = RunRow.select(RunRow.id).order_by(RunRow.created_at.desc()).limit(limit)
+    if project is not None:
+        query = query.where(RunRow.project == project)
+    if prefix:
+        query = query.where(RunRow.id.startswith(prefix))
+    if only_open:
+        query = query.where(RunRow.open)
+    with explained(database):
+        return [row.id for row in query.execute(database)]
+
+
+def load_run(database: Database, id: str) -> Run:
+    steps = StepRow.select().where(StepRow.run == id).order_by(StepRow.position)
+    with explained(database), database.atomic():
+        (row,) = RunRow.select().where(RunRow.id == id).execute(database)
+        content = row.content | {"steps": [step.content for step in steps.execute(database)]}
+    run: Run = _built(Run, content)
+    return run
+
+
+def load_plan(database: Database, run: str) -> Json:
+    with explained(database):
+        (row,) = PlanRow.select().where(PlanRow.run == run).execute(database)
+    return dict(row.content)
+
+
+def project_spend(database: Database, project: str) -> tuple[int, float]:
+    """The tokens and dollars of all its runs."""
+    sums = RunRow.select(peewee.fn.TOTAL(RunRow.tokens), peewee.fn.TOTAL(RunRow.cost_usd))
+    with explained(database):
+        ((tokens, cost),) = sums.where(RunRow.project == project).tuples().execute(database)
+    return int(tokens), float(cost)
+
+
+def load_decisions(database: Database, project: str, limit: int | None = None) -> list[Decision]:
+    """The latest, oldest first."""
+    query = DecisionRow.select().where(DecisionRow.project == project)
+    with explained(database):
+        rows = list(query.order_by(DecisionRow.id.desc()).limit(limit).execute(database))
+    return [Decision(r.project, r.run, r.step, r.text, r.created_at) for r in reversed(rows)]
+
+
+def _built(kind: Any, value: Any) -> Any:
+    """The inverse of `asdict`. A field that was added since keeps its default."""
+    if value is None:
+        return None
+    if isinstance(kind, types.UnionType):
+        return _built(typing.get_args(kind)[0], value)
+    if typing.get_origin(kind) is list:
+        return [_built(typing.get_args(kind)[0], item) for item in value]
+    if isinstance(kind, type) and dataclasses.is_dataclass(kind):
+        known = (field for field in dataclasses.fields(kind) if field.name in value)
+        return kind(**{field.name: _built(field.type, value[field.name]) for field in known})
+    return kind(value)
