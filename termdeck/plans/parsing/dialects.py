@@ -13,7 +13,7 @@ from termdeck.plans.parsing.marks import is_marked, safe_id, words_of
 from termdeck.plans.parsing.outline import Outline, Section
 
 _TASK = re.compile(
-    r"\W{0,8}(task|iteration) #?([a-z]{0,2}-?\d+(?:[.-]?\d+)*[a-z]?|[a-z](?=:))\b"
+    r"\W{0,8}(task|iteration) #?([a-z]{0,2}-?\d{1,6}(?:[.-]\d{1,6}){0,4}[a-z]?|[a-z](?=:))\b"
     r"[*_ ]*[-:.)—–]*(?:\*\* )?(.*)",
     re.I,
 )

@@ -112,7 +112,7 @@ def safe_id(name: str) -> str:
 def read_edges(fence: Block, warnings: list[Problem]) -> Edges:
     """Raises ValueError, with what is wrong."""
     try:
-        written = json.loads(fence.text.replace("\xa0", " "), object_pairs_hook=_once_each)
+        written = json.loads(fence.text, object_pairs_hook=_once_each)
     except (json.JSONDecodeError, RecursionError) as error:
         why = getattr(error, "msg", "it is nested too deeply")
         raise ValueError(f'is not JSON ({why}); write {{"id": "NAME", "after": []}}') from error

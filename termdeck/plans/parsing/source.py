@@ -17,6 +17,8 @@ _TOO_LARGE = f"the plan is larger than the limit of {SIZE_LIMIT >> 20} MB; split
 _PROBLEMS_TOLD = 5
 
 LINE_END = re.compile(r"(\r\r\n|\r\n|\r|\n)")
+UNSEEN = re.compile(r"[\ufeff\x1a]|\x1b\[[0-9;]*m")
+"""Byte order marks, the end-of-file mark of DOS, and the colours of text from a terminal."""
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32-le"),
@@ -75,13 +77,13 @@ def read_source(path: Path) -> str:
 
 
 def lines_of(text: str) -> list[str]:
-    """Without the byte order mark. Bytes that were not UTF-8 are read as Windows-1252."""
+    """With plain spaces, and nothing unseen. Bytes that were not UTF-8 are read as Windows-1252."""
     if len(text) > SIZE_LIMIT:
         raise refusal(_TOO_LARGE)
     if "\0" in text:
         raise refusal("this is not a text file; save the plan as UTF-8 markdown")
     text = _STRAY_BYTE.sub(lambda m: bytes([ord(m[0]) & 0xFF]).decode("cp1252", "replace"), text)
-    lines = LINE_END.split(text.replace("\ufeff", "").removesuffix("\x1a"))[::2]
+    lines = LINE_END.split(UNSEEN.sub("", text).replace("\xa0", " "))[::2]
     if len(lines) > LINE_LIMIT:
         raise refusal(f"the plan is longer than the limit of {LINE_LIMIT:,} lines; split it")
     return lines

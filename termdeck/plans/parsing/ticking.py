@@ -5,7 +5,7 @@ from termdeck.plans.model import Step
 from termdeck.plans.parsing.blocks import BOX
 from termdeck.plans.parsing.dialects import FINDERS, Entry, recognise
 from termdeck.plans.parsing.outline import Outline
-from termdeck.plans.parsing.source import LINE_END, Encoding, PlanError, fingerprint
+from termdeck.plans.parsing.source import LINE_END, UNSEEN, Encoding, PlanError, fingerprint
 
 
 def tick(data: bytes, step: Step) -> bytes:
@@ -25,7 +25,7 @@ def tick(data: bytes, step: Step) -> bytes:
 
 
 def _ticked(line: str) -> str:
-    opening = line.index("[")
+    opening = UNSEEN.sub(lambda unseen: " " * len(unseen[0]), line).index("[")
     if (box := BOX.match(line, opening)) and box["tick"]:
         return line
     inside = opening + 1
@@ -43,17 +43,15 @@ def _moved_boxes(text: str, step: Step) -> tuple[int, ...]:
 
 def _same_step(entries: list[Entry], step: Step) -> Entry | None:
     """No tick is better than a wrong one, so a guess must be the only candidate."""
-    titled = [entry for entry in entries if entry.title == step.title]
     numbered = [entry for entry in entries if entry.id == step.id]
-    if len(both := [entry for entry in titled if entry.id == step.id]) == 1:
+    if len(both := [entry for entry in numbered if entry.title == step.title]) == 1:
         return both[0]
     here = [entry for entry in entries if one_line(entry.section.heading.text) == step.section]
     twins = [entry for entry in here if entry.title == step.title]
     if len(twins) > step.twin:
         return twins[step.twin]
-    renamed_section = titled if not here and not step.twin else []
     annotated = [entry for entry in here if entry.title.startswith(f"{step.title} (")]
-    for candidates in (renamed_section, numbered, annotated):
+    for candidates in (numbered, annotated):
         if len(candidates) == 1:
             return candidates[0]
     return None

@@ -1,0 +1,64 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from termdeck.plans.parsing import ticking
+from termdeck.plans.parsing.plan import parse_plan
+from termdeck.plans.parsing.ticking import tick
+from tests.plans.parsing.samples import ENCODINGS, LINE_ENDS, SAMPLES
+
+
+@given(
+    st.sampled_from(["01", "02", "03", "06", "07", "08"]),
+    st.sampled_from(ENCODINGS),
+    st.sampled_from(LINE_ENDS),
+    st.sampled_from(["", "\n\nA worker's note.\n"]),
+    st.data(),
+)
+def test_only_the_steps_own_boxes_change(number, encoding, end, note, data):
+    text = SAMPLES[number].read_text()
+    step = data.draw(st.sampled_from(parse_plan(text.replace("\n", end)).steps))
+    lines = text.split("\n")
+    for line in step.boxes:
+        lines[line - 1] = lines[line - 1].replace("[ ]", "[x]", 1)
+
+    def saved(text):
+        return text.replace("\n\n", f"{note}\n\n", 1).replace("\n", end).encode(encoding)
+
+    assert tick(saved(text), step) == saved("\n".join(lines))
+
+
+@pytest.mark.parametrize(
+    ("written", "index", "edited", "expected"),
+    [
+        ("- [ ] a\n- [ ] b", 0, "- [ ] new\n- [ ] b\n- [ ] a", "- [ ] new\n- [ ] b\n- [x] a"),
+        ("- [ ] a\n- [ ] a", 1, "Hi\n\n- [x] a\n- [ ] a", "Hi\n\n- [x] a\n- [x] a"),
+        ("- [ ] a\n- [ ] b", 0, "- [ ] b", "- [ ] b"),
+        ("# A\n- [ ] t\n# B\n- [ ] t", 0, "# A\n# B\n- [ ] t", "# A\n# B\n- [ ] t"),
+        ("# A\n- [ ] t\n# B\n- [ ] t", 0, "# B\n- [ ] t", "# B\n- [ ] t"),
+        ("\x1b[1m- [ ] a", 0, "\x1b[1m- [ ] a", "\x1b[1m- [x] a"),
+        ("- [ ] a", 0, "- [ ] a (see the log)", "- [x] a (see the log)"),
+        ("- [ ] a", 0, "```\n- [ ] a\n```\n- [ ] a", "```\n- [ ] a\n```\n- [x] a"),
+        ("- [ ] a", 0, "- [ ] a\n## Task 1: new\n- [ ] b", "- [x] a\n## Task 1: new\n- [ ] b"),
+        ("## Task 1: a\n- [ ] b", 0, "## Task 1: A!\n- [ ] c", "## Task 1: A!\n- [x] c"),
+        ("- [ ] a", 0, "- [X] a", "- [X] a"),
+        ("- [] a\n  - [-] b", 0, "- [] a\n  - [-] b", "- [x] a\n  - [x] b"),
+        ("- [ ] a", 0, "\0\1\2", "\0\1\2"),
+    ],
+)
+def test_the_step_is_found_again_after_an_edit(written, index, edited, expected):
+    assert tick(edited.encode(), parse_plan(written).steps[index]) == expected.encode()
+
+
+def test_bytes_that_are_not_utf8_stay():
+    data = b"\x95 [ ] caf\xe9 \x81\r\n"
+    (step,) = parse_plan(data.decode(errors="surrogateescape")).steps
+    assert tick(data, step) == b"\x95 [x] caf\xe9 \x81\r\n"
+
+
+def test_a_file_that_was_only_ticked_is_not_parsed_again(mocker):
+    parse = mocker.spy(ticking, "Outline")
+    data = b"- [ ] a\n- [X] b\n- [ ] c\n"
+    for step in parse_plan(data.decode()).steps:
+        data = tick(data, step)
+    assert (data, parse.call_count) == (b"- [x] a\n- [X] b\n- [x] c\n", 0)
