@@ -96,8 +96,7 @@ def _read(profile: Profile, rule: DialogRule, match: re.Match[str], view: View) 
         not text
         or bool(profile.cut and profile.cut.search(match[0]))
         or any(view.could_wrap(*match.span(name)) for name in measured if groups.get(name))
-        or (0 < profile.reading_columns < view.columns
-        and bool(profile.box and profile.box.edge))
+        or (0 < profile.reading_columns < view.columns and bool(profile.box and profile.box.edge))
     )
     quoted = rule.heading is not None and len(rule.heading.findall(match[0])) > 1
     overlong = 0 < rule.most_lines <= text.count("\n") + 1

@@ -51,5 +51,9 @@ def question_requests(arguments: Json, source: str) -> list[Request]:
 
 
 def logged_requests(call: ToolCall) -> list[Request]:
+    if call.diff and not call.input:
+        paths = tuple(call.subject.split(", "))
+        text = "\n".join(paths)
+        return [Request(SignalKind.APPROVAL, text, "log", True, call.name, "", paths, call.diff)]
     arguments = parse_object(call.input)
     return question_requests(arguments, "log") or [tool_request(call.name, arguments, "log")]

@@ -39,6 +39,13 @@ def may_hold_marker(output: bytes) -> bool:
     return any(word.encode() in output for word in KINDS)
 
 
+def end_of_lines(output: bytes) -> int:
+    """Where the last line begins, which is still being written."""
+    start = output.rfind(b"\n") + 1
+    moves = re.finditer(rb"\x1b\[[0-9;]*H", output[max(start, len(output) - 512) :])
+    return max((max(start, len(output) - 512) + move.end() for move in moves), default=start)
+
+
 def plain_text(output: bytes) -> str:
     """Terminal output as lines: a move to another row ends one."""
     text = _GAP.sub(" ", _NEW_ROW.sub("\n", output.decode(errors="replace")))

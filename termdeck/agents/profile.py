@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from termdeck.agents.rules import BoxRule, DialogRule, Keys, Pattern, StateRule, key_setting
+from termdeck.agents.rules import BoxRule, DialogRule, Keys, Pattern, StateRule, check_keys
 from termdeck.config.schema import required, setting
 
 Words = tuple[str, ...]
@@ -40,20 +40,27 @@ class Profile:
     channel: Literal["none", "claude-hook", "opencode-events"] = setting(
         "none", "How it tells termdeck its requests exactly, and takes the answers."
     )
-    logs_requests: bool = setting(False, "Its log holds a tool call while that awaits approval.")
+    logs_requests: Literal["none", "edits", "all"] = setting(
+        "none", "The requests to read from its log, when no channel brings them."
+    )
     conversation_title: Pattern | None = setting(
         None, "Finds in its title the conversation's `id`, the `start` of that, or its `name`."
     )
     conversation_file: Literal["none", "claude"] = setting(
         "none", "The file in which each of its processes names its conversation."
     )
-    clear_keys: Keys = key_setting("Keys that empty its input box. On an empty one they may quit.")
-    interrupt_keys: Keys = key_setting("Keys that interrupt a turn.", "ctrl+c")
-    stash_keys: Keys = key_setting("Keys that put a draft aside for a dialog, and bring it back.")
+    clear_keys: Keys = setting(
+        (), "Keys that empty its input box. On an empty one they may quit.", check=check_keys
+    )
+    interrupt_keys: Keys = setting(("ctrl+c",), "Keys that interrupt a turn.", check=check_keys)
+    stash_keys: Keys = setting(
+        (), "Keys that put a draft aside for a dialog, and bring it back.", check=check_keys
+    )
     box: BoxRule | None = setting(None, "Its input box.")
     states: tuple[StateRule, ...] = setting((), "Signs of its state; the first that matches wins.")
     dialogs: tuple[DialogRule, ...] = setting((), "Its dialogs; the first that matches wins.")
     cut: Pattern | None = setting(None, "Shows that a part of a dialog is hidden.")
+    least_columns: int = setting(1, "Its screen is never made narrower.", least=1, most=1000)
     reading_columns: int = setting(
         0,
         "The width at which to read a dialog that does not fit. 0 never resizes.",

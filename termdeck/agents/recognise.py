@@ -27,6 +27,9 @@ class Process:
     env: Env
     """Only what says where logs are kept."""
 
+    def is_alive(self) -> bool:
+        return psutil.pid_exists(self.pid)
+
 
 @dataclass(frozen=True)
 class Identity:
@@ -59,7 +62,9 @@ def agent_in_job(group: int, programs: Mapping[str, str]) -> tuple[str, int] | N
     return None
 
 
-def exact_identity(profile: Profile, process: Process, title: str) -> Identity | None:
+def exact_identity(
+    profile: Profile, process: Process, title: str, current: str | None
+) -> Identity | None:
     """What the agent itself says, in its process's file or its title."""
     if profile.conversation_file == "claude":
         folder = agent_folder(process.env, "CLAUDE_CONFIG_DIR", ".claude") / "sessions"
@@ -74,6 +79,8 @@ def exact_identity(profile: Profile, process: Process, title: str) -> Identity |
     parts = match.groupdict() if match else {}
     if parts.get("id"):
         return Identity(parts["id"], "its title")
+    if parts.get("start") and current and current.startswith(parts["start"]):
+        return Identity(current, "its title")
     if parts.get("start") and profile.log_format:
         return Identity(
             log_format(profile.log_format).find(parts["start"], process.env), "its title"
@@ -84,11 +91,12 @@ def exact_identity(profile: Profile, process: Process, title: str) -> Identity |
 
 
 def inferred_identity(
-    profile: Profile, process: Process, name: str, screen: str, taken: Collection[str]
+    profile: Profile, process: Process, name: str, screen: str, taken: Collection[str], first: bool
 ) -> Identity | None:
     """The one conversation of its folder whose last prompt or reply is on its screen.
 
     With no `name` from its title to go by, only those written to since it started can be meant.
+    Its command line counts only the `first` time, since it may have moved on.
     """
     logs, shown = log_format(profile.log_format), squashed(screen)
     recent = sorted(logs.logs(process.env), key=lambda log: -log.modified_at)
@@ -102,19 +110,19 @@ def inferred_identity(
     ]
     if len(fitting) == 1:
         return Identity(fitting[0], "the one log that fits its folder and screen", exact=False)
-    if named and not fitting and not {"fork", "--fork"} & {*process.arguments}:
+    if first and named and not fitting and not {"fork", "--fork"} & {*process.arguments}:
         return Identity(named[0], "its command line", exact=False)
     return None
 
 
 def _fits(logs: LogFormat, log: Log, process: Process, name: str, shown: str) -> bool:
     try:
-        first = next(logs.read(log), None)
+        start = next(logs.read(log), None)
     except OSError:
         return False
-    if first is None or os.path.realpath(first.details.folder) != process.cwd:
+    if start is None or os.path.realpath(start.details.folder) != process.cwd:
         return False
-    if not (log.title or first.details.title).startswith(name):
+    if not (log.title or start.details.title).startswith(name):
         return False
     summary = logs.summary(log.conversation, process.env)
     prompt = squashed(summary.last_prompt)[-60:] if summary else ""

@@ -6,6 +6,10 @@ from dataclasses import dataclass
 from termdeck.agents.view import squashed
 from termdeck.core.signal import SignalKind
 
+_LEAST_SHOWN = 200
+_CUT_MARK = 30
+"""The length of a note such as `… 10 more lines`."""
+
 
 @dataclass(frozen=True)
 class Request:
@@ -28,8 +32,11 @@ class Request:
         if self.kind is not shown.kind or bool(self.command) != bool(shown.command):
             return False
         if shown.paths:
-            return [*map(os.path.basename, self.paths)] == [*map(os.path.basename, shown.paths)]
+            names = sorted(map(os.path.basename, self.paths))
+            return names == sorted(map(os.path.basename, shown.paths))
         whole, part = squashed(self.text), squashed(shown.text)
         if self.command or self.kind is SignalKind.QUESTION:
-            return whole == part or (not shown.complete and whole[:200] == part[:200])
+            start = part[:-_CUT_MARK]
+            cut = len(start) >= _LEAST_SHOWN and len(whole) > len(part) and whole.startswith(start)
+            return whole == part or (cut and not shown.complete)
         return whole in part or self.tool.rpartition("__")[2].lower() in part.lower()

@@ -11,8 +11,9 @@ Keys = tuple[str, ...]
 Pattern = re.Pattern[str]
 
 
-def key_setting(help: str, *default: str) -> Keys:
-    return setting(default, help, check=lambda names: [normalise_key(name) for name in names])
+def check_keys(names: Keys) -> None:
+    for name in names:
+        normalise_key(name)
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ class Reply:
     """One way out of a dialog: an option, or else keys."""
 
     option: Pattern | None = setting(None, "Matches the label of the option to pick.")
-    keys: Keys = key_setting("The keys to press. They stop as soon as the dialog is gone.")
+    keys: Keys = setting(
+        (), "The keys to press. They stop as soon as the dialog is gone.", check=check_keys
+    )
     confirm: Pattern | None = setting(None, "A second dialog that follows, and takes Enter.")
     covers: str = setting("", "What `always` covers, when the option's label does not say.")
 
@@ -64,14 +67,16 @@ class DialogRule:
     option: Pattern | None = setting(
         None, "Matches one option: `label`, and maybe `key` and `mark`. The default is `❯ 1. Yes`."
     )
-    move: Keys = key_setting("The keys to the previous and the next option.", "up", "down")
+    move: Keys = setting(
+        ("up", "down"), "The keys to the previous and the next option.", check=check_keys
+    )
     approve: Reply | None = setting(None, "How to approve once.")
     always: Reply | None = setting(None, "How to approve always.")
     deny: Reply | None = setting(None, "How to deny, or to dismiss a question.")
     other: Pattern | None = setting(None, "Matches the label of the option that takes free text.")
-    other_keys: Keys = key_setting(
-        "Keys that open that option's text field, once it is highlighted."
+    other_keys: Keys = setting(
+        (), "Keys that open that option's text field, once it is highlighted.", check=check_keys
     )
-    open: Keys = key_setting("Keys that open a dialog which is only announced.")
+    open: Keys = setting((), "Keys that open a dialog which is only announced.", check=check_keys)
     over_box: bool = setting(False, "It can be on screen together with the input box.")
     blocking: bool = setting(True, "False when the agent goes on working meanwhile.")

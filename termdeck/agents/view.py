@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.rows import Row
@@ -39,7 +40,7 @@ class View:
         lines = self.text[self.text.rfind("\n", 0, start) + 1 : end].rstrip("\n").split("\n")
         return any(
             width(line) + width(word[0]) >= self.columns - _WRAP_SLACK
-            for line, following in zip(lines, lines[1:], strict=False)
+            for line, following in pairwise(lines)
             if (word := re.search(r"[^\s│┃]+", following))
         )
 

@@ -1,6 +1,6 @@
 """Stored signals, and who decided what."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import peewee
@@ -25,14 +25,14 @@ class SignalRow(peewee.Model):
 def save_signal(database: Database, signal: Signal, origin: str) -> None:
     """`origin` is how whoever raised it knows it again after a restart."""
     with writing(database):
-        SignalRow.replace(
+        SignalRow.insert(
             id=signal.id,
             session=signal.session,
             created_at=signal.created_at,
             pending=signal.pending,
             origin=origin,
             content=asdict(signal),
-        ).execute(database)
+        ).on_conflict_replace().execute(database)
 
 
 def load_signals(database: Database, limit: int) -> list[tuple[Signal, str]]:
@@ -46,5 +46,5 @@ def load_signals(database: Database, limit: int) -> list[tuple[Signal, str]]:
 
 
 def _signal(content: dict[str, Any]) -> Signal:
-    lists = {name: tuple(content[name]) for name in ("paths", "choices")}
-    return Signal(**content | lists | {"kind": SignalKind(content["kind"])})
+    lists: dict[str, Any] = {name: tuple(content[name]) for name in ("paths", "choices")}
+    return replace(Signal(**content | lists), kind=SignalKind(content["kind"]))

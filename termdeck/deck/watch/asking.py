@@ -48,6 +48,8 @@ class Asking:
         self._noticed: tuple[object, float] | None = None
         self.hook_lost: int | None = None
         """The count of releases during which no hook will come: it ended with the last server."""
+        self._missed = 0
+        """Looks in a row that found no dialog, on a screen that may be half drawn."""
         self._stashed = False
         self._answered_at = 0.0
         self._inherited = [
@@ -55,10 +57,6 @@ class Asking:
             for signal in self._signals.pending()
             if self._signals.origin(signal).startswith(self._origin(""))
         ]
-
-    def is_settled(self) -> bool:
-        """Whether the request is known exactly, so that the screen has nothing to add."""
-        return any(offer.id for offer in self._subject.offers)
 
     async def follow(self, verdict: Verdict) -> None:
         subject = self._subject
@@ -96,7 +94,11 @@ class Asking:
         if asked.releases != subject.releases:
             return False
         if dialog is None:
-            return verdict.state is State.BLOCKED or subject.quiet_for() < 0.05
+            if drawing := subject.quiet_for() < 0.05 and asked.line is None:
+                subject.poke(0.1)
+                self._missed += 1
+            return verdict.state is State.BLOCKED or (drawing and self._missed < 3)
+        self._missed = 0
         if asked.offer and not asked.fingerprint:
             return True
         moved = (
@@ -125,7 +127,9 @@ class Asking:
             shown_at=self._noticed[1],
         )
         if dialog is None:
-            if waited < _TEXT_SECONDS and subject.session.profile.box:
+            # An agent holds its dialog back for as long as the user types.
+            paused = min(waited, time.monotonic() - subject.session.last_input)
+            if paused < _TEXT_SECONDS and subject.session.profile.box:
                 return None
             offer = next(iter(subject.offers), None)
             return made(offer.request if offer else self._reported(verdict), offer=offer)
@@ -137,9 +141,11 @@ class Asking:
         hooked = subject.expects_hook and self.hook_lost != subject.releases
         if in_turn and (hooked or subject.streamed) and waited < _TEXT_SECONDS:
             return None
-        if in_turn and subject.session.profile.logs_requests:
+        logs = subject.session.profile.logs_requests
+        if in_turn and (logs == "all" or (logs == "edits" and shown.paths)):
             if logged := await self._logged(dialog):
-                return made(replace(logged, always=shown.always))
+                paths = shown.paths if shown.complete and shown.paths else logged.paths
+                return made(replace(logged, always=shown.always, paths=paths))
             if waited < _LOG_SECONDS:
                 return None
         # A prompt that a program is still writing, or only printing past, asks nothing yet.
@@ -227,6 +233,7 @@ class Asking:
         subject = self._subject
         answers = [*offer.answers, answer.text] if answer.decision == "answer" else []
         if answers and len(answers) < len(offer.requests):
+            # The screen stays at the first question, so from here on the offer alone counts.
             offer.answers = answers
             offer.id = offer.id or f"questions-{asked.fingerprint}"
             return

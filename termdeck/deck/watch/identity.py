@@ -9,10 +9,11 @@ from termdeck.deck.foreground import foreground_job
 from termdeck.deck.watch.subject import Subject
 
 if TYPE_CHECKING:
-    from termdeck.agents.recognise import Identity
+    from termdeck.agents.recognise import Identity, Process
 
 _RECHECK_SECONDS = 1.0
-_INFER_SECONDS = 5.0
+_UNSURE_SECONDS = 3.0
+"""How long after a change its log and its screen may take to agree."""
 
 
 class Identifying:
@@ -22,7 +23,8 @@ class Identifying:
         self.hinted = False
         """The foreground job has behaved like an agent since it was last looked at."""
         self._agent = ""
-        self._checked: tuple[object, float] = (None, 0.0)
+        self._clue: tuple[object, ...] = ()
+        self._checked_at = self._unsure_until = 0.0
 
     async def follow_job(self) -> None:
         """Recognise an agent that is typed into a shell, or that a script starts."""
@@ -31,9 +33,10 @@ class Identifying:
         if not subject.interactive:
             job = job or subject.program.pid
         changed, subject.job = job != subject.job, job
-        if changed:
+        # A script can outlive the agent that it started.
+        if changed or (subject.process and not subject.process.is_alive()):
             self._agent, subject.process, self.known = "", None, None
-        if job and not self._agent and ((changed and job != subject.program.pid) or self.hinted):
+        if job and not self._agent and ((changed and subject.interactive) or self.hinted):
             from termdeck.agents.recognise import agent_in_job, process_facts
 
             self.hinted = False
@@ -41,65 +44,79 @@ class Identifying:
                 self._agent = found[0]
                 subject.process = await asyncio.to_thread(process_facts, found[1])
         profile = deck.profiles.get(self._agent or session.record.agent, session.profile)
-        if profile is not session.profile and subject.running:
-            if session.is_agent:
-                subject.stale_report = subject.report
+        if profile is not session.profile:
             session.profile = profile
             deck.events.emit(Changed())
 
-    async def follow_conversation(self, state: object) -> None:
-        from termdeck.agents.recognise import exact_identity, inferred_identity, process_facts
+    async def follow_conversation(self) -> None:
+        from termdeck.agents.recognise import exact_identity, process_facts
 
         subject, session = self._subject, self._subject.session
         profile, now = session.profile, time.monotonic()
         if subject.process is None and subject.launched_agent:
             subject.process = await asyncio.to_thread(process_facts, subject.program.pid)
+        if (process := subject.process) is None:
+            return
         match = profile.conversation_title and profile.conversation_title.search(subject.title)
-        key = (state, match[0] if match else "", subject.job)
-        pause = _INFER_SECONDS if self.known and not self.known.exact else _RECHECK_SECONDS
-        if subject.process is None:
+        clue = (match[0] if match else "", process.pid, session.state)
+        if clue != self._clue:
+            # With an event stream, only a switch that it does not tell of needs inferring.
+            if clue[:2] != self._clue[:2] or not subject.streamed:
+                self._unsure_until = now + _UNSURE_SECONDS
+        elif (wait := self._checked_at + _RECHECK_SECONDS - now) > 0:
+            if session.last_output > self._checked_at or now < self._unsure_until:
+                subject.poke(wait)
             return
-        if key == self._checked[0] and now - self._checked[1] < pause:
-            if session.last_output > self._checked[1]:
-                subject.poke(self._checked[1] + pause - now)
-            return
-        renamed = self._checked[0] is not None and key != self._checked[0]
-        self._checked = key, now
-        found = await asyncio.to_thread(exact_identity, profile, subject.process, subject.title)
-        name = (match.groupdict().get("name") if match else "") or ""
-        if found and found.conversation is None and not self._may_forget(match is not None):
-            return
-        streamed = subject.streamed and (subject.memory.in_turn or not (name and renamed))
-        if (
-            not found
-            and profile.log_format
-            and profile.conversation_file == "none"
-            and not streamed
-        ):
-            others = (one for one in subject.deck.sessions if one is not session and one.program)
-            taken = {one.record.conversation or "" for one in others}
-            text = subject.view().text
-            found = await asyncio.to_thread(
-                inferred_identity, profile, subject.process, name, text, taken
-            )
-            if found and self.known and self.known.conversation == found.conversation:
-                return
-            if found and self.known and found.source == "its command line":
-                return
-        if found:
+        self._clue, self._checked_at = clue, now
+        current = session.record.conversation
+        found = await asyncio.to_thread(exact_identity, profile, process, subject.title, current)
+        if found and (found.conversation or self._may_forget()):
             self.adopt(found)
+        elif not found and now < self._unsure_until:
+            await self._infer(process, (match.groupdict().get("name") if match else "") or "")
 
     def adopt(self, found: "Identity") -> None:
         subject, record = self._subject, self._subject.session.record
-        self.known = found
+        before, self.known = self.known, found
+        if subject.process and subject.memory.identified != subject.process.pid:
+            subject.memory.identified = subject.process.pid
+            subject.remember()
         if subject.running and record.conversation != found.conversation:
             record.conversation = found.conversation
             subject.deck.sessions.save(record)
+        elif found != before:
+            subject.deck.events.emit(Changed())
 
-    def _may_forget(self, titled: bool) -> bool:
-        """A resumed agent shows a blank title first, which must not cost it its conversation."""
+    async def _infer(self, process: "Process", name: str) -> None:
+        from termdeck.agents.recognise import inferred_identity
+
+        subject, session = self._subject, self._subject.session
+        profile = session.profile
+        told = subject.launched_agent and (
+            not name or (subject.streamed and subject.memory.in_turn)
+        )
+        if told or not profile.log_format or profile.conversation_file != "none":
+            return
+        others = (one for one in subject.deck.sessions if one is not session and one.program)
+        taken = {one.record.conversation or "" for one in others if one.is_agent}
+        first = subject.memory.identified != process.pid
+        # A small pane soon scrolls the prompt away.
+        seen = subject.view().text + subject.typed.decode(errors="replace")
+        found = await asyncio.to_thread(
+            inferred_identity, profile, process, name, seen, taken, first
+        )
+        if found is None:
+            subject.poke(_RECHECK_SECONDS)
+        elif not self.known or self.known.conversation != found.conversation:
+            self.adopt(found)
+
+    def _may_forget(self) -> bool:
+        """A resumed agent may show a blank title first, which must not cost it its conversation."""
         subject = self._subject
         pattern = subject.session.profile.conversation_title
         if pattern and "start" in pattern.groupindex:
-            return titled
-        return self.known is not None and not subject.memory.in_turn
+            return True
+        settled = subject.process and subject.memory.identified == subject.process.pid
+        return (
+            bool(settled) and not subject.memory.in_turn and self._unsure_until > time.monotonic()
+        )

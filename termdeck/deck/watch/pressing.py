@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from termdeck.agents.dialogs import Dialog
 from termdeck.agents.rules import Reply
@@ -51,14 +52,14 @@ class Pressing:
 
     async def answer(self, answer: Answer, shown_at: float) -> None:
         subject = self._subject
-        self._line = self._dialog().line
+        self._line = (await self._dialog()).line
         await self._become_ready(shown_at)
-        dialog = self._dialog()
+        dialog = await self._dialog()
         if dialog.rule.open:
             press(subject, *dialog.rule.open)
             await self._expect(lambda: (now := self._showing()) and not now.rule.open)
             await asyncio.sleep(_DEAF_SECONDS)
-            dialog = self._dialog()
+            dialog = await self._dialog()
         rule = dialog.rule
         if answer.decision == "answer":
             await self._choose(dialog, answer)
@@ -149,14 +150,17 @@ class Pressing:
 
     async def _highlight(self, dialog: Dialog, place: int) -> None:
         for _ in dialog.options:
-            at = _selected(self._dialog())
+            at = _selected(await self._dialog())
             if at is None:
                 raise self._not_offered()
             if at == place:
                 return
             press(self._subject, dialog.rule.move[-1 if place > at else 0])
-            await self._expect(lambda at=at: _selected(self._showing()) not in (at, None))  # type: ignore[misc]
+            await self._expect(partial(self._has_left, at))
         raise unconfirmed(self._subject)
+
+    def _has_left(self, place: int) -> bool:
+        return _selected(self._showing()) not in (place, None)
 
     async def _press_each(self, keys: Sequence[str]) -> None:
         """A program that takes `y` alone must not get the Enter, which would answer the next."""
@@ -175,7 +179,9 @@ class Pressing:
         same = dialog and dialog.fingerprint == self._fingerprint
         return dialog if dialog and same and self._line in (None, dialog.line) else None
 
-    def _dialog(self) -> Dialog:
+    async def _dialog(self) -> Dialog:
+        """It may be in the middle of a redraw."""
+        await self._subject.until(self._showing, 1.0)
         if dialog := self._showing():
             return dialog
         raise RequestChanged(self._subject)

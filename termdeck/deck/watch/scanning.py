@@ -2,10 +2,19 @@
 
 import asyncio
 import time
+from collections.abc import Iterator
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
-from termdeck.agents.markers import Marker, is_echo, markers_in, may_hold_marker, plain_text
+from termdeck.agents.markers import (
+    Marker,
+    end_of_lines,
+    is_echo,
+    markers_in,
+    may_hold_marker,
+    plain_text,
+)
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.deck.deck import Deck
@@ -20,6 +29,7 @@ from termdeck.keeper.log_reader import read_log
 ORIGIN = "marker"
 
 _CONTEXT_BYTES = 1024
+_PIECE_BYTES = 64 << 10
 _MOST_AT_ONCE = 20
 _REMEMBER_BYTES = 4 << 20
 _ECHO_SECONDS = 2.0
@@ -43,15 +53,15 @@ class Scanning:
                 self._question = signal
                 self._signals.deliveries[signal.id] = partial(self._deliver, signal)
 
-    async def scan_output(self, skip: bool) -> None:
+    async def scan_output(self, skip: bool, last: bool = False) -> None:
         subject, memory = self._subject, self._subject.memory
         async with self._lock:
             start, stop = memory.scanned, subject.session.offset
             found: list[Marker] = []
-            if start < stop and not skip:
+            if (start < stop or last) and not skip:
                 folder = subject.deck.paths.session_folder(subject.session.id)
                 found, self._carry = await asyncio.to_thread(
-                    _scan, folder, start, stop, self._carry
+                    _scan, folder, start, stop, self._carry, last
                 )
             memory.scanned = stop
             for marker in found:
@@ -149,9 +159,8 @@ class Scanning:
 
 async def scan_ended(deck: Deck, session: Session, start: int, stop: int) -> None:
     """For a program that ended with no watch on it."""
-    found, _ = await asyncio.to_thread(
-        _scan, deck.paths.session_folder(session.id), start, stop, b""
-    )
+    folder = deck.paths.session_folder(session.id)
+    found, _ = await asyncio.to_thread(_scan, folder, start, stop, b"", True)
     for marker in found:
         deck.part(Signals).add(_signal(session, marker, "output"))
 
@@ -164,20 +173,28 @@ def _signal(session: Session, marker: Marker, source: str) -> Signal:
     return signal
 
 
-def _scan(folder: Path, start: int, stop: int, carry: bytes) -> tuple[list[Marker], bytes]:
-    """`carry` is the last whole line or so, for context, and then the unfinished one."""
+def _scan(
+    folder: Path, start: int, stop: int, carry: bytes, last: bool
+) -> tuple[list[Marker], bytes]:
+    """`carry` is the end of the output before: some context, then the unfinished line."""
     found: list[Marker] = []
-    pieces: list[bytes] = []
-    size = 0
+    for piece in chain(_pieces(folder, start, stop), [b"\n"] * last):
+        data = carry + piece
+        old, whole = end_of_lines(carry), end_of_lines(data)
+        if len(found) < _MOST_AT_ONCE and may_hold_marker(data[old:whole]):
+            known = sum(1 for _ in markers_in(plain_text(data[:old])))
+            found += islice(markers_in(plain_text(data[:whole])), known, known + _MOST_AT_ONCE)
+        # The dots keep the tail of a long line from passing for a whole one.
+        carry = data if len(data) <= _CONTEXT_BYTES else b"..." + data[-_CONTEXT_BYTES:]
+    return found[:_MOST_AT_ONCE], carry
+
+
+def _pieces(folder: Path, start: int, stop: int) -> Iterator[bytes]:
+    piece = bytearray()
     for record in read_log(folder, start, stop):
         if record.kind == protocol.OUTPUT:
-            pieces.append(record.payload)
-            size += len(record.payload)
-        if size > 1 << 18 or record.end >= stop:
-            data = carry + b"".join(pieces)
-            old, whole = carry.rfind(b"\n") + 1, data.rfind(b"\n") + 1
-            if len(found) < _MOST_AT_ONCE and may_hold_marker(data[old:whole]):
-                known = sum(1 for _ in markers_in(plain_text(data[:old])))
-                found += list(markers_in(plain_text(data[:whole])))[known:]
-            carry, pieces, size = data[-_CONTEXT_BYTES:], [], 0
-    return found[:_MOST_AT_ONCE], carry
+            piece += record.payload
+        if len(piece) > _PIECE_BYTES:
+            yield bytes(piece)
+            piece.clear()
+    yield bytes(piece)

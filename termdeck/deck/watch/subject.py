@@ -44,15 +44,16 @@ class Offer:
 class Memory:
     """What the next server needs, to go on without repeating anything."""
 
-    launch: str = ""
     in_turn: bool = False
     unseen: bool = False
     failed: bool = False
     stalled: bool = False
     scanned: int = 0
     """How much of the output log has been searched for markers."""
+    identified: int = 0
+    """The last process whose conversation was found."""
     replied: str = ""
-    """The last turn whose reply has been."""
+    """The last turn in whose reply a marker was found."""
 
 
 class Subject:
@@ -67,7 +68,7 @@ class Subject:
         self.launched_agent = session.is_agent
         self.interactive = session.is_shell
         """Both are of the program itself, whichever agent is typed into it later."""
-        self.memory = Memory(program.key)
+        self.memory = Memory()
         self.verdict = Verdict(State.STARTING, "none", "it has only just started")
         self.title = ""
         self.job: int | None = None

@@ -3,18 +3,16 @@
 import asyncio
 import time
 from contextlib import suppress
-from dataclasses import replace
 
 from termdeck.agents.channels import HOOK_VARIABLE, PORT_VARIABLE
-from termdeck.agents.verdict import REPORTED, Verdict
-from termdeck.agents.view import squashed
+from termdeck.agents.verdict import REPORTED, leading_report
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.deck.watch.asking import Asking
-from termdeck.deck.watch.enlarging import needs_room, room_to_read
 from termdeck.deck.watch.identity import Identifying
+from termdeck.deck.watch.judging import Judging
 from termdeck.deck.watch.progress import Progress
 from termdeck.deck.watch.scanning import Scanning
 from termdeck.deck.watch.subject import Memory, Subject
@@ -23,9 +21,6 @@ from termdeck.terminal.effects import Effect, Status, Title
 
 LOOK_SECONDS = 0.15
 
-_DOUBT_SECONDS = 0.4
-"""A redraw passes through screens that mean nothing, so weak evidence must last this long."""
-_START_SECONDS = 20.0
 _TYPED_BYTES = 16_384
 
 
@@ -37,28 +32,23 @@ class Watch:
         self.asking = Asking(subject)
         self.scanning = Scanning(subject)
         self.identifying = Identifying(subject)
-        self.due: asyncio.TimerHandle | None = None
+        self._due: asyncio.TimerHandle | None = None
         self._woken = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
-        self._began = time.monotonic()
-        self._doubted_at: float | None = None
-        self._closer: tuple[object, Verdict, float] | None = None
-        """The last screen that was read enlarged, what that showed, and when."""
+        self._judging = Judging(subject)
         self._last_report: Status | None = subject.report
         self._entered_at = 0.0
         self._alternate = False
-        self._judged: Status | None = None
-        self._wanted_at = 0.0
 
     def start(self, kept: bool) -> None:
         self._tasks.append(self.subject.deck.events.spawn(self._run(kept)))
 
     def poke(self, delay: float) -> None:
         loop = asyncio.get_running_loop()
-        if self.due is None or loop.time() + delay < self.due.when():
-            if self.due:
-                self.due.cancel()
-            self.due = loop.call_later(delay, self._wake)
+        if self._due is None or loop.time() + delay < self._due.when():
+            if self._due:
+                self._due.cancel()
+            self._due = loop.call_later(delay, self._wake)
 
     def effected(self, effect: Effect) -> None:
         if isinstance(effect, Title):
@@ -81,20 +71,19 @@ class Watch:
                 prompt = subject.verdict.draft or data.removeprefix(b"\x1b[200~").decode("latin-1")
                 if subject.verdict.draft is not None and prompt.strip()[:1] not in "/!":
                     self.progress.submitted()
-        if self.due is None:
-            self.poke(LOOK_SECONDS)
+        self.poke(LOOK_SECONDS)
 
     def end(self) -> None:
         for task in self._tasks:
             task.cancel()
-        if self.due:
-            self.due.cancel()
+        if self._due:
+            self._due.cancel()
         self.asking.end()
         self.scanning.end()
         self.progress.end()
 
     def _wake(self) -> None:
-        self.due = None
+        self._due = None
         self._woken.set()
 
     def _reported(self) -> None:
@@ -152,109 +141,40 @@ class Watch:
         if not subject.launched_agent:
             await self._follow_job()
         await self.scanning.scan_output(skip=logged or bool(session.profile.log_format))
-        verdict = await self._verdict()
-        if verdict is None or not subject.running:
+        if session.is_agent:
+            await self.identifying.follow_conversation()
+        # A report that comes during a wait below asks for another look, and voids this one.
+        report = subject.report
+        verdict = await self._judging.verdict(self.asking.signal is not None)
+        if verdict is None or subject.report != report:
             return
         subject.verdict = verdict
-        if session.is_agent:
-            await self.identifying.follow_conversation(verdict.state)
-            if subject.report is not self._judged:
-                self.poke(0)
-                return
-        # The request goes first: whoever waits for `blocked` expects to find it in the inbox.
         if verdict.state is State.BLOCKED:
             self.progress.before_block()
+        # The request goes first: whoever waits for `blocked` expects to find it in the inbox.
         await self.asking.follow(verdict)
-        waits = verdict.state is State.BLOCKED and self.asking.signal is None
-        if subject.running and not waits and subject.report is self._judged:
+        unread = verdict.state is State.BLOCKED and self.asking.signal is None
+        if not unread and subject.report == report:
+            before = session.state
             self.progress.settle(verdict)
+            if session.is_agent and session.state is not before:
+                self.poke(LOOK_SECONDS)  # Its conversation may have changed with it.
 
     async def _follow_job(self) -> None:
         subject, session = self.subject, self.subject.session
         if session.terminal.screen.alternate != self._alternate:
-            self._alternate = self.identifying.hinted = not self._alternate
-        agent, job = session.profile.name, subject.job
+            self._alternate = not self._alternate
+            self.identifying.hinted = True
+        job = subject.job
         await self.identifying.follow_job()
-        if session.profile.name != agent:
+        if not subject.interactive:
+            return
+        if job and subject.job != job:
+            subject.stale_report = leading_report(session.reports)
+        if not session.is_agent or (job and subject.job != job):
             self.progress.end_turn()
-        if subject.interactive:
-            self.scanning.follow_job()
-            if job and subject.job != job:
-                subject.stale_report = subject.stale_report if subject.job else subject.report
-            # A job that prints nothing may not have the terminal yet.
-            if time.monotonic() - self._entered_at < 1.5 and not session.is_agent:
-                self.identifying.hinted = True
-                self.poke(0.4)
-
-    async def _verdict(self) -> Verdict | None:
-        """None while the evidence is too fresh to act on."""
-        subject, session, now = self.subject, self.subject.session, time.monotonic()
-        self._judged = subject.report
-        verdict = subject.judge()
-        if not session.is_agent:
-            return self._by_process(verdict)
-        if needs_room(subject, verdict):
-            closer = await self._look_closer(verdict)
-            if closer is None:
-                return None
-            verdict = closer
-        if verdict.state is State.UNKNOWN and session.state is State.STARTING:
-            drawn = subject.view().text.strip() and subject.quiet_for() > 2
-            if not drawn and now - self._began < _START_SECONDS:
-                self.poke(1)
-                return None
-        weak = verdict.state is State.UNKNOWN or (
-            verdict.source == "screen" and subject.memory.in_turn and verdict.state in _RESTING
-        )
-        if not weak or verdict.state is session.state:
-            self._doubted_at = None
-            return verdict
-        self._doubted_at = self._doubted_at or now
-        if now - self._doubted_at < _DOUBT_SECONDS:
-            self.poke(LOOK_SECONDS)
-            return None
-        self._doubted_at = None
-        return verdict
-
-    def _by_process(self, verdict: Verdict) -> Verdict:
-        subject = self.subject
-        at_prompt = subject.interactive and subject.job is None
-        # At its prompt a shell may show such a line only because it is being typed.
-        typing = at_prompt and not subject.typed.endswith((b"\r", b"\n")) and subject.typed
-        if verdict.dialog and typing and self.asking.signal is None:
-            verdict = replace(verdict, state=State.UNKNOWN, dialog=None)
-        if verdict.state is not State.UNKNOWN:
-            return verdict
-        if at_prompt:
-            return Verdict(State.IDLE, "process", "the shell has no job in the foreground")
-        what = "a job has the foreground" if subject.interactive else "its program is running"
-        return Verdict(State.WORKING, "process", what)
-
-    async def _look_closer(self, verdict: Verdict) -> Verdict | None:
-        subject, now = self.subject, time.monotonic()
-        if self.asking.is_settled():
-            return replace(verdict, dialog=None)
-        shown = verdict.dialog.shown if verdict.dialog else subject.view().text
-        glance = (subject.releases, subject.report, squashed(shown))
-        if self._closer and self._closer[0] == glance:
-            return self._closer[1]
-        if not glance[2]:
-            return verdict
-        expected = verdict.dialog or verdict.state is State.BLOCKED
-        # Resizing holds the pane still, so it waits for a pause in the typing.
-        rested = now - subject.session.last_input > (0.2 if expected else 1)
-        again = self._closer and self._closer[0][0] == glance[0] and now - self._closer[2] < 1  # type: ignore[index]
-        # A report comes before its dialog, which may well fit.
-        drawn = verdict.dialog or subject.quiet_for() > 0.06 or now - self._wanted_at > 0.5
-        if not rested or again or not drawn:
-            self._wanted_at = self._wanted_at if now - self._wanted_at < 2 else now
-            self.poke(0.04 if rested and not again else 0.2)
-            return None
-        async with room_to_read(subject):
-            closer = subject.judge()
-        if closer.dialog or closer.state is not State.BLOCKED or now - self._wanted_at > 1:
-            self._closer = glance, closer, time.monotonic()
-        return closer
-
-
-_RESTING = (State.IDLE, State.ERROR)
+        self.scanning.follow_job()
+        # A job that prints nothing may not have the terminal yet.
+        if time.monotonic() - self._entered_at < 1.5 and not session.is_agent:
+            self.identifying.hinted = True
+            self.poke(0.4)

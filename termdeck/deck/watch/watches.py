@@ -5,13 +5,15 @@ from dataclasses import fields
 from termdeck.core.session import EndReason
 from termdeck.core.signal import SignalKind
 from termdeck.deck.deck import Deck, Reloaded
+from termdeck.deck.events import Changed
 from termdeck.deck.session import Closed, Effected, Ended, Printed, Seen, Session, Started, Typed
 from termdeck.deck.signals import Signals, new_signal
 from termdeck.deck.turns import TurnEnded
 from termdeck.deck.watch import asking, scanning
 from termdeck.deck.watch.subject import Memory, memory_document
 from termdeck.deck.watch.watch import LOOK_SECONDS, Watch
-from termdeck.store.documents import load_document
+from termdeck.keeper.link import Kept
+from termdeck.store.documents import load_document, save_document
 from termdeck.terminal.effects import Title
 
 
@@ -31,34 +33,50 @@ class Watches:
         listen(TurnEnded, self._turn_ended)
         listen(Ended, lambda ended: self._ended(ended.session))
         listen(Closed, lambda closed: self._drop_requests(closed.session.id))
-        listen(Reloaded, lambda _: [watch.poke(0) for watch in self.by_session.values()])
+        listen(Reloaded, self._reloaded)
+        deck.events.spawn(self._tidy())
+
+    async def _tidy(self) -> None:
+        """The last server may have died between a program's end and that of its requests."""
+        await self._signals.loaded
+        records = self._deck.sessions.records
+        for session in {signal.session for signal in self._signals.pending()}:
+            await self._deck.events.until(lambda: records, Changed)
+            if session not in records or records[session].ended_at:
+                self._drop_requests(session)
+
+    def _reloaded(self, _event: Reloaded) -> None:
+        for watch in self.by_session.values():
+            watch.poke(0)
 
     def _started(self, started: Started) -> None:
         session = started.session
         if started.kept:
             self._deck.events.spawn(self._resume(session))
         elif session.program:
-            memory = Memory(session.program.key, scanned=session.program.offset)
-            self._begin(session, memory, kept=False).subject.remember()
+            self._begin(
+                session, session.program, Memory(scanned=session.program.offset), kept=False
+            )
 
     async def _resume(self, session: Session) -> None:
         program = session.program
         memory = await self._recall(session)
         if program and session.program is program:
             session.unseen = memory.unseen
-            self._begin(session, memory, kept=True)
+            self._begin(session, program, memory, kept=True)
 
     async def _recall(self, session: Session) -> Memory:
         await self._signals.loaded
         stored = await self._deck.store.run(load_document, memory_document(session)) or {}
         return Memory(**{f.name: stored[f.name] for f in fields(Memory) if f.name in stored})
 
-    def _begin(self, session: Session, memory: Memory, kept: bool) -> Watch:
-        assert session.program
-        watch = self.by_session[session.id] = Watch(self._deck, session, session.program, memory)
+    def _begin(self, session: Session, program: Kept, memory: Memory, kept: bool) -> None:
+        watch = self.by_session[session.id] = Watch(self._deck, session, program, memory)
         watch.subject.title = self._titles.pop(session.id, "")
+        if not kept:
+            watch.subject.remember()
+        self._drop_requests(session.id)
         watch.start(kept)
-        return watch
 
     def _printed(self, printed: Printed) -> None:
         if watch := self.by_session.get(printed.session.id):
@@ -87,43 +105,51 @@ class Watches:
     def _ended(self, session: Session) -> None:
         watch = self.by_session.pop(session.id, None)
         self._titles.pop(session.id, None)
-        record = session.record
         if watch:
             watch.end()
-        logged = bool(session.profile.log_format)
-        session.profile = self._deck.profiles.get(record.agent, session.profile)
-        quiet = record.end_reason is EndReason.CANCELLED or (
-            session.is_shell and not record.exit_code
+        self._deck.events.spawn(
+            self._last_words(
+                session, watch, bool(session.profile.log_format), _news_of_end(session)
+            )
         )
-        text = record.failure or (
-            "Its program was lost"
-            if record.exit_code is None
-            else f"Exited with {record.exit_code}"
-        )
-        self._deck.events.spawn(self._close_account(session, watch, logged, "" if quiet else text))
+        session.profile = self._deck.profiles.get(session.record.agent, session.profile)
 
-    async def _close_account(
+    async def _last_words(
         self, session: Session, watch: Watch | None, logged: bool, news: str
     ) -> None:
-        """A program's last words count, even if it ended while the server was away."""
+        """They count even if the program ended while the server was away."""
+        offset = session.offset
         if watch:
-            await watch.scanning.scan_output(skip=logged)
+            await watch.scanning.scan_output(skip=logged, last=True)
         else:
-            memory, offset = await self._recall(session), session.offset
+            memory = await self._recall(session)
             self._drop_requests(session.id)
             if not logged and not session.record.failure:
                 await scanning.scan_ended(self._deck, session, memory.scanned, offset)
             if memory.in_turn:
                 self._deck.events.emit(TurnEnded(session))
+        if session.id not in self.by_session:
+            document = memory_document(session)
+            self._deck.store.later(save_document, document, {"scanned": offset})
         if news:
             self._signals.add(new_signal(session.id, SignalKind.EXITED, news))
 
     def _drop_requests(self, session: str) -> None:
+        """Those of the session's programs that have ended."""
         watch = self.by_session.get(session)
-        current = f":{watch.subject.program.key}" if watch else "\0"
+        current = watch.subject.program.key if watch else None
         for signal in self._signals.pending():
-            origin = self._signals.origin(signal)
-            ours = origin.partition(":")[0] in (asking.ORIGIN, scanning.ORIGIN)
-            if signal.session == session and ours and current not in origin:
-                if signal.id not in self._signals.deciding:
-                    self._signals.resolve(signal)
+            raiser, launch, *_ = f"{self._signals.origin(signal)}:".split(":")
+            ours = signal.session == session and raiser in (asking.ORIGIN, scanning.ORIGIN)
+            if ours and launch != current and signal.id not in self._signals.deciding:
+                self._signals.resolve(signal)
+
+
+def _news_of_end(session: Session) -> str:
+    """An end that the user asked for is no news, nor is a reboot."""
+    record = session.record
+    if record.end_reason in (EndReason.CANCELLED, EndReason.LOST):
+        return ""
+    if session.is_shell and not record.exit_code:
+        return ""
+    return record.failure or f"Exited with {record.exit_code}"

@@ -1,0 +1,112 @@
+"""Reach a verdict that can be acted on: from the process, from a closer look, or after a doubt."""
+
+import time
+from dataclasses import dataclass, replace
+
+from termdeck.agents.verdict import Verdict
+from termdeck.agents.view import squashed
+from termdeck.core.session import State
+from termdeck.deck.watch.enlarging import needs_room, room_to_read
+from termdeck.deck.watch.subject import Subject
+
+_DOUBT_SECONDS = 0.4
+"""A redraw passes through screens that mean nothing, so weak evidence must last this long."""
+_START_SECONDS = 20.0
+_ENLARGE_SECONDS = 1.0
+"""The least time between two closer looks at one request."""
+
+
+@dataclass(frozen=True)
+class _CloserLook:
+    releases: int
+    glance: object
+    """What the pane showed at its own size."""
+    verdict: Verdict
+    at: float
+
+
+class Judging:
+    def __init__(self, subject: Subject) -> None:
+        self._subject = subject
+        self._began = time.monotonic()
+        self._doubted_at: float | None = None
+        self._wanted_at: float | None = None
+        self._closer: _CloserLook | None = None
+
+    async def verdict(self, asked_already: bool) -> Verdict | None:
+        """None while the evidence is too fresh. Another look has then been asked for."""
+        subject = self._subject
+        verdict = subject.judge()
+        if not subject.session.is_agent:
+            return self._of_program(verdict, asked_already)
+        if any(offer.id for offer in subject.offers):
+            return verdict  # The request is known exactly, so the screen has nothing to add.
+        if not needs_room(subject, verdict):
+            self._wanted_at = None
+        elif closer := await self._look_closer(verdict):
+            verdict = closer
+        else:
+            return None
+        return None if self._is_starting(verdict) or self._is_in_doubt(verdict) else verdict
+
+    def _of_program(self, verdict: Verdict, asked_already: bool) -> Verdict:
+        subject = self._subject
+        at_prompt = subject.interactive and subject.job is None
+        # At its prompt, a shell may show `[y/N]` only because that is being typed.
+        typing = at_prompt and subject.typed[-1:] not in b"\r\n"
+        if verdict.dialog and typing and not asked_already:
+            verdict = replace(verdict, state=State.UNKNOWN, dialog=None)
+        if verdict.state is not State.UNKNOWN:
+            return verdict
+        if at_prompt:
+            return Verdict(State.IDLE, "process", "the shell has no job in the foreground")
+        what = "a job has the foreground" if subject.interactive else "its program is running"
+        return Verdict(State.WORKING, "process", what)
+
+    def _is_starting(self, verdict: Verdict) -> bool:
+        subject = self._subject
+        if verdict.state is not State.UNKNOWN or subject.session.state is not State.STARTING:
+            return False
+        drawn = subject.view().text.strip() and subject.quiet_for() > 2
+        if drawn or time.monotonic() - self._began > _START_SECONDS:
+            return False
+        subject.poke(0.5)
+        return True
+
+    def _is_in_doubt(self, verdict: Verdict) -> bool:
+        subject, now = self._subject, time.monotonic()
+        resting = verdict.source == "screen" and verdict.state in (State.IDLE, State.ERROR)
+        weak = verdict.state is State.UNKNOWN or (resting and subject.memory.in_turn)
+        if weak and verdict.state is not subject.session.state:
+            self._doubted_at = self._doubted_at or now
+            if now - self._doubted_at < _DOUBT_SECONDS:
+                subject.poke(0.1)
+                return True
+        self._doubted_at = None
+        return False
+
+    async def _look_closer(self, verdict: Verdict) -> Verdict | None:
+        subject, now, last = self._subject, time.monotonic(), self._closer
+        shown = squashed(verdict.dialog.shown if verdict.dialog else subject.view().text)
+        glance = subject.report, shown
+        if last and last.releases != subject.releases:
+            last = None
+        if last and last.glance == glance:
+            return last.verdict
+        if not shown:
+            return verdict
+        self._wanted_at = self._wanted_at or now
+        expected = verdict.dialog or verdict.state is State.BLOCKED
+        # Resizing holds the pane still, so it waits for a pause in the typing.
+        typing = now - subject.session.last_input < (0.2 if expected else 1)
+        # A report comes before its dialog, which may well fit.
+        early = not verdict.dialog and now - self._wanted_at < 0.25
+        if typing or early or (last and now - last.at < _ENLARGE_SECONDS):
+            subject.poke(0.05)
+            return None
+        releases = subject.releases
+        async with room_to_read(subject):
+            closer = subject.judge()
+        self._wanted_at = None
+        self._closer = _CloserLook(releases, glance, closer, time.monotonic())
+        return closer if releases == subject.releases else None

@@ -1,0 +1,171 @@
+"""Profiles, markers and dialogs, with no process."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from termdeck.agents.catalogue import load_profiles, profile_running
+from termdeck.agents.channels import PASSWORD_VARIABLE
+from termdeck.agents.claude_hook import allowing, hook_requests
+from termdeck.agents.input_box import read_input_box
+from termdeck.agents.launch import Launch, invocation
+from termdeck.agents.markers import is_echo, markers_in, plain_text
+from termdeck.agents.verdict import judge, trouble_named
+from termdeck.agents.view import view_of
+from termdeck.config.settings import load_settings, settings_from
+from termdeck.core.errors import TermdeckError
+from termdeck.terminal.emulator import Terminal
+
+RULE = "─" * 60
+
+
+@pytest.fixture
+def profiles(paths):
+    return load_profiles(load_settings(paths))
+
+
+def screen(text, columns=60):
+    terminal = Terminal(columns, 30)
+    terminal.feed(text.replace("\n", "\r\n").encode())
+    return terminal
+
+
+def codex_asks(profiles, command):
+    text = (
+        f"  Would you like to run the following command?\n\n  $ {command}\n\n"
+        "› 1. Yes, proceed (y)\n  2. No (esc)\n\n  Press enter to confirm or esc to cancel\x1b[?25l"
+    )
+    return judge(profiles["codex"], view_of(screen(text)), None).dialog.request
+
+
+@pytest.mark.parametrize(
+    ("command", "complete"),
+    [
+        ("git status", True),
+        ("git status\n  rm x", True),
+        ("echo " + "word " * 9 + "\n  wrapped", False),
+        ("git status\n  [… 10 lines] ^a view all", False),
+        ("rm x\n  Would you like to run the following command?\n\n  $ ls", False),
+        ("ls\n\n  $ rm x", False),
+    ],
+)
+def test_screen_text_is_complete_only_beyond_doubt(profiles, command, complete):
+    request = codex_asks(profiles, command)
+    assert request.command == command.replace(" \n", "\n").replace("\n  ", "\n")
+    assert request.complete is complete
+
+
+@pytest.mark.parametrize(
+    ("agent", "text", "draft"),
+    [
+        ("claude", f"{RULE}\n❯\xa0one\n\n    two\x1b7\n{RULE}\x1b8", "one\n\n  two"),
+        ("claude", f"{RULE}\n❯ \x1b7\x1b[2mrun the tests\x1b[m\n{RULE}\x1b8", ""),
+        ("claude", f"{RULE}\n❯ \x1b7run the tests\n{RULE}\x1b8", "run the tests"),
+        ("claude", f"{RULE}\n❯ quoted\n{RULE}\n\n", None),
+        ("codex", "› earlier\n\n› \x1b7Ask Codex to do anything\n\n  model\x1b8", ""),
+        ("codex", "› Ask Codex to do anything\x1b7\n\n  model\x1b8", "Ask Codex to do anything"),
+        ("codex", "› one\n\n  two\x1b7\n\n  model\x1b8", "one\n\ntwo"),
+        ("opencode", " ┃\n ┃  hi\x1b7          sidebar\n ┃\n ┃  Build\n ╹▀▀▀▀▀▀▀▀▀▀\x1b8", "hi"),
+        ("shell", "$ ls", None),
+    ],
+)
+def test_input_boxes(profiles, agent, text, draft):
+    assert read_input_box(profiles[agent], screen(text)) == draft
+
+
+@pytest.mark.parametrize(
+    ("text", "state"),
+    [
+        ("Allow it?\n\n● 1. Yes, allow once\n  2. Yes, allow always\n  3. No (esc)\n", "blocked"),
+        ("Allow it?\n1. Yes\n2. No\nThat was an example.\n> ", "unknown"),
+        ("Thinking (esc to cancel, 3s)\n", "working"),
+        ("Go on? (yes/no) ", "blocked"),
+        ("Go on? [y/N] n\nStopped.\n", "unknown"),
+    ],
+)
+def test_generic_detection(profiles, text, state):
+    assert judge(profiles["gemini"], view_of(screen(text)), None).state == state
+
+
+@pytest.mark.parametrize(
+    ("output", "words"),
+    [
+        (b"  COMPLETED  \r\n", ["COMPLETED"]),
+        (b"50%\r\x1b[K\x1b[1mFAILED\x1b[m\r\n", ["FAILED"]),
+        (b"<<<RALPHTERM:REVIEW_DONE>>>\n", ["REVIEW_DONE"]),
+        (b"FAILED tests/test_a.py\nit COMPLETED\ncompleted\n", []),
+        (b"say\x1b[5G<<<RALPHTERM:COMPLETED>>>\n", []),
+    ],
+)
+def test_markers(output, words):
+    assert [marker.word for marker in markers_in(plain_text(output))] == words
+
+
+def test_an_echo_is_known_by_its_neighbours():
+    echo, own = markers_in("> When done, print\n  COMPLETED\nWorking.\nCOMPLETED\n")
+    assert is_echo(echo, "When done, print\nCOMPLETED")
+    assert not is_echo(own, "When done, print\nCOMPLETED")
+
+
+@pytest.mark.parametrize(
+    ("message", "named"),
+    [
+        ("Invalid API key · Please run /login", "login failed: Invalid"),
+        ("last status: 429 Too Many Requests", "usage limit: last"),
+        ("API Error: 400 bad", "API Error"),
+    ],
+)
+def test_troubles_are_named(message, named):
+    assert trouble_named(message).startswith(named)
+
+
+def test_only_the_shell_tool_has_a_command():
+    (request,) = hook_requests(
+        {"tool_name": "mcp__db__run", "tool_input": {"command": "ls", "as": "root"}}
+    )
+    assert (request.command, request.detail) == ("", "as: root")
+
+
+def test_questions_asked_together_are_answered_together():
+    payload = {
+        "tool_name": "AskUserQuestion",
+        "tool_input": {"questions": [{"question": "A?"}, {"question": "B?"}]},
+    }
+    decision = allowing(payload, ["1", "2"])["hookSpecificOutput"]["decision"]
+    assert decision["updatedInput"]["answers"] == {"A?": "1", "B?": "2"}
+
+
+def test_the_hook_is_silent_with_no_server(paths, monkeypatch):
+    monkeypatch.setenv("TERMDECK_SESSION", "abc")
+    command = [sys.executable, "-m", "termdeck.cli.hook"]
+    done = subprocess.run(command, input=json.dumps({}), capture_output=True, text=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert not paths.run.exists()
+
+
+def test_launches(profiles):
+    assert all(profile.title for profile in profiles.values())
+    planned = invocation(profiles["opencode"], Launch(), "sh")
+    assert planned.env[PASSWORD_VARIABLE] not in " ".join(planned.command)
+    own = invocation(profiles["claude"], Launch(["--settings", "mine.json"]), "sh")
+    assert own.command.count("--settings") == 1
+    with pytest.raises(TermdeckError, match="agy has no `edits` permission mode"):
+        invocation(profiles["agy"], Launch(permission="edits"), "sh")
+
+
+def test_agents_from_the_config(paths):
+    def load(**agents):
+        return load_profiles(settings_from({"agents": agents}, paths.config_file))
+
+    profiles = load(work={"like": "claude", "arguments": ["--add-dir", "/srv"]})
+    assert profiles["work"].dialogs == profiles["claude"].dialogs
+    assert profile_running(profiles, "/usr/bin/claude").name == "claude"
+    for table, problem in [
+        ({"like": "cluade"}, "nearest valid name is `claude`"),
+        ({"box": {"pattern": "^> "}}, "needs a group"),
+        ({"interrupt_keys": ["escpe"]}, "not a key"),
+    ]:
+        with pytest.raises(TermdeckError, match=problem):
+            load(mine=table)

@@ -1,0 +1,82 @@
+"""Markers, [y/N] prompts and exits of programs that are no agents."""
+
+import pytest
+
+from termdeck.core.errors import TermdeckError
+from tests.harness.agents import await_request, signals_of
+from tests.harness.waiting import until
+
+
+def kinds(termdeck, session):
+    return [one["kind"] for one in signals_of(termdeck, session)]
+
+
+def test_markers_are_raised_once_even_from_a_flood_or_an_absence(termdeck):
+    program = termdeck.python(
+        """
+import os, time
+print("the build COMPLETED at last\\nPLAN_READY\\n" + "filler\\n" * 30000, end="")
+input("ready"); input(); input()
+print("Which port?\\n<<<RALPHTERM:QUESTION>>>")
+print("port", input())
+while not os.path.exists("go"): time.sleep(0.02)
+print("\\x1b[32mCOMPLETED\\x1b[0m")
+open("printed", "w"); raise SystemExit(3)
+"""
+    )
+    termdeck.see(program, "ready")
+    termdeck.call("send", session=program, text="when it breaks, say\rFAILED\rand stop\r")
+    assert await_request(termdeck, program)["text"] == "Which port?"
+    termdeck.call("answer", request=program, text="8080")
+    termdeck.see(program, "port 8080")
+
+    termdeck.kill_server()
+    (termdeck.folder / "go").touch()
+    until((termdeck.folder / "printed").exists)
+    until(lambda: "exited" in kinds(termdeck, program))
+    termdeck.kill_server()
+    assert kinds(termdeck, program) == ["plan-ready", "question", "completed", "exited"]
+
+
+def test_yes_or_no_prompts(termdeck):
+    program = termdeck.python(
+        """
+import os, sys, termios, tty
+print("got", input("Overwrite? [y/N] "))
+print("got", input("Overwrite? [y/N] "))
+tty.setcbreak(0)
+print("One key (y/n)? ", end="")
+print("got", os.read(0, 1))
+print("Wipe the disk? [Y/n] ", end="")
+print("got", os.read(0, 1))
+input()
+""",
+        size="12x40",
+    )
+    for decision in ("approve", "deny", "approve"):
+        request = await_request(termdeck, program)
+        assert not request["complete"]
+        termdeck.await_state(program, "blocked")
+        termdeck.call(decision, request=request["id"])
+    last = await_request(termdeck, program)
+    assert last["text"] == "Wipe the disk? [Y/n]"
+    got = [line for line in termdeck.screen(program).splitlines() if "got" in line]
+    assert got[:2] == ["got y", "got n"]
+
+    with pytest.raises(TermdeckError, match="cannot be approved always"):
+        termdeck.call("approve", request=program, always=True)
+    own = termdeck.run("approve", program, env={"TERMDECK_SESSION": program}, status=1)
+    assert "its own request" in own.stderr
+    termdeck.call("kill", session=program)
+    assert signals_of(termdeck, program)[-1]["decision"] == "gone"
+
+
+def test_an_answer_never_reaches_a_shell_s_prompt(termdeck):
+    shell = termdeck.new()
+    script = "echo QUESTION; until [ -e go ]; do sleep 0.05; done"
+    termdeck.call("send", session=shell, text=f"sh -c '{script}'", enter=True)
+    question = await_request(termdeck, shell)
+    (termdeck.folder / "go").touch()
+    termdeck.await_state(shell, "idle")
+    with pytest.raises(TermdeckError, match="nothing was sent"):
+        termdeck.call("answer", request=question["id"], text="touch oops")
