@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from termdeck.core.conversation import Entry
 from termdeck.core.errors import UsageError
@@ -24,6 +25,11 @@ _UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
 _PLAIN_WORD = re.compile(rf"[^\W_{_UNSPACED}]+")
 # SQLite and Python disagree on rare characters, so only sure separators may come before it.
 _LAST_WORD = re.compile(rf"[^\s\x00-/:-@\[-`{{-\x7f{_UNSPACED}]+\Z")
+# The rest of a word from each inner capital: `Error` in `ValueError` and in `HTTPError`.
+_HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]))(?=([A-Za-z0-9]{1,30})(?![^\W_]))")
+_SIGNS = re.compile(r"[!-/:-@\[-`{-~]{2,}")
+# The tokenizer takes private-use characters for letters, and no script has them.
+_PRIVATE = 0xF0000
 _TERM = re.compile(r'"(?P<phrase>[^"]+)(?:"(?!\S)|$)|(?P<word>\S+)')
 
 
@@ -41,20 +47,31 @@ def entry_text(entry: Entry) -> str:
 
 
 def indexed_text(entry: Entry) -> str:
-    return _segmented(entry_text(entry))
+    """Its text, then further words to find it by. No phrase runs from one of those into another."""
+    text = entry_text(entry)
+    humps = {found[0] + found[1] for found in _HUMP.finditer(text)}
+    further = f" {chr(_PRIVATE)} ".join(["", *sorted(humps), " ".join(_sign_pairs(text))])
+    return _segmented(text) + further
+
+
+def _sign_pairs(text: str) -> list[str]:
+    """A word for each two signs that stand together, so that `=>` is not looked for everywhere."""
+    runs = set(_SIGNS.findall(text))
+    pairs = {pair for run in runs for pair in pairwise(run)}
+    return sorted(chr(_PRIVATE + (ord(first) << 7) + ord(second)) for first, second in pairs)
 
 
 @dataclass(frozen=True)
 class Query:
     """Every term must be in one entry, in any case. No character is an operator.
 
-    A term is a word or a quoted phrase. It is found from the start of a word, and the last one
-    may be unfinished.
+    A term is a word or a quoted phrase. It is found from the start of a word, or from a capital
+    inside one, and the last one may be unfinished.
     """
 
     terms: tuple[str, ...]
     match: str
-    """For the index, which sees only letters and digits. Empty when the terms have none."""
+    """For the index, which sees letters, digits and pairs of signs. Empty without any."""
     finished_match: str
     """A quicker `match` that leaves out the unfinished word, when there are others."""
     literals: tuple[str, ...]
@@ -87,8 +104,10 @@ class Query:
 
 
 def _match(terms: list[str]) -> str:
-    spelled = (term for term in terms if any(map(str.isalnum, term)))
-    return " ".join('"' + _segmented(term).replace('"', " ") + '"' for term in spelled)
+    spelled = [term for term in terms if any(map(str.isalnum, term))]
+    signs = _sign_pairs(" ".join(term for term in terms if term not in spelled))
+    # The signs come first, since the last term may be made a prefix.
+    return " ".join('"' + _segmented(term).replace('"', " ") + '"' for term in signs + spelled)
 
 
 def _segmented(text: str) -> str:

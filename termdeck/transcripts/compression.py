@@ -16,9 +16,12 @@ def compress_logs(sessions: Path) -> None:
     """A segment that cannot be compressed now, on a full disk say, stays as it is."""
     for folder in sessions.glob("*/"):
         with suppress(OSError):
-            for _, segment in segments(folder)[:-1]:
-                if segment.suffix == ".log":
-                    _compress(segment)
+            for segment in uncompressed(folder):
+                _compress(segment)
+
+
+def uncompressed(folder: Path) -> list[Path]:
+    return [segment for _, segment in segments(folder)[:-1] if segment.suffix == ".log"]
 
 
 def _compress(segment: Path) -> None:

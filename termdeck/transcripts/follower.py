@@ -12,18 +12,18 @@ from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from termdeck.transcripts.sources import Progress, Source, dump_source
+from termdeck.transcripts.sources import Progress, Scope, Source, dump_source
 
 _log = logging.getLogger(__name__)
+_NOTHING = Scope(homes=())
 
 
 @dataclass
 class _Lane:
     """Runs one indexer at a time. What is asked for meanwhile shares the next run."""
 
-    options: tuple[str, ...]
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
-    sources: dict[str, Source] = field(default_factory=dict)
+    scope: Scope = _NOTHING
     next_run: asyncio.Task[None] | None = None
 
 
@@ -34,24 +34,28 @@ class Follower:
         on_progress: Callable[[Progress | None], None],
         on_problem: Callable[[str], None],
     ) -> None:
-        """`on_change` gets conversations' ids. `on_progress` tells of `refresh_all`, then None."""
+        """`on_change` gets conversations' ids. `on_progress` tells of a scan, then None."""
         self._on_change, self._on_progress, self._on_problem = on_change, on_progress, on_problem
         # Two lanes, so that a turn that has just ended never waits behind a first gigabyte.
-        self._everything, self._named = _Lane(()), _Lane(("--only",))
+        self._everything, self._named = _Lane(), _Lane()
         self._readers: Counter[Source] = Counter()
         self._following: dict[Source, asyncio.Task[None]] = {}
         self._tasks: set[asyncio.Task[None]] = set()
 
     def refresh_all(self, sources: Sequence[Source] = ()) -> asyncio.Future[None]:
         """Index every agent's logs, and `sources`. Awaiting the result is optional."""
-        return self._request(self._everything, sources)
+        return self.scan(Scope(tuple(sources)))
+
+    def scan(self, scope: Scope) -> asyncio.Future[None]:
+        return self._request(self._everything, scope)
 
     def refresh(self, sources: Sequence[Source]) -> asyncio.Future[None]:
         """Index `sources` alone. Awaiting the result is optional."""
-        return self._request(self._named, sources)
+        return self._request(self._named, Scope(tuple(sources), homes=()))
 
-    def forget(self, conversation: str) -> asyncio.Future[None]:
-        return asyncio.shield(self._start(self._run_indexer([f"--forget={conversation}"], [])))
+    def forget(self, *conversations: str) -> asyncio.Future[None]:
+        options = [f"--forget={conversation}" for conversation in conversations]
+        return asyncio.shield(self._start(self._run_indexer(options, [])))
 
     def follow(self, source: Source) -> None:
         """Index `source` as it grows, until each `follow` has had its `unfollow`.
@@ -78,17 +82,19 @@ class Follower:
         task.add_done_callback(self._tasks.discard)
         return task
 
-    def _request(self, lane: _Lane, sources: Sequence[Source]) -> asyncio.Future[None]:
-        lane.sources |= {source.conversation: source for source in sources}
+    def _request(self, lane: _Lane, scope: Scope) -> asyncio.Future[None]:
+        lane.scope |= scope
         lane.next_run = lane.next_run or self._start(self._run_lane(lane))
         return asyncio.shield(lane.next_run)
 
     async def _run_lane(self, lane: _Lane) -> None:
         async with lane.lock:
-            sources, lane.sources, lane.next_run = list(lane.sources.values()), {}, None
-            await self._run_indexer(lane.options, sources, shown=lane is self._everything)
+            scope, lane.scope, lane.next_run = lane.scope, _NOTHING, None
             if lane is self._everything:
+                await self._run_indexer(["--scope"], [], scope)
                 self._on_progress(None)
+            else:
+                await self._run_indexer(["--only"], scope.sources)
         self._follow_all()
 
     def _follow_all(self) -> None:
@@ -97,7 +103,7 @@ class Follower:
                 self._following[source] = self._start(self._run_indexer(["--follow"], [source]))
 
     async def _run_indexer(
-        self, options: Sequence[str], sources: Sequence[Source], shown: bool = False
+        self, options: Sequence[str], sources: Sequence[Source], scope: Scope | None = None
     ) -> None:
         try:
             process = await asyncio.create_subprocess_exec(
@@ -111,6 +117,8 @@ class Follower:
             self._on_problem(f"cannot start the transcript indexer: {error.strerror}")
             return
         assert process.stdout and process.stdin
+        if scope:  # It may be too long for a command line.
+            process.stdin.write(f"{scope.dumps()}\n".encode())
         explained = False
         try:
             async for line in process.stdout:
@@ -119,7 +127,7 @@ class Follower:
                     continue
                 progress = Progress.loads(line)
                 explained = bool(progress.problems)
-                self._announce(progress, shown)
+                self._announce(progress, shown=scope is not None)
             if await process.wait() and not explained:
                 self._on_problem("the transcript indexer failed; the server's log says why")
         finally:

@@ -21,8 +21,8 @@ from termdeck.store.transcript_reads import Filter
 from termdeck.store.transcript_schema import POSITION_BITS, open_transcripts
 from termdeck.store.transcript_search import matches
 from termdeck.store.transcript_words import Query, entry_text
-from termdeck.transcripts.refresh import Job, locate, run_jobs, stale_jobs
-from termdeck.transcripts.sources import Progress, Source
+from termdeck.transcripts.refresh import Job, locate, run_jobs, scope_jobs, stale
+from termdeck.transcripts.sources import Progress, Scope, Source
 
 __all__ = ["Filter", "Hit", "Query", "Transcripts"]
 
@@ -56,9 +56,16 @@ class Transcripts:
 
     def refresh_all(self, sources: Sequence[Source] = (), report: Report = lambda _: None) -> None:
         """Index what is new in every agent's logs, and in `sources`."""
+        self.scan(Scope(tuple(sources)), report)
+
+    def scan(self, scope: Scope, report: Report = lambda _: None) -> None:
+        """Index what is new in `scope`."""
         forgetting.scrub(self._database)
-        jobs = stale_jobs(self._database, self._jobs(sources), self._env)
-        run_jobs(self._database, jobs, report)
+        run_jobs(self._database, self.stale(scope), report)
+
+    def stale(self, scope: Scope) -> list[Job]:
+        """What a scan would read. Finding that out reads no log."""
+        return stale(self._database, scope_jobs(scope, self._paths, self._env))
 
     def refresh(self, sources: Sequence[Source], report: Report = lambda _: None) -> None:
         """Index what is new in `sources` alone. One that has no log yet is passed over."""
@@ -80,9 +87,13 @@ class Transcripts:
         found = self.conversations(Filter(conversation=id)) if id else []
         return found[0] if found else None
 
+    def starting(self, prefix: str) -> list[str]:
+        """A few of the ids that start so."""
+        return reads.ids_starting(self._database, prefix, 3) if prefix else []
+
     def resolve(self, prefix: str) -> Conversation:
         """The conversation with this id, or the only one whose id starts so."""
-        ids = reads.ids_starting(self._database, prefix, 3) if prefix else []
+        ids = self.starting(prefix)
         if len(ids) > 1 and ids[0] != prefix:
             raise TermdeckError(
                 f"'{one_line(prefix)}' starts several conversations "
@@ -138,8 +149,8 @@ class Transcripts:
         found = matches(self._database, Query.parse(typed), Filter(conversation=id), None)
         return dict(found).get(id, [])
 
-    def forget(self, id: str) -> None:
-        forgetting.forget(self._database, [id])
+    def forget(self, *ids: str) -> None:
+        forgetting.forget(self._database, ids)
 
     def forget_older_than(self, days: float, sources: Sequence[Source] = ()) -> list[str]:
         """Forget the conversations that have been still for `days`, and return their ids."""
@@ -170,4 +181,5 @@ def _snippet(entry: Entry, pattern: re.Pattern[str]) -> str:
 
 def _starts_word(text: str, at: int) -> bool:
     pair = text[max(0, at - 1) : at + 1]
-    return at == 0 or not (pair.isascii() and pair.isalnum())
+    is_hump = pair[1:].isupper() and (not pair[0].isupper() or text[at + 1 : at + 2].islower())
+    return at == 0 or is_hump or not (pair.isascii() and pair.isalnum())

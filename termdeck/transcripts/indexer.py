@@ -1,12 +1,13 @@
 """The process that indexes for the server: `python -m termdeck.transcripts.indexer`.
 
-It prints one `Progress` as JSON on each line, and exits.
+It prints one `Progress` as JSON on each line, and exits. By default it scans every agent's logs.
 """
 
 import argparse
 import os
 import sys
 import threading
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -15,10 +16,11 @@ from termdeck.core.paths import Paths
 from termdeck.transcripts.compression import compress_logs
 from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.refresh import locate
-from termdeck.transcripts.sources import Progress, Source, load_source
+from termdeck.transcripts.sources import Progress, Scope, Source, load_source
 
-# Somebody is waiting for a named source, and at idle priority a busy machine would never get to it.
-_AWAITED_NICENESS = 5
+# Only a long scan drops to idle priority, where a busy machine would never get to a short one.
+_NICENESS = 5
+_SHORT_SCAN_SECONDS = 1.5
 _QUIET_MILLISECONDS = 100
 _RECHECK_MILLISECONDS = 3000
 
@@ -27,23 +29,30 @@ def main(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="python -m termdeck.transcripts.indexer")
     parser.add_argument("sources", nargs="*", type=load_source, help="each one as JSON")
     mode = parser.add_mutually_exclusive_group()
+    mode.add_argument("--scope", action="store_true", help="scan the scope on stdin's first line")
     mode.add_argument("--only", action="store_true", help="leave the other logs alone")
     mode.add_argument("--follow", action="store_true", help="follow a source until stdin ends")
-    mode.add_argument("--forget", metavar="ID", help="forget this conversation")
+    mode.add_argument("--forget", metavar="ID", action="append", help="forget this conversation")
     options = parser.parse_args(arguments)
-    _lower_priority(awaited=options.only or options.follow or options.forget is not None)
+    with suppress(OSError):
+        os.nice(_NICENESS)
     paths = Paths()
     try:
         transcripts = Transcripts(paths)
         if options.follow:
             for source in options.sources[:1]:
                 _follow(transcripts, source, paths)
-        elif options.forget is not None:
-            transcripts.forget(options.forget)
-            _report(Progress(changed=(options.forget,)))
+        elif options.forget:
+            transcripts.forget(*options.forget)
+            for conversation in options.forget:
+                _report(Progress(changed=(conversation,)))
         else:
-            run = transcripts.refresh if options.only else transcripts.refresh_all
-            run(options.sources, _report)
+            if options.only:
+                transcripts.refresh(options.sources, _report)
+            elif options.scope:
+                transcripts.scan(Scope.loads(sys.stdin.readline()), _report_and_give_way)
+            else:
+                transcripts.refresh_all(options.sources, _report_and_give_way)
             compress_logs(paths.sessions)
         transcripts.close()
     except TermdeckError as error:
@@ -54,11 +63,13 @@ def main(arguments: Sequence[str]) -> int:
     return 0
 
 
-def _lower_priority(awaited: bool) -> None:
-    with suppress(OSError):
-        os.nice(_AWAITED_NICENESS if awaited else 19)
-        if not awaited and sys.platform == "linux":
-            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+def _report_and_give_way(progress: Progress) -> None:
+    _report(progress)
+    if time.process_time() > _SHORT_SCAN_SECONDS:
+        with suppress(OSError):
+            os.nice(19)
+            if sys.platform == "linux":
+                os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def _report(progress: Progress) -> None:

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from termdeck.agents.logs.base import Batch, Log
 from termdeck.agents.logs.formats import LOG_FORMATS, log_format
@@ -13,7 +14,15 @@ from termdeck.store import transcript_writes as writes
 from termdeck.store.database import Database
 from termdeck.store.transcript_writes import Addition, Bookmark, Overtaken
 from termdeck.transcripts.output import output_log, read_output
-from termdeck.transcripts.sources import AgentLog, Progress, SessionOutput, Source
+from termdeck.transcripts.sources import (
+    AgentLog,
+    Home,
+    Progress,
+    Scope,
+    SessionOutput,
+    Source,
+    log_env,
+)
 
 _REPORT_SECONDS = 0.25
 _NAMES_PER_REPORT = 100
@@ -33,18 +42,35 @@ def locate(source: Source, paths: Paths, env: Mapping[str, str]) -> Job | None:
     return Job(source, log) if log else None
 
 
-def stale_jobs(database: Database, known: Sequence[Job], env: Mapping[str, str]) -> list[Job]:
-    """Of the `known` logs and all agents' logs, those with something new; the newest first."""
+def scope_jobs(scope: Scope, paths: Paths, env: Mapping[str, str]) -> list[Job]:
+    """The logs in `scope`, the newest first. Each folder is listed once, however many name it."""
+
+    @cache
+    def listed(format: str, home: Home) -> dict[str, Log]:
+        logs = sorted(log_format(format).logs(dict(home)), key=lambda log: log.modified_at)
+        return {log.conversation: log for log in logs}
+
+    ours = log_env(env)
     found = [
-        Job(AgentLog(name, log.conversation), log)
-        for name, format in LOG_FORMATS.items()
-        for log in format.logs(env)
+        Job(AgentLog(format, id, env=home), log)
+        for home in dict.fromkeys(home or ours for home in scope.homes)
+        for format in LOG_FORMATS
+        for id, log in listed(format, home).items()
     ]
     found.sort(key=lambda job: job.log.modified_at)
-    jobs = {job.log.conversation: job for job in [*found, *known]}
+    for source in scope.sources:
+        if isinstance(source, SessionOutput) or (len(scope.sources) == 1 and not scope.homes):
+            found += filter(None, [locate(source, paths, env)])
+        elif log := listed(source.log_format, source.env or ours).get(source.conversation):
+            found.append(Job(source, log))
+    jobs = {job.log.conversation: job for job in found}
+    return sorted(jobs.values(), key=lambda job: job.log.modified_at, reverse=True)
+
+
+def stale(database: Database, jobs: Sequence[Job]) -> list[Job]:
+    """Those with something new."""
     stamps = writes.stamps(database)
-    stale = [job for id, job in jobs.items() if stamps.get(id) != job.log.stamp]
-    return sorted(stale, key=lambda job: job.log.modified_at, reverse=True)
+    return [job for job in jobs if stamps.get(job.log.conversation) != job.log.stamp]
 
 
 def run_jobs(database: Database, jobs: Sequence[Job], report: Callable[[Progress], None]) -> None:

@@ -8,6 +8,9 @@ from termdeck.agents.logs.formats import LOG_VARIABLES
 
 OUTPUT_CAP = 16 << 20
 
+Home = tuple[tuple[str, str], ...]
+"""From `log_env`: where agents keep their logs. Empty means wherever ours says."""
+
 
 @dataclass(frozen=True)
 class AgentLog:
@@ -17,8 +20,7 @@ class AgentLog:
     conversation: str
     agent: str = ""
     """The name to list it under, when that is not the format's."""
-    env: tuple[tuple[str, str], ...] = ()
-    """From `log_env`, when the agent's environment may name other folders than ours."""
+    env: Home = ()
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,27 @@ class SessionOutput:
 
 
 Source = AgentLog | SessionOutput
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a scan looks at."""
+
+    sources: tuple[Source, ...] = ()
+    homes: tuple[Home, ...] = ((),)
+    """Where to take every agent's every log from, whether a source names it or not."""
+
+    def __or__(self, other: "Scope") -> "Scope":
+        sources = dict.fromkeys((*self.sources, *other.sources))
+        return Scope(tuple(sources), tuple(dict.fromkeys((*self.homes, *other.homes))))
+
+    def dumps(self) -> str:
+        return json.dumps([[dump_source(source) for source in self.sources], self.homes])
+
+    @classmethod
+    def loads(cls, line: str) -> "Scope":
+        sources, homes = json.loads(line)
+        return cls(tuple(map(load_source, sources)), tuple(log_env(dict(one)) for one in homes))
 
 
 @dataclass(frozen=True)
@@ -57,7 +80,7 @@ class Progress:
         )
 
 
-def log_env(env: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
+def log_env(env: Mapping[str, str]) -> Home:
     """The part of an environment that says where logs are. It holds no secret."""
     return tuple((name, env[name]) for name in LOG_VARIABLES if name in env)
 

@@ -1,5 +1,4 @@
 import asyncio
-import os
 import subprocess
 import sys
 
@@ -123,13 +122,14 @@ def test_a_broken_database_is_told_in_one_line(paths, server):
     assert problem.startswith(f"cannot use the database {paths.transcript_database}")
 
 
-def test_indexing_everything_takes_only_idle_time(home, mocker):
+@pytest.mark.parametrize("seconds", [0.5, 2])
+def test_a_long_scan_takes_only_idle_time(home, mocker, seconds):
     nice = mocker.patch("os.nice")
     scheduler = mocker.patch("os.sched_setscheduler", create=True)
+    mocker.patch("time.process_time", return_value=seconds)
     assert indexer.main([]) == 0
-    nice.assert_called_once_with(19)
-    if sys.platform == "linux":
-        assert scheduler.call_args.args[1] == os.SCHED_IDLE
+    assert [call.args[0] for call in nice.call_args_list] == ([5, 19] if seconds > 1 else [5])
+    assert scheduler.called == (seconds > 1 and sys.platform == "linux")
 
 
 def test_the_server_imports_nothing_heavy():

@@ -21,6 +21,7 @@ TEXTS = [
     "x => y done🤖 🚀",
     "bar then foo",
     "데이터베이스를 고쳐라",
+    "terror: raise ValueError(getUserName) or HTTPStatus",
 ]
 
 
@@ -53,6 +54,14 @@ def test_everything_is_just_text(transcripts):
         "[x]": [8],
         "=>": [9],
         "done ": [9],
+        "=>>": [],
+        "() now": [0],
+        "Error": [12],
+        "username": [12],
+        "name raise": [12],
+        "status ": [12],
+        "rror": [],
+        '"error name"': [],
         "🤖": [9],
         "🚀": [9],
         "베이스": [11],

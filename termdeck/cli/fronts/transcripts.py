@@ -1,0 +1,151 @@
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from datetime import datetime
+from typing import Any
+
+from termdeck.cli.call import Call
+from termdeck.cli.printing import print_result
+from termdeck.commands.context import Context
+from termdeck.commands.handlers import transcripts as handlers
+from termdeck.commands.registry import checked_arguments
+from termdeck.core.control import working_folder
+from termdeck.core.conversation import Conversation
+from termdeck.core.text import one_line
+from termdeck.transcripts.index import Transcripts
+from termdeck.transcripts.sources import Progress
+from termdeck.ui.text.paths import abbreviated
+from termdeck.ui.text.spans import Line, plain
+
+_PIPE_COLUMNS = 100
+_WIDEST = 120
+_UNWRAPPED = 1 << 20
+_SHORT_ID = 8
+
+
+class _Meter:
+    """Shows on a terminal how far a scan has come. A short one reports only its end."""
+
+    def __init__(self) -> None:
+        self._shown = False
+
+    def __call__(self, progress: Progress) -> None:
+        if self._shown:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        for problem in progress.problems:
+            print(f"termdeck: {problem}", file=sys.stderr)
+        self._shown = progress.done < progress.total and sys.stderr.isatty()
+        if self._shown:
+            said = (
+                f"indexing {progress.done / progress.total:.0%} of {progress.total / 2**20:.0f} MB"
+            )
+            print(said, end="", file=sys.stderr, flush=True)
+
+
+def _context(call: Call) -> Context:
+    return Context(call.paths, working_folder(), os.environ)
+
+
+def _result(call: Call) -> Any:
+    arguments = checked_arguments(call.command, call.arguments)
+    return getattr(handlers, call.command.function)(_context(call), report=_Meter(), **arguments)
+
+
+def transcript_list(call: Call) -> None:
+    rows = [
+        row
+        | {
+            "updated": _date(row["updated_at"]),
+            "folder": abbreviated(row["folder"], os.environ),
+            "title": one_line(row["title"], 60),
+        }
+        for row in _result(call)
+    ]
+    columns = ("id", "agent", "session", "updated", "turns", "folder", "title")
+    _print(call, rows, columns, "There are no transcripts here.")
+
+
+def transcript_search(call: Call) -> None:
+    rows = [row | {"when": _date(row["time"])} for row in _result(call)]
+    _print(call, rows, ("id", "agent", "when", "snippet"), "Nothing matches.")
+
+
+def _print(call: Call, rows: list[Any], columns: tuple[str, ...], nothing: str) -> None:
+    """A terminal gets one line a row, with ids only as long as tells them apart."""
+    if not sys.stdout.isatty():
+        print_result(rows, columns)
+        return
+    from termdeck.ui.text.results import table
+    from termdeck.ui.text.spans import clip
+
+    index = Transcripts(call.paths)
+    rows = [row | {"id": _short(index, row["id"])} for row in rows]
+    index.close()
+    width = shutil.get_terminal_size().columns
+    print("\n".join(plain(clip([("", line)], width)) for line in table(rows, columns)) or nothing)
+
+
+def _short(index: Transcripts, id: str) -> str:
+    starts = (id[:length] for length in range(_SHORT_ID, len(id), 5))
+    return next((start for start in starts if index.starting(start) == [id]), id)
+
+
+def _date(moment: float) -> str:
+    return f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M}"
+
+
+def transcript_show(call: Call) -> None:
+    context = _context(call)
+    with handlers.opened(context, _Meter()) as archive:
+        found = archive.find(call.arguments["transcript"])
+        if not sys.stdout.isatty():
+            # A pipe cannot unfold, and what reads it wants a program's lines whole.
+            columns = _UNWRAPPED if found.plain else _PIPE_COLUMNS
+            lines = _lines(archive.index, found, columns, full=True)
+            sys.stdout.writelines(plain(line).rstrip() + "\n" for line in lines)
+            return
+        from termdeck.cli.ansi import Ansi
+        from termdeck.cli.pager import page
+        from termdeck.config.sections.general import General
+        from termdeck.config.themes import load_theme
+
+        ansi = Ansi(load_theme(call.paths, context.settings[General].theme), os.environ)
+        columns = shutil.get_terminal_size().columns
+        columns = columns if found.plain else min(columns, _WIDEST)
+        page(map(ansi.text, _lines(archive.index, found, columns, call.arguments["full"])))
+
+
+def _lines(index: Transcripts, found: Conversation, columns: int, full: bool) -> Iterator[Line]:
+    from termdeck.core.conversation import Kind
+    from termdeck.ui.text.transcript import entry_lines, header_lines
+
+    yield from header_lines(found, columns)
+    yield []
+    previous = None
+    for entry in index.all_entries(found):
+        unfolded = full or entry.kind not in (Kind.TOOL, Kind.THINKING)
+        yield from entry_lines(entry, columns, unfolded, previous)
+        previous = entry.kind
+
+
+def transcript_export(call: Call) -> None:
+    arguments = call.arguments
+    if arguments["output"]:
+        _result(call)
+        return
+    with handlers.opened(_context(call), _Meter()) as archive:
+        sys.stdout.writelines(
+            handlers.exported(archive, arguments["transcript"], arguments["format"])
+        )
+
+
+def transcript_forget(call: Call) -> None:
+    forgotten = _result(call)
+    count, erased = len(forgotten["transcripts"]), len(forgotten["erased"])
+    said = f"forgot {count} transcript{'s' * (count != 1)}"
+    if erased:
+        said += f", and the raw output of {erased} closed session{'s' * (erased != 1)}"
+    print(said)
+    for id in forgotten["still_open"]:
+        print(f"session {id} is open, and keeps its raw output; close it, then forget {id}")

@@ -1,0 +1,45 @@
+"""Show long text a page at a time."""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+
+def page(lines: Iterable[str], env: Mapping[str, str] = os.environ) -> None:
+    """Through $PAGER, else less, else straight out. Lines are made only as they are read."""
+    command = _pager(env)
+    if command is None:
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+        return
+    sys.stdout.flush()
+    # As git has it: keep the colours, and do not page what fits on one screen.
+    env = {"LESS": "FRX", "LESSCHARSET": "utf-8", **env}
+    pager = subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, env=env)
+    assert pager.stdin
+    # Ctrl+C is the pager's; leaving before it would leave the terminal to two programs.
+    before = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        with suppress(BrokenPipeError), pager.stdin:
+            pager.stdin.writelines(f"{line}\n".encode() for line in lines)
+    finally:
+        pager.wait()
+        signal.signal(signal.SIGINT, before)
+
+
+def _pager(env: Mapping[str, str]) -> str | None:
+    """An empty $PAGER asks for none. One that is not installed is passed over."""
+    command = env.get("PAGER", "less").strip()
+    if not command:
+        return None
+    with suppress(ValueError):
+        program = os.path.expanduser(shlex.split(command)[0])
+        if os.path.basename(program) != "less" and ("=" in program or shutil.which(program)):
+            return command
+        if shutil.which(program):
+            return f"{command} -R"
+    return "less -R" if shutil.which("less") else None

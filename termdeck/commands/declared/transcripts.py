@@ -1,0 +1,87 @@
+from termdeck.commands.declaration import Command, argument, flag, option
+
+GROUPS = {"transcript": "Read, search and export conversations. No server or agent is needed."}
+
+_NAMING = "A session, open or closed, or a conversation's id or the start of one."
+_TRANSCRIPT = argument("transcript", _NAMING)
+_FILTERS = (
+    option("project", "D", "Only those in this folder, or under it.", "path"),
+    option("agent", "A", "Only this agent's."),
+    option("since", "WHEN", "From a day or time (2026-03-01, today), or an age (3h, 2d, 1w)."),
+    option("until", "WHEN", "Up to a time, or the end of a day."),
+)
+
+COMMANDS = (
+    Command(
+        "transcript list",
+        "List the transcripts, the most recently active first.",
+        (*_FILTERS, option("limit", "N", "At most this many.", "int")),
+        needs="nothing",
+        json=True,
+        changes=False,
+        palette=False,
+    ),
+    Command(
+        "transcript show",
+        "Read a transcript: paged on a terminal, as plain text into a pipe.",
+        (_TRANSCRIPT, flag("full", "Unfold tool calls and thinking, as a pipe always does.")),
+        needs="nothing",
+        json=True,
+        changes=False,
+        palette=False,
+    ),
+    Command(
+        "transcript search",
+        "Find the messages and tool calls that hold all these words, the latest first.",
+        (
+            argument("words", "Double quotes make a phrase. No other sign is special.", many=True),
+            *_FILTERS,
+            option("limit", "N", "At most this many hits; the default is 50.", "int"),
+        ),
+        needs="nothing",
+        json=True,
+        changes=False,
+        palette=False,
+    ),
+    Command(
+        "transcript export",
+        "Write a transcript as markdown or JSON.",
+        (
+            _TRANSCRIPT,
+            option("format", "F", "By default markdown.", choices=("markdown", "json")),
+            option("output", "FILE", "A new file to write; a name in .json implies JSON.", "path"),
+        ),
+        needs="nothing",
+        palette=False,
+    ),
+    Command(
+        "transcript forget",
+        "Erase a transcript, and a closed session's raw output. The agent's own log stays.",
+        (
+            argument("transcript", _NAMING, required=False),
+            option("older_than", "DAYS", "All that have been still for this long.", "float"),
+        ),
+        needs="nothing",
+        json=True,
+        palette=False,
+    ),
+    Command(
+        "transcript resume",
+        "Go on with a conversation, also one that was never in termdeck; print the session's id.",
+        (_TRANSCRIPT,),
+        palette=False,
+    ),
+    Command(
+        "transcript fork",
+        "Open a copy of a conversation in a new pane, and print the session's id.",
+        (_TRANSCRIPT,),
+        palette=False,
+    ),
+    Command(
+        "transcript changed",
+        "Tell the server that another process has written to the index.",
+        needs="running-server",
+        hidden=True,
+        palette=False,
+    ),
+)

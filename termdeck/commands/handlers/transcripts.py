@@ -1,0 +1,199 @@
+"""The command line's fronts call some of these directly, to be told of a long scan by `report`."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from termdeck.agents.catalogue import load_profiles
+from termdeck.agents.profile import SHELL
+from termdeck.commands.context import Context
+from termdeck.config.sections.transcripts import TranscriptSettings
+from termdeck.core.control import call_server, reach_server
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.paths import Paths
+from termdeck.store.database import open_database
+from termdeck.store.migrations import MIGRATIONS
+from termdeck.store.sessions import load_sessions
+from termdeck.transcripts.archive import Archive
+from termdeck.transcripts.dates import moment
+from termdeck.transcripts.export import as_json, as_markdown, describe
+from termdeck.transcripts.index import Filter, Query, Report, Transcripts
+from termdeck.transcripts.origins import Origins
+from termdeck.transcripts.sources import Progress
+
+Row = dict[str, object]
+
+_HITS = 50
+_SERVER_SECONDS = 5
+
+
+def _unheard(_: Progress) -> None:
+    pass
+
+
+@contextmanager
+def opened(context: Context, report: Report = _unheard) -> Iterator[Archive]:
+    if context.live:
+        from termdeck.deck.transcripts.library import Library
+
+        yield context.live.part(Library).archive(context.env)
+        return
+    paths, settings, records = context.paths, context.settings, []
+    if paths.database.exists():
+        with closing(open_database(paths.database, MIGRATIONS)) as database:
+            records = load_sessions(database)
+    has_guest = any(one.agent == SHELL and one.conversation and not one.ended_at for one in records)
+    running = (
+        {row["id"]: row["agent"] for row in _ask_server(paths, "ls") or ()} if has_guest else {}
+    )
+    profiles = load_profiles(settings)
+    origins = Origins(records, profiles, settings[TranscriptSettings], context.env, running)
+
+    changed: list[str] = []
+
+    def reported(progress: Progress) -> None:
+        report(progress)
+        changed.extend(progress.changed)
+
+    def forget(*ids: str) -> None:
+        index.forget(*ids)
+        changed.extend(ids)
+
+    with closing(Transcripts(paths, context.env)) as index:
+        yield Archive(index, origins, paths, lambda scope: index.scan(scope, reported), forget)
+    if changed:
+        _ask_server(paths, "transcript changed")
+
+
+def _ask_server(paths: Paths, command: str) -> Any:
+    """None when there is no server, or it does not answer at once."""
+    with suppress(TermdeckError, OSError):
+        connection = reach_server(paths, start=False)
+        connection.settimeout(_SERVER_SECONDS)
+        return call_server(connection, command, {})
+    return None
+
+
+def transcript_list(
+    context: Context, limit: int | None, report: Report = _unheard, **filters: str | None
+) -> list[Row]:
+    where, limit = _filter(context, **filters), _checked(limit)
+    with opened(context, report) as archive:
+        archive.refresh()
+        records = archive.origins.records
+        names = {id: one.name for one in records for id in (one.id, one.conversation)}
+        found = archive.index.conversations(where, limit)
+        return [describe(one) | {"session": names.get(one.id)} for one in found]
+
+
+def transcript_search(
+    context: Context,
+    words: list[str],
+    limit: int | None,
+    report: Report = _unheard,
+    **filters: str | None,
+) -> list[Row]:
+    where, limit, typed = _filter(context, **filters), _checked(limit), " ".join(words)
+    if not Query.parse(typed).terms:
+        raise UsageError("there is nothing to search for; give a word")
+    with opened(context, report) as archive:
+        archive.refresh()
+        hits = archive.index.search(typed, where, limit or _HITS)
+    return [
+        describe(hit.conversation)
+        | {"position": hit.position, "kind": hit.kind, "time": hit.time, "snippet": hit.snippet}
+        for hit in hits
+    ]
+
+
+def transcript_show(context: Context, transcript: str, full: bool) -> Row:
+    with opened(context) as archive:
+        found = archive.find(transcript)
+        return describe(found) | {"entries": list(map(asdict, archive.index.all_entries(found)))}
+
+
+def exported(archive: Archive, transcript: str, format: str | None) -> Iterator[str]:
+    found = archive.find(transcript)
+    return (as_json if format == "json" else as_markdown)(found, archive.index.all_entries(found))
+
+
+def transcript_export(
+    context: Context,
+    transcript: str,
+    format: str | None,
+    output: str | None,
+    report: Report = _unheard,
+) -> str | None:
+    with opened(context, report) as archive:
+        if output is None:
+            return "".join(exported(archive, transcript, format))
+        path = Path(context.cwd, output)
+        pieces = exported(archive, transcript, format or path.suffix.lower()[1:])
+        try:
+            with path.open("x", encoding="utf-8") as file:
+                file.writelines(pieces)
+        except FileExistsError:
+            raise TermdeckError(f"{path} exists; remove it, or choose another name") from None
+        except OSError as error:
+            raise TermdeckError(f"cannot write {path}: {error.strerror}") from error
+    return None
+
+
+def transcript_forget(
+    context: Context, transcript: str | None, older_than: float | None, report: Report = _unheard
+) -> Row:
+    if (transcript is None) == (older_than is None):
+        raise UsageError("say what to forget: either a transcript, or --older-than DAYS")
+    with opened(context, report) as archive:
+        if older_than is not None:
+            return asdict(archive.forget_older_than(older_than))
+        return asdict(archive.forget(transcript or ""))
+
+
+async def transcript_resume(context: Context, transcript: str) -> str:
+    return await _go_on(context, transcript, fork=False)
+
+
+async def transcript_fork(context: Context, transcript: str) -> str:
+    return await _go_on(context, transcript, fork=True)
+
+
+async def transcript_changed(context: Context) -> None:
+    from termdeck.deck.transcripts.library import Library
+
+    context.deck.part(Library).changed()
+
+
+async def _go_on(context: Context, transcript: str, fork: bool) -> str:
+    import asyncio
+
+    from termdeck.deck.transcripts.continuing import go_on
+    from termdeck.deck.transcripts.library import Library
+
+    library = context.deck.part(Library)
+    found = await asyncio.to_thread(lambda: library.archive(context.env).find(transcript))
+    session = await asyncio.shield(go_on(context.deck, found, context.env, context.viewpoint, fork))
+    if session.record.failure:
+        raise TermdeckError(session.record.failure)
+    return session.id
+
+
+def _filter(
+    context: Context, project: str | None, agent: str | None, since: str | None, until: str | None
+) -> Filter:
+    folder = os.path.normpath(os.path.join(context.cwd, project or "."))
+    return Filter(
+        (folder, os.path.realpath(folder)) if project else (),
+        (agent or "").strip().lower(),
+        moment(since) if since else None,
+        moment(until, end_of_day=True) if until else None,
+    )
+
+
+def _checked(limit: int | None) -> int | None:
+    if limit is not None and not 0 < limit < 2**31:
+        raise UsageError("--limit takes a number from 1 to two billion")
+    return limit

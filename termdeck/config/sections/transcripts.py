@@ -1,0 +1,19 @@
+from dataclasses import dataclass
+from typing import ClassVar
+
+from termdeck.config.schema import setting
+
+
+@dataclass(frozen=True)
+class TranscriptSettings:
+    """What is kept for reading and searching."""
+
+    TABLE: ClassVar = "transcripts"
+
+    output_megabytes: int = setting(
+        16, "Text kept of each plain program's output; the oldest goes first.", least=1, most=10_000
+    )
+    outside: bool = setting(True, "Whether to index conversations that were never in termdeck.")
+
+
+SECTION = TranscriptSettings

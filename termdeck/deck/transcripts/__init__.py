@@ -1,0 +1,1 @@
+"""The transcripts, as the server keeps and uses them."""

@@ -1,0 +1,147 @@
+"""The server's way to the transcript index: reads run in a thread, writes in the indexer.
+
+Nothing is imported, opened or started before the first use.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import threading
+from collections.abc import Callable, Coroutine, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from termdeck.config.sections.transcripts import TranscriptSettings
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed, Message
+
+if TYPE_CHECKING:
+    from termdeck.core.conversation import Conversation
+    from termdeck.transcripts.archive import Archive
+    from termdeck.transcripts.follower import Follower
+    from termdeck.transcripts.index import Transcripts
+    from termdeck.transcripts.origins import Origins
+    from termdeck.transcripts.sources import Progress, Scope, Source
+
+T = TypeVar("T")
+
+_RECENT = 50
+
+
+@dataclass(frozen=True)
+class Indexed:
+    conversations: Sequence[str] | None = None
+    """Those that have changed in the index; None when any may have."""
+
+
+class Library:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._loop = asyncio.get_running_loop()
+        # Two, so that a slow search holds up no reader.
+        self._threads = ThreadPoolExecutor(2, thread_name_prefix="transcripts")
+        self._opening = threading.Lock()
+        self._index: Transcripts | None = None
+        self._listing: asyncio.Task[None] | None = None
+        self._list_again = False
+        self._problems: set[str] = set()
+        self.recent: Sequence[Conversation] = ()
+        """Kept up to date while a client is attached."""
+        self.progress: float | None = None
+        """The share of a scan that is done, while one runs."""
+
+    @cached_property
+    def follower(self) -> Follower:
+        from termdeck.transcripts.follower import Follower
+
+        follower = Follower(self.changed, self._progressed, self._complain)
+        self._deck.cleanup.push_async_callback(follower.close)
+        return follower
+
+    def origins(self, env: Mapping[str, str] = os.environ) -> Origins:
+        from termdeck.transcripts.origins import Origins
+
+        deck = self._deck
+        records = list(deck.sessions.records.values())
+        running = {one.id: one.profile.name for one in deck.sessions if one.program}
+        return Origins(records, deck.profiles, deck.settings[TranscriptSettings], env, running)
+
+    async def read(self, work: Callable[[Transcripts], T]) -> T:
+        return await self._loop.run_in_executor(self._threads, lambda: work(self._opened()))
+
+    async def scan(self, scope: Scope) -> None:
+        """Index what is new in `scope`. No process starts when there is nothing."""
+        if await self._loop.run_in_executor(self._threads, self._is_stale, scope):
+            await self.follower.scan(scope)
+
+    async def refresh(self, source: Source) -> None:
+        """Like `scan`, for one that somebody is waiting for."""
+        from termdeck.transcripts.sources import Scope
+
+        if await self._loop.run_in_executor(self._threads, self._is_stale, Scope((source,), ())):
+            await self.follower.refresh([source])
+
+    def archive(self, env: Mapping[str, str]) -> Archive:
+        """For a command's thread; never call or use it on the loop."""
+        from termdeck.transcripts.archive import Archive
+
+        def wait(work: Coroutine[Any, Any, None]) -> None:
+            asyncio.run_coroutine_threadsafe(work, self._loop).result()
+
+        async def scan(scope: Scope) -> None:
+            is_one = len(scope.sources) == 1 and not scope.homes
+            await (self.refresh(scope.sources[0]) if is_one else self.scan(scope))
+
+        async def forget(*ids: str) -> None:
+            await self.follower.forget(*ids)
+
+        return Archive(
+            self._opened(),
+            self.origins(env),
+            self._deck.paths,
+            lambda scope: wait(scan(scope)),
+            lambda *ids: wait(forget(*ids)),
+        )
+
+    def changed(self, conversations: Sequence[str] | None = None) -> None:
+        """Something has written to the index."""
+        self._deck.events.emit(Indexed(conversations))
+        self._list_again = True
+        if self._deck.tabs.attached and (self._listing is None or self._listing.done()):
+            self._listing = self._deck.events.spawn(self._list_recent())
+
+    async def _list_recent(self) -> None:
+        while self._list_again and self._deck.paths.transcript_database.exists():
+            self._list_again = False
+            self.recent = await self.read(lambda index: index.conversations(limit=_RECENT))
+            self._deck.events.emit(Changed())
+
+    def _opened(self) -> Transcripts:
+        from termdeck.transcripts.index import Transcripts
+
+        with self._opening:
+            self._index = self._index or Transcripts(self._deck.paths)
+            return self._index
+
+    def _is_stale(self, scope: Scope) -> bool:
+        from termdeck.transcripts.refresh import scope_jobs
+
+        if self._deck.paths.transcript_database.exists():
+            return bool(self._opened().stale(scope))
+        return bool(scope_jobs(scope, self._deck.paths, os.environ))
+
+    def _progressed(self, progress: Progress | None) -> None:
+        running = progress and progress.done < progress.total
+        share = round(progress.done / progress.total, 2) if progress and running else None
+        if share != self.progress:
+            self.progress = share
+            self._deck.events.emit(Changed())
+
+    def _complain(self, problem: str) -> None:
+        """Once: an unreadable log is tried again at every scan."""
+        if problem not in self._problems:
+            self._problems.add(problem)
+            self._deck.events.emit(Message(problem, error=True))

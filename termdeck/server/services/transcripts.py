@@ -1,0 +1,6 @@
+from termdeck.deck.deck import Deck
+from termdeck.deck.transcripts.schedule import Schedule
+
+
+def start(deck: Deck) -> None:
+    deck.part(Schedule)

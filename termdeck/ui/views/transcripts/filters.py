@@ -1,0 +1,90 @@
+"""The search's filters, and the dialogs that choose them."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from termdeck.core.conversation import Conversation
+from termdeck.core.text import one_line
+from termdeck.deck.transcripts.library import Library
+from termdeck.transcripts.dates import moment
+from termdeck.transcripts.index import Filter
+from termdeck.ui.client import Client
+from termdeck.ui.text.paths import abbreviated
+from termdeck.ui.views.dialog import Ask
+from termdeck.ui.views.picker import Entry, Picker
+from termdeck.workspace.root import workspace_root
+
+_ANY = {"project": "all projects", "agent": "all agents", "date": "any time"}
+_PERIODS = {"today": "today", "past week": "7d", "past month": "30d", "past year": "365d"}
+
+
+class Filters:
+    def __init__(self, client: Client, changed: Callable[[], object]) -> None:
+        self._client, self._changed = client, changed
+        self.where = Filter()
+        self._chosen: dict[str, str] = {}
+
+    def labels(self) -> list[tuple[str, str, bool]]:
+        """Each filter's action, what it is set to, and whether that leaves anything out."""
+        return [
+            (name, self._chosen.get(name, all), name in self._chosen) for name, all in _ANY.items()
+        ]
+
+    async def pick_project(self) -> None:
+        client = self._client
+        here = client.session.record.cwd if client.session else client.context.cwd
+        root = str(await asyncio.to_thread(workspace_root, Path(here)))
+        folders = dict.fromkeys([root, *(one.details.folder for one in await self._all())])
+        entries = [
+            Entry(
+                one_line(abbreviated(folder, client.context.env)),
+                partial(self._set_folder, folder),
+                remark="here" if folder == root else "",
+            )
+            for folder in filter(None, folders)
+        ]
+        self._pick("project", partial(self._set_folder, ""), entries)
+
+    async def pick_agent(self) -> None:
+        agents = sorted({one.agent for one in await self._all()})
+        entries = [Entry(one_line(agent), partial(self._set_agent, agent)) for agent in agents]
+        self._pick("agent", partial(self._set_agent, ""), entries)
+
+    async def pick_date(self) -> None:
+        client = self._client
+        entries = [
+            Entry(name, partial(self._set_dates, age, name)) for name, age in _PERIODS.items()
+        ]
+        ask = Ask(client, "From, or from..until: 2026-03-01..2026-03-15", self._set_dates)
+        entries.append(Entry("other dates…", partial(client.open, ask)))
+        self._pick("date", partial(self._set_dates, ""), entries)
+
+    async def _all(self) -> list[Conversation]:
+        return await self._client.deck.part(Library).read(lambda index: index.conversations())
+
+    def _pick(self, name: str, clear: Callable[[], None], entries: list[Entry]) -> None:
+        entries = [Entry(_ANY[name], clear), *entries]
+        self._client.open(Picker(self._client, f"Filter by {name}", entries))
+
+    def _set_folder(self, folder: str) -> None:
+        where = replace(self.where, folders=(folder,) if folder else ())
+        self._set("project", Path(folder).name or folder, where)
+
+    def _set_agent(self, agent: str) -> None:
+        self._set("agent", agent, replace(self.where, agent=agent))
+
+    def _set_dates(self, typed: str, label: str = "") -> None:
+        first, _, last = (part.strip() for part in typed.partition(".."))
+        since, until = moment(first) if first else None, moment(last, True) if last else None
+        label = label or (typed if last else first and f"since {first}")
+        self._set("date", label, replace(self.where, since=since, until=until))
+
+    def _set(self, name: str, label: str, where: Filter) -> None:
+        self.where = where
+        self._chosen.pop(name, None)
+        if label:
+            self._chosen[name] = one_line(label, 30)
+        self._changed()

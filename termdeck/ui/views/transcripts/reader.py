@@ -1,0 +1,294 @@
+"""Read a transcript, on the whole screen or inside its session's pane."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+from termdeck.core.conversation import Conversation, Kind
+from termdeck.core.session import SessionRecord
+from termdeck.core.text import one_line
+from termdeck.deck.events import Changed
+from termdeck.deck.transcripts.library import Indexed, Library
+from termdeck.terminal.events import Mouse
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import Hint
+from termdeck.ui.text.blocks import marked
+from termdeck.ui.text.markdown import code_blocks
+from termdeck.ui.text.spans import Line, layered, wrap
+from termdeck.ui.text.transcript import can_unfold, copy_text, usage_text
+from termdeck.ui.view import Handler, View
+from termdeck.ui.views.dialog import Ask
+from termdeck.ui.views.page import WHEEL_LINES, title_bar
+from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.transcripts.actions import transcript_actions
+from termdeck.ui.views.transcripts.live import Live
+from termdeck.ui.views.transcripts.reading import Reading
+from termdeck.ui.views.transcripts.window import Place
+
+_GUTTER = 2
+_TITLE_ROOM = 24
+_RELOAD_SECONDS = 0.05
+
+
+class Reader(View):
+    modes = ("reader", "list")
+
+    def __init__(
+        self,
+        client: Client,
+        subject: Conversation | SessionRecord,
+        hit: tuple[str, int] | None = None,
+    ) -> None:
+        """A session's reader goes with it to a new conversation. `hit`: a query, a position."""
+        super().__init__(client)
+        self._subject = subject
+        self._library = client.deck.part(Library)
+        self._reading, self._live = Reading(self._library, self._ids), Live(self._library)
+        self._window = self._reading.window
+        self._reloading: asyncio.Task[None] | None = None
+        self._is_stale = self._is_ready = False
+        self._is_sized = asyncio.Event()
+        self._cleanup = ExitStack()
+        self._cleanup.callback(self._live.follow, None)
+        self._cleanup.callback(client.deck.events.listen(Indexed, self._indexed))
+        # The client's own task, so that keys typed ahead wait for something to act on.
+        self._cleanup.callback(client.spawn(self._open(hit)).cancel)
+
+    # --- Loading ---
+
+    def _ids(self) -> list[str]:
+        if isinstance(self._subject, Conversation):
+            return [self._subject.id]
+        return self._library.origins().ids(self._subject)
+
+    async def _open(self, hit: tuple[str, int] | None) -> None:
+        await self._is_sized.wait()
+        await (self._reading.search(*hit) if hit else self._reading.load())
+        self._cleanup.callback(self.client.deck.events.spawn(self._go_live()).cancel)
+
+    async def _go_live(self) -> None:
+        events, subject = self.client.deck.events, self._subject
+        origins = self._library.origins(self.client.context.env)
+        if isinstance(subject, Conversation):
+            self._live.follow(await asyncio.to_thread(origins.find_source, subject))
+        else:
+            self._cleanup.callback(events.listen(Changed, lambda _: self._follow(subject)))
+            if source := origins.source(subject):
+                await self._library.refresh(source)
+            self._follow(subject)
+        self._is_ready = True
+        self._reload()
+
+    def _follow(self, record: SessionRecord) -> None:
+        if self._live.follow(self._library.origins().source(record)):
+            self._reload()
+
+    def _indexed(self, event: Indexed) -> None:
+        if event.conversations is None or not {*event.conversations}.isdisjoint(self._ids()):
+            self._reload()
+
+    def _reload(self) -> None:
+        async def reload() -> None:
+            while self._is_stale:
+                self._is_stale = False
+                await self._reading.load()
+                if self._reading.conversation is None and isinstance(self._subject, Conversation):
+                    self.close()  # It has been forgotten.
+                self.client.redraw()
+                await asyncio.sleep(_RELOAD_SECONDS)
+
+        self._is_stale = True
+        if self._reloading is None or self._reloading.done():
+            self._reloading = self.client.deck.events.spawn(reload())
+
+    def _moved(self) -> None:
+        if self._reading.moved():
+            self.client.spawn(self._reading.load())
+
+    def closed(self) -> None:
+        if self._reloading:
+            self._reloading.cancel()
+        self._cleanup.close()
+
+    # --- Drawing ---
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        reading, room = self._reading, max(4, width - _GUTTER - 1)
+        resized = reading.resize(room, max(1, height - 1))
+        if resized and self._is_sized.is_set():
+            self._reload()
+        self._is_sized.set()
+        body = [self._line(place, line) for place, line in self._window.shown()]
+        return [self._title(width), *(body or self._nothing(room))]
+
+    def _line(self, place: Place, line: Line) -> Line:
+        reading, entry = self._reading, self._window.blocks[place[0]].entry
+        if reading.pattern:
+            line = marked(line, reading.pattern)
+        if place == reading.match:
+            return [("warning strong", "› "), *line]
+        is_spacing = not line and place[1] == 0
+        if entry is reading.entry and entry and entry.kind is not Kind.OUTPUT and not is_spacing:
+            return [("accent", "┃ "), *line]
+        return [("text", "  "), *line]
+
+    def _title(self, width: int) -> Line:
+        reading, conversation = self._reading, self._reading.conversation
+        if conversation is None:
+            return title_bar([("heading", "Transcript")], [], width)
+        facts = []
+        if reading.query:
+            at, total = self._window.marked, len(reading.matches)
+            which = f"{reading.matches.index(at) + 1} of " if at in reading.matches else ""
+            facts.append(f"{which}{total} found")
+        if conversation.turns and reading.entry:
+            facts.append(f"turn {max(1, reading.entry.turn)} of {conversation.turns}")
+        facts += [conversation.agent, usage_text(conversation.details.usage)]
+        while facts and len(" · ".join(facts)) > width - _TITLE_ROOM:
+            facts.pop()
+        title = conversation.details.title or one_line(conversation.id)
+        remark = " " + " · ".join(filter(None, facts))
+        return title_bar([("heading", title)], [("muted", remark)], width)
+
+    def _nothing(self, columns: int) -> list[Line]:
+        said = "Nothing has been said here yet."
+        lines = wrap([("text", said if self._is_ready else "Reading…")], columns)
+        return [[], *([("text", "  "), *layered(line, "muted")] for line in lines)]
+
+    def hints(self) -> list[Hint]:
+        entry = self._reading.entry
+        hidden = set() if entry and ("```" in entry.text or "~~~" in entry.text) else {"code"}
+        word = "fold" if self._reading.is_unfolded(self._window.marked) else "unfold"
+        *hints, back = super().hints() or [("", "")]
+        return [back] + [(k, word if w == "fold" else w) for k, w in hints if w not in hidden]
+
+    # --- Input ---
+
+    def handler(self, action: str) -> Handler | None:
+        reading, window = self._reading, self._window
+        conversation, entry = reading.conversation, reading.entry
+        if action == "back":
+            return self.close
+        if conversation is None or entry is None:
+            return None
+        page = max(1, window.height - 1)
+        steps = {"up": -1, "down": 1, "page-up": -page, "page-down": page}
+        if action in steps:
+            return partial(self._scroll, steps[action])
+        unavailable = (
+            (action == "fold" and not can_unfold(entry))
+            or (action.endswith("-match") and not reading.query)
+            or (action.endswith(("-turn", "turns")) and not conversation.turns)
+        )
+        shared = transcript_actions(self.client, conversation)
+        return None if unavailable else shared.get(action) or super().handler(action)
+
+    def mouse(self, event: Mouse) -> None:
+        shown = self._window.shown()
+        if event.action == "scroll" and event.button in (4, 5):
+            self._scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
+        elif event.action == "press" and event.button == 1 and 0 < event.y <= len(shown):
+            (position, number), _ = shown[event.y - 1]
+            block = self._window.blocks[position]
+            if block.entry:
+                self._window.marked = position
+                self._moved()
+                is_heading = number <= (not block.lines[0])
+                if can_unfold(block.entry) and (
+                    is_heading or not self._reading.is_unfolded(position)
+                ):
+                    self.on_fold()
+
+    def _scroll(self, lines: int) -> None:
+        self._window.scroll(lines)
+        self._moved()
+
+    def _do(self, work: Coroutine[Any, Any, object]) -> None:
+        self.client.spawn(work).add_done_callback(lambda _: self._moved())
+
+    def on_top(self) -> None:
+        self._do(self._reading.go_to(-1))
+
+    def on_bottom(self) -> None:
+        self._reading.follows = True
+        self._do(self._reading.load())
+
+    def on_next_entry(self) -> None:
+        self._window.mark(self._window.marked + 1)
+        self._moved()
+
+    def on_previous_entry(self) -> None:
+        self._window.mark(self._window.marked - 1)
+        self._moved()
+
+    def on_fold(self) -> None:
+        self._do(self._reading.fold())
+
+    def on_fold_all(self) -> None:
+        self._do(self._reading.fold_all())
+
+    def on_next_turn(self) -> None:
+        self._do(self._turn(backwards=False))
+
+    def on_previous_turn(self) -> None:
+        self._do(self._turn(backwards=True))
+
+    async def _turn(self, backwards: bool) -> None:
+        if not await self._reading.go_to_turn(backwards):
+            self.client.say(f"this is the {'first' if backwards else 'last'} turn")
+
+    def on_turns(self) -> None:
+        async def pick(id: str) -> None:
+            turns = await self._library.read(lambda index: index.turns(id))
+            entries = [
+                Entry(turn.prompt, partial(self._jump, turn.position), remark=str(turn.number))
+                for turn in reversed(turns)
+            ]
+            self.client.open(Picker(self.client, "Go to a turn", entries))
+
+        if self._reading.conversation:
+            self.client.spawn(pick(self._reading.conversation.id))
+
+    def _jump(self, position: int) -> None:
+        self._do(self._reading.go_to(position))
+
+    def on_search(self) -> None:
+        def search(typed: str) -> None:
+            self._do(self._find(self._reading.search(typed)))
+
+        self.client.open(Ask(self.client, "Search this transcript", search))
+
+    def on_next_match(self) -> None:
+        self._do(self._find(self._reading.next_match(backwards=False)))
+
+    def on_previous_match(self) -> None:
+        self._do(self._find(self._reading.next_match(backwards=True)))
+
+    async def _find(self, finding: Coroutine[Any, Any, None]) -> None:
+        await finding
+        if self._reading.query and not self._reading.matches:
+            self.client.say(f"nothing here matches {self._reading.query}")
+
+    def on_copy(self) -> None:
+        if entry := self._reading.entry:
+            self.client.copy(copy_text(entry))
+
+    def on_copy_code(self) -> None:
+        if entry := self._reading.entry:
+            self.client.spawn(_copy_code(self.client, entry.text))
+
+
+async def _copy_code(client: Client, text: str) -> None:
+    blocks = await asyncio.to_thread(code_blocks, text)
+    entries = [
+        Entry(one_line(one.code, 70), partial(client.copy, one.code), remark=one_line(one.language))
+        for one in blocks
+    ]
+    if len(entries) > 1:
+        client.open(Picker(client, "Copy a code block", entries))
+    elif entries:
+        entries[0].pick()
+    else:
+        client.say("the marked entry has no code block")

@@ -1,0 +1,88 @@
+"""What a search shows. Only the latest question is answered; earlier ones are given up."""
+
+import asyncio
+import re
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from termdeck.core.conversation import Conversation
+from termdeck.core.errors import TermdeckError
+from termdeck.deck.deck import Deck
+from termdeck.deck.transcripts.library import Library
+from termdeck.transcripts.index import Filter, Hit, Query, Transcripts
+
+PAGE = 50
+
+
+@dataclass(frozen=True)
+class Question:
+    typed: str
+    where: Filter
+    limit: int = PAGE
+
+
+@dataclass(frozen=True)
+class Found:
+    conversation: Conversation
+    hit: Hit | None = None
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.conversation.id, self.hit.position if self.hit else 0
+
+
+@dataclass(frozen=True)
+class Answer:
+    question: Question
+    found: list[Found]
+    pattern: re.Pattern[str] | None = None
+    problem: str = ""
+
+    @property
+    def has_more(self) -> bool:
+        return len(self.found) >= self.question.limit
+
+
+class Asker:
+    def __init__(self, deck: Deck, answered: Callable[[Answer], object]) -> None:
+        self._deck, self._answered = deck, answered
+        self._next: Question | None = None
+        self._current: Question | None = None
+        self._given_up = threading.Event()
+        self._task: asyncio.Task[None] | None = None
+
+    def ask(self, question: Question) -> None:
+        """The same question again waits for the running one, or a busy index would starve it."""
+        if question != self._current:
+            self._given_up.set()
+        self._next = question
+        if self._task is None or self._task.done():
+            self._task = self._deck.events.spawn(self._answer_all())
+
+    def stop(self) -> None:
+        self._next = None
+        self._given_up.set()
+
+    async def _answer_all(self) -> None:
+        while question := self._next:
+            self._current, self._next = question, None
+            self._given_up.clear()
+            try:
+                answer = await self._deck.part(Library).read(self._answer)
+            except TermdeckError as error:
+                answer = Answer(question, [], problem=str(error))
+            finally:
+                self._current = None
+            if answer and not self._given_up.is_set():
+                self._answered(answer)
+
+    def _answer(self, index: Transcripts) -> Answer | None:
+        if (question := self._current) is None:
+            return None
+        typed, where, limit = question.typed, question.where, question.limit
+        query = Query.parse(typed)
+        if not query.terms:
+            return Answer(question, [Found(one) for one in index.conversations(where, limit)])
+        hits = index.search(typed, where, limit, cancelled=self._given_up.is_set)
+        return Answer(question, [Found(hit.conversation, hit) for hit in hits], query.pattern)

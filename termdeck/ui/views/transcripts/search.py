@@ -1,0 +1,210 @@
+"""Search every transcript as you type. With nothing typed, it lists them all."""
+
+import asyncio
+import os
+from dataclasses import replace
+from functools import partial
+
+from termdeck.core.conversation import Kind
+from termdeck.core.text import one_line
+from termdeck.deck.transcripts.library import Indexed, Library
+from termdeck.terminal.events import Mouse
+from termdeck.ui.badges import since
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import Hint, key_of
+from termdeck.ui.text import spans
+from termdeck.ui.text.blocks import marked
+from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
+from termdeck.ui.view import Handler, View
+from termdeck.ui.views.field import Field
+from termdeck.ui.views.page import title_bar
+from termdeck.ui.views.transcripts.filters import Filters
+from termdeck.ui.views.transcripts.reader import Reader
+from termdeck.ui.views.transcripts.results import PAGE, Answer, Asker, Found, Question
+
+_FILTER_ROW, _HEAD_LINES = 2, 4
+_WIDEST = 140
+_SPEAKERS = {Kind.USER: "you", Kind.ASSISTANT: "reply", Kind.THINKING: "thought"}
+
+
+class Search(View):
+    modes = ("search", "edit")
+    takes_text = True
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        deck, self._library = client.deck, client.deck.part(Library)
+        self._field = Field(placeholder="search every transcript", changed=self._ask)
+        self._filters = Filters(client, self._ask)
+        self._asker = Asker(deck, self._answered)
+        self._question = Question("", self._filters.where)
+        self._answer: Answer | None = None
+        self._is_current = asyncio.Event()
+        self._index = self._top = 0
+        self._room = 1
+        self._filter_ends: list[tuple[int, str]] = []
+        self._stop_listening = deck.events.listen(Indexed, lambda _: self._ask_again())
+        self._ask()
+        deck.events.spawn(self._library.scan(self._library.origins(client.context.env).scope()))
+
+    def closed(self) -> None:
+        self._stop_listening()
+        self._asker.stop()
+        self._is_current.set()
+
+    # --- Asking ---
+
+    @property
+    def _found(self) -> list[Found]:
+        return self._answer.found if self._answer else []
+
+    def _ask(self) -> None:
+        self._question = Question(self._field.text, self._filters.where)
+        self._is_current.clear()
+        self._ask_again()
+
+    def _ask_again(self) -> None:
+        self._asker.ask(self._question)
+
+    def _answered(self, answer: Answer) -> None:
+        """While the index grows under the same query, a selection that was moved stays put."""
+        is_moved = self._is_current.is_set() and self._index
+        selected = self._found[self._index].key if is_moved else None
+        self._index = next((i for i, one in enumerate(answer.found) if one.key == selected), 0)
+        self._answer = answer
+        self._is_current.set()
+        self.client.redraw()
+
+    # --- Drawing ---
+
+    @property
+    def _lines_each(self) -> int:
+        return 2 if self._answer and self._answer.pattern else 1
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        typed = self._field.lines(width - 4)[0]
+        self.cursor = (min(width - 1, self._field.cursor[0] + 3), 1) if height > 1 else None
+        self._room = room = max(1, (height - _HEAD_LINES) // self._lines_each)
+        self._top = min(max(self._top, self._index - room + 1), self._index)
+        lines = [
+            title_bar([("heading", "Transcripts")], [("muted", self._remark())], width),
+            [("accent", " › "), *typed],
+            self._filter_line(),
+            [("border", "─" * width)],
+        ]
+        columns = max(1, min(width - 3, _WIDEST))
+        for index, found in enumerate(self._found[self._top : self._top + room], self._top):
+            for line in self._item(found, columns):
+                is_selected = index == self._index
+                line = layered(line, "selected") if is_selected else line
+                if self._answer and self._answer.pattern and line[0][1].isspace():
+                    line = [line[0], *marked(line[1:], self._answer.pattern)]
+                lines.append([("accent", " ▌" if is_selected else "  "), *line])
+        if not self._found:
+            lines += ([("text", "   "), *one] for one in wrap([self._nothing()], columns - 1))
+        return lines
+
+    def _remark(self) -> str:
+        answer, facts = self._answer, []
+        if self._library.progress is not None:
+            facts.append(f"indexing {self._library.progress:.0%}")
+        if answer is None or not self._is_current.is_set():
+            facts.append("searching…")
+        elif answer.found:
+            noun = "hit" if answer.pattern else "transcript"
+            count = len(answer.found)
+            facts.append(f"{count}{'+' * answer.has_more} {noun}{'s' * (count != 1)}")
+        return " · ".join(facts)
+
+    def _filter_line(self) -> Line:
+        line: Line = []
+        self._filter_ends = []
+        for action, label, is_set in self._filters.labels():
+            key = key_of(self.client.keymap, "search", action)
+            line += [("key", f"   {key} "), ("strong" if is_set else "muted", label)]
+            self._filter_ends.append((spans.width(line), action))
+        return line
+
+    def _item(self, found: Found, columns: int) -> list[Line]:
+        conversation, hit = found.conversation, found.hit
+        details = conversation.details
+        place = one_line(os.path.basename(details.folder), 20)
+        when = since(hit.time if hit else conversation.updated_at)
+        facts = f"  {place} " if columns >= 60 else ""
+        facts += f" {one_line(conversation.agent, 12):<8} {when:>4} "
+        title = ("strong" if hit else "text", details.title or one_line(conversation.id))
+        heading = spread([title], [("muted", facts)], columns)
+        if hit is None:
+            return [heading]
+        speaker = [("text", "  "), ("muted", f"{_SPEAKERS.get(hit.kind, hit.kind):<8}")]
+        return [heading, fit([*speaker, ("text", hit.snippet)], columns)]
+
+    def _nothing(self) -> tuple[str, str]:
+        answer = self._answer
+        if answer and answer.problem:
+            return "error", one_line(answer.problem, 500)
+        if answer is None or self._library.progress is not None:
+            return "muted", "Nothing so far…"
+        if any(is_set for _, _, is_set in self._filters.labels()):
+            return "muted", "Nothing matches with these filters."
+        if answer.pattern:
+            return (
+                "muted",
+                "Nothing matches. Every word must be in one message, from a word's start.",
+            )
+        return (
+            "muted",
+            "No transcripts yet. What your agents say, and programs print, appears here.",
+        )
+
+    def hints(self) -> list[Hint]:
+        return [("↑↓", "select")] * bool(self._found) + super().hints()
+
+    # --- Input ---
+
+    def handler(self, action: str) -> Handler | None:
+        steps = {"up": -1, "down": 1, "page-up": -self._room, "page-down": self._room}
+        if action in steps:
+            return partial(self._move, steps[action])
+        if pick := getattr(self._filters, f"pick_{action}", None):
+            return lambda: self.client.spawn(pick())
+        return super().handler(action) or self._field.handler(action)
+
+    def typed(self, text: str) -> None:
+        self._field.insert(text)
+
+    def mouse(self, event: Mouse) -> None:
+        index = self._top + (event.y - _HEAD_LINES) // self._lines_each
+        if event.action == "scroll" and event.button in (4, 5):
+            self._move(1 if event.button == 5 else -1)
+        elif event.action == "press" and event.y == _FILTER_ROW:
+            action = next((action for end, action in self._filter_ends if event.x < end), None)
+            if action and (pick := self.handler(action)):
+                pick()
+        elif event.action == "press" and self._top <= index < len(self._found):
+            self._index = index
+            self._read()
+
+    def _move(self, step: int) -> None:
+        self._index = max(0, min(self._index + step, len(self._found) - 1))
+        answer, is_near_end = self._answer, self._index + 2 * self._room >= len(self._found)
+        if answer and answer.has_more and answer.question == self._question and is_near_end:
+            self._question = replace(self._question, limit=self._question.limit + 2 * PAGE)
+            self._ask_again()
+
+    def on_open(self) -> None:
+        async def read_when_answered() -> None:
+            await self._is_current.wait()
+            if self in self.client.views[-1:]:
+                self._read()
+
+        self.client.spawn(read_when_answered())
+
+    def _read(self) -> None:
+        if self._answer and self._found:
+            found, typed = self._found[self._index], self._answer.question.typed
+            hit = (typed, found.hit.position) if found.hit else None
+            self.client.open(Reader(self.client, found.conversation, hit))
+
+    def on_back(self) -> None:
+        self.close()

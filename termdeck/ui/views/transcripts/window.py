@@ -1,0 +1,79 @@
+"""Where a reader stands among the blocks that it has: what is on screen, and what is marked."""
+
+import re
+from collections.abc import Sequence
+
+from termdeck.ui.text.spans import Line, plain
+from termdeck.ui.views.transcripts.sheet import Block
+
+Place = tuple[int, int]
+"""An entry's position, and a line of it."""
+
+
+class Window:
+    def __init__(self) -> None:
+        self.blocks: dict[int, Block] = {}
+        self.marked = 0
+        """The position of the entry that keys act on. It is always in view."""
+        self.height = 1
+        self._places: list[Place] = []
+        self._starts: dict[int, int] = {}
+        self._top = 0
+
+    def take(self, blocks: Sequence[Block]) -> None:
+        """The line at the top stays there, as far as it still exists."""
+        top = self.top
+        self.blocks = {block.position: block for block in blocks}
+        self._places, self._starts = [], {}
+        for block in blocks:
+            self._starts[block.position] = len(self._places)
+            self._places += ((block.position, line) for line in range(len(block.lines)))
+        self.show(top)
+
+    @property
+    def top(self) -> Place:
+        return self._places[self._top] if self._places else (0, 0)
+
+    @property
+    def spare(self) -> tuple[int, int]:
+        """How many lines are ready above the screen, and below it."""
+        return self._top, max(0, len(self._places) - self._top - self.height)
+
+    def shown(self) -> list[tuple[Place, Line]]:
+        places = self._places[self._top : self._top + self.height]
+        return [(place, self.blocks[place[0]].lines[place[1]]) for place in places]
+
+    def show(self, place: Place, row: int = 0) -> None:
+        """Put `place` on this row of the screen, or as near as the ends allow."""
+        self._move_to(self._index(place) - row)
+
+    def scroll(self, lines: int) -> None:
+        """At either end, the mark goes on instead."""
+        before = self._top
+        self._move_to(before + lines)
+        if self._top == before and lines:
+            self.mark(self.marked + (1 if lines > 0 else -1))
+
+    def mark(self, position: int) -> None:
+        """Mark an entry, and scroll as little as shows the whole of it, or else its start."""
+        block = self.blocks.get(position)
+        if block and block.entry:
+            start, self.marked = self._starts[position], position
+            self._move_to(min(start, max(self._top, start + len(block.lines) - self.height)))
+
+    def matching_lines(self, position: int, pattern: re.Pattern[str]) -> list[int]:
+        lines = self.blocks[position].lines if position in self.blocks else ()
+        return [number for number, line in enumerate(lines) if pattern.search(plain(line))]
+
+    def _index(self, place: Place) -> int:
+        position, line = place
+        if position not in self._starts:
+            return len(self._places) if position > max(self._starts, default=0) else 0
+        return self._starts[position] + min(line, max(0, len(self.blocks[position].lines) - 1))
+
+    def _move_to(self, top: int) -> None:
+        self._top = max(0, min(top, len(self._places) - self.height))
+        # The blank line above an entry is its own, but does not show it.
+        seen = [at for (at, _), line in self.shown() if line and self.blocks[at].entry]
+        if seen:
+            self.marked = min(max(self.marked, seen[0]), seen[-1])
