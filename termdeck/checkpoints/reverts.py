@@ -1,5 +1,6 @@
 """Revert in two steps: preview, then apply exactly that."""
 
+import hashlib
 import secrets
 import time
 from collections.abc import Collection, Mapping
@@ -43,6 +44,12 @@ class Preview:
     left_alone: Mapping[str, Reason]
     other_sessions: Mapping[str, tuple[str, ...]]
     """For each file to be changed, the other sessions that have changed it since."""
+
+    @property
+    def token(self) -> str:
+        """Equal only for previews that would do the same."""
+        what = (self.request.checkpoint.number, self.request.undo, self.steps)
+        return hashlib.sha256(ascii(what).encode()).hexdigest()[:32]
 
     @property
     def overwritten(self) -> list[str]:
@@ -91,6 +98,7 @@ class Reverts:
     def apply(self, preview: Preview, *, position: Position | None = None) -> Checkpoint | None:
         """Returns the `before-revert-<time>` checkpoint, or None if there was nothing to do.
 
+        With a `position` there is always one, since the conversation is about to go back.
         Raises AgentWorking during a turn (`Turns.wait_until_idle` waits for its end), and
         StalePreview if the revert would no longer do exactly what the preview said.
         """
@@ -101,11 +109,12 @@ class Reverts:
             steps = self._plan(request, present).steps
             if steps != preview.steps:
                 raise StalePreview("files have changed since the preview; run the revert again")
-            if not steps:
+            if not steps and position is None:
                 return None
             safety = self._take_safety(preview, present, position)
-            staging = f".termdeck-revert-{secrets.token_hex(4)}"
-            revert_detached(Journal(history.objects, staging, steps), lock)
+            if steps:
+                staging = f".termdeck-revert-{secrets.token_hex(4)}"
+                revert_detached(Journal(history.objects, staging, steps), lock)
             with suppress(TermdeckError):  # The revert is made, whatever this scan meets.
                 turns.refresh_idle(history.snapshot(lock))
             return safety

@@ -33,6 +33,7 @@ class Reason(StrEnum):
     SPECIAL = "not a regular file"
     RESERVED = "a name that git reserves"
     OWN = "termdeck's own data"
+    LATE = "changed before it could be copied"
     BLOCKED = "something that stays is in its way"
 
 

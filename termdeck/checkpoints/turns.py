@@ -1,11 +1,13 @@
 """Checkpoints around each turn of an agent."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from termdeck.checkpoints.changes import compare
 from termdeck.checkpoints.errors import AgentWorking, Skipped
 from termdeck.checkpoints.history import History, with_counts
+from termdeck.checkpoints.rewind import rewound
 from termdeck.checkpoints.snapshot import Snapshot
 from termdeck.core.checkpoint import Checkpoint, Kind, Position, Turn
 from termdeck.core.text import one_line
@@ -21,14 +23,22 @@ class Turns:
 
     history: History
 
-    def prepare(self, session: str) -> None:
+    def prepare(self, session: str, submitted: Callable[[], float | None] = lambda: None) -> None:
         """Note the files as they are before the session's next turn. Call it as often as liked.
 
-        It does nothing while the session's turn is open.
+        It does nothing while the session's turn is open. `submitted` is asked after the scan for
+        the time at which the agent got its prompt; what has changed since is left to the turn.
         """
-        with self.history.locked() as lock:
-            if self._turn(session).started_at is None:
-                self.history.records.save_turn(self._idle(session, self._snapshot(lock)))
+        history = self.history
+        with history.locked() as lock:
+            turn = self._turn(session)
+            if turn.started_at is not None:
+                return
+            snapshot = self._snapshot(lock)
+            if snapshot and snapshot.id != turn.snapshot and (moment := submitted()) is not None:
+                earlier = history.load(turn.snapshot) if turn.snapshot else None
+                snapshot = rewound(history.objects, earlier, snapshot, moment)
+            history.records.save_turn(self._idle(session, snapshot))
 
     def begin(
         self,
@@ -58,14 +68,36 @@ class Turns:
                 for other in others:
                     records.save_turn(replace(other, shared=True))
 
-    def end(self, session: str, *, position: Position | None = None) -> Checkpoint | None:
-        """Close the open turn, and prepare the next. Returns its checkpoint, if files changed."""
+    def relabel(self, session: str, prompt: str, ended: Checkpoint | None = None) -> None:
+        """Give the open turn, or the one that `ended`, a prompt that became known late."""
+        records = self.history.records
+        with self.history.locked():
+            if ended:
+                records.relabel({ended.number, ended.base or 0}, one_line(prompt))
+            elif (turn := self._turn(session)).started_at is not None:
+                records.save_turn(replace(turn, label=one_line(prompt)))
+
+    def end(
+        self,
+        session: str,
+        *,
+        position: Position | None = None,
+        at: float | None = None,
+        followed: Callable[[], bool] = lambda: False,
+    ) -> Checkpoint | None:
+        """Close the open turn, and prepare the next. Returns its checkpoint, if files changed.
+
+        What has changed since `at` is left out. `followed` tells whether the next prompt is in.
+        """
         with self.history.locked() as lock:
             turn = self._turn(session)
             if turn.started_at is None:
                 return None
             try:
-                return self._record(turn, self._snapshot(lock), position)
+                after = self._snapshot(lock)
+                if at is not None and after and turn.snapshot not in ("", after.id):
+                    after = self._as_it_ended(turn, after, at, followed())
+                return self._record(turn, after, position)
             except Exception:
                 # An agent that has stopped must not hold up reverts, and the state before its turn
                 # matters most when it has wrecked the folder.
@@ -109,6 +141,14 @@ class Turns:
         for turn in self.history.records.turns():
             if turn.started_at is None:
                 self.history.records.save_turn(self._idle(turn.session, snapshot))
+
+    def _as_it_ended(self, turn: Turn, fresh: Snapshot, at: float, followed: bool) -> Snapshot:
+        objects, before = self.history.objects, self.history.load(turn.snapshot)
+        after = rewound(objects, before, fresh, at)
+        # The turn may have changed those late files too, and then some checkpoint must keep the
+        # state before it: the next turn's, one for its other changes, or else one for these.
+        kept = after is fresh or followed or compare(objects, before, after)
+        return after if kept else fresh
 
     def _turn(self, session: str) -> Turn:
         stored = (turn for turn in self.history.records.turns() if turn.session == session)

@@ -144,6 +144,12 @@ class CheckpointRecords:
         found = [bytes(row["paths"]) for row in _rows(self.database, query)]
         return os.fsdecode(found[0]).split("\0") if any(found) else []
 
+    def relabel(self, numbers: Collection[int], label: str) -> None:
+        with self.transaction():
+            _Checkpoint.update(label=label).where(
+                _Checkpoint.root == self._key, _Checkpoint.number.in_(list(numbers))
+            ).execute(self.database)
+
     def delete(self, numbers: Collection[int]) -> None:
         with self.transaction():
             for number in numbers:

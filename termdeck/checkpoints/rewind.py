@@ -1,0 +1,116 @@
+"""Take out of a fresh snapshot whatever was changed after a given moment.
+
+A scan that starts when a prompt is submitted races with the agent. A file's change time, which no
+program can set, tells on which side of the prompt its last change lies.
+"""
+
+import os
+import stat
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from termdeck.checkpoints.changes import Change, compare
+from termdeck.checkpoints.objects import Objects
+from termdeck.checkpoints.relative import lineage, parent
+from termdeck.checkpoints.snapshot import (
+    SYMLINK,
+    Entry,
+    Manifest,
+    Reason,
+    Snapshot,
+    entries,
+    save_snapshot,
+)
+from termdeck.workspace.git import join_records
+
+
+@dataclass(frozen=True)
+class _Moment:
+    root: Path
+    at: float
+
+    def precedes(self, path: str) -> bool:
+        """Whether `path` has changed since. Of one that is gone, the folder above tells."""
+        found = (self._status(step) for step in (*lineage(path), ""))
+        return next((status.st_ctime > self.at for status in found if status), True)
+
+    def precedes_move(self, folder: str) -> bool:
+        """Moving a folder changes no time of the files in it."""
+        status = self._status(folder)
+        return status is not None and status.st_mtime <= self.at < status.st_ctime
+
+    def _status(self, path: str) -> os.stat_result | None:
+        try:
+            return os.lstat(self.root / path)
+        except OSError:
+            return None
+
+
+def rewound(objects: Objects, earlier: Snapshot | None, fresh: Snapshot, at: float) -> Snapshot:
+    """`fresh`, with each file that changed after `at` as it is in `earlier`, or else uncovered."""
+    moment = _Moment(objects.root, at)
+    manifest = replace(fresh.manifest)
+    if earlier is None:
+        held = entries(objects, fresh.tree, manifest, None).items()
+        late = [Change(p, None, each, Reason.LATE) for p, each in held if moment.precedes(p)]
+    else:
+        old = earlier.manifest
+        moved = set(filter(moment.precedes_move, manifest.folders.keys() - old.folders.keys()))
+        changes = compare(objects, earlier, fresh)
+        late = [
+            c for c in changes if moment.precedes(c.path) or moved.intersection(lineage(c.path))
+        ]
+        _rewind_folders(manifest, old, moment, set(changes).difference(late))
+        for change in late:
+            if change.path.rpartition("/")[2] == ".gitignore":
+                folder = parent(change.path)
+                manifest.rules = {key: x for key, x in manifest.rules.items() if key != folder}
+                manifest.rules |= {folder: old.rules[folder]} if folder in old.rules else {}
+    if not late:
+        return fresh
+    _rewind_notes(manifest, late)
+    return save_snapshot(objects, _rewound_tree(objects, fresh, late), manifest)
+
+
+def _rewind_folders(new: Manifest, old: Manifest, moment: _Moment, early: set[Change]) -> None:
+    needed = {step for each in early if each.new for step in lineage(parent(each.path))}
+    folders = dict(new.folders)
+    for folder in (old.folders.keys() ^ new.folders.keys()) - needed:
+        if any(map(moment.precedes, {folder} | set(lineage(folder)).difference(old.folders))):
+            if folder in old.folders:
+                folders[folder] = old.folders[folder]
+            else:
+                del folders[folder]
+    new.folders = folders
+
+
+def _rewind_notes(manifest: Manifest, late: Sequence[Change]) -> None:
+    manifest.modes, manifest.uncovered = dict(manifest.modes), dict(manifest.uncovered)
+    for change in late:
+        manifest.modes.pop(change.path, None)
+        if change.old:
+            for step in lineage(change.path):
+                manifest.uncovered.pop(step, None)
+            mode = stat.S_IMODE(change.old.mode)
+            if change.old.mode != SYMLINK and mode not in manifest.usual:
+                manifest.modes[change.path] = mode
+        elif change.uncovered:
+            manifest.uncovered[change.path] = change.uncovered
+
+
+def _rewound_tree(objects: Objects, fresh: Snapshot, late: Sequence[Change]) -> str:
+    removals_first = sorted(late, key=lambda change: change.old is not None)
+    records = [f"{_index_entry(each.old, len(fresh.id))}\t{each.path}" for each in removals_first]
+    with objects.scratch() as scratch:
+        git = objects.git(work_tree=objects.root, index=scratch / "index")
+        git.run("read-tree", fresh.tree)
+        git.run("update-index", "-z", "--index-info", stdin=join_records(records))
+        return git.line("write-tree")
+
+
+def _index_entry(entry: Entry | None, digits: int) -> str:
+    if entry is None:
+        return f"0 {'0' * digits}"
+    plain = "100755" if entry.mode & stat.S_IXUSR else "100644"
+    return f"{'120000' if entry.mode == SYMLINK else plain} {entry.blob}"

@@ -1,0 +1,65 @@
+import sys
+import time
+from typing import Any
+
+from termdeck.checkpoints.diffs import Diff
+from termdeck.checkpoints.errors import AgentWorking, StalePreview
+from termdeck.checkpoints.history import History
+from termdeck.cli.call import Call
+from termdeck.cli.fronts.checkpoints import context_of, history_of, print_diff
+from termdeck.commands.handlers.checkpoint_reverts import propose, working_sessions
+from termdeck.core.errors import TermdeckError
+from termdeck.core.sockets import is_locked
+from termdeck.ui.text.checkpoints import proposal_lines, proposal_title, waiting_note
+from termdeck.ui.text.spans import plain
+
+_LOOK_SECONDS = 0.2
+_ANSWER_BYTES = 100
+
+
+def checkpoint_revert(call: Call, undo: bool = False) -> None:
+    given: dict[str, Any] = {"files_only": False, "undo": undo} | call.arguments
+    asked = {name: given[name] for name in ("checkpoint", "file", "files_only", "undo")}
+    with history_of(call) as history:
+        history.resolve(given["checkpoint"])  # A mistyped name is refused before any waiting.
+        while True:
+            _wait(call, history)
+            proposal = propose(context_of(call), history, **asked)
+            print(proposal_title(proposal), *map(plain, proposal_lines(proposal)), sep="\n")
+            if not proposal:
+                return
+            if not _agreed(call, proposal.preview.diff):
+                raise TermdeckError("nothing was changed; answer y to go ahead")
+            _wait(call, history)
+            try:
+                call.show(call.run("checkpoint apply", given | {"token": proposal.token}))
+                return
+            except (AgentWorking, StalePreview):
+                print("The workspace has changed since that preview, so here is a new one.")
+
+
+def checkpoint_undo(call: Call) -> None:
+    checkpoint_revert(call, undo=True)
+
+
+def _wait(call: Call, history: History) -> None:
+    context, told = context_of(call), False
+    while names := working_sessions(context, history):
+        if not told:
+            blind = not is_locked(call.paths.server_lock)
+            cure = " If it has finished, `termdeck server start` finds out." * blind
+            print(f"{waiting_note(names)}{cure} Ctrl+C gives up.", file=sys.stderr, flush=True)
+            told = True
+        time.sleep(_LOOK_SECONDS)
+
+
+def _agreed(call: Call, diff: Diff) -> bool:
+    while True:
+        print("Go ahead? d shows the diff. [y/N/d] ", end="", flush=True)
+        line = sys.stdin.buffer.readline(_ANSWER_BYTES) if sys.stdin else b""
+        if not (line.endswith(b"\n") and sys.stdin.isatty()):
+            print()
+        answer = line.decode("utf-8-sig", errors="replace").strip().lower()
+        if answer not in ("d", "diff"):
+            return answer in ("y", "yes")
+        print_diff(call, diff)

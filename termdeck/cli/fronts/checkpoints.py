@@ -1,0 +1,100 @@
+import os
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
+from typing import Any
+
+from termdeck.checkpoints.diffs import Diff, Diffs
+from termdeck.checkpoints.history import History
+from termdeck.checkpoints.patch import shown_path
+from termdeck.cli.call import Call
+from termdeck.cli.printing import print_result
+from termdeck.commands.context import Context
+from termdeck.commands.handlers.checkpoints import chosen_diff, chosen_history
+from termdeck.core.control import working_folder
+from termdeck.core.text import one_line
+
+_COLUMNS = ("number", "taken", "session", "files", "lines", "what")
+
+
+def context_of(call: Call) -> Context:
+    return Context(call.paths, working_folder(), os.environ)
+
+
+def history_of(call: Call) -> AbstractContextManager[History]:
+    return chosen_history(context_of(call), call.arguments["session"], call.arguments["workspace"])
+
+
+def checkpoint_list(call: Call) -> None:
+    rows = [_row(fields) for fields in call.result()]
+    print_result(rows, _COLUMNS)
+    with history_of(call) as history:
+        if reason := history.skip_reason():
+            print(one_line(reason, 400), file=sys.stderr)
+        elif not rows:
+            print(f"No checkpoints yet in {shown_path(str(history.root))}.", file=sys.stderr)
+
+
+def checkpoint_create(call: Call) -> None:
+    taken = call.result()
+    print(f"Took checkpoint {taken['number']} ({taken['name']}).")
+
+
+def checkpoint_show(call: Call) -> None:
+    fields = call.result()
+    print_result({name: (fields | _row(fields))[name] for name in (*_COLUMNS, "kind", "workspace")})
+    for each in fields["changes"]:
+        print(f"  {each['status']:<10}{shown_path(each['path'])}  {_lines(each)}".rstrip())
+    for path, why in fields["uncovered"].items():
+        print(f"  {'no copy':<10}{shown_path(path)}  ({why})")
+
+
+def checkpoint_diff(call: Call) -> None:
+    checkpoint, other, present = (call.arguments[x] for x in ("checkpoint", "other", "present"))
+    with history_of(call) as history:
+        diff = chosen_diff(history, checkpoint, other, present)
+        if diff.changes:
+            print_diff(call, diff)
+        else:
+            print("Nothing has changed.", file=sys.stderr)
+        if checkpoint is None:
+            Diffs(history).mark_seen(diff)
+
+
+def print_diff(call: Call, diff: Diff) -> None:
+    """Highlighted and paged on a terminal; a plain unified diff into a pipe."""
+    if sys.stdout.isatty():
+        from termdeck.cli.pager import page
+
+        page(_highlighted(call, diff.patches()))
+    else:
+        sys.stdout.writelines(diff.patches())
+
+
+def _highlighted(call: Call, patches: Iterable[str]) -> Iterator[str]:
+    from termdeck.cli.ansi import Ansi
+    from termdeck.config.sections.general import General
+    from termdeck.config.themes import load_theme
+    from termdeck.ui.text.diff import diff_lines
+
+    theme = load_theme(call.paths, context_of(call).settings[General].theme)
+    ansi, columns = Ansi(theme, os.environ), os.get_terminal_size().columns or 80
+    for index, patch in enumerate(patches):
+        yield from [""] * bool(index)
+        yield from map(ansi.text, diff_lines(patch, columns))
+
+
+def _row(fields: dict[str, Any]) -> dict[str, object]:
+    return {
+        "number": fields["number"],
+        "taken": time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(fields["created_at"])),
+        "session": fields["session_name"] or fields["session"],
+        "files": fields["files"] or None,
+        "lines": _lines(fields),
+        "what": "(shared) " * fields["shared"] + one_line(fields["title"], 100),
+    }
+
+
+def _lines(fields: dict[str, Any]) -> str:
+    return f"+{fields['added']} -{fields['removed']}" if fields["added"] + fields["removed"] else ""

@@ -1,0 +1,30 @@
+from termdeck.commands.declaration import Command, argument, flag, option
+from termdeck.commands.declared.checkpoints import CHECKPOINT, in_workspace
+
+_FILE = option("file", "PATH", "Only this file or folder.", "path", many=True)
+_FILES_ONLY = flag("files_only", "Leave ralph's conversation where it is.")
+
+COMMANDS = in_workspace(
+    Command(
+        "checkpoint revert",
+        "Put the files back as they were at a checkpoint, after a preview and a question.",
+        (CHECKPOINT, _FILE, _FILES_ONLY),
+    ),
+    Command(
+        "checkpoint undo",
+        "Take back one turn and keep the later ones, after a preview and a question.",
+        (CHECKPOINT._replace(help="The checkpoint at the turn's end."), _FILE),
+    ),
+    Command(
+        "checkpoint apply",
+        "Carry out exactly the revert or undo that was previewed.",
+        (
+            CHECKPOINT,
+            argument("token", "From the preview."),
+            _FILE,
+            _FILES_ONLY,
+            flag("undo", "The preview was of an undo."),
+        ),
+        hidden=True,
+    ),
+)

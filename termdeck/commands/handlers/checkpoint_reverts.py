@@ -1,0 +1,120 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from termdeck.checkpoints.errors import StalePreview
+from termdeck.checkpoints.history import History
+from termdeck.checkpoints.reverts import Preview, Reverts
+from termdeck.checkpoints.turns import Turns
+from termdeck.commands.context import Context
+from termdeck.commands.handlers.checkpoints import announce, chosen_history, session_names, standing
+from termdeck.core.checkpoint import Position
+from termdeck.core.errors import TermdeckError
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """A revert that awaits the user's answer."""
+
+    preview: Preview
+    conversation: Position | None
+    """Where the conversation would go back to; None when only files do."""
+    names: dict[str, str]
+    """Of sessions, by id."""
+
+    def __bool__(self) -> bool:
+        return bool(self.preview.steps or self.conversation)
+
+    @property
+    def token(self) -> str:
+        return self.preview.token + ("+conversation" if self.conversation else "")
+
+    def changed_by(self, path: str) -> list[str]:
+        return [self.names.get(id, id) for id in self.preview.other_sessions.get(path, ())]
+
+
+def working_sessions(context: Context, history: History) -> list[str]:
+    """The names of those that a revert waits for. An agent that asks does not wait for itself."""
+    ids = [turn.session for turn in Turns(history).working() if turn.session != context.pane]
+    names = session_names(history) if ids else {}
+    return [names.get(id, id) for id in ids]
+
+
+def propose(
+    context: Context,
+    history: History,
+    checkpoint: str,
+    file: Sequence[str],
+    files_only: bool,
+    undo: bool,
+) -> Proposal:
+    found = history.resolve(checkpoint)
+    own_turn = (turn.session for turn in Turns(history).working() if turn.session == context.pane)
+    preview = Reverts(history).preview(found, files=file, undo=undo, session=next(own_turn, ""))
+    position = None if files_only or undo or file else found.position
+    moves = standing(context, position) not in (None, position)
+    return Proposal(preview, position if moves else None, session_names(history))
+
+
+def checkpoint_revert(
+    context: Context,
+    checkpoint: str,
+    file: list[str],
+    session: str | None,
+    workspace: str | None,
+    files_only: bool,
+    undo: bool = False,
+) -> dict[str, object]:
+    with chosen_history(context, session, workspace) as history:
+        proposal = propose(context, history, checkpoint, file, files_only, undo)
+        preview = proposal.preview
+        return {
+            "token": proposal.token,
+            "overwritten": preview.overwritten,
+            "created": preview.created,
+            "deleted": preview.deleted,
+            "left_alone": dict(preview.left_alone),
+            "changed_by": {path: proposal.changed_by(path) for path in preview.other_sessions},
+            "conversation": proposal.conversation is not None,
+            "working": working_sessions(context, history),
+        }
+
+
+def checkpoint_undo(
+    context: Context, checkpoint: str, file: list[str], session: str | None, workspace: str | None
+) -> dict[str, object]:
+    return checkpoint_revert(context, checkpoint, file, session, workspace, True, undo=True)
+
+
+def checkpoint_apply(
+    context: Context,
+    checkpoint: str,
+    token: str,
+    file: list[str],
+    files_only: bool,
+    undo: bool,
+    session: str | None,
+    workspace: str | None,
+) -> str:
+    with chosen_history(context, session, workspace) as history:
+        proposal = propose(context, history, checkpoint, file, files_only, undo)
+        if proposal.token != token:
+            raise StalePreview("files have changed since the preview; run the revert again")
+        back = proposal.conversation
+        try:
+            safety = Reverts(history).apply(proposal.preview, position=standing(context, back))
+        finally:
+            announce(context)
+    if safety is None:
+        return "Nothing to change."
+    done = (
+        f"{'Undid turn' if undo else 'Reverted to'} {proposal.preview.request.checkpoint.number}."
+    )
+    way_back = f"To take that back, revert to {safety.number} ({safety.name})."
+    if back is None:
+        return f"{done} {way_back}"
+    from termdeck.ralph.rollback import roll_back
+
+    try:
+        return f"{done} {roll_back(context.paths, back)} {way_back}"
+    except TermdeckError as error:
+        raise TermdeckError(f"the files went back, but not the conversation: {error}") from error

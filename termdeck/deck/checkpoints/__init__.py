@@ -1,0 +1,1 @@
+"""Checkpoints around the turns of live sessions."""

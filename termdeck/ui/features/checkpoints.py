@@ -1,0 +1,87 @@
+"""The checkpoints panel, and the keys that open the list and the diffs."""
+
+import asyncio
+from pathlib import Path
+
+from termdeck.config.sections.checkpoints import CheckpointSettings
+from termdeck.core.checkpoint import Checkpoint, Kind
+from termdeck.core.text import one_line
+from termdeck.deck.checkpoints.listings import Listings
+from termdeck.deck.checkpoints.service import TurnCheckpoints
+from termdeck.ui.client import Client
+from termdeck.ui.feature import Feature
+from termdeck.ui.panel import Item, Panel
+from termdeck.ui.text.spans import Line, spread, wrap
+from termdeck.ui.views.checkpoint_actions import ask_name, checkpoint_actions
+
+_SHOWN = 4
+"""While the sidebar has the keyboard, more are listed."""
+_WIDE = 30
+
+
+class CheckpointsPanel(Panel):
+    title = "Checkpoints"
+    order = 40
+    mode = "checkpoints"
+
+    def items(self, width: int) -> list[Item]:
+        client = self.client
+        automatic = client.deck.settings[CheckpointSettings].automatic
+        self.empty = "None yet." if automatic else "Turned off."
+        listing = client.deck.part(Listings).of(_folder(client))
+        items = []
+        if listing.problem:
+            lines = list(wrap([("warning", one_line(listing.problem))], width))
+            items.append(Item("problem", lines, {"open": lambda: client.spawn(_list(client))}))
+        if root := listing.root:
+            items += [
+                Item(str(each.number), [_line(each, width)], checkpoint_actions(client, root, each))
+                for each in listing.checkpoints[: None if client.in_sidebar else _SHOWN]
+            ]
+        return items
+
+
+def _line(checkpoint: Checkpoint, width: int) -> Line:
+    from termdeck.ui.text.diff import counts_line
+
+    left = [
+        ("muted", f"{checkpoint.number} "),
+        *[("warning", "shared " if width >= _WIDE else "⇄ ")] * checkpoint.shared,
+        ("strong" if checkpoint.kind is Kind.NAMED else "text", checkpoint.title),
+    ]
+    counts = counts_line(checkpoint.added, checkpoint.removed)
+    is_turn = checkpoint.kind is Kind.AFTER_TURN
+    return spread(left, [("muted", f" {checkpoint.files}f"), *counts] if is_turn else [], width)
+
+
+def _folder(client: Client) -> str:
+    session = client.session
+    return client.deck.part(TurnCheckpoints).folder(session) if session else client.context.cwd
+
+
+async def _root(client: Client) -> Path:
+    from termdeck.workspace.root import workspace_root
+
+    return await asyncio.to_thread(workspace_root, Path(_folder(client)))
+
+
+async def _list(client: Client) -> None:
+    from termdeck.ui.views.checkpoints import CheckpointsView
+
+    client.open(CheckpointsView(client, await _root(client)))
+
+
+async def _unseen(client: Client) -> None:
+    from termdeck.ui.views.checkpoint_diffs import show_unseen
+
+    await show_unseen(client, await _root(client))
+
+
+FEATURE = Feature(
+    {
+        "checkpoints": lambda client: client.spawn(_list(client)),
+        "unseen-changes": lambda client: client.spawn(_unseen(client)),
+        "new-checkpoint": lambda client: ask_name(client, Path(_folder(client))),
+    },
+    (CheckpointsPanel,),
+)

@@ -1,0 +1,56 @@
+"""A revert's preview in words, for the command line and for the deck."""
+
+from termdeck.checkpoints.patch import shown_path
+from termdeck.commands.handlers.checkpoint_reverts import Proposal
+from termdeck.ui.text.spans import Line
+
+_MOST_LEFT_ALONE = 20
+
+
+def proposal_title(proposal: Proposal) -> str:
+    request = proposal.preview.request
+    verb = "Undo turn" if request.undo else "Restore from" if request.files else "Revert to"
+    return f"{verb} {request.checkpoint.number} ({request.checkpoint.title})"
+
+
+def proposal_lines(proposal: Proposal) -> list[Line]:
+    preview = proposal.preview
+    lines: list[Line] = []
+    for role, verb, paths in (
+        ("warning", "overwrite", preview.overwritten),
+        ("ok", "create", preview.created),
+        ("error", "delete", preview.deleted),
+    ):
+        for path in paths:
+            others = ", ".join(proposal.changed_by(path))
+            note = [("warning strong", f"  (changed by {others})")] * bool(others)
+            lines.append([(role, f"  {verb:<11}"), ("text", shown_path(path)), *note])
+    for path, old, new in preview.steps.folders:
+        verb = "create" if old is None else "delete" if new is None else f"mode {new:04o}"
+        lines.append([("muted", f"  {verb:<11}{shown_path(path)}/")])
+    alone = list(preview.left_alone.items())
+    for path, why in alone[:_MOST_LEFT_ALONE]:
+        lines.append([("muted", f"  {'leave':<11}{shown_path(path)}  ({why})")])
+    if len(alone) > _MOST_LEFT_ALONE:
+        lines.append([("muted", f"  {'leave':<11}{len(alone) - _MOST_LEFT_ALONE:,} more")])
+    return [*lines, *[[]] * bool(lines), *([("text", text)] for text in _notes(proposal))]
+
+
+def waiting_note(names: list[str]) -> str:
+    return f"Waiting for {', '.join(names)} to finish working here."
+
+
+def _notes(proposal: Proposal) -> list[str]:
+    if not proposal:
+        return ["Nothing to change."]
+    preview = proposal.preview
+    notes = [
+        f"{len(preview.overwritten)} to overwrite, {len(preview.created)} to create, "
+        f"{len(preview.deleted)} to delete. A checkpoint is taken first.",
+        "The conversation goes back too."
+        if proposal.conversation
+        else "Only files go back; an agent's conversation stays as it is.",
+    ]
+    if preview.request.undo and preview.request.checkpoint.shared:
+        notes.append("That turn was shared, so some of these changes may be another session's.")
+    return notes

@@ -1,0 +1,73 @@
+"""Open a workspace's diffs in the diff view."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from termdeck.checkpoints.diffs import Diff, Diffs
+from termdeck.checkpoints.history import History
+from termdeck.checkpoints.opening import history_at
+from termdeck.config.sections.checkpoints import CheckpointSettings
+from termdeck.core.checkpoint import Checkpoint
+from termdeck.ui.client import Client
+from termdeck.ui.views.diff import DiffFile, DiffView
+
+T = TypeVar("T")
+
+
+async def reading(client: Client, root: Path, work: Callable[[History], T]) -> T:
+    def opened() -> T:
+        with history_at(client.deck.paths, settings, root) as history:
+            return work(history)
+
+    settings = client.deck.settings[CheckpointSettings]
+    return await asyncio.to_thread(opened)
+
+
+def diff_files(diff: Diff) -> list[DiffFile]:
+    return [
+        DiffFile(each.path, partial(diff.patch, each), each.status, each.added, each.removed)
+        for each in diff.changes
+    ]
+
+
+async def show_checkpoint(client: Client, root: Path, checkpoint: Checkpoint) -> None:
+    diff = await reading(client, root, lambda history: Diffs(history).of(checkpoint))
+    title = f"{checkpoint.number} {'(shared) ' * checkpoint.shared}{checkpoint.title}"
+    empty = (
+        "Nothing changed since the checkpoint before." if checkpoint.base else "It is the first."
+    )
+    _open(client, root, title, diff, checkpoint.base, empty)
+
+
+async def show_between(client: Client, root: Path, old: Checkpoint, new: Checkpoint) -> None:
+    diff = await reading(client, root, lambda history: Diffs(history).between(old, new))
+    _open(
+        client, root, f"From {old.number} to {new.number}", diff, old.number, "They are the same."
+    )
+
+
+async def show_to_present(client: Client, root: Path, old: Checkpoint) -> None:
+    diff = await reading(client, root, lambda history: Diffs(history).to_present(old))
+    _open(client, root, f"From {old.number} to now", diff, old.number, "Nothing has changed since.")
+
+
+async def show_unseen(client: Client, root: Path) -> None:
+    diff = await reading(client, root, lambda history: Diffs(history).since_seen())
+    empty = "Nothing has changed since you last looked."
+    _open(client, root, "Since you last looked", diff, None, empty)
+    if not client.context.read_only:
+        await reading(client, root, lambda history: Diffs(history).mark_seen(diff))
+
+
+def _open(client: Client, root: Path, title: str, diff: Diff, old: int | None, empty: str) -> None:
+    def restore(number: int, file: DiffFile) -> None:
+        from termdeck.ui.views.checkpoint_revert import RevertView
+
+        client.open(RevertView(client, root, number, [file.path]))
+
+    actions = {"restore": partial(restore, old)} if old else {}
+    files = diff_files(diff)
+    client.open(DiffView(client, title, files, empty=empty, mode="changes", actions=actions))

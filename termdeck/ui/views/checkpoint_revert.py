@@ -1,0 +1,141 @@
+"""A revert's preview, and the question."""
+
+import asyncio
+from collections.abc import Sequence
+from pathlib import Path
+
+from termdeck.checkpoints.errors import AgentWorking, StalePreview
+from termdeck.checkpoints.history import History
+from termdeck.commands.handlers.checkpoint_reverts import Proposal, propose, working_sessions
+from termdeck.core.errors import TermdeckError
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import key_of
+from termdeck.ui.settling import Settling
+from termdeck.ui.text.checkpoints import proposal_lines, proposal_title, waiting_note
+from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.view import Handler
+from termdeck.ui.views.checkpoint_diffs import diff_files, reading
+from termdeck.ui.views.diff import DiffView
+from termdeck.ui.views.page import Page
+
+_LOOK_SECONDS = 0.3
+
+
+class RevertView(Page):
+    modes = ("revert", "confirm", "list")
+
+    def __init__(
+        self, client: Client, root: Path, number: int, files: Sequence[str] = (), undo: bool = False
+    ) -> None:
+        super().__init__(client, "Revert", self._content_lines)
+        self._root, self._number, self._files, self._undo = root, str(number), list(files), undo
+        self._files_only = False
+        self._proposal: Proposal | None = None
+        self._note: Line = []
+        self._asking = self._applying = False
+        self._settling = Settling(client)
+        self._task = client.spawn(self._propose())
+
+    def _content_lines(self, width: int) -> list[Line]:
+        body = proposal_lines(self._proposal) if self._proposal is not None else []
+        return [[], *(part for line in body for part in wrap(line, width))]
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        """The question follows a short preview, and stays in view below a long one."""
+        note = list(self._note)
+        if self._asking:
+            keymap = self.client.keymap
+            yes, no = key_of(keymap, "confirm", "yes"), key_of(keymap, "confirm", "no").upper()
+            keys = f"[{yes}/{no}/{key_of(keymap, 'revert', 'diff')}]"
+            note += [("strong", "Go ahead? "), ("key", keys)]
+        foot: list[Line] = [[], *([("text", " "), *line] for line in wrap(note, width - 2))]
+        return [*super().lines(width, max(2, height - len(foot))), *foot]
+
+    def _tell(self, role: str, text: str) -> None:
+        self._note, self._asking = [(role, text)], False
+        self.client.redraw()
+
+    async def _propose(self, remark: str = "") -> None:
+        def look(history: History) -> Proposal:
+            return propose(
+                context, history, self._number, self._files, self._files_only, self._undo
+            )
+
+        client, context = self.client, self.client.context
+        try:
+            while names := await reading(
+                client, self._root, lambda h: working_sessions(context, h)
+            ):
+                self._tell("warning", waiting_note(names))
+                await asyncio.sleep(_LOOK_SECONDS)
+            self._tell("muted", "Reading the files…")
+            self._proposal = await reading(client, self._root, look)
+        except TermdeckError as error:
+            self._tell("error", client.deck.events.describe(error))
+            return
+        self._title = proposal_title(self._proposal)
+        self._tell("warning", remark)
+        self._asking = bool(self._proposal)
+        self._settling.unsettle()
+        self.refresh()
+
+    async def _apply(self, proposal: Proposal) -> None:
+        try:
+            done = await self.client.call(
+                "checkpoint apply",
+                checkpoint=self._number,
+                token=proposal.token,
+                file=self._files,
+                files_only=self._files_only,
+                undo=self._undo,
+                workspace=str(self._root),
+            )
+        except (AgentWorking, StalePreview):
+            if self in self.client.views:
+                remark = "The workspace has changed, so this is a new preview. "
+                self._task = self.client.spawn(self._propose(remark))
+                return
+            raise
+        except TermdeckError:
+            self.close()
+            raise
+        finally:
+            self._applying = False
+        self.close()
+        self.client.say(done)
+
+    def handler(self, action: str) -> Handler | None:
+        if self._applying:
+            return None
+        if action in ("yes", "diff", "files-only") and not self._asking:
+            return None
+        if action == "files-only" and not (self._files_only or self._rolls_back()):
+            return None
+        return super().handler(action)
+
+    def _rolls_back(self) -> bool:
+        return self._proposal is not None and self._proposal.conversation is not None
+
+    def closed(self) -> None:
+        self._task.cancel()
+
+    def on_yes(self) -> None:
+        self._settling.unless_unsettled(self._go_ahead)
+
+    def _go_ahead(self) -> None:
+        if self._proposal:
+            self._applying = True
+            self._tell("muted", "Reverting…")
+            self.client.spawn(self._apply(self._proposal))
+
+    def on_no(self) -> None:
+        self.close()
+
+    def on_diff(self) -> None:
+        if self._proposal:
+            files = diff_files(self._proposal.preview.diff)
+            self.client.open(DiffView(self.client, f"Preview: {self._title}", files))
+
+    def on_files_only(self) -> None:
+        self._files_only, self._asking = not self._files_only, False
+        self._task = self.client.spawn(self._propose())

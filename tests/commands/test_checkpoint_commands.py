@@ -1,0 +1,123 @@
+import pytest
+
+from termdeck.commands.context import Context
+from termdeck.commands.dispatch import prepared
+from termdeck.commands.registry import Registry
+from termdeck.core.errors import TermdeckError
+from termdeck.core.sockets import is_locked
+from termdeck.ralph.conversation import Conversation
+from termdeck.ralph.journal import Journal
+from tests.checkpoints.trees import turn, write
+from tests.deck.checkpoints.turning import history_of
+from tests.harness.product import PROGRAM
+
+
+@pytest.fixture
+def call(termdeck):
+    def call(command, /, **arguments):
+        context = Context(termdeck.paths, str(termdeck.folder), {})
+        return prepared(Registry()[f"checkpoint {command}"], context, arguments)()
+
+    return call
+
+
+def test_create_list_show_and_diff_need_no_server(termdeck):
+    folder = termdeck.folder
+    write(folder, {"a.py": "one\n"})
+    assert "checkpoint 1 (start)" in termdeck.run("checkpoint", "create", "start").stdout
+    turn(history_of(termdeck), {"a.py": "two\n", "odd\x1b[2J": "x\n"}, prompt="make it two")
+    write(folder, {"a.py": "three\n"})
+
+    listed = termdeck.json("checkpoint", "list")
+    assert [(each["number"], each["name"]) for each in listed] == [(3, ""), (2, ""), (1, "start")]
+    assert "+2 -1  make it two" in termdeck.run("checkpoint", "list").stdout
+    shown = termdeck.run("checkpoint", "show", 3).stdout
+    assert "modified  a.py  +1 -1" in shown and "\x1b" not in shown
+    assert "-one\n+two\n" in termdeck.run("checkpoint", "diff", 3).stdout
+    assert "-one\n+three\n" in termdeck.run("checkpoint", "diff").stdout
+    assert termdeck.run("checkpoint", "diff").stdout == ""
+    console = termdeck.console([PROGRAM, "checkpoint", "diff", "3"], env={"PAGER": ""})
+    console.see("a.py", "1 + two")
+    assert "did you mean start?" in termdeck.run("checkpoint", "show", "strat", status=1).stderr
+    assert not is_locked(termdeck.paths.server_lock)
+
+
+def test_other_diffs_and_refusals(termdeck, call):
+    for name in ("one", "two"):
+        write(termdeck.folder, {"a": f"{name}\n"})
+        call("create", name=name)
+    write(termdeck.folder, {"a": "now\n"})
+    assert "-two\n+one\n" in call("diff", checkpoint="two", other="one")[0]["patch"]
+    assert "-one\n+now\n" in call("diff", checkpoint="one", present=True)[0]["patch"]
+    call("forget", checkpoint="one")
+    assert call("show", checkpoint="two")["changes"] == []
+    for command, arguments, cause in [
+        ("diff", {"present": True}, "exactly one"),
+        ("list", {"session": "nobody"}, "no session"),
+        ("list", {"workspace": "missing"}, "does not exist"),
+        ("undo", {"checkpoint": "two"}, "not the end of a turn"),
+        ("revert", {"checkpoint": "two", "file": ["../x"]}, "outside the workspace"),
+    ]:
+        with pytest.raises(TermdeckError, match=cause):
+            call(command, **arguments)
+
+
+def test_revert_asks_first(termdeck):
+    folder, history = termdeck.folder, history_of(termdeck)
+    write(folder, {"a": "old\n", "b": "old\n"})
+    history.take("start")
+    write(folder, {"a": "new\n", "b": "new\n", "c": "new\n"})
+
+    for answer in ("", "d\nn\n"):
+        asked = termdeck.run("checkpoint", "revert", "start", input=answer, status=1).stdout
+        assert "overwrite  a" in asked and "delete     c" in asked and "[y/N/d]" in asked
+        assert ("-new\n+old" in asked) == bool(answer)
+    assert (folder / "a").read_text() == "new\n" and len(history.checkpoints()) == 1
+
+    termdeck.run("checkpoint", "revert", "start", "--file", "a", input="Y\r\n")
+    assert [(folder / name).read_text() for name in "abc"] == ["old\n", "new\n", "new\n"]
+
+    console = termdeck.console([PROGRAM, "checkpoint", "revert", "start"])
+    console.see("[y/N/d]")
+    write(folder, {"unseen": "not in the preview\n"})
+    console.type("y\r")
+    console.see("here is a new one", "delete     unseen")
+    console.type("\r")
+    assert console.exit_status() == 1 and (folder / "unseen").exists()
+
+
+def test_the_socket_applies_only_what_it_previewed(termdeck):
+    folder, history = termdeck.folder, history_of(termdeck)
+    first = turn(history, {"a": "first\n"})
+    turn(history, {"b": "second\n"})
+    where = {"checkpoint": str(first.number), "workspace": str(folder)}
+    preview = termdeck.call("checkpoint undo", **where)
+    assert preview["deleted"] == ["a"] and (folder / "a").exists()
+    with pytest.raises(TermdeckError, match="since the preview"):
+        termdeck.call("checkpoint apply", token=preview["token"], **where)
+    termdeck.call("checkpoint apply", token=preview["token"], undo=True, **where)
+    assert [path.name for path in folder.iterdir()] == ["b"]
+
+
+def test_ralphs_conversation_goes_back_unless_files_only(termdeck, call):
+    def prompts():
+        journal.refresh()
+        return [record["text"] for record in Conversation(journal).records("prompt")]
+
+    def revert(checkpoint, **options):
+        token = call("revert", checkpoint=checkpoint, **options)["token"]
+        return call("apply", checkpoint=checkpoint, token=token, **options)
+
+    journal, history = Journal(termdeck.paths, "talk"), history_of(termdeck)
+    journal.append("start", cwd=str(termdeck.folder))
+    journal.append("prompt", text="one")
+    history.take("start", position=Conversation(journal).position)
+    journal.append("prompt", text="two")
+    write(termdeck.folder, {"a": "new\n"})
+
+    revert("start", files_only=True)
+    assert prompts() == ["one", "two"] and not (termdeck.folder / "a").exists()
+    assert "conversation talk is back" in revert("start")
+    assert prompts() == ["one"]
+    revert(history.checkpoints()[0].name)
+    assert prompts() == ["one", "two"]
