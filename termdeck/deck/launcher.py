@@ -120,13 +120,18 @@ async def start_program(
         record.conversation = conversation
         if launch.prompt:
             deck.part(Drafts).rescue(session.id, launch.prompt)
-        record.failure = one_line(f"{record.name} could not start: {error}", 1000)
-        deck.part(Programs).mark_ended(session, EndReason.FAILED, exit_code=127)
+        fail_to_start(deck, session, error)
     else:
         if session.program:
             # A client may have sized the pane while the program was on its way.
             deck.keeper.resize(session.program.handle, record.columns, record.lines)
             deck.events.emit(Started(session, kept=False))
+
+
+def fail_to_start(deck: Deck, session: Session, error: Exception) -> None:
+    reason = deck.events.describe(error)
+    session.record.failure = one_line(f"{session.name} could not start: {reason}", 1000)
+    deck.part(Programs).mark_ended(session, EndReason.FAILED, exit_code=127)
 
 
 async def _store(deck: Deck, record: SessionRecord) -> None:

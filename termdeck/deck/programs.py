@@ -84,7 +84,7 @@ class Programs:
         record = session.record
         record.ended_at, record.end_reason = time.time(), reason
         record.exit_code, record.interrupted = exit_code, interrupted
-        session.program = None
+        session.program, session.notice = None, ""
         session.reports.clear()
         session.terminal.end_synchronized()
         self._deck.sessions.save(record)

@@ -10,8 +10,8 @@ from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.ending import kill
-from termdeck.deck.events import Message
-from termdeck.deck.launcher import NewSession, create_session, start_program
+from termdeck.deck.events import Changed, Message
+from termdeck.deck.launcher import NewSession, create_session, fail_to_start, start_program
 from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.replay import open_session, replay
 from termdeck.deck.restore.environments import Environments
@@ -74,12 +74,17 @@ async def relaunch(
     launch = Launch(record.command, record.model, record.permission)
     guest = deck.part(Guests).as_record(record)
     if session.is_agent:
-        launch = await deck.part(Lineage).continuation(record, session.profile, fresh)
+        try:
+            launch = await deck.part(Lineage).continuation(record, session.profile, fresh)
+        except Exception as error:
+            fail_to_start(deck, session, error)
+            return
     elif session.is_shell:
         record.cwd = await asyncio.to_thread(nearest_folder, guest.cwd)
     whole = deck.part(Environments).of(guest, env)
     await start_program(deck, session, launch, whole, RESTARTED, env.get("PATH", ""))
-    session.notice = "" if record.failure else RESTARTED
+    session.notice = RESTARTED if session.program else ""
+    deck.events.emit(Changed())
     if launch.fork:
         deck.part(Lineage).note_fork(record, launch.fork)
     if launch.resume and not record.failure:

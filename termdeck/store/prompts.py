@@ -61,7 +61,7 @@ def save_prompts(
 ) -> None:
     with writing(database):
         for prompt in prompts:
-            PromptRow.replace(asdict(prompt)).execute(database)
+            PromptRow.insert(asdict(prompt)).on_conflict_replace().execute(database)
         if forget:
             PromptRow.delete().where(PromptRow.id.in_(forget)).execute(database)
 

@@ -22,7 +22,8 @@ def save_note(database: Database, kind: str, session: str, content: object) -> N
     """An empty `content` removes the note."""
     with writing(database):
         if content:
-            NoteRow.replace(kind=kind, session=session, content=content).execute(database)
+            row = NoteRow.insert(kind=kind, session=session, content=content)
+            row.on_conflict_replace().execute(database)
         else:
             mine = (NoteRow.kind == kind) & (NoteRow.session == session)
             NoteRow.delete().where(mine).execute(database)

@@ -6,6 +6,8 @@ from termdeck.cli.call import Call
 from termdeck.core.errors import TermdeckError
 
 _ATTEMPTS = 5
+_PAUSE_SECONDS = 0.5
+"""Lets a server that was asked to stop do so, before another is started."""
 _STDIN_LIMIT = 4 << 20
 _SERVER_ENDED = "the server ended before it answered"
 
@@ -26,6 +28,7 @@ def prompt(call: Call) -> None:
             if attempt == _ATTEMPTS:
                 cure = f"repeat this with --key {arguments['key']}, which cannot send it twice"
                 raise TermdeckError(f"the server keeps ending; {cure}") from error
+        time.sleep(_PAUSE_SECONDS)
         if timeout is not None:
             arguments["timeout"] = round(max(0, started + timeout - time.monotonic()), 1)
 

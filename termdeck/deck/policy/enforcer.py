@@ -8,6 +8,7 @@ from termdeck.core.signal import Signal, SignalKind
 from termdeck.deck.answers import decide
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Message
+from termdeck.deck.restore.guests import Guests
 from termdeck.deck.session import Started
 from termdeck.deck.signals import Raised, Signals
 
@@ -47,7 +48,7 @@ class Enforcer:
         session = deck.sessions.open[signal.session]
         request = Request(
             session.profile.name,
-            session.record.cwd,
+            deck.part(Guests).as_record(session.record).cwd,
             signal.tool,
             signal.command,
             signal.paths,

@@ -23,6 +23,7 @@ class Lineage:
     def _turn_ended(self, ended: TurnEnded) -> None:
         if ended.session.state is State.IDLE:
             self._used.set(ended.session.id, ended.session.record.conversation)
+            self._forks.set(ended.session.id, None)
 
     def note_fork(self, record: SessionRecord, parent: str) -> None:
         self._forks.set(record.id, [parent, record.conversation])
