@@ -23,6 +23,9 @@ lint: $(VENV)/has-lint
 	$(BIN)/mypy --strict
 	$(BIN)/lint-imports
 
+bench: $(VENV)/has-test
+	$(BIN)/python -m tests.bench.muxbench --termdeck $(BIN)/termdeck --repeat 3 $(ARGS)
+
 docs: $(VENV)/has-run
 	$(BIN)/python -m termdeck.cli.manual
 

@@ -3,13 +3,14 @@
 import importlib
 import os
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from termdeck.cli.printing import print_json, print_result
 from termdeck.commands.declaration import Command
 from termdeck.commands.registry import Registry
-from termdeck.core.control import call_server, reach_server, working_folder
+from termdeck.core.control import Restarting, call_server, reach_server, working_folder
 from termdeck.core.paths import Paths
 
 
@@ -45,8 +46,10 @@ class Call:
     ) -> Any:
         command = self.registry[name]
         if command.needs != "nothing":
-            connection = reach_server(self.paths, start=command.needs == "server")
-            return call_server(connection, name, arguments, on_item)
+            while True:
+                connection = reach_server(self.paths, start=command.needs == "server")
+                with suppress(Restarting):
+                    return call_server(connection, name, arguments, on_item)
         from termdeck.commands.context import Context
         from termdeck.commands.dispatch import prepared
 

@@ -28,6 +28,10 @@ class NoServer(TermdeckError):
         super().__init__("no server is running; `termdeck server start` starts one")
 
 
+class Restarting(TermdeckError):
+    """The server has been upgraded, and did nothing. Asking again reaches the new one."""
+
+
 def reach_server(paths: Paths, start: bool) -> socket.socket:
     """Connect, waiting for a server that is starting. With `start`, start one if there is none."""
     deadline = time.monotonic() + _START_SECONDS
@@ -79,7 +83,7 @@ def messages(connection: socket.socket) -> Iterator[dict[str, object]]:
 
 
 def failure(answer: Mapping[str, object]) -> TermdeckError:
-    error = TermdeckError(str(answer["error"]))
+    error = (Restarting if answer.get("restarting") else TermdeckError)(str(answer["error"]))
     code = answer.get("exit_code")
     error.exit_code = code if isinstance(code, int) else 1
     return error

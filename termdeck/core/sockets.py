@@ -34,13 +34,13 @@ def is_locked(path: Path) -> bool:
     return descriptor is None
 
 
-def take_lock(path: Path) -> bool:
-    """Lock `path` for the life of this process, unless another process keeps it."""
+def take_lock(path: Path) -> int | None:
+    """Lock `path` for good and return the descriptor, unless another process keeps it."""
     for _ in range(10):
-        if _try_lock(path) is not None:
-            return True
+        if (descriptor := _try_lock(path)) is not None:
+            return descriptor
         time.sleep(0.01)
-    return False
+    return None
 
 
 def listen(path: Path) -> socket.socket:

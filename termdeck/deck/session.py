@@ -69,7 +69,13 @@ class Session:
     @property
     def label(self) -> str:
         """What to call it on screen."""
-        return self.name if self.record.named else self.title or self.name
+        telling = self.title not in ("", self.profile.title) and not self.record.named
+        return self.title if telling else self.name
+
+    @property
+    def byline(self) -> str:
+        """What `label` leaves out: the name that commands know it by, or else its agent."""
+        return self.profile.name if self.label == self.name else self.name
 
     @property
     def is_agent(self) -> bool:

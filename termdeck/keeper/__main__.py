@@ -12,7 +12,7 @@ def main() -> None:
     leave_caller()
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     paths = Paths()
-    if take_lock(paths.keeper_lock):
+    if take_lock(paths.keeper_lock) is not None:
         Keeper(paths, listen(paths.keeper_socket)).run()
 
 

@@ -14,13 +14,17 @@ from termdeck.keeper.starter import start_keeper
 
 
 def main() -> int:
-    leave_caller()
+    # A restart hands its lock on, so that no other server can slip in between.
+    lock = int(sys.argv[1]) if sys.argv[1:] else None
+    if lock is None:
+        leave_caller()
     # It belongs to no pane: closing the one it was started from must not end it.
     os.environ.pop("TERMDECK_SESSION", None)
     paths = Paths()
-    if not take_lock(paths.server_lock):
+    if lock is None and (lock := take_lock(paths.server_lock)) is None:
         _refuse("a server is already running; `termdeck server status` describes it")
         return ALREADY_RUNNING
+    os.set_inheritable(lock, False)
     keeper = start_keeper(paths)
     gc.disable()  # Imports make no garbage; `serve` turns it on again.
     try:
@@ -36,7 +40,8 @@ def main() -> int:
         _refuse(f"the server failed; the details are in {paths.server_log}")
         return 1
     if restart:
-        os.execv(sys.executable, python_module("termdeck.server"))
+        os.set_inheritable(lock, True)
+        os.execv(sys.executable, python_module("termdeck.server", str(lock)))
     return 0
 
 

@@ -58,8 +58,6 @@ class ControlSocket:
                     raise TermdeckError("this server belongs to another user; run your own")
                 if request := await connection.first_message():
                     await self._answer(connection, request)
-            except Upgrading as error:
-                connection.send(wire.message(error=str(error), restarting=True))
             except Exception as error:
                 code = error.exit_code if isinstance(error, TermdeckError) else 1
                 connection.send(
@@ -69,7 +67,11 @@ class ControlSocket:
     async def _answer(self, connection: Connection, request: dict[str, Any]) -> None:
         name = request.get("command")
         if name not in _ANY_VERSION:
-            self._upgrade.check()
+            try:
+                self._upgrade.check()
+            except Upgrading as error:
+                connection.send(wire.message(error=str(error), restarting=True))
+                return
             if request.get("version") != __version__:
                 raise TermdeckError(
                     f"the server is termdeck {__version__} and this is {request.get('version')}; "

@@ -80,8 +80,8 @@ class Border(View):
         session = self.session
         title = [("match", f" {self.number} "), ("text", " ")] if self.number else []
         title.append(("strong" if self.focused else "text", session.label))
-        if session.is_agent and session.label != session.profile.name and width > 44:
-            title.append(("muted", f" · {session.profile.name}"))
+        if session.is_agent and not session.label.startswith(session.byline) and width > 44:
+            title.append(("muted", f" · {session.byline}"))
         return title
 
     def _state(self) -> Line:

@@ -141,7 +141,8 @@ class Sidebar(View):
             for line, spot in drawn[: room - len(body)]:
                 self._spots[top + len(body)] = spot
                 line = fit(line, self._width - _MARGIN - 1)
-                body.append([mark, *(layered(line, "selected") if selected else line)])
+                lit = selected and spot is drawn[0][1]
+                body.append([mark, *(layered(line, "selected") if lit else line)])
         return body + [[]] * (room - len(body))
 
     def _buttons(self, panel: Panel, item: Item, selected: bool) -> tuple[Line, _Spot]:

@@ -8,7 +8,7 @@ from termdeck.core.text import age
 from termdeck.deck.signals import Signals
 from termdeck.ui.client import Client
 from termdeck.ui.settling import Settling
-from termdeck.ui.text.spans import Line
+from termdeck.ui.text.spans import Line, cells
 from termdeck.ui.view import Handler
 
 _NEWS = {
@@ -28,7 +28,7 @@ def sender(client: Client, signal: Signal) -> str:
     return record.name if record else signal.session
 
 
-def headline(client: Client, signal: Signal) -> Line:
+def headline(client: Client, signal: Signal, room: int = 80) -> Line:
     role, shape, verb = _NEWS[signal.kind]
     if signal.kind is SignalKind.APPROVAL and (signal.command or signal.tool):
         edits = signal.diff or (signal.paths and signal.tool.lower() != "read")
@@ -39,6 +39,7 @@ def headline(client: Client, signal: Signal) -> Line:
             if edits
             else f"wants {signal.tool}"
         )
+        verb = verb if cells(sender(client, signal) + verb) + 3 <= room else "asks"
     if signal.id in client.deck.part(Signals).deciding:
         shape, verb = "◌", "is being told"
     elif signal.decision:

@@ -78,8 +78,10 @@ class Product:
         self.paths.config_file.write_text(text)
 
     def attach(self, *words, size=(120, 36), env=None):
-        """Open the deck on a pty."""
-        return self.console([PROGRAM, *words], size=size, env=env)
+        """Open the deck on a pty, and wait until it takes keys."""
+        console = self.console([PROGRAM, *words], size=size, env=env)
+        console.until(lambda: console.terminal.screen.alternate or console.process.poll())
+        return console
 
     def console(self, command, size=(120, 36), env=None):
         self.consoles.append(Console(command, size, os.environ | (env or {}), self.folder))

@@ -11,7 +11,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.panel import Item, Panel
 from termdeck.ui.session_actions import close_session, rename_session
-from termdeck.ui.text.spans import Line, spread
+from termdeck.ui.text.spans import Line, clip, spread
 from termdeck.ui.view import Handler
 
 _CLOSED_SHOWN = 3
@@ -44,7 +44,8 @@ class SessionsPanel(Panel):
     def _open(self, session: Session, current: bool, width: int) -> Item:
         client = self.client
         name = ("strong" if current else "text", session.label)
-        line = _line(badge(session), name, session.profile.name, session.state_since, width)
+        byline = "" if session.label.startswith(session.byline) else session.byline
+        line = _line(badge(session), name, byline, session.state_since, width)
         actions = {
             "open": partial(client.show_session, session.id),
             "rename": partial(rename_session, client, session.record),
@@ -53,9 +54,7 @@ class SessionsPanel(Panel):
         return Item(session.id, [line], actions, current=current)
 
     def _closed(self, record: SessionRecord, width: int) -> Item:
-        line = _line(
-            ended_badge(record), ("muted", record.name), "closed", record.ended_at or 0, width
-        )
+        line = _line(ended_badge(record), ("muted", record.name), "", record.ended_at or 0, width)
         actions: dict[str, Handler] = {
             "open": lambda: self.client.spawn(self._reopen(record)),
             "rename": partial(rename_session, self.client, record),
@@ -67,9 +66,11 @@ class SessionsPanel(Panel):
         await self.client.call("resume", session=record.id)
 
 
-def _line(state: Badge, name: tuple[str, str], agent: str, moment: float, width: int) -> Line:
-    word = [(state.role, f" {state.word}")] if width >= _WIDE and state.word != agent else []
-    right = [("muted", f" {agent}"), *word, ("muted", f" {since(moment):>3}")]
+def _line(state: Badge, name: tuple[str, str], byline: str, moment: float, width: int) -> Line:
+    # The state's word has room on a wide sidebar, or where no agent needs naming.
+    words: Line = [("muted", f" {byline}")] if byline else []
+    words += [(state.role, f" {state.word}")] if width >= _WIDE or not byline else []
+    right = [*clip(words, width // 2), ("muted", f" {since(moment):>3}")]
     return spread([(state.role, f"{state.shape} "), name], right, width)
 
 

@@ -40,10 +40,13 @@ class SignalsPanel(Panel):
             return [self._request(signal, width) for signal in pending]
         return [self._past(signal, width) for signal in signals.recent()[:_PAST_SHOWN]]
 
+    def _actions(self, signal: Signal) -> dict[str, Handler]:
+        details = partial(_inbox, self.client, signal)
+        return {"open": details, "details": details, **signal_actions(self.client, signal)}
+
     def _request(self, signal: Signal, width: int) -> Item:
         client = self.client
-        details = partial(_inbox, client, signal)
-        actions = {"open": details, "details": details, **signal_actions(client, signal)}
+        actions = self._actions(signal)
         shown = visible(signal.text[: width * _TEXT_LINES * 2]).expandtabs(1).split("\n")
         body = list(
             islice(
@@ -54,12 +57,16 @@ class SignalsPanel(Panel):
         if len(body) > _TEXT_LINES or len(signal.text) > width * _TEXT_LINES * 2:
             body[_TEXT_LINES - 1 :] = [[("muted", "… more in the inbox")]]
             # Nothing is approved unseen.
-            actions |= {name: details for name in ("approve", "always") if name in actions}
+            actions |= {
+                name: actions["details"] for name in ("approve", "always") if name in actions
+            }
         elif always := actions.get("always"):
             actions["always"] = partial(_confirm_always, client, signal, always)
         for number, choice in enumerate(signal.choices[:_TEXT_LINES], 1):
             body.append(clip([("key", f"{number} "), ("text", one_line(choice))], width - 2))
-        top = spread(headline(client, signal), [("muted", f" {waited(client, signal)}")], width)
+        top = spread(
+            headline(client, signal, width - 4), [("muted", f" {waited(client, signal)}")], width
+        )
         buttons = [(name, word) for name, word in _BUTTONS.items() if name in actions]
         lines = [top, *([("text", "  "), *line] for line in body)]
         return Item(signal.id, lines, actions, buttons, urgent=True)
@@ -67,11 +74,9 @@ class SignalsPanel(Panel):
     def _past(self, signal: Signal, width: int) -> Item:
         client = self.client
         client.tick(20)
-        details = partial(_inbox, client, signal)
-        actions = {"open": details, "details": details, **signal_actions(client, signal)}
         line = spread(headline(client, signal), [("muted", f" {since(signal.created_at)}")], width)
         # Another key than it had while pending, so that the selection does not stay on it.
-        return Item(f"past {signal.id}", [line], actions)
+        return Item(f"past {signal.id}", [line], self._actions(signal))
 
 
 def _confirm_always(client: Client, signal: Signal, approve: Handler) -> None:

@@ -1,0 +1,88 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from termdeck.deck import layout
+from termdeck.deck.layout import Rect, Split
+from termdeck.deck.tabs import Tabs, Viewpoint
+
+AREA = Rect(10, 1, 100, 40)
+TREE = Split("right", "a", Split("down", "b", "c"))
+
+
+@st.composite
+def trees(draw):
+    root = "0"
+    for number in range(1, draw(st.integers(1, 9))):
+        pane = draw(st.sampled_from(layout.panes(root)))
+        split = Split(
+            draw(st.sampled_from(["right", "down"])), pane, str(number), draw(st.floats(0, 1))
+        )
+        root = layout.substitute(root, {pane: split})
+    return root
+
+
+@given(trees(), st.integers(0, 60), st.integers(0, 40))
+def test_tiles_cover_the_area_exactly_once(root, width, height):
+    rects = layout.tile(root, Rect(3, 2, width, height)).values()
+    cells = [
+        (x, y) for r in rects for x in range(r.x, r.x + r.width) for y in range(r.y, r.y + r.height)
+    ]
+    assert sorted(cells) == [(x, y) for x in range(3, 3 + width) for y in range(2, 2 + height)]
+
+
+@given(trees())
+def test_no_ratio_squeezes_a_pane_away_while_there_is_room(root):
+    assert all(min(r.width, r.height) >= 3 for r in layout.tile(root, AREA).values())
+
+
+@pytest.mark.parametrize(
+    ("pane", "direction", "found"),
+    [
+        ("a", "right", ["b", "c"]),
+        ("c", "left", ["a"]),
+        ("c", "up", ["b"]),
+        ("b", "up", []),
+        ("a", "down", []),
+    ],
+)
+def test_neighbours(pane, direction, found):
+    assert layout.neighbours(layout.tile(TREE, AREA), pane, direction) == found
+
+
+@pytest.mark.parametrize(
+    ("pane", "direction", "cells", "rect"),
+    [
+        ("a", "right", 5, Rect(10, 1, 55, 40)),
+        ("c", "left", 5, Rect(55, 21, 55, 20)),
+        ("c", "up", 2, Rect(60, 19, 50, 22)),
+        ("a", "up", 2, Rect(10, 1, 50, 40)),
+        ("a", "left", 999, Rect(10, 1, 3, 40)),
+    ],
+)
+def test_resize(pane, direction, cells, rect):
+    assert layout.tile(layout.resize(TREE, AREA, pane, direction, cells), AREA)[pane] == rect
+
+
+@pytest.mark.parametrize(
+    ("how", "size"), [("columns", (25, 40)), ("rows", (100, 10)), ("grid", (50, 20))]
+)
+def test_even_arrangements(how, size):
+    rects = layout.tile(layout.arrange("abcd", how), AREA)
+    assert list(rects) == list("abcd")
+    assert {rect[2:] for rect in rects.values()} == {size}
+
+
+def test_closing_a_pane_keeps_each_client_in_its_tab():
+    tabs, other = Tabs(lambda: None), Viewpoint()
+    tabs.attached.append(other)
+    tabs.add("a")
+    tabs.add("b", ("a", "right"))
+    tabs.add("z")
+    for viewpoint in (tabs.viewpoint, other):
+        for pane in "azb":
+            tabs.focus(viewpoint, pane)
+    tabs.remove("b")
+    assert tabs.focused(tabs.viewpoint) == tabs.focused(other) == "a"
+    tabs.remove("a")
+    assert tabs.focused(other) == "z"

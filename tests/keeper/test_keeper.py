@@ -1,0 +1,89 @@
+import asyncio
+import sys
+from dataclasses import replace
+
+import pytest
+
+from termdeck.keeper import protocol
+from termdeck.keeper.link import KeeperError, KeeperLink, Spawn
+
+SPAWN = Spawn("one", "key", ["/bin/sh"], {"PATH": "/usr/bin:/bin"}, "/", 80, 24, 64 << 20)
+
+
+class Heard:
+    def __init__(self):
+        self.output, self.end, self.exit_code = b"", 0, None
+
+    def started(self, program):
+        pass
+
+    def recorded(self, handle, record):
+        self.end = record.end
+        if record.kind == protocol.OUTPUT:
+            self.output += record.payload
+
+    def exited(self, handle, exit_code):
+        self.exit_code = exit_code
+
+    def keeper_lost(self):
+        pass
+
+    async def until(self, condition):
+        async with asyncio.timeout(40):
+            while not condition():
+                await asyncio.sleep(0.01)
+
+
+def with_keeper(termdeck, scenario):
+    async def run():
+        link, heard = KeeperLink(termdeck.paths), Heard()
+        await link.connect(heard)
+        await scenario(link, heard)
+        link.close()
+
+    asyncio.run(run())
+
+
+def test_a_spawn_is_idempotent_and_may_use_files(termdeck, tmp_path):
+    (tmp_path / "in").write_text("hello\n")
+    files = {name: str(tmp_path / name[3:]) for name in ("stdin", "stdout", "stderr")}
+    spawn = replace(SPAWN, command=["/bin/sh", "-c", "cat; echo oops >&2; exit 3"], files=files)
+
+    async def scenario(link, heard):
+        with pytest.raises(KeeperError, match="No such file"):
+            await link.spawn(replace(spawn, cwd="/missing"))
+        first = await link.spawn(spawn)
+        await heard.until(lambda: heard.exit_code == 3)
+        again = await link.spawn(spawn)
+        assert (again.pid, again.exit_code) == (first.pid, 3)
+        assert await link.environment(first.handle) == spawn.env
+
+    with_keeper(termdeck, scenario)
+    assert [(tmp_path / name).read_text() for name in ("out", "err")] == ["hello\n", "oops\n"]
+
+
+def test_a_child_gets_default_signals_and_a_utf8_terminal(termdeck):
+    script = "stty -a; trap; sh -c 'kill -PIPE $$'; echo pipe=$?; sh -c 'kill -HUP $$'; echo hup=$?"
+
+    async def scenario(link, heard):
+        await link.spawn(replace(SPAWN, command=["/bin/sh", "-c", script]))
+        await heard.until(lambda: heard.exit_code == 0)
+        assert {b"iutf8", b"pipe=141", b"hup=129"} <= set(heard.output.split())
+
+    with_keeper(termdeck, scenario)
+
+
+def test_a_program_is_held_back_until_the_server_catches_up(termdeck):
+    flood = [sys.executable, "-Sc", "print('x' * 3_000_000)"]
+
+    async def scenario(link, heard):
+        program = await link.spawn(replace(SPAWN, command=flood))
+        await heard.until(lambda: heard.end > protocol.WINDOW)
+        for _ in range(50):
+            await link.foreground(program.handle)  # Each is a full turn of the keeper's loop.
+        assert heard.end < protocol.WINDOW + (200 << 10)
+        link.consumed(program.handle, 10**7)
+        await heard.until(lambda: heard.exit_code == 0)
+        assert heard.output.count(b"x") == 3_000_000
+
+    with_keeper(termdeck, scenario)

@@ -1,0 +1,39 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from termdeck.store.database import StoreError, open_database
+
+FIRST = ("CREATE TABLE note (text TEXT)", "INSERT INTO note VALUES ('kept')")
+SECOND = ("ALTER TABLE note ADD COLUMN seen INTEGER DEFAULT 1",)
+
+
+def notes(database):
+    return database.execute_sql("SELECT * FROM note").fetchall()
+
+
+def test_a_migration_keeps_the_data_and_a_backup(paths):
+    open_database(paths.database, [FIRST]).close()
+    assert notes(open_database(paths.database, [FIRST, SECOND])) == [("kept", 1)]
+    assert notes(open_database(paths.data / "termdeck.db.format-1", [FIRST])) == [("kept",)]
+
+
+def test_a_failed_migration_changes_nothing(paths):
+    open_database(paths.database, [FIRST]).close()
+    with pytest.raises(StoreError):
+        open_database(paths.database, [FIRST, ("DELETE FROM note", "NONSENSE")])
+    assert notes(open_database(paths.database, [FIRST])) == [("kept",)]
+
+
+def test_a_newer_database_is_refused_untouched(paths):
+    open_database(paths.database, [FIRST, SECOND]).close()
+    before = paths.database.read_bytes()
+    with pytest.raises(StoreError, match="newer termdeck"):
+        open_database(paths.database, [FIRST])
+    assert paths.database.read_bytes() == before
+
+
+def test_many_openers_migrate_once(paths):
+    with ThreadPoolExecutor(8) as pool:
+        opened = list(pool.map(lambda _: open_database(paths.database, [FIRST, SECOND]), range(8)))
+    assert notes(opened[0]) == [("kept", 1)]

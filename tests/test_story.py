@@ -1,0 +1,78 @@
+"""The main job, from an empty deck to reading offline, with the real Claude Code and Codex."""
+
+import os
+import time
+
+import pytest
+
+from termdeck.ui.settling import SETTLE_SECONDS
+from tests.harness.agents import prepare_real
+
+pytestmark = pytest.mark.agents
+
+
+@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
+def test_agents_in_panes_are_approved_inline_survive_and_read_offline(termdeck, size):
+    prepare_real(termdeck)
+    console = termdeck.attach(size=size)
+    console.see("No sessions yet", "Start an agent")
+
+    for agent, permission in (("claude", "ask"), ("codex", "ask"), ("shell", "")):
+        console.prefix("N")
+        console.see("New session")
+        console.type(agent)
+        console.press("down", "down", "down", *permission, "enter")
+        console.lose("New session")
+        termdeck.await_state(agent, "idle")
+    assert [len(tab["sessions"]) for tab in termdeck.call("tab list")] == [3]
+
+    for number in "12":
+        console.prefix("q", number)
+        console.type("\x1b[200~RUN: touch proof SAY: The **proof** is in.\x1b[201~\r")
+        console.see(f"{number} waiting")
+    console.prefix("q", "3")
+
+    def sidebar():
+        return "\n".join(row[:25] for row in console.rows)
+
+    def pause_to_read(count):
+        console.until(lambda: sidebar().count("touch proof") == count)
+        seen = time.monotonic()
+        console.until(lambda: time.monotonic() - seen > SETTLE_SECONDS + 0.1)
+
+    pause_to_read(2)
+    console.prefix("s", "y")
+    pause_to_read(1)
+    console.type("n")
+    console.see("^Space then")
+    console.until((termdeck.folder / "proof").exists)
+    console.type("echo $(ls)!; until [ -e go ]; do sleep 0.1; done; echo $((6 * 7)); : > said\r")
+    console.see("proof!")
+    answered = [
+        (one["name"], one["decision"]) for one in termdeck.call("signals") if one["decision"]
+    ]
+    assert answered == [("claude", "approved"), ("codex", "denied")]
+    for agent in ("claude", "codex"):
+        termdeck.await_state(agent, "idle")
+    console.see("proof is in")
+
+    def arrangement():
+        return [(one["id"], one["pid"], one["size"], one["focused"]) for one in termdeck.call("ls")]
+
+    before = arrangement()
+    termdeck.kill_server()
+    assert console.exit_status() == 1
+    (termdeck.folder / "go").touch()
+    console.until((termdeck.folder / "said").exists)
+    console = termdeck.attach(size=size)
+    console.see("42", "proof is in", "kept running")
+    assert arrangement() == before
+
+    termdeck.run("server", "stop", "--kill")
+    offline = {"PATH": os.defpath, "ANTHROPIC_BASE_URL": "", "OPENAI_BASE_URL": ""}
+    claude, codex = (
+        termdeck.run("transcript", "show", name, env=offline).stdout for name in ("claude", "codex")
+    )
+    assert "The proof is in." in claude
+    assert "touch proof" in codex
+    termdeck.run("server", "status", status=1)
