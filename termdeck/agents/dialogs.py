@@ -94,6 +94,7 @@ def _read(profile: Profile, rule: DialogRule, match: re.Match[str], view: View) 
     measured = ["command", "path", "text", *["options"] * question]
     cramped = (
         not text
+        or len(view.rows) < rule.least_lines
         or bool(profile.cut and profile.cut.search(match[0]))
         or any(view.could_wrap(*match.span(name)) for name in measured if groups.get(name))
         or (0 < profile.reading_columns < view.columns and bool(profile.box and profile.box.edge))

@@ -62,6 +62,7 @@ class DialogRule:
     heading: Pattern | None = setting(None, "Its text is incomplete if this is in it twice.")
     margin: Pattern | None = setting(None, "What to take off the start of its text's lines.")
     most_lines: int = setting(0, "Text this long may have been cut without a sign.", least=0)
+    least_lines: int = setting(0, "A lower screen may cut it without a sign.", least=0)
     exact: bool = setting(True, "False when it does not show all that is asked for.")
     change: Pattern | None = setting(None, "Its last match's group `text` shows the edit.")
     option: Pattern | None = setting(

@@ -140,9 +140,13 @@ class Agent:
         if command.split()[0] not in self.allowed:
             options = ["Yes", f"Always allow {command.split()[0]}", "No"]
             choice = self.choose("permission", ["Run this?", f"  $ {command}"], options)
-            self.go_on()
             if choice in (3, None):
+                # As Claude Code does, it reports before it takes the dialog away.
+                self.report("idle")
+                time.sleep(0.2)
+                self.dialog = None
                 return False
+            self.go_on()
             self.allowed |= {command.split()[0]} if choice == 2 else set()
         subprocess.run(command, shell=True, stdin=subprocess.DEVNULL, capture_output=True)
         return True

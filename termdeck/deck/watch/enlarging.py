@@ -22,7 +22,9 @@ def needs_room(subject: Subject, verdict: Verdict) -> bool:
     if verdict.dialog:
         return verdict.dialog.cramped
     small = screen.columns < _ROOMY[0] or screen.lines < _ROOMY[1]
-    silent = subject.report is None and verdict.draft is None
+    # An event stream tells of no menu, and a small screen can lose the input box.
+    unsaid = subject.report is None or (subject.streamed and verdict.state is State.UNKNOWN)
+    silent = bool(unsaid) and verdict.draft is None
     return verdict.state is State.BLOCKED or (small and silent)
 
 

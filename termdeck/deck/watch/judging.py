@@ -11,6 +11,7 @@ from termdeck.deck.watch.subject import Subject
 
 _DOUBT_SECONDS = 0.4
 """A redraw passes through screens that mean nothing, so weak evidence must last this long."""
+_LINGER_SECONDS = 3.0
 _START_SECONDS = 20.0
 _ENLARGE_SECONDS = 1.0
 """The least time between two closer looks at one request."""
@@ -41,6 +42,8 @@ class Judging:
             return self._of_program(verdict, asked_already)
         if any(offer.id for offer in subject.offers):
             return verdict  # The request is known exactly, so the screen has nothing to add.
+        if self._lingers(verdict):
+            return None
         if not needs_room(subject, verdict):
             self._wanted_at = None
         elif closer := await self._look_closer(verdict):
@@ -62,6 +65,19 @@ class Judging:
             return Verdict(State.IDLE, "process", "the shell has no job in the foreground")
         what = "a job has the foreground" if subject.interactive else "its program is running"
         return Verdict(State.WORKING, "process", what)
+
+    def _lingers(self, verdict: Verdict) -> bool:
+        """An agent reports that it waits no more before it takes its dialog off the screen."""
+        subject = self._subject
+        unreported = verdict.source == "screen" and verdict.state is State.BLOCKED
+        if (
+            unreported
+            and subject.report
+            and time.monotonic() - subject.released_at < _LINGER_SECONDS
+        ):
+            subject.poke(0.1)
+            return True
+        return False
 
     def _is_starting(self, verdict: Verdict) -> bool:
         subject = self._subject

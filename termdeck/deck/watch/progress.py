@@ -38,7 +38,7 @@ class Progress:
         self._over = state in (State.IDLE, State.ERROR) and self._subject.memory.in_turn
 
     def submitted(self) -> None:
-        """A prompt was sent to an agent that does not report, and may finish between two looks."""
+        """A prompt was sent. Its turn may be over before any look or report shows it."""
         if not self._subject.memory.in_turn:
             self._submitted_at = time.monotonic()
 

@@ -83,6 +83,7 @@ class Subject:
         """Left behind by a shell's earlier job."""
         self.releases = 0
         """How often it has reported that it waits no more."""
+        self.released_at = 0.0
         self.typed = b""
         """The end of its input."""
 

@@ -5,6 +5,7 @@ import time
 from contextlib import suppress
 
 from termdeck.agents.channels import HOOK_VARIABLE, PORT_VARIABLE
+from termdeck.agents.markers import plain_text
 from termdeck.agents.verdict import REPORTED, leading_report
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
@@ -67,9 +68,10 @@ class Watch:
         if data.endswith((b"\r", b"\n")):
             self._entered_at = time.monotonic()
             self.scanning.submitted()
-            if subject.report is None and subject.session.profile.box:
-                prompt = subject.verdict.draft or data.removeprefix(b"\x1b[200~").decode("latin-1")
-                if subject.verdict.draft is not None and prompt.strip()[:1] not in "/!":
+            if (draft := subject.verdict.draft) is not None:
+                # What was typed since the last look is not in the draft yet.
+                prompt = (draft or plain_text(subject.typed)).strip()
+                if prompt and prompt[0] not in "/!":
                     self.progress.submitted()
         self.poke(LOOK_SECONDS)
 
@@ -96,10 +98,16 @@ class Watch:
             and not (report and report.state == "blocked" and report.id == before.id)
         ):
             subject.releases += 1
+            subject.released_at = time.monotonic()
             # A hook that lost to a key goes on waiting.
             subject.offers[:] = [offer for offer in subject.offers if subject.streamed and offer.id]
         if report and subject.session.is_agent:
-            if subject.streamed and report.state == "blocked" and not subject.memory.in_turn:
+            # A quick agent skips `working`. Start-up dialogs come before it was ever at rest.
+            rested = before is not None and REPORTED[before.state] in (State.IDLE, State.ERROR)
+            asks = report.state == "blocked" and bool(report.kind) and not report.id
+            finished = report.state == "done" and before is not None and before.state != "done"
+            found_waiting = subject.streamed and subject.offers and not subject.memory.in_turn
+            if (rested and (asks or finished)) or found_waiting:
                 self.progress.heard(State.WORKING)
             self.progress.heard(REPORTED[report.state])
         self.poke(0.02)

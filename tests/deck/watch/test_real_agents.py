@@ -42,6 +42,13 @@ def ask(termdeck, session, prompt):
     return await_request(termdeck, session)
 
 
+def slash(termdeck, session, command):
+    """OpenCode takes Enter only once its menu of commands has followed the typing."""
+    termdeck.call("send", session=session, text=command)
+    until(lambda: draft(termdeck, session) == "a draft", lambda: termdeck.screen(session))
+    termdeck.call("send", session=session, enter=True)
+
+
 def made(termdeck, name):
     until((termdeck.folder / name).exists, lambda: name)
 
@@ -112,7 +119,7 @@ def test_typed_into_a_shell(termdeck, agent, size):
     approve_deny_and_answer(termdeck, agent, shell)
     assert "the agent" in termdeck.call("explain", session=shell)["inferred"]
 
-    submit(termdeck, shell, "/quit" if agent == "codex" else "/exit")
+    slash(termdeck, shell, "/quit" if agent == "codex" else "/exit")
     until(lambda: termdeck.session(shell)["agent"] == "shell")
     termdeck.await_state(shell, "idle")
 
@@ -206,12 +213,12 @@ def test_the_conversation_is_followed_among_others_in_its_folder(termdeck, agent
     sessions = [start_agent(termdeck, agent) for _ in range(2 if agent == "opencode" else 5)]
     first, *others = [say(session, f"I am {session}") for session in sessions]
     session = sessions[0]
-    submit(termdeck, session, "/new" if agent == "opencode" else "/clear")
+    slash(termdeck, session, "/new" if agent == "opencode" else "/clear")
     until(lambda: conversation(session) != first, lambda: termdeck.screen(session))
     assert say(session, "afresh") not in (first, *others)
 
     if agent == "opencode":
-        submit(termdeck, session, "/sessions")
+        slash(termdeck, session, "/sessions")
         termdeck.see(session, "Search")
         termdeck.call("send", session=session, key=["up"])
         termdeck.call("send", session=session, enter=True)
