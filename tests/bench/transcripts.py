@@ -1,23 +1,26 @@
-"""Search against `rg`, and opening a long conversation against a short one.
+"""Key echo during the first indexing, search against `rg`, and opening a long conversation.
 
     python -m tests.bench.transcripts [--megabytes 1000] [--conversations 2000] [--long 100]
 
 The logs are made up, in Claude Code's format. Their words follow Zipf's law over a vocabulary of
 200,000, and about three quarters of their bytes are text to index: more than in real logs.
-Each figure is the median of several runs, with the files in the page cache.
+Key echo is timed on a pty attached to the real server, first before the logs are in place, then
+for as long as the indexer runs. The other figures are medians, with the files in the page cache.
 """
 
 import argparse
 import itertools
 import json
+import math
 import os
 import random
+import select
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 import uuid
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -26,10 +29,20 @@ import psutil
 from termdeck.core.paths import Paths
 from termdeck.transcripts.index import Filter, Transcripts
 from termdeck.ui.text.transcript import entry_lines, header_lines
+from tests.harness.product import Product
+from tests.harness.waiting import PATIENCE
 
 COMMON = "the to of and in is for that it with file test error return self import value function"
 SYLLABLES = [a + b + c for a in "bcdfghklmnprstvw" for b in "aeiou" for c in ("", "n", "r", "s")]
 RUNS = 7
+GLYPHS = "бвгджзийклмнптфцчшщыэюя"
+ECHO = """
+import os, tty
+tty.setraw(0)
+os.write(1, b"ready\\r\\n")
+while key := os.read(0, 16):
+    os.write(1, b"\\r" + key)
+"""
 
 
 class Writer:
@@ -93,18 +106,71 @@ def median_ms(work, *arguments):
     return statistics.median(times) * 1000
 
 
-def index():
-    command = [sys.executable, "-m", "termdeck.transcripts.indexer"]
-    memory, seconds = [], 0
-    with psutil.Popen(command, stdout=subprocess.PIPE) as process:
-        for _ in process.stdout:
-            memory.append(process.memory_info().rss >> 20)
-            seconds = sum(process.cpu_times()[:2])
-    assert process.returncode == 0
-    size = Paths().transcript_database.stat().st_size >> 20
+class Typist:
+    """Times keys from a client's terminal to their echo, read with no emulator between."""
+
+    def __init__(self, termdeck):
+        self.console = termdeck.attach()
+        self.console.see("ready")
+        self.console.reading.clear()
+        self.glyphs, self.pauses = itertools.cycle(GLYPHS), random.Random(1)
+        self.saw_progress = False
+        self.read(seconds=0.2)
+
+    def read(self, seconds, wanted=None):
+        deadline, seen = time.monotonic() + seconds, b""
+        while select.select([self.console.master], [], [], max(0, deadline - time.monotonic()))[0]:
+            seen += os.read(self.console.master, 1 << 16)
+            self.saw_progress |= b"indexing" in seen
+            if wanted and wanted in seen:
+                return
+        assert wanted is None, "no echo"
+
+    def echo_ms(self):
+        self.read(self.pauses.uniform(0.01, 0.04))
+        glyph = next(self.glyphs).encode()
+        start = time.perf_counter()
+        self.console.write(glyph)
+        self.read(PATIENCE, glyph)
+        return (time.perf_counter() - start) * 1000
+
+
+def p99(samples):
+    return sorted(samples)[math.ceil(0.99 * len(samples)) - 1]
+
+
+def index_while_typing(termdeck, staged, projects, quiet_keys):
+    termdeck.python(ECHO)
+    server = psutil.Process(termdeck.call("server status")["pid"])
+    typist = Typist(termdeck)
+    quiet = [typist.echo_ms() for _ in range(quiet_keys)]
+    typist.console.close()
+
+    staged.rename(projects)
+    typist = Typist(termdeck)
+    indexer, busy, memory, seconds = None, [], [], 0
+    deadline = time.monotonic() + PATIENCE
+    while indexer is None:
+        assert time.monotonic() < deadline, "the indexer did not start"
+        busy.append(typist.echo_ms())
+        children = (one for one in server.children() if one.status() != psutil.STATUS_ZOMBIE)
+        indexer = next((one for one in children if "--scope" in one.cmdline()), None)
+    # The keys of the last half second met the server's own look at the logs.
+    del busy[:-20]
+    with suppress(psutil.NoSuchProcess):
+        while indexer.status() != psutil.STATUS_ZOMBIE:
+            memory.append((indexer.memory_info().rss >> 20, server.memory_info().rss >> 20))
+            seconds = sum(indexer.cpu_times()[:2])
+            busy.append(typist.echo_ms())
+
+    size = termdeck.paths.transcript_database.stat().st_size >> 20
+    shown = "shown" if typist.saw_progress else "NOT shown"
+    print(f"Indexed in {seconds:.0f} s of CPU, into {size} MB; progress was {shown}.")
+    for name, samples in zip(("Indexer", "Server"), zip(*memory, strict=True), strict=True):
+        print(f"{name}: {samples[len(samples) // 10]} MB after a tenth, {max(samples)} MB at most")
     print(
-        f"Indexed in {seconds:.0f} s of CPU, into {size} MB. Memory: "
-        f"{memory[len(memory) // 10]} MB after a tenth, {max(memory)} MB at most."
+        f"Key echo p99: {p99(busy):.2f} ms over {len(busy)} keys; quiet: {p99(quiet):.2f} ms; "
+        f"ratio {p99(busy) / p99(quiet):.2f} (aim: at most 3)"
     )
 
 
@@ -154,17 +220,27 @@ def main():
     parser.add_argument("--megabytes", type=int, default=1000, help="of all logs together")
     parser.add_argument("--conversations", type=int, default=2000)
     parser.add_argument("--long", type=int, default=100, help="megabytes of the long conversation")
+    parser.add_argument("--quiet-keys", type=int, default=1000, help="for the quiet figure")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as root:
-        os.environ.update(CLAUDE_CONFIG_DIR=root, CODEX_HOME=root, XDG_DATA_HOME=root)
-        projects, writer = Path(root, "projects"), Writer()
+        for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
+            os.environ[name] = root
+        for kind in ("CONFIG", "DATA", "STATE"):
+            os.environ[f"XDG_{kind}_HOME"] = f"{root}/{kind.lower()}"
+        os.environ["TERM"] = "xterm-256color"
+        os.environ.pop("TERMDECK_SESSION", None)
+        staged, projects, writer = Path(root, "staged"), Path(root, "projects"), Writer()
         others = options.conversations - 2
         each = ((options.megabytes - options.long - 1) << 20) // others
         for number in range(others):
-            writer.log(projects, each, number)
-        long = writer.log(projects, options.long << 20, others // 2)
-        short = writer.log(projects, 1 << 20, others // 2)
-        index()
+            writer.log(staged, each, number)
+        long = writer.log(staged, options.long << 20, others // 2)
+        short = writer.log(staged, 1 << 20, others // 2)
+        termdeck = Product(Paths(), Path(root))
+        try:
+            index_while_typing(termdeck, staged, projects, options.quiet_keys)
+        finally:
+            termdeck.clean_up()
         compare_search(writer, projects)
         long_ms, short_ms = (median_ms(open_conversation, id) for id in (long, short))
         print(

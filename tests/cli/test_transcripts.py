@@ -1,0 +1,142 @@
+import json
+import time
+
+import pytest
+
+from termdeck.keeper.segments import segments
+from tests.agents.logs.homes import Home, assistant, call, result, user
+from tests.harness.agents import install_fake, start_agent, submit
+from tests.harness.product import PROGRAM
+from tests.harness.waiting import until
+
+OLD, NEW = "aaaa1111-old", "aaaa2222-new"
+
+
+@pytest.fixture
+def home(termdeck, paths):
+    home = Home(paths.data.parent.parent)
+    then = time.time() - 40 * 86400
+    home.say(OLD, user("an old needle", at=then, cwd="/code/shop-two"))
+    home.say(
+        NEW,
+        user("find the needle", cwd="/code/shop/api"),
+        call("c", command="make"),
+        result("c", "built it"),
+        assistant("# Done\n\n- **bold** \x1b]0;title\x07"),
+    )
+    return home
+
+
+def ids(rows):
+    return [row["id"] for row in rows]
+
+
+def test_reading_needs_no_server(termdeck, home):
+    assert ids(termdeck.json("transcript", "list")) == [NEW, OLD]
+    assert ids(termdeck.json("transcript", "list", "--project", "/code/shop")) == [NEW]
+    assert ids(termdeck.json("transcript", "search", "needle", "--until", "1w")) == [OLD]
+    assert termdeck.json("transcript", "search", "needle", "--agent", "codex") == []
+    [hit] = termdeck.json("transcript", "search", "the", "needle", "--since", "today")
+    assert (hit["agent"], hit["snippet"]) == ("claude", "find the needle")
+
+    home.claude_log(NEW).unlink()
+    shown = termdeck.run("transcript", "show", "aaaa2").stdout
+    assert "• bold ␛]0;title" in shown
+    assert "built it" in shown
+    assert "\x1b" not in shown
+    assert "- **bold**" in termdeck.run("transcript", "export", NEW).stdout
+    termdeck.run("transcript", "export", NEW, "--output", "out.json")
+    assert len(json.loads((termdeck.folder / "out.json").read_text())["entries"]) == 3
+    termdeck.run("server", "status", status=1)
+
+
+def test_mistakes_are_told_in_one_line(termdeck, home):
+    (termdeck.folder / "mine").write_text("mine")
+    for words, status, told in [
+        (("show", "aaaa"), 1, "several conversations"),
+        (("show", "zz"), 1, "no transcript"),
+        (("list", "--since", "soon"), 2, "is no date"),
+        (("search", " "), 2, "nothing to search for"),
+        (("forget",), 2, "say what to forget"),
+        (("export", NEW, "--output", "mine"), 1, "exists"),
+    ]:
+        [line] = termdeck.run("transcript", *words, status=status).stderr.splitlines()
+        assert told in line
+    assert (termdeck.folder / "mine").read_text() == "mine"
+
+
+def test_a_terminal_gets_a_pager_and_colours(termdeck, home):
+    def shown(**env):
+        console = termdeck.console([PROGRAM, "transcript", "show", NEW], env=env)
+        console.see("• bold")
+        assert console.exit_status() == 0
+        return console
+
+    paged = shown(PAGER="sed 's/^/paged /'")
+    assert "paged ▸ Bash  make" in paged.text
+    assert b"\x1b[1;34mfind the needle" in paged.output
+    assert b"\x1b" not in shown(PAGER="", NO_COLOR="1").output
+
+
+def test_outside_conversations_can_be_left_out(termdeck, home):
+    install_fake(termdeck, "[transcripts]\noutside = false")
+    elsewhere = termdeck.folder / "elsewhere"
+    session = termdeck.run("new", "--agent", "fake", env={"HOME": str(elsewhere)}).stdout.strip()
+    termdeck.await_state(session, "idle")
+    assert "no transcript" in termdeck.run("transcript", "show", session, status=1).stderr
+    submit(termdeck, session, "SAY: from my own home")
+    termdeck.see(session, "fake: from my own home")
+    termdeck.run("server", "stop", "--kill")
+    [row] = termdeck.json("transcript", "list")
+    assert (row["agent"], row["session"]) == ("fake", "fake")
+    assert "● from my own home" in termdeck.run("transcript", "show", "fake").stdout
+
+
+def test_forgetting_a_closed_session_leaves_none_of_its_output(termdeck, home, paths):
+    (termdeck.folder / "words").write_text("swordfish " * 30)
+    session = termdeck.new("sh", "-c", "cat words; sleep 600", name="job", size="400x10")
+    termdeck.see(session, "swordfish")
+    assert ("swordfish " * 30).strip() in termdeck.run("transcript", "show", "job").stdout
+    termdeck.call("close", session=session)
+    folder = paths.session_folder(session)
+    until((folder / "screen").exists)
+
+    assert termdeck.json("transcript", "forget", "--older-than", 30)["transcripts"] == [OLD]
+    assert "raw output of 1 closed session" in termdeck.run("transcript", "forget", "job").stdout
+    assert ids(termdeck.call("transcript list")) == [NEW]
+    files = [*folder.iterdir(), *paths.data.glob("transcripts.db*")]
+    assert not [path for path in files if b"swordfish" in path.read_bytes()]
+
+    (termdeck.folder / "words").write_text("afresh")
+    termdeck.call("resume", session=session)
+    termdeck.see(session, "afresh")
+    assert "swordfish" not in termdeck.screen(session)
+    assert "afresh" in termdeck.call("transcript export", transcript=session)
+    assert segments(folder)[0][0] > 0
+
+
+def test_a_conversation_with_no_session_is_resumed_and_forked(termdeck, home):
+    install_fake(termdeck)
+    first = start_agent(termdeck, "fake")
+    submit(termdeck, first, "SAY: remember me")
+    termdeck.see(first, "fake: remember me")
+    conversation = termdeck.session(first)["conversation"]
+    assert termdeck.call("transcript resume", transcript=conversation) == first
+    submit(termdeck, first, "/clear")
+    until(lambda: termdeck.session(first)["conversation"] != conversation)
+
+    forked = termdeck.call("transcript fork", transcript=conversation)
+    resumed = termdeck.call("transcript resume", transcript=conversation[:13])
+    assert len({first, forked, resumed}) == 3
+    for session in (forked, resumed):
+        termdeck.see(session, "fake: remember me")
+    assert termdeck.session(resumed)["conversation"] == conversation
+    assert termdeck.session(forked)["conversation"] != conversation
+
+    assert "folder /code/shop/api is gone" in failure(termdeck, NEW)
+    home.claude_log(NEW).unlink()
+    assert "no longer has its log" in failure(termdeck, NEW)
+
+
+def failure(termdeck, conversation):
+    return termdeck.run("transcript", "resume", conversation, status=1).stderr

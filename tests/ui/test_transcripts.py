@@ -1,0 +1,125 @@
+import pytest
+
+from termdeck.terminal.effects import Clipboard
+from tests.agents.logs.homes import Home, assistant, call, result, user
+from tests.harness.agents import install_fake, start_agent, submit
+from tests.harness.waiting import until
+
+TURNS = 120
+
+
+@pytest.fixture
+def home(termdeck, paths):
+    home = Home(paths.data.parent.parent)
+    for turn in range(1, TURNS + 1):
+        output = "\n".join(f"row {turn}.{row}" for row in range(60))
+        home.say(
+            "long",
+            user(f"prompt {turn}."),
+            call(f"c{turn}", command=f"job {turn}"),
+            result(f"c{turn}", output + ("\nneedle one\nneedle two" if turn in (7, 90) else "")),
+            assistant(f"reply {turn}.\n\n```sh\necho {turn}\n```"),
+        )
+    home.say("short", user("数据库 needle \x1b[31m", cwd="/code/other", at=1e9))
+    return home
+
+
+def copied(console, text):
+    console.until(lambda: text in [e.text for e in console.effects if isinstance(e, Clipboard)])
+
+
+def test_the_reader(termdeck, home):
+    console = termdeck.attach(size=(80, 24))
+    console.click(*console.find("prompt 1."))
+    console.see(f"reply {TURNS}.", f"turn {TURNS} of {TURNS}")
+    console.press("c")
+    copied(console, f"echo {TURNS}")
+    home.say("long", user("one more"), assistant("it is live"))
+    console.see("┃ ● it is live")
+
+    console.press("g", "]", "]", "tab")
+    console.see("turn 3 of", "┃ ▸ Bash  job 3")
+    assert "row 3.0" not in console.text
+    console.press("enter")
+    console.see("row 3.0")
+    console.press("enter")
+    console.lose("row 3.0")
+    console.press("tab", "y")
+    copied(console, "reply 3.\n\n```sh\necho 3\n```")
+    home.say("long", user("and another"))
+    console.see(f"turn 3 of {TURNS + 2}")
+    console.press(*["pagedown"] * 12)
+    console.see("reply 30.")
+
+    console.type("/needle\r")
+    console.see("2 of 2 found", "›   │ needle one", "row 90.59")
+    console.press("n")
+    console.see("›   │ needle two")
+    console.press("n")
+    console.see("1 of 2 found", "row 7.59")
+    console.press("N")
+    console.see("2 of 2 found", "›   │ needle two")
+    console.press("t")
+    console.see("Go to a turn")
+    console.type("prompt 55.\r")
+    console.see("┃ ▌ prompt 55.")
+    for size in ((1, 1), (7, 3), (200, 50)):
+        console.resize(*size)
+        console.until(lambda: console.text.strip() or size == (1, 1))  # noqa: B023
+    console.see("reply 58.")
+
+    console.press("x", "y")
+    console.see("TRANSCRIPTS", "forgot prompt 1.")
+    console.lose("  prompt 1.  ")
+
+
+def test_the_search(termdeck, home):
+    console = termdeck.attach(size=(100, 24))
+    console.see("No sessions yet")
+    console.press("/")
+    console.see("2 transcripts")
+    console.type("needle")
+    console.see("3 hits", "数据库 needle ␛[31m")
+    console.press("down", "enter")
+    console.see("row 7.59", "›   │ needle one")
+    console.press("q")
+    console.see("3 hits")
+    console.press("ctrl+t")
+    console.type("week\r")
+    console.see("2 hits", "^T past week")
+    console.click(*console.find("all projects"))
+    console.see("Filter by project")
+    console.type("/code/other\r")
+    console.see("Nothing matches with these filters")
+    console.type("x" * 500)
+    console.see("up to 500 characters")
+
+
+def test_flipping_a_pane_and_forking_from_it(termdeck):
+    install_fake(termdeck)
+    agent = start_agent(termdeck, "fake")
+    console = termdeck.attach()
+    console.see("---")
+    console.prefix("t")
+    console.see("Nothing has been said here yet")
+    submit(termdeck, agent, "SAY: **first** words")
+    console.see("● first words")
+    console.prefix("t")
+    console.see("fake: **first** words")
+    console.prefix("t")
+    console.see("● first words")
+    console.press("f")
+    until(lambda: len(termdeck.call("ls")) == 2)
+
+    shell = termdeck.new(tab=True)
+    termdeck.see(shell, "$")
+    console.lose("● first words")
+    console.prefix("t")
+    console.see("Esc back")
+    termdeck.call("send", session=shell, text="echo $((6 * 7))nd\r")
+    console.see("  42nd")
+
+    termdeck.run("transcript", "forget", agent)
+    termdeck.run("transcript", "forget", "--older-than", 0)
+    console.see("Nothing has been said here yet")
+    console.lose("SAY:")
