@@ -109,7 +109,7 @@ def test_ralphs_conversation_goes_back_unless_files_only(termdeck, call):
         return call("apply", checkpoint=checkpoint, token=token, **options)
 
     journal, history = Journal(termdeck.paths, "talk"), history_of(termdeck)
-    journal.append("start", cwd=str(termdeck.folder))
+    journal.append("start", workspace=str(termdeck.folder))
     journal.append("prompt", text="one")
     history.take("start", position=Conversation(journal).position)
     journal.append("prompt", text="two")

@@ -6,10 +6,9 @@ LONG = "".join(f"line {number}\n" for number in range(200))
 
 
 def agree(console):
-    """A `y` that comes too soon after the preview is refused, so it is pressed until it counts."""
     console.see("[y/N/d]")
-    console.until(lambda: "[y/N/d]" not in console.text or console.press("y"))
-    console.see("To take that back")
+    console.press("y")
+    console.lose("to overwrite")
 
 
 def test_reading_diffs(termdeck):

@@ -53,7 +53,7 @@ class Follower:
         self._deck, self._jobs, self._session = deck, jobs, session
         self.root: Path | None = left.root if left else None
         self._pid = session.program.pid if session.program else None
-        self._labelled_at = self._refreshed_at = 0.0
+        self._labelled_at = self._refreshed_at = self._ended_at = 0.0
         self._refresh_queued: _Turn | None = None
         self._pause: asyncio.TimerHandle | None = None
         now = time.time()
@@ -73,6 +73,7 @@ class Follower:
         if data.endswith(_ENTERS) or b"\r" in data.rpartition(b"\x1b[201~")[2]:
             turn.since, turn.entered = time.time(), True
             turn.expires = turn.since + _START_SECONDS
+            self._labelled_at = max(self._labelled_at, self._ended_at)
             turn.label = box(self._session) or turn.label
             self._refresh()
         elif self._pause is None:
@@ -94,8 +95,8 @@ class Follower:
     def end(self) -> None:
         if self._turn.open:
             turn, self._turn = self._turn, _Turn()
-            self._jobs.add(self._session.id, partial(self._end, turn, time.time(), self._turn))
-            self._jobs.prune_if_due()
+            self._ended_at = time.time()
+            self._jobs.add(self._session.id, partial(self._end, turn, self._ended_at, self._turn))
 
     def close(self) -> None:
         self._stop_pause()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -22,7 +21,6 @@ T = TypeVar("T")
 
 _THREADS = 32
 """Its own, since they may all be waiting for one workspace's first scan."""
-_PRUNE_SECONDS = 6 * 3600
 _UPKEEP = ""
 
 
@@ -32,7 +30,6 @@ class Jobs:
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="checkpoints")
         self._last: dict[str, asyncio.Task[None]] = {}
         self._told = ""
-        self._pruned_at = time.time()
 
     def add(self, session: str, job: Callable[[], Awaitable[object]]) -> None:
         self._last[session] = self._deck.events.spawn(
@@ -57,13 +54,8 @@ class Jobs:
         """Settle the reverts that a crash cut short."""
         self.add(_UPKEEP, lambda: self._everywhere(_recover))
 
-    def prune_all(self) -> None:
-        self._pruned_at = time.time()
+    def prune(self) -> None:
         self.add(_UPKEEP, lambda: self._everywhere(_prune))
-
-    def prune_if_due(self) -> None:
-        if time.time() - self._pruned_at > _PRUNE_SECONDS:
-            self.prune_all()
 
     async def _everywhere(self, work: Callable[[Turns], None]) -> None:
         from termdeck.store.checkpoints import workspace_roots

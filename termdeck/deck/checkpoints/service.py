@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
     from termdeck.deck.checkpoints.follower import Follower
     from termdeck.deck.checkpoints.jobs import Jobs
 
-_UPKEEP_DELAY_SECONDS = 120
+_PRUNE_SECONDS = 6 * 3600
+_PRUNE_DELAY_SECONDS = 120
+"""Long enough after a turn that nobody is waiting to see its diff."""
 
 
 class TurnCheckpoints:
@@ -29,6 +32,7 @@ class TurnCheckpoints:
         self._followers: dict[str, Follower] = {}
         self._left: dict[str, Turn] = {}
         """What the last server had noted, until it is known what became of each session."""
+        self._prune_due = 0.0
         if deck.paths.checkpoints.exists():
             # Asked for at once, so that the store answers before any session comes back.
             deck.events.spawn(self._recover(deck.store.run(_stored_turns)))
@@ -61,9 +65,8 @@ class TurnCheckpoints:
         for turn in turns:
             if (record := records.get(turn.session)) and (record.closed or record.ended_at):
                 self._close_left(turn.session)
-        self._jobs.recover()
-        await asyncio.sleep(_UPKEEP_DELAY_SECONDS)
-        self._jobs.prune_all()
+        if await asyncio.to_thread(any, self._deck.paths.checkpoints.glob("*/journal.json")):
+            self._jobs.recover()
 
     def _close_left(self, session: str) -> None:
         if turn := self._left.pop(session, None):
@@ -107,6 +110,9 @@ class TurnCheckpoints:
     def _turn_ended(self, ended: TurnEnded) -> None:
         if follower := self._followers.get(ended.session.id):
             follower.end()
+        if time.time() >= self._prune_due and self._deck.paths.checkpoints.exists():
+            self._prune_due = time.time() + _PRUNE_SECONDS
+            asyncio.get_running_loop().call_later(_PRUNE_DELAY_SECONDS, self._jobs.prune)
 
     def _state_changed(self, changed: StateChanged) -> None:
         """The last server may have died between hearing of a turn's start or end and noting it."""

@@ -2,6 +2,7 @@
 
 from termdeck.checkpoints.patch import shown_path
 from termdeck.commands.handlers.checkpoint_reverts import Proposal
+from termdeck.core.checkpoint import Kind
 from termdeck.ui.text.spans import Line
 
 _MOST_LEFT_ALONE = 20
@@ -41,9 +42,12 @@ def waiting_note(names: list[str]) -> str:
 
 
 def _notes(proposal: Proposal) -> list[str]:
-    if not proposal:
-        return ["Nothing to change."]
     preview = proposal.preview
+    if not proposal:
+        checkpoint = preview.request.checkpoint
+        if checkpoint.kind is Kind.AFTER_TURN and not preview.request.undo:
+            return [f"Nothing to change. To take that turn back, revert to {checkpoint.base}."]
+        return ["Nothing to change."]
     notes = [
         f"{len(preview.overwritten)} to overwrite, {len(preview.created)} to create, "
         f"{len(preview.deleted)} to delete. A checkpoint is taken first.",

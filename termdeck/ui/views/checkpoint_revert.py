@@ -62,10 +62,12 @@ class RevertView(Page):
             )
 
         client, context = self.client, self.client.context
+        unexpected = bool(remark)
         try:
             while names := await reading(
                 client, self._root, lambda h: working_sessions(context, h)
             ):
+                unexpected = True
                 self._tell("warning", waiting_note(names))
                 await asyncio.sleep(_LOOK_SECONDS)
             self._tell("muted", "Reading the files…")
@@ -76,7 +78,8 @@ class RevertView(Page):
         self._title = proposal_title(self._proposal)
         self._tell("warning", remark)
         self._asking = bool(self._proposal)
-        self._settling.unsettle()
+        if unexpected:
+            self._settling.unsettle()
         self.refresh()
 
     async def _apply(self, proposal: Proposal) -> None:

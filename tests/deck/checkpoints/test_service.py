@@ -87,7 +87,7 @@ def test_turns_outlive_the_server_and_a_revert_waits_for_them(termdeck, tmp_path
         termdeck, lives, f"lives\nRUN: sh -c 'echo > a'\nHOLD: {tmp_path}/go\nRUN: sh -c 'echo > b'"
     )
     submit(termdeck, dies, f"dies\nRUN: sh -c 'echo > c'\nHOLD: {tmp_path}/never")
-    until(lambda: sum(bool(turn.label) for turn in Turns(history).working()) == 2)
+    until(lambda: sum("HOLD" in turn.label for turn in Turns(history).working()) == 2)
     until(lambda: (folder / "a").exists() and (folder / "c").exists())
     pid = termdeck.session(dies)["pid"]
     termdeck.kill_server()
@@ -117,11 +117,16 @@ def test_they_can_be_turned_off(termdeck):
 def test_a_real_agents_shell_command_is_undone(termdeck, agent):
     folder, history = termdeck.folder, history_of(termdeck)
     (folder / "kept").write_text("precious\n")
-    session = start_agent(termdeck, agent)
+    session = start_agent(termdeck, agent, prompt="RUN: echo more >> kept")
+    await_request(termdeck, session)
+    termdeck.call("approve", request=session)
+    first = await_turn(history, "echo more")
     termdeck.call("prompt", session=session, text="RUN: mv kept moved")
     await_request(termdeck, session)
-    termdeck.call("approve", session=session)
+    termdeck.call("approve", request=session)
     turn = await_turn(history, "mv kept moved")
     assert changed(history, turn) == ["kept", "moved"]
     assert "Only files go back" in termdeck.run("checkpoint", "undo", turn.number, input="y").stdout
+    assert (folder / "kept").read_text() == "precious\nmore\n"
+    termdeck.run("checkpoint", "revert", first.base, input="y")
     assert {path.name: path.read_text() for path in folder.iterdir()} == {"kept": "precious\n"}
