@@ -1,7 +1,40 @@
+import sys
+
 from termdeck.cli.call import Call
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line, visible
 
 
 def plan_check(call: Call) -> None:
     from termdeck.plans.parsing.preview import preview_lines
 
     print("\n".join(preview_lines(call.result())))
+
+
+def plan_draft(call: Call) -> None:
+    """Only the markdown goes to standard output, so that it can be redirected into a file."""
+    files: list[str] = []
+
+    def tell(item: dict[str, str]) -> None:
+        files.append(item["file"])
+        print(item["activity"], file=sys.stderr, flush=True)
+
+    try:
+        draft = call.run("plan draft", call.arguments, tell)
+    except KeyboardInterrupt:
+        if files:
+            print(f"\ndrafting goes on, into {files[0]}", file=sys.stderr)
+        raise
+    if call.arguments["detach"]:
+        print(draft["file"])
+        return
+    print(visible(draft["markdown"]), end="", flush=True)
+    if not draft["objections"]:
+        print(f"the critic passed it; it is kept in {draft['file']}", file=sys.stderr)
+    elif draft["markdown"]:
+        cure = f"edit {draft['file']}, or try more --rounds"
+        raise TermdeckError(
+            f"the draft has not passed; {cure}. {one_line(draft['objections'], 600)}"
+        )
+    else:
+        raise TermdeckError(one_line(draft["objections"], 600))

@@ -1,6 +1,4 @@
-from termdeck.commands.declaration import Command, argument, option
-
-GROUPS = {"plan": "Check, draft and run markdown plans."}
+from termdeck.commands.declaration import Command, argument, flag, option
 
 COMMANDS = (
     Command(
@@ -13,5 +11,36 @@ COMMANDS = (
         needs="nothing",
         json=True,
         changes=False,
+    ),
+    Command(
+        "plan draft",
+        "Have an author and a critic agent write a plan, and print it.",
+        (
+            argument("goal", "What should be done, in quotes; or a file of rough notes."),
+            option("agent", "A", "The author's agent; also the critic's, without --critic."),
+            option("model", "M", "That agent's model."),
+            option("critic", "A", "The critic's agent."),
+            option("agent_command", "CMD", "A shell command to use in place of --agent."),
+            option("rounds", "N", "How often the author may write (3).", "int"),
+            flag("detach", "Print the draft's file and return at once."),
+        ),
+        json=True,
+        palette=False,
+    ),
+    Command(
+        "plan drafts",
+        "List the drafts that are kept, newest first.",
+        needs="nothing",
+        json=True,
+        columns=("id", "passed", "title", "file"),
+        changes=False,
+    ),
+    Command(
+        "plan lead",
+        "Start an agent to talk to about a run, or go back to it, and print its session's id.",
+        (
+            argument("run", "A run's id. This project's latest by default.", required=False),
+            option("agent", "A", "Its agent, if not the workers'."),
+        ),
     ),
 )

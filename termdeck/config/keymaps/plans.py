@@ -1,0 +1,100 @@
+from termdeck.config.keymap import Mode, bind
+
+DECK = Mode(
+    "deck",
+    "",
+    (
+        bind("runs", "P", "Show the runs and drafts of plans", "plans"),
+        bind("run-plan", "", "Run a plan or a one-line goal"),
+        bind("draft-plan", "", "Have agents draft a plan"),
+    ),
+)
+
+EMPTY = Mode("empty", "", (bind("runs", "P", "Show the runs and drafts of plans", "plans"),))
+
+GUARDED = Mode("guarded", "", (bind("show-run", "esc", "Go up to its run", "run"),))
+
+_PAUSE = bind("pause", "p", "Pause the run; attempts under way finish", "pause")
+_RESUME = bind("resume", "c", "Go on with a run that has stopped", "go on")
+_CANCEL = bind("cancel", "X", "Cancel the run", "cancel")
+
+RUNS = Mode(
+    "runs",
+    "On a run or a draft, in their list or the sidebar",
+    (
+        bind("open", "enter", "Open it", "open"),
+        bind("run-plan", "N", "Run a plan or a one-line goal", "run a plan"),
+        bind("draft-plan", "w", "Have agents write a plan", "draft"),
+        _PAUSE,
+        _RESUME,
+        _CANCEL,
+        bind("discard", "x", "Discard this draft", "discard"),
+        bind("search", "/", "Find one by its title"),
+    ),
+)
+
+RUN = Mode(
+    "run",
+    "In a run",
+    (
+        bind("open", "enter", "Show this step's worker", "worker"),
+        bind("approve", "y", "Open this step's gate", "approve"),
+        bind("inbox", "a", "Answer this step's worker in the inbox", "answer"),
+        bind("retry", "r", "Try this step again", "retry"),
+        _RESUME,
+        bind("diff", "d", "Show what this step changed", "diff"),
+        _PAUSE,
+        bind("note", "i", "Add a note for the coming steps", "note"),
+        bind("lead", "t", "Talk to the run's lead agent", "talk"),
+        bind("evidence", "space", "Show all of this step's evidence", "evidence"),
+        bind("skip", "s", "Go on without this step", "skip"),
+        bind("run-diff", "D", "Show what the whole run changed", "whole diff"),
+        _CANCEL,
+        bind("clear-notes", "I", "Drop the notes"),
+        bind("copy", "Y", "Copy the branch's name"),
+        bind("search", "/", "Find a step"),
+    ),
+)
+
+WORKER = Mode(
+    "worker",
+    "Watching a plan's worker",
+    (
+        bind("open", "enter", "Go to its pane among the others", "pane"),
+        bind("take-over", "T", "Take it over, to type in it", "take over"),
+        bind("scrollback", "[ pageup", "Scroll back, search and copy", "scroll"),
+    ),
+)
+
+DRAFT = Mode(
+    "draft",
+    "In a draft",
+    (
+        bind("run", "R", "Run it", "run"),
+        bind("edit", "enter", "Edit it here", "edit"),
+        bind("editor", "e ctrl+g", "Edit it in $EDITOR", "editor"),
+        bind("revise", "i", "Tell the author what to change", "revise"),
+        bind("stop", "X", "Stop the drafting, and keep what is written", "stop"),
+        bind("order", "tab", "Show what would run, or the text again", "order"),
+        bind("save", "s", "Save a copy, such as in your project", "save as"),
+        bind("copy", "y", "Copy its markdown", "copy"),
+        bind("discard", "x", "Discard it", "discard"),
+    ),
+)
+
+DRAFT_EDIT = Mode(
+    "draft_edit",
+    "Editing a draft",
+    (
+        bind("new-line", "enter", "Start a new line"),
+        bind("indent", "tab", "Indent"),
+        bind("up", "up ctrl+p", "Up"),
+        bind("down", "down ctrl+n", "Down"),
+        bind("page-up", "pageup", "A page up"),
+        bind("page-down", "pagedown", "A page down"),
+        bind("undo", "ctrl+z", "Undo", "undo"),
+        bind("done", "esc ctrl+c ctrl+s", "Stop editing; it is saved as you type", "done"),
+    ),
+)
+
+MODES = (DECK, EMPTY, GUARDED, RUNS, RUN, WORKER, DRAFT, DRAFT_EDIT)

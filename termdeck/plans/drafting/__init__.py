@@ -1,0 +1,1 @@
+"""An author and a critic agent turn a goal into a plan."""

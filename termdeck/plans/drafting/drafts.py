@@ -1,0 +1,141 @@
+"""The drafts that the server knows. Drafting goes on when whoever asked for it has left."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from termdeck.config.sections.plans import PlanSettings
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed, Message
+from termdeck.plans.drafting.shelf import Authors, Draft, Shelf
+
+if TYPE_CHECKING:
+    from termdeck.plans.drafting.rounds import Role
+
+
+class Drafts:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self.shelf = Shelf(deck.paths)
+        self.known: dict[str, Draft] = {}
+        self.texts: dict[str, str] = {}
+        """Of those that have been read or written."""
+        self.activity: dict[str, str] = {}
+        """Of those that are being drafted."""
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._disk = asyncio.Lock()
+
+    async def load(self) -> None:
+        async with self._disk:
+            for draft in await asyncio.to_thread(self.shelf.listed):
+                self.known.setdefault(draft.id, draft)
+
+    async def read(self, draft: Draft) -> None:
+        """From the file, which an editor may have changed."""
+        async with self._disk:
+            text = await asyncio.to_thread(self.shelf.read, draft)
+        before, self.texts[draft.id] = self.texts.get(draft.id, text), text
+        if before != text:
+            draft.edited = True
+            await self._store(self.shelf.save, replace(draft))
+
+    async def check_installed(self, authors: Authors, cwd: str, env: Mapping[str, str]) -> None:
+        """So that a missing critic is not found out after the author has been paid."""
+        from termdeck.plans.workers.choice import installed_agent
+
+        author = authors.agent or self._deck.settings[PlanSettings].agent
+        for name in [author] * (not authors.agent_command) + [*filter(None, [authors.critic])]:
+            await asyncio.to_thread(installed_agent, self._deck.profiles, name, cwd, env)
+
+    async def create(self, goal: str, title: str, cwd: str, authors: Authors) -> Draft:
+        draft = Draft(secrets.token_hex(4), one_line(title), goal, cwd, time.time(), authors)
+        await self._store(self.shelf.save, replace(draft))
+        self.known[draft.id], self.texts[draft.id] = draft, ""
+        return draft
+
+    async def edit(self, draft: Draft, text: str) -> None:
+        self.texts[draft.id], draft.edited = text, True
+        await self._store(self.shelf.write, draft, text)
+        await self._store(self.shelf.save, replace(draft))
+
+    async def discard(self, draft: Draft) -> None:
+        await self.stop(draft)
+        await self._store(self.shelf.discard, draft)
+        self.known.pop(draft.id, None)
+        self.texts.pop(draft.id, None)
+
+    def refine(self, draft: Draft, env: Mapping[str, str], wishes: str = "") -> asyncio.Task[None]:
+        """Whatever ends the task, the draft's `objections` then say how it stands."""
+        if draft.id in self._tasks:
+            raise TermdeckError("this draft is still being written; wait, or stop that first")
+        self.activity[draft.id] = "starting"
+        task = self._tasks[draft.id] = self._deck.events.spawn(self._refine(draft, env, wishes))
+        task.add_done_callback(lambda _: self._ended(draft))
+        return task
+
+    async def stop(self, draft: Draft) -> None:
+        if task := self._tasks.get(draft.id):
+            task.cancel()
+            await asyncio.wait([task])
+
+    def _ended(self, draft: Draft) -> None:
+        del self._tasks[draft.id], self.activity[draft.id]
+        self._deck.events.emit(Changed())
+
+    async def _refine(self, draft: Draft, env: Mapping[str, str], wishes: str) -> None:
+        from termdeck.plans.drafting.rounds import refine
+
+        await self.read(draft)
+        text = self.texts[draft.id]
+        if draft.edited:
+            await self._store(self.shelf.keep_version, draft, text)
+        if wishes:
+            draft.goal += f"\n\nThe user adds: {wishes}"
+        objections = wishes or ("" if draft.edited or not text else draft.objections)
+        draft.objections, draft.edited = Draft.objections, False
+        await self._store(self.shelf.save, replace(draft))
+        ask, keep = partial(self._ask, draft, env), partial(self._keep, draft)
+        try:
+            rounds = draft.authors.rounds
+            draft.objections = await refine(draft.goal, text, objections, rounds, ask, keep)
+        except TermdeckError as error:
+            draft.objections = f"Drafting stopped: {error}"
+        await self._store(self.shelf.save, replace(draft))
+        news = "needs work" if draft.objections else "is ready"
+        self._deck.events.emit(Message(f"the draft “{one_line(draft.title, 50)}” {news}"))
+
+    async def _ask(
+        self, draft: Draft, env: Mapping[str, str], role: "Role", number: int, prompt: str
+    ) -> str:
+        from termdeck.plans.workers.ask import ask_agent
+
+        authors = draft.authors
+        doing = "writes" if role == "author" else "reads"
+        self.activity[draft.id] = f"the {role} {doing}, round {number} of {authors.rounds}"
+        self._deck.events.emit(Changed())
+        if role == "critic" and authors.critic:
+            authors = Authors(authors.critic)
+        model, command = authors.model, authors.agent_command
+        asked = partial(ask_agent, model=model, command=command, name=role)
+        return await asked(self._deck, authors.agent, prompt, draft.cwd, env)
+
+    async def _keep(self, draft: Draft, text: str, best: bool) -> None:
+        await self._store(self.shelf.keep_version, draft, text)
+        if best:
+            self.texts[draft.id] = text
+            await self._store(self.shelf.write, draft, text)
+
+    async def _store(self, write: Callable[..., None], *arguments: object) -> None:
+        """In order, and to the end even when the caller is cancelled."""
+
+        async def in_turn() -> None:
+            async with self._disk:
+                await asyncio.to_thread(write, *arguments)
+
+        await asyncio.shield(in_turn())

@@ -1,0 +1,90 @@
+"""Drafts on disk, in termdeck's own folder: the plan, each earlier version, and what was asked."""
+
+import json
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import Paths, private_folder
+
+PLAN_NAME = "plan.md"
+_RECORD_NAME = "draft.json"
+
+
+@dataclass(frozen=True)
+class Authors:
+    agent: str | None = None
+    model: str | None = None
+    critic: str | None = None
+    agent_command: str | None = None
+    rounds: int = 3
+
+
+@dataclass
+class Draft:
+    id: str
+    title: str
+    goal: str
+    cwd: str
+    created_at: float
+    authors: Authors
+    objections: str = "Drafting was interrupted."
+    """What stands against it; "" once the critic has passed it."""
+    edited: bool = False
+    """The user has changed it since the critic saw it."""
+
+
+class Shelf:
+    """Every method blocks."""
+
+    def __init__(self, paths: Paths) -> None:
+        self._root = paths.data / "drafts"
+
+    def plan_path(self, draft: Draft) -> Path:
+        return self._root / draft.id / PLAN_NAME
+
+    def listed(self) -> list[Draft]:
+        """Newest first."""
+        drafts = []
+        for path in self._root.glob(f"*/{_RECORD_NAME}"):
+            try:
+                stored = json.loads(path.read_bytes())
+                drafts.append(Draft(**stored | {"authors": Authors(**stored["authors"])}))
+            except (OSError, ValueError, TypeError, KeyError):
+                # Its plan may be whole, and must not drop out of sight.
+                drafts.append(Draft(path.parent.name, path.parent.name, "", "", 0, Authors()))
+        return sorted(drafts, key=lambda draft: -draft.created_at)
+
+    def read(self, draft: Draft) -> str:
+        from termdeck.plans.parsing.source import lines_of, read_source
+
+        path = self.plan_path(draft)
+        return "\n".join(lines_of(read_source(path))) if path.exists() else ""
+
+    def save(self, draft: Draft) -> None:
+        self._write(self._root / draft.id / _RECORD_NAME, json.dumps(asdict(draft)))
+
+    def write(self, draft: Draft, text: str) -> None:
+        self._write(self.plan_path(draft), text)
+
+    def keep_version(self, draft: Draft, text: str) -> None:
+        folder = self._root / draft.id
+        self._write(folder / f"version-{len(list(folder.glob('version-*.md'))) + 1}.md", text)
+
+    def discard(self, draft: Draft) -> None:
+        with suppress(FileNotFoundError):
+            shutil.rmtree(self._root / draft.id)
+
+    def _write(self, path: Path, text: str) -> None:
+        try:
+            unfinished = private_folder(path.parent) / f".{path.name}"
+            with unfinished.open("w", encoding="utf-8", errors="replace") as file:
+                file.write(text)
+                file.flush()
+                os.fsync(file.fileno())
+            unfinished.replace(path)
+        except OSError as error:
+            raise TermdeckError(f"cannot save {path}: {error.strerror}") from error

@@ -1,0 +1,92 @@
+"""The runs panel, and the ways into the plan views."""
+
+import time
+from functools import partial
+
+from termdeck.core.run import Run, RunStatus
+from termdeck.plans.drafting.drafts import Drafts
+from termdeck.plans.drafting.shelf import Draft
+from termdeck.plans.runs import Runs
+from termdeck.ui.client import Client
+from termdeck.ui.feature import Feature
+from termdeck.ui.panel import Item, Panel
+from termdeck.ui.session_actions import focused
+from termdeck.ui.text.spans import Line, spread
+from termdeck.ui.views.plans import badges
+
+_RECENT_SECONDS = 24 * 3600
+_RECENT_SHOWN = 2
+
+
+class RunsPanel(Panel):
+    title = "Runs"
+    order = 25
+    mode = "runs"
+
+    def items(self, width: int) -> list[Item]:
+        deck = self.client.deck
+        runs, drafts, now = deck.part(Runs).all(), deck.part(Drafts), time.time()
+        going = [run for run in runs if run.active or run.status is RunStatus.PAUSED]
+        shown = {run.id for run in going}
+        ended = [run for run in runs if run.id not in shown]
+        recent = [run for run in ended if now - (run.ended_at or run.created_at) < _RECENT_SECONDS]
+        return [self._run(run, width) for run in going + recent[:_RECENT_SHOWN]] + [
+            self._draft(drafts.known[name], width) for name in drafts.activity
+        ]
+
+    def _run(self, run: Run, width: int) -> Item:
+        from termdeck.ui.views.plans.actions import run_actions
+
+        badge, doubtful = badges.run_badge(run), badges.unverified(run)
+        title = [(badge.role, f"{badge.shape} "), ("text", run.title)]
+        lines = [spread(title, [("muted", f" {badges.progress(run)}")], width)]
+        words: Line = [("warning", f" {doubtful} unverified")] * bool(doubtful)
+        if run.status not in (RunStatus.WORKING, RunStatus.COMPLETED):
+            words.insert(0, (badge.role, f" {badge.word}"))
+        lines += [[("text", " "), *words]] * bool(words)
+        show = partial(_open_run, self.client, run)
+        return Item(run.id, lines, run_actions(self.client, run) | {"open": show})
+
+    def _draft(self, draft: Draft, width: int) -> Item:
+        from termdeck.ui.views.plans.runs import open_draft
+
+        line = spread([("accent", "◇ "), ("text", draft.title)], [("muted", " drafting")], width)
+        return Item(draft.id, [line], {"open": partial(open_draft, self.client, draft)})
+
+
+def _open_run(client: Client, run: Run, step: str = "") -> None:
+    from termdeck.ui.views.plans.runs import open_run
+
+    open_run(client, run, step)
+
+
+def _runs(client: Client) -> None:
+    from termdeck.ui.views.plans.runs import RunsView
+
+    client.open(RunsView(client))
+
+
+def _show_run(client: Client) -> None:
+    if found := client.deck.part(Runs).of_session(focused(client).id):
+        run, step = found
+        _open_run(client, run, step.id if step else "")
+    else:
+        _runs(client)  # A draft's author or critic.
+
+
+def _run_plan(client: Client) -> None:
+    from termdeck.ui.views.plans.start import RunForm, open_form
+
+    client.spawn(open_form(client, RunForm))
+
+
+def _draft_plan(client: Client) -> None:
+    from termdeck.ui.views.plans.start import DraftForm, open_form
+
+    client.spawn(open_form(client, DraftForm))
+
+
+FEATURE = Feature(
+    {"runs": _runs, "show-run": _show_run, "run-plan": _run_plan, "draft-plan": _draft_plan},
+    (RunsPanel,),
+)

@@ -1,0 +1,1 @@
+"""Runs, one run, one worker; and drafts."""

@@ -1,0 +1,57 @@
+"""How a run, a step and a draft stand, as a shape and a word."""
+
+from termdeck.core.run import Run, RunStatus, StepRun
+from termdeck.plans.drafting.drafts import Drafts
+from termdeck.plans.drafting.shelf import Draft
+from termdeck.ui.badges import Badge
+from termdeck.ui.text.spans import Line
+
+UNVERIFIED = Badge(0, "?", "unverified", "warning")
+_BY_LABEL = {
+    "submitted": Badge(0, "○", "next", "muted"),
+    "working": Badge(0, "●", "working", "accent"),
+    "input-required": Badge(0, "▲", "waiting", "warning"),
+    "paused": Badge(0, "‖", "paused", "warning"),
+    "completed": Badge(0, "✓", "done", "ok"),
+    "unverified": UNVERIFIED,
+    "skipped": Badge(0, "–", "skipped", "muted"),
+    "failed": Badge(0, "✗", "failed", "error"),
+    "canceled": Badge(0, "■", "cancelled", "muted"),
+}
+
+
+def step_badge(step: StepRun) -> Badge:
+    return Badge(0, "✓", "ticked before", "muted") if step.ticked else _BY_LABEL[step.label]
+
+
+def unverified(run: Run) -> int:
+    return sum(step.label == "unverified" for step in run.steps)
+
+
+def run_badge(run: Run) -> Badge:
+    doubtful = run.status is RunStatus.COMPLETED and unverified(run)
+    return UNVERIFIED if doubtful else _BY_LABEL[run.status]
+
+
+def draft_badge(drafts: Drafts, draft: Draft) -> Badge:
+    if draft.id in drafts.activity:
+        return Badge(0, "●", "drafting", "accent")
+    if draft.edited:
+        return Badge(0, "◇", "edited", "accent")
+    return Badge(0, "◇", *(("needs work", "warning") if draft.objections else ("ready", "ok")))
+
+
+def progress(run: Run) -> str:
+    return f"{run.done}/{len(run.steps)}"
+
+
+def progress_bar(run: Run, width: int) -> Line:
+    filled = width * run.done // max(1, len(run.steps))
+    return [(run_badge(run).role, "━" * filled), ("border", "─" * (width - filled))]
+
+
+def spend(cost_usd: float, tokens: int) -> str:
+    """Some agents tell only their tokens."""
+    if cost_usd:
+        return f"${cost_usd:.2f}" if cost_usd >= 0.005 else "<$0.01"
+    return f"{tokens / 1000:.0f}k tok" if tokens >= 1000 else f"{tokens} tok" * bool(tokens)

@@ -1,0 +1,170 @@
+"""A draft, rendered: read it, change it, and run it."""
+
+import asyncio
+import os
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+from termdeck.plans.drafting.drafts import Drafts
+from termdeck.plans.drafting.rounds import checked
+from termdeck.plans.drafting.shelf import Draft
+from termdeck.plans.model import Plan
+from termdeck.plans.parsing.preview import preview, preview_lines
+from termdeck.plans.parsing.source import PlanError
+from termdeck.ui.client import Client
+from termdeck.ui.editor import edit_file
+from termdeck.ui.text.blocks import verbatim
+from termdeck.ui.text.markdown import markdown_lines
+from termdeck.ui.text.paths import abbreviated, expanded
+from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.view import Handler
+from termdeck.ui.views.dialog import Ask
+from termdeck.ui.views.page import Page, title_bar
+from termdeck.ui.views.plans.actions import discarding, writable_drafts
+from termdeck.ui.views.plans.badges import draft_badge
+from termdeck.ui.views.plans.draft_editor import DraftEditor
+from termdeck.ui.views.plans.runs import open_draft
+from termdeck.ui.views.plans.start import RunForm
+
+_WIDEST = 110
+_MOST_LINES = 5000
+
+
+class DraftView(Page):
+    modes = ("draft", "list")
+
+    def __init__(self, client: Client, draft: Draft) -> None:
+        super().__init__(client, "", self._content_lines)
+        self._draft, self._drafts = draft, client.deck.part(Drafts)
+        self._path = self._drafts.shelf.plan_path(draft)
+        self._judged: tuple[str, Plan | PlanError | None] = ("", None)
+        self._shown: object = None
+        self._as_order = False
+        if not self._busy:
+            client.spawn(self._drafts.read(draft))
+
+    @property
+    def _text(self) -> str:
+        return self._drafts.texts.get(self._draft.id, "")
+
+    @property
+    def _busy(self) -> bool:
+        return self._draft.id in self._drafts.activity
+
+    # --- Drawing ---
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        draft, text = self._draft, self._text
+        if text != self._judged[0]:
+            self._judged = (text, None)
+            self.client.spawn(self._judge(text))
+        activity = self._drafts.activity.get(draft.id)
+        state = (text, activity, draft.objections, draft.edited, self._as_order, id(self._judged))
+        if state != self._shown:
+            self._shown = state
+            self.refresh()
+        badge = draft_badge(self._drafts, draft)
+        title = [("muted", "Drafts › "), ("heading", draft.title)]
+        bar = title_bar(title, [(badge.role, f" {badge.shape} {badge.word}")], width)
+        return [bar, *super().lines(width, height)[1:]]
+
+    async def _judge(self, text: str) -> None:
+        plan = await asyncio.to_thread(checked, text)
+        if text == self._judged[0]:
+            self._judged = (text, plan)
+
+    def _content_lines(self, width: int) -> list[Line]:
+        width, plan = min(width, _WIDEST), self._judged[1]
+        if self._as_order and isinstance(plan, Plan):
+            body = verbatim("\n".join(preview_lines(preview(plan))), "text", width)
+        elif self._text:
+            body = markdown_lines(self._text, width)
+        else:
+            body = verbatim(self._draft.goal, "muted", width)
+        return [*self._standing(width), [("border", "─" * width)], *islice(body, _MOST_LINES)]
+
+    def _standing(self, width: int) -> list[Line]:
+        draft, plan = self._draft, self._judged[1]
+        if activity := self._drafts.activity.get(draft.id):
+            told = [("accent", f"{activity.capitalize()}."), ("muted", " It goes on if you leave.")]
+            return list(wrap(told, width))
+        notes: list[tuple[str, str]] = []
+        if isinstance(plan, PlanError):
+            notes += (("error", f"✗ {problem}") for problem in plan.problems[:5])
+        elif plan:
+            count = sum(not step.done for step in plan.steps)
+            passed = " The critic passed it." * (not (draft.objections or draft.edited))
+            notes.append(("ok", f"✓ Valid, with {count} step{'s' * (count != 1)} to run.{passed}"))
+            notes += (("warning", f"▲ {warning}") for warning in plan.warnings[:5])
+        lines = [
+            line for role, text in notes for line in wrap([(role, one_line(text, 400))], width)
+        ]
+        if draft.objections:
+            lines.append([("warning", "▲ Before your edits:" if draft.edited else "▲ Still open:")])
+            lines += islice(markdown_lines(draft.objections, width), 40)
+        return lines
+
+    # --- Input ---
+
+    def handler(self, action: str) -> Handler | None:
+        valid, idle = isinstance(self._judged[1], Plan), not self._busy
+        loaded = idle and self._draft.id in self._drafts.texts
+        possible = {"run": valid and idle, "order": valid, "stop": not idle}
+        possible |= dict.fromkeys(("edit", "revise"), loaded) | {"editor": idle}
+        possible |= dict.fromkeys(("save", "copy"), bool(self._text))
+        if action == "discard":
+            return discarding(self.client, self._draft, self.close)
+        return super().handler(action) if possible.get(action, True) else None
+
+    def on_run(self) -> None:
+        file = abbreviated(str(self._path), self.client.context.env)
+        self.client.open(RunForm(self.client, self._draft.cwd, file))
+
+    def on_edit(self) -> None:
+        self.client.open(DraftEditor(self.client, self._draft))
+
+    def on_editor(self) -> None:
+        async def edit(client: Client, draft: Draft) -> None:
+            await edit_file(client, self._path)
+            open_draft(client, draft)
+
+        writable_drafts(self.client)
+        self.client.spawn(edit(self.client, self._draft))
+
+    def on_revise(self) -> None:
+        refine = partial(writable_drafts(self.client).refine, self._draft, self.client.context.env)
+        self.client.open(Ask(self.client, "What should change? (may be empty)", refine))
+
+    def on_stop(self) -> None:
+        self.client.spawn(writable_drafts(self.client).stop(self._draft))
+
+    def on_order(self) -> None:
+        self._as_order = not self._as_order
+        self.on_top()
+
+    def on_copy(self) -> None:
+        self.client.copy(self._text)
+
+    def on_save(self) -> None:
+        client, env = self.client, self.client.context.env
+        writable_drafts(client)
+
+        async def save(typed: str) -> None:
+            path = os.path.join(self._draft.cwd, expanded(typed.strip(), env))
+            await asyncio.to_thread(_write_new, Path(path), self._text)
+            client.say(f"saved {abbreviated(path, env)}")
+
+        title = f"Save in {one_line(os.path.basename(self._draft.cwd), 30)} as"
+        client.open(Ask(client, title, lambda typed: client.spawn(save(typed)), "PLAN.md"))
+
+
+def _write_new(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(text)
+    except OSError as error:
+        raise TermdeckError(f"cannot save {path}: {error.strerror}; choose another name") from error

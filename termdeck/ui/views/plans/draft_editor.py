@@ -1,0 +1,106 @@
+"""Edit a draft's markdown in place. Every change is saved as it is made."""
+
+import asyncio
+import time
+from collections import deque
+from functools import partial
+
+from termdeck.core.errors import TermdeckError
+from termdeck.plans.drafting.shelf import Draft
+from termdeck.terminal.events import Mouse
+from termdeck.ui.client import Client
+from termdeck.ui.text.spans import Line
+from termdeck.ui.view import Handler, View
+from termdeck.ui.views.field import TEXT_LIMIT, Field
+from termdeck.ui.views.page import WHEEL_LINES, title_bar
+from termdeck.ui.views.plans.actions import writable_drafts
+
+_UNDO_STEPS = 50
+_BURST_SECONDS = 1.0
+"""Changes that follow each other faster than this are undone together."""
+
+
+class _Sheet(Field):
+    """A field whose cursor can be put back where it was."""
+
+    @property
+    def position(self) -> int:
+        return int(self._edit.edit_pos)
+
+    def move_to(self, position: int) -> None:
+        self._edit.set_edit_pos(position)
+
+
+class DraftEditor(View):
+    modes = ("draft_edit", "edit")
+    takes_text = True
+
+    def __init__(self, client: Client, draft: Draft) -> None:
+        super().__init__(client)
+        self._draft, self._drafts = draft, writable_drafts(client)
+        text = self._drafts.texts[draft.id].expandtabs(4)
+        if len(text) > TEXT_LIMIT:
+            raise TermdeckError("this draft is too long to edit here; use your editor")
+        self._field = _Sheet(text, "# A title", multiline=True, changed=self._changed)
+        self._text = self._saved = self._field.text
+        self._earlier: deque[tuple[str, int]] = deque(maxlen=_UNDO_STEPS)
+        self._changed_at = 0.0
+        self._saving: asyncio.Task[None] | None = None
+        self._height = 1
+        self._field.move_to(0)
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        self._height = max(1, height - 1)
+        body = self._field.lines(width - 2, self._height)
+        self.cursor = (self._field.cursor[0] + 1, self._field.cursor[1] + 1)
+        title = [("muted", "Editing › "), ("heading", self._draft.title)]
+        state = ("muted", " saved") if self._saved == self._text else ("warning", " not yet saved")
+        return [title_bar(title, [state], width), *([("text", " "), *line] for line in body)]
+
+    def _changed(self) -> None:
+        now = time.monotonic()
+        if now - self._changed_at > _BURST_SECONDS:
+            self._earlier.append((self._text, self._field.position))
+        self._text, self._changed_at = self._field.text, now
+        if self._saving is None or self._saving.done():
+            self._saving = self.client.deck.events.spawn(self._save())
+
+    async def _save(self) -> None:
+        """It outlives the view, and the client."""
+        while (text := self._text) != self._saved:
+            await self._drafts.edit(self._draft, text)
+            self._saved = text
+        self.client.redraw()
+
+    def handler(self, action: str) -> Handler | None:
+        moves = {"up": -1, "down": 1, "page-up": -self._height, "page-down": self._height}
+        if action in moves:
+            return partial(self._move, moves[action])
+        return super().handler(action) or self._field.handler(action)
+
+    def _move(self, lines: int) -> None:
+        for _ in range(abs(lines)):
+            self._field.move_line("down" if lines > 0 else "up")
+
+    def typed(self, text: str) -> None:
+        self._field.insert(text.expandtabs(4))
+
+    def mouse(self, event: Mouse) -> None:
+        if event.action == "scroll" and event.button in (4, 5):
+            self._move(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
+        elif event.action == "press" and event.y > 0:
+            self._move(event.y - 1 - self._field.cursor[1])
+
+    def on_indent(self) -> None:
+        self._field.insert("  ")
+
+    def on_undo(self) -> None:
+        if self._earlier:
+            self._changed_at = time.monotonic()  # So that undoing is not itself remembered.
+            text, position = self._earlier.pop()
+            self._field.set_text(text)
+            self._field.move_to(position)
+            self._changed_at = 0.0
+
+    def on_done(self) -> None:
+        self.close()

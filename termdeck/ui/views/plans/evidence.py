@@ -1,0 +1,129 @@
+"""Why a step counts as done, or does not."""
+
+import time
+from collections.abc import Iterator
+from itertools import islice
+
+from termdeck.core.run import Attempt, CheckResult, Evidence, Run, StepRun
+from termdeck.core.text import age, one_line
+from termdeck.plans.model import Plan
+from termdeck.plans.parsing.preview import checks_of
+from termdeck.ui.text.blocks import indented, verbatim
+from termdeck.ui.text.markdown import markdown_lines
+from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.views.plans.badges import spend, step_badge
+
+_LONGEST_TEXT = 400
+_FILES_SHOWN = 40
+_MARGIN = ("text", "  ")
+_RULE = ("border", "  │ ")
+
+
+def evidence_lines(run: Run, plan: Plan, step: StepRun, width: int) -> Iterator[Line]:
+    """Lazy, and what decides comes first: the latest attempt, then the earlier, then the task."""
+    planned, badge = plan.by_id[step.id], step_badge(step)
+    state = [(badge.role, f"{badge.shape} {badge.word}"), ("strong", f"  {step.title}")]
+    yield from wrap(state, width)
+    if step.label == "unverified":
+        yield from _told("warning", "No check or reviewer passed this step.", width)
+    elif step.ticked:
+        yield from _told("muted", "The plan had it as done, so this run did not check it.", width)
+    elif step.activity:
+        yield from _told("muted", step.activity, width)
+    for attempt in reversed(step.attempts):
+        yield []
+        yield from _attempt(attempt, width)
+    if not step.attempts and not step.ticked:
+        yield []
+        if planned.gate and not step.approved:
+            yield from _told("warning", "It starts only once you approve it.", width)
+        if planned.after:
+            yield from _field("After", ", ".join(planned.after[:_FILES_SHOWN]), width)
+        checks = [*checks_of(planned, plan), *run.options.checks] or run.options.default_checks
+        for check in checks:
+            yield from _field("Check", check, width, "code")
+        if not checks:
+            fate = "it will be unverified" if run.options.no_review else "a reviewer decides"
+            yield from _field("Check", f"none, so {fate}", width)
+    if planned.detail:
+        yield from ([], [("heading", "The step")])
+        yield from _markdown(planned.detail, width)
+
+
+def _told(role: str, text: str, width: int) -> Iterator[Line]:
+    return wrap([(role, one_line(text, 1000))], width)
+
+
+def _field(name: str, text: str, width: int, role: str = "text") -> Iterator[Line]:
+    return indented(_told(role, text, width - len(name) - 1), ("muted", f"{name} "))
+
+
+def _markdown(text: str, width: int) -> Iterator[Line]:
+    return indented(islice(markdown_lines(text, max(2, width - 2)), _LONGEST_TEXT), _MARGIN)
+
+
+def _quoted(text: str, width: int) -> Iterator[Line]:
+    lines = verbatim(text.strip("\n"), "muted", width - 4)
+    return indented(islice(lines, _LONGEST_TEXT), _RULE, _RULE)
+
+
+def _attempt(attempt: Attempt, width: int) -> Iterator[Line]:
+    outcome, evidence = attempt.outcome, attempt.evidence
+    facts = [
+        one_line(attempt.agent, 30),
+        age((attempt.ended_at or time.time()) - attempt.started_at),
+        spend(attempt.cost_usd, attempt.tokens),
+        outcome.ending if outcome else "",
+        "" if attempt.counted else "not counted",
+    ]
+    told = " · ".join(filter(None, facts))
+    yield from wrap([("heading", f"Attempt {attempt.number}"), ("muted", f"  {told}")], width)
+    if attempt.failure:
+        summary, _, rest = attempt.failure.partition("\n")
+        yield from indented(_told("error", summary, width - 2), _MARGIN)
+        if not (evidence and (evidence.checks or evidence.reviews)):
+            yield from _quoted(rest, width)
+    if evidence:
+        yield from indented(_evidence(evidence, width - 2), _MARGIN)
+    if outcome:
+        for name, texts in (("Denied", outcome.denied), ("Decided", outcome.decisions)):
+            for text in texts:
+                yield from indented(_field(name, text, width - 2), _MARGIN)
+        if outcome.report:
+            yield [_MARGIN, ("muted", "The worker says")]
+            yield from indented(_markdown(outcome.report, width - 2), _MARGIN)
+
+
+def _evidence(evidence: Evidence, width: int) -> Iterator[Line]:
+    for check in evidence.checks:
+        yield from _check(check, width)
+    for review in evidence.reviews:
+        word = {True: "passed it", False: "refused it", None: "gave no verdict"}[review.passed]
+        told = f"the reviewer ({one_line(review.reviewer, 30)}) {word}"
+        yield from indented(_told("text", told, width - 2), _mark(bool(review.passed)))
+        if not review.passed:
+            yield from _quoted(review.text, width)
+    if evidence.plan_edited:
+        yield from _told("warning", "The worker edited the plan; that was undone.", width)
+    for name, role, paths in (
+        ("Conflicts in", "error", evidence.conflicts),
+        ("Changed tests or build files", "warning", evidence.sensitive),
+        ("Changed", "muted", evidence.changed),
+    ):
+        if paths:
+            more = f" and {len(paths) - _FILES_SHOWN} more" * (len(paths) > _FILES_SHOWN)
+            names = one_line(", ".join(paths[:_FILES_SHOWN]), 4000)
+            yield from wrap([(role, f"{name} "), ("text", names + more)], width)
+
+
+def _mark(passed: bool) -> tuple[str, str]:
+    return ("ok", "✓ ") if passed else ("error", "✗ ")
+
+
+def _check(check: CheckResult, width: int) -> Iterator[Line]:
+    notes = [f"exit {check.exit_code}"] * bool(check.exit_code)
+    notes += ["after merging"] * bool(check.merged_onto)
+    line = [("code", one_line(check.command, 1000)), ("muted", f"  {', '.join(notes)}".rstrip())]
+    yield from indented(wrap(line, width - 2), _mark(check.passed))
+    if not check.passed:
+        yield from _quoted(check.output, width)

@@ -1,0 +1,49 @@
+"""Show a patch that a run has kept, file by file."""
+
+import asyncio
+import re
+from functools import partial
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.ui.client import Client
+from termdeck.ui.text.diff import diff_counts
+from termdeck.ui.views.diff import DiffFile, DiffView
+
+_SIZE_LIMIT = 32 << 20
+_FILE_START = re.compile(r"^(?=diff --git )", re.M)
+_NAME = re.compile(r'^(?:\+\+\+ "?b/|(?:rename|copy) to "?)(.+?)"?\t?$', re.M)
+_BINARY = re.compile(r"^GIT binary patch\n.*", re.M | re.S)
+
+
+async def show_patch(client: Client, title: str, path: Path, empty: str) -> None:
+    client.open(DiffView(client, title, await asyncio.to_thread(_read, path), empty=empty))
+
+
+def _read(path: Path) -> list[DiffFile]:
+    if not path.is_file():
+        return []
+    if path.stat().st_size > _SIZE_LIMIT:
+        raise TermdeckError(f"this diff is over {_SIZE_LIMIT >> 20} MB; it is in {path}")
+    return files_of(path.read_bytes().decode(errors="replace"))
+
+
+def files_of(patch: str) -> list[DiffFile]:
+    files = []
+    for piece in filter(str.strip, _FILE_START.split(patch)):
+        text = _BINARY.sub("Binary files differ\n", piece)
+        head = text.partition("\n@@")[0]
+        status = "created" if "\nnew file" in head else "modified"
+        status = "deleted" if "\ndeleted file" in head else status
+        files.append(DiffFile(_name(head), partial(str, text), status, *diff_counts(text)))
+    return files
+
+
+def _name(head: str) -> str:
+    if named := _NAME.search(head):
+        name = named[1]
+    else:  # The first line holds the same name twice, and a name may hold spaces.
+        both = head.partition("\n")[0].removeprefix("diff --git ")
+        name = both[len(both) // 2 + 1 :].strip('"').removeprefix("b/")
+    octal = re.sub(rb"\\([0-3][0-7]{2})", lambda m: bytes([int(m[1], 8)]), name.encode())
+    return octal.decode(errors="replace")

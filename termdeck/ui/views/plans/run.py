@@ -1,0 +1,185 @@
+"""The second level: one run's steps, and the evidence for the selected one."""
+
+import time
+from functools import partial
+from itertools import islice, zip_longest
+
+from termdeck.core.run import Run, RunStatus, StepRun, StepState
+from termdeck.core.text import age, one_line
+from termdeck.plans.folder import RunFolder
+from termdeck.plans.runs import Runs
+from termdeck.terminal.events import Mouse
+from termdeck.ui.client import Client
+from termdeck.ui.text.paths import abbreviated
+from termdeck.ui.text.spans import Line, clip, fit, wrap
+from termdeck.ui.view import Handler, View
+from termdeck.ui.views.dialog import Ask
+from termdeck.ui.views.page import WHEEL_LINES, Page, title_bar
+from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.plans import badges
+from termdeck.ui.views.plans.actions import confirming, run_actions
+from termdeck.ui.views.plans.evidence import evidence_lines
+from termdeck.ui.views.plans.patches import show_patch
+from termdeck.ui.views.plans.rows import RowList
+from termdeck.ui.views.plans.tree import most_pressing, tree_rows
+from termdeck.ui.views.plans.worker import WorkerView
+
+_SIDE_BY_SIDE = 110
+_LEAST_FOR_EVIDENCE = 12
+
+
+class RunView(View):
+    modes = ("run", "list")
+
+    def __init__(self, client: Client, run: Run, step: str = "") -> None:
+        super().__init__(client)
+        self._run, self._plan = run, client.deck.part(Runs).plan(run)
+        self._folder = RunFolder.of(client.deck.paths, run.id)
+        rows = partial(tree_rows, run, self._plan, self._step_actions)
+        self._rows = RowList(rows, step or most_pressing(run))
+        self._tree_corner = (0, 0)
+        """The column and the line at which the tree ends."""
+        self._first_line = 0
+        self._scrolled = ("", 0)
+        """Whose evidence is scrolled, and how far."""
+
+    @property
+    def _step(self) -> StepRun:
+        return next(step for step in self._run.steps if step.id == self._rows.chosen)
+
+    # --- Drawing ---
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        self._rows.refresh()
+        if self._run.active:
+            self.client.tick(1)
+        head = self._head(width)[: max(1, height // 3)]
+        self._first_line, room = len(head), height - len(head)
+        if width >= _SIDE_BY_SIDE:
+            side = min(width // 2, 84)
+            self._tree_corner = (side, height)
+            both = zip_longest(
+                range(room), self._rows.lines(side, room), self._evidence(width - side - 3, room)
+            )
+            rule = ("border", "│ ")
+            return head + [
+                [*fit(left or [], side), rule, *(right or [])] for _, left, right in both
+            ]
+        tall = room if room < _LEAST_FOR_EVIDENCE else min(len(self._rows), room * 3 // 5)
+        self._tree_corner = (width, len(head) + tall)
+        below = ([("text", " "), *line] for line in self._evidence(width - 2, room - tall - 1))
+        return [*head, *self._rows.lines(width, tall), [("border", "─" * width)], *below]
+
+    def _head(self, width: int) -> list[Line]:
+        run, badge = self._run, badges.run_badge(self._run)
+        state = [(badge.role, f" {badge.shape} {badge.word}"), ("text", f" {badges.progress(run)}")]
+        bar = title_bar([("muted", "Runs › "), ("heading", run.title)], state, width)
+        doubtful = badges.unverified(run)
+        facts = [
+            ("warning", f"{doubtful} unverified" * bool(doubtful)),
+            ("text", badges.spend(run.cost_usd, run.tokens)),
+            ("muted", age((run.ended_at or time.time()) - run.created_at)),
+            ("muted", one_line(run.branch or abbreviated(run.folder, self.client.context.env))),
+        ]
+        told = [span for fact in facts if fact[1] for span in (("muted", " · "), fact)]
+        lines = [[*badges.progress_bar(run, min(20, width // 6)), ("text", "  "), *told[1:]]]
+        if run.reason:
+            lines += islice(wrap([(badge.role, one_line(run.reason, 600))], width - 2), 3)
+        if run.notes:
+            earlier = f" (+{len(run.notes) - 1})" * (len(run.notes) > 1)
+            lines.append([("accent", f"Note{earlier} "), ("text", one_line(run.notes[-1]))])
+        return [bar, *([("text", " "), *clip(line, width - 2)] for line in lines), []]
+
+    def _evidence(self, width: int, height: int) -> list[Line]:
+        step, height = self._step, max(0, height)
+        top = self._scrolled[1] if self._scrolled[0] == step.id else 0
+        every = evidence_lines(self._run, self._plan, step, max(2, width))
+        lines = list(islice(every, top + height + 1))
+        top = max(0, min(top, len(lines) - height))
+        self._scrolled, shown = (step.id, top), lines[top : top + height]
+        if shown and len(lines) > top + height:
+            shown[-1] = [("muted", "…")]
+        return shown
+
+    # --- Input ---
+
+    def handler(self, action: str) -> Handler | None:
+        return self._rows.handler(action) or self._whole().get(action) or super().handler(action)
+
+    def _whole(self) -> dict[str, Handler]:
+        run, client = self._run, self.client
+        actions = run_actions(client, run)
+        if run.status is not RunStatus.COMPLETED:
+            actions["note"] = lambda: client.open(Ask(client, "Tell every coming step", self._note))
+        if run.notes:
+            actions["clear-notes"] = partial(client.run, "plan note", run=run.id, clear=True)
+        if run.branch:
+            actions["copy"] = partial(client.copy, run.branch)
+        if not run.active:
+            actions["run-diff"] = lambda: client.spawn(
+                show_patch(client, run.title, self._folder.diff, "This run has changed nothing.")
+            )
+        return actions
+
+    def _step_actions(self, step: StepRun) -> dict[str, Handler]:
+        client, run = self.client, self._run
+
+        def command(name: str) -> Handler:
+            return partial(client.run, f"plan {name}", run=run.id, step=step.id)
+
+        actions: dict[str, Handler] = {}
+        if step.attempts:
+            actions["open"] = lambda: client.open(WorkerView(client, run, step))
+        if any(attempt.evidence for attempt in step.attempts):
+            actions["diff"] = partial(self._show_diff, step)
+        if step.skipped or step.state in (StepState.FAILED, StepState.CANCELED):
+            actions["retry"] = command("retry")
+        if not (step.skipped or step.state is StepState.COMPLETED):
+            question = f"Go on without “{step.title}”? What waits for it will run."
+            actions["skip"] = confirming(client, "Skip the step", question, command("skip"))
+        if step.state is StepState.INPUT_REQUIRED:
+            if self._plan.by_id[step.id].gate and not step.approved:
+                actions["approve"] = command("approve")
+            else:
+                actions["inbox"] = partial(client.actions["inbox"], client)
+        return actions
+
+    def _note(self, text: str) -> None:
+        if text.strip():
+            self.client.run("plan note", run=self._run.id, text=text)
+
+    def _show_diff(self, step: StepRun) -> None:
+        attempt = next(one for one in reversed(step.attempts) if one.evidence)
+        path = self._folder.attempt(step, attempt) / "diff.patch"
+        title = f"{step.title} · attempt {attempt.number}"
+        self.client.spawn(show_patch(self.client, title, path, "This attempt changed nothing."))
+
+    def mouse(self, event: Mouse) -> None:
+        if event.x < self._tree_corner[0] and event.y < self._tree_corner[1]:
+            self._rows.mouse(event, self._first_line)
+        elif event.action == "scroll" and event.button in (4, 5):
+            name, top = self._scrolled
+            self._scrolled = (name, max(0, top + WHEEL_LINES * (1 if event.button == 5 else -1)))
+
+    def on_evidence(self) -> None:
+        run, plan, step = self._run, self._plan, self._step
+        title = f"{step.id} · evidence"
+        self.client.open(Page(self.client, title, lambda w: [*evidence_lines(run, plan, step, w)]))
+
+    def on_lead(self) -> None:
+        async def talk() -> None:
+            self.client.show_session(await self.client.call("plan lead", run=self._run.id))
+
+        self.client.spawn(talk())
+
+    def on_search(self) -> None:
+        entries = [
+            Entry(
+                one.title, partial(self._rows.choose, one.id), one.id, badges.step_badge(one).word
+            )
+            for one in self._run.steps
+        ]
+        self.client.open(Picker(self.client, "Steps", entries))
+
+    def on_back(self) -> None:
+        self.close()

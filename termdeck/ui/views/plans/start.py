@@ -1,0 +1,190 @@
+"""The dialogs that run a plan or a goal, and that ask for a draft."""
+
+import asyncio
+import glob
+import os
+from collections.abc import Awaitable, Callable
+from itertools import islice
+
+from termdeck.config.sections.plans import PlanSettings
+from termdeck.core.errors import TermdeckError
+from termdeck.deck.foreground import current_folder
+from termdeck.plans.drafting.drafts import Drafts
+from termdeck.plans.drafting.goals import named_file
+from termdeck.plans.parsing.plan import read_plan
+from termdeck.plans.runs import Runs
+from termdeck.ui.client import Client
+from termdeck.ui.text.paths import abbreviated, expanded
+from termdeck.ui.text.spans import Line
+from termdeck.ui.views.field import Field
+from termdeck.ui.views.form import Choice, Form, Input
+from termdeck.ui.views.plans.actions import call_in
+from termdeck.ui.views.plans.runs import open_draft, open_run
+
+_DEFAULT = "default"
+_PAUSE_SECONDS = 0.15
+_MOST_NAMES = 500
+_NOTES = {
+    "Folder": "The project to work on.",
+    "Check": "A command that must pass after every step.",
+    "Permission": "`edits` lets workers edit their workspace and run the checks. "
+    "`full` never asks: use it only where nothing can be harmed.",
+    "Work": "In a git repository, a branch leaves your checkout as it is.",
+    "Critic": "A different agent finds more.",
+}
+
+
+async def open_form(client: Client, kind: Callable[[Client, str], Form]) -> None:
+    session = client.session
+    own = session and not client.deck.part(Runs).of_session(session.id)
+    folder = await current_folder(client.deck, session) if session and own else client.context.cwd
+    client.open(kind(client, folder))
+
+
+def _agents(client: Client) -> Choice:
+    names = [name for name, profile in client.deck.profiles.items() if profile.headless]
+    return Choice(lambda: [_DEFAULT, *names], client.deck.settings[PlanSettings].agent)
+
+
+def _chosen(name: str) -> str | None:
+    return None if name == _DEFAULT else name
+
+
+def _names_like(path: str) -> list[str]:
+    found = sorted(islice(glob.iglob(glob.escape(path) + "*"), _MOST_NAMES))
+    folders = [f"{one}/" for one in found if os.path.isdir(one)]
+    return [one for one in found if one.lower().endswith((".md", ".markdown", ".txt"))] + folders
+
+
+class _PlanForm(Form):
+    """Its first input is a goal or a file, which Tab completes; its second is the folder."""
+
+    def __init__(
+        self,
+        client: Client,
+        title: str,
+        folder: str,
+        first: tuple[str, Field],
+        rest: dict[str, Input],
+        submit: Callable[[dict[str, str]], Awaitable[object]],
+    ) -> None:
+        self.what, self._folder = first[1], Field(abbreviated(folder, client.context.env))
+        super().__init__(
+            client, title, {first[0]: self.what, "Folder": self._folder, **rest}, submit
+        )
+        self.remark: Line = []
+
+    @property
+    def folder(self) -> str:
+        context = self.client.context
+        typed = expanded(self._folder.text.strip(), context.env)
+        return os.path.normpath(os.path.join(context.cwd, typed))
+
+    async def checked_folder(self) -> str:
+        if not await asyncio.to_thread(os.path.isdir, self.folder):
+            raise TermdeckError(f"there is no folder {self.folder}")
+        return self.folder
+
+    def note(self) -> Line:
+        return self.remark if self.input is self.what else [("muted", _NOTES.get(self.label, ""))]
+
+    def on_complete(self) -> None:
+        if self.input is self.what and self.what.text:
+            self.client.spawn(self._complete(self.what.text))
+        else:
+            self.next_input()
+
+    async def _complete(self, typed: str) -> None:
+        path = os.path.join(self.folder, expanded(typed, self.client.context.env))
+        names = await asyncio.to_thread(_names_like, path)
+        if typed != self.what.text:
+            return
+        if rest := os.path.commonprefix(names)[len(path) :]:  # noqa: RUF071
+            self.what.set_text(typed + rest)
+        elif len(names) > 1 and path not in names:
+            self.remark = [("muted", "  ".join(one[path.rindex("/") + 1 :] for one in names[:30]))]
+        else:
+            self.next_input()
+
+
+class RunForm(_PlanForm):
+    def __init__(self, client: Client, folder: str, file: str = "") -> None:
+        what = Field(file, "a markdown file, or a one-line goal", changed=self._look_again)
+        rest: dict[str, Input] = {
+            "Agent": _agents(client),
+            "Check": Field(placeholder="optional"),
+            "Permission": Choice(lambda: ("edits", "full")),
+            "Work": Choice(lambda: ("on-a-branch", "in-place")),
+        }
+        super().__init__(client, "Run a plan", folder, ("Plan", what), rest, self._start)
+        self._looking: asyncio.Task[None] | None = None
+        self._look_again()
+
+    def _look_again(self) -> None:
+        self.closed()
+        self._looking = self.client.deck.events.spawn(self._look())
+
+    async def _look(self) -> None:
+        await asyncio.sleep(_PAUSE_SECONDS)
+        self.remark = await asyncio.to_thread(_summary, self.what.text, self.folder)
+        self.client.redraw()
+
+    def closed(self) -> None:
+        if self._looking:
+            self._looking.cancel()
+
+    async def _start(self, values: dict[str, str]) -> None:
+        folder = await self.checked_folder()
+        file = await asyncio.to_thread(named_file, values["Plan"], folder)
+        started = await call_in(
+            self.client,
+            folder,
+            "plan run",
+            file=file and str(file),
+            goal=None if file else values["Plan"],
+            agent=_chosen(values["Agent"]),
+            check=[*filter(None, [values["Check"].strip()])],
+            permission=values["Permission"],
+            in_place=values["Work"] == "in-place",
+            detach=True,
+        )
+        open_run(self.client, await self.client.deck.part(Runs).fetch(started["id"]))
+        if started["warnings"]:
+            self.client.say("; ".join(started["warnings"]), error=True)
+
+
+def _summary(typed: str, folder: str) -> Line:
+    try:
+        file = named_file(typed, folder)
+    except TermdeckError:
+        return [("muted", "Tab completes a file's name.")]
+    if file is None:
+        return [("muted", "This is a goal: it runs as one step.")]
+    try:
+        plan = read_plan(file)
+    except TermdeckError as error:
+        return [("warning", " ".join(str(error).removeprefix(f"{file}: ").split()))]
+    left = [step for step in plan.steps if not step.done]
+    unchecked = sum(not (step.checks or step.files or plan.checks) for step in left)
+    told = f"{plan.title}: {len(left)} to run" + f", {unchecked} with no check" * bool(unchecked)
+    return [("ok", f"{told}. "), *(("warning", f"{one}. ") for one in plan.warnings[:2])]
+
+
+class DraftForm(_PlanForm):
+    def __init__(self, client: Client, folder: str) -> None:
+        goal = Field(placeholder="what should be done, or a file of notes", multiline=True)
+        rest: dict[str, Input] = {"Author": _agents(client), "Critic": _agents(client)}
+        super().__init__(client, "Draft a plan", folder, ("Goal", goal), rest, self._start)
+        self.remark = [("muted", "Agents read the project and write a plan. Nothing is changed.")]
+
+    async def _start(self, values: dict[str, str]) -> None:
+        started = await call_in(
+            self.client,
+            await self.checked_folder(),
+            "plan draft",
+            goal=values["Goal"],
+            agent=_chosen(values["Author"]),
+            critic=_chosen(values["Critic"]),
+            detach=True,
+        )
+        open_draft(self.client, self.client.deck.part(Drafts).known[started["id"]])

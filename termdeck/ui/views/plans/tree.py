@@ -1,0 +1,80 @@
+"""A run's steps as rows: done, running and next, each under the headings of the plan."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+
+from termdeck.core.run import Run, StepRun, StepState
+from termdeck.core.text import one_line
+from termdeck.plans.model import Plan, Step
+from termdeck.ui.text.spans import Line, clip, spread
+from termdeck.ui.view import Handler
+from termdeck.ui.views.plans.badges import step_badge
+from termdeck.ui.views.plans.rows import ListRow, heading
+
+_PARTS = ("DONE", "STOPPED", "RUNNING", "WAITING FOR YOU", "NEXT")
+_PART_OF = {
+    StepState.COMPLETED: "DONE",
+    StepState.FAILED: "STOPPED",
+    StepState.CANCELED: "STOPPED",
+    StepState.WORKING: "RUNNING",
+    StepState.INPUT_REQUIRED: "WAITING FOR YOU",
+    StepState.SUBMITTED: "NEXT",
+}
+Actions = Callable[[StepRun], Mapping[str, Handler]]
+
+
+def _part(step: StepRun) -> str:
+    return "SKIPPED" if step.skipped else _PART_OF[step.state]
+
+
+def most_pressing(run: Run) -> str:
+    order = ("WAITING FOR YOU", "STOPPED", "RUNNING", "NEXT", "DONE", "SKIPPED")
+    return min(run.steps, key=lambda step: order.index(_part(step))).id
+
+
+def tree_rows(run: Run, plan: Plan, actions: Actions) -> list[ListRow]:
+    parts: dict[str, list[tuple[StepRun, Step]]] = {part: [] for part in ("SKIPPED", *_PARTS)}
+    for step, planned in zip(run.steps, plan.steps, strict=True):
+        parts[_part(step)].append((step, planned))
+    headed = len({step.section for step in plan.steps}) > 1
+    id_width = min(14, max(len(step.id) for step in run.steps))
+    rows: list[ListRow] = []
+    for part, steps in parts.items():
+        if steps:
+            rows += [heading()] * bool(rows)
+            rows.append(heading(("muted strong", part), ("muted", f" {len(steps)}")))
+            rows += _step_rows(steps, headed, id_width, actions)
+    return rows
+
+
+def _step_rows(
+    steps: Sequence[tuple[StepRun, Step]], headed: bool, id_width: int, actions: Actions
+) -> Iterator[ListRow]:
+    groups = ["", *(planned.group for _, planned in steps), ""]
+    section = ""
+    for at, (step, planned) in enumerate(steps):
+        if headed and planned.section != section:
+            yield heading(("muted", f" {(section := planned.section)}"))
+        above, below = (planned.group and planned.group == groups[at + n] for n in (0, 2))
+        bracket = " ┌└│"[2 * bool(above) + bool(below)]
+        draw = partial(_step_line, step, planned, bracket, id_width)
+        yield ListRow(draw, step.id, partial(actions, step))
+
+
+def _step_line(step: StepRun, planned: Step, bracket: str, id_width: int, width: int) -> Line:
+    badge = step_badge(step)
+    left = [
+        ("border", f" {bracket}"),
+        (badge.role, f"{badge.shape} "),
+        ("muted", f"{step.id:{id_width}}  "),
+        ("muted" if step.ticked or step.skipped else "text", step.title),
+    ]
+    word = badge.word
+    if step.state is StepState.SUBMITTED:
+        word = one_line(step.activity) or "needs approval" * (planned.gate and not step.approved)
+    elif step.state in (StepState.WORKING, StepState.INPUT_REQUIRED):
+        word = one_line(step.activity) or word
+    elif step.label == "completed" and step.verified:
+        word = "verified"
+    tries = [("muted", f" try {step.spent}")] * (step.spent > 1)
+    return spread(left, [*tries, *clip([(badge.role, f"  {word}")], max(12, width // 3))], width)

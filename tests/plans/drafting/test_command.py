@@ -1,0 +1,52 @@
+from pathlib import Path
+
+import pytest
+
+from tests.harness.agents import prepare_real
+from tests.harness.waiting import until
+from tests.plans.drafting.scripted import BETTER, GOOD, scripted
+
+
+def test_a_rough_file_is_refined_until_it_validates_and_passes(termdeck, tmp_path):
+    (termdeck.folder / "notes.txt").write_bytes("greet\r\nand part\r\n".encode("utf-16"))
+    agent = scripted(
+        tmp_path / "a", ["Just prose.", GOOD, BETTER], ["No farewell.\nREVIEW_FAIL", "REVIEW_PASS"]
+    )
+    done = termdeck.run("plan", "draft", "notes.txt", "--agent-command", agent)
+    assert done.stdout == BETTER
+    assert "the critic reads, round 3 of 3" in done.stderr
+    prompts = {path.stem: path.read_text() for path in (tmp_path / "a").glob("*.prompt")}
+    assert "greet\nand part" in prompts["author-0"]
+    assert "the plan has no steps" in prompts["author-1"]
+    assert "No farewell." in prompts["author-2"]
+    assert GOOD.strip() in prompts["critic-0"]
+    assert [path.name for path in termdeck.folder.iterdir()] == ["notes.txt"]
+    assert termdeck.call("ls") == []
+
+    agent = scripted(tmp_path / "b", [GOOD], ["No farewell.\nREVIEW_FAIL"])
+    done = termdeck.run("plan", "draft", "Greet", "--agent-command", agent, "--rounds", 1, status=1)
+    assert done.stdout == GOOD
+    assert done.stderr.endswith("No farewell.\n")
+
+    assert "no file" in termdeck.run("plan", "draft", "ntoes.md", status=1).stderr
+    crashed = termdeck.run("plan", "draft", "Greet", "--agent-command", "exit 3", status=1)
+    assert (crashed.stdout, "gave no answer" in crashed.stderr) == ("", True)
+
+
+def test_a_draft_outlives_a_killed_server(termdeck, tmp_path):
+    agent = scripted(tmp_path / "a", [GOOD], [None])
+    termdeck.call("plan draft", goal="Greet", agent_command=agent, detach=True)
+    until((tmp_path / "a" / "critic-0.prompt").exists)
+    termdeck.kill_server()
+    (draft,) = termdeck.json("plan", "drafts")
+    assert (draft["passed"], Path(draft["file"]).read_text()) == (False, GOOD)
+
+
+@pytest.mark.agents
+@pytest.mark.parametrize("agent", ["claude", "codex", "opencode"])
+def test_a_real_agent_drafts(termdeck, agent):
+    prepare_real(termdeck)
+    # The mock model gives the author and the critic the same answer, so it has to suit both.
+    answer = GOOD + "\nREVIEW_PASS\n"
+    goal = "Greet. SAY: " + answer.replace("\n", "\\n")
+    assert termdeck.run("plan", "draft", goal, "--agent", agent).stdout == answer
