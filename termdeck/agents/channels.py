@@ -28,7 +28,8 @@ def opening(profile: Profile, own: Sequence[str]) -> tuple[list[str], dict[str, 
     if profile.channel == "opencode-events" and not options & {"--port", "--hostname", "attach"}:
         port = str(_free_port())
         return ["--port", port], {PORT_VARIABLE: port, PASSWORD_VARIABLE: secrets.token_hex(24)}
-    return [], {}
+    # A caller inside another agent's pane has that agent's variables.
+    return [], {} if profile.channel == "none" else {HOOK_VARIABLE: "", PORT_VARIABLE: ""}
 
 
 def _free_port() -> int:

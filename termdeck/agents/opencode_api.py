@@ -38,7 +38,7 @@ class OpenCodeApi:
                 f"OpenCode did not take it ({error}); answer in its pane"
             ) from error
 
-    def events(self) -> Iterator[Json]:
+    def events(self, patience: float) -> Iterator[Json]:
         """Ends when the connection does, or cannot be made."""
         with (
             suppress(OSError, http.client.HTTPException),
@@ -47,7 +47,7 @@ class OpenCodeApi:
             connection.connect()
             stream = self._stream = connection.sock
             # While it starts, it accepts connections that it never answers.
-            stream.settimeout(1)
+            stream.settimeout(patience)
             response = self._ask(connection, ("event",), None)
             stream.settimeout(_SILENCE_SECONDS)
             for line in response:

@@ -84,14 +84,13 @@ async def explain(context: Context, session: str) -> dict[str, object]:
         inferred.append(f"the conversation, from {known.source}")
     if signal and signal.source == "screen":
         inferred.append("the request, from the screen")
+    troubled = verdict.state is State.ERROR or "retry" in verdict.message.lower()
     channel = "its event stream" if subject.streamed else "OSC 7501"
     return {
         "state": subject.session.state,
         "source": verdict.source,
         "reason": verdict.reason + (f" through {channel}" if verdict.source == "report" else ""),
-        "message": trouble_named(verdict.message)
-        if verdict.state is State.ERROR
-        else verdict.message,
+        "message": trouble_named(verdict.message) if troubled else verdict.message,
         "report": report and report.state,
         "dialog": verdict.dialog and verdict.dialog.rule.name,
         "input_box": None if verdict.draft is None else "a draft" if verdict.draft else "empty",

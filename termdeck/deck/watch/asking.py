@@ -13,6 +13,7 @@ from termdeck.core.session import State
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.deck.signals import GONE, Answer, Signals, new_signal
 from termdeck.deck.watch.enlarging import room_to_read
+from termdeck.deck.watch.memory import REQUEST_ORIGIN
 from termdeck.deck.watch.pressing import (
     CONFIRM_SECONDS,
     Pressing,
@@ -25,7 +26,6 @@ from termdeck.deck.watch.subject import Offer, Subject
 _TEXT_SECONDS = 2.5
 """How long a better text is waited for: a dialog after its report, a hook after its dialog."""
 _LOG_SECONDS = 0.6
-ORIGIN = "request"
 
 
 @dataclass
@@ -204,7 +204,7 @@ class Asking:
             self._signals.resolve(self._inherited.pop())
 
     def _origin(self, fingerprint: str) -> str:
-        return f"{ORIGIN}:{self._subject.program.key}:{fingerprint}"
+        return f"{REQUEST_ORIGIN}:{self._subject.program.key}:{fingerprint}"
 
     async def _deliver(self, asked: _Asked, answer: Answer) -> None:
         subject = self._subject

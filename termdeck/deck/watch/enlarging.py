@@ -25,7 +25,8 @@ def needs_room(subject: Subject, verdict: Verdict) -> bool:
     # An event stream tells of no menu, and a small screen can lose the input box.
     unsaid = subject.report is None or (subject.streamed and verdict.state is State.UNKNOWN)
     silent = bool(unsaid) and verdict.draft is None
-    return verdict.state is State.BLOCKED or (small and silent)
+    # Behind an empty input box, a dialog that is reported has yet to be drawn.
+    return (verdict.state is State.BLOCKED and verdict.draft != "") or (small and silent)
 
 
 @asynccontextmanager

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import Iterator
 from functools import partial
 from itertools import chain, islice
@@ -21,16 +22,16 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
 from termdeck.deck.session import Session
 from termdeck.deck.signals import Answer, Signals, new_signal
+from termdeck.deck.watch.memory import MARKER_ORIGIN
 from termdeck.deck.watch.pressing import RequestChanged, paste, press, unconfirmed
 from termdeck.deck.watch.subject import Subject
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import read_log
 
-ORIGIN = "marker"
-
 _CONTEXT_BYTES = 1024
 _PIECE_BYTES = 64 << 10
 _MOST_AT_ONCE = 20
+_BURST_SECONDS = 60
 _REMEMBER_BYTES = 4 << 20
 _ECHO_SECONDS = 2.0
 
@@ -47,9 +48,10 @@ class Scanning:
         self._said: set[str] = set()
         """Since the last input, by a program that may draw a line again."""
         self._question: Signal | None = None
+        self._raised_at: deque[float] = deque(maxlen=_MOST_AT_ONCE)
         self._job: int | None = None
         for signal in self._signals.pending():
-            if self._signals.origin(signal) == f"{ORIGIN}:{subject.program.key}":
+            if self._signals.origin(signal) == f"{MARKER_ORIGIN}:{subject.program.key}":
                 self._question = signal
                 self._signals.deliveries[signal.id] = partial(self._deliver, signal)
 
@@ -65,7 +67,7 @@ class Scanning:
                 )
             memory.scanned = stop
             for marker in found:
-                if self._is_news(marker):
+                if self._is_news(marker) and self._has_room():
                     await self._raise(marker, "output")
             if found or stop - self._remembered > _REMEMBER_BYTES:
                 self._remembered = stop
@@ -105,6 +107,14 @@ class Scanning:
         if self._question and self._question.id not in self._signals.deciding:
             self._signals.resolve(self._question)
 
+    def _has_room(self) -> bool:
+        """A program that prints markers without end must not crowd out all other signals."""
+        now = time.monotonic()
+        if len(self._raised_at) == _MOST_AT_ONCE and now - self._raised_at[0] < _BURST_SECONDS:
+            return False
+        self._raised_at.append(now)
+        return True
+
     def _is_news(self, marker: Marker) -> bool:
         subject, session = self._subject, self._subject.session
         typed = plain_text(subject.typed)
@@ -133,7 +143,9 @@ class Scanning:
             return
         self.end()
         self._question = signal
-        self._signals.add(signal, partial(self._deliver, signal), f"{ORIGIN}:{subject.program.key}")
+        self._signals.add(
+            signal, partial(self._deliver, signal), f"{MARKER_ORIGIN}:{subject.program.key}"
+        )
 
     async def _deliver(self, signal: Signal, answer: Answer) -> None:
         subject, session = self._subject, self._subject.session

@@ -40,7 +40,7 @@ class Stream:
         try:
             while True:
                 with suppress(TermdeckError):
-                    await self._listen()
+                    await self._listen(1 + 2 * pause)
                 if self._subject.streamed:
                     pause = 0.1
                     self._subject.streamed = None
@@ -52,13 +52,13 @@ class Stream:
         finally:
             self._api.hang_up()
 
-    async def _listen(self) -> None:
+    async def _listen(self, patience: float) -> None:
         loop = asyncio.get_running_loop()
         events: asyncio.Queue[Json | None] = asyncio.Queue()
 
         def read() -> None:
             with suppress(RuntimeError):  # The loop has closed.
-                for event in self._api.events():
+                for event in self._api.events(patience):
                     loop.call_soon_threadsafe(events.put_nowait, event)
                 loop.call_soon_threadsafe(events.put_nowait, None)
 

@@ -13,6 +13,7 @@ from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.deck.signals import Answer
+from termdeck.deck.watch.memory import Memory, memory_document
 from termdeck.keeper.link import Kept
 from termdeck.store.documents import save_document
 from termdeck.terminal.effects import Status
@@ -38,22 +39,6 @@ class Offer:
     @property
     def request(self) -> Request:
         return self.requests[len(self.answers)]
-
-
-@dataclass
-class Memory:
-    """What the next server needs, to go on without repeating anything."""
-
-    in_turn: bool = False
-    unseen: bool = False
-    failed: bool = False
-    stalled: bool = False
-    scanned: int = 0
-    """How much of the output log has been searched for markers."""
-    identified: int = 0
-    """The last process whose conversation was found."""
-    replied: str = ""
-    """The last turn in whose reply a marker was found."""
 
 
 class Subject:
@@ -117,7 +102,3 @@ class Subject:
 
     def quiet_for(self) -> float:
         return time.monotonic() - self.session.last_output
-
-
-def memory_document(session: Session) -> str:
-    return f"watch/{session.id}"

@@ -14,13 +14,14 @@ from termdeck.deck.session import Session
 from termdeck.deck.watch.asking import Asking
 from termdeck.deck.watch.identity import Identifying
 from termdeck.deck.watch.judging import Judging
+from termdeck.deck.watch.memory import Memory
 from termdeck.deck.watch.progress import Progress
 from termdeck.deck.watch.scanning import Scanning
-from termdeck.deck.watch.subject import Memory, Subject
+from termdeck.deck.watch.subject import Subject
 from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import Effect, Status, Title
 
-LOOK_SECONDS = 0.15
+_LOOK_SECONDS = 0.15
 
 _TYPED_BYTES = 16_384
 
@@ -44,7 +45,7 @@ class Watch:
     def start(self, kept: bool) -> None:
         self._tasks.append(self.subject.deck.events.spawn(self._run(kept)))
 
-    def poke(self, delay: float) -> None:
+    def poke(self, delay: float = _LOOK_SECONDS) -> None:
         loop = asyncio.get_running_loop()
         if self._due is None or loop.time() + delay < self._due.when():
             if self._due:
@@ -73,7 +74,7 @@ class Watch:
                 prompt = (draft or plain_text(subject.typed)).strip()
                 if prompt and prompt[0] not in "/!":
                     self.progress.submitted()
-        self.poke(LOOK_SECONDS)
+        self.poke()
 
     def end(self) -> None:
         for task in self._tasks:
@@ -132,7 +133,7 @@ class Watch:
         env = await subject.deck.keeper.environment(subject.program.handle)
         channel = subject.session.profile.channel
         if channel == "claude-hook":
-            subject.expects_hook = HOOK_VARIABLE in env
+            subject.expects_hook = bool(env.get(HOOK_VARIABLE))
             if kept and subject.report and subject.report.state == "blocked":
                 self.asking.hook_lost = subject.releases
         elif env.get(PORT_VARIABLE, "").isdigit():
@@ -166,7 +167,7 @@ class Watch:
             before = session.state
             self.progress.settle(verdict)
             if session.is_agent and session.state is not before:
-                self.poke(LOOK_SECONDS)  # Its conversation may have changed with it.
+                self.poke()  # Its conversation may have changed with it.
 
     async def _follow_job(self) -> None:
         subject, session = self.subject, self.subject.session

@@ -1,6 +1,9 @@
 """One watch for each running program, and the routing of events to it."""
 
+from __future__ import annotations
+
 from dataclasses import fields
+from typing import TYPE_CHECKING
 
 from termdeck.core.session import EndReason
 from termdeck.core.signal import SignalKind
@@ -9,12 +12,13 @@ from termdeck.deck.events import Changed
 from termdeck.deck.session import Closed, Effected, Ended, Printed, Seen, Session, Started, Typed
 from termdeck.deck.signals import Signals, new_signal
 from termdeck.deck.turns import TurnEnded
-from termdeck.deck.watch import asking, scanning
-from termdeck.deck.watch.subject import Memory, memory_document
-from termdeck.deck.watch.watch import LOOK_SECONDS, Watch
+from termdeck.deck.watch.memory import MARKER_ORIGIN, REQUEST_ORIGIN, Memory, memory_document
 from termdeck.keeper.link import Kept
 from termdeck.store.documents import load_document, save_document
 from termdeck.terminal.effects import Title
+
+if TYPE_CHECKING:
+    from termdeck.deck.watch.watch import Watch
 
 
 class Watches:
@@ -71,6 +75,8 @@ class Watches:
         return Memory(**{f.name: stored[f.name] for f in fields(Memory) if f.name in stored})
 
     def _begin(self, session: Session, program: Kept, memory: Memory, kept: bool) -> None:
+        from termdeck.deck.watch.watch import Watch
+
         watch = self.by_session[session.id] = Watch(self._deck, session, program, memory)
         watch.subject.title = self._titles.pop(session.id, "")
         if not kept:
@@ -80,7 +86,7 @@ class Watches:
 
     def _printed(self, printed: Printed) -> None:
         if watch := self.by_session.get(printed.session.id):
-            watch.poke(LOOK_SECONDS)
+            watch.poke()
 
     def _typed(self, typed: Typed) -> None:
         if watch := self.by_session.get(typed.session.id):
@@ -125,7 +131,9 @@ class Watches:
             memory = await self._recall(session)
             self._drop_requests(session.id)
             if not logged and not session.record.failure:
-                await scanning.scan_ended(self._deck, session, memory.scanned, offset)
+                from termdeck.deck.watch.scanning import scan_ended
+
+                await scan_ended(self._deck, session, memory.scanned, offset)
             if memory.in_turn:
                 self._deck.events.emit(TurnEnded(session))
         if session.id not in self.by_session:
@@ -140,7 +148,7 @@ class Watches:
         current = watch.subject.program.key if watch else None
         for signal in self._signals.pending():
             raiser, launch, *_ = f"{self._signals.origin(signal)}:".split(":")
-            ours = signal.session == session and raiser in (asking.ORIGIN, scanning.ORIGIN)
+            ours = signal.session == session and raiser in (REQUEST_ORIGIN, MARKER_ORIGIN)
             if ours and launch != current and signal.id not in self._signals.deciding:
                 self._signals.resolve(signal)
 

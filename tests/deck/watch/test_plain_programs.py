@@ -38,6 +38,15 @@ open("printed", "w"); raise SystemExit(3)
     assert kinds(termdeck, program) == ["plan-ready", "question", "completed", "exited"]
 
 
+def test_a_last_unfinished_line_counts_and_endless_markers_do_not(termdeck):
+    brief = termdeck.new("printf", "REVIEW_DONE")
+    endless = termdeck.python("print('FAILED\\n' * 5000)")
+    for session in (brief, endless):
+        until(lambda session=session: "exited" in kinds(termdeck, session))
+    assert kinds(termdeck, brief) == ["review-done", "exited"]
+    assert kinds(termdeck, endless).count("failed") == 20
+
+
 def test_yes_or_no_prompts(termdeck):
     program = termdeck.python(
         """

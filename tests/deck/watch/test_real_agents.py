@@ -1,13 +1,16 @@
 """The real Claude Code, Codex and OpenCode, against the mock model."""
 
+import http.client
 import json
 import os
 import shutil
 import subprocess
 from pathlib import Path
 
+import psutil
 import pytest
 
+from termdeck.agents.channels import PASSWORD_VARIABLE, PORT_VARIABLE
 from termdeck.agents.logs.formats import log_format
 from tests.harness.agents import (
     REAL_AGENTS,
@@ -246,3 +249,45 @@ def test_permission_modes_and_a_first_prompt_that_looks_like_an_option(
         lambda: termdeck.screen(session),
     )
     assert path.exists() == (mode != "read-only"), termdeck.screen(session)
+
+
+@each_agent
+def test_a_failed_login_is_named(termdeck, agent):
+    session = start_agent(termdeck, agent)
+    submit(termdeck, session, "FAIL: 401")
+    until(
+        lambda: termdeck.call("explain", session=session)["message"].startswith("login failed"),
+        lambda: f"{termdeck.call('explain', session=session)}\n{termdeck.screen(session)}",
+    )
+
+
+@each_agent
+def test_requests_still_come_exactly_after_a_resume_and_a_fork(termdeck, agent):
+    session = start_agent(termdeck, agent, prompt="SAY: remember this")
+    until(
+        lambda: termdeck.session(session)["unseen"],
+        lambda: f"{termdeck.call('explain', session=session)}\n{termdeck.screen(session)}",
+    )
+    conversation = until(lambda: termdeck.session(session)["conversation"])
+    termdeck.call("resume", session=session)
+    termdeck.call("fork", session=session)
+    sessions = [one["id"] for one in termdeck.call("ls")]
+    for one in sessions:
+        termdeck.see(one, "remember this")
+        assert ask(termdeck, one, f"RUN: touch {one}")["source"] == EXACT_SOURCE[agent]
+        termdeck.call("approve", request=one)
+        made(termdeck, one)
+    original, copy = (termdeck.session(one)["conversation"] for one in sessions)
+    assert original == conversation
+    assert copy not in (None, conversation)
+
+
+def test_opencode_s_port_needs_a_password_that_is_on_no_disk(termdeck):
+    session = start_agent(termdeck, "opencode")
+    env = psutil.Process(termdeck.session(session)["pid"]).environ()
+    connection = http.client.HTTPConnection("127.0.0.1", int(env[PORT_VARIABLE]), timeout=30)
+    connection.request("GET", "/permission")
+    assert connection.getresponse().status == 401
+    connection.close()
+    files = [path for path in termdeck.paths.data.parents[1].rglob("*") if path.is_file()]
+    assert not any(env[PASSWORD_VARIABLE].encode() in path.read_bytes() for path in files)
