@@ -14,6 +14,6 @@ class TurnStarted:
 
 @dataclass(frozen=True)
 class TurnEnded:
-    """It comes after the state has changed: to `idle`, `error` or `exited`."""
+    """It comes after the state has changed: to `idle`, `error`, `exited` or `unknown`."""
 
     session: Session

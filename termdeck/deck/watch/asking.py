@@ -129,7 +129,7 @@ class Asking:
         if dialog is None:
             # An agent holds its dialog back for as long as the user types.
             paused = min(waited, time.monotonic() - subject.session.last_input)
-            if paused < _TEXT_SECONDS and subject.session.profile.box:
+            if paused < (_TEXT_SECONDS if subject.session.profile.box else _LOG_SECONDS):
                 return None
             offer = next(iter(subject.offers), None)
             return made(offer.request if offer else self._reported(verdict), offer=offer)
@@ -223,11 +223,19 @@ class Asking:
                     name = subject.session.name
                     raise TermdeckError(f"no rule knows {name}'s dialog; answer in its pane")
                 self.signal = self._asked = self._noticed = None
+                self._unblock()
         finally:
             self._answered_at = time.monotonic()
             subject.poke(0)
             if not subject.running and self.signal:
                 asyncio.get_running_loop().call_soon(self._withdraw)
+
+    def _unblock(self) -> None:
+        """A script that goes on to wait for `blocked` means the next request, not this one."""
+        subject, session = self._subject, self._subject.session
+        if subject.running and session.state is State.BLOCKED:
+            starting = session.is_agent and not subject.memory.in_turn
+            subject.deck.sessions.set_state(session, State.STARTING if starting else State.WORKING)
 
     async def _send(self, asked: _Asked, offer: Offer, answer: Answer) -> None:
         subject = self._subject

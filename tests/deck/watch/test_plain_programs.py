@@ -67,6 +67,8 @@ input()
         assert not request["complete"]
         termdeck.await_state(program, "blocked")
         termdeck.call(decision, request=request["id"])
+        termdeck.call("wait", session=program, state=["blocked"], timeout=40)
+        assert signals_of(termdeck, program, pending=True)
     last = await_request(termdeck, program)
     assert last["text"] == "Wipe the disk? [Y/n]"
     got = [line for line in termdeck.screen(program).splitlines() if "got" in line]
