@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
 from termdeck.agents.launch import Launch
@@ -22,6 +23,7 @@ from termdeck.deck.session import Ended, Session, StateChanged
 from termdeck.deck.tabs import Viewpoint
 
 RESTARTED = "restarted"
+_REFUSAL_SECONDS = 60
 
 
 class _Resuming(dict[str, asyncio.Task[Session]]):
@@ -88,25 +90,28 @@ async def relaunch(
     if launch.fork:
         deck.part(Lineage).note_fork(record, launch.fork)
     if launch.resume and not record.failure:
-        deck.events.spawn(_explain_refusal(deck, session))
+        deck.events.spawn(_explain_refusal(deck, session, launch.resume))
     if guest is not record and session.program and (profile := deck.profiles.get(guest.agent)):
         onward = await deck.part(Lineage).continuation(guest, profile, fresh)
         deck.events.spawn(deck.part(Guests).bring_back(session, profile, onward))
 
 
-async def _explain_refusal(deck: Deck, session: Session) -> None:
-    """An agent that exits before it was ever ready could not open the conversation."""
-    record, launch = session.record, session.record.launches
-    unready = (State.STARTING, State.UNKNOWN)
-    await deck.events.until(lambda: session.state not in unready, StateChanged, Ended)
-    signalled = (record.exit_code or 0) > 128
-    if record.launches == launch and record.end_reason is EndReason.FAILED and not signalled:
-        rows = [
-            row for row in session.terminal.text_rows() if row.strip(" ─") not in ("", RESTARTED)
-        ]
-        said = f" ({one_line(rows[-1])})" if rows else ""
+async def _explain_refusal(deck: Deck, session: Session, conversation: str) -> None:
+    """An agent that fails at once, before any turn, could not open the conversation."""
+    record, program = session.record, session.program
+
+    def decided() -> bool:
+        return session.program is not program or session.state is State.WORKING
+
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_REFUSAL_SECONDS):
+            await deck.events.until(decided, StateChanged, Ended)
+    if record.end_reason is EndReason.FAILED and (record.exit_code or 0) <= 128:
+        shown = "\n".join(session.terminal.text_rows()).rpartition(f"── {RESTARTED} ─")[2]
+        said = one_line(shown.lstrip("─"), 400) or f"exit {record.exit_code}"
+        record.conversation = conversation
         record.failure = (
-            f"{record.name} could not resume conversation {record.conversation}{said}; "
+            f"{record.name} could not resume conversation {conversation} ({said}); "
             f"`termdeck resume {record.id}` tries again, and with --fresh starts a new one"
         )
         session.notice = "could not resume"

@@ -1,8 +1,11 @@
+import json
 import os
+from pathlib import Path
 
 import psutil
 
 from termdeck.deck.sampling import this_host
+from tests.harness.agents import install_fake, start_agent
 from tests.harness.product import is_running
 from tests.harness.waiting import until
 
@@ -46,3 +49,21 @@ def test_a_sessions_whole_tree_is_counted_warned_of_and_ended(termdeck):
 
     termdeck.call("close", session=busy)
     assert not any(map(is_running, family))
+
+
+def test_a_long_logs_tokens_are_counted_from_its_start(termdeck):
+    install_fake(termdeck)
+    conversation = termdeck.session(start_agent(termdeck, "fake"))["conversation"]
+    log = Path.home() / ".claude/projects/fake" / f"{conversation}.jsonl"
+    log.parent.mkdir(parents=True)
+
+    def reply(number):
+        content = [{"type": "text", "text": "x" * 100_000}]
+        message = {"id": f"m{number}", "content": content, "usage": {"output_tokens": 7}}
+        return json.dumps({"type": "assistant", "uuid": f"u{number}", "message": message}) + "\n"
+
+    log.write_text("".join(map(reply, range(50))))
+    assert termdeck.call("usage")["total"]["tokens"] == 50 * 7
+    with log.open("a") as file:
+        file.write(reply(50))
+    assert termdeck.call("usage")["total"]["tokens"] == 51 * 7

@@ -24,12 +24,15 @@ class TypedText:
     """Every key since the box was empty is one whose effect is known."""
     _after: int = 0
     """How many characters stand right of the cursor."""
+    _pastes: tuple[str, ...] = ()
 
     def feed(self, data: bytes) -> None:
         decoder = InputDecoder()
         for event in [*decoder.feed(data), *decoder.flush()]:
             if isinstance(event, Paste):
-                self._replace(0, re.sub(r"\r\n?", "\n", event.data.decode(errors="replace")))
+                pasted = re.sub(r"\r\n?", "\n", event.data.decode(errors="replace"))
+                self._pastes += (pasted,)
+                self._replace(0, pasted)
             elif isinstance(event, Key):
                 self._press(event)
 
@@ -38,7 +41,7 @@ class TypedText:
         if key.name in _NEW_LINE or (key.name == "enter" and before.endswith("\\")):
             self._replace(key.name == "enter", "\n")
         elif key.name in ("enter", "ctrl+c"):
-            self.text, self.sure, self._after = "", True, 0
+            self._empty()
         elif key.name == "backspace":
             self._replace(min(1, len(before)), "")
         elif key.name == "left":
@@ -50,6 +53,9 @@ class TypedText:
         else:
             self.sure = False
 
+    def _empty(self) -> None:
+        self.text, self.sure, self._after, self._pastes = "", True, 0, ()
+
     def _replace(self, erased: int, added: str) -> None:
         cursor = len(self.text) - self._after
         self.text = self.text[: cursor - erased] + added + self.text[cursor:]
@@ -60,13 +66,16 @@ class TypedText:
         if self.sure and typed == _MODE_KEY + seen:
             return False
         if not seen:
-            self.text, self.sure, self._after = "", True, 0
+            self._empty()
             return True
         if typed == seen:
             return self.sure or _is_plain(shown)
-        if self.sure and _shows_part_of(shown, typed):
-            return True
-        self.text, self.sure, self._after = shown, False, 0
+        if _shows_part_of(shown, typed):
+            return self.sure
+        hidden = [pasted for pasted in self._pastes if _squeezed(pasted) not in seen]
+        complete = len(hidden) == len(_LABEL.findall(shown))
+        self.text = _LABEL.sub(lambda _: hidden.pop(0), shown) if complete else shown
+        self.sure, self._after = False, 0
         return _is_plain(shown)
 
 
@@ -81,7 +90,8 @@ def _is_plain(shown: str) -> bool:
 
 def _shows_part_of(shown: str, typed: str) -> bool:
     pieces = _LABEL.split(_squeezed(shown))
-    if len(pieces) == 1 and shown.count("\n") + 1 < _SCROLLED_LINES:
+    whole = len(pieces) > 1 and typed.startswith(pieces[0]) and typed.endswith(pieces[-1])
+    if not whole and shown.count("\n") + 1 < _SCROLLED_LINES:
         return False
     at = 0
     for piece in pieces:

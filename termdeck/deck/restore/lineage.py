@@ -9,8 +9,10 @@ from termdeck.agents.launch import Launch
 from termdeck.agents.profile import Profile
 from termdeck.core.session import SessionRecord, State
 from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed
 from termdeck.deck.notes import Notes
 from termdeck.deck.restore.arguments import lasting_command
+from termdeck.deck.session import Session
 from termdeck.deck.turns import TurnEnded
 
 
@@ -18,12 +20,22 @@ class Lineage:
     def __init__(self, deck: Deck) -> None:
         self._used: Notes[str] = Notes(deck, "used-conversation")
         self._forks: Notes[list[str | None]] = Notes(deck, "fork")
+        self._events = deck.events
         deck.events.listen(TurnEnded, self._turn_ended)
 
     def _turn_ended(self, ended: TurnEnded) -> None:
-        if ended.session.state is State.IDLE:
-            self._used.set(ended.session.id, ended.session.record.conversation)
-            self._forks.set(ended.session.id, None)
+        if ended.session.state is State.IDLE and ended.session.profile.log_format:
+            self._events.spawn(self._note_use(ended.session))
+
+    async def _note_use(self, session: Session) -> None:
+        """A quick first turn may be over before its conversation's id is known."""
+        record, program = session.record, session.program
+        await self._events.until(
+            lambda: record.conversation or session.program is not program, Changed
+        )
+        if record.conversation:
+            self._used.set(session.id, record.conversation)
+            self._forks.set(session.id, None)
 
     def note_fork(self, record: SessionRecord, parent: str) -> None:
         self._forks.set(record.id, [parent, record.conversation])

@@ -19,6 +19,7 @@ def pasted(text):
         ("sent\rnext", "next", "next", True),
         ("see " + pasted("a\rb\rc"), "see [Pasted text #1 +2 lines]", "see a\nb\nc", True),
         (pasted("1\n2\n3\n4\n5"), "3\n4\n5", "1\n2\n3\n4\n5", True),
+        (pasted("a\rb") + "\x01see ", "see [Pasted text #1]", "see a\nb", False),
         ("read @ma\t", "read @main.py", "read @main.py", True),
         (UP, "from the\nhistory", "from the\nhistory", False),
         ("see \x16", "see [Image #1]", "see [Image #1]", False),
@@ -32,3 +33,8 @@ def test_keys_and_screen_together_give_the_draft(keys, shown, draft, exact):
     typed.feed(keys.encode())
     assert (typed.settle(shown), typed.text) == (exact, draft)
     assert (typed.settle(shown), typed.text) == (exact, draft)
+
+
+def test_a_stored_draft_is_not_given_up_for_the_label_that_shows_it():
+    typed = TypedText("see a\nb\nc", sure=False)
+    assert (typed.settle("see [Pasted ~3 lines]"), typed.text) == (False, "see a\nb\nc")
