@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/python -m pytest -q
+# The tests start hundreds of servers, each of which would otherwise compile the package anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-agents test-xterm lint docs bench clean
 
@@ -25,6 +27,7 @@ lint: $(VENV)/has-lint
 
 bench: $(VENV)/has-test
 	$(BIN)/python -m tests.bench.muxbench --termdeck $(BIN)/termdeck --repeat 3 $(ARGS)
+	$(BIN)/python -m tests.bench.deckbench
 
 docs: $(VENV)/has-run
 	$(BIN)/python -m termdeck.cli.manual

@@ -34,9 +34,12 @@ class Events:
         self._listeners: defaultdict[type, list[Callable[[Any], object]]] = defaultdict(list)
         self._tasks: set[asyncio.Task[Any]] = set()
 
-    def listen(self, kind: type[E], listener: Callable[[E], object]) -> Callable[[], None]:
+    def listen(
+        self, kind: type[E], listener: Callable[[E], object], first: bool = False
+    ) -> Callable[[], None]:
         """Call `listener` with each event of exactly this type. Returns what undoes that."""
-        self._listeners[kind] = [*self._listeners[kind], listener]
+        others = self._listeners[kind]
+        self._listeners[kind] = [listener, *others] if first else [*others, listener]
 
         def stop() -> None:
             self._listeners[kind] = [one for one in self._listeners[kind] if one is not listener]

@@ -16,7 +16,10 @@ from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import GAP, Record
 from termdeck.terminal.effects import Effect, Reply, Status, Title
 
-_SLICE = 64 << 10
+_SLICE = 128 << 10
+_LEAST_SLICE = 512
+_TURN_SECONDS = 0.004
+"""Slices shrink until each takes about this long, since some output is a hundred times slower."""
 _SMALL = 4 << 10
 """A record up to this size is fed as it arrives, since it may be a key's echo."""
 _SYNCHRONIZED_SECONDS = 1.0
@@ -28,6 +31,7 @@ class _Backlog:
     items: deque[Record | Callable[[], None]] = field(default_factory=deque)
     acknowledged: int = 0
     scheduled: bool = False
+    slice: int = _SMALL
     frame: object = None
     """The frame that is held on screen while the next is being drawn."""
     frame_timeout: asyncio.TimerHandle | None = None
@@ -47,8 +51,7 @@ class Output:
         backlog.items.append(item)
         if len(backlog.items) == 1 and isinstance(item, Record) and len(item.payload) <= _SMALL:
             self._drain(session, backlog)
-        else:
-            self.resume(session)
+        self.resume(session)
 
     def resume(self, session: Session) -> None:
         backlog = self._backlogs.get(session.id)
@@ -72,7 +75,7 @@ class Output:
             if not isinstance(item, Record):
                 item()
                 return
-            self.apply(session, _joined(item, backlog.items), replayed=False)
+            self._feed_slice(session, backlog, item)
         except Exception as error:
             self._deck.events.report(error)
         if session.program and session.offset - backlog.acknowledged > protocol.WINDOW // 4:
@@ -81,6 +84,18 @@ class Output:
             self._snapshots.consider(session)
         self._watch_frame(session, backlog)
         self._deck.events.emit(Printed(session))
+
+    def _feed_slice(self, session: Session, backlog: _Backlog, record: Record) -> None:
+        record = _joined(record, backlog.items, backlog.slice)
+        session.mid_record = record.kind == protocol.OUTPUT and len(record.payload) > backlog.slice
+        if session.mid_record:
+            backlog.items.appendleft(record._replace(payload=record.payload[backlog.slice :]))
+            record = Record(record.kind, record.payload[: backlog.slice], session.offset)
+        began = time.thread_time()
+        self.apply(session, record, replayed=False)
+        if len(record.payload) >= _LEAST_SLICE:
+            fitting = len(record.payload) * _TURN_SECONDS / max(1e-6, time.thread_time() - began)
+            backlog.slice = int(max(_LEAST_SLICE, min(fitting, 4 * backlog.slice, _SLICE)))
 
     def apply(self, session: Session, record: Record, *, replayed: bool) -> None:
         terminal = session.terminal
@@ -130,12 +145,14 @@ class Output:
         self._deck.events.emit(Printed(session))
 
 
-def _joined(record: Record, waiting: deque[Record | Callable[[], None]]) -> Record:
+def _joined(record: Record, waiting: deque[Record | Callable[[], None]], room: int) -> Record:
     """`record` and the output that follows it, as one slice: the emulator likes large pieces."""
     pieces, size = [record.payload], len(record.payload)
-    while record.kind == protocol.OUTPUT and waiting and size < _SLICE:
+    while record.kind == protocol.OUTPUT and waiting:
         following = waiting[0]
         if not isinstance(following, Record) or following.kind != protocol.OUTPUT:
+            break
+        if size + len(following.payload) > room:
             break
         record = following
         waiting.popleft()

@@ -38,6 +38,8 @@ class Session:
         self.terminal = Terminal(record.columns, record.lines, scrollback)
         self.offset = 0
         """How much of the output log the terminal has seen."""
+        self.mid_record = False
+        """The terminal has also seen part of the record at `offset`, so no snapshot fits now."""
         self.restored = asyncio.Event()
         """Set once the terminal has caught up with the log."""
         self.program: Kept | None = None

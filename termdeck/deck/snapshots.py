@@ -78,7 +78,8 @@ class Snapshots:
             self._due.discard(session.id)
 
     async def save(self, session: Session) -> None:
-        if not session.restored.is_set() or self._saved_at.get(session.id, 0) == session.offset:
+        unchanged = self._saved_at.get(session.id, 0) == session.offset
+        if unchanged or session.mid_record or not session.restored.is_set():
             return
         self._saved_at[session.id] = session.offset
         reports = [asdict(report) for report in session.reports.values()]

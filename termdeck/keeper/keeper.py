@@ -2,11 +2,10 @@
 
 import itertools
 import os
-import selectors
 import signal
 import socket
+import time
 import traceback
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -16,9 +15,9 @@ from termdeck.core.paths import Paths
 from termdeck.core.sockets import is_same_user
 from termdeck.keeper import protocol
 from termdeck.keeper.log_writer import LogWriter
+from termdeck.keeper.polling import READ, WRITE, Poller
 from termdeck.keeper.program import Program
 
-_READ, _WRITE = selectors.EVENT_READ, selectors.EVENT_WRITE
 _LINGER_SECONDS = 10
 """How long a keeper with nothing to keep waits for a server."""
 _FINAL_READS = 64
@@ -31,8 +30,7 @@ class Keeper:
     def __init__(self, paths: Paths, listener: socket.socket) -> None:
         self._paths = paths
         self._listener = listener
-        self._selector = selectors.DefaultSelector()
-        self._watched: dict[int, int] = {}
+        self._poller = Poller()
         self._programs: dict[int, Program] = {}
         self._handles = itertools.count(1)
         self._server: socket.socket | None = None
@@ -45,29 +43,22 @@ class Keeper:
         os.set_blocking(wake_writer, False)
         signal.set_wakeup_fd(wake_writer, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
-        self._watch(wake_reader, _READ, partial(self._reap, wake_reader))
-        self._watch(self._listener.fileno(), _READ, self._accept)
+        self._poller.watch(wake_reader, READ, partial(self._reap, wake_reader))
+        self._poller.watch(self._listener.fileno(), READ, self._accept)
+        leave_at = None
         while self._running:
             useless = not self._programs and self._server is None
-            ready = self._selector.select(_LINGER_SECONDS if useless else None)
-            if useless and not ready:
+            leave_at = (leave_at or time.monotonic() + _LINGER_SECONDS) if useless else None
+            if leave_at and time.monotonic() >= leave_at:
                 return
-            for key, events in ready:
-                if key.fd in self._watched:
+            for key, events in self._poller.wait(_LINGER_SECONDS if useless else None):
+                if key.fd in self._poller.watched:
                     try:
                         key.data(events)
                     except Exception:  # Whatever went wrong, the other programs live on.
                         with suppress(OSError):
                             traceback.print_exc()
-
-    def _watch(self, fd: int, events: int, callback: Callable[[int], None]) -> None:
-        if events == self._watched.get(fd, 0):
-            return
-        if self._watched.pop(fd, 0):
-            self._selector.unregister(fd)
-        if events:
-            self._selector.register(fd, events, callback)
-            self._watched[fd] = events
+            self._flush()
 
     # --- Programs ---
 
@@ -75,15 +66,17 @@ class Keeper:
         if program.exit_code is not None:
             return
         held = self._server and program.log.offset - program.consumed > protocol.WINDOW
-        events = (0 if held else _READ) | (_WRITE if program.unwritten else 0)
-        self._watch(program.fd, 0 if program.hung_up else events, partial(self._serve, program))
+        events = (0 if held else READ) | (WRITE if program.unwritten else 0)
+        paced = not program.unwritten and time.monotonic() > program.urgent_until
+        serve = partial(self._serve, program)
+        self._poller.watch(program.fd, 0 if program.hung_up else events, serve, paced)
 
     def _serve(self, program: Program, events: int) -> None:
         if program.exit_code is not None:
             return
-        if events & _READ and (data := program.read()):
+        if events & READ and (data := program.read()):
             self._record(program, protocol.OUTPUT, data)
-        if events & _WRITE:
+        if events & WRITE:
             program.write()
         self._watch_program(program)
 
@@ -108,7 +101,7 @@ class Keeper:
             if not (data := program.read()):
                 break
             self._record(program, protocol.OUTPUT, data)
-        self._watch(program.fd, 0, partial(self._serve, program))
+        self._poller.watch(program.fd, 0, partial(self._serve, program))
         program.exit_code = exit_code
         program.close()
         self._event("exit", program, exit_code=exit_code)
@@ -127,11 +120,12 @@ class Keeper:
             program.consumed = program.log.offset
         programs = [program.describe() for program in self._programs.values()]
         self._send(wire.message(version=protocol.VERSION, pid=os.getpid(), programs=programs))
+        self._poller.watch(connection.fileno(), READ, self._talk)
 
     def _drop_server(self) -> None:
         if self._server is None:
             return
-        self._watch(self._server.fileno(), 0, self._talk)
+        self._poller.watch(self._server.fileno(), 0, self._talk)
         self._server.close()
         self._server, self._frames, self._unsent = None, wire.FrameReader(), bytearray()
         for program in self._programs.values():
@@ -141,9 +135,12 @@ class Keeper:
         self._send(wire.message(event=name, handle=program.handle, **fields))
 
     def _send(self, data: bytes) -> None:
-        if self._server is None:
+        if self._server:
+            self._unsent += data
+
+    def _flush(self) -> None:
+        if self._server is None or not self._unsent:
             return
-        self._unsent += data
         try:
             del self._unsent[: self._server.send(self._unsent)]
         except BlockingIOError:
@@ -151,12 +148,10 @@ class Keeper:
         except OSError:
             # Its last requests may still be unread; the end of them drops the connection.
             self._unsent.clear()
-        self._watch(self._server.fileno(), _READ | (_WRITE if self._unsent else 0), self._talk)
+        self._poller.watch(self._server.fileno(), READ | (WRITE if self._unsent else 0), self._talk)
 
     def _talk(self, events: int) -> None:
-        if events & _WRITE:
-            self._send(b"")
-        if self._server is None or not events & _READ:
+        if self._server is None or not events & READ:
             return
         try:
             data = self._server.recv(1 << 16)
@@ -230,6 +225,7 @@ class Keeper:
         if program.exit_code is None and size != program.size:
             self._record(program, protocol.RESIZE, protocol.SIZE.pack(*size))
             program.resize(*size)
+            self._watch_program(program)
 
     def _op_foreground(self, request: Fields) -> Fields:
         return {"group": self._programs[request["handle"]].foreground()}

@@ -3,6 +3,7 @@
 import os
 import signal
 import termios
+import time
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -12,6 +13,9 @@ from ptyprocess import PtyProcess
 from termdeck.keeper.log_writer import LogWriter
 
 _BATCH = 64 << 10
+_PLENTY = 1000
+"""Nearly the smallest pty buffer (macOS's): any more, and pacing could hold the program up."""
+_URGENT_SECONDS = 1.0
 _IUTF8 = getattr(termios, "IUTF8", 0x4000)
 
 
@@ -46,6 +50,8 @@ class Program:
         self.size = size
         self.unwritten = bytearray()
         self.consumed = log.offset
+        self.urgent_until = time.monotonic() + 3 * _URGENT_SECONDS
+        """Its output is not paced while it starts, answers input, or prints a lot."""
         self.hung_up = False
         """Nothing has the pty's other end open any more."""
         self.exit_code: int | None = None
@@ -75,6 +81,8 @@ class Program:
             data += piece
             if len(piece) < 512:
                 break
+        if len(data) >= _PLENTY:
+            self._hurry()
         return data
 
     def write(self) -> None:
@@ -84,9 +92,14 @@ class Program:
             pass
         except OSError:
             self.unwritten.clear()
+        self._hurry()
+
+    def _hurry(self) -> None:
+        self.urgent_until = time.monotonic() + _URGENT_SECONDS
 
     def resize(self, columns: int, lines: int) -> None:
         self.size = (columns, lines)
+        self._hurry()
         with suppress(OSError):
             self._process.setwinsize(lines, columns)
 

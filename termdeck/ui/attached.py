@@ -60,7 +60,8 @@ class Attached:
         self._paused: asyncio.Task[None] | None = None
         self._escape_timer: asyncio.TimerHandle | None = None
         client.redraw, client.repaint = self._frames.redraw, self._frames.repaint
-        client.listen(Printed, self._printed)
+        # First, so that a key's echo is on its way before anyone else looks at it.
+        client.cleanup.callback(client.deck.events.listen(Printed, self._printed, first=True))
         client.listen(Changed, lambda _: client.redraw())
         client.listen(Message, lambda message: client.say(message.text, message.error))
         client.listen(Reloaded, lambda _: self._restyle())

@@ -31,7 +31,8 @@ def commands() -> Iterator[Topic]:
 
 def _commands(context: click.Context) -> Iterator[Topic]:
     command = context.command
-    entries = [record for param in command.params if (record := param.get_help_record(context))]
+    options = [param for param in command.params if isinstance(param, click.Option)]
+    entries = [record for param in options if (record := param.get_help_record(context))]
     grouping = isinstance(command, click.Group)
     if context.parent and (entries or not grouping):
         text, *arguments = (command.help or "").split("\n\n")
