@@ -191,6 +191,7 @@ def compare_search(writer, projects):
         ("absent phrase", '"the of the to the and the in the"', everything),
         ("in one project", words[2000], Filter(folders=("/code/project-7",))),
         ("only symbols", "=>>", everything),
+        ("one absent sign", "§", everything),
     ]
     transcripts = Transcripts(Paths())
     print(f"{'Search':16}{'hits':>6}{'ms':>9}{'rg ms':>9}{'ratio':>8}   (aim: at most 0.1)")

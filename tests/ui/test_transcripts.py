@@ -1,6 +1,13 @@
+import re
+from contextlib import closing
+
 import pytest
 
 from termdeck.terminal.effects import Clipboard
+from termdeck.transcripts.index import Transcripts
+from termdeck.transcripts.sources import AgentLog
+from termdeck.ui.text.spans import plain
+from termdeck.ui.views.transcripts.sheet import MOST_LINES, Layout, lay_out
 from tests.agents.logs.homes import Home, assistant, call, result, user
 from tests.harness.agents import install_fake, start_agent, submit
 from tests.harness.waiting import until
@@ -49,7 +56,7 @@ def test_the_reader(termdeck, home):
     home.say("long", user("and another"))
     console.see(f"turn 3 of {TURNS + 2}")
     console.press(*["pagedown"] * 12)
-    console.see("reply 30.")
+    console.see("┃ ▸ Bash  job 31")
 
     console.type("/needle\r")
     console.see("2 of 2 found", "›   │ needle one", "row 90.59")
@@ -93,6 +100,17 @@ def test_the_search(termdeck, home):
     console.see("Nothing matches with these filters")
     console.type("x" * 500)
     console.see("up to 500 characters")
+
+
+def test_a_hit_far_down_a_huge_entry_is_laid_out(paths, home):
+    home.say("huge", user("go"), call("c", command="cat"), result("c", "row\n" * 50_000 + "zebra"))
+    with closing(Transcripts(paths, home.env)) as index:
+        index.refresh([AgentLog("claude", "huge")])
+        for pattern, last in ((None, "there is more"), (re.compile("zebra"), "zebra")):
+            layout = Layout(80, 50, True, frozenset(), pattern)
+            lines = lay_out(index, index.resolve("huge"), 1, layout, {})[-1].lines
+            assert last in plain(lines[-1])
+            assert len(lines) <= MOST_LINES + 1
 
 
 def test_flipping_a_pane_and_forking_from_it(termdeck):

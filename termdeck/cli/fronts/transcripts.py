@@ -58,11 +58,11 @@ def transcript_list(call: Call) -> None:
         | {
             "updated": _date(row["updated_at"]),
             "folder": abbreviated(row["folder"], os.environ),
-            "title": one_line(row["title"], 60),
+            "title": one_line(row["title"], 50),
         }
         for row in _result(call)
     ]
-    columns = ("id", "agent", "session", "updated", "turns", "folder", "title")
+    columns = ("id", "agent", "updated", "title", "session", "turns", "folder")
     _print(call, rows, columns, "There are no transcripts here.")
 
 

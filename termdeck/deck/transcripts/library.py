@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _RECENT = 50
+_RELIST_SECONDS = 2.0
+"""During a scan, which reports several times a second: each listing delays a key a little."""
 
 
 @dataclass(frozen=True)
@@ -116,8 +118,12 @@ class Library:
     async def _list_recent(self) -> None:
         while self._list_again and self._deck.paths.transcript_database.exists():
             self._list_again = False
-            self.recent = await self.read(lambda index: index.conversations(limit=_RECENT))
-            self._deck.events.emit(Changed())
+            recent = await self.read(lambda index: index.conversations(limit=_RECENT))
+            if recent != self.recent:
+                self.recent = recent
+                self._deck.events.emit(Changed())
+            if self.progress is not None:
+                await asyncio.sleep(_RELIST_SECONDS)
 
     def _opened(self) -> Transcripts:
         from termdeck.transcripts.index import Transcripts

@@ -29,6 +29,8 @@ from termdeck.ui.views.transcripts.window import Place
 
 _GUTTER = 2
 _TITLE_ROOM = 24
+_HINTED = 100_000
+"""How much of a message each frame may look through."""
 _RELOAD_SECONDS = 0.05
 
 
@@ -159,10 +161,11 @@ class Reader(View):
 
     def hints(self) -> list[Hint]:
         entry = self._reading.entry
-        hidden = set() if entry and ("```" in entry.text or "~~~" in entry.text) else {"code"}
-        word = "fold" if self._reading.is_unfolded(self._window.marked) else "unfold"
-        *hints, back = super().hints() or [("", "")]
-        return [back] + [(k, word if w == "fold" else w) for k, w in hints if w not in hidden]
+        has_code = entry and any(mark in entry.text[:_HINTED] for mark in ("```", "~~~"))
+        fold = "fold" if self._reading.is_unfolded(self._window.marked) else "unfold"
+        hints = [(key, fold if word == "fold" else word) for key, word in super().hints()]
+        hints.sort(key=lambda hint: hint[1] != "back")
+        return [hint for hint in hints if has_code or hint[1] != "code"]
 
     # --- Input ---
 

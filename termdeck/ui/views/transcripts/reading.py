@@ -28,7 +28,6 @@ class Reading:
         self.follows = True
         """It stays at the end as the transcript grows."""
         self.query = ""
-        self.pattern: re.Pattern[str] | None = None
         self.matches: list[int] = []
         self.match: Place | None = None
 
@@ -36,6 +35,10 @@ class Reading:
     def entry(self) -> Entry | None:
         block = self.window.blocks.get(self.window.marked)
         return block.entry if block else None
+
+    @property
+    def pattern(self) -> re.Pattern[str] | None:
+        return self._layout.pattern
 
     def is_unfolded(self, position: int) -> bool:
         return self._layout.is_unfolded(position)
@@ -106,7 +109,8 @@ class Reading:
     async def search(self, typed: str, position: int | None = None) -> None:
         """Land on the match at `position`; by default the next from the top of the screen."""
         query = Query.parse(typed)
-        self.query, self.pattern = (typed, query.pattern) if query.terms else ("", None)
+        self.query = typed if query.terms else ""
+        self._layout = replace(self._layout, pattern=query.pattern if query.terms else None)
         self.match = None
         await self._find_matches()
         if position is None and self.matches:

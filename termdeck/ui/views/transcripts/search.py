@@ -14,7 +14,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.text import spans
 from termdeck.ui.text.blocks import marked
-from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
+from termdeck.ui.text.spans import Line, fit, spread, wrap
 from termdeck.ui.view import Handler, View
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.page import title_bar
@@ -96,9 +96,7 @@ class Search(View):
         for index, found in enumerate(self._found[self._top : self._top + room], self._top):
             for line in self._item(found, columns):
                 is_selected = index == self._index
-                line = layered(line, "selected") if is_selected else line
-                if self._answer and self._answer.pattern and line[0][1].isspace():
-                    line = [line[0], *marked(line[1:], self._answer.pattern)]
+                line = _selected(line) if is_selected else line
                 lines.append([("accent", " ▌" if is_selected else "  "), *line])
         if not self._found:
             lines += ([("text", "   "), *one] for one in wrap([self._nothing()], columns - 1))
@@ -137,7 +135,10 @@ class Search(View):
         if hit is None:
             return [heading]
         speaker = [("text", "  "), ("muted", f"{_SPEAKERS.get(hit.kind, hit.kind):<8}")]
-        return [heading, fit([*speaker, ("text", hit.snippet)], columns)]
+        snippet = [("text", hit.snippet)]
+        if self._answer and self._answer.pattern:
+            snippet = marked(snippet, self._answer.pattern)
+        return [heading, fit([*speaker, *snippet], columns)]
 
     def _nothing(self) -> tuple[str, str]:
         answer = self._answer
@@ -208,3 +209,7 @@ class Search(View):
 
     def on_back(self) -> None:
         self.close()
+
+
+def _selected(line: Line) -> Line:
+    return [(role if role.endswith("match") else f"{role} selected", text) for role, text in line]

@@ -1,18 +1,30 @@
 """Lay out the entries around one place of a transcript. It blocks, so call it from a thread."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from termdeck.core.conversation import Conversation, Entry, Kind
 from termdeck.transcripts.index import Transcripts
-from termdeck.ui.text.spans import Line, clip
+from termdeck.ui.text.spans import Line, clip, plain
 from termdeck.ui.text.transcript import entry_lines, header_lines
 
 MOST_LINES = 10_000
 """Of one entry."""
 _FETCHED = 12
+_BEFORE_MATCH = 2_000
 _WIDEST_PROSE = 120
+
+
+@dataclass(frozen=True)
+class Look:
+    """All that an entry's lines depend on."""
+
+    columns: int
+    unfolded: bool
+    previous: Kind | None
+    pattern: re.Pattern[str] | None
 
 
 @dataclass(frozen=True)
@@ -21,8 +33,7 @@ class Block:
     lines: Sequence[Line]
     entry: Entry | None = None
     """None for the header, which stands before the first entry."""
-    look: tuple[int, bool, Kind | None] | None = None
-    """The columns, the folding and the neighbour that it was laid out for."""
+    look: Look | None = None
 
 
 @dataclass(frozen=True)
@@ -33,6 +44,8 @@ class Layout:
     all_unfolded: bool
     flipped: frozenset[int]
     """The positions that are folded the other way."""
+    pattern: re.Pattern[str] | None = None
+    """What is being searched for."""
 
     def is_unfolded(self, position: int) -> bool:
         return self.all_unfolded != (position in self.flipped)
@@ -64,11 +77,12 @@ def lay_out(
         entry, above = entry_at(position), entry_at(position - 1)
         if entry is None:
             return None
-        look = (columns, layout.is_unfolded(position), above.kind if above else None)
+        previous = above.kind if above else None
+        look = Look(columns, layout.is_unfolded(position), previous, layout.pattern)
         before = known.get(position)
         if before and (before.entry, before.look) == (entry, look):
             return before
-        return Block(position, _limited(entry_lines(entry, *look), columns), entry, look)
+        return Block(position, _lines(entry, look), entry, look)
 
     def walk(position: int, step: int) -> Iterator[Block]:
         room = layout.reach
@@ -80,8 +94,21 @@ def lay_out(
     return [*reversed(list(walk(around - 1, -1))), *walk(around, 1)]
 
 
-def _limited(lines: Iterator[Line], columns: int) -> list[Line]:
+def _lines(entry: Entry, look: Look) -> list[Line]:
+    """Of an entry that is too long, its start; or, when the match lies further on, that part."""
+    lines = _limited(entry, look)
+    if len(lines) > MOST_LINES and (pattern := look.pattern):
+        found = pattern.search(entry.tool.result if entry.tool else entry.text)
+        if found and not any(pattern.search(plain(line)) for line in lines):
+            rest = "… " + found.string[max(0, found.start() - _BEFORE_MATCH) :]
+            call = replace(entry.tool, result=rest, input="", diff="") if entry.tool else None
+            return _limited(replace(entry, text="" if call else rest, tool=call), look)
+    return lines
+
+
+def _limited(entry: Entry, look: Look) -> list[Line]:
+    lines = entry_lines(entry, look.columns, look.unfolded, look.previous)
     shown = list(islice(lines, MOST_LINES))
     if next(lines, None) is not None:
-        shown.append(clip([("muted", "… there is more: copy this entry, or export")], columns))
+        shown.append(clip([("muted", "… there is more: copy this entry, or export")], look.columns))
     return shown
