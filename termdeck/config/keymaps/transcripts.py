@@ -51,7 +51,7 @@ READER = Mode(
 )
 
 SEARCH = Mode(
-    "search",
+    "transcript_search",
     "Searching every transcript",
     (
         bind("open", "enter", "Read it, at the hit", "read"),

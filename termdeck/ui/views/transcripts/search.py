@@ -28,7 +28,7 @@ _SPEAKERS = {Kind.USER: "you", Kind.ASSISTANT: "reply", Kind.THINKING: "thought"
 
 
 class Search(View):
-    modes = ("search", "edit")
+    modes = ("transcript_search", "edit")
     takes_text = True
 
     def __init__(self, client: Client) -> None:
@@ -118,7 +118,7 @@ class Search(View):
         line: Line = []
         self._filter_ends = []
         for action, label, is_set in self._filters.labels():
-            key = key_of(self.client.keymap, "search", action)
+            key = key_of(self.client.keymap, "transcript_search", action)
             line += [("key", f"   {key} "), ("strong" if is_set else "muted", label)]
             self._filter_ends.append((spans.width(line), action))
         return line
