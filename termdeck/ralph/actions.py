@@ -1,0 +1,165 @@
+"""Carry out one call, within the guardrails."""
+
+import re
+from dataclasses import replace
+
+from termdeck.agents.request import Request
+from termdeck.core.conversation import Status
+from termdeck.core.errors import TermdeckError
+from termdeck.core.signal import SignalKind
+from termdeck.core.text import one_line
+from termdeck.ralph.endings import ToolFailure, Violation
+from termdeck.ralph.guardrails.commands import judge_command
+from termdeck.ralph.guardrails.secrets import secret_values
+from termdeck.ralph.messages import Result
+from termdeck.ralph.safekeeping import Safekeeping
+from termdeck.ralph.tools import files
+from termdeck.ralph.tools.codebase import search_codebase
+from termdeck.ralph.tools.shell import run_shell
+from termdeck.ralph.tools.specs import Checked
+from termdeck.ralph.user import Consent
+from termdeck.ralph.workplace import Workplace
+
+_NOBODY = "Nobody is there to answer. Decide for yourself, or declare_failed."
+_UNATTENDED = "It needs a yes, and there is no terminal to ask at (--no-confirm would give it)."
+_READ_ONLY = "This is a read-only conversation: nothing may be changed or run."
+
+
+class _Denied(Exception):
+    pass
+
+
+class Actions:
+    def __init__(self, place: Workplace, safekeeping: Safekeeping) -> None:
+        self._place, self._bounds, self._safekeeping = place, place.bounds, safekeeping
+
+    def perform(self, call: Checked) -> Result:
+        """Raises Violation. Calls that only read may be made from several threads at once."""
+        try:
+            result = self._perform(call)
+        except Violation:
+            raise
+        except _Denied as denial:
+            result = Result(call.id, f"Denied. {denial}".strip(), Status.DENIED)
+        except (ToolFailure, TermdeckError) as failure:
+            result = Result(call.id, str(failure), Status.FAILED)
+        except OSError as error:
+            result = Result(call.id, f"{error.strerror or error}.", Status.FAILED)
+        redacted = self._place.secrets.redacted
+        return replace(result, text=redacted(result.text), diff=redacted(result.diff))
+
+    def _perform(self, call: Checked) -> Result:
+        match call.spec.effect:
+            case "changes":
+                return self._change(call)
+            case "runs":
+                return self._run(call)
+            case "asks":
+                user = self._place.user
+                text = user.answer(call.subject) or "No answer was given." if user else _NOBODY
+                return Result(call.id, text)
+        return Result(call.id, self._read(call))
+
+    def _read(self, call: Checked) -> str:
+        if call.spec.name == "search_web":
+            return self._search_web(call.subject)
+        path = self._bounds.inside(call.arguments.get("path", "."))
+        if call.spec.name == "read_file":
+            return files.read_file(path, call.arguments.get("from_line", "1"))
+        if call.spec.name == "list_dir":
+            return files.list_dir(path)
+        return search_codebase(self._bounds.root, call.subject, path)
+
+    def _search_web(self, query: str) -> str:
+        place, dotenv = self._place, self._bounds.root / ".env"
+        text = dotenv.read_text(errors="replace") if dotenv.is_file() else ""
+        own = secret_values(dict(re.findall(r"""(\w+) *= *["']?([^\s"']+)""", text)))
+        if kind := replace(place.secrets, others=place.secrets.others | own).added("", query):
+            raise Violation(f"the search holds {kind}, and was not sent")
+        assert place.web
+        return "Dry run: no search was made." if place.options.dry_run else place.web(query)
+
+    def _change(self, call: Checked) -> Result:
+        place, tool, given = self._place, call.spec.name, call.arguments
+        path = self._bounds.writable(call.subject, follow=tool != "delete_file")
+        if tool == "write_file":
+            change = files.writing(path, given["content"])
+            verb = "Create" if change.before is None else "Overwrite"
+        elif tool == "edit_file":
+            change, verb = files.editing(path, given["old"], given["new"]), "Edit"
+        else:
+            change, verb = files.deleting(path), "Delete"
+        name = self._bounds.name(path)
+        if kind := place.secrets.added(*change.texts):
+            raise Violation(f"the text for `{one_line(name)}` holds {kind}, and was not written")
+        diff, action = change.diff(name), f"{verb.lower()} {name}"
+        if place.options.dry_run:
+            return Result(call.id, f"Dry run: it would {action}. Go on as if it had.", diff=diff)
+        consent = Consent(True)
+        if path.is_relative_to(self._bounds.root):
+            request = Request(SignalKind.APPROVAL, name, "hook", True, tool, paths=(str(path),))
+            request = replace(request, diff=diff, detail=f"{verb} this file")
+            consent = self._consent(f"{verb} {name}?", request, self._asks_before(verb))
+        destructive = verb in ("Overwrite", "Delete")
+        self._safekeeping.before(action, path, destructive, consent.checkpoint_first)
+        change.apply()
+        done = {"Create": "Created", "Overwrite": "Overwrote", "Edit": "Edited"}.get(
+            verb, "Deleted"
+        )
+        return Result(call.id, f"{done} {name}.", diff=diff)
+
+    def _asks_before(self, verb: str) -> bool:
+        permission = self._place.options.permission
+        overwrites = self._place.settings.defaults.confirm_overwrites and permission != "edits"
+        return permission == "ask" or verb == "Delete" or (verb == "Overwrite" and overwrites)
+
+    def _run(self, call: Checked) -> Result:
+        place, command = self._place, call.subject
+        rules = place.settings.guardrails
+        cwd = self._bounds.inside(call.arguments.get("cwd", "."))
+        if "\0" in command or not command.strip():
+            raise ToolFailure("The command is empty, or holds a NUL character.")
+        if kind := place.secrets.added("", command):
+            raise Violation(f"the command holds {kind}, and was not run")
+        judgement = judge_command(command, rules.blocked_commands, place.whitelist)
+        where = "" if cwd == self._bounds.root else f" in {self._bounds.name(cwd)}"
+        if judgement.blocked:
+            consent = self._unblock(command, judgement.blocked, where)
+        if place.options.dry_run:
+            return Result(call.id, "Dry run: it would be run. Go on as if it had succeeded.")
+        if not judgement.blocked:
+            question = f"Run this{where}?" + " It reaches the network." * judgement.network
+            request = Request(SignalKind.APPROVAL, command, "hook", True, call.spec.name, command)
+            usual = judgement.whitelisted and not judgement.network
+            granted = command.strip() in place.options.allow
+            asks = not granted and (not usual or place.options.permission == "ask")
+            consent = self._consent(question, replace(request, detail=question), asks)
+        self._safekeeping.before(command, None, not judgement.whitelisted, consent.checkpoint_first)
+        ran = run_shell(command, cwd, place.command_env, rules.command_seconds)
+        late = f"It was stopped at the limit of {rules.command_seconds:g} seconds."
+        head = late if ran.exit_code is None else f"Exit status {ran.exit_code}."
+        status = Status.OK if ran.exit_code == 0 else Status.FAILED
+        return Result(call.id, f"{head}\n{ran.output}".rstrip(), status)
+
+    def _unblock(self, command: str, reason: str, where: str) -> Consent:
+        user, options = self._place.user, self._place.options
+        question = f"This command is blocked: {reason}. Run it{where} all the same?"
+        # It names no tool or command, so that no policy rule can say yes for the user.
+        request = Request(SignalKind.APPROVAL, command, "hook", True, detail=question)
+        unasked = options.dry_run or options.permission == "read-only"
+        # Whoever gave --no-confirm for one prompt has walked away.
+        away = options.permission == "full" and not options.interactive
+        if user and not (unasked or away) and (consent := user.approve(question, request)).given:
+            return consent
+        raise Violation(f"`{one_line(command)}` is blocked, and was not run: {reason}")
+
+    def _consent(self, question: str, request: Request, asks: bool) -> Consent:
+        user, permission = self._place.user, self._place.options.permission
+        if permission == "read-only":
+            raise _Denied(_READ_ONLY)
+        if permission == "full" or not asks:
+            return Consent(True)
+        consent = user.approve(question, request) if user else Consent(False, reason=_UNATTENDED)
+        if not consent.given:
+            raise _Denied(consent.reason or "The user said no.")
+        return consent

@@ -1,0 +1,128 @@
+"""All of ralph's conversations: finding, opening, copying and removing them."""
+
+import fcntl
+import os
+import re
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from termdeck.agents.logs.base import Log
+from termdeck.agents.logs.jsonl import first_record
+from termdeck.agents.logs.ralph import logs_in
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import Paths, private_folder
+from termdeck.core.text import one_line
+from termdeck.ralph.conversation import Conversation
+from termdeck.ralph.endings import BadUsage
+from termdeck.ralph.journal import Damaged, Journal, journal_folder
+
+
+class InUse(TermdeckError):
+    """Another ralph has the conversation open."""
+
+
+@dataclass(frozen=True)
+class Archive:
+    paths: Paths
+
+    def logs(self, prefix: str = "") -> list[Log]:
+        """Newest first."""
+        logs = logs_in(journal_folder(self.paths), prefix)
+        return sorted(logs, key=lambda log: -log.modified_at)
+
+    def resolve(self, prefix: str) -> str:
+        ids = [log.conversation for log in self.logs(prefix)] if prefix else []
+        if len(ids) == 1:
+            return ids[0]
+        problem = "several conversations begin with" if ids else "there is no conversation"
+        raise TermdeckError(
+            f"{problem} `{one_line(prefix)}`; `termdeck ralph sessions list` shows them"
+        )
+
+    def latest(self, workspace: Path) -> str | None:
+        """One whose first line is damaged counts too, if that line still names the folder."""
+        for log in self.logs():
+            with suppress(OSError):
+                if folder := first_record(log.path).get("workspace"):
+                    if folder == str(workspace):
+                        return log.conversation
+                elif f'"{workspace}"'.encode(errors="replace") in log.path.read_bytes():
+                    return log.conversation
+        return None
+
+    def folder(self, id: str) -> str:
+        """Where it last ran; "" if it is damaged."""
+        try:
+            return str(self.read(id).start["workspace"])
+        except Damaged:
+            return ""
+
+    def read(self, id: str) -> Conversation:
+        """Raises Damaged."""
+        conversation = Conversation(Journal(self.paths, id))
+        conversation.journal.refresh()
+        if not conversation.journal.records:
+            raise Damaged(conversation.journal.path, 1)
+        conversation.history()
+        return conversation
+
+    def new(self, id: str = "") -> Conversation:
+        """It has no log until something is said."""
+        try:
+            journal = Journal(self.paths, str(uuid.UUID(id) if id else uuid.uuid4()))
+        except ValueError:
+            raise BadUsage("--session-id takes a UUID; leave it out to get a new one") from None
+        if journal.path.exists():
+            raise BadUsage(f"the conversation {journal.id} exists; go on with it by --resume")
+        return Conversation(journal)
+
+    def fork(self, parent: Conversation, id: str = "") -> Conversation:
+        """A copy, with a budget of its own."""
+        copy = self.new(id)
+        first = parent.start | {"parent": parent.id, "time": time.time()}
+        copy.journal.extend([first, *(one | {"usage": {}} for one in parent.journal.standing())])
+        return copy
+
+    @contextmanager
+    def held(self, id: str) -> Iterator[None]:
+        """Keep every other ralph out of a conversation."""
+        path = private_folder(journal_folder(self.paths)) / f"{id}.lock"
+        with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "wb") as lock:
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            except BlockingIOError:
+                raise InUse(
+                    f"another ralph has the conversation {id[:8]} open; end that one, or add --fork"
+                ) from None
+            try:
+                yield
+            finally:
+                if not path.with_suffix(".jsonl").exists():
+                    path.unlink(missing_ok=True)
+
+    def is_held(self, id: str) -> bool:
+        try:
+            with self.held(id):
+                return False
+        except InUse:
+            return True
+
+    def clean(self, days: float) -> list[str]:
+        """Remove the conversations that have been still for `days`, and return their ids."""
+        removed = []
+        for log in self.logs():
+            if time.time() - log.modified_at >= days * 86400:
+                with suppress(InUse), self.held(log.conversation):
+                    log.path.unlink(missing_ok=True)
+                    removed.append(log.conversation)
+        return removed
+
+    def names_one(self, word: str) -> bool:
+        """Whether `word` is meant as an id, and not as a prompt."""
+        if re.fullmatch(r"[0-9a-f]{8}[0-9a-f-]*", word):
+            return True
+        return bool(re.fullmatch(r"[0-9a-f]{4,}", word) and self.logs(word))

@@ -1,0 +1,44 @@
+"""Decide when a history is too long, and which part of it to summarise."""
+
+from collections.abc import Iterator, Sequence
+
+from termdeck.config.sections.ralph import Compaction
+from termdeck.ralph.messages import Message, Reply, Result, shortened
+
+_SHORTEST_PIECE = 400
+_CHARACTERS_PER_TOKEN = 3
+
+
+def threshold(settings: Compaction, window: int) -> int:
+    return int(min(window, settings.max_context_tokens) * settings.threshold_pct / 100)
+
+
+def summarisable(history: Sequence[Message], keep_turns: int) -> int:
+    """How many messages precede the turns to keep. A turn is a reply, with its results."""
+    replies = [place for place, message in enumerate(history) if isinstance(message, Reply)]
+    if len(replies) <= keep_turns:
+        return 0
+    end = replies[-keep_turns - 1] + 1
+    while end < len(history) and isinstance(history[end], Result):
+        end += 1
+    return end
+
+
+def as_text(messages: Sequence[Message], tokens: int) -> str:
+    """For the summariser to read, within `tokens`. The longest pieces give way first."""
+    pieces, room = list(_pieces(messages)), tokens * _CHARACTERS_PER_TOKEN
+    limit = max(map(len, pieces))
+    while limit > _SHORTEST_PIECE and sum(min(limit, len(piece)) for piece in pieces) > room:
+        limit = limit * 3 // 4
+    return "\n\n".join(shortened(piece, limit) for piece in pieces)
+
+
+def _pieces(messages: Sequence[Message]) -> Iterator[str]:
+    for message in messages:
+        if isinstance(message, Reply):
+            yield from [f"Agent: {message.text}"] * bool(message.text)
+            yield from (f"Call: {call.name} {call.arguments}" for call in message.calls)
+        elif isinstance(message, Result):
+            yield f"Result ({message.status}): {message.text}"
+        elif message.kind in ("prompt", "note"):
+            yield f"{'User' if message.kind == 'prompt' else 'Note'}: {message.text}"

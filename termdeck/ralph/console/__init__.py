@@ -1,0 +1,1 @@
+"""ralph at a terminal: what it prints, and how it asks."""

@@ -1,0 +1,58 @@
+"""Take one prompt after another from the input box."""
+
+import re
+from collections.abc import Callable
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+from termdeck.ralph.agent import Agent
+from termdeck.ralph.console.keyboard import Keyboard
+from termdeck.ralph.user import Output
+
+_HELP = """\
+Enter sends. Ctrl+J, Alt+Enter or a last \\ breaks the line. Up brings back a prompt.
+Ctrl+C interrupts the work, or empties the box. Ctrl+D leaves.
+/new              start a new conversation
+/checkpoint NAME  take a checkpoint
+/status           show the model, the tokens and the log
+/exit             leave"""
+
+
+def chat(agent: Agent, keyboard: Keyboard, output: Output, new: Callable[[], Agent]) -> int:
+    """Returns the exit status."""
+    leaving = False
+    while True:
+        try:
+            prompt = keyboard.prompt()
+            leaving = False
+            word, _, rest = prompt.partition(" ")
+            if word in ("/exit", "/quit"):
+                return 0
+            if word in ("/new", "/clear"):
+                agent = new()
+            elif re.fullmatch(r"/[a-z]+", word):
+                _command(agent, output, word, rest.strip())
+            else:
+                agent.work(prompt)
+        except EOFError:
+            return 0
+        except KeyboardInterrupt:
+            if leaving:
+                return 130
+            leaving = True
+            output.say("ralph", "Press Ctrl+C again, or Ctrl+D, to leave.")
+
+
+def _command(agent: Agent, output: Output, word: str, rest: str) -> None:
+    conversation = agent.conversation
+    if word == "/checkpoint":
+        try:
+            agent.checkpoint(rest)
+        except TermdeckError as error:
+            output.say("failed", str(error))
+    elif word == "/status":
+        figures = f"{conversation.turns} turns, {conversation.spent:,} tokens"
+        output.say("ralph", f"{agent.endpoint.model}: {figures}\n{conversation.journal.path}")
+    else:
+        unknown = "" if word == "/help" else f"There is no {one_line(word)}.\n"
+        output.say("ralph", unknown + _HELP)

@@ -1,0 +1,48 @@
+"""In a pane, put a request in termdeck's inbox too, and wait for an answer from there."""
+
+import asyncio
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+
+from termdeck.agents.logs.fields import mapping, string
+from termdeck.agents.ralph_hook import offering
+from termdeck.agents.request import Request
+from termdeck.core import control, wire
+from termdeck.core.paths import Paths
+from termdeck.core.sockets import connect
+
+_RETRY_SECONDS = 0.3
+
+
+@dataclass(frozen=True)
+class Decided:
+    denied: bool
+    text: str
+    """An answer, or the reason for a denial."""
+
+
+def in_a_pane() -> bool:
+    return "TERMDECK_SESSION" in os.environ
+
+
+async def decision(id: str, request: Request) -> Decided:
+    """Waits for as long as it takes, through any restarts of the server."""
+    frame = control.request(command="hook", arguments={"payload": offering(id, request)})
+    while True:
+        with suppress(OSError, wire.WireError):
+            if result := mapping(await _exchange(frame)):
+                return Decided(result.get("decision") == "deny", string(result.get("text")))
+        await asyncio.sleep(_RETRY_SECONDS)
+
+
+async def _exchange(frame: bytes) -> object:
+    loop, frames = asyncio.get_running_loop(), wire.FrameReader()
+    if connection := connect(Paths().server_socket):
+        with connection:
+            connection.setblocking(False)
+            await loop.sock_sendall(connection, frame)
+            while data := await loop.sock_recv(connection, 1 << 16):
+                for _, payload in frames.feed(data):
+                    return wire.read_message(payload).get("result")
+    return None

@@ -1,0 +1,41 @@
+"""`--output json`: one object a line."""
+
+import json
+from dataclasses import asdict
+from datetime import UTC, datetime
+
+from termdeck.ralph.endings import Ending
+from termdeck.ralph.messages import Result
+from termdeck.ralph.tools.specs import Checked
+from termdeck.ralph.user import Output, Phase
+
+
+class JsonOutput(Output):
+    def say(self, phase: Phase, text: str) -> None:
+        self._print(phase, text)
+
+    def replied(self, phase: Phase, text: str) -> None:
+        usage = {"usage": asdict(self.conversation.usage)} if self.conversation else {}
+        self._print(phase, text, **usage)
+
+    def called(self, call: Checked, result: Result) -> None:
+        self._print(
+            "tool", result.text, tool=call.spec.name, args=call.arguments, status=result.status
+        )
+
+    def ended(self, ending: Ending) -> None:
+        usage = {"usage": asdict(self.conversation.usage)} if self.conversation else {}
+        phase: Phase = "failed" if ending.exit_code else "done"
+        self._print(phase, ending.text, status=ending.outcome, **usage)
+
+    def _print(self, phase: Phase, result: str, **more: object) -> None:
+        line = {
+            "turn": self.turn,
+            "phase": phase,
+            "tool": None,
+            "args": None,
+            "result": result,
+            "timestamp": datetime.now(UTC).isoformat(timespec="milliseconds"),
+            "session_id": self.conversation.id if self.conversation else None,
+        }
+        print(json.dumps(line | more), flush=True)

@@ -1,0 +1,163 @@
+"""The user at a terminal: the input box, and questions."""
+
+import secrets
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from prompt_toolkit import PromptSession
+from prompt_toolkit.input.typeahead import get_typeahead
+from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
+from prompt_toolkit.output import create_output
+from prompt_toolkit.output.vt100 import Vt100_Output
+
+from termdeck.agents.request import Request
+from termdeck.core.signal import SignalKind
+from termdeck.core.text import visible
+from termdeck.ralph.console import inbox, status
+from termdeck.ralph.console.colours import Paint
+from termdeck.ralph.console.text_output import INDENT, diff_lines
+from termdeck.ralph.console.typeahead import typed_ahead
+from termdeck.ralph.user import Consent
+
+CHOICES = "[y/N/d(iff)/c(heckpoint+proceed)]"
+
+_GUTTER = "┃ "
+_PREVIEW_LINES = 8
+_YES = ("y", "yes")
+
+
+class Keyboard:
+    def __init__(self) -> None:
+        self._paint = Paint(sys.stderr)
+        self._output = create_output(sys.stderr)
+        if isinstance(self._output, Vt100_Output):
+            self._output.enable_cpr = False
+        self._ahead = ""
+        self._box: PromptSession[str] = PromptSession(
+            [("ansicyan", _GUTTER)],
+            multiline=True,
+            prompt_continuation=[("ansicyan", _GUTTER)],
+            placeholder=[("dim", "Ask ralph to do something. /help lists the keys.")],
+            key_bindings=_box_keys(),
+            erase_when_done=True,
+            enable_suspend=True,
+            enable_open_in_editor=True,
+            output=self._output,
+        )
+
+    def prompt(self) -> str:
+        """Raises EOFError for Ctrl+D, and KeyboardInterrupt for Ctrl+C in an empty box."""
+        self._print("")
+        draft, self._ahead = (self._ahead + typed_ahead()).strip(), ""
+        text = self._box.prompt(default=draft).strip()
+        if text:
+            self.echo(text)
+        return text
+
+    def echo(self, prompt: str) -> None:
+        self._print(self._paint("strong", "> " + _indented(prompt)))
+
+    def approve(self, question: str, request: Request) -> Consent:
+        self._show(question, request)
+        with self._blocked(request) as id:
+            while True:
+                reply = self._read(f"{CHOICES} ", id, request)
+                if isinstance(reply, inbox.Decided):
+                    return Consent(not reply.denied, reason=reply.text)
+                word = reply.lower()
+                if word in ("d", "diff"):
+                    self._print(*diff_lines(request.diff, self._paint) or ["There is no diff."])
+                elif word in (*_YES, "c", "checkpoint"):
+                    return Consent(True, checkpoint_first=word not in _YES)
+                else:
+                    said = "" if word in ("", "n", "no") else f"The user said: {reply}"
+                    return Consent(False, reason=said)
+
+    def confirm(self, question: str, request: Request) -> bool:
+        self._show(question, request)
+        with self._blocked(request) as id:
+            reply = self._read("[y/N] ", id, request)
+        return not reply.denied if isinstance(reply, inbox.Decided) else reply.lower() in _YES
+
+    def answer(self, question: str) -> str:
+        request = Request(SignalKind.QUESTION, question, "hook", complete=True)
+        self._print(f"{self._paint('ralph', '[ralph]')} {_indented(question)}")
+        with self._blocked(request) as id:
+            reply = self._read("Your answer: ", id, request)
+        return reply.text if isinstance(reply, inbox.Decided) else reply
+
+    def _show(self, question: str, request: Request) -> None:
+        self._print(self._paint("ralph", f"[ralph] {_indented(question)}"))
+        if request.diff:
+            self._print(*diff_lines(request.diff, self._paint, _PREVIEW_LINES))
+        else:
+            self._print(INDENT + _indented(request.text))
+
+    @contextmanager
+    def _blocked(self, request: Request) -> Iterator[str]:
+        kind = "question" if request.kind is SignalKind.QUESTION else "permission"
+        # The editor keeps the keys that came in one piece with the last Enter.
+        late = "".join(key.data for key in get_typeahead(self._box.input))
+        self._ahead += "".join(filter(str.isprintable, late)) + typed_ahead()
+        status.report("blocked", request.text, kind)
+        try:
+            yield secrets.token_hex(8)
+        finally:
+            status.report("working")
+
+    def _read(self, label: str, id: str, request: Request) -> str | inbox.Decided:
+        line: PromptSession[str | inbox.Decided] = PromptSession(
+            [("bold", label)], output=self._output, enable_suspend=True
+        )
+
+        async def follow_inbox() -> None:
+            decided = await inbox.decision(id, request)
+            if not line.app.is_done:
+                word = "no" if decided.denied else decided.text or "yes"
+                line.default_buffer.text = f"{visible(word)} (from the inbox)"
+                line.app.exit(result=decided)
+
+        def start() -> None:
+            if inbox.in_a_pane():
+                line.app.create_background_task(follow_inbox())
+
+        try:
+            reply = line.prompt(pre_run=start)
+        except EOFError:
+            return ""
+        return reply.strip() if isinstance(reply, str) else reply
+
+    def _print(self, *lines: str) -> None:
+        print(*lines, sep="\n", file=sys.stderr, flush=True)
+
+
+def _indented(text: str) -> str:
+    return visible(text).replace("\n", f"\n{INDENT}")
+
+
+def _box_keys() -> KeyBindings:
+    keys = KeyBindings()
+
+    @keys.add("enter")
+    def send(event: KeyPressEvent) -> None:
+        box = event.current_buffer
+        if box.document.text_before_cursor.endswith("\\"):
+            box.delete_before_cursor()
+            box.insert_text("\n")
+        elif box.text.strip():
+            box.validate_and_handle()
+
+    @keys.add("escape", "enter")
+    @keys.add("c-j")
+    def break_line(event: KeyPressEvent) -> None:
+        event.current_buffer.insert_text("\n")
+
+    @keys.add("c-c")
+    def clear(event: KeyPressEvent) -> None:
+        if event.current_buffer.text:
+            event.current_buffer.reset()
+        else:
+            event.app.exit(exception=KeyboardInterrupt)
+
+    return keys

@@ -1,0 +1,27 @@
+"""Tell the terminal how ralph stands, by OSC 7501, and which conversation it has, by the title."""
+
+import base64
+import os
+import sys
+
+from termdeck.core.text import one_line
+
+
+def report(state: str, message: str = "", kind: str = "") -> None:
+    fields = [f"state={state}", *[f"kind={kind}"] * bool(kind), "app=ralph"]
+    if message:
+        fields.append(f"msg={base64.b64encode(one_line(message, 400).encode()).decode()}")
+    _send(f"7501;{':'.join(fields)}")
+
+
+def name_conversation(id: str) -> None:
+    """Only in a pane, where the title is put back when ralph ends."""
+    if "TERMDECK_SESSION" in os.environ:
+        _send(f"2;ralph {id}")
+
+
+def _send(body: str) -> None:
+    # These two would print it.
+    if sys.stderr.isatty() and os.environ.get("TERM") not in ("dumb", "linux"):
+        sys.stderr.write(f"\x1b]{body}\x1b\\")
+        sys.stderr.flush()

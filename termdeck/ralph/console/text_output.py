@@ -1,0 +1,123 @@
+"""`--output terminal`. Only ralph's own prefixes stand in the first column."""
+
+import re
+import shutil
+import sys
+
+from wcwidth import wcswidth
+
+from termdeck.core.conversation import Status
+from termdeck.core.text import one_line, visible
+from termdeck.ralph.console.colours import Paint, is_capable
+from termdeck.ralph.endings import Ending, Outcome
+from termdeck.ralph.messages import Result
+from termdeck.ralph.tools.specs import Checked
+from termdeck.ralph.user import Output, Phase
+
+INDENT = "  "
+_OUTPUT_LINES = 6
+_DIFF_LINES = 14
+
+
+def diff_lines(diff: str, paint: Paint, limit: int | None = None) -> list[str]:
+    lines = visible(diff).removesuffix("\n").split("\n")[2:]
+    shown = [INDENT + paint(line[:1], line) for line in lines[:limit]]
+    hidden = len(lines) - len(shown)
+    return shown + [INDENT + paint("dim", f"… {hidden} more lines")] * bool(hidden)
+
+
+class TextOutput(Output):
+    def __init__(self, verbose: bool) -> None:
+        super().__init__()
+        self._verbose, self._paint = verbose, Paint(sys.stdout)
+        self._live = is_capable(sys.stdout)
+        self._open = ""
+        """The role of the paragraph that is being written."""
+        self._held = ""
+        """Its end, which waits to show where the word ends and whether anything follows."""
+        self._column = 0
+        self._placeholder = False
+
+    def say(self, phase: Phase, text: str) -> None:
+        self._close()
+        self._flow(phase, phase, text)
+        self._close()
+
+    def waiting(self) -> None:
+        self._close()
+        if self._live:
+            self._write(self._paint("dim", "thinking…"))
+            self._placeholder = True
+
+    def reasoning(self, piece: str) -> None:
+        if self._verbose:
+            self._flow("dim", "ralph", piece)
+
+    def streaming(self, phase: Phase, piece: str) -> None:
+        self._flow(phase, phase, piece)
+
+    def replied(self, phase: Phase, text: str) -> None:
+        self._close()
+        if self._verbose and self.conversation:
+            self.say("ralph", f"Turn {self.turn}: {self.conversation.spent:,} tokens so far")
+
+    def calling(self, call: Checked) -> None:
+        subject = "" if call.spec.effect == "asks" else one_line(call.subject, 300)
+        self._write(f"{self._paint('tool', '[tool]')} {call.spec.name} {subject}".rstrip() + "\n")
+
+    def called(self, call: Checked, result: Result) -> None:
+        lines = visible(result.text).rstrip("\n").split("\n")
+        if call.spec.effect in ("reads", "asks") and result.status is Status.OK:
+            lines = lines * self._verbose
+        elif len(lines) > _OUTPUT_LINES + 2 and not self._verbose:
+            lines[1:-_OUTPUT_LINES] = [f"… {len(lines) - _OUTPUT_LINES - 1} more lines"]
+        roles = ["dim" if result.status is Status.OK else "-", *["dim"] * len(lines)]
+        limit = None if self._verbose else 300
+        shown = [
+            INDENT + self._paint(role, line[:limit])
+            for role, line in zip(roles, lines, strict=False)
+        ]
+        if result.diff:
+            shown += diff_lines(result.diff, self._paint, None if self._verbose else _DIFF_LINES)
+        self._write("".join(f"{line}\n" for line in shown))
+
+    def ended(self, ending: Ending) -> None:
+        if ending.outcome is Outcome.INTERRUPTED:
+            self.say("ralph", ending.text)
+        elif ending.outcome is not Outcome.ANSWERED:
+            super().ended(ending)
+
+    def _flow(self, role: str, phase: Phase, piece: str) -> None:
+        if role != self._open:
+            if not piece.strip():
+                return
+            self._close()
+            self._write(self._paint(phase, f"[{phase}]"))
+            self._open, self._column, piece = role, len(phase) + 2, " " + piece.lstrip()
+        *words, self._held = re.split(r"(?<=\S)(?=\s)", self._held + piece)
+        # Scripts without spaces must stream too.
+        if len(self._held.strip()) > 200:
+            words, self._held = [*words, self._held], ""
+        self._write("".join(map(self._wrapped, words)))
+
+    def _wrapped(self, spaced: str) -> str:
+        """One word, with the white space before it."""
+        spaced = visible(spaced).expandtabs(4)
+        breaks, rest = spaced.count("\n"), spaced.rpartition("\n")[2]
+        width = shutil.get_terminal_size().columns if self._live else sys.maxsize
+        if not breaks and rest[:1] == " " and self._column + wcswidth(rest) >= width:
+            breaks, rest = 1, rest.lstrip()
+        self._column = (len(INDENT) if breaks else self._column) + max(0, wcswidth(rest))
+        text = self._paint("dim", rest) if self._open == "dim" else rest
+        return "\n" * breaks + INDENT * bool(breaks) + text
+
+    def _close(self) -> None:
+        last = self._wrapped(self._held) if self._held.strip() else ""
+        self._write(f"{last}\n" if self._open else "")
+        self._open = self._held = ""
+
+    def _write(self, text: str) -> None:
+        if self._placeholder:
+            text, self._placeholder = "\r\x1b[K" + text, False
+        sys.stdout.write(text)
+        sys.stdout.flush()

@@ -1,0 +1,56 @@
+"""Carry out the calls of one reply, in order, saving each result as it comes."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+
+from termdeck.core.conversation import Status
+from termdeck.ralph.actions import Actions
+from termdeck.ralph.conversation import Conversation
+from termdeck.ralph.endings import Ending, Outcome, Violation
+from termdeck.ralph.messages import Result
+from termdeck.ralph.tools.specs import Checked
+from termdeck.ralph.user import Output
+
+_READERS = 8
+_TOO_SOON = "Not yet: another call of this turn did not succeed. Judge its result first."
+
+
+def execute(
+    calls: Sequence[Checked], actions: Actions, conversation: Conversation, output: Output
+) -> Ending | None:
+    """Raises Violation. A declaration counts last, wherever it stood."""
+    work = [call for call in calls if call.spec.effect != "ends"]
+    results = _results(work, actions, output)
+    all_well = True
+    for call in work:
+        try:
+            result = next(results)
+        except Violation as violation:
+            conversation.add_result(Result(call.id, f"Guardrail: {violation}.", Status.DENIED))
+            raise
+        conversation.add_result(result)
+        output.called(call, result)
+        all_well &= result.status is Status.OK
+    ending = None
+    for call in calls:
+        if call.spec.name == "declare_done" and not all_well:
+            conversation.add_result(Result(call.id, _TOO_SOON, Status.FAILED))
+        elif call.spec.effect == "ends":
+            conversation.add_result(Result(call.id, "Noted."))
+            outcome = Outcome.DONE if call.spec.name == "declare_done" else Outcome.FAILED
+            if ending is None or outcome is Outcome.FAILED:
+                ending = Ending(outcome, call.subject)
+    return ending
+
+
+def _results(calls: Sequence[Checked], actions: Actions, output: Output) -> Iterator[Result]:
+    """Reads that stand together run together. Nothing overtakes a change."""
+    for reads, group in groupby(calls, lambda call: call.spec.effect == "reads"):
+        together = list(group)
+        with ThreadPoolExecutor(_READERS) as pool:
+            parallel = reads and len(together) > 1
+            results = (pool.map if parallel else map)(actions.perform, together)
+            for call in together:
+                output.calling(call)
+                yield next(results)

@@ -1,0 +1,1 @@
+"""What ralph refuses, and what it asks about first."""

@@ -1,0 +1,39 @@
+"""Keep the file tools inside the workspace, and out of `.git`."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from termdeck.core.text import one_line
+from termdeck.ralph.endings import ToolFailure, Violation
+
+
+@dataclass(frozen=True)
+class Bounds:
+    root: Path
+    added: tuple[Path, ...] = ()
+    """Further folders that the user has granted. Like the root, they hold no symlink."""
+
+    def inside(self, given: str) -> Path:
+        """Where `given` really leads."""
+        if "\0" in given:
+            raise ToolFailure("A path cannot hold a NUL character.")
+        named = os.path.expanduser(given) if given.startswith("~/") else given
+        path = Path(os.path.realpath(self.root / named))
+        if not any(path.is_relative_to(folder) for folder in (self.root, *self.added)):
+            raise Violation(f"`{one_line(given)}` leads outside the workspace {self.root}")
+        return path
+
+    def writable(self, given: str, follow: bool = True) -> Path:
+        """Without `follow`, a last symlink is itself meant."""
+        path = self.inside(given)
+        if not follow and (named := self.root / given).is_symlink():
+            path = self.inside(str(named.parent)) / named.name
+        # In any case of letters, since macOS's file system tells none apart.
+        parts = {part.lower() for part in (*Path(self.name(path)).parts, *Path(given).parts)}
+        if ".git" in parts or path.is_relative_to(os.path.realpath(self.root / ".git")):
+            raise Violation(f"`{one_line(given)}` is in .git, which ralph never writes to")
+        return path
+
+    def name(self, path: Path) -> str:
+        return str(path.relative_to(self.root) if path.is_relative_to(self.root) else path)

@@ -1,0 +1,163 @@
+"""Work on one prompt: observe, plan, execute, verify, until it ends."""
+
+import re
+from collections.abc import Sequence
+from functools import partial
+from itertools import takewhile
+
+from termdeck.core.conversation import Status
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+from termdeck.ralph import compaction, instructions
+from termdeck.ralph.actions import Actions
+from termdeck.ralph.conversation import Conversation
+from termdeck.ralph.endings import Ending, Outcome, Violation
+from termdeck.ralph.execution import execute
+from termdeck.ralph.messages import Reply, Result, Said
+from termdeck.ralph.observation import observe
+from termdeck.ralph.providers.api import Query
+from termdeck.ralph.providers.model import Model
+from termdeck.ralph.safekeeping import Safekeeping
+from termdeck.ralph.tools.specs import Checked, Malformed, checked
+from termdeck.ralph.user import Phase
+from termdeck.ralph.workplace import Workplace
+
+_WARNING_SHARE = 0.8
+_NUDGES = 2
+
+
+class Loop:
+    def __init__(
+        self, place: Workplace, conversation: Conversation, model: Model, safekeeping: Safekeeping
+    ) -> None:
+        self._place, self._conversation, self._model = place, conversation, model
+        self._output, self._safekeeping = place.output, safekeeping
+        self._actions = Actions(place, safekeeping)
+        self._system = instructions.system_prompt(place)
+        self._budget = place.settings.guardrails.max_tokens_per_session
+        self._warned = False
+        self._malformed = self._idle = 0
+        """How many of the latest replies were so, in a row."""
+
+    def work(self, prompt: str) -> Ending:
+        """With no prompt, go on with what was interrupted."""
+        conversation = self._conversation
+        self._malformed = self._idle = 0
+        self._output.turn = conversation.turns
+        with self._safekeeping.turn(prompt or conversation.title):
+            try:
+                conversation.say(
+                    Said("prompt", prompt) if prompt else Said("note", instructions.RESUMED)
+                )
+                ending = self._turns()
+            except KeyboardInterrupt:
+                ending = Ending(Outcome.INTERRUPTED, "Interrupted. The conversation is saved.")
+            except Violation as violation:
+                ending = Ending(Outcome.GUARDRAIL, f"Guardrail: {violation}.")
+            except TermdeckError as error:
+                ending = Ending(Outcome.FAILED, str(error))
+            conversation.end(ending)
+        return ending
+
+    def _turns(self) -> Ending:
+        limit = self._place.options.max_turns
+        self._observe()
+        for turn in range(limit):
+            self._output.turn = self._conversation.turns + 1
+            if self._has_budget():
+                self._compact()
+            if not self._has_budget():
+                cure = "raise max_tokens_per_session, or start a new conversation"
+                return self._exhausted(f"The budget of {self._budget:,} tokens is spent; {cure}.")
+            if ending := self._act(self._ask("verify" if turn else "plan")):
+                return ending
+        return self._exhausted(f"Stopped at the limit of {limit} turns.")
+
+    def _observe(self) -> None:
+        seen = observe(self._place.bounds)
+        self._output.say("observe", seen.headline)
+        said = Said("observation", self._place.secrets.redacted(seen.text))
+        history = self._conversation.history()
+        earlier = [one for one in history if isinstance(one, Said) and one.kind == said.kind]
+        if earlier[-1:] != [said]:
+            self._conversation.say(said)
+
+    def _has_budget(self) -> bool:
+        spent = self._conversation.spent
+        if spent >= self._budget * _WARNING_SHARE and not self._warned:
+            self._warned = True
+            share = f"{spent * 100 // self._budget}% of the token budget"
+            self._output.say("ralph", f"Warning: {share} is spent ({spent:,} of {self._budget:,})")
+        return spent < self._budget
+
+    def _compact(self) -> None:
+        conversation, settings = self._conversation, self._place.settings.compaction
+        history = conversation.history()
+        limit = compaction.threshold(settings, self._model.endpoint.context_window)
+        size = conversation.context_tokens(history)
+        older = compaction.summarisable(history, settings.keep_recent_turns)
+        if settings.enabled and size >= limit and older:
+            self._output.say("compact", f"Summarising {older} messages, at {size:,} tokens")
+            self._output.waiting()
+            text = Said("note", compaction.as_text(history[:older], limit))
+            summary = self._model.ask(Query(instructions.SUMMARISER, [text]))
+            if not summary.text.strip():
+                raise TermdeckError("the model gave an empty summary; try again, or another model")
+            conversation.compact(summary, older)
+            self._observe()
+
+    def _ask(self, phase: Phase) -> Reply:
+        output, history = self._output, self._conversation.history()
+        output.waiting()
+        on_text = partial(output.streaming, phase)
+        query = Query(self._system, history, self._place.tools, on_text, output.reasoning)
+        reply = self._conversation.add_reply(self._model.ask(query))
+        output.replied(phase, reply.text)
+        return reply
+
+    def _act(self, reply: Reply) -> Ending | None:
+        if not reply.calls:
+            return self._nudge(reply)
+        self._idle = 0
+        try:
+            calls: Sequence[Checked] = [checked(call, self._place.tools) for call in reply.calls]
+        except Malformed as problem:
+            return self._retry(reply, str(problem))
+        self._malformed = 0
+        return execute(calls, self._actions, self._conversation, self._output)
+
+    def _nudge(self, reply: Reply) -> Ending | None:
+        if self._place.options.interactive and reply.text.strip() and not reply.cut_off:
+            return Ending(Outcome.ANSWERED, "")
+        self._idle += 1
+        if self._idle > _NUDGES:
+            return Ending(Outcome.FAILED, "The model calls no tool, not even to declare it done.")
+        self._conversation.say(Said("note", instructions.NUDGE))
+        return None
+
+    def _retry(self, reply: Reply, problem: str) -> Ending | None:
+        """No call of the reply is carried out, since the others may depend on the bad one."""
+        problem += "; the reply was cut off, so write less at once" * reply.cut_off
+        for call in reply.calls:
+            text = f"No call of this turn was carried out: {problem}. Send them again."
+            self._conversation.add_result(Result(call.id, text, Status.FAILED))
+        self._malformed += 1
+        if self._malformed > 1:
+            return Ending(Outcome.FAILED, f"The model's call was malformed twice: {problem}.")
+        self._output.say("ralph", f"A malformed call, which gets one retry: {one_line(problem)}")
+        return None
+
+    def _exhausted(self, reason: str) -> Ending:
+        """The summary is from the log: there may be no token left to ask the model with."""
+        newest_first = reversed(self._conversation.records("prompt", "reply", "result"))
+        records = list(takewhile(lambda record: record["type"] != "prompt", newest_first))
+        results = [record for record in records if record["type"] == "result"]
+        diffs = (record["diff"] for record in results if record["status"] == Status.OK)
+        changed = sorted({name for diff in diffs for name in re.findall(r"\A--- (.*)", diff)})
+        words = (one["text"] for one in records if one["type"] == "reply" and one["text"])
+        lines = [
+            reason,
+            f"Tool calls: {len(results)}. Files changed: {', '.join(changed) or 'none'}.",
+            f"Last said: {one_line(next(words, 'nothing'), 400)}",
+        ]
+        return Ending(Outcome.EXHAUSTED, "\n".join(lines))

@@ -1,0 +1,44 @@
+"""Look at the workspace: its files, its git status and its AGENTS.md."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+
+from termdeck.core.errors import TermdeckError
+from termdeck.ralph.endings import ToolFailure
+from termdeck.ralph.guardrails.paths import Bounds
+from termdeck.ralph.tools.codebase import visible_files
+from termdeck.ralph.tools.files import read_file
+from termdeck.workspace.git import Git
+from termdeck.workspace.root import holds_home
+
+_MOST_FILES = 300
+_MOST_CHANGES = 50
+
+
+@dataclass(frozen=True)
+class Observation:
+    text: str
+    headline: str
+
+
+def observe(bounds: Bounds) -> Observation:
+    parts, news = ["The workspace as it is now."], []
+    with suppress(TermdeckError):
+        # Walking a whole home folder would take minutes.
+        names = [] if holds_home(bounds.root) else visible_files(bounds.root)
+        shown = sorted(sorted(names, key=lambda name: name.count("/"))[:_MOST_FILES])
+        parts.append("\n".join([f"Files ({len(shown)} of {len(names)}):", *shown]))
+        news.append(_counted(len(names), "file"))
+    with suppress(TermdeckError):
+        git = Git(bounds.root, settings=("color.status=false",))
+        branch, *changes = git.line("status", "--short", "--branch", ".").split("\n")
+        parts.append("\n".join(["git status:", branch, *changes[:_MOST_CHANGES]]))
+        news.append(f"{_counted(len(changes), 'change')} in git")
+    with suppress(TermdeckError, ToolFailure, OSError):
+        parts.append(f"AGENTS.md, which you follow:\n{read_file(bounds.inside('AGENTS.md'))}")
+        news.append("AGENTS.md")
+    return Observation("\n\n".join(parts), ", ".join(news) or "nothing")
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,32 @@
+"""What the command line asks for."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Permission = Literal["default", "ask", "edits", "read-only", "full"]
+
+
+@dataclass(frozen=True)
+class Options:
+    prompt: str = ""
+    provider: str = ""
+    model: str = ""
+    base_url: str = ""
+    workspace: str = ""
+    add_dir: tuple[str, ...] = ()
+    context: tuple[str, ...] = ()
+    max_turns: int = 0
+    permission: Permission = "default"
+    allow: tuple[str, ...] = ()
+    dry_run: bool = False
+    accept_settings: bool = False
+    output: str = "terminal"
+    verbose: bool = False
+    interactive: bool = False
+    resume: str | None = None
+    """An id, a prompt, or "" for the workspace's latest conversation."""
+    fork: bool = False
+    new_session: bool = False
+    session_id: str = ""
+    checkpoint: str = ""
+    auto_checkpoint: bool = False

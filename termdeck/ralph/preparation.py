@@ -1,0 +1,107 @@
+"""From the options, the environment and the settings to a workplace."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from termdeck.agents.request import Request
+from termdeck.config.files import read_text
+from termdeck.config.schema import ConfigError
+from termdeck.config.sections.ralph import RalphSettings
+from termdeck.core.paths import Paths
+from termdeck.core.signal import SignalKind
+from termdeck.core.text import one_line
+from termdeck.ralph.archive import Archive
+from termdeck.ralph.endings import BadUsage
+from termdeck.ralph.guardrails.paths import Bounds
+from termdeck.ralph.guardrails.secrets import Secrets
+from termdeck.ralph.messages import Said
+from termdeck.ralph.options import Options
+from termdeck.ralph.settings import WORKSPACE_FILE, Layers, user_settings, workspace_settings
+from termdeck.ralph.tools.web import WebSearch
+from termdeck.ralph.user import Output, User
+from termdeck.ralph.workplace import Workplace
+from termdeck.store.database import Database
+from termdeck.store.documents import load_document, save_document
+
+
+class Preparation:
+    def __init__(
+        self, paths: Paths, database: Database, options: Options, output: Output, user: User | None
+    ) -> None:
+        self._paths, self._database, self._options = paths, database, options
+        self._output, self._user = output, user
+
+    def workplace(self, env: Mapping[str, str]) -> tuple[Workplace, Layers]:
+        options = self._options
+        root = _folder(options.workspace or env.get("RALPH_WORKSPACE") or self._usual_folder())
+        layers = self._settings(root)
+        settings = layers.ralph
+        secrets = Secrets.of(env, settings)
+        listed = re.findall(r"[^\s,:]+", env.get("RALPH_ENV_ALLOWLIST", ""))
+        place = Workplace(
+            Bounds(root, tuple(map(_folder, options.add_dir))),
+            replace(options, max_turns=options.max_turns or _max_turns(env, settings)),
+            settings,
+            secrets,
+            secrets.environment(env, [*settings.guardrails.env_allowlist, *listed]),
+            WebSearch.of(settings.search, env),
+            self._output,
+            self._user,
+        )
+        return place, layers
+
+    def _usual_folder(self) -> str:
+        """A conversation that is named goes on where it was. A fork goes where it is made."""
+        options = self._options
+        if options.resume and not options.fork:
+            folder = Archive(self._paths).folder(options.resume)
+            if os.path.isdir(folder):
+                return folder
+        return user_settings(self._paths).ralph.defaults.workspace
+
+    def _settings(self, root: Path) -> Layers:
+        offered, document = workspace_settings(self._paths, root), f"ralph/accepted/{root}"
+        document = document.encode(errors="replace").decode()
+        if not offered.loosened or load_document(self._database, document) == offered.fingerprint:
+            return offered.accepted
+        if self._options.accept_settings or self._accepts("\n".join(offered.loosened)):
+            save_document(self._database, document, offered.fingerprint)
+            return offered.accepted
+        names = ", ".join(line.partition(" = ")[0] for line in offered.loosened)
+        self._output.say(
+            "ralph", f"Left out of {WORKSPACE_FILE} until you give --accept-settings: {names}"
+        )
+        return offered.cautious
+
+    def _accepts(self, lines: str) -> bool:
+        if self._user is None or self._options.permission == "full":
+            return False
+        question = f"{WORKSPACE_FILE} here loosens a guardrail or redirects a key. Accept it?"
+        request = Request(SignalKind.APPROVAL, lines, "hook", True, detail=question)
+        return self._user.confirm(question, request)
+
+
+def context_file(name: str) -> Said:
+    path = Path(name).expanduser()
+    try:
+        if not path.exists():
+            raise ConfigError("does not exist")
+        return Said("context", f"The user gives you the file {name}:\n\n{read_text(path)}")
+    except ConfigError as error:
+        raise BadUsage(f"the context file {one_line(name)} {error}") from error
+
+
+def _folder(name: str) -> Path:
+    if not os.path.isdir(folder := os.path.expanduser(name)):
+        raise BadUsage(f"there is no folder {one_line(name)}; create it, or choose another")
+    return Path(os.path.realpath(folder))
+
+
+def _max_turns(env: Mapping[str, str], settings: RalphSettings) -> int:
+    text = env.get("RALPH_MAX_TURNS", "").strip()
+    if text and not re.fullmatch(r"[1-9][0-9]{0,8}", text):
+        raise BadUsage("RALPH_MAX_TURNS must be a whole number, 1 or more")
+    return int(text or settings.defaults.max_turns)

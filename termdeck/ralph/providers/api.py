@@ -1,0 +1,47 @@
+"""What the two APIs have in common."""
+
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from termdeck.agents.logs.fields import Json, mapping, parse_object, string
+from termdeck.ralph.messages import Call, Message, Reply
+from termdeck.ralph.tools.specs import Spec
+
+SILENCE_SECONDS = 600.0
+NO_KEY = "none"
+"""Keeps an SDK from looking for credentials elsewhere."""
+
+
+@dataclass(frozen=True)
+class Query:
+    system: str
+    history: Sequence[Message]
+    tools: Sequence[Spec] = ()
+    on_text: Callable[[str], None] = lambda _: None
+    on_reasoning: Callable[[str], None] = lambda _: None
+
+
+Api = Callable[[Query], Reply]
+
+
+class ApiFailure(Exception):
+    """`status` is 0 when the connection failed, or broke off."""
+
+    def __init__(self, status: int, message: str, retry_after: str = "") -> None:
+        super().__init__(message)
+        self.status, self.retry_after = status, retry_after
+
+
+def refusal(status: int, body: object, headers: Mapping[str, str]) -> ApiFailure:
+    error = mapping(body).get("error", body)
+    message = string(mapping(error).get("message")) or str(error or "no reason given")
+    # An error inside a stream comes under the stream's own status.
+    return ApiFailure(status if status >= 400 else 0, message, headers.get("retry-after", ""))
+
+
+def sendable_arguments(call: Call) -> Json:
+    """Malformed ones go back empty, or the API would refuse the whole history."""
+    arguments = parse_object(call.arguments)
+    text = json.dumps(arguments, ensure_ascii=False).encode(errors="replace").decode()
+    return mapping(json.loads(text, parse_constant=lambda _: None))

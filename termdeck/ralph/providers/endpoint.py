@@ -1,0 +1,101 @@
+"""Which provider, model, address and key to use."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Literal
+from urllib.parse import urlsplit
+
+from termdeck.config.files import read_toml
+from termdeck.config.schema import build
+from termdeck.config.sections.ralph import PROVIDERS, Provider, RalphSettings
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+from termdeck.ralph.endings import BadUsage
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: str
+    api: Literal["openai", "anthropic"]
+    key_variable: str
+    url_variable: str
+    base_url: str
+    model: str
+    context_window: int
+    retired: tuple[str, ...] = ()
+    needs_reasoning: bool = False
+    """It refuses a history whose replies lack their `reasoning_content`."""
+    key: str = field(default="", repr=False)
+
+
+@dataclass(frozen=True)
+class Choice:
+    """What the user asked for, now or when the conversation last ran. Empty leaves it open."""
+
+    provider: str = ""
+    model: str = ""
+    base_url: str = ""
+
+    def over(self, earlier: "Choice") -> "Choice":
+        if self.provider not in ("", earlier.provider):
+            return self
+        return Choice(
+            earlier.provider, self.model or earlier.model, self.base_url or earlier.base_url
+        )
+
+
+def known_endpoints() -> dict[str, Endpoint]:
+    tables = read_toml(Path(__file__).with_name("providers.toml"))
+    return {name: build(Endpoint, {**tables[name], "provider": name}) for name in PROVIDERS}
+
+
+def choose_endpoint(choice: Choice, settings: RalphSettings, env: Mapping[str, str]) -> Endpoint:
+    known = known_endpoints()
+    usual = known[choice.provider or _default_provider(choice, settings, env, known)]
+    own = settings.providers.get(usual.provider, Provider())
+    url = choice.base_url or own.base_url or env.get(usual.url_variable, "")
+    key = env.get(usual.key_variable, "").strip()
+    model = choice.model or own.model or usual.model
+    if url:
+        _check_address(url)
+    elif not key:
+        raise TermdeckError(
+            f"there is no API key: {usual.key_variable} is not set; set it, or give --base-url"
+        )
+    elif model in usual.retired:
+        raise TermdeckError(f"the model {model} is retired; use {usual.model}")
+    if not (key.isascii() and key.isprintable()):
+        raise TermdeckError(f"{usual.key_variable} holds characters that no key has; set it again")
+    window = own.context_window or usual.context_window
+    return replace(
+        usual, base_url=url or usual.base_url, model=model, context_window=window, key=key
+    )
+
+
+def _default_provider(
+    choice: Choice, settings: RalphSettings, env: Mapping[str, str], known: Mapping[str, Endpoint]
+) -> str:
+    if named := env.get("RALPH_DEFAULT_PROVIDER", "").strip().lower():
+        if named not in known:
+            raise BadUsage(f"RALPH_DEFAULT_PROVIDER must be one of {', '.join(known)}")
+        return named
+    if settings.defaults.provider != "auto":
+        return settings.defaults.provider
+    if choice.base_url:
+        return "openai"
+    for name, endpoint in known.items():
+        if env.get(endpoint.key_variable) or settings.providers.get(name, Provider()).base_url:
+            return name
+    variables = ", ".join(endpoint.key_variable for endpoint in known.values())
+    raise TermdeckError(f"there is no API key; set one of {variables}, or give --base-url")
+
+
+def _check_address(url: str) -> None:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return
+    except ValueError:
+        pass
+    raise BadUsage(f"`{one_line(url)}` is no address; give one like http://localhost:11434/v1")

@@ -1,0 +1,75 @@
+"""Ask the model, and try again where that may help."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
+
+from termdeck.core.conversation import Usage
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+from termdeck.ralph.messages import Reply, Said, estimated_tokens
+from termdeck.ralph.providers.api import Api, ApiFailure, Query
+from termdeck.ralph.providers.endpoint import Endpoint
+
+RETRIES = 3
+_LONGEST_WAIT_SECONDS = 60
+
+
+class Model:
+    def __init__(self, endpoint: Endpoint, tell: Callable[[str], None]) -> None:
+        self.endpoint, self._tell = endpoint, tell
+
+    @cached_property
+    def _api(self) -> Api:
+        if self.endpoint.api == "anthropic":
+            from termdeck.ralph.providers.anthropic_messages import AnthropicMessages
+
+            return AnthropicMessages(self.endpoint)
+        from termdeck.ralph.providers.openai_chat import OpenAIChat
+
+        return OpenAIChat(self.endpoint)
+
+    def ask(self, query: Query) -> Reply:
+        retries = 0
+        while True:
+            try:
+                return _counted(self._api(query), query)
+            except ApiFailure as failure:
+                passing = failure.status in (0, 408, 429) or failure.status >= 500
+                if not passing or retries == RETRIES:
+                    raise TermdeckError(self._explained(failure)) from failure
+                seconds = _pause(failure, retries)
+                retries += 1
+                self._tell(f"{self._cause(failure)}; retry {retries} of {RETRIES} in {seconds:g} s")
+                time.sleep(seconds)
+
+    def _cause(self, failure: ApiFailure) -> str:
+        endpoint = self.endpoint
+        reason = str(failure).replace(endpoint.key, "[key]") if endpoint.key else str(failure)
+        if failure.status:
+            return f"{endpoint.provider} answered HTTP {failure.status}: {one_line(reason, 400)}"
+        return f"no answer from {endpoint.base_url}: {one_line(reason, 400)}"
+
+    def _explained(self, failure: ApiFailure) -> str:
+        cause, variable = self._cause(failure).rstrip("."), self.endpoint.key_variable
+        if failure.status in (401, 403):
+            return f"the key was refused ({cause}); check {variable}"
+        if failure.status == 404:
+            return f"{cause}; check the model ({self.endpoint.model}) and the address"
+        return f"{cause}; the conversation is saved, and --resume goes on with it"
+
+
+def _pause(failure: ApiFailure, retries: int) -> float:
+    try:
+        return max(0.0, min(_LONGEST_WAIT_SECONDS, float(failure.retry_after)))
+    except ValueError:
+        return float(1 << retries)
+
+
+def _counted(reply: Reply, query: Query) -> Reply:
+    """The budget must hold for a server that counts no tokens, too."""
+    if reply.usage.tokens:
+        return reply
+    sent = estimated_tokens([Said("note", query.system), *query.history])
+    return replace(reply, usage=Usage(sent, estimated_tokens([reply])))

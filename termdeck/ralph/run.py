@@ -1,0 +1,132 @@
+"""One run of `termdeck ralph`, from its options to its exit status."""
+
+import os
+import signal
+import sys
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from termdeck.checkpoints.history import History
+from termdeck.checkpoints.limits import Limits
+from termdeck.core.paths import Paths
+from termdeck.core.text import one_line
+from termdeck.ralph.agent import Agent
+from termdeck.ralph.archive import Archive
+from termdeck.ralph.choosing import choose_conversation, with_resume_settled
+from termdeck.ralph.console import status
+from termdeck.ralph.console.json_output import JsonOutput
+from termdeck.ralph.console.text_output import TextOutput
+from termdeck.ralph.console.typeahead import unechoed
+from termdeck.ralph.conversation import Conversation
+from termdeck.ralph.endings import BadUsage, Outcome
+from termdeck.ralph.options import Options
+from termdeck.ralph.preparation import Preparation, context_file
+from termdeck.store.database import open_database
+from termdeck.store.migrations import MIGRATIONS
+
+if TYPE_CHECKING:
+    from termdeck.ralph.console.keyboard import Keyboard
+
+_LONGEST_PROMPT = 1 << 20
+_FINISHED = (None, Outcome.DONE, Outcome.ANSWERED)
+
+
+def run(options: Options) -> int:
+    paths = Paths()
+    options = with_resume_settled(options, Archive(paths))
+    at_terminal = sys.stdin.isatty() and sys.stderr.isatty()
+    if options.interactive and not at_terminal:
+        raise BadUsage("--interactive needs a terminal; give a prompt instead")
+    if options.prompt == "-" or not (
+        options.prompt or sys.stdin.isatty() or options.resume is not None
+    ):
+        options = replace(options, prompt=_piped_prompt())
+    with ExitStack() as cleanup:
+        # So that a command is ended, and the terminal put back.
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            before = signal.signal(number, lambda number, _: sys.exit(128 + number))
+            cleanup.callback(signal.signal, number, before)
+        keyboard = None
+        if at_terminal:
+            from termdeck.ralph.console.keyboard import Keyboard
+
+            cleanup.enter_context(unechoed())
+            keyboard = Keyboard()
+        return _Run(paths, options, keyboard, cleanup).finish()
+
+
+class _Run:
+    def __init__(
+        self, paths: Paths, options: Options, keyboard: "Keyboard | None", cleanup: ExitStack
+    ) -> None:
+        self._keyboard, self._archive = keyboard, Archive(paths)
+        self._output = JsonOutput() if options.output == "json" else TextOutput(options.verbose)
+        self._contexts = [context_file(name) for name in options.context]
+        self._held = cleanup.enter_context(ExitStack())
+        database = cleanup.enter_context(closing(open_database(paths.database, MIGRATIONS)))
+        preparation = Preparation(paths, database, options, self._output, keyboard)
+        self._place, layers = preparation.workplace(os.environ)
+        self._checkpoints = layers.checkpoints
+        limits = Limits.of(layers.checkpoints)
+        self._history = History.of(database, paths, self._place.bounds.root, limits)
+
+    def finish(self) -> int:
+        options, keyboard = self._place.options, self._keyboard
+        conversation = choose_conversation(self._place, self._archive)
+        unfinished = conversation.outcome not in _FINISHED
+        if not (options.prompt or (unfinished and options.resume is not None)):
+            if keyboard is None:
+                raise BadUsage(
+                    "there is nothing to do; give a prompt, or see `termdeck ralph --help`"
+                )
+            self._place = replace(self._place, options=replace(options, interactive=True))
+        agent = self._open(conversation)
+        if options.checkpoint:
+            agent.checkpoint(options.checkpoint)
+        if not (keyboard and self._place.options.interactive):
+            ending = agent.work(options.prompt)
+            if ending.outcome in (Outcome.INTERRUPTED, Outcome.EXHAUSTED):
+                print(f"Go on with: termdeck ralph --resume {conversation.id[:8]}", file=sys.stderr)
+            return ending.exit_code
+        from termdeck.ralph.console.chat import chat
+
+        self._recall(conversation, keyboard)
+        if options.prompt:
+            keyboard.echo(options.prompt)
+        # After a reboot a pane resumes unasked, and must then wait for the user.
+        if options.prompt or (unfinished and options.resume is None):
+            agent.work(options.prompt)
+        else:
+            status.report("idle")
+        try:
+            return chat(agent, keyboard, self._output, lambda: self._open(self._archive.new()))
+        finally:
+            status.report("clear")
+
+    def _open(self, conversation: Conversation) -> Agent:
+        self._held.close()
+        self._held.enter_context(self._archive.held(conversation.id))
+        place = self._place
+        agent = Agent(place, conversation, self._history, self._checkpoints, self._contexts)
+        how = f"resumed at turn {conversation.turns}" if conversation.turns else "new"
+        facts = [agent.endpoint.model, str(place.bounds.root), f"{conversation.id[:8]} ({how})"]
+        self._output.say("ralph", " · ".join(facts + ["dry run"] * place.options.dry_run))
+        return agent
+
+    def _recall(self, conversation: Conversation, keyboard: "Keyboard") -> None:
+        """Show where a resumed conversation left off."""
+        for record in conversation.records("prompt")[-1:]:
+            keyboard.echo(one_line(record["text"], 400))
+        said = [record for record in conversation.records("reply", "end") if record.get("text")]
+        if conversation.outcome is Outcome.INTERRUPTED:
+            self._output.say("ralph", "That was interrupted.")
+        elif said:
+            self._output.say("ralph", f"Last said: {said[-1]['text']}")
+
+
+def _piped_prompt() -> str:
+    data = sys.stdin.buffer.read(_LONGEST_PROMPT + 1)
+    if len(data) > _LONGEST_PROMPT:
+        raise BadUsage(f"the prompt is longer than {_LONGEST_PROMPT >> 20} MB; shorten it")
+    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()

@@ -1,0 +1,147 @@
+"""Read files, and work out and make changes to them."""
+
+import os
+import secrets
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from termdeck.agents.logs.tools import replacement_diff
+from termdeck.ralph.endings import ToolFailure
+
+LARGEST_FILE = 10 << 20
+PART_CHARACTERS = 32_000
+_MOST_ENTRIES = 1000
+
+
+def read_file(path: Path, from_line: str = "1") -> str:
+    data = _contents(path)
+    if data is None:
+        raise ToolFailure("There is no such file.")
+    if b"\0" in data:
+        raise ToolFailure(f"It is not text, but {len(data)} bytes of binary data.")
+    first = max(1, int(from_line)) if from_line.isdecimal() and len(from_line) < 10 else 1
+    lines = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
+    text = "\n".join(lines[first - 1 :])
+    if len(text) <= PART_CHARACTERS:
+        return text or "[Empty]"
+    part = text[:PART_CHARACTERS].rpartition("\n")[0] or text[:PART_CHARACTERS]
+    following = first + part.count("\n") + 1
+    return f"{part}\n[It has {len(lines)} lines. Read on with from_line={following}.]"
+
+
+def list_dir(path: Path) -> str:
+    with os.scandir(path) as entries:
+        names = sorted(entry.name + "/" * entry.is_dir(follow_symlinks=False) for entry in entries)
+    more = [f"[and {len(names) - _MOST_ENTRIES} more]"] * (len(names) > _MOST_ENTRIES)
+    return "\n".join(names[:_MOST_ENTRIES] + more) or "[Empty]"
+
+
+@dataclass(frozen=True)
+class Change:
+    """None is no file."""
+
+    path: Path
+    before: bytes | None
+    after: bytes | None
+
+    @property
+    def texts(self) -> tuple[str, str]:
+        return _shown(self.before), _shown(self.after)
+
+    def diff(self, name: str) -> str:
+        return replacement_diff(name, *self.texts)
+
+    def apply(self) -> None:
+        """The user may have saved the file while a question waited."""
+        if _current(self.path) != self.before:
+            raise ToolFailure("The file has changed meanwhile, and was left alone. Read it again.")
+        if self.after is None:
+            self.path.unlink()
+        else:
+            _replace(self.path, self.after)
+
+
+def writing(path: Path, content: str) -> Change:
+    before = _contents(path)
+    after = content.encode()
+    return Change(path, before, _with_crlf(after) if _is_crlf(before or b"") else after)
+
+
+def editing(path: Path, old: str, new: str) -> Change:
+    before = _contents(path)
+    if before is None:
+        raise ToolFailure("There is no such file; write_file makes one.")
+    if not old:
+        raise ToolFailure("`old` is empty; give the text to replace.")
+    # The model reads every line end as a line feed.
+    wanted = old.encode().replace(b"\r\n", b"\n")
+    plain = before.replace(b"\r\n", b"\n")
+    start = plain.find(wanted)
+    if start < 0:
+        raise ToolFailure("`old` is not in the file. Read it again, and copy the text exactly.")
+    if plain.find(wanted, start + 1) >= 0:
+        raise ToolFailure("`old` is in the file more than once. Give more of the lines around it.")
+    start, end = _true_offset(before, start), _true_offset(before, start + len(wanted))
+    rest_of_line = before[end:].partition(b"\n")[0] + b"\n"
+    crlf = _is_crlf(before[start:end] + rest_of_line) or _is_crlf(before)
+    piece = _with_crlf(new.encode()) if crlf else new.encode()
+    return Change(path, before, before[:start] + piece + before[end:])
+
+
+def deleting(path: Path) -> Change:
+    if (before := _current(path)) is None:
+        raise ToolFailure("There is no such file.")
+    return Change(path, before, None)
+
+
+def _true_offset(data: bytes, offset: int) -> int:
+    """Where `offset`, which counts each CRLF as one byte, lies in `data`."""
+    at = -1
+    while 0 <= (at := data.find(b"\r\n", at + 1)) < offset:
+        offset += 1
+    return offset
+
+
+def _is_crlf(data: bytes) -> bool:
+    return 0 < data.count(b"\r\n") == data.count(b"\n")
+
+
+def _with_crlf(data: bytes) -> bytes:
+    return data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
+
+
+def _shown(data: bytes | None) -> str:
+    return (data or b"").decode(errors="replace").replace("\r\n", "\n")
+
+
+def _current(path: Path) -> bytes | None:
+    return os.fsencode(os.readlink(path)) if path.is_symlink() else _contents(path)
+
+
+def _contents(path: Path) -> bytes | None:
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    if not stat.S_ISREG(status.st_mode):
+        raise ToolFailure("It is a folder or a device, not a file.")
+    if status.st_size > LARGEST_FILE:
+        raise ToolFailure(f"It is larger than the limit of {LARGEST_FILE >> 20} MB.")
+    return path.read_bytes()
+
+
+def _replace(path: Path, data: bytes) -> None:
+    """All at once, so that a kill leaves no half of a file."""
+    if path.exists() and not os.access(path, os.W_OK):
+        raise ToolFailure("The file is read-only.")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".ralph-{secrets.token_hex(6)}")
+    try:
+        with draft.open("xb") as file:
+            if path.exists():
+                os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode))
+            file.write(data)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,128 @@
+"""The tools as the model is told of them, and the checking of its calls."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from termdeck.agents.logs.fields import Json
+from termdeck.ralph.messages import Call
+
+Arguments = Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Spec:
+    name: str
+    effect: Literal["reads", "changes", "runs", "asks", "ends"]
+    description: str
+    parameters: Mapping[str, str]
+    """Their descriptions. All take text, and the first is what the call acts on."""
+    optional: tuple[str, ...] = ()
+
+    @property
+    def schema(self) -> Json:
+        return {
+            "type": "object",
+            "properties": {
+                name: {"type": "string", "description": description}
+                for name, description in self.parameters.items()
+            },
+            "required": [name for name in self.parameters if name not in self.optional],
+        }
+
+
+_PATH = "Relative to the workspace."
+_FOLDER = "A folder, relative to the workspace. The default is its top."
+
+SPECS = (
+    Spec(
+        "read_file",
+        "reads",
+        "Read a text file. A long one comes in parts.",
+        {"path": _PATH, "from_line": "The line to begin at, counted from 1."},
+        ("from_line",),
+    ),
+    Spec("list_dir", "reads", "List a folder.", {"path": _FOLDER}, ("path",)),
+    Spec(
+        "write_file",
+        "changes",
+        "Create a file, with its folders, or replace one whole. Prefer edit_file for a change.",
+        {"path": _PATH, "content": "All of the file."},
+    ),
+    Spec(
+        "edit_file",
+        "changes",
+        "Replace a piece of text that occurs exactly once in a file.",
+        {"path": _PATH, "old": "The text as it stands, exactly.", "new": "What replaces it."},
+    ),
+    Spec("delete_file", "changes", "Delete one file.", {"path": _PATH}),
+    Spec(
+        "run_command",
+        "runs",
+        "Run a shell command, with no input and a time limit. The user may be asked first.",
+        {"cmd": "The command.", "cwd": _FOLDER},
+        ("cwd",),
+    ),
+    Spec(
+        "run_test", "runs", "Run the tests.", {"cmd": "One plain command, with no pipe or chain."}
+    ),
+    Spec("run_build", "runs", "Build.", {"cmd": "One plain command, with no pipe or chain."}),
+    Spec(
+        "search_codebase",
+        "reads",
+        "Find the lines that match, in the files that are not ignored.",
+        {"pattern": "A regular expression.", "path": "A file or folder to keep to."},
+        ("path",),
+    ),
+    Spec("search_web", "reads", "Search the web.", {"query": "Up to 50 words. Never a secret."}),
+    Spec(
+        "ask_user",
+        "asks",
+        "Ask the user what only they can know or decide.",
+        {"question": "One clear question."},
+    ),
+    Spec(
+        "declare_done",
+        "ends",
+        "End the work, once you have seen results that show it is done.",
+        {"summary": "Your final answer: what you did or found, and how you checked it."},
+    ),
+    Spec("declare_failed", "ends", "Give up.", {"reason": "What stands in the way."}),
+)
+
+
+class Malformed(Exception):
+    """Says what is wrong with a call, for the model to put right."""
+
+
+@dataclass(frozen=True)
+class Checked:
+    id: str
+    spec: Spec
+    arguments: Arguments
+
+    @property
+    def subject(self) -> str:
+        return self.arguments.get(next(iter(self.spec.parameters)), ".")
+
+
+def checked(call: Call, offered: Sequence[Spec]) -> Checked:
+    spec = next((spec for spec in offered if spec.name == call.name), None)
+    if spec is None:
+        names = ", ".join(spec.name for spec in offered)
+        raise Malformed(f"there is no tool `{call.name}`; there are {names}")
+    try:
+        given = json.loads(call.arguments or "{}", strict=False)
+    except (ValueError, RecursionError) as error:
+        raise Malformed(f"the arguments of {spec.name} are not JSON ({error})") from None
+    if not isinstance(given, dict):
+        raise Malformed(f"the arguments of {spec.name} must be a JSON object")
+    arguments = {}
+    for name in spec.parameters:
+        value = given.get(name)
+        if isinstance(value, str) or (name == "from_line" and isinstance(value, int)):
+            arguments[name] = str(value).encode(errors="replace").decode()
+        elif value is not None or name not in spec.optional:
+            raise Malformed(f"{spec.name} needs `{name}`, as a string")
+    return Checked(call.id, spec, arguments)

@@ -1,0 +1,62 @@
+"""What ralph needs of whoever it works for: somewhere to report, and maybe someone to ask."""
+
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+from termdeck.agents.request import Request
+from termdeck.ralph.conversation import Conversation
+from termdeck.ralph.endings import Ending
+from termdeck.ralph.messages import Result
+from termdeck.ralph.tools.specs import Checked
+
+Phase = Literal[
+    "observe", "plan", "tool", "verify", "compact", "checkpoint", "ralph", "done", "failed"
+]
+
+
+@dataclass(frozen=True)
+class Consent:
+    given: bool
+    checkpoint_first: bool = False
+    reason: str = ""
+
+
+class User(Protocol):
+    def approve(self, question: str, request: Request) -> Consent: ...
+
+    def confirm(self, question: str, request: Request) -> bool:
+        """A plain yes or no."""
+
+    def answer(self, question: str) -> str: ...
+
+
+class Output:
+    """The default for each report is to show nothing."""
+
+    def __init__(self) -> None:
+        self.conversation: Conversation | None = None
+        self.turn = 0
+
+    def say(self, phase: Phase, text: str) -> None:
+        raise NotImplementedError
+
+    def waiting(self) -> None:
+        """The model has been asked."""
+
+    def reasoning(self, piece: str) -> None:
+        """A piece of its thoughts."""
+
+    def streaming(self, phase: Phase, piece: str) -> None:
+        """A piece of its reply."""
+
+    def replied(self, phase: Phase, text: str) -> None:
+        """The whole of it."""
+
+    def calling(self, call: Checked) -> None:
+        """A call is about to be carried out."""
+
+    def called(self, call: Checked, result: Result) -> None:
+        """It has been."""
+
+    def ended(self, ending: Ending) -> None:
+        self.say("failed" if ending.exit_code else "done", ending.text)

@@ -1,0 +1,36 @@
+"""Where ralph works, by which rules, and for whom. It holds for every conversation of one run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from termdeck.config.sections.ralph import RalphSettings
+from termdeck.ralph.guardrails.paths import Bounds
+from termdeck.ralph.guardrails.secrets import Secrets
+from termdeck.ralph.options import Options
+from termdeck.ralph.tools.specs import SPECS, Spec
+from termdeck.ralph.tools.web import WebSearch
+from termdeck.ralph.user import Output, User
+
+
+@dataclass(frozen=True)
+class Workplace:
+    bounds: Bounds
+    options: Options
+    settings: RalphSettings
+    secrets: Secrets
+    command_env: Mapping[str, str]
+    web: WebSearch | None
+    output: Output
+    user: User | None
+    """None without a terminal."""
+
+    @property
+    def whitelist(self) -> list[str]:
+        """The commands that run unasked, with any arguments."""
+        lists = self.settings.whitelisted_commands
+        granted = (one.removesuffix("*") for one in self.options.allow if one.endswith("*"))
+        return [*lists.test, *lists.build, *granted]
+
+    @property
+    def tools(self) -> list[Spec]:
+        return [spec for spec in SPECS if self.web or spec.name != "search_web"]
