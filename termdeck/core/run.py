@@ -133,6 +133,8 @@ class Evidence:
     checks: list[CheckResult] = field(default_factory=list)
     reviews: list[Review] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
+    merged_onto: str = ""
+    """The commit that the work was merged with, because other steps finished meanwhile."""
 
 
 @dataclass
@@ -147,6 +149,8 @@ class Attempt:
     """False when it ended for a reason that spends no attempt, such as a rate limit."""
     squad: list[str] = field(default_factory=list)
     """The other steps that its worker was given."""
+    briefing: str = ""
+    """What its worker was told of the earlier attempts."""
     job: Job = field(default_factory=Job)
     outcome: Outcome | None = None
     evidence: Evidence | None = None
@@ -183,7 +187,7 @@ class StepRun:
     base: str = ""
     """The commit, or in place the checkpoint, that its attempt started from."""
     work: str = ""
-    """The commit that holds what its workers have done so far."""
+    """The commit that holds what its workers have done; in place, the checkpoint before that."""
     commit: str = ""
 
     @property
@@ -235,6 +239,11 @@ class Run:
     cost_usd: float = 0
     steps: list[StepRun] = field(default_factory=list)
     """In the plan's order."""
+
+    @property
+    def name(self) -> str:
+        """Begins the names of its panes and checkpoints, and is its own signals' session."""
+        return f"run-{self.id}"
 
     @property
     def active(self) -> bool:

@@ -6,6 +6,9 @@ from pathlib import Path
 from termdeck.core.paths import Paths
 from termdeck.core.run import Attempt, StepRun
 
+EDITED_PLAN = "plan.edited.md"
+"""In an attempt's folder: the plan as its worker left it."""
+
 
 @dataclass(frozen=True)
 class RunFolder:

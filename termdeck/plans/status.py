@@ -6,6 +6,7 @@ from typing import Any
 from termdeck.core.paths import Paths
 from termdeck.core.run import Run, StepRun
 from termdeck.plans.folder import RunFolder
+from termdeck.plans.summary import headline
 
 
 def overview(run: Run) -> dict[str, Any]:
@@ -29,6 +30,7 @@ def overview(run: Run) -> dict[str, Any]:
 
 def details(run: Run, paths: Paths) -> dict[str, Any]:
     return overview(run) | {
+        "headline": headline(run),
         "worktree": run.folder,
         "folder": str(RunFolder.of(paths, run.id).path),
         "notes": run.notes,

@@ -48,6 +48,7 @@ class StepRow(peewee.Model):
 
 
 class DecisionRow(peewee.Model):
+    id = peewee.AutoField()
     project = JsonField()
     run = peewee.TextField()
     step = peewee.TextField()
@@ -83,9 +84,10 @@ def save_run(database: Database, change: RunChange) -> None:
         upsert = RunRow.insert(fields).on_conflict(conflict_target=[RunRow.id], update=fields)
         upsert.execute(database)
         if change.plan:
-            PlanRow.replace(run=run["id"], content=change.plan).execute(database)
+            PlanRow.insert(run=run["id"], content=change.plan).execute(database)
         for position, step in change.steps.items():
-            StepRow.replace(run=run["id"], position=position, content=step).execute(database)
+            row = StepRow.insert(run=run["id"], position=position, content=step)
+            row.on_conflict_replace().execute(database)
         for decision in change.decisions:
             DecisionRow.insert(asdict(decision)).execute(database)
 

@@ -8,7 +8,6 @@ _RUN = argument(
 _STEP = argument("step", "A step's id.", required=False)
 _MAX_COST = option("max_cost", "USD", "Pause once the run has spent this much.", "float")
 _MAX_TOKENS = option("max_tokens", "N", "Pause once the run has used this many tokens.", "int")
-_WAIT = flag("wait", "Show its progress until it stops, as `plan run` does.")
 
 COMMANDS = (
     Command(
@@ -52,7 +51,6 @@ COMMANDS = (
             flag("dry_run", "Show the steps, agents and commands, and run nothing."),
             flag("detach", "Print the run's id and return at once."),
         ),
-        json=True,
     ),
     Command(
         "plan list",
@@ -79,11 +77,9 @@ COMMANDS = (
         palette=False,
     ),
     Command("plan pause", "Start no more attempts; those under way finish.", (_RUN,)),
-    Command(
-        "plan resume", "Go on with a run that has stopped.", (_RUN, _MAX_COST, _MAX_TOKENS, _WAIT)
-    ),
+    Command("plan resume", "Go on with a run that has stopped.", (_RUN, _MAX_COST, _MAX_TOKENS)),
     Command("plan approve", "Open a gate; with no step, the one that waits.", (_RUN, _STEP)),
-    Command("plan retry", "Try a step again; with no step, all that failed.", (_RUN, _STEP, _WAIT)),
+    Command("plan retry", "Try a step again; with no step, all that failed.", (_RUN, _STEP)),
     Command("plan skip", "Go on without a step; by default the one that failed.", (_RUN, _STEP)),
     Command("plan cancel", "End a run's workers. What they did is kept.", (_RUN,)),
     Command(

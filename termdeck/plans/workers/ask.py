@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Mapping
 
 from termdeck.agents.headless.base import Access
+from termdeck.agents.profile import Profile
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Ending, Job
@@ -36,9 +37,10 @@ async def ask_agent(
     files instead. Raises TermdeckError when no report comes.
     """
     settings, nonce = deck.settings[PlanSettings], secrets.token_hex(16)
-    worker = command or await asyncio.to_thread(
-        installed_agent, deck.profiles, agent or settings.agent, cwd, env
-    )
+    worker: Profile | str = command or ""
+    if not command:
+        wanted = agent or settings.agent
+        worker = await asyncio.to_thread(installed_agent, deck.profiles, wanted, cwd, env)
     if not (isinstance(worker, str) or worker.headless):
         raise TermdeckError(f"{worker.name} cannot run headless; choose another agent")
     handoff = Handoff(deck.paths.state / "asked" / nonce, nonce)

@@ -1,0 +1,98 @@
+import sys
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from termdeck.cli.call import Call
+from termdeck.cli.printing import print_result
+from termdeck.core.errors import TermdeckError
+from termdeck.core.sockets import is_locked
+from termdeck.core.text import one_line
+
+_SERVER_ENDED = "the server ended before it answered"
+_RESTART_SECONDS = 2.0
+_INTERRUPTED = 130
+
+
+def plan_run(call: Call) -> int:
+    started = call.result()
+    if call.arguments["dry_run"]:
+        print_result(_rehearsal_lines(started))
+        return 0
+    for warning in started["warnings"]:
+        print(f"termdeck: warning: {one_line(warning, 400)}", file=sys.stderr)
+    if call.arguments["detach"]:
+        print(started["id"])
+        return 0
+    print_result(f"run {started['id']}: {started['title']}")
+    return _watch(call, started["id"])
+
+
+def plan_watch(call: Call) -> int:
+    return _watch(call, call.run("plan status", call.arguments)["id"])
+
+
+def plan_status(call: Call) -> None:
+    run = call.result()
+    print_result(f"run {run['id']}: {run['title']}")
+    print_result(f"{run['status']}, {run['done']} of {run['total']} steps done\n")
+    rows = [step | {"state": step["label"], "note": step["activity"]} for step in run["steps"]]
+    for row in rows:
+        row["title"] = one_line(row["title"], 50)
+    print_result(rows, ("id", "state", "attempts", "title", "note"))
+    print_result(["", *_whereabouts(run), *filter(None, [run["reason"]])])
+
+
+def _watch(call: Call, id: str) -> int:
+    try:
+        run = _follow(call, id)
+    except KeyboardInterrupt:
+        cure = f"`termdeck plan watch {id}` shows it, and `termdeck plan cancel {id}` ends it"
+        print(f"\nThe run goes on in the background; {cure}.", file=sys.stderr)
+        return _INTERRUPTED
+    print_result([run["headline"], *_whereabouts(run)])
+    if run["done"] < run["total"]:
+        reason = run["reason"] or f"{run['total'] - run['done']} of its steps are not done"
+        raise TermdeckError(f"run {id} {run['status']}: {reason}")
+    return 0
+
+
+def _follow(call: Call, id: str) -> Any:
+    """Across a restart or a crash of the server, though not across a stop."""
+    while True:
+        try:
+            return call.run("plan watch", {"run": id})
+        except TermdeckError as error:
+            if _SERVER_ENDED not in str(error):
+                raise
+        # A server that stops in good order removes its socket.
+        if not call.paths.server_socket.exists():
+            time.sleep(_RESTART_SECONDS)
+            if not is_locked(call.paths.server_lock):
+                raise TermdeckError("the server was stopped; the run goes on when it next starts")
+
+
+def _whereabouts(run: Mapping[str, Any]) -> list[str]:
+    spent = f"${run['cost_usd']:.2f}, {run['tokens']} tokens" if run["tokens"] else None
+    named = {
+        "branch": run["branch"],
+        "files": run["worktree"],
+        "records": run["folder"],
+        "spent": spent,
+    }
+    return [f"{name + ':':9}{value}" for name, value in named.items() if value]
+
+
+def _rehearsal_lines(seen: Mapping[str, Any]) -> list[str]:
+    from termdeck.plans.parsing.preview import preview_lines
+
+    where = "in this folder" if seen["in_place"] else "on a new branch, in its own worktree"
+    lines = [*preview_lines(seen), "", f"It would run {where}, up to {seen['jobs']} at a time."]
+    for step in seen["steps"]:
+        if not step["done"]:
+            lines.append(f"{step['id']}  worker: {step['command']}")
+            if step["review_command"]:
+                lines.append(f"{step['id']}  reviewer: {step['review_command']}")
+            elif not step["checks"]:
+                lines.append(f"{step['id']}  would be unverified")
+    return lines

@@ -1,0 +1,182 @@
+import asyncio
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from termdeck.commands.context import Context
+from termdeck.core.control import reach_server
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.run import Run
+from termdeck.plans.export import a2a_tasks
+from termdeck.plans.finding import project_of, run_named
+from termdeck.plans.status import details, overview
+from termdeck.store.database import Database, open_database
+from termdeck.store.migrations import MIGRATIONS
+from termdeck.store.runs import load_decisions, load_run, run_ids
+from termdeck.workspace.root import workspace_root
+
+if TYPE_CHECKING:
+    from termdeck.plans.control import Control
+
+Json = dict[str, Any]
+
+
+async def plan_run(
+    context: Context,
+    file: str | None,
+    goal: str | None,
+    plan_config: str | None,
+    check: list[str],
+    dry_run: bool,
+    detach: bool,
+    **asked: Any,
+) -> Json:
+    """Returns once the run has started. Unless told to `detach`, the command line then watches."""
+    from termdeck.config.sections.plans import PlanSettings
+    from termdeck.plans import starting
+    from termdeck.plans.parsing.plan import goal_plan, read_plan
+    from termdeck.plans.rehearsal import rehearsal
+
+    if bool(file) == (goal is not None):
+        raise UsageError("give a plan's file, or else --goal TEXT")
+    deck, env = context.deck, context.env
+    project = await asyncio.to_thread(workspace_root, Path(context.cwd))
+    options = starting.options_from(
+        asked | {"checks": check}, deck.settings[PlanSettings], str(project)
+    )
+    if file:
+        file = os.path.realpath(os.path.join(context.cwd, os.path.expanduser(file)))
+        overrides = Path(context.cwd, plan_config) if plan_config else None
+        plan = await asyncio.to_thread(read_plan, Path(file), overrides)
+    else:
+        plan = goal_plan(goal or "")
+    run = await asyncio.to_thread(
+        starting.new_run, deck.paths, deck.profiles, plan, file or "", project, options, env
+    )
+    if dry_run:
+        return await asyncio.to_thread(rehearsal, run, plan, deck.profiles)
+    # Shielded: a caller that hangs up must not leave a run half made.
+    await asyncio.shield(starting.start_run(deck, run, plan, env))
+    warnings = [str(warning) for warning in plan.warnings] + starting.cautions(run, deck.profiles)
+    return details(run, context.paths) | {"warnings": warnings}
+
+
+async def plan_watch(context: Context, run: str | None) -> Json:
+    control = await _control(context, run)
+    await control.until_at_rest(context.progress)
+    return details(control.run, context.paths)
+
+
+async def plan_pause(context: Context, run: str | None) -> None:
+    await (await _control(context, run)).pause()
+
+
+async def plan_resume(
+    context: Context, run: str | None, max_cost: float | None, max_tokens: int | None
+) -> None:
+    from termdeck.plans.starting import check_limits
+
+    check_limits({"max_cost": max_cost, "max_tokens": max_tokens})
+    await (await _control(context, run)).resume(context.env, max_cost, max_tokens)
+
+
+async def plan_approve(context: Context, run: str | None, step: str | None) -> None:
+    control, step = await _control_and_step(context, run, step)
+    if context.pane in control.run.lanes:
+        raise TermdeckError("a worker cannot open its own run's gate; approve from another pane")
+    await control.approve(step)
+
+
+async def plan_retry(context: Context, run: str | None, step: str | None) -> None:
+    control, step = await _control_and_step(context, run, step)
+    await control.retry(step, context.env)
+
+
+async def plan_skip(context: Context, run: str | None, step: str | None) -> None:
+    control, step = await _control_and_step(context, run, step)
+    await asyncio.shield(control.skip(step, context.env))
+
+
+async def plan_cancel(context: Context, run: str | None) -> None:
+    await asyncio.shield((await _control(context, run)).cancel())
+
+
+async def plan_note(context: Context, text: str | None, run: str | None, clear: bool) -> None:
+    await (await _control(context, run)).note(text, clear)
+
+
+def plan_list(context: Context, all: bool) -> list[Json]:
+    with _database(context) as database:
+        project = None if all else project_of(database, context.paths, context.cwd)
+        runs = [load_run(database, id) for id in run_ids(database, project)]
+    _keep_going(context, runs)
+    return [overview(run) for run in runs]
+
+
+def plan_status(context: Context, run: str | None) -> Json:
+    return details(_stored(context, run), context.paths)
+
+
+def plan_export(context: Context, run: str | None) -> str:
+    return json.dumps(a2a_tasks(_stored(context, run)), indent=2)
+
+
+def plan_decisions(context: Context) -> list[Json]:
+    with _database(context) as database:
+        project = project_of(database, context.paths, context.cwd)
+        return [asdict(decision) for decision in load_decisions(database, project)]
+
+
+@contextmanager
+def _database(context: Context) -> Iterator[Database]:
+    database = open_database(context.paths.database, MIGRATIONS)
+    try:
+        yield database
+    finally:
+        database.close()
+
+
+def _stored(context: Context, word: str | None) -> Run:
+    with _database(context) as database:
+        run = load_run(database, run_named(database, context.paths, word, context.cwd))
+    _keep_going(context, [run])
+    return run
+
+
+def _keep_going(context: Context, runs: Sequence[Run]) -> None:
+    """A run that is shown as under way had better be, so a server that has gone is started."""
+    if context.live is None and any(run.active for run in runs):
+        reach_server(context.paths, start=True).close()
+
+
+async def _control(context: Context, word: str | None) -> "Control":
+    from termdeck.plans.control import Control
+    from termdeck.plans.runs import Runs
+
+    deck = context.deck
+    id = await deck.store.run(run_named, context.paths, word, context.cwd)
+    return Control(deck, await deck.part(Runs).fetch(id))
+
+
+async def _control_and_step(
+    context: Context, run: str | None, step: str | None
+) -> tuple["Control", str | None]:
+    """One word alone is a step of the latest run, unless it is no such step and names a run."""
+    from termdeck.plans.control import find_step
+    from termdeck.plans.runs import Runs
+
+    if step or not run:
+        return await _control(context, run), step
+    deck = context.deck
+    names_run = await deck.store.run(run_ids, prefix=run.lower(), limit=1)
+    try:
+        latest = await _control(context, None)
+    except TermdeckError:
+        return await _control(context, run), None
+    if names_run and not find_step(deck.part(Runs), latest.run, run):
+        return await _control(context, run), None
+    return latest, run

@@ -1,0 +1,162 @@
+"""One attempt at a step, from its worker to its commit.
+
+Each stage is stored before the next begins, and is passed over when it is found stored. So the
+same code starts an attempt, and takes one up after a restart.
+"""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+
+from termdeck.core.paths import private_folder
+from termdeck.core.run import Decision, Ending, Evidence, Outcome, StepRun, StepState
+from termdeck.plans.driver import prompts
+from termdeck.plans.driver.endings import Endings
+from termdeck.plans.driver.environment import RunEnvironment
+from termdeck.plans.driver.jobs import WORKER, Jobs
+from termdeck.plans.driver.roles import checks_for, worker_for
+from termdeck.plans.driver.sensitive import sensitive_files
+from termdeck.plans.driver.setting import Setting
+from termdeck.plans.driver.verifier import Verifier
+from termdeck.plans.model import Step
+from termdeck.plans.sites.site import blocking
+from termdeck.store.runs import load_decisions
+
+_DECISIONS_TOLD = 30
+_REPORT_LIMIT = 20_000
+
+
+class Attempting:
+    def __init__(
+        self, setting: Setting, env: RunEnvironment, step: StepRun, wake: Callable[[], None]
+    ) -> None:
+        self._setting, self._step, self._attempt = setting, step, step.attempts[-1]
+        self._site, self._journal = setting.site, setting.journal
+        self._jobs = Jobs(setting, env, step, wake)
+        self._endings = Endings(setting, step)
+        self._given = [setting.plan.by_id[id] for id in (step.id, *self._attempt.squad)]
+
+    async def go(self) -> None:
+        step, attempt = self._step, self._attempt
+        if not step.base:
+            await self._begin()
+        outcome = attempt.outcome or await self._work()
+        evidence = attempt.evidence or await self._capture()
+        if outcome.trouble:
+            await self._endings.excuse(outcome)
+        elif failure := _own_failure(outcome):
+            await self._endings.end({one.id: failure for one in self._given})
+        else:
+            await self._verify(Verifier(self._setting, self._jobs, step, evidence), evidence)
+
+    async def put_away(self) -> None:
+        """Free its lane. One that was cut short is ended first, and its work kept."""
+        step, attempt = self._step, self._attempt
+        if attempt.ended_at is None:
+            await self._jobs.abandon()
+            if step.base and attempt.evidence is None:
+                await self._capture()
+            await self._endings.abandon()
+        await self._site.put_away(step)
+        step.lane, step.alone, step.base, step.session = None, False, "", ""
+        await self._journal.save(step)
+
+    async def _begin(self) -> None:
+        step, attempt = self._step, self._attempt
+        base, conflicts = await self._site.begin(step)
+        await blocking(self._setting.plan_file.lend, self._site.folder(step), self._jobs.home)
+        step.base = base
+        if earlier := step.attempts[:-1]:
+            last = next((one for one in reversed(earlier) if one.evidence), earlier[-1])
+            patch_file = self._journal.folder.attempt(step, last) / "diff.patch"
+            attempt.briefing = prompts.briefing(earlier[-1], conflicts, patch_file)
+
+    async def _work(self) -> Outcome:
+        setting, attempt = self._setting, self._attempt
+        run, checks = setting.run, self._checks(self._given)
+        role = worker_for(self._given[0], run.options)
+        assignment = await self._jobs.assignment(WORKER, role, attempt.nonce, checks)
+        prompt = prompts.worker_prompt(
+            setting.plan,
+            self._given,
+            checks,
+            attempt.briefing,
+            await setting.deck.store.run(load_decisions, run.project, _DECISIONS_TOLD),
+            run.notes,
+            assignment.handoff,
+            by_file=not assignment.access.headless,
+        )
+        self._step.activity = "working"
+        outcome = attempt.outcome = await self._jobs.ask(assignment, prompt)
+        outcome.report = outcome.report[:_REPORT_LIMIT]
+        await self._journal.save(self._step)
+        return outcome
+
+    async def _capture(self) -> Evidence:
+        step, home = self._step, self._jobs.home
+        edited = await blocking(self._setting.plan_file.restore, self._site.folder(step), home)
+        work = await self._site.capture(step)
+        await blocking(lambda: (private_folder(home) / "diff.patch").write_bytes(work.patch))
+        sensitive = sensitive_files(work.files, self._checks(self._given))
+        evidence = self._attempt.evidence = Evidence(work.files, sensitive, edited)
+        await self._journal.save(step)
+        return evidence
+
+    async def _verify(self, verifier: Verifier, evidence: Evidence) -> None:
+        failures = {step.id: await verifier.failure(step) for step in self._given}
+        await self._jobs.sweep()
+        if not (done := [step for step in self._given if not failures[step.id]]):
+            await self._endings.end(failures)
+            return
+        self._step.activity = "waiting to merge"
+        async with self._site.landing:
+            if failure := await self._merge(verifier, evidence, done):
+                await self._endings.end(failures | {step.id: failure for step in done})
+            else:
+                await self._land(done, failures)
+
+    async def _merge(self, verifier: Verifier, evidence: Evidence, done: Sequence[Step]) -> str:
+        """Two changes that each pass may fail together, so the others' checks run as well."""
+        step, began_on = self._step, self._step.base
+        evidence.conflicts = await self._site.merge(step)
+        if evidence.conflicts:
+            return f"it conflicts with other steps' work in {', '.join(evidence.conflicts[:10])}"
+        if step.base != began_on:
+            evidence.merged_onto = step.base
+        if not evidence.merged_onto:
+            return ""
+        meanwhile = [
+            self._setting.plan.by_id[other.id]
+            for other in self._setting.run.steps
+            if other.state is StepState.COMPLETED
+            and other.attempts
+            and (other.attempts[-1].ended_at or 0) >= self._attempt.started_at
+        ]
+        commands = self._checks([*done, *meanwhile])
+        failure = await verifier.failed_check(commands, evidence.merged_onto)
+        await self._jobs.sweep()
+        return failure
+
+    async def _land(self, done: Sequence[Step], failures: Mapping[str, str]) -> None:
+        run, step, outcome = self._setting.run, self._step, self._attempt.outcome
+        decisions = [
+            Decision(run.project, run.id, step.id, text, time.time())
+            for text in (outcome.decisions if outcome else ())
+        ]
+        commit = await self._site.land(step, done, self._endings.commit_message(done))
+        # Nothing may be awaited here: the new tip and the steps that it holds are saved as one.
+        await self._endings.end(failures, commit, decisions)
+        await blocking(self._setting.plan_file.record, done)
+        await self._site.settle()
+
+    def _checks(self, steps: Sequence[Step]) -> list[str]:
+        plan, options = self._setting.plan, self._setting.run.options
+        return list(dict.fromkeys(one for step in steps for one in checks_for(step, plan, options)))
+
+
+def _own_failure(outcome: Outcome) -> str:
+    if outcome.ending is not Ending.REPORTED:
+        return f"the worker gave no report: {outcome.problem}"
+    first, _, rest = outcome.report.partition("\n")
+    if first.strip(" *`.") in (prompts.GIVING_UP, f"<<<RALPHTERM:{prompts.GIVING_UP}>>>"):
+        return f"the worker gave up: {rest.strip()[:4000] or 'it gave no reason'}"
+    return ""

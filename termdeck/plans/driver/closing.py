@@ -1,0 +1,54 @@
+"""Bring a run to rest: close its panes, write its summary, and tell the user."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.run import Run, RunStatus, StepState
+from termdeck.core.signal import SignalKind
+from termdeck.deck.deck import Deck
+from termdeck.deck.signals import Signals, new_signal
+from termdeck.plans.driver.journal import Journal
+from termdeck.plans.driver.lanes import close_lanes
+from termdeck.plans.driver.setting import Setting
+from termdeck.plans.scheduler import is_settled
+from termdeck.plans.sites.site import blocking
+from termdeck.plans.summary import headline, summary
+
+
+async def close_run(
+    deck: Deck, run: Run, journal: Journal, setting: Setting | None, revived: Callable[[], bool]
+) -> None:
+    """Its files are written before its status, so whoever sees that can read them."""
+    await close_lanes(deck, run)
+    try:
+        if setting:
+            await blocking(journal.folder.diff.write_bytes, await setting.site.close())
+        status, reason = _conclusion(run)
+        text = summary(replace(run, status=status, reason=reason), journal.folder)
+        await blocking(journal.folder.summary.write_text, text, "utf-8", "replace")
+    except TermdeckError as error:
+        deck.events.report(error)
+    if revived():
+        return
+    is_news = run.ended_at is None
+    run.status, run.reason = _conclusion(run)
+    run.ended_at = run.ended_at or time.time()
+    await journal.save(at_rest=True)
+    if is_news:
+        await journal.tell(f"run-{run.status}", headline(run))
+    if is_news and (run.reason or run.status is RunStatus.COMPLETED):
+        kind = SignalKind.COMPLETED if run.status is RunStatus.COMPLETED else SignalKind.FAILED
+        deck.part(Signals).add(new_signal(run.name, kind, f"{run.title}: {headline(run)}"))
+
+
+def _conclusion(run: Run) -> tuple[RunStatus, str]:
+    if all(step.lane is None and is_settled(step) for step in run.steps):
+        return RunStatus.COMPLETED, ""
+    if not run.active:
+        return run.status, run.reason
+    failed = [step for step in run.steps if step.state is StepState.FAILED]
+    cause = "; ".join(f"{step.id}: {step.activity}" for step in failed[:3])
+    cure = f"`termdeck plan retry {run.id}` tries again, and `plan skip` goes on without"
+    return RunStatus.FAILED, f"{cause}; {cure}"

@@ -1,0 +1,180 @@
+"""One run's loop: start what the scheduler says, until nothing more can be done."""
+
+import asyncio
+import secrets
+import time
+from contextlib import suppress
+
+from termdeck.core.run import Attempt, Run, RunStatus, StepRun, StepState
+from termdeck.deck.deck import Deck
+from termdeck.plans.driver.attempt import Attempting
+from termdeck.plans.driver.closing import close_run
+from termdeck.plans.driver.environment import RunEnvironment
+from termdeck.plans.driver.gates import Gates
+from termdeck.plans.driver.journal import Journal
+from termdeck.plans.driver.limits import overspent
+from termdeck.plans.driver.roles import worker_for
+from termdeck.plans.driver.setting import Setting, open_setting
+from termdeck.plans.model import Plan
+from termdeck.plans.runs import RunChanged
+from termdeck.plans.scheduler import Agenda, Start, agenda
+
+_CLOCK_SECONDS = 30.0
+"""The longest wait between looks at the time: timers stand still while a laptop sleeps."""
+
+
+class Driver:
+    def __init__(self, deck: Deck, run: Run, plan: Plan) -> None:
+        self.run, self.plan, self._deck = run, plan, deck
+        self.journal = Journal(deck, run)
+        self.environment = RunEnvironment(deck, run)
+        self.gates = Gates(deck, run, self.journal, self.wake)
+        self._woken = asyncio.Event()
+        self._loop: asyncio.Task[None] | None = None
+        self._tending: dict[str, asyncio.Task[None]] = {}
+        self._attempts: dict[str, asyncio.Task[None]] = {}
+        self._stuck: set[str] = set()
+        """Steps that keep their lane after a fault, until the run is resumed."""
+
+    @property
+    def at_rest(self) -> bool:
+        return self._loop is None
+
+    def wake(self) -> None:
+        """Have it look at the run again, after any change."""
+        self._woken.set()
+        self._loop = self._loop or self._deck.events.spawn(self._drive())
+
+    def reactivate(self) -> None:
+        self.run.status, self.run.reason, self.run.ended_at = RunStatus.WORKING, "", None
+        self._stuck.clear()
+
+    async def interrupt(self, steps: list[StepRun]) -> None:
+        """Stop driving these steps' attempts. Their programs run on, until they are put away."""
+        running = [self._attempts[step.id] for step in steps if step.id in self._attempts]
+        for task in running:
+            task.cancel()
+        self._stuck -= {step.id for step in steps}
+        if running:
+            await asyncio.wait(running)
+
+    async def let_go(self) -> None:
+        """The server is stopping. The next one adopts the workers."""
+        tasks = [*filter(None, [self._loop]), *self._tending.values(), *self._attempts.values()]
+        for task in tasks:
+            task.cancel()
+        if tasks:
+            await asyncio.wait(tasks, timeout=3)
+
+    async def _drive(self) -> None:
+        try:
+            while self._woken.is_set():
+                self._woken.clear()
+                setting = None
+                try:
+                    env = await self.environment.get()
+                    setting = await open_setting(self._deck, self.run, self.plan, self.journal, env)
+                    await self._schedule(setting)
+                except Exception as error:
+                    self._halt(error)
+                    if self._tending:
+                        await asyncio.wait(list(self._tending.values()))
+                    self._woken.clear()
+                await self.gates.hold(())
+                await close_run(self._deck, self.run, self.journal, setting, self._woken.is_set)
+                await self.environment.release()
+        finally:
+            self._loop = None
+            self._deck.events.emit(RunChanged(self.run))
+
+    async def _schedule(self, setting: Setting) -> None:
+        run = self.run
+        while True:
+            self._woken.clear()
+            due = await self._due()
+            for start in due.starts:
+                self._start(start)
+            for step in run.steps:
+                if step.lane is not None and not (
+                    step.id in self._tending or step.id in self._stuck
+                ):
+                    self._tending[step.id] = self._deck.events.spawn(self._tend(setting, step))
+            await self.gates.hold(due.gates)
+            if not (self._tending or due.gates or due.wake_at or self._woken.is_set()):
+                return
+            await self._note_status(waits=due.wake_at is None)
+            pause = due.wake_at and min(_CLOCK_SECONDS, due.wake_at - time.time())
+            with suppress(TimeoutError):
+                async with asyncio.timeout(pause):
+                    await self._woken.wait()
+
+    async def _due(self) -> Agenda:
+        run = self.run
+        spent = await overspent(self._deck, run) if run.active else ""
+        due = agenda(self.plan, run.steps, run.options, time.time()) if run.active else Agenda()
+        if spent and due.starts:
+            run.status, run.reason = RunStatus.PAUSED, spent
+            return Agenda()
+        return due
+
+    async def _note_status(self, waits: bool) -> None:
+        run = self.run
+        held = (step.state for step in run.steps if step.lane is not None)
+        waits = waits and all(state is StepState.INPUT_REQUIRED for state in held)
+        status = RunStatus.INPUT_REQUIRED if waits else RunStatus.WORKING
+        if run.active and run.status is not status and not self._woken.is_set():
+            run.status = status
+            await self.journal.save()
+
+    def _start(self, start: Start) -> None:
+        lead, *squad = steps = [self.journal.step(id) for id in start.steps]
+        worker = str(worker_for(self.plan.by_id[lead.id], self.run.options))
+        attempt = Attempt(len(lead.attempts) + 1, worker, secrets.token_hex(16), time.time())
+        attempt.squad = [step.id for step in squad]
+        lead.attempts.append(attempt)
+        lead.lane, lead.alone = start.lane, start.alone
+        for step in steps:
+            step.state = StepState.WORKING
+            step.activity = "starting" if step is lead else f"with the worker of {lead.id}"
+
+    async def _tend(self, setting: Setting, step: StepRun) -> None:
+        try:
+            attempt, attempting = (
+                step.attempts[-1],
+                Attempting(setting, self.environment, step, self.wake),
+            )
+            if attempt.ended_at is None and step.state is not StepState.CANCELED:
+                # A task of its own, so that cancelling it leaves this one to put the step away.
+                running = self._attempts[step.id] = asyncio.create_task(self._go(attempting, step))
+                await asyncio.wait([running])
+                if not running.cancelled() and (error := running.exception()):
+                    self._halt(error)
+                    if attempt.ended_at is None:
+                        raise error
+            await attempting.put_away()
+        except Exception as error:
+            self._stuck.add(step.id)
+            if step.state in (StepState.WORKING, StepState.INPUT_REQUIRED):
+                step.state, step.activity = StepState.SUBMITTED, "stopped with the run"
+            self._halt(error)
+        finally:
+            self._attempts.pop(step.id, None)
+            del self._tending[step.id]
+            self._woken.set()
+
+    async def _go(self, attempting: Attempting, step: StepRun) -> None:
+        attempt, step.state = step.attempts[-1], StepState.WORKING
+        if not attempt.job.session:
+            await self.journal.save(step, *map(self.journal.step, attempt.squad))
+            again = f" (attempt {step.spent})" if step.spent > 1 else ""
+            await self.journal.tell("attempt-started", f"started{again}: {step.title}", step)
+        await attempting.go()
+
+    def _halt(self, error: BaseException) -> None:
+        run = self.run
+        if run.status is not RunStatus.FAILED or not run.reason:
+            cause = self._deck.events.describe(error)
+            run.reason = f"{cause}; then `termdeck plan resume {run.id}` goes on"
+            run.status = (
+                RunStatus.CANCELED if run.status is RunStatus.CANCELED else RunStatus.FAILED
+            )

@@ -1,0 +1,123 @@
+"""Close an attempt, and give each of its steps its next state."""
+
+import itertools
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from termdeck.core.run import Attempt, Decision, Outcome, StepRun, StepState, Trouble
+from termdeck.core.text import age, one_line
+from termdeck.plans.driver.jobs import RESTART_SECONDS
+from termdeck.plans.driver.limits import limit_wait
+from termdeck.plans.driver.roles import checks_for, reviewer_for
+from termdeck.plans.driver.setting import Setting
+from termdeck.plans.driver.verifier import stopping_error
+from termdeck.plans.model import Step
+
+_FRESH_STARTS = 3
+
+
+class Endings:
+    def __init__(self, setting: Setting, lead: StepRun) -> None:
+        self._setting, self._lead, self._attempt = setting, lead, lead.attempts[-1]
+        self._journal = setting.journal
+
+    async def end(
+        self, failures: Mapping[str, str], commit: str = "", decisions: Sequence[Decision] = ()
+    ) -> None:
+        """A step whose failure is empty is done."""
+        self._attempt.ended_at = time.time()
+        steps = [self._lead, *self._squad()]
+        for step in steps:
+            if step is not self._lead:
+                step.session = ""
+                step.attempts.append(self._share(step))
+            if failure := failures[step.id]:
+                self._fail(step, failure)
+            else:
+                step.state, step.commit = StepState.COMPLETED, commit
+                step.verified = bool(self._proof(self._setting.plan.by_id[step.id]))
+                step.activity = "verified" if step.verified else "unverified: no check, no review"
+        await self._journal.save(*steps, decisions=decisions)
+        for step in steps:
+            if step.state is StepState.SUBMITTED:
+                await self._journal.tell("attempt-failed", f"will retry: {step.activity}", step)
+            else:
+                await self._journal.tell(
+                    f"step-{step.state}", f"{step.state}: {step.activity}", step
+                )
+
+    async def excuse(self, outcome: Outcome) -> None:
+        """Its worker failed through no fault of the step, which spends no attempt."""
+        lead, trouble, stop = self._lead, outcome.trouble, None
+        before = self._in_a_row(trouble)
+        if trouble is Trouble.CONTEXT and before >= _FRESH_STARTS:
+            failure = "the worker keeps running out of context; split the step"
+            await self.end(dict.fromkeys([lead.id, *self._attempt.squad], failure))
+            return
+        if trouble is Trouble.CONTEXT:
+            activity = "out of context; a fresh worker goes on"
+        elif trouble is Trouble.INTERRUPTED:
+            lead.not_before, activity = time.time() + RESTART_SECONDS, outcome.problem
+        elif trouble is Trouble.LIMIT:
+            pause = limit_wait(self._setting.deck.settings, before)
+            lead.not_before = time.time() + pause
+            activity = f"waiting {age(pause)} for a rate or usage limit"
+        else:
+            stop = stopping_error(self._attempt.agent, outcome)
+            activity = str(stop)
+        lead.state, lead.activity = StepState.SUBMITTED, activity
+        await self._close_unspent(activity)
+        if stop:
+            raise stop
+        await self._journal.tell("attempt-excused", activity, lead)
+
+    async def abandon(self) -> None:
+        await self._close_unspent("it was cancelled")
+
+    def commit_message(self, done: Sequence[Step]) -> str:
+        run, evidence = self._setting.run, self._attempt.evidence
+        subject = one_line("; ".join(step.title for step in done), 100)
+        lines = [
+            f"Step {step.id} of run {run.id}: {self._proof(step) or 'unverified'}." for step in done
+        ]
+        if evidence and evidence.sensitive:
+            lines.append(f"Test and build files changed: {', '.join(evidence.sensitive[:20])}")
+        return "\n".join([subject, "", *(one_line(line, 1000) for line in lines), ""])
+
+    def _proof(self, step: Step) -> str:
+        plan, options = self._setting.plan, self._setting.run.options
+        proofs = [f"`{command}`" for command in checks_for(step, plan, options)]
+        proofs += ["a review"] * bool(reviewer_for(step, plan, options))
+        return f"passed {', '.join(proofs)}" if proofs else ""
+
+    def _fail(self, step: StepRun, failure: str) -> None:
+        attempt = step.attempts[-1]
+        denied = attempt.outcome.denied[:10] if attempt.outcome else []
+        attempt.failure = "\n".join([failure, *(f"It was not allowed: {one}" for one in denied)])
+        # A conflict is nobody's fault, and cannot repeat for ever: each means that a step landed.
+        step.extra_attempts += bool(attempt.evidence and attempt.evidence.conflicts)
+        allowed = self._setting.run.options.attempts + step.extra_attempts
+        step.state = StepState.SUBMITTED if step.spent < allowed else StepState.FAILED
+        step.activity = one_line(failure.partition("\n")[0])
+
+    async def _close_unspent(self, why: str) -> None:
+        attempt, squad = self._attempt, self._squad()
+        attempt.ended_at, attempt.counted, attempt.failure = time.time(), False, why
+        for step in squad:
+            step.state, step.activity, step.session = StepState.SUBMITTED, "", ""
+        await self._journal.save(self._lead, *squad)
+
+    def _squad(self) -> list[StepRun]:
+        """Without those that the user has skipped or cancelled meanwhile."""
+        steps = map(self._journal.step, self._attempt.squad)
+        return [step for step in steps if step.state is StepState.WORKING]
+
+    def _share(self, step: StepRun) -> Attempt:
+        number = len(step.attempts) + 1
+        return replace(self._attempt, number=number, squad=[], failure="", tokens=0, cost_usd=0)
+
+    def _in_a_row(self, trouble: Trouble | None) -> int:
+        """How many attempts just before this one had the same trouble."""
+        earlier = (attempt.outcome for attempt in reversed(self._lead.attempts[:-1]))
+        return len([*itertools.takewhile(lambda one: one and one.trouble is trouble, earlier)])

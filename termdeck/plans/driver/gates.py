@@ -1,0 +1,68 @@
+"""Put a run's `[approval]` gates in the inbox."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+
+from termdeck.core.run import Run, StepRun, StepState
+from termdeck.core.signal import Signal, SignalKind
+from termdeck.deck.deck import Deck
+from termdeck.deck.signals import Answer, Signals, new_signal
+from termdeck.plans.driver.journal import Journal
+
+
+class Gates:
+    def __init__(self, deck: Deck, run: Run, journal: Journal, wake: Callable[[], None]) -> None:
+        self._run, self._journal, self._wake = run, journal, wake
+        self._signals = deck.part(Signals)
+        self._origin = f"gate:{run.id}:"
+
+    async def hold(self, ids: Collection[str]) -> None:
+        """Make the inbox hold the gates of exactly these steps."""
+        await self._signals.loaded
+        standing = self._standing()
+        for id, signal in standing.items():
+            if id not in ids and signal.id not in self._signals.deciding:
+                self._signals.resolve(signal)
+        for step in map(self._journal.step, ids):
+            if step.approved or step.state not in (StepState.SUBMITTED, StepState.INPUT_REQUIRED):
+                continue  # It was decided while an earlier one was being raised.
+            deliver = partial(self._deliver, step)
+            if step.id in standing and standing[step.id].pending:
+                self._signals.deliveries[standing[step.id].id] = deliver
+            else:
+                signal = new_signal(
+                    self._run.name, SignalKind.APPROVAL, f"Start step {step.id}: {step.title}"
+                )
+                signal.detail, signal.complete = (
+                    f"A gate in run {self._run.id}: {self._run.title}",
+                    True,
+                )
+                self._signals.add(signal, deliver, self._origin + step.id)
+            if step.state is not StepState.INPUT_REQUIRED:
+                step.state, step.activity = StepState.INPUT_REQUIRED, "waits for your approval"
+                await self._journal.save(step)
+                cure = f"`termdeck plan approve {self._run.id} {step.id}`"
+                await self._journal.tell("gate-waiting", f"{step.activity}: {cure}", step)
+
+    async def open(self, step: StepRun) -> None:
+        """Approve it without the inbox, maybe before the run has reached it."""
+        await self._signals.loaded
+        if signal := self._standing().get(step.id):
+            self._signals.resolve(signal, "approved", "user")
+        await self._deliver(step, Answer("approve"))
+
+    def _standing(self) -> dict[str, Signal]:
+        origins = ((self._signals.origin(one), one) for one in self._signals.pending())
+        return {
+            origin.removeprefix(self._origin): signal
+            for origin, signal in origins
+            if origin.startswith(self._origin)
+        }
+
+    async def _deliver(self, step: StepRun, answer: Answer) -> None:
+        step.approved = answer.decision != "deny"
+        step.state = StepState.SUBMITTED if step.approved else StepState.FAILED
+        step.activity = "approved" if step.approved else "its approval was denied"
+        await self._journal.save(step)
+        await self._journal.tell("gate-decided", step.activity, step)
+        self._wake()

@@ -1,0 +1,158 @@
+"""Run one attempt's programs in its step's lane: the worker, the checks and the reviewer."""
+
+import asyncio
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+
+from termdeck.agents.catalogue import profile_named
+from termdeck.core.run import CheckResult, Outcome, StepRun, StepState
+from termdeck.core.session import EndReason
+from termdeck.core.signal import Signal
+from termdeck.core.text import one_line
+from termdeck.plans.driver.environment import RunEnvironment
+from termdeck.plans.driver.lanes import lane_of
+from termdeck.plans.driver.roles import Role, access_for, worker_for
+from termdeck.plans.driver.setting import Setting
+from termdeck.plans.workers.assignment import SHELL_PROGRAM, Assignment
+from termdeck.plans.workers.handoff import Handoff
+from termdeck.plans.workers.lane import Lane, Program
+from termdeck.plans.workers.watchdog import Limits, Watchdog
+from termdeck.plans.workers.worker import ends_within, last_lines, run_worker
+
+WORKER = "worker"
+RESTART_SECONDS = 1.0
+"""The pause before an interrupted program starts again: the server may be about to stop."""
+
+_OUTPUT_LINES = 40
+_NO_PAGER = (("PAGER", "cat"), ("GIT_PAGER", "cat"))
+
+
+class Jobs:
+    def __init__(
+        self, setting: Setting, env: RunEnvironment, step: StepRun, wake: Callable[[], None]
+    ) -> None:
+        self._setting, self._env, self._step, self._wake = setting, env, step, wake
+        self._attempt = step.attempts[-1]
+        self._save = partial(setting.journal.save, step)
+        self._cwd = str(setting.site.folder(step))
+        self.home = setting.journal.folder.attempt(step, self._attempt)
+        self._checked = False
+        options = setting.run.options
+        self._limits = Limits(
+            options.idle_timeout, options.timeout, options.max_memory, options.max_cpu
+        )
+
+    def lane(self) -> Lane:
+        step = self._step
+        lane = lane_of(self._setting.deck, self._setting.run, step.lane or 0)
+        step.session = lane.session.id
+        return lane
+
+    async def assignment(
+        self, name: str, role: Role, nonce: str, commands: Sequence[str] | None
+    ) -> Assignment:
+        """With no `commands`, it may only read."""
+        options = self._setting.run.options
+        worker = role.command or profile_named(self._setting.deck.profiles, role.agent)
+        handoff = Handoff(self.home / name, nonce)
+        access = access_for(worker, options, str(handoff.folder), commands)
+        kind = name.partition("-")[0]
+        env = await self._environment() | {"TERMDECK_ROLE": kind}
+        heading, park = self._heading(f"{kind}: {role}"), options.on_prompt == "ask"
+        return Assignment(
+            name, heading, worker, self._cwd, env, handoff, access, role.model, self._limits, park
+        )
+
+    async def ask(self, assignment: Assignment, prompt: str) -> Outcome:
+        """Its spending is added to the attempt and the run, and counts once they are saved."""
+        run, attempt, lane = self._setting.run, self._attempt, self.lane()
+        outcome = await run_worker(lane, assignment, prompt, attempt.job, self._save, self._parked)
+        if lane.holds(attempt.job, assignment.name):
+            await self._setting.journal.transcribe(
+                lane, attempt.job, assignment.note, self.home, outcome.report
+            )
+        await self._parked(None)
+        run.taken_over[:] = [id for id in run.taken_over if id != lane.session.id]
+        for account in (attempt, run):
+            account.tokens += outcome.tokens
+            account.cost_usd += outcome.cost_usd
+        return outcome
+
+    async def check(self, command: str, merged_onto: str) -> CheckResult:
+        """One that a reboot or the user ends has proved nothing, and runs again."""
+        job, name = self._attempt.job, f"check {merged_onto} {command}"
+        heading, self._checked = self._heading(f"check: {command}"), True
+        while True:
+            lane = self.lane()
+            if not lane.holds(job, name):
+                env = await self._environment() | dict(_NO_PAGER)
+                words = [SHELL_PROGRAM, "-c", command]
+                program = Program(words, self._cwd, env, heading, stdin=os.devnull)
+                await lane.start(job, name, program, self._save)
+            await lane.session.restored.wait()
+            objection = await self._supervise_check(lane)
+            if not lane.interrupted:
+                break
+            job.name = ""
+            await asyncio.sleep(RESTART_SECONDS)
+        record = lane.session.record
+        said = [await last_lines(lane, job, _OUTPUT_LINES), record.failure, objection]
+        await self._setting.journal.transcribe(lane, job, heading, self.home, objection)
+        passed = record.end_reason is EndReason.EXITED
+        return CheckResult(
+            command, passed, record.exit_code, "\n".join(filter(None, said)), merged_onto
+        )
+
+    async def sweep(self) -> None:
+        """End what the checks left running. Until now, a later check may have needed it."""
+        if self._checked:
+            self._checked = False
+            await self.lane().stop()
+
+    async def abandon(self) -> None:
+        """End the program that is running, and keep its output and what it has spent."""
+        session = self._setting.deck.sessions.open.get(self._attempt.job.session)
+        if session is None:
+            return
+        lane, job = Lane(self._setting.deck, session), self._attempt.job
+        await lane.stop()
+        if lane.holds(job, WORKER) and self._attempt.outcome is None:
+            role = worker_for(self._setting.plan.by_id[self._step.id], self._setting.run.options)
+            assignment = await self.assignment(WORKER, role, self._attempt.nonce, ())
+            self._attempt.outcome = await self.ask(assignment, "")
+
+    async def _supervise_check(self, lane: Lane) -> str:
+        limits = replace(self._limits, idle_seconds=0, cpu_seconds=0)
+        watchdog = Watchdog(lane.session, limits, self._attempt.job.started_at)
+        while not await ends_within(lane, 1.0):
+            if objection := await watchdog.objection():
+                await lane.stop(EndReason.TIMED_OUT)
+                return f"The check was ended: {objection}."
+        return ""
+
+    async def _environment(self) -> dict[str, str]:
+        step = self._step
+        own = {
+            "TERMDECK_STEP": " ".join([step.id, *self._attempt.squad]),
+            "TERMDECK_ATTEMPT": str(self._attempt.number),
+        }
+        return {**await self._env.get(), **own}
+
+    def _heading(self, what: str) -> str:
+        step = self._step
+        return f"{step.id} {one_line(step.title, 60)} · attempt {self._attempt.number} · {what}"
+
+    async def _parked(self, request: Signal | None) -> None:
+        step = self._step
+        if request:
+            step.state, step.activity = StepState.INPUT_REQUIRED, f"asks: {one_line(request.text)}"
+            told = f"{step.activity}; answer {request.id} in the inbox"
+            await self._setting.journal.tell("step-parked", told, step)
+        elif step.state is StepState.INPUT_REQUIRED:
+            step.state, step.activity = StepState.WORKING, "working"
+        else:
+            return
+        await self._save()
+        self._wake()

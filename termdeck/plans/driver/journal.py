@@ -1,0 +1,72 @@
+"""Write a run down: in the database, in its event log and in its transcripts."""
+
+import json
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from termdeck.core.paths import private_folder
+from termdeck.core.run import Decision, Job, Run, StepRun
+from termdeck.core.text import one_line, visible
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed
+from termdeck.plans.folder import RunFolder
+from termdeck.plans.runs import RunChanged
+from termdeck.plans.sites.site import blocking
+from termdeck.plans.workers.lane import Lane
+from termdeck.store.runs import RunChange, save_run
+from termdeck.transcripts.clean_text import CleanText
+
+
+class Journal:
+    def __init__(self, deck: Deck, run: Run) -> None:
+        self._deck, self._run = deck, run
+        self._positions = {step.id: position for position, step in enumerate(run.steps)}
+        self.folder = RunFolder.of(deck.paths, run.id)
+
+    def step(self, id: str) -> StepRun:
+        return self._run.steps[self._positions[id]]
+
+    async def save(
+        self, *steps: StepRun, decisions: Sequence[Decision] = (), at_rest: bool = False
+    ) -> None:
+        """The run and these steps, all or nothing. A new server leaves a run `at_rest` alone.
+
+        The steps that are under way go too: the run's tip means nothing without them.
+        """
+        busy = (step for step in self._run.steps if step.lane is not None)
+        placed = {self._positions[step.id]: step for step in (*steps, *busy)}
+        change = RunChange.of(self._run, placed, open=not at_rest)
+        saving = self._deck.store.run(save_run, replace(change, decisions=decisions))
+        self._deck.events.emit(Changed())
+        await saving
+
+    async def tell(self, kind: str, text: str, step: StepRun | None = None) -> None:
+        """Add to the event log, and for a step to the progress that `plan run` shows."""
+        event: dict[str, object] = {"timestamp": time.time(), "type": kind, "message": text}
+        if step:
+            event |= {"step": step.id, "state": step.state, "attempt": len(step.attempts)}
+        event["status"] = self._run.status
+        news = one_line(f"{step.id} {text}", 400) if step else ""
+        self._deck.events.emit(RunChanged(self._run, news))
+        await blocking(_append, self.folder.events, json.dumps(event).encode() + b"\n")
+
+    async def transcribe(self, lane: Lane, job: Job, heading: str, home: Path, said: str) -> None:
+        """Keep a job's output, with what it `said` elsewhere, for the run and in `home`."""
+        await blocking(self._transcribe, await lane.output(job), one_line(heading), home, said)
+
+    def _transcribe(self, output: bytes, heading: str, home: Path, said: str) -> None:
+        cleaner = CleanText()
+        text = "\n".join([*cleaner.feed(output), *cleaner.finish()]).rstrip()
+        parts = [f"── {heading} ──", text, "" if said in text else visible(said)]
+        clean = ("\n".join(filter(None, parts)) + "\n\n").encode(errors="replace")
+        _append(self.folder.raw_transcript, f"\r\n── {heading} ──\r\n".encode() + output)
+        _append(self.folder.clean_transcript, clean)
+        _append(home / "output.txt", clean)
+
+
+def _append(path: Path, data: bytes) -> None:
+    private_folder(path.parent)
+    with path.open("ab") as file:
+        file.write(data)

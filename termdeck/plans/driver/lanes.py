@@ -1,0 +1,26 @@
+"""A run's panes: one for each step that is under way, in a tab of their own."""
+
+from termdeck.core.run import Run
+from termdeck.core.text import one_line
+from termdeck.deck.deck import Deck
+from termdeck.plans.workers.lane import Lane
+
+
+def lane_of(deck: Deck, run: Run, number: int) -> Lane:
+    """One that the user has closed is replaced."""
+    run.lanes += [""] * (number + 1 - len(run.lanes))
+    if session := deck.sessions.open.get(run.lanes[number]):
+        return Lane(deck, session)
+    beside = next((id for id in run.lanes if id in deck.sessions.open), None)
+    lane = Lane.open(deck, f"{run.name}-{number + 1}", run.project, beside)
+    run.lanes[number] = lane.session.id
+    if beside is None and (tab := deck.tabs.holding(lane.session.id)):
+        tab.name = one_line(run.title, 24)
+        deck.tabs.changed()
+    return lane
+
+
+async def close_lanes(deck: Deck, run: Run) -> None:
+    for id in run.lanes:
+        if session := deck.sessions.open.get(id):
+            await Lane(deck, session).close()

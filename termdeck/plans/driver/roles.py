@@ -1,0 +1,56 @@
+"""Who works on a step, who reviews it, and which checks it must pass."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from termdeck.agents.headless.base import Access
+from termdeck.agents.profile import Profile
+from termdeck.core.run import Options
+from termdeck.plans.model import Plan, Step
+from termdeck.plans.parsing.preview import checks_of
+
+
+class Role(NamedTuple):
+    """An agent, or else a shell command."""
+
+    agent: str = ""
+    model: str = ""
+    command: str = ""
+
+    def __str__(self) -> str:
+        return self.agent or self.command
+
+
+def checks_for(step: Step, plan: Plan, options: Options) -> list[str]:
+    return list(dict.fromkeys([*checks_of(step, plan), *options.checks])) or options.default_checks
+
+
+def worker_for(step: Step, options: Options) -> Role:
+    if options.agent_command and not step.agent:
+        return Role(command=options.agent_command)
+    agent = step.agent.lower() or options.agent
+    # A model's name means nothing to another agent.
+    return Role(agent, step.model or (options.model if agent == options.agent else ""))
+
+
+def reviewer_for(step: Step, plan: Plan, options: Options) -> Role | None:
+    if options.reviewer or options.review_command:
+        return Role(options.reviewer.lower(), command=options.review_command)
+    if options.no_review or checks_for(step, plan, options):
+        return None
+    return worker_for(step, options)
+
+
+def access_for(
+    worker: Profile | str, options: Options, folder: str, checks: Sequence[str] | None
+) -> Access:
+    """With None for `checks` it is a reviewer, which may only read."""
+    headless = not isinstance(worker, str) and bool(worker.headless)
+    if checks is None:
+        return Access("read-only", folder, (), headless)
+    return Access(
+        "full" if options.permission == "full" else "edits",
+        folder,
+        [*checks, *options.allow],
+        headless and not options.interactive,
+    )

@@ -1,0 +1,48 @@
+"""What the parts of one run's driver share."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from termdeck.checkpoints.opening import history_at
+from termdeck.config.sections.checkpoints import CheckpointSettings
+from termdeck.core.run import Run, StepState
+from termdeck.deck.deck import Deck
+from termdeck.plans.driver.journal import Journal
+from termdeck.plans.model import Plan
+from termdeck.plans.sites.branch import BranchSite
+from termdeck.plans.sites.in_place import InPlaceSite
+from termdeck.plans.sites.plan_file import PlanFile
+from termdeck.plans.sites.site import Site, blocking
+from termdeck.workspace.commits import identity
+
+
+@dataclass(frozen=True)
+class Setting:
+    deck: Deck
+    run: Run
+    plan: Plan
+    journal: Journal
+    plan_file: PlanFile
+    site: Site
+
+
+async def open_setting(
+    deck: Deck, run: Run, plan: Plan, journal: Journal, env: Mapping[str, str]
+) -> Setting:
+    root, plan_file = Path(run.project), PlanFile(run, journal.folder)
+    # The last server may have died between recording a step and ticking it.
+    finished = zip(plan.steps, run.steps, strict=True)
+    await blocking(
+        plan_file.record, [step for step, state in finished if state.state is StepState.COMPLETED]
+    )
+    site: Site
+    if run.options.in_place:
+        author = None if run.options.no_commit else await blocking(identity, root, env)
+        history = partial(history_at, deck.paths, deck.settings[CheckpointSettings], root)
+        site = InPlaceSite(run, plan_file, author, history)
+    else:
+        site = BranchSite(run, plan_file, await blocking(identity, root, env), journal.save)
+    await site.open()
+    return Setting(deck, run, plan, journal, plan_file, site)

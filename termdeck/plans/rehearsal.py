@@ -1,0 +1,30 @@
+"""What a run would do, for `--dry-run`: the plan's preview, with its agents and commands."""
+
+import shlex
+from typing import Any
+
+from termdeck.agents.catalogue import Profiles
+from termdeck.agents.headless.command import worker_invocation
+from termdeck.core.run import Options, Run
+from termdeck.plans.driver.roles import Role, access_for, checks_for, reviewer_for, worker_for
+from termdeck.plans.model import Plan
+from termdeck.plans.parsing.preview import preview
+
+
+def rehearsal(run: Run, plan: Plan, profiles: Profiles) -> dict[str, Any]:
+    seen, options = preview(plan), run.options
+    for step, shown in zip(plan.steps, seen["steps"], strict=True):
+        checks, worker = checks_for(step, plan, options), worker_for(step, options)
+        reviewer = reviewer_for(step, plan, options)
+        shown["checks"], shown["agent"], shown["model"] = checks, worker.agent, worker.model
+        shown["command"] = _command(profiles, worker, options, checks)
+        shown["review_command"] = reviewer and _command(profiles, reviewer, options, None)
+    return seen | {"in_place": options.in_place, "jobs": 1 if options.in_place else options.jobs}
+
+
+def _command(profiles: Profiles, role: Role, options: Options, checks: list[str] | None) -> str:
+    if role.command:
+        return role.command
+    profile = profiles[role.agent]
+    access = access_for(profile, options, "HANDOFF", checks)
+    return shlex.join(worker_invocation(profile, role.model, access).command)

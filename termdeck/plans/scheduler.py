@@ -1,0 +1,79 @@
+"""Which steps start next. It only looks at the plan and the steps' states."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from termdeck.core.run import Options, StepRun, StepState
+from termdeck.plans.model import Plan, Step
+
+
+@dataclass(frozen=True)
+class Start:
+    steps: tuple[str, ...]
+    """Those for one worker: several only when it fans out."""
+    lane: int
+    alone: bool
+    """Nothing else can run meanwhile, so it needs no worktree of its own."""
+
+
+@dataclass
+class Agenda:
+    gates: list[str] = field(default_factory=list)
+    """Steps that lack only the user's approval."""
+    starts: list[Start] = field(default_factory=list)
+    wake_at: float | None = None
+    """When a rate limit will have been waited out."""
+
+
+def agenda(plan: Plan, steps: Sequence[StepRun], options: Options, now: float) -> Agenda:
+    pairs = _ready(plan, steps)
+    gates = [step.id for step, state in pairs if step.gate and not state.approved]
+    ready = [(step, state) for step, state in pairs if state.approved or not step.gate]
+    # A limit is the account's, so it holds every step back.
+    if (wake_at := max((state.not_before for _, state in ready), default=0)) > now:
+        return Agenda(gates, wake_at=wake_at)
+    held = [step for step in steps if step.lane is not None]
+    if any(step.alone for step in held):
+        return Agenda(gates)
+    units = _units(ready, options.fan_out)
+    in_order = options.in_place or (options.jobs == 1 and options.on_prompt != "ask")
+    if not held and units and (in_order or len(units) == 1):
+        return Agenda(gates, [Start(units[0], 0, alone=True)])
+    busy = sum(step.state is not StepState.INPUT_REQUIRED for step in held)
+    taken = {step.lane for step in held}
+    lanes = (lane for lane in itertools.count() if lane not in taken)
+    room = 0 if in_order else max(0, options.jobs - busy)
+    return Agenda(gates, [Start(unit, next(lanes), alone=False) for unit in units[:room]])
+
+
+def is_settled(step: StepRun) -> bool:
+    """The steps that wait for it may start."""
+    return step.state is StepState.COMPLETED or step.skipped
+
+
+def _ready(plan: Plan, steps: Sequence[StepRun]) -> list[tuple[Step, StepRun]]:
+    # A step that still has its lane is not yet on the run's branch, or not yet cleared away.
+    settled = {step.id for step in steps if step.lane is None and is_settled(step)}
+    waiting = (StepState.SUBMITTED, StepState.INPUT_REQUIRED)
+    met: dict[int, bool] = {}
+    ready = []
+    for step, state in zip(plan.steps, steps, strict=True):
+        if state.state in waiting and state.lane is None:
+            # A group's steps share one tuple, which is then tested once.
+            if id(step.after) not in met:
+                met[id(step.after)] = settled.issuperset(step.after)
+            if met[id(step.after)]:
+                ready.append((step, state))
+    return ready
+
+
+def _units(ready: Sequence[tuple[Step, StepRun]], fan_out: bool) -> list[tuple[str, ...]]:
+    """A step that has been tried before gets a worker of its own."""
+    units: dict[object, list[str]] = {}
+    for step, state in ready:
+        together = fan_out and step.group and not state.spent
+        units.setdefault((step.group, step.agent, step.model) if together else step.id, []).append(
+            step.id
+        )
+    return [tuple(unit) for unit in units.values()]

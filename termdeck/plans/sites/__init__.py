@@ -1,0 +1,1 @@
+"""Where a run works: on a branch of its own, or in place."""

@@ -1,0 +1,155 @@
+"""A run on its own branch and worktree. Steps that run side by side get a worktree each."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from pathlib import Path
+
+from termdeck.core.run import Run, StepRun, StepState
+from termdeck.plans.model import Step
+from termdeck.plans.sites.plan_file import PlanFile
+from termdeck.plans.sites.site import Work, blocking
+from termdeck.workspace.commits import commit_of
+from termdeck.workspace.worktree import Worktree
+
+_BY_HAND = "Keep the changes that were made by hand"
+
+
+class BranchSite:
+    def __init__(
+        self,
+        run: Run,
+        plan: PlanFile,
+        author: Mapping[str, str],
+        save: Callable[[], Awaitable[None]],
+    ) -> None:
+        self._run, self._plan, self._author, self._save = run, plan, author, save
+        self._repository = Path(run.project)
+        self._main = Worktree(self._repository, Path(run.folder), author)
+        self._moving = asyncio.Lock()
+        """Held while the run's own worktree, or the repository's list of them, is in use."""
+        self.landing = asyncio.Lock()
+
+    def folder(self, step: StepRun) -> Path:
+        return self._worktree(step).path
+
+    async def open(self) -> None:
+        run = self._run
+        if not await blocking(lambda: self._main.exists):
+            # The user may have removed the worktree, and gone on with the branch elsewhere.
+            if run.shown == run.tip and not run.options.no_commit:
+                run.tip = await blocking(commit_of, self._repository, run.branch) or run.tip
+            run.shown = ""
+            await self._save()
+            await blocking(self._main.create, run.tip)
+        if not any(step.alone for step in run.steps):
+            await self.settle()
+
+    async def begin(self, step: StepRun) -> tuple[str, list[str]]:
+        worktree = self._worktree(step)
+        async with self._moving:
+            base = await self._catch_up()
+            if step.alone:
+                self._run.shown = ""
+                await self._save()
+            elif not await blocking(lambda: worktree.exists):
+                await blocking(worktree.create, base)
+        return base, await blocking(self._lay_out, step, base)
+
+    async def capture(self, step: StepRun) -> Work:
+        worktree = self._worktree(step)
+        step.work = await blocking(self._commit_work, step, step.base)
+        files = await blocking(worktree.changed, step.base, step.work)
+        return Work(files, await blocking(worktree.patch, step.base, step.work))
+
+    async def merge(self, step: StepRun) -> list[str]:
+        if step.alone:
+            return []
+        async with self._moving:
+            tip = await self._catch_up()
+        if tip != step.base:
+            if conflicts := await blocking(self._lay_out, step, tip):
+                return conflicts
+            step.work, step.base = await blocking(self._commit_work, step, tip), tip
+        return []
+
+    async def land(self, step: StepRun, done: Sequence[Step], message: str) -> str:
+        def commit() -> str:
+            self._plan.place(worktree.path, done)
+            tree = worktree.with_file(step.work, self._plan.relative)
+            return worktree.commit(tree, step.base, message)
+
+        worktree = self._worktree(step)
+        landed = await blocking(commit)
+        # Waiting for a step that is beginning, which may be reading the tip.
+        async with self._moving:
+            self._run.tip, step.work = landed, ""
+        return "" if self._run.options.no_commit else landed
+
+    async def settle(self) -> None:
+        async with self._moving:
+            await self._show()
+
+    async def put_away(self, step: StepRun) -> None:
+        ref = f"refs/termdeck/{self._run.id}/steps/{step.id}"
+        if step.work:
+            await blocking(self._main.keep, ref, step.work)
+        elif step.state is StepState.COMPLETED and len(step.attempts) > 1:
+            await blocking(self._main.forget, ref)
+        if step.alone:
+            # Saved first: once the folder is reset, capturing it again would lose the work.
+            step.base = ""
+            await self._save()
+            await self.settle()
+
+    async def close(self) -> bytes:
+        held = {self.folder(step) for step in self._run.steps if step.lane is not None}
+        main = self._main
+        for path in await blocking(lambda: list(main.path.parent.glob("lane-*/*/.git"))):
+            if path.parent not in held:
+                await blocking(Worktree(self._repository, path.parent, self._author).remove)
+        return await blocking(main.patch, self._run.base, self._run.tip)
+
+    def _worktree(self, step: StepRun) -> Worktree:
+        if step.alone:
+            return self._main
+        path = self._main.path.parent / f"lane-{step.lane}" / self._main.path.name
+        return Worktree(self._repository, path, self._author)
+
+    def _lay_out(self, step: StepRun, base: str) -> list[str]:
+        worktree = self._worktree(step)
+        if not step.alone:
+            worktree.show(base, base)
+        conflicts = worktree.carry(step.work, base) if step.work else []
+        self._plan.place(worktree.path)
+        return conflicts
+
+    def _commit_work(self, step: StepRun, base: str) -> str:
+        worktree = self._worktree(step)
+        tree = worktree.snapshot(base, self._plan.relative)
+        return worktree.commit(tree, base, f"Unverified work on: {step.title}")
+
+    async def _catch_up(self) -> str:
+        """The tip, with anything that the user has changed or committed in the run's worktree."""
+        run = self._run
+        if run.shown == run.tip and (found := await blocking(self._by_hand, run.tip)) != run.tip:
+            run.tip = found
+            await self._save()
+        await self._show()
+        return run.tip
+
+    def _by_hand(self, tip: str) -> str:
+        main = self._main
+        if not self._run.options.no_commit:
+            tip = commit_of(self._repository, self._run.branch) or tip
+        tree = main.snapshot(tip, self._plan.relative)
+        return tip if tree == main.tree_of(tip) else main.commit(tree, tip, _BY_HAND)
+
+    async def _show(self) -> None:
+        run, tip = self._run, self._run.tip
+        if run.shown == tip:
+            return
+        if run.options.no_commit:
+            await blocking(self._main.keep, f"refs/termdeck/{run.id}/tip", tip)
+        await blocking(self._main.show, tip, run.base if run.options.no_commit else tip, run.branch)
+        await blocking(self._plan.place, self._main.path)
+        run.shown = tip

@@ -1,0 +1,72 @@
+"""The plan's file during a run. The driver's own copy is the true one. Every call blocks."""
+
+import os
+import shutil
+from collections.abc import Iterable
+from functools import reduce
+from pathlib import Path
+
+from termdeck.core.run import Run
+from termdeck.plans.folder import EDITED_PLAN, RunFolder
+from termdeck.plans.model import Step
+from termdeck.plans.parsing.ticking import tick
+
+_LENT_COPY = "plan.lent.md"
+
+
+class PlanFile:
+    def __init__(self, run: Run, folder: RunFolder) -> None:
+        self._copy = folder.plan
+        self._original = Path(run.plan_file) if run.plan_file else None
+        inside = self._original and self._original.is_relative_to(run.project)
+        self.relative = os.path.relpath(run.plan_file, run.project) if inside else ""
+        """Its path in the workspace; empty if it is not in there."""
+
+    def adopt(self, folder: Path) -> None:
+        """Take in what the user has changed in it since the last attempt."""
+        if self.relative and (content := _read(folder / self.relative)) is not None:
+            _write(self._copy, content)
+
+    def place(self, folder: Path, done: Iterable[Step] = ()) -> None:
+        """Write it into a workspace, with these steps ticked as well."""
+        if self.relative:
+            _write(folder / self.relative, reduce(tick, done, self._copy.read_bytes()))
+
+    def lend(self, folder: Path, keep: Path) -> None:
+        """Note how a worker finds it: other steps may be ticked while that one works."""
+        if self.relative:
+            _write(keep / _LENT_COPY, _read(folder / self.relative) or b"")
+
+    def restore(self, folder: Path, keep: Path) -> bool:
+        """Undo a worker's edit, which is saved in `keep`. Returns whether there was one."""
+        lent = _read(keep / _LENT_COPY)
+        if lent is not None and (found := _read(folder / self.relative) or b"") != lent:
+            _write(keep / EDITED_PLAN, found)
+            _write(folder / self.relative, lent)
+        (keep / _LENT_COPY).unlink(missing_ok=True)
+        return (keep / EDITED_PLAN).exists()
+
+    def record(self, done: Iterable[Step]) -> None:
+        """Tick the driver's copy, and a plan that lies outside the workspace."""
+        if self._original is None:
+            return
+        steps = list(done)
+        _write(self._copy, reduce(tick, steps, self._copy.read_bytes()))
+        writable = not self.relative and os.access(self._original.parent, os.W_OK)
+        if writable and (content := _read(self._original)) is not None:
+            _write(self._original, reduce(tick, steps, content))
+
+
+def _read(path: Path) -> bytes | None:
+    return path.read_bytes() if path.is_file() else None
+
+
+def _write(path: Path, content: bytes) -> None:
+    if _read(path) == content:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.termdeck")
+    partial.write_bytes(content)
+    if path.exists():
+        shutil.copymode(path, partial)
+    partial.replace(path)

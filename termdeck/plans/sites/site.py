@@ -1,0 +1,64 @@
+"""What the driver needs of the place where a run works. A restart may repeat any of these calls."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ParamSpec, Protocol, TypeVar
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.run import StepRun
+from termdeck.plans.model import Step
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Work:
+    """What a step's workers have changed so far."""
+
+    files: list[str]
+    patch: bytes
+
+
+class Site(Protocol):
+    landing: asyncio.Lock
+    """Held from `merge` to `settle`, so that steps land one at a time."""
+
+    def folder(self, step: StepRun) -> Path: ...
+
+    async def open(self) -> None: ...
+
+    async def begin(self, step: StepRun) -> tuple[str, list[str]]:
+        """Lay out its folder with its earlier work. Returns its base, and the files in conflict."""
+
+    async def capture(self, step: StepRun) -> Work:
+        """Record its folder as it is."""
+
+    async def merge(self, step: StepRun) -> list[str]:
+        """Move its work onto what has landed since it began. Returns the files that conflict."""
+
+    async def land(self, step: StepRun, done: Sequence[Step], message: str) -> str:
+        """Tick the steps that are `done`, and commit. It counts once the run is next saved."""
+
+    async def settle(self) -> None:
+        """Make the run's folder show what has landed."""
+
+    async def put_away(self, step: StepRun) -> None:
+        """Keep its captured work, if that has not landed, and free its folder."""
+
+    async def close(self) -> bytes:
+        """Tidy up for now. Returns all that the run has changed, as a patch."""
+
+
+async def blocking(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+    """In a thread. A caller that is cancelled waits for it, so nothing else meets it halfway."""
+    running = asyncio.ensure_future(asyncio.to_thread(work, *args, **kwargs))
+    try:
+        return await asyncio.shield(running)
+    except asyncio.CancelledError:
+        await asyncio.gather(running, return_exceptions=True)
+        raise
+    except OSError as error:
+        raise TermdeckError(f"cannot use {error.filename or 'a file'}: {error.strerror}") from error

@@ -1,0 +1,168 @@
+"""From what the user asked for to a run. Whatever can be refused is refused before it exists."""
+
+import json
+import os
+import re
+import secrets
+import time
+from collections.abc import Mapping
+from dataclasses import asdict, fields, replace
+from pathlib import Path
+from typing import Any
+
+from termdeck.agents.catalogue import Profiles
+from termdeck.agents.headless.base import Access
+from termdeck.agents.headless.command import worker_invocation
+from termdeck.config.sections.plans import PlanSettings
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.paths import Paths, private_folder
+from termdeck.core.run import Options, Run, StepRun, StepState
+from termdeck.deck.deck import Deck
+from termdeck.deck.environment import storable
+from termdeck.plans.driver.drivers import Drivers
+from termdeck.plans.driver.roles import reviewer_for, worker_for
+from termdeck.plans.folder import RunFolder
+from termdeck.plans.model import Plan
+from termdeck.plans.runs import Runs
+from termdeck.plans.sites.site import blocking
+from termdeck.plans.workers.choice import installed_agent
+from termdeck.store.runs import RunChange, save_run
+from termdeck.workspace.commits import commit_of, current_branch, empty_commit, identity
+
+_COUNTS = (("jobs", 32), ("attempts", 100))
+_LIMITS = ("idle_timeout", "timeout", "max_memory", "max_cpu", "max_cost", "max_tokens")
+_RIVALS = (
+    ("agent", "agent_command"),
+    ("reviewer", "review_command"),
+    ("reviewer", "no_review"),
+    ("review_command", "no_review"),
+)
+
+
+def options_from(asked: Mapping[str, Any], settings: PlanSettings, project: str) -> Options:
+    """`asked` holds None, False or an empty list for what was not given."""
+    for one, other in _RIVALS:
+        if asked.get(one) and asked.get(other):
+            raise UsageError(f"give {_spelled(one)} or {_spelled(other)}, not both")
+    for name, most in _COUNTS:
+        if asked.get(name) is not None and not 1 <= asked[name] <= most:
+            raise UsageError(f"{_spelled(name)} takes a number from 1 to {most}")
+    check_limits(asked)
+    given = {f.name: asked[f.name] for f in fields(Options) if asked.get(f.name) is not None}
+    for name, value in [*given.items(), *(("check", one) for one in given.get("checks", ()))]:
+        if isinstance(value, str) and not value.strip():
+            raise UsageError(f"{_spelled(name)} is empty; give a value, or leave it out")
+    usual = ("agent", "jobs", "attempts", "idle_timeout", "timeout", "max_memory", "max_cpu")
+    options = Options(**{name: getattr(settings, name) for name in usual} | given)
+    options.allow = list(settings.allow)
+    options.default_checks = list(settings.of_project(project).check or ())
+    return options
+
+
+def check_limits(asked: Mapping[str, Any]) -> None:
+    for name in _LIMITS:
+        if (asked.get(name) or 0) < 0:
+            raise UsageError(f"{_spelled(name)} cannot be negative; 0 is no limit")
+
+
+def new_run(
+    paths: Paths,
+    profiles: Profiles,
+    plan: Plan,
+    file: str,
+    project: Path,
+    options: Options,
+    env: Mapping[str, str],
+) -> Run:
+    """It blocks, and changes nothing."""
+    _choose_agents(profiles, plan, options, str(project), env)
+    id = secrets.token_hex(3)
+    run = Run(id, plan.title, str(project), file, time.time(), options, storable(env))
+    run.steps = [StepRun(step.id, step.title, ticked=step.done) for step in plan.steps]
+    for step in run.steps:
+        step.state = StepState.COMPLETED if step.ticked else step.state
+    if not os.path.lexists(project / ".git"):
+        options.in_place = options.no_commit = True
+        run.folder = run.project
+    elif options.in_place:
+        run.folder, run.branch = run.project, current_branch(project)
+    else:
+        words = re.findall(r"[a-z0-9]+", plan.title.lower())[:5]
+        run.branch = f"termdeck/{'-'.join([*words, id])[-60:].lstrip('-')}"
+        run.folder = os.path.realpath(paths.data / "worktrees" / id / project.name)
+        run.base = run.tip = commit_of(project, "HEAD")
+    return run
+
+
+async def start_run(deck: Deck, run: Run, plan: Plan, env: Mapping[str, str]) -> None:
+    runs = deck.part(Runs)
+    await runs.loaded
+    if not (run.options.in_place or run.base):
+        project = Path(run.project)
+        author = await blocking(identity, project, env)
+        run.base = run.tip = await blocking(empty_commit, project, author, "Begin")
+    await blocking(_write_request, RunFolder.of(deck.paths, run.id), run)
+    refuse_rival(runs, run)
+    runs.add(run, plan)
+    driver = deck.part(Drivers).of(run)
+    await driver.environment.set(env)
+    whole = RunChange.of(run, dict(enumerate(run.steps)), open=True)
+    await deck.store.run(save_run, replace(whole, plan=plan.to_json()))
+    await driver.journal.tell("run-started", f"run {run.id} started: {run.title}")
+    driver.wake()
+
+
+def cautions(run: Run, profiles: Profiles) -> list[str]:
+    """Where an option will not do what the user may expect."""
+    options, profile = run.options, profiles.get(run.options.agent)
+    usage, who = (profile.usage, profile.name) if profile else ("none", "a command")
+    told = []
+    if options.max_cost and usage != "cost":
+        told.append(f"{who} reports no cost, so --max-cost does not count its work")
+    if options.max_tokens and usage == "none":
+        told.append(f"{who} reports no tokens, so --max-tokens does not count its work")
+    if options.on_prompt == "ask" and profile and profile.headless and not options.interactive:
+        told.append(f"headless, {who} never asks; --on-prompt ask needs --interactive")
+    return told
+
+
+def refuse_rival(runs: Runs, run: Run) -> None:
+    """Two runs in one folder would verify and commit each other's work."""
+    for other in runs.all():
+        if other is not run and other.active and other.folder == run.folder:
+            raise TermdeckError(
+                f"run {other.id} is working in this folder; wait for it, or "
+                f"`termdeck plan cancel {other.id}`"
+            )
+
+
+def _choose_agents(
+    profiles: Profiles, plan: Plan, options: Options, cwd: str, env: Mapping[str, str]
+) -> None:
+    steps = [step for step in plan.steps if not step.done]
+    if options.agent_command:
+        options.agent = ""
+    elif options.agent or not all(step.agent for step in steps):
+        options.agent = installed_agent(profiles, options.agent, cwd, env).name
+    workers = {worker_for(step, options) for step in steps}
+    for role in workers | {reviewer_for(step, plan, options) for step in steps}:
+        if role and role.agent:
+            profile = installed_agent(profiles, role.agent, cwd, env)
+            worker_invocation(profile, role.model, Access("edits", cwd, (), bool(profile.headless)))
+            if options.fan_out and role in workers and not profile.fans_out:
+                raise UsageError(f"{profile.name} starts no subagents; drop --fan-out")
+
+
+def _write_request(folder: RunFolder, run: Run) -> None:
+    private_folder(folder.path)
+    named = ("id", "title", "project", "plan_file", "created_at", "branch", "folder", "base")
+    request = {name: getattr(run, name) for name in named} | {"options": asdict(run.options)}
+    folder.request.write_text(json.dumps(request, indent=2) + "\n")
+    for path in (folder.raw_transcript, folder.clean_transcript, folder.diff):
+        path.touch()
+    if run.plan_file:
+        folder.plan.write_bytes(Path(run.plan_file).read_bytes())
+
+
+def _spelled(name: str) -> str:
+    return "--" + name.replace("_", "-")

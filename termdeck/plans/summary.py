@@ -1,0 +1,61 @@
+"""A run in words: one line, and `summary.md`."""
+
+from collections.abc import Iterator
+
+from termdeck.core.run import Attempt, Run, StepRun
+from termdeck.core.text import one_line, visible
+from termdeck.plans.folder import EDITED_PLAN, RunFolder
+
+
+def headline(run: Run) -> str:
+    labels = [step.label for step in run.steps]
+    parts = [f"{run.done} of {len(labels)} steps done"]
+    parts += [
+        f"{labels.count(word)} {word}" for word in ("unverified", "skipped") if word in labels
+    ]
+    if run.cost_usd or run.tokens:
+        parts.append(f"${run.cost_usd:.2f}" if run.cost_usd else f"{run.tokens} tokens")
+    return f"run {run.id} {run.status}: {', '.join(parts)}"
+
+
+def summary(run: Run, folder: RunFolder) -> str:
+    lines = [f"# {run.title}", "", f"{headline(run).capitalize()}.", ""]
+    lines += [run.reason, ""] if run.reason else []
+    lines += [f"- Branch: `{run.branch}`"] if run.branch else []
+    lines += [f"- Folder: `{run.folder}`", f"- Tokens: {run.tokens}"]
+    for step in run.steps:
+        lines += ["", f"## {step.id}: {step.title}", "", *_step(run, step, folder)]
+    return visible("\n".join(lines)) + "\n"
+
+
+def _step(run: Run, step: StepRun, folder: RunFolder) -> Iterator[str]:
+    state = "done before this run" if step.ticked else step.label
+    yield f"**{state}**" + (f", as `{step.commit[:12]}`" if step.commit else "")
+    if step.work and run.options.in_place:
+        yield f"\n`termdeck checkpoint revert {step.work}` undoes its changes."
+    elif step.work:
+        yield f"\nIts unverified work is kept: `git show {step.work[:12]}`."
+    for attempt in step.attempts:
+        ending = attempt.outcome.ending if attempt.outcome else "not finished"
+        spent = f", {attempt.tokens} tokens, ${attempt.cost_usd:.2f}" if attempt.tokens else ""
+        yield f"\nAttempt {attempt.number} (`{one_line(attempt.agent, 60)}`): {ending}{spent}"
+        yield from (f"- {line}" for line in _evidence(attempt))
+        if attempt.evidence and attempt.evidence.plan_edited:
+            kept = folder.attempt(step, attempt) / EDITED_PLAN
+            yield f"- The plan was edited meanwhile. That was undone, and is kept in `{kept}`"
+
+
+def _evidence(attempt: Attempt) -> Iterator[str]:
+    if evidence := attempt.evidence:
+        yield f"Files changed: {len(evidence.changed)}"
+        if evidence.sensitive:
+            yield f"Test and build files among them: {', '.join(evidence.sensitive)}"
+        for check in evidence.checks:
+            when = " after merging" if check.merged_onto else ""
+            yield f"`{one_line(check.command)}` {'passed' if check.passed else 'failed'}{when}"
+        for review in evidence.reviews:
+            yield f"Review: {one_line(review.text, 400)}"
+    if attempt.outcome:
+        yield from (f"Decision: {decision}" for decision in attempt.outcome.decisions)
+    if attempt.failure:
+        yield f"Not done: {one_line(attempt.failure, 600)}"

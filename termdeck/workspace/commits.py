@@ -1,0 +1,52 @@
+"""Make commits in a user's name, without their hooks. Every call blocks."""
+
+import os
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from termdeck.workspace.git import Git, GitError, join_records, split_records
+
+_ROLES = ("AUTHOR", "COMMITTER")
+_STAND_IN = (("NAME", "termdeck"), ("EMAIL", "termdeck@localhost"))
+
+
+def identity(repository: Path, env: Mapping[str, str]) -> dict[str, str]:
+    """The variables that name the user in a commit, or a stand-in if git does not know them."""
+    stand_in = {f"GIT_{role}_{key}": value for role in _ROLES for key, value in _STAND_IN}
+    own = {name: env[name] for name in stand_in if env.get(name)}
+    try:
+        for role in _ROLES:
+            Git(repository, own).run("var", f"GIT_{role}_IDENT")
+    except GitError:
+        return stand_in | own
+    return own
+
+
+def commit_of(repository: Path, name: str) -> str:
+    """Empty when `name` is no commit, as HEAD is not in a new repository."""
+    return Git(repository).line("rev-parse", "-q", "--verify", f"{name}^{{commit}}", accept=(0, 1))
+
+
+def current_branch(repository: Path) -> str:
+    return Git(repository).line("symbolic-ref", "-q", "--short", "HEAD", accept=(0, 1))
+
+
+def empty_commit(repository: Path, author: Mapping[str, str], message: str) -> str:
+    git = Git(repository, author)
+    return git.line("commit-tree", git.line("mktree"), "-m", message)
+
+
+def commit_only(
+    repository: Path, author: Mapping[str, str], paths: Collection[str], message: str
+) -> str:
+    """Commit these paths, and leave all else, staged or not, as it is. Empty if none changed."""
+    git = Git(repository, {**author, "GIT_LITERAL_PATHSPECS": "1"})
+    status = git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    changed = join_records({record[3:] for record in split_records(status)}.intersection(paths))
+    if not changed:
+        return ""
+    git.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=changed)
+    from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
+    text = os.fsdecode(message.encode(errors="replace"))
+    git.run("commit", "-q", "--no-gpg-sign", "--only", "-m", text, *from_stdin, stdin=changed)
+    return commit_of(repository, "HEAD")

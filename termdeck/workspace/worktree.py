@@ -1,0 +1,120 @@
+"""A worktree that termdeck made, and so may reset. Every call blocks, and can be repeated."""
+
+import os
+import time
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from termdeck.core.paths import private_folder
+from termdeck.workspace.git import Git, GitError, join_records, split_records
+
+_SETTINGS = ("rerere.enabled=false", "gc.auto=0", "maintenance.auto=false")
+_LOCK_SECONDS = 10
+_PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
+
+
+@dataclass(frozen=True)
+class Worktree:
+    repository: Path
+    path: Path
+    author: Mapping[str, str]
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / ".git").is_file()
+
+    def create(self, commit: str) -> None:
+        """With no files yet: `show` gives it those."""
+        if self.path.exists():
+            self.path.rename(f"{self.path}.broken-{time.time_ns()}")
+        private_folder(self.path.parent)
+        options = ("-q", "--force", "--force", "--detach", "--no-checkout")
+        Git(self.repository).run("worktree", "add", *options, str(self.path), commit)
+
+    def remove(self) -> None:
+        Git(self.repository).run("worktree", "remove", "--force", "--force", str(self.path))
+
+    def show(self, files: str, head: str, branch: str = "") -> None:
+        """Hold exactly the commit `files`, ignored files apart, with HEAD at `head`."""
+        self._hold(files)
+        if branch:
+            self.keep(f"refs/heads/{branch}", head)
+            self._git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
+        else:
+            self._git("update-ref", "--no-deref", "HEAD", head)
+
+    def snapshot(self, base: str, unchanged: str = "") -> str:
+        """The tree of its files as they are. The path `unchanged` stays as it is in `base`."""
+        self._git("add", "--all")
+        if unchanged:
+            self._git("reset", "-q", base, "--", unchanged)
+        return self._line("write-tree")
+
+    def with_file(self, commit: str, path: str) -> str:
+        """The tree of `commit`, with `path` as it is here unless that is ignored."""
+        self._git("read-tree", "--reset", commit)
+        if path:
+            self._git("add", "--", path, accept=(0, 1))
+        return self._line("write-tree")
+
+    def tree_of(self, commit: str) -> str:
+        return self._line("rev-parse", f"{commit}^{{tree}}")
+
+    def commit(self, tree: str, parent: str, message: str) -> str:
+        """It is on no branch yet."""
+        text = message.encode(errors="replace")
+        return self._git("commit-tree", tree, "-p", parent, stdin=text).decode().strip()
+
+    def keep(self, ref: str, commit: str) -> None:
+        self._git("update-ref", ref, commit)
+
+    def forget(self, ref: str) -> None:
+        self._git("update-ref", "-d", ref)
+
+    def carry(self, work: str, onto: str) -> list[str]:
+        """Apply the commit `work` to `onto`, which it shows. Returns the files in conflict.
+
+        Those stay as they are in `onto`.
+        """
+        self._git("cherry-pick", "--no-commit", work, accept=(0, 1))
+        unmerged = split_records(self._git("ls-files", "-z", "--unmerged"))
+        conflicts = list(dict.fromkeys(record.partition("\t")[2] for record in unmerged))
+        if conflicts:
+            from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
+            self._git("reset", "-q", onto, *from_stdin, stdin=join_records(conflicts))
+            self._hold(self._line("write-tree"))
+        return conflicts
+
+    def changed(self, old: str, new: str) -> list[str]:
+        names = self._git("diff-tree", "-r", "-z", "--name-only", *_PLAIN_DIFF, old, new)
+        return split_records(names)
+
+    def patch(self, old: str, new: str) -> bytes:
+        return self._git("diff-tree", "-p", "--binary", *_PLAIN_DIFF, old, new)
+
+    def _hold(self, tree: str) -> None:
+        self._git("read-tree", "--reset", "-u", tree)
+        self._git("clean", "-fdq")
+
+    def _line(self, *arguments: str) -> str:
+        return os.fsdecode(self._git(*arguments)).strip()
+
+    def _git(self, *arguments: str, stdin: bytes = b"", accept: Collection[int] = (0,)) -> bytes:
+        # The ceiling keeps git from a repository further up, should this one's link be gone.
+        confined = {"GIT_CEILING_DIRECTORIES": str(self.path.parent), "GIT_LITERAL_PATHSPECS": "1"}
+        git = Git(self.path, {**self.author, **confined}, _SETTINGS)
+        deadline = time.monotonic() + _LOCK_SECONDS
+        while time.monotonic() < deadline:
+            try:
+                return git.run(*arguments, stdin=stdin, accept=accept)
+            except GitError as error:
+                if ".lock" not in str(error) and "Another git process" not in str(error):
+                    raise
+                time.sleep(0.1)
+        # A git that was killed leaves its lock behind. Only this worktree's own are removed.
+        for lock in Path(git.line("rev-parse", "--absolute-git-dir")).glob("*.lock"):
+            with suppress(OSError):
+                lock.unlink()
+        return git.run(*arguments, stdin=stdin, accept=accept)

@@ -1,0 +1,105 @@
+"""The driver with agents that speak as the real ones do: recorded, scripted, and real."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from tests.harness.agents import REAL_AGENTS, install_fake, prepare_real
+from tests.harness.product import is_running
+from tests.plans.driver.running import bullets, endings, numbered, record, states, step
+
+RECORDED = Path(__file__).parents[2] / "data" / "headless"
+REPORT = r"""RUN: printf '%s\n' '<<<BEGIN>>>' done '<<<END>>>' | tee "$TERMDECK_OUTPUT_FILE" """
+
+
+def replaying_claude(plans, config=""):
+    """It writes the file that the step's check wants, and prints a recorded turn."""
+    program = plans.scripts / "claude"
+    program.write_text(
+        f"""#!/bin/sh
+        echo "$@" > {plans.scripts}/arguments; [ -t 1 ] && exit 9
+        echo x > $(sed -n 's/^- test -s //p')
+        cat {RECORDED}/claude-ok.stream.jsonl
+        [ $TERMDECK_STEP != s1.1 ] || exec sleep 600"""
+    )
+    program.chmod(0o755)
+    plans.termdeck.configure(f'{config}\n[agents.claude]\nprogram = "{program}"')
+
+
+def test_spend_is_recorded_and_a_cap_stops_the_run_resumably(repository, termdeck):
+    plans = repository
+    replaying_claude(plans, "[plans]\nmax_tokens = 7000")
+    run = plans.run(numbered(*map(step, "abcd")), agent="claude", max_cost=0.02)
+
+    assert (run["status"], run["done"], run["cost_usd"]) == ("paused", 2, 0.0256)
+    attempt = run["steps"][0]["history"][0]
+    assert (attempt["tokens"], attempt["outcome"]["report"]) == (2560, "Wrote notes.txt.")
+    assert "→ Bash echo hello | tee notes.txt" in record(run, "transcript.clean.txt")
+    assert "session_id" not in record(run, "transcript.raw.txt")
+    arguments = (plans.scripts / "arguments").read_text()
+    assert "acceptEdits" in arguments and "Bash(test -s b.txt)" in arguments
+    assert f"--add-dir {run['folder']}/steps/s1.2/1/" in arguments
+    assert "--max-cost" in termdeck.run("plan", "resume", status=1).stderr
+
+    plans.call("resume", max_cost=1)
+    run = plans.wait()
+    assert run["done"] == 3 and "this project's runs have used 7680 tokens" in run["reason"]
+
+
+def test_an_interactive_worker_is_prompted_answered_and_reaped(repository, termdeck):
+    plans = repository
+    rule = '[[policy.rules]]\ndecision = "allow"\ncommand = "touch *"\n'
+    install_fake(termdeck, rule)
+    making = f"\n\n   RUN: touch a.txt\n\n   RUN: sh {plans.scripts}/report.sh"
+    plans.script(report=f"{REPORT[5:]}; echo $PPID > {plans.scripts}/pid")
+    termdeck.configure(
+        f'[plans]\nallow = "sh {plans.scripts}/report.sh"\n'
+        + termdeck.paths.config_file.read_text()
+    )
+    text = numbered(f"a `accept: test -e a.txt`{making}", f"{step('b')}\n\n   RUN: rm README")
+
+    run = plans.run(text, agent="fake", attempts=1)
+
+    assert states(run) == {"a": "completed", "b": "failed"}
+    assert endings(run["steps"][1]) == ["no-report"]
+    assert "It was not allowed: rm README" in run["steps"][1]["history"][0]["failure"]
+    decided = [(s["decision"], s["decided_by"]) for s in termdeck.call("signals") if s["decision"]]
+    assert decided == [("approved", "policy 1"), ("approved", "plan"), ("denied", "plan")]
+    assert not is_running(int((plans.scripts / "pid").read_text()))
+    assert all(one["name"] != "fake" for one in termdeck.call("ls"))
+
+
+@pytest.mark.agents
+@pytest.mark.timeout(600)
+@pytest.mark.parametrize("mode", ["headless", "interactive"])
+@pytest.mark.parametrize("agent", REAL_AGENTS)
+def test_a_real_agent_finishes_a_plan_with_parallel_steps(
+    repository, termdeck, monkeypatch, outside_tmp, agent, mode
+):
+    plans = repository
+    monkeypatch.setenv("XDG_DATA_HOME", str(outside_tmp))
+    termdeck.paths = type(termdeck.paths)()
+    prepare_real(termdeck, trust=False)
+    plans.script(report=REPORT[5:])
+    finish = f"sh {plans.scripts}/report.sh"
+    termdeck.configure(f'[plans]\nallow = "{finish}"')
+    ending = f"\n\n   RUN: {finish}" if mode == "interactive" else ""
+    a, b, c = (f"{step(name)}\n\n   WRITE: {name}.txt {name}{ending}" for name in "abc")
+    reviewed = c.replace(step("c"), "c") + "\n\n   SAY: REVIEW_PASS"
+
+    run = plans.run(
+        bullets(a, b) + numbered(reviewed),
+        agent=agent,
+        interactive=mode == "interactive",
+        attempts=1,
+    )
+
+    assert run["status"] == "completed", record(run, "summary.md") + record(
+        run, "transcript.clean.txt"
+    )
+    assert [plans.show(run, f"{name}.txt") for name in "abc"] == ["a\n", "b\n", "c\n"]
+    assert all(one["verified"] and one["history"][0]["tokens"] for one in run["steps"])
+    assert agent == "codex" or all(one["cost_usd"] for one in run["steps"])
+    assert "REVIEW_PASS" in run["steps"][2]["history"][0]["evidence"]["reviews"][0]["text"]
+    assert not any(os.path.basename(p.exe()).startswith(agent) for p in termdeck.processes())

@@ -1,0 +1,58 @@
+import random
+import time
+
+import psutil
+
+from tests.harness.waiting import until
+from tests.plans.driver.running import bullets, endings, numbered, states, step
+
+KILLS = 20
+
+
+def test_twenty_kills_of_the_server_lose_and_repeat_no_step(repository, termdeck):
+    plans, chance = repository, random.Random(6)
+    names = [f"n{number}" for number in range(16)]
+    check = '`accept: sleep 0.1; test -n "$API_KEY"`'
+    steps = [step(name, check) for name in names]
+    groups = [(numbered, bullets)[n // 4 % 2](*steps[n : n + 4]) for n in range(0, 16, 4)]
+    plans.write("".join(groups) + numbered(step("last"), heading="End"))
+    plans.script(last="await go; echo last > last.txt; report")
+    words = ["plan", "run", "PLAN.md", "--agent-command", plans.worker, "--detach"]
+    termdeck.call("ls")
+    termdeck.run(*words, env={"API_KEY": "only-in-memory"})
+
+    for _ in range(KILLS):
+        # The moment is random within the driver's work, however slow the machine is.
+        before = plans.status()["steps"]
+        until(lambda before=before: "last" in plans.calls() or plans.status()["steps"] != before)
+        time.sleep(chance.uniform(0, 0.15))
+        termdeck.kill_server()
+    plans.release()
+
+    run = plans.wait()
+    assert run["status"] == "completed", run["reason"]
+    assert sorted(plans.calls()) == sorted([*names, "last"]) == sorted(plans.subjects(run))
+    assert all(plans.show(run, f"{name}.txt") == f"{name}\n" for name in names)
+    assert {one["attempts"] for one in run["steps"]} == {1}
+    stored = (path for path in termdeck.paths.data.rglob("*") if path.is_file())
+    assert not any(b"only-in-memory" in path.read_bytes() for path in stored)
+
+
+def test_after_a_reboot_a_dead_worker_is_reclaimed(repository, termdeck):
+    plans = repository
+    plans.script(b="echo $TRY >> b.txt; touch $HERE/wrote; [ $TRY = 1 ] && sleep 600; report")
+    plans.start(numbered(step("a"), step("b"), step("c")), attempts=1)
+    until((plans.scripts / "wrote").exists)
+    everything = termdeck.processes()
+    for process in everything:
+        process.suspend()
+    for process in everything:
+        process.kill()
+    until(lambda: all(not p.is_running() or p.status() == psutil.STATUS_ZOMBIE for p in everything))
+
+    assert termdeck.json("plan", "status")["status"] in ("working", "completed")
+    run = plans.wait()
+
+    assert set(states(run).values()) == {"completed"} and plans.calls() == ["a", "b", "b", "c"]
+    assert endings(run["steps"][1]) == ["cancelled", "reported"]
+    assert plans.show(run, "b.txt") == "1\n2\n"

@@ -1,0 +1,110 @@
+from pathlib import Path
+
+import pytest
+
+from termdeck.plans.driver.sensitive import sensitive_files
+from termdeck.plans.driver.verifier import verdict_in
+from termdeck.plans.workers.handoff import report_in
+from tests.plans.driver.running import by_title, numbered, record, states, step
+
+
+def test_a_step_with_no_check_is_reviewed_and_the_verdict_feeds_back(repository):
+    plans = repository
+    plans.script(
+        a="mkdir -p tests; echo $TRY > tests/test_a.py; echo x > Makefile; echo x > a.txt; report",
+        reviewer="""echo meddling > a.txt; case $TRY in
+        1) report 'REVIEW_FAIL: it lacks a docstring';;
+        2) report 'I would say REVIEW_PASS, if asked.';;
+        3) report '**REVIEW_PASS**';; esac""",
+    )
+    run = plans.run(numbered("a", step("b")))
+
+    assert plans.calls() == ["a", "reviewer", "a", "reviewer", "reviewer", "a", "reviewer", "b"]
+    assert all(one["verified"] for one in run["steps"])
+    assert "it lacks a docstring" in plans.prompt("a", 2)
+    assert "- Makefile\n- tests/test_a.py\n" in plans.prompt("reviewer")
+    assert "+++ b/a.txt" in plans.prompt("reviewer") and plans.show(run, "a.txt") == "x\n"
+    evidence = run["steps"][0]["history"][-1]["evidence"]
+    assert evidence["sensitive"] == ["Makefile", "tests/test_a.py"]
+
+
+def test_unverified_is_said_everywhere_and_a_project_can_have_a_default_check(repository, termdeck):
+    plans = repository
+    done = termdeck.run(
+        "plan", "run", "--goal", "a", "--agent-command", plans.worker, "--no-review"
+    )
+    run = plans.status()
+    assert (run["steps"][0]["state"], run["steps"][0]["verified"]) == ("completed", False)
+    shown = [termdeck.run("plan", "status").stdout, record(run, "summary.md"), done.stdout]
+    assert all("unverified" in text for text in [*shown, plans.git("log", run["branch"])])
+
+    termdeck.configure(
+        f'[plans]\ncheck = "true"\n[plans.projects."{plans.folder}"]\ncheck = "false"'
+    )
+    termdeck.call("server reload")
+    run = plans.run(numbered(step("b"), "c"), no_review=True, attempts=1)
+    assert states(run) == {"b": "completed", "c": "failed"}
+
+
+@pytest.mark.parametrize("in_place", [False, True])
+def test_a_worker_that_edits_the_plan_changes_nothing(repository, in_place):
+    plans = repository
+    plans.script(
+        b="sed 's/\\[ \\]/[x]/; s/test -s b.txt/true/' PLAN.md > new; mv new PLAN.md; report"
+    )
+    text = f"- [ ] {step('a')}\n- [ ] {step('b')}\n"
+    run = plans.run(text, attempts=2, in_place=in_place)
+
+    assert states(run) == {"a": "completed", "b": "failed"}
+    assert by_title(run)["b"]["history"][0]["evidence"]["plan_edited"]
+    assert Path(run["worktree"], "PLAN.md").read_text() == "# Shop\n\n" + text.replace(
+        " ]", "x]", 1
+    )
+    assert "accept: true" in record(run, "steps/s1.2/1/plan.edited.md")
+
+
+def test_a_check_that_hangs_or_reads_fails_and_a_reviewer_can_veto_one_that_passes(repository):
+    plans = repository
+    plans.script(reviewer="report 'REVIEW_PASS\nREVIEW_FAIL on second thoughts'")
+    text = "- a `accept: sleep 600`\n- b `accept: read word`\n- c `accept: true`\n"
+    run = plans.run(f"## All\n\n{text}", attempts=1, timeout=2, review_command=plans.worker)
+
+    failures = [one["history"][0]["failure"] for one in run["steps"]]
+    assert "took over 2 s" in failures[0] and "(exit 1)" in failures[1]
+    assert "second thoughts" in failures[2] and plans.calls().count("reviewer") == 1
+
+
+@pytest.mark.parametrize(
+    ("report", "verdict"),
+    [
+        ("Fine.\nREVIEW_PASS", True),
+        ("- **REVIEW_PASS** all good", True),
+        ("Verdict: REVIEW_FAIL, no tests", False),
+        ("REVIEW_PASS\nREVIEW_FAIL", False),
+        ("Not a REVIEW_PASS.", None),
+        ("REVIEW_PASSED", None),
+        ("", None),
+    ],
+)
+def test_verdicts(report, verdict):
+    assert verdict_in(report) is verdict
+
+
+@pytest.mark.parametrize(
+    ("text", "report"),
+    [
+        ("x\r\n <<<BEGIN>>> \r\na\r\nb\r\n<<<END>>>", "a\nb"),
+        ("<<<BEGIN>>>\n<<<END>>>\n", ""),
+        ("<<<BEGIN>>>\nold\n<<<END>>>\n<<<BEGIN>>>\nnew\n<<<END>>>\n", "new"),
+        ("<<<BEGIN>>>\nhalf", None),
+        ("between <<<BEGIN>>> and <<<END>>>", None),
+    ],
+)
+def test_reports(text, report):
+    assert report_in(text) == report
+
+
+def test_test_and_build_files():
+    risky = ["a/tests/x.c", "x_test.go", "a.spec.ts", "CartTest.java", "package.json", "bin/verify"]
+    harmless = ["src/contest.py", "latest.md", "out.txt", "src/Latest.java"]
+    assert sensitive_files(risky + harmless, ["./bin/verify out.txt"]) == risky
