@@ -59,6 +59,9 @@ class Identifying:
             return
         match = profile.conversation_title and profile.conversation_title.search(subject.title)
         clue = (match[0] if match else "", process.pid, session.state)
+        # Keys that leave no draft may have picked another conversation of the same name.
+        if session.last_input > self._checked_at and not subject.verdict.draft:
+            self._unsure_until = now + _UNSURE_SECONDS
         if clue != self._clue:
             # With an event stream, only a switch that it does not tell of needs inferring.
             if clue[:2] != self._clue[:2] or not subject.streamed:

@@ -13,6 +13,8 @@ _DOUBT_SECONDS = 0.4
 """A redraw passes through screens that mean nothing, so weak evidence must last this long."""
 _LINGER_SECONDS = 3.0
 _START_SECONDS = 20.0
+_MOST_TRIES = 3
+_RETRY_SECONDS = 3.0
 _ENLARGE_SECONDS = 1.0
 """The least time between two closer looks at one request."""
 
@@ -24,6 +26,7 @@ class _CloserLook:
     """What the pane showed at its own size."""
     verdict: Verdict
     at: float
+    tries: int
 
 
 class Judging:
@@ -107,8 +110,15 @@ class Judging:
         glance = subject.report, shown
         if last and last.releases != subject.releases:
             last = None
-        if last and last.glance == glance:
-            return last.verdict
+        tries = last.tries if last and last.glance == glance else 0
+        if last and tries:
+            # A slow agent may not have finished drawing, so finding nothing is not final at once.
+            verdict = last.verdict
+            if verdict.dialog or verdict.draft is not None or tries >= _MOST_TRIES:
+                return verdict
+            if (wait := last.at + tries * _RETRY_SECONDS - now) > 0:
+                subject.poke(wait)
+                return verdict
         if not shown:
             return verdict
         self._wanted_at = self._wanted_at or now
@@ -124,5 +134,6 @@ class Judging:
         async with room_to_read(subject):
             closer = subject.judge()
         self._wanted_at = None
-        self._closer = _CloserLook(releases, glance, closer, time.monotonic())
+        self._closer = _CloserLook(releases, glance, closer, time.monotonic(), tries + 1)
+        subject.poke(_ENLARGE_SECONDS)
         return closer if releases == subject.releases else None
