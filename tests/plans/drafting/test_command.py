@@ -35,7 +35,7 @@ def test_a_rough_file_is_refined_until_it_validates_and_passes(termdeck, tmp_pat
 
 def test_a_draft_outlives_a_killed_server(termdeck, tmp_path):
     agent = scripted(tmp_path / "a", [GOOD], [None])
-    termdeck.call("plan draft", goal="Greet", agent_command=agent, detach=True)
+    termdeck.run("plan", "draft", "Greet", "--agent-command", agent, "--detach")
     until((tmp_path / "a" / "critic-0.prompt").exists)
     termdeck.kill_server()
     (draft,) = termdeck.json("plan", "drafts")

@@ -7,7 +7,7 @@ from functools import partial
 
 from termdeck.core.errors import TermdeckError
 from termdeck.plans.drafting.shelf import Draft
-from termdeck.terminal.events import Mouse
+from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line
 from termdeck.ui.view import Handler, View
@@ -44,6 +44,8 @@ class DraftEditor(View):
         self._field = _Sheet(text, "# A title", multiline=True, changed=self._changed)
         self._text = self._saved = self._field.text
         self._earlier: deque[tuple[str, int]] = deque(maxlen=_UNDO_STEPS)
+        self._position = 0
+        """Where the cursor was before the latest key or paste."""
         self._changed_at = 0.0
         self._saving: asyncio.Task[None] | None = None
         self._height = 1
@@ -60,7 +62,7 @@ class DraftEditor(View):
     def _changed(self) -> None:
         now = time.monotonic()
         if now - self._changed_at > _BURST_SECONDS:
-            self._earlier.append((self._text, self._field.position))
+            self._earlier.append((self._text, self._position))
         self._text, self._changed_at = self._field.text, now
         if self._saving is None or self._saving.done():
             self._saving = self.client.deck.events.spawn(self._save())
@@ -82,7 +84,12 @@ class DraftEditor(View):
         for _ in range(abs(lines)):
             self._field.move_line("down" if lines > 0 else "up")
 
+    def press(self, key: Key) -> None:
+        self._position = self._field.position
+        super().press(key)
+
     def typed(self, text: str) -> None:
+        self._position = self._field.position
         self._field.insert(text.expandtabs(4))
 
     def mouse(self, event: Mouse) -> None:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 
-from termdeck.core.run import Attempt, CheckResult, Evidence, Run, StepRun
+from termdeck.core.run import Attempt, CheckResult, Evidence, Review, Run, StepRun
 from termdeck.core.text import age, one_line
 from termdeck.plans.model import Plan
 from termdeck.plans.parsing.preview import checks_of
@@ -28,7 +28,7 @@ def evidence_lines(run: Run, plan: Plan, step: StepRun, width: int) -> Iterator[
         yield from _told("warning", "No check or reviewer passed this step.", width)
     elif step.ticked:
         yield from _told("muted", "The plan had it as done, so this run did not check it.", width)
-    elif step.activity:
+    elif step.activity not in ("", badge.word) and not (step.verified or _repeats_failure(step)):
         yield from _told("muted", step.activity, width)
     for attempt in reversed(step.attempts):
         yield []
@@ -48,6 +48,11 @@ def evidence_lines(run: Run, plan: Plan, step: StepRun, width: int) -> Iterator[
     if planned.detail:
         yield from ([], [("heading", "The step")])
         yield from _markdown(planned.detail, width)
+
+
+def _repeats_failure(step: StepRun) -> bool:
+    failure = step.attempts[-1].failure if step.attempts else ""
+    return step.activity == one_line(failure.partition("\n")[0])
 
 
 def _told(role: str, text: str, width: int) -> Iterator[Line]:
@@ -78,11 +83,11 @@ def _attempt(attempt: Attempt, width: int) -> Iterator[Line]:
     ]
     told = " · ".join(filter(None, facts))
     yield from wrap([("heading", f"Attempt {attempt.number}"), ("muted", f"  {told}")], width)
-    if attempt.failure:
+    verdicts: list[CheckResult | Review] = [*evidence.checks, *evidence.reviews] if evidence else []
+    if attempt.failure and all(verdict.passed for verdict in verdicts):
         summary, _, rest = attempt.failure.partition("\n")
         yield from indented(_told("error", summary, width - 2), _MARGIN)
-        if not (evidence and (evidence.checks or evidence.reviews)):
-            yield from _quoted(rest, width)
+        yield from _quoted(rest, width)
     if evidence:
         yield from indented(_evidence(evidence, width - 2), _MARGIN)
     if outcome:

@@ -25,20 +25,19 @@ def heading(*line: tuple[str, str]) -> ListRow:
 class RowList:
     def __init__(self, rows: Callable[[], Sequence[ListRow]], chosen: str = "") -> None:
         self._source, self.chosen = rows, chosen
-        self._rows = rows()
         self._top, self._height = 0, 1
+        self.refresh()
 
     def __len__(self) -> int:
         return len(self._rows)
 
     @property
     def row(self) -> ListRow | None:
-        selectable = [row for row in self._rows if row.key]
-        found = next((row for row in selectable if row.key == self.chosen), None)
-        return found or next(iter(selectable), None)
+        return self._by_key.get(self.chosen) or next(iter(self._by_key.values()), None)
 
     def refresh(self) -> None:
-        self._rows = self._source()
+        self._rows: Sequence[ListRow] = self._source()
+        self._by_key: dict[str, ListRow] = {row.key: row for row in self._rows if row.key}
         if row := self.row:
             self.chosen = row.key
 
@@ -84,5 +83,5 @@ class RowList:
 
     def _move(self, step: int) -> None:
         if row := self.row:
-            keys = [row.key for row in self._rows if row.key]
+            keys = list(self._by_key)
             self.chosen = keys[max(0, min(keys.index(row.key) + step, len(keys) - 1))]

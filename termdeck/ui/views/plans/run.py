@@ -35,8 +35,11 @@ class RunView(View):
         super().__init__(client)
         self._run, self._plan = run, client.deck.part(Runs).plan(run)
         self._folder = RunFolder.of(client.deck.paths, run.id)
-        rows = partial(tree_rows, run, self._plan, self._step_actions)
-        self._rows = RowList(rows, step or most_pressing(run))
+        self._wide = False
+        self._rows = RowList(
+            lambda: tree_rows(run, self._plan, self._step_actions, self._wide),
+            step or most_pressing(run),
+        )
         self._tree_corner = (0, 0)
         """The column and the line at which the tree ends."""
         self._first_line = 0
@@ -50,12 +53,13 @@ class RunView(View):
     # --- Drawing ---
 
     def lines(self, width: int, height: int) -> list[Line]:
+        self._wide = width >= _SIDE_BY_SIDE
         self._rows.refresh()
         if self._run.active:
             self.client.tick(1)
         head = self._head(width)[: max(1, height // 3)]
         self._first_line, room = len(head), height - len(head)
-        if width >= _SIDE_BY_SIDE:
+        if self._wide:
             side = min(width // 2, 84)
             self._tree_corner = (side, height)
             both = zip_longest(
@@ -65,7 +69,7 @@ class RunView(View):
             return head + [
                 [*fit(left or [], side), rule, *(right or [])] for _, left, right in both
             ]
-        tall = room if room < _LEAST_FOR_EVIDENCE else min(len(self._rows), room * 3 // 5)
+        tall = room if room < _LEAST_FOR_EVIDENCE else min(len(self._rows), room // 2)
         self._tree_corner = (width, len(head) + tall)
         below = ([("text", " "), *line] for line in self._evidence(width - 2, room - tall - 1))
         return [*head, *self._rows.lines(width, tall), [("border", "─" * width)], *below]

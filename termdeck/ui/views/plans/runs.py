@@ -78,16 +78,14 @@ class RunsView(View):
     def _run_row(self, run: Run) -> ListRow:
         def draw(width: int) -> Line:
             badge, doubtful = badges.run_badge(run), badges.unverified(run)
-            title = [("text", run.title)]
-            if doubtful and badge is not badges.UNVERIFIED:
-                title.insert(0, ("warning", f"{doubtful} unverified · "))
+            warning = [("warning", f"  {doubtful} unverified")] * bool(doubtful)
             figures = [
                 *(badges.progress_bar(run, 12) if width >= _WIDE else []),
                 ("text", f"{badges.progress(run):>8}"),
                 ("muted", f"{badges.spend(run.cost_usd, run.tokens):>10}"),
             ]
             moment = run.ended_at or run.created_at
-            return _line(badge, title, figures, run.project, moment, width)
+            return _line(badge, run.title, warning, figures, (run.project, moment), width)
 
         show = partial(open_run, self.client, run)
         return ListRow(draw, run.id, lambda: run_actions(self.client, run) | {"open": show})
@@ -96,7 +94,7 @@ class RunsView(View):
         def draw(width: int) -> Line:
             badge = badges.draft_badge(self._drafts, draft)
             gap = [("text", " " * (30 if width >= _WIDE else 18))]
-            return _line(badge, [("text", draft.title)], gap, draft.cwd, draft.created_at, width)
+            return _line(badge, draft.title, [], gap, (draft.cwd, draft.created_at), width)
 
         show, discard = partial(open_draft, self.client, draft), discarding(self.client, draft)
         return ListRow(draw, draft.id, lambda: {"open": show, "discard": discard})
@@ -143,10 +141,12 @@ class RunsView(View):
         self.close()
 
 
-def _line(badge: Badge, title: Line, figures: Line, folder: str, when: float, width: int) -> Line:
-    left = [(badge.role, f" {badge.shape} {badge.word:<11}"), *title]
-    project = fit([("muted", f"  {one_line(os.path.basename(folder))}")], 18)
+def _line(
+    badge: Badge, title: str, warning: Line, figures: Line, origin: tuple[str, float], width: int
+) -> Line:
+    folder, moment = origin
+    left = [(badge.role, f" {badge.shape} {badge.word:<11}"), ("text", title)]
     if width < _MEDIUM:
-        return spread(left, [span for span in figures[:1] if span[1].strip()], width)
-    right = [*(project if width >= _WIDE else []), *figures, ("muted", f"{since(when):>5}")]
-    return spread(left, right, width)
+        return spread(left, [*warning, *(span for span in figures[:1] if span[1].strip())], width)
+    project = fit([("muted", f"  {one_line(os.path.basename(folder))}")], 18) * (width >= _WIDE)
+    return spread(left, [*warning, *project, *figures, ("muted", f"{since(moment):>5}")], width)

@@ -41,8 +41,9 @@ async def open_form(client: Client, kind: Callable[[Client, str], Form]) -> None
     client.open(kind(client, folder))
 
 
-def _agents(client: Client) -> Choice:
-    names = [name for name, profile in client.deck.profiles.items() if profile.headless]
+def _agents(client: Client, headless: bool = True) -> Choice:
+    profiles = sorted(client.deck.profiles.values(), key=lambda profile: not profile.headless)
+    names = [one.name for one in profiles if (one.headless if headless else one.program)]
     return Choice(lambda: [_DEFAULT, *names], client.deck.settings[PlanSettings].agent)
 
 
@@ -111,7 +112,7 @@ class RunForm(_PlanForm):
     def __init__(self, client: Client, folder: str, file: str = "") -> None:
         what = Field(file, "a markdown file, or a one-line goal", changed=self._look_again)
         rest: dict[str, Input] = {
-            "Agent": _agents(client),
+            "Agent": _agents(client, headless=False),
             "Check": Field(placeholder="optional"),
             "Permission": Choice(lambda: ("edits", "full")),
             "Work": Choice(lambda: ("on-a-branch", "in-place")),

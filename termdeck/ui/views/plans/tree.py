@@ -32,7 +32,7 @@ def most_pressing(run: Run) -> str:
     return min(run.steps, key=lambda step: order.index(_part(step))).id
 
 
-def tree_rows(run: Run, plan: Plan, actions: Actions) -> list[ListRow]:
+def tree_rows(run: Run, plan: Plan, actions: Actions, airy: bool) -> list[ListRow]:
     parts: dict[str, list[tuple[StepRun, Step]]] = {part: [] for part in ("SKIPPED", *_PARTS)}
     for step, planned in zip(run.steps, plan.steps, strict=True):
         parts[_part(step)].append((step, planned))
@@ -41,8 +41,9 @@ def tree_rows(run: Run, plan: Plan, actions: Actions) -> list[ListRow]:
     rows: list[ListRow] = []
     for part, steps in parts.items():
         if steps:
-            rows += [heading()] * bool(rows)
-            rows.append(heading(("muted strong", part), ("muted", f" {len(steps)}")))
+            first = steps[0][1].section if headed else ""
+            rows += [heading()] * (bool(rows) and airy)
+            rows.append(heading(("strong", part), ("muted", f" {len(steps)}  {first}")))
             rows += _step_rows(steps, headed, id_width, actions)
     return rows
 
@@ -51,10 +52,10 @@ def _step_rows(
     steps: Sequence[tuple[StepRun, Step]], headed: bool, id_width: int, actions: Actions
 ) -> Iterator[ListRow]:
     groups = ["", *(planned.group for _, planned in steps), ""]
-    section = ""
+    section = steps[0][1].section
     for at, (step, planned) in enumerate(steps):
         if headed and planned.section != section:
-            yield heading(("muted", f" {(section := planned.section)}"))
+            yield heading(("muted", f"  {(section := planned.section)}"))
         above, below = (planned.group and planned.group == groups[at + n] for n in (0, 2))
         bracket = " ┌└│"[2 * bool(above) + bool(below)]
         draw = partial(_step_line, step, planned, bracket, id_width)

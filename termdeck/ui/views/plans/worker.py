@@ -32,6 +32,7 @@ class WorkerView(Page):
         self._step, self._folder = step, RunFolder.of(client.deck.paths, run.id)
         self._pane: Pane | None = None
         self._size = (1, 1)
+        self._zoomed, self._zoomed_before = "", client.viewpoint.zoomed
         self._kept: str | None = None
         self._kept_of: tuple[int, float | None] | None = None
         self._stop = client.deck.events.listen(Printed, self._printed)
@@ -46,6 +47,8 @@ class WorkerView(Page):
 
     def closed(self) -> None:
         self._stop()
+        if self.client.viewpoint.zoomed == self._zoomed:
+            self.client.viewpoint.zoomed = self._zoomed_before
 
     def rows_of(self, width: int, height: int) -> Sequence[Row]:
         step, badge, session = self._step, step_badge(self._step), self._session
@@ -66,9 +69,15 @@ class WorkerView(Page):
     def _fit(self, session: Session) -> None:
         """A tab that shows the session decides its size; so does the client that was used last."""
         deck = self.client.deck
-        tabs = deck.tabs
+        tabs, viewpoint = deck.tabs, self.client.viewpoint
+        if (tab := tabs.current(viewpoint)) and session.id in tab.panes:
+            if viewpoint.zoomed != session.id:
+                tabs.focus(viewpoint, session.id)
+                self._zoomed = viewpoint.zoomed = session.id  # Behind this view, to give it room.
+                self.client.redraw()
+            return
         tiled = any(one.area and session.id in tabs.shown(one, one.area) for one in tabs.attached)
-        if tabs.viewpoint is self.client.viewpoint and not tiled:
+        if tabs.viewpoint is viewpoint and not tiled:
             deck.sessions.resize(session, *self._size)
 
     def _load_kept(self) -> None:
