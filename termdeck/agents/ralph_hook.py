@@ -28,4 +28,5 @@ def offered(payload: Json) -> tuple[str, Request] | None:
         paths=tuple(strings(fields.get("paths"))),
         diff=string(fields.get("diff")),
         detail=string(fields.get("detail")),
+        choices=tuple(strings(fields.get("choices"))),
     )

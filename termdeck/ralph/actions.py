@@ -9,7 +9,8 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import SignalKind
 from termdeck.core.text import one_line
 from termdeck.ralph.endings import ToolFailure, Violation
-from termdeck.ralph.guardrails.commands import judge_command
+from termdeck.ralph.guardrails.commands import is_granted, judge_command
+from termdeck.ralph.guardrails.named_files import mentioned, redirected
 from termdeck.ralph.guardrails.secrets import secret_values
 from termdeck.ralph.messages import Result
 from termdeck.ralph.safekeeping import Safekeeping
@@ -101,7 +102,7 @@ class Actions:
             request = replace(request, diff=diff, detail=f"{verb} this file")
             consent = self._consent(f"{verb} {name}?", request, self._asks_before(verb))
         destructive = verb in ("Overwrite", "Delete")
-        self._safekeeping.before(action, path, destructive, consent.checkpoint_first)
+        self._safekeeping.before(action, [path], destructive, consent.checkpoint_first)
         change.apply()
         done = {"Create": "Created", "Overwrite": "Overwrote", "Edit": "Edited"}.get(
             verb, "Deleted"
@@ -123,35 +124,37 @@ class Actions:
             raise Violation(f"the command holds {kind}, and was not run")
         judgement = judge_command(command, rules.blocked_commands, place.whitelist)
         where = "" if cwd == self._bounds.root else f" in {self._bounds.name(cwd)}"
+        at_risk = redirected(judgement.commands, cwd, self._bounds)
         if judgement.blocked:
-            consent = self._unblock(command, judgement.blocked, where)
+            self._unblock(command, judgement.blocked, where)
         if place.options.dry_run:
             return Result(call.id, "Dry run: it would be run. Go on as if it had succeeded.")
-        if not judgement.blocked:
+        consent = Consent(True)
+        if not (judgement.blocked or is_granted(command, place.options.allow)):
             question = f"Run this{where}?" + " It reaches the network." * judgement.network
             request = Request(SignalKind.APPROVAL, command, "hook", True, call.spec.name, command)
             usual = judgement.whitelisted and not judgement.network
-            granted = command.strip() in place.options.allow
-            asks = not granted and (not usual or place.options.permission == "ask")
+            asks = not usual or place.options.permission == "ask"
             consent = self._consent(question, replace(request, detail=question), asks)
-        self._safekeeping.before(command, None, not judgement.whitelisted, consent.checkpoint_first)
+        if not judgement.whitelisted:
+            at_risk += mentioned(judgement.commands, cwd, self._bounds)
+        self._safekeeping.before(
+            command, at_risk, not judgement.whitelisted, consent.checkpoint_first
+        )
         ran = run_shell(command, cwd, place.command_env, rules.command_seconds)
         late = f"It was stopped at the limit of {rules.command_seconds:g} seconds."
         head = late if ran.exit_code is None else f"Exit status {ran.exit_code}."
         status = Status.OK if ran.exit_code == 0 else Status.FAILED
         return Result(call.id, f"{head}\n{ran.output}".rstrip(), status)
 
-    def _unblock(self, command: str, reason: str, where: str) -> Consent:
+    def _unblock(self, command: str, reason: str, where: str) -> None:
         user, options = self._place.user, self._place.options
         question = f"This command is blocked: {reason}. Run it{where} all the same?"
-        # It names no tool or command, so that no policy rule can say yes for the user.
-        request = Request(SignalKind.APPROVAL, command, "hook", True, detail=question)
-        unasked = options.dry_run or options.permission == "read-only"
+        pointless = options.dry_run or options.permission == "read-only"
         # Whoever gave --no-confirm for one prompt has walked away.
         away = options.permission == "full" and not options.interactive
-        if user and not (unasked or away) and (consent := user.approve(question, request)).given:
-            return consent
-        raise Violation(f"`{one_line(command)}` is blocked, and was not run: {reason}")
+        if user is None or pointless or away or not user.confirm(question, command):
+            raise Violation(f"`{one_line(command)}` is blocked, and was not run: {reason}")
 
     def _consent(self, question: str, request: Request, asks: bool) -> Consent:
         user, permission = self._place.user, self._place.options.permission
@@ -160,6 +163,8 @@ class Actions:
         if permission == "full" or not asks:
             return Consent(True)
         consent = user.approve(question, request) if user else Consent(False, reason=_UNATTENDED)
+        if user:
+            self._place.output.previewed()
         if not consent.given:
             raise _Denied(consent.reason or "The user said no.")
         return consent

@@ -84,7 +84,8 @@ class Archive:
         """A copy, with a budget of its own."""
         copy = self.new(id)
         first = parent.start | {"parent": parent.id, "time": time.time()}
-        copy.journal.extend([first, *(one | {"usage": {}} for one in parent.journal.standing())])
+        said = (one for one in parent.journal.standing() if one["type"] != "start")
+        copy.journal.extend([first, *(one | {"usage": {}} for one in said)])
         return copy
 
     @contextmanager

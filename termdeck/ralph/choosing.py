@@ -2,9 +2,7 @@
 
 from dataclasses import replace
 
-from termdeck.agents.request import Request
 from termdeck.core.errors import TermdeckError
-from termdeck.core.signal import SignalKind
 from termdeck.core.text import one_line
 from termdeck.ralph.archive import Archive
 from termdeck.ralph.conversation import Conversation
@@ -71,5 +69,4 @@ def _interrupted(place: Workplace, archive: Archive) -> Conversation | None:
 def _agrees(place: Workplace, question: str, text: str) -> bool:
     if place.user is None or place.options.permission == "full":
         return False
-    request = Request(SignalKind.APPROVAL, text, "hook", True, detail=question)
-    return place.user.confirm(question, request)
+    return place.user.confirm(question, text)

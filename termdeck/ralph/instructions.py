@@ -3,6 +3,7 @@
 import platform
 from datetime import date
 
+from termdeck.core.text import visible
 from termdeck.ralph.workplace import Workplace
 
 _JOB = """\
@@ -29,6 +30,7 @@ These commands run without a question, if nothing is chained on: {whitelist}."""
 _DOUBTS = "an API, a version, a security advisory or the meaning of an unknown error"
 _SEARCH = f"Call search_web before you assume {_DOUBTS}."
 _NO_SEARCH = f"Search the code and its installed packages before you assume {_DOUBTS}."
+_READ_ONLY = "\n\nThis conversation is read-only: change nothing, and run no other command."
 
 NUDGE = (
     "Go on with a tool call. If the work is finished, call declare_done; if not, declare_failed."
@@ -43,16 +45,14 @@ Stay under 800 words."""
 
 
 def system_prompt(place: Workplace) -> str:
+    read_only = place.options.permission == "read-only"
+    usual = [] if read_only else place.whitelist
     text = _JOB.format(
         root=place.bounds.root,
         system=platform.system(),
         today=date.today().isoformat(),
         research=_SEARCH if place.web else _NO_SEARCH,
         added="".join(f" and {folder}" for folder in place.bounds.added),
-        whitelist=", ".join(dict.fromkeys([*place.whitelist, *place.options.allow])) or "none",
+        whitelist=", ".join(dict.fromkeys([*usual, *place.options.allow])) or "none",
     )
-    if place.options.permission == "read-only":
-        text += (
-            "\n\nThis conversation is read-only: you cannot change the workspace or run commands."
-        )
-    return text
+    return visible(text) + _READ_ONLY * read_only

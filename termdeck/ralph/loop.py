@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 
@@ -24,6 +25,7 @@ from termdeck.ralph.workplace import Workplace
 
 _WARNING_SHARE = 0.8
 _NUDGES = 2
+_INTERRUPTED = Ending(Outcome.INTERRUPTED, "Interrupted. The conversation is saved.")
 
 
 class Loop:
@@ -44,20 +46,25 @@ class Loop:
         conversation = self._conversation
         self._malformed = self._idle = 0
         self._output.turn = conversation.turns
-        with self._safekeeping.turn(prompt or conversation.title):
-            try:
-                conversation.say(
-                    Said("prompt", prompt) if prompt else Said("note", instructions.RESUMED)
-                )
-                ending = self._turns()
-            except KeyboardInterrupt:
-                ending = Ending(Outcome.INTERRUPTED, "Interrupted. The conversation is saved.")
-            except Violation as violation:
-                ending = Ending(Outcome.GUARDRAIL, f"Guardrail: {violation}.")
-            except TermdeckError as error:
-                ending = Ending(Outcome.FAILED, str(error))
-            conversation.end(ending)
-        return ending
+        before = conversation.position
+        conversation.say(Said("prompt", prompt) if prompt else Said("note", instructions.RESUMED))
+        ending = None
+        with (
+            suppress(KeyboardInterrupt),
+            self._safekeeping.turn(prompt or conversation.title, before),
+        ):
+            conversation.end(ending := self._attempt())
+        return ending or _INTERRUPTED
+
+    def _attempt(self) -> Ending:
+        try:
+            return self._turns()
+        except KeyboardInterrupt:
+            return _INTERRUPTED
+        except Violation as violation:
+            return Ending(Outcome.GUARDRAIL, f"Guardrail: {violation}.")
+        except TermdeckError as error:
+            return Ending(Outcome.FAILED, str(error))
 
     def _turns(self) -> Ending:
         limit = self._place.options.max_turns

@@ -6,12 +6,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from termdeck.agents.request import Request
 from termdeck.config.files import read_text
 from termdeck.config.schema import ConfigError
 from termdeck.config.sections.ralph import RalphSettings
 from termdeck.core.paths import Paths
-from termdeck.core.signal import SignalKind
 from termdeck.core.text import one_line
 from termdeck.ralph.archive import Archive
 from termdeck.ralph.endings import BadUsage
@@ -80,8 +78,7 @@ class Preparation:
         if self._user is None or self._options.permission == "full":
             return False
         question = f"{WORKSPACE_FILE} here loosens a guardrail or redirects a key. Accept it?"
-        request = Request(SignalKind.APPROVAL, lines, "hook", True, detail=question)
-        return self._user.confirm(question, request)
+        return self._user.confirm(question, lines)
 
 
 def context_file(name: str) -> Said:

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +10,7 @@ from pathlib import Path
 from termdeck.checkpoints.history import History
 from termdeck.checkpoints.turns import Turns
 from termdeck.config.sections.checkpoints import CheckpointSettings
-from termdeck.core.checkpoint import Checkpoint, Kind
+from termdeck.core.checkpoint import Checkpoint, Kind, Position
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.ralph.conversation import Conversation
@@ -29,7 +29,7 @@ class Safekeeping:
         session: str,
     ) -> None:
         self._history, self._settings, self._conversation = history, settings, conversation
-        self._session = session or conversation.id
+        self._session = session or conversation.id[:8]
         self._options, self._say = place.options, place.output.say
         self._covered: set[Path] = set()
         self._started = self._warned = False
@@ -41,39 +41,41 @@ class Safekeeping:
             self._started = True
 
     @contextmanager
-    def turn(self, prompt: str) -> Iterator[None]:
+    def turn(self, prompt: str, start: Position) -> Iterator[None]:
         """An open turn also keeps reverts away."""
-        if self._options.dry_run:
+        if not (self._started or self._options.dry_run):
+            with self._tolerantly():
+                self._take("ralph starts", start)
+            self._started = True
+        if self._options.dry_run or not self._settings.automatic:
             yield
             return
-        turns, position = Turns(self._history), self._conversation.position
-        with self._tolerantly():
-            if not self._started:
-                self._started = True
-                self.take("ralph starts")
-                turns.close_abandoned()
-            turns.close(self._session)
-            turns.begin(self._session, prompt, refresh=True, position=position, pid=os.getpid())
+        turns = Turns(self._history)
         try:
+            with self._tolerantly():
+                turns.close_abandoned()
+                turns.begin(self._session, prompt, refresh=True, position=start, pid=os.getpid())
             yield
         finally:
             with self._tolerantly():
                 self._tell(turns.end(self._session, position=self._conversation.position))
                 turns.close(self._session)
 
-    def before(self, action: str, file: Path | None, destructive: bool, asked: bool) -> None:
-        with self._tolerantly():
-            if file and file not in self._covered and file.is_relative_to(self._history.root):
-                self._history.cover([file])
-                self._covered.add(file)
+    def before(self, action: str, files: Iterable[Path], destructive: bool, asked: bool) -> None:
+        """`files` are covered from now on, even if they are ignored."""
+        if new := {one for one in files if one.is_relative_to(self._history.root)} - self._covered:
+            with self._tolerantly():
+                self._history.cover(new)
+                self._covered |= new
         automatic = destructive and self._settings.auto_checkpoint_before_destructive
         if asked:
-            self.take(action)
+            self._take(action, self._conversation.position)
         elif automatic or self._options.auto_checkpoint:
             with self._tolerantly():
-                self.take(action, only_if_changed=not self._options.auto_checkpoint)
+                always = self._options.auto_checkpoint
+                self._take(action, self._conversation.position, only_if_changed=not always)
 
-    def take(self, action: str, only_if_changed: bool = False) -> None:
+    def _take(self, action: str, position: Position, only_if_changed: bool = False) -> None:
         """It has no name, so that it is pruned in time."""
         history = self._history
         with history.locked() as lock:
@@ -81,7 +83,7 @@ class Safekeeping:
             draft = Checkpoint(
                 0, Kind.BEFORE_TURN, snapshot.id, time.time(), label=one_line(action)
             )
-            draft = replace(draft, session=self._session, position=self._conversation.position)
+            draft = replace(draft, session=self._session, position=position)
             held = [one.snapshot for one in history.checkpoints(limit=1)]
             if not (only_if_changed and snapshot.id in held):
                 self._tell(history.records.add(history.after_latest(draft, snapshot)))

@@ -24,8 +24,8 @@ class Consent:
 class User(Protocol):
     def approve(self, question: str, request: Request) -> Consent: ...
 
-    def confirm(self, question: str, request: Request) -> bool:
-        """A plain yes or no."""
+    def confirm(self, question: str, subject: str) -> bool:
+        """A yes that only the user can give: no policy rule or plan answers for them."""
 
     def answer(self, question: str) -> str: ...
 
@@ -54,6 +54,9 @@ class Output:
 
     def calling(self, call: Checked) -> None:
         """A call is about to be carried out."""
+
+    def previewed(self) -> None:
+        """The user has been shown it in a question."""
 
     def called(self, call: Checked, result: Result) -> None:
         """It has been."""

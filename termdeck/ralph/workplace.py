@@ -26,10 +26,8 @@ class Workplace:
 
     @property
     def whitelist(self) -> list[str]:
-        """The commands that run unasked, with any arguments."""
         lists = self.settings.whitelisted_commands
-        granted = (one.removesuffix("*") for one in self.options.allow if one.endswith("*"))
-        return [*lists.test, *lists.build, *granted]
+        return [*lists.test, *lists.build]
 
     @property
     def tools(self) -> list[Spec]:

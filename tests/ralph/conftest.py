@@ -27,6 +27,9 @@ def model(paths, monkeypatch):
         monkeypatch.setenv(f"{name.upper()}_BASE_URL", server.url)
     own = paths.data.parent.parent / ".ralph"
     own.mkdir()
+    # With no certificate to load, a client is made in a tenth of the time.
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+    monkeypatch.setenv("SSL_CERT_DIR", str(own))
     urls = f'brave_url = "{server.url}/brave"\nserp_url = "{server.url}/serp"\n'
     (own / "config.toml").write_text(f"[search]\n{urls}")
     yield server

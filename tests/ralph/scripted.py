@@ -93,6 +93,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._json(400, {"error": {"message": repr(problem)}})
         turn = Turn(SUMMARY) if summarising else server.turns.pop(0)
         received = Received(self.path, self._headers(), body)
+        turn = turn(received) if callable(turn) else turn
         (server.summaries if summarising else server.requests).append(received)
         if turn.status != 200:
             return self._json(turn.status, {"error": {"message": turn.text or "Scripted failure"}})

@@ -14,6 +14,7 @@ from tests.ralph.scripted import call, done
     [
         ("--openai --deepseek go", {}, 64, "exclude each other"),
         ("--resume --new-session", {}, 64, "exclude each other"),
+        ("two words", {}, 64, "extra argument"),
         ("--fork go", {}, 64, "--resume"),
         ("--max-turns 0 go", {}, 64, "--max-turns"),
         ("--output xml go", {}, 64, "--output"),
@@ -78,6 +79,14 @@ def test_options_go_over_variables(ralph, model, monkeypatch):
     last = model.requests[-1]
     assert (last.path, last.body["model"]) == ("/own/chat/completions", "mine")
     assert model.results() == ["here", "here"] and "Mind the gap" in last.text
+
+
+def test_bytes_that_are_not_utf_8_do_no_harm(ralph, model):
+    odd = os.fsdecode(b"caf\xe9")
+    ralph.write(f"{odd}/{odd}", "")
+    model.script(call("list_dir"), done())
+    ralph("--workspace", odd, odd)
+    assert model.results() == ["caf?"]
 
 
 def test_sessions_are_listed_shown_and_cleaned(ralph, model):

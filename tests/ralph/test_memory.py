@@ -142,15 +142,23 @@ def test_a_checkpoint_holds_the_files_and_the_conversation(careful_ralph, model,
     writes = [
         ("write_file", {"path": name, "content": "new"}) for name in ("a.local", "mine.local")
     ]
-    model.script(Turn(calls=writes), done())
+    ralph.write("other.local", "dear")
+    model.script(Turn(calls=writes), call("run_command", cmd="rm ot*.local >b.local"), done())
     ralph("--no-confirm", "Wreck it")
     history = History.of(open_database(paths.database, MIGRATIONS), paths, ralph.folder)
     titles = [one.title for one in reversed(history.checkpoints())]
     assert titles == [
-        *("before: ralph starts", "before: overwrite mine.local", "before: Wreck it", "Wreck it")
+        *(
+            "before: ralph starts",
+            "before: overwrite mine.local",
+            "before: rm ot*.local >b.local",
+            "before: Wreck it",
+            "Wreck it",
+        )
     ]
     ralph("checkpoint", "revert", "1", input="y\n")
-    assert ralph.read("mine.local") == "precious" and not (ralph.folder / "a.local").exists()
+    left = {path.name: path.read_text() for path in ralph.folder.glob("*.local")}
+    assert left == {"mine.local": "precious", "other.local": "dear"}
     model.script(done())
     ralph("--resume", "Start over")
     assert "Wreck it" not in model.requests[-1].text

@@ -30,6 +30,14 @@ def test_an_edit_keeps_line_ends_other_bytes_and_the_mode(tmp_path, before, old,
     assert os.listdir(tmp_path) == ["file"]
 
 
+def test_the_diff_of_a_long_file_shows_only_the_change(tmp_path):
+    (path := tmp_path / "file").write_text("".join(f"={n}=\n" for n in range(1, 9000)))
+    assert files.editing(path, "=5000=", "a\nb").diff("file").splitlines()[2:] == [
+        *("@@ -4997,7 +4997,8 @@", " =4997=", " =4998=", " =4999=", "-=5000=", "+a", "+b"),
+        *(" =5001=", " =5002=", " =5003="),
+    ]
+
+
 def test_a_file_saved_during_the_question_is_left_alone(tmp_path):
     (path := tmp_path / "file").write_text("old")
     change = files.writing(path, "ralph's")

@@ -24,7 +24,7 @@ class RalphDialect:
                 result.text = text or result.text
             case "done":
                 # A model may give its report as plain text, and only then declare it done.
-                result.finished, result.text = True, f"{result.text}\n{text}".strip()
+                result.finished, result.text = True, f"{text}\n{result.text}".strip()
             case "failed":
                 result.finished, result.error = True, text or "it failed"
         return text

@@ -65,7 +65,7 @@ def _flag(name: str, help: str) -> Callable[[Callable[..., int]], Callable[..., 
 
 
 @click.command("ralph", cls=_Ralph, epilog=_EPILOG, short_help="Run the built-in coding agent.")
-@click.argument("prompt", nargs=-1, metavar="[PROMPT]")
+@click.argument("prompt", default="", required=False)
 @_flag("--deepseek", "Use DeepSeek, with DEEPSEEK_API_KEY.")
 @_flag("--anthropic", "Use Anthropic, with ANTHROPIC_API_KEY.")
 @_flag("--openai", "Use OpenAI, with OPENAI_API_KEY.")
@@ -109,7 +109,7 @@ def _flag(name: str, help: str) -> Callable[[Callable[..., int]], Callable[..., 
 @click.option("--checkpoint", metavar="NAME", help="Take a checkpoint of this name first.")
 @_flag("--auto-checkpoint", "Take a checkpoint before every change and command.")
 @click.version_option(__version__, "-v", "--version", message="ralph %(version)s")
-def _ralph(prompt: tuple[str, ...], **values: Any) -> int:
+def _ralph(prompt: str, **values: Any) -> int:
     """Run the built-in coding agent.
 
     With a PROMPT it works until that is done, and exits. Without one it takes prompts at the
@@ -129,7 +129,7 @@ def _ralph(prompt: tuple[str, ...], **values: Any) -> int:
             given["provider"] = name
     if given.pop("no_confirm", False):
         given["permission"] = "full"
-    return run(Options(" ".join(prompt).strip(), **given))
+    return run(Options(prompt.strip(), **given))
 
 
 COMMAND = _ralph

@@ -10,7 +10,8 @@ from termdeck.ralph.console.keyboard import Keyboard
 from termdeck.ralph.user import Output
 
 _HELP = """\
-Enter sends. Ctrl+J, Alt+Enter or a last \\ breaks the line. Up brings back a prompt.
+Enter sends. Ctrl+J, Alt+Enter or a last \\ breaks the line.
+Up brings back a prompt. Ctrl+X Ctrl+E opens your editor.
 Ctrl+C interrupts the work, or empties the box. Ctrl+D leaves.
 /new              start a new conversation
 /checkpoint NAME  take a checkpoint

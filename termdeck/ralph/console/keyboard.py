@@ -45,6 +45,7 @@ class Keyboard:
             enable_open_in_editor=True,
             output=self._output,
         )
+        self._box.app.terminal_size_polling_interval = None  # SIGWINCH tells, and costs nothing.
 
     def prompt(self) -> str:
         """Raises EOFError for Ctrl+D, and KeyboardInterrupt for Ctrl+C in an empty box."""
@@ -59,7 +60,7 @@ class Keyboard:
         self._print(self._paint("strong", "> " + _indented(prompt)))
 
     def approve(self, question: str, request: Request) -> Consent:
-        self._show(question, request)
+        self._show(question, request.text, request.diff)
         with self._blocked(request) as id:
             while True:
                 reply = self._read(f"{CHOICES} ", id, request)
@@ -74,25 +75,25 @@ class Keyboard:
                     said = "" if word in ("", "n", "no") else f"The user said: {reply}"
                     return Consent(False, reason=said)
 
-    def confirm(self, question: str, request: Request) -> bool:
-        self._show(question, request)
+    def confirm(self, question: str, subject: str) -> bool:
+        """The inbox gets a question, since approvals may be given automatically."""
+        self._show(question, subject)
+        text = f"{question}\n{subject}"
+        request = Request(SignalKind.QUESTION, text, "hook", True, choices=("Yes", "No"))
         with self._blocked(request) as id:
             reply = self._read("[y/N] ", id, request)
-        return not reply.denied if isinstance(reply, inbox.Decided) else reply.lower() in _YES
+        return _said(reply).lower() in _YES
 
     def answer(self, question: str) -> str:
         request = Request(SignalKind.QUESTION, question, "hook", complete=True)
         self._print(f"{self._paint('ralph', '[ralph]')} {_indented(question)}")
         with self._blocked(request) as id:
             reply = self._read("Your answer: ", id, request)
-        return reply.text if isinstance(reply, inbox.Decided) else reply
+        return _said(reply)
 
-    def _show(self, question: str, request: Request) -> None:
-        self._print(self._paint("ralph", f"[ralph] {_indented(question)}"))
-        if request.diff:
-            self._print(*diff_lines(request.diff, self._paint, _PREVIEW_LINES))
-        else:
-            self._print(INDENT + _indented(request.text))
+    def _show(self, question: str, subject: str, diff: str = "") -> None:
+        preview = diff_lines(diff, self._paint, _PREVIEW_LINES) or [INDENT + _indented(subject)]
+        self._print(self._paint("ralph", f"[ralph] {_indented(question)}"), *preview)
 
     @contextmanager
     def _blocked(self, request: Request) -> Iterator[str]:
@@ -130,6 +131,10 @@ class Keyboard:
 
     def _print(self, *lines: str) -> None:
         print(*lines, sep="\n", file=sys.stderr, flush=True)
+
+
+def _said(reply: str | inbox.Decided) -> str:
+    return reply if isinstance(reply, str) else "" if reply.denied else reply.text
 
 
 def _indented(text: str) -> str:

@@ -36,7 +36,7 @@ class TextOutput(Output):
         self._held = ""
         """Its end, which waits to show where the word ends and whether anything follows."""
         self._column = 0
-        self._placeholder = False
+        self._placeholder = self._previewed = False
 
     def say(self, phase: Phase, text: str) -> None:
         self._close()
@@ -62,8 +62,12 @@ class TextOutput(Output):
             self.say("ralph", f"Turn {self.turn}: {self.conversation.spent:,} tokens so far")
 
     def calling(self, call: Checked) -> None:
+        self._previewed = False
         subject = "" if call.spec.effect == "asks" else one_line(call.subject, 300)
         self._write(f"{self._paint('tool', '[tool]')} {call.spec.name} {subject}".rstrip() + "\n")
+
+    def previewed(self) -> None:
+        self._previewed = True
 
     def called(self, call: Checked, result: Result) -> None:
         lines = visible(result.text).rstrip("\n").split("\n")
@@ -77,7 +81,7 @@ class TextOutput(Output):
             INDENT + self._paint(role, line[:limit])
             for role, line in zip(roles, lines, strict=False)
         ]
-        if result.diff:
+        if result.diff and not self._previewed:
             shown += diff_lines(result.diff, self._paint, None if self._verbose else _DIFF_LINES)
         self._write("".join(f"{line}\n" for line in shown))
 

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import islice, takewhile
 
@@ -37,6 +37,7 @@ class Judgement:
     """Why it is, or ""."""
     network: bool = False
     whitelisted: bool = False
+    commands: list[Command] = field(default_factory=list)
 
 
 def judge_command(text: str, blocked: Sequence[str], whitelist: Iterable[str]) -> Judgement:
@@ -53,7 +54,14 @@ def judge_command(text: str, blocked: Sequence[str], whitelist: Iterable[str]) -
         next(filter(None, reasons), "") or next(listed, ""),
         any(_NETWORK.fullmatch(line) for line in lines),
         _is_whitelisted(text, whitelist),
+        commands,
     )
+
+
+def is_granted(text: str, allowed: Sequence[str]) -> bool:
+    """Word for word, unless what is allowed ends in `*`."""
+    open_ended = (one.removesuffix("*") for one in allowed if one.endswith("*"))
+    return text.strip() in allowed or _is_whitelisted(text, open_ended)
 
 
 def _danger(command: Command, everything: Sequence[Command]) -> str:

@@ -30,7 +30,8 @@ class Bounds:
         if not follow and (named := self.root / given).is_symlink():
             path = self.inside(str(named.parent)) / named.name
         # In any case of letters, since macOS's file system tells none apart.
-        parts = {part.lower() for part in (*Path(self.name(path)).parts, *Path(given).parts)}
+        names = (Path(self.name(one)) for one in (path, self.root / given))
+        parts = {part.lower() for name in names for part in name.parts}
         if ".git" in parts or path.is_relative_to(os.path.realpath(self.root / ".git")):
             raise Violation(f"`{one_line(given)}` is in .git, which ralph never writes to")
         return path

@@ -12,7 +12,7 @@ from termdeck.ralph.providers.endpoint import known_endpoints
 ALLOWED_VARIABLES = (
     *("PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_*", "TZ", "TMPDIR", "XDG_*_HOME"),
     *("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "CARGO_HOME", "RUSTUP_HOME", "GOPATH"),
-    *("GOROOT", "JAVA_HOME", "NVM_DIR"),
+    *("GOROOT", "JAVA_HOME", "NVM_DIR", "TERMDECK_*_FILE"),
 )
 
 _SHORTEST = 8

@@ -15,7 +15,7 @@ _REDIRECT = re.compile(r"\d*(?P<operator><<<|<<-?|&>>?|[<>][>&|]?)(?!\()[ \t]*")
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|([A-Za-z_]\w*|[\d@*#?$!-]))")
 _ANSI_QUOTE = re.compile(r"\$'((?:[^'\\]|\\.)*)'", re.DOTALL)
 _BRACES = re.compile(r"([^{}\s]*)\{([^{}\s,]*,[^{}\s]*)\}([^{}\s]*)")
-_FOLDERS = ("HOME", "PWD", "VIRTUAL_ENV")
+_FOLDERS = {"HOME": "~", "PWD": "."}
 
 
 @dataclass
@@ -23,6 +23,8 @@ class Command:
     words: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     """What it redirects from or to."""
+    written: list[str] = field(default_factory=list)
+    """Those of them that it writes to."""
     fed: list[str] = field(default_factory=list)
     """The text of its here-documents."""
 
@@ -86,6 +88,8 @@ class _Scanner:
             self._documents.append((command, word, self._text[start : self._at] == word))
         else:
             command.files.append(word)
+            if ">" in operator and not (operator.endswith("&") and word.isdigit()):
+                command.written.append(word)
 
     def _read_documents(self) -> None:
         while self._documents:
@@ -118,7 +122,7 @@ class _Scanner:
     def _piece(self) -> str:
         if variable := _VARIABLE.match(self._text, self._at):
             self._at = variable.end()
-            return "~" if (variable[1] or variable[2]) in _FOLDERS else UNKNOWN
+            return _FOLDERS.get(variable[1] or variable[2], UNKNOWN)
         if self._takes("$(("):
             self.expansions("))")
         elif self._takes("$("):

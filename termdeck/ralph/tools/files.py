@@ -1,9 +1,11 @@
 """Read files, and work out and make changes to them."""
 
 import os
+import re
 import secrets
 import stat
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from termdeck.agents.logs.tools import replacement_diff
@@ -12,6 +14,8 @@ from termdeck.ralph.endings import ToolFailure
 LARGEST_FILE = 10 << 20
 PART_CHARACTERS = 32_000
 _MOST_ENTRIES = 1000
+_CONTEXT_LINES = 3
+_HUNK = re.compile(r"^@@ -(\d+)(\S* )\+(\d+)", re.MULTILINE)
 
 
 def read_file(path: Path, from_line: str = "1") -> str:
@@ -50,7 +54,14 @@ class Change:
         return _shown(self.before), _shown(self.after)
 
     def diff(self, name: str) -> str:
-        return replacement_diff(name, *self.texts)
+        """Only what lies between the first and last change is compared, which is quick."""
+        old, new = (re.findall(r".*\n|.+", text) for text in self.texts)
+        start = max(0, _shared(old, new) - _CONTEXT_LINES)
+        old, new = old[start:], new[start:]
+        room = min(len(old), len(new)) - _shared(old, new)
+        end = max(0, min(room, _shared(old[::-1], new[::-1])) - _CONTEXT_LINES)
+        diff = replacement_diff(name, *("".join(one[: len(one) - end]) for one in (old, new)))
+        return _HUNK.sub(lambda m: f"@@ -{int(m[1]) + start}{m[2]}+{int(m[3]) + start}", diff)
 
     def apply(self) -> None:
         """The user may have saved the file while a question waited."""
@@ -93,6 +104,11 @@ def deleting(path: Path) -> Change:
     if (before := _current(path)) is None:
         raise ToolFailure("There is no such file.")
     return Change(path, before, None)
+
+
+def _shared(old: list[str], new: list[str]) -> int:
+    """How many lines both begin with."""
+    return sum(takewhile(bool, map(str.__eq__, old, new)))
 
 
 def _true_offset(data: bytes, offset: int) -> int:

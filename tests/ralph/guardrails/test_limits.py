@@ -44,6 +44,9 @@ def files_in(folder):
         ("edit_file", {"path": "alias", "old": "theirs", "new": "x"}, "outside"),
         ("delete_file", {"path": "link/file"}, "outside"),
         ("run_command", {"cmd": "touch new", "cwd": "link"}, "outside"),
+        ("run_command", {"cmd": "echo x >> ../work-outside/file"}, "outside"),
+        ("run_command", {"cmd": "echo x | tee -a link/new"}, "outside"),
+        ("run_command", {"cmd": "echo x >hooks/new"}, ".git"),
         ("write_file", {"path": ".git/config", "content": "x"}, ".git"),
         ("write_file", {"path": "sub/.GIT/config", "content": "x"}, ".git"),
         ("write_file", {"path": "hooks/pre-commit", "content": "x"}, ".git"),
@@ -82,12 +85,13 @@ def test_what_only_resembles_a_violation_is_allowed(ralph, model, outside):
     code = "api_key = os.environ['API_KEY']\ntoken = 'your-token-1a2b3c4d5e'\nsecret = load_v2\n"
     calls = [
         ("write_file", {"path": "a/../.gitignore", "content": code}),
+        ("run_command", {"cmd": "ls 2>&1 >/dev/null; cd build; echo a > ../made"}),
         ("read_file", {"path": str(ralph.folder / ".git/hooks/keep")}),
         ("edit_file", {"path": "old", "old": "name = 1", "new": "name = 2"}),
         ("write_file", {"path": str(outside / "report"), "content": "granted"}),
     ]
     model.script(Turn(calls=[*calls, ("declare_done", {"summary": "Fine"})]))
-    ralph("--add-dir", outside, "go")
+    ralph("--no-confirm", "--add-dir", outside, "go")
     assert (ralph.read(".gitignore"), (outside / "report").read_text()) == (code, "granted")
 
 
@@ -117,6 +121,7 @@ ACTIONS = {
             "",
             "create edit test chained",
         ),
+        (["--permission", "read-only", "--allow", "echo tested"], "", "test"),
         (["--no-confirm"], "", " ".join(ACTIONS)),
     ],
 )
