@@ -63,6 +63,8 @@ class Control:
         step = self._step(word) if word else self._only(waiting, "waits at a gate")
         if step not in gated:
             raise TermdeckError(f"step {step.id} has no gate to open")
+        if step.state is StepState.FAILED:
+            self._driver.reactivate()
         await self._driver.gates.open(step)
 
     async def retry(self, word: str | None, env: Mapping[str, str]) -> None:

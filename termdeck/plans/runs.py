@@ -12,6 +12,9 @@ from termdeck.store.runs import load_plan, load_run, run_ids
 
 PAST_LIMIT = 30
 
+_PAST_STEPS = 500
+"""Every start of the server pays for these, so long runs leave room for fewer."""
+
 
 @dataclass(frozen=True)
 class RunChanged:
@@ -79,5 +82,9 @@ def _load_one(database: Database, id: str) -> tuple[Run, Plan]:
 
 def _load_recent(database: Database) -> tuple[list[tuple[Run, Plan]], list[str]]:
     unfinished = run_ids(database, only_open=True)
-    ids = dict.fromkeys(unfinished + run_ids(database, limit=PAST_LIMIT))
-    return [_load_one(database, id) for id in ids], unfinished
+    stored, room = [_load_one(database, id) for id in unfinished], _PAST_STEPS
+    for id in run_ids(database, limit=PAST_LIMIT):
+        if id not in unfinished and room > 0:
+            stored.append(_load_one(database, id))
+            room -= len(stored[-1][0].steps)
+    return stored, unfinished

@@ -45,6 +45,18 @@ class Worktree:
         else:
             self._git("update-ref", "--no-deref", "HEAD", head)
 
+    def is_at(self, commit: str, branch: str, unless: str = "") -> bool:
+        """Whether it is on `branch` at `commit`, with no change but in the path `unless`."""
+        options = ("--porcelain=v2", "--branch", "-z", "--untracked-files=all", "--no-renames")
+        records = split_records(self._git("status", *options))
+        changed = (record for record in records if not record.startswith("#"))
+        # An untracked file's record has one field before its path, and a changed one's has eight.
+        paths = {record.split(" ", 1 if record[0] == "?" else 8)[-1] for record in changed}
+        return paths <= {unless} and records[:2] == [
+            f"# branch.oid {commit}",
+            f"# branch.head {branch}",
+        ]
+
     def snapshot(self, base: str, unchanged: str = "") -> str:
         """The tree of its files as they are. The path `unchanged` stays as it is in `base`."""
         self._git("add", "--all")

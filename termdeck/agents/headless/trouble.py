@@ -19,7 +19,8 @@ _SIGNS = (
     (
         Trouble.LIMIT,
         r"(error|status|rejected|http)\W+(429|529)\b|too many requests|hit your .{0,20}limit"
-        r"|(rate|usage).limit(ed\b|.(error|exceeded|reached))|overloaded|quota exceeded",
+        r"|(rate|usage).limit(ed\b|.(error|exceeded|reached))|overloaded|quota exceeded"
+        r"|error\W+(rate|usage).limit|(hour|daily|weekly|session) limit reached",
     ),
 )
 

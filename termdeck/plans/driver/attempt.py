@@ -56,6 +56,9 @@ class Attempting:
             if step.base and attempt.evidence is None:
                 await self._capture()
             await self._endings.abandon()
+        await self._jobs.sweep()
+        if attempt.evidence and not attempt.evidence.changed:
+            step.work = ""
         await self._site.put_away(step)
         step.lane, step.alone, step.base, step.session = None, False, "", ""
         await self._journal.save(step)
@@ -116,25 +119,31 @@ class Attempting:
 
     async def _merge(self, verifier: Verifier, evidence: Evidence, done: Sequence[Step]) -> str:
         """Two changes that each pass may fail together, so the others' checks run as well."""
-        step, began_on = self._step, self._step.base
-        evidence.conflicts = await self._site.merge(step)
-        if evidence.conflicts:
-            return f"it conflicts with other steps' work in {', '.join(evidence.conflicts[:10])}"
-        if step.base != began_on:
-            evidence.merged_onto = step.base
-        if not evidence.merged_onto:
-            return ""
-        meanwhile = [
+        step, checked = self._step, ""
+        # Again after the checks, since the user may have changed the run's worktree meanwhile.
+        while True:
+            began_on = step.base
+            if conflicts := await self._site.merge(step):
+                evidence.conflicts = conflicts
+                return f"it conflicts with other steps' work in {', '.join(conflicts[:10])}"
+            if step.base != began_on:
+                evidence.merged_onto = step.base
+            if evidence.merged_onto == checked:
+                return ""
+            checked = evidence.merged_onto
+            commands = self._checks([*done, *self._landed()])
+            if failure := await verifier.failed_check(commands, checked):
+                return failure
+
+    def _landed(self) -> list[Step]:
+        """The steps that have finished since this attempt began."""
+        return [
             self._setting.plan.by_id[other.id]
             for other in self._setting.run.steps
             if other.state is StepState.COMPLETED
             and other.attempts
             and (other.attempts[-1].ended_at or 0) >= self._attempt.started_at
         ]
-        commands = self._checks([*done, *meanwhile])
-        failure = await verifier.failed_check(commands, evidence.merged_onto)
-        await self._jobs.sweep()
-        return failure
 
     async def _land(self, done: Sequence[Step], failures: Mapping[str, str]) -> None:
         run, step, outcome = self._setting.run, self._step, self._attempt.outcome

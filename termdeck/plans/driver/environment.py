@@ -27,9 +27,16 @@ class RunEnvironment:
         self._deck, self._run = deck, run
         self._held_by: int | None = None
         self._values: dict[str, str] = {}
+        self._asking = asyncio.Lock()
 
     async def get(self) -> Mapping[str, str]:
         """After a reboot, a login shell gives what could not be written down."""
+        async with self._asking:
+            while self._deck.keeper.pid is None:  # It has died, and is being replaced.
+                await asyncio.sleep(0.1)
+            return await self._get()
+
+    async def _get(self) -> Mapping[str, str]:
         if not self._values:
             self._values = await self._recall()
         if not self._values:

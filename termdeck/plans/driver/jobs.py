@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from termdeck.agents.catalogue import profile_named
+from termdeck.config.sections.policy import PolicySettings
 from termdeck.core.run import CheckResult, Outcome, StepRun, StepState
 from termdeck.core.session import EndReason
 from termdeck.core.signal import Signal
@@ -18,6 +19,7 @@ from termdeck.plans.driver.setting import Setting
 from termdeck.plans.workers.assignment import SHELL_PROGRAM, Assignment
 from termdeck.plans.workers.handoff import Handoff
 from termdeck.plans.workers.lane import Lane, Program
+from termdeck.plans.workers.requests import allowed_by_policy
 from termdeck.plans.workers.watchdog import Limits, Watchdog
 from termdeck.plans.workers.worker import ends_within, last_lines, run_worker
 
@@ -58,6 +60,10 @@ class Jobs:
         worker = role.command or profile_named(self._setting.deck.profiles, role.agent)
         handoff = Handoff(self.home / name, nonce)
         access = access_for(worker, options, str(handoff.folder), commands)
+        if access.headless and commands is not None:
+            rules = self._setting.deck.settings[PolicySettings].rules
+            allowed = allowed_by_policy(rules, role.agent, self._setting.run.project)
+            access = replace(access, commands=[*access.commands, *allowed])
         kind = name.partition("-")[0]
         env = await self._environment() | {"TERMDECK_ROLE": kind}
         heading, park = self._heading(f"{kind}: {role}"), options.on_prompt == "ask"
@@ -71,7 +77,7 @@ class Jobs:
         outcome = await run_worker(lane, assignment, prompt, attempt.job, self._save, self._parked)
         if lane.holds(attempt.job, assignment.name):
             await self._setting.journal.transcribe(
-                lane, attempt.job, assignment.note, self.home, outcome.report
+                lane, attempt.job, assignment.note, self.home, outcome.report or outcome.problem
             )
         await self._parked(None)
         run.taken_over[:] = [id for id in run.taken_over if id != lane.session.id]

@@ -1,11 +1,14 @@
 """Who works on a step, who reviews it, and which checks it must pass."""
 
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from termdeck.agents.headless.base import Access
 from termdeck.agents.profile import Profile
 from termdeck.core.run import Options
+from termdeck.deck.policy.shell import Unreadable, simple_commands
 from termdeck.plans.model import Plan, Step
 from termdeck.plans.parsing.preview import checks_of
 
@@ -51,6 +54,14 @@ def access_for(
     return Access(
         "full" if options.permission == "full" else "edits",
         folder,
-        [*checks, *options.allow],
+        list(dict.fromkeys([*checks, *_parts(checks), *options.allow])),
         headless and not options.interactive,
     )
+
+
+def _parts(checks: Sequence[str]) -> Iterator[str]:
+    """Agents judge each command of a chain by itself."""
+    for check in checks:
+        with suppress(Unreadable):
+            if len(commands := simple_commands(check)) > 1:
+                yield from map(shlex.join, commands)

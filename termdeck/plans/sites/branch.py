@@ -139,6 +139,8 @@ class BranchSite:
 
     def _by_hand(self, tip: str) -> str:
         main = self._main
+        if main.is_at(tip, self._run.branch, unless=self._plan.relative):
+            return tip
         if not self._run.options.no_commit:
             tip = commit_of(self._repository, self._run.branch) or tip
         tree = main.snapshot(tip, self._plan.relative)

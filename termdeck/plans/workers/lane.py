@@ -1,6 +1,7 @@
 """A guarded session in which workers and checks take turns, so a long run needs few panes."""
 
 import asyncio
+import signal
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -26,6 +27,8 @@ from termdeck.store.sessions import save_session
 
 Save = Callable[[], Awaitable[None]]
 
+_SIGNALLED_AT_SHUTDOWN = (128 + signal.SIGHUP, 128 + signal.SIGTERM)
+
 
 class LaneClosed(TermdeckError):
     def __init__(self) -> None:
@@ -49,6 +52,7 @@ class Program:
 class Lane:
     def __init__(self, deck: Deck, session: Session) -> None:
         self.deck, self.session = deck, session
+        self._found_ended = self.ended
 
     @classmethod
     def open(cls, deck: Deck, name: str, cwd: str, beside: str | None = None) -> "Lane":
@@ -79,6 +83,7 @@ class Lane:
         session.profile, session.guarded = deck.profiles[program.agent], True
         record.agent, record.cwd, record.launches = program.agent, program.cwd, job.launch
         record.conversation, record.failure, record.interrupted = program.conversation, "", False
+        self._found_ended = False
         record.ended_at = record.exit_code = record.end_reason = None
         if session.is_agent:
             record.command, record.env = [], storable(program.env)
@@ -123,7 +128,10 @@ class Lane:
     @property
     def interrupted(self) -> bool:
         """The user or a reboot ended its program."""
-        return self.session.record.end_reason in (EndReason.LOST, EndReason.CANCELLED)
+        record = self.session.record
+        # A shutdown signals the server and the program together, so the next server finds that.
+        shut_down = self._found_ended and record.exit_code in _SIGNALLED_AT_SHUTDOWN
+        return shut_down or record.end_reason in (EndReason.LOST, EndReason.CANCELLED)
 
     async def stop(self, reason: EndReason = EndReason.CANCELLED) -> None:
         """End its program, and whatever that left running."""

@@ -1,8 +1,11 @@
 """Deal with whatever a worker asks: answer by policy, else deny or leave it to the user."""
 
 import asyncio
+import os
+import shlex
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 from termdeck.agents.headless.base import Access
 from termdeck.config.sections.policy import Rule
@@ -12,6 +15,7 @@ from termdeck.core.text import one_line
 from termdeck.deck.answers import decide
 from termdeck.deck.deck import Deck
 from termdeck.deck.policy.enforcer import Enforcer
+from termdeck.deck.policy.patterns import is_inside
 from termdeck.deck.policy.rules import Request, judge
 from termdeck.deck.session import Session
 from termdeck.deck.signals import Decision, Signals
@@ -80,4 +84,20 @@ class Requests:
 def _rules(access: Access) -> Sequence[Rule]:
     places = (f"{access.folder}/**", *(["**"] if access.mode == "edits" else []))
     rules = [Rule("deny", path=(".git", ".git/**")), Rule("allow", path=places)]
-    return rules + [Rule("allow", command=tuple(access.commands))] * bool(access.commands)
+    for command in access.commands:
+        with suppress(ValueError):  # It is no pattern; the exact command is still granted.
+            rules += [Rule("allow", command=(command,))] * bool(shlex.split(command))
+    return rules
+
+
+def allowed_by_policy(rules: Sequence[Rule], agent: str, project: str) -> Iterator[str]:
+    """For a headless agent, which cannot ask: the commands that no earlier rule could refuse."""
+    for rule in rules:
+        folders = (os.path.realpath(os.path.expanduser(folder)) for folder in rule.project)
+        elsewhere = rule.project and not any(is_inside(project, folder) for folder in folders)
+        if elsewhere or rule.path or (rule.agent and agent not in map(str.lower, rule.agent)):
+            continue
+        if rule.decision != "allow":
+            return
+        if not rule.tool or "shell" in map(str.lower, rule.tool):
+            yield from rule.command

@@ -41,9 +41,11 @@ async def run_worker(
     requests = Requests(lane.deck, lane.session, assignment.access, assignment.park)
     watchdog = Watchdog(lane.session, assignment.limits, job.started_at, reporting.written)
     objection = await _supervise(lane, reporting, requests, watchdog, parked)
+    # An agent's own screen goes when it does, and leaves nothing in its output.
+    screen = "\n".join(filter(None, lane.session.terminal.text_rows()))
     await lane.stop(EndReason.TIMED_OUT if objection else EndReason.EXITED)
     await reporting.conclude(lane.session.record.exit_code)
-    outcome = await _outcome(lane, job, reporting, objection)
+    outcome = await _outcome(lane, job, reporting, objection, screen)
     result = reporting.result
     outcome.tokens, outcome.cost_usd = result.tokens, result.cost_usd
     outcome.conversation, outcome.denied = result.conversation, result.denied + requests.denied
@@ -98,7 +100,9 @@ async def last_lines(lane: Lane, job: Job, count: int) -> str:
     return "\n".join(line[:500] for line in [line for line in lines if line.strip()][-count:])
 
 
-async def _outcome(lane: Lane, job: Job, reporting: FileReporting, objection: str) -> Outcome:
+async def _outcome(
+    lane: Lane, job: Job, reporting: FileReporting, objection: str, screen: str
+) -> Outcome:
     record = lane.session.record
     if reporting.report is not None:
         return Outcome(Ending.REPORTED, reporting.report)
@@ -111,6 +115,7 @@ async def _outcome(lane: Lane, job: Job, reporting: FileReporting, objection: st
     said = error or await last_lines(lane, job, 10)
     trouble = trouble_in("\n".join(said.splitlines()[-3:]))
     if objection or record.end_reason is EndReason.TIMED_OUT:
+        said = screen[-2000:] if lane.session.is_agent else said
         problem = f"{objection or 'the watchdog ended it'}\n{said}".strip()
         # An agent may retry a rate limit by itself until its time is up.
         limited = trouble if trouble is Trouble.LIMIT else None

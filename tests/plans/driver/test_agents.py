@@ -29,7 +29,9 @@ def replaying_claude(plans, config=""):
 
 def test_spend_is_recorded_and_a_cap_stops_the_run_resumably(repository, termdeck):
     plans = repository
-    replaying_claude(plans, "[plans]\nmax_tokens = 7000")
+    rules = [("allow", "make *"), ("deny", "git push *"), ("allow", "git *")]
+    policy = "".join(f'[[policy.rules]]\ndecision = "{d}"\ncommand = "{c}"\n' for d, c in rules)
+    replaying_claude(plans, f"[plans]\nmax_tokens = 7000\n{policy}")
     run = plans.run(numbered(*map(step, "abcd")), agent="claude", max_cost=0.02)
 
     assert (run["status"], run["done"], run["cost_usd"]) == ("paused", 2, 0.0256)
@@ -38,7 +40,7 @@ def test_spend_is_recorded_and_a_cap_stops_the_run_resumably(repository, termdec
     assert "→ Bash echo hello | tee notes.txt" in record(run, "transcript.clean.txt")
     assert "session_id" not in record(run, "transcript.raw.txt")
     arguments = (plans.scripts / "arguments").read_text()
-    assert "acceptEdits" in arguments and "Bash(test -s b.txt)" in arguments
+    assert "acceptEdits" in arguments and arguments.endswith("Bash(test -s b.txt) Bash(make *)\n")
     assert f"--add-dir {run['folder']}/steps/s1.2/1/" in arguments
     assert "--max-cost" in termdeck.run("plan", "resume", status=1).stderr
 
@@ -85,8 +87,8 @@ def test_a_real_agent_finishes_a_plan_with_parallel_steps(
     finish = f"sh {plans.scripts}/report.sh"
     termdeck.configure(f'[plans]\nallow = "{finish}"')
     ending = f"\n\n   RUN: {finish}" if mode == "interactive" else ""
-    a, b, c = (f"{step(name)}\n\n   WRITE: {name}.txt {name}{ending}" for name in "abc")
-    reviewed = c.replace(step("c"), "c") + "\n\n   SAY: REVIEW_PASS"
+    a, b = (f"{step(name)}\n\n   WRITE: {name}.txt {name}{ending}" for name in "ab")
+    reviewed = "c\n\n   SAY: <<<BEGIN>>>\\nREVIEW_PASS\\n<<<END>>>"
 
     run = plans.run(
         bullets(a, b) + numbered(reviewed),
@@ -98,7 +100,7 @@ def test_a_real_agent_finishes_a_plan_with_parallel_steps(
     assert run["status"] == "completed", record(run, "summary.md") + record(
         run, "transcript.clean.txt"
     )
-    assert [plans.show(run, f"{name}.txt") for name in "abc"] == ["a\n", "b\n", "c\n"]
+    assert [plans.show(run, f"{name}.txt") for name in "ab"] == ["a\n", "b\n"]
     assert all(one["verified"] and one["history"][0]["tokens"] for one in run["steps"])
     assert agent == "codex" or all(one["cost_usd"] for one in run["steps"])
     assert "REVIEW_PASS" in run["steps"][2]["history"][0]["evidence"]["reviews"][0]["text"]
