@@ -17,6 +17,7 @@ _WORDS = "|".join(KINDS)
 _MARKER = re.compile(
     rf"[\s●⏺•*`]*(?:(?P<bare>{_WORDS})|<<<RALPHTERM:(?P<tagged>{_WORDS})(?::(?P<text>.*))?>>>)[\s*`]*"
 )
+_SOUGHT = [(word.encode(), re.compile(word.encode() + rb"(?! +[!-)+-_a-~])")) for word in KINDS]
 _NEW_ROW = re.compile(r"\x1b\[[0-9;]*[HfABEFd]|\r+\n?")
 _GAP = re.compile(r"\x1b\[\d*[CG]")
 _SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
@@ -36,7 +37,11 @@ class Marker:
 
 
 def may_hold_marker(output: bytes) -> bool:
-    return any(word.encode() in output for word in KINDS)
+    """Quick enough for every byte of a flood, even one full of lines such as `FAILED test_x`."""
+    for word, last_on_line in _SOUGHT:
+        if word in output and last_on_line.search(output):
+            return True
+    return False
 
 
 def end_of_lines(output: bytes) -> int:

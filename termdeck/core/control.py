@@ -32,6 +32,11 @@ class Restarting(TermdeckError):
     """The server has been upgraded, and did nothing. Asking again reaches the new one."""
 
 
+class ServerEnded(TermdeckError):
+    def __init__(self) -> None:
+        super().__init__("the server ended before it answered; programs keep running; try again")
+
+
 def reach_server(paths: Paths, start: bool) -> socket.socket:
     """Connect, waiting for a server that is starting. With `start`, start one if there is none."""
     deadline = time.monotonic() + _START_SECONDS
@@ -110,4 +115,4 @@ def call_server(
                     raise SystemExit(0) from None
         except ConnectionError:
             pass
-    raise TermdeckError("the server ended before it answered; programs keep running; try again")
+    raise ServerEnded

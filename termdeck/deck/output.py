@@ -10,7 +10,7 @@ from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Effected, Printed, Session
+from termdeck.deck.session import Effected, Fed, Printed, Session
 from termdeck.deck.snapshots import Snapshots
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import GAP, Record
@@ -93,6 +93,8 @@ class Output:
             record = Record(record.kind, record.payload[: backlog.slice], session.offset)
         began = time.thread_time()
         self.apply(session, record, replayed=False)
+        if record.kind == protocol.OUTPUT:
+            self._deck.events.emit(Fed(session, record.payload))
         if len(record.payload) >= _LEAST_SLICE:
             fitting = len(record.payload) * _TURN_SECONDS / max(1e-6, time.thread_time() - began)
             backlog.slice = int(max(_LEAST_SLICE, min(fitting, 4 * backlog.slice, _SLICE)))

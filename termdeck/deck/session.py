@@ -109,6 +109,14 @@ class Printed:
 
 
 @dataclass(frozen=True)
+class Fed:
+    """A session's terminal has just taken this live output. As frequent as `Printed`."""
+
+    session: Session
+    data: bytes
+
+
+@dataclass(frozen=True)
 class Effected:
     """A program rang the bell, set its title, reported its state, or the like."""
 

@@ -73,8 +73,8 @@ class Sessions:
 
     def type(self, session: Session, data: bytes) -> None:
         if session.program and data:
-            self._keeper.type(session.program.handle, data)
             session.last_input = time.monotonic()
+            self._keeper.type(session.program.handle, data)
             self._events.emit(Typed(session, data))
 
     def tell(self, session: Session, data: bytes) -> None:
@@ -85,6 +85,7 @@ class Sessions:
     def resize(self, session: Session, columns: int, lines: int) -> None:
         """A running program's screen follows when the resize comes back through the log."""
         record = session.record
+        columns = max(columns, session.profile.least_columns)  # Its pane shows what fits.
         if (columns, lines) == (record.columns, record.lines) or not session.restored.is_set():
             return
         record.columns, record.lines = columns, lines

@@ -71,10 +71,10 @@ class Usage:
     async def _watch(self) -> None:
         """Sample often while anything prints or computes, and ever more rarely after."""
         await self._stirred.wait()
-        await asyncio.sleep(_BUSY_SECONDS)
+        await asyncio.sleep(_SPAN_SECONDS)
         pause = _BUSY_SECONDS
         while True:
-            stirred = self._stirred.is_set()
+            stirred = self._stirred.is_set() and self._sampler is not None
             self._stirred.clear()
             try:
                 await self._sample()

@@ -17,16 +17,21 @@ from termdeck.terminal.style import restyled
 
 # Every control but ESC, CAN and SUB, which break a sequence off.
 _INSIDE = r"\x00-\x17\x19\x1c-\x1f\x7f"
+# Not `ESC ^ C`: that is Ctrl+C's echo after a flood that was cut in mid-sequence, and as a string
+# it would swallow the prompt and all that follows.
+_STRING_START = r"(?:[PX_]|\^(?!C))"
 _TOKEN = re.compile(
     rf"([\x00-\x1f\x7f](?:(?<=\x1b)[{_INSIDE}]*+(?:"
     rf"\[[ -?{_INSIDE}]*+[@-~]?"
     r"|\][^\x07\x18\x1a\x1b]*+[\x07\x18\x1a]?"
-    r"|[PX^_][^\x18\x1a\x1b]*+[\x18\x1a]?"
+    rf"|{_STRING_START}[^\x18\x1a\x1b]*+[\x18\x1a]?"
     rf"|[ -/{_INSIDE}]*+[0-~]?"
     r")|(?<=\r)\n|))"
 )
 _OPEN_SEQUENCE = re.compile(rf"\x1b[{_INSIDE}]*+(?:\[[ -?{_INSIDE}]*+|[ -/{_INSIDE}]*+)".encode())
-_OPEN_STRING = re.compile(rf"\x1b([{_INSIDE}]*+)(\][^\x07\x18\x1a]*+|[PX^_][^\x18\x1a]*+)".encode())
+_OPEN_STRING = re.compile(
+    rf"\x1b([{_INSIDE}]*+)(\][^\x07\x18\x1a]*+|{_STRING_START}[^\x18\x1a]*+)".encode()
+)
 _OPEN_CHARACTER = re.compile(rb"(?:[\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]|[\xf0-\xf4][\x80-\xbf]{2})\Z")
 _STRING_END = re.compile(rb"[\x07\x18\x1a\x1b]")
 _CONTROLS = bytes((*range(0x1B), *range(0x1C, 0x20), 0x7F))

@@ -59,3 +59,11 @@ def test_a_string_that_never_ends_freezes_nothing_after_an_escape():
     terminal.feed(b"\x1b]0;title")
     terminal.feed(b"\x1b[m$ ")
     assert terminal.text_rows() == ["$", ""]
+
+
+@pytest.mark.parametrize("cut", range(5))
+def test_ctrl_c_in_mid_sequence_does_not_swallow_the_prompt(cut):
+    terminal, data = Terminal(10, 2), b"a\x1b^C\r\n$"
+    terminal.feed(data[:cut])
+    terminal.feed(data[cut:])
+    assert terminal.text_rows() == ["aC", "$"]

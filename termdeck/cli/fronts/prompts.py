@@ -3,13 +3,13 @@ import sys
 import time
 
 from termdeck.cli.call import Call
+from termdeck.core.control import ServerEnded
 from termdeck.core.errors import TermdeckError
 
 _ATTEMPTS = 5
 _PAUSE_SECONDS = 0.5
 """Lets a server that was asked to stop do so, before another is started."""
 _STDIN_LIMIT = 4 << 20
-_SERVER_ENDED = "the server ended before it answered"
 
 
 def prompt(call: Call) -> None:
@@ -22,9 +22,7 @@ def prompt(call: Call) -> None:
         try:
             call.show(call.result() or None)
             return
-        except TermdeckError as error:
-            if _SERVER_ENDED not in str(error):
-                raise
+        except ServerEnded as error:
             if attempt == _ATTEMPTS:
                 cure = f"repeat this with --key {arguments['key']}, which cannot send it twice"
                 raise TermdeckError(f"the server keeps ending; {cure}") from error

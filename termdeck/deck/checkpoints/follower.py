@@ -71,7 +71,9 @@ class Follower:
         if turn.open:
             return
         if data.endswith(_ENTERS) or b"\r" in data.rpartition(b"\x1b[201~")[2]:
-            turn.since, turn.entered = time.time(), True
+            # From when the key was sent: the agent may have written before this is heard of.
+            turn.since = time.time() - (time.monotonic() - self._session.last_input)
+            turn.entered = True
             turn.expires = turn.since + _START_SECONDS
             self._labelled_at = max(self._labelled_at, self._ended_at)
             turn.label = box(self._session) or turn.label

@@ -10,7 +10,6 @@ from termdeck.deck.transcripts.library import Library
 from termdeck.deck.turns import TurnEnded
 
 _LIST_SECONDS = 0.3
-_SCAN_SECONDS = 2.0
 _SETTLE_SECONDS = 0.5
 """An agent may write a turn's last record just after its screen says that the turn is over."""
 _CALM_SECONDS = 1.0
@@ -34,7 +33,6 @@ class Schedule:
         """A client has attached. Its first frames come before any of this."""
         await asyncio.sleep(_LIST_SECONDS)
         self._library.changed()
-        await asyncio.sleep(_SCAN_SECONDS)
         while await self._flooding():
             pass
         await self._library.scan(self._library.origins(env).scope(running_output=False))
@@ -47,7 +45,9 @@ class Schedule:
         self._library.changed([session.record.conversation or session.id])
 
     def _printed(self, event: Printed) -> None:
-        if self._backlog(event.session) >= self._due_bytes():
+        if (
+            backlog := self._backlog(event.session)
+        ) >= _FLOOD_BYTES and backlog >= self._due_bytes():
             self._queue(event.session)
 
     def _queue(self, session: Session) -> None:

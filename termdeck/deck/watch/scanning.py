@@ -44,6 +44,9 @@ class Scanning:
         self._signals = subject.deck.part(Signals)
         self._lock = asyncio.Lock()
         self._carry = b""
+        self._tail = b""
+        self._suspect = True
+        """Unscanned output may hold a marker. At first, what came before the watch is unknown."""
         self._remembered = subject.memory.scanned
         self._said: set[str] = set()
         """Since the last input, by a program that may draw a line again."""
@@ -55,16 +58,28 @@ class Scanning:
                 self._question = signal
                 self._signals.deliveries[signal.id] = partial(self._deliver, signal)
 
+    def fed(self, data: bytes) -> None:
+        """Most output is cleared here, so that the log is read back only for a likely marker."""
+        text = self._tail + data
+        self._suspect = self._suspect or may_hold_marker(text)
+        self._tail = _carried(text)
+
     async def scan_output(self, skip: bool, last: bool = False) -> None:
         subject, memory = self._subject, self._subject.memory
         async with self._lock:
             start, stop = memory.scanned, subject.session.offset
             found: list[Marker] = []
-            if (start < stop or last) and not skip:
+            suspect = self._suspect
+            # The scan stops at a record's end, which may be short of the suspect output.
+            self._suspect = suspect and subject.session.mid_record
+            if not (suspect or last):
+                self._carry = self._tail
+            elif (start < stop or last) and not skip:
                 folder = subject.deck.paths.session_folder(subject.session.id)
                 found, self._carry = await asyncio.to_thread(
                     _scan, folder, start, stop, self._carry, last
                 )
+                self._suspect = self._suspect or may_hold_marker(self._carry)
             memory.scanned = stop
             for marker in found:
                 if self._is_news(marker) and self._has_room():
@@ -196,9 +211,13 @@ def _scan(
         if len(found) < _MOST_AT_ONCE and may_hold_marker(data[old:whole]):
             known = sum(1 for _ in markers_in(plain_text(data[:old])))
             found += islice(markers_in(plain_text(data[:whole])), known, known + _MOST_AT_ONCE)
-        # The dots keep the tail of a long line from passing for a whole one.
-        carry = data if len(data) <= _CONTEXT_BYTES else b"..." + data[-_CONTEXT_BYTES:]
+        carry = _carried(data)
     return found[:_MOST_AT_ONCE], carry
+
+
+def _carried(data: bytes) -> bytes:
+    # The dots keep the tail of a long line from passing for a whole one.
+    return data if len(data) <= _CONTEXT_BYTES else b"..." + data[-_CONTEXT_BYTES:]
 
 
 def _pieces(folder: Path, start: int, stop: int) -> Iterator[bytes]:

@@ -22,7 +22,8 @@ from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import Effect, Status, Title
 
 _LOOK_SECONDS = 0.15
-
+_BUSY_LOOK_SECONDS = 0.75
+"""How often a program is looked at while it only goes on working, with nobody typing in it."""
 _TYPED_BYTES = 16_384
 
 
@@ -51,6 +52,15 @@ class Watch:
             if self._due:
                 self._due.cancel()
             self._due = loop.call_later(delay, self._wake)
+
+    def fed(self, data: bytes) -> None:
+        self.scanning.fed(data)
+        session = self.subject.session
+        if session.state is not State.WORKING or session.last_output - session.last_input < 2:
+            self.poke()
+        elif self._due is None:
+            # On a beat that all watches share, so that they wake the loop once.
+            self.poke(_BUSY_LOOK_SECONDS - time.monotonic() % _BUSY_LOOK_SECONDS)
 
     def effected(self, effect: Effect) -> None:
         if isinstance(effect, Title):

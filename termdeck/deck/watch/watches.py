@@ -9,7 +9,7 @@ from termdeck.core.session import EndReason
 from termdeck.core.signal import SignalKind
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Closed, Effected, Ended, Printed, Seen, Session, Started, Typed
+from termdeck.deck.session import Closed, Effected, Ended, Fed, Seen, Session, Started, Typed
 from termdeck.deck.signals import Signals, new_signal
 from termdeck.deck.turns import TurnEnded
 from termdeck.deck.watch.memory import MARKER_ORIGIN, REQUEST_ORIGIN, Memory, memory_document
@@ -30,7 +30,7 @@ class Watches:
         """Whole titles that came before the watch began."""
         listen = deck.events.listen
         listen(Started, self._started)
-        listen(Printed, self._printed)
+        listen(Fed, self._fed)
         listen(Typed, self._typed)
         listen(Effected, self._effected)
         listen(Seen, self._seen)
@@ -84,9 +84,9 @@ class Watches:
         self._drop_requests(session.id)
         watch.start(kept)
 
-    def _printed(self, printed: Printed) -> None:
-        if watch := self.by_session.get(printed.session.id):
-            watch.poke()
+    def _fed(self, fed: Fed) -> None:
+        if watch := self.by_session.get(fed.session.id):
+            watch.fed(fed.data)
 
     def _typed(self, typed: Typed) -> None:
         if watch := self.by_session.get(typed.session.id):
