@@ -38,10 +38,7 @@ class Marker:
 
 def may_hold_marker(output: bytes) -> bool:
     """Quick enough for every byte of a flood, even one full of lines such as `FAILED test_x`."""
-    for word, last_on_line in _SOUGHT:
-        if word in output and last_on_line.search(output):
-            return True
-    return False
+    return any(word in output and last_on_line.search(output) for word, last_on_line in _SOUGHT)
 
 
 def end_of_lines(output: bytes) -> int:

@@ -1,6 +1,6 @@
 """What the parts of the server share. It holds them together and does nothing itself."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
@@ -9,6 +9,7 @@ from termdeck.agents.catalogue import Profiles, load_profiles
 from termdeck.config.settings import Settings
 from termdeck.core.paths import Paths
 from termdeck.deck.events import Changed, Events
+from termdeck.deck.session import Session
 from termdeck.deck.sessions import Sessions
 from termdeck.deck.store_thread import StoreThread
 from termdeck.deck.tabs import Tabs
@@ -33,6 +34,8 @@ class Deck:
         self.profiles: Profiles = load_profiles(settings)
         self.settings_checks: list[Callable[[Settings], object]] = []
         """Each raises ConfigError to refuse new settings. They run in a thread."""
+        self.before_first_prompt: list[Callable[[Session], Awaitable[None]]] = []
+        """Each is awaited before an agent is launched with a prompt, and so goes to work at once."""
         self.events = Events(paths.server_log)
         self.store = StoreThread(database, self.events)
         self.keeper = KeeperLink(paths)

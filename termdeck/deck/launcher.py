@@ -100,6 +100,8 @@ async def start_program(
         if found.search_path:
             env["PATH"] = found.search_path
         record.conversation = planned.conversation
+        for prepare in deck.before_first_prompt if launch.prompt else ():
+            await prepare(session)
         # Stored first: the keeper must never run a program that no record accounts for.
         await _store(deck, record)
         await deck.keeper.spawn(

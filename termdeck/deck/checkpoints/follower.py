@@ -48,8 +48,13 @@ class _Turn:
 
 
 class Follower:
-    def __init__(self, deck: Deck, jobs: Jobs, session: Session, left: Turn | None) -> None:
-        """`left` is what an earlier server had noted of the same program."""
+    def __init__(
+        self, deck: Deck, jobs: Jobs, session: Session, left: Turn | None, prompted: bool
+    ) -> None:
+        """`left` is what an earlier server had noted of the same program.
+
+        `prompted` says that it was launched with a prompt, just after its files were scanned.
+        """
         self._deck, self._jobs, self._session = deck, jobs, session
         self.root: Path | None = left.root if left else None
         self._pid = session.program.pid if session.program else None
@@ -60,7 +65,9 @@ class Follower:
         self._turn = _Turn(left.snapshot_at if left else now, now + _START_SECONDS)
         if left is None:
             jobs.add(session.id, self._find_workspace)
-            self._refresh()
+            self._turn.entered = prompted
+            if not prompted:
+                self._refresh()
         elif left.started_at is not None:
             self._turn.open, self._turn.label = True, left.label
             if not left.label:

@@ -31,10 +31,11 @@ class Jobs:
         self._last: dict[str, asyncio.Task[None]] = {}
         self._told = ""
 
-    def add(self, session: str, job: Callable[[], Awaitable[object]]) -> None:
+    def add(self, session: str, job: Callable[[], Awaitable[object]]) -> asyncio.Task[None]:
         self._last[session] = self._deck.events.spawn(
             self._in_turn(session, self._last.get(session), job)
         )
+        return self._last[session]
 
     async def run(self, root: Path, work: Callable[[Turns], T]) -> T:
         def opened() -> T:

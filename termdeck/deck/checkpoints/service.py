@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from termdeck.config.sections.checkpoints import CheckpointSettings
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from termdeck.deck.checkpoints.follower import Follower
     from termdeck.deck.checkpoints.jobs import Jobs
 
+_LAUNCH_SECONDS = 10
 _PRUNE_SECONDS = 6 * 3600
 _PRUNE_DELAY_SECONDS = 120
 """Long enough after a turn that nobody is waiting to see its diff."""
@@ -36,6 +38,8 @@ class TurnCheckpoints:
         if deck.paths.checkpoints.exists():
             # Asked for at once, so that the store answers before any session comes back.
             deck.events.spawn(self._recover(deck.store.run(_stored_turns)))
+        deck.before_first_prompt.append(self._prepare_launch)
+        self._prepared: set[str] = set()
         listen = deck.events.listen
         listen(Started, self._started)
         listen(Ended, self._ended)
@@ -84,16 +88,37 @@ class TurnCheckpoints:
         if follower := self._followers.pop(ended.session.id, None):
             follower.close()
 
-    def _survey(self, _: object) -> None:
+    def _is_wanted(self, session: Session) -> bool:
         automatic = self._deck.settings[CheckpointSettings].automatic
+        return automatic and session.is_agent and not _takes_its_own(session)
+
+    async def _prepare_launch(self, session: Session) -> None:
+        """A huge tree holds the launch only so long; the scan then goes on beside the agent."""
+
+        async def prepare() -> None:
+            from termdeck.workspace.root import workspace_root
+
+            root = await asyncio.to_thread(workspace_root, Path(session.record.cwd))
+            await self._jobs.run(root, lambda turns: turns.prepare(session.id))
+
+        if self._is_wanted(session):
+            done, _ = await asyncio.wait(
+                [self._jobs.add(session.id, prepare)], timeout=_LAUNCH_SECONDS
+            )
+            if done:
+                self._prepared.add(session.id)
+
+    def _survey(self, _: object) -> None:
         for id, session in self._running.items():
-            takes_its_own = session.profile.log_format == "ralph"
-            wanted = automatic and session.is_agent and not takes_its_own
+            takes_its_own = _takes_its_own(session)
+            wanted = self._is_wanted(session)
             if wanted and id not in self._followers:
                 from termdeck.deck.checkpoints.follower import Follower
 
                 left = self._left.pop(id, None)
-                self._followers[id] = Follower(self._deck, self._jobs, session, left)
+                prompted = id in self._prepared
+                self._prepared.discard(id)
+                self._followers[id] = Follower(self._deck, self._jobs, session, left, prompted)
             elif not wanted and id in self._followers:
                 self._followers.pop(id).close()
             elif id in self._left and session.state is not State.STARTING and not takes_its_own:
@@ -121,6 +146,10 @@ class TurnCheckpoints:
                 follower.begin()
             elif changed.session.state in (State.IDLE, State.ERROR):
                 follower.end()
+
+
+def _takes_its_own(session: Session) -> bool:
+    return session.profile.log_format == "ralph"
 
 
 def _stored_turns(database: Database) -> list[Turn]:
