@@ -50,3 +50,5 @@ class SessionRecord:
     interrupted: bool = False
     """Its program ended without the user asking, as at a shutdown."""
     closed: bool = False
+    project: str = ""
+    """The id of the project that it started in; empty until that is known."""

@@ -1,0 +1,39 @@
+"""What is stored about a project, and about a worktree that termdeck made."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Project:
+    id: str
+    name: str
+    folder: str
+    """Its main checkout, where it was last seen."""
+    created_at: float
+    workspaces: tuple[str, ...] = ()
+    """Every checkout and worktree that it has had, including those that are gone."""
+    roots: tuple[str, ...] = ()
+    """Its first commits."""
+    remotes: tuple[str, ...] = ()
+    tip: str = ""
+    """The commit it was last seen at. A moved checkout has it; a template's other copy may not."""
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """The stored ones alone. `config.projects.project_settings` adds the files'."""
+
+
+@dataclass(frozen=True)
+class WorktreeRecord:
+    path: str
+    branch: str
+    base: str
+    """The branch that it is merged into; empty if it began at a detached HEAD."""
+
+
+def holding(projects: Iterable[Project], folder: str) -> Project | None:
+    """The one with the nearest workspace at or above `folder`. It reads no file."""
+    owners = {workspace: one for one in projects for workspace in one.workspaces}
+    above = map(str, (Path(folder), *Path(folder).parents))
+    return next((owners[up] for up in above if up in owners), None)

@@ -1,0 +1,76 @@
+"""Read the fingerprints of a folder. It blocks, and changes nothing."""
+
+import os
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from termdeck.workspace.commits import commit_of
+from termdeck.workspace.git import Git, GitError, GitMissing
+from termdeck.workspace.root import workspace_root
+
+_ADDRESS = re.compile(r"(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:]+):)(.*)")
+
+
+@dataclass(frozen=True)
+class Prints:
+    workspace: str
+    checkout: str
+    """The main checkout, of which `workspace` may be a worktree."""
+    roots: tuple[str, ...] = ()
+    remote: str = ""
+    tip: str = ""
+
+
+def prints_of(folder: Path) -> Prints:
+    """Without git, or with a repository that it cannot read, the path is all there is."""
+    try:
+        root = workspace_root(folder)
+    except GitMissing:
+        folder = Path(os.path.realpath(folder))
+        root = next((up for up in folder.parents if (up / ".git").exists()), folder)
+    if os.path.lexists(root / ".git"):
+        with suppress(GitError, GitMissing):
+            tip = commit_of(root, "HEAD")
+            return Prints(str(root), _checkout(root), _roots(root, tip), remote_of(root), tip)
+    return Prints(str(root), str(root))
+
+
+def _checkout(root: Path) -> str:
+    own, shared = (
+        Path(os.path.realpath(root / Git(root).line("rev-parse", which)))
+        for which in ("--git-dir", "--git-common-dir")
+    )
+    if own == shared:
+        return str(root)
+    return str(shared.parent if shared.name == ".git" else shared)
+
+
+def _roots(root: Path, tip: str) -> tuple[str, ...]:
+    """A shallow clone's oldest commit is only where its history was cut."""
+    git = Git(root)
+    if not tip or git.line("rev-parse", "--is-shallow-repository") == "true":
+        return ()
+    return tuple(git.line("rev-list", "--max-parents=0", "--first-parent", tip, "--").split())
+
+
+def remote_of(checkout: Path) -> str:
+    """`origin`, or else the first remote, the same however it is reached and with no password."""
+    if not os.path.lexists(checkout / ".git"):
+        return ""
+    with suppress(GitError, GitMissing):
+        found = Git(checkout).line("config", "-z", "--get-regexp", r"^remote\..*\.url$")
+        urls = dict(entry.partition("\n")[::2] for entry in found.split("\0")[:-1])
+        url = urls.get("remote.origin.url") or next(iter(urls.values()))
+        if not url.startswith("file://") and (match := _ADDRESS.fullmatch(url)):
+            return f"{match[1] or match[2]}/{match[3].strip('/').removesuffix('.git')}".lower()
+        return os.path.realpath(checkout / url.removeprefix("file://")).removesuffix("/.git")
+    return ""
+
+
+def has_any(checkout: str, commits: Iterable[str]) -> bool:
+    with suppress(GitError, GitMissing):
+        return any(commit_of(Path(checkout), commit) for commit in commits)
+    return False

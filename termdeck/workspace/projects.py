@@ -1,0 +1,137 @@
+"""Find or register the project of a folder. Every call blocks."""
+
+import fcntl
+import itertools
+import os
+import secrets
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import Paths
+from termdeck.core.project import Project
+from termdeck.core.text import nearest, one_line
+from termdeck.store.database import Database, open_database
+from termdeck.store.migrations import MIGRATIONS
+from termdeck.store.projects import load_projects, save_fingerprints
+from termdeck.workspace.project_prints import Prints, has_any, prints_of, remote_of
+
+NAME_LIMIT = 60
+
+
+@contextmanager
+def main_database(paths: Paths) -> Iterator[Database]:
+    database = open_database(paths.database, MIGRATIONS)
+    try:
+        yield database
+    finally:
+        database.close()
+
+
+def find_project(database: Database, folder: Path) -> Project | None:
+    """The project that `folder` is in, if that is registered. Nothing is stored."""
+    prints = prints_of(folder)
+    found = _recognised(load_projects(database), prints)
+    return found and _with(found, prints)
+
+
+def register_project(database: Database, folder: Path, apart: bool = False) -> Project:
+    """The project that `folder` is in, made if need be. `apart` makes a clone one of its own."""
+    prints = prints_of(folder)
+    # Not the database's own lock, since recognising runs git.
+    lock_file = os.open(f"{database.database}.projects.lock", os.O_CREAT | os.O_WRONLY, 0o600)
+    with open(lock_file, "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        projects = load_projects(database)
+        known = _recognised(projects, prints)
+        if known is None or (apart and _with(known, prints).folder != prints.checkout):
+            known = _new(projects, prints)
+        project = _with(known, prints)
+        for other in projects:
+            rest = tuple(
+                w for w in other.workspaces if w not in (prints.checkout, prints.workspace)
+            )
+            if other.id != project.id and rest != other.workspaces:
+                save_fingerprints(database, replace(other, workspaces=rest))
+        if project not in projects:
+            save_fingerprints(database, project)
+    return project
+
+
+def project_named(projects: Sequence[Project], word: str) -> Project:
+    """By id, then name, then the start of an id."""
+    for matches in (
+        [one for one in projects if word in (one.id, one.name)],
+        [one for one in projects if word.lower() == one.name.lower()],
+        [one for one in projects if word and one.id.startswith(word)],
+    ):
+        if len(matches) == 1:
+            return matches[0]
+    closest = nearest(word, (one.name for one in projects))
+    cure = f"did you mean `{closest}`? " if closest else ""
+    raise TermdeckError(f"no project `{one_line(word)}`; {cure}`termdeck project list` lists them")
+
+
+def _recognised(projects: Sequence[Project], prints: Prints) -> Project | None:
+    tests = (_is_at, _has_moved, _is_clone)
+    return next((one for test in tests for one in projects if test(one, prints)), None)
+
+
+def _is_at(project: Project, prints: Prints) -> bool:
+    if prints.checkout not in project.workspaces:
+        return False
+    if prints.remote in project.remotes:
+        return True
+    if prints.remote and prints.checkout != project.folder and _is_in_place(project):
+        return _is_clone(project, prints)  # A template's copy that has got a remote of its own.
+    # Unless the folder now holds another code base. A rewritten history keeps its old commits.
+    return not (project.roots and prints.roots) or has_any(prints.checkout, project.roots)
+
+
+def _has_moved(project: Project, prints: Prints) -> bool:
+    if _is_in_place(project):
+        return False
+    if prints.remote and project.remotes:
+        return prints.remote == project.remotes[-1]
+    shared = not set(project.roots).isdisjoint(prints.roots)
+    return (shared or not prints.roots) and has_any(prints.checkout, filter(None, [project.tip]))
+
+
+def _is_clone(project: Project, prints: Prints) -> bool:
+    """A shared first commit is not enough: so have all that were made from one template."""
+    if not prints.remote or not _is_in_place(project):
+        return False
+    related = prints.remote in project.remotes or not set(project.roots).isdisjoint(prints.roots)
+    return prints.remote == project.folder or (
+        related and prints.remote == remote_of(Path(project.folder))
+    )
+
+
+def _is_in_place(project: Project) -> bool:
+    return project.folder in project.workspaces and os.path.isdir(project.folder)
+
+
+def _with(project: Project, prints: Prints) -> Project:
+    folder = project.folder if _is_in_place(project) else prints.checkout
+    remotes = project.remotes
+    if prints.remote and folder == prints.checkout:
+        remotes = (*(one for one in remotes if one != prints.remote), prints.remote)
+    return replace(
+        project,
+        folder=folder,
+        workspaces=tuple(dict.fromkeys([*project.workspaces, prints.checkout, prints.workspace])),
+        roots=tuple(dict.fromkeys([*project.roots, *prints.roots])),
+        remotes=remotes,
+        tip=prints.tip if prints.tip and folder == prints.workspace else project.tip,
+    )
+
+
+def _new(projects: Sequence[Project], prints: Prints) -> Project:
+    stem = one_line(os.path.basename(prints.checkout), NAME_LIMIT) or "root"
+    taken = {one.name.lower() for one in projects}
+    names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
+    name = next(name for name in names if name.lower() not in taken)
+    return Project(secrets.token_hex(4), name, prints.checkout, time.time())
