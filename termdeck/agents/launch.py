@@ -32,7 +32,11 @@ class Invocation:
 def invocation(profile: Profile, launch: Launch, shell: str) -> Invocation:
     """Raises UsageError for a choice that this agent does not have."""
     own = list(launch.command)
-    program = own.pop(0) if own and not own[0].startswith("-") else profile.program or shell
+    program = profile.command if profile.program else [shell]
+    if own and own[0] == profile.program:
+        del own[0]
+    elif own and not own[0].startswith("-"):
+        program = [own.pop(0)]
     mode = _mode(profile, launch.permission)
     history = profile.start
     if launch.fork:
@@ -51,7 +55,7 @@ def invocation(profile: Profile, launch: Launch, shell: str) -> Invocation:
     after = _supported(profile, profile.prompt, "take a first prompt") if launch.prompt else ()
     chosen = values["new"] if any("{new}" in word for word in history) else None
     channel, secrets = opening(profile, own)
-    command = [program, *_filled(before, values), *channel, *own, *_filled(after, values)]
+    command = [*program, *_filled(before, values), *channel, *own, *_filled(after, values)]
     return Invocation(command, {**mode.env, **secrets}, chosen or launch.resume)
 
 

@@ -6,6 +6,7 @@ from typing import Literal
 
 from termdeck.agents.rules import BoxRule, DialogRule, Keys, Pattern, StateRule, check_keys
 from termdeck.config.schema import required, setting
+from termdeck.core.daemon import python_module
 
 Words = tuple[str, ...]
 
@@ -67,3 +68,9 @@ class Profile:
         least=0,
         most=1000,
     )
+
+    @property
+    def command(self) -> list[str]:
+        """`program` as words to run. `termdeck NAME` runs with this Python, whatever the PATH."""
+        first, _, name = self.program.partition(" ")
+        return python_module(first, name) if first == "termdeck" and name else [self.program]

@@ -54,7 +54,7 @@ def agent_in_job(group: int, programs: Mapping[str, str]) -> tuple[str, int] | N
             words = [os.path.basename(word) for word in process.cmdline() if word[:1] != "-"]
             names = [process.name(), *words[:1]]
             if words and _INTERPRETER.fullmatch(words[0]):
-                names += words[1:2]
+                names += [*words[1:2], " ".join(words[1:3])]
             for name in names:
                 agent = programs.get(name) or programs.get(os.path.splitext(name)[0])
                 if agent and os.getpgid(process.pid) == group:

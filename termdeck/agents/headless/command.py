@@ -25,4 +25,4 @@ def worker_invocation(profile: Profile, model: str, access: Access) -> Invocatio
         grant = Grant(own.arguments, own.env)
     chosen = [word.replace("{model}", model) for word in profile.model] if model else []
     words = [*profile.arguments, *profile.headless, *chosen, *grant.arguments]
-    return Invocation([profile.program, *words], grant.env, None)
+    return Invocation([*profile.command, *words], grant.env, None)

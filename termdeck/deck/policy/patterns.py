@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import PurePosixPath
 
-from termdeck.deck.policy.shell import Words
+from termdeck.core.shell import Words
 
 
 def command_matches(pattern: str, words: Words) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from termdeck.config.sections.policy import Decision, Rule
+from termdeck.core.shell import Unreadable, Words, simple_commands
 from termdeck.deck.policy.patterns import command_matches, is_inside, path_matches
-from termdeck.deck.policy.shell import Unreadable, Words, simple_commands
 
 
 @dataclass(frozen=True)

@@ -119,7 +119,7 @@ class Guests:
 
 def _as_typed(profile: Profile, arguments: Sequence[str]) -> list[str]:
     """Without the interpreter that may stand before the agent's own name."""
-    name = os.path.basename(profile.program)
+    name = os.path.basename(profile.command[-1])
     stems = [os.path.splitext(os.path.basename(word))[0] for word in arguments]
     own = stems.index(name) if name in stems else 0
     return [profile.program, *filter(None, arguments[own + 1 :])]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from termdeck.agents.claude_hook import allowing, denying, hook_requests
 from termdeck.agents.logs.fields import Json
+from termdeck.agents.ralph_hook import offered
 from termdeck.deck.signals import Answer
 from termdeck.deck.watch.subject import Offer, Subject
 
@@ -13,16 +14,21 @@ _LINGER_SECONDS = 1.0
 
 async def hold_hook(subject: Subject, payload: Json) -> Json | None:
     """What the hook should print; None once the request has been settled some other way."""
-    requests = await asyncio.to_thread(hook_requests, payload)
+    ralphs = offered(payload)
+    requests = [ralphs[1]] if ralphs else await asyncio.to_thread(hook_requests, payload)
     if not requests:
         return None
     output: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
 
     async def send(answer: Answer, answers: Sequence[str]) -> None:
-        denied = answer.decision == "deny"
-        output.set_result(denying(answer.text) if denied else allowing(payload, answers))
+        if ralphs:
+            output.set_result({"decision": answer.decision, "text": answer.text})
+        elif answer.decision == "deny":
+            output.set_result(denying(answer.text))
+        else:
+            output.set_result(allowing(payload, answers))
 
-    offer = Offer(requests, send)
+    offer = Offer(requests, send, ralphs[0] if ralphs else "")
     subject.offers.append(offer)
     subject.poke(0)
     try:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from termdeck.agents.headless.base import Access
 from termdeck.agents.profile import Profile
 from termdeck.core.run import Options
-from termdeck.deck.policy.shell import Unreadable, simple_commands
+from termdeck.core.shell import Unreadable, simple_commands
 from termdeck.plans.model import Plan, Step
 from termdeck.plans.parsing.preview import checks_of
 

@@ -18,7 +18,7 @@ def installed_agent(profiles: Profiles, name: str, cwd: str, env: Mapping[str, s
         profile = profile_named(profiles, name)
         if not profile.program:
             raise UsageError(f"`{name}` is no coding agent; --agent-command runs any program")
-        locate(profile.program, profile, cwd, env, os.path.dirname(sys.executable))
+        locate(profile.command[0], profile, cwd, env, os.path.dirname(sys.executable))
         return profile
     for profile in filter(dialect_of, profiles.values()):
         with suppress(TermdeckError):

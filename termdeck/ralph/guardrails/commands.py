@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import islice, takewhile
 
-from termdeck.deck.policy.shell import LENGTH_LIMIT, Unreadable, simple_commands
+from termdeck.core.shell import LENGTH_LIMIT, Unreadable, simple_commands
 from termdeck.ralph.guardrails.launchers import (
     INTERPRETER,
     SHELL,

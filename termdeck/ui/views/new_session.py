@@ -37,7 +37,7 @@ def _installed(profiles: Profiles, env: Mapping[str, str]) -> set[str]:
     found = (
         p
         for p in profiles.values()
-        if not p.program or shutil.which(p.program, path=env.get("PATH"))
+        if not p.program or shutil.which(p.command[0], path=env.get("PATH"))
     )
     return {profile.name for profile in found}
 

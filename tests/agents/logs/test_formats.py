@@ -6,12 +6,12 @@ import random
 import pytest
 
 from termdeck.agents.logs import jsonl
-from termdeck.agents.logs.formats import LOG_FORMATS, log_format
+from termdeck.agents.logs.formats import log_format
 from termdeck.core.conversation import Kind, Status
 from termdeck.core.errors import TermdeckError
 from tests.agents.logs.homes import line, outline
 
-every_format = pytest.mark.parametrize("name", LOG_FORMATS)
+every_format = pytest.mark.parametrize("name", ["claude", "codex", "opencode"])
 line_formats = pytest.mark.parametrize("name", ["claude", "codex"])
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termdeck.deck.policy.shell import LENGTH_LIMIT, Unreadable, simple_commands
+from termdeck.core.shell import LENGTH_LIMIT, Unreadable, simple_commands
 
 
 @pytest.mark.parametrize(
