@@ -91,7 +91,7 @@ class Asking:
         subject, dialog = self._subject, verdict.dialog
         if asked.offer and asked.offer.id:
             return asked.offer in subject.offers
-        if asked.releases != subject.releases or self.is_settled():
+        if asked.releases != subject.releases or any(offer.id for offer in subject.offers):
             return False
         if dialog is None:
             if drawing := subject.quiet_for() < 0.05 and asked.line is None:
