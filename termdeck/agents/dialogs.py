@@ -82,7 +82,7 @@ def find_yes_no(view: View) -> Dialog | None:
     before = "\n".join(row.text.rstrip() for row in view.rows[max(0, first - 8) : first])
     # What it would do is not on the line, so it is never known whole.
     request = Request(SignalKind.APPROVAL, text, "screen", detail=before.strip("\n"))
-    return Dialog(rule, request, shown=text, line=view.top_line + first)
+    return Dialog(rule, request, shown=text, line=view.top_line() + first)
 
 
 def _read(profile: Profile, rule: DialogRule, match: re.Match[str], view: View) -> Dialog:

@@ -38,7 +38,11 @@ class Marker:
 
 def may_hold_marker(output: bytes) -> bool:
     """Quick enough for every byte of a flood, even one full of lines such as `FAILED test_x`."""
-    return any(word in output and last_on_line.search(output) for word, last_on_line in _SOUGHT)
+    # One letter is found many times faster than a word, and a word than a pattern.
+    return any(
+        word[0] in output and word in output and last_on_line.search(output)
+        for word, last_on_line in _SOUGHT
+    )
 
 
 def end_of_lines(output: bytes) -> int:

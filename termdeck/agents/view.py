@@ -1,7 +1,7 @@
 """A screen at one moment, as the rules see it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -21,7 +21,8 @@ class View:
     cursor: tuple[int, int]
     cursor_shown: bool
     columns: int
-    top_line: int
+    top_line: Callable[[], int]
+    """Asked only when needed: after a flood, the scrollback has to be counted."""
     alternate: bool
     title: str
 
@@ -57,7 +58,7 @@ def view_of(terminal: Terminal, title: str = "") -> View:
         cursor,
         shown is not None,
         screen.columns,
-        terminal.top_line,
+        lambda: terminal.top_line,
         screen.alternate,
         title,
     )

@@ -35,7 +35,7 @@ class Deck:
         self.settings_checks: list[Callable[[Settings], object]] = []
         """Each raises ConfigError to refuse new settings. They run in a thread."""
         self.before_first_prompt: list[Callable[[Session], Awaitable[None]]] = []
-        """Each is awaited before an agent is launched with a prompt, and so goes to work at once."""
+        """Each is awaited before an agent is launched with a prompt, to start work at once."""
         self.events = Events(paths.server_log)
         self.store = StoreThread(database, self.events)
         self.keeper = KeeperLink(paths)

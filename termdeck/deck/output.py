@@ -18,7 +18,7 @@ from termdeck.terminal.effects import Effect, Reply, Status, Title
 
 _SLICE = 128 << 10
 _LEAST_SLICE = 512
-_TURN_SECONDS = 0.004
+_TURN_SECONDS = 0.002
 """Slices shrink until each takes about this long, since some output is a hundred times slower."""
 _SMALL = 4 << 10
 """A record up to this size is fed as it arrives, since it may be a key's echo."""

@@ -1,3 +1,4 @@
+import json
 import os
 import signal
 
@@ -83,10 +84,10 @@ def test_turns_outlive_the_server_and_a_revert_waits_for_them(termdeck, tmp_path
     folder, history = termdeck.folder, history_of(termdeck)
     history.take("start")
     lives, dies = ready_agent(termdeck, history), ready_agent(termdeck, history)
-    submit(
-        termdeck, lives, f"lives\nRUN: sh -c 'echo > a'\nHOLD: {tmp_path}/go\nRUN: sh -c 'echo > b'"
-    )
-    submit(termdeck, dies, f"dies\nRUN: sh -c 'echo > c'\nHOLD: {tmp_path}/never")
+    # File times move in ticks of some milliseconds, and the scripted agent is quicker than that.
+    write = "RUN: sh -c 'sleep 0.02; echo > {}'".format
+    submit(termdeck, lives, f"lives\n{write('a')}\nHOLD: {tmp_path}/go\n{write('b')}")
+    submit(termdeck, dies, f"dies\n{write('c')}\nHOLD: {tmp_path}/never")
     until(lambda: sum("HOLD" in turn.label for turn in Turns(history).working()) == 2)
     until(lambda: (folder / "a").exists() and (folder / "c").exists())
     pid = termdeck.session(dies)["pid"]
@@ -104,6 +105,19 @@ def test_turns_outlive_the_server_and_a_revert_waits_for_them(termdeck, tmp_path
     console.type("y\r")
     assert console.exit_status() == 0
     assert list(folder.iterdir()) == []
+
+
+def test_an_agent_that_acts_as_it_is_launched_can_be_undone(termdeck):
+    report = r"printf '\033]7501;state=%s\a'"
+    arguments = json.dumps(["-c", f"rm precious; {report} working; read x; {report} done; read x"])
+    termdeck.configure(
+        f'[agents.hasty]\nprogram = "sh"\nprompt = "{{prompt}}"\narguments = {arguments}'
+    )
+    (termdeck.folder / "precious").write_text("kept")
+    termdeck.await_state(termdeck.new(agent="hasty", prompt="tidy up"), "working")
+    termdeck.call("send", session="hasty", enter=True)
+    history = history_of(termdeck)
+    assert changed(history, await_turn(history, "")) == ["precious"]
 
 
 def test_they_can_be_turned_off(termdeck):
