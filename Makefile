@@ -5,7 +5,7 @@ PYTEST := $(BIN)/python -m pytest -q
 # The tests start hundreds of servers, each of which would otherwise compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-agents test-xterm lint docs bench clean
+.PHONY: run test test-agents test-xterm test-wheel lint docs picture bench clean
 
 run: $(VENV)/has-run
 	@$(BIN)/termdeck
@@ -19,6 +19,15 @@ test-agents: $(VENV)/has-test
 test-xterm: $(VENV)/has-test
 	$(PYTEST) -m xterm
 
+# The wheel, installed away from the checkout, must find its themes and bring its man pages.
+test-wheel:
+	rm -rf dist/trial
+	$(PYTHON) -m venv dist/trial
+	dist/trial/bin/python -m pip install -q --disable-pip-version-check .
+	test -s dist/trial/share/man/man1/termdeck.1
+	cd dist/trial && export HOME=$$PWD XDG_CONFIG_HOME= XDG_DATA_HOME= XDG_STATE_HOME= && \
+		bin/termdeck new -- true && bin/termdeck server stop --kill
+
 lint: $(VENV)/has-lint
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -31,6 +40,9 @@ bench: $(VENV)/has-test
 
 docs: $(VENV)/has-run
 	$(BIN)/python -m termdeck.cli.manual
+
+picture: $(VENV)/has-test
+	tests/rig/with-agents $(abspath $(BIN))/python -m pytest -q -m agents tests/picture.py
 
 clean:
 	rm -rf $(VENV) dist
