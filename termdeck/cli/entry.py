@@ -1,5 +1,6 @@
 """The `termdeck` command. Attaching must be instant, so it goes round the argument parser."""
 
+import io
 import os
 import sys
 
@@ -11,6 +12,9 @@ _ATTACH = {(): False, ("attach",): False, ("attach", "--read-only"): True}
 
 def main() -> int:
     words = tuple(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # An ASCII locale cannot show every name.
+            stream.reconfigure(errors="replace")
     try:
         if words in _ATTACH:
             from termdeck.cli.attach import attach

@@ -1,5 +1,6 @@
 """Build the command line from the declarations. Only the command that is asked for is built."""
 
+import json
 import os
 from collections.abc import Sequence
 from functools import partial
@@ -11,15 +12,23 @@ from termdeck import __version__
 from termdeck.cli.call import Call
 from termdeck.commands.declaration import Command, Param
 from termdeck.commands.registry import Registry
+from termdeck.core import overrides
 from termdeck.core.control import working_folder
 from termdeck.core.discovery import resolve
-from termdeck.core.errors import UsageError
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.paths import Paths
 from termdeck.core.text import nearest
 
 _TYPES: dict[str, Any] = {"int": int, "float": float}
 _ABOUT = """A terminal multiplexer for people who run many coding agents at once.
 
 With no command, it opens the deck."""
+
+_FILE_OPTIONS = (
+    (("-C", "--config-file"), overrides.CONFIG_FILE, "Settings over those of config.toml."),
+    (("--user-config-file",), overrides.USER_CONFIG_FILE, "Settings over those of both."),
+    (("--project-config-file",), overrides.PROJECT_CONFIG_FILE, "This project's settings."),
+)
 
 
 class _Group(click.Group):
@@ -71,6 +80,8 @@ def _command(registry: Registry, command: Command) -> click.Command:
     params = [_parameter(param) for param in command.params]
     if command.json:
         params.append(click.Option(["--json"], is_flag=True, help="Print JSON."))
+    own = {param.name for param in command.params}
+    params += [one for one in _layer_options(hidden=True) if one.name not in own]
     described = [
         f"{param.name.upper()}: {param.help}" for param in command.params if param.positional
     ]
@@ -84,6 +95,9 @@ def _command(registry: Registry, command: Command) -> click.Command:
 
 
 def _invoke(registry: Registry, command: Command, /, json: bool = False, **arguments: Any) -> int:
+    for name, value in click.get_current_context().meta.items():
+        if name in arguments:  # A command that declares such an option takes it from either place.
+            arguments[name] = arguments[name] or value
     for param in command.params:
         if param.kind == "path" and (value := arguments[param.name]):
             arguments[param.name] = [*map(_absolute, value)] if param.many else _absolute(value)
@@ -94,8 +108,49 @@ def _absolute(path: str) -> str:
     return os.path.join(working_folder(), os.path.expanduser(path))
 
 
+def _layer_options(hidden: bool) -> list[click.Parameter]:
+    """They go into the environment, which reaches the server and whatever the command starts."""
+
+    def name_file(variable: str, context: click.Context, option: Any, path: str | None) -> None:
+        if path is not None:
+            context.meta[option.name] = os.environ[variable] = _absolute(path)
+            if not (os.path.exists(os.environ[variable]) or context.resilient_parsing):
+                raise TermdeckError(f"there is no file {path}; check {option.opts[-1]}")
+
+    def assign(_context: click.Context, _option: Any, given: Sequence[str]) -> None:
+        if given:
+            earlier = json.loads(os.environ.get(overrides.ASSIGNMENTS) or "[]")
+            os.environ[overrides.ASSIGNMENTS] = json.dumps([*earlier, *given])
+
+    make = partial(click.Option, hidden=hidden, expose_value=False)
+    files = (
+        make(names, metavar="FILE", help=about, callback=partial(name_file, variable))
+        for names, variable, about in _FILE_OPTIONS
+    )
+    about = "Override one setting. It may be repeated."
+    return [
+        *files,
+        make(["--set"], metavar="KEY=VALUE", multiple=True, help=about, callback=assign),
+    ]
+
+
+@click.pass_context
+def _attach_if_alone(context: click.Context) -> int:
+    if context.invoked_subcommand:
+        return 0
+    from termdeck.cli.attach import attach
+
+    return attach(Paths(), read_only=False)
+
+
 def root() -> click.Command:
-    group = _Group(Registry(), context_settings={"help_option_names": ["-h", "--help"]})
+    group = _Group(
+        Registry(),
+        context_settings={"help_option_names": ["-h", "--help"]},
+        params=_layer_options(hidden=False),
+        callback=_attach_if_alone,
+        invoke_without_command=True,
+    )
     return click.version_option(__version__, "-V", "--version", message="termdeck %(version)s")(
         group
     )

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.overrides import adds_overrides
 from termdeck.core.paths import Paths
 
 if TYPE_CHECKING:
@@ -46,8 +47,9 @@ class Context:
 
     @cached_property
     def settings(self) -> Settings:
-        if self.live:
+        """With the caller's own overrides. Where it has any, this reads files."""
+        if self.live and not adds_overrides(self.env):
             return self.live.settings
         from termdeck.config.settings import load_settings
 
-        return load_settings(self.paths)
+        return load_settings(self.paths, self.env)

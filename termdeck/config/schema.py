@@ -5,8 +5,9 @@ import math
 import re
 import types
 import typing
-from collections.abc import Callable, Mapping
-from typing import Any, Literal, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import nearest, one_line
@@ -14,11 +15,53 @@ from termdeck.core.text import nearest, one_line
 T = TypeVar("T")
 Table = Mapping[str, Any]
 
+_MOST_PROBLEMS = 50
 _NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 
 
 class ConfigError(TermdeckError):
     """A file of settings is wrong."""
+
+    lines: Sequence[str] = ()
+    """Each problem by itself, where they were told apart."""
+
+
+def refusal(lines: Sequence[str]) -> ConfigError:
+    error = ConfigError(" · ".join(lines))
+    error.lines = lines
+    return error
+
+
+class Problem(NamedTuple):
+    key: str
+    text: str
+
+
+class Problems(ConfigError):
+    """Gathers what is wrong, so that all of it is told at once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: list[Problem] = []
+
+    def __str__(self) -> str:
+        return " · ".join(problem.text for problem in self.found)
+
+    @contextmanager
+    def at(self, key: str) -> Iterator[None]:
+        try:
+            yield
+        except ConfigError as error:
+            self.found += error.found if isinstance(error, Problems) else [Problem(key, str(error))]
+
+    @property
+    def full(self) -> bool:
+        """Enough has been found; looking for each nearest name takes time."""
+        return len(self.found) >= _MOST_PROBLEMS
+
+    def check(self) -> None:
+        if self.found:
+            raise self
 
 
 def setting(
@@ -57,17 +100,32 @@ def join(key: str, name: str) -> str:
 def build(cls: type[T], table: object, key: str = "") -> T:
     """Fill the dataclass `cls` from `table`, which stood at the dotted `key`."""
     fields = {field.name: field for field in dataclasses.fields(cls)}  # type: ignore[arg-type]
-    values = {}
-    for written, value in as_table(table, key).items():
-        field = fields.get(canonical(written))
-        if field is None:
-            raise unknown("setting", key, written, fields)
-        where = join(key, field.name)
-        values[field.name] = _checked(convert(field.type, value, where), field.metadata, where)
+    values, problems, given = {}, Problems(), as_table(table, key)
+    for written, value in given.items():
+        if problems.full:
+            break
+        name = canonical(written)
+        with problems.at(where := join(key, name)):
+            if (field := fields.get(name)) is None:
+                raise unknown("setting", key, written, fields)
+            values[name] = _checked(convert(field.type, value, where), field.metadata, where)
     for name, field in fields.items():
-        if name not in values and field.default is field.default_factory is dataclasses.MISSING:
-            raise ConfigError(f"`{join(key, name)}` is missing")
+        needed = field.default is field.default_factory is dataclasses.MISSING
+        if needed and name not in map(canonical, given):
+            problems.found.append(Problem(key, f"`{join(key, name)}` is missing"))
+    problems.check()
     return cls(**values)
+
+
+def _each(kind: Any, items: Table) -> list[Any]:
+    values, problems = [], Problems()
+    for key, item in items.items():
+        if problems.full:
+            break
+        with problems.at(key):
+            values.append(convert(kind, item, key))
+    problems.check()
+    return values
 
 
 def as_table(value: object, key: str) -> Table:
@@ -92,10 +150,11 @@ def convert(kind: Any, value: object, key: str) -> Any:
         )
     if origin is tuple:
         items = value if isinstance(value, list | tuple) else [value]
-        return tuple(convert(arguments[0], item, f"{key}[{n}]") for n, item in enumerate(items, 1))
+        return tuple(_each(arguments[0], {f"{key}[{n}]": one for n, one in enumerate(items, 1)}))
     if origin is Mapping:
         table = as_table(value, key)
-        return {name: convert(arguments[1], item, join(key, name)) for name, item in table.items()}
+        values = _each(arguments[1], {join(key, name): item for name, item in table.items()})
+        return dict(zip(table, values, strict=True))
     if isinstance(kind, type) and dataclasses.is_dataclass(kind):
         return build(kind, value, key)
     if re.Pattern in (kind, origin):

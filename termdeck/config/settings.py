@@ -5,14 +5,15 @@ file; "" takes the keys that stand before any table.
 """
 
 import dataclasses
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
-from termdeck.config.files import naming, read_toml
+from termdeck.config.dotted import Key, kind_at, leaves, nested, typed
 from termdeck.config.keymap import Keymap, build_keymap
-from termdeck.config.schema import Table, build, canonical, unknown
+from termdeck.config.layers import Layer, blamed, merged, user_layers
+from termdeck.config.schema import ConfigError, Problems, Table, build, canonical, refusal, unknown
 from termdeck.core.discovery import modules_of
 from termdeck.core.paths import Paths
 
@@ -21,7 +22,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Settings:
-    source: Path
+    layers: Sequence[Layer]
     sections: Mapping[type, object]
     keymap: Keymap
     agents: Table
@@ -30,28 +31,71 @@ class Settings:
     def __getitem__(self, section: type[T]) -> T:
         return cast(T, self.sections[section])
 
+    @property
+    def source(self) -> str:
+        """Where `agents` was written."""
+        naming = (layer for layer in self.layers if "agents" in map(canonical, layer.table))
+        return " and ".join(layer.source for layer in naming)
+
 
 def section_classes() -> dict[str, Any]:
     sections = (module.SECTION for module in modules_of("termdeck.config.sections"))
     return {section.TABLE: section for section in sections}
 
 
-def load_settings(paths: Paths) -> Settings:
-    with naming(paths.config_file):
-        return settings_from(read_toml(paths.config_file), paths.config_file)
+def load_settings(paths: Paths, env: Mapping[str, str] = os.environ) -> Settings:
+    return settings_of(load_layers(paths, env))
 
 
-def settings_from(table: Table, source: Path) -> Settings:
-    classes = section_classes()
+def load_layers(paths: Paths, env: Mapping[str, str]) -> list[Layer]:
+    return user_layers(paths, env, [*section_classes(), "keys"], value_of)
+
+
+def value_of(key: Key, text: str) -> object:
+    """What `text` means for the setting at `key`."""
+    classes, table = section_classes(), canonical(key[0])
+    if table == "keys":
+        return typed(text, tuple[str, ...])
+    inside = table and table in classes
+    return typed(text, kind_at(classes[table], key[1:]) if inside else kind_at(classes[""], key))
+
+
+def settings_from(table: Table, source: object) -> Settings:
+    return settings_of([Layer(str(source), table)])
+
+
+def settings_of(layers: Sequence[Layer]) -> Settings:
+    """Only what the layers add up to is judged, and every problem in that is named."""
+    classes, problems = section_classes(), Problems()
     top = [field.name for field in dataclasses.fields(classes[""])]
-    tables = {canonical(name): value for name, value in table.items()}
+    tables = {canonical(name): value for name, value in merged(layers).items()}
     valid = [*top, *filter(None, classes), "keys", "agents"]
-    for name in tables.keys() - valid:
+    for name in (name for name in tables if name not in valid and not problems.full):
         # A key that belongs under a table is the commonest slip, so offer those too.
-        nested = [f"{t}.{f.name}" for t, c in classes.items() if t for f in dataclasses.fields(c)]
-        raise unknown("setting", "", name, valid + nested)
+        inner = [f"{t}.{f.name}" for t, c in classes.items() if t for f in dataclasses.fields(c)]
+        with problems.at(name):
+            raise unknown("setting", "", name, valid + inner)
     tables[""] = {name: tables[name] for name in top if name in tables}
-    sections = {cls: build(cls, tables.get(name, {}), name) for name, cls in classes.items()}
-    return Settings(
-        source, sections, build_keymap(tables.get("keys", {})), tables.get("agents", {})
-    )
+    sections = {}
+    for name, cls in classes.items():
+        with problems.at(name):
+            sections[cls] = build(cls, tables.get(name, {}), name)
+    with problems.at("keys"):
+        keymap = _keymap(tables.get("keys", {}))
+    if problems.found:
+        raise refusal(blamed(layers, problems.found))
+    return Settings(layers, sections, keymap, tables.get("agents", {}))
+
+
+def _keymap(table: object) -> Keymap:
+    try:
+        return build_keymap(table)
+    except ConfigError:
+        problems = Problems()
+        for key, value in leaves(table) if isinstance(table, Mapping) else ():
+            if problems.full:
+                break
+            with problems.at(".".join(("keys", *key))):
+                build_keymap(nested(key, value))
+        problems.check()
+        raise

@@ -1,5 +1,6 @@
 """Themes: a few named colours, and how each role of text on the screen uses them."""
 
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from termdeck.config.files import naming, read_toml
 from termdeck.config.schema import ConfigError, build, canonical, setting, unknown
+from termdeck.core.overrides import user_overrides
 from termdeck.core.paths import Paths
 from termdeck.core.text import nearest, one_line
 
@@ -116,8 +118,9 @@ def load_theme(paths: Paths, name: str) -> Theme:
     files = theme_files(paths)
     path = files.get(name.strip().lower())
     if path is None:
+        where = "" if user_overrides(os.environ) else f"{paths.config_file}: "
         raise ConfigError(
-            f"{paths.config_file}: `theme` cannot be `{one_line(name)}`; the nearest valid name is "
+            f"{where}`theme` cannot be `{one_line(name)}`; the nearest valid name is "
             f"`{nearest(name, files)}` (there are {', '.join(files)})"
         )
     with naming(path):

@@ -17,6 +17,7 @@ from termdeck.core.paths import Paths
 from termdeck.core.sockets import connect, is_locked
 
 _START_SECONDS = 60
+_CALLERS_OWN = ("TERMDECK_SESSION", "TERMDECK_PROJECT_CONFIG_FILE")
 ALREADY_RUNNING = 3
 """The exit code of a server that found another one's lock."""
 REFUSAL_MARK = "termdeck: "
@@ -49,7 +50,7 @@ def reach_server(paths: Paths, start: bool) -> socket.socket:
         if child is None and not is_locked(paths.server_lock):
             if not start:
                 raise NoServer
-            env = {name: value for name, value in os.environ.items() if name != "TERMDECK_SESSION"}
+            env = {name: value for name, value in os.environ.items() if name not in _CALLERS_OWN}
             child = start_daemon(python_module("termdeck.server"), paths.server_log, env)
         if time.monotonic() > deadline:
             raise TermdeckError(f"the server does not answer; see {paths.server_log}")

@@ -20,10 +20,12 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.environment import program_environment, storable
 from termdeck.deck.programs import Programs, launch_key
 from termdeck.deck.prompts.drafts import Drafts
+from termdeck.deck.reload import settings_for
 from termdeck.deck.replay import open_session
 from termdeck.deck.restore.environments import Environments
 from termdeck.deck.restore.lookup import locate
 from termdeck.deck.session import Session, Started
+from termdeck.deck.worktrees import Setups
 from termdeck.keeper.link import Spawn
 from termdeck.store.sessions import save_session
 
@@ -91,7 +93,7 @@ async def start_program(
     record.failure, record.interrupted = "", False
     deck.sessions.set_state(session, State.STARTING)
     try:
-        shell = deck.settings[General].shell or env.get("SHELL") or "/bin/sh"
+        shell = (await settings_for(deck, env))[General].shell or env.get("SHELL") or "/bin/sh"
         planned = invocation(session.profile, launch, shell)
         env = program_environment(env, session.id, record.cwd, deck.paths) | dict(planned.env)
         found = await asyncio.to_thread(
@@ -108,7 +110,7 @@ async def start_program(
             Spawn(
                 session.id,
                 launch_key(session),
-                [found.program, *planned.command[1:]],
+                deck.part(Setups).before([found.program, *planned.command[1:]], record.cwd),
                 env,
                 record.cwd,
                 record.columns,

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from termdeck.deck import layout
 from termdeck.deck.deck import Deck
 from termdeck.deck.layout import Rect, Side
+from termdeck.deck.projects import Projects
 from termdeck.deck.session import Session
 from termdeck.deck.tabs import Viewpoint
 
@@ -26,6 +27,11 @@ class Placement:
 def place(deck: Deck, session: Session, viewpoint: Viewpoint, placement: Placement) -> None:
     tabs = deck.tabs
     anchor = placement.beside if tabs.holding(placement.beside) else tabs.focused(viewpoint)
+    deck.part(Projects).notice(session.record)
+    project = session.record.project
+    if viewpoint.one_project and not placement.split and tabs.project_of(anchor or "") != project:
+        kin = [one.id for one in deck.sessions if project and one.record.project == project]
+        anchor = tabs.latest(viewpoint, [pane for pane in kin if tabs.holding(pane)])
     tab = tabs.holding(anchor)
     if placement.tab or tab is None or anchor is None:
         tabs.add(session.id)

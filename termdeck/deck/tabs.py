@@ -34,6 +34,8 @@ class Viewpoint:
     """False for a read-only client."""
     looking: bool = False
     """Someone can see the focused pane: its client's window is in front, and no view covers it."""
+    one_project: bool = False
+    """It shows only the project of the pane that has the focus."""
 
     def copy(self) -> "Viewpoint":
         return replace(self, recent=list(self.recent))
@@ -47,6 +49,7 @@ class Tabs:
         """That of the client last typed in. Commands from a shell act on it."""
         self.attached: list[Viewpoint] = []
         """From the client typed in longest ago to the one typed in last."""
+        self.project_of: Callable[[str], str] = lambda _pane: ""
 
     def __iter__(self) -> Iterator[Tab]:
         return iter(self._tabs)
@@ -64,6 +67,15 @@ class Tabs:
 
     def holding(self, pane: str | None) -> Tab | None:
         return next((tab for tab in self._tabs if pane in tab.panes), None)
+
+    def project(self, viewpoint: Viewpoint) -> str:
+        """The id of the one project that it shows; empty for all."""
+        return self.project_of(self.focused(viewpoint) or "") if viewpoint.one_project else ""
+
+    def within(self, viewpoint: Viewpoint) -> list[Tab]:
+        """The tabs that it shows. They keep their numbers."""
+        project = self.project(viewpoint)
+        return [t for t in self._tabs if not project or project in map(self.project_of, t.panes)]
 
     # --- Focus ---
 
@@ -137,11 +149,13 @@ class Tabs:
             "tabs": [asdict(tab) for tab in self._tabs],
             "recent": list(self.viewpoint.recent),
             "zoomed": self.viewpoint.zoomed,
+            "one_project": self.viewpoint.one_project,
         }
 
     def load(self, document: dict[str, Any]) -> None:
         self._tabs = [Tab(_node(tab["root"]), tab["name"]) for tab in document["tabs"]]
         self.viewpoint = Viewpoint(document["recent"], document["zoomed"])
+        self.viewpoint.one_project = document.get("one_project", False)
 
 
 def _node(stored: Any) -> Node:

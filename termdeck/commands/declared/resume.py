@@ -9,6 +9,11 @@ COMMANDS = (
     Command(
         "fork",
         "Open a copy of a session's conversation in a new pane, and print its id.",
-        (SESSION, option("name", "N", "A name for the copy.")),
+        (
+            SESSION,
+            option("name", "N", "A name for the copy."),
+            flag("worktree", "Give it a new worktree, with a copy of the uncommitted changes."),
+            flag("clean", "With --worktree, leave the uncommitted changes out."),
+        ),
     ),
 )

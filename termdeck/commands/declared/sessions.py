@@ -14,6 +14,7 @@ COMMANDS = (
             option("model", "M", "The agent's model."),
             option("prompt", "T", "The agent's first prompt."),
             option("permission", "MODE", "What the agent may do unasked.", choices=PERMISSIONS),
+            flag("worktree", "Give it a branch and a checkout of its own."),
             option("size", "COLSxROWS", "Its size until a client shows it."),
             option("split", "SIDE", "Split the focused pane.", choices=("right", "down")),
             flag("tab", "Open it in a new tab."),

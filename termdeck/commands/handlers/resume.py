@@ -1,9 +1,12 @@
 import asyncio
+from dataclasses import replace
 
 from termdeck.commands.context import Context
-from termdeck.core.errors import TermdeckError
+from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.deck import resume as resuming
+from termdeck.deck.restore.guests import Guests
 from termdeck.deck.session import Session
+from termdeck.deck.worktrees import new_worktree
 
 
 async def resume(context: Context, session: str, fresh: bool) -> str:
@@ -12,11 +15,27 @@ async def resume(context: Context, session: str, fresh: bool) -> str:
     return _started(await resuming.resume(deck, record, context.env, context.viewpoint, fresh))
 
 
-async def fork(context: Context, session: str, name: str | None) -> str:
+async def fork(
+    context: Context, session: str, name: str | None, worktree: bool, clean: bool
+) -> str:
     deck = context.deck
     record, focus = deck.sessions.record(session), context.pane not in deck.sessions.open
-    forking = resuming.fork(deck, record, context.env, context.viewpoint, name, focus)
-    return _started(await asyncio.shield(forking))
+    if clean and not worktree:
+        raise UsageError("--clean goes with --worktree")
+    if worktree and deck.part(Guests).as_record(record) is not record:
+        raise TermdeckError(
+            f"{record.name}'s agent was started by hand; fork it, then fork that with --worktree"
+        )
+
+    async def forked() -> Session:
+        if not worktree:
+            return await resuming.fork(deck, record, context.env, context.viewpoint, name, focus)
+        stem = name or f"{record.name}-fork"
+        async with new_worktree(deck, context.env, record.cwd, stem, not clean) as cwd:
+            source = replace(record, cwd=cwd)
+            return await resuming.fork(deck, source, context.env, context.viewpoint, name, focus)
+
+    return _started(await asyncio.shield(forked()))
 
 
 def _started(session: Session) -> str:

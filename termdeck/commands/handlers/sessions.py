@@ -1,10 +1,12 @@
 import asyncio
 import os
 import re
+from dataclasses import replace
 from typing import Literal
 
 from termdeck.agents.launch import Launch
 from termdeck.commands.context import Context
+from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.keys import normalise_key
 from termdeck.core.session import SessionRecord, State
@@ -13,12 +15,16 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.launcher import NewSession, create_session, start_program
 from termdeck.deck.placement import Placement, place, size_for_pane
+from termdeck.deck.projects import Projects
+from termdeck.deck.reload import settings_for
 from termdeck.deck.replay import blank_session, replay
-from termdeck.deck.session import StateChanged, TakenOver
+from termdeck.deck.session import Session, StateChanged, TakenOver
+from termdeck.deck.worktrees import new_worktree
 from termdeck.terminal.keyboard import encode_input, key_named
 
 SIZE_LIMIT = 1000
 _LINES_A_TURN = 200
+_WORDS_IN_A_BRANCH = 4
 
 
 async def new(
@@ -29,6 +35,7 @@ async def new(
     model: str | None,
     prompt: str | None,
     permission: str | None,
+    worktree: bool,
     size: str | None,
     split: Literal["right", "down"] | None,
     tab: bool,
@@ -41,7 +48,13 @@ async def new(
     wanted_size = _size(size) if size else None
     folder = os.path.normpath(os.path.join(context.cwd, os.path.expanduser(cwd or ".")))
     launch = Launch(command, model, permission, prompt)
-    session = create_session(deck, NewSession(folder, context.env, agent, name, launch))
+    if not (agent or command) and (prompt or model or worktree):
+        agent = await _default_agent(context, folder)
+    wanted = NewSession(folder, context.env, agent, name, launch)
+    if worktree:
+        session = await _in_worktree(deck, wanted)
+    else:
+        session = create_session(deck, wanted)
     focus = not no_focus and context.pane not in deck.sessions.open
     place(deck, session, viewpoint, Placement(split, tab, context.pane, focus))
     if wanted_size:
@@ -53,6 +66,19 @@ async def new(
         context.progress(session.id)
         raise TermdeckError(session.record.failure)
     return session.id
+
+
+async def _default_agent(context: Context, folder: str) -> str | None:
+    settings = await settings_for(context.deck, context.env)
+    own = await context.deck.part(Projects).settings_at(folder, settings, context.env)
+    return own.default_agent or settings[General].default_agent or None
+
+
+async def _in_worktree(deck: Deck, wanted: NewSession) -> Session:
+    words = " ".join((wanted.launch.prompt or "").split()[:_WORDS_IN_A_BRANCH])
+    stem = wanted.name or words or wanted.agent or "work"
+    async with new_worktree(deck, wanted.env, wanted.cwd, stem, carry=False) as folder:
+        return create_session(deck, replace(wanted, cwd=folder))
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -79,6 +105,7 @@ def describe(deck: Deck, record: SessionRecord) -> dict[str, object]:
         "unseen": bool(session and session.unseen),
         "pid": session.program.pid if session and session.program else None,
         "cwd": record.cwd,
+        "project": record.project or None,
         "conversation": record.conversation,
         "exit_code": record.exit_code,
         "end_reason": record.end_reason,

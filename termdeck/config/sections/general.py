@@ -1,6 +1,8 @@
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
+from termdeck.config.project import ProjectSettings
 from termdeck.config.schema import setting
 
 
@@ -14,6 +16,9 @@ class General:
     shell: str = setting("", "The program of a shell pane. Empty means `$SHELL`.")
     default_agent: str = setting(
         "", "What the new-session dialog offers first. Empty means the agent used last."
+    )
+    projects: Mapping[str, ProjectSettings] = setting(
+        {}, "`[projects.NAME]` tables, each by a project's name, id or folder."
     )
 
 

@@ -1,0 +1,79 @@
+import os
+import subprocess
+import sys
+
+from termdeck.cli.asking import agreed, can_ask
+from termdeck.cli.call import Call
+from termdeck.commands.context import Context
+from termdeck.commands.telling import tell_server
+from termdeck.config.dotted import written
+from termdeck.config.schema import ConfigError
+from termdeck.core.control import working_folder
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import private_folder
+from termdeck.core.text import one_line, visible
+
+
+def config_show(call: Call) -> None:
+    call.show(
+        [
+            row | {"value": "" if row["value"] is None else written(row["value"])}
+            for row in call.result()
+        ]
+    )
+
+
+def config_get(call: Call) -> None:
+    value = call.result()
+    if isinstance(value, dict):
+        call.show([f"{key} = {written(one)}" for key, one in value.items() if one is not None])
+    elif value is not None:
+        call.show(value if isinstance(value, str) else written(value))
+
+
+def config_set(call: Call) -> None:
+    said = call.result()
+    call.show(said)
+    if said and call.arguments["key"].lower().startswith("project."):
+        offer_pruning(call)
+
+
+def config_check(call: Call) -> int:
+    if not _is_valid(call):
+        return 1
+    offer_pruning(call)
+    return 0
+
+
+def _is_valid(call: Call) -> bool:
+    try:
+        call.show(call.run("config check", {}))
+    except ConfigError as error:
+        for line in error.lines or [str(error)]:
+            print(f"termdeck: {one_line(line, 2000)}", file=sys.stderr)
+        return False
+    return True
+
+
+def offer_pruning(call: Call) -> None:
+    """The differences have been shown."""
+    from termdeck.commands.handlers.config import all_overrides
+
+    if can_ask() and (hidden := all_overrides(Context(call.paths, working_folder(), os.environ))):
+        keys = ", ".join(visible(".".join(one.key)) for one in hidden)
+        if agreed(f"Remove {keys} from the file, keeping its comments?"):
+            call.show(call.run("config prune", {}))
+
+
+def config_edit(call: Call) -> int:
+    private_folder(call.paths.config)
+    editor = ["sh", "-c", 'exec ${VISUAL:-${EDITOR:-vi}} "$1"', "sh", str(call.paths.config_file)]
+    while True:
+        if status := subprocess.run(editor, check=False).returncode:
+            raise TermdeckError(f"the editor ended with exit {status}; check $EDITOR")
+        if _is_valid(call):
+            tell_server(call.paths, "server reload")
+            offer_pruning(call)
+            return 0
+        if not (can_ask() and agreed("Edit it again?")):
+            return 1

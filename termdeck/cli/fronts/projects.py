@@ -1,0 +1,45 @@
+import os
+from pathlib import Path
+
+from termdeck.cli.asking import ask, can_ask
+from termdeck.cli.call import Call
+from termdeck.core.control import working_folder
+from termdeck.core.text import one_line
+
+
+def init(call: Call) -> None:
+    given = (value for name, value in call.arguments.items() if name != "cwd")
+    if can_ask() and all(value is None or value is False or value == () for value in given):
+        _interview(call)
+    result = call.result()
+    hidden = result.pop("overridden")
+    call.show(result)
+    if hidden:
+        from termdeck.cli.fronts.config import offer_pruning
+
+        call.show([*hidden, "`termdeck config prune` removes these from the file"])
+        offer_pruning(call)
+
+
+def _interview(call: Call) -> None:
+    from termdeck.agents.catalogue import load_profiles
+    from termdeck.config.settings import load_settings
+    from termdeck.workspace.project_checks import dollars, proposal
+    from termdeck.workspace.projects import main_database, register_project
+
+    agents = load_profiles(load_settings(call.paths, os.environ))
+    with main_database(call.paths) as database:
+        project = register_project(database, Path(call.arguments["cwd"] or working_folder()))
+    offered = proposal(project)
+    print(f"Setting up {one_line(project.name)}. Enter takes what is in brackets; - means none.")
+
+    def answer(question: str, default: str) -> str:
+        return "" if (text := ask(question, default)) == "-" else text
+
+    while (agent := answer("Default agent", offered.agent).lower()) not in ("", *agents):
+        print(f"There are: {', '.join(agents)}")
+    check = answer("Check command, which says that work is done", offered.check)
+    setup = answer("Setup command, run in each new worktree", offered.setup)
+    while (cap := dollars(answer("Spend cap for its plans, in dollars", offered.cap))) is None:
+        print("Give a number, such as 25.")
+    call.arguments |= {"agent": agent, "check": [check], "setup": setup, "max_cost": cap}

@@ -1,0 +1,42 @@
+import os
+
+from termdeck.cli.asking import agreed, ask, can_ask
+from termdeck.cli.call import Call
+from termdeck.cli.pager import page
+from termdeck.commands.context import Context
+from termdeck.commands.handlers.worktrees import named
+from termdeck.core.control import working_folder
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line, visible
+from termdeck.workspace.worktree_listing import Linked, unsaved_in
+
+_WAYS = ("merge", "squash", "keep")
+
+
+def worktree_finish(call: Call) -> None:
+    if can_ask() and not any(call.arguments[way] for way in _WAYS):
+        linked = _chosen(call)
+        patch = call.run("worktree diff", {"worktree": str(linked.path)})
+        page(visible(patch or "Nothing has changed.").split("\n"))
+        base = one_line(call.arguments["into"] or linked.base)
+        answer = ask(f"[m]erge into {base}, [s]quash, or [k]eep the branch").lower()
+        way = next((way for way in _WAYS if answer and way.startswith(answer)), None)
+        if way is None:
+            raise TermdeckError("nothing was changed; answer m, s or k to go ahead")
+        call.arguments[way] = True
+    call.show(call.result())
+
+
+def worktree_remove(call: Call) -> None:
+    if can_ask() and not call.arguments["lose"]:
+        linked = _chosen(call)
+        unsaved = unsaved_in(linked)
+        if losses := unsaved.losses(linked):
+            if not agreed(f"Remove {one_line(linked.name)}, and lose {' and '.join(losses)}?"):
+                raise TermdeckError("nothing was removed; answer y to go ahead")
+            call.arguments["lose"] = unsaved.code(linked)
+    call.show(call.result())
+
+
+def _chosen(call: Call) -> Linked:
+    return named(Context(call.paths, working_folder(), os.environ), call.arguments["worktree"])

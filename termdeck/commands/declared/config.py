@@ -1,0 +1,41 @@
+from termdeck.commands.declaration import Command, argument, flag
+
+GROUPS = {"config": "Show, change and check the settings."}
+
+_KEY = argument("key", "Such as `sidebar.width`, or `project.check` for this project's.")
+_STORED = flag("stored", "In the database, below every file, instead of in config.toml.")
+
+COMMANDS = (
+    Command(
+        "config show",
+        "List the settings in force, each with its source.",
+        (
+            argument("table", "Only those under this key, such as `keys`.", required=False),
+            flag("changed", "Leave out the defaults."),
+        ),
+        needs="nothing",
+        json=True,
+        columns=("key", "source", "value"),
+        changes=False,
+    ),
+    Command("config get", "Print one setting.", (_KEY,), needs="nothing", json=True, changes=False),
+    Command(
+        "config set",
+        "Change a setting, keeping the file's comments, and have the server take it.",
+        (_KEY, argument("value", 'Text needs no quotes. A list is written ["a", "b"].'), _STORED),
+        needs="nothing",
+    ),
+    Command("config unset", "Remove a setting.", (_KEY, _STORED), needs="nothing"),
+    Command("config edit", "Open config.toml in your editor, then check it.", needs="terminal"),
+    Command(
+        "config check",
+        "List all that is wrong with the settings; exit 1 if anything is.",
+        needs="nothing",
+        changes=False,
+    ),
+    Command(
+        "config prune",
+        "Remove from the files the `projects` values that override stored settings.",
+        needs="nothing",
+    ),
+)

@@ -1,0 +1,61 @@
+from termdeck.commands.declaration import Command, argument, flag, option
+
+GROUPS = {"project": "List projects, and choose which the deck shows."}
+
+_PROJECT = argument("project", "Its name, id or folder. This folder's by default.", required=False)
+
+COMMANDS = (
+    Command(
+        "init",
+        "Set this project up. With no option, at a terminal, it asks. Nothing is written to the "
+        "repository.",
+        (
+            option("cwd", "D", "A folder of the project, instead of this one.", "path"),
+            option("name", "N", "The project's name."),
+            option("agent", "A", "Its default agent."),
+            option("check", "CMD", "The check for a plan's step that has no other.", many=True),
+            option("setup", "CMD", "A command to run in each new worktree."),
+            option("max_cost", "USD", "Dollars that its runs may spend together.", "float"),
+            option("project_config_file", "FILE", "Store this file's settings.", "path"),
+            flag("yes", "Ask nothing, and take the suggested check if none is set."),
+        ),
+        needs="nothing",
+        json=True,
+        palette=False,
+    ),
+    Command(
+        "project list",
+        "List projects.",
+        needs="nothing",
+        json=True,
+        columns=("id", "name", "sessions", "folder"),
+        changes=False,
+    ),
+    Command(
+        "project show",
+        "Print a project's fingerprints and settings.",
+        (_PROJECT,),
+        needs="nothing",
+        json=True,
+        changes=False,
+    ),
+    Command(
+        "project split",
+        "Make this clone a project of its own, as when it was made from a template.",
+        needs="nothing",
+        palette=False,
+    ),
+    Command(
+        "project switch",
+        "Show one project's sessions, tabs and runs. A shell opens if it has no session.",
+        (_PROJECT, flag("all", "Show all projects.")),
+        palette=False,
+    ),
+    Command(
+        "project refresh",
+        "Read the stored projects again.",
+        needs="running-server",
+        hidden=True,
+        palette=False,
+    ),
+)

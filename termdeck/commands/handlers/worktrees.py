@@ -1,0 +1,163 @@
+from __future__ import annotations
+
+import asyncio
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from termdeck.commands.context import Context
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.session import State
+from termdeck.store.projects import forget_worktree
+from termdeck.workspace import worktree_landing as landing
+from termdeck.workspace.commits import identity
+from termdeck.workspace.projects import main_database
+from termdeck.workspace.worktree_listing import Linked, unsaved_in
+from termdeck.workspace.worktrees import repositories, require_free, worktree_named, worktrees_of
+
+if TYPE_CHECKING:
+    from termdeck.deck.session import Session
+
+
+class WouldLose(TermdeckError):
+    """Removing the worktree needs a yes to `losses`, given as `code`."""
+
+    def __init__(self, name: str, losses: list[str], code: str) -> None:
+        super().__init__(
+            f"removing {name} would lose {' and '.join(losses)}; "
+            f"`termdeck worktree remove {name} --lose {code}` accepts that"
+        )
+        self.losses, self.code = losses, code
+
+
+def worktree_list(context: Context, all: bool) -> list[dict[str, object]]:
+    with main_database(context.paths) as database:
+        found = worktrees_of(database, repositories(database, None if all else context.cwd))
+    return [describe(linked) for linked in found]
+
+
+def describe(linked: Linked) -> dict[str, object]:
+    unsaved = unsaved_in(linked)
+    counts = ((unsaved.commits, "unmerged"), (unsaved.files, "uncommitted"))
+    state = ["folder gone"] * (not linked.exists) + [f"{len(x)} {word}" for x, word in counts if x]
+    return {
+        "name": linked.name,
+        "branch": linked.branch,
+        "base": linked.base,
+        "state": ", ".join(state) or "merged",
+        "path": str(linked.path),
+        "unmerged": len(unsaved.commits),
+        "uncommitted": len(unsaved.files),
+        "losses": unsaved.losses(linked),
+        "code": unsaved.code(linked),
+    }
+
+
+def named(context: Context, word: str | None, free: bool = False) -> Linked:
+    """It blocks. With `free`, one that is locked or that a run works in is refused."""
+    with main_database(context.paths) as database:
+        linked = worktree_named(database, word, context.cwd)
+        if free:
+            require_free(database, context.paths, linked)
+    return linked
+
+
+def worktree_diff(context: Context, worktree: str | None) -> str:
+    return landing.work_of(named(context, worktree)).patch().removesuffix("\n")
+
+
+async def worktree_finish(
+    context: Context,
+    worktree: str | None,
+    merge: bool,
+    squash: bool,
+    keep: bool,
+    into: str | None,
+    message: str | None,
+) -> str:
+    if merge + squash + keep != 1:
+        raise UsageError("give one of --merge, --squash and --keep; `worktree diff` shows the work")
+    linked = await _at_rest(context, worktree)
+    linked = replace(linked, base=into or linked.base)
+    if keep and not linked.branch:
+        raise TermdeckError(f"{linked.name} is on no branch; run `git switch -c NAME` there first")
+
+    def land() -> Linked:
+        author, text = identity(linked.repository, context.env), (message or "").strip()
+        if not keep:
+            landing.target_of(linked)
+        head = landing.commit_all(linked, author, text or f"Finish {linked.name}")
+        if not keep:
+            landing.land(linked, head, squash, author, text)
+        return replace(linked, head=head)
+
+    async def finish() -> str:
+        landed = await asyncio.to_thread(land)
+        done = f"{'squashed' if squash else 'merged'} {linked.name} into {linked.base}"
+        done = f"kept the branch {linked.branch}" if keep else done
+        try:
+            await _remove(context, landed, None, keep)
+        except WouldLose as error:
+            raise TermdeckError(f"{done}, but left its worktree: {error}") from error
+        return done
+
+    # Shielded: typed in the worktree's own pane, this ends its caller halfway.
+    return await asyncio.shield(finish())
+
+
+async def worktree_update(context: Context, worktree: str | None) -> str:
+    linked = await _at_rest(context, worktree)
+
+    def update() -> list[str]:
+        author = identity(linked.repository, context.env)
+        landing.target_of(linked)
+        landing.commit_all(linked, author, f"Work on {linked.name}")
+        return landing.update(linked, author)
+
+    if conflicts := await asyncio.to_thread(update):
+        return f"resolve and stage {', '.join(conflicts)} in {linked.path}, then finish it"
+    return f"{linked.name} is up to date with {linked.base}"
+
+
+async def worktree_remove(context: Context, worktree: str | None, lose: str | None) -> str:
+    linked = await _at_rest(context, worktree)
+    await asyncio.shield(_remove(context, linked, lose, keep_branch=False))
+    return f"removed {linked.name}"
+
+
+async def _remove(context: Context, linked: Linked, lose: str | None, keep_branch: bool) -> None:
+    from termdeck.deck.ending import close
+
+    def spared() -> Linked:
+        now = replace(named(context, str(linked.path)), base=linked.base)
+        unsaved = unsaved_in(now)
+        losses = unsaved.losses(replace(now, own_branch=False) if keep_branch else now)
+        if losses and lose != unsaved.code(now):
+            raise WouldLose(now.name, losses, unsaved.code(now))
+        return now
+
+    await asyncio.to_thread(spared)
+    await asyncio.gather(*(close(context.deck, one) for one in await _inside(context, linked)))
+    # Again, since a program may write as it ends.
+    await asyncio.to_thread(lambda: landing.remove(spared(), keep_branch))
+    context.deck.store.later(forget_worktree, str(linked.path))
+
+
+async def _at_rest(context: Context, word: str | None) -> Linked:
+    from termdeck.deck.foreground import is_busy
+
+    await context.deck.store.flush()
+    linked = await asyncio.to_thread(named, context, word, True)
+    for session in await _inside(context, linked):
+        if session.id != context.pane and await is_busy(context.deck, session):
+            doing = "waiting for you" if session.state is State.BLOCKED else "busy"
+            cure = f"wait, or `termdeck close {session.id}`"
+            raise TermdeckError(f"{session.name} is {doing} in {linked.name}; {cure}")
+    return linked
+
+
+async def _inside(context: Context, linked: Linked) -> list[Session]:
+    sessions = list(context.deck.sessions)
+    return await asyncio.to_thread(
+        lambda: [s for s in sessions if Path(s.record.cwd).resolve().is_relative_to(linked.path)]
+    )

@@ -1,0 +1,12 @@
+"""Tell a running server what a blocking command has changed."""
+
+from contextlib import suppress
+
+from termdeck.core.control import NoServer, Restarting, call_server, reach_server
+from termdeck.core.paths import Paths
+
+
+def tell_server(paths: Paths, command: str) -> None:
+    """Also from one of its own threads. A server that starts later reads everything afresh."""
+    with suppress(NoServer, Restarting):
+        call_server(reach_server(paths, start=False), command, {})

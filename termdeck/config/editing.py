@@ -1,0 +1,99 @@
+"""Change a TOML file, keeping its comments, its order and the way it was saved. It blocks."""
+
+import codecs
+import fcntl
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, MutableMapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import Table
+
+from termdeck.config.dotted import Key, plain, spelled
+from termdeck.config.files import naming, read_text
+from termdeck.config.schema import ConfigError
+from termdeck.core.paths import Paths, private_folder
+
+_MARKS = (
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+    (b"", "utf-8"),
+)
+
+
+@contextmanager
+def locked(paths: Paths) -> Iterator[None]:
+    """Two changes at once must not undo each other."""
+    with open(private_folder(paths.run) / "config.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def changed_text(text: str, changes: Mapping[Key, object]) -> str:
+    """A value of None removes its key."""
+    try:
+        document = tomlkit.parse(text if text.endswith("\n") or not text else text + "\n")
+        for key, value in changes.items():
+            _change(document, key, value)
+    except TOMLKitError as error:
+        raise ConfigError(str(error)) from error
+    return tomlkit.dumps(document)
+
+
+def _change(table: MutableMapping[str, Any], key: Key, value: object) -> None:
+    name = next((name for name in table if plain(name) == plain(key[0])), key[0])
+    if key[1:]:
+        if name not in table and value is not None:
+            for word in reversed(key[1:]):
+                value = {word: value}
+            table[name] = value
+        elif isinstance(table.get(name), MutableMapping):
+            _change(table[name], key[1:], value)
+        elif value is not None:
+            raise ConfigError(f"`{name}` is not a table, so it cannot hold `{spelled(key[1:])}`")
+    elif value is not None:
+        table[name] = value
+    elif name in table:
+        _remove(table, name)
+
+
+def _remove(table: MutableMapping[str, Any], name: str) -> None:
+    """A comment on the key's own line stays in the table."""
+    item = table.item(name) if isinstance(table, Table | tomlkit.TOMLDocument) else None
+    remark = item.trivia.comment if item is not None else ""
+    del table[name]
+    if remark and isinstance(table, Table | tomlkit.TOMLDocument):
+        table.add(tomlkit.comment(remark.removeprefix("#").strip()))
+
+
+def changed_file(path: Path, changes: Mapping[Key, object]) -> str:
+    with naming(path):
+        return changed_text(read_text(path), changes)
+
+
+def save(path: Path, text: str) -> None:
+    """All at once. A link, such as one into a repository of dotfiles, stays a link."""
+    path = Path(os.path.realpath(path))
+    try:
+        before = path.read_bytes() if path.exists() else b""
+        if before and not os.access(path, os.W_OK):
+            raise ConfigError(f"{path} is read-only; change that, or store it with --stored")
+        mark, encoding = next(one for one in _MARKS if before.startswith(one[0]))
+        ends = "\r\n" if "\r\n".encode(encoding) in before else "\n"
+        data = mark + text.replace("\n", ends).encode(encoding)
+        descriptor, draft = tempfile.mkstemp(".new", ".config", private_folder(path.parent))
+        with open(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        if path.exists():
+            shutil.copymode(path, draft)
+        os.replace(draft, path)
+    except OSError as error:
+        raise ConfigError(f"{path} cannot be written: {error.strerror}") from error

@@ -1,0 +1,57 @@
+"""Every setting in force, with where it came from."""
+
+import dataclasses
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from termdeck.config.dotted import Key, leaves, plain_key
+from termdeck.config.layers import DEFAULT, Layer, sources
+from termdeck.config.projects import checked
+from termdeck.config.settings import Settings
+
+PROJECT = "project"
+"""Begins the keys of the current folder's project."""
+
+
+@dataclass(frozen=True)
+class Value:
+    key: Key
+    value: Any
+    source: str
+
+
+def user_values(settings: Settings) -> Iterator[Value]:
+    table: dict[str, Any] = {}
+    for kind, section in sorted(settings.sections.items(), key=lambda pair: _table(pair[0])):
+        table |= {_table(kind): _data(section)} if _table(kind) else _data(section)
+    keymap = settings.keymap
+    table["agents"] = settings.agents
+    table["keys"] = {"prefix": list(keymap.prefixes)} | {
+        name: {binding.action: list(binding.keys) for binding in mode.bindings}
+        for name, mode in keymap.modes.items()
+    }
+    decided = sources(settings.layers)
+    for key, value in leaves(table):
+        if value is not None or key[0] != "projects":
+            yield Value(key, value, decided.get(plain_key(key), DEFAULT))
+
+
+def project_values(layers: Sequence[Layer]) -> Iterator[Value]:
+    decided = sources(layers)
+    for name, value in _data(checked(layers)).items():
+        yield Value((PROJECT, name), value, decided.get((name,), DEFAULT))
+
+
+def _table(kind: Any) -> str:
+    return str(kind.TABLE)
+
+
+def _data(value: Any) -> Any:
+    if dataclasses.is_dataclass(value):
+        return {
+            field.name: _data(getattr(value, field.name)) for field in dataclasses.fields(value)
+        }
+    if isinstance(value, Mapping):
+        return {name: _data(item) for name, item in value.items()}
+    return [*map(_data, value)] if isinstance(value, tuple) else value

@@ -1,0 +1,136 @@
+"""Which project each session belongs to. git is asked in the background."""
+
+import asyncio
+import os
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TypeVar
+
+from termdeck.config.project import ProjectSettings
+from termdeck.config.settings import Settings
+from termdeck.core.errors import TermdeckError
+from termdeck.core.project import Project, holding
+from termdeck.core.session import SessionRecord
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed
+from termdeck.deck.session import Started
+from termdeck.store.database import Database
+
+T = TypeVar("T")
+
+_SETTLE_SECONDS = 0.25
+"""A program's start, and a burst of new sessions, come first."""
+
+
+class Projects:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self.known: dict[str, Project] = {}
+        """By id, oldest first."""
+        self._waiting: dict[str, SessionRecord] = {}
+        self._registering: asyncio.Task[None] | None = None
+        deck.tabs.project_of = self._of_pane
+        deck.events.listen(Started, self._started)
+
+    def _of_pane(self, pane: str) -> str:
+        record = self._deck.sessions.records.get(pane)
+        return record.project if record else ""
+
+    def _started(self, event: Started) -> None:
+        if not event.session.record.project:
+            self.notice(event.session.record)
+        elif not self.known:
+            self._register_soon()
+
+    def notice(self, record: SessionRecord) -> None:
+        """Give it the likeliest project now, and the right one soon."""
+        if not record.project and (likely := holding(self.known.values(), record.cwd)):
+            record.project = likely.id
+        self._waiting[record.id] = record
+        self._register_soon()
+
+    def _register_soon(self) -> None:
+        if self._registering is None or self._registering.done():
+            self._registering = self._deck.events.spawn(self._register())
+
+    async def settled(self) -> None:
+        """Wait until every session so far has its project, and `known` is as stored."""
+        if self._registering:
+            await asyncio.wait([self._registering])
+        await self._load()
+
+    async def refresh(self) -> None:
+        """Take in what another process has stored, such as a clone made a project of its own."""
+        await self.settled()
+        for session in self._deck.sessions:
+            before = self.known.get(session.record.project)
+            now = holding(self.known.values(), session.record.cwd)
+            if (
+                before
+                and now
+                and not session.is_shell
+                and not holding([before], session.record.cwd)
+            ):
+                session.record.project = now.id
+                self._deck.sessions.save(session.record)
+
+    async def _register(self) -> None:
+        await asyncio.sleep(_SETTLE_SECONDS)
+        while True:
+            records, self._waiting = list(self._waiting.values()), {}
+            folders = [record.cwd for record in records]
+            found = await self.blocking(lambda database: _registered(database, folders))  # noqa: B023
+            for record, folder in zip(records, folders, strict=True):
+                if found.get(folder, record.project) != record.project:
+                    record.project = found[folder]
+                    self._deck.sessions.save(record)
+            await self._load()
+            if not self._waiting:
+                return
+
+    async def _load(self) -> None:
+        from termdeck.store.projects import load_projects
+
+        known = {one.id: one for one in await self._deck.store.run(load_projects)}
+        if known != self.known:
+            self.known = known
+            self._deck.events.emit(Changed())
+
+    async def blocking(self, work: Callable[[Database], T]) -> T:
+        """With a connection of its own, since git must not hold up the store's thread."""
+
+        def connected() -> T:
+            from termdeck.workspace.projects import main_database
+
+            with main_database(self._deck.paths) as database:
+                return work(database)
+
+        return await asyncio.to_thread(connected)
+
+    async def settings_at(
+        self, folder: str, settings: Settings, env: Mapping[str, str]
+    ) -> ProjectSettings:
+        from termdeck.config.projects import project_settings
+
+        return await asyncio.to_thread(
+            project_settings, settings, await self.of_folder(folder), env
+        )
+
+    async def of_folder(self, folder: str) -> Project:
+        """Registered, if it was not."""
+        from termdeck.workspace.projects import register_project
+
+        project = await self.blocking(lambda database: register_project(database, Path(folder)))
+        self.known[project.id] = project
+        return project
+
+
+def _registered(database: Database, folders: list[str]) -> dict[str, str]:
+    from termdeck.workspace.projects import register_project
+
+    found = {}
+    for folder in filter(os.path.isdir, dict.fromkeys(folders)):
+        with suppress(TermdeckError):  # A session works without a project.
+            found[folder] = register_project(database, Path(folder)).id
+    return found

@@ -1,0 +1,174 @@
+"""Bring a worktree's work into its base, and remove the worktree. Every call blocks."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+from termdeck.workspace.commits import commit_of
+from termdeck.workspace.git import Git, GitError, split_records
+from termdeck.workspace.worktree_listing import Linked, changed_files, checkout_of, merged_tree
+from termdeck.workspace.worktree_making import trees_of
+
+_PLAIN_DIFF = ("diff-tree", "-r", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
+_STATUSES = {"A": "created", "D": "deleted"}
+_OPERATIONS = (
+    ("rebase-merge", "rebase"),
+    ("rebase-apply", "rebase"),
+    ("MERGE_HEAD", "merge"),
+    ("CHERRY_PICK_HEAD", "cherry-pick"),
+    ("REVERT_HEAD", "revert"),
+    ("BISECT_LOG", "bisect"),
+)
+
+
+class Conflict(TermdeckError):
+    pass
+
+
+@dataclass(frozen=True)
+class Change:
+    path: str
+    status: str
+    added: int
+    removed: int
+
+
+@dataclass(frozen=True)
+class Work:
+    """All that a worktree has done since it left its base, committed or not."""
+
+    git: Git
+    old: str
+    new: str
+
+    def changes(self) -> list[Change]:
+        marks = split_records(self._diff("-z", "--name-status"))[::2]
+        counts = (record.split("\t", 2) for record in split_records(self._diff("-z", "--numstat")))
+        return [
+            Change(path, _STATUSES.get(mark, "modified"), _count(added), _count(removed))
+            for mark, (added, removed, path) in zip(marks, counts, strict=True)
+        ]
+
+    def patch(self, *files: str) -> str:
+        return self._diff("-p", files=files).decode(errors="replace")
+
+    def _diff(self, *options: str, files: tuple[str, ...] = ()) -> bytes:
+        return self.git.run(*_PLAIN_DIFF, *options, self.old, self.new, "--", *files)
+
+
+def _count(lines: str) -> int:
+    return int(lines) if lines.isdecimal() else 0  # A binary file has a dash.
+
+
+def work_of(linked: Linked) -> Work:
+    git = Git(linked.repository, {"GIT_LITERAL_PATHSPECS": "1"}, ("core.quotePath=false",))
+    target = f"refs/heads/{linked.base}" if linked.base else "HEAD"
+    new = trees_of(linked.path).files if linked.exists else linked.head
+    return Work(git, git.line("merge-base", target, linked.head), new)
+
+
+def commit_all(linked: Linked, author: Mapping[str, str], message: str) -> str:
+    """Returns its HEAD. A merge whose conflicts have been resolved is concluded."""
+    if not linked.exists:
+        return linked.head
+    git, operation = Git(linked.path, author), _operation(linked.path)
+    if operation != "merge" or git.run("ls-files", "--unmerged"):
+        _require_settled(linked.path)
+    if operation or changed_files(linked.path):
+        git.run("add", "--all")
+        if operation or git.run("diff-index", "--cached", "--name-only", "HEAD", "--"):
+            text = message.encode(errors="replace")
+            git.run("commit", "-q", "--no-gpg-sign", "-F", "-", stdin=text)
+    return commit_of(linked.path, "HEAD")
+
+
+def target_of(linked: Linked) -> str:
+    """The commit that its base is at, once that is known to be fit to land on."""
+    if linked.exists and _operation(linked.path) != "merge":
+        _require_settled(linked.path)
+    _require_settled(checkout_of(linked.repository, linked.base) or linked.repository)
+    if not linked.base:
+        raise TermdeckError(f"{linked.name} began at a detached HEAD; give --into BRANCH")
+    if linked.base == linked.branch:
+        raise TermdeckError(f"{linked.name} is on `{linked.base}` itself; give --into BRANCH")
+    if not (target := commit_of(linked.repository, f"refs/heads/{linked.base}")):
+        raise TermdeckError(f"there is no branch `{one_line(linked.base)}`; give --into BRANCH")
+    return target
+
+
+def land(linked: Linked, head: str, squash: bool, author: Mapping[str, str], message: str) -> None:
+    """All or nothing: the merge is made apart, and its base then only moves forward."""
+    git, target = Git(linked.repository, author), target_of(linked)
+    fork = git.line("merge-base", target, head)
+    if fork == head:
+        return
+    result = head
+    if squash or fork != target:
+        tree, conflicts = merged_tree(git, target, head)
+        if conflicts:
+            raise Conflict(
+                f"{linked.name} conflicts with {linked.base} in {one_line(', '.join(conflicts))}; "
+                f"`termdeck worktree update {linked.name}` brings that in, to resolve"
+            )
+        if squash and tree == git.line("rev-parse", f"{target}^{{tree}}"):
+            return
+        parents = ["-p", target] if squash else ["-p", target, "-p", head]
+        text = message or _message(git, linked, target, head, squash)
+        result = git.line("commit-tree", tree, *parents, stdin=text.encode(errors="replace"))
+    checkout = checkout_of(linked.repository, linked.base)
+    if checkout is None:
+        git.run("update-ref", "-m", "termdeck: finish", f"refs/heads/{linked.base}", result, target)
+        return
+    careful = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
+    try:
+        Git(checkout, author).run("merge", "-q", "--no-squash", *careful, result)
+    except GitError as error:
+        raise TermdeckError(
+            f"nothing was merged into {one_line(str(checkout))}: {error}"
+        ) from error
+
+
+def _message(git: Git, linked: Linked, target: str, head: str, squash: bool) -> str:
+    if not squash:
+        return f"Merge {linked.branch or linked.name}\n"
+    options = ("-z", "--reverse", "--no-merges", "--no-show-signature", "--format=%B")
+    messages = split_records(git.run("log", *options, f"{target}..{head}", "--"))
+    return "\n".join(messages) or linked.name
+
+
+def update(linked: Linked, author: Mapping[str, str]) -> list[str]:
+    """Merge its base into it. Returns the files in conflict."""
+    git = Git(linked.path, author)
+    options = ("-q", "--ff", "--no-edit", "--no-gpg-sign", "--no-overwrite-ignore")
+    try:
+        git.run("merge", *options, "-m", f"Merge {linked.base}", target_of(linked))
+    except GitError:
+        unmerged = split_records(git.run("ls-files", "-z", "--unmerged"))
+        if not unmerged:
+            raise
+        return list(dict.fromkeys(record.partition("\t")[2] for record in unmerged))
+    return []
+
+
+def remove(linked: Linked, keep_branch: bool) -> None:
+    """The caller has made sure of what is lost."""
+    git = Git(linked.repository)
+    git.run("worktree", "remove", "--force", str(linked.path))
+    if linked.own_branch and not keep_branch and not checkout_of(linked.repository, linked.branch):
+        git.run("update-ref", "-d", f"refs/heads/{linked.branch}", linked.head)
+
+
+def _operation(checkout: Path) -> str:
+    folder = Path(Git(checkout).line("rev-parse", "--absolute-git-dir"))
+    return next((name for file, name in _OPERATIONS if os.path.lexists(folder / file)), "")
+
+
+def _require_settled(checkout: Path) -> None:
+    where = one_line(str(checkout))
+    if operation := _operation(checkout):
+        raise TermdeckError(f"a {operation} is under way in {where}; complete or abort it first")
+    if Git(checkout).run("ls-files", "--unmerged"):
+        raise TermdeckError(f"{where} has files in conflict; resolve and stage them first")

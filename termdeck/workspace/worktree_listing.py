@@ -1,0 +1,175 @@
+"""A repository's worktrees, and what each holds that exists nowhere else. Every call blocks."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from termdeck.core.project import WorktreeRecord
+from termdeck.core.text import one_line
+from termdeck.workspace.commits import commit_of, current_branch
+from termdeck.workspace.git import Git, GitError, split_records
+
+_NAMED = 5
+_SQUASHES_TRIED = 30
+
+
+@dataclass(frozen=True)
+class Linked:
+    """A worktree beside the main checkout, whoever made it."""
+
+    repository: Path
+    path: Path
+    head: str
+    branch: str
+    base: str
+    own_branch: bool
+    """termdeck made the branch, and so removes it with the worktree."""
+    locked: bool
+
+    @property
+    def name(self) -> str:
+        return self.path.name
+
+    @property
+    def exists(self) -> bool:
+        return (self.path / ".git").is_file()
+
+
+@dataclass(frozen=True)
+class Unsaved:
+    files: list[str]
+    commits: list[str]
+    """The subjects of those that its base lacks."""
+    repositories: list[str]
+    """Submodules and the like, with history that no remote has."""
+
+    def losses(self, linked: Linked) -> list[str]:
+        kept = linked.branch and not linked.own_branch
+        return [
+            _counted(things, noun)
+            for things, noun in (
+                (self.files, "uncommitted file"),
+                ([] if kept else self.commits, "unmerged commit"),
+                (self.repositories, "unpushed submodule"),
+            )
+            if things
+        ]
+
+    def code(self, linked: Linked) -> str:
+        """Changes with the loss, so that a yes to one is not taken for another."""
+        named = ascii((str(linked.path), linked.head, self))
+        return hashlib.sha256(named.encode()).hexdigest()[:6]
+
+
+def _counted(things: list[str], noun: str) -> str:
+    names = ", ".join(one_line(one, 50) for one in things[:_NAMED])
+    return (
+        f"{len(things)} {noun}{'s' * (len(things) > 1)} ({names}{', …' * (len(things) > _NAMED)})"
+    )
+
+
+def _entries(repository: Path) -> list[dict[str, str]]:
+    listing = os.fsdecode(Git(repository).run("worktree", "list", "--porcelain", "-z"))
+    blocks = (block.split("\0") for block in listing.split("\0\0") if block)
+    return [dict(line.partition(" ")[::2] for line in block) for block in blocks]
+
+
+def checkout_of(repository: Path, branch: str) -> Path | None:
+    """Where the branch is checked out."""
+    showing = (one for one in _entries(repository) if one.get("branch") == f"refs/heads/{branch}")
+    return next((Path(one["worktree"]) for one in showing if os.path.isdir(one["worktree"])), None)
+
+
+def linked_worktrees(repository: Path, records: Mapping[str, WorktreeRecord]) -> list[Linked]:
+    found = []
+    for entry in _entries(repository)[1:]:
+        path, branch = entry["worktree"], entry.get("branch", "").removeprefix("refs/heads/")
+        record = records.get(path)
+        base = record.base if record and commit_of(repository, f"refs/heads/{record.base}") else ""
+        own = record is not None and record.branch == branch
+        head, base = entry.get("HEAD", ""), base or current_branch(repository)
+        linked = Linked(repository, Path(path), head, branch, base, own, "locked" in entry)
+        if record and not _points_home(linked):
+            # The main checkout has moved, and the worktree still names its old place.
+            Git(repository).run("worktree", "repair", path)
+        found.append(linked)
+    return found
+
+
+def _points_home(linked: Linked) -> bool:
+    if not linked.exists:
+        return True
+    named = os.fsdecode((linked.path / ".git").read_bytes()).removeprefix("gitdir: ").rstrip("\n")
+    return (linked.path / named).is_dir()
+
+
+def unsaved_in(linked: Linked) -> Unsaved:
+    commits = _unmerged(linked)
+    if not linked.exists:
+        return Unsaved(os.listdir(linked.path) if linked.path.is_dir() else [], commits, [])
+    return Unsaved(changed_files(linked.path), commits, _unpushed(linked.path))
+
+
+def changed_files(checkout: Path) -> list[str]:
+    options = ("--no-renames", "--untracked-files=all", "--ignore-submodules=none")
+    status = Git(checkout).run("status", "--porcelain", "-z", *options)
+    return [record[3:] for record in split_records(status)]
+
+
+def _unmerged(linked: Linked) -> list[str]:
+    git = Git(linked.repository)
+    target = commit_of(linked.repository, f"refs/heads/{linked.base}" if linked.base else "HEAD")
+    if not linked.head.strip("0"):
+        return []
+    options = ("-z", "--no-show-signature", "--format=%s")
+    commits = split_records(
+        git.run("log", *options, linked.head, *[f"^{target}"] * bool(target), "--")
+    )
+    return [] if commits and target and _was_squashed(git, linked.head, target) else commits
+
+
+def _was_squashed(git: Git, head: str, target: str) -> bool:
+    """Whether merging `head` would add nothing to `target`, or to one of its ancestors."""
+    try:
+        fork = git.line("merge-base", target, head)
+        files = split_records(git.run("diff-tree", "-r", "-z", "--name-only", fork, head))
+        if not files:
+            return False  # Work that was undone lives on only in those commits.
+        since = git.line(
+            "rev-list", "--reverse", f"{fork}..{target}", "--", f":(literal){files[0]}"
+        )
+        for commit in dict.fromkeys([target, *since.split()[:_SQUASHES_TRIED]]):
+            tree, conflicts = merged_tree(git, commit, head)
+            if not conflicts and tree == git.line("rev-parse", f"{commit}^{{tree}}"):
+                return True
+    except GitError:
+        pass  # Unrelated histories, or an old git: it counts as unmerged.
+    return False
+
+
+def merged_tree(git: Git, ours: str, theirs: str) -> tuple[str, list[str]]:
+    """The result and the files in conflict. No checkout is touched."""
+    options = ("--write-tree", "-z", "--name-only", "--no-messages")
+    try:
+        with git.start("merge-tree", *options, ours, theirs) as running:
+            tree, *files = split_records(running.output(accept=(0, 1)))
+            clean = running.process.returncode == 0
+    except GitError as error:
+        if "usage:" in str(error):
+            raise GitError("merging needs git 2.38 or newer; upgrade git") from error
+        raise
+    return tree, [] if clean else [*filter(None, files)] or ["a renamed folder"]
+
+
+def _unpushed(checkout: Path) -> list[str]:
+    staged = split_records(Git(checkout).run("ls-files", "-z", "--stage"))
+    names = (entry.partition("\t")[2] for entry in staged if entry.startswith("160000 "))
+    own = ("rev-list", "-1", "HEAD", "--branches", "--glob=refs/stas[h]", "--not", "--remotes")
+    return [
+        name
+        for name in names
+        if (checkout / name / ".git").exists()
+        and (Git(checkout / name).line(*own) or _unpushed(checkout / name))
+    ]

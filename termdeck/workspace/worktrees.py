@@ -1,0 +1,89 @@
+"""The worktrees of projects, by the names that users give them. Every call blocks."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.lookup import NoSuchSession, find_record
+from termdeck.core.paths import Paths
+from termdeck.core.project import Project, WorktreeRecord, holding
+from termdeck.core.text import one_line
+from termdeck.store.database import Database
+from termdeck.store.projects import load_projects, load_worktrees, save_worktree
+from termdeck.store.runs import run_ids
+from termdeck.store.sessions import load_sessions
+from termdeck.workspace.project_prints import prints_of
+from termdeck.workspace.projects import register_project
+from termdeck.workspace.root import workspace_root
+from termdeck.workspace.worktree_listing import Linked, linked_worktrees
+from termdeck.workspace.worktree_making import make_worktree
+
+
+def add_worktree(
+    database: Database, paths: Paths, project: Project, folder: Path, name: str, carry: bool
+) -> tuple[WorktreeRecord, Path]:
+    """Also returns the place in it that matches `folder`."""
+    source = workspace_root(folder)
+    record = make_worktree(source, paths.data / "worktrees" / project.id, name, carry)
+    if parent := load_worktrees(database).get(str(source)):
+        record = replace(record, base=parent.base)  # It must outlive the one it was forked from.
+    save_worktree(database, record)
+    register_project(database, Path(record.path))
+    inside = record.path / folder.resolve().relative_to(source)
+    return record, inside if inside.is_dir() else Path(record.path)
+
+
+def repositories(database: Database, cwd: str | None) -> list[Path]:
+    """The checkout that holds `cwd`; with None, each project's."""
+    if cwd is None:
+        folders = [Path(project.folder) for project in load_projects(database)]
+    else:
+        folders = [Path(prints_of(Path(cwd)).checkout)]
+    return [folder for folder in folders if (folder / ".git").exists() or folder.suffix == ".git"]
+
+
+def worktrees_of(database: Database, checkouts: Iterable[Path]) -> list[Linked]:
+    records = load_worktrees(database)
+    present = (checkout for checkout in checkouts if checkout.is_dir())
+    return [linked for checkout in present for linked in linked_worktrees(checkout, records)]
+
+
+def worktree_named(database: Database, word: str | None, cwd: str) -> Linked:
+    """By name or branch, in this project before the others; then by session, or by folder."""
+    here = worktrees_of(database, repositories(database, cwd)) if os.path.isdir(cwd) else []
+    if word and (found := _called(here, word)):
+        return found
+    folder = os.path.join(cwd, word or "")
+    if word and not os.path.isabs(word):
+        with suppress(NoSuchSession):
+            folder = find_record(load_sessions(database), word).cwd
+    folder = os.path.realpath(folder)
+    near = repositories(database, folder) if os.path.isdir(folder) else []
+    if owner := holding(load_projects(database), folder):
+        near += [Path(owner.folder)] * os.path.lexists(f"{owner.folder}/.git")
+    present = os.path.isdir(folder)
+    for linked in worktrees_of(database, reversed(near)):
+        if str(linked.path) == folder or (present and Path(folder).is_relative_to(linked.path)):
+            return linked
+    if word and (found := _called(worktrees_of(database, repositories(database, None)), word)):
+        return found
+    problem = f"no worktree `{one_line(word)}`" if word else "this folder is in no worktree"
+    raise TermdeckError(f"{problem}; `termdeck worktree list --all` lists them")
+
+
+def _called(worktrees: list[Linked], word: str) -> Linked | None:
+    found = [linked for linked in worktrees if word in (linked.name, linked.branch)]
+    if len(found) > 1:
+        raise TermdeckError(f"several worktrees are called `{one_line(word)}`; give its folder")
+    return found[0] if found else None
+
+
+def require_free(database: Database, paths: Paths, linked: Linked) -> None:
+    if linked.locked:
+        raise TermdeckError(f"{linked.name} is locked; `git worktree unlock` frees it")
+    for run in run_ids(database, only_open=True):
+        if linked.path.is_relative_to((paths.data / "worktrees" / run).resolve()):
+            raise TermdeckError(f"run {run} works there; wait, or `termdeck plan cancel {run}`")
