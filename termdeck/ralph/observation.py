@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from termdeck.core.errors import TermdeckError
 from termdeck.ralph.endings import ToolFailure
 from termdeck.ralph.guardrails.paths import Bounds
-from termdeck.ralph.tools.codebase import visible_files
 from termdeck.ralph.tools.files import read_file
+from termdeck.workspace.files.listing import all_files
 from termdeck.workspace.git import Git
 from termdeck.workspace.root import holds_home
 
@@ -25,8 +25,8 @@ def observe(bounds: Bounds) -> Observation:
     parts, news = ["The workspace as it is now."], []
     with suppress(TermdeckError):
         # Walking a whole home folder would take minutes.
-        names = [] if holds_home(bounds.root) else visible_files(bounds.root)
-        shown = sorted(sorted(names, key=lambda name: name.count("/"))[:_MOST_FILES])
+        names = [] if holds_home(bounds.root) else all_files(bounds.root)
+        shown = sorted(sorted(names, key=lambda name: (name.count("/"), name))[:_MOST_FILES])
         parts.append("\n".join([f"Files ({len(shown)} of {len(names)}):", *shown]))
         news.append(_counted(len(names), "file"))
     with suppress(TermdeckError):

@@ -5,21 +5,23 @@ The last came with a repository. What it loosens counts only once the user has a
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from termdeck.config.dotted import Key, leaves
 from termdeck.config.files import naming, read_toml
-from termdeck.config.schema import Table, as_table, build, canonical
+from termdeck.config.layers import merged
+from termdeck.config.schema import Table, build, canonical
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.config.sections.ralph import RalphSettings
+from termdeck.config.settings import load_settings
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
 
 WORKSPACE_FILE = ".ralph.toml"
 
-Key = tuple[str, ...]
 Flat = Mapping[Key, Any]
 
 _HARMLESS = ("compaction", "model", "context_window", "provider", "max_turns", "auto_resume")
@@ -64,11 +66,9 @@ def workspace_settings(paths: Paths, workspace: Path) -> Offered:
 
 
 def _user_layers(paths: Paths) -> Flat:
-    with naming(paths.config_file):
-        config = {canonical(name): value for name, value in read_toml(paths.config_file).items()}
-        ralph = as_table(config.get("ralph", {}), "ralph")
-        build(RalphSettings, ralph, "ralph")
-        first = _checked({**ralph, "checkpoints": config.get("checkpoints", {})})
+    config = merged(load_settings(paths).layers)
+    tables = {canonical(name): table for name, table in config.items()}
+    first = _flattened({**tables.get("ralph", {}), "checkpoints": tables.get("checkpoints", {})})
     return {**first, **_layer(Path.home() / ".ralph" / "config.toml")}
 
 
@@ -81,15 +81,12 @@ def _checked(table: Table) -> Flat:
     tables = {canonical(name): value for name, value in table.items()}
     build(CheckpointSettings, tables.pop("checkpoints", {}), "checkpoints")
     build(RalphSettings, tables)
-    return dict(_flattened(table, ()))
+    return _flattened(table)
 
 
-def _flattened(table: Table, above: Key) -> Iterator[tuple[Key, Any]]:
-    for name, value in table.items():
-        if isinstance(value, Mapping):
-            yield from _flattened(value, (*above, canonical(name)))
-        else:
-            yield (*above, canonical(name)), value
+def _flattened(table: Table) -> Flat:
+    values = ((key, value) for key, value in leaves(table) if not isinstance(value, Mapping))
+    return {tuple(map(canonical, key)): value for key, value in values}
 
 
 def _built(flat: Flat) -> Layers:

@@ -65,6 +65,11 @@ def test_acceptance_holds_until_the_file_asks_for_something_else(ralph, model):
     assert not goes_to("another")
 
 
+def test_termdecks_own_layers_count(paths, monkeypatch):
+    monkeypatch.setenv("TERMDECK_CFG_RALPH__DEFAULTS__MAX_TURNS", "7")
+    assert user_settings(paths).ralph.defaults.max_turns == 7
+
+
 def test_a_mistake_names_its_file_and_the_cure(ralph):
     ralph.write(".ralph.toml", "[defaults]\nmax_turn = 3")
     assert ".ralph.toml: unknown setting `defaults.max_turn`" in ralph("go", status=1).err

@@ -4,7 +4,7 @@ import pytest
 
 from termdeck.ralph.endings import ToolFailure
 from termdeck.ralph.tools import files
-from termdeck.ralph.tools.codebase import search_codebase, visible_files
+from termdeck.ralph.tools.codebase import search_codebase
 from termdeck.ralph.tools.shell import OUTPUT_BYTES, run_shell
 from tests.harness.product import is_running
 from tests.harness.waiting import until
@@ -75,7 +75,7 @@ def test_failures_go_back_to_the_model(ralph, model):
         ("Not a directory", "write_file", {"path": "a/b", "content": ""}),
         ("too long", "write_file", {"path": "a" * 300, "content": ""}),
         ("No such file", "run_command", {"cmd": "ls", "cwd": "none"}),
-        ("git grep failed", "search_codebase", {"pattern": "("}),
+        ("cannot search", "search_codebase", {"pattern": "("}),
         ("Deleted link", "delete_file", {"path": "link"}),
     ]
     model.script(Turn(calls=[one[1:] for one in expected]), done())
@@ -86,7 +86,7 @@ def test_failures_go_back_to_the_model(ralph, model):
 
 
 @pytest.mark.parametrize("repository", [True, False])
-def test_listing_and_search_keep_to_what_is_not_ignored(ralph, tmp_path, repository):
+def test_a_search_keeps_to_what_is_not_ignored(ralph, tmp_path, repository):
     (tmp_path / "theirs").write_text("needle 0")
     (ralph.folder / "link").symlink_to(tmp_path / "theirs")
     for name in ("a", "sub/é", "sub/b.log"):
@@ -95,7 +95,6 @@ def test_listing_and_search_keep_to_what_is_not_ignored(ralph, tmp_path, reposit
     if repository:
         ralph.git("init")
     root = ralph.folder
-    assert visible_files(root) == [".gitignore", "a", "link", "sub/é"]
     assert search_codebase(root, r"needle \d", root) == "a:2:needle 1\nsub/é:2:needle 1"
     assert search_codebase(root, "-x|hay", root / "sub") == "sub/é:1:hay"
     ralph.write("many", "needle\n" * 100_000)

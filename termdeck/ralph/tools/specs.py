@@ -72,7 +72,10 @@ SPECS = (
         "search_codebase",
         "reads",
         "Find the lines that match, in the files that are not ignored.",
-        {"pattern": "A regular expression.", "path": "A file or folder to keep to."},
+        {
+            "pattern": "A regular expression. In lower case, it matches either case.",
+            "path": "A file or folder to keep to.",
+        },
         ("path",),
     ),
     Spec("search_web", "reads", "Search the web.", {"query": "Up to 50 words. Never a secret."}),
