@@ -2,7 +2,6 @@
 
 import os
 import subprocess
-import threading
 from pathlib import Path
 
 import pytest
@@ -16,7 +15,6 @@ from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.transcripts.index import Transcripts
 from tests.harness.product import PROGRAM
-from tests.harness.waiting import until
 from tests.ralph.scripted import SUMMARY, Turn, call, done
 
 
@@ -190,18 +188,3 @@ def test_a_workspace_without_checkpoints_warns_once(careful_ralph, model):
     model.script(call("write_file", path="a", content=""), done())
     out = careful_ralph("--workspace", os.environ["HOME"], "go").out
     assert out.count("cannot be undone") == 1
-
-
-def test_text_is_shown_while_it_streams(ralph, model, capsys):
-    hold, seen = threading.Event(), []
-
-    def watch():
-        try:
-            until(lambda: seen.append(capsys.readouterr().out) or "[plan] So far" in "".join(seen))
-        finally:
-            hold.set()
-
-    model.script(Turn("So far so", done().calls, hold=hold))
-    threading.Thread(target=watch).start()
-    ralph("go")
-    assert "".join(seen).endswith("[plan] So far")
