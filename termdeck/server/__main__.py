@@ -8,14 +8,16 @@ import traceback
 from termdeck.core.control import ALREADY_RUNNING, REFUSAL_MARK
 from termdeck.core.daemon import leave_caller, python_module
 from termdeck.core.errors import TermdeckError
+from termdeck.core.http_wish import HttpWish, write_wish
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import take_lock
 from termdeck.keeper.starter import start_keeper
 
 
 def main() -> int:
+    wish = HttpWish(*sys.argv[2:]) if sys.argv[1:2] == ["--http"] else None
     # A restart hands its lock on, so that no other server can slip in between.
-    lock = int(sys.argv[1]) if sys.argv[1:] else None
+    lock = int(sys.argv[1]) if sys.argv[1:] and not wish else None
     if lock is None:
         leave_caller()
     # It belongs to no pane: closing the one it was started from must not end it.
@@ -25,6 +27,8 @@ def main() -> int:
         _refuse("a server is already running; `termdeck server status` describes it")
         return ALREADY_RUNNING
     os.set_inheritable(lock, False)
+    if wish:
+        write_wish(paths, wish)
     keeper = start_keeper(paths)
     gc.disable()  # Imports make no garbage; `serve` turns it on again.
     try:

@@ -7,9 +7,11 @@ from pathlib import Path
 from termdeck import __version__
 from termdeck.cli import attach as attaching
 from termdeck.cli.call import Call
-from termdeck.core.control import NoServer, reach_server
+from termdeck.core.address import Address
+from termdeck.core.control import NoServer, reach_server, working_folder
 from termdeck.core.daemon import python_module
-from termdeck.core.errors import TermdeckError
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.http_wish import OFF, read_wish, write_wish
 from termdeck.core.sockets import is_locked
 
 _STOP_SECONDS = 30
@@ -20,8 +22,17 @@ def attach(call: Call) -> int:
 
 
 def server_start(call: Call) -> None:
+    http, address = call.arguments["http"], call.arguments["address"] or ""
+    if address and not http:
+        raise UsageError("an address goes after --http; see `termdeck server start --help`")
+    if address not in ("", OFF):
+        Address.parse(address)
     if call.arguments["foreground"]:
-        os.execv(sys.executable, python_module("termdeck.server"))
+        wish = ("--http", address, working_folder()) if http else ()
+        os.execv(sys.executable, python_module("termdeck.server", *wish))
+    if http:
+        call.show(call.run("server http", {"address": address}))
+        return
     with suppress(NoServer):
         pid = call.run("server status", {})["pid"]
         raise TermdeckError(f"a server is already running (pid {pid}); `termdeck` attaches to it")
@@ -46,8 +57,10 @@ def server_restart(call: Call) -> None:
             call.result()
         else:
             # Restarting itself, a server from another installation would stay what it is.
+            wish = read_wish(call.paths)
             call.run("server stop", {})
             _await_release(call.paths.server_lock)
+            write_wish(call.paths, wish)
     reach_server(call.paths, start=True).close()
 
 

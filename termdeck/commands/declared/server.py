@@ -1,6 +1,10 @@
-from termdeck.commands.declaration import Command, flag
+from termdeck.commands.declaration import Command, argument, flag
 
 GROUPS = {"server": "Start, stop and ask about the server."}
+
+_ADDRESS = argument(
+    "address", "After --http: HOST:PORT, or `off`. By default `http.address`.", required=False
+)
 
 COMMANDS = (
     Command(
@@ -12,8 +16,19 @@ COMMANDS = (
     Command(
         "server start",
         "Start the server.",
-        (flag("foreground", "Run it in this process."),),
+        (
+            flag("foreground", "Run it in this process."),
+            flag("http", "Serve the HTTP API, also from a server that is running already."),
+            _ADDRESS,
+        ),
         needs="terminal",
+    ),
+    Command("server http", "Serve the API, and print its URL.", (_ADDRESS,), hidden=True),
+    Command(
+        "server take-tokens",
+        "Tell the server that a token has been rotated.",
+        needs="running-server",
+        hidden=True,
     ),
     Command(
         "server status",

@@ -3,13 +3,15 @@ import os
 
 from termdeck import __version__
 from termdeck.commands.context import Context
+from termdeck.core.http_wish import HttpWish
 from termdeck.deck import ending
+from termdeck.deck.api import Api
 from termdeck.deck.reload import reload_settings
 from termdeck.deck.stopping import StopAsked
 
 
 async def server_status(context: Context) -> dict[str, object]:
-    deck = context.deck
+    deck, api = context.deck, context.deck.part(Api)
     return {
         "pid": os.getpid(),
         "keeper_pid": deck.keeper.pid,
@@ -17,7 +19,18 @@ async def server_status(context: Context) -> dict[str, object]:
         "sessions": len(deck.sessions.open),
         "clients": len(deck.tabs.attached),
         "log": str(deck.paths.server_log),
-    }
+        "http": api.url,
+    } | ({"http_problem": api.problem} if api.problem else {})
+
+
+async def server_http(context: Context, address: str | None) -> str | None:
+    api = context.deck.part(Api)
+    await asyncio.shield(api.serve(HttpWish(address or "", context.cwd)))
+    return api.url
+
+
+async def server_take_tokens(context: Context) -> None:
+    await context.deck.part(Api).take_tokens()
 
 
 async def server_restart(context: Context) -> None:

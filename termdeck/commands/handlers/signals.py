@@ -1,6 +1,7 @@
 from dataclasses import asdict
 
 from termdeck.agents.verdict import trouble_named
+from termdeck.commands.approving import check_may_approve
 from termdeck.commands.context import Context
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
@@ -43,6 +44,8 @@ async def _decide(context: Context, word: str, decision: Decision, text: str = "
     signal = inbox.get(word) or _awaited(deck, word)
     if signal.session == context.pane:
         raise TermdeckError("a session cannot answer its own request; answer from another one")
+    if decision in ("approve", "always"):
+        check_may_approve(context)
     await decide(deck, signal.id, decision, text)
 
 

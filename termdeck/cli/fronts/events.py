@@ -1,0 +1,29 @@
+import json
+
+from termdeck.cli.call import Call
+from termdeck.core.control import reach_server
+from termdeck.core.errors import TermdeckError
+
+
+def events(call: Call) -> None:
+    while call.arguments["follow"]:
+        _follow(call)
+        reach_server(call.paths, start=False).close()  # A restart is followed; a stop is not.
+    for event in call.result():
+        print(json.dumps(event))
+
+
+def _follow(call: Call) -> None:
+    """Returns when the server that it was following has gone."""
+    heard = False
+
+    def show(line: str) -> None:
+        nonlocal heard
+        heard = True
+        print(line, flush=True)
+
+    try:
+        call.run("events", call.arguments, show)
+    except TermdeckError:
+        if not heard:
+            raise

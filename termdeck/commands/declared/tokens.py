@@ -1,0 +1,14 @@
+from termdeck.commands.declaration import Command, flag
+
+COMMANDS = (
+    Command(
+        "server token",
+        "Print the API's bearer token.",
+        (
+            flag("read_only", "The one that can read everything and change nothing."),
+            flag("rotate", "Replace it first. The old one stops working at once."),
+        ),
+        needs="nothing",
+        palette=False,
+    ),
+)

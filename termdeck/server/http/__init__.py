@@ -1,0 +1,1 @@
+"""The HTTP and WebSocket API. Only `switch` is imported while it is off."""

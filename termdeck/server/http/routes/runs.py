@@ -1,0 +1,192 @@
+"""Runs of plans, as RalphTerm's clients ask for them."""
+
+import asyncio
+import os
+from dataclasses import replace
+from pathlib import Path
+
+from termdeck.commands.declaration import flag, option
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.run import Run
+from termdeck.core.text import one_line
+from termdeck.plans.finding import run_named
+from termdeck.plans.folder import RunFolder
+from termdeck.plans.runs import Runs
+from termdeck.plans.status import details, overview
+from termdeck.plans.summary import summary
+from termdeck.server.http.caller import Caller
+from termdeck.server.http.openapi import array, record
+from termdeck.server.http.refusal import Refusal
+from termdeck.server.http.route import Json, Route
+from termdeck.server.http.run_records import PaperRun, PaperRuns, artifacts, described, events_of
+
+_NEW = (
+    option("plan_path", "", "The plan, from `repo_path`.", "path"),
+    option("repo_path", "", "The project's folder.", "path"),
+    option("workspace_id", "", "Any name: work on a new branch, in a worktree, not in place."),
+    option("agent", "", "The workers' agent."),
+    option("agent_command", "", "A shell command to use as the worker."),
+    option("review_agent", "", "An agent that must pass every step's diff."),
+    option("review_command", "", "A shell command to use as the reviewer."),
+    flag("require_review", "Refuse to start without a reviewer."),
+    option("max_review_retries", "", "How often a step is tried again.", "int"),
+    option("agent_timeout_ms", "", "End a worker or a check that takes longer.", "int"),
+    flag("no_commit", "Leave the changes uncommitted."),
+    flag("dry_run", "Read the plan, and run nothing."),
+    option("check", "", "Commands that must pass after every step.", many=True),
+)
+_STATUSES = ("created", "running", "succeeded", "failed")
+_RUN = record(
+    id="string",
+    created_at="string",
+    plan_path="string?",
+    phase=("planning", "executing", "validating", "reviewing", "complete"),
+    status=_STATUSES,
+)
+
+
+async def _create(caller: Caller) -> Json:
+    given, papers = caller.arguments, caller.deck.part(PaperRuns)
+    reviewed = bool(given["review_agent"] or given["review_command"])
+    retries, milliseconds = given["max_review_retries"], given["agent_timeout_ms"]
+    if given["require_review"] and not reviewed:
+        raise UsageError("`require_review` needs `review_agent` or `review_command`")
+    if not 0 <= (retries or 0) < 100:
+        raise UsageError("`max_review_retries` takes a number from 0 to 99")
+    if milliseconds is not None and milliseconds <= 0:
+        raise UsageError("`agent_timeout_ms` takes a number above 0")
+    if not (plan := given["plan_path"]):
+        if given["agent"] or given["agent_command"] or given["dry_run"]:
+            raise UsageError("there is nothing to run; give `plan_path`")
+        return (await papers.add(None, {})).described()
+    folder = caller.path(given["repo_path"] or (os.path.dirname(plan) if plan[0] in "/~" else "."))
+    if not await asyncio.to_thread(os.path.isdir, folder):
+        raise UsageError(f"{one_line(folder)} is no folder; check `repo_path` and `plan_path`")
+    result = await replace(caller, folder=folder).run(
+        "plan run",
+        file=plan,
+        reviewer=given["review_agent"],
+        no_review=not reviewed,
+        attempts=None if retries is None else retries + 1,
+        timeout=milliseconds and milliseconds / 1000,
+        in_place=not given["workspace_id"],
+        **{
+            name: given[name]
+            for name in (
+                "agent",
+                "agent_command",
+                "review_command",
+                "no_commit",
+                "dry_run",
+                "check",
+            )
+        },
+    )
+    if given["dry_run"]:
+        return (await papers.add(plan, result)).described()
+    run = await caller.deck.part(Runs).fetch(result["id"])
+    return described(overview(run), run) | {"warnings": result["warnings"]}
+
+
+async def _list(caller: Caller) -> list[Json]:
+    runs, papers = caller.deck.part(Runs), await caller.deck.part(PaperRuns).all()
+    rows = [described(one, runs.get(one["id"])) for one in await caller.run("plan list", all=True)]
+    rows += (paper.described() for paper in papers)
+    return sorted(rows, key=lambda row: row["created_at"], reverse=True)
+
+
+async def _found(caller: Caller) -> Run | PaperRun:
+    deck, word = caller.deck, caller.arguments["run"]
+    for paper in await deck.part(PaperRuns).all():
+        if paper.id == word:
+            return paper
+    try:
+        id = await deck.store.run(run_named, deck.paths, word, caller.folder)
+    except TermdeckError as error:
+        raise Refusal(404, str(error)) from error
+    return await deck.part(Runs).fetch(id)
+
+
+def _folder(caller: Caller, run: Run | PaperRun) -> RunFolder:
+    return RunFolder.of(caller.deck.paths, run.id)
+
+
+def for_known_run(route: Route) -> Route:
+    async def answer(caller: Caller) -> object:
+        if isinstance(await _found(caller), PaperRun):
+            raise Refusal(409, "this run is only a record, and has no steps")
+        return await route.answer(caller)
+
+    return replace(route, answer=answer)
+
+
+async def _one(caller: Caller) -> Json:
+    run = await _found(caller)
+    return described(overview(run), run) if isinstance(run, Run) else run.described()
+
+
+async def _events(caller: Caller) -> list[Json]:
+    if isinstance(run := await _found(caller), PaperRun):
+        return run.events()
+    return await asyncio.to_thread(events_of, run, _folder(caller, run))
+
+
+async def _summary(caller: Caller) -> str:
+    run = await _found(caller)
+    return summary(run, _folder(caller, run)) if isinstance(run, Run) else run.summary()
+
+
+async def _details(caller: Caller) -> Json:
+    if isinstance(run := await _found(caller), PaperRun):
+        return run.preview | run.described()
+    return described(details(run, caller.deck.paths), run)
+
+
+async def _files(caller: Caller) -> dict[str, Path]:
+    return await asyncio.to_thread(artifacts, _folder(caller, await _found(caller)))
+
+
+async def _diff(caller: Caller) -> Path | str:
+    return (await _files(caller)).get("diff.patch", "")
+
+
+async def _progress(caller: Caller) -> list[str]:
+    return list(await _files(caller))
+
+
+async def _artifact(caller: Caller) -> Path:
+    if found := (await _files(caller)).get(caller.arguments["artifact"]):
+        return found
+    raise Refusal(404, "this run has no such artifact; its /progress lists them")
+
+
+async def _cancel(caller: Caller) -> None:
+    if isinstance(run := await _found(caller), Run):
+        await caller.run("plan cancel", run=run.id)
+    elif run.status == "succeeded":
+        raise Refusal(409, f"run {run.id} has succeeded, so there is nothing to cancel")
+    else:
+        run.status = "failed"
+        await caller.deck.part(PaperRuns).save()
+
+
+_ONE = "/v1/runs/{run}"
+_EVENT = record(type="string", status=_STATUSES, timestamp="string")
+ROUTES = (
+    Route("POST", "/v1/runs", "Start a run.", _create, _NEW, failure=400, schema=_RUN),
+    Route("GET", "/v1/runs", "List the runs, newest first.", _list, schema=array(_RUN)),
+    Route("GET", _ONE, "Describe a run.", _one, schema=_RUN),
+    Route("GET", f"{_ONE}/events", "List a run's events.", _events, schema=array(_EVENT)),
+    Route("GET", f"{_ONE}/summary", "Sum a run up, in markdown.", _summary, text=True),
+    Route("GET", f"{_ONE}/summary.json", "Give its steps and evidence.", _details, schema=_RUN),
+    Route("GET", f"{_ONE}/diff", "Show what a run has changed.", _diff, text=True),
+    Route(
+        "GET",
+        f"{_ONE}/progress",
+        "Name a run's files.",
+        _progress,
+        schema=array({"type": "string"}),
+    ),
+    Route("GET", f"{_ONE}/progress/{{artifact}}", "Read one of those.", _artifact, text=True),
+    Route("POST", f"{_ONE}/cancel", "End a run's workers.", _cancel, status=202),
+)

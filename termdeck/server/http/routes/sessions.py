@@ -1,0 +1,207 @@
+"""Sessions, with RalphTerm's fields beside those of `termdeck ls`."""
+
+import asyncio
+import os
+from dataclasses import replace
+
+from termdeck.agents.catalogue import profile_named, profile_running
+from termdeck.commands.declaration import flag, option
+from termdeck.commands.declared.sessions import PERMISSIONS, STATES
+from termdeck.commands.handlers.sessions import SIZE_LIMIT, describe
+from termdeck.config.sections.http import HttpSettings
+from termdeck.core.conversation import Entry
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.session import EndReason, SessionRecord, State
+from termdeck.core.signal import Signal, SignalKind
+from termdeck.core.text import one_line, visible
+from termdeck.deck.signals import Signals
+from termdeck.server.http.caller import UUID_TAIL, Caller
+from termdeck.server.http.openapi import array, record
+from termdeck.server.http.refusal import Refusal
+from termdeck.server.http.route import Json, Route
+
+SIGNAL_NAMES = {
+    SignalKind.COMPLETED: "COMPLETED",
+    SignalKind.FAILED: "FAILED",
+    SignalKind.REVIEW_DONE: "REVIEW_DONE",
+    SignalKind.PLAN_READY: "PLAN_READY",
+    SignalKind.QUESTION: "QUESTION",
+}
+INPUT = (
+    option("text", "", "What to type."),
+    flag("enter", "Press Enter."),
+    option("key", "", "Keys to press after the text, such as `ctrl+c`.", many=True),
+)
+
+_NEW = (
+    option("agent", "", "claude, codex, opencode, ralph, shell, or one from the config."),
+    option("prompt", "", "The first prompt."),
+    option("cwd", "", "The folder to start in.", "path"),
+    option("command", "", "A program to run in the agent's place."),
+    option("args", "", "Further arguments.", many=True),
+    option("cols", "", "The terminal's width (120).", "int"),
+    option("rows", "", "Its height (40).", "int"),
+    option("name", "", "A name for it."),
+    option("model", "", "The agent's model."),
+    option("permission", "", "What the agent may do unasked.", choices=PERMISSIONS),
+)
+_SESSION = record(
+    id="string",
+    session="string",
+    name="string",
+    agent="string",
+    status=("running", "exited", "cancelled", "failed"),
+    state=STATES,
+    signal=(*SIGNAL_NAMES.values(), None),
+    approval_pending="boolean",
+    exit_code="integer?",
+)
+
+
+async def _create(caller: Caller) -> Json:
+    given, deck = caller.arguments, caller.deck
+    if not (given["agent"] or given["command"]):
+        raise UsageError("say what to start: give `agent` or `command`")
+    size = [usual if given[k] is None else given[k] for k, usual in (("cols", 120), ("rows", 40))]
+    if not all(1 <= side <= SIZE_LIMIT for side in size):
+        raise UsageError(f"`cols` and `rows` each take a number from 1 to {SIZE_LIMIT}")
+    if not await asyncio.to_thread(os.path.isdir, cwd := caller.path(given["cwd"])):
+        raise UsageError(f"`cwd` is no folder: {one_line(cwd)}")
+    profile = profile_named(deck.profiles, given["agent"]) if given["agent"] else None
+    if program := given["command"]:
+        # Another program would not know the agent's options, so its prompt is typed instead.
+        profile = profile_running(deck.profiles, program)
+    takes_prompt = bool(profile and profile.prompt)
+    if given["args"] and not program and not (program := profile and profile.program):
+        raise UsageError("`args` needs a `command` here")
+    failed: list[str] = []
+    async with deck.part(_Starting):
+        limit = deck.settings[HttpSettings].max_sessions
+        if sum(one.state is not State.EXITED for one in deck.sessions) >= limit:
+            raise Refusal(429, f"{limit} sessions run; cancel one, or raise `http.max_sessions`")
+        starting = replace(caller, progress=failed.append).run(
+            "new",
+            agent=profile and profile.name,
+            command=[program, *given["args"]] if program else [],
+            prompt=given["prompt"] if takes_prompt else None,
+            cwd=cwd,
+            size="{}x{}".format(*size),
+            tab=True,
+            no_focus=True,
+            **{name: given[name] for name in ("name", "model", "permission")},
+        )
+        try:
+            # Shielded: a client that hangs up must not leave a session half made.
+            id = await asyncio.shield(starting)
+        except TermdeckError as error:
+            if not failed:
+                raise
+            return {"id": failed[0] + UUID_TAIL, "session": failed[0], "failure": str(error)}
+    if given["prompt"] and not takes_prompt and (session := deck.sessions.open.get(id)):
+        deck.sessions.type(session, given["prompt"].encode() + b"\r")
+    return {"id": id + UUID_TAIL, "session": id, "failure": None}
+
+
+class _Starting(asyncio.Lock):
+    """One at a time, so that requests that come together cannot all pass the limit."""
+
+    def __init__(self, deck: object) -> None:
+        super().__init__()
+
+
+async def _signals(caller: Caller) -> list[Signal]:
+    inbox = caller.deck.part(Signals)
+    await asyncio.shield(inbox.loaded)
+    return inbox.recent()
+
+
+def _described(caller: Caller, session: SessionRecord, signals: list[Signal]) -> Json:
+    own = [one for one in signals if one.session == session.id]
+    return describe(caller.deck, session) | {
+        "id": session.id + UUID_TAIL,
+        "session": session.id,
+        "status": _status(session),
+        "signal": next((SIGNAL_NAMES[one.kind] for one in own if one.kind in SIGNAL_NAMES), None),
+        "approval_pending": any(one.pending and one.kind is SignalKind.APPROVAL for one in own),
+    }
+
+
+def _status(session: SessionRecord) -> str:
+    if session.end_reason is None:
+        return "running"
+    if session.end_reason is EndReason.CANCELLED:
+        return "cancelled"
+    ran_to_its_end = session.end_reason in (EndReason.EXITED, EndReason.FAILED)
+    return "exited" if ran_to_its_end and not session.failure else "failed"
+
+
+async def _list(caller: Caller) -> list[Json]:
+    signals, records = await _signals(caller), caller.deck.sessions.records.values()
+    shown = (one for one in records if caller.arguments["all"] or not one.closed)
+    return [_described(caller, one, signals) for one in shown]
+
+
+async def _one(caller: Caller) -> Json:
+    return _described(caller, caller.record, await _signals(caller))
+
+
+async def _input(caller: Caller) -> None:
+    await caller.run("send", **caller.arguments)
+
+
+async def _approval(caller: Caller) -> Json:
+    session, approved = caller.record, caller.arguments["approved"]
+    for signal in reversed(await _signals(caller)):
+        if signal.session == session.id and signal.pending and signal.kind is SignalKind.APPROVAL:
+            await caller.run("approve" if approved else "deny", request=signal.id)
+            return {"id": session.id + UUID_TAIL, "approved": approved}
+    raise Refusal(409, f"{session.name} waits for no approval")
+
+
+async def _transcript(caller: Caller) -> str:
+    id = caller.record.id
+    try:
+        entries = (await caller.run("transcript show", transcript=id))["entries"]
+    except TermdeckError:  # Nothing has been said yet, so the screen is all there is.
+        rows = (await caller.run("capture", session=id, scrollback=True))["rows"]
+        return "\n".join(rows).rstrip() + "\n"
+    return await asyncio.to_thread(lambda: "".join(_plain(Entry.from_json(e)) for e in entries))
+
+
+def _plain(entry: Entry) -> str:
+    call = entry.tool
+    parts = [f"{call.name} {call.subject or call.input}", call.diff, call.result] if call else []
+    return "".join(visible(part).rstrip("\n") + "\n" for part in (entry.text, *parts) if part)
+
+
+_ONE = "/v1/sessions/{session}"
+ROUTES = (
+    Route(
+        "POST",
+        "/v1/sessions",
+        "Start a session.",
+        _create,
+        _NEW,
+        schema=record(id="string", session="string", failure="string?"),
+    ),
+    Route(
+        "GET",
+        "/v1/sessions",
+        "List the sessions.",
+        _list,
+        (flag("all", "Add the closed ones."),),
+        schema=array(_SESSION),
+    ),
+    Route("GET", _ONE, "Describe a session.", _one, schema=_SESSION),
+    Route("POST", f"{_ONE}/input", "Type into a session.", _input, INPUT, status=202),
+    Route(
+        "POST",
+        f"{_ONE}/approval",
+        "Approve once, or deny, what a session asks.",
+        _approval,
+        (option("approved", "", "False denies.", "flag", required=True),),
+        status=202,
+        schema=record(id="string", approved="boolean"),
+    ),
+    Route("GET", f"{_ONE}/transcript", "Read a session's transcript.", _transcript, text=True),
+)

@@ -1,0 +1,99 @@
+"""Turn the API on and off, as the command line and the config say."""
+
+from __future__ import annotations
+
+import asyncio
+import importlib
+import os
+import sys
+from typing import TYPE_CHECKING
+
+from termdeck.config.sections.http import HttpSettings
+from termdeck.core.address import Address, is_loopback
+from termdeck.core.errors import TermdeckError
+from termdeck.core.http_wish import OFF, HttpWish, read_wish, write_wish
+from termdeck.deck.api import Api
+from termdeck.deck.deck import Deck, Reloaded
+from termdeck.deck.stopping import StopAsked
+
+if TYPE_CHECKING:
+    from termdeck.server.http.site import Site
+
+
+def chosen_address(wish: HttpWish | None, settings: HttpSettings) -> Address | None:
+    """None when the API is to be off."""
+    if wish.address == OFF if wish else not settings.enabled:
+        return None
+    address = Address.parse((wish and wish.address) or settings.address)
+    if not (is_loopback(address.host) or settings.certificate):
+        raise TermdeckError(
+            f"{address} is beyond loopback, which needs TLS; "
+            "set `http.certificate` and `http.key`, or use an SSH tunnel"
+        )
+    return address
+
+
+class Switch:
+    def __init__(self, deck: Deck) -> None:
+        self._deck, self._api = deck, deck.part(Api)
+        self._api.serve, self._api.take_tokens = self._serve, self._take_tokens
+        self._wish = read_wish(deck.paths)
+        self._site: Site | None = None
+        self._turn = asyncio.Lock()
+        deck.events.listen(Reloaded, lambda _: deck.events.spawn(self._follow_settings()))
+        deck.events.listen(StopAsked, self._stopping)
+        deck.cleanup.push_async_callback(self._close)
+        if self._wish or deck.settings[HttpSettings].enabled:
+            deck.events.spawn(self._follow_settings())
+
+    async def _serve(self, wish: HttpWish) -> None:
+        async with self._turn:
+            await self._apply(wish)
+            if self._site and wish.address:  # Port 0 is the same port after a restart.
+                wish = wish._replace(address=str(self._site.address))
+            self._wish = wish
+            await asyncio.to_thread(write_wish, self._deck.paths, wish)
+
+    async def _take_tokens(self) -> None:
+        async with self._turn:
+            if self._site:
+                await self._site.access.take_tokens()
+
+    async def _follow_settings(self) -> None:
+        while self._deck.keeper.pid is None:  # The sessions are not known yet.
+            await asyncio.sleep(0.01)
+        async with self._turn:
+            try:
+                await self._apply(self._wish)
+            except TermdeckError as error:
+                self._api.problem = str(error)
+                print(f"termdeck's API: {error}", file=sys.stderr, flush=True)
+                raise
+
+    async def _apply(self, wish: HttpWish | None) -> None:
+        settings = self._deck.settings[HttpSettings]
+        address = chosen_address(wish, settings)
+        if address is None:
+            await self._close()
+        else:
+            if self._site is None:
+                module = await asyncio.to_thread(
+                    importlib.import_module, "termdeck.server.http.site"
+                )
+                self._site = module.Site(self._deck)
+            assert self._site
+            try:
+                folder = wish.folder if wish else os.path.expanduser("~")
+                await self._site.listen(address, settings, folder)
+            finally:
+                self._api.url = self._site.url
+        self._api.problem = None
+
+    def _stopping(self, stop: StopAsked) -> None:
+        if self._wish and not stop.restart:
+            write_wish(self._deck.paths, None)
+
+    async def _close(self) -> None:
+        site, self._site, self._api.url = self._site, None, None
+        if site:
+            await site.close()

@@ -1,0 +1,14 @@
+from termdeck.deck.deck import Deck
+from termdeck.deck.event_log import EventLog
+from termdeck.plans.runs import RunChanged
+
+
+def start(deck: Deck) -> None:
+    log = deck.part(EventLog)
+
+    def changed(event: RunChanged) -> None:
+        run = event.run
+        progress = {"done": run.done, "total": len(run.steps)}
+        log.add("run", run=run.id, status=run.status, message=event.news, **progress)
+
+    deck.events.listen(RunChanged, changed)

@@ -1,0 +1,13 @@
+import pytest
+
+from tests.harness.agents import REAL_AGENTS, prepare_real
+from tests.server.http.driving import drive_through_the_api
+
+pytestmark = [pytest.mark.agents, pytest.mark.timeout(300)]
+
+
+@pytest.mark.parametrize("agent", REAL_AGENTS)
+def test_an_agent_is_driven_through_the_api_alone(termdeck, connect, agent):
+    prepare_real(termdeck)
+    termdeck.configure("[restore]\nlogin_seconds = 0")  # A login shell would drop the rig's PATH.
+    drive_through_the_api(connect(), agent, termdeck.folder)

@@ -1,0 +1,47 @@
+import re
+
+from tests.plans.driver.running import Plans, numbered, step
+
+
+def test_runs_as_a_ralphterm_client_sees_them(termdeck, api):
+    plans = Plans(termdeck)
+    plans.write(numbered(step("one"), step("two")))
+    plans.init()
+    plans.script(one="await go; echo one > one.txt; report")
+    asked = {"plan_path": "PLAN.md", "agent_command": plans.worker}
+    for wrong in ({"plan_path": "NONE.md"}, {"require_review": True}, {"agent": "claude"}):
+        api.post("/v1/runs", 400, **asked | wrong)
+    empty, dry = api.post("/v1/runs"), api.post("/v1/runs", **asked, dry_run=True)
+    assert (empty["status"], empty["phase"], dry["status"]) == ("created", "planning", "succeeded")
+    assert "two" in api.get(f"/v1/runs/{dry['id']}/summary")
+    assert not (plans.scripts / "calls").exists()
+
+    stopped = api.post("/v1/runs", **asked, workspace_id="aside")
+    api.await_fields(f"/v1/runs/{stopped['id']}", status="running", phase="executing")
+    api.post(f"/v1/runs/{stopped['id']}/cancel", 202)
+    api.await_fields(f"/v1/runs/{stopped['id']}", status="failed", state="canceled")
+    assert stopped["branch"].startswith("termdeck/")
+
+    (plans.scripts / "go").touch()
+    stream = api.socket("/v1/events")
+    made = api.post("/v1/runs", **asked, repo_path=str(plans.folder), agent_timeout_ms=60_000)
+    run = f"/v1/runs/{made['id']}"
+    assert re.fullmatch(r"unix-ms:\d{13}", made["created_at"])
+    stream.await_message("run", lambda event: event["status"] == "completed")
+    assert api.get(run)["status"] == "succeeded"
+    assert (plans.folder / "two.txt").exists()
+    assert [one["id"] for one in api.get("/v1/runs")] == [
+        one["id"] for one in (made, stopped, dry, empty)
+    ]
+    events = api.get(f"{run}/events")
+    done = [one for one in events if one["type"] == "task_succeeded"]
+    assert [(one["task_number"], one["attempt"]) for one in done] == [(1, 1), (2, 1)]
+    assert done[0]["artifact_path"] in api.get(f"{run}/progress")
+    assert "test -s one.txt" in api.get(f"{run}/progress/{done[0]['artifact_path']}")
+    assert "+two" in api.get(f"{run}/diff")
+    assert "2 of 2 steps done" in api.get(f"{run}/summary")
+    assert [one["verified"] for one in api.get(f"{run}/summary.json")["steps"]] == [True, True]
+    (termdeck.paths.data / "runs" / made["id"] / "link").symlink_to(plans.folder / "README")
+    for outside in ("link", "..%2F..%2Ftermdeck.db"):
+        api.get(f"{run}/progress/{outside}", 404)
+    api.post(f"{run}/cancel", 409)
