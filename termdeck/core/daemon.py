@@ -3,11 +3,12 @@
 import os
 import sys
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from termdeck.core.paths import private_folder
 
-_LOG_LIMIT = 2 << 20
+LOG_LIMIT = 2 << 20
 
 
 def python_module(module: str, *arguments: str) -> list[str]:
@@ -18,8 +19,7 @@ def python_module(module: str, *arguments: str) -> list[str]:
 def start_daemon(command: Sequence[str], log: Path, env: Mapping[str, str] | None = None) -> int:
     """Run `command` in a session of its own, with its output appended to `log`. Returns its pid."""
     private_folder(log.parent)
-    if log.exists() and log.stat().st_size > _LOG_LIMIT:
-        log.replace(log.with_suffix(".log.1"))
+    bound_log(log)
     return os.posix_spawnp(
         command[0],
         list(command),
@@ -31,6 +31,22 @@ def start_daemon(command: Sequence[str], log: Path, env: Mapping[str, str] | Non
         ],
         setsid=True,
     )
+
+
+def bound_log(log: Path) -> None:
+    if log.exists() and log.stat().st_size > LOG_LIMIT:
+        rotate_log(str(log), f"{log}.1")
+
+
+def rotate_log(log: str, older: str) -> None:
+    """The file itself stays, since running processes append to it."""
+    with suppress(FileNotFoundError), open(log, "r+b") as file:
+        file.seek(max(0, os.path.getsize(log) - LOG_LIMIT))
+        end = file.read()
+        file.truncate(0)
+        flags = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+        with suppress(OSError), open(os.open(older, flags, 0o600), "wb") as copy:
+            copy.write(end)
 
 
 def leave_caller() -> None:

@@ -1,42 +1,97 @@
 """The main database, used from the loop without blocking it."""
 
 import asyncio
+import logging
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
-from termdeck.deck.events import Events
-from termdeck.store.database import Database
+from termdeck.deck.events import Events, Message
+from termdeck.store.database import Database, DiskFull, refusing_writes
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_HELD_LIMIT = 5000
+_RETRY_SECONDS = 5
+
 
 class StoreThread:
-    """Runs store functions one at a time, in the order they were asked for."""
+    """Runs store functions one at a time, in the order they were asked for.
+
+    On a full disk, the writes that nobody waits for are held, and made once there is room.
+    """
 
     def __init__(self, database: Database, events: Events) -> None:
         self._database = database
         self._events = events
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="store")
+        self._held: deque[Callable[[], object]] = deque(maxlen=_HELD_LIMIT)
+        self._full = False
 
     def run(
         self, work: Callable[Concatenate[Database, P], T], *args: P.args, **kwargs: P.kwargs
     ) -> asyncio.Future[T]:
-        job = partial(work, self._database, *args, **kwargs)
-        # Shielded, because a caller that gives up must not take its write with it.
-        return asyncio.shield(asyncio.wrap_future(self._thread.submit(job)))
+        return self._submit(partial(self._in_turn, partial(work, self._database, *args, **kwargs)))
 
     def later(
         self, work: Callable[Concatenate[Database, P], object], *args: P.args, **kwargs: P.kwargs
     ) -> None:
         """Like `run`, for a write that nobody waits for. A failure is shown to the user."""
-        self.run(work, *args, **kwargs).add_done_callback(self._events.report_failure)
+        job = partial(work, self._database, *args, **kwargs)
+        self._submit(partial(self._hold, job)).add_done_callback(self._written)
 
     async def flush(self) -> None:
-        """Wait until everything asked for so far is written."""
-        await self.run(lambda _: None)
+        """Wait until everything asked for so far is written, or held."""
+        await self._submit(self._catch_up)
 
     async def close(self) -> None:
-        await self.run(Database.close)
+        await self._submit(self._database.close)
+
+    def _submit(self, job: Callable[[], T]) -> asyncio.Future[T]:
+        # Shielded, because a caller that gives up must not take its write with it.
+        return asyncio.shield(asyncio.wrap_future(self._thread.submit(job)))
+
+    def _in_turn(self, job: Callable[[], T]) -> T:
+        if self._catch_up():
+            return job()
+        # A small write might still fit, and an older one would then undo it.
+        with refusing_writes(self._database):
+            return job()
+
+    def _hold(self, job: Callable[[], object]) -> bool:
+        self._held.append(job)
+        return self._catch_up()
+
+    def _catch_up(self) -> bool:
+        """Tells whether every held write has been made."""
+        while self._held:
+            job = self._held.popleft()
+            try:
+                job()
+            except DiskFull:
+                self._held.appendleft(job)
+                return False
+        return True
+
+    def _written(self, writing: asyncio.Future[bool]) -> None:
+        if writing.cancelled() or writing.exception():
+            self._events.report_failure(writing)
+        elif not (writing.result() or self._full):
+            self._full = True
+            self._events.spawn(self._await_room())
+
+    async def _await_room(self) -> None:
+        told = f"{DiskFull(self._database)}. Panes keep working, and changes are held until then"
+        logging.getLogger("termdeck").error("%s", told)
+        self._events.emit(Message(told, error=True))
+        try:
+            while True:
+                await asyncio.sleep(_RETRY_SECONDS)
+                if await self._submit(self._catch_up):
+                    break
+        finally:
+            self._full = False
+        self._events.emit(Message("the disk has room again, and the held changes are saved"))

@@ -6,18 +6,16 @@ import logging.handlers
 import signal
 
 from termdeck.config.settings import load_settings
+from termdeck.core.daemon import LOG_LIMIT, rotate_log
 from termdeck.core.discovery import modules_of
 from termdeck.core.paths import Paths, private_folder
 from termdeck.deck.deck import Deck
 from termdeck.deck.recovery import recover
 from termdeck.deck.snapshots import Snapshots
 from termdeck.deck.stopping import StopAsked
+from termdeck.deck.upkeep.opening import open_main_database
 from termdeck.server.control import ControlSocket
 from termdeck.server.upgrade import UpgradeWatch
-from termdeck.store.database import open_database
-from termdeck.store.migrations import MIGRATIONS
-
-_LOG_BYTES = 2 << 20
 
 
 def serve(paths: Paths, keeper_starting: int | None) -> bool:
@@ -25,8 +23,9 @@ def serve(paths: Paths, keeper_starting: int | None) -> bool:
     private_folder(paths.state)
     paths.server_log.touch(mode=0o600)
     log = logging.handlers.RotatingFileHandler(
-        paths.server_log, maxBytes=_LOG_BYTES, backupCount=1, errors="backslashreplace"
+        paths.server_log, maxBytes=LOG_LIMIT, backupCount=1, errors="backslashreplace"
     )
+    log.rotator = rotate_log
     logging.basicConfig(handlers=[log], format="%(asctime)s %(name)s: %(message)s")
     logging.raiseExceptions = False
     return asyncio.new_event_loop().run_until_complete(_run(paths, keeper_starting))
@@ -35,7 +34,8 @@ def serve(paths: Paths, keeper_starting: int | None) -> bool:
 async def _run(paths: Paths, keeper_starting: int | None) -> bool:
     loop = asyncio.get_running_loop()
     settings = load_settings(paths)
-    deck = Deck(paths, open_database(paths.database, MIGRATIONS), settings)
+    database = open_main_database(paths, settings)
+    deck = Deck(paths, database, settings)
     loop.set_exception_handler(
         lambda _, info: deck.events.report(info.get("exception") or RuntimeError(info["message"]))
     )
@@ -65,4 +65,5 @@ async def _run(paths: Paths, keeper_starting: int | None) -> bool:
     deck.keeper.close()
     await deck.events.cancel_tasks()
     await deck.store.close()
+    database.close()  # This thread's own connection. The last one to close leaves a single file.
     return stop.restart

@@ -15,16 +15,24 @@ import peewee
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
+from termdeck.store.backups import DAMAGE_CODES, back_up
 
 Database = peewee.SqliteDatabase
 Migration = Sequence[str]
 """The SQL statements that take a database from one version to the next."""
 
 BUSY_TIMEOUT_SECONDS = 30
+# A quota, or a limit on a file's size, is reported as a failed write.
+_NO_ROOM_CODES = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
 
 
 class StoreError(TermdeckError):
     """The database cannot be read or written."""
+
+
+class DiskFull(StoreError):
+    def __init__(self, database: Database) -> None:
+        super().__init__(f"the disk is full, so {database.database} is not saved; free some space")
 
 
 def open_database(path: Path, migrations: Sequence[Migration]) -> Database:
@@ -41,7 +49,7 @@ def open_database(path: Path, migrations: Sequence[Migration]) -> Database:
         with explained(database):
             if _version(database, len(migrations)) < len(migrations):
                 _migrate(database, path, migrations)
-    except StoreError:
+    except TermdeckError:
         database.close()
         raise
     return database
@@ -53,7 +61,33 @@ def explained(database: Database) -> Iterator[None]:
     try:
         yield
     except (peewee.DatabaseError, sqlite3.DatabaseError) as error:
-        raise StoreError(f"cannot use the database {database.database}: {error}") from error
+        codes = list(_codes(error))
+        if any(code in _NO_ROOM_CODES for code in codes):
+            raise DiskFull(database) from error
+        damaged = any(code & 0xFF in DAMAGE_CODES for code in codes)
+        cure = "; `termdeck doctor` says what to do" if damaged else ""
+        raise StoreError(f"cannot use the database {database.database}: {error}{cure}") from error
+
+
+def _codes(error: BaseException | None) -> Iterator[int]:
+    """The first cause may lie deep: a rollback fails too, when SQLite has already done it."""
+    while error:
+        yield getattr(error, "sqlite_errorcode", sqlite3.SQLITE_OK)
+        error = error.__context__
+
+
+@contextmanager
+def refusing_writes(database: Database) -> Iterator[None]:
+    """Reads work, and a write fails as on a full disk."""
+    database.pragma("query_only", 1)
+    try:
+        yield
+    except StoreError as error:
+        if sqlite3.SQLITE_READONLY in _codes(error):
+            raise DiskFull(database) from error
+        raise
+    finally:
+        database.pragma("query_only", 0)
 
 
 @contextmanager
@@ -78,9 +112,7 @@ def _migrate(database: Database, path: Path, migrations: Sequence[Migration]) ->
         fcntl.flock(lock, fcntl.LOCK_EX)
         version = _version(database, len(migrations))
         if 0 < version < len(migrations):
-            backup = path.with_name(f"{path.name}.format-{version}")
-            backup.unlink(missing_ok=True)
-            database.execute_sql("VACUUM INTO ?", (str(backup),))
+            back_up(path, "migration")
         database.pragma("journal_mode", "wal")
         for number, statements in enumerate(migrations[version:], version + 1):
             with writing(database):

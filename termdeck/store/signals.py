@@ -45,6 +45,13 @@ def load_signals(database: Database, limit: int) -> list[tuple[Signal, str]]:
     return [(_signal(row.content), row.origin) for row in unique]
 
 
+def prune_signals(database: Database, keep: int) -> None:
+    """Keep the newest `keep`, and every pending one."""
+    newest = SignalRow.select(SignalRow.id).order_by(SignalRow.created_at.desc()).limit(keep)
+    with writing(database):
+        SignalRow.delete().where(~SignalRow.pending & SignalRow.id.not_in(newest)).execute(database)
+
+
 def _signal(content: dict[str, Any]) -> Signal:
     lists: dict[str, Any] = {name: tuple(content[name]) for name in ("paths", "choices")}
     return replace(Signal(**content | lists), kind=SignalKind(content["kind"]))

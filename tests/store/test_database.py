@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from termdeck.store.backups import backups_of
 from termdeck.store.database import StoreError, open_database
 
 FIRST = ("CREATE TABLE note (text TEXT)", "INSERT INTO note VALUES ('kept')")
@@ -15,7 +16,8 @@ def notes(database):
 def test_a_migration_keeps_the_data_and_a_backup(paths):
     open_database(paths.database, [FIRST]).close()
     assert notes(open_database(paths.database, [FIRST, SECOND])) == [("kept", 1)]
-    assert notes(open_database(paths.data / "termdeck.db.format-1", [FIRST])) == [("kept",)]
+    (backup,) = backups_of(paths.database)
+    assert notes(open_database(backup.path, [FIRST])) == [("kept",)]
 
 
 def test_a_failed_migration_changes_nothing(paths):

@@ -1,0 +1,19 @@
+from dataclasses import dataclass
+from typing import ClassVar
+
+from termdeck.config.schema import setting
+
+
+@dataclass(frozen=True)
+class ContainerSettings:
+    """What `--docker` runs, and what it lets into a container."""
+
+    TABLE: ClassVar = "containers"
+
+    engine: str = setting("", "The program to use. Empty means docker, or else podman.")
+    volumes: tuple[str, ...] = setting((), "Further mounts, each `SOURCE:TARGET[:ro]`.")
+    env: tuple[str, ...] = setting((), "Further variables, each `NAME` or `NAME=VALUE`.")
+    arguments: tuple[str, ...] = setting((), "Further arguments for `docker run`.")
+
+
+SECTION = ContainerSettings

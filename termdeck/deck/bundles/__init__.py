@@ -1,0 +1,1 @@
+"""Move a session or a project to another machine or path. Everything here blocks."""

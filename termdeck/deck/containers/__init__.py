@@ -1,0 +1,1 @@
+"""Run a program in a container, on the same pty."""

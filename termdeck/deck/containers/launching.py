@@ -1,0 +1,41 @@
+"""Start a session's program in its image."""
+
+import asyncio
+from collections.abc import Mapping
+from dataclasses import replace
+
+from termdeck.agents.channels import HOOK_VARIABLE, PORT_VARIABLE
+from termdeck.agents.launch import Invocation, Launch, invocation
+from termdeck.agents.profile import Profile
+from termdeck.config.sections.containers import ContainerSettings
+from termdeck.deck.containers.images import Images
+from termdeck.deck.containers.removals import Removals
+from termdeck.deck.containers.wrapping import Container, Inside, wrap
+from termdeck.deck.deck import Deck
+from termdeck.deck.session import Session
+
+NO_CHANNEL = ((HOOK_VARIABLE, ""), (PORT_VARIABLE, ""))
+"""A caller in another agent's pane has that agent's values."""
+
+
+def contained(profile: Profile) -> Profile:
+    """Neither a hook nor a port reaches across, so requests are read from the screen."""
+    return replace(profile, channel="none")
+
+
+async def invocation_inside(
+    deck: Deck, session: Session, launch: Launch, env: Mapping[str, str]
+) -> Invocation:
+    images, record = deck.part(Images), session.record
+    with_key = bool(images.with_key.get(record.id))
+    settings = deck.settings[ContainerSettings]
+    container = Container(images.get(record.id) or "", with_key, settings, deck.paths)
+    planned = invocation(contained(session.profile), launch, "sh")
+    name, format = f"termdeck-{record.id}-{record.launches}", session.profile.log_format
+    inside = Inside(name, planned.command, record.cwd, planned.env, log_format=format)
+    wrapped = await asyncio.to_thread(wrap, container, inside, {**env, **planned.env})
+    # The last launch's container must have let go of the conversation.
+    await deck.part(Removals).finished()
+    deck.part(Removals).set(record.id, wrapped.removal)
+    own = {name: value for name, value in wrapped.env.items() if env.get(name) != value}
+    return Invocation(wrapped.command, own | dict(NO_CHANNEL), planned.conversation)

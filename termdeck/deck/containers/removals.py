@@ -1,0 +1,52 @@
+"""Remove a session's container when its program ends. Killing an engine's client does not."""
+
+import asyncio
+import os
+import shlex
+from collections.abc import Mapping
+from subprocess import DEVNULL, PIPE
+
+from termdeck.core.errors import TermdeckError
+from termdeck.deck.deck import Deck
+from termdeck.deck.notes import Notes
+from termdeck.deck.restore.environments import Environments
+from termdeck.deck.session import Ended
+
+_PATIENCE_SECONDS = 15
+_GONE_OR_GOING = (b"no such container", b"already in progress")
+
+
+class Removals(Notes[list[str]]):
+    """By session, the command to run. It is stored, since a container outlives the server."""
+
+    def __init__(self, deck: Deck) -> None:
+        super().__init__(deck, "container")
+        self._deck = deck
+        self._running: set[asyncio.Task[None]] = set()
+        deck.events.listen(Ended, self._ended, first=True)
+        deck.cleanup.push_async_callback(self.finished)
+
+    async def finished(self) -> None:
+        if self._running:
+            await asyncio.wait(self._running)
+
+    def _ended(self, ended: Ended) -> None:
+        if command := self.get(ended.session.id):
+            self.set(ended.session.id, None)
+            env = self._deck.part(Environments).of(ended.session.record, os.environ)
+            task = self._deck.events.spawn(_remove(command, env))
+            self._running.add(task)
+            task.add_done_callback(self._running.discard)
+
+
+async def _remove(command: list[str], env: Mapping[str, str]) -> None:
+    failure = TermdeckError(f"a container may still be running; run `{shlex.join(command)}`")
+    try:
+        engine = await asyncio.create_subprocess_exec(
+            *command, env=env, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE
+        )
+        _, said = await asyncio.wait_for(engine.communicate(), _PATIENCE_SECONDS)
+    except OSError as error:
+        raise failure from error
+    if engine.returncode and not any(sign in said.lower() for sign in _GONE_OR_GOING):
+        raise failure

@@ -1,0 +1,13 @@
+"""What one check found."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    status: Literal["ok", "note", "warn", "fail"]
+    """A `note` is about something optional; with a `warn`, a part of termdeck works less well."""
+    detail: str
+    cure: str = ""

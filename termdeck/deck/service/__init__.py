@@ -1,0 +1,1 @@
+"""Run the server under systemd or launchd."""

@@ -1,0 +1,1 @@
+"""Backups, a damaged database, and the daily tidying."""

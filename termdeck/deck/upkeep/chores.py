@@ -1,0 +1,51 @@
+"""The daily work, in a process of its own. It prints what the user must be told."""
+
+import os
+import time
+from collections.abc import Iterable
+from contextlib import closing
+
+from termdeck.config.sections.upkeep import UpkeepSettings
+from termdeck.config.settings import load_settings
+from termdeck.core.daemon import bound_log
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import Paths
+from termdeck.core.session import SessionRecord
+from termdeck.store.backups import back_up
+from termdeck.store.database import open_database
+from termdeck.store.migrations import MIGRATIONS
+from termdeck.store.sessions import load_sessions
+from termdeck.store.signals import prune_signals
+from termdeck.transcripts.erasing import erase_output
+
+
+def do_chores(paths: Paths) -> None:
+    """What frees space comes first."""
+    for log in (paths.server_log, paths.keeper_log):
+        bound_log(log)
+    settings = load_settings(paths)[UpkeepSettings]
+    with closing(open_database(paths.database, MIGRATIONS)) as database:
+        _erase_old_output(paths, load_sessions(database), settings)
+        prune_signals(database, settings.signals)
+    back_up(paths.database, "daily", settings.backups)
+
+
+def _erase_old_output(
+    paths: Paths, records: Iterable[SessionRecord], settings: UpkeepSettings
+) -> None:
+    cutoff = time.time() - settings.output_days * 86400
+    room = settings.output_megabytes << 20
+    closed = ((one.ended_at or one.created_at, one.id) for one in records if one.closed)
+    for ended_at, id in sorted(closed, reverse=True):
+        folder = paths.session_folder(id)
+        room -= sum(path.stat().st_size for path in folder.glob("*") if path.is_file())
+        if ended_at < cutoff or room < 0:
+            erase_output(folder)
+
+
+if __name__ == "__main__":
+    os.nice(10)
+    try:
+        do_chores(Paths())
+    except (TermdeckError, OSError) as error:
+        print(f"the daily backup failed: {error}")
