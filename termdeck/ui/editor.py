@@ -3,23 +3,38 @@
 import asyncio
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
-from termdeck.deck.session import Ended
+from termdeck.deck.session import Ended, Session
 from termdeck.ui.client import Client
 
 # Through a shell, since the variable may hold arguments. The file's name stays an argument.
-_SCRIPT = 'exec ${VISUAL:-${EDITOR:-vi}} "$1"'
+_SCRIPT = 'exec ${VISUAL:-${EDITOR:-vi}} "$@"'
+_TAKE_GOTO = ("code", "code-insiders", "codium", "cursor", "windsurf")
+_TAKE_COLON = ("hx", "helix", "subl", "zed")
 
 
-async def edit_file(client: Client, path: Path) -> None:
+def at_line(editor: str, path: Path, line: int) -> list[str]:
+    """The arguments that open `path` at a line. Most editors take vi's."""
+    program = os.path.basename(next(iter(editor.split()), ""))
+    if not line:
+        return [str(path)]
+    if program in _TAKE_GOTO:
+        return ["--goto", f"{path}:{line}"]
+    return [f"{path}:{line}"] if program in _TAKE_COLON else [f"+{line}", str(path)]
+
+
+async def edit_file(client: Client, path: Path, line: int = 0) -> None:
     """Returns when the editor has exited, with the focus back where it was."""
     deck = client.deck
     client.back_to_panes()
     before = client.session
-    command = ["sh", "-c", _SCRIPT, "sh", str(path)]
+    editor = client.context.env.get("VISUAL") or client.context.env.get("EDITOR", "")
+    command = ["sh", "-c", _SCRIPT, "sh", *at_line(editor, path, line)]
     name = deck.sessions.free_name("editor")
     session = deck.sessions.open[await client.call("new", name=name, tab=True, command=command)]
     await deck.events.until(lambda: session.record.ended_at, Ended)
@@ -28,6 +43,22 @@ async def edit_file(client: Client, path: Path) -> None:
         deck.tabs.focus(client.viewpoint, before.id)
     if session.record.exit_code == 127:
         raise TermdeckError("your editor was not found; set $EDITOR, and attach again")
+
+
+@contextmanager
+def views_aside(client: Client, home: Session | None) -> Iterator[None]:
+    """Show the panes meanwhile. The views come back if the focus is then on `home`."""
+    views, client.views = client.views, []
+    client.redraw()
+    try:
+        yield
+    finally:
+        if client.session is home and not client.views and not client.ended.done():
+            client.views = views
+        else:
+            for view in views:
+                view.closed()
+        client.redraw()
 
 
 async def edit_text(client: Client, text: str, suffix: str = ".md") -> str:

@@ -73,6 +73,10 @@ class Pointer:
             client.deck.sessions.tell(session, data)
             if data or screen.mouse_tracking:
                 return
+        if event.action == "release" and first.button == 1 and _is_click(first, event):
+            from termdeck.ui.views.files.references import click_in_pane
+
+            click_in_pane(client, session, event.x - rect.x, event.y - rect.y + pane.top)
         scrolls = event.action == "scroll" and event.button == _WHEEL_UP
         if scrolls or (event.action == "drag" and first.button == 1):
             from termdeck.ui.views.scrollback import Scrollback
@@ -99,8 +103,12 @@ class Pointer:
         if event.action == "drag":
             tab.root = layout.move_divider(tab.root, divider, divider.position + moved)
             self._client.deck.tabs.changed()
-        elif event.action == "release" and (event.x, event.y) == (first.x, first.y):
+        elif event.action == "release" and _is_click(first, event):
             self._focus(session)
+
+
+def _is_click(press: Mouse, release: Mouse) -> bool:
+    return (press.x, press.y) == (release.x, release.y)
 
 
 def _within(rect: Rect, event: Mouse) -> Mouse:

@@ -1,6 +1,9 @@
 """Changed files, and the highlighted patch of one of them."""
 
 import asyncio
+import re
+import sys
+from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -17,7 +20,13 @@ from termdeck.ui.views.picker import Entry, Picker
 
 _SIDE_BY_SIDE = 110
 _LINES_AT_ONCE = 200
-_MARKS = {"created": ("ok", "A"), "deleted": ("error", "D"), "modified": ("warning", "M")}
+_FIRST_HUNK = re.compile(r"^@@(?: -[\d,]+ \+[\d,]+ @@ ?|[@ ]*)([^\r\n]*)", re.MULTILINE)
+_MARKS = {
+    "created": ("ok", "A"),
+    "deleted": ("error", "D"),
+    "modified": ("warning", "M"),
+    "conflict": ("error", "!"),
+}
 
 
 @dataclass(frozen=True)
@@ -29,6 +38,10 @@ class DiffFile:
     """`created`, `deleted`, `modified`, or any other word."""
     added: int = 0
     removed: int = 0
+    note: str = ""
+    """Shown after its status."""
+    settled: bool = False
+    """It is ticked in the list, as a staged file is."""
 
     @property
     def name(self) -> str:
@@ -44,9 +57,22 @@ class _Drawn:
     lines: list[Line] = field(default_factory=list)
     hunks: list[int] = field(default_factory=lambda: [0])
     whole: bool = False
+    patch: str = ""
+
+
+@dataclass(frozen=True)
+class ChosenHunk:
+    file: DiffFile
+    patch: str
+    """The file's, exactly as it is on show."""
+    number: int
+    """From 1."""
 
 
 class DiffView(View):
+    marks_hunk = False
+    """A bar shows which hunk is chosen."""
+
     def __init__(
         self,
         client: Client,
@@ -64,11 +90,35 @@ class DiffView(View):
         self._actions = actions or {}
         self._totals = counts_line(sum(f.added for f in files), sum(f.removed for f in files))
         self._index = self._first = self._top = 0
-        self._at_last_hunk = False
+        self._hunk = 0
+        self._seeks_hunk = False
+        """Scroll to the chosen hunk as soon as the patch is drawn."""
         self._height = 1
         self._list_size = (0, 0)
+        self._beside = False
         self._drawn = _Drawn(-1, 0)
         self._drawing: asyncio.Task[None] | None = None
+
+    @property
+    def file(self) -> DiffFile | None:
+        return self._files[self._index] if self._files else None
+
+    @property
+    def hunk(self) -> ChosenHunk | None:
+        """None until the patch is on show."""
+        drawn = self._drawn
+        if self.file is None or drawn.index != self._index or not drawn.whole:
+            return None
+        return ChosenHunk(self.file, drawn.patch, min(self._hunk + 1, len(drawn.hunks)))
+
+    def show_files(self, files: Sequence[DiffFile], index: int) -> None:
+        """Read the patches again. On the same file, the hunk in the same place stays chosen."""
+        before = self.file
+        self._files, self._index = files, max(0, min(index, len(files) - 1))
+        self._totals = counts_line(sum(f.added for f in files), sum(f.removed for f in files))
+        if not (before and self.file and before.path == self.file.path):
+            self._hunk = self._top = 0
+        self._drawn, self._seeks_hunk = _Drawn(-1, 0), True
 
     # --- Drawing ---
 
@@ -82,7 +132,8 @@ class DiffView(View):
                 [],
                 *([("text", " "), *x] for x in wrap([("muted", self._empty)], width - 2)),
             ]
-        if width < _SIDE_BY_SIDE:
+        self._beside = width >= _SIDE_BY_SIDE
+        if not self._beside:
             rows = min(count, (height - 1) // 5) if count > 1 else 0
             return [bar, *self._list(width, rows), *self._patch(width, height - 1 - rows)]
         side = min(44, width // 4)
@@ -96,7 +147,11 @@ class DiffView(View):
         lines = []
         for index, file in enumerate(self._files[self._first : self._first + height], self._first):
             chosen = index == self._index
-            counts = [*counts_line(file.added, file.removed), ("text", " ")]
+            counts = [
+                *[("ok", " ✓")] * file.settled,
+                *counts_line(file.added, file.removed),
+                ("text", " "),
+            ]
             room = width - 4 - sum(cells(text) for _, text in counts)
             mark = _MARKS.get(file.status, ("muted", "?"))
             left = [("accent", "▌" if chosen else " "), mark, ("text", f" {_end(file.name, room)}")]
@@ -106,29 +161,44 @@ class DiffView(View):
 
     def _patch(self, width: int, height: int) -> list[Line]:
         if (self._drawn.index, self._drawn.width) != (self._index, width):
-            self.closed()
+            self._stop_drawing()
             self._drawn = _Drawn(self._index, width)
             self._drawing = self.client.spawn(self._draw(self._drawn))
         drawn, file = self._drawn, self._files[self._index]
         self._height = max(1, height - 1)
         if drawn.whole:
-            if self._at_last_hunk:
-                self._top, self._at_last_hunk = drawn.hunks[-1], False
+            self._hunk = min(self._hunk, len(drawn.hunks) - 1)
+            if self._seeks_hunk:
+                self._top, self._seeks_hunk = drawn.hunks[self._hunk], False
             self._top = min(self._top, self._last_top())
         shown = drawn.lines[self._top : self._top + self._height]
         more = drawn.whole and len(drawn.lines) > self._height
         place = f" {self._top + 1}–{self._top + len(shown)} of {len(drawn.lines)} " if more else ""
-        name = [("border", "─ "), ("strong", file.name), ("muted", f" {file.status} ")]
+        facts = " · ".join(filter(None, [file.status, file.note]))
+        name = [("border", "─ "), ("strong", file.name), ("muted", f" {facts} ")]
+        chosen = self._span(self._hunk) if self.marks_hunk else range(0)
+        if self.marks_hunk and len(drawn.hunks) > 1:
+            place = f" hunk {self._hunk + 1} of {len(drawn.hunks)} "
         heading = [*fit(name, width - cells(place), ("border", "─")), ("muted", place)]
-        return [heading, *([("text", " "), *line] for line in shown)]
+        numbered = enumerate(shown, self._top)
+        return [heading, *([("accent", "┃" if at in chosen else " "), *x] for at, x in numbered)]
+
+    def _span(self, hunk: int) -> range:
+        """The lines of a hunk."""
+        edges = [*self._drawn.hunks, len(self._drawn.lines)]
+        return range(*edges[hunk : hunk + 2]) if hunk < len(edges) - 1 else range(0)
 
     async def _draw(self, drawn: _Drawn) -> None:
         try:
-            text = await asyncio.to_thread(self._files[drawn.index].patch)
+            text = drawn.patch = await asyncio.to_thread(self._files[drawn.index].patch)
+            # The first hunk starts at the top, whether or not it has a gap of its own.
+            spare = bool((first := _FIRST_HUNK.search(text)) and first[1])
             source = diff_lines(text, max(2, drawn.width - 2), names=False)
             while piece := await asyncio.to_thread(list, islice(source, _LINES_AT_ONCE)):
                 numbered = enumerate(piece, len(drawn.lines))
-                drawn.hunks += [at for at, line in numbered if at and starts_hunk(line)]
+                gaps = [at for at, line in numbered if starts_hunk(line)]
+                drawn.hunks += gaps[spare:]
+                spare = spare and not gaps
                 drawn.lines += piece
                 self.client.redraw()
         finally:
@@ -140,6 +210,9 @@ class DiffView(View):
         return max(spare, self._drawn.hunks[-1]) if spare > 0 else 0
 
     def closed(self) -> None:
+        self._stop_drawing()
+
+    def _stop_drawing(self) -> None:
         if self._drawing:
             self._drawing.cancel()
 
@@ -164,19 +237,29 @@ class DiffView(View):
             self._show(self._index + step) if in_list else self._scroll(step * WHEEL_LINES)
         elif event.action == "press" and in_list:
             self._show(self._first + event.y - 1)
+        elif event.action == "press":
+            line = self._top + event.y - 2 - (0 if self._beside else rows)
+            self._hunk = max(0, bisect_right(self._hunks(), line) - 1)
 
     def _show(self, index: int, at_last_hunk: bool = False) -> None:
         if 0 <= index < len(self._files) and index != self._index:
-            self._index, self._top, self._at_last_hunk = index, 0, at_last_hunk
+            self._index, self._top = index, 0
+            self._hunk, self._seeks_hunk = sys.maxsize * at_last_hunk, at_last_hunk
 
     def _scroll(self, lines: int) -> None:
+        """The chosen hunk is always one that can be seen."""
         self._top = max(0, self._top + lines)
+        if self._drawn.index == self._index and self._drawn.whole:
+            self._top = min(self._top, self._last_top())
+        edges = (self._top, self._top + self._height - 1)
+        first, last = (max(0, bisect_right(self._hunks(), line) - 1) for line in edges)
+        self._hunk = min(max(self._hunk, first), last)
 
     def on_top(self) -> None:
-        self._top = 0
+        self._top = self._hunk = 0
 
     def on_bottom(self) -> None:
-        self._top = max(0, len(self._drawn.lines) - self._height)
+        self._scroll(len(self._drawn.lines) - self._height - self._top)
 
     def on_next_file(self) -> None:
         self._show((self._index + 1) % len(self._files))
@@ -185,17 +268,23 @@ class DiffView(View):
         self._show((self._index - 1) % len(self._files))
 
     def on_next_hunk(self) -> None:
-        later = [at for at in self._hunks() if self._top < at <= self._last_top()]
-        if later:
-            self._top = later[0]
+        if later := [number for number in self._stops() if number > self._hunk]:
+            self._choose(later[0])
         elif self._drawn.whole or self._drawn.index != self._index:
             self._show(self._index + 1)
 
     def on_previous_hunk(self) -> None:
-        if earlier := [at for at in self._hunks() if at < self._top]:
-            self._top = earlier[-1]
+        if earlier := [number for number in self._stops() if number < self._hunk]:
+            self._choose(earlier[-1])
         else:
             self._show(self._index - 1, at_last_hunk=True)
+
+    def _stops(self) -> range:
+        """Where no hunk is marked, a patch that fits on the screen is one stop."""
+        return range(len(self._hunks()) if self.marks_hunk or self._last_top() else 0)
+
+    def _choose(self, hunk: int) -> None:
+        self._hunk, self._top = hunk, min(self._drawn.hunks[hunk], self._last_top())
 
     def _hunks(self) -> list[int]:
         return self._drawn.hunks if self._drawn.index == self._index else []

@@ -16,10 +16,11 @@ from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.markdown import code_blocks
-from termdeck.ui.text.spans import Line, layered, wrap
+from termdeck.ui.text.spans import Line, layered, plain, wrap
 from termdeck.ui.text.transcript import can_unfold, copy_text, usage_text
 from termdeck.ui.view import Handler, View
 from termdeck.ui.views.dialog import Ask
+from termdeck.ui.views.files.references import open_at, pick_reference, reference_at
 from termdeck.ui.views.page import WHEEL_LINES, title_bar
 from termdeck.ui.views.picker import Entry, Picker
 from termdeck.ui.views.transcripts.actions import transcript_actions
@@ -193,9 +194,13 @@ class Reader(View):
         if event.action == "scroll" and event.button in (4, 5):
             self._scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
         elif event.action == "press" and event.button == 1 and 0 < event.y <= len(shown):
-            (position, number), _ = shown[event.y - 1]
+            (position, number), line = shown[event.y - 1]
             block = self._window.blocks[position]
-            if block.entry:
+            if reference_at(plain(line), event.x - _GUTTER):
+                self.client.spawn(
+                    open_at(self.client, plain(line), event.x - _GUTTER, self._folder())
+                )
+            elif block.entry:
                 self._window.marked = position
                 self._moved()
                 is_heading = number <= (not block.lines[0])
@@ -273,6 +278,17 @@ class Reader(View):
         await finding
         if self._reading.query and not self._reading.matches:
             self.client.say(f"nothing here matches {self._reading.query}")
+
+    def on_open_path(self) -> None:
+        """The marked entry's own text comes last, so first in the list, and is not wrapped."""
+        texts = [plain(line) for _, line in self._window.shown()]
+        if entry := self._reading.entry:
+            texts.append(copy_text(entry)[:_HINTED])
+        self.client.spawn(pick_reference(self.client, "\n".join(texts), self._folder()))
+
+    def _folder(self) -> str:
+        conversation = self._reading.conversation
+        return (conversation and conversation.details.folder) or self.client.context.cwd
 
     def on_copy(self) -> None:
         if entry := self._reading.entry:

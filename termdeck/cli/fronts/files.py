@@ -1,0 +1,27 @@
+import os
+from itertools import islice
+
+from termdeck.cli.call import Call
+from termdeck.commands.context import Context
+from termdeck.commands.places import chosen_place
+from termdeck.core.control import working_folder
+from termdeck.core.text import visible
+from termdeck.workspace.files.names import shown
+from termdeck.workspace.files.search import Query, Search
+
+
+def file_list(call: Call) -> None:
+    for path in call.result():
+        print(shown(path))
+
+
+def file_search(call: Call) -> int:
+    """Prints each hit as it is found, and exits with 1 when there is none, as grep does."""
+    given, context = call.arguments, Context(call.paths, working_folder(), os.environ)
+    root = chosen_place(context, given["session"], given["workspace"]).root
+    query = Query(given["text"], given["regex"], given["word"], tuple(given["glob"]))
+    status = 1
+    for hit in islice(Search(root, query).hits(), given["limit"] and max(0, given["limit"])):
+        print(f"{shown(hit.path)}:{hit.line}:{visible(hit.text)}", flush=True)
+        status = 0
+    return status

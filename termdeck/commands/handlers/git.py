@@ -1,0 +1,152 @@
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+
+from termdeck.checkpoints.authors import authors
+from termdeck.checkpoints.opening import history_at
+from termdeck.checkpoints.relative import within
+from termdeck.commands.context import Context
+from termdeck.commands.handlers.checkpoints import announce
+from termdeck.commands.places import Place, chosen_place
+from termdeck.config.sections.checkpoints import CheckpointSettings
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.workspace.files.names import shown
+from termdeck.workspace.repository import refs, staging
+from termdeck.workspace.repository.opening import checkout, word
+from termdeck.workspace.repository.patches import Hunk, change_patch, find_hunk, hunks_of
+from termdeck.workspace.repository.status import Change, read_status
+
+Where = str | None
+Rows = list[dict[str, object]]
+
+
+def git_status(context: Context, **where: Where) -> dict[str, object]:
+    root = chosen_place(context, **where).root
+    status = read_status(root)
+    with history_at(context.paths, context.settings[CheckpointSettings], root) as history:
+        sessions = authors(history, (change.path for change in status.changes))
+    changes = [
+        change._asdict() | {"conflict": change.conflict, "sessions": sessions.get(change.path, [])}
+        for change in status.changes
+    ]
+    return vars(status) | {"changes": changes}
+
+
+def git_diff(context: Context, paths: list[str], staged: bool, **where: Where) -> Rows:
+    place = chosen_place(context, **where)
+    rows: Rows = []
+    for change in read_status(place.root, *place.names(paths)).changes:
+        if change.staged if staged else change.unstaged or change.conflict:
+            patch = change_patch(place.root, change, staged)
+            ids = [hunk.id for hunk in hunks_of(patch)]
+            rows.append({"path": change.path, "patch": patch, "hunks": ids})
+    return rows
+
+
+def git_stage(context: Context, paths: list[str], hunk: str | None, **where: Where) -> None:
+    place = chosen_place(context, **where)
+    changes = _chosen(place, paths, "to stage", lambda one: one.unstaged or one.conflict)
+    staging.stage(place.root, changes, _hunk(place.root, changes, hunk, staged=False))
+
+
+def git_unstage(context: Context, paths: list[str], hunk: str | None, **where: Where) -> None:
+    place = chosen_place(context, **where)
+    changes = _chosen(place, paths, "staged", lambda one: one.staged)
+    staging.unstage(place.root, changes, _hunk(place.root, changes, hunk, staged=True))
+
+
+def git_discard(context: Context, paths: list[str], hunk: str | None, **where: Where) -> str:
+    place = chosen_place(context, **where)
+    changes = _chosen(place, paths, "unstaged to discard", lambda one: one.unstaged)
+    number = safeguard(context, place.root, "discard", changes)
+    staging.discard(place.root, changes, _hunk(place.root, changes, hunk, staged=False))
+    return f"discarded; checkpoint {number} has the files as they were"
+
+
+def git_resolve(context: Context, side: str, paths: list[str], **where: Where) -> str:
+    place = chosen_place(context, **where)
+    changes = _chosen(place, paths, "in conflict", lambda one: one.conflict)
+    number = safeguard(context, place.root, side, changes)
+    for change in changes:
+        staging.take_side(place.root, change, side)
+    return f"took {side}; checkpoint {number} has the files as they were"
+
+
+def git_log(context: Context, start: str | None, limit: int | None, **where: Where) -> Rows:
+    root = chosen_place(context, **where).root
+    return [asdict(one) for one in refs.log(root, start or "HEAD", max(1, limit or 50))]
+
+
+def git_branches(context: Context, **where: Where) -> Rows:
+    return [asdict(one) for one in refs.branches(chosen_place(context, **where).root)]
+
+
+def git_delete_branch(context: Context, branch: str, **where: Where) -> str:
+    return checkout(chosen_place(context, **where).root).line("branch", "-d", word(branch))
+
+
+def git_stashes(context: Context, **where: Where) -> Rows:
+    return [asdict(one) for one in refs.stashes(chosen_place(context, **where).root)]
+
+
+def git_stash(context: Context, message: str | None, **where: Where) -> str:
+    # With literal paths, git would stash the untracked files and then leave them in place.
+    git = checkout(chosen_place(context, **where).root, literal=False)
+    return git.line(
+        "stash", "push", "--include-untracked", *[f"--message={message}"] * bool(message)
+    )
+
+
+def git_drop_stash(context: Context, stash: str, **where: Where) -> str:
+    root = chosen_place(context, **where).root
+    found = refs.find_stash(root, stash)
+    checkout(root).run("stash", "drop", found.name)
+    return f"dropped; `git stash apply {found.id[:12]}` still brings it back"
+
+
+def git_remotes(context: Context, **where: Where) -> Rows:
+    return [asdict(one) for one in refs.remotes(chosen_place(context, **where).root)]
+
+
+def git_add_remote(context: Context, name: str, url: str, **where: Where) -> None:
+    checkout(chosen_place(context, **where).root).run("remote", "add", word(name), word(url))
+
+
+def git_remove_remote(context: Context, name: str, **where: Where) -> None:
+    checkout(chosen_place(context, **where).root).run("remote", "remove", word(name))
+
+
+def safeguard(context: Context, root: Path, deed: str, changes: Sequence[Change]) -> int:
+    """Take a checkpoint that holds these files, or refuse. Returns its number."""
+    for change in changes:
+        if change.submodule:
+            raise TermdeckError(f"{shown(change.path)} is a repository of its own; work inside it")
+        if change.code[1] == "D" and (root / change.path).is_dir():
+            raise TermdeckError(f"{shown(change.path)} is a folder now; move or trash that first")
+    paths = [change.path for change in changes]
+    with history_at(context.paths, context.settings[CheckpointSettings], root) as history:
+        latest = max((one.number for one in history.checkpoints(limit=1)), default=0)
+        taken = history.take(f"before-{deed}-{latest + 1}", cover=paths)
+        uncovered = history.load(taken.snapshot).manifest.uncovered
+    announce(context)
+    for path in paths:
+        if within(path, uncovered):
+            raise TermdeckError(f"no checkpoint can hold {shown(path)}; trash it instead")
+    return taken.number
+
+
+def _chosen(
+    place: Place, paths: list[str], what: str, fits: Callable[[Change], object]
+) -> list[Change]:
+    changes = [one for one in read_status(place.root, *place.names(paths)).changes if fits(one)]
+    if not changes:
+        raise TermdeckError(f"there is nothing {what} in {shown(', '.join(paths))}")
+    return changes
+
+
+def _hunk(root: Path, changes: list[Change], wanted: str | None, staged: bool) -> Hunk | None:
+    if wanted is None:
+        return None
+    if len(changes) > 1 or changes[0].conflict:
+        raise UsageError("--hunk takes one file, which is not in conflict")
+    return find_hunk(change_patch(root, changes[0], staged), wanted)

@@ -1,0 +1,154 @@
+"""git commands that may run hooks or ask for a password, so each gets a pane."""
+
+import asyncio
+from pathlib import Path
+
+from termdeck.commands.context import Context
+from termdeck.commands.dispatch import run_command
+from termdeck.commands.handlers.git import safeguard
+from termdeck.commands.places import chosen_place
+from termdeck.commands.registry import Registry
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.text import one_line
+from termdeck.deck.session import Ended
+from termdeck.workspace.repository import refs
+from termdeck.workspace.repository.opening import checkout, word
+from termdeck.workspace.repository.status import Status, read_status
+
+Where = str | None
+
+
+class PaneFailed(TermdeckError):
+    def __init__(self, verb: str, output: list[str]) -> None:
+        causes = (row for row in output if row.startswith(("fatal:", "error:", "CONFLICT")))
+        cause = next(causes, output[-1] if output else "it was ended")
+        super().__init__(f"git {verb} failed: {one_line(cause, 300)}")
+        self.output = output
+
+
+async def git_commit(context: Context, message: str | None, amend: bool, **where: Where) -> None:
+    root, status = await _standing(context, where)
+    if message and "\0" in message:
+        raise UsageError("a commit's message cannot hold a NUL character")
+    if not amend:
+        status.check_committable()
+    options = [*["--amend"] * amend, *[f"--message={message}"] * bool(message)]
+    await _in_pane(context, root, "commit", *options)
+
+
+async def git_switch(context: Context, branch: str, create: bool, **where: Where) -> None:
+    root = await _root(context, where)
+    known = await asyncio.to_thread(refs.branches, root)
+    option = "--create" if create else "--guess"
+    if not create and next((one.remote for one in known if one.name == branch), False):
+        local = branch.partition("/")[2]
+        is_local = any(one.name == local and not one.remote for one in known)
+        option, branch = (option, local) if is_local else ("--track", branch)
+    await _in_pane(context, root, "switch", "--no-overwrite-ignore", option, word(branch))
+
+
+async def git_merge(context: Context, branch: str, **where: Where) -> None:
+    await _in_pane(context, await _root(context, where), "merge", "--no-edit", word(branch))
+
+
+async def git_continue(context: Context, **where: Where) -> None:
+    root, status = await _standing(context, where)
+    await _in_pane(context, root, _operation(status), "--continue", editor=False)
+
+
+async def git_abort(context: Context, **where: Where) -> None:
+    root, status = await _standing(context, where)
+    operation = _operation(status)
+    files = [change for change in status.changes if not change.submodule]
+    await asyncio.to_thread(safeguard, context, root, "abort", files)
+    await _in_pane(context, root, operation, "--abort")
+
+
+async def git_unstash(context: Context, stash: str | None, keep: bool, **where: Where) -> None:
+    root = await _root(context, where)
+    found = await asyncio.to_thread(refs.find_stash, root, stash or "0")
+    await _in_pane(context, root, "stash", "apply" if keep else "pop", found.name)
+
+
+async def git_fetch(context: Context, remote: str | None, **where: Where) -> None:
+    root = await _root(context, where)
+    await _remotes(root)
+    await _in_pane(context, root, "fetch", word(remote) if remote else "--all")
+
+
+async def git_pull(context: Context, **where: Where) -> None:
+    root, status = await _standing(context, where)
+    if not status.upstream:
+        raise TermdeckError(f"{_branch(status)} follows no remote branch; push it first")
+    await _in_pane(context, root, "pull", "--ff-only", "--no-rebase")
+
+
+async def git_push(context: Context, remote: str | None, **where: Where) -> None:
+    root, status = await _standing(context, where)
+    branch, names = _branch(status), await _remotes(root)
+    if not status.commit:
+        raise TermdeckError("there is no commit to push yet; commit first")
+    if status.upstream and not remote:
+        await _in_pane(context, root, "push")
+        return
+    if not remote and len(names) > 1 and "origin" not in names:
+        raise UsageError(f"name the remote to push to: {', '.join(names)}")
+    remote = word(remote or ("origin" if "origin" in names else names[0]))
+    follow = ["--set-upstream"] * (not status.upstream)
+    await _in_pane(context, root, "push", *follow, remote, f"refs/heads/{branch}")
+
+
+async def git_clone(context: Context, url: str, folder: str | None, **where: Where) -> None:
+    place = await asyncio.to_thread(chosen_place, context, **where)
+    await _in_pane(context, place.folder, "clone", "--", word(url), *filter(None, [folder]))
+
+
+async def _root(context: Context, where: dict[str, Where]) -> Path:
+    return await asyncio.to_thread(lambda: checkout(chosen_place(context, **where).root).folder)
+
+
+async def _standing(context: Context, where: dict[str, Where]) -> tuple[Path, Status]:
+    root = await _root(context, where)
+    return root, await asyncio.to_thread(read_status, root, files=False)
+
+
+async def _remotes(root: Path) -> list[str]:
+    if not (found := await asyncio.to_thread(refs.remotes, root)):
+        raise TermdeckError("this repository has no remote; add one with `termdeck git add-remote`")
+    return [remote.name for remote in found]
+
+
+def _branch(status: Status) -> str:
+    if not status.branch:
+        raise TermdeckError("HEAD is detached; switch to a branch, or create one here")
+    return status.branch
+
+
+def _operation(status: Status) -> str:
+    if not status.operation:
+        raise TermdeckError("no merge, rebase, cherry-pick or revert is in progress")
+    return status.operation
+
+
+async def _in_pane(context: Context, folder: Path, *words: str, editor: bool = True) -> None:
+    """Returns when git has ended and its pane is closed. What it printed goes to the caller."""
+    deck, registry = context.deck, Registry()
+    before = deck.tabs.focused(context.viewpoint)
+    command = [*["env", "GIT_EDITOR=true"] * (not editor), "git", "--no-pager", *words]
+    name = deck.sessions.free_name(f"git-{words[0]}")
+    wanted = {"name": name, "cwd": str(folder), "tab": True, "command": command}
+    session = deck.sessions.open[await run_command(registry["new"], context, wanted)]
+    await deck.events.until(lambda: session.record.ended_at, Ended)
+    screen = await run_command(
+        registry["capture"], context, {"session": session.id, "scrollback": True}
+    )
+    output = "\n".join(screen["rows"]).strip().splitlines()
+    watched = deck.tabs.focused(context.viewpoint) == session.id
+    if session.id in deck.sessions.open:
+        await run_command(registry["close"], context, {"session": session.id})
+    if watched and before and before in deck.sessions.open:
+        deck.tabs.focus(context.viewpoint, before)
+    if output:
+        context.progress("\n".join(output))
+    if session.record.exit_code != 0:
+        raise PaneFailed(words[0], output)

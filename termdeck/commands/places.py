@@ -1,0 +1,39 @@
+"""The workspace that a `file` or `git` command means."""
+
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+from termdeck.commands.context import Context
+from termdeck.core.errors import UsageError
+from termdeck.core.lookup import find_record
+from termdeck.store.database import open_database
+from termdeck.store.migrations import MIGRATIONS
+from termdeck.store.sessions import load_sessions
+from termdeck.workspace.files.names import relative
+from termdeck.workspace.root import workspace_root
+
+
+@dataclass(frozen=True)
+class Place:
+    root: Path
+    folder: Path
+    """What the command's paths are relative to."""
+
+    def name(self, given: str) -> str:
+        return relative(self.root, self.folder / given)
+
+    def names(self, given: Iterable[str]) -> list[str]:
+        return [self.name(one) for one in given]
+
+
+def chosen_place(context: Context, session: str | None, workspace: str | None) -> Place:
+    """It blocks."""
+    if session and workspace:
+        raise UsageError("give --session or --workspace, not both")
+    folder = Path(context.cwd, workspace or "")
+    if session is not None:
+        with closing(open_database(context.paths.database, MIGRATIONS)) as database:
+            folder = Path(find_record(load_sessions(database), session).cwd)
+    return Place(workspace_root(folder), folder.resolve())

@@ -1,0 +1,1 @@
+"""The tree, the finder, the viewer and the search."""

@@ -1,0 +1,60 @@
+"""What can be done with a file, wherever it is listed."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.deck.prompts.drafts import Drafts
+from termdeck.deck.session import Session
+from termdeck.ui.client import Client
+from termdeck.ui.editor import edit_file, views_aside
+from termdeck.ui.view import Handler
+from termdeck.ui.views.picker import Entry, Picker
+from termdeck.workspace.files.names import shown
+from termdeck.workspace.files.quoting import named, quote_file
+
+
+def file_actions(client: Client, root: Path, path: str, line: int = 0) -> dict[str, Handler]:
+    return {
+        "view": partial(view, client, root, path, line),
+        "edit": lambda: client.spawn(edit(client, root / path, line)),
+        "send": partial(send, client, root / path, quote_file),
+        "copy": partial(client.copy, f"{path}:{line}" if line else path),
+    }
+
+
+def view(client: Client, root: Path, path: str, line: int = 0) -> None:
+    from termdeck.ui.views.files.viewer import Viewer
+
+    client.open(Viewer(client, root, path, line))
+
+
+async def edit(client: Client, path: Path, line: int = 0) -> None:
+    with views_aside(client, client.session):
+        await edit_file(client, path, line)
+
+
+def send(client: Client, path: Path, quote: Callable[[str], str]) -> None:
+    """Open an agent's composer on a quote, for the comment. `quote` gets the file's name."""
+
+    def compose(agent: Session) -> None:
+        from termdeck.ui.views.composer import Composer
+
+        client.deck.part(Drafts).rescue(agent.id, quote(named(path, agent.record.cwd)))
+        client.open(Composer(client, agent))
+
+    if client.context.read_only:
+        raise TermdeckError("this client is read-only; attach without --read-only to prompt")
+    agents = [one for one in client.deck.sessions if one.is_agent and one.program]
+    if not agents:
+        raise TermdeckError("no agent is running; start one first")
+    near = [one for one in agents if path.is_relative_to(one.record.cwd)]
+    if client.session in near or len(near or agents) == 1:
+        compose(
+            client.session if client.session and client.session in near else (near or agents)[0]
+        )
+        return
+    ordered = sorted(agents, key=lambda one: one not in near)
+    entries = [Entry(one.name, partial(compose, one), shown(one.record.cwd)) for one in ordered]
+    client.open(Picker(client, "Send to", entries))

@@ -1,0 +1,90 @@
+"""Find a file by a few letters of its path."""
+
+import asyncio
+import heapq
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from termdeck.ui.client import Client
+from termdeck.ui.text.fuzzy import fuzzy_score
+from termdeck.ui.text.spans import Line
+from termdeck.ui.views.files.actions import view
+from termdeck.ui.views.picker import Entry, Picker
+from termdeck.workspace.files.listing import all_files
+from termdeck.workspace.files.names import shown
+from termdeck.workspace.pacing import paced
+
+_MOST_LISTED = 200
+_PATHS_AT_ONCE = 2000
+_IN_FOLDER_COST = 60
+
+
+def scored(query: str, paths: Sequence[str]) -> list[tuple[int, int, str]]:
+    """A match in a file's own name beats one in its folder's; then the shorter path wins."""
+    found = []
+    for path in paced(paths):
+        if (score := fuzzy_score(query, path)) is not None:
+            own = fuzzy_score(query, path.rpartition("/")[2])
+            score += _IN_FOLDER_COST
+            found.append((score if own is None else min(own, score), len(path), path))
+    return heapq.nsmallest(_MOST_LISTED, found)
+
+
+class Finder(Picker):
+    """`name:12` opens the file at that line."""
+
+    widest = 100
+
+    def __init__(self, client: Client, root: Path) -> None:
+        super().__init__(client, "Find a file", ())
+        self._root = root
+        self._changed = asyncio.Event()
+        self._is_fresh = self._is_accepted = False
+        self._task = client.deck.events.spawn(self._match())
+
+    def _filter(self) -> None:
+        self._is_fresh = False
+        self._changed.set()
+
+    async def _match(self) -> None:
+        paths = await asyncio.to_thread(all_files, self._root)
+        self.title = f"Find a file among {len(paths):,}"
+        while True:
+            self._changed.clear()
+            query, colon, line = self._field.text.rpartition(":")
+            if not (colon and (not line or (line.isdecimal() and len(line) < 10))):
+                query, line = self._field.text, ""
+            best: list[tuple[int, int, str]] = []
+            for start in range(0, len(paths), _PATHS_AT_ONCE):
+                more = await asyncio.to_thread(scored, query, paths[start : start + _PATHS_AT_ONCE])
+                best = sorted(best + more)[:_MOST_LISTED]
+                if self._changed.is_set():
+                    break
+            else:
+                self._list([path for _, _, path in best], int(line or 0))
+            await self._changed.wait()
+
+    def _list(self, paths: list[str], line: int) -> None:
+        self._matches = [
+            Entry(shown(name), partial(view, self.client, self._root, path, line), shown(folder))
+            for path in paths
+            for folder, _, name in [path.rpartition("/")]
+        ]
+        self._index, self._is_fresh = 0, True
+        self.client.redraw()
+        if self._is_accepted:
+            self.on_accept()
+
+    def body(self, width: int, height: int) -> list[Line]:
+        lines = super().body(width, height)
+        return lines if self._is_fresh or self._matches else [*lines[:2], [("muted", " Reading…")]]
+
+    def on_accept(self) -> None:
+        """Enter that is typed ahead of the matches waits for them."""
+        self._is_accepted = not self._is_fresh
+        if self._is_fresh:
+            super().on_accept()
+
+    def closed(self) -> None:
+        self._task.cancel()

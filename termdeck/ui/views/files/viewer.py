@@ -1,0 +1,231 @@
+"""Read one file, highlighted, as it changes on disk."""
+
+import asyncio
+import re
+from functools import partial
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.terminal.events import Mouse
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import Hint
+from termdeck.ui.text.blocks import marked
+from termdeck.ui.text.spans import Line, fit, layered
+from termdeck.ui.view import Handler, View
+from termdeck.ui.views.dialog import Ask
+from termdeck.ui.views.files.actions import edit, send
+from termdeck.ui.views.files.search import SearchView
+from termdeck.ui.views.files.source import WIDEST, Source
+from termdeck.ui.views.page import WHEEL_LINES, title_bar
+from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.rows import back_first, follow, message_lines
+from termdeck.workspace.files.contents import lines_of, read_text, stamp
+from termdeck.workspace.files.names import shown
+from termdeck.workspace.files.quoting import quote_file, quote_lines
+from termdeck.workspace.files.search import Query
+from termdeck.workspace.pacing import paced
+
+_FOLLOW_SECONDS = 0.3
+_SIDEWAYS = 20
+
+
+class Viewer(View):
+    modes = ("viewer", "file", "list")
+
+    def __init__(self, client: Client, root: Path, path: str, line: int = 0) -> None:
+        super().__init__(client)
+        self._root, self._path = root, path
+        self._source = Source(path, ())
+        self._stamp: tuple[int, ...] | None = None
+        self._problem = ""
+        self._at = max(0, line - 1)
+        self._anchor: int | None = None
+        """The selection's other end."""
+        self._top, self._left, self._height = -1, 0, 1
+        self._pattern: re.Pattern[str] | None = None
+        self._colouring: asyncio.Task[None] | None = None
+        following = client.deck.events.spawn(follow(self, self._read, _FOLLOW_SECONDS))
+        self._tasks = (client.spawn(self._read()), following)
+
+    async def _read(self) -> None:
+        now = await asyncio.to_thread(stamp, self._root / self._path)
+        if now == self._stamp:
+            return
+        at_end = self._stamp and self._at == len(self._source.lines) - 1 > 0
+        try:
+            self._source, self._problem = await asyncio.to_thread(self._read_source), ""
+        except TermdeckError as error:
+            self._problem = str(error)
+        else:
+            self._go(len(self._source.lines) if at_end else self._at)
+        self._stamp = now
+        self.client.redraw()
+
+    def _read_source(self) -> Source:
+        source = Source(self._path, lines_of(read_text(self._root, self._path)))
+        if self._stamp:  # Or the colours would flicker at each change.
+            for piece in source.uncoloured(self._shown(source)):
+                source.colour(piece)
+        return source
+
+    async def _colour(self, source: Source, piece: int) -> None:
+        await asyncio.to_thread(source.colour, piece)
+        self._colouring = None
+        self.client.redraw()
+
+    def closed(self) -> None:
+        for task in self._tasks:
+            task.cancel()
+
+    # --- Drawing ---
+
+    def _shown(self, source: Source) -> range:
+        return range(max(0, self._top), min(self._top + self._height, len(source.lines)))
+
+    def _selection(self) -> range:
+        ends = (self._at, self._at if self._anchor is None else self._anchor)
+        return range(min(ends), min(max(ends) + 1, len(self._source.lines)))
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        source, chosen = self._source, self._selection()
+        count, self._height = len(source.lines), max(1, height - 1)
+        place = f" line {self._at + 1} of {count}" if count and not self._problem else ""
+        place = f" {len(chosen)} selected ·{place}" if self._anchor is not None else place
+        bar = title_bar([("heading", shown(self._path))], [("muted", place)], width)
+        if self._problem or not count:
+            return [bar, *message_lines(self._problem or "Reading…", "muted", width)]
+        if self._top < 0:
+            self._top = self._at - self._height // 3
+        top = min(max(self._top, self._at - self._height + 1), self._at, count - self._height)
+        self._top = max(0, top)
+        if not self._colouring and (pieces := source.uncoloured(self._shown(source))):
+            self._colouring = self.client.deck.events.spawn(self._colour(source, min(pieces)))
+        lines, digits = [bar], len(str(count))
+        for index in self._shown(source):
+            text = _window(source.line(index), self._left, width)
+            gutter = [
+                ("accent", "▌" if index in chosen else " "),
+                ("accent" if index == self._at else "muted", f"{index + 1:>{digits}}  "),
+            ]
+            line = fit([*gutter, *text], width)
+            line = layered(line, "selected") if index in chosen else line
+            lines.append(line[:2] + marked(line[2:], self._pattern) if self._pattern else line)
+        return lines
+
+    def hints(self) -> list[Hint]:
+        return back_first(super().hints())
+
+    # --- Input ---
+
+    def handler(self, action: str) -> Handler | None:
+        unreadable = self._problem or not self._source.lines
+        if (unreadable and action not in ("back", "edit", "send")) or (
+            action.endswith("-match") and not self._pattern
+        ):
+            return None
+        page, count = max(1, self._height - 1), len(self._source.lines)
+        steps = {"up": -1, "down": 1, "top": -count, "bottom": count}
+        if action in ("page-up", "page-down"):
+            return partial(self._scroll, page if action == "page-down" else -page)
+        if action in steps:
+            return partial(self._go, self._at + steps[action])
+        return super().handler(action)
+
+    def mouse(self, event: Mouse) -> None:
+        if event.action == "scroll" and event.button in (4, 5):
+            self._scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
+        elif event.action in ("press", "drag"):
+            start = self._at if self._anchor is None else self._anchor
+            self._anchor = start if event.action == "drag" else None
+            self._go(self._top + event.y - 1)
+
+    def _go(self, index: int, centred: bool = False) -> None:
+        self._at = max(0, min(index, len(self._source.lines) - 1))
+        if centred and self._at not in self._shown(self._source):
+            self._top = -1
+
+    def _scroll(self, lines: int) -> None:
+        self._top = max(0, self._top + lines)
+        self._go(self._at + lines)
+
+    def on_left(self) -> None:
+        self._left = max(0, self._left - _SIDEWAYS)
+
+    def on_right(self) -> None:
+        self._left = min(WIDEST, self._left + _SIDEWAYS)
+
+    def on_select(self) -> None:
+        self._anchor = self._at if self._anchor is None else None
+
+    def on_go_to(self) -> None:
+        def go(text: str) -> None:
+            if not re.fullmatch(r"\s*\d{1,9}\s*", text):
+                raise TermdeckError("give a line's number")
+            self._go(int(text) - 1, centred=True)
+
+        self.client.open(Ask(self.client, "Go to line", go))
+
+    def on_search(self) -> None:
+        def search(text: str) -> None:
+            flags = re.IGNORECASE if Query(text).ignores_case else re.NOFLAG
+            self._pattern = re.compile(re.escape(text), flags) if text else None
+            self.client.spawn(self._find(self._at, 1))
+
+        self.client.open(Ask(self.client, "Search this file", search))
+
+    def on_next_match(self) -> None:
+        self.client.spawn(self._find(self._at + 1, 1))
+
+    def on_previous_match(self) -> None:
+        self.client.spawn(self._find(self._at - 1, -1))
+
+    async def _find(self, start: int, step: int) -> None:
+        lines, pattern = self._source.lines, self._pattern
+        if pattern is None:
+            return
+        order = ((start + step * count) % len(lines) for count in paced(range(len(lines))))
+        found = await asyncio.to_thread(next, (at for at in order if pattern.search(lines[at])), -1)
+        self.client.say("nothing here matches") if found < 0 else self._go(found, centred=True)
+
+    def on_usages(self) -> None:
+        def search(word: str) -> None:
+            self.client.open(SearchView(self.client, self._root, word))
+
+        words = dict.fromkeys(re.findall(r"[^\W\d]\w*", self._source.lines[self._at][:WIDEST]))
+        entries = [Entry(word, partial(search, word)) for word in words]
+        if len(entries) == 1:
+            entries[0].pick()
+        else:
+            self.client.open(Picker(self.client, "Usages of", entries))
+
+    def _take_selection(self) -> tuple[int, list[str]]:
+        chosen, self._anchor = self._selection(), None
+        return chosen.start + 1, [self._source.lines[index] for index in chosen]
+
+    def on_copy(self) -> None:
+        self.client.copy("\n".join(self._take_selection()[1]))
+
+    def on_send(self) -> None:
+        """The selection, or else the whole file."""
+        path = self._root / self._path
+        if self._anchor is None:
+            send(self.client, path, quote_file)
+        else:
+            first, lines = self._take_selection()
+            send(self.client, path, lambda name: quote_lines(name, first, lines))
+
+    def on_edit(self) -> None:
+        self.client.spawn(edit(self.client, self._root / self._path, self._at + 1))
+
+    def on_back(self) -> None:
+        self.close() if self._anchor is None else self.on_select()
+
+
+def _window(line: Line, left: int, columns: int) -> Line:
+    """`line` from its character `left`, and no more than a screen can need."""
+    kept, room = [], 4 * columns
+    for role, text in line:
+        if part := text[left : left + room]:
+            kept.append((role, part))
+        left, room = max(0, left - len(text)), room - len(part)
+    return kept

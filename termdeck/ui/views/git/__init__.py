@@ -1,0 +1,1 @@
+"""The git view and its pages."""

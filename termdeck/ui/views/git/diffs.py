@@ -1,0 +1,221 @@
+"""The diff view on a checkout's changes, where hunks can be acted on, and on commits."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import Hint
+from termdeck.ui.view import Handler
+from termdeck.ui.views.dialog import Confirm
+from termdeck.ui.views.diff import DiffFile, DiffView
+from termdeck.ui.views.files.actions import edit, send, view
+from termdeck.ui.views.git.commit import ask_to_commit
+from termdeck.ui.views.git.running import Runner
+from termdeck.ui.views.rows import back_first
+from termdeck.workspace.commits import commit_of
+from termdeck.workspace.files.names import shown
+from termdeck.workspace.files.quoting import quote_file, quote_hunk
+from termdeck.workspace.pacing import paced
+from termdeck.workspace.repository import patches, refs
+from termdeck.workspace.repository.patches import Hunk
+from termdeck.workspace.repository.status import Change, Status, read_status
+
+_STATUSES = {"A": "created", "?": "created", "D": "deleted"}
+Do = Callable[[Coroutine[Any, Any, object]], object]
+
+
+class Side(NamedTuple):
+    """A changed file is listed twice when part of its change is staged."""
+
+    change: Change
+    staged: bool
+
+    @property
+    def key(self) -> str:
+        return f"{self.staged:d}{self.change.path}"
+
+
+def sides_of(status: Status) -> list[Side]:
+    """Conflicts, then what is not staged, then what is."""
+    groups: tuple[list[Side], ...] = ([], [], [])
+    for change in paced(status.changes):
+        for group, fits in zip(
+            groups, (change.conflict, change.unstaged, change.staged), strict=True
+        ):
+            if fits:
+                group.append(Side(change, group is groups[2]))
+    return [side for group in groups for side in group]
+
+
+def side_actions(git: Runner, do: Do, side: Side, hunk: Hunk | None = None) -> dict[str, Handler]:
+    change, client = side.change, git.client
+    paths = [change.path]
+
+    def run(verb: str, **arguments: object) -> Handler:
+        return lambda: do(git(verb, paths=paths, **arguments))
+
+    if change.conflict:
+        ours, theirs = (run("resolve", side=which) for which in ("ours", "theirs"))
+        return {"stage": run("stage"), "ours": ours, "theirs": theirs}
+    part = hunk and hunk.id
+    if side.staged:
+        return {"unstage": run("unstage", hunk=part)}
+    what = f"{'this hunk of' if hunk else 'the unstaged changes to'} {shown(change.path)}"
+    question = f"Discard {what}? A checkpoint is taken first."
+    return {
+        "stage": run("stage", hunk=part),
+        "discard": lambda: client.open(
+            Confirm(client, "Discard", question, run("discard", hunk=part))
+        ),
+    }
+
+
+class HunkView(DiffView):
+    """A diff of files in a workspace, so a hunk leads to its file and can go to an agent."""
+
+    marks_hunk = True
+
+    def __init__(self, client: Client, root: Path, title: str, files: Sequence[DiffFile]) -> None:
+        super().__init__(client, title, files, mode="hunks")
+        self.root = root
+
+    def chosen(self) -> Hunk | None:
+        """None for a patch without hunks, such as a binary file's."""
+        if (at := self.hunk) is None:
+            return None
+        return next(iter(patches.hunks_of(at.patch)[at.number - 1 :]), None)
+
+    def hints(self) -> list[Hint]:
+        return back_first(super().hints())
+
+    def _line(self) -> int:
+        return hunk.line if (hunk := self.chosen()) else 0
+
+    def on_view(self) -> None:
+        if self.file:
+            view(self.client, self.root, self.file.path, self._line())
+
+    def on_edit(self) -> None:
+        if self.file:
+            self.client.spawn(edit(self.client, self.root / self.file.path, self._line()))
+
+    def on_send(self) -> None:
+        if self.file:
+            hunk = self.chosen()
+            quote = partial(quote_hunk, hunk=hunk.text) if hunk else quote_file
+            send(self.client, self.root / self.file.path, quote)
+
+
+class ChangesView(HunkView):
+    def __init__(
+        self, git: Runner, authors: Mapping[str, list[str]], changed: Callable[[], Awaitable[None]]
+    ) -> None:
+        super().__init__(git.client, git.root, f"Changes in {shown(git.root.name)}", ())
+        self.modes = ("staging", *self.modes)
+        self._git, self._authors, self._changed = git, authors, changed
+        self._sides: list[Side] = []
+
+    async def load(self, key: str = "") -> None:
+        """Stay on the same file, or else go to the one that has taken its place."""
+        key = key or (self._sides[self._index].key if self._sides else "")
+        self._sides, files = await asyncio.to_thread(self._read)
+        keys = (side.key for side in self._sides)
+        self.show_files(files, next((at for at, k in enumerate(keys) if k == key), self._index))
+
+    def _read(self) -> tuple[list[Side], list[DiffFile]]:
+        root, files = self.root, []
+        sides = sides_of(read_status(root))
+        counts = [
+            {one.path: (one.added, one.removed) for one in patches.counted(root, *options)}
+            for options in ((), ("--cached",))
+        ]
+        for change, staged in paced(sides):
+            status = _STATUSES.get(change.code[not staged], "modified")
+            state = change.conflict or ("staged" if staged else "not staged")
+            authors = ", ".join(self._authors.get(change.path, ()))
+            file = DiffFile(
+                change.path,
+                partial(patches.change_patch, root, change, staged),
+                "conflict" if change.conflict else status,
+                *counts[staged].get(change.path, (0, 0)),
+                note=f"{state} · by {authors}" if authors else state,
+                settled=staged,
+            )
+            files.append(file)
+        return sides, files
+
+    def _do(self, work: Coroutine[Any, Any, object]) -> None:
+        async def then_reload() -> None:
+            try:
+                if isinstance(said := await work, str):
+                    self.client.say(said)
+            finally:
+                await self._reload()
+
+        self.client.spawn(then_reload())
+
+    async def _reload(self) -> None:
+        await self.load()
+        await self._changed()
+
+    def handler(self, action: str) -> Handler | None:
+        verb = action.removesuffix("-file")
+        if not self._sides or verb not in ("stage", "unstage", "discard", "ours", "theirs"):
+            return super().handler(action)
+        side = self._sides[self._index]
+        if verb not in side_actions(self._git, self._do, side):
+            return None
+        return partial(self._act, verb, side, whole=verb != action)
+
+    def _act(self, verb: str, side: Side, whole: bool) -> None:
+        if whole or self.hunk:  # Not on a patch that has yet to be seen.
+            is_plain = not (whole or side.change.submodule or "T" in side.change.code)
+            side_actions(self._git, self._do, side, self.chosen() if is_plain else None)[verb]()
+
+    def on_edit(self) -> None:
+        if self.file:
+            self._do(edit(self.client, self.root / self.file.path, self._line()))
+
+    def on_commit(self) -> None:
+        self.client.spawn(ask_to_commit(self._git, False, self._reload))
+
+    def on_refresh(self) -> None:
+        self.client.spawn(self._reload())
+
+
+async def show_commit(client: Client, root: Path, commit: str, title: str, stash: bool) -> None:
+    files = await asyncio.to_thread(_commit_files, root, commit, stash)
+    client.open(HunkView(client, root, title, files))
+
+
+async def show_branch(client: Client, root: Path, branch: str) -> None:
+    """What merging it would bring."""
+
+    def read() -> list[DiffFile]:
+        return files_between(root, refs.fork_point(root, "HEAD", branch), branch)
+
+    files = await asyncio.to_thread(read)
+    client.open(HunkView(client, root, f"What {shown(branch)} adds to this branch", files))
+
+
+def _commit_files(root: Path, commit: str, stash: bool) -> list[DiffFile]:
+    files = files_between(root, refs.parent_of(root, commit), commit)
+    if stash and (untracked := commit_of(root, f"{commit}^3")):
+        files += files_between(root, refs.parent_of(root, untracked), untracked)
+    return files
+
+
+def files_between(root: Path, old: str, new: str) -> list[DiffFile]:
+    return [
+        DiffFile(
+            path,
+            partial(patches.patch_between, root, old, new, path),
+            _STATUSES.get(letter, "modified"),
+            added,
+            removed,
+        )
+        for path, letter, added, removed in paced(patches.counted(root, old, new))
+    ]

@@ -1,0 +1,50 @@
+"""Run the `git` commands for a view."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import nullcontext
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from termdeck.commands.handlers.git_panes import PaneFailed
+from termdeck.deck.events import Changed
+from termdeck.ui.client import Client
+from termdeck.ui.editor import views_aside
+from termdeck.ui.text.blocks import verbatim
+from termdeck.ui.views.page import Page
+
+
+@dataclass(frozen=True)
+class Runner:
+    client: Client
+    root: Path
+
+    async def __call__(self, verb: str, /, **arguments: object) -> Any:
+        """One that runs in a pane is shown there, and its output is kept in view if it fails."""
+        client, name = self.client, f"git {verb}"
+        run = partial(client.call, name, workspace=str(self.root), **arguments)
+        if client.registry[name].needs == "nothing":
+            return await run()
+        try:
+            await _behind_its_pane(client, run())
+        except PaneFailed as failure:
+            if client.views and failure.output:
+                text = "\n".join(failure.output)
+                client.open(Page(client, f"{name} failed", lambda w: [*verbatim(text, "text", w)]))
+            raise
+        return f"{name}: done"
+
+
+async def _behind_its_pane(client: Client, command: Coroutine[Any, Any, object]) -> None:
+    """The views stay until there is a pane to show, so that no key strays into another."""
+    before, deck = client.session, client.deck
+    running = asyncio.ensure_future(command)
+    opened = asyncio.ensure_future(deck.events.until(lambda: client.session is not before, Changed))
+    try:
+        await asyncio.wait([running, opened], return_when=asyncio.FIRST_COMPLETED)
+        with nullcontext() if running.done() else views_aside(client, before):
+            await running
+    finally:
+        opened.cancel()

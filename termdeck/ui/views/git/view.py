@@ -1,0 +1,151 @@
+"""The git view: where the checkout stands, over one of its pages."""
+
+import asyncio
+from functools import partial
+from pathlib import Path
+
+from termdeck.checkpoints.authors import authors
+from termdeck.checkpoints.opening import history_at
+from termdeck.config.sections.checkpoints import CheckpointSettings
+from termdeck.terminal.events import Mouse
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import key_of
+from termdeck.ui.text.paths import expanded
+from termdeck.ui.text.spans import Line, clip
+from termdeck.ui.view import Handler
+from termdeck.ui.views.field import Field
+from termdeck.ui.views.form import Form, Input
+from termdeck.ui.views.git import pages
+from termdeck.ui.views.git.commit import ask_to_commit
+from termdeck.ui.views.git.running import Runner
+from termdeck.ui.views.git.worktrees import Worktrees
+from termdeck.ui.views.page import title_bar
+from termdeck.ui.views.rows import RowsView
+from termdeck.workspace.files.names import shown
+from termdeck.workspace.repository.status import Status, read_status
+
+_PAGES = (pages.Changes, pages.Log, pages.Branches, pages.Stashes, Worktrees, pages.Remotes)
+
+
+class GitView(RowsView):
+    def __init__(self, client: Client, root: Path) -> None:
+        super().__init__(client)
+        self.git = Runner(client, root)
+        self.status = Status()
+        self.authors: dict[str, list[str]] = {}
+        self._pages = [kind(self) for kind in _PAGES]
+        self._enter(self._pages[0])
+
+    def _enter(self, page: pages.GitPage) -> None:
+        self._page, self.empty, self.modes = page, page.empty, (page.mode, "git", "list")
+        self.rows, self.index, self.loaded = (), 0, False
+
+    async def load(self) -> None:
+        self.status = await asyncio.to_thread(read_status, self.git.root)
+        await self._list()
+        if self._page is self._pages[0] and self.status.changes:
+            found = await asyncio.to_thread(self._read_authors)
+            if found != self.authors:
+                self.authors = found
+                await self._list()
+
+    async def _list(self) -> None:
+        page = self._page
+        rows = await asyncio.to_thread(lambda: list(page.rows()))
+        if page is self._page:
+            self.show(rows)
+
+    def _read_authors(self) -> dict[str, list[str]]:
+        deck = self.client.deck
+        with history_at(deck.paths, deck.settings[CheckpointSettings], self.git.root) as history:
+            return authors(history, (change.path for change in self.status.changes))
+
+    def open_checkout(self, root: Path) -> None:
+        self.client.open(GitView(self.client, root))
+
+    # --- Drawing ---
+
+    def heading(self, width: int) -> list[Line]:
+        status = self.status
+        title = [("heading", "Git"), ("text", f"  {shown(self.git.root.name)}  ")]
+        if status.branch or status.commit:
+            title.append(("strong", shown(status.branch) or f"detached at {status.commit[:8]}"))
+            title.append(("muted", "" if status.commit else " · no commits yet"))
+        standing = [("ok", f" ↑{status.ahead}")] * bool(status.ahead)
+        standing += [("warning", f" ↓{status.behind}")] * bool(status.behind)
+        tabs: Line = []
+        for page in self._pages:
+            tabs += [
+                ("text", " "),
+                ("key link" if page is self._page else "muted", page.title),
+                ("text", " "),
+            ]
+        bar = title_bar(title, [*standing, ("muted", f" {shown(status.upstream)}")], width)
+        return [bar, clip(tabs, width), clip(self._operation(), width) or [("border", "─" * width)]]
+
+    def _operation(self) -> Line:
+        if not (operation := self.status.operation):
+            return []
+        line = [("warning strong", f" {operation} in progress")]
+        if operation == "rebase":
+            line.append(("warning", " (ours is the new base)"))
+        for action in ("continue", "abort"):
+            line += [
+                ("key", f"  {key_of(self.client.keymap, 'git', action)}"),
+                ("muted", f" {action}"),
+            ]
+        return line
+
+    # --- Input ---
+
+    def handler(self, action: str) -> Handler | None:
+        if self.problem and action not in ("back", "clone", "next-page", "previous-page"):
+            return None
+        if action.startswith("page-") and action[5:].isdigit():
+            return partial(self._turn_to, int(action[5:]) - 1)
+        page, operation = self._page, self.status.operation
+        own = {verb: page.run(verb) for verb in ("fetch", "pull", "push")}
+        if operation:
+            question = f"Give up this {operation}? A checkpoint is taken first."
+            own["continue"] = page.run("continue")
+            own["abort"] = page.confirm("Abort", question, page.run("abort"))
+        return super().handler(action) or page.actions().get(action) or own.get(action)
+
+    def mouse(self, event: Mouse) -> None:
+        if event.action != "press" or event.y != 1:
+            super().mouse(event)
+            return
+        column = event.x
+        for index, page in enumerate(self._pages):
+            if 0 <= column < len(page.title) + 2:
+                self._turn_to(index)
+            column -= len(page.title) + 2
+
+    def _turn_to(self, index: int) -> None:
+        self._enter(self._pages[index % len(self._pages)])
+        self.client.spawn(self.reload())
+
+    def on_next_page(self) -> None:
+        self._turn_to(self._pages.index(self._page) + 1)
+
+    def on_previous_page(self) -> None:
+        self._turn_to(self._pages.index(self._page) - 1)
+
+    def on_commit(self) -> None:
+        self.client.spawn(ask_to_commit(self.git, False, self.reload))
+
+    def on_amend(self) -> None:
+        self.client.spawn(ask_to_commit(self.git, True, self.reload))
+
+    def on_clone(self) -> None:
+        async def clone(values: dict[str, str]) -> None:
+            url, into = (expanded(text.strip(), client.context.env) for text in values.values())
+            name = url.rstrip("/").removesuffix(".git").replace(":", "/").rpartition("/")[2]
+            folder = self.git.root / into / name
+            await self.git("clone", url=url, folder=str(folder))
+            self.open_checkout(await asyncio.to_thread(folder.resolve))
+
+        client, root = self.client, self.git.root
+        beside = root.parent if self.status.branch or self.status.commit else root
+        inputs: dict[str, Input] = {"Address": Field(), "Inside": Field(str(beside))}
+        client.open(Form(client, "Clone a repository", inputs, clone))

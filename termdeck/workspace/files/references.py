@@ -1,0 +1,40 @@
+"""Find the places that a text names, as `path:line` or in a Python traceback's way."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+_LONGEST = 400
+_MOST_WORDS = 4
+_NUMBER = re.compile(r'(?::|#L|\(|", line )(\d{1,9})\b')
+_START = re.compile(r"""(?:^|(?<=[\s"'`(\[<{=:,│┃@]))(?=[^\s])""")
+
+
+class Reference(NamedTuple):
+    path: Path
+    line: int
+    start: int
+    end: int
+    """Both count characters in the text."""
+
+
+def references(text: str, folders: Sequence[Path]) -> Iterator[Reference]:
+    """Those that name a file, which may be relative to any of `folders`."""
+    for number in _NUMBER.finditer(text):
+        first = max(text.rfind("\n", 0, number.start()) + 1, number.start() - _LONGEST)
+        before = text[first : number.start()]
+        # A name may hold spaces or brackets, so the longest that exists wins.
+        for start in [found.start() for found in _START.finditer(before)][-2 * _MOST_WORDS :]:
+            if path := _file(before[start:], folders):
+                yield Reference(path, int(number[1]), first + start, number.end())
+                break
+
+
+def _file(name: str, folders: Sequence[Path]) -> Path | None:
+    if "\0" in name:
+        return None
+    name = os.path.expanduser(name) if name.startswith("~/") else name
+    places = (folder / name for folder in folders)
+    return next((Path(os.path.realpath(path)) for path in places if os.path.isfile(path)), None)

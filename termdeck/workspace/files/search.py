@@ -1,0 +1,144 @@
+"""Search a workspace with ripgrep, or with git's grep where that is missing."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.text import one_line
+from termdeck.workspace.files.names import explained
+from termdeck.workspace.git import Git
+from termdeck.workspace.pacing import paced
+
+_LONGEST_TEXT = 500
+_NICENESS = 10
+# ripgrep writes a line of its own when a file turns out to be binary after a match.
+_HIT = re.compile(rb"(?:[^\0]*: WARNING: stopped [^\n]*\n)?([^\0]*)\0(\d+)[:\0]([^\n]*)\n")
+_RIPGREP = (
+    "--no-config",
+    "--no-messages",
+    "--no-require-git",
+    "--hidden",
+    "--glob=!.git",
+    "--null",
+)
+
+
+class Hit(NamedTuple):
+    path: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    regex: bool = False
+    word: bool = False
+    globs: tuple[str, ...] = ()
+    """One without a slash names files or folders at any depth; a leading `!` leaves them out."""
+
+    @property
+    def ignores_case(self) -> bool:
+        letters = re.sub(r"\\.", "", self.text) if self.regex else self.text
+        return letters == letters.lower()
+
+    def admits(self, path: str) -> bool:
+        wanted = [glob for glob in self.globs if glob[:1] != "!"]
+        unwanted = [glob[1:] for glob in self.globs if glob[:1] == "!"]
+        if any(_matches(path, glob) for glob in unwanted):
+            return False
+        return not wanted or any(_matches(path, glob) for glob in wanted)
+
+
+def _matches(path: str, glob: str) -> bool:
+    glob = glob.removeprefix("./").rstrip("/")
+    if "/" not in glob:
+        return any(fnmatchcase(part, glob) for part in path.split("/"))
+    glob = glob.lstrip("/").replace("**/", "*")
+    return fnmatchcase(path, glob) or fnmatchcase(path, f"{glob}/*")
+
+
+@contextmanager
+def ripgrep(root: Path, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
+    with explained("search", root):
+        process = subprocess.Popen(
+            ["rg", *_RIPGREP, *arguments],
+            cwd=root,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+        )
+    with process:
+        try:
+            with suppress(OSError):  # It uses every core, and a key's echo must come first.
+                os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
+            yield process
+        finally:
+            process.kill()
+
+
+class Search:
+    def __init__(self, root: Path, query: Query) -> None:
+        if not query.text or "\n" in query.text or "\0" in query.text:
+            raise UsageError("a search takes one line of text")
+        self._root, self._query = root, query
+        self._process: subprocess.Popen[bytes] | None = None
+        self._stopped = False
+
+    def stop(self) -> None:
+        """From any thread."""
+        self._stopped = True
+        if self._process:
+            self._process.kill()
+
+    def hits(self) -> Iterator[Hit]:
+        """As they are found, a file's together."""
+        with ExitStack() as stack:
+            process = self._process = self._start(stack)
+            assert process.stdout and process.stderr
+            pending = bytearray()
+            while not self._stopped and (data := os.read(process.stdout.fileno(), 1 << 16)):
+                pending += data
+                if b"\n" in data:
+                    yield from paced(self._take(pending))
+            if not self._stopped:
+                complaint = process.stderr.read()
+                if process.wait() > 1 and complaint:
+                    cause = one_line(os.fsdecode(complaint), 300)
+                    raise TermdeckError(f"cannot search: {cause}")
+
+    def _take(self, pending: bytearray) -> Iterator[Hit]:
+        data, at = bytes(pending), 0
+        path, admitted = "", False
+        while found := _HIT.match(data, at):
+            at = found.end()
+            if path != (name := os.fsdecode(found[1]).removeprefix("./")):
+                path, admitted = name, self._query.admits(name)
+            if admitted:
+                text = found[3][: 4 * _LONGEST_TEXT].decode("utf-8-sig", "replace")
+                yield Hit(path, int(found[2]), text.removesuffix("\r")[:_LONGEST_TEXT])
+        del pending[:at]
+
+    def _start(self, stack: ExitStack) -> subprocess.Popen[bytes]:
+        query = self._query
+        shared = ["-n", "--color=never", *["-i"] * query.ignores_case, *["-w"] * query.word]
+        shared += [*["-F"] * (not query.regex), "-e", query.text]
+        if shutil.which("rg"):
+            # Globs are applied to the hits, since ripgrep's own would override the ignore files.
+            options = ("--no-heading", "--with-filename", "--line-buffered")
+            long_lines = (f"--max-columns={4 * _LONGEST_TEXT}", "--max-columns-preview")
+            return stack.enter_context(ripgrep(self._root, *options, *long_lines, *shared, "."))
+        if not shutil.which("git"):
+            raise TermdeckError("searching needs ripgrep or git; install either")
+        where = "--untracked" if (self._root / ".git").exists() else "--no-index"
+        git = Git(self._root, {"LC_ALL": "C.UTF-8"}, ("grep.column=false", "grep.fullName=false"))
+        words = ("-z", "-I", where, "--exclude-standard", *["-P"] * query.regex, *shared)
+        return stack.enter_context(git.start("grep", *words)).process

@@ -1,0 +1,1 @@
+"""What the git view shows and does. Every call blocks."""

@@ -1,0 +1,41 @@
+"""git for one checkout, whose output does not depend on the user's settings."""
+
+import os
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.workspace.files.names import shown
+from termdeck.workspace.git import Git
+from termdeck.workspace.root import FolderMissing
+
+_SETTINGS = (
+    # `git diff` would lock the index to refresh it, whatever GIT_OPTIONAL_LOCKS says.
+    "diff.autoRefreshIndex=false",
+    "diff.suppressBlankEmpty=false",
+    "apply.ignoreWhitespace=no",
+    "core.quotePath=false",
+    "log.showSignature=false",
+    "color.ui=false",
+)
+
+
+class NoRepository(TermdeckError):
+    def __init__(self, root: Path) -> None:
+        super().__init__(f"{shown(root)} is not a git repository; run `git init` there, or clone")
+
+
+def checkout(root: Path, literal: bool = True) -> Git:
+    """With `literal`, a path is never read as a pattern."""
+    if not root.is_dir():
+        raise FolderMissing(root)
+    if not os.path.lexists(root / ".git"):
+        raise NoRepository(root)
+    confined = {"GIT_CEILING_DIRECTORIES": str(root.parent)}
+    return Git(root, confined | {"GIT_LITERAL_PATHSPECS": str(int(literal))}, _SETTINGS)
+
+
+def word(text: str) -> str:
+    """A name that git cannot take for an option."""
+    if not text or text.startswith("-") or "\0" in text:
+        raise UsageError(f"`{shown(text)}` is no name for git: it is empty, or starts with a dash")
+    return text

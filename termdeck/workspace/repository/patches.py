@@ -1,0 +1,112 @@
+"""Patches: of a changed file, between two commits, and their hunks."""
+
+import hashlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from termdeck.core.errors import TermdeckError
+from termdeck.workspace.files.contents import MOST_BYTES
+from termdeck.workspace.files.names import shown
+from termdeck.workspace.pacing import paced_records
+from termdeck.workspace.repository.opening import checkout
+from termdeck.workspace.repository.status import Change
+
+_PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
+_SHAPE = (
+    "-U3",
+    "--inter-hunk-context=0",
+    "--src-prefix=a/",
+    "--dst-prefix=b/",
+    "--submodule=short",
+)
+_RANGES = re.compile(r"@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@")
+
+
+class Counted(NamedTuple):
+    path: str
+    letter: str
+    added: int
+    removed: int
+
+
+@dataclass(frozen=True)
+class Hunk:
+    header: str
+    """The lines that name its file."""
+    text: str
+
+    @property
+    def id(self) -> str:
+        """It changes when the hunk does, so that nobody acts on what they have not seen."""
+        return "h" + hashlib.sha256(os.fsencode(self.text)).hexdigest()[:10]
+
+    @property
+    def line(self) -> int:
+        """Of its first change, in the new file."""
+        ranges, rows = _RANGES.match(self.text), self.text.split("\n")[1:]
+        context = next((at for at, row in enumerate(rows) if row[:1] in "+-"), 0)
+        return max(1, int(ranges[3]) + context) if ranges else 1
+
+    @property
+    def is_whole_file(self) -> bool:
+        return "\nnew file mode " in self.header or "\ndeleted file mode " in self.header
+
+    def alone(self, reverse: bool) -> bytes:
+        """A patch of it only. git starts looking at the other side's line, so both are the same."""
+        start = r"\3" if reverse else r"\1"
+        text = _RANGES.sub(rf"@@ -{start}\2 +{start}\4 @@", self.text, count=1)
+        return os.fsencode(re.sub(r"(?m)^(old|new) mode .*\n", "", self.header) + text)
+
+
+def hunks_of(patch: str) -> list[Hunk]:
+    header, *texts = re.split(r"(?m)^(?=@@ )", patch)
+    return [Hunk(header, text) for text in texts]
+
+
+def find_hunk(patch: str, wanted: str) -> Hunk:
+    """By its id, or its number from 1."""
+    for number, hunk in enumerate(hunks_of(patch), 1):
+        if wanted in (hunk.id, str(number)):
+            return hunk
+    raise TermdeckError(f"there is no hunk {shown(wanted)} now; look at the diff again")
+
+
+def change_patch(root: Path, change: Change, staged: bool) -> str:
+    if change.untracked and change.submodule:
+        return "A repository of its own.\n"
+    if change.untracked:
+        return _patch(root, "--no-index", "--", os.devnull, f"./{change.path}")
+    if change.conflict:
+        return _patch(root, "HEAD", "--", change.path)
+    return _patch(root, *["--cached"] * staged, "--", change.path)
+
+
+def patch_between(root: Path, old: str, new: str, path: str) -> str:
+    return _patch(root, old, new, "--", path)
+
+
+def counted(root: Path, *sides: str) -> list[Counted]:
+    """The files of `git diff SIDES`."""
+    output = checkout(root).run("diff", *_PLAIN, "--raw", "--numstat", "-z", *sides, "--")
+    records, letters, found = paced_records(output), {}, []
+    for record in records:
+        if record.startswith(":"):
+            letters[next(records)] = record[-1]
+        else:
+            added, removed, path = record.split("\t", 2)
+            sizes = (int(size) if size.isdigit() else 0 for size in (added, removed))
+            found.append(Counted(path, letters.get(path, "M"), *sizes))
+    return found
+
+
+def _patch(root: Path, *arguments: str) -> str:
+    with checkout(root).start("diff", *_PLAIN, *_SHAPE, *arguments) as running:
+        assert running.process.stdout
+        output = running.process.stdout.read(MOST_BYTES + 1)
+        if len(output) > MOST_BYTES:
+            return f"This change is over {MOST_BYTES >> 20} MiB, and is not shown.\n"
+        running.output(accept=(0, 1))
+    return os.fsdecode(output)

@@ -1,0 +1,110 @@
+"""Commits, branches, stashes and remotes."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.workspace.commits import commit_of
+from termdeck.workspace.files.names import shown
+from termdeck.workspace.pacing import paced_records
+from termdeck.workspace.repository.opening import checkout, word
+
+
+@dataclass(frozen=True)
+class Commit:
+    id: str
+    committed_at: int
+    author: str
+    refs: str
+    subject: str
+
+
+@dataclass(frozen=True)
+class Branch:
+    name: str
+    current: bool
+    remote: bool
+    upstream: str
+    standing: str
+    """Against its upstream, in git's words."""
+    subject: str
+
+
+@dataclass(frozen=True)
+class Stash:
+    name: str
+    id: str
+    created_at: int
+    subject: str
+
+
+@dataclass(frozen=True)
+class Remote:
+    name: str
+    url: str
+
+
+def log(root: Path, start: str = "HEAD", limit: int = 200) -> list[Commit]:
+    git = checkout(root)
+    if start == "HEAD" and not commit_of(root, start):
+        return []
+    output = git.run(
+        "log", "-z", f"-{limit}", "--format=%H%x00%ct%x00%an%x00%D%x00%s", word(start), "--"
+    )
+    return [Commit(id, int(at), *rest) for id, at, *rest in _rows(output, 5)]
+
+
+def message_of(root: Path, commit: str) -> str:
+    return checkout(root).line("log", "-1", "--format=%B", word(commit), "--").rstrip("\n")
+
+
+def parent_of(root: Path, commit: str) -> str:
+    """The empty tree, for a first commit."""
+    git = checkout(root)
+    return commit_of(root, f"{word(commit)}^") or git.line("hash-object", "-t", "tree", "--stdin")
+
+
+def fork_point(root: Path, one: str, other: str) -> str:
+    if found := checkout(root).line("merge-base", word(one), word(other), accept=(0, 1)):
+        return found
+    raise TermdeckError(f"{shown(other)} has no history in common with {shown(one)}")
+
+
+def branches(root: Path) -> list[Branch]:
+    """The local ones first, each kind by its newest commit."""
+    fields = ("refname", "HEAD", "symref", "upstream:short", "upstream:track,nobracket", "subject")
+    shape = "--format=" + "".join(f"%({name})%00" for name in fields)
+    places = ("refs/heads", "refs/remotes")
+    output = checkout(root).run("for-each-ref", "--sort=-committerdate", shape, *places)
+    found = [
+        Branch(ref.split("/", 2)[2], head == "*", ref.split("/")[1] == "remotes", *rest)
+        for ref, head, alias, *rest in _rows(output, len(fields))
+        if not alias
+    ]
+    return sorted(found, key=lambda branch: (branch.remote, not branch.current))
+
+
+def stashes(root: Path) -> list[Stash]:
+    output = checkout(root).run("stash", "list", "-z", "--format=%H%x00%ct%x00%gs")
+    rows = enumerate(_rows(output, 3))
+    return [Stash(f"stash@{{{n}}}", id, int(at), subject) for n, (id, at, subject) in rows]
+
+
+def find_stash(root: Path, wanted: str) -> Stash:
+    """By number, name or id. Worktrees share one list, so only an id stays true."""
+    for number, stash in enumerate(stashes(root)):
+        if wanted in (str(number), stash.name, stash.id):
+            return stash
+    raise TermdeckError(f"there is no stash {shown(wanted)}; see `termdeck git stashes`")
+
+
+def remotes(root: Path) -> list[Remote]:
+    """A password or token in an address is left out."""
+    listed = re.findall(r"(?m)^(.*)\t(.*) \(fetch\)", checkout(root).line("remote", "-v"))
+    return [Remote(name, re.sub(r"(?<=://)[^/]*@", "", url)) for name, url in listed]
+
+
+def _rows(output: bytes, size: int) -> Iterator[tuple[str, ...]]:
+    return zip(*[paced_records(output)] * size, strict=True)

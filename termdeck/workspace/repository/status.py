@@ -1,0 +1,106 @@
+"""Where a checkout stands, and which of its files have changed."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from termdeck.core.errors import TermdeckError
+from termdeck.workspace.pacing import paced_records
+from termdeck.workspace.repository.opening import checkout
+
+_FIELDS_BEFORE_PATH = {"1": 8, "u": 10}
+_OPERATIONS = (
+    ("rebase-merge", "rebase"),
+    ("rebase-apply/applying", "am"),
+    ("rebase-apply", "rebase"),
+    ("MERGE_HEAD", "merge"),
+    ("CHERRY_PICK_HEAD", "cherry-pick"),
+    ("REVERT_HEAD", "revert"),
+)
+CONFLICTS = {
+    "UU": "both changed",
+    "AA": "both added",
+    "DD": "both deleted",
+    "AU": "added by us",
+    "UA": "added by them",
+    "DU": "deleted by us",
+    "UD": "deleted by them",
+}
+
+
+class Change(NamedTuple):
+    path: str
+    code: str
+    """git's two letters, for the index and the file; a dot is no change, `.?` is untracked."""
+    submodule: bool = False
+
+    @property
+    def conflict(self) -> str:
+        return CONFLICTS.get(self.code, "")
+
+    @property
+    def staged(self) -> bool:
+        return self.code[0] != "." and not self.conflict
+
+    @property
+    def unstaged(self) -> bool:
+        return self.code[1] != "." and not self.conflict
+
+    @property
+    def untracked(self) -> bool:
+        return self.code == ".?"
+
+
+@dataclass
+class Status:
+    branch: str = ""
+    """Empty on a detached HEAD."""
+    commit: str = ""
+    """Empty before the first."""
+    upstream: str = ""
+    ahead: int = 0
+    behind: int = 0
+    operation: str = ""
+    """The git command that has stopped half way."""
+    changes: list[Change] = field(default_factory=list)
+
+    def check_committable(self) -> None:
+        if any(change.conflict for change in self.changes):
+            raise TermdeckError("some files are in conflict; resolve them first")
+        if not (self.operation or any(change.staged for change in self.changes)):
+            raise TermdeckError("nothing is staged; stage a file or a hunk first")
+
+
+def read_status(root: Path, *paths: str, files: bool = True) -> Status:
+    """Of `paths`, or of everything. Without `files`, untracked ones are not looked for."""
+    options = ("--porcelain=v2", "-z", "--branch", "--no-renames", "-uall" if files else "-uno")
+    output = checkout(root).run("status", *options, "--", *paths)
+    status = Status(operation=operation(root))
+    for record in paced_records(output):
+        if record[0] == "#":
+            _note(status, *record[2:].split(" ", 1))
+        elif record[0] == "?":
+            # Only a repository inside this one is listed as a folder.
+            status.changes.append(Change(record[2:].rstrip("/"), ".?", record.endswith("/")))
+        else:
+            fields = record.split(" ", _FIELDS_BEFORE_PATH[record[0]])
+            status.changes.append(Change(fields[-1], fields[1], fields[2][0] == "S"))
+    return status
+
+
+def operation(root: Path) -> str:
+    folder = root / ".git"
+    if not folder.is_dir():
+        folder = Path(checkout(root).line("rev-parse", "--absolute-git-dir"))
+    return next((name for mark, name in _OPERATIONS if (folder / mark).exists()), "")
+
+
+def _note(status: Status, name: str, value: str) -> None:
+    if name == "branch.oid" and value != "(initial)":
+        status.commit = value
+    elif name == "branch.head" and value != "(detached)":
+        status.branch = value
+    elif name == "branch.upstream":
+        status.upstream = value
+    elif name == "branch.ab":
+        status.ahead, status.behind = (abs(int(count)) for count in value.split())

@@ -1,0 +1,136 @@
+from pathlib import Path
+
+from tests.checkpoints.trees import git, write
+from tests.deck.checkpoints.turning import allow_sh, await_turn, history_of
+from tests.harness.agents import install_fake, start_agent
+from tests.workspace.checkouts import LINES, commit, repository
+
+
+def with_remote(root, tmp_path):
+    git(tmp_path, "init", "-q", "--bare", "-b", "main", "remote.git")
+    git(root, "remote", "add", "origin", str(tmp_path / "remote.git"))
+    return tmp_path / "remote.git"
+
+
+def agent_writes(termdeck, name, text):
+    agent = start_agent(termdeck, "fake", name=name, worktree=True, tab=True)
+    folder = Path(termdeck.session(agent)["cwd"])
+    allow_sh(termdeck, agent)
+    prompt = f"RUN: sh -c 'cp ~/{name} a.txt'"
+    write(Path.home(), {name: text})
+    termdeck.call("prompt", session=agent, text=prompt, wait=True)
+    await_turn(history_of(termdeck, folder), "cp ~")
+    return folder
+
+
+def test_two_agents_work_is_reviewed_landed_and_pushed(termdeck, tmp_path):
+    root = repository(termdeck.folder, {"a.txt": LINES})
+    remote = with_remote(root, tmp_path)
+    install_fake(termdeck)
+    by_ann = LINES.replace("line 2\n", "ann's fix\n")
+    ann = agent_writes(termdeck, "ann", by_ann.replace("line 38\n", "debug print\n"))
+    bob = agent_writes(termdeck, "bob", LINES.replace("line 2\n", "bob's fix\n"))
+    termdeck.new("cat", tab=True)
+    console = termdeck.attach()
+
+    console.prefix("g", "5")
+    console.see("ann", "bob", "1 uncommitted")
+    console.type("/ann\r\r")
+    console.until(lambda: any("M a.txt" in row and "ann" in row for row in console.rows))
+    console.press("enter")
+    console.see("+ ann's fix", "hunk 1 of 2", "by ann")
+    console.press("s")
+    console.see("file 1 of 2", "debug print")
+    console.lose("ann's fix")
+    console.press("x", "y")
+    console.see("file 1 of 1", "staged", "ann's fix")
+    console.type("cFix line two\r")
+    console.see("committed", "Nothing has changed")
+    assert git(ann, "show", "HEAD:a.txt").decode() == by_ann
+    console.press("q", "q", "F")
+    console.see("Finish ann", "ann's fix")
+    console.type("\rmerge\r")
+    console.see("merged ann into main")
+
+    console.type("/bob\rF")
+    console.see("Finish bob", "bob's fix")
+    console.press("q", "m")
+    console.see("resolve and stage a.txt")
+    console.press("enter")
+    console.see("merge in progress", "both changed")
+    console.press("enter")
+    console.see("<<<<<<<", "ann's fix", "bob's fix")
+    console.press("o")
+    console.see("took ours")
+    console.press("q", ">")
+    console.see("git continue: done")
+    console.lose("merge in progress")
+    console.press("q", "F")
+    console.see("Finish bob")
+    console.type("\rsquash\r")
+    console.see("squashed bob into main", "There are no worktrees")
+    assert not ann.exists()
+    assert not bob.exists()
+
+    console.press("P")
+    console.see("git push: done", "origin/main")
+    assert b"bob's fix" in git(remote, "show", "main:a.txt")
+    assert b"Fix line two" in git(remote, "log", "main")
+
+
+def test_hooks_run_in_a_pane_and_the_other_pages_work(termdeck, tmp_path):
+    root = repository(termdeck.folder, {"a.txt": LINES})
+    remote = with_remote(root, tmp_path)
+    hook = '#!/bin/sh\nprintf "passphrase? "; read word </dev/tty; echo "got $word"; [ $word = ok ]'
+    write(root, {".git/hooks/pre-commit": hook, "new.txt": "fresh\n"})
+    (root / ".git/hooks/pre-commit").chmod(0o755)
+    termdeck.new("cat")
+    console = termdeck.attach(size=(80, 24))
+    console.prefix("g")
+    console.see("? new.txt")
+    console.type("zlater\r")
+    console.see("Nothing has changed")
+    console.press("4", "enter")
+    console.see("+ fresh")
+    console.press("q", "u")
+    console.see("Nothing is stashed")
+    console.press("1", "c")
+    console.see("nothing is staged")
+    console.type("scAdd a file\r")
+    console.see("passphrase?")
+    console.type("no\r")
+    console.see("git commit failed", "got no")
+    console.press("q")
+    console.see("Add a file")
+    console.press("enter")
+    console.see("passphrase?")
+    console.type("ok\r")
+    console.see("committed")
+    (root / ".git/hooks/pre-commit").unlink()
+    console.type("C again\r")
+    console.see("amended")
+    console.press("2")
+    console.see("Add a file again", "start")
+    console.press("down", "enter")
+    console.see("+ line 1")
+    console.press("q", "3")
+    console.type("ntopic\r")
+    console.see("● topic")
+    console.press("down", "s")
+    console.see("● main")
+    for size in ((1, 1), (12, 3), (80, 24)):
+        console.resize(*size)
+
+    assert "main -> main" in termdeck.run("git", "push").stdout
+    termdeck.run("git", "clone", remote, tmp_path / "other")
+    commit(tmp_path / "other", {"b": "b"}, "from elsewhere")
+    git(tmp_path / "other", "push", "-q")
+    console.press("f")
+    console.see("↓1")
+    console.press("p")
+    console.see("git pull: done")
+    assert (root / "b").exists()
+    git(root, "switch", "-q", "--detach")
+    console.see("detached at")
+    assert "HEAD is detached" in termdeck.run("git", "push", status=1).stderr
+    assert [session["name"] for session in termdeck.call("ls")] == ["cat"]
