@@ -19,6 +19,8 @@ _BODY_LIMIT = 500
 _BACKLOG_LIMIT = 50
 _AFTERMATH_SECONDS = 1.5
 """Signals this close to the end of a turn or a program are the same event."""
+_WORKER_SECONDS = 5.0
+"""Long enough for a run to answer its worker's request, unless it is leaving that to the user."""
 _NEWS = {
     SignalKind.APPROVAL: "needs approval",
     SignalKind.QUESTION: "has a question",
@@ -35,7 +37,7 @@ _NEWS = {
 class Notify:
     """Clients ring the bell and show a desktop notice. Title and body are each one safe line."""
 
-    session: Session
+    session: Session | None
     title: str
     body: str
 
@@ -49,10 +51,10 @@ class Notifications:
         deck.events.listen(Raised, lambda raised: deck.events.spawn(self._consider(raised.signal)))
         deck.events.listen(TurnEnded, lambda ended: deck.events.spawn(self._finish(ended.session)))
 
-    def tell(self, session: Session, title: str, body: str) -> None:
+    def tell(self, session: Session | None, title: str, body: str) -> None:
         """Notify by every means, unless the session's pane is being looked at."""
         deck = self._deck
-        if self._is_looked_at(session):
+        if session and self._is_looked_at(session):
             return
         title, body = one_line(title), one_line(body, _BODY_LIMIT)
         deck.events.emit(Notify(session, title, body))
@@ -66,6 +68,11 @@ class Notifications:
     async def _consider(self, signal: Signal) -> None:
         await self._enforcer.ruled(signal)
         session = self._deck.sessions.open.get(signal.session)
+        if session and session.guarded:
+            await asyncio.sleep(_WORKER_SECONDS)
+        of_a_run = signal.session not in self._deck.sessions.records
+        if of_a_run and signal.kind in self._deck.settings[NotificationSettings].signals:
+            self.tell(None, f"{signal.session} {_NEWS[signal.kind]}", signal.text)
         if session is None or signal.decision:
             return
         if signal.kind is SignalKind.EXITED:
@@ -76,7 +83,7 @@ class Notifications:
         self._announce(session, signal.kind, signal.text)
 
     async def _finish(self, session: Session) -> None:
-        if session.state is not State.IDLE or self._is_looked_at(session):
+        if session.state is not State.IDLE or session.guarded or self._is_looked_at(session):
             return
         since = session.state_since
         await asyncio.sleep(_AFTERMATH_SECONDS)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from termdeck.config.sections.restore import RestoreSettings
 from termdeck.core.session import State
@@ -20,6 +21,11 @@ _PATIENCE_SECONDS = 1.0
 _KEEPER_DOCUMENT = "keeper"
 
 
+@dataclass(frozen=True)
+class Recovered:
+    """The sessions are open and their kept programs known. None has been restarted yet."""
+
+
 async def recover(deck: Deck, keeper_starting: int | None) -> None:
     for record in await deck.store.run(load_sessions):
         deck.sessions.records[record.id] = record
@@ -32,6 +38,7 @@ async def recover(deck: Deck, keeper_starting: int | None) -> None:
     deck.events.listen(Ended, lambda ended: close_finished_shell(deck, ended))
     deck.events.listen(KeeperLost, lambda _: deck.events.spawn(_replace_keeper(deck)))
     await _reach_keeper(deck, keeper_starting)
+    deck.events.emit(Recovered())
     rebooted = _keeper_identity(deck) != last_keeper
     cut_off = [
         session
@@ -80,7 +87,8 @@ async def _bring_back(deck: Deck, session: Session) -> None:
 def _restart(deck: Deck, cut_off: Sequence[Session]) -> None:
     """Agents and shells start again. Another command might do harm twice, so it waits for a key."""
     resumes_agents = deck.settings[RestoreSettings].agents
-    returning = [s for s in cut_off if s.is_shell or (s.is_agent and resumes_agents)]
+    own = (session for session in cut_off if not session.guarded)  # Workers start afresh.
+    returning = [s for s in own if s.is_shell or (s.is_agent and resumes_agents)]
     for session in cut_off:
         if session in returning:
             deck.sessions.set_state(session, State.STARTING)

@@ -79,6 +79,9 @@ class Signals:
 
         `origin` is stored with it, so that its raiser can find it among `pending` after a restart.
         """
+        session = self._deck.sessions.open.get(signal.session)
+        if session and session.guarded and not deliver:
+            return signal  # What a worker says of itself is for its run to judge.
         if deliver:
             signal.pending = True
             self.deliveries[signal.id] = deliver

@@ -26,6 +26,11 @@ class Control:
             if changed.run is self.run and changed.news:
                 tell(changed.news)
 
+        for step in self.run.steps:
+            if step.state is StepState.WORKING:
+                tell(f"{step.id} under way: {step.title}")
+            elif step.state is StepState.INPUT_REQUIRED:
+                tell(f"{step.id} {step.activity}")
         stop = self._deck.events.listen(RunChanged, heard)
         try:
             await self._deck.events.until(lambda: self._driver.at_rest, RunChanged)

@@ -27,7 +27,13 @@ from termdeck.plans.runs import Runs
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.workers.choice import installed_agent
 from termdeck.store.runs import RunChange, save_run
-from termdeck.workspace.commits import commit_of, current_branch, empty_commit, identity
+from termdeck.workspace.commits import (
+    commit_of,
+    current_branch,
+    empty_commit,
+    identity,
+    uncommitted,
+)
 
 _COUNTS = (("jobs", 32), ("attempts", 100))
 _LIMITS = ("idle_timeout", "timeout", "max_memory", "max_cpu", "max_cost", "max_tokens")
@@ -88,7 +94,9 @@ def new_run(
         run.folder, run.branch = run.project, current_branch(project)
     else:
         words = re.findall(r"[a-z0-9]+", plan.title.lower())[:5]
-        run.branch = f"termdeck/{'-'.join([*words, id])[-60:].lstrip('-')}"
+        # git cannot have both a branch and a folder of branches with one name.
+        prefix = "termdeck-" if commit_of(project, "refs/heads/termdeck") else "termdeck/"
+        run.branch = prefix + "-".join([*words, id])[-60:].lstrip("-")
         run.folder = os.path.realpath(paths.data / "worktrees" / id / project.name)
         run.base = run.tip = commit_of(project, "HEAD")
     return run
@@ -113,10 +121,13 @@ async def start_run(deck: Deck, run: Run, plan: Plan, env: Mapping[str, str]) ->
 
 
 def cautions(run: Run, profiles: Profiles) -> list[str]:
-    """Where an option will not do what the user may expect."""
+    """Where the run will not do what the user may expect. It blocks."""
     options, profile = run.options, profiles.get(run.options.agent)
     usage, who = (profile.usage, profile.name) if profile else ("none", "a command")
-    told = []
+    told, project = [], Path(run.project)
+    left_out = [] if options.in_place else uncommitted(project)
+    if any(str(project / path) != run.plan_file for path in left_out):
+        told.append("the run starts from your last commit, without your uncommitted changes")
     if options.max_cost and usage != "cost":
         told.append(f"{who} reports no cost, so --max-cost does not count its work")
     if options.max_tokens and usage == "none":

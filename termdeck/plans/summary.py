@@ -32,7 +32,7 @@ def _step(run: Run, step: StepRun, folder: RunFolder) -> Iterator[str]:
     state = "done before this run" if step.ticked else step.label
     yield f"**{state}**" + (f", as `{step.commit[:12]}`" if step.commit else "")
     if step.work and run.options.in_place:
-        yield f"\n`termdeck checkpoint revert {step.work}` undoes its changes."
+        yield f"\n`termdeck checkpoint revert {step.work}` goes back to before it."
     elif step.work:
         yield f"\nIts unverified work is kept: `git show {step.work[:12]}`."
     for attempt in step.attempts:

@@ -31,6 +31,11 @@ def current_branch(repository: Path) -> str:
     return Git(repository).line("symbolic-ref", "-q", "--short", "HEAD", accept=(0, 1))
 
 
+def uncommitted(repository: Path) -> list[str]:
+    status = Git(repository).run("status", "--porcelain", "-z", "--no-renames", "-uall")
+    return [record[3:] for record in split_records(status)]
+
+
 def empty_commit(repository: Path, author: Mapping[str, str], message: str) -> str:
     git = Git(repository, author)
     return git.line("commit-tree", git.line("mktree"), "-m", message)
@@ -41,8 +46,7 @@ def commit_only(
 ) -> str:
     """Commit these paths, and leave all else, staged or not, as it is. Empty if none changed."""
     git = Git(repository, {**author, "GIT_LITERAL_PATHSPECS": "1"})
-    status = git.run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-    changed = join_records({record[3:] for record in split_records(status)}.intersection(paths))
+    changed = join_records(set(uncommitted(repository)).intersection(paths))
     if not changed:
         return ""
     git.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=changed)

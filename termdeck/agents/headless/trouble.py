@@ -14,7 +14,7 @@ _SIGNS = (
         r"run /login|not logged in|(log|sign) ?in (again|first)|login required|\b401\b.*(auth|key)"
         r"|(error|status|rejected)\W+401\b|authentication.?(error|failed)|ProviderAuthError"
         r"|(invalid|incorrect|missing|no) (x-)?api.key|missing environment variable.*key"
-        r"|credit balance is too low",
+        r"|credit balance is too low|select login method|sign in with",
     ),
     (
         Trouble.LIMIT,

@@ -60,8 +60,9 @@ async def plan_run(
     if dry_run:
         return await asyncio.to_thread(rehearsal, run, plan, deck.profiles)
     # Shielded: a caller that hangs up must not leave a run half made.
+    warnings = [*map(str, plan.warnings)]
+    warnings += await asyncio.to_thread(starting.cautions, run, deck.profiles)
     await asyncio.shield(starting.start_run(deck, run, plan, env))
-    warnings = [str(warning) for warning in plan.warnings] + starting.cautions(run, deck.profiles)
     return details(run, context.paths) | {"warnings": warnings}
 
 

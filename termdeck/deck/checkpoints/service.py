@@ -90,7 +90,7 @@ class TurnCheckpoints:
 
     def _is_wanted(self, session: Session) -> bool:
         automatic = self._deck.settings[CheckpointSettings].automatic
-        return automatic and session.is_agent and not _takes_its_own(session)
+        return automatic and session.is_agent and not (_takes_its_own(session) or session.guarded)
 
     async def _prepare_launch(self, session: Session) -> None:
         """A huge tree holds the launch only so long; the scan then goes on beside the agent."""

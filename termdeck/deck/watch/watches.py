@@ -154,9 +154,9 @@ class Watches:
 
 
 def _news_of_end(session: Session) -> str:
-    """An end that the user asked for is no news, nor is a reboot."""
+    """An end that the user asked for is no news, nor is a reboot, nor that of a worker."""
     record = session.record
-    if record.end_reason in (EndReason.CANCELLED, EndReason.LOST):
+    if session.guarded or record.end_reason in (EndReason.CANCELLED, EndReason.LOST):
         return ""
     if session.is_shell and not record.exit_code:
         return ""

@@ -17,6 +17,7 @@ from termdeck.keeper.link import Kept, Spawn
 
 _HOLDER = ("/bin/cat",)
 _MARK = "TERMDECK_RUN"
+_OTHER_CHECKOUT = frozenset({"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"})
 _END_OF_INPUT = b"\x04"
 _DISMISS_TRIES = 500
 _LOG_BYTES = 1 << 16
@@ -46,7 +47,8 @@ class RunEnvironment:
         return self._values
 
     async def set(self, env: Mapping[str, str]) -> None:
-        self._values = {**env, _MARK: self._run.id}
+        self._values = {name: env[name] for name in env.keys() - _OTHER_CHECKOUT}
+        self._values[_MARK] = self._run.id
         await self._dismiss(await self._holder({}))
         await self._holder(self._values)
         self._held_by = self._deck.keeper.pid

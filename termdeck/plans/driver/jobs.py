@@ -80,7 +80,7 @@ class Jobs:
                 lane, attempt.job, assignment.note, self.home, outcome.report or outcome.problem
             )
         await self._parked(None)
-        run.taken_over[:] = [id for id in run.taken_over if id != lane.session.id]
+        self._take_back(lane)
         for account in (attempt, run):
             account.tokens += outcome.tokens
             account.cost_usd += outcome.cost_usd
@@ -106,6 +106,7 @@ class Jobs:
         record = lane.session.record
         said = [await last_lines(lane, job, _OUTPUT_LINES), record.failure, objection]
         await self._setting.journal.transcribe(lane, job, heading, self.home, objection)
+        self._take_back(lane)
         passed = record.end_reason is EndReason.EXITED
         return CheckResult(
             command, passed, record.exit_code, "\n".join(filter(None, said)), merged_onto
@@ -145,6 +146,11 @@ class Jobs:
             "TERMDECK_ATTEMPT": str(self._attempt.number),
         }
         return {**await self._env.get(), **own}
+
+    def _take_back(self, lane: Lane) -> None:
+        """The user took over one program, not those that follow it."""
+        run = self._setting.run
+        run.taken_over = [id for id in run.taken_over if id != lane.session.id]
 
     def _heading(self, what: str) -> str:
         step = self._step

@@ -36,7 +36,8 @@ class InPlaceSite:
 
     async def begin(self, step: StepRun) -> tuple[str, list[str]]:
         await blocking(self._plan.adopt, self._root)
-        step.work = step.work or await blocking(self._checkpoint, f"before-{step.id}")
+        again = f"-{len(step.attempts)}" if len(step.attempts) > 1 else ""
+        step.work = step.work or await blocking(self._checkpoint, f"before-{step.id}{again}")
         return step.work, []
 
     async def capture(self, step: StepRun) -> Work:

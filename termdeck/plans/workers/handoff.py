@@ -47,7 +47,7 @@ class Handoff:
     def prepare(self, prompt: str) -> None:
         private_folder(self.folder)
         self.output.unlink(missing_ok=True)
-        self.prompt.write_text(prompt, "utf-8", "replace")
+        self.prompt.write_text(prompt.rstrip("\n") + "\n", "utf-8", "replace")
 
     def report(self) -> str | None:
         """None until the worker has written a whole one."""

@@ -19,6 +19,7 @@ _NUDGE = (
     "you may do, then write your report to {output}, between the lines {begin} and {end}."
 )
 _CLOSING_SECONDS = 0.5
+_START_SECONDS = 180
 
 
 class ScreenReporting(FileReporting):
@@ -28,7 +29,7 @@ class ScreenReporting(FileReporting):
         super().__init__(handoff)
         self._deck, self._session = lane.deck, lane.session
         self._queue = lane.deck.part(PromptQueue)
-        self._reminded_at = time.monotonic()
+        self._began_at = self._reminded_at = time.monotonic()
         self._reported_at: float | None = None
         self.starting = all(one.status is PromptStatus.QUEUED for one in self._prompts())
 
@@ -46,6 +47,10 @@ class ScreenReporting(FileReporting):
             return False
         last = prompts[-1]
         self.starting = prompts[0].status is PromptStatus.QUEUED
+        if self.starting and time.monotonic() - self._began_at > _START_SECONDS:
+            screen = "\n".join(filter(None, session.terminal.text_rows()))
+            self.result.error = f"it never became ready for its prompt\n{screen[-2000:]}"
+            return True
         if last.status is PromptStatus.FAILED:
             self.result.error = f"its prompt was not submitted: {last.problem}"
             return True

@@ -37,7 +37,7 @@ def test_a_plan_becomes_a_branch_and_the_dirty_checkout_stays_as_it_is(repositor
     )
 
     run = termdeck.json("plan", "status")
-    assert "2 of" not in done.stdout and "3 of 3 steps done" in done.stdout
+    assert "3 of 3 steps done" in done.stdout and "without your uncommitted" in done.stderr
     assert run["branch"] in done.stdout and "completed: verified" in done.stdout
     assert [(s["state"], s["attempts"]) for s in run["steps"]] == [
         ("completed", n) for n in (0, 1, 1)

@@ -5,7 +5,9 @@ import subprocess
 from a2a.types import ListTasksResponse, Role, TaskState
 from google.protobuf import json_format
 
+from tests.deck.receivers import webhook
 from tests.harness.product import PROGRAM, is_running
+from tests.harness.waiting import until
 from tests.plans.driver.running import bullets, endings, numbered, states, step
 
 HOLD = 'echo $NAME >> $NAME.txt; echo $$ > "$HERE/pid"; await go; report'
@@ -13,7 +15,11 @@ HOLD = 'echo $NAME >> $NAME.txt; echo $$ > "$HERE/pid"; await go; report'
 
 def test_a_gate_waits_in_the_inbox_across_a_restart(repository, termdeck):
     plans = repository
-    plans.start(numbered(step("a", "[approval]"), step("b", "[approval]")))
+    with webhook() as hook:
+        termdeck.configure(f'[notifications]\nurls = "json://127.0.0.1:{hook.port}"')
+        id = plans.start(numbered(step("a", "[approval]"), step("b", "[approval]")))
+        assert until(lambda: hook.received)[0]["title"] == f"run-{id} needs approval"
+        termdeck.configure("")
     plans.until(lambda run: run["status"] == "input-required")
     (gate,) = termdeck.call("signals", pending=True)
     termdeck.kill_server()

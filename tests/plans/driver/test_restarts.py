@@ -1,8 +1,10 @@
+import os
 import random
+import signal
 import time
 
-import psutil
-
+from tests.deck.restore.rebooting import reboot
+from tests.harness.agents import install_fake
 from tests.harness.waiting import until
 from tests.plans.driver.running import bullets, endings, numbered, states, step
 
@@ -43,16 +45,32 @@ def test_after_a_reboot_a_dead_worker_is_reclaimed(repository, termdeck):
     plans.script(b="echo $TRY >> b.txt; touch $HERE/wrote; [ $TRY = 1 ] && sleep 600; report")
     plans.start(numbered(step("a"), step("b"), step("c")), attempts=1)
     until((plans.scripts / "wrote").exists)
-    everything = termdeck.processes()
-    for process in everything:
-        process.suspend()
-    for process in everything:
-        process.kill()
-    until(lambda: all(not p.is_running() or p.status() == psutil.STATUS_ZOMBIE for p in everything))
 
-    assert termdeck.json("plan", "status")["status"] in ("working", "completed")
+    reboot(termdeck)
+    termdeck.run("plan", "status")
+    until(lambda: "c" in plans.calls())
+
     run = plans.wait()
-
     assert set(states(run).values()) == {"completed"} and plans.calls() == ["a", "b", "b", "c"]
     assert endings(run["steps"][1]) == ["cancelled", "reported"]
     assert plans.show(run, "b.txt") == "1\n2\n"
+
+
+def test_a_long_interactive_worker_is_reminded_and_starts_fresh_when_the_keeper_dies(
+    repository, termdeck
+):
+    plans = repository
+    install_fake(termdeck, "[plans]\nreminder_seconds = 0.3")
+    held = f"HOLD: {plans.scripts}/go\n\n   SAY: <<<BEGIN>>>\\ndone\\n<<<END>>>"
+    plans.start(numbered(f"a `accept: true`\n\n   {held}"), agent="fake", attempts=1)
+    session = plans.until(lambda run: run["steps"][0]["session"])["steps"][0]["session"]
+    termdeck.see(session, "stay on the step")
+
+    os.kill(termdeck.call("server status")["keeper_pid"], signal.SIGKILL)
+    plans.until(lambda run: len(run["steps"][0]["history"]) == 2)
+    plans.release()
+
+    (one,) = plans.wait()["steps"]
+    assert (one["state"], endings(one)) == ("completed", ["cancelled", "reported"])
+    assert len({attempt["outcome"]["conversation"] for attempt in one["history"]}) == 2
+    assert not termdeck.paths.checkpoints.exists()

@@ -1,7 +1,5 @@
 import sys
 
-import pytest
-
 from tests.harness.product import is_running
 from tests.plans.driver.running import bullets, by_title, endings, numbered, states, step
 
@@ -55,23 +53,23 @@ def test_misbehaving_workers_each_get_the_right_outcome(repository, termdeck):
     for name in ("lingers", "forks"):
         assert not is_running(int((plans.scripts / name).read_text()))
     assert len(termdeck.call("ls", all=True)) == 4
+    news = [one for one in termdeck.call("signals") if not one["decision"]]
+    assert [(one["session"], one["kind"]) for one in news] == [(f"run-{run['id']}", "failed")]
 
 
-@pytest.mark.parametrize(
-    ("script", "limit", "said"),
-    [
+def test_the_watchdog_ends_a_worker(repository):
+    hog = f"{sys.executable} -Sc 'x = b\"x\" * (80 << 20); input()'"
+    for script, limit, said in [
         ("sleep 600", {"idle_timeout": 0.5}, "silent for 0.5 s"),
         ("while :; do echo .; sleep 0.1; done", {"timeout": 0.7}, "took over 0.7 s"),
-        (f"{sys.executable} -Sc 'x = b\"x\" * (80 << 20); input()'", {"max_memory": 60}, "60 MB"),
-        ("while :; do for i in $(seq 5000); do :; done; sleep 0.1; done", {"max_cpu": 0.01}, "CPU"),
-    ],
-    ids=["silence", "time", "memory", "cpu"],
-)
-def test_the_watchdog_ends_a_worker(repository, script, limit, said):
-    repository.script(a=script)
-    (one,) = repository.run(numbered(step("a")), attempts=1, **limit)["steps"]
+        (hog, {"max_memory": 60}, "over 60 MB"),
+        ("while :; do seq 500000 >/dev/null; sleep 0.2; done", {"max_cpu": 0.01}, "of CPU"),
+    ]:
+        repository.script(a=script)
+        (one,) = repository.run(numbered(step("a")), attempts=1, **limit)["steps"]
 
-    assert (one["state"], endings(one)) == ("failed", ["timed-out"]) and said in one["activity"]
+        assert (one["state"], endings(one)) == ("failed", ["timed-out"])
+        assert said in one["activity"]
 
 
 def test_limits_and_lost_context_spend_no_attempt_and_a_login_stops_the_run(repository, termdeck):
