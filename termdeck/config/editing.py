@@ -12,7 +12,7 @@ from typing import Any
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import Table
+from tomlkit.items import Item, Table
 
 from termdeck.config.dotted import Key, plain, spelled
 from termdeck.config.files import naming, read_text
@@ -66,7 +66,7 @@ def _change(table: MutableMapping[str, Any], key: Key, value: object) -> None:
 def _remove(table: MutableMapping[str, Any], name: str) -> None:
     """A comment on the key's own line stays in the table."""
     item = table.item(name) if isinstance(table, Table | tomlkit.TOMLDocument) else None
-    remark = item.trivia.comment if item is not None else ""
+    remark = item.trivia.comment if isinstance(item, Item) else ""
     del table[name]
     if remark and isinstance(table, Table | tomlkit.TOMLDocument):
         table.add(tomlkit.comment(remark.removeprefix("#").strip()))

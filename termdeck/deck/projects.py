@@ -15,6 +15,7 @@ from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.session import Started
+from termdeck.deck.tabs import Viewpoint
 from termdeck.store.database import Database
 
 T = TypeVar("T")
@@ -36,6 +37,15 @@ class Projects:
     def _of_pane(self, pane: str) -> str:
         record = self._deck.sessions.records.get(pane)
         return record.project if record else ""
+
+    def shown(self, viewpoint: Viewpoint) -> Project | None:
+        """None while it shows all projects."""
+        return self.known.get(self._deck.tabs.project(viewpoint))
+
+    def shows(self, viewpoint: Viewpoint, folder: str) -> bool:
+        """Whether what happened in `folder` belongs on that client's screen."""
+        project = self.shown(viewpoint)
+        return project is None or holding(self.known.values(), folder) is project
 
     def _started(self, event: Started) -> None:
         if not event.session.record.project:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from termdeck.deck.projects import Projects
 from termdeck.terminal.events import Mouse
 from termdeck.ui.badges import most_urgent
 from termdeck.ui.client import Client
@@ -23,17 +24,20 @@ class TabBar(View):
         tabs = self.client.deck.tabs
         current = tabs.current(self.client.viewpoint)
         right: Line = [("warning", " read-only ")] if self.client.context.read_only else []
+        numbers = [tabs.number(tab) for tab in tabs.within(self.client.viewpoint)]
+        if project := self.client.deck.part(Projects).shown(self.client.viewpoint):
+            right = [*clip([("accent", f" {project.name} ")], width // 4), *right]
         room = width - spans.width(right)
         for longest in (24, 12, 6, 0):
-            labels = [self._label(number, longest) for number in range(1, len(tabs) + 1)]
+            labels = [self._label(number, longest) for number in numbers]
             if sum(map(spans.width, labels)) <= room:
                 break
-        first, last = 0, tabs.number(current) if current else 0
+        first, last = 0, numbers.index(tabs.number(current)) + 1 if current else 0
         while first < last - 1 and sum(map(spans.width, labels[first:last])) + 2 > room:
             first += 1
         line: Line = [("muted", "…")] if first else []
         self._ends = []
-        for number, label in enumerate(labels[first : first + width], first + 1):
+        for number, label in zip(numbers[first:], labels[first : first + width], strict=False):
             line += label
             self._ends.append((spans.width(line), number))
         return [spread(line, right, width)]

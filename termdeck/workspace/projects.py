@@ -61,6 +61,25 @@ def register_project(database: Database, folder: Path, apart: bool = False) -> P
     return project
 
 
+def folders_of(database: Database, folder: Path) -> tuple[str, ...]:
+    """Every workspace of the project that `folder` is in, or else its own."""
+    found = find_project(database, folder)
+    if found:
+        return found.workspaces
+    prints = prints_of(folder)
+    return prints.checkout, prints.workspace
+
+
+def in_main_checkout(database: Database, folder: str) -> str:
+    """The place in its project's main checkout that `folder` stands for."""
+    if not os.path.isdir(folder):
+        return folder
+    prints = prints_of(Path(folder))
+    found = _recognised(load_projects(database), prints)
+    main = _with(found, prints).folder if found else prints.checkout
+    return str(main / Path(folder).resolve().relative_to(prints.workspace))
+
+
 def project_named(projects: Sequence[Project], word: str) -> Project:
     """By id, then name, then the start of an id."""
     for matches in (

@@ -49,6 +49,7 @@ COMMANDS = (
         "project switch",
         "Show one project's sessions, tabs and runs. A shell opens if it has no session.",
         (_PROJECT, flag("all", "Show all projects.")),
+        changes=False,
         palette=False,
     ),
     Command(

@@ -5,7 +5,7 @@ GROUPS = {"transcript": "Read, search and export conversations. No server or age
 _NAMING = "A session, open or closed, or a conversation's id or the start of one."
 _TRANSCRIPT = argument("transcript", _NAMING)
 _FILTERS = (
-    option("project", "D", "Only those in this folder, or under it.", "path"),
+    option("project", "P", "Only this project's, by name or folder, or those under a folder."),
     option("agent", "A", "Only this agent's."),
     option("since", "WHEN", "From a day or time (2026-03-01, today), or an age (3h, 2d, 1w)."),
     option("until", "WHEN", "Up to a time, or the end of a day."),

@@ -6,6 +6,7 @@ from termdeck.config.sections.policy import PolicySettings
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.deck.notify_urls import send_notices
 from termdeck.deck.policy.rules import Request, judge
+from termdeck.workspace.projects import in_main_checkout, main_database
 
 _TEST_NOTICE = ("termdeck", "This is a test notification.")
 
@@ -20,6 +21,8 @@ def policy_check(
 ) -> dict[str, object]:
     if not (command or tool or path):
         raise UsageError("nothing to check; give a command, --tool or --path")
+    with main_database(context.paths) as database:
+        main = in_main_checkout(database, cwd or context.cwd)
     request = Request(
         (agent or "").lower(),
         cwd or context.cwd,
@@ -27,6 +30,7 @@ def policy_check(
         command or "",
         tuple(path),
         edits=bool(path) and not tool,
+        main_folder=main,
     )
     verdict = judge(context.settings[PolicySettings].rules, request)
     return asdict(verdict) | {"rules": list(verdict.rules)}

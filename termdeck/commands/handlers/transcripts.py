@@ -184,13 +184,27 @@ async def _go_on(context: Context, transcript: str, fork: bool) -> str:
 def _filter(
     context: Context, project: str | None, agent: str | None, since: str | None, until: str | None
 ) -> Filter:
-    folder = os.path.normpath(os.path.join(context.cwd, project or "."))
     return Filter(
-        (folder, os.path.realpath(folder)) if project else (),
+        _project_folders(context, project) if project else (),
         (agent or "").strip().lower(),
         moment(since) if since else None,
         moment(until, end_of_day=True) if until else None,
     )
+
+
+def _project_folders(context: Context, word: str) -> tuple[str, ...]:
+    """A folder stands for its whole project only if it is the top of one of its workspaces."""
+    from termdeck.store.projects import load_projects
+    from termdeck.workspace.projects import folders_of, main_database
+
+    folder = os.path.normpath(os.path.join(context.cwd, os.path.expanduser(word)))
+    real = os.path.realpath(folder)
+    with main_database(context.paths) as database:
+        for project in load_projects(database):
+            if real in project.workspaces or word in (project.id, project.name):
+                return (*project.workspaces, *[folder] * (real in project.workspaces))
+        others = folders_of(database, Path(real)) if os.path.isdir(real) else ()
+    return (folder, real, *(others if real in others else ()))
 
 
 def _checked(limit: int | None) -> int | None:

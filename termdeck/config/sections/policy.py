@@ -32,7 +32,11 @@ class Rule:
 
     decision: Decision = required("What to do: `allow` once, `deny`, or `ask` you.")
     agent: tuple[str, ...] = setting((), "The agent that asks.", check=_filled)
-    project: tuple[str, ...] = setting((), "A folder that the session is in.", check=_folders)
+    project: tuple[str, ...] = setting(
+        (),
+        "A folder that the session is in. A project's folder covers its worktrees.",
+        check=_folders,
+    )
     tool: tuple[str, ...] = setting(
         (), "`shell`, `edit`, or the agent's own name for a tool.", check=_filled
     )

@@ -8,6 +8,7 @@ from termdeck.core.signal import Signal, SignalKind
 from termdeck.deck.answers import decide
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Message
+from termdeck.deck.projects import Projects
 from termdeck.deck.restore.guests import Guests
 from termdeck.deck.session import Started
 from termdeck.deck.signals import Raised, Signals
@@ -41,19 +42,24 @@ class Enforcer:
 
     async def _rule(self, signal: Signal) -> None:
         from termdeck.deck.policy.rules import Request, judge
+        from termdeck.workspace.projects import in_main_checkout
 
         deck = self._deck
         if not await self._answerable(signal):
             return
         session = deck.sessions.open[signal.session]
+        folder, main = deck.part(Guests).as_record(session.record).cwd, ""
+        if any(rule.project for rule in deck.settings[PolicySettings].rules):
+            main = await deck.part(Projects).blocking(lambda store: in_main_checkout(store, folder))
         request = Request(
             session.profile.name,
-            deck.part(Guests).as_record(session.record).cwd,
+            folder,
             signal.tool,
             signal.command,
             signal.paths,
             edits=bool(signal.diff),
             complete=signal.complete,
+            main_folder=main,
         )
         verdict = await asyncio.to_thread(judge, deck.settings[PolicySettings].rules, request)
         if verdict.decision == "ask" or not signal.pending or signal.id in self._signals.deciding:

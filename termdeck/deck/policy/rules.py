@@ -18,6 +18,8 @@ class Request:
     paths: tuple[str, ...] = ()
     edits: bool = False
     complete: bool = True
+    main_folder: str = ""
+    """What `folder` stands for in its project's main checkout, where it is in a worktree."""
 
 
 @dataclass(frozen=True)
@@ -51,12 +53,15 @@ def judge(rules: Sequence[Rule], request: Request) -> Verdict:
 
 def _fits(rule: Rule, request: Request) -> bool:
     tools = {request.tool.lower(), "shell" * bool(request.command), "edit" * request.edits}
-    folder = os.path.realpath(request.folder)
+    folders = [os.path.realpath(one) for one in (request.folder, request.main_folder) if one]
     projects = (os.path.realpath(os.path.expanduser(project)) for project in rule.project)
     return (
         (not rule.agent or request.agent in map(str.lower, rule.agent))
         and (not rule.tool or not tools.isdisjoint(map(str.lower, rule.tool)))
-        and (not rule.project or any(is_inside(folder, project) for project in projects))
+        and (
+            not rule.project
+            or any(is_inside(one, project) for project in projects for one in folders)
+        )
     )
 
 

@@ -4,7 +4,9 @@ import heapq
 from collections import Counter
 from functools import partial
 
+from termdeck.core.project import Project
 from termdeck.core.session import SessionRecord
+from termdeck.deck.projects import Projects
 from termdeck.deck.session import Session
 from termdeck.ui.badges import FINISHED, Badge, badge, ended_badge, since
 from termdeck.ui.client import Client
@@ -31,15 +33,33 @@ class SessionsPanel(Panel):
         sessions = self.client.deck.sessions
         if sessions.records:
             self.client.tick(20)
+        only = self.client.deck.tabs.project(self.client.viewpoint)
         closed = heapq.nlargest(
             _CLOSED_LISTED if self.client.in_sidebar else _CLOSED_SHOWN,
-            (record for record in sessions.records.values() if record.closed),
+            (
+                record
+                for record in sessions.records.values()
+                if record.closed and only in ("", record.project)
+            ),
             key=lambda record: record.ended_at or 0,
         )
         current = self.client.session
-        return [self._open(one, one is current, width) for one in sessions] + [
-            self._closed(record, width) for record in closed
-        ]
+        groups: dict[str, list[Item]] = {}
+        for one in sessions:
+            if only in ("", one.record.project):
+                groups.setdefault(one.record.project, []).append(
+                    self._open(one, one is current, width)
+                )
+        known = self.client.deck.part(Projects).known
+        several = len(groups.keys() & known.keys()) > 1
+        items = []
+        for id, group in groups.items():
+            items += [self._heading(known[id]), *group] if several and id in known else group
+        return items + [self._closed(record, width) for record in closed]
+
+    def _heading(self, project: Project) -> Item:
+        switch = partial(self.client.run, "project switch", project=project.id)
+        return Item(f"project {project.id}", [[("accent", project.name)]], {"open": switch})
 
     def _open(self, session: Session, current: bool, width: int) -> Item:
         client = self.client

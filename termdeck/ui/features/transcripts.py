@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from termdeck.core.text import one_line
+from termdeck.deck.projects import Projects
 from termdeck.deck.transcripts.library import Library
 from termdeck.deck.transcripts.schedule import Schedule
 from termdeck.ui.badges import since
@@ -30,7 +31,9 @@ class TranscriptsPanel(Panel):
     empty = "None yet."
 
     def items(self, width: int) -> list[Item]:
-        recent = self.client.deck.part(Library).recent
+        deck, viewpoint = self.client.deck, self.client.viewpoint
+        shows = deck.part(Projects).shows
+        recent = [one for one in deck.part(Library).recent if shows(viewpoint, one.details.folder)]
         if recent:
             self.client.tick(20)
         shown = recent if self.client.in_sidebar else recent[:_SHOWN]

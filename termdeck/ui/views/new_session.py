@@ -4,19 +4,28 @@ import asyncio
 import os
 import shutil
 from collections.abc import Mapping
+from pathlib import Path
 
 from termdeck.agents.catalogue import Profiles
 from termdeck.agents.profile import SHELL
+from termdeck.config.projects import project_settings
 from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.foreground import current_folder
+from termdeck.deck.projects import Projects
+from termdeck.store.database import Database
 from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Choice, Form
+from termdeck.workspace.projects import find_project
 
 _MOST_FOLDERS = 2000
+_PLACES = {
+    "folder": "It changes the files in that folder.",
+    "worktree": "It gets a branch and a checkout of its own, to review and merge later.",
+}
 _PERMISSIONS = {
     "default": "Whatever the agent's own settings say.",
     "ask": "It asks before it runs or changes anything.",
@@ -30,7 +39,19 @@ async def open_new_session(client: Client) -> None:
     deck, session = client.deck, client.session
     folder = await current_folder(deck, session) if session else client.context.cwd
     installed = await asyncio.to_thread(_installed, deck.profiles, client.context.env)
-    client.open(NewSessionForm(client, folder, installed))
+    agent = await _project_agent(client, folder) or deck.settings[General].default_agent
+    client.open(NewSessionForm(client, folder, installed, agent))
+
+
+async def _project_agent(client: Client, folder: str) -> str | None:
+    def stored(database: Database) -> str | None:
+        project = find_project(database, Path(folder)) if os.path.isdir(folder) else None
+        if project is None:
+            return None
+        return project_settings(settings, project, client.context.env).default_agent
+
+    settings = client.deck.settings
+    return await client.deck.part(Projects).blocking(stored)
 
 
 def _installed(profiles: Profiles, env: Mapping[str, str]) -> set[str]:
@@ -59,15 +80,13 @@ def _folders_like(path: str) -> list[str]:
 
 
 class NewSessionForm(Form):
-    def __init__(self, client: Client, folder: str, installed: set[str]) -> None:
+    def __init__(self, client: Client, folder: str, installed: set[str], agent: str) -> None:
         deck = client.deck
         self._installed = installed
         self._matches: list[str] = []
         agents = sorted(deck.profiles, key=lambda name: (name not in installed, name == SHELL))
         used = [r.agent for r in deck.sessions.records.values() if r.agent in installed - {SHELL}]
-        self._agent = Choice(
-            lambda: agents, deck.settings[General].default_agent or "".join(used[-1:])
-        )
+        self._agent = Choice(lambda: agents, agent or "".join(used[-1:]))
         self._folder = Field(abbreviated(folder, client.context.env), changed=self._matches.clear)
         inputs: dict[str, Field | Choice] = {
             "Agent": self._agent,
@@ -75,6 +94,7 @@ class NewSessionForm(Form):
             "Name": Field(placeholder="optional"),
             "Permission": Choice(self._permissions),
             "Prompt": Field(placeholder="optional", multiline=True),
+            "Work in": Choice(lambda: list(_PLACES)),
         }
         super().__init__(client, "New session", inputs, self._start)
 
@@ -96,6 +116,7 @@ class NewSessionForm(Form):
             "Folder": "  ".join(f"{name}/" for name in self._matches[:40]) or "Tab completes.",
             "Name": "Without one, the pane shows the program's own title.",
             "Permission": _PERMISSIONS[self.inputs["Permission"].text],
+            "Work in": _PLACES[self.inputs["Work in"].text],
             "Prompt": "Alt+Enter starts a new line.",
         }
         return [("muted", notes[self.label])]
@@ -132,6 +153,7 @@ class NewSessionForm(Form):
                 cwd=folder,
                 name=values["Name"].strip() or None,
                 permission=values["Permission"],
+                worktree=values["Work in"] == "worktree",
                 prompt=values["Prompt"].strip() or None,
             )
         except TermdeckError:

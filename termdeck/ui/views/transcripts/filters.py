@@ -1,6 +1,5 @@
 """The search's filters, and the dialogs that choose them."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from termdeck.core.conversation import Conversation
 from termdeck.core.text import one_line
+from termdeck.deck.projects import Projects
 from termdeck.deck.transcripts.library import Library
 from termdeck.transcripts.dates import moment
 from termdeck.transcripts.index import Filter
@@ -15,7 +15,6 @@ from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.picker import Entry, Picker
-from termdeck.workspace.root import workspace_root
 
 _ANY = {"project": "all projects", "agent": "all agents", "date": "any time"}
 _PERIODS = {"today": "today", "past week": "7d", "past month": "30d", "past year": "365d"}
@@ -26,6 +25,8 @@ class Filters:
         self._client, self._changed = client, changed
         self.where = Filter()
         self._chosen: dict[str, str] = {}
+        if project := client.deck.part(Projects).shown(client.viewpoint):
+            self.where, self._chosen["project"] = Filter(project.workspaces), project.name
 
     def labels(self) -> list[tuple[str, str, bool]]:
         """Each filter's action, what it is set to, and whether that leaves anything out."""
@@ -34,19 +35,30 @@ class Filters:
         ]
 
     async def pick_project(self) -> None:
-        client = self._client
-        here = client.session.record.cwd if client.session else client.context.cwd
-        root = str(await asyncio.to_thread(workspace_root, Path(here)))
-        folders = dict.fromkeys([root, *(one.details.folder for one in await self._all())])
+        client, projects = self._client, self._client.deck.part(Projects)
+        await projects.settled()
+        here = client.session.record.project if client.session else ""
+        known = sorted(projects.known.values(), key=lambda project: project.id != here)
         entries = [
             Entry(
-                one_line(abbreviated(folder, client.context.env)),
-                partial(self._set_folder, folder),
-                remark="here" if folder == root else "",
+                project.name,
+                partial(self._set_folders, project.name, project.workspaces),
+                one_line(abbreviated(project.folder, client.context.env)),
+                "here" if project.id == here else "",
             )
-            for folder in filter(None, folders)
+            for project in known
         ]
-        self._pick("project", partial(self._set_folder, ""), entries)
+        # Agents that ran outside termdeck may have worked in folders of no project.
+        folders = dict.fromkeys(one.details.folder for one in await self._all())
+        entries += [
+            Entry(
+                one_line(abbreviated(folder, client.context.env)),
+                partial(self._set_folders, Path(folder).name or folder, (folder,)),
+            )
+            for folder in folders
+            if folder and not any(folder in project.workspaces for project in known)
+        ]
+        self._pick("project", partial(self._set_folders, "", ()), entries)
 
     async def pick_agent(self) -> None:
         agents = sorted({one.agent for one in await self._all()})
@@ -69,9 +81,8 @@ class Filters:
         entries = [Entry(_ANY[name], clear), *entries]
         self._client.open(Picker(self._client, f"Filter by {name}", entries))
 
-    def _set_folder(self, folder: str) -> None:
-        where = replace(self.where, folders=(folder,) if folder else ())
-        self._set("project", Path(folder).name or folder, where)
+    def _set_folders(self, label: str, folders: tuple[str, ...]) -> None:
+        self._set("project", label, replace(self.where, folders=folders))
 
     def _set_agent(self, agent: str) -> None:
         self._set("agent", agent, replace(self.where, agent=agent))

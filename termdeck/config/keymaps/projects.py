@@ -1,0 +1,50 @@
+from termdeck.config.keymap import Mode, bind
+
+DECK = Mode(
+    "deck",
+    "",
+    (
+        bind("switch-project", "W", "Switch to one project, or show all"),
+        bind("set-up-project", "I", "Set this project up: agent, check, worktree setup, spend cap"),
+        bind("worktrees", "B", "List this project's worktrees"),
+        bind(
+            "finish-worktree", "M", "Finish this worktree: see its diff, then merge, squash or keep"
+        ),
+        bind("fork-worktree", "alt+f", "Fork this conversation and its changes into a worktree"),
+        bind("settings", "S", "Change the theme, notifications and keys"),
+    ),
+)
+
+WORKTREES = Mode(
+    "worktrees",
+    "In the list of worktrees",
+    (
+        bind("open", "enter", "See its diff, and finish it", "finish"),
+        bind("shell", "c", "Open a shell in it", "shell"),
+        bind("remove", "x", "Remove it", "remove"),
+        bind("refresh", "r", "Look again"),
+    ),
+)
+
+FINISH = Mode(
+    "finish",
+    "In the diff of a worktree to finish",
+    (
+        bind("merge", "m", "Merge it into its base", "merge"),
+        bind("squash", "s", "Add it to its base as one commit", "squash"),
+        bind("keep", "b", "Keep its branch, unmerged", "keep branch"),
+    ),
+)
+
+SETTINGS = Mode(
+    "settings",
+    "On the settings screen",
+    (
+        bind("open", "enter space", "Change it", "change"),
+        bind("reset", "x", "Take it out of the config file", "default"),
+        bind("find", "/", "Find a setting", "find"),
+        bind("edit-file", "e", "Open the config file in your editor", "edit file"),
+    ),
+)
+
+MODES = (DECK, WORKTREES, FINISH, SETTINGS)

@@ -1,0 +1,68 @@
+"""The project switcher, worktrees, and the settings screen."""
+
+import asyncio
+
+from termdeck.config.themes import theme_files
+from termdeck.core.overrides import adds_overrides
+from termdeck.deck.projects import Projects
+from termdeck.ui.client import Client
+from termdeck.ui.feature import Feature
+from termdeck.ui.session_actions import focused
+
+
+async def _switch(client: Client) -> None:
+    from termdeck.ui.views.projects import open_switcher
+
+    await open_switcher(client)
+
+
+async def _set_up(client: Client) -> None:
+    from termdeck.ui.views.projects import open_setup
+
+    await open_setup(client)
+
+
+async def _worktrees(client: Client) -> None:
+    from termdeck.ui.views.projects import folder_here
+    from termdeck.ui.views.worktrees import WorktreesView
+
+    project = await client.deck.part(Projects).of_folder(await folder_here(client))
+    client.open(WorktreesView(client, project.folder))
+
+
+async def _finish(client: Client) -> None:
+    from termdeck.ui.views.projects import folder_here
+    from termdeck.ui.views.worktrees import open_finish
+
+    await open_finish(client, await folder_here(client))
+
+
+async def _settings(client: Client) -> None:
+    from termdeck.ui.views.settings import SettingsView
+
+    themes = await asyncio.to_thread(theme_files, client.deck.paths)
+    client.open(SettingsView(client, list(themes)))
+
+
+def _attached(client: Client) -> None:
+    if adds_overrides(client.context.env):
+        client.say(
+            "the running server keeps its own theme and keys; to apply your overrides to the "
+            "screen, run `termdeck server stop` and attach again (programs keep running)",
+            error=True,
+        )
+
+
+FEATURE = Feature(
+    actions={
+        "switch-project": lambda client: client.spawn(_switch(client)),
+        "set-up-project": lambda client: client.spawn(_set_up(client)),
+        "worktrees": lambda client: client.spawn(_worktrees(client)),
+        "finish-worktree": lambda client: client.spawn(_finish(client)),
+        "fork-worktree": lambda client: client.run(
+            "fork", session=focused(client).id, worktree=True
+        ),
+        "settings": lambda client: client.spawn(_settings(client)),
+    },
+    attached=_attached,
+)

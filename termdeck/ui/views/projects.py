@@ -1,0 +1,95 @@
+"""The project switcher, and the dialog that sets a project up."""
+
+import asyncio
+from functools import partial
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.project import Project
+from termdeck.core.text import one_line
+from termdeck.deck.foreground import current_folder
+from termdeck.deck.projects import Projects
+from termdeck.ui.badges import most_urgent
+from termdeck.ui.client import Client
+from termdeck.ui.text.paths import abbreviated
+from termdeck.ui.text.spans import Line
+from termdeck.ui.views.dialog import Confirm
+from termdeck.ui.views.field import Field
+from termdeck.ui.views.form import Choice, Form
+from termdeck.ui.views.picker import Entry, Picker
+from termdeck.workspace.project_checks import Proposal, dollars, proposal
+
+_NO_AGENT = "any"
+_NOTES = {
+    "Name": "All this is stored by termdeck; nothing is written to the repository.",
+    "Agent": "What its new sessions and its plans use, unless told otherwise.",
+    "Check": "The command that says a plan's step is done, where the plan names none.",
+    "Setup": "Runs in each new worktree, before its agent starts.",
+    "Spend cap": "Dollars that its plans may spend together.",
+}
+
+
+async def folder_here(client: Client) -> str:
+    session = client.session
+    return await current_folder(client.deck, session) if session else client.context.cwd
+
+
+async def open_switcher(client: Client) -> None:
+    deck, projects = client.deck, client.deck.part(Projects)
+    await projects.settled()
+    shown = deck.tabs.project(client.viewpoint)
+    used = {record.project: record.created_at for record in deck.sessions.records.values()}
+
+    switch = partial(client.run, "project switch")
+
+    def entry(project: Project) -> Entry:
+        sessions = [one for one in deck.sessions if one.record.project == project.id]
+        badge = most_urgent(sessions)
+        remarks = [f"{badge.shape} {badge.word}"] if badge else []
+        remarks += [f"{len(sessions)} open"] * bool(sessions) + ["shown"] * (project.id == shown)
+        folder = one_line(abbreviated(project.folder, client.context.env))
+        return Entry(project.name, partial(switch, project=project.id), folder, " · ".join(remarks))
+
+    latest = sorted(projects.known.values(), key=lambda one: -used.get(one.id, one.created_at))
+    every = Entry("All projects", partial(switch, all=True), remark="" if shown else "shown")
+    client.open(Picker(client, "Projects", [every, *map(entry, latest)]))
+
+
+async def open_setup(client: Client) -> None:
+    project = await client.deck.part(Projects).of_folder(await folder_here(client))
+    client.open(SetupForm(client, project, await asyncio.to_thread(proposal, project)))
+
+
+class SetupForm(Form):
+    def __init__(self, client: Client, project: Project, offered: Proposal) -> None:
+        self._project = project
+        inputs: dict[str, Field | Choice] = {
+            "Name": Field(project.name),
+            "Agent": Choice(lambda: [_NO_AGENT, *client.deck.profiles], offered.agent),
+            "Check": Field(offered.check, "none"),
+            "Setup": Field(offered.setup, "none"),
+            "Spend cap": Field(offered.cap, "none"),
+        }
+        super().__init__(client, f"Set up {project.name}", inputs, self._store)
+
+    def note(self) -> Line:
+        return [("muted", _NOTES[self.label])]
+
+    async def _store(self, values: dict[str, str]) -> None:
+        client = self.client
+        if (cap := dollars(values["Spend cap"])) is None:
+            raise TermdeckError("the spend cap must be a number of dollars, such as 25")
+        result = await client.call(
+            "init",
+            cwd=self._project.folder,
+            name=values["Name"],
+            agent="" if values["Agent"] == _NO_AGENT else values["Agent"],
+            check=[values["Check"]],
+            setup=values["Setup"].strip(),
+            max_cost=cap,
+        )
+        client.say(f"{result['name']} is set up")
+        if hidden := result["overridden"]:
+            question = f"{one_line('. '.join(hidden), 600)}. Remove such values from the file?"
+            client.open(
+                Confirm(client, "Overridden", question, partial(client.run, "config prune"))
+            )
