@@ -5,15 +5,24 @@ import shlex
 
 from click.shell_completion import CompletionItem
 
+from termdeck.commands.declaration import Param
 from termdeck.core.paths import Paths
 from termdeck.store.session_names import session_names
 
+_NAME_A_SESSION = ("session", "request", "transcript", "other")
+_TAKE_CLOSED_ONES = ("resume", "fork", "capture", "rename", "transcript", "checkpoint", "bundle")
 
-def sessions(begun: str, closed_too: bool) -> list[CompletionItem]:
-    in_bash = os.environ.get("_TERMDECK_COMPLETE", "").startswith("bash")
+
+def completions(param: Param, command: str, begun: str) -> list[CompletionItem]:
+    """`command` is its first word."""
+    if param.kind == "path":
+        return [CompletionItem(begun, type="file")]
+    if param.name not in _NAME_A_SESSION:
+        return [CompletionItem(choice) for choice in param.choices if choice.startswith(begun)]
     # bash inserts a word as it is, where the others quote it.
+    in_bash = os.environ.get("_TERMDECK_COMPLETE", "").startswith("bash")
     return [
         CompletionItem(shlex.quote(name) if in_bash else name, help=agent)
-        for name, agent in session_names(Paths().database, closed_too).items()
+        for name, agent in session_names(Paths().database, command in _TAKE_CLOSED_ONES).items()
         if name.startswith(begun)
     ]

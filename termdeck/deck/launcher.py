@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from termdeck.agents.catalogue import profile_named, profile_running
-from termdeck.agents.launch import Launch, invocation
+from termdeck.agents.launch import Invocation, Launch, invocation
 from termdeck.agents.profile import SHELL
 from termdeck.config.sections.general import General
 from termdeck.config.sections.restore import RestoreSettings
@@ -16,6 +16,7 @@ from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.core.text import one_line
+from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import program_environment, storable
 from termdeck.deck.programs import Programs, launch_key
@@ -27,6 +28,7 @@ from termdeck.deck.restore.lookup import locate
 from termdeck.deck.session import Session, Started
 from termdeck.deck.worktrees import Setups
 from termdeck.keeper.link import Spawn
+from termdeck.store.database import DiskFull
 from termdeck.store.sessions import save_session
 
 DEFAULT_SIZE = (120, 40)
@@ -93,8 +95,7 @@ async def start_program(
     record.failure, record.interrupted = "", False
     deck.sessions.set_state(session, State.STARTING)
     try:
-        shell = (await settings_for(deck, env))[General].shell or env.get("SHELL") or "/bin/sh"
-        planned = invocation(session.profile, launch, shell)
+        planned = await _planned(deck, session, launch, env)
         env = program_environment(env, session.id, record.cwd, deck.paths) | dict(planned.env)
         found = await asyncio.to_thread(
             locate, planned.command[0], session.profile, record.cwd, env, spare_path
@@ -132,6 +133,19 @@ async def start_program(
             deck.events.emit(Started(session, kept=False))
 
 
+async def _planned(
+    deck: Deck, session: Session, launch: Launch, env: Mapping[str, str]
+) -> Invocation:
+    if launch.fork:
+        deck.part(Images).inherit(session.id, launch.fork)
+    if deck.part(Images).get(session.id):
+        from termdeck.deck.containers.launching import invocation_inside
+
+        return await invocation_inside(deck, session, launch, env)
+    shell = (await settings_for(deck, env))[General].shell or env.get("SHELL") or "/bin/sh"
+    return invocation(session.profile, launch, shell)
+
+
 def fail_to_start(deck: Deck, session: Session, error: Exception) -> None:
     reason = deck.events.describe(error)
     session.record.failure = one_line(f"{session.name} could not start: {reason}", 1000)
@@ -141,5 +155,7 @@ def fail_to_start(deck: Deck, session: Session, error: Exception) -> None:
 async def _store(deck: Deck, record: SessionRecord) -> None:
     try:
         await deck.store.run(save_session, replace(record))
+    except DiskFull:  # That must not keep the user from a shell to fix it in.
+        deck.sessions.save(record)
     except TermdeckError as error:
-        deck.events.report(error)  # A full disk must not keep the user from a shell to fix it in.
+        deck.events.report(error)

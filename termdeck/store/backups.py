@@ -8,7 +8,8 @@ import re
 import shutil
 import sqlite3
 import tempfile
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -53,11 +54,10 @@ def back_up(database: Path, reason: str, keep: int = KEPT) -> Path:
     folder = database.with_name("backups")
     target = folder / f"{database.stem}-{datetime.now(UTC):{_STAMP}}-{reason}.db"
     try:
-        with tempfile.NamedTemporaryFile(dir=private_folder(folder), suffix=".partial") as draft:
+        with _draft_in(folder) as draft:
             with closing(_connect(database)) as source:
-                source.execute("VACUUM INTO ?", (draft.name,))
-            os.fsync(draft.fileno())
-            os.link(draft.name, target)
+                source.execute("VACUUM INTO ?", (str(draft),))
+            _flushed(draft).rename(target)
     except (OSError, sqlite3.Error) as error:
         raise TermdeckError(f"cannot back up {database} ({error}); free some space") from error
     others = [one for one in backups_of(database) if one.reason == reason and one.path != target]
@@ -112,15 +112,29 @@ def check_restorable(backup: Path, newest_format: int) -> None:
 
 def restore(database: Path, backup: Path) -> Path | None:
     """Returns where the database that was there has gone. No server may be running."""
-    with tempfile.NamedTemporaryFile(dir=private_folder(database.parent)) as draft:
-        shutil.copyfile(backup, draft.name)
-        with closing(_connect(Path(draft.name))) as copy:
+    with _draft_in(database.parent) as draft:
+        shutil.copyfile(backup, draft)
+        with closing(_connect(draft)) as copy:
             copy.execute("PRAGMA journal_mode = wal")
-        os.fsync(draft.fileno())
+        _flushed(draft)
         existed = database.exists()
         aside = set_aside(database, "replaced")
-        os.link(draft.name, database)
+        draft.rename(database)
     return aside if existed else None
+
+
+@contextmanager
+def _draft_in(folder: Path) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(".partial", dir=private_folder(folder)) as scratch:
+        draft = Path(scratch, "draft")
+        draft.touch(mode=0o600)
+        yield draft
+
+
+def _flushed(path: Path) -> Path:
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+    return path
 
 
 def _connect(database: Path) -> sqlite3.Connection:

@@ -15,6 +15,8 @@ COMMANDS = (
             option("prompt", "T", "The agent's first prompt."),
             option("permission", "MODE", "What the agent may do unasked.", choices=PERMISSIONS),
             flag("worktree", "Give it a branch and a checkout of its own."),
+            option("docker", "IMAGE", "Run it in a container of this image."),
+            flag("preserve_anthropic_api_key", "Pass ANTHROPIC_API_KEY into the container."),
             option("size", "COLSxROWS", "Its size until a client shows it."),
             option("split", "SIDE", "Split the focused pane.", choices=("right", "down")),
             flag("tab", "Open it in a new tab."),

@@ -1,28 +1,38 @@
+from contextlib import suppress
 from dataclasses import asdict
 
 from termdeck.agents.catalogue import load_profiles
 from termdeck.commands.context import Context
-from termdeck.config.settings import load_settings, settings_from
+from termdeck.commands.handlers.config import config_check
+from termdeck.config.sections.general import General
+from termdeck.config.settings import load_settings
+from termdeck.config.themes import load_theme
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.doctor import files, programs
 from termdeck.deck.doctor.finding import Finding
 from termdeck.deck.doctor.updates import check_updates
+from termdeck.store.database import StoreError
 
 
 def doctor(context: Context, updates: bool) -> list[dict[str, str]]:
     paths, env = context.paths, context.env
     try:
-        profiles = load_profiles(load_settings(paths))
+        settings = load_settings(paths, env)
+        profiles = list(load_profiles(settings).values())
+        load_theme(paths, settings[General].theme)
+        with suppress(StoreError, OSError):  # The database has a check of its own.
+            if paths.database.exists():
+                config_check(context)
         where = str(paths.config_file) if paths.config_file.exists() else "the defaults"
         config = Finding("config", "ok", where)
     except TermdeckError as error:
-        profiles = load_profiles(settings_from({}, paths.config_file))
+        profiles = []  # The config says which programs they are.
         config = Finding("config", "fail", str(error), f"correct {paths.config_file}")
     findings = [
         programs.check_python(),
         programs.check_git(env),
         programs.check_rg(env),
-        *programs.check_agents(profiles.values(), env),
+        *programs.check_agents(profiles, env),
         programs.check_terminal(env),
         config,
         *files.check_sockets(paths),

@@ -11,6 +11,8 @@ from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.keys import normalise_key
 from termdeck.core.session import SessionRecord, State
 from termdeck.deck import ending
+from termdeck.deck.containers.images import Images
+from termdeck.deck.containers.removals import Removals
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.launcher import NewSession, create_session, start_program
@@ -36,6 +38,8 @@ async def new(
     prompt: str | None,
     permission: str | None,
     worktree: bool,
+    docker: str | None,
+    preserve_anthropic_api_key: bool,
     size: str | None,
     split: Literal["right", "down"] | None,
     tab: bool,
@@ -44,6 +48,10 @@ async def new(
 ) -> str:
     if split and tab:
         raise UsageError("give --split or --tab, not both")
+    if docker is not None or preserve_anthropic_api_key:
+        from termdeck.deck.containers.wrapping import check_choice
+
+        check_choice(docker, preserve_anthropic_api_key)
     deck, viewpoint = context.deck, context.viewpoint
     wanted_size = _size(size) if size else None
     folder = os.path.normpath(os.path.join(context.cwd, os.path.expanduser(cwd or ".")))
@@ -55,6 +63,8 @@ async def new(
         session = await _in_worktree(deck, wanted)
     else:
         session = create_session(deck, wanted)
+    deck.part(Images).set(session.id, docker)
+    deck.part(Images).with_key.set(session.id, preserve_anthropic_api_key)
     focus = not no_focus and context.pane not in deck.sessions.open
     place(deck, session, viewpoint, Placement(split, tab, context.pane, focus))
     if wanted_size:
@@ -105,6 +115,7 @@ def describe(deck: Deck, record: SessionRecord) -> dict[str, object]:
         "unseen": bool(session and session.unseen),
         "pid": session.program.pid if session and session.program else None,
         "cwd": record.cwd,
+        "image": deck.part(Images).get(record.id),
         "project": record.project or None,
         "conversation": record.conversation,
         "exit_code": record.exit_code,
@@ -128,12 +139,14 @@ async def rename(context: Context, session: str, name: str) -> None:
 async def kill(context: Context, session: str) -> None:
     # Shielded: a command typed in the session itself loses its caller halfway.
     await asyncio.shield(ending.kill(context.deck, [context.deck.sessions.find(session)]))
+    await context.deck.part(Removals).finished()
 
 
 async def close(context: Context, session: str) -> None:
     deck = context.deck
     if found := deck.sessions.open.get(deck.sessions.record(session).id):
         await asyncio.shield(ending.close(deck, found))
+        await deck.part(Removals).finished()
 
 
 async def take_over(context: Context, session: str) -> None:

@@ -8,6 +8,7 @@ from subprocess import DEVNULL, PIPE
 
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
+from termdeck.deck.environment import SESSION_VARIABLE
 from termdeck.deck.notes import Notes
 from termdeck.deck.restore.environments import Environments
 from termdeck.deck.session import Ended
@@ -34,6 +35,7 @@ class Removals(Notes[list[str]]):
         if command := self.get(ended.session.id):
             self.set(ended.session.id, None)
             env = self._deck.part(Environments).of(ended.session.record, os.environ)
+            env.pop(SESSION_VARIABLE, None)  # Or it would be ended along with the session.
             task = self._deck.events.spawn(_remove(command, env))
             self._running.add(task)
             task.add_done_callback(self._running.discard)

@@ -20,7 +20,7 @@ from termdeck.deck.restore.lookup import locate
 
 Env = Mapping[str, str]
 
-_LEAST_GIT = (2, 31)
+_MERGING_GIT = (2, 38)
 _VERSION_SECONDS = 20
 
 
@@ -36,13 +36,13 @@ def check_python() -> Finding:
 
 
 def check_git(env: Env) -> Finding:
-    cure = "install git {}.{} or newer; checkpoints, worktrees and plans need it"
     try:
         said = _version("git", env)
     except TermdeckError as error:
-        return Finding("git", "fail", str(error), cure.format(*_LEAST_GIT))
-    if tuple(map(int, re.findall(r"\d+", said))) < _LEAST_GIT:
-        return Finding("git", "warn", f"{said} is old", cure.format(*_LEAST_GIT))
+        return Finding("git", "fail", str(error), "install git; checkpoints and plans need it")
+    if tuple(map(int, re.findall(r"\d+", said))) < _MERGING_GIT:
+        cure = "upgrade to git {}.{} or newer".format(*_MERGING_GIT)
+        return Finding("git", "warn", f"{said} cannot merge worktrees", cure)
     return Finding("git", "ok", said)
 
 
@@ -74,8 +74,10 @@ def check_terminal(env: Env) -> Finding:
 def _check_agent(env: Env, profile: Profile) -> Finding:
     name = f"agent {profile.name}"
     how = f"`{profile.install}`" if profile.install else f"set agents.{profile.name}.program"
+    if profile.command[0] == sys.executable:
+        return Finding(name, "ok", "built in")
     try:
-        found = locate(profile.program, profile, "/", env, os.path.dirname(sys.executable))
+        found = locate(profile.program, profile, "/", env)
     except TermdeckError:
         return Finding(name, "note", "not installed", f"to use it: {how}")
     try:

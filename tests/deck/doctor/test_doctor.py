@@ -43,6 +43,12 @@ def test_each_failure_has_a_cure_and_nothing_is_started(termdeck, only_git, tmp_
     assert all(one["cure"] for one in findings if one["status"] != "ok")
 
 
+def test_a_bad_config_is_a_finding(termdeck, only_git):
+    termdeck.configure("colour = ")
+    findings = termdeck.json("doctor", env=only_git, status=1)
+    assert [one["check"] for one in findings if one["status"] == "fail"] == ["config"]
+
+
 def test_the_tags_are_asked_for_at_most_daily(paths, tmp_path, monkeypatch):
     def git(*words):
         who = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
