@@ -1,14 +1,11 @@
-"""Edit a file, or some text, with the user's editor in a tab of its own."""
+"""Edit a file with the user's editor in a tab of its own."""
 
-import asyncio
 import os
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.paths import private_folder
 from termdeck.deck.session import Ended, Session
 from termdeck.ui.client import Client
 
@@ -59,18 +56,3 @@ def views_aside(client: Client, home: Session | None) -> Iterator[None]:
             for view in views:
                 view.closed()
         client.redraw()
-
-
-async def edit_text(client: Client, text: str, suffix: str = ".md") -> str:
-    def write() -> Path:
-        folder = private_folder(client.deck.paths.data / "editing")
-        descriptor, name = tempfile.mkstemp(suffix, dir=folder)
-        with os.fdopen(descriptor, "w", encoding="utf-8", errors="replace") as file:
-            file.write(text)
-        return Path(name)
-
-    path = await asyncio.to_thread(write)
-    await edit_file(client, path)
-    edited = await asyncio.to_thread(path.read_text, "utf-8-sig", "replace")
-    await asyncio.to_thread(path.unlink)
-    return edited

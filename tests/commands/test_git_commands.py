@@ -9,7 +9,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from tests.checkpoints.trees import git, turn, write
-from tests.workspace.checkouts import LINES, ODD_NAMES, commit, repository, run
+from tests.workspace.changed_files import LINES, ODD_NAMES, commit, repository, run
 
 TWO_HUNKS = LINES.replace("line 2\n", "two\nand a half\n").replace("line 39\n", "late\n")
 

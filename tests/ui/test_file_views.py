@@ -2,7 +2,7 @@ import shutil
 
 from tests.checkpoints.trees import write
 from tests.harness.agents import install_fake, start_agent
-from tests.workspace.checkouts import LINES, ODD_NAMES, repository
+from tests.workspace.changed_files import LINES, ODD_NAMES, repository
 
 CODE = "def total(items):\n    return sum(items)\n"
 
@@ -38,7 +38,8 @@ def test_tree_finder_search_and_editor(termdeck, tmp_path):
     console.type("nts:30\r")
     console.see("line 30 of 40")
     console.press("e")
-    console.see("line 30 of 41", "opened +30")
+    console.see("line 30 of 41")
+    assert (root / "notes.txt").read_text().endswith("opened +30\n")
     write(root, {"notes.txt": LINES.replace("line 31", "changed on disk")})
     console.see("changed on disk")
     console.type("/LINE 3\r")

@@ -3,7 +3,7 @@ from pathlib import Path
 from tests.checkpoints.trees import git, write
 from tests.deck.checkpoints.turning import allow_sh, await_turn, history_of
 from tests.harness.agents import install_fake, start_agent
-from tests.workspace.checkouts import LINES, commit, repository
+from tests.workspace.changed_files import LINES, commit, repository
 
 
 def with_remote(root, tmp_path):
@@ -47,14 +47,16 @@ def test_two_agents_work_is_reviewed_landed_and_pushed(termdeck, tmp_path):
     console.type("cFix line two\r")
     console.see("committed", "Nothing has changed")
     assert git(ann, "show", "HEAD:a.txt").decode() == by_ann
-    console.press("q", "q", "F")
+    console.press("q", "q", "M")
     console.see("Finish ann", "ann's fix")
-    console.type("\rmerge\r")
+    console.type("my")
     console.see("merged ann into main")
 
-    console.type("/bob\rF")
+    console.type("/bob\rM")
     console.see("Finish bob", "bob's fix")
-    console.press("q", "m")
+    console.press("m", "y")
+    console.see("Conflict")
+    console.press("y")
     console.see("resolve and stage a.txt")
     console.press("enter")
     console.see("merge in progress", "both changed")
@@ -65,9 +67,9 @@ def test_two_agents_work_is_reviewed_landed_and_pushed(termdeck, tmp_path):
     console.press("q", ">")
     console.see("git continue: done")
     console.lose("merge in progress")
-    console.press("q", "F")
+    console.press("q", "M")
     console.see("Finish bob")
-    console.type("\rsquash\r")
+    console.type("s\r")
     console.see("squashed bob into main", "There are no worktrees")
     assert not ann.exists()
     assert not bob.exists()

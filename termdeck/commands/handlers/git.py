@@ -4,7 +4,7 @@ from pathlib import Path
 
 from termdeck.checkpoints.authors import authors
 from termdeck.checkpoints.opening import history_at
-from termdeck.checkpoints.relative import within
+from termdeck.checkpoints.relative import lineage, parent, within
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.checkpoints import announce
 from termdeck.commands.places import Place, chosen_place
@@ -123,6 +123,9 @@ def safeguard(context: Context, root: Path, deed: str, changes: Sequence[Change]
             raise TermdeckError(f"{shown(change.path)} is a repository of its own; work inside it")
         if change.code[1] == "D" and (root / change.path).is_dir():
             raise TermdeckError(f"{shown(change.path)} is a folder now; move or trash that first")
+        for above in (root / folder for folder in lineage(parent(change.path))):
+            if above.is_symlink() or above.is_file():
+                raise TermdeckError(f"{shown(above)} is no folder now; move or trash it first")
     paths = [change.path for change in changes]
     with history_at(context.paths, context.settings[CheckpointSettings], root) as history:
         latest = max((one.number for one in history.checkpoints(limit=1)), default=0)

@@ -107,16 +107,10 @@ WORKTREES = Mode(
     "On a worktree",
     (
         bind("open", "enter", "Open the git view there", "open"),
-        bind("finish", "F", "Review it, then merge, squash or keep its branch", "finish"),
-        bind("update", "m", "Merge its base into it", "update"),
+        bind("finish", "M", "Review it, then merge, squash or keep its branch", "finish"),
+        bind("update", "u", "Merge its base into it", "update"),
         bind("remove", "x", "Remove it", "remove"),
     ),
-)
-
-FINISHING = Mode(
-    "git-finishing",
-    "In the diff of a worktree to finish",
-    (bind("finish", "enter F", "Merge, squash or keep its branch", "finish"),),
 )
 
 REMOTES = Mode(
@@ -125,4 +119,4 @@ REMOTES = Mode(
     (bind("create", "n", "Add a remote", "add"), bind("remove", "x", "Forget it", "remove")),
 )
 
-MODES = (DECK, GIT, CHANGES, STAGING, HUNKS, LOG, BRANCHES, STASHES, WORKTREES, FINISHING, REMOTES)
+MODES = (DECK, GIT, CHANGES, STAGING, HUNKS, LOG, BRANCHES, STASHES, WORKTREES, REMOTES)

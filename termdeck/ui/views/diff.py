@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 
-from termdeck.core.text import visible
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.text.diff import counts_line, diff_lines, starts_hunk
@@ -17,6 +16,7 @@ from termdeck.ui.text.spans import Line, cells, fit, layered, spread, wrap
 from termdeck.ui.view import Handler, View
 from termdeck.ui.views.page import WHEEL_LINES, title_bar
 from termdeck.ui.views.picker import Entry, Picker
+from termdeck.workspace.files.names import shown
 
 _SIDE_BY_SIDE = 110
 _LINES_AT_ONCE = 200
@@ -45,7 +45,7 @@ class DiffFile:
 
     @property
     def name(self) -> str:
-        return visible(self.path.replace("\n", "␊").replace("\t", "␉"))
+        return shown(self.path)
 
 
 @dataclass
@@ -171,16 +171,16 @@ class DiffView(View):
             if self._seeks_hunk:
                 self._top, self._seeks_hunk = drawn.hunks[self._hunk], False
             self._top = min(self._top, self._last_top())
-        shown = drawn.lines[self._top : self._top + self._height]
+        seen = drawn.lines[self._top : self._top + self._height]
         more = drawn.whole and len(drawn.lines) > self._height
-        place = f" {self._top + 1}–{self._top + len(shown)} of {len(drawn.lines)} " if more else ""
+        place = f" {self._top + 1}–{self._top + len(seen)} of {len(drawn.lines)} " if more else ""
         facts = " · ".join(filter(None, [file.status, file.note]))
         name = [("border", "─ "), ("strong", file.name), ("muted", f" {facts} ")]
         chosen = self._span(self._hunk) if self.marks_hunk else range(0)
         if self.marks_hunk and len(drawn.hunks) > 1:
             place = f" hunk {self._hunk + 1} of {len(drawn.hunks)} "
         heading = [*fit(name, width - cells(place), ("border", "─")), ("muted", place)]
-        numbered = enumerate(shown, self._top)
+        numbered = enumerate(seen, self._top)
         return [heading, *([("accent", "┃" if at in chosen else " "), *x] for at, x in numbered)]
 
     def _span(self, hunk: int) -> range:

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 from termdeck.core.errors import TermdeckError
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import Hint
 from termdeck.ui.text.spans import Line, clip, layered, plain, spread, wrap
 from termdeck.ui.view import Handler, View
 from termdeck.ui.views.page import WHEEL_LINES
@@ -43,11 +42,6 @@ async def follow(view: View, look: Callable[[], Awaitable[object]], seconds: flo
 
 def message_lines(text: str, role: str, width: int) -> list[Line]:
     return [[], *([("text", "  "), *line] for line in wrap([(role, text)], width - 3))]
-
-
-def back_first(hints: list[Hint]) -> list[Hint]:
-    """So that a narrow hint bar still shows the way out."""
-    return sorted(hints, key=lambda hint: hint[1] != "back")
 
 
 class RowsView(View):
@@ -127,9 +121,6 @@ class RowsView(View):
             line = spread(left, [*clip([*row.right], width // 2), ("text", " ")], width)
             lines.append(layered(line, "selected") if chosen else line)
         return lines
-
-    def hints(self) -> list[Hint]:
-        return back_first(super().hints())
 
     # --- Input ---
 

@@ -77,8 +77,11 @@ def find_hunk(patch: str, wanted: str) -> Hunk:
 def change_patch(root: Path, change: Change, staged: bool) -> str:
     if change.untracked and change.submodule:
         return "A repository of its own.\n"
+    if change.untracked and (root / change.path).is_symlink():
+        return f"A link to {shown(os.readlink(root / change.path))}\n"
     if change.untracked:
-        return _patch(root, "--no-index", "--", os.devnull, f"./{change.path}")
+        name = "./-" if change.path == "-" else change.path  # Or git would read its input.
+        return _patch(root, "--no-index", "--", os.devnull, name)
     if change.conflict:
         return _patch(root, "HEAD", "--", change.path)
     return _patch(root, *["--cached"] * staged, "--", change.path)

@@ -9,7 +9,7 @@ from termdeck.ui.editor import at_line
 from termdeck.workspace.files.contents import MOST_BYTES
 from termdeck.workspace.files.references import references
 from tests.checkpoints.trees import state, write
-from tests.workspace.checkouts import ODD_NAMES, repository, run
+from tests.workspace.changed_files import ODD_NAMES, repository, run
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from termdeck.workspace.pacing import paced
 _MOST_LISTED = 200
 _PATHS_AT_ONCE = 2000
 _IN_FOLDER_COST = 60
+_LONGEST_PATH = 1000
 
 
 def scored(query: str, paths: Sequence[str]) -> list[tuple[int, int, str]]:
@@ -52,9 +53,10 @@ class Finder(Picker):
         self.title = f"Find a file among {len(paths):,}"
         while True:
             self._changed.clear()
-            query, colon, line = self._field.text.rpartition(":")
+            text = self._field.text[:_LONGEST_PATH]
+            query, colon, line = text.rpartition(":")
             if not (colon and (not line or (line.isdecimal() and len(line) < 10))):
-                query, line = self._field.text, ""
+                query, line = text, ""
             best: list[tuple[int, int, str]] = []
             for start in range(0, len(paths), _PATHS_AT_ONCE):
                 more = await asyncio.to_thread(scored, query, paths[start : start + _PATHS_AT_ONCE])

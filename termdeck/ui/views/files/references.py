@@ -45,11 +45,13 @@ def click_in_pane(client: Client, session: Session, x: int, y: int) -> None:
         client.spawn(open_it())
 
 
-async def open_at(client: Client, text: str, column: int, folder: str) -> None:
+async def open_at(client: Client, text: str, column: int, folder: str) -> bool:
+    """Returns whether that cell is in the name of a file."""
     at = len(head(text, column))
     root, found = await asyncio.to_thread(_look, text, folder)
     if hit := next((one for one in found if one.start <= at < one.end), None):
         await _open(client, root, hit)
+    return hit is not None
 
 
 async def pick_in_pane(client: Client) -> None:

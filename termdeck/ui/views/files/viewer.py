@@ -8,7 +8,6 @@ from pathlib import Path
 from termdeck.core.errors import TermdeckError
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import Hint
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, fit, layered
 from termdeck.ui.view import Handler, View
@@ -18,7 +17,7 @@ from termdeck.ui.views.files.search import SearchView
 from termdeck.ui.views.files.source import WIDEST, Source
 from termdeck.ui.views.page import WHEEL_LINES, title_bar
 from termdeck.ui.views.picker import Entry, Picker
-from termdeck.ui.views.rows import back_first, follow, message_lines
+from termdeck.ui.views.rows import follow, message_lines
 from termdeck.workspace.files.contents import lines_of, read_text, stamp
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.quoting import quote_file, quote_lines
@@ -111,9 +110,6 @@ class Viewer(View):
             line = layered(line, "selected") if index in chosen else line
             lines.append(line[:2] + marked(line[2:], self._pattern) if self._pattern else line)
         return lines
-
-    def hints(self) -> list[Hint]:
-        return back_first(super().hints())
 
     # --- Input ---
 

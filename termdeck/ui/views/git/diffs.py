@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import Hint
 from termdeck.ui.view import Handler
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.diff import DiffFile, DiffView
 from termdeck.ui.views.files.actions import edit, send, view
 from termdeck.ui.views.git.commit import ask_to_commit
 from termdeck.ui.views.git.running import Runner
-from termdeck.ui.views.rows import back_first
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.quoting import quote_file, quote_hunk
@@ -79,7 +77,8 @@ class HunkView(DiffView):
     marks_hunk = True
 
     def __init__(self, client: Client, root: Path, title: str, files: Sequence[DiffFile]) -> None:
-        super().__init__(client, title, files, mode="hunks")
+        super().__init__(client, title, files)
+        self.modes = ("diff", "hunks", "list")
         self.root = root
 
     def chosen(self) -> Hunk | None:
@@ -87,9 +86,6 @@ class HunkView(DiffView):
         if (at := self.hunk) is None:
             return None
         return next(iter(patches.hunks_of(at.patch)[at.number - 1 :]), None)
-
-    def hints(self) -> list[Hint]:
-        return back_first(super().hints())
 
     def _line(self) -> int:
         return hunk.line if (hunk := self.chosen()) else 0

@@ -33,7 +33,7 @@ class GitView(RowsView):
         self.git = Runner(client, root)
         self.status = Status()
         self.authors: dict[str, list[str]] = {}
-        self._pages = [kind(self) for kind in _PAGES]
+        self._pages: list[pages.GitPage] = [kind(self) for kind in _PAGES]
         self._enter(self._pages[0])
 
     def _enter(self, page: pages.GitPage) -> None:
@@ -41,9 +41,14 @@ class GitView(RowsView):
         self.rows, self.index, self.loaded = (), 0, False
 
     async def load(self) -> None:
+        needs_status = self._page is self._pages[0]
+        if not needs_status:
+            await self._list()
         self.status = await asyncio.to_thread(read_status, self.git.root)
-        await self._list()
-        if self._page is self._pages[0] and self.status.changes:
+        self.client.redraw()
+        if needs_status:
+            await self._list()
+        if needs_status and self.status.changes:
             found = await asyncio.to_thread(self._read_authors)
             if found != self.authors:
                 self.authors = found

@@ -194,20 +194,26 @@ class Reader(View):
         if event.action == "scroll" and event.button in (4, 5):
             self._scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
         elif event.action == "press" and event.button == 1 and 0 < event.y <= len(shown):
-            (position, number), line = shown[event.y - 1]
-            block = self._window.blocks[position]
-            if reference_at(plain(line), event.x - _GUTTER):
-                self.client.spawn(
-                    open_at(self.client, plain(line), event.x - _GUTTER, self._folder())
-                )
-            elif block.entry:
-                self._window.marked = position
-                self._moved()
-                is_heading = number <= (not block.lines[0])
-                if can_unfold(block.entry) and (
-                    is_heading or not self._reading.is_unfolded(position)
-                ):
-                    self.on_fold()
+            place, line = shown[event.y - 1]
+            text, column = plain(line), event.x - _GUTTER
+            if reference_at(text, column):
+                self.client.spawn(self._click_path(place, text, column))
+            else:
+                self._click(place)
+
+    async def _click_path(self, place: Place, text: str, column: int) -> None:
+        if not await open_at(self.client, text, column, self._folder()):
+            self._click(place)
+
+    def _click(self, place: Place) -> None:
+        position, number = place
+        block = self._window.blocks.get(position)
+        if block and block.entry:
+            self._window.marked = position
+            self._moved()
+            is_heading = number <= (not block.lines[0])
+            if can_unfold(block.entry) and (is_heading or not self._reading.is_unfolded(position)):
+                self.on_fold()
 
     def _scroll(self, lines: int) -> None:
         self._window.scroll(lines)
