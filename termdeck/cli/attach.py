@@ -85,7 +85,7 @@ def _introduce(connection: socket.socket, read_only: bool, saved: list[object]) 
         lent = []
     data = request(attach={"read_only": read_only, "size": _size(), "modes": saved[:4]})
     sent = socket.send_fds(connection, [data], lent) if lent else 0
-    connection.sendall(data[sent:])
+    _send(connection, data[sent:])
     for descriptor in lent:
         os.close(descriptor)
     return not lent
@@ -99,14 +99,14 @@ def _converse(connection: socket.socket, signals: int, relay: bool) -> dict[str,
         if signals in ready:
             for number in os.read(signals, 64):
                 if number == signal.SIGWINCH:
-                    connection.sendall(wire.message(size=_size()))
+                    _send(connection, wire.message(size=_size()))
                 else:
                     leaving = {"end": "suspend" if number == signal.SIGTSTP else "signal"}
-                    connection.sendall(wire.message(**leaving))
+                    _send(connection, wire.message(**leaving))
         if 0 in ready:
             if not (typed := _read()):
                 return {"end": "hang-up"}
-            connection.sendall(wire.frame(wire.BYTES, typed))
+            _send(connection, wire.frame(wire.BYTES, typed))
         if connection.fileno() in ready:
             if not (data := connection.recv(1 << 16)):
                 break
@@ -115,6 +115,13 @@ def _converse(connection: socket.socket, signals: int, relay: bool) -> dict[str,
                     return wire.read_message(payload)
                 _write(payload)
     return leaving
+
+
+def _send(connection: socket.socket, data: bytes) -> None:
+    try:
+        connection.sendall(data)
+    except ConnectionError:
+        return  # The server has hung up, but its reason is still there to be read.
 
 
 def _size() -> tuple[int, int]:

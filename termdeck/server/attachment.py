@@ -66,10 +66,10 @@ async def attach(
         else:
             attached.client.end("hang-up")
 
-    connection.on_frame = hear
     if terminal is not None:
         loop.add_reader(terminal, read, terminal)
     try:
+        connection.listen(hear)
         endings: list[asyncio.Future[Any]] = [ended, connection.closed, stopping]
         await asyncio.wait(endings, return_when=asyncio.FIRST_COMPLETED)
         reason = ended.result() if ended.done() else None

@@ -3,6 +3,7 @@
 import asyncio
 import os
 import socket
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
@@ -12,6 +13,7 @@ from termdeck.ui.outlet import Outlet
 
 _BACKLOG_LIMIT = 64 << 20
 _FAREWELL_SECONDS = 10
+_EARLY_FRAMES = 1024
 
 
 class Connection:
@@ -22,7 +24,8 @@ class Connection:
         self._first: asyncio.Future[bytes] = self._loop.create_future()
         self.outlet = Outlet(peer.fileno())
         self.descriptors: list[int] = []
-        self.on_frame: Callable[[int, bytes], None] = lambda kind, payload: None
+        self._listener: Callable[[int, bytes], None] | None = None
+        self._early: deque[tuple[int, bytes]] = deque(maxlen=_EARLY_FRAMES)
         self.closed: asyncio.Future[None] = self._loop.create_future()
         """Done when the caller has nothing more to say."""
 
@@ -45,6 +48,12 @@ class Connection:
         payload = await self._first
         return wire.read_message(payload) if payload else None
 
+    def listen(self, listener: Callable[[int, bytes], None]) -> None:
+        """Hear the frames after the first, also those that arrived along with it."""
+        self._listener = listener
+        while self._early:
+            listener(*self._early.popleft())
+
     def send(self, frame: bytes) -> None:
         """A caller that has stopped reading is dropped, never waited for."""
         if self.outlet.backlog > _BACKLOG_LIMIT:
@@ -64,10 +73,12 @@ class Connection:
         except (OSError, wire.WireError):
             data, frames = b"", []
         for kind, payload in frames:
-            if self._first.done():
-                self.on_frame(kind, payload)
-            else:
+            if not self._first.done():
                 self._first.set_result(payload)
+            elif self._listener:
+                self._listener(kind, payload)
+            else:
+                self._early.append((kind, payload))
         if not data:
             self._hang_up()
 

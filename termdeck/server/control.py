@@ -1,6 +1,7 @@
 """The server's socket: each connection runs one command, or attaches one terminal."""
 
 import asyncio
+import importlib
 import socket
 from contextlib import suppress
 from typing import Any
@@ -25,6 +26,8 @@ class ControlSocket:
     def __init__(self, deck: Deck, upgrade: UpgradeWatch) -> None:
         self._deck, self._upgrade = deck, upgrade
         self._registry = Registry()
+        # Now: after a `git pull`, new modules may not fit the loaded ones, and these are the cure.
+        importlib.import_module("termdeck.commands.handlers.server")
         self._listener = listen(deck.paths.server_socket)
         self._serving: set[asyncio.Task[None]] = set()
         self._stopping: asyncio.Future[StopAsked] = asyncio.get_running_loop().create_future()

@@ -32,6 +32,8 @@ from termdeck.ui.styles import Styles
 _ESCAPE_SECONDS = 0.01
 _TYPE_AHEAD_SECONDS = 0.5
 """How long keys wait for the command that an earlier key began: it may move the focus."""
+_OPENING_SECONDS = 10.0
+"""How long they wait for a new pane: in the old one they would run in the wrong place."""
 _EVENTS_A_TURN = 256
 _BACKLOG_LIMIT = 8 << 20
 
@@ -60,6 +62,7 @@ class Attached:
         self._paused: asyncio.Task[None] | None = None
         self._escape_timer: asyncio.TimerHandle | None = None
         client.redraw, client.repaint = self._frames.redraw, self._frames.repaint
+        client.paste = self._keyboard.paste
         # First, so that a key's echo is on its way before anyone else looks at it.
         client.cleanup.callback(client.deck.events.listen(Printed, self._printed, first=True))
         client.listen(Changed, lambda _: client.redraw())
@@ -120,7 +123,10 @@ class Attached:
 
     async def _pause(self, commands: set[asyncio.Task[None]]) -> None:
         if commands:
-            await asyncio.wait(commands, timeout=_TYPE_AHEAD_SECONDS)
+            opening = self.client.opening_pane in commands
+            await asyncio.wait(
+                commands, timeout=_OPENING_SECONDS if opening else _TYPE_AHEAD_SECONDS
+            )
         self._paused = None
         self._take([])
 
@@ -134,6 +140,9 @@ class Attached:
         elif isinstance(event, Mouse):
             if event.action == "press":
                 self._lead()
+                if self.client.after_prefix:
+                    self.client.after_prefix = False
+                    self.client.redraw()
                 self._frames.draw()  # A click is aimed at what the last key has opened.
             self._pointer.handle(event)
         elif isinstance(event, Focus):

@@ -17,6 +17,8 @@ from termdeck.core.text import one_line
 from termdeck.deck.events import Message
 from termdeck.deck.session import Session
 from termdeck.terminal import outer
+from termdeck.terminal.events import Key, Paste
+from termdeck.terminal.keyboard import encode_input
 from termdeck.ui.feature import features
 from termdeck.ui.styles import Styles
 
@@ -54,10 +56,14 @@ class Client:
         self.redraw: Callable[[], None] = lambda: None
         self.repaint: Callable[[], None] = lambda: None
         """Like `redraw`, but trusts nothing that the terminal shows."""
+        self.paste: Callable[[Paste], None] = lambda _: None
+        """Pastes into whatever has the keyboard."""
         self.clock_seconds = 0.0
         self.cleanup = ExitStack()
         self.ended: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self.running: set[asyncio.Task[None]] = set()
+        self.opening_pane: asyncio.Task[None] | None = None
+        """Keys typed ahead are meant for that pane, so they wait for it."""
 
     @property
     def keymap(self) -> Keymap:
@@ -102,6 +108,23 @@ class Client:
         self.clock_seconds = min(seconds, self.clock_seconds or seconds)
 
     # --- Doing things ---
+
+    def send_input(self, event: Key | Paste) -> Session | None:
+        """Give it to the focused pane's program. Returns its session, if it may be typed in."""
+        session = self.session
+        if session is None:
+            return None
+        if self.context.read_only:
+            self.say("this client is read-only; attach without --read-only to type", error=True)
+            return None
+        if session.guarded:
+            self.say("this pane is read-only; take it over to type in it", error=True)
+            return None
+        self.deck.sessions.type(session, encode_input(event, session.terminal.screen))
+        if session.notice:
+            session.notice = ""
+            self.redraw()
+        return session
 
     async def call(self, command: str, /, **arguments: object) -> Any:
         return await run_command(self.registry[command], self.context, arguments)

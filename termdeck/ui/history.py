@@ -3,12 +3,14 @@
 import asyncio
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import NamedTuple
 
 from termdeck.terminal.emulator import Terminal
 
 Position = tuple[int, int]
 
+_WORD = re.compile(r"""[^\s"'`()\[\]{}<>|,;│]*[^\s"'`()\[\]{}<>|,;│.:]""")
 _LINES_A_TURN = 150
 _LONGEST_LINE = 200
 """In rows; a longer one is searched in pieces."""
@@ -73,6 +75,29 @@ async def search(
             if count % _LINES_A_TURN == 0:
                 await asyncio.sleep(0)
     return None
+
+
+def line_text(terminal: Terminal, numbers: range) -> str:
+    """Without blanks, so that it is the same at any width."""
+    return "".join(terminal.line(number).text for number in numbers).replace(" ", "")
+
+
+async def nearest_line(terminal: Terminal, text: str, around: int) -> int | None:
+    """The first row of the line nearest to `around` whose `line_text` is `text`."""
+    sides = zip_longest(_lines_from(terminal, around, True), _lines_from(terminal, around, False))
+    for count, pair in enumerate(sides, 1):
+        for rows in pair:
+            if rows and line_text(terminal, rows) == text:
+                return rows.start
+        if count % _LINES_A_TURN == 0:
+            await asyncio.sleep(0)
+    return None
+
+
+def word_at(terminal: Terminal, at: Position) -> Match | None:
+    """A path or an address counts as one word."""
+    words = matches_in(terminal, whole_line(terminal, at[0]), _WORD)
+    return next((word for word in words if word.first <= at <= word.last), None)
 
 
 async def text_between(terminal: Terminal, first: Position, last: Position) -> str:

@@ -5,12 +5,20 @@ import time
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.input import PASTE_LIMIT
-from termdeck.terminal.keyboard import encode_input
 from termdeck.ui.client import Client
 from termdeck.ui.root import Root
 
 _REPEAT_SECONDS = 0.6
-_KEEP_VIEWS = ("help", "palette", "detach", "suspend", "redraw", "reload-config", "toggle-sidebar")
+_KEEP_VIEWS = (
+    "help",
+    "palette",
+    "detach",
+    "suspend",
+    "redraw",
+    "reload-config",
+    "toggle-sidebar",
+    "paste",
+)
 """Any other action after the prefix is about the panes, so it goes back to them first."""
 
 
@@ -40,7 +48,7 @@ class Keyboard:
             view.press(key)
             client.redraw()
             return None
-        return self._to_program(key)
+        return client.send_input(key)
 
     def paste(self, paste: Paste) -> None:
         client = self._client
@@ -48,9 +56,9 @@ class Keyboard:
         if paste.refused:
             client.say(f"a paste is limited to {PASTE_LIMIT >> 20} MB; nothing was pasted", True)
         elif (view := self._root.keyboard_view()) is None:
-            self._to_program(paste)
-        elif view.takes_text:
-            view.typed(paste.data.decode(errors="replace"))
+            client.send_input(paste)
+        else:
+            view.pasted(paste)
         client.redraw()
 
     def _act(self, action: str | None) -> None:
@@ -74,16 +82,3 @@ class Keyboard:
         if again:
             self._act(action)
         return again
-
-    def _to_program(self, event: Key | Paste) -> Session | None:
-        client, session = self._client, self._client.session
-        if session is None:
-            return None
-        if client.context.read_only:
-            client.say("this client is read-only; attach without --read-only to type", error=True)
-            return None
-        client.deck.sessions.type(session, encode_input(event, session.terminal.screen))
-        if session.notice:
-            session.notice = ""
-            client.redraw()
-        return session

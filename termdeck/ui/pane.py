@@ -1,10 +1,12 @@
 """A pane: the border that names a session, and the session's screen inside it."""
 
+import time
 from collections.abc import Sequence
 from functools import partial
 
 from termdeck.core.session import State
 from termdeck.deck.session import Session
+from termdeck.terminal.events import Key
 from termdeck.terminal.rows import Row
 from termdeck.ui.badges import badge, since
 from termdeck.ui.client import Client
@@ -12,6 +14,8 @@ from termdeck.ui.keynames import hint_line, key_of
 from termdeck.ui.text.box import HEAVY, ROUND, edge
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.view import Handler, View
+
+_TYPING_SECONDS = 0.6
 
 
 class Pane(View):
@@ -23,6 +27,7 @@ class Pane(View):
         self.top = 0
         """The first screen line shown; more than 0 when another client has made it taller."""
         self._rows: Sequence[Row] = ()
+        self._typing_until = 0.0
 
     def rows_of(self, width: int, height: int) -> Sequence[Row]:
         session = self.session
@@ -49,6 +54,27 @@ class Pane(View):
 
     def handler(self, action: str) -> Handler | None:
         return partial(self.client.actions[action], self.client)
+
+    def press(self, key: Key) -> None:
+        """Someone typing `exit` at a program that has just ended does not mean `x` or Enter."""
+        if time.monotonic() >= self._typing_until:
+            super().press(key)
+        elif key.text:
+            self.typed(key.text)
+        else:
+            self._refuse()
+
+    def typed(self, text: str) -> None:
+        self._typing_until = time.monotonic() + _TYPING_SECONDS
+        self._refuse()
+
+    def _refuse(self) -> None:
+        why = (
+            "this pane's program has ended"
+            if self.session.record.ended_at
+            else "this pane is read-only"
+        )
+        self.client.say(f"{why}, so nothing was typed", error=True)
 
     def _with_failure(self, rows: Sequence[Row], width: int, height: int) -> Sequence[Row]:
         lines = wrap([("error", self.session.record.failure)], width)

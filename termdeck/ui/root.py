@@ -143,7 +143,7 @@ class Root(urwid.Widget):
             return view.hints()
         words = {one.action: one.hint for one in bindings}
         everyday = [(key_of(keymap, "deck", a), words[a]) for a in _EVERYDAY_ACTIONS if a in words]
-        return [(spelled(keymap.prefixes[0]), "then"), *everyday]
+        return [(spelled(keymap.prefixes[0]), "prefix, then"), *everyday]
 
 
 def _overlap(one: Rect, other: Rect) -> bool:

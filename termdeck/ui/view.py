@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar
 import urwid
 
 from termdeck.deck.layout import Rect
-from termdeck.terminal.events import Key, Mouse
+from termdeck.terminal.events import Key, Mouse, Paste
 from termdeck.terminal.rows import Row
 from termdeck.ui.canvas import RowsCanvas
 from termdeck.ui.keynames import Hint, spelled
@@ -37,6 +37,7 @@ class View(urwid.Widget):
         super().__init__()
         self.client = client
         self.cursor: tuple[int, int] | None = None
+        self._failing = False
 
     # --- Drawing ---
 
@@ -53,11 +54,13 @@ class View(urwid.Widget):
     def render(self, size: tuple[int, ...], focus: bool = False) -> urwid.Canvas:
         width, height = size
         try:
-            rows = self.rows_of(width, height)
+            rows, self._failing = self.rows_of(width, height), False
         except Exception as error:
             rows = []
             self.client.close(self)
-            self.client.deck.events.report(error)
+            if not self._failing:  # Telling of it draws again, and a bar or sidebar stays.
+                self._failing = True
+                self.client.deck.events.report(error)
         return RowsCanvas(rows, (width, height), self.cursor if focus else None)
 
     # --- Input ---
@@ -78,6 +81,12 @@ class View(urwid.Widget):
 
     def typed(self, text: str) -> None:
         """A printable key that is bound to nothing, or a paste."""
+
+    def pasted(self, paste: Paste) -> None:
+        if self.takes_text:
+            self.typed(paste.data.decode(errors="replace"))
+        else:
+            self.client.say("nothing here takes text, so nothing was pasted", error=True)
 
     def mouse(self, event: Mouse) -> None:
         """Its position counts from the view's corner, and may lie outside."""

@@ -6,7 +6,6 @@ from termdeck.core.errors import TermdeckError
 from termdeck.deck.foreground import current_folder, is_busy
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Paste
-from termdeck.terminal.keyboard import encode_input
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Action, Feature
 from termdeck.ui.session_actions import close_session, focused, rename_session
@@ -25,24 +24,24 @@ def _shell(client: Client, **placement: object) -> None:
         folder = await current_folder(client.deck, session) if session else None
         await client.call("new", cwd=folder, **placement)
 
-    client.spawn(start(client.session))
+    client.opening_pane = client.spawn(start(client.session))
 
 
 def _scrollback(client: Client) -> None:
     from termdeck.ui.views.scrollback import Scrollback
 
     session = focused(client)
-    client.open_in_pane(
-        session, Scrollback(client, session, (session.record.columns, session.record.lines))
-    )
+    if isinstance(shown := client.pane_views.get(session.id), Scrollback):
+        shown.by_mouse = False
+    else:
+        size = (session.record.columns, session.record.lines)
+        client.open_in_pane(session, Scrollback(client, session, size))
 
 
 def _paste(client: Client) -> None:
     if not client.copied:
         raise TermdeckError("nothing has been copied in this client yet")
-    session = focused(client)
-    data = encode_input(Paste(client.copied.encode()), session.terminal.screen)
-    client.run("send", session=session.id, text=data.decode())
+    client.paste(Paste(client.copied.encode(errors="replace")))
 
 
 def _pane_numbers(client: Client) -> None:

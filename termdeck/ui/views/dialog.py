@@ -3,9 +3,10 @@
 from collections.abc import Callable, Sequence
 
 from termdeck.deck.layout import Rect
+from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.text.box import boxed
-from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.text.spans import Line, cells, wrap
 from termdeck.ui.view import Handler, View
 from termdeck.ui.views.field import Field
 
@@ -65,6 +66,14 @@ class Confirm(Dialog):
             span for key, word in self.hints() for span in (("key", key), ("text", f" {word}   "))
         ]
         return [*wrap([("text", self._question)], width), [], keys]
+
+    def mouse(self, event: Mouse) -> None:
+        if event.action == "press" and event.button == 1 and event.y == len(self._lines) - 2:
+            x = event.x - 2
+            for key, word in self.hints():
+                if 0 <= x < cells(f"{key} {word}"):
+                    self.on_yes() if word == "yes" else self.on_no()
+                x -= cells(f"{key} {word}   ")
 
     def on_yes(self) -> None:
         self.close()

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from itertools import islice
 
 import urwid
 
@@ -12,6 +13,8 @@ from termdeck.ui.text.spans import Line
 from termdeck.ui.view import Handler
 
 TEXT_LIMIT = 100_000
+_LAID_OUT_WHOLE = 2000
+"""Of a longer text only the part near the cursor is laid out, or each frame would take long."""
 _NATIVE = ("left", "right", "backspace", "delete")
 
 
@@ -27,6 +30,9 @@ class Field:
         self._multiline, self._placeholder, self._changed = multiline, placeholder, changed
         self._width = 40
         self._top = 0
+        self._most = 1
+        self._part = urwid.Edit(multiline=multiline, wrap="space" if multiline else "clip")
+        self._part_start = self._drawn_start = 0
         self.cursor = (0, 0)
         """Within the lines that `lines` gave last."""
 
@@ -49,7 +55,12 @@ class Field:
 
     def move_line(self, key: str) -> bool:
         """Go `up` or `down`. Returns False at the field's edge."""
-        return self._multiline and self._edit.keypress((self._width,), key) is None
+        if not self._multiline:
+            return False
+        part = self._near_cursor()
+        moved = part.keypress((self._width,), key) is None
+        self._edit.set_edit_pos(self._part_start + part.edit_pos)
+        return moved
 
     def handler(self, action: str) -> Handler | None:
         if action in _NATIVE:
@@ -71,19 +82,40 @@ class Field:
 
     def lines(self, width: int, most: int = 1) -> list[Line]:
         """At most `most` lines, which hold the cursor."""
-        self._width = max(2, width)
+        self._width, self._most = max(2, width), most
         if not self.text:
             self.cursor = (0, 0)
             return [[("muted", self._placeholder)]]
-        self._edit.set_wrap_mode("space" if self._multiline else "clip")
-        canvas = self._edit.render((self._width,), focus=True)
+        canvas = self._near_cursor().render((self._width,), focus=True)
         x, y = canvas.cursor or (0, 0)
+        if self._drawn_start != self._part_start:
+            self._drawn_start, self._top = self._part_start, y - self.cursor[1]
         self._top = max(0, min(max(self._top, y - most + 1), y, canvas.rows() - most))
         self.cursor = (x, y - self._top)
-        rows = canvas.content(0, self._top, self._width, min(most, canvas.rows() - self._top))
+        rows = islice(canvas.content(), self._top, self._top + most)
         return [
             [("text", b"".join(run[2] for run in row).decode(errors="replace"))] for row in rows
         ]
+
+    def _near_cursor(self) -> urwid.Edit:
+        """The part to lay out. It begins at the same place until the cursor nears an end."""
+        text, at, width, rows = self.text, self._edit.edit_pos, self._width, self._most + 2
+        if len(text) <= _LAID_OUT_WHOLE:
+            self._part_start, end = 0, len(text)
+        else:
+            near, good, far = (_rows_before(text, at, n * rows, width) for n in (1, 2, 3))
+            if not far <= self._part_start <= near:
+                self._part_start = good
+            end = max(
+                _rows_after(text, self._part_start, 5 * rows, width),
+                _rows_after(text, at, rows, width),
+            )
+        part = self._part
+        if part.edit_text != text[self._part_start : end]:
+            part.set_edit_text(text[self._part_start : end])
+        if part.edit_pos != at - self._part_start:  # Setting it forgets the column to keep to.
+            part.set_edit_pos(at - self._part_start)
+        return part
 
     def _press(self, key: str) -> None:
         before = self.text
@@ -95,6 +127,21 @@ class Field:
         self._edit.set_edit_text(self.text[:start] + new + self.text[end:])
         self._edit.set_edit_pos(start + len(new))
         self._changed()
+
+
+def _rows_before(text: str, at: int, rows: int, width: int) -> int:
+    """A place about that many rows back: the start of a paragraph, unless that is far off."""
+    for _ in range(rows):
+        least = max(0, at - width)
+        at = max(least, text.rfind("\n", least, at))
+    start = text.rfind("\n", 0, at) + 1
+    return start if at - start < _LAID_OUT_WHOLE else at
+
+
+def _rows_after(text: str, at: int, rows: int, width: int) -> int:
+    for _ in range(rows):
+        at = text.find("\n", at, at + width) + 1 or at + width
+    return at
 
 
 def _word(text: str) -> int:

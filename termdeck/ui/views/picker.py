@@ -12,6 +12,7 @@ from termdeck.ui.views.dialog import Dialog
 from termdeck.ui.views.field import Field
 
 _MOST_SHOWN = 14
+_LONGEST_QUERY = 200
 
 
 @dataclass(frozen=True)
@@ -31,10 +32,10 @@ class Picker(Dialog):
         super().__init__(client, title)
         self._entries, self._matches = entries, entries
         self._field = Field(placeholder="type to filter", changed=self._filter)
-        self._index = self._top = 0
+        self._index = self._top = self._room = 0
 
     def _filter(self) -> None:
-        query = self._field.text
+        query = self._field.text[:_LONGEST_QUERY]
         scored = []
         for entry in self._entries:
             score = fuzzy_score(query, entry.label)
@@ -49,7 +50,7 @@ class Picker(Dialog):
         self._index = 0
 
     def body(self, width: int, height: int) -> list[Line]:
-        room = max(1, min(_MOST_SHOWN, height - 2))
+        room = self._room = max(1, min(_MOST_SHOWN, height - 2))
         self._top = min(max(self._top, self._index - room + 1), self._index)
         lines = [[("accent", "› "), *self._field.lines(width - 2)[0]], [("border", "─" * width)]]
         self.cursor = (self._field.cursor[0] + 2, 0)
@@ -67,9 +68,11 @@ class Picker(Dialog):
 
     def mouse(self, event: Mouse) -> None:
         index = self._top + event.y - 3
-        if event.action == "scroll":
-            self.on_next() if event.button == 5 else self.on_previous()
-        elif event.action == "press" and self._top <= index < len(self._matches):
+        shown = range(len(self._matches))[self._top : self._top + self._room]
+        if event.action == "scroll" and event.button in (4, 5):
+            step = 1 if event.button == 5 else -1
+            self._index = max(0, min(self._index + step, len(self._matches) - 1))
+        elif event.action == "press" and event.button == 1 and index in shown:
             self._index = index
             self.on_accept()
 

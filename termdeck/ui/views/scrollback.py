@@ -1,19 +1,33 @@
 """A pane's scrollback: move, search, select and copy. It stays put while output arrives."""
 
+import asyncio
 import re
 from functools import partial
+from typing import NamedTuple
 
 from termdeck.deck.session import Session
-from termdeck.terminal.events import Key, Mouse
+from termdeck.terminal.events import Key, Mouse, Paste
 from termdeck.terminal.rows import Row, highlighted, make_row
 from termdeck.ui import history
 from termdeck.ui.client import Client
 from termdeck.ui.history import Position
+from termdeck.ui.keynames import Hint, chord
 from termdeck.ui.view import Handler, View
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.page import WHEEL_LINES
 
 _FAR = 1 << 30
+_TEXT_KEYS_BY_MOUSE = ("search", "back")
+
+
+class _Place(NamedTuple):
+    """Where the cursor is, in terms that outlast a change of width, unlike a line's number."""
+
+    columns: int
+    text: str
+    depth: float
+    """From 0 at the oldest line to 1 at the newest."""
+    y: int
 
 
 class Scrollback(View):
@@ -25,9 +39,10 @@ class Scrollback(View):
         super().__init__(client)
         self._terminal = terminal = session.terminal
         self._width, self._height = size
-        self._by_mouse = by_mouse
-        """Then it leaves by itself, at the bottom or on a key that is not one of its own."""
-        self._session = session
+        self.by_mouse = by_mouse
+        """Then it leaves by itself: at the bottom, or when the user goes on typing."""
+        self._place: _Place | None = None
+        self._returning: asyncio.Task[None] | None = None
         cursor = terminal.screen.cursor
         self._at: Position = (terminal.top_line + cursor.y, min(cursor.x, self._width - 1))
         self._top = terminal.top_line
@@ -39,7 +54,7 @@ class Scrollback(View):
 
     def rows_of(self, width: int, height: int) -> list[Row]:
         self._width, self._height = width, height
-        self._go(*self._at)
+        self._keep_place()
         numbers = range(self._top, self._top + height)
         rows = {number: self._terminal.line(number) for number in numbers}
         marked = [self._selection()] if self._anchor else []
@@ -70,11 +85,45 @@ class Scrollback(View):
 
     # --- Moving ---
 
+    def _keep_place(self) -> None:
+        terminal, place = self._terminal, self._place
+        first, columns = terminal.first_line, terminal.screen.columns
+        span = max(1, history.last_line(terminal) - first)
+        if place and place.columns != columns:
+            self.closed()
+            self._place, self._anchor = place._replace(columns=columns), None
+            self._show(first + round(place.depth * span), place.y)
+            self._returning = self.client.spawn(self._return_to(place))
+        self._go(*self._at)
+        if self._returning is None or self._returning.done():
+            line = self._at[0]
+            text = history.line_text(terminal, history.whole_line(terminal, line))
+            self._place = _Place(columns, text, (line - first) / span, line - self._top)
+
+    async def _return_to(self, place: _Place) -> None:
+        if (
+            line := await history.nearest_line(self._terminal, place.text, self._at[0])
+        ) is not None:
+            self._show(line, place.y)
+
+    def closed(self) -> None:
+        if self._returning:
+            self._returning.cancel()
+
+    def _show(self, line: int, y: int) -> None:
+        self._top = line - y
+        self._go(line, self._at[1])
+
+    def _lowest_top(self) -> int:
+        return max(self._terminal.top_line, history.last_line(self._terminal) - self._height + 1)
+
     def _go(self, line: int, x: int) -> None:
         first, last = self._terminal.first_line, history.last_line(self._terminal)
         line = min(max(first, line), last)
         self._at = (line, min(max(0, x), self._width - 1))
-        self._top = max(first, min(max(self._top, line - self._height + 1), line))
+        self._top = max(
+            first, min(max(self._top, line - self._height + 1), line, self._lowest_top())
+        )
 
     def _step(self, lines: int, cells: int) -> None:
         line, x = self._at
@@ -83,8 +132,7 @@ class Scrollback(View):
         self._go(line + lines, x + cells * (2 if onto_right_half else 1))
 
     def _scroll(self, lines: int) -> None:
-        lowest = max(self._terminal.top_line, history.last_line(self._terminal) - self._height + 1)
-        self._top = min(max(self._terminal.first_line, self._top + lines), lowest)
+        self._top = min(max(self._terminal.first_line, self._top + lines), self._lowest_top())
         self._go(
             min(max(self._top, self._at[0] + lines), self._top + self._height - 1), self._at[1]
         )
@@ -132,17 +180,35 @@ class Scrollback(View):
         self._go(self._at[0], max((x for x, cell in enumerate(cells) if cell.strip()), default=0))
 
     def press(self, key: Key) -> None:
-        if self._by_mouse and key.text and not self.client.keymap.action("scrollback", key.name):
+        action = self.client.keymap.action("scrollback", key.name)
+        if not self.by_mouse or action in _TEXT_KEYS_BY_MOUSE:
+            super().press(key)
+        elif key.text or action is None:
+            # Also a letter that moves here: `git`, typed after the wheel, must keep its g.
             self.close()
-            if not (self.client.context.read_only or self._session.guarded):
-                self.client.deck.sessions.type(self._session, key.text.encode())
+            self.client.send_input(key)
+        elif action == "copy":
+            self.close()  # An Enter could answer a question that is out of sight.
         else:
             super().press(key)
+
+    def pasted(self, paste: Paste) -> None:
+        self.close()
+        self.client.paste(paste)
+
+    def hints(self) -> list[Hint]:
+        hints = super().hints()
+        if not self.by_mouse:
+            return hints
+        bindings = self.client.keymap.modes["scrollback"].bindings
+        working = [one.hint for one in bindings if one.action in _TEXT_KEYS_BY_MOUSE]
+        keys = chord(self.client.keymap, "scrollback")
+        return [(keys, "select by key")] * bool(keys) + [one for one in hints if one[1] in working]
 
     def mouse(self, event: Mouse) -> None:
         if event.action == "scroll" and event.button in (4, 5):
             self._scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
-            if self._by_mouse and self._top >= self._terminal.top_line and not self._anchor:
+            if self.by_mouse and self._top >= self._terminal.top_line and not self._anchor:
                 self.close()
         elif event.action == "press":
             self._go(self._top + event.y, event.x)
@@ -152,6 +218,8 @@ class Scrollback(View):
             self._go(self._top + min(max(-1, event.y), self._height), event.x)
         elif event.action == "release" and self._anchor:
             self.client.spawn(self._copy(stay=self._top < self._terminal.top_line))
+        elif event.action == "release" and self.by_mouse and self._top >= self._terminal.top_line:
+            self.close()
 
     # --- Selecting and searching ---
 
@@ -161,6 +229,12 @@ class Scrollback(View):
             None if dropping else self._anchor or self._at,
             whole_lines,
         )
+
+    def select_word(self, x: int, y: int) -> None:
+        """Letting go of the button then copies it."""
+        if word := history.word_at(self._terminal, (self._top + y, x)):
+            self._anchor, self._whole_lines = word.first, False
+            self._go(*word.last)
 
     def _selection(self) -> tuple[Position, Position]:
         first, last = sorted((self._anchor or self._at, self._at))
@@ -182,7 +256,7 @@ class Scrollback(View):
         self.client.open(Ask(self.client, "Search the scrollback", self._search))
 
     def _search(self, query: str) -> None:
-        self._by_mouse = False
+        self.by_mouse = False
         self._pattern = history.pattern_for(query) if query else self._pattern
         self._find(older=True)
 

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from termdeck.terminal.events import Mouse
+from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of, spelled
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, wrap
@@ -11,18 +13,34 @@ from termdeck.ui.view import Handler, View
 class Welcome(View):
     modes = ("empty",)
 
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        self._actions: dict[int, str] = {}
+        """What a click on each line does."""
+        self._columns = range(0)
+
+    def mouse(self, event: Mouse) -> None:
+        action = self._actions.get(event.y)
+        if action and event.action == "press" and event.button == 1 and event.x in self._columns:
+            self.client.actions[action](self.client)
+
     def handler(self, action: str) -> Handler | None:
         return partial(self.client.actions[action], self.client)
 
     def lines(self, width: int, height: int) -> list[Line]:
         keymap = self.client.keymap
         block: list[Line] = [[("strong", "No sessions yet")], []]
+        actions = {}
         for binding in keymap.modes["empty"].bindings:
             if key := key_of(keymap, "empty", binding.action):
+                actions[len(block)] = binding.action
                 block.append([("key", f"{key:<3}"), ("text", f" {binding.help}")])
         prefix: Line = [("muted", "Once a pane is open, press the prefix first: ")]
         for index, key in enumerate(keymap.prefixes):
             prefix += [("muted", " or " * bool(index)), ("key", spelled(key).replace("^", "Ctrl+"))]
         block += [[], *wrap(prefix, min(width - 2, 45))]
-        margin = ("text", " " * max(0, (width - max(map(spans.width, block))) // 2))
-        return [[]] * ((height - len(block)) * 2 // 5) + [[margin, *line] for line in block]
+        left = max(0, (width - max(map(spans.width, block))) // 2)
+        top = max(0, (height - len(block)) * 2 // 5)
+        self._actions = {top + y: action for y, action in actions.items()}
+        self._columns = range(left, width - left)
+        return [[]] * top + [[("text", " " * left), *line] for line in block]

@@ -1,0 +1,102 @@
+"""No key or paste is lost, or lands where it was not meant to."""
+
+from termdeck.core import wire
+from termdeck.core.control import reach_server, request
+from termdeck.terminal.effects import Clipboard
+from tests.harness.waiting import until
+
+WHEEL_UP = 64
+
+
+def test_typing_and_pasting_leave_the_scrollback_whole(termdeck):
+    termdeck.new("sh", "-c", "seq 100; echo ready; sed -u 's/^/got:/'")
+    console = termdeck.attach()
+    x, y = console.find("ready")
+    console.mouse(x, y, button=WHEEL_UP)
+    console.see(" 3/70 ", "select by key")
+    console.type("git log\r")
+    console.see("got:git log")
+
+    console.mouse(x, y, button=WHEEL_UP)
+    console.prefix("[")
+    console.see(" 3/72 ", "y copy")
+    console.type("\x1b[200~pasted\x1b[201~\r")
+    console.see("got:pasted")
+
+    console.prefix("[")
+    console.type("ky")
+    console.see("copied 10 characters")
+    console.prefix("[")
+    console.prefix("]", "enter")
+    console.see("got:got:pasted")
+    console.prefix(",")
+    console.prefix("]", "enter")
+    console.see("1 got:pasted")
+
+    console.prefix("?")
+    console.type("\x1b[200~nowhere\x1b[201~")
+    console.see("nothing was pasted")
+
+
+def test_the_scrollback_keeps_its_place_at_another_width(termdeck):
+    script = 'for n in $(seq 300); do printf "line-$n-%0$((n < 150 ? 200 : 1))d\\n" 0; done; cat'
+    termdeck.new("sh", "-c", script)
+    console = termdeck.attach(size=(80, 24))
+    console.see("line-300-")
+    console.prefix("[")
+    console.type("/line-140-\r")
+    console.see("line-141-")
+    console.resize(200, 24)
+    console.see("line-141-" + "0" * 100)
+    console.until(lambda: "line-140-" in console.rows[console.terminal.screen.cursor.y])
+    console.type("y")
+    console.see("copied")
+    copied = [one.text for one in console.effects if isinstance(one, Clipboard)]
+    assert copied == ["line-140-" + "0" * 200]
+
+
+def test_words_typed_at_an_ended_program_neither_close_nor_rerun_it(termdeck):
+    termdeck.new("sh", "-c", "echo ran >> runs; exit 3", name="job")
+    console = termdeck.attach()
+    console.see("exit 3")
+    console.type("exit\r")
+    console.see("nothing was typed")
+    console.prefix("?")
+    console.see("The prefix is")
+    assert [one["state"] for one in termdeck.call("ls")] == ["exited"]
+    assert (termdeck.folder / "runs").read_text() == "ran\n"
+
+
+def test_keys_sent_along_with_the_request_to_attach_are_kept(termdeck):
+    session = termdeck.new("cat")
+    with reach_server(termdeck.paths, start=True) as connection:
+        connection.sendall(
+            request(attach={"size": [80, 24]})
+            + wire.message(size=[120, 36])
+            + wire.frame(wire.BYTES, b"early")
+        )
+        termdeck.see(session, "early")
+        until(lambda: termdeck.session(session)["size"] == [92, 32])
+
+
+def test_clicks_choose_only_what_is_shown_and_help_is_searched(termdeck):
+    console = termdeck.attach()
+    console.click(*console.find("Show every key"))
+    console.see("The prefix is")
+    console.type("/unzoom\r")
+    console.see("Keys about unzoom", "Zoom this pane")
+    assert "Start an agent" not in console.text
+    console.type("qq")
+
+    termdeck.new("cat", name="job")
+    console.see("┏ job")
+    console.prefix(":")
+    x, top = console.find("╭ Palette")
+    bottom = console.until(lambda: next((y for y, r in enumerate(console.rows) if "╰──" in r), 0))
+    console.click(x + 5, bottom)
+    console.mouse(x + 5, top + 3, button=2)
+    console.type("close this pane")
+    console.see("› close this pane")
+    console.press("enter")
+    console.click(*console.find("y yes"))
+    console.see("No sessions yet")
