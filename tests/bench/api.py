@@ -36,7 +36,7 @@ BUSY = f"""if True:
         sys.stdout.write(line * 20)
         if select.select([0], [], [], 0.02)[0]:
             name = input()
-            sys.stdout.write(line * {FLOOD_MB * 10_000} + name + "\\n")
+            sys.stdout.write(line * {FLOOD_MB * 10_000} + name + " is over\\n")
             input()"""
 
 
@@ -105,7 +105,7 @@ def measure(termdeck):
     sizes = []
     for number in range(5):
         termdeck.call("send", session=busy, text=f"flood {number}", enter=True)
-        termdeck.see(busy, f"abcdefghi\nflood {number}\n\n")
+        termdeck.see(busy, f"abcdefghi\nflood {number} is over")
         time.sleep(0.5)
         sizes.append(server.memory_info().rss / (1 << 20))
         termdeck.call("send", session=busy, enter=True)

@@ -2,7 +2,7 @@ from tests.harness.waiting import until
 
 
 def drive_through_the_api(api, agent, folder):
-    """Create, stream, approve, deny, read the transcript, cancel."""
+    """Create, stream, approve, deny, read the transcript, cancel. Returns the live entries."""
     status = api.socket("/v1/events")
     session = api.start(agent=agent, prompt="RUN: touch made", permission="ask", cwd=str(folder))
     events = api.socket(f"{session}/events")
@@ -14,8 +14,8 @@ def drive_through_the_api(api, agent, folder):
     decided = api.post(f"{session}/approval", 202, approved=True)
     assert decided == {"id": session.rpartition("/")[2], "approved": True}
     assert events.await_message("approval-decision")["approved"] is True
-    live.await_message("entry", lambda entry: entry["tool"] and entry["tool"]["status"] == "ok")
-    assert (folder / "made").exists()
+    live.await_message("entry", lambda entry: entry["text"] == "RUN: touch made")
+    until((folder / "made").exists)
     api.post(f"{session}/approval", 409, approved=True)
 
     reply = api.post(f"{session}/prompt", text="SAY: pelican", wait=True)
@@ -34,3 +34,4 @@ def drive_through_the_api(api, agent, folder):
     assert "pelican" in "".join(one["text"] for one in events.heard if one["type"] == "output")
     assert api.get(session)["status"] == "cancelled"
     assert not (folder / "refused").exists()
+    return [one for one in live.heard if one["type"] == "entry"]

@@ -30,7 +30,8 @@ def test_a_ralphterm_client_with_its_own_command(termdeck, api):
     assert api.post(f"{session}/resize", 202, cols=50, rows=9) == ""
     api.post(f"{session}/input", 202, text="it")
     api.post(f"{session}/input", 202, text="", enter=True)
-    until(lambda: "COMPLETED" in api.get(f"{session}/screen")["rows"])
+    assert events.await_message("signal")["signal"] == "COMPLETED"
+    assert api.get(session)["signal"] == "COMPLETED"
     assert len(api.get(f"{session}/screen")["rows"]) == 9
     api.post(f"{session}/input", 202, enter=True)
     assert events.await_message("exit") == {"type": "exit", "exit_code": 3}
@@ -146,6 +147,10 @@ def test_an_agent_approves_only_when_the_config_allows_it(termdeck):
     await_request(termdeck, asker)
     assert "approvals.from_agents" in approve(other, 1).stderr
     approve(termdeck.new(), 0)
+    (termdeck.folder / "PLAN.md").write_text("- [ ] one\n")
+    termdeck.run("plan", "run", "PLAN.md", "--agent-command", "sleep 60", "--detach")
+    gate = termdeck.run("plan", "approve", env={"TERMDECK_SESSION": other}, status=1)
+    assert "approvals.from_agents" in gate.stderr
 
     install_fake(termdeck, "[approvals]\nfrom_agents = true")
     termdeck.call("server reload")

@@ -9,7 +9,6 @@ from termdeck.commands.declaration import flag, option
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.run import Run
 from termdeck.core.text import one_line
-from termdeck.plans.finding import run_named
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.runs import Runs
 from termdeck.plans.status import details, overview
@@ -101,7 +100,9 @@ async def _found(caller: Caller) -> Run | PaperRun:
         if paper.id == word:
             return paper
     try:
-        id = await deck.store.run(run_named, deck.paths, word, caller.folder)
+        id = (
+            word if deck.part(Runs).get(word) else (await caller.run("plan status", run=word))["id"]
+        )
     except TermdeckError as error:
         raise Refusal(404, str(error)) from error
     return await deck.part(Runs).fetch(id)

@@ -44,6 +44,8 @@ _NEW = (
     option("name", "", "A name for it."),
     option("model", "", "The agent's model."),
     option("permission", "", "What the agent may do unasked.", choices=PERMISSIONS),
+    flag("worktree", "Give it a branch and a checkout of its own."),
+    option("docker", "", "Run it in a container of this image."),
 )
 _SESSION = record(
     id="string",
@@ -88,7 +90,7 @@ async def _create(caller: Caller) -> Json:
             size="{}x{}".format(*size),
             tab=True,
             no_focus=True,
-            **{name: given[name] for name in ("name", "model", "permission")},
+            **{name: given[name] for name in ("name", "model", "permission", "worktree", "docker")},
         )
         try:
             # Shielded: a client that hangs up must not leave a session half made.
