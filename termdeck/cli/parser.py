@@ -12,7 +12,6 @@ from termdeck import __version__
 from termdeck.cli.call import Call
 from termdeck.commands.declaration import Command, Param
 from termdeck.commands.registry import Registry
-from termdeck.core import overrides
 from termdeck.core.control import working_folder
 from termdeck.core.discovery import resolve
 from termdeck.core.errors import TermdeckError, UsageError
@@ -25,9 +24,9 @@ _ABOUT = """A terminal multiplexer for people who run many coding agents at once
 With no command, it opens the deck."""
 
 _FILE_OPTIONS = (
-    (("-C", "--config-file"), overrides.CONFIG_FILE, "Settings over those of config.toml."),
-    (("--user-config-file",), overrides.USER_CONFIG_FILE, "Settings over those of both."),
-    (("--project-config-file",), overrides.PROJECT_CONFIG_FILE, "This project's settings."),
+    (("-C", "--config-file"), "Settings over those of config.toml."),
+    (("--user-config-file",), "Settings over those of both."),
+    (("--project-config-file",), "This project's settings."),
 )
 
 
@@ -111,21 +110,24 @@ def _absolute(path: str) -> str:
 def _layer_options(hidden: bool) -> list[click.Parameter]:
     """They go into the environment, which reaches the server and whatever the command starts."""
 
-    def name_file(variable: str, context: click.Context, option: Any, path: str | None) -> None:
+    def name_file(context: click.Context, option: Any, path: str | None) -> None:
         if path is not None:
+            variable = f"TERMDECK_{option.name.upper()}"  # As `core.overrides` names them.
             context.meta[option.name] = os.environ[variable] = _absolute(path)
             if not (os.path.exists(os.environ[variable]) or context.resilient_parsing):
                 raise TermdeckError(f"there is no file {path}; check {option.opts[-1]}")
 
     def assign(_context: click.Context, _option: Any, given: Sequence[str]) -> None:
         if given:
+            from termdeck.core import overrides
+
             earlier = json.loads(os.environ.get(overrides.ASSIGNMENTS) or "[]")
             os.environ[overrides.ASSIGNMENTS] = json.dumps([*earlier, *given])
 
     make = partial(click.Option, hidden=hidden, expose_value=False)
     files = (
-        make(names, metavar="FILE", help=about, callback=partial(name_file, variable))
-        for names, variable, about in _FILE_OPTIONS
+        make(names, metavar="FILE", help=about, callback=name_file)
+        for names, about in _FILE_OPTIONS
     )
     about = "Override one setting. It may be repeated."
     return [
