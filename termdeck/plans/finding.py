@@ -6,23 +6,24 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
 from termdeck.store.database import Database
+from termdeck.store.projects import workspaces_with
 from termdeck.store.runs import load_run, run_ids
-from termdeck.workspace.root import workspace_root
+from termdeck.workspace.projects import folders_of
 
 
-def project_of(database: Database, paths: Paths, cwd: str) -> str:
-    """In a run's worktree, it is the project that the run was started in."""
-    root, worktrees = workspace_root(Path(cwd)), (paths.data / "worktrees").resolve()
-    if root.is_relative_to(worktrees) and root != worktrees:
-        for id in run_ids(database, prefix=root.relative_to(worktrees).parts[0]):
-            return load_run(database, id).project
-    return str(root)
+def workspaces_at(database: Database, paths: Paths, cwd: str) -> tuple[str, ...]:
+    """Those of its project. A run's worktree finds them even after the repository has moved."""
+    folder, worktrees = Path(cwd).resolve(), (paths.data / "worktrees").resolve()
+    if folder.is_relative_to(worktrees) and folder != worktrees:
+        for id in run_ids(database, prefix=folder.relative_to(worktrees).parts[0]):
+            return workspaces_with(database, load_run(database, id).project)
+    return folders_of(database, folder)
 
 
 def run_named(database: Database, paths: Paths, word: str | None, cwd: str) -> str:
     """Its id. With no `word`, the latest of the project that holds `cwd`."""
     if not word:
-        for id in run_ids(database, project_of(database, paths, cwd), limit=1):
+        for id in run_ids(database, workspaces_at(database, paths, cwd), limit=1):
             return id
         raise TermdeckError("this project has no run; `termdeck plan list --all` lists every one")
     found = run_ids(database, prefix=one_line(word).lower() or "-", limit=5)

@@ -13,6 +13,7 @@ from typing import Any
 from termdeck.agents.catalogue import Profiles
 from termdeck.agents.headless.base import Access
 from termdeck.agents.headless.command import worker_invocation
+from termdeck.config.project import ProjectSettings
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths, private_folder
@@ -45,7 +46,7 @@ _RIVALS = (
 )
 
 
-def options_from(asked: Mapping[str, Any], settings: PlanSettings, project: str) -> Options:
+def options_from(asked: Mapping[str, Any], settings: PlanSettings, own: ProjectSettings) -> Options:
     """`asked` holds None, False or an empty list for what was not given."""
     for one, other in _RIVALS:
         if asked.get(one) and asked.get(other):
@@ -60,8 +61,9 @@ def options_from(asked: Mapping[str, Any], settings: PlanSettings, project: str)
             raise UsageError(f"{_spelled(name)} is empty; give a value, or leave it out")
     usual = ("agent", "jobs", "attempts", "idle_timeout", "timeout", "max_memory", "max_cpu")
     options = Options(**{name: getattr(settings, name) for name in usual} | given)
+    options.agent = given.get("agent") or own.default_agent or options.agent
     options.allow = list(settings.allow)
-    options.default_checks = list(settings.of_project(project).check or ())
+    options.default_checks = list(settings.check if own.check is None else own.check)
     return options
 
 

@@ -43,6 +43,12 @@ def load_projects(database: Database) -> list[Project]:
     return [Project(**row | {name: tuple(row[name]) for name in _LISTS}) for row in rows]
 
 
+def workspaces_with(database: Database, workspace: str) -> tuple[str, ...]:
+    """Those of the project that has this one, which need not exist any more."""
+    owners = (one for one in load_projects(database) if workspace in one.workspaces)
+    return next((one.workspaces for one in owners), (workspace,))
+
+
 def save_fingerprints(database: Database, project: Project) -> None:
     """Add the project, or else update all but its name and settings."""
     fields = asdict(project)

@@ -94,15 +94,15 @@ def save_run(database: Database, change: RunChange) -> None:
 
 def run_ids(
     database: Database,
-    project: str | None = None,
+    workspaces: Sequence[str] | None = None,
     prefix: str = "",
     only_open: bool = False,
     limit: int | None = None,
 ) -> list[str]:
     """Newest first."""
     query = RunRow.select(RunRow.id).order_by(RunRow.created_at.desc()).limit(limit)
-    if project is not None:
-        query = query.where(RunRow.project == project)
+    if workspaces is not None:
+        query = query.where(RunRow.project.in_(list(workspaces)))
     if prefix:
         query = query.where(RunRow.id.startswith(prefix))
     if only_open:
@@ -126,17 +126,21 @@ def load_plan(database: Database, run: str) -> Json:
     return dict(row.content)
 
 
-def project_spend(database: Database, project: str) -> tuple[int, float]:
-    """The tokens and dollars of all its runs."""
+def project_spend(database: Database, workspaces: Sequence[str]) -> tuple[int, float]:
+    """The tokens and dollars of all the runs started in these."""
     sums = RunRow.select(peewee.fn.TOTAL(RunRow.tokens), peewee.fn.TOTAL(RunRow.cost_usd))
     with explained(database):
-        ((tokens, cost),) = sums.where(RunRow.project == project).tuples().execute(database)
+        ((tokens, cost),) = (
+            sums.where(RunRow.project.in_(list(workspaces))).tuples().execute(database)
+        )
     return int(tokens), float(cost)
 
 
-def load_decisions(database: Database, project: str, limit: int | None = None) -> list[Decision]:
+def load_decisions(
+    database: Database, workspaces: Sequence[str], limit: int | None = None
+) -> list[Decision]:
     """The latest, oldest first."""
-    query = DecisionRow.select().where(DecisionRow.project == project)
+    query = DecisionRow.select().where(DecisionRow.project.in_(list(workspaces)))
     with explained(database):
         rows = list(query.order_by(DecisionRow.id.desc()).limit(limit).execute(database))
     return [Decision(r.project, r.run, r.step, r.text, r.created_at) for r in reversed(rows)]

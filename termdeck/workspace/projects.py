@@ -63,11 +63,13 @@ def register_project(database: Database, folder: Path, apart: bool = False) -> P
 
 def folders_of(database: Database, folder: Path) -> tuple[str, ...]:
     """Every workspace of the project that `folder` is in, or else its own."""
-    found = find_project(database, folder)
-    if found:
+    projects, real = load_projects(database), os.path.realpath(folder)
+    # At the top of a known workspace, git need not be asked.
+    if found := next((one for one in projects if real in one.workspaces), None):
         return found.workspaces
     prints = prints_of(folder)
-    return prints.checkout, prints.workspace
+    found = _recognised(projects, prints)
+    return _with(found, prints).workspaces if found else (prints.checkout, prints.workspace)
 
 
 def in_main_checkout(database: Database, folder: str) -> str:

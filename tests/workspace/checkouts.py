@@ -1,32 +1,29 @@
-"""Real repositories, and the `file` and `git` commands run in this process."""
+"""Real repositories for the tests of projects and worktrees."""
 
 import os
+import subprocess
+from pathlib import Path
 
-from termdeck.commands.context import Context
-from termdeck.commands.dispatch import prepared
-from termdeck.commands.registry import Registry
-from termdeck.core.paths import Paths
-from tests.checkpoints.trees import git, write
-
-ODD_NAMES = ("a b.txt", "two\nlines", "-rf", "漢字.txt", os.fsdecode(b"bad\xff"), "st*r", ":(top)")
-LINES = "".join(f"line {number}\n" for number in range(1, 41))
+_WHO = {f"GIT_{a}_{b}": "t@example.com" for a in ("AUTHOR", "COMMITTER") for b in ("NAME", "EMAIL")}
 
 
-def repository(root, files=None):
-    root.mkdir(exist_ok=True)
-    git(root, "init", "-q", "-b", "main")
-    git(root, "config", "user.name", "test")
-    git(root, "config", "user.email", "test@example.invalid")
-    if files:
-        commit(root, files, "start")
-    return root.resolve()
+def git(folder, *words, check=True):
+    env = os.environ | _WHO | {"GIT_CONFIG_GLOBAL": os.devnull}
+    command = ["git", *map(str, words)]
+    done = subprocess.run(command, cwd=folder, env=env, capture_output=True, check=check)
+    return os.fsdecode(done.stdout).rstrip("\n")
 
 
-def commit(root, files, message):
-    write(root, files)
-    git(root, "add", "-A")
-    git(root, "commit", "-qm", message)
+def commit(folder, files, message="change"):
+    for name, text in files.items():
+        Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+        Path(folder, name).write_text(text)
+    git(folder, "add", "--all")
+    git(folder, "commit", "-qm", message)
 
 
-def run(root, name, /, **arguments):
-    return prepared(Registry()[name], Context(Paths(), str(root), os.environ), arguments)()
+def repository(folder, files=None):
+    folder.mkdir(parents=True, exist_ok=True)
+    git(folder, "init", "-qb", "main")
+    commit(folder, files or {"a.txt": "one\n"}, f"begin {folder.name!a}")
+    return folder

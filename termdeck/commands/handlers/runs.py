@@ -12,7 +12,7 @@ from termdeck.core.control import reach_server
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.run import Run
 from termdeck.plans.export import a2a_tasks
-from termdeck.plans.finding import project_of, run_named
+from termdeck.plans.finding import run_named, workspaces_at
 from termdeck.plans.status import details, overview
 from termdeck.store.database import Database, open_database
 from termdeck.store.migrations import MIGRATIONS
@@ -37,6 +37,8 @@ async def plan_run(
 ) -> Json:
     """Returns once the run has started. Unless told to `detach`, the command line then watches."""
     from termdeck.config.sections.plans import PlanSettings
+    from termdeck.deck.projects import Projects
+    from termdeck.deck.reload import settings_for
     from termdeck.plans import starting
     from termdeck.plans.parsing.plan import goal_plan, read_plan
     from termdeck.plans.rehearsal import rehearsal
@@ -45,9 +47,9 @@ async def plan_run(
         raise UsageError("give a plan's file, or else --goal TEXT")
     deck, env = context.deck, context.env
     project = await asyncio.to_thread(workspace_root, Path(context.cwd))
-    options = starting.options_from(
-        asked | {"checks": check}, deck.settings[PlanSettings], str(project)
-    )
+    settings = await settings_for(deck, env)
+    own = await deck.part(Projects).settings_at(str(project), settings, env)
+    options = starting.options_from(asked | {"checks": check}, settings[PlanSettings], own)
     if file:
         file = os.path.realpath(os.path.join(context.cwd, os.path.expanduser(file)))
         overrides = Path(context.cwd, plan_config) if plan_config else None
@@ -86,9 +88,12 @@ async def plan_resume(
 
 
 async def plan_approve(context: Context, run: str | None, step: str | None) -> None:
+    from termdeck.commands.approving import check_may_approve
+
     control, step = await _control_and_step(context, run, step)
     if context.pane in control.run.lanes:
         raise TermdeckError("a worker cannot open its own run's gate; approve from another pane")
+    check_may_approve(context)
     await control.approve(step)
 
 
@@ -112,7 +117,7 @@ async def plan_note(context: Context, text: str | None, run: str | None, clear: 
 
 def plan_list(context: Context, all: bool) -> list[Json]:
     with _database(context) as database:
-        project = None if all else project_of(database, context.paths, context.cwd)
+        project = None if all else workspaces_at(database, context.paths, context.cwd)
         runs = [load_run(database, id) for id in run_ids(database, project)]
     _keep_going(context, runs)
     return [overview(run) for run in runs]
@@ -128,7 +133,7 @@ def plan_export(context: Context, run: str | None) -> str:
 
 def plan_decisions(context: Context) -> list[Json]:
     with _database(context) as database:
-        project = project_of(database, context.paths, context.cwd)
+        project = workspaces_at(database, context.paths, context.cwd)
         return [asdict(decision) for decision in load_decisions(database, project)]
 
 

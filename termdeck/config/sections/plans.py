@@ -1,24 +1,7 @@
-import os
-from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import ClassVar
 
 from termdeck.config.schema import setting
-
-
-def _folders(projects: Mapping[str, object]) -> None:
-    if not all(folder.startswith(("/", "~")) for folder in projects):
-        raise ValueError("name each project by its whole folder, starting with / or ~")
-
-
-@dataclass(frozen=True)
-class ProjectPlans:
-    """What holds for the runs of one project. A key that is left out is taken from `[plans]`."""
-
-    check: tuple[str, ...] | None = setting(None, "The check for a step that has no other.")
-    max_cost: float | None = setting(None, "Dollars that its runs may spend together.", least=0)
-    max_tokens: int | None = setting(None, "Tokens that its runs may spend together.", least=0)
 
 
 @dataclass(frozen=True)
@@ -46,20 +29,6 @@ class PlanSettings:
     )
     max_cost: float = setting(0.0, "Dollars that each project's runs may spend together.", least=0)
     max_tokens: int = setting(0, "Tokens that each project's runs may spend together.", least=0)
-    projects: Mapping[str, ProjectPlans] = setting(
-        {}, '`[plans.projects."~/code/shop"]` tables, by folder.', check=_folders
-    )
-
-    def of_project(self, root: str) -> ProjectPlans:
-        """With no key left out. The nearest folder that holds `root` counts."""
-        tables = {os.path.realpath(os.path.expanduser(k)): v for k, v in self.projects.items()}
-        holding = [folder for folder in tables if Path(root).is_relative_to(folder)]
-        own = tables[max(holding, key=len)] if holding else ProjectPlans()
-        return ProjectPlans(
-            self.check if own.check is None else own.check,
-            self.max_cost if own.max_cost is None else own.max_cost,
-            self.max_tokens if own.max_tokens is None else own.max_tokens,
-        )
 
 
 SECTION = PlanSettings

@@ -19,6 +19,8 @@ from termdeck.plans.driver.setting import Setting
 from termdeck.plans.driver.verifier import Verifier
 from termdeck.plans.model import Step
 from termdeck.plans.sites.site import blocking
+from termdeck.store.database import Database
+from termdeck.store.projects import workspaces_with
 from termdeck.store.runs import load_decisions
 
 _DECISIONS_TOLD = 30
@@ -83,7 +85,7 @@ class Attempting:
             self._given,
             checks,
             attempt.briefing,
-            await setting.deck.store.run(load_decisions, run.project, _DECISIONS_TOLD),
+            await setting.deck.store.run(_recent_decisions, run.project),
             run.notes,
             assignment.handoff,
             by_file=not assignment.access.headless,
@@ -169,3 +171,7 @@ def _own_failure(outcome: Outcome) -> str:
     if first.strip(" *`.") in (prompts.GIVING_UP, f"<<<RALPHTERM:{prompts.GIVING_UP}>>>"):
         return f"the worker gave up: {rest.strip()[:4000] or 'it gave no reason'}"
     return ""
+
+
+def _recent_decisions(database: Database, workspace: str) -> list[Decision]:
+    return load_decisions(database, workspaces_with(database, workspace), _DECISIONS_TOLD)

@@ -12,6 +12,7 @@ from termdeck.core.run import CheckResult, Outcome, StepRun, StepState
 from termdeck.core.session import EndReason
 from termdeck.core.signal import Signal
 from termdeck.core.text import one_line
+from termdeck.deck.projects import Projects
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.lanes import lane_of
 from termdeck.plans.driver.roles import Role, access_for, worker_for
@@ -22,6 +23,7 @@ from termdeck.plans.workers.lane import Lane, Program
 from termdeck.plans.workers.requests import allowed_by_policy
 from termdeck.plans.workers.watchdog import Limits, Watchdog
 from termdeck.plans.workers.worker import ends_within, last_lines, run_worker
+from termdeck.workspace.projects import in_main_checkout
 
 WORKER = "worker"
 RESTART_SECONDS = 1.0
@@ -62,7 +64,9 @@ class Jobs:
         access = access_for(worker, options, str(handoff.folder), commands)
         if access.headless and commands is not None:
             rules = self._setting.deck.settings[PolicySettings].rules
-            allowed = allowed_by_policy(rules, role.agent, self._setting.run.project)
+            root, projects = self._setting.run.project, self._setting.deck.part(Projects)
+            main = await projects.blocking(lambda database: in_main_checkout(database, root))
+            allowed = allowed_by_policy(rules, role.agent, root, main)
             access = replace(access, commands=[*access.commands, *allowed])
         kind = name.partition("-")[0]
         env = await self._environment() | {"TERMDECK_ROLE": kind}

@@ -90,11 +90,13 @@ def _rules(access: Access) -> Sequence[Rule]:
     return rules
 
 
-def allowed_by_policy(rules: Sequence[Rule], agent: str, project: str) -> Iterator[str]:
+def allowed_by_policy(rules: Sequence[Rule], agent: str, *places: str) -> Iterator[str]:
     """For a headless agent, which cannot ask: the commands that no earlier rule could refuse."""
     for rule in rules:
         folders = (os.path.realpath(os.path.expanduser(folder)) for folder in rule.project)
-        elsewhere = rule.project and not any(is_inside(project, folder) for folder in folders)
+        elsewhere = rule.project and not any(
+            is_inside(one, folder) for folder in folders for one in places
+        )
         if elsewhere or rule.path or (rule.agent and agent not in map(str.lower, rule.agent)):
             continue
         if rule.decision != "allow":

@@ -4,6 +4,7 @@ import time
 from functools import partial
 
 from termdeck.core.run import Run, RunStatus
+from termdeck.deck.projects import Projects
 from termdeck.plans.drafting.drafts import Drafts
 from termdeck.plans.drafting.shelf import Draft
 from termdeck.plans.runs import Runs
@@ -26,6 +27,9 @@ class RunsPanel(Panel):
     def items(self, width: int) -> list[Item]:
         deck = self.client.deck
         runs, drafts, now = deck.part(Runs).all(), deck.part(Drafts), time.time()
+        runs = [
+            run for run in runs if deck.part(Projects).shows(self.client.viewpoint, run.project)
+        ]
         going = [run for run in runs if run.active or run.status is RunStatus.PAUSED]
         shown = {run.id for run in going}
         ended = [run for run in runs if run.id not in shown]

@@ -5,6 +5,7 @@ from functools import partial
 
 from termdeck.core.run import Run, RunStatus
 from termdeck.core.text import one_line
+from termdeck.deck.projects import Projects
 from termdeck.plans.drafting.drafts import Drafts
 from termdeck.plans.drafting.shelf import Draft
 from termdeck.plans.runs import Runs
@@ -58,7 +59,8 @@ class RunsView(View):
         client.spawn(self._drafts.load())
 
     def _rows(self) -> list[ListRow]:
-        runs = self._runs.all()
+        shows = partial(self.client.deck.part(Projects).shows, self.client.viewpoint)
+        runs = [run for run in self._runs.all() if shows(run.project)]
         going = {run.id for run in runs if run.active or run.status is RunStatus.PAUSED}
         groups = {
             "UNDER WAY": [self._run_row(run) for run in runs if run.id in going],

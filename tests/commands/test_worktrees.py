@@ -1,0 +1,171 @@
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from termdeck.core.errors import TermdeckError
+from tests.harness.waiting import until
+from tests.workspace.checkouts import commit, git, repository
+
+ODD = os.fsdecode(b"-odd \n\xe5\xba\x97\xff")
+
+
+def worktree(termdeck, name):
+    """A session that has ended, so that nothing in its folder is busy."""
+    session = termdeck.new("true", name=name, worktree=True)
+    termdeck.await_state(session, "exited")
+    return Path(termdeck.session(session)["cwd"])
+
+
+def finish(termdeck, tree, way, **more):
+    return termdeck.call("worktree finish", worktree=str(tree), **{way: True}, **more)
+
+
+def refusal(action, *arguments, **options):
+    with pytest.raises(TermdeckError) as raised:
+        action(*arguments, **options)
+    return str(raised.value)
+
+
+def test_a_worktree_gets_included_files_and_its_setup(termdeck):
+    shop = repository(termdeck.folder, {".gitignore": ".env\ncache/\n", "src/a": "1"})
+    (shop / ".worktreeinclude").write_bytes(".env\r\nloose\r\n".encode("utf-8-sig"))
+    (shop / "cache").mkdir()
+    for name in (".env", "loose", "cache/big"):
+        (shop / name).write_text(name)
+    before = git(shop, "status", "--porcelain")
+    termdeck.run("init", "--setup", "cat .env > made")
+    session = termdeck.new("cat", "../made", cwd=str(shop / "src"), name="Fix 店/..", worktree=True)
+    termdeck.await_state(session, "exited")
+    tree = Path(termdeck.session(session)["cwd"]).parent
+    assert termdeck.session(session)["exit_code"] == 0
+    assert {one.name for one in tree.iterdir()} == {".git", ".gitignore", ".env", "src", "made"}
+    assert git(tree, "branch", "--show-current") == "termdeck/fix-店"
+    assert git(shop, "status", "--porcelain") == before
+
+    (file := shop.parent / "project.toml").write_text('setup = "exit 7"')
+    words = ("new", "--worktree", "--project-config-file", file, "--", "echo", "b-e-g-u-n")
+    session = termdeck.run(*words).stdout.strip()
+    termdeck.see(session, "Setup failed (exit 7)")
+    assert "is busy" in refusal(termdeck.call, "worktree remove", worktree=session)
+    termdeck.call("send", session=session, enter=True)
+    termdeck.see(session, "b-e-g-u-n")
+    (project,) = termdeck.json("project", "list")
+    assert project["settings"] == {"setup": "cat .env > made"}
+    assert {one["project"] for one in termdeck.call("ls")} == {project["id"]}
+
+
+def test_each_way_to_finish(termdeck):
+    shop = repository(termdeck.folder)
+    merged, squashed, kept = (worktree(termdeck, name) for name in ("m", "s", "k"))
+    commit(shop, {"later": "x"})
+    (shop / "a.txt").write_text("the user's own edit\n")
+    for tree in (merged, squashed, kept):
+        commit(tree, {tree.name: "1"})
+        (tree / f"{ODD}{tree.name}").write_text("loose")
+    assert termdeck.run("worktree", "diff", "m").stdout.count("new file") == 2
+
+    finish(termdeck, merged, "merge")
+    assert len(git(shop, "log", "-1", "--format=%P").split()) == 2
+    finish(termdeck, squashed, "squash", message="All of it")
+    assert git(shop, "log", "--format=%s", "HEAD~..") == "All of it"
+    finish(termdeck, kept, "keep")
+    assert git(shop, "show", f"termdeck/k:{ODD}k") == "loose"
+    assert set(os.listdir(shop)) == {".git", "a.txt", "later", "m", "s", f"{ODD}m", f"{ODD}s"}
+    assert git(shop, "status", "--porcelain") == " M a.txt"
+    assert git(shop, "branch", "--format=%(refname:short)").split() == ["main", "termdeck/k"]
+    assert termdeck.call("ls") == termdeck.json("worktree", "list") == []
+
+
+def test_nothing_is_lost_without_a_yes_to_that_very_loss(termdeck):
+    shop = repository(termdeck.folder)
+    tree = worktree(termdeck, "w")
+    commit(tree, {"a.txt": "two\n"}, "Precious")
+    (tree / "notes").write_text("x")
+    said = refusal(termdeck.call, "worktree remove", worktree=str(tree))
+    assert "1 uncommitted file (notes) and 1 unmerged commit (Precious)" in said
+    (tree / "more").write_text("x")
+    stale = re.search(r"--lose (\w+)", said)[1]
+    said = refusal(termdeck.call, "worktree remove", worktree=str(tree), lose=stale)
+    termdeck.run("worktree", "remove", "w", "--lose", re.search(r"--lose (\w+)", said)[1])
+    assert not tree.exists()
+
+    tree = worktree(termdeck, "squashed")
+    commit(tree, {"a.txt": "two\n"})
+    commit(tree, {"a.txt": "three\n"})
+    git(shop, "merge", "--squash", "termdeck/squashed")
+    commit(shop, {})
+    commit(shop, {"a.txt": "four\n"})
+    gone = worktree(termdeck, "gone")
+    commit(gone, {"g": "1"}, "Orphan")
+    shutil.rmtree(gone)
+    states = {one["name"]: one["state"] for one in termdeck.json("worktree", "list")}
+    assert states == {"squashed": "merged", "gone": "folder gone, 1 unmerged"}
+    termdeck.call("worktree remove", worktree=str(tree))
+    assert "Orphan" in refusal(termdeck.call, "worktree remove", worktree=str(gone))
+    finish(termdeck, gone, "merge")
+    assert (shop / "g").exists()
+
+    tree = worktree(termdeck, "nested")
+    repository(tree / "inner")
+    assert "unpushed submodule (inner)" in refusal(finish, termdeck, tree, "merge")
+    assert (tree / "inner/a.txt").exists()
+
+
+def test_a_conflict_changes_nothing_until_it_is_resolved(termdeck):
+    shop = repository(termdeck.folder)
+    tree = worktree(termdeck, "w")
+    commit(tree, {"a.txt": "theirs\n"})
+    (shop / "a.txt").write_text("ours\n")
+    assert "nothing was merged" in refusal(finish, termdeck, tree, "merge")
+    commit(shop, {})
+    assert "conflicts with main in a.txt" in refusal(finish, termdeck, tree, "merge")
+    assert (git(shop, "status", "--porcelain"), (shop / "a.txt").read_text()) == ("", "ours\n")
+    assert "a.txt" in termdeck.call("worktree update", worktree=str(tree))
+    assert "merge is under way" in refusal(finish, termdeck, tree, "merge")
+    (tree / "a.txt").write_text("both\n")
+    git(tree, "add", "a.txt")
+    moved = shop.rename(shop.with_name("moved"))
+    termdeck.run("worktree", "finish", "w", "--merge", cwd=moved)
+    assert (moved / "a.txt").read_text() == "both\n"
+
+
+def test_an_unfit_repository_says_why(termdeck):
+    shop = termdeck.folder
+    assert "git init" in refusal(termdeck.new, worktree=True)
+    git(shop, "init", "-qb", "main")
+    assert "make the first one" in refusal(termdeck.new, worktree=True)
+    commit(shop, {"a": "1"})
+    assert "nobody" in refusal(termdeck.new, worktree=True, agent="nobody")
+    assert git(shop, "branch") == "* main"
+    git(shop, "checkout", "-q", "--detach")
+    tree = worktree(termdeck, "w")
+    commit(tree, {"b": "2"})
+    assert "--into BRANCH" in refusal(finish, termdeck, tree, "merge")
+    git(shop, "rebase", "--root", "--exec", "false", check=False)
+    assert "rebase is under way" in refusal(finish, termdeck, tree, "merge", into="main")
+    git(shop, "rebase", "--abort")
+    finish(termdeck, tree, "merge", into="main")
+    assert git(shop, "show", "main:b") == "2"
+
+
+def test_a_fork_carries_uncommitted_changes(termdeck):
+    shop = repository(termdeck.folder, {"edited": "1", "staged": "1", "deleted": "1"})
+    termdeck.configure(
+        '[agents.twin]\nprogram = "sh"\nstart = ["-c", "read x", "{new}"]\n'
+        'resume = ["-c", "read x", "{conversation}"]\nfork = ["-c", "read x", "{conversation}"]'
+    )
+    source = termdeck.new(agent="twin", name="t")
+    for name in ("edited", "staged", ODD):
+        (shop / name).write_text("2")
+    (shop / "deleted").unlink()
+    git(shop, "add", "staged")
+    status = git(shop, "status", "--porcelain")
+    until(lambda: termdeck.session(source)["conversation"])
+    copy = termdeck.session(termdeck.call("fork", session=source, worktree=True))
+    assert copy["cwd"] != str(shop)
+    assert git(copy["cwd"], "status", "--porcelain") == git(shop, "status", "--porcelain") == status
+    clean = termdeck.session(termdeck.call("fork", session=source, worktree=True, clean=True))
+    assert git(clean["cwd"], "status", "--porcelain") == ""

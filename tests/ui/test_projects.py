@@ -1,0 +1,74 @@
+from pathlib import Path
+
+from tests.harness.waiting import until
+from tests.workspace.checkouts import commit, git, repository
+
+
+def test_the_switcher_narrows_the_deck_to_one_project(termdeck, tmp_path):
+    (blog := tmp_path / "blog").mkdir()
+    termdeck.new(name="posts", cwd=str(blog))
+    termdeck.new(name="cart", tab=True)
+    console = termdeck.attach()
+    console.see("1 posts", "2 cart", "  blog  ", "  shop  ")
+    console.prefix("W")
+    console.see("All projects")
+    console.type("blog\r")
+    console.lose("cart")
+    assert console.rows[0].rstrip().endswith("blog")
+    later = termdeck.new(name="stock", no_focus=True)
+    assert termdeck.session(later)["tab"] == 2
+    console.prefix("W")
+    console.see("2 open")
+    console.press("enter")
+    console.see("cart", "stock")
+
+
+def test_a_worktree_is_started_reviewed_and_finished(termdeck):
+    shop = repository(termdeck.folder)
+    console = termdeck.attach()
+    console.prefix("N")
+    console.see("Work in")
+    console.type("shell")
+    console.press("up", "right", "enter")
+    tree = Path(until(lambda: termdeck.call("ls"))[0]["cwd"])
+    console.lose("Work in")
+    (tree / "a.txt").write_text("from the agent\n")
+    console.prefix("B")
+    console.see("1 uncommitted")
+    console.type("x")
+    console.see("Remove the worktree")
+    console.type("y")
+    console.see("Work would be lost", "a.txt")
+    console.type("n")
+    commit(shop, {"b.txt": "meanwhile"})
+    console.press("enter")
+    console.see("from the agent")
+    console.type("s")
+    console.see("Squash into main")
+    console.type("Land it\r")
+    console.see("squashed shell into main")
+    assert git(shop, "log", "-1", "--format=%s") == "Land it"
+    assert (shop / "a.txt").read_text() == "from the agent\n"
+
+
+def test_the_settings_screen_writes_the_file_and_reloads(termdeck):
+    termdeck.configure("# mine\n")
+    console, file = termdeck.attach(), termdeck.paths.config_file
+    console.prefix("S")
+    console.see("THEME")
+    console.press("enter")
+    until(lambda: 'theme = "ember"' in file.read_text())
+    console.type("/Ring the\r\r")
+    console.see("○ off")
+    console.type("/deck.settings\r\r")
+    console.see("Keys, such as")
+    console.press("ctrl+u")
+    console.type("f9\r")
+    console.see("F9")
+    for size in ((1, 1), (30, 5), (120, 36)):
+        console.resize(*size)
+    console.press("esc")
+    console.lose("KEYS")
+    console.prefix("f9")
+    console.see("THEME")
+    assert file.read_text().startswith("# mine\n")
