@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
 
 _LONGEST_ADDRESS = 100
@@ -57,12 +58,20 @@ def listen(path: Path) -> socket.socket:
 
 def connect(path: Path) -> socket.socket | None:
     """A blocking connection to `path`, or None when nothing listens there."""
-    connection = socket.socket(socket.AF_UNIX)
     try:
-        _at(path, connection.connect)
+        connection = socket.socket(socket.AF_UNIX)
+        try:
+            _at(path, connection.connect)
+        except OSError:
+            connection.close()
+            raise
     except (FileNotFoundError, ConnectionRefusedError):
-        connection.close()
         return None
+    except PermissionError as error:
+        raise TermdeckError(
+            f"may not connect to {path}; it is another user's, or a sandbox such as Codex's "
+            "forbids sockets: allow the sandbox the network, or run this outside it"
+        ) from error
     return connection
 
 

@@ -14,6 +14,7 @@ import pytest
 import termdeck as package
 from termdeck.core import wire
 from termdeck.core.control import messages, reach_server
+from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import is_same_user
 from tests.harness.product import is_running
@@ -55,6 +56,12 @@ def test_only_the_same_user_passes(mocker):
     assert is_same_user(ours)
     mocker.patch("os.geteuid", return_value=os.geteuid() + 1)
     assert not is_same_user(ours)
+
+
+def test_a_sandbox_that_forbids_sockets_is_named(paths, mocker):
+    mocker.patch("socket.socket.connect", side_effect=PermissionError)
+    with pytest.raises(TermdeckError, match="sandbox"):
+        reach_server(paths, start=True)
 
 
 def test_wrong_requests_get_a_reason_and_harm_nothing(termdeck):
