@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from termdeck.terminal.colours import Depth
 from termdeck.terminal.rows import Row, style_runs
-from termdeck.terminal.style import link_of, look_of
+from termdeck.terminal.style import Look, link_of, look_of
 from termdeck.terminal.widths import char_width
 
 # Terminals agree on the width of these: the European alphabets, punctuation, boxes, Braille,
@@ -47,8 +47,18 @@ def _disputed_width(cell: str) -> int:
 
 @lru_cache(maxsize=4096)
 def _opening(style: str, depth: Depth, base: str) -> str:
-    codes = ";".join(filter(None, (base, look_of(style).sgr(depth))))
+    # tmux drops a sequence with 64 bytes of parameters, so none has more than two colours.
+    look, default = look_of(style), look_of(base)
+    if look.foreground is None:
+        look.foreground = default.foreground
+    if look.background is None:
+        look.background = default.background
+    underline_colour = Look(underline_colour=look.underline_colour).sgr(depth)
+    look.underline_colour = None
+    codes = look.sgr(depth)
     opening = f"\x1b[0;{codes}m" if codes else "\x1b[m"
+    if underline_colour:
+        opening += f"\x1b[{underline_colour}m"
     # The consoles with 16 colours print a link's address instead of hiding it.
     if (link := link_of(style)) and depth is not Depth.BASIC:
         return f"{opening}\x1b]8;{link}\x1b\\"

@@ -73,6 +73,14 @@ def test_output_is_small():
     assert painted("") == "\x1b[m\x1b[20X"
 
 
+def test_no_sequence_is_longer_than_tmux_reads():
+    white = "2;255;255;255"
+    style = f"\x1b[1;2;3;4:3;5;7;8;9;53m\x1b[38;{white};48;{white};58;{white}m"
+    output = painted(style + "a", base="38;2;100;100;100;48;2;200;200;200")
+    assert max(map(len, re.findall(r"\x1b\[([\d;:]*)m", output))) < 64
+    assert outer_row(output, 0).styles[0] == outer_row(style + "a", 0).styles[0]
+
+
 def test_the_base_stands_for_the_default_colours():
     row = outer_row(painted("a\x1b[31mb\x1b[42mc", base="37;44"), 0)
     assert row.styles[:4] == ("37;44", "31;44", "31;42", "44")
@@ -81,7 +89,7 @@ def test_the_base_stands_for_the_default_colours():
 @pytest.mark.parametrize(
     ("depth", "codes"),
     [
-        (Depth.TRUE, "1;4:3;38;2;255;0;0;48;5;21;58:5:1"),
+        (Depth.TRUE, "1;4:3;38;2;255;0;0;48;5;21m\x1b[58:5:1"),
         (Depth.INDEXED, "1;4;38;5;196;48;5;21"),
         (Depth.BASIC, "1;4;91;104"),
         (Depth.NONE, "1;4"),

@@ -10,6 +10,8 @@ from termdeck.ui.text.spans import Line, cells, wrap
 from termdeck.ui.view import Handler, View
 from termdeck.ui.views.field import Field
 
+_LEAST_MARGIN = 4
+
 
 class Dialog(View):
     modes: tuple[str, ...] = ("dialog", "edit")
@@ -26,7 +28,8 @@ class Dialog(View):
         return ()
 
     def place(self, area: Rect) -> Rect:
-        width = min(self.widest, area.width - 4 if area.width > 44 else area.width)
+        # A narrower margin would show only stray letters of what lies behind.
+        width = self.widest if area.width >= self.widest + 2 * _LEAST_MARGIN else area.width
         self.cursor = None
         try:
             body = self.body(max(1, width - 4), max(1, area.height - 2))

@@ -64,7 +64,12 @@ async def show_result(client: Client, command: Command, arguments: dict[str, obj
 
 
 def _wrapped(lines: list[str], width: int) -> list[Line]:
-    return [part for line in lines for part in wrap([("text", line.expandtabs())], width)]
+    wrapped: list[Line] = []
+    for text in map(str.expandtabs, lines):
+        line = [("text", text)]
+        # A whole scrollback may come through here, and `wrap` is too slow for every line of it.
+        wrapped += [line] if len(text) <= width and text.isascii() else wrap(line, width)
+    return wrapped
 
 
 class _CommandForm(Form):
