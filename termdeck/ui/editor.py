@@ -1,11 +1,13 @@
-"""Edit a file with the user's editor in a tab of its own."""
+"""Edit a file, or some text, with the user's editor in a tab of its own."""
 
+import asyncio
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import private_folder
 from termdeck.deck.session import Ended, Session
 from termdeck.ui.client import Client
 
@@ -56,3 +58,36 @@ def views_aside(client: Client, home: Session | None) -> Iterator[None]:
             for view in views:
                 view.closed()
         client.redraw()
+
+
+async def edit_text(client: Client, text: str, name: str) -> str:
+    """The file is named after `name`, so that `left_in_editor` finds it after a restart."""
+    path = _text_file(client, name)
+
+    def write() -> None:
+        private_folder(path.parent)
+        path.write_text(text, "utf-8", "replace")
+
+    await asyncio.to_thread(write)
+    await edit_file(client, path)
+    edited = await left_in_editor(client, name)
+    return text if edited is None else edited
+
+
+async def left_in_editor(client: Client, name: str) -> str | None:
+    """Take the text that an editor has saved under `name`, if there is one."""
+    path = _text_file(client, name)
+
+    def take() -> str | None:
+        try:
+            text = path.read_text("utf-8-sig", "replace")
+        except FileNotFoundError:
+            return None
+        path.unlink(missing_ok=True)
+        return text
+
+    return await asyncio.to_thread(take)
+
+
+def _text_file(client: Client, name: str) -> Path:
+    return client.deck.paths.data / "editing" / f"{name}.md"
