@@ -124,14 +124,26 @@ def test_hooks_run_in_a_pane_and_the_other_pages_work(termdeck, tmp_path):
         console.resize(*size)
 
     assert "main -> main" in termdeck.run("git", "push").stdout
-    termdeck.run("git", "clone", remote, tmp_path / "other")
-    commit(tmp_path / "other", {"b": "b"}, "from elsewhere")
-    git(tmp_path / "other", "push", "-q")
-    console.press("f")
+    console.type(f"O{remote}\r")
+    console.see("Git  remote  main")
+    commit(tmp_path / "remote", {"b": "b"}, "from elsewhere")
+    git(tmp_path / "remote", "push", "-q")
+    console.press("q", "f")
     console.see("↓1")
     console.press("p")
     console.see("git pull: done")
     assert (root / "b").exists()
+
+    git(root, "switch", "-q", "topic")
+    commit(root, {"b": "other"}, "clashing")
+    console.see("● topic", "clashing")
+    console.type("/main\rmy")
+    console.see("git merge failed", "CONFLICT")
+    console.press("q")
+    console.see("merge in progress")
+    console.type("<y")
+    console.see("git abort: done")
+    assert (root / "b").read_text() == "other"
     git(root, "switch", "-q", "--detach")
     console.see("detached at")
     assert "HEAD is detached" in termdeck.run("git", "push", status=1).stderr
