@@ -102,8 +102,8 @@ def test_parallel_steps_collide_and_lose_nothing(repository, termdeck):
     assert plans.git("for-each-ref", "refs/termdeck") == ""
 
 
-def test_work_that_breaks_another_step_only_when_merged_does_not_land(repository):
-    plans = repository
+def test_work_that_breaks_another_step_only_when_merged_does_not_land(plans):
+    plans.init()
     plans.script(
         b="""until git log --branches --format=%s | grep -qx a; do sleep 0.1; done
         echo b > b.txt; if [ $TRY = 1 ]; then touch poison; else rm poison; fi; report"""
@@ -124,14 +124,17 @@ def test_no_commit_leaves_the_changes_in_the_worktree_even_in_a_new_repository(p
     assert "+++ b/c.txt" in record(run, "diff.patch")
 
 
-def test_in_place_commits_only_the_steps_own_files(repository, termdeck):
-    plans, folder = repository, repository.folder
+def test_in_place_commits_only_the_steps_own_files(plans):
+    plans.init()
+    folder = plans.folder
     (folder / "README").write_text("mine\n")
     (folder / "staged").write_text("mine\n")
     plans.git("add", "staged")
     plans.script(b="await go; rm a.txt; echo b > 'b [1].txt'; report")
     plans.start("- [ ] a\n- [ ] b\n", in_place=True, check=["true"])
-    rival = termdeck.run("plan", "run", "PLAN.md", "--in-place", "--agent-command", "x", status=1)
+    rival = plans.termdeck.run(
+        "plan", "run", "PLAN.md", "--in-place", "--agent-command", "x", status=1
+    )
     assert "is working in this folder" in rival.stderr
     plans.release()
 
@@ -146,7 +149,7 @@ def test_in_place_commits_only_the_steps_own_files(repository, termdeck):
     assert (folder / "PLAN.md").read_text() == "# Shop\n\n- [x] a\n- [x] b\n"
 
 
-def test_a_plain_folder_runs_in_order_with_checkpoints(plans, termdeck):
+def test_a_plain_folder_runs_in_order_with_checkpoints(plans):
     guard = 'mkdir "$HERE/busy" && sleep 0.2 && echo x > $NAME.txt; rmdir "$HERE/busy"; report'
     plans.script(a=guard, b=guard, c="echo wreck > a.txt; report")
     run = plans.run(bullets(step("a"), step("b"), step("c")), attempts=1)
@@ -155,12 +158,12 @@ def test_a_plain_folder_runs_in_order_with_checkpoints(plans, termdeck):
     assert run["branch"] is None and not (plans.folder / ".git").exists()
     assert "+++ b/b.txt" in record(run, "diff.patch")
     undo = re.search("`termdeck (checkpoint revert .*?)`", record(run, "summary.md"))[1]
-    termdeck.run(*undo.split(), input="y\n")
+    plans.termdeck.run(*undo.split(), input="y\n")
     assert (plans.folder / "a.txt").read_text() == "x\n"
 
 
-def test_one_worker_takes_a_group_and_each_step_is_still_verified(repository):
-    plans = repository
+def test_one_worker_takes_a_group_and_each_step_is_still_verified(plans):
+    plans.init()
     plans.script(a="echo a > a.txt; echo c > c.txt; report 'all three are done'")
     run = plans.run(bullets(step("a"), step("b"), step("c")), fan_out=True)
 

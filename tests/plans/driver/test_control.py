@@ -36,8 +36,8 @@ def test_a_gate_waits_in_the_inbox_across_a_restart(repository, termdeck):
     assert termdeck.call("signals", pending=True) == []
 
 
-def test_pause_note_and_a_fix_by_hand_reach_the_next_step(repository, termdeck):
-    plans = repository
+def test_pause_note_and_a_fix_by_hand_reach_the_next_step(plans):
+    plans.init()
     plans.script(a=HOLD)
     plans.start(numbered(step("a"), "b `accept: test -e by-hand`"))
     plans.await_call("a")
@@ -46,7 +46,7 @@ def test_pause_note_and_a_fix_by_hand_reach_the_next_step(repository, termdeck):
     run = plans.wait()
     assert (run["status"], states(run)) == ("paused", {"a": "completed", "b": "submitted"})
 
-    termdeck.run("plan", "note", "Prefer tabs")
+    plans.termdeck.run("plan", "note", "Prefer tabs")
     subprocess.run(["touch", "by-hand"], cwd=run["worktree"], check=True)
     plans.call("resume")
     run = plans.wait()
@@ -54,8 +54,8 @@ def test_pause_note_and_a_fix_by_hand_reach_the_next_step(repository, termdeck):
     assert plans.subjects(run) == ["a", "Keep the changes that were made by hand", "b"]
 
 
-def test_ctrl_c_leaves_the_run_and_cancel_ends_it_keeping_the_work(repository, termdeck):
-    plans = repository
+def test_ctrl_c_leaves_the_run_and_cancel_ends_it_keeping_the_work(plans):
+    plans.init()
     plans.script(a=HOLD)
     plans.write(numbered(step("a"), step("b")))
     words = [PROGRAM, "plan", "run", "PLAN.md", "--agent-command", plans.worker]
@@ -66,7 +66,7 @@ def test_ctrl_c_leaves_the_run_and_cancel_ends_it_keeping_the_work(repository, t
         assert b"goes on in the background" in front.communicate()[1]
     assert front.returncode == 130 and plans.status()["status"] == "working"
 
-    termdeck.run("plan", "cancel")
+    plans.termdeck.run("plan", "cancel")
     run = plans.status()
     assert (run["status"], states(run)) == ("canceled", {"a": "canceled", "b": "canceled"})
     assert endings(run["steps"][0]) == ["cancelled"] and plans.subjects(run) == []
@@ -77,23 +77,23 @@ def test_ctrl_c_leaves_the_run_and_cancel_ends_it_keeping_the_work(repository, t
     assert plans.show(plans.wait(), "a.txt") == "a\na\n"
 
 
-def test_retry_skip_and_the_export(repository, termdeck):
-    plans = repository
+def test_retry_skip_and_the_export(plans):
+    plans.init()
     plans.script(a="[ $TRY = 2 ] && echo a > a.txt; report", b="report 'no luck'", c=HOLD)
     run = plans.run(bullets(step("a"), step("b")) + numbered(step("c"), step("d")), attempts=1)
-    assert "more than one step" in termdeck.run("plan", "skip", status=1).stderr
+    assert "more than one step" in plans.termdeck.run("plan", "skip", status=1).stderr
     plans.call("retry", run="s1.1")
     assert states(plans.wait())["a"] == "completed"
     plans.call("skip", run=run["id"])
     plans.await_call("c")
     plans.call("skip", run=run["id"], step="S2.1")
 
-    assert "2 skipped" in termdeck.run("plan", "watch", status=1).stdout
+    assert "2 skipped" in plans.termdeck.run("plan", "watch", status=1).stdout
     run = plans.status()
     assert states(run) == {"a": "completed", "b": "skipped", "c": "skipped", "d": "completed"}
     assert plans.files(run) == ["PLAN.md", "README", "a.txt", "d.txt"]
 
-    exported = json.loads(termdeck.run("plan", "export").stdout)
+    exported = json.loads(plans.termdeck.run("plan", "export").stdout)
     tasks = json_format.ParseDict(exported, ListTasksResponse()).tasks
     done, dropped = TaskState.TASK_STATE_COMPLETED, TaskState.TASK_STATE_CANCELED
     assert [task.status.state for task in tasks] == [done, dropped, dropped, done]

@@ -21,13 +21,15 @@ def test_twenty_kills_of_the_server_lose_and_repeat_no_step(repository, termdeck
     plans.script(last="await go; echo last > last.txt; report")
     words = ["plan", "run", "PLAN.md", "--agent-command", plans.worker, "--detach"]
     termdeck.call("ls")
-    termdeck.run(*words, env={"API_KEY": "only-in-memory"})
+    id = termdeck.run(*words, env={"API_KEY": "only-in-memory"}).stdout.strip()
+    events = termdeck.paths.data / "runs" / id / "events.jsonl"
 
     for _ in range(KILLS):
         # The moment is random within the driver's work, however slow the machine is.
-        before = plans.status()["steps"]
-        until(lambda before=before: "last" in plans.calls() or plans.status()["steps"] != before)
-        time.sleep(chance.uniform(0, 0.15))
+        size = events.stat().st_size
+        termdeck.call("server status")
+        until(lambda size=size: "last" in plans.calls() or events.stat().st_size > size)
+        time.sleep(chance.uniform(0, 0.08))
         termdeck.kill_server()
     plans.release()
 

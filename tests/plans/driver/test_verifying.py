@@ -8,8 +8,8 @@ from termdeck.plans.workers.handoff import report_in
 from tests.plans.driver.running import by_title, numbered, record, states, step
 
 
-def test_a_step_with_no_check_is_reviewed_and_the_verdict_feeds_back(repository):
-    plans = repository
+def test_a_step_with_no_check_is_reviewed_and_the_verdict_feeds_back(plans):
+    plans.init()
     plans.script(
         a="mkdir -p tests; echo $TRY > tests/test_a.py; echo x > Makefile; echo x > a.txt; report",
         reviewer="""echo meddling > a.txt; case $TRY in
@@ -39,7 +39,7 @@ def test_unverified_is_said_everywhere_and_a_project_can_have_a_default_check(re
     assert all("unverified" in text for text in [*shown, plans.git("log", run["branch"])])
 
     termdeck.configure(
-        f'[plans]\ncheck = "true"\n[plans.projects."{plans.folder}"]\ncheck = "false"'
+        f'[plans]\ncheck = "true"\n[projects."{plans.folder}"]\ncheck = "false"'
     )
     termdeck.call("server reload")
     run = plans.run(numbered(step("b"), "c"), no_review=True, attempts=1)
@@ -47,8 +47,8 @@ def test_unverified_is_said_everywhere_and_a_project_can_have_a_default_check(re
 
 
 @pytest.mark.parametrize("in_place", [False, True])
-def test_a_worker_that_edits_the_plan_changes_nothing(repository, in_place):
-    plans = repository
+def test_a_worker_that_edits_the_plan_changes_nothing(plans, in_place):
+    plans.init()
     plans.script(
         b="sed 's/\\[ \\]/[x]/; s/test -s b.txt/true/' PLAN.md > new; mv new PLAN.md; report"
     )
@@ -63,8 +63,8 @@ def test_a_worker_that_edits_the_plan_changes_nothing(repository, in_place):
     assert "accept: true" in record(run, "steps/s1.2/1/plan.edited.md")
 
 
-def test_a_check_that_hangs_or_reads_fails_and_a_reviewer_can_veto_one_that_passes(repository):
-    plans = repository
+def test_a_check_that_hangs_or_reads_fails_and_a_reviewer_can_veto_one_that_passes(plans):
+    plans.init()
     plans.script(reviewer="report 'REVIEW_PASS\nREVIEW_FAIL on second thoughts'")
     text = "- a `accept: sleep 600`\n- b `accept: read word`\n- c `accept: true`\n"
     run = plans.run(f"## All\n\n{text}", attempts=1, timeout=2, review_command=plans.worker)

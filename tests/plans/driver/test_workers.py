@@ -57,7 +57,8 @@ def test_misbehaving_workers_each_get_the_right_outcome(repository, termdeck):
     assert [(one["session"], one["kind"]) for one in news] == [(f"run-{run['id']}", "failed")]
 
 
-def test_the_watchdog_ends_a_worker(repository):
+def test_the_watchdog_ends_a_worker(plans):
+    plans.init()
     hog = f"{sys.executable} -Sc 'x = b\"x\" * (80 << 20); input()'"
     for script, limit, said in [
         ("sleep 600", {"idle_timeout": 0.5}, "silent for 0.5 s"),
@@ -65,8 +66,8 @@ def test_the_watchdog_ends_a_worker(repository):
         (hog, {"max_memory": 60}, "over 60 MB"),
         ("while :; do seq 500000 >/dev/null; sleep 0.2; done", {"max_cpu": 0.01}, "of CPU"),
     ]:
-        repository.script(a=script)
-        (one,) = repository.run(numbered(step("a")), attempts=1, **limit)["steps"]
+        plans.script(a=script)
+        (one,) = plans.run(numbered(step("a")), attempts=1, **limit)["steps"]
 
         assert (one["state"], endings(one)) == ("failed", ["timed-out"])
         assert said in one["activity"]
@@ -95,15 +96,15 @@ def test_limits_and_lost_context_spend_no_attempt_and_a_login_stops_the_run(repo
     assert plans.show(run, "half.txt") == "kept\n"
 
 
-def test_a_prompt_is_parked_while_others_go_on(repository, termdeck):
-    plans = repository
+def test_a_prompt_is_parked_while_others_go_on(plans):
+    plans.init()
     plans.script(a=MISBEHAVING["prompts"])
     plans.start(bullets(step("a"), step("b")), jobs=1, on_prompt="ask")
 
     run = plans.until(lambda run: run["status"] == "input-required" and run["done"])
     assert states(run) == {"a": "input-required", "b": "completed"}
-    (signal,) = termdeck.call("signals", pending=True)
-    termdeck.call("approve", request=signal["id"])
+    (signal,) = plans.termdeck.call("signals", pending=True)
+    plans.termdeck.call("approve", request=signal["id"])
     assert plans.show(plans.wait(), "a.txt") == "y\n"
 
 
