@@ -9,7 +9,7 @@ from termdeck.commands.declaration import Param
 from termdeck.core.paths import Paths
 from termdeck.store.session_names import session_names
 
-_NAME_A_SESSION = ("session", "request", "transcript", "other")
+_NAME_A_SESSION = ("session", "request", "transcript")
 _TAKE_CLOSED_ONES = ("resume", "fork", "capture", "rename", "transcript", "checkpoint", "bundle")
 
 

@@ -16,7 +16,7 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):  # An ASCII locale cannot show every name.
             stream.reconfigure(errors="replace")
     try:
-        if words in _ATTACH:
+        if words in _ATTACH and "_TERMDECK_COMPLETE" not in os.environ:
             from termdeck.cli.attach import attach
 
             return attach(Paths(), read_only=_ATTACH[words])

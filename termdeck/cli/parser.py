@@ -52,13 +52,22 @@ class _Group(click.Group):
         raise UsageError(f"unknown command `{name}`; did you mean `{self._prefix}{closest}`?")
 
 
+def _completions(param: Param, context: click.Context, _option: Any, begun: str) -> list[Any]:
+    from termdeck.cli.completion import completions
+
+    return completions(param, context.command_path.split()[1], begun)
+
+
 def _parameter(param: Param) -> click.Parameter:
     kind = _TYPES.get(param.kind, str)
+    complete = partial(_completions, param)
     if param.choices:
         kind = click.Choice(param.choices, case_sensitive=False)
     if param.positional:
         count = -1 if param.many else 1
-        return click.Argument([param.name], param.required, type=kind, nargs=count)
+        return click.Argument(
+            [param.name], param.required, type=kind, nargs=count, shell_complete=complete
+        )
     spelled = ["--" + param.name.replace("_", "-")]
     if param.kind == "flag":
         return click.Option(spelled, is_flag=True, help=param.help)
@@ -69,6 +78,7 @@ def _parameter(param: Param) -> click.Parameter:
         metavar=param.metavar,
         required=param.required,
         multiple=param.many,
+        shell_complete=complete,
         help=param.help + choices + (" It may be repeated." if param.many else ""),
     )
 

@@ -5,9 +5,7 @@ This uses SQLite directly, on connections of its own. Everything here blocks.
 
 import os
 import re
-import shutil
 import sqlite3
-import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -113,7 +111,7 @@ def check_restorable(backup: Path, newest_format: int) -> None:
 def restore(database: Path, backup: Path) -> Path | None:
     """Returns where the database that was there has gone. No server may be running."""
     with _draft_in(database.parent) as draft:
-        shutil.copyfile(backup, draft)
+        draft.write_bytes(backup.read_bytes())
         with closing(_connect(draft)) as copy:
             copy.execute("PRAGMA journal_mode = wal")
         _flushed(draft)
@@ -125,6 +123,8 @@ def restore(database: Path, backup: Path) -> Path | None:
 
 @contextmanager
 def _draft_in(folder: Path) -> Iterator[Path]:
+    import tempfile
+
     with tempfile.TemporaryDirectory(".partial", dir=private_folder(folder)) as scratch:
         draft = Path(scratch, "draft")
         draft.touch(mode=0o600)
