@@ -42,12 +42,10 @@ def svg(rows):
                 shapes.append(f'<rect {place} height="{height}" fill="{css(paper)}"/>')
             if text.strip():
                 columns = " ".join(f"{(x + n) * width:.1f}" for n in range(len(text)))
-                extra = ' font-weight="bold"' * (BOLD in look.flags) + ' opacity=".6"' * (
-                    DIM in look.flags
-                )
-                texts.append(
-                    f'<text x="{columns}" y="{y * height + 13}" fill="{css(ink)}"{extra}>{escape(text)}</text>'
-                )
+                style = f'fill="{css(ink)}"' + ' font-weight="bold"' * (BOLD in look.flags)
+                style += ' opacity=".6"' * (DIM in look.flags)
+                place = f'x="{columns}" y="{y * height + 13}"'
+                texts.append(f"<text {place} {style}>{escape(text)}</text>")
     size = f'width="{SIZE[0] * width + 16:.0f}" height="{SIZE[1] * height + 16}"'
     font = 'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" font-size="14"'
     head = (
