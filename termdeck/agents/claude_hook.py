@@ -13,7 +13,7 @@ def hook_requests(payload: Json) -> list[Request]:
     tool, arguments = string(payload.get("tool_name")), mapping(payload.get("tool_input"))
     if tool == "AskUserQuestion":
         return question_requests(arguments, "hook")
-    request = tool_request(tool, arguments, "hook")
+    request = tool_request(tool, arguments, "hook", string(payload.get("cwd")))
     if agent := string(payload.get("agent_type")):
         request = replace(request, detail=f"Asked by the subagent {agent}\n{request.detail}")
     return [request] if tool else []

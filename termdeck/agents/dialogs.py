@@ -12,6 +12,8 @@ from termdeck.agents.view import View, squashed, without_margin
 from termdeck.core.signal import SignalKind
 
 _NUMBERED = r"(?m)^[ │┃]*(?P<mark>[❯›>●] )? *(?P<key>\d)\. (?P<label>.+?)(?: {2,}.*)?$"
+_OWN_KEY = r" \((?:\w+\+\w+|\w)\)$"
+"""The agent's shortcut for an option, which does nothing in the inbox."""
 _YES_NO = r"(?i)[\[(]y(es)?/no?(?:/\[?\w+\]?)*[\])](?: ?\[\w+\])?[ ?:>]*(?P<typed>[a-z]{0,3})$"
 
 
@@ -120,7 +122,7 @@ def _read(profile: Profile, rule: DialogRule, match: re.Match[str], view: View) 
     elif rule.always:
         place = dialog.place_of(rule.always.option)
         if place is not None or rule.always.keys:
-            label = "" if place is None else options[place].label
+            label = "" if place is None else re.sub(_OWN_KEY, "", options[place].label)
             request = replace(request, always=rule.always.covers or label)
     return replace(dialog, request=request)
 

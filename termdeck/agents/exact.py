@@ -1,9 +1,10 @@
 """Requests from a tool call's own arguments, as a hook, an event or a log gives them."""
 
 import json
+from pathlib import Path
 
 from termdeck.agents.logs.fields import Json, mappings, parse_object, string
-from termdeck.agents.logs.tools import tool_call
+from termdeck.agents.logs.tools import replacement_diff, tool_call
 from termdeck.agents.request import Request
 from termdeck.core.conversation import ToolCall
 from termdeck.core.signal import SignalKind
@@ -12,22 +13,41 @@ _PATHS = ("file_path", "filePath", "notebook_path", "path")
 _SHOWN_ELSEWHERE = frozenset(
     ["content", "edits", "old_string", "new_string", "oldString", "newString", "description"]
 )
+_MOST_BYTES_COMPARED = 1 << 20
 
 
-def tool_request(tool: str, arguments: Json, source: str) -> Request:
+def tool_request(tool: str, arguments: Json, source: str, folder: str = "") -> Request:
+    """It may read the file that would be overwritten, so call it from a thread."""
     call = tool_call(tool, arguments)
     # Another tool's `command` is no shell command, and no rule for commands may allow it.
     command = string(arguments.get("command")) if tool.lower() == "bash" else ""
     paths = tuple(filter(None, (string(arguments.get(name)) for name in _PATHS)))
-    text = command or (paths[0] if call.diff else call.subject) or tool
+    diff, warning = call.diff, ""
+    if paths and isinstance(content := arguments.get("content"), str):
+        diff, warning = _overwriting(paths[0], folder, content, diff)
+    text = command or (paths[0] if diff else call.subject) or tool
     rest = (
         f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
         for name, value in arguments.items()
-        if value != text and not ((command or call.diff) and name in _SHOWN_ELSEWHERE)
+        if value != text and not ((command or diff) and name in _SHOWN_ELSEWHERE)
     )
     reason = string(arguments.get("description")) if command else ""
-    detail = "\n".join(filter(None, [reason, *rest]))
-    return Request(SignalKind.APPROVAL, text, source, True, tool, command, paths, call.diff, detail)
+    detail = "\n".join(filter(None, [warning, reason, *rest]))
+    return Request(SignalKind.APPROVAL, text, source, True, tool, command, paths, diff, detail)
+
+
+def _overwriting(path: str, folder: str, content: str, as_new: str) -> tuple[str, str]:
+    """A whole file's diff, and a warning. The call itself does not tell what would be lost."""
+    file = Path(folder, path)
+    try:
+        if not (file.is_absolute() and file.is_file()):
+            return as_new, ""
+        if file.stat().st_size <= _MOST_BYTES_COMPARED:
+            old = file.read_bytes().decode(errors="replace")
+            return replacement_diff(path, old, content), "This replaces the whole file."
+    except (OSError, ValueError):
+        pass
+    return as_new, "This replaces the whole file, whose present text is not shown."
 
 
 def question_requests(arguments: Json, source: str) -> list[Request]:
@@ -50,10 +70,11 @@ def question_requests(arguments: Json, source: str) -> list[Request]:
     return requests
 
 
-def logged_requests(call: ToolCall) -> list[Request]:
+def logged_requests(call: ToolCall, folder: str = "") -> list[Request]:
     if call.diff and not call.input:
         paths = tuple(call.subject.split(", "))
         text = "\n".join(paths)
         return [Request(SignalKind.APPROVAL, text, "log", True, call.name, "", paths, call.diff)]
     arguments = parse_object(call.input)
-    return question_requests(arguments, "log") or [tool_request(call.name, arguments, "log")]
+    questions = question_requests(arguments, "log")
+    return questions or [tool_request(call.name, arguments, "log", folder)]

@@ -91,8 +91,9 @@ def _answer(signal: Signal, decision: Decision, text: str) -> Answer:
     # Labels first: among the choices 8, 4 and 2, the answer 2 is the last.
     labels = [choice.strip().casefold() for choice in signal.choices]
     numbers = [str(number) for number in range(1, len(labels) + 1)]
-    for names in (labels, numbers):
-        if word.casefold() in names:
-            place = names.index(word.casefold())
+    exact = [choice.strip() for choice in signal.choices]
+    for name, names in ((word, exact), (word.casefold(), labels), (word, numbers)):
+        if name in names:
+            place = names.index(name)
             return Answer(decision, signal.choices[place], place)
     return Answer(decision, word)

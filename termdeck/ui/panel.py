@@ -14,7 +14,10 @@ class Item:
     """Keeps the selection on the same thing while the list changes."""
     lines: Sequence[Line]
     actions: Mapping[str, Handler]
-    """By their names in the panel's mode. A click runs `open`."""
+    """By their names in the panel's mode. A click runs `open`.
+
+    While its lines are not all on the screen, `details` stands in for every other one but `open`.
+    """
     buttons: Sequence[tuple[str, str]] = field(default=())
     """Actions to show under it, each with its word."""
     current: bool = False
@@ -38,6 +41,10 @@ class Panel:
     def items(self, width: int) -> Sequence[Item]:
         """This runs for every frame, so it only reads what is in memory."""
         return ()
+
+    def dealt_with(self, key: str) -> bool:
+        """Whether an urgent item went because of what the user did to it here."""
+        return False
 
     def remark(self) -> Line:
         """A count or progress, for the right of its title."""

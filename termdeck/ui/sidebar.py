@@ -50,6 +50,8 @@ class Sidebar(View):
         """The index of each panel's first shown item."""
         self._spots: dict[int, _Spot] = {}
         self._spots_since: dict[int, float] = {}
+        self._whole: set[tuple[Panel, str]] = set()
+        """The items that the last frame showed with all their lines."""
         self._settling = Settling(client)
         self._was_urgent = False
 
@@ -67,7 +69,9 @@ class Sidebar(View):
         found = next((e for e in entries if (e[0], e[1].key) == self._selected), None)
         if found is None:
             found = max(entries, key=lambda e: (e[1].urgent, e[1].current), default=None)
-            if self._was_urgent and not (found and found[1].urgent):
+            # If it went by itself, a key that was meant for it must not reach a pane.
+            gone = self._selected if self._was_urgent else None
+            if gone and gone[0].dealt_with(gone[1]) and not (found and found[1].urgent):
                 self.client.in_sidebar = False  # Nothing waits any more: back to the pane.
                 self.client.redraw()
                 return self._selection()
@@ -95,7 +99,7 @@ class Sidebar(View):
         gap = int(height >= 28 or sum(wants) + 2 * len(wants) < height)
         given = shares(wants, first, height - 1 - (1 + gap) * len(wants))
         lines: list[Line] = [[("heading", " termdeck")]]
-        before, self._spots = self._spots, {}
+        before, self._spots, self._whole = self._spots, {}, set()
         for (panel, items), room in zip(shown.items(), given, strict=True):
             lines += [[]] * gap
             start = self._scrolled(panel, items, room)
@@ -138,6 +142,8 @@ class Sidebar(View):
             drawn = [(line, _Spot(panel, item)) for line in item.lines]
             if item.buttons:
                 drawn.append(self._buttons(panel, item, selected))
+            if len(item.lines) <= room - len(body):
+                self._whole.add((panel, item.key))
             for line, spot in drawn[: room - len(body)]:
                 self._spots[top + len(body)] = spot
                 line = fit(line, self._width - _MARGIN - 1)
@@ -167,6 +173,9 @@ class Sidebar(View):
     def handler(self, action: str) -> Handler | None:
         selection = self._selection()
         if selection and (act := selection[1].actions.get(action)):
+            panel, item = selection
+            if action != "open" and (panel, item.key) not in self._whole:
+                act = item.actions.get("details", act)
             return partial(self._settling.unless_unsettled, act)
         steps = {
             "up": -1,

@@ -3,8 +3,9 @@
 import time
 from functools import partial
 
+from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import Signal, SignalKind
-from termdeck.core.text import age
+from termdeck.core.text import age, one_line
 from termdeck.deck.signals import Signals
 from termdeck.ui.client import Client
 from termdeck.ui.settling import Settling
@@ -44,6 +45,8 @@ def headline(client: Client, signal: Signal, room: int = 80) -> Line:
         shape, verb = "◌", "is being told"
     elif signal.decision:
         role, shape, verb = "muted", "·", signal.decision.replace("-", " ")
+    elif role == "warning" and not signal.pending:
+        role, shape, verb = "muted", "·", "asked"
     name = "strong" if signal.pending else "text"
     return [(role, f"{shape} "), (name, sender(client, signal)), ("muted", f" {verb}")]
 
@@ -54,38 +57,67 @@ def waited(client: Client, signal: Signal) -> str:
     return age(seconds)
 
 
-def signal_actions(client: Client, signal: Signal) -> dict[str, Handler]:
-    """Each answer names the signal's id, so it can reach no other request."""
-    actions: dict[str, Handler] = {}
-    if signal.session in client.deck.sessions.open:
-        actions["open"] = partial(client.show_session, signal.session)
-    if not signal.pending or signal.id in client.deck.part(Signals).deciding:
+class Answering:
+    """The answers that one view gives. Each names the signal's id, so it reaches no other."""
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._signals = client.deck.part(Signals)
+        self._given: set[str] = set()
+
+    def ended(self, signal_id: str) -> bool:
+        """Whether an answer given here is what ended that request."""
+        signal = self._signals.get(signal_id)
+        return signal_id in self._given and signal is not None and signal.decided_by == "user"
+
+    def actions(self, signal: Signal) -> dict[str, Handler]:
+        client = self._client
+        actions: dict[str, Handler] = {}
+        if signal.session in client.deck.sessions.open:
+            actions["open"] = partial(client.show_session, signal.session)
+        if not signal.pending or signal.id in self._signals.deciding:
+            return actions
+        run = partial(self._decide, signal)
+        actions["deny"] = partial(run, "deny")
+        if signal.kind is SignalKind.APPROVAL:
+            actions["approve"] = partial(run, "approve")
+            if signal.always:
+                actions["always"] = partial(run, "approve", always=True)
+        else:
+            actions["answer"] = partial(self._ask, signal)
+            for number, choice in enumerate(signal.choices[:9], 1):
+                actions[f"choice-{number}"] = partial(run, "answer", text=choice)
         return actions
-    run = partial(_decide, client, signal)
-    actions["deny"] = partial(run, "deny")
-    if signal.kind is SignalKind.APPROVAL:
-        actions["approve"] = partial(run, "approve")
-        if signal.always:
-            actions["always"] = partial(run, "approve", always=True)
-    else:
-        actions["answer"] = partial(_ask, client, signal)
-        for number, choice in enumerate(signal.choices[:9], 1):
-            actions[f"choice-{number}"] = partial(run, "answer", text=choice)
-    return actions
 
+    def _decide(self, signal: Signal, command: str, **arguments: object) -> None:
+        # The signal's own age counts too: the key may have been on its way before it arrived.
+        raised = time.monotonic() - (time.time() - signal.created_at)
+        Settling(self._client).unless_unsettled(
+            lambda: self._client.spawn(self._give(signal, command, **arguments)), raised
+        )
 
-def _decide(client: Client, signal: Signal, command: str, **arguments: object) -> None:
-    # The signal's own age counts too: the key may have been on its way before it arrived.
-    raised = time.monotonic() - (time.time() - signal.created_at)
-    Settling(client).unless_unsettled(
-        partial(client.run, command, request=signal.id, **arguments), raised
-    )
+    async def _give(self, signal: Signal, command: str, **arguments: object) -> None:
+        self._given.add(signal.id)
+        try:
+            await self._client.call(command, request=signal.id, **arguments)
+        except TermdeckError:
+            self._given.discard(signal.id)
+            raise
 
+    def _ask(self, signal: Signal) -> None:
+        from termdeck.deck.prompts.drafts import Drafts
+        from termdeck.ui.views.dialog import Ask
 
-def _ask(client: Client, signal: Signal) -> None:
-    from termdeck.ui.views.dialog import Ask
+        client = self._client
 
-    def answer(text: str) -> None:
-        client.run("answer", request=signal.id, text=text)
+        async def answer(text: str) -> None:
+            try:
+                await self._give(signal, "answer", text=text)
+            except TermdeckError as error:
+                if not text.strip():
+                    raise
+                client.deck.part(Drafts).rescue(signal.session, text)
+                raise TermdeckError(f"{error}. Your text is in its composer") from error
 
-    client.open(Ask(client, f"Answer {sender(client, signal)}", answer))
+        title = f"Answer {sender(client, signal)}: {one_line(signal.text)}"
+        client.open(Ask(client, title, lambda text: client.spawn(answer(text))))

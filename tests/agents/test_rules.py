@@ -169,3 +169,17 @@ def test_agents_from_the_config(paths):
     ]:
         with pytest.raises(TermdeckError, match=problem):
             load(mine=table)
+
+
+@pytest.mark.parametrize("content", ["kept\nnew\n", ""])
+def test_overwriting_a_file_shows_what_would_be_lost(tmp_path, content):
+    file = tmp_path / "notes.txt"
+    arguments = {"file_path": file.name, "content": content}
+    payload = {"tool_name": "Write", "tool_input": arguments, "cwd": str(tmp_path)}
+    assert "replaces" not in hook_requests(payload)[0].detail
+    file.write_text("kept\nprecious\n")
+    (request,) = hook_requests(payload)
+    assert "-precious" in request.diff.splitlines()
+    assert "+kept" not in request.diff.splitlines()
+    file.write_text("x" * (2 << 20))
+    assert "is not shown" in hook_requests(payload)[0].detail

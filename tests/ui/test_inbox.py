@@ -55,7 +55,7 @@ def test_requests_are_answered_in_the_sidebar_and_typing_goes_on(termdeck, deck)
     deck.lose("touch first")
     read(deck, "y once")
     deck.type("n")
-    deck.see("^Space then")
+    deck.see("N new agent")
     deck.until(lambda: (termdeck.folder / "first").exists())
     deck.type("echo $(ls)!\r")
     deck.see("first!")
@@ -133,3 +133,124 @@ def test_the_composer_sends_queues_and_keeps_its_draft(termdeck, deck):
     console.see("half a thought")
     console.press("ctrl+g")
     console.see("whole a thought")
+
+
+@pytest.mark.parametrize(("view", "key"), [("s", ""), ("a", ""), ("a", "i")])
+def test_a_request_that_goes_by_itself_leaves_no_key_to_a_pane(termdeck, deck, view, key):
+    request = ask(termdeck, "one", "ASK")
+    deck.prefix(view)
+    read(deck, "Postgres", "Esc back")
+    if key:  # An answer that is begun and given up is none.
+        deck.type(key)
+        deck.see("Answer one: Which database")
+        deck.press("esc")
+        deck.lose("Answer one")
+    termdeck.call("deny", request=request["id"])
+    read(deck, "denied")
+    deck.type("2")
+    deck.press("esc")
+    deck.see("N new agent")
+    deck.type("echo $((6 * 7))!\r")
+    deck.see("42!")
+
+
+def test_an_answer_that_comes_too_late_is_kept(termdeck, deck):
+    request = ask(termdeck, "one", "ASK")
+    deck.prefix("a")
+    read(deck, "Postgres", "Inbox")
+    deck.type("ia careful answer")
+    deck.see("a careful answer")
+    termdeck.call("deny", request=request["id"])
+    deck.press("enter")
+    deck.see("nothing was sent")
+    deck.press("enter")
+    deck.see("┏ one")
+    deck.prefix("i")
+    deck.see("Prompt", "a careful answer")
+
+
+def test_nothing_is_approved_before_its_end_was_on_the_screen(termdeck, deck):
+    ask(termdeck, "one", "RUN: touch " + " ".join(f"file-{number}" for number in range(80)))
+    deck.resize(80, 12)
+    deck.prefix("a")
+    read(deck, "more below")
+    deck.type("y")
+    deck.see("have not seen all of it")
+    assert decisions(termdeck) == [""]
+    deck.press("pagedown", "pagedown", "pagedown")
+    deck.see("file-79")
+    deck.type("y")
+    deck.until(lambda: decisions(termdeck) == ["approved"])
+
+
+def test_the_sidebar_approves_only_what_it_shows_whole(termdeck, deck):
+    program = termdeck.python("print('3 tables will be dropped'); input('Go on? [y/N] ')")
+    await_request(termdeck, program)
+    read(deck, "review")
+    deck.prefix("s", "y")
+    deck.see("Inbox", "3 tables will be dropped")
+    deck.press("esc")
+    deck.lose("Inbox")
+    deck.press("esc")
+    termdeck.call("close", session=program)
+
+    ask(termdeck, "one", "RUN: touch first second third fourth fifth sixth seventh eighth")
+    deck.see("eighth")
+    deck.resize(80, 9)
+    deck.prefix("s")
+    read(deck, "y once")
+    deck.lose("eighth")
+    deck.type("y")
+    deck.see("Inbox")
+    assert decisions(termdeck) == ["gone", ""]
+
+
+def test_editing_an_earlier_prompt_keeps_the_draft(termdeck, deck):
+    termdeck.call("prompt", session="one", text="SAY: old", wait=True)
+    termdeck.call("focus", session="one")
+    deck.see("┏ one")
+    deck.prefix("i")
+    deck.type("my own words")
+    deck.press("up")
+    deck.type(" and new\r")
+    termdeck.see("one", "fake: old and new")
+    deck.prefix("i")
+    deck.see("│ my own words")
+
+
+def test_a_prompt_that_is_being_edited_waits(termdeck, deck):
+    termdeck.call("prompt", session="one", text="HOLD: go")
+    termdeck.call("prompt", session="one", text="SAY: wrong")
+    termdeck.call("focus", session="one")
+    deck.see("┏ one")
+    deck.prefix("Q", "enter")
+    deck.see("Edit")
+    (termdeck.folder / "go").touch()
+    termdeck.await_state("one", "idle")
+    deck.until(lambda: "being edited" in termdeck.call("queue list")[0]["problem"])
+    deck.type(" no more\r")
+    termdeck.see("one", "fake: wrong no more")
+
+
+def test_what_an_editor_saves_after_a_server_restart_returns(termdeck, deck):
+    editor = termdeck.folder / "editor"
+    editor.write_text(
+        '#!/bin/sh\n: > open; until [ -e go ]; do sleep 0.05; done; echo " at length" >> "$1"\n'
+        ": > saved\n"
+    )
+    editor.chmod(0o755)
+    termdeck.call("focus", session="one")
+    console = termdeck.attach(env={"EDITOR": str(editor), "VISUAL": ""})
+    console.see("┏ one")
+    console.prefix("i")
+    console.type("a thought")
+    console.press("ctrl+g")
+    console.until((termdeck.folder / "open").exists)
+    termdeck.kill_server()
+    (termdeck.folder / "go").touch()
+    console.until((termdeck.folder / "saved").exists)
+    termdeck.call("focus", session="one")
+    console = termdeck.attach()
+    console.see("┏ one")
+    console.prefix("i")
+    console.see("a thought at length")

@@ -10,6 +10,7 @@ from termdeck.deck.events import Message
 from termdeck.deck.prompts.box_drafts import BoxDrafts
 from termdeck.deck.prompts.keyboard import box, is_ready
 from termdeck.deck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
+from termdeck.deck.prompts.room import room_to_type
 from termdeck.deck.prompts.submission import Submission
 from termdeck.deck.session import Closed, Session, Started, StateChanged
 from termdeck.deck.summaries import Summaries
@@ -19,6 +20,8 @@ _SETTLE_SECONDS = 0.5
 _STILL_SECONDS = 2.0
 """An agent whose state is not known is at work until its screen has been still for this long."""
 _REPLY_SECONDS = 3.0
+_ENLARGE_SECONDS = 3.0
+"""Between two tries at a box that shows only on a larger screen."""
 _HELD = {
     State.STARTING: "the agent is starting",
     State.WORKING: "the agent is working",
@@ -79,6 +82,9 @@ class Courier:
                 return 0
         if not (queued or owed):
             return None
+        if queue.is_paused(session.id):
+            queue.hold(session.id, "a queued prompt is being edited")
+            return None
         if not session.is_agent:
             queue.hold(session.id, "no agent runs in this session now")
             return None
@@ -91,13 +97,25 @@ class Courier:
             return _SETTLE_SECONDS - since
         if self._drafts.is_being_typed(session):
             queue.hold(session.id, "you are typing in its input box")
+        elif session.size_held:
+            pass  # The box may be gone again when the closer look ends.
         elif session.profile.box and box(session) is None:
-            queue.hold(session.id, "its input box is not on the screen")
-        elif not queued:
-            await self._drafts.put_back(session)
+            async with room_to_type(self._deck, session):
+                enlarged = session.size_held
+                await self._type(session)
+            if enlarged and queue.having(session.id, PromptStatus.QUEUED):
+                return _ENLARGE_SECONDS
         else:
-            await self._deliver(session, queued[0])
+            await self._type(session)
         return _SETTLE_SECONDS
+
+    async def _type(self, session: Session) -> None:
+        if session.profile.box and box(session) is None:
+            self._queue.hold(session.id, "its input box is not on the screen")
+        elif queued := self._queue.having(session.id, PromptStatus.QUEUED):
+            await self._deliver(session, queued[0])
+        elif self._drafts.owed(session):
+            await self._drafts.put_back(session)
 
     async def _deliver(self, session: Session, prompt: QueuedPrompt) -> None:
         if not self._drafts.held(session):

@@ -1,6 +1,7 @@
 """Every prompt that waits, in order, and the history of those that were given."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from termdeck.core.errors import TermdeckError, UsageError
@@ -28,6 +29,7 @@ class PromptQueue:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._prompts: dict[int, QueuedPrompt] = {}
+        self._paused: list[str] = []
         deck.events.spawn(self._load(deck.store.run(load_prompts)))
 
     async def _load(self, loading: asyncio.Future[list[QueuedPrompt]]) -> None:
@@ -111,6 +113,19 @@ class PromptQueue:
             prompt.problem = reason
         if held:
             self._announce(session_id)
+
+    def pause(self, session_id: str) -> Callable[[], None]:
+        """Send the session nothing until the function that this returns is called."""
+
+        def go_on() -> None:
+            self._paused.remove(session_id)
+            self._announce(session_id)
+
+        self._paused.append(session_id)
+        return go_on
+
+    def is_paused(self, session_id: str) -> bool:
+        return session_id in self._paused
 
     def _editable(self, number: int) -> QueuedPrompt:
         prompt = self._prompts.get(number)

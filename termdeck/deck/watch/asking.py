@@ -167,10 +167,11 @@ class Asking:
             return None
         logs = log_format(session.profile.log_format)
         summary = await asyncio.to_thread(logs.summary, session.record.conversation, process.env)
-        calls = summary.pending.values() if summary else ()
-        fitting = {
-            r for call in calls for r in logged_requests(call) if r.is_shown_as(dialog.request)
-        }
+        calls = list(summary.pending.values()) if summary else []
+        logged = await asyncio.to_thread(
+            lambda: [r for c in calls for r in logged_requests(c, process.cwd)]
+        )
+        fitting = {request for request in logged if request.is_shown_as(dialog.request)}
         return fitting.pop() if len(fitting) == 1 else None
 
     def _raise(self, asked: _Asked) -> None:

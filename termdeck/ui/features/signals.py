@@ -6,7 +6,7 @@ from itertools import islice
 from termdeck.config.sections.notifications import NotificationSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
-from termdeck.core.signal import Signal
+from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.text import one_line, visible
 from termdeck.deck.notifications import Notify
 from termdeck.deck.signals import Signals
@@ -15,13 +15,14 @@ from termdeck.ui.badges import since
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.panel import Item, Panel
-from termdeck.ui.signal_actions import headline, signal_actions, waited
+from termdeck.ui.signal_actions import Answering, headline, waited
 from termdeck.ui.text.spans import Line, clip, spread, wrap
 from termdeck.ui.view import Handler
 
 _TEXT_LINES = 4
 _PAST_SHOWN = 3
 _BUTTONS = {"approve": "once", "always": "always", "deny": "no", "answer": "answer"}
+_REVIEW_BUTTONS = {"details": "review", "deny": "no"}
 
 
 class SignalsPanel(Panel):
@@ -29,6 +30,13 @@ class SignalsPanel(Panel):
     order = 20
     mode = "signals"
     empty = "Nothing waits."
+
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        self._answering = Answering(client)
+
+    def dealt_with(self, key: str) -> bool:
+        return self._answering.ended(key)
 
     def remark(self) -> Line:
         count = len(self.client.deck.part(Signals).pending())
@@ -42,7 +50,7 @@ class SignalsPanel(Panel):
 
     def _actions(self, signal: Signal) -> dict[str, Handler]:
         details = partial(_inbox, self.client, signal)
-        return {"open": details, "details": details, **signal_actions(self.client, signal)}
+        return {"open": details, "details": details, **self._answering.actions(signal)}
 
     def _request(self, signal: Signal, width: int) -> Item:
         client = self.client
@@ -54,29 +62,41 @@ class SignalsPanel(Panel):
                 _TEXT_LINES + 1,
             )
         )
-        if len(body) > _TEXT_LINES or len(signal.text) > width * _TEXT_LINES * 2:
+        cut = len(body) > _TEXT_LINES or len(signal.text) > width * _TEXT_LINES * 2
+        words = _BUTTONS
+        if cut or _has_more(signal):
             body[_TEXT_LINES - 1 :] = [[("muted", "… more in the inbox")]]
-            # Nothing is approved unseen.
-            actions |= {
-                name: actions["details"] for name in ("approve", "always") if name in actions
+            # Nothing is approved or chosen unseen.
+            actions = {
+                name: act if name in ("open", "deny") else actions["details"]
+                for name, act in actions.items()
             }
+            words = _REVIEW_BUTTONS
         elif always := actions.get("always"):
             actions["always"] = partial(_confirm_always, client, signal, always)
-        for number, choice in enumerate(signal.choices[:_TEXT_LINES], 1):
+        for number, choice in enumerate(signal.choices if words is _BUTTONS else (), 1):
             body.append(clip([("key", f"{number} "), ("text", one_line(choice))], width - 2))
         top = spread(
             headline(client, signal, width - 4), [("muted", f" {waited(client, signal)}")], width
         )
-        buttons = [(name, word) for name, word in _BUTTONS.items() if name in actions]
+        buttons = [(name, word) for name, word in words.items() if name in actions]
         lines = [top, *([("text", "  "), *line] for line in body)]
         return Item(signal.id, lines, actions, buttons, urgent=True)
 
     def _past(self, signal: Signal, width: int) -> Item:
         client = self.client
         client.tick(20)
-        line = spread(headline(client, signal), [("muted", f" {since(signal.created_at)}")], width)
+        when = since(signal.decided_at or signal.created_at)
+        line = spread(headline(client, signal), [("muted", f" {when}")], width)
         # Another key than it had while pending, so that the selection does not stay on it.
         return Item(f"past {signal.id}", [line], self._actions(signal))
+
+
+def _has_more(signal: Signal) -> bool:
+    """Whether an answer rests on more than the sidebar shows: a diff, arguments, or a warning."""
+    if signal.kind is SignalKind.QUESTION:
+        return len(signal.choices) > _TEXT_LINES
+    return bool(signal.diff or not signal.complete or (signal.detail and not signal.command))
 
 
 def _confirm_always(client: Client, signal: Signal, approve: Handler) -> None:

@@ -8,7 +8,7 @@ from termdeck.deck.prompts.queue import PromptQueue
 from termdeck.deck.session import Session
 from termdeck.ui.badges import badge
 from termdeck.ui.client import Client
-from termdeck.ui.editor import edit_text
+from termdeck.ui.editor import edit_text, left_in_editor
 from termdeck.ui.keynames import key_of
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.view import Handler
@@ -32,13 +32,33 @@ class Composer(Dialog):
         self._field = Field(self._drafts.composer(session.id), hint, True, self._edited)
         self._back = 0
         """How many prompts back in the history the field is; 0 is the user's own draft."""
+        self._history = self._queue.history()
+        """As it was at the start, so that a prompt from elsewhere shifts nothing."""
         self._own = ""
+        """The draft that was there before an earlier prompt was recalled."""
+        self._displaced: list[str] = []
+        """Such drafts, once the recalled prompt has been edited. They return the next time."""
+        self._file_name = f"prompt-{session.id}"
+        client.spawn(self._recover())
+
+    async def _recover(self) -> None:
+        """Take in what was saved in an editor that outlived the server which started it."""
+        saved = (await left_in_editor(self.client, self._file_name) or "").rstrip("\n")
+        if saved not in (draft := self._field.text):
+            self._field.set_text(saved if draft in saved else f"{draft}\n\n{saved}")
 
     def _edited(self) -> None:
         # Looking through the history must not overwrite the stored draft.
-        if not self._back or self._field.text != self._queue.history()[self._back - 1]:
-            self._back = 0
-            self._drafts.set_composer(self._session.id, self._field.text)
+        if self._back and self._field.text == self._history[self._back - 1]:
+            return
+        if self._back and self._own.strip():
+            self._displaced.append(self._own)
+        self._back = 0
+        self._store(self._field.text)
+
+    def _store(self, text: str) -> None:
+        kept = filter(None, [text, *self._displaced])
+        self._drafts.set_composer(self._session.id, "\n\n".join(kept))
 
     def body(self, width: int, height: int) -> list[Line]:
         to: Line = [("muted", "To")]
@@ -68,7 +88,7 @@ class Composer(Dialog):
 
     def _recall(self, back: int) -> None:
         self._own = self._own if self._back else self._field.text
-        texts = [self._own, *self._queue.history()]
+        texts = [self._own, *self._history]
         if 0 <= back < len(texts):
             self._back = back
             self._field.set_text(texts[back])
@@ -76,7 +96,7 @@ class Composer(Dialog):
     def on_history(self) -> None:
         entries = [
             Entry(one_line(text, 300), partial(self._recall, back))
-            for back, text in enumerate(self._queue.history(), 1)
+            for back, text in enumerate(self._history, 1)
         ]
         self.client.open(Picker(self.client, "Earlier prompts", entries))
 
@@ -104,7 +124,8 @@ class Composer(Dialog):
     def on_editor(self) -> None:
         async def edit() -> None:
             try:
-                self._field.set_text((await edit_text(self.client, self._field.text)).rstrip("\n"))
+                edited = await edit_text(self.client, self._field.text, name=self._file_name)
+                self._field.set_text(edited.rstrip("\n"))
             finally:
                 self.client.open(self)
 
@@ -118,7 +139,7 @@ class Composer(Dialog):
     async def _send(self, text: str) -> None:
         first, *others = (session.id for session in self._recipients)
         if not self._back:
-            self._drafts.set_composer(self._session.id, "")
+            self._store("")
         try:
             self.client.say(await self.client.call("prompt", session=first, text=text, also=others))
         except Exception:

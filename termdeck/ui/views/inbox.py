@@ -7,12 +7,13 @@ from itertools import islice
 
 from termdeck.core.signal import Signal
 from termdeck.core.text import one_line, visible
+from termdeck.deck.restore.guests import Guests
 from termdeck.deck.signals import Signals
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.settling import Settling
-from termdeck.ui.signal_actions import headline, signal_actions, waited
+from termdeck.ui.signal_actions import Answering, headline, waited
 from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
@@ -30,7 +31,9 @@ class Inbox(View):
         self._signals = client.deck.part(Signals)
         self._selected = start or next(iter(self._listed()), None)
         self._was_pending = bool(self._selected and self._selected.pending)
-        self._answered: set[str] = set()
+        self._answering = Answering(client)
+        self._seen_whole = False
+        """The end of the selected request's text has been on the screen."""
         self._settling = Settling(client)
         self._first = self._top = 0
         self._list_height = self._page = 1
@@ -44,19 +47,21 @@ class Inbox(View):
         pending, selected = self._signals.pending(), self._selected
         if selected and selected.pending:
             return
-        if selected and self._was_pending and selected.id not in self._answered:
+        answered = selected is not None and self._answering.ended(selected.id)
+        if selected and self._was_pending and not answered:
             self.client.say(f"that request is over: {_outcome(selected)}")
         if pending:
             self._select(pending[0])
             self._settling.unsettle()
-        elif self._was_pending and selected and selected.id in self._answered:
-            self.close()  # Back to where the user was.
+        elif self._was_pending and answered:
+            self.close()
+            self.client.in_sidebar = False  # Back to where the user was typing.
         elif self._was_pending or selected is None:
             # It went by itself, so stay: a key meant for it must not fall through to a pane.
             self._select(selected or next(iter(self._listed()), None))
 
     def _select(self, signal: Signal | None) -> None:
-        self._selected, self._top = signal, 0
+        self._selected, self._top, self._seen_whole = signal, 0, False
         self._was_pending = bool(signal and signal.pending)
 
     # --- Drawing ---
@@ -80,7 +85,10 @@ class Inbox(View):
         self._first = max(0, min(max(self._first, index - room + 1), index, len(listed) - room))
         lines += [self._row(signal, width) for signal in listed[self._first : self._first + room]]
         self._page = max(1, height - room - 2)
-        detail = list(islice(self._detail(self._selected, width - 4), self._top + self._page + 1))
+        bottom = self._top + self._page
+        detail = list(islice(self._request(self._selected, width - 4), bottom + 1))
+        self._seen_whole |= len(detail) <= bottom
+        detail += islice(_particulars(self._selected, width - 4), bottom + 1 - len(detail))
         self._top = max(0, min(self._top, len(detail) - self._page))
         more = len(detail) > self._top + self._page
         below = f" more below: {key_of(self.client.keymap, 'list', 'page-down')} " if more else ""
@@ -94,9 +102,10 @@ class Inbox(View):
         row = spread(left, [("muted", f" {waited(self.client, signal)} ")], width)
         return layered(row, "selected") if chosen else row
 
-    def _detail(self, signal: Signal, width: int) -> Iterator[Line]:
+    def _request(self, signal: Signal, width: int) -> Iterator[Line]:
         client, keymap = self.client, self.client.keymap
         record = client.deck.sessions.records.get(signal.session)
+        record = record and client.deck.part(Guests).as_record(record)
         where = [record.agent, abbreviated(record.cwd, client.context.env)] if record else []
         facts = [*where, signal.tool, _outcome(signal) if signal.decision else ""]
         yield from wrap([("muted", " · ".join(filter(None, facts)))], width)
@@ -120,12 +129,6 @@ class Inbox(View):
         for number, choice in enumerate(signal.choices, 1):
             key = key_of(keymap, "signals", f"choice-{number}") if number < 10 else str(number)
             yield from _text("text", choice, width, f"{key}  ")
-        if signal.detail:
-            yield []
-            yield from _text("muted", signal.detail, width, "")
-        if signal.diff:
-            yield []
-            yield from diff_lines(signal.diff, width, names=False)
 
     # --- Input ---
 
@@ -146,17 +149,19 @@ class Inbox(View):
 
     def handler(self, action: str) -> Handler | None:
         signal = self._selected
-        if signal and (act := signal_actions(self.client, signal).get(action)):
-            return act if action == "open" else partial(self._answer, signal, act)
+        if signal and (act := self._answering.actions(signal).get(action)):
+            if action in ("approve", "always") and not self._seen_whole:
+                return self._point_below
+            return act if action == "open" else partial(self._settling.unless_unsettled, act)
         moves = {"up": -1, "down": 1, "top": -9999, "bottom": 9999}
         pages = {"page-up": -self._page, "page-down": self._page}
         if action in moves:
             return partial(self._move, moves[action])
         return partial(self._scroll, pages[action]) if action in pages else super().handler(action)
 
-    def _answer(self, signal: Signal, act: Handler) -> None:
-        self._answered.add(signal.id)
-        self._settling.unless_unsettled(act)
+    def _point_below(self) -> None:
+        key = key_of(self.client.keymap, "list", "page-down")
+        self.client.say(f"you have not seen all of it, so nothing was done; {key} shows more", True)
 
     def _move(self, step: int) -> None:
         if self._selected in (listed := self._listed()):
@@ -173,6 +178,15 @@ class Inbox(View):
 
     def on_back(self) -> None:
         self.close()
+
+
+def _particulars(signal: Signal, width: int) -> Iterator[Line]:
+    if signal.detail:
+        yield []
+        yield from _text("muted", signal.detail, width, "")
+    if signal.diff:
+        yield []
+        yield from diff_lines(signal.diff, width, names=False)
 
 
 def _outcome(signal: Signal) -> str:

@@ -54,7 +54,7 @@ class QueueView(Dialog):
             return None
         prompt, run = prompts[index], self.client.run
         handlers: dict[str, Handler] = {
-            "edit": lambda: self._edit(prompt),
+            "edit": lambda: self.client.open(_Editing(self.client, prompt)),
             "remove": lambda: run("queue remove", id=prompt.id),
         }
         if index:
@@ -65,12 +65,21 @@ class QueueView(Dialog):
             handlers["retry"] = lambda: run("queue retry", id=prompt.id)
         return handlers.get(action)
 
-    def _edit(self, prompt: QueuedPrompt) -> None:
-        async def save(values: dict[str, str]) -> None:
-            if prompt not in self._prompts():  # It went meanwhile, so the new text needs a home.
-                self.client.deck.part(Drafts).rescue(self._session.id, values["Prompt"])
-            await self.client.call("queue edit", id=prompt.id, text=values["Prompt"])
 
-        self.client.open(
-            Form(self.client, "Edit", {"Prompt": Field(prompt.text, multiline=True)}, save)
-        )
+class _Editing(Form):
+    """The queue waits meanwhile, or the text that is being corrected could go as it was."""
+
+    def __init__(self, client: Client, prompt: QueuedPrompt) -> None:
+        super().__init__(client, "Edit", {"Prompt": Field(prompt.text, multiline=True)}, self._save)
+        self._prompt, self._queue = prompt, client.deck.part(PromptQueue)
+        self._go_on = self._queue.pause(prompt.session)
+
+    async def _save(self, values: dict[str, str]) -> None:
+        prompt, text = self._prompt, values["Prompt"]
+        if prompt not in self._queue.waiting(prompt.session):
+            # It was removed, or already on its way, so the new text needs a home.
+            self.client.deck.part(Drafts).rescue(prompt.session, text)
+        await self.client.call("queue edit", id=prompt.id, text=text)
+
+    def closed(self) -> None:
+        self._go_on()

@@ -116,3 +116,11 @@ def test_a_prompt_is_submitted_once_whenever_the_server_is_killed(termdeck, agen
             os.kill(pid, signal.SIGCONT)
             assert caller.communicate()[0] == f"number {number}\n"
     assert prompts_of(termdeck, agent) == texts
+
+
+@pytest.mark.agents
+def test_a_prompt_reaches_a_box_that_a_low_pane_hides(termdeck):
+    session = start_agent(termdeck, "opencode", size="25x9")
+    assert ask(termdeck, session, "SAY: heard") == "heard"
+    assert ask(termdeck, session, "and\n" * 8 + "SAY: again") == "again"
+    assert len(prompts_of(termdeck, session)) == 2
