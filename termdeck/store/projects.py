@@ -73,7 +73,7 @@ def change_settings(database: Database, id: str, changes: Mapping[str, object]) 
 
 def save_worktree(database: Database, record: WorktreeRecord) -> None:
     with writing(database):
-        WorktreeRow.replace(asdict(record)).execute(database)
+        WorktreeRow.insert(asdict(record)).on_conflict_replace().execute(database)
 
 
 def forget_worktree(database: Database, path: str) -> None:

@@ -167,5 +167,11 @@ def test_a_fork_carries_uncommitted_changes(termdeck):
     copy = termdeck.session(termdeck.call("fork", session=source, worktree=True))
     assert copy["cwd"] != str(shop)
     assert git(copy["cwd"], "status", "--porcelain") == git(shop, "status", "--porcelain") == status
+    termdeck.configure(
+        termdeck.paths.config_file.read_text() + '\n[agents.opencode]\nprogram = "true"'
+    )
+    termdeck.call("server reload")
+    bound = termdeck.new(agent="opencode")
+    assert "original folder" in refusal(termdeck.call, "fork", session=bound, worktree=True)
     clean = termdeck.session(termdeck.call("fork", session=source, worktree=True, clean=True))
     assert git(clean["cwd"], "status", "--porcelain") == ""

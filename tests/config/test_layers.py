@@ -84,6 +84,7 @@ def test_a_projects_table_overrides_stored_settings_until_pruned(context, paths,
     (own := tmp_path / "own.toml").write_text('check = ["own"]')
     with_file = context(TERMDECK_PROJECT_CONFIG_FILE=str(own))
     assert shown(with_file, "project.check") == (["own"], str(own))
+    assert init(context(), None, None, None, [], None, 0.0, None, False)["max_cost"] is None
     config.config_prune(context())
     assert shown(context(), "project.check") == (["stored"], "database")
     left = paths.config_file.read_text()

@@ -43,6 +43,8 @@ def init(
     changes = {key: getattr(wanted, key) for key in map(canonical, merged(layers))}
     if wanted.check is not None:
         changes["check"] = [command for command in wanted.check if command.strip()]
+    if max_cost == 0:
+        changes["max_cost"] = None  # Stored, 0 would also lift the cap under `[plans]`.
     if wanted.default_agent:
         changes["default_agent"] = known_agent(context, wanted.default_agent)
     settings = context.settings
