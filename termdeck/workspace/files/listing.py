@@ -2,6 +2,8 @@
 
 import os
 import shutil
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,11 +39,24 @@ def all_files(root: Path) -> list[str]:
     if shutil.which("rg"):
         with ripgrep(root, "--files") as process:
             return list(paced_records(process.communicate()[0]))
-    try:
-        listed = Git(root).run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
-        return list(dict.fromkeys(paced_records(listed)))
-    except (GitError, GitMissing):
-        return _walked(root)
+    with suppress(GitError, GitMissing):
+        return _listed(Git(root))
+    # git reads a plain folder's ignore files too, if it is lent an empty repository.
+    with suppress(GitError, GitMissing, OSError), tempfile.TemporaryDirectory() as empty:
+        git = Git(root, {"GIT_DIR": empty, "GIT_WORK_TREE": "."})
+        Git(Path(empty)).run("init", "-q", "--bare", "--template=")
+        return [name for found in _listed(git) for name in _unfolded(root, found)]
+    return _walked(root)
+
+
+def _listed(git: Git) -> list[str]:
+    listed = git.run("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+    return list(dict.fromkeys(paced_records(listed)))
+
+
+def _unfolded(root: Path, name: str) -> list[str]:
+    """git names a repository inside the folder, and does not enter it."""
+    return [name + one for one in all_files(root / name)] if name.endswith("/") else [name]
 
 
 def _walked(root: Path) -> list[str]:
