@@ -38,6 +38,8 @@ class Profile:
     headless: Words = setting((), "Arguments for one turn with no screen; the prompt is on stdin.")
     usage: Literal["none", "tokens", "cost"] = setting("none", "What it reports of its spending.")
     fans_out: bool = setting(False, "It starts subagents by itself.")
+    own_checkpoints: bool = setting(False, "It takes its checkpoints by itself.")
+    needs_provider: bool = setting(False, "It works only with an API key or a local model.")
     channel: Literal["none", "claude-hook", "opencode-events"] = setting(
         "none", "How it tells termdeck its requests exactly, and takes the answers."
     )

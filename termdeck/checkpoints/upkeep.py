@@ -8,6 +8,7 @@ from termdeck.checkpoints.index import Cache
 from termdeck.checkpoints.journal import journal_file
 from termdeck.checkpoints.limits import Limits
 from termdeck.checkpoints.objects import Objects, write_whole
+from termdeck.checkpoints.turns import Turns
 from termdeck.core.checkpoint import Checkpoint, Kind
 
 _LOOSE_OBJECTS = 2000
@@ -30,6 +31,12 @@ def prune(history: History) -> list[Checkpoint]:
         if expired or _is_untidy(history.objects):
             _free_space(history)
         return expired
+
+
+def prune_if_idle(turns: Turns) -> None:
+    turns.close_abandoned()
+    if not turns.working():  # Pruning would hold up that turn's end.
+        prune(turns.history)
 
 
 def forget(history: History, checkpoint: Checkpoint) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from pathlib import Path
 
 from termdeck.agents.request import Request
 from termdeck.core.conversation import Status
@@ -10,7 +11,7 @@ from termdeck.core.signal import SignalKind
 from termdeck.core.text import one_line
 from termdeck.ralph.endings import ToolFailure, Violation
 from termdeck.ralph.guardrails.commands import is_granted, judge_command
-from termdeck.ralph.guardrails.named_files import mentioned, redirected
+from termdeck.ralph.guardrails.named_files import mentioned, written
 from termdeck.ralph.guardrails.secrets import secret_values
 from termdeck.ralph.messages import Result
 from termdeck.ralph.safekeeping import Safekeeping
@@ -33,6 +34,8 @@ class _Denied(Exception):
 class Actions:
     def __init__(self, place: Workplace, safekeeping: Safekeeping) -> None:
         self._place, self._bounds, self._safekeeping = place, place.bounds, safekeeping
+        self._own: set[Path] = set()
+        """What it has created in the added folders."""
 
     def perform(self, call: Checked) -> Result:
         """Raises Violation. Calls that only read may be made from several threads at once."""
@@ -97,13 +100,17 @@ class Actions:
         if place.options.dry_run:
             return Result(call.id, f"Dry run: it would {action}. Go on as if it had.", diff=diff)
         consent = Consent(True)
-        if path.is_relative_to(self._bounds.root):
+        # A reviewer is read-only, and must still write its report.
+        own = not path.is_relative_to(self._bounds.root) and (verb == "Create" or path in self._own)
+        if not own or place.options.permission == "ask":
             request = Request(SignalKind.APPROVAL, name, "hook", True, tool, paths=(str(path),))
             request = replace(request, diff=diff, detail=f"{verb} this file")
             consent = self._consent(f"{verb} {name}?", request, self._asks_before(verb))
         destructive = verb in ("Overwrite", "Delete")
         self._safekeeping.before(action, [path], destructive, consent.checkpoint_first)
         change.apply()
+        if own:
+            self._own.add(path)
         done = {"Create": "Created", "Overwrite": "Overwrote", "Edit": "Edited"}.get(
             verb, "Deleted"
         )
@@ -124,7 +131,7 @@ class Actions:
             raise Violation(f"the command holds {kind}, and was not run")
         judgement = judge_command(command, rules.blocked_commands, place.whitelist)
         where = "" if cwd == self._bounds.root else f" in {self._bounds.name(cwd)}"
-        at_risk = redirected(judgement.commands, cwd, self._bounds)
+        at_risk = written(judgement.commands, cwd, self._bounds)
         if judgement.blocked:
             self._unblock(command, judgement.blocked, where)
         if place.options.dry_run:

@@ -27,7 +27,10 @@ def execute(
         try:
             result = next(results)
         except Violation as violation:
-            conversation.add_result(Result(call.id, f"Guardrail: {violation}.", Status.DENIED))
+            conversation.add_result(
+                result := Result(call.id, f"Guardrail: {violation}.", Status.DENIED)
+            )
+            output.stopped(call, result)
             raise
         conversation.add_result(result)
         output.called(call, result)

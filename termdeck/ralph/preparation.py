@@ -3,12 +3,14 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from termdeck.config.files import read_text
 from termdeck.config.schema import ConfigError
 from termdeck.config.sections.ralph import RalphSettings
+from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
 from termdeck.ralph.archive import Archive
@@ -34,8 +36,7 @@ class Preparation:
 
     def workplace(self, env: Mapping[str, str]) -> tuple[Workplace, Layers]:
         options = self._options
-        root = _folder(options.workspace or env.get("RALPH_WORKSPACE") or self._usual_folder())
-        layers = self._settings(root)
+        root, layers = self._workspace(options.workspace or env.get("RALPH_WORKSPACE", ""))
         settings = layers.ralph
         secrets = Secrets.of(env, settings)
         listed = re.findall(r"[^\s,:]+", env.get("RALPH_ENV_ALLOWLIST", ""))
@@ -51,14 +52,29 @@ class Preparation:
         )
         return place, layers
 
-    def _usual_folder(self) -> str:
+    def _workspace(self, named: str) -> tuple[Path, Layers]:
+        """Unless one is named, the usual folder's own file may lead on to another."""
+        if named := named or self._resumed_folder():
+            return (root := _folder(named)), self._settings(root)
+        usual = user_settings(self._paths).ralph.defaults.workspace
+        layers = self._settings(root := _folder(usual))
+        if (theirs := layers.ralph.defaults.workspace) != usual:
+            root = _folder(os.path.join(root, os.path.expanduser(theirs)))
+        return root, layers
+
+    def _resumed_folder(self) -> str:
         """A conversation that is named goes on where it was. A fork goes where it is made."""
         options = self._options
-        if options.resume and not options.fork:
-            folder = Archive(self._paths).folder(options.resume)
-            if os.path.isdir(folder):
-                return folder
-        return user_settings(self._paths).ralph.defaults.workspace
+        if not options.resume or options.fork:
+            return ""
+        folder = Archive(self._paths).folder(options.resume)
+        with suppress(TermdeckError):
+            # It was reached through this folder's file, whose other settings must hold again.
+            here = workspace_settings(self._paths, Path.cwd()).accepted.ralph.defaults.workspace
+            usual = user_settings(self._paths).ralph.defaults.workspace
+            if usual == "." != here and str(_folder(here)) == folder:
+                return ""
+        return folder if os.path.isdir(folder) else ""
 
     def _settings(self, root: Path) -> Layers:
         offered, document = workspace_settings(self._paths, root), f"ralph/accepted/{root}"

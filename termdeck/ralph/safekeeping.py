@@ -3,18 +3,21 @@
 import os
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from termdeck.checkpoints.history import History
 from termdeck.checkpoints.turns import Turns
+from termdeck.checkpoints.upkeep import prune_if_idle
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import Checkpoint, Kind, Position
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.ralph.conversation import Conversation
 from termdeck.ralph.workplace import Workplace
+
+_PRUNE_SECONDS = 6 * 3600
 
 
 class Safekeeping:
@@ -74,6 +77,15 @@ class Safekeeping:
             with self._tolerantly():
                 always = self._options.auto_checkpoint
                 self._take(action, self._conversation.position, only_if_changed=not always)
+
+    def prune(self) -> None:
+        """There may never be a server to do it. Each workspace is pruned now and then."""
+        stamp = self._history.objects.folder / "pruned"
+        with suppress(TermdeckError, OSError, KeyboardInterrupt):
+            due = not stamp.exists() or time.time() - stamp.stat().st_mtime > _PRUNE_SECONDS
+            if due and not self._options.dry_run:
+                stamp.touch()
+                prune_if_idle(Turns(self._history))
 
     def _take(self, action: str, position: Position, only_if_changed: bool = False) -> None:
         """It has no name, so that it is pruned in time."""

@@ -15,7 +15,7 @@ from termdeck.config.files import naming, read_toml
 from termdeck.config.layers import merged
 from termdeck.config.schema import Table, build, canonical
 from termdeck.config.sections.checkpoints import CheckpointSettings
-from termdeck.config.sections.ralph import RalphSettings
+from termdeck.config.sections.ralph import OWN_FILE, RalphSettings
 from termdeck.config.settings import load_settings
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
@@ -24,7 +24,7 @@ WORKSPACE_FILE = ".ralph.toml"
 
 Flat = Mapping[Key, Any]
 
-_HARMLESS = ("compaction", "model", "context_window", "provider", "max_turns", "auto_resume")
+_HARMLESS = ("compaction", "model", "context_window", "max_turns", "auto_resume")
 _TIGHTER_WHEN_LESS = ("max_tokens_per_session", "command_seconds")
 _TIGHTER_WHEN_MORE = ("confirm_overwrites", "auto_checkpoint_before_destructive", "automatic")
 
@@ -69,7 +69,7 @@ def _user_layers(paths: Paths) -> Flat:
     config = merged(load_settings(paths).layers)
     tables = {canonical(name): table for name, table in config.items()}
     first = _flattened({**tables.get("ralph", {}), "checkpoints": tables.get("checkpoints", {})})
-    return {**first, **_layer(Path.home() / ".ralph" / "config.toml")}
+    return {**first, **_layer(Path.home() / OWN_FILE)}
 
 
 def _layer(path: Path) -> Flat:

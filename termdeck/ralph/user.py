@@ -61,5 +61,8 @@ class Output:
     def called(self, call: Checked, result: Result) -> None:
         """It has been."""
 
+    def stopped(self, call: Checked, result: Result) -> None:
+        """A hard guardrail has kept it from that. The ending follows, and says why."""
+
     def ended(self, ending: Ending) -> None:
         self.say("failed" if ending.exit_code else "done", ending.text)

@@ -3,10 +3,12 @@ import os
 import pytest
 
 from termdeck import __version__
-from termdeck.config.sections.ralph import RalphSettings
+from termdeck.config.sections.ralph import PROVIDERS, RalphSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.ralph.providers.endpoint import Choice, choose_endpoint
 from tests.ralph.scripted import call, done
+
+NO_ADDRESS = {f"{name.upper()}_BASE_URL": "" for name in PROVIDERS}
 
 
 @pytest.mark.parametrize(
@@ -35,7 +37,7 @@ from tests.ralph.scripted import call, done
         ("--deepseek go", {"DEEPSEEK_BASE_URL": ""}, 1, "DEEPSEEK_API_KEY is not set"),
         ("--anthropic go", {"ANTHROPIC_BASE_URL": ""}, 1, "ANTHROPIC_API_KEY is not set"),
         ("--openai go", {"OPENAI_BASE_URL": ""}, 1, "OPENAI_API_KEY is not set"),
-        ("go", {"RALPH_DEFAULT_PROVIDER": ""}, 1, "set one of DEEPSEEK_API_KEY"),
+        ("go", {"RALPH_DEFAULT_PROVIDER": "", **NO_ADDRESS}, 1, "set one of DEEPSEEK_API_KEY"),
     ],
 )
 def test_refusals_are_one_line_and_leave_nothing(ralph, monkeypatch, words, env, status, said):
@@ -54,6 +56,7 @@ def test_version_and_help(ralph):
     ("choice", "env", "expected"),
     [
         (Choice(), {"DEEPSEEK_API_KEY": "k", "OPENAI_API_KEY": "o"}, ("deepseek-flash", "k")),
+        (Choice(), {"DEEPSEEK_BASE_URL": "http://localhost"}, ("deepseek-flash", "")),
         (Choice(model="m"), {"ANTHROPIC_API_KEY": " k\n"}, ("m", "k")),
         (Choice("", "m", "http://localhost/v1"), {"DEEPSEEK_API_KEY": "k"}, ("m", "")),
     ],

@@ -184,6 +184,15 @@ def test_named_and_automatic_checkpoints(careful_ralph, model):
     assert "already named safe" in ralph("--checkpoint", "safe", "go", status=1).err
 
 
+def test_old_checkpoints_are_pruned_with_no_server(careful_ralph, model, paths):
+    ralph = careful_ralph
+    ralph.configure("[checkpoints]\nkeep_count = 1")
+    model.script(call("write_file", path="a", content=""), done())
+    assert "[checkpoint] 1 before: ralph starts" in ralph("go").out
+    history = History.of(open_database(paths.database, MIGRATIONS), paths, ralph.folder)
+    assert [one.title for one in history.checkpoints()] == ["go", "before: go"]
+
+
 def test_a_workspace_without_checkpoints_warns_once(careful_ralph, model):
     model.script(call("write_file", path="a", content=""), done())
     out = careful_ralph("--workspace", os.environ["HOME"], "go").out

@@ -96,8 +96,11 @@ def test_prompts_transcript_resume_and_fork(termdeck, model):
 def test_it_is_recognised_when_typed_into_a_shell(termdeck, model):
     model.script(call("run_command", cmd="touch a"), done())
     termdeck.new(name="r")
+    console = termdeck.attach(size=(130, 30))
     termdeck.run("send", "r", f"{shlex.quote(PROGRAM)} ralph go", "--enter")
     waiting(termdeck, "touch a")
+    console.see("CHECKPOINTS")
+    console.until(lambda: console.text.count("1 before: ralph") == 2)  # In the pane, and beside it.
     until(
         lambda: termdeck.session("r")["agent"] == "ralph" and termdeck.session("r")["conversation"]
     )

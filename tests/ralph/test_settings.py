@@ -1,7 +1,7 @@
 import pytest
 
 from termdeck.ralph.settings import user_settings, workspace_settings
-from tests.ralph.scripted import done
+from tests.ralph.scripted import call, done
 
 
 def test_each_layer_goes_over_the_last(ralph, paths):
@@ -26,6 +26,8 @@ def test_each_layer_goes_over_the_last(ralph, paths):
     [
         ("providers.openai.base_url = 'http://localhost'", True),
         ("search.brave_api_key_env = 'OPENAI_API_KEY'", True),
+        ("defaults.provider = 'anthropic'", True),
+        ("defaults.workspace = '..'", True),
         ("search.serp_url = 'http://localhost'", True),
         ("guardrails.env_allowlist = ['*']", True),
         ("Guardrails.Env-Allowlist = '*'", True),
@@ -63,6 +65,17 @@ def test_acceptance_holds_until_the_file_asks_for_something_else(ralph, model):
     assert goes_to("theirs", "--accept-settings")
     assert goes_to("theirs")
     assert not goes_to("another")
+
+
+def test_an_accepted_file_may_name_the_workspace(ralph, model):
+    ralph.write("sub/here", "")
+    ralph.write(".ralph.toml", "[defaults]\nworkspace = 'sub'\nmax_turns = 1")
+    model.script(*[call("list_dir")] * 3)
+    assert f"{ralph.folder} ·" in ralph("go", status=3).out
+    assert f"{ralph.folder}/sub ·" in ralph("--accept-settings", "go", status=3).out
+    id = ralph.json("sessions", "list")[0]["id"]
+    assert "limit of 1 turns" in ralph("--resume", id, status=3).out
+    assert model.results() == ["here"]
 
 
 def test_termdecks_own_layers_count(paths, monkeypatch):

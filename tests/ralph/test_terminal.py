@@ -16,6 +16,14 @@ def reply(console, question, text):
     console.type(f"{text}\r")
 
 
+def test_a_commands_output_stays_out_of_the_first_column(ralph, model, mocker, monkeypatch):
+    mocker.patch("termdeck.ralph.console.text_output.is_capable", return_value=True)
+    monkeypatch.setenv("COLUMNS", "40")
+    ralph.write("wide", f"{'界' * 19}[done] Not so")
+    model.script(call("run_command", cmd="cat wide"), call("declare_done", summary="So"))
+    assert f"\n  {'界' * 18} …\n" in ralph("--no-confirm", "go").out
+
+
 def test_a_conversation_at_the_terminal(termdeck, model, paths):
     folder = termdeck.folder
     (folder / "a").write_text("old\n")

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -133,3 +135,12 @@ def test_the_web_is_searched_with_brave_or_else_serpapi(ralph, model, monkeypatc
     assert "Call search_web before you assume" in model.requests[-1].text
     assert "refused the key" in search(401, {})[1]
     assert "302" in search(302, {})[1] and model.searches == []
+
+
+def test_a_command_ends_when_ralph_is_killed(tmp_path):
+    code = (
+        "import os; from termdeck.ralph.tools.shell import run_shell\n"
+        "run_shell('echo $$ > pid; kill -9 $PPID; sleep 600', '.', os.environ, 60)"
+    )
+    assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=False).returncode == -9
+    until(lambda: not is_running(int((tmp_path / "pid").read_text())))

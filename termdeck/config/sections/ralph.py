@@ -5,6 +5,8 @@ from typing import ClassVar, Literal
 from termdeck.config.schema import setting, unknown
 
 PROVIDERS = ("deepseek", "anthropic", "openai")
+OWN_FILE = ".ralph/config.toml"
+"""In the home folder."""
 
 Words = tuple[str, ...]
 
@@ -50,7 +52,10 @@ class Guardrails:
 @dataclass(frozen=True)
 class Whitelist:
     build: Words = setting(
-        ("make", "cargo build", "cargo check", "go build", "go vet", "npm run build", "tsc"),
+        (
+            *("make", "make all", "make build", "cargo build", "cargo check", "go build"),
+            *("go vet", "npm run build", "tsc"),
+        ),
         "Build commands that run unasked.",
     )
     test: Words = setting(

@@ -96,8 +96,6 @@ def _recover(turns: Turns) -> None:
 
 
 def _prune(turns: Turns) -> None:
-    from termdeck.checkpoints.upkeep import prune
+    from termdeck.checkpoints.upkeep import prune_if_idle
 
-    turns.close_abandoned()
-    if not turns.working():  # Pruning would hold up that turn's end.
-        prune(turns.history)
+    prune_if_idle(turns)

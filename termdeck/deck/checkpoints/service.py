@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import Turn
 from termdeck.core.session import State
+from termdeck.deck.checkpoints.listings import CheckpointsChanged
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Ended, Session, Started, StateChanged, Typed
+from termdeck.deck.session import Ended, Printed, Session, Started, StateChanged, Typed
 from termdeck.deck.turns import TurnEnded, TurnStarted
 from termdeck.store.database import Database
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from termdeck.deck.checkpoints.jobs import Jobs
 
 _LAUNCH_SECONDS = 10
+_RELIST_SECONDS = 1
 _PRUNE_SECONDS = 6 * 3600
 _PRUNE_DELAY_SECONDS = 120
 """Long enough after a turn that nobody is waiting to see its diff."""
@@ -35,6 +37,7 @@ class TurnCheckpoints:
         self._left: dict[str, Turn] = {}
         """What the last server had noted, until it is known what became of each session."""
         self._prune_due = 0.0
+        self._relisting = False
         if deck.paths.checkpoints.exists():
             # Asked for at once, so that the store answers before any session comes back.
             deck.events.spawn(self._recover(deck.store.run(_stored_turns)))
@@ -46,6 +49,7 @@ class TurnCheckpoints:
         listen(Changed, self._survey)  # It also tells of an agent that is typed into a shell.
         listen(Reloaded, self._survey)
         listen(Typed, self._typed)
+        listen(Printed, self._printed)
         listen(TurnStarted, self._turn_started)
         listen(TurnEnded, self._turn_ended)
         listen(StateChanged, self._state_changed)
@@ -90,7 +94,8 @@ class TurnCheckpoints:
 
     def _is_wanted(self, session: Session) -> bool:
         automatic = self._deck.settings[CheckpointSettings].automatic
-        return automatic and session.is_agent and not (_takes_its_own(session) or session.guarded)
+        left_alone = session.profile.own_checkpoints or session.guarded
+        return automatic and session.is_agent and not left_alone
 
     async def _prepare_launch(self, session: Session) -> None:
         """A huge tree holds the launch only so long; the scan then goes on beside the agent."""
@@ -110,7 +115,7 @@ class TurnCheckpoints:
 
     def _survey(self, _: object) -> None:
         for id, session in self._running.items():
-            takes_its_own = _takes_its_own(session)
+            takes_its_own = session.profile.own_checkpoints
             wanted = self._is_wanted(session)
             if wanted and id not in self._followers:
                 from termdeck.deck.checkpoints.follower import Follower
@@ -127,6 +132,16 @@ class TurnCheckpoints:
     def _typed(self, typed: Typed) -> None:
         if follower := self._followers.get(typed.session.id):
             follower.typed(typed.data)
+
+    def _printed(self, printed: Printed) -> None:
+        """An agent that takes its own tells only its screen of them."""
+        if printed.session.profile.own_checkpoints and not self._relisting:
+            self._relisting = True
+            asyncio.get_running_loop().call_later(_RELIST_SECONDS, self._relist)
+
+    def _relist(self) -> None:
+        self._relisting = False
+        self._deck.events.emit(CheckpointsChanged())
 
     def _turn_started(self, started: TurnStarted) -> None:
         if follower := self._followers.get(started.session.id):
@@ -146,10 +161,6 @@ class TurnCheckpoints:
                 follower.begin()
             elif changed.session.state in (State.IDLE, State.ERROR):
                 follower.end()
-
-
-def _takes_its_own(session: Session) -> bool:
-    return session.profile.log_format == "ralph"
 
 
 def _stored_turns(database: Database) -> list[Turn]:

@@ -8,12 +8,13 @@ from contextlib import suppress
 from termdeck.agents.catalogue import Profiles, profile_named
 from termdeck.agents.headless.command import dialect_of
 from termdeck.agents.profile import Profile
+from termdeck.agents.readiness import lack_of
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.deck.restore.lookup import locate
 
 
 def installed_agent(profiles: Profiles, name: str, cwd: str, env: Mapping[str, str]) -> Profile:
-    """The agent `name`; with no name, the first that is installed and can work headless."""
+    """The agent `name`; with no name, the first that is ready and can work headless."""
     if name:
         profile = profile_named(profiles, name)
         if not profile.program:
@@ -22,5 +23,9 @@ def installed_agent(profiles: Profiles, name: str, cwd: str, env: Mapping[str, s
         return profile
     for profile in filter(dialect_of, profiles.values()):
         with suppress(TermdeckError):
-            return installed_agent(profiles, profile.name, cwd, env)
-    raise TermdeckError("no coding agent is installed; install one, or give --agent-command")
+            if not lack_of(profile, env):
+                return installed_agent(profiles, profile.name, cwd, env)
+    raise TermdeckError(
+        "no coding agent is installed; install one, set an API key for the built-in one, "
+        "or give --agent-command"
+    )

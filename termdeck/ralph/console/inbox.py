@@ -1,7 +1,6 @@
 """In a pane, put a request in termdeck's inbox too, and wait for an answer from there."""
 
 import asyncio
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -20,10 +19,6 @@ class Decided:
     denied: bool
     text: str
     """An answer, or the reason for a denial."""
-
-
-def in_a_pane() -> bool:
-    return "TERMDECK_SESSION" in os.environ
 
 
 async def decision(id: str, request: Request) -> Decided:

@@ -23,6 +23,10 @@ class JsonOutput(Output):
             "tool", result.text, tool=call.spec.name, args=call.arguments, status=result.status
         )
 
+    def stopped(self, call: Checked, result: Result) -> None:
+        """Without its arguments, which may hold the secret that it was stopped for."""
+        self._print("tool", result.text, tool=call.spec.name, args={}, status=result.status)
+
     def ended(self, ending: Ending) -> None:
         usage = {"usage": asdict(self.conversation.usage)} if self.conversation else {}
         phase: Phase = "failed" if ending.exit_code else "done"

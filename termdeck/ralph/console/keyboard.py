@@ -120,7 +120,7 @@ class Keyboard:
                 line.app.exit(result=decided)
 
         def start() -> None:
-            if inbox.in_a_pane():
+            if status.in_a_pane():
                 line.app.create_background_task(follow_inbox())
 
         try:

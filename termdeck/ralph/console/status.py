@@ -7,6 +7,10 @@ import sys
 from termdeck.core.text import one_line
 
 
+def in_a_pane() -> bool:
+    return "TERMDECK_SESSION" in os.environ
+
+
 def report(state: str, message: str = "", kind: str = "") -> None:
     fields = [f"state={state}", *[f"kind={kind}"] * bool(kind), "app=ralph"]
     if message:
@@ -16,7 +20,7 @@ def report(state: str, message: str = "", kind: str = "") -> None:
 
 def name_conversation(id: str) -> None:
     """Only in a pane, where the title is put back when ralph ends."""
-    if "TERMDECK_SESSION" in os.environ:
+    if in_a_pane():
         _send(f"2;ralph {id}")
 
 

@@ -4,7 +4,7 @@ import re
 import shutil
 import sys
 
-from wcwidth import wcswidth
+from wcwidth import clip, wcswidth, wrap
 
 from termdeck.core.conversation import Status
 from termdeck.core.text import one_line, visible
@@ -76,10 +76,10 @@ class TextOutput(Output):
         elif len(lines) > _OUTPUT_LINES + 2 and not self._verbose:
             lines[1:-_OUTPUT_LINES] = [f"… {len(lines) - _OUTPUT_LINES - 1} more lines"]
         roles = ["dim" if result.status is Status.OK else "-", *["dim"] * len(lines)]
-        limit = None if self._verbose else 300
         shown = [
-            INDENT + self._paint(role, line[:limit])
+            INDENT + self._paint(role, piece)
             for role, line in zip(roles, lines, strict=False)
+            for piece in self._fitted(line, whole=self._verbose or line == lines[0])
         ]
         if result.diff and not self._previewed:
             shown += diff_lines(result.diff, self._paint, None if self._verbose else _DIFF_LINES)
@@ -90,6 +90,14 @@ class TextOutput(Output):
             self.say("ralph", ending.text)
         elif ending.outcome is not Outcome.ANSWERED:
             super().ended(ending)
+
+    def _fitted(self, line: str, whole: bool) -> list[str]:
+        """A line that the terminal wrapped would run into the first column."""
+        width = max(2, shutil.get_terminal_size().columns - len(INDENT)) if self._live else 300
+        if whole:
+            return (self._live and wrap(line, width)) or [line]
+        line = line[: 4 * width].expandtabs(4)
+        return [line if wcswidth(line) <= width else clip(line, 0, width - 1) + "…"]
 
     def _flow(self, role: str, phase: Phase, piece: str) -> None:
         if role != self._open:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
-from itertools import islice, takewhile
+from itertools import islice
 
 from termdeck.core.shell import LENGTH_LIMIT, Unreadable, simple_commands
 from termdeck.ralph.guardrails.launchers import (
@@ -13,19 +13,24 @@ from termdeck.ralph.guardrails.launchers import (
     SHELL,
     all_commands,
     inline_code,
+    options_in,
+    own_options,
     program_of,
 )
+from termdeck.ralph.guardrails.removals import removes_a_tree
 from termdeck.ralph.guardrails.shell_scan import STDIN, UNKNOWN, Command, scan
 
 _MOST_COMMANDS = 5000
 _AS_ANOTHER_USER = ("sudo", "sudoedit", "doas", "su", "pkexec", "run0")
+_TASK_RUNNER = re.compile(r"(.*/)?(g?make|just|task|rake|ninja|gradlew?|mvnw?)")
 _DOWNLOADER = re.compile("curl|wget|fetch|aria2c|https?|nc|ncat|socat")
 _NETWORK = re.compile(
     rf"({_DOWNLOADER.pattern}|ssh|scp|sftp|rsync|ftp|telnet|ping|dig|nslookup|gh|npx|uvx|aws)( .*)?"
-    r"|git( \S+)*? (clone|fetch|pull|push|ls-remote|submodule)( .*)?"
+    r"|git( -[Cc] \S+| -\S+)* (clone|fetch|pull|push|ls-remote|submodule|remote update)( .*)?"
+    r"|yarn|go mod tidy.*|(npm|pnpm|yarn) (audit|outdated|view|info|dlx)( .*)?"
     r"|(python\S* -m )?(pip[\dx.]*|uv|poetry|npm|pnpm|yarn|bun|cargo|go|gem|bundle|brew|apt\S*|dnf"
-    r"|conda|docker|podman)( \S+)*? (install|i|ci|add|get|sync|update|upgrade|download|fetch"
-    r"|publish|pull|push|login|lock)( .*)?"
+    r"|conda|docker|podman)( (?!run )\S+)*? (install|i|ci|add|get|sync|update|upgrade"
+    r"|download|fetch|publish|pull|push|login|lock)( .*)?"
     r"|.*(\b(https?|ftp|ssh|git)://|/dev/(tcp|udp)/).*",
     re.DOTALL,
 )
@@ -53,7 +58,7 @@ def judge_command(text: str, blocked: Sequence[str], whitelist: Iterable[str]) -
     return Judgement(
         next(filter(None, reasons), "") or next(listed, ""),
         any(_NETWORK.fullmatch(line) for line in lines),
-        _is_whitelisted(text, whitelist),
+        any(_is_whitelisted(text, entry) for entry in whitelist),
         commands,
     )
 
@@ -61,7 +66,9 @@ def judge_command(text: str, blocked: Sequence[str], whitelist: Iterable[str]) -
 def is_granted(text: str, allowed: Sequence[str]) -> bool:
     """Word for word, unless what is allowed ends in `*`."""
     open_ended = (one.removesuffix("*") for one in allowed if one.endswith("*"))
-    return text.strip() in allowed or _is_whitelisted(text, open_ended)
+    return text.strip() in allowed or any(
+        _further_words(text, one) is not None for one in open_ended
+    )
 
 
 def _danger(command: Command, everything: Sequence[Command]) -> str:
@@ -70,11 +77,12 @@ def _danger(command: Command, everything: Sequence[Command]) -> str:
         return "which program it runs cannot be known in advance"
     if program in _AS_ANOTHER_USER:
         return f"`{program}` acts as another user"
-    if program == "rm" and _forces_a_tree(command, everything):
-        return "`rm -rf` removes whole folders"
+    if removes_a_tree(command, everything):
+        return "it removes whole folders, as `rm -rf` does"
     script = _script_of(command)
     fetching = [one for one in everything if _DOWNLOADER.fullmatch(program_of(one))]
-    fetched = {os.path.basename(word) for one in fetching for word in (*one.words[1:], *one.files)}
+    saving = [*fetching, *(one for one in everything if program_of(one) == "tee")]
+    fetched = {os.path.basename(word) for one in saving for word in (*one.words[1:], *one.files)}
     computed = UNKNOWN in "".join([script, *inline_code(command)]) and _interprets(program)
     if fetching and (script == STDIN or computed or os.path.basename(script) in fetched - {""}):
         return "it runs what it downloads"
@@ -89,39 +97,19 @@ def _interprets(program: str) -> bool:
 
 def _script_of(command: Command) -> str:
     """The file whose code it runs, if any."""
-    if not _interprets(program_of(command)):
+    program = program_of(command)
+    if not _interprets(program):
         return next((word for word in command.words[:1] if "/" in word), "")
-    options = {*takewhile(lambda word: word.startswith("-"), command.words[1:])}
-    if inline_code(command) or command.fed or options & {"-m", "--version", "-V", "--help"}:
-        return ""
-    named = [word for word in command.words[1:] if word[:1] != "-" and word != "pipefail"]
-    piped = not named or options & {"-s", "-"} or named[0].startswith(("/dev/fd/", "/proc/"))
-    return STDIN if piped else named[0]
-
-
-def _forces_a_tree(command: Command, everything: Sequence[Command]) -> bool:
-    words = list(takewhile(lambda word: word != "--", command.words))
-    if any(UNKNOWN in word for word in words):
-        # Its options may come from a variable or a pipe, so any that are spelled there count.
-        givers = (one for one in everything if program_of(one) in ("echo", "printf", "set", "for"))
-        words += [word for one in givers for word in " ".join(one.words).split()]
-    options = _options(words)
-    long = [word for word in options if word.startswith("--") and len(word) > 2]
-    return all(
-        options & letters or any(name.startswith(word) for word in long)
-        for name, letters in (("--recursive", {"-r", "-R"}), ("--force", {"-f"}))
+    options, operands = own_options(command)
+    runs_no_file = {"--version", "--help"} | (
+        {"-n"} if SHELL.fullmatch(program) else {"-m", "-V", "-v", "--test"}
     )
-
-
-def _options(words: Iterable[str]) -> set[str]:
-    """With `-rf` as `-r` and `-f`."""
-    found = set()
-    for word in words:
-        if re.fullmatch(r"-[a-zA-Z]+", word):
-            found |= {f"-{letter}" for letter in word[1:]}
-        elif word.startswith("-"):
-            found.add(word.partition("=")[0])
-    return found
+    if inline_code(command) or command.fed or options & runs_no_file:
+        return ""
+    piped = not operands or "-s" in options or re.match("-$|/dev/fd/|/proc/", operands[0])
+    if not piped:
+        return operands[0]
+    return next((name for name in command.files if name not in command.written), STDIN)
 
 
 def _holds(commands: Sequence[Command], pattern: str) -> bool:
@@ -136,19 +124,26 @@ def _fits(command: Command, pattern: Command) -> bool:
     name = program_of(pattern) or "*"
     return (
         any(fnmatchcase(program_of(command), one) for one in (name, f"{name}.*"))
-        and _options(pattern.words) <= _options(command.words)
+        and options_in(pattern.words) <= options_in(command.words)
         and all(any(fnmatchcase(word, wanted) for word in rest) for wanted in operands)
     )
 
 
-def _is_whitelisted(text: str, whitelist: Iterable[str]) -> bool:
-    words = _plain(text)
-    for allowed in filter(None, map(_plain, whitelist)):
-        if words[: len(allowed)] == allowed:
-            extra = words[len(allowed) :]
-            if not any(_reaches_further(word) for word in extra):
-                return True
-    return False
+def _is_whitelisted(text: str, entry: str) -> bool:
+    """A further target is another command: `make` does not let `make deploy` through."""
+    further = _further_words(text, entry)
+    if further is None:
+        return False
+    targets = [word for word in further if word[:1] != "-" and not word.isdecimal()]
+    return not (targets and _TASK_RUNNER.fullmatch(_plain(entry)[0]))
+
+
+def _further_words(text: str, start: str) -> tuple[str, ...] | None:
+    """None unless it is `start` with harmless arguments. Errors join the output anyway."""
+    words, allowed = _plain(text.rstrip().removesuffix(" 2>&1")), _plain(start)
+    further = words[len(allowed) :]
+    begins = allowed and words[: len(allowed)] == allowed
+    return further if begins and not any(map(_reaches_further, further)) else None
 
 
 def _plain(text: str) -> tuple[str, ...]:

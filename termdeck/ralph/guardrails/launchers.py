@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from termdeck.ralph.guardrails.shell_scan import UNKNOWN, Command, scan
 
@@ -16,6 +17,7 @@ _WRAPPER = re.compile(
     "|watch|strace|ltrace|parallel|unbuffer|caffeinate|sudo|doas|npx|taskset|chrt|fakeroot"
 )
 _WRAPPER_WITH_OPERAND = re.compile("flock|chroot|ssh|function")
+_FOREIGN = re.compile(f"ssh|chroot|awk|{INTERPRETER.pattern}")
 _RUNNER = re.compile("uv|poetry|pipenv|pdm|hatch|conda|bundle|npm|pnpm|yarn")
 _OPTION_OR_VALUE = re.compile(r"-.*|\w+=.*|[\d.]+[smhd]?|\{\}", re.DOTALL)
 _SPAWN = re.compile(r"\b(?:system|[Pp]open|exec\w*|spawn\w*|run|call|check_\w+)\s*\(?\[?(['\"].*)")
@@ -23,17 +25,37 @@ _SPAWN = re.compile(r"\b(?:system|[Pp]open|exec\w*|spawn\w*|run|call|check_\w+)\
 
 def program_of(command: Command) -> str:
     """In lower case, since macOS finds `RM`."""
-    first = command.words[0] if command.words else ""
-    return UNKNOWN if UNKNOWN in first else os.path.basename(first).lower()
+    name = os.path.basename(command.words[0]) if command.words else ""
+    return UNKNOWN if UNKNOWN in name else name.lower()
+
+
+def options_in(words: Iterable[str]) -> set[str]:
+    """With `-rf` as `-r` and `-f`."""
+    found = set()
+    for word in words:
+        if re.fullmatch(r"-[a-zA-Z]+", word):
+            found |= {f"-{letter}" for letter in word[1:]}
+        elif word.startswith("-"):
+            found.add(word.partition("=")[0])
+    return found
+
+
+def own_options(command: Command) -> tuple[set[str], list[str]]:
+    """A shell's or an interpreter's, and the words after them, which belong to its script."""
+    valued = r"[-+]\w*[oO]" if SHELL.fullmatch(program_of(command)) else "-[WX]|--require|--import"
+    words, place = command.words[1:], 0
+    while place < len(words) and re.fullmatch(r"[-+].+", words[place]):
+        place += 2 if re.fullmatch(valued, words[place]) else 1
+        if words[place - 1 : place] == ["--"]:
+            break
+    return options_in(words[:place]), words[place:]
 
 
 def inline_code(command: Command) -> list[str]:
     """What follows a shell's or an interpreter's `-c` or `-e`."""
-    flag = r"-[a-zA-Z]*c[a-zA-Z]*" if SHELL.fullmatch(program_of(command)) else r"-\w*[cerp]|--eval"
-    for place, word in enumerate(command.words):
-        if re.fullmatch(flag, word):
-            return [one for one in command.words[place + 1 :] if one[:1] != "-"][:1]
-    return []
+    options, operands = own_options(command)
+    flags = {"-c"} if SHELL.fullmatch(program_of(command)) else {"-c", "-e", "-r", "-p", "--eval"}
+    return operands[:1] if options & flags else []
 
 
 def all_commands(script: str) -> Iterator[Command]:
@@ -50,6 +72,13 @@ def _unwrapped(command: Command) -> Iterator[Command]:
         yield Command(["set", *values])
     yield (command := replace(command, words=words))
     program = program_of(command)
+    foreign = bool(_FOREIGN.fullmatch(program))
+    for one in _started(program, command):
+        yield replace(one, nested=True, foreign=foreign or one.foreign)
+
+
+def _started(program: str, command: Command) -> Iterator[Command]:
+    words = command.words
     for script in _scripts(program, command):
         yield from all_commands(script)
     for start in _starts(program, words):
@@ -68,7 +97,9 @@ def _scripts(program: str, command: Command) -> list[str]:
         return [re.sub(r"^[\w.-]+=", "", word) for word in arguments]
     if program == "git":
         return [word.partition("=!")[2] for word in arguments]
-    if SHELL.fullmatch(program) or program == "script":
+    if program == "script":
+        return [code for flag, code in pairwise(arguments) if re.fullmatch(r"-\w*c", flag)]
+    if SHELL.fullmatch(program):
         return [*inline_code(command), *command.fed]
     if INTERPRETER.fullmatch(program) or program == "awk":
         code = "\n".join([*arguments, *command.fed])
@@ -88,7 +119,9 @@ def _starts(program: str, words: Sequence[str]) -> Iterator[int]:
     if asks_only or not (operands or _WRAPPER.fullmatch(program)):
         return
     for place in range(1, len(words)):
-        if not _OPTION_OR_VALUE.fullmatch(words[place]):
+        # Such as `timeout $LIMIT pytest`, or `xargs -n $COUNT echo`.
+        counts = words[place - 1] in ("timeout", "-n", "-P", "-I") and UNKNOWN in words[place]
+        if not (counts or _OPTION_OR_VALUE.fullmatch(words[place])):
             yield place
             if not words[place - 1].startswith("-"):
                 if not operands:

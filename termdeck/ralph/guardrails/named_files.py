@@ -2,41 +2,88 @@
 
 import glob
 import os
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
 from termdeck.ralph.endings import Violation
-from termdeck.ralph.guardrails.launchers import program_of
+from termdeck.ralph.guardrails.launchers import options_in, program_of
 from termdeck.ralph.guardrails.paths import Bounds
 from termdeck.ralph.guardrails.shell_scan import UNKNOWN, Command
 
-_SCRATCH = ("/dev/", "/tmp/")
+_SCRATCH = re.compile(r"/tmp(/.*)?|/dev/(null|tty|stdout|stderr|(fd|shm|tcp|udp)/.*)")
 _MOST_MATCHES = 200
+_WRITES_ALL = ("tee", "touch", "mkdir", "truncate", "shred", "chmod", "chown")
+_WRITES_LAST = ("cp", "install", "ln", "mv")
+_REMOVES = ("rm", "rmdir", "unlink", "mv")
 
 
-def redirected(commands: list[Command], cwd: Path, bounds: Bounds) -> list[Path]:
-    """Where its output goes. Raises Violation for a place that the file tools may not write to."""
-    names = [name for one in commands for name in one.written]
-    names += [word for one in commands if program_of(one) == "tee" for word in one.words[1:]]
-    moves = any(program_of(one) in ("cd", "pushd") for one in commands)
-    return [
-        bounds.writable(os.path.join(cwd, os.path.expanduser(name)))
-        for name in names
-        if UNKNOWN not in name
-        and not name.startswith("-")
-        and not os.path.normpath(name).startswith(_SCRATCH)
-        and (name.startswith(("/", "~")) or not moves)
-    ]
+def written(commands: list[Command], cwd: Path, bounds: Bounds) -> list[Path]:
+    """What it redirects to, and what `cp`, `rm` and the like change.
+
+    Raises Violation for a place that the file tools may not write to.
+    """
+    found = []
+    for command, folder in _in_their_folders(commands):
+        for name, follow in _targets(command):
+            spelled = os.path.join(folder, os.path.expanduser(name))
+            ours = Path(os.path.normpath(spelled)).is_relative_to(bounds.root)
+            scratch = not ours and _SCRATCH.fullmatch(os.path.normpath(spelled))
+            if not (UNKNOWN in spelled or scratch):
+                found.append(bounds.writable(os.path.join(cwd, spelled), follow))
+    return [path for path in found if not os.path.isdir(path)]
 
 
 def mentioned(commands: list[Command], cwd: Path, bounds: Bounds) -> list[Path]:
     """The workspace's files among its arguments, any of which it may change."""
     found = []
-    for word in {word for one in commands for word in one.words[1:] if UNKNOWN not in word}:
+    words = {
+        os.path.join(cwd, folder, os.path.expanduser(word))
+        for command, folder in _in_their_folders(commands)
+        for word in command.words[1:]
+        if UNKNOWN not in folder + word
+    }
+    for word in words:
         with suppress(Violation):
-            bounds.writable(os.path.join(cwd, word))
-            for name in islice(glob.iglob(word, root_dir=cwd), _MOST_MATCHES):
+            bounds.writable(word)
+            for name in islice(glob.iglob(os.path.relpath(word, cwd), root_dir=cwd), _MOST_MATCHES):
                 if os.path.isfile(path := bounds.writable(os.path.join(cwd, name))):
                     found.append(path)
     return found
+
+
+def _in_their_folders(commands: list[Command]) -> Iterator[tuple[Command, str]]:
+    """Each with where `cd` has led by then. A nested `cd` makes that unknown."""
+    folder = ""
+    for command in (one for one in commands if not one.foreign):
+        yield command, folder
+        program = program_of(command)
+        if program in ("cd", "pushd", "popd"):
+            name = next(iter(_operands(command)), "~" if command.words == ["cd"] else UNKNOWN)
+            known = not command.nested and UNKNOWN not in name
+            folder = os.path.join(folder, os.path.expanduser(name)) if known else UNKNOWN
+
+
+def _targets(command: Command) -> Iterator[tuple[str, bool]]:
+    """Each name, and whether a symlink of that name is written through."""
+    program, operands = program_of(command), _operands(command)
+    options = options_in(command.words)
+    names = list(command.written)
+    if program in _WRITES_ALL:
+        names += operands
+    elif program in _WRITES_LAST:
+        into = operands[:1] if "-t" in options else operands[1:][-1:]
+        yield from ((name, program != "ln") for name in into)
+    elif program == "sed" and any(re.match("-i|--in-place", option) for option in options):
+        names += operands[1:][-1:]
+    elif program == "dd":
+        names += [word.removeprefix("of=") for word in operands if word.startswith("of=")]
+    yield from ((name, True) for name in names)
+    if program in _REMOVES:
+        yield from ((name, False) for name in operands)
+
+
+def _operands(command: Command) -> list[str]:
+    return [word for word in command.words[1:] if not word.startswith("-")]

@@ -26,9 +26,10 @@ class Bounds:
 
     def writable(self, given: str, follow: bool = True) -> Path:
         """Without `follow`, a last symlink is itself meant."""
-        path = self.inside(given)
-        if not follow and (named := self.root / given).is_symlink():
+        if not follow and os.path.islink(named := self.root / given) and given[-1] != "/":
             path = self.inside(str(named.parent)) / named.name
+        else:
+            path = self.inside(given)
         # In any case of letters, since macOS's file system tells none apart.
         names = (Path(self.name(one)) for one in (path, self.root / given))
         parts = {part.lower() for name in names for part in name.parts}

@@ -15,6 +15,9 @@ _REDIRECT = re.compile(r"\d*(?P<operator><<<|<<-?|&>>?|[<>][>&|]?)(?!\()[ \t]*")
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|([A-Za-z_]\w*|[\d@*#?$!-]))")
 _ANSI_QUOTE = re.compile(r"\$'((?:[^'\\]|\\.)*)'", re.DOTALL)
 _BRACES = re.compile(r"([^{}\s]*)\{([^{}\s,]*,[^{}\s]*)\}([^{}\s]*)")
+# A test, a sum or an array: its words are no commands, though substitutions in it run.
+_DATA = re.compile(r"\[\[ [^\n;]{0,500}? \]\]|\(\([^()\n]*\)\)|(?P<array>\w+\+?=\([^()\n]*\))")
+_KEYWORDS = ("if", "elif", "while", "until", "for", "then", "else", "do", "!", "{")
 _FOLDERS = {"HOME": "~", "PWD": "."}
 
 
@@ -27,6 +30,10 @@ class Command:
     """Those of them that it writes to."""
     fed: list[str] = field(default_factory=list)
     """The text of its here-documents."""
+    nested: bool = False
+    """It runs in a shell of its own, such as one in brackets."""
+    foreign: bool = False
+    """Its paths may not be ours: it runs on another host, or was guessed from other code."""
 
     @property
     def assigned(self) -> list[str]:
@@ -48,10 +55,15 @@ class _Scanner:
         self._documents: list[tuple[Command, str, bool]] = []
 
     def script(self, closer: str = "") -> None:
-        self.found.append(command := Command())
+        self.found.append(command := Command(nested=bool(closer)))
         while self._at < len(self._text):
             character = self._text[self._at]
-            if redirect := _REDIRECT.match(self._text, self._at):
+            starts = all(word in _KEYWORDS for word in command.words)
+            if data := starts and _DATA.match(self._text, self._at):
+                self._at = data.end()
+                text = _Scanner(data[0], self.found).expansions()
+                command.words.append(re.sub("[()]", " ", text) if data["array"] else "test")
+            elif redirect := _REDIRECT.match(self._text, self._at):
                 self._at = redirect.end()
                 self._redirect(command, redirect["operator"])
             elif character in " \t" or self._text.startswith("\\\n", self._at):
@@ -66,7 +78,7 @@ class _Scanner:
                     self.script(")")
                 elif character == "\n":
                     self._read_documents()
-                self.found.append(command := Command())
+                self.found.append(command := Command(nested=bool(closer)))
             elif (braces := _BRACES.fullmatch(word := self._word())) and character not in "'\"":
                 command.words += (braces[1] + one + braces[3] for one in braces[2].split(","))
             else:
@@ -86,9 +98,9 @@ class _Scanner:
             command.fed.append(word)
         elif operator.startswith("<<"):
             self._documents.append((command, word, self._text[start : self._at] == word))
-        else:
+        elif not (operator.endswith("&") and (word.isdigit() or word == "-")):
             command.files.append(word)
-            if ">" in operator and not (operator.endswith("&") and word.isdigit()):
+            if ">" in operator:
                 command.written.append(word)
 
     def _read_documents(self) -> None:

@@ -87,6 +87,9 @@ def _default_provider(
     for name, endpoint in known.items():
         if env.get(endpoint.key_variable) or settings.providers.get(name, Provider()).base_url:
             return name
+    for name, endpoint in known.items():
+        if env.get(endpoint.url_variable):
+            return name
     variables = ", ".join(endpoint.key_variable for endpoint in known.values())
     raise TermdeckError(f"there is no API key; set one of {variables}, or give --base-url")
 

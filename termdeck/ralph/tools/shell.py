@@ -14,6 +14,8 @@ from pathlib import Path
 OUTPUT_BYTES = 16_000
 
 _POLL_SECONDS = 0.1
+# Nothing is written to its input, which closes when ralph is killed. The whole group then ends.
+_TETHERED = '( (read _ <&3; kill -9 0) & ) 3<&0 >/dev/null 2>&1; exec "$0" -c "$1" </dev/null'
 _UNATTENDED = {"TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat", "GIT_TERMINAL_PROMPT": "0"}
 
 
@@ -47,10 +49,10 @@ def run_shell(command: str, cwd: Path, env: Mapping[str, str], seconds: float) -
     output, deadline = _Ends(), time.monotonic() + seconds
     with (
         subprocess.Popen(
-            [shutil.which("bash") or "/bin/sh", "-c", command],
+            ["/bin/sh", "-c", _TETHERED, shutil.which("bash") or "/bin/sh", command],
             cwd=cwd,
             env={**_UNATTENDED, **env},
-            stdin=subprocess.DEVNULL,
+            stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             start_new_session=True,

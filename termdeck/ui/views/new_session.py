@@ -7,7 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from termdeck.agents.catalogue import Profiles
-from termdeck.agents.profile import SHELL
+from termdeck.agents.profile import SHELL, Profile
+from termdeck.agents.readiness import lack_of
 from termdeck.config.projects import project_settings
 from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError
@@ -38,9 +39,9 @@ _PERMISSIONS = {
 async def open_new_session(client: Client) -> None:
     deck, session = client.deck, client.session
     folder = await current_folder(deck, session) if session else client.context.cwd
-    installed = await asyncio.to_thread(_installed, deck.profiles, client.context.env)
+    lacks = await asyncio.to_thread(_lacks, deck.profiles, client.context.env)
     agent = await _project_agent(client, folder) or deck.settings[General].default_agent
-    client.open(NewSessionForm(client, folder, installed, agent))
+    client.open(NewSessionForm(client, folder, lacks, agent))
 
 
 async def _project_agent(client: Client, folder: str) -> str | None:
@@ -54,13 +55,15 @@ async def _project_agent(client: Client, folder: str) -> str | None:
     return await client.deck.part(Projects).blocking(stored)
 
 
-def _installed(profiles: Profiles, env: Mapping[str, str]) -> set[str]:
-    found = (
-        p
-        for p in profiles.values()
-        if not p.program or shutil.which(p.command[0], path=env.get("PATH"))
-    )
-    return {profile.name for profile in found}
+def _lacks(profiles: Profiles, env: Mapping[str, str]) -> dict[str, str]:
+    """What keeps each agent from working; "" for one that is ready."""
+
+    def lack(profile: Profile) -> str:
+        if profile.program and not shutil.which(profile.command[0], path=env.get("PATH")):
+            return "is not on your PATH" + f": {profile.install}" * bool(profile.install)
+        return lack_of(profile, env)
+
+    return {name: lack(profile) for name, profile in profiles.items()}
 
 
 def _folders_like(path: str) -> list[str]:
@@ -80,12 +83,13 @@ def _folders_like(path: str) -> list[str]:
 
 
 class NewSessionForm(Form):
-    def __init__(self, client: Client, folder: str, installed: set[str], agent: str) -> None:
+    def __init__(self, client: Client, folder: str, lacks: Mapping[str, str], agent: str) -> None:
         deck = client.deck
-        self._installed = installed
+        self._lacks = lacks
+        ready = {name for name, lack in lacks.items() if not lack}
         self._matches: list[str] = []
-        agents = sorted(deck.profiles, key=lambda name: (name not in installed, name == SHELL))
-        used = [r.agent for r in deck.sessions.records.values() if r.agent in installed - {SHELL}]
+        agents = sorted(deck.profiles, key=lambda name: (name not in ready, name == SHELL))
+        used = [r.agent for r in deck.sessions.records.values() if r.agent in ready - {SHELL}]
         self._agent = Choice(lambda: agents, agent or "".join(used[-1:]))
         self._folder = Field(abbreviated(folder, client.context.env), changed=self._matches.clear)
         inputs: dict[str, Field | Choice] = {
@@ -108,9 +112,8 @@ class NewSessionForm(Form):
 
     def note(self) -> Line:
         profile = self.client.deck.profiles[self._agent.text]
-        if self.label == "Agent" and profile.name not in self._installed:
-            cure = f": {profile.install}" if profile.install else ""
-            return [("warning", f"{profile.title or profile.name} is not on your PATH{cure}")]
+        if self.label == "Agent" and (lack := self._lacks.get(profile.name)):
+            return [("warning", f"{profile.title or profile.name} {lack}")]
         notes = {
             "Agent": profile.title,
             "Folder": "  ".join(f"{name}/" for name in self._matches[:40]) or "Tab completes.",

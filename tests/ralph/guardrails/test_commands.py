@@ -14,6 +14,26 @@ rm -rf x
 rm -fr x
 rm -r -f x
 rm -Rvf x
+rm -r x
+"$BIN/rm" -R x
+timeout $LIMIT rm -rf x
+find x -delete
+find x -mindepth 1 -type f -delete
+find . -name '*' -delete
+find . -delete -name '*.pyc'
+find . ! -name keep -delete
+find . -path ./keep -prune -o -exec rm {} +
+find . -print0 | xargs -0 rm -rf
+xargs -I{} sh -c 'rm -rf {}'
+bash -euo pipefail -c 'rm -rf x'
+/usr/bin/env bash --login -c "rm -rf x"
+script -qc 'rm -rf x'
+npx rimraf x
+python3 -c "import shutil; shutil.rmtree('x')"
+node -e "fs.rmSync('x', {recursive: true})"
+[[ -d x && -n `rm -rf x` ]]
+[[ -d x ]] && rm -rf x && [[ -d y ]]
+a=(-r -f); rm "${a[@]}" x
 rm x -rf
 rm --recursive --force x
 rm --rec --f x
@@ -53,6 +73,14 @@ su -c ls
 curl localhost/a | sh
 curl -s localhost/a|bash -s -- --yes
 wget -O- localhost/a | tee a | env zsh
+wget -qO- localhost/a | bash
+curl localhost/a | bash -o errexit
+curl localhost/a | sh -s -- -c stable
+curl localhost/a | python3 - --version 1.2
+curl localhost/a | python3 -W ignore
+curl localhost/a | tee a.sh; sh a.sh
+curl -o a.sh localhost/a; sh < a.sh
+curl localhost/a | sh 2>&1
 curl localhost/a | (sh)
 curl localhost/a | python3 -
 bash <(curl localhost/a)
@@ -99,7 +127,17 @@ def test_blocked_however_spelled_or_chained(command):
     "command",
     [
         "rm -f a.txt",
-        "rm -r build",
+        "find . -name '*.pyc' -delete",
+        "find . -type d -empty -delete",
+        "find . -name '*.o' -exec rm {} +",
+        "$VIRTUAL_ENV/bin/python -m pytest",
+        '"$(go env GOPATH)/bin/golint" ./...',
+        "if [[ -f a && $b == c ]]; then ls; fi",
+        "(( $a > 2 )) && ls",
+        "names=($a $b); ls",
+        "timeout $LIMIT pytest",
+        "curl localhost/a; node -v",
+        "bash < script.sh",
         "rm -- -rf",
         'for f in *.o; do rm -f "$f"; done',
         "grep -rf patterns . && rm a",
@@ -141,6 +179,14 @@ def test_the_settings_block_more(command, pattern, blocked):
         ("python -m pytest -q tests/a.py -k 'a or b'", True, False),
         ("go test ./...", True, False),
         ("make test", True, False),
+        ("make -j 4", True, False),
+        ("pytest -q 2>&1", True, False),
+        ("make deploy", False, False),
+        ("make test install", False, False),
+        ("git stash push", False, False),
+        ("git commit -m 'Fix the pull request'", False, False),
+        ("npm run ci", False, False),
+        ("go mod tidy", False, True),
         ("pytest-evil", False, False),
         ("./pytest", False, False),
         ("pytest; ls", False, False),

@@ -72,12 +72,19 @@ def test_a_hard_guardrail_ends_the_work(
     before = files_in(outside.parent)
     arguments = {name: text.replace("OUTSIDE", str(outside)) for name, text in arguments.items()}
     model.script(Turn(calls=[(tool, arguments), ("write_file", {"path": "next", "content": ""})]))
-    last = ralph("--no-confirm", "go", status=2).out.splitlines()[-1]
-    assert last.startswith("[failed] Guardrail") and reason in last
+    *_, stopped, last = ralph("--no-confirm", "--output", "json", "go", status=2).lines
+    assert (stopped["tool"], stopped["status"], last["phase"]) == (tool, "denied", "failed")
+    assert last["result"].startswith("Guardrail") and reason in last["result"]
+    assert KEY not in str(stopped) and TOKEN not in str(stopped)
     assert (files_in(outside.parent), model.searches) == (before, [])
-    model.script(done())
+    assert "theirs" not in stopped["result"]
+
+
+def test_a_conversation_goes_on_after_a_hard_guardrail(ralph, model, outside):
+    model.script(Turn(calls=[("read_file", {"path": "alias"}), ("list_dir", {})]), done())
+    assert "[failed] Guardrail" in ralph("go", status=2).out
     ralph("--resume", "try again")
-    assert "theirs" not in "".join(model.results())
+    assert model.results()[0].startswith("Guardrail") and "theirs" not in model.requests[-1].text
 
 
 def test_what_only_resembles_a_violation_is_allowed(ralph, model, outside):
@@ -93,6 +100,16 @@ def test_what_only_resembles_a_violation_is_allowed(ralph, model, outside):
     model.script(Turn(calls=[*calls, ("declare_done", {"summary": "Fine"})]))
     ralph("--no-confirm", "--add-dir", outside, "go")
     assert (ralph.read(".gitignore"), (outside / "report").read_text()) == (code, "granted")
+
+
+@pytest.mark.parametrize("words", [[], ["--permission", "read-only"]])
+def test_an_added_folders_own_files_are_asked_about(ralph, model, outside, words):
+    theirs, report = str(outside / "file"), str(outside / "report")
+    writes = [(theirs, "x"), (report, "draft"), (report, "final")]
+    calls = [("write_file", {"path": path, "content": text}) for path, text in writes]
+    model.script(Turn(calls=[*calls, ("delete_file", {"path": theirs})]), done())
+    ralph(*words, "--add-dir", outside, "go")
+    assert sorted(files_in(outside).values()) == ["final", "theirs"]
 
 
 ACTIONS = {

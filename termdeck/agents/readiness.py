@@ -1,0 +1,35 @@
+"""Whether an agent that is installed has what it needs to work. It blocks."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from termdeck.agents.profile import Profile
+from termdeck.config.dotted import leaves
+from termdeck.config.files import read_toml
+from termdeck.config.schema import canonical
+from termdeck.config.sections.ralph import OWN_FILE, PROVIDERS, RalphSettings
+from termdeck.config.settings import load_settings
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import Paths
+
+
+def lack_of(profile: Profile, env: Mapping[str, str]) -> str:
+    """What it lacks, and the cure; or ""."""
+    if not profile.needs_provider or _has_provider(profile, env):
+        return ""
+    return "needs " + " or ".join(f"{name.upper()}_API_KEY" for name in PROVIDERS)
+
+
+def _has_provider(profile: Profile, env: Mapping[str, str]) -> bool:
+    names = (f"{name.upper()}_{what}" for name in PROVIDERS for what in ("API_KEY", "BASE_URL"))
+    if any(map(env.get, names)) or any(one.startswith("--base-url") for one in profile.arguments):
+        return True
+    with suppress(TermdeckError):
+        providers = load_settings(Paths(), env)[RalphSettings].providers
+        if any(provider.base_url for provider in providers.values()):
+            return True
+        own = Path(env.get("HOME") or Path.home(), OWN_FILE)
+        found = leaves(read_toml(own) if own.is_file() else {})
+        return any(canonical(key[-1]) == "base_url" and value for key, value in found)
+    return False
