@@ -33,6 +33,9 @@ class Profile:
     start: Words = setting((), "Arguments that give a new conversation the id `{new}`.")
     resume: Words = setting((), "Arguments that resume `{conversation}`. They come first.")
     fork: Words = setting((), "Arguments that copy `{conversation}`, maybe as `{new}`.")
+    tied_to_folder: bool = setting(
+        False, "Whether a conversation, and each fork of it, always works in its first folder."
+    )
     log_format: str = setting("", "How its conversations are stored.")
     title_noise: Pattern | None = setting(None, "What to leave out of its titles.")
     headless: Words = setting((), "Arguments for one turn with no screen; the prompt is on stdin.")

@@ -126,6 +126,7 @@ async def fork(
     viewpoint: Viewpoint,
     name: str | None = None,
     focus: bool = True,
+    cwd: str | None = None,
 ) -> Session:
     """Open a copy of the source's conversation in a new pane, with the same flags."""
     source = deck.part(Guests).as_record(source)
@@ -138,7 +139,7 @@ async def fork(
         raise TermdeckError(f"{source.name} has no conversation yet; prompt it, or start a new one")
     launch = replace(onward, resume=None, fork=parent)
     env = deck.part(Environments).of(source, env)
-    session = create_session(deck, NewSession(source.cwd, env, profile.name, name, launch))
+    session = create_session(deck, NewSession(cwd or source.cwd, env, profile.name, name, launch))
     if not name:
         session.record.name = deck.sessions.free_name(f"{source.name}-fork")
         session.record.named = source.named

@@ -103,7 +103,8 @@ async def tab_focus(context: Context, which: str) -> None:
     tabs, viewpoint = context.deck.tabs, context.viewpoint
     current = _pane(context)[1]
     if which in _STEPS:
-        candidates = _beside(list(tabs), current, which).panes
+        shown = sorted({current, *tabs.within(viewpoint)}, key=tabs.number)
+        candidates = _beside(shown, current, which).panes
     elif which == "last":
         candidates = [pane for tab in tabs if tab is not current for pane in tab.panes]
     elif which.isdecimal():
