@@ -1,5 +1,9 @@
 """No key or paste is lost, or lands where it was not meant to."""
 
+import time
+
+import psutil
+
 from termdeck.core import wire
 from termdeck.core.control import reach_server, request
 from termdeck.terminal.effects import Clipboard
@@ -9,7 +13,9 @@ WHEEL_UP = 64
 
 
 def test_typing_and_pasting_leave_the_scrollback_whole(termdeck):
-    termdeck.new("sh", "-c", "seq 100; echo ready; sed -u 's/^/got:/'")
+    termdeck.new(
+        "sh", "-c", "seq 100; echo ready; while read -r l; do echo got:$l; done", size="92x32"
+    )
     console = termdeck.attach()
     x, y = console.find("ready")
     console.mouse(x, y, button=WHEEL_UP)
@@ -40,7 +46,7 @@ def test_typing_and_pasting_leave_the_scrollback_whole(termdeck):
 
 def test_the_scrollback_keeps_its_place_at_another_width(termdeck):
     script = 'for n in $(seq 300); do printf "line-$n-%0$((n < 150 ? 200 : 1))d\\n" 0; done; cat'
-    termdeck.new("sh", "-c", script)
+    termdeck.new("sh", "-c", script, size="52x20")
     console = termdeck.attach(size=(80, 24))
     console.see("line-300-")
     console.prefix("[")
@@ -100,3 +106,17 @@ def test_clicks_choose_only_what_is_shown_and_help_is_searched(termdeck):
     console.press("enter")
     console.click(*console.find("y yes"))
     console.see("No sessions yet")
+
+
+def test_keys_typed_ahead_wait_for_a_pane_that_is_slow_to_open(termdeck):
+    termdeck.new("cat", name="old")
+    console = termdeck.attach()
+    console.see("┏ old")
+    keeper = psutil.Process(termdeck.call("server status")["keeper_pid"])
+    keeper.suspend()
+    console.prefix("%")
+    console.type("echo new-$((1 + 1))\r")
+    time.sleep(1)  # The delay is what is tested: longer than keys wait for other commands.
+    keeper.resume()
+    console.see("new-2")
+    assert "echo" not in termdeck.screen("old")
