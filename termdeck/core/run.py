@@ -73,6 +73,9 @@ class Options:
     """In seconds."""
     max_cost: float = 0
     max_tokens: int = 0
+    docker: str = ""
+    """The image that workers and reviewers run in."""
+    preserve_anthropic_api_key: bool = False
 
 
 @dataclass

@@ -10,14 +10,16 @@ from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
-from termdeck.agents.catalogue import Profiles
+from termdeck.agents.catalogue import Profiles, profile_named
 from termdeck.agents.headless.base import Access
 from termdeck.agents.headless.command import worker_invocation
+from termdeck.agents.profile import Profile
 from termdeck.config.project import ProjectSettings
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.run import Options, Run, StepRun, StepState
+from termdeck.deck.containers.wrapping import check_choice
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import storable
 from termdeck.plans.driver.drivers import Drivers
@@ -55,6 +57,7 @@ def options_from(asked: Mapping[str, Any], settings: PlanSettings, own: ProjectS
         if asked.get(name) is not None and not 1 <= asked[name] <= most:
             raise UsageError(f"{_spelled(name)} takes a number from 1 to {most}")
     check_limits(asked)
+    check_choice(asked.get("docker"), bool(asked.get("preserve_anthropic_api_key")))
     given = {f.name: asked[f.name] for f in fields(Options) if asked.get(f.name) is not None}
     for name, value in [*given.items(), *(("check", one) for one in given.get("checks", ()))]:
         if isinstance(value, str) and not value.strip():
@@ -152,15 +155,21 @@ def refuse_rival(runs: Runs, run: Run) -> None:
 def _choose_agents(
     profiles: Profiles, plan: Plan, options: Options, cwd: str, env: Mapping[str, str]
 ) -> None:
+    def agent(name: str) -> Profile:
+        """An image brings its own agents."""
+        if options.docker and name and (profile := profile_named(profiles, name)).program:
+            return profile
+        return installed_agent(profiles, name, cwd, env)
+
     steps = [step for step in plan.steps if not step.done]
     if options.agent_command:
         options.agent = ""
     elif options.agent or not all(step.agent for step in steps):
-        options.agent = installed_agent(profiles, options.agent, cwd, env).name
+        options.agent = agent(options.agent).name
     workers = {worker_for(step, options) for step in steps}
     for role in workers | {reviewer_for(step, plan, options) for step in steps}:
         if role and role.agent:
-            profile = installed_agent(profiles, role.agent, cwd, env)
+            profile = agent(role.agent)
             worker_invocation(profile, role.model, Access("edits", cwd, (), bool(profile.headless)))
             if options.fan_out and role in workers and not profile.fans_out:
                 raise UsageError(f"{profile.name} starts no subagents; drop --fan-out")

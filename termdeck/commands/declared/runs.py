@@ -39,6 +39,8 @@ COMMANDS = (
             option("attempts", "N", "How often a step is tried (3).", "int"),
             option("jobs", "N", "How many steps may run at once (4).", "int"),
             flag("fan_out", "Give each parallel group to one worker."),
+            option("docker", "IMAGE", "Run workers and reviewers in containers of this image."),
+            flag("preserve_anthropic_api_key", "Pass ANTHROPIC_API_KEY into the containers."),
             flag("in_place", "Work in this checkout, not on a new branch."),
             flag("no_commit", "Leave the changes uncommitted."),
             option("idle_timeout", "SECONDS", "End a worker that is silent this long.", "float"),

@@ -7,12 +7,15 @@ from dataclasses import replace
 from functools import partial
 
 from termdeck.agents.catalogue import profile_named
+from termdeck.config.sections.containers import ContainerSettings
 from termdeck.config.sections.policy import PolicySettings
 from termdeck.core.run import CheckResult, Outcome, StepRun, StepState
 from termdeck.core.session import EndReason
 from termdeck.core.signal import Signal
 from termdeck.core.text import one_line
+from termdeck.deck.containers.wrapping import Container
 from termdeck.deck.projects import Projects
+from termdeck.deck.reload import settings_for
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.lanes import lane_of
 from termdeck.plans.driver.roles import Role, access_for, worker_for
@@ -71,9 +74,15 @@ class Jobs:
         kind = name.partition("-")[0]
         env = await self._environment() | {"TERMDECK_ROLE": kind}
         heading, park = self._heading(f"{kind}: {role}"), options.on_prompt == "ask"
-        return Assignment(
+        assignment = Assignment(
             name, heading, worker, self._cwd, env, handoff, access, role.model, self._limits, park
         )
+        if not options.docker:
+            return assignment
+        deck, with_key = self._setting.deck, options.preserve_anthropic_api_key
+        settings = (await settings_for(deck, env))[ContainerSettings]
+        container = Container(options.docker, with_key, settings, deck.paths)
+        return replace(assignment, container=container)
 
     async def ask(self, assignment: Assignment, prompt: str) -> Outcome:
         """Its spending is added to the attempt and the run, and counts once they are saved."""

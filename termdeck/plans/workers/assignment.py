@@ -2,21 +2,26 @@
 
 import json
 import os
+import secrets
 import sys
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 from termdeck.agents.headless import relay
 from termdeck.agents.headless.base import Access
 from termdeck.agents.headless.command import worker_invocation
 from termdeck.agents.profile import Profile
 from termdeck.core.daemon import python_module
+from termdeck.deck.containers.launching import NO_CHANNEL, as_in_image, contained
+from termdeck.deck.containers.wrapping import Container, Inside, wrap
 from termdeck.deck.restore.lookup import locate
 from termdeck.plans.workers.handoff import Handoff
 from termdeck.plans.workers.lane import Program
 from termdeck.plans.workers.watchdog import Limits
 
 SHELL_PROGRAM = "/bin/sh"
+
+_OF_THE_STEP = ("TERMDECK_RUN", "TERMDECK_STEP", "TERMDECK_ATTEMPT", "TERMDECK_ROLE")
 
 
 @dataclass(frozen=True)
@@ -34,6 +39,7 @@ class Assignment:
     limits: Limits = field(default_factory=Limits)
     park: bool = False
     """A prompt that no rule answers waits in the inbox, instead of being denied."""
+    container: Container | None = None
 
 
 def prepare(assignment: Assignment, prompt: str) -> Program:
@@ -42,14 +48,49 @@ def prepare(assignment: Assignment, prompt: str) -> Program:
     handoff.prepare(prompt)
     env = {**assignment.env, **handoff.variables()}
     if isinstance(worker, str):
-        return Program([SHELL_PROGRAM, "-c", worker], cwd, env, assignment.note)
-    planned = worker_invocation(worker, assignment.model, assignment.access)
-    found = locate(planned.command[0], worker, cwd, env, os.path.dirname(sys.executable))
-    env |= {**planned.env, "PATH": found.search_path or env.get("PATH", os.defpath)}
-    command = [found.program, *planned.command[1:]]
+        return _placed(
+            assignment, Program([SHELL_PROGRAM, "-c", worker], cwd, env, assignment.note)
+        )
+    if assignment.container:
+        planned = worker_invocation(contained(worker), assignment.model, assignment.access)
+        command = as_in_image(planned.command, worker)
+    else:
+        planned = worker_invocation(worker, assignment.model, assignment.access)
+        found = locate(planned.command[0], worker, cwd, env, os.path.dirname(sys.executable))
+        env["PATH"] = found.search_path or env.get("PATH", os.defpath)
+        command = [found.program, *planned.command[1:]]
+    program = Program(command, cwd, {**env, **planned.env}, assignment.note)
+    program = _placed(assignment, program, worker.log_format, planned.env)
     if not assignment.access.headless:
-        return Program(command, cwd, env, assignment.note, worker.name, planned.conversation)
-    wanted = {"command": command, "dialect": worker.log_format, "prompt": str(handoff.prompt)}
+        return replace(program, agent=worker.name, conversation=planned.conversation)
+    wanted = {
+        "command": program.command,
+        "dialect": worker.log_format,
+        "prompt": str(handoff.prompt),
+    }
     (handoff.home / relay.COMMAND_FILE).write_text(json.dumps(wanted, indent=2))
     (handoff.home / relay.OUTPUT_FILE).unlink(missing_ok=True)
-    return Program(python_module(relay.__name__, str(handoff.home)), cwd, env, assignment.note)
+    return replace(program, command=python_module(relay.__name__, str(handoff.home)))
+
+
+def _placed(
+    assignment: Assignment, program: Program, log_format: str = "", variables: Iterable[str] = ()
+) -> Program:
+    """In its container, if it has one. The relay stays outside."""
+    container, handoff = assignment.container, assignment.handoff
+    if container is None:
+        return program
+    inside = Inside(
+        f"termdeck-{secrets.token_hex(6)}",
+        program.command,
+        program.cwd,
+        [*_OF_THE_STEP, *handoff.variables(), *variables],
+        [handoff.folder],
+        log_format,
+        terminal=isinstance(assignment.worker, str) or not assignment.access.headless,
+    )
+    wrapped = wrap(container, inside, program.env)
+    env = wrapped.env | dict(NO_CHANNEL)
+    return replace(
+        program, command=wrapped.command, env=env, container=container, removal=wrapped.removal
+    )

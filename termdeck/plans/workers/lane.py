@@ -14,6 +14,9 @@ from termdeck.core.run import Job
 from termdeck.core.session import EndReason, State
 from termdeck.core.text import one_line
 from termdeck.deck import ending
+from termdeck.deck.containers.images import Images
+from termdeck.deck.containers.removals import Removals
+from termdeck.deck.containers.wrapping import Container
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import program_environment, storable
 from termdeck.deck.launcher import NewSession, create_session
@@ -47,6 +50,9 @@ class Program:
     """The agent whose own screen it shows."""
     conversation: str | None = None
     stdin: str = ""
+    container: Container | None = None
+    removal: Sequence[str] = ()
+    """The command that removes its container."""
 
 
 class Lane:
@@ -89,6 +95,11 @@ class Lane:
             record.command, record.env = [], storable(program.env)
         else:
             record.command = list(program.command)
+        deck.part(Removals).set(session.id, list(program.removal))
+        # Should the user resume this pane, its agent stays in the image.
+        inside = program.container if session.is_agent else None
+        deck.part(Images).set(session.id, inside.image if inside else None)
+        deck.part(Images).with_key.set(session.id, bool(inside and inside.with_key))
         deck.sessions.set_state(session, State.STARTING)
         # Shielded: given up halfway, this would leave a session that is starting for ever.
         await asyncio.shield(deck.events.spawn(self._spawn(program)))
@@ -136,6 +147,7 @@ class Lane:
     async def stop(self, reason: EndReason = EndReason.CANCELLED) -> None:
         """End its program, and whatever that left running."""
         await ending.kill(self.deck, [self.session], reason)
+        await self.deck.part(Removals).finished()
 
     async def output(self, job: Job) -> bytes:
         """What the job has printed."""
