@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from termdeck.checkpoints.history import History
 from termdeck.checkpoints.limits import Limits
+from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
 from termdeck.ralph.agent import Agent
@@ -22,6 +23,7 @@ from termdeck.ralph.conversation import Conversation
 from termdeck.ralph.endings import BadUsage, Outcome
 from termdeck.ralph.options import Options
 from termdeck.ralph.preparation import Preparation, context_file
+from termdeck.ralph.user import Output
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 
@@ -53,15 +55,25 @@ def run(options: Options) -> int:
 
             cleanup.enter_context(unechoed())
             keyboard = Keyboard()
-        return _Run(paths, options, keyboard, cleanup).finish()
+        output = JsonOutput() if options.output == "json" else TextOutput(options.verbose)
+        try:
+            return _Run(paths, options, output, keyboard, cleanup).finish()
+        except TermdeckError as error:
+            output.refused(str(error))
+            raise
 
 
 class _Run:
     def __init__(
-        self, paths: Paths, options: Options, keyboard: "Keyboard | None", cleanup: ExitStack
+        self,
+        paths: Paths,
+        options: Options,
+        output: Output,
+        keyboard: "Keyboard | None",
+        cleanup: ExitStack,
     ) -> None:
         self._keyboard, self._archive = keyboard, Archive(paths)
-        self._output = JsonOutput() if options.output == "json" else TextOutput(options.verbose)
+        self._output = output
         self._contexts = [context_file(name) for name in options.context]
         self._held = cleanup.enter_context(ExitStack())
         database = cleanup.enter_context(closing(open_database(paths.database, MIGRATIONS)))

@@ -64,5 +64,8 @@ class Output:
     def stopped(self, call: Checked, result: Result) -> None:
         """A hard guardrail has kept it from that. The ending follows, and says why."""
 
+    def refused(self, reason: str) -> None:
+        """The work could not begin. The reason also goes to standard error."""
+
     def ended(self, ending: Ending) -> None:
         self.say("failed" if ending.exit_code else "done", ending.text)

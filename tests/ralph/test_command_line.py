@@ -47,6 +47,16 @@ def test_refusals_are_one_line_and_leave_nothing(ralph, monkeypatch, words, env,
     assert said in line and ralph.json("sessions", "list") == []
 
 
+def test_json_names_the_conversation_and_ends_even_if_nothing_begins(ralph, model, monkeypatch):
+    ralph.write(".ralph.toml", "whitelisted_commands.test = ['sh']")
+    model.script(done())
+    first, *_, last = ralph("--output", "json", "go").lines
+    assert "Left out" in first["result"] and first["session_id"] == last["session_id"]
+    monkeypatch.setenv("OPENAI_BASE_URL", "")
+    first, last = ralph("--output", "json", "go", status=1).lines
+    assert last["phase"] == "failed" and "OPENAI_API_KEY" in last["result"]
+
+
 def test_version_and_help(ralph):
     assert ralph("-v").out == ralph("--version").out == f"ralph {__version__}\n"
     assert "--resume [ID]" in ralph("--help").out

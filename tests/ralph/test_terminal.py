@@ -39,7 +39,7 @@ def test_a_conversation_at_the_terminal(termdeck, model, paths):
         Turn("Finished it."),
         Turn("Never ending", hold=endless),
     )
-    console = termdeck.console([PROGRAM, "ralph"], size=(100, 120))
+    console = termdeck.console([PROGRAM, "ralph"], size=(86, 120))
     reply(console, "loosens a guardrail", "y")
     console.see(BOX)
     console.type("wrong\x03")
@@ -56,7 +56,7 @@ def test_a_conversation_at_the_terminal(termdeck, model, paths):
     reply(console, "+line 19", "c")
     reply(console, "Delete a?", "keep it, please")
     reply(console, "Which colour?", "Blue")
-    reply(console, "is blocked", "y")
+    reply(console, "does. Run it\n  all the same?", "y")
     console.see("[checkpoint] 2 before: overwrite a", "[verify] Finished it.", CHOICES, "┃ y")
     assert model.results()[1:4] == [
         "Exit status 0.",

@@ -12,6 +12,7 @@ from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import Turn
 from termdeck.core.session import State
 from termdeck.deck.checkpoints.listings import CheckpointsChanged
+from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
 from termdeck.deck.session import Ended, Printed, Session, Started, StateChanged, Typed
@@ -94,8 +95,12 @@ class TurnCheckpoints:
 
     def _is_wanted(self, session: Session) -> bool:
         automatic = self._deck.settings[CheckpointSettings].automatic
-        left_alone = session.profile.own_checkpoints or session.guarded
+        left_alone = self._takes_its_own(session) or session.guarded
         return automatic and session.is_agent and not left_alone
+
+    def _takes_its_own(self, session: Session) -> bool:
+        """What it takes in a container stays there, where the user cannot revert to it."""
+        return session.profile.own_checkpoints and not self._deck.part(Images).get(session.id)
 
     async def _prepare_launch(self, session: Session) -> None:
         """A huge tree holds the launch only so long; the scan then goes on beside the agent."""
@@ -115,7 +120,7 @@ class TurnCheckpoints:
 
     def _survey(self, _: object) -> None:
         for id, session in self._running.items():
-            takes_its_own = session.profile.own_checkpoints
+            takes_its_own = self._takes_its_own(session)
             wanted = self._is_wanted(session)
             if wanted and id not in self._followers:
                 from termdeck.deck.checkpoints.follower import Follower

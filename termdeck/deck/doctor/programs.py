@@ -13,6 +13,7 @@ from contextlib import closing
 from functools import partial
 
 from termdeck.agents.profile import Profile
+from termdeck.agents.readiness import lack_of
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.deck.doctor.finding import Finding
@@ -74,6 +75,8 @@ def check_terminal(env: Env) -> Finding:
 def _check_agent(env: Env, profile: Profile) -> Finding:
     name = f"agent {profile.name}"
     how = f"`{profile.install}`" if profile.install else f"set agents.{profile.name}.program"
+    if lack := lack_of(profile, env):
+        return Finding(name, "note", "no model to ask", f"it {lack}")
     if profile.command[0] == sys.executable:
         return Finding(name, "ok", "built in")
     try:

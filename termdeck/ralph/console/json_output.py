@@ -4,15 +4,26 @@ import json
 from dataclasses import asdict
 from datetime import UTC, datetime
 
-from termdeck.ralph.endings import Ending
+from termdeck.ralph.endings import Ending, Outcome
 from termdeck.ralph.messages import Result
 from termdeck.ralph.tools.specs import Checked
 from termdeck.ralph.user import Output, Phase
 
 
 class JsonOutput(Output):
+    def __init__(self) -> None:
+        super().__init__()
+        self._early: list[tuple[Phase, str]] = []
+        """What waits for the conversation's id."""
+
     def say(self, phase: Phase, text: str) -> None:
-        self._print(phase, text)
+        self._early.append((phase, text))
+        if self.conversation:
+            self._catch_up()
+
+    def refused(self, reason: str) -> None:
+        self._catch_up()
+        self.ended(Ending(Outcome.FAILED, reason))
 
     def replied(self, phase: Phase, text: str) -> None:
         usage = {"usage": asdict(self.conversation.usage)} if self.conversation else {}
@@ -31,6 +42,10 @@ class JsonOutput(Output):
         usage = {"usage": asdict(self.conversation.usage)} if self.conversation else {}
         phase: Phase = "failed" if ending.exit_code else "done"
         self._print(phase, ending.text, status=ending.outcome, **usage)
+
+    def _catch_up(self) -> None:
+        while self._early:
+            self._print(*self._early.pop(0))
 
     def _print(self, phase: Phase, result: str, **more: object) -> None:
         line = {

@@ -1,6 +1,7 @@
 """The user at a terminal: the input box, and questions."""
 
 import secrets
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,7 @@ from prompt_toolkit.input.typeahead import get_typeahead
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import create_output
 from prompt_toolkit.output.vt100 import Vt100_Output
+from wcwidth import wrap
 
 from termdeck.agents.request import Request
 from termdeck.core.signal import SignalKind
@@ -93,7 +95,7 @@ class Keyboard:
 
     def _show(self, question: str, subject: str, diff: str = "") -> None:
         preview = diff_lines(diff, self._paint, _PREVIEW_LINES) or [INDENT + _indented(subject)]
-        self._print(self._paint("ralph", f"[ralph] {_indented(question)}"), *preview)
+        self._print(self._paint("ralph", _wrapped(f"[ralph] {question}")), *preview)
 
     @contextmanager
     def _blocked(self, request: Request) -> Iterator[str]:
@@ -139,6 +141,11 @@ def _said(reply: str | inbox.Decided) -> str:
 
 def _indented(text: str) -> str:
     return visible(text).replace("\n", f"\n{INDENT}")
+
+
+def _wrapped(text: str) -> str:
+    width = max(len(INDENT) + 2, shutil.get_terminal_size().columns - 1)
+    return "\n".join(wrap(visible(text), width, subsequent_indent=INDENT))
 
 
 def _box_keys() -> KeyBindings:
