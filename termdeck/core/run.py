@@ -25,6 +25,14 @@ class RunStatus(StrEnum):
     CANCELED = "canceled"
 
 
+class Phase(StrEnum):
+    """How far an attempt has come."""
+
+    EXECUTING = "executing"
+    VALIDATING = "validating"
+    REVIEWING = "reviewing"
+
+
 class Ending(StrEnum):
     REPORTED = "reported"
     TIMED_OUT = "timed-out"
@@ -148,6 +156,7 @@ class Attempt:
     nonce: str
     started_at: float
     ended_at: float | None = None
+    phase: Phase = Phase.EXECUTING
     counted: bool = True
     """False when it ended for a reason that spends no attempt, such as a rate limit."""
     squad: list[str] = field(default_factory=list)
@@ -236,6 +245,8 @@ class Run:
     """The commit that its worktree is known to hold."""
     lanes: list[str] = field(default_factory=list)
     """The sessions that its workers take turns in."""
+    prepared: list[str] = field(default_factory=list)
+    """The worktrees that have had their ignored files and the project's setup command."""
     taken_over: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     tokens: int = 0

@@ -67,10 +67,14 @@ class Attempting:
 
     async def _begin(self) -> None:
         step, attempt = self._step, self._attempt
+        if await self._site.prepare(step):
+            if (setup := await self._jobs.set_up()) and not setup.passed:
+                await self._endings.stop_for(setup)
+            self._setting.run.prepared.append(str(self._site.folder(step)))
         base, conflicts = await self._site.begin(step)
         await blocking(self._setting.plan_file.lend, self._site.folder(step), self._jobs.home)
         step.base = base
-        if earlier := step.attempts[:-1]:
+        if earlier := [one for one in step.attempts[:-1] if one.outcome or one.evidence]:
             last = next((one for one in reversed(earlier) if one.evidence), earlier[-1])
             patch_file = self._journal.folder.attempt(step, last) / "diff.patch"
             attempt.briefing = prompts.briefing(earlier[-1], conflicts, patch_file)

@@ -12,6 +12,7 @@ from termdeck.plans.driver.closing import close_run
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.gates import Gates
 from termdeck.plans.driver.journal import Journal
+from termdeck.plans.driver.lanes import close_idle_lanes
 from termdeck.plans.driver.limits import overspent
 from termdeck.plans.driver.roles import worker_for
 from termdeck.plans.driver.setting import Setting, open_setting
@@ -99,6 +100,7 @@ class Driver:
                     step.id in self._tending or step.id in self._stuck
                 ):
                     self._tending[step.id] = self._deck.events.spawn(self._tend(setting, step))
+            await close_idle_lanes(self._deck, run)
             await self.gates.hold(due.gates)
             if not (self._tending or due.gates or due.wake_at or self._woken.is_set()):
                 return

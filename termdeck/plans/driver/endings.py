@@ -5,7 +5,8 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from termdeck.core.run import Attempt, Decision, Outcome, StepRun, StepState, Trouble
+from termdeck.core.errors import TermdeckError
+from termdeck.core.run import Attempt, CheckResult, Decision, Outcome, StepRun, StepState, Trouble
 from termdeck.core.text import age, one_line
 from termdeck.plans.driver.jobs import RESTART_SECONDS
 from termdeck.plans.driver.limits import limit_wait
@@ -71,6 +72,14 @@ class Endings:
         if stop:
             raise stop
         await self._journal.tell("attempt-excused", activity, lead)
+
+    async def stop_for(self, setup: CheckResult) -> None:
+        """No worker could pass its checks in a folder that is not set up, so the run stops."""
+        said = one_line(setup.output.strip().rpartition("\n")[2], 200) or f"exit {setup.exit_code}"
+        why = f"the setup command `{one_line(setup.command, 100)}` failed ({said})"
+        self._lead.state, self._lead.activity = StepState.SUBMITTED, why
+        await self._close_unspent(f"{why}\n{setup.output}".strip())
+        raise TermdeckError(f"{why}; mend it, or change it with `termdeck init --setup CMD`")
 
     async def abandon(self) -> None:
         await self._close_unspent("it was cancelled")

@@ -99,10 +99,23 @@ class Jobs:
             account.cost_usd += outcome.cost_usd
         return outcome
 
+    async def set_up(self) -> CheckResult | None:
+        """Run the project's setup command. It is read now, so that a resume takes a mended one."""
+        deck, env = self._setting.deck, await self._env.get()
+        settings = await settings_for(deck, env)
+        own = await deck.part(Projects).settings_at(self._setting.run.project, settings, env)
+        if not own.setup:
+            return None
+        self._step.activity = f"setting up: {one_line(own.setup)}"
+        return await self._command("setup", own.setup, "")
+
     async def check(self, command: str, merged_onto: str) -> CheckResult:
+        return await self._command("check", command, merged_onto)
+
+    async def _command(self, kind: str, command: str, merged_onto: str) -> CheckResult:
         """One that a reboot or the user ends has proved nothing, and runs again."""
-        job, name = self._attempt.job, f"check {merged_onto} {command}"
-        heading, self._checked = self._heading(f"check: {command}"), True
+        job, name = self._attempt.job, f"{kind} {merged_onto} {command}"
+        heading, self._checked = self._heading(f"{kind}: {command}"), True
         while True:
             lane = self.lane()
             if not lane.holds(job, name):
@@ -149,7 +162,7 @@ class Jobs:
         while not await ends_within(lane, 1.0):
             if objection := await watchdog.objection():
                 await lane.stop(EndReason.TIMED_OUT)
-                return f"The check was ended: {objection}."
+                return f"It was ended: {objection}."
         return ""
 
     async def _environment(self) -> dict[str, str]:

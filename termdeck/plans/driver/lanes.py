@@ -20,7 +20,17 @@ def lane_of(deck: Deck, run: Run, number: int) -> Lane:
     return lane
 
 
+async def close_idle_lanes(deck: Deck, run: Run) -> None:
+    """Left open, one would show an old failure, and offer to run its last job again."""
+    held = {step.lane for step in run.steps}
+    await _close(deck, [id for number, id in enumerate(run.lanes) if number not in held])
+
+
 async def close_lanes(deck: Deck, run: Run) -> None:
-    for id in run.lanes:
+    await _close(deck, run.lanes)
+
+
+async def _close(deck: Deck, lanes: list[str]) -> None:
+    for id in lanes:
         if session := deck.sessions.open.get(id):
             await Lane(deck, session).close()

@@ -25,7 +25,8 @@ class Role(NamedTuple):
 
 
 def checks_for(step: Step, plan: Plan, options: Options) -> list[str]:
-    return list(dict.fromkeys([*checks_of(step, plan), *options.checks])) or options.default_checks
+    own = dict.fromkeys([*checks_of(step, plan), *options.checks])
+    return [*filter(_can_fail, own)] or [*filter(_can_fail, options.default_checks)]
 
 
 def worker_for(step: Step, options: Options) -> Role:
@@ -57,6 +58,11 @@ def access_for(
         list(dict.fromkeys([*checks, *_parts(checks), *options.allow])),
         headless and not options.interactive,
     )
+
+
+def _can_fail(check: str) -> bool:
+    """The shell exits 0 for a blank or a comment, which would pass for proof."""
+    return any(line.strip()[:1] not in ("", "#") for line in check.split("\n"))
 
 
 def _parts(checks: Sequence[str]) -> Iterator[str]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import Ending, Evidence, Outcome, Review, StepRun, Trouble
+from termdeck.core.run import Ending, Evidence, Outcome, Phase, Review, StepRun, Trouble
 from termdeck.core.text import age, one_line
 from termdeck.plans.driver import prompts
 from termdeck.plans.driver.jobs import RESTART_SECONDS, Jobs
@@ -50,6 +50,7 @@ class Verifier:
         for command in commands:
             known = (r for r in results if (r.command, r.merged_onto) == (command, merged_onto))
             if (result := next(known, None)) is None:
+                self._attempt.phase = Phase.VALIDATING
                 self._step.activity = f"checking: {one_line(command)}"
                 results.append(result := await self._jobs.check(command, merged_onto))
             if not result.passed:
@@ -85,7 +86,7 @@ class Verifier:
             prompt = prompts.review_prompt(
                 setting.plan, step, report, self._evidence, patch, patch_file, handoff, by_file
             )
-            self._step.activity = "being reviewed"
+            attempt.phase, self._step.activity = Phase.REVIEWING, "being reviewed"
             outcome = await self._jobs.ask(assignment, prompt)
             if outcome.trouble in (None, Trouble.CONTEXT):
                 return outcome

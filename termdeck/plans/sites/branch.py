@@ -10,6 +10,7 @@ from termdeck.plans.sites.plan_file import PlanFile
 from termdeck.plans.sites.site import Work, blocking
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.worktree import Worktree
+from termdeck.workspace.worktree_making import _copy, _included
 
 _BY_HAND = "Keep the changes that were made by hand"
 
@@ -39,20 +40,23 @@ class BranchSite:
             if run.shown == run.tip and not run.options.no_commit:
                 run.tip = await blocking(commit_of, self._repository, run.branch) or run.tip
             run.shown = ""
-            await self._save()
-            await blocking(self._main.create, run.tip)
+            await self._create(self._main, run.tip)
         if not any(step.alone for step in run.steps):
             await self.settle()
 
-    async def begin(self, step: StepRun) -> tuple[str, list[str]]:
+    async def prepare(self, step: StepRun) -> bool:
+        """`begin` then drops all that git does not ignore here, so none of it is committed."""
         worktree = self._worktree(step)
-        async with self._moving:
-            base = await self._catch_up()
-            if step.alone:
-                self._run.shown = ""
-                await self._save()
-            elif not await blocking(lambda: worktree.exists):
-                await blocking(worktree.create, base)
+        if str(worktree.path) in self._run.prepared and await blocking(lambda: worktree.exists):
+            return False
+        base = await self._claim(step)
+        if not step.alone:
+            await blocking(worktree.show, base, base)
+        await blocking(self._copy_included, worktree.path)
+        return True
+
+    async def begin(self, step: StepRun) -> tuple[str, list[str]]:
+        base = await self._claim(step)
         return base, await blocking(self._lay_out, step, base)
 
     async def capture(self, step: StepRun) -> Work:
@@ -114,6 +118,27 @@ class BranchSite:
             return self._main
         path = self._main.path.parent / f"lane-{step.lane}" / self._main.path.name
         return Worktree(self._repository, path, self._author)
+
+    async def _claim(self, step: StepRun) -> str:
+        """Make its worktree the step's to change. Returns the commit to start from."""
+        worktree = self._worktree(step)
+        async with self._moving:
+            base = await self._catch_up()
+            if step.alone:
+                self._run.shown = ""
+                await self._save()
+            elif not await blocking(lambda: worktree.exists):
+                await self._create(worktree, base)
+        return base
+
+    async def _create(self, worktree: Worktree, commit: str) -> None:
+        self._run.prepared = [path for path in self._run.prepared if path != str(worktree.path)]
+        await self._save()
+        await blocking(worktree.create, commit)
+
+    def _copy_included(self, folder: Path) -> None:
+        for file in _included(self._repository):
+            _copy(self._repository / file, folder / file, folder)
 
     def _lay_out(self, step: StepRun, base: str) -> list[str]:
         worktree = self._worktree(step)

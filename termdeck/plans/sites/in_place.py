@@ -34,6 +34,9 @@ class InPlaceSite:
     async def open(self) -> None:
         self._run.base = self._run.base or await blocking(self._checkpoint, "start")
 
+    async def prepare(self, step: StepRun) -> bool:
+        return False
+
     async def begin(self, step: StepRun) -> tuple[str, list[str]]:
         await blocking(self._plan.adopt, self._root)
         again = f"-{len(step.attempts)}" if len(step.attempts) > 1 else ""

@@ -30,6 +30,9 @@ class Site(Protocol):
 
     async def open(self) -> None: ...
 
+    async def prepare(self, step: StepRun) -> bool:
+        """Give a new folder its ignored files. Returns whether it has yet to be set up."""
+
     async def begin(self, step: StepRun) -> tuple[str, list[str]]:
         """Lay out its folder with its earlier work. Returns its base, and the files in conflict."""
 

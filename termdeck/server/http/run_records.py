@@ -7,7 +7,7 @@ import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from termdeck.core.run import Run
+from termdeck.core.run import Phase, Run
 from termdeck.deck.deck import Deck
 from termdeck.plans.folder import RunFolder
 from termdeck.server.http.route import Json
@@ -84,15 +84,15 @@ class PaperRuns:
 def described(overview: Json, run: Run | None) -> Json:
     """`overview` is a row of `plan list`. A `run` that is under way tells the phase."""
     status = _STATUSES.get(overview["status"], "running")
-    doing = [step.activity for step in run.steps if step.lane is not None] if run else []
+    doing = {step.attempts[-1].phase for step in run.steps if step.lane is not None} if run else ()
     if status != "running":
         phase = "complete"
-    elif any("review" in activity for activity in doing):
-        phase = "reviewing"
-    elif any(activity.startswith("checking") for activity in doing):
-        phase = "validating"
+    elif Phase.REVIEWING in doing:
+        phase = Phase.REVIEWING
+    elif Phase.VALIDATING in doing:
+        phase = Phase.VALIDATING
     else:
-        phase = "executing" if run and any(step.attempts for step in run.steps) else "planning"
+        phase = Phase.EXECUTING if run and any(step.attempts for step in run.steps) else "planning"
     return overview | {
         "created_at": stamp(overview["created_at"]),
         "plan_path": overview["plan"],

@@ -38,9 +38,7 @@ def test_unverified_is_said_everywhere_and_a_project_can_have_a_default_check(re
     shown = [termdeck.run("plan", "status").stdout, record(run, "summary.md"), done.stdout]
     assert all("unverified" in text for text in [*shown, plans.git("log", run["branch"])])
 
-    termdeck.configure(
-        f'[plans]\ncheck = "true"\n[projects."{plans.folder}"]\ncheck = "false"'
-    )
+    termdeck.configure(f'[plans]\ncheck = "true"\n[projects."{plans.folder}"]\ncheck = "false"')
     termdeck.call("server reload")
     run = plans.run(numbered(step("b"), "c"), no_review=True, attempts=1)
     assert states(run) == {"b": "completed", "c": "failed"}

@@ -45,3 +45,12 @@ def test_runs_as_a_ralphterm_client_sees_them(termdeck, api):
     for outside in ("link", "..%2F..%2Ftermdeck.db"):
         api.get(f"{run}/progress/{outside}", 404)
     api.post(f"{run}/cancel", 409)
+
+    held = f"until [ -e {plans.scripts}/reviewed ]; do sleep 0.05; done"
+    plans.script(reviewer="await never")
+    id = plans.start(numbered(f"three `accept: {held}`"), review_command=plans.worker)
+    plans.until(lambda status: status["steps"][0]["activity"].startswith("checking"))
+    assert api.get(f"/v1/runs/{id}")["phase"] == "validating"
+    plans.release("reviewed")
+    api.await_fields(f"/v1/runs/{id}", phase="reviewing")
+    plans.call("cancel")
