@@ -4,6 +4,7 @@ import asyncio
 import time
 from typing import TYPE_CHECKING
 
+from termdeck.core.session import State
 from termdeck.deck.events import Changed
 from termdeck.deck.foreground import foreground_job
 from termdeck.deck.watch.subject import Subject
@@ -46,6 +47,9 @@ class Identifying:
         profile = deck.profiles.get(self._agent or session.record.agent, session.profile)
         if profile is not session.profile:
             session.profile = profile
+            # That was the shell's state. Whoever waits for the agent must hear when it is ready.
+            if session.is_agent and session.state is State.IDLE:
+                deck.sessions.set_state(session, State.STARTING)
             deck.events.emit(Changed())
 
     async def follow_conversation(self) -> None:

@@ -13,6 +13,8 @@ _DOUBT_SECONDS = 0.4
 """A redraw passes through screens that mean nothing, so weak evidence must last this long."""
 _LINGER_SECONDS = 3.0
 _START_SECONDS = 20.0
+_OPEN_SECONDS = 5.0
+"""How long a conversation's name is waited for. It may have none."""
 _MOST_TRIES = 3
 _RETRY_SECONDS = 3.0
 _ENLARGE_SECONDS = 1.0
@@ -35,6 +37,7 @@ class Judging:
         self._began = time.monotonic()
         self._doubted_at: float | None = None
         self._wanted_at: float | None = None
+        self._ready_at: float | None = None
         self._closer: _CloserLook | None = None
 
     async def verdict(self, asked_already: bool) -> Verdict | None:
@@ -53,7 +56,8 @@ class Judging:
             verdict = closer
         else:
             return None
-        return None if self._is_starting(verdict) or self._is_in_doubt(verdict) else verdict
+        early = self._is_starting(verdict) or self._is_opening(verdict)
+        return None if early or self._is_in_doubt(verdict) else verdict
 
     def _of_program(self, verdict: Verdict, asked_already: bool) -> Verdict:
         subject = self._subject
@@ -91,6 +95,23 @@ class Judging:
             return False
         subject.poke(0.5)
         return True
+
+    def _is_opening(self, verdict: Verdict) -> bool:
+        """Told to resume, it may offer a blank conversation first, which would take a prompt."""
+        subject = self._subject
+        profile, process = subject.session.profile, subject.process
+        if verdict.state is not State.IDLE or subject.session.state is not State.STARTING:
+            return False
+        title = profile.conversation_title
+        if not (title and "name" in title.groupindex and process and profile.resume):
+            return False
+        named = (match := title.search(subject.title)) and any(match.groupdict().values())
+        if named or profile.resume[0] not in process.arguments:
+            return False
+        self._ready_at = self._ready_at or time.monotonic()
+        if waits := time.monotonic() - self._ready_at < _OPEN_SECONDS:
+            subject.poke(0.2)
+        return waits
 
     def _is_in_doubt(self, verdict: Verdict) -> bool:
         subject, now = self._subject, time.monotonic()

@@ -101,10 +101,13 @@ def test_an_agent_typed_into_a_shell_comes_back_unless_it_was_quit(termdeck):
     termdeck.await_state(left, "idle")
     termdeck.call("send", session=left, text="/exit\r")
     until(lambda: termdeck.session(left)["agent"] == "shell")
+    termdeck.call("send", session=shell, text="half a thought")
+    await_note(termdeck, "draft", shell, "half a thought")
 
     reboot(termdeck, "programs", signal.SIGTERM)
 
     until(lambda: termdeck.session(shell)["agent"] == "fake", lambda: termdeck.screen(shell))
+    termdeck.see(shell, "> half a thought")
     ask(termdeck, shell, "SAY: again")
     assert prompts_of(termdeck, shell) == ["SAY: by hand", "SAY: again"]
     (guest,) = psutil.Process(termdeck.session(shell)["pid"]).children()

@@ -47,6 +47,8 @@ def test_a_fork_goes_its_own_way_and_both_resume_after_a_reboot(termdeck, agent)
     session = start_agent(termdeck, agent)
     ask(termdeck, session, "SAY: shared past")
     copy = termdeck.call("fork", session=session)
+    termdeck.call("wait", session=copy, state=["idle"], timeout=90)
+    assert "Ask anything" not in termdeck.screen(copy)  # OpenCode's screen for a new conversation.
     termdeck.see(copy, "shared past")
     assert ask(termdeck, copy, "SAY: only the copy") == "only the copy"
     before = [conversation(termdeck, one) for one in (session, copy)]
