@@ -113,7 +113,9 @@ class Attempting:
     async def _verify(self, verifier: Verifier, evidence: Evidence) -> None:
         failures = {step.id: await verifier.failure(step) for step in self._given}
         await self._jobs.sweep()
-        if not (done := [step for step in self._given if not failures[step.id]]):
+        # The user may have skipped one of its squad meanwhile.
+        held = {self._step.id, *(step.id for step in self._endings.squad())}
+        if not (done := [s for s in self._given if s.id in held and not failures[s.id]]):
             await self._endings.end(failures)
             return
         self._step.activity = "waiting to merge"

@@ -16,6 +16,8 @@ from termdeck.plans.scheduler import is_settled
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.summary import headline, summary
 
+_NEWS = {RunStatus.COMPLETED: SignalKind.COMPLETED, RunStatus.PAUSED: SignalKind.STALLED}
+
 
 async def close_run(
     deck: Deck, run: Run, journal: Journal, setting: Setting | None, revived: Callable[[], bool]
@@ -39,7 +41,7 @@ async def close_run(
     if is_news:
         await journal.tell(f"run-{run.status}", headline(run))
     if is_news and (run.reason or run.status is RunStatus.COMPLETED):
-        kind = SignalKind.COMPLETED if run.status is RunStatus.COMPLETED else SignalKind.FAILED
+        kind = _NEWS.get(run.status, SignalKind.FAILED)
         deck.part(Signals).add(new_signal(run.name, kind, f"{run.title}: {headline(run)}"))
 
 

@@ -29,7 +29,7 @@ class Driver:
         self.run, self.plan, self._deck = run, plan, deck
         self.journal = Journal(deck, run)
         self.environment = RunEnvironment(deck, run)
-        self.gates = Gates(deck, run, self.journal, self.wake)
+        self.gates = Gates(deck, run, plan, self.journal, self.wake)
         self._woken = asyncio.Event()
         self._loop: asyncio.Task[None] | None = None
         self._tending: dict[str, asyncio.Task[None]] = {}

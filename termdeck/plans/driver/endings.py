@@ -28,7 +28,7 @@ class Endings:
     ) -> None:
         """A step whose failure is empty is done."""
         self._attempt.ended_at = time.time()
-        steps = [self._lead, *self._squad()]
+        steps = [self._lead, *self.squad()]
         for step in steps:
             if step is not self._lead:
                 step.session = ""
@@ -111,13 +111,13 @@ class Endings:
         step.activity = one_line(failure.partition("\n")[0])
 
     async def _close_unspent(self, why: str) -> None:
-        attempt, squad = self._attempt, self._squad()
+        attempt, squad = self._attempt, self.squad()
         attempt.ended_at, attempt.counted, attempt.failure = time.time(), False, why
         for step in squad:
             step.state, step.activity, step.session = StepState.SUBMITTED, "", ""
         await self._journal.save(self._lead, *squad)
 
-    def _squad(self) -> list[StepRun]:
+    def squad(self) -> list[StepRun]:
         """Without those that the user has skipped or cancelled meanwhile."""
         steps = map(self._journal.step, self._attempt.squad)
         return [step for step in steps if step.state is StepState.WORKING]

@@ -8,11 +8,15 @@ from termdeck.core.signal import Signal, SignalKind
 from termdeck.deck.deck import Deck
 from termdeck.deck.signals import Answer, Signals, new_signal
 from termdeck.plans.driver.journal import Journal
+from termdeck.plans.driver.roles import checks_for
+from termdeck.plans.model import Plan
 
 
 class Gates:
-    def __init__(self, deck: Deck, run: Run, journal: Journal, wake: Callable[[], None]) -> None:
-        self._run, self._journal, self._wake = run, journal, wake
+    def __init__(
+        self, deck: Deck, run: Run, plan: Plan, journal: Journal, wake: Callable[[], None]
+    ) -> None:
+        self._run, self._plan, self._journal, self._wake = run, plan, journal, wake
         self._signals = deck.part(Signals)
         self._origin = f"gate:{run.id}:"
 
@@ -33,10 +37,7 @@ class Gates:
                 signal = new_signal(
                     self._run.name, SignalKind.APPROVAL, f"Start step {step.id}: {step.title}"
                 )
-                signal.detail, signal.complete = (
-                    f"A gate in run {self._run.id}: {self._run.title}",
-                    True,
-                )
+                signal.detail, signal.complete = self._detail(step), True
                 self._signals.add(signal, deliver, self._origin + step.id)
             if step.state is not StepState.INPUT_REQUIRED:
                 step.state, step.activity = StepState.INPUT_REQUIRED, "waits for your approval"
@@ -50,6 +51,13 @@ class Gates:
         if signal := self._standing().get(step.id):
             self._signals.resolve(signal, "approved", "user")
         await self._deliver(step, Answer("approve"))
+
+    def _detail(self, step: StepRun) -> str:
+        """What there is to approve: the title alone may not say."""
+        run, planned = self._run, self._plan.by_id[step.id]
+        checks = (f"Check: {check}" for check in checks_for(planned, self._plan, run.options))
+        parts = (f"A gate in run {run.id}: {run.title}", planned.detail, "\n".join(checks))
+        return "\n\n".join(filter(None, parts))
 
     def _standing(self) -> dict[str, Signal]:
         origins = ((self._signals.origin(one), one) for one in self._signals.pending())

@@ -42,6 +42,7 @@ def test_spend_is_recorded_and_a_cap_stops_the_run_resumably(repository, termdec
     arguments = (plans.scripts / "arguments").read_text()
     assert "acceptEdits" in arguments and arguments.endswith("Bash(test -s b.txt) Bash(make *)\n")
     assert f"--add-dir {run['folder']}/steps/s1.2/1/" in arguments
+    plans.until(lambda _: [one["kind"] for one in termdeck.call("signals")] == ["stalled"])
     assert "--max-cost" in termdeck.run("plan", "resume", status=1).stderr
 
     plans.call("resume", max_cost=1)

@@ -175,3 +175,15 @@ def test_one_worker_takes_a_group_and_each_step_is_still_verified(plans):
     }
     assert all(one["verified"] for one in run["steps"])
     assert "`test -s b.txt` failed" in plans.prompt("b", 2)
+
+
+def test_a_step_skipped_out_of_a_group_is_not_committed_as_done(plans):
+    plans.init()
+    plans.script(a="await go; echo a > a.txt; echo b > b.txt; report")
+    plans.start(bullets(step("a"), step("b")), fan_out=True)
+    plans.await_call("a")
+    plans.termdeck.run("plan", "skip", "s1.2")
+    plans.release()
+
+    run = plans.wait()
+    assert states(run) == {"a": "completed", "b": "skipped"} and plans.subjects(run) == ["a"]

@@ -22,6 +22,7 @@ def test_a_gate_waits_in_the_inbox_across_a_restart(repository, termdeck):
         termdeck.configure("")
     plans.until(lambda run: run["status"] == "input-required")
     (gate,) = termdeck.call("signals", pending=True)
+    assert "Check: test -s " in gate["detail"]
     termdeck.kill_server()
     assert termdeck.call("signals", pending=True) == [gate] and plans.calls() == []
 

@@ -6,8 +6,8 @@ from itertools import islice
 
 from termdeck.core.run import Attempt, CheckResult, Evidence, Review, Run, StepRun
 from termdeck.core.text import age, one_line
+from termdeck.plans.driver.roles import checks_for
 from termdeck.plans.model import Plan
-from termdeck.plans.parsing.preview import checks_of
 from termdeck.ui.text.blocks import indented, verbatim
 from termdeck.ui.text.markdown import markdown_lines
 from termdeck.ui.text.spans import Line, wrap
@@ -39,7 +39,7 @@ def evidence_lines(run: Run, plan: Plan, step: StepRun, width: int) -> Iterator[
             yield from _told("warning", "It starts only once you approve it.", width)
         if planned.after:
             yield from _field("After", ", ".join(planned.after[:_FILES_SHOWN]), width)
-        checks = [*checks_of(planned, plan), *run.options.checks] or run.options.default_checks
+        checks = checks_for(planned, plan, run.options)
         for check in checks:
             yield from _field("Check", check, width, "code")
         if not checks:
