@@ -53,8 +53,7 @@ class Agent:
         self._prepare()
         ending = self._loop.work(prompt)
         self._place.output.ended(ending)
-        if not status.in_a_pane():
-            self._safekeeping.prune()
+        self._safekeeping.prune()
         status.report(_STATES.get(ending.outcome, "error"), ending.text)
         return ending
 

@@ -20,4 +20,4 @@ def test_ralph_runs_from_the_images_path_and_its_turns_can_be_reverted(termdeck,
         model.shutdown()
     assert engine.asked("run")[0]["command"][:2] == ["termdeck", "ralph"]
     assert (termdeck.folder / "proof").exists()
-    until(lambda: "Prove it" in [one.title for one in history_of(termdeck).checkpoints()])
+    until(lambda: [one.files for one in history_of(termdeck).checkpoints()] == [1, 0])
