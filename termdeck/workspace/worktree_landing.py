@@ -6,10 +6,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
 from termdeck.workspace.commits import commit_of
+from termdeck.workspace.files.trash import Trash
 from termdeck.workspace.git import Git, GitError, split_records
-from termdeck.workspace.worktree_listing import Linked, changed_files, checkout_of, merged_tree
+from termdeck.workspace.worktree_leftovers import leftovers_in
+from termdeck.workspace.worktree_listing import (
+    Linked,
+    changed_files,
+    checkout_of,
+    counted,
+    merged_tree,
+)
 from termdeck.workspace.worktree_making import trees_of
 
 _PLAIN_DIFF = ("diff-tree", "-r", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
@@ -153,12 +162,28 @@ def update(linked: Linked, author: Mapping[str, str]) -> list[str]:
     return []
 
 
-def remove(linked: Linked, keep_branch: bool) -> None:
-    """The caller has made sure of what is lost."""
+def remove(linked: Linked, keep_branch: bool, paths: Paths) -> list[str]:
+    """The caller has made sure of what is lost. Returns what became of the ignored files."""
     git = Git(linked.repository)
+    told = _save_leftovers(linked, paths) if linked.exists else []
     git.run("worktree", "remove", "--force", str(linked.path))
     if linked.own_branch and not keep_branch and not checkout_of(linked.repository, linked.branch):
         git.run("update-ref", "-d", f"refs/heads/{linked.branch}", linked.head)
+    return told
+
+
+def _save_leftovers(linked: Linked, paths: Paths) -> list[str]:
+    left, told = leftovers_in(linked.path, linked.repository), []
+    if left.own:
+        trash = Trash(paths, linked.repository)
+        item = trash.gather(linked.path, left.own, f"{linked.name}-ignored")
+        told.append(
+            f"trashed {counted(left.own, 'ignored file')}, "
+            f"which `termdeck file restore {item.id}` brings back"
+        )
+    if left.built:
+        told.append(f"deleted {counted(left.built, 'build folder')}")
+    return told
 
 
 def _operation(checkout: Path) -> str:

@@ -48,7 +48,7 @@ class Unsaved:
     def losses(self, linked: Linked) -> list[str]:
         kept = linked.branch and not linked.own_branch
         return [
-            _counted(things, noun)
+            counted(things, noun)
             for things, noun in (
                 (self.files, "uncommitted file"),
                 ([] if kept else self.commits, "unmerged commit"),
@@ -63,7 +63,7 @@ class Unsaved:
         return hashlib.sha256(named.encode()).hexdigest()[:6]
 
 
-def _counted(things: list[str], noun: str) -> str:
+def counted(things: list[str], noun: str) -> str:
     names = ", ".join(one_line(one, 50) for one in things[:_NAMED])
     return (
         f"{len(things)} {noun}{'s' * (len(things) > 1)} ({names}{', …' * (len(things) > _NAMED)})"

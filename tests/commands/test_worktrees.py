@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from termdeck.core.errors import TermdeckError
+from tests.harness.agents import install_fake
 from tests.harness.waiting import until
 from tests.workspace.checkouts import commit, git, repository
 
@@ -175,3 +176,44 @@ def test_a_fork_carries_uncommitted_changes(termdeck):
     assert "original folder" in refusal(termdeck.call, "fork", session=bound, worktree=True)
     clean = termdeck.session(termdeck.call("fork", session=source, worktree=True, clean=True))
     assert git(clean["cwd"], "status", "--porcelain") == ""
+
+
+def test_files_that_git_does_not_see_go_to_the_trash(termdeck):
+    ignored = ".env\nsame\nnotes/\n__pycache__/\n*odd*\n"
+    shop = repository(termdeck.folder, {".gitignore": ignored, "local.ini": "1"})
+    for name, text in ((".worktreeinclude", ".env\nsame"), (".env", "A=1"), ("same", "x")):
+        (shop / name).write_text(text)
+    tree = worktree(termdeck, "w")
+    commit(tree, {"work": "1"})
+    git(tree, "update-index", "--skip-worktree", "local.ini")
+    own = {".env": "A=2", "notes/plan": "mine", "local.ini": "2", ODD: "odd"}
+    for name, text in (own | {"src/__pycache__/a.pyc": ""}).items():
+        (tree / name).parent.mkdir(parents=True, exist_ok=True)
+        (tree / name).write_text(text)
+    said = finish(termdeck, tree, "merge")
+    assert "4 ignored files" in said and ".env" in said and "1 build folder" in said
+    assert not tree.exists() and (shop / ".env").read_text() == "A=1"
+    termdeck.run("file", "restore", re.search(r"file restore (\w+)", said)[1])
+    back = shop / "w-ignored"
+    files = (one for one in back.rglob("*") if one.is_file())
+    assert {str(one.relative_to(back)): one.read_text() for one in files} == own
+
+    assert termdeck.call("worktree remove", worktree=str(worktree(termdeck, "v"))) == "removed v"
+    (worktree(termdeck, "u") / ".env").write_text("A=3")
+    assert "1 ignored file (.env)" in termdeck.run("worktree", "remove", "u").stdout
+    termdeck.run("file", "restore", "u-ignored")
+    assert (shop / "u-ignored/.env").read_text() == "A=3"
+
+
+def test_an_agent_typed_into_a_shell_forks_into_a_worktree(termdeck):
+    shop, program = repository(termdeck.folder, {"api/a": "1"}), install_fake(termdeck)
+    shell = termdeck.new()
+    termdeck.call("send", session=shell, text=f"cd api && {program} 'SAY: by hand'", enter=True)
+    termdeck.see(shell, "fake: by hand")
+    until(lambda: termdeck.session(shell)["conversation"])
+    (shop / "api/a").write_text("2")
+    copy = termdeck.call("fork", session=shell, worktree=True)
+    termdeck.see(copy, "fake: by hand")
+    folder = Path(termdeck.session(copy)["cwd"])
+    assert folder.name == "api" and not folder.is_relative_to(shop)
+    assert (folder / "a").read_text() == "2"

@@ -96,10 +96,9 @@ async def worktree_finish(
         done = f"{'squashed' if squash else 'merged'} {linked.name} into {linked.base}"
         done = f"kept the branch {linked.branch}" if keep else done
         try:
-            await _remove(context, landed, None, keep)
+            return "; ".join([done, *await _remove(context, landed, None, keep)])
         except WouldLose as error:
             raise TermdeckError(f"{done}, but left its worktree: {error}") from error
-        return done
 
     # Shielded: typed in the worktree's own pane, this ends its caller halfway.
     return await asyncio.shield(finish())
@@ -121,11 +120,13 @@ async def worktree_update(context: Context, worktree: str | None) -> str:
 
 async def worktree_remove(context: Context, worktree: str | None, lose: str | None) -> str:
     linked = await _at_rest(context, worktree)
-    await asyncio.shield(_remove(context, linked, lose, keep_branch=False))
-    return f"removed {linked.name}"
+    told = await asyncio.shield(_remove(context, linked, lose, keep_branch=False))
+    return "; ".join([f"removed {linked.name}", *told])
 
 
-async def _remove(context: Context, linked: Linked, lose: str | None, keep_branch: bool) -> None:
+async def _remove(
+    context: Context, linked: Linked, lose: str | None, keep_branch: bool
+) -> list[str]:
     from termdeck.deck.ending import close
 
     def spared() -> Linked:
@@ -139,8 +140,9 @@ async def _remove(context: Context, linked: Linked, lose: str | None, keep_branc
     await asyncio.to_thread(spared)
     await asyncio.gather(*(close(context.deck, one) for one in await _inside(context, linked)))
     # Again, since a program may write as it ends.
-    await asyncio.to_thread(lambda: landing.remove(spared(), keep_branch))
+    told = await asyncio.to_thread(lambda: landing.remove(spared(), keep_branch, context.paths))
     context.deck.store.later(forget_worktree, str(linked.path))
+    return told
 
 
 async def _at_rest(context: Context, word: str | None) -> Linked:

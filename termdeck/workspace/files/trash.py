@@ -3,6 +3,7 @@
 import os
 import secrets
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,10 +30,17 @@ class Trash:
     def add(self, given: str | Path) -> Trashed:
         with explained("trash", given):
             path = existing(self._root, given)
-            slot = private_folder(self._folder) / secrets.token_hex(4)
-            slot.mkdir()
-            (slot / "origin").symlink_to(path)
+            slot = self._new_slot(path)
             shutil.move(path, slot / "item")
+            return self._read(slot)
+
+    def gather(self, source: Path, names: Iterable[str], folder: str) -> Trashed:
+        """Take these from `source` as one item, which is restored as `folder`."""
+        with explained("trash files of", source):
+            slot = self._new_slot(self._root / folder)
+            for name in names:
+                (slot / "item" / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(source / name, slot / "item" / name)
             return self._read(slot)
 
     def items(self) -> list[Trashed]:
@@ -55,6 +63,12 @@ class Trash:
             (slot / "origin").unlink()
             slot.rmdir()
         return str(target.relative_to(self._root))
+
+    def _new_slot(self, origin: Path) -> Path:
+        slot = private_folder(self._folder) / secrets.token_hex(4)
+        slot.mkdir()
+        (slot / "origin").symlink_to(origin)
+        return slot
 
     def _read(self, slot: Path) -> Trashed:
         os.lstat(slot / "item")

@@ -1,0 +1,66 @@
+"""What a worktree holds that git does not look at, and so no commit keeps. Every call blocks."""
+
+import filecmp
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from termdeck.workspace.git import Git, split_records
+
+_BUILT_FOLDERS = ("__pycache__", "node_modules", "build", "dist", "target", ".next", ".tox")
+_BUILT_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg")
+
+
+@dataclass(frozen=True)
+class Leftovers:
+    own: list[str]
+    """Files and folders that may be someone's work."""
+    built: list[str]
+    """Folders that a tool can make again."""
+
+
+def leftovers_in(worktree: Path, main: Path) -> Leftovers:
+    """Copies of the files in the checkout `main` are in neither list."""
+    found = Leftovers([], [])
+    for name in _unseen(worktree):
+        if _is_built(worktree / name):
+            found.built.append(name)
+        elif not _is_copy(worktree / name, main / name):
+            found.own.append(name)
+    return found
+
+
+def _unseen(checkout: Path) -> Iterator[str]:
+    git = Git(checkout)
+    options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
+    for record in split_records(git.run("status", *options)):
+        if record.startswith("!! "):
+            yield record[3:].removesuffix("/")
+    for record in split_records(git.run("ls-files", "-z", "-v", "--stage")):
+        name = record.partition("\t")[2]
+        if record[2:].startswith("160000 "):
+            if (checkout / name / ".git").exists():
+                yield from (f"{name}/{inner}" for inner in _unseen(checkout / name))
+        # Marked skip-worktree or assume-unchanged, so that its edits show in no status.
+        elif (record[0] == "S" or record[0].islower()) and os.path.lexists(checkout / name):
+            yield name
+
+
+def _is_built(path: Path) -> bool:
+    if path.is_symlink() or not path.is_dir():
+        return False
+    return path.name in _BUILT_FOLDERS or any(os.path.exists(path / one) for one in _BUILT_MARKS)
+
+
+def _is_copy(path: Path, original: Path) -> bool:
+    try:
+        if path.is_symlink():
+            return path.readlink() == original.readlink()
+        if original.is_symlink():
+            return False  # It may lead to this very file.
+        if path.is_dir():
+            return all(_is_copy(inner, original / inner.name) for inner in path.iterdir())
+        return filecmp.cmp(path, original, shallow=False)
+    except OSError:
+        return False
