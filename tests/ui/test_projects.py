@@ -41,7 +41,7 @@ def test_a_worktree_is_started_reviewed_and_finished(termdeck):
     console.see("Work would be lost", "a.txt")
     console.type("n")
     commit(shop, {"b.txt": "meanwhile"})
-    console.press("enter")
+    console.type("M")
     console.see("from the agent")
     console.type("s")
     console.see("Squash into main")
@@ -72,3 +72,18 @@ def test_the_settings_screen_writes_the_file_and_reloads(termdeck):
     console.prefix("f9")
     console.see("THEME")
     assert file.read_text().startswith("# mine\n")
+
+
+def test_stepping_through_tabs_stays_in_the_shown_project(termdeck, tmp_path):
+    (blog := tmp_path / "blog").mkdir()
+    for name, folder in (("posts", blog), ("cart", termdeck.folder), ("drafts", blog)):
+        termdeck.new("sh", "-c", f"echo in-{name}; cat", name=name, cwd=str(folder), tab=True)
+    console = termdeck.attach()
+    console.see("in-drafts")
+    console.prefix("W")
+    console.see("All projects")
+    console.type("blog\r")
+    console.lose("cart")
+    for key, name in (("p", "posts"), ("n", "drafts"), ("n", "posts"), ("p", "drafts")):
+        console.prefix(key)
+        console.see(f"in-{name}")

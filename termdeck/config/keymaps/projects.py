@@ -15,17 +15,6 @@ DECK = Mode(
     ),
 )
 
-WORKTREES = Mode(
-    "worktrees",
-    "In the list of worktrees",
-    (
-        bind("open", "enter", "See its diff, and finish it", "finish"),
-        bind("shell", "c", "Open a shell in it", "shell"),
-        bind("remove", "x", "Remove it", "remove"),
-        bind("refresh", "r", "Look again"),
-    ),
-)
-
 FINISH = Mode(
     "finish",
     "In the diff of a worktree to finish",
@@ -47,4 +36,4 @@ SETTINGS = Mode(
     ),
 )
 
-MODES = (DECK, WORKTREES, FINISH, SETTINGS)
+MODES = (DECK, FINISH, SETTINGS)

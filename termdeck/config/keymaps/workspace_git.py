@@ -108,6 +108,7 @@ WORKTREES = Mode(
     (
         bind("open", "enter", "Open the git view there", "open"),
         bind("finish", "M", "Review it, then merge, squash or keep its branch", "finish"),
+        bind("shell", "s", "Open a shell in it", "shell"),
         bind("update", "u", "Merge its base into it", "update"),
         bind("remove", "x", "Remove it", "remove"),
     ),

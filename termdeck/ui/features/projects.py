@@ -1,6 +1,7 @@
 """The project switcher, worktrees, and the settings screen."""
 
 import asyncio
+from pathlib import Path
 
 from termdeck.config.themes import theme_files
 from termdeck.core.overrides import adds_overrides
@@ -23,11 +24,12 @@ async def _set_up(client: Client) -> None:
 
 
 async def _worktrees(client: Client) -> None:
+    from termdeck.ui.views.git.view import GitView
+    from termdeck.ui.views.git.worktrees import Worktrees
     from termdeck.ui.views.projects import folder_here
-    from termdeck.ui.views.worktrees import WorktreesView
 
     project = await client.deck.part(Projects).of_folder(await folder_here(client))
-    client.open(WorktreesView(client, project.folder))
+    client.open(GitView(client, Path(project.folder), Worktrees))
 
 
 async def _finish(client: Client) -> None:

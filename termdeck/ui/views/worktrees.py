@@ -1,23 +1,15 @@
-"""A project's worktrees, and finishing one: its diff first, then a merge, a squash or neither."""
+"""Finish a worktree: its diff first, then a merge, a squash or neither. Or remove it."""
 
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-from termdeck.commands.dispatch import run_command
 from termdeck.commands.handlers.worktrees import WouldLose, named
 from termdeck.core.text import one_line
-from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import chord
-from termdeck.ui.text.spans import Line, fit, spread, wrap
-from termdeck.ui.view import Handler, View
 from termdeck.ui.views.dialog import Ask, Confirm
 from termdeck.ui.views.diff import DiffFile, DiffView
-from termdeck.ui.views.page import title_bar
-from termdeck.ui.views.plans.rows import ListRow, RowList
 from termdeck.workspace.worktree_landing import Conflict, work_of
 
 Done = Callable[[], object]
@@ -91,64 +83,3 @@ def _remove(client: Client, path: str, done: Done, lose: str | None = None) -> N
             client.open(Confirm(client, "Work would be lost", question, yes))
 
     client.spawn(remove())
-
-
-class WorktreesView(View):
-    modes = ("worktrees", "list")
-
-    def __init__(self, client: Client, folder: str) -> None:
-        """`folder` is the project's own, which outlasts its worktrees."""
-        super().__init__(client)
-        self._context = replace(client.context, cwd=folder)
-        self._listed: list[dict[str, Any]] | None = None
-        self._rows = RowList(lambda: [self._row(one) for one in self._listed or ()])
-        self.on_refresh()
-
-    def on_refresh(self) -> None:
-        async def load() -> None:
-            try:
-                command = self.client.registry["worktree list"]
-                self._listed = await run_command(command, self._context, {})
-            finally:
-                self._listed = self._listed or []
-                self._rows.refresh()
-
-        self.client.spawn(load())
-
-    def _row(self, listed: dict[str, Any]) -> ListRow:
-        client, path = self.client, listed["path"]
-
-        def draw(width: int) -> Line:
-            branch = f"  {one_line(listed['branch'] or 'detached')} → {one_line(listed['base'])}"
-            name = fit([("strong", one_line(listed["name"]))], min(28, width // 4))
-            role = "ok" if listed["state"] == "merged" else "warning"
-            return spread([*name, ("muted", branch)], [(role, f" {listed['state']}")], width)
-
-        actions: dict[str, Handler] = {
-            "open": lambda: client.spawn(open_finish(client, path, self.on_refresh)),
-            "shell": partial(self._open_shell, path),
-            "remove": partial(ask_to_remove, client, path, self.on_refresh),
-        }
-        return ListRow(draw, path, lambda: actions)
-
-    def _open_shell(self, path: str) -> None:
-        self.client.back_to_panes()
-        self.client.run("new", cwd=path)
-
-    def lines(self, width: int, height: int) -> list[Line]:
-        folder = one_line(self._context.cwd.rpartition("/")[2])
-        bar = title_bar([("heading", "Worktrees")], [("muted", folder)], width)
-        if self._listed:
-            return [bar, [], *self._rows.lines(width, height - 2)]
-        how = f"None yet. {chord(self.client.keymap, 'new-session')} can give an agent its own."
-        note = wrap([("muted", "Looking…" if self._listed is None else how)], max(2, width - 2))
-        return [bar, [], *([("text", " "), *line] for line in note)]
-
-    def handler(self, action: str) -> Handler | None:
-        return super().handler(action) or self._rows.handler(action)
-
-    def mouse(self, event: Mouse) -> None:
-        self._rows.mouse(event, 2)
-
-    def on_back(self) -> None:
-        self.close()

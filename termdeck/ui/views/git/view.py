@@ -24,17 +24,26 @@ from termdeck.ui.views.rows import RowsView
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.repository.status import Status, read_status
 
-_PAGES = (pages.Changes, pages.Log, pages.Branches, pages.Stashes, Worktrees, pages.Remotes)
+_PAGES: tuple[type[pages.GitPage], ...] = (
+    pages.Changes,
+    pages.Log,
+    pages.Branches,
+    pages.Stashes,
+    Worktrees,
+    pages.Remotes,
+)
 
 
 class GitView(RowsView):
-    def __init__(self, client: Client, root: Path) -> None:
+    def __init__(
+        self, client: Client, root: Path, page: type[pages.GitPage] = pages.Changes
+    ) -> None:
         super().__init__(client)
         self.git = Runner(client, root)
         self.status = Status()
         self.authors: dict[str, list[str]] = {}
         self._pages: list[pages.GitPage] = [kind(self) for kind in _PAGES]
-        self._enter(self._pages[0])
+        self._enter(self._pages[_PAGES.index(page)])
 
     def _enter(self, page: pages.GitPage) -> None:
         self._page, self.empty, self.modes = page, page.empty, (page.mode, "git", "list")

@@ -34,9 +34,14 @@ class Worktrees(GitPage):
             "open": partial(self.view.open_checkout, Path(path)),
             "finish": lambda: client.spawn(open_finish(client, path, self._changed)),
             "update": lambda: self.view.do(client.call("worktree update", worktree=path)),
+            "shell": partial(self._open_shell, path),
             "remove": partial(ask_to_remove, client, path, self._changed),
             "copy": partial(client.copy, path),
         }
+
+    def _open_shell(self, path: str) -> None:
+        self.client.back_to_panes()
+        self.client.run("new", cwd=path)
 
     def _changed(self) -> None:
         async def look() -> None:
