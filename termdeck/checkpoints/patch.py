@@ -7,18 +7,14 @@ from termdeck.checkpoints.limits import size_text
 from termdeck.checkpoints.objects import DIFF_BYTES, Objects
 from termdeck.checkpoints.snapshot import SYMLINK, Entry
 from termdeck.core.text import visible
+from termdeck.workspace.files.names import shown
 
 PATCH_LINES = 5000
 LINE_CHARACTERS = 2000
 
 
-def shown_path(path: str) -> str:
-    """A file name on one line, with every odd character in it made visible."""
-    return visible(path.replace("\n", "␊").replace("\t", "␉"))
-
-
 def patch(objects: Objects, change: Change) -> str:
-    name = shown_path(change.path)
+    name = shown(change.path)
     lines = [
         f"--- a/{name}" if change.old or change.uncovered else "--- /dev/null",
         f"+++ b/{name}" if change.new or change.uncovered else "+++ /dev/null",
@@ -56,10 +52,10 @@ def _hunks(objects: Objects, old: Entry | None, new: Entry | None) -> list[str]:
     if start < 0:
         return [f"Binary file: {growth}"]
     lines = output[start + 1 : -1].decode(errors="replace").split("\n")
-    shown = [
+    kept = [
         visible(line[:LINE_CHARACTERS]) + ("…" if len(line) > LINE_CHARACTERS else "")
         for line in lines[:PATCH_LINES]
     ]
     if len(lines) > PATCH_LINES:
-        shown.append(f"… {len(lines) - PATCH_LINES:,} more lines")
-    return shown
+        kept.append(f"… {len(lines) - PATCH_LINES:,} more lines")
+    return kept

@@ -7,13 +7,13 @@ from typing import Any
 
 from termdeck.checkpoints.diffs import Diff, Diffs
 from termdeck.checkpoints.history import History
-from termdeck.checkpoints.patch import shown_path
 from termdeck.cli.call import Call
 from termdeck.cli.printing import print_result
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.checkpoints import chosen_diff, chosen_history
 from termdeck.core.control import working_folder
 from termdeck.core.text import one_line
+from termdeck.workspace.files.names import shown
 
 _COLUMNS = ("number", "taken", "session", "files", "lines", "what")
 
@@ -33,7 +33,7 @@ def checkpoint_list(call: Call) -> None:
         if reason := history.skip_reason():
             print(one_line(reason, 400), file=sys.stderr)
         elif not rows:
-            print(f"No checkpoints yet in {shown_path(str(history.root))}.", file=sys.stderr)
+            print(f"No checkpoints yet in {shown(str(history.root))}.", file=sys.stderr)
 
 
 def checkpoint_create(call: Call) -> None:
@@ -45,9 +45,9 @@ def checkpoint_show(call: Call) -> None:
     fields = call.result()
     print_result({name: (fields | _row(fields))[name] for name in (*_COLUMNS, "kind", "workspace")})
     for each in fields["changes"]:
-        print(f"  {each['status']:<10}{shown_path(each['path'])}  {_lines(each)}".rstrip())
+        print(f"  {each['status']:<10}{shown(each['path'])}  {_lines(each)}".rstrip())
     for path, why in fields["uncovered"].items():
-        print(f"  {'no copy':<10}{shown_path(path)}  ({why})")
+        print(f"  {'no copy':<10}{shown(path)}  ({why})")
 
 
 def checkpoint_diff(call: Call) -> None:

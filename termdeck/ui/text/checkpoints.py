@@ -1,9 +1,9 @@
 """A revert's preview in words, for the command line and for the deck."""
 
-from termdeck.checkpoints.patch import shown_path
 from termdeck.commands.handlers.checkpoint_reverts import Proposal
 from termdeck.core.checkpoint import Kind
 from termdeck.ui.text.spans import Line
+from termdeck.workspace.files.names import shown
 
 _MOST_LEFT_ALONE = 20
 
@@ -25,13 +25,13 @@ def proposal_lines(proposal: Proposal) -> list[Line]:
         for path in paths:
             others = ", ".join(proposal.changed_by(path))
             note = [("warning strong", f"  (changed by {others})")] * bool(others)
-            lines.append([(role, f"  {verb:<11}"), ("text", shown_path(path)), *note])
+            lines.append([(role, f"  {verb:<11}"), ("text", shown(path)), *note])
     for path, old, new in preview.steps.folders:
         verb = "create" if old is None else "delete" if new is None else f"mode {new:04o}"
-        lines.append([("muted", f"  {verb:<11}{shown_path(path)}/")])
+        lines.append([("muted", f"  {verb:<11}{shown(path)}/")])
     alone = list(preview.left_alone.items())
     for path, why in alone[:_MOST_LEFT_ALONE]:
-        lines.append([("muted", f"  {'leave':<11}{shown_path(path)}  ({why})")])
+        lines.append([("muted", f"  {'leave':<11}{shown(path)}  ({why})")])
     if len(alone) > _MOST_LEFT_ALONE:
         lines.append([("muted", f"  {'leave':<11}{len(alone) - _MOST_LEFT_ALONE:,} more")])
     return [*lines, *[[]] * bool(lines), *([("text", text)] for text in _notes(proposal))]

@@ -3,7 +3,6 @@
 from functools import partial
 from pathlib import Path
 
-from termdeck.checkpoints.patch import shown_path
 from termdeck.core.checkpoint import Checkpoint, Kind
 from termdeck.core.text import one_line
 from termdeck.deck.checkpoints.listings import CheckpointsChanged, Listing, read_listing
@@ -19,6 +18,7 @@ from termdeck.ui.views.checkpoint_diffs import show_between
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Entry, Picker
+from termdeck.workspace.files.names import shown
 
 _WIDE = 70
 
@@ -51,15 +51,15 @@ class CheckpointsView(View):
         self._stop()
 
     def lines(self, width: int, height: int) -> list[Line]:
-        title = [("heading", "Checkpoints"), ("muted", f"  {shown_path(str(self._root))}")]
+        title = [("heading", "Checkpoints"), ("muted", f"  {shown(self._root)}")]
         place = f" {self._index + 1} of {len(self._rows)}" if self._rows else ""
         lines = [title_bar(title, [("muted", place)], width)]
         lines += [[("text", " "), *line] for line in wrap(self._note(), width - 2)]
         self._first_row, self._height = len(lines), max(1, height - len(lines))
         self._top = min(max(self._top, self._index - self._height + 1), self._index)
         self.client.tick(20)
-        shown = enumerate(self._rows[self._top : self._top + self._height], self._top)
-        return lines + [self._line(each, at == self._index, width) for at, each in shown]
+        listed = enumerate(self._rows[self._top : self._top + self._height], self._top)
+        return lines + [self._line(each, at == self._index, width) for at, each in listed]
 
     def _note(self) -> Line:
         if self._marked:
