@@ -9,6 +9,7 @@ from termdeck.agents.launch import Launch
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.core.text import one_line
+from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck
 from termdeck.deck.ending import kill
 from termdeck.deck.events import Changed, Message
@@ -140,6 +141,7 @@ async def fork(
     launch = replace(onward, resume=None, fork=parent)
     env = deck.part(Environments).of(source, env)
     session = create_session(deck, NewSession(cwd or source.cwd, env, profile.name, name, launch))
+    deck.part(Images).copy(source.id, session.id)
     if not name:
         session.record.name = deck.sessions.free_name(f"{source.name}-fork")
         session.record.named = source.named

@@ -1,7 +1,9 @@
+import os
 import subprocess
 
 import pytest
 
+from termdeck.agents.moving import log_files
 from termdeck.config.sections.containers import ContainerSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.containers.wrapping import Container, Inside, wrap
@@ -94,3 +96,20 @@ def test_claude_is_approved_without_its_hook(termdeck, engine):
     assert "touch proof" in request["text"]
     termdeck.call("approve", request=request["id"])
     until((termdeck.folder / "proof").exists)
+
+
+def test_a_fork_of_an_unprompted_fork_stays_in_the_image(termdeck, engine):
+    install_fake(termdeck)
+    first = start_agent(termdeck, "fake", docker="box:1")
+    ask(termdeck, first, "SAY: inside")
+    second = termdeck.call("fork", session=first)
+    termdeck.await_state(second, "idle")
+    # As with the agents that write a fork's log only at its first prompt.
+    next(log_files("claude", termdeck.session(second)["conversation"], os.environ)).unlink()
+    termdeck.call("kill", session=first)
+    termdeck.call("resume", session=first, fresh=True)
+    termdeck.await_state(first, "idle")
+    termdeck.await_state(termdeck.call("fork", session=second), "idle")
+    runs = engine.asked("run")
+    assert [one["image"] for one in runs] == ["box:1"] * 4
+    assert runs[3]["command"][1:3] == runs[1]["command"][1:3]
