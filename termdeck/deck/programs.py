@@ -1,5 +1,6 @@
 """Follow the keeper's programs: route their output, and record how each one ends."""
 
+import os
 import time
 from dataclasses import dataclass, replace
 from functools import partial
@@ -10,10 +11,13 @@ from termdeck.deck.events import Message
 from termdeck.deck.output import Output
 from termdeck.deck.restore.quitting import Quitting
 from termdeck.deck.session import Ended, Session
-from termdeck.deck.snapshots import Snapshots
+from termdeck.deck.snapshots import NO_ROOM, Snapshots
 from termdeck.keeper.link import Kept
 from termdeck.keeper.log_reader import Record
+from termdeck.store.database import DiskFull
 from termdeck.store.sessions import save_session
+
+_REMINDER_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,7 @@ class Programs:
         self._output = deck.part(Output)
         self._quitting = deck.part(Quitting)
         self._sessions: dict[int, Session] = {}
+        self._quiet_until = 0.0
         self.reasons: dict[str, EndReason] = {}
         """By session: why termdeck itself is ending its program."""
 
@@ -56,8 +61,17 @@ class Programs:
             self._output.arrive(session, partial(self._end, session, handle, exit_code))
 
     def troubled(self, handle: int, problem: str) -> None:
-        if session := self._sessions.get(handle):
+        if problem.endswith(tuple(map(os.strerror, NO_ROOM))):
+            self._tell_of_gaps()
+        elif session := self._sessions.get(handle):
             self._deck.events.emit(Message(f"{session.name}: {problem}", error=True))
+
+    def _tell_of_gaps(self) -> None:
+        """Every session's log meets the same full disk, so one message speaks for all."""
+        if time.monotonic() >= self._quiet_until:
+            self._quiet_until = time.monotonic() + _REMINDER_SECONDS
+            text = "the disk is full, so sessions' output is not saved; free some space"
+            self._deck.events.emit(Message(text, error=True))
 
     def keeper_lost(self) -> None:
         sessions, self._sessions = self._sessions, {}
@@ -107,7 +121,10 @@ class Programs:
     async def _release(self, session: Session, handle: int) -> None:
         """The keeper forgets the exit status only once it is safely stored."""
         keeper = self._deck.keeper.pid
-        await self._deck.store.run(save_session, replace(session.record))
+        try:
+            await self._deck.store.run(save_session, replace(session.record))
+        except DiskFull:
+            return  # The store holds the record, and has told the user.
         if keeper == self._deck.keeper.pid:
             self._deck.keeper.release(handle)
 

@@ -1,6 +1,7 @@
 """Save each screen now and then, so that a restore replays little of the log."""
 
 import asyncio
+import errno
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,7 @@ from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.snapshot import encode_snapshot, restore_terminal
 from termdeck.terminal.state import Snapshot
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _FILE = "screen"
 _DUE_BYTES = 512 << 10
 _QUIET_SECONDS = 2.0
@@ -50,6 +52,10 @@ def _write(folder: Path, header: bytes, snapshot: Snapshot) -> None:
         partial.write_bytes(header + b"\n" + encode_snapshot(snapshot))
         partial.replace(folder / _FILE)
     except OSError as error:
+        if error.errno in NO_ROOM:
+            # A snapshot only saves time, and the log's own failure tells the user.
+            partial.unlink(missing_ok=True)
+            return
         raise TermdeckError(f"cannot save a screen in {folder}: {error.strerror}") from error
 
 

@@ -1,5 +1,7 @@
 """The data folder is a small tmpfs, in a mount namespace that only this test's processes share."""
 
+import asyncio
+import errno
 import os
 import shutil
 import subprocess
@@ -10,7 +12,11 @@ import pytest
 
 from termdeck.core.control import call_server, reach_server
 from termdeck.core.paths import Paths
+from termdeck.core.session import SessionRecord
 from termdeck.core.sockets import connect
+from termdeck.deck import snapshots
+from termdeck.deck.programs import Programs
+from termdeck.store.database import DiskFull
 from tests.harness.product import PROGRAM
 
 _HOLD = """
@@ -82,3 +88,20 @@ def test_panes_and_commands_work_on_a_full_disk(termdeck, small_disk):
     small_disk()
     listed = call_server(reach_server(termdeck.paths, start=False), "ls", {})
     assert [bool(one["pid"]) for one in listed] == [True, True]
+
+
+def test_logs_ends_and_snapshots_tell_of_a_full_disk_once(mocker, tmp_path):
+    deck, full = mocker.MagicMock(), OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+    deck.store.run.side_effect = DiskFull(mocker.Mock())
+    mocker.patch.object(Path, "write_bytes", side_effect=full)
+    mocker.patch.object(snapshots, "encode_snapshot", return_value=b"")
+    programs = Programs(deck)
+    for handle in range(3):
+        session = mocker.Mock(record=SessionRecord("id", "name", "shell", "/", 0, 80, 24))
+        programs.troubled(handle, f"its output is not being saved: {full.strerror}")
+        asyncio.run(programs._release(session, handle))
+        snapshots._write(tmp_path / "session", b"", None)
+    (told,) = deck.events.emit.call_args_list
+    assert "the disk is full" in told.args[0].text
+    deck.keeper.release.assert_not_called()
+    assert os.listdir(tmp_path / "session") == []
