@@ -70,6 +70,7 @@ def test_no_step_in_a_services_life_ends_a_program(termdeck, stand_in):
     assert len(servers) == 3
     termdeck.run("service", "stop")
     termdeck.run("service", "status", status=1)
+    assert not termdeck.json("service", "status", status=1)["running"]
     termdeck.run("service", "start")
     termdeck.paths.server_log.write_text("older\nnewest\n")
     assert "log\nnewest\n" in termdeck.run("service", "logs", "--lines", 1).stdout
