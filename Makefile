@@ -2,6 +2,9 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 PYTEST := $(BIN)/python -m pytest -q
+# The agents are other people's programs, which now and then crash or stall as they start. So a test
+# of them that fails gets one more try.
+AGENT_TESTS := tests/rig/with-agents $(abspath $(BIN))/python -m pytest -q -m agents
 # The tests start hundreds of servers, each of which would otherwise compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -14,7 +17,7 @@ test: $(VENV)/has-test
 	$(PYTEST) -n 3
 
 test-agents: $(VENV)/has-test
-	tests/rig/with-agents $(abspath $(BIN))/python -m pytest -q -m agents
+	$(AGENT_TESTS) || $(AGENT_TESTS) --last-failed --last-failed-no-failures all
 
 test-xterm: $(VENV)/has-test
 	$(PYTEST) -m xterm
@@ -42,7 +45,7 @@ docs: $(VENV)/has-run
 	$(BIN)/python -m termdeck.cli.manual
 
 picture: $(VENV)/has-test
-	tests/rig/with-agents $(abspath $(BIN))/python -m pytest -q -m agents tests/picture.py
+	$(AGENT_TESTS) tests/picture.py
 
 clean:
 	rm -rf $(VENV) dist

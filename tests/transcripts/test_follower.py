@@ -1,6 +1,7 @@
 import asyncio
 import subprocess
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -43,8 +44,12 @@ def server(home, tmp_path, monkeypatch):
 
 
 def indexers():
-    children = psutil.Process().children()
-    return [child for child in children if "termdeck.transcripts.indexer" in child.cmdline()]
+    found = []
+    for child in psutil.Process().children():
+        with suppress(psutil.NoSuchProcess):  # Earlier tests leave ended servers unreaped.
+            if "termdeck.transcripts.indexer" in child.cmdline():
+                found.append(child)
+    return found
 
 
 def test_requests_share_a_run(home, transcripts, server):

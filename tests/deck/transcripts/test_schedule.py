@@ -24,7 +24,7 @@ MB = 1 << 20
 @pytest.fixture
 def in_deck(paths, monkeypatch):
     """Runs a story on a deck with no keeper, whose schedule waits for nothing."""
-    for name in ("_LIST_SECONDS", "_SCAN_SECONDS", "_CALM_SECONDS"):
+    for name in ("_LIST_SECONDS", "_CALM_SECONDS"):
         monkeypatch.setattr(schedule, name, 0)
 
     async def run(story):
