@@ -78,14 +78,15 @@ class HintBar(View):
         shown = [line for _, line in sorted(figures, key=lambda figure: figure[0])]
         # The first figure and the way out always have room; the other hints come next.
         hints = [[*hint_line(hint), ("text", "  ")] for hint in self._hints()]
-        room = width - spans.width(left) - (spans.width(shown[0]) + 1 if shown else 0)
+        # Each hint counts the gap after it, which the last needs only before a figure.
+        room = width - spans.width(left) - 1 + (-spans.width(shown[0]) if shown else 2)
         while len(hints) > 1 and sum(map(spans.width, hints)) > room:
             del hints[-1 if client.after_prefix else -2]
-        left += [span for hint in hints for span in hint]
+        left += [span for hint in hints for span in hint][:-1]
         right: Line = []
         for figure in shown:
             longer = [*right, ("muted", " · "), *figure] if right else figure
-            if spans.width(left) + spans.width(longer) < width:
+            if spans.width(left) + 2 + spans.width(longer) < width:
                 right = longer
         return [spread(left, [*right, ("text", " ")], width)]
 

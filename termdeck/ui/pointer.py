@@ -1,5 +1,6 @@
 """Send the mouse where it belongs: to a border, a view, a selection or a program."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -16,6 +17,7 @@ from termdeck.ui.root import Root
 from termdeck.ui.view import View
 
 _WHEEL_UP = 4
+_DOUBLE_CLICK_SECONDS = 0.4
 Target = Callable[[Mouse], object]
 
 
@@ -24,14 +26,24 @@ class Pointer:
         self._client, self._root = client, root
         self._held: Target | None = None
         """What a button went down on; it has the mouse until that comes up."""
+        self._last_press: tuple[Mouse, float] | None = None
+        self._double = False
 
     def handle(self, event: Mouse) -> None:
+        self._double = event.action == "press" and self._repeats_press(event)
         dragging = event.action in ("drag", "release")
         target = self._held if dragging else self._target(event)
         if event.action in ("press", "release"):
             self._held = None if dragging else target
         if target:
             target(event)
+
+    def _repeats_press(self, event: Mouse) -> bool:
+        last, now = self._last_press, time.monotonic()
+        self._last_press = (event, now)
+        if last is None or event.button != 1:
+            return False
+        return last[0] == event and now - last[1] < _DOUBLE_CLICK_SECONDS
 
     def _target(self, event: Mouse) -> Target | None:
         client = self._client
@@ -51,6 +63,9 @@ class Pointer:
         ):
             self._focus(session)
         if isinstance(view, Pane):
+            # The wheel turns faster than frames are drawn, so this view may not be placed yet.
+            view = client.pane_views.get(view.session.id, view)
+        if isinstance(view, Pane):
             return partial(self._in_pane, view, rect, event)
         return partial(self._in_view, view, rect)
 
@@ -61,6 +76,8 @@ class Pointer:
     def _in_view(self, view: View, rect: Rect, event: Mouse) -> None:
         if event.action != "move":
             view.mouse(_within(rect, event))
+            if self._double:
+                view.double_click(_within(rect, event))
             self._client.redraw()
 
     def _in_pane(self, pane: Pane, rect: Rect, first: Mouse, event: Mouse) -> None:
@@ -78,7 +95,7 @@ class Pointer:
 
             click_in_pane(client, session, event.x - rect.x, event.y - rect.y + pane.top)
         scrolls = event.action == "scroll" and event.button == _WHEEL_UP
-        if scrolls or (event.action == "drag" and first.button == 1):
+        if scrolls or self._double or (event.action == "drag" and first.button == 1):
             from termdeck.ui.views.scrollback import Scrollback
 
             view = Scrollback(client, session, (rect.width, rect.height), by_mouse=True)

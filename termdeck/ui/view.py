@@ -91,6 +91,9 @@ class View(urwid.Widget):
     def mouse(self, event: Mouse) -> None:
         """Its position counts from the view's corner, and may lie outside."""
 
+    def double_click(self, event: Mouse) -> None:
+        """Follows `mouse` for the second press."""
+
     def hints(self) -> list[Hint]:
         """The keys that work right now."""
         hints: dict[str, str] = {}

@@ -120,3 +120,15 @@ def test_keys_typed_ahead_wait_for_a_pane_that_is_slow_to_open(termdeck):
     keeper.resume()
     console.see("new-2")
     assert "echo" not in termdeck.screen("old")
+
+
+def test_a_double_click_copies_a_word_and_a_fast_wheel_loses_no_step(termdeck):
+    termdeck.new("sh", "-c", "seq 100; echo 'see (src/漢/main.py), twice'; cat", size="92x32")
+    console = termdeck.attach()
+    x, y = console.find("src/")
+    console.type(f"\x1b[<0;{x + 2};{y + 1}M\x1b[<0;{x + 2};{y + 1}m" * 2)
+    console.see("copied")
+    assert [one.text for one in console.effects if isinstance(one, Clipboard)] == ["src/漢/main.py"]
+    console.lose("/70 ")
+    console.type(f"\x1b[<{WHEEL_UP};{x + 1};{y + 1}M" * 5)
+    console.see(" 15/70 ")

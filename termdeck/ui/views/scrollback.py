@@ -49,6 +49,7 @@ class Scrollback(View):
         self._anchor: Position | None = None
         self._whole_lines = False
         self._pattern: re.Pattern[str] | None = None
+        self._go(*self._at)
 
     # --- Drawing ---
 
@@ -230,9 +231,9 @@ class Scrollback(View):
             whole_lines,
         )
 
-    def select_word(self, x: int, y: int) -> None:
-        """Letting go of the button then copies it."""
-        if word := history.word_at(self._terminal, (self._top + y, x)):
+    def double_click(self, event: Mouse) -> None:
+        """Select a word. Letting go of the button then copies it."""
+        if word := history.word_at(self._terminal, (self._top + event.y, event.x)):
             self._anchor, self._whole_lines = word.first, False
             self._go(*word.last)
 
