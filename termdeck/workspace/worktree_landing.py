@@ -11,6 +11,7 @@ from termdeck.core.text import one_line
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.files.trash import Trash
 from termdeck.workspace.git import Git, GitError, split_records
+from termdeck.workspace.repository.incoming import require_room_for
 from termdeck.workspace.worktree_leftovers import leftovers_in
 from termdeck.workspace.worktree_listing import (
     Linked,
@@ -152,8 +153,10 @@ def update(linked: Linked, author: Mapping[str, str]) -> list[str]:
     """Merge its base into it. Returns the files in conflict."""
     git = Git(linked.path, author)
     options = ("-q", "--ff", "--no-edit", "--no-gpg-sign", "--no-overwrite-ignore")
+    target = target_of(linked)
+    require_room_for(linked.path, target)
     try:
-        git.run("merge", *options, "-m", f"Merge {linked.base}", target_of(linked))
+        git.run("merge", *options, "-m", f"Merge {linked.base}", target)
     except GitError:
         unmerged = split_records(git.run("ls-files", "-z", "--unmerged"))
         if not unmerged:

@@ -42,6 +42,8 @@ def _unseen(checkout: Path) -> Iterator[str]:
         if record[2:].startswith("160000 "):
             if (checkout / name / ".git").exists():
                 yield from (f"{name}/{inner}" for inner in _unseen(checkout / name))
+            else:  # git never looks into the folder of a submodule that is not checked out.
+                yield from (f"{name}/{inner.name}" for inner in (checkout / name).glob("*"))
         # Marked skip-worktree or assume-unchanged, so that its edits show in no status.
         elif (record[0] == "S" or record[0].islower()) and os.path.lexists(checkout / name):
             yield name

@@ -217,3 +217,42 @@ def test_an_agent_typed_into_a_shell_forks_into_a_worktree(termdeck):
     folder = Path(termdeck.session(copy)["cwd"])
     assert folder.name == "api" and not folder.is_relative_to(shop)
     assert (folder / "a").read_text() == "2"
+
+
+def test_no_merge_overwrites_an_ignored_file(termdeck):
+    shop = repository(termdeck.folder, {".gitignore": ".env\n"})
+    tree = worktree(termdeck, "w")
+    git(shop, "branch", "behind")
+    commit(tree, {"work": "1"})
+    (shop / ".env").write_text("committed")
+    git(shop, "add", "--force", ".env")
+    commit(shop, {})
+    git(shop, "switch", "-q", "behind")
+    git(shop, "branch", "--set-upstream-to=main")
+    for checkout in (shop, tree):
+        (checkout / ".env").write_text("mine")
+    assert "ignored .env" in refusal(termdeck.call, "worktree update", worktree=str(tree))
+    assert "overwritten" in termdeck.run("git", "pull", status=1).stderr
+    commit(shop, {"diverged": "1"})
+    assert "ignored .env" in termdeck.run("git", "merge", "main", status=1).stderr
+    assert (shop / ".env").read_text() == (tree / ".env").read_text() == "mine"
+    (shop / ".env").unlink()
+    git(shop, "config", "user.name", "test")
+    git(shop, "config", "user.email", "test@example.com")
+    termdeck.run("git", "merge", "main")
+    assert (shop / ".env").read_text() == "committed"
+
+
+def test_files_in_submodules_are_not_lost_with_a_worktree(termdeck, tmp_path):
+    shop, library = repository(termdeck.folder), repository(tmp_path / "lib", {".gitignore": ".e"})
+    local = ("-c", "protocol.file.allow=always", "submodule")
+    for name in ("filled", "empty"):
+        git(shop, *local, "add", str(library), name)
+    commit(shop, {})
+    tree = worktree(termdeck, "w")
+    git(tree, *local, "update", "--init", "filled")
+    for name in ("filled", "empty"):
+        (tree / name / ".e").write_text(name)
+    assert "(empty/.e, filled/.e)" in termdeck.call("worktree remove", worktree=str(tree))
+    termdeck.run("file", "restore", "w-ignored")
+    assert (shop / "w-ignored/empty/.e").read_text() == "empty"

@@ -12,6 +12,7 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import one_line
 from termdeck.deck.session import Ended
 from termdeck.workspace.repository import refs
+from termdeck.workspace.repository.incoming import require_room_for
 from termdeck.workspace.repository.opening import checkout, word
 from termdeck.workspace.repository.status import Status, read_status
 
@@ -48,7 +49,9 @@ async def git_switch(context: Context, branch: str, create: bool, **where: Where
 
 
 async def git_merge(context: Context, branch: str, **where: Where) -> None:
-    await _in_pane(context, await _root(context, where), "merge", "--no-edit", word(branch))
+    root = await _root(context, where)
+    await asyncio.to_thread(require_room_for, root, word(branch))
+    await _in_pane(context, root, "merge", "--no-edit", branch)
 
 
 async def git_continue(context: Context, **where: Where) -> None:
@@ -80,7 +83,9 @@ async def git_pull(context: Context, **where: Where) -> None:
     root, status = await _standing(context, where)
     if not status.upstream:
         raise TermdeckError(f"{_branch(status)} follows no remote branch; push it first")
-    await _in_pane(context, root, "pull", "--ff-only", "--no-rebase")
+    # In two steps, since `git pull` cannot be told to spare ignored files.
+    await _in_pane(context, root, "fetch")
+    await _in_pane(context, root, "merge", "--ff-only", "--no-overwrite-ignore", "@{upstream}")
 
 
 async def git_push(context: Context, remote: str | None, **where: Where) -> None:
