@@ -44,7 +44,7 @@ def test_agents_in_panes_are_approved_inline_survive_and_read_offline(termdeck, 
     console.prefix("s", "y")
     pause_to_read(1)
     console.type("n")
-    console.see("^Space then")
+    console.see("N new agent")
     console.until((termdeck.folder / "proof").exists)
     console.type("echo $(ls)!; until [ -e go ]; do sleep 0.1; done; echo $((6 * 7)); : > said\r")
     console.see("proof!")

@@ -50,5 +50,7 @@ class SessionRecord:
     interrupted: bool = False
     """Its program ended without the user asking, as at a shutdown."""
     closed: bool = False
+    worker: bool = False
+    """A plan ran its workers and checks in it. Its run has the record of those."""
     project: str = ""
     """The id of the project that it started in; empty until that is known."""

@@ -42,6 +42,8 @@ async def resume(
     fresh: bool = False,
 ) -> Session:
     """Reopen a closed session, or restart an open one in place."""
+    if record.worker and not record.conversation:
+        raise TermdeckError(f"{record.name} is a plan's; `termdeck plan retry` runs a step again")
     resuming = deck.part(_Resuming)
     if record.id not in resuming:
         resuming[record.id] = asyncio.create_task(_resume(deck, record, env, viewpoint, fresh))

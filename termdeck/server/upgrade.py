@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -9,34 +10,46 @@ from types import ModuleType
 import termdeck
 from termdeck.core.errors import TermdeckError
 
+_SURVEY_SECONDS = 2.0
+
 
 class Upgrading(TermdeckError):
     def __init__(self) -> None:
         super().__init__("termdeck was upgraded, so the server is restarting; try again")
 
 
-def _changed_at(path: str) -> float | None:
+def _changed_at(path: str) -> int | None:
     try:
-        return os.stat(path).st_ctime
+        return os.stat(path).st_ctime_ns
     except OSError:
         return None
 
 
 class UpgradeWatch:
+    """An installer rewrites every file, so one of them tells, and is looked at each time.
+
+    A `git pull` in a clone rewrites only some. For that, the modules in use are surveyed.
+    """
+
     def __init__(self, restart: Callable[[], object]) -> None:
         self._restart = restart
         self._installed = _changed_at(termdeck.__file__)
+        self._modules: dict[str, int | None] = {}
+        self._surveyed_at = 0.0
+        self._stale = False
 
     def check(self) -> None:
-        """An installer rewrites every file, so one of them tells."""
         now = _changed_at(termdeck.__file__)
         if now is None:
             raise TermdeckError("termdeck's files are gone; finish installing it, and try again")
-        if now != self._installed:
+        if time.monotonic() - self._surveyed_at > _SURVEY_SECONDS:
+            self._survey()
+        if now != self._installed or self._stale:
             self._restart()
             raise Upgrading
 
     def guard_imports(self) -> None:
+        self._survey()
         sys.meta_path.insert(0, self)
 
     def find_spec(
@@ -45,3 +58,10 @@ class UpgradeWatch:
         """Python asks this before it imports anything. It finds nothing itself."""
         self.check()
         return None
+
+    def _survey(self) -> None:
+        self._surveyed_at = time.monotonic()
+        for name, module in sys.modules.copy().items():
+            if name.startswith("termdeck.") and (file := getattr(module, "__file__", None)):
+                changed_at = _changed_at(file)
+                self._stale |= self._modules.setdefault(file, changed_at) != changed_at

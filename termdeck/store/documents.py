@@ -18,7 +18,7 @@ class DocumentRow(peewee.Model):
 
 def save_document(database: Database, name: str, content: object) -> None:
     with writing(database):
-        DocumentRow.replace(name=name, content=content).execute(database)
+        DocumentRow.insert(name=name, content=content).on_conflict_replace().execute(database)
 
 
 def load_document(database: Database, name: str) -> Any:

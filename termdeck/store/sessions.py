@@ -30,6 +30,7 @@ class SessionRow(peewee.Model):
     failure = peewee.TextField()
     interrupted = peewee.BooleanField()
     closed = peewee.BooleanField()
+    worker = peewee.BooleanField()
     project = peewee.TextField()
 
     class Meta:

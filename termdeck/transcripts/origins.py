@@ -22,12 +22,13 @@ class Origins:
     """By session, the agent that is in it now: a shell has one that was typed into it."""
 
     def source(self, record: SessionRecord) -> Source | None:
-        """None for an agent that has not named its conversation yet."""
+        """None for an agent that has not named its conversation yet, and for a plan's own output."""
         agent = self._agent(record)
         format = self._log_format(agent)
         if not format:
             cap = self.settings.output_megabytes << 20
-            return SessionOutput(record.id, record.name, record.agent, record.cwd, cap)
+            output = SessionOutput(record.id, record.name, record.agent, record.cwd, cap)
+            return None if record.worker else output
         if not record.conversation:
             return None
         return AgentLog(format, record.conversation, agent, log_env(record.env))

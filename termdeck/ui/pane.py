@@ -48,9 +48,9 @@ class Pane(View):
 
     @property
     def modes(self) -> tuple[str, ...]:  # type: ignore[override]
-        if self.session.record.ended_at:
-            return ("ended",)
-        return ("guarded",) if self.session.guarded else ()
+        if self.session.guarded:
+            return ("guarded",)
+        return ("ended",) if self.session.record.ended_at else ()
 
     def handler(self, action: str) -> Handler | None:
         return partial(self.client.actions[action], self.client)
@@ -120,7 +120,7 @@ class Border(View):
         return [(role, f"{shape} {word}" + ("" if lasting == "now" else f" {lasting}"))]
 
     def _footer(self) -> Line:
-        if self.session.state is State.EXITED and self.focused:
+        if self.session.state is State.EXITED and self.focused and not self.session.guarded:
             key = key_of(self.client.keymap, "ended", "resume")
             return hint_line((key, "resume" if self.session.is_agent else "run again"))
         return [("muted", self.session.notice)] if self.session.notice else []

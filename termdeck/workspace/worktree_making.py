@@ -50,7 +50,7 @@ def make_worktree(source: Path, home: Path, name: str, carry: bool) -> WorktreeR
     if not (head := commit_of(source, "HEAD")):
         raise TermdeckError(f"a worktree starts from a commit; make the first one in {shown}")
     trees = trees_of(source) if carry else None
-    included = _included(source)
+    included = included_files(source)
     with open(private_folder(home) / ".lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         path, branch = _free(source, Path(os.path.realpath(home)), name)
@@ -61,7 +61,7 @@ def make_worktree(source: Path, home: Path, name: str, carry: bool) -> WorktreeR
         if trees:
             Git(path).run("read-tree", "--reset", trees.staged)
         for file in included:
-            _copy(source / file, path / file, path)
+            copy_included(source / file, path / file, path)
     except (OSError, GitError) as error:
         unmake(source, record)
         raise TermdeckError(f"cannot fill a worktree from {shown}: {error}") from error
@@ -89,7 +89,7 @@ def _free(source: Path, home: Path, name: str) -> tuple[Path, str]:
     )
 
 
-def _included(source: Path) -> list[str]:
+def included_files(source: Path) -> list[str]:
     """The files that match `.worktreeinclude` and that git ignores."""
     try:
         patterns = read_text(source / INCLUDE_FILE)
@@ -106,7 +106,7 @@ def _included(source: Path) -> list[str]:
     return split_records(git.run("check-ignore", "-z", "--stdin", stdin=asked, accept=(0, 1)))
 
 
-def _copy(source: Path, target: Path, worktree: Path) -> None:
+def copy_included(source: Path, target: Path, worktree: Path) -> None:
     # The commit may have a link where the source now has a folder.
     inside = Path(os.path.realpath(target.parent)).is_relative_to(worktree)
     if inside and not os.path.lexists(target):

@@ -111,6 +111,11 @@ def test_the_server_restarts_itself_when_its_files_change(termdeck, tmp_path):
     assert termdeck.json("ls", env=env)[0]["pid"] == pid
     assert termdeck.json("server", "status", env=env)["version"] == "9.9.9"
 
+    # As after a `git pull`, which leaves most files alone.
+    handler = installed / "deck" / "sessions.py"
+    handler.write_text(handler.read_text().replace("NAME_LIMIT = 80", "NAME_LIMIT = 3"))
+    until(lambda: termdeck.run("rename", session, "long", env=env, status=None).returncode == 2)
+
 
 def test_the_client_imports_nothing_heavy():
     code = "import sys, termdeck.cli.entry, termdeck.cli.attach; print(*sys.modules)"

@@ -2,6 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from termdeck.core.discovery import modules_of
 from termdeck.store.backups import backups_of
 from termdeck.store.database import StoreError, open_database
 
@@ -33,6 +34,13 @@ def test_a_newer_database_is_refused_untouched(paths):
     with pytest.raises(StoreError, match="newer termdeck"):
         open_database(paths.database, [FIRST])
     assert paths.database.read_bytes() == before
+
+
+def test_migrations_are_numbered_without_a_gap():
+    names = [
+        module.__name__.rpartition(".")[2] for module in modules_of("termdeck.store.migrations")
+    ]
+    assert [int(name[1:4]) for name in names] == list(range(1, len(names) + 1))
 
 
 def test_many_openers_migrate_once(paths):

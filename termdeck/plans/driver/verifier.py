@@ -17,7 +17,7 @@ from termdeck.plans.model import Step
 from termdeck.plans.sites.site import blocking
 
 _VERDICT = re.compile(
-    rf"^[\s>*_`#-]*(?:verdict\W+|<<<\w+:)?({prompts.PASS}|{prompts.FAIL})(?![A-Za-z])",
+    rf"^[\s*_`#-]*(?:>[\s>*_`]*(?={prompts.FAIL}))?(?:verdict\W+|<<<\w+:)?({prompts.PASS}|{prompts.FAIL})(?![A-Za-z])",
     re.MULTILINE | re.IGNORECASE,
 )
 _REVIEW_TRIES = 2
@@ -25,7 +25,7 @@ _TEXT_LIMIT = 8000
 
 
 def verdict_in(report: str) -> bool | None:
-    """A failure wins over a pass. A verdict that is only mentioned in a sentence is none."""
+    """A failure wins over a pass. A pass that is quoted, or inside a sentence, is none."""
     found = {word.upper() for word in _VERDICT.findall(report)}
     return prompts.FAIL not in found if found else None
 

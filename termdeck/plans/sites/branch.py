@@ -10,7 +10,7 @@ from termdeck.plans.sites.plan_file import PlanFile
 from termdeck.plans.sites.site import Work, blocking
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.worktree import Worktree
-from termdeck.workspace.worktree_making import _copy, _included
+from termdeck.workspace.worktree_making import copy_included, included_files
 
 _BY_HAND = "Keep the changes that were made by hand"
 
@@ -137,8 +137,8 @@ class BranchSite:
         await blocking(worktree.create, commit)
 
     def _copy_included(self, folder: Path) -> None:
-        for file in _included(self._repository):
-            _copy(self._repository / file, folder / file, folder)
+        for file in included_files(self._repository):
+            copy_included(self._repository / file, folder / file, folder)
 
     def _lay_out(self, step: StepRun, base: str) -> list[str]:
         worktree = self._worktree(step)

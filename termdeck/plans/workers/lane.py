@@ -65,7 +65,7 @@ class Lane:
         """Beside another lane, or in a tab of its own. The focus stays where it is."""
         session = create_session(deck, NewSession(cwd, {}, launch=Launch(["true"])))
         session.record.name, session.record.named = deck.sessions.free_name(name), True
-        session.guarded, session.state = True, State.EXITED
+        session.guarded, session.state, session.record.worker = True, State.EXITED, True
         placement = Placement(tab=beside is None, beside=beside, focus=False)
         place(deck, session, deck.tabs.viewpoint, placement)
         return cls(deck, session)

@@ -39,7 +39,7 @@ class SessionsPanel(Panel):
             (
                 record
                 for record in sessions.records.values()
-                if record.closed and only in ("", record.project)
+                if record.closed and not record.worker and only in ("", record.project)
             ),
             key=lambda record: record.ended_at or 0,
         )

@@ -1,5 +1,6 @@
 """What a run's worktrees and panes hold before and after their workers."""
 
+from tests.harness.waiting import until
 from tests.plans.driver.running import bullets, numbered, states, step
 
 READY = "test -s .env && test -s modules/left-pad"
@@ -50,6 +51,13 @@ def test_a_pane_closes_when_no_step_needs_it(plans):
     plans.until(lambda run: run["done"] == 1 and panes() == [run["steps"][1]["session"]])
     plans.release()
     assert plans.wait()["status"] == "completed"
+
+    until(lambda: not panes())
+    closed = plans.termdeck.json("ls", "--all")[0]
+    assert "plan retry" in plans.termdeck.run("resume", closed["id"], status=1).stderr
+    console = plans.termdeck.attach()
+    console.see("SESSIONS")
+    assert "closed" not in console.text
 
 
 def test_a_check_that_is_only_a_comment_verifies_nothing(plans):

@@ -80,6 +80,8 @@ def test_a_check_that_hangs_or_reads_fails_and_a_reviewer_can_veto_one_that_pass
         ("Verdict: REVIEW_FAIL, no tests", False),
         ("REVIEW_PASS\nREVIEW_FAIL", False),
         ("Not a REVIEW_PASS.", None),
+        ("The worker wrote:\n> REVIEW_PASS", None),
+        ("> REVIEW_FAIL", False),
         ("REVIEW_PASSED", None),
         ("", None),
     ],
