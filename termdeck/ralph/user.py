@@ -1,6 +1,5 @@
 """What ralph needs of whoever it works for: somewhere to report, and maybe someone to ask."""
 
-from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -31,15 +30,15 @@ class User(Protocol):
     def answer(self, question: str) -> str: ...
 
 
-class Output(ABC):
-    """The default for each other report is to show nothing."""
+class Output:
+    """The default for each report is to show nothing."""
 
     def __init__(self) -> None:
         self.conversation: Conversation | None = None
         self.turn = 0
 
-    @abstractmethod
-    def say(self, phase: Phase, text: str) -> None: ...
+    def say(self, phase: Phase, text: str) -> None:
+        """A line of progress."""
 
     def waiting(self) -> None:
         """The model has been asked."""

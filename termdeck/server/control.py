@@ -30,29 +30,40 @@ class ControlSocket:
         importlib.import_module("termdeck.commands.handlers.server")
         self._listener = listen(deck.paths.server_socket)
         self._serving: set[asyncio.Task[None]] = set()
-        self._stopping: asyncio.Future[StopAsked] = asyncio.get_running_loop().create_future()
-        self._accepting = deck.events.spawn(self._accept())
+        self._loop = asyncio.get_running_loop()
+        self._stopping: asyncio.Future[StopAsked] = self._loop.create_future()
+        self._listen()
 
     async def close(self, stop: StopAsked) -> None:
         self._deck.paths.server_socket.unlink(missing_ok=True)
-        self._accepting.cancel()
+        self._loop.remove_reader(self._listener)
+        while self._accept():  # Those that came just now would be reset, and learn nothing.
+            pass
+        self._listener.close()
         self._stopping.set_result(stop)
         if self._serving:
             await asyncio.wait(self._serving, timeout=_PARTING_SECONDS)
         for task in self._serving:
             task.cancel()
 
-    async def _accept(self) -> None:
-        with self._listener:
-            while True:
-                try:
-                    peer, _ = await asyncio.get_running_loop().sock_accept(self._listener)
-                except OSError:
-                    await asyncio.sleep(0.1)  # Out of descriptors, for now.
-                    continue
-                task = self._deck.events.spawn(self._serve(peer))
-                self._serving.add(task)
-                task.add_done_callback(self._serving.discard)
+    def _listen(self) -> None:
+        if not self._stopping.done():
+            self._loop.add_reader(self._listener, self._accept)
+
+    def _accept(self) -> bool:
+        try:
+            peer, _ = self._listener.accept()
+        except BlockingIOError:
+            return False
+        except OSError:  # Out of descriptors, for now.
+            self._loop.remove_reader(self._listener)
+            self._loop.call_later(0.1, self._listen)
+            return False
+        peer.setblocking(False)
+        task = self._deck.events.spawn(self._serve(peer))
+        self._serving.add(task)
+        task.add_done_callback(self._serving.discard)
+        return True
 
     async def _serve(self, peer: socket.socket) -> None:
         async with Connection(peer) as connection:

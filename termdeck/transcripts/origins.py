@@ -22,7 +22,7 @@ class Origins:
     """By session, the agent that is in it now: a shell has one that was typed into it."""
 
     def source(self, record: SessionRecord) -> Source | None:
-        """None for an agent that has not named its conversation yet, and for a plan's own output."""
+        """None for an agent that has not named its conversation yet, and for a plan's output."""
         agent = self._agent(record)
         format = self._log_format(agent)
         if not format:
