@@ -2,7 +2,7 @@
 
 A wake-up costs more than the few bytes of a spinner that cause it, and the server pays for each
 again. So descriptors marked `paced` share one: the first output after a silence is served at once,
-and while more keeps coming they are all looked at together, once a frame.
+and while more keeps coming they are all looked at together, at a steady pace.
 """
 
 import selectors
@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 
 READ, WRITE = selectors.EVENT_READ, selectors.EVENT_WRITE
-PACE_SECONDS = 1 / 30
+PACE_SECONDS = 1 / 20
 
 Callback = Callable[[int], None]
 
