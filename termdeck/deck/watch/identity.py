@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from termdeck.agents.recognise import Identity, Process
 
 _RECHECK_SECONDS = 1.0
+_SLOW_SECONDS = 30.0
 _UNSURE_SECONDS = 3.0
 """How long after a change its log and its screen may take to agree."""
 
@@ -74,12 +75,15 @@ class Identifying:
             if session.last_output > self._checked_at or now < self._unsure_until:
                 subject.poke(wait)
             return
+        # A slow agent draws the conversation that was picked long after the key.
+        drawn_late = self._checked_at < session.last_output < session.last_input + _SLOW_SECONDS
+        unsure = now < self._unsure_until or (drawn_late and session.state is State.IDLE)
         self._clue, self._checked_at = clue, now
         current = session.record.conversation
         found = await asyncio.to_thread(exact_identity, profile, process, subject.title, current)
         if found and (found.conversation or self._may_forget()):
             self.adopt(found)
-        elif not found and now < self._unsure_until:
+        elif not found and unsure:
             await self._infer(process, (match.groupdict().get("name") if match else "") or "")
 
     def adopt(self, found: "Identity") -> None:

@@ -48,7 +48,13 @@ def ask(termdeck, session, prompt):
 def slash(termdeck, session, command):
     """OpenCode takes Enter only once its menu of commands has followed the typing."""
     termdeck.call("send", session=session, text=command)
-    until(lambda: draft(termdeck, session) == "a draft", lambda: termdeck.screen(session))
+    # In a low pane, Claude Code's menu pushes the top of its box off the screen.
+    until(
+        lambda: (
+            draft(termdeck, session) == "a draft" or termdeck.screen(session).count(command) > 1
+        ),
+        lambda: termdeck.screen(session),
+    )
     termdeck.call("send", session=session, enter=True)
 
 
