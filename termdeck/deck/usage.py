@@ -19,7 +19,7 @@ from termdeck.deck.summaries import Summaries
 if TYPE_CHECKING:
     from termdeck.deck.sampling import Host, Sampler
 
-_BUSY_SECONDS = 3.0
+_BUSY_SECONDS = 5.0
 _AGENTS_IDLE_SECONDS = 30.0
 _SHELLS_IDLE_SECONDS = 600.0
 _BACK_OFF = 4

@@ -31,7 +31,9 @@ class Identifying:
     async def follow_job(self) -> None:
         """Recognise an agent that is typed into a shell, or that a script starts."""
         subject, session, deck = self._subject, self._subject.session, self._subject.deck
-        job = await foreground_job(deck, session)
+        # A script seldom hands its terminal on, and an agent that it starts gives a hint.
+        settled = subject.job and not (subject.interactive or self.hinted or self._agent)
+        job = subject.job if settled else await foreground_job(deck, session)
         if not subject.interactive:
             job = job or subject.program.pid
         changed, subject.job = job != subject.job, job
