@@ -56,7 +56,7 @@ def test_a_conversation_at_the_terminal(termdeck, model, paths):
     reply(console, "+line 19", "c")
     reply(console, "Delete a?", "keep it, please")
     reply(console, "Which colour?", "Blue")
-    reply(console, "does. Run it\n  all the same?", "y")
+    reply(console, "all the same?", "y")
     console.see("[checkpoint] 2 before: overwrite a", "[verify] Finished it.", CHOICES, "┃ y")
     assert model.results()[1:4] == [
         "Exit status 0.",

@@ -48,7 +48,8 @@ class Inbox(View):
         if selected and selected.pending:
             return
         answered = selected is not None and self._answering.ended(selected.id)
-        if selected and self._was_pending and not answered:
+        refused = self.client.message and self.client.message.error  # That says more.
+        if selected and self._was_pending and not answered and not refused:
             self.client.say(f"that request is over: {_outcome(selected)}")
         if pending:
             self._select(pending[0])
