@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from functools import partial
 from typing import TYPE_CHECKING
 
 from termdeck.core.session import State
@@ -113,11 +114,11 @@ class Identifying:
         others = (one for one in subject.deck.sessions if one is not session and one.program)
         taken = {one.record.conversation or "" for one in others if one.is_agent}
         first = subject.memory.identified != process.pid
-        # A small pane soon scrolls the prompt away.
-        seen = subject.view().text + subject.typed.decode(errors="replace")
-        found = await asyncio.to_thread(
-            inferred_identity, profile, process, name, seen, taken, first
-        )
+        shown, typed = subject.view().text, subject.typed.decode(errors="replace")
+        infer = partial(asyncio.to_thread, inferred_identity, profile, process, name)
+        # A small pane soon scrolls the prompt away. But what was typed may belong to the
+        # conversation just left, so it counts only where the screen alone does not tell.
+        found = await infer(shown, taken, False) or await infer(shown + typed, taken, first)
         if found is None:
             subject.poke(_RECHECK_SECONDS)
         elif not self.known or self.known.conversation != found.conversation:
