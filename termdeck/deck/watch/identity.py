@@ -115,10 +115,12 @@ class Identifying:
         taken = {one.record.conversation or "" for one in others if one.is_agent}
         first = subject.memory.identified != process.pid
         shown, typed = subject.view().text, subject.typed.decode(errors="replace")
-        infer = partial(asyncio.to_thread, inferred_identity, profile, process, name)
+        infer = partial(inferred_identity, profile, process, name)
         # A small pane soon scrolls the prompt away. But what was typed may belong to the
         # conversation just left, so it counts only where the screen alone does not tell.
-        found = await infer(shown, taken, False) or await infer(shown + typed, taken, first)
+        found = await asyncio.to_thread(
+            lambda: infer(shown, taken, False) or infer(shown + typed, taken, first)
+        )
         if found is None:
             subject.poke(_RECHECK_SECONDS)
         elif not self.known or self.known.conversation != found.conversation:
