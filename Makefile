@@ -8,7 +8,7 @@ AGENT_TESTS := tests/rig/with-agents $(abspath $(BIN))/python -m pytest -q -m ag
 # The tests start hundreds of servers, each of which would otherwise compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-agents test-xterm test-wheel lint docs picture bench clean
+.PHONY: run test test-agents test-xterm test-wheel fuzz lint docs picture bench clean
 
 run: $(VENV)/has-run
 	@$(BIN)/termdeck
@@ -21,6 +21,12 @@ test-agents: $(VENV)/has-test
 
 test-xterm: $(VENV)/has-test
 	$(PYTEST) -m xterm
+
+FUZZ_SCALE ?= 50
+FUZZ_SEED ?= $(shell date +%s)
+fuzz: $(VENV)/has-test
+	seed=$(FUZZ_SEED); echo "FUZZ_SEED=$$seed"; FUZZ_SEED=$$seed FUZZ_SCALE=$(FUZZ_SCALE) \
+		$(PYTEST) -m fuzz -n 2 --timeout 0 --hypothesis-seed $$seed $(ARGS)
 
 # The wheel, installed away from the checkout, must find its themes and bring its man pages.
 test-wheel:

@@ -4,14 +4,15 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from termdeck.core.paths import Paths
+from tests.harness.fuzzing import FUZZ_SEED, examples
 from tests.harness.product import Product
 
 settings.register_profile(
     "seeded",
-    derandomize=True,
+    derandomize=not FUZZ_SEED,
     database=None,
     deadline=None,
-    max_examples=60,
+    max_examples=examples(60),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
