@@ -111,7 +111,7 @@ class Projects:
         """With a connection of its own, since git must not hold up the store's thread."""
 
         def connected() -> T:
-            from termdeck.workspace.projects import main_database
+            from termdeck.workspace.projects.registry import main_database
 
             with main_database(self._deck.paths) as database:
                 return work(database)
@@ -129,7 +129,7 @@ class Projects:
 
     async def of_folder(self, folder: str) -> Project:
         """Registered, if it was not."""
-        from termdeck.workspace.projects import register_project
+        from termdeck.workspace.projects.registry import register_project
 
         project = await self.blocking(lambda database: register_project(database, Path(folder)))
         self.known[project.id] = project
@@ -137,7 +137,7 @@ class Projects:
 
 
 def _registered(database: Database, folders: list[str]) -> dict[str, str]:
-    from termdeck.workspace.projects import register_project
+    from termdeck.workspace.projects.registry import register_project
 
     found = {}
     for folder in filter(os.path.isdir, dict.fromkeys(folders)):

@@ -40,8 +40,8 @@ async def new_worktree(
     """Gives the folder to start in. If no session comes of it, the worktree is taken back."""
     from termdeck.config.projects import project_settings
     from termdeck.store.projects import forget_worktree
-    from termdeck.workspace.worktree_making import unmake
-    from termdeck.workspace.worktrees import add_worktree
+    from termdeck.workspace.worktrees.making import unmake
+    from termdeck.workspace.worktrees.registry import add_worktree
 
     projects, settings = deck.part(Projects), await settings_for(deck, env)
     project = await projects.of_folder(folder)

@@ -8,7 +8,7 @@ from termdeck.core.text import one_line
 from termdeck.store.database import Database
 from termdeck.store.projects import workspaces_with
 from termdeck.store.runs import load_run, run_ids
-from termdeck.workspace.projects import folders_of
+from termdeck.workspace.projects.registry import folders_of
 
 
 def workspaces_at(database: Database, paths: Paths, cwd: str) -> tuple[str, ...]:

@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from termdeck.store.projects import load_projects
-from termdeck.workspace.project_checks import dollars, suggested_check
-from termdeck.workspace.projects import in_main_checkout, main_database, register_project
+from termdeck.workspace.projects.registry import in_main_checkout, main_database, register_project
+from termdeck.workspace.projects.suggestions import dollars, suggested_check
 from tests.workspace.checkouts import commit, git, repository
 
 

@@ -24,8 +24,8 @@ def init(call: Call) -> None:
 def _interview(call: Call) -> None:
     from termdeck.agents.catalogue import load_profiles
     from termdeck.config.settings import load_settings
-    from termdeck.workspace.project_checks import dollars, proposal
-    from termdeck.workspace.projects import main_database, register_project
+    from termdeck.workspace.projects.registry import main_database, register_project
+    from termdeck.workspace.projects.suggestions import dollars, proposal
 
     agents = load_profiles(load_settings(call.paths, os.environ))
     with main_database(call.paths) as database:

@@ -8,7 +8,7 @@ from termdeck.commands.handlers.worktrees import named
 from termdeck.core.control import working_folder
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line, visible
-from termdeck.workspace.worktree_listing import Linked, unsaved_in
+from termdeck.workspace.worktrees.listing import Linked, unsaved_in
 
 _WAYS = ("merge", "squash", "keep")
 

@@ -21,7 +21,7 @@ from termdeck.store.database import Database
 from termdeck.store.projects import load_projects
 from termdeck.store.sessions import load_sessions
 from termdeck.transcripts.archive import Archive
-from termdeck.workspace.projects import main_database, project_named, register_project
+from termdeck.workspace.projects.registry import main_database, project_named, register_project
 
 
 def bundle_export(

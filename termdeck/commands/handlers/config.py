@@ -21,7 +21,7 @@ from termdeck.core.project import Project
 from termdeck.store.documents import save_document
 from termdeck.store.projects import change_settings, load_projects
 from termdeck.store.settings import SETTINGS_DOCUMENT
-from termdeck.workspace.projects import find_project, main_database, register_project
+from termdeck.workspace.projects.registry import find_project, main_database, register_project
 
 _SECRET = ("notifications", "urls")
 

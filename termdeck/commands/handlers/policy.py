@@ -6,7 +6,7 @@ from termdeck.config.sections.policy import PolicySettings
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.deck.notify_urls import send_notices
 from termdeck.deck.policy.rules import Request, judge
-from termdeck.workspace.projects import in_main_checkout, main_database
+from termdeck.workspace.projects.registry import in_main_checkout, main_database
 
 _TEST_NOTICE = ("termdeck", "This is a test notification.")
 

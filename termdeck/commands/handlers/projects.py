@@ -15,14 +15,14 @@ from termdeck.core.text import one_line
 from termdeck.store.database import Database
 from termdeck.store.projects import change_settings, load_projects, rename_project
 from termdeck.store.sessions import load_sessions
-from termdeck.workspace.project_checks import suggested_check
-from termdeck.workspace.projects import (
+from termdeck.workspace.projects.registry import (
     NAME_LIMIT,
     find_project,
     main_database,
     project_named,
     register_project,
 )
+from termdeck.workspace.projects.suggestions import suggested_check
 
 
 def init(

@@ -195,7 +195,7 @@ def _filter(
 def _project_folders(context: Context, word: str) -> tuple[str, ...]:
     """A folder stands for its whole project only if it is the top of one of its workspaces."""
     from termdeck.store.projects import load_projects
-    from termdeck.workspace.projects import folders_of, main_database
+    from termdeck.workspace.projects.registry import folders_of, main_database
 
     folder = os.path.normpath(os.path.join(context.cwd, os.path.expanduser(word)))
     real = os.path.realpath(folder)

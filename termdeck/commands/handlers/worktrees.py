@@ -9,11 +9,16 @@ from termdeck.commands.context import Context
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.session import State
 from termdeck.store.projects import forget_worktree
-from termdeck.workspace import worktree_landing as landing
 from termdeck.workspace.commits import identity
-from termdeck.workspace.projects import main_database
-from termdeck.workspace.worktree_listing import Linked, unsaved_in
-from termdeck.workspace.worktrees import repositories, require_free, worktree_named, worktrees_of
+from termdeck.workspace.projects.registry import main_database
+from termdeck.workspace.worktrees import landing
+from termdeck.workspace.worktrees.listing import Linked, unsaved_in
+from termdeck.workspace.worktrees.registry import (
+    repositories,
+    require_free,
+    worktree_named,
+    worktrees_of,
+)
 
 if TYPE_CHECKING:
     from termdeck.deck.session import Session

@@ -42,7 +42,7 @@ class Enforcer:
 
     async def _rule(self, signal: Signal) -> None:
         from termdeck.deck.policy.rules import Request, judge
-        from termdeck.workspace.projects import in_main_checkout
+        from termdeck.workspace.projects.registry import in_main_checkout
 
         deck = self._deck
         if not await self._answerable(signal):

@@ -26,7 +26,7 @@ from termdeck.plans.workers.lane import Lane, Program
 from termdeck.plans.workers.requests import allowed_by_policy
 from termdeck.plans.workers.watchdog import Limits, Watchdog
 from termdeck.plans.workers.worker import ends_within, last_lines, run_worker
-from termdeck.workspace.projects import in_main_checkout
+from termdeck.workspace.projects.registry import in_main_checkout
 
 WORKER = "worker"
 RESTART_SECONDS = 1.0

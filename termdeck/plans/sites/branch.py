@@ -9,8 +9,8 @@ from termdeck.plans.model import Step
 from termdeck.plans.sites.plan_file import PlanFile
 from termdeck.plans.sites.site import Work, blocking
 from termdeck.workspace.commits import commit_of
-from termdeck.workspace.worktree import Worktree
-from termdeck.workspace.worktree_making import copy_included, included_files
+from termdeck.workspace.worktrees.disposable import Worktree
+from termdeck.workspace.worktrees.making import copy_included, included_files
 
 _BY_HAND = "Keep the changes that were made by hand"
 

@@ -20,7 +20,7 @@ from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Choice, Form
-from termdeck.workspace.projects import find_project
+from termdeck.workspace.projects.registry import find_project
 
 _MOST_FOLDERS = 2000
 _PLACES = {

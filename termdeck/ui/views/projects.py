@@ -16,7 +16,7 @@ from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Choice, Form
 from termdeck.ui.views.picker import Entry, Picker
-from termdeck.workspace.project_checks import Proposal, dollars, proposal
+from termdeck.workspace.projects.suggestions import Proposal, dollars, proposal
 
 _NO_AGENT = "any"
 _NOTES = {

@@ -10,7 +10,7 @@ from termdeck.core.text import one_line
 from termdeck.ui.client import Client
 from termdeck.ui.views.dialog import Ask, Confirm
 from termdeck.ui.views.diff import DiffFile, DiffView
-from termdeck.workspace.worktree_landing import Conflict, work_of
+from termdeck.workspace.worktrees.landing import Conflict, work_of
 
 Done = Callable[[], object]
 

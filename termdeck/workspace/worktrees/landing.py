@@ -12,15 +12,15 @@ from termdeck.workspace.commits import commit_of
 from termdeck.workspace.files.trash import Trash
 from termdeck.workspace.git import Git, GitError, split_records
 from termdeck.workspace.repository.incoming import require_room_for
-from termdeck.workspace.worktree_leftovers import leftovers_in
-from termdeck.workspace.worktree_listing import (
+from termdeck.workspace.worktrees.leftovers import leftovers_in
+from termdeck.workspace.worktrees.listing import (
     Linked,
     changed_files,
     checkout_of,
     counted,
     merged_tree,
 )
-from termdeck.workspace.worktree_making import trees_of
+from termdeck.workspace.worktrees.making import trees_of
 
 _PLAIN_DIFF = ("diff-tree", "-r", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
 _STATUSES = {"A": "created", "D": "deleted"}

@@ -17,7 +17,7 @@ from termdeck.core.text import nearest, one_line
 from termdeck.store.database import Database, open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.projects import load_projects, save_fingerprints
-from termdeck.workspace.project_prints import Prints, has_any, prints_of, remote_of
+from termdeck.workspace.projects.fingerprints import Prints, has_any, prints_of, remote_of
 
 NAME_LIMIT = 60
 

@@ -15,11 +15,11 @@ from termdeck.store.database import Database
 from termdeck.store.projects import load_projects, load_worktrees, save_worktree
 from termdeck.store.runs import run_ids
 from termdeck.store.sessions import load_sessions
-from termdeck.workspace.project_prints import prints_of
-from termdeck.workspace.projects import register_project
+from termdeck.workspace.projects.fingerprints import prints_of
+from termdeck.workspace.projects.registry import register_project
 from termdeck.workspace.root import workspace_root
-from termdeck.workspace.worktree_listing import Linked, linked_worktrees
-from termdeck.workspace.worktree_making import make_worktree
+from termdeck.workspace.worktrees.listing import Linked, linked_worktrees
+from termdeck.workspace.worktrees.making import make_worktree
 
 
 def add_worktree(

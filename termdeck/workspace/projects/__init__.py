@@ -1,0 +1,1 @@
+"""Know a code base again, wherever it is. Every call blocks."""

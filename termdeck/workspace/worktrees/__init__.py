@@ -1,0 +1,1 @@
+"""Make, list, land and remove worktrees. Every call blocks."""
