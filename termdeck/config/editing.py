@@ -1,6 +1,5 @@
 """Change a TOML file, keeping its comments, its order and the way it was saved. It blocks."""
 
-import codecs
 import fcntl
 import os
 import shutil
@@ -17,14 +16,8 @@ from tomlkit.items import Item, Table
 from termdeck.config.dotted import Key, plain, spelled
 from termdeck.config.files import naming, read_text
 from termdeck.config.schema import ConfigError
+from termdeck.core.decoding import encoding_of
 from termdeck.core.paths import Paths, private_folder
-
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-    (b"", "utf-8"),
-)
 
 
 @contextmanager
@@ -84,16 +77,20 @@ def save(path: Path, text: str) -> None:
         before = path.read_bytes() if path.exists() else b""
         if before and not os.access(path, os.W_OK):
             raise ConfigError(f"{path} is read-only; change that, or store it with --stored")
-        mark, encoding = next(one for one in _MARKS if before.startswith(one[0]))
+        encoding = encoding_of(before)
+        mark = "\ufeff" * before.startswith("\ufeff".encode(encoding))
         ends = "\r\n" if "\r\n".encode(encoding) in before else "\n"
-        data = mark + text.replace("\n", ends).encode(encoding)
+        data = (mark + text.replace("\n", ends)).encode(encoding)
         descriptor, draft = tempfile.mkstemp(".new", ".config", private_folder(path.parent))
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        if path.exists():
-            shutil.copymode(path, draft)
-        os.replace(draft, path)
+        try:
+            with open(descriptor, "wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(descriptor)
+            if path.exists():
+                shutil.copymode(path, draft)
+            os.replace(draft, path)
+        finally:
+            Path(draft).unlink(missing_ok=True)
     except OSError as error:
         raise ConfigError(f"{path} cannot be written: {error.strerror}") from error

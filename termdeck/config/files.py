@@ -1,14 +1,28 @@
-"""Read a TOML file as people really save it."""
+"""Read a TOML file as people really save it. Every file of settings comes through here."""
 
-import codecs
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from termdeck.config.schema import ConfigError, Table
+from termdeck.core.decoding import decode, encoding_of
+from termdeck.core.text import one_line
 
 SIZE_LIMIT = 1 << 20
+
+_PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
+_SLIPS = (
+    (r"[“”„‘’«»]", "it holds curly quotes; type straight ones"),
+    (r"[\xa0\u2000-\u200f\u202f\u2060\u3000\ufeff]", "it holds a no-break or unseen space"),
+    (r"^\s*(;|//)", "a comment begins with #"),
+    (r"(?i)^[^=]*=\s*(true|false|yes|no|on|off)\s*(#.*)?$", "write true or false, in lower case"),
+    (r'^[^=]*=.*"[^"]*\\[^"\\]', "a backslash needs 'single quotes', or a second one"),
+    (r"^[^=]*=\s*[^\s\"'\[{#\d+-]", 'text goes in "quotes"'),
+    (r"^\s*[\w.-]+\s*:", "write `key = value`, not `key: value`"),
+)
+"""What the line at fault looks like, and the cure. The first that fits is told."""
 
 
 def read_text(path: Path) -> str:
@@ -22,23 +36,39 @@ def read_text(path: Path) -> str:
         raise ConfigError(f"cannot be read: {error.strerror}") from error
     if len(data) > SIZE_LIMIT:
         raise ConfigError(f"is larger than the limit of {SIZE_LIMIT >> 20} MB")
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        return decode(data)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise ConfigError(f"line {line} is not UTF-8; save the file as UTF-8") from error
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+        line = decode(data[: error.start], "replace").count("\n") + 1
+        encoding = encoding_of(data)[:6].upper()
+        raise ConfigError(f"line {line} is not {encoding}; save the file as UTF-8") from error
 
 
 def read_toml(path: Path) -> Table:
-    text = read_text(path)
+    return parse_toml(read_text(path))
+
+
+def parse_toml(text: str) -> Table:
     try:
         return tomllib.loads(text if text.endswith("\n") else text + "\n")
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        pasted = any(mark in text for mark in "“”‘’\xa0")
-        hint = "; it holds curly quotes or no-break spaces, which TOML refuses" if pasted else ""
-        raise ConfigError(f"{error}{hint}") from error
+    except tomllib.TOMLDecodeError as error:
+        raise ConfigError(_explained(str(error), text)) from error
+    except (ValueError, RecursionError) as error:
+        raise ConfigError("a number is too long, or a value is nested too deeply") from error
+
+
+def _explained(complaint: str, text: str) -> str:
+    place = _PLACE.search(complaint)
+    cause = one_line(complaint[: place.start()] if place else complaint)
+    cause = cause[:1].lower() + cause[1:]
+    if not (place and place[1]):
+        return f"{cause} at the end of the file; a quote or a bracket is not closed"
+    line = (text + "\n").split("\n")[int(place[1]) - 1][:1000]
+    if cause.startswith(("cannot overwrite", "cannot declare")):
+        cause = "this is given twice; remove one, or join the two tables"
+    else:
+        cause = next((cure for looks, cure in _SLIPS if re.search(looks, line)), cause)
+    return f"line {place[1]}, `{one_line(line, 60)}`: {cause}"
 
 
 @contextmanager

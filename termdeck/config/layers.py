@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 
 from termdeck.config.dotted import Key, leaves, nested, plain, plain_key, split_key
 from termdeck.config.files import naming, read_toml
-from termdeck.config.schema import ConfigError, Problem, Table, canonical
+from termdeck.config.schema import ConfigError, Problem, Table, canonical, twice
 from termdeck.core import overrides
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
@@ -36,7 +37,12 @@ def file_layer(path: Path, optional: bool = False) -> Layer:
     with naming(path):
         if not (optional or os.path.exists(path)):
             raise ConfigError("there is no such file; check its name")
-        return Layer(str(path), read_toml(path), path)
+        table = read_toml(path)
+        # Merging would hide these. Those inside a table are found as it is built.
+        loose = Counter(plain(name) for name in table if not isinstance(table[name], Mapping))
+        if repeated := [name for name, count in loose.items() if count > 1]:
+            raise twice(repeated[0])
+        return Layer(str(path), table, path)
 
 
 def user_layers(

@@ -93,6 +93,10 @@ def unknown(what: str, key: str, name: str, valid: typing.Iterable[str]) -> Conf
     return ConfigError(f"unknown {what} `{one_line(join(key, name))}`{cure}")
 
 
+def twice(key: str) -> ConfigError:
+    return ConfigError(f"`{one_line(key)}` is given twice, in two spellings; remove one")
+
+
 def join(key: str, name: str) -> str:
     return f"{key}.{name}" if key else name
 
@@ -108,6 +112,8 @@ def build(cls: type[T], table: object, key: str = "") -> T:
         with problems.at(where := join(key, name)):
             if (field := fields.get(name)) is None:
                 raise unknown("setting", key, written, fields)
+            if name in values:
+                raise twice(where)
             values[name] = _checked(convert(field.type, value, where), field.metadata, where)
     for name, field in fields.items():
         needed = field.default is field.default_factory is dataclasses.MISSING
@@ -160,8 +166,12 @@ def convert(kind: Any, value: object, key: str) -> Any:
     if re.Pattern in (kind, origin):
         try:
             return re.compile(convert(str, value, key), re.MULTILINE)
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             raise ConfigError(f"`{key}` is not a valid regular expression: {error}") from error
+    if isinstance(value, int) and abs(value) >= 1 << 63:
+        raise ConfigError(f"`{key}` is too large")
+    if isinstance(value, str) and "\0" in value:
+        raise ConfigError(f"`{key}` holds a NUL character; remove it")
     if kind is float and isinstance(value, int | float) and not isinstance(value, bool):
         if math.isfinite(value):
             return float(value)

@@ -1,4 +1,3 @@
-import tomllib
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -8,6 +7,7 @@ from termdeck.commands.context import Context
 from termdeck.commands.handlers.projects import known_agent
 from termdeck.commands.telling import tell_server
 from termdeck.config.dotted import Key, kind_at, plain_key, spelled, split_key, typed, written
+from termdeck.config.files import parse_toml
 from termdeck.config.layers import DATABASE, DEFAULT, Layer, sources
 from termdeck.config.project import ProjectSettings
 from termdeck.config.projects import Override, checked, overrides, project_layers
@@ -18,6 +18,7 @@ from termdeck.config.themes import load_theme
 from termdeck.config.values import PROJECT, Value, project_values, user_values
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import Project
+from termdeck.core.text import visible
 from termdeck.store.documents import save_document
 from termdeck.store.projects import change_settings, load_projects
 from termdeck.store.settings import SETTINGS_DOCUMENT
@@ -72,8 +73,8 @@ def _under(context: Context, key: Key) -> list[Value]:
 
 
 def config_set(context: Context, key: str, value: str, stored: bool) -> str | None:
-    if value != value.encode(errors="replace").decode():
-        raise ConfigError("the value is not UTF-8")
+    if visible(key + value) != key + value:
+        raise ConfigError("a setting cannot hold a control character, or bytes that are not UTF-8")
     where = split_key(key)
     if plain_key(where)[0] == PROJECT:
         return _change_project(context, where, typed(value, kind_at(ProjectSettings, where[1:])))
@@ -103,7 +104,7 @@ def _change(context: Context, key: Key, value: object, stored: bool) -> str | No
             if stored
             else changed_file(paths.config_file, {key: value})
         )
-        changed = replace(before[at], table=tomllib.loads(text))
+        changed = replace(before[at], table=parse_toml(text))
         if changed.table == before[at].table and value is None:
             raise ConfigError(
                 f"`{spelled(key)}` is not set in {changed.source}; see `termdeck config show`"
