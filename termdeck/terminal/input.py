@@ -2,6 +2,8 @@
 
 import codecs
 import re
+import time
+from collections.abc import Callable
 
 from termdeck.terminal import reports
 from termdeck.terminal.events import InputEvent, Key, Paste
@@ -24,10 +26,14 @@ _AMBIGUOUS = re.compile(rb"\x1b(?:\[\[?|O\d?|\]\d{0,4}|P(?:[>!]|[01][+$]?)?|_G?|
 # Nobody types these, so on a slow link the rest is waited for.
 _UNFINISHED = re.compile(rb"\x1b(?:\[M[ -\xff]{0,2}|\[[ -?]{1,128}|%s\x1b?)" % _STRING)
 _LONGEST_UNFINISHED = 4200
+_STALLED_SECONDS = 2.0
+_LONGEST_KEY = 16
 
 
 class InputDecoder:
-    def __init__(self) -> None:
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._pasted_at = 0.0
         self._held = b""
         self._paste: bytearray | None = None
         self._refused = False
@@ -46,8 +52,11 @@ class InputDecoder:
         return [reports.with_alt(keys[1]), *keys[2:]] if len(keys) > 1 else [keys[0]]
 
     def feed(self, data: bytes) -> list[InputEvent]:
-        data, self._held = self._held + data, b""
         events: list[InputEvent] = []
+        if self._paste is not None and self._is_key_after_lost_end(data):
+            last, self._held = self._held + _PASTE_END, b""
+            self._read_paste(self._paste, last, 0, events)
+        data, self._held = self._held + data, b""
         at = 0
         while at < len(data):
             if self._paste is not None:
@@ -57,6 +66,14 @@ class InputDecoder:
             else:
                 at = self._read_text(data, at, events)
         return events
+
+    def _is_key_after_lost_end(self, data: bytes) -> bool:
+        """A paste with no end mark must not swallow the keyboard.
+
+        Silence alone does not end it: on a link that stalled, its rest would be typed as commands.
+        """
+        stalled = self._clock() - self._pasted_at > _STALLED_SECONDS
+        return stalled and len(data) <= _LONGEST_KEY and _PASTE_END not in self._held + data
 
     def _read_text(self, data: bytes, at: int, events: list[InputEvent], alt: bool = False) -> int:
         end = data.find(b"\x1b", at)
@@ -72,7 +89,7 @@ class InputDecoder:
 
     def _read_escape(self, data: bytes, at: int, events: list[InputEvent]) -> int:
         if data.startswith(_PASTE_START, at):
-            self._paste, self._refused = bytearray(), False
+            self._paste, self._refused, self._pasted_at = bytearray(), False, self._clock()
             return at + len(_PASTE_START)
         if match := _SEQUENCE.match(data, at):
             if event := _event(match):
@@ -89,6 +106,7 @@ class InputDecoder:
         return self._read_text(data, at + 1, events, alt=True)
 
     def _read_paste(self, paste: bytearray, data: bytes, at: int, events: list[InputEvent]) -> int:
+        self._pasted_at = self._clock()
         end = _paste_end(data, at)
         closed = end >= 0
         if not closed:

@@ -2,6 +2,8 @@
 
 import os
 
+import pytest
+
 FUZZ_SEED = int(os.environ.get("FUZZ_SEED", "0"))
 FUZZ_SCALE = int(os.environ.get("FUZZ_SCALE", "1"))
 
@@ -14,3 +16,8 @@ def examples(quick):
 def seeds(quick):
     """The seeds for a test that makes its own cases."""
     return range(FUZZ_SEED, FUZZ_SEED + examples(quick))
+
+
+def seeded_cases(quick):
+    """Mark a test that takes a `seed`, for `make test` and `make fuzz` alike."""
+    return lambda test: pytest.mark.fuzz(pytest.mark.parametrize("seed", seeds(quick))(test))

@@ -85,6 +85,53 @@ def anything(rng, count):
     return b"".join(maker() for maker in rng.choices(makers, [5, 3, 3, 2, 1], k=count))
 
 
+NUMBERS = [
+    *(0, 0, 1, 1, 2, 3, 4, 5, 6, 7, 8, 14, 18, 20, 22, 23, 25, 38, 47, 48, 58, 255, 256, 996),
+    *(1000, 1006, 1047, 1048, 1049, 2026, 2027, 65_536, 2**31, 10**30),
+]
+STRINGS = [
+    *(f"]{number};" for number in (0, 1, 2, 4, 7, 8, 9, 10, 11, 52, 133, 777, 7501)),
+    *("]", "P$q", "P+q", "P", "_G", "X", "^"),
+]
+STRING_PARTS = [
+    *(";", ";", ":", "=", "?", "1", "²", "٣", "m", "r", "544e", "c", "YWJj", "file://h/", "%0a"),
+    *("%ff", "id=", "notify", "state=blocked", "msg=", "\n", "\r", "\x9b", "\u202e", "日", " "),
+]
+
+
+def wild_sequence(rng):
+    """Any sequence that the grammar allows, whether or not it means anything."""
+    if rng.random() < 0.25:
+        body = "".join(rng.choices(STRING_PARTS, k=rng.randint(0, 6)))
+        return "\x1b" + rng.choice(STRINGS) + body + rng.choice(["\a", "\x1b\\"])
+    numbers = "".join(
+        rng.choice(["", str(rng.choice(NUMBERS))] if rng.random() < 0.2 else [str(number)])
+        + rng.choice(";;;:")
+        for number in rng.choices(NUMBERS, k=rng.choice([0, 1, 1, 1, 2, 3, 6]))
+    )
+    prefix = rng.choice(["", "", "", "", "?", "?", ">", "<", "="])
+    final = rng.choice([chr(rng.randint(0x40, 0x7E)), rng.choice(["m", "h", "l", " q", "$p"])])
+    return f"\x1b[{prefix}{numbers[:-1]}{final}"
+
+
+def wild(rng, count):
+    """`anything`, with sequences that no program would send, any character, and damage."""
+    makers = [
+        lambda: anything(rng, 2),
+        lambda: wild_sequence(rng).encode(),
+        lambda: chr(rng.choice([rng.randrange(0x3100), rng.randrange(0x1F000, 0x1FB00)])).encode(),
+    ]
+    data = bytearray(b"".join(maker() for maker in rng.choices(makers, [3, 3, 2], k=count)))
+    for _ in range(count // 20):
+        at = rng.randrange(len(data))
+        data[at : at + rng.randint(0, 2)] = rng.randbytes(rng.randint(0, 2))
+    return bytes(data)
+
+
+def mixed(rng, count):
+    return rng.choice([anything, wild])(rng, count)
+
+
 def flood(rng, lines):
     extras = [b""] * 20 + BROKEN[-3:] + rng.choice([[], [b"\t", b"\r", b"\b", b"\x1b[K"] * 4])
     pool = [

@@ -1,12 +1,16 @@
 import random
 
 import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
 
-from termdeck.core.keys import normalise_key
+from termdeck.core.keys import MODIFIERS, NAMED_KEYS, normalise_key
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.events import ColourReport, Focus, Key, Mouse, Paste
 from termdeck.terminal.input import PASTE_LIMIT, InputDecoder
 from termdeck.terminal.keyboard import encode_input
+from termdeck.terminal.keycodes import make_key
+from tests.harness.fuzzing import seeded_cases
 from tests.terminal.samples import pieces
 
 
@@ -101,25 +105,55 @@ def test_a_large_paste_comes_whole_and_a_larger_one_is_refused():
     assert events == [Paste(b"", refused=True), Key("a", "a")]
 
 
-@pytest.mark.parametrize("seed", range(20))
-def test_garbage_gives_events_that_can_be_passed_on(seed):
+@pytest.mark.parametrize(
+    ("silence", "later", "events"),
+    [
+        (9, b"\x03", [Paste(b"a long line\r"), Key("ctrl+c")]),
+        (1, b"\x03", []),
+        (9, b"more, on a link that stalled\r", []),
+        (9, b"b\r\x1b[201~", [Paste(b"a long line\rb\r")]),
+    ],
+)
+def test_a_paste_that_lost_its_end_gives_the_keyboard_back(silence, later, events):
+    now = 100
+    decoder = InputDecoder(lambda: now)
+    assert decoder.feed(b"\x1b[200~a long line\r") == []
+    now += silence
+    assert decoder.feed(later) == events
+
+
+GARBAGE = [
+    *(b"\x1b", b"\x1b[", b"\x1b[", b"\x1b[", b"\x1bO", b"\x1b]", b"\x1bP", b"\x1b\\", b"\x1b[M"),
+    *(b"27", b"9" * 9, b"57376", b"57398", b"57414", b"223", b"304", b"55296", b"1114111"),
+    *(b"11;rgb:", b"4;", b"ff/", b"\a", "İß語".encode(), b"\xe6"),
+    *(bytes([byte]) for byte in b"1235679;;;:<uuu~mMAZ$^+-"),
+]
+
+
+@seeded_cases(20)
+def test_garbage_gives_the_same_events_however_split_and_they_can_be_passed_on(seed):
     rng = random.Random(seed)
-    bits = [
-        b"\x1b",
-        b"\x1b[",
-        b"\x1b[",
-        b"\x1bO",
-        b"\x1b]",
-        b"27",
-        b"9" * 9,
-        *(bytes([b]) for b in b"125;;:<uu~MA$"),
-    ]
-    data = b"".join(rng.choice([*bits, rng.randbytes(2)]) for _ in range(3000))
+    data = b"".join(rng.choice([*GARBAGE, rng.randbytes(2)]) for _ in range(3000))
     terminal = Terminal(9, 9)
     terminal.feed(rng.choice([b"", b"\x1b[>31u", b"\x1b[>4;2m"]) + b"\x1b[?1003h\x1b=")
     events = decoded(*pieces(rng, data, 40))
-    assert len(events) > 100
+    assert len(events) > 100 and events == decoded(data)
     for event in events:
         assert isinstance(encode_input(event, terminal.screen), bytes)
         if isinstance(event, Key) and event.name.isprintable():
             assert normalise_key(event.name) == event.name
+
+
+@pytest.mark.fuzz
+@given(
+    key=st.sampled_from(NAMED_KEYS) | st.characters(categories=["L", "N", "P", "S"]),
+    held=st.sets(st.sampled_from(MODIFIERS)),
+    flags=st.sampled_from([5, 13, 29]),
+)
+def test_a_key_passes_unchanged_through_a_nested_termdeck(key, held, flags):
+    assume("shift" not in held or key in NAMED_KEYS or key.isascii())
+    sent = make_key(key, held)
+    terminal = Terminal(9, 9)
+    terminal.feed(b"\x1b[>%du" % flags)
+    (received,) = decoded(encode_input(sent, terminal.screen))
+    assert (received.text or received) == (sent.text or sent)

@@ -6,6 +6,7 @@ from termdeck.terminal import widths
 from termdeck.terminal.colours import Depth, colour_sgr
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.painter import Painter
+from tests.harness.fuzzing import seeded_cases
 from tests.terminal.samples import anything, seeded, styled_text
 
 FAMILY = "👨\u200d👩\u200d👧"
@@ -24,7 +25,7 @@ def outer_row(output, column, columns=100):
     return outer.rows()[0]
 
 
-@pytest.mark.parametrize("seed", range(60))
+@seeded_cases(60)
 def test_painting_reproduces_the_cells_and_touches_nothing_else(seed):
     rng = seeded(seed)[0]
     terminal = Terminal(40, 6)

@@ -1,17 +1,31 @@
 """The fast paths, splits and snapshots all give what plain parsing of the whole gives."""
 
+import re
 from itertools import pairwise
 
 import pytest
 from wcwidth import wcswidth
 
 from termdeck.terminal import overdraw
+from termdeck.terminal.colours import Depth
+from termdeck.terminal.effects import Reply
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.jump import RawLines
+from termdeck.terminal.painter import Painter
 from termdeck.terminal.parser import Splitter, run
 from termdeck.terminal.snapshot import encode_snapshot, restore_terminal
+from tests.harness.fuzzing import seeded_cases
 from tests.terminal import samples
-from tests.terminal.samples import all_rows, anything, flood, observed, pieces, redraws, seeded
+from tests.terminal.samples import (
+    all_rows,
+    anything,
+    flood,
+    mixed,
+    observed,
+    pieces,
+    redraws,
+    seeded,
+)
 
 
 def plainly(columns, lines, data, scrollback=10_000):
@@ -20,10 +34,10 @@ def plainly(columns, lines, data, scrollback=10_000):
     return terminal
 
 
-@pytest.mark.parametrize("seed", range(120))
+@seeded_cases(120)
 def test_any_split_gives_the_same_screen_and_effects(seed):
     rng, columns, lines = seeded(seed)
-    data = anything(rng, 120)
+    data = mixed(rng, 120)
     whole, split = Terminal(columns, lines), Terminal(columns, lines)
     effects = [
         each for piece in pieces(rng, data, rng.choice([1, 9])) for each in split.feed(piece)
@@ -32,12 +46,12 @@ def test_any_split_gives_the_same_screen_and_effects(seed):
     assert observed(split) == observed(whole)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@seeded_cases(24)
 def test_jump_scroll_equals_parsing_everything(seed):
     rng, columns, lines = seeded(seed)
     columns = max(columns, 7 if seed % 8 else 1)
     scrollback = rng.choice([0, 300, 100_000])
-    data = anything(rng, rng.choice([0, 8])) + flood(rng, 1500) + anything(rng, 4)
+    data = mixed(rng, rng.choice([0, 8])) + flood(rng, 1500) + anything(rng, 4)
     fast = Terminal(columns, lines, scrollback)
     for piece in pieces(rng, data, rng.choice([3000, 30_000])):
         fast.feed(piece)
@@ -60,11 +74,11 @@ def test_a_flood_is_stored_unparsed():
     assert sum(b.weight for b in terminal.snapshot().blocks if isinstance(b, RawLines)) > 2900
 
 
-@pytest.mark.parametrize("seed", range(40))
+@seeded_cases(40)
 def test_skipping_replaced_rows_equals_drawing_them(seed):
     rng, columns, lines = seeded(seed)
     columns = rng.choice([columns, 40, 130])
-    data = anything(rng, 10) + redraws(rng, 80) + anything(rng, 3)
+    data = mixed(rng, 10) + redraws(rng, 80) + anything(rng, 3)
     fast = Terminal(columns, lines)
     for piece in pieces(rng, data, 20_000):
         fast.feed(piece)
@@ -80,10 +94,10 @@ def test_replaced_rows_are_not_parsed(mocker):
     assert 0 < sum(len(call.args[1]) for call in parse.call_args_list) < len(data) / 50
 
 
-@pytest.mark.parametrize("seed", range(60))
+@seeded_cases(60)
 def test_a_snapshot_at_any_byte_plus_the_rest_equals_the_whole(seed):
     rng, columns, lines = seeded(seed)
-    data = anything(rng, 100)
+    data = mixed(rng, 100)
     whole, resumed = Terminal(columns, lines), Terminal(columns, lines)
     effects = []
     for piece in pieces(rng, data, 60):
@@ -96,12 +110,12 @@ def test_a_snapshot_at_any_byte_plus_the_rest_equals_the_whole(seed):
     assert resumed.top_line == whole.top_line
 
 
-@pytest.mark.parametrize("seed", range(80))
+@seeded_cases(80)
 def test_output_and_resizes_keep_the_screen_sound(seed):
     rng, columns, lines = seeded(seed)
     terminal = Terminal(columns, lines, rng.choice([5, 1000]))
     for _ in range(12):
-        terminal.feed(anything(rng, 25))
+        terminal.feed(mixed(rng, 25))
         columns, lines = rng.choice([1, 2, 3, 8, 30]), rng.choice([1, 2, 6])
         terminal.resize(columns, lines)
         cursor = terminal.screen.cursor
@@ -114,6 +128,34 @@ def test_output_and_resizes_keep_the_screen_sound(seed):
             assert (following == "") == (wcswidth(cell) > 1)
     for block in terminal.snapshot().blocks:
         assert block.height(columns) == len(block.rows(columns))
+
+
+@seeded_cases(30)
+def test_a_restored_terminal_goes_on_like_the_first_through_resizes(seed):
+    rng, columns, lines = seeded(seed)
+    first, restored = Terminal(columns, lines), Terminal(columns, lines)
+    for _ in range(8):
+        data = mixed(rng, 20) + (flood(rng, 300) if rng.random() < 0.1 else b"")
+        size = rng.choice([2, 3, 8, 30]), rng.choice([1, 2, 6])
+        for terminal in first, restored:
+            terminal.feed(data)
+            terminal.resize(*size)
+        restored = restore_terminal(encode_snapshot(restored.snapshot()), 10_000)
+    assert observed(restored) == observed(first)
+
+
+@seeded_cases(40)
+def test_no_output_reaches_the_users_terminal_or_the_programs_input_as_a_command(seed):
+    rng = seeded(seed)[0]
+    terminal = Terminal(60, 8)
+    effects = terminal.feed(samples.wild(rng, 300))
+    drawing = re.compile(r"\x1b\[[\d;:]*[mXG]|\x1b]8;[!-~]*\x1b\\")
+    for row in all_rows(terminal):
+        painted = Painter(rng.choice(list(Depth))).paint(row, 0, 60).decode()
+        assert not re.search(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e]", drawing.sub("", painted))
+    for effect in effects:
+        if isinstance(effect, Reply):
+            assert re.fullmatch(rb"(\x1b[\[\]P\\][ -~]*\a?)+", effect.data)
 
 
 @pytest.mark.parametrize("path", samples.RECORDINGS[::3], ids=lambda path: path.stem)
