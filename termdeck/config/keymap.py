@@ -60,16 +60,20 @@ def build_keymap(table: object) -> Keymap:
     modes = default_modes()
     prefixes: tuple[str, ...] = DEFAULT_PREFIXES
     for written, value in as_table(table, "keys").items():
-        name = canonical(written)
+        name = _dashed(written)
         if name == "prefix":
             if not (prefixes := _keys(value, "keys.prefix")):
                 raise ConfigError("`keys.prefix` needs at least one key")
-        elif name in modes:
-            modes[name] = _rebound(modes[name], value)
+        elif mode := next((one for one in modes.values() if _dashed(one.name) == name), None):
+            modes[mode.name] = _rebound(mode, value)
         else:
-            actions = [f"{mode.name}.{b.action}" for mode in modes.values() for b in mode.bindings]
+            actions = [f"{one.name}.{b.action}" for one in modes.values() for b in one.bindings]
             raise unknown("setting", "keys", written, ["prefix", *modes, *actions])
     return Keymap(prefixes, modes)
+
+
+def _dashed(name: str) -> str:
+    return canonical(name).replace("_", "-")
 
 
 def _rebound(mode: Mode, table: object) -> Mode:
@@ -79,7 +83,7 @@ def _rebound(mode: Mode, table: object) -> Mode:
     chosen: dict[str, tuple[str, ...]] = {}
     owners: dict[str, str] = {}
     for written, value in as_table(table, where).items():
-        action = canonical(written).replace("_", "-")
+        action = _dashed(written)
         if action not in actions:
             raise unknown("action", where, written, actions)
         chosen[action] = _keys(value, f"{where}.{action}")

@@ -7,50 +7,70 @@ from typing import get_args
 
 from termdeck.config.dotted import spelled, written
 from termdeck.config.layers import DEFAULT
+from termdeck.config.schema import ConfigError
+from termdeck.config.sections.general import General
 from termdeck.config.sections.notifications import Occasion
+from termdeck.config.themes import load_theme
 from termdeck.config.values import Value, user_values
-from termdeck.core.paths import private_folder
+from termdeck.core.paths import Paths, private_folder
 from termdeck.core.text import one_line
-from termdeck.terminal.events import Mouse
+from termdeck.deck.deck import Reloaded
 from termdeck.ui import keynames
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_file
 from termdeck.ui.text.paths import abbreviated
-from termdeck.ui.text.spans import Line, fit, spread
-from termdeck.ui.view import Handler, View
+from termdeck.ui.text.spans import Line, clip, fit
+from termdeck.ui.view import Handler
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Entry, Picker
-from termdeck.ui.views.plans.rows import ListRow, RowList, heading
+from termdeck.ui.views.rows import Row, RowsView
 
 _SWITCHES = {
     "bell": "Ring the terminal's bell",
     "desktop": "Show a desktop notice",
     "send_text": "Send the command or question to the URLs",
 }
-_LABEL_COLUMNS = 60
+_VALUE_COLUMNS = 18
 
 
-class SettingsView(View):
+class SettingsView(RowsView):
     modes = ("settings", "list")
+    follows = False
 
     def __init__(self, client: Client, themes: list[str]) -> None:
         super().__init__(client)
-        self._themes, self._settings = themes, client.deck.settings
+        self._themes = dict.fromkeys(themes, "")
+        """What each says of itself, once it has been read."""
         self._labels: dict[str, str] = {}
-        self._rows = RowList(lambda: list(self._all_rows()))
+        self._stop_listening = client.deck.events.listen(Reloaded, lambda _: self._list())
+        self._list(f"theme {_theme_name(client.deck.settings[General].theme)}")
+
+    async def load(self) -> None:
+        paths, names = self.client.deck.paths, list(self._themes)
+        self._themes = await asyncio.to_thread(lambda: {n: _described(paths, n) for n in names})
+        self._list()
+
+    def closed(self) -> None:
+        super().closed()
+        self._stop_listening()
 
     # --- Rows ---
 
-    def _all_rows(self) -> Iterator[ListRow]:
-        values = {one.key: one for one in user_values(self._settings)}
+    def _list(self, chosen: str = "") -> None:
+        self.show(list(self._all_rows()), chosen)
+
+    def _all_rows(self) -> Iterator[Row]:
+        settings = self.client.deck.settings
+        values = {one.key: one for one in user_values(settings)}
         theme = values["theme",]
-        yield heading(("muted strong", "THEME"))
-        for name in self._themes:
-            chosen = name == theme.value.strip().lower()
-            mark: Line = [("ok", "● in use")] if chosen else []
-            yield self._row(theme, name, mark, partial(self._set, theme, name), name, chosen)
-        yield from (heading(), heading(("muted strong", "NOTIFICATIONS")))
+        yield from _heading("Theme")
+        for name, description in self._themes.items():
+            chosen = name == _theme_name(theme.value)
+            shown = [("ok", "● ") if chosen else ("muted", "○ "), ("text", one_line(name))]
+            change = partial(self._set, theme, name)
+            yield self._row(theme, description, shown, change, name, chosen)
+        yield from _heading("Notifications")
         for name, label in _SWITCHES.items():
             one = values["notifications", name]
             yield self._row(one, label, _switch(one.value), partial(self._set, one, not one.value))
@@ -63,34 +83,30 @@ class SettingsView(View):
             toggled = [k for k in get_args(Occasion) if (k in kinds.value) != (k == kind)]
             change = partial(self._set, kinds, toggled)
             yield self._row(kinds, f"Tell of: {kind}", _switch(on), change, kind, not on)
-        yield from (heading(), heading(("muted strong", "KEYS")))
+        yield from _heading("Keys")
         yield self._keys_row(values["keys", "prefix"], "The prefix")
-        for mode in sorted(self._settings.keymap.modes.values(), key=lambda m: m.name != "deck"):
-            yield from (heading(), heading(("muted strong", f"KEYS · {mode.title.upper()}")))
+        for mode in sorted(settings.keymap.modes.values(), key=lambda one: one.name != "deck"):
+            yield from _heading(f"Keys · {mode.title}")
             for binding in mode.bindings:
                 yield self._keys_row(values["keys", mode.name, binding.action], binding.help)
 
-    def _keys_row(self, one: Value, label: str) -> ListRow:
+    def _keys_row(self, one: Value, label: str) -> Row:
         ask = partial(self._ask_words, one, "Keys, such as: v ctrl+x f5")
         return self._row(one, label, _or_none(" ".join(map(keynames.spelled, one.value))), ask)
 
     def _row(
         self, one: Value, label: str, shown: Line, change: Handler, part: str = "", own: bool = True
-    ) -> ListRow:
+    ) -> Row:
         """One setting may fill several rows, each a `part`. Those not its `own` name no source."""
         key = f"{spelled(one.key)} {part}".strip()
         self._labels[key] = label
         changed = one.source != DEFAULT
         source = one_line(one.source.rpartition("/")[2]) * (changed and own)
-
-        def draw(width: int) -> Line:
-            name = fit([("text", f" {one_line(label)}")], min(_LABEL_COLUMNS, width * 3 // 5))
-            return spread([*name, ("text", "  "), *shown], [("muted", f" {source}")], width)
-
         actions: dict[str, Handler] = {"open": change}
         if changed:
             actions["reset"] = partial(self._call, "config unset", one)
-        return ListRow(draw, key, lambda: actions)
+        left = [("text", " "), *fit(shown, _VALUE_COLUMNS), ("text", f" {one_line(label)}")]
+        return Row(key, left, [("muted", f" {source}")], lambda: actions)
 
     # --- Changes ---
 
@@ -112,24 +128,14 @@ class SettingsView(View):
 
     # --- The view ---
 
-    def lines(self, width: int, height: int) -> list[Line]:
+    def heading(self, width: int) -> list[Line]:
         client = self.client
-        if self._settings is not client.deck.settings:
-            self._settings = client.deck.settings
-            self._rows.refresh()
         file = one_line(abbreviated(str(client.deck.paths.config_file), client.context.env))
-        bar = title_bar([("heading", "Settings")], [("muted", file)], width)
-        return [bar, [], *self._rows.lines(width, height - 2)]
-
-    def handler(self, action: str) -> Handler | None:
-        return super().handler(action) or self._rows.handler(action)
-
-    def mouse(self, event: Mouse) -> None:
-        self._rows.mouse(event, 2)
+        return [title_bar([("heading", "Settings")], clip([("muted", file)], width - 12), width)]
 
     def on_find(self) -> None:
         entries = [
-            Entry(one_line(label), partial(self._rows.choose, key), key)
+            Entry(one_line(label), partial(self._list, key), key)
             for key, label in self._labels.items()
         ]
         self.client.open(Picker(self.client, "Find a setting", entries))
@@ -142,8 +148,20 @@ class SettingsView(View):
 
         self.client.spawn(edit())
 
-    def on_back(self) -> None:
-        self.close()
+
+def _theme_name(setting: str) -> str:
+    return setting.strip().lower()
+
+
+def _described(paths: Paths, theme: str) -> str:
+    try:
+        return load_theme(paths, theme).description
+    except ConfigError:
+        return "Its file has a mistake; choose it to see which"
+
+
+def _heading(title: str) -> list[Row]:
+    return [Row("", []), Row("", [("muted strong", title.upper())])]
 
 
 def _switch(on: bool) -> Line:
