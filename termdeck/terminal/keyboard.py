@@ -83,7 +83,9 @@ def _function_key(key: str, held: frozenset[str], kitty: bool, screen: Screen) -
 
 
 def _kitty_key(event: Key, character: str, held: frozenset[str], flags: int) -> str:
-    base = event.unshifted or character.lower()[0]
+    # A capital such as İ is not what Shift makes of its small letter.
+    small = character.lower()
+    base = event.unshifted or (small if small.upper() == character else character)
     if base != character:
         held |= {"shift"}
     shifted = character.upper()[0] if base == character else character
