@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from termdeck.workspace.git import Git, GitError, join_records, split_records
+from termdeck.workspace.pacing import paced_records
 
 _ROLES = ("AUTHOR", "COMMITTER")
 _STAND_IN = (("NAME", "termdeck"), ("EMAIL", "termdeck@localhost"))
@@ -28,12 +29,21 @@ def commit_of(repository: Path, name: str) -> str:
 
 
 def current_branch(repository: Path) -> str:
-    return Git(repository).line("symbolic-ref", "-q", "--short", "HEAD", accept=(0, 1))
+    # Not --short, which gives `heads/NAME` when a tag has the same name.
+    ref = Git(repository).line("symbolic-ref", "-q", "HEAD", accept=(0, 1))
+    return ref.removeprefix("refs/heads/")
 
 
-def uncommitted(repository: Path) -> list[str]:
-    status = Git(repository).run("status", "--porcelain", "-z", "--no-renames", "-uall")
-    return [record[3:] for record in split_records(status)]
+def uncommitted(repository: Path, all_submodules: bool = False) -> list[str]:
+    """With `all_submodules`, also those whose changes git has been told to ignore."""
+    options = ("--no-renames", "-uall", *["--ignore-submodules=none"] * all_submodules)
+    status = Git(repository, aside=True).run("status", "--porcelain", "-z", *options)
+    return [record[3:] for record in paced_records(status)]
+
+
+def in_conflict(checkout: Path) -> list[str]:
+    unmerged = split_records(Git(checkout).run("ls-files", "-z", "--unmerged"))
+    return list(dict.fromkeys(record.partition("\t")[2] for record in unmerged))
 
 
 def empty_commit(repository: Path, author: Mapping[str, str], message: str) -> str:

@@ -10,8 +10,10 @@ from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
+from termdeck.workspace.pacing import give_way
 
 TIMEOUT_SECONDS = 600
+PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
 
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null")
 _ENVIRONMENT = (
@@ -59,6 +61,8 @@ class Git:
     folder: Path
     environment: Mapping[str, str] = field(default_factory=dict)
     settings: tuple[str, ...] = ()
+    aside: bool = False
+    """It gives way to a key's echo. Only for commands that read: Ctrl+C does not reach it."""
 
     def run(self, *arguments: str, stdin: bytes = b"", accept: Collection[int] = (0,)) -> bytes:
         with self.start(*arguments) as running:
@@ -83,12 +87,15 @@ class Git:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
+                start_new_session=self.aside,
             )
         except OSError as error:
             where = one_line(str(self.folder))
             raise GitError(f"cannot run git in {where}: {error.strerror}") from error
         with process:
             try:
+                if self.aside:
+                    give_way(process.pid)
                 yield Running(arguments[0], process)
             finally:
                 process.kill()

@@ -58,8 +58,9 @@ def git_unstage(context: Context, paths: list[str], hunk: str | None, **where: W
 def git_discard(context: Context, paths: list[str], hunk: str | None, **where: Where) -> str:
     place = chosen_place(context, **where)
     changes = _chosen(place, paths, "unstaged to discard", lambda one: one.unstaged)
+    part = _hunk(place.root, changes, hunk, staged=False)
     number = safeguard(context, place.root, "discard", changes)
-    staging.discard(place.root, changes, _hunk(place.root, changes, hunk, staged=False))
+    staging.discard(place.root, changes, part)
     return f"discarded; checkpoint {number} has the files as they were"
 
 

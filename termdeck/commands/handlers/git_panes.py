@@ -139,7 +139,7 @@ async def _in_pane(context: Context, folder: Path, *words: str, editor: bool = T
     """Returns when git has ended and its pane is closed. What it printed goes to the caller."""
     deck, registry = context.deck, Registry()
     before = deck.tabs.focused(context.viewpoint)
-    command = [*["env", "GIT_EDITOR=true"] * (not editor), "git", "--no-pager", *words]
+    command = [*["env", "GIT_EDITOR=:"] * (not editor), "git", "--no-pager", *words]
     name = deck.sessions.free_name(f"git-{words[0]}")
     wanted = {"name": name, "cwd": str(folder), "tab": True, "command": command}
     session = deck.sessions.open[await run_command(registry["new"], context, wanted)]

@@ -33,8 +33,8 @@ async def _worktrees(client: Client) -> None:
 
 
 async def _finish(client: Client) -> None:
+    from termdeck.ui.views.git.finish import open_finish
     from termdeck.ui.views.projects import folder_here
-    from termdeck.ui.views.worktrees import open_finish
 
     await open_finish(client, await folder_here(client))
 

@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING
 
 from termdeck.ui.text.spans import Line
+from termdeck.workspace.pacing import paced
 
 if TYPE_CHECKING:
     from pygments.lexer import Lexer
@@ -51,7 +52,7 @@ def highlight(lines: Sequence[str], language: str, base: str = "text") -> list[L
         if (room := room - len(source[-1]) - 1) < 0:
             break
     coloured: list[Line] = [[]]
-    for token, text in lexer.get_tokens("\n".join(source) + "\n"):
+    for token, text in paced(lexer.get_tokens("\n".join(source) + "\n")):
         role = _role(str(token), base)
         for index, piece in enumerate(text.split("\n")):
             if index:

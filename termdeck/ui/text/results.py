@@ -1,5 +1,6 @@
 """A command's result as plain lines."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from termdeck.core.text import one_line, visible
@@ -33,7 +34,10 @@ def _cell(value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, list):
         return " ".join(map(_cell, value))
-    return "-" if value is None or value == "" else one_line(str(value))
+    if value is None or value == "":
+        return "-"
+    # Bytes that were not UTF-8 leave a mark, or two different names would look the same.
+    return one_line(re.sub("[\ud800-\udfff]", "\ufffd", str(value)))
 
 
 def _width(text: str) -> int:

@@ -40,10 +40,10 @@ def all_files(root: Path) -> list[str]:
         with ripgrep(root, "--files") as process:
             return list(paced_records(process.communicate()[0]))
     with suppress(GitError, GitMissing):
-        return _listed(Git(root))
+        return _listed(Git(root, aside=True))
     # git reads a plain folder's ignore files too, if it is lent an empty repository.
     with suppress(GitError, GitMissing, OSError), tempfile.TemporaryDirectory() as empty:
-        git = Git(root, {"GIT_DIR": empty, "GIT_WORK_TREE": "."})
+        git = Git(root, {"GIT_DIR": empty, "GIT_WORK_TREE": "."}, aside=True)
         Git(Path(empty)).run("init", "-q", "--bare", "--template=")
         return [name for found in _listed(git) for name in _unfolded(root, found)]
     return _walked(root)

@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -15,10 +15,9 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import one_line
 from termdeck.workspace.files.names import explained
 from termdeck.workspace.git import Git
-from termdeck.workspace.pacing import paced
+from termdeck.workspace.pacing import give_way, paced
 
 _LONGEST_TEXT = 500
-_NICENESS = 10
 # ripgrep writes a line of its own when a file turns out to be binary after a match.
 _HIT = re.compile(rb"(?:[^\0]*: WARNING: stopped [^\n]*\n)?([^\0]*)\0(\d+)[:\0]([^\n]*)\n")
 _RIPGREP = (
@@ -66,6 +65,13 @@ def _matches(path: str, glob: str) -> bool:
     return fnmatchcase(path, glob) or fnmatchcase(path, f"{glob}/*")
 
 
+def _whole_hits(data: bytes) -> Iterator[re.Match[bytes]]:
+    at = 0
+    while found := _HIT.match(data, at):
+        at = found.end()
+        yield found
+
+
 @contextmanager
 def ripgrep(root: Path, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
     with explained("search", root):
@@ -75,11 +81,11 @@ def ripgrep(root: Path, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
+            start_new_session=True,
         )
     with process:
         try:
-            with suppress(OSError):  # It uses every core, and a key's echo must come first.
-                os.setpriority(os.PRIO_PROCESS, process.pid, _NICENESS)
+            give_way(process.pid)
             yield process
         finally:
             process.kill()
@@ -108,7 +114,7 @@ class Search:
             while not self._stopped and (data := os.read(process.stdout.fileno(), 1 << 16)):
                 pending += data
                 if b"\n" in data:
-                    yield from paced(self._take(pending))
+                    yield from self._take(pending)
             if not self._stopped:
                 complaint = process.stderr.read()
                 if process.wait() > 1 and complaint:
@@ -118,7 +124,7 @@ class Search:
     def _take(self, pending: bytearray) -> Iterator[Hit]:
         data, at = bytes(pending), 0
         path, admitted = "", False
-        while found := _HIT.match(data, at):
+        for found in paced(_whole_hits(data)):
             at = found.end()
             if path != (name := os.fsdecode(found[1]).removeprefix("./")):
                 path, admitted = name, self._query.admits(name)
@@ -139,6 +145,7 @@ class Search:
         if not shutil.which("git"):
             raise TermdeckError("searching needs ripgrep or git; install either")
         where = "--untracked" if (self._root / ".git").exists() else "--no-index"
-        git = Git(self._root, {"LC_ALL": "C.UTF-8"}, ("grep.column=false", "grep.fullName=false"))
+        settings = ("grep.column=false", "grep.fullName=false")
+        git = Git(self._root, {"LC_ALL": "C.UTF-8"}, settings, aside=True)
         words = ("-z", "-I", where, "--exclude-standard", *["-P"] * query.regex, *shared)
         return stack.enter_context(git.start("grep", *words)).process

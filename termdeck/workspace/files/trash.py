@@ -1,8 +1,9 @@
-"""Put files aside, and bring them back. Nothing here ever deletes one."""
+"""Put files aside, and bring them back."""
 
 import os
 import secrets
 import shutil
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -21,11 +22,27 @@ class Trashed:
     trashed_at: float
 
 
+def prune_trash(paths: Paths, days: float) -> None:
+    """Delete what has been in any workspace's trash for longer; with 0 days, nothing."""
+    for slot in _folder(paths).glob("*") if days else ():
+        with suppress(OSError):
+            if (slot / "origin").lstat().st_mtime < time.time() - days * 86400:
+                # The link goes last, so that what cannot be deleted is tried again.
+                item = slot / "item"
+                is_folder = item.is_dir() and not item.is_symlink()
+                shutil.rmtree(item) if is_folder else item.unlink(missing_ok=True)
+                shutil.rmtree(slot)
+
+
+def _folder(paths: Paths) -> Path:
+    return paths.data / "trash"
+
+
 class Trash:
     """One workspace's. A slot holds the `item`, and a link named `origin` to where it was."""
 
     def __init__(self, paths: Paths, root: Path) -> None:
-        self._folder, self._root = paths.data / "trash", root
+        self._folder, self._root = _folder(paths), root
 
     def add(self, given: str | Path) -> Trashed:
         with explained("trash", given):

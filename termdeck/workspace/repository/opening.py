@@ -24,14 +24,22 @@ class NoRepository(TermdeckError):
         super().__init__(f"{shown(root)} is not a git repository; run `git init` there, or clone")
 
 
-def checkout(root: Path, literal: bool = True) -> Git:
+def checkout(root: Path, literal: bool = True, aside: bool = False) -> Git:
     """With `literal`, a path is never read as a pattern."""
     if not root.is_dir():
         raise FolderMissing(root)
     if not os.path.lexists(root / ".git"):
         raise NoRepository(root)
-    confined = {"GIT_CEILING_DIRECTORIES": str(root.parent)}
-    return Git(root, confined | {"GIT_LITERAL_PATHSPECS": str(int(literal))}, _SETTINGS)
+    return plain_git(root, literal, aside)
+
+
+def plain_git(repository: Path, literal: bool = True, aside: bool = False) -> Git:
+    """Also for a bare repository."""
+    environment = {
+        "GIT_CEILING_DIRECTORIES": str(repository.parent),
+        "GIT_LITERAL_PATHSPECS": str(int(literal)),
+    }
+    return Git(repository, environment, _SETTINGS, aside)
 
 
 def word(text: str) -> str:

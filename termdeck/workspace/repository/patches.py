@@ -10,11 +10,11 @@ from typing import NamedTuple
 from termdeck.core.errors import TermdeckError
 from termdeck.workspace.files.contents import MOST_BYTES
 from termdeck.workspace.files.names import shown
+from termdeck.workspace.git import PLAIN_DIFF, Git
 from termdeck.workspace.pacing import paced_records
 from termdeck.workspace.repository.opening import checkout
 from termdeck.workspace.repository.status import Change
 
-_PLAIN = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
 _SHAPE = (
     "-U3",
     "--inter-hunk-context=0",
@@ -75,25 +75,26 @@ def find_hunk(patch: str, wanted: str) -> Hunk:
 
 
 def change_patch(root: Path, change: Change, staged: bool) -> str:
+    git = checkout(root)
     if change.untracked and change.submodule:
         return "A repository of its own.\n"
     if change.untracked and (root / change.path).is_symlink():
         return f"A link to {shown(os.readlink(root / change.path))}\n"
     if change.untracked:
         name = "./-" if change.path == "-" else change.path  # Or git would read its input.
-        return _patch(root, "--no-index", "--", os.devnull, name)
+        return _patch(git, "--no-index", "--", os.devnull, name)
     if change.conflict:
-        return _patch(root, "HEAD", "--", change.path)
-    return _patch(root, *["--cached"] * staged, "--", change.path)
+        return _patch(git, "HEAD", "--", change.path)
+    return _patch(git, *["--cached"] * staged, "--", change.path)
 
 
-def patch_between(root: Path, old: str, new: str, path: str) -> str:
-    return _patch(root, old, new, "--", path)
+def patch_between(git: Git, old: str, new: str, path: str) -> str:
+    return _patch(git, old, new, "--", path)
 
 
-def counted(root: Path, *sides: str) -> list[Counted]:
+def counted(git: Git, *sides: str) -> list[Counted]:
     """The files of `git diff SIDES`."""
-    output = checkout(root).run("diff", *_PLAIN, "--raw", "--numstat", "-z", *sides, "--")
+    output = git.run("diff", *PLAIN_DIFF, "--raw", "--numstat", "-z", *sides, "--")
     records, letters, found = paced_records(output), {}, []
     for record in records:
         if record.startswith(":"):
@@ -105,8 +106,8 @@ def counted(root: Path, *sides: str) -> list[Counted]:
     return found
 
 
-def _patch(root: Path, *arguments: str) -> str:
-    with checkout(root).start("diff", *_PLAIN, *_SHAPE, *arguments) as running:
+def _patch(git: Git, *arguments: str) -> str:
+    with git.start("diff", *PLAIN_DIFF, *_SHAPE, *arguments) as running:
         assert running.process.stdout
         output = running.process.stdout.read(MOST_BYTES + 1)
         if len(output) > MOST_BYTES:

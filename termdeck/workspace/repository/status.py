@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from termdeck.core.errors import TermdeckError
 from termdeck.workspace.pacing import paced_records
-from termdeck.workspace.repository.opening import checkout
+from termdeck.workspace.repository.opening import checkout, plain_git
 
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10}
 _OPERATIONS = (
@@ -74,7 +74,7 @@ class Status:
 def read_status(root: Path, *paths: str, files: bool = True) -> Status:
     """Of `paths`, or of everything. Without `files`, untracked ones are not looked for."""
     options = ("--porcelain=v2", "-z", "--branch", "--no-renames", "-uall" if files else "-uno")
-    output = checkout(root).run("status", *options, "--", *paths)
+    output = checkout(root, aside=True).run("status", *options, "--", *paths)
     status = Status(operation=operation(root))
     for record in paced_records(output):
         if record[0] == "#":
@@ -89,10 +89,14 @@ def read_status(root: Path, *paths: str, files: bool = True) -> Status:
 
 
 def operation(root: Path) -> str:
-    folder = root / ".git"
-    if not folder.is_dir():
-        folder = Path(checkout(root).line("rev-parse", "--absolute-git-dir"))
+    folder = git_folder(root)
     return next((name for mark, name in _OPERATIONS if (folder / mark).exists()), "")
+
+
+def git_folder(root: Path) -> Path:
+    if (root / ".git").is_dir():
+        return root / ".git"
+    return Path(plain_git(root).line("rev-parse", "--absolute-git-dir"))
 
 
 def _note(status: Status, name: str, value: str) -> None:

@@ -1,4 +1,4 @@
-"""A worktree that termdeck made, and so may reset. Every call blocks, and can be repeated."""
+"""A worktree that a run works in, and that termdeck may reset. Every call can be repeated."""
 
 import os
 import time
@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.core.paths import private_folder
-from termdeck.workspace.git import Git, GitError, join_records, split_records
+from termdeck.workspace.commits import in_conflict
+from termdeck.workspace.git import PLAIN_DIFF, Git, GitError, join_records, split_records
 
 _SETTINGS = ("rerere.enabled=false", "gc.auto=0", "maintenance.auto=false")
 _LOCK_SECONDS = 10
-_PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
 
 
 @dataclass(frozen=True)
@@ -91,20 +91,18 @@ class Worktree:
         Those stay as they are in `onto`.
         """
         self._git("cherry-pick", "--no-commit", work, accept=(0, 1))
-        unmerged = split_records(self._git("ls-files", "-z", "--unmerged"))
-        conflicts = list(dict.fromkeys(record.partition("\t")[2] for record in unmerged))
-        if conflicts:
+        if conflicts := in_conflict(self.path):
             from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
             self._git("reset", "-q", onto, *from_stdin, stdin=join_records(conflicts))
             self._hold(self._line("write-tree"))
         return conflicts
 
     def changed(self, old: str, new: str) -> list[str]:
-        names = self._git("diff-tree", "-r", "-z", "--name-only", *_PLAIN_DIFF, old, new)
+        names = self._git("diff-tree", "-r", "-z", "--name-only", *PLAIN_DIFF, old, new)
         return split_records(names)
 
     def patch(self, old: str, new: str) -> bytes:
-        return self._git("diff-tree", "-p", "--binary", *_PLAIN_DIFF, old, new)
+        return self._git("diff-tree", "-p", "--binary", *PLAIN_DIFF, old, new)
 
     def _hold(self, tree: str) -> None:
         self._git("read-tree", "--reset", "-u", tree)

@@ -1,6 +1,5 @@
 """Bring a worktree's work into its base, and remove the worktree. Every call blocks."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,42 +7,24 @@ from pathlib import Path
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
-from termdeck.workspace.commits import commit_of
+from termdeck.workspace.commits import commit_of, in_conflict, uncommitted
 from termdeck.workspace.files.trash import Trash
-from termdeck.workspace.git import Git, GitError, split_records
+from termdeck.workspace.git import PLAIN_DIFF, Git, GitError, split_records
 from termdeck.workspace.repository.incoming import require_room_for
+from termdeck.workspace.repository.opening import plain_git
+from termdeck.workspace.repository.status import git_folder, operation
 from termdeck.workspace.worktrees.leftovers import leftovers_in
 from termdeck.workspace.worktrees.listing import (
     Linked,
-    changed_files,
     checkout_of,
     counted,
     merged_tree,
 )
 from termdeck.workspace.worktrees.making import trees_of
 
-_PLAIN_DIFF = ("diff-tree", "-r", "--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
-_STATUSES = {"A": "created", "D": "deleted"}
-_OPERATIONS = (
-    ("rebase-merge", "rebase"),
-    ("rebase-apply", "rebase"),
-    ("MERGE_HEAD", "merge"),
-    ("CHERRY_PICK_HEAD", "cherry-pick"),
-    ("REVERT_HEAD", "revert"),
-    ("BISECT_LOG", "bisect"),
-)
-
 
 class Conflict(TermdeckError):
     pass
-
-
-@dataclass(frozen=True)
-class Change:
-    path: str
-    status: str
-    added: int
-    removed: int
 
 
 @dataclass(frozen=True)
@@ -54,27 +35,13 @@ class Work:
     old: str
     new: str
 
-    def changes(self) -> list[Change]:
-        marks = split_records(self._diff("-z", "--name-status"))[::2]
-        counts = (record.split("\t", 2) for record in split_records(self._diff("-z", "--numstat")))
-        return [
-            Change(path, _STATUSES.get(mark, "modified"), _count(added), _count(removed))
-            for mark, (added, removed, path) in zip(marks, counts, strict=True)
-        ]
-
-    def patch(self, *files: str) -> str:
-        return self._diff("-p", files=files).decode(errors="replace")
-
-    def _diff(self, *options: str, files: tuple[str, ...] = ()) -> bytes:
-        return self.git.run(*_PLAIN_DIFF, *options, self.old, self.new, "--", *files)
-
-
-def _count(lines: str) -> int:
-    return int(lines) if lines.isdecimal() else 0  # A binary file has a dash.
+    def patch(self) -> str:
+        output = self.git.run("diff-tree", "-r", "-p", *PLAIN_DIFF, self.old, self.new)
+        return output.decode(errors="replace")
 
 
 def work_of(linked: Linked) -> Work:
-    git = Git(linked.repository, {"GIT_LITERAL_PATHSPECS": "1"}, ("core.quotePath=false",))
+    git = plain_git(linked.repository)
     target = f"refs/heads/{linked.base}" if linked.base else "HEAD"
     new = trees_of(linked.path).files if linked.exists else linked.head
     return Work(git, git.line("merge-base", target, linked.head), new)
@@ -84,12 +51,12 @@ def commit_all(linked: Linked, author: Mapping[str, str], message: str) -> str:
     """Returns its HEAD. A merge whose conflicts have been resolved is concluded."""
     if not linked.exists:
         return linked.head
-    git, operation = Git(linked.path, author), _operation(linked.path)
-    if operation != "merge" or git.run("ls-files", "--unmerged"):
+    git, under_way = Git(linked.path, author), _operation(linked.path)
+    if under_way != "merge" or in_conflict(linked.path):
         _require_settled(linked.path)
-    if operation or changed_files(linked.path):
+    if under_way or uncommitted(linked.path, all_submodules=True):
         git.run("add", "--all")
-        if operation or git.run("diff-index", "--cached", "--name-only", "HEAD", "--"):
+        if under_way or git.run("diff-index", "--cached", "--name-only", "HEAD", "--"):
             text = message.encode(errors="replace")
             git.run("commit", "-q", "--no-gpg-sign", "-F", "-", stdin=text)
     return commit_of(linked.path, "HEAD")
@@ -158,10 +125,9 @@ def update(linked: Linked, author: Mapping[str, str]) -> list[str]:
     try:
         git.run("merge", *options, "-m", f"Merge {linked.base}", target)
     except GitError:
-        unmerged = split_records(git.run("ls-files", "-z", "--unmerged"))
-        if not unmerged:
-            raise
-        return list(dict.fromkeys(record.partition("\t")[2] for record in unmerged))
+        if conflicts := in_conflict(linked.path):
+            return conflicts
+        raise
     return []
 
 
@@ -190,13 +156,12 @@ def _save_leftovers(linked: Linked, paths: Paths) -> list[str]:
 
 
 def _operation(checkout: Path) -> str:
-    folder = Path(Git(checkout).line("rev-parse", "--absolute-git-dir"))
-    return next((name for file, name in _OPERATIONS if os.path.lexists(folder / file)), "")
+    return operation(checkout) or "bisect" * (git_folder(checkout) / "BISECT_LOG").exists()
 
 
 def _require_settled(checkout: Path) -> None:
     where = one_line(str(checkout))
-    if operation := _operation(checkout):
-        raise TermdeckError(f"a {operation} is under way in {where}; complete or abort it first")
-    if Git(checkout).run("ls-files", "--unmerged"):
+    if under_way := _operation(checkout):
+        raise TermdeckError(f"a {under_way} is under way in {where}; complete or abort it first")
+    if in_conflict(checkout):
         raise TermdeckError(f"{where} has files in conflict; resolve and stage them first")

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from termdeck.workspace.git import Git, split_records
+from termdeck.workspace.git import Git
+from termdeck.workspace.pacing import paced_records
 
 _BUILT_FOLDERS = ("__pycache__", "node_modules", "build", "dist", "target", ".next", ".tox")
 _BUILT_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg")
@@ -32,12 +33,12 @@ def leftovers_in(worktree: Path, main: Path) -> Leftovers:
 
 
 def _unseen(checkout: Path) -> Iterator[str]:
-    git = Git(checkout)
+    git = Git(checkout, aside=True)
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
-    for record in split_records(git.run("status", *options)):
+    for record in paced_records(git.run("status", *options)):
         if record.startswith("!! "):
             yield record[3:].removesuffix("/")
-    for record in split_records(git.run("ls-files", "-z", "-v", "--stage")):
+    for record in paced_records(git.run("ls-files", "-z", "-v", "--stage")):
         name = record.partition("\t")[2]
         if record[2:].startswith("160000 "):
             if (checkout / name / ".git").exists():

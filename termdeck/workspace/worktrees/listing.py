@@ -8,8 +8,9 @@ from pathlib import Path
 
 from termdeck.core.project import WorktreeRecord
 from termdeck.core.text import one_line
-from termdeck.workspace.commits import commit_of, current_branch
+from termdeck.workspace.commits import commit_of, current_branch, uncommitted
 from termdeck.workspace.git import Git, GitError, split_records
+from termdeck.workspace.pacing import paced_records
 
 _NAMED = 5
 _SQUASHES_TRIED = 30
@@ -109,13 +110,7 @@ def unsaved_in(linked: Linked) -> Unsaved:
     commits = _unmerged(linked)
     if not linked.exists:
         return Unsaved(os.listdir(linked.path) if linked.path.is_dir() else [], commits, [])
-    return Unsaved(changed_files(linked.path), commits, _unpushed(linked.path))
-
-
-def changed_files(checkout: Path) -> list[str]:
-    options = ("--no-renames", "--untracked-files=all", "--ignore-submodules=none")
-    status = Git(checkout).run("status", "--porcelain", "-z", *options)
-    return [record[3:] for record in split_records(status)]
+    return Unsaved(uncommitted(linked.path, all_submodules=True), commits, _unpushed(linked.path))
 
 
 def _unmerged(linked: Linked) -> list[str]:
@@ -164,7 +159,7 @@ def merged_tree(git: Git, ours: str, theirs: str) -> tuple[str, list[str]]:
 
 
 def _unpushed(checkout: Path) -> list[str]:
-    staged = split_records(Git(checkout).run("ls-files", "-z", "--stage"))
+    staged = paced_records(Git(checkout).run("ls-files", "-z", "--stage"))
     names = (entry.partition("\t")[2] for entry in staged if entry.startswith("160000 "))
     own = ("rev-list", "-1", "HEAD", "--branches", "--glob=refs/stas[h]", "--not", "--remotes")
     return [

@@ -16,8 +16,10 @@ from termdeck.ui.views.git.running import Runner
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.quoting import quote_file, quote_hunk
+from termdeck.workspace.git import Git
 from termdeck.workspace.pacing import paced
 from termdeck.workspace.repository import patches, refs
+from termdeck.workspace.repository.opening import checkout
 from termdeck.workspace.repository.patches import Hunk
 from termdeck.workspace.repository.status import Change, Status, read_status
 
@@ -122,10 +124,10 @@ class ChangesView(HunkView):
         self.show_files(files, next((at for at, k in enumerate(keys) if k == key), self._index))
 
     def _read(self) -> tuple[list[Side], list[DiffFile]]:
-        root, files = self.root, []
+        root, git, files = self.root, checkout(self.root, aside=True), []
         sides = sides_of(read_status(root))
         counts = [
-            {one.path: (one.added, one.removed) for one in patches.counted(root, *options)}
+            {one.path: (one.added, one.removed) for one in patches.counted(git, *options)}
             for options in ((), ("--cached",))
         ]
         for change, staged in paced(sides):
@@ -191,27 +193,27 @@ async def show_branch(client: Client, root: Path, branch: str) -> None:
     """What merging it would bring."""
 
     def read() -> list[DiffFile]:
-        return files_between(root, refs.fork_point(root, "HEAD", branch), branch)
+        return files_between(checkout(root), refs.fork_point(root, "HEAD", branch), branch)
 
     files = await asyncio.to_thread(read)
     client.open(HunkView(client, root, f"What {shown(branch)} adds to this branch", files))
 
 
 def _commit_files(root: Path, commit: str, stash: bool) -> list[DiffFile]:
-    files = files_between(root, refs.parent_of(root, commit), commit)
+    files = files_between(checkout(root), refs.parent_of(root, commit), commit)
     if stash and (untracked := commit_of(root, f"{commit}^3")):
-        files += files_between(root, refs.parent_of(root, untracked), untracked)
+        files += files_between(checkout(root), refs.parent_of(root, untracked), untracked)
     return files
 
 
-def files_between(root: Path, old: str, new: str) -> list[DiffFile]:
+def files_between(git: Git, old: str, new: str) -> list[DiffFile]:
     return [
         DiffFile(
             path,
-            partial(patches.patch_between, root, old, new, path),
+            partial(patches.patch_between, git, old, new, path),
             _STATUSES.get(letter, "modified"),
             added,
             removed,
         )
-        for path, letter, added, removed in paced(patches.counted(root, old, new))
+        for path, letter, added, removed in paced(patches.counted(git, old, new))
     ]

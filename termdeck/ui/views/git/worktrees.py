@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 from termdeck.commands.handlers.worktrees import worktree_list
+from termdeck.ui.views.git.finish import ask_to_remove, open_finish
 from termdeck.ui.views.git.pages import GitPage
 from termdeck.ui.views.rows import Actions, Row
-from termdeck.ui.views.worktrees import ask_to_remove, open_finish
 from termdeck.workspace.files.names import shown
 
 

@@ -10,6 +10,7 @@ from termdeck.core.text import one_line
 from termdeck.ui.client import Client
 from termdeck.ui.views.dialog import Ask, Confirm
 from termdeck.ui.views.diff import DiffFile, DiffView
+from termdeck.ui.views.git.diffs import files_between
 from termdeck.workspace.worktrees.landing import Conflict, work_of
 
 Done = Callable[[], object]
@@ -19,9 +20,9 @@ async def open_finish(client: Client, folder: str, done: Done = lambda: None) ->
     """`folder` is in the worktree. `done` is called once that has changed."""
     linked = await asyncio.to_thread(named, replace(client.context, cwd=folder), folder)
     work = await asyncio.to_thread(work_of, linked)
-    changes = await asyncio.to_thread(work.changes)
+    files = await asyncio.to_thread(files_between, work.git, work.old, work.new)
     name, base, path = one_line(linked.name), one_line(linked.base or "HEAD"), str(linked.path)
-    if not changes:
+    if not files:
         question = f"{name} has no changes. Remove it, and close its sessions?"
         client.open(Confirm(client, "Finish", question, partial(_remove, client, path, done)))
         return
@@ -55,9 +56,6 @@ async def open_finish(client: Client, folder: str, done: Done = lambda: None) ->
         title = f"Squash into {base}: a message, or Enter for its own"
         client.open(Ask(client, title, lambda text: client.spawn(finish("squash", text))))
 
-    files = [
-        DiffFile(c.path, partial(work.patch, c.path), c.status, c.added, c.removed) for c in changes
-    ]
     actions: dict[str, Callable[[DiffFile], object]] = {
         "merge": partial(confirm, "merge", f"Merge {name} into {base}?"),
         "squash": squash,
