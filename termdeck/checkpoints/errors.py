@@ -27,11 +27,11 @@ class StalePreview(CheckpointError):
 
 
 class Conflict(CheckpointError):
-    """A turn cannot be undone alone, since later changes build on it."""
+    """A turn or a revert cannot be undone alone, since later changes build on it."""
 
     def __init__(self, paths: Sequence[str]) -> None:
         self.paths = tuple(paths)
         super().__init__(
-            f"later changes conflict with undoing that turn, in {one_line(', '.join(paths[:50]))}; "
-            "undo those first, or revert to the checkpoint before the turn"
+            f"later changes conflict with undoing that, in {one_line(', '.join(paths[:50]))}; "
+            "undo those first, or revert to the checkpoint before it"
         )

@@ -105,8 +105,12 @@ class History:
         """The turns, newest first, that changed each of `files` (relative to the root)."""
         wanted = set(files)
         turns: dict[str, list[Checkpoint]] = {}
+        changed = {
+            number: wanted.intersection(paths)
+            for number, paths in self.records.paths_by_number(kind=Kind.AFTER_TURN)
+        }
         for turn in self.records.checkpoints(kind=Kind.AFTER_TURN):
-            for path in wanted.intersection(self.records.changed_paths(turn.number)):
+            for path in changed.get(turn.number, ()):
                 turns.setdefault(path, []).append(turn)
         return turns
 

@@ -32,6 +32,12 @@ class Wish:
         folders = {path: mode for path, mode in self.folders.items() if within(path, chosen)}
         return Wish(sorted(inside, key=lambda change: change.path), folders, self.target)
 
+    def exactly(self, paths: Collection[str]) -> "Wish":
+        """The part at `paths` themselves, and nothing else below a folder among them."""
+        changes = [change for change in self.changes if change.path in paths]
+        folders = {path: mode for path, mode in self.folders.items() if path in paths}
+        return Wish(changes, folders, self.target)
+
 
 @dataclass(frozen=True)
 class Plan:

@@ -3,13 +3,13 @@
 import hashlib
 import secrets
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 
-from termdeck.checkpoints.changes import compare
+from termdeck.checkpoints.changes import Change, compare
 from termdeck.checkpoints.diffs import Diff
 from termdeck.checkpoints.errors import CheckpointError, Conflict, StalePreview
 from termdeck.checkpoints.history import History
@@ -19,6 +19,7 @@ from termdeck.checkpoints.relative import relative_to, within
 from termdeck.checkpoints.revert_process import revert_detached
 from termdeck.checkpoints.snapshot import Reason, Snapshot, entries, save_snapshot
 from termdeck.checkpoints.steps import Steps
+from termdeck.checkpoints.taken_back import Deed, taken_back
 from termdeck.checkpoints.turns import Turns
 from termdeck.checkpoints.undo import carry_forward
 from termdeck.core.checkpoint import Checkpoint, Kind, Position
@@ -32,6 +33,14 @@ class Request:
     undo: bool
     files: frozenset[str]
     session: str
+
+    @property
+    def undoes_turn(self) -> bool:
+        return self.undo and self.checkpoint.kind is Kind.AFTER_TURN
+
+    @property
+    def deed(self) -> Deed:
+        return Deed.RESTORE if self.files else Deed.UNDO if self.undo else Deed.REVERT
 
 
 @dataclass(frozen=True)
@@ -76,12 +85,13 @@ class Reverts:
         undo: bool = False,
         session: str = "",
     ) -> Preview:
-        """What it takes to go back to `checkpoint`, or with `undo` to take back that turn alone.
+        """What it takes to go back to `checkpoint`, or with `undo` to take back that alone.
 
+        What is undone is the turn that ended there, or the revert that followed.
         `files` narrows it to those files and folders, absolute or relative to the root.
         `session` is the one that asks: its own open turn does not hold the revert up.
         """
-        if undo and checkpoint.kind is not Kind.AFTER_TURN:
+        if undo and not checkpoint.can_be_undone:
             raise CheckpointError(
                 f"checkpoint {checkpoint.number} is not the end of a turn; revert to it instead"
             )
@@ -114,7 +124,12 @@ class Reverts:
             safety = self._take_safety(preview, present, position)
             if steps:
                 staging = f".termdeck-revert-{secrets.token_hex(4)}"
-                revert_detached(Journal(history.objects, staging, steps), lock)
+                try:
+                    revert_detached(Journal(history.objects, staging, steps), lock)
+                except CheckpointError:
+                    label = Deed.FAILURE.label(request.checkpoint.number)
+                    history.records.relabel([safety.number], label)
+                    raise
             with suppress(TermdeckError):  # The revert is made, whatever this scan meets.
                 turns.refresh_idle(history.snapshot(lock))
             return safety
@@ -122,15 +137,19 @@ class Reverts:
     def _plan(self, request: Request, present: Snapshot) -> Plan:
         history, objects, checkpoint = self.history, self.history.objects, request.checkpoint
         source, target = present, history.load(checkpoint.snapshot)
-        if request.undo:
+        if request.undoes_turn:
             source, target = target, history.load(history.resolve(checkpoint.base or 0).snapshot)
         folders = folder_changes(objects, source.manifest, target.manifest)
         wish = Wish(compare(objects, source, target), folders, target.manifest)
+        if request.undo and not request.undoes_turn:
+            wish = wish.exactly(set(history.records.changed_paths(checkpoint.number)))
         if request.files:
             wish = wish.only(request.files)
             self._check_known(request.files, wish, target)
-        if request.undo:
+        if request.undoes_turn:
             wish = carry_forward(objects, wish, source, present)
+        elif request.undo and (built_on := self._later_turns(checkpoint, wish.changes)):
+            raise Conflict(sorted(built_on))
         plan = make_plan(history.root, present.manifest, wish)
         if request.undo:
             if blocked := [path for path, why in plan.left_alone.items() if why is Reason.BLOCKED]:
@@ -156,16 +175,25 @@ class Reverts:
             )
 
     def _others(self, request: Request, plan: Plan) -> dict[str, tuple[str, ...]]:
-        checkpoint = request.checkpoint
-        own = request.session or checkpoint.session
+        own = request.session or request.checkpoint.session
+        return {
+            path: tuple(sessions)
+            for path, turns in self._later_turns(request.checkpoint, plan.changes).items()
+            if (sessions := sorted({turn.session for turn in turns} - {own}))
+        }
+
+    def _later_turns(
+        self, checkpoint: Checkpoint, changes: Iterable[Change]
+    ) -> dict[str, list[Checkpoint]]:
+        """By path, the turns that have changed it since `checkpoint`, and still hold."""
+        gone = taken_back(self.history.checkpoints())
         # A turn's start is numbered when the turn ends, so time tells better what came after it.
-        turns = self.history.changed_by(change.path for change in plan.changes)
-        others = {}
-        for path, changers in turns.items():
-            later = [turn for turn in changers if turn.created_at > checkpoint.created_at]
-            if sessions := sorted({turn.session for turn in later} - {own}):
-                others[path] = tuple(sessions)
-        return others
+        at = checkpoint.created_at
+        return {
+            path: later
+            for path, turns in self.history.changed_by(change.path for change in changes).items()
+            if (later := [t for t in turns if t.created_at > at and t.number not in gone])
+        }
 
     def _take_safety(
         self, preview: Preview, present: Snapshot, position: Position | None
@@ -184,10 +212,11 @@ class Reverts:
             present.id,
             time.time(),
             name=next(name for name in names if not history.records.checkpoints(name=name)),
-            label=f"{'undo' if request.undo else 'revert to'} {request.checkpoint.number}",
+            label=request.deed.label(request.checkpoint.number),
             session=request.session,
             position=position,
         )
-        safety = history.records.add(history.after_latest(draft, present))
+        paths = (step.path for step in preview.steps.files + preview.steps.folders)
+        safety = history.records.add(history.after_latest(draft, present), paths)
         history.records.flush()
         return safety

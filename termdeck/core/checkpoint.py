@@ -39,9 +39,16 @@ class Checkpoint:
     removed: int = 0
 
     @property
+    def can_be_undone(self) -> bool:
+        """It stands for a turn, or for a revert."""
+        return self.kind in (Kind.AFTER_TURN, Kind.BEFORE_REVERT)
+
+    @property
     def title(self) -> str:
         if self.kind is Kind.BEFORE_TURN:
             return f"before: {self.label or 'turn'}"
+        if self.kind is Kind.BEFORE_REVERT:
+            return f"before {self.label}"
         return self.name or self.label or "turn"
 
 

@@ -1,7 +1,7 @@
 """The records of checkpoints and turns. The files themselves are in git's object store."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -118,7 +118,7 @@ class CheckpointRecords:
             self.database.pragma("wal_checkpoint", "FULL")
 
     def add(self, checkpoint: Checkpoint, paths: Iterable[str] = ()) -> Checkpoint:
-        """Store `checkpoint` under the next number, with the paths that its session changed."""
+        """Store it under the next number, with the paths that its turn or revert changed."""
         with self.transaction():
             self._update_workspace(last_number=_Workspace.last_number + 1)
             checkpoint = replace(checkpoint, number=self._workspace()["last_number"])
@@ -140,9 +140,13 @@ class CheckpointRecords:
         return [Checkpoint(**_from_columns(row | {"kind": Kind(row["kind"])})) for row in rows]
 
     def changed_paths(self, number: int) -> list[str]:
-        query = _Checkpoint.select(_Checkpoint.paths).filter(root=self._key, number=number)
-        found = [bytes(row["paths"]) for row in _rows(self.database, query)]
-        return os.fsdecode(found[0]).split("\0") if any(found) else []
+        return next((paths for _, paths in self.paths_by_number(number=number)), [])
+
+    def paths_by_number(self, **equal: str | int) -> Iterator[tuple[int, list[str]]]:
+        query = _Checkpoint.select(_Checkpoint.number, _Checkpoint.paths)
+        for row in _rows(self.database, query.filter(root=self._key, **equal)):
+            paths = os.fsdecode(bytes(row["paths"]))
+            yield row["number"], paths.split("\0") if paths else []
 
     def relabel(self, numbers: Collection[int], label: str) -> None:
         with self.transaction():

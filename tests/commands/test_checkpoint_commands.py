@@ -86,6 +86,30 @@ def test_revert_asks_first(termdeck):
     assert console.exit_status() == 1 and (folder / "unseen").exists()
 
 
+def test_undo_alone_walks_back_and_can_be_undone(termdeck, call):
+    def undo(checkpoint=None):
+        preview = call("undo", checkpoint=checkpoint)
+        call("apply", checkpoint=str(preview["checkpoint"]), token=preview["token"], undo=True)
+        return sorted(path.name for path in termdeck.folder.iterdir())
+
+    history = history_of(termdeck)
+    turn(history, {"a": "first\n"})
+    turn(history, {"b/c": "second\n"})
+    assert (
+        "Undid 4. To take that back, undo 5" in termdeck.run("checkpoint", "undo", input="y").stdout
+    )
+    assert undo() == []
+    with pytest.raises(TermdeckError, match="no turn is left to undo"):
+        undo()
+    write(termdeck.folder, {"mine": "stays\n"})
+    assert undo("5") == ["b", "mine"]
+    assert [each["number"] for each in call("list") if each["undone"]] == [5, 2]
+
+    turn(history, {"a": "third\n"})
+    with pytest.raises(TermdeckError, match="conflict with undoing that, in a;"):
+        undo("6")
+
+
 def test_the_socket_applies_only_what_it_previewed(termdeck):
     folder, history = termdeck.folder, history_of(termdeck)
     first = turn(history, {"a": "first\n"})

@@ -72,15 +72,26 @@ def test_creating_and_reverting(termdeck):
     console.press("q", "u")
     console.see("Waiting for busy")
     Turns(history).end("busy")
-    console.see("Undo turn 2", "overwrite  b", "[y/N/d]")
+    console.see("Undo 2: first turn", "overwrite  b", "[y/N/d]")
     console.press("d")
     console.see("- first", "+ old")
     console.press("q", "enter")
-    console.lose("Undo turn 2")
+    console.lose("Undo 2: first turn")
     assert (folder / "b").read_text() == "first\n"
     console.press("u")
     agree(console)
     assert [(folder / name).read_text() for name in "bc"] == ["old\n", "second\n"]
+
+    console.see("undone first turn", "before undo of 2")
+    console.press("g", "u")
+    console.see("Take back the undo of 2")
+    agree(console)
+    assert (folder / "b").read_text() == "first\n"
+    console.lose("undone first turn")
+    console.press("q")
+    console.prefix(":")
+    console.type("undo last turn\r")
+    console.see("Undo 4: second turn", "delete     c")
 
 
 def test_a_skipped_workspace_says_why(termdeck):

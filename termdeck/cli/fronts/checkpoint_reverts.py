@@ -7,7 +7,7 @@ from termdeck.checkpoints.errors import AgentWorking, StalePreview
 from termdeck.checkpoints.history import History
 from termdeck.cli.call import Call
 from termdeck.cli.fronts.checkpoints import context_of, history_of, print_diff
-from termdeck.commands.handlers.checkpoint_reverts import propose, working_sessions
+from termdeck.commands.handlers.checkpoint_reverts import last_turn, propose, working_sessions
 from termdeck.core.errors import TermdeckError
 from termdeck.core.sockets import is_locked
 from termdeck.ui.text.checkpoints import proposal_lines, proposal_title, waiting_note
@@ -19,9 +19,12 @@ _ANSWER_BYTES = 100
 
 def checkpoint_revert(call: Call, undo: bool = False) -> None:
     given: dict[str, Any] = {"files_only": False, "undo": undo} | call.arguments
-    asked = {name: given[name] for name in ("checkpoint", "file", "files_only", "undo")}
     with history_of(call) as history:
+        if given["checkpoint"] is None:
+            _wait(call, history)  # The turn that is running will be the latest.
+            given["checkpoint"] = last_turn(history, given["session"])
         history.resolve(given["checkpoint"])  # A mistyped name is refused before any waiting.
+        asked = {name: given[name] for name in ("checkpoint", "file", "files_only", "undo")}
         while True:
             _wait(call, history)
             proposal = propose(context_of(call), history, **asked)

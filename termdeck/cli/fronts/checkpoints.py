@@ -11,6 +11,7 @@ from termdeck.cli.call import Call
 from termdeck.cli.printing import print_result
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.checkpoints import chosen_diff, chosen_history
+from termdeck.core.checkpoint import Kind
 from termdeck.core.control import working_folder
 from termdeck.core.text import one_line
 from termdeck.workspace.files.names import shown
@@ -92,8 +93,15 @@ def _row(fields: dict[str, Any]) -> dict[str, object]:
         "session": fields["session_name"] or fields["session"],
         "files": fields["files"] or None,
         "lines": _lines(fields),
-        "what": "(shared) " * fields["shared"] + one_line(fields["title"], 100),
+        "what": _what(fields),
     }
+
+
+def _what(fields: dict[str, Any]) -> str:
+    marks = "".join(f"({mark}) " for mark in ("undone", "shared") if fields[mark])
+    if fields["kind"] == Kind.BEFORE_REVERT:
+        return f"{marks}{fields['name']} ({fields['label']})"
+    return marks + one_line(fields["title"], 100)
 
 
 def _lines(fields: dict[str, Any]) -> str:

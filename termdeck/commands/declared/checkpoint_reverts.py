@@ -3,6 +3,10 @@ from termdeck.commands.declared.checkpoints import CHECKPOINT, in_workspace
 
 _FILE = option("file", "PATH", "Only this file or folder.", "path", many=True)
 _FILES_ONLY = flag("files_only", "Leave ralph's conversation where it is.")
+_UNDONE = CHECKPOINT._replace(
+    required=False,
+    help="The end of a turn, or a `before-revert`. By default the latest turn not yet undone.",
+)
 
 COMMANDS = in_workspace(
     Command(
@@ -12,8 +16,8 @@ COMMANDS = in_workspace(
     ),
     Command(
         "checkpoint undo",
-        "Take back one turn and keep the later ones, after a preview and a question.",
-        (CHECKPOINT._replace(help="The checkpoint at the turn's end."), _FILE),
+        "Take back one turn, or one revert, after a preview and a question.",
+        (_UNDONE, _FILE),
     ),
     Command(
         "checkpoint apply",

@@ -1,10 +1,10 @@
 from termdeck.commands.declaration import Command, argument, flag, option
 
-GROUPS = {"checkpoint": "See what each turn changed in a workspace's files, and take it back."}
+GROUPS = {"checkpoint": "See what each turn changed in the files, and undo it."}
 
 CHECKPOINT = argument("checkpoint", "A number or a name, from `termdeck checkpoint list`.")
 WHERE = (
-    option("session", "S", "Use this session's workspace, not the current folder's."),
+    option("session", "SESSION", "Use this session's workspace, not the current folder's."),
     option("workspace", "DIR", "Use this folder's workspace.", "path"),
 )
 

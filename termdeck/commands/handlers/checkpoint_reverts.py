@@ -1,14 +1,24 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from termdeck.checkpoints.errors import StalePreview
+from termdeck.checkpoints.errors import StalePreview, UnknownCheckpoint
 from termdeck.checkpoints.history import History
 from termdeck.checkpoints.reverts import Preview, Reverts
+from termdeck.checkpoints.taken_back import Deed, latest_turn
 from termdeck.checkpoints.turns import Turns
 from termdeck.commands.context import Context
-from termdeck.commands.handlers.checkpoints import announce, chosen_history, session_names, standing
+from termdeck.commands.handlers.checkpoints import (
+    announce,
+    chosen_history,
+    session_id,
+    session_names,
+    standing,
+)
 from termdeck.core.checkpoint import Position
 from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+
+_DONE = {Deed.UNDO: "Undid", Deed.REVERT: "Reverted to", Deed.RESTORE: "Restored from"}
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,14 @@ def working_sessions(context: Context, history: History) -> list[str]:
     return [names.get(id, id) for id in ids]
 
 
+def last_turn(history: History, session: str | None) -> str:
+    """The number of the turn that an undo means when it names none."""
+    if turn := latest_turn(history.checkpoints(), session_id(history, session)):
+        return str(turn.number)
+    whose = "of that session " if session else ""
+    raise UnknownCheckpoint(f"no turn {whose}is left to undo in {one_line(str(history.root))}")
+
+
 def propose(
     context: Context,
     history: History,
@@ -50,7 +68,7 @@ def propose(
     found = history.resolve(checkpoint)
     own_turn = (turn.session for turn in Turns(history).working() if turn.session == context.pane)
     preview = Reverts(history).preview(found, files=file, undo=undo, session=next(own_turn, ""))
-    position = None if files_only or undo or file else found.position
+    position = None if files_only or file or preview.request.undoes_turn else found.position
     moves = standing(context, position) not in (None, position)
     return Proposal(preview, position if moves else None, session_names(history))
 
@@ -68,6 +86,7 @@ def checkpoint_revert(
         proposal = propose(context, history, checkpoint, file, files_only, undo)
         preview = proposal.preview
         return {
+            "checkpoint": preview.request.checkpoint.number,
             "token": proposal.token,
             "overwritten": preview.overwritten,
             "created": preview.created,
@@ -80,9 +99,16 @@ def checkpoint_revert(
 
 
 def checkpoint_undo(
-    context: Context, checkpoint: str, file: list[str], session: str | None, workspace: str | None
+    context: Context,
+    checkpoint: str | None,
+    file: list[str],
+    session: str | None,
+    workspace: str | None,
 ) -> dict[str, object]:
-    return checkpoint_revert(context, checkpoint, file, session, workspace, True, undo=True)
+    if checkpoint is None:
+        with chosen_history(context, session, workspace) as history:
+            checkpoint = last_turn(history, session)
+    return checkpoint_revert(context, checkpoint, file, session, workspace, False, undo=True)
 
 
 def checkpoint_apply(
@@ -106,10 +132,9 @@ def checkpoint_apply(
             announce(context)
     if safety is None:
         return "Nothing to change."
-    done = (
-        f"{'Undid turn' if undo else 'Reverted to'} {proposal.preview.request.checkpoint.number}."
-    )
-    way_back = f"To take that back, revert to {safety.number} ({safety.name})."
+    request = proposal.preview.request
+    done = f"{_DONE[request.deed]} {request.checkpoint.number}."
+    way_back = f"To take that back, undo {safety.number} ({safety.name})."
     if back is None:
         return f"{done} {way_back}"
     from termdeck.ralph.rollback import roll_back

@@ -6,6 +6,7 @@ from pathlib import Path
 from termdeck.checkpoints.diffs import Diff, Diffs
 from termdeck.checkpoints.history import History
 from termdeck.checkpoints.opening import history_at
+from termdeck.checkpoints.taken_back import taken_back
 from termdeck.checkpoints.turns import Turns
 from termdeck.checkpoints.upkeep import forget
 from termdeck.commands.context import Context
@@ -51,6 +52,10 @@ def chosen_diff(history: History, checkpoint: str | None, other: str | None, pre
     return diffs.to_present(first) if present else diffs.of(first)
 
 
+def session_id(history: History, session: str | None) -> str:
+    return find_record(load_sessions(history.database), session).id if session else ""
+
+
 def session_names(history: History) -> dict[str, str]:
     return {record.id: record.name for record in load_sessions(history.database)}
 
@@ -74,22 +79,21 @@ def checkpoint_list(
     context: Context, session: str | None, workspace: str | None
 ) -> list[dict[str, object]]:
     with chosen_history(context, session, workspace) as history:
-        names = session_names(history)
-        return [_fields(each, names) for each in history.checkpoints()]
+        return _described(history, history.checkpoints())
 
 
 def checkpoint_create(
     context: Context, name: str, session: str | None, workspace: str | None
 ) -> dict[str, object]:
     with chosen_history(context, session, workspace) as history:
-        owner = find_record(load_sessions(history.database), session).id if session else ""
+        owner = session_id(history, session)
         positions = (each.position for each in history.checkpoints(owner) if each.position)
         position = standing(context, next(positions, None)) if owner else None
         try:
             taken = history.take(name, session=owner, position=position)
         finally:
             announce(context)
-        return _fields(taken, session_names(history))
+        return _described(history, [taken])[0]
 
 
 def checkpoint_show(
@@ -98,7 +102,7 @@ def checkpoint_show(
     with chosen_history(context, session, workspace) as history:
         found = history.resolve(checkpoint)
         base_is_kept = history.records.checkpoints(number=found.base or 0)
-        return _fields(found, session_names(history)) | {
+        return _described(history, [found])[0] | {
             "workspace": str(history.root),
             "changes": _changes(Diffs(history).of(found)) if base_is_kept else [],
             "uncovered": history.load(found.snapshot).manifest.uncovered,
@@ -133,7 +137,12 @@ async def checkpoint_changed(context: Context) -> None:
     context.deck.events.emit(CheckpointsChanged())
 
 
-def _fields(checkpoint: Checkpoint, names: dict[str, str]) -> dict[str, object]:
+def _described(history: History, checkpoints: list[Checkpoint]) -> list[dict[str, object]]:
+    names, gone = session_names(history), taken_back(history.checkpoints())
+    return [_fields(each, names, gone) for each in checkpoints]
+
+
+def _fields(checkpoint: Checkpoint, names: dict[str, str], gone: set[int]) -> dict[str, object]:
     return {
         "number": checkpoint.number,
         "name": checkpoint.name,
@@ -144,6 +153,7 @@ def _fields(checkpoint: Checkpoint, names: dict[str, str]) -> dict[str, object]:
         "session": checkpoint.session or None,
         "session_name": names.get(checkpoint.session),
         "shared": checkpoint.shared,
+        "undone": checkpoint.can_be_undone and checkpoint.number in gone,
         "base": checkpoint.base,
         "files": checkpoint.files,
         "added": checkpoint.added,

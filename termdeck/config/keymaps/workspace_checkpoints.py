@@ -4,9 +4,10 @@ DECK = Mode(
     "deck",
     "",
     (
-        bind("checkpoints", "u", "List this workspace's checkpoints, to see or undo a turn"),
-        bind("unseen-changes", "D", "Show what changed in the files since you last looked"),
-        bind("new-checkpoint", "", "Take a checkpoint, by name"),
+        bind("checkpoints", "u", "List the checkpoints: see, undo or revert a turn", "undo"),
+        bind("undo-turn", "", "Undo this agent's last turn: roll back its changes to the files"),
+        bind("unseen-changes", "D", "Show the diff of what changed since you last looked"),
+        bind("new-checkpoint", "", "Take a checkpoint: save a snapshot of the files"),
     ),
 )
 
@@ -15,11 +16,11 @@ CHECKPOINTS = Mode(
     "On a checkpoint",
     (
         bind("open", "enter", "Show what changed", "diff"),
-        bind("undo", "u", "Undo this turn, and keep the later ones", "undo"),
-        bind("revert", "r", "Revert to it; for a turn, to its end", "revert"),
-        bind("revert-before", "b", "Revert to just before this turn", "before"),
+        bind("undo", "u", "Undo this turn or revert, and keep what came later", "undo"),
+        bind("revert", "r", "Revert to it; for a turn, to its end", "revert to"),
+        bind("revert-before", "b", "Revert to just before this turn", "to before"),
         bind("to-present", "p", "Compare it with the present files"),
-        bind("create", "c", "Take a checkpoint, by name", "create"),
+        bind("create", "N c", "Take a checkpoint, by name", "new"),
     ),
 )
 
@@ -28,15 +29,19 @@ LIST = Mode(
     "In the list of checkpoints",
     (
         bind("mark", "space v", "Mark it, to compare it with another", "compare"),
-        bind("search", "/", "Find a checkpoint by its prompt or name"),
+        bind("find", "/", "Find a checkpoint by its prompt or name"),
+        bind("copy", "y", "Copy its number"),
         bind("forget", "x", "Forget it"),
     ),
 )
 
 CHANGES = Mode(
-    "changes",
+    "checkpoint-diff",
     "In a checkpoint's diff",
-    (bind("restore", "r", "Restore this file as it was before", "restore"),),
+    (
+        bind("undo", "u", "Undo this turn, and keep the later ones", "undo turn"),
+        bind("restore", "r", "Restore this file as it was before", "restore file"),
+    ),
 )
 
 REVERT = Mode(

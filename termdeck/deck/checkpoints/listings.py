@@ -29,16 +29,19 @@ class Listing:
     """Newest first. A turn is listed once, by its end."""
     problem: str = ""
     """Why none are taken."""
+    undone: frozenset[int] = frozenset()
 
 
 def read_listing(database: Database, root: Path, limit: int | None = None) -> Listing:
+    from termdeck.checkpoints.taken_back import taken_back
     from termdeck.store.checkpoints import CheckpointRecords
 
     records = CheckpointRecords(database, root)
     found, skip = records.checkpoints(limit), records.skip()
     starts = {each.base for each in found if each.kind is Kind.AFTER_TURN}
     listed = tuple(each for each in found if each.number not in starts)
-    return Listing(root, listed, skip.reason if skip else "")
+    undone = taken_back(found).intersection(each.number for each in listed if each.can_be_undone)
+    return Listing(root, listed, skip.reason if skip else "", frozenset(undone))
 
 
 class Listings:

@@ -11,7 +11,7 @@ from termdeck.deck.checkpoints.service import TurnCheckpoints
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.panel import Item, Panel
-from termdeck.ui.text.spans import Line, spread, wrap
+from termdeck.ui.text.spans import Line, layered, spread, wrap
 from termdeck.ui.views.checkpoint_actions import ask_name, checkpoint_actions
 
 _SHOWN = 4
@@ -35,13 +35,17 @@ class CheckpointsPanel(Panel):
             items.append(Item("problem", lines, {"open": lambda: client.spawn(_list(client))}))
         if root := listing.root:
             items += [
-                Item(str(each.number), [_line(each, width)], checkpoint_actions(client, root, each))
+                Item(
+                    str(each.number),
+                    [_line(each, each.number in listing.undone, width)],
+                    checkpoint_actions(client, root, each),
+                )
                 for each in listing.checkpoints[: None if client.in_sidebar else _SHOWN]
             ]
         return items
 
 
-def _line(checkpoint: Checkpoint, width: int) -> Line:
+def _line(checkpoint: Checkpoint, undone: bool, width: int) -> Line:
     from termdeck.ui.text.diff import counts_line
 
     left = [
@@ -49,6 +53,8 @@ def _line(checkpoint: Checkpoint, width: int) -> Line:
         *[("warning", "shared " if width >= _WIDE else "⇄ ")] * checkpoint.shared,
         ("strong" if checkpoint.kind is Kind.NAMED else "text", checkpoint.title),
     ]
+    if undone:
+        return spread(layered(left, "muted"), [("muted", " undone")], width)
     counts = counts_line(checkpoint.added, checkpoint.removed)
     is_turn = checkpoint.kind is Kind.AFTER_TURN
     return spread(left, [("muted", f" {checkpoint.files}f"), *counts] if is_turn else [], width)
@@ -71,6 +77,17 @@ async def _list(client: Client) -> None:
     client.open(CheckpointsView(client, await _root(client)))
 
 
+async def _undo_turn(client: Client) -> None:
+    from termdeck.commands.handlers.checkpoint_reverts import last_turn
+    from termdeck.ui.views.checkpoint_diffs import reading
+    from termdeck.ui.views.checkpoint_revert import RevertView
+
+    session, root = client.session, await _root(client)
+    agent = session.id if session and session.is_agent else None
+    number = await reading(client, root, lambda history: last_turn(history, agent))
+    client.open(RevertView(client, root, int(number), undo=True))
+
+
 async def _unseen(client: Client) -> None:
     from termdeck.ui.views.checkpoint_diffs import show_unseen
 
@@ -80,6 +97,7 @@ async def _unseen(client: Client) -> None:
 FEATURE = Feature(
     {
         "checkpoints": lambda client: client.spawn(_list(client)),
+        "undo-turn": lambda client: client.spawn(_undo_turn(client)),
         "unseen-changes": lambda client: client.spawn(_unseen(client)),
         "new-checkpoint": lambda client: ask_name(client, Path(_folder(client))),
     },

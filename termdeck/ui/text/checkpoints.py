@@ -10,8 +10,11 @@ _MOST_LEFT_ALONE = 20
 
 def proposal_title(proposal: Proposal) -> str:
     request = proposal.preview.request
-    verb = "Undo turn" if request.undo else "Restore from" if request.files else "Revert to"
-    return f"{verb} {request.checkpoint.number} ({request.checkpoint.title})"
+    checkpoint = request.checkpoint
+    if request.undo and not request.undoes_turn:
+        return f"Take back the {checkpoint.label}"
+    verb = "Undo" if request.undo else "Restore from" if request.files else "Revert to"
+    return f"{verb} {checkpoint.number}: {checkpoint.title}"
 
 
 def proposal_lines(proposal: Proposal) -> list[Line]:
@@ -46,11 +49,11 @@ def _notes(proposal: Proposal) -> list[str]:
     if not proposal:
         checkpoint = preview.request.checkpoint
         if checkpoint.kind is Kind.AFTER_TURN and not preview.request.undo:
-            return [f"Nothing to change. To take that turn back, revert to {checkpoint.base}."]
-        return ["Nothing to change."]
+            return [f"Nothing to change. To take that turn back, undo {checkpoint.number}."]
+        return ["Nothing to change." + " It is undone already." * preview.request.undo]
     notes = [
         f"{len(preview.overwritten)} to overwrite, {len(preview.created)} to create, "
-        f"{len(preview.deleted)} to delete. A checkpoint is taken first.",
+        f"{len(preview.deleted)} to delete. This can be undone.",
         "The conversation goes back too."
         if proposal.conversation
         else "Only files go back; an agent's conversation stays as it is.",

@@ -24,8 +24,9 @@ def checkpoint_actions(client: Client, root: Path, checkpoint: Checkpoint) -> di
         "revert": lambda: revert(checkpoint.number),
         "create": lambda: ask_name(client, root),
     }
-    if checkpoint.kind is Kind.AFTER_TURN and (start := checkpoint.base):
+    if checkpoint.can_be_undone:
         actions["undo"] = lambda: revert(checkpoint.number, undo=True)
+    if checkpoint.kind is Kind.AFTER_TURN and (start := checkpoint.base):
         actions["revert-before"] = lambda: revert(start)
     return actions
 

@@ -10,7 +10,7 @@ from termdeck.checkpoints.diffs import Diff, Diffs
 from termdeck.checkpoints.history import History
 from termdeck.checkpoints.opening import history_at
 from termdeck.config.sections.checkpoints import CheckpointSettings
-from termdeck.core.checkpoint import Checkpoint
+from termdeck.core.checkpoint import Checkpoint, Kind
 from termdeck.ui.client import Client
 from termdeck.ui.views.diff import DiffFile, DiffView
 
@@ -39,7 +39,8 @@ async def show_checkpoint(client: Client, root: Path, checkpoint: Checkpoint) ->
     empty = (
         "Nothing changed since the checkpoint before." if checkpoint.base else "It is the first."
     )
-    _open(client, root, title, diff, checkpoint.base, empty)
+    turn = checkpoint.number if checkpoint.kind is Kind.AFTER_TURN else None
+    _open(client, root, title, diff, checkpoint.base, empty, turn)
 
 
 async def show_between(client: Client, root: Path, old: Checkpoint, new: Checkpoint) -> None:
@@ -62,12 +63,23 @@ async def show_unseen(client: Client, root: Path) -> None:
         await reading(client, root, lambda history: Diffs(history).mark_seen(diff))
 
 
-def _open(client: Client, root: Path, title: str, diff: Diff, old: int | None, empty: str) -> None:
-    def restore(number: int, file: DiffFile) -> None:
-        from termdeck.ui.views.checkpoint_revert import RevertView
+def _open(
+    client: Client,
+    root: Path,
+    title: str,
+    diff: Diff,
+    old: int | None,
+    empty: str,
+    turn: int | None = None,
+) -> None:
+    from termdeck.ui.views.checkpoint_revert import RevertView
 
-        client.open(RevertView(client, root, number, [file.path]))
-
-    actions = {"restore": partial(restore, old)} if old else {}
+    actions: dict[str, Callable[[DiffFile], object]] = {}
+    if old:
+        actions["restore"] = lambda file: client.open(RevertView(client, root, old, [file.path]))
+    if turn:
+        actions["undo"] = lambda _: client.open(RevertView(client, root, turn, undo=True))
     files = diff_files(diff)
-    client.open(DiffView(client, title, files, empty=empty, mode="changes", actions=actions))
+    client.open(
+        DiffView(client, title, files, empty=empty, mode="checkpoint-diff", actions=actions)
+    )

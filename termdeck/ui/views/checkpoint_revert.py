@@ -27,7 +27,7 @@ class RevertView(Page):
     def __init__(
         self, client: Client, root: Path, number: int, files: Sequence[str] = (), undo: bool = False
     ) -> None:
-        super().__init__(client, "Revert", self._content_lines)
+        super().__init__(client, "Undo" if undo else "Revert", self._content_lines)
         self._root, self._number, self._files, self._undo = root, str(number), list(files), undo
         self._files_only = False
         self._proposal: Proposal | None = None
@@ -73,6 +73,8 @@ class RevertView(Page):
             self._tell("muted", "Reading the files…")
             self._proposal = await reading(client, self._root, look)
         except TermdeckError as error:
+            self._proposal = None
+            self.refresh()
             self._tell("error", client.deck.events.describe(error))
             return
         self._title = proposal_title(self._proposal)
@@ -128,7 +130,7 @@ class RevertView(Page):
     def _go_ahead(self) -> None:
         if self._proposal:
             self._applying = True
-            self._tell("muted", "Reverting…")
+            self._tell("muted", "Putting the files back…")
             self.client.spawn(self._apply(self._proposal))
 
     def on_no(self) -> None:

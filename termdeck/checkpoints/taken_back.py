@@ -1,0 +1,45 @@
+"""Which turns and reverts have been taken back. The label of each `before-revert` tells."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+
+from termdeck.core.checkpoint import Checkpoint, Kind
+
+
+class Deed(StrEnum):
+    """What followed a `before-revert` checkpoint. Its label is one of these, and a number."""
+
+    UNDO = "undo of"
+    REVERT = "revert to"
+    RESTORE = "restore from"
+    """Of some files only."""
+    FAILURE = "failed revert to"
+
+    def label(self, number: int) -> str:
+        return f"{self} {number}"
+
+
+def taken_back(newest_first: Iterable[Checkpoint]) -> set[int]:
+    """The numbers of the checkpoints whose turn or revert no longer holds."""
+    numbers: set[int] = set()
+    reverted_to: set[int] = set()
+    for each in newest_first:
+        if each.kind is Kind.BEFORE_REVERT and each.number in reverted_to:
+            numbers.add(each.number)  # Its revert came after it.
+        deed, _, target = each.label.rpartition(" ")
+        if each.kind is not Kind.BEFORE_REVERT or each.number in numbers:
+            continue
+        if deed == Deed.UNDO:
+            numbers.add(int(target))
+        elif deed == Deed.REVERT:
+            numbers.update(range(int(target) + 1, each.number))
+            reverted_to.add(int(target))
+    return numbers
+
+
+def latest_turn(newest_first: list[Checkpoint], session: str = "") -> Checkpoint | None:
+    """The newest turn that still holds; with `session`, the newest of its own."""
+    gone = taken_back(newest_first)
+    turns = (each for each in newest_first if each.kind is Kind.AFTER_TURN)
+    held = (each for each in turns if each.number not in gone)
+    return next((each for each in held if session in ("", each.session)), None)
