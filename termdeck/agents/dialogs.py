@@ -83,7 +83,7 @@ def find_yes_no(view: View) -> Dialog | None:
     text = line.removesuffix(match["typed"]).strip()
     before = "\n".join(row.text.rstrip() for row in view.rows[max(0, first - 8) : first])
     # What it would do is not on the line, so it is never known whole.
-    request = Request(SignalKind.APPROVAL, text, "screen", detail=before.strip("\n"))
+    request = Request(SignalKind.APPROVAL, text, source="screen", detail=before.strip("\n"))
     return Dialog(rule, request, shown=text, line=view.top_line() + first)
 
 
@@ -108,7 +108,7 @@ def _read(profile: Profile, rule: DialogRule, match: re.Match[str], view: View) 
     request = Request(
         SignalKind(rule.kind),
         text or rule.name,
-        "screen",
+        source="screen",
         complete=rule.exact and not (cramped or quoted or overlong),
         tool=groups.get("tool") or rule.tool,
         command=command,

@@ -1,17 +1,23 @@
 """Requests from a tool call's own arguments, as a hook, an event or a log gives them."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.logs.fields import Json, mappings, parse_object, string
 from termdeck.agents.logs.tools import replacement_diff, tool_call
-from termdeck.agents.request import Request
+from termdeck.agents.request import Request, is_plug_in
 from termdeck.core.conversation import ToolCall
 from termdeck.core.signal import SignalKind
 
 _PATHS = ("file_path", "filePath", "notebook_path", "path")
 _SHOWN_ELSEWHERE = frozenset(
     ["content", "edits", "old_string", "new_string", "oldString", "newString", "description"]
+)
+_PLAIN_COMMAND = frozenset(["command", "description", "timeout", "run_in_background"])
+"""Any other argument may change where or with which rights a command runs."""
+_FILE_TOOLS = frozenset(
+    ["read", "write", "edit", "multiedit", "notebookedit", "glob", "grep", "ls", "list"]
 )
 _MOST_BYTES_COMPARED = 1 << 20
 
@@ -25,6 +31,11 @@ def tool_request(tool: str, arguments: Json, source: str, folder: str = "") -> R
     diff, warning = call.diff, ""
     if paths and isinstance(content := arguments.get("content"), str):
         diff, warning = _overwriting(paths[0], folder, content, diff)
+    given = (name for name, value in arguments.items() if value not in (None, False, ""))
+    if further := [name for name in given if command and name not in _PLAIN_COMMAND]:
+        warning = f"It asks for more than the command: {', '.join(further)}."
+    # A plug-in's path may not be all that it acts on. Policy can guard one only if its name tells.
+    unknown = paths and tool.lower() not in _FILE_TOOLS and not is_plug_in(tool)
     text = command or (paths[0] if diff else call.subject) or tool
     rest = (
         f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
@@ -32,8 +43,17 @@ def tool_request(tool: str, arguments: Json, source: str, folder: str = "") -> R
         if value != text and not ((command or diff) and name in _SHOWN_ELSEWHERE)
     )
     reason = string(arguments.get("description")) if command else ""
-    detail = "\n".join(filter(None, [warning, reason, *rest]))
-    return Request(SignalKind.APPROVAL, text, source, True, tool, command, paths, diff, detail)
+    return Request(
+        SignalKind.APPROVAL,
+        text,
+        source=source,
+        complete=not (further or unknown) and (bool(command) or tool.lower() != "bash"),
+        tool=tool,
+        command=command,
+        paths=paths,
+        diff=diff,
+        detail="\n".join(filter(None, [warning, reason, *rest])),
+    )
 
 
 def _overwriting(path: str, folder: str, content: str, as_new: str) -> tuple[str, str]:
@@ -61,7 +81,7 @@ def question_requests(arguments: Json, source: str) -> list[Request]:
             Request(
                 SignalKind.QUESTION,
                 string(question.get("question")),
-                source,
+                source=source,
                 complete=True,
                 detail="\n".join(f"{label}: {more}" for label, more in options if more),
                 choices=tuple(label for label, _ in options),
@@ -73,8 +93,8 @@ def question_requests(arguments: Json, source: str) -> list[Request]:
 def logged_requests(call: ToolCall, folder: str = "") -> list[Request]:
     if call.diff and not call.input:
         paths = tuple(call.subject.split(", "))
-        text = "\n".join(paths)
-        return [Request(SignalKind.APPROVAL, text, "log", True, call.name, "", paths, call.diff)]
+        request = Request(SignalKind.APPROVAL, "\n".join(paths), source="log", complete=True)
+        return [replace(request, tool=call.name, paths=paths, diff=call.diff)]
     arguments = parse_object(call.input)
     questions = question_requests(arguments, "log")
     return questions or [tool_request(call.name, arguments, "log", folder)]

@@ -90,7 +90,7 @@ def event_requests(asked: Json) -> list[Request]:
         Request(
             SignalKind.APPROVAL,
             command or "\n".join(paths or patterns) or tool,
-            "event",
+            source="event",
             complete=tool != "bash" or bool(command),
             tool=tool,
             command=command,

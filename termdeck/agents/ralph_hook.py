@@ -21,7 +21,7 @@ def offered(payload: Json) -> tuple[str, Request] | None:
     return fields["id"], Request(
         SignalKind.QUESTION if asks else SignalKind.APPROVAL,
         string(fields.get("text")),
-        "hook",
+        source="hook",
         complete=True,
         tool=string(fields.get("tool")),
         command=string(fields.get("command")),

@@ -4,28 +4,17 @@ import os
 from dataclasses import dataclass
 
 from termdeck.agents.view import squashed
-from termdeck.core.signal import SignalKind
+from termdeck.core.signal import Particulars, SignalKind
 
 _LEAST_SHOWN = 200
 _CUT_MARK = 30
 """The length of a note such as `… 10 more lines`."""
 
 
-@dataclass(frozen=True)
-class Request:
-    """Its fields are those of the signal that it becomes."""
-
+@dataclass
+class Request(Particulars):
     kind: SignalKind
     text: str
-    source: str
-    complete: bool = False
-    tool: str = ""
-    command: str = ""
-    paths: tuple[str, ...] = ()
-    diff: str = ""
-    detail: str = ""
-    choices: tuple[str, ...] = ()
-    always: str = ""
 
     def is_shown_as(self, shown: "Request") -> bool:
         """Whether a dialog, which may be cut or wrapped, is about this exact request."""
@@ -40,3 +29,8 @@ class Request:
             cut = len(start) >= _LEAST_SHOWN and len(whole) > len(part) and whole.startswith(start)
             return whole == part or (cut and not shown.complete)
         return whole in part or self.tool.rpartition("__")[2].lower() in part.lower()
+
+
+def is_plug_in(tool: str) -> bool:
+    """An MCP server's tool. Its `path` may be in another repository, or only one of its targets."""
+    return tool.startswith("mcp__")

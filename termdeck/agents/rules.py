@@ -57,7 +57,9 @@ class DialogRule:
         "Matches it. Groups: `command`, `path` or `text`; `tool`, `detail`, `options`."
     )
     kind: Literal["approval", "question"] = setting("approval", "What it asks for.")
-    tool: str = setting("", "The tool that wants to run.")
+    tool: str = setting(
+        "", "The tool that wants to run. A question with one grants, as approving does."
+    )
     title: Pattern | None = setting(None, "The terminal's title must match this too.")
     heading: Pattern | None = setting(None, "Its text is incomplete if this is in it twice.")
     margin: Pattern | None = setting(None, "What to take off the start of its text's lines.")

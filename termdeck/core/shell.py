@@ -25,6 +25,9 @@ _KEYWORD = re.compile(
     "if|then|else|elif|fi|for|foreach|while|until|do|done|case|esac|select|repeat|function"
     "|time|coproc|nocorrect|noglob"
 )
+_SETS_VARIABLES = re.compile("export|declare|typeset|local|readonly|integer|float|let|read|unset")
+# Builtins evaluate an array's subscript even in quotes: `test -v 'a[$(program)]'` runs it.
+_SUBSCRIPT = re.compile(r"\A[^[]*+\[.*(?:`|\$[({])", re.DOTALL)
 _FEATURES = {
     "$`": "a variable or a substitution",
     "<>": "a redirect",
@@ -82,8 +85,21 @@ def _literal(kind: str, piece: str, word_so_far: str) -> str:
 
 
 def _checked(words: list[str]) -> Words:
-    if _ASSIGNMENT.match(words[0]):
+    if _ASSIGNMENT.match(words[0]) or _may_assign(*words):
         raise Unreadable("a variable assignment")
+    if any(map(_SUBSCRIPT.search, words)):
+        raise Unreadable("a substitution in a subscript")
     if _KEYWORD.fullmatch(words[0]):
         raise Unreadable(f"the keyword `{words[0]}`")
     return tuple(words)
+
+
+def _may_assign(program: str, *arguments: str) -> bool:
+    """A later command of the chain would be looked for on the new PATH."""
+    if program == "printf":
+        # In zsh, what a format takes as a number is arithmetic, which can assign.
+        formats = [word for word in arguments if word != "--"][:1]
+        return any(re.search(r"^-|%(?![-\d.]*s)", word.replace("%%", "")) for word in formats)
+    if program == "test":
+        return "-t" in arguments or "-v" in arguments
+    return bool(_SETS_VARIABLES.fullmatch(program))

@@ -17,18 +17,15 @@ class SignalKind(StrEnum):
     EXITED = "exited"
 
 
-@dataclass
-class Signal:
-    id: str
-    session: str
-    kind: SignalKind
-    text: str
-    """The command, the path, the question or the news. It is the program's own text: unsafe."""
-    created_at: float
-    pending: bool = False
-    """It waits for an answer."""
+@dataclass(kw_only=True)
+class Particulars:
+    """What is known of a request, and of the signal that it becomes."""
+
     tool: str = ""
-    """What wants to run, in the agent's own word: `Bash`, `edit`."""
+    """What wants to run, in the agent's own word: `Bash`, `edit`.
+
+    A question names one only if its answer grants something, as an approval does.
+    """
     command: str = ""
     """The shell command, when the request is to run one."""
     paths: tuple[str, ...] = ()
@@ -43,7 +40,19 @@ class Signal:
     source: str = ""
     """Where the text is from: `hook`, `event`, `log`, `report`, `screen` or `output`."""
     complete: bool = False
-    """The text is known to be whole and exact."""
+    """The text is known to be whole and exact, and to be all that is asked for."""
+
+
+@dataclass
+class Signal(Particulars):
+    id: str
+    session: str
+    kind: SignalKind
+    text: str
+    """The command, the path, the question or the news. It is the program's own text: unsafe."""
+    created_at: float
+    pending: bool = False
+    """It waits for an answer."""
     decision: str = ""
     """`approved`, `approved-always`, `denied`, `answered` or `gone`; empty while pending."""
     decided_by: str = ""

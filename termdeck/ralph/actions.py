@@ -103,8 +103,8 @@ class Actions:
         # A reviewer is read-only, and must still write its report.
         own = not path.is_relative_to(self._bounds.root) and (verb == "Create" or path in self._own)
         if not own or place.options.permission == "ask":
-            request = Request(SignalKind.APPROVAL, name, "hook", True, tool, paths=(str(path),))
-            request = replace(request, diff=diff, detail=f"{verb} this file")
+            request = Request(SignalKind.APPROVAL, name, tool=tool, paths=(str(path),), diff=diff)
+            request.detail = f"{verb} this file"
             consent = self._consent(f"{verb} {name}?", request, self._asks_before(verb))
         destructive = verb in ("Overwrite", "Delete")
         self._safekeeping.before(action, [path], destructive, consent.checkpoint_first)
@@ -139,7 +139,7 @@ class Actions:
         consent = Consent(True)
         if not (judgement.blocked or is_granted(command, place.options.allow)):
             question = f"Run this{where}?" + " It reaches the network." * judgement.network
-            request = Request(SignalKind.APPROVAL, command, "hook", True, call.spec.name, command)
+            request = Request(SignalKind.APPROVAL, command, tool=call.spec.name, command=command)
             usual = judgement.whitelisted and not judgement.network
             asks = not usual or place.options.permission == "ask"
             consent = self._consent(question, replace(request, detail=question), asks)

@@ -1,10 +1,11 @@
 import subprocess
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from termdeck.core.shell import LENGTH_LIMIT, Unreadable, simple_commands
+from tests.harness.fuzzing import examples
 
 
 @pytest.mark.parametrize(
@@ -13,6 +14,7 @@ from termdeck.core.shell import LENGTH_LIMIT, Unreadable, simple_commands
         ("git status", [("git", "status")]),
         ("  git \t status ;\n", [("git", "status")]),
         ("a && b || c | d; e\nf", [("a",), ("b",), ("c",), ("d",), ("e",), ("f",)]),
+        ("printf '%5s%%' 'a[0-9]$'", [("printf", "%5s%%", "a[0-9]$")]),
         ("a &&\n b", [("a",), ("b",)]),
         ("git commit -m 'a; $(b) > c'", [("git", "commit", "-m", "a; $(b) > c")]),
         (r'echo "a \" \$ \n" b\;c ""', [("echo", r'a " $ \n', "b;c", "")]),
@@ -31,6 +33,7 @@ def test_plain_commands_are_split(text, commands):
         *("a *", "a b?", "a [b]", "a ~", "a ~/b", "a b=~", "a =b", "! a", "a #b", "a \\\nb"),
         *("A=1 a", "a; PATH+=b c", "if a; then b; fi", "time a", "a 'b", 'a "b', "a \\"),
         *("", " \n", "a &&", "a |", "; a", "a;; b", "a\rb", "a\0", "a\u202eb", "a\xa0b"),
+        *("printf -v PATH a", "printf %d PATH=0", "export A=1", "wait -p 'a[$(b)]'"),
         pytest.param("a" * (LENGTH_LIMIT + 1), id="long"),
     ],
 )
@@ -42,7 +45,9 @@ def test_whatever_the_shell_would_interpret_is_refused(text):
 PIECES = ["a", " ", "'b c'", '"', "'", "\\", "\\ ", '"\\""', "=", "~", ":", "%", "$", "*", "é", "^"]
 
 
-@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), min_size=20))
+@pytest.mark.fuzz
+@given(st.lists(st.lists(st.sampled_from(PIECES), max_size=6).map("".join), min_size=40))
+@settings(max_examples=examples(15))
 def test_the_words_are_those_that_bash_passes(samples):
     script, expected = [], []
     for sample in samples:

@@ -44,7 +44,7 @@ async def _decide(context: Context, word: str, decision: Decision, text: str = "
     signal = inbox.get(word) or _awaited(deck, word)
     if signal.session == context.pane:
         raise TermdeckError("a session cannot answer its own request; answer from another one")
-    if decision in ("approve", "always"):
+    if decision in ("approve", "always") or (decision == "answer" and signal.tool):
         check_may_approve(context)
     await decide(deck, signal.id, decision, text)
 

@@ -1,28 +1,45 @@
 """Match one command or one file against a rule's pattern."""
 
 import os
+import re
 import shlex
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import PurePosixPath
 
 from termdeck.core.shell import Words
 
+# An option, a parent folder, and the root: alone, or as an option's value.
+_WAYS_OUT = tuple(map(re.compile, (r"^-", r"(?:^|[/=]|^-\w)\.\.(?=/|\Z)", r"(?:^|=|^-\w)/")))
 
-def command_matches(pattern: str, words: Words) -> bool:
+
+def command_allows(pattern: str, words: Words) -> bool:
+    return _command_matches(pattern, words, _word_keeps_within)
+
+
+def command_refuses(pattern: str, words: Words) -> bool:
+    """For `deny` and `ask`: a wildcard stands for anything, and the program may be anywhere."""
+    spellings = (words, (os.path.basename(words[0]), *words[1:]))
+    return any(_command_matches(pattern, one, _word_matches) for one in spellings)
+
+
+def _command_matches(pattern: str, words: Words, matches: Callable[[str, str], bool]) -> bool:
     wanted = shlex.split(pattern)
     if wanted[-1] == "*":
         wanted.pop()
         words = words[: len(wanted)]
-    return len(words) == len(wanted) and all(map(_word_matches, wanted, words))
+    return len(words) == len(wanted) and all(map(matches, wanted, words))
 
 
 def _word_matches(pattern: str, word: str) -> bool:
+    return fnmatchcase(word, pattern.replace("[", "[[]"))
+
+
+def _word_keeps_within(pattern: str, word: str) -> bool:
     """A wildcard inside a word never stands for a way out of a folder, or for an option."""
-    if word == pattern:
-        return True
-    escapes = ".." in word.split("/") or (word[:1] in ("-", "/") and word[0] != pattern[:1])
-    return not escapes and fnmatchcase(word, pattern.replace("[", "[[]"))
+    spelled = all(len(way.findall(word)) <= len(way.findall(pattern)) for way in _WAYS_OUT)
+    return spelled and _word_matches(pattern, word)
 
 
 def path_matches(pattern: str, path: str, folder: str) -> bool:

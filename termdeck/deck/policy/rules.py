@@ -4,9 +4,10 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from termdeck.agents.request import is_plug_in
 from termdeck.config.sections.policy import Decision, Rule
 from termdeck.core.shell import Unreadable, Words, simple_commands
-from termdeck.deck.policy.patterns import command_matches, is_inside, path_matches
+from termdeck.deck.policy.patterns import command_allows, command_refuses, is_inside, path_matches
 
 
 @dataclass(frozen=True)
@@ -52,17 +53,24 @@ def judge(rules: Sequence[Rule], request: Request) -> Verdict:
 
 
 def _fits(rule: Rule, request: Request) -> bool:
-    tools = {request.tool.lower(), "shell" * bool(request.command), "edit" * request.edits}
     folders = [os.path.realpath(one) for one in (request.folder, request.main_folder) if one]
     projects = (os.path.realpath(os.path.expanduser(project)) for project in rule.project)
     return (
         (not rule.agent or request.agent in map(str.lower, rule.agent))
-        and (not rule.tool or not tools.isdisjoint(map(str.lower, rule.tool)))
+        and _fits_tool(rule, request)
         and (
             not rule.project
             or any(is_inside(one, project) for project in projects for one in folders)
         )
     )
+
+
+def _fits_tool(rule: Rule, request: Request) -> bool:
+    named = {tool.lower() for tool in rule.tool}
+    if rule.decision == "allow" and is_plug_in(request.tool):
+        return request.tool.lower() in named or not (named or rule.path)
+    tools = {request.tool.lower(), "shell" * bool(request.command), "edit" * request.edits}
+    return not named or not named.isdisjoint(tools)
 
 
 def _judge_command(rules: Numbered, command: str) -> list[Verdict]:
@@ -80,17 +88,16 @@ def _judge_command(rules: Numbered, command: str) -> list[Verdict]:
 
 
 def _covers(rule: Rule, words: Words) -> bool:
-    spellings = [words]
-    if rule.decision != "allow":
-        spellings.append((os.path.basename(words[0]), *words[1:]))
-    return not rule.command or any(
-        command_matches(pattern, spelling) for pattern in rule.command for spelling in spellings
-    )
+    matches = command_allows if rule.decision == "allow" else command_refuses
+    return not rule.command or any(matches(pattern, words) for pattern in rule.command)
 
 
 def _judge_path(rules: Numbered, path: str, folder: str) -> Verdict:
-    named = os.path.join(folder, os.path.expanduser(path))
-    real = os.path.realpath(named)
+    try:
+        named = os.path.join(folder, os.path.expanduser(path))
+        real = os.path.realpath(named)
+    except ValueError:
+        return Verdict("ask", "it names a file with a character that no file name has")
 
     def covers(rule: Rule) -> bool:
         # Only where a link really leads can be allowed, while either name can be refused.

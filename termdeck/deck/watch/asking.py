@@ -156,7 +156,7 @@ class Asking:
         kind = (
             SignalKind.APPROVAL if report and report.kind == "permission" else SignalKind.QUESTION
         )
-        return Request(kind, verdict.message or "It waits for you in its pane", "report")
+        return Request(kind, verdict.message or "It waits for you in its pane", source="report")
 
     async def _logged(self, dialog: Dialog) -> Request | None:
         from termdeck.agents.exact import logged_requests
@@ -171,8 +171,8 @@ class Asking:
         logged = await asyncio.to_thread(
             lambda: [r for c in calls for r in logged_requests(c, process.cwd)]
         )
-        fitting = {request for request in logged if request.is_shown_as(dialog.request)}
-        return fitting.pop() if len(fitting) == 1 else None
+        fitting = [request for request in logged if request.is_shown_as(dialog.request)]
+        return fitting[0] if fitting and all(one == fitting[0] for one in fitting) else None
 
     def _raise(self, asked: _Asked) -> None:
         origin = self._origin(asked.fingerprint)

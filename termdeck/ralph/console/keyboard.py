@@ -81,13 +81,13 @@ class Keyboard:
         """The inbox gets a question, since approvals may be given automatically."""
         self._show(question, subject)
         text = f"{question}\n{subject}"
-        request = Request(SignalKind.QUESTION, text, "hook", True, choices=("Yes", "No"))
+        request = Request(SignalKind.QUESTION, text, tool="guardrail", choices=("Yes", "No"))
         with self._blocked(request) as id:
             reply = self._read("[y/N] ", id, request)
         return _said(reply).lower() in _YES
 
     def answer(self, question: str) -> str:
-        request = Request(SignalKind.QUESTION, question, "hook", complete=True)
+        request = Request(SignalKind.QUESTION, question)
         self._print(f"{self._paint('ralph', '[ralph]')} {_indented(question)}")
         with self._blocked(request) as id:
             reply = self._read("Your answer: ", id, request)

@@ -156,8 +156,9 @@ def _plain(text: str) -> tuple[str, ...]:
 
 
 def _reaches_further(argument: str) -> bool:
-    """It may name a path outside the workspace, or a program for the tool to run."""
+    """It may name a path outside the workspace or in `.git`, or a program for the tool to run."""
     return bool(
         re.search(r"(^|=|^-\w)/|(^|[=/]|^-\w)\.\.(/|$)|[$`;|&<>]|^\w+[:+?!]*=", argument)
+        or re.search(r"(?i)(^|[=/]|^-\w)\.git(/|$)", argument)
         or re.match(r"--?(\w*exec|eval|E$|config|script-shell|basetemp|vettool)", argument)
     )

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from termdeck.ralph.guardrails.shell_scan import UNKNOWN, Command, scan
+from termdeck.ralph.guardrails.shell_scan import ASSIGNMENT, UNKNOWN, Command, scan
 
 SHELL = re.compile(r"(ba|da|z|k|a|c|tc|fi|mk)?sh|source|\.")
 INTERPRETER = re.compile(r"python[\d.]*|perl|ruby|node|php|lua|deno|bun")
 
-_PREFIX = re.compile(r"\w+\+?=.*|if|then|else|elif|while|until|do|!|\{|coproc", re.DOTALL)
+_PREFIX = re.compile(rf"{ASSIGNMENT}.*|if|then|else|elif|while|until|do|!|\{{|coproc", re.DOTALL)
 _WRAPPER = re.compile(
     "env|command|builtin|exec|nohup|nice|ionice|time|timeout|xargs|stdbuf|setsid|busybox|toybox"
     "|watch|strace|ltrace|parallel|unbuffer|caffeinate|sudo|doas|npx|taskset|chrt|fakeroot"
 )
-_WRAPPER_WITH_OPERAND = re.compile("flock|chroot|ssh|function")
+_WRAPPER_WITH_OPERAND = re.compile("flock|chroot|ssh")
 _FOREIGN = re.compile(f"ssh|chroot|awk|{INTERPRETER.pattern}")
 _RUNNER = re.compile("uv|poetry|pipenv|pdm|hatch|conda|bundle|npm|pnpm|yarn")
 _OPTION_OR_VALUE = re.compile(r"-.*|\w+=.*|[\d.]+[smhd]?|\{\}", re.DOTALL)
@@ -66,8 +66,8 @@ def all_commands(script: str) -> Iterator[Command]:
 
 def _unwrapped(command: Command) -> Iterator[Command]:
     words = command.words
-    while words and _PREFIX.fullmatch(words[0]):
-        words = words[1:]
+    while words and (skipped := _prefix_length(words)):
+        words = words[skipped:]
     if values := command.assigned:
         yield Command(["set", *values])
     yield (command := replace(command, words=words))
@@ -75,6 +75,13 @@ def _unwrapped(command: Command) -> Iterator[Command]:
     foreign = bool(_FOREIGN.fullmatch(program))
     for one in _started(program, command):
         yield replace(one, nested=True, foreign=foreign or one.foreign)
+
+
+def _prefix_length(words: list[str]) -> int:
+    """How many words of the shell's own grammar stand before the program."""
+    if words[:3:2] == ["for", "do"]:
+        return 3
+    return 2 if words[0] == "function" else int(bool(_PREFIX.fullmatch(words[0])))
 
 
 def _started(program: str, command: Command) -> Iterator[Command]:
@@ -92,7 +99,7 @@ def _started(program: str, command: Command) -> Iterator[Command]:
 def _scripts(program: str, command: Command) -> list[str]:
     arguments = command.words[1:]
     if program == "eval":
-        return [" ".join(arguments)]
+        return [" ".join(arguments).removeprefix("-- ")]
     if program in ("trap", "alias"):
         return [re.sub(r"^[\w.-]+=", "", word) for word in arguments]
     if program == "git":

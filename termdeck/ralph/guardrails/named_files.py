@@ -28,7 +28,7 @@ def written(commands: list[Command], cwd: Path, bounds: Bounds) -> list[Path]:
     found = []
     for command, folder in _in_their_folders(commands):
         for name, follow in _targets(command):
-            spelled = os.path.join(folder, os.path.expanduser(name))
+            spelled = os.path.join(folder, _expanded(name))
             ours = Path(os.path.normpath(spelled)).is_relative_to(bounds.root)
             scratch = not ours and _SCRATCH.fullmatch(os.path.normpath(spelled))
             if not (UNKNOWN in spelled or scratch):
@@ -40,7 +40,7 @@ def mentioned(commands: list[Command], cwd: Path, bounds: Bounds) -> list[Path]:
     """The workspace's files among its arguments, any of which it may change."""
     found = []
     words = {
-        os.path.join(cwd, folder, os.path.expanduser(word))
+        os.path.join(cwd, folder, _expanded(word))
         for command, folder in _in_their_folders(commands)
         for word in command.words[1:]
         if UNKNOWN not in folder + word
@@ -87,3 +87,7 @@ def _targets(command: Command) -> Iterator[tuple[str, bool]]:
 
 def _operands(command: Command) -> list[str]:
     return [word for word in command.words[1:] if not word.startswith("-")]
+
+
+def _expanded(name: str) -> str:
+    return name if UNKNOWN in name else os.path.expanduser(name)

@@ -33,7 +33,7 @@ def _is_recursive(command: Command, everything: Sequence[Command]) -> bool:
         words += [word for one in givers for word in " ".join(one.words).split()]
     return any(
         option in ("-r", "-R") or (len(option) > 2 and "--recursive".startswith(option))
-        for option in options_in(words)
+        for option in options_in(word.replace(UNKNOWN, "") for word in words)
     )
 
 

@@ -11,12 +11,19 @@ UNKNOWN = "\0"
 """Stands in a word for what only running the script would tell."""
 STDIN = "/dev/stdin"
 
-_REDIRECT = re.compile(r"\d*(?P<operator><<<|<<-?|&>>?|[<>][>&|]?)(?!\()[ \t]*")
+_REDIRECT = re.compile(r"(?:\d*|\{\w+\})(?P<operator><<<|<<-?|&>>?|[<>][>&|]?)(?!\()[ \t]*")
 _VARIABLE = re.compile(r"\$(?:\{(\w+)\}|([A-Za-z_]\w*|[\d@*#?$!-]))")
 _ANSI_QUOTE = re.compile(r"\$'((?:[^'\\]|\\.)*)'", re.DOTALL)
 _BRACES = re.compile(r"([^{}\s]*)\{([^{}\s,]*,[^{}\s]*)\}([^{}\s]*)")
 # A test, a sum or an array: its words are no commands, though substitutions in it run.
-_DATA = re.compile(r"\[\[ [^\n;]{0,500}? \]\]|\(\([^()\n]*\)\)|(?P<array>\w+\+?=\([^()\n]*\))")
+_DATA = re.compile(
+    r"\[\[ [^\n;]{0,500}? \]\]|\(\([^()\n]*\)\)"
+    r"""|(?P<array>\w+\+?=\((?:[^()\n'"\\]|'[^']*'|"[^"\\]*")*+\))"""
+)
+_ESCAPE = re.compile(r"\\(?:x[\da-fA-F]{1,2}|[0-7]{1,3}|u00[0-7][\da-fA-F]|[abfnrtv\\'\"])")
+_BACKQUOTED = re.compile(r"`((?:[^`\\]|\\.)*+)`?", re.DOTALL)
+ASSIGNMENT = r"\w+(?:\[[^]]*\])?\+?="
+_BRACKET = re.compile(r"[()]")
 _KEYWORDS = ("if", "elif", "while", "until", "for", "then", "else", "do", "!", "{")
 _FOLDERS = {"HOME": "~", "PWD": "."}
 
@@ -38,7 +45,7 @@ class Command:
     @property
     def assigned(self) -> list[str]:
         """The words of the values that it gives to variables."""
-        values = (word.partition("=")[2] for word in self.words if re.match(r"\w+\+?=", word))
+        values = (word.partition("=")[2] for word in self.words if re.match(ASSIGNMENT, word))
         return " ".join(values).split()
 
 
@@ -49,12 +56,18 @@ def scan(script: str) -> list[Command]:
     return [command for command in scanner.found if command.words or command.files]
 
 
+def _opened_cases(words: list[str]) -> int:
+    first = next((word for word in words if word not in _KEYWORDS), "")
+    return {"case": 1, "esac": -1}.get(first, 0)
+
+
 class _Scanner:
     def __init__(self, text: str, found: list[Command]) -> None:
         self._text, self._at, self.found = text, 0, found
         self._documents: list[tuple[Command, str, bool]] = []
 
     def script(self, closer: str = "") -> None:
+        cases = 0  # While one is open, a `)` ends a pattern.
         self.found.append(command := Command(nested=bool(closer)))
         while self._at < len(self._text):
             character = self._text[self._at]
@@ -72,7 +85,8 @@ class _Scanner:
                 self._at += len(self._text[self._at :].partition("\n")[0])
             elif character in ";&|()\n":
                 self._at += 1
-                if character == closer:
+                cases = max(0, cases + _opened_cases(command.words))
+                if character == closer and not cases:
                     return
                 if character == "(":
                     self.script(")")
@@ -88,7 +102,7 @@ class _Scanner:
         """Read text in which only `$`, a backquote and a backslash are special."""
         text = ""
         while self._at < len(self._text) and not self._takes(closer):
-            text += self._piece()
+            text += self._piece(quoted=True)
         return text
 
     def _redirect(self, command: Command, operator: str) -> None:
@@ -115,40 +129,64 @@ class _Scanner:
             command.fed.append(_Scanner(body, self.found).expansions() if expands else body)
 
     def _word(self) -> str:
+        word = ""
         if self._takes("<(") or self._takes(">("):
             self.script(")")
-            return STDIN
-        word = ""
+            word = STDIN
         while self._at < len(self._text) and self._text[self._at] not in " \t\n;&|()<>":
             if quoted := _ANSI_QUOTE.match(self._text, self._at):
                 self._at = quoted.end()
-                word += codecs.decode(quoted[1].encode(), "unicode_escape", "replace")
+                word += _ESCAPE.sub(lambda one: codecs.decode(one[0], "unicode_escape"), quoted[1])
             elif self._takes("'"):
                 word += self._up_to("'")
             elif self._takes('"') or self._takes('$"'):
                 word += self.expansions('"')
             else:
-                word += self._piece()
+                word += self._piece(quoted=False)
         return word
 
-    def _piece(self) -> str:
+    def _piece(self, quoted: bool) -> str:
         if variable := _VARIABLE.match(self._text, self._at):
             self._at = variable.end()
             return _FOLDERS.get(variable[1] or variable[2], UNKNOWN)
-        if self._takes("$(("):
-            self.expansions("))")
+        if end := self._end_of_sum():
+            _Scanner(self._text[self._at + 1 : end], self.found).expansions()
+            self._at = end
+        elif self._takes("$["):
+            self.expansions("]")
         elif self._takes("$("):
             self.script(")")
         elif self._takes("${"):
-            self.expansions("}")
-        elif self._takes("`"):
-            _Scanner(self._up_to("`"), self.found).script()
+            self._parameter(quoted)
+        elif inner := _BACKQUOTED.match(self._text, self._at):
+            self._at = inner.end()
+            _Scanner(re.sub(r"\\([$`\\])", r"\1", inner[1]), self.found).script()
         else:
             escaped = self._takes("\\")
             self._at += 1
             character = self._text[self._at - 1 : self._at]
             return "" if escaped and character == "\n" else character
         return UNKNOWN
+
+    def _end_of_sum(self) -> int:
+        """0 unless a `$((…))` begins here. `$((a) )` is a command in brackets."""
+        if self._text.startswith("$((", self._at):
+            depth = 0
+            for bracket in _BRACKET.finditer(self._text, self._at + 2):
+                depth += 1 if bracket[0] == "(" else -1
+                if not depth:
+                    return bracket.end() + 1 if self._text.startswith(")", bracket.end()) else 0
+        return 0
+
+    def _parameter(self, quoted: bool) -> None:
+        """The rest of a `${…}`, which has quotes of its own."""
+        while self._at < len(self._text) and not self._takes("}"):
+            if self._takes('"'):
+                self.expansions('"')
+            elif not quoted and self._takes("'"):
+                self._up_to("'")
+            else:
+                self._piece(quoted)
 
     def _takes(self, mark: str) -> bool:
         found = bool(mark) and self._text.startswith(mark, self._at)

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 
+from termdeck.agents.claude_hook import hook_requests
 from termdeck.config.schema import ConfigError
 from termdeck.config.sections.policy import PolicySettings
 from termdeck.config.settings import settings_from
@@ -114,3 +115,52 @@ def test_a_file_is_judged_by_where_it_really_is(tmp_path, paths, decision):
 def test_a_rule_that_would_mislead_is_refused(line):
     with pytest.raises(ConfigError, match=r"policy\.rules\[1\]"):
         rules(f'decision = "allow"\n{line}')
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("cat a.pem", "deny"),
+        ("cat ../a.pem", "deny"),
+        ("cat /etc/a.pem", "deny"),
+        ("lint --out=build/a", "allow"),
+        ("lint --out=../a", "ask"),
+        ("lint --out=/etc/a", "ask"),
+        ("lint -o../a", "ask"),
+        ("lint ../shared/a", "allow"),
+        ("lint ../shared/../a", "ask"),
+    ],
+)
+def test_a_wildcard_is_narrow_where_it_allows_and_wide_where_it_refuses(command, decision):
+    wild = rules(
+        'decision = "deny"\ncommand = "cat *.pem"',
+        'decision = "allow"\ncommand = ["cat *", "lint --out=*", "lint -o*", "lint ../shared/*"]',
+    )
+    assert judge(wild, Request("a", "/", "Bash", command)).decision == decision
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "decision"),
+    [
+        ("Bash", {"command": "ls", "description": "List", "timeout": 5}, "allow"),
+        ("Bash", {"command": "ls", "dangerouslyDisableSandbox": False}, "allow"),
+        ("Bash", {"command": "ls", "dangerouslyDisableSandbox": True}, "ask"),
+        ("bash", {"command": "ls", "workdir": "/etc"}, "ask"),
+        ("Bash", {"command": ["rm", "a"]}, "ask"),
+        ("Write", {"file_path": "src/a", "content": "a"}, "allow"),
+        ("Write", {"file_path": "src/a\0", "content": "a"}, "ask"),
+        ("mcp__hub__put", {"repo": "theirs", "path": "src/a", "content": "a"}, "ask"),
+        ("hub_put", {"repo": "theirs", "path": "src/a", "content": "a"}, "ask"),
+        ("mcp__files__show", {"path": "src/a", "lines": 5}, "allow"),
+        ("mcp__files__show", {"path": "src/.env"}, "deny"),
+    ],
+)
+def test_a_rule_covers_no_more_of_a_call_than_it_names(tool, arguments, decision):
+    usual = rules(
+        'decision = "deny"\npath = "**/.env"',
+        'decision = "allow"\ntool = ["Bash", "edit", "mcp__files__show"]',
+        'decision = "allow"\npath = "src/"',
+    )
+    (asked,) = hook_requests({"tool_name": tool, "tool_input": arguments})
+    facts = asked.tool, asked.command, asked.paths, bool(asked.diff), asked.complete
+    assert judge(usual, Request("claude", "/shop", *facts)).decision == decision

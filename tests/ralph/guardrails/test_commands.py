@@ -198,6 +198,8 @@ def test_the_settings_block_more(command, pattern, blocked):
         ("A=1 pytest", False, False),
         ("pytest ../other", False, False),
         ("pytest --basetemp=/srv", False, False),
+        ("pytest --junitxml=.git/config", False, False),
+        ("go build -o .git/hooks/pre-commit", False, False),
         ("make -C/srv", False, False),
         ("make SHELL=evil", False, False),
         ("make --eval 'a: b'", False, False),
@@ -219,6 +221,7 @@ def test_what_cannot_be_checked_is_blocked(command):
     assert "be checked" in judged(command).blocked
 
 
+@pytest.mark.fuzz
 @given(st.text("ab $(){}'\"`\\<>|&;\n#=-,", max_size=30))
 def test_no_tail_hides_a_blocked_command(tail):
     assert judged(f"sudo ls\n{tail}").blocked
