@@ -74,7 +74,7 @@ class Options:
     in_place: bool = False
     no_commit: bool = False
     idle_timeout: float = 0
-    timeout: float = 0
+    max_time: float = 0
     max_memory: int = 0
     """In megabytes."""
     max_cpu: float = 0
@@ -139,6 +139,10 @@ class Evidence:
     changed: list[str] = field(default_factory=list)
     sensitive: list[str] = field(default_factory=list)
     """The test and build files among those."""
+    ignored: list[str] = field(default_factory=list)
+    """Files that the checks could see and that no commit holds, since git ignores them."""
+    amended: list[str] | None = None
+    """The files that its checks rewrote, and then ran on again. None until they have run once."""
     plan_edited: bool = False
     """The worker changed the plan's file, and that was undone."""
     checks: list[CheckResult] = field(default_factory=list)
@@ -161,6 +165,8 @@ class Attempt:
     """False when it ended for a reason that spends no attempt, such as a rate limit."""
     squad: list[str] = field(default_factory=list)
     """The other steps that its worker was given."""
+    shared_from: str = ""
+    """When another step's worker was given this one too: that attempt, as `STEP/NUMBER`."""
     briefing: str = ""
     """What its worker was told of the earlier attempts."""
     job: Job = field(default_factory=Job)
@@ -188,7 +194,7 @@ class StepRun:
     approved: bool = False
     attempts: list[Attempt] = field(default_factory=list)
     extra_attempts: int = 0
-    """Granted by retries and merge conflicts."""
+    """Granted by retries, and for attempts that failed through another step."""
     not_before: float = 0
     session: str = ""
     """The session that shows its worker and checks now; "" when there is none."""

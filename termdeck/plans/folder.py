@@ -49,4 +49,7 @@ class RunFolder:
 
     def attempt(self, step: StepRun, attempt: Attempt) -> Path:
         """Holds `diff.patch`, `output.txt`, and a folder for each worker and reviewer."""
-        return self.path / "steps" / step.id / str(attempt.number)
+        return self.path / "steps" / (attempt.shared_from or f"{step.id}/{attempt.number}")
+
+    def patch(self, step: StepRun, attempt: Attempt) -> Path:
+        return self.attempt(step, attempt) / "diff.patch"

@@ -39,7 +39,7 @@ from termdeck.workspace.commits import (
 )
 
 _COUNTS = (("jobs", 32), ("attempts", 100))
-_LIMITS = ("idle_timeout", "timeout", "max_memory", "max_cpu", "max_cost", "max_tokens")
+_LIMITS = ("idle_timeout", "max_time", "max_memory", "max_cpu", "max_cost", "max_tokens")
 _RIVALS = (
     ("agent", "agent_command"),
     ("reviewer", "review_command"),
@@ -62,7 +62,7 @@ def options_from(asked: Mapping[str, Any], settings: PlanSettings, own: ProjectS
     for name, value in [*given.items(), *(("check", one) for one in given.get("checks", ()))]:
         if isinstance(value, str) and not value.strip():
             raise UsageError(f"{_spelled(name)} is empty; give a value, or leave it out")
-    usual = ("agent", "jobs", "attempts", "idle_timeout", "timeout", "max_memory", "max_cpu")
+    usual = ("agent", "jobs", "attempts", "idle_timeout", "max_time", "max_memory", "max_cpu")
     options = Options(**{name: getattr(settings, name) for name in usual} | given)
     options.agent = given.get("agent") or own.default_agent or options.agent
     options.allow = list(settings.allow)
@@ -96,6 +96,9 @@ def new_run(
         options.in_place = options.no_commit = True
         run.folder = run.project
     elif options.in_place:
+        if options.fan_out and not options.no_commit:
+            why = "in place, a failed step's changes would be committed with the others'"
+            raise UsageError(f"{why}; drop --fan-out or --in-place, or add --no-commit")
         run.folder, run.branch = run.project, current_branch(project)
     else:
         words = re.findall(r"[a-z0-9]+", plan.title.lower())[:5]

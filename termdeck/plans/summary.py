@@ -50,6 +50,10 @@ def _evidence(attempt: Attempt) -> Iterator[str]:
         yield f"Files changed: {len(evidence.changed)}"
         if evidence.sensitive:
             yield f"Test and build files among them: {', '.join(evidence.sensitive)}"
+        if evidence.amended:
+            yield f"Rewritten by a check, and checked again: {', '.join(evidence.amended)}"
+        if evidence.ignored:
+            yield f"Ignored by git, so not committed: {', '.join(evidence.ignored)}"
         for check in evidence.checks:
             when = " after merging" if check.merged_onto else ""
             yield f"`{one_line(check.command)}` {'passed' if check.passed else 'failed'}{when}"

@@ -17,9 +17,9 @@ COMMANDS = (
         "Have an author and a critic agent write a plan, and print it.",
         (
             argument("goal", "What should be done, in quotes; or a file of rough notes."),
-            option("agent", "A", "The author's agent; also the critic's, without --critic."),
-            option("model", "M", "That agent's model."),
-            option("critic", "A", "The critic's agent."),
+            option("agent", "AGENT", "The author's agent; also the critic's, without --critic."),
+            option("model", "MODEL", "That agent's model."),
+            option("critic", "AGENT", "The critic's agent."),
             option("agent_command", "CMD", "A shell command to use in place of --agent."),
             option("rounds", "N", "How often the author may write (3).", "int"),
             flag("detach", "Print the draft's file and return at once."),
@@ -40,7 +40,7 @@ COMMANDS = (
         "Start an agent to talk to about a run, or go back to it, and print its session's id.",
         (
             argument("run", "A run's id. This project's latest by default.", required=False),
-            option("agent", "A", "Its agent, if not the workers'."),
+            option("agent", "AGENT", "Its agent, if not the workers'."),
         ),
     ),
 )

@@ -16,8 +16,8 @@ COMMANDS = (
         (
             argument("file", "The plan.", "path", required=False),
             option("goal", "TEXT", "Run this one line instead of a file."),
-            option("agent", "A", "The workers' agent."),
-            option("model", "M", "The workers' model."),
+            option("agent", "AGENT", "The workers' agent."),
+            option("model", "MODEL", "The workers' model."),
             option("agent_command", "CMD", "A shell command to use as the worker."),
             flag("interactive", "Drive the agent's own screen instead of running it headless."),
             option(
@@ -33,7 +33,7 @@ COMMANDS = (
                 choices=("deny", "ask"),
             ),
             option("check", "CMD", "A command that must pass after every step.", many=True),
-            option("reviewer", "A", "An agent that must pass every step's diff."),
+            option("reviewer", "AGENT", "An agent that must pass every step's diff."),
             option("review_command", "CMD", "A shell command to use as the reviewer."),
             flag("no_review", "Leave a step with no check unverified."),
             option("attempts", "N", "How often a step is tried (3).", "int"),
@@ -44,7 +44,7 @@ COMMANDS = (
             flag("in_place", "Work in this checkout, not on a new branch."),
             flag("no_commit", "Leave the changes uncommitted."),
             option("idle_timeout", "SECONDS", "End a worker that is silent this long.", "float"),
-            option("timeout", "SECONDS", "End a worker or a check that takes longer.", "float"),
+            option("max_time", "SECONDS", "End a worker or a check that takes longer.", "float"),
             option("max_memory", "MB", "End a worker that uses more memory.", "int"),
             option("max_cpu", "SECONDS", "End a worker that uses more CPU time.", "float"),
             _MAX_COST,

@@ -18,7 +18,7 @@ class PlanSettings:
         (), "Commands that workers may run besides the checks. A last `*` takes any arguments."
     )
     idle_timeout: float = setting(900.0, "Seconds that a worker may be silent.", least=0)
-    timeout: float = setting(7200.0, "Seconds that a worker or a check may take.", least=0)
+    max_time: float = setting(7200.0, "Seconds that a worker or a check may take.", least=0)
     max_memory: int = setting(0, "Megabytes for a worker. 0 is 80% of this machine's.", least=0)
     max_cpu: float = setting(0.0, "Seconds of CPU that a worker may use.", least=0)
     reminder_seconds: float = setting(

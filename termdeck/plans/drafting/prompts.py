@@ -3,6 +3,7 @@
 import re
 
 from termdeck.plans.model import Plan
+from termdeck.plans.workers.verdict import FAIL, PASS, verdict_in, without_verdict
 
 _FORMAT = """\
 The format is markdown:
@@ -17,7 +18,6 @@ The format is markdown:
 
 _WRAPPED = re.compile(r"^(`{3,}|~{3,})(?:markdown|md)?[ \t]*\n(?=\s*#)(.*)^\1[ \t]*$", re.M | re.S)
 _TITLE = re.compile(r"^# ", re.M)
-_VERDICT = re.compile(r"^[\s*_`#>-]*REVIEW_(PASS|FAIL)\b[*_`:.]*", re.M)
 
 
 def _quoted(name: str, text: str) -> str:
@@ -51,7 +51,7 @@ def critic_prompt(goal: str, draft: str, plan: Plan) -> str:
             *([_quoted("parser-remarks", "\n".join(remarks))] if remarks else []),
             "Look for missing work, a wrong order, parallel steps that collide, and checks that "
             "cannot fail. Report only what must change, and end with a line that holds one "
-            "word: REVIEW_PASS if nothing must, else REVIEW_FAIL.",
+            f"word: {PASS} if nothing must, else {FAIL}.",
         ]
     )
 
@@ -69,10 +69,9 @@ def plan_in(report: str) -> str:
 
 def objections_in(report: str) -> str:
     """Empty only when the critic has passed the plan in so many words."""
-    verdicts = set(_VERDICT.findall(report))
-    if verdicts == {"PASS"}:
+    passed, reasons = verdict_in(report), without_verdict(report)
+    if passed:
         return ""
-    reasons = _VERDICT.sub("", report).strip()
-    if not verdicts:
+    if passed is None:
         return f"The critic gave no verdict. {reasons}".strip()
     return reasons or "The critic refused the plan, and gave no reason."

@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 
 from termdeck.core.paths import private_folder
-from termdeck.core.run import Decision, Ending, Evidence, Outcome, StepRun, StepState
+from termdeck.core.run import Attempt, Decision, Ending, Evidence, Outcome, StepRun, StepState
 from termdeck.plans.driver import prompts
 from termdeck.plans.driver.endings import Endings
 from termdeck.plans.driver.environment import RunEnvironment
@@ -18,12 +18,13 @@ from termdeck.plans.driver.sensitive import sensitive_files
 from termdeck.plans.driver.setting import Setting
 from termdeck.plans.driver.verifier import Verifier
 from termdeck.plans.model import Step
-from termdeck.plans.sites.site import blocking
+from termdeck.plans.sites.site import Work, blocking
 from termdeck.store.database import Database
 from termdeck.store.projects import workspaces_with
 from termdeck.store.runs import load_decisions
 
 _DECISIONS_TOLD = 30
+_IGNORED_KEPT = 100
 _REPORT_LIMIT = 20_000
 
 
@@ -71,13 +72,21 @@ class Attempting:
             if (setup := await self._jobs.set_up()) and not setup.passed:
                 await self._endings.stop_for(setup)
             self._setting.run.prepared.append(str(self._site.folder(step)))
+        earlier = [one for one in step.attempts[:-1] if one.outcome or one.evidence]
+        worked = next((one for one in reversed(earlier) if one.evidence), None)
+        if dropped := worked is not None and self._is_mixed(worked):
+            step.work = ""
         base, conflicts = await self._site.begin(step)
         await blocking(self._setting.plan_file.lend, self._site.folder(step), self._jobs.home)
         step.base = base
-        if earlier := [one for one in step.attempts[:-1] if one.outcome or one.evidence]:
-            last = next((one for one in reversed(earlier) if one.evidence), earlier[-1])
-            patch_file = self._journal.folder.attempt(step, last) / "diff.patch"
-            attempt.briefing = prompts.briefing(earlier[-1], conflicts, patch_file)
+        if earlier:
+            patch_file = self._journal.folder.patch(step, worked or earlier[-1])
+            attempt.briefing = prompts.briefing(earlier[-1], conflicts, patch_file, dropped)
+
+    def _is_mixed(self, earlier: Attempt) -> bool:
+        """Whether its work holds that of steps which this attempt will not verify."""
+        others = earlier.shared_from or not {*earlier.squad} <= {*self._attempt.squad}
+        return bool(others) and not self._setting.run.options.in_place
 
     async def _work(self) -> Outcome:
         setting, attempt = self._setting, self._attempt
@@ -103,20 +112,45 @@ class Attempting:
     async def _capture(self) -> Evidence:
         step, home = self._step, self._jobs.home
         edited = await blocking(self._setting.plan_file.restore, self._site.folder(step), home)
-        work = await self._site.capture(step)
-        await blocking(lambda: (private_folder(home) / "diff.patch").write_bytes(work.patch))
-        sensitive = sensitive_files(work.files, self._checks(self._given))
-        evidence = self._attempt.evidence = Evidence(work.files, sensitive, edited)
+        evidence = Evidence(plan_edited=edited)
+        await self._note(await self._site.capture(step), evidence)
+        self._attempt.evidence = evidence
         await self._journal.save(step)
         return evidence
 
+    async def _note(self, work: Work, evidence: Evidence) -> None:
+        await blocking(private_folder, self._jobs.home)
+        patch_file = self._journal.folder.patch(self._step, self._attempt)
+        await blocking(patch_file.write_bytes, work.patch)
+        evidence.changed, evidence.ignored = work.files, work.ignored[:_IGNORED_KEPT]
+        evidence.sensitive = sensitive_files(work.files, self._checks(self._given))
+
+    async def _failed_checks(self, verifier: Verifier, evidence: Evidence) -> dict[str, str]:
+        """A pass on files that a check has rewritten says nothing of the recorded ones."""
+        step, failures = self._step, await verifier.failed_checks(self._given)
+        if evidence.amended is not None or all(failures.values()):
+            return failures
+        if rewritten := await self._site.rewritten(step) if evidence.checks else []:
+            await self._jobs.sweep()
+            evidence.checks, self._attempt.job.name = [], ""
+            await self._journal.save(step)
+            await self._note(await self._site.amend(step, rewritten), evidence)
+        evidence.amended = rewritten
+        await self._journal.save(step)
+        return await verifier.failed_checks(self._given)
+
     async def _verify(self, verifier: Verifier, evidence: Evidence) -> None:
-        failures = {step.id: await verifier.failure(step) for step in self._given}
+        # One worker's changes cannot be told apart by step, so on a branch all land, or none.
+        as_one = not self._setting.run.options.in_place
+        failures = await self._failed_checks(verifier, evidence)
+        if not (as_one and any(failures.values())):
+            failures |= await verifier.failed_reviews(s for s in self._given if not failures[s.id])
         await self._jobs.sweep()
         # The user may have skipped one of its squad meanwhile.
         held = {self._step.id, *(step.id for step in self._endings.squad())}
-        if not (done := [s for s in self._given if s.id in held and not failures[s.id]]):
-            await self._endings.end(failures)
+        done = [step for step in self._given if step.id in held and not failures[step.id]]
+        if not done or (as_one and len(done) < len(self._given)):
+            await self._endings.end_undone(failures, done)
             return
         self._step.activity = "waiting to merge"
         async with self._site.landing:

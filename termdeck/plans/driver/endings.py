@@ -48,6 +48,15 @@ class Endings:
                     f"step-{step.state}", f"{step.state}: {step.activity}", step
                 )
 
+    async def end_undone(self, failures: Mapping[str, str], held_back: Sequence[Step]) -> None:
+        """Those `held_back` have not failed, and lose no attempt: their work is mixed with more."""
+        ids = [step.id for step in held_back]
+        others = ", ".join(id for id in failures if id not in ids)
+        for id in ids:
+            self._journal.step(id).extra_attempts += 1
+        why = f"it shared its worker with {others}, which did not finish"
+        await self.end({**failures, **dict.fromkeys(ids, why)})
+
     async def excuse(self, outcome: Outcome) -> None:
         """Its worker failed through no fault of the step, which spends no attempt."""
         lead, trouble, stop = self._lead, outcome.trouble, None
@@ -92,6 +101,8 @@ class Endings:
         ]
         if evidence and evidence.sensitive:
             lines.append(f"Test and build files changed: {', '.join(evidence.sensitive[:20])}")
+        if evidence and evidence.ignored:
+            lines.append(f"Present for the checks, but ignored: {', '.join(evidence.ignored[:20])}")
         return "\n".join([subject, "", *(one_line(line, 1000) for line in lines), ""])
 
     def _proof(self, step: Step) -> str:
@@ -123,8 +134,10 @@ class Endings:
         return [step for step in steps if step.state is StepState.WORKING]
 
     def _share(self, step: StepRun) -> Attempt:
-        number = len(step.attempts) + 1
-        return replace(self._attempt, number=number, squad=[], failure="", tokens=0, cost_usd=0)
+        share = replace(self._attempt, squad=[], failure="", tokens=0, cost_usd=0)
+        share.number = len(step.attempts) + 1
+        share.shared_from = f"{self._lead.id}/{self._attempt.number}"
+        return share
 
     def _in_a_row(self, trouble: Trouble | None) -> int:
         """How many attempts just before this one had the same trouble."""

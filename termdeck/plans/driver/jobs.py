@@ -25,7 +25,7 @@ from termdeck.plans.workers.handoff import Handoff
 from termdeck.plans.workers.lane import Lane, Program
 from termdeck.plans.workers.requests import allowed_by_policy
 from termdeck.plans.workers.watchdog import Limits, Watchdog
-from termdeck.plans.workers.worker import ends_within, last_lines, run_worker
+from termdeck.plans.workers.worker import LOOK_SECONDS, ends_within, last_lines, run_worker
 from termdeck.workspace.projects.registry import in_main_checkout
 
 WORKER = "worker"
@@ -48,7 +48,7 @@ class Jobs:
         self._checked = False
         options = setting.run.options
         self._limits = Limits(
-            options.idle_timeout, options.timeout, options.max_memory, options.max_cpu
+            options.idle_timeout, options.max_time, options.max_memory, options.max_cpu
         )
 
     def lane(self) -> Lane:
@@ -159,7 +159,7 @@ class Jobs:
     async def _supervise_check(self, lane: Lane) -> str:
         limits = replace(self._limits, idle_seconds=0, cpu_seconds=0)
         watchdog = Watchdog(lane.session, limits, self._attempt.job.started_at)
-        while not await ends_within(lane, 1.0):
+        while not await ends_within(lane, LOOK_SECONDS):
             if objection := await watchdog.objection():
                 await lane.stop(EndReason.TIMED_OUT)
                 return f"It was ended: {objection}."

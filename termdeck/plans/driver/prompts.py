@@ -6,11 +6,11 @@ from pathlib import Path
 from termdeck.core.run import Attempt, Decision, Evidence
 from termdeck.plans.model import Plan, Step
 from termdeck.plans.workers.handoff import BEGIN, END, Handoff
+from termdeck.plans.workers.verdict import FAIL, PASS
 
 GIVING_UP = "FAILED"
-PASS, FAIL = "REVIEW_PASS", "REVIEW_FAIL"
 
-_CONTEXT_LIMIT = 6000
+_REPORT_LIMIT = 6000
 _DIFF_LIMIT = 60_000
 _LISTED_FILES = 100
 
@@ -70,6 +70,10 @@ def review_prompt(
             "Test and build files that the worker changed (make sure that none was weakened)",
             _list(evidence.sensitive[:_LISTED_FILES]) or "None.",
         ),
+        _section(
+            "Files here that git ignores, and that will not be committed",
+            _list(evidence.ignored[:_LISTED_FILES]),
+        ),
         _section("The worker's report, which proves nothing", _quoted(_cut(report))),
         _section("Diff", _quoted(patch) or "The worker changed no file."),
         _section(
@@ -80,10 +84,16 @@ def review_prompt(
     )
 
 
-def briefing(last: Attempt, conflicts: Sequence[str], patch_file: Path) -> str:
-    """What the next worker has to know of the attempt before it."""
+def briefing(last: Attempt, conflicts: Sequence[str], patch_file: Path, dropped: bool) -> str:
+    """What the next worker has to know of the attempt before it, whose work may be `dropped`."""
     # One that was cut short learnt nothing, so what it was told still holds.
     told = last.failure if last.counted else last.briefing or "It was interrupted."
+    if dropped:
+        return _joined(
+            told,
+            "Its worker had other steps to do as well, so its changes are not in the folder. "
+            f"They are in {patch_file}; take from there only what your task needs.",
+        )
     if conflicts:
         return _joined(
             told,
@@ -111,11 +121,11 @@ def _step(step: Step) -> str:
 
 
 def _context(plan: Plan, step: Step) -> str:
-    return _joined(_cut(plan.context), _cut(step.context))
+    return _joined(plan.context, step.context)
 
 
 def _cut(text: str) -> str:
-    return text if len(text) <= _CONTEXT_LIMIT else f"{text[:_CONTEXT_LIMIT]}…"
+    return text if len(text) <= _REPORT_LIMIT else f"{text[:_REPORT_LIMIT]}…"
 
 
 def _quoted(text: str) -> str:

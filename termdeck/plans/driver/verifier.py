@@ -2,7 +2,6 @@
 
 import asyncio
 import hashlib
-import re
 from collections.abc import Iterable
 
 from termdeck.core.errors import TermdeckError
@@ -15,19 +14,10 @@ from termdeck.plans.driver.roles import Role, checks_for, reviewer_for
 from termdeck.plans.driver.setting import Setting
 from termdeck.plans.model import Step
 from termdeck.plans.sites.site import blocking
+from termdeck.plans.workers.verdict import FAIL, PASS, verdict_in
 
-_VERDICT = re.compile(
-    rf"^[\s*_`#-]*(?:>[\s>*_`]*(?={prompts.FAIL}))?(?:verdict\W+|<<<\w+:)?({prompts.PASS}|{prompts.FAIL})(?![A-Za-z])",
-    re.MULTILINE | re.IGNORECASE,
-)
 _REVIEW_TRIES = 2
 _TEXT_LIMIT = 8000
-
-
-def verdict_in(report: str) -> bool | None:
-    """A failure wins over a pass. A pass that is quoted, or inside a sentence, is none."""
-    found = {word.upper() for word in _VERDICT.findall(report)}
-    return prompts.FAIL not in found if found else None
 
 
 class Verifier:
@@ -37,13 +27,23 @@ class Verifier:
         self._setting, self._jobs, self._step, self._evidence = setting, jobs, step, evidence
         self._attempt = step.attempts[-1]
 
-    async def failure(self, step: Step) -> str:
-        """Why `step` is not done, or ""."""
+    async def failed_checks(self, steps: Iterable[Step]) -> dict[str, str]:
+        """For each step, why its checks do not pass, or ""."""
         plan, options = self._setting.plan, self._setting.run.options
-        if failure := await self.failed_check(checks_for(step, plan, options)):
-            return failure
-        reviewer = reviewer_for(step, plan, options)
-        return await self._failed_review(step, reviewer) if reviewer else ""
+        return {step.id: await self.failed_check(checks_for(step, plan, options)) for step in steps}
+
+    async def failed_reviews(self, steps: Iterable[Step]) -> dict[str, str]:
+        """For each step that has a reviewer, why that does not pass it, or ""."""
+        plan, options, site = self._setting.plan, self._setting.run.options, self._setting.site
+        roles = {step.id: role for step in steps if (role := reviewer_for(step, plan, options))}
+        # On a branch, what a reviewer writes is dropped. In place it would be committed.
+        exposed = options.in_place and roles
+        before = await site.rewritten(self._step) if exposed else []
+        failures = {id: await self._failed_review(plan.by_id[id], roles[id]) for id in roles}
+        if exposed and (since := sorted({*await site.rewritten(self._step)} - {*before})):
+            changed = f"{', '.join(since[:10])} changed during the review, after the checks"
+            return {id: failure or changed for id, failure in failures.items()}
+        return failures
 
     async def failed_check(self, commands: Iterable[str], merged_onto: str = "") -> str:
         results = self._evidence.checks
@@ -66,7 +66,7 @@ class Verifier:
                 last = given[-1]
                 return "" if last.passed else f"the reviewer rejected it: {last.text}"
             if len(given) >= _REVIEW_TRIES:
-                return f"the reviewer gave no {prompts.PASS} or {prompts.FAIL}\n{given[-1].text}"
+                return f"the reviewer gave no {PASS} or {FAIL}\n{given[-1].text}"
             outcome = await self._review(step, reviewer, f"reviewer-{step.id}-{len(given) + 1}")
             passed = verdict_in(outcome.report) if outcome.ending is Ending.REPORTED else None
             text = (outcome.report or outcome.problem)[:_TEXT_LIMIT]
@@ -77,7 +77,7 @@ class Verifier:
         """A reviewer's own trouble is no reason to do the step again."""
         setting, attempt = self._setting, self._attempt
         nonce = hashlib.sha256(f"{attempt.nonce} {name}".encode()).hexdigest()[:32]
-        patch_file = self._jobs.home / "diff.patch"
+        patch_file = setting.journal.folder.patch(self._step, attempt)
         patch = (await blocking(patch_file.read_bytes)).decode(errors="replace")
         report, waits = attempt.outcome.report if attempt.outcome else "", 0
         while True:

@@ -9,10 +9,21 @@ from termdeck.plans.model import Step
 from termdeck.plans.sites.plan_file import PlanFile
 from termdeck.plans.sites.site import Work, blocking
 from termdeck.workspace.commits import commit_of
+from termdeck.workspace.git import Git, join_records, split_records
 from termdeck.workspace.worktrees.disposable import Worktree
+from termdeck.workspace.worktrees.leftovers import leftovers_in
 from termdeck.workspace.worktrees.making import copy_included, included_files
 
 _BY_HAND = "Keep the changes that were made by hand"
+
+
+def refs_of(run: Run) -> str:
+    """Under this are the refs that keep a run's work that is on no branch."""
+    return f"refs/termdeck/{run.id}"
+
+
+def _unverified(step: StepRun) -> str:
+    return f"Unverified work on: {step.title}"
 
 
 class BranchSite:
@@ -60,10 +71,27 @@ class BranchSite:
         return base, await blocking(self._lay_out, step, base)
 
     async def capture(self, step: StepRun) -> Work:
-        worktree = self._worktree(step)
         step.work = await blocking(self._commit_work, step, step.base)
-        files = await blocking(worktree.changed, step.base, step.work)
-        return Work(files, await blocking(worktree.patch, step.base, step.work))
+        return await blocking(self._described, step)
+
+    async def rewritten(self, step: StepRun) -> list[str]:
+        """A new file is litter, and a deleted one may be the worker's only copy: neither counts."""
+        options = ("-z", "--name-only", "--no-renames", "--diff-filter=M", "--ignore-submodules")
+        names = await blocking(self._git(step).run, "diff", *options, step.work, "--")
+        return [name for name in split_records(names) if name != self._plan.relative]
+
+    async def amend(self, step: StepRun, files: Sequence[str]) -> Work:
+        def amended() -> str:
+            git, worktree = self._git(step), self._worktree(step)
+            git.run("read-tree", "--reset", step.work)
+            git.run("update-index", "--add", "-z", "--stdin", stdin=join_records(files))
+            work = worktree.commit(git.line("write-tree"), step.base, _unverified(step))
+            worktree.show(work, step.base)
+            self._plan.place(worktree.path)
+            return work
+
+        step.work = await blocking(amended)
+        return await blocking(self._described, step)
 
     async def merge(self, step: StepRun) -> list[str]:
         if step.alone:
@@ -94,7 +122,7 @@ class BranchSite:
             await self._show()
 
     async def put_away(self, step: StepRun) -> None:
-        ref = f"refs/termdeck/{self._run.id}/steps/{step.id}"
+        ref = f"{refs_of(self._run)}/steps/{step.id}"
         if step.work:
             await blocking(self._main.keep, ref, step.work)
         elif step.state is StepState.COMPLETED and len(step.attempts) > 1:
@@ -151,7 +179,17 @@ class BranchSite:
     def _commit_work(self, step: StepRun, base: str) -> str:
         worktree = self._worktree(step)
         tree = worktree.snapshot(base, self._plan.relative)
-        return worktree.commit(tree, base, f"Unverified work on: {step.title}")
+        return worktree.commit(tree, base, _unverified(step))
+
+    def _described(self, step: StepRun) -> Work:
+        worktree, ends = self._worktree(step), (step.base, step.work)
+        unseen = leftovers_in(worktree.path, self._repository).own
+        ignored = [path for path in unseen if path != self._plan.relative]
+        return Work(worktree.changed(*ends), worktree.patch(*ends), ignored)
+
+    def _git(self, step: StepRun) -> Git:
+        folder = self.folder(step)
+        return Git(folder, {"GIT_CEILING_DIRECTORIES": str(folder.parent)})
 
     async def _catch_up(self) -> str:
         """The tip, with anything that the user has changed or committed in the run's worktree."""
@@ -176,7 +214,7 @@ class BranchSite:
         if run.shown == tip:
             return
         if run.options.no_commit:
-            await blocking(self._main.keep, f"refs/termdeck/{run.id}/tip", tip)
+            await blocking(self._main.keep, f"{refs_of(run)}/tip", tip)
         await blocking(self._main.show, tip, run.base if run.options.no_commit else tip, run.branch)
         await blocking(self._plan.place, self._main.path)
         run.shown = tip

@@ -1,14 +1,18 @@
 """A run in the user's own folder: one step at a time, each after a checkpoint."""
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+import hashlib
+import json
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from termdeck.checkpoints.diffs import Diffs
 from termdeck.checkpoints.history import History
+from termdeck.core.paths import private_folder
 from termdeck.core.run import Run, StepRun
 from termdeck.core.text import one_line
+from termdeck.plans.folder import RunFolder
 from termdeck.plans.model import Step
 from termdeck.plans.sites.plan_file import PlanFile
 from termdeck.plans.sites.site import Work, blocking
@@ -20,12 +24,13 @@ class InPlaceSite:
         self,
         run: Run,
         plan: PlanFile,
+        records: RunFolder,
         author: Mapping[str, str] | None,
         history: Callable[[], AbstractContextManager[History]],
     ) -> None:
         """With no `author`, nothing is committed."""
         self._run, self._plan, self._author, self._history = run, plan, author, history
-        self._root = Path(run.project)
+        self._root, self._records = Path(run.project), records
         self.landing = asyncio.Lock()
 
     def folder(self, step: StepRun) -> Path:
@@ -44,7 +49,17 @@ class InPlaceSite:
         return step.work, []
 
     async def capture(self, step: StepRun) -> Work:
-        return Work(*await blocking(self._since, step.base))
+        return await blocking(self._record, step, None)
+
+    async def rewritten(self, step: StepRun) -> list[str]:
+        """Only its own files: a change to any other may be the user's."""
+        recorded = json.loads(await blocking(self._digest_file(step).read_bytes))
+        now = await blocking(self._digests, recorded)
+        return [path for path in recorded if now[path] != recorded[path]]
+
+    async def amend(self, step: StepRun, files: Sequence[str]) -> Work:
+        evidence = step.attempts[-1].evidence
+        return await blocking(self._record, step, {*files, *(evidence.changed if evidence else ())})
 
     async def merge(self, step: StepRun) -> list[str]:
         return []
@@ -66,7 +81,7 @@ class InPlaceSite:
         """A failed step's changes stay, and its checkpoint undoes them."""
 
     async def close(self) -> bytes:
-        return (await blocking(self._since, self._run.base))[1]
+        return (await blocking(self._since, self._run.base, None)).patch
 
     def _checkpoint(self, moment: str) -> str:
         name = one_line(f"{self._run.name}-{moment}", 100)
@@ -75,8 +90,26 @@ class InPlaceSite:
                 history.take(name)
         return name
 
-    def _since(self, checkpoint: str) -> tuple[list[str], bytes]:
+    def _record(self, step: StepRun, only: Collection[str] | None) -> Work:
+        work = self._since(step.base, only)
+        private_folder(self._digest_file(step).parent)
+        self._digest_file(step).write_text(json.dumps(self._digests(work.files)))
+        return work
+
+    def _digest_file(self, step: StepRun) -> Path:
+        return self._records.attempt(step, step.attempts[-1]) / "digests.json"
+
+    def _since(self, checkpoint: str, only: Collection[str] | None) -> Work:
         with self._history() as history:
             diff = Diffs(history).to_present(history.resolve(checkpoint))
-            patch = "".join(diff.patches()).encode(errors="surrogateescape")
-            return [change.path for change in diff.changes], patch
+            changes = [one for one in diff.changes if only is None or one.path in only]
+            patch = "".join(map(diff.patch, changes)).encode(errors="surrogateescape")
+            return Work([change.path for change in changes], patch)
+
+    def _digests(self, paths: Iterable[str]) -> dict[str, str]:
+        digests = dict.fromkeys(paths, "")
+        for path in digests:
+            if (self._root / path).is_file():
+                with suppress(OSError), (self._root / path).open("rb") as file:
+                    digests[path] = hashlib.file_digest(file, "sha256").hexdigest()
+        return digests

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ParamSpec, Protocol, TypeVar
 
@@ -20,6 +20,8 @@ class Work:
 
     files: list[str]
     patch: bytes
+    ignored: list[str] = field(default_factory=list)
+    """What its folder holds besides, and git ignores."""
 
 
 class Site(Protocol):
@@ -38,6 +40,12 @@ class Site(Protocol):
 
     async def capture(self, step: StepRun) -> Work:
         """Record its folder as it is."""
+
+    async def rewritten(self, step: StepRun) -> list[str]:
+        """The files of its work that have changed since they were recorded."""
+
+    async def amend(self, step: StepRun, files: Sequence[str]) -> Work:
+        """Record these files anew, and nothing else."""
 
     async def merge(self, step: StepRun) -> list[str]:
         """Move its work onto what has landed since it began. Returns the files that conflict."""

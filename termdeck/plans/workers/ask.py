@@ -45,7 +45,7 @@ async def ask_agent(
         raise TermdeckError(f"{worker.name} cannot run headless; choose another agent")
     handoff = Handoff(deck.paths.state / "asked" / nonce, nonce)
     access = Access("read-only", str(handoff.folder))
-    limits = Limits(settings.idle_timeout, settings.timeout, settings.max_memory)
+    limits = Limits(settings.idle_timeout, settings.max_time, settings.max_memory)
     assignment = Assignment(name, name, worker, cwd, env, handoff, access, model or "", limits)
     lane = Lane.open(deck, name, cwd)
     try:

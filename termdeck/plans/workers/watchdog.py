@@ -10,6 +10,8 @@ from termdeck.deck.sampling import Sampler
 from termdeck.deck.session import Session
 
 _SAMPLE_SECONDS = 2.0
+_CLOSE_SAMPLE_SECONDS = 0.4
+"""When the user has set a limit on memory or CPU."""
 _MEMORY_SHARE = 0.8
 _WORD = re.compile(r"\b(?!\d[\d.]*(?:ms|[smh])\b)\w+")
 
@@ -50,7 +52,8 @@ class Watchdog:
             return f"it was silent for {limits.idle_seconds:g} s"
         if 0 < limits.seconds < self._elapsed:
             return f"it took over {limits.seconds:g} s"
-        return await self._overuse() if now - self._sampled_at >= _SAMPLE_SECONDS else ""
+        pause = _CLOSE_SAMPLE_SECONDS if limits.megabytes or limits.cpu_seconds else _SAMPLE_SECONDS
+        return await self._overuse() if now - self._sampled_at >= pause else ""
 
     def _has_progressed(self) -> bool:
         session = self._session

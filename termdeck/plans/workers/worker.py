@@ -10,6 +10,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Ending, Job, Outcome, Trouble
 from termdeck.core.session import EndReason
 from termdeck.core.signal import Signal
+from termdeck.core.text import one_line
 from termdeck.deck.session import Ended
 from termdeck.plans.workers.assignment import Assignment, prepare
 from termdeck.plans.workers.interactive import ScreenReporting
@@ -21,8 +22,10 @@ from termdeck.transcripts.clean_text import CleanText
 
 Parked = Callable[[Signal | None], Awaitable[None]]
 
-_LOOK_SECONDS = 0.25
+LOOK_SECONDS = 0.25
 _NOT_RUNNABLE = (126, 127)
+_DENIALS_KEPT = 50
+_PROBLEM_LIMIT = 8000
 _TAIL_BYTES = 64 << 10
 
 
@@ -47,8 +50,10 @@ async def run_worker(
     await reporting.conclude(lane.session.record.exit_code)
     outcome = await _outcome(lane, job, reporting, objection, screen)
     result = reporting.result
+    denied = [one_line(one, 400) for one in [*result.denied, *requests.denied][:_DENIALS_KEPT]]
+    outcome.problem = outcome.problem[:_PROBLEM_LIMIT]
     outcome.tokens, outcome.cost_usd = result.tokens, result.cost_usd
-    outcome.conversation, outcome.denied = result.conversation, result.denied + requests.denied
+    outcome.conversation, outcome.denied = result.conversation, denied
     outcome.decisions = await asyncio.to_thread(assignment.handoff.decisions, outcome.report)
     return outcome
 
@@ -71,7 +76,7 @@ async def _supervise(
     """Returns once the worker has ended or is of no more use; with the reason, if it misbehaved."""
     finished_at: float | None = None
     waiting: Signal | None = None
-    while not await ends_within(lane, _LOOK_SECONDS):
+    while not await ends_within(lane, LOOK_SECONDS):
         if await reporting.look(len(requests.denied)) and lane.session.guarded:
             finished_at = finished_at or time.monotonic()
             if time.monotonic() - finished_at >= reporting.grace_seconds:

@@ -2,6 +2,9 @@ import json
 import re
 from pathlib import Path
 
+import pytest
+
+from termdeck.core.errors import TermdeckError
 from tests.plans.driver.running import bullets, by_title, numbered, record, states, step
 
 TASKS = """\
@@ -164,26 +167,39 @@ def test_a_plain_folder_runs_in_order_with_checkpoints(plans):
 
 def test_one_worker_takes_a_group_and_each_step_is_still_verified(plans):
     plans.init()
-    plans.script(a="echo a > a.txt; echo c > c.txt; report 'all three are done'")
-    run = plans.run(bullets(step("a"), step("b"), step("c")), fan_out=True)
+    plans.script(a="echo a > a.txt; echo b > b.txt; report 'both are done'")
+    run = plans.run(bullets(step("a"), step("b")), fan_out=True)
 
-    assert plans.calls() == ["a", "b"] and plans.prompt("a").count("## Step") == 3
-    assert {name: one["attempts"] for name, one in by_title(run).items()} == {
-        "a": 1,
-        "b": 2,
-        "c": 1,
-    }
-    assert all(one["verified"] for one in run["steps"])
-    assert "`test -s b.txt` failed" in plans.prompt("b", 2)
+    assert plans.calls() == ["a"] and plans.prompt("a").count("## Step") == 2
+    assert plans.subjects(run) == ["a; b"] and all(one["verified"] for one in run["steps"])
 
 
-def test_a_step_skipped_out_of_a_group_is_not_committed_as_done(plans):
+def test_nothing_that_was_written_for_a_failed_step_of_a_group_is_committed(plans):
     plans.init()
-    plans.script(a="await go; echo a > a.txt; echo b > b.txt; report")
+    plans.script(a="echo a > a.txt; [ $TRY = 1 ] && touch b.txt; report", b="report")
+    run = plans.run(bullets(step("a"), step("b")), fan_out=True, attempts=1)
+
+    assert states(run) == {"a": "completed", "b": "failed"} and plans.calls() == ["a", "a"]
+    assert plans.files(run) == ["PLAN.md", "README", "a.txt"]
+
+    plans.call("retry")
+    plans.wait()
+    assert "`test -s b.txt` failed" in plans.prompt("b", 2)
+    for name in "ab":
+        patch = re.search(r"They are in (\S+);", plans.prompt(name, 2))[1]
+        assert "+++ b/a.txt" in Path(patch).read_text()
+    with pytest.raises(TermdeckError, match="drop --fan-out"):
+        plans.start(fan_out=True, in_place=True)
+
+
+def test_a_step_skipped_out_of_a_group_is_not_committed(plans):
+    plans.init()
+    plans.script(a="await go; echo a > a.txt; [ $TRY = 1 ] && echo b > b.txt; report")
     plans.start(bullets(step("a"), step("b")), fan_out=True)
     plans.await_call("a")
-    plans.termdeck.run("plan", "skip", "s1.2")
+    plans.call("skip", run="s1.2")
     plans.release()
 
     run = plans.wait()
     assert states(run) == {"a": "completed", "b": "skipped"} and plans.subjects(run) == ["a"]
+    assert "b.txt" not in plans.files(run)

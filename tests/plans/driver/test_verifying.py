@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from termdeck.plans.driver.sensitive import sensitive_files
-from termdeck.plans.driver.verifier import verdict_in
 from termdeck.plans.workers.handoff import report_in
+from termdeck.plans.workers.verdict import verdict_in
 from tests.plans.driver.running import by_title, numbered, record, states, step
 
 
@@ -61,11 +61,39 @@ def test_a_worker_that_edits_the_plan_changes_nothing(plans, in_place):
     assert "accept: true" in record(run, "steps/s1.2/1/plan.edited.md")
 
 
+@pytest.mark.parametrize("in_place", [False, True])
+def test_what_is_committed_is_what_passed(plans, in_place):
+    plans.init(**{".gitignore": "*.env\n"})
+    plans.script(
+        a="echo messy > a.txt; echo 1 > a.env; report",
+        b="echo good > b.txt; report",
+    )
+    tidies, spoils = "echo tidy > a.txt; touch litter", "grep good b.txt && echo bad > b.txt"
+    text = numbered(f"a `accept: {tidies}` `accept: grep tidy a.txt`", f"b `accept: {spoils}`")
+    run = plans.run(text, attempts=1, in_place=in_place)
+
+    assert states(run) == {"a": "completed", "b": "failed"}
+    assert plans.show(run, "a.txt") == "tidy\n"
+    assert plans.files(run) == [".gitignore", "PLAN.md", "README", "a.txt"]
+    evidence = run["steps"][0]["history"][0]["evidence"]
+    assert (evidence["amended"], evidence["ignored"]) == (["a.txt"], ["a.env"] * (not in_place))
+    assert "+tidy" in record(run, "steps/s1.1/1/diff.patch")
+
+
+def test_in_place_a_reviewers_edit_is_not_committed_unchecked(plans):
+    plans.init()
+    plans.script(reviewer="echo meddling > a.txt; report REVIEW_PASS")
+    run = plans.run(numbered(step("a")), attempts=1, in_place=True, review_command=plans.worker)
+
+    assert "a.txt changed during the review" in run["reason"]
+    assert plans.files(run) == ["README"]
+
+
 def test_a_check_that_hangs_or_reads_fails_and_a_reviewer_can_veto_one_that_passes(plans):
     plans.init()
     plans.script(reviewer="report 'REVIEW_PASS\nREVIEW_FAIL on second thoughts'")
     text = "- a `accept: sleep 600`\n- b `accept: read word`\n- c `accept: true`\n"
-    run = plans.run(f"## All\n\n{text}", attempts=1, timeout=2, review_command=plans.worker)
+    run = plans.run(f"## All\n\n{text}", attempts=1, max_time=2, review_command=plans.worker)
 
     failures = [one["history"][0]["failure"] for one in run["steps"]]
     assert "took over 2 s" in failures[0] and "(exit 1)" in failures[1]

@@ -62,7 +62,7 @@ def test_the_watchdog_ends_a_worker(plans):
     hog = f"{sys.executable} -Sc 'x = b\"x\" * (80 << 20); input()'"
     for script, limit, said in [
         ("sleep 600", {"idle_timeout": 0.5}, "silent for 0.5 s"),
-        ("while :; do echo .; sleep 0.1; done", {"timeout": 0.7}, "took over 0.7 s"),
+        ("while :; do echo .; sleep 0.1; done", {"max_time": 0.7}, "took over 0.7 s"),
         (hog, {"max_memory": 60}, "over 60 MB"),
         ("while :; do seq 500000 >/dev/null; sleep 0.2; done", {"max_cpu": 0.01}, "of CPU"),
     ]:

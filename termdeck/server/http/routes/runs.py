@@ -67,7 +67,7 @@ async def _create(caller: Caller) -> Json:
         reviewer=given["review_agent"],
         no_review=not reviewed,
         attempts=None if retries is None else retries + 1,
-        timeout=milliseconds and milliseconds / 1000,
+        max_time=milliseconds and milliseconds / 1000,
         in_place=not given["workspace_id"],
         **{
             name: given[name]

@@ -113,6 +113,8 @@ def _evidence(evidence: Evidence, width: int) -> Iterator[Line]:
     for name, role, paths in (
         ("Conflicts in", "error", evidence.conflicts),
         ("Changed tests or build files", "warning", evidence.sensitive),
+        ("Ignored by git, so not committed", "warning", evidence.ignored),
+        ("Rewritten by a check, and checked again", "muted", evidence.amended or []),
         ("Changed", "muted", evidence.changed),
     ):
         if paths:

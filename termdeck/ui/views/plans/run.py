@@ -154,7 +154,7 @@ class RunView(View):
 
     def _show_diff(self, step: StepRun) -> None:
         attempt = next(one for one in reversed(step.attempts) if one.evidence)
-        path = self._folder.attempt(step, attempt) / "diff.patch"
+        path = self._folder.patch(step, attempt)
         title = f"{step.title} · attempt {attempt.number}"
         self.client.spawn(show_patch(self.client, title, path, "This attempt changed nothing."))
 

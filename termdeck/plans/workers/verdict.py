@@ -1,0 +1,21 @@
+"""How a reviewer or a critic says yes or no."""
+
+import re
+
+PASS, FAIL = "REVIEW_PASS", "REVIEW_FAIL"
+
+_VERDICT = re.compile(
+    rf"^[ \t*_`#-]*(?:>[ \t>*_`]*(?={FAIL}))?(?:verdict\W{{1,20}}|<<<\w+:)?({PASS}|{FAIL})(?![A-Za-z])"
+    r"[*_`:.]*",
+    re.MULTILINE | re.IGNORECASE,
+)
+
+
+def verdict_in(report: str) -> bool | None:
+    """A failure wins over a pass. A pass that is quoted, or inside a sentence, is none."""
+    found = {word.upper() for word in _VERDICT.findall(report)}
+    return FAIL not in found if found else None
+
+
+def without_verdict(report: str) -> str:
+    return _VERDICT.sub("", report).strip()
