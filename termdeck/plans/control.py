@@ -9,7 +9,7 @@ from termdeck.deck.deck import Deck
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.driver.limits import overspent
 from termdeck.plans.runs import RunChanged, Runs
-from termdeck.plans.scheduler import is_settled
+from termdeck.plans.scheduler import is_settled, only_retry_helps
 from termdeck.plans.starting import refuse_rival
 
 NOTE_LIMIT = 10_000
@@ -18,6 +18,7 @@ NOTE_LIMIT = 10_000
 class Control:
     def __init__(self, deck: Deck, run: Run) -> None:
         self._deck, self.run = deck, run
+        deck.part(Runs).require_free(run)
         self._driver = deck.part(Drivers).of(run)
         self._journal = self._driver.journal
 
@@ -52,6 +53,9 @@ class Control:
         run, options = self.run, self.run.options
         if run.status is RunStatus.COMPLETED:
             raise TermdeckError(f"run {run.id} is completed, so there is nothing to resume")
+        if only_retry_helps(self._driver.plan, run):
+            cure = f"`termdeck plan retry {run.id}` tries again, and `plan skip` goes on without"
+            raise TermdeckError(f"what is left of run {run.id} waits for a failed step; {cure}")
         options.max_cost = options.max_cost if max_cost is None else max_cost
         options.max_tokens = options.max_tokens if max_tokens is None else max_tokens
         if spent := await overspent(self._deck, run):
@@ -69,6 +73,7 @@ class Control:
         if step not in gated:
             raise TermdeckError(f"step {step.id} has no gate to open")
         if step.state is StepState.FAILED:
+            refuse_rival(self._deck.part(Runs), self.run)
             self._driver.reactivate()
         await self._driver.gates.open(step)
 
@@ -137,6 +142,7 @@ class Control:
         refuse_rival(self._deck.part(Runs), run)
         if self._driver.at_rest:
             await self._driver.environment.set({**run.env, **env})
+        self._deck.part(Runs).require_free(run)
         cancelled = [s for s in run.steps if s.state is StepState.CANCELED and not s.skipped]
         for step in cancelled:
             step.state, step.activity = StepState.SUBMITTED, ""

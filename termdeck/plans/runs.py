@@ -1,8 +1,11 @@
 """The runs that the server knows: every one that is under way, and the latest of the rest."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
+from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Run, StepRun
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
@@ -32,6 +35,7 @@ class Runs:
         self._deck = deck
         self._runs: dict[str, Run] = {}
         self._plans: dict[str, Plan] = {}
+        self._reserved: set[str] = set()
         self.unfinished: list[Run] = []
         """Those that the last server left under way."""
         self.loaded = deck.events.spawn(self._load(deck.store.run(_load_recent)))
@@ -57,6 +61,26 @@ class Runs:
     def add(self, run: Run, plan: Plan) -> None:
         self._runs[run.id], self._plans[run.id] = run, plan
         self._deck.events.emit(Changed())
+
+    def forget(self, run: Run) -> None:
+        del self._runs[run.id], self._plans[run.id]
+        self._deck.events.emit(Changed())
+
+    def require_free(self, run: Run) -> None:
+        if run.id not in self._runs:
+            raise TermdeckError(f"run {run.id} has been removed")
+        if run.id in self._reserved:
+            raise TermdeckError(f"run {run.id} is being merged or removed; wait for that")
+
+    @contextmanager
+    def reserved(self, run: Run) -> Iterator[None]:
+        """Nothing sets it going meanwhile."""
+        self.require_free(run)
+        self._reserved.add(run.id)
+        try:
+            yield
+        finally:
+            self._reserved.remove(run.id)
 
     async def fetch(self, id: str) -> Run:
         """Also one that is too old to have been loaded."""

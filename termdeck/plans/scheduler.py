@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from termdeck.core.run import Options, StepRun, StepState
+from termdeck.core.run import Options, Run, RunStatus, StepRun, StepState
 from termdeck.plans.model import Plan, Step
 
 
@@ -45,6 +45,17 @@ def agenda(plan: Plan, steps: Sequence[StepRun], options: Options, now: float) -
     lanes = (lane for lane in itertools.count() if lane not in taken)
     room = 0 if in_order else max(0, options.jobs - busy)
     return Agenda(gates, [Start(unit, next(lanes), alone=False) for unit in units[:room]])
+
+
+def only_retry_helps(plan: Plan, run: Run) -> bool:
+    """Resumed, it would fail again at once."""
+    cut_short = (s.lane is not None or s.label is StepState.CANCELED for s in run.steps)
+    failed = any(step.state is StepState.FAILED for step in run.steps)
+    return (
+        run.status is RunStatus.FAILED
+        and failed
+        and not (any(cut_short) or _ready(plan, run.steps))
+    )
 
 
 def is_settled(step: StepRun) -> bool:

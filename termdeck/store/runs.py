@@ -92,6 +92,12 @@ def save_run(database: Database, change: RunChange) -> None:
             DecisionRow.insert(asdict(decision)).execute(database)
 
 
+def delete_run(database: Database, id: str) -> None:
+    """Its plan and steps go with it. Its decisions stay, as the project's history."""
+    with writing(database):
+        RunRow.delete().where(RunRow.id == id).execute(database)
+
+
 def run_ids(
     database: Database,
     workspaces: Sequence[str] | None = None,

@@ -1,8 +1,10 @@
+import re
 import sys
 import time
 from collections.abc import Mapping
 from typing import Any
 
+from termdeck.cli.asking import agreed, can_ask
 from termdeck.cli.call import Call
 from termdeck.cli.printing import print_result
 from termdeck.core.errors import TermdeckError
@@ -10,6 +12,7 @@ from termdeck.core.sockets import is_locked
 from termdeck.core.text import one_line
 
 _SERVER_ENDED = "the server ended before it answered"
+_LOSS = re.compile(r"removing run (?P<run>\w+) would lose (?P<what>.*); .*--lose (?P<code>\w+).*")
 _RESTART_SECONDS = 2.0
 _INTERRUPTED = 130
 
@@ -43,6 +46,18 @@ def plan_status(call: Call) -> None:
     print_result(["", *_whereabouts(run), *filter(None, [run["reason"]])])
 
 
+def plan_remove(call: Call) -> None:
+    try:
+        call.show(call.result())
+    except TermdeckError as error:
+        loss = _LOSS.fullmatch(str(error))
+        if not (loss and can_ask()):
+            raise
+        if not agreed(f"Remove run {loss['run']}, and lose {loss['what']}?"):
+            raise TermdeckError("nothing was removed; answer y to go ahead") from None
+        call.show(call.run("plan remove", {"run": loss["run"], "lose": loss["code"]}))
+
+
 def _watch(call: Call, id: str) -> int:
     try:
         run = _follow(call, id)
@@ -54,6 +69,8 @@ def _watch(call: Call, id: str) -> int:
     if run["done"] < run["total"]:
         reason = run["reason"] or f"{run['total'] - run['done']} of its steps are not done"
         raise TermdeckError(f"run {id} {run['status']}: {reason}")
+    if run["worktree"] != run["project"] and any(step["commit"] for step in run["steps"]):
+        print_result(f"\n`termdeck plan merge {id}` brings it into your branch.")
     return 0
 
 

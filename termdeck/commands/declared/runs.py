@@ -5,7 +5,7 @@ GROUPS = {"plan": "Check, draft and run markdown plans."}
 _RUN = argument(
     "run", "A run's id, or the start of one. This project's latest by default.", required=False
 )
-_STEP = argument("step", "A step's id.", required=False)
+_STEP = argument("step", "A step's id. It may stand alone, without RUN.", required=False)
 _MAX_COST = option("max_cost", "USD", "Pause once the run has spent this much.", "float")
 _MAX_TOKENS = option("max_tokens", "N", "Pause once the run has used this many tokens.", "int")
 
@@ -51,8 +51,9 @@ COMMANDS = (
             _MAX_TOKENS,
             option("plan_config", "FILE", "A TOML file that overrides single steps.", "path"),
             flag("dry_run", "Show the steps, agents and commands, and run nothing."),
-            flag("detach", "Print the run's id and return at once."),
+            flag("detach", "Print the run's id and return at once. --json does not wait either."),
         ),
+        json=True,
     ),
     Command(
         "plan list",
@@ -84,6 +85,30 @@ COMMANDS = (
     Command("plan retry", "Try a step again; with no step, all that failed.", (_RUN, _STEP)),
     Command("plan skip", "Go on without a step; by default the one that failed.", (_RUN, _STEP)),
     Command("plan cancel", "End a run's workers. What they did is kept.", (_RUN,)),
+    Command(
+        "plan merge",
+        "Merge a run's branch into the one that its project is on.",
+        (
+            _RUN,
+            flag("squash", "Add its changes as one commit."),
+            option("into", "BRANCH", "Merge into this branch instead."),
+        ),
+    ),
+    Command(
+        "plan remove",
+        "Delete a run with its branch, worktree and records. "
+        "What would be lost is named first, with a code.",
+        (
+            argument("run", "A run's id, or the start of one."),
+            option("lose", "CODE", "Accept the loss that this code was given for."),
+        ),
+        palette=False,
+    ),
+    Command(
+        "plan prune",
+        "Clean up: remove this project's completed and cancelled runs that hold no unmerged work.",
+        (flag("all", "Prune every project's."),),
+    ),
     Command(
         "plan note",
         "Add a note to the prompt of every coming step.",

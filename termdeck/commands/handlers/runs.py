@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 from termdeck.commands.context import Context
 from termdeck.core.control import reach_server
 from termdeck.core.errors import TermdeckError, UsageError
-from termdeck.core.run import Run
+from termdeck.core.run import Run, RunStatus
 from termdeck.plans.export import a2a_tasks
 from termdeck.plans.finding import run_named, workspaces_at
+from termdeck.plans.folder import RunFolder
 from termdeck.plans.status import details, overview
 from termdeck.store.database import Database, open_database
 from termdeck.store.migrations import MIGRATIONS
@@ -45,6 +46,8 @@ async def plan_run(
 
     if bool(file) == (goal is not None):
         raise UsageError("give a plan's file, or else --goal TEXT")
+    if plan_config and not file:
+        raise UsageError("--plan-config changes a file's steps; leave it out with --goal")
     deck, env = context.deck, context.env
     project = await asyncio.to_thread(workspace_root, Path(context.cwd))
     settings = await settings_for(deck, env)
@@ -61,9 +64,9 @@ async def plan_run(
     )
     if dry_run:
         return await asyncio.to_thread(rehearsal, run, plan, deck.profiles)
-    # Shielded: a caller that hangs up must not leave a run half made.
     warnings = [*map(str, plan.warnings)]
     warnings += await asyncio.to_thread(starting.cautions, run, deck.profiles)
+    # Shielded: a caller that hangs up must not leave a run half made.
     await asyncio.shield(starting.start_run(deck, run, plan, env))
     return details(run, context.paths) | {"warnings": warnings}
 
@@ -109,6 +112,45 @@ async def plan_skip(context: Context, run: str | None, step: str | None) -> None
 
 async def plan_cancel(context: Context, run: str | None) -> None:
     await asyncio.shield((await _control(context, run)).cancel())
+
+
+async def plan_merge(context: Context, run: str | None, squash: bool, into: str | None) -> str:
+    from termdeck.plans.results.merging import merge_run
+    from termdeck.plans.results.removal import require_at_rest
+    from termdeck.plans.runs import Runs
+    from termdeck.plans.sites.site import blocking
+
+    found = (await _control(context, run)).run
+    require_at_rest(context.deck, found)
+    folder = RunFolder.of(context.paths, found.id)
+    with context.deck.part(Runs).reserved(found):
+        return await blocking(merge_run, found, folder, into, squash, context.env)
+
+
+async def plan_remove(context: Context, run: str, lose: str | None) -> str:
+    from termdeck.plans.results.removal import remove_run
+
+    found = (await _control(context, run)).run
+    told = await asyncio.shield(remove_run(context.deck, found, lose))
+    return "; ".join([f"removed run {found.id}", *told])
+
+
+async def plan_prune(context: Context, all: bool) -> str:
+    from termdeck.plans.results.removal import WouldLose
+
+    store, removed, kept = context.deck.store, 0, 0
+    project = None if all else await store.run(workspaces_at, context.paths, context.cwd)
+    for id in await store.run(run_ids, project):
+        if (await store.run(load_run, id)).status not in (RunStatus.COMPLETED, RunStatus.CANCELED):
+            continue
+        try:
+            context.progress(await plan_remove(context, id, None))
+            removed += 1
+        except TermdeckError as error:
+            why = f"it holds {error.losses}" if isinstance(error, WouldLose) else error
+            context.progress(f"kept run {id}: {why}")
+            kept += 1
+    return f"{removed} removed, {kept} kept"
 
 
 async def plan_note(context: Context, text: str | None, run: str | None, clear: bool) -> None:

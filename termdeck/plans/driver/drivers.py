@@ -19,6 +19,9 @@ class Drivers:
             self._drivers[run.id] = Driver(self._deck, run, self._runs.plan(run))
         return self._drivers[run.id]
 
+    def forget(self, run: Run) -> None:
+        self._drivers.pop(run.id, None)
+
     def _taken_over(self, event: TakenOver) -> None:
         for driver in self._drivers.values():
             if event.session.id in driver.run.lanes and not driver.at_rest:

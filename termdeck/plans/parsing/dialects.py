@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from types import MappingProxyType
 
@@ -46,7 +47,7 @@ class Entry:
     def line(self) -> int:
         return self.blocks[0].start + 1
 
-    @property
+    @cached_property
     def title(self) -> str:
         return one_line(self.words) or self.id
 

@@ -1,12 +1,12 @@
 """A plan file's bytes as lines, and back, however the file was saved."""
 
-import codecs
 import re
 import stat
 import zlib
 from pathlib import Path
 from typing import NamedTuple
 
+from termdeck.core.decoding import encoding_of
 from termdeck.core.errors import TermdeckError
 from termdeck.plans.model import Problem
 
@@ -20,12 +20,6 @@ LINE_END = re.compile(r"(\r\r\n|\r\n|\r|\n)")
 UNSEEN = re.compile(r"[\ufeff\x1a]|\x1b\[[0-9;]*m")
 """Byte order marks, the end-of-file mark of DOS, and the colours of text from a terminal."""
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 
 
 class PlanError(TermdeckError):
@@ -51,10 +45,8 @@ class Encoding(NamedTuple):
 
     @classmethod
     def of(cls, data: bytes) -> "Encoding":
-        wide = next((name for mark, name in _MARKS if data.startswith(mark)), "")
-        if not wide and 0 in data[:2]:
-            wide = "utf-16-le" if data[0] else "utf-16-be"
-        return cls(wide, "surrogatepass") if wide else cls("utf-8", "surrogateescape")
+        name = encoding_of(data)
+        return cls(name, "surrogateescape" if name == "utf-8" else "surrogatepass")
 
     def decode(self, data: bytes) -> str:
         try:

@@ -1,5 +1,8 @@
 """Tick a step's boxes in a plan file, and change no other byte."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
 from termdeck.core.text import one_line
 from termdeck.plans.model import Step
 from termdeck.plans.parsing.blocks import BOX
@@ -8,20 +11,35 @@ from termdeck.plans.parsing.outline import Outline
 from termdeck.plans.parsing.source import LINE_END, UNSEEN, Encoding, PlanError, fingerprint
 
 
-def tick(data: bytes, step: Step) -> bytes:
-    """`data` comes back as it is when the step has no open box, or is no longer in the file."""
-    if not step.boxes:
+def tick(data: bytes, *steps: Step) -> bytes:
+    """A step that has no open box, or is no longer in the file, changes nothing."""
+    if not (boxed := [step for step in steps if step.boxes]):
         return data
     encoding = Encoding.of(data)
     try:
         text = encoding.decode(data)
-        boxes = step.boxes if fingerprint(text) == step.fingerprint else _moved_boxes(text, step)
+        if fingerprint(text) == boxed[0].fingerprint:
+            boxes = {line for step in boxed for line in step.boxes}
+        else:
+            boxes = set(_moved_boxes(text, boxed))
     except PlanError:
         return data
     pieces = LINE_END.split(text, maxsplit=max(boxes, default=1))
     for line in boxes:
         pieces[2 * (line - 1)] = _ticked(pieces[2 * (line - 1)])
     return "".join(pieces).encode(*encoding)
+
+
+def only_ticks_differ(data: bytes, ticked: bytes) -> bool:
+    """Whether `ticked` is `data`, with at most some more of its boxes ticked."""
+    try:
+        old, new = (LINE_END.split(Encoding.of(one).decode(one)) for one in (data, ticked))
+    except PlanError:
+        return False
+    return len(old) == len(new) and all(
+        was == now or (BOX.search(was) and _ticked(was) == now)
+        for was, now in zip(old, new, strict=True)
+    )
 
 
 def _ticked(line: str) -> str:
@@ -32,21 +50,23 @@ def _ticked(line: str) -> str:
     return f"{line[:inside]}x{line[inside + (line[inside] != ']') :]}"
 
 
-def _moved_boxes(text: str, step: Step) -> tuple[int, ...]:
+def _moved_boxes(text: str, steps: Sequence[Step]) -> Iterator[int]:
     """An edit may even have changed the dialect, so the others are tried too."""
     outline = Outline(text)
     for dialect in dict.fromkeys((recognise(outline), *FINDERS)):
-        if entry := _same_step(list(FINDERS[dialect](outline, [])), step):
-            return entry.open_boxes
-    return ()
+        by_id, by_section = defaultdict(list), defaultdict(list)
+        for entry in FINDERS[dialect](outline, []) if steps else ():
+            by_id[entry.id].append(entry)
+            by_section[one_line(entry.section.heading.text)].append(entry)
+        found = [(one, _same_step(one, by_id[one.id], by_section[one.section])) for one in steps]
+        yield from (line for _, entry in found if entry for line in entry.open_boxes)
+        steps = [step for step, entry in found if not entry]
 
 
-def _same_step(entries: list[Entry], step: Step) -> Entry | None:
+def _same_step(step: Step, numbered: list[Entry], here: list[Entry]) -> Entry | None:
     """No tick is better than a wrong one, so a guess must be the only candidate."""
-    numbered = [entry for entry in entries if entry.id == step.id]
     if len(both := [entry for entry in numbered if entry.title == step.title]) == 1:
         return both[0]
-    here = [entry for entry in entries if one_line(entry.section.heading.text) == step.section]
     twins = [entry for entry in here if entry.title == step.title]
     if len(twins) > step.twin:
         return twins[step.twin]

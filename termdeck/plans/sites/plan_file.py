@@ -3,7 +3,6 @@
 import os
 import shutil
 from collections.abc import Iterable
-from functools import reduce
 from pathlib import Path
 
 from termdeck.core.run import Run
@@ -14,13 +13,17 @@ from termdeck.plans.parsing.ticking import tick
 _LENT_COPY = "plan.lent.md"
 
 
+def plan_path_in(run: Run) -> str:
+    """From the workspace's root; empty if the plan is not in there."""
+    inside = run.plan_file and Path(run.plan_file).is_relative_to(run.project)
+    return os.path.relpath(run.plan_file, run.project) if inside else ""
+
+
 class PlanFile:
     def __init__(self, run: Run, folder: RunFolder) -> None:
         self._copy = folder.plan
         self._original = Path(run.plan_file) if run.plan_file else None
-        inside = self._original and self._original.is_relative_to(run.project)
-        self.relative = os.path.relpath(run.plan_file, run.project) if inside else ""
-        """Its path in the workspace; empty if it is not in there."""
+        self.relative = plan_path_in(run)
 
     def adopt(self, folder: Path) -> None:
         """Take in what the user has changed in it since the last attempt."""
@@ -30,7 +33,7 @@ class PlanFile:
     def place(self, folder: Path, done: Iterable[Step] = ()) -> None:
         """Write it into a workspace, with these steps ticked as well."""
         if self.relative:
-            _write(folder / self.relative, reduce(tick, done, self._copy.read_bytes()))
+            _write(folder / self.relative, tick(self._copy.read_bytes(), *done))
 
     def lend(self, folder: Path, keep: Path) -> None:
         """Note how a worker finds it: other steps may be ticked while that one works."""
@@ -51,10 +54,10 @@ class PlanFile:
         if self._original is None:
             return
         steps = list(done)
-        _write(self._copy, reduce(tick, steps, self._copy.read_bytes()))
+        _write(self._copy, tick(self._copy.read_bytes(), *steps))
         writable = not self.relative and os.access(self._original.parent, os.W_OK)
         if writable and (content := _read(self._original)) is not None:
-            _write(self._original, reduce(tick, steps, content))
+            _write(self._original, tick(content, *steps))
 
 
 def _read(path: Path) -> bytes | None:

@@ -5,8 +5,8 @@ import re
 PASS, FAIL = "REVIEW_PASS", "REVIEW_FAIL"
 
 _VERDICT = re.compile(
-    rf"^[ \t*_`#-]*(?:>[ \t>*_`]*(?={FAIL}))?(?:verdict\W{{1,20}}|<<<\w+:)?({PASS}|{FAIL})(?![A-Za-z])"
-    r"[*_`:.]*",
+    rf"^[ \t*_`#-]*(?:>[ \t>*_`]*(?={FAIL}))?(?:verdict\W{{1,20}}|<<<\w+:)?"
+    rf"({PASS}|{FAIL})(?![A-Za-z])[*_`:.]*",
     re.MULTILINE | re.IGNORECASE,
 )
 

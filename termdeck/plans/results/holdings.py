@@ -1,0 +1,90 @@
+"""What a run holds that exists nowhere else. Every call blocks."""
+
+import hashlib
+import os
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from termdeck.core.paths import Paths
+from termdeck.core.run import Run, StepState
+from termdeck.plans.sites.branch import refs_of
+from termdeck.plans.sites.plan_file import plan_path_in
+from termdeck.workspace.commits import commit_of, current_branch
+from termdeck.workspace.git import Git
+from termdeck.workspace.worktrees.listing import (
+    Linked,
+    counted,
+    linked_worktrees,
+    unsaved_in,
+)
+
+
+@dataclass(frozen=True)
+class Holdings:
+    worktrees: list[Linked]
+    refs: list[str]
+    branch_tip: str
+    """Empty when the branch is gone, or is the user's own."""
+    losses: list[str]
+    """What removing the run would destroy, in words."""
+    code: str
+    """Changes with the loss, so that a yes to one is not taken for another."""
+
+
+def trees_folder(paths: Paths, run: Run) -> Path:
+    """Holds the run's worktree, and those of its parallel steps."""
+    return (paths.data / "worktrees" / run.id).resolve()
+
+
+def branch_of(run: Run) -> Linked:
+    """The run's branch, with the one that its project is on as the base."""
+    project = Path(run.project)
+    head = commit_of(project, f"refs/heads/{run.branch}")
+    return Linked(project, Path(run.folder), head, run.branch, current_branch(project), True, False)
+
+
+def unsaved_files(run: Run, linked: Linked) -> list[str]:
+    """Not its copy of the plan, which the driver writes there."""
+    files, plan = unsaved_in(replace(linked, head="")).files, plan_path_in(run)
+    return [name for name in files if name != plan]
+
+
+def holdings_of(paths: Paths, run: Run) -> Holdings:
+    folder, project = trees_folder(paths, run), Path(run.project)
+    if run.options.in_place or not os.path.lexists(project / ".git"):
+        return _coded(run, Holdings([], [], "", _strays(folder, []), ""), [])
+    trees = [one for one in linked_worktrees(project, {}) if one.path.is_relative_to(folder)]
+    branch = branch_of(run)
+    # A worktree on no branch shows a commit of the run's, which is judged with its branch.
+    heads = {one.head for one in trees if not one.branch} - {run.tip, run.base} | {branch.head}
+    apart = (replace(branch, path=folder / "none", head=head) for head in sorted(heads))
+    commits = list(dict.fromkeys(one for tip in apart for one in unsaved_in(tip).commits))
+    files = [name for one in trees for name in unsaved_files(run, one)]
+    pinned = [name for one in trees for name in unsaved_in(replace(one, head="")).repositories]
+    refs = Git(project).line("for-each-ref", "--format=%(refname)", refs_of(run)).splitlines()
+    unfinished = [
+        step.id
+        for step in run.steps
+        if step.state is not StepState.COMPLETED and f"{refs_of(run)}/steps/{step.id}" in refs
+    ]
+    losses = [counted(commits, "unmerged commit")] * bool(commits)
+    losses += [counted(files, "uncommitted file")] * bool(files)
+    losses += [counted(pinned, "unpushed submodule")] * bool(pinned)
+    losses += [f"the work on {counted(unfinished, 'unfinished step')}"] * bool(unfinished)
+    if run.options.no_commit and run.tip != run.base and not branch.exists:
+        losses.append("its uncommitted result")
+    found = Holdings(trees, refs, branch.head, losses + _strays(folder, trees), "")
+    return _coded(run, found, [*sorted(heads), *files, *(step.work for step in run.steps)])
+
+
+def _strays(folder: Path, trees: list[Linked]) -> list[str]:
+    """Folders that git no longer knows: their repository has moved, or they were damaged."""
+    lanes = [one for one in folder.glob("lane-*") if one.is_dir() and not one.is_symlink()]
+    entries = {*folder.glob("*"), *(one for lane in lanes for one in lane.iterdir())}
+    unknown = entries - {*lanes} - {one.path for one in trees}
+    return [f"the files in {path}" for path in sorted(unknown)]
+
+
+def _coded(run: Run, found: Holdings, details: list[str]) -> Holdings:
+    named = ascii((run.id, found.losses, details))
+    return replace(found, code=hashlib.sha256(named.encode()).hexdigest()[:6])
