@@ -8,7 +8,7 @@ AGENT_TESTS := tests/rig/with-agents $(abspath $(BIN))/python -m pytest -q -m ag
 # The tests start hundreds of servers, each of which would otherwise compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-agents test-xterm test-wheel fuzz lint docs picture bench clean
+.PHONY: run test test-agents test-xterm test-wheel fuzz lint docs picture sample bench clean
 
 run: $(VENV)/has-run
 	@$(BIN)/termdeck
@@ -52,6 +52,9 @@ docs: $(VENV)/has-run
 
 picture: $(VENV)/has-test
 	$(AGENT_TESTS) tests/picture.py
+
+sample: $(VENV)/has-test
+	$(PYTEST) tests/releases/make_sample.py
 
 clean:
 	rm -rf $(VENV) dist

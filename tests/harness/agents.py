@@ -50,13 +50,18 @@ deny.keys = ["esc"]
 """
 
 
-def install_fake(termdeck, config=""):
-    """Configure the agent `fake`, after any further `config`. Returns its program's path."""
+def write_fake(termdeck):
     program = termdeck.folder.parent / "bin" / "fake"
     program.parent.mkdir(exist_ok=True)
     source = Path(__file__).with_name("fake_agent.py").read_text()
     program.write_text(f"#!{sys.executable} -IS\n{source}")
     program.chmod(0o755)
+    return program
+
+
+def install_fake(termdeck, config=""):
+    """Configure the agent `fake`, after any further `config`. Returns its program's path."""
+    program = write_fake(termdeck)
     termdeck.configure(config + "\n" + _FAKE.replace("@PROGRAM", str(program)))
     return program
 

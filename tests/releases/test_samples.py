@@ -1,0 +1,96 @@
+"""What each release stored opens, whole. A sample is never made again or edited once released."""
+
+import json
+import shutil
+
+import pytest
+
+from termdeck import __version__
+from tests.harness.agents import write_fake
+from tests.releases.sample import HOME, SAMPLES
+
+RELEASES = sorted(path.stem for path in SAMPLES.glob("*.json"))
+# These tell of the moment at which a command runs.
+PASSING = {"age", "taken"}
+SESSION_FIELDS = ("id", "name", "agent", "cwd", "project", "conversation", "closed", "tab")
+
+
+def as_then(now, then):
+    """`now` without the fields that were added since."""
+    if isinstance(now, dict) and isinstance(then, dict):
+        return {k: v if k in PASSING else as_then(now.get(k, ...), v) for k, v in then.items()}
+    if isinstance(now, list) and isinstance(then, list) and len(now) == len(then):
+        return [as_then(*pair) for pair in zip(now, then, strict=True)]
+    return now
+
+
+def read_with_no_server(termdeck, record):
+    for line, then in record["printed"].items():
+        assert as_then(termdeck.json(*line.split()), then) == then, line
+    for name, then in record["transcripts"].items():
+        now = json.loads(termdeck.run("transcript", "export", name, "--format", "json").stdout)
+        assert as_then(now, then) == then
+    termdeck.run("server", "status", status=1)
+    token = (termdeck.paths.data / "api" / "token").read_text()
+    assert termdeck.run("server", "token").stdout == token
+
+
+def come_back_from_the_power_cut(termdeck, record):
+    sessions = [{name: one[name] for name in SESSION_FIELDS} for one in record["sessions"]]
+    assert as_then(termdeck.call("ls", all=True), sessions) == sessions
+    assert as_then(termdeck.call("tab list"), record["tabs"]) == record["tabs"]
+    now = {one["id"]: one for one in termdeck.call("signals")}
+    assert [as_then(now[one["id"]], one) for one in record["signals"]] == record["signals"]
+    output = termdeck.screen("build", scrollback=True)
+    assert "\n".join(map(str, range(1, 301))) in output and "漢字 0!" in output
+    assert "it broke" in termdeck.screen("broken") and termdeck.session("broken")["exit_code"] == 3
+    termdeck.see("parser", "fake: It retries")
+    termdeck.see("parser", "> half a thought")
+    termdeck.see("branch", "fake: The queue went on")
+
+
+def finish_the_plan(termdeck, record):
+    runs = [termdeck.call("plan status", run=one["id"]) for one in termdeck.call("plan list")]
+    assert as_then(runs, record["runs"]) == record["runs"]
+    termdeck.call("plan approve")
+    run = termdeck.call("plan watch")
+    assert [(one["verified"], one["attempts"]) for one in run["steps"]] == [(True, 1), (True, 1)]
+    assert (HOME / "scripts" / "calls").read_text().split() == ["first", "before", "gated"]
+
+
+def restore_files(termdeck, record):
+    old, parser = termdeck.folder / "old.txt", termdeck.folder / "parser.py"
+    termdeck.run("file", "restore", record["trash"][0]["id"])
+    assert old.read_bytes() == b"thrown away\r\n\xff"
+    old.unlink()
+    termdeck.run("checkpoint", "revert", "tidy", "--files-only", input="y\n")
+    assert old.read_bytes() == b"thrown away\r\n\xff" and not parser.exists()
+
+
+def restore_the_backup_and_the_bundle(termdeck, record):
+    termdeck.run("server", "stop", "--kill")
+    termdeck.run("backup", "restore", record["printed"]["backup list"][0]["name"], input="y\n")
+    then = record["printed"]["checkpoint list"]
+    assert as_then(termdeck.json("checkpoint", "list"), then) == then
+    for folder in (termdeck.paths.data, HOME / ".claude"):
+        shutil.rmtree(folder)
+    termdeck.run("bundle", "import", HOME / "parser.termdeck.zip")
+    assert "It retries" in termdeck.run("transcript", "show", "parser").stdout
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_releases_data_opens_whole(termdeck, monkeypatch, release):
+    shutil.unpack_archive(SAMPLES / f"{release}.tar.xz", HOME)
+    record = json.loads((SAMPLES / f"{release}.json").read_text("utf-8"))
+    monkeypatch.chdir(termdeck.folder)
+    write_fake(termdeck)
+
+    read_with_no_server(termdeck, record)
+    come_back_from_the_power_cut(termdeck, record)
+    finish_the_plan(termdeck, record)
+    restore_files(termdeck, record)
+    restore_the_backup_and_the_bundle(termdeck, record)
+
+
+def test_this_release_has_a_sample():
+    assert __version__ in RELEASES, "run `make sample`"
