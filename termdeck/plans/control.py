@@ -1,6 +1,7 @@
 """What the user can do to a run. Each change is stored first, and the driver then acts on it."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
+from contextlib import asynccontextmanager
 
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.run import Run, RunStatus, StepRun, StepState
@@ -37,6 +38,19 @@ class Control:
             await self._deck.events.until(lambda: self._driver.at_rest, RunChanged)
         finally:
             stop()
+
+    @asynccontextmanager
+    async def held_at_rest(self) -> AsyncIterator[None]:
+        """One that has stopped, and is still clearing up, is waited for."""
+        run = self.run
+        busy = (step.state in (StepState.WORKING, StepState.INPUT_REQUIRED) for step in run.steps)
+        if not (run.active or any(busy)):
+            await self.until_at_rest()
+        if run.active or not self._driver.at_rest:
+            cure = f"wait, or `termdeck plan cancel {run.id}`"
+            raise TermdeckError(f"run {run.id} is under way; {cure}")
+        with self._deck.part(Runs).reserved(run):
+            yield
 
     async def pause(self) -> None:
         run = self.run

@@ -116,15 +116,12 @@ async def plan_cancel(context: Context, run: str | None) -> None:
 
 async def plan_merge(context: Context, run: str | None, squash: bool, into: str | None) -> str:
     from termdeck.plans.results.merging import merge_run
-    from termdeck.plans.results.removal import require_at_rest
-    from termdeck.plans.runs import Runs
     from termdeck.plans.sites.site import blocking
 
-    found = (await _control(context, run)).run
-    require_at_rest(context.deck, found)
-    folder = RunFolder.of(context.paths, found.id)
-    with context.deck.part(Runs).reserved(found):
-        return await blocking(merge_run, found, folder, into, squash, context.env)
+    control = await _control(context, run)
+    folder = RunFolder.of(context.paths, control.run.id)
+    async with control.held_at_rest():
+        return await blocking(merge_run, control.run, folder, into, squash, context.env)
 
 
 async def plan_remove(context: Context, run: str, lose: str | None) -> str:

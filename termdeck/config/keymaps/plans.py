@@ -10,26 +10,28 @@ DECK = Mode(
     ),
 )
 
-EMPTY = Mode("empty", "", (bind("runs", "P", "Show the runs and drafts of plans", "plans"),))
+EMPTY = Mode("empty", "", (bind("runs", "P", "Run a plan, or see earlier runs", "plans"),))
 
 GUARDED = Mode("guarded", "", (bind("show-run", "esc", "Go up to its run", "run"),))
 
 _PAUSE = bind("pause", "p", "Pause the run; attempts under way finish", "pause")
 _RESUME = bind("resume", "c", "Go on with a run that has stopped", "go on")
 _CANCEL = bind("cancel", "X", "Cancel the run", "cancel")
+_MERGE = bind("merge", "m", "Merge the run's branch into yours", "merge")
 
 RUNS = Mode(
     "runs",
     "On a run or a draft, in their list or the sidebar",
     (
         bind("open", "enter", "Open it", "open"),
+        _MERGE,
         bind("run-plan", "N", "Run a plan or a one-line goal", "run a plan"),
         bind("draft-plan", "w", "Have agents write a plan", "draft"),
         _PAUSE,
         _RESUME,
         _CANCEL,
-        bind("discard", "x", "Discard this draft", "discard"),
-        bind("search", "/", "Find one by its title"),
+        bind("remove", "x", "Remove it; work that would be lost is named first", "remove"),
+        bind("find", "/", "Find one by its title"),
     ),
 )
 
@@ -38,10 +40,10 @@ RUN = Mode(
     "In a run",
     (
         bind("open", "enter", "Show this step's worker", "worker"),
-        bind("approve", "y", "Open this step's gate", "approve"),
-        bind("inbox", "a", "Answer this step's worker in the inbox", "answer"),
+        bind("approve", "a", "Open this step's gate, or answer its worker", "approve"),
         bind("retry", "r", "Try this step again", "retry"),
         _RESUME,
+        _MERGE,
         bind("evidence", "space", "Show all of this step's evidence", "evidence"),
         bind("diff", "d", "Show what this step changed", "diff"),
         _PAUSE,
@@ -50,9 +52,10 @@ RUN = Mode(
         bind("skip", "s", "Go on without this step", "skip"),
         bind("run-diff", "D", "Show what the whole run changed", "whole diff"),
         _CANCEL,
+        bind("remove", "x", "Remove the run; work that would be lost is named first", "remove"),
         bind("clear-notes", "I", "Drop the notes"),
-        bind("copy", "Y", "Copy the branch's name"),
-        bind("search", "/", "Find a step"),
+        bind("copy", "y", "Copy the branch's name"),
+        bind("find", "/", "Find a step"),
     ),
 )
 
@@ -71,19 +74,19 @@ DRAFT = Mode(
     "In a draft",
     (
         bind("run", "R", "Run it", "run"),
-        bind("edit", "enter", "Edit it here", "edit"),
-        bind("editor", "e ctrl+g", "Edit it in $EDITOR", "editor"),
+        bind("edit-here", "enter", "Edit it here", "edit"),
+        bind("edit", "e ctrl+g", "Edit it in $EDITOR", "editor"),
         bind("revise", "i", "Tell the author what to change", "revise"),
         bind("stop", "X", "Stop the drafting, and keep what is written", "stop"),
         bind("order", "tab", "Show what would run, or the text again", "order"),
         bind("save", "s", "Save a copy, such as in your project", "save as"),
         bind("copy", "y", "Copy its markdown", "copy"),
-        bind("discard", "x", "Discard it", "discard"),
+        bind("remove", "x", "Remove it", "remove"),
     ),
 )
 
 DRAFT_EDIT = Mode(
-    "draft_edit",
+    "draft-edit",
     "Editing a draft",
     (
         bind("new-line", "enter", "Start a new line"),

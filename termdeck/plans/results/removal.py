@@ -8,6 +8,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.run import Run
 from termdeck.deck.deck import Deck
+from termdeck.plans.control import Control
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.results.holdings import Holdings, holdings_of, trees_folder
@@ -28,16 +29,10 @@ class WouldLose(TermdeckError):
         super().__init__(f"removing run {run.id} would lose {self.losses}; {cure}")
 
 
-def require_at_rest(deck: Deck, run: Run) -> None:
-    if run.active or not deck.part(Drivers).of(run).at_rest:
-        raise TermdeckError(f"run {run.id} is under way; wait, or `termdeck plan cancel {run.id}`")
-
-
 async def remove_run(deck: Deck, run: Run, lose: str | None) -> list[str]:
     """Returns what became of ignored files. Its record goes last, so this can be repeated."""
     runs = deck.part(Runs)
-    require_at_rest(deck, run)
-    with runs.reserved(run):
+    async with Control(deck, run).held_at_rest():
         folders = {session.name: session.record.cwd for session in deck.sessions}
         told = await blocking(_clear, deck.paths, run, lose, folders)
         await deck.store.run(delete_run, run.id)

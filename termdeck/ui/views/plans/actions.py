@@ -1,17 +1,23 @@
 """What can be done to a run or a draft, wherever it is listed."""
 
+import asyncio
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from termdeck.commands.dispatch import run_command
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Run, RunStatus, StepState
+from termdeck.core.text import one_line
 from termdeck.plans.drafting.drafts import Drafts
 from termdeck.plans.drafting.shelf import Draft
+from termdeck.plans.runs import Runs
+from termdeck.plans.scheduler import only_retry_helps
 from termdeck.ui.client import Client
 from termdeck.ui.view import Handler
 from termdeck.ui.views.dialog import Confirm
+from termdeck.ui.views.plans.badges import unverified
 
 
 async def call_in(client: Client, folder: str, command: str, /, **arguments: object) -> Any:
@@ -30,12 +36,15 @@ def confirming(client: Client, title: str, question: str, yes: Handler) -> Handl
     return lambda: client.open(Confirm(client, title, question, yes))
 
 
-def run_actions(client: Client, run: Run) -> dict[str, Handler]:
+def run_actions(client: Client, run: Run, removed: Handler = lambda: None) -> dict[str, Handler]:
     """Only those that make sense as it stands."""
     actions: dict[str, Handler] = {}
+    runs = client.deck.part(Runs)
+    if runs.get(run.id) is None:  # Another client has removed it.
+        return actions
     if run.active:
         actions["pause"] = partial(client.run, "plan pause", run=run.id)
-    elif run.status is not RunStatus.COMPLETED:
+    elif run.status is not RunStatus.COMPLETED and not only_retry_helps(runs.plan(run), run):
         actions["resume"] = partial(client.run, "plan resume", run=run.id)
     if run.active or run.status is RunStatus.PAUSED:
         busy = sum(step.state is StepState.WORKING for step in run.steps)
@@ -43,7 +52,45 @@ def run_actions(client: Client, run: Run) -> dict[str, Handler]:
         question = f"Cancel “{run.title}”?{ends} What was done is kept."
         cancel = partial(client.run, "plan cancel", run=run.id)
         actions["cancel"] = confirming(client, "Cancel the run", question, cancel)
+    if not run.active:
+        what = "records" if run.options.in_place else "branch, worktree and records"
+        question = (
+            f"Remove “{run.title}”, with its {what}? You are asked again if work would be lost."
+        )
+        remove = partial(_remove, client, run, removed, None)
+        actions["remove"] = confirming(client, "Remove the run", question, remove)
+    if not (run.active or run.options.in_place or run.options.no_commit) and run.tip != run.base:
+        actions["merge"] = lambda: client.spawn(_ask_to_merge(client, run))
     return actions
+
+
+async def _ask_to_merge(client: Client, run: Run) -> None:
+    from termdeck.workspace.commits import current_branch
+
+    async def merge() -> None:
+        client.say(await client.call("plan merge", run=run.id, into=base))
+
+    base = await asyncio.to_thread(current_branch, Path(run.project))
+    undone, doubtful = len(run.steps) - run.done, unverified(run)
+    question = f"Merge “{run.title}” into {one_line(base or 'HEAD')}?"
+    question += f" Steps that are not done: {undone}." * bool(undone)
+    question += f" Steps that nothing has verified: {doubtful}." * bool(doubtful)
+    client.open(Confirm(client, "Merge the run", question, lambda: client.spawn(merge())))
+
+
+def _remove(client: Client, run: Run, removed: Handler, lose: str | None) -> None:
+    from termdeck.plans.results.removal import WouldLose
+
+    async def remove() -> None:
+        try:
+            client.say(await client.call("plan remove", run=run.id, lose=lose))
+            removed()
+        except WouldLose as error:
+            question = f"This loses {error.losses}, for good. Remove it anyway?"
+            yes = partial(_remove, client, run, removed, error.code)
+            client.open(Confirm(client, "Work would be lost", question, yes))
+
+    client.spawn(remove())
 
 
 def discarding(client: Client, draft: Draft, then: Handler = lambda: None) -> Handler:
@@ -52,4 +99,4 @@ def discarding(client: Client, draft: Draft, then: Handler = lambda: None) -> Ha
         then()
 
     question = f"Delete “{draft.title}” and its earlier versions for good?"
-    return confirming(client, "Discard the draft", question, discard)
+    return confirming(client, "Remove the draft", question, discard)

@@ -113,9 +113,9 @@ class DraftView(Page):
         valid, idle = isinstance(self._judged[1], Plan), not self._busy
         loaded = idle and self._draft.id in self._drafts.texts
         possible = {"run": valid and idle, "order": valid, "stop": not idle}
-        possible |= dict.fromkeys(("edit", "revise"), loaded) | {"editor": idle}
+        possible |= dict.fromkeys(("edit-here", "revise"), loaded) | {"edit": idle}
         possible |= dict.fromkeys(("save", "copy"), bool(self._text))
-        if action == "discard":
+        if action == "remove":
             return discarding(self.client, self._draft, self.close)
         return super().handler(action) if possible.get(action, True) else None
 
@@ -123,10 +123,10 @@ class DraftView(Page):
         file = abbreviated(str(self._path), self.client.context.env)
         self.client.open(RunForm(self.client, self._draft.cwd, file))
 
-    def on_edit(self) -> None:
+    def on_edit_here(self) -> None:
         self.client.open(DraftEditor(self.client, self._draft))
 
-    def on_editor(self) -> None:
+    def on_edit(self) -> None:
         async def edit(client: Client, draft: Draft) -> None:
             await edit_file(client, self._path)
             open_draft(client, draft)

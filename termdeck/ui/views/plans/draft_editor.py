@@ -32,7 +32,7 @@ class _Sheet(Field):
 
 
 class DraftEditor(View):
-    modes = ("draft_edit", "edit")
+    modes = ("draft-edit", "edit")
     takes_text = True
 
     def __init__(self, client: Client, draft: Draft) -> None:

@@ -1,6 +1,7 @@
 """The second level: one run's steps, and the evidence for the selected one."""
 
 import time
+from dataclasses import replace
 from functools import partial
 from itertools import islice, zip_longest
 
@@ -12,15 +13,14 @@ from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, clip, fit, wrap
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import Handler
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.page import WHEEL_LINES, Page, title_bar
-from termdeck.ui.views.picker import Entry, Picker
 from termdeck.ui.views.plans import badges
 from termdeck.ui.views.plans.actions import confirming, run_actions
 from termdeck.ui.views.plans.evidence import evidence_lines
+from termdeck.ui.views.plans.listing import Listing
 from termdeck.ui.views.plans.patches import show_patch
-from termdeck.ui.views.plans.rows import RowList
 from termdeck.ui.views.plans.tree import most_pressing, tree_rows
 from termdeck.ui.views.plans.worker import WorkerView
 
@@ -28,18 +28,14 @@ _SIDE_BY_SIDE = 110
 _LEAST_FOR_EVIDENCE = 12
 
 
-class RunView(View):
+class RunView(Listing):
     modes = ("run", "list")
 
     def __init__(self, client: Client, run: Run, step: str = "") -> None:
         super().__init__(client)
         self._run, self._plan = run, client.deck.part(Runs).plan(run)
         self._folder = RunFolder.of(client.deck.paths, run.id)
-        self._wide = False
-        self._rows = RowList(
-            lambda: tree_rows(run, self._plan, self._step_actions, self._wide),
-            step or most_pressing(run),
-        )
+        self.show(tree_rows(run, self._plan, self._step_actions, False), step or most_pressing(run))
         self._tree_corner = (0, 0)
         """The column and the line at which the tree ends."""
         self._first_line = 0
@@ -48,31 +44,31 @@ class RunView(View):
 
     @property
     def _step(self) -> StepRun:
-        return next(step for step in self._run.steps if step.id == self._rows.chosen)
+        return next(step for step in self._run.steps if self.row and step.id == self.row.key)
 
     # --- Drawing ---
 
     def lines(self, width: int, height: int) -> list[Line]:
-        self._wide = width >= _SIDE_BY_SIDE
-        self._rows.refresh()
+        wide = width >= _SIDE_BY_SIDE
+        self.relist(tree_rows(self._run, self._plan, self._step_actions, wide))
         if self._run.active:
             self.client.tick(1)
         head = self._head(width)[: max(1, height // 3)]
         self._first_line, room = len(head), height - len(head)
-        if self._wide:
+        if wide:
             side = min(width // 2, 84)
             self._tree_corner = (side, height)
             both = zip_longest(
-                range(room), self._rows.lines(side, room), self._evidence(width - side - 3, room)
+                range(room), super().lines(side, room), self._evidence(width - side - 3, room)
             )
             rule = ("border", "│ ")
             return head + [
                 [*fit(left or [], side), rule, *(right or [])] for _, left, right in both
             ]
-        tall = room if room < _LEAST_FOR_EVIDENCE else min(len(self._rows), room // 2)
+        tall = room if room < _LEAST_FOR_EVIDENCE else min(len(self.rows), room // 2)
         self._tree_corner = (width, len(head) + tall)
         below = ([("text", " "), *line] for line in self._evidence(width - 2, room - tall - 1))
-        return [*head, *self._rows.lines(width, tall), [("border", "─" * width)], *below]
+        return [*head, *super().lines(width, tall), [("border", "─" * width)], *below]
 
     def _head(self, width: int) -> list[Line]:
         run, badge = self._run, badges.run_badge(self._run)
@@ -108,11 +104,11 @@ class RunView(View):
     # --- Input ---
 
     def handler(self, action: str) -> Handler | None:
-        return self._rows.handler(action) or self._whole().get(action) or super().handler(action)
+        return super().handler(action) or self._whole().get(action)
 
     def _whole(self) -> dict[str, Handler]:
         run, client = self._run, self.client
-        actions = run_actions(client, run)
+        actions = run_actions(client, run, self.close)
         if run.status is not RunStatus.COMPLETED:
             actions["note"] = lambda: client.open(Ask(client, "Tell every coming step", self._note))
         if run.notes:
@@ -143,9 +139,10 @@ class RunView(View):
             actions["skip"] = confirming(client, "Skip the step", question, command("skip"))
         if step.state is StepState.INPUT_REQUIRED:
             if self._plan.by_id[step.id].gate and not step.approved:
-                actions["approve"] = command("approve")
+                question = f"Start “{step.title}”?"
+                actions["approve"] = confirming(client, "Approve", question, command("approve"))
             else:
-                actions["inbox"] = partial(client.actions["inbox"], client)
+                actions["approve"] = partial(client.actions["inbox"], client)
         return actions
 
     def _note(self, text: str) -> None:
@@ -160,7 +157,7 @@ class RunView(View):
 
     def mouse(self, event: Mouse) -> None:
         if event.x < self._tree_corner[0] and event.y < self._tree_corner[1]:
-            self._rows.mouse(event, self._first_line)
+            super().mouse(replace(event, y=event.y - self._first_line))
         elif event.action == "scroll" and event.button in (4, 5):
             name, top = self._scrolled
             self._scrolled = (name, max(0, top + WHEEL_LINES * (1 if event.button == 5 else -1)))
@@ -175,15 +172,3 @@ class RunView(View):
             self.client.show_session(await self.client.call("plan lead", run=self._run.id))
 
         self.client.spawn(talk())
-
-    def on_search(self) -> None:
-        entries = [
-            Entry(
-                one.title, partial(self._rows.choose, one.id), one.id, badges.step_badge(one).word
-            )
-            for one in self._run.steps
-        ]
-        self.client.open(Picker(self.client, "Steps", entries))
-
-    def on_back(self) -> None:
-        self.close()

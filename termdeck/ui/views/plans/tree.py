@@ -6,11 +6,12 @@ from functools import partial
 from termdeck.core.run import Run, StepRun, StepState
 from termdeck.core.text import one_line
 from termdeck.plans.model import Plan, Step
-from termdeck.ui.text.spans import Line, clip, spread
+from termdeck.ui.text.spans import Line
 from termdeck.ui.view import Handler
 from termdeck.ui.views.plans.badges import step_badge
-from termdeck.ui.views.plans.rows import ListRow, heading
+from termdeck.ui.views.rows import Row
 
+_WORD_WIDTH = 24
 _PARTS = ("DONE", "STOPPED", "RUNNING", "WAITING FOR YOU", "NEXT")
 _PART_OF = {
     StepState.COMPLETED: "DONE",
@@ -32,50 +33,54 @@ def most_pressing(run: Run) -> str:
     return min(run.steps, key=lambda step: order.index(_part(step))).id
 
 
-def tree_rows(run: Run, plan: Plan, actions: Actions, airy: bool) -> list[ListRow]:
+def tree_rows(run: Run, plan: Plan, actions: Actions, airy: bool) -> list[Row]:
     parts: dict[str, list[tuple[StepRun, Step]]] = {part: [] for part in ("SKIPPED", *_PARTS)}
     for step, planned in zip(run.steps, plan.steps, strict=True):
         parts[_part(step)].append((step, planned))
     headed = len({step.section for step in plan.steps}) > 1
     id_width = min(14, max(len(step.id) for step in run.steps))
-    rows: list[ListRow] = []
+    rows: list[Row] = []
     for part, steps in parts.items():
         if steps:
             first = steps[0][1].section if headed else ""
-            rows += [heading()] * (bool(rows) and airy)
-            rows.append(heading(("strong", part), ("muted", f" {len(steps)}  {first}")))
+            rows += [Row("", [])] * (bool(rows) and airy)
+            rows.append(Row("", [("strong", part), ("muted", f" {len(steps)}  {first}")]))
             rows += _step_rows(steps, headed, id_width, actions)
     return rows
 
 
 def _step_rows(
     steps: Sequence[tuple[StepRun, Step]], headed: bool, id_width: int, actions: Actions
-) -> Iterator[ListRow]:
+) -> Iterator[Row]:
     groups = ["", *(planned.group for _, planned in steps), ""]
     section = steps[0][1].section
     for at, (step, planned) in enumerate(steps):
         if headed and planned.section != section:
-            yield heading(("muted", f"  {(section := planned.section)}"))
+            yield Row("", [("muted", f"  {(section := planned.section)}")])
         above, below = (planned.group and planned.group == groups[at + n] for n in (0, 2))
         bracket = " ┌└│"[2 * bool(above) + bool(below)]
-        draw = partial(_step_line, step, planned, bracket, id_width)
-        yield ListRow(draw, step.id, partial(actions, step))
+        left = _naming(step, bracket, id_width)
+        yield Row(step.id, left, _standing(step, planned), partial(actions, step))
 
 
-def _step_line(step: StepRun, planned: Step, bracket: str, id_width: int, width: int) -> Line:
+def _naming(step: StepRun, bracket: str, id_width: int) -> Line:
     badge = step_badge(step)
-    left = [
+    return [
         ("border", f" {bracket}"),
         (badge.role, f"{badge.shape} "),
         ("muted", f"{step.id:{id_width}}  "),
         ("muted" if step.ticked or step.skipped else "text", step.title),
     ]
+
+
+def _standing(step: StepRun, planned: Step) -> Line:
+    badge = step_badge(step)
     word = badge.word
     if step.state is StepState.SUBMITTED:
-        word = one_line(step.activity) or "needs approval" * (planned.gate and not step.approved)
+        word = step.activity or "needs approval" * (planned.gate and not step.approved)
     elif step.state in (StepState.WORKING, StepState.INPUT_REQUIRED):
-        word = one_line(step.activity) or word
+        word = step.activity or word
     elif step.label == "completed" and step.verified:
         word = "verified"
     tries = [("muted", f" try {step.spent}")] * (step.spent > 1)
-    return spread(left, [*tries, *clip([(badge.role, f"  {word}")], max(12, width // 3))], width)
+    return [*tries, (badge.role, f"  {one_line(word, _WORD_WIDTH)}")] if word else tries

@@ -76,7 +76,7 @@ def test_a_run_is_followed_and_steered_through_three_levels(termdeck, tmp_path):
 
     console.see("WAITING FOR YOU")
     choose(console, "Publish")
-    console.type("y")
+    console.type("ay")
     console.see("STOPPED")
     assert "Mind the cat" in (home / "publish.prompt").read_text()
     console.type(" ")
@@ -90,7 +90,13 @@ def test_a_run_is_followed_and_steered_through_three_levels(termdeck, tmp_path):
     console.type("D")
     console.see("alpha.txt", "file 1 of")
 
-    console.type("qt")
+    console.type("qm")
+    console.see("Merge the run", "nothing has verified: 1")
+    console.type("y")
+    console.see("merged termdeck/release-")
+    assert (termdeck.folder / "alpha.txt").exists()
+
+    console.type("t")
     console.see("RUNS", "5/5", "1 unverified", "lead-")
     run = termdeck.call("plan list", all=True)[0]["id"]
     lead = termdeck.session(f"lead-{run}")
@@ -121,3 +127,5 @@ def test_a_goal_runs_from_the_dialog_and_a_pane_leads_up_to_its_run(termdeck):
     console.see("■ cancelled 0/1")
     console.press("esc")
     console.see("PAST")
+    console.type("xy")
+    console.see("No runs yet")
