@@ -1,0 +1,167 @@
+"""What goes on during a soak. Each activity is one round, which a thread repeats."""
+
+import itertools
+import os
+import signal
+import threading
+import time
+import traceback
+from contextlib import suppress
+
+import psutil
+
+from termdeck.core.control import ServerEnded
+from termdeck.core.daemon import python_module, start_daemon
+from termdeck.core.errors import TermdeckError
+from termdeck.core.sockets import is_locked
+from tests.bench.soak.stage import is_death
+from tests.harness.console import Console
+from tests.harness.product import PROGRAM
+from tests.harness.waiting import until
+from tests.plans.driver.running import bullets, numbered, step
+
+_RUN_SECONDS = 600
+_SHARE_AT_START = 1 / 3
+
+
+class Repeating:
+    """Runs `activity` again and again. The first fault ends it, and is kept."""
+
+    def __init__(self, activity, *arguments):
+        self.fault = ""
+        self._over = threading.Event()
+        self._thread = threading.Thread(target=self._run, args=(activity, arguments), daemon=True)
+        self._thread.start()
+
+    def _run(self, activity, arguments):
+        try:
+            while not self._over.is_set():
+                activity(*arguments)
+        except Exception:
+            self.fault = traceback.format_exc()
+
+    def ask_to_stop(self):
+        self._over.set()
+
+    def join(self):
+        self._thread.join()
+
+
+def visit(stage, chance):
+    """A client comes, looks at some panes at some sizes, and goes in one of three ways."""
+
+    def size():
+        return chance.randint(80, 220), chance.randint(24, 60)
+
+    words = ["--read-only"] if chance.random() < 0.2 else []
+    console = Console([PROGRAM, "attach", *words], size(), os.environ, stage.termdeck.folder)
+
+    def has_left():
+        return console.process.poll() is not None
+
+    try:
+        until(lambda: has_left() or "SESSIONS" in console.text, lambda: console.text, timeout=90)
+        stage.visits += not has_left()
+        for _ in range(chance.randint(1, 5)):
+            if has_left():
+                break
+            stage.call("focus", session=chance.choice(stage.counters).session)
+            console.resize(*size())
+            stage.resizes += 1
+            time.sleep(chance.uniform(0.1, 2))
+        if (way := chance.choice(["detach", signal.SIGHUP, signal.SIGKILL])) == "detach":
+            console.prefix("d")
+        else:
+            console.process.send_signal(way)
+        until(has_left, lambda: f"the client stays after {way!r}\n{console.text}", timeout=90)
+        assert b"Traceback" not in console.output, console.output[-2000:].decode(errors="replace")
+    finally:
+        console.close()
+    time.sleep(chance.uniform(0, 2))
+
+
+def start_run(stage):
+    """Steps in order, then side by side. Returns the run's id."""
+    names = [f"r{len(stage.runs)}s{number}" for number in range(8)]
+    steps = list(map(step, names))
+    plan = numbered(*steps[:5]) + bullets(*steps[5:])
+    # A server that dies before it answers may or may not have started the run.
+    while not (new := {run["id"] for run in stage.call("plan list")} - stage.runs.keys()):
+        try:
+            stage.plans.start(plan, jobs=2)
+        except TermdeckError as error:
+            if not is_death(error):
+                raise
+    (run,) = new
+    stage.runs[run] = names
+    return run
+
+
+def await_run(stage, run):
+    deadline = time.monotonic() + _RUN_SECONDS
+    while (status := stage.call("plan status", run=run))["status"] == "working":
+        assert time.monotonic() < deadline, f"a run is stuck: {status}"
+        time.sleep(0.5)
+
+
+def run_plan(stage):
+    await_run(stage, start_run(stage))
+
+
+def prompt(stage):
+    text = f"SAY: number {len(stage.prompts)}"
+    stage.prompts.append(text)
+    try:
+        stage.call("prompt", session=stage.agent, text=text, key=text, wait=True, timeout=180)
+    except TermdeckError as error:
+        if "was not submitted" not in str(error):
+            raise
+    time.sleep(2)
+
+
+def kill_servers(stage, chance, kills, seconds):
+    """Spread over `seconds`. Some come right after another, while the next server starts."""
+    began = time.monotonic()
+    at_start = [number > 0 and chance.random() < _SHARE_AT_START for number in range(kills)]
+    moments = iter(sorted(chance.uniform(0, seconds) for _ in range(at_start.count(False))))
+    start_seconds = _time_a_start(stage)
+    for starting in at_start:
+        if starting:
+            start_daemon(python_module("termdeck.server"), stage.paths.server_log)
+            time.sleep(chance.uniform(0, start_seconds))
+        else:
+            time.sleep(max(0, began + next(moments) - time.monotonic()))
+            stage.call("server status")
+        _kill(until(stage.servers))
+        stage.kills += 1
+        stage.kills_at_start += starting
+
+
+def _time_a_start(stage):
+    began = time.monotonic()
+    with suppress(ServerEnded):
+        stage.termdeck.call("server restart")
+    stage.call("server status")
+    return time.monotonic() - began
+
+
+def _kill(servers):
+    for server in servers:
+        with suppress(psutil.NoSuchProcess):
+            server.kill()
+
+
+def go_without_server(stage):
+    """Returns the counters whose logs do not grow while no server runs."""
+
+    def sizes():
+        folders = (stage.paths.session_folder(one.session) for one in stage.counters)
+        return [max((f.name, f.stat().st_size) for f in one.glob("*.log")) for one in folders]
+
+    _kill(stage.servers())
+    until(lambda: not is_locked(stage.paths.server_lock))
+    before = sizes()
+    with suppress(AssertionError):
+        until(lambda: all(old != new for old, new in zip(before, sizes(), strict=True)), timeout=15)
+    stalled = (old == new for old, new in zip(before, sizes(), strict=True))
+    return list(itertools.compress(stage.counters, stalled))
