@@ -4,6 +4,7 @@ import itertools
 import os
 import signal
 import socket
+import struct
 import time
 import traceback
 from contextlib import suppress
@@ -14,6 +15,7 @@ from termdeck.core import wire
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import is_same_user
 from termdeck.keeper import protocol
+from termdeck.keeper.descriptors import DescriptorLimit
 from termdeck.keeper.log_writer import LogWriter
 from termdeck.keeper.polling import READ, WRITE, Poller
 from termdeck.keeper.program import Program
@@ -31,6 +33,7 @@ class Keeper:
         self._paths = paths
         self._listener = listener
         self._poller = Poller()
+        self._descriptors = DescriptorLimit()
         self._programs: dict[int, Program] = {}
         self._handles = itertools.count(1)
         self._server: socket.socket | None = None
@@ -161,19 +164,25 @@ class Keeper:
         except (OSError, wire.WireError):
             data, frames = b"", []
         for kind, payload in frames:
-            self._obey(kind, payload)
+            if kind == wire.MESSAGE:
+                self._answer(payload)
+            else:
+                with suppress(struct.error):  # One bad frame must not cost those behind it.
+                    self._obey(kind, payload)
         if not data:
             self._drop_server()
 
+    def _answer(self, payload: bytes) -> None:
+        request: Fields = {}
+        try:
+            request = wire.read_message(payload)
+            answer = getattr(self, f"_op_{request['op']}")(request)
+        except Exception as error:
+            answer = {"error": getattr(error, "strerror", None) or str(error)}
+        self._send(wire.message(ref=request.get("ref"), **(answer or {})))
+
     def _obey(self, kind: int, payload: bytes) -> None:
-        if kind == wire.MESSAGE:
-            request: Fields = wire.read_message(payload)
-            try:
-                answer = getattr(self, f"_op_{request['op']}")(request)
-            except Exception as error:
-                answer = {"error": getattr(error, "strerror", None) or str(error)}
-            self._send(wire.message(ref=request.get("ref"), **(answer or {})))
-        elif program := self._programs.get(protocol.HANDLE.unpack_from(payload)[0]):
+        if program := self._programs.get(protocol.HANDLE.unpack_from(payload)[0]):
             if kind == protocol.CONSUMED:
                 program.consumed = protocol.POSITION.unpack(payload)[1]
             elif kind == protocol.INPUT and not program.hung_up:
@@ -195,6 +204,7 @@ class Keeper:
                 if program.exit_code is None:
                     raise ValueError("the session's program is still running")
                 del self._programs[program.handle]
+        self._descriptors.check_room(sum(p.exit_code is None for p in self._programs.values()))
         size = (request["columns"], request["lines"])
         log = LogWriter(
             self._paths.session_folder(session), request["log_limit"], request["offset"]
@@ -209,6 +219,7 @@ class Keeper:
             size,
             request.get("files") or {},
             log,
+            self._descriptors.restore,
         )
         self._programs[program.handle] = program
         started = program.describe()

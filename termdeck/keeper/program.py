@@ -4,12 +4,13 @@ import os
 import signal
 import termios
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
 from ptyprocess import PtyProcess
 
+from termdeck.keeper import protocol
 from termdeck.keeper.log_writer import LogWriter
 
 _BATCH = 64 << 10
@@ -31,14 +32,24 @@ class Program:
         size: tuple[int, int],
         files: Mapping[str, str],
         log: LogWriter,
+        restore_limits: Callable[[], None],
     ) -> None:
         self.handle, self.session, self.key, self.env, self.log = handle, session, key, env, log
-        self._process = PtyProcess.spawn(
-            list(command),
-            env=env,
-            dimensions=(size[1], size[0]),
-            preexec_fn=partial(_prepare_child, cwd, files),
-        )
+        _check_words(command, env)
+        protocol.SIZE.pack(*size)
+        keeper = os.getpid()
+        try:
+            self._process = PtyProcess.spawn(
+                list(command),
+                env=env,
+                dimensions=(size[1], size[0]),
+                preexec_fn=partial(_prepare_child, cwd, files, restore_limits),
+            )
+        finally:
+            # ptyprocess lets some of the child's failures through. It would run on as a second
+            # keeper, and this one would wait for ever to hear of its exec.
+            if os.getpid() != keeper:
+                os._exit(127)
         # We reap the child ourselves. Left as it is, the object would sleep when it is closed,
         # and signal a pid that may be someone else's by then.
         self._process.terminated = True
@@ -118,7 +129,15 @@ class Program:
         self.log.close()
 
 
-def _prepare_child(cwd: str, files: Mapping[str, str]) -> None:
+def _check_words(command: Sequence[str], env: Mapping[str, str]) -> None:
+    """Refuse what exec would, while the reason can still be told."""
+    if any(b"\0" in os.fsencode(word) for word in (*command, *env, *env.values())):
+        raise ValueError("its command or environment holds a NUL character; remove that")
+    if odd := [name for name in env if not name or "=" in name]:
+        raise ValueError(f"{odd[0]!r} cannot be a variable's name; remove it")
+
+
+def _prepare_child(cwd: str, files: Mapping[str, str], restore_limits: Callable[[], None]) -> None:
     # Python ignores SIGPIPE, and whoever started us may have ignored or blocked more.
     for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
         with suppress(OSError):
@@ -127,9 +146,10 @@ def _prepare_child(cwd: str, files: Mapping[str, str]) -> None:
     attributes = termios.tcgetattr(0)
     attributes[0] |= _IUTF8
     termios.tcsetattr(0, termios.TCSANOW, attributes)
-    # Here, and not through ptyprocess's `cwd`: a failure there would escape into a second keeper.
+    # Here, and not through ptyprocess's `cwd`: a failure there would not be reported.
     os.chdir(cwd)
     for target, name in enumerate(("stdin", "stdout", "stderr")):
         if name in files:
             flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND if target else os.O_RDONLY
             os.dup2(os.open(files[name], flags, 0o600), target)
+    restore_limits()

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import pytest
 
+from termdeck.core.daemon import python_module, start_daemon
 from termdeck.keeper import protocol
 from termdeck.keeper.link import KeeperError, KeeperLink, Spawn
+from tests.harness.waiting import until
 
 SPAWN = Spawn("one", "key", ["/bin/sh"], {"PATH": "/usr/bin:/bin"}, "/", 80, 24, 64 << 20)
 
@@ -85,5 +87,35 @@ def test_a_program_is_held_back_until_the_server_catches_up(termdeck):
         link.consumed(program.handle, 10**7)
         await heard.until(lambda: heard.exit_code == 0)
         assert heard.output.count(b"x") == 3_000_000
+
+    with_keeper(termdeck, scenario)
+
+
+def test_what_exec_would_refuse_is_refused_with_the_reason(termdeck):
+    async def scenario(link, heard):
+        for wrong, reason in [
+            ({"command": ["/bin/sh", "a\0b"]}, "NUL"),
+            ({"env": {"A": "\0"}}, "NUL"),
+            ({"env": {"A=B": "c"}}, "variable's name"),
+        ]:
+            with pytest.raises(KeeperError, match=reason):
+                await link.spawn(replace(SPAWN, **wrong))
+
+    with_keeper(termdeck, scenario)
+
+
+def test_the_keeper_raises_its_own_limit_on_files_and_says_when_it_meets_it(termdeck):
+    limited = 'ulimit -Sn 20; ulimit -Hn 64; exec "$@"'
+    command = ["/bin/sh", "-c", limited, "sh", *python_module("termdeck.keeper")]
+    start_daemon(command, termdeck.paths.keeper_log)
+    until(termdeck.paths.keeper_socket.exists)
+    telling = replace(SPAWN, command=["/bin/sh", "-c", "echo limit=$(ulimit -Sn); read line"])
+
+    async def scenario(link, heard):
+        for number in range(20):
+            await link.spawn(replace(telling, session=str(number), key=str(number)))
+        await heard.until(lambda: heard.output.count(b"limit=20") == 20)
+        with pytest.raises(KeeperError, match="64 open files allows only 20 programs"):
+            await link.spawn(telling)
 
     with_keeper(termdeck, scenario)
