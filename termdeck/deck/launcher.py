@@ -44,10 +44,14 @@ class NewSession:
     launch: Launch = field(default_factory=Launch)
 
 
-def create_session(deck: Deck, wanted: NewSession) -> Session:
-    """A session with no pane and no program yet. Bad choices are refused before it exists."""
+def check_room(deck: Deck) -> None:
     if len(deck.sessions.open) >= SESSION_LIMIT:
         raise TermdeckError(f"{SESSION_LIMIT} sessions are open, which is the limit; close some")
+
+
+def create_session(deck: Deck, wanted: NewSession) -> Session:
+    """A session with no pane and no program yet. Bad choices are refused before it exists."""
+    check_room(deck)
     launch = wanted.launch
     implied = profile_running(deck.profiles, launch.command[0]) if launch.command else None
     profile = profile_named(deck.profiles, wanted.agent or (implied.name if implied else SHELL))

@@ -4,6 +4,7 @@ import asyncio
 from typing import Any, Generic, TypeVar
 
 from termdeck.deck.deck import Deck
+from termdeck.deck.session import Forgotten
 from termdeck.store.session_notes import load_notes, save_note
 
 T = TypeVar("T")
@@ -15,6 +16,7 @@ class Notes(Generic[T]):
     def __init__(self, deck: Deck, kind: str) -> None:
         self._store, self._kind = deck.store, kind
         self._values: dict[str, T] = {}
+        deck.events.listen(Forgotten, lambda gone: self._values.pop(gone.session_id, None))
         deck.events.spawn(self._load(deck.store.run(load_notes, kind)))
 
     async def _load(self, loading: asyncio.Future[dict[str, Any]]) -> None:

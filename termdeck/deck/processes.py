@@ -3,7 +3,8 @@
 import os
 import signal
 import time
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Container, Mapping
 from contextlib import suppress
 
 import psutil
@@ -28,9 +29,12 @@ def environment_of(pid: int) -> dict[str, str]:
         return {}
 
 
-def end_processes(sessions: Mapping[str, int | None]) -> None:
-    """End everything that these sessions started. Each maps to its program's pid, if it runs."""
-    doomed = _members(sessions) if sessions else set()
+def end_processes(sessions: Mapping[str, int | None], others: Container[int] = ()) -> None:
+    """End everything that these sessions started. Each maps to its program's pid, if it runs.
+
+    `others` are other sessions' programs. What shares a terminal with them is not looked into.
+    """
+    doomed = _members(sessions, others) if sessions else set()
     for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGCONT):
         _send(doomed, number)
     deadline = time.monotonic() + _GRACE_SECONDS
@@ -38,24 +42,31 @@ def end_processes(sessions: Mapping[str, int | None]) -> None:
         time.sleep(0.01)
     # Some may have forked meanwhile. The pids are not trusted again: they may have been reused.
     for _ in range(5 if doomed else 0):
-        doomed = set(filter(_is_alive, doomed | _members(dict.fromkeys(sessions))))
+        doomed = set(filter(_is_alive, doomed | _members(dict.fromkeys(sessions), others)))
         if not doomed:
             break
         _send(doomed, signal.SIGKILL)
         time.sleep(0.02)
 
 
-def _members(sessions: Mapping[str, int | None]) -> set[psutil.Process]:
+def _members(sessions: Mapping[str, int | None], others: Container[int]) -> set[psutil.Process]:
     """A daemon leaves its parent and its terminal, but still carries the session's variable."""
     leaders = set(sessions.values())
     found: set[psutil.Process] = set()
+    children: defaultdict[int, list[psutil.Process]] = defaultdict(list)
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
+            if (leader := os.getsid(pid)) in others:
+                continue
             process = psutil.Process(pid)
-            if os.getsid(pid) in leaders or process.environ().get(SESSION_VARIABLE) in sessions:
+            children[process.ppid()].append(process)
+            if leader in leaders or process.environ().get(SESSION_VARIABLE) in sessions:
                 found.add(process)
-                if pid in leaders:
-                    found.update(process.children(recursive=True))
+    parents = list(filter(None, leaders))
+    while parents:
+        for child in children.pop(parents.pop(), ()):
+            found.add(child)
+            parents.append(child.pid)
     return {process for process in found if process.pid != os.getpid()}
 
 

@@ -42,14 +42,14 @@ class Programs:
         if session is None:
             self._deck.keeper.release(program.handle)
             return
-        self._sessions[program.handle] = session
-        session.program = program
         record = session.record
         if record.ended_at and program.key == launch_key(session) and program.exit_code is not None:
             # The end was stored, and the last server died before it could say so.
             self._deck.keeper.release(program.handle)
-            session.program = None
-        elif program.exit_code is not None:
+            return
+        self._sessions[program.handle] = session
+        session.program = program
+        if program.exit_code is not None:
             self.exited(program.handle, program.exit_code)
 
     def recorded(self, handle: int, record: Record) -> None:

@@ -41,6 +41,7 @@ async def replay(deck: Deck, session: Session) -> None:
         if saved := await asyncio.to_thread(load_snapshot, folder, scrollback):
             session.terminal, session.offset = saved.terminal, saved.offset
             session.title, session.reports = saved.title, saved.reports
+            deck.part(Snapshots).note_loaded(session)
         records = read_log(
             folder, session.offset, session.program.offset if session.program else None
         )

@@ -13,7 +13,13 @@ from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck
 from termdeck.deck.ending import kill
 from termdeck.deck.events import Changed, Message
-from termdeck.deck.launcher import NewSession, create_session, fail_to_start, start_program
+from termdeck.deck.launcher import (
+    NewSession,
+    check_room,
+    create_session,
+    fail_to_start,
+    start_program,
+)
 from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.replay import open_session, replay
 from termdeck.deck.restore.environments import Environments
@@ -57,6 +63,7 @@ async def _resume(
 ) -> Session:
     session = deck.sessions.open.get(record.id)
     if session is None:
+        check_room(deck)
         record.name, record.closed = deck.sessions.free_name(record.name), False
         session = open_session(deck, record)
         place(deck, session, viewpoint, Placement())

@@ -151,6 +151,13 @@ class Closed:
 
 
 @dataclass(frozen=True)
+class Forgotten:
+    """A closed session is gone for good, with its record and its notes."""
+
+    session_id: str
+
+
+@dataclass(frozen=True)
 class TakenOver:
     """The user has lifted a session's guard, to type in it."""
 

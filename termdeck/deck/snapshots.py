@@ -11,7 +11,7 @@ from pathlib import Path
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Session
+from termdeck.deck.session import Closed, Session
 from termdeck.terminal.effects import Status
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.snapshot import encode_snapshot, restore_terminal
@@ -65,6 +65,11 @@ class Snapshots:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="snapshots")
         self._saved_at: dict[str, int] = {}
         self._due: set[str] = set()
+        deck.events.listen(Closed, lambda closed: self._saved_at.pop(closed.session.id, None))
+
+    def note_loaded(self, session: Session) -> None:
+        """Its screen has just come from its snapshot, so saving that again would be a waste."""
+        self._saved_at[session.id] = session.offset
 
     def consider(self, session: Session) -> None:
         behind = session.offset - self._saved_at.get(session.id, 0)

@@ -13,7 +13,7 @@ from termdeck.config.sections.usage import UsageSettings
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
-from termdeck.deck.session import Ended, Printed, Started
+from termdeck.deck.session import Closed, Ended, Printed, Started
 from termdeck.deck.summaries import Summaries
 
 if TYPE_CHECKING:
@@ -53,7 +53,12 @@ class Usage:
         self._stirred = asyncio.Event()
         for kind in (Printed, Started, Ended):
             deck.events.listen(kind, lambda _: self._stirred.set())
+        deck.events.listen(Closed, self._closed)
         deck.events.spawn(self._watch())
+
+    def _closed(self, closed: Closed) -> None:
+        self._logs_read.pop(closed.session.id, None)
+        self._hot_since.pop(closed.session.id, None)
 
     def of(self, session_id: str) -> Figures:
         return self._figures.get(session_id) or Figures()

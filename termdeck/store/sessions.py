@@ -1,12 +1,15 @@
 """Stored sessions."""
 
+from collections.abc import Iterable
 from dataclasses import asdict
 
 import peewee
 
 from termdeck.core.session import EndReason, SessionRecord
 from termdeck.store.database import Database, explained, writing
+from termdeck.store.documents import DocumentRow
 from termdeck.store.fields import JsonField
+from termdeck.store.session_notes import NoteRow
 
 
 class SessionRow(peewee.Model):
@@ -44,6 +47,15 @@ def save_session(database: Database, record: SessionRecord) -> None:
             conflict_target=[SessionRow.id], update=fields
         )
         query.execute(database)
+
+
+def forget_sessions(database: Database, ids: Iterable[str]) -> None:
+    """With their notes, and the documents that are named after them."""
+    with writing(database):
+        for id in ids:
+            SessionRow.delete().where(SessionRow.id == id).execute(database)
+            NoteRow.delete().where(NoteRow.session == id).execute(database)
+            DocumentRow.delete().where(DocumentRow.name.endswith(f"/{id}")).execute(database)
 
 
 def load_sessions(database: Database) -> list[SessionRecord]:

@@ -10,7 +10,7 @@ COMMANDS = (
         (
             option("name", "N", "A name for it."),
             option("cwd", "D", "The folder to start in.", "path"),
-            option("agent", "A", "claude, codex, opencode, shell, or one from the config."),
+            option("agent", "A", "claude, codex, opencode, ralph, shell, or one of your own."),
             option("model", "M", "The agent's model."),
             option("prompt", "T", "The agent's first prompt."),
             option("permission", "MODE", "What the agent may do unasked.", choices=PERMISSIONS),

@@ -24,12 +24,11 @@ async def prompt(
     agents = list(dict.fromkeys(_agent(deck, word) for word in [session, *also]))
     if wait and any(agent.id == context.pane and agent.state is State.WORKING for agent in agents):
         raise UsageError("an agent that waits for its own next turn waits for ever; drop --wait")
+    known = {agent: queue.keyed(agent.id, key) if key else None for agent in agents}
     for agent in agents:
-        queue.check_room(agent.id)
-    prompts = {
-        agent: (queue.keyed(agent.id, key) if key else None) or queue.add(agent.id, text, key or "")
-        for agent in agents
-    }
+        if not known[agent]:
+            queue.check_room(agent.id)
+    prompts = {agent: known[agent] or queue.add(agent.id, text, key or "") for agent in agents}
 
     def settled(agent: Session, one: QueuedPrompt) -> bool:
         if one.status is PromptStatus.QUEUED:

@@ -1,6 +1,7 @@
 import asyncio
 import os
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Literal
 
@@ -100,12 +101,21 @@ def _size(text: str) -> tuple[int, int]:
 
 async def ls(context: Context, all: bool) -> list[dict[str, object]]:
     records = context.deck.sessions.records.values()
-    return [describe(context.deck, record) for record in records if all or not record.closed]
+    return _describe_all(context.deck, (record for record in records if all or not record.closed))
 
 
 def describe(deck: Deck, record: SessionRecord) -> dict[str, object]:
+    return _describe_all(deck, [record])[0]
+
+
+def _describe_all(deck: Deck, records: Iterable[SessionRecord]) -> list[dict[str, object]]:
+    tabs = {pane: number for number, tab in enumerate(deck.tabs, 1) for pane in tab.panes}
+    focused = deck.tabs.focused(deck.tabs.viewpoint)
+    return [_fields(deck, one, tabs.get(one.id), one.id == focused) for one in records]
+
+
+def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -> dict[str, object]:
     session = deck.sessions.open.get(record.id)
-    tab = deck.tabs.holding(record.id)
     return {
         "id": record.id,
         "name": record.name,
@@ -122,8 +132,8 @@ def describe(deck: Deck, record: SessionRecord) -> dict[str, object]:
         "end_reason": record.end_reason,
         "failure": record.failure or None,
         "closed": record.closed,
-        "tab": deck.tabs.number(tab) if tab else None,
-        "focused": deck.tabs.focused(deck.tabs.viewpoint) == record.id,
+        "tab": tab,
+        "focused": focused,
         "size": [record.columns, record.lines],
         "created_at": record.created_at,
     }
@@ -200,8 +210,13 @@ async def wait(context: Context, session: str, state: list[str], timeout: float 
     record = deck.sessions.record(session)
     found = deck.sessions.open.get(record.id)
     passed = [found.state if found else State.EXITED]
-    # Every change is noted, so that a state held for an instant still counts.
-    stop = deck.events.listen(StateChanged, lambda _: passed.append(found.state) if found else None)
+
+    def note(change: StateChanged) -> None:
+        """So that a state held for an instant still counts."""
+        if change.session is found:
+            passed.append(change.session.state)
+
+    stop = deck.events.listen(StateChanged, note)
     try:
         async with asyncio.timeout(timeout):
             await deck.events.until(lambda: {*state, State.EXITED} & {*passed}, StateChanged)

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from termdeck.config.sections.prompts import PromptSettings
 from termdeck.core.session import State
 from termdeck.core.text import visible
 from termdeck.deck.deck import Deck
@@ -52,7 +53,8 @@ class BoxDrafts:
 
     def is_being_typed(self, session: Session) -> bool:
         """The keys count too, since a busy agent may be slow to show them."""
-        if not _is_fresh(session):
+        typing_seconds = self._deck.settings[PromptSettings].typing_seconds
+        if time.monotonic() - session.last_input >= typing_seconds:
             return False
         return bool(self.held(session) or self._box(session).typed.text)
 

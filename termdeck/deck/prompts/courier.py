@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 
+from termdeck.config.sections.prompts import PromptSettings
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
@@ -17,8 +18,6 @@ from termdeck.deck.summaries import Summaries
 
 _SETTLE_SECONDS = 0.5
 """How long the last key, or a change of state, may take to show on the screen."""
-_STILL_SECONDS = 2.0
-"""An agent whose state is not known is at work until its screen has been still for this long."""
 _REPLY_SECONDS = 3.0
 _ENLARGE_SECONDS = 3.0
 """Between two tries at a box that shows only on a larger screen."""
@@ -73,10 +72,11 @@ class Courier:
             self._report(session, prompt)
         queued, owed = queue.having(session.id, PromptStatus.QUEUED), self._drafts.owed(session)
         submitted = queue.having(session.id, PromptStatus.SUBMITTED)
-        drawing = time.monotonic() - session.last_output < _STILL_SECONDS
-        if (queued or submitted) and session.state is State.UNKNOWN and drawing:
+        still_at = session.last_output + self._deck.settings[PromptSettings].still_seconds
+        drawing = still_at - time.monotonic()
+        if (queued or submitted) and session.state is State.UNKNOWN and drawing > 0:
             queue.hold(session.id, _HELD[State.UNKNOWN])
-            return _SETTLE_SECONDS
+            return drawing
         for prompt in submitted:
             if await self._follow(session, prompt):
                 return 0

@@ -8,6 +8,7 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import visible
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
+from termdeck.deck.session import Forgotten
 from termdeck.store.prompts import PromptStatus, QueuedPrompt, load_prompts, save_prompts
 
 __all__ = ["PromptQueue", "PromptStatus", "QueueChanged", "QueuedPrompt"]
@@ -30,7 +31,12 @@ class PromptQueue:
         self._deck = deck
         self._prompts: dict[int, QueuedPrompt] = {}
         self._paused: list[str] = []
+        deck.events.listen(Forgotten, self._forgotten)
         deck.events.spawn(self._load(deck.store.run(load_prompts)))
+
+    def _forgotten(self, gone: Forgotten) -> None:
+        for prompt in self.having(gone.session_id, *WAITING, PromptStatus.SUBMITTED):
+            self.mark(prompt, PromptStatus.REMOVED)
 
     async def _load(self, loading: asyncio.Future[list[QueuedPrompt]]) -> None:
         self._prompts = {prompt.id: prompt for prompt in await loading}
@@ -80,7 +86,7 @@ class PromptQueue:
     def retry(self, number: int) -> None:
         prompt = self._editable(number)
         if prompt.status is not PromptStatus.FAILED:
-            raise TermdeckError(f"prompt {number} is queued already: {prompt.problem}")
+            raise TermdeckError(f"prompt {number} is queued already; see `termdeck queue list`")
         self.mark(prompt, PromptStatus.QUEUED)
 
     def move(self, number: int, position: int) -> None:

@@ -57,7 +57,7 @@ class Submission:
         """Find out what became of a prompt that was being typed when the last server died."""
         session, prompt = self._session, self._prompt
         if prompt.launch == session.record.launches and session.program:
-            if is_ready(session) and not box(session):
+            if is_ready(session) and not box(session) and not await self._logged():
                 await within(_ENTER_SECONDS, lambda: not is_ready(session) or box(session))
             if session.state in (State.WORKING, State.BLOCKED) or await self._logged():
                 self._queue.mark(prompt, PromptStatus.SUBMITTED)

@@ -4,7 +4,7 @@ import asyncio
 import os
 
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Effected, Printed, Session
+from termdeck.deck.session import Closed, Effected, Printed, Session
 from termdeck.terminal.effects import Directory
 
 _SETTLE_SECONDS = 0.2
@@ -18,6 +18,11 @@ class Folders:
         self._seen: dict[str, str] = {}
         deck.events.listen(Printed, lambda printed: self._schedule(printed.session))
         deck.events.listen(Effected, self._effected)
+        deck.events.listen(Closed, self._closed)
+
+    def _closed(self, closed: Closed) -> None:
+        self._reported.pop(closed.session.id, None)
+        self._seen.pop(closed.session.id, None)
 
     def _effected(self, event: Effected) -> None:
         if isinstance(event.effect, Directory) and not event.replayed:

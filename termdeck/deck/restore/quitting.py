@@ -9,7 +9,7 @@ import time
 
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Session, StateChanged, Typed
+from termdeck.deck.session import Closed, Session, StateChanged, Typed
 
 _QUIT_SECONDS = 10.0
 _MOUSE_OR_RELEASE = re.compile(rb"\x1b\[(<|M|[\d:]+;\d+:3u)")
@@ -24,6 +24,7 @@ class Quitting:
         self._keys: dict[str, tuple[float, bytes, str]] = {}
         deck.events.listen(Typed, self._typed)
         deck.events.listen(StateChanged, self._state_changed)
+        deck.events.listen(Closed, lambda closed: self._keys.pop(closed.session.id, None))
 
     def was_asked(self, session: Session, agent: str) -> bool:
         """`agent` is what has ended: a key that the shell took was not meant for its guest."""

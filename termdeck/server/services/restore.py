@@ -1,4 +1,5 @@
 from termdeck.deck.deck import Deck
+from termdeck.deck.restore.ages import Ages
 from termdeck.deck.restore.environments import Environments
 from termdeck.deck.restore.folders import Folders
 from termdeck.deck.restore.guests import Guests
@@ -6,5 +7,5 @@ from termdeck.deck.restore.lineage import Lineage
 
 
 def start(deck: Deck) -> None:
-    for part in (Environments, Folders, Guests, Lineage):
+    for part in (Ages, Environments, Folders, Guests, Lineage):
         deck.part(part)

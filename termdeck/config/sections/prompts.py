@@ -1,0 +1,21 @@
+from dataclasses import dataclass
+from typing import ClassVar
+
+from termdeck.config.schema import setting
+
+
+@dataclass(frozen=True)
+class PromptSettings:
+    """When a queued prompt may go to its agent."""
+
+    TABLE: ClassVar = "prompts"
+
+    typing_seconds: float = setting(
+        3.0, "How long after your last key a prompt may set your draft aside.", least=0
+    )
+    still_seconds: float = setting(
+        2.0, "How long the screen must be still, for an agent whose state is not known.", least=0
+    )
+
+
+SECTION = PromptSettings
