@@ -92,12 +92,20 @@ async def start_program(
     `spare_path` is searched for the program after the PATH in `env`.
     """
     record = session.record
-    conversation = record.conversation
     deck.part(Environments).remembered[session.id] = env
     record.launches += 1
     record.ended_at = record.exit_code = record.end_reason = None
     record.failure, record.interrupted = "", False
     deck.sessions.set_state(session, State.STARTING)
+    # Shielded: a caller that hangs up must not leave a session that is starting for ever.
+    await asyncio.shield(deck.events.spawn(_spawn(deck, session, launch, env, note, spare_path)))
+
+
+async def _spawn(
+    deck: Deck, session: Session, launch: Launch, env: Mapping[str, str], note: str, spare_path: str
+) -> None:
+    record = session.record
+    conversation = record.conversation
     try:
         planned = await _planned(deck, session, launch, env)
         env = program_environment(env, session.id, record.cwd, deck.paths) | dict(planned.env)
@@ -125,7 +133,7 @@ async def start_program(
                 note=note,
             )
         )
-    except TermdeckError as error:
+    except Exception as error:
         record.conversation = conversation
         if launch.prompt:
             deck.part(Drafts).rescue(session.id, launch.prompt)

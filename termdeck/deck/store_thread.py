@@ -15,7 +15,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 _HELD_LIMIT = 5000
-_RETRY_SECONDS = 5
+_RETRY_SECONDS = 0.5
 
 
 class StoreThread:

@@ -63,7 +63,10 @@ def _read(
 
 async def _read_apart(name: str, conversation: str, env: Mapping[str, str]) -> Summary | None:
     child = await asyncio.create_subprocess_exec(
-        *python_module("termdeck.deck.summary_process"), stdin=PIPE, stdout=PIPE
+        *python_module("termdeck.deck.summary_process"),
+        stdin=PIPE,
+        stdout=PIPE,
+        start_new_session=True,  # Linux shares the CPU out by Unix session, before niceness.
     )
     output, _ = await child.communicate(pickle.dumps((name, conversation, dict(env))))
     summary: Summary | None = pickle.loads(output) if child.returncode == 0 else None

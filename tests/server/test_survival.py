@@ -124,10 +124,14 @@ def test_both_screens_come_back_even_from_a_damaged_snapshot(termdeck):
     termdeck.see(session, "main")
 
 
-def test_a_session_whose_log_was_deleted_still_runs(termdeck):
+def test_a_session_keeps_its_age_and_runs_even_if_its_log_was_deleted(termdeck):
     session = termdeck.new()
     termdeck.see(session, "$")
+    termdeck.await_state(session, "idle")
+    since = termdeck.session(session)["state_since"]
     termdeck.kill_server()
     shutil.rmtree(termdeck.paths.session_folder(session))
+    termdeck.await_state(session, "idle")
+    assert termdeck.session(session)["state_since"] == since
     termdeck.call("send", session=session, text="echo $((6 * 7))", enter=True)
     termdeck.see(session, "42")

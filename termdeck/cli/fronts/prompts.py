@@ -13,10 +13,10 @@ _STDIN_LIMIT = 4 << 20
 
 
 def prompt(call: Call) -> None:
-    """Ask again when the server dies meanwhile; the key makes that the same prompt."""
+    """Ask again when the server dies meanwhile; `once` makes that the same prompt."""
     arguments = call.arguments
     _read_text(call)
-    arguments["key"] = arguments["key"] or secrets.token_hex(8)
+    arguments["once"] = arguments["once"] or secrets.token_hex(8)
     started, timeout = time.monotonic(), arguments["timeout"]
     for attempt in range(1, _ATTEMPTS + 1):
         try:
@@ -24,7 +24,7 @@ def prompt(call: Call) -> None:
             return
         except ServerEnded as error:
             if attempt == _ATTEMPTS:
-                cure = f"repeat this with --key {arguments['key']}, which cannot send it twice"
+                cure = f"repeat this with --once {arguments['once']}, which cannot send it twice"
                 raise TermdeckError(f"the server keeps ending; {cure}") from error
         time.sleep(_PAUSE_SECONDS)
         if timeout is not None:

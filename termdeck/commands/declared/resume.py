@@ -11,7 +11,7 @@ COMMANDS = (
         "Open a copy of a session's conversation in a new pane, and print its id.",
         (
             SESSION,
-            option("name", "N", "A name for the copy."),
+            option("name", "NAME", "A name for the copy."),
             flag("worktree", "Give it a new worktree, with a copy of the uncommitted changes."),
             flag("clean", "With --worktree, leave the uncommitted changes out."),
         ),

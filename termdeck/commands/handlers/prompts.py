@@ -1,6 +1,7 @@
 import asyncio
 
 from termdeck.commands.context import Context
+from termdeck.commands.handlers.sessions import check_timeout
 from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
@@ -17,18 +18,19 @@ async def prompt(
     wait: bool,
     timeout: float | None,
     also: list[str],
-    key: str | None,
+    once: str | None,
 ) -> str:
+    check_timeout(timeout)
     deck = context.deck
     queue = deck.part(PromptQueue)
     agents = list(dict.fromkeys(_agent(deck, word) for word in [session, *also]))
     if wait and any(agent.id == context.pane and agent.state is State.WORKING for agent in agents):
         raise UsageError("an agent that waits for its own next turn waits for ever; drop --wait")
-    known = {agent: queue.keyed(agent.id, key) if key else None for agent in agents}
+    known = {agent: queue.keyed(agent.id, once) if once else None for agent in agents}
     for agent in agents:
         if not known[agent]:
             queue.check_room(agent.id)
-    prompts = {agent: known[agent] or queue.add(agent.id, text, key or "") for agent in agents}
+    prompts = {agent: known[agent] or queue.add(agent.id, text, once or "") for agent in agents}
 
     def settled(agent: Session, one: QueuedPrompt) -> bool:
         if one.status is PromptStatus.QUEUED:

@@ -122,6 +122,7 @@ def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -
         "title": session.title if session else "",
         "agent": session.profile.name if session else record.agent,
         "state": session.state if session else State.EXITED,
+        "state_since": session.state_since if session else record.ended_at,
         "unseen": bool(session and session.unseen),
         "pid": session.program.pid if session and session.program else None,
         "cwd": record.cwd,
@@ -205,7 +206,13 @@ async def capture(context: Context, session: str, scrollback: bool) -> dict[str,
     return dict(result)
 
 
+def check_timeout(timeout: float | None) -> None:
+    if timeout is not None and timeout < 0:
+        raise UsageError("--timeout takes 0 seconds or more; leave it out to wait without end")
+
+
 async def wait(context: Context, session: str, state: list[str], timeout: float | None) -> str:
+    check_timeout(timeout)
     deck = context.deck
     record = deck.sessions.record(session)
     found = deck.sessions.open.get(record.id)

@@ -34,6 +34,7 @@ def soak(stage, seconds, kills, seed):
         Repeating(keeper.sample),
         Repeating(load.run_plan, stage),
         Repeating(load.prompt, stage),
+        Repeating(load.look, stage, random.Random(seed)),
         *(Repeating(load.visit, stage, random.Random(f"{seed}/{n}")) for n in range(_CLIENTS)),
     ]
     load.kill_servers(stage, random.Random(seed), kills, seconds * _KILLING_SHARE)

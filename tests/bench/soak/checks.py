@@ -1,7 +1,6 @@
 """What must hold after a soak. Each check returns its figures, and the problems that it found."""
 
 import collections
-import re
 import sqlite3
 from contextlib import closing, suppress
 
@@ -11,7 +10,7 @@ from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import read_log
 from termdeck.terminal.emulator import Terminal
 from tests.bench.soak.load import await_run, start_run
-from tests.bench.soak.stage import SCROLLBACK
+from tests.bench.soak.stage import SCROLLBACK, numbers_in
 from tests.deck.prompts.conversing import ask, prompts_of
 from tests.harness.product import is_running
 from tests.harness.waiting import until
@@ -40,7 +39,7 @@ def logs(stage):
     for counter, last in _stopped(stage):
         records = read_log(stage.paths.session_folder(counter.session))
         printed = b"".join(one.payload for one in records if one.kind == protocol.OUTPUT)
-        numbers = _numbers(printed.decode(errors="replace"))
+        numbers = numbers_in([printed.decode(errors="replace")])
         total += len(numbers)
         if numbers != list(range(1, last + 1)):
             missing = len(set(range(1, last + 1)) - set(numbers))
@@ -51,16 +50,16 @@ def logs(stage):
 
 def screens(stage):
     """Each is that of a terminal which saw the whole log at one go, and ends as its program did."""
-    problems = []
+    problems = list(stage.bad_looks)
     for counter, last in _stopped(stage):
         expected = _replayed(stage.paths.session_folder(counter.session))
         shown = stage.call("capture", session=counter.session, scrollback=True)["rows"]
-        numbers = _numbers("".join(shown).replace(" ", ""))
+        numbers = numbers_in(shown)
         if shown != expected:
             problems.append(f"{counter.name} differs from a plain replay of its log")
         elif not numbers or numbers != list(range(numbers[0], last + 1)):
             problems.append(f"{counter.name} does not count up to {last}: {numbers}")
-    return f"{len(stage.counters)} screens with their scrollback", problems
+    return f"{len(stage.counters)} at the end, {stage.looks} along the way", problems
 
 
 def _replayed(folder):
@@ -76,10 +75,6 @@ def _replayed(folder):
 
 def _stopped(stage):
     return [(one, report[0]) for one in stage.counters if (report := stage.report_of(one))]
-
-
-def _numbers(text):
-    return [int(number) for number in re.findall(r"<(\d+)漢>", text)]
 
 
 def steps(stage):
@@ -182,7 +177,7 @@ def keeper_death(stage):
     for counter, last in _stopped(stage):
         if (now[counter.session]["pid"], now[counter.session]["end_reason"]) != (None, "lost"):
             problems.append(f"{counter.name} does not wait, as lost, to be resumed")
-        if f"<{last}漢>" not in termdeck.screen(counter.session).replace("\n", ""):
+        if last not in numbers_in(termdeck.screen(counter.session).splitlines()):
             problems.append(f"{counter.name} lost its screen")
     termdeck.call("resume", session=stage.counters[0].session)
     await_run(stage, run)

@@ -10,11 +10,10 @@ from contextlib import suppress
 
 import psutil
 
-from termdeck.core.control import ServerEnded
 from termdeck.core.daemon import python_module, start_daemon
 from termdeck.core.errors import TermdeckError
 from termdeck.core.sockets import is_locked
-from tests.bench.soak.stage import is_death
+from tests.bench.soak.stage import is_death, numbers_in
 from tests.harness.console import Console
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
@@ -80,6 +79,16 @@ def visit(stage, chance):
     time.sleep(chance.uniform(0, 2))
 
 
+def look(stage, chance):
+    """A scrollback outlasts several kills, so nearly every restore is seen by some look."""
+    counter = chance.choice(stage.counters)
+    numbers = numbers_in(stage.call("capture", session=counter.session, scrollback=True)["rows"])
+    stage.looks += 1
+    if not numbers or numbers != list(range(numbers[0], numbers[-1] + 1)):
+        stage.bad_looks.append(f"{counter.name} showed {numbers}")
+    time.sleep(0.3)
+
+
 def start_run(stage):
     """Steps in order, then side by side. Returns the run's id."""
     names = [f"r{len(stage.runs)}s{number}" for number in range(8)]
@@ -112,7 +121,7 @@ def prompt(stage):
     text = f"SAY: number {len(stage.prompts)}"
     stage.prompts.append(text)
     try:
-        stage.call("prompt", session=stage.agent, text=text, key=text, wait=True, timeout=180)
+        stage.call("prompt", session=stage.agent, text=text, once=text, wait=True, timeout=180)
     except TermdeckError as error:
         if "was not submitted" not in str(error):
             raise
@@ -139,8 +148,7 @@ def kill_servers(stage, chance, kills, seconds):
 
 def _time_a_start(stage):
     began = time.monotonic()
-    with suppress(ServerEnded):
-        stage.termdeck.call("server restart")
+    stage.termdeck.run("server", "restart")
     stage.call("server status")
     return time.monotonic() - began
 

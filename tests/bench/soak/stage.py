@@ -1,6 +1,7 @@
 """What a soak runs on, and a record of all that was asked of it."""
 
 import os
+import re
 import sys
 from contextlib import suppress
 from dataclasses import dataclass
@@ -42,7 +43,8 @@ class Stage:
         self.runs = {}
         """By run: the names of its steps."""
         self.prompts = []
-        self.kills = self.kills_at_start = self.visits = self.resizes = 0
+        self.kills = self.kills_at_start = self.visits = self.resizes = self.looks = 0
+        self.bad_looks = []
 
     def _start_counter(self, number):
         name, burst = f"count{number}", 1 if number % _LOUD_EVERY else _BURST_LINES
@@ -74,6 +76,11 @@ class Stage:
             number, slowest = (self.reports / counter.name).read_text().split()
             return int(number), float(slowest)
         return None
+
+
+def numbers_in(rows):
+    """Those of a counter's lines, however they are wrapped."""
+    return [int(number) for number in re.findall(r"<(\d+) ?漢>", "".join(rows))]
 
 
 def is_death(error):

@@ -9,6 +9,7 @@ import time
 import pytest
 
 from termdeck.core.errors import TermdeckError
+from termdeck.deck.prompts.queue import QUEUE_LIMIT
 from tests.deck.prompts.conversing import ask, prompts_of
 from tests.harness.agents import await_request, install_fake, start_agent
 from tests.harness.product import PROGRAM
@@ -17,7 +18,7 @@ from tests.harness.waiting import until
 
 @pytest.fixture
 def agent(termdeck):
-    install_fake(termdeck)
+    install_fake(termdeck, "[prompts]\ntyping_seconds = 0.6")
     return start_agent(termdeck, "fake", name="api")
 
 
@@ -40,6 +41,7 @@ def test_one_prompt_goes_to_several_agents_and_the_replies_are_printed(termdeck,
     for arguments, error in [
         ({"text": " \n"}, "empty"),
         ({"text": "x" * 600_000}, "at most"),
+        ({"text": "x", "timeout": -1}, "0 seconds or more"),
         ({"text": "x", "also": [shell]}, "runs no agent"),
         ({"text": "FAIL: no credit", "wait": True}, "the turn failed"),
         ({"text": "HOLD: never", "wait": True, "timeout": 0.1}, "after 0.1 s"),
@@ -47,6 +49,12 @@ def test_one_prompt_goes_to_several_agents_and_the_replies_are_printed(termdeck,
         with pytest.raises(TermdeckError, match=error):
             termdeck.call("prompt", session=agent, **arguments)
     assert "x" not in prompts_of(termdeck, agent)
+
+    termdeck.await_state(agent, "working")
+    for number in [*range(QUEUE_LIMIT), 0]:
+        termdeck.call("prompt", session=agent, text="more", once=str(number))
+    with pytest.raises(TermdeckError, match="which is the limit"):
+        termdeck.call("prompt", session=agent, text="more")
 
 
 def test_a_busy_agents_queue_is_edited_and_outlives_the_server(termdeck, agent):
@@ -92,7 +100,8 @@ def test_a_prompt_is_never_typed_into_a_dialog_a_menu_or_a_draft(termdeck, agent
 
 def test_an_agent_with_no_known_box_is_prompted_when_it_echoes(termdeck):
     program = install_fake(termdeck)
-    termdeck.configure(f"[agents.plain]\nprogram = '{program}'\narguments = ['--quiet']")
+    plain = f"[agents.plain]\nprogram = '{program}'\narguments = ['--quiet']"
+    termdeck.configure(f"[prompts]\nstill_seconds = 0.5\n{plain}")
     session = termdeck.new(agent="plain")
     assert "fake: heard" in ask(termdeck, session, "SAY: heard")
 
