@@ -54,9 +54,7 @@ def run_actions(client: Client, run: Run, removed: Handler = lambda: None) -> di
         actions["cancel"] = confirming(client, "Cancel the run", question, cancel)
     if not run.active:
         what = "records" if run.options.in_place else "branch, worktree and records"
-        question = (
-            f"Remove “{run.title}”, with its {what}? You are asked again if work would be lost."
-        )
+        question = f"Remove “{run.title}”, with its {what}? Unmerged work needs a second yes."
         remove = partial(_remove, client, run, removed, None)
         actions["remove"] = confirming(client, "Remove the run", question, remove)
     if not (run.active or run.options.in_place or run.options.no_commit) and run.tip != run.base:
@@ -73,9 +71,13 @@ async def _ask_to_merge(client: Client, run: Run) -> None:
     base = await asyncio.to_thread(current_branch, Path(run.project))
     undone, doubtful = len(run.steps) - run.done, unverified(run)
     question = f"Merge “{run.title}” into {one_line(base or 'HEAD')}?"
-    question += f" Steps that are not done: {undone}." * bool(undone)
-    question += f" Steps that nothing has verified: {doubtful}." * bool(doubtful)
+    question += f" It leaves {_steps(undone)} undone." * bool(undone)
+    question += f" It has {_steps(doubtful)} unverified." * bool(doubtful)
     client.open(Confirm(client, "Merge the run", question, lambda: client.spawn(merge())))
+
+
+def _steps(count: int) -> str:
+    return f"{count} step{'s' * (count != 1)}"
 
 
 def _remove(client: Client, run: Run, removed: Handler, lose: str | None) -> None:

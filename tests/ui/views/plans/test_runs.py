@@ -91,7 +91,7 @@ def test_a_run_is_followed_and_steered_through_three_levels(termdeck, tmp_path):
     console.see("alpha.txt", "file 1 of")
 
     console.type("qm")
-    console.see("Merge the run", "nothing has verified: 1")
+    console.see("Merge the run", "unverified.")
     console.type("y")
     console.see("merged termdeck/release-")
     assert (termdeck.folder / "alpha.txt").exists()
