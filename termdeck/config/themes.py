@@ -2,12 +2,13 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
+from itertools import pairwise
 from pathlib import Path
 
 from termdeck.config.files import naming, read_toml
-from termdeck.config.schema import ConfigError, build, canonical, setting, unknown
+from termdeck.config.schema import ConfigError, Table, as_table, build, canonical, setting, unknown
 from termdeck.core.overrides import user_overrides
 from termdeck.core.paths import Paths
 from termdeck.core.text import nearest, one_line
@@ -52,6 +53,7 @@ ROLES = {
     "removed": "error",
     "match": "plain reverse warning",
     "selected": "on surface",
+    "title": "on surface",
     "key": "bold accent",
     "keyword": "special",
     "string": "ok",
@@ -64,11 +66,11 @@ ROLES = {
 
 
 def parse_colour(text: str) -> Colour | None:
-    word = canonical(text).replace("_", "-")
+    word = re.sub(r"^bright[-_ ]?", "bright-", text.strip().lower())
     if word in ("", "default"):
         return None
-    if match := re.fullmatch(r"#([0-9a-f]{3}|[0-9a-f]{6})", word):
-        digits = match[1] if len(match[1]) == 6 else "".join(digit * 2 for digit in match[1])
+    if match := re.fullmatch(r"#([0-9a-f]{3})|#?([0-9a-f]{6})", word):
+        digits = match[2] or "".join(digit * 2 for digit in match[1])
         red, green, blue = bytes.fromhex(digits)
         return red, green, blue
     if re.fullmatch(r"[0-9]{1,3}", word) and int(word) < 256:
@@ -111,7 +113,9 @@ def theme_files(paths: Paths) -> dict[str, Path]:
     # A wheel carries the themes inside the package; a checkout has them beside it.
     built_in = package / "themes" if (package / "themes").is_dir() else package.parent / "themes"
     found = (path for folder in (built_in, paths.user_themes) for path in sorted(folder.glob("*")))
-    return {path.stem.lower(): path for path in found if path.suffix.lower() == ".toml"}
+    # Editors and file managers leave hidden files beside the real ones.
+    themes = (path for path in found if path.suffix.lower() == ".toml" and path.name[0] != ".")
+    return {path.stem.strip().lower(): path for path in themes}
 
 
 def load_theme(paths: Paths, name: str) -> Theme:
@@ -124,12 +128,31 @@ def load_theme(paths: Paths, name: str) -> Theme:
             f"`{nearest(name, files)}` (there are {', '.join(files)})"
         )
     with naming(path):
-        theme = build(Theme, read_toml(path))
-        known = {"on", *ATTRIBUTES, *theme.named_colours()}
+        theme = build(Theme, _as_declared(read_toml(path)))
         for role, words in theme.roles.items():
             if canonical(role) not in ROLES:
                 raise unknown("role", "roles", role, ROLES)
             with naming(f"`roles.{role}`"):
-                for word in set(words.lower().split()) - known:
-                    parse_colour(word)
+                _check_role(words.lower().split())
     return theme
+
+
+def _as_declared(table: Table) -> Table:
+    """`[colors]` is `[colours]`, and a colour's number needs no quotes."""
+    names = [name for name in table if canonical(name) in ("colours", "colors")]
+    if len(names) > 1:
+        raise ConfigError(f"has both `{names[0]}` and `{names[1]}`; keep one table of colours")
+    others = {name: value for name, value in table.items() if name not in names}
+    given = as_table(table[names[0]], names[0]) if names else {}
+    colours = {name: str(one) if type(one) is int else one for name, one in given.items()}
+    return others | {"colours": colours}
+
+
+def _check_role(words: Sequence[str]) -> None:
+    own = {field.name for field in fields(Colours)}
+    for word, following in pairwise([*words, "on"]):
+        if word == "on":
+            if following in ("on", *ATTRIBUTES):
+                raise ConfigError("`on` needs a colour after it")
+        elif word not in ATTRIBUTES and word not in own:
+            parse_colour(word)

@@ -47,6 +47,10 @@ class Rect(NamedTuple):
         return (self.x, self.width) if side == "right" else (self.y, self.height)
 
 
+_ROOM_TO_WORK = Rect(0, 0, 45, 14)
+"""In a smaller pane, an agent's dialog no longer fits."""
+
+
 class Divider(NamedTuple):
     route: Route
     split: Split
@@ -181,6 +185,6 @@ def roomiest_split(rects: Mapping[str, Rect]) -> tuple[str, Side] | None:
     _, _, width, height = rects[pane]
     if width >= 120 and width > 2.5 * height:
         return pane, "right"
-    if height >= 20:
+    if height >= 2 * _ROOM_TO_WORK.height:
         return pane, "down"
-    return (pane, "right") if width >= 52 else None
+    return (pane, "right") if width >= 2 * _ROOM_TO_WORK.width else None

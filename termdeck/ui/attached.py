@@ -62,7 +62,7 @@ class Attached:
         self._paused: asyncio.Task[None] | None = None
         self._escape_timer: asyncio.TimerHandle | None = None
         client.redraw, client.repaint = self._frames.redraw, self._frames.repaint
-        client.paste = self._keyboard.paste
+        client.paste, client.keyboard_view = self._keyboard.paste, root.keyboard_view
         # First, so that a key's echo is on its way before anyone else looks at it.
         client.cleanup.callback(client.deck.events.listen(Printed, self._printed, first=True))
         client.listen(Changed, lambda _: client.redraw())
@@ -94,6 +94,7 @@ class Attached:
     def close(self) -> None:
         client = self.client
         self._frames.close()
+        self._pointer.forget_click()
         client.end("closed")
         client.cleanup.close()
         for view in [*client.views, *client.pane_views.values()]:
@@ -133,6 +134,7 @@ class Attached:
     def _handle(self, event: InputEvent) -> None:
         if isinstance(event, Key):
             self._lead()
+            self._pointer.forget_click()
             self._frames.awaiting_echo = self._keyboard.press(event)
         elif isinstance(event, Paste):
             self._lead()
@@ -191,7 +193,7 @@ class Attached:
             and client.deck.tabs.viewpoint is client.viewpoint
             and client.deck.settings[TerminalSettings].clipboard
         ):
-            client.copied = effect.text
+            client.copied.text = effect.text
             client.write(outer.clipboard(effect.text))
 
     def _session_closed(self, event: Closed) -> None:

@@ -16,8 +16,9 @@ class Badge(NamedTuple):
     role: str
 
 
+WAITING = Badge(7, "▲", "waiting", "warning")
 _BY_STATE = {
-    State.BLOCKED: Badge(7, "▲", "waiting", "warning"),
+    State.BLOCKED: WAITING,
     State.ERROR: Badge(6, "✗", "error", "error"),
     State.WORKING: Badge(3, "●", "working", "accent"),
     State.STARTING: Badge(2, "◌", "starting", "muted"),

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Coroutine
-from contextlib import ExitStack
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -14,6 +14,7 @@ from termdeck.commands.registry import Registry
 from termdeck.config.keymap import Keymap
 from termdeck.config.sections.sidebar import SidebarSettings
 from termdeck.core.text import one_line
+from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.session import Session
 from termdeck.terminal import outer
@@ -29,6 +30,25 @@ E = TypeVar("E")
 
 _MESSAGE_SECONDS = 3.0
 _ERROR_SECONDS = 15.0
+_BUSY_SECONDS = 0.3
+_KEEP_VIEWS = (
+    "help",
+    "palette",
+    "detach",
+    "suspend",
+    "redraw",
+    "reload-config",
+    "toggle-sidebar",
+    "paste",
+)
+"""Any other action of the deck is about the panes, so it goes back to them first."""
+
+
+class Copied:
+    """What was copied last, in any client. It outlasts the client, but is never stored."""
+
+    def __init__(self, _deck: Deck) -> None:
+        self.text = ""
 
 
 class Client:
@@ -52,7 +72,11 @@ class Client:
         self.in_sidebar = False
         self.after_prefix = False
         self.message: Message | None = None
-        self.copied = ""
+        self.copied = self.deck.part(Copied)
+        self.waiting_for: list[str] = []
+        """What is under way that the user asked for, oldest first."""
+        self.keyboard_view: Callable[[], View | None] = lambda: None
+        """The view that has the keyboard; None when a program has it."""
         self.redraw: Callable[[], None] = lambda: None
         self.repaint: Callable[[], None] = lambda: None
         """Like `redraw`, but trusts nothing that the terminal shows."""
@@ -126,11 +150,22 @@ class Client:
             self.redraw()
         return session
 
+    def act(self, action: str) -> None:
+        """Do one of the actions that follow the prefix."""
+        self.redraw()
+        if action not in _KEEP_VIEWS:
+            self.back_to_panes()
+        self.actions[action](self)
+
     async def call(self, command: str, /, **arguments: object) -> Any:
         return await run_command(self.registry[command], self.context, arguments)
 
     def run(self, command: str, /, **arguments: object) -> None:
-        self.spawn(self.call(command, **arguments))
+        async def shown() -> None:
+            with self.busy(command):
+                await self.call(command, **arguments)
+
+        self.spawn(shown())
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
         """Do `work` in the background, then redraw. Its failure is told to this client."""
@@ -148,12 +183,26 @@ class Client:
         task.add_done_callback(lambda _: work.close())  # Cancelled before it began.
         return task
 
+    @contextmanager
+    def busy(self, what: str) -> Iterator[None]:
+        """The hint bar names `what` meanwhile, if it takes long enough to be waited for."""
+
+        def show() -> None:
+            shown.callback(self.redraw)
+            shown.callback(self.waiting_for.remove, what)
+            self.waiting_for.append(what)
+            self.redraw()
+
+        with ExitStack() as shown:
+            shown.callback(asyncio.get_running_loop().call_later(_BUSY_SECONDS, show).cancel)
+            yield
+
     def listen(self, kind: type[E], listener: Callable[[E], object]) -> None:
         """Listen to the deck's events for as long as the client is attached."""
         self.cleanup.callback(self.deck.events.listen(kind, listener))
 
     def copy(self, text: str) -> None:
-        self.copied = text
+        self.copied.text = text
         self.write(outer.clipboard(text))
         lines = len(text.splitlines())
         self.say(f"copied {lines} lines" if lines > 1 else f"copied {len(text)} characters")

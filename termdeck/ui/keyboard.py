@@ -6,20 +6,10 @@ from termdeck.deck.session import Session
 from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.input import PASTE_LIMIT
 from termdeck.ui.client import Client
+from termdeck.ui.keynames import chord, spelled
 from termdeck.ui.root import Root
 
 _REPEAT_SECONDS = 0.6
-_KEEP_VIEWS = (
-    "help",
-    "palette",
-    "detach",
-    "suspend",
-    "redraw",
-    "reload-config",
-    "toggle-sidebar",
-    "paste",
-)
-"""Any other action after the prefix is about the panes, so it goes back to them first."""
 
 
 class Keyboard:
@@ -40,7 +30,7 @@ class Keyboard:
                 return None
         elif client.after_prefix:
             client.after_prefix = False
-            self._act(keymap.action("deck", key.name))
+            self._after_prefix(key)
             return None
         elif self._repeat_until and self._repeat(key):
             return None
@@ -61,16 +51,20 @@ class Keyboard:
             view.pasted(paste)
         client.redraw()
 
-    def _act(self, action: str | None) -> None:
+    def _after_prefix(self, key: Key) -> None:
         client = self._client
         client.redraw()
-        if action is None:
-            return
-        if action not in _KEEP_VIEWS:
-            client.back_to_panes()
+        if action := client.keymap.action("deck", key.name):
+            self._act(action)
+        elif client.keymap.action("dialog", key.name) != "cancel":
+            keys = chord(client.keymap, "help")
+            cure = f"; {keys} shows the keys" * bool(keys)
+            client.say(f"{spelled(key.name)} does nothing after the prefix{cure}", error=True)
+
+    def _act(self, action: str) -> None:
         if action.startswith("resize-"):
             self._repeat_until = time.monotonic() + _REPEAT_SECONDS
-        client.actions[action](client)
+        self._client.act(action)
 
     def _repeat(self, key: Key) -> bool:
         """Resizing goes on without the prefix, but never takes a key that types something."""

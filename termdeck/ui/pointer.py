@@ -1,5 +1,6 @@
 """Send the mouse where it belongs: to a border, a view, a selection or a program."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -28,8 +29,17 @@ class Pointer:
         """What a button went down on; it has the mouse until that comes up."""
         self._last_press: tuple[Mouse, float] | None = None
         self._double = False
+        self._click: asyncio.TimerHandle | None = None
+        """A click in a pane, which waits to see whether it is half of a double click."""
+
+    def forget_click(self) -> None:
+        if self._click:
+            self._click.cancel()
+            self._click = None
 
     def handle(self, event: Mouse) -> None:
+        if event.action in ("press", "scroll"):
+            self.forget_click()
         self._double = event.action == "press" and self._repeats_press(event)
         dragging = event.action in ("drag", "release")
         target = self._held if dragging else self._target(event)
@@ -91,9 +101,7 @@ class Pointer:
             if data or screen.mouse_tracking:
                 return
         if event.action == "release" and first.button == 1 and _is_click(first, event):
-            from termdeck.ui.views.files.references import click_in_pane
-
-            click_in_pane(client, session, event.x - rect.x, event.y - rect.y + pane.top)
+            self._await_second_click(session, event.x - rect.x, event.y - rect.y + pane.top)
         scrolls = event.action == "scroll" and event.button == _WHEEL_UP
         if scrolls or self._double or (event.action == "drag" and first.button == 1):
             from termdeck.ui.views.scrollback import Scrollback
@@ -104,6 +112,19 @@ class Pointer:
                 self._held = partial(self._in_view, view, rect)
                 self._held(first)
             self._in_view(view, rect, event)
+
+    def _await_second_click(self, session: Session, x: int, y: int) -> None:
+        def line() -> list[str]:
+            return [row.text for row in session.terminal.rows()[y : y + 1]]
+
+        def clicked_once() -> None:
+            from termdeck.ui.views.files.references import click_in_pane
+
+            if line() == aimed_at:
+                click_in_pane(self._client, session, x, y)
+
+        aimed_at = line()
+        self._click = asyncio.get_running_loop().call_later(_DOUBLE_CLICK_SECONDS, clicked_once)
 
     def _divider_drag(self, event: Mouse) -> Callable[[Session, Mouse], None] | None:
         client, viewpoint = self._client, self._client.viewpoint

@@ -7,7 +7,7 @@ import urwid
 from termdeck.config.sections.sidebar import SidebarSettings
 from termdeck.deck.layout import Rect
 from termdeck.deck.session import Session
-from termdeck.ui.bars import HintBar, MessageBar, TabBar
+from termdeck.ui.bars import HintBar, MessageBar, PrefixKeys, TabBar, prefix_hints
 from termdeck.ui.canvas import RowsCanvas
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of, spelled
@@ -30,6 +30,7 @@ class Root(urwid.Widget):
         self.sidebar = Sidebar(client)
         self._tab_bar, self._welcome = TabBar(client), Welcome(client)
         self._hint_bar, self._message_bar = HintBar(client, self._hints), MessageBar(client)
+        self._prefix_keys = PrefixKeys(client)
         self._panes: dict[Session, tuple[Border, Pane]] = {}
         self.placed: list[tuple[View, Rect]] = []
         """The last frame, from the bottom up."""
@@ -89,8 +90,9 @@ class Root(urwid.Widget):
             rect = view.place(body)
             placed = [(view, rect)] if rect == body else [*placed, (view, rect)]
         placed.append((self._hint_bar, Rect(0, body.height, width, bars)))
-        if said := min(len(self._message_bar.wrapped(width)), body.height):
-            placed.append((self._message_bar, Rect(0, body.height - said, width, said)))
+        for note in (self._message_bar, self._prefix_keys):
+            if tall := min(len(note.wrapped(width)), body.height):
+                placed.append((note, Rect(0, body.height - tall, width, tall)))
         self.placed = [(view, rect) for view, rect in placed if rect.width > 0 and rect.height > 0]
         self._find_bare_panes()
 
@@ -135,13 +137,14 @@ class Root(urwid.Widget):
 
     def _hints(self) -> list[Hint]:
         keymap = self._client.keymap
-        bindings = [one for one in keymap.modes["deck"].bindings if one.hint and one.keys]
         if self._client.after_prefix:
-            first = sorted(bindings, key=lambda one: one.action != "help")
-            return [(spelled(one.keys[0]), one.hint) for one in first]
+            return prefix_hints(keymap)
         if view := self.keyboard_view():
-            return view.hints()
-        words = {one.action: one.hint for one in bindings}
+            hints, rest = view.hints(), view.help_hint()
+            if rest and rest[0] not in dict(hints):
+                hints.insert(len(hints) - 1, rest)
+            return hints
+        words = {one.action: one.hint for one in keymap.modes["deck"].bindings if one.keys}
         everyday = [(key_of(keymap, "deck", a), words[a]) for a in _EVERYDAY_ACTIONS if a in words]
         return [(spelled(keymap.prefixes[0]), "prefix, then"), *everyday]
 

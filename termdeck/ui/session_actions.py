@@ -24,6 +24,11 @@ def rename_session(client: Client, record: SessionRecord) -> None:
     client.open(Ask(client, f"Rename {record.name}", rename, record.name if record.named else ""))
 
 
+def reopen_session(client: Client, record: SessionRecord) -> None:
+    client.back_to_panes()
+    client.run("resume", session=record.id)
+
+
 def close_session(client: Client, session: Session) -> None:
     from termdeck.ui.views.dialog import Confirm
 

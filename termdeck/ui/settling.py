@@ -2,11 +2,12 @@
 
 import time
 
+from termdeck.config.sections.inbox import InboxSettings
 from termdeck.ui.client import Client
 from termdeck.ui.view import Handler
 
-SETTLE_SECONDS = 0.4
-"""About the time it takes to see that something has changed."""
+SETTLE_SECONDS = InboxSettings().settle_seconds
+"""By default, about the time it takes to see that something has changed."""
 
 
 class Settling:
@@ -19,7 +20,8 @@ class Settling:
         self._changed_at = time.monotonic()
 
     def unless_unsettled(self, act: Handler, changed_at: float = 0.0) -> None:
-        if time.monotonic() - max(changed_at, self._changed_at) >= SETTLE_SECONDS:
+        seconds = self._client.deck.settings[InboxSettings].settle_seconds
+        if time.monotonic() - max(changed_at, self._changed_at) >= seconds:
             act()
         else:
             self._client.say("that had only just appeared, so nothing was done; look again", True)

@@ -1,18 +1,20 @@
 """The panels at the left, with one selection that moves through all of them."""
 
+import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import key_of
+from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.panel import Item, Panel
 from termdeck.ui.settling import Settling
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import Handler, View, list_step
 
 _MARGIN = 2
 _PAGE = 8
@@ -54,11 +56,26 @@ class Sidebar(View):
         """The items that the last frame showed with all their lines."""
         self._settling = Settling(client)
         self._was_urgent = False
+        self._followed: dict[Panel, str] = {}
+        """Each panel's current item, when it was last scrolled to."""
+        self._held: dict[Panel, Sequence[Item]] | None = None
+
+    def _items(self) -> dict[Panel, Sequence[Item]]:
+        if self._held is not None:
+            return self._held
+        return {panel: panel.items(self._width - _MARGIN - 1) for panel in self._panels}
+
+    @contextmanager
+    def _items_held(self) -> Iterator[None]:
+        """Ask the panels once for all that is done meanwhile."""
+        before, self._held = self._held, self._items()
+        try:
+            yield
+        finally:
+            self._held = before
 
     def _entries(self) -> list[tuple[Panel, Item]]:
-        return [
-            (one, item) for one in self._panels for item in one.items(self._width - _MARGIN - 1)
-        ]
+        return [(panel, item) for panel, items in self._items().items() for item in items]
 
     def _selection(self) -> tuple[Panel, Item] | None:
         """The selected item. When there is none, or it has gone, the selection moves."""
@@ -89,10 +106,10 @@ class Sidebar(View):
 
     def lines(self, width: int, height: int) -> list[Line]:
         self._width = width
-        self._selection()
+        with self._items_held():
+            self._selection()
+            shown = {panel: items for panel, items in self._items().items() if items or panel.empty}
         inner = width - _MARGIN - 1
-        listed = ((panel, panel.items(inner)) for panel in self._panels)
-        shown = {panel: items for panel, items in listed if items or panel.empty}
         notes = {panel: list(wrap([("muted", panel.empty)], inner)) for panel in shown}
         wants = [sum(map(_height, items)) or len(notes[panel]) for panel, items in shown.items()]
         first = [self._comes_first(panel, items) for panel, items in shown.items()]
@@ -123,20 +140,23 @@ class Sidebar(View):
         return selected or any(item.urgent or item.current for item in items)
 
     def _scrolled(self, panel: Panel, items: Sequence[Item], room: int) -> int:
-        start = min(self._first.get(panel, 0), len(items))
-        while start and sum(map(_height, items[start - 1 :])) <= room:
-            start -= 1
-        for index, item in enumerate(items):
-            if (panel, item.key) == self._selected:
-                start = min(start, index)
-                while start < index and sum(map(_height, items[start : index + 1])) > room:
-                    start += 1
+        """The first item to show. The selection is kept in sight, and so is a new current item."""
+        start = min(self._first.get(panel, 0), _first_fitting(items, len(items), room))
+        current = next((item.key for item in items if item.current), "")
+        wanted = self._selected[1] if self._selected and self._selected[0] is panel else ""
+        if room and self._followed.get(panel) != current:
+            self._followed[panel], wanted = current, wanted or current
+        for index, item in enumerate(items if wanted else ()):
+            if item.key == wanted:
+                start = min(index, max(start, _first_fitting(items, index + 1, room)))
         self._first[panel] = start
         return start
 
     def _body(self, panel: Panel, items: Sequence[Item], room: int, top: int) -> list[Line]:
         body: list[Line] = []
         for item in items:
+            if len(body) >= room:
+                break
             selected = (panel, item.key) == self._selected
             mark = ("accent", " ▌" if selected or (item.current and not self._selected) else "  ")
             drawn = [(line, _Spot(panel, item)) for line in item.lines]
@@ -177,15 +197,20 @@ class Sidebar(View):
             if action != "open" and (panel, item.key) not in self._whole:
                 act = item.actions.get("details", act)
             return partial(self._settling.unless_unsettled, act)
-        steps = {
-            "up": -1,
-            "down": 1,
-            "page-up": -_PAGE,
-            "page-down": _PAGE,
-            "top": -9999,
-            "bottom": 9999,
-        }
-        return partial(self._move, steps[action]) if action in steps else super().handler(action)
+        step = list_step(action, _PAGE, sys.maxsize)
+        return partial(self._move, step) if step else super().handler(action)
+
+    def hints(self) -> list[Hint]:
+        """Not those of keys that only stand in for `details`."""
+        with self._items_held():
+            hints, selection = super().hints(), self._selection()
+        if selection is None:
+            return hints
+        panel, item = selection
+        details = item.actions.get("details")
+        names = (name for name, act in item.actions.items() if act is details and name != "details")
+        idle = {key_of(self.client.keymap, panel.mode, name) for name in names}
+        return [hint for hint in hints if hint[0] not in idle]
 
     def _move(self, step: int) -> None:
         keys = [(panel, item.key) for panel, item in self._entries()]
@@ -225,6 +250,13 @@ class Sidebar(View):
                 self._settling.unless_unsettled(
                     spot.item.actions[action], self._spots_since[event.y]
                 )
+
+
+def _first_fitting(items: Sequence[Item], end: int, room: int) -> int:
+    """The earliest start from which the items before `end` fit in `room` lines."""
+    while end and (room := room - _height(items[end - 1])) >= 0:
+        end -= 1
+    return end
 
 
 def _height(item: Item) -> int:

@@ -20,6 +20,13 @@ if TYPE_CHECKING:
 Handler = Callable[[], object]
 
 
+def list_step(action: str, page: int, count: int) -> int:
+    """How many rows an action of the `list` mode moves by, among `count`; 0 for any other."""
+    ups = {"up": 1, "page-up": page, "top": count}
+    downs = {"down": 1, "page-down": page, "bottom": count}
+    return downs.get(action, 0) - ups.get(action, 0)
+
+
 class View(urwid.Widget):
     """The action `page-up` of one of its `modes` calls its method `on_page_up`, if it has one."""
 
@@ -71,13 +78,16 @@ class View(urwid.Widget):
 
     def press(self, key: Key) -> None:
         if not (self.takes_text and key.text):
-            for mode in self.modes:
+            for mode in (*self.modes, "view"):
                 action = self.client.keymap.action(mode, key.name)
                 if action and (handler := self.handler(action)):
                     handler()
                     return
         if key.text:
             self.typed(key.text)
+
+    def on_help(self) -> None:
+        self.client.actions["help"](self.client)
 
     def typed(self, text: str) -> None:
         """A printable key that is bound to nothing, or a paste."""
@@ -103,6 +113,13 @@ class View(urwid.Widget):
                 if binding.hint and keys and self.handler(binding.action):
                     hints.setdefault(spelled(keys[0]), binding.hint)
         return list(hints.items())
+
+    def help_hint(self) -> Hint | None:
+        """The key that shows the rest of its keys."""
+        (binding,) = self.client.keymap.modes["view"].bindings
+        if self.takes_text or not (binding.keys and self.handler(binding.action)):
+            return None
+        return spelled(binding.keys[0]), binding.hint
 
     def closed(self) -> None:
         """It has left the screen for good: stop listening, and cancel what it started."""

@@ -22,6 +22,7 @@ def trees(draw):
     return root
 
 
+@pytest.mark.fuzz
 @given(trees(), st.integers(0, 60), st.integers(0, 40))
 def test_tiles_cover_the_area_exactly_once(root, width, height):
     rects = layout.tile(root, Rect(3, 2, width, height)).values()
@@ -31,6 +32,7 @@ def test_tiles_cover_the_area_exactly_once(root, width, height):
     assert sorted(cells) == [(x, y) for x in range(3, 3 + width) for y in range(2, 2 + height)]
 
 
+@pytest.mark.fuzz
 @given(trees())
 def test_no_ratio_squeezes_a_pane_away_while_there_is_room(root):
     assert all(min(r.width, r.height) >= 3 for r in layout.tile(root, AREA).values())
@@ -86,3 +88,11 @@ def test_closing_a_pane_keeps_each_client_in_its_tab():
     assert tabs.focused(tabs.viewpoint) == tabs.focused(other) == "a"
     tabs.remove("a")
     assert tabs.focused(other) == "z"
+
+
+@pytest.mark.parametrize(
+    ("size", "side"),
+    [((54, 22), None), ((94, 34), "down"), ((94, 17), "right"), ((162, 48), "right")],
+)
+def test_a_new_pane_splits_another_only_where_both_have_room_to_work(size, side):
+    assert layout.roomiest_split({"a": Rect(0, 0, *size)}) == (side and ("a", side))

@@ -1,35 +1,37 @@
-import time
-
 import pytest
 
+from termdeck.config.sections.inbox import InboxSettings
 from termdeck.terminal.effects import Bell, Notice
-from termdeck.ui.settling import SETTLE_SECONDS
-from tests.harness.agents import await_request, install_fake, start_agent, submit
+from tests.harness.agents import await_request, install_fake, submit
+
+
+def open_deck(termdeck, names, config="[inbox]\nsettle_seconds = 0"):
+    """Agents in a hidden tab, and a client that is typing in a shell."""
+    install_fake(termdeck, config)
+    for name in names:
+        termdeck.new(agent="fake", permission="ask", name=name)
+    termdeck.new(tab=True)
+    console = termdeck.attach()
+    for name in names:
+        termdeck.await_state(name, "idle")
+    console.see("┏ shell")
+    return console
 
 
 @pytest.fixture
 def deck(termdeck):
-    """Two agents in a hidden tab, and a client that is typing in a shell."""
-    install_fake(termdeck)
-    for name in ("one", "two"):
-        start_agent(termdeck, "fake", name=name)
-    termdeck.new(tab=True)
-    console = termdeck.attach()
-    console.see("┏ shell")
-    return console
+    return open_deck(termdeck, ["one"])
+
+
+@pytest.fixture
+def deck_of_two(termdeck):
+    return open_deck(termdeck, ["one", "two"])
 
 
 def ask(termdeck, name, prompt):
     session = termdeck.session(name)["id"]
     submit(termdeck, session, prompt)
     return await_request(termdeck, session)
-
-
-def read(console, *texts):
-    """See something, and take as long over it as the deck expects of a person."""
-    console.see(*texts)
-    seen = time.monotonic()
-    console.until(lambda: time.monotonic() - seen > SETTLE_SECONDS + 0.1)
 
 
 def decisions(termdeck):
@@ -40,10 +42,11 @@ def decisions(termdeck):
     ]
 
 
-def test_requests_are_answered_in_the_sidebar_and_typing_goes_on(termdeck, deck):
+def test_requests_are_answered_in_the_sidebar_and_typing_goes_on(termdeck, deck_of_two):
+    deck = deck_of_two
     ask(termdeck, "one", "RUN: touch first")
     ask(termdeck, "two", "RUN: touch second")
-    read(deck, "touch first", "touch second", "2 waiting", "1 two ▲")
+    deck.see("touch first", "touch second", "2 waiting", "1 two ▲")
     notices = [effect.text for effect in deck.effects if isinstance(effect, Notice)]
     assert [("one needs approval" in n, "two needs approval" in n) for n in notices] == [
         (True, False),
@@ -53,7 +56,7 @@ def test_requests_are_answered_in_the_sidebar_and_typing_goes_on(termdeck, deck)
 
     deck.prefix("s", "y")
     deck.lose("touch first")
-    read(deck, "y once")
+    deck.see("y once")
     deck.type("n")
     deck.see("N new agent")
     deck.until(lambda: (termdeck.folder / "first").exists())
@@ -62,16 +65,17 @@ def test_requests_are_answered_in_the_sidebar_and_typing_goes_on(termdeck, deck)
     assert decisions(termdeck) == ["approved", "denied"]
 
 
-def test_the_inbox_shows_all_of_a_request_and_returns(termdeck, deck):
+def test_the_inbox_shows_all_of_a_request_and_returns(termdeck, deck_of_two):
+    deck = deck_of_two
     long = "touch " + " ".join(f"file-{number}" for number in range(30))
     ask(termdeck, "two", f"RUN: {long}")
     ask(termdeck, "one", "ASK")
-    read(deck, "more in the inbox")
+    deck.see("more in the inbox")
     deck.prefix("s", "y")  # The sidebar cannot show it whole, so this opens the inbox.
-    read(deck, "Inbox", "file-29", "always covers")
+    deck.see("Inbox", "file-29", "always covers")
     assert decisions(termdeck) == ["", ""]
     deck.type("a")
-    read(deck, "2  Postgres")
+    deck.see("2  Postgres")
     deck.type("2")
     deck.see("┏ shell")
     assert decisions(termdeck) == ["approved-always", "answered"]
@@ -79,7 +83,7 @@ def test_the_inbox_shows_all_of_a_request_and_returns(termdeck, deck):
 
     ask(termdeck, "one", "ASK")
     deck.prefix("a")
-    read(deck, "Inbox", "SQLite")
+    deck.see("Inbox", "SQLite")
     deck.type("iOracle\r")
     termdeck.see("one", "Oracle")
     deck.see("┏ shell")
@@ -87,7 +91,8 @@ def test_the_inbox_shows_all_of_a_request_and_returns(termdeck, deck):
     deck.see("┏ two")
 
 
-def test_keys_that_are_already_coming_do_not_answer_a_new_request(termdeck, deck):
+def test_keys_that_are_already_coming_do_not_answer_a_new_request(termdeck):
+    deck = open_deck(termdeck, ["one"], "")
     deck.prefix("a")
     deck.see("nothing waits")
     submit(termdeck, "one", "RUN: touch unseen")
@@ -95,10 +100,13 @@ def test_keys_that_are_already_coming_do_not_answer_a_new_request(termdeck, deck
         lambda: deck.type("y") or "only just appeared" in deck.text or any(decisions(termdeck))
     )
     (signal,) = [one for one in termdeck.call("signals") if one["kind"] == "approval"]
-    assert signal["pending"] or signal["decided_at"] - signal["created_at"] >= SETTLE_SECONDS
+    settling = InboxSettings().settle_seconds
+    assert settling > 0
+    assert signal["pending"] or signal["decided_at"] - signal["created_at"] >= settling
 
 
-def test_the_composer_sends_queues_and_keeps_its_draft(termdeck, deck):
+def test_the_composer_sends_queues_and_keeps_its_draft(termdeck, deck_of_two):
+    deck = deck_of_two
     deck.prefix("i")
     deck.type("HOLD: go")
     deck.press("ctrl+t")
@@ -113,6 +121,8 @@ def test_the_composer_sends_queues_and_keeps_its_draft(termdeck, deck):
         deck.type(f"{text}\r")
         deck.until(lambda: text in [one["text"] for one in termdeck.call("queue list")])  # noqa: B023
     deck.prefix("Q", "x")
+    deck.see("Remove this prompt?")
+    deck.type("y")
     deck.lose("SAY: dropped")
     deck.press("down", "enter")
     deck.type(" and edited\r")
@@ -139,14 +149,14 @@ def test_the_composer_sends_queues_and_keeps_its_draft(termdeck, deck):
 def test_a_request_that_goes_by_itself_leaves_no_key_to_a_pane(termdeck, deck, view, key):
     request = ask(termdeck, "one", "ASK")
     deck.prefix(view)
-    read(deck, "Postgres", "Esc back")
+    deck.see("Postgres", "Esc back")
     if key:  # An answer that is begun and given up is none.
         deck.type(key)
         deck.see("Answer one: Which database")
         deck.press("esc")
         deck.lose("Answer one")
     termdeck.call("deny", request=request["id"])
-    read(deck, "denied")
+    deck.see("denied")
     deck.type("2")
     deck.press("esc")
     deck.see("N new agent")
@@ -157,7 +167,7 @@ def test_a_request_that_goes_by_itself_leaves_no_key_to_a_pane(termdeck, deck, v
 def test_an_answer_that_comes_too_late_is_kept(termdeck, deck):
     request = ask(termdeck, "one", "ASK")
     deck.prefix("a")
-    read(deck, "Postgres", "Inbox")
+    deck.see("Postgres", "Inbox")
     deck.type("ia careful answer")
     deck.see("a careful answer")
     termdeck.call("deny", request=request["id"])
@@ -173,7 +183,7 @@ def test_nothing_is_approved_before_its_end_was_on_the_screen(termdeck, deck):
     ask(termdeck, "one", "RUN: touch " + " ".join(f"file-{number}" for number in range(80)))
     deck.resize(80, 12)
     deck.prefix("a")
-    read(deck, "more below")
+    deck.see("more below")
     deck.type("y")
     deck.see("have not seen all of it")
     assert decisions(termdeck) == [""]
@@ -186,7 +196,7 @@ def test_nothing_is_approved_before_its_end_was_on_the_screen(termdeck, deck):
 def test_the_sidebar_approves_only_what_it_shows_whole(termdeck, deck):
     program = termdeck.python("print('3 tables will be dropped'); input('Go on? [y/N] ')")
     await_request(termdeck, program)
-    read(deck, "review")
+    deck.see("review")
     deck.prefix("s", "y")
     deck.see("Inbox", "3 tables will be dropped")
     deck.press("esc")
@@ -198,7 +208,7 @@ def test_the_sidebar_approves_only_what_it_shows_whole(termdeck, deck):
     deck.see("eighth")
     deck.resize(80, 9)
     deck.prefix("s")
-    read(deck, "y once")
+    deck.see("y once")
     deck.lose("eighth")
     deck.type("y")
     deck.see("Inbox")

@@ -87,11 +87,11 @@ def test_keys_sent_along_with_the_request_to_attach_are_kept(termdeck):
 
 def test_clicks_choose_only_what_is_shown_and_help_is_searched(termdeck):
     console = termdeck.attach()
-    console.click(*console.find("Show every key"))
+    console.click(*console.find("Show the keys"))
     console.see("The prefix is")
     console.type("/unzoom\r")
-    console.see("Keys about unzoom", "Zoom this pane")
-    assert "Start an agent" not in console.text
+    console.see("/ unzoom", "Zoom this pane")
+    console.lose("Start an agent")
     console.type("qq")
 
     termdeck.new("cat", name="job")
@@ -116,19 +116,33 @@ def test_keys_typed_ahead_wait_for_a_pane_that_is_slow_to_open(termdeck):
     keeper.suspend()
     console.prefix("%")
     console.type("echo new-$((1 + 1))\r")
-    time.sleep(1)  # The delay is what is tested: longer than keys wait for other commands.
+    time.sleep(0.7)  # The delay is what is tested: longer than keys wait for other commands.
     keeper.resume()
     console.see("new-2")
     assert "echo" not in termdeck.screen("old")
 
 
 def test_a_double_click_copies_a_word_and_a_fast_wheel_loses_no_step(termdeck):
-    termdeck.new("sh", "-c", "seq 100; echo 'see (src/漢/main.py), twice'; cat", size="92x32")
+    termdeck.new("sh", "-c", "seq 100; echo 'see (src/漢/main.py:1), twice'; cat", size="92x32")
+    (termdeck.folder / "src" / "漢").mkdir(parents=True)
+    (termdeck.folder / "src" / "漢" / "main.py").write_text("inside the file\n")
     console = termdeck.attach()
     x, y = console.find("src/")
     console.type(f"\x1b[<0;{x + 2};{y + 1}M\x1b[<0;{x + 2};{y + 1}m" * 2)
     console.see("copied")
-    assert [one.text for one in console.effects if isinstance(one, Clipboard)] == ["src/漢/main.py"]
+    copied = [one.text for one in console.effects if isinstance(one, Clipboard)]
+    assert copied == ["src/漢/main.py:1"]
     console.lose("/70 ")
     console.type(f"\x1b[<{WHEEL_UP};{x + 1};{y + 1}M" * 5)
     console.see(" 15/70 ")
+    assert b"inside the file" not in console.output
+    console.press("esc")
+    console.lose("/70 ")
+    console.click(x + 3, y)
+    console.see("inside the file")
+
+    console.prefix("d")
+    console.see("detached")
+    console = termdeck.attach()
+    console.prefix("]")
+    console.until(lambda: console.text.count("main.py:1") == 2)

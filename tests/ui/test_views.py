@@ -50,10 +50,21 @@ def test_the_palette_finds_actions_sessions_and_commands(termdeck):
     console.see("NUMBER")
     console.press("esc")
     console.prefix(":")
-    console.type("tab rename\r")
-    console.see("Its name")
-    console.type("mine\r")
-    console.see("1 mine")
+    console.type("config get\r")
+    console.see("Print one setting")
+    console.type("sidebar.hide_below\r")
+    console.see("config get: 76")
+    console.prefix(":")
+    console.type("server restart\r")
+    console.see("Run `server restart`?")
+    console.press("enter")
+    console.lose("server restart")
+    console.prefix("E")
+    console.see("Explain", "reason")
+    console.type("/source\ry")
+    console.see("copied")
+    console.type("/no such thing\r")
+    console.see("not found on this page")
 
 
 def test_a_reload_rebinds_keys_and_a_wrong_one_changes_nothing(termdeck):
@@ -68,7 +79,7 @@ def test_a_reload_rebinds_keys_and_a_wrong_one_changes_nothing(termdeck):
     console.press("ctrl+a", "R")
     console.see("keys.deck.hlep", "`help`")
     console.press("ctrl+a", "f1")
-    console.see("The prefix is ^A", "Show every key")
+    console.see("The prefix is ^A", "Start an agent")
 
 
 def test_no_color_means_no_colour(termdeck):
@@ -119,3 +130,37 @@ def test_every_view_survives_every_size(termdeck):
     console.prefix("c")
     console.type("echo $((6 * 7))\r")
     console.see("42")
+
+
+def test_the_keys_of_the_view_in_front_come_first(termdeck):
+    termdeck.new("cat", name="job")
+    console = termdeck.attach(size=(80, 24))
+    console.prefix("y")
+    console.see("y does nothing after the prefix")
+    console.prefix()
+    console.see("After the prefix", "d detach")
+    console.press("[")
+    console.see("? keys")
+    console.type("?")
+    console.see("In the scrollback", "To the oldest line")
+    console.type("G")
+    console.see("Redraw the screen")
+    console.type("/x\r")
+    console.see("[keys.deck]", "Close this pane", "[keys.ended]")
+    console.type("qqq")
+    console.prefix("N", "f1")
+    console.see("In a dialog", "In a text field")
+    console.press("esc")
+    console.see("New session")
+
+
+def test_the_sidebar_follows_the_focus_among_many_sessions(termdeck):
+    for number in range(1, 19):
+        termdeck.new("cat", name=f"job{number:02}", tab=True)
+    console = termdeck.attach(size=(80, 24))
+    console.until(lambda: any(row.startswith(" ▌") and "job18" in row[:26] for row in console.rows))
+    console.see("‹1")
+    console.prefix("s", "/")
+    console.type("job02\r")
+    console.until(lambda: any(row.startswith(" ▌") and "job02" in row[:26] for row in console.rows))
+    console.see("┏ job02")

@@ -3,10 +3,10 @@ from termdeck.commands.declaration import SESSION, Command, argument, option
 GROUPS = {"pane": "Move between panes, and move them.", "tab": "List, pick and arrange tabs."}
 
 _DIRECTIONS = ("left", "right", "up", "down")
-_PANE = option("session", "S", "The pane; the focused one by default.")
+_PANE = option("session", "SESSION", "The pane; the focused one by default.")
 _TAB = option("tab", "N", "The tab's number; the current one by default.", "int")
 
-COMMANDS = (
+_ALL = (
     Command("focus", "Show a session, and give it the keyboard.", (SESSION,), changes=False),
     Command(
         "pane focus",
@@ -14,7 +14,7 @@ COMMANDS = (
         (argument("which", "Where it is.", choices=(*_DIRECTIONS, "next", "previous", "last")),),
         changes=False,
     ),
-    Command("pane zoom", "Let the focused pane fill its tab, or stop that.", changes=False),
+    Command("pane zoom", "Let a pane fill its tab, or stop that.", (_PANE,), changes=False),
     Command(
         "pane resize",
         "Move a pane's edge.",
@@ -63,3 +63,6 @@ COMMANDS = (
     ),
     Command("tab close", "Close every session in a tab.", (_TAB,)),
 )
+
+# The palette has each of the others already, as the action of a key.
+COMMANDS = tuple(one._replace(palette=one.name == "tab list") for one in _ALL)

@@ -51,10 +51,10 @@ async def pane_focus(
     tabs.focus(viewpoint, tabs.latest(viewpoint, candidates))
 
 
-async def pane_zoom(context: Context) -> None:
-    pane, viewpoint = _pane(context)[0], context.viewpoint
+async def pane_zoom(context: Context, session: str | None) -> None:
+    pane, viewpoint = _pane(context, session)[0], context.viewpoint
     viewpoint.zoomed = None if viewpoint.zoomed == pane else pane
-    context.deck.tabs.changed()
+    context.deck.tabs.focus(viewpoint, pane)
 
 
 async def pane_resize(

@@ -6,9 +6,10 @@ DECK = Mode(
     "deck",
     "After the prefix",
     (
-        bind("help", "?", "Show every key", "help"),
+        bind("help", "?", "Show the keys", "help"),
         bind("new-session", "N", "Start an agent", "new agent"),
         bind("palette", ":", "Find any command or session", "palette"),
+        bind("find-session", "j", "Find a session by its name, agent or folder"),
         bind("sidebar", "s", "Go to the sidebar", "sidebar"),
         bind("toggle-sidebar", "b", "Show or hide the sidebar"),
         bind("split-right", "% |", "Split: a shell to the right", "split right"),
@@ -18,7 +19,7 @@ DECK = Mode(
         bind("zoom", "z", "Zoom this pane, or unzoom", "zoom"),
         bind("scrollback", "[ pageup", "Scroll back, search and copy", "scroll"),
         bind("paste", "]", "Paste what was copied last"),
-        bind("detach", "d", "Detach; everything keeps running", "detach"),
+        bind("detach", "d", "Detach: leave, and keep everything running", "detach"),
         bind("suspend", "ctrl+z", "Suspend this client"),
         *(bind(f"focus-{way}", way, f"Focus the next pane {way}") for way in _DIRECTIONS),
         bind("next-pane", "o", "Focus the next pane"),
@@ -52,9 +53,10 @@ EMPTY = Mode(
     (
         bind("new-session", "N n", "Start an agent", "new agent"),
         bind("new-tab", "c enter", "Open a shell", "shell"),
-        bind("sidebar", "s", "Go to the sidebar", "sidebar"),
-        bind("help", "?", "Show every key", "help"),
-        bind("detach", "d q", "Leave", "leave"),
+        bind("sidebar", "s", "Go to the sidebar"),
+        bind("palette", ":", "Find any command", "palette"),
+        bind("help", "?", "Show the keys", "help"),
+        bind("detach", "q d", "Leave", "leave"),
     ),
 )
 
@@ -92,7 +94,7 @@ SCROLLBACK = Mode(
         bind("next-word", "w", "To the next word"),
         bind("previous-word", "b", "To the previous word"),
         bind("word-end", "e", "To the end of the word"),
-        bind("search", "/ ? ctrl+r", "Search, from here towards older lines", "search"),
+        bind("search", "/ ctrl+r", "Search, from here towards older lines", "search"),
         bind("next-match", "n", "The next older match", "next"),
         bind("previous-match", "N", "The next newer match"),
         bind("select", "v space", "Start or drop a selection", "select"),

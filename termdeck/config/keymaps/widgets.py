@@ -1,5 +1,22 @@
 from termdeck.config.keymap import Mode, bind
 
+VIEW = Mode(
+    "view",
+    "In every view and dialog",
+    (bind("help", "? f1", "Show its keys; where text is typed, only F1", "keys"),),
+)
+
+HELP = Mode(
+    "help",
+    "On the page of keys",
+    (
+        bind("search", "/", "Show only the keys about some words", "filter"),
+        bind(
+            "everywhere", "tab", "Add the keys of every other view, or leave them out", "all views"
+        ),
+    ),
+)
+
 LIST = Mode(
     "list",
     "In lists and pages",
@@ -11,6 +28,17 @@ LIST = Mode(
         bind("top", "home g", "To the top"),
         bind("bottom", "end G", "To the bottom"),
         bind("back", "esc q ctrl+c", "Go back", "back"),
+    ),
+)
+
+PAGE = Mode(
+    "page",
+    "On a page of text",
+    (
+        bind("next-match", "n", "The next match", "next"),
+        bind("previous-match", "N", "The previous match"),
+        bind("search", "/", "Search this page", "search"),
+        bind("copy", "y", "Copy all of it", "copy"),
     ),
 )
 
@@ -30,6 +58,7 @@ SESSIONS = Mode(
         bind("open", "enter", "Go to its pane, or reopen it", "open"),
         bind("rename", "r", "Rename it", "rename"),
         bind("close", "x", "Close it", "close"),
+        bind("find", "/", "Find a session by its name, agent or folder", "find"),
     ),
 )
 
@@ -40,6 +69,8 @@ DIALOG = Mode(
         bind("accept", "enter", "Accept", "ok"),
         bind("next", "down ctrl+n", "The next field or match"),
         bind("previous", "up shift+tab ctrl+p", "The previous field or match"),
+        bind("page-up", "pageup", "A page up"),
+        bind("page-down", "pagedown", "A page down"),
         bind("complete", "tab", "Complete, or go to the next field"),
         bind("cancel", "esc ctrl+c", "Cancel", "cancel"),
     ),
@@ -70,4 +101,4 @@ EDIT = Mode(
     ),
 )
 
-MODES = (LIST, SIDEBAR, SESSIONS, DIALOG, CONFIRM, EDIT)
+MODES = (VIEW, HELP, LIST, PAGE, SIDEBAR, SESSIONS, DIALOG, CONFIRM, EDIT)

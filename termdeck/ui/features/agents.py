@@ -46,7 +46,7 @@ async def _restart(client: Client) -> None:
 
 
 def _explain(client: Client) -> None:
-    from termdeck.ui.views.palette import show_result
+    from termdeck.ui.views.result import show_result
 
     client.spawn(show_result(client, client.registry["explain"], {"session": focused(client).id}))
 

@@ -39,9 +39,9 @@ def _scrollback(client: Client) -> None:
 
 
 def _paste(client: Client) -> None:
-    if not client.copied:
-        raise TermdeckError("nothing has been copied in this client yet")
-    client.paste(Paste(client.copied.encode(errors="replace")))
+    if not client.copied.text:
+        raise TermdeckError("nothing has been copied yet")
+    client.paste(Paste(client.copied.text.encode(errors="replace")))
 
 
 def _pane_numbers(client: Client) -> None:

@@ -2,17 +2,18 @@
 
 import heapq
 from collections import Counter
-from functools import partial
+from functools import lru_cache, partial
 
 from termdeck.core.project import Project
 from termdeck.core.session import SessionRecord
 from termdeck.deck.projects import Projects
 from termdeck.deck.session import Session
-from termdeck.ui.badges import FINISHED, Badge, badge, ended_badge, since
+from termdeck.deck.signals import Signals
+from termdeck.ui.badges import FINISHED, WAITING, Badge, badge, ended_badge, since
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.panel import Item, Panel
-from termdeck.ui.session_actions import close_session, rename_session
+from termdeck.ui.session_actions import close_session, rename_session, reopen_session
 from termdeck.ui.text.spans import Line, clip, spread
 from termdeck.ui.view import Handler
 
@@ -20,7 +21,7 @@ _CLOSED_SHOWN = 3
 """While the sidebar has the keyboard, more are listed."""
 _CLOSED_LISTED = 50
 _WIDE = 32
-_COUNTED = ("waiting", "error", FINISHED.word, "working")
+_COUNTED = (WAITING.word, "error", FINISHED.word, "working")
 
 
 class SessionsPanel(Panel):
@@ -65,32 +66,32 @@ class SessionsPanel(Panel):
         client = self.client
         name = ("strong" if current else "text", session.label)
         byline = "" if session.label.startswith(session.byline) else session.byline
-        line = _line(badge(session), name, byline, session.state_since, width)
+        line = _line(badge(session), name, byline, since(session.state_since), width)
         actions = {
             "open": partial(client.show_session, session.id),
             "rename": partial(rename_session, client, session.record),
             "close": partial(close_session, client, session),
+            "find": partial(_find_session, client),
         }
         return Item(session.id, [line], actions, current=current)
 
     def _closed(self, record: SessionRecord, width: int) -> Item:
-        line = _line(ended_badge(record), ("muted", record.name), "", record.ended_at or 0, width)
+        ago = since(record.ended_at or 0)
+        line = _line(ended_badge(record), ("muted", record.name), "", ago, width)
         actions: dict[str, Handler] = {
-            "open": lambda: self.client.spawn(self._reopen(record)),
+            "open": partial(reopen_session, self.client, record),
             "rename": partial(rename_session, self.client, record),
+            "find": partial(_find_session, self.client),
         }
         return Item(record.id, [line], actions)
 
-    async def _reopen(self, record: SessionRecord) -> None:
-        self.client.back_to_panes()
-        await self.client.call("resume", session=record.id)
 
-
-def _line(state: Badge, name: tuple[str, str], byline: str, moment: float, width: int) -> Line:
+@lru_cache(1024)
+def _line(state: Badge, name: tuple[str, str], byline: str, ago: str, width: int) -> Line:
     # The state's word has room on a wide sidebar, or where no agent needs naming.
     words: Line = [("muted", f" {byline}")] if byline else []
     words += [(state.role, f" {state.word}")] if width >= _WIDE or not byline else []
-    right = [*clip(words, width // 2), ("muted", f" {since(moment):>3}")]
+    right = [*clip(words, width // 2), ("muted", f" {ago:>3}")]
     return spread([(state.role, f"{state.shape} "), name], right, width)
 
 
@@ -100,13 +101,25 @@ def _new_session(client: Client) -> None:
     client.spawn(open_new_session(client))
 
 
+def _find_session(client: Client) -> None:
+    from termdeck.ui.views.palette import open_session_finder
+
+    open_session_finder(client)
+
+
 def _counts(client: Client) -> list[tuple[int, Line]]:
-    counts = Counter(badge(session) for session in client.deck.sessions)
+    """Each request counts as waiting, since a plan's gate has no session."""
+    pending = client.deck.part(Signals).pending()
+    asking = {signal.session for signal in pending}
+    counts = Counter(badge(one) for one in client.deck.sessions if one.id not in asking)
+    counts[WAITING] += len(pending)
     return [
         (_COUNTED.index(state.word), [(state.role, f"{count} {state.word}")])
         for state, count in counts.items()
-        if state.word in _COUNTED
+        if count and state.word in _COUNTED
     ]
 
 
-FEATURE = Feature({"new-session": _new_session}, (SessionsPanel,), _counts)
+FEATURE = Feature(
+    {"new-session": _new_session, "find-session": _find_session}, (SessionsPanel,), _counts
+)

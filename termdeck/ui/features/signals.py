@@ -4,7 +4,6 @@ from functools import partial
 from itertools import islice
 
 from termdeck.config.sections.notifications import NotificationSettings
-from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.text import one_line, visible
@@ -116,10 +115,13 @@ def _next_waiting(client: Client) -> None:
     """Those that wait come first, then those that failed or finished; each by longest."""
     wanting = [one for one in client.deck.sessions if one.state is State.BLOCKED or one.unseen]
     wanting.sort(key=lambda one: (one.state is not State.BLOCKED, one.state_since))
-    if not wanting:
-        raise TermdeckError("no agent waits for you, and none has finished unseen")
-    after = wanting.index(client.session) + 1 if client.session in wanting else 0
-    client.show_session(wanting[after % len(wanting)].id)
+    if wanting:
+        after = wanting.index(client.session) + 1 if client.session in wanting else 0
+        client.show_session(wanting[after % len(wanting)].id)
+    elif client.deck.part(Signals).pending():
+        _inbox(client)  # A plan's gate has no pane.
+    else:
+        client.say("no agent waits for you, and none has finished unseen")
 
 
 def _attached(client: Client) -> None:

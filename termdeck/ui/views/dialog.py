@@ -78,6 +78,9 @@ class Confirm(Dialog):
                     self.on_yes() if word == "yes" else self.on_no()
                 x -= cells(f"{key} {word}   ")
 
+    def help_hint(self) -> None:
+        return None
+
     def on_yes(self) -> None:
         self.close()
         self._yes()

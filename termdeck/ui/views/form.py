@@ -122,7 +122,7 @@ class Form(Dialog):
     def hints(self) -> list[tuple[str, str]]:
         *first, last = super().hints() or [("", "")]
         choosing = [("←→", "choose")] if isinstance(self.input, Choice) else []
-        return [*first, ("↑↓", "field"), *choosing, last]
+        return [*first, *[("↑↓", "field")] * (len(self.inputs) > 1), *choosing, last]
 
     def handler(self, action: str) -> Handler | None:
         return super().handler(action) or self.input.handler(action)
@@ -156,7 +156,8 @@ class Form(Dialog):
 
     async def _send(self) -> None:
         try:
-            await self._submit({label: one.text for label, one in self.inputs.items()})
+            with self.client.busy("working"):
+                await self._submit({label: one.text for label, one in self.inputs.items()})
         except Exception as error:
             if self not in self.client.views:
                 raise

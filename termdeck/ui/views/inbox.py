@@ -17,7 +17,8 @@ from termdeck.ui.signal_actions import Answering, headline, waited
 from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import Handler, View, list_step
+from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.page import WHEEL_LINES, title_bar
 
 _PAST_SHOWN = 30
@@ -34,6 +35,8 @@ class Inbox(View):
         self._answering = Answering(client)
         self._seen_whole = False
         """The end of the selected request's text has been on the screen."""
+        self._seen_particulars = False
+        """So has the end of its diff or its details."""
         self._settling = Settling(client)
         self._first = self._top = 0
         self._list_height = self._page = 1
@@ -62,7 +65,8 @@ class Inbox(View):
             self._select(selected or next(iter(self._listed()), None))
 
     def _select(self, signal: Signal | None) -> None:
-        self._selected, self._top, self._seen_whole = signal, 0, False
+        self._selected, self._top = signal, 0
+        self._seen_whole = self._seen_particulars = False
         self._was_pending = bool(signal and signal.pending)
 
     # --- Drawing ---
@@ -92,6 +96,7 @@ class Inbox(View):
         detail += islice(_particulars(self._selected, width - 4), bottom + 1 - len(detail))
         self._top = max(0, min(self._top, len(detail) - self._page))
         more = len(detail) > self._top + self._page
+        self._seen_particulars |= not more
         below = f" more below: {key_of(self.client.keymap, 'list', 'page-down')} " if more else ""
         lines.append([*fit([], width - len(below), ("border", "─")), ("warning", below)])
         return lines + [[("text", "  "), *line] for line in detail[self._top :]]
@@ -138,11 +143,8 @@ class Inbox(View):
             min(9, len(self._selected.choices)) if self._selected and self._selected.pending else 0
         )
         moving = [("↑↓", "request")] if len(self._listed()) > 1 else []
-        return [(f"1-{count}", "choose")] * bool(count) + [
-            *super().hints()[:-1],
-            *moving,
-            *super().hints()[-1:],
-        ]
+        hints = [(key, "more" if word == "details" else word) for key, word in super().hints()]
+        return [(f"1-{count}", "choose")] * bool(count) + [*hints[:-1], *moving, *hints[-1:]]
 
     def press(self, key: Key) -> None:
         self._follow()
@@ -153,12 +155,26 @@ class Inbox(View):
         if signal and (act := self._answering.actions(signal).get(action)):
             if action in ("approve", "always") and not self._seen_whole:
                 return self._point_below
+            if action in ("approve", "always") and not self._seen_particulars:
+                act = partial(self._confirm_unseen, signal, act)
             return act if action == "open" else partial(self._settling.unless_unsettled, act)
-        moves = {"up": -1, "down": 1, "top": -9999, "bottom": 9999}
-        pages = {"page-up": -self._page, "page-down": self._page}
-        if action in moves:
-            return partial(self._move, moves[action])
-        return partial(self._scroll, pages[action]) if action in pages else super().handler(action)
+        if action in ("page-up", "page-down"):
+            return partial(self._scroll, list_step(action, self._page, 0))
+        if action == "details":
+            return None if self._seen_particulars and not self._top else self._page_on
+        if action in ("up", "down") and len(self._listed()) == 1:
+            return partial(self._scroll, list_step(action, 0, 0))
+        if step := list_step(action, 0, max(1, len(self._listed()))):
+            return partial(self._move, step)
+        return super().handler(action)
+
+    def _page_on(self) -> None:
+        self._scroll(self._page)
+
+    def _confirm_unseen(self, signal: Signal, approve: Handler) -> None:
+        what = "its diff" if signal.diff else "its details"
+        question = f"The end of {what} has not been on the screen. Approve it all the same?"
+        self.client.open(Confirm(self.client, "Part of it is unseen", question, approve))
 
     def _point_below(self) -> None:
         key = key_of(self.client.keymap, "list", "page-down")
@@ -166,7 +182,9 @@ class Inbox(View):
 
     def _move(self, step: int) -> None:
         if self._selected in (listed := self._listed()):
-            self._select(listed[min(max(0, listed.index(self._selected) + step), len(listed) - 1)])
+            to = listed[min(max(0, listed.index(self._selected) + step), len(listed) - 1)]
+            if to is not self._selected:
+                self._select(to)
 
     def _scroll(self, lines: int) -> None:
         self._top = max(0, self._top + lines)

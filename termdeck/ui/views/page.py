@@ -1,22 +1,29 @@
 """A full-screen page of text that scrolls."""
 
+import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
+from termdeck.ui.history import pattern_for
 from termdeck.ui.keynames import Hint
-from termdeck.ui.text.spans import Line, fit, layered, spread
-from termdeck.ui.view import View
+from termdeck.ui.text.blocks import marked
+from termdeck.ui.text.spans import Line, fit, layered, plain, spread
+from termdeck.ui.view import Handler, View
+from termdeck.ui.views.dialog import Ask
 
 WHEEL_LINES = 3
+_UNWRAPPED = 500
+"""A width at which a copy has few line breaks that were not in the text."""
 
 
 def title_bar(title: Line, remark: Line, width: int) -> Line:
-    return layered(spread([("text", " "), *title], [*remark, ("text", " ")], width), "selected")
+    return layered(spread([("text", " "), *title], [*remark, ("text", " ")], width), "title")
 
 
 class Page(View):
-    modes: tuple[str, ...] = ("list",)
+    modes: tuple[str, ...] = ("page", "list")
 
     def __init__(
         self,
@@ -31,6 +38,9 @@ class Page(View):
         self._width, self._height = 0, 1
         self._lines: Sequence[Line] = ()
         self._top = 0
+        self._pattern: re.Pattern[str] | None = None
+        self._hit = -1
+        """The line of the match that was gone to last."""
 
     def refresh(self) -> None:
         self._width = 0
@@ -43,6 +53,8 @@ class Page(View):
         shown = self._lines[self._top : self._top + self._height]
         more = len(self._lines) > self._height
         remark = f"{self._top + 1}–{self._top + len(shown)} of {len(self._lines)}" if more else ""
+        if pattern := self._pattern:
+            shown = [marked(line, pattern) for line in shown]
         bar = title_bar([("heading", self._title)], [("muted", remark)], width)
         return [bar, *([("text", " "), *fit(line, width - 1)] for line in shown)]
 
@@ -73,6 +85,33 @@ class Page(View):
 
     def on_bottom(self) -> None:
         self._top = len(self._lines)
+
+    def handler(self, action: str) -> Handler | None:
+        if action in ("next-match", "previous-match"):
+            return self._pattern and partial(self._find, 1 if action == "next-match" else -1)
+        return super().handler(action)
+
+    def on_search(self) -> None:
+        self.client.open(Ask(self.client, "Search this page", self._search))
+
+    def _search(self, query: str) -> None:
+        self._pattern, self._hit = pattern_for(query) if query else None, self._top - 1
+        self._find(1)
+
+    def _find(self, step: int) -> None:
+        """Go to the next line with a match on that side, round the end if need be."""
+        if (pattern := self._pattern) is None:
+            return
+        count = len(self._lines)
+        for at in ((self._hit + step * n) % count for n in range(1, count + 1)):
+            if pattern.search(plain(self._lines[at])):
+                self._hit, self._top = at, max(0, at - self._height // 3)
+                return
+        self.client.say("not found on this page", error=True)
+
+    def on_copy(self) -> None:
+        lines = self._content(_UNWRAPPED)
+        self.client.copy("\n".join(plain(line).rstrip() for line in lines).strip("\n"))
 
     def on_back(self) -> None:
         self.close()

@@ -5,71 +5,121 @@ from functools import partial
 
 from termdeck.commands.declaration import Command, Param
 from termdeck.core.errors import UsageError
+from termdeck.core.session import SessionRecord
+from termdeck.core.text import one_line
 from termdeck.ui.badges import badge
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import chord
-from termdeck.ui.text.results import result_lines
-from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.session_actions import reopen_session
+from termdeck.ui.text.paths import abbreviated
+from termdeck.ui.text.spans import Line
+from termdeck.ui.topics import in_order
+from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Choice, Form, Input
-from termdeck.ui.views.page import Page
 from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.result import show_result
 
 _UNSET = "-"
+_MOST_CLOSED = 500
+_ALSO_CALLED = {
+    "help": "help shortcuts bindings",
+    "new-session": "new agent session launch claude codex",
+    "find-session": "switch sessions jump reopen closed",
+    "new-tab": "new tab terminal",
+    "split-right": "vertical",
+    "split-down": "horizontal",
+    "zoom": "maximize maximise fullscreen",
+    "scrollback": "scrollback history select",
+    "paste": "clipboard",
+    "detach": "quit exit",
+    "kill": "kill stop",
+    "next-layout": "layout tile balance",
+    "inbox": "approve approvals deny questions permissions signals",
+    "compose": "send message broadcast",
+    "queue": "queue",
+    "usage": "usage spend money",
+    "explain": "why stuck status",
+    "runs": "plan",
+    "switch-project": "projects",
+    "set-up-project": "init setup budget",
+    "worktrees": "worktree",
+    "settings": "settings theme colours colors preferences options config dark light bell rebind",
+    "transcript": "read conversation",
+    "search-transcripts": "search history conversations",
+    "checkpoints": "undo revert rollback restore",
+    "unseen-changes": "diff changes",
+    "new-checkpoint": "snapshot",
+    "files": "tree explorer trash",
+    "search-files": "grep",
+    "git": "git diff stage branch stash pull merge log",
+}
+"""By action: what people type for it that its own description may lack."""
 
 
 def open_palette(client: Client) -> None:
-    keymap = client.keymap
+    entries = [*action_entries(client), *_session_entries(client), *command_entries(client)]
+    client.open(Picker(client, "Palette", entries))
+
+
+def open_session_finder(client: Client) -> None:
+    closed = [r for r in client.deck.sessions.records.values() if r.closed and not r.worker]
+    closed.sort(key=lambda record: record.ended_at or 0, reverse=True)
     entries = [
-        Entry(one.help, partial(_act, client, one.action), remark=chord(keymap, one.action))
-        for one in keymap.modes["deck"].bindings
+        Entry(one.name, partial(reopen_session, client, one), _where(client, one), "closed")
+        for one in closed[:_MOST_CLOSED]
+    ]
+    client.open(Picker(client, "Sessions", [*_session_entries(client, ""), *entries]))
+
+
+def action_entries(client: Client) -> list[Entry]:
+    keymap = client.keymap
+    return [
+        Entry(
+            one.help,
+            partial(client.act, one.action),
+            remark=chord(keymap, one.action),
+            words=_ALSO_CALLED.get(one.action, ""),
+        )
+        for one in in_order(keymap)
         if one.action != "palette"
     ]
-    entries += [
+
+
+def _session_entries(client: Client, verb: str = "Go to ") -> list[Entry]:
+    return [
         Entry(
-            f"Go to {one.label}",
+            verb + one.label,
             partial(client.show_session, one.id),
-            f"{one.name} · {badge(one).word}",
+            f"{one.name} · " * (one.name != one.label) + _where(client, one.record),
+            badge(one).word,
         )
         for one in client.deck.sessions
     ]
-    entries += [
+
+
+def _where(client: Client, record: SessionRecord) -> str:
+    return f"{record.agent} · {one_line(abbreviated(record.cwd, client.context.env))}"
+
+
+def command_entries(client: Client) -> list[Entry]:
+    return [
         Entry(command.name, partial(_begin, client, command), command.help)
         for command in client.registry.commands.values()
         if command.palette and not command.hidden and command.needs != "terminal"
     ]
-    client.open(Picker(client, "Palette", entries))
-
-
-def _act(client: Client, action: str) -> None:
-    client.back_to_panes()
-    client.actions[action](client)
 
 
 def _begin(client: Client, command: Command) -> None:
-    if command.params:
-        client.open(_CommandForm(client, command))
-    else:
+    def run() -> None:
         client.spawn(show_result(client, command, {}))
 
-
-async def show_result(client: Client, command: Command, arguments: dict[str, object]) -> None:
-    lines = result_lines(await client.call(command.name, **arguments), command.columns)
-    if len(lines) > 1:
-        client.open(Page(client, command.name, lambda width: _wrapped(lines, width)))
+    if command.params:
+        client.open(_CommandForm(client, command))
+    elif command.changes:  # A few letters and Enter are too little to stop the server by.
+        client.open(Confirm(client, f"Run `{command.name}`?", command.help, run))
     else:
-        client.say(
-            f"{command.name}: {lines[0] if lines else 'none' if command.columns else 'done'}"
-        )
-
-
-def _wrapped(lines: list[str], width: int) -> list[Line]:
-    wrapped: list[Line] = []
-    for text in map(str.expandtabs, lines):
-        line = [("text", text)]
-        # A whole scrollback may come through here, and `wrap` is too slow for every line of it.
-        wrapped += [line] if len(text) <= width and text.isascii() else wrap(line, width)
-    return wrapped
+        run()
 
 
 class _CommandForm(Form):
@@ -77,7 +127,7 @@ class _CommandForm(Form):
         self._command = command
         self._params = {param.name.replace("_", " "): param for param in command.params}
         inputs = {label: _input(client, param) for label, param in self._params.items()}
-        super().__init__(client, command.name, inputs, self._call)
+        super().__init__(client, f"{command.name} · {command.help}", inputs, self._call)
 
     def note(self) -> Line:
         return [("muted", self._params[self.label].help)]

@@ -15,6 +15,9 @@ class PaneNumbers(View):
     def hints(self) -> list[Hint]:
         return [("1-9", "pick a pane"), ("any other key", "back")]
 
+    def help_hint(self) -> None:
+        return None
+
     def press(self, key: Key) -> None:
         self.close()
         tab = self.client.deck.tabs.current(self.client.viewpoint)

@@ -1,13 +1,15 @@
 """The prompts that wait for one agent, to edit, reorder and remove."""
 
+from functools import partial
+
 from termdeck.core.text import one_line
 from termdeck.deck.prompts.drafts import Drafts
 from termdeck.deck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
 from termdeck.deck.session import Session
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line, fit, layered, wrap
-from termdeck.ui.view import Handler
-from termdeck.ui.views.dialog import Dialog
+from termdeck.ui.view import Handler, list_step
+from termdeck.ui.views.dialog import Confirm, Dialog
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Form
 
@@ -19,7 +21,7 @@ class QueueView(Dialog):
 
     def __init__(self, client: Client, session: Session) -> None:
         super().__init__(client, f"Queue of {session.name}")
-        self._session = session
+        self._session, self._page = session, 1
         self._selected = next((prompt.id for prompt in self._prompts()), 0)
 
     def _prompts(self) -> list[QueuedPrompt]:
@@ -30,7 +32,7 @@ class QueueView(Dialog):
         return next((n for n, one in enumerate(self._prompts()) if one.id == self._selected), None)
 
     def body(self, width: int, height: int) -> list[Line]:
-        prompts = self._prompts()
+        prompts, self._page = self._prompts(), max(1, height // 2)
         if not prompts:
             return list(
                 wrap([("muted", "Nothing waits. A prompt for a busy agent is kept here.")], width)
@@ -45,17 +47,17 @@ class QueueView(Dialog):
 
     def handler(self, action: str) -> Handler | None:
         index, prompts = self._index(), self._prompts()
-        if action in ("up", "down") and prompts:
-            place = 0 if index is None else (index + (1 if action == "down" else -1)) % len(prompts)
+        if prompts and (step := list_step(action, self._page, len(prompts))):
+            place = 0 if index is None else max(0, min(index + step, len(prompts) - 1))
             return lambda: setattr(self, "_selected", prompts[place].id)
-        if action == "back":
-            return self.close
+        if action in ("back", "help"):
+            return self.close if action == "back" else self.on_help
         if index is None:
             return None
         prompt, run = prompts[index], self.client.run
         handlers: dict[str, Handler] = {
             "edit": lambda: self.client.open(_Editing(self.client, prompt)),
-            "remove": lambda: run("queue remove", id=prompt.id),
+            "remove": lambda: self._remove(prompt),
         }
         if index:
             handlers["earlier"] = lambda: run("queue move", id=prompt.id, position=index)
@@ -64,6 +66,10 @@ class QueueView(Dialog):
         if prompt.status is PromptStatus.FAILED:
             handlers["retry"] = lambda: run("queue retry", id=prompt.id)
         return handlers.get(action)
+
+    def _remove(self, prompt: QueuedPrompt) -> None:
+        remove = partial(self.client.run, "queue remove", id=prompt.id)
+        self.client.open(Confirm(self.client, "Remove this prompt?", one_line(prompt.text), remove))
 
 
 class _Editing(Form):

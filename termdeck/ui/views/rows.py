@@ -10,7 +10,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line, clip, layered, plain, spread, wrap
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import Handler, View, list_step
 from termdeck.ui.views.page import WHEEL_LINES
 from termdeck.ui.views.picker import Entry, Picker
 
@@ -125,11 +125,8 @@ class RowsView(View):
     # --- Input ---
 
     def handler(self, action: str) -> Handler | None:
-        page, count = max(1, self._height - 1), len(self.rows)
-        steps = {"up": -1, "down": 1, "page-up": -page, "page-down": page}
-        steps |= {"top": -count, "bottom": count}
-        if action in steps:
-            return partial(self.move, steps[action])
+        if step := list_step(action, max(1, self._height - 1), max(1, len(self.rows))):
+            return partial(self.move, step)
         own = self.row.actions() if self.row and self.row.actions else {}
         return own.get(action) or super().handler(action)
 

@@ -206,6 +206,9 @@ class Scrollback(View):
         keys = chord(self.client.keymap, "scrollback")
         return [(keys, "select by key")] * bool(keys) + [one for one in hints if one[1] in working]
 
+    def help_hint(self) -> Hint | None:
+        return None if self.by_mouse else super().help_hint()
+
     def mouse(self, event: Mouse) -> None:
         if event.action == "scroll" and event.button in (4, 5):
             self._scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)

@@ -82,7 +82,7 @@ class SettingsView(RowsView):
             on = kind in kinds.value
             toggled = [k for k in get_args(Occasion) if (k in kinds.value) != (k == kind)]
             change = partial(self._set, kinds, toggled)
-            yield self._row(kinds, f"Tell of: {kind}", _switch(on), change, kind, not on)
+            yield self._row(kinds, f"Notify of: {kind}", _switch(on), change, kind, not on)
         yield from _heading("Keys")
         yield self._keys_row(values["keys", "prefix"], "The prefix")
         for mode in sorted(settings.keymap.modes.values(), key=lambda one: one.name != "deck"):

@@ -1,0 +1,78 @@
+from types import SimpleNamespace
+
+import pytest
+
+from termdeck.commands.registry import Registry
+from termdeck.config.keymap import build_keymap
+from termdeck.ui.views.palette import action_entries, command_entries
+from termdeck.ui.views.picker import Entry, matching
+
+FOUND_BY = {
+    "checkpoints": "undo, revert, rollback, checkpoints",
+    "search-transcripts": "search, history",
+    "search-files": "grep",
+    "settings": "theme, settings, colors, notifications, preferences, rebind",
+    "worktrees": "worktree",
+    "finish-worktree": "merge worktree, squash",
+    "inbox": "approve, inbox, deny",
+    "new-session": "new agent, start, claude",
+    "compose": "prompt, broadcast",
+    "runs": "plan",
+    "git": "git, commit, push, branch, stash",
+    "unseen-changes": "diff",
+    "files": "files, trash",
+    "find-file": "find file",
+    "usage": "cost, tokens, memory",
+    "detach": "quit, exit, detach",
+    "help": "help, keys, shortcuts",
+    "zoom": "zoom, maximize",
+    "split-right": "split",
+    "scrollback": "copy, scroll",
+    "rename": "rename",
+    "fork": "fork",
+    "switch-project": "project",
+    "set-up-project": "init",
+    "find-session": "reopen, switch session",
+    "transcript": "transcript",
+    "backup create": "backup",
+    "doctor": "doctor",
+    "bundle export": "export",
+    "bundle import": "import",
+    "service logs": "logs",
+    "server stop": "stop server",
+    "notify test": "test notification",
+    "policy check": "policy",
+}
+"""By action or command: words that must bring it among the first three."""
+
+
+@pytest.fixture(scope="module")
+def entries():
+    client = SimpleNamespace(keymap=build_keymap({}), registry=Registry(), act=print)
+    return [*action_entries(client), *command_entries(client)]
+
+
+def name_of(entry):
+    picked = entry.pick.args[-1]
+    return getattr(picked, "name", picked)
+
+
+def test_every_feature_is_found_by_plain_words(entries):
+    missed = {
+        words: first
+        for name, queries in FOUND_BY.items()
+        for words in queries.split(", ")
+        if name not in (first := [name_of(one) for one in matching(words, entries)[:3]])
+    }
+    assert missed == {}
+
+
+def test_every_entry_is_found_by_its_own_label(entries):
+    for entry in entries[::7]:
+        assert entry in matching(entry.label, entries)[:3]
+
+
+def test_scattered_letters_count_only_when_nothing_has_the_word():
+    entries = [Entry(label, print) for label in ("unzoom and do", "to undo", "Undo")]
+    assert [one.label for one in matching("undo", entries)] == ["Undo", "to undo"]
+    assert [one.label for one in matching("uzm", entries)] == ["unzoom and do"]
