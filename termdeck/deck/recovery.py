@@ -128,7 +128,8 @@ async def _relaunch_all(deck: Deck, sessions: Sequence[Session], keeper: str) ->
 
 
 async def _replace_keeper(deck: Deck) -> None:
-    deck.events.emit(Message(f"the keeper died; see {deck.paths.keeper_log}", error=True))
+    told = f"the keeper died, and every program with it; see {deck.paths.keeper_log}"
+    deck.events.emit(Message(told, error=True))
     await deck.events.until(lambda: not any(session.program for session in deck.sessions), Ended)
     await _reach_keeper(deck)
     _restart(deck, [s for s in deck.sessions if s.record.interrupted and s.state is State.EXITED])

@@ -1,6 +1,7 @@
 """The real product in throwaway folders, for a benchmark."""
 
 import os
+import shutil
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,10 +12,11 @@ from tests.harness.product import Product
 
 @contextmanager
 def scratch_product(keep=False):
-    """This process takes on its environment and folder. All that it started is ended after."""
-    before, origin = dict(os.environ), os.getcwd()
-    scratch = tempfile.TemporaryDirectory(prefix="bench") if not keep else None
-    home = Path(scratch.name if scratch else tempfile.mkdtemp(prefix="bench"))
+    """All that it started is ended after.
+
+    This process keeps the environment for good, so that no late thread reaches the user's own deck.
+    """
+    home = Path(tempfile.mkdtemp(prefix="bench"))
     for name in ("TERMDECK_SESSION", "TMUX", "ENV", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
         os.environ.pop(name, None)
     os.environ.update(HOME=str(home), SHELL="/bin/sh", PS1="$ ", TERM="xterm-256color")
@@ -27,8 +29,6 @@ def scratch_product(keep=False):
         yield product
     finally:
         product.clean_up()
-        os.chdir(origin)
-        os.environ.clear()
-        os.environ.update(before)
-        if scratch:
-            scratch.cleanup()
+        os.chdir("/")
+        if not keep:
+            shutil.rmtree(home)

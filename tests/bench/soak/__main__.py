@@ -37,15 +37,17 @@ def soak(stage, seconds, kills, seed):
         Repeating(load.look, stage, random.Random(seed)),
         *(Repeating(load.visit, stage, random.Random(f"{seed}/{n}")) for n in range(_CLIENTS)),
     ]
-    load.kill_servers(stage, random.Random(seed), kills, seconds * _KILLING_SHARE)
-    print(f"{stage.kills} kills, {stage.kills_at_start} of them during a start", flush=True)
-    server = Gauge(psutil.Process(stage.call("server status")["pid"]))
-    activities.append(Repeating(server.sample))
-    time.sleep(seconds * (1 - _KILLING_SHARE))
-    for activity in activities:
-        activity.ask_to_stop()
-    for activity in activities:
-        activity.join()
+    try:
+        load.kill_servers(stage, random.Random(seed), kills, seconds * _KILLING_SHARE)
+        print(f"{stage.kills} kills, {stage.kills_at_start} of them during a start", flush=True)
+        server = Gauge(psutil.Process(stage.call("server status")["pid"]))
+        activities.append(Repeating(server.sample))
+        time.sleep(seconds * (1 - _KILLING_SHARE))
+    finally:  # One that went on would start servers after the clean-up.
+        for activity in activities:
+            activity.ask_to_stop()
+        for activity in activities:
+            activity.join()
     return keeper, server, [activity.fault for activity in activities if activity.fault]
 
 

@@ -58,7 +58,7 @@ def screens(stage):
         if shown != expected:
             problems.append(f"{counter.name} differs from a plain replay of its log")
         elif not numbers or numbers != list(range(numbers[0], last + 1)):
-            problems.append(f"{counter.name} does not count up to {last}: {numbers}")
+            problems.append(f"{counter.name} does not count up to {last}")
     return f"{len(stage.counters)} at the end, {stage.looks} along the way", problems
 
 

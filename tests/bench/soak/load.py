@@ -85,7 +85,8 @@ def look(stage, chance):
     numbers = numbers_in(stage.call("capture", session=counter.session, scrollback=True)["rows"])
     stage.looks += 1
     if not numbers or numbers != list(range(numbers[0], numbers[-1] + 1)):
-        stage.bad_looks.append(f"{counter.name} showed {numbers}")
+        jumps = [pair for pair in itertools.pairwise(numbers) if pair[1] != pair[0] + 1]
+        stage.bad_looks.append(f"{counter.name} showed {jumps or 'no line'}")
     time.sleep(0.3)
 
 
@@ -130,10 +131,10 @@ def prompt(stage):
 
 def kill_servers(stage, chance, kills, seconds):
     """Spread over `seconds`. Some come right after another, while the next server starts."""
+    start_seconds = _time_a_start(stage)
     began = time.monotonic()
     at_start = [number > 0 and chance.random() < _SHARE_AT_START for number in range(kills)]
     moments = iter(sorted(chance.uniform(0, seconds) for _ in range(at_start.count(False))))
-    start_seconds = _time_a_start(stage)
     for starting in at_start:
         if starting:
             start_daemon(python_module("termdeck.server"), stage.paths.server_log)
@@ -147,8 +148,9 @@ def kill_servers(stage, chance, kills, seconds):
 
 
 def _time_a_start(stage):
+    stage.call("server status")
+    _kill(stage.servers())
     began = time.monotonic()
-    stage.termdeck.run("server", "restart")
     stage.call("server status")
     return time.monotonic() - began
 
