@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from termdeck.cli.printing import print_json, print_result
+from termdeck.cli.printing import print_json, print_notice, print_result
 from termdeck.commands.declaration import Command
 from termdeck.commands.registry import Registry
 from termdeck.core.control import Restarting, call_server, reach_server, working_folder
@@ -24,7 +24,7 @@ class Call:
         self.paths = Paths()
 
     def present(self) -> int:
-        if not self.json and (front := self._front()):
+        if (self.command.own_json or not self.json) and (front := self._front()):
             return front(self) or 0
         self.show(self.result())
         return 0
@@ -49,7 +49,7 @@ class Call:
             while True:
                 connection = reach_server(self.paths, start=command.needs == "server")
                 with suppress(Restarting):
-                    return call_server(connection, name, arguments, on_item)
+                    return call_server(connection, name, arguments, on_item, print_notice)
         from termdeck.commands.context import Context
         from termdeck.commands.dispatch import prepared
 

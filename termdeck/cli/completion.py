@@ -9,7 +9,7 @@ from termdeck.commands.declaration import Param
 from termdeck.core.paths import Paths
 from termdeck.store.session_names import session_names
 
-_NAME_A_SESSION = ("session", "request", "transcript")
+_NAME_A_SESSION = ("session", "request", "transcript", "also")
 _TAKE_CLOSED_ONES = ("resume", "fork", "capture", "rename", "transcript", "checkpoint", "bundle")
 
 
@@ -17,6 +17,8 @@ def completions(param: Param, command: str, begun: str) -> list[CompletionItem]:
     """`command` is its first word."""
     if param.kind == "path":
         return [CompletionItem(begun, type="file")]
+    if command == "config" and param.name in ("key", "table"):
+        return [CompletionItem(key) for key in _setting_keys() if key.startswith(begun)]
     if param.name not in _NAME_A_SESSION:
         return [CompletionItem(choice) for choice in param.choices if choice.startswith(begun)]
     # bash inserts a word as it is, where the others quote it.
@@ -26,3 +28,12 @@ def completions(param: Param, command: str, begun: str) -> list[CompletionItem]:
         for name, agent in session_names(Paths().database, command in _TAKE_CLOSED_ONES).items()
         if name.startswith(begun)
     ]
+
+
+def _setting_keys() -> list[str]:
+    """Those of the defaults, so that a broken config file can be mended with their help."""
+    from termdeck.config.dotted import spelled
+    from termdeck.config.settings import settings_of
+    from termdeck.config.values import project_values, user_values
+
+    return [spelled(one.key) for one in (*user_values(settings_of([])), *project_values([]))]

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 
-from termdeck.core.errors import TermdeckError
+from termdeck.core.errors import TermdeckError, expected
 from termdeck.core.paths import Paths, private_folder
 
 _ATTACH = {(): False, ("attach",): False, ("attach", "--read-only"): True}
@@ -32,7 +32,8 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python complains as it exits.
         return 0
     except Exception as error:
-        return _fail(_logged(error), 1)
+        told = expected(error) or TermdeckError(_logged(error))
+        return _fail(str(told), told.exit_code)
     return status
 
 
@@ -46,8 +47,6 @@ def _fail(reason: str, status: int) -> int:
 def _logged(error: Exception) -> str:
     import traceback
 
-    if isinstance(error, OSError) and error.filename:
-        return f"cannot use {error.filename}: {error.strerror}"
     try:
         path = private_folder(Paths().state) / "client.log"
         path.write_text(traceback.format_exc(), errors="replace")

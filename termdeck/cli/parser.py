@@ -9,6 +9,7 @@ from typing import Any, cast
 import click
 
 from termdeck import __version__
+from termdeck.cli import overview
 from termdeck.cli.call import Call
 from termdeck.commands.declaration import Command, Param
 from termdeck.commands.registry import Registry
@@ -16,23 +17,21 @@ from termdeck.core.control import working_folder
 from termdeck.core.discovery import resolve
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths
-from termdeck.core.text import nearest
 
 _TYPES: dict[str, Any] = {"int": int, "float": float}
-_ABOUT = """A terminal multiplexer for people who run many coding agents at once.
-
-With no command, it opens the deck."""
-
+_FREE_TEXT = ("command", "text", "words", "value")
 _FILE_OPTIONS = (
-    (("-C", "--config-file"), "Settings over those of config.toml."),
-    (("--user-config-file",), "Settings over those of both."),
-    (("--project-config-file",), "This project's settings."),
+    (("-C", "--config-file"), "Read this file over config.toml."),
+    (("--user-config-file",), "Read this one over both."),
+    (("--project-config-file",), "Read this project's settings from a file."),
 )
 
 
 class _Group(click.Group):
     def __init__(self, registry: Registry, word: str = "", **settings: Any) -> None:
-        super().__init__(word or "termdeck", help=registry.groups.get(word, _ABOUT), **settings)
+        super().__init__(
+            word or "termdeck", help=registry.groups.get(word, overview.ABOUT), **settings
+        )
         self._registry, self._prefix = registry, f"{word} " if word else ""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -48,8 +47,27 @@ class _Group(click.Group):
             return _command(self._registry, self._registry.commands[name])
         if ctx.resilient_parsing or cmd_name.startswith("-"):
             return None
-        closest = nearest(cmd_name, self.list_commands(ctx))
-        raise UsageError(f"unknown command `{name}`; did you mean `{self._prefix}{closest}`?")
+        raise self._registry.unknown(name)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        words, registry = self.list_commands(ctx), self._registry
+        width = max(map(len, words))
+        for title, listed in [("Commands", words)] if self._prefix else overview.sections(words):
+            names = {word: self._prefix + word for word in listed}
+            with formatter.section(title):
+                formatter.write_dl(
+                    [
+                        (
+                            word.ljust(width),
+                            overview.gist(registry.groups.get(name) or registry[name].help),
+                        )
+                        for word, name in names.items()
+                    ]
+                )
+
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        self.format_commands(ctx, formatter)
+        click.Command.format_options(self, ctx, formatter)
 
 
 def _completions(param: Param, context: click.Context, _option: Any, begun: str) -> list[Any]:
@@ -158,7 +176,7 @@ def _attach_if_alone(context: click.Context) -> int:
 def root() -> click.Command:
     group = _Group(
         Registry(),
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
         params=_layer_options(hidden=False),
         callback=_attach_if_alone,
         invoke_without_command=True,
@@ -168,7 +186,17 @@ def root() -> click.Command:
     )
 
 
+def _dashes(error: click.UsageError) -> str:
+    """What looks like an option may be part of a command to run, or of some text."""
+    params = error.ctx.command.params if error.ctx else []
+    free = any(isinstance(one, click.Argument) and one.name in _FREE_TEXT for one in params)
+    unheard_of = isinstance(error, click.NoSuchOption) and not error.possibilities
+    return "put `--` before words that begin with a dash, or " if free and unheard_of else ""
+
+
 def run(words: Sequence[str]) -> int:
+    if words and words[0] == "help":
+        words = [*words[1:], "--help"]
     try:
         return int(root().main(list(words), "termdeck", standalone_mode=False) or 0)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -176,6 +204,9 @@ def run(words: Sequence[str]) -> int:
         return 2
     except click.UsageError as error:
         where = error.ctx.command_path if error.ctx else "termdeck"
-        raise UsageError(f"{error.format_message().rstrip('.')}; see `{where} --help`") from error
+        cause = error.format_message().rstrip(".")
+        raise UsageError(
+            f"{cause[:1].lower()}{cause[1:]}; {_dashes(error)}see `{where} --help`"
+        ) from error
     except click.Abort:
         raise KeyboardInterrupt from None

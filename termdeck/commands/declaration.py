@@ -39,6 +39,8 @@ class Command(NamedTuple):
     """The palette offers it, with a form for its arguments."""
     own_parser: bool = False
     """Its front module has a click command, `COMMAND`, to use in place of a generated one."""
+    own_json: bool = False
+    """Its front is called with `--json` too, and prints that itself."""
     module: str = ""
     """Its module's name in `declared/`, `handlers/` and `cli/fronts/`; the registry fills it in."""
 

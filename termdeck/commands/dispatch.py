@@ -13,7 +13,7 @@ from termdeck.commands.context import Context
 from termdeck.commands.declaration import Command
 from termdeck.commands.registry import checked_arguments
 from termdeck.core.discovery import resolve
-from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.errors import TermdeckError, UsageError, expected
 
 
 def prepared(command: Command, context: Context, arguments: Mapping[str, object]) -> partial[Any]:
@@ -31,6 +31,9 @@ async def run_command(command: Command, context: Context, arguments: Mapping[str
     import asyncio
 
     call = prepared(command, context, arguments)
-    if inspect.iscoroutinefunction(call.func):
-        return await call()
-    return await asyncio.to_thread(call)
+    try:
+        return await (call() if inspect.iscoroutinefunction(call.func) else asyncio.to_thread(call))
+    except (OSError, UnicodeEncodeError) as error:
+        if told := expected(error):
+            raise told from error
+        raise

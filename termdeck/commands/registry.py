@@ -1,6 +1,6 @@
 """Every declared command, and the checking of its arguments."""
 
-import math
+import re
 from collections.abc import Mapping
 
 from termdeck.commands.declaration import Command, Param
@@ -8,7 +8,19 @@ from termdeck.core.discovery import modules_of
 from termdeck.core.errors import UsageError
 from termdeck.core.text import nearest, one_line
 
-_TYPES = {"text": (str,), "path": (str,), "int": (int,), "float": (int, float), "flag": (bool,)}
+_KINDS = {
+    "text": ((str,), "text"),
+    "path": ((str,), "a path"),
+    "int": ((int,), "a whole number"),
+    "float": ((int, float), "a number"),
+    "flag": ((bool,), "true or false"),
+}
+_USUAL_WORDS = {"list": "ls", "ls": "list", "ps": "ls", "rm": "remove", "delete": "remove"}
+_LARGEST_NUMBER = 10**12
+_TYPED = ("text", "payload")
+"""Only these can hold a NUL: no path, name or program's argument can."""
+_NO_CHARACTER = re.compile("[\ud800-\udc7f\udd00-\udfff]")
+"""The other lone surrogates stand for the bytes of a name that is not UTF-8."""
 
 
 class Registry:
@@ -23,16 +35,34 @@ class Registry:
 
     def __getitem__(self, name: str) -> Command:
         if name not in self.commands:
-            closest = nearest(name, self.commands)
-            raise UsageError(f"unknown command `{one_line(name)}`; did you mean `{closest}`?")
+            raise self.unknown(name)
         return self.commands[name]
+
+    def unknown(self, name: str) -> UsageError:
+        """A word such as `stop` is most often a command of some group."""
+        listed = [one.name for one in self.commands.values() if not one.hidden]
+        group, _, word = name.rpartition(" ")
+        above = f"{group} " if group in self.groups else ""
+        beside = {one.removeprefix(above).split()[0] for one in listed if one.startswith(above)}
+        meant = _USUAL_WORDS.get(word) if _USUAL_WORDS.get(word) in beside else None
+        inside = [one for one in listed if one.endswith(f" {word}")]
+        if inside and not (above or meant):
+            hint = f"did you mean `{'` or `'.join(inside[:4])}`? "
+        elif closest := meant or nearest(word, beside, 0.6):
+            hint = f"did you mean `{above}{closest}`? "
+        else:
+            hint = ""
+        return UsageError(
+            f"unknown command `{one_line(name)}`; {hint}`termdeck {above}--help` lists them"
+        )
 
 
 def checked_arguments(command: Command, given: Mapping[str, object]) -> dict[str, object]:
     """A value for each parameter: None, False or an empty list where none was given."""
     names = [param.name for param in command.params]
     for name in given.keys() - names:
-        raise UsageError(f"`{command.name}` takes no `{one_line(name)}`; it takes {names}")
+        taken = ", ".join(names) or "no argument"
+        raise UsageError(f"`{command.name}` takes no `{one_line(name)}`; it takes {taken}")
     return {param.name: _value(command, param, given.get(param.name)) for param in command.params}
 
 
@@ -42,10 +72,21 @@ def _value(command: Command, param: Param, value: object) -> object:
     if param.required and not values:
         raise UsageError(f"`{command.name}` needs `{param.name}`")
     for one in values:
-        if type(one) not in _TYPES[param.kind] or (type(one) is float and not math.isfinite(one)):
-            raise UsageError(f"`{param.name}` must be {param.kind}, not {one_line(repr(one), 40)}")
-        if param.choices and one not in param.choices:
-            raise UsageError(f"`{param.name}` must be one of {', '.join(param.choices)}")
+        _check(param, one)
     if param.many:
         return values
     return bool(value) if param.kind == "flag" else value
+
+
+def _check(param: Param, value: object) -> None:
+    types, described = _KINDS[param.kind]
+    if type(value) not in types:
+        raise UsageError(f"`{param.name}` must be {described}, not {one_line(repr(value), 40)}")
+    if param.choices and value not in param.choices:
+        raise UsageError(f"`{param.name}` must be one of {', '.join(param.choices)}")
+    if isinstance(value, int | float) and not abs(value) <= _LARGEST_NUMBER:
+        raise UsageError(f"`{param.name}` must be a number up to {_LARGEST_NUMBER:,}")
+    if isinstance(value, str) and "\0" in value and param.name not in _TYPED:
+        raise UsageError(f"`{param.name}` holds a NUL character; remove it")
+    if isinstance(value, str) and _NO_CHARACTER.search(value):
+        raise UsageError(f"`{param.name}` holds half a surrogate pair; send whole characters")

@@ -1,7 +1,8 @@
 """The caller's end of the server's socket. It is blocking, and imports almost nothing.
 
 A connection carries one request: `{version, cwd, env}` with `{command, arguments}` or `{attach}`.
-A command is answered by any number of `{item}`, then `{result}` or `{error, exit_code}`.
+A command is answered by any number of `{item}` and `{notice}`, then
+`{result}` or `{error, exit_code}`.
 """
 
 import os
@@ -100,6 +101,7 @@ def call_server(
     command: str,
     arguments: Mapping[str, object],
     on_item: Callable[[object], None] = lambda _: None,
+    on_notice: Callable[[str], None] = lambda _: None,
 ) -> object:
     """Run one command, and close the connection."""
     with connection:
@@ -111,7 +113,10 @@ def call_server(
                 if "result" in answer:
                     return answer["result"]
                 try:
-                    on_item(answer["item"])
+                    if "item" in answer:
+                        on_item(answer["item"])
+                    elif "notice" in answer:
+                        on_notice(str(answer["notice"]))
                 except BrokenPipeError:
                     raise SystemExit(0) from None
         except ConnectionError:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import SessionRecord
-from termdeck.core.text import nearest, one_line
+from termdeck.core.text import one_line, suggestion
 
 
 class NoSuchSession(TermdeckError):
@@ -23,6 +23,5 @@ def find_record(records: Collection[SessionRecord], word: str) -> SessionRecord:
     if matches:
         ids = ", ".join(record.id for record in matches[:5])
         raise TermdeckError(f"`{word}` begins several sessions' ids ({ids}); type more of it")
-    closest = nearest(word, (record.name for record in records if not record.closed))
-    cure = f"did you mean `{closest}`? " if closest else ""
+    cure = suggestion(word, (record.name for record in records if not record.closed))
     raise NoSuchSession(f"no session `{one_line(word)}`; {cure}`termdeck ls --all` lists them")

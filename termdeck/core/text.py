@@ -27,13 +27,19 @@ def one_line(text: str, limit: int = 200) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
-def nearest(word: str, choices: Iterable[str]) -> str:
-    """The choice that `word` most resembles, or "" when there are none."""
+def nearest(word: str, choices: Iterable[str], likeness: float = 0) -> str:
+    """The choice that `word` most resembles, or "" when none has that `likeness`, from 0 to 1."""
     import difflib
 
     by_lower = {choice.lower(): choice for choice in choices}
-    found = difflib.get_close_matches(word.lower()[:100], by_lower, n=1, cutoff=0)
+    found = difflib.get_close_matches(word.lower()[:100], by_lower, n=1, cutoff=likeness)
     return by_lower[found[0]] if found else ""
+
+
+def suggestion(word: str, choices: Iterable[str]) -> str:
+    """A question to put before a cure; none for a word that is no slip of the finger."""
+    closest = nearest(word, choices, 0.6)
+    return f"did you mean `{closest}`? " if closest else ""
 
 
 def age(seconds: float) -> str:

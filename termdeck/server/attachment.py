@@ -27,6 +27,7 @@ async def attach(
     options: dict[str, Any],
     registry: Registry,
     stopping: asyncio.Future[StopAsked],
+    notice: str | None,
 ) -> None:
     if context.pane in context.deck.sessions.open:
         raise TermdeckError(
@@ -45,14 +46,20 @@ async def attach(
         write = outlet.write
     attached = Attached(context, registry, outlet, write, _size(options))
     ended = attached.client.ended
+    if notice:
+        attached.client.say(notice, error=True)
 
     def hear(kind: int, payload: bytes) -> None:
-        if kind == wire.BYTES:
-            attached.receive(payload)
-        elif "size" in (fields := wire.read_message(payload)):
-            attached.resize(_size(fields))
-        else:
-            attached.client.end(str(fields.get("end")))
+        try:
+            if kind == wire.BYTES:
+                attached.receive(payload)
+            elif "size" in (fields := wire.read_message(payload)):
+                attached.resize(_size(fields))
+            else:
+                attached.client.end(str(fields.get("end")))
+        except wire.WireError as error:  # It concerns this client, and not the others.
+            connection.send(wire.message(error=str(error), exit_code=1))
+            attached.client.end("hang-up")
 
     def read(descriptor: int) -> None:
         try:

@@ -21,7 +21,7 @@ class Connection:
         self._loop = asyncio.get_running_loop()
         self._peer = peer
         self._frames = wire.FrameReader()
-        self._first: asyncio.Future[bytes] = self._loop.create_future()
+        self._first: asyncio.Future[bytes | None] = self._loop.create_future()
         self.outlet = Outlet(peer.fileno())
         self.descriptors: list[int] = []
         self._listener: Callable[[int, bytes], None] | None = None
@@ -46,7 +46,7 @@ class Connection:
 
     async def first_message(self) -> dict[str, object] | None:
         payload = await self._first
-        return wire.read_message(payload) if payload else None
+        return None if payload is None else wire.read_message(payload)
 
     def listen(self, listener: Callable[[int, bytes], None]) -> None:
         """Hear the frames after the first, also those that arrived along with it."""
@@ -70,7 +70,10 @@ class Connection:
             frames = self._frames.feed(data)
         except BlockingIOError:
             return
-        except (OSError, wire.WireError):
+        except wire.WireError as error:
+            self.send(wire.message(error=str(error), exit_code=1))
+            data, frames = b"", []
+        except OSError:
             data, frames = b"", []
         for kind, payload in frames:
             if not self._first.done():
@@ -85,6 +88,6 @@ class Connection:
     def _hang_up(self) -> None:
         self._loop.remove_reader(self._peer)
         if not self._first.done():
-            self._first.set_result(b"")
+            self._first.set_result(None)
         if not self.closed.done():
             self.closed.set_result(None)

@@ -2,6 +2,7 @@
 
 import asyncio
 import importlib
+import os
 import socket
 from contextlib import suppress
 from typing import Any
@@ -10,15 +11,19 @@ from termdeck import __version__
 from termdeck.commands.context import Context
 from termdeck.commands.dispatch import run_command
 from termdeck.commands.registry import Registry
+from termdeck.config.schema import ConfigError
 from termdeck.core import wire
 from termdeck.core.errors import TermdeckError
+from termdeck.core.overrides import adds_overrides
 from termdeck.core.sockets import is_same_user, listen
 from termdeck.deck.deck import Deck
 from termdeck.deck.stopping import StopAsked
 from termdeck.server.connection import Connection
+from termdeck.server.encoding import encoded
 from termdeck.server.upgrade import UpgradeWatch, Upgrading
 
 _ANY_VERSION = ("server status", "server stop", "server restart")
+_NEEDS = "a request needs `cwd`, which is an absolute path, `env` and `arguments`"
 _PARTING_SECONDS = 0.5
 
 
@@ -70,7 +75,7 @@ class ControlSocket:
             try:
                 if not is_same_user(peer):
                     raise TermdeckError("this server belongs to another user; run your own")
-                if request := await connection.first_message():
+                if (request := await connection.first_message()) is not None:
                     await self._answer(connection, request)
             except Exception as error:
                 code = error.exit_code if isinstance(error, TermdeckError) else 1
@@ -91,18 +96,23 @@ class ControlSocket:
                     f"the server is termdeck {__version__} and this is {request.get('version')}; "
                     "run `termdeck server restart` (programs keep running)"
                 )
-        cwd, env = request.get("cwd"), request.get("env")
         arguments = request.get("attach", request.get("arguments"))
-        if not (isinstance(cwd, str) and isinstance(env, dict) and isinstance(arguments, dict)):
-            raise wire.WireError("a request needs `cwd`, `env` and `arguments`")
-        context = Context(self._deck.paths, cwd, env, self._deck)
+        if not isinstance(arguments, dict):
+            raise wire.WireError(_NEEDS)
+        context = Context(self._deck.paths, *_caller(request), self._deck)
         if "attach" in request:
             from termdeck.server.attachment import attach
 
-            await attach(connection, context, arguments, self._registry, self._stopping)
+            notice = await self._ignored(context)
+            await attach(connection, context, arguments, self._registry, self._stopping, notice)
             return
         context.progress = lambda item: connection.send(wire.message(item=item))
         command = self._registry[str(name)]
+        # A pane has its overrides from the command that started it, which has been told.
+        if command.changes and not (command.hidden or context.pane or name == "server stop"):
+            with suppress(ConfigError):  # A command that needs those settings says so itself.
+                if notice := await self._ignored(context):
+                    connection.send(wire.message(notice=notice))
         running = asyncio.create_task(run_command(command, context, arguments))
         connection.closed.add_done_callback(lambda _: running.cancel())
         with suppress(asyncio.CancelledError):
@@ -110,4 +120,30 @@ class ControlSocket:
             if command.changes:
                 # What a script has been told is done must survive a crash in the next instant.
                 await self._deck.store.flush()
-            connection.send(wire.message(result=result))
+            answer = await encoded({"result": result})
+            if len(answer) > wire.MAX_PAYLOAD:
+                raise TermdeckError(f"the answer is over {wire.MAX_PAYLOAD >> 20} MB; ask for less")
+            connection.send(wire.frame(wire.MESSAGE, answer))
+
+    async def _ignored(self, context: Context) -> str | None:
+        if not adds_overrides(context.env):
+            return None
+        from termdeck.server.ignored_settings import ignored_settings
+
+        return await asyncio.to_thread(
+            ignored_settings, context.paths, context.env, self._deck.settings
+        )
+
+
+def _caller(request: dict[str, Any]) -> tuple[str, dict[str, str]]:
+    """Its folder and environment, which must be fit to start a program with."""
+    cwd, env = request.get("cwd"), request.get("env")
+    if not (isinstance(cwd, str) and cwd.startswith("/") and isinstance(env, dict)):
+        raise wire.WireError(_NEEDS)
+    try:
+        fit = b"\0" not in os.fsencode("".join([cwd, *env, *env.values()]))
+    except (TypeError, UnicodeEncodeError):
+        fit = False
+    if not fit:
+        raise wire.WireError("a request's `cwd` and `env` must be text with no NUL")
+    return cwd, env

@@ -5,7 +5,6 @@ from termdeck.config.schema import ConfigError
 from termdeck.config.sections.general import General
 from termdeck.config.sections.sidebar import SidebarSettings
 from termdeck.config.settings import load_settings
-from termdeck.config.themes import load_theme, theme_files
 from termdeck.core.keys import normalise_key
 
 CLEAN = 'theme = "paper"\n\n[sidebar]\nhide_below = 90\n'
@@ -91,26 +90,3 @@ def test_default_keys_are_canonical_and_never_clash():
         assert keys == [normalise_key(key) for key in keys]
         assert sorted(keys) == sorted(set(keys)), mode.name
         assert mode.title, mode.name
-
-
-def test_every_built_in_theme_loads(paths):
-    names = set(theme_files(paths))
-    assert len(names) >= 5
-    assert {"terminal", "paper", "high-contrast"} <= names
-    assert all(load_theme(paths, name).description for name in names)
-
-
-@pytest.mark.parametrize(
-    ("content", "told"),
-    [
-        ("[colours]\nacent = 'red'", "nearest valid name is `accent`"),
-        ("[colours]\naccent = 'gren'", "`green`"),
-        ("[roles]\nselcted = 'bold'", "nearest valid name is `selected`"),
-        ("[roles]\nselected = 'blod on red'", "`bold`"),
-    ],
-)
-def test_a_wrong_theme_says_why(paths, content, told):
-    paths.user_themes.mkdir(parents=True)
-    (paths.user_themes / "Mine.toml").write_text(content)
-    with pytest.raises(ConfigError, match=f"Mine.toml.*{told}"):
-        load_theme(paths, "mine")

@@ -69,17 +69,15 @@ def test_wrong_requests_get_a_reason_and_harm_nothing(termdeck):
     requests = {
         wire.message(**usual | {"version": "0.0.1"}, command="ls"): "termdeck server restart",
         wire.message(**usual, command="lss"): "did you mean `ls`",
-        wire.message(**usual | {"arguments": {"all": 3}}, command="ls"): "must be flag",
+        wire.message(**usual | {"arguments": {"all": 3}}, command="ls"): "must be true or false",
         wire.message(version=package.__version__, command="ls"): "needs `cwd`",
         wire.frame(wire.MESSAGE, b"[1"): "not valid JSON",
+        b"GET / HTTP/1.1\r\n\r\n": "limited to 32 MB",
     }
     for request, reason in requests.items():
         with reach_server(termdeck.paths, start=True) as connection:
             connection.sendall(request)
             assert reason in next(messages(connection))["error"]
-    with reach_server(termdeck.paths, start=False) as connection:
-        connection.sendall(b"GET / HTTP/1.1\r\n\r\n")
-        assert list(messages(connection)) == []
     assert termdeck.call("ls") == []
 
 

@@ -1,9 +1,9 @@
 import os
 import subprocess
-import sys
 
 from termdeck.cli.asking import agreed, can_ask
 from termdeck.cli.call import Call
+from termdeck.cli.printing import print_notice
 from termdeck.commands.context import Context
 from termdeck.commands.telling import tell_server
 from termdeck.config.dotted import written
@@ -11,7 +11,7 @@ from termdeck.config.schema import ConfigError
 from termdeck.core.control import working_folder
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
-from termdeck.core.text import one_line, visible
+from termdeck.core.text import visible
 
 
 def config_show(call: Call) -> None:
@@ -50,7 +50,7 @@ def _is_valid(call: Call) -> bool:
         call.show(call.run("config check", {}))
     except ConfigError as error:
         for line in error.lines or [str(error)]:
-            print(f"termdeck: {one_line(line, 2000)}", file=sys.stderr)
+            print_notice(line)
         return False
     return True
 

@@ -1,18 +1,14 @@
-"""It has a parser of its own, so that a failure exits 1 with `--json` too."""
-
-import click
+import shutil
+import sys
+import textwrap
 
 from termdeck.cli.call import Call
-from termdeck.commands.declared.doctor import DOCTOR
-from termdeck.commands.registry import Registry
 from termdeck.core.text import one_line
 
 
-def _doctor(updates: bool, json: bool) -> int:
-    registry = Registry()
-    call = Call(registry, registry["doctor"], {"updates": updates}, json)
+def doctor(call: Call) -> int:
     findings = call.result()
-    if json:
+    if call.json:
         call.show(findings)
     else:
         _print(findings)
@@ -22,18 +18,18 @@ def _doctor(updates: bool, json: bool) -> int:
 def _print(findings: list[dict[str, str]]) -> None:
     width = max(len(finding["check"]) for finding in findings)
     for one in findings:
-        print(f"{one['status']:5} {one['check']:{width}}  {one_line(one['detail'], 999)}")
+        _hanging(f"{one['status']:5} {one['check']:{width}}  ", one["detail"])
         if one["cure"]:
-            print(f"{'':{width + 7}} → {one_line(one['cure'], 999)}")
+            _hanging(f"{'':{width + 7}} → ", one["cure"])
 
 
-COMMAND = click.Command(
-    "doctor",
-    callback=_doctor,
-    params=[
-        click.Option(["--updates"], is_flag=True, help=DOCTOR.params[0].help),
-        click.Option(["--json"], is_flag=True, help="Print JSON."),
-    ],
-    help=DOCTOR.help,
-    short_help=DOCTOR.help,
-)
+def _hanging(start: str, text: str) -> None:
+    """A pipe gets whole lines."""
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    lines = textwrap.wrap(
+        one_line(text, 999),
+        max(20, columns - len(start)),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    print(start + ("\n" + " " * len(start)).join(lines))

@@ -9,8 +9,10 @@ def events(call: Call) -> None:
     while call.arguments["follow"]:
         _follow(call)
         reach_server(call.paths, start=False).close()  # A restart is followed; a stop is not.
-    for event in call.result():
-        print(json.dumps(event))
+    if call.json:
+        call.show(call.result())
+    else:
+        print("".join(json.dumps(event) + "\n" for event in call.result()), end="")
 
 
 def _follow(call: Call) -> None:

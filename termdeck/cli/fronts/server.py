@@ -39,6 +39,14 @@ def server_start(call: Call) -> None:
     reach_server(call.paths, start=True).close()
 
 
+def server_status(call: Call) -> None:
+    status = call.result()
+    problem = status.pop("http_problem", None)
+    call.show(status | {"http": status["http"] or "off"})
+    if problem:
+        call.show(f"http_problem: {problem}")
+
+
 def server_stop(call: Call) -> None:
     kill = call.arguments["kill"]
     if kill and is_locked(call.paths.keeper_lock):

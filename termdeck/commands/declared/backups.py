@@ -8,7 +8,7 @@ COMMANDS = (
         "List the backups, newest first.",
         needs="nothing",
         json=True,
-        columns=("name", "taken", "reason", "bytes"),
+        columns=("name", "reason", "bytes"),
         changes=False,
     ),
     Command("backup create", "Back up the database now, and print where.", needs="nothing"),

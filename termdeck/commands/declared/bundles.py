@@ -8,7 +8,7 @@ COMMANDS = (
         "Pack a session, or a project's sessions and layout, into a file, and print its path.",
         (
             argument("session", "An id, a unique start of one, or a name.", required=False),
-            option("project", "P", "A project's name or folder; `.` is this one."),
+            option("project", "PROJECT", "A project's name or folder; `.` is this one."),
             option("output", "FILE", "The file to make. NAME.termdeck.zip by default.", "path"),
         ),
         needs="nothing",
@@ -18,7 +18,7 @@ COMMANDS = (
         "Add a bundle's sessions. Nothing is overwritten, and nothing started.",
         (
             argument("file", "The bundle.", "path"),
-            option("cwd", "D", "Where its code is now. This folder by default.", "path"),
+            option("cwd", "DIR", "Where its code is now. This folder by default.", "path"),
         ),
         needs="nothing",
         json=True,

@@ -3,7 +3,7 @@ from termdeck.commands.declaration import Command, argument
 COMMANDS = (
     Command(
         "completion",
-        "Print the script that makes a shell complete commands and session names.",
+        "Print a shell's script for Tab completion.",
         (argument("shell", "bash, zsh or fish.", choices=("bash", "zsh", "fish")),),
         needs="terminal",
     ),

@@ -1,13 +1,13 @@
 from termdeck.commands.declaration import Command, flag
 
-DOCTOR = Command(
-    "doctor",
-    "Check the installation, and name a cure for each failure; exit 1 if there is one.",
-    (flag("updates", "Also look for a newer version, at the git URL that this came from."),),
-    needs="nothing",
-    json=True,
-    columns=("status", "check", "detail", "cure"),
-    own_parser=True,
+COMMANDS = (
+    Command(
+        "doctor",
+        "Check the installation, and name a cure for each failure; exit 1 if any check fails.",
+        (flag("updates", "Also look for a newer version, at the git URL that this came from."),),
+        needs="nothing",
+        json=True,
+        columns=("status", "check", "detail", "cure"),
+        own_json=True,
+    ),
 )
-
-COMMANDS = (DOCTOR,)

@@ -15,7 +15,7 @@ COMMANDS = (
     ),
     Command(
         "server start",
-        "Start the server.",
+        "Start the server. Every command that needs it does that by itself.",
         (
             flag("foreground", "Run it in this process."),
             flag("http", "Serve the HTTP API, also from a server that is running already."),
@@ -44,5 +44,9 @@ COMMANDS = (
         (flag("kill", "End every program, and the keeper, too."),),
         needs="running-server",
     ),
-    Command("server reload", "Read the config file again.", needs="running-server"),
+    Command(
+        "server reload",
+        "Read the settings again. If they are wrong, the old ones stay.",
+        needs="running-server",
+    ),
 )

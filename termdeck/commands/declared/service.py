@@ -10,21 +10,19 @@ _ACTIONS = {
     "restart": "Restart the service. Programs keep running.",
 }
 
-STATUS = Command(
-    "service status",
-    "Say whether the service is installed and runs; exit 1 when it does not run.",
-    needs="nothing",
-    json=True,
-    changes=False,
-    own_parser=True,
-)
-
 COMMANDS = (
     *(
         Command(f"service {word}", help, needs="nothing", palette=False)
         for word, help in _ACTIONS.items()
     ),
-    STATUS,
+    Command(
+        "service status",
+        "Say whether the service is installed and runs; exit 1 when it does not run.",
+        needs="nothing",
+        json=True,
+        changes=False,
+        own_json=True,
+    ),
     Command(
         "service logs",
         "Print the end of the server's and the keeper's logs.",

@@ -1,4 +1,4 @@
-import time
+import os
 from pathlib import Path
 
 from termdeck.commands.context import Context
@@ -16,7 +16,6 @@ def backup_list(context: Context) -> list[dict[str, object]]:
     return [
         {
             "name": one.path.name,
-            "taken": time.strftime("%Y-%m-%d %H:%M", time.localtime(one.taken_at)),
             "created_at": one.taken_at,
             "reason": one.reason,
             "bytes": one.path.stat().st_size,
@@ -55,7 +54,7 @@ def _chosen(context: Context, word: str | None) -> Path:
             return last.path
         raise TermdeckError("there is no sound backup; `termdeck backup create` makes one")
     named = [one.path for one in backups.backups_of(database) if one.path.name == word]
-    for path in (*named, Path(context.cwd, word).expanduser()):
-        if path.is_file():
+    for path in (*named, Path(context.cwd, os.path.expanduser(word))):
+        if os.path.isfile(path):
             return path
     raise TermdeckError(f"no backup `{one_line(word)}`; `termdeck backup list` names them")

@@ -20,7 +20,8 @@ async def server_status(context: Context) -> dict[str, object]:
         "clients": len(deck.tabs.attached),
         "log": str(deck.paths.server_log),
         "http": api.url,
-    } | ({"http_problem": api.problem} if api.problem else {})
+        "http_problem": api.problem,
+    }
 
 
 async def server_http(context: Context, address: str | None) -> str | None:

@@ -47,6 +47,8 @@ class Packer:
         projects = [project, *(p for p in load_projects(self.database) if p.id != project.id)]
         records = load_sessions(self.database)
         own = [one for one in records if holding(projects, os.path.realpath(one.cwd)) is project]
+        if not own:
+            raise TermdeckError(f"{project.name} has no sessions, so there is nothing to export")
         self._write(target, own[-SESSION_LIMIT:], project)
 
     def _write(self, target: Path, records: Sequence[SessionRecord], of: Project | None) -> None:

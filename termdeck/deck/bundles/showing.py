@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 
-from termdeck.core.control import call_server, reach_server
+from termdeck.core.control import NoServer, Restarting, call_server, reach_server
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import take_lock
 from termdeck.deck.bundles.manifest import node_from
@@ -25,7 +26,8 @@ def announce(paths: Paths, database: Database, arrived: Sequence[Tab]) -> None:
     """From outside the server's loop. The stored layout is the server's while one runs."""
     if (lock := take_lock(paths.server_lock)) is None:
         save_document(database, _HANDOVER, [asdict(tab) for tab in arrived])
-        call_server(reach_server(paths, start=False), "bundle arrived", {})
+        with suppress(NoServer, Restarting):  # The next server finds the sessions as it starts.
+            call_server(reach_server(paths, start=False), "bundle arrived", {})
         return
     try:
         tabs = Tabs(lambda: None)

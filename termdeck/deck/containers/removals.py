@@ -47,8 +47,12 @@ async def _remove(command: list[str], env: Mapping[str, str]) -> None:
         engine = await asyncio.create_subprocess_exec(
             *command, env=env, stdin=DEVNULL, stdout=DEVNULL, stderr=PIPE
         )
-        _, said = await asyncio.wait_for(engine.communicate(), _PATIENCE_SECONDS)
     except OSError as error:
         raise failure from error
+    try:
+        _, said = await asyncio.wait_for(engine.communicate(), _PATIENCE_SECONDS)
+    except TimeoutError:
+        engine.kill()
+        raise failure from None
     if engine.returncode and not any(sign in said.lower() for sign in _GONE_OR_GOING):
         raise failure

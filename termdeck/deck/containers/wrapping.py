@@ -16,7 +16,10 @@ from termdeck.deck.containers.mounts import extra_mounts, own_mounts
 _KEY = "ANTHROPIC_API_KEY"
 _PASSED = ("TZ", "AWS_PROFILE", "AWS_REGION")
 _TERMINAL = ("TERM", "COLORTERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TERMDECK_SESSION")
-_ENGINES_OWN = ("HOME", "PATH")
+_ENGINES_OWN = (
+    *("HOME", "PATH", "TMPDIR", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"),
+    *("DOCKER_HOST", "DOCKER_CONTEXT", "DOCKER_CONFIG", "CONTAINER_HOST", "LD_LIBRARY_PATH"),
+)
 """The engine needs its own values of these, so the container's go in the arguments."""
 _DETACH_KEYS = "ctrl-^,ctrl-_,ctrl-^,ctrl-_"
 """The usual ones begin with Ctrl+P, which the engine would then hold back from the agent."""

@@ -15,7 +15,8 @@ from termdeck.deck.upkeep.opening import unheard_notice
 _DAY_SECONDS = 86400
 _FIRST_SECONDS = 3600
 """A new data folder has nothing to back up yet."""
-_SETTLE_SECONDS = 3
+_SETTLE_SECONDS = 1
+"""Whatever woke it, a start or a new session, goes first."""
 
 
 class Daily:

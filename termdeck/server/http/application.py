@@ -9,6 +9,7 @@ from aiohttp.typedefs import Handler
 from termdeck.commands.registry import Registry
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
+from termdeck.server.encoding import encoded
 from termdeck.server.http.access import Access
 from termdeck.server.http.arguments import BODY_LIMIT, arguments_of
 from termdeck.server.http.caller import Caller
@@ -90,7 +91,7 @@ class Application:
             return web.Response(body=result.encode(errors="replace"), headers=_TEXT)
         if result is None:
             return web.Response(status=route.status)
-        return web.json_response(result, status=route.status)
+        return web.json_response(body=await encoded(result), status=route.status)
 
     async def _add_headers(self, request: web.Request, response: web.StreamResponse) -> None:
         response.headers.update(_ALWAYS)

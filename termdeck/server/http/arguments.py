@@ -37,15 +37,7 @@ async def arguments_of(route: Route, request: web.Request) -> Json:
 
 
 def checked(name: str, params: tuple[Param, ...], given: Mapping[str, object]) -> Json:
-    arguments = checked_arguments(Command(name, "", params), given)
-    for key, value in arguments.items():
-        for one in value if isinstance(value, list) else [value]:
-            if isinstance(one, int) and abs(one) >= 1 << 53:
-                raise UsageError(f"`{key}` is too large")
-            # Only what is typed can hold a NUL: no path or argument can.
-            if isinstance(one, str) and "\0" in one and key != "text":
-                raise UsageError(f"`{key}` holds a NUL character; remove it")
-    return arguments
+    return checked_arguments(Command(name, "", params), given)
 
 
 def json_object(data: str | bytes) -> Json:

@@ -91,7 +91,7 @@ def test_foreign_callers_bad_requests_and_limits(termdeck, api):
         ({}, "`agent` or `command`"),
         ({"agent": "clod"}, "claude"),
         ({"agent": "shell", "colls": 1}, "colls"),
-        ({"agent": "shell", "cols": "wide"}, "`cols` must be int"),
+        ({"agent": "shell", "cols": "wide"}, "`cols` must be a whole number"),
         ({"agent": "shell", "rows": 0}, "from 1 to"),
         ({"agent": "shell", "cwd": "nowhere"}, "no folder"),
         ({"command": "a\0b"}, "NUL"),
@@ -158,7 +158,7 @@ def test_the_foreground_and_the_config_and_tls(termdeck):
         assert (url[:6], response.read()) == ("https:", b'{"ok": true}')
     assert termdeck.call("server http", address="off") is None
     with socket.create_server(("127.0.0.1", urlsplit(url).port)):
-        assert "http_problem" not in termdeck.call("server status")
+        assert termdeck.call("server status")["http_problem"] is None
 
 
 @pytest.mark.parametrize("address", ["0.0.0.0:7878", "[::]:1", "192.0.2.1:1", "shop.example:1"])
