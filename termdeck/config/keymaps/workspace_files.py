@@ -30,7 +30,7 @@ TREE = Mode(
         bind("open", "enter", "View the file, or unfold or fold the folder", "open"),
         bind("unfold", "right l", "Unfold the folder"),
         bind("fold", "left h", "Fold the folder"),
-        bind("create", "c", "Create a file or folder", "new"),
+        bind("create", "N c", "Create a file or folder", "new"),
         bind("move", "r m", "Rename or move it", "rename"),
         bind("trash", "x", "Move it to the trash", "trash"),
         bind("restore", "u", "Restore something from the trash", "restore"),

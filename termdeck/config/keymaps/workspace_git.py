@@ -85,7 +85,7 @@ BRANCHES = Mode(
         bind("open", "enter", "Show what it adds to this branch", "diff"),
         bind("switch", "s", "Switch to it", "switch"),
         bind("merge", "m", "Merge it into this branch", "merge"),
-        bind("create", "n", "Start a branch here", "new"),
+        bind("create", "N", "Start a branch here", "new"),
         bind("delete", "x", "Delete it, if it is merged", "delete"),
     ),
 )
@@ -97,7 +97,7 @@ STASHES = Mode(
         bind("open", "enter", "Show its diff", "diff"),
         bind("pop", "u", "Apply it, and drop it", "pop"),
         bind("apply", "a", "Apply it, and keep it", "apply"),
-        bind("create", "n z", "Stash every change", "stash"),
+        bind("create", "N z", "Stash every change", "stash"),
         bind("drop", "x", "Drop it", "drop"),
     ),
 )
@@ -117,7 +117,7 @@ WORKTREES = Mode(
 REMOTES = Mode(
     "git-remotes",
     "On a remote",
-    (bind("create", "n", "Add a remote", "add"), bind("remove", "x", "Forget it", "remove")),
+    (bind("create", "N", "Add a remote", "add"), bind("remove", "x", "Forget it", "remove")),
 )
 
 MODES = (DECK, GIT, CHANGES, STAGING, HUNKS, LOG, BRANCHES, STASHES, WORKTREES, REMOTES)

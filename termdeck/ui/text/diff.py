@@ -42,9 +42,20 @@ class _Hunk:
 
 def diff_lines(diff: str, columns: int, names: bool = True) -> Iterator[Line]:
     """Lazy. With `names`, each file's name heads its changes."""
-    for index, line in enumerate(_lines(diff, columns, names)):
+    lines = (line for line in _lines(diff, columns, names) if line is not None)
+    for index, line in enumerate(lines):
         if index or line:
             yield clip(line, columns)
+
+
+def hunk_lines(diff: str, columns: int) -> Iterator[tuple[int, Line]]:
+    """The lines of one file's diff, each with its hunk's number from 0. Lazy."""
+    hunk = -1
+    for line in _lines(diff, columns, names=False):
+        if line is None:
+            hunk += 1
+        else:
+            yield max(0, hunk), clip(line, columns)
 
 
 def diff_counts(diff: str) -> tuple[int, int]:
@@ -53,16 +64,12 @@ def diff_counts(diff: str) -> tuple[int, int]:
     return text.count("\n+"), text.count("\n-")
 
 
-def starts_hunk(line: Line) -> bool:
-    """Whether one of `diff_lines` is the gap before a hunk."""
-    return len(line) == 1 and line[0][1].lstrip().startswith(_GAP)
-
-
 def counts_line(added: int, removed: int) -> Line:
     return [("ok", f" +{added}")] * bool(added) + [("error", f" -{removed}")] * bool(removed)
 
 
-def _lines(diff: str, columns: int, names: bool) -> Iterator[Line]:
+def _lines(diff: str, columns: int, names: bool) -> Iterator[Line | None]:
+    """None comes before each hunk."""
     path, hunk, digits, hunks = "", _Hunk(), 3, 0
     unnamed = ""
     for line, following in _with_following(diff):
@@ -84,6 +91,7 @@ def _lines(diff: str, columns: int, names: bool) -> Iterator[Line]:
             name = "" if hunks < 0 else _file_name(unnamed, line)
             path, hunks, unnamed = name or path, 0, ""
         elif line.startswith("@@"):
+            yield None
             hunk, context = _hunk(line)
             digits = max(3, len(str(max(hunk.old + hunk.old_left, hunk.new + hunk.new_left))))
             if hunks > 0 or context:

@@ -22,7 +22,7 @@ from termdeck.workspace.files.search import Hit, Query, Search
 
 MOST_HITS = 5000
 _TYPING_SECONDS = 0.01
-_STREAM_SECONDS = 0.05
+_STREAM_SECONDS = 0.1
 _BEFORE_MATCH = 40
 
 
@@ -59,7 +59,8 @@ class SearchView(RowsView):
         try:
             while not collecting.done():
                 await asyncio.wait([collecting], timeout=_STREAM_SECONDS)
-                self.show(rows[:])
+                if collecting.done() or len(rows) > len(self.rows):
+                    self.show(rows[:])
             self._summary, self.empty = collecting.result(), "Nothing matches."
         except TermdeckError as error:
             self._summary, self.problem = "", str(error)

@@ -57,20 +57,22 @@ def side_actions(git: Runner, do: Do, side: Side, hunk: Hunk | None = None) -> d
     def run(verb: str, **arguments: object) -> Handler:
         return lambda: do(git(verb, paths=paths, **arguments))
 
+    def asking(title: str, question: str, yes: Handler) -> Handler:
+        question += " A checkpoint is taken first."
+        return lambda: client.open(Confirm(client, title, question, yes))
+
+    def take(which: str) -> Handler:
+        question = f"Take {which} for all of {shown(change.path)}, and drop the other side?"
+        return asking("Conflict", question, run("resolve", side=which))
+
     if change.conflict:
-        ours, theirs = (run("resolve", side=which) for which in ("ours", "theirs"))
-        return {"stage": run("stage"), "ours": ours, "theirs": theirs}
+        return {"stage": run("stage"), "ours": take("ours"), "theirs": take("theirs")}
     part = hunk and hunk.id
     if side.staged:
         return {"unstage": run("unstage", hunk=part)}
     what = f"{'this hunk of' if hunk else 'the unstaged changes to'} {shown(change.path)}"
-    question = f"Discard {what}? A checkpoint is taken first."
-    return {
-        "stage": run("stage", hunk=part),
-        "discard": lambda: client.open(
-            Confirm(client, "Discard", question, run("discard", hunk=part))
-        ),
-    }
+    discard = asking("Discard", f"Discard {what}?", run("discard", hunk=part))
+    return {"stage": run("stage", hunk=part), "discard": discard}
 
 
 class HunkView(DiffView):
@@ -78,16 +80,23 @@ class HunkView(DiffView):
 
     marks_hunk = True
 
-    def __init__(self, client: Client, root: Path, title: str, files: Sequence[DiffFile]) -> None:
-        super().__init__(client, title, files)
-        self.modes = ("diff", "hunks", "list")
+    def __init__(
+        self,
+        client: Client,
+        root: Path,
+        title: str,
+        files: Sequence[DiffFile],
+        mode: str = "",
+        actions: Mapping[str, Callable[[DiffFile], object]] | None = None,
+    ) -> None:
+        super().__init__(client, title, files, actions=actions)
+        self.modes = (*filter(None, [mode]), "diff", "hunks", "list")
         self.root = root
 
     def chosen(self) -> Hunk | None:
         """None for a patch without hunks, such as a binary file's."""
-        if (at := self.hunk) is None:
-            return None
-        return next(iter(patches.hunks_of(at.patch)[at.number - 1 :]), None)
+        hunks = patches.hunks_of(self.patch.text or "")
+        return hunks[min(self.patch.hunk, len(hunks) - 1)] if hunks else None
 
     def _line(self) -> int:
         return hunk.line if (hunk := self.chosen()) else 0
@@ -111,17 +120,16 @@ class ChangesView(HunkView):
     def __init__(
         self, git: Runner, authors: Mapping[str, list[str]], changed: Callable[[], Awaitable[None]]
     ) -> None:
-        super().__init__(git.client, git.root, f"Changes in {shown(git.root.name)}", ())
-        self.modes = ("staging", *self.modes)
+        super().__init__(git.client, git.root, f"Changes in {shown(git.root.name)}", (), "staging")
         self._git, self._authors, self._changed = git, authors, changed
         self._sides: list[Side] = []
 
     async def load(self, key: str = "") -> None:
         """Stay on the same file, or else go to the one that has taken its place."""
-        key = key or (self._sides[self._index].key if self._sides else "")
+        key = key or (self._sides[self.index].key if self._sides else "")
         self._sides, files = await asyncio.to_thread(self._read)
         keys = (side.key for side in self._sides)
-        self.show_files(files, next((at for at, k in enumerate(keys) if k == key), self._index))
+        self.show_files(files, next((at for at, k in enumerate(keys) if k == key), self.index))
 
     def _read(self) -> tuple[list[Side], list[DiffFile]]:
         root, git, files = self.root, checkout(self.root, aside=True), []
@@ -163,13 +171,13 @@ class ChangesView(HunkView):
         verb = action.removesuffix("-file")
         if not self._sides or verb not in ("stage", "unstage", "discard", "ours", "theirs"):
             return super().handler(action)
-        side = self._sides[self._index]
+        side = self._sides[self.index]
         if verb not in side_actions(self._git, self._do, side):
             return None
         return partial(self._act, verb, side, whole=verb != action)
 
     def _act(self, verb: str, side: Side, whole: bool) -> None:
-        if whole or self.hunk:  # Not on a patch that has yet to be seen.
+        if whole or self.patch.text is not None:  # Not on a patch that has yet to be seen.
             is_plain = not (whole or side.change.submodule or "T" in side.change.code)
             side_actions(self._git, self._do, side, self.chosen() if is_plain else None)[verb]()
 

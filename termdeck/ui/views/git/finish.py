@@ -9,8 +9,8 @@ from termdeck.commands.handlers.worktrees import WouldLose, named
 from termdeck.core.text import one_line
 from termdeck.ui.client import Client
 from termdeck.ui.views.dialog import Ask, Confirm
-from termdeck.ui.views.diff import DiffFile, DiffView
-from termdeck.ui.views.git.diffs import files_between
+from termdeck.ui.views.diff import DiffFile
+from termdeck.ui.views.git.diffs import HunkView, files_between
 from termdeck.workspace.worktrees.landing import Conflict, work_of
 
 Done = Callable[[], object]
@@ -61,7 +61,7 @@ async def open_finish(client: Client, folder: str, done: Done = lambda: None) ->
         "squash": squash,
         "keep": partial(confirm, "keep", f"Keep the branch {one_line(linked.branch)}, unmerged?"),
     }
-    view = DiffView(client, f"Finish {name} → {base}", files, mode="finish", actions=actions)
+    view = HunkView(client, linked.path, f"Finish {name} → {base}", files, "finish", actions)
     client.open(view)
 
 

@@ -1,0 +1,129 @@
+"""One file's patch in the diff view: its lines, how far it is scrolled, and the chosen hunk."""
+
+import asyncio
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import islice
+
+from termdeck.ui.client import Client
+from termdeck.ui.text.diff import hunk_lines
+from termdeck.ui.text.spans import Line
+from termdeck.workspace.pacing import paced
+
+_LINES_AT_ONCE = 200
+
+
+@dataclass
+class _Drawn:
+    """The patch at one width. Its lines arrive piece by piece."""
+
+    width: int = 0
+    text: str = ""
+    lines: list[Line] = field(default_factory=list)
+    starts: list[int] = field(default_factory=lambda: [0])
+    """Of the hunks. The first has the file's header too."""
+    whole: bool = False
+
+
+class Patch:
+    def __init__(self, client: Client, read: Callable[[], str], marks: bool, hunk: int = 0) -> None:
+        """With `marks`, a bar shows which hunk is chosen. `hunk` may lie past the last one."""
+        self._client, self._read, self._marks = client, read, marks
+        self.hunk = hunk
+        """From 0."""
+        self._top, self.height = 0, 1
+        self._seeks_hunk = True
+        self._drawn = _Drawn()
+        self._drawing: asyncio.Task[None] | None = None
+
+    @property
+    def text(self) -> str | None:
+        """Exactly what is on show; None until all of it is."""
+        return self._drawn.text if self._drawn.whole else None
+
+    @property
+    def is_arriving(self) -> bool:
+        return self._drawing is not None and not self._drawn.whole
+
+    def stop(self) -> None:
+        if self._drawing:
+            self._drawing.cancel()
+
+    # --- Drawing ---
+
+    def lines(self, width: int, height: int) -> list[Line]:
+        if self._drawn.width != width:
+            self.stop()
+            self._drawn, self._seeks_hunk = _Drawn(width), True
+            self._drawing = self._client.spawn(self._draw(self._drawn))
+        drawn, self.height = self._drawn, max(1, height)
+        if drawn.whole:
+            self.hunk = min(self.hunk, len(drawn.starts) - 1)
+            if self._seeks_hunk:
+                self._top, self._seeks_hunk = drawn.starts[self.hunk], False
+            self._top = min(self._top, self._last_top())
+        edges = [*drawn.starts[self.hunk : self.hunk + 2], len(drawn.lines)]
+        chosen = range(*edges[:2]) if self._marks and len(edges) > 1 else range(0)
+        seen = enumerate(drawn.lines[self._top : self._top + self.height], self._top)
+        return [[("accent", "┃" if at in chosen else " "), *line] for at, line in seen]
+
+    def place(self) -> str:
+        drawn, count = self._drawn, len(self._drawn.lines)
+        if not drawn.whole:
+            return "reading…" if count > self.height else ""
+        if self._marks and len(drawn.starts) > 1:
+            return f"hunk {self.hunk + 1} of {len(drawn.starts)}"
+        if count <= self.height:
+            return ""
+        return f"{self._top + 1}–{min(count, self._top + self.height)} of {count}"
+
+    async def _draw(self, drawn: _Drawn) -> None:
+        try:
+            drawn.text = await asyncio.to_thread(self._read)
+            source, latest = hunk_lines(drawn.text, max(2, drawn.width - 2)), 0
+            while piece := await asyncio.to_thread(list, paced(islice(source, _LINES_AT_ONCE))):
+                in_view = len(drawn.lines) <= self._top + self.height
+                for hunk, line in piece:
+                    drawn.starts += [len(drawn.lines)] * (hunk - latest)
+                    drawn.lines.append(line)
+                    latest = hunk
+                if in_view:
+                    self._client.redraw()
+        finally:
+            drawn.whole = True
+
+    def _last_top(self) -> int:
+        """Far enough to see the end, and to have the last hunk at the top of a long patch."""
+        spare = len(self._drawn.lines) - self.height
+        return max(spare, self._drawn.starts[-1]) if spare > 0 else 0
+
+    # --- Moving ---
+
+    def scroll(self, lines: int) -> None:
+        """The chosen hunk is always one that can be seen."""
+        self._top, self._seeks_hunk = max(0, self._top + lines), False
+        if self._drawn.whole:
+            self._top = min(self._top, self._last_top())
+        self.hunk = min(max(self.hunk, self._hunk_at(0)), self._hunk_at(self.height - 1))
+
+    def to_top(self) -> None:
+        self._top = self.hunk = 0
+
+    def to_bottom(self) -> None:
+        self.scroll(len(self._drawn.lines) - self.height - self._top)
+
+    def choose_at(self, row: int) -> None:
+        self.hunk = self._hunk_at(row)
+
+    def step(self, by: int) -> bool:
+        """Choose the next hunk or the one before. Returns whether there is one."""
+        starts, hunk = self._drawn.starts, self.hunk + by
+        # Where no hunk is marked, a patch that fits on the screen is one stop.
+        if not (0 <= hunk < len(starts) and (self._marks or self._last_top())):
+            return False
+        self.hunk, self._top = hunk, min(starts[hunk], self._last_top())
+        return True
+
+    def _hunk_at(self, row: int) -> int:
+        return max(0, bisect_right(self._drawn.starts, self._top + row) - 1)
