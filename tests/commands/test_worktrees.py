@@ -103,7 +103,7 @@ def test_nothing_is_lost_without_a_yes_to_that_very_loss(termdeck):
     commit(gone, {"g": "1"}, "Orphan")
     shutil.rmtree(gone)
     states = {one["name"]: one["state"] for one in termdeck.json("worktree", "list")}
-    assert states == {"squashed": "merged", "gone": "folder gone, 1 unmerged"}
+    assert states == {"squashed": "nothing to merge", "gone": "folder gone, 1 unmerged"}
     termdeck.call("worktree remove", worktree=str(tree))
     assert "Orphan" in refusal(termdeck.call, "worktree remove", worktree=str(gone))
     finish(termdeck, gone, "merge")

@@ -28,7 +28,7 @@ def test_tree_finder_search_and_editor(termdeck, tmp_path):
     console.see("▾ deep/", "new.py")
     console.type("r\x17old\r")
     console.see("new.old")
-    console.press("x")
+    console.press("x", "y")
     console.see("is in the trash")
     console.press("u", "enter")
     console.until((root / "src/deep/new.old").exists)

@@ -54,14 +54,12 @@ def test_two_agents_work_is_reviewed_landed_and_pushed(termdeck, tmp_path):
 
     console.type("/bob\rM")
     console.see("Finish bob", "bob's fix")
-    console.press("m", "y")
+    console.type("mFix it bob's way\r")
     console.see("Conflict")
     console.press("y")
-    console.see("resolve and stage a.txt")
+    console.see("resolve and stage", "merge in progress", "both changed")
     console.press("enter")
-    console.see("merge in progress", "both changed")
-    console.press("enter")
-    console.see("<<<<<<<", "ann's fix", "bob's fix")
+    console.see("<<<<<<<", ">>> refs/heads/main", "ann's fix", "bob's fix")
     console.press("o", "y")
     console.see("took ours")
     console.press("q", ">")
@@ -77,7 +75,7 @@ def test_two_agents_work_is_reviewed_landed_and_pushed(termdeck, tmp_path):
     console.press("P")
     console.see("git push: done", "origin/main")
     assert b"bob's fix" in git(remote, "show", "main:a.txt")
-    assert b"Fix line two" in git(remote, "log", "main")
+    assert git(remote, "log", "--format=%s", "main") == b"Fix it bob's way\nFix line two\nstart\n"
 
 
 def test_hooks_run_in_a_pane_and_the_other_pages_work(termdeck, tmp_path):

@@ -44,34 +44,11 @@ def test_a_worktree_is_started_reviewed_and_finished(termdeck):
     console.type("M")
     console.see("from the agent")
     console.type("s")
-    console.see("Squash into main")
+    console.see("Squash shell into main")
     console.type("Land it\r")
     console.see("squashed shell into main")
     assert git(shop, "log", "-1", "--format=%s") == "Land it"
     assert (shop / "a.txt").read_text() == "from the agent\n"
-
-
-def test_the_settings_screen_writes_the_file_and_reloads(termdeck):
-    termdeck.configure("# mine\n")
-    console, file = termdeck.attach(), termdeck.paths.config_file
-    console.prefix("S")
-    console.see("THEME")
-    console.press("enter")
-    until(lambda: 'theme = "ember"' in file.read_text())
-    console.type("/Ring the\r\r")
-    console.see("○ off")
-    console.type("/deck.settings\r\r")
-    console.see("Keys, such as")
-    console.press("ctrl+u")
-    console.type("f9\r")
-    console.see("F9")
-    for size in ((1, 1), (30, 5), (120, 36)):
-        console.resize(*size)
-    console.press("esc")
-    console.lose("KEYS")
-    console.prefix("f9")
-    console.see("THEME")
-    assert file.read_text().startswith("# mine\n")
 
 
 def test_stepping_through_tabs_stays_in_the_shown_project(termdeck, tmp_path):

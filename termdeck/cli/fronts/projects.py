@@ -32,12 +32,13 @@ def _interview(call: Call) -> None:
         project = register_project(database, Path(call.arguments["cwd"] or working_folder()))
     offered = proposal(project)
     print(f"Setting up {one_line(project.name)}. Enter takes what is in brackets; - means none.")
+    print(f"The agents are: {', '.join(agents)}")
 
     def answer(question: str, default: str) -> str:
         return "" if (text := ask(question, default)) == "-" else text
 
     while (agent := answer("Default agent", offered.agent).lower()) not in ("", *agents):
-        print(f"There are: {', '.join(agents)}")
+        print("Give one of those agents, or - for none.")
     check = answer("Check command, which says that work is done", offered.check)
     setup = answer("Setup command, run in each new worktree", offered.setup)
     while (cap := dollars(answer("Spend cap for its plans, in dollars", offered.cap))) is None:

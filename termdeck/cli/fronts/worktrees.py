@@ -13,11 +13,15 @@ from termdeck.workspace.worktrees.listing import Linked, unsaved_in
 _WAYS = ("merge", "squash", "keep")
 
 
+def worktree_diff(call: Call) -> None:
+    print(_joined(call.result()), end="")
+
+
 def worktree_finish(call: Call) -> None:
     if can_ask() and not any(call.arguments[way] for way in _WAYS):
         linked = _chosen(call)
-        patch = call.run("worktree diff", {"worktree": str(linked.path)})
-        page(visible(patch or "Nothing has changed.").split("\n"))
+        patch = _joined(call.run("worktree diff", {"worktree": str(linked.path)}))
+        page(patch.splitlines() or ["Nothing has changed."])
         base = one_line(call.arguments["into"] or linked.base)
         answer = ask(f"[m]erge into {base}, [s]quash, or [k]eep the branch").lower()
         way = next((way for way in _WAYS if answer and way.startswith(answer)), None)
@@ -36,6 +40,10 @@ def worktree_remove(call: Call) -> None:
                 raise TermdeckError("nothing was removed; answer y to go ahead")
             call.arguments["lose"] = unsaved.code(linked)
     call.show(call.result())
+
+
+def _joined(files: list[dict[str, str]]) -> str:
+    return visible("".join(file["patch"] for file in files))
 
 
 def _chosen(call: Call) -> Linked:

@@ -32,8 +32,9 @@ COMMANDS = (
         Command(
             "file trashed",
             "List what is in the trash, newest first.",
+            (flag("all", "List every workspace's, also of those that are gone."),),
             json=True,
-            columns=("id", "path"),
+            columns=("id", "path", "workspace"),
             changes=False,
         ),
         Command(
@@ -49,7 +50,7 @@ COMMANDS = (
         "file send",
         "Prompt an agent with a file, some of its lines or a hunk, and a comment.",
         (
-            argument("agent", "The agent's session."),
+            argument("recipient", "The session to prompt."),
             _PATH,
             argument("comment", "What to say about it."),
             option("lines", "A-B", "Quote these lines."),

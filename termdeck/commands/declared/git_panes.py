@@ -29,10 +29,13 @@ COMMANDS = (
     _in_pane("git fetch", "Fetch from one remote, or from all.", _REMOTE),
     _in_pane("git pull", "Fast-forward this branch to its remote one."),
     _in_pane("git push", "Push this branch; the first push makes it follow the remote.", _REMOTE),
-    _in_pane(
+    Command(
         "git clone",
-        "Clone a repository.",
-        argument("url", "Its address or path."),
-        argument("folder", "A new folder for it.", required=False),
+        "Clone a repository. It runs in a pane.",
+        (
+            argument("url", "Its address or path."),
+            argument("folder", "A new folder for it.", required=False),
+        ),
+        palette=False,
     ),
 )

@@ -10,9 +10,9 @@ COMMANDS = (
         "Set this project up. With no option, at a terminal, it asks. Nothing is written to the "
         "repository.",
         (
-            option("cwd", "D", "A folder of the project, instead of this one.", "path"),
-            option("name", "N", "The project's name."),
-            option("agent", "A", "Its default agent."),
+            option("cwd", "DIR", "A folder of the project, instead of this one.", "path"),
+            option("name", "NAME", "The project's name."),
+            option("agent", "AGENT", "Its default agent."),
             option("check", "CMD", "The check for a plan's step that has no other.", many=True),
             option("setup", "CMD", "A command to run in each new worktree."),
             option("max_cost", "USD", "Dollars that its runs may spend together.", "float"),

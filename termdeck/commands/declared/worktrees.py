@@ -23,6 +23,7 @@ COMMANDS = (
         "Print all that finishing a worktree would bring in, committed or not.",
         (_WORKTREE,),
         needs="nothing",
+        json=True,
         changes=False,
         palette=False,
     ),

@@ -2,6 +2,7 @@ import asyncio
 import re
 from dataclasses import asdict
 from itertools import islice
+from pathlib import Path
 
 from termdeck.commands.context import Context
 from termdeck.commands.dispatch import run_command
@@ -56,24 +57,30 @@ def file_move(context: Context, path: str, to: str, **where: Where) -> str:
 
 def file_trash(context: Context, path: str, **where: Where) -> str:
     place = chosen_place(context, **where)
-    return Trash(context.paths, place.root).add(place.name(path)).id
+    return Trash(context.paths).add(place.root, place.name(path))
 
 
-def file_trashed(context: Context, **where: Where) -> list[dict[str, object]]:
-    trash = Trash(context.paths, chosen_place(context, **where).root)
-    return [asdict(item) for item in trash.items()]
+def file_trashed(context: Context, all: bool, **where: Where) -> list[dict[str, object]]:
+    root = None if all else chosen_place(context, **where).root
+    return [asdict(item) for item in Trash(context.paths).items(root)]
 
 
 def file_restore(context: Context, item: str, to: str | None, **where: Where) -> str:
-    place = chosen_place(context, **where)
-    trash = Trash(context.paths, place.root)
-    wanted = item if any(item == one.id for one in trash.items()) else place.name(item)
-    return trash.restore(wanted, to and place.name(to))
+    """An id is known in any folder, and its item goes back to its own workspace."""
+    place, trash = chosen_place(context, **where), Trash(context.paths)
+    found = next((one for one in trash.items() if one.id == item), None)
+    found = found or next((x for x in trash.items(place.root) if x.path == place.name(item)), None)
+    if found is None:
+        raise TermdeckError(f"{shown(item)} is not in the trash; see `termdeck file trashed --all`")
+    if to:
+        return trash.restore(found, place.root, place.name(to))
+    path = trash.restore(found, Path(found.workspace), found.path)
+    return path if found.workspace == str(place.root) else f"{found.workspace}/{path}"
 
 
 async def file_send(
     context: Context,
-    agent: str,
+    recipient: str,
     path: str,
     comment: str,
     lines: str | None,
@@ -84,7 +91,7 @@ async def file_send(
 
     if lines and hunk:
         raise UsageError("give --lines or --hunk, not both")
-    record = find_record(list(context.deck.sessions.records.values()), agent)
+    record = find_record(list(context.deck.sessions.records.values()), recipient)
     place = await asyncio.to_thread(chosen_place, context, **where)
     quote = await asyncio.to_thread(_quote, place, path, record.cwd, lines, hunk)
     prompt = {"session": record.id, "text": quote + comment}

@@ -103,9 +103,8 @@ async def git_push(context: Context, remote: str | None, **where: Where) -> None
     await _in_pane(context, root, "push", *follow, remote, f"refs/heads/{branch}")
 
 
-async def git_clone(context: Context, url: str, folder: str | None, **where: Where) -> None:
-    place = await asyncio.to_thread(chosen_place, context, **where)
-    await _in_pane(context, place.folder, "clone", "--", word(url), *filter(None, [folder]))
+async def git_clone(context: Context, url: str, folder: str | None) -> None:
+    await _in_pane(context, Path(context.cwd), "clone", "--", word(url), *filter(None, [folder]))
 
 
 async def _root(context: Context, where: dict[str, Where]) -> Path:

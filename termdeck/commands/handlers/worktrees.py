@@ -10,9 +10,11 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.session import State
 from termdeck.store.projects import forget_worktree
 from termdeck.workspace.commits import identity
+from termdeck.workspace.git import GitError
 from termdeck.workspace.projects.registry import main_database
+from termdeck.workspace.repository.patches import patches_between
 from termdeck.workspace.worktrees import landing
-from termdeck.workspace.worktrees.listing import Linked, unsaved_in
+from termdeck.workspace.worktrees.listing import Linked, Unsaved, unsaved_in
 from termdeck.workspace.worktrees.registry import (
     repositories,
     require_free,
@@ -42,14 +44,17 @@ def worktree_list(context: Context, all: bool) -> list[dict[str, object]]:
 
 
 def describe(linked: Linked) -> dict[str, object]:
-    unsaved = unsaved_in(linked)
+    try:
+        unsaved, flaws = unsaved_in(linked), ["folder gone"] * (not linked.exists)
+    except GitError:  # One that is damaged must not hide the others.
+        unsaved, flaws = Unsaved([], [], []), ["git cannot read it"]
     counts = ((unsaved.commits, "unmerged"), (unsaved.files, "uncommitted"))
-    state = ["folder gone"] * (not linked.exists) + [f"{len(x)} {word}" for x, word in counts if x]
+    state = flaws + [f"{len(x)} {word}" for x, word in counts if x]
     return {
         "name": linked.name,
         "branch": linked.branch,
         "base": linked.base,
-        "state": ", ".join(state) or "merged",
+        "state": ", ".join(state) or "nothing to merge",
         "path": str(linked.path),
         "unmerged": len(unsaved.commits),
         "uncommitted": len(unsaved.files),
@@ -67,8 +72,12 @@ def named(context: Context, word: str | None, free: bool = False) -> Linked:
     return linked
 
 
-def worktree_diff(context: Context, worktree: str | None) -> str:
-    return landing.work_of(named(context, worktree)).patch().removesuffix("\n")
+def worktree_diff(context: Context, worktree: str | None) -> list[dict[str, object]]:
+    work = landing.work_of(named(context, worktree))
+    return [
+        {"path": file.path, "added": file.added, "removed": file.removed, "patch": patch}
+        for file, patch in patches_between(work.git, work.old, work.new)
+    ]
 
 
 async def worktree_finish(
@@ -93,7 +102,8 @@ async def worktree_finish(
             landing.target_of(linked)
         head = landing.commit_all(linked, author, text or f"Finish {linked.name}")
         if not keep:
-            landing.land(linked, head, squash, author, text)
+            # A message that went to the uncommitted changes is not said again by the merge.
+            landing.land(linked, head, squash, author, text * (squash or head == linked.head))
         return replace(linked, head=head)
 
     async def finish() -> str:

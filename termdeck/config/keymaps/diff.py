@@ -8,8 +8,8 @@ DIFF = Mode(
         bind("previous-file", "shift+tab left h", "The previous file"),
         bind("next-hunk", "n ]", "The next hunk, in this file or the next", "hunk"),
         bind("previous-hunk", "N [", "The previous hunk"),
-        bind("find", "/", "Find a file by its name", "find"),
-        bind("copy", "y", "Copy this file's patch", "copy"),
+        bind("find", "/", "Find a file by its name"),
+        bind("copy", "y", "Copy this file's patch"),
     ),
 )
 

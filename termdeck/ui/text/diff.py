@@ -11,6 +11,7 @@ from termdeck.ui.text.spans import Line, clip, wrap
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)")
 _FILE_HEADER = re.compile(r"\n--- [^\n]*\n\+\+\+ [^\n]*(?=\n[-+@ ])")
 _NOISE = ("index ", "Index: ", "=====")
+_PLAIN_FILE = re.compile(r"\n(?:new|deleted) file mode 100644(?=\n)")
 _ROLES = {"+": "added", "-": "removed"}
 _NARROWEST_NUMBERED = 30
 _GAP = "⋯"
@@ -50,8 +51,10 @@ def diff_lines(diff: str, columns: int, names: bool = True) -> Iterator[Line]:
 
 def hunk_lines(diff: str, columns: int) -> Iterator[tuple[int, Line]]:
     """The lines of one file's diff, each with its hunk's number from 0. Lazy."""
-    hunk = -1
-    for line in _lines(diff, columns, names=False):
+    hunk, (header, mark, rest) = -1, diff.partition("\n@@ ")
+    if mark:  # Without hunks, that line is all there is to show.
+        header = _PLAIN_FILE.sub("", header)
+    for line in _lines(header + mark + rest, columns, names=False):
         if line is None:
             hunk += 1
         else:
@@ -159,4 +162,6 @@ def _drain(hunk: _Hunk, path: str, digits: int, columns: int) -> Iterator[Line]:
         numbered = (old or new) and columns >= _NARROWEST_NUMBERED
         gutter = f"{old or '':>{digits}} {new or '':>{digits}} " if numbered else ""
         body = wrap([(base + role, piece) for role, piece in spans], columns - len(gutter) - 2)
-        yield from indented(indented(body, (base, f"{sign} ")), ("muted", gutter))
+        # Where a theme has no background for a change, coloured code around it would hide it.
+        edge = "muted" if sign == " " else f"{base} strong"
+        yield from indented(indented(body, (edge, f"{sign} ")), (edge, gutter))

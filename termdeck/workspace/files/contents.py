@@ -5,11 +5,12 @@ import os
 import stat
 from pathlib import Path
 
+from termdeck.core.decoding import encoding_of
 from termdeck.core.errors import TermdeckError
 from termdeck.workspace.files.names import explained, relative, shown
 
 MOST_BYTES = 4 << 20
-_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 def read_text(root: Path, given: str) -> str:
@@ -28,7 +29,9 @@ def read_text(root: Path, given: str) -> str:
                 f"a file over {MOST_BYTES >> 20} MiB is not shown"
             )
         data = path.read_bytes()
-    text = data.decode("utf-16" if data.startswith(_UTF16) else "utf-8-sig", "replace")
+    # Unlike in a settings file, a NUL here means binary unless a mark says otherwise.
+    encoding = encoding_of(data) if data.startswith(_WIDE_MARKS) else "utf-8"
+    text = data.decode(encoding, "replace").removeprefix("\ufeff")
     if "\0" in text:
         raise TermdeckError(f"{shown(name)} is a binary file of {len(data):,} bytes")
     return text

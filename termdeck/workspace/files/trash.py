@@ -1,5 +1,6 @@
 """Put files aside, and bring them back."""
 
+import json
 import os
 import secrets
 import shutil
@@ -14,81 +15,83 @@ from termdeck.core.paths import Paths, private_folder
 from termdeck.workspace.files.changing import existing, vacant
 from termdeck.workspace.files.names import explained, shown
 
+_ITEM, _ORIGIN = "item", "origin.json"
+
 
 @dataclass(frozen=True)
 class Trashed:
     id: str
+    workspace: str
     path: str
     trashed_at: float
 
 
-def prune_trash(paths: Paths, days: float) -> None:
-    """Delete what has been in any workspace's trash for longer; with 0 days, nothing."""
-    for slot in _folder(paths).glob("*") if days else ():
-        with suppress(OSError):
-            if (slot / "origin").lstat().st_mtime < time.time() - days * 86400:
-                # The link goes last, so that what cannot be deleted is tried again.
-                item = slot / "item"
-                is_folder = item.is_dir() and not item.is_symlink()
-                shutil.rmtree(item) if is_folder else item.unlink(missing_ok=True)
-                shutil.rmtree(slot)
-
-
-def _folder(paths: Paths) -> Path:
-    return paths.data / "trash"
-
-
 class Trash:
-    """One workspace's. A slot holds the `item`, and a link named `origin` to where it was."""
+    """Of all workspaces. A slot holds the item, and a note of where it was and since when."""
 
-    def __init__(self, paths: Paths, root: Path) -> None:
-        self._folder, self._root = _folder(paths), root
+    def __init__(self, paths: Paths) -> None:
+        self._folder = paths.data / "trash"
 
-    def add(self, given: str | Path) -> Trashed:
+    def add(self, root: Path, given: str | Path) -> str:
+        """Returns its id."""
         with explained("trash", given):
-            path = existing(self._root, given)
-            slot = self._new_slot(path)
-            shutil.move(path, slot / "item")
-            return self._read(slot)
+            path = existing(root, given)
+            slot = self._new_slot(root, str(path.relative_to(root)))
+            shutil.move(path, slot / _ITEM)
+        return slot.name
 
-    def gather(self, source: Path, names: Iterable[str], folder: str) -> Trashed:
-        """Take these from `source` as one item, which is restored as `folder`."""
+    def gather(self, source: Path, names: Iterable[str], root: Path, folder: str) -> str:
+        """Take these from `source` as one item, which is restored as `folder` in `root`."""
         with explained("trash files of", source):
-            slot = self._new_slot(self._root / folder)
+            slot = self._new_slot(root, folder)
             for name in names:
-                (slot / "item" / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.move(source / name, slot / "item" / name)
-            return self._read(slot)
+                (slot / _ITEM / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(source / name, slot / _ITEM / name)
+        return slot.name
 
-    def items(self) -> list[Trashed]:
-        """Newest first."""
-        found = []
-        for slot in self._folder.glob("*"):
-            with suppress(OSError, ValueError):  # Half made, or another workspace's.
-                found.append(self._read(slot))
+    def items(self, root: Path | None = None) -> list[Trashed]:
+        """Of one workspace or of all, newest first."""
+        held = (one for one in self._noted() if os.path.lexists(self._folder / one.id / _ITEM))
+        found = (one for one in held if root is None or one.workspace == str(root))
         return sorted(found, key=lambda item: -item.trashed_at)
 
-    def restore(self, wanted: str, to: str | Path | None = None) -> str:
-        """`wanted` is an id, or the path that it had."""
-        item = next((item for item in self.items() if wanted in (item.id, item.path)), None)
-        if item is None:
-            raise TermdeckError(f"{shown(wanted)} is not in the trash; see `termdeck file trashed`")
+    def restore(self, item: Trashed, root: Path, to: str) -> str:
         slot = self._folder / item.id
+        if not root.is_dir():
+            raise TermdeckError(f"its workspace {shown(root)} is gone; give --to PATH")
         with explained("restore", item.path):
-            target = vacant(self._root, to or item.path)
-            shutil.move(slot / "item", target)
-            (slot / "origin").unlink()
-            slot.rmdir()
-        return str(target.relative_to(self._root))
+            target = vacant(root, to)
+            shutil.move(slot / _ITEM, target)
+            shutil.rmtree(slot)
+        return str(target.relative_to(root))
 
-    def _new_slot(self, origin: Path) -> Path:
+    def prune(self, before: float) -> None:
+        for old in (one for one in self._noted() if one.trashed_at < before):
+            # The note goes last, so that what cannot be deleted is tried again.
+            with suppress(OSError):
+                item = self._folder / old.id / _ITEM
+                is_folder = item.is_dir() and not item.is_symlink()
+                shutil.rmtree(item) if is_folder else item.unlink(missing_ok=True)
+                shutil.rmtree(item.parent)
+
+    def _new_slot(self, root: Path, path: str) -> Path:
         slot = private_folder(self._folder) / secrets.token_hex(4)
         slot.mkdir()
-        (slot / "origin").symlink_to(origin)
+        origin = {"workspace": str(root), "path": path, "trashed_at": time.time()}
+        (slot / _ORIGIN).write_text(json.dumps(origin))
         return slot
 
-    def _read(self, slot: Path) -> Trashed:
-        os.lstat(slot / "item")
-        origin = slot / "origin"
-        path = origin.readlink().relative_to(self._root)
-        return Trashed(slot.name, str(path), origin.lstat().st_mtime)
+    def _noted(self) -> list[Trashed]:
+        found = []
+        for note in self._folder.glob(f"*/{_ORIGIN}"):
+            with suppress(OSError, ValueError, KeyError, TypeError):  # Half made, or damaged.
+                origin = json.loads(note.read_bytes())
+                place = (str(origin["workspace"]), str(origin["path"]))
+                found.append(Trashed(note.parent.name, *place, float(origin["trashed_at"])))
+        return found
+
+
+def prune_trash(paths: Paths, days: float) -> None:
+    """Delete what has been there for longer; with 0 days, nothing."""
+    if days:
+        Trash(paths).prune(time.time() - days * 86400)

@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
@@ -90,6 +91,15 @@ def change_patch(root: Path, change: Change, staged: bool) -> str:
 
 def patch_between(git: Git, old: str, new: str, path: str) -> str:
     return _patch(git, old, new, "--", path)
+
+
+def patches_between(git: Git, old: str, new: str) -> list[tuple[Counted, str]]:
+    """Every file's, however long."""
+    output = os.fsdecode(git.run("diff", *PLAIN_DIFF, *_SHAPE, old, new, "--"))
+    sections = re.split(r"(?m)^(?=diff --git )", output)[1:]
+    # A file that has become a link, or the reverse, has two under the same heading.
+    by_file = groupby(sections, lambda section: section.partition("\n")[0])
+    return list(zip(counted(git, old, new), ["".join(each) for _, each in by_file], strict=True))
 
 
 def counted(git: Git, *sides: str) -> list[Counted]:

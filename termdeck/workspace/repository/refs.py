@@ -8,6 +8,7 @@ from pathlib import Path
 from termdeck.core.errors import TermdeckError
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.files.names import shown
+from termdeck.workspace.git import Git
 from termdeck.workspace.pacing import paced_records
 from termdeck.workspace.repository.opening import checkout, word
 
@@ -66,8 +67,8 @@ def parent_of(root: Path, commit: str) -> str:
     return commit_of(root, f"{word(commit)}^") or git.line("hash-object", "-t", "tree", "--stdin")
 
 
-def fork_point(root: Path, one: str, other: str) -> str:
-    if found := checkout(root).line("merge-base", word(one), word(other), accept=(0, 1)):
+def fork_point(git: Git, one: str, other: str) -> str:
+    if found := git.line("merge-base", word(one), word(other), accept=(0, 1)):
         return found
     raise TermdeckError(f"{shown(other)} has no history in common with {shown(one)}")
 

@@ -9,9 +9,10 @@ from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
 from termdeck.workspace.commits import commit_of, in_conflict, uncommitted
 from termdeck.workspace.files.trash import Trash
-from termdeck.workspace.git import PLAIN_DIFF, Git, GitError, split_records
+from termdeck.workspace.git import Git, GitError, split_records
 from termdeck.workspace.repository.incoming import require_room_for
 from termdeck.workspace.repository.opening import plain_git
+from termdeck.workspace.repository.refs import fork_point
 from termdeck.workspace.repository.status import git_folder, operation
 from termdeck.workspace.worktrees.leftovers import leftovers_in
 from termdeck.workspace.worktrees.listing import (
@@ -34,17 +35,16 @@ class Work:
     git: Git
     old: str
     new: str
-
-    def patch(self) -> str:
-        output = self.git.run("diff-tree", "-r", "-p", *PLAIN_DIFF, self.old, self.new)
-        return output.decode(errors="replace")
+    """A tree, so that a commit of the same files is the same work."""
+    has_uncommitted: bool
 
 
 def work_of(linked: Linked) -> Work:
     git = plain_git(linked.repository)
     target = f"refs/heads/{linked.base}" if linked.base else "HEAD"
-    new = trees_of(linked.path).files if linked.exists else linked.head
-    return Work(git, git.line("merge-base", target, linked.head), new)
+    committed = git.line("rev-parse", f"{linked.head}^{{tree}}")
+    new = trees_of(linked.path).files if linked.exists else committed
+    return Work(git, fork_point(git, target, linked.head), new, new != committed)
 
 
 def commit_all(linked: Linked, author: Mapping[str, str], message: str) -> str:
@@ -79,7 +79,7 @@ def target_of(linked: Linked) -> str:
 def land(linked: Linked, head: str, squash: bool, author: Mapping[str, str], message: str) -> None:
     """All or nothing: the merge is made apart, and its base then only moves forward."""
     git, target = Git(linked.repository, author), target_of(linked)
-    fork = git.line("merge-base", target, head)
+    fork = fork_point(git, target, head)
     if fork == head:
         return
     result = head
@@ -120,10 +120,9 @@ def update(linked: Linked, author: Mapping[str, str]) -> list[str]:
     """Merge its base into it. Returns the files in conflict."""
     git = Git(linked.path, author)
     options = ("-q", "--ff", "--no-edit", "--no-gpg-sign", "--no-overwrite-ignore")
-    target = target_of(linked)
-    require_room_for(linked.path, target)
+    require_room_for(linked.path, target_of(linked))
     try:
-        git.run("merge", *options, "-m", f"Merge {linked.base}", target)
+        git.run("merge", *options, "-m", f"Merge {linked.base}", f"refs/heads/{linked.base}")
     except GitError:
         if conflicts := in_conflict(linked.path):
             return conflicts
@@ -144,11 +143,12 @@ def remove(linked: Linked, keep_branch: bool, paths: Paths) -> list[str]:
 def _save_leftovers(linked: Linked, paths: Paths) -> list[str]:
     left, told = leftovers_in(linked.path, linked.repository), []
     if left.own:
-        trash = Trash(paths, linked.repository)
-        item = trash.gather(linked.path, left.own, f"{linked.name}-ignored")
+        item = Trash(paths).gather(
+            linked.path, left.own, linked.repository, f"{linked.name}-ignored"
+        )
         told.append(
             f"trashed {counted(left.own, 'ignored file')}, "
-            f"which `termdeck file restore {item.id}` brings back"
+            f"which `termdeck file restore {item}` brings back"
         )
     if left.built:
         told.append(f"deleted {counted(left.built, 'build folder')}")

@@ -28,10 +28,12 @@ class Linked:
     own_branch: bool
     """termdeck made the branch, and so removes it with the worktree."""
     locked: bool
+    alias: str = ""
+    """Its name, where its folder's would not tell it from others."""
 
     @property
     def name(self) -> str:
-        return self.path.name
+        return self.alias or self.path.name
 
     @property
     def exists(self) -> bool:

@@ -1,7 +1,7 @@
 """The worktrees of projects, by the names that users give them. Every call blocks."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -48,7 +48,17 @@ def repositories(database: Database, cwd: str | None) -> list[Path]:
 def worktrees_of(database: Database, checkouts: Iterable[Path]) -> list[Linked]:
     records = load_worktrees(database)
     present = (checkout for checkout in checkouts if checkout.is_dir())
-    return [linked for checkout in present for linked in linked_worktrees(checkout, records)]
+    found = (linked for checkout in present for linked in linked_worktrees(checkout, records))
+    runs = set(run_ids(database))
+    return [replace(linked, alias=_run_name(linked.path, runs)) for linked in found]
+
+
+def _run_name(path: Path, runs: Container[str]) -> str:
+    """A run's folders are `worktrees/RUN/PROJECT` and `worktrees/RUN/LANE/PROJECT`."""
+    for above in path.parents[:2]:
+        if above.name in runs and above.parent.name == "worktrees":
+            return "-".join(["run", *path.parent.relative_to(above.parent).parts])
+    return ""
 
 
 def worktree_named(database: Database, word: str | None, cwd: str) -> Linked:

@@ -14,7 +14,7 @@ from termdeck.core.text import age
 from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, Span
-from termdeck.ui.views.dialog import Ask
+from termdeck.ui.views.dialog import Ask, Confirm
 from termdeck.ui.views.files.actions import file_actions
 from termdeck.ui.views.files.finder import Finder
 from termdeck.ui.views.files.search import SearchView
@@ -94,7 +94,7 @@ class TreeView(RowsView):
             "fold": partial(self._fold, path if is_open else parent(path), True),
             "create": partial(self._ask_name, path if entry.is_folder else parent(path)),
             "move": partial(self._ask_place, path),
-            "trash": lambda: self.do(self._trash(path)),
+            "trash": partial(self._ask_to_trash, path),
         }
 
     def _fold(self, folder: str, folded: bool) -> None:
@@ -128,6 +128,12 @@ class TreeView(RowsView):
             self._change("file move", path=path, to=to)
 
         self.client.open(Ask(self.client, "Rename or move to", move, shown(path)))
+
+    def _ask_to_trash(self, path: str) -> None:
+        question = f"Move {shown(path)} to the trash?"
+        self.client.open(
+            Confirm(self.client, "Trash", question, lambda: self.do(self._trash(path)))
+        )
 
     async def _trash(self, path: str) -> str:
         await self.client.call("file trash", workspace=str(self._root), path=path)

@@ -2,10 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from termdeck.core.errors import TermdeckError
 from termdeck.ui.client import Client
 from termdeck.ui.view import Handler
 from termdeck.ui.views.dialog import Confirm
@@ -14,6 +17,7 @@ from termdeck.ui.views.files.actions import edit, send, view
 from termdeck.ui.views.git.commit import ask_to_commit
 from termdeck.ui.views.git.running import Runner
 from termdeck.workspace.commits import commit_of
+from termdeck.workspace.files.contents import read_text
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.quoting import quote_file, quote_hunk
 from termdeck.workspace.git import Git
@@ -24,6 +28,8 @@ from termdeck.workspace.repository.patches import Hunk
 from termdeck.workspace.repository.status import Change, Status, read_status
 
 _STATUSES = {"A": "created", "?": "created", "D": "deleted"}
+_MOST_COUNTED = 200
+"""git counts no lines of untracked files, so each of those has to be read."""
 Do = Callable[[Coroutine[Any, Any, object]], object]
 
 
@@ -71,7 +77,10 @@ def side_actions(git: Runner, do: Do, side: Side, hunk: Hunk | None = None) -> d
     if side.staged:
         return {"unstage": run("unstage", hunk=part)}
     what = f"{'this hunk of' if hunk else 'the unstaged changes to'} {shown(change.path)}"
-    discard = asking("Discard", f"Discard {what}?", run("discard", hunk=part))
+    question = (
+        f"Delete the new file {shown(change.path)}?" if change.untracked else f"Discard {what}?"
+    )
+    discard = asking("Discard", question, run("discard", hunk=part))
     return {"stage": run("stage", hunk=part), "discard": discard}
 
 
@@ -87,9 +96,8 @@ class HunkView(DiffView):
         title: str,
         files: Sequence[DiffFile],
         mode: str = "",
-        actions: Mapping[str, Callable[[DiffFile], object]] | None = None,
     ) -> None:
-        super().__init__(client, title, files, actions=actions)
+        super().__init__(client, title, files)
         self.modes = (*filter(None, [mode]), "diff", "hunks", "list")
         self.root = root
 
@@ -138,6 +146,8 @@ class ChangesView(HunkView):
             {one.path: (one.added, one.removed) for one in patches.counted(git, *options)}
             for options in ((), ("--cached",))
         ]
+        new = (change.path for change, _ in sides if change.untracked)
+        counts[0] |= {path: (_length(root, path), 0) for path in islice(new, _MOST_COUNTED)}
         for change, staged in paced(sides):
             status = _STATUSES.get(change.code[not staged], "modified")
             state = change.conflict or ("staged" if staged else "not staged")
@@ -192,6 +202,13 @@ class ChangesView(HunkView):
         self.client.spawn(self._reload())
 
 
+def _length(root: Path, path: str) -> int:
+    with suppress(TermdeckError):  # Binary or too large.
+        text = read_text(root, path)
+        return text.count("\n") + (text[-1:] not in "\n")
+    return 0
+
+
 async def show_commit(client: Client, root: Path, commit: str, title: str, stash: bool) -> None:
     files = await asyncio.to_thread(_commit_files, root, commit, stash)
     client.open(HunkView(client, root, title, files))
@@ -201,7 +218,8 @@ async def show_branch(client: Client, root: Path, branch: str) -> None:
     """What merging it would bring."""
 
     def read() -> list[DiffFile]:
-        return files_between(checkout(root), refs.fork_point(root, "HEAD", branch), branch)
+        git = checkout(root)
+        return files_between(git, refs.fork_point(git, "HEAD", branch), branch)
 
     files = await asyncio.to_thread(read)
     client.open(HunkView(client, root, f"What {shown(branch)} adds to this branch", files))

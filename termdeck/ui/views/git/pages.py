@@ -221,7 +221,10 @@ class Remotes(GitPage):
             await self.git("add-remote", name=values["Name"].strip(), url=values["Address"].strip())
             await self.view.reload()
 
-        inputs: dict[str, Input] = {"Address": Field(), "Name": Field("origin")}
+        inputs: dict[str, Input] = {
+            "Address": Field(),
+            "Name": Field("" if self.view.rows else "origin"),
+        }
         self.client.open(Form(self.client, "Add a remote", inputs, add))
 
 

@@ -24,7 +24,8 @@ class Runner:
     async def __call__(self, verb: str, /, **arguments: object) -> Any:
         """One that runs in a pane is shown there, and its output is kept in view if it fails."""
         client, name = self.client, f"git {verb}"
-        run = partial(client.call, name, workspace=str(self.root), **arguments)
+        where = {} if verb == "clone" else {"workspace": str(self.root)}
+        run = partial(client.call, name, **where, **arguments)
         if client.registry[name].needs == "nothing":
             return await run()
         try:

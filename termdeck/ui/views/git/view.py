@@ -1,6 +1,7 @@
 """The git view: where the checkout stands, over one of its pages."""
 
 import asyncio
+import os
 from functools import partial
 from pathlib import Path
 
@@ -156,6 +157,9 @@ class GitView(RowsView):
             url, into = (expanded(text.strip(), client.context.env) for text in values.values())
             name = url.rstrip("/").removesuffix(".git").replace(":", "/").rpartition("/")[2]
             folder = self.git.root / into / name
+            local = self.git.root / url
+            if await asyncio.to_thread(os.path.exists, local) and url:
+                url = str(local)
             await self.git("clone", url=url, folder=str(folder))
             self.open_checkout(await asyncio.to_thread(folder.resolve))
 

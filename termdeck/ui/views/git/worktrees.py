@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from termdeck.commands.handlers.worktrees import worktree_list
-from termdeck.ui.views.git.finish import ask_to_remove, open_finish
+from termdeck.ui.views.git.finish import ask_to_remove, ask_to_update, open_finish
 from termdeck.ui.views.git.pages import GitPage
 from termdeck.ui.views.rows import Actions, Row
 from termdeck.workspace.files.names import shown
@@ -15,7 +15,7 @@ from termdeck.workspace.files.names import shown
 
 class Worktrees(GitPage):
     title = "Worktrees"
-    empty = "There are no worktrees. A new agent can be given one of its own."
+    empty = "There are no worktrees. To give a new agent one, choose it under “Work in”."
 
     def rows(self) -> Iterator[Row]:
         for tree in worktree_list(replace(self.client.context, cwd=str(self.root)), all=False):
@@ -25,15 +25,17 @@ class Worktrees(GitPage):
                 ("strong", shown(str(tree["name"]))),
                 ("muted", shown(f"  {tree['branch'] or 'detached'} → {tree['base']}")),
             ]
-            right = [("muted" if tree["state"] == "merged" else "warning", f" {tree['state']}")]
-            yield Row(path, left, right, partial(self._actions, path))
+            right = [
+                ("muted" if tree["state"] == "nothing to merge" else "warning", f" {tree['state']}")
+            ]
+            yield Row(path, left, right, partial(self._actions, path, str(tree["base"])))
 
-    def _actions(self, path: str) -> Actions:
+    def _actions(self, path: str, base: str) -> Actions:
         client = self.client
         return {
             "open": partial(self.view.open_checkout, Path(path)),
             "finish": lambda: client.spawn(open_finish(client, path, self._changed)),
-            "update": lambda: self.view.do(client.call("worktree update", worktree=path)),
+            "update": partial(ask_to_update, client, path, shown(base), self._changed),
             "shell": partial(self._open_shell, path),
             "remove": partial(ask_to_remove, client, path, self._changed),
             "copy": partial(client.copy, path),
