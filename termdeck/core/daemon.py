@@ -20,17 +20,35 @@ def start_daemon(command: Sequence[str], log: Path, env: Mapping[str, str] | Non
     """Run `command` in a session of its own, with its output appended to `log`. Returns its pid."""
     private_folder(log.parent)
     bound_log(log)
-    return os.posix_spawnp(
-        command[0],
-        list(command),
-        os.environ if env is None else env,
-        file_actions=[
+    env = os.environ if env is None else env
+    output = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    try:
+        streams: list[tuple[object, ...]] = [
+            (os.POSIX_SPAWN_DUP2, output, 1),
+            (os.POSIX_SPAWN_DUP2, output, 2),
             (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
-            (os.POSIX_SPAWN_OPEN, 1, str(log), os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600),
-            (os.POSIX_SPAWN_DUP2, 1, 2),
-        ],
-        setsid=True,
+        ]
+        return os.posix_spawnp(command[0], list(command), env, file_actions=streams, setsid=True)
+    except NotImplementedError:
+        return _start_by_subprocess(command, env, output)
+    finally:
+        os.close(output)
+
+
+def _start_by_subprocess(command: Sequence[str], env: Mapping[str, str], output: int) -> int:
+    """Slower to import. A Python built for an old C library, as conda's is, has no other way."""
+    import subprocess
+
+    child = subprocess.Popen(
+        command,
+        env=env,
+        stdin=subprocess.DEVNULL,
+        stdout=output,
+        stderr=output,
+        start_new_session=True,
     )
+    child.returncode = 0  # The caller reaps it; otherwise `subprocess` might do so first.
+    return child.pid
 
 
 def bound_log(log: Path) -> None:
