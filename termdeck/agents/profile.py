@@ -43,7 +43,7 @@ class Profile:
     fans_out: bool = setting(False, "It starts subagents by itself.")
     own_checkpoints: bool = setting(False, "It takes its checkpoints by itself.")
     needs_provider: bool = setting(False, "It works only with an API key or a local model.")
-    channel: Literal["none", "claude-hook", "opencode-events"] = setting(
+    channel: Literal["none", "claude-hook", "opencode-events", "ralph-hook"] = setting(
         "none", "How it tells termdeck its requests exactly, and takes the answers."
     )
     logs_requests: Literal["none", "edits", "all"] = setting(

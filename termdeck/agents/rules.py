@@ -78,7 +78,9 @@ class DialogRule:
     deny: Reply | None = setting(None, "How to deny, or to dismiss a question.")
     other: Pattern | None = setting(None, "Matches the label of the option that takes free text.")
     other_keys: Keys = setting(
-        (), "Keys that open that option's text field, once it is highlighted.", check=check_keys
+        (),
+        "Keys that ready that option's text field or, with no `other`, the dialog's own.",
+        check=check_keys,
     )
     open: Keys = setting((), "Keys that open a dialog which is only announced.", check=check_keys)
     over_box: bool = setting(False, "It can be on screen together with the input box.")

@@ -12,6 +12,8 @@ from termdeck.deck.events import Changed
 from termdeck.store.signals import load_signals, save_signal
 
 RECENT_LIMIT = 500
+DECIDED_TEXT_LIMIT = 16_000
+"""A diff can be megabytes, and all the recent signals stay in memory and go in one reply."""
 GONE = "gone"
 
 Decision = Literal["approve", "always", "deny", "answer"]
@@ -46,6 +48,11 @@ class Resolved:
 
 def new_signal(session: str, kind: SignalKind, text: str) -> Signal:
     return Signal(ID_PREFIX + secrets.token_hex(4), session, kind, text, time.time())
+
+
+def _start_of(text: str) -> str:
+    cut = len(text) - DECIDED_TEXT_LIMIT
+    return f"{text[:DECIDED_TEXT_LIMIT]}\n… {cut} more characters\n" if cut > 0 else text
 
 
 class Signals:
@@ -94,6 +101,7 @@ class Signals:
             self.deliveries.pop(signal.id, None)
             signal.pending, signal.decided_at = False, time.time()
             signal.decision, signal.decided_by = decision, by
+            signal.diff, signal.detail = _start_of(signal.diff), _start_of(signal.detail)
             self._announce(Resolved(signal))
 
     def _announce(self, event: Raised | Resolved) -> None:

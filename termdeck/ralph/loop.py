@@ -117,7 +117,8 @@ class Loop:
         output, history = self._output, self._conversation.history()
         output.waiting()
         on_text = partial(output.streaming, phase)
-        query = Query(self._system, history, self._place.tools, on_text, output.reasoning)
+        tools = self._place.tools
+        query = Query(self._system, history, tools, on_text, output.reasoning, output.waiting)
         reply = self._conversation.add_reply(self._model.ask(query))
         output.replied(phase, reply.text)
         return reply

@@ -41,7 +41,7 @@ class Output:
         """A line of progress."""
 
     def waiting(self) -> None:
-        """The model has been asked."""
+        """The model is at work, with nothing to show."""
 
     def reasoning(self, piece: str) -> None:
         """A piece of its thoughts."""

@@ -75,7 +75,10 @@ def _flag(name: str, help: str) -> Callable[[Callable[..., int]], Callable[..., 
 @click.option("--add-dir", metavar="DIR", multiple=True, help="Another folder to read and write.")
 @click.option("--context", metavar="FILE", multiple=True, help="A file to give the model.")
 @click.option(
-    "--max-turns", metavar="N", type=click.IntRange(min=1), help="Turns for one prompt (20)."
+    "--max-turns",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="Turns for one prompt; 20 by default.",
 )
 @_flag("--dry-run", "Show what would be done; change and run nothing.")
 @_flag("--no-confirm", "Say yes to every question, except about a blocked command.")

@@ -11,9 +11,9 @@ COMMANDS = (
         "Say what the rules in the config file would decide, and why.",
         (
             argument("command", "A shell command, in quotes.", required=False),
-            option("agent", "A", "The agent that asks."),
-            option("cwd", "D", "The session's folder, if not this one.", "path"),
-            option("tool", "T", "The tool. The default is `shell`, or `edit` with --path."),
+            option("agent", "AGENT", "The agent that asks."),
+            option("cwd", "DIR", "The session's folder, if not this one.", "path"),
+            option("tool", "TOOL", "The tool. The default is `shell`, or `edit` with --path."),
             option("path", "FILE", "A file that the request names.", many=True),
         ),
         needs="nothing",

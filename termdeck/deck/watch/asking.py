@@ -138,9 +138,12 @@ class Asking:
             if offer.request.is_shown_as(shown):
                 return made(replace(offer.request, always=shown.always), offer=offer)
         in_turn = subject.memory.in_turn and dialog.line is None
-        hooked = subject.expects_hook and self.hook_lost != subject.releases
-        if in_turn and (hooked or subject.streamed) and waited < _TEXT_SECONDS:
+        hooked = subject.hook_given and self.hook_lost != subject.releases
+        expected = subject.has_own_hook or (in_turn and (hooked or subject.streamed))
+        if expected and waited < _TEXT_SECONDS:
             return None
+        if shown.text == dialog.rule.name and verdict.source == "report" and verdict.message:
+            shown = replace(shown, text=verdict.message, source="report")
         logs = subject.session.profile.logs_requests
         if in_turn and (logs == "all" or (logs == "edits" and shown.paths)):
             if logged := await self._logged(dialog):
@@ -180,7 +183,8 @@ class Asking:
         request = asked.request
         for signal in self._inherited:
             same_edit = not (signal.diff and request.diff) or signal.diff == request.diff
-            if signal.pending and self._signals.origin(signal) == origin and same_edit:
+            same = same_edit and (request.source != "report" or signal.text == request.text)
+            if signal.pending and self._signals.origin(signal) == origin and same:
                 self._inherited.remove(signal)
                 self._signals.deliveries[signal.id] = deliver
                 self._drop_inherited()

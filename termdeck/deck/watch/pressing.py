@@ -123,9 +123,11 @@ class Pressing:
             await self._pick(dialog, answer.choice)
             return
         place = dialog.place_of(dialog.rule.other)
-        if place is None:
+        if dialog.rule.other_keys and not dialog.rule.other:
+            press(self._subject, *dialog.rule.other_keys)
+        elif place is None:
             raise self._not_offered()
-        if dialog.rule.other_keys:
+        elif dialog.rule.other_keys:
             await self._highlight(dialog, place)
             press(self._subject, *dialog.rule.other_keys)
         else:

@@ -10,6 +10,7 @@ from termdeck.agents.request import Request
 from termdeck.agents.verdict import Verdict, judge, leading_report
 from termdeck.agents.view import View, view_of
 from termdeck.core.session import State
+from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.deck.signals import Answer
@@ -61,7 +62,8 @@ class Subject:
         self.process: Process | None = None
         """The agent's, if there is one."""
         self.offers: list[Offer] = []
-        self.expects_hook = False
+        self.hook_given = False
+        """It was launched with termdeck's hook."""
         self.streamed: Status | None = None
         """Its state by its event stream, while that is connected."""
         self.stale_report: Status | None = None
@@ -75,6 +77,12 @@ class Subject:
     @property
     def running(self) -> bool:
         return self.session.program is self.program
+
+    @property
+    def has_own_hook(self) -> bool:
+        """It offers each request by itself, to whichever server is running."""
+        built_in = self.session.profile.channel == "ralph-hook"
+        return built_in and not self.deck.part(Images).get(self.session.id)
 
     @property
     def report(self) -> Status | None:

@@ -125,7 +125,7 @@ class Watch:
 
     async def _run(self, kept: bool) -> None:
         subject = self.subject
-        if subject.session.profile.channel != "none":
+        if subject.session.profile.channel in ("claude-hook", "opencode-events"):
             with suppress(TermdeckError):
                 await self._open_channel(kept)
         while True:
@@ -143,7 +143,7 @@ class Watch:
         env = await subject.deck.keeper.environment(subject.program.handle)
         channel = subject.session.profile.channel
         if channel == "claude-hook":
-            subject.expects_hook = bool(env.get(HOOK_VARIABLE))
+            subject.hook_given = bool(env.get(HOOK_VARIABLE))
             if kept and subject.report and subject.report.state == "blocked":
                 self.asking.hook_lost = subject.releases
         elif env.get(PORT_VARIABLE, "").isdigit():

@@ -46,7 +46,9 @@ def chat(agent: Agent, keyboard: Keyboard, output: Output, new: Callable[[], Age
 
 def _command(agent: Agent, output: Output, word: str, rest: str) -> None:
     conversation = agent.conversation
-    if word == "/checkpoint":
+    if word == "/checkpoint" and not rest:
+        output.say("ralph", "Give it a name, as in /checkpoint before-refactor")
+    elif word == "/checkpoint":
         try:
             agent.checkpoint(rest)
         except TermdeckError as error:

@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from termdeck.agents.logs.fields import mapping, string
 from termdeck.agents.ralph_hook import offering
@@ -10,8 +10,11 @@ from termdeck.agents.request import Request
 from termdeck.core import control, wire
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import connect
+from termdeck.ralph.messages import shortened
 
 _RETRY_SECONDS = 0.3
+_LONGEST_DIFF = 1 << 20
+"""The inbox says how much is left out, and `d` in the pane shows it all."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Decided:
 
 async def decision(id: str, request: Request) -> Decided:
     """Waits for as long as it takes, through any restarts of the server."""
+    request = replace(request, diff=shortened(request.diff, _LONGEST_DIFF))
     frame = control.request(command="hook", arguments={"payload": offering(id, request)})
     while True:
         with suppress(OSError, wire.WireError):

@@ -18,7 +18,7 @@ from termdeck.core.signal import SignalKind
 from termdeck.core.text import visible
 from termdeck.ralph.console import inbox, status
 from termdeck.ralph.console.colours import Paint
-from termdeck.ralph.console.text_output import INDENT, diff_lines
+from termdeck.ralph.console.text_output import INDENT, diff_lines, folded
 from termdeck.ralph.console.typeahead import typed_ahead
 from termdeck.ralph.user import Consent
 
@@ -88,13 +88,16 @@ class Keyboard:
 
     def answer(self, question: str) -> str:
         request = Request(SignalKind.QUESTION, question)
-        self._print(f"{self._paint('ralph', '[ralph]')} {_indented(question)}")
+        first, *rest = f"[ralph] {question}".split("\n")
+        self._print(self._paint("ralph", _wrapped(first)), *(_wrapped(INDENT + x) for x in rest))
         with self._blocked(request) as id:
             reply = self._read("Your answer: ", id, request)
         return _said(reply)
 
     def _show(self, question: str, subject: str, diff: str = "") -> None:
-        preview = diff_lines(diff, self._paint, _PREVIEW_LINES) or [INDENT + _indented(subject)]
+        lines = (folded(line, sys.stderr) for line in visible(subject).split("\n"))
+        preview = diff_lines(diff, self._paint, _PREVIEW_LINES)
+        preview = preview or [INDENT + piece for pieces in lines for piece in pieces]
         self._print(self._paint("ralph", _wrapped(f"[ralph] {question}")), *preview)
 
     @contextmanager

@@ -3,26 +3,51 @@
 import re
 import shutil
 import sys
+from typing import TextIO
 
-from wcwidth import clip, wcswidth, wrap
+from wcwidth import clip, wcswidth, wcwidth, wrap
 
 from termdeck.core.conversation import Status
 from termdeck.core.text import one_line, visible
 from termdeck.ralph.console.colours import Paint, is_capable
 from termdeck.ralph.endings import Ending, Outcome
-from termdeck.ralph.messages import Result
+from termdeck.ralph.messages import Result, shortened
 from termdeck.ralph.tools.specs import Checked
 from termdeck.ralph.user import Output, Phase
 
 INDENT = "  "
 _OUTPUT_LINES = 6
 _DIFF_LINES = 14
+_DIFF_WIDTH = 300
+
+
+def folded(line: str, stream: TextIO) -> list[str]:
+    """In pieces that fit behind the indent. Nothing is left out, not even a space."""
+    if not is_capable(stream):
+        return [line]
+    room, pieces, used = _room(), [""], 0
+    for character in line.expandtabs(4):
+        if (used := used + wcwidth(character)) > room:
+            pieces.append("")
+            used = wcwidth(character)
+        pieces[-1] += character
+    return pieces
+
+
+def _room() -> int:
+    return max(2, shutil.get_terminal_size().columns - len(INDENT))
 
 
 def diff_lines(diff: str, paint: Paint, limit: int | None = None) -> list[str]:
     lines = visible(diff).removesuffix("\n").split("\n")[2:]
-    shown = [INDENT + paint(line[:1], line) for line in lines[:limit]]
-    hidden = len(lines) - len(shown)
+    # A preview of a minified file must not fill the screen.
+    kept = [shortened(line, _DIFF_WIDTH) for line in lines[:limit]] if limit else lines
+    shown = [
+        INDENT + paint(line[:1], piece)
+        for line in kept
+        for piece in folded(line.replace("\n", " "), paint.stream)
+    ]
+    hidden = len(lines) - len(kept)
     return shown + [INDENT + paint("dim", f"… {hidden} more lines")] * bool(hidden)
 
 
@@ -64,7 +89,8 @@ class TextOutput(Output):
     def calling(self, call: Checked) -> None:
         self._previewed = False
         subject = "" if call.spec.effect == "asks" else one_line(call.subject, 300)
-        self._write(f"{self._paint('tool', '[tool]')} {call.spec.name} {subject}".rstrip() + "\n")
+        line = f"\n{INDENT}".join(self._fitted(f"[tool] {call.spec.name} {subject}".rstrip(), True))
+        self._write(line.replace("[tool]", self._paint("tool", "[tool]"), 1) + "\n")
 
     def previewed(self) -> None:
         self._previewed = True
@@ -93,7 +119,7 @@ class TextOutput(Output):
 
     def _fitted(self, line: str, whole: bool) -> list[str]:
         """A line that the terminal wrapped would run into the first column."""
-        width = max(2, shutil.get_terminal_size().columns - len(INDENT)) if self._live else 300
+        width = _room() if self._live else 300
         if whole:
             return (self._live and wrap(line, width)) or [line]
         line = line[: 4 * width].expandtabs(4)

@@ -92,6 +92,8 @@ def _assembled(events: Iterable[Json], query: Query) -> Reply:
         stop = string(delta.get("stop_reason")) or stop
         if "content_block" in event:
             blocks[place] = delta = mapping(event["content_block"])
+            if delta.get("type") == "tool_use":
+                query.on_call()
         elif place in blocks:
             for name in delta.keys() & {"text", "thinking", "signature", "partial_json"}:
                 blocks[place][name] = string(blocks[place].get(name)) + string(delta[name])

@@ -20,6 +20,8 @@ class Query:
     tools: Sequence[Spec] = ()
     on_text: Callable[[str], None] = lambda _: None
     on_reasoning: Callable[[str], None] = lambda _: None
+    on_call: Callable[[], None] = lambda: None
+    """A call begins. One that writes a file can take a minute to arrive."""
 
 
 Api = Callable[[Query], Reply]

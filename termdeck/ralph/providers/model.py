@@ -1,9 +1,14 @@
 """Ask the model, and try again where that may help."""
 
+import gc
+import sys
+import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from importlib import import_module
 
 from termdeck.core.conversation import Usage
 from termdeck.core.errors import TermdeckError
@@ -19,9 +24,13 @@ _LONGEST_WAIT_SECONDS = 60
 class Model:
     def __init__(self, endpoint: Endpoint, tell: Callable[[str], None]) -> None:
         self.endpoint, self._tell = endpoint, tell
+        # An SDK takes a second or two to import, which passes while the user types.
+        self._loading = threading.Thread(target=_load_sdk, args=[endpoint.api], daemon=True)
+        self._loading.start()
 
     @cached_property
     def _api(self) -> Api:
+        self._loading.join()
         if self.endpoint.api == "anthropic":
             from termdeck.ralph.providers.anthropic_messages import AnthropicMessages
 
@@ -58,6 +67,18 @@ class Model:
         if failure.status == 404:
             return f"{cause}; check the model ({self.endpoint.model}) and the address"
         return f"{cause}; the conversation is saved, and --resume goes on with it"
+
+
+def _load_sdk(name: str) -> None:
+    """It makes no garbage, so the collector is kept from walking it: now, later and at exit."""
+    if name not in sys.modules:
+        gc.disable()
+        try:
+            with suppress(ImportError):  # It is reported when the model is first asked.
+                import_module(name)
+        finally:
+            gc.freeze()
+            gc.enable()
 
 
 def _pause(failure: ApiFailure, retries: int) -> float:

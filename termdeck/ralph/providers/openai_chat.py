@@ -111,6 +111,8 @@ def _assembled(chunks: Iterable[Json], query: Query) -> Reply:
                 text += piece
                 query.on_text(piece)
             for part in mappings(delta.get("tool_calls")):
+                if not calls:
+                    query.on_call()
                 _extend(calls, part)
     if finish in _BROKEN_OFF:
         raise ApiFailure(0, f"the reply broke off ({finish or 'it has no end'})")

@@ -4,19 +4,29 @@ from tests.deck.checkpoints.turning import history_of
 from tests.harness.agents import await_request
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
-from tests.ralph.scripted import Scripted, call, done
+from tests.ralph.scripted import Scripted, call
 
 
 def test_ralph_runs_from_the_images_path_and_its_turns_can_be_reverted(termdeck, engine):
     with Scripted() as model:
-        model.script(call("run_command", cmd="touch proof"), done())
+        commands = ("touch denied", "touch proof", "rm -rf proof")
+        model.script(call("ask_user", question="Which colour?"))
+        model.script(*(call("run_command", cmd=command) for command in commands))
         words = ("--agent", "ralph", "--docker", "box:1", "--prompt", "Prove it")
         env = {"PATH": f"{os.environ['PATH']}:{os.path.dirname(PROGRAM)}"}
         session = termdeck.run("new", *words, "--", "--base-url", model.url, env=env).stdout.strip()
-        assert "touch proof" in await_request(termdeck, session)["text"]
-        termdeck.see(session, "[y/N/")
-        termdeck.run("send", session, "y", "--enter")
-        termdeck.await_state(session, "idle")
+        for kind, text, decision, more in [
+            ("question", "Which colour?", "answer", {"text": "Deep blue"}),
+            ("approval", "touch denied", "deny", {}),
+            ("approval", "touch proof", "approve", {}),
+            ("question", "rm -rf proof", "deny", {}),
+        ]:
+            request = await_request(termdeck, session)
+            assert request["kind"] == kind and request["text"].endswith(text)
+            assert not request["complete"]
+            termdeck.call(decision, request=request["id"], **more)
+        termdeck.await_state(session, "error")
+        assert model.results()[:2] == ["Deep blue", "Denied. The user said no."]
         model.shutdown()
     assert engine.asked("run")[0]["command"][:2] == ["termdeck", "ralph"]
     assert (termdeck.folder / "proof").exists()
