@@ -53,12 +53,25 @@ def load_profiles(settings: Settings) -> Profiles:
             like = str(own.pop("like", "")).lower()
             if like and like not in tables:
                 raise unknown(f"agent in `agents.{name}.like`:", "", like, tables)
-            tables[name] = {**tables.get(like or name, {"program": name}), **own}
+            tables[name] = _overridden(tables.get(like or name, {"program": name}), own)
             changed.append(name)
         profiles = Profiles(tables)
         for name in changed:
             profiles[name]  # The user's mistakes are told now, not at the first use.
     return profiles
+
+
+def _overridden(base: Table, own: Table) -> Table:
+    """Changing one permission mode, or one key of the box, keeps the others."""
+    table = {**base, **own}
+    for key, spelled in (("box", canonical), ("permissions", _mode_name)):
+        if isinstance(inner := own.get(key), Mapping):
+            table[key] = {**base.get(key, {}), **{spelled(name): inner[name] for name in inner}}
+    return table
+
+
+def _mode_name(written: str) -> str:
+    return canonical(written).replace("_", "-")
 
 
 def profile_named(profiles: Profiles, name: str) -> Profile:

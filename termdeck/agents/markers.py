@@ -18,7 +18,9 @@ _MARKER = re.compile(
     rf"[\s●⏺•*`]*(?:(?P<bare>{_WORDS})|<<<RALPHTERM:(?P<tagged>{_WORDS})(?::(?P<text>.*))?>>>)[\s*`]*"
 )
 _SOUGHT = [(word.encode(), re.compile(word.encode() + rb"(?! +[!-)+-_a-~])")) for word in KINDS]
-_NEW_ROW = re.compile(r"\x1b\[[0-9;]*[HfABEFd]|\r+\n?")
+_MOVE = r"\x1b\[[0-9;]*[HfABEFd]"
+_NEW_ROW = re.compile(rf"{_MOVE}|\r+\n?")
+_UP_TO_LAST_MOVE = re.compile(f".*{_MOVE}".encode())
 _GAP = re.compile(r"\x1b\[\d*[CG]")
 _SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]P_][^\x07\x1b]*(?:\x07|\x1b\\)|[ -/]*[0-~])")
 
@@ -47,9 +49,9 @@ def may_hold_marker(output: bytes) -> bool:
 
 def end_of_lines(output: bytes) -> int:
     """Where the last line begins, which is still being written."""
-    start = output.rfind(b"\n") + 1
-    moves = re.finditer(rb"\x1b\[[0-9;]*H", output[max(start, len(output) - 512) :])
-    return max((max(start, len(output) - 512) + move.end() for move in moves), default=start)
+    start = max(output.rfind(b"\n"), output.rfind(b"\r")) + 1
+    moved = _UP_TO_LAST_MOVE.match(output, start)
+    return moved.end() if moved else start
 
 
 def plain_text(output: bytes) -> str:

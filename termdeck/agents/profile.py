@@ -1,17 +1,40 @@
 """What termdeck knows about one agent. It is data: `profiles/*.toml`, and the user's config."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from termdeck.agents.rules import BoxRule, DialogRule, Keys, Pattern, StateRule, check_keys
-from termdeck.config.schema import required, setting
+from termdeck.config.schema import required, setting, unknown
 from termdeck.core.daemon import python_module
 
 Words = tuple[str, ...]
 
 SHELL = "shell"
 """The agent of every session that runs no coding agent."""
+
+
+LOG_FORMAT_NAMES = ("claude", "codex", "opencode", "ralph")
+"""Named here, since the readers are too heavy to import at every start."""
+_MODES = ("default", "ask", "edits", "read-only", "full")
+
+
+def _known_modes(modes: Mapping[str, object]) -> None:
+    for name in modes.keys() - _MODES:
+        raise unknown("permission mode", "", name, _MODES)
+
+
+def _known_format(name: str) -> None:
+    if name and name not in LOG_FORMAT_NAMES:
+        raise unknown("log format", "", name, LOG_FORMAT_NAMES)
+
+
+def _holding(placeholder: str) -> Callable[[Words], None]:
+    def check(words: Words) -> None:
+        if words and not any(placeholder in word for word in words):
+            raise ValueError(f"one of its arguments must hold {placeholder}")
+
+    return check
 
 
 @dataclass(frozen=True)
@@ -27,16 +50,20 @@ class Profile:
     program: str = setting("", "The program to run. Empty means the user's shell.")
     install: str = setting("", "The command that installs it, shown when it is missing.")
     arguments: Words = setting((), "Arguments for every launch.")
-    model: Words = setting((), "Arguments that choose `{model}`.")
-    prompt: Words = setting((), "Arguments that give the first `{prompt}`. They come last.")
-    permissions: Mapping[str, PermissionMode] = setting({}, "Its permission modes, by name.")
+    model: Words = setting((), "Arguments that choose `{model}`.", check=_holding("{model}"))
+    prompt: Words = setting(
+        (), "Arguments that give the first `{prompt}`. They come last.", check=_holding("{prompt}")
+    )
+    permissions: Mapping[str, PermissionMode] = setting(
+        {}, "Its permission modes, by name.", check=_known_modes
+    )
     start: Words = setting((), "Arguments that give a new conversation the id `{new}`.")
     resume: Words = setting((), "Arguments that resume `{conversation}`. They come first.")
     fork: Words = setting((), "Arguments that copy `{conversation}`, maybe as `{new}`.")
     tied_to_folder: bool = setting(
         False, "Whether a conversation, and each fork of it, always works in its first folder."
     )
-    log_format: str = setting("", "How its conversations are stored.")
+    log_format: str = setting("", "How its conversations are stored.", check=_known_format)
     title_noise: Pattern | None = setting(None, "What to leave out of its titles.")
     headless: Words = setting((), "Arguments for one turn with no screen; the prompt is on stdin.")
     usage: Literal["none", "tokens", "cost"] = setting("none", "What it reports of its spending.")
@@ -61,6 +88,9 @@ class Profile:
     interrupt_keys: Keys = setting(("ctrl+c",), "Keys that interrupt a turn.", check=check_keys)
     stash_keys: Keys = setting(
         (), "Keys that put a draft aside for a dialog, and bring it back.", check=check_keys
+    )
+    deaf_seconds: float = setting(
+        0.45, "How long it ignores keys after it draws a dialog.", least=0, most=2
     )
     box: BoxRule | None = setting(None, "Its input box.")
     states: tuple[StateRule, ...] = setting((), "Signs of its state; the first that matches wins.")

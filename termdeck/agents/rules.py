@@ -37,6 +37,10 @@ class StateRule:
     pattern: Pattern | None = setting(None, "Matches the screen. A group `text` says more.")
     title: Pattern | None = setting(None, "Matches the terminal's title.")
 
+    def __post_init__(self) -> None:
+        if not (self.pattern or self.title):
+            raise ConfigError(f"the rule for `{self.state}` needs a `pattern` or a `title`")
+
 
 @dataclass(frozen=True)
 class Reply:
@@ -85,3 +89,12 @@ class DialogRule:
     open: Keys = setting((), "Keys that open a dialog which is only announced.", check=check_keys)
     over_box: bool = setting(False, "It can be on screen together with the input box.")
     blocking: bool = setting(True, "False when the agent goes on working meanwhile.")
+
+    def __post_init__(self) -> None:
+        picks = any(reply and reply.option for reply in (self.approve, self.always, self.deny))
+        if picks and "options" not in self.pattern.groupindex:
+            raise ConfigError(f"the dialog `{self.name}` needs a group `(?P<options>...)`")
+        if self.option and "label" not in self.option.groupindex:
+            raise ConfigError(f"the `option` of `{self.name}` needs a group `(?P<label>...)`")
+        if len(self.move) != 2:
+            raise ConfigError(f"the `move` of `{self.name}` takes two keys")

@@ -11,7 +11,9 @@ from termdeck.agents.channels import PASSWORD_VARIABLE
 from termdeck.agents.claude_hook import allowing, hook_requests
 from termdeck.agents.input_box import read_input_box
 from termdeck.agents.launch import Launch, invocation
+from termdeck.agents.logs.formats import LOG_FORMATS
 from termdeck.agents.markers import is_echo, markers_in, plain_text
+from termdeck.agents.profile import LOG_FORMAT_NAMES
 from termdeck.agents.verdict import judge, trouble_named
 from termdeck.agents.view import view_of
 from termdeck.config.settings import load_settings, settings_from
@@ -49,11 +51,12 @@ def codex_asks(profiles, command):
         ("git status\n  [… 10 lines] ^a view all", False),
         ("rm x\n  Would you like to run the following command?\n\n  $ ls", False),
         ("ls\n\n  $ rm x", False),
+        ("\n  rm x\n  $ ls", False),
     ],
 )
 def test_screen_text_is_complete_only_beyond_doubt(profiles, command, complete):
     request = codex_asks(profiles, command)
-    assert request.command == command.replace(" \n", "\n").replace("\n  ", "\n")
+    assert request.command == command.replace(" \n", "\n").replace("\n  ", "\n").lstrip()
     assert request.complete is complete
 
 
@@ -146,6 +149,7 @@ def test_the_hook_is_silent_with_no_server(paths, monkeypatch):
 
 
 def test_launches(profiles):
+    assert set(LOG_FORMAT_NAMES) == set(LOG_FORMATS)
     assert all(profile.title for profile in profiles.values())
     planned = invocation(profiles["opencode"], Launch(), "sh")
     assert planned.env[PASSWORD_VARIABLE] not in " ".join(planned.command)
@@ -162,7 +166,16 @@ def test_agents_from_the_config(paths):
     profiles = load(work={"like": "claude", "arguments": ["--add-dir", "/srv"]})
     assert profiles["work"].dialogs == profiles["claude"].dialogs
     assert profile_running(profiles, "/usr/bin/claude").name == "claude"
+    codex = load(codex={"Permissions": {"Read_Only": {"arguments": "-r"}}, "box": {"margin": " "}})
+    modes = codex["codex"].permissions
+    assert modes["read-only"].arguments == ("-r",) and "full" in modes
+    assert codex["codex"].box.pattern == profiles["codex"].box.pattern
     for table, problem in [
+        ({"permissions": {"ful": {}}}, "nearest valid name is `full`"),
+        ({"prompt": ["-p", "{promt}"]}, "must hold {prompt}"),
+        ({"log_format": "claud"}, "nearest valid name is `claude`"),
+        ({"states": [{"state": "idle"}]}, "needs a `pattern` or a `title`"),
+        ({"dialogs": [{"name": "a", "pattern": "a", "deny": {"option": "No"}}]}, "<options>"),
         ({"like": "cluade"}, "nearest valid name is `claude`"),
         ({"box": {"pattern": "^> "}}, "needs a group"),
         ({"interrupt_keys": ["escpe"]}, "not a key"),

@@ -1,6 +1,7 @@
 import os
 
 from termdeck.core.paths import Paths
+from tests.deck.prompts.conversing import ask
 from tests.ralph.scripted import Turn, call, done
 
 
@@ -9,7 +10,7 @@ def test_a_conversation_resumes_in_another_data_folder_and_path(
 ):
     model.script(Turn("Said before the move"))
     termdeck.new(agent="ralph", name="r", permission="edits")
-    termdeck.run("prompt", "r", "Begin", "--wait")
+    ask(termdeck, "r", "Begin")
     file, old = termdeck.run("bundle", "export", "r").stdout.strip(), termdeck.folder
 
     termdeck.clean_up()
@@ -19,9 +20,10 @@ def test_a_conversation_resumes_in_another_data_folder_and_path(
     (first,), (copy,) = (termdeck.json("bundle", "import", file)["sessions"] for _ in range(2))
     assert first["conversation"] != copy["conversation"]
     for name in ("r", "r-2"):
+        termdeck.call("resume", session=name)
+    for name in ("r", "r-2"):
         model.script(call("write_file", path=name, content="x"), done())
-        termdeck.run("resume", name)
-        termdeck.run("prompt", name, f"Go on as [{name}]", "--wait")
+        ask(termdeck, name, f"Go on as [{name}]")
         assert "Said before the move" in model.requests[-1].text
     assert "[r]" not in model.requests[-1].text
     assert {"r", "r-2"} <= set(os.listdir(termdeck.folder)) - set(os.listdir(old))

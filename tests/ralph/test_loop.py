@@ -1,8 +1,10 @@
+import os
 import re
 import threading
 
 import pytest
 
+from termdeck.ralph.console.text_output import TextOutput
 from termdeck.ralph.tools import files
 from tests.ralph.scripted import Turn, call, done
 
@@ -101,6 +103,21 @@ def test_it_adapts_to_a_model_that_takes_tools_only_without_reasoning(ralph, mod
     model.script(Turn("Function tools need reasoning_effort 'none'", status=400), done())
     ralph("go")
     assert [one.body.get("reasoning_effort") for one in model.requests] == [None, "none"]
+
+
+@pytest.mark.parametrize("provider", PROVIDERS[1:])
+def test_nothing_changes_while_the_model_plans(ralph, model, mocker, provider):
+    """The reply is whole and saved before its first call is carried out."""
+
+    def look(output, phase, _text):
+        logged = output.conversation.journal.path.read_text().count("write_file")
+        seen.append((phase, logged, os.listdir(ralph.folder)))
+
+    seen = []
+    mocker.patch.object(TextOutput, "replied", look)
+    model.script(call("write_file", "I will write it.", path="a", content="a"), done())
+    ralph(f"--{provider}", "go")
+    assert seen == [("plan", 1, []), ("verify", 1, ["a"])]
 
 
 def test_done_does_not_count_beside_a_failure(ralph, model):

@@ -4,6 +4,8 @@ import json
 import os
 import shlex
 
+from tests.deck.prompts import conversing
+from tests.harness.agents import install_fake
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
 from tests.plans.driver.running import Plans, numbered, states, step
@@ -23,7 +25,7 @@ def test_requests_are_whole_in_the_inbox_and_answered_there(termdeck, model, mon
     folder = termdeck.folder
     (folder / "a").write_text("old\n")
     (folder / "build").mkdir()
-    content = "".join(f"line {number}\n" for number in range(200))
+    content = "".join(f"line {number}\n" for number in range(2000))
     command = f"echo {'long ' * 200}\ntouch denied"
     model.script(
         call("write_file", path="a", content=content),
@@ -42,15 +44,20 @@ def test_requests_are_whole_in_the_inbox_and_answered_there(termdeck, model, mon
     assert termdeck.session("r")["state"] == "blocked"
     termdeck.kill_server()
     assert waiting(termdeck, "a")["id"] == edit["id"]
-    until(lambda: termdeck.run("approve", edit["id"], status=None).returncode == 0)
+    termdeck.call("approve", request=edit["id"])
+    assert termdeck.call("signals")[0]["diff"].endswith(" more characters\n")
 
     assert waiting(termdeck, "echo")["command"] == command
     termdeck.call("deny", request="r")
     assert waiting(termdeck, "colour")["text"] == "Which\ncolour?"
     termdeck.call("answer", request="r", text="Deep blue")
     waiting(termdeck, "a")
-    termdeck.run("send", "r", "n", "--enter")
+    termdeck.call("send", session="r", text="n", enter=True)
     assert waiting(termdeck, "rm -rf build")["choices"] == ["Yes", "No"]
+    install_fake(termdeck)
+    termdeck.call("server reload")
+    other = {"TERMDECK_SESSION": termdeck.new(agent="fake")}
+    assert "left to the user" in termdeck.run("answer", "r", "Yes", env=other, status=1).stderr
     termdeck.call("answer", request="r", text="1")
     termdeck.await_state("r", "idle")
 
@@ -66,7 +73,7 @@ def test_requests_are_whole_in_the_inbox_and_answered_there(termdeck, model, mon
 def test_prompts_transcript_resume_and_fork(termdeck, model):
     def ask(session, text, reply):
         model.script(Turn(reply))
-        assert termdeck.run("prompt", session, text, "--wait").stdout.strip() == reply
+        assert conversing.ask(termdeck, session, text) == reply
         return model.requests[-1].text
 
     termdeck.new(agent="ralph", name="r", model="mine", size="60x10")
@@ -97,7 +104,7 @@ def test_it_is_recognised_when_typed_into_a_shell(termdeck, model):
     model.script(call("run_command", cmd="touch a"), done())
     termdeck.new(name="r")
     console = termdeck.attach(size=(130, 30))
-    termdeck.run("send", "r", f"{shlex.quote(PROGRAM)} ralph go", "--enter")
+    termdeck.call("send", session="r", text=f"{shlex.quote(PROGRAM)} ralph go", enter=True)
     waiting(termdeck, "touch a")
     console.see("CHECKPOINTS")
     console.until(lambda: console.text.count("1 before: ralph") == 2)  # In the pane, and beside it.

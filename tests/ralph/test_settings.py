@@ -12,7 +12,7 @@ def test_each_layer_goes_over_the_last(ralph, paths):
     )
     ralph.configure("[defaults]\nMax-Turns = 2\n[compaction]\nkeep_recent_turns = 2")
     ralph.write(
-        ".ralph.toml", "\ufeff[defaults]\r\nmax_turns = 3\r\n[providers.openai]\r\nmodel='m'"
+        ".ralph.toml", "\ufeff[defaults]\r\nmax_turns = 3\r\n[Providers.OpenAI]\r\nmodel='m'"
     )
     offered = workspace_settings(paths, ralph.folder)
     settings = offered.cautious.ralph

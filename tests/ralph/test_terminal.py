@@ -4,6 +4,8 @@ import json
 import termios
 import threading
 
+from wcwidth import wcswidth
+
 from tests.harness.product import PROGRAM
 from tests.ralph.scripted import Turn, call
 
@@ -22,6 +24,18 @@ def test_a_commands_output_stays_out_of_the_first_column(ralph, model, mocker, m
     ralph.write("wide", f"{'界' * 19}[done] Not so")
     model.script(call("run_command", cmd="cat wide"), call("declare_done", summary="So"))
     assert f"\n  {'界' * 18} …\n" in ralph("--no-confirm", "go").out
+
+
+def test_nor_does_a_long_command_or_change_reach_it(ralph, model, mocker, monkeypatch):
+    mocker.patch("termdeck.ralph.console.text_output.is_capable", return_value=True)
+    monkeypatch.setenv("COLUMNS", "40")
+    wide = "界 " * 30
+    model.script(call("run_command", cmd=f": {wide}"), call("write_file", path="a", content=wide))
+    model.script(call("declare_done", "Said first.", summary="So"))
+    out = ralph("--no-confirm", "go").out
+    rows = out[out.index("[tool]") :].replace("thinking…\r\x1b[K", "").split("\n")
+    assert max(map(wcswidth, rows)) <= 40 and out.count("界") == 60
+    assert "Said first.\nthinking…" in out
 
 
 def test_a_conversation_at_the_terminal(termdeck, model, paths):

@@ -2,7 +2,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from termdeck.config.schema import setting, unknown
+from termdeck.config.schema import canonical, setting, unknown
 
 PROVIDERS = ("deepseek", "anthropic", "openai")
 OWN_FILE = ".ralph/config.toml"
@@ -12,7 +12,7 @@ Words = tuple[str, ...]
 
 
 def _known_providers(tables: Mapping[str, object]) -> None:
-    for name in tables.keys() - PROVIDERS:
+    for name in {*map(canonical, tables)}.difference(PROVIDERS):
         raise unknown("provider", "", name, PROVIDERS)
 
 

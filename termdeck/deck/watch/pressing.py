@@ -16,8 +16,6 @@ from termdeck.terminal.keyboard import encode_input, key_named
 
 CONFIRM_SECONDS = 8.0
 
-_DEAF_SECONDS = 0.45
-"""An agent ignores keys for a while after it draws a dialog."""
 _STEP_SECONDS = 0.25
 
 
@@ -48,6 +46,7 @@ class Pressing:
     def __init__(self, subject: Subject, fingerprint: str, releases: int) -> None:
         self._subject, self._fingerprint, self._releases = subject, fingerprint, releases
         self._line: int | None = None
+        self._deaf = subject.session.profile.deaf_seconds
         self.stashed = False
 
     async def answer(self, answer: Answer, shown_at: float) -> None:
@@ -58,7 +57,7 @@ class Pressing:
         if dialog.rule.open:
             press(subject, *dialog.rule.open)
             await self._expect(lambda: (now := self._showing()) and not now.rule.open)
-            await asyncio.sleep(_DEAF_SECONDS)
+            await asyncio.sleep(self._deaf)
             dialog = await self._dialog()
         rule = dialog.rule
         if answer.decision == "answer":
@@ -97,7 +96,7 @@ class Pressing:
             shown_at = time.monotonic()
 
         def listening() -> bool:
-            return time.monotonic() - max(shown_at, subject.session.last_input) > _DEAF_SECONDS
+            return time.monotonic() - max(shown_at, subject.session.last_input) > self._deaf
 
         if not await subject.until(listening, 3):
             raise TermdeckError(f"someone is typing in {subject.session.name}; nothing was sent")
@@ -132,7 +131,7 @@ class Pressing:
             press(self._subject, *dialog.rule.other_keys)
         else:
             await self._pick(dialog, place)
-        await asyncio.sleep(_DEAF_SECONDS)
+        await asyncio.sleep(self._deaf)
         before = self._subject.view().text
         if self._subject.releases != self._releases:
             raise unconfirmed(self._subject)
@@ -167,7 +166,7 @@ class Pressing:
     async def _press_each(self, keys: Sequence[str]) -> None:
         """A program that takes `y` alone must not get the Enter, which would answer the next."""
         for number, name in enumerate(keys):
-            if number and await self.taken(_STEP_SECONDS if name != "enter" else _DEAF_SECONDS):
+            if number and await self.taken(max(_STEP_SECONDS, self._deaf * (name == "enter"))):
                 return
             press(self._subject, name)
 

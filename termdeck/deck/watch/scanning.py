@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -203,9 +203,13 @@ def _signal(session: Session, marker: Marker, source: str) -> Signal:
 def _scan(
     folder: Path, start: int, stop: int, carry: bytes, last: bool
 ) -> tuple[list[Marker], bytes]:
+    return markers_among(chain(_pieces(folder, start, stop), [b"\n"] * last), carry)
+
+
+def markers_among(pieces: Iterable[bytes], carry: bytes) -> tuple[list[Marker], bytes]:
     """`carry` is the end of the output before: some context, then the unfinished line."""
     found: list[Marker] = []
-    for piece in chain(_pieces(folder, start, stop), [b"\n"] * last):
+    for piece in pieces:
         data = carry + piece
         old, whole = end_of_lines(carry), end_of_lines(data)
         if len(found) < _MOST_AT_ONCE and may_hold_marker(data[old:whole]):

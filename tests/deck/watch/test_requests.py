@@ -17,7 +17,7 @@ def test_approve_deny_always_and_answer(termdeck, arguments):
     assert (first["command"], first["complete"]) == ("touch once", True)
     assert first["always"] == "Always allow touch"
     assert termdeck.session(agent)["state"] == "blocked"
-    termdeck.run("approve", agent)
+    termdeck.call("approve", request=agent)
     second = await_request(termdeck, agent)
     assert second["text"] == "touch denied"
     with pytest.raises(TermdeckError, match=r"approved already.*nothing was sent"):
