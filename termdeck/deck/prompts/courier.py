@@ -11,14 +11,13 @@ from termdeck.deck.events import Message
 from termdeck.deck.prompts.box_drafts import BoxDrafts
 from termdeck.deck.prompts.keyboard import box, is_ready
 from termdeck.deck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
+from termdeck.deck.prompts.replies import Replies
 from termdeck.deck.prompts.room import room_to_type
 from termdeck.deck.prompts.submission import Submission
 from termdeck.deck.session import Closed, Session, Started, StateChanged
-from termdeck.deck.summaries import Summaries
 
 _SETTLE_SECONDS = 0.5
 """How long the last key, or a change of state, may take to show on the screen."""
-_REPLY_SECONDS = 3.0
 _ENLARGE_SECONDS = 3.0
 """Between two tries at a box that shows only on a larger screen."""
 _HELD = {
@@ -34,6 +33,7 @@ class Courier:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._queue, self._drafts = deck.part(PromptQueue), deck.part(BoxDrafts)
+        self._replies = deck.part(Replies)
         self._rounds: dict[str, asyncio.Event] = {}
         deck.events.listen(QueueChanged, lambda changed: self._wake(changed.session_id))
         deck.events.listen(StateChanged, lambda changed: self._wake(changed.session.id))
@@ -78,7 +78,7 @@ class Courier:
             queue.hold(session.id, _HELD[State.UNKNOWN])
             return drawing
         for prompt in submitted:
-            if await self._follow(session, prompt):
+            if await self._replies.collect(session, prompt):
                 return 0
         if not (queued or owed):
             return None
@@ -120,6 +120,7 @@ class Courier:
     async def _deliver(self, session: Session, prompt: QueuedPrompt) -> None:
         if not self._drafts.held(session):
             await Submission(self._deck, session, prompt).send()
+            self._replies.expect(session)
             self._report(session, prompt)
         elif not (self._drafts.is_exact(session) and await self._drafts.set_aside(session)):
             self._queue.hold(session.id, "its input box holds a draft; send or clear that")
@@ -128,31 +129,3 @@ class Courier:
         if prompt.status is PromptStatus.FAILED:
             text = f"prompt {prompt.id} was not submitted to {session.name}: {prompt.problem}"
             self._deck.events.emit(Message(text, error=True))
-
-    async def _follow(self, session: Session, prompt: QueuedPrompt) -> bool:
-        """Once its turn is over, keep the reply: the next prompt would hide it."""
-        gone = prompt.launch != session.record.launches or session.state is State.EXITED
-        if gone or not session.is_agent:
-            problem = "the agent ended before the turn did"
-        elif session.state is State.ERROR:
-            problem = "the turn failed; `termdeck explain` says why"
-        elif is_ready(session):
-            problem, prompt.reply = "", await self._reply(session, prompt)
-        else:
-            return False
-        self._queue.mark(prompt, PromptStatus.FINISHED, problem)
-        return True
-
-    async def _reply(self, session: Session, prompt: QueuedPrompt) -> str:
-        if not session.profile.log_format:
-            return "\n".join(session.terminal.text_rows()).strip("\n")
-        # An agent may say that it is done a moment before its log does.
-        deadline, reply = time.monotonic() + _REPLY_SECONDS, ""
-        while time.monotonic() < deadline:
-            summary = await self._deck.part(Summaries).of(session)
-            current = summary and summary.last_prompt_at >= prompt.sent_at - 1
-            before, reply = reply, summary.last_reply if summary and current else ""
-            if reply and reply == before:
-                break
-            await asyncio.sleep(0.15)
-        return reply

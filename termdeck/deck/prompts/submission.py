@@ -81,12 +81,10 @@ class Submission:
                     break
                 press(self._deck, session, ["enter"])
                 self._last_key = session.last_input
-                if await within(_ENTER_SECONDS, self._taken):
-                    await self._await_turn()
+                if await within(_ENTER_SECONDS, self._taken) and await self._await_turn():
                     return
             else:
-                if await within(_PATIENCE_SECONDS, self._taken):
-                    await self._await_turn()
+                if await within(_PATIENCE_SECONDS, self._taken) and await self._await_turn():
                     return
         finally:
             stop()
@@ -95,18 +93,26 @@ class Submission:
         else:
             self._fail("the agent did not take it, so look for it in the input box")
 
-    async def _await_turn(self) -> None:
+    async def _await_turn(self) -> bool:
+        """False when the text is back: the box had only been redrawn, and the Enter was lost."""
         session, prompt = self._session, self._prompt
         # A command of the agent's own, such as /clear, may start no turn.
         is_command = prompt.text.startswith(("/", "!"))
         seconds = _PATIENCE_SECONDS if session.profile.box and not is_command else _COMMAND_SECONDS
-        await within(seconds, lambda: self._turn_started or session.program is None)
+
+        def is_back() -> bool:
+            return not is_command and self._undisturbed() and bool(box(session))
+
+        await within(seconds, lambda: self._turn_started or session.program is None or is_back())
         if self._turn_started or not session.profile.box:
             self._queue.mark(prompt, PromptStatus.SUBMITTED)
+        elif is_back():
+            return False
         elif is_command:
             self._queue.mark(prompt, PromptStatus.FINISHED)
         else:
             await self._judge_by_log()
+        return True
 
     async def _judge_by_log(self) -> None:
         """A prompt goes again only where the agent's log would show it, and does not."""

@@ -106,6 +106,40 @@ def test_an_agent_with_no_known_box_is_prompted_when_it_echoes(termdeck):
     assert "fake: heard" in ask(termdeck, session, "SAY: heard")
 
 
+SLUGGISH = """
+class Agent(Agent):
+    lost_an_enter = False
+
+    def submit(self, prompt):
+        if prompt and not self.lost_an_enter:  # As Codex may, while it opens a conversation.
+            self.lost_an_enter, self.draft = True, prompt
+            os.write(1, b"\\x1b[2J")
+            time.sleep(0.15)
+            return
+        if prompt:  # A slow OpenCode looks done before it has begun.
+            self.log("user", prompt)
+            self.draw()
+            self.report("working")
+            self.report("done")
+            time.sleep(0.6)
+        super().submit(prompt)
+
+main()
+"""
+
+
+def test_a_lost_enter_and_a_false_end_of_the_turn_are_seen_through(termdeck):
+    program = install_fake(termdeck)
+    program.write_text(program.read_text().rpartition("if __name__")[0] + SLUGGISH)
+    session = start_agent(termdeck, "fake")
+    waiting = {"session": session, "text": "HOLD: go\nSAY: at last", "once": "it"}
+    assert "submitted" in termdeck.call("prompt", **waiting)
+    until(lambda: len(prompts_of(termdeck, session)) == 2)
+    assert "queued" in termdeck.call("prompt", session=session, text="next")
+    (termdeck.folder / "go").touch()
+    assert termdeck.call("prompt", wait=True, **waiting) == "at last"
+
+
 def test_a_prompt_is_submitted_once_whenever_the_server_is_killed(termdeck, agent):
     chance, texts = random.Random(4), [f"SAY: number {n}" for n in range(5)]
     for number, text in enumerate(texts):
