@@ -71,7 +71,7 @@ def moved_line(format: str, line: bytes, old: str, new: str) -> bytes:
     except (ValueError, RecursionError):
         return line
     folder = Path(string(mapping(record).get(field)))
-    if not folder.is_relative_to(old):
+    if not (folder.is_absolute() and folder.is_relative_to(old)):
         return line
     record[field] = str(new / folder.relative_to(old))
     separators = (",", ":") if format == "claude" else None

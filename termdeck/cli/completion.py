@@ -6,19 +6,23 @@ import shlex
 from click.shell_completion import CompletionItem
 
 from termdeck.commands.declaration import Param
+from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.store.session_names import session_names
 
 _NAME_A_SESSION = ("session", "request", "transcript", "also")
+_NAME_AN_AGENT = ("agent", "reviewer", "critic")
 _TAKE_CLOSED_ONES = ("resume", "fork", "capture", "rename", "transcript", "checkpoint", "bundle")
 
 
 def completions(param: Param, command: str, begun: str) -> list[CompletionItem]:
-    """`command` is its first word."""
+    """`command` is its first word, if one has been typed."""
     if param.kind == "path":
         return [CompletionItem(begun, type="file")]
-    if command == "config" and param.name in ("key", "table"):
+    if param.name == "set" or (command == "config" and param.name in ("key", "table")):
         return [CompletionItem(key) for key in _setting_keys() if key.startswith(begun)]
+    if param.name in _NAME_AN_AGENT and not param.positional:
+        return [CompletionItem(name) for name in _agents() if name.startswith(begun)]
     if param.name not in _NAME_A_SESSION:
         return [CompletionItem(choice) for choice in param.choices if choice.startswith(begun)]
     # bash inserts a word as it is, where the others quote it.
@@ -28,6 +32,16 @@ def completions(param: Param, command: str, begun: str) -> list[CompletionItem]:
         for name, agent in session_names(Paths().database, command in _TAKE_CLOSED_ONES).items()
         if name.startswith(begun)
     ]
+
+
+def _agents() -> list[str]:
+    from termdeck.agents.catalogue import load_profiles
+    from termdeck.config.settings import load_settings
+
+    try:
+        return sorted(load_profiles(load_settings(Paths())))
+    except TermdeckError:
+        return []
 
 
 def _setting_keys() -> list[str]:

@@ -73,7 +73,7 @@ class _Group(click.Group):
 def _completions(param: Param, context: click.Context, _option: Any, begun: str) -> list[Any]:
     from termdeck.cli.completion import completions
 
-    return completions(param, context.command_path.split()[1], begun)
+    return completions(param, "".join(context.command_path.split()[1:2]), begun)
 
 
 def _parameter(param: Param) -> click.Parameter:
@@ -153,14 +153,23 @@ def _layer_options(hidden: bool) -> list[click.Parameter]:
             os.environ[overrides.ASSIGNMENTS] = json.dumps([*earlier, *given])
 
     make = partial(click.Option, hidden=hidden, expose_value=False)
+    paths = partial(_completions, Param("file", "", "path"))
+    keys = partial(_completions, Param("set", ""))
     files = (
-        make(names, metavar="FILE", help=about, callback=name_file)
+        make(names, metavar="FILE", help=about, callback=name_file, shell_complete=paths)
         for names, about in _FILE_OPTIONS
     )
     about = "Override one setting. It may be repeated."
     return [
         *files,
-        make(["--set"], metavar="KEY=VALUE", multiple=True, help=about, callback=assign),
+        make(
+            ["--set"],
+            metavar="KEY=VALUE",
+            multiple=True,
+            help=about,
+            callback=assign,
+            shell_complete=keys,
+        ),
     ]
 
 

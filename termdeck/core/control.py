@@ -18,6 +18,7 @@ from termdeck.core.paths import Paths
 from termdeck.core.sockets import connect, is_locked
 
 _START_SECONDS = 60
+_STARTS = 3
 _CALLERS_OWN = ("TERMDECK_SESSION", "TERMDECK_PROJECT_CONFIG_FILE")
 ALREADY_RUNNING = 3
 """The exit code of a server that found another one's lock."""
@@ -42,10 +43,14 @@ class ServerEnded(TermdeckError):
 def reach_server(paths: Paths, start: bool) -> socket.socket:
     """Connect, waiting for a server that is starting. With `start`, start one if there is none."""
     deadline = time.monotonic() + _START_SECONDS
-    child = None
+    child, tries = None, _STARTS
     while (connection := connect(paths.server_socket)) is None:
         if child and (ended := os.waitpid(child, os.WNOHANG))[0]:
-            if os.waitstatus_to_exitcode(ended[1]) != ALREADY_RUNNING:
+            if (status := os.waitstatus_to_exitcode(ended[1])) < 0:
+                # Killed, so the log's last line is not its own.
+                if not (tries := tries - 1):
+                    raise ServerEnded
+            elif status != ALREADY_RUNNING:
                 raise TermdeckError(_refusal(paths))
             child = None
         if child is None and not is_locked(paths.server_lock):

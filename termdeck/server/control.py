@@ -117,7 +117,7 @@ class ControlSocket:
         connection.closed.add_done_callback(lambda _: running.cancel())
         with suppress(asyncio.CancelledError):
             result = await running
-            if command.changes:
+            if command.changes and name not in _ANY_VERSION:  # A server flushes as it stops.
                 # What a script has been told is done must survive a crash in the next instant.
                 await self._deck.store.flush()
             answer = await encoded({"result": result})

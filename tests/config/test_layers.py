@@ -120,6 +120,11 @@ def test_the_command_line(termdeck, tmp_path):
     server = psutil.Process(termdeck.call("server status")["pid"])
     assert "TERMDECK_PROJECT_CONFIG_FILE" not in server.environ()
 
+    overriding = ("--set", "theme=paper", "--set", "shell=/bin/sh")
+    told = termdeck.run(*overriding, "rename", session, "named").stderr
+    assert ("keeps its own `theme`;" in told, "shell" in told) == (True, False)
+    termdeck.attach(*overriding).see("keeps its own `theme`")
+
     ascii_only = {"PYTHONIOENCODING": "ascii"}
     assert (
         termdeck.run("config", "get", "shell", "--set", "shell=店", env=ascii_only).stdout == "?\n"

@@ -1,8 +1,15 @@
 """Arguments that no careful caller would send. None names a path outside the caller's folder."""
 
+from hypothesis import strategies as st
+
 from termdeck.core.text import visible
 
-_TEXTS = (
+JSON = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters()),
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=5), inner),
+    max_leaves=6,
+)
+TEXTS = (
     *("", " ", "-", "--help", "-1", "0", "1", "9" * 5000, "²", "x" * 300, "x" * 70_000),
     *("a\nb", "\x1b[2J\x1b]0;title\x07", "a\0b", "\udcff", "\ud800", "店 é", "\u202e"),
     *("'\"", "%s {0} %(a)s", "*", "[(", "\\", ".", "a.b", "1-0", "~nobody-at-all", "note/deeper"),
@@ -29,7 +36,7 @@ def extreme(random, params, known):
             return random.choice(param.choices)
         if param.name in known and random.random() < 0.75:
             return known[param.name]
-        return random.choice(_TEXTS)
+        return random.choice(TEXTS)
 
     return {
         param.name: [one(param) for _ in range(random.randint(1, 2))] if param.many else one(param)

@@ -13,7 +13,7 @@ import pytest
 
 import termdeck as package
 from termdeck.core import wire
-from termdeck.core.control import messages, reach_server
+from termdeck.core.control import ServerEnded, messages, reach_server
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import is_same_user
@@ -49,6 +49,14 @@ def test_very_long_folders_work_and_stay_private(termdeck, tmp_path, monkeypatch
     termdeck.run("server", "stop")
     files = [paths.data, *paths.data.rglob("*"), paths.state, *paths.state.rglob("*")]
     assert [path for path in files if stat.S_IMODE(path.lstat().st_mode) & 0o077] == []
+
+
+def test_a_server_that_is_killed_as_it_starts_is_started_again_but_not_for_ever(paths, mocker):
+    start = mocker.patch("termdeck.core.control.python_module")
+    start.return_value = ["sh", "-c", "echo 'termdeck: stale'; kill -9 $$"]
+    with pytest.raises(ServerEnded):
+        reach_server(paths, start=True)
+    assert start.call_count == 3
 
 
 def test_only_the_same_user_passes(mocker):

@@ -19,7 +19,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.server.encoding import encoded
 from tests.harness.fuzzing import FUZZ_SEED, examples
 from tests.harness.waiting import PATIENCE
-from tests.server.odd_arguments import extreme, ill_typed, is_clean
+from tests.server.odd_arguments import JSON, extreme, ill_typed, is_clean
 
 pytestmark = pytest.mark.fuzz
 
@@ -28,11 +28,6 @@ COMMANDS = Registry().commands.values()
 REACHING_OUT = (
     *("service ", "server stop", "server restart", "server http", "doctor", "notify "),
     *("git clone", "git fetch", "git pull", "git push", "plan run", "plan draft", "plan lead"),
-)
-JSON = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.text(st.characters()),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.text(max_size=5), inner),
-    max_leaves=6,
 )
 
 
@@ -95,29 +90,31 @@ def odd_requests(termdeck):
         assert is_clean(next(json.loads(data) for kind, data in frames if kind == 1)["error"])
 
 
-def odd_commands(termdeck, random):
-    known = dict.fromkeys(("session", "transcript", "request", "other"), "target")
-    known |= {"path": "note", "paths": "note", "file": "note", "checkpoint": "first"}
-    faults = {}
+def ill_typed_commands(termdeck, random):
     for command in COMMANDS:
         for param in random.sample(command.params, min(len(command.params), examples(1))):
             asked = request(command=command.name, arguments={param.name: ill_typed(random, param)})
             (answer,) = answers_to(termdeck, asked)
             assert (answer["exit_code"], is_clean(answer["error"])) == (2, True), command.name
-        if command.name.startswith(REACHING_OUT):
-            continue
+
+
+def extreme_commands(termdeck, random):
+    known = dict.fromkeys(("session", "transcript", "request", "other"), "target")
+    known |= {"path": "note", "paths": "note", "file": "note", "checkpoint": "first"}
+    harmless = [one for one in COMMANDS if one.params and not one.name.startswith(REACHING_OUT)]
+    faults = {}
+    for command in random.choices(harmless, k=examples(40)):
         if not any(one["name"] == "target" and one["pid"] for one in termdeck.call("ls")):
             with suppress(TermdeckError):
                 termdeck.call("close", session="target")
             termdeck.new("cat", name="target", tab=True)
         params = [one for one in command.params if one.name not in ("docker", "follow")]
-        for _ in range(examples(1) if params else 1):
-            arguments = extreme(random, params, known)
-            if "timeout" in (one.name for one in params):
-                arguments["timeout"] = random.choice((-1, 0, 0.001))
-            answer = answers_to(termdeck, request(command=command.name, arguments=arguments))[-1]
-            if not ("result" in answer or is_clean(answer["error"])):
-                faults[command.name, answer["error"][:40]] = ascii(arguments)[:300]
+        arguments = extreme(random, params, known)
+        if "timeout" in (one.name for one in params):
+            arguments["timeout"] = random.choice((-1, 0, 0.001))
+        answer = answers_to(termdeck, request(command=command.name, arguments=arguments))[-1]
+        if not ("result" in answer or is_clean(answer["error"])):
+            faults[command.name, answer["error"][:40]] = ascii(arguments)[:300]
     assert not faults, "\n".join(map(str, faults.items()))
 
 
@@ -125,13 +122,13 @@ def test_no_request_harms_the_server_or_another_caller(termdeck, monkeypatch):
     monkeypatch.chdir(termdeck.folder)
     (termdeck.folder / "note").write_text("one\n")
     subprocess.run(["git", "init", "-q"], check=True)
-    termdeck.new("cat", name="target", tab=True)
     termdeck.call("checkpoint create", name="first")
     server = termdeck.call("server status")["pid"]
     with reach_server(termdeck.paths, start=False) as follower:
         follower.sendall(request(command="events", arguments={"follow": True}))
         odd_requests(termdeck)
-        odd_commands(termdeck, Random(FUZZ_SEED))
+        ill_typed_commands(termdeck, Random(FUZZ_SEED))
+        extreme_commands(termdeck, Random(FUZZ_SEED))
         last = termdeck.new("cat", tab=True)
         assert any(last in answer["item"] for answer in messages(follower))
     termdeck.call("send", session=last, text="still here")

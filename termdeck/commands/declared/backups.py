@@ -15,7 +15,13 @@ COMMANDS = (
     Command(
         "backup restore",
         "Stop the server and put a backup in the database's place. Programs keep running.",
-        (argument("backup", "A name or a file. The last sound one by default.", required=False),),
+        (
+            argument(
+                "backup",
+                "A name or a file. By default the last sound one, after a question.",
+                required=False,
+            ),
+        ),
         needs="nothing",
         palette=False,
     ),

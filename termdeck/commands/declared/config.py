@@ -29,7 +29,7 @@ COMMANDS = (
     Command("config edit", "Open config.toml in your editor, then check it.", needs="terminal"),
     Command(
         "config check",
-        "List all that is wrong with the settings; exit 1 if anything is.",
+        "Name all that is wrong with the settings; exit 1 if anything is.",
         needs="nothing",
         changes=False,
     ),

@@ -28,7 +28,7 @@ def bundle_export(
     context: Context, session: str | None, project: str | None, output: str | None
 ) -> str:
     if (session is None) == (project is None):
-        raise UsageError("say what to export: either a session, or --project P (`.` is this one)")
+        raise UsageError("say what to export: a session, or --project NAME (`.` is this one)")
 
     def target(name: str) -> Path:
         return Path(context.cwd, output or re.sub(r"[^\w-]+", "_", name) + ".termdeck.zip")

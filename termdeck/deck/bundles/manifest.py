@@ -20,6 +20,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 TRANSCRIPT = "transcript.md"
 SESSION_LIMIT = 5000
+MANIFEST_LIMIT = 8 << 20
 BYTE_LIMIT = 2 << 30
 """Of everything in a bundle, unpacked."""
 

@@ -16,6 +16,7 @@ from termdeck.deck.bundles.manifest import (
     BYTE_LIMIT,
     FORMAT,
     MANIFEST,
+    MANIFEST_LIMIT,
     SESSION_LIMIT,
     TRANSCRIPT,
     Manifest,
@@ -62,10 +63,7 @@ class Packer:
                 zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as bundle,
             ):
                 bundle.writestr(MANIFEST, self._fill(bundle, records, of).text())
-                if sum(member.file_size for member in bundle.infolist()) > BYTE_LIMIT:
-                    raise TermdeckError(
-                        f"a bundle holds up to {BYTE_LIMIT >> 30} GB; export sessions one by one"
-                    )
+                _check_size(bundle)
         except BaseException:
             target.unlink()
             raise
@@ -138,4 +136,14 @@ class Packer:
             PackedWorktree(**asdict(made[path])) if path in made else PackedWorktree(path)
             for path in project.workspaces
             if path != project.folder and os.path.isdir(path)
+        )
+
+
+def _check_size(bundle: zipfile.ZipFile) -> None:
+    """What import would refuse is better refused now, while the sessions are still at hand."""
+    unpacked = sum(member.file_size for member in bundle.infolist())
+    if unpacked > BYTE_LIMIT or bundle.getinfo(MANIFEST).file_size > MANIFEST_LIMIT:
+        raise TermdeckError(
+            f"a bundle holds up to {BYTE_LIMIT >> 30} GB, with {MANIFEST_LIMIT >> 20} MB of "
+            "settings; export sessions one by one"
         )

@@ -12,12 +12,12 @@ from termdeck.core.text import one_line
 from termdeck.deck.bundles.manifest import (
     BYTE_LIMIT,
     MANIFEST,
+    MANIFEST_LIMIT,
     TRANSCRIPT,
     Manifest,
     read_manifest,
 )
 
-_MANIFEST_LIMIT = 8 << 20
 _LINE_LIMIT = 64 << 20
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError)
@@ -56,10 +56,10 @@ def _checked(archive: zipfile.ZipFile) -> Manifest:
         raise ValueError(f"it unpacks to over {BYTE_LIMIT >> 30} GB")
     if any(member.compress_type not in _METHODS for member in members):
         raise ValueError("it is compressed in an unknown way")
-    if archive.getinfo(MANIFEST).file_size > _MANIFEST_LIMIT:
-        raise ValueError(f"its manifest is over {_MANIFEST_LIMIT >> 20} MB")
+    if archive.getinfo(MANIFEST).file_size > MANIFEST_LIMIT:
+        raise ValueError(f"its manifest is over {MANIFEST_LIMIT >> 20} MB")
     with archive.open(MANIFEST) as member:
-        manifest = read_manifest(member.read(_MANIFEST_LIMIT))
+        manifest = read_manifest(member.read(MANIFEST_LIMIT))
     expected = [
         f"{number}/{name}"
         for number, session in enumerate(manifest.sessions)

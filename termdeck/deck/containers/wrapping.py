@@ -67,7 +67,8 @@ def find_engine(settings: ContainerSettings, env: Mapping[str, str]) -> str:
     for name in names:
         if found := shutil.which(name, path=env.get("PATH", os.defpath)):
             return os.path.abspath(found)
-    raise TermdeckError(f"--docker needs {' or '.join(names)} on your PATH; install it")
+    cure = "correct `containers.engine`" if settings.engine else "install it"
+    raise TermdeckError(f"--docker needs {' or '.join(names)} on your PATH; {cure}")
 
 
 def wrap(container: Container, inside: Inside, given: Mapping[str, str]) -> Wrapped:

@@ -1,10 +1,12 @@
 """The daily work, in a process of its own. It prints what the user must be told."""
 
 import os
+import sys
 import time
 from collections.abc import Iterable
 from contextlib import closing
 
+from termdeck.config.schema import ConfigError
 from termdeck.config.sections.upkeep import UpkeepSettings
 from termdeck.config.settings import load_settings
 from termdeck.core.daemon import bound_log
@@ -17,23 +19,31 @@ from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.sessions import load_sessions
 from termdeck.store.signals import prune_signals
 from termdeck.transcripts.erasing import erase_output
+from termdeck.workspace.files.trash import prune_trash
 
 
 def do_chores(paths: Paths) -> None:
-    """What frees space comes first."""
+    """What frees space comes first, but the backup is taken even if that fails."""
     for log in (paths.server_log, paths.keeper_log):
         bound_log(log)
-    settings = load_settings(paths)[UpkeepSettings]
-    with closing(open_database(paths.database, MIGRATIONS)) as database:
-        _erase_old_output(paths, load_sessions(database), settings)
-        prune_signals(database, settings.signals)
-    back_up(paths.database, "daily", settings.backups)
+    try:
+        settings = load_settings(paths)[UpkeepSettings]
+    except ConfigError:  # With the user's wishes unknown, nothing is removed.
+        back_up(paths.database, "daily", keep=sys.maxsize)
+        return
+    try:
+        with closing(open_database(paths.database, MIGRATIONS)) as database:
+            _erase_old_output(paths, load_sessions(database), settings)
+            prune_signals(database, settings.signals)
+        prune_trash(paths, settings.trash_days)
+    finally:
+        back_up(paths.database, "daily", settings.backups)
 
 
 def _erase_old_output(
     paths: Paths, records: Iterable[SessionRecord], settings: UpkeepSettings
 ) -> None:
-    cutoff = time.time() - settings.output_days * 86400
+    cutoff = time.time() - settings.output_days * 86400 if settings.output_days else 0
     room = settings.output_megabytes << 20
     closed = ((one.ended_at or one.created_at, one.id) for one in records if one.closed)
     for ended_at, id in sorted(closed, reverse=True):
@@ -48,4 +58,4 @@ if __name__ == "__main__":
     try:
         do_chores(Paths())
     except (TermdeckError, OSError) as error:
-        print(f"the daily backup failed: {error}")
+        print(f"the daily backup and tidying failed: {error}")

@@ -40,7 +40,9 @@ class Daily:
             await asyncio.sleep(_SETTLE_SECONDS)
             self._due = time.time() + _DAY_SECONDS
             chores = await asyncio.create_subprocess_exec(
-                *python_module("termdeck.deck.upkeep.chores"), stdout=asyncio.subprocess.PIPE
+                *python_module("termdeck.deck.upkeep.chores"),
+                stdout=asyncio.subprocess.PIPE,
+                start_new_session=True,  # Linux shares the CPU by session, whatever the nice.
             )
             if trouble := (await chores.communicate())[0].decode(errors="replace").strip():
                 logging.getLogger("termdeck").error("%s", trouble)

@@ -38,6 +38,8 @@ class Application:
         for route in all_routes(self._registry):
             added = self.app.router.add_route(route.method, route.path, self._answer)
             self._routes[added] = route
+            if route.public:  # Monitors ask with HEAD.
+                self._routes[self.app.router.add_head(route.path, self._answer)] = route
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
@@ -49,11 +51,7 @@ class Application:
             if route:
                 return await handler(request)
             self._access.authenticate(request)
-            unmatched = request.match_info.http_exception
-            raise Refusal(
-                unmatched.status if unmatched else 404,
-                f"no route {request.method} {one_line(request.path)}; /v1/openapi.json lists them",
-            )
+            raise _unmatched(request)
         except Exception as error:
             status = status_of(error, route.failure if route else 409)
             response = web.json_response(
@@ -97,3 +95,11 @@ class Application:
         response.headers.update(_ALWAYS)
         if self._access.invited(request):
             response.headers["Access-Control-Allow-Origin"] = request.headers["Origin"]
+
+
+def _unmatched(request: web.Request) -> Refusal:
+    path, miss = one_line(request.path), request.match_info.http_exception
+    if isinstance(miss, web.HTTPMethodNotAllowed):
+        methods = " or ".join(sorted(miss.allowed_methods))
+        return Refusal(405, f"{path} takes {methods}, not {one_line(request.method)}")
+    return Refusal(404, f"no route {path}; /v1/openapi.json lists them")

@@ -14,6 +14,7 @@ from termdeck.commands.handlers.bundles import bundle_import
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.deck.bundles import reading
+from tests.deck.offline import run_here
 from tests.deck.prompts.conversing import ask, prompts_of
 from tests.harness.agents import install_fake, prepare_real, start_agent
 from tests.harness.waiting import until
@@ -38,17 +39,18 @@ def test_a_session_resumes_under_another_home_and_path(termdeck, tmp_path, monke
     ask(termdeck, session, "SAY: before the move")
     conversation = termdeck.session(session)["conversation"]
     file = termdeck.run("bundle", "export", "parser").stdout.strip()
-    assert "exists" in termdeck.run("bundle", "export", "parser", status=1).stderr
+    with pytest.raises(TermdeckError, match="exists"):
+        run_here(termdeck, "bundle export", session="parser")
     assert b"stays-behind" not in zipfile.ZipFile(file).read("manifest.json")
 
     move_house(termdeck, monkeypatch, tmp_path / "elsewhere")
-    (first,) = termdeck.json("bundle", "import", file)["sessions"]
+    (first,) = run_here(termdeck, "bundle import", file=file)["sessions"]
     assert termdeck.processes() == []
     assert (first["conversation"], first["cwd"]) == (conversation, str(termdeck.folder))
     assert "before the move" in Path(first["transcript"]).read_text()
     logs = log_folder("claude", first["cwd"], os.environ)
     logs.with_name("fake").symlink_to(logs)  # The scripted agent has one folder for all.
-    termdeck.run("resume", "parser")
+    termdeck.call("resume", session="parser")
     ask(termdeck, "parser", "SAY: after it")
 
     assert "parser-2" in termdeck.run("bundle", "import", file).stdout
@@ -67,7 +69,7 @@ def test_a_project_brings_its_layout_and_no_code(termdeck, tmp_path, monkeypatch
         "sh", "-c", "touch ../ran; cat", name="right", cwd=f"{termdeck.folder}/api", split="right"
     )
     termdeck.call("close", session=termdeck.new(name="past", tab=True))
-    file = termdeck.run("bundle", "export", "--project", ".").stdout.strip()
+    file = run_here(termdeck, "bundle export", project=".")
     assert {Path(name).name for name in zipfile.ZipFile(file).namelist()} == {
         "manifest.json",
         "transcript.md",
@@ -75,9 +77,11 @@ def test_a_project_brings_its_layout_and_no_code(termdeck, tmp_path, monkeypatch
 
     move_house(termdeck, monkeypatch, tmp_path / "elsewhere")
     (termdeck.folder / "api").mkdir()
-    termdeck.run("bundle", "import", file)
+    with pytest.raises(TermdeckError, match="no sessions"):
+        run_here(termdeck, "bundle export", project=".")
+    run_here(termdeck, "bundle import", file=file)
     termdeck.call("ls")
-    termdeck.run("bundle", "import", file)
+    run_here(termdeck, "bundle import", file=file)
     listed = {one["name"]: (one["tab"], one["pid"]) for one in termdeck.call("ls", all=True)}
     assert listed == {
         **dict.fromkeys(["left", "right"], (1, None)),
@@ -85,7 +89,7 @@ def test_a_project_brings_its_layout_and_no_code(termdeck, tmp_path, monkeypatch
         **dict.fromkeys(["past", "past-2"], (None, None)),
     }
     assert not (termdeck.folder / "ran").exists()
-    termdeck.run("resume", "right-2")
+    termdeck.call("resume", session="right-2")
     until((termdeck.folder / "ran").exists)
 
 

@@ -71,6 +71,9 @@ def test_a_worktree_brings_its_git_folder_and_the_home_stays_out(paths, engine, 
     assert mounts == [f"{stand_in}:{home}", f"{tree}:{tree}", f"{main}/.git:{main}/.git"]
     assert (stand_in / "tree").is_dir()
     assert "--userns=keep-id" in command
+    inner = env | {"RALPHEX_EXTRA_ENV": "DOCKER_HOST=inner"}
+    wrapped = wrap(container, Inside("name", ["true"], str(tree)), inner)
+    assert ("DOCKER_HOST=inner" in wrapped.command, "DOCKER_HOST" in wrapped.env) == (True, False)
     for changed, told in (
         ({"PATH": str(main)}, "needs podman"),
         ({"RALPHEX_EXTRA_VOLUMES": "./absent:/x"}, "does not exist"),

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from termdeck.deck.doctor.updates import check_updates
+from tests.deck.offline import run_here
 
 
 @pytest.fixture
@@ -23,7 +24,7 @@ def only_git(tmp_path, termdeck):
 
 
 def test_each_failure_has_a_cure_and_nothing_is_started(termdeck, only_git, tmp_path):
-    found = {one["check"]: one for one in termdeck.json("doctor", env=only_git)}
+    found = {one["check"]: one for one in run_here(termdeck, "doctor", only_git)}
     assert "9.8.7" in found["agent claude"]["detail"]
     assert [found[f"agent {name}"]["status"] for name in ("codex", "opencode")] == ["warn", "note"]
     assert "updates" not in found
@@ -31,7 +32,7 @@ def test_each_failure_has_a_cure_and_nothing_is_started(termdeck, only_git, tmp_
 
     termdeck.call("ls")
     assert "answers on" in termdeck.run("doctor", env=only_git).stdout
-    backup = os.path.basename(termdeck.run("backup", "create").stdout.strip())
+    backup = os.path.basename(run_here(termdeck, "backup create"))
     termdeck.run("server", "stop")
     termdeck.paths.database.write_text("nonsense" * 999)
     (tmp_path / "bin/git").unlink()
@@ -45,7 +46,7 @@ def test_each_failure_has_a_cure_and_nothing_is_started(termdeck, only_git, tmp_
 
 def test_a_bad_config_is_a_finding(termdeck, only_git):
     termdeck.configure("colour = ")
-    findings = termdeck.json("doctor", env=only_git, status=1)
+    findings = run_here(termdeck, "doctor", only_git)
     assert [one["check"] for one in findings if one["status"] == "fail"] == ["config"]
 
 

@@ -9,11 +9,14 @@ import sys
 
 import pytest
 
+from termdeck.core.errors import TermdeckError
 from termdeck.deck.service.definitions import systemd_unit
 from termdeck.deck.service.systems import Launchd
+from tests.deck.offline import run_here
+from tests.harness.product import is_running
 
 SYSTEMCTL = """
-import os, select, shlex, signal, subprocess, sys, pathlib, psutil
+import os, select, shlex, subprocess, sys, pathlib
 user, verb, *rest = sys.argv[1:]
 assert user == "--user" and rest[-1:] == ([] if verb == "daemon-reload" else ["termdeck.service"])
 unit = pathlib.Path(os.environ["XDG_CONFIG_HOME"], "systemd/user/termdeck.service")
@@ -27,11 +30,9 @@ if verb == "start":
     command = shlex.split(dict(lines)["ExecStart"])
     noted.write_text(str(subprocess.Popen(command, env=env, stdout=log, stderr=log).pid))
 elif verb in ("stop", "disable") and pid:
-    server = psutil.Process(pid)
-    others = [] if "KillMode=process" in unit.read_text() else server.children(recursive=True)
-    for process in (server, *others):
-        process.terminate()
-    while psutil.pid_exists(pid) and os.path.exists(f"/proc/{pid}/cwd"):
+    assert "KillMode=process" in unit.read_text(), "systemd would end the keeper too"
+    os.kill(pid, 15)
+    while os.path.exists(f"/proc/{pid}/cwd"):
         select.select([], [], [], 0.01)
     noted.unlink()
 elif verb == "show":
@@ -48,7 +49,7 @@ def stand_in(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", f"{folder}:{os.environ['PATH']}")
 
     def install(name, source):
-        (folder / name).write_text(f"#!{sys.executable}\n{source}")
+        (folder / name).write_text(f"#!{sys.executable} -IS\n{source}")
         (folder / name).chmod(0o755)
 
     return install
@@ -57,26 +58,29 @@ def stand_in(tmp_path, monkeypatch):
 @pytest.mark.skipif(sys.platform != "linux", reason="systemd")
 def test_no_step_in_a_services_life_ends_a_program(termdeck, stand_in):
     stand_in("systemctl", "raise SystemExit('Failed to connect to bus')")
-    assert "Failed to connect" in termdeck.run("service", "install", status=1).stderr
-    assert "not installed" in termdeck.run("service", "start", status=1).stderr
+    for step, told in (("install", "Failed to connect"), ("start", "not installed")):
+        with pytest.raises(TermdeckError, match=told):
+            run_here(termdeck, f"service {step}")
 
     stand_in("systemctl", SYSTEMCTL)
     session = termdeck.new()
     program, servers = termdeck.session(session)["pid"], {termdeck.call("server status")["pid"]}
     for step in ("install", "restart"):
-        termdeck.run("service", step)
+        run_here(termdeck, f"service {step}")
         servers.add(pid := termdeck.call("server status")["pid"])
-        assert termdeck.json("service", "status")["pid"] == pid
+        assert run_here(termdeck, "service status")["pid"] == pid
     assert len(servers) == 3
-    termdeck.run("service", "stop")
+    termdeck.run("service", "status")
+    run_here(termdeck, "service stop")
     termdeck.run("service", "status", status=1)
     assert not termdeck.json("service", "status", status=1)["running"]
-    termdeck.run("service", "start")
-    termdeck.paths.server_log.write_text("older\nnewest\n")
-    assert "log\nnewest\n" in termdeck.run("service", "logs", "--lines", 1).stdout
-    termdeck.run("service", "uninstall")
-    assert not termdeck.json("service", "status", status=None)["installed"]
+    run_here(termdeck, "service start")
     assert termdeck.session(session)["pid"] == program
+    termdeck.paths.server_log.write_text("older\nnewest\n")
+    assert "log\nnewest\n" in "\n".join(run_here(termdeck, "service logs", lines=1))
+    run_here(termdeck, "service uninstall")
+    assert not run_here(termdeck, "service status")["installed"]
+    assert is_running(program)
 
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd-analyze")

@@ -15,6 +15,8 @@ from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.sessions import save_session
 from termdeck.store.signals import load_signals, save_signal
+from tests.deck.offline import run_here
+from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
 
 DAY = 86400
@@ -40,7 +42,7 @@ def test_backups_rotate_and_a_damaged_database_pushes_none_out(paths, start):
 
 def test_a_damaged_database_is_set_aside_and_no_program_is_lost(termdeck):
     old = termdeck.new(name="old")
-    termdeck.run("backup", "create")
+    run_here(termdeck, "backup create")
     young = termdeck.new()
     termdeck.see(young, "$")
     pids = {one["id"]: one["pid"] for one in termdeck.call("ls")}
@@ -48,7 +50,7 @@ def test_a_damaged_database_is_set_aside_and_no_program_is_lost(termdeck):
     content = damage(termdeck.paths.database, 8192)
 
     told = termdeck.run("ls", status=1).stderr
-    (backup,) = termdeck.json("backup", "list")
+    (backup,) = run_here(termdeck, "backup list")
     (aside,) = termdeck.paths.data.glob("*.damaged-*[0-9]")
     assert f"termdeck backup restore {backup['name']}" in told
     assert aside.read_bytes() == content
@@ -58,8 +60,13 @@ def test_a_damaged_database_is_set_aside_and_no_program_is_lost(termdeck):
     assert pids.items() <= {one["id"]: one["pid"] for one in termdeck.call("ls")}.items()
 
     for bad in (aside, "nothing"):
-        termdeck.run("backup", "restore", bad, status=1)
-    assert "is kept as" in termdeck.run("backup", "restore", backup["name"]).stdout
+        with pytest.raises(TermdeckError, match="backup list"):
+            run_here(termdeck, "backup restore", backup=str(bad))
+    asking = termdeck.console([PROGRAM, "backup", "restore"])
+    asking.see("Go back to the backup of")
+    asking.type("y\r")
+    assert asking.exit_status() == 0
+    assert list(termdeck.paths.data.glob("*.replaced-*"))
     assert termdeck.session("old")["pid"] == pids[old]
     termdeck.call("send", session=young, text="echo $((6 * 7))", enter=True)
     termdeck.see(young, "42")
@@ -73,6 +80,15 @@ def test_the_server_backs_up_when_a_day_has_passed(termdeck):
     termdeck.call("ls")
     until(lambda: stamp.stat().st_mtime > time.time() - DAY / 2)
     assert [one.reason for one in backups_of(termdeck.paths.database)] == ["daily"]
+
+
+def test_a_wrong_config_stops_the_tidying_and_not_the_backup(paths):
+    open_database(paths.database, MIGRATIONS).close()
+    paths.config.mkdir(parents=True)
+    paths.config_file.write_text("[upkeep]\nbackups = 30 days")
+    for _ in range(8):
+        do_chores(paths)
+    assert len(backups_of(paths.database)) == 8
 
 
 def test_the_chores_bound_every_log(paths):

@@ -4,7 +4,7 @@ import ssl
 import subprocess
 from pathlib import Path
 from urllib.parse import urlsplit
-from urllib.request import urlopen
+from urllib.request import Request, urlopen
 
 import aiohttp
 import pytest
@@ -70,6 +70,9 @@ def test_the_description_and_the_docs_hold_exactly_the_routes_that_are_served(ap
         for method in ("GET", "POST", "DELETE"):
             reply = api.ask(method, re.sub(r"\{\w+\}", "x", path) + "?unheard=1")
             assert reply.status == (400 if (method, path) in described else 405), (method, path)
+    assert "takes POST" in api.get("/v1/sessions/x/cancel", 405)["error"]
+    with urlopen(Request(f"{api.url}/health", method="HEAD")) as response:
+        assert response.status == 200
     assert "no route" in api.get("/v1/nothing", 404)["error"]
 
 

@@ -1,5 +1,6 @@
 import re
 
+from tests.harness.waiting import until
 from tests.plans.driver.running import Plans, numbered, step
 
 
@@ -54,3 +55,27 @@ def test_runs_as_a_ralphterm_client_sees_them(termdeck, api):
     plans.release("reviewed")
     api.await_fields(f"/v1/runs/{id}", phase="reviewing")
     plans.call("cancel")
+
+
+def test_a_run_is_steered(termdeck, api):
+    plans = Plans(termdeck)
+    plans.write(numbered(step("one"), step("two", "[approval]"), step("three")))
+    plans.init()
+    plans.script(one="await go; echo one > one.txt; report", three="report")
+    made = api.post(
+        "/v1/runs", plan_path="PLAN.md", agent_command=plans.worker, max_review_retries=0
+    )
+    run = f"/v1/runs/{made['id']}"
+    plans.await_call("one")
+    api.post(f"{run}/pause", 202)
+    plans.release()
+    plans.until(lambda status: status["steps"][0]["verified"] and status["status"] == "paused")
+    assert (api.get(run)["status"], plans.calls()) == ("running", ["one"])
+    api.post(f"{run}/resume", 202)
+    until(lambda: api.ask("POST", f"{run}/approve").status == 202)
+    api.await_fields(run, status="failed")
+    api.post(f"{run}/retry", 202)
+    plans.await_call("three", 2)
+    api.await_fields(run, status="failed")
+    api.post(f"{run}/skip", 202, step=api.get(f"{run}/summary.json")["steps"][2]["id"])
+    api.await_fields(run, status="succeeded")

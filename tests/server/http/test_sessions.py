@@ -3,6 +3,7 @@ import subprocess
 import sys
 import uuid
 
+from termdeck.core.errors import TermdeckError
 from termdeck.terminal.emulator import Terminal
 from tests.harness.agents import await_request, install_fake, start_agent, submit
 from tests.harness.product import PROGRAM
@@ -12,7 +13,29 @@ from tests.server.http.driving import drive_through_the_api
 
 def test_an_agent_is_driven_through_the_api_alone(termdeck, connect):
     install_fake(termdeck)
-    drive_through_the_api(connect(), "fake", termdeck.folder)
+    api = connect()
+    drive_through_the_api(api, "fake", termdeck.folder)
+    (listed,) = (one for one in api.get("/v1/transcripts?agent=fake") if one["session"])
+    entries = api.get(f"/v1/transcripts/{listed['id']}")["entries"]
+    assert entries[0]["text"] == "RUN: touch made"
+
+    session = api.start(agent="fake", prompt="RUN: touch pinned\nASK", permission="ask")
+    assert api.get(f"{session}/wait?state=blocked") == {"result": "blocked"}
+    api.get(f"{session}/wait?state=idle&timeout=0.01", 504)
+
+    def pending(kind):
+        signals = api.get("/v1/signals?pending")
+        return next((f"/v1/signals/{one['id']}" for one in signals if one["kind"] == kind), None)
+
+    approval = until(lambda: pending("approval"))
+    api.post(f"{approval}/approve", 202)
+    until((termdeck.folder / "pinned").exists)
+    question = until(lambda: pending("question"))
+    api.post(f"{approval}/approve", 409)
+    api.post(f"{question}/answer", 202, text="2")
+    assert api.get(f"{session}/wait?state=idle") == {"result": "idle"}
+    api.post(f"{session}/close", 202)
+    assert [len(api.get(f"/v1/sessions{query}")) for query in ("", "?all")] == [1, 2]
 
 
 def test_a_ralphterm_client_with_its_own_command(termdeck, api):
@@ -52,6 +75,8 @@ def test_checkpoints(termdeck, api):
     note = termdeck.folder / "note"
     note.write_text("one\n")
     api.post("/v1/checkpoints", name="first")
+    assert [one["name"] for one in api.get("/v1/checkpoints")] == ["first"]
+    assert api.get(f"/v1/checkpoints/first?workspace={termdeck.folder}")["number"] == 1
     note.write_text("two\n")
     assert "+two" in api.get("/v1/checkpoints/first/diff?present")[0]["patch"]
     preview = api.post("/v1/checkpoints/first/preview")
@@ -136,26 +161,32 @@ def test_events_on_the_command_line_are_those_of_the_stream(termdeck, api):
             follower.kill()
 
 
-def test_an_agent_approves_only_when_the_config_allows_it(termdeck):
+def test_an_agent_approves_only_when_the_config_allows_it(termdeck, monkeypatch):
+    monkeypatch.chdir(termdeck.folder)
     install_fake(termdeck)
     asker, other = start_agent(termdeck, "fake"), start_agent(termdeck, "fake")
 
-    def approve(pane, status):
-        return termdeck.run("approve", asker, env={"TERMDECK_SESSION": pane}, status=status)
+    def refusal(pane, command="approve", **arguments):
+        with monkeypatch.context() as inside:
+            inside.setenv("TERMDECK_SESSION", pane)
+            try:
+                termdeck.call(command, **arguments)
+            except TermdeckError as error:
+                return str(error)
+        return None
 
     submit(termdeck, asker, "RUN: true")
     await_request(termdeck, asker)
-    assert "approvals.from_agents" in approve(other, 1).stderr
-    approve(termdeck.new(), 0)
+    assert "approvals.from_agents" in refusal(other, request=asker)
+    assert refusal(termdeck.new(), request=asker) is None
     (termdeck.folder / "PLAN.md").write_text("- [ ] one\n")
-    termdeck.run("plan", "run", "PLAN.md", "--agent-command", "sleep 60", "--detach")
-    gate = termdeck.run("plan", "approve", env={"TERMDECK_SESSION": other}, status=1)
-    assert "approvals.from_agents" in gate.stderr
+    termdeck.call("plan run", file=str(termdeck.folder / "PLAN.md"), agent_command="sleep 60")
+    assert "approvals.from_agents" in refusal(other, "plan approve")
 
     install_fake(termdeck, "[approvals]\nfrom_agents = true")
     termdeck.call("server reload")
     termdeck.await_state(asker, "idle")
     submit(termdeck, asker, "RUN: true")
     await_request(termdeck, asker)
-    assert "its own request" in approve(asker, 1).stderr
-    approve(other, 0)
+    assert "its own request" in refusal(asker, request=asker)
+    assert refusal(other, request=asker) is None

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+from collections import defaultdict
 from dataclasses import replace
 
 from termdeck.agents.catalogue import profile_named, profile_running
@@ -111,14 +112,17 @@ class _Starting(asyncio.Lock):
         super().__init__()
 
 
-async def _signals(caller: Caller) -> list[Signal]:
+async def _signals(caller: Caller) -> defaultdict[str, list[Signal]]:
+    """By session, newest first."""
     inbox = caller.deck.part(Signals)
     await asyncio.shield(inbox.loaded)
-    return inbox.recent()
+    by_session = defaultdict(list)
+    for signal in inbox.recent():
+        by_session[signal.session].append(signal)
+    return by_session
 
 
-def _described(caller: Caller, session: SessionRecord, signals: list[Signal]) -> Json:
-    own = [one for one in signals if one.session == session.id]
+def _described(caller: Caller, session: SessionRecord, own: list[Signal]) -> Json:
     return describe(caller.deck, session) | {
         "id": session.id + UUID_TAIL,
         "session": session.id,
@@ -140,11 +144,12 @@ def _status(session: SessionRecord) -> str:
 async def _list(caller: Caller) -> list[Json]:
     signals, records = await _signals(caller), caller.deck.sessions.records.values()
     shown = (one for one in records if caller.arguments["all"] or not one.closed)
-    return [_described(caller, one, signals) for one in shown]
+    return [_described(caller, one, signals[one.id]) for one in shown]
 
 
 async def _one(caller: Caller) -> Json:
-    return _described(caller, caller.record, await _signals(caller))
+    session = caller.record
+    return _described(caller, session, (await _signals(caller))[session.id])
 
 
 async def _input(caller: Caller) -> None:
@@ -153,8 +158,8 @@ async def _input(caller: Caller) -> None:
 
 async def _approval(caller: Caller) -> Json:
     session, approved = caller.record, caller.arguments["approved"]
-    for signal in reversed(await _signals(caller)):
-        if signal.session == session.id and signal.pending and signal.kind is SignalKind.APPROVAL:
+    for signal in reversed((await _signals(caller))[session.id]):
+        if signal.pending and signal.kind is SignalKind.APPROVAL:
             await caller.run("approve" if approved else "deny", request=signal.id)
             return {"id": session.id + UUID_TAIL, "approved": approved}
     raise Refusal(409, f"{session.name} waits for no approval")
