@@ -45,7 +45,7 @@ _KEEP_VIEWS = (
 
 
 class Copied:
-    """What was copied last, in any client. It outlasts the client, but is never stored."""
+    """The last copy of any client that may type. It outlasts the client, but is never stored."""
 
     def __init__(self, _deck: Deck) -> None:
         self.text = ""
@@ -72,7 +72,7 @@ class Client:
         self.in_sidebar = False
         self.after_prefix = False
         self.message: Message | None = None
-        self.copied = self.deck.part(Copied)
+        self.copied = Copied(self.deck) if context.read_only else self.deck.part(Copied)
         self.waiting_for: list[str] = []
         """What is under way that the user asked for, oldest first."""
         self.keyboard_view: Callable[[], View | None] = lambda: None

@@ -63,7 +63,10 @@ class Root(urwid.Widget):
         return client.pane_views.get(session.id, pane if pane.modes else None)
 
     def render(self, size: tuple[int, ...], focus: bool = False) -> urwid.Canvas:
-        width, height = size
+        with self.sidebar.items_held():
+            return self._composed(*size)
+
+    def _composed(self, width: int, height: int) -> urwid.Canvas:
         keyboard = self.keyboard_view()
         self._arrange(width, height)
         self.typing_in = None if keyboard else self._client.session

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
-from termdeck.terminal.events import Mouse
+from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.panel import Item, Panel
@@ -58,17 +58,19 @@ class Sidebar(View):
         self._was_urgent = False
         self._followed: dict[Panel, str] = {}
         """Each panel's current item, when it was last scrolled to."""
-        self._held: dict[Panel, Sequence[Item]] | None = None
+        self._held: dict[int, dict[Panel, Sequence[Item]]] | None = None
+        """The panels' items by width, within `items_held`."""
 
     def _items(self) -> dict[Panel, Sequence[Item]]:
-        if self._held is not None:
-            return self._held
-        return {panel: panel.items(self._width - _MARGIN - 1) for panel in self._panels}
+        held, width = {} if self._held is None else self._held, self._width - _MARGIN - 1
+        if width not in held:
+            held[width] = {panel: panel.items(width) for panel in self._panels}
+        return held[width]
 
     @contextmanager
-    def _items_held(self) -> Iterator[None]:
-        """Ask the panels once for all that is done meanwhile."""
-        before, self._held = self._held, self._items()
+    def items_held(self) -> Iterator[None]:
+        """Ask the panels at most once for all that is done meanwhile."""
+        before, self._held = self._held, {} if self._held is None else self._held
         try:
             yield
         finally:
@@ -106,9 +108,8 @@ class Sidebar(View):
 
     def lines(self, width: int, height: int) -> list[Line]:
         self._width = width
-        with self._items_held():
-            self._selection()
-            shown = {panel: items for panel, items in self._items().items() if items or panel.empty}
+        self._selection()
+        shown = {panel: items for panel, items in self._items().items() if items or panel.empty}
         inner = width - _MARGIN - 1
         notes = {panel: list(wrap([("muted", panel.empty)], inner)) for panel in shown}
         wants = [sum(map(_height, items)) or len(notes[panel]) for panel, items in shown.items()]
@@ -190,6 +191,10 @@ class Sidebar(View):
     def modes(self) -> tuple[str, ...]:  # type: ignore[override]
         return (*([self._selected[0].mode] if self._selected else []), "sidebar", "list")
 
+    def press(self, key: Key) -> None:
+        with self.items_held():
+            super().press(key)
+
     def handler(self, action: str) -> Handler | None:
         selection = self._selection()
         if selection and (act := selection[1].actions.get(action)):
@@ -202,8 +207,7 @@ class Sidebar(View):
 
     def hints(self) -> list[Hint]:
         """Not those of keys that only stand in for `details`."""
-        with self._items_held():
-            hints, selection = super().hints(), self._selection()
+        hints, selection = super().hints(), self._selection()
         if selection is None:
             return hints
         panel, item = selection

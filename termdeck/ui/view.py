@@ -78,16 +78,16 @@ class View(urwid.Widget):
 
     def press(self, key: Key) -> None:
         if not (self.takes_text and key.text):
-            for mode in (*self.modes, "view"):
+            for mode in self.modes:
                 action = self.client.keymap.action(mode, key.name)
                 if action and (handler := self.handler(action)):
                     handler()
                     return
+            if self.client.keymap.action("view", key.name):
+                self.client.act("help")
+                return
         if key.text:
             self.typed(key.text)
-
-    def on_help(self) -> None:
-        self.client.actions["help"](self.client)
 
     def typed(self, text: str) -> None:
         """A printable key that is bound to nothing, or a paste."""
@@ -117,7 +117,7 @@ class View(urwid.Widget):
     def help_hint(self) -> Hint | None:
         """The key that shows the rest of its keys."""
         (binding,) = self.client.keymap.modes["view"].bindings
-        if self.takes_text or not (binding.keys and self.handler(binding.action)):
+        if self.takes_text or not binding.keys:
             return None
         return spelled(binding.keys[0]), binding.hint
 

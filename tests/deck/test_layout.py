@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -96,3 +98,26 @@ def test_closing_a_pane_keeps_each_client_in_its_tab():
 )
 def test_a_new_pane_splits_another_only_where_both_have_room_to_work(size, side):
     assert layout.roomiest_split({"a": Rect(0, 0, *size)}) == (side and ("a", side))
+
+
+@pytest.mark.fuzz
+@given(st.lists(st.tuples(st.sampled_from("+|-xfs"), *[st.sampled_from("abcdef")] * 2)))
+def test_each_pane_is_in_one_tab_and_the_stored_layout_is_the_same(steps):
+    tabs, there = Tabs(lambda: None), set()
+    for step, pane, other in steps:
+        if pane not in there:
+            tabs.add(pane, {"|": (other, "right"), "-": (other, "down")}.get(step))
+            there.add(pane)
+        elif step == "x":
+            tabs.remove(pane)
+            there.remove(pane)
+        elif step == "s" and other in there:
+            tabs.swap(pane, other)
+        else:
+            tabs.focus(tabs.viewpoint, pane)
+        assert sorted(one for tab in tabs for one in tab.panes) == sorted(there)
+        assert tabs.focused(tabs.viewpoint) in (there or {None})
+    loaded = Tabs(lambda: None)
+    loaded.load(json.loads(json.dumps(tabs.document())))
+    assert [tab.root for tab in loaded] == [tab.root for tab in tabs]
+    assert loaded.focused(loaded.viewpoint) == tabs.focused(tabs.viewpoint)

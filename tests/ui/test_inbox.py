@@ -264,3 +264,30 @@ def test_what_an_editor_saves_after_a_server_restart_returns(termdeck, deck):
     console.see("┏ one")
     console.prefix("i")
     console.see("a thought at length")
+
+
+def test_approving_asks_first_while_the_end_of_the_details_is_unseen(termdeck):
+    console = open_deck(termdeck, [])
+    source = "print(*(f'drop table_{n}' for n in range(4)), sep='\\n'); input('Go on? [y/N] ')"
+    await_request(termdeck, termdeck.python(source))
+    console.resize(80, 10)
+    console.prefix("a")
+    console.see("more below", "Space more")
+    console.type("y")
+    console.see("has not been on the screen")
+    console.type("n")
+    console.lose("has not been")
+    assert decisions(termdeck) == [""]
+    console.type("    ")
+    console.lose("more below")
+    console.type("y")
+    console.until(lambda: decisions(termdeck) == ["approved"])
+
+
+def test_a_gate_counts_as_waiting_though_it_has_no_pane(termdeck):
+    (termdeck.folder / "PLAN.md").write_text("- [ ] Deploy `accept: true` [approval]\n")
+    console = open_deck(termdeck, [])
+    termdeck.run("plan", "run", "PLAN.md", "--agent-command", "true", "--detach")
+    console.until(lambda: "1 waiting" in console.rows[-1])
+    console.prefix("w")
+    console.see("Inbox", "Deploy")

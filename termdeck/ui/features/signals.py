@@ -20,6 +20,8 @@ from termdeck.ui.view import Handler
 
 _TEXT_LINES = 4
 _PAST_SHOWN = 3
+_PENDING_LISTED = 20
+"""Each is laid out for every frame. The inbox has them all."""
 _BUTTONS = {"approve": "once", "always": "always", "deny": "no", "answer": "answer"}
 _REVIEW_BUTTONS = {"details": "review", "deny": "no"}
 
@@ -44,7 +46,7 @@ class SignalsPanel(Panel):
     def items(self, width: int) -> list[Item]:
         signals = self.client.deck.part(Signals)
         if pending := signals.pending():
-            return [self._request(signal, width) for signal in pending]
+            return [self._request(signal, width) for signal in pending[:_PENDING_LISTED]]
         return [self._past(signal, width) for signal in signals.recent()[:_PAST_SHOWN]]
 
     def _actions(self, signal: Signal) -> dict[str, Handler]:

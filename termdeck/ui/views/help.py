@@ -93,9 +93,10 @@ class Help(Page):
         fewer = [(key, "fewer")] * self._everywhere
         return list((dict(super().hints()) | dict(fewer)).items())
 
+    def help_hint(self) -> None:
+        return None
+
     def handler(self, action: str) -> Handler | None:
-        if action == "help":
-            return None
         return (self.takes_text and self._filter.handler(action)) or super().handler(action)
 
     def typed(self, text: str) -> None:
@@ -115,8 +116,8 @@ class Help(Page):
     def on_everywhere(self) -> None:
         self._everywhere = not self._everywhere
         self.refresh()
-        if self._everywhere:
-            self.client.say("every view's keys now follow those after the prefix")
+        # The other views follow what was there, so go to where they begin.
+        self._top = len(self._lines) if self._everywhere else 0
 
     def on_back(self) -> None:
         if self._filter.text:

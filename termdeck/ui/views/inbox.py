@@ -162,8 +162,6 @@ class Inbox(View):
             return partial(self._scroll, list_step(action, self._page, 0))
         if action == "details":
             return None if self._seen_particulars and not self._top else self._page_on
-        if action in ("up", "down") and len(self._listed()) == 1:
-            return partial(self._scroll, list_step(action, 0, 0))
         if step := list_step(action, 0, max(1, len(self._listed()))):
             return partial(self._move, step)
         return super().handler(action)

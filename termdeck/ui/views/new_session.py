@@ -12,10 +12,12 @@ from termdeck.agents.readiness import lack_of
 from termdeck.config.projects import project_settings
 from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError
+from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import current_folder
 from termdeck.deck.projects import Projects
 from termdeck.store.database import Database
 from termdeck.ui.client import Client
+from termdeck.ui.keynames import key_of
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.field import Field
@@ -82,10 +84,17 @@ def _folders_like(path: str) -> list[str]:
     return sorted(names)
 
 
+class _Unsent:
+    """The prompt of a form that something else closed, such as a visit to the inbox."""
+
+    def __init__(self, _deck: Deck) -> None:
+        self.prompt = ""
+
+
 class NewSessionForm(Form):
     def __init__(self, client: Client, folder: str, lacks: Mapping[str, str], agent: str) -> None:
         deck = client.deck
-        self._lacks = lacks
+        self._lacks, self._unsent = lacks, deck.part(_Unsent)
         ready = {name for name, lack in lacks.items() if not lack}
         self._matches: list[str] = []
         agents = sorted(deck.profiles, key=lambda name: (name not in ready, name == SHELL))
@@ -97,10 +106,17 @@ class NewSessionForm(Form):
             "Folder": self._folder,
             "Name": Field(placeholder="optional"),
             "Permission": Choice(self._permissions),
-            "Prompt": Field(placeholder="optional", multiline=True),
+            "Prompt": Field(self._unsent.prompt, "optional", multiline=True),
             "Work in": Choice(lambda: list(_PLACES)),
         }
         super().__init__(client, "New session", inputs, self._start)
+
+    def closed(self) -> None:
+        self._unsent.prompt = "" if self._busy else self.inputs["Prompt"].text
+
+    def on_cancel(self) -> None:
+        super().on_cancel()
+        self._unsent.prompt = ""
 
     def _permissions(self) -> list[str]:
         modes = self.client.deck.profiles[self._agent.text].permissions
@@ -120,7 +136,7 @@ class NewSessionForm(Form):
             "Name": "Without one, the pane shows the program's own title.",
             "Permission": _PERMISSIONS[self.inputs["Permission"].text],
             "Work in": _PLACES[self.inputs["Work in"].text],
-            "Prompt": "Alt+Enter starts a new line.",
+            "Prompt": f"{key_of(self.client.keymap, 'edit', 'new-line')} starts a new line.",
         }
         return [("muted", notes[self.label])]
 

@@ -1,8 +1,11 @@
 """Everything the deck can do, found by typing: its actions, its sessions, and every command."""
 
+import os
 import shlex
+from collections.abc import Callable
 from functools import partial
 
+from termdeck.commands.context import Context
 from termdeck.commands.declaration import Command, Param
 from termdeck.core.errors import UsageError
 from termdeck.core.session import SessionRecord
@@ -11,7 +14,7 @@ from termdeck.ui.badges import badge
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import chord
 from termdeck.ui.session_actions import reopen_session
-from termdeck.ui.text.paths import abbreviated
+from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.topics import in_order
 from termdeck.ui.views.dialog import Confirm
@@ -133,7 +136,8 @@ class _CommandForm(Form):
         return [("muted", self._params[self.label].help)]
 
     async def _call(self, values: dict[str, str]) -> None:
-        given = {param.name: _value(param, values[label]) for label, param in self._params.items()}
+        context = self.client.context
+        given = {p.name: _value(context, p, values[label]) for label, p in self._params.items()}
         await show_result(self.client, self._command, given)
 
 
@@ -146,12 +150,16 @@ def _input(client: Client, param: Param) -> Input:
     return Field(focused.name if focused else "", "" if param.required else "optional")
 
 
-def _value(param: Param, text: str) -> object:
+def _value(context: Context, param: Param, text: str) -> object:
+    def absolute(path: str) -> str:
+        return os.path.join(context.cwd, expanded(path.strip(), context.env))
+
     if param.kind == "flag":
         return text == "yes"
     if not text.strip() or (param.choices and text == _UNSET):
         return None
-    convert = {"int": int, "float": float}.get(param.kind, str)
+    kinds: dict[str, Callable[[str], object]] = {"int": int, "float": float, "path": absolute}
+    convert = kinds.get(param.kind, str)
     try:
         return [convert(word) for word in shlex.split(text)] if param.many else convert(text)
     except ValueError as error:

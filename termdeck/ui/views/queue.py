@@ -50,8 +50,8 @@ class QueueView(Dialog):
         if prompts and (step := list_step(action, self._page, len(prompts))):
             place = 0 if index is None else max(0, min(index + step, len(prompts) - 1))
             return lambda: setattr(self, "_selected", prompts[place].id)
-        if action in ("back", "help"):
-            return self.close if action == "back" else self.on_help
+        if action == "back":
+            return self.close
         if index is None:
             return None
         prompt, run = prompts[index], self.client.run

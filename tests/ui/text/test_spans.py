@@ -1,7 +1,7 @@
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from termdeck.terminal.widths import to_cells
@@ -10,6 +10,7 @@ from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.box import boxed
 from termdeck.ui.text.fuzzy import fuzzy_score
 from termdeck.ui.text.table import table_lines
+from tests.harness.fuzzing import examples
 
 pytestmark = pytest.mark.fuzz
 
@@ -43,11 +44,13 @@ def test_wrapping_loses_nothing_but_spaces(line, columns):
     assert letters(rows) == letters([line])
 
 
+@settings(max_examples=examples(20))
 @given(LINES, st.lists(LINES, max_size=3), st.integers(4, 40))
 def test_a_box_is_square(title, body, columns):
     assert {drawn_width(line) for line in boxed(title, body, columns)} == {columns}
 
 
+@settings(max_examples=examples(20))
 @given(
     st.lists(st.lists(LINES, min_size=3, max_size=3), min_size=2, max_size=4), st.integers(8, 60)
 )
