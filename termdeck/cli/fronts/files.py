@@ -1,5 +1,4 @@
 import os
-from itertools import islice
 
 from termdeck.cli.call import Call
 from termdeck.commands.context import Context
@@ -21,7 +20,7 @@ def file_search(call: Call) -> int:
     root = chosen_place(context, given["session"], given["workspace"]).root
     query = Query(given["text"], given["regex"], given["word"], tuple(given["glob"]))
     status = 1
-    for hit in islice(Search(root, query).hits(), given["limit"] and max(0, given["limit"])):
+    for hit in Search(root, query).hits(given["limit"]):
         print(f"{shown(hit.path)}:{hit.line}:{visible(hit.text)}", flush=True)
         status = 0
     return status

@@ -17,6 +17,10 @@ def git_status(call: Call) -> None:
         print(shown(f"{change['code']} {change['path']}" + (notes and f"  ({notes})")))
 
 
+def git_log(call: Call) -> None:
+    call.show([commit | {"id": commit["id"][:8]} for commit in call.result()])
+
+
 def git_diff(call: Call) -> None:
     for file in call.result():
         print(visible(file["patch"]), end="")

@@ -1,7 +1,6 @@
 import asyncio
 import re
 from dataclasses import asdict
-from itertools import islice
 from pathlib import Path
 
 from termdeck.commands.context import Context
@@ -40,7 +39,7 @@ def file_search(
     **where: Where,
 ) -> list[dict[str, object]]:
     search = Search(chosen_place(context, **where).root, Query(text, regex, word, tuple(glob)))
-    return [hit._asdict() for hit in islice(search.hits(), limit and max(0, limit))]
+    return [hit._asdict() for hit in search.hits(limit)]
 
 
 def file_create(context: Context, path: str, **where: Where) -> str:

@@ -1,3 +1,4 @@
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -35,7 +36,11 @@ def git_status(context: Context, **where: Where) -> dict[str, object]:
 def git_diff(context: Context, paths: list[str], staged: bool, **where: Where) -> Rows:
     place = chosen_place(context, **where)
     rows: Rows = []
-    for change in read_status(place.root, *place.names(paths)).changes:
+    changes = read_status(place.root, *place.names(paths)).changes
+    for name in () if changes else place.names(paths):
+        if not os.path.lexists(place.root / name):
+            raise TermdeckError(f"there is no {shown(name)} in {shown(place.root)}")
+    for change in changes:
         if change.staged if staged else change.unstaged or change.conflict:
             patch = change_patch(place.root, change, staged)
             ids = [hunk.id for hunk in hunks_of(patch)]
@@ -75,7 +80,9 @@ def git_resolve(context: Context, side: str, paths: list[str], **where: Where) -
 
 def git_log(context: Context, start: str | None, limit: int | None, **where: Where) -> Rows:
     root = chosen_place(context, **where).root
-    return [asdict(one) for one in refs.log(root, start or "HEAD", max(1, limit or 50))]
+    if limit is not None and limit < 1:
+        raise UsageError("--limit must be at least 1")
+    return [asdict(one) for one in refs.log(root, start or "HEAD", limit or 50)]
 
 
 def git_branches(context: Context, **where: Where) -> Rows:

@@ -63,8 +63,18 @@ def hunk_lines(diff: str, columns: int) -> Iterator[tuple[int, Line]]:
 
 def diff_counts(diff: str) -> tuple[int, int]:
     """The lines added and removed."""
-    text = _FILE_HEADER.sub("", "\n" + diff)
-    return text.count("\n+"), text.count("\n-")
+    text = "\n" + diff
+    headers = sum(not _in_hunk(text, found.start()) for found in _FILE_HEADER.finditer(text))
+    return text.count("\n+") - headers, text.count("\n-") - headers
+
+
+def _in_hunk(text: str, at: int) -> bool:
+    """Whether a numbered hunk still has old lines to come there."""
+    start = text.rfind("\n@@ -", 0, at) + 1
+    if not (start and (found := _HUNK.match(text, start))):
+        return False
+    seen = sum(text.count(f"\n{sign}", start, at) for sign in " -")
+    return seen < int(found[2] or 1)
 
 
 def counts_line(added: int, removed: int) -> Line:

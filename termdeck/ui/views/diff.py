@@ -10,7 +10,7 @@ from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.text.diff import counts_line
 from termdeck.ui.text.spans import Line, cells, fit, layered, spread
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import Handler, View, list_step
 from termdeck.ui.views.page import WHEEL_LINES, title_bar
 from termdeck.ui.views.patch import Patch
 from termdeck.ui.views.picker import Entry, Picker
@@ -147,13 +147,10 @@ class DiffView(View):
             return partial(self._actions[action], self._files[self.index])
         if len(self._files) == 1 and action in ("next-file", "previous-file", "find"):
             return None
-        page = max(1, self.patch.height - 1)
-        steps = {"up": -1, "down": 1, "page-up": -page, "page-down": page}
-        return (
-            partial(self.patch.scroll, steps[action])
-            if action in steps
-            else super().handler(action)
-        )
+        # The ends have handlers of their own.
+        if step := list_step(action, max(1, self.patch.height - 1), 0):
+            return partial(self.patch.scroll, step)
+        return super().handler(action)
 
     def mouse(self, event: Mouse) -> None:
         columns, rows = self._list_size

@@ -9,7 +9,9 @@ from typing import NamedTuple
 _LONGEST = 400
 _MOST_WORDS = 4
 _NUMBER = re.compile(r'(?::|#L|\(|", line )(\d{1,9})\b')
-_START = re.compile(r"""(?:^|(?<=[\s"'`(\[<{=:,│┃@]))(?=[^\s])""")
+# A name may follow these, as well as arrows and the lines of a box.
+_OPENERS = r"""\s"'`(\[<>{=:,@*|“‘«「（，：\u2190-\u21ff\u2500-\u257f"""
+_START = re.compile(rf"(?:^|(?<=[{_OPENERS}]))(?=\S)")
 
 
 class Reference(NamedTuple):

@@ -4,10 +4,12 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -105,8 +107,13 @@ class Search:
         if self._process:
             self._process.kill()
 
-    def hits(self) -> Iterator[Hit]:
+    def hits(self, limit: int | None = None) -> Iterator[Hit]:
         """As they are found, a file's together."""
+        if limit is not None and limit < 1:
+            raise UsageError("--limit must be at least 1")
+        return islice(self._all_hits(), limit and min(limit, sys.maxsize))
+
+    def _all_hits(self) -> Iterator[Hit]:
         with ExitStack() as stack:
             process = self._process = self._start(stack)
             assert process.stdout and process.stderr

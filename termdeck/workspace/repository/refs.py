@@ -51,9 +51,8 @@ def log(root: Path, start: str = "HEAD", limit: int = 200) -> list[Commit]:
     git = checkout(root)
     if start == "HEAD" and not commit_of(root, start):
         return []
-    output = git.run(
-        "log", "-z", f"-{limit}", "--format=%H%x00%ct%x00%an%x00%D%x00%s", word(start), "--"
-    )
+    most = f"-{min(limit, 2**31 - 1)}"  # Beyond that, git's count wraps around.
+    output = git.run("log", "-z", most, "--format=%H%x00%ct%x00%an%x00%D%x00%s", word(start), "--")
     return [Commit(id, int(at), *rest) for id, at, *rest in _rows(output, 5)]
 
 

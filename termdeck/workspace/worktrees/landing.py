@@ -71,7 +71,9 @@ def target_of(linked: Linked) -> str:
         raise TermdeckError(f"{linked.name} began at a detached HEAD; give --into BRANCH")
     if linked.base == linked.branch:
         raise TermdeckError(f"{linked.name} is on `{linked.base}` itself; give --into BRANCH")
-    if not (target := commit_of(linked.repository, f"refs/heads/{linked.base}")):
+    # Not `commit_of`, which would also take `main~1`.
+    exactly = ("show-ref", "--verify", "--hash", f"refs/heads/{linked.base}")
+    if not (target := Git(linked.repository).line(*exactly, accept=(0, 128))):
         raise TermdeckError(f"there is no branch `{one_line(linked.base)}`; give --into BRANCH")
     return target
 

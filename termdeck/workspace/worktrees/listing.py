@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -96,7 +97,8 @@ def linked_worktrees(repository: Path, records: Mapping[str, WorktreeRecord]) ->
         linked = Linked(repository, Path(path), head, branch, base, own, "locked" in entry)
         if record and not _points_home(linked):
             # The main checkout has moved, and the worktree still names its old place.
-            Git(repository).run("worktree", "repair", path)
+            with suppress(GitError):
+                Git(repository).run("worktree", "repair", path)
         found.append(linked)
     return found
 

@@ -4,7 +4,6 @@ import asyncio
 import re
 from dataclasses import replace
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
@@ -75,7 +74,7 @@ class SearchView(RowsView):
         flags = re.IGNORECASE if query.ignores_case else re.NOFLAG
         pattern = re.compile(rf"(?<!\w){text}(?!\w)" if query.word else text, flags)
         count, files, path = 0, 0, ""
-        for hit in islice(search.hits(), MOST_HITS):
+        for hit in search.hits(MOST_HITS):
             if hit.path != path:
                 path, files = hit.path, files + 1
                 rows.append(Row("", [("strong", shown(path))]))

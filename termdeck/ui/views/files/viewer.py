@@ -10,7 +10,7 @@ from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, fit, layered
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import Handler, View, list_step
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.files.actions import edit, send
 from termdeck.ui.views.files.search import SearchView
@@ -120,11 +120,9 @@ class Viewer(View):
         ):
             return None
         page, count = max(1, self._height - 1), len(self._source.lines)
-        steps = {"up": -1, "down": 1, "top": -count, "bottom": count}
-        if action in ("page-up", "page-down"):
-            return partial(self._scroll, page if action == "page-down" else -page)
-        if action in steps:
-            return partial(self._go, self._at + steps[action])
+        if step := list_step(action, page, count):
+            is_page = action.startswith("page-")
+            return partial(self._scroll, step) if is_page else partial(self._go, self._at + step)
         return super().handler(action)
 
     def mouse(self, event: Mouse) -> None:

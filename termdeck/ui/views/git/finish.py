@@ -26,9 +26,11 @@ _CLOSING = "The worktree is removed, and its sessions close."
 
 async def open_finish(client: Client, folder: str, done: Done = lambda: None) -> None:
     """`folder` is in the worktree. `done` is called once that has changed."""
-    linked = await asyncio.to_thread(named, replace(client.context, cwd=folder), folder)
-    work = await asyncio.to_thread(work_of, linked)
-    if files := await asyncio.to_thread(files_between, work.git, work.old, work.new):
+    with client.busy("reading the worktree"):
+        linked = await asyncio.to_thread(named, replace(client.context, cwd=folder), folder)
+        work = await asyncio.to_thread(work_of, linked)
+        files = await asyncio.to_thread(files_between, work.git, work.old, work.new)
+    if files:
         client.open(FinishView(client, linked, work, files, done))
         return
     question = f"{one_line(linked.name)} has no changes. Remove it, and close its sessions?"
@@ -72,9 +74,12 @@ class FinishView(HunkView):
             client.open(Confirm(client, "Finish", f"{deed}? {_CLOSING}", finish))
 
     async def _finish(self, way: str, message: str) -> None:
-        client, path = self.client, str(self._linked.path)
         self.close()
-        client.say(f"finishing {self._name}…")
+        with self.client.busy(f"finishing {self._name}"):
+            await self._land(way, message)
+
+    async def _land(self, way: str, message: str) -> None:
+        client, path = self.client, str(self._linked.path)
         # By name again, since it may have a new commit or be on another branch.
         linked = await asyncio.to_thread(named, replace(client.context, cwd=path), path)
         if (await asyncio.to_thread(work_of, linked)).new != self._work.new:
@@ -86,7 +91,6 @@ class FinishView(HunkView):
                 await client.call("worktree finish", worktree=path, message=message, **{way: True})
             )
         except Conflict as error:
-            client.say("nothing was merged", error=True)
             cause = one_line(str(error).rpartition(";")[0], 400)
             question = f"{cause}. Merge {self._base} into the worktree, to resolve that there?"
             client.open(
