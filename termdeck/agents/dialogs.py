@@ -1,6 +1,7 @@
 """Find the dialog on a screen, and read it."""
 
 import hashlib
+import os
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
@@ -11,6 +12,9 @@ from termdeck.agents.rules import DialogRule, Reply
 from termdeck.agents.view import View, squashed, without_margin
 from termdeck.core.signal import SignalKind
 
+_LEAST_SHOWN = 200
+_CUT_MARK = 30
+"""The length of a note such as `… 10 more lines`."""
 _NUMBERED = r"(?m)^[ │┃]*(?P<mark>[❯›>●] )? *(?P<key>\d)\. (?P<label>.+?)(?: {2,}.*)?$"
 _OWN_KEY = r" \((?:\w+\+\w+|\w)\)$"
 """The agent's shortcut for an option, which does nothing in the inbox."""
@@ -85,6 +89,21 @@ def find_yes_no(view: View) -> Dialog | None:
     # What it would do is not on the line, so it is never known whole.
     request = Request(SignalKind.APPROVAL, text, source="screen", detail=before.strip("\n"))
     return Dialog(rule, request, shown=text, line=view.top_line() + first)
+
+
+def is_shown_as(exact: Request, shown: Request) -> bool:
+    """Whether a dialog, which may be cut or wrapped, is about this exact request."""
+    if exact.kind is not shown.kind or bool(exact.command) != bool(shown.command):
+        return False
+    if shown.paths:
+        names = sorted(map(os.path.basename, exact.paths))
+        return names == sorted(map(os.path.basename, shown.paths))
+    whole, part = squashed(exact.text), squashed(shown.text)
+    if exact.command or exact.kind is SignalKind.QUESTION:
+        start = part[:-_CUT_MARK]
+        cut = len(start) >= _LEAST_SHOWN and len(whole) > len(part) and whole.startswith(start)
+        return whole == part or (cut and not shown.complete)
+    return whole in part or exact.tool.rpartition("__")[2].lower() in part.lower()
 
 
 def _read(profile: Profile, rule: DialogRule, match: re.Match[str], view: View) -> Dialog:

@@ -33,7 +33,7 @@ class BoxRule:
 
 @dataclass(frozen=True)
 class StateRule:
-    state: Literal["working", "idle", "error"] = required("The state that it shows.")
+    state: Literal["starting", "working", "idle", "error"] = required("The state that it shows.")
     pattern: Pattern | None = setting(None, "Matches the screen. A group `text` says more.")
     title: Pattern | None = setting(None, "Matches the terminal's title.")
 

@@ -80,6 +80,8 @@ def _from_report(
 ) -> Verdict:
     state = REPORTED[report.state]
     reason = f"it reports `{report.state}`"
+    if state is State.IDLE and seen.state is State.STARTING:
+        return seen
     if state is State.IDLE and draft is None:
         if dialog and dialog.rule.blocking:
             return seen

@@ -18,6 +18,7 @@ from termdeck.agents.verdict import judge, trouble_named
 from termdeck.agents.view import view_of
 from termdeck.config.settings import load_settings, settings_from
 from termdeck.core.errors import TermdeckError
+from termdeck.terminal.effects import Status
 from termdeck.terminal.emulator import Terminal
 
 RULE = "─" * 60
@@ -104,6 +105,13 @@ def test_generic_detection(profiles, text, state):
 )
 def test_markers(output, words):
     assert [marker.word for marker in markers_in(plain_text(output))] == words
+
+
+def test_codex_is_not_ready_while_it_loads_a_conversation(profiles):
+    box = f"{RULE}\n› \x1b7\n{RULE}\x1b8"
+    views = (view_of(screen(f"{above}\n{box}")) for above in ("  Resuming session…", "• Done."))
+    states = [judge(profiles["codex"], view, Status("idle")).state for view in views]
+    assert states == ["starting", "idle"]
 
 
 def test_an_echo_is_known_by_its_neighbours():

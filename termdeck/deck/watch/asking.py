@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from termdeck.agents.dialogs import Dialog
+from termdeck.agents.dialogs import Dialog, is_shown_as
 from termdeck.agents.request import Request
 from termdeck.agents.verdict import Verdict
 from termdeck.core.errors import TermdeckError
@@ -135,7 +135,7 @@ class Asking:
             return made(offer.request if offer else self._reported(verdict), offer=offer)
         shown = dialog.request
         for offer in subject.offers:
-            if offer.request.is_shown_as(shown):
+            if is_shown_as(offer.request, shown):
                 return made(replace(offer.request, always=shown.always), offer=offer)
         in_turn = subject.memory.in_turn and dialog.line is None
         hooked = subject.hook_given and self.hook_lost != subject.releases
@@ -174,7 +174,7 @@ class Asking:
         logged = await asyncio.to_thread(
             lambda: [r for c in calls for r in logged_requests(c, process.cwd)]
         )
-        fitting = [request for request in logged if request.is_shown_as(dialog.request)]
+        fitting = [request for request in logged if is_shown_as(request, dialog.request)]
         return fitting[0] if fitting and all(one == fitting[0] for one in fitting) else None
 
     def _raise(self, asked: _Asked) -> None:

@@ -15,7 +15,9 @@ from termdeck.deck.turns import TurnEnded, TurnStarted
 from termdeck.deck.watch.subject import Subject
 
 _UNSEEN_TURN_SECONDS = 3.0
+_UNREPORTED_TURN_SECONDS = 20.0
 _SAMPLE_SECONDS = 1.0
+_CLOCK = re.compile(r"\b\d[\d.]* ?(?:ms|[smh])\b|attempt #?\d+")
 
 
 class Progress:
@@ -49,9 +51,11 @@ class Progress:
     def settle(self, verdict: Verdict) -> None:
         subject = self._subject
         if self._submitted_at and verdict.state in (State.IDLE, State.ERROR):
-            if verdict.draft == "" and subject.quiet_for() >= _UNSEEN_TURN_SECONDS:
+            # One that reports its turns is more likely slow to begin than already done.
+            patience = _UNREPORTED_TURN_SECONDS if subject.report else _UNSEEN_TURN_SECONDS
+            if verdict.draft == "" and subject.quiet_for() >= patience:
                 self._enter(State.WORKING)
-            elif time.monotonic() - self._submitted_at < 4 * _UNSEEN_TURN_SECONDS:
+            elif time.monotonic() - self._submitted_at < 4 * patience:
                 subject.poke(0.5)
             else:
                 self._submitted_at = None
@@ -135,6 +139,3 @@ class Progress:
         signal.source = subject.verdict.source
         subject.deck.part(Signals).add(signal)
         subject.remember()
-
-
-_CLOCK = re.compile(r"\b\d[\d.]* ?(?:ms|[smh])\b|attempt #?\d+")
