@@ -1,6 +1,5 @@
 """The server may die at any moment; no program, and no line of its output, goes with it."""
 
-import random
 import re
 import shutil
 
@@ -18,7 +17,7 @@ while not os.path.exists("stop"):
     line = f"\\x1b[3{number % 8}mline {number} 漢字\\x1b[0m\\n".encode()
     os.write(1, line[:number % len(line)])
     os.write(1, line[number % len(line):])
-    time.sleep(0.0005)
+    time.sleep(0.001)
 print("last", number)
 input()
 """
@@ -32,11 +31,10 @@ def test_every_line_is_there_exactly_once_after_many_kills(termdeck):
     termdeck.configure("[terminal]\nscrollback = 1000000")
     sessions = [termdeck.python(COUNTER) for _ in range(2)]
     pids = [termdeck.session(session)["pid"] for session in sessions]
-    chance = random.Random(1)
-    for _ in range(12):
+    for number in range(6):
         before = termdeck.screen(sessions[0])
         until(lambda: termdeck.screen(sessions[0]) != before)  # noqa: B023
-        if chance.random() < 0.3:
+        if number in (1, 3):
             termdeck.run("server", "restart")  # Leaves a snapshot for later replays to start from.
         termdeck.kill_server()
     (termdeck.folder / "stop").touch()

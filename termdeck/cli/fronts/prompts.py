@@ -5,6 +5,7 @@ import time
 from termdeck.cli.call import Call
 from termdeck.core.control import ServerEnded
 from termdeck.core.errors import TermdeckError
+from termdeck.core.sockets import is_locked
 
 _ATTEMPTS = 5
 _PAUSE_SECONDS = 0.5
@@ -26,7 +27,8 @@ def prompt(call: Call) -> None:
             if attempt == _ATTEMPTS:
                 cure = f"repeat this with --once {arguments['once']}, which cannot send it twice"
                 raise TermdeckError(f"the server keeps ending; {cure}") from error
-        time.sleep(_PAUSE_SECONDS)
+        if is_locked(call.paths.server_lock):
+            time.sleep(_PAUSE_SECONDS)
         if timeout is not None:
             arguments["timeout"] = round(max(0, started + timeout - time.monotonic()), 1)
 

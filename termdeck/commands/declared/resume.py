@@ -15,5 +15,6 @@ COMMANDS = (
             flag("worktree", "Give it a new worktree, with a copy of the uncommitted changes."),
             flag("clean", "With --worktree, leave the uncommitted changes out."),
         ),
+        palette=False,
     ),
 )

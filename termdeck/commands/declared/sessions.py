@@ -23,6 +23,7 @@ COMMANDS = (
             flag("no_focus", "Leave the focus where it is."),
             argument("command", "A command to run, after `--`.", required=False, many=True),
         ),
+        palette=False,
     ),
     Command(
         "ls",
@@ -32,10 +33,17 @@ COMMANDS = (
         columns=("id", "name", "agent", "state", "pid", "cwd"),
         changes=False,
     ),
-    Command("rename", "Name a session.", (SESSION, argument("name", "Its new name."))),
-    Command("kill", "End a session's program; its pane stays.", (SESSION,)),
-    Command("close", "End a session's program and remove its pane.", (SESSION,)),
-    Command("take-over", "Take over a plan's worker, so that you can type in it.", (SESSION,)),
+    Command(
+        "rename", "Name a session.", (SESSION, argument("name", "Its new name.")), palette=False
+    ),
+    Command("kill", "End a session's program; its pane stays.", (SESSION,), palette=False),
+    Command("close", "End a session's program and remove its pane.", (SESSION,), palette=False),
+    Command(
+        "take-over",
+        "Take over a plan's worker, so that you can type in it.",
+        (SESSION,),
+        palette=False,
+    ),
     Command(
         "send",
         "Type into a session: the text, then the keys, then Enter.",
@@ -62,5 +70,6 @@ COMMANDS = (
             option("timeout", "SECONDS", "Give up after this long, with exit 124.", "float"),
         ),
         changes=False,
+        palette=False,
     ),
 )

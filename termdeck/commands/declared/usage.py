@@ -6,5 +6,6 @@ COMMANDS = (
         "Show CPU, memory, tokens and cost, for each session and in total.",
         json=True,
         changes=False,
+        palette=False,
     ),
 )

@@ -10,6 +10,9 @@ class PromptSettings:
 
     TABLE: ClassVar = "prompts"
 
+    settle_seconds: float = setting(
+        0.5, "How long after a key, or a change of state, a prompt waits for the screen.", least=0
+    )
     typing_seconds: float = setting(
         3.0, "How long after your last key a prompt may set your draft aside.", least=0
     )

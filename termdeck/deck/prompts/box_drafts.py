@@ -54,7 +54,8 @@ class BoxDrafts:
     def is_being_typed(self, session: Session) -> bool:
         """The keys count too, since a busy agent may be slow to show them."""
         typing_seconds = self._deck.settings[PromptSettings].typing_seconds
-        if time.monotonic() - session.last_input >= typing_seconds:
+        paused = time.monotonic() - session.last_input >= typing_seconds
+        if paused and not _lags(session):
             return False
         return bool(self.held(session) or self._box(session).typed.text)
 
@@ -148,8 +149,7 @@ class BoxDrafts:
 
     def _look(self, session: Session, known: _Box) -> None:
         known.due = False
-        # A screen that has yet to show the last key would contradict it.
-        if session.last_output < session.last_input and _is_fresh(session):
+        if _lags(session):
             self._look_soon(session)
         else:
             self._note(session)
@@ -175,6 +175,11 @@ class BoxDrafts:
     def _note_all(self) -> None:
         for session in self._deck.sessions:
             self._note(session)
+
+
+def _lags(session: Session) -> bool:
+    """Its screen has yet to show the last key, and would contradict it."""
+    return session.last_output < session.last_input and _is_fresh(session)
 
 
 def _is_fresh(session: Session) -> bool:

@@ -16,8 +16,7 @@ from termdeck.deck.prompts.room import room_to_type
 from termdeck.deck.prompts.submission import Submission
 from termdeck.deck.session import Closed, Session, Started, StateChanged
 
-_SETTLE_SECONDS = 0.5
-"""How long the last key, or a change of state, may take to show on the screen."""
+_LEAST_PAUSE_SECONDS = 0.1
 _ENLARGE_SECONDS = 3.0
 """Between two tries at a box that shows only on a larger screen."""
 _HELD = {
@@ -65,15 +64,14 @@ class Courier:
 
     async def _step(self, session: Session) -> float | None:
         """Do the next thing. Returns when to look again; None waits for a change of state."""
-        queue = self._queue
+        queue, settings = self._queue, self._deck.settings[PromptSettings]
         starting = session.state is State.STARTING
         for prompt in [] if starting else queue.having(session.id, PromptStatus.SENDING):
             await Submission(self._deck, session, prompt).settle()
             self._report(session, prompt)
         queued, owed = queue.having(session.id, PromptStatus.QUEUED), self._drafts.owed(session)
         submitted = queue.having(session.id, PromptStatus.SUBMITTED)
-        still_at = session.last_output + self._deck.settings[PromptSettings].still_seconds
-        drawing = still_at - time.monotonic()
+        drawing = session.last_output + settings.still_seconds - time.monotonic()
         if (queued or submitted) and session.state is State.UNKNOWN and drawing > 0:
             queue.hold(session.id, _HELD[State.UNKNOWN])
             return drawing
@@ -93,8 +91,8 @@ class Courier:
             queue.hold(session.id, _HELD[session.state])
             return None
         since = min(time.monotonic() - session.last_input, time.time() - session.state_since)
-        if 0 <= since < _SETTLE_SECONDS:
-            return _SETTLE_SECONDS - since
+        if 0 <= since < settings.settle_seconds:
+            return settings.settle_seconds - since
         if self._drafts.is_being_typed(session):
             queue.hold(session.id, "you are typing in its input box")
         elif session.size_held:
@@ -107,7 +105,7 @@ class Courier:
                 return _ENLARGE_SECONDS
         else:
             await self._type(session)
-        return _SETTLE_SECONDS
+        return max(settings.settle_seconds, _LEAST_PAUSE_SECONDS)
 
     async def _type(self, session: Session) -> None:
         if session.profile.box and box(session) is None:

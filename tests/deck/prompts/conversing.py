@@ -5,6 +5,8 @@ import os
 from termdeck.agents.logs.formats import log_format
 from termdeck.core.conversation import Kind
 
+QUICK = "[prompts]\nsettle_seconds = 0.1\ntyping_seconds = 0.3\nstill_seconds = 0.5\n"
+
 
 def prompts_of(termdeck, session):
     described = termdeck.session(session)

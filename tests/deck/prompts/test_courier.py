@@ -10,7 +10,7 @@ import pytest
 
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.prompts.queue import QUEUE_LIMIT
-from tests.deck.prompts.conversing import ask, prompts_of
+from tests.deck.prompts.conversing import QUICK, ask, prompts_of
 from tests.harness.agents import await_request, install_fake, start_agent
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
@@ -18,7 +18,7 @@ from tests.harness.waiting import until
 
 @pytest.fixture
 def agent(termdeck):
-    install_fake(termdeck, "[prompts]\ntyping_seconds = 0.6")
+    install_fake(termdeck, QUICK)
     return start_agent(termdeck, "fake", name="api")
 
 
@@ -100,8 +100,7 @@ def test_a_prompt_is_never_typed_into_a_dialog_a_menu_or_a_draft(termdeck, agent
 
 def test_an_agent_with_no_known_box_is_prompted_when_it_echoes(termdeck):
     program = install_fake(termdeck)
-    plain = f"[agents.plain]\nprogram = '{program}'\narguments = ['--quiet']"
-    termdeck.configure(f"[prompts]\nstill_seconds = 0.5\n{plain}")
+    termdeck.configure(f"{QUICK}[agents.plain]\nprogram = '{program}'\narguments = ['--quiet']")
     session = termdeck.new(agent="plain")
     assert "fake: heard" in ask(termdeck, session, "SAY: heard")
 
@@ -129,7 +128,7 @@ main()
 
 
 def test_a_lost_enter_and_a_false_end_of_the_turn_are_seen_through(termdeck):
-    program = install_fake(termdeck)
+    program = install_fake(termdeck, QUICK)
     program.write_text(program.read_text().rpartition("if __name__")[0] + SLUGGISH)
     session = start_agent(termdeck, "fake")
     waiting = {"session": session, "text": "HOLD: go\nSAY: at last", "once": "it"}

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from termdeck.core.errors import TermdeckError
-from tests.deck.prompts.conversing import ask, prompts_of
+from tests.deck.prompts.conversing import QUICK, ask, prompts_of
 from tests.deck.restore.rebooting import await_note, reboot
 from tests.harness.agents import await_request, install_fake, start_agent
 from tests.harness.waiting import until
@@ -22,7 +22,7 @@ def arguments_of(termdeck, session):
     [("server", signal.SIGKILL), ("keeper", signal.SIGTERM), ("programs", signal.SIGTERM)],
 )
 def test_each_agent_resumes_its_own_conversation_after_a_reboot(termdeck, first, number):
-    install_fake(termdeck)
+    install_fake(termdeck, QUICK)
     talker = start_agent(termdeck, "fake", "--model", "big", "SAY: opening")
     cleared, silent, left = (start_agent(termdeck, "fake") for _ in range(3))
     termdeck.see(talker, "fake: opening")
@@ -54,7 +54,7 @@ def test_each_agent_resumes_its_own_conversation_after_a_reboot(termdeck, first,
 
 
 def test_resume_and_fork(termdeck):
-    program = install_fake(termdeck)
+    program = install_fake(termdeck, QUICK)
     agent = start_agent(termdeck, "fake", name="api", model="big")
     with pytest.raises(TermdeckError, match="no conversation yet"):
         termdeck.call("fork", session=agent)
@@ -88,7 +88,7 @@ def test_resume_and_fork(termdeck):
 
 
 def test_an_agent_typed_into_a_shell_comes_back_unless_it_was_quit(termdeck):
-    program = install_fake(termdeck)
+    program = install_fake(termdeck, QUICK)
     (termdeck.folder / "api").mkdir()
     shell, left = termdeck.new(), termdeck.new()
     for session in (shell, left):
