@@ -16,7 +16,7 @@ class Limits:
     total_bytes: int = 2048 * MEBIBYTE
     """A workspace whose covered files add up to more is skipped."""
     keep_days: float = 30
-    """Pruning removes older checkpoints, except named ones."""
+    """Pruning removes older checkpoints, except named ones. 0 keeps any age."""
     keep_count: int = 1000
     """Pruning keeps this many of the newest checkpoints, beside the named ones."""
 

@@ -15,6 +15,7 @@ from termdeck.checkpoints.errors import CheckpointError
 from termdeck.checkpoints.journal import Journal, Phase
 from termdeck.checkpoints.objects import Objects
 from termdeck.checkpoints.swap import Swap
+from termdeck.core.daemon import python_module
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 
@@ -26,7 +27,7 @@ def revert_detached(journal: Journal, lock: int) -> None:
     journal.enter(Phase.OLD)
     module = "termdeck.checkpoints.revert_process"
     finished = subprocess.run(
-        [sys.executable, "-P", "-m", module, objects.root, objects.folder],
+        python_module(module, str(objects.root), str(objects.folder)),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

@@ -10,6 +10,7 @@ from termdeck.checkpoints.errors import CheckpointError
 from termdeck.checkpoints.folders import OverBudget
 from termdeck.checkpoints.scan import ScanRequest, scan
 from termdeck.checkpoints.snapshot import Snapshot
+from termdeck.core.daemon import python_module
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 
@@ -21,10 +22,12 @@ def take_snapshot(request: ScanRequest, lock: int) -> Snapshot:
         return scan(request, ENTRIES_IN_PROCESS)
     except OverBudget:
         finished = subprocess.run(
-            [sys.executable, "-P", "-m", "termdeck.checkpoints.scan_process"],
+            python_module("termdeck.checkpoints.scan_process"),
             input=pickle.dumps(request),
             capture_output=True,
             pass_fds=[lock],
+            # In the server's Unix session it would spend the server's share of the CPU.
+            start_new_session=True,
         )
     if finished.returncode:
         cause = one_line(os.fsdecode(finished.stderr[-200:])) or "it was killed"

@@ -52,7 +52,7 @@ def forget(history: History, checkpoint: Checkpoint) -> None:
 
 def _expired(newest_first: list[Checkpoint], limits: Limits, now: float) -> list[Checkpoint]:
     automatic = [each for each in newest_first if each.kind is not Kind.NAMED]
-    oldest = now - limits.keep_days * 86400
+    oldest = now - limits.keep_days * 86400 if limits.keep_days else 0
     kept = [each for each in automatic[: limits.keep_count] if each.created_at >= oldest]
     numbers = {each.number for each in kept}
     numbers.update(each.base for each in kept if each.kind is Kind.AFTER_TURN and each.base)

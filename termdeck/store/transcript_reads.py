@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from termdeck.core.conversation import Conversation, Entry, Turn
 from termdeck.core.text import one_line
@@ -54,13 +55,20 @@ def rows(database: Database, sql: str, values: Sequence[object] = ()) -> list[Ro
 
 
 def conversations(
-    database: Database, where: Filter, limit: int | None = None, skip: int = 0
+    database: Database, where: Filter, limit: int | None = None
 ) -> list[Conversation]:
     condition, values = where.sql()
     sql = f"""SELECT {CONVERSATION_COLUMNS} FROM conversation WHERE {condition}
-        ORDER BY updated_at DESC LIMIT ? OFFSET ?"""
-    found = rows(database, sql, [*values, -1 if limit is None else limit, skip])
+        ORDER BY updated_at DESC LIMIT ?"""
+    found = rows(database, sql, [*values, -1 if limit is None else limit])
     return [conversation_from(row) for row in found]
+
+
+def in_use(database: Database, column: Literal["agent", "folder"]) -> list[str]:
+    """The values of a column, the most recently active first."""
+    sql = f"""SELECT {column} FROM conversation WHERE start < stop AND {column} != ''
+        GROUP BY 1 ORDER BY max(updated_at) DESC"""
+    return [value for (value,) in rows(database, sql)]
 
 
 def ids_starting(database: Database, prefix: str, limit: int) -> list[str]:

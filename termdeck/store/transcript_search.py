@@ -1,6 +1,7 @@
 """Find the entries that answer a query, the most recent conversations first."""
 
 import json
+import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
@@ -9,8 +10,7 @@ from termdeck.store.transcript_reads import Filter, rows
 from termdeck.store.transcript_schema import POSITION_BITS, entry_id, position_of, shard
 from termdeck.store.transcript_words import Query
 
-# `input` is JSON, where quotes and backslashes are escaped.
-_HOLDS = "(text GLOB ? OR subject GLOB ? OR diff GLOB ? OR tool GLOB ? OR input GLOB ?)"
+_COLUMNS = ("text", "subject", "diff", "tool", "input")
 
 
 def matches(
@@ -72,15 +72,23 @@ def _confirmed(
             conditions.append(condition)
             values.append(time)
     for literal in query.literals:
-        conditions.append(_HOLDS)
-        values += [_glob(literal)] * 4 + [_glob(json.dumps(literal, ensure_ascii=False)[1:-1])]
+        # `input` is JSON, where quotes and backslashes are escaped.
+        in_json = json.dumps(literal, ensure_ascii=False)[1:-1]
+        test, pattern = ("LIKE ? ESCAPE '\\'", _like) if literal.isascii() else ("GLOB ?", _glob)
+        conditions.append(f"({' OR '.join(f'{column} {test}' for column in _COLUMNS)})")
+        values += (pattern(in_json if column == "input" else literal) for column in _COLUMNS)
     sql = f"SELECT id FROM entry WHERE {' AND '.join(conditions)} ORDER BY id DESC LIMIT ?"
     found = rows(database, sql, [*values, -1 if most is None else most])
     return conversation, [position_of(id) for (id,) in reversed(found)]
 
 
+def _like(literal: str) -> str:
+    """Several times quicker than `_glob`, but it knows the cases of ASCII letters only."""
+    return "%" + re.sub(r"[\\%_]", r"\\\g<0>", literal) + "%"
+
+
 def _glob(literal: str) -> str:
-    """Finds `literal` anywhere, in either case. LIKE knows the cases of ASCII letters only."""
+    """Finds `literal` anywhere, in either case."""
     pattern = "*"
     for character in literal:
         cases = {

@@ -28,6 +28,8 @@ _LAST_WORD = re.compile(rf"[^\s\x00-/:-@\[-`{{-\x7f{_UNSPACED}]+\Z")
 # The rest of a word from each inner capital: `Error` in `ValueError` and in `HTTPError`.
 _HUMP = re.compile(r"[A-Z](?:(?<=[a-z0-9].)|(?<=[A-Z].)(?=[a-z]))(?=([A-Za-z0-9]{1,30})(?![^\W_]))")
 _SIGNS = re.compile(r"[!-/:-@\[-`{-~]{2,}")
+_ASCII_SIGNS = [sign for sign in map(chr, range(128)) if not (sign.isalnum() or sign.isspace())]
+_OTHER_SIGN = re.compile(r"[^\w\s\x00-\x7f]")
 # The tokenizer takes private-use characters for letters, and no script has them.
 _PRIVATE = 0xF0000
 _TERM = re.compile(r'"(?P<phrase>[^"]+)(?:"(?!\S)|$)|(?P<word>\S+)')
@@ -50,15 +52,19 @@ def indexed_text(entry: Entry) -> str:
     """Its text, then further words to find it by. No phrase runs from one of those into another."""
     text = entry_text(entry)
     humps = {found[0] + found[1] for found in _HUMP.finditer(text)}
-    further = f" {chr(_PRIVATE)} ".join(["", *sorted(humps), " ".join(_sign_pairs(text))])
+    further = f" {chr(_PRIVATE)} ".join(["", *sorted(humps), " ".join(_sign_words(text))])
     return _segmented(text) + further
 
 
-def _sign_pairs(text: str) -> list[str]:
-    """A word for each two signs that stand together, so that `=>` is not looked for everywhere."""
-    runs = set(_SIGNS.findall(text))
-    pairs = {pair for run in runs for pair in pairwise(run)}
-    return sorted(chr(_PRIVATE + (ord(first) << 7) + ord(second)) for first, second in pairs)
+def _sign_words(text: str) -> list[str]:
+    """A word for each sign, and each two that stand together, so `=>` is not sought everywhere."""
+    signs = {sign for sign in _ASCII_SIGNS if sign in text}
+    if not text.isascii():
+        signs.update(sign.lower()[0] for sign in set(_OTHER_SIGN.findall(text)))
+    pairs = {pair for run in set(_SIGNS.findall(text)) for pair in pairwise(run)}
+    words = [f"{chr(_PRIVATE)}{ord(sign):x}" for sign in signs]
+    words += (chr(_PRIVATE + (ord(first) << 7) + ord(second)) for first, second in pairs)
+    return sorted(words)
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ class Query:
 
     terms: tuple[str, ...]
     match: str
-    """For the index, which sees letters, digits and pairs of signs. Empty without any."""
+    """For the index, which sees letters, digits and which signs occur. Empty for one letter."""
     finished_match: str
     """A quicker `match` that leaves out the unfinished word, when there are others."""
     literals: tuple[str, ...]
@@ -90,8 +96,8 @@ class Query:
         if unfinished is None or not any(map(str.isalnum, unfinished[0])):
             return cls(tuple(terms), _match(terms), "", tuple(literals))
         finished = _match([*terms[:-1], terms[-1].removesuffix(unfinished[0])])
-        if len(unfinished[0]) == 1:
-            # Too many words start with any one letter; looking through the text is quicker.
+        if len(unfinished[0]) == 1 and unfinished[0].isascii():
+            # Nearly every text has it, and too many words start with it to ask the index.
             return cls(tuple(terms), finished, "", (*literals, words[-1]))
         return cls(tuple(terms), _match(terms) + "*", finished, tuple(literals))
 
@@ -105,7 +111,7 @@ class Query:
 
 def _match(terms: list[str]) -> str:
     spelled = [term for term in terms if any(map(str.isalnum, term))]
-    signs = _sign_pairs(" ".join(term for term in terms if term not in spelled))
+    signs = _sign_words(" ".join(term for term in terms if term not in spelled))
     # The signs come first, since the last term may be made a prefix.
     return " ".join('"' + _segmented(term).replace('"', " ") + '"' for term in signs + spelled)
 

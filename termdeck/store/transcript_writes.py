@@ -1,7 +1,7 @@
 """Add to the transcript database. Several processes may, at once."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
 
 from termdeck.core.conversation import Details, Entry, Kind, Status
@@ -21,6 +21,8 @@ from termdeck.store.transcript_schema import (
     storable,
 )
 from termdeck.store.transcript_words import entry_text, indexed_text
+
+_PAGES_PER_MERGE = 500
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,21 @@ def add(database: Database, addition: Addition, reached: Bookmark | None = None)
                 (writer.number, reached.revision + 1, reached.stamp, reached.offset, cursor),
             )
     return changed
+
+
+def merge_shards(database: Database, conversations: Iterable[str]) -> None:
+    """Join the pieces that much writing has left in their shards: a search reads each piece."""
+    sql = connection(database)
+    numbers = "SELECT number FROM conversation WHERE id = ?"
+    found = (row for id in conversations for row in rows(database, numbers, (storable(id),)))
+    for table in {shard(number) for (number,) in found}:
+        # A negative size starts a merge of everything, and a positive one goes on with it.
+        pages, before = -_PAGES_PER_MERGE, -2
+        while sql.total_changes - before > 1:
+            before = sql.total_changes
+            with writing(database):
+                sql.execute(f"INSERT INTO {table} ({table}, rank) VALUES ('merge', ?)", (pages,))
+            pages = _PAGES_PER_MERGE
 
 
 def remove_entry(database: Database, number: int, entry: Entry) -> None:

@@ -60,7 +60,7 @@ class Archive:
         return self._forget(found, [record] if record else [])
 
     def forget_older_than(self, days: float) -> Forgotten:
-        if days < 0:
+        if not days >= 0:
             raise UsageError(f"an age of {days:g} days makes no sense; give 0 or more")
         self.refresh()
         cutoff = time.time() - days * 86400
@@ -72,7 +72,8 @@ class Archive:
         ids = [conversation.id for conversation in found]
         if ids:
             self.drop(*ids)
-        holders = (record for id in ids for record in self.origins.holders(id))
+        wanted = set(ids)
+        holders = (one for one in self.origins.records if wanted & {*self.origins.ids(one)})
         sessions = {record.id: record for record in (*records, *holders)}.values()
         erased = [
             record.id

@@ -5,14 +5,19 @@ timer.
 """
 
 import asyncio
+import json
 import logging
-import sys
 from collections import Counter
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
+from termdeck.core.daemon import python_module
+from termdeck.core.errors import TermdeckError
 from termdeck.transcripts.sources import Progress, Scope, Source, dump_source
+
+T = TypeVar("T")
 
 _log = logging.getLogger(__name__)
 _NOTHING = Scope(homes=())
@@ -39,23 +44,21 @@ class Follower:
         # Two lanes, so that a turn that has just ended never waits behind a first gigabyte.
         self._everything, self._named = _Lane(), _Lane()
         self._readers: Counter[Source] = Counter()
-        self._following: dict[Source, asyncio.Task[None]] = {}
-        self._tasks: set[asyncio.Task[None]] = set()
-
-    def refresh_all(self, sources: Sequence[Source] = ()) -> asyncio.Future[None]:
-        """Index every agent's logs, and `sources`. Awaiting the result is optional."""
-        return self.scan(Scope(tuple(sources)))
+        self._following: dict[Source, asyncio.Task[bool]] = {}
+        self._tasks: set[asyncio.Task[Any]] = set()
 
     def scan(self, scope: Scope) -> asyncio.Future[None]:
+        """Index what is new in `scope`. Awaiting the result is optional."""
         return self._request(self._everything, scope)
 
     def refresh(self, sources: Sequence[Source]) -> asyncio.Future[None]:
         """Index `sources` alone. Awaiting the result is optional."""
         return self._request(self._named, Scope(tuple(sources), homes=()))
 
-    def forget(self, *conversations: str) -> asyncio.Future[None]:
-        options = [f"--forget={conversation}" for conversation in conversations]
-        return asyncio.shield(self._start(self._run_indexer(options, [])))
+    async def forget(self, *conversations: str) -> None:
+        run = self._run_indexer("--forget", request=json.dumps(conversations))
+        if not await asyncio.shield(self._start(run)):
+            raise TermdeckError("the transcript may not be wholly erased; forget it again")
 
     def follow(self, source: Source) -> None:
         """Index `source` as it grows, until each `follow` has had its `unfollow`.
@@ -76,7 +79,7 @@ class Follower:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
-    def _start(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+    def _start(self, work: Coroutine[None, None, T]) -> asyncio.Task[T]:
         task = asyncio.create_task(work)
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
@@ -91,34 +94,36 @@ class Follower:
         async with lane.lock:
             scope, lane.scope, lane.next_run = lane.scope, _NOTHING, None
             if lane is self._everything:
-                await self._run_indexer(["--scope"], [], scope)
+                await self._run_indexer("--scope", request=scope.dumps())
                 self._on_progress(None)
             else:
-                await self._run_indexer(["--only"], scope.sources)
+                await self._run_indexer("--only", scope.sources)
         self._follow_all()
 
     def _follow_all(self) -> None:
         for source in self._readers:
             if source not in self._following or self._following[source].done():
-                self._following[source] = self._start(self._run_indexer(["--follow"], [source]))
+                self._following[source] = self._start(self._run_indexer("--follow", [source]))
 
     async def _run_indexer(
-        self, options: Sequence[str], sources: Sequence[Source], scope: Scope | None = None
-    ) -> None:
+        self, mode: str, sources: Sequence[Source] = (), request: str = ""
+    ) -> bool:
+        """Tells whether it succeeded. `request` holds what may be too long for a command line."""
         try:
             process = await asyncio.create_subprocess_exec(
-                *(sys.executable, "-P", "-m", "termdeck.transcripts.indexer", *options),
-                *map(dump_source, sources),
+                *python_module("termdeck.transcripts.indexer", mode, *map(dump_source, sources)),
                 stdin=asyncio.subprocess.PIPE,
                 stdout=asyncio.subprocess.PIPE,
                 stderr=asyncio.subprocess.STDOUT,
+                # In the server's Unix session it would spend the server's share of the CPU.
+                start_new_session=True,
             )
         except OSError as error:
             self._on_problem(f"cannot start the transcript indexer: {error.strerror}")
-            return
+            return False
         assert process.stdout and process.stdin
-        if scope:  # It may be too long for a command line.
-            process.stdin.write(f"{scope.dumps()}\n".encode())
+        if request:
+            process.stdin.write(f"{request}\n".encode())
         explained = False
         try:
             async for line in process.stdout:
@@ -127,9 +132,10 @@ class Follower:
                     continue
                 progress = Progress.loads(line)
                 explained = bool(progress.problems)
-                self._announce(progress, shown=scope is not None)
+                self._announce(progress, shown=mode == "--scope")
             if await process.wait() and not explained:
                 self._on_problem("the transcript indexer failed; the server's log says why")
+            return process.returncode == 0
         finally:
             process.stdin.close()
             if process.returncode is None:

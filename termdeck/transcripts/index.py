@@ -1,24 +1,27 @@
 """Every transcript, offline: the one way in to the index.
 
-Every method blocks, and may be called from any thread. `refresh…` and `forget…` do heavy work:
-the server leaves those to another process (see `follower`).
+Every method blocks, and may be called from any thread. `scan`, `refresh` and `forget` do heavy
+work: the server leaves those to another process (see `follower`).
 """
 
 import os
 import re
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from termdeck.core.conversation import Conversation, Details, Entry, Kind, Turn
-from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.conversation import Conversation, Entry, Kind, Turn
+from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line, visible
 from termdeck.store import transcript_forgetting as forgetting
 from termdeck.store import transcript_reads as reads
 from termdeck.store import transcript_writes as writes
 from termdeck.store.transcript_reads import Filter
-from termdeck.store.transcript_schema import POSITION_BITS, open_transcripts
+from termdeck.store.transcript_schema import (
+    CONVERSATIONS_PER_SHARD,
+    POSITION_BITS,
+    open_transcripts,
+)
 from termdeck.store.transcript_search import matches
 from termdeck.store.transcript_words import Query, entry_text
 from termdeck.transcripts.refresh import Job, locate, run_jobs, scope_jobs, stale
@@ -54,14 +57,17 @@ class Transcripts:
         """Close the calling thread's connection. Others close when their threads end."""
         self._database.close()
 
-    def refresh_all(self, sources: Sequence[Source] = (), report: Report = lambda _: None) -> None:
-        """Index what is new in every agent's logs, and in `sources`."""
-        self.scan(Scope(tuple(sources)), report)
+    def refresh_all(self) -> None:
+        self.scan(Scope())
 
     def scan(self, scope: Scope, report: Report = lambda _: None) -> None:
         """Index what is new in `scope`."""
         forgetting.scrub(self._database)
-        run_jobs(self._database, self.stale(scope), report)
+        jobs, known = self.stale(scope), writes.stamps(self._database)
+        run_jobs(self._database, jobs, report)
+        new = [job.log.conversation for job in jobs if job.log.conversation not in known]
+        if len(new) >= CONVERSATIONS_PER_SHARD:
+            writes.merge_shards(self._database, new)
 
     def stale(self, scope: Scope) -> list[Job]:
         """What a scan would read. Finding that out reads no log."""
@@ -71,17 +77,17 @@ class Transcripts:
         """Index what is new in `sources` alone. One that has no log yet is passed over."""
         run_jobs(self._database, self._jobs(sources), report)
 
-    def append(
-        self, conversation: str, agent: str, entries: Sequence[Entry], details: Details
-    ) -> None:
-        """Store entries directly, for an agent that keeps no log of its own."""
-        writes.add(self._database, writes.Addition(conversation, agent, entries, details, 0))
-
     def conversations(
-        self, where: Filter = EVERYTHING, limit: int | None = None, skip: int = 0
+        self, where: Filter = EVERYTHING, limit: int | None = None
     ) -> list[Conversation]:
         """The most recently active first."""
-        return reads.conversations(self._database, where, limit, skip)
+        return reads.conversations(self._database, where, limit)
+
+    def agents(self) -> list[str]:
+        return reads.in_use(self._database, "agent")
+
+    def folders(self) -> list[str]:
+        return reads.in_use(self._database, "folder")
 
     def conversation(self, id: str) -> Conversation | None:
         found = self.conversations(Filter(conversation=id)) if id else []
@@ -151,17 +157,6 @@ class Transcripts:
 
     def forget(self, *ids: str) -> None:
         forgetting.forget(self._database, ids)
-
-    def forget_older_than(self, days: float, sources: Sequence[Source] = ()) -> list[str]:
-        """Forget the conversations that have been still for `days`, and return their ids."""
-        if not days >= 0:
-            raise UsageError(f"an age of {days} days makes no sense; give 0 or more")
-        # Else one that has been resumed would still look old, and an unread one would escape.
-        self.refresh_all(sources)
-        cutoff = time.time() - days * 86400
-        old = [found.id for found in self.conversations() if found.updated_at < cutoff]
-        forgetting.forget(self._database, old)
-        return old
 
     def _jobs(self, sources: Sequence[Source]) -> list[Job]:
         located = (locate(source, self._paths, self._env) for source in sources)

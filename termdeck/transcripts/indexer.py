@@ -1,15 +1,17 @@
 """The process that indexes for the server: `python -m termdeck.transcripts.indexer`.
 
-It prints one `Progress` as JSON on each line, and exits. By default it scans every agent's logs.
+It prints one `Progress` as JSON on each line, and exits.
 """
 
 import argparse
+import json
 import os
 import sys
 import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
@@ -22,17 +24,18 @@ from termdeck.transcripts.sources import Progress, Scope, Source, load_source
 _NICENESS = 5
 _SHORT_SCAN_SECONDS = 1.5
 _QUIET_MILLISECONDS = 100
-_RECHECK_MILLISECONDS = 3000
+_WAKE_MILLISECONDS = 250
+_RECHECK_SECONDS = 3
 
 
 def main(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="python -m termdeck.transcripts.indexer")
     parser.add_argument("sources", nargs="*", type=load_source, help="each one as JSON")
-    mode = parser.add_mutually_exclusive_group()
+    mode = parser.add_mutually_exclusive_group(required=True)
     mode.add_argument("--scope", action="store_true", help="scan the scope on stdin's first line")
-    mode.add_argument("--only", action="store_true", help="leave the other logs alone")
+    mode.add_argument("--only", action="store_true", help="read the sources, changed or not")
     mode.add_argument("--follow", action="store_true", help="follow a source until stdin ends")
-    mode.add_argument("--forget", metavar="ID", action="append", help="forget this conversation")
+    mode.add_argument("--forget", action="store_true", help="forget the ids on stdin's first line")
     options = parser.parse_args(arguments)
     with suppress(OSError):
         os.nice(_NICENESS)
@@ -43,16 +46,15 @@ def main(arguments: Sequence[str]) -> int:
             for source in options.sources[:1]:
                 _follow(transcripts, source, paths)
         elif options.forget:
-            transcripts.forget(*options.forget)
-            for conversation in options.forget:
+            conversations = json.loads(sys.stdin.readline())
+            transcripts.forget(*conversations)
+            for conversation in conversations:
                 _report(Progress(changed=(conversation,)))
         else:
             if options.only:
                 transcripts.refresh(options.sources, _report)
-            elif options.scope:
-                transcripts.scan(Scope.loads(sys.stdin.readline()), _report_and_give_way)
             else:
-                transcripts.refresh_all(options.sources, _report_and_give_way)
+                transcripts.scan(Scope.loads(sys.stdin.readline()), _report_and_give_way)
             compress_logs(paths.sessions)
         transcripts.close()
     except TermdeckError as error:
@@ -70,6 +72,9 @@ def _report_and_give_way(progress: Progress) -> None:
             os.nice(19)
             if sys.platform == "linux":
                 os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+                if os.getsid(0) == os.getpid():
+                    # Linux shares the CPU among Unix sessions first, whatever their processes ask.
+                    Path("/proc/self/autogroup").write_text("19")
 
 
 def _report(progress: Progress) -> None:
@@ -90,6 +95,7 @@ def _follow(transcripts: Transcripts, source: Source, paths: Paths) -> None:
     threading.Thread(target=_await_end_of_input, args=(orphaned,), daemon=True).start()
     # Watching the folder outlasts a replaced file, and sees a database's write-ahead log.
     path, stamp = job.log.path, job.log.stamp
+    recheck_at = 0.0
     for changes in watchfiles.watch(
         path if path.is_dir() else path.parent,
         watch_filter=lambda _, name: not name.endswith("-shm") and path.name in name,
@@ -98,9 +104,12 @@ def _follow(transcripts: Transcripts, source: Source, paths: Paths) -> None:
         debounce=4 * _QUIET_MILLISECONDS,
         stop_event=orphaned,
         # A write just before the watch began, or on a network disk, brings no event.
-        rust_timeout=_RECHECK_MILLISECONDS,
+        rust_timeout=_WAKE_MILLISECONDS,
         yield_on_timeout=True,
     ):
+        if not changes and time.monotonic() < recheck_at:
+            continue
+        recheck_at = time.monotonic() + _RECHECK_SECONDS
         job = locate(source, paths, os.environ)
         if job and (changes or job.log.stamp != stamp):
             stamp = job.log.stamp

@@ -1,10 +1,12 @@
 import json
+import os
 import time
 
 import pytest
 
 from termdeck.keeper.segments import segments
 from tests.agents.logs.homes import Home, assistant, call, result, user
+from tests.deck.containers.conftest import Engine
 from tests.harness.agents import install_fake, start_agent, submit
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
@@ -88,7 +90,7 @@ def test_outside_conversations_can_be_left_out(termdeck, home):
     termdeck.see(session, "fake: from my own home")
     termdeck.run("server", "stop", "--kill")
     [row] = termdeck.json("transcript", "list")
-    assert (row["agent"], row["session"]) == ("fake", "fake")
+    assert (row["agent"], row["session"], row["session_name"]) == ("fake", session, "fake")
     assert "● from my own home" in termdeck.run("transcript", "show", "fake").stdout
 
 
@@ -136,6 +138,22 @@ def test_a_conversation_with_no_session_is_resumed_and_forked(termdeck, home):
     assert "folder /code/shop/api is gone" in failure(termdeck, NEW)
     home.claude_log(NEW).unlink()
     assert "no longer has its log" in failure(termdeck, NEW)
+
+
+def test_an_earlier_conversation_goes_on_in_its_container(termdeck, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", f"{tmp_path / 'engine'}:{os.environ['PATH']}")
+    engine = Engine(tmp_path / "engine")
+    install_fake(termdeck)
+    session = start_agent(termdeck, "fake", docker="box:1")
+    submit(termdeck, session, "SAY: inside")
+    termdeck.see(session, "fake: inside")
+    earlier = termdeck.session(session)["conversation"]
+    termdeck.call("kill", session=session)
+    termdeck.call("resume", session=session, fresh=True)
+    termdeck.see(termdeck.call("transcript resume", transcript=earlier), "fake: inside")
+    assert [run["image"] for run in engine.asked("run") if "--resume" in run["command"]] == [
+        "box:1"
+    ]
 
 
 def failure(termdeck, conversation):

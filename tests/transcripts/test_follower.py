@@ -1,4 +1,5 @@
 import asyncio
+import io
 import subprocess
 import sys
 from contextlib import suppress
@@ -6,11 +7,12 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from termdeck.core.errors import TermdeckError
 from termdeck.keeper.log_writer import LogWriter
 from termdeck.keeper.protocol import OUTPUT
 from termdeck.transcripts import indexer
 from termdeck.transcripts.follower import Follower
-from termdeck.transcripts.sources import AgentLog, SessionOutput, dump_source, log_env
+from termdeck.transcripts.sources import AgentLog, Scope, SessionOutput, dump_source, log_env
 from tests.agents.logs.homes import user
 
 SOURCE = AgentLog("claude", "c")
@@ -56,7 +58,7 @@ def test_requests_share_a_run(home, transcripts, server):
     home.say("c", user("hello"))
 
     async def story():
-        await asyncio.gather(*(server.follower.refresh_all() for _ in range(20)))
+        await asyncio.gather(*(server.follower.scan(Scope()) for _ in range(20)))
         assert server.changes.get_nowait() == ("c",)
         assert len(asyncio.all_tasks()) == 1
         assert transcripts.resolve("c").turns == 1
@@ -120,7 +122,8 @@ def test_a_broken_database_is_told_in_one_line(paths, server):
     paths.transcript_database.write_text("not a database" * 100)
 
     async def story():
-        await server.follower.refresh([SOURCE])
+        with pytest.raises(TermdeckError, match="forget it again"):
+            await server.follower.forget("c")
 
     server.run(story)
     [problem] = server.problems
@@ -132,7 +135,9 @@ def test_a_long_scan_takes_only_idle_time(home, mocker, seconds):
     nice = mocker.patch("os.nice")
     scheduler = mocker.patch("os.sched_setscheduler", create=True)
     mocker.patch("time.process_time", return_value=seconds)
-    assert indexer.main([]) == 0
+    mocker.patch("os.getsid", return_value=0)
+    mocker.patch("sys.stdin", io.StringIO(Scope().dumps()))
+    assert indexer.main(["--scope"]) == 0
     assert [call.args[0] for call in nice.call_args_list] == ([5, 19] if seconds > 1 else [5])
     assert scheduler.called == (seconds > 1 and sys.platform == "linux")
 

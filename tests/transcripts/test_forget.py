@@ -2,8 +2,11 @@ import time
 
 import pytest
 
+from termdeck.config.sections.transcripts import TranscriptSettings
 from termdeck.store import transcript_forgetting
-from termdeck.transcripts.sources import AgentLog
+from termdeck.transcripts.archive import Archive
+from termdeck.transcripts.origins import Origins
+from termdeck.transcripts.sources import AgentLog, Scope
 from tests.agents.logs.homes import assistant, call, outline, user
 
 SECRET = "xylophonequartz"
@@ -20,16 +23,16 @@ def secret(home, paths, transcripts):
     home.say("secret", {"type": "ai-title", "aiTitle": SECRET})
     for number in range(20):
         home.say("secret", user(f"{SECRET} word {number}"), assistant(f"{SECRET} " * 500))
-        transcripts.refresh_all()
+        transcripts.scan(Scope())
     home.say("secret", call("t", command=SECRET))
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     assert SECRET.encode() in stored(paths)
 
 
 def test_the_text_is_gone_from_the_files_and_stays_gone(home, paths, transcripts, secret):
     transcripts.forget("secret")
     home.claude_log("secret").touch()
-    for refresh in (lambda: None, transcripts.refresh_all):
+    for refresh in (lambda: None, lambda: transcripts.scan(Scope())):
         refresh()
         assert SECRET[3:].encode() not in stored(paths)
         assert [hit.conversation.id for hit in transcripts.search("word")] == ["kept"]
@@ -52,16 +55,18 @@ def test_the_next_refresh_finishes_an_interrupted_forget(paths, transcripts, sec
         transcripts.forget("secret")
     assert transcripts.search(SECRET) == []
     mocker.stopall()
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     assert SECRET[3:].encode() not in stored(paths)
 
 
-def test_forgetting_by_age_goes_by_the_latest_activity(home, transcripts):
+def test_forgetting_by_age_goes_by_the_latest_activity(home, paths, transcripts):
     long_ago = time.time() - 40 * 86400
     home.say("resumed", user("then", at=long_ago))
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     home.say("resumed", user("now"))
     home.say("never-indexed", user("then", at=long_ago))
-    assert transcripts.forget_older_than(30) == ["never-indexed"]
-    transcripts.refresh_all()
+    origins = Origins([], {}, TranscriptSettings(), home.env, {})
+    archive = Archive(transcripts, origins, paths, transcripts.scan, transcripts.forget)
+    assert archive.forget_older_than(30).transcripts == ["never-indexed"]
+    transcripts.scan(Scope())
     assert [found.id for found in transcripts.conversations()] == ["resumed"]

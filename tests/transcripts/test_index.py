@@ -1,16 +1,15 @@
 import json
 import subprocess
 import sys
-import time
 
 import pytest
 
-from termdeck.core.conversation import Details, Entry, Kind, Usage
+from termdeck.core.conversation import Entry
 from termdeck.core.errors import TermdeckError
 from termdeck.store import transcript_writes
 from termdeck.transcripts.export import as_json, as_markdown
 from termdeck.transcripts.index import Filter, Transcripts
-from termdeck.transcripts.sources import AgentLog, log_env
+from termdeck.transcripts.sources import AgentLog, Scope, log_env
 from tests.agents.logs.homes import Home, assistant, call, outline, result, user
 
 
@@ -20,7 +19,7 @@ def read(transcripts, id):
 
 def refreshed(transcripts):
     reports = []
-    transcripts.refresh_all(report=reports.append)
+    transcripts.scan(Scope(), reports.append)
     return reports
 
 
@@ -39,7 +38,9 @@ def test_every_agents_conversations_are_listed_newest_first(home, transcripts):
     ]
     assert listed[0].details.title == "Demo task"
     assert listed[2].details.title.startswith("RUN: echo hello")
-    assert transcripts.conversations(limit=1, skip=1) == listed[1:2]
+    assert transcripts.conversations(limit=1) == listed[:1]
+    assert transcripts.agents() == ["opencode", "codex", "claude"]
+    assert transcripts.folders() == ["/tmp/demo/project"]
     assert [(report.total, report.changed) for report in refreshed(transcripts)] == [(0, ())]
 
 
@@ -47,7 +48,7 @@ def test_filters(home, transcripts):
     home.say("a", user("word", at=1000, cwd="/code/shop"))
     home.say("b", user("word", at=2000, cwd="/code/shop/api"))
     home.say("c", user("word", at=3000, cwd="/code/shop-2"))
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     for where, expected in [
         (Filter(folders=("/code/shop",)), "ba"),
         (Filter(folders=("/code/shop/api/", "/code/shop-2")), "cb"),
@@ -63,7 +64,7 @@ def test_resolve(home, transcripts):
     for id in ("ab", "abc", "abd"):
         home.say(id, user("hello"))
     home.say("empty", {"type": "mode"})
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     assert transcripts.resolve("ab").id == "ab"
     with pytest.raises(TermdeckError, match="several conversations"):
         transcripts.resolve("a")
@@ -75,7 +76,7 @@ def test_resolve(home, transcripts):
 def test_windows_and_turns(home, transcripts):
     home.say("c", *(r for n in range(100) for r in (user(f"ask {n}"), assistant(f"say {n}"))))
     home.say("d", user("another"))
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     window = transcripts.entries("c", 101, 103)
     assert [(e.position, e.turn, e.text) for e in window] == [
         (101, 51, "say 50"),
@@ -90,7 +91,7 @@ def test_windows_and_turns(home, transcripts):
 
 def test_a_result_joins_its_call_in_place(home, transcripts):
     home.say("c", call("t", command="make"), assistant("waiting"))
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     assert read(transcripts, "c") == ["pending: make", "assistant: waiting"]
     home.say("c", result("t", "built"))
     transcripts.refresh([AgentLog("claude", "c")])
@@ -101,16 +102,16 @@ def test_a_result_joins_its_call_in_place(home, transcripts):
 def test_a_truncated_replaced_or_deleted_log_loses_nothing(home, transcripts):
     start = [user("one"), call("t", command="make")]
     home.say("c", *start, result("t", "built"), assistant("two", usage={"input_tokens": 9}))
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     expected = ["user: one", "ok: make", "assistant: two"]
     for records, added in [(start, []), ([user("3" * 5000)], ["user: " + "3" * 5000]), ([], [])]:
         home.claude_log("c").write_text("")
         home.say("c", *records)
-        transcripts.refresh_all()
+        transcripts.scan(Scope())
         expected += added
         assert read(transcripts, "c") == expected
     home.claude_log("c").unlink()
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     assert read(transcripts, "c") == expected
     assert transcripts.resolve("c").details.usage.input == 9
 
@@ -118,7 +119,7 @@ def test_a_truncated_replaced_or_deleted_log_loses_nothing(home, transcripts):
 def test_a_ten_megabyte_line_and_odd_characters(home, transcripts):
     huge = "filler " * 1_500_000 + "needle"
     home.say("c", user("a\0b \ud800 \x1b[2J"), assistant(huge), user("after"))
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     texts = [entry.text for entry in transcripts.entries("c", 0, 3)]
     assert texts == ["a␀b ? \x1b[2J", huge, "after"]
     assert transcripts.search("needle")[0].snippet.endswith("filler needle")
@@ -141,15 +142,6 @@ def test_a_source_may_have_its_own_folders_and_agent(tmp_path, transcripts):
     assert "secret" not in repr(log_env({"KEY": "secret"}))
 
 
-def test_an_agent_without_a_log_appends(transcripts):
-    details = Details("Fix it", "/code", usage=Usage(5, 1))
-    transcripts.append("r", "ralph", [Entry("1", Kind.USER, "fix")], details)
-    transcripts.append("r", "ralph", [Entry("2", Kind.ASSISTANT, "fixed")], Details())
-    assert read(transcripts, "r") == ["user: fix", "assistant: fixed"]
-    assert transcripts.resolve("r").details == details
-    assert transcripts.resolve("r").updated_at == pytest.approx(time.time(), abs=600)
-
-
 def test_an_overtaken_refresh_does_not_move_the_bookmark_back(home, paths, transcripts, mocker):
     home.say("c", user("one"))
     add = transcript_writes.add
@@ -157,13 +149,13 @@ def test_an_overtaken_refresh_does_not_move_the_bookmark_back(home, paths, trans
     def overtaken(*arguments):
         mocker.stopall()
         home.say("c", user("two"))
-        Transcripts(paths, home.env).refresh_all()
+        Transcripts(paths, home.env).scan(Scope())
         with pytest.raises(transcript_writes.Overtaken) as raised:
             add(*arguments)
         raise raised.value
 
     mocker.patch.object(transcript_writes, "add", overtaken)
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     assert read(transcripts, "c") == ["user: one", "user: two"]
 
 
@@ -180,7 +172,7 @@ def test_several_processes_refresh_at_once(home, paths):
 def test_exports(home, transcripts):
     home.say("c", user("red \x1b[31m 漢"), call("t", command="cat x"), result("t", "```\nx"))
     home.say("c", assistant("```py\ncut off"))
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     conversation = transcripts.resolve("c")
     entries = list(transcripts.all_entries(conversation))
     exported = json.loads("".join(as_json(conversation, entries)))

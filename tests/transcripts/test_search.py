@@ -1,13 +1,21 @@
+import random
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from termdeck.core.conversation import Details, Entry, Kind
 from termdeck.core.errors import UsageError
+from termdeck.store import transcript_search
+from termdeck.store.transcript_reads import rows
 from termdeck.store.transcript_schema import CONVERSATIONS_PER_SHARD
+from termdeck.store.transcript_writes import Addition, add
 from termdeck.transcripts.index import Filter
+from termdeck.transcripts.sources import Scope
 from tests.agents.logs.homes import call, result, user
+from tests.harness.fuzzing import seeds
 
+PIECES = [*"_%\\*?[]^-:.()'+~§→ж数🚀\x1b", "foo", "Bar", "é", "7", "NEAR", "OR", "\u0301"]
 TEXTS = [
     "call foo_bar() now",
     "foo bar",
@@ -27,7 +35,7 @@ TEXTS = [
 
 def put(transcripts, id, texts, time=1):
     entries = [Entry(str(n), Kind.USER, text, time) for n, text in enumerate(texts)]
-    transcripts.append(id, "claude", entries, Details())
+    add(transcripts._database, Addition(id, "claude", entries, Details(), time))
 
 
 def test_everything_is_just_text(transcripts):
@@ -81,20 +89,58 @@ def test_a_hit_stays_while_it_is_typed(transcripts):
             assert position in transcripts.search_within("c", text[:end]), text[:end]
 
 
+@pytest.mark.fuzz
 def test_any_text_finds_itself(transcripts):
-    @given(st.text(max_size=20).filter(lambda text: text.replace('"', "").strip()))
+    @given(st.text(max_size=20))
     def check(text):
         put(transcripts, "c", [text])
-        assert transcripts.search_within("c", text) == [0]
+        found = transcripts.search_within("c", text)
+        assert found == [0] or not text.replace('"', "").strip()
 
     check()
+
+
+@pytest.mark.fuzz
+@pytest.mark.parametrize("seed", seeds(2))
+def test_a_query_finds_what_holds_its_pieces_and_nothing_else(transcripts, seed):
+    chance = random.Random(seed)
+
+    def piece():
+        return "".join(chance.choices(PIECES, k=chance.randint(1, 3)))
+
+    texts = [" ".join(piece() for _ in range(4)) for _ in range(30)]
+    put(transcripts, "c", [piece() for _ in texts])
+    put(transcripts, "c", texts)  # The words that these replace must leave the index.
+    for position, text in enumerate(texts):
+        own = chance.sample(text.split(), 2)
+        own[1] = own[1][: chance.randint(1, len(own[1]))]
+        typed = " ".join(own)
+        assert position in transcripts.search_within("c", chance.choice([typed, typed.upper()]))
+        for words in (own, [piece()]):
+            for found in transcripts.search_within("c", " ".join(words)):
+                assert all(word.lower() in texts[found].lower() for word in words)
+
+
+def test_a_sign_or_letter_that_occurs_nowhere_reads_no_text(transcripts, mocker):
+    put(transcripts, "c", TEXTS)
+    looked = mocker.spy(transcript_search, "_confirmed")
+    assert [transcripts.search(typed) for typed in ("§", "~", "ж")] == [[]] * 3
+    assert looked.call_count == 0
+
+
+def test_a_first_scan_leaves_each_shard_in_one_piece(home, transcripts):
+    for number in range(CONVERSATIONS_PER_SHARD):
+        home.say(f"c{number}", user("word"))
+    transcripts.scan(Scope())
+    assert rows(transcripts._database, "SELECT count(DISTINCT segid) FROM words_0_idx") == [(1,)]
+    assert len(transcripts.search("word", limit=999)) == CONVERSATIONS_PER_SHARD
 
 
 def test_a_calls_arguments_and_result_are_found(home, transcripts):
     home.say(
         "c", call("t", "Task", prompt="go", note='first\nsecond say("hi")'), result("t", "E404")
     )
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     for typed in ("second", 'say("hi")', "e404", "task"):
         [hit] = transcripts.search(typed)
         assert typed in hit.snippet.lower()
@@ -118,7 +164,7 @@ def test_hits_come_from_the_latest_conversations_in_any_shard(transcripts):
 
 def test_dates_filter_the_hits_within_a_conversation(home, transcripts):
     home.say("c", user("word", at=1000), user("word", at=2000))
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     assert [hit.position for hit in transcripts.search("word", Filter(until=1500))] == [0]
 
 

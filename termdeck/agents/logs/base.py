@@ -1,7 +1,7 @@
 """What every log format can do. All of it blocks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -98,8 +98,8 @@ class LogFormat(ABC):
         """A cursor near the end of a long log, or "" for a log that is quickly read whole."""
 
     def locate(self, conversation: str, env: Env) -> Log | None:
-        logs = [log for log in self.logs(env, conversation) if log.conversation == conversation]
-        return max(logs, key=lambda log: log.modified_at, default=None)
+        """It is asked often, so a format with many files should not list them all."""
+        return newest(self.logs(env, conversation), conversation)
 
     def find(self, conversation_prefix: str, env: Env) -> str | None:
         """The full id of the one logged conversation that starts so."""
@@ -123,6 +123,12 @@ class LogFormat(ABC):
         except OSError:
             return previous
         return summary
+
+
+def newest(logs: Iterable[Log | None], conversation: str) -> Log | None:
+    """An agent that has moved a conversation may have left a copy behind."""
+    own = (log for log in logs if log and log.conversation == conversation)
+    return max(own, key=lambda log: log.modified_at, default=None)
 
 
 def agent_folder(env: Env, variable: str, under_home: str) -> Path:

@@ -4,9 +4,10 @@ import glob
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from termdeck.agents.logs import jsonl
-from termdeck.agents.logs.base import Batch, Env, Log, LogFormat, agent_folder
+from termdeck.agents.logs.base import Batch, Env, Log, LogFormat, agent_folder, newest
 from termdeck.agents.logs.fields import (
     Json,
     content_text,
@@ -32,20 +33,30 @@ _RESPONSES_REMEMBERED = 32
 _INJECTED = ("<system-reminder>", "<ide_opened_file>", "<ide_selection>", "<local-command-caveat>")
 _PASTE_TAG = re.compile(r"<pasted_content\b[^<>\n]*>\n?|\n?</pasted_content\b[^<>\n]*>")
 _SHELL_KEY = "typed-command"
+_SUBAGENT = "agent-"
 
 
 class ClaudeLogs(LogFormat):
     def logs(self, env: Env, prefix: str = "") -> list[Log]:
-        projects = agent_folder(env, "CLAUDE_CONFIG_DIR", ".claude") / "projects"
-        paths = () if "/" in prefix else projects.glob(f"*/{glob.escape(prefix)}*.jsonl")
+        paths = () if "/" in prefix else _projects(env).glob(f"*/{glob.escape(prefix)}*.jsonl")
         found = (jsonl.file_log(path.stem, path) for path in paths)
-        return [log for log in found if log and not log.conversation.startswith("agent-")]
+        return [log for log in found if log and not log.conversation.startswith(_SUBAGENT)]
+
+    def locate(self, conversation: str, env: Env) -> Log | None:
+        if "/" in conversation or conversation.startswith(_SUBAGENT):
+            return None
+        paths = (folder / f"{conversation}.jsonl" for folder in _projects(env).glob("*"))
+        return newest((jsonl.file_log(conversation, path) for path in paths), conversation)
 
     def read(self, log: Log, cursor: str = "") -> Iterator[Batch]:
         return jsonl.batches(log.path, _Parser(jsonl.resumed(log.path, cursor)))
 
     def tail(self, log: Log) -> str:
         return jsonl.tail_cursor(log)
+
+
+def _projects(env: Env) -> Path:
+    return agent_folder(env, "CLAUDE_CONFIG_DIR", ".claude") / "projects"
 
 
 class _Parser(jsonl.Parser):

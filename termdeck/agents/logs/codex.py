@@ -2,18 +2,22 @@
 
 import glob
 import os
+import re
+import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.logs import jsonl
-from termdeck.agents.logs.base import Batch, Env, Log, LogFormat, agent_folder
+from termdeck.agents.logs.base import Batch, Env, Log, LogFormat, agent_folder, newest
 from termdeck.agents.logs.codex_records import CodexParser
 from termdeck.agents.logs.fields import Json, count, mapping, parse_object, string
 from termdeck.core.conversation import Details, Entry, Kind
 
 _BEFORE_ID = "rollout-????-??-??T??-??-??-"
 _FOLDERS = ("sessions", "archived_sessions")
+_TIMED_ID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f-]+")
+_ZONES = (-12 * 3600, 0, 14 * 3600)
 
 
 class CodexLogs(LogFormat):
@@ -22,6 +26,13 @@ class CodexLogs(LogFormat):
         titles = _titles(home, prefix)
         found = (jsonl.file_log(id, path, titles.get(id, "")) for id, path in _files(home, prefix))
         return [log for log in found if log]
+
+    def locate(self, conversation: str, env: Env) -> Log | None:
+        home = agent_folder(env, "CODEX_HOME", ".codex")
+        if not (paths := _files_of(home, conversation)):
+            return None
+        title = _titles(home, conversation).get(conversation, "")
+        return newest((jsonl.file_log(conversation, path, title) for path in paths), conversation)
 
     def read(self, log: Log, cursor: str = "") -> Iterator[Batch]:
         start = jsonl.resumed(log.path, cursor)
@@ -45,6 +56,17 @@ def _files(home: Path, prefix: str) -> Iterator[tuple[str, Path]]:
         for name in glob.iglob(pattern, root_dir=home / folder, recursive=True):
             path = home / folder / name
             yield path.stem[len(_BEFORE_ID) :], path
+
+
+def _files_of(home: Path, id: str) -> list[Path]:
+    """An id begins with the time of its making, which names its folder in some time zone."""
+    if made := _TIMED_ID.fullmatch(id):
+        seconds = int(made[1] + made[2], 16) / 1000
+        days = (time.strftime("%Y/%m/%d", time.gmtime(seconds + shift)) for shift in _ZONES)
+        folders = [home / _FOLDERS[0] / day for day in set(days)]
+        if found := [path for day in folders for path in day.glob(f"{_BEFORE_ID}{id}.jsonl")]:
+            return found
+    return [path for other, path in _files(home, id) if other == id]
 
 
 def _titles(home: Path, prefix: str) -> dict[str, str]:
@@ -72,7 +94,7 @@ def _inherited(path: Path, meta: Json) -> Iterator[list[Entry]]:
     while (parent := string(meta.get("forked_from_id"))) and (
         end := count(meta.get("forked_from_ordinal_exclusive"))
     ):
-        found = dict(_files(home, parent)).get(parent)
+        found = next(iter(_files_of(home, parent)), None)
         if found is None or found in ancestors or not os.access(found, os.R_OK):
             yield [Entry(f"fork:{parent}", Kind.NOTICE, f"Forked from {parent}, whose log is gone")]
             break

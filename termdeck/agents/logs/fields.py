@@ -9,13 +9,26 @@ Json = dict[str, Any]
 # These also keep out NaN and infinity, and what SQLite or a calendar cannot hold.
 _LARGEST_NUMBER = 1e14
 _LATEST_TIME = 1e11
+# Anything deeper may parse here, and then overflow the stack of whoever writes or walks it.
+DEEPEST_NESTING = 100
 
 
 def parse_object(source: str) -> Json:
     try:
-        return mapping(json.loads(source, strict=False))
+        found = mapping(json.loads(source, strict=False))
     except (ValueError, RecursionError):
         return {}
+    may_be_deep = source.count("{") + source.count("[") > DEEPEST_NESTING
+    return {} if may_be_deep and _is_too_deep(found) else found
+
+
+def _is_too_deep(value: Json) -> bool:
+    level: list[Any] = [value]
+    for _ in range(DEEPEST_NESTING):
+        items = (x for one in level for x in (one.values() if isinstance(one, dict) else one))
+        if not (level := [item for item in items if isinstance(item, dict | list)]):
+            return False
+    return True
 
 
 def mapping(value: object) -> Json:
@@ -35,20 +48,26 @@ def strings(value: object) -> list[str]:
 
 
 def number(value: object) -> float:
-    return value if isinstance(value, int | float) and 0 <= value < _LARGEST_NUMBER else 0
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return 0
+    return value if 0 <= value < _LARGEST_NUMBER else 0
 
 
 def count(value: object) -> int:
     return int(number(value))
 
 
+def seconds(value: object) -> float:
+    """A time that is written as seconds since the epoch."""
+    return found if (found := number(value)) < _LATEST_TIME else 0
+
+
 def moment(value: object) -> float:
     """An ISO 8601 time as seconds since the epoch."""
     try:
-        seconds = datetime.fromisoformat(string(value)).timestamp()
+        return seconds(datetime.fromisoformat(string(value)).timestamp())
     except (ValueError, OverflowError):
         return 0
-    return seconds if 0 < seconds < _LATEST_TIME else 0
 
 
 def content_text(content: object) -> str:

@@ -78,11 +78,11 @@ def file_log(conversation: str, path: Path, title: str = "") -> Log | None:
     """None when `path` is gone, or is no regular file."""
     try:
         status = path.stat()
-    except OSError:
+    except (OSError, ValueError):
         return None
     if not stat.S_ISREG(status.st_mode):
         return None
-    stamp = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{digest(title)}"
+    stamp = f"{status.st_ino}:{status.st_size}:{status.st_mtime_ns}:{title and digest(title)}"
     return Log(conversation, path, status.st_mtime, status.st_size, stamp, title)
 
 
@@ -146,8 +146,14 @@ def _read_line(file: BinaryIO, parser: Parser, entries: list[Entry]) -> bool:
     # A writer that died in mid-line leaves its successor's first record glued to the stump.
     if not record and (start := text.rfind(parser.opening)) > 0:
         record = parse_object(text[start:])
-    entries += parser.entries(record)
+    if record:
+        entries += filter(_says_something, parser.entries(record))
     return True
+
+
+def _says_something(entry: Entry) -> bool:
+    """An empty prompt still begins a turn."""
+    return entry.kind in (Kind.TOOL, Kind.USER) or bool(entry.text.strip())
 
 
 def _anchor(file: BinaryIO, offset: int) -> str:

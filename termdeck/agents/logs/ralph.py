@@ -7,7 +7,15 @@ from pathlib import Path
 
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Batch, Env, Log, LogFormat, agent_folder
-from termdeck.agents.logs.fields import Json, count, mapping, mappings, number, parse_object, string
+from termdeck.agents.logs.fields import (
+    Json,
+    count,
+    mapping,
+    mappings,
+    parse_object,
+    seconds,
+    string,
+)
 from termdeck.agents.logs.tools import tool_call
 from termdeck.core.conversation import Entry, Kind, Status, Usage
 
@@ -20,14 +28,21 @@ _ENDINGS = {"done": Kind.ASSISTANT, "interrupted": Kind.NOTICE}
 
 class RalphLogs(LogFormat):
     def logs(self, env: Env, prefix: str = "") -> list[Log]:
-        folder = agent_folder(env, "XDG_DATA_HOME", ".local/share") / "termdeck" / FOLDER
-        return logs_in(folder, prefix)
+        return logs_in(_folder(env), prefix)
+
+    def locate(self, conversation: str, env: Env) -> Log | None:
+        path = _folder(env) / f"{conversation}.jsonl"
+        return None if "/" in conversation else jsonl.file_log(conversation, path)
 
     def read(self, log: Log, cursor: str = "") -> Iterator[Batch]:
         yield from jsonl.batches(log.path, _Parser(jsonl.resumed(log.path, cursor)))
 
     def tail(self, log: Log) -> str:
         return jsonl.tail_cursor(log)
+
+
+def _folder(env: Env) -> Path:
+    return agent_folder(env, "XDG_DATA_HOME", ".local/share") / "termdeck" / FOLDER
 
 
 def logs_in(folder: Path, prefix: str = "") -> list[Log]:
@@ -46,7 +61,7 @@ class _Parser(jsonl.Parser):
 
     def entries(self, record: Json) -> Iterator[Entry]:
         kind, text = string(record.get("type")), string(record.get("text"))
-        entry = Entry(jsonl.digest(record), Kind.NOTICE, text, number(record.get("time")))
+        entry = Entry(jsonl.digest(record), Kind.NOTICE, text, seconds(record.get("time")))
         details = self.cursor.details
         self.cursor.details = replace(details, usage=with_usage(details.usage, record))
         self.note(
@@ -55,7 +70,8 @@ class _Parser(jsonl.Parser):
         if kind == "result":
             yield from self._result(record)
             return
-        yield from self.abandon_calls()
+        if kind in ("prompt", "reply", "end", *_NOTICES):
+            yield from self.abandon_calls()
         if kind == "prompt":
             yield replace(entry, kind=Kind.USER)
         elif kind == "reply":
@@ -63,7 +79,7 @@ class _Parser(jsonl.Parser):
         elif kind in _NOTICES:
             yield replace(entry, text=_NOTICES[kind].format(text))
         elif kind == "end" and (outcome := string(record.get("outcome"))) != "answered":
-            yield replace(entry, kind=_ENDINGS.get(outcome, Kind.ERROR))
+            yield replace(entry, kind=_ENDINGS.get(outcome, Kind.ERROR), text=text or outcome)
 
     def _reply(self, record: Json, entry: Entry) -> Iterator[Entry]:
         if reasoning := string(record.get("reasoning")):

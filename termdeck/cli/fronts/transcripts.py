@@ -58,6 +58,7 @@ def transcript_list(call: Call) -> None:
         | {
             "updated": _date(row["updated_at"]),
             "folder": abbreviated(row["folder"], os.environ),
+            "session": row["session_name"],
             "title": one_line(row["title"], 50),
         }
         for row in _result(call)

@@ -1,12 +1,14 @@
 from termdeck.commands.declaration import Command, argument, flag, option
 
-GROUPS = {"transcript": "Read, search and export conversations. No server or agent is needed."}
+GROUPS = {"transcript": "Read, search and export conversations, offline."}
 
 _NAMING = "A session, open or closed, or a conversation's id or the start of one."
 _TRANSCRIPT = argument("transcript", _NAMING)
 _FILTERS = (
-    option("project", "P", "Only this project's, by name or folder, or those under a folder."),
-    option("agent", "A", "Only this agent's."),
+    option(
+        "project", "PROJECT", "Only this project's, by name or folder, or those under a folder."
+    ),
+    option("agent", "AGENT", "Only this agent's."),
     option("since", "WHEN", "From a day or time (2026-03-01, today), or an age (3h, 2d, 1w)."),
     option("until", "WHEN", "Up to a time, or the end of a day."),
 )
@@ -48,7 +50,7 @@ COMMANDS = (
         "Write a transcript as markdown or JSON.",
         (
             _TRANSCRIPT,
-            option("format", "F", "By default markdown.", choices=("markdown", "json")),
+            option("format", "FORMAT", "By default markdown.", choices=("markdown", "json")),
             option("output", "FILE", "A new file to write; a name in .json implies JSON.", "path"),
         ),
         needs="nothing",

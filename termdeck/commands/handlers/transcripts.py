@@ -1,7 +1,7 @@
 """The command line's fronts call some of these directly, to be told of a long scan by `report`."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -12,6 +12,7 @@ from termdeck.agents.profile import SHELL
 from termdeck.commands.context import Context
 from termdeck.config.sections.transcripts import TranscriptSettings
 from termdeck.core.control import call_server, reach_server
+from termdeck.core.conversation import Conversation
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths
 from termdeck.store.database import open_database
@@ -83,10 +84,17 @@ def transcript_list(
     where, limit = _filter(context, **filters), _checked(limit)
     with opened(context, report) as archive:
         archive.refresh()
-        records = archive.origins.records
-        names = {id: one.name for one in records for id in (one.id, one.conversation)}
-        found = archive.index.conversations(where, limit)
-        return [describe(one) | {"session": names.get(one.id)} for one in found]
+        return _rows(archive, archive.index.conversations(where, limit))
+
+
+def _rows(archive: Archive, conversations: Iterable[Conversation]) -> list[Row]:
+    records = sorted(archive.origins.records, key=lambda one: (not one.closed, one.created_at))
+    held = {id: (one.id, one.name) for one in records for id in (one.id, one.conversation)}
+    return [
+        describe(one) | {"session": session, "session_name": name}
+        for one in conversations
+        for session, name in [held.get(one.id, (None, None))]
+    ]
 
 
 def transcript_search(
@@ -102,10 +110,10 @@ def transcript_search(
     with opened(context, report) as archive:
         archive.refresh()
         hits = archive.index.search(typed, where, limit or _HITS)
+        rows = _rows(archive, (hit.conversation for hit in hits))
     return [
-        describe(hit.conversation)
-        | {"position": hit.position, "kind": hit.kind, "time": hit.time, "snippet": hit.snippet}
-        for hit in hits
+        row | {"position": hit.position, "kind": hit.kind, "time": hit.time, "snippet": hit.snippet}
+        for row, hit in zip(rows, hits, strict=True)
     ]
 
 

@@ -8,8 +8,15 @@ DECK = Mode(
     "deck",
     "",
     (
-        bind("transcript", "t", "Flip this pane between terminal and transcript", "transcript"),
-        bind("search-transcripts", "/", "Search every transcript", "search"),
+        bind(
+            "transcript", "t", "Read this pane's transcript (its log), or flip back", "transcript"
+        ),
+        bind(
+            "search-transcripts",
+            "/",
+            "Search every transcript: the history of all conversations",
+            "search",
+        ),
     ),
 )
 
@@ -51,7 +58,7 @@ READER = Mode(
 )
 
 SEARCH = Mode(
-    "transcript_search",
+    "transcript-search",
     "Searching every transcript",
     (
         bind("open", "enter", "Read it, at the hit", "read"),

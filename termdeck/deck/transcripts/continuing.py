@@ -1,6 +1,7 @@
 """Go on with the conversation that a transcript shows, whether or not it ever had a session."""
 
 import asyncio
+import math
 import os
 from collections.abc import Mapping
 
@@ -9,7 +10,9 @@ from termdeck.agents.launch import Launch
 from termdeck.agents.logs.formats import LOG_VARIABLES
 from termdeck.core.conversation import Conversation
 from termdeck.core.errors import TermdeckError
+from termdeck.core.session import SessionRecord
 from termdeck.deck import resume as resuming
+from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck
 from termdeck.deck.launcher import NewSession, create_session, start_program
 from termdeck.deck.placement import Placement, place, size_for_pane
@@ -39,7 +42,8 @@ async def go_on(
         deck.tabs.focus(viewpoint, session.id)
         return session
 
-    profile = profile_named(deck.profiles, conversation.agent)
+    contained = _contained_holder(deck, conversation)
+    profile = profile_named(deck.profiles, contained.agent if contained else conversation.agent)
     if profile.log_format and source is None:
         raise TermdeckError(
             f"{profile.name} no longer has its log of this conversation, so it cannot go on; "
@@ -55,9 +59,27 @@ async def go_on(
     wanted = NewSession(conversation.details.folder, env, profile.name, launch=launch)
     session = create_session(deck, wanted)
     session.record.conversation = launch.resume
+    if contained:
+        deck.part(Images).copy(contained.id, session.id)
     place(deck, session, viewpoint, Placement())
     size_for_pane(deck, session, viewpoint)
     await start_program(deck, session, launch, env)
     if fork:
         deck.part(Lineage).note_fork(session.record, conversation.id)
     return session
+
+
+def _contained_holder(deck: Deck, conversation: Conversation) -> SessionRecord | None:
+    """A session names only its latest conversation. An earlier one must stay in its container."""
+    log_format = profile_named(deck.profiles, conversation.agent).log_format
+    for record in deck.sessions.records.values():
+        profile = deck.profiles.get(record.agent)
+        if (
+            deck.part(Images).get(record.id)
+            and (profile and profile.log_format, record.cwd)
+            == (log_format, conversation.details.folder)
+            and record.created_at <= conversation.updated_at
+            and conversation.started_at <= (record.ended_at or math.inf)
+        ):
+            return record
+    return None

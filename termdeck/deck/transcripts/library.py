@@ -30,7 +30,7 @@ T = TypeVar("T")
 
 _RECENT = 50
 _RELIST_SECONDS = 2.0
-"""During a scan, which reports several times a second: each listing delays a key a little."""
+"""During a scan, which reports several times a second: each redraw delays a key a little."""
 
 
 @dataclass(frozen=True)
@@ -97,16 +97,16 @@ class Library:
             is_one = len(scope.sources) == 1 and not scope.homes
             await (self.refresh(scope.sources[0]) if is_one else self.scan(scope))
 
-        async def forget(*ids: str) -> None:
-            await self.follower.forget(*ids)
-
         return Archive(
             self._opened(),
             self.origins(env),
             self._deck.paths,
             lambda scope: wait(scan(scope)),
-            lambda *ids: wait(forget(*ids)),
+            lambda *ids: wait(self._forget(ids)),
         )
+
+    async def _forget(self, ids: Sequence[str]) -> None:
+        await self.follower.forget(*ids)  # On the loop, which alone may make the follower.
 
     def changed(self, conversations: Sequence[str] | None = None) -> None:
         """Something has written to the index."""
@@ -119,7 +119,7 @@ class Library:
         while self._list_again and self._deck.paths.transcript_database.exists():
             self._list_again = False
             recent = await self.read(lambda index: index.conversations(limit=_RECENT))
-            if recent != self.recent:
+            if recent != self.recent or self.progress is not None:
                 self.recent = recent
                 self._deck.events.emit(Changed())
             if self.progress is not None:
@@ -142,8 +142,9 @@ class Library:
     def _progressed(self, progress: Progress | None) -> None:
         running = progress and progress.done < progress.total
         share = round(progress.done / progress.total, 2) if progress and running else None
-        if share != self.progress:
-            self.progress = share
+        starts_or_ends = (share is None) != (self.progress is None)
+        self.progress = share
+        if starts_or_ends:  # In between, it is drawn with each listing.
             self._deck.events.emit(Changed())
 
     def _complain(self, problem: str) -> None:

@@ -41,13 +41,10 @@ class Schedule:
         await asyncio.sleep(_SETTLE_SECONDS)
         if source := self._library.origins().source(session.record):
             await self._library.refresh(source)
-        # An agent that keeps no log has written to the index itself.
-        self._library.changed([session.record.conversation or session.id])
 
     def _printed(self, event: Printed) -> None:
-        if (
-            backlog := self._backlog(event.session)
-        ) >= _FLOOD_BYTES and backlog >= self._due_bytes():
+        backlog = self._backlog(event.session)
+        if backlog >= _FLOOD_BYTES and backlog >= self._due_bytes():
             self._queue(event.session)
 
     def _queue(self, session: Session) -> None:

@@ -28,12 +28,12 @@ class TranscriptsPanel(Panel):
     title = "Transcripts"
     order = 30
     mode = "transcripts"
-    empty = "None yet."
 
     def items(self, width: int) -> list[Item]:
         deck, viewpoint = self.client.deck, self.client.viewpoint
         shows = deck.part(Projects).shows
         recent = [one for one in deck.part(Library).recent if shows(viewpoint, one.details.folder)]
+        self.empty = "None lately." if deck.part(Library).recent else "None yet."
         if recent:
             self.client.tick(20)
         shown = recent if self.client.in_sidebar else recent[:_SHOWN]

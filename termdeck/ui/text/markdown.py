@@ -21,6 +21,7 @@ _LONGEST_PARSED = 60_000
 _LONGEST_PARAGRAPH = 6_000
 _BULLETS = "•◦▪"
 _INLINE_ROLES = {"strong": "strong", "emphasis": "emphasis", "strikethrough": "strike"}
+_LANGUAGE_ALONE = re.compile(r"[A-Za-z0-9+#-]*")
 _ENTITY = re.compile(r"&#?\w{1,32};")
 _FENCE_OR_BREAK = re.compile(r"^[ \t]*(`{3,}(?=[^`\n]*$)|~{3,})(.*)$|\n\n(?=[^\s`~])", re.MULTILINE)
 
@@ -70,7 +71,12 @@ def _parser() -> Callable[[str], Any]:
 
     names = ("table", "task_lists", "strikethrough", "url")
     plugins = [*map(mistune.plugins.import_plugin, names), table_in_list, table_in_quote]
-    return mistune.Markdown(inline=BoundedInlineParser(), plugins=plugins)
+    blocks = mistune.BlockParser()
+    # A line such as `[error]: full` would be taken for a link's definition, and not be shown.
+    for rules in (blocks.rules, blocks.list_rules, blocks.block_quote_rules):
+        rules.remove("ref_link")
+    parse = mistune.Markdown(block=blocks, inline=BoundedInlineParser(), plugins=plugins)
+    return lambda text: parse(text.encode(errors="replace").decode())  # A link takes no surrogate.
 
 
 def _sections(text: str) -> Iterator[str]:
@@ -108,6 +114,8 @@ def _block(token: Token, columns: int, base: str, depth: int) -> Iterator[Line]:
             if level == 1:
                 yield [("border", "─" * columns)]
         case "block_code":
+            if not _LANGUAGE_ALONE.fullmatch(info := token.get("attrs", {}).get("info", "")):
+                yield from indented(verbatim(info, "muted", columns - 2), ("border", "┌ "))
             for line in highlight(list(safe_lines(token["raw"])), _language(token)):
                 yield from indented(wrap(line, columns - 2), ("border", "│ "), ("border", "┆ "))
         case "block_quote":
@@ -180,6 +188,8 @@ def _inline(tokens: Sequence[Token], role: str) -> Iterator[tuple[str, str]]:
                 # A label may claim to be any address, so the true one is always in view.
                 if unquote(plain(label)) != url.removeprefix("mailto:"):
                     yield "muted", f" ({url})"
+                if title := token["attrs"].get("title"):
+                    yield "muted", f" “{title}”"
             case _ if kind in _INLINE_ROLES:
                 yield from _inline(children, f"{role} {_INLINE_ROLES[kind]}")
             case _:

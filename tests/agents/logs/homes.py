@@ -14,6 +14,7 @@ from pathlib import Path
 from termdeck.agents.logs.formats import log_format
 
 DATA = Path(__file__).parents[2] / "data" / "transcripts"
+_SCHEMA = "opencode-schema"
 
 
 class Home:
@@ -29,10 +30,14 @@ class Home:
         name = f"rollout-2026-12-25T03-07-06-{id}.jsonl"
         return _made(self.folder / ".codex/sessions/2026/12/25" / name)
 
+    def ralph_log(self, id):
+        return _made(self.folder / ".local/share/termdeck/ralph" / f"{id}.jsonl")
+
     def install(self, recording):
         """Returns the conversation's id."""
         if recording.startswith("opencode"):
-            self.opencode((DATA / f"{recording}.sql").read_text())
+            tables, rows = ((DATA / f"{name}.sql").read_text() for name in (_SCHEMA, recording))
+            self.opencode(f"BEGIN; {tables} {rows} COMMIT;")
             return log_format("opencode").logs(self.env)[0].conversation
         data = (DATA / f"{recording}.jsonl").read_bytes()
         first = json.loads(data.splitlines()[0])

@@ -1,3 +1,4 @@
+import glob
 import json
 
 from termdeck.agents.logs.formats import log_format
@@ -83,3 +84,13 @@ def test_one_script_may_run_several_commands(home):
         ("response_item", {"type": "function_call", "call_id": "2", "arguments": arguments}),
     )
     assert outline(home.read("codex", "a")[0]) == ["ok: ls", "ok: pwd", "pending: Which?"]
+
+
+def test_a_log_is_located_by_the_date_in_its_id_without_listing_the_others(home, mocker):
+    id, listing = home.install("codex"), mocker.spy(glob, "iglob")
+    path = log_format("codex").locate(id, home.env).path
+    assert listing.call_count == 0
+    archived = home.folder / ".codex/archived_sessions"
+    archived.mkdir()
+    moved = path.rename(archived / path.name)
+    assert log_format("codex").locate(id, home.env).path == moved

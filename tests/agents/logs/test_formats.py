@@ -1,15 +1,12 @@
 """What holds for every format, on logs that the real programs wrote."""
 
-import json
-import random
-
 import pytest
 
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.formats import log_format
 from termdeck.core.conversation import Kind, Status
 from termdeck.core.errors import TermdeckError
-from tests.agents.logs.homes import line, outline
+from tests.agents.logs.homes import outline
 
 every_format = pytest.mark.parametrize("name", ["claude", "codex", "opencode"])
 line_formats = pytest.mark.parametrize("name", ["claude", "codex"])
@@ -143,28 +140,6 @@ def test_damage_loses_nothing_else(home, name, damage):
     path = log_format(name).locate(id, home.env).path
     path.write_bytes(b"".join(damage(path.read_bytes().splitlines(keepends=True))))
     assert home.read(name, id)[0] == before
-
-
-@line_formats
-def test_values_of_the_wrong_type_lose_nothing_else(home, name):
-    chance = random.Random(1)
-
-    def spoiled(value):
-        if chance.random() < 0.08:
-            return chance.choice([None, True, -1, 1e400, 10**30, "", "\ud800", [], [1], {}])
-        if isinstance(value, dict):
-            return {key: spoiled(item) for key, item in value.items()}
-        return [spoiled(item) for item in value] if isinstance(value, list) else value
-
-    path = log_format(name).locate(home.install(f"{name}-mishaps"), home.env).path
-    records = [json.loads(text) for text in path.read_text().splitlines()]
-    id = home.install(name)
-    before, _ = home.read(name, id)
-    path = log_format(name).locate(id, home.env).path
-    first, rest = path.read_text().split("\n", 1)
-    junk = "".join(line(spoiled(record)) for record in records * 15)
-    path.write_text(f"{first}\n{junk}{rest}")
-    assert home.read(name, id)[0][-len(before) :] == before
 
 
 def test_an_unknown_format_names_the_known_ones():

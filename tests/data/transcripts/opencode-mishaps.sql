@@ -1,12 +1,3 @@
-BEGIN TRANSACTION;
-CREATE TABLE `message` (
-          `id` text PRIMARY KEY,
-          `session_id` text NOT NULL,
-          `time_created` integer NOT NULL,
-          `time_updated` integer NOT NULL,
-          `data` text NOT NULL,
-          CONSTRAINT `fk_message_session_id_session_id_fk` FOREIGN KEY (`session_id`) REFERENCES `session`(`id`) ON DELETE CASCADE
-        );
 INSERT INTO "message" VALUES('msg_2ab430510001s39LXxeFUuVKsc','ses_d54bcfb74ffecdjR09RxoeODJR',1798169625872,1798169629785,'{"role":"user","time":{"created":1798169625872},"agent":"build","model":{"providerID":"mock","modelID":"mock-model"},"summary":{"diffs":[]}}');
 INSERT INTO "message" VALUES('msg_2ab4305390013LEl3sDoBBBTj0','ses_d54bcfb74ffecdjR09RxoeODJR',1798169625913,1798169629744,'{"parentID":"msg_2ab430510001s39LXxeFUuVKsc","role":"assistant","mode":"build","agent":"build","path":{"cwd":"/tmp/demo/project","root":"/tmp/demo/project"},"cost":0.0048,"tokens":{"total":1280,"input":1200,"output":80,"reasoning":0,"cache":{"write":0,"read":0}},"modelID":"mock-model","providerID":"mock","time":{"created":1798169625913,"completed":1798169629742},"finish":"tool-calls"}');
 INSERT INTO "message" VALUES('msg_2ab431b8a001t8Hzn87CcxQd43','ses_d54bcfb74ffecdjR09RxoeODJR',1798169631626,1798169633645,'{"role":"user","time":{"created":1798169631626},"agent":"build","model":{"providerID":"mock","modelID":"mock-model"},"summary":{"diffs":[]}}');
@@ -27,15 +18,6 @@ INSERT INTO "message" VALUES('msg_2ab43a2eb001RNshMksXY3cUip','ses_d54bcfb74ffec
 INSERT INTO "message" VALUES('msg_2ab43a2f9001Xb4N9M5WbPdP1V','ses_d54bcfb74ffecdjR09RxoeODJR',1798169666297,1798169666411,'{"role":"assistant","parentID":"msg_2ab43a2eb001RNshMksXY3cUip","mode":"compaction","agent":"compaction","summary":true,"path":{"cwd":"/tmp/demo/project","root":"/tmp/demo/project"},"cost":0.0048,"tokens":{"total":1280,"input":1200,"output":80,"reasoning":0,"cache":{"write":0,"read":0}},"modelID":"mock-model","providerID":"mock","time":{"created":1798169666297,"completed":1798169666410},"finish":"stop"}');
 INSERT INTO "message" VALUES('msg_2ab43b67a001ODw2IH1y5GdRVZ','ses_d54bcfb74ffecdjR09RxoeODJR',1798169671290,1798169671410,'{"role":"user","time":{"created":1798169671290},"agent":"build","model":{"providerID":"mock","modelID":"mock-model"},"summary":{"diffs":[]}}');
 INSERT INTO "message" VALUES('msg_2ab43b6840014gHKe16wFKHVuw','ses_d54bcfb74ffecdjR09RxoeODJR',1798169671300,1798169671388,'{"parentID":"msg_2ab43b67a001ODw2IH1y5GdRVZ","role":"assistant","mode":"build","agent":"build","path":{"cwd":"/tmp/demo/project","root":"/tmp/demo/project"},"cost":0.0048,"tokens":{"total":1280,"input":1200,"output":80,"reasoning":0,"cache":{"write":0,"read":0}},"modelID":"mock-model","providerID":"mock","time":{"created":1798169671300,"completed":1798169671387},"finish":"stop"}');
-CREATE TABLE `part` (
-          `id` text PRIMARY KEY,
-          `message_id` text NOT NULL,
-          `session_id` text NOT NULL,
-          `time_created` integer NOT NULL,
-          `time_updated` integer NOT NULL,
-          `data` text NOT NULL,
-          CONSTRAINT `fk_part_message_id_message_id_fk` FOREIGN KEY (`message_id`) REFERENCES `message`(`id`) ON DELETE CASCADE
-        );
 INSERT INTO "part" VALUES('prt_2ab430515001bTOvy7x54EdYPB','msg_2ab430510001s39LXxeFUuVKsc','ses_d54bcfb74ffecdjR09RxoeODJR',1798169625885,1798169625887,'{"type":"text","text":"RUN: touch denied"}');
 INSERT INTO "part" VALUES('prt_2ab430c4d001BydYRVtv2kQFkQ','msg_2ab4305390013LEl3sDoBBBTj0','ses_d54bcfb74ffecdjR09RxoeODJR',1798169627725,1798169629605,'{"type":"tool","tool":"bash","callID":"call_463a002a4e41458a9f32fe4e","state":{"status":"error","input":{"command":"touch denied","description":"Run the scripted command"},"error":"The user rejected permission to use this specific tool call.","time":{"start":1798169627743,"end":1798169629599}}}');
 INSERT INTO "part" VALUES('prt_2ab431b8b001VcWwWve01owx99','msg_2ab431b8a001t8Hzn87CcxQd43','ses_d54bcfb74ffecdjR09RxoeODJR',1798169631631,1798169631633,'{"type":"text","text":"RUN: echo oops; exit 3\nSAY: It failed."}');
@@ -56,37 +38,4 @@ INSERT INTO "part" VALUES('prt_2ab43a2ed001nqp2sfza2rgAIz','msg_2ab43a2eb001RNsh
 INSERT INTO "part" VALUES('prt_2ab43a329001iwyGZdChaWtboV','msg_2ab43a2f9001Xb4N9M5WbPdP1V','ses_d54bcfb74ffecdjR09RxoeODJR',1798169666345,1798169666348,'{"type":"text","text":"The client offers no tool for run.","time":{"start":1798169666345,"end":1798169666348}}');
 INSERT INTO "part" VALUES('prt_2ab43b67b001w4Xj2i0mH0V6OW','msg_2ab43b67a001ODw2IH1y5GdRVZ','ses_d54bcfb74ffecdjR09RxoeODJR',1798169671293,1798169671294,'{"type":"text","text":"SAY: After compaction."}');
 INSERT INTO "part" VALUES('prt_2ab43b6aa001VRpOFEufr3eg42','msg_2ab43b6840014gHKe16wFKHVuw','ses_d54bcfb74ffecdjR09RxoeODJR',1798169671338,1798169671341,'{"type":"text","text":"After compaction.","time":{"start":1798169671338,"end":1798169671340}}');
-CREATE TABLE `session` (
-          `id` text PRIMARY KEY,
-          `project_id` text NOT NULL,
-          `workspace_id` text,
-          `parent_id` text,
-          `slug` text NOT NULL,
-          `directory` text NOT NULL,
-          `path` text,
-          `title` text NOT NULL,
-          `version` text NOT NULL,
-          `share_url` text,
-          `summary_additions` integer,
-          `summary_deletions` integer,
-          `summary_files` integer,
-          `summary_diffs` text,
-          `metadata` text,
-          `cost` real DEFAULT 0 NOT NULL,
-          `tokens_input` integer DEFAULT 0 NOT NULL,
-          `tokens_output` integer DEFAULT 0 NOT NULL,
-          `tokens_reasoning` integer DEFAULT 0 NOT NULL,
-          `tokens_cache_read` integer DEFAULT 0 NOT NULL,
-          `tokens_cache_write` integer DEFAULT 0 NOT NULL,
-          `revert` text,
-          `permission` text,
-          `agent` text,
-          `model` text,
-          `time_created` integer NOT NULL,
-          `time_updated` integer NOT NULL,
-          `time_compacting` integer,
-          `time_archived` integer,
-          CONSTRAINT `fk_session_project_id_project_id_fk` FOREIGN KEY (`project_id`) REFERENCES `project`(`id`) ON DELETE CASCADE
-        );
 INSERT INTO "session" VALUES('ses_d54bcfb74ffecdjR09RxoeODJR','global',NULL,NULL,'playful-rocket','/tmp/demo/project','','Demo task','1.19.5',NULL,0,0,0,NULL,NULL,0.0384,9600,640,0,0,0,NULL,NULL,'build','{"id":"mock-model","providerID":"mock"}',1798169625740,1798169671394,NULL,NULL);
-COMMIT;

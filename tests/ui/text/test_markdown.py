@@ -1,13 +1,22 @@
 import itertools
+import random
 
 import pytest
 
+from termdeck.core.text import visible
 from termdeck.ui.text import highlight as highlighting
 from termdeck.ui.text import markdown
 from termdeck.ui.text.markdown import CodeBlock, code_blocks, markdown_lines
-from termdeck.ui.text.spans import plain
+from termdeck.ui.text.spans import plain, width
+from tests.harness.fuzzing import seeds
 
 TABLE = "| name | meaning | n |\n|---|---|--:|\n| 漢字 | several words here | 7 |\n| b | c | 42 |"
+MARKS = [
+    *'\n\n\n *_`[]()<>!|#\\&"\t\x1b\r\ud800',
+    *("\n\n", "\n- ", "\n1. ", "\n> ", "\n    ", "- ", "> ", "**", "~~", "](", "![", "\n---\n"),
+    *("\n```\n", "\n```", "\n|a|b|\n|-|-|\n|", "|\n|", "\n- [x] ", "\n[a]: ", "[a]", "<!--"),
+    *("<div>", "http://a.example/", ' "', '")', "&#xD800;", "\n===\n"),
+]
 
 
 def shown(text, columns=40):
@@ -28,6 +37,8 @@ def roles(text):
         ("[docs](http://a.example) http://b.example", ["docs (http://a.example) http://b.example"]),
         ("List<T> &amp; a&copy=1 `&amp;`", ["List<T> & a&copy=1 &amp;"]),
         ("```\na\tb\n\n  c\n```", ["│ a   b", "│", "│   c"]),
+        ("[error]: full\n\n[a](b 'c')", ["[error]: full", "", "a (b) “c”"]),
+        ("```py src/a.py\nx\n```", ["┌ py src/a.py", "│ x"]),
         ("```py\ncut off", ["│ cut off"]),
         ("\x1b[2J `\x07` &#27;&#10;[a](b%1B)", ["␛[2J ␇", "a (b␛)"]),
     ],
@@ -75,6 +86,23 @@ def test_a_long_message_is_parsed_only_as_far_as_it_is_read(mocker):
     parse = mocker.spy(markdown, "_blocks")
     assert len(list(itertools.islice(markdown_lines(part * 100_000, 40), 50))) == 50
     assert parse.call_count == 1
+
+
+@pytest.mark.fuzz
+@pytest.mark.parametrize("seed", seeds(3))
+def test_no_mark_hides_a_word_or_breaks_a_line(seed):
+    chance = random.Random(seed)
+    for _ in range(100):
+        marks = [chance.choice(MARKS) * chance.choice([1] * 40 + [2, 9, 400]) for _ in range(12)]
+        words = [chr(0x430 + index) * (chance.random() < 0.6) for index in range(len(marks))]
+        text = "".join(mark + word for mark, word in zip(marks, words, strict=True))
+        columns = chance.randint(70, 200)
+        lines = list(markdown_lines(text, columns))
+        drawn = "".join(map(plain, lines))
+        assert [word for word in words if word not in drawn] == [], repr(text)
+        assert drawn == visible(drawn) and all(width(line) <= columns for line in lines)
+        copied = "".join(block.code for block in code_blocks(text))
+        assert {letter for letter in copied if letter.isalpha()} <= set(text)
 
 
 def test_colouring_stops_at_its_limits_and_keeps_the_text():

@@ -1,6 +1,7 @@
 import re
 
-from hypothesis import given, settings
+import pytest
+from hypothesis import given
 from hypothesis import strategies as st
 
 from termdeck.core.conversation import Conversation, Details, Entry, Kind, Status, ToolCall, Usage
@@ -79,7 +80,7 @@ def test_marks_cross_spans():
     ]
 
 
-@settings(max_examples=200)
+@pytest.mark.fuzz
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), st.integers(0, 40))
 def test_every_line_fits_and_is_safe(text, columns):
     entries = [Entry("", kind, text) for kind in Kind] + [tool(text, text, text, text, text)]

@@ -5,12 +5,11 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from termdeck.core.conversation import Conversation
 from termdeck.core.text import one_line
 from termdeck.deck.projects import Projects
 from termdeck.deck.transcripts.library import Library
 from termdeck.transcripts.dates import moment
-from termdeck.transcripts.index import Filter
+from termdeck.transcripts.index import Filter, Transcripts
 from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.views.dialog import Ask
@@ -49,19 +48,19 @@ class Filters:
             for project in known
         ]
         # Agents that ran outside termdeck may have worked in folders of no project.
-        folders = dict.fromkeys(one.details.folder for one in await self._all())
+        folders = await client.deck.part(Library).read(Transcripts.folders)
         entries += [
             Entry(
                 one_line(abbreviated(folder, client.context.env)),
                 partial(self._set_folders, Path(folder).name or folder, (folder,)),
             )
             for folder in folders
-            if folder and not any(folder in project.workspaces for project in known)
+            if not any(folder in project.workspaces for project in known)
         ]
         self._pick("project", partial(self._set_folders, "", ()), entries)
 
     async def pick_agent(self) -> None:
-        agents = sorted({one.agent for one in await self._all()})
+        agents = sorted(await self._client.deck.part(Library).read(Transcripts.agents))
         entries = [Entry(one_line(agent), partial(self._set_agent, agent)) for agent in agents]
         self._pick("agent", partial(self._set_agent, ""), entries)
 
@@ -73,9 +72,6 @@ class Filters:
         ask = Ask(client, "From, or from..until: 2026-03-01..2026-03-15", self._set_dates)
         entries.append(Entry("other dates…", partial(client.open, ask)))
         self._pick("date", partial(self._set_dates, ""), entries)
-
-    async def _all(self) -> list[Conversation]:
-        return await self._client.deck.part(Library).read(lambda index: index.conversations())
 
     def _pick(self, name: str, clear: Callable[[], None], entries: list[Entry]) -> None:
         entries = [Entry(_ANY[name], clear), *entries]

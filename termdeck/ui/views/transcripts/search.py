@@ -28,7 +28,7 @@ _SPEAKERS = {Kind.USER: "you", Kind.ASSISTANT: "reply", Kind.THINKING: "thought"
 
 
 class Search(View):
-    modes = ("transcript_search", "edit")
+    modes = ("transcript-search", "edit")
     takes_text = True
 
     def __init__(self, client: Client) -> None:
@@ -118,7 +118,7 @@ class Search(View):
         line: Line = []
         self._filter_ends = []
         for action, label, is_set in self._filters.labels():
-            key = key_of(self.client.keymap, "transcript_search", action)
+            key = key_of(self.client.keymap, "transcript-search", action)
             line += [("key", f"   {key} "), ("strong" if is_set else "muted", label)]
             self._filter_ends.append((spans.width(line), action))
         return line
@@ -167,6 +167,8 @@ class Search(View):
         steps = {"up": -1, "down": 1, "page-up": -self._room, "page-down": self._room}
         if action in steps:
             return partial(self._move, steps[action])
+        if action == "open" and self._is_current.is_set() and not self._found:
+            return None
         if pick := getattr(self._filters, f"pick_{action}", None):
             return lambda: self.client.spawn(pick())
         return super().handler(action) or self._field.handler(action)
