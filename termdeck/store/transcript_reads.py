@@ -64,6 +64,10 @@ def conversations(
     return [conversation_from(row) for row in found]
 
 
+def count(database: Database) -> int:
+    return int(rows(database, "SELECT count(*) FROM conversation")[0][0])
+
+
 def in_use(database: Database, column: Literal["agent", "folder"]) -> list[str]:
     """The values of a column, the most recently active first."""
     sql = f"""SELECT {column} FROM conversation WHERE start < stop AND {column} != ''

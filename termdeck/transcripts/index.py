@@ -83,6 +83,9 @@ class Transcripts:
         """The most recently active first."""
         return reads.conversations(self._database, where, limit)
 
+    def count(self) -> int:
+        return reads.count(self._database)
+
     def agents(self) -> list[str]:
         return reads.in_use(self._database, "agent")
 

@@ -1,11 +1,16 @@
 """Key echo during the first indexing, search against `rg`, and opening a long conversation.
 
     python -m tests.bench.transcripts [--megabytes 1000] [--conversations 2000] [--long 100]
+    python -m tests.bench.transcripts --scale 1000 10000
 
 The logs are made up, in Claude Code's format. Their words follow Zipf's law over a vocabulary of
 200,000, and about three quarters of their bytes are text to index: more than in real logs.
 Key echo is timed on a pty attached to the real server, first before the logs are in place, then
 for as long as the indexer runs. The other figures are medians, with the files in the page cache.
+
+`--scale` instead compares two numbers of short conversations, a fifth of them in Codex's
+format, most of those forks. It counts CPU time and memory, and fails if any grows
+faster than the conversations do.
 """
 
 import argparse
@@ -17,11 +22,13 @@ import random
 import select
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 import uuid
-from contextlib import suppress
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -29,12 +36,13 @@ import psutil
 from termdeck.core.paths import Paths
 from termdeck.transcripts.index import Filter, Transcripts
 from termdeck.ui.text.transcript import entry_lines, header_lines
-from tests.harness.product import Product
+from tests.harness.product import PROGRAM, Product
 from tests.harness.waiting import PATIENCE
 
 COMMON = "the to of and in is for that it with file test error return self import value function"
 SYLLABLES = [a + b + c for a in "bcdfghklmnprstvw" for b in "aeiou" for c in ("", "n", "r", "s")]
 RUNS = 7
+NOISE = 1.25
 GLYPHS = "бвгджзийклмнптфцчшщыэюя"
 ECHO = """
 import os, tty
@@ -81,7 +89,28 @@ class Writer:
             [{"type": "text", "text": f"{self.prose(90)}\n```py\n{self.code(6)}\n```"}],
         )
 
-    def log(self, projects, size, number):
+    def short_turn(self):
+        yield "user", self.prose(30)
+        yield "assistant", [{"type": "text", "text": self.prose(90)}]
+
+    def codex_log(self, sessions, number, parent):
+        when = datetime.fromtimestamp(1.7e9 + number * 3600, UTC)
+        stamp = f"{int(when.timestamp() * 1000):012x}"
+        id = f"{stamp[:8]}-{stamp[8:]}-7{self.id()[15:]}"
+        path = sessions / f"{when:%Y/%m/%d}" / f"rollout-{when:%Y-%m-%dT%H-%M-%S}-{id}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        meta = {"id": id, "cwd": "/code/project-0", "forked_from_id": parent or None}
+        records = [
+            ("session_meta", meta | {"forked_from_ordinal_exclusive": 2}),
+            ("event_msg", {"type": "user_message", "message": self.prose(30)}),
+        ]
+        with path.open("w") as file:
+            for ordinal, (kind, payload) in enumerate(records):
+                record = {"timestamp": when.isoformat(), "ordinal": ordinal, "type": kind}
+                print(json.dumps(record | {"payload": payload}), file=file)
+        return id
+
+    def log(self, projects, size, number, turn=None):
         id, when = self.id(), 1.7e9 + number * 3600
         path = projects / f"project-{number % 20}" / f"{id}.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -89,7 +118,7 @@ class Writer:
         shared["timestamp"] = datetime.fromtimestamp(when, UTC).isoformat()
         with path.open("w") as file:
             while size > 0:
-                for kind, content in self.turn():
+                for kind, content in (turn or self.turn)():
                     record = {"parentUuid": self.id(), "type": kind, "uuid": self.id(), **shared}
                     record["message"] = {"role": kind, "content": content}
                     size -= file.write(json.dumps(record) + "\n")
@@ -97,12 +126,12 @@ class Writer:
         return id
 
 
-def median_ms(work, *arguments):
+def median_ms(work, *arguments, clock=time.perf_counter):
     times = []
     for _ in range(RUNS):
-        start = time.perf_counter()
+        start = clock()
         work(*arguments)
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return statistics.median(times) * 1000
 
 
@@ -216,13 +245,8 @@ def open_conversation(id):
     return lines
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--megabytes", type=int, default=1000, help="of all logs together")
-    parser.add_argument("--conversations", type=int, default=2000)
-    parser.add_argument("--long", type=int, default=100, help="megabytes of the long conversation")
-    parser.add_argument("--quiet-keys", type=int, default=1000, help="for the quiet figure")
-    options = parser.parse_args()
+@contextmanager
+def throwaway_home():
     with tempfile.TemporaryDirectory() as root:
         for name in ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
             os.environ[name] = root
@@ -230,6 +254,93 @@ def main():
             os.environ[f"XDG_{kind}_HOME"] = f"{root}/{kind.lower()}"
         os.environ["TERM"] = "xterm-256color"
         os.environ.pop("TERMDECK_SESSION", None)
+        yield root
+
+
+def command_cost(*words):
+    """Its milliseconds of CPU, and its peak megabytes."""
+    before, peak = os.times(), 0
+    with psutil.Popen([PROGRAM, *words], stdout=subprocess.DEVNULL) as process:
+        # Sampled, since the peak that the kernel keeps starts at this benchmark's own size.
+        while process.poll() is None:
+            peak = max(peak, process.memory_info().rss)
+            time.sleep(0.01)
+    assert process.returncode == 0
+    return (sum(os.times()[2:4]) - sum(before[2:4])) * 1000, peak / 2**20
+
+
+def server_costs(termdeck):
+    def spent(seconds):
+        time.sleep(seconds)
+        return sum(server.cpu_times()[:2]) * 1000
+
+    server = psutil.Process(termdeck.call("server status")["pid"])
+    started = spent(0.5)
+    console = termdeck.attach()
+    console.see("TRANSCRIPTS")
+    attached = spent(4)
+    idle = spent(3)
+    console.press("/")
+    console.see("50+ transcripts")
+    return {
+        "Server start, ms": started,
+        "Attach, with the panel, ms": attached - started,
+        "Three idle seconds, ms": idle - attached,
+        "Opening the search, ms": spent(3) - idle,
+        "Server, MB": server.memory_info().rss / 2**20,
+    }
+
+
+def costs_at(conversations, writer):
+    with throwaway_home() as root:
+        parent = None
+        for number in range(conversations):
+            if number % 5:
+                writer.log(Path(root, "projects"), 1, number, writer.short_turn)
+            else:
+                parent = writer.codex_log(Path(root, "sessions"), number, number % 20 and parent)
+        costs = {}
+        for name, words in {
+            "First indexing": ("list", "--limit", "1"),
+            "Nothing new": ("list", "--limit", "1"),
+            "Listing all": ("list",),
+        }.items():
+            costs[f"{name}, ms"], costs[f"{name}, MB"] = command_cost("transcript", *words)
+        with closing(Transcripts(Paths())) as index:
+            assert len(index.conversations()) == conversations
+            for name, typed in (("common", "error"), ("absent", "xyzzy")):
+                work = partial(index.search, typed)
+                costs[f"Search, {name} word, ms"] = median_ms(work, clock=time.process_time)
+        termdeck = Product(Paths(), Path(root))
+        try:
+            return costs | server_costs(termdeck)
+        finally:
+            termdeck.clean_up()
+
+
+def compare_scale(few, many):
+    writer, too_fast = Writer(), []
+    small, large = costs_at(few, writer), costs_at(many, writer)
+    print(f"{'Conversations':28}{few:9}{many:9}{many / few:8.1f}")
+    for name, cost in small.items():
+        # The server's CPU time moves in ticks of 10 ms, so an idle one may show none.
+        ratio = large[name] / (cost or 10)
+        print(f"{name:28}{cost:9.1f}{large[name]:9.1f}{ratio:8.1f}")
+        too_fast += [name] * (ratio > NOISE * many / few)
+    return f"Grows faster than the work: {'; '.join(too_fast)}" if too_fast else None
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--megabytes", type=int, default=1000, help="of all logs together")
+    parser.add_argument("--conversations", type=int, default=2000)
+    parser.add_argument("--long", type=int, default=100, help="megabytes of the long conversation")
+    parser.add_argument("--quiet-keys", type=int, default=1000, help="for the quiet figure")
+    parser.add_argument("--scale", type=int, nargs=2, metavar=("FEW", "MANY"))
+    options = parser.parse_args()
+    if options.scale:
+        sys.exit(compare_scale(*options.scale))
+    with throwaway_home() as root:
         staged, projects, writer = Path(root, "staged"), Path(root, "projects"), Writer()
         others = options.conversations - 2
         each = ((options.megabytes - options.long - 1) << 20) // others

@@ -12,6 +12,7 @@ from termdeck.checkpoints.history import History
 from termdeck.checkpoints.limits import Limits
 from termdeck.checkpoints.snapshot import entries
 from tests.checkpoints.trees import revert, state, wait_until_settled, write
+from tests.harness.fuzzing import seeds
 
 NAMES = [
     *("a", "b", "c", "A", "-rf", "*", "[a]", "new\nline", "tab\t", " ", '"q"', "back\\slash"),
@@ -20,7 +21,6 @@ NAMES = [
 CONTENTS = [b"", b"one\r\ntwo\n", b"two\r\none\n", b"$Id$\n", b"\0\xff", b"* text eol=crlf ident\n"]
 FILE_MODES = [0o644, 0o600, 0o755, 0o700, 0o444, 0o664, 0o640, 0o654, 0o4755]
 RULES = ["a", "b/", "*\n!*/\n![ac]", "*", "/c/*", "[A-Z]\n-*", ""]
-SEEDS = range(int(os.environ.get("CHECKPOINT_SEEDS", 3)))
 FOLDER_MODES = [0o755, 0o700, 0o775, 0o1777]
 
 
@@ -82,12 +82,15 @@ def round_trip(history, seed, between=lambda: None):
     assert state(root.parent / "outside") == outside
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.fuzz
+@pytest.mark.parametrize("seed", seeds(1))
 def test_a_revert_and_its_revert_restore_every_byte(history, seed):
     round_trip(history, seed)
 
 
-def test_so_they_do_when_the_scan_relies_on_timestamps(history):
+def test_so_they_do_when_the_scan_relies_on_timestamps(history, monkeypatch):
+    for module in ("folders", "scan"):  # No file system here counts in twos of seconds.
+        monkeypatch.setattr(f"termdeck.checkpoints.{module}.SETTLING_NS", 1_050_000_000)
     round_trip(history, -1, lambda: wait_until_settled(history.root))
 
 
@@ -118,7 +121,8 @@ def copies_from_a_first_scan(history):
         return copies(fresh, fresh.snapshot(lock))
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.fuzz
+@pytest.mark.parametrize("seed", seeds(1))
 def test_a_revert_changes_only_files_that_it_has_copied(history, root, seed):
     history, chance, taken = (
         replace(history, limits=Limits(file_bytes=350)),

@@ -15,7 +15,7 @@ from termdeck.checkpoints.snapshot import entries
 from termdeck.core.errors import UsageError
 from termdeck.workspace.git import GitMissing
 from termdeck.workspace.root import FolderMissing
-from tests.checkpoints.trees import git, revert, state, wait_until_settled, write
+from tests.checkpoints.trees import git, revert, state, write
 
 
 def covered(history, name="now"):
@@ -44,7 +44,8 @@ def test_the_users_repository_is_neither_touched_nor_run(history, root, home, mo
     monkeypatch.setenv("GIT_INDEX_FILE", str(root / ".git/index"))
     monkeypatch.setenv("GIT_OBJECT_DIRECTORY", str(root / ".git/objects"))
     monkeypatch.setenv("GIT_EXTERNAL_DIFF", str(home / "program"))
-    wait_until_settled(root)  # Only then does git itself read the files.
+    # Only a file that has settled is read by git itself.
+    monkeypatch.setattr("termdeck.checkpoints.scan.SETTLING_NS", 0)
     before = state(root)
 
     first = history.take("first")

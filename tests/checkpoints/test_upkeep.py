@@ -47,6 +47,7 @@ def test_old_checkpoints_of_a_deleted_folder_expire(history, root, mocker):
     shutil.rmtree(root)
     assert prune(history) == []
     mocker.patch("time.time", return_value=time.time() + 31 * 86400)
+    assert prune(replace(history, limits=Limits(keep_days=0))) == []
     assert len(prune(history)) == 2
     assert stored_bytes(history) < BULK / 10
 

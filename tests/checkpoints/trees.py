@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from termdeck.checkpoints.folders import SETTLING_NS
+from termdeck.checkpoints import scan
 from termdeck.checkpoints.reverts import Reverts
 from termdeck.checkpoints.turns import Turns
 
@@ -67,4 +67,4 @@ def wait_for(condition):
 def wait_until_settled(root):
     """Until every timestamp is old enough for a scan to rely on it."""
     newest = max(os.lstat(root / path).st_ctime_ns for path in ["", *state(root)])
-    wait_for(lambda: time.time_ns() > newest + SETTLING_NS)
+    wait_for(lambda: time.time_ns() > newest + scan.SETTLING_NS)

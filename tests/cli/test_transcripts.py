@@ -4,6 +4,11 @@ import time
 
 import pytest
 
+from termdeck.commands.context import Context
+from termdeck.commands.dispatch import prepared
+from termdeck.commands.registry import Registry
+from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.sockets import is_locked
 from termdeck.keeper.segments import segments
 from tests.agents.logs.homes import Home, assistant, call, result, user
 from tests.deck.containers.conftest import Engine
@@ -29,15 +34,21 @@ def home(termdeck, paths):
     return home
 
 
+def here(termdeck, command, **arguments):
+    """Run a command as the command line would, without starting an interpreter for it."""
+    context = Context(termdeck.paths, str(termdeck.folder), os.environ)
+    return prepared(Registry()[f"transcript {command}"], context, arguments)()
+
+
 def ids(rows):
     return [row["id"] for row in rows]
 
 
 def test_reading_needs_no_server(termdeck, home):
     assert ids(termdeck.json("transcript", "list")) == [NEW, OLD]
-    assert ids(termdeck.json("transcript", "list", "--project", "/code/shop")) == [NEW]
-    assert ids(termdeck.json("transcript", "search", "needle", "--until", "1w")) == [OLD]
-    assert termdeck.json("transcript", "search", "needle", "--agent", "codex") == []
+    assert ids(here(termdeck, "list", project="/code/shop")) == [NEW]
+    assert ids(here(termdeck, "search", words=["needle"], until="1w")) == [OLD]
+    assert here(termdeck, "search", words=["needle"], agent="codex") == []
     [hit] = termdeck.json("transcript", "search", "the", "needle", "--since", "today")
     assert (hit["agent"], hit["snippet"]) == ("claude", "find the needle")
 
@@ -47,23 +58,26 @@ def test_reading_needs_no_server(termdeck, home):
     assert "built it" in shown
     assert "\x1b" not in shown
     assert "- **bold**" in termdeck.run("transcript", "export", NEW).stdout
-    termdeck.run("transcript", "export", NEW, "--output", "out.json")
+    here(termdeck, "export", transcript=NEW, output="out.json")
     assert len(json.loads((termdeck.folder / "out.json").read_text())["entries"]) == 3
-    termdeck.run("server", "status", status=1)
+    assert not is_locked(termdeck.paths.server_lock)
 
 
 def test_mistakes_are_told_in_one_line(termdeck, home):
     (termdeck.folder / "mine").write_text("mine")
-    for words, status, told in [
-        (("show", "aaaa"), 1, "several conversations"),
-        (("show", "zz"), 1, "no transcript"),
-        (("list", "--since", "soon"), 2, "is no date"),
-        (("search", " "), 2, "nothing to search for"),
-        (("forget",), 2, "say what to forget"),
-        (("export", NEW, "--output", "mine"), 1, "exists"),
+    for command, arguments, kind, told in [
+        ("show", {"transcript": "aaaa"}, TermdeckError, "several conversations"),
+        ("show", {"transcript": "zz"}, TermdeckError, "no transcript"),
+        ("list", {"since": "soon"}, UsageError, "is no date"),
+        ("search", {"words": [" "]}, UsageError, "nothing to search for"),
+        ("forget", {}, UsageError, "say what to forget"),
+        ("export", {"transcript": NEW, "output": "mine"}, TermdeckError, "exists"),
     ]:
-        [line] = termdeck.run("transcript", *words, status=status).stderr.splitlines()
-        assert told in line
+        with pytest.raises(kind, match=rf"\A.*{told}.*\Z") as raised:
+            here(termdeck, command, **arguments)
+        assert raised.type is kind
+    [line] = termdeck.run("transcript", "search", "a", "--limit", 0, status=2).stderr.splitlines()
+    assert "--limit" in line
     assert (termdeck.folder / "mine").read_text() == "mine"
 
 
@@ -85,11 +99,12 @@ def test_outside_conversations_can_be_left_out(termdeck, home):
     elsewhere = termdeck.folder / "elsewhere"
     session = termdeck.run("new", "--agent", "fake", env={"HOME": str(elsewhere)}).stdout.strip()
     termdeck.await_state(session, "idle")
-    assert "no transcript" in termdeck.run("transcript", "show", session, status=1).stderr
+    with pytest.raises(TermdeckError, match="no transcript"):
+        here(termdeck, "show", transcript=session)
     submit(termdeck, session, "SAY: from my own home")
     termdeck.see(session, "fake: from my own home")
     termdeck.run("server", "stop", "--kill")
-    [row] = termdeck.json("transcript", "list")
+    [row] = here(termdeck, "list")
     assert (row["agent"], row["session"], row["session_name"]) == ("fake", session, "fake")
     assert "● from my own home" in termdeck.run("transcript", "show", "fake").stdout
 
@@ -103,7 +118,7 @@ def test_forgetting_a_closed_session_leaves_none_of_its_output(termdeck, home, p
     folder = paths.session_folder(session)
     until((folder / "screen").exists)
 
-    assert termdeck.json("transcript", "forget", "--older-than", 30)["transcripts"] == [OLD]
+    assert here(termdeck, "forget", older_than=30)["transcripts"] == [OLD]
     assert "raw output of 1 closed session" in termdeck.run("transcript", "forget", "job").stdout
     assert ids(termdeck.call("transcript list")) == [NEW]
     files = [*folder.iterdir(), *paths.data.glob("transcripts.db*")]
@@ -157,4 +172,6 @@ def test_an_earlier_conversation_goes_on_in_its_container(termdeck, tmp_path, mo
 
 
 def failure(termdeck, conversation):
-    return termdeck.run("transcript", "resume", conversation, status=1).stderr
+    with pytest.raises(TermdeckError) as raised:
+        termdeck.call("transcript resume", transcript=conversation)
+    return str(raised.value)

@@ -21,24 +21,25 @@ def call(termdeck):
     return call
 
 
-def test_create_list_show_and_diff_need_no_server(termdeck):
+def test_create_list_show_and_diff_need_no_server(termdeck, call):
     folder = termdeck.folder
     write(folder, {"a.py": "one\n"})
     assert "checkpoint 1 (start)" in termdeck.run("checkpoint", "create", "start").stdout
     turn(history_of(termdeck), {"a.py": "two\n", "odd\x1b[2J": "x\n"}, prompt="make it two")
     write(folder, {"a.py": "three\n"})
 
-    listed = termdeck.json("checkpoint", "list")
+    listed = call("list")
     assert [(each["number"], each["name"]) for each in listed] == [(3, ""), (2, ""), (1, "start")]
     assert "+2 -1  make it two" in termdeck.run("checkpoint", "list").stdout
     shown = termdeck.run("checkpoint", "show", 3).stdout
     assert "modified  a.py  +1 -1" in shown and "\x1b" not in shown
     assert "-one\n+two\n" in termdeck.run("checkpoint", "diff", 3).stdout
     assert "-one\n+three\n" in termdeck.run("checkpoint", "diff").stdout
-    assert termdeck.run("checkpoint", "diff").stdout == ""
+    assert call("diff") == []
     console = termdeck.console([PROGRAM, "checkpoint", "diff", "3"], env={"PAGER": ""})
     console.see("a.py", "1 + two")
-    assert "did you mean start?" in termdeck.run("checkpoint", "show", "strat", status=1).stderr
+    with pytest.raises(TermdeckError, match="did you mean start"):
+        call("show", checkpoint="strat")
     assert not is_locked(termdeck.paths.server_lock)
 
 

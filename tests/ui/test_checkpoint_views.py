@@ -21,8 +21,8 @@ def test_reading_diffs(termdeck):
     console = termdeck.attach(size=(130, 30))
     console.see("CHECKPOINTS", "3 add retr", "2f +21 -20")
     history.take("later")
-    termdeck.run("checkpoint", "create", "from-cli")
-    console.see("5 from-cli")
+    termdeck.call("checkpoint create", name="by-call", workspace=str(termdeck.folder))
+    console.see("5 by-call")
 
     console.click(*console.find("3 add retr"))
     console.see("file 1 of 2", "+ x = 1")
@@ -49,6 +49,7 @@ def test_reading_diffs(termdeck):
 
 
 def test_creating_and_reverting(termdeck):
+    termdeck.configure("[inbox]\nsettle_seconds = 0")
     folder, history = termdeck.folder, history_of(termdeck)
     write(folder, {"a": "old\n", "b": "old\n"})
     turn(history, {"a": "first\n", "b": "first\n"}, prompt="first turn")

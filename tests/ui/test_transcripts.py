@@ -137,7 +137,7 @@ def test_flipping_a_pane_and_forking_from_it(termdeck):
     termdeck.call("send", session=shell, text="echo $((6 * 7))nd\r")
     console.see("  42nd")
 
-    termdeck.run("transcript", "forget", agent)
+    termdeck.call("transcript forget", transcript=agent)
     termdeck.run("transcript", "forget", "--older-than", 0)
     console.see("Nothing has been said here yet")
     console.lose("SAY:")

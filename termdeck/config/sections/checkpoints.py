@@ -23,7 +23,9 @@ class CheckpointSettings:
     total_megabytes: float = setting(
         2048.0, "A workspace whose files add up to more is skipped.", least=0, most=1e9
     )
-    keep_days: float = setting(30.0, "Older checkpoints are pruned, except named ones; 0 keeps any age.", least=0)
+    keep_days: float = setting(
+        30.0, "Older checkpoints are pruned, except named ones; 0 keeps any age.", least=0
+    )
     keep_count: int = setting(
         1000, "How many to keep in a workspace, beside the named ones.", least=1
     )

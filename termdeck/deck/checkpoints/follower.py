@@ -104,7 +104,7 @@ class Follower:
     def end(self) -> None:
         if self._turn.open:
             turn, self._turn = self._turn, _Turn()
-            self._ended_at = time.time()
+            self._ended_at, self._refreshed_at = time.time(), 0.0
             self._jobs.add(self._session.id, partial(self._end, turn, self._ended_at, self._turn))
 
     def close(self) -> None:

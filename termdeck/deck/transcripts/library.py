@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _RECENT = 50
+_LOOKED_AT_HERE = 500
+"""Listing the logs of more conversations would cost the server more than starting the indexer."""
 _RELIST_SECONDS = 2.0
 """During a scan, which reports several times a second: each redraw delays a key a little."""
 
@@ -75,7 +77,7 @@ class Library:
         return await self._loop.run_in_executor(self._threads, lambda: work(self._opened()))
 
     async def scan(self, scope: Scope) -> None:
-        """Index what is new in `scope`. No process starts when there is nothing."""
+        """Index what is new in `scope`. Among few logs, no process starts when there is nothing."""
         if await self._loop.run_in_executor(self._threads, self._is_stale, scope):
             await self.follower.scan(scope)
 
@@ -136,7 +138,8 @@ class Library:
         from termdeck.transcripts.refresh import scope_jobs
 
         if self._deck.paths.transcript_database.exists():
-            return bool(self._opened().stale(scope))
+            index = self._opened()
+            return bool((scope.homes and index.count() > _LOOKED_AT_HERE) or index.stale(scope))
         return bool(scope_jobs(scope, self._deck.paths, os.environ))
 
     def _progressed(self, progress: Progress | None) -> None:

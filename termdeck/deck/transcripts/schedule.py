@@ -76,7 +76,7 @@ class Schedule:
 
     async def _flooding(self) -> list[Session]:
         before = {session: session.offset for session in self._deck.sessions}
-        await asyncio.sleep(_CALM_SECONDS)
+        await asyncio.sleep(_CALM_SECONDS if before else 0)
         return [one for one, offset in before.items() if one.offset - offset > _FLOOD_BYTES]
 
     def _backlog(self, session: Session) -> int:

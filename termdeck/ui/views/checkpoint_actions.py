@@ -35,7 +35,8 @@ def ask_name(client: Client, folder: Path) -> None:
     from termdeck.ui.views.dialog import Ask
 
     async def create(name: str) -> None:
-        taken = await client.call("checkpoint create", name=name.strip(), workspace=str(folder))
+        with client.busy("taking a checkpoint"):
+            taken = await client.call("checkpoint create", name=name.strip(), workspace=str(folder))
         client.say(f"took checkpoint {taken['number']} ({taken['name']})")
 
     client.open(Ask(client, "Name the checkpoint", lambda name: client.spawn(create(name))))

@@ -26,6 +26,11 @@ async def reading(client: Client, root: Path, work: Callable[[History], T]) -> T
     return await asyncio.to_thread(opened)
 
 
+async def _compared(client: Client, root: Path, compare: Callable[[Diffs], Diff]) -> Diff:
+    with client.busy("comparing the files"):
+        return await reading(client, root, lambda history: compare(Diffs(history)))
+
+
 def diff_files(diff: Diff) -> list[DiffFile]:
     return [
         DiffFile(each.path, partial(diff.patch, each), each.status, each.added, each.removed)
@@ -34,7 +39,7 @@ def diff_files(diff: Diff) -> list[DiffFile]:
 
 
 async def show_checkpoint(client: Client, root: Path, checkpoint: Checkpoint) -> None:
-    diff = await reading(client, root, lambda history: Diffs(history).of(checkpoint))
+    diff = await _compared(client, root, lambda diffs: diffs.of(checkpoint))
     title = f"{checkpoint.number} {'(shared) ' * checkpoint.shared}{checkpoint.title}"
     empty = (
         "Nothing changed since the checkpoint before." if checkpoint.base else "It is the first."
@@ -44,19 +49,19 @@ async def show_checkpoint(client: Client, root: Path, checkpoint: Checkpoint) ->
 
 
 async def show_between(client: Client, root: Path, old: Checkpoint, new: Checkpoint) -> None:
-    diff = await reading(client, root, lambda history: Diffs(history).between(old, new))
+    diff = await _compared(client, root, lambda diffs: diffs.between(old, new))
     _open(
         client, root, f"From {old.number} to {new.number}", diff, old.number, "They are the same."
     )
 
 
 async def show_to_present(client: Client, root: Path, old: Checkpoint) -> None:
-    diff = await reading(client, root, lambda history: Diffs(history).to_present(old))
+    diff = await _compared(client, root, lambda diffs: diffs.to_present(old))
     _open(client, root, f"From {old.number} to now", diff, old.number, "Nothing has changed since.")
 
 
 async def show_unseen(client: Client, root: Path) -> None:
-    diff = await reading(client, root, lambda history: Diffs(history).since_seen())
+    diff = await _compared(client, root, Diffs.since_seen)
     empty = "Nothing has changed since you last looked."
     _open(client, root, "Since you last looked", diff, None, empty)
     if not client.context.read_only:

@@ -31,7 +31,8 @@ def _go_on(client: Client, action: str, conversation: Conversation) -> None:
 
 def _forget(client: Client, conversation: Conversation) -> None:
     async def forget() -> None:
-        await client.call("transcript forget", transcript=conversation.id)
+        with client.busy("erasing the transcript"):
+            await client.call("transcript forget", transcript=conversation.id)
         client.say(f"forgot {title}")
 
     title = conversation.details.title or conversation.id
