@@ -186,7 +186,7 @@ def test_agents_from_the_config(paths):
         ({"dialogs": [{"name": "a", "pattern": "a", "deny": {"option": "No"}}]}, "<options>"),
         ({"like": "cluade"}, "nearest valid name is `claude`"),
         ({"box": {"pattern": "^> "}}, "needs a group"),
-        ({"interrupt_keys": ["escpe"]}, "not a key"),
+        ({"clear_keys": ["escpe"]}, "not a key"),
     ]:
         with pytest.raises(TermdeckError, match=problem):
             load(mine=table)

@@ -27,6 +27,7 @@ COMMANDS = (
         "Say which evidence decided a session's state.",
         (SESSION,),
         json=True,
+        palette=False,
         changes=False,
     ),
     Command(

@@ -121,7 +121,7 @@ class Keyboard:
             decided = await inbox.decision(id, request)
             if not line.app.is_done:
                 word = "no" if decided.denied else decided.text or "yes"
-                line.default_buffer.text = f"{visible(word)} (from the inbox)"
+                line.default_buffer.text = f"{visible(word)} (inbox)"
                 line.app.exit(result=decided)
 
         def start() -> None:
