@@ -145,3 +145,12 @@ print("got", count)
     assert is_running(termdeck.session(deaf)["pid"])
     (termdeck.folder / "go").touch()
     termdeck.see(deaf, "got 5000000")
+
+
+def test_a_scrollback_is_captured_as_of_one_moment_in_a_flood(termdeck):
+    termdeck.configure("[terminal]\nscrollback = 2000")
+    session = termdeck.new("seq", "1000000000")
+    until(lambda: termdeck.call("capture", session=session, scrollback=True)["scrollback_lines"])
+    for _ in range(3):
+        rows = termdeck.call("capture", session=session, scrollback=True)["rows"][:-2]
+        assert rows == [str(int(rows[0] or 0) + number) for number in range(len(rows))]

@@ -23,6 +23,7 @@ from termdeck.deck.reload import settings_for
 from termdeck.deck.replay import blank_session, replay
 from termdeck.deck.session import Session, StateChanged, TakenOver
 from termdeck.deck.worktrees import new_worktree
+from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.keyboard import encode_input, key_named
 
 SIZE_LIMIT = 1000
@@ -197,13 +198,20 @@ async def capture(context: Context, session: str, scrollback: bool) -> dict[str,
         rows[0] = record.failure
     result = {"rows": rows, "cursor": [min(cursor.x, terminal.screen.columns - 1), cursor.y]}
     if scrollback:
-        above = []
-        for number in range(terminal.first_line, terminal.top_line):
-            above.append(terminal.text(terminal.line(number)))
-            if number % _LINES_A_TURN == 0:
-                await asyncio.sleep(0)
+        above = await _scrolled_off(terminal)
         return {**result, "rows": above + rows, "scrollback_lines": len(above)}
     return dict(result)
+
+
+async def _scrolled_off(terminal: Terminal) -> list[str]:
+    """From a copy: the program goes on printing while a long scrollback is read."""
+    still = Terminal.from_snapshot(terminal.snapshot(), terminal.screen.history.limit)
+    lines = []
+    for number in range(still.first_line, still.top_line):
+        lines.append(still.text(still.line(number)))
+        if len(lines) % _LINES_A_TURN == 0:
+            await asyncio.sleep(0)
+    return lines
 
 
 def check_timeout(timeout: float | None) -> None:
