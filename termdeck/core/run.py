@@ -249,6 +249,8 @@ class Run:
     """The commit that holds every finished step."""
     shown: str = ""
     """The commit that its worktree is known to hold."""
+    merged_into: str = ""
+    """The branch that `plan merge` has brought all its commits into."""
     lanes: list[str] = field(default_factory=list)
     """The sessions that its workers take turns in."""
     prepared: list[str] = field(default_factory=list)

@@ -9,9 +9,12 @@ from termdeck.core.text import nearest, one_line, visible
 from termdeck.deck.deck import Deck
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.driver.limits import overspent
+from termdeck.plans.results.merging import merge_run
 from termdeck.plans.runs import RunChanged, Runs
 from termdeck.plans.scheduler import is_settled, only_retry_helps
+from termdeck.plans.sites.site import blocking
 from termdeck.plans.starting import refuse_rival
+from termdeck.plans.summary import retry_cure
 
 NOTE_LIMIT = 10_000
 
@@ -68,7 +71,7 @@ class Control:
         if run.status is RunStatus.COMPLETED:
             raise TermdeckError(f"run {run.id} is completed, so there is nothing to resume")
         if only_retry_helps(self._driver.plan, run):
-            cure = f"`termdeck plan retry {run.id}` tries again, and `plan skip` goes on without"
+            cure = retry_cure(run)
             raise TermdeckError(f"what is left of run {run.id} waits for a failed step; {cure}")
         options.max_cost = options.max_cost if max_cost is None else max_cost
         options.max_tokens = options.max_tokens if max_tokens is None else max_tokens
@@ -127,6 +130,14 @@ class Control:
         await self._stop(steps, "cancelled")
         await self._changed("run-cancelling", "cancelling", steps)
         await self.until_at_rest()
+
+    async def merge(self, into: str | None, squash: bool, env: Mapping[str, str]) -> str:
+        run, folder = self.run, self._journal.folder
+        async with self.held_at_rest():
+            run.merged_into, told = await blocking(merge_run, run, folder, into, squash, env)
+            await self._journal.save(at_rest=True)
+            await self._journal.tell("run-merged", told)
+        return told
 
     async def note(self, text: str | None, clear: bool) -> None:
         run, text = self.run, visible(text or "").strip()

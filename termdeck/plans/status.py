@@ -19,6 +19,7 @@ def overview(run: Run) -> dict[str, Any]:
         "total": len(run.steps),
         "unverified": sum(step.label == "unverified" for step in run.steps),
         "branch": run.branch or None,
+        "merged_into": run.merged_into or None,
         "cost_usd": round(run.cost_usd, 6),
         "tokens": run.tokens,
         "project": run.project,

@@ -18,6 +18,10 @@ def headline(run: Run) -> str:
     return f"run {run.id} {run.status}: {', '.join(parts)}"
 
 
+def retry_cure(run: Run) -> str:
+    return f"`termdeck plan retry {run.id}` tries again, and `plan skip` goes on without"
+
+
 def summary(run: Run, folder: RunFolder) -> str:
     lines = [f"# {run.title}", "", f"{headline(run).capitalize()}.", ""]
     lines += [run.reason, ""] if run.reason else []

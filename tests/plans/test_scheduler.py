@@ -70,6 +70,7 @@ def test_a_gate_holds_only_its_own_step_and_a_limit_holds_all():
     assert due("xz...").wake_at == 5
 
 
+@pytest.mark.fuzz
 @given(st.data(), st.integers(1, 4), st.booleans())
 def test_any_plan_finishes_in_order_within_its_jobs(data, jobs, fan_out):
     ids = "abcdefgh"

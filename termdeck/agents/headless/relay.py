@@ -19,7 +19,6 @@ OUTPUT_FILE = "stdout.jsonl"
 ERROR_FILE = "stderr.txt"
 
 _LOOK_SECONDS = 0.2
-_SHOWN_CHARACTERS = 4000
 
 
 def relay(folder: Path) -> int:
@@ -39,7 +38,7 @@ def relay(folder: Path) -> int:
         status = agent.returncode
         for reading in readings:
             for text in reading.advance(ended=status is not None):
-                print(visible(text[:_SHOWN_CHARACTERS]), flush=True)
+                print(visible(text), flush=True)
         if status is not None:
             return 128 - status if status < 0 else status
 

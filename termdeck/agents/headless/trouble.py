@@ -4,6 +4,7 @@ import re
 
 from termdeck.core.run import Trouble
 
+_END_CHARACTERS = 2000
 _SIGNS = (
     (
         Trouble.CONTEXT,
@@ -11,9 +12,10 @@ _SIGNS = (
     ),
     (
         Trouble.LOGIN,
-        r"run /login|not logged in|(log|sign) ?in (again|first)|login required|\b401\b.*(auth|key)"
+        r"run /login|not logged in|(log|sign) ?in (again|first)|login required"
+        r"|\b401\b.{0,200}(auth|key)"
         r"|(error|status|rejected)\W+401\b|authentication.?(error|failed)|ProviderAuthError"
-        r"|(invalid|incorrect|missing|no) (x-)?api.key|missing environment variable.*key"
+        r"|(invalid|incorrect|missing|no) (x-)?api.key|missing environment variable.{0,100}key"
         r"|credit balance is too low|select login method|sign in with",
     ),
     (
@@ -26,5 +28,7 @@ _SIGNS = (
 
 
 def trouble_in(message: str) -> Trouble | None:
-    found = (trouble for trouble, sign in _SIGNS if re.search(sign, message, re.IGNORECASE))
+    # An error names its cause at one end; between them it may quote anything, at any length.
+    ends = f"{message[:_END_CHARACTERS]}\n{message[-_END_CHARACTERS:]}"
+    found = (trouble for trouble, sign in _SIGNS if re.search(sign, ends, re.IGNORECASE))
     return next(found, None)

@@ -44,6 +44,8 @@ def plan_status(call: Call) -> None:
         row["title"] = one_line(row["title"], 50)
     print_result(rows, ("id", "state", "attempts", "title", "note"))
     print_result(["", *_whereabouts(run), *filter(None, [run["reason"]])])
+    if any(step["state"] == "input-required" for step in run["steps"]):
+        print_result("`termdeck signals --pending` lists what it waits for.")
 
 
 def plan_remove(call: Call) -> None:
@@ -93,6 +95,7 @@ def _whereabouts(run: Mapping[str, Any]) -> list[str]:
     spent = f"${run['cost_usd']:.2f}, {run['tokens']} tokens" if run["tokens"] else None
     named = {
         "branch": run["branch"],
+        "merged": run["merged_into"] and f"into {run['merged_into']}",
         "files": run["worktree"],
         "records": run["folder"],
         "spent": spent,

@@ -13,7 +13,6 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.run import Run, RunStatus
 from termdeck.plans.export import a2a_tasks
 from termdeck.plans.finding import run_named, workspaces_at
-from termdeck.plans.folder import RunFolder
 from termdeck.plans.status import details, overview
 from termdeck.store.database import Database, open_database
 from termdeck.store.migrations import MIGRATIONS
@@ -115,13 +114,7 @@ async def plan_cancel(context: Context, run: str | None) -> None:
 
 
 async def plan_merge(context: Context, run: str | None, squash: bool, into: str | None) -> str:
-    from termdeck.plans.results.merging import merge_run
-    from termdeck.plans.sites.site import blocking
-
-    control = await _control(context, run)
-    folder = RunFolder.of(context.paths, control.run.id)
-    async with control.held_at_rest():
-        return await blocking(merge_run, control.run, folder, into, squash, context.env)
+    return await asyncio.shield((await _control(context, run)).merge(into, squash, context.env))
 
 
 async def plan_remove(context: Context, run: str, lose: str | None) -> str:

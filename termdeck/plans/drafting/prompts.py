@@ -62,7 +62,7 @@ def plan_in(report: str) -> str:
     title, wrapped = _TITLE.search(report), _WRAPPED.search(report)
     if wrapped and not (title and title.start() < wrapped.start()):
         report = wrapped[2]
-    elif title and not re.search(r"^\s*(?:[-*+#]|\d+\.|```)", report[: title.start()], re.M):
+    elif title and not re.search(r"^[ \t]*(?:[-*+#]|\d+\.|```)", report[: title.start()], re.M):
         report = report[title.start() :]
     return f"{report.strip()}\n" if report.strip() else ""
 

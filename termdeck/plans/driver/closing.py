@@ -14,7 +14,7 @@ from termdeck.plans.driver.lanes import close_lanes
 from termdeck.plans.driver.setting import Setting
 from termdeck.plans.scheduler import is_settled
 from termdeck.plans.sites.site import blocking
-from termdeck.plans.summary import headline, summary
+from termdeck.plans.summary import headline, retry_cure, summary
 
 _NEWS = {RunStatus.COMPLETED: SignalKind.COMPLETED, RunStatus.PAUSED: SignalKind.STALLED}
 
@@ -52,5 +52,4 @@ def _conclusion(run: Run) -> tuple[RunStatus, str]:
         return run.status, run.reason
     failed = [step for step in run.steps if step.state is StepState.FAILED]
     cause = "; ".join(f"{step.id}: {step.activity}" for step in failed[:3])
-    cure = f"`termdeck plan retry {run.id}` tries again, and `plan skip` goes on without"
-    return RunStatus.FAILED, f"{cause}; {cure}"
+    return RunStatus.FAILED, f"{cause}; {retry_cure(run)}"

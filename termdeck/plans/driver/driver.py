@@ -48,6 +48,7 @@ class Driver:
 
     def reactivate(self) -> None:
         self.run.status, self.run.reason, self.run.ended_at = RunStatus.WORKING, "", None
+        self.run.merged_into = ""
         self._stuck.clear()
 
     async def interrupt(self, steps: list[StepRun]) -> None:

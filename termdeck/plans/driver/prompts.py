@@ -25,13 +25,13 @@ def worker_prompt(
     handoff: Handoff,
     by_file: bool,
 ) -> str:
-    task = "Do this step of a plan, and no other."
+    task = "That is one step of a plan. Do it, and no other."
     if len(steps) > 1:
-        task = "Do these steps of a plan. They are independent, so subagents may share them."
+        task = "Do those steps of a plan. They are independent, so subagents may share them."
     return _joined(
-        f"{task} Work in the current folder. Nobody can answer questions, so decide by yourself. "
-        "Do not commit, and do not edit the plan.",
-        *map(_step, steps),
+        *map(_step, steps),  # First, since a conversation is listed under its opening words.
+        f"## How to work\n\n{task} Work in the current folder. Nobody can answer questions, so "
+        "decide by yourself. Do not commit, and do not edit the plan.",
         _section(f"Context, from the plan “{plan.title}”", _context(plan, steps[0])),
         _section("Checks that will be run when you finish", _list(checks)),
         _section("Earlier decisions", _list(decision.text for decision in decisions)),

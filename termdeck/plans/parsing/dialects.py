@@ -108,9 +108,9 @@ def _task_sections(outline: Outline, warnings: list[Problem]) -> Iterator[Entry]
         words = words_of(title).removesuffix("**") if title.count("**") == 1 else words_of(title)
         name = safe_id(f"{word}-{number}".lower())
         entry = Entry(task.parent or task, blocks, words, name, parts=parts)
-        for box in [box for box in entry.boxes if _ANOTHER_BOX.search(_opening(box))]:
-            entry.boxes.remove(box)
-            warnings.append(Problem(box.start + 1, "this box is not counted: it quotes another"))
+        quoting = {box.start for box in entry.boxes if _ANOTHER_BOX.search(_opening(box))}
+        entry.boxes = [box for box in entry.boxes if box.start not in quoting]
+        warnings += (Problem(n + 1, "this box is not counted: it quotes another") for n in quoting)
         if entry.boxes or task not in above_tasks:
             yield entry
 

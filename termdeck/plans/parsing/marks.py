@@ -106,7 +106,9 @@ def listed_commands(blocks: Iterable[Block], warnings: list[Problem]) -> Iterato
 
 def safe_id(name: str) -> str:
     """An id that can be part of a file's or a branch's name."""
-    return re.sub(r"[^\w.-]+|\.{2,}|\.(?=lock$)", "-", name[:80]).strip(".-")
+    short = name[:80].encode(errors="replace")[:240].decode(errors="ignore")
+    plain = re.sub(r"[^\w.-]+|\.{2,}", "-", short).strip(".-")
+    return re.sub(r"\.(?=lock$)", "-", plain, flags=re.I)
 
 
 def read_edges(fence: Block, warnings: list[Problem]) -> Edges:

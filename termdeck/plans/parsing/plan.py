@@ -51,7 +51,7 @@ def read_plan(path: Path, overrides: Path | None = None) -> Plan:
 def goal_plan(goal: str) -> Plan:
     """One step. The goal may carry `accept:` checks and a gate, as any step may."""
     text = "\n".join(lines_of(goal)).strip()
-    if not (words := words_of(text.partition("\n")[0])):
+    if not one_line(words := words_of(text.partition("\n")[0])):
         raise refusal("the goal is empty; say what should be done")
     warnings: list[Problem] = []
     marks = read_marks([Block("paragraph", -1, 0, text.replace("\n", " "))], warnings)
@@ -113,12 +113,12 @@ class _StepReader:
         listed = _commands([part for part in entry.parts if part.lists_checks], self._warnings)
         heading = one_line(entry.section.heading.text)
         detail = self._detail(entry)
-        if not (entry.title or detail):
+        if not (title := entry.title or one_line(detail)):
             self.problems.append(Problem(entry.line, "this step is empty; say what to do"))
         step = Step(
             id=self._unique(entry, edges, coordinate),
             coordinate=coordinate,
-            title=entry.title or one_line(detail),
+            title=title,
             detail=detail,
             context=self._narrative.of_step(entry),
             section=heading,

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from termdeck.core.decoding import encoding_of
 from termdeck.core.errors import TermdeckError
 from termdeck.plans.model import Problem
+from termdeck.plans.parsing.blocks import BOX
 
 SIZE_LIMIT = 1 << 20
 LINE_LIMIT = 20_000
@@ -75,12 +76,13 @@ def lines_of(text: str) -> list[str]:
     if "\0" in text:
         raise refusal("this is not a text file; save the plan as UTF-8 markdown")
     text = _STRAY_BYTE.sub(lambda m: bytes([ord(m[0]) & 0xFF]).decode("cp1252", "replace"), text)
-    lines = LINE_END.split(UNSEEN.sub("", text).replace("\xa0", " "))[::2]
+    lines = LINE_END.split(text.replace("\xa0", " "))[::2]
     if len(lines) > LINE_LIMIT:
         raise refusal(f"the plan is longer than the limit of {LINE_LIMIT:,} lines; split it")
-    return lines
+    # Only now, or a line end on each side of something unseen would be taken for one.
+    return [UNSEEN.sub("", line) for line in lines]
 
 
 def fingerprint(text: str) -> int:
     """The same for two texts that differ only in which boxes are ticked."""
-    return zlib.crc32(text.replace("[x]", "[ ]").encode("utf-8", "surrogatepass"))
+    return zlib.crc32(BOX.sub("[ ]", text).encode("utf-8", "surrogatepass"))

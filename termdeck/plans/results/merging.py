@@ -21,8 +21,8 @@ from termdeck.workspace.worktrees.listing import Linked, checkout_of, counted, u
 
 def merge_run(
     run: Run, folder: RunFolder, into: str | None, squash: bool, env: Mapping[str, str]
-) -> str:
-    """All or nothing. Returns what was done, in words."""
+) -> tuple[str, str]:
+    """All or nothing. Returns the branch that now holds it, and what was done, in words."""
     if run.options.in_place:
         raise TermdeckError(f"run {run.id} worked in place, so there is nothing to merge")
     if run.options.no_commit:
@@ -35,7 +35,7 @@ def merge_run(
         left = counted(files, "uncommitted file")
         raise TermdeckError(f"{run.folder} has {left}; commit or remove that first")
     if not unsaved_in(branch).commits:
-        return f"{branch.base or 'HEAD'} already holds all that run {run.id} has committed"
+        return branch.base, f"{branch.base or 'HEAD'} already holds all that it has committed"
     try:
         with _plan_set_aside(run, branch, folder):
             _land(branch, squash, env)
@@ -43,7 +43,7 @@ def merge_run(
         files_named = one_line(str(error).partition(" conflicts ")[2].rpartition(";")[0], 400)
         cure = f"`git merge {run.branch}` lets you resolve that"
         raise TermdeckError(f"run {run.id} conflicts {files_named}; {cure}") from error
-    return f"{'squashed' if squash else 'merged'} {run.branch} into {branch.base}"
+    return branch.base, f"{'squashed' if squash else 'merged'} {run.branch} into {branch.base}"
 
 
 def _land(branch: Linked, squash: bool, env: Mapping[str, str]) -> None:

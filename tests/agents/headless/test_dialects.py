@@ -1,10 +1,14 @@
+import json
+import random
 from pathlib import Path
 
 import pytest
 
+from termdeck.agents.headless import dialects
 from termdeck.agents.headless.dialects import Reading, dialect_named
 from termdeck.agents.headless.trouble import trouble_in
 from termdeck.core.run import Trouble
+from tests.harness.fuzzing import seeds
 
 RECORDED = Path(__file__).parents[2] / "data" / "headless"
 WROTE = "Wrote notes.txt."
@@ -56,3 +60,49 @@ def test_recorded_output_read_as_it_is_written(tmp_path, name, text, tokens, cos
 )
 def test_trouble(message, trouble):
     assert trouble_in(message) is trouble
+
+
+ODD = [None, True, -1, 1e308, float("nan"), 10**30, "", "\ud800\x1b[2J", [], [{}], {"type": []}]
+
+
+def spoiled(value, chance):
+    """The same JSON, with some of its values of another kind."""
+    if chance.random() < 0.08:
+        return chance.choice(ODD)
+    if isinstance(value, dict):
+        return {key: spoiled(inner, chance) for key, inner in value.items()}
+    return [spoiled(inner, chance) for inner in value] if isinstance(value, list) else value
+
+
+@pytest.mark.fuzz
+def test_damaged_output_gives_a_sound_result_however_it_arrives(tmp_path):
+    ralph = {"phase": "tool", "tool": "shell", "args": {"cmd": "ls"}, "status": "denied"}
+    events = [ralph, {"phase": "done", "result": "ok", "usage": {"input_tokens": 1}}]
+    for path in sorted(RECORDED.iterdir()):
+        events += map(json.loads, path.read_text().splitlines())
+    for seed in seeds(60):
+        chance, file = random.Random(seed), tmp_path / "out"
+        lines = [json.dumps(spoiled(one, chance)).encode() for one in chance.choices(events, k=8)]
+        lines.insert(chance.randrange(9), chance.randbytes(20))
+        data = b"\n".join(lines)[: chance.choice([None, -chance.randrange(1, 99)])]
+        dialect = dialect_named(chance.choice(["claude", "codex", "opencode", "ralph", ""]))
+        piecemeal, whole, shown = Reading(file, dialect), Reading(file, dialect), []
+        for end in [*sorted(chance.sample(range(len(data)), 3)), len(data)]:
+            file.write_bytes(data[:end])
+            shown += piecemeal.advance(ended=end == len(data))
+
+        assert (shown, piecemeal.result) == (whole.advance(ended=True), whole.result), seed
+        result = whole.result
+        texts = [result.text, result.error, result.conversation, *result.denied, *shown]
+        assert {type(text) for text in texts} == {str} and type(result.finished) is bool, seed
+        assert type(result.tokens) is int and 0 <= result.tokens < 2**63, seed
+        assert 0 <= result.cost_usd < 2**63, seed
+
+
+def test_endless_output_is_read_in_bounded_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(dialects, "LINE_LIMIT", 100)
+    monkeypatch.setattr(dialects, "TEXT_LIMIT", 120)
+    (file := tmp_path / "out").write_bytes(b"early\n" * 50 + b"x" * 1000 + b"\nlast")
+    reading = Reading(file, None)
+    assert reading.advance(ended=True)[-2:] == ["x" * 100, "last"]
+    assert len(reading.result.text) == 120 and reading.result.text.endswith("x\nlast\n")

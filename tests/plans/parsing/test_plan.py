@@ -9,7 +9,6 @@ from termdeck.config.schema import ConfigError
 from termdeck.plans.model import Plan
 from termdeck.plans.parsing.plan import goal_plan, parse_plan, read_plan
 from termdeck.plans.parsing.source import PlanError
-from termdeck.plans.parsing.ticking import tick
 from tests.plans.parsing.samples import SAMPLES, order
 
 
@@ -101,6 +100,7 @@ def test_what_would_be_overlooked_is_reported_with_its_line(text, line, words):
         (task("a", '{"after": []}'), "needs an id"),
         (task("a", "{id: a}"), "not JSON"),
         (task("a", '{"id": "a"}\n   ```\n   ```ralph-task\n   {"id": "b"}'), "line 5: .*second"),
+        ("- \x1b", "line 1: this step is empty"),
         ("- a\0", "not a text file"),
         pytest.param("- a\n" * 2001, "limit of 2,000 steps", id="steps"),
         pytest.param("\n" * 20_001, "limit of 20,000 lines", id="lines"),
@@ -181,6 +181,7 @@ def test_a_wrong_plan_config_is_refused(tmp_path, toml, message):
         configured(tmp_path, toml)
 
 
+@pytest.mark.fuzz
 @given(st.lists(st.tuples(st.booleans(), st.booleans(), st.booleans()), min_size=1, max_size=12))
 def test_a_step_waits_for_exactly_the_open_steps_of_earlier_groups(rows):
     text, group_of, group, was_parallel = "", {}, 0, False
@@ -198,24 +199,3 @@ def test_a_step_waits_for_exactly_the_open_steps_of_earlier_groups(rows):
     for step in plan.steps:
         earlier = [one for one in plan.steps if group_of[one.id] < group_of[step.id]]
         assert awaited(step) == {one.id for one in earlier if not one.done}
-
-
-PIECES = [
-    *("# ", "### Task 1: ", "- ", "1. ", "- [ ] ", "- [x] ", "[ ]", "T001 ", "  ", "\t", "> "),
-    *("\n", "\n", "\n\n", "\r", "```", "~~~", "ralph-task", "<!--", "-->", "---", "===", "a", "é"),
-    *("`accept: x`", '{"id": "a"}', "Validation Commands", "\x0c", "\u2028", "<div>", "•"),
-]
-
-
-@given(st.lists(st.sampled_from(PIECES), min_size=8, max_size=60).map("".join))
-def test_any_text_is_a_plan_whose_boxes_can_be_ticked_or_is_refused(text):
-    try:
-        plan = parse_plan(text)
-    except PlanError:
-        return
-    data = text.encode()
-    for step in plan.steps:
-        data = tick(data, step)
-    assert all(step.title for step in plan.steps)
-    assert data.replace(b"[x]", b"[ ]") == text.encode().replace(b"[x]", b"[ ]")
-    assert not any(step.boxes for step in parse_plan(data.decode()).steps)

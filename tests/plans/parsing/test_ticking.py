@@ -8,6 +8,7 @@ from termdeck.plans.parsing.ticking import tick
 from tests.plans.parsing.samples import ENCODINGS, LINE_ENDS, SAMPLES
 
 
+@pytest.mark.fuzz
 @given(
     st.sampled_from(["01", "02", "03", "06", "07", "08"]),
     st.sampled_from(ENCODINGS),
@@ -43,6 +44,8 @@ def test_only_the_steps_own_boxes_change(number, encoding, end, note, data):
         ("## Task 1: a\n- [ ] b", 0, "## Task 1: A!\n- [ ] c", "## Task 1: A!\n- [x] c"),
         ("- [ ] a", 0, "- [X] a", "- [X] a"),
         ("- [] a\n  - [-] b", 0, "- [] a\n  - [-] b", "- [x] a\n  - [x] b"),
+        ("\r\x1b[m\n[1]\n- [ ] a", 0, "\r\x1b[m\n[1]\n- [ ] a", "\r\x1b[m\n[1]\n- [x] a"),
+        ("- [] a\n- []\n  - b", 1, "- [x] a\n- []\n  - b", "- [x] a\n- [x]\n  - b"),
         ("- [ ] a", 0, "\0\1\2", "\0\1\2"),
     ],
 )

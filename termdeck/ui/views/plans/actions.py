@@ -57,7 +57,8 @@ def run_actions(client: Client, run: Run, removed: Handler = lambda: None) -> di
         question = f"Remove “{run.title}”, with its {what}? Unmerged work needs a second yes."
         remove = partial(_remove, client, run, removed, None)
         actions["remove"] = confirming(client, "Remove the run", question, remove)
-    if not (run.active or run.options.in_place or run.options.no_commit) and run.tip != run.base:
+    has_commits = not (run.options.in_place or run.options.no_commit) and run.tip != run.base
+    if has_commits and not (run.active or run.merged_into):
         actions["merge"] = lambda: client.spawn(_ask_to_merge(client, run))
     return actions
 

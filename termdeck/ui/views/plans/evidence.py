@@ -35,7 +35,7 @@ def evidence_lines(run: Run, plan: Plan, step: StepRun, width: int) -> Iterator[
         yield from _attempt(attempt, width)
     if not step.attempts and not step.ticked:
         yield []
-        if planned.gate and not step.approved:
+        if planned.gate and not (step.approved or step.activity):
             yield from _told("warning", "It starts only once you approve it.", width)
         if planned.after:
             yield from _field("After", ", ".join(planned.after[:_FILES_SHOWN]), width)

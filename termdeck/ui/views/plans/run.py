@@ -9,7 +9,8 @@ from termdeck.core.run import Run, RunStatus, StepRun, StepState
 from termdeck.core.text import age, one_line
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.runs import Runs
-from termdeck.terminal.events import Mouse
+from termdeck.plans.summary import retry_cure
+from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, clip, fit, wrap
@@ -36,6 +37,8 @@ class RunView(Listing):
         self._run, self._plan = run, client.deck.part(Runs).plan(run)
         self._folder = RunFolder.of(client.deck.paths, run.id)
         self.show(tree_rows(run, self._plan, self._step_actions, False), step or most_pressing(run))
+        self._following = not step
+        """Until the user does something here, the selection is on the step that matters most."""
         self._tree_corner = (0, 0)
         """The column and the line at which the tree ends."""
         self._first_line = 0
@@ -51,6 +54,8 @@ class RunView(Listing):
     def lines(self, width: int, height: int) -> list[Line]:
         wide = width >= _SIDE_BY_SIDE
         self.relist(tree_rows(self._run, self._plan, self._step_actions, wide))
+        if self._following and (pressing := most_pressing(self._run)) != self._step.id:
+            self.show(self.rows, pressing)
         if self._run.active:
             self.client.tick(1)
         head = self._head(width)[: max(1, height // 3)]
@@ -77,6 +82,7 @@ class RunView(Listing):
         doubtful = badges.unverified(run)
         facts = [
             ("warning", f"{doubtful} unverified" * bool(doubtful)),
+            ("ok", f"merged into {one_line(run.merged_into)}" * bool(run.merged_into)),
             ("text", badges.spend(run.cost_usd, run.tokens)),
             ("muted", age((run.ended_at or time.time()) - run.created_at)),
             ("muted", one_line(run.branch or abbreviated(run.folder, self.client.context.env))),
@@ -84,7 +90,8 @@ class RunView(Listing):
         told = [span for fact in facts if fact[1] for span in (("muted", " · "), fact)]
         lines = [[*badges.progress_bar(run, min(20, width // 6)), ("text", "  "), *told[1:]]]
         if run.reason:
-            lines += islice(wrap([(badge.role, one_line(run.reason, 600))], width - 2), 3)
+            reason = run.reason.removesuffix(f"; {retry_cure(run)}")  # Here, keys do that.
+            lines += islice(wrap([(badge.role, one_line(reason, 600))], width - 2), 3)
         if run.notes:
             earlier = f" (+{len(run.notes) - 1})" * (len(run.notes) > 1)
             lines.append([("accent", f"Note{earlier} "), ("text", one_line(run.notes[-1]))])
@@ -102,6 +109,10 @@ class RunView(Listing):
         return shown
 
     # --- Input ---
+
+    def press(self, key: Key) -> None:
+        self._following = False
+        super().press(key)
 
     def handler(self, action: str) -> Handler | None:
         return super().handler(action) or self._whole().get(action)
@@ -156,6 +167,7 @@ class RunView(Listing):
         self.client.spawn(show_patch(self.client, title, path, "This attempt changed nothing."))
 
     def mouse(self, event: Mouse) -> None:
+        self._following &= event.action not in ("press", "scroll")
         if event.x < self._tree_corner[0] and event.y < self._tree_corner[1]:
             super().mouse(replace(event, y=event.y - self._first_line))
         elif event.action == "scroll" and event.button in (4, 5):

@@ -91,6 +91,7 @@ class RunsView(Listing):
     def _run_row(self, run: Run) -> Row:
         doubtful, wide = badges.unverified(run), self._width >= _WIDE
         right = [("warning", f"  {doubtful} unverified")] * bool(doubtful)
+        right = right or [("ok", "  merged")] * bool(run.merged_into)
         right += [*_project(run.project), *badges.progress_bar(run, 12)] if wide else []
         right.append(("text", f"{badges.progress(run):>8}"))
         if self._width >= _MEDIUM:

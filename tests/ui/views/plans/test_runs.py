@@ -93,7 +93,7 @@ def test_a_run_is_followed_and_steered_through_three_levels(termdeck, tmp_path):
     console.type("qm")
     console.see("Merge the run", "unverified.")
     console.type("y")
-    console.see("merged termdeck/release-")
+    console.see("· merged into ")
     assert (termdeck.folder / "alpha.txt").exists()
 
     console.type("t")

@@ -1,0 +1,107 @@
+"""Any text is refused with a reason, or is a plan that can be stored, run and ticked."""
+
+import json
+import random
+import re
+
+import pytest
+
+from termdeck.plans.model import Plan
+from termdeck.plans.parsing.marks import safe_id
+from termdeck.plans.parsing.order import stages
+from termdeck.plans.parsing.plan import parse_plan
+from termdeck.plans.parsing.preview import preview, preview_lines
+from termdeck.plans.parsing.source import Encoding, PlanError
+from termdeck.plans.parsing.ticking import only_ticks_differ, tick
+from tests.harness.fuzzing import seeds
+from tests.plans.parsing.samples import SAMPLES
+
+pytestmark = pytest.mark.fuzz
+
+OPENINGS = [
+    *("# ", "## ", "### Task 1: ", "## Task 2 ", "- ", "* ", "1. ", "10) ", "• ", "> ", "", ""),
+    *("- [ ] ", "- [ ] ", "- [x] ", "- [X] ", "- [] ", "2. [-] ", "- [ ] T001 [P] ", "- - [ ] "),
+    *("```", "```ralph-task", "~~~", "<!--", "-->", "---", "===", "<div>", "[a]: ", "| "),
+]
+WORDS = [
+    *("a", "b", "é", "漢", "[ ]", "[x]", "[approval]", "`accept: x`", "`accept-file: y`", "`", "#"),
+    *('{"id": "a"}', '{"id": "b", "after": ["a"]}', "Validation Commands", "Notes", "**", "\\"),
+    *("\x0c", "\x0b", "\x85", "\u2028", "\u200b", "\xa0", "\t", "\ufeff", "\x1b[1m", "\x1b", "\r"),
+]
+INDENTS = ["", "", "", "", " ", "  ", "   ", "    ", "\t", "\u3000", "\x1b[0m"]
+# What git refuses in a ref's name, and a file system in a folder's.
+UNFIT_ID = re.compile(r"^$|^[.-]|\.$|\.\.|\.lock$|[^\w.-]", re.I)
+
+
+def line(chance):
+    words = chance.choices(WORDS, k=chance.randrange(4))
+    return chance.choice(INDENTS) + chance.choice(OPENINGS) + chance.choice(["", " "]).join(words)
+
+
+def scribble(chance):
+    return "\n".join(line(chance) for _ in range(chance.randint(1, 14)))
+
+
+def damaged_sample(chance):
+    lines = chance.choice(list(SAMPLES.values())).read_text().split("\n")
+    for _ in range(chance.randint(1, 5)):
+        at = chance.randrange(len(lines))
+        changed = [[], [lines[at]] * 2, [line(chance), lines[at]], [f"  {lines[at]}"]]
+        lines[at : at + 1] = chance.choice(changed)
+    return "\n".join(lines)
+
+
+def check_plan(plan):
+    ids = [step.id for step in plan.steps]
+    assert len({id.lower() for id in ids}) == len(ids) and not any(map(UNFIT_ID.search, ids))
+    assert all(step.title and not re.search("[\0-\x1f]", step.title) for step in plan.steps)
+    assert Plan.from_json(json.loads(json.dumps(plan.to_json()))) == plan
+    assert "\x1b" not in "".join(preview_lines(preview(plan)))
+    finished = {step.id for step in plan.steps if step.done}
+    for stage in stages(plan.steps):
+        assert all(finished.issuperset(step.after) for step in stage)
+        finished |= {step.id for step in stage}
+    assert finished == set(ids)
+
+
+def check_ticking(text, chance):
+    data = original = text.encode(chance.choice(["utf-8", "utf-16"]))
+    plan = parse_plan(Encoding.of(data).decode(data))
+    open_steps = [step for step in plan.steps if step.boxes]
+    chosen = chance.sample(open_steps, chance.randint(0, len(open_steps)))
+    for step in chosen:
+        data = tick(data, step)
+    assert data == tick(original, *chosen) == tick(data, *chosen)
+    assert only_ticks_differ(original, data) and only_ticks_differ(data, original) == (not chosen)
+    after = parse_plan(Encoding.of(data).decode(data))
+    assert [(step.id, step.done) for step in after.steps] == [
+        (step.id, step.done or step in chosen) for step in plan.steps
+    ]
+
+
+@pytest.mark.parametrize(("write", "count"), [(scribble, 300), (damaged_sample, 30)])
+def test_any_text_is_refused_or_can_be_run_and_ticked(write, count):
+    accepted = 0
+    for seed in seeds(count):
+        text = write(chance := random.Random(seed))
+        try:
+            try:
+                plan = parse_plan(text)
+            except PlanError as refusal:
+                assert str(refusal).isprintable()
+                continue
+            accepted += 1
+            check_plan(plan)
+            check_ticking(text, chance)
+        except Exception as error:
+            raise AssertionError(f"seed {seed}: {text!r}") from error
+    assert accepted > count // 4
+
+
+def test_any_name_gives_an_id_that_fits_a_ref_and_a_folder():
+    for seed in seeds(300):
+        chance = random.Random(seed)
+        parts = chance.choices(["a", ".", "lock", ".LOCK", "/", "-", " ", "𠀀" * 40], k=5)
+        id = safe_id("".join(parts))
+        assert not id or not UNFIT_ID.search(id), id
+        assert len(f"{id}.lock".encode()) <= 255
