@@ -83,8 +83,9 @@ class Driver:
                         await asyncio.wait(list(self._tending.values()))
                     self._woken.clear()
                 await self.gates.hold(())
-                await close_run(self._deck, self.run, self.journal, setting, self._woken.is_set)
+                # First, since no later server comes back to a run that is stored as stopped.
                 await self.environment.release()
+                await close_run(self._deck, self.run, self.journal, setting, self._woken.is_set)
         finally:
             self._loop = None
             self._deck.events.emit(RunChanged(self.run))

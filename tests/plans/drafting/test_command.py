@@ -7,7 +7,8 @@ from tests.harness.waiting import until
 from tests.plans.drafting.scripted import BETTER, GOOD, scripted
 
 
-def test_a_rough_file_is_refined_until_it_validates_and_passes(termdeck, tmp_path):
+def test_a_rough_file_is_refined_until_it_validates_and_passes(plans, tmp_path):
+    termdeck = plans.termdeck
     (termdeck.folder / "notes.txt").write_bytes("greet\r\nand part\r\n".encode("utf-16"))
     agent = scripted(
         tmp_path / "a", ["Just prose.", GOOD, BETTER], ["No farewell.\nREVIEW_FAIL", "REVIEW_PASS"]
@@ -21,14 +22,14 @@ def test_a_rough_file_is_refined_until_it_validates_and_passes(termdeck, tmp_pat
     assert "No farewell." in prompts["author-2"]
     assert GOOD.strip() in prompts["critic-0"]
     assert [path.name for path in termdeck.folder.iterdir()] == ["notes.txt"]
-    assert termdeck.call("ls") == []
+    assert plans.panes("author") == plans.panes("critic") == []
 
     agent = scripted(tmp_path / "b", [GOOD], ["No farewell.\nREVIEW_FAIL"])
     done = termdeck.run("plan", "draft", "Greet", "--agent-command", agent, "--rounds", 1, status=1)
     assert done.stdout == GOOD
     assert done.stderr.endswith("No farewell.\n")
 
-    assert "no file" in termdeck.run("plan", "draft", "ntoes.md", status=1).stderr
+    assert "no file" in plans.refusal("draft", goal="ntoes.md")
     crashed = termdeck.run("plan", "draft", "Greet", "--agent-command", "exit 3", status=1)
     assert (crashed.stdout, "gave no answer" in crashed.stderr) == ("", True)
 

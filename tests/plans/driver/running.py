@@ -3,6 +3,9 @@
 import subprocess
 from pathlib import Path
 
+import pytest
+
+from termdeck.core.errors import TermdeckError
 from tests.harness.waiting import until
 
 _WORKER = """\
@@ -52,6 +55,17 @@ class Plans:
         self.git("add", "-A")
         self.git("commit", "-qm", "Begin")
 
+    def configure(self, text):
+        self.termdeck.configure(text)
+        self.termdeck.call("server reload")
+
+    def panes(self, id, **options):
+        return [one for one in self.termdeck.call("ls", **options) if id in one["name"]]
+
+    def signals(self, id):
+        mine = {f"run-{id}", *(one["id"] for one in self.panes(id, all=True))}
+        return [one for one in self.termdeck.call("signals") if one["session"] in mine]
+
     def script(self, **scripts):
         for name, text in scripts.items():
             (self.scripts / f"{name}.sh").write_text(text + "\n")
@@ -71,6 +85,11 @@ class Plans:
 
     def call(self, command, **arguments):
         return self.termdeck.call(f"plan {command}", **arguments)
+
+    def refusal(self, command, **arguments):
+        with pytest.raises(TermdeckError) as refused:
+            self.call(command, **arguments)
+        return str(refused.value)
 
     def wait(self):
         return self.call("watch")

@@ -13,7 +13,7 @@ RECORDED = Path(__file__).parents[2] / "data" / "headless"
 REPORT = r"""RUN: printf '%s\n' '<<<BEGIN>>>' done '<<<END>>>' | tee "$TERMDECK_OUTPUT_FILE" """
 
 
-def replaying_claude(plans, config=""):
+def replaying_claude(plans, config="", lingering="none"):
     """It writes the file that the step's check wants, and prints a recorded turn."""
     program = plans.scripts / "claude"
     program.write_text(
@@ -21,17 +21,17 @@ def replaying_claude(plans, config=""):
         echo "$@" > {plans.scripts}/arguments; [ -t 1 ] && exit 9
         echo x > $(sed -n 's/^- test -s //p')
         cat {RECORDED}/claude-ok.stream.jsonl
-        [ $TERMDECK_STEP != s1.1 ] || exec sleep 600"""
+        [ $TERMDECK_STEP != {lingering} ] || exec sleep 600"""
     )
     program.chmod(0o755)
-    plans.termdeck.configure(f'{config}\n[agents.claude]\nprogram = "{program}"')
+    plans.configure(f'{config}\n[agents.claude]\nprogram = "{program}"')
 
 
-def test_spend_is_recorded_and_a_cap_stops_the_run_resumably(repository, termdeck):
-    plans = repository
+def test_spend_is_recorded_and_a_cap_stops_the_run_resumably(plans):
+    plans.init()
     rules = [("allow", "make *"), ("deny", "git push *"), ("allow", "git *")]
     policy = "".join(f'[[policy.rules]]\ndecision = "{d}"\ncommand = "{c}"\n' for d, c in rules)
-    replaying_claude(plans, f"[plans]\nmax_tokens = 7000\n{policy}")
+    replaying_claude(plans, f"[plans]\nmax_tokens = 7000\n{policy}", lingering="s1.1")
     run = plans.run(numbered(*map(step, "abcd")), agent="claude", max_cost=0.02)
 
     assert (run["status"], run["done"], run["cost_usd"]) == ("paused", 2, 0.0256)
@@ -42,21 +42,22 @@ def test_spend_is_recorded_and_a_cap_stops_the_run_resumably(repository, termdec
     arguments = (plans.scripts / "arguments").read_text()
     assert "acceptEdits" in arguments and arguments.endswith("Bash(test -s b.txt) Bash(make *)\n")
     assert f"--add-dir {run['folder']}/steps/s1.2/1/" in arguments
-    plans.until(lambda _: [one["kind"] for one in termdeck.call("signals")] == ["stalled"])
-    assert "--max-cost" in termdeck.run("plan", "resume", status=1).stderr
+    plans.until(lambda _: [one["kind"] for one in plans.signals(run["id"])] == ["stalled"])
+    assert "--max-cost" in plans.refusal("resume")
 
     plans.call("resume", max_cost=1)
     run = plans.wait()
     assert run["done"] == 3 and "this project's runs have used 7680 tokens" in run["reason"]
 
 
-def test_an_interactive_worker_is_prompted_answered_and_reaped(repository, termdeck):
-    plans = repository
+def test_an_interactive_worker_is_prompted_answered_and_reaped(plans):
+    termdeck = plans.termdeck
+    plans.init()
     rule = '[[policy.rules]]\ndecision = "allow"\ncommand = "touch *"\n'
     install_fake(termdeck, rule)
     making = f"\n\n   RUN: touch a.txt\n\n   RUN: sh {plans.scripts}/report.sh"
     plans.script(report=f"{REPORT[5:]}; echo $PPID > {plans.scripts}/pid")
-    termdeck.configure(
+    plans.configure(
         f'[plans]\nallow = "sh {plans.scripts}/report.sh"\n'
         + termdeck.paths.config_file.read_text()
     )
@@ -67,10 +68,10 @@ def test_an_interactive_worker_is_prompted_answered_and_reaped(repository, termd
     assert states(run) == {"a": "completed", "b": "failed"}
     assert endings(run["steps"][1]) == ["no-report"]
     assert "It was not allowed: rm README" in run["steps"][1]["history"][0]["failure"]
-    decided = [(s["decision"], s["decided_by"]) for s in termdeck.call("signals") if s["decision"]]
+    decided = [(s["decision"], s["decided_by"]) for s in plans.signals(run["id"]) if s["decision"]]
     assert decided == [("approved", "policy 1"), ("approved", "plan"), ("denied", "plan")]
     assert not is_running(int((plans.scripts / "pid").read_text()))
-    assert all(one["name"] != "fake" for one in termdeck.call("ls"))
+    assert plans.panes(run["id"]) == plans.panes("fake") == []
 
 
 @pytest.mark.agents

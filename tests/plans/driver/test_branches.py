@@ -77,18 +77,20 @@ def test_a_plan_becomes_a_branch_and_the_dirty_checkout_stays_as_it_is(repositor
     termdeck.run("server", "status", status=1)
 
 
-def test_parallel_steps_collide_and_lose_nothing(repository, termdeck):
-    plans = repository
-    shell = termdeck.new()
+def test_parallel_steps_collide_and_lose_nothing(plans):
+    termdeck = plans.termdeck
+    plans.init()
+    shell = termdeck.new("cat")
     append = (
         'pwd >> "$HERE/folders"; await go; echo $NAME >> README; echo $NAME > $NAME.txt; report'
     )
     plans.script(a=append, b=append, c=append)
-    plans.start(bullets(step("a"), step("b"), step("c")) + numbered(step("last")), attempts=1)
+    id = plans.start(bullets(step("a"), step("b"), step("c")) + numbered(step("last")), attempts=1)
     for name in "abc":
         plans.await_call(name)
     assert [one["id"] for one in termdeck.call("ls") if one["focused"]] == [shell]
-    assert len(termdeck.call("ls")) == 4
+    assert len(plans.panes(id)) == 3
+    termdeck.call("close", session=shell)
     plans.release()
 
     run = plans.wait()
@@ -135,10 +137,8 @@ def test_in_place_commits_only_the_steps_own_files(plans):
     plans.git("add", "staged")
     plans.script(b="await go; rm a.txt; echo b > 'b [1].txt'; report")
     plans.start("- [ ] a\n- [ ] b\n", in_place=True, check=["true"])
-    rival = plans.termdeck.run(
-        "plan", "run", "PLAN.md", "--in-place", "--agent-command", "x", status=1
-    )
-    assert "is working in this folder" in rival.stderr
+    rival = plans.refusal("run", file="PLAN.md", in_place=True, agent_command="x")
+    assert "is working in this folder" in rival
     plans.release()
 
     assert plans.wait()["branch"] == "main"

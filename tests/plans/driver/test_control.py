@@ -32,7 +32,7 @@ def test_a_gate_waits_in_the_inbox_across_a_restart(repository, termdeck):
     plans.until(lambda run: run["status"] == "input-required")
     termdeck.call("approve", request=termdeck.call("signals", pending=True)[0]["id"])
     plans.until(lambda run: states(run)["b"] == "input-required")
-    termdeck.run("plan", "approve")
+    plans.call("approve")
     assert plans.wait()["status"] == "completed" and plans.calls() == ["a", "b"]
     assert termdeck.call("signals", pending=True) == []
 
@@ -47,7 +47,7 @@ def test_pause_note_and_a_fix_by_hand_reach_the_next_step(plans):
     run = plans.wait()
     assert (run["status"], states(run)) == ("paused", {"a": "completed", "b": "submitted"})
 
-    plans.termdeck.run("plan", "note", "Prefer tabs")
+    plans.call("note", text="Prefer tabs")
     subprocess.run(["touch", "by-hand"], cwd=run["worktree"], check=True)
     plans.call("resume")
     run = plans.wait()
@@ -67,7 +67,7 @@ def test_ctrl_c_leaves_the_run_and_cancel_ends_it_keeping_the_work(plans):
         assert b"goes on in the background" in front.communicate()[1]
     assert front.returncode == 130 and plans.status()["status"] == "working"
 
-    plans.termdeck.run("plan", "cancel")
+    plans.call("cancel")
     run = plans.status()
     assert (run["status"], states(run)) == ("canceled", {"a": "canceled", "b": "canceled"})
     assert endings(run["steps"][0]) == ["cancelled"] and plans.subjects(run) == []
@@ -82,7 +82,7 @@ def test_retry_skip_and_the_export(plans):
     plans.init()
     plans.script(a="[ $TRY = 2 ] && echo a > a.txt; report", b="report 'no luck'", c=HOLD)
     run = plans.run(bullets(step("a"), step("b")) + numbered(step("c"), step("d")), attempts=1)
-    assert "more than one step" in plans.termdeck.run("plan", "skip", status=1).stderr
+    assert "more than one step" in plans.refusal("skip")
     plans.call("retry", run="s1.1")
     assert states(plans.wait())["a"] == "completed"
     plans.call("skip", run=run["id"])
@@ -94,7 +94,7 @@ def test_retry_skip_and_the_export(plans):
     assert states(run) == {"a": "completed", "b": "skipped", "c": "skipped", "d": "completed"}
     assert plans.files(run) == ["PLAN.md", "README", "a.txt", "d.txt"]
 
-    exported = json.loads(plans.termdeck.run("plan", "export").stdout)
+    exported = json.loads(plans.call("export"))
     tasks = json_format.ParseDict(exported, ListTasksResponse()).tasks
     done, dropped = TaskState.TASK_STATE_COMPLETED, TaskState.TASK_STATE_CANCELED
     assert [task.status.state for task in tasks] == [done, dropped, dropped, done]
@@ -103,18 +103,19 @@ def test_retry_skip_and_the_export(plans):
     assert tasks[0].artifacts[1].parts[0].data.struct_value["checks"][0]["passed"]
 
 
-def test_what_cannot_run_is_refused_before_anything_is_made(repository, termdeck):
-    plans = repository
-    termdeck.configure('[agents.absent]\nprogram = "no-such-agent"\ninstall = "get it"')
+def test_what_cannot_run_is_refused_before_anything_is_made(plans):
+    termdeck = plans.termdeck
+    plans.init()
+    plans.configure('[agents.absent]\nprogram = "no-such-agent"\ninstall = "get it"')
     plans.write(numbered(step("a"), "b"))
     for words, status, said in [
         (["PLAN.md", "--agent", "absent"], 1, "install it with `get it`"),
         (["PLAN.md", "--agent-command", "x", "--jobs", "0"], 2, "from 1 to 32"),
-        (["PLAN.md", "--agent-command", " "], 2, "is empty"),
-        (["PLAN.md", "--goal", "x"], 2, "or else --goal"),
-        (["README", "--agent-command", "x"], None, "no steps"),
     ]:
         assert said in termdeck.run("plan", "run", *words, status=status).stderr
+    assert "is empty" in plans.refusal("run", file="PLAN.md", agent_command=" ")
+    assert "or else --goal" in plans.refusal("run", file="PLAN.md", goal="x")
+    assert "no steps" in plans.refusal("run", file="README", agent_command="x")
     shown = termdeck.run("plan", "run", "PLAN.md", "--agent-command", "work", "--dry-run").stdout
     assert "s1.1  worker: work" in shown and "s1.2  reviewer: work" in shown
     assert plans.call("list") == [] and plans.git("branch") == "* main\n"

@@ -2,8 +2,9 @@ from tests.plans.driver.running import numbered, states, step
 from tests.plans.driver.test_agents import replaying_claude
 
 
-def test_runs_take_the_projects_settings_from_any_of_its_workspaces(repository, termdeck):
-    plans, tree = repository, repository.folder.with_name("tree")
+def test_runs_take_the_projects_settings_from_any_of_its_workspaces(plans):
+    termdeck, tree = plans.termdeck, plans.folder.with_name("tree")
+    plans.init()
     replaying_claude(plans)
     termdeck.run("init", "--agent", "claude", "--check", "false", "--max-cost", "0.02")
     plans.write(numbered(step("a"), step("b"), step("c")))

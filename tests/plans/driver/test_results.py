@@ -4,19 +4,10 @@ import re
 import shutil
 from pathlib import Path
 
-import pytest
-
-from termdeck.core.errors import TermdeckError
 from tests.harness.product import PROGRAM
 from tests.plans.driver.running import numbered, step
 
 BOX = f"- [ ] {step('a')}\n"
-
-
-def refusal(plans, command, **arguments):
-    with pytest.raises(TermdeckError) as refused:
-        plans.call(command, **arguments)
-    return str(refused.value)
 
 
 def traces(plans, run):
@@ -34,7 +25,7 @@ def test_a_plan_that_was_never_committed_is_merged_and_its_run_is_pruned(plans):
     for path, text in ((plan, f"{written}A new thought.\n"), (plans.folder / "a.txt", "mine")):
         path.write_text(text)
         before = plans.git("status", "--porcelain"), plan.read_text()
-        assert path.name in refusal(plans, "merge")
+        assert path.name in plans.refusal("merge")
         assert (plans.git("status", "--porcelain"), plan.read_text()) == before
         plan.write_text(written)
         plans.git("add", "PLAN.md")
@@ -51,19 +42,19 @@ def test_a_run_is_removed_only_with_a_yes_to_exactly_what_is_lost(plans):
     plans.init()
     plans.script(b="await go; echo half > half.txt; report")
     id = plans.start(numbered(step("a"), step("b")), attempts=1)
-    assert "under way" in refusal(plans, "remove", run=id)
+    assert "under way" in plans.refusal("remove", run=id)
     plans.release()
     run = plans.wait()
-    assert "plan retry" in refusal(plans, "resume")
+    assert "plan retry" in plans.refusal("resume")
     (plans.folder / "a.txt").write_text("mine")
     plans.git("add", "-A")
     plans.git("commit", "-qm", "Mine")
-    assert "conflicts with main in a.txt; `git merge" in refusal(plans, "merge")
+    assert "conflicts with main in a.txt; `git merge" in plans.refusal("merge")
 
-    told = refusal(plans, "remove", run=id)
+    told = plans.refusal("remove", run=id)
     assert "1 unmerged commit (a) and the work on 1 unfinished step (s1.2)" in told
     Path(run["worktree"], "notes").write_text("by hand")
-    told = refusal(plans, "remove", run=id, lose=re.search(r"--lose (\w+)", told)[1])
+    told = plans.refusal("remove", run=id, lose=re.search(r"--lose (\w+)", told)[1])
     assert "1 uncommitted file (notes)" in told and plans.call("prune") == "0 removed, 0 kept"
 
     console = plans.termdeck.console([PROGRAM, "plan", "remove", id], size=(200, 10))
@@ -80,7 +71,7 @@ def test_removing_spares_the_users_own_branch_and_names_what_git_has_forgotten(p
     assert plans.git("log", "--format=%s", "main").split() == ["a", "Begin"]
 
     shutil.rmtree(plans.folder / ".git")
-    assert f"the files in {apart['worktree']}" in refusal(plans, "remove", run=apart["id"])
+    assert f"the files in {apart['worktree']}" in plans.refusal("remove", run=apart["id"])
 
 
 def test_a_run_is_merged_into_a_repository_that_has_no_commit(plans):

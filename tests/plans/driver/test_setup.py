@@ -1,5 +1,7 @@
 """What a run's worktrees and panes hold before and after their workers."""
 
+import re
+
 from tests.harness.waiting import until
 from tests.plans.driver.running import bullets, numbered, states, step
 
@@ -45,7 +47,7 @@ def test_a_pane_closes_when_no_step_needs_it(plans):
     id = plans.start(bullets(step("quick"), step("slow")), jobs=2)
 
     def panes():
-        return [one["id"] for one in plans.termdeck.json("ls") if id in one["name"]]
+        return [one["id"] for one in plans.panes(id)]
 
     plans.await_call("slow")
     plans.until(lambda run: run["done"] == 1 and panes() == [run["steps"][1]["session"]])
@@ -53,11 +55,12 @@ def test_a_pane_closes_when_no_step_needs_it(plans):
     assert plans.wait()["status"] == "completed"
 
     until(lambda: not panes())
-    closed = plans.termdeck.json("ls", "--all")[0]
+    closed = plans.panes(id, all=True)[0]
     assert "plan retry" in plans.termdeck.run("resume", closed["id"], status=1).stderr
     console = plans.termdeck.attach()
     console.see("SESSIONS")
-    assert "closed" not in console.text
+    assert not re.search(r"run-\S+ +closed", console.text)
+    console.close()
 
 
 def test_a_check_that_is_only_a_comment_verifies_nothing(plans):

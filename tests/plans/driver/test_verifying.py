@@ -28,8 +28,9 @@ def test_a_step_with_no_check_is_reviewed_and_the_verdict_feeds_back(plans):
     assert evidence["sensitive"] == ["Makefile", "tests/test_a.py"]
 
 
-def test_unverified_is_said_everywhere_and_a_project_can_have_a_default_check(repository, termdeck):
-    plans = repository
+def test_unverified_is_said_everywhere_and_a_project_can_have_a_default_check(plans):
+    termdeck = plans.termdeck
+    plans.init()
     done = termdeck.run(
         "plan", "run", "--goal", "a", "--agent-command", plans.worker, "--no-review"
     )
@@ -38,8 +39,7 @@ def test_unverified_is_said_everywhere_and_a_project_can_have_a_default_check(re
     shown = [termdeck.run("plan", "status").stdout, record(run, "summary.md"), done.stdout]
     assert all("unverified" in text for text in [*shown, plans.git("log", run["branch"])])
 
-    termdeck.configure(f'[plans]\ncheck = "true"\n[projects."{plans.folder}"]\ncheck = "false"')
-    termdeck.call("server reload")
+    plans.configure(f'[plans]\ncheck = "true"\n[projects."{plans.folder}"]\ncheck = "false"')
     run = plans.run(numbered(step("b"), "c"), no_review=True, attempts=1)
     assert states(run) == {"b": "completed", "c": "failed"}
 
@@ -93,10 +93,10 @@ def test_a_check_that_hangs_or_reads_fails_and_a_reviewer_can_veto_one_that_pass
     plans.init()
     plans.script(reviewer="report 'REVIEW_PASS\nREVIEW_FAIL on second thoughts'")
     text = "- a `accept: sleep 600`\n- b `accept: read word`\n- c `accept: true`\n"
-    run = plans.run(f"## All\n\n{text}", attempts=1, max_time=2, review_command=plans.worker)
+    run = plans.run(f"## All\n\n{text}", attempts=1, max_time=1.5, review_command=plans.worker)
 
     failures = [one["history"][0]["failure"] for one in run["steps"]]
-    assert "took over 2 s" in failures[0] and "(exit 1)" in failures[1]
+    assert "took over 1.5 s" in failures[0] and "(exit 1)" in failures[1]
     assert "second thoughts" in failures[2] and plans.calls().count("reviewer") == 1
 
 

@@ -5,13 +5,13 @@ from tests.plans.driver.running import bullets, by_title, endings, numbered, sta
 
 MAKE = "echo x > $NAME.txt"
 MISBEHAVING = {
-    "lies": "report 'Done, and all tests pass. COMPLETED'",
+    "lingers": f"""trap '' TERM HUP; {MAKE}; echo $$ > "$HERE/lingers"; report; exec sleep 600""",
     "crashes": f"{MAKE}; echo boom; kill -9 $$",
     "silent": MAKE,
     "echoes": f'{MAKE}; cat "$TERMDECK_PROMPT_FILE" > "$TERMDECK_OUTPUT_FILE"',
     "unfinished": f"""{MAKE}; printf '<<<BEGIN>>>\\nhalf' > "$TERMDECK_OUTPUT_FILE" """,
     "honest": f"{MAKE}; report 'FAILED\nthere is no database'",
-    "lingers": f"""trap '' TERM HUP; {MAKE}; echo $$ > "$HERE/lingers"; report; exec sleep 600""",
+    "lies": "report 'Done, and all tests pass. COMPLETED'",
     "forks": f"""{MAKE}; (trap '' HUP; exec sleep 600) & echo $! > "$HERE/forks"; report""",
     "quotes": f"{MAKE}; echo FAILED; report 'It printed\nFAILED\nuntil I fixed the rate limit'",
     "prompts": """printf 'Wipe the disk? [y/n] '; read word; echo $word > $NAME.txt; report""",
@@ -19,8 +19,9 @@ MISBEHAVING = {
 }
 
 
-def test_misbehaving_workers_each_get_the_right_outcome(repository, termdeck):
-    plans = repository
+def test_misbehaving_workers_each_get_the_right_outcome(plans):
+    termdeck = plans.termdeck
+    plans.init()
     plans.script(**MISBEHAVING)
     plans.write(bullets(*map(step, MISBEHAVING)) + numbered(step("after")))
 
@@ -52,30 +53,34 @@ def test_misbehaving_workers_each_get_the_right_outcome(repository, termdeck):
     assert plans.git("show", f"refs/termdeck/{run['id']}/steps/s1.2:crashes.txt") == "x\n"
     for name in ("lingers", "forks"):
         assert not is_running(int((plans.scripts / name).read_text()))
-    assert len(termdeck.call("ls", all=True)) == 4
-    news = [one for one in termdeck.call("signals") if not one["decision"]]
+    assert len(plans.panes(run["id"], all=True)) == 4
+    news = [one for one in plans.signals(run["id"]) if not one["decision"]]
     assert [(one["session"], one["kind"]) for one in news] == [(f"run-{run['id']}", "failed")]
 
 
 def test_the_watchdog_ends_a_worker(plans):
     plans.init()
     hog = f"{sys.executable} -Sc 'x = b\"x\" * (80 << 20); input()'"
-    for script, limit, said in [
-        ("sleep 600", {"idle_timeout": 0.5}, "silent for 0.5 s"),
-        ("while :; do echo .; sleep 0.1; done", {"max_time": 0.7}, "took over 0.7 s"),
-        (hog, {"max_memory": 60}, "over 60 MB"),
-        ("while :; do seq 500000 >/dev/null; sleep 0.2; done", {"max_cpu": 0.01}, "of CPU"),
-    ]:
-        plans.script(a=script)
-        (one,) = plans.run(numbered(step("a")), attempts=1, **limit)["steps"]
+    cases = {
+        "quiet": ("sleep 600", {"idle_timeout": 0.5}, "silent for 0.5 s"),
+        "slow": ("while :; do echo .; sleep 0.1; done", {"max_time": 0.7}, "took over 0.7 s"),
+        "large": (hog, {"max_memory": 60}, "over 60 MB"),
+        "busy": ("while :; do seq 500000 >/dev/null; sleep 0.2; done", {"max_cpu": 0.01}, "of CPU"),
+    }
+    runs = {}
+    for name, (script, limit, said) in cases.items():
+        plans.script(**{name: script})
+        runs[plans.start(numbered(step(name)), attempts=1, **limit)] = said
 
+    for id, said in runs.items():
+        (one,) = plans.call("watch", run=id)["steps"]
         assert (one["state"], endings(one)) == ("failed", ["timed-out"])
         assert said in one["activity"]
 
 
-def test_limits_and_lost_context_spend_no_attempt_and_a_login_stops_the_run(repository, termdeck):
-    plans = repository
-    termdeck.configure("[plans]\nlimit_wait_seconds = 0.1")
+def test_limits_and_lost_context_spend_no_attempt_and_a_login_stops_the_run(plans):
+    plans.init()
+    plans.configure("[plans]\nlimit_wait_seconds = 0.1")
     plans.script(
         a=f"""case $TRY in
         1|2) echo 'Error: 429 Too Many Requests'; exit 1;;
@@ -113,13 +118,13 @@ def test_a_worker_that_is_taken_over_is_left_alone(repository, termdeck):
     plans.script(
         a="until [ -e $HERE/go ]; do echo .; sleep 0.1; done; read w; echo $w > a.txt; report"
     )
-    plans.start(numbered(step("a"), step("b")), idle_timeout=1.5)
+    plans.start(numbered(step("a"), step("b")), idle_timeout=1)
     plans.await_call("a")
     session = plans.status()["steps"][0]["session"]
     termdeck.call("take-over", session=session)
     plans.release()
     termdeck.kill_server()
-    termdeck.run("wait", session, "--state", "exited", "--timeout", 2.5, status=124)
+    termdeck.run("wait", session, "--state", "exited", "--timeout", 1.5, status=124)
     termdeck.call("send", session=session, text="mine", enter=True)
 
     run = plans.wait()

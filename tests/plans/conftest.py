@@ -34,9 +34,14 @@ def plans(shared_home, paths, tmp_path, monkeypatch):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
     (tmp_path / "shop").mkdir()
     monkeypatch.chdir(tmp_path / "shop")
+    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "ENV"):
+        monkeypatch.delenv(name, raising=False)
     used.append(product := Product(Paths(), tmp_path / "shop"))
     logged = len(product.log())
     yield Plans(product)
+    if product.paths.config_file.exists():
+        product.paths.config_file.unlink()
+        product.call("server reload")
     assert "Traceback" not in product.log()[logged:]
 
 
