@@ -16,6 +16,7 @@ _PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _SLIPS = (
     (r"[“”„‘’«»]", "it holds curly quotes; type straight ones"),
     (r"[\xa0\u2000-\u200f\u202f\u2060\u3000\ufeff]", "it holds a no-break or unseen space"),
+    (r"^\s*```", "remove the markdown fence"),
     (r"^\s*(;|//)", "a comment begins with #"),
     (r"(?i)^[^=]*=\s*(true|false|yes|no|on|off)\s*(#.*)?$", "write true or false, in lower case"),
     (r'^[^=]*=.*"[^"]*\\[^"\\]', "a backslash needs 'single quotes', or a second one"),

@@ -16,6 +16,7 @@ T = TypeVar("T")
 Table = Mapping[str, Any]
 
 _MOST_PROBLEMS = 50
+_BARE = {bool: "true|false", int: "-?[0-9]+", float: "-?[0-9.]+"}
 _NAMES = {bool: "true or false", int: "a whole number", float: "a number", str: "text in quotes"}
 
 
@@ -177,7 +178,9 @@ def convert(kind: Any, value: object, key: str) -> Any:
             return float(value)
     elif type(value) is kind:
         return value
-    raise ConfigError(f"`{key}` must be {_NAMES[kind]}, not {one_line(repr(value), 40)}")
+    quoted = isinstance(value, str) and re.fullmatch(_BARE[kind], value)
+    cure = "; write it without quotes" if quoted else ""
+    raise ConfigError(f"`{key}` must be {_NAMES[kind]}, not {one_line(repr(value), 40)}{cure}")
 
 
 def _checked(value: Any, metadata: Table, key: str) -> Any:

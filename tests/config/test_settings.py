@@ -43,6 +43,8 @@ def test_a_file_reads_the_same_however_it_was_saved(load, content):
         ("scrollback = 5", "nearest valid name is `terminal.scrollback`"),
         ("[sidebar]\nwidht = 3", "`sidebar.widht`; the nearest valid name is `width`"),
         ("[sidebar]\nwidth = 'wide'", "`sidebar.width` must be a whole number"),
+        ("[sidebar]\nwidth = '30'", "without quotes"),
+        ("```toml\ntheme = 'paper'\n```", "markdown fence"),
         ("[sidebar]\nwidth = true", "`sidebar.width` must be a whole number"),
         ("[sidebar]\nwidth = -1", "`sidebar.width` must be at least 0"),
         ("sidebar = 1", "`sidebar` must be a table"),

@@ -16,7 +16,7 @@ from termdeck.core import wire
 from termdeck.core.control import ServerEnded, messages, reach_server
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
-from termdeck.core.sockets import is_same_user
+from termdeck.core.sockets import connect, is_same_user
 from tests.harness.product import is_running
 from tests.harness.waiting import until
 
@@ -33,8 +33,11 @@ def test_clients_that_start_at_once_share_one_server(termdeck):
 def test_stop_leaves_programs_running_and_kill_ends_them(termdeck):
     pid = termdeck.session(termdeck.new("sleep", "600"))["pid"]
     keeper = termdeck.json("server", "status")["keeper_pid"]
+    termdeck.configure("theme =")
+    assert "nothing was restarted" in termdeck.run("server", "restart", status=1).stderr
+    termdeck.configure("")
     termdeck.run("server", "stop")
-    termdeck.run("server", "status", status=1)
+    assert connect(termdeck.paths.server_socket) is None
     assert is_running(pid)
     termdeck.run("server", "stop", "--kill")
     until(lambda: not is_running(pid) and not is_running(keeper))

@@ -8,11 +8,13 @@ from termdeck.core.text import one_line
 
 def doctor(call: Call) -> int:
     findings = call.result()
+    failed = [one["check"] for one in findings if one["status"] == "fail"]
     if call.json:
         call.show(findings)
     else:
         _print(findings)
-    return int(any(finding["status"] == "fail" for finding in findings))
+        print(f"\nFailed: {', '.join(failed)}." if failed else "\nNo check has failed.")
+    return int(bool(failed))
 
 
 def _print(findings: list[dict[str, str]]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from termdeck import __version__
 from termdeck.cli import attach as attaching
 from termdeck.cli.call import Call
+from termdeck.cli.printing import print_notice
 from termdeck.core.address import Address
 from termdeck.core.control import NoServer, reach_server, working_folder
 from termdeck.core.daemon import python_module
@@ -29,6 +30,8 @@ def server_start(call: Call) -> None:
         Address.parse(address)
     if call.arguments["foreground"]:
         wish = ("--http", address, working_folder()) if http else ()
+        if sys.stderr.isatty():
+            print_notice("starting the server here; Ctrl+C stops it, and programs keep running")
         os.execv(sys.executable, python_module("termdeck.server", *wish))
     if http:
         call.show(call.run("server http", {"address": address}))
@@ -60,6 +63,13 @@ def server_stop(call: Call) -> None:
 
 
 def server_restart(call: Call) -> None:
+    from termdeck.config.schema import ConfigError
+    from termdeck.config.settings import load_settings
+
+    try:
+        load_settings(call.paths)  # The next server would refuse to start.
+    except ConfigError as error:
+        raise ConfigError(f"{error}; nothing was restarted") from error
     with suppress(NoServer):
         if call.run("server status", {})["version"] == __version__:
             call.result()

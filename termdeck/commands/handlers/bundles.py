@@ -15,6 +15,7 @@ from termdeck.core.text import one_line
 from termdeck.deck.bundles.packing import Packer
 from termdeck.deck.bundles.reading import opened_bundle
 from termdeck.deck.bundles.showing import announce, take_in
+from termdeck.deck.bundles.telling import import_report
 from termdeck.deck.bundles.unpacking import Arrived, Unpacker
 from termdeck.deck.launcher import SESSION_LIMIT
 from termdeck.store.database import Database
@@ -44,7 +45,7 @@ def bundle_export(
     return str(path)
 
 
-def bundle_import(context: Context, file: str, cwd: str | None) -> dict[str, object]:
+def bundle_import(context: Context, file: str, cwd: str | None) -> dict[str, object] | str:
     folder = Path(context.cwd, cwd or ".").resolve()
     if not folder.is_dir():
         raise TermdeckError(f"there is no folder {folder}; create it, or choose another")
@@ -56,11 +57,12 @@ def bundle_import(context: Context, file: str, cwd: str | None) -> dict[str, obj
         arrived = unpacker.unpack(database)
         announce(context.paths, database, unpacker.tabs)
         project = register_project(database, folder).name if bundle.manifest.project else None
-    return {
+    result: dict[str, object] = {
         "project": project,
         "sessions": [_described(one) for one in arrived],
         "worktrees": [vars(worktree) for worktree in bundle.manifest.worktrees],
     }
+    return import_report(result) if context.client else result
 
 
 async def bundle_arrived(context: Context) -> None:

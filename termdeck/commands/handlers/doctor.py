@@ -27,7 +27,8 @@ def doctor(context: Context, updates: bool) -> list[dict[str, str]]:
         config = Finding("config", "ok", where)
     except TermdeckError as error:
         profiles = []  # The config says which programs they are.
-        config = Finding("config", "fail", str(error), f"correct {paths.config_file}")
+        cure = "correct it, as with `termdeck config edit`"
+        config = Finding("config", "fail", str(error), cure)
     findings = [
         programs.check_python(),
         programs.check_git(env),

@@ -35,6 +35,8 @@ async def server_take_tokens(context: Context) -> None:
 
 
 async def server_restart(context: Context) -> None:
+    if context.client:  # With wrong settings the next server would not start. A shell checks too.
+        await reload_settings(context.deck)
     context.deck.events.emit(StopAsked(restart=True))
 
 

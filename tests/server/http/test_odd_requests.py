@@ -1,6 +1,7 @@
 """Whatever a client sends, it gets a JSON error with the cause, or what it asked for."""
 
 import json
+from contextlib import suppress
 from random import Random
 from urllib.parse import quote, urlencode
 
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from termdeck.commands.registry import Registry
 from termdeck.core.errors import UsageError
-from termdeck.server.http.arguments import json_object
+from termdeck.server.http.arguments import BODY_LIMIT, json_object
 from termdeck.server.http.routes.table import all_routes
 from tests.harness.fuzzing import FUZZ_SEED, examples
 from tests.server.odd_arguments import JSON, TEXTS, extreme, ill_typed, is_clean
@@ -68,3 +69,6 @@ def test_every_route_with_odd_arguments(termdeck, api):
             socket.send(type=kind, **{name: {"of": "no kind"}})
             refusal = socket.await_message("error")
             assert (refusal["status"], is_clean(refusal["message"])) == (400, True)
+    with suppress(ConnectionError):
+        socket.send(b"x" * (BODY_LIMIT + 1))
+    assert socket.await_close() in (1006, 1009)
