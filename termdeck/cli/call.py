@@ -5,13 +5,16 @@ import os
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from termdeck.cli.printing import print_json, print_notice, print_result
 from termdeck.commands.declaration import Command
 from termdeck.commands.registry import Registry
 from termdeck.core.control import Restarting, call_server, reach_server, working_folder
 from termdeck.core.paths import Paths
+
+if TYPE_CHECKING:
+    from termdeck.commands.context import Context
 
 
 class Call:
@@ -50,11 +53,15 @@ class Call:
                 connection = reach_server(self.paths, start=command.needs == "server")
                 with suppress(Restarting):
                     return call_server(connection, name, arguments, on_item, print_notice)
-        from termdeck.commands.context import Context
         from termdeck.commands.dispatch import prepared
 
-        context = Context(self.paths, working_folder(), os.environ, progress=on_item)
-        return prepared(command, context, arguments)()
+        return prepared(command, self.context(on_item), arguments)()
+
+    def context(self, on_item: Callable[[Any], None] = lambda _: None) -> "Context":
+        """For what runs in this process."""
+        from termdeck.commands.context import Context
+
+        return Context(self.paths, working_folder(), os.environ, progress=on_item)
 
     def _front(self) -> Callable[["Call"], int | None] | None:
         if not Path(__file__).with_name("fronts").joinpath(f"{self.command.module}.py").exists():

@@ -10,7 +10,7 @@ from typing import Any
 from termdeck import __version__
 from termdeck.commands.context import Context
 from termdeck.commands.dispatch import run_command
-from termdeck.commands.registry import Registry
+from termdeck.commands.registry import Registry, checked_arguments
 from termdeck.config.schema import ConfigError
 from termdeck.core import wire
 from termdeck.core.errors import TermdeckError
@@ -113,6 +113,9 @@ class ControlSocket:
             with suppress(ConfigError):  # A command that needs those settings says so itself.
                 if notice := await self._ignored(context):
                     connection.send(wire.message(notice=notice))
+        if name == "server stop":
+            checked_arguments(command, arguments)
+            self._upgrade.retire()
         running = asyncio.create_task(run_command(command, context, arguments))
         connection.closed.add_done_callback(lambda _: running.cancel())
         with suppress(asyncio.CancelledError):

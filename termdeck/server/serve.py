@@ -39,8 +39,8 @@ async def _run(paths: Paths, keeper_starting: int | None) -> bool:
     loop.set_exception_handler(
         lambda _, info: deck.events.report(info.get("exception") or RuntimeError(info["message"]))
     )
-    asked: asyncio.Future[StopAsked] = loop.create_future()
-    deck.events.listen(StopAsked, lambda stop: None if asked.done() else asked.set_result(stop))
+    asked: list[StopAsked] = []
+    deck.events.listen(StopAsked, asked.append)
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
         loop.add_signal_handler(number, deck.events.emit, StopAsked())
     upgrade = UpgradeWatch(
@@ -54,16 +54,16 @@ async def _run(paths: Paths, keeper_starting: int | None) -> bool:
     gc.freeze()
     gc.enable()
 
-    stop = await asked
-    await control.close(stop)
+    await deck.events.until(lambda: asked, StopAsked)
+    await control.close(min(asked, key=lambda stop: stop.restart))
     await deck.cleanup.aclose()
     saves = (deck.part(Snapshots).save(session) for session in deck.sessions)
     await asyncio.gather(*saves, return_exceptions=True)
     await deck.store.flush()
-    if stop.with_keeper:
+    if any(stop.with_keeper for stop in asked):
         await deck.keeper.shutdown()
     deck.keeper.close()
     await deck.events.cancel_tasks()
     await deck.store.close()
     database.close()  # This thread's own connection. The last one to close leaves a single file.
-    return stop.restart
+    return all(stop.restart for stop in asked)  # A stop that comes during a restart wins.

@@ -36,9 +36,15 @@ class UpgradeWatch:
         self._installed = _changed_at(termdeck.__file__)
         self._modules: dict[str, int | None] = {}
         self._surveyed_at = 0.0
-        self._stale = False
+        self._stale = self._retired = False
+
+    def retire(self) -> None:
+        """The server is to stop, and what it imports on the way must not make that a restart."""
+        self._retired = True
 
     def check(self) -> None:
+        if self._retired:
+            return
         now = _changed_at(termdeck.__file__)
         if now is None:
             raise TermdeckError("termdeck's files are gone; finish installing it, and try again")

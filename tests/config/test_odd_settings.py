@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from termdeck.commands.context import Context
@@ -13,6 +13,7 @@ from termdeck.config.schema import ConfigError
 from termdeck.config.sections.general import General
 from termdeck.config.settings import load_settings, settings_of
 from termdeck.config.values import user_values
+from tests.harness.fuzzing import examples
 from tests.server.odd_arguments import TEXTS, is_clean
 
 pytestmark = pytest.mark.fuzz
@@ -59,6 +60,7 @@ def test_set_stores_what_was_typed_or_changes_nothing(paths):
     context = Context(paths, "/", {})
     config_set(context, "shell", "sh", False)
 
+    @settings(max_examples=examples(15))
     @given(
         st.just("shell") | st.sampled_from([*map(spelled, KEYS), *TEXTS]),
         st.sampled_from(TEXTS) | st.text(),

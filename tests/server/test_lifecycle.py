@@ -125,6 +125,11 @@ def test_the_server_restarts_itself_when_its_files_change(termdeck, tmp_path):
     handler.write_text(handler.read_text().replace("NAME_LIMIT = 80", "NAME_LIMIT = 3"))
     until(lambda: termdeck.run("rename", session, "long", env=env, status=None).returncode == 2)
 
+    (installed / "__init__.py").write_text('__version__ = "9.9.10"\n')
+    termdeck.run("server", "stop", "--kill", env=env)
+    assert not is_running(pid)
+    assert connect(termdeck.paths.server_socket) is None
+
 
 def test_the_client_imports_nothing_heavy():
     code = "import sys, termdeck.cli.entry, termdeck.cli.attach; print(*sys.modules)"

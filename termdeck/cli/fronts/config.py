@@ -1,14 +1,11 @@
-import os
 import subprocess
 
 from termdeck.cli.asking import agreed, can_ask
 from termdeck.cli.call import Call
 from termdeck.cli.printing import print_notice
-from termdeck.commands.context import Context
 from termdeck.commands.telling import tell_server
 from termdeck.config.dotted import written
 from termdeck.config.schema import ConfigError
-from termdeck.core.control import working_folder
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
 from termdeck.core.text import visible
@@ -59,7 +56,7 @@ def offer_pruning(call: Call) -> None:
     """The differences have been shown."""
     from termdeck.commands.handlers.config import all_overrides
 
-    if can_ask() and (hidden := all_overrides(Context(call.paths, working_folder(), os.environ))):
+    if can_ask() and (hidden := all_overrides(call.context())):
         keys = ", ".join(visible(".".join(one.key)) for one in hidden)
         if agreed(f"Remove {keys} from the file, keeping its comments?"):
             call.show(call.run("config prune", {}))

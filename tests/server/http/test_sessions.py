@@ -84,6 +84,9 @@ def test_checkpoints(termdeck, api):
     assert (preview["overwritten"], note.read_text()) == (["note"], "two\n")
     api.post("/v1/checkpoints/first/revert", token=preview["token"])
     assert note.read_text() == "one\n"
+    before = f"/v1/checkpoints/{api.get('/v1/checkpoints')[0]['number']}"
+    api.post(f"{before}/revert", token=api.post(f"{before}/preview-undo")["token"], undo=True)
+    assert note.read_text() == "two\n"
 
 
 def mirror(socket, finished):

@@ -47,6 +47,10 @@ def all_routes(registry: Registry) -> list[Route]:
             command("POST", f"{checkpoint}/preview", "checkpoint revert"),
             help="Say what a revert would change, and give the token that carries it out.",
         ),
+        replace(
+            command("POST", f"{checkpoint}/preview-undo", "checkpoint undo"),
+            help="Say what taking back this turn would change, and give the token for that.",
+        ),
         command("POST", f"{checkpoint}/revert", "checkpoint apply"),
         *runs.ROUTES,
         *(
