@@ -10,10 +10,11 @@ from contextlib import suppress
 
 import psutil
 
+from termdeck.core.control import ServerEnded
 from termdeck.core.daemon import python_module, start_daemon
 from termdeck.core.errors import TermdeckError
 from termdeck.core.sockets import is_locked
-from tests.bench.soak.stage import is_death, numbers_in
+from tests.bench.soak.stage import numbers_in
 from tests.harness.console import Console
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
@@ -97,11 +98,8 @@ def start_run(stage):
     plan = numbered(*steps[:5]) + bullets(*steps[5:])
     # A server that dies before it answers may or may not have started the run.
     while not (new := {run["id"] for run in stage.call("plan list")} - stage.runs.keys()):
-        try:
+        with suppress(ServerEnded):
             stage.plans.start(plan, jobs=2)
-        except TermdeckError as error:
-            if not is_death(error):
-                raise
     (run,) = new
     stage.runs[run] = names
     return run

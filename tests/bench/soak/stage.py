@@ -9,8 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from termdeck.core.control import Restarting, ServerEnded
-from termdeck.core.errors import TermdeckError
+from termdeck.core.control import ServerEnded
 from tests.harness.agents import install_fake, start_agent
 from tests.plans.driver.running import Plans
 
@@ -55,11 +54,8 @@ class Stage:
     def call(self, command, /, **arguments):
         """For a command that may be repeated: it is, until a server lives to answer it."""
         while True:
-            try:
+            with suppress(ServerEnded):
                 return self.termdeck.call(command, **arguments)
-            except TermdeckError as error:
-                if not is_death(error):
-                    raise
 
     def servers(self):
         """With those that are starting, and cannot be asked for their pid."""
@@ -81,9 +77,3 @@ class Stage:
 def numbers_in(rows):
     """Those of a counter's lines, however they are wrapped."""
     return [int(number) for number in re.findall(r"<(\d+) ?漢>", "".join(rows))]
-
-
-def is_death(error):
-    """A caller whose own server is killed as it starts can only quote the log."""
-    quoted = any(words in str(error) for words in ("failed to start", "is already running"))
-    return isinstance(error, ServerEnded | Restarting) or quoted
