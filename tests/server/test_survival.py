@@ -1,11 +1,16 @@
 """The server may die at any moment; no program, and no line of its output, goes with it."""
 
+import os
 import re
 import shutil
+import signal
+import sqlite3
+from contextlib import closing
+
+import psutil
 
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import read_log
-from tests.harness.product import is_running
 from tests.harness.waiting import until
 
 COUNTER = """
@@ -75,14 +80,22 @@ while True: time.sleep(1)
 
 
 def test_an_exit_while_the_server_is_away_is_kept(termdeck):
-    session = termdeck.new("sh", "-c", "until [ -e go ]; do sleep 0.01; done; echo bye; exit 7")
-    pid = termdeck.session(session)["pid"]
+    script = "until [ -e go ]; do sleep 0.01; done; echo bye; exit 7"
+    session, stored = (termdeck.new("sh", "-c", script) for _ in range(2))
+    pids = [termdeck.session(one)["pid"] for one in (session, stored)]
+    keeper = termdeck.call("server status")["keeper_pid"]
     termdeck.kill_server()
     (termdeck.folder / "go").touch()
-    until(lambda: not is_running(pid))
+    until(lambda: not any(map(psutil.pid_exists, pids)))
+    # As if that server had stored this end, and died before it could tell the keeper.
+    with closing(sqlite3.connect(termdeck.paths.database)) as database, database:
+        ending = "UPDATE session SET ended_at = 1, exit_code = 7, end_reason = 'failed'"
+        database.execute(f"{ending} WHERE id = ?", [stored])
 
     termdeck.await_state(session, "exited")
-    assert termdeck.session(session)["exit_code"] == 7
+    os.kill(keeper, signal.SIGKILL)
+    until(lambda: termdeck.call("server status")["keeper_pid"] not in (keeper, None))
+    assert [termdeck.session(one)["exit_code"] for one in (session, stored)] == [7, 7]
     termdeck.kill_server()
     assert termdeck.session(session)["exit_code"] == 7
     assert termdeck.screen(session).count("bye") == 1
