@@ -1,39 +1,37 @@
-"""How well jobs scale, and whether the driver's cost for a step grows with the plan.
+"""How well jobs scale, and whether what a step costs grows with the plan.
 
     python -m tests.bench.plans [--seconds 5] [--steps 50 500]
 
 It exits 1 if four jobs are under 3.3 times as fast as one, or a step of the long plan costs over
-1.5 times one of the short plan.
+1.5 times one of the short plan: to run, to parse, to report on, to draw or to keep in memory.
 """
 
 import argparse
+import itertools
 import os
 import sys
 import tempfile
 import time
-from dataclasses import dataclass
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import psutil
 
 from termdeck.core.paths import Paths
+from termdeck.plans.parsing.plan import parse_plan
 from tests.harness.product import Product
 from tests.plans.driver.running import Plans, bullets, numbered, step
 
 LEAST_SPEEDUP = 3.3
 MOST_GROWTH = 1.5
 PARALLEL_STEPS = 4
+REPEATS = 20
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    cpu_seconds: float
-    """Of the server, and the git commands that it ran."""
-
-
-def measure(plan, work, **options):
-    """Run `plan` in a new repository, with a new server. Each step does `work` first."""
+@contextmanager
+def fresh_plans(work):
+    """In a new repository, with a new server that has run one step. Each step does `work` first."""
     with tempfile.TemporaryDirectory() as scratch:
         for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
             os.environ[f"XDG_{kind}_HOME"] = f"{scratch}/{kind.lower()}"
@@ -45,19 +43,78 @@ def measure(plan, work, **options):
         plans.worker = f"{work}; {plans.worker}"
         try:
             plans.run(numbered(step("warm")))
-            server = psutil.Process(plans.termdeck.call("server status")["pid"])
-            began, cpu = time.monotonic(), sum(server.cpu_times()[:4])
-            run = plans.run(plan, **options)
-            cost = Cost(time.monotonic() - began, sum(server.cpu_times()[:4]) - cpu)
-            assert run["status"] == "completed", run["reason"]
-            return cost
+            yield plans
         finally:
             plans.termdeck.clean_up()
             os.chdir("/")
 
 
+def seconds_to_run(plans, text, **options):
+    began = time.monotonic()
+    run = plans.run(text, **options)
+    assert run["status"] == "completed", run["reason"]
+    return time.monotonic() - began
+
+
+def cpu_ms(process, work, repeats=1):
+    """Of `process` and the commands that it ran, for one call of `work`."""
+    before = sum(process.cpu_times()[:4])
+    for _ in range(repeats):
+        work()
+    return (sum(process.cpu_times()[:4]) - before) * 1000 / repeats
+
+
+def move_down(console, rows):
+    console.type("j")
+    console.see(f"done  n{next(rows)}")
+
+
+def costs(count):
+    """Of a whole checklist of `count` steps."""
+    text, took = "".join(f"- [ ] {one}\n" for one in steps(count)), []
+    with fresh_plans("true") as plans:
+        server = psutil.Process(plans.termdeck.call("server status")["pid"])
+        memory = server.memory_info().rss
+        found = {"driver CPU, ms": cpu_ms(server, lambda: took.append(seconds_to_run(plans, text)))}
+        found["time, ms"] = took[0] * 1000
+        # Less than a megabyte is the allocator's noise.
+        found["memory gained, MB"] = max(1, (server.memory_info().rss - memory) / (1 << 20))
+        found["status CPU, ms"] = cpu_ms(server, plans.status, REPEATS)
+        console = plans.termdeck.attach()
+        console.see("RUNS")
+        console.prefix("P")
+        console.see("PAST")
+        console.press("enter")
+        console.see("done  n0")
+        moves = partial(move_down, console, itertools.count(1))
+        found["CPU for a key in its view, ms"] = cpu_ms(server, moves, min(REPEATS, count - 1))
+    parse_plan(text)
+    found["parsing CPU, ms"] = cpu_ms(psutil.Process(), partial(parse_plan, text), REPEATS)
+    return found
+
+
 def steps(count):
     return [step(f"n{number}") for number in range(count)]
+
+
+def speedup(seconds):
+    times = []
+    for jobs in (1, PARALLEL_STEPS):
+        with fresh_plans(f"sleep {seconds}") as plans:
+            times.append(seconds_to_run(plans, bullets(*steps(PARALLEL_STEPS)), jobs=jobs))
+    one, four = times
+    print(f"{PARALLEL_STEPS} steps of {seconds:g} s: one job {one:.1f} s, four {four:.1f} s")
+    print(f"  {one / four:.2f} times as fast (at least {LEAST_SPEEDUP})")
+    return one / four
+
+
+def worst_growth(few, many):
+    small, large = costs(few), costs(many)
+    print(f"{'':30}{few:>5} steps{many:>5} steps   for each step (at most {MOST_GROWTH})")
+    growth = {name: (large[name] / many) / (small[name] / few) for name in small}
+    for name, times in growth.items():
+        print(f"{name:30}{small[name]:11.1f}{large[name]:11.1f}   {times:.2f} times")
+    return max(growth.values())
 
 
 def main():
@@ -65,22 +122,8 @@ def main():
     parser.add_argument("--seconds", type=float, default=5)
     parser.add_argument("--steps", type=int, nargs=2, default=(50, 500))
     asked = parser.parse_args()
-
-    group, work = bullets(*steps(PARALLEL_STEPS)), f"sleep {asked.seconds}"
-    one, four = (measure(group, work, jobs=jobs).seconds for jobs in (1, 4))
-    print(f"{PARALLEL_STEPS} steps of {asked.seconds:g} s: one job {one:.1f} s, four {four:.1f} s")
-    print(f"  {one / four:.2f} times as fast (at least {LEAST_SPEEDUP})")
-
-    each = []
-    for count in asked.steps:
-        boxes = "".join(f"- [ ] {text}\n" for text in steps(count))
-        cost = measure(boxes, "true")
-        each.append(Cost(cost.seconds / count, cost.cpu_seconds / count))
-        print(f"{count} steps: {each[-1].seconds * 1000:.0f} ms a step, ", end="")
-        print(f"{each[-1].cpu_seconds * 1000:.0f} ms of the driver's CPU")
-    growth = each[1].seconds / each[0].seconds, each[1].cpu_seconds / each[0].cpu_seconds
-    print(f"  {growth[0]:.2f} times the time, {growth[1]:.2f} the CPU (at most {MOST_GROWTH})")
-    return one / four < LEAST_SPEEDUP or max(growth) > MOST_GROWTH
+    slow = speedup(asked.seconds) < LEAST_SPEEDUP
+    return worst_growth(*asked.steps) > MOST_GROWTH or slow
 
 
 if __name__ == "__main__":
