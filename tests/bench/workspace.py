@@ -60,7 +60,7 @@ def compare(product, hits, rounds):
     for _ in range(rounds + 1):
         row = {"git status": timed(lambda: outside("git", "status"))}
         row["git view"] = timed(lambda: until_shown(console, f"{PREFIX}g", f"Not staged {hits}"))
-        until_shown(console, f"{PREFIX}\x06", "A capital")
+        until_shown(console, f"{PREFIX}\x06", "type a capital")
         row["rg"] = timed(lambda: outside("rg", NEEDLE, "."))
         row["search"] = timed(lambda: until_shown(console, PASTED, f" in {hits} file"))
         rows.append(row)

@@ -58,6 +58,18 @@ def test_a_hunk_lands_on_its_own_lines_among_identical_ones(tmp_path):
     assert git(root, "show", ":a").decode() == "start\r\n" + later
 
 
+def test_hunks_keep_the_line_ends_that_git_converts(tmp_path):
+    def dos(text):
+        return text.replace("\n", "\r\n").encode()
+
+    root = repository(tmp_path / "shop", {".gitattributes": "a text eol=crlf", "a": dos(LINES)})
+    write(root, {"a": dos(TWO_HUNKS)})
+    run(root, "git discard", paths=["a"], hunk="1")
+    run(root, "git stage", paths=["a"], hunk="1")
+    late = LINES.replace("line 39\n", "late\n")
+    assert (git(root, "show", ":a").decode(), (root / "a").read_bytes()) == (late, dos(late))
+
+
 def test_discarding_can_be_taken_back(root):
     write(root, {"a.txt": TWO_HUNKS, "new/file": "mine"})
     said = run(root, "git discard", paths=["."])
@@ -157,6 +169,8 @@ def test_it_says_why_not(root, tmp_path, monkeypatch):
         run(tmp_path, "git status")
     with pytest.raises(TermdeckError, match="starts with a dash"):
         run(root, "git log", start="--output=x")
+    with pytest.raises(TermdeckError, match="there is no typo"):
+        run(root, "git diff", paths=["typo"])
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(TermdeckError, match="install git"):
         run(root, "git status")

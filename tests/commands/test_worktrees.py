@@ -8,6 +8,7 @@ import pytest
 from termdeck.core.errors import TermdeckError
 from tests.harness.agents import install_fake
 from tests.harness.waiting import until
+from tests.workspace.changed_files import run
 from tests.workspace.checkouts import commit, git, repository
 
 ODD = os.fsdecode(b"-odd \n\xe5\xba\x97\xff")
@@ -37,7 +38,7 @@ def test_a_worktree_gets_included_files_and_its_setup(termdeck):
     for name in (".env", "loose", "cache/big"):
         (shop / name).write_text(name)
     before = git(shop, "status", "--porcelain")
-    termdeck.run("init", "--setup", "cat .env > made")
+    run(shop, "init", setup="cat .env > made")
     session = termdeck.new("cat", "../made", cwd=str(shop / "src"), name="Fix 店/..", worktree=True)
     termdeck.await_state(session, "exited")
     tree = Path(termdeck.session(session)["cwd"]).parent
@@ -53,13 +54,14 @@ def test_a_worktree_gets_included_files_and_its_setup(termdeck):
     assert "is busy" in refusal(termdeck.call, "worktree remove", worktree=session)
     termdeck.call("send", session=session, enter=True)
     termdeck.see(session, "b-e-g-u-n")
-    (project,) = termdeck.json("project", "list")
+    (project,) = run(shop, "project list")
     assert project["settings"] == {"setup": "cat .env > made"}
     assert {one["project"] for one in termdeck.call("ls")} == {project["id"]}
 
 
 def test_each_way_to_finish(termdeck):
     shop = repository(termdeck.folder)
+    git(shop, "tag", "main")
     merged, squashed, kept = (worktree(termdeck, name) for name in ("m", "s", "k"))
     commit(shop, {"later": "x"})
     (shop / "a.txt").write_text("the user's own edit\n")
@@ -68,16 +70,17 @@ def test_each_way_to_finish(termdeck):
         (tree / f"{ODD}{tree.name}").write_text("loose")
     assert termdeck.run("worktree", "diff", "m").stdout.count("new file") == 2
 
-    finish(termdeck, merged, "merge")
+    finish(termdeck, merged, "merge", message="Loose")
     assert len(git(shop, "log", "-1", "--format=%P").split()) == 2
+    assert git(shop, "log", "--format=%s", "HEAD^2~..HEAD", "^HEAD~") == "Merge termdeck/m\nLoose"
     finish(termdeck, squashed, "squash", message="All of it")
     assert git(shop, "log", "--format=%s", "HEAD~..") == "All of it"
     finish(termdeck, kept, "keep")
     assert git(shop, "show", f"termdeck/k:{ODD}k") == "loose"
     assert set(os.listdir(shop)) == {".git", "a.txt", "later", "m", "s", f"{ODD}m", f"{ODD}s"}
     assert git(shop, "status", "--porcelain") == " M a.txt"
-    assert git(shop, "branch", "--format=%(refname:short)").split() == ["main", "termdeck/k"]
-    assert termdeck.call("ls") == termdeck.json("worktree", "list") == []
+    assert git(shop, "branch", "--format=%(refname:lstrip=2)").split() == ["main", "termdeck/k"]
+    assert termdeck.call("ls") == run(shop, "worktree list") == []
 
 
 def test_nothing_is_lost_without_a_yes_to_that_very_loss(termdeck):
@@ -90,7 +93,7 @@ def test_nothing_is_lost_without_a_yes_to_that_very_loss(termdeck):
     (tree / "more").write_text("x")
     stale = re.search(r"--lose (\w+)", said)[1]
     said = refusal(termdeck.call, "worktree remove", worktree=str(tree), lose=stale)
-    termdeck.run("worktree", "remove", "w", "--lose", re.search(r"--lose (\w+)", said)[1])
+    termdeck.call("worktree remove", worktree="w", lose=re.search(r"--lose (\w+)", said)[1])
     assert not tree.exists()
 
     tree = worktree(termdeck, "squashed")
@@ -102,7 +105,7 @@ def test_nothing_is_lost_without_a_yes_to_that_very_loss(termdeck):
     gone = worktree(termdeck, "gone")
     commit(gone, {"g": "1"}, "Orphan")
     shutil.rmtree(gone)
-    states = {one["name"]: one["state"] for one in termdeck.json("worktree", "list")}
+    states = {one["name"]: one["state"] for one in run(shop, "worktree list")}
     assert states == {"squashed": "nothing to merge", "gone": "folder gone, 1 unmerged"}
     termdeck.call("worktree remove", worktree=str(tree))
     assert "Orphan" in refusal(termdeck.call, "worktree remove", worktree=str(gone))
@@ -121,13 +124,15 @@ def test_a_conflict_changes_nothing_until_it_is_resolved(termdeck):
     commit(tree, {"a.txt": "theirs\n"})
     (shop / "a.txt").write_text("ours\n")
     assert "nothing was merged" in refusal(finish, termdeck, tree, "merge")
-    commit(shop, {})
+    commit(shop, {"only-main": "1"})
     assert "conflicts with main in a.txt" in refusal(finish, termdeck, tree, "merge")
     assert (git(shop, "status", "--porcelain"), (shop / "a.txt").read_text()) == ("", "ours\n")
     assert "a.txt" in termdeck.call("worktree update", worktree=str(tree))
     assert "merge is under way" in refusal(finish, termdeck, tree, "merge")
     (tree / "a.txt").write_text("both\n")
     git(tree, "add", "a.txt")
+    (file,) = run(tree, "worktree diff")
+    assert file["patch"].endswith("-ours\n+both\n")
     moved = shop.rename(shop.with_name("moved"))
     termdeck.run("worktree", "finish", "w", "--merge", cwd=moved)
     assert (moved / "a.txt").read_text() == "both\n"
@@ -148,6 +153,7 @@ def test_an_unfit_repository_says_why(termdeck):
     git(shop, "rebase", "--root", "--exec", "false", check=False)
     assert "rebase is under way" in refusal(finish, termdeck, tree, "merge", into="main")
     git(shop, "rebase", "--abort")
+    assert "no branch" in refusal(finish, termdeck, tree, "merge", into="main~0")
     finish(termdeck, tree, "merge", into="main")
     assert git(shop, "show", "main:b") == "2"
 
@@ -193,7 +199,7 @@ def test_files_that_git_does_not_see_go_to_the_trash(termdeck):
     said = finish(termdeck, tree, "merge")
     assert "4 ignored files" in said and ".env" in said and "1 build folder" in said
     assert not tree.exists() and (shop / ".env").read_text() == "A=1"
-    termdeck.run("file", "restore", re.search(r"file restore (\w+)", said)[1])
+    run(shop.parent, "file restore", item=re.search(r"file restore (\w+)", said)[1])
     back = shop / "w-ignored"
     files = (one for one in back.rglob("*") if one.is_file())
     assert {str(one.relative_to(back)): one.read_text() for one in files} == own
@@ -201,7 +207,7 @@ def test_files_that_git_does_not_see_go_to_the_trash(termdeck):
     assert termdeck.call("worktree remove", worktree=str(worktree(termdeck, "v"))) == "removed v"
     (worktree(termdeck, "u") / ".env").write_text("A=3")
     assert "1 ignored file (.env)" in termdeck.run("worktree", "remove", "u").stdout
-    termdeck.run("file", "restore", "u-ignored")
+    run(shop, "file restore", item="u-ignored")
     assert (shop / "u-ignored/.env").read_text() == "A=3"
 
 
@@ -232,14 +238,15 @@ def test_no_merge_overwrites_an_ignored_file(termdeck):
     for checkout in (shop, tree):
         (checkout / ".env").write_text("mine")
     assert "ignored .env" in refusal(termdeck.call, "worktree update", worktree=str(tree))
-    assert "overwritten" in termdeck.run("git", "pull", status=1).stderr
+    assert "overwritten" in refusal(termdeck.call, "git pull", workspace=str(shop))
     commit(shop, {"diverged": "1"})
-    assert "ignored .env" in termdeck.run("git", "merge", "main", status=1).stderr
+    main = {"branch": "main", "workspace": str(shop)}
+    assert "ignored .env" in refusal(termdeck.call, "git merge", **main)
     assert (shop / ".env").read_text() == (tree / ".env").read_text() == "mine"
     (shop / ".env").unlink()
     git(shop, "config", "user.name", "test")
     git(shop, "config", "user.email", "test@example.com")
-    termdeck.run("git", "merge", "main")
+    termdeck.call("git merge", **main)
     assert (shop / ".env").read_text() == "committed"
 
 
@@ -254,5 +261,5 @@ def test_files_in_submodules_are_not_lost_with_a_worktree(termdeck, tmp_path):
     for name in ("filled", "empty"):
         (tree / name / ".e").write_text(name)
     assert "(empty/.e, filled/.e)" in termdeck.call("worktree remove", worktree=str(tree))
-    termdeck.run("file", "restore", "w-ignored")
+    run(shop, "file restore", item="w-ignored")
     assert (shop / "w-ignored/empty/.e").read_text() == "empty"

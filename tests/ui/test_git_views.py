@@ -143,6 +143,8 @@ def test_hooks_run_in_a_pane_and_the_other_pages_work(termdeck, tmp_path):
     console.see("git abort: done")
     assert (root / "b").read_text() == "other"
     git(root, "switch", "-q", "--detach")
+    console.press("1")
     console.see("detached at")
-    assert "HEAD is detached" in termdeck.run("git", "push", status=1).stderr
+    console.press("P")
+    console.see("HEAD is detached")
     assert [session["name"] for session in termdeck.call("ls")] == ["cat"]

@@ -96,20 +96,23 @@ async def worktree_finish(
     if keep and not linked.branch:
         raise TermdeckError(f"{linked.name} is on no branch; run `git switch -c NAME` there first")
 
-    def land() -> Linked:
+    def land() -> tuple[Linked, str]:
         author, text = identity(linked.repository, context.env), (message or "").strip()
         if not keep:
             landing.target_of(linked)
         head = landing.commit_all(linked, author, text or f"Finish {linked.name}")
-        if not keep:
-            # A message that went to the uncommitted changes is not said again by the merge.
-            landing.land(linked, head, squash, author, text * (squash or head == linked.head))
-        return replace(linked, head=head)
+        # A message that went to the uncommitted changes is not said again by the merge.
+        text = text if squash or head == linked.head else ""
+        if keep:
+            done = f"kept the branch {linked.branch}"
+        elif landing.land(linked, head, squash, author, text):
+            done = f"{'squashed' if squash else 'merged'} {linked.name} into {linked.base}"
+        else:
+            done = f"{linked.name} adds nothing to {linked.base}"
+        return replace(linked, head=head), done
 
     async def finish() -> str:
-        landed = await asyncio.to_thread(land)
-        done = f"{'squashed' if squash else 'merged'} {linked.name} into {linked.base}"
-        done = f"kept the branch {linked.branch}" if keep else done
+        landed, done = await asyncio.to_thread(land)
         try:
             return "; ".join([done, *await _remove(context, landed, None, keep)])
         except WouldLose as error:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import Git, GitError, GitMissing
+from termdeck.workspace.repository.status import git_folder
 from termdeck.workspace.root import workspace_root
 
 _ADDRESS = re.compile(r"(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:]+):)(.*)")
@@ -26,11 +27,7 @@ class Prints:
 
 def prints_of(folder: Path) -> Prints:
     """Without git, or with a repository that it cannot read, the path is all there is."""
-    try:
-        root = workspace_root(folder)
-    except GitMissing:
-        folder = Path(os.path.realpath(folder))
-        root = next((up for up in folder.parents if (up / ".git").exists()), folder)
+    root = _workspace(folder)
     if os.path.lexists(root / ".git"):
         with suppress(GitError, GitMissing):
             tip = commit_of(root, "HEAD")
@@ -38,19 +35,34 @@ def prints_of(folder: Path) -> Prints:
     return Prints(str(root), str(root))
 
 
+def main_checkout(folder: Path) -> Path:
+    """That fingerprint alone, which needs no walk through the history."""
+    root = _workspace(folder)
+    with suppress(GitError, GitMissing):
+        return Path(_checkout(root))
+    return root
+
+
+def _workspace(folder: Path) -> Path:
+    try:
+        return workspace_root(folder)
+    except GitMissing:
+        folder = Path(os.path.realpath(folder))
+        return next((up for up in (folder, *folder.parents) if (up / ".git").exists()), folder)
+
+
 def _checkout(root: Path) -> str:
-    own, shared = (
-        Path(os.path.realpath(root / Git(root).line("rev-parse", which)))
-        for which in ("--git-dir", "--git-common-dir")
-    )
-    if own == shared:
+    if not (root / ".git").is_file():
         return str(root)
+    shared = Path(os.path.realpath(root / Git(root).line("rev-parse", "--git-common-dir")))
+    if shared == Path(os.path.realpath(git_folder(root))):
+        return str(root)  # A submodule, or a checkout whose repository is kept elsewhere.
     return str(shared.parent if shared.name == ".git" else shared)
 
 
 def _roots(root: Path, tip: str) -> tuple[str, ...]:
     """A shallow clone's oldest commit is only where its history was cut."""
-    git = Git(root)
+    git = Git(root, aside=True)
     if not tip or git.line("rev-parse", "--is-shallow-repository") == "true":
         return ()
     return tuple(git.line("rev-list", "--max-parents=0", "--first-parent", tip, "--").split())

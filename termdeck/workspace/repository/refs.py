@@ -66,8 +66,9 @@ def parent_of(root: Path, commit: str) -> str:
     return commit_of(root, f"{word(commit)}^") or git.line("hash-object", "-t", "tree", "--stdin")
 
 
-def fork_point(git: Git, one: str, other: str) -> str:
-    if found := git.line("merge-base", word(one), word(other), accept=(0, 1)):
+def fork_point(git: Git, one: str, other: str, *merged: str) -> str:
+    """Of `one`, and of `other` as if it had been merged with the commits `merged`."""
+    if found := git.line("merge-base", word(one), word(other), *merged, accept=(0, 1)):
         return found
     raise TermdeckError(f"{shown(other)} has no history in common with {shown(one)}")
 

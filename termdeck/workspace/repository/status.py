@@ -1,12 +1,13 @@
 """Where a checkout stands, and which of its files have changed."""
 
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from termdeck.core.errors import TermdeckError
 from termdeck.workspace.pacing import paced_records
-from termdeck.workspace.repository.opening import checkout, plain_git
+from termdeck.workspace.repository.opening import checkout
 
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10}
 _OPERATIONS = (
@@ -94,9 +95,12 @@ def operation(root: Path) -> str:
 
 
 def git_folder(root: Path) -> Path:
-    if (root / ".git").is_dir():
+    """Where git keeps a checkout's index and state. In a worktree, `.git` only names that."""
+    try:
+        named = os.fsdecode((root / ".git").read_bytes())
+    except OSError:
         return root / ".git"
-    return Path(plain_git(root).line("rev-parse", "--absolute-git-dir"))
+    return root / named.removeprefix("gitdir: ").rstrip("\r\n").partition("\0")[0]
 
 
 def _note(status: Status, name: str, value: str) -> None:

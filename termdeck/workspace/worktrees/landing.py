@@ -44,7 +44,10 @@ def work_of(linked: Linked) -> Work:
     target = f"refs/heads/{linked.base}" if linked.base else "HEAD"
     committed = git.line("rev-parse", f"{linked.head}^{{tree}}")
     new = trees_of(linked.path).files if linked.exists else committed
-    return Work(git, fork_point(git, target, linked.head), new, new != committed)
+    # What an unconcluded merge has brought in from its base is not its own work.
+    is_merging = linked.exists and operation(linked.path) == "merge"
+    heads = [linked.head, *([commit_of(linked.path, "MERGE_HEAD")] if is_merging else [])]
+    return Work(git, fork_point(git, target, *heads), new, new != committed)
 
 
 def commit_all(linked: Linked, author: Mapping[str, str], message: str) -> str:
@@ -78,12 +81,15 @@ def target_of(linked: Linked) -> str:
     return target
 
 
-def land(linked: Linked, head: str, squash: bool, author: Mapping[str, str], message: str) -> None:
-    """All or nothing: the merge is made apart, and its base then only moves forward."""
+def land(linked: Linked, head: str, squash: bool, author: Mapping[str, str], message: str) -> bool:
+    """All or nothing: the merge is made apart, and its base then only moves forward.
+
+    Returns whether there was anything to add.
+    """
     git, target = Git(linked.repository, author), target_of(linked)
     fork = fork_point(git, target, head)
     if fork == head:
-        return
+        return False
     result = head
     if squash or fork != target:
         tree, conflicts = merged_tree(git, target, head)
@@ -93,14 +99,14 @@ def land(linked: Linked, head: str, squash: bool, author: Mapping[str, str], mes
                 f"`termdeck worktree update {linked.name}` brings that in, to resolve"
             )
         if squash and tree == git.line("rev-parse", f"{target}^{{tree}}"):
-            return
+            return False
         parents = ["-p", target] if squash else ["-p", target, "-p", head]
         text = message or _message(git, linked, target, head, squash)
         result = git.line("commit-tree", tree, *parents, stdin=text.encode(errors="replace"))
     checkout = checkout_of(linked.repository, linked.base)
     if checkout is None:
         git.run("update-ref", "-m", "termdeck: finish", f"refs/heads/{linked.base}", result, target)
-        return
+        return True
     careful = ("--ff-only", "--no-autostash", "--no-overwrite-ignore", "--no-verify-signatures")
     try:
         Git(checkout, author).run("merge", "-q", "--no-squash", *careful, result)
@@ -108,6 +114,7 @@ def land(linked: Linked, head: str, squash: bool, author: Mapping[str, str], mes
         raise TermdeckError(
             f"nothing was merged into {one_line(str(checkout))}: {error}"
         ) from error
+    return True
 
 
 def _message(git: Git, linked: Linked, target: str, head: str, squash: bool) -> str:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from termdeck.core.project import WorktreeRecord
@@ -12,6 +13,7 @@ from termdeck.core.text import one_line
 from termdeck.workspace.commits import commit_of, current_branch, uncommitted
 from termdeck.workspace.git import Git, GitError, split_records
 from termdeck.workspace.pacing import paced_records
+from termdeck.workspace.repository.status import git_folder
 
 _NAMED = 5
 _SQUASHES_TRIED = 30
@@ -87,27 +89,20 @@ def checkout_of(repository: Path, branch: str) -> Path | None:
 
 
 def linked_worktrees(repository: Path, records: Mapping[str, WorktreeRecord]) -> list[Linked]:
-    found = []
+    found, is_branch = [], cache(lambda name: commit_of(repository, f"refs/heads/{name}"))
     for entry in _entries(repository)[1:]:
         path, branch = entry["worktree"], entry.get("branch", "").removeprefix("refs/heads/")
         record = records.get(path)
-        base = record.base if record and commit_of(repository, f"refs/heads/{record.base}") else ""
+        base = record.base if record and is_branch(record.base) else ""
         own = record is not None and record.branch == branch
         head, base = entry.get("HEAD", ""), base or current_branch(repository)
         linked = Linked(repository, Path(path), head, branch, base, own, "locked" in entry)
-        if record and not _points_home(linked):
+        if record and linked.exists and not git_folder(linked.path).is_dir():
             # The main checkout has moved, and the worktree still names its old place.
             with suppress(GitError):
                 Git(repository).run("worktree", "repair", path)
         found.append(linked)
     return found
-
-
-def _points_home(linked: Linked) -> bool:
-    if not linked.exists:
-        return True
-    named = os.fsdecode((linked.path / ".git").read_bytes()).removeprefix("gitdir: ").rstrip("\n")
-    return (linked.path / named).is_dir()
 
 
 def unsaved_in(linked: Linked) -> Unsaved:
@@ -120,7 +115,7 @@ def unsaved_in(linked: Linked) -> Unsaved:
 def _unmerged(linked: Linked) -> list[str]:
     git = Git(linked.repository)
     target = commit_of(linked.repository, f"refs/heads/{linked.base}" if linked.base else "HEAD")
-    if not linked.head.strip("0"):
+    if not linked.head.strip("0") or linked.head == target:
         return []
     options = ("-z", "--no-show-signature", "--format=%s")
     commits = split_records(

@@ -16,6 +16,7 @@ from termdeck.core.project import WorktreeRecord
 from termdeck.core.text import one_line
 from termdeck.workspace.commits import commit_of, current_branch
 from termdeck.workspace.git import Git, GitError, join_records, split_records
+from termdeck.workspace.repository.status import git_folder
 
 INCLUDE_FILE = ".worktreeinclude"
 _LONGEST_NAME = 40
@@ -30,7 +31,7 @@ class Trees:
 
 def trees_of(checkout: Path) -> Trees:
     """Through a copy of its index, so that nothing in the checkout changes or is locked."""
-    index = checkout / Git(checkout).line("rev-parse", "--git-path", "index")
+    index = git_folder(checkout) / "index"
     with tempfile.TemporaryDirectory() as scratch:
         copy = os.path.join(scratch, "index")
         if index.exists():

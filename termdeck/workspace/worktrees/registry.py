@@ -15,7 +15,7 @@ from termdeck.store.database import Database
 from termdeck.store.projects import load_projects, load_worktrees, save_worktree
 from termdeck.store.runs import run_ids
 from termdeck.store.sessions import load_sessions
-from termdeck.workspace.projects.fingerprints import prints_of
+from termdeck.workspace.projects.fingerprints import main_checkout
 from termdeck.workspace.projects.registry import register_project
 from termdeck.workspace.root import workspace_root
 from termdeck.workspace.worktrees.listing import Linked, linked_worktrees
@@ -41,7 +41,7 @@ def repositories(database: Database, cwd: str | None) -> list[Path]:
     if cwd is None:
         folders = [Path(project.folder) for project in load_projects(database)]
     else:
-        folders = [Path(prints_of(Path(cwd)).checkout)]
+        folders = [main_checkout(Path(cwd))]
     return [folder for folder in folders if (folder / ".git").exists() or folder.suffix == ".git"]
 
 
@@ -50,10 +50,10 @@ def worktrees_of(database: Database, checkouts: Iterable[Path]) -> list[Linked]:
     present = (checkout for checkout in checkouts if checkout.is_dir())
     found = (linked for checkout in present for linked in linked_worktrees(checkout, records))
     runs = set(run_ids(database))
-    return [replace(linked, alias=_run_name(linked.path, runs)) for linked in found]
+    return [replace(linked, alias=run_name(linked.path, runs)) for linked in found]
 
 
-def _run_name(path: Path, runs: Container[str]) -> str:
+def run_name(path: Path, runs: Container[str]) -> str:
     """A run's folders are `worktrees/RUN/PROJECT` and `worktrees/RUN/LANE/PROJECT`."""
     for above in path.parents[:2]:
         if above.name in runs and above.parent.name == "worktrees":
@@ -63,11 +63,11 @@ def _run_name(path: Path, runs: Container[str]) -> str:
 
 def worktree_named(database: Database, word: str | None, cwd: str) -> Linked:
     """By name or branch, in this project before the others; then by session, or by folder."""
-    here = worktrees_of(database, repositories(database, cwd)) if os.path.isdir(cwd) else []
-    if word and (found := _called(here, word)):
-        return found
     folder = os.path.join(cwd, word or "")
     if word and not os.path.isabs(word):
+        here = worktrees_of(database, repositories(database, cwd)) if os.path.isdir(cwd) else []
+        if found := _called(here, word):
+            return found
         with suppress(NoSuchSession):
             folder = find_record(load_sessions(database), word).cwd
     folder = os.path.realpath(folder)
@@ -75,7 +75,7 @@ def worktree_named(database: Database, word: str | None, cwd: str) -> Linked:
     if owner := holding(load_projects(database), folder):
         near += [Path(owner.folder)] * os.path.lexists(f"{owner.folder}/.git")
     present = os.path.isdir(folder)
-    for linked in worktrees_of(database, reversed(near)):
+    for linked in worktrees_of(database, dict.fromkeys(reversed(near))):
         if str(linked.path) == folder or (present and Path(folder).is_relative_to(linked.path)):
             return linked
     if word and (found := _called(worktrees_of(database, repositories(database, None)), word)):

@@ -1,13 +1,16 @@
 import os
 import shutil
+import time
 from pathlib import Path
 
 import pytest
 
 from termdeck.core.errors import TermdeckError
 from termdeck.ui.editor import at_line
+from termdeck.ui.text.results import table
 from termdeck.workspace.files.contents import MOST_BYTES
 from termdeck.workspace.files.references import references
+from termdeck.workspace.files.trash import Trash, prune_trash
 from tests.checkpoints.trees import state, write
 from tests.workspace.changed_files import ODD_NAMES, repository, run
 
@@ -38,6 +41,35 @@ def test_create_move_trash_and_restore(root, name):
     run(root, "file restore", item="new")
     assert state(root) == before
     assert run(root, "file trashed") == []
+
+
+def test_the_trash_outlives_a_workspace_and_a_copy_but_not_its_days(root, tmp_path, paths):
+    gone = repository(tmp_path / "gone")
+    write(tmp_path, {"gone/mine": "1", "shop/d/old": "2", "shop/kept/file": "3"})
+    (root / "link").symlink_to("kept")
+    item = run(gone, "file trash", path="mine")
+    shutil.rmtree(gone)
+    assert run(root, "file trashed") == []
+    with pytest.raises(TermdeckError, match="is gone; give --to"):
+        run(root, "file restore", item=item)
+    assert (root / run(root, "file restore", item=item, to="saved")).read_text() == "1"
+
+    for name in ("d", "link"):
+        run(root, "file trash", path=name)
+    listed, between = run(root, "file trashed"), time.time()
+    for path in (paths.data / "trash").rglob("*"):
+        os.utime(path, (1, 1), follow_symlinks=False)
+    prune_trash(paths, 0)
+    prune_trash(paths, 1)
+    assert run(tmp_path, "file trashed", all=True) == listed
+    newer = run(root, "file trash", path="saved")
+    Trash(paths).prune(between)
+    assert os.listdir(paths.data / "trash") == [newer]
+    assert (root / "kept/file").exists()
+
+
+def test_a_table_marks_bytes_that_are_not_text():
+    assert table([{"path": os.fsdecode(b"a\xffb")}], ["path"]) == ["PATH", "a\ufffdb"]
 
 
 def test_nothing_is_overwritten_or_leaves_the_workspace(root, tmp_path):
@@ -105,6 +137,7 @@ def test_search(root, is_repository):
     assert found(r"TOTAL \d") == set()
     assert found(r"total\W\d+", regex=True) == {"src/c.md"}
     assert len(run(root, "file search", text="odd", limit=2)) == 2
+    assert found("odd", limit=10**12) == set(ODD_NAMES)
     assert set(ODD_NAMES) < set(run(root, "file list"))
     with pytest.raises(TermdeckError, match="cannot search"):
         found("(", regex=True)

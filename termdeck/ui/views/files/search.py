@@ -44,7 +44,7 @@ class SearchView(RowsView):
         if self._searching:
             self._searching.cancel()
         self._summary = "searching…" if self._query.text else ""
-        self.empty = self._summary.capitalize() or "A capital makes case count."
+        self.empty = self._summary.capitalize() or "Case counts only if you type a capital."
         self.index = 0
         self.show(())
         if self._query.text:
