@@ -64,8 +64,8 @@ def build_keymap(table: object) -> Keymap:
         if name == "prefix":
             if not (prefixes := _keys(value, "keys.prefix")):
                 raise ConfigError("`keys.prefix` needs at least one key")
-        elif mode := next((one for one in modes.values() if _dashed(one.name) == name), None):
-            modes[mode.name] = _rebound(mode, value)
+        elif name in modes:
+            modes[name] = _rebound(modes[name], value)
         else:
             actions = [f"{one.name}.{b.action}" for one in modes.values() for b in one.bindings]
             raise unknown("setting", "keys", written, ["prefix", *modes, *actions])

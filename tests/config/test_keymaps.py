@@ -21,12 +21,12 @@ SHARED = {
     "G end": "bottom",
     "esc": "back cancel no done show-run",
     "q": "back detach",
-    "/": "search find find-file search-transcripts",
-    "n": "next-match next-hunk no deny new-session create",
+    "/": "search find search-transcripts",
+    "n": "next-match next-hunk no deny new-session",
     "N": "previous-match previous-hunk no new-session run-plan create",
     "?": "help",
     "y": "copy yes approve",
-    "e": "edit edit-file editor",
+    "e": "edit edit-file",
 }
 """Keys, and the only actions that a view may give them to."""
 
@@ -54,7 +54,14 @@ def test_a_shared_key_means_the_same_everywhere():
 
 @pytest.mark.parametrize(
     ("action", "key"),
-    [("open", "enter"), ("back", "esc"), ("next-match", "n"), ("previous-match", "N")],
+    [
+        ("open", "enter"),
+        ("create", "N"),
+        ("find", "/"),
+        ("back", "esc"),
+        ("next-match", "n"),
+        ("previous-match", "N"),
+    ],
 )
 def test_a_shared_action_has_its_key_everywhere(action, key):
     assert {one.keys[0] for _, one in bindings() if one.action == action} == {key}
@@ -68,7 +75,7 @@ def test_no_mode_has_a_key_or_an_action_twice():
         assert len(keys) == len(set(keys)), mode.name
         assert len(actions) == len(set(actions)), mode.name
         assert keys == [normalise_key(key) for key in keys]
-        assert all(re.fullmatch(r"[a-z]+(-[a-z0-9]+)*", action) for action in actions)
+        assert all(re.fullmatch(r"[a-z]+(-[a-z0-9]+)*", action) for action in [mode.name, *actions])
 
 
 def test_every_action_of_every_mode_can_be_rebound():

@@ -3,7 +3,6 @@ import signal
 import termios
 
 import psutil
-import pytest
 
 from tests.harness.product import PROGRAM
 
@@ -21,8 +20,12 @@ def in_shell(termdeck, then="exec sleep 600"):
     return console, psutil.Process(console.process.pid).children()[0]
 
 
-@pytest.mark.parametrize("how", ["detach", "server killed", "server stopped", "SIGTERM", "SIGKILL"])
-def test_the_terminal_is_given_back_however_it_ends(termdeck, how):
+def test_the_terminal_is_given_back_however_it_ends(termdeck):
+    for how in ("detach", "SIGTERM", "SIGKILL", "server killed", "server stopped"):
+        end_a_client(termdeck, how)
+
+
+def end_a_client(termdeck, how):
     console, client = in_shell(termdeck)
     assert not is_restored(console)
     if how == "detach":

@@ -145,8 +145,13 @@ def test_the_composer_sends_queues_and_keeps_its_draft(termdeck, deck_of_two):
     console.see("whole a thought")
 
 
-@pytest.mark.parametrize(("view", "key"), [("s", ""), ("a", ""), ("a", "i")])
-def test_a_request_that_goes_by_itself_leaves_no_key_to_a_pane(termdeck, deck, view, key):
+def test_a_request_that_goes_by_itself_leaves_no_key_to_a_pane(termdeck, deck):
+    for number, (view, key) in enumerate([("s", ""), ("a", ""), ("a", "i")], 1):
+        lose_a_request(termdeck, deck, view, key, number)
+        termdeck.await_state("one", "idle")
+
+
+def lose_a_request(termdeck, deck, view, key, number):
     request = ask(termdeck, "one", "ASK")
     deck.prefix(view)
     deck.see("Postgres", "Esc back")
@@ -156,12 +161,12 @@ def test_a_request_that_goes_by_itself_leaves_no_key_to_a_pane(termdeck, deck, v
         deck.press("esc")
         deck.lose("Answer one")
     termdeck.call("deny", request=request["id"])
-    deck.see("denied")
+    deck.until(lambda: "denied" in deck.text and "waiting" not in deck.rows[-1])
     deck.type("2")
     deck.press("esc")
     deck.see("N new agent")
-    deck.type("echo $((6 * 7))!\r")
-    deck.see("42!")
+    deck.type(f"echo $((40 + {number}))!\r")
+    deck.see(f"4{number}!")
 
 
 def test_an_answer_that_comes_too_late_is_kept(termdeck, deck):
