@@ -9,8 +9,8 @@ _TOPICS = {
     "Panes": "split-right split-down close kill zoom scrollback paste rename focus next-pane "
     "last-pane pane-numbers resize swap-previous swap-next next-layout break-pane move-pane",
     "Tabs": "new-tab tab next-tab previous-tab last-tab rename-tab close-tab",
-    "Files and projects": "git unseen-changes undo-turn new-checkpoint files find-file search-files "
-    "open-path worktrees finish-worktree switch-project set-up-project",
+    "Files and projects": "git unseen-changes undo-turn new-checkpoint files find-file "
+    "search-files open-path worktrees finish-worktree switch-project set-up-project",
 }
 """The actions after the prefix, by name; a family has one name."""
 _OTHER_TOPIC = "The deck itself"
