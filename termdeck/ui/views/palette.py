@@ -47,17 +47,19 @@ _ALSO_CALLED = {
     "switch-project": "projects",
     "set-up-project": "init setup budget",
     "worktrees": "worktree",
+    "finish-worktree": "merge land",
     "settings": "settings theme colours colors preferences options config dark light bell rebind",
     "transcript": "read conversation",
     "search-transcripts": "search history conversations",
     "checkpoints": "undo revert rollback restore",
+    "undo-turn": "undo",
     "unseen-changes": "diff changes",
     "new-checkpoint": "snapshot",
-    "files": "tree explorer trash",
+    "files": "files tree explorer trash",
     "search-files": "grep",
-    "git": "git diff stage branch stash pull merge log",
+    "git": "git diff stage branch stash pull fetch merge conflict amend log clone remote",
 }
-"""By action: what people type for it that its own description may lack."""
+"""By action: what people type for it. These words bring it to the top."""
 
 
 def open_palette(client: Client) -> None:

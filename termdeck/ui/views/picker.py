@@ -27,7 +27,7 @@ class Entry:
     remark: str = ""
     """Shown at the right, such as its key."""
     words: str = ""
-    """Not shown, but they find it as its label does."""
+    """Not shown. They find it as its label does, and typed whole they put it first."""
 
 
 def matching(query: str, entries: Sequence[Entry]) -> Sequence[Entry]:
@@ -42,7 +42,8 @@ def matching(query: str, entries: Sequence[Entry]) -> Sequence[Entry]:
         if (has_words or not strict) and (anywhere := fuzzy_score(query, text)) is not None:
             near = (fuzzy_score(query, part) for part in (entry.label, entry.words))
             score = min([anywhere + _DETAIL_COST, *(one for one in near if one is not None)])
-            scored.append((score, entry))
+            named = set(wanted) <= set(entry.words.split())
+            scored.append((-1 if named else score, entry))
     return [entry for _, entry in sorted(scored, key=lambda pair: pair[0])]
 
 
