@@ -21,6 +21,8 @@ from tests.harness.agents import install_fake
 
 MOST_GROWTH = 1.5
 _LISTINGS = 50
+_CLOSES = 10
+"""Like a listing, one close may cost more among more: it stores the whole layout."""
 _IDLE_SECONDS = 10
 _NOISE = {"idle CPU ms/s": 0.1}
 """For each session: below this, the clock's ticks decide the ratio."""
@@ -63,7 +65,7 @@ def measure(count):
         with costing(termdeck, figures, "start ms"):
             sessions = [termdeck.new(agent=("shell", "fake")[n % 2]) for n in range(count)]
             await_idle(termdeck, sessions)
-        with costing(termdeck, figures, "ls ms", _LISTINGS):
+        with costing(termdeck, figures, "one ls ms", _LISTINGS):
             for _ in range(_LISTINGS):
                 termdeck.call("ls")
         with costing(termdeck, figures, "idle CPU ms/s", _IDLE_SECONDS):
@@ -75,8 +77,8 @@ def measure(count):
         with costing(termdeck, figures, "reboot restore ms"):
             reboot(termdeck)
             await_idle(termdeck, sessions)
-        with costing(termdeck, figures, "close ms"):
-            for session in sessions:
+        with costing(termdeck, figures, "one close ms", _CLOSES):
+            for session in sessions[:_CLOSES]:
                 termdeck.call("close", session=session)
         assert "Traceback" not in termdeck.log(), termdeck.log()
     return figures
