@@ -248,18 +248,3 @@ def test_no_merge_overwrites_an_ignored_file(termdeck):
     git(shop, "config", "user.email", "test@example.com")
     termdeck.call("git merge", **main)
     assert (shop / ".env").read_text() == "committed"
-
-
-def test_files_in_submodules_are_not_lost_with_a_worktree(termdeck, tmp_path):
-    shop, library = repository(termdeck.folder), repository(tmp_path / "lib", {".gitignore": ".e"})
-    local = ("-c", "protocol.file.allow=always", "submodule")
-    for name in ("filled", "empty"):
-        git(shop, *local, "add", str(library), name)
-    commit(shop, {})
-    tree = worktree(termdeck, "w")
-    git(tree, *local, "update", "--init", "filled")
-    for name in ("filled", "empty"):
-        (tree / name / ".e").write_text(name)
-    assert "(empty/.e, filled/.e)" in termdeck.call("worktree remove", worktree=str(tree))
-    run(shop, "file restore", item="w-ignored")
-    assert (shop / "w-ignored/empty/.e").read_text() == "empty"

@@ -1,9 +1,5 @@
-import os
-
 from termdeck.cli.call import Call
-from termdeck.commands.context import Context
 from termdeck.commands.places import chosen_place
-from termdeck.core.control import working_folder
 from termdeck.core.text import visible
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.search import Query, Search
@@ -16,7 +12,7 @@ def file_list(call: Call) -> None:
 
 def file_search(call: Call) -> int:
     """Prints each hit as it is found, and exits with 1 when there is none, as grep does."""
-    given, context = call.arguments, Context(call.paths, working_folder(), os.environ)
+    given, context = call.arguments, call.context()
     root = chosen_place(context, given["session"], given["workspace"]).root
     query = Query(given["text"], given["regex"], given["word"], tuple(given["glob"]))
     status = 1

@@ -1,11 +1,7 @@
-import os
-
 from termdeck.cli.asking import agreed, ask, can_ask
 from termdeck.cli.call import Call
 from termdeck.cli.pager import page
-from termdeck.commands.context import Context
 from termdeck.commands.handlers.worktrees import named
-from termdeck.core.control import working_folder
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line, visible
 from termdeck.workspace.worktrees.listing import Linked, unsaved_in
@@ -47,4 +43,4 @@ def _joined(files: list[dict[str, str]]) -> str:
 
 
 def _chosen(call: Call) -> Linked:
-    return named(Context(call.paths, working_folder(), os.environ), call.arguments["worktree"])
+    return named(call.context(), call.arguments["worktree"])

@@ -13,9 +13,9 @@ from termdeck.ui.text.spans import Line, cells, fit, layered, spread
 from termdeck.ui.view import Handler, View, list_step
 from termdeck.ui.views.page import WHEEL_LINES, title_bar
 from termdeck.ui.views.patch import Patch
-from termdeck.ui.views.picker import Entry, Picker
 from termdeck.ui.views.rows import message_lines
 from termdeck.workspace.files.names import shown
+from termdeck.workspace.pacing import paced
 
 _SIDE_BY_SIDE = 110
 _MARKS = {
@@ -184,8 +184,16 @@ class DiffView(View):
             self._show(self.index - 1, hunk=sys.maxsize)
 
     def on_find(self) -> None:
-        entries = [Entry(file.name, partial(self._show, at)) for at, file in enumerate(self._files)]
-        self.client.open(Picker(self.client, "Changed files", entries))
+        from termdeck.ui.views.files.finder import PathPicker
+
+        places: dict[str, int] = {}
+
+        def read() -> list[str]:
+            for index, file in paced(enumerate(self._files)):
+                places.setdefault(file.path, index)
+            return list(places)
+
+        self.client.open(PathPicker(self.client, read, lambda path, _: self._show(places[path])))
 
     def on_copy(self) -> None:
         async def copy(file: DiffFile) -> None:

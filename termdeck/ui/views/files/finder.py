@@ -2,7 +2,7 @@
 
 import asyncio
 import heapq
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -32,14 +32,17 @@ def scored(query: str, paths: Sequence[str]) -> list[tuple[int, int, str]]:
     return heapq.nsmallest(_MOST_LISTED, found)
 
 
-class Finder(Picker):
-    """`name:12` opens the file at that line."""
+class PathPicker(Picker):
+    """Matches in a thread, so there may be any number of paths. `name:12` also gives a line."""
 
     widest = 100
 
-    def __init__(self, client: Client, root: Path) -> None:
+    def __init__(
+        self, client: Client, read: Callable[[], Sequence[str]], pick: Callable[[str, int], object]
+    ) -> None:
+        """`read` is called in a thread."""
         super().__init__(client, "Find a file", ())
-        self._root = root
+        self._read, self._pick = read, pick
         self._changed = asyncio.Event()
         self._is_fresh = self._is_accepted = False
         self._task = client.deck.events.spawn(self._match())
@@ -49,7 +52,7 @@ class Finder(Picker):
         self._changed.set()
 
     async def _match(self) -> None:
-        paths = await asyncio.to_thread(all_files, self._root)
+        paths = await asyncio.to_thread(self._read)
         self.title = f"Find a file among {len(paths):,}"
         while True:
             self._changed.clear()
@@ -69,7 +72,7 @@ class Finder(Picker):
 
     def _list(self, paths: list[str], line: int) -> None:
         self._matches = [
-            Entry(shown(name), partial(view, self.client, self._root, path, line), shown(folder))
+            Entry(shown(name), partial(self._pick, path, line), shown(folder))
             for path in paths
             for folder, _, name in [path.rpartition("/")]
         ]
@@ -90,3 +93,8 @@ class Finder(Picker):
 
     def closed(self) -> None:
         self._task.cancel()
+
+
+class Finder(PathPicker):
+    def __init__(self, client: Client, root: Path) -> None:
+        super().__init__(client, partial(all_files, root), partial(view, client, root))

@@ -1,3 +1,5 @@
+from termdeck.workspace.worktrees.landing import remove
+from termdeck.workspace.worktrees.listing import linked_worktrees, unsaved_in
 from termdeck.workspace.worktrees.registry import run_name
 from tests.workspace.changed_files import repository, run
 from tests.workspace.checkouts import git
@@ -28,3 +30,21 @@ def test_a_runs_worktrees_are_named_by_the_run(tmp_path):
     assert run_name(home / "abc123/shop", {"abc123"}) == "run-abc123"
     assert run_name(home / "abc123/lane-2/shop", {"abc123"}) == "run-abc123-lane-2"
     assert run_name(home / "0123abcd/fix", {"abc123"}) == ""
+
+
+def test_files_in_submodules_are_not_lost_with_a_worktree(tmp_path, paths):
+    shop = repository(tmp_path / "shop", {"a": "1"})
+    library, tree = repository(tmp_path / "lib", {".gitignore": ".e"}), tmp_path / "w"
+    local = ("-c", "protocol.file.allow=always", "submodule")
+    for name in ("filled", "empty"):
+        git(shop, *local, "add", library, name)
+    git(shop, "commit", "-qm", "submodules")
+    git(shop, "worktree", "add", tree)
+    git(tree, *local, "update", "--init", "filled")
+    for name in ("filled", "empty"):
+        (tree / name / ".e").write_text(name)
+    (linked,) = linked_worktrees(shop, {})
+    assert unsaved_in(linked).losses(linked) == []
+    assert "(empty/.e, filled/.e)" in remove(linked, False, paths)[0]
+    run(shop, "file restore", item="w-ignored")
+    assert (shop / "w-ignored/empty/.e").read_text() == "empty"
