@@ -19,6 +19,7 @@ from termdeck.core.leave import LEAVE
 from termdeck.core.paths import Paths
 
 _ENDING_SIGNALS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
+_RESTARTED = "_TERMDECK_RESTARTED"
 _FAREWELLS = {
     "detach": "detached; everything keeps running, and `termdeck` brings it back",
     "stop": "the server has stopped",
@@ -28,11 +29,13 @@ _FAREWELLS = {
 def attach(paths: Paths, read_only: bool) -> int:
     if not (os.isatty(0) and os.isatty(1)):
         raise TermdeckError("the deck needs a terminal; from a script, see `termdeck --help`")
+    restarted = bool(os.environ.pop(_RESTARTED, ""))
     while True:
         with reach_server(paths, start=True) as connection:
-            end = _lend_terminal(connection, read_only)
+            end, restarted = _lend_terminal(connection, read_only, restarted), False
         if end.get("restarting") or end.get("end") == "restart":
             # The server may be a newer termdeck by now, and so must the client be.
+            os.environ[_RESTARTED] = "1"
             os.execv(sys.executable, [sys.executable, "-P", "-m", "termdeck", *sys.argv[1:]])
         if "error" in end:
             raise failure(end)
@@ -46,7 +49,9 @@ def attach(paths: Paths, read_only: bool) -> int:
             raise TermdeckError("the server died; your programs keep running; run `termdeck` again")
 
 
-def _lend_terminal(connection: socket.socket, read_only: bool) -> dict[str, object]:
+def _lend_terminal(
+    connection: socket.socket, read_only: bool, restarted: bool
+) -> dict[str, object]:
     """Returns the server's last message, which is empty if it died."""
     saved = termios.tcgetattr(0)
     signals, signal_writer = os.pipe()
@@ -57,7 +62,12 @@ def _lend_terminal(connection: socket.socket, read_only: bool) -> dict[str, obje
     end: dict[str, object] = {}
     try:
         tty.setraw(0, termios.TCSANOW)
-        relay = _introduce(connection, read_only, saved)
+        # Keys typed during a restart were meant for a view that is gone, not for an agent.
+        if dropped := bool(restarted and select.select([0], [], [], 0)[0]):
+            termios.tcflush(0, termios.TCIFLUSH)
+        relay = _introduce(
+            connection, {"read_only": read_only, "modes": saved[:4], "dropped": dropped}
+        )
         end = _converse(connection, signals, relay)
     except ConnectionError:
         pass
@@ -76,14 +86,14 @@ def _lend_terminal(connection: socket.socket, read_only: bool) -> dict[str, obje
     return end
 
 
-def _introduce(connection: socket.socket, read_only: bool, saved: list[object]) -> bool:
+def _introduce(connection: socket.socket, options: dict[str, object]) -> bool:
     """Send the request, with the terminal if it can be. Returns whether to relay instead."""
     try:
         # A descriptor of its own: O_NONBLOCK on the inherited one would change the user's shell.
         lent = [os.open(os.ttyname(0), os.O_RDWR | os.O_NOCTTY | os.O_NONBLOCK)]
     except OSError:
         lent = []
-    data = request(attach={"read_only": read_only, "size": _size(), "modes": saved[:4]})
+    data = request(attach=options | {"size": _size()})
     sent = socket.send_fds(connection, [data], lent) if lent else 0
     _send(connection, data[sent:])
     for descriptor in lent:

@@ -46,6 +46,8 @@ async def attach(
         write = outlet.write
     attached = Attached(context, registry, outlet, write, _size(options))
     ended = attached.client.ended
+    if options.get("dropped"):
+        notice = "the server has restarted, and what you typed meanwhile was dropped"
     if notice:
         attached.client.say(notice, error=True)
 

@@ -3,11 +3,17 @@ import shutil
 import sys
 from pathlib import Path
 
+import psutil
+
 import termdeck as package
 from tests.harness.waiting import until
 
 SLOW_TO_SEND = """
 import select, socket
+import psutil
+from contextlib import suppress
+from tests.harness.waiting import until
+from termdeck.core.control import ServerEnded
 from termdeck.cli.entry import main
 
 def send_and_wait(connection, *rest, send=socket.send_fds):
@@ -41,3 +47,20 @@ def test_a_restart_works_when_new_files_do_not_fit_the_loaded_ones(termdeck, tmp
         handlers.write("from termdeck.core.errors import PULLED\n")
     termdeck.run("server", "restart")
     until(lambda: termdeck.call("server status")["sessions"] == 1)
+
+
+def test_keys_typed_during_a_restart_reach_no_program(termdeck):
+    session = termdeck.new("sh", "-c", "echo ready; cat")
+    console = termdeck.attach()
+    console.see("ready")
+    termdeck.paths.config.mkdir(parents=True)
+    os.mkfifo(config := termdeck.paths.config_file)
+    termdeck.call("server restart")
+    with config.open("w"):  # The next server waits here for its settings.
+        config.unlink()
+        console.until(lambda: "-m" in psutil.Process(console.process.pid).cmdline())
+        console.type("meant for a search\r")
+    console.see("was dropped")
+    console.type("after\r")
+    termdeck.see(session, "after")
+    assert "meant" not in termdeck.screen(session)

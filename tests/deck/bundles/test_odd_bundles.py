@@ -6,7 +6,7 @@ import zipfile
 from itertools import count
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from termdeck.commands.context import Context
@@ -16,6 +16,7 @@ from termdeck.core.text import one_line
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.sessions import load_sessions
+from tests.harness.fuzzing import examples
 from tests.server.odd_arguments import JSON, TEXTS
 
 pytestmark = pytest.mark.fuzz
@@ -65,27 +66,28 @@ BUNDLES = st.one_of(
 )
 
 
-def test_any_bundle(paths, tmp_path, monkeypatch):
-    monkeypatch.setattr("termdeck.commands.handlers.bundles.SESSION_LIMIT", 10**6)
+def test_any_bundle(paths, tmp_path):
     database, numbers = open_database(paths.database, MIGRATIONS), count()
 
+    @settings(max_examples=examples(40))
     @given(BUNDLES)
     def imported(data):
         root = tmp_path / str(next(numbers))
         (code := root / "code").mkdir(parents=True)
         (file := tmp_path / "bundle.zip").write_bytes(data)
-        before = len(load_sessions(database))
+        for table in ("session", "document"):
+            database.execute_sql(f"DELETE FROM {table}")
         context = Context(paths, str(code), {"HOME": str(root / "home")})
         try:
             (arrived,) = bundle_import(context, str(file), None)["sessions"]
         except TermdeckError as error:
             assert "no usable bundle" in str(error)
-            assert (list(root.rglob("*")), len(load_sessions(database))) == ([code], before)
+            assert (list(root.rglob("*")), load_sessions(database)) == ([code], [])
             return
         (written,) = (path for path in root.rglob("*") if path.is_file())
         assert (written.name, written.parents[1]) == (LOG, root / "home/.claude/projects")
         assert (arrived["cwd"], arrived["name"]) == (str(code), one_line(arrived["name"]))
-        assert len(load_sessions(database)) == before + 1
+        assert len(load_sessions(database)) == 1
 
     imported()
     database.close()
