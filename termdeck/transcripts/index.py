@@ -30,6 +30,7 @@ from termdeck.transcripts.sources import Progress, Scope, Source
 __all__ = ["Filter", "Hit", "Query", "Transcripts"]
 
 EVERYTHING = Filter()
+HITS_EACH = 3
 _END = 1 << POSITION_BITS
 _WINDOW = 64
 _SNIPPET_BEFORE, _SNIPPET_AFTER = 30, 150
@@ -135,7 +136,7 @@ class Transcripts:
         typed: str,
         where: Filter = EVERYTHING,
         limit: int = 50,
-        per_conversation: int = 3,
+        per_conversation: int = HITS_EACH,
         cancelled: Callable[[], bool] = lambda: False,
     ) -> list[Hit]:
         """The latest hits of the latest conversations. `Query` says what matches."""

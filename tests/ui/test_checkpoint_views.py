@@ -83,12 +83,12 @@ def test_creating_and_reverting(termdeck):
     agree(console)
     assert [(folder / name).read_text() for name in "bc"] == ["old\n", "second\n"]
 
-    console.see("undone first turn", "before undo of 2")
+    console.see("(undone) first turn", "before undo of 2")
     console.press("g", "u")
     console.see("Take back the undo of 2")
     agree(console)
     assert (folder / "b").read_text() == "first\n"
-    console.lose("undone first turn")
+    console.lose("(undone) first turn")
     console.press("q")
     console.prefix(":")
     console.type("undo last turn\r")

@@ -79,6 +79,9 @@ class Summary:
                 pending={},
                 prompt_keys=(*self.prompt_keys[-_PROMPTS_REMEMBERED:], entry.key),
             )
+        if (entry.key,) == self.prompt_keys[-1:]:
+            # A stretch is being read again, and what came before this prompt is the last turn's.
+            return replace(self, last_reply="", pending={})
         return self
 
 

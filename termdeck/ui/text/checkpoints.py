@@ -50,7 +50,8 @@ def _notes(proposal: Proposal) -> list[str]:
         checkpoint = preview.request.checkpoint
         if checkpoint.kind is Kind.AFTER_TURN and not preview.request.undo:
             return [f"Nothing to change. To take that turn back, undo {checkpoint.number}."]
-        return ["Nothing to change." + " It is undone already." * preview.request.undo]
+        is_undone = preview.request.undo and not preview.left_alone
+        return ["Nothing to change." + " It is undone already." * is_undone]
     notes = [
         f"{len(preview.overwritten)} to overwrite, {len(preview.created)} to create, "
         f"{len(preview.deleted)} to delete. This can be undone.",

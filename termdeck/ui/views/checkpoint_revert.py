@@ -9,7 +9,7 @@ from termdeck.checkpoints.history import History
 from termdeck.commands.handlers.checkpoint_reverts import Proposal, propose, working_sessions
 from termdeck.core.errors import TermdeckError
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import key_of
+from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.settling import Settling
 from termdeck.ui.text.checkpoints import proposal_lines, proposal_title, waiting_note
 from termdeck.ui.text.spans import Line, wrap
@@ -117,6 +117,9 @@ class RevertView(Page):
         if action == "files-only" and not (self._files_only or self._rolls_back()):
             return None
         return super().handler(action)
+
+    def hints(self) -> list[Hint]:
+        return [hint for hint in super().hints() if self._asking or hint[1] != "no"]
 
     def _rolls_back(self) -> bool:
         return self._proposal is not None and self._proposal.conversation is not None

@@ -76,8 +76,8 @@ class CheckpointsView(RowsView):
         left = [
             ("accent", "◆" if self._marked and self._marked.number == number else " "),
             ("muted", f"{number:>{len(str(listing.checkpoints[0].number))}}  "),
-            *[("muted strong", "undone ")] * undone,
-            *[("warning", "shared ")] * checkpoint.shared,
+            *[("muted strong", "(undone) ")] * undone,
+            *[("warning", "(shared) ")] * checkpoint.shared,
             (role, checkpoint.title),
         ]
         record = self.client.deck.sessions.records.get(checkpoint.session)

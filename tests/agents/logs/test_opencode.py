@@ -20,6 +20,15 @@ def test_a_running_call_is_pending(home):
     assert OPENCODE.summary(id, home.env).pending_tool.subject == "echo hello | tee notes.txt"
 
 
+def test_an_unanswered_prompt_has_no_reply_however_often_it_is_read(home):
+    id = home.install("opencode")
+    home.opencode("""
+        DELETE FROM message WHERE time_created = (SELECT max(time_created) FROM message)""")
+    first = OPENCODE.summary(id, home.env)
+    for summary in (first, OPENCODE.summary(id, home.env, first)):
+        assert (summary.last_prompt, summary.last_reply) == ("SAY: Goodbye.", "")
+
+
 def test_a_corrupt_row_loses_nothing_else(home):
     id = home.install("opencode")
     before, _ = home.read("opencode", id)

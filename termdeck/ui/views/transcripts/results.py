@@ -3,6 +3,7 @@
 import asyncio
 import re
 import threading
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,7 +11,7 @@ from termdeck.core.conversation import Conversation
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
 from termdeck.deck.transcripts.library import Library
-from termdeck.transcripts.index import Filter, Hit, Query, Transcripts
+from termdeck.transcripts.index import HITS_EACH, Filter, Hit, Query, Transcripts
 
 PAGE = 50
 
@@ -42,6 +43,12 @@ class Answer:
     @property
     def has_more(self) -> bool:
         return len(self.found) >= self.question.limit
+
+    @property
+    def is_whole(self) -> bool:
+        """No transcript has given as many hits as it may."""
+        each = Counter(one.conversation.id for one in self.found)
+        return not self.has_more and max(each.values(), default=0) < HITS_EACH
 
 
 class Asker:

@@ -111,7 +111,7 @@ class Search(View):
         elif answer.found:
             noun = "hit" if answer.pattern else "transcript"
             count = len(answer.found)
-            facts.append(f"{count}{'+' * answer.has_more} {noun}{'s' * (count != 1)}")
+            facts.append(f"{count}{'' if answer.is_whole else '+'} {noun}{'s' * (count != 1)}")
         return " · ".join(facts)
 
     def _filter_line(self) -> Line:
