@@ -25,7 +25,9 @@ def test_create_list_show_and_diff_need_no_server(termdeck, call):
     folder = termdeck.folder
     write(folder, {"a.py": "one\n"})
     assert "checkpoint 1 (start)" in termdeck.run("checkpoint", "create", "start").stdout
-    turn(history_of(termdeck), {"a.py": "two\n", "odd\x1b[2J": "x\n"}, prompt="make it two")
+    turn(
+        history_of(termdeck), {"a.py": "two\n", "odd\x1b[2J": "x\n"}, prompt="make it two, not one"
+    )
     write(folder, {"a.py": "three\n"})
 
     listed = call("list")
@@ -36,8 +38,9 @@ def test_create_list_show_and_diff_need_no_server(termdeck, call):
     assert "-one\n+two\n" in termdeck.run("checkpoint", "diff", 3).stdout
     assert "-one\n+three\n" in termdeck.run("checkpoint", "diff").stdout
     assert call("diff") == []
-    console = termdeck.console([PROGRAM, "checkpoint", "diff", "3"], env={"PAGER": ""})
-    console.see("a.py", "1 + two")
+    both = f"{PROGRAM} checkpoint diff 3; {PROGRAM} checkpoint list"
+    console = termdeck.console(["sh", "-c", both], size=(72, 30), env={"PAGER": ""})
+    console.see("a.py", "1 + two", "before: make it two…\n")
     with pytest.raises(TermdeckError, match="did you mean start"):
         call("show", checkpoint="strat")
     assert not is_locked(termdeck.paths.server_lock)

@@ -55,12 +55,8 @@ class Summary:
     """False when the start of a long log was passed over: `prompts` and `usage` may be low."""
     cursor: str = field(default="", repr=False)
     pending: Mapping[str, ToolCall] = field(default_factory=dict)
+    """The calls of the latest turn that have no result yet, the earliest first."""
     prompt_keys: tuple[str, ...] = field(default=(), repr=False)
-
-    @property
-    def pending_tool(self) -> ToolCall | None:
-        """The earliest call of the latest turn that has no result yet."""
-        return next(iter(self.pending.values()), None)
 
     def after(self, entry: Entry) -> "Summary":
         if entry.tool:

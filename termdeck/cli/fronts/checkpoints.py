@@ -1,4 +1,5 @@
 import os
+import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
@@ -14,9 +15,12 @@ from termdeck.commands.handlers.checkpoints import chosen_diff, chosen_history
 from termdeck.core.checkpoint import Kind
 from termdeck.core.control import working_folder
 from termdeck.core.text import one_line
+from termdeck.ui.text.results import table
+from termdeck.ui.text.spans import cells, clip, plain
 from termdeck.workspace.files.names import shown
 
 _COLUMNS = ("number", "taken", "session", "files", "lines", "what")
+_LEAST_ROOM = 20
 
 
 def context_of(call: Call) -> Context:
@@ -29,7 +33,12 @@ def history_of(call: Call) -> AbstractContextManager[History]:
 
 def checkpoint_list(call: Call) -> None:
     rows = [_row(fields) for fields in call.result()]
-    print_result(rows, _COLUMNS)
+    if sys.stdout.isatty():  # One line each: a prompt is cut to the room that the others leave.
+        others = max(map(cells, table(rows, _COLUMNS[:-1])), default=0)
+        room = max(_LEAST_ROOM, shutil.get_terminal_size().columns - others - 2)
+        rows = [row | {"what": plain(clip([("", str(row["what"]))], room))} for row in rows]
+    if rows:
+        print_result(rows, _COLUMNS)
     with history_of(call) as history:
         if reason := history.skip_reason():
             print(one_line(reason, 400), file=sys.stderr)

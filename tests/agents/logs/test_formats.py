@@ -65,7 +65,7 @@ def test_find_and_summary(home, name):
     first = reader.summary(id, home.env)
     for summary in (first, reader.summary(id, home.env, first)):
         assert (summary.last_prompt, summary.last_reply) == ("SAY: Goodbye.", "Goodbye.")
-        assert (summary.prompts, summary.usage.tokens, summary.pending_tool) == (3, 6400, None)
+        assert (summary.prompts, summary.usage.tokens, summary.pending) == (3, 6400, {})
 
 
 @pytest.mark.parametrize(
@@ -105,12 +105,10 @@ def test_the_call_that_waits_for_approval_is_pending(home, name):
     asked = next(n for n, text in enumerate(lines) if "tool_use" in text or "tool_call" in text)
     path.write_text("".join(lines[: asked + 1]))
     waiting = reader.summary(id, home.env)
-    assert (waiting.pending_tool.subject, waiting.pending_tool.status) == (
-        "touch denied",
-        Status.PENDING,
-    )
+    [call] = waiting.pending.values()
+    assert (call.subject, call.status) == ("touch denied", Status.PENDING)
     path.write_text("".join(lines))
-    assert reader.summary(id, home.env, waiting).pending_tool is None
+    assert reader.summary(id, home.env, waiting).pending == {}
 
 
 @line_formats

@@ -17,7 +17,8 @@ def test_a_running_call_is_pending(home):
     home.opencode("""
         DELETE FROM message WHERE time_created > 1798168056000;
         UPDATE part SET data = replace(data, '"completed"', '"running"')""")
-    assert OPENCODE.summary(id, home.env).pending_tool.subject == "echo hello | tee notes.txt"
+    [call] = OPENCODE.summary(id, home.env).pending.values()
+    assert call.subject == "echo hello | tee notes.txt"
 
 
 def test_an_unanswered_prompt_has_no_reply_however_often_it_is_read(home):
