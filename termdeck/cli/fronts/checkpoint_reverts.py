@@ -6,7 +6,7 @@ from termdeck.checkpoints.diffs import Diff
 from termdeck.checkpoints.errors import AgentWorking, StalePreview
 from termdeck.checkpoints.history import History
 from termdeck.cli.call import Call
-from termdeck.cli.fronts.checkpoints import context_of, history_of, print_diff
+from termdeck.cli.fronts.checkpoints import history_of, print_diff
 from termdeck.commands.handlers.checkpoint_reverts import last_turn, propose, working_sessions
 from termdeck.core.errors import TermdeckError
 from termdeck.core.sockets import is_locked
@@ -27,7 +27,7 @@ def checkpoint_revert(call: Call, undo: bool = False) -> None:
         asked = {name: given[name] for name in ("checkpoint", "file", "files_only", "undo")}
         while True:
             _wait(call, history)
-            proposal = propose(context_of(call), history, **asked)
+            proposal = propose(call.context(), history, **asked)
             print(proposal_title(proposal), *map(plain, proposal_lines(proposal)), sep="\n")
             if not proposal:
                 return
@@ -46,7 +46,7 @@ def checkpoint_undo(call: Call) -> None:
 
 
 def _wait(call: Call, history: History) -> None:
-    context, told = context_of(call), False
+    context, told = call.context(), False
     while names := working_sessions(context, history):
         if not told:
             blind = not is_locked(call.paths.server_lock)

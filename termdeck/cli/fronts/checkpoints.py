@@ -10,10 +10,8 @@ from termdeck.checkpoints.diffs import Diff, Diffs
 from termdeck.checkpoints.history import History
 from termdeck.cli.call import Call
 from termdeck.cli.printing import print_result
-from termdeck.commands.context import Context
 from termdeck.commands.handlers.checkpoints import chosen_diff, chosen_history
 from termdeck.core.checkpoint import Kind
-from termdeck.core.control import working_folder
 from termdeck.core.text import one_line
 from termdeck.ui.text.results import table
 from termdeck.ui.text.spans import cells, clip, plain
@@ -23,12 +21,8 @@ _COLUMNS = ("number", "taken", "session", "files", "lines", "what")
 _LEAST_ROOM = 20
 
 
-def context_of(call: Call) -> Context:
-    return Context(call.paths, working_folder(), os.environ)
-
-
 def history_of(call: Call) -> AbstractContextManager[History]:
-    return chosen_history(context_of(call), call.arguments["session"], call.arguments["workspace"])
+    return chosen_history(call.context(), call.arguments["session"], call.arguments["workspace"])
 
 
 def checkpoint_list(call: Call) -> None:
@@ -88,7 +82,7 @@ def _highlighted(call: Call, patches: Iterable[str]) -> Iterator[str]:
     from termdeck.config.themes import load_theme
     from termdeck.ui.text.diff import diff_lines
 
-    theme = load_theme(call.paths, context_of(call).settings[General].theme)
+    theme = load_theme(call.paths, call.context().settings[General].theme)
     ansi, columns = Ansi(theme, os.environ), os.get_terminal_size().columns or 80
     for index, patch in enumerate(patches):
         yield from [""] * bool(index)

@@ -7,10 +7,8 @@ from typing import Any
 
 from termdeck.cli.call import Call
 from termdeck.cli.printing import print_result
-from termdeck.commands.context import Context
 from termdeck.commands.handlers import transcripts as handlers
 from termdeck.commands.registry import checked_arguments
-from termdeck.core.control import working_folder
 from termdeck.core.conversation import Conversation
 from termdeck.core.text import one_line
 from termdeck.transcripts.index import Transcripts
@@ -43,13 +41,9 @@ class _Meter:
             print(said, end="", file=sys.stderr, flush=True)
 
 
-def _context(call: Call) -> Context:
-    return Context(call.paths, working_folder(), os.environ)
-
-
 def _result(call: Call) -> Any:
     arguments = checked_arguments(call.command, call.arguments)
-    return getattr(handlers, call.command.function)(_context(call), report=_Meter(), **arguments)
+    return getattr(handlers, call.command.function)(call.context(), report=_Meter(), **arguments)
 
 
 def transcript_list(call: Call) -> None:
@@ -97,7 +91,7 @@ def _date(moment: float) -> str:
 
 
 def transcript_show(call: Call) -> None:
-    context = _context(call)
+    context = call.context()
     with handlers.opened(context, _Meter()) as archive:
         found = archive.find(call.arguments["transcript"])
         if not sys.stdout.isatty():
@@ -135,7 +129,7 @@ def transcript_export(call: Call) -> None:
     if arguments["output"]:
         _result(call)
         return
-    with handlers.opened(_context(call), _Meter()) as archive:
+    with handlers.opened(call.context(), _Meter()) as archive:
         sys.stdout.writelines(
             handlers.exported(archive, arguments["transcript"], arguments["format"])
         )
