@@ -183,7 +183,9 @@ class BranchSite:
 
     def _described(self, step: StepRun) -> Work:
         worktree, ends = self._worktree(step), (step.base, step.work)
-        unseen = leftovers_in(worktree.path, self._repository).own
+        # Sorting them out gives way to every other program, so first see whether there are any.
+        any_ignored = self._git(step).run("ls-files", "-oi", "--exclude-standard", "--directory")
+        unseen = leftovers_in(worktree.path, self._repository).own if any_ignored else []
         ignored = [path for path in unseen if path != self._plan.relative]
         return Work(worktree.changed(*ends), worktree.patch(*ends), ignored)
 
