@@ -14,6 +14,7 @@ from termdeck.ralph.rollback import current_position, roll_back
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.transcripts.index import Transcripts
+from termdeck.transcripts.sources import Scope
 from tests.harness.product import PROGRAM
 from tests.ralph.scripted import SUMMARY, Turn, call, done
 
@@ -47,7 +48,7 @@ def test_200_turns_with_compaction_a_kill_and_a_resume(ralph, model, paths):
     assert SUMMARY in model.requests[-1].text and SUMMARY in model.summaries[-1].text
 
     transcripts = Transcripts(paths, {name: os.environ[name] for name in ("XDG_DATA_HOME", "HOME")})
-    transcripts.refresh_all()
+    transcripts.scan(Scope())
     [conversation] = transcripts.conversations()
     said = [one.text for one in transcripts.all_entries(conversation) if one.kind is Kind.ASSISTANT]
     assert said == [*(step.text for step in steps), "All done."]
