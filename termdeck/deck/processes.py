@@ -56,7 +56,8 @@ def _members(sessions: Mapping[str, int | None], others: Container[int]) -> set[
     children: defaultdict[int, list[psutil.Process]] = defaultdict(list)
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
-            if (leader := os.getsid(pid)) in others:
+            # Kernel threads, which may be most of the list, are in session 0.
+            if not (leader := os.getsid(pid)) or leader in others:
                 continue
             process = psutil.Process(pid)
             children[process.ppid()].append(process)
