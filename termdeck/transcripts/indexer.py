@@ -11,7 +11,6 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
@@ -72,9 +71,6 @@ def _report_and_give_way(progress: Progress) -> None:
             os.nice(19)
             if sys.platform == "linux":
                 os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
-                if os.getsid(0) == os.getpid():
-                    # Linux shares the CPU among Unix sessions first, whatever their processes ask.
-                    Path("/proc/self/autogroup").write_text("19")
 
 
 def _report(progress: Progress) -> None:

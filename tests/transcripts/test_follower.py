@@ -135,7 +135,6 @@ def test_a_long_scan_takes_only_idle_time(home, mocker, seconds):
     nice = mocker.patch("os.nice")
     scheduler = mocker.patch("os.sched_setscheduler", create=True)
     mocker.patch("time.process_time", return_value=seconds)
-    mocker.patch("os.getsid", return_value=0)
     mocker.patch("sys.stdin", io.StringIO(Scope().dumps()))
     assert indexer.main(["--scope"]) == 0
     assert [call.args[0] for call in nice.call_args_list] == ([5, 19] if seconds > 1 else [5])
