@@ -58,9 +58,6 @@ class Transcripts:
         """Close the calling thread's connection. Others close when their threads end."""
         self._database.close()
 
-    def refresh_all(self) -> None:
-        self.scan(Scope())
-
     def scan(self, scope: Scope, report: Report = lambda _: None) -> None:
         """Index what is new in `scope`."""
         forgetting.scrub(self._database)

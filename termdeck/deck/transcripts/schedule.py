@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Ended, Printed, Session
+from termdeck.deck.session import Closed, Ended, Printed, Session
 from termdeck.deck.transcripts.library import Library
 from termdeck.deck.turns import TurnEnded
 
@@ -24,7 +24,8 @@ class Schedule:
         self._indexed_to: dict[str, int] = {}
         self._waiting: set[str] = set()
         deck.events.listen(Printed, self._printed)
-        deck.events.listen(Ended, lambda ended: self._queue(ended.session))
+        deck.events.listen(Ended, self._ended)
+        deck.events.listen(Closed, self._closed)
         deck.events.listen(
             TurnEnded, lambda ended: deck.events.spawn(self._after_turn(ended.session))
         )
@@ -41,6 +42,15 @@ class Schedule:
         await asyncio.sleep(_SETTLE_SECONDS)
         if source := self._library.origins().source(session.record):
             await self._library.refresh(source)
+
+    def _ended(self, event: Ended) -> None:
+        """A plan runs many short programs in one session, and has only its log to compress."""
+        if event.session.is_agent or not event.session.record.worker:
+            self._queue(event.session)
+
+    def _closed(self, event: Closed) -> None:
+        if event.session.record.worker:
+            self._queue(event.session)
 
     def _printed(self, event: Printed) -> None:
         backlog = self._backlog(event.session)

@@ -66,6 +66,18 @@ def test_output_waits_for_the_end_of_a_flood(in_deck, mocker):
     in_deck(story)
 
 
+def test_a_plans_session_is_tidied_when_it_closes_not_after_each_program(in_deck, mocker):
+    async def story(deck, schedule):
+        queued = mocker.patch.object(schedule, "_queue")
+        session = SimpleNamespace(is_agent=False, record=SimpleNamespace(worker="lane"))
+        schedule._ended(SimpleNamespace(session=session))
+        assert not queued.called
+        schedule._closed(SimpleNamespace(session=session))
+        queued.assert_called_once_with(session)
+
+    in_deck(story)
+
+
 def test_another_flood_holds_up_only_a_log_with_room(in_deck):
     async def story(deck, schedule):
         other = SimpleNamespace(id="other", offset=0)
