@@ -26,7 +26,10 @@ class Agenda:
     """When a rate limit will have been waited out."""
 
 
-def agenda(plan: Plan, steps: Sequence[StepRun], options: Options, now: float) -> Agenda:
+def agenda(
+    plan: Plan, steps: Sequence[StepRun], options: Options, now: float, warm: Sequence[int] = ()
+) -> Agenda:
+    """The lanes that are `warm` still have their panes, and are taken first."""
     pairs = _ready(plan, steps)
     gates = [step.id for step, state in pairs if step.gate and not state.approved]
     ready = [(step, state) for step, state in pairs if state.approved or not step.gate]
@@ -42,7 +45,8 @@ def agenda(plan: Plan, steps: Sequence[StepRun], options: Options, now: float) -
         return Agenda(gates, [Start(units[0], 0, alone=True)])
     busy = sum(step.state is not StepState.INPUT_REQUIRED for step in held)
     taken = {step.lane for step in held}
-    lanes = (lane for lane in itertools.count() if lane not in taken)
+    cold = (lane for lane in itertools.count() if lane not in warm)
+    lanes = (lane for lane in itertools.chain(warm, cold) if lane not in taken)
     room = 0 if in_order else max(0, options.jobs - busy)
     return Agenda(gates, [Start(unit, next(lanes), alone=False) for unit in units[:room]])
 

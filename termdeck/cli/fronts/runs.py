@@ -19,6 +19,9 @@ _INTERRUPTED = 130
 
 def plan_run(call: Call) -> int:
     started = call.result()
+    if call.json and (call.arguments["dry_run"] or call.arguments["detach"]):
+        call.show(started)
+        return 0
     if call.arguments["dry_run"]:
         print_result(_rehearsal_lines(started))
         return 0
@@ -27,7 +30,8 @@ def plan_run(call: Call) -> int:
     if call.arguments["detach"]:
         print(started["id"])
         return 0
-    print_result(f"run {started['id']}: {started['title']}")
+    if not call.json:
+        print_result(f"run {started['id']}: {started['title']}")
     return _watch(call, started["id"])
 
 
@@ -67,11 +71,12 @@ def _watch(call: Call, id: str) -> int:
         cure = f"`termdeck plan watch {id}` shows it, and `termdeck plan cancel {id}` ends it"
         print(f"\nThe run goes on in the background; {cure}.", file=sys.stderr)
         return _INTERRUPTED
-    print_result([run["headline"], *_whereabouts(run)])
+    call.show(run if call.json else [run["headline"], *_whereabouts(run)])
     if run["done"] < run["total"]:
         reason = run["reason"] or f"{run['total'] - run['done']} of its steps are not done"
         raise TermdeckError(f"run {id} {run['status']}: {reason}")
-    if run["worktree"] != run["project"] and any(step["commit"] for step in run["steps"]):
+    mergeable = run["worktree"] != run["project"] and any(one["commit"] for one in run["steps"])
+    if mergeable and not (call.json or run["merged_into"]):
         print_result(f"\n`termdeck plan merge {id}` brings it into your branch.")
     return 0
 
@@ -80,7 +85,7 @@ def _follow(call: Call, id: str) -> Any:
     """Across a restart or a crash of the server, though not across a stop."""
     while True:
         try:
-            return call.run("plan watch", {"run": id})
+            return call.run("plan watch", {"run": id}, _ignore if call.json else print_result)
         except TermdeckError as error:
             if _SERVER_ENDED not in str(error):
                 raise
@@ -89,6 +94,10 @@ def _follow(call: Call, id: str) -> Any:
             time.sleep(_RESTART_SECONDS)
             if not is_locked(call.paths.server_lock):
                 raise TermdeckError("the server was stopped; the run goes on when it next starts")
+
+
+def _ignore(_news: str) -> None:
+    """Standard output is for the JSON alone."""
 
 
 def _whereabouts(run: Mapping[str, Any]) -> list[str]:

@@ -51,9 +51,10 @@ COMMANDS = (
             _MAX_TOKENS,
             option("plan_config", "FILE", "A TOML file that overrides single steps.", "path"),
             flag("dry_run", "Show the steps, agents and commands, and run nothing."),
-            flag("detach", "Print the run's id and return at once. --json does not wait either."),
+            flag("detach", "Print the run's id and return at once."),
         ),
         json=True,
+        own_json=True,
     ),
     Command(
         "plan list",
@@ -106,8 +107,9 @@ COMMANDS = (
     ),
     Command(
         "plan prune",
-        "Clean up: remove this project's completed and cancelled runs that hold no unmerged work.",
+        "Remove this project's completed and cancelled runs that hold no unmerged work.",
         (flag("all", "Prune every project's."),),
+        palette=False,
     ),
     Command(
         "plan note",

@@ -7,6 +7,7 @@ DECK = Mode(
         bind("runs", "P", "Show the runs and drafts of plans", "plans"),
         bind("run-plan", "", "Run a plan or a one-line goal"),
         bind("draft-plan", "", "Have agents draft a plan"),
+        bind("prune-runs", "", "Clean up: delete the finished runs that hold no unmerged work"),
     ),
 )
 

@@ -115,7 +115,10 @@ class Driver:
     async def _due(self) -> Agenda:
         run = self.run
         spent = await overspent(self._deck, run) if run.active else ""
-        due = agenda(self.plan, run.steps, run.options, time.time()) if run.active else Agenda()
+        if not run.active:
+            return Agenda()
+        warm = [number for number, id in enumerate(run.lanes) if id in self._deck.sessions.open]
+        due = agenda(self.plan, run.steps, run.options, time.time(), warm)
         if spent and due.starts:
             run.status, run.reason = RunStatus.PAUSED, spent
             return Agenda()

@@ -90,7 +90,23 @@ def _draft_plan(client: Client) -> None:
     client.spawn(open_form(client, DraftForm))
 
 
+def _prune_runs(client: Client) -> None:
+    from termdeck.ui.views.plans.actions import confirming
+
+    async def prune() -> None:
+        client.say(await client.call("plan prune", all=True))
+
+    question = "Remove every project's completed and cancelled runs? Any with unmerged work stay."
+    confirming(client, "Prune runs", question, lambda: client.spawn(prune()))()
+
+
 FEATURE = Feature(
-    {"runs": _runs, "show-run": _show_run, "run-plan": _run_plan, "draft-plan": _draft_plan},
+    {
+        "runs": _runs,
+        "show-run": _show_run,
+        "run-plan": _run_plan,
+        "draft-plan": _draft_plan,
+        "prune-runs": _prune_runs,
+    },
     (RunsPanel,),
 )

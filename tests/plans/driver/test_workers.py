@@ -1,3 +1,4 @@
+import json
 import sys
 
 from tests.harness.product import is_running
@@ -26,10 +27,18 @@ def test_misbehaving_workers_each_get_the_right_outcome(plans):
     plans.write(bullets(*map(step, MISBEHAVING)) + numbered(step("after")))
 
     done = termdeck.run(
-        "plan", "run", "PLAN.md", "--agent-command", plans.worker, "--attempts", 2, status=1
+        "plan",
+        "run",
+        "PLAN.md",
+        "--agent-command",
+        plans.worker,
+        "--attempts",
+        2,
+        "--json",
+        status=1,
     )
 
-    run = plans.status()
+    run = json.loads(done.stdout)
     steps = by_title(run)
     assert {name: (one["state"], *endings(one)) for name, one in steps.items()} == {
         "lies": ("failed", "reported", "reported"),

@@ -129,3 +129,7 @@ def test_a_goal_runs_from_the_dialog_and_a_pane_leads_up_to_its_run(termdeck):
     console.see("PAST")
     console.type("xy")
     console.see("No runs yet")
+    console.type("q:clean up runs\r")
+    console.see("Prune runs")
+    console.type("y")
+    console.see("0 removed, 0 kept")
