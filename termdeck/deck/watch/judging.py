@@ -15,6 +15,8 @@ _LINGER_SECONDS = 3.0
 _START_SECONDS = 20.0
 _OPEN_SECONDS = 5.0
 """How long a conversation's name is waited for. It may have none."""
+_BLANK_SECONDS = 30.0
+"""The same, while the placeholder of a blank conversation shows that it is still loading."""
 _MOST_TRIES = 3
 _RETRY_SECONDS = 3.0
 _ENLARGE_SECONDS = 1.0
@@ -109,7 +111,10 @@ class Judging:
         if named or profile.resume[0] not in process.arguments:
             return False
         self._ready_at = self._ready_at or time.monotonic()
-        if waits := time.monotonic() - self._ready_at < _OPEN_SECONDS:
+        placeholder = profile.box and profile.box.placeholder
+        blank = placeholder and placeholder.search(subject.view().text)
+        patience = _BLANK_SECONDS if blank else _OPEN_SECONDS
+        if waits := time.monotonic() - self._ready_at < patience:
             subject.poke(0.2)
         return waits
 
