@@ -61,7 +61,7 @@ class Follower:
         self._labelled_at = self._refreshed_at = self._ended_at = 0.0
         self._refresh_queued: _Turn | None = None
         self._pause: asyncio.TimerHandle | None = None
-        now = time.time()
+        self._followed_at = now = time.time()
         self._turn = _Turn(left.snapshot_at if left else now, now + _START_SECONDS)
         if left is None:
             jobs.add(session.id, self._find_workspace)
@@ -104,6 +104,10 @@ class Follower:
     def end(self) -> None:
         if self._turn.open:
             turn, self._turn = self._turn, _Turn()
+            if not turn.label:
+                # A slow agent's turn may be seen long after its prompt, or its log found late.
+                since = self._ended_at or self._followed_at
+                self._deck.events.spawn(self._find_label(turn, since))
             self._ended_at, self._refreshed_at = time.time(), 0.0
             self._jobs.add(self._session.id, partial(self._end, turn, self._ended_at, self._turn))
 
