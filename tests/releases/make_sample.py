@@ -19,6 +19,14 @@ theme = "mine"
 [keys.deck]
 zoom = ["z", "f11"]
 
+# The sample is opened years later.
+[checkpoints]
+keep_days = 0
+
+[upkeep]
+output_days = 0
+trash_days = 0
+
 [[policy.rules]]
 decision = "allow"
 command = "touch allowed"

@@ -60,6 +60,7 @@ def finish_the_plan(termdeck, record):
 
 def restore_files(termdeck, record):
     old, parser = termdeck.folder / "old.txt", termdeck.folder / "parser.py"
+    assert as_then(termdeck.json("file", "trashed"), record["trash"]) == record["trash"]
     termdeck.run("file", "restore", record["trash"][0]["id"])
     assert old.read_bytes() == b"thrown away\r\n\xff"
     old.unlink()
