@@ -5,14 +5,14 @@ import time
 
 import pytest
 
-from termdeck.ui.settling import SETTLE_SECONDS
+from termdeck.config.sections.inbox import InboxSettings
 from tests.harness.agents import prepare_real
 
 pytestmark = pytest.mark.agents
 
 
-@pytest.mark.parametrize("size", [(80, 24), (200, 50)])
-def test_agents_in_panes_are_approved_inline_survive_and_read_offline(termdeck, size):
+@pytest.mark.parametrize(("size", "fits"), [((80, 24), False), ((200, 50), True)])
+def test_agents_in_panes_are_approved_inline_survive_and_read_offline(termdeck, size, fits):
     prepare_real(termdeck)
     console = termdeck.attach(size=size)
     console.see("No sessions yet", "Start an agent")
@@ -24,7 +24,20 @@ def test_agents_in_panes_are_approved_inline_survive_and_read_offline(termdeck, 
         console.press("down", "down", "down", *permission, "enter")
         console.lose("New session")
         termdeck.await_state(agent, "idle")
-    assert [len(tab["sessions"]) for tab in termdeck.call("tab list")] == [3]
+
+    def panes_per_tab():
+        return [len(tab["sessions"]) for tab in termdeck.call("tab list")]
+
+    if not fits:
+        assert panes_per_tab() == [1, 1, 1]
+        for agent, left in (("codex", 2), ("shell", 1)):
+            console.prefix("2")
+            console.prefix("m")
+            console.see(f"Move {agent} to")
+            console.press("enter")
+            console.until(lambda left=left: len(panes_per_tab()) == left)
+        console.prefix("space")
+    assert panes_per_tab() == [3]
 
     for number in "12":
         console.prefix("q", number)
@@ -38,7 +51,7 @@ def test_agents_in_panes_are_approved_inline_survive_and_read_offline(termdeck, 
     def pause_to_read(count):
         console.until(lambda: sidebar().count("touch proof") == count)
         seen = time.monotonic()
-        console.until(lambda: time.monotonic() - seen > SETTLE_SECONDS + 0.1)
+        console.until(lambda: time.monotonic() - seen > InboxSettings().settle_seconds + 0.1)
 
     pause_to_read(2)
     console.prefix("s", "y")

@@ -6,9 +6,6 @@ from termdeck.config.sections.inbox import InboxSettings
 from termdeck.ui.client import Client
 from termdeck.ui.view import Handler
 
-SETTLE_SECONDS = InboxSettings().settle_seconds
-"""By default, about the time it takes to see that something has changed."""
-
 
 class Settling:
     def __init__(self, client: Client) -> None:
