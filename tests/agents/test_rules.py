@@ -114,6 +114,12 @@ def test_codex_is_not_ready_while_it_loads_a_conversation(profiles):
     assert states == ["starting", "idle"]
 
 
+def test_codex_is_not_ready_while_it_may_yet_ask_for_trust(profiles):
+    first = f"{RULE}\n› \x1b7\n{RULE}\n  ? for shortcuts\x1b8"
+    views = (view_of(screen(first), title) for title in ("", "shop"))
+    assert [judge(profiles["codex"], view, None).state for view in views] == ["starting", "idle"]
+
+
 def test_an_echo_is_known_by_its_neighbours():
     echo, own = markers_in("> When done, print\n  COMPLETED\nWorking.\nCOMPLETED\n")
     assert is_echo(echo, "When done, print\nCOMPLETED")
