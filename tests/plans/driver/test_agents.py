@@ -1,6 +1,7 @@
 """The driver with agents that speak as the real ones do: recorded, scripted, and real."""
 
 import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -85,6 +86,9 @@ def test_a_real_agent_finishes_a_plan_with_parallel_steps(
     monkeypatch.setenv("XDG_DATA_HOME", str(outside_tmp))
     termdeck.paths = type(termdeck.paths)()
     prepare_real(termdeck, trust=False)
+    if agent == "opencode":
+        # Two that start together on a machine where it has never run both create its database.
+        subprocess.run(["opencode", "session", "list"], check=True, cwd=outside_tmp)
     plans.script(report=REPORT[5:])
     finish = f"sh {plans.scripts}/report.sh"
     termdeck.configure(f'[plans]\nallow = "{finish}"')
