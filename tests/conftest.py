@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from termdeck.core.paths import Paths
 from tests.harness.fuzzing import FUZZ_SEED, examples
 from tests.harness.product import Product
+from tests.harness.warm import Forks, Parent
 
 settings.register_profile(
     "seeded",
@@ -18,19 +19,36 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--cold", action="store_true", help="start every process afresh")
+
+
+@pytest.fixture(scope="session")
+def warm_parent(request):
+    return None if request.config.getoption("--cold") else Parent()
+
+
+@pytest.fixture
+def forks(warm_parent, request, tmp_path_factory):
+    cold = any(map(request.node.get_closest_marker, ("cold", "agents")))
+    return (
+        Forks(warm_parent, tmp_path_factory.mktemp("forks")) if warm_parent and not cold else None
+    )
+
+
 @pytest.fixture(autouse=True)
 def paths(tmp_path_factory, monkeypatch):
     """Each test gets its own XDG folders."""
     root = tmp_path_factory.mktemp("xdg")
     for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(root / kind.lower()))
-    for name in ("XDG_RUNTIME_DIR", "TERMDECK_SESSION", "NO_COLOR", "TMUX"):
+    for name in ("XDG_RUNTIME_DIR", "TERMDECK_SESSION", "NO_COLOR", "TMUX", "COLUMNS", "LINES"):
         monkeypatch.delenv(name, raising=False)
     return Paths()
 
 
 @pytest.fixture
-def termdeck(paths, tmp_path, monkeypatch):
+def termdeck(paths, tmp_path, monkeypatch, forks):
     """The real product, in an empty folder. A fault in its log fails the test."""
     for name, value in {"SHELL": "/bin/sh", "PS1": "$ ", "TERM": "xterm-256color"}.items():
         monkeypatch.setenv(name, value)
@@ -43,7 +61,7 @@ def termdeck(paths, tmp_path, monkeypatch):
             monkeypatch.delenv(name, raising=False)
     folder = tmp_path / "shop"
     folder.mkdir()
-    product = Product(paths, folder)
+    product = Product(paths, folder, forks)
     yield product
     product.clean_up()
     assert "Traceback" not in product.log()

@@ -134,6 +134,7 @@ class Agent:
 
     def go_on(self):
         self.dialog = None
+        self.draw()
         self.report("working")
 
     def approval(self, command):

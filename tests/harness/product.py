@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import psutil
@@ -26,29 +27,34 @@ def is_running(pid):
 
 
 class Product:
-    def __init__(self, paths, folder):
-        self.paths, self.folder = paths, folder
+    def __init__(self, paths, folder, forks=None):
+        self.paths, self.folder, self._forks = paths, folder, forks
         self.consoles = []
 
     def run(self, *words, status=0, env=None, cwd=None, input=""):
         """Run `termdeck WORDS`, and check its exit status unless that is None."""
-        done = subprocess.run(
-            [PROGRAM, *map(str, words)],
-            env=os.environ | (env or {}),
-            cwd=cwd or self.folder,
-            input=input,
-            capture_output=True,
-            text=True,
-            timeout=3 * PATIENCE,
-        )
+        env = os.environ | (env or {})
+        cold = partial(subprocess.run, capture_output=True, text=True)
+        run = self._forks.run if self._is_warm(env) else cold
+        command = [PROGRAM, *map(str, words)]
+        done = run(command, env=env, cwd=cwd or self.folder, input=input, timeout=3 * PATIENCE)
         assert status in (None, done.returncode), f"{words}: {done.stderr}\n{self.log()}"
         return done
+
+    def _is_warm(self, env):
+        return self._forks and self._forks.parent.suits(env)
+
+    def _start_warm(self):
+        """If it fails, the start that follows says why."""
+        if self._is_warm(os.environ) and not is_locked(self.paths.server_lock):
+            self.run("server", "start", status=None, cwd="/")
 
     def json(self, *words, **options):
         return json.loads(self.run(*words, "--json", **options).stdout)
 
     def call(self, command_name, /, **arguments):
         """Run a server command over the socket: much cheaper than `run`, for polling and set-up."""
+        self._start_warm()
         return call_server(reach_server(self.paths, start=True), command_name, arguments)
 
     def new(self, *command, **options):
@@ -79,6 +85,8 @@ class Product:
 
     def attach(self, *words, size=(120, 36), env=None):
         """Open the deck on a pty, and wait until it takes keys."""
+        if not env:
+            self._start_warm()
         console = self.console([PROGRAM, *words], size=size, env=env)
         console.until(lambda: console.terminal.screen.alternate or console.process.poll())
         return console
@@ -106,10 +114,10 @@ class Product:
                     process.kill()
 
     def processes(self):
-        found = []
+        found = self._forks.processes() if self._forks else []
         for process in psutil.process_iter():
             with suppress(psutil.Error):
                 ours = process.environ().get("XDG_DATA_HOME") == str(self.paths.data.parent)
-                if ours and process.pid != os.getpid():
+                if ours and process.pid != os.getpid() and process not in found:
                     found.append(process)
         return found

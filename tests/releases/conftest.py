@@ -9,23 +9,24 @@ import pytest
 
 from termdeck.core.paths import Paths
 from tests.harness.product import Product
+from tests.harness.warm import interpreters_own
 from tests.releases.sample import HOME
 
 
 @pytest.fixture
-def termdeck(monkeypatch):
+def termdeck(monkeypatch, forks):
     """The product, with the sample's place as its empty home."""
     if sys.platform != "linux":
         pytest.skip("the samples hold Linux's paths")
-    kept = {"LANG": "C.UTF-8", "TERM": "xterm-256color", "SHELL": "/bin/sh", "PS1": "$ "}
+    kept = {"TERM": "xterm-256color", "SHELL": "/bin/sh", "PS1": "$ "}
     kept |= {"HOME": str(HOME), "PATH": os.defpath, "XDG_DATA_HOME": str(HOME / ".local/share")}
-    for name in [*os.environ]:
+    for name in os.environ.keys() - interpreters_own(os.environ):
         monkeypatch.delenv(name)
     for name, value in kept.items():
         monkeypatch.setenv(name, value)
     lock = os.open(HOME.parent, os.O_RDONLY)
     fcntl.flock(lock, fcntl.LOCK_EX)
-    product = Product(Paths(), HOME / "shop")
+    product = Product(Paths(), HOME / "shop", forks)
     product.clean_up()
     shutil.rmtree(HOME, ignore_errors=True)
     HOME.mkdir(mode=0o700)

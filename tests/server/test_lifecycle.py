@@ -20,6 +20,8 @@ from termdeck.core.sockets import connect, is_same_user
 from tests.harness.product import is_running
 from tests.harness.waiting import until
 
+pytestmark = pytest.mark.cold
+
 
 def test_clients_that_start_at_once_share_one_server(termdeck):
     assert "no server is running" in termdeck.run("server", "status", status=1).stderr
