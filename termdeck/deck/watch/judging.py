@@ -40,11 +40,15 @@ class Judging:
         self._doubted_at: float | None = None
         self._wanted_at: float | None = None
         self._ready_at: float | None = None
+        self._fresh = False
+        """It has started, and has been in no known state since."""
         self._closer: _CloserLook | None = None
 
     async def verdict(self, asked_already: bool) -> Verdict | None:
         """None while the evidence is too fresh. Another look has then been asked for."""
         subject = self._subject
+        if subject.session.state is not State.UNKNOWN:
+            self._fresh = subject.session.state is State.STARTING
         verdict = subject.judge()
         if not subject.session.is_agent:
             return self._of_program(verdict, asked_already)
@@ -102,7 +106,7 @@ class Judging:
         """Told to resume, it may offer a blank conversation first, which would take a prompt."""
         subject = self._subject
         profile, process = subject.session.profile, subject.process
-        if verdict.state is not State.IDLE or subject.session.state is not State.STARTING:
+        if verdict.state is not State.IDLE or not self._fresh:
             return False
         title = profile.conversation_title
         if not (title and "name" in title.groupindex and process and profile.resume):
