@@ -1,5 +1,6 @@
 """Add to the transcript database. Several processes may, at once."""
 
+import re
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass, replace
@@ -198,7 +199,7 @@ class _Writer:
         self._characters += len(stored.text)
         self._times.append(when)
         if not self._title and entry.kind is Kind.USER:
-            self._title = one_line(entry_text(stored), 100)
+            self._title = re.sub(r"^#+ ", "", one_line(entry_text(stored), 100))
         return True
 
     def _remove(self, entry: Entry) -> None:

@@ -206,7 +206,7 @@ class Sidebar(View):
         return partial(self._move, step) if step else super().handler(action)
 
     def hints(self) -> list[Hint]:
-        """Not those of keys that only stand in for `details`."""
+        """Not those of keys that only stand in for `details`. A button's key has its word."""
         hints, selection = super().hints(), self._selection()
         if selection is None:
             return hints
@@ -214,7 +214,8 @@ class Sidebar(View):
         details = item.actions.get("details")
         names = (name for name, act in item.actions.items() if act is details and name != "details")
         idle = {key_of(self.client.keymap, panel.mode, name) for name in names}
-        return [hint for hint in hints if hint[0] not in idle]
+        words = {key_of(self.client.keymap, panel.mode, name): word for name, word in item.buttons}
+        return [(key, words.get(key, word)) for key, word in hints if key not in idle]
 
     def _move(self, step: int) -> None:
         keys = [(panel, item.key) for panel, item in self._entries()]

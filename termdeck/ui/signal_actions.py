@@ -4,14 +4,17 @@ import time
 from functools import partial
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.run import Run
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.text import age, one_line
 from termdeck.deck.signals import Signals
+from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
 from termdeck.ui.settling import Settling
 from termdeck.ui.text.spans import Line, cells
 from termdeck.ui.view import Handler
 
+_LONGEST_TITLE = 24
 _NEWS = {
     SignalKind.APPROVAL: ("warning", "▲", "asks"),
     SignalKind.QUESTION: ("warning", "▲", "asks"),
@@ -24,7 +27,20 @@ _NEWS = {
 }
 
 
+def run_of(client: Client, signal: Signal) -> Run | None:
+    """The run that raised it itself, as for a gate. A worker's signal is its pane's."""
+    run = client.deck.part(Runs).get(signal.session.removeprefix("run-"))
+    return run if run and run.name == signal.session else None
+
+
+def refusal(signal: Signal) -> str:
+    """A question's own choices may include a no, which denying it does not give."""
+    return "dismiss" if signal.kind is SignalKind.QUESTION else "no"
+
+
 def sender(client: Client, signal: Signal) -> str:
+    if run := run_of(client, signal):
+        return one_line(run.title, _LONGEST_TITLE)
     record = client.deck.sessions.records.get(signal.session)
     return record.name if record else signal.session
 
@@ -75,6 +91,10 @@ class Answering:
         actions: dict[str, Handler] = {}
         if signal.session in client.deck.sessions.open:
             actions["open"] = partial(client.show_session, signal.session)
+        elif its_run := run_of(client, signal):
+            from termdeck.ui.views.plans.runs import open_run
+
+            actions["open"] = partial(open_run, client, its_run)
         if not signal.pending or signal.id in self._signals.deciding:
             return actions
         run = partial(self._decide, signal)

@@ -41,10 +41,10 @@ def test_the_text_is_gone_from_the_files_and_stays_gone(home, paths, transcripts
 
 def test_what_is_said_afterwards_is_indexed(home, paths, transcripts, secret):
     transcripts.forget("secret")
-    home.say("secret", user("something new", at=time.time() + 1))
+    home.say("secret", user("## something new", at=time.time() + 1))
     transcripts.refresh([AgentLog("claude", "secret")])
     conversation = transcripts.resolve("secret")
-    assert outline(transcripts.all_entries(conversation)) == ["user: something new"]
+    assert outline(transcripts.all_entries(conversation)) == ["user: ## something new"]
     assert conversation.details.title == "something new"
     assert SECRET[3:].encode() not in stored(paths)
 

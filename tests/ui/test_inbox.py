@@ -82,8 +82,9 @@ def test_the_inbox_shows_all_of_a_request_and_returns(termdeck, deck_of_two):
     termdeck.see("one", "Postgres")
 
     ask(termdeck, "one", "ASK")
+    deck.see("type dismiss")
     deck.prefix("a")
-    deck.see("Inbox", "SQLite")
+    deck.see("Inbox", "SQLite", "n dismiss")
     deck.type("iOracle\r")
     termdeck.see("one", "Oracle")
     deck.see("┏ shell")

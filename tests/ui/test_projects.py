@@ -26,6 +26,8 @@ def test_the_switcher_narrows_the_deck_to_one_project(termdeck, tmp_path):
 def test_a_worktree_is_started_reviewed_and_finished(termdeck):
     shop = repository(termdeck.folder)
     console = termdeck.attach()
+    console.prefix("M")
+    console.see("this pane is in no worktree; ^Space B lists them")
     console.prefix("N")
     console.see("Work in")
     console.type("shell")

@@ -72,7 +72,7 @@ def test_the_palette_finds_actions_sessions_and_commands(termdeck):
     console.type("plan check\rsteps.md\r")
     console.see("Water the plants")
     console.prefix("E")
-    console.see("Explain", "reason")
+    console.see("Explain alpha", "reason")
     console.type("/source\ry")
     console.see("copied")
     console.type("/no such thing\r")

@@ -24,7 +24,7 @@ SIGNALS = Mode(
         bind("deny", "n", "Deny it, or dismiss the question", "no"),
         *(bind(f"choice-{n}", str(n), f"Answer with choice {n}") for n in range(1, 10)),
         bind("answer", "i", "Type an answer", "type"),
-        bind("details", "space", "Show all of it in the inbox; there, a page more", "details"),
+        bind("details", "space", "Show all of it in the inbox; there, a page more", "review"),
         bind("open", "enter", "Go to its pane", "pane"),
     ),
 )

@@ -17,8 +17,8 @@ CHECKPOINTS = Mode(
     (
         bind("open", "enter", "Show what changed", "diff"),
         bind("undo", "u", "Undo this turn or revert, and keep what came later", "undo"),
-        bind("revert", "r", "Revert to it; for a turn, to its end", "revert to"),
-        bind("revert-before", "b", "Revert to just before this turn", "to before"),
+        bind("revert", "r", "Revert to it; for a turn, to its end", "revert"),
+        bind("revert-before", "b", "Revert to just before this turn", "revert to before"),
         bind("to-present", "p", "Compare it with the present files"),
         bind("create", "N c", "Take a checkpoint, by name", "new"),
     ),

@@ -56,8 +56,9 @@ def _line(checkpoint: Checkpoint, undone: bool, width: int) -> Line:
     if undone:
         return spread(layered(left, "muted"), [("muted", " undone")], width)
     counts = counts_line(checkpoint.added, checkpoint.removed)
+    files = [("muted", f" {checkpoint.files} file{'s' * (checkpoint.files != 1)}")]
     is_turn = checkpoint.kind is Kind.AFTER_TURN
-    return spread(left, [("muted", f" {checkpoint.files}f"), *counts] if is_turn else [], width)
+    return spread(left, (counts or files) if is_turn else [], width)
 
 
 def _folder(client: Client) -> str:

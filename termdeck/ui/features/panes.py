@@ -65,7 +65,7 @@ def _move_pane(client: Client) -> None:
         for number, tab in enumerate(deck.tabs, 1)
         if session.id not in tab.panes
     ]
-    client.open(Picker(client, f"Move {session.label} to", [*entries, Entry("A new tab", move)]))
+    client.open(Picker(client, f"Move {session.label} to", [*entries, Entry("New tab", move)]))
 
 
 def _rename_tab(client: Client) -> None:

@@ -4,10 +4,12 @@ import asyncio
 from pathlib import Path
 
 from termdeck.config.themes import theme_files
+from termdeck.core.errors import TermdeckError
 from termdeck.core.overrides import adds_overrides
 from termdeck.deck.projects import Projects
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
+from termdeck.ui.keynames import chord
 from termdeck.ui.session_actions import focused
 
 
@@ -35,8 +37,13 @@ async def _worktrees(client: Client) -> None:
 async def _finish(client: Client) -> None:
     from termdeck.ui.views.git.finish import open_finish
     from termdeck.ui.views.projects import folder_here
+    from termdeck.workspace.worktrees.registry import NoSuchWorktree
 
-    await open_finish(client, await folder_here(client))
+    try:
+        await open_finish(client, await folder_here(client))
+    except NoSuchWorktree as error:
+        key = chord(client.keymap, "worktrees") or "the palette"
+        raise TermdeckError(f"this pane is in no worktree; {key} lists them") from error
 
 
 async def _settings(client: Client) -> None:

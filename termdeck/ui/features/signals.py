@@ -14,7 +14,7 @@ from termdeck.ui.badges import since
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.panel import Item, Panel
-from termdeck.ui.signal_actions import Answering, headline, waited
+from termdeck.ui.signal_actions import Answering, headline, refusal, waited
 from termdeck.ui.text.spans import Line, clip, spread, wrap
 from termdeck.ui.view import Handler
 
@@ -22,8 +22,8 @@ _TEXT_LINES = 4
 _PAST_SHOWN = 3
 _PENDING_LISTED = 20
 """Each is laid out for every frame. The inbox has them all."""
-_BUTTONS = {"approve": "once", "always": "always", "deny": "no", "answer": "answer"}
-_REVIEW_BUTTONS = {"details": "review", "deny": "no"}
+_BUTTONS = {"approve": "once", "always": "always", "answer": "type"}
+_REVIEW_BUTTONS = {"details": "review"}
 
 
 class SignalsPanel(Panel):
@@ -81,6 +81,7 @@ class SignalsPanel(Panel):
             headline(client, signal, width - 4), [("muted", f" {waited(client, signal)}")], width
         )
         buttons = [(name, word) for name, word in words.items() if name in actions]
+        buttons += [("deny", refusal(signal))] * ("deny" in actions)
         lines = [top, *([("text", "  "), *line] for line in body)]
         return Item(signal.id, lines, actions, buttons, urgent=True)
 

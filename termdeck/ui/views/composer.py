@@ -106,7 +106,7 @@ class Composer(Dialog):
             Entry(
                 one.name,
                 partial(self._toggle, one),
-                badge(one).word,
+                f"{one.label} · " * (one.label != one.name) + badge(one).word,
                 "remove" if one in self._recipients else "add",
             )
             for one in agents

@@ -1,6 +1,6 @@
 """A dialog of labelled inputs."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Container, Sequence
 from functools import partial
 
 from termdeck.terminal.events import Mouse
@@ -19,7 +19,11 @@ class Choice:
 
     cursor = None
 
-    def __init__(self, options: Callable[[], Sequence[str]], chosen: str = "") -> None:
+    def __init__(
+        self, options: Callable[[], Sequence[str]], chosen: str = "", faint: Container[str] = ()
+    ) -> None:
+        """Those in `faint` can be chosen, but are not expected to work."""
+        self._faint = faint
         self._options, self._chosen, self._typed = options, chosen, ""
 
     @property
@@ -46,8 +50,9 @@ class Choice:
         for option in self._options():
             chosen = option == self.text
             # No-break spaces keep a word and its brackets on one line.
+            role = "muted" if option in self._faint else "text"
             line += [
-                ("key", f"[{option}]") if chosen else ("muted", f"\xa0{option}\xa0"),
+                ("key", f"[{option}]") if chosen else (role, f"\xa0{option}\xa0"),
                 ("text", " "),
             ]
         return list(wrap(line[:-1], width))

@@ -13,7 +13,7 @@ from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.settling import Settling
-from termdeck.ui.signal_actions import Answering, headline, waited
+from termdeck.ui.signal_actions import Answering, headline, refusal, run_of, waited
 from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
@@ -143,7 +143,13 @@ class Inbox(View):
             min(9, len(self._selected.choices)) if self._selected and self._selected.pending else 0
         )
         moving = [("↑↓", "request")] if len(self._listed()) > 1 else []
-        hints = [(key, "more" if word == "details" else word) for key, word in super().hints()]
+        words = {"review": "more"}
+        if signal := self._selected:
+            words |= {
+                "no": refusal(signal),
+                "pane": "run" if run_of(self.client, signal) else "pane",
+            }
+        hints = [(key, words.get(word, word)) for key, word in super().hints()]
         return [(f"1-{count}", "choose")] * bool(count) + [*hints[:-1], *moving, *hints[-1:]]
 
     def press(self, key: Key) -> None:

@@ -2,13 +2,9 @@
 
 import asyncio
 import os
-import shutil
-from collections.abc import Mapping
 from pathlib import Path
 
-from termdeck.agents.catalogue import Profiles
-from termdeck.agents.profile import SHELL, Profile
-from termdeck.agents.readiness import lack_of
+from termdeck.agents.profile import SHELL
 from termdeck.config.projects import project_settings
 from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError
@@ -20,6 +16,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
+from termdeck.ui.views.agent_choice import AgentChoice, Lacks, find_lacks
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Choice, Form
 from termdeck.workspace.projects.registry import find_project
@@ -41,7 +38,7 @@ _PERMISSIONS = {
 async def open_new_session(client: Client) -> None:
     deck, session = client.deck, client.session
     folder = await current_folder(deck, session) if session else client.context.cwd
-    lacks = await asyncio.to_thread(_lacks, deck.profiles, client.context.env)
+    lacks = await find_lacks(client)
     agent = await _project_agent(client, folder) or deck.settings[General].default_agent
     client.open(NewSessionForm(client, folder, lacks, agent))
 
@@ -55,17 +52,6 @@ async def _project_agent(client: Client, folder: str) -> str | None:
 
     settings = client.deck.settings
     return await client.deck.part(Projects).blocking(stored)
-
-
-def _lacks(profiles: Profiles, env: Mapping[str, str]) -> dict[str, str]:
-    """What keeps each agent from working; "" for one that is ready."""
-
-    def lack(profile: Profile) -> str:
-        if profile.program and not shutil.which(profile.command[0], path=env.get("PATH")):
-            return "is not on your PATH" + f": {profile.install}" * bool(profile.install)
-        return lack_of(profile, env)
-
-    return {name: lack(profile) for name, profile in profiles.items()}
 
 
 def _folders_like(path: str) -> list[str]:
@@ -92,14 +78,13 @@ class _Unsent:
 
 
 class NewSessionForm(Form):
-    def __init__(self, client: Client, folder: str, lacks: Mapping[str, str], agent: str) -> None:
+    def __init__(self, client: Client, folder: str, lacks: Lacks, agent: str) -> None:
         deck = client.deck
-        self._lacks, self._unsent = lacks, deck.part(_Unsent)
-        ready = {name for name, lack in lacks.items() if not lack}
+        self._unsent = deck.part(_Unsent)
+        ready = {name for name in deck.profiles if name not in lacks}
         self._matches: list[str] = []
-        agents = sorted(deck.profiles, key=lambda name: (name not in ready, name == SHELL))
         used = [r.agent for r in deck.sessions.records.values() if r.agent in ready - {SHELL}]
-        self._agent = Choice(lambda: agents, agent or "".join(used[-1:]))
+        self._agent = AgentChoice(deck.profiles, agent or "".join(used[-1:]), lacks)
         self._folder = Field(abbreviated(folder, client.context.env), changed=self._matches.clear)
         inputs: dict[str, Field | Choice] = {
             "Agent": self._agent,
@@ -128,8 +113,8 @@ class NewSessionForm(Form):
 
     def note(self) -> Line:
         profile = self.client.deck.profiles[self._agent.text]
-        if self.label == "Agent" and (lack := self._lacks.get(profile.name)):
-            return [("warning", f"{profile.title or profile.name} {lack}")]
+        if self.label == "Agent" and (warning := self._agent.warning()):
+            return warning
         notes = {
             "Agent": profile.title,
             "Folder": "  ".join(f"{name}/" for name in self._matches[:40]) or "Tab completes.",

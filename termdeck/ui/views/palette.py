@@ -44,12 +44,15 @@ _ALSO_CALLED = {
     "usage": "usage spend money",
     "explain": "why stuck status",
     "runs": "plan",
+    "run-plan": "run goal",
+    "draft-plan": "draft",
+    "restart": "restart",
     "switch-project": "projects",
     "set-up-project": "init setup budget",
     "worktrees": "worktree",
     "finish-worktree": "merge land",
     "settings": "settings theme colours colors preferences options config dark light bell rebind",
-    "transcript": "read conversation",
+    "transcript": "read conversation log",
     "search-transcripts": "search history conversations",
     "checkpoints": "undo revert rollback restore",
     "undo-turn": "undo",
@@ -96,7 +99,8 @@ def _session_entries(client: Client, verb: str = "Go to ") -> list[Entry]:
         Entry(
             verb + one.label,
             partial(client.show_session, one.id),
-            f"{one.name} · " * (one.name != one.label) + _where(client, one.record),
+            f"{one.name} · " * (one.name not in (one.label, one.record.agent))
+            + _where(client, one.record),
             badge(one).word,
         )
         for one in client.deck.sessions

@@ -42,8 +42,9 @@ def matching(query: str, entries: Sequence[Entry]) -> Sequence[Entry]:
         if (has_words or not strict) and (anywhere := fuzzy_score(query, text)) is not None:
             near = (fuzzy_score(query, part) for part in (entry.label, entry.words))
             score = min([anywhere + _DETAIL_COST, *(one for one in near if one is not None)])
-            named = set(wanted) <= set(entry.words.split())
-            scored.append((-1 if named else score, entry))
+            if set(wanted) <= set(entry.words.split()):
+                score = -2 if all(word in entry.label.lower() for word in wanted) else -1
+            scored.append((score, entry))
     return [entry for _, entry in sorted(scored, key=lambda pair: pair[0])]
 
 

@@ -12,6 +12,7 @@ from termdeck.ui.badges import most_urgent
 from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line
+from termdeck.ui.views.agent_choice import AgentChoice, Lacks, find_lacks
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Choice, Form
@@ -56,15 +57,16 @@ async def open_switcher(client: Client) -> None:
 
 async def open_setup(client: Client) -> None:
     project = await client.deck.part(Projects).of_folder(await folder_here(client))
-    client.open(SetupForm(client, project, await asyncio.to_thread(proposal, project)))
+    offered = await asyncio.to_thread(proposal, project)
+    client.open(SetupForm(client, project, offered, await find_lacks(client)))
 
 
 class SetupForm(Form):
-    def __init__(self, client: Client, project: Project, offered: Proposal) -> None:
+    def __init__(self, client: Client, project: Project, offered: Proposal, lacks: Lacks) -> None:
         self._project = project
         inputs: dict[str, Field | Choice] = {
             "Name": Field(project.name),
-            "Agent": Choice(lambda: [_NO_AGENT, *client.deck.profiles], offered.agent),
+            "Agent": AgentChoice([_NO_AGENT, *client.deck.profiles], offered.agent, lacks),
             "Check": Field(offered.check, "none"),
             "Setup": Field(offered.setup, "none"),
             "Spend cap": Field(offered.cap, "none"),
@@ -72,6 +74,8 @@ class SetupForm(Form):
         super().__init__(client, f"Set up {project.name}", inputs, self._store)
 
     def note(self) -> Line:
+        if isinstance(self.input, AgentChoice) and (warning := self.input.warning()):
+            return warning
         return [("muted", _NOTES[self.label])]
 
     async def _store(self, values: dict[str, str]) -> None:

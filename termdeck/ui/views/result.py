@@ -26,7 +26,9 @@ async def show_result(client: Client, command: Command, arguments: dict[str, obj
         content = partial(_table, lines, result, command.columns)
     else:
         content = partial(_wrapped, lines)
-    client.open(Page(client, command.name.capitalize(), content))
+    about = client.deck.sessions.records.get(str(arguments.get("session")))
+    title = command.name.capitalize() + (f" {about.name}" if about else "")
+    client.open(Page(client, title, content))
 
 
 def _fields(result: Mapping[str, object], width: int) -> list[Line]:

@@ -22,6 +22,10 @@ from termdeck.workspace.worktrees.listing import Linked, linked_worktrees
 from termdeck.workspace.worktrees.making import make_worktree
 
 
+class NoSuchWorktree(TermdeckError):
+    pass
+
+
 def add_worktree(
     database: Database, paths: Paths, project: Project, folder: Path, name: str, carry: bool
 ) -> tuple[WorktreeRecord, Path]:
@@ -81,7 +85,7 @@ def worktree_named(database: Database, word: str | None, cwd: str) -> Linked:
     if word and (found := _called(worktrees_of(database, repositories(database, None)), word)):
         return found
     problem = f"no worktree `{one_line(word)}`" if word else "this folder is in no worktree"
-    raise TermdeckError(f"{problem}; `termdeck worktree list --all` lists them")
+    raise NoSuchWorktree(f"{problem}; `termdeck worktree list --all` lists them")
 
 
 def _called(worktrees: list[Linked], word: str) -> Linked | None:

@@ -68,6 +68,18 @@ def test_every_feature_is_found_by_plain_words(entries):
     assert missed == {}
 
 
+def test_a_word_leads_first_to_the_screen_that_is_named_for_it(entries):
+    firsts = {
+        "draft": "draft-plan",
+        "run": "run-plan",
+        "merge": "finish-worktree",
+        "diff": "unseen-changes",
+        "log": "transcript",
+        "restart": "restart",
+    }
+    assert {word: name_of(matching(word, entries)[0]) for word in firsts} == firsts
+
+
 def test_every_entry_is_found_by_its_own_label(entries):
     for entry in entries[::7]:
         assert entry in matching(entry.label, entries)[:3]

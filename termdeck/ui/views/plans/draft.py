@@ -21,6 +21,7 @@ from termdeck.ui.text.markdown import markdown_lines
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.view import Handler
+from termdeck.ui.views.agent_choice import find_lacks
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.page import Page, title_bar
 from termdeck.ui.views.plans.actions import discarding, writable_drafts
@@ -120,8 +121,13 @@ class DraftView(Page):
         return super().handler(action) if possible.get(action, True) else None
 
     def on_run(self) -> None:
-        file = abbreviated(str(self._path), self.client.context.env)
-        self.client.open(RunForm(self.client, self._draft.cwd, file))
+        client, folder = self.client, self._draft.cwd
+        file = abbreviated(str(self._path), client.context.env)
+
+        async def ask() -> None:
+            client.open(RunForm(client, folder, await find_lacks(client), file))
+
+        client.spawn(ask())
 
     def on_edit_here(self) -> None:
         self.client.open(DraftEditor(self.client, self._draft))

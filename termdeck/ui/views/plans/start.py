@@ -16,6 +16,7 @@ from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
+from termdeck.ui.views.agent_choice import AgentChoice, Lacks, find_lacks
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Choice, Form, Input
 from termdeck.ui.views.plans.actions import call_in
@@ -26,6 +27,8 @@ _PAUSE_SECONDS = 0.15
 _MOST_NAMES = 500
 _NOTES = {
     "Folder": "The project to work on.",
+    "Agent": "Who works on the steps that name no agent of their own.",
+    "Author": "Who writes the plan.",
     "Check": "A command that must pass after every step.",
     "Permission": "`edits` lets workers edit their workspace and run the checks. "
     "`full` never asks: use it only where nothing can be harmed.",
@@ -34,17 +37,17 @@ _NOTES = {
 }
 
 
-async def open_form(client: Client, kind: Callable[[Client, str], Form]) -> None:
+async def open_form(client: Client, kind: Callable[[Client, str, Lacks], Form]) -> None:
     session = client.session
     own = session and not client.deck.part(Runs).of_session(session.id)
     folder = await current_folder(client.deck, session) if session and own else client.context.cwd
-    client.open(kind(client, folder))
+    client.open(kind(client, folder, await find_lacks(client)))
 
 
-def _agents(client: Client, headless: bool = True) -> Choice:
+def _agents(client: Client, lacks: Lacks, headless: bool = True) -> Choice:
     profiles = sorted(client.deck.profiles.values(), key=lambda profile: not profile.headless)
     names = [one.name for one in profiles if (one.headless if headless else one.program)]
-    return Choice(lambda: [_DEFAULT, *names], client.deck.settings[PlanSettings].agent)
+    return AgentChoice([_DEFAULT, *names], client.deck.settings[PlanSettings].agent, lacks)
 
 
 def _chosen(name: str) -> str | None:
@@ -87,6 +90,8 @@ class _PlanForm(Form):
         return self.folder
 
     def note(self) -> Line:
+        if isinstance(self.input, AgentChoice) and (warning := self.input.warning()):
+            return warning
         return self.remark if self.input is self.what else [("muted", _NOTES.get(self.label, ""))]
 
     def on_complete(self) -> None:
@@ -109,10 +114,10 @@ class _PlanForm(Form):
 
 
 class RunForm(_PlanForm):
-    def __init__(self, client: Client, folder: str, file: str = "") -> None:
+    def __init__(self, client: Client, folder: str, lacks: Lacks, file: str = "") -> None:
         what = Field(file, "a markdown file, or a one-line goal", changed=self._look_again)
         rest: dict[str, Input] = {
-            "Agent": _agents(client, headless=False),
+            "Agent": _agents(client, lacks, headless=False),
             "Check": Field(placeholder="optional"),
             "Permission": Choice(lambda: ("edits", "full")),
             "Work": Choice(lambda: ("on-a-branch", "in-place")),
@@ -172,9 +177,12 @@ def _summary(typed: str, folder: str) -> Line:
 
 
 class DraftForm(_PlanForm):
-    def __init__(self, client: Client, folder: str) -> None:
+    def __init__(self, client: Client, folder: str, lacks: Lacks) -> None:
         goal = Field(placeholder="what should be done, or a file of notes", multiline=True)
-        rest: dict[str, Input] = {"Author": _agents(client), "Critic": _agents(client)}
+        rest: dict[str, Input] = {
+            "Author": _agents(client, lacks),
+            "Critic": _agents(client, lacks),
+        }
         super().__init__(client, "Draft a plan", folder, ("Goal", goal), rest, self._start)
         self.remark = [("muted", "Agents read the project and write a plan. Nothing is changed.")]
 

@@ -165,7 +165,7 @@ class Reader(View):
         has_code = entry and any(mark in entry.text[:_HINTED] for mark in ("```", "~~~"))
         fold = "fold" if self._reading.is_unfolded(self._window.marked) else "unfold"
         hints = [(key, fold if word == "fold" else word) for key, word in super().hints()]
-        hints.sort(key=lambda hint: hint[1] != "back")
+        hints.sort(key=lambda hint: hint[1] == "back")
         return [hint for hint in hints if has_code or hint[1] != "code"]
 
     # --- Input ---

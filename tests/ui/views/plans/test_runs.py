@@ -75,6 +75,10 @@ def test_a_run_is_followed_and_steered_through_three_levels(termdeck, tmp_path):
     console.press("esc")
 
     console.see("WAITING FOR YOU")
+    console.prefix("a")
+    console.see("Inbox", "Release asks", "Enter run")
+    console.press("enter")
+    console.see("WAITING FOR YOU")
     choose(console, "Publish")
     console.type("ay")
     console.see("STOPPED")
@@ -105,13 +109,18 @@ def test_a_run_is_followed_and_steered_through_three_levels(termdeck, tmp_path):
 
 
 def test_a_goal_runs_from_the_dialog_and_a_pane_leads_up_to_its_run(termdeck):
-    install_fake(termdeck, '[plans]\nagent = "fake"')
+    install_fake(termdeck, '[plans]\nagent = "fake"\n[agents.absent]\nprogram = "no-such-program"')
     (termdeck.folder / "empty.md").write_text("# Nothing")
     console = termdeck.attach(size=(100, 30))
     console.see("SESSIONS")
     console.prefix("P")
     console.type("Nem\t")
     console.see("empty.md", "the plan has no steps")
+    console.press("down", "down")
+    console.type("abs")
+    console.see("absent is not on your PATH")
+    console.type("fak")
+    console.press("up", "up")
     console.type("x/\r")
     console.see("there is no file")
     console.press("ctrl+u")
