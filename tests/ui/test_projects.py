@@ -21,6 +21,8 @@ def test_the_switcher_narrows_the_deck_to_one_project(termdeck, tmp_path):
     console.see("2 open")
     console.press("enter")
     console.see("cart", "stock")
+    termdeck.call("close", session=later)
+    console.until(lambda: any(row.startswith("  closed ") for row in console.rows))
 
 
 def test_a_worktree_is_started_reviewed_and_finished(termdeck):

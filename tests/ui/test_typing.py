@@ -105,7 +105,7 @@ def test_clicks_choose_only_what_is_shown_and_help_is_searched(termdeck):
     console.see("› close this pane")
     console.press("enter")
     console.click(*console.find("y yes"))
-    console.see("No sessions yet")
+    console.see("No session is open")
 
 
 def test_keys_typed_ahead_wait_for_a_pane_that_is_slow_to_open(termdeck):

@@ -56,6 +56,9 @@ class SessionsPanel(Panel):
         items = []
         for id, group in groups.items():
             items += [self._heading(known[id]), *group] if several and id in known else group
+        if several and closed:  # Or they would seem to belong to the last project.
+            find = partial(_find_session, self.client)
+            items.append(Item("closed", [[("muted", "closed")]], {"open": find, "find": find}))
         return items + [self._closed(record, width) for record in closed]
 
     def _heading(self, project: Project) -> Item:

@@ -104,7 +104,9 @@ class Inbox(View):
     def _row(self, signal: Signal, width: int) -> Line:
         chosen = signal is self._selected
         left = [("accent", "▌" if chosen else " "), *headline(self.client, signal)]
-        left.append(("text", f"  {one_line(signal.text, width)}"))
+        run = run_of(self.client, signal)
+        text = signal.text.removeprefix(f"{run.title}: ") if run else signal.text
+        left.append(("text", f"  {one_line(text, width)}"))
         row = spread(left, [("muted", f" {waited(self.client, signal)} ")], width)
         return layered(row, "selected") if chosen else row
 

@@ -41,7 +41,8 @@ class Welcome(View):
 
     def lines(self, width: int, height: int) -> list[Line]:
         keymap = self.client.keymap
-        block: list[Line] = [[("strong", "No sessions yet")], []]
+        title = "No session is open" if self.client.deck.sessions.records else "No sessions yet"
+        block: list[Line] = [[("strong", title)], []]
         actions = {}
         for _, group in groupby(self._bindings(), lambda one: one.action in _LAST):
             for binding in group:

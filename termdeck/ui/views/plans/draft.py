@@ -94,7 +94,10 @@ class DraftView(Page):
             return list(wrap(told, width))
         notes: list[tuple[str, str]] = []
         if isinstance(plan, PlanError):
-            notes += (("error", f"✗ {problem}") for problem in plan.problems[:5])
+            unsaid = [
+                one for one in plan.problems if draft.edited or str(one) not in draft.objections
+            ]
+            notes += (("error", f"✗ {problem}") for problem in unsaid[:5])
         elif plan:
             count = sum(not step.done for step in plan.steps)
             passed = " The critic passed it." * (not (draft.objections or draft.edited))

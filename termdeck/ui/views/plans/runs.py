@@ -146,7 +146,7 @@ class RunsView(Listing):
 
 
 def _named(badge: Badge, title: str) -> Line:
-    return [(badge.role, f" {badge.shape} {badge.word:<11}"), ("text", title)]
+    return [(badge.role, f" {badge.shape} {badge.word:<11} "), ("text", title)]
 
 
 def _project(folder: str) -> Line:
