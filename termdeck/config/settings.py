@@ -60,10 +60,6 @@ def value_of(key: Key, text: str) -> object:
     return typed(text, kind_at(classes[table], key[1:]) if inside else kind_at(classes[""], key))
 
 
-def settings_from(table: Table, source: object) -> Settings:
-    return settings_of([Layer(str(source), table)])
-
-
 def settings_of(layers: Sequence[Layer]) -> Settings:
     """Only what the layers add up to is judged, and every problem in that is named."""
     classes, problems = section_classes(), Problems()

@@ -161,10 +161,6 @@ class Screen(Grid):
         return self.alternate_page if self.alternate else self.main_page
 
     @property
-    def synchronized(self) -> bool:
-        return self.held is not None
-
-    @property
     def bracketed_paste(self) -> bool:
         return modes.BRACKETED_PASTE in self.mode
 

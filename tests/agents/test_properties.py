@@ -18,10 +18,10 @@ from termdeck.agents.ralph_hook import offered, offering
 from termdeck.agents.verdict import judge
 from termdeck.agents.view import view_of
 from termdeck.config.sections.policy import Rule
-from termdeck.config.settings import settings_from
 from termdeck.deck.policy import rules
 from termdeck.deck.watch.scanning import markers_among
 from termdeck.terminal.emulator import Terminal
+from tests.harness.settings import settings_from
 
 pytestmark = pytest.mark.fuzz
 

@@ -16,10 +16,11 @@ from termdeck.agents.markers import is_echo, markers_in, plain_text
 from termdeck.agents.profile import LOG_FORMAT_NAMES
 from termdeck.agents.verdict import judge, trouble_named
 from termdeck.agents.view import view_of
-from termdeck.config.settings import load_settings, settings_from
+from termdeck.config.settings import load_settings
 from termdeck.core.errors import TermdeckError
 from termdeck.terminal.effects import Status
 from termdeck.terminal.emulator import Terminal
+from tests.harness.settings import settings_from
 
 RULE = "─" * 60
 

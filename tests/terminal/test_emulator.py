@@ -116,14 +116,14 @@ def test_the_main_screen_reflows_under_the_alternate_one(mode):
 def test_half_a_frame_is_never_shown():
     terminal = fed("one\x1b[?2026h\x1b[?25l\rtw")
     assert (shown(terminal)[0], terminal.shown_cursor()) == ("one", (3, 0))
-    assert terminal.screen.synchronized and terminal.text_rows()[0] == "twe"
+    assert terminal.screen.held and terminal.text_rows()[0] == "twe"
     terminal.feed(b"o\x1b[?2026l\x1b[?2026h\rthr\x1b[?2026h")
     assert (shown(terminal)[0], terminal.shown_cursor()) == ("two", None)
     terminal.resize(2, 1)
     assert shown(terminal) == ["tw"]
     terminal.resize(10, 3)
     terminal.end_synchronized()
-    assert shown(terminal)[0] == "thr" and not terminal.screen.synchronized
+    assert shown(terminal)[0] == "thr" and not terminal.screen.held
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,8 @@ import pytest
 from termdeck.agents.claude_hook import hook_requests
 from termdeck.config.schema import ConfigError
 from termdeck.config.sections.policy import PolicySettings
-from termdeck.config.settings import settings_from
 from termdeck.deck.policy.rules import Request, judge
+from tests.harness.settings import settings_from
 
 
 def rules(*tables):
@@ -127,14 +127,14 @@ def test_a_rule_that_would_mislead_is_refused(line):
         ("lint --out=../a", "ask"),
         ("lint --out=/etc/a", "ask"),
         ("lint -o../a", "ask"),
-        ("lint ../shared/a", "allow"),
-        ("lint ../shared/../a", "ask"),
+        ("lint ../common/a", "allow"),
+        ("lint ../common/../a", "ask"),
     ],
 )
 def test_a_wildcard_is_narrow_where_it_allows_and_wide_where_it_refuses(command, decision):
     wild = rules(
         'decision = "deny"\ncommand = "cat *.pem"',
-        'decision = "allow"\ncommand = ["cat *", "lint --out=*", "lint -o*", "lint ../shared/*"]',
+        'decision = "allow"\ncommand = ["cat *", "lint --out=*", "lint -o*", "lint ../common/*"]',
     )
     assert judge(wild, Request("a", "/", "Bash", command)).decision == decision
 
