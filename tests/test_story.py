@@ -37,6 +37,7 @@ def test_agents_in_panes_are_approved_inline_survive_and_read_offline(termdeck, 
             console.press("enter")
             console.until(lambda left=left: len(panes_per_tab()) == left)
         console.prefix("space")
+        console.prefix("J")  # In an even grid, Claude Code's reply is just out of sight.
     assert panes_per_tab() == [3]
 
     for number in "12":
