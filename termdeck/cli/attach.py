@@ -17,6 +17,7 @@ from termdeck.core.control import failure, reach_server, request
 from termdeck.core.errors import TermdeckError
 from termdeck.core.leave import LEAVE
 from termdeck.core.paths import Paths
+from termdeck.core.sockets import is_locked
 
 _ENDING_SIGNALS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
 _RESTARTED = "_TERMDECK_RESTARTED"
@@ -31,7 +32,7 @@ def attach(paths: Paths, read_only: bool) -> int:
         raise TermdeckError("the deck needs a terminal; from a script, see `termdeck --help`")
     restarted = bool(os.environ.pop(_RESTARTED, ""))
     while True:
-        with reach_server(paths, start=True) as connection:
+        with _reach(paths) as connection:
             end, restarted = _lend_terminal(connection, read_only, restarted), False
         if end.get("restarting") or end.get("end") == "restart":
             # The server may be a newer termdeck by now, and so must the client be.
@@ -47,6 +48,17 @@ def attach(paths: Paths, read_only: bool) -> int:
             return 0 if farewell else 1
         else:
             raise TermdeckError("the server died; your programs keep running; run `termdeck` again")
+
+
+def _reach(paths: Paths) -> socket.socket:
+    """The first start after an install, and one with many sessions, can take some seconds."""
+    if is_locked(paths.server_lock):
+        return reach_server(paths, start=True)
+    os.write(1, b"starting termdeck...")
+    try:
+        return reach_server(paths, start=True)
+    finally:
+        os.write(1, b"\r\x1b[K")
 
 
 def _lend_terminal(

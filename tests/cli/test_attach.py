@@ -4,16 +4,13 @@ import sys
 from pathlib import Path
 
 import psutil
+import pytest
 
 import termdeck as package
 from tests.harness.waiting import until
 
 SLOW_TO_SEND = """
 import select, socket
-import psutil
-from contextlib import suppress
-from tests.harness.waiting import until
-from termdeck.core.control import ServerEnded
 from termdeck.cli.entry import main
 
 def send_and_wait(connection, *rest, send=socket.send_fds):
@@ -64,3 +61,14 @@ def test_keys_typed_during_a_restart_reach_no_program(termdeck):
     console.type("after\r")
     termdeck.see(session, "after")
     assert "meant" not in termdeck.screen(session)
+
+
+@pytest.mark.cold
+def test_starting_the_server_is_announced_and_leaves_no_trace(termdeck):
+    first = termdeck.attach()
+    first.see("No sessions yet")
+    second = termdeck.attach()
+    assert (b"starting" in first.output, b"starting" in second.output) == (True, False)
+    first.type("d")
+    first.see("detached")
+    assert "starting" not in first.text
