@@ -14,7 +14,7 @@ run: $(VENV)/has-run
 	@$(BIN)/termdeck
 
 test: $(VENV)/has-test
-	$(PYTEST) -n 3 $(ARGS)
+	$(PYTEST) -n 4 --dist worksteal $(ARGS)
 
 test-agents: $(VENV)/has-test
 	$(AGENT_TESTS) || $(AGENT_TESTS) --last-failed --last-failed-no-failures all

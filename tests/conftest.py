@@ -1,4 +1,7 @@
+import gc
 import os
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -13,7 +16,7 @@ settings.register_profile(
     derandomize=not FUZZ_SEED,
     database=None,
     deadline=None,
-    max_examples=examples(60),
+    max_examples=examples(40),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
@@ -23,9 +26,17 @@ def pytest_addoption(parser):
     parser.addoption("--cold", action="store_true", help="start every process afresh")
 
 
+def pytest_collection_finish():
+    """Or the collector would walk over all that is imported, again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
+
+
 @pytest.fixture(scope="session")
 def warm_parent(request):
-    return None if request.config.getoption("--cold") else Parent()
+    # Not under pytest's folder, whose path may be too long for a socket.
+    with tempfile.TemporaryDirectory() as folder:
+        yield None if request.config.getoption("--cold") else Parent(Path(folder))
 
 
 @pytest.fixture

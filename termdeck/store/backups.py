@@ -138,4 +138,6 @@ def _flushed(path: Path) -> Path:
 
 
 def _connect(database: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{database.absolute().as_uri()}?mode=rw", _BUSY_SECONDS, uri=True)
+    return sqlite3.connect(
+        f"{database.absolute().as_uri()}?mode=rw", timeout=_BUSY_SECONDS, uri=True
+    )

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import select
 import struct
 import subprocess
@@ -69,6 +70,18 @@ class Console:
         with self._lock:
             self.terminal.resize(columns, lines)
         fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("4H", lines, columns, 0, 0))
+
+    def resize_deck(self, columns, lines):
+        """Resize, and wait for a whole frame of that height: keys would overtake the resize."""
+        screen, start = self.terminal.screen, len(self.output)
+        if (screen.columns, screen.lines) == (columns, lines):
+            return
+        self.resize(columns, lines)
+
+        def is_whole(frame):
+            return {int(y) for y in re.findall(rb"\x1b\[(\d+);1H", frame)} == {*range(1, lines + 1)}
+
+        self.until(lambda: any(map(is_whole, self.output[start:].split(b"\x1b[?2026h"))))
 
     @property
     def rows(self):

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import tarfile
 
 import pytest
 
@@ -81,7 +82,9 @@ def restore_the_backup_and_the_bundle(termdeck, record):
 
 @pytest.mark.parametrize("release", RELEASES)
 def test_a_releases_data_opens_whole(termdeck, monkeypatch, release):
-    shutil.unpack_archive(SAMPLES / f"{release}.tar.xz", HOME)
+    with tarfile.open(SAMPLES / f"{release}.tar.xz") as archive:
+        archive.extraction_filter = lambda member, _: member  # Exactly as it was stored.
+        archive.extractall(HOME)
     record = json.loads((SAMPLES / f"{release}.json").read_text("utf-8"))
     monkeypatch.chdir(termdeck.folder)
     write_fake(termdeck)

@@ -8,6 +8,7 @@ import sqlite3
 from contextlib import closing
 
 import psutil
+import pytest
 
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import read_log
@@ -32,6 +33,7 @@ def numbers(text):
     return [int(number) for number in re.findall(r"line (\d+) 漢字", text)]
 
 
+@pytest.mark.cold
 def test_every_line_is_there_exactly_once_after_many_kills(termdeck):
     termdeck.configure("[terminal]\nscrollback = 1000000")
     sessions = [termdeck.python(COUNTER) for _ in range(2)]

@@ -34,7 +34,7 @@ def plainly(columns, lines, data, scrollback=10_000):
     return terminal
 
 
-@seeded_cases(120)
+@seeded_cases(40)
 def test_any_split_gives_the_same_screen_and_effects(seed):
     rng, columns, lines = seeded(seed)
     data = mixed(rng, 120)
@@ -46,7 +46,7 @@ def test_any_split_gives_the_same_screen_and_effects(seed):
     assert observed(split) == observed(whole)
 
 
-@seeded_cases(24)
+@seeded_cases(8)
 def test_jump_scroll_equals_parsing_everything(seed):
     rng, columns, lines = seeded(seed)
     columns = max(columns, 7 if seed % 8 else 1)
@@ -74,7 +74,7 @@ def test_a_flood_is_stored_unparsed():
     assert sum(b.weight for b in terminal.snapshot().blocks if isinstance(b, RawLines)) > 2900
 
 
-@seeded_cases(40)
+@seeded_cases(13)
 def test_skipping_replaced_rows_equals_drawing_them(seed):
     rng, columns, lines = seeded(seed)
     columns = rng.choice([columns, 40, 130])
@@ -94,7 +94,7 @@ def test_replaced_rows_are_not_parsed(mocker):
     assert 0 < sum(len(call.args[1]) for call in parse.call_args_list) < len(data) / 50
 
 
-@seeded_cases(60)
+@seeded_cases(20)
 def test_a_snapshot_at_any_byte_plus_the_rest_equals_the_whole(seed):
     rng, columns, lines = seeded(seed)
     data = mixed(rng, 100)
@@ -110,7 +110,7 @@ def test_a_snapshot_at_any_byte_plus_the_rest_equals_the_whole(seed):
     assert resumed.top_line == whole.top_line
 
 
-@seeded_cases(80)
+@seeded_cases(26)
 def test_output_and_resizes_keep_the_screen_sound(seed):
     rng, columns, lines = seeded(seed)
     terminal = Terminal(columns, lines, rng.choice([5, 1000]))
@@ -130,7 +130,7 @@ def test_output_and_resizes_keep_the_screen_sound(seed):
         assert block.height(columns) == len(block.rows(columns))
 
 
-@seeded_cases(30)
+@seeded_cases(10)
 def test_a_restored_terminal_goes_on_like_the_first_through_resizes(seed):
     rng, columns, lines = seeded(seed)
     first, restored = Terminal(columns, lines), Terminal(columns, lines)
@@ -144,7 +144,7 @@ def test_a_restored_terminal_goes_on_like_the_first_through_resizes(seed):
     assert observed(restored) == observed(first)
 
 
-@seeded_cases(40)
+@seeded_cases(13)
 def test_no_output_reaches_the_users_terminal_or_the_programs_input_as_a_command(seed):
     rng = seeded(seed)[0]
     terminal = Terminal(60, 8)

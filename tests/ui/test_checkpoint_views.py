@@ -32,7 +32,7 @@ def test_reading_diffs(termdeck):
     console.click(*console.find("a.py"))
     console.see("+ x = 1")
     for size in ((1, 1), (20, 4), (80, 24)):
-        console.resize(*size)
+        console.resize_deck(*size)
     console.see("file 1 of 2")
     console.press("q")
 

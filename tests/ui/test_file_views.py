@@ -9,7 +9,7 @@ CODE = "def total(items):\n    return sum(items)\n"
 
 def survives_any_size(console, text):
     for size in ((1, 1), (12, 3), (100, 30)):
-        console.resize(*size)
+        console.resize_deck(*size)
     console.see(text)
 
 

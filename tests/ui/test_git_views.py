@@ -123,7 +123,7 @@ def test_hooks_run_in_a_pane_and_the_other_pages_work(termdeck, tmp_path):
     console.press("down", "s")
     console.see("● main")
     for size in ((1, 1), (12, 3), (80, 24)):
-        console.resize(*size)
+        console.resize_deck(*size)
 
     assert "main -> main" in termdeck.run("git", "push").stdout
     console.type(f"O{remote}\r")

@@ -187,7 +187,7 @@ def test_an_answer_that_comes_too_late_is_kept(termdeck, deck):
 
 def test_nothing_is_approved_before_its_end_was_on_the_screen(termdeck, deck):
     ask(termdeck, "one", "RUN: touch " + " ".join(f"file-{number}" for number in range(80)))
-    deck.resize(80, 12)
+    deck.resize_deck(80, 12)
     deck.prefix("a")
     deck.see("more below")
     deck.type("y")
@@ -212,7 +212,7 @@ def test_the_sidebar_approves_only_what_it_shows_whole(termdeck, deck):
 
     ask(termdeck, "one", "RUN: touch first second third fourth fifth sixth seventh eighth")
     deck.see("eighth")
-    deck.resize(80, 9)
+    deck.resize_deck(80, 9)
     deck.prefix("s")
     deck.see("y once")
     deck.lose("eighth")
@@ -276,7 +276,7 @@ def test_approving_asks_first_while_the_end_of_the_details_is_unseen(termdeck):
     console = open_deck(termdeck, [])
     source = "print(*(f'drop table_{n}' for n in range(4)), sep='\\n'); input('Go on? [y/N] ')"
     await_request(termdeck, termdeck.python(source))
-    console.resize(80, 10)
+    console.resize_deck(110, 10)  # Room for every hint beside the CPU figure.
     console.prefix("a")
     console.see("more below", "Space more")
     console.type("y")

@@ -19,7 +19,7 @@ def test_the_settings_screen_writes_the_file_and_reloads(termdeck):
     console.type("/git-log.message\r\r f8\r")
     console.see("m F8")
     for size in ((1, 1), (30, 5), (120, 36)):
-        console.resize(*size)
+        console.resize_deck(*size)
     console.press("esc")
     console.lose("KEYS")
     console.prefix("f9")

@@ -71,8 +71,7 @@ def test_the_reader(termdeck, home):
     console.type("prompt 55.\r")
     console.see("┃ ▌ prompt 55.")
     for size in ((1, 1), (7, 3), (200, 50)):
-        console.resize(*size)
-        console.until(lambda: console.text.strip() or size == (1, 1))  # noqa: B023
+        console.resize_deck(*size)
     console.see("reply 58.")
 
     console.press("x", "y")

@@ -132,7 +132,7 @@ def test_every_view_survives_every_size(termdeck):
     console = termdeck.attach()
     console.see("echo 漢字")
     for size in ((1, 1), (2, 2), (3, 7), (7, 3), (11, 6), (30, 8), (200, 1), (1, 60)):
-        console.resize(*size)
+        console.resize_deck(*size)
         for key in "?N:s[$maiQUqtu/P":
             console.prefix(key, "down", "漢")
             console.mouse(0, 0, button=65)  # A wheel, then a press: that draws what is open.

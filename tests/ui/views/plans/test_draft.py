@@ -39,7 +39,7 @@ def test_a_draft_is_read_revised_edited_saved_and_run(termdeck, tmp_path):
     console.type(" Wave")
     console.see("- [ ] Wave")
     for size in ((1, 1), (8, 3), (120, 36)):
-        console.resize(*size)
+        console.resize_deck(*size)
     console.close()
     until(lambda: "- [ ] Wave" in file.read_text())
     termdeck.kill_server()
@@ -51,7 +51,7 @@ def test_a_draft_is_read_revised_edited_saved_and_run(termdeck, tmp_path):
     console.press("enter")
     console.see("From the editor", "Valid, with 4 steps")
     for size in ((1, 1), (8, 3), (120, 36)):
-        console.resize(*size)
+        console.resize_deck(*size)
     assert list(termdeck.folder.iterdir()) == []
     console.type("s\r")
     console.see("saved")

@@ -69,7 +69,7 @@ def test_a_run_is_followed_and_steered_through_three_levels(termdeck, tmp_path):
     console.press("enter")
     console.see("migrating rows", "take over")
     for size in ((1, 1), (9, 3), (80, 24)):
-        console.resize(*size)
+        console.resize_deck(*size)
     (home / "go").touch()
     console.see("rows moved", "has ended")
     console.press("esc")
@@ -87,7 +87,7 @@ def test_a_run_is_followed_and_steered_through_three_levels(termdeck, tmp_path):
     console.see("exit 7", "no licence found")
     console.type("q")
     for size in ((1, 1), (12, 4), (110, 2), (150, 36)):
-        console.resize(*size)
+        console.resize_deck(*size)
     (home / "licence").touch()
     console.type("r")
     console.see("? unverified 5/5")
