@@ -77,11 +77,13 @@ class Console:
         if (screen.columns, screen.lines) == (columns, lines):
             return
         self.resize(columns, lines)
+        whole = b"".join(rb"(%d )+" % y for y in range(1, lines + 1))
 
-        def is_whole(frame):
-            return {int(y) for y in re.findall(rb"\x1b\[(\d+);1H", frame)} == {*range(1, lines + 1)}
+        def drawn():
+            rows = re.findall(rb"\x1b\[(\d+);1H", self.output[start:])
+            return re.search(rb" %s(?!%d )" % (whole, lines + 1), b" %s " % b" ".join(rows))
 
-        self.until(lambda: any(map(is_whole, self.output[start:].split(b"\x1b[?2026h"))))
+        self.until(drawn)
 
     @property
     def rows(self):
