@@ -58,3 +58,5 @@ class Signal(Particulars):
     decided_by: str = ""
     """`user`, `pane` (typed at the program itself), or `policy` and the rule's number."""
     decided_at: float | None = None
+    answer: str = ""
+    """The choice or the words that termdeck delivered. Words for a plain program are not kept."""

@@ -59,6 +59,10 @@ async def _deliver(
     except Exception as error:
         return error
     else:
+        session = deck.sessions.open.get(signal.session)
+        # What a plain program asks for may be a password.
+        if answer.choice is not None or (session and session.is_agent):
+            signal.answer = answer.text
         signals.resolve(signal, _OUTCOMES[answer.decision], by)
         return None
     finally:

@@ -92,6 +92,14 @@ def test_the_inbox_shows_all_of_a_request_and_returns(termdeck, deck_of_two):
     deck.see("┏ two")
 
 
+def test_the_inbox_recalls_an_answer(termdeck, deck):
+    termdeck.call("answer", request=ask(termdeck, "one", "ASK")["id"], text="Oracle")
+    deck.prefix("a")
+    deck.see("nothing waits for you")
+    deck.press("end")
+    deck.see("answered by user", "answer: Oracle")
+
+
 def test_keys_that_are_already_coming_do_not_answer_a_new_request(termdeck):
     deck = open_deck(termdeck, ["one"], "")
     deck.prefix("a")

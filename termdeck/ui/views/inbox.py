@@ -137,6 +137,9 @@ class Inbox(View):
         for number, choice in enumerate(signal.choices, 1):
             key = key_of(keymap, "signals", f"choice-{number}") if number < 10 else str(number)
             yield from _text("text", choice, width, f"{key}  ")
+        if signal.answer:
+            yield []
+            yield from _text("strong", signal.answer, width, "answer: ")
 
     # --- Input ---
 

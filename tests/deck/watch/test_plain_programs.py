@@ -36,6 +36,7 @@ open("printed", "w"); raise SystemExit(3)
     until(lambda: "exited" in kinds(termdeck, program))
     termdeck.kill_server()
     assert kinds(termdeck, program) == ["plan-ready", "question", "completed", "exited"]
+    assert {signal["answer"] for signal in termdeck.call("signals")} == {""}
 
 
 def test_a_last_unfinished_line_counts_and_endless_markers_do_not(termdeck):

@@ -40,6 +40,9 @@ def test_approve_deny_always_and_answer(termdeck, arguments):
     decisions = [(one["decision"], one["decided_by"]) for one in signals_of(termdeck, agent)]
     expected = ["approved", "denied", "approved-always", "answered", "answered"]
     assert decisions == [(decision, "user") for decision in expected]
+    termdeck.kill_server()
+    answers = [one["answer"] for one in signals_of(termdeck, agent)]
+    assert answers == ["", "", "", "Postgres", "Mongo\rplease"]
 
 
 def test_a_request_outlives_the_server_and_a_tiny_pane(termdeck):
