@@ -17,6 +17,10 @@ if TYPE_CHECKING:
     from termdeck.deck.tabs import Viewpoint
 
 
+def _unheard(_item: object) -> None:
+    pass
+
+
 @dataclass
 class Context:
     paths: Paths
@@ -27,7 +31,7 @@ class Context:
     client: Viewpoint | None = None
     """The focus of the attached client that calls; None for the command line."""
     read_only: bool = False
-    progress: Callable[[object], None] = field(default=lambda _: None)
+    progress: Callable[[object], None] = field(default=_unheard)
     """Hands the caller one item of a stream, before the result. In the server: on the loop only."""
 
     @property
@@ -44,6 +48,11 @@ class Context:
     def pane(self) -> str | None:
         """The id of the session that the command was typed in."""
         return None if self.client else self.env.get("TERMDECK_SESSION")
+
+    def without_server(self) -> Context:
+        """The same caller, for another process."""
+        client = self.client and self.client.copy()
+        return Context(self.paths, self.cwd, dict(self.env), None, client, self.read_only)
 
     @cached_property
     def settings(self) -> Settings:

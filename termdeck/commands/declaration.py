@@ -37,6 +37,8 @@ class Command(NamedTuple):
     """It serves termdeck's own parts, and is left out of the help."""
     palette: bool = True
     """The palette offers it, with a form for its arguments."""
+    heavy: bool = False
+    """It needs nothing and computes much, so the server runs it in another process."""
     own_parser: bool = False
     """Its front module has a click command, `COMMAND`, to use in place of a generated one."""
     own_json: bool = False

@@ -30,8 +30,12 @@ def prepared(command: Command, context: Context, arguments: Mapping[str, object]
 async def run_command(command: Command, context: Context, arguments: Mapping[str, object]) -> Any:
     import asyncio
 
-    call = prepared(command, context, arguments)
+    call = prepared(command, context.without_server() if command.heavy else context, arguments)
     try:
+        if command.heavy:
+            from termdeck.core.apart import run_apart
+
+            return await run_apart(call)
         return await (call() if inspect.iscoroutinefunction(call.func) else asyncio.to_thread(call))
     except (OSError, UnicodeEncodeError) as error:
         if told := expected(error):

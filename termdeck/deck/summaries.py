@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import asyncio
-import pickle
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
-from subprocess import PIPE
+from functools import partial
 from typing import TYPE_CHECKING
 
-from termdeck.core.daemon import python_module
+from termdeck.core.apart import run_apart
+from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
 from termdeck.deck.restore.guests import Guests
 from termdeck.deck.session import Closed, Session
@@ -44,7 +45,8 @@ class Summaries:
             previous = reading.summary if reading.conversation == conversation else None
             summary, long = await asyncio.to_thread(_read, name, conversation, env, previous)
             if long:
-                summary = await _read_apart(name, conversation, env)
+                with suppress(TermdeckError, OSError):
+                    summary = await run_apart(partial(_read_whole, name, conversation, dict(env)))
             reading.conversation, reading.summary = conversation, summary
             return summary
 
@@ -61,13 +63,8 @@ def _read(
     return logs.summary(conversation, env, previous), False
 
 
-async def _read_apart(name: str, conversation: str, env: Mapping[str, str]) -> Summary | None:
-    child = await asyncio.create_subprocess_exec(
-        *python_module("termdeck.deck.summary_process"),
-        stdin=PIPE,
-        stdout=PIPE,
-        start_new_session=True,  # Linux shares the CPU out by Unix session, before niceness.
-    )
-    output, _ = await child.communicate(pickle.dumps((name, conversation, dict(env))))
-    summary: Summary | None = pickle.loads(output) if child.returncode == 0 else None
-    return summary
+def _read_whole(name: str, conversation: str, env: Mapping[str, str]) -> Summary | None:
+    from termdeck.agents.logs.base import Summary
+    from termdeck.agents.logs.formats import log_format
+
+    return log_format(name).summary(conversation, env, Summary())

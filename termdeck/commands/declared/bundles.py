@@ -12,6 +12,7 @@ COMMANDS = (
             option("output", "FILE", "The file to make. NAME.termdeck.zip by default.", "path"),
         ),
         needs="nothing",
+        heavy=True,
     ),
     Command(
         "bundle import",
@@ -22,6 +23,7 @@ COMMANDS = (
         ),
         needs="nothing",
         json=True,
+        heavy=True,
     ),
     Command(
         "bundle arrived",

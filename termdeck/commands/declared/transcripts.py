@@ -55,6 +55,7 @@ COMMANDS = (
         ),
         needs="nothing",
         palette=False,
+        heavy=True,
     ),
     Command(
         "transcript forget",

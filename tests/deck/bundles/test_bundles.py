@@ -93,6 +93,24 @@ def test_a_project_brings_its_layout_and_no_code(termdeck, tmp_path, monkeypatch
     until((termdeck.folder / "ran").exists)
 
 
+def test_the_server_exports_and_imports_for_the_deck(termdeck):
+    termdeck.see(termdeck.new("sh", "-c", "echo worth keeping; cat", name="notes"), "keeping")
+    file = termdeck.call("bundle export", session="notes", output=f"{termdeck.folder}/notes.zip")
+    assert b"worth keeping" in zipfile.ZipFile(file).read("0/transcript.md")
+    with pytest.raises(TermdeckError, match=r"notes\.zip exists"):
+        termdeck.call("bundle export", session="notes", output=file)
+    with pytest.raises(TermdeckError, match=r"cannot use .*absent"):
+        termdeck.call("bundle export", session="notes", output=f"{termdeck.folder}/absent/a.zip")
+
+    console = termdeck.attach()
+    console.prefix(":")
+    console.type("bundle import\r")
+    console.see("The bundle.")
+    console.type(f"{file}\r")
+    console.see("notes-2", "resume")
+    assert termdeck.session("notes-2")["pid"] is None
+
+
 def test_a_codex_fork_takes_its_parent_along(tmp_path):
     env, fork = {"HOME": str(tmp_path)}, "01a2ab2a-d63e-7bf0-8973-27b4fb3fea84"
     places = []

@@ -1,0 +1,50 @@
+"""Call a function in a process of low priority. In a thread, its work would slow every key."""
+
+import os
+import pickle
+import sys
+from collections.abc import Callable
+from typing import TypeVar, cast
+
+from termdeck.core.daemon import python_module
+from termdeck.core.errors import TermdeckError
+
+T = TypeVar("T")
+
+_NICENESS = 10
+
+
+async def run_apart(call: Callable[[], T]) -> T:
+    """Returns or raises what `call` does. It goes there by pickle, and its result comes back so."""
+    import asyncio
+
+    child = await asyncio.create_subprocess_exec(
+        *python_module(__name__),
+        stdin=asyncio.subprocess.PIPE,
+        stdout=asyncio.subprocess.PIPE,
+        start_new_session=True,  # Linux shares the CPU out by Unix session, before niceness.
+    )
+    output, _ = await child.communicate(pickle.dumps(call))
+    if child.returncode:
+        raise TermdeckError(
+            f"the process that did the work ended with status {child.returncode}; "
+            "`termdeck service logs` may say why"
+        )
+    result, error = pickle.loads(output)
+    if error:
+        raise error
+    return cast(T, result)
+
+
+def main() -> None:
+    os.nice(_NICENESS)
+    outcome: tuple[object, Exception | None]
+    try:
+        outcome = pickle.load(sys.stdin.buffer)(), None
+    except (TermdeckError, OSError, UnicodeError) as error:
+        outcome = None, error
+    pickle.dump(outcome, sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    main()
