@@ -14,7 +14,9 @@ BOX = "┃ Ask ralph"
 
 
 def reply(console, question, text):
-    console.until(lambda: question in console.text and console.text.rstrip()[-1] in "]:")
+    """Keys that come before the input line answer nothing, so wait for that too."""
+    labels = (CHOICES, "[y/N]", "Your answer:")
+    console.until(lambda: question in console.text and console.text.rstrip().endswith(labels))
     console.type(f"{text}\r")
 
 
