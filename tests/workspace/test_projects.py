@@ -37,6 +37,17 @@ def test_a_project_outlasts_git_init_a_rewrite_and_a_move(id_of, database, tmp_p
     assert in_main_checkout(database, str(tmp_path / "tree/src")) == str(moved / "src")
 
 
+def test_a_worktree_stranded_by_a_move_does_not_become_the_projects_folder(
+    id_of, database, tmp_path
+):
+    shop, tree = repository(tmp_path / "shop"), tmp_path / "tree"
+    git(shop, "worktree", "add", "-q", "--detach", tree)
+    id = id_of(tree)
+    moved = shop.rename(tmp_path / "moved")
+    assert id_of(tree) == id_of(moved) == id
+    assert [project.folder for project in load_projects(database)] == [str(moved)]
+
+
 def test_clones_of_one_remote_are_one_project_however_shallow(id_of, database, tmp_path):
     origin = repository(tmp_path / "origin")
     commit(origin, {"b": "2"})

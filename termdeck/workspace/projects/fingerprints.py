@@ -23,6 +23,8 @@ class Prints:
     roots: tuple[str, ...] = ()
     remote: str = ""
     tip: str = ""
+    is_stranded: bool = False
+    """A worktree whose repository has moved or gone, so that `checkout` is only itself."""
 
 
 def prints_of(folder: Path) -> Prints:
@@ -32,7 +34,8 @@ def prints_of(folder: Path) -> Prints:
         with suppress(GitError, GitMissing):
             tip = commit_of(root, "HEAD")
             return Prints(str(root), _checkout(root), _roots(root, tip), remote_of(root), tip)
-    return Prints(str(root), str(root))
+    is_stranded = os.path.isfile(root / ".git") and not os.path.isdir(git_folder(root))
+    return Prints(str(root), str(root), is_stranded=is_stranded)
 
 
 def main_checkout(folder: Path) -> Path:

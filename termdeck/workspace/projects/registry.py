@@ -136,17 +136,18 @@ def _is_in_place(project: Project) -> bool:
 
 
 def _with(project: Project, prints: Prints) -> Project:
-    folder = project.folder if _is_in_place(project) else prints.checkout
+    folder = project.folder if _is_in_place(project) or prints.is_stranded else prints.checkout
     remotes = project.remotes
     if prints.remote and folder == prints.checkout:
         remotes = (*(one for one in remotes if one != prints.remote), prints.remote)
+    main_tip = prints.tip if folder == prints.workspace else ""
     return replace(
         project,
         folder=folder,
         workspaces=tuple(dict.fromkeys([*project.workspaces, prints.checkout, prints.workspace])),
         roots=tuple(dict.fromkeys([*project.roots, *prints.roots])),
         remotes=remotes,
-        tip=prints.tip if prints.tip and folder == prints.workspace else project.tip,
+        tip=main_tip or project.tip or prints.tip,
     )
 
 
