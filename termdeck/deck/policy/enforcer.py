@@ -1,8 +1,10 @@
 """Answer the approvals that a rule decides, and leave the rest to the user."""
 
 import asyncio
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from termdeck.config.sections.policy import PolicySettings
+from termdeck.config.sections.policy import PolicySettings, Rule
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.deck.answers import decide
@@ -12,6 +14,9 @@ from termdeck.deck.projects import Projects
 from termdeck.deck.restore.guests import Guests
 from termdeck.deck.session import Started
 from termdeck.deck.signals import Raised, Signals
+
+if TYPE_CHECKING:
+    from termdeck.deck.policy.rules import Verdict
 
 _RESTORE_SECONDS = 10
 
@@ -37,19 +42,28 @@ class Enforcer:
     def _consider(self, signal: Signal) -> None:
         waits = signal.pending and signal.kind is SignalKind.APPROVAL
         if waits and self._deck.settings[PolicySettings].rules and signal.id not in self._rulings:
-            ruling = self._rulings[signal.id] = self._deck.events.spawn(self._rule(signal))
-            ruling.add_done_callback(lambda _: self._rulings.pop(signal.id))
+            self._rulings[signal.id] = self._deck.events.spawn(self._rule(signal))
 
     async def _rule(self, signal: Signal) -> None:
+        try:
+            while await self._answerable(signal):
+                rules = self._deck.settings[PolicySettings].rules
+                verdict = await self._judge(signal, rules)
+                # A reload starts no second ruling beside this one, so this one must notice it.
+                if rules == self._deck.settings[PolicySettings].rules:
+                    await self._carry_out(signal, verdict)
+                    return
+        finally:
+            del self._rulings[signal.id]
+
+    async def _judge(self, signal: Signal, rules: Sequence[Rule]) -> "Verdict":
         from termdeck.deck.policy.rules import Request, judge
         from termdeck.workspace.projects.registry import in_main_checkout
 
         deck = self._deck
-        if not await self._answerable(signal):
-            return
         session = deck.sessions.open[signal.session]
         folder, main = deck.part(Guests).as_record(session.record).cwd, ""
-        if any(rule.project for rule in deck.settings[PolicySettings].rules):
+        if any(rule.project for rule in rules):
             main = await deck.part(Projects).blocking(lambda store: in_main_checkout(store, folder))
         request = Request(
             session.profile.name,
@@ -61,7 +75,10 @@ class Enforcer:
             complete=signal.complete,
             main_folder=main,
         )
-        verdict = await asyncio.to_thread(judge, deck.settings[PolicySettings].rules, request)
+        return await asyncio.to_thread(judge, rules, request)
+
+    async def _carry_out(self, signal: Signal, verdict: "Verdict") -> None:
+        deck = self._deck
         if verdict.decision == "ask" or not signal.pending or signal.id in self._signals.deciding:
             return
         by = f"policy {', '.join(map(str, verdict.rules))}"
@@ -71,7 +88,7 @@ class Enforcer:
             else:
                 await decide(deck, signal.id, "deny", "The user's policy does not allow this.", by)
         except TermdeckError as error:
-            if signal.pending:
+            if signal.pending and (session := deck.sessions.open.get(signal.session)):
                 deck.events.emit(Message(f"{by} could not answer {session.name}: {error}", True))
 
     async def _answerable(self, signal: Signal) -> bool:
