@@ -17,7 +17,9 @@ async def signals(context: Context, pending: bool) -> list[dict[str, object]]:
     inbox = context.deck.part(Signals)
     await inbox.loaded
     found = inbox.pending() if pending else reversed(inbox.recent())
-    return [_described(context.deck, signal) for signal in found]
+    listed = [_described(context.deck, signal) for signal in found]
+    await context.deck.store.flush()  # What a caller has been told of must outlive a crash.
+    return listed
 
 
 def _described(deck: Deck, signal: Signal) -> dict[str, object]:
