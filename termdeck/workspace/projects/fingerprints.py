@@ -9,7 +9,7 @@ from pathlib import Path
 
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import Git, GitError, GitMissing
-from termdeck.workspace.repository.status import git_folder
+from termdeck.workspace.repository.status import git_folder, is_stranded
 from termdeck.workspace.root import workspace_root
 
 _ADDRESS = re.compile(r"(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?([^/:]+):)(.*)")
@@ -34,8 +34,7 @@ def prints_of(folder: Path) -> Prints:
         with suppress(GitError, GitMissing):
             tip = commit_of(root, "HEAD")
             return Prints(str(root), _checkout(root), _roots(root, tip), remote_of(root), tip)
-    is_stranded = os.path.isfile(root / ".git") and not os.path.isdir(git_folder(root))
-    return Prints(str(root), str(root), is_stranded=is_stranded)
+    return Prints(str(root), str(root), is_stranded=is_stranded(root))
 
 
 def main_checkout(folder: Path) -> Path:

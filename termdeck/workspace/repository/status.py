@@ -103,6 +103,11 @@ def git_folder(root: Path) -> Path:
     return root / named.removeprefix("gitdir: ").rstrip("\r\n").partition("\0")[0]
 
 
+def is_stranded(root: Path) -> bool:
+    """A worktree whose `.git` names a repository that has moved or gone."""
+    return os.path.isfile(root / ".git") and not os.path.isdir(git_folder(root))
+
+
 def _note(status: Status, name: str, value: str) -> None:
     if name == "branch.oid" and value != "(initial)":
         status.commit = value

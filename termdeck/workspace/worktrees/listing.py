@@ -13,7 +13,7 @@ from termdeck.core.text import one_line
 from termdeck.workspace.commits import commit_of, current_branch, uncommitted
 from termdeck.workspace.git import Git, GitError, split_records
 from termdeck.workspace.pacing import paced_records
-from termdeck.workspace.repository.status import git_folder
+from termdeck.workspace.repository.status import is_stranded
 
 _NAMED = 5
 _SQUASHES_TRIED = 30
@@ -97,7 +97,7 @@ def linked_worktrees(repository: Path, records: Mapping[str, WorktreeRecord]) ->
         own = record is not None and record.branch == branch
         head, base = entry.get("HEAD", ""), base or current_branch(repository)
         linked = Linked(repository, Path(path), head, branch, base, own, "locked" in entry)
-        if record and linked.exists and not git_folder(linked.path).is_dir():
+        if record and is_stranded(linked.path):
             # The main checkout has moved, and the worktree still names its old place.
             with suppress(GitError):
                 Git(repository).run("worktree", "repair", path)
