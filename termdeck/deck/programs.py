@@ -1,5 +1,6 @@
 """Follow the keeper's programs: route their output, and record how each one ends."""
 
+import asyncio
 import os
 import time
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.output import Output
 from termdeck.deck.restore.quitting import Quitting
-from termdeck.deck.session import Ended, Session
+from termdeck.deck.session import Ended, EndRecalled, Session
 from termdeck.deck.snapshots import NO_ROOM, Snapshots
 from termdeck.keeper.link import Kept
 from termdeck.keeper.log_reader import Record
@@ -44,8 +45,7 @@ class Programs:
             return
         record = session.record
         if record.ended_at and program.key == launch_key(session) and program.exit_code is not None:
-            # The end was stored, and the last server died before it could say so.
-            self._deck.keeper.release(program.handle)
+            self._deck.events.spawn(self._recall_end(session, program))
             return
         self._sessions[program.handle] = session
         session.program = program
@@ -118,13 +118,24 @@ class Programs:
         )
         self._deck.events.spawn(self._release(session, handle))
 
+    async def _recall_end(self, session: Session, program: Kept) -> None:
+        await session.restored.wait()
+        if self._deck.sessions.open.get(session.id) is not session:
+            self._deck.keeper.release(program.handle)
+        elif program.key == launch_key(session):  # Else a new program has taken its place.
+            self._deck.events.emit(EndRecalled(session))
+            await self._release(session, program.handle)
+
     async def _release(self, session: Session, handle: int) -> None:
-        """The keeper forgets the exit status only once it is safely stored."""
+        """The keeper forgets the exit status only once it and its signals are safely stored."""
         keeper = self._deck.keeper.pid
         try:
             await self._deck.store.run(save_session, replace(session.record))
         except DiskFull:
             return  # The store holds the record, and has told the user.
+        if session.last_words:
+            await asyncio.wait([session.last_words])
+            await self._deck.store.flush()
         if keeper == self._deck.keeper.pid:
             self._deck.keeper.release(handle)
 

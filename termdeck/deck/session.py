@@ -59,6 +59,8 @@ class Session:
         """Something else drives it, so its pane takes no keys until the user takes it over."""
         self.size_held = False
         """Something has sized the pty for its own use, so clients leave the size alone."""
+        self.last_words: asyncio.Task[None] | None = None
+        """Raises the signals that its last program's end calls for."""
 
     @property
     def id(self) -> str:
@@ -142,6 +144,13 @@ class StateChanged:
 
 @dataclass(frozen=True)
 class Ended:
+    session: Session
+
+
+@dataclass(frozen=True)
+class EndRecalled:
+    """The last server stored this end, and may have died before it had acted on it."""
+
     session: Session
 
 

@@ -184,12 +184,11 @@ class Scanning:
                 raise unconfirmed(subject)
 
 
-async def scan_ended(deck: Deck, session: Session, start: int, stop: int) -> None:
+async def scan_ended(deck: Deck, session: Session, start: int, stop: int) -> list[Signal]:
     """For a program that ended with no watch on it."""
     folder = deck.paths.session_folder(session.id)
     found, _ = await asyncio.to_thread(_scan, folder, start, stop, b"", True)
-    for marker in found:
-        deck.part(Signals).add(_signal(session, marker, "output"))
+    return [_signal(session, marker, "output") for marker in found]
 
 
 def _signal(session: Session, marker: Marker, source: str) -> Signal:

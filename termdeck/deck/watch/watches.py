@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from termdeck.core.session import EndReason
-from termdeck.core.signal import SignalKind
+from termdeck.core.signal import Signal, SignalKind
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Closed, Effected, Ended, Fed, Seen, Session, Started, Typed
+from termdeck.deck.session import (
+    Closed,
+    Effected,
+    Ended,
+    EndRecalled,
+    Fed,
+    Seen,
+    Session,
+    Started,
+    Typed,
+)
 from termdeck.deck.signals import Signals, new_signal
 from termdeck.deck.turns import TurnEnded
 from termdeck.deck.watch.memory import MARKER_ORIGIN, REQUEST_ORIGIN, Memory, memory_document
@@ -36,6 +47,7 @@ class Watches:
         listen(Seen, self._seen)
         listen(TurnEnded, self._turn_ended)
         listen(Ended, lambda ended: self._ended(ended.session))
+        listen(EndRecalled, lambda recalled: self._ended(recalled.session))
         listen(Closed, lambda closed: self._drop_requests(closed.session.id))
         listen(Reloaded, self._reloaded)
         deck.events.spawn(self._tidy())
@@ -113,7 +125,7 @@ class Watches:
         self._titles.pop(session.id, None)
         if watch:
             watch.end()
-        self._deck.events.spawn(
+        session.last_words = self._deck.events.spawn(
             self._last_words(
                 session, watch, bool(session.profile.log_format), _news_of_end(session)
             )
@@ -124,7 +136,8 @@ class Watches:
         self, session: Session, watch: Watch | None, logged: bool, news: str
     ) -> None:
         """They count even if the program ended while the server was away."""
-        offset = session.offset
+        offset, ended_at = session.offset, session.record.ended_at or 0.0
+        due: list[Signal] = []
         if watch:
             await watch.scanning.scan_output(skip=logged, last=True)
         else:
@@ -133,14 +146,28 @@ class Watches:
             if not logged and not session.record.failure:
                 from termdeck.deck.watch.scanning import scan_ended
 
-                await scan_ended(self._deck, session, memory.scanned, offset)
+                due = await scan_ended(self._deck, session, memory.scanned, offset)
             if memory.in_turn:
                 self._deck.events.emit(TurnEnded(session))
+        if news:
+            due.append(new_signal(session.id, SignalKind.EXITED, news))
+        self._raise_once(due, ended_at)
         if session.id not in self.by_session:
             document = memory_document(session)
             self._deck.store.later(save_document, document, {"scanned": offset})
-        if news:
-            self._signals.add(new_signal(session.id, SignalKind.EXITED, news))
+
+    def _raise_once(self, due: list[Signal], since: float) -> None:
+        """The last server may have stored some of them before it died."""
+        raised = Counter(
+            (one.session, one.kind, one.text)
+            for one in self._signals.recent()
+            if one.created_at >= since
+        )
+        for signal in due:
+            key = (signal.session, signal.kind, signal.text)
+            raised[key] -= 1
+            if raised[key] < 0:
+                self._signals.add(signal)
 
     def _drop_requests(self, session: str) -> None:
         """Those of the session's programs that have ended."""

@@ -1,8 +1,14 @@
 """Markers, [y/N] prompts and exits of programs that are no agents."""
 
+import os
+import sqlite3
+from contextlib import closing
+from signal import SIGKILL
+
 import pytest
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.sockets import is_locked
 from tests.harness.agents import await_request, signals_of
 from tests.harness.waiting import until
 
@@ -92,3 +98,34 @@ def test_an_answer_never_reaches_a_shell_s_prompt(termdeck):
     termdeck.await_state(shell, "idle")
     with pytest.raises(TermdeckError, match="nothing was sent"):
         termdeck.call("answer", request=question["id"], text="touch oops")
+
+
+@pytest.mark.parametrize("unstored", ["completed", "exited"])
+def test_a_crash_just_after_an_exit_costs_no_signal_and_repeats_none(termdeck, unstored):
+    program = termdeck.new("sh", "-c", "echo ready; read go; printf COMPLETED; exit 3")
+    termdeck.see(program, "ready")
+    server = termdeck.call("server status")["pid"]
+    with closing(sqlite3.connect(termdeck.paths.database, isolation_level=None)) as database:
+
+        def count(rows):
+            return database.execute(f"SELECT count(*) FROM {rows}").fetchone()[0]
+
+        # The server's write of that signal never returns, so the kill falls exactly there.
+        database.execute(
+            f"""CREATE TRIGGER stall BEFORE INSERT ON signal
+            WHEN json_extract(NEW.content, '$.kind') = '{unstored}' BEGIN SELECT count(*) FROM (
+                WITH RECURSIVE endless(n) AS (SELECT 1 UNION ALL SELECT n FROM endless)
+                SELECT n FROM endless
+            ); END"""
+        )
+        termdeck.call("send", session=program, text="\r")
+        until(lambda: count("session WHERE ended_at") and count("signal") == (unstored == "exited"))
+        os.kill(server, SIGKILL)
+        database.execute("DROP TRIGGER stall")
+    until(lambda: not is_locked(termdeck.paths.server_lock))
+
+    until(lambda: "exited" in kinds(termdeck, program))
+    assert kinds(termdeck, program) == ["completed", "exited"]
+    termdeck.kill_server()
+    termdeck.see(program, "COMPLETED")
+    assert kinds(termdeck, program) == ["completed", "exited"]
