@@ -92,6 +92,22 @@ def test_the_inbox_shows_all_of_a_request_and_returns(termdeck, deck_of_two):
     deck.see("┏ two")
 
 
+def test_a_request_is_found_by_its_text(termdeck, deck_of_two):
+    deck = deck_of_two
+    ask(termdeck, "one", "RUN: touch apple")
+    ask(termdeck, "two", "RUN: touch yarn")
+    deck.prefix("a")
+    deck.see("Inbox", "2 waiting")
+    deck.type("/yarn")
+    deck.see("› yarn")
+    assert decisions(termdeck) == ["", ""]
+    deck.type("\r")
+    deck.see("$ touch yarn")
+    deck.type("y")
+    deck.until(lambda: any(decisions(termdeck)))
+    assert decisions(termdeck) == ["", "approved"]
+
+
 def test_the_inbox_recalls_an_answer(termdeck, deck):
     termdeck.call("answer", request=ask(termdeck, "one", "ASK")["id"], text="Oracle")
     deck.prefix("a")

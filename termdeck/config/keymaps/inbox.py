@@ -29,6 +29,12 @@ SIGNALS = Mode(
     ),
 )
 
+INBOX = Mode(
+    "inbox",
+    "In the inbox",
+    (bind("find", "/", "Find a request by its session or text"),),
+)
+
 COMPOSER = Mode(
     "composer",
     "In the composer",
@@ -53,4 +59,4 @@ QUEUE = Mode(
     ),
 )
 
-MODES = (DECK, SIGNALS, COMPOSER, QUEUE)
+MODES = (DECK, SIGNALS, INBOX, COMPOSER, QUEUE)

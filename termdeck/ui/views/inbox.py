@@ -16,16 +16,18 @@ from termdeck.ui.settling import Settling
 from termdeck.ui.signal_actions import Answering, headline, refusal, run_of, waited
 from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.paths import abbreviated
-from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
+from termdeck.ui.text.spans import Line, fit, layered, plain, spread, wrap
 from termdeck.ui.view import Handler, View, list_step
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.page import WHEEL_LINES, title_bar
+from termdeck.ui.views.picker import Entry, Picker
 
 _PAST_SHOWN = 30
+_SEARCHED_CHARACTERS = 500
 
 
 class Inbox(View):
-    modes = ("signals", "list")
+    modes = ("signals", "inbox", "list")
 
     def __init__(self, client: Client, start: Signal | None = None) -> None:
         super().__init__(client)
@@ -203,6 +205,21 @@ class Inbox(View):
             self._scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
         elif event.action == "press" and 0 < event.y <= self._list_height:
             self._select(next(iter(self._listed()[self._first + event.y - 1 :]), self._selected))
+
+    def on_find(self) -> None:
+        entries = [
+            Entry(
+                plain(headline(self.client, signal)).strip(),
+                partial(self._pick, signal, signal.pending),
+                one_line(signal.text, _SEARCHED_CHARACTERS),
+            )
+            for signal in self._listed()
+        ]
+        self.client.open(Picker(self.client, "Find a request", entries))
+
+    def _pick(self, signal: Signal, was_pending: bool) -> None:
+        self._select(signal)
+        self._was_pending = was_pending  # If it has gone meanwhile, `_follow` says so.
 
     def on_back(self) -> None:
         self.close()
