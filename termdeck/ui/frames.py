@@ -30,7 +30,7 @@ class Frames:
         self._urwid = urwid.MainLoop(
             root, screen=screen, event_loop=urwid.AsyncioEventLoop(loop=self._loop)
         )
-        self._whole = True
+        self._whole = self._cleared = True
         self._stale: set[Session] = set()
         self._last = 0.0
         self._timer: asyncio.TimerHandle | None = None
@@ -47,19 +47,25 @@ class Frames:
     def repaint(self) -> None:
         self._urwid.screen_size = None
         self._screen.clear()
+        self._cleared = True
         self.redraw()
 
     def printed(self, event: Printed) -> None:
         session = event.session
-        if session in self._root.bare:
-            if session is self.awaiting_echo and not self._whole and not self._outlet.backlog:
-                self.awaiting_echo = None
+        echo = session is self.awaiting_echo and not self._outlet.backlog
+        if echo:
+            self.awaiting_echo = None
+        if session in self._root.bare and not self._cleared:
+            if echo:
+                # Also while a whole frame is due: until then the last one says where the pane is.
                 self._draw_panes((session,))
             else:
                 self._stale.add(session)
                 self._schedule()
         elif session in self._root.covered:
             self.redraw()
+            if echo:
+                self.draw()
 
     def close(self) -> None:
         self._closed = True
@@ -85,7 +91,8 @@ class Frames:
             self._draw_panes(stale)
 
     def _draw_whole(self) -> None:
-        self._whole, self._client.clock_seconds = False, 0.0
+        self._whole = self._cleared = False
+        self._client.clock_seconds = 0.0
         self._set_cursor_shape()
         self._urwid.draw_screen()
         if self._clock:
