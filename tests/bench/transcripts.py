@@ -138,11 +138,14 @@ def median_ms(work, *arguments, clock=time.perf_counter):
 class Typist:
     """Times keys from a client's terminal to their echo, read with no emulator between."""
 
+    glyphs = itertools.cycle(GLYPHS)
+    """Shared, since the glyph that the last typist left on the screen would not be painted."""
+
     def __init__(self, termdeck):
         self.console = termdeck.attach()
         self.console.see("ready")
         self.console.reading.clear()
-        self.glyphs, self.pauses = itertools.cycle(GLYPHS), random.Random(1)
+        self.pauses = random.Random(1)
         self.saw_progress = False
         self.read(seconds=0.2)
 
