@@ -67,10 +67,9 @@ def main(arguments: Sequence[str]) -> int:
 def _report_and_give_way(progress: Progress) -> None:
     _report(progress)
     if time.process_time() > _SHORT_SCAN_SECONDS:
+        # Not SCHED_IDLE: Linux would take this core for free, and wake a key's echo behind us.
         with suppress(OSError):
             os.nice(19)
-            if sys.platform == "linux":
-                os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
 def _report(progress: Progress) -> None:
