@@ -131,14 +131,14 @@ def test_a_broken_database_is_told_in_one_line(paths, server):
 
 
 @pytest.mark.parametrize("seconds", [0.5, 2])
-def test_a_long_scan_takes_only_idle_time(home, mocker, seconds):
+def test_a_long_scan_gives_way_by_niceness_alone(home, mocker, seconds):
     nice = mocker.patch("os.nice")
     scheduler = mocker.patch("os.sched_setscheduler", create=True)
     mocker.patch("time.process_time", return_value=seconds)
     mocker.patch("sys.stdin", io.StringIO(Scope().dumps()))
     assert indexer.main(["--scope"]) == 0
     assert [call.args[0] for call in nice.call_args_list] == ([5, 19] if seconds > 1 else [5])
-    assert scheduler.called == (seconds > 1 and sys.platform == "linux")
+    assert not scheduler.called
 
 
 def test_the_server_imports_nothing_heavy():
