@@ -19,7 +19,7 @@ from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.refresh import locate
 from termdeck.transcripts.sources import Progress, Scope, Source, load_source
 
-# Only a long scan drops to idle priority, where a busy machine would never get to a short one.
+# Only a long scan takes the lowest priority, where a busy machine would never get to a short one.
 _NICENESS = 5
 _SHORT_SCAN_SECONDS = 1.5
 _QUIET_MILLISECONDS = 100
