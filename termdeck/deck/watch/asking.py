@@ -254,7 +254,7 @@ class Asking:
         await offer.send(answer, answers)
         if offer in subject.offers:
             subject.offers.remove(offer)
-        if not subject.streamed:
+        if not (subject.streamed or offer.unseen):
             waiting = Pressing(subject, before.fingerprint if before else "", asked.releases)
             if not await waiting.taken(CONFIRM_SECONDS):
                 raise unconfirmed(subject)

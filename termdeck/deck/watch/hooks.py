@@ -1,6 +1,7 @@
 """Hold an agent's hook while its request waits, and let it carry the answer."""
 
 import asyncio
+import uuid
 from collections.abc import Sequence
 
 from termdeck.agents.claude_hook import allowing, denying, hook_requests
@@ -29,6 +30,9 @@ async def hold_hook(subject: Subject, payload: Json) -> Json | None:
             output.set_result(allowing(payload, answers))
 
     offer = Offer(requests, send, ralphs[0] if ralphs else "")
+    if payload.get("agent_id"):
+        # While a subagent's hook runs, Claude Code shows no dialog and reports nothing.
+        offer.id, offer.unseen = uuid.uuid4().hex, True
     subject.offers.append(offer)
     subject.poke(0)
     try:

@@ -35,6 +35,8 @@ class Offer:
     """Takes the last answer, and those to all the questions."""
     id: str = ""
     """The agent's own. With one, the agent says when it is over, and confirms an answer."""
+    unseen: bool = False
+    """The pane shows nothing of it."""
     answers: list[str] = field(default_factory=list)
 
     @property

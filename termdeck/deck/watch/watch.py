@@ -111,7 +111,9 @@ class Watch:
             subject.releases += 1
             subject.released_at = time.monotonic()
             # A hook that lost to a key goes on waiting.
-            subject.offers[:] = [offer for offer in subject.offers if subject.streamed and offer.id]
+            subject.offers[:] = [
+                offer for offer in subject.offers if offer.unseen or (subject.streamed and offer.id)
+            ]
         if report and subject.session.is_agent:
             # A quick agent skips `working`. Start-up dialogs come before it was ever at rest.
             rested = before is not None and REPORTED[before.state] in (State.IDLE, State.ERROR)

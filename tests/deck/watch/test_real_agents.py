@@ -297,3 +297,12 @@ def test_opencode_s_port_needs_a_password_that_is_on_no_disk(termdeck):
     connection.close()
     files = [path for path in termdeck.paths.data.parents[1].rglob("*") if path.is_file()]
     assert not any(env[PASSWORD_VARIABLE].encode() in path.read_bytes() for path in files)
+
+
+def test_a_subagent_s_request_is_in_the_inbox_though_claude_code_shows_nothing(termdeck):
+    session = start_agent(termdeck, "claude")
+    request = ask(termdeck, session, "SUBAGENT: run: touch child")
+    assert (request["command"], request["source"]) == ("touch child", "hook")
+    termdeck.await_state(session, "blocked")
+    termdeck.call("approve", request=request["id"])
+    made(termdeck, "child")
