@@ -42,9 +42,9 @@ class Profiles(Mapping[str, Profile]):
 
 
 def load_profiles(settings: Settings) -> Profiles:
-    tables: dict[str, Table] = {
-        path.stem: read_toml(path) for path in sorted(_FOLDER.glob("*.toml"))
-    }
+    tables: dict[str, Table] = {}
+    for path in [*sorted(_FOLDER.glob("*.toml")), *_FOLDER.glob("dialogs/*.toml")]:
+        tables[path.stem] = {**tables.get(path.stem, {}), **read_toml(path)}
     with naming(settings.source):
         changed = []
         for written, table in as_table(settings.agents, "agents").items():

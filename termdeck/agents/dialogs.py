@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from termdeck.agents.dialog_rules import DialogRule, Reply
 from termdeck.agents.profile import Profile
 from termdeck.agents.request import Request
-from termdeck.agents.rules import DialogRule, Reply
 from termdeck.agents.view import View, squashed, without_margin
 from termdeck.core.signal import SignalKind
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from termdeck.agents.rules import BoxRule, DialogRule, Keys, Pattern, StateRule, check_keys
+from termdeck.agents.dialog_rules import DialogRule
+from termdeck.agents.rules import BoxRule, Keys, Pattern, StateRule, check_keys
 from termdeck.config.schema import required, setting, unknown
 from termdeck.core.daemon import python_module
 

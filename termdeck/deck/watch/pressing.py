@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from termdeck.agents.dialog_rules import Reply
 from termdeck.agents.dialogs import Dialog
-from termdeck.agents.rules import Reply
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.deck.signals import Answer

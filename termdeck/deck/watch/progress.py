@@ -4,7 +4,7 @@ import asyncio
 import re
 import time
 
-from termdeck.agents.verdict import Verdict, trouble_named
+from termdeck.agents.verdict import REPORTED, Verdict, trouble_named
 from termdeck.config.sections.watch import WatchSettings
 from termdeck.core.session import State
 from termdeck.core.signal import SignalKind
@@ -13,6 +13,7 @@ from termdeck.deck.events import Changed
 from termdeck.deck.signals import Signals, new_signal
 from termdeck.deck.turns import TurnEnded, TurnStarted
 from termdeck.deck.watch.subject import Subject
+from termdeck.terminal.effects import Status
 
 _UNSEEN_TURN_SECONDS = 3.0
 _UNREPORTED_TURN_SECONDS = 20.0
@@ -31,7 +32,18 @@ class Progress:
         self._progress_at = time.monotonic()
         self._alarm: asyncio.TimerHandle | None = None
 
-    def heard(self, state: State) -> None:
+    def reported(self, before: Status | None, report: Status) -> None:
+        subject = self._subject
+        # A quick agent skips `working`. Start-up dialogs come before it was ever at rest.
+        rested = before is not None and REPORTED[before.state] in (State.IDLE, State.ERROR)
+        asks = report.state == "blocked" and bool(report.kind) and not report.id
+        finished = report.state == "done" and before is not None and before.state != "done"
+        found_waiting = subject.streamed and subject.offers and not subject.memory.in_turn
+        if (rested and (asks or finished)) or found_waiting:
+            self._heard(State.WORKING)
+        self._heard(REPORTED[report.state])
+
+    def _heard(self, state: State) -> None:
         """A report counts at once, so that no turn is too quick to be seen."""
         if state is State.WORKING:
             if self._over:

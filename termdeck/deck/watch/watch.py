@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from termdeck.agents.channels import HOOK_VARIABLE, PORT_VARIABLE
 from termdeck.agents.markers import plain_text
-from termdeck.agents.verdict import REPORTED, leading_report
+from termdeck.agents.verdict import leading_report
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
@@ -115,14 +115,7 @@ class Watch:
                 offer for offer in subject.offers if offer.unseen or (subject.streamed and offer.id)
             ]
         if report and subject.session.is_agent:
-            # A quick agent skips `working`. Start-up dialogs come before it was ever at rest.
-            rested = before is not None and REPORTED[before.state] in (State.IDLE, State.ERROR)
-            asks = report.state == "blocked" and bool(report.kind) and not report.id
-            finished = report.state == "done" and before is not None and before.state != "done"
-            found_waiting = subject.streamed and subject.offers and not subject.memory.in_turn
-            if (rested and (asks or finished)) or found_waiting:
-                self.progress.heard(State.WORKING)
-            self.progress.heard(REPORTED[report.state])
+            self.progress.reported(before, report)
         self.poke(0.02)
 
     async def _run(self, kept: bool) -> None:

@@ -1,0 +1,65 @@
+"""What a profile says of an agent's dialogs: how to read each one, and how to answer it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from termdeck.agents.rules import Keys, Pattern, check_keys
+from termdeck.config.schema import ConfigError, required, setting
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One way out of a dialog: an option, or else keys."""
+
+    option: Pattern | None = setting(None, "Matches the label of the option to pick.")
+    keys: Keys = setting(
+        (), "The keys to press. They stop as soon as the dialog is gone.", check=check_keys
+    )
+    confirm: Pattern | None = setting(None, "A second dialog that follows, and takes Enter.")
+    covers: str = setting("", "What `always` covers, when the option's label does not say.")
+
+
+@dataclass(frozen=True)
+class DialogRule:
+    name: str = required("What `explain` calls it.")
+    pattern: Pattern = required(
+        "Matches it. Groups: `command`, `path` or `text`; `tool`, `detail`, `options`."
+    )
+    kind: Literal["approval", "question"] = setting("approval", "What it asks for.")
+    tool: str = setting(
+        "", "The tool that wants to run. A question with one grants, as approving does."
+    )
+    title: Pattern | None = setting(None, "The terminal's title must match this too.")
+    heading: Pattern | None = setting(None, "Its text is incomplete if this is in it twice.")
+    margin: Pattern | None = setting(None, "What to take off the start of its text's lines.")
+    most_lines: int = setting(0, "Text this long may have been cut without a sign.", least=0)
+    least_lines: int = setting(0, "A lower screen may cut it without a sign.", least=0)
+    exact: bool = setting(True, "False when it does not show all that is asked for.")
+    change: Pattern | None = setting(None, "Its last match's group `text` shows the edit.")
+    option: Pattern | None = setting(
+        None, "Matches one option: `label`, and maybe `key` and `mark`. The default is `❯ 1. Yes`."
+    )
+    move: Keys = setting(
+        ("up", "down"), "The keys to the previous and the next option.", check=check_keys
+    )
+    approve: Reply | None = setting(None, "How to approve once.")
+    always: Reply | None = setting(None, "How to approve always.")
+    deny: Reply | None = setting(None, "How to deny, or to dismiss a question.")
+    other: Pattern | None = setting(None, "Matches the label of the option that takes free text.")
+    other_keys: Keys = setting(
+        (),
+        "Keys that ready that option's text field or, with no `other`, the dialog's own.",
+        check=check_keys,
+    )
+    open: Keys = setting((), "Keys that open a dialog which is only announced.", check=check_keys)
+    over_box: bool = setting(False, "It can be on screen together with the input box.")
+    blocking: bool = setting(True, "False when the agent goes on working meanwhile.")
+
+    def __post_init__(self) -> None:
+        picks = any(reply and reply.option for reply in (self.approve, self.always, self.deny))
+        if picks and "options" not in self.pattern.groupindex:
+            raise ConfigError(f"the dialog `{self.name}` needs a group `(?P<options>...)`")
+        if self.option and "label" not in self.option.groupindex:
+            raise ConfigError(f"the `option` of `{self.name}` needs a group `(?P<label>...)`")
+        if len(self.move) != 2:
+            raise ConfigError(f"the `move` of `{self.name}` takes two keys")
