@@ -15,26 +15,6 @@ DECK = Mode(
     ),
 )
 
-SIGNALS = Mode(
-    "signals",
-    "On a signal, in the inbox or the sidebar",
-    (
-        bind("approve", "y", "Approve it once", "once"),
-        bind("always", "a", "Approve it, and what else is shown, always", "always"),
-        bind("deny", "n", "Deny it, or dismiss the question", "no"),
-        *(bind(f"choice-{n}", str(n), f"Answer with choice {n}") for n in range(1, 10)),
-        bind("answer", "i", "Type an answer", "type"),
-        bind("details", "space", "Show all of it in the inbox; there, a page more", "review"),
-        bind("open", "enter", "Go to its pane", "pane"),
-    ),
-)
-
-INBOX = Mode(
-    "inbox",
-    "In the inbox",
-    (bind("find", "/", "Find a request by its session or text"),),
-)
-
 COMPOSER = Mode(
     "composer",
     "In the composer",
@@ -59,4 +39,4 @@ QUEUE = Mode(
     ),
 )
 
-MODES = (DECK, SIGNALS, INBOX, COMPOSER, QUEUE)
+MODES = (DECK, COMPOSER, QUEUE)
