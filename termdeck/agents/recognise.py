@@ -15,6 +15,8 @@ from termdeck.agents.profile import Profile
 from termdeck.agents.view import squashed
 
 _INTERPRETER = re.compile(r"(?i)node(js)?|bun|deno|python[\d.]*|(ba|da|z)?sh")
+_JAVASCRIPT = re.compile(r"node(js)?|bun|deno")
+_DEEPEST_WRAPPING = 5
 _MOST_LOGS_TRIED = 20
 
 
@@ -26,6 +28,8 @@ class Process:
     arguments: tuple[str, ...]
     env: Env
     """Only what says where logs are kept."""
+    may_be_wrapper: bool = False
+    """The agent itself was not found at or below it, so `env` may yet turn out otherwise."""
 
     def is_alive(self) -> bool:
         return psutil.pid_exists(self.pid)
@@ -38,13 +42,51 @@ class Identity:
     exact: bool = True
 
 
-def process_facts(pid: int) -> Process | None:
+def process_facts(pid: int, program: str = "") -> Process | None:
+    """If `pid` is a wrapper, the environment is that of the `program` which it has started."""
     try:
         process = psutil.Process(pid)
-        env = {name: value for name, value in process.environ().items() if name in LOG_VARIABLES}
-        return Process(pid, process.create_time(), process.cwd(), tuple(process.cmdline()), env)
+        agent = _agent_below(process, program) if program else None
+        return Process(
+            pid,
+            process.create_time(),
+            process.cwd(),
+            tuple(process.cmdline()),
+            _log_variables(agent or process),
+            may_be_wrapper=bool(program) and agent is None,
+        )
     except psutil.Error:
         return None
+
+
+def _agent_below(top: psutil.Process, program: str) -> psutil.Process | None:
+    """The nearest, since its tools and servers may be given other environments."""
+    level = [top]
+    for _ in range(_DEEPEST_WRAPPING):
+        below = []
+        for process in level:
+            with suppress(psutil.Error):
+                if _runs(process, program):
+                    return process
+                below += process.children()
+        level = below
+    return None
+
+
+def _runs(process: psutil.Process, program: str) -> bool:
+    """A shell script of the agent's name is still a wrapper. npm's launcher passes all on."""
+    first, second = ([os.path.basename(word) for word in process.cmdline()] + ["", ""])[:2]
+    name = second if _JAVASCRIPT.fullmatch(first) else first
+    return re.split(r"[-.]", name.lstrip("."))[0] == program
+
+
+def _log_variables(process: psutil.Process) -> Env:
+    env = {name: value for name, value in process.environ().items() if name in LOG_VARIABLES}
+    # OpenCode takes its database's name as relative to its data folder, and the rest to its own.
+    return {
+        name: os.path.join(process.cwd(), value) if value and name != "OPENCODE_DB" else value
+        for name, value in env.items()
+    }
 
 
 def agent_in_job(group: int, programs: Mapping[str, str]) -> tuple[str, int] | None:

@@ -51,9 +51,15 @@ class Entry:
     time: float = 0
     tool: ToolCall | None = None
     position: int = 0
-    """Its place in the transcript, counted from 0. Set by the index, and never changed."""
+    """Its place in the transcript, counted from 0. Set by the index, in the order of arrival."""
     turn: int = 0
     """How many prompts the transcript holds up to here. Set by the index."""
+    subagent: str = ""
+    """The name of the subagent whose work this is. Empty in the main thread."""
+    under: str = ""
+    """The key of the call that started that subagent."""
+    rewound: bool = False
+    """The user went back to before this, so the agent no longer knows it. Set by the index."""
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Entry":
@@ -61,6 +67,14 @@ class Entry:
         tool = fields["tool"]
         call = ToolCall(**tool | {"status": Status(tool["status"])}) if tool else None
         return replace(cls(**fields), kind=Kind(fields["kind"]), tool=call)
+
+
+@dataclass(frozen=True, slots=True)
+class Rewind:
+    """The main thread is undone from the entry `first` up to the entry `notice`. Both are keys."""
+
+    first: str
+    notice: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,6 +91,22 @@ class Usage:
     @property
     def tokens(self) -> int:
         return self.input + self.output + self.cache_read + self.cache_write
+
+    def __add__(self, other: "Usage") -> "Usage":
+        costs = [cost for cost in (self.cost_usd, other.cost_usd) if cost is not None]
+        return Usage(
+            self.input + other.input,
+            self.output + other.output,
+            self.cache_read + other.cache_read,
+            self.cache_write + other.cache_write,
+            sum(costs) if costs else None,
+        )
+
+    def at_least(self, other: "Usage") -> "Usage":
+        """The more complete of two counts of the same spending."""
+        costs = [cost for cost in (self.cost_usd, other.cost_usd) if cost is not None]
+        larger = self if self.tokens >= other.tokens else other
+        return replace(larger, cost_usd=max(costs, default=None))
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,6 +140,8 @@ class Conversation:
     """Those of its entries. It starts above 0 once capped output has lost its oldest lines."""
     plain: bool = False
     """It is a program's output, and its id is the session's: there is nothing to resume."""
+    home: tuple[tuple[str, str], ...] = ()
+    """The variables that said where its log is, when that was last read."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -119,3 +151,4 @@ class Turn:
     time: float
     prompt: str
     """The start of the prompt, on one line."""
+    rewound: bool = False

@@ -22,6 +22,10 @@ class EndReason(StrEnum):
     LOST = "lost"
 
 
+LOG_HOMES = "log-homes"
+"""The kind of a session's note that says where its agents have kept their logs."""
+
+
 @dataclass
 class SessionRecord:
     id: str

@@ -13,13 +13,15 @@ from typing import TYPE_CHECKING
 from termdeck.core.apart import run_apart
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
-from termdeck.deck.restore.guests import Guests
+from termdeck.deck.log_homes import LogHomes
 from termdeck.deck.session import Closed, Session
 
 if TYPE_CHECKING:
     from termdeck.agents.logs.base import Summary
 
 _LONG_LOG_BYTES = 1 << 20
+_CLOCK_SLACK_SECONDS = 1.0
+"""The system tells only roughly when a process began."""
 
 
 @dataclass
@@ -31,7 +33,7 @@ class _Reading:
 
 class Summaries:
     def __init__(self, deck: Deck) -> None:
-        self._guests = deck.part(Guests)
+        self._homes = deck.part(LogHomes)
         self._readings: defaultdict[str, _Reading] = defaultdict(_Reading)
         deck.events.listen(Closed, lambda closed: self._readings.pop(closed.session.id, None))
 
@@ -40,7 +42,7 @@ class Summaries:
         name, conversation = session.profile.log_format, session.record.conversation
         if not (name and conversation):
             return None
-        reading, env = self._readings[session.id], self._guests.as_record(session.record).env
+        reading, env = self._readings[session.id], self._homes.of(session.record)
         async with reading.lock:
             previous = reading.summary if reading.conversation == conversation else None
             summary, long = await asyncio.to_thread(_read, name, conversation, env, previous)
@@ -48,7 +50,8 @@ class Summaries:
                 with suppress(TermdeckError, OSError):
                     summary = await run_apart(partial(_read_whole, name, conversation, dict(env)))
             reading.conversation, reading.summary = conversation, summary
-            return summary
+            started_at = self._homes.started_at(session.id) - _CLOCK_SLACK_SECONDS
+            return summary and summary.since(started_at)
 
 
 def _read(

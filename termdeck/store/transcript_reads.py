@@ -10,6 +10,7 @@ from termdeck.store.database import Database, explained
 from termdeck.store.transcript_schema import (
     CONVERSATION_COLUMNS,
     ENTRY_COLUMNS,
+    POSITION_BITS,
     Row,
     connection,
     conversation_from,
@@ -88,14 +89,48 @@ def entries(database: Database, conversation: str, start: int, stop: int) -> lis
     ]
 
 
+def thread(
+    database: Database, conversation: str, under: str, start: int, limit: int, backwards: bool
+) -> list[Entry]:
+    """The entries directly under the call `under`, from the position `start` on, or back."""
+    positions = (0, start + 1) if backwards else (start, 1 << POSITION_BITS)
+    first, stop = _ids(database, conversation, *positions)
+    sql = f"""SELECT {ENTRY_COLUMNS} FROM entry INDEXED BY entry_thread
+        WHERE conversation = ? AND under = ? AND id >= ? AND id < ?
+        ORDER BY id {"DESC" if backwards else ""} LIMIT ?"""
+    found = rows(database, sql, (first >> POSITION_BITS, under, first, stop, limit))
+    return list(map(entry_from, found))
+
+
+def steps_under(database: Database, conversation: str) -> dict[str, int]:
+    """By the key of each call that started a subagent, how many entries that has."""
+    sql = """SELECT under, count(*) FROM entry INDEXED BY entry_thread
+        WHERE conversation = (SELECT number FROM conversation WHERE id = ?) AND under > ''
+        GROUP BY under"""
+    return dict(rows(database, sql, (storable(conversation),)))
+
+
+def route(database: Database, conversation: str, position: int) -> tuple[int, ...]:
+    """The positions of the calls that an entry lies under, the outermost first, then its own."""
+    sql = """SELECT call.id FROM entry JOIN entry AS call
+        ON call.conversation = entry.conversation AND call.key = entry.under WHERE entry.id = ?"""
+    id, positions = _ids(database, conversation, position, position + 1)[0], [position]
+    while (found := rows(database, sql, (id,))) and position_of(id := found[0][0]) not in positions:
+        positions.insert(0, position_of(id))
+    return tuple(positions)
+
+
 def turns(
     database: Database, conversation: str, start: int, stop: int, limit: int, backwards: bool
 ) -> list[Turn]:
-    sql = f"""SELECT turn, id, time, substr(text, 1, 400) FROM entry INDEXED BY entry_prompt
-        WHERE kind = 'user' AND id >= ? AND id < ?
+    sql = f"""SELECT turn, id, time, substr(text, 1, 400), rewound
+        FROM entry INDEXED BY entry_prompt WHERE kind = 'user' AND id >= ? AND id < ?
         ORDER BY id {"DESC" if backwards else ""} LIMIT ?"""
     found = rows(database, sql, (*_ids(database, conversation, start, stop), limit))
-    return [Turn(turn, position_of(id), time, one_line(text)) for turn, id, time, text in found]
+    return [
+        Turn(turn, position_of(id), time, one_line(text), bool(rewound))
+        for turn, id, time, text, rewound in found
+    ]
 
 
 def _ids(database: Database, conversation: str, start: int, stop: int) -> tuple[int, int]:

@@ -7,6 +7,7 @@ stop at the newest ones, and scrubbing forgotten words out of it rewrites one sh
 The queries are SQL, not models: building a model query takes longer than running most of them.
 """
 
+import json
 import sqlite3
 from pathlib import Path
 from typing import Any
@@ -69,12 +70,31 @@ MIGRATIONS: tuple[Migration, ...] = (
         "CREATE UNIQUE INDEX entry_key ON entry (conversation, key)",
         "CREATE INDEX entry_prompt ON entry (id) WHERE kind = 'user'",
     ),
+    (
+        "ALTER TABLE entry ADD COLUMN subagent TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE entry ADD COLUMN under TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE entry ADD COLUMN rewound INTEGER NOT NULL DEFAULT 0",
+        "CREATE INDEX entry_thread ON entry (conversation, under)",
+        "ALTER TABLE conversation ADD COLUMN home TEXT NOT NULL DEFAULT '[]'",
+        # Agents' logs hold more than was taken from them, so each that still exists is read again.
+        "ALTER TABLE conversation ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0",
+        "UPDATE conversation SET outdated = NOT plain",
+        """UPDATE bookmark SET stamp = '', read_to = 0, cursor = '', revision = revision + 1
+        WHERE conversation IN (SELECT number FROM conversation WHERE outdated)""",
+        # What followed a Codex rewind was a transcript of its own, `<id>_<rollout id>`. If that was
+        # forgotten, it must not come back as a part of `<id>`, which keeps what it has.
+        """UPDATE conversation SET forgotten_at = (
+            SELECT max(forgotten_at) FROM conversation AS part WHERE part.id = conversation.id
+            OR (part.id > conversation.id || '_' AND part.id < conversation.id || '`')
+        ) WHERE outdated""",
+    ),
 )
 
 CONVERSATION_COLUMNS = """id, agent, plain, title, folder, model, parent, input_tokens,
     output_tokens, cache_read_tokens, cache_write_tokens, cost_usd, started_at, updated_at, turns,
-    start, stop"""
-ENTRY_COLUMNS = "id, turn, time, key, kind, status, tool, subject, text, input, diff"
+    home, start, stop"""
+ENTRY_COLUMNS = """id, turn, time, rewound, key, kind, subagent, under, status, tool, subject, text,
+    input, diff"""
 
 
 def open_transcripts(path: Path) -> Database:
@@ -119,25 +139,25 @@ def storable(text: str) -> str:
 
 
 def conversation_from(row: Row) -> Conversation:
-    id, agent, plain, title, folder, model, parent, *usage, started, updated, turns = row[:-2]
+    id, agent, plain, title, folder, model, parent, *usage, started, updated, turns = row[:-3]
     details = Details(title, folder, model, parent, Usage(*usage))
-    return Conversation(id, agent, details, started, updated, turns, range(*row[-2:]), bool(plain))
+    positions, home = range(*row[-2:]), tuple(map(tuple, json.loads(row[-3])))
+    return Conversation(id, agent, details, started, updated, turns, positions, bool(plain), home)
 
 
 def entry_from(row: Row) -> Entry:
-    id, turn, time, key, kind, status, tool, subject, text, input, diff = row
+    id, turn, time, rewound, key, kind, subagent, under, status, tool, subject, text, *rest = row
+    input, diff = rest
     call = ToolCall(tool, subject, input, text, diff, Status(status)) if status else None
-    return Entry(key, Kind(kind), "" if call else text, time, call, position_of(id), turn)
+    text, position = "" if call else text, position_of(id)
+    return Entry(key, Kind(kind), text, time, call, position, turn, subagent, under, bool(rewound))
 
 
 def entry_content(entry: Entry) -> tuple[str, ...]:
     """The columns from `key` on."""
-    call = entry.tool
-    if call is None:
-        content = (entry.key, entry.kind, "", "", "", entry.text, "", "")
+    if call := entry.tool:
+        said = (str(call.status), call.name, call.subject, call.result, call.input, call.diff)
     else:
-        content = (
-            *(entry.key, entry.kind, call.status, call.name),
-            *(call.subject, call.result, call.input, call.diff),
-        )
+        said = ("", "", "", entry.text, "", "")
+    content = (entry.key, entry.kind, entry.subagent, entry.under, *said)
     return tuple(storable(str(column)) for column in content)

@@ -1,14 +1,16 @@
 """Add to the transcript database. Several processes may, at once."""
 
+import json
 import re
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 
-from termdeck.core.conversation import Details, Entry, Kind, Status
+from termdeck.core.conversation import Details, Entry, Kind, Rewind, Status, ToolCall
 from termdeck.core.text import one_line
 from termdeck.store.database import Database, writing
 from termdeck.store.transcript_reads import rows
+from termdeck.store.transcript_revising import mark_rewound
 from termdeck.store.transcript_schema import (
     CONVERSATION_COLUMNS,
     ENTRY_COLUMNS,
@@ -49,6 +51,8 @@ class Addition:
     size_cap: int | None = None
     """For a program's output: the characters to keep. The oldest entries make room."""
     renames_agent: bool = False
+    rewinds: Sequence[Rewind] = ()
+    home: tuple[tuple[str, str], ...] = ()
 
 
 class Overtaken(Exception):
@@ -61,6 +65,12 @@ def bookmark(database: Database, conversation: str) -> Bookmark:
     return next(
         (Bookmark(*row) for row in rows(database, sql, (storable(conversation),))), Bookmark()
     )
+
+
+def forgotten_at(database: Database, conversation: str) -> float:
+    """Nothing from before this time is stored any more."""
+    sql = "SELECT forgotten_at FROM conversation WHERE id = ?"
+    return next((at or 0 for (at,) in rows(database, sql, (storable(conversation),))), 0)
 
 
 def stamps(database: Database) -> dict[str, str]:
@@ -150,18 +160,20 @@ class _Writer:
         changes = [self._put(entry) for entry in latest.values()]
         if self.is_forgotten:
             return False
+        changes.append(mark_rewound(self._database, self.number, self._addition.rewinds))
         self._trim()
         details = self._details()
         self._sql.execute(
             """UPDATE conversation SET agent = ?, title = ?, folder = ?, model = ?, parent = ?,
             input_tokens = ?, output_tokens = ?, cache_read_tokens = ?, cache_write_tokens = ?,
             cost_usd = ?, started_at = ?, updated_at = ?, turns = ?, start = ?, stop = ?,
-            characters = ? WHERE number = ?""",
+            characters = ?, home = ? WHERE number = ?""",
             (
                 *(self._agent, details.title, details.folder, details.model, details.parent),
                 *astuple(details.usage),
                 *(min(self._times, default=0), max(self._times, default=0)),
-                *(self._turns, self._start, self._stop, self._characters, self.number),
+                *(self._turns, self._start, self._stop, self._characters),
+                *(json.dumps(self._addition.home or self._before.home), self.number),
             ),
         )
         return any(changes) or (self._start < self._stop and details != self._before.details)
@@ -169,6 +181,11 @@ class _Writer:
     def _put(self, entry: Entry) -> bool:
         if self._forgotten_at is not None and entry.time <= self._forgotten_at:
             return False
+        turn, rewound = self._turns + (entry.kind is Kind.USER), False
+        if entry.under:
+            if (call := self._call_above(entry)) is None:
+                return False
+            turn, rewound = call
         content = entry_content(entry)
         row = self._sql.execute(
             f"SELECT {ENTRY_COLUMNS} FROM entry WHERE conversation = ? AND key = ?",
@@ -177,15 +194,15 @@ class _Writer:
         when = entry.time or self._addition.time or time.time()
         old = entry_from(row) if row else None
         if old and old.position >= self._start:
-            if row[3:] == content or not _supersedes(entry, old):
+            if row[4:] == content or not _supersedes(entry, old):
                 return False
             self._remove(old)
-            row = (*row[:3], *content)
+            row = (*row[:4], *content)
         else:
             if old:
                 remove_entry(self._database, self.number, old)
             self._turns += entry.kind is Kind.USER
-            row = (entry_id(self.number, self._stop), self._turns, when, *content)
+            row = (entry_id(self.number, self._stop), turn, when, rewound, *content)
             self._stop += 1
         stored = entry_from(row)
         self._sql.execute(
@@ -202,6 +219,19 @@ class _Writer:
             self._title = re.sub(r"^#+ ", "", one_line(entry_text(stored), 100))
         return True
 
+    def _call_above(self, entry: Entry) -> tuple[int, bool] | None:
+        """The turn of the call that started a subagent, and whether that was rewound."""
+        sql = "SELECT turn, rewound FROM entry WHERE conversation = ? AND key = ?"
+        if found := self._sql.execute(sql, (self.number, storable(entry.under))).fetchone():
+            return found[0], found[1]
+        if self._forgotten_at is not None:
+            return None  # A subagent is forgotten with its call, even if it works on.
+        # The parent's log is behind its subagent's. The real call will take this one's place.
+        self._put(
+            Entry(entry.under, Kind.TOOL, "", entry.time, ToolCall("Subagent", entry.subagent))
+        )
+        return self._turns, False
+
     def _remove(self, entry: Entry) -> None:
         remove_entry(self._database, self.number, entry)
         self._characters -= len(entry.text)
@@ -217,8 +247,6 @@ class _Writer:
     def _details(self) -> Details:
         """A log that has lost its start says less than is known. What is known stays."""
         old, new = self._before.details, self._addition.details
-        usage = new.usage if new.usage.tokens >= old.usage.tokens else old.usage
-        costs = [cost for cost in (old.usage.cost_usd, new.usage.cost_usd) if cost is not None]
         # An agent's title tells of the forgotten turns; a session's name does not.
         title = new.title if self._forgotten_at is None or self._before.plain else ""
         return Details(
@@ -226,7 +254,7 @@ class _Writer:
             storable(new.folder) or old.folder,
             one_line(new.model) or old.model,
             storable(new.parent) or old.parent,
-            replace(usage, cost_usd=max(costs, default=None)),
+            new.usage.at_least(old.usage),
         )
 
 

@@ -26,13 +26,13 @@ from termdeck.store.transcript_search import matches
 from termdeck.store.transcript_words import Query, entry_text
 from termdeck.transcripts.refresh import Job, locate, run_jobs, scope_jobs, stale
 from termdeck.transcripts.sources import Progress, Scope, Source
+from termdeck.transcripts.tree import Tree
 
 __all__ = ["Filter", "Hit", "Query", "Transcripts"]
 
 EVERYTHING = Filter()
 HITS_EACH = 3
 _END = 1 << POSITION_BITS
-_WINDOW = 64
 _SNIPPET_BEFORE, _SNIPPET_AFTER = 30, 150
 
 Report = Callable[[Progress], None]
@@ -46,6 +46,8 @@ class Hit:
     time: float
     snippet: str
     """The match and what is around it, on one line that is safe to print."""
+    subagent: str = ""
+    rewound: bool = False
 
 
 class Transcripts:
@@ -116,9 +118,12 @@ class Transcripts:
         """Those at the positions from `start` up to `stop`, as quickly anywhere in any length."""
         return reads.entries(self._database, id, start, stop)
 
+    def tree(self, id: str) -> Tree:
+        """Its entries in reading order."""
+        return Tree(self._database, id)
+
     def all_entries(self, conversation: Conversation) -> Iterator[Entry]:
-        for start in conversation.positions[::_WINDOW]:
-            yield from self.entries(conversation.id, start, start + _WINDOW)
+        return (node.entry for node in self.tree(conversation.id))
 
     def turns(self, id: str) -> list[Turn]:
         return reads.turns(self._database, id, 0, _END, limit=-1, backwards=False)
@@ -143,7 +148,7 @@ class Transcripts:
         for id, positions in matches(self._database, query, where, per_conversation):
             if positions and (conversation := self.conversation(id)):
                 hits += (
-                    Hit(conversation, at, entry.kind, entry.time, _snippet(entry, pattern))
+                    _hit(conversation, entry, pattern)
                     for at in reversed(positions)
                     for entry in self.entries(id, at, at + 1)
                 )
@@ -162,6 +167,11 @@ class Transcripts:
     def _jobs(self, sources: Sequence[Source]) -> list[Job]:
         located = (locate(source, self._paths, self._env) for source in sources)
         return [job for job in located if job]
+
+
+def _hit(conversation: Conversation, entry: Entry, pattern: re.Pattern[str]) -> Hit:
+    where = (conversation, entry.position, entry.kind, entry.time)
+    return Hit(*where, _snippet(entry, pattern), entry.subagent, entry.rewound)
 
 
 def _snippet(entry: Entry, pattern: re.Pattern[str]) -> str:

@@ -1,7 +1,7 @@
 """Where each transcript comes from: a session's conversation, its output, or neither."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from termdeck.agents.logs.formats import LOG_FORMATS
 from termdeck.agents.profile import SHELL, Profile
@@ -20,6 +20,8 @@ class Origins:
     """The caller's."""
     running: Mapping[str, str]
     """By session, the agent that is in it now: a shell has one that was typed into it."""
+    homes: Mapping[str, Sequence[Mapping[str, str]]] = field(default_factory=dict)
+    """By session, where its agents' processes have kept their logs, the latest last."""
 
     def source(self, record: SessionRecord) -> Source | None:
         """None for an agent that has not named its conversation yet, and for a plan's output."""
@@ -31,7 +33,7 @@ class Origins:
             return None if record.worker else output
         if not record.conversation:
             return None
-        return AgentLog(format, record.conversation, agent, log_env(record.env))
+        return AgentLog(format, record.conversation, agent, self._home(record))
 
     def ids(self, record: SessionRecord) -> list[str]:
         """What a session's transcript may be stored as, the likeliest first."""
@@ -54,7 +56,7 @@ class Origins:
         )
         # A shell does not remember which agent held its last conversation, so each is asked.
         guests = (
-            AgentLog(format, record.conversation, env=log_env(record.env))
+            AgentLog(format, record.conversation, env=self._home(record))
             for record in self.records
             if record.conversation and self._agent(record) == SHELL
             for format in LOG_FORMATS
@@ -66,7 +68,7 @@ class Origins:
         if conversation.plain:
             return next(map(self.source, self.holders(conversation.id)), None)
         if format := self._log_format(conversation.agent):
-            for home in self._homes():
+            for home in filter(None, (conversation.home, *self._homes())):
                 if LOG_FORMATS[format].locate(conversation.id, dict(home)):
                     return AgentLog(format, conversation.id, conversation.agent, home)
         return None
@@ -74,8 +76,12 @@ class Origins:
     def _agent(self, record: SessionRecord) -> str:
         return self.running.get(record.id, record.agent)
 
+    def _home(self, record: SessionRecord) -> Home:
+        return log_env(next(reversed(self.homes.get(record.id, ())), record.env))
+
     def _homes(self) -> tuple[Home, ...]:
-        envs = (self.env, *(record.env for record in self.records))
+        seen = (home for homes in self.homes.values() for home in homes)
+        envs = (self.env, *(record.env for record in self.records), *seen)
         return tuple(dict.fromkeys(map(log_env, envs)))
 
     def _log_format(self, agent: str) -> str:

@@ -7,11 +7,13 @@ from functools import cache
 
 from termdeck.agents.logs.base import Batch, Log
 from termdeck.agents.logs.formats import LOG_FORMATS, log_format
-from termdeck.core.conversation import Details
+from termdeck.core.conversation import Details, Rewind
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
+from termdeck.store import transcript_revising as revising
 from termdeck.store import transcript_writes as writes
 from termdeck.store.database import Database
+from termdeck.store.transcript_forgetting import forget
 from termdeck.store.transcript_writes import Addition, Bookmark, Overtaken
 from termdeck.transcripts.output import output_log, read_output
 from termdeck.transcripts.sources import (
@@ -115,19 +117,42 @@ def _index(database: Database, job: Job) -> Iterator[tuple[int, bool]]:
         time=log.modified_at,
         size_cap=source.size_cap if isinstance(source, SessionOutput) else None,
         renames_agent=bool(source.agent),
+        home=source.env if isinstance(source, AgentLog) else (),
     )
+    # A cursor quotes unanswered calls, so a forgotten subagent's log is not even opened.
+    forgotten_at = writes.forgotten_at(database, log.conversation)
+    kept = tuple(one for one in log.subagents if one.modified_at > forgotten_at)
+    job = replace(job, log=replace(log, subagents=kept))
     while True:
         at = writes.bookmark(database, log.conversation)
+        outdated = revising.outdated(database, log.conversation)
         try:
             for batch in _batches(job, at):
                 addition = replace(nothing, entries=batch.entries, details=batch.details)
+                if outdated is None:  # Otherwise a rewind's notice is not in its place yet.
+                    addition = replace(addition, rewinds=batch.rewinds)
                 at = Bookmark(at.revision, "", batch.offset, batch.cursor)
                 yield batch.offset, writes.add(database, addition, at)
                 at = replace(at, revision=at.revision + 1)
+            if outdated is not None:
+                _finish_second_reading(database, job, outdated)
+                yield log.size, True
             writes.add(database, nothing, replace(at, stamp=log.stamp))
             return
         except Overtaken:
             continue
+
+
+def _finish_second_reading(database: Database, job: Job, number: int) -> None:
+    """What an earlier release left out of a transcript has been added at its end."""
+    keys: dict[str, None] = {}
+    rewinds: list[Rewind] = []
+    for batch in _batches(job, Bookmark()):
+        keys |= dict.fromkeys(entry.key for entry in batch.entries if not entry.under)
+        rewinds += batch.rewinds
+    if doubles := revising.absorbed(database, job.log.conversation):
+        forget(database, doubles)
+    revising.put_in_order(database, number, list(keys), rewinds)
 
 
 def _batches(job: Job, at: Bookmark) -> Iterator[Batch]:

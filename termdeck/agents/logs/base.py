@@ -1,11 +1,11 @@
 """What every log format can do. All of it blocks."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from termdeck.core.conversation import Details, Entry, Kind, Status, ToolCall, Usage
+from termdeck.core.conversation import Details, Entry, Kind, Rewind, Status, ToolCall, Usage
 
 Env = Mapping[str, str]
 
@@ -26,6 +26,20 @@ class Log:
     """Differs whenever there is something new to read."""
     title: str = ""
     """Set when the agent keeps titles outside the log."""
+    earlier: tuple[Path, ...] = ()
+    """The files that it was written to before `path`, the oldest first."""
+    subagents: tuple["Log", ...] = ()
+    """Its subagents' own files, at any depth. The time, size and stamp above cover them too."""
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """What a log says of its conversation's present state."""
+
+    interrupted: bool = False
+    compacted_at: float = 0
+    running: Mapping[str, float] = field(default_factory=dict)
+    """When each unfinished subagent last wrote, by the key of the call that started it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +53,8 @@ class Batch:
     """Reading from here gives what follows this batch."""
     offset: int = 0
     """How much of the log's size lies behind."""
+    rewinds: Sequence[Rewind] = ()
+    standing: Standing = field(default_factory=Standing)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,23 +64,69 @@ class Summary:
     last_prompt: str = ""
     last_prompt_at: float = 0
     last_reply: str = ""
-    """The final assistant text of the latest turn."""
+    """The main thread's final text in the latest turn. It may be a proposed plan."""
     prompts: int = 0
+    """The user's own. What a teammate or the system said is no prompt."""
     usage: Usage = field(default_factory=Usage)
+    """Its subagents' too."""
     whole: bool = True
     """False when the start of a long log was passed over: `prompts` and `usage` may be low."""
     cursor: str = field(default="", repr=False)
     pending: Mapping[str, ToolCall] = field(default_factory=dict)
-    """The calls of the latest turn that have no result yet, the earliest first."""
+    """The calls with no result yet, of the latest turn and of subagents, the earliest first."""
+    askers: Mapping[str, str] = field(default_factory=dict)
+    """For the key of each pending call that a subagent made, that subagent's name."""
+    subagents_running: int = 0
+    interrupted: bool = False
+    """The latest turn was cut short, by Esc or by a denial that ended it."""
+    compacted_at: float = 0
+    """When the latest compaction ended."""
     prompt_keys: tuple[str, ...] = field(default=(), repr=False)
+    waiting: Mapping[str, Entry] = field(default_factory=dict, repr=False)
+    """The entries behind `pending`."""
+    running: Mapping[str, float] = field(default_factory=dict, repr=False)
 
-    def after(self, entry: Entry) -> "Summary":
+    def after(self, batch: Batch) -> "Summary":
+        summary = self
+        for entry in batch.entries:
+            summary = summary._after_entry(entry)
+        summary = replace(
+            summary,
+            usage=batch.details.usage,
+            cursor=batch.cursor,
+            interrupted=batch.standing.interrupted,
+            compacted_at=batch.standing.compacted_at,
+            running=batch.standing.running,
+        )
+        return summary.since(0)
+
+    def since(self, started_at: float) -> "Summary":
+        """As it stands for an agent whose process began then.
+
+        A subagent that died with an earlier process wrote no end, so its log alone cannot tell.
+        """
+        running = {call for call, active_at in self.running.items() if active_at >= started_at}
+        waiting = [one for one in self.waiting.values() if not one.under or one.under in running]
+        waiting.sort(key=lambda entry: entry.time)
+        return replace(
+            self,
+            pending={entry.key: entry.tool for entry in waiting if entry.tool},
+            askers={entry.key: entry.subagent for entry in waiting if entry.under},
+            subagents_running=len(running),
+        )
+
+    def _after_entry(self, entry: Entry) -> "Summary":
         if entry.tool:
-            calls = {**self.pending, entry.key: entry.tool}
-            pending = {key: call for key, call in calls.items() if call.status is Status.PENDING}
-            return replace(self, pending=pending)
+            waiting = {**self.waiting, entry.key: entry}
+            if entry.tool.status is not Status.PENDING:
+                del waiting[entry.key]
+            return replace(self, waiting=waiting)
+        if entry.under:
+            return self
         if entry.kind is Kind.ASSISTANT:
             return replace(self, last_reply=entry.text)
+        # A subagent in the background outlives the turn that started it.
+        of_subagents = {key: call for key, call in self.waiting.items() if call.under}
         if entry.kind is Kind.USER and entry.key not in self.prompt_keys:
             return replace(
                 self,
@@ -72,12 +134,12 @@ class Summary:
                 last_prompt_at=entry.time,
                 last_reply="",
                 prompts=self.prompts + 1,
-                pending={},
+                waiting=of_subagents,
                 prompt_keys=(*self.prompt_keys[-_PROMPTS_REMEMBERED:], entry.key),
             )
         if (entry.key,) == self.prompt_keys[-1:]:
             # A stretch is being read again, and what came before this prompt is the last turn's.
-            return replace(self, last_reply="", pending={})
+            return replace(self, last_reply="", waiting=of_subagents)
         return self
 
 
@@ -116,12 +178,27 @@ class LogFormat(ABC):
             cursor = previous.cursor if previous else self.tail(log)
             summary = previous or Summary(whole=not cursor, cursor=cursor)
             for batch in self.read(log, cursor):
-                for entry in batch.entries:
-                    summary = summary.after(entry)
-                summary = replace(summary, usage=batch.details.usage, cursor=batch.cursor)
+                summary = summary.after(batch)
         except OSError:
             return previous
         return summary
+
+
+def in_subagent(entry: Entry, name: str, call: str) -> Entry:
+    """What a subagent is told comes from the agent above it, and so is no prompt of the user's."""
+    kind = Kind.NOTICE if entry.kind is Kind.USER else entry.kind
+    return replace(entry, kind=kind, subagent=name, under=call)
+
+
+def subagent_call(id: str, name: str, time: float) -> Entry:
+    """It stands for the call that started a subagent, where the log has none."""
+    call = ToolCall("Subagent", name, status=Status.OK)
+    return Entry(f"subagent:{id}", Kind.TOOL, time=time, tool=call)
+
+
+def rewind_notice(key: str, turns: int, time: float) -> Entry:
+    said = "the last turn was" if turns == 1 else f"the last {turns} turns were"
+    return Entry(f"rewind:{key}", Kind.NOTICE, f"Rewound: {said} taken back", time)
 
 
 def newest(logs: Iterable[Log | None], conversation: str) -> Log | None:

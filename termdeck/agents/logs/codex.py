@@ -1,72 +1,69 @@
-"""Find Codex's logs, `sessions/Y/M/D/rollout-<time>-<id>.jsonl`, and follow their forks."""
+"""Read a Codex conversation: what it inherited as a fork, its own files, and its subagents'."""
 
-import glob
-import os
-import re
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from termdeck.agents.logs import jsonl
-from termdeck.agents.logs.base import Batch, Env, Log, LogFormat, agent_folder, newest
+from termdeck.agents.logs import codex_files, jsonl
+from termdeck.agents.logs.base import Batch, Env, Log, agent_folder
+from termdeck.agents.logs.codex_files import Rollouts
 from termdeck.agents.logs.codex_records import CodexParser
-from termdeck.agents.logs.fields import Json, count, mapping, parse_object, string
+from termdeck.agents.logs.fields import count, mapping, moment, parse_object, string
+from termdeck.agents.logs.threads import Origin, ThreadedLogs
 from termdeck.core.conversation import Details, Entry, Kind
 
-_BEFORE_ID = "rollout-????-??-??T??-??-??-"
-_FOLDERS = ("sessions", "archived_sessions")
-_TIMED_ID = re.compile(r"([0-9a-f]{8})-([0-9a-f]{4})-7[0-9a-f-]+")
-_ZONES = (-12 * 3600, 0, 14 * 3600)
 
-
-class CodexLogs(LogFormat):
+class CodexLogs(ThreadedLogs):
     def logs(self, env: Env, prefix: str = "") -> list[Log]:
-        home = agent_folder(env, "CODEX_HOME", ".codex")
-        titles = _titles(home, prefix)
-        found = (jsonl.file_log(id, path, titles.get(id, "")) for id, path in _files(home, prefix))
-        return [log for log in found if log]
+        home = _home(env)
+        rollouts, titles = Rollouts(home), _titles(home, prefix)
+        ids = (
+            id for id in rollouts.ids() if id.startswith(prefix) and not rollouts.is_subagent(id)
+        )
+        return [log for id in ids if (log := rollouts.log(id, titles.get(id, "")))]
 
     def locate(self, conversation: str, env: Env) -> Log | None:
-        home = agent_folder(env, "CODEX_HOME", ".codex")
-        if not (paths := _files_of(home, conversation)):
+        home = _home(env)
+        rollouts = Rollouts(home, since=conversation)
+        if not rollouts.files(conversation):
+            rollouts = Rollouts(home)
+        if not rollouts.files(conversation) or rollouts.is_subagent(conversation):
             return None
-        title = _titles(home, conversation).get(conversation, "")
-        return newest((jsonl.file_log(conversation, path, title) for path in paths), conversation)
+        return rollouts.log(conversation, _titles(home, conversation).get(conversation, ""))
 
-    def read(self, log: Log, cursor: str = "") -> Iterator[Batch]:
-        start = jsonl.resumed(log.path, cursor)
-        if start.offset == 0:
-            meta = _meta(log.path)
-            if _is_hidden(meta):
-                return
+    def origin(self, subagent: Log) -> Origin:
+        try:
+            meta = codex_files.meta(subagent.path)
+        except OSError:
+            meta = {}
+        source = mapping(meta.get("source")).get("subagent")
+        if spawn := mapping(mapping(source).get("thread_spawn")):
+            names = (string(spawn.get(f"agent_{part}")) for part in ("path", "nickname", "role"))
+            return Origin(next(filter(None, names), "subagent"))
+        name = string(source) or string(mapping(source).get("other")) or "subagent"
+        return Origin(name, uncalled_at=moment(meta.get("timestamp")) or subagent.modified_at)
+
+    def read_thread(self, log: Log, cursor: str, is_subagent: bool) -> Iterator[Batch]:
+        files = [*log.earlier, log.path]
+        at, start = _resumed(files, cursor)
+        parser = CodexParser(start)
+        if is_subagent:
+            # A subagent's file may begin with a copy of its parent's history.
+            parser.first = count(codex_files.meta(files[0]).get("subagent_history_start_ordinal"))
+        elif (at, start.offset) == (0, 0):
             # These carry no cursor: a reader that stops among them starts over.
-            for entries in _inherited(log.path, meta):
+            for entries in _inherited(files[0], start):
                 yield Batch(entries, Details(), "")
-        for batch in jsonl.batches(log.path, CodexParser(start)):
-            yield replace(batch, details=replace(batch.details, title=log.title))
-
-    def tail(self, log: Log) -> str:
-        return jsonl.tail_cursor(log)
-
-
-def _files(home: Path, prefix: str) -> Iterator[tuple[str, Path]]:
-    for folder in () if "/" in prefix else _FOLDERS:
-        pattern = f"**/{_BEFORE_ID}{glob.escape(prefix)}*.jsonl"
-        for name in glob.iglob(pattern, root_dir=home / folder, recursive=True):
-            path = home / folder / name
-            yield path.stem[len(_BEFORE_ID) :], path
+        for number, path in enumerate(files[at:], at):
+            if number > at:
+                start.offset = 0
+            start.memory["file"] = number
+            for batch in jsonl.batches(path, parser):
+                yield replace(batch, details=replace(batch.details, title=log.title))
 
 
-def _files_of(home: Path, id: str) -> list[Path]:
-    """An id begins with the time of its making, which names its folder in some time zone."""
-    if made := _TIMED_ID.fullmatch(id):
-        seconds = int(made[1] + made[2], 16) / 1000
-        days = (time.strftime("%Y/%m/%d", time.gmtime(seconds + shift)) for shift in _ZONES)
-        folders = [home / _FOLDERS[0] / day for day in set(days)]
-        if found := [path for day in folders for path in day.glob(f"{_BEFORE_ID}{id}.jsonl")]:
-            return found
-    return [path for other, path in _files(home, id) if other == id]
+def _home(env: Env) -> Path:
+    return agent_folder(env, "CODEX_HOME", ".codex")
 
 
 def _titles(home: Path, prefix: str) -> dict[str, str]:
@@ -78,31 +75,30 @@ def _titles(home: Path, prefix: str) -> dict[str, str]:
         return {}
 
 
-def _meta(path: Path) -> Json:
-    return mapping(jsonl.first_record(path).get("payload"))
+def _resumed(files: list[Path], stored: str) -> tuple[int, jsonl.Cursor]:
+    """Which of a thread's files to go on in, and from where."""
+    if stored:
+        last = len(files) - 1
+        at = min(last, jsonl.Cursor.loads(stored).memory.get("file", last))
+        if (cursor := jsonl.resumed(files[at], stored)).offset:
+            return at, cursor
+    return 0, jsonl.Cursor()
 
 
-def _is_hidden(meta: Json) -> bool:
-    """Subagents, and the threads that Codex starts for itself, such as the one that names."""
-    return not mapping(meta.get("source")).keys().isdisjoint({"subagent", "internal"})
-
-
-def _inherited(path: Path, meta: Json) -> Iterator[list[Entry]]:
+def _inherited(path: Path, cursor: jsonl.Cursor) -> Iterator[list[Entry]]:
     """A fork's log holds no history. That is in its ancestors' logs, each up to an ordinal."""
-    home = next((folder.parent for folder in path.parents if folder.name in _FOLDERS), path.parent)
-    ancestors: dict[Path, int] = {}
-    while (parent := string(meta.get("forked_from_id"))) and (
-        end := count(meta.get("forked_from_ordinal_exclusive"))
-    ):
-        found = next(iter(_files_of(home, parent)), None)
-        if found is None or found in ancestors or not os.access(found, os.R_OK):
-            yield [Entry(f"fork:{parent}", Kind.NOTICE, f"Forked from {parent}, whose log is gone")]
-            break
-        ancestors[found] = min([end, *ancestors.values()])
-        meta = _meta(found)
-    for ancestor, end in reversed(ancestors.items()):
-        parser = CodexParser(jsonl.Cursor(), end)
-        for batch in jsonl.batches(ancestor, parser):
+    stretches: list[tuple[Path, int]] = []
+    for rollout, file, end in codex_files.history(path):
+        if file is None:
+            gone = f"Forked from {rollout}, whose log is gone"
+            yield [Entry(f"fork:{rollout}", Kind.NOTICE, gone)]
+        else:
+            stretches.append((file, min([end, *(later for _, later in stretches)])))
+    for file, end in reversed(stretches):
+        # The fork can be rewound into these turns, so it keeps their prompts.
+        parser = CodexParser(jsonl.Cursor(prompts=cursor.prompts))
+        parser.end = end
+        for batch in jsonl.batches(file, parser):
             yield batch.entries
             if parser.ended:
                 break

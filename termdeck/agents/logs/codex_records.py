@@ -1,16 +1,18 @@
-"""The records of a Codex log, as version 0.177 writes them.
+"""The records of a Codex log, in three generations.
 
-A tool call is written twice: as the model asked for it (often as JavaScript), and once it has
-ended, as an item that says plainly what ran. The item replaces the request. A request that gets
+Version 0.177 writes a tool call twice: as the model asked for it (often as JavaScript), and once it
+has ended, as an item that says plainly what ran. The item replaces the request. A request that gets
 no item, such as a denied edit, stays as it is.
+
+Earlier versions wrote no items, but events for what was said. Until September 2025 there were no
+events either: only the model's own records, bare, with no times.
 """
 
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
-from termdeck.agents.logs import jsonl
+from termdeck.agents.logs import codex_calls, jsonl
 from termdeck.agents.logs.fields import (
     Json,
     content_text,
@@ -21,162 +23,207 @@ from termdeck.agents.logs.fields import (
     string,
     strings,
 )
-from termdeck.agents.logs.tools import file_diff, replacement_diff, tool_call
 from termdeck.core.conversation import Entry, Kind, Status, ToolCall, Usage
 
-_SHELL, _EDIT = "shell", "edit"
-_STATUS = {"completed": Status.OK, "declined": Status.DENIED}
-_QUOTED = r'"[^"\\]*(?:\\.[^"\\]*)*"'
-_SCRIPT_COMMAND = re.compile(rf'exec_command\(\s*\{{\s*"?cmd"?\s*:\s*({_QUOTED})')
-_SCRIPT_PATCH = re.compile(rf"apply_patch\(\s*({_QUOTED})")
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.*)\n?", re.MULTILINE)
-_PATCH_MARK = re.compile(r"^\*\*\* .*\n?", re.MULTILINE)
 _ANSWERED_CALLS_KEPT = 4
+_INJECTED = (
+    "<environment_context>",
+    "<user_instructions>",
+    "# AGENTS.md instructions for ",
+    "<subagent_notification>",
+    "<turn_aborted>",
+)
+_FOLDER = re.compile(r"<cwd>(.+?)</cwd>|^Current working directory: (.+)$", re.MULTILINE)
+_TOKEN_FIELDS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
 
 
 class CodexParser(jsonl.Parser):
     opening = '{"timestamp"'
 
-    def __init__(self, cursor: jsonl.Cursor, end: int | None = None) -> None:
-        """Records from the ordinal `end` on are passed over."""
+    def __init__(self, cursor: jsonl.Cursor) -> None:
         super().__init__(cursor)
-        self._end = end
+        self.first = 0
+        """Records before this ordinal are passed over."""
+        self.end: int | None = None
+        """So are those from this one on."""
         self.ended = False
+        self._ordinal = 0
 
     def entries(self, record: Json) -> Iterator[Entry]:
-        self.ended |= self._end is not None and count(record.get("ordinal")) >= self._end
-        if self.ended:
+        self._ordinal = count(record.get("ordinal"))
+        self.ended |= self.end is not None and self._ordinal >= self.end
+        if self.ended or self._ordinal < self.first:
             return
-        payload, time = mapping(record.get("payload")), moment(record.get("timestamp"))
-        match record.get("type"), payload.get("type"):
-            case "session_meta", _:
+        time = self.cursor.active_at = moment(record.get("timestamp")) or self.cursor.active_at
+        payload = mapping(record.get("payload"))
+        match record.get("type"):
+            case _ if "payload" not in record:
+                yield from self._bare(record, time)
+            case "session_meta":
                 self.note(folder=payload.get("cwd"), parent=payload.get("forked_from_id"))
-            case "turn_context", _:
+                yield from self._rewind_to(self._ordinal, time)
+            case "turn_context":
                 self.note(model=payload.get("model"))
-            case "compacted", _:
-                yield Entry(f"compacted:{time}", Kind.NOTICE, "Conversation compacted", time)
-            case "response_item", "custom_tool_call" | "function_call":
+            case "compacted":
+                yield self.compaction(f"compacted:{time}", time)
+            case "token_usage_record":
+                self.cursor.memory["itemised"] = True
+                self.spend(_usage(_counts(payload.get("usage"))))
+            case "response_item":
+                yield from self._model_record(payload, record, time)
+            case "event_msg":
+                yield from self._event(payload, record, time)
+
+    def _rewind_to(self, ordinal: int, time: float) -> Iterator[Entry]:
+        """A file that follows a rewind numbers its records on from the last one that is kept."""
+        later = (key for key, [at] in self.cursor.prompts.items() if 0 < ordinal <= int(at))
+        if first := next(later, None):
+            yield from self.rewind(first, time)
+
+    def _said_by_user(self, key: str, text: str, time: float) -> Iterator[Entry]:
+        if not text.startswith(_INJECTED):
+            yield self.prompt(Entry(key, Kind.USER, text, time), [str(self._ordinal)])
+
+    def _bare(self, record: Json, time: float) -> Iterator[Entry]:
+        # Two of these may be alike to the letter, so their places tell them apart.
+        key, text = f"at:{self.cursor.offset}", content_text(record.get("content"))
+        match record.get("type"), record.get("role"):
+            case "message", "user":
+                if text.startswith("<environment_context>") and (folder := _FOLDER.search(text)):
+                    self.note(folder=folder[1] or folder[2])
+                yield from self.abandon_calls()
+                yield from self._said_by_user(key, text, time)
+            case "message", "assistant":
+                yield Entry(key, Kind.ASSISTANT, text, time)
+            case _:
+                yield from self._model_record(record, record, time)
+
+    def _model_record(self, payload: Json, record: Json, time: float) -> Iterator[Entry]:
+        # An item that repeats a search or a thought has the same id, and so replaces it.
+        key = string(payload.get("id"))
+        match payload.get("type"):
+            case "custom_tool_call" | "function_call" | "local_shell_call":
                 key = string(payload.get("call_id")) or jsonl.digest(record)
-                self.cursor.calls[key] = Entry(key, Kind.TOOL, time=time, tool=_request(payload))
-                yield self.cursor.calls[key]
-            case "response_item", "custom_tool_call_output" | "function_call_output":
-                yield from self._output(payload)
-            case "event_msg", "item_completed":
-                item = mapping(payload.get("item"))
+                self.cursor.busy = True
+                for index, call in enumerate(codex_calls.requested(payload)):
+                    entry = Entry(f"{key}#{index}" if index else key, Kind.TOOL, "", time, call)
+                    self.cursor.calls[entry.key] = entry
+                    yield entry
+            case "custom_tool_call_output" | "function_call_output":
+                yield from self._output(string(payload.get("call_id")), payload.get("output"))
+            case "web_search_call":
+                search = codex_calls.web_search(payload)
+                yield Entry(key or jsonl.digest(record), Kind.TOOL, time=time, tool=search)
+            case "reasoning":
+                summary = content_text(payload.get("summary"), separator="\n\n")
+                yield Entry(key or jsonl.digest(record), Kind.THINKING, summary, time)
+            case "agent_message":
+                # What one agent tells another. Its payload may be encrypted, and is then left out.
+                if said := content_text(payload.get("content")).partition("Payload:\n")[2].strip():
+                    text = f"Message from {string(payload.get('author'))}:\n{said}"
+                    yield Entry(key or jsonl.digest(record), Kind.NOTICE, text, time)
+
+    def _event(self, event: Json, record: Json, time: float) -> Iterator[Entry]:
+        match event.get("type"):
+            case "item_completed":
+                item = mapping(event.get("item"))
                 yield from self._item(item, string(item.get("id")) or jsonl.digest(record), time)
-            case "event_msg", "user_message" | "agent_message" as event:
-                # Earlier versions wrote these instead of items.
-                kind = Kind.USER if event == "user_message" else Kind.ASSISTANT
-                yield Entry(jsonl.digest(record), kind, string(payload.get("message")), time)
-            case "event_msg", "token_count":
-                self._count(mapping(mapping(payload.get("info")).get("total_token_usage")))
-            case "event_msg", "turn_aborted":
+            case "user_message":
+                text = string(event.get("message"))
+                yield from self._said_by_user(jsonl.digest(record), text, time)
+            case "agent_message":
+                yield Entry(
+                    jsonl.digest(record), Kind.ASSISTANT, string(event.get("message")), time
+                )
+            case "token_count":
+                self._count(mapping(event.get("info")))
+            case "thread_rolled_back" if turns := count(event.get("num_turns")):
+                for first in list(self.cursor.prompts)[-turns:][:1]:
+                    yield from self.rewind(first, time)
+            case "turn_aborted":
+                yield from self.interruption(jsonl.digest(record), time)
+            case "task_complete" | "task_started":
                 yield from self.abandon_calls()
-                yield Entry(jsonl.digest(record), Kind.NOTICE, "Interrupted", time)
-            case "event_msg", "task_complete" | "task_started":
-                yield from self.abandon_calls()
-                if error := string(mapping(payload.get("error")).get("message")):
+                self.cursor.busy = event["type"] == "task_started"
+                if self.cursor.busy:
+                    self.cursor.interrupted = False
+                if error := string(mapping(event.get("error")).get("message")):
                     inner = string(mapping(parse_object(error).get("error")).get("message"))
                     yield Entry(jsonl.digest(record), Kind.ERROR, inner or error, time)
 
-    def _count(self, total: Json) -> None:
-        if total:
-            read = count(total.get("cached_input_tokens"))
-            written = count(total.get("cache_write_input_tokens"))
-            fresh = max(0, count(total.get("input_tokens")) - read - written)
-            usage = Usage(fresh, count(total.get("output_tokens")), read, written)
-            self.cursor.details = replace(self.cursor.details, usage=usage)
+    def _count(self, info: Json) -> None:
+        """Where no record counts each request, this running total does.
 
-    def _output(self, payload: Json) -> Iterator[Entry]:
-        calls = self.cursor.calls
-        entry = calls.get(string(payload.get("call_id")))
-        if entry is None or entry.tool is None:
+        It starts from the parent's in a fork, and falls after a rewind or a resume.
+        """
+        memory, total = self.cursor.memory, _counts(info.get("total_token_usage"))
+        before = memory.get("total")
+        if not any(total) or total == before:
             return
-        result = content_text(payload.get("output"))
-        status = Status.OK
-        if result.startswith("aborted by user"):
-            status = Status.INTERRUPTED
-        elif result.startswith("Script failed"):
-            status = Status.FAILED
-        # It is kept a while, because the item of a denied or slow command follows the output.
-        calls[entry.key] = replace(entry, tool=replace(entry.tool, result=result, status=status))
-        yield calls[entry.key]
+        memory["total"] = total
+        if memory.get("itemised"):
+            return
+        if before and all(now >= then for now, then in zip(total, before, strict=True)):
+            self.spend(_usage([now - then for now, then in zip(total, before, strict=True)]))
+        else:
+            self.spend(_usage(_counts(info.get("last_token_usage") or info["total_token_usage"])))
+
+    def _output(self, key: str, output: object) -> Iterator[Entry]:
+        calls = self.cursor.calls
+        for entry in [one for one in calls.values() if key in (one.key, one.key.split("#")[0])]:
+            if entry.tool:
+                # It is kept a while, because the item of a denied or slow command follows.
+                call = codex_calls.answered(entry.tool, output)
+                calls[entry.key] = replace(entry, tool=call)
+                yield calls[entry.key]
+                if call.name == "spawn_agent":
+                    self._note_subagent(string(parse_object(call.result).get("agent_id")), key)
         answered = [key for key, c in calls.items() if c.tool and c.tool.status != Status.PENDING]
-        for key in answered[:-_ANSWERED_CALLS_KEPT]:
-            del calls[key]
+        for old in answered[:-_ANSWERED_CALLS_KEPT]:
+            del calls[old]
+
+    def _note_subagent(self, thread: str, call: str) -> None:
+        if thread:
+            self.cursor.spawned.setdefault(thread, call)
+            self.cursor.reported[thread] = True, self.cursor.active_at
 
     def _item(self, item: Json, key: str, time: float) -> Iterator[Entry]:
-        status = _STATUS.get(string(item.get("status")), Status.FAILED)
-        match item.get("type"):
-            case "UserMessage":
-                yield Entry(key, Kind.USER, content_text(item.get("content")), time)
-            case "AgentMessage" | "Plan":
+        match item.get("type"), item.get("kind"):
+            case "UserMessage", _:
+                yield from self._said_by_user(key, content_text(item.get("content")), time)
+            case "AgentMessage" | "Plan", _:
                 text = content_text(item.get("content")) or string(item.get("text"))
                 yield Entry(key, Kind.ASSISTANT, text, time)
-            case "Reasoning" if text := "\n\n".join(strings(item.get("summary_text"))):
-                yield Entry(key, Kind.THINKING, text, time)
-            case "WebSearch":
-                call = ToolCall("search", string(item.get("query")), status=Status.OK)
-                yield Entry(key, Kind.TOOL, time=time, tool=call)
-            case "CommandExecution":
-                result = string(item.get("aggregated_output"))
-                call = ToolCall(_SHELL, _command(item.get("command")), "", result, "", status)
-                yield self._instead_of_request(call, key, time)
-            case "FileChange":
-                changes = mapping(item.get("changes"))
-                diff = "".join(_change_diff(path, mapping(c)) for path, c in changes.items())
-                result = string(item.get("stderr"))
-                call = ToolCall(_EDIT, ", ".join(changes), "", result, diff, status)
+            case "Reasoning", _:
+                yield Entry(
+                    key, Kind.THINKING, "\n\n".join(strings(item.get("summary_text"))), time
+                )
+            case "WebSearch", _:
+                yield Entry(key, Kind.TOOL, time=time, tool=codex_calls.web_search(item))
+            case "SubAgentActivity", "started":
+                self._note_subagent(string(item.get("agent_thread_id")), key)
+            case "SubAgentActivity", "completed" | "interrupted":
+                self.cursor.reported[string(item.get("agent_thread_id"))] = False, time
+            case _ if call := codex_calls.completed(item):
                 yield self._instead_of_request(call, key, time)
 
     def _instead_of_request(self, call: ToolCall, key: str, time: float) -> Entry:
-        for request in reversed(self.cursor.calls.values()):
-            asked = request.tool
-            if asked and asked.name == call.name and call.name == _EDIT:
-                break
-            if asked and (asked.name, asked.subject) == (call.name, call.subject):
-                break
-        else:
+        calls = self.cursor.calls
+        asked = [k for k, c in calls.items() if c.tool and codex_calls.is_request_of(c.tool, call)]
+        if key in calls:
+            asked = [key]
+        if not asked:
             return Entry(key, Kind.TOOL, time=time, tool=call)
-        return replace(self.cursor.calls.pop(request.key), tool=call)
+        # A script's MCP calls end in order. Of two like commands, the earlier has had its output.
+        request = calls.pop(asked[0 if call.name.startswith(codex_calls.MCP) else -1])
+        return replace(request, tool=call)
 
 
-def _request(payload: Json) -> ToolCall:
-    name, script = string(payload.get("name")), string(payload.get("input"))
-    arguments = parse_object(string(payload.get("arguments")))
-    command = _command(arguments.get("cmd") or arguments.get("command"))
-    command = command or _script_argument(_SCRIPT_COMMAND, script)
-    patch = _script_argument(_SCRIPT_PATCH, script) or command or script
-    if "*** Begin Patch" in patch and len(parts := _PATCHED_FILE.split(patch)) > 1:
-        paths, bodies = parts[1::2], (part.partition("*** End Patch")[0] for part in parts[2::2])
-        diffs = (
-            file_diff(path, [_PATCH_MARK.sub("", body).removesuffix("\n")])
-            for path, body in zip(paths, bodies, strict=True)
-        )
-        return ToolCall(_EDIT, ", ".join(paths), diff="".join(diffs))
-    if command:
-        return ToolCall(_SHELL, command, script)
-    return ToolCall(name, script) if script else tool_call(name, arguments)
+def _counts(reported: object) -> list[int]:
+    return [count(mapping(reported).get(name)) for name in _TOKEN_FIELDS]
 
 
-def _script_argument(pattern: re.Pattern[str], script: str) -> str:
-    match = pattern.search(script)
-    return string(parse_object(f'{{"text": {match[1]}}}').get("text")) if match else ""
-
-
-def _command(command: object) -> str:
-    words = strings(command)
-    if len(words) == 3 and words[1] in ("-c", "-lc"):
-        return words[2]
-    return string(command) or shlex.join(words)
-
-
-def _change_diff(path: str, change: Json) -> str:
-    content = string(change.get("content"))
-    match change.get("type"):
-        case "add":
-            return replacement_diff(path, "", content)
-        case "delete":
-            return replacement_diff(path, content, "")
-    hunks = string(change.get("unified_diff")).removesuffix("\n")
-    return file_diff(string(change.get("move_path")) or path, [hunks])
+def _usage(counts: list[int]) -> Usage:
+    """Codex counts the cached tokens among the input."""
+    input, output, read, written = counts
+    return Usage(max(0, input - read - written), output, read, written)

@@ -70,7 +70,7 @@ def moment(value: object) -> float:
         return 0
 
 
-def content_text(content: object) -> str:
+def content_text(content: object, separator: str = "\n") -> str:
     """The text of a message's content, which is a string or a list of blocks."""
     if isinstance(content, str):
         return content
@@ -78,4 +78,4 @@ def content_text(content: object) -> str:
         "[image]" if "image" in string(block.get("type")).lower() else string(block.get("text"))
         for block in mappings(content)
     )
-    return "\n".join(filter(None, texts))
+    return separator.join(filter(None, texts))

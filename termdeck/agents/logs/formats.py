@@ -14,7 +14,7 @@ from termdeck.core.text import one_line
 LOG_FORMATS: Mapping[str, LogFormat] = MappingProxyType(
     {"claude": ClaudeLogs(), "codex": CodexLogs(), "opencode": OpenCodeLogs(), "ralph": RalphLogs()}
 )
-LOG_VARIABLES = ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_DATA_HOME")
+LOG_VARIABLES = ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_DATA_HOME", "OPENCODE_DB")
 """All that the formats read of an environment."""
 
 

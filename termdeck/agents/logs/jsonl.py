@@ -1,6 +1,7 @@
 """Read a log of JSON lines that is still being written, and may be damaged or rewritten."""
 
 import hashlib
+import io
 import json
 import os
 import stat
@@ -10,37 +11,52 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from termdeck.agents.logs.base import BATCH_BYTES, Batch, Log
+from termdeck.agents.logs.base import BATCH_BYTES, Batch, Log, Standing, rewind_notice
 from termdeck.agents.logs.fields import Json, parse_object, string
-from termdeck.core.conversation import Details, Entry, Kind, Status
+from termdeck.core.conversation import Details, Entry, Kind, Rewind, Status, Usage
 
 LONGEST_LINE = 64 * 1024 * 1024
 TAIL_BYTES = 4 * 1024 * 1024
+COMPRESSED = ".zst"
 _ANCHOR_BYTES = 1024
+_PROMPTS_REMEMBERED = 500
 
 
 @dataclass
 class Cursor:
-    """A place in a log, and all that must be remembered to read on from it."""
+    """A place in one thread's log, and all that must be remembered to read on from it."""
 
     offset: int = 0
     anchor: str = ""
     details: Details = field(default_factory=Details)
     calls: dict[str, Entry] = field(default_factory=dict)
     """The tool calls that may yet get a result, by key."""
-    counted: dict[str, list[int]] = field(default_factory=dict)
-    """The tokens of the latest responses, by id."""
-    named_by_user: bool = False
+    prompts: dict[str, list[str]] = field(default_factory=dict)
+    """The prompts that a rewind may take back: by key, the format's own marks of their places."""
+    spawned: dict[str, str] = field(default_factory=dict)
+    """For each subagent that it started, by id, the key of that call."""
+    reported: dict[str, tuple[bool, float]] = field(default_factory=dict)
+    """What it last heard of a subagent, by id: whether that was at work, and when."""
+    busy: bool = False
+    active_at: float = 0
+    interrupted: bool = False
+    compacted_at: float = 0
+    total: Usage = field(default_factory=Usage)
+    """The agent's own count for the whole conversation, where it writes one."""
+    memory: Json = field(default_factory=dict)
+    """The parser's own. It outlasts forgetting, so it holds nothing that was said."""
 
     def dumps(self) -> str:
         # The title is told once, when it is read. Kept here, it would outlast being forgotten.
-        return json.dumps(asdict(replace(self, details=replace(self.details, title=""))))
+        details = replace(self.details, title="")
+        return json.dumps(vars(self) | {"details": details}, default=asdict)
 
     @classmethod
     def loads(cls, source: str) -> "Cursor":
         fields = json.loads(source)
-        calls = {key: Entry.from_json(call) for key, call in fields["calls"].items()}
-        return cls(**fields | {"details": Details.from_json(fields["details"]), "calls": calls})
+        fields["calls"] = {key: Entry.from_json(call) for key, call in fields["calls"].items()}
+        fields["details"] = Details.from_json(fields["details"])
+        return cls(**fields | {"total": Usage(**fields["total"])})
 
 
 class Parser(ABC):
@@ -51,6 +67,7 @@ class Parser(ABC):
 
     def __init__(self, cursor: Cursor) -> None:
         self.cursor = cursor
+        self.rewinds: list[Rewind] = []
 
     @abstractmethod
     def entries(self, record: Json) -> Iterable[Entry]: ...
@@ -65,6 +82,38 @@ class Parser(ABC):
         }
         if news:
             self.cursor.details = replace(known, **news)
+
+    def spend(self, usage: Usage) -> None:
+        details = self.cursor.details
+        self.cursor.details = replace(details, usage=details.usage + usage)
+
+    def prompt(self, entry: Entry, marks: list[str]) -> Entry:
+        prompts = self.cursor.prompts
+        prompts.setdefault(entry.key, marks)
+        if len(prompts) > _PROMPTS_REMEMBERED:
+            del prompts[next(iter(prompts))]
+        self.cursor.interrupted = False
+        return entry
+
+    def rewind(self, first: str, time: float) -> Iterator[Entry]:
+        """Take back the prompt whose key is `first`, and all that followed it."""
+        yield from self.abandon_calls()
+        keys = list(self.cursor.prompts)
+        undone = keys[keys.index(first) :]
+        for key in undone:
+            del self.cursor.prompts[key]
+        notice = rewind_notice(first, len(undone), time)
+        self.rewinds.append(Rewind(first, notice.key))
+        yield notice
+
+    def interruption(self, key: str, time: float) -> Iterator[Entry]:
+        yield from self.abandon_calls()
+        self.cursor.interrupted, self.cursor.busy = True, False
+        yield Entry(key, Kind.NOTICE, "Interrupted", time)
+
+    def compaction(self, key: str, time: float) -> Entry:
+        self.cursor.compacted_at = time
+        return Entry(key, Kind.NOTICE, "Conversation compacted", time)
 
     def abandon_calls(self) -> Iterator[Entry]:
         """End the calls that a finished turn left without a result."""
@@ -91,12 +140,22 @@ def digest(content: object) -> str:
     return hashlib.blake2b(repr(content).encode(), digest_size=8).hexdigest()
 
 
-def tail_cursor(log: Log) -> str:
-    if log.size <= TAIL_BYTES:
+def opened(path: Path) -> BinaryIO:
+    """A compressed log reads as its content."""
+    if path.suffix != COMPRESSED:
+        return path.open("rb")
+    from termdeck.agents.logs.compressed import Decompressed
+
+    return io.BufferedReader(Decompressed(path))
+
+
+def tail_cursor(path: Path, length: int | None = None) -> str:
+    """A cursor `length` bytes before the end, or "" to read it all."""
+    offset = path.stat().st_size - (length or TAIL_BYTES)
+    if offset <= 0 or path.suffix == COMPRESSED:
         return ""
-    with log.path.open("rb") as file:
-        offset = log.size - TAIL_BYTES
-        return Cursor(offset, _anchor(file, offset)).dumps()
+    with path.open("rb") as file:
+        return Cursor(offset, _anchor(path, file, offset)).dumps()
 
 
 def resumed(path: Path, stored: str) -> Cursor:
@@ -104,7 +163,7 @@ def resumed(path: Path, stored: str) -> Cursor:
     if stored:
         cursor = Cursor.loads(stored)
         with path.open("rb") as file:
-            if cursor.anchor == _anchor(file, cursor.offset):
+            if cursor.anchor == _anchor(path, file, cursor.offset):
                 return cursor
     return Cursor()
 
@@ -112,7 +171,7 @@ def resumed(path: Path, stored: str) -> Cursor:
 def batches(path: Path, parser: Parser) -> Iterator[Batch]:
     """Read on from the parser's cursor. Yields at least one batch."""
     cursor = parser.cursor
-    with path.open("rb") as file:
+    with opened(path) as file:
         file.seek(cursor.offset)
         more = True
         while more:
@@ -120,12 +179,14 @@ def batches(path: Path, parser: Parser) -> Iterator[Batch]:
             stop = cursor.offset + BATCH_BYTES
             while cursor.offset < stop and (more := _read_line(file, parser, entries)):
                 cursor.offset = file.tell()
-            cursor.anchor = _anchor(file, cursor.offset)
-            yield Batch(entries, cursor.details, cursor.dumps(), cursor.offset)
+            cursor.anchor = _anchor(path, file, cursor.offset)
+            rewinds, parser.rewinds = parser.rewinds, []
+            standing = Standing(cursor.interrupted, cursor.compacted_at)
+            yield Batch(entries, cursor.details, cursor.dumps(), cursor.offset, rewinds, standing)
 
 
 def first_record(path: Path) -> Json:
-    with path.open("rb") as file:
+    with opened(path) as file:
         return parse_object(file.readline(LONGEST_LINE).decode("utf-8-sig", "replace"))
 
 
@@ -156,6 +217,9 @@ def _says_something(entry: Entry) -> bool:
     return entry.kind in (Kind.TOOL, Kind.USER) or bool(entry.text.strip())
 
 
-def _anchor(file: BinaryIO, offset: int) -> str:
+def _anchor(path: Path, file: BinaryIO, offset: int) -> str:
+    if path.suffix == COMPRESSED:
+        # It is never appended to, and an offset in its content says nothing about its bytes.
+        return str(path.stat().st_size)
     size = min(offset, _ANCHOR_BYTES)
     return digest([os.pread(file.fileno(), size, start) for start in (0, offset - size)])

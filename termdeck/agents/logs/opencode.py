@@ -1,26 +1,54 @@
-"""OpenCode's log, as version 1.19 writes it: one SQLite database for all conversations."""
+"""OpenCode's log: one SQLite database for all conversations, with a session for each subagent."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
-from dataclasses import replace
+from contextlib import closing, contextmanager, suppress
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from termdeck.agents.logs.base import BATCH_BYTES, Batch, Env, Log, LogFormat, agent_folder
+from termdeck.agents.logs import opencode_parts
+from termdeck.agents.logs.base import (
+    BATCH_BYTES,
+    Batch,
+    Env,
+    Log,
+    LogFormat,
+    Standing,
+    agent_folder,
+    in_subagent,
+    rewind_notice,
+    subagent_call,
+)
 from termdeck.agents.logs.fields import Json, count, mapping, number, parse_object, string
-from termdeck.agents.logs.tools import tool_call
-from termdeck.core.conversation import Details, Entry, Kind, Status, ToolCall, Usage
+from termdeck.core.conversation import Details, Entry, Kind, Rewind, Usage
 
 _TAIL_MESSAGES = 400
+_PROMPTS_REMEMBERED = 500
 _TYPICAL_MESSAGE_BYTES = 4096
 _UNNAMED = "New session - "
+_SUBAGENT_TITLE = re.compile(r"(.*) \(@(.+) subagent\)")
 
 # A session with a parent is a subagent's; a fork has none.
-_SESSIONS = """
-    SELECT s.id, s.time_updated, max(m.time_updated), count(m.id)
-    FROM session s LEFT JOIN message m ON m.session_id = s.id
-    WHERE s.parent_id IS NULL AND s.id >= ?1 AND s.id < ?1 || char(1114111) GROUP BY s.id
+_CONVERSATIONS = """
+    WITH RECURSIVE family (root, id, updated) AS (
+        SELECT id, id, time_updated FROM session
+        WHERE parent_id IS NULL AND id >= ?1 AND id < ?1 || char(1114111)
+        UNION ALL
+        SELECT root, s.id, s.time_updated FROM family f JOIN session s ON s.parent_id = f.id
+    )
+    SELECT root, max(updated), max(m.time_updated), count(m.id)
+    FROM family f LEFT JOIN message m ON m.session_id = f.id GROUP BY root
+"""
+_FAMILY = """
+    WITH RECURSIVE family (id, depth) AS (
+        SELECT id, 0 FROM session WHERE id = ? AND parent_id IS NULL
+        UNION ALL
+        SELECT s.id, depth + 1 FROM family f JOIN session s ON s.parent_id = f.id
+    )
+    SELECT s.*, (SELECT max(time_updated) FROM message WHERE session_id = s.id) AS written
+    FROM family f JOIN session s ON s.id = f.id ORDER BY depth, s.time_created
 """
 _MESSAGES_FROM = """
     SELECT id, time_created, data FROM message
@@ -35,47 +63,151 @@ _PARTS = "SELECT id, time_created, data FROM part WHERE message_id = ? ORDER BY 
 
 class OpenCodeLogs(LogFormat):
     def logs(self, env: Env, prefix: str = "") -> list[Log]:
-        path = agent_folder(env, "XDG_DATA_HOME", ".local/share") / "opencode" / "opencode.db"
-        try:
-            with _opened(path) as database:
-                rows = database.execute(_SESSIONS, (prefix,)).fetchall()
-        except OSError:
-            return []
-        return [
-            Log(
-                id,
-                path,
-                modified_at=max(number(updated), number(last_message)) / 1000,
-                size=messages * _TYPICAL_MESSAGE_BYTES,
-                stamp=f"{updated}:{last_message}:{messages}",
-            )
-            for id, updated, last_message, messages in rows
-        ]
+        found: list[Log] = []
+        for path in databases(env):
+            with suppress(OSError), _opened(path) as database:
+                found += (
+                    Log(
+                        id,
+                        path,
+                        modified_at=max(number(updated), number(last_message)) / 1000,
+                        size=messages * _TYPICAL_MESSAGE_BYTES,
+                        stamp=f"{updated}:{last_message}:{messages}",
+                    )
+                    for id, updated, last_message, messages in database.execute(
+                        _CONVERSATIONS, (prefix,)
+                    )
+                )
+        return found
 
     def read(self, log: Log, cursor: str = "") -> Iterator[Batch]:
-        """Rows change as a reply streams in, so the cursor stays on the latest reply."""
-        start = json.loads(cursor) if cursor else [0, ""]
         with _opened(log.path) as database:
-            details = _details(database, log.conversation)
-            entries: list[Entry] = []
-            size = 0
-            for id, created, data in database.execute(_MESSAGES_FROM, (log.conversation, *start)):
-                message = parse_object(string(data))
-                if message.get("role") == "assistant":
-                    start = [created, id]
-                    if size >= BATCH_BYTES:
-                        yield Batch(entries, details, json.dumps(start))
-                        entries, size = [], 0
-                for key, time, part in database.execute(_PARTS, (id,)):
-                    size += len(string(part))
-                    entries += _part(key, number(time) / 1000, parse_object(string(part)), message)
-                entries += _failure(id, number(created) / 1000, mapping(message.get("error")))
-            yield Batch(entries, details, json.dumps(start))
+            yield from _Reading(database, log.conversation, cursor).batches()
 
     def tail(self, log: Log) -> str:
         with _opened(log.path) as database:
             row = database.execute(_MESSAGE_FROM_END, (log.conversation, _TAIL_MESSAGES)).fetchone()
-        return json.dumps(row) if row else ""
+        return json.dumps(asdict(_Cursor({log.conversation: list(row)}))) if row else ""
+
+
+def databases(env: Env) -> list[Path]:
+    """A build of another release channel keeps one of its own, `opencode-CHANNEL.db`."""
+    folder = agent_folder(env, "XDG_DATA_HOME", ".local/share") / "opencode"
+    if chosen := env.get("OPENCODE_DB"):
+        return [folder / chosen]
+    return [folder / "opencode.db", *sorted(folder.glob("opencode-*.db"))]
+
+
+@dataclass
+class _Cursor:
+    starts: dict[str, list[object]] = field(default_factory=dict)
+    """By session, its latest reply. Rows change as that streams in, so it is read again."""
+    calls: dict[str, str] = field(default_factory=dict)
+    """By subagent's session, the key of the call that started it."""
+    running: dict[str, float] = field(default_factory=dict)
+    settled: dict[str, object] = field(default_factory=dict)
+    """By session of a subagent that has ended, when it was last written to."""
+    prompts: dict[str, str] = field(default_factory=dict)
+    """The keys of the latest prompts, by message."""
+    interrupted: bool = False
+    compacted_at: float = 0
+
+
+class _Reading:
+    """One pass over what is new in a conversation and in its subagents."""
+
+    def __init__(self, database: sqlite3.Connection, conversation: str, cursor: str) -> None:
+        self._database, self._conversation = database, conversation
+        self._cursor = _Cursor(**json.loads(cursor)) if cursor else _Cursor()
+        rows = database.execute(_FAMILY, (conversation,))
+        names = [column[0] for column in rows.description]
+        self._sessions = [dict(zip(names, row, strict=True)) for row in rows]
+        usage = sum(map(_usage, self._sessions), Usage())
+        self._details = replace(_details(next(iter(self._sessions), {})), usage=usage)
+        self._entries: list[Entry] = []
+        self._rewinds: list[Rewind] = []
+        self._size = 0
+
+    def batches(self) -> Iterator[Batch]:
+        self._find_undone_turns()
+        for session in self._sessions:
+            if session["id"] == self._conversation or self._is_unsettled(session):
+                yield from self._read_session(session)
+        yield self._batch()
+
+    def _batch(self) -> Batch:
+        cursor = self._cursor
+        running = {cursor.calls[session]: at for session, at in cursor.running.items()}
+        standing = Standing(cursor.interrupted, cursor.compacted_at, running)
+        dumped = json.dumps(vars(cursor))
+        batch = Batch(self._entries, self._details, dumped, 0, self._rewinds, standing)
+        self._entries, self._rewinds, self._size = [], [], 0
+        return batch
+
+    def _find_undone_turns(self) -> None:
+        """The prompt that follows an undo deletes the turns that it took back."""
+        prompts, undone = self._cursor.prompts, []
+        for message in reversed(list(prompts)):
+            if self._database.execute("SELECT 1 FROM message WHERE id = ?", (message,)).fetchone():
+                break
+            undone.append(prompts.pop(message))
+        if undone and self._sessions:
+            notice = rewind_notice(undone[-1], len(undone), _written_at(self._sessions[0]))
+            self._entries.append(notice)
+            self._rewinds.append(Rewind(undone[-1], notice.key))
+
+    def _is_unsettled(self, session: Json) -> bool:
+        """A subagent is there a moment before its call names it, and before its first message."""
+        return session["written"] not in (None, self._cursor.settled.get(session["id"]))
+
+    def _read_session(self, session: Json) -> Iterator[Batch]:
+        cursor, id = self._cursor, session["id"]
+        is_subagent, name = id != self._conversation, _subagent_name(session)
+        if is_subagent and id not in cursor.calls:
+            call = subagent_call(id, name, number(session.get("time_created")) / 1000)
+            cursor.calls[id] = call.key
+            self._entries.append(call)
+        start, ended = cursor.starts.get(id, [0, ""]), True
+        for key, created, data in self._database.execute(_MESSAGES_FROM, (id, *start)):
+            message = parse_object(string(data))
+            if message.get("role") == "assistant":
+                cursor.starts[id] = [created, key]
+                if self._size >= BATCH_BYTES:
+                    yield self._batch()
+            entries, parts = self._read_message(key, number(created) / 1000, message)
+            if is_subagent:
+                entries = [in_subagent(entry, name, cursor.calls[id]) for entry in entries]
+                ended = opencode_parts.ends_turn(message, parts)
+            else:
+                self._note_standing(key, message, parts, entries)
+            self._entries += entries
+        if is_subagent and ended:
+            cursor.running.pop(id, None)
+            cursor.settled[id] = session["written"]
+        elif is_subagent:
+            cursor.running[id] = _written_at(session)
+
+    def _read_message(self, id: str, time: float, message: Json) -> tuple[list[Entry], list[Json]]:
+        entries: list[Entry] = []
+        parts = []
+        for key, created, data in self._database.execute(_PARTS, (id,)):
+            self._size += len(string(data))
+            parts.append(part := parse_object(string(data)))
+            entries += opencode_parts.part_entries(key, number(created) / 1000, part, message)
+            if subagent := opencode_parts.subagent_of(part):
+                self._cursor.calls.setdefault(subagent, key)
+        return [*entries, *opencode_parts.failure_entries(id, time, message)], parts
+
+    def _note_standing(self, id: str, message: Json, parts: list[Json], said: list[Entry]) -> None:
+        cursor = self._cursor
+        cursor.interrupted = opencode_parts.cuts_turn_short(message, parts)
+        if message.get("summary") is True and not message.get("error"):
+            completed = number(mapping(message.get("time")).get("completed")) / 1000
+            cursor.compacted_at = completed or cursor.compacted_at
+        if prompt := next((entry for entry in said if entry.kind is Kind.USER), None):
+            cursor.prompts[id] = prompt.key
+            if len(cursor.prompts) > _PROMPTS_REMEMBERED:
+                del cursor.prompts[next(iter(cursor.prompts))]
 
 
 @contextmanager
@@ -83,72 +215,37 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)) as database:
             database.text_factory = lambda raw: raw.decode(errors="replace")
+            # One snapshot, in which a subagent that has begun is already named by its call.
+            database.execute("BEGIN")
             yield database
     except sqlite3.Error as error:
         raise OSError(str(error)) from error
 
 
-def _details(database: sqlite3.Connection, conversation: str) -> Details:
-    rows = database.execute("SELECT * FROM session WHERE id = ?", (conversation,))
-    names = [column[0] for column in rows.description]
-    session = dict(zip(names, rows.fetchone() or (), strict=False))
+def _details(session: Json) -> Details:
     title = string(session.get("title"))
     return Details(
         title="" if title.startswith(_UNNAMED) else title,
         folder=string(session.get("directory")),
         model=string(parse_object(string(session.get("model"))).get("id")),
-        usage=Usage(
-            count(session.get("tokens_input")),
-            count(session.get("tokens_output")) + count(session.get("tokens_reasoning")),
-            count(session.get("tokens_cache_read")),
-            count(session.get("tokens_cache_write")),
-            number(session.get("cost")) or None,
-        ),
     )
 
 
-def _part(key: str, time: float, part: Json, message: Json) -> Iterator[Entry]:
-    if part.get("synthetic") or part.get("ignored") or message.get("summary") is True:
-        return
-    text = string(part.get("text"))
-    match part.get("type"):
-        case "text" if text.strip():
-            kind = Kind.USER if message.get("role") == "user" else Kind.ASSISTANT
-            yield Entry(key, kind, text, time)
-        case "reasoning" if text.strip():
-            yield Entry(key, Kind.THINKING, text, time)
-        case "tool":
-            yield Entry(key, Kind.TOOL, time=time, tool=_call(part))
-        case "file":
-            yield Entry(key, Kind.NOTICE, f"Attached {string(part.get('filename'))}", time)
-        case "compaction":
-            yield Entry(key, Kind.NOTICE, "Conversation compacted", time)
-
-
-def _call(part: Json) -> ToolCall:
-    state = mapping(part.get("state"))
-    metadata, error = mapping(state.get("metadata")), string(state.get("error"))
-    if state.get("status") == "completed":
-        status = Status.FAILED if metadata.get("exit") else Status.OK
-    elif state.get("status") != "error":
-        status = Status.PENDING
-    elif error.startswith(("The user rejected", "The user has specified a rule")):
-        status = Status.DENIED
-    else:
-        status = Status.INTERRUPTED if error == "Tool execution aborted" else Status.FAILED
-    call = tool_call(string(part.get("tool")), mapping(state.get("input")))
-    return replace(
-        call,
-        subject=call.subject or string(state.get("title")),
-        result=string(state.get("output")) or error,
-        diff=string(metadata.get("diff")) or call.diff,
-        status=status,
+def _usage(session: Json) -> Usage:
+    return Usage(
+        count(session.get("tokens_input")),
+        count(session.get("tokens_output")) + count(session.get("tokens_reasoning")),
+        count(session.get("tokens_cache_read")),
+        count(session.get("tokens_cache_write")),
+        number(session.get("cost")) or None,
     )
 
 
-def _failure(key: str, time: float, error: Json) -> Iterator[Entry]:
-    if error.get("name") == "MessageAbortedError":
-        yield Entry(key, Kind.NOTICE, "Interrupted", time)
-    elif error:
-        reason = string(mapping(error.get("data")).get("message")) or string(error.get("name"))
-        yield Entry(key, Kind.ERROR, reason, time)
+def _written_at(session: Json) -> float:
+    return number(session["written"]) / 1000
+
+
+def _subagent_name(session: Json) -> str:
+    title = string(session.get("title"))
+    named = _SUBAGENT_TITLE.fullmatch(title)
+    return f"{named[2]} ({named[1]})" if named else title or "subagent"

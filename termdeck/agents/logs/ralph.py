@@ -38,7 +38,7 @@ class RalphLogs(LogFormat):
         yield from jsonl.batches(log.path, _Parser(jsonl.resumed(log.path, cursor)))
 
     def tail(self, log: Log) -> str:
-        return jsonl.tail_cursor(log)
+        return jsonl.tail_cursor(log.path)
 
 
 def _folder(env: Env) -> Path:

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from termdeck.agents.launch import Launch
@@ -10,6 +10,7 @@ from termdeck.agents.profile import Profile
 from termdeck.core.session import SessionRecord, State
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
+from termdeck.deck.log_homes import LogHomes
 from termdeck.deck.notes import Notes
 from termdeck.deck.restore.arguments import lasting_command
 from termdeck.deck.session import Session
@@ -20,7 +21,7 @@ class Lineage:
     def __init__(self, deck: Deck) -> None:
         self._used: Notes[str] = Notes(deck, "used-conversation")
         self._forks: Notes[list[str | None]] = Notes(deck, "fork")
-        self._events = deck.events
+        self._events, self._homes = deck.events, deck.part(LogHomes)
         deck.events.listen(TurnEnded, self._turn_ended)
 
     def _turn_ended(self, ended: TurnEnded) -> None:
@@ -45,7 +46,8 @@ class Lineage:
     ) -> Launch:
         """How to go on: resume, or start afresh where nothing was ever said."""
         conversation = record.conversation if profile.resume and not fresh else None
-        first_prompt = await asyncio.to_thread(_first_prompt, profile, record)
+        home = self._homes.of(record)
+        first_prompt = await asyncio.to_thread(_first_prompt, profile, record, home)
         # A log that has gone missing is for the agent to complain of; the id stays.
         exists = first_prompt is not None or conversation == self._used.get(record.id)
         parent, copy = self._forks.get(record.id) or (None, None)
@@ -59,7 +61,7 @@ class Lineage:
         return replace(launch, command=command)
 
 
-def _first_prompt(profile: Profile, record: SessionRecord) -> str | None:
+def _first_prompt(profile: Profile, record: SessionRecord, home: Mapping[str, str]) -> str | None:
     """None when the agent has written no log of the conversation."""
     from termdeck.agents.logs.formats import log_format
     from termdeck.core.conversation import Kind
@@ -67,7 +69,7 @@ def _first_prompt(profile: Profile, record: SessionRecord) -> str | None:
     if not (profile.log_format and record.conversation):
         return None if profile.log_format else ""
     logs = log_format(profile.log_format)
-    if (log := logs.locate(record.conversation, record.env)) is None:
+    if (log := logs.locate(record.conversation, home)) is None:
         return None
     if all(word.startswith("-") for word in record.command[1:]):
         return ""

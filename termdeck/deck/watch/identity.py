@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from termdeck.core.session import State
 from termdeck.deck.events import Changed
 from termdeck.deck.foreground import foreground_job
+from termdeck.deck.log_homes import LogHomes
 from termdeck.deck.watch.subject import Subject
 
 if TYPE_CHECKING:
@@ -42,12 +43,12 @@ class Identifying:
         if changed or (subject.process and not subject.process.is_alive()):
             self._agent, subject.process, self.known = "", None, None
         if job and not self._agent and ((changed and subject.interactive) or self.hinted):
-            from termdeck.agents.recognise import agent_in_job, process_facts
+            from termdeck.agents.recognise import agent_in_job
 
             self.hinted = False
             if found := await asyncio.to_thread(agent_in_job, job, deck.profiles.programs):
                 self._agent = found[0]
-                subject.process = await asyncio.to_thread(process_facts, found[1])
+                await self._look_at(found[1], deck.profiles[self._agent].log_format)
         profile = deck.profiles.get(self._agent or session.record.agent, session.profile)
         if profile is not session.profile:
             session.profile = profile
@@ -57,12 +58,12 @@ class Identifying:
             deck.events.emit(Changed())
 
     async def follow_conversation(self) -> None:
-        from termdeck.agents.recognise import exact_identity, process_facts
+        from termdeck.agents.recognise import exact_identity
 
         subject, session = self._subject, self._subject.session
         profile, now = session.profile, time.monotonic()
         if subject.process is None and subject.launched_agent:
-            subject.process = await asyncio.to_thread(process_facts, subject.program.pid)
+            await self._look_at(subject.program.pid, profile.log_format)
         if (process := subject.process) is None:
             return
         match = profile.conversation_title and profile.conversation_title.search(subject.title)
@@ -81,13 +82,26 @@ class Identifying:
         # A slow agent draws the conversation that was picked long after the key.
         drawn_late = self._checked_at < session.last_output < session.last_input + _SLOW_SECONDS
         unsure = now < self._unsure_until or (drawn_late and session.state is State.IDLE)
-        self._clue, self._checked_at = clue, now
+        is_news, self._clue, self._checked_at = clue != self._clue, clue, now
+        if process.may_be_wrapper and (is_news or self.known is None):
+            process = await self._look_at(process.pid, profile.log_format) or process
         current = session.record.conversation
         found = await asyncio.to_thread(exact_identity, profile, process, subject.title, current)
         if found and (found.conversation or self._may_forget()):
             self.adopt(found)
         elif not found and unsure:
             await self._infer(process, (match.groupdict().get("name") if match else "") or "")
+
+    async def _look_at(self, pid: int, log_format: str) -> "Process | None":
+        from termdeck.agents.recognise import process_facts
+
+        subject = self._subject
+        # A log format has the name of the program that writes it.
+        if process := await asyncio.to_thread(process_facts, pid, log_format):
+            subject.process = process
+            if log_format:
+                subject.deck.part(LogHomes).saw(subject.session.id, process.env, process.started_at)
+        return process
 
     def adopt(self, found: "Identity") -> None:
         subject, record = self._subject, self._subject.session.record

@@ -1,4 +1,5 @@
 from termdeck.deck.deck import Deck
+from termdeck.deck.log_homes import LogHomes
 from termdeck.deck.restore.ages import Ages
 from termdeck.deck.restore.environments import Environments
 from termdeck.deck.restore.folders import Folders
@@ -7,5 +8,5 @@ from termdeck.deck.restore.lineage import Lineage
 
 
 def start(deck: Deck) -> None:
-    for part in (Ages, Environments, Folders, Guests, Lineage):
+    for part in (Ages, Environments, Folders, Guests, Lineage, LogHomes):
         deck.part(part)

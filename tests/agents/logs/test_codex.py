@@ -1,5 +1,5 @@
-import glob
 import json
+import os
 
 from termdeck.agents.logs.formats import log_format
 from termdeck.core.conversation import Usage
@@ -55,7 +55,7 @@ def test_a_fork_of_itself_ends(home):
 def test_hidden_threads_are_not_read(home):
     write(home, "a", said("name this"), source={"subagent": "title"})
     codex = log_format("codex")
-    assert list(codex.read(codex.locate("a", home.env))) == []
+    assert (codex.locate("a", home.env), codex.logs(home.env)) == (None, [])
 
 
 def test_the_latest_name_is_the_title(home):
@@ -87,9 +87,11 @@ def test_one_script_may_run_several_commands(home):
 
 
 def test_a_log_is_located_by_the_date_in_its_id_without_listing_the_others(home, mocker):
-    id, listing = home.install("codex"), mocker.spy(glob, "iglob")
+    id, listing = home.install("codex"), mocker.spy(os, "scandir")
+    earlier = home.folder / ".codex/sessions/2026/11"
+    earlier.mkdir()
     path = log_format("codex").locate(id, home.env).path
-    assert listing.call_count == 0
+    assert str(earlier) not in [call.args[0] for call in listing.call_args_list]
     archived = home.folder / ".codex/archived_sessions"
     archived.mkdir()
     moved = path.rename(archived / path.name)

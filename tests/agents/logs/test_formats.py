@@ -8,6 +8,9 @@ from termdeck.core.conversation import Kind, Status
 from termdeck.core.errors import TermdeckError
 from tests.agents.logs.homes import outline
 
+# Of six requests, only Claude Code records the one that names the conversation.
+_LOGGED = {"claude": 6, "codex": 5, "opencode": 5}
+
 every_format = pytest.mark.parametrize("name", ["claude", "codex", "opencode"])
 line_formats = pytest.mark.parametrize("name", ["claude", "codex"])
 
@@ -28,11 +31,8 @@ def test_three_turns_read_the_same_from_every_agent(home, name):
     assert entries[1].tool.result.strip() == "hello"
     assert entries[4].tool.diff.endswith('@@ -0,0 +1,1 @@\n+print("hello")\n')
     assert all(1798168000 < entry.time < 1798168100 for entry in entries)
-    assert (details.folder, details.usage.input, details.usage.output) == (
-        "/tmp/demo/project",
-        6000,
-        400,
-    )
+    assert details.folder == "/tmp/demo/project"
+    assert (details.usage.input, details.usage.output) == (1200 * _LOGGED[name], 80 * _LOGGED[name])
     assert details.usage.cost_usd == pytest.approx({"claude": 0.0384, "opencode": 0.024}.get(name))
 
 
@@ -65,7 +65,8 @@ def test_find_and_summary(home, name):
     first = reader.summary(id, home.env)
     for summary in (first, reader.summary(id, home.env, first)):
         assert (summary.last_prompt, summary.last_reply) == ("SAY: Goodbye.", "Goodbye.")
-        assert (summary.prompts, summary.usage.tokens, summary.pending) == (3, 6400, {})
+        assert (summary.prompts, summary.pending) == (3, {})
+        assert summary.usage.tokens == 1280 * _LOGGED[name]
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,107 @@
+"""Change what is already stored of a conversation: mark what was rewound, and mend the order."""
+
+from collections.abc import Iterable, Sequence
+
+from termdeck.core.conversation import Kind, Rewind
+from termdeck.store.database import Database, writing
+from termdeck.store.transcript_reads import rows
+from termdeck.store.transcript_schema import (
+    ENTRY_COLUMNS,
+    connection,
+    entry_from,
+    shard,
+    storable,
+)
+from termdeck.store.transcript_words import indexed_text
+
+_DEEPEST_SUBAGENT = 32
+
+
+def mark_rewound(database: Database, number: int, rewinds: Iterable[Rewind]) -> bool:
+    """Within a transaction. Tells whether anything changed."""
+    sql = """UPDATE entry SET rewound = 1 WHERE conversation = ?1 AND under = '' AND NOT rewound
+        AND id >= (SELECT id FROM entry WHERE conversation = ?1 AND key = ?2)
+        AND id < (SELECT id FROM entry WHERE conversation = ?1 AND key = ?3)"""
+    keys = [(number, storable(one.first), storable(one.notice)) for one in rewinds]
+    changed = bool(keys) and connection(database).executemany(sql, keys).rowcount > 0
+    if changed:
+        _pass_on_to_subagents(database, number)
+    return changed
+
+
+def outdated(database: Database, conversation: str) -> int | None:
+    """Its number, if an earlier release indexed it and `put_in_order` has not been done since."""
+    sql = "SELECT number FROM conversation WHERE id = ? AND outdated"
+    return next((number for (number,) in rows(database, sql, (storable(conversation),))), None)
+
+
+def put_in_order(
+    database: Database, number: int, keys: Sequence[str], rewinds: Iterable[Rewind]
+) -> None:
+    """Sort the main thread as `keys` are, after a second reading has added to its end.
+
+    An entry that is no longer in the log stays behind the one that it followed.
+    """
+    sql = connection(database)
+    ranks = {storable(key): rank for rank, key in enumerate(keys)}
+    main = "SELECT id, key, kind FROM entry WHERE conversation = ? AND under = '' ORDER BY id"
+    with writing(database):
+        ranked, rank = [], -1
+        for id, key, kind in (stored := rows(database, main, (number,))):
+            ranked.append((rank := ranks.get(key, rank), id, kind))
+        ranked.sort()
+        moves = {old: new for (_, old, _), (new, *_) in zip(ranked, stored, strict=True)}
+        _move(database, number, {old: new for old, new in moves.items() if old != new})
+        turns = 0
+        for _, id, kind in ranked:
+            turns += kind == Kind.USER
+            sql.execute(
+                "UPDATE entry SET turn = ?1 WHERE id = ?2 AND turn != ?1", (turns, moves[id])
+            )
+        _pass_on_to_subagents(database, number)
+        mark_rewound(database, number, rewinds)
+        sql.execute(
+            "UPDATE conversation SET turns = ?, outdated = 0 WHERE number = ?", (turns, number)
+        )
+
+
+def absorbed(database: Database, conversation: str) -> list[str]:
+    """The transcripts that were only stretches of this one, and are now wholly in it.
+
+    0.1.0 took each file that followed a Codex rewind for a conversation, `<id>_<rollout id>`.
+    """
+    sql = """SELECT id FROM conversation AS part WHERE id > ?1 || '_' AND id < ?1 || '`'
+        AND outdated AND start < stop AND NOT EXISTS (
+            SELECT key FROM entry WHERE conversation = part.number EXCEPT
+            SELECT key FROM entry
+            WHERE conversation = (SELECT number FROM conversation WHERE id = ?1)
+        )"""
+    return [id for (id,) in rows(database, sql, (storable(conversation),))]
+
+
+def _move(database: Database, number: int, moves: dict[int, int]) -> None:
+    """Each entry steps aside first, to a negative id, because its new one is still taken."""
+    sql, words = connection(database), shard(number)
+
+    def text(id: int) -> str:
+        [row] = rows(database, f"SELECT {ENTRY_COLUMNS} FROM entry WHERE id = ?", (id,))
+        return indexed_text(entry_from(row))
+
+    for old, new in sorted(moves.items()):
+        removal = f"INSERT INTO {words} ({words}, rowid, text) VALUES ('delete', ?, ?)"
+        sql.execute(removal, (old, text(old)))
+        sql.execute("UPDATE entry SET id = ? WHERE id = ?", (-new, old))
+    for new in sorted(moves.values()):
+        sql.execute("UPDATE entry SET id = ? WHERE id = ?", (new, -new))
+        sql.execute(f"INSERT INTO {words} (rowid, text) VALUES (?, ?)", (new, text(new)))
+
+
+def _pass_on_to_subagents(database: Database, number: int) -> None:
+    """A subagent's work belongs to the turn of the call that started it, and is rewound with it."""
+    call = """(SELECT turn, rewound FROM entry AS call
+        WHERE call.conversation = entry.conversation AND call.key = entry.under)"""
+    sql = f"""UPDATE entry SET (turn, rewound) = {call}
+        WHERE conversation = ? AND under > '' AND (turn, rewound) != {call}"""
+    for _ in range(_DEEPEST_SUBAGENT):
+        if not connection(database).execute(sql, (number,)).rowcount:
+            return
