@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from termdeck.core.errors import TermdeckError, UsageError
@@ -25,6 +25,8 @@ class Sessions:
         self._store, self._events, self._keeper = store, events, keeper
         self.records: dict[str, SessionRecord] = {}
         self.open: dict[str, Session] = {}
+        self.input_guards: list[Callable[[Session, bytes], bool]] = []
+        """Each says whether to keep this input from the session's program."""
 
     def __iter__(self) -> Iterator[Session]:
         return iter(list(self.open.values()))
@@ -72,7 +74,7 @@ class Sessions:
             self._events.emit(Changed())
 
     def type(self, session: Session, data: bytes) -> None:
-        if session.program and data:
+        if session.program and data and not any(keep(session, data) for keep in self.input_guards):
             session.last_input = time.monotonic()
             self._keeper.type(session.program.handle, data)
             self._events.emit(Typed(session, data))

@@ -116,3 +116,12 @@ def test_a_fork_of_an_unprompted_fork_stays_in_the_image(termdeck, engine):
     runs = engine.asked("run")
     assert [one["image"] for one in runs] == ["box:1"] * 4
     assert runs[3]["command"][1:3] == runs[1]["command"][1:3]
+
+
+def test_ctrl_z_is_kept_from_a_program_in_a_container(termdeck, engine):
+    script = "stty raw; echo ready; head -c 1 | od -An -c; cat"
+    session = termdeck.new("sh", "-c", script, docker="box:1")
+    termdeck.see(session, "ready")
+    termdeck.call("send", session=session, key=["ctrl+z"])
+    termdeck.call("send", session=session, text="Q")
+    termdeck.see(session, "   Q")
