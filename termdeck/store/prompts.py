@@ -31,12 +31,15 @@ class QueuedPrompt:
     position: int = 0
     status: PromptStatus = PromptStatus.QUEUED
     problem: str = ""
-    """Why it is held, was not submitted, or had its turn cut short."""
+    """Why it waits, was not submitted, or had its turn cut short."""
     sent_at: float = 0
     launch: int = 0
     offset: int = 0
     """Which of the session's programs it was typed into, and how much that had printed."""
     reply: str = ""
+    queued_at: float = 0
+    held: bool = False
+    """The turn before it went wrong, so it stays queued until the user lets it go on."""
 
 
 class PromptRow(peewee.Model):
@@ -51,6 +54,8 @@ class PromptRow(peewee.Model):
     launch = peewee.IntegerField()
     offset = peewee.IntegerField()
     reply = JsonField()
+    queued_at = peewee.FloatField()
+    held = peewee.BooleanField()
 
     class Meta:
         table_name = "prompt"

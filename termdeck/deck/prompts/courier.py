@@ -19,7 +19,7 @@ from termdeck.deck.session import Closed, Session, Started, StateChanged
 _LEAST_PAUSE_SECONDS = 0.1
 _ENLARGE_SECONDS = 3.0
 """Between two tries at a box that shows only on a larger screen."""
-_HELD = {
+_WAITS = {
     State.STARTING: "the agent is starting",
     State.WORKING: "the agent is working",
     State.BLOCKED: "the agent waits for an answer",
@@ -69,11 +69,11 @@ class Courier:
         for prompt in [] if starting else queue.having(session.id, PromptStatus.SENDING):
             await Submission(self._deck, session, prompt).settle()
             self._report(session, prompt)
-        queued, owed = queue.having(session.id, PromptStatus.QUEUED), self._drafts.owed(session)
+        queued, owed = queue.due(session.id), self._drafts.owed(session)
         submitted = queue.having(session.id, PromptStatus.SUBMITTED)
         drawing = session.last_output + settings.still_seconds - time.monotonic()
         if (queued or submitted) and session.state is State.UNKNOWN and drawing > 0:
-            queue.hold(session.id, _HELD[State.UNKNOWN])
+            queue.explain_wait(session.id, _WAITS[State.UNKNOWN])
             return drawing
         for prompt in submitted:
             if await self._replies.collect(session, prompt):
@@ -81,27 +81,27 @@ class Courier:
         if not (queued or owed):
             return None
         if queue.is_paused(session.id):
-            queue.hold(session.id, "a queued prompt is being edited")
+            queue.explain_wait(session.id, "a queued prompt is being edited")
             return None
         if not session.is_agent:
-            queue.hold(session.id, "no agent runs in this session now")
+            queue.explain_wait(session.id, "no agent runs in this session now")
             return None
         takes_draft = owed and not queued and session.state is State.WORKING and session.profile.box
         if not is_ready(session) and not takes_draft:
-            queue.hold(session.id, _HELD[session.state])
+            queue.explain_wait(session.id, _WAITS[session.state])
             return None
         since = min(time.monotonic() - session.last_input, time.time() - session.state_since)
         if 0 <= since < settings.settle_seconds:
             return settings.settle_seconds - since
         if self._drafts.is_being_typed(session):
-            queue.hold(session.id, "you are typing in its input box")
+            queue.explain_wait(session.id, "you are typing in its input box")
         elif session.size_held:
             pass  # The box may be gone again when the closer look ends.
         elif session.profile.box and box(session) is None:
             async with room_to_type(self._deck, session):
                 enlarged = session.size_held
                 await self._type(session)
-            if enlarged and queue.having(session.id, PromptStatus.QUEUED):
+            if enlarged and queue.due(session.id):
                 return _ENLARGE_SECONDS
         else:
             await self._type(session)
@@ -109,8 +109,8 @@ class Courier:
 
     async def _type(self, session: Session) -> None:
         if session.profile.box and box(session) is None:
-            self._queue.hold(session.id, "its input box is not on the screen")
-        elif queued := self._queue.having(session.id, PromptStatus.QUEUED):
+            self._queue.explain_wait(session.id, "its input box is not on the screen")
+        elif queued := self._queue.due(session.id):
             await self._deliver(session, queued[0])
         elif self._drafts.owed(session):
             await self._drafts.put_back(session)
@@ -121,7 +121,7 @@ class Courier:
             self._replies.expect(session)
             self._report(session, prompt)
         elif not (self._drafts.is_exact(session) and await self._drafts.set_aside(session)):
-            self._queue.hold(session.id, "its input box holds a draft; send or clear that")
+            self._queue.explain_wait(session.id, "its input box holds a draft; send or clear that")
 
     def _report(self, session: Session, prompt: QueuedPrompt) -> None:
         if prompt.status is PromptStatus.FAILED:

@@ -1,6 +1,7 @@
 """Every prompt that waits, in order, and the history of those that were given."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -49,6 +50,13 @@ class PromptQueue:
         """Those not submitted yet, next first."""
         return self.having(session_id, *WAITING)
 
+    def due(self, session_id: str) -> list[QueuedPrompt]:
+        """Those that go as soon as the agent is ready, next first."""
+        return [one for one in self.having(session_id, PromptStatus.QUEUED) if not one.held]
+
+    def held(self, session_id: str) -> list[QueuedPrompt]:
+        return [one for one in self.having(session_id, PromptStatus.QUEUED) if one.held]
+
     def history(self) -> list[str]:
         """Newest first, each text once."""
         return list(dict.fromkeys(prompt.text for prompt in reversed(self._prompts.values())))
@@ -67,12 +75,19 @@ class PromptQueue:
         self.check_room(session_id)
         number = max(self._prompts, default=0) + 1
         prompt = QueuedPrompt(number, session_id, clean_text(text), key, position=number)
+        prompt.queued_at = time.time()
         self._prompts[number] = prompt
         past = [old.id for old in self._prompts.values() if old.status in _PAST]
         for old in (forgotten := past[:-HISTORY_LIMIT]):
             del self._prompts[old]
         self._deck.store.later(save_prompts, [replace(prompt)], forgotten)
         self._announce(session_id)
+        return prompt
+
+    def add_first(self, session_id: str, text: str) -> QueuedPrompt:
+        """Ahead of all that is queued. Like any new prompt, it is not held by what came before."""
+        prompt = self.add(session_id, text)
+        self.move(prompt.id, 1)
         return prompt
 
     def edit(self, number: int, text: str) -> None:
@@ -87,6 +102,7 @@ class PromptQueue:
         prompt = self._editable(number)
         if prompt.status is not PromptStatus.FAILED:
             raise TermdeckError(f"prompt {number} is queued already; see `termdeck queue list`")
+        prompt.queued_at = time.time()
         self.mark(prompt, PromptStatus.QUEUED)
 
     def move(self, number: int, position: int) -> None:
@@ -112,12 +128,12 @@ class PromptQueue:
         self._announce(prompt.session)
         await self._deck.store.run(save_prompts, [replace(prompt)])
 
-    def hold(self, session_id: str, reason: str) -> None:
-        """Say why the session's queued prompts have to wait."""
-        held = [p for p in self.having(session_id, PromptStatus.QUEUED) if p.problem != reason]
-        for prompt in held:
+    def explain_wait(self, session_id: str, reason: str) -> None:
+        """Say why the prompts that are due cannot go yet."""
+        changed = [prompt for prompt in self.due(session_id) if prompt.problem != reason]
+        for prompt in changed:
             prompt.problem = reason
-        if held:
+        if changed:
             self._announce(session_id)
 
     def pause(self, session_id: str) -> Callable[[], None]:
