@@ -27,7 +27,10 @@ def as_then(now, then):
 
 def read_with_no_server(termdeck, record):
     for line, then in record["printed"].items():
-        assert as_then(termdeck.json(*line.split()), then) == then, line
+        now = termdeck.json(*line.split())
+        if line == "backup list":  # Opening an older database backs it up first.
+            now = [backup for backup in now if backup["reason"] != "migration"]
+        assert as_then(now, then) == then, line
     for name, then in record["transcripts"].items():
         now = json.loads(termdeck.run("transcript", "export", name, "--format", "json").stdout)
         assert as_then(now, then) == then
