@@ -45,13 +45,21 @@ class Summaries:
         reading, env = self._readings[session.id], self._homes.of(session.record)
         async with reading.lock:
             previous = reading.summary if reading.conversation == conversation else None
-            summary, long = await asyncio.to_thread(_read, name, conversation, env, previous)
-            if long:
-                with suppress(TermdeckError, OSError):
-                    summary = await run_apart(partial(_read_whole, name, conversation, dict(env)))
+            summary = await read_summary(name, conversation, env, previous)
             reading.conversation, reading.summary = conversation, summary
             started_at = self._homes.started_at(session.id) - _CLOCK_SLACK_SECONDS
             return summary and summary.since(started_at)
+
+
+async def read_summary(
+    log_format: str, conversation: str, env: Mapping[str, str], previous: Summary | None = None
+) -> Summary | None:
+    """Of the whole log. The first reading of a long one is left to another process."""
+    summary, long = await asyncio.to_thread(_read, log_format, conversation, env, previous)
+    if long:
+        with suppress(TermdeckError, OSError):
+            return await run_apart(partial(_read_whole, log_format, conversation, dict(env)))
+    return summary
 
 
 def _read(

@@ -2,12 +2,13 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import datetime
 
 from termdeck.core.conversation import Conversation, Entry, Kind, ToolCall
 from termdeck.core.text import one_line, visible
+from termdeck.transcripts.tree import Node, Tree
 
 _BACKTICKS = re.compile(r"`{3,}")
 _FENCE = re.compile(r"^ {0,3}(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)
@@ -25,14 +26,20 @@ def describe(conversation: Conversation) -> dict[str, object]:
     }
 
 
-def as_json(conversation: Conversation, entries: Iterable[Entry]) -> Iterator[str]:
+def nested(tree: Tree, call: Node | None = None) -> Iterator[dict[str, object]]:
+    """The main thread's entries as JSON. A call that started a subagent has `entries` too."""
+    for node in tree.children(call):
+        yield asdict(node.entry) | ({"entries": list(nested(tree, node))} if node.steps else {})
+
+
+def as_json(conversation: Conversation, tree: Tree) -> Iterator[str]:
     yield json.dumps(describe(conversation)).removesuffix("}") + ', "entries": ['
-    for index, entry in enumerate(entries):
-        yield (",\n" if index else "\n") + json.dumps(asdict(entry))
+    for index, entry in enumerate(nested(tree)):
+        yield (",\n" if index else "\n") + json.dumps(entry)
     yield "\n]}\n"
 
 
-def as_markdown(conversation: Conversation, entries: Iterable[Entry]) -> Iterator[str]:
+def as_markdown(conversation: Conversation, tree: Tree) -> Iterator[str]:
     details, usage = conversation.details, conversation.details.usage
     facts = {
         "Agent": conversation.agent,
@@ -46,13 +53,23 @@ def as_markdown(conversation: Conversation, entries: Iterable[Entry]) -> Iterato
     }
     yield f"# {details.title or one_line(conversation.id)}\n\n"
     yield "".join(f"- {name}: {one_line(fact, 1000)}\n" for name, fact in facts.items() if fact)
-    speaker = ""
-    for entry in entries:
-        now_speaking = "You" if entry.kind is Kind.USER else one_line(conversation.agent)
-        if entry.kind is Kind.USER or (now_speaking != speaker and entry.kind is not Kind.NOTICE):
-            speaker = now_speaking
-            yield f"\n## {speaker}\n"
-        yield f"\n{visible(_markdown(entry))}\n"
+    speaker, depth = "", 0
+    for node in tree:
+        entry = node.entry
+        text = _markdown(entry)
+        if node.depth > depth:
+            text = f"**Subagent: {one_line(entry.subagent)}**\n\n{text}"
+        elif not node.depth:
+            now_speaking = "You" if entry.kind is Kind.USER else one_line(conversation.agent)
+            is_new = now_speaking != speaker and entry.kind is not Kind.NOTICE
+            if entry.kind is Kind.USER or is_new:
+                speaker = now_speaking
+                yield f"\n## {speaker}{' (rewound)' if entry.rewound else ''}\n"
+        # A subagent's work is one block quote, which an empty line would end.
+        gap, margin = "> " * min(depth, node.depth), "> " * node.depth
+        lines = visible(text).split("\n")
+        yield f"{gap.rstrip()}\n" + "".join(f"{margin}{line}\n" for line in lines)
+        depth = node.depth
 
 
 def _markdown(entry: Entry) -> str:

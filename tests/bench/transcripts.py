@@ -29,12 +29,14 @@ import uuid
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import psutil
 
 from termdeck.core.paths import Paths
 from termdeck.transcripts.index import Filter, Transcripts
+from termdeck.transcripts.tree import END
 from termdeck.ui.text.transcript import entry_lines, header_lines
 from tests.harness.product import PROGRAM, Product
 from tests.harness.waiting import PATIENCE
@@ -240,10 +242,9 @@ def open_conversation(id):
     """From a closed database to the lines of the last 40 entries."""
     transcripts = Transcripts(Paths())
     conversation = transcripts.resolve(id)
-    end = conversation.positions.stop
     lines = header_lines(conversation, 100)
-    for entry in transcripts.entries(id, end - 40, end):
-        lines += entry_lines(entry, 100)
+    for node in islice(transcripts.tree(id).backward(END, lambda _: False), 40):
+        lines += entry_lines(node.entry, 100)
     transcripts.close()
     return lines
 

@@ -78,10 +78,11 @@ def indexed(transcripts, format, id):
     """Its entries, once they have been shown and exported too."""
     transcripts.refresh([AgentLog(format, id)])
     conversation = transcripts.resolve(id)
-    entries = list(transcripts.all_entries(conversation))
+    tree = transcripts.tree(conversation.id)
+    entries = [node.entry for node in tree]
     assert header_lines(conversation, 80)
-    assert "".join(as_markdown(conversation, entries)).encode()
-    exported = json.loads("".join(as_json(conversation, entries)), parse_constant=pytest.fail)
+    assert "".join(as_markdown(conversation, tree)).encode()
+    exported = json.loads("".join(as_json(conversation, tree)), parse_constant=pytest.fail)
     assert len(exported["entries"]) == len(entries)
     for entry in entries:
         assert list(entry_lines(entry, 80, unfolded=True))

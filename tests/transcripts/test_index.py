@@ -175,10 +175,10 @@ def test_exports(home, transcripts):
     transcripts.scan(Scope())
     conversation = transcripts.resolve("c")
     entries = list(transcripts.all_entries(conversation))
-    exported = json.loads("".join(as_json(conversation, entries)))
+    exported = json.loads("".join(as_json(conversation, transcripts.tree("c"))))
     assert [Entry.from_json(fields) for fields in exported["entries"]] == entries
     assert (exported["id"], exported["agent"], exported["turns"]) == ("c", "claude", 1)
-    assert "".join(as_markdown(conversation, entries)).endswith(
+    assert "".join(as_markdown(conversation, transcripts.tree("c"))).endswith(
         "\n## You\n\nred ␛[31m 漢\n\n## claude\n\n**Bash** (ok)\n\n```text\ncat x\n```\n\n"
         "````text\n```\nx\n````\n\n```py\ncut off\n```\n"
     )

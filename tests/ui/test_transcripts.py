@@ -107,7 +107,7 @@ def test_a_hit_far_down_a_huge_entry_is_laid_out(paths, home):
         index.refresh([AgentLog("claude", "huge")])
         for pattern, last in ((None, "there is more"), (re.compile("zebra"), "zebra")):
             layout = Layout(80, 50, True, frozenset(), pattern)
-            lines = lay_out(index, index.resolve("huge"), 1, layout, {})[-1].lines
+            lines = lay_out(index, index.resolve("huge"), (1,), layout, {})[-1].lines
             assert last in plain(lines[-1])
             assert len(lines) <= MOST_LINES + 1
 

@@ -1,6 +1,9 @@
 """`claude -p --output-format stream-json`."""
 
+import textwrap
+
 from termdeck.agents.headless.base import Access, Grant, Result, tool_line
+from termdeck.agents.logs.claude_records import total_usage
 from termdeck.agents.logs.fields import Json, count, mapping, mappings, number, string
 
 _MODES = {"read-only": "manual", "edits": "acceptEdits", "full": "bypassPermissions"}
@@ -29,7 +32,8 @@ class ClaudeDialect:
             return ""
         message = mapping(event.get("message"))
         result.tokens += _tokens(message)  # Stands only if it is ended before its result.
-        return "\n".join(filter(None, map(_shown, mappings(message.get("content")))))
+        shown = "\n".join(filter(None, map(_shown, mappings(message.get("content")))))
+        return textwrap.indent(shown, "  ┆ ") if event.get("parent_tool_use_id") else shown
 
 
 def _shown(block: Json) -> str:
@@ -44,7 +48,9 @@ def _tokens(holder: Json) -> int:
 
 def _finish(event: Json, result: Result) -> str:
     result.finished = True
-    result.tokens, result.cost_usd = _tokens(event), number(event.get("total_cost_usd"))
+    # `usage` is only the main thread's last stretch.
+    result.tokens = total_usage(mapping(event.get("modelUsage"))).tokens or _tokens(event)
+    result.cost_usd = number(event.get("total_cost_usd"))
     result.denied = [
         tool_line(string(denial.get("tool_name")), mapping(denial.get("tool_input")))[2:]
         for denial in mappings(event.get("permission_denials"))

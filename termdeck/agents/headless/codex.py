@@ -22,6 +22,8 @@ class CodexDialect:
                 result.conversation = string(event.get("thread_id"))
             case "item.started", "command_execution":
                 return f"→ {string(item.get('command'))}"
+            case "item.started", "collab_tool_call":
+                return f"→ {string(item.get('tool'))}"
             case "item.completed", "command_execution" if item.get("exit_code") is None:
                 result.denied.append(string(item.get("command")))
                 return f"denied: {result.denied[-1]}"

@@ -38,6 +38,7 @@ class Standing:
 
     interrupted: bool = False
     compacted_at: float = 0
+    denied_at: float = 0
     running: Mapping[str, float] = field(default_factory=dict)
     """When each unfinished subagent last wrote, by the key of the call that started it."""
 
@@ -65,6 +66,7 @@ class Summary:
     last_prompt_at: float = 0
     last_reply: str = ""
     """The main thread's final text in the latest turn. It may be a proposed plan."""
+    last_reply_at: float = 0
     prompts: int = 0
     """The user's own. What a teammate or the system said is no prompt."""
     usage: Usage = field(default_factory=Usage)
@@ -81,6 +83,8 @@ class Summary:
     """The latest turn was cut short, by Esc or by a denial that ended it."""
     compacted_at: float = 0
     """When the latest compaction ended."""
+    denied_at: float = 0
+    """When the user last denied a call, a subagent's too. A rule's denial does not count."""
     prompt_keys: tuple[str, ...] = field(default=(), repr=False)
     waiting: Mapping[str, Entry] = field(default_factory=dict, repr=False)
     """The entries behind `pending`."""
@@ -96,6 +100,7 @@ class Summary:
             cursor=batch.cursor,
             interrupted=batch.standing.interrupted,
             compacted_at=batch.standing.compacted_at,
+            denied_at=batch.standing.denied_at,
             running=batch.standing.running,
         )
         return summary.since(0)
@@ -124,7 +129,7 @@ class Summary:
         if entry.under:
             return self
         if entry.kind is Kind.ASSISTANT:
-            return replace(self, last_reply=entry.text)
+            return replace(self, last_reply=entry.text, last_reply_at=entry.time)
         # A subagent in the background outlives the turn that started it.
         of_subagents = {key: call for key, call in self.waiting.items() if call.under}
         if entry.kind is Kind.USER and entry.key not in self.prompt_keys:
@@ -133,13 +138,14 @@ class Summary:
                 last_prompt=entry.text,
                 last_prompt_at=entry.time,
                 last_reply="",
+                last_reply_at=0,
                 prompts=self.prompts + 1,
                 waiting=of_subagents,
                 prompt_keys=(*self.prompt_keys[-_PROMPTS_REMEMBERED:], entry.key),
             )
         if (entry.key,) == self.prompt_keys[-1:]:
             # A stretch is being read again, and what came before this prompt is the last turn's.
-            return replace(self, last_reply="", waiting=of_subagents)
+            return replace(self, last_reply="", last_reply_at=0, waiting=of_subagents)
         return self
 
 

@@ -187,7 +187,10 @@ class ClaudeParser(jsonl.Parser):
         call = entry.tool or ToolCall("Tool")
         result = without_context(content_text(block.get("content")))
         outcome = mapping(record.get("toolUseResult"))
-        if record.get("toolDenialKind") or record.get("toolUseResult") == "User rejected tool use":
+        denial = record.get("toolDenialKind")
+        if denial == "user-rejected" or record.get("toolUseResult") == "User rejected tool use":
+            status, self.cursor.denied_at = Status.DENIED, _time(record)
+        elif denial:
             status = Status.DENIED
         elif outcome.get("interrupted"):
             status = Status.INTERRUPTED

@@ -22,7 +22,7 @@ _SCRIPT_TOKEN = re.compile(
     r"""|(,)(?=\s*[}\]])|([-+.\w]+|[{}\[\]:,]))"""
 )
 _REQUOTED = {"\\'": "'", '"': '\\"'}
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.*)\n?", re.MULTILINE)
+_PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.*)\n?", re.MULTILINE)
 _PATCH_MARK = re.compile(r"^\*\*\* .*\n?", re.MULTILINE)
 _EXIT_CODE = re.compile(r"^(?:Exit code:|Process exited with code) (-?\d{1,10})$", re.MULTILINE)
 _DENIAL = re.compile(r"[^\n]{0,300}\b(rejected by user|user (rejected|cancelled) MCP tool call)")
@@ -46,16 +46,19 @@ def requested(payload: Json) -> list[ToolCall]:
     command = command or _script_argument(_SCRIPT_COMMAND, script)
     patch = _script_argument(_SCRIPT_PATCH, script) or command or script
     if "*** Begin Patch" in patch and len(parts := _PATCHED_FILE.split(patch)) > 1:
-        paths, bodies = parts[1::2], (part.partition("*** End Patch")[0] for part in parts[2::2])
-        diffs = (
-            file_diff(path, [_PATCH_MARK.sub("", body).removesuffix("\n")])
-            for path, body in zip(paths, bodies, strict=True)
+        actions, paths, bodies = parts[1::3], parts[2::3], parts[3::3]
+        edit = ToolCall(
+            EDIT, ", ".join(paths), diff="".join(map(_patch_diff, actions, paths, bodies))
         )
-        edit = ToolCall(EDIT, ", ".join(paths), diff="".join(diffs))
         return [edit] if name == "apply_patch" else [edit, *mcp_calls]
     if command:
         return [ToolCall(SHELL, command, script), *mcp_calls]
-    return mcp_calls or [ToolCall(name, script) if script else tool_call(name, arguments)]
+    if script:
+        return mcp_calls or [ToolCall(name, script)]
+    call = tool_call(name, arguments)
+    # The tools that deal with subagents name one, or only give it its task.
+    about = (string(arguments.get(key)) for key in ("task_name", "target", "message"))
+    return [replace(call, subject=call.subject or next(filter(None, about), ""))]
 
 
 def answered(call: ToolCall, output: object) -> ToolCall:
@@ -157,6 +160,13 @@ def _literal(script: str, at: int) -> Json | None:
 def _script_argument(pattern: re.Pattern[str], script: str) -> str:
     match = pattern.search(script)
     return string(parse_object(f'{{"text": {match[1]}}}').get("text")) if match else ""
+
+
+def _patch_diff(action: str, path: str, body: str) -> str:
+    hunks = _PATCH_MARK.sub("", body.partition("*** End Patch")[0])
+    if action == "Add":
+        return replacement_diff(path, "", re.sub(r"(?m)^\+", "", hunks))
+    return file_diff(path, [hunks.removesuffix("\n")])
 
 
 def _change_diff(path: str, change: Json) -> str:

@@ -176,11 +176,16 @@ class CodexParser(jsonl.Parser):
                 call = codex_calls.answered(entry.tool, output)
                 calls[entry.key] = replace(entry, tool=call)
                 yield calls[entry.key]
+                self._note_denial(call)
                 if call.name == "spawn_agent":
                     self._note_subagent(string(parse_object(call.result).get("agent_id")), key)
         answered = [key for key, c in calls.items() if c.tool and c.tool.status != Status.PENDING]
         for old in answered[:-_ANSWERED_CALLS_KEPT]:
             del calls[old]
+
+    def _note_denial(self, call: ToolCall) -> None:
+        if call.status is Status.DENIED:
+            self.cursor.denied_at = self.cursor.active_at
 
     def _note_subagent(self, thread: str, call: str) -> None:
         if thread:
@@ -205,6 +210,7 @@ class CodexParser(jsonl.Parser):
             case "SubAgentActivity", "completed" | "interrupted":
                 self.cursor.reported[string(item.get("agent_thread_id"))] = False, time
             case _ if call := codex_calls.completed(item):
+                self._note_denial(call)
                 yield self._instead_of_request(call, key, time)
 
     def _instead_of_request(self, call: ToolCall, key: str, time: float) -> Entry:

@@ -41,6 +41,7 @@ class Cursor:
     active_at: float = 0
     interrupted: bool = False
     compacted_at: float = 0
+    denied_at: float = 0
     total: Usage = field(default_factory=Usage)
     """The agent's own count for the whole conversation, where it writes one."""
     memory: Json = field(default_factory=dict)
@@ -181,7 +182,7 @@ def batches(path: Path, parser: Parser) -> Iterator[Batch]:
                 cursor.offset = file.tell()
             cursor.anchor = _anchor(path, file, cursor.offset)
             rewinds, parser.rewinds = parser.rewinds, []
-            standing = Standing(cursor.interrupted, cursor.compacted_at)
+            standing = Standing(cursor.interrupted, cursor.compacted_at, cursor.denied_at)
             yield Batch(entries, cursor.details, cursor.dumps(), cursor.offset, rewinds, standing)
 
 

@@ -111,6 +111,7 @@ class _Cursor:
     """The keys of the latest prompts, by message."""
     interrupted: bool = False
     compacted_at: float = 0
+    denied_at: float = 0
 
 
 class _Reading:
@@ -138,7 +139,7 @@ class _Reading:
     def _batch(self) -> Batch:
         cursor = self._cursor
         running = {cursor.calls[session]: at for session, at in cursor.running.items()}
-        standing = Standing(cursor.interrupted, cursor.compacted_at, running)
+        standing = Standing(cursor.interrupted, cursor.compacted_at, cursor.denied_at, running)
         dumped = json.dumps(vars(cursor))
         batch = Batch(self._entries, self._details, dumped, 0, self._rewinds, standing)
         self._entries, self._rewinds, self._size = [], [], 0
@@ -194,6 +195,7 @@ class _Reading:
             self._size += len(string(data))
             parts.append(part := parse_object(string(data)))
             entries += opencode_parts.part_entries(key, number(created) / 1000, part, message)
+            self._cursor.denied_at = max(self._cursor.denied_at, opencode_parts.denied_at(part))
             if subagent := opencode_parts.subagent_of(part):
                 self._cursor.calls.setdefault(subagent, key)
         return [*entries, *opencode_parts.failure_entries(id, time, message)], parts

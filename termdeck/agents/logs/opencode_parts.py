@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from termdeck.agents.logs.fields import Json, mapping, string
+from termdeck.agents.logs.fields import Json, mapping, number, string
 from termdeck.agents.logs.tools import tool_call
 from termdeck.core.conversation import Entry, Kind, Status, ToolCall
 
@@ -22,6 +22,13 @@ def cuts_turn_short(message: Json, parts: list[Json]) -> bool:
 def ends_turn(message: Json, parts: list[Json]) -> bool:
     is_final = message.get("finish") not in (None, "tool-calls", "unknown")
     return is_final or bool(message.get("error")) or cuts_turn_short(message, parts)
+
+
+def denied_at(part: Json) -> float:
+    """0 unless it is a call that the user rejected."""
+    state = mapping(part.get("state"))
+    was_denied = string(state.get("error")).startswith("The user rejected")
+    return number(mapping(state.get("time")).get("end")) / 1000 if was_denied else 0
 
 
 def subagent_of(part: Json) -> str:

@@ -145,12 +145,13 @@ class _Threads:
         """`batch` of one thread, as a batch of the conversation."""
         main, cursors = self._cursors[_MAIN], self._cursors.values()
         usage = sum((cursor.details.usage for cursor in cursors), Usage())
+        denied_at = max(cursor.denied_at for cursor in cursors)
         return replace(
             batch,
             details=replace(self.details, usage=usage.at_least(main.total)),
             cursor=json.dumps([self.stored, self.calls, self.stamps]),
             offset=sum(cursor.offset for cursor in cursors),
-            standing=Standing(main.interrupted, main.compacted_at, self._running()),
+            standing=Standing(main.interrupted, main.compacted_at, denied_at, self._running()),
         )
 
     def _running(self) -> dict[str, float]:

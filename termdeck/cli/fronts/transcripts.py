@@ -62,8 +62,13 @@ def transcript_list(call: Call) -> None:
 
 
 def transcript_search(call: Call) -> None:
-    rows = [row | {"when": _date(row["time"])} for row in _result(call)]
+    rows = [row | {"when": _date(row["time"]), "snippet": _labelled(row)} for row in _result(call)]
     _print(call, rows, ("id", "agent", "when", "snippet"), "Nothing matches.")
+
+
+def _labelled(hit: dict[str, Any]) -> str:
+    labels = filter(None, ("rewound" if hit["rewound"] else "", one_line(hit["subagent"], 30)))
+    return " ".join([*(f"[{label}]" for label in labels), hit["snippet"]])
 
 
 def _print(call: Call, rows: list[Any], columns: tuple[str, ...], nothing: str) -> None:
@@ -113,15 +118,15 @@ def transcript_show(call: Call) -> None:
 
 def _lines(index: Transcripts, found: Conversation, columns: int, full: bool) -> Iterator[Line]:
     from termdeck.core.conversation import Kind
-    from termdeck.ui.text.transcript import entry_lines, header_lines
+    from termdeck.ui.text.transcript import header_lines, node_lines
 
     yield from header_lines(found, columns)
     yield []
-    previous = None
-    for entry in index.all_entries(found):
-        unfolded = full or entry.kind not in (Kind.TOOL, Kind.THINKING)
-        yield from entry_lines(entry, columns, unfolded, previous)
-        previous = entry.kind
+    above = None
+    for node in index.tree(found.id):
+        unfolded = full or node.entry.kind not in (Kind.TOOL, Kind.THINKING)
+        yield from node_lines(node, columns, unfolded, above)
+        above = node
 
 
 def transcript_export(call: Call) -> None:
@@ -138,9 +143,9 @@ def transcript_export(call: Call) -> None:
 def transcript_forget(call: Call) -> None:
     forgotten = _result(call)
     count, erased = len(forgotten["transcripts"]), len(forgotten["erased"])
-    said = f"forgot {count} transcript{'s' * (count != 1)}"
+    said = f"forgot {count} transcript{'' if count == 1 else 's'}"
     if erased:
-        said += f", and the raw output of {erased} closed session{'s' * (erased != 1)}"
+        said += f", and the raw output of {erased} closed session{'' if erased == 1 else 's'}"
     print(said)
     for id in forgotten["still_open"]:
         print(f"session {id} is open, and keeps its raw output; close it, then forget {id}")

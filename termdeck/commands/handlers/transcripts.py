@@ -22,7 +22,7 @@ from termdeck.store.session_notes import load_notes
 from termdeck.store.sessions import load_sessions
 from termdeck.transcripts.archive import Archive
 from termdeck.transcripts.dates import moment
-from termdeck.transcripts.export import as_json, as_markdown, describe
+from termdeck.transcripts.export import as_json, as_markdown, describe, nested
 from termdeck.transcripts.index import Filter, Query, Report, Transcripts
 from termdeck.transcripts.origins import Origins
 from termdeck.transcripts.sources import Progress
@@ -114,7 +114,9 @@ def transcript_search(
         hits = archive.index.search(typed, where, limit or _HITS)
         rows = _rows(archive, (hit.conversation for hit in hits))
     return [
-        row | {"position": hit.position, "kind": hit.kind, "time": hit.time, "snippet": hit.snippet}
+        row
+        | {"position": hit.position, "kind": hit.kind, "time": hit.time, "snippet": hit.snippet}
+        | {"subagent": hit.subagent, "rewound": hit.rewound}
         for row, hit in zip(rows, hits, strict=True)
     ]
 
@@ -122,12 +124,12 @@ def transcript_search(
 def transcript_show(context: Context, transcript: str, full: bool) -> Row:
     with opened(context) as archive:
         found = archive.find(transcript)
-        return describe(found) | {"entries": list(map(asdict, archive.index.all_entries(found)))}
+        return describe(found) | {"entries": list(nested(archive.index.tree(found.id)))}
 
 
 def exported(archive: Archive, transcript: str, format: str | None) -> Iterator[str]:
     found = archive.find(transcript)
-    return (as_json if format == "json" else as_markdown)(found, archive.index.all_entries(found))
+    return (as_json if format == "json" else as_markdown)(found, archive.index.tree(found.id))
 
 
 def transcript_export(

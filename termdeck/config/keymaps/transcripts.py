@@ -41,6 +41,7 @@ READER = Mode(
         bind("next-match", "n", "The next match", "next"),
         bind("previous-match", "N", "The previous match"),
         bind("fold", "enter o", "Unfold or fold the marked entry", "fold"),
+        bind("leave-subagent", "u", "Fold the subagent's work, and mark its call", "up"),
         bind("next-turn", "]", "To the next turn", "turn"),
         bind("previous-turn", "[", "To the previous turn"),
         bind("search", "/", "Search this transcript", "search"),

@@ -8,6 +8,7 @@ from termdeck.agents.headless.command import dialect_of
 from termdeck.agents.headless.dialects import Reading
 from termdeck.agents.profile import Profile
 from termdeck.plans.workers.handoff import Handoff, report_in, tail_of
+from termdeck.plans.workers.meter import Meter
 
 
 class FileReporting:
@@ -37,8 +38,9 @@ class FileReporting:
 class JsonReporting(FileReporting):
     grace_seconds = 1.0
 
-    def __init__(self, handoff: Handoff, profile: Profile) -> None:
+    def __init__(self, handoff: Handoff, profile: Profile, meter: Meter) -> None:
         super().__init__(handoff)
+        self._meter = meter
         self._dialect = dialect_of(profile)
         self._reading = Reading(handoff.home / relay.OUTPUT_FILE, self._dialect)
         self.result = self._reading.result
@@ -48,10 +50,12 @@ class JsonReporting(FileReporting):
 
     async def look(self, denials: int) -> bool:
         await asyncio.to_thread(self._reading.advance)
+        await self._meter.find_logs(has_started=bool(self.result.conversation))
         return self.result.finished
 
     async def conclude(self, exit_code: int | None) -> None:
         await asyncio.to_thread(self._reading.advance, True)
+        await self._meter.count(self.result)
         result, text = self.result, self.result.text.strip()
         whole = result.finished if self._dialect else exit_code == 0 and text
         if whole and not result.error:

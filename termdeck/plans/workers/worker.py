@@ -15,6 +15,7 @@ from termdeck.deck.session import Ended
 from termdeck.plans.workers.assignment import Assignment, prepare
 from termdeck.plans.workers.interactive import ScreenReporting
 from termdeck.plans.workers.lane import Lane, Save
+from termdeck.plans.workers.meter import Meter
 from termdeck.plans.workers.reporting import FileReporting, JsonReporting
 from termdeck.plans.workers.requests import Requests
 from termdeck.plans.workers.watchdog import Watchdog
@@ -62,7 +63,8 @@ def _reporting(lane: Lane, assignment: Assignment) -> FileReporting:
     if isinstance(assignment.worker, str):
         return FileReporting(assignment.handoff)
     if assignment.access.headless:
-        return JsonReporting(assignment.handoff, assignment.worker)
+        meter = Meter(lane, assignment.worker.log_format, assignment.env)
+        return JsonReporting(assignment.handoff, assignment.worker, meter)
     return ScreenReporting(assignment.handoff, lane)
 
 

@@ -6,10 +6,11 @@ from datetime import datetime
 
 from termdeck.core.conversation import Conversation, Entry, Kind, Status, ToolCall, Usage
 from termdeck.core.text import one_line
+from termdeck.transcripts.tree import Node
 from termdeck.ui.text.blocks import indented, safe_lines, verbatim
 from termdeck.ui.text.diff import diff_counts, diff_lines
 from termdeck.ui.text.markdown import markdown_lines
-from termdeck.ui.text.spans import Line, Span, cells, clip, spread, width, wrap
+from termdeck.ui.text.spans import Line, Span, cells, clip, layered, spread, width, wrap
 
 FOLDED_CHARACTERS = 8_000
 """A longer message is folded to this many."""
@@ -22,6 +23,9 @@ _STATUS: dict[Status, Span] = {
     Status.INTERRUPTED: ("warning", "■ interrupted"),
 }
 _BAR: Span = ("border", "  │ ")
+_NESTED: Span = ("accent", "  ┆ ")
+_COLUMNS_PER_LEVEL = 16
+"""A narrow pane indents only so far, to leave room for the text."""
 _SUBJECT_SHOWN = 400
 
 
@@ -57,6 +61,21 @@ def usage_text(usage: Usage) -> str:
     return " · ".join(parts)
 
 
+def node_lines(node: Node, columns: int, unfolded: bool, above: Node | None) -> Iterator[Line]:
+    """An entry in its place: indented under the call that started its subagent, dim if rewound."""
+    entry, previous = node.entry, above.entry.kind if above else None
+    if node.depth:
+        previous = None
+    elif above and above.depth:
+        previous = Kind.NOTICE
+    margin = [_NESTED] * min(node.depth, columns // _COLUMNS_PER_LEVEL)
+    room = columns - width(margin)
+    if above and above.depth < node.depth:
+        yield clip([*margin, ("accent strong", one_line(entry.subagent))], columns)
+    for line in entry_lines(entry, room, unfolded, previous, node.steps):
+        yield [*margin, *(layered(line, "muted") if entry.rewound else line)]
+
+
 def can_unfold(entry: Entry) -> bool:
     if entry.kind is Kind.OUTPUT:
         return len(entry.text) > 4 * FOLDED_CHARACTERS
@@ -64,15 +83,20 @@ def can_unfold(entry: Entry) -> bool:
 
 
 def entry_lines(
-    entry: Entry, columns: int, unfolded: bool = False, previous: Kind | None = None
+    entry: Entry, columns: int, unfolded: bool = False, previous: Kind | None = None, steps: int = 0
 ) -> Iterator[Line]:
-    """Lazy, and few while folded. `previous`, the kind of the entry above, decides the spacing."""
+    """Lazy, and few while folded. `previous`, the kind of the entry above, decides the spacing.
+
+    `steps` counts the entries of the subagent that a call started.
+    """
     if previous is not None and not (
         previous is entry.kind and previous in (Kind.TOOL, Kind.OUTPUT)
     ):
         yield []
     lines = (
-        _call(entry.tool, columns, unfolded) if entry.tool else _message(entry, columns, unfolded)
+        _call(entry.tool, columns, unfolded, steps)
+        if entry.tool
+        else _message(entry, columns, unfolded)
     )
     for line in lines:
         yield clip(line, columns)
@@ -95,7 +119,8 @@ def _message(entry: Entry, columns: int, unfolded: bool) -> Iterator[Line]:
     match entry.kind:
         case Kind.USER:
             when = f"{datetime.fromtimestamp(entry.time):%H:%M}" if entry.time else ""
-            note = " · ".join(filter(None, (f"turn {entry.turn}" if entry.turn else "", when)))
+            facts = (f"turn {entry.turn}" if entry.turn else "", when)
+            note = " · ".join(filter(None, (*facts, "rewound" if entry.rewound else "")))
             yield [("user", "▌ "), ("user strong", "You"), ("muted", f"  {note}".rstrip())]
             yield from indented(verbatim(text, "text", columns - 2), ("user", "▌ "), ("user", "▌ "))
         case Kind.ASSISTANT:
@@ -116,9 +141,11 @@ def _message(entry: Entry, columns: int, unfolded: bool) -> Iterator[Line]:
         yield [("muted", f"▸ {_short(hidden)} more characters")]
 
 
-def _call(call: ToolCall, columns: int, unfolded: bool) -> Iterator[Line]:
+def _call(call: ToolCall, columns: int, unfolded: bool, steps: int) -> Iterator[Line]:
     outcome: Line = [("text", "  ")]
-    if call.diff:
+    if steps:
+        outcome.append(("accent", f"↳ {_counted(steps, 'step')} "))
+    elif call.diff:
         added, removed = diff_counts(call.diff)
         outcome += [("added", f"+{added} "), ("removed", f"-{removed} ")]
     elif call.result.strip() and call.status is Status.OK:

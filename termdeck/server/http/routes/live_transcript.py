@@ -52,7 +52,8 @@ class _Reader:
         if self._sent.get(entry.position) != hash(entry):
             self._sent[entry.position] = hash(entry)
             await self._stream.room()
-            self._stream.tell("entry", **asdict(entry))
+            # A client that knows nothing of subagents must not take their words for the agent's.
+            self._stream.tell("subagent_entry" if entry.under else "entry", **asdict(entry))
 
 
 def _first(ids: list[str], index: Transcripts) -> Conversation | None:

@@ -2,15 +2,17 @@
 
 import asyncio
 import os
+import textwrap
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
 from termdeck.agents.catalogue import profile_named, profile_running
 from termdeck.commands.declaration import flag, option
 from termdeck.commands.declared.sessions import PERMISSIONS, STATES
 from termdeck.commands.handlers.sessions import SIZE_LIMIT, describe
 from termdeck.config.sections.http import HttpSettings
-from termdeck.core.conversation import Entry
+from termdeck.core.conversation import Entry, Kind
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.core.signal import Signal, SignalKind
@@ -172,13 +174,17 @@ async def _transcript(caller: Caller) -> str:
     except TermdeckError:  # Nothing has been said yet, so the screen is all there is.
         rows = (await caller.run("capture", session=id, scrollback=True))["rows"]
         return "\n".join(rows).rstrip() + "\n"
-    return await asyncio.to_thread(lambda: "".join(_plain(Entry.from_json(e)) for e in entries))
+    return await asyncio.to_thread(lambda: "".join(map(_plain, entries)))
 
 
-def _plain(entry: Entry) -> str:
-    call = entry.tool
+def _plain(fields: dict[str, Any]) -> str:
+    """A subagent's work is indented under its call."""
+    work = "".join(map(_plain, fields.pop("entries", ())))
+    entry = Entry.from_json(fields)
+    call, mark = entry.tool, "(rewound) " if entry.rewound and entry.kind is Kind.USER else ""
     parts = [f"{call.name} {call.subject or call.input}", call.diff, call.result] if call else []
-    return "".join(visible(part).rstrip("\n") + "\n" for part in (entry.text, *parts) if part)
+    own = "".join(visible(part).rstrip("\n") + "\n" for part in (entry.text, *parts) if part)
+    return mark + own + textwrap.indent(work, "    ")
 
 
 _ONE = "/v1/sessions/{session}"

@@ -6,12 +6,13 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from termdeck.core.conversation import Conversation, Kind
+from termdeck.core.conversation import Conversation, Kind, Turn
 from termdeck.core.session import SessionRecord
 from termdeck.core.text import one_line
 from termdeck.deck.events import Changed
 from termdeck.deck.transcripts.library import Indexed, Library
 from termdeck.terminal.events import Mouse
+from termdeck.transcripts.tree import START
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint
 from termdeck.ui.text.blocks import marked
@@ -148,6 +149,10 @@ class Reader(View):
             facts.append(f"{which}{total} found")
         if conversation.turns and reading.entry:
             facts.append(f"turn {max(1, reading.entry.turn)} of {conversation.turns}")
+        if reading.entry and reading.entry.rewound:
+            facts.append("rewound")
+        if reading.entry and reading.entry.subagent:
+            facts.append(f"in {one_line(reading.entry.subagent, 30)}")
         facts += [conversation.agent, usage_text(conversation.details.usage)]
         while facts and len(" · ".join(facts)) > width - _TITLE_ROOM:
             facts.pop()
@@ -183,6 +188,7 @@ class Reader(View):
             return partial(self._scroll, steps[action])
         unavailable = (
             (action == "fold" and not can_unfold(entry))
+            or (action == "leave-subagent" and not entry.under)
             or (action.endswith("-match") and not reading.query)
             or (action.endswith(("-turn", "turns")) and not conversation.turns)
         )
@@ -206,13 +212,15 @@ class Reader(View):
             self._click(place)
 
     def _click(self, place: Place) -> None:
-        position, number = place
-        block = self._window.blocks.get(position)
+        route, number = place
+        block = self._window.blocks.get(route)
         if block and block.entry:
-            self._window.marked = position
+            self._window.marked = route
             self._moved()
-            is_heading = number <= (not block.lines[0])
-            if can_unfold(block.entry) and (is_heading or not self._reading.is_unfolded(position)):
+            # A blank line, or its subagent's name, may stand above an entry's own first line.
+            has_lead = not block.lines[0] or block.starts_subagent
+            is_heading = number <= (1 if has_lead else 0)
+            if can_unfold(block.entry) and (is_heading or not self._reading.is_unfolded(route)):
                 self.on_fold()
 
     def _scroll(self, lines: int) -> None:
@@ -223,22 +231,25 @@ class Reader(View):
         self.client.spawn(work).add_done_callback(lambda _: self._moved())
 
     def on_top(self) -> None:
-        self._do(self._reading.go_to(-1))
+        self._do(self._reading.go_to(START))
 
     def on_bottom(self) -> None:
         self._reading.follows = True
         self._do(self._reading.load())
 
     def on_next_entry(self) -> None:
-        self._window.mark(self._window.marked + 1)
+        self._window.mark_neighbour(backwards=False)
         self._moved()
 
     def on_previous_entry(self) -> None:
-        self._window.mark(self._window.marked - 1)
+        self._window.mark_neighbour(backwards=True)
         self._moved()
 
     def on_fold(self) -> None:
-        self._do(self._reading.fold())
+        self._do(self._reading.fold(self._window.marked))
+
+    def on_leave_subagent(self) -> None:
+        self._do(self._reading.fold(self._window.marked[:-1]))
 
     def on_fold_all(self) -> None:
         self._do(self._reading.fold_all())
@@ -257,7 +268,7 @@ class Reader(View):
         async def pick(id: str) -> None:
             turns = await self._library.read(lambda index: index.turns(id))
             entries = [
-                Entry(turn.prompt, partial(self._jump, turn.position), remark=str(turn.number))
+                Entry(turn.prompt, partial(self._jump, turn.position), remark=_turn_remark(turn))
                 for turn in reversed(turns)
             ]
             self.client.open(Picker(self.client, "Go to a turn", entries))
@@ -266,7 +277,7 @@ class Reader(View):
             self.client.spawn(pick(self._reading.conversation.id))
 
     def _jump(self, position: int) -> None:
-        self._do(self._reading.go_to(position))
+        self._do(self._reading.go_to((position,)))
 
     def on_search(self) -> None:
         def search(typed: str) -> None:
@@ -303,6 +314,10 @@ class Reader(View):
     def on_copy_code(self) -> None:
         if entry := self._reading.entry:
             self.client.spawn(_copy_code(self.client, entry.text))
+
+
+def _turn_remark(turn: Turn) -> str:
+    return f"rewound · {turn.number}" if turn.rewound else str(turn.number)
 
 
 async def _copy_code(client: Client, text: str) -> None:

@@ -9,11 +9,11 @@ from dataclasses import replace
 from termdeck.core.conversation import Conversation, Entry
 from termdeck.deck.transcripts.library import Library
 from termdeck.transcripts.index import Query, Transcripts
+from termdeck.transcripts.tree import END, START, Route
 from termdeck.ui.text.transcript import can_unfold
 from termdeck.ui.views.transcripts.sheet import Block, Layout, lay_out
 from termdeck.ui.views.transcripts.window import Place, Window
 
-END = 1 << 40
 _SCREENS_READY = 3
 
 
@@ -28,7 +28,7 @@ class Reading:
         self.follows = True
         """It stays at the end as the transcript grows."""
         self.query = ""
-        self.matches: list[int] = []
+        self.matches: list[Route] = []
         self.match: Place | None = None
 
     @property
@@ -40,8 +40,8 @@ class Reading:
     def pattern(self) -> re.Pattern[str] | None:
         return self._layout.pattern
 
-    def is_unfolded(self, position: int) -> bool:
-        return self._layout.is_unfolded(position)
+    def is_unfolded(self, route: Route) -> bool:
+        return self._layout.is_unfolded(route)
 
     def resize(self, columns: int, height: int) -> bool:
         """Tells whether it must be loaded again."""
@@ -56,13 +56,13 @@ class Reading:
         blocks, (above, below) = self.window.blocks, self.window.spare
         if not (self.conversation and blocks):
             return False
-        positions = self.conversation.positions
-        has_start, has_end = positions.start - 1 in blocks, positions.stop - 1 in blocks
-        self.follows = has_end and not below and self.window.marked == positions.stop - 1
+        last = blocks[max(blocks)]
+        has_start, has_end = START in blocks, last.is_last
+        self.follows = has_end and not below and self.window.marked == last.route
         near = 2 * self.window.height
         return (above < near and not has_start) or (below < near and not has_end)
 
-    async def load(self, around: int | None = None) -> None:
+    async def load(self, around: Route | None = None) -> None:
         """Without `around`, what is on screen stays there."""
         async with self._loading:
             ids, layout, known = self._ids(), self._layout, self.window.blocks
@@ -79,32 +79,31 @@ class Reading:
                 self.window.marked = END
                 self.window.show((END, 0))
 
-    async def go_to(self, position: int) -> None:
+    async def go_to(self, route: Route) -> None:
         self.follows = False
-        await self.load(position)
-        self.window.marked = position
-        self.window.show((position, 0))
+        await self.load(route)
+        self.window.marked = route
+        self.window.show((route, 0))
         self.moved()
 
     async def go_to_turn(self, backwards: bool) -> bool:
-        id, position = self._id, self.window.marked
+        id, position = self._id, self.window.marked[0]
         turn = await self._library.read(lambda index: index.next_turn(id, position, backwards))
         if turn:
-            await self.go_to(turn.position)
+            await self.go_to((turn.position,))
         return turn is not None
 
-    async def fold(self) -> None:
-        position = self.window.marked
-        self._layout = replace(self._layout, flipped=self._layout.flipped ^ {position})
+    async def fold(self, route: Route) -> None:
+        self._layout = replace(self._layout, flipped=self._layout.flipped ^ {route})
         self.follows = False
-        await self.load(position)
-        self.window.mark(position)
+        await self.load(route)
+        self.window.mark(route)
         self.moved()
 
     async def fold_all(self) -> None:
-        unfolded = not self._layout.all_unfolded
+        unfolded, marked = not self._layout.all_unfolded, self.window.marked
         self._layout = replace(self._layout, all_unfolded=unfolded, flipped=frozenset())
-        await (self.load() if self.follows else self.go_to(self.window.marked))
+        await (self.load() if self.follows else self.go_to(marked if unfolded else marked[:1]))
 
     async def search(self, typed: str, position: int | None = None) -> None:
         """Land on the match at `position`; by default the next from the top of the screen."""
@@ -113,31 +112,33 @@ class Reading:
         self._layout = replace(self._layout, pattern=query.pattern if query.terms else None)
         self.match = None
         await self._find_matches()
-        if position is None and self.matches:
-            index = bisect_left(self.matches, self.window.top[0])
-            position = self.matches[min(index, len(self.matches) - 1)]
         if position is not None:
-            await self._land(position, backwards=False)
+            id = self._id
+            route = await self._library.read(lambda index: index.tree(id).route(position))
+            await self._land(route, backwards=False)
+        elif self.matches:
+            at = bisect_left(self.matches, self.window.top[0])
+            await self._land(self.matches[min(at, len(self.matches) - 1)], backwards=False)
 
     async def next_match(self, backwards: bool) -> None:
         """It goes round at the ends."""
-        position = self.window.marked
-        if self.pattern and self.match and self.match[0] == position:
-            lines = self.window.matching_lines(position, self.pattern)
+        route = self.window.marked
+        if self.pattern and self.match and self.match[0] == route:
+            lines = self.window.matching_lines(route, self.pattern)
             at = (
                 bisect_left(lines, self.match[1]) - 1
                 if backwards
                 else bisect_right(lines, self.match[1])
             )
             if 0 <= at < len(lines):
-                self._show_match((position, lines[at]))
+                self._show_match((route, lines[at]))
                 return
         await self._find_matches()
         if self.matches:
             at = (
-                bisect_left(self.matches, position) - 1
+                bisect_left(self.matches, route) - 1
                 if backwards
-                else bisect_right(self.matches, position)
+                else bisect_right(self.matches, route)
             )
             await self._land(self.matches[at % len(self.matches)], backwards)
 
@@ -147,14 +148,21 @@ class Reading:
 
     async def _find_matches(self) -> None:
         id, typed = self._id, self.query
-        self.matches = await self._library.read(lambda index: index.search_within(id, typed))
 
-    async def _land(self, position: int, backwards: bool) -> None:
-        await self.go_to(position)
-        if self.entry and can_unfold(self.entry) and not self.is_unfolded(position):
-            await self.fold()
-        lines = self.window.matching_lines(position, self.pattern) if self.pattern else []
-        self._show_match((position, (lines or [0])[-1 if backwards else 0]))
+        def find(index: Transcripts) -> list[Route]:
+            return sorted(map(index.tree(id).route, index.search_within(id, typed)))
+
+        self.matches = await self._library.read(find)
+
+    async def _land(self, route: Route, backwards: bool) -> None:
+        calls = (route[:depth] for depth in range(1, len(route)))
+        hiding = {call for call in calls if not self.is_unfolded(call)}
+        self._layout = replace(self._layout, flipped=self._layout.flipped ^ hiding)
+        await self.go_to(route)
+        if self.entry and can_unfold(self.entry) and not self.is_unfolded(route):
+            await self.fold(route)
+        lines = self.window.matching_lines(route, self.pattern) if self.pattern else []
+        self._show_match((route, (lines or [0])[-1 if backwards else 0]))
 
     def _show_match(self, place: Place) -> None:
         self.match, self.window.marked = place, place[0]

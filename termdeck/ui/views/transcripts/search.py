@@ -138,6 +138,10 @@ class Search(View):
         snippet = [("text", hit.snippet)]
         if self._answer and self._answer.pattern:
             snippet = marked(snippet, self._answer.pattern)
+        if hit.rewound:
+            speaker.append(("warning", "rewound  "))
+        if hit.subagent:
+            speaker.append(("accent", f"↳ {one_line(hit.subagent, 24)}  "))
         return [heading, fit([*speaker, *snippet], columns)]
 
     def _nothing(self) -> tuple[str, str]:

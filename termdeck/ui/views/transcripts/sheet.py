@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice, pairwise
 
-from termdeck.core.conversation import Conversation, Entry, Kind
+from termdeck.core.conversation import Conversation, Entry
 from termdeck.transcripts.index import Transcripts
+from termdeck.transcripts.tree import START, Node, Route
 from termdeck.ui.text.spans import Line, clip, plain
-from termdeck.ui.text.transcript import entry_lines, header_lines
+from termdeck.ui.text.transcript import header_lines, node_lines
 
 MOST_LINES = 10_000
 """Of one entry."""
-_FETCHED = 12
 _BEFORE_MATCH = 2_000
 _WIDEST_PROSE = 120
 
@@ -21,19 +21,28 @@ _WIDEST_PROSE = 120
 class Look:
     """All that an entry's lines depend on."""
 
+    node: Node
+    above: Node | None
     columns: int
     unfolded: bool
-    previous: Kind | None
     pattern: re.Pattern[str] | None
 
 
 @dataclass(frozen=True)
 class Block:
-    position: int
+    route: Route
     lines: Sequence[Line]
-    entry: Entry | None = None
-    """None for the header, which stands before the first entry."""
     look: Look | None = None
+    """None for the header, which stands before the first entry."""
+    is_last: bool = False
+
+    @property
+    def entry(self) -> Entry | None:
+        return self.look.node.entry if self.look else None
+
+    @property
+    def starts_subagent(self) -> bool:
+        return bool(self.look and self.look.above and self.look.above.route == self.route[:-1])
 
 
 @dataclass(frozen=True)
@@ -42,60 +51,66 @@ class Layout:
     reach: int
     """How many lines to have ready on each side."""
     all_unfolded: bool
-    flipped: frozenset[int]
-    """The positions that are folded the other way."""
+    flipped: frozenset[Route]
+    """The entries that are folded the other way."""
     pattern: re.Pattern[str] | None = None
     """What is being searched for."""
 
-    def is_unfolded(self, position: int) -> bool:
-        return self.all_unfolded != (position in self.flipped)
+    def is_unfolded(self, route: Route) -> bool:
+        return self.all_unfolded != (route in self.flipped)
 
 
 def lay_out(
     index: Transcripts,
     conversation: Conversation,
-    around: int,
+    around: Route,
     layout: Layout,
-    known: Mapping[int, Block],
+    known: Mapping[Route, Block],
 ) -> list[Block]:
     """Blocks that are `known`, and have not changed, are used again."""
-    positions = conversation.positions
-    around = min(max(around, positions.start), positions.stop - 1)
+    tree = index.tree(conversation.id)
     columns = layout.columns if conversation.plain else min(layout.columns, _WIDEST_PROSE)
-    fetched: dict[int, Entry] = {}
+    earlier = tree.backward(around, layout.is_unfolded)
+    later = tree.onward(around, layout.is_unfolded)
+    middle = next(later, None) or next(earlier, None)
+    if middle is None:
+        return []
+    nearest = next(earlier, None)
 
-    def entry_at(position: int) -> Entry | None:
-        if position not in fetched and position in positions:
-            start = position - position % _FETCHED
-            found = index.entries(conversation.id, start, start + _FETCHED)
-            fetched.update((entry.position, entry) for entry in found)
-        return fetched.get(position)
+    def block(node: Node, above: Node | None) -> Block:
+        look = Look(node, above, columns, layout.is_unfolded(node.route), layout.pattern)
+        before = known.get(node.route)
+        lines = before.lines if before and before.look == look else _lines(look)
+        return Block(node.route, lines, look)
 
-    def block_at(position: int) -> Block | None:
-        if position == positions.start - 1:
-            return Block(position, [*header_lines(conversation, columns)[1:], []])
-        entry, above = entry_at(position), entry_at(position - 1)
-        if entry is None:
-            return None
-        previous = above.kind if above else None
-        look = Look(columns, layout.is_unfolded(position), previous, layout.pattern)
-        before = known.get(position)
-        if before and (before.entry, before.look) == (entry, look):
-            return before
-        return Block(position, _lines(entry, look), entry, look)
+    def upward() -> Iterator[Block]:
+        for node, above in pairwise(chain([nearest], earlier, [None])):
+            if node:
+                yield block(node, above)
+        yield Block(START, [*header_lines(conversation, columns)[1:], []])
 
-    def walk(position: int, step: int) -> Iterator[Block]:
-        room = layout.reach
-        while room > 0 and (block := block_at(position)):
-            yield block
-            room -= len(block.lines) * (position != around)
-            position += step
+    def downward() -> Iterator[Block]:
+        above = nearest
+        for node, below in pairwise(chain([middle], later, [None])):
+            if node:
+                yield replace(block(node, above), is_last=below is None)
+            above = node
 
-    return [*reversed(list(walk(around - 1, -1))), *walk(around, 1)]
+    down = downward()
+    return [*_within(upward(), layout.reach)[::-1], next(down), *_within(down, layout.reach)]
 
 
-def _lines(entry: Entry, look: Look) -> list[Line]:
+def _within(blocks: Iterator[Block], room: int) -> list[Block]:
+    taken = []
+    while room > 0 and (block := next(blocks, None)):
+        taken.append(block)
+        room -= len(block.lines)
+    return taken
+
+
+def _lines(look: Look) -> list[Line]:
     """Of an entry that is too long, its start; or, when the match lies further on, that part."""
+    entry = look.node.entry
     lines = _limited(entry, look)
     if len(lines) > MOST_LINES and (pattern := look.pattern):
         found = pattern.search(entry.tool.result if entry.tool else entry.text)
@@ -107,7 +122,7 @@ def _lines(entry: Entry, look: Look) -> list[Line]:
 
 
 def _limited(entry: Entry, look: Look) -> list[Line]:
-    lines = entry_lines(entry, look.columns, look.unfolded, look.previous)
+    lines = node_lines(replace(look.node, entry=entry), look.columns, look.unfolded, look.above)
     shown = list(islice(lines, MOST_LINES))
     if next(lines, None) is not None:
         shown.append(clip([("muted", "… there is more: copy this entry, or export")], look.columns))

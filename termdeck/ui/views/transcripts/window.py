@@ -3,36 +3,37 @@
 import re
 from collections.abc import Sequence
 
+from termdeck.transcripts.tree import START, Route
 from termdeck.ui.text.spans import Line, plain
 from termdeck.ui.views.transcripts.sheet import Block
 
-Place = tuple[int, int]
-"""An entry's position, and a line of it."""
+Place = tuple[Route, int]
+"""An entry's route, and a line of it."""
 
 
 class Window:
     def __init__(self) -> None:
-        self.blocks: dict[int, Block] = {}
-        self.marked = 0
-        """The position of the entry that keys act on. It is always in view."""
+        self.blocks: dict[Route, Block] = {}
+        self.marked = START
+        """The route of the entry that keys act on. It is always in view."""
         self.height = 1
         self._places: list[Place] = []
-        self._starts: dict[int, int] = {}
+        self._starts: dict[Route, int] = {}
         self._top = 0
 
     def take(self, blocks: Sequence[Block]) -> None:
         """The line at the top stays there, as far as it still exists."""
         top = self.top
-        self.blocks = {block.position: block for block in blocks}
+        self.blocks = {block.route: block for block in blocks}
         self._places, self._starts = [], {}
         for block in blocks:
-            self._starts[block.position] = len(self._places)
-            self._places += ((block.position, line) for line in range(len(block.lines)))
+            self._starts[block.route] = len(self._places)
+            self._places += ((block.route, line) for line in range(len(block.lines)))
         self.show(top)
 
     @property
     def top(self) -> Place:
-        return self._places[self._top] if self._places else (0, 0)
+        return self._places[self._top] if self._places else (START, 0)
 
     @property
     def spare(self) -> tuple[int, int]:
@@ -52,24 +53,31 @@ class Window:
         before = self._top
         self._move_to(before + lines)
         if self._top == before and lines:
-            self.mark(self.marked + (1 if lines > 0 else -1))
+            self.mark_neighbour(backwards=lines < 0)
 
-    def mark(self, position: int) -> None:
+    def mark_neighbour(self, backwards: bool) -> None:
+        if backwards:
+            self.mark(max((one for one in self.blocks if one < self.marked), default=self.marked))
+        else:
+            self.mark(min((one for one in self.blocks if one > self.marked), default=self.marked))
+
+    def mark(self, route: Route) -> None:
         """Mark an entry, and scroll as little as shows the whole of it, or else its start."""
-        block = self.blocks.get(position)
+        block = self.blocks.get(route)
         if block and block.entry:
-            start, self.marked = self._starts[position], position
+            start, self.marked = self._starts[route], route
             self._move_to(min(start, max(self._top, start + len(block.lines) - self.height)))
 
-    def matching_lines(self, position: int, pattern: re.Pattern[str]) -> list[int]:
-        lines = self.blocks[position].lines if position in self.blocks else ()
+    def matching_lines(self, route: Route, pattern: re.Pattern[str]) -> list[int]:
+        lines = self.blocks[route].lines if route in self.blocks else ()
         return [number for number, line in enumerate(lines) if pattern.search(plain(line))]
 
     def _index(self, place: Place) -> int:
-        position, line = place
-        if position not in self._starts:
-            return len(self._places) if position > max(self._starts, default=0) else 0
-        return self._starts[position] + min(line, max(0, len(self.blocks[position].lines) - 1))
+        route, line = place
+        if route not in self._starts:
+            later = (start for one, start in self._starts.items() if one > route)
+            return next(later, len(self._places))
+        return self._starts[route] + min(line, max(0, len(self.blocks[route].lines) - 1))
 
     def _move_to(self, top: int) -> None:
         self._top = max(0, min(top, len(self._places) - self.height))

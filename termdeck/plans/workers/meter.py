@@ -1,0 +1,37 @@
+"""Count what a headless worker spent from its logs, since its output leaves its subagents out."""
+
+import asyncio
+from collections.abc import Mapping
+
+from termdeck.agents.headless.base import Result
+from termdeck.agents.recognise import process_facts
+from termdeck.deck.log_homes import LogHomes
+from termdeck.deck.summaries import read_summary
+from termdeck.plans.workers.lane import Lane
+
+
+class Meter:
+    def __init__(self, lane: Lane, log_format: str, env: Mapping[str, str]) -> None:
+        self._session, self._homes = lane.session, lane.deck.part(LogHomes)
+        self._log_format, self._env = log_format, env
+        self._is_looking = bool(log_format)
+
+    async def find_logs(self, has_started: bool) -> None:
+        """A wrapper may have moved them, which only the agent's running process can tell."""
+        if self._is_looking and (program := self._session.program):
+            process = await asyncio.to_thread(process_facts, program.pid, self._log_format)
+            found = process and not process.may_be_wrapper
+            if process and found:
+                self._homes.saw(self._session.id, process.env, process.started_at)
+            self._is_looking = not (found or has_started)
+
+    async def count(self, result: Result) -> None:
+        if not (self._log_format and result.conversation):
+            return
+        for home in (*reversed(self._homes.all_of(self._session.id)), self._env):
+            if summary := await read_summary(self._log_format, result.conversation, home):
+                # Until its last word, an agent's output may count a response more than once.
+                said = result.tokens if result.finished else 0
+                result.tokens = max(said, summary.usage.tokens) or result.tokens
+                result.cost_usd = max(result.cost_usd, summary.usage.cost_usd or 0)
+                return
