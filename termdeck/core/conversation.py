@@ -69,6 +69,27 @@ class Entry:
         return replace(cls(**fields), kind=Kind(fields["kind"]), tool=call)
 
 
+Route = tuple[int, ...]
+"""The positions of the calls that an entry lies under, then its own. Routes sort as one reads."""
+
+START: Route = (-1,)
+END: Route = (1 << 40,)
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """An entry in its place."""
+
+    route: Route
+    entry: Entry
+    steps: int
+    """How many entries lie directly under it."""
+
+    @property
+    def depth(self) -> int:
+        return len(self.route) - 1
+
+
 @dataclass(frozen=True, slots=True)
 class Rewind:
     """The main thread is undone from the entry `first` up to the entry `notice`. Both are keys."""

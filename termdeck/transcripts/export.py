@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import datetime
 
-from termdeck.core.conversation import Conversation, Entry, Kind, ToolCall
+from termdeck.core.conversation import Conversation, Entry, Kind, Node, ToolCall
 from termdeck.core.text import one_line, visible
-from termdeck.transcripts.tree import Node, Tree
+from termdeck.transcripts.tree import Tree
 
 _BACKTICKS = re.compile(r"`{3,}")
 _FENCE = re.compile(r"^ {0,3}(`{3,}(?=[^`\n]*$)|~{3,})(.*)$", re.MULTILINE)

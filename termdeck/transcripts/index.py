@@ -6,7 +6,7 @@ work: the server leaves those to another process (see `follower`).
 
 import os
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from termdeck.core.conversation import Conversation, Entry, Kind, Turn
@@ -121,9 +121,6 @@ class Transcripts:
     def tree(self, id: str) -> Tree:
         """Its entries in reading order."""
         return Tree(self._database, id)
-
-    def all_entries(self, conversation: Conversation) -> Iterator[Entry]:
-        return (node.entry for node in self.tree(conversation.id))
 
     def turns(self, id: str) -> list[Turn]:
         return reads.turns(self._database, id, 0, _END, limit=-1, backwards=False)

@@ -11,12 +11,13 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.transcripts.compression import compress_logs
 from termdeck.transcripts.index import Transcripts
-from termdeck.transcripts.refresh import locate
+from termdeck.transcripts.refresh import Job, locate
 from termdeck.transcripts.sources import Progress, Scope, Source, load_source
 
 # Only a long scan takes the lowest priority, where a busy machine would never get to a short one.
@@ -82,18 +83,27 @@ def _follow(transcripts: Transcripts, source: Source, paths: Paths) -> None:
     if job is None:
         return
 
-    import watchfiles
-
     transcripts.refresh([source], _report)
     # The server holds the other end, so even a killed one leaves no follower behind.
     orphaned = threading.Event()
     threading.Thread(target=_await_end_of_input, args=(orphaned,), daemon=True).start()
-    # Watching the folder outlasts a replaced file, and sees a database's write-ahead log.
-    path, stamp = job.log.path, job.log.stamp
-    recheck_at = 0.0
+    while job and not orphaned.is_set():
+        job = _follow_files(transcripts, job, paths, orphaned)
+
+
+def _follow_files(
+    transcripts: Transcripts, job: Job, paths: Paths, orphaned: threading.Event
+) -> Job | None:
+    """Returns the job anew when it has other files to watch, as after a rewind or a subagent."""
+    import watchfiles
+
+    files, stamp, recheck_at = _files(job), job.log.stamp, 0.0
     for changes in watchfiles.watch(
-        path if path.is_dir() else path.parent,
-        watch_filter=lambda _, name: not name.endswith("-shm") and path.name in name,
+        # Watching the folder outlasts a replaced file, and sees a database's write-ahead log.
+        *{file if file.is_dir() else file.parent for file in files},
+        watch_filter=lambda _, name: (
+            not name.endswith("-shm") and any(file.name in name for file in files)
+        ),
         recursive=False,
         step=_QUIET_MILLISECONDS,
         debounce=4 * _QUIET_MILLISECONDS,
@@ -105,10 +115,18 @@ def _follow(transcripts: Transcripts, source: Source, paths: Paths) -> None:
         if not changes and time.monotonic() < recheck_at:
             continue
         recheck_at = time.monotonic() + _RECHECK_SECONDS
-        job = locate(source, paths, os.environ)
-        if job and (changes or job.log.stamp != stamp):
-            stamp = job.log.stamp
-            transcripts.refresh([source], _report)
+        if (now := locate(job.source, paths, os.environ)) is None:
+            continue
+        if changes or now.log.stamp != stamp:
+            stamp = now.log.stamp
+            transcripts.refresh([job.source], _report)
+        if _files(now) != files:
+            return now
+    return None
+
+
+def _files(job: Job) -> list[Path]:
+    return [log.path for log in (job.log, *job.log.subagents)]
 
 
 def _await_end_of_input(ended: threading.Event) -> None:

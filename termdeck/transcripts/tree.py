@@ -5,34 +5,15 @@ not tell where an entry is read. Its route does. Everything here blocks.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
-from termdeck.core.conversation import Entry
+from termdeck.core.conversation import END, START, Node, Route
 from termdeck.store import transcript_reads as reads
 from termdeck.store.database import Database
-
-Route = tuple[int, ...]
-"""The positions of the calls that an entry lies under, then its own. Routes sort as one reads."""
-
-START: Route = (-1,)
-END: Route = (1 << 40,)
 
 IsOpen = Callable[[Route], bool]
 """Whether to go into the work under a call."""
 
 _FETCHED = 16
-
-
-@dataclass(frozen=True)
-class Node:
-    route: Route
-    entry: Entry
-    steps: int
-    """How many entries lie directly under it."""
-
-    @property
-    def depth(self) -> int:
-        return len(self.route) - 1
 
 
 class Tree:

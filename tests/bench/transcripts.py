@@ -34,9 +34,9 @@ from pathlib import Path
 
 import psutil
 
+from termdeck.core.conversation import END
 from termdeck.core.paths import Paths
 from termdeck.transcripts.index import Filter, Transcripts
-from termdeck.transcripts.tree import END
 from termdeck.ui.text.transcript import entry_lines, header_lines
 from tests.harness.product import PROGRAM, Product
 from tests.harness.waiting import PATIENCE

@@ -15,6 +15,7 @@ from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.sources import Scope
+from tests.agents.logs.homes import stored
 from tests.harness.product import PROGRAM
 from tests.ralph.scripted import SUMMARY, Turn, call, done
 
@@ -50,7 +51,7 @@ def test_200_turns_with_compaction_a_kill_and_a_resume(ralph, model, paths):
     transcripts = Transcripts(paths, {name: os.environ[name] for name in ("XDG_DATA_HOME", "HOME")})
     transcripts.scan(Scope())
     [conversation] = transcripts.conversations()
-    said = [one.text for one in transcripts.all_entries(conversation) if one.kind is Kind.ASSISTANT]
+    said = [one.text for one in stored(transcripts, conversation.id) if one.kind is Kind.ASSISTANT]
     assert said == [*(step.text for step in steps), "All done."]
     assert (conversation.agent, conversation.details.folder) == ("ralph", str(ralph.folder))
 

@@ -7,12 +7,12 @@ from termdeck.store import transcript_forgetting
 from termdeck.transcripts.archive import Archive
 from termdeck.transcripts.origins import Origins
 from termdeck.transcripts.sources import AgentLog, Scope
-from tests.agents.logs.homes import assistant, call, outline, user
+from tests.agents.logs.homes import assistant, call, outline, stored, user
 
 SECRET = "xylophonequartz"
 
 
-def stored(paths):
+def on_disk(paths):
     return b"".join(path.read_bytes() for path in paths.data.glob("transcripts.db*"))
 
 
@@ -26,7 +26,7 @@ def secret(home, paths, transcripts):
         transcripts.scan(Scope())
     home.say("secret", call("t", command=SECRET))
     transcripts.scan(Scope())
-    assert SECRET.encode() in stored(paths)
+    assert SECRET.encode() in on_disk(paths)
 
 
 def test_the_text_is_gone_from_the_files_and_stays_gone(home, paths, transcripts, secret):
@@ -34,7 +34,7 @@ def test_the_text_is_gone_from_the_files_and_stays_gone(home, paths, transcripts
     home.claude_log("secret").touch()
     for refresh in (lambda: None, lambda: transcripts.scan(Scope())):
         refresh()
-        assert SECRET[3:].encode() not in stored(paths)
+        assert SECRET[3:].encode() not in on_disk(paths)
         assert [hit.conversation.id for hit in transcripts.search("word")] == ["kept"]
         assert transcripts.conversation("secret") is None
 
@@ -44,9 +44,9 @@ def test_what_is_said_afterwards_is_indexed(home, paths, transcripts, secret):
     home.say("secret", user("## something new", at=time.time() + 1))
     transcripts.refresh([AgentLog("claude", "secret")])
     conversation = transcripts.resolve("secret")
-    assert outline(transcripts.all_entries(conversation)) == ["user: ## something new"]
+    assert outline(stored(transcripts, conversation.id)) == ["user: ## something new"]
     assert conversation.details.title == "something new"
-    assert SECRET[3:].encode() not in stored(paths)
+    assert SECRET[3:].encode() not in on_disk(paths)
 
 
 def test_the_next_refresh_finishes_an_interrupted_forget(paths, transcripts, secret, mocker):
@@ -56,7 +56,7 @@ def test_the_next_refresh_finishes_an_interrupted_forget(paths, transcripts, sec
     assert transcripts.search(SECRET) == []
     mocker.stopall()
     transcripts.scan(Scope())
-    assert SECRET[3:].encode() not in stored(paths)
+    assert SECRET[3:].encode() not in on_disk(paths)
 
 
 def test_forgetting_by_age_goes_by_the_latest_activity(home, paths, transcripts):

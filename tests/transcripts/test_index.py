@@ -10,11 +10,11 @@ from termdeck.store import transcript_writes
 from termdeck.transcripts.export import as_json, as_markdown
 from termdeck.transcripts.index import Filter, Transcripts
 from termdeck.transcripts.sources import AgentLog, Scope, log_env
-from tests.agents.logs.homes import Home, assistant, call, outline, result, user
+from tests.agents.logs.homes import Home, assistant, call, outline, result, stored, user
 
 
 def read(transcripts, id):
-    return outline(transcripts.all_entries(transcripts.resolve(id)))
+    return outline(stored(transcripts, id))
 
 
 def refreshed(transcripts):
@@ -174,7 +174,7 @@ def test_exports(home, transcripts):
     home.say("c", assistant("```py\ncut off"))
     transcripts.scan(Scope())
     conversation = transcripts.resolve("c")
-    entries = list(transcripts.all_entries(conversation))
+    entries = stored(transcripts, conversation.id)
     exported = json.loads("".join(as_json(conversation, transcripts.tree("c"))))
     assert [Entry.from_json(fields) for fields in exported["entries"]] == entries
     assert (exported["id"], exported["agent"], exported["turns"]) == ("c", "claude", 1)

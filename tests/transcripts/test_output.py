@@ -7,6 +7,7 @@ from termdeck.keeper.log_writer import LogWriter
 from termdeck.keeper.protocol import DIVIDER, OUTPUT
 from termdeck.transcripts.compression import compress_logs
 from termdeck.transcripts.sources import SessionOutput
+from tests.agents.logs.homes import stored
 
 SESSION = SessionOutput("s1", "build", "shell", "/code")
 
@@ -20,7 +21,7 @@ def log(paths):
 
 def lines(transcripts, session=SESSION):
     transcripts.refresh([session])
-    entries = transcripts.all_entries(transcripts.resolve("s1"))
+    entries = stored(transcripts, "s1")
     return "\n".join(entry.text for entry in entries).split("\n")
 
 

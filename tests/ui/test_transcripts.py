@@ -35,6 +35,30 @@ def copied(console, text):
     console.until(lambda: text in [e.text for e in console.effects if isinstance(e, Clipboard)])
 
 
+def test_a_subagents_work_unfolds_under_its_call(termdeck, paths):
+    home = Home(paths.data.parent.parent)
+    home.say("c", user("tidy up", parentUuid="0"), call("t", "Agent", description="Look around"))
+    home.say("c", assistant("it is started"), user("never mind", parentUuid="0"))
+    home.subagent("c", "a", call("x", command="dropdb quokka"), toolUseId="t", agentType="Explore")
+    console = termdeck.attach(size=(100, 30))
+    console.click(*console.find("tidy up"))
+    console.see("▸ Agent  Look around  ↳ 1 step", " · rewound", "Rewound: the last turn")
+    assert "quokka" not in console.text
+
+    console.type("/quokka\r")
+    console.see("1 of 1 found", "┆ Explore", "┆ ▾ Bash  dropdb quokka", "in Explore")
+    home.subagent("c", "a", assistant("all gone"))
+    console.see("┆ ● all gone")
+    assert console.text.index("all gone") < console.text.index("it is started")
+    console.press("tab")
+    console.see("┃   ┆ ● all gone")
+    console.press("u")
+    console.see("┃ ▸ Agent  Look around  ↳ 2 steps")
+    console.lose("all gone")
+    assert "  ┆ ● all gone" in termdeck.run("transcript", "show", "c").stdout
+    assert "[rewound] [Explore] " in termdeck.run("transcript", "search", "quokka").stdout
+
+
 def test_the_reader(termdeck, home):
     console = termdeck.attach(size=(80, 24))
     console.click(*console.find("prompt 1."))

@@ -129,7 +129,7 @@ def history(path: Path) -> Iterator[tuple[str, Path | None, int]]:
         end = count(base.get("end_ordinal_exclusive") or about.get("forked_from_ordinal_exclusive"))
         if not (rollout and end):
             return
-        found = _file_of(home, rollout)
+        found = file_of(home, rollout)
         if found is None or found in seen or not os.access(found, os.R_OK):
             yield rollout, None, end
             return
@@ -137,7 +137,7 @@ def history(path: Path) -> Iterator[tuple[str, Path | None, int]]:
         seen.add(path := found)
 
 
-def _file_of(home: Path, rollout: str) -> Path | None:
+def file_of(home: Path, rollout: str) -> Path | None:
     for top in FOLDERS:
         for path, (_, thread, own) in _listed(str(home / top), _first_day(rollout)):
             if rollout == (own or thread):

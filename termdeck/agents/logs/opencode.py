@@ -64,7 +64,7 @@ _PARTS = "SELECT id, time_created, data FROM part WHERE message_id = ? ORDER BY 
 class OpenCodeLogs(LogFormat):
     def logs(self, env: Env, prefix: str = "") -> list[Log]:
         found: list[Log] = []
-        for path in databases(env):
+        for path in _databases(env):
             with suppress(OSError), _opened(path) as database:
                 found += (
                     Log(
@@ -90,7 +90,7 @@ class OpenCodeLogs(LogFormat):
         return json.dumps(asdict(_Cursor({log.conversation: list(row)}))) if row else ""
 
 
-def databases(env: Env) -> list[Path]:
+def _databases(env: Env) -> list[Path]:
     """A build of another release channel keeps one of its own, `opencode-CHANNEL.db`."""
     folder = agent_folder(env, "XDG_DATA_HOME", ".local/share") / "opencode"
     if chosen := env.get("OPENCODE_DB"):

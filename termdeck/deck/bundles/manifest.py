@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from termdeck.agents.moving import conversation_in
+from termdeck.agents.moving import conversation_in, is_part_of
 from termdeck.config.schema import build
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
@@ -16,7 +16,7 @@ from termdeck.deck import layout
 from termdeck.deck.layout import Node, Split
 from termdeck.deck.tabs import PANES_PER_TAB
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 TRANSCRIPT = "transcript.md"
 SESSION_LIMIT = 5000
@@ -41,6 +41,8 @@ class PackedSession:
     log_format: str = ""
     logs: tuple[str, ...] = ()
     """File names; the first is the conversation's own."""
+    parts: tuple[str, ...] = ()
+    """The conversation's further files: its subagents', and those after a rewind."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class Manifest:
 def read_manifest(text: bytes) -> Manifest:
     """Raises TermdeckError, ValueError or RecursionError unless every part can be used."""
     table = json.loads(text)
-    if isinstance(table, dict) and table.get("format", FORMAT) != FORMAT:
+    if isinstance(table, dict) and table.get("format", FORMAT) not in range(1, FORMAT + 1):
         raise TermdeckError("it is in another format; upgrade termdeck")
     manifest = build(Manifest, table, "manifest")
     ids = {session.id for session in manifest.sessions}
@@ -110,3 +112,7 @@ def _check_session(session: PackedSession) -> None:
     for name in session.logs:
         if conversation_in(session.log_format, name) is None:
             raise ValueError(f"{one_line(name)} is not the name of an agent's log")
+    own = conversation_in(session.log_format, session.logs[0]) if session.logs else None
+    for name in session.parts:
+        if not (own and is_part_of(session.log_format, own, name)):
+            raise ValueError(f"{one_line(name)} is not the name of a part of its log")

@@ -1,16 +1,18 @@
 """Write a bundle."""
 
 import os
+import shutil
 import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from termdeck.agents.logs.jsonl import opened
 from termdeck.agents.moving import log_files
 from termdeck.agents.profile import Profile
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import Project, holding
-from termdeck.core.session import SessionRecord
+from termdeck.core.session import LOG_HOMES, SessionRecord
 from termdeck.deck import layout
 from termdeck.deck.bundles.manifest import (
     BYTE_LIMIT,
@@ -72,9 +74,11 @@ class Packer:
         self, bundle: zipfile.ZipFile, records: Sequence[SessionRecord], project: Project | None
     ) -> Manifest:
         images = load_notes(self.database, IMAGE_NOTE)
+        homes = load_notes(self.database, LOG_HOMES)
         sessions = tuple(
-            self._add(bundle, number, record, project, images.get(record.id, ""))
+            self._add(bundle, number, record, project, images.get(record.id, ""), home)
             for number, record in enumerate(records)
+            for home in homes.get(record.id, [record.env])[-1:]
         )
         if project is None:
             return Manifest(FORMAT, records[0].cwd, sessions)
@@ -90,12 +94,18 @@ class Packer:
         record: SessionRecord,
         project: Project | None,
         image: str,
+        home: Mapping[str, str],
     ) -> PackedSession:
         profile = self.profiles.get(record.agent)
         format = profile.log_format if profile else ""
-        logs = list(log_files(format, record.conversation or "", record.env))
-        for log in logs:
-            bundle.write(log, f"{number}/{log.name}")
+        files = log_files(format, record.conversation or "", home)
+        for name, path in (files.own | files.inherited).items():
+            with (
+                opened(path) as log,
+                bundle.open(f"{number}/{name}", "w", force_zip64=True) as copy,
+            ):
+                shutil.copyfileobj(log, copy)
+        own = list(files.own)
         with bundle.open(f"{number}/{TRANSCRIPT}", "w") as member:
             for piece in self.transcript(record):
                 member.write(piece.encode(errors="replace"))
@@ -116,7 +126,8 @@ class Packer:
             record.permission or "",
             image,
             format,
-            tuple(log.name for log in logs),
+            (*own[:1], *files.inherited),
+            tuple(own[1:]),
         )
 
     def _tabs(self, shown: set[str]) -> tuple[PackedTab, ...]:

@@ -1,4 +1,4 @@
-"""Open a bundle that anyone may have made. No name in it is ever used as a path."""
+"""Open a bundle that anyone may have made. Only a name like a log's is ever used as a path."""
 
 import zipfile
 import zlib
@@ -63,7 +63,7 @@ def _checked(archive: zipfile.ZipFile) -> Manifest:
     expected = [
         f"{number}/{name}"
         for number, session in enumerate(manifest.sessions)
-        for name in (TRANSCRIPT, *session.logs)
+        for name in (TRANSCRIPT, *session.logs, *session.parts)
     ]
     if sorted([MANIFEST, *expected]) != sorted(archive.namelist()):
         raise ValueError("its files are not those that its manifest lists")

@@ -1,6 +1,7 @@
 """Turn a checked bundle into ended sessions. Only new files are written, and all or none stay."""
 
 import os
+import re
 import secrets
 import time
 import uuid
@@ -9,8 +10,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
-from termdeck.agents.logs.formats import LOG_FORMATS
-from termdeck.agents.moving import conversation_in, moved_line, place_for
+from termdeck.agents.moving import CONVERSATION, conversation_in, has_log, moved_line, place_for
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.session import EndReason, SessionRecord
 from termdeck.core.text import one_line
@@ -25,6 +25,8 @@ from termdeck.store.database import Database, writing
 from termdeck.store.session_notes import save_note
 from termdeck.store.sessions import load_sessions, save_session
 from termdeck.transcripts.sources import log_env
+
+_ID = re.compile(CONVERSATION.encode())
 
 
 @dataclass(frozen=True)
@@ -93,24 +95,30 @@ class Unpacker:
 
     def _own_log(self, number: int, packed: PackedSession) -> str:
         """Returns the conversation's id. Where the agent has that already, this is a copy."""
-        format, name, cwd = packed.log_format, packed.logs[0], self._cwd(packed)
-        old = conversation_in(format, name) or ""
-        new = old[:24] + str(uuid.uuid4())[24:] if self._has(format, name) else old
-        lines = (
-            moved_line(format, line, packed.was_in, cwd).replace(old.encode(), new.encode())
-            for line in self._bundle.lines(number, name)
-        )
-        self._write(place_for(format, name.replace(old, new), cwd, self._env), lines)
-        return new
+        format, cwd = packed.log_format, self._cwd(packed)
+        names = (packed.logs[0], *packed.parts)
+        renamed = {}
+        if any(has_log(format, name, self._env) for name in names):
+            # A new id begins like the old, since that tells Codex when it was made.
+            ids = {id for name in names for id in re.findall(CONVERSATION, name)}
+            renamed = {old: old[:24] + str(uuid.uuid4())[24:] for old in ids}
+
+        def with_new_ids(text: bytes) -> bytes:
+            return _ID.sub(lambda id: renamed.get(id[0].decode(), id[0].decode()).encode(), text)
+
+        for name in names:
+            lines = self._bundle.lines(number, name)
+            moved = (with_new_ids(moved_line(format, line, packed.was_in, cwd)) for line in lines)
+            target = place_for(format, with_new_ids(name.encode()).decode(), cwd, self._env)
+            self._write(target, moved)
+        conversation = conversation_in(format, names[0]) or ""
+        return renamed.get(conversation, conversation)
 
     def _earlier_logs(self, number: int, packed: PackedSession) -> None:
         for name in packed.logs[1:]:
-            if not self._has(packed.log_format, name):
+            if not has_log(packed.log_format, name, self._env):
                 target = place_for(packed.log_format, name, self._cwd(packed), self._env)
                 self._write(target, self._bundle.lines(number, name))
-
-    def _has(self, format: str, name: str) -> bool:
-        return bool(LOG_FORMATS[format].locate(conversation_in(format, name) or "", self._env))
 
     def _write(self, path: Path, lines: Iterable[bytes]) -> None:
         private_folder(path.parent)

@@ -4,9 +4,8 @@ import json
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from termdeck.core.conversation import Conversation, Entry, Kind, Status, ToolCall, Usage
+from termdeck.core.conversation import Conversation, Entry, Kind, Node, Status, ToolCall, Usage
 from termdeck.core.text import one_line
-from termdeck.transcripts.tree import Node
 from termdeck.ui.text.blocks import indented, safe_lines, verbatim
 from termdeck.ui.text.diff import diff_counts, diff_lines
 from termdeck.ui.text.markdown import markdown_lines

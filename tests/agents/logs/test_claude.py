@@ -1,8 +1,24 @@
 import pytest
 
 from termdeck.agents.logs import jsonl
+from termdeck.agents.logs.formats import log_format
 from termdeck.core.conversation import Usage
 from tests.agents.logs.homes import assistant, call, outline, result, user
+
+TEAMMATE = '<teammate-message teammate_id="amy" color="blue">\nhello\n</teammate-message>'
+FROM_A_SESSION = """Another Claude session sent a message:
+<cross-session-message from="uds:/tmp/1.sock" from-name="docs">
+<agent-message from="a1">
+ready
+</agent-message>
+</cross-session-message>
+
+This was not typed by your user."""
+
+
+def queued(prompt, **fields):
+    attachment = {"type": "queued_command", "prompt": prompt, **fields}
+    return {"type": "attachment", "attachment": attachment}
 
 
 @pytest.mark.parametrize(
@@ -18,6 +34,14 @@ from tests.agents.logs.homes import assistant, call, outline, result, user
         (user('<pasted_content id="1">\nlong\n</pasted_content>'), ["user: long"]),
         (user([{"type": "image"}, {"type": "text", "text": "see"}]), ["user: [image]\nsee"]),
         (user("<command-name>/clear</command-name>"), ["notice: /clear"]),
+        (user(TEAMMATE), ["notice: Message from amy:\nhello"]),
+        (user(TEAMMATE, origin={"kind": "human"}), [f"user: {TEAMMATE}"]),
+        (user(f"What is {TEAMMATE}?"), [f"user: What is {TEAMMATE}?"]),
+        (user(FROM_A_SESSION, isMeta=True), ["notice: Message from docs:\nready"]),
+        (user("Go on", promptSource="system"), ["notice: Go on"]),
+        (queued("typed", commandMode="prompt"), ["user: typed"]),
+        (queued(TEAMMATE, commandMode="prompt"), ["notice: Message from amy:\nhello"]),
+        (queued("<task-notification><summary>Built</summary>"), ["notice: Built"]),
         (assistant([{"type": "thinking", "thinking": "hm"}]), ["thinking: hm"]),
     ],
 )
@@ -51,6 +75,33 @@ def test_an_edit_shows_what_was_asked_and_then_what_was_done(home):
     hunk = {"oldStart": 8, "oldLines": 1, "newStart": 8, "newLines": 1, "lines": ["-b", "+c"]}
     home.say("c", result("e", "", toolUseResult={"filePath": "x.py", "structuredPatch": [hunk]}))
     assert home.read("claude", "c")[0][0].tool.diff.endswith("@@ -8,1 +8,1 @@\n-b\n+c\n")
+
+
+def rewinds(home, *records):
+    home.say("c", *records)
+    claude = log_format("claude")
+    return [
+        one.first for batch in claude.read(claude.locate("c", home.env)) for one in batch.rewinds
+    ]
+
+
+def test_a_rewind_to_the_very_start(home):
+    first = {"turnPosition": {"promptIndex": 1}}
+    assert rewinds(home, user("a", uuid="a", **first), user("b"), user("c", **first)) == ["a"]
+
+
+def test_a_branch_or_a_repeated_record_is_no_rewind(home):
+    prompt = user("b", uuid="b", parentUuid="r")
+    assert not rewinds(
+        home,
+        user("a", uuid="a", parentUuid="start"),
+        assistant("reply", uuid="r", parentUuid="a"),
+        prompt,
+        {"type": "progress", "uuid": "p", "parentUuid": "r"},
+        user("unanswered", uuid="c", parentUuid="b"),
+        user("next", uuid="d", parentUuid="c"),
+        prompt,
+    )
 
 
 def test_the_users_title_wins(home):

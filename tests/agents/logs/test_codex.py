@@ -1,9 +1,11 @@
 import json
 import os
 
+import pytest
+
 from termdeck.agents.logs.formats import log_format
 from termdeck.core.conversation import Usage
-from tests.agents.logs.homes import line, outline
+from tests.agents.logs.homes import compress, line, outline
 
 
 def write(home, id, *payloads, **meta):
@@ -96,3 +98,118 @@ def test_a_log_is_located_by_the_date_in_its_id_without_listing_the_others(home,
     archived.mkdir()
     moved = path.rename(archived / path.name)
     assert log_format("codex").locate(id, home.env).path == moved
+
+
+@pytest.mark.parametrize("recording", ["codex-0.25", "codex-0.104"])
+def test_older_versions_tell_of_a_failure_only_in_the_output(home, recording):
+    entries, details = home.read("codex", home.install(recording))
+    assert outline(entries)[1:] == [
+        "failed: echo oops; exit 3",
+        "ok: echo fine",
+        "assistant: One failed.",
+    ]
+    assert entries[1].tool.result.endswith("oops\n") and "exit_code" not in entries[1].tool.result
+    assert (entries[0].kind, details.folder) == ("user", "/tmp/demo/shop")
+    assert all(1798750000 < entry.time < 1798760000 for entry in entries)
+
+
+def test_an_older_versions_other_shell_tool_and_its_subagent(home):
+    home.install("codex-0.104")
+    ids = sorted(log.conversation for log in log_format("codex").logs(home.env))
+    _, (failing, _), (spawning, details) = (home.read("codex", id) for id in ids)
+    assert "failed: echo oops; exit 3" in outline(failing)
+    assert "ok: echo kid" in outline(one for one in spawning if one.under == spawning[1].key)
+    assert details.usage.input == 4 * 1200
+
+
+@pytest.mark.parametrize(
+    ("output", "status"),
+    [
+        ("Process exited with code 0\nOutput:\nExit code: 1\nrejected by user", "ok"),
+        ("Process running with session ID 7\nOutput:\nProcess exited with code 1", "ok"),
+        ("Exit code: -1\nOutput:\n", "failed"),
+        ("exec command rejected by user", "denied"),
+        ("apply_patch verification failed: no such file", "failed"),
+        ({"content": "no", "success": False}, "failed"),
+        ("aborted", "interrupted"),
+    ],
+)
+def test_only_codexs_own_words_decide_how_a_call_ended(home, output, status):
+    asked = {"type": "local_shell_call", "call_id": "1", "action": {"command": ["make"]}}
+    answer = {"type": "function_call_output", "call_id": "1", "output": output}
+    write(home, "a", ("response_item", asked), ("response_item", answer))
+    assert outline(home.read("codex", "a")[0]) == [f"{status}: make"]
+
+
+def test_searches_and_thoughts_are_kept_once(home):
+    thought = {"type": "reasoning", "summary": [{"text": "Hm"}, {"text": "So"}]}
+    search = {"type": "web_search_call", "action": {"type": "search", "query": "bilby"}}
+    write(
+        home,
+        "a",
+        ("event_msg", {"type": "agent_reasoning", "text": "Hm"}),
+        ("response_item", thought),
+        ("response_item", search),
+        item(type="Reasoning", id="r", summary_text=["Hm", "So"]),
+        ("response_item", thought | {"id": "r"}),
+        item(type="WebSearch", id="w", query="bilby"),
+        ("response_item", search | {"id": "w"}),
+    )
+    assert outline(home.read("codex", "a")[0]) == ["thinking: Hm\n\nSo", "ok: bilby"] * 2
+
+
+def test_a_bare_log_keeps_a_prompt_that_is_repeated(home):
+    yes = {"type": "message", "role": "user", "content": [{"text": "yes"}]}
+    home.write(home.codex_log("a"), {"id": "a", "timestamp": "2025-09-01T10:00:00Z"}, yes, yes)
+    assert outline(home.read("codex", "a")[0]) == ["user: yes", "user: yes"]
+
+
+def test_an_older_rewind_counts_turns(home):
+    back = "event_msg", {"type": "thread_rolled_back", "num_turns": 2}
+    write(home, "a", said("1"), said("2"), said("3"), back, said("4"), back)
+    codex = log_format("codex")
+    [batch] = codex.read(codex.locate("a", home.env))
+    assert [rewind.first for rewind in batch.rewinds] == ["2", "1"]
+
+
+def test_compressed_logs_read_the_same_and_are_not_read_twice(home):
+    id, codex = home.install("codex-subagents"), log_format("codex")
+    before, summary = home.read("codex", id), codex.summary(id, home.env)
+    files = [compress(path) for path in sorted(home.folder.rglob("rollout-*"))]
+    assert home.read("codex", id) == before
+    again = codex.summary(id, home.env, summary)
+    assert (again.usage, again.prompts) == (summary.usage, summary.prompts)
+    assert not any(batch.entries for batch in codex.read(codex.locate(id, home.env), again.cursor))
+    files[1].write_bytes(b"not zstd")
+    files[-1].write_bytes(files[-1].read_bytes()[:-9])
+    assert home.read("codex", id)[0][:5] == before[0][:5]
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("await tools.mcp__a__b()", [{}]),
+        (
+            """tools.mcp__a__b({n: -1.5, 'q': 'it\\'s "so"', t: `x`, l: [true, {k: "a: )"},],})""",
+            [{"n": -1.5, "q": 'it\'s "so"', "t": "x", "l": [True, {"k": "a: )"}]}],
+        ),
+        ("tools.mcp__a__b({n: 1}); tools.mcp__a__b({n: 2})", [{"n": 1}, {"n": 2}]),
+        ("tools.mcp__a__b({n: count})", [None]),
+        ("tools.mcp__a__b({n: `${count}`})", [None]),
+        ("tools.mcp__a__b({n: 1} && other)", [None]),
+        ('text("tools.mcp__a__b({})")', []),
+    ],
+)
+def test_a_scripts_mcp_calls_have_arguments_only_if_they_are_written_out(home, script, expected):
+    write(
+        home, "a", ("response_item", {"type": "custom_tool_call", "call_id": "1", "input": script})
+    )
+    calls = [entry.tool for entry in home.read("codex", "a")[0] if entry.tool.name == "mcp__a__b"]
+    assert [None if one.input == script else json.loads(one.input) for one in calls] == expected
+
+
+def test_an_mcp_call_outside_a_script(home):
+    asked = {"type": "function_call", "call_id": "1", "namespace": "mcp__sh", "name": "run"}
+    write(home, "a", ("response_item", asked | {"arguments": '{"command": "ls"}'}))
+    [entry] = home.read("codex", "a")[0]
+    assert (entry.tool.name, entry.tool.input) == ("mcp__sh__run", '{"command": "ls"}')

@@ -1,3 +1,5 @@
+import pytest
+
 from termdeck.agents.logs.formats import log_format
 from tests.agents.logs.homes import outline
 
@@ -50,3 +52,14 @@ def test_a_missing_or_broken_database_is_left_alone(home):
     home.opencode_database.write_text("not a database" * 100)
     assert OPENCODE.logs(home.env) == []
     assert home.opencode_database.read_text() == "not a database" * 100
+
+
+@pytest.mark.parametrize(
+    ("name", "variable"),
+    [("opencode-local.db", ""), ("mine.db", "mine.db"), ("../../far.db", "{home}/.local/far.db")],
+)
+def test_another_database(home, name, variable):
+    id = home.install("opencode")
+    home.opencode_database.rename(home.opencode_database.parent / name)
+    env = home.env | {"OPENCODE_DB": variable.format(home=home.folder)}
+    assert OPENCODE.summary(id, env).last_reply == "Goodbye."

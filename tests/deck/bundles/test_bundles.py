@@ -3,17 +3,24 @@ import os
 import shutil
 import subprocess
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from termdeck.agents.catalogue import load_profiles
 from termdeck.agents.logs.formats import LOG_FORMATS
 from termdeck.agents.moving import log_files, log_folder, place_for
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.bundles import bundle_import
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
+from termdeck.core.session import SessionRecord
 from termdeck.deck.bundles import reading
+from termdeck.deck.bundles.packing import Packer
+from termdeck.store.database import open_database
+from termdeck.store.migrations import MIGRATIONS
+from tests.agents.logs.homes import Home, compress, outline
 from tests.deck.offline import run_here
 from tests.deck.prompts.conversing import ask, prompts_of
 from tests.harness.agents import install_fake, prepare_real, start_agent
@@ -118,7 +125,32 @@ def test_a_codex_fork_takes_its_parent_along(tmp_path):
         places.append(place_for("codex", f"rollout-2026-12-25T03-07-21-{id}.jsonl", "/", env))
         places[-1].parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(DATA / sample, places[-1])
-    assert list(log_files("codex", fork, env)) == places
+    files = log_files("codex", fork, env)
+    assert [*files.own.values(), *files.inherited.values()] == places
+
+
+@pytest.mark.parametrize("recording", ["claude-subagents", "codex-subagents", "codex-rewinds"])
+def test_subagents_and_rewinds_come_along_and_a_copy_has_its_own(termdeck, tmp_path, recording):
+    agent, old = recording.split("-")[0], Home(tmp_path / "old")
+    record = SessionRecord("a", "a", agent, str(tmp_path), 0, 80, 24, env=old.env)
+    record.conversation = old.install(recording)
+    if agent == "codex":
+        compress(sorted(old.folder.rglob("rollout-*"))[1])
+    with closing(open_database(termdeck.paths.database, MIGRATIONS)) as database:
+        profiles = load_profiles(Context(termdeck.paths, "/", old.env).settings)
+        Packer(database, profiles, lambda _: ()).session(record, tmp_path / "b.zip")
+
+    new = Home(tmp_path / "new")
+    context = Context(termdeck.paths, str(tmp_path), new.env)
+    imports = [bundle_import(context, str(tmp_path / "b.zip"), None) for _ in range(2)]
+    first, copy = (one["sessions"][0]["conversation"] for one in imports)
+    assert first == record.conversation != copy
+    entries, details = old.read(agent, first)
+    assert any(entry.under for entry in entries)
+    for id in (first, copy):
+        arrived, arrived_details = new.read(agent, id)
+        assert sorted(outline(arrived)) == sorted(outline(entries))
+        assert arrived_details.usage == details.usage
 
 
 def bundle_of(path, session=(), files=(), **fields):
@@ -138,6 +170,19 @@ def context(paths, tmp_path):
     return Context(paths, str(tmp_path), {"HOME": str(tmp_path / "home")})
 
 
+@pytest.mark.parametrize(
+    ("folder", "name"),
+    [
+        ("/tmp/demo/e😀x/漢字", "-tmp-demo-e--x---"),
+        (f"/tmp/demo/{'a' * 120}/😀{'b' * 120}", f"-tmp-demo-{'a' * 120}---{'b' * 67}-w6r7lf"),
+    ],
+    ids=["emoji", "long"],
+)
+def test_a_folder_has_the_name_that_claude_code_gave_it(monkeypatch, folder, name):
+    monkeypatch.setattr(os.path, "realpath", str)  # On macOS, /tmp is a link.
+    assert log_folder("claude", folder, {"HOME": "/home"}).name == name
+
+
 def test_a_log_is_told_its_new_folder_and_nothing_else_changes(context, tmp_path):
     bundle_import(context, bundle_of(tmp_path / "b.zip"), None)
     record = json.loads(LOG_FORMATS["claude"].locate(ID, context.env).path.read_text())
@@ -148,10 +193,12 @@ def test_a_log_is_told_its_new_folder_and_nothing_else_changes(context, tmp_path
     ("flaw", "told"),
     [
         ({"session": {"logs": ["../settings.json"]}}, "not the name of an agent's log"),
+        ({"session": {"parts": [f"{ID}/subagents/../../x.jsonl"]}}, "not the name of a part"),
+        ({"session": {"parts": [f"{ID[:-1]}0/subagents/agent-a.jsonl"]}}, "not the name of a part"),
         ({"session": {"folder": "../up"}}, "lies outside"),
         ({"session": {"command": [1]}}, "must be"),
         ({"files": ["../stray"]}, "not those that its manifest lists"),
-        ({"format": 2}, "upgrade termdeck"),
+        ({"format": 3}, "upgrade termdeck"),
         ({"tabs": [{"root": "b"}]}, "layout"),
         ({"tabs": [{"root": {"side": "up"}}]}, "layout"),
     ],

@@ -76,6 +76,19 @@ def test_an_interactive_worker_is_prompted_answered_and_reaped(plans):
 
 
 @pytest.mark.agents
+@pytest.mark.timeout(200)
+@pytest.mark.parametrize("agent", REAL_AGENTS)
+def test_a_headless_workers_tokens_include_its_subagents(repository, termdeck, agent):
+    prepare_real(termdeck, trust=False)
+    script = "SUBAGENT: write: a.txt a say: made it"
+    run = repository.run(numbered(f"{step('a')}\n\n   {script}"), agent=agent, attempts=1)
+    # Each of the two makes a call and then replies. Codex needs one more request, to wait.
+    requests = 5 if agent == "codex" else 4
+    assert (run["status"], run["tokens"]) == ("completed", requests * 1280)
+    assert "a.txt" in termdeck.run("transcript", "search", "made it").stdout
+
+
+@pytest.mark.agents
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("mode", ["headless", "interactive"])
 @pytest.mark.parametrize("agent", REAL_AGENTS)

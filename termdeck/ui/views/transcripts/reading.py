@@ -6,10 +6,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable
 from dataclasses import replace
 
-from termdeck.core.conversation import Conversation, Entry
+from termdeck.core.conversation import END, START, Conversation, Entry, Route
 from termdeck.deck.transcripts.library import Library
 from termdeck.transcripts.index import Query, Transcripts
-from termdeck.transcripts.tree import END, START, Route
 from termdeck.ui.text.transcript import can_unfold
 from termdeck.ui.views.transcripts.sheet import Block, Layout, lay_out
 from termdeck.ui.views.transcripts.window import Place, Window

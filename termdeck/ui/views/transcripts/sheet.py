@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice, pairwise
 
-from termdeck.core.conversation import Conversation, Entry
+from termdeck.core.conversation import START, Conversation, Entry, Node, Route
 from termdeck.transcripts.index import Transcripts
-from termdeck.transcripts.tree import START, Node, Route
 from termdeck.ui.text.spans import Line, clip, plain
 from termdeck.ui.text.transcript import header_lines, node_lines
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from termdeck.transcripts.tree import START, Route
+from termdeck.core.conversation import START, Route
 from termdeck.ui.text.spans import Line, plain
 from termdeck.ui.views.transcripts.sheet import Block
 
