@@ -111,6 +111,8 @@ class Usage:
                     at_work = session.state is State.WORKING
                     self._logs_read[session.id] = -1 if at_work else session.offset
                     summary = await self._deck.part(Summaries).of(session)
+                    if summary and summary.subagents_running:
+                        self._logs_read[session.id] = -1  # They may work with nothing on screen.
                     tokens = summary.usage.tokens if summary else None
                     cost = summary.usage.cost_usd if summary else None
                 load = vars(loads[session.id]) if session.id in loads else {}

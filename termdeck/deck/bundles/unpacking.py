@@ -97,7 +97,7 @@ class Unpacker:
         """Returns the conversation's id. Where the agent has that already, this is a copy."""
         format, cwd = packed.log_format, self._cwd(packed)
         names = (packed.logs[0], *packed.parts)
-        renamed = {}
+        renamed: dict[str, str] = {}
         if any(has_log(format, name, self._env) for name in names):
             # A new id begins like the old, since that tells Codex when it was made.
             ids = {id for name in names for id in re.findall(CONVERSATION, name)}

@@ -36,7 +36,7 @@ def test_the_environment_is_the_agents_and_not_its_wrappers_or_its_tools(tmp_pat
 def test_a_wrappers_logs_are_still_found_once_it_has_ended(termdeck, paths, tmp_path):
     fake = install_fake(termdeck)
     real = fake.rename(fake.with_name("real"))
-    fake.write_text(f'#!/bin/sh\nCLAUDE_CONFIG_DIR={tmp_path}/work exec {real} "$@"')
+    fake.write_text(f'#!/bin/sh\nHOME={tmp_path}/work exec {real} "$@"')
     fake.chmod(0o755)
     session = start_agent(termdeck, "fake")
     assert ask(termdeck, session, "SAY: apricot") == "apricot"
@@ -47,7 +47,7 @@ def test_a_wrappers_logs_are_still_found_once_it_has_ended(termdeck, paths, tmp_
 
     assert conversation in termdeck.run("transcript", "search", "apricot").stdout
     with closing(Transcripts(paths)) as index:
-        assert dict(index.resolve(conversation).home)["CLAUDE_CONFIG_DIR"] == f"{tmp_path}/work"
+        assert dict(index.resolve(conversation).home)["HOME"] == f"{tmp_path}/work"
     for file in paths.data.glob(f"{paths.database.name}*"):
         file.unlink()
     termdeck.see(termdeck.call("transcript resume", transcript=conversation), "apricot")

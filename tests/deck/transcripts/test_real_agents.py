@@ -54,7 +54,7 @@ def test_a_wrapped_agents_subagent_is_found_counted_and_resumed(termdeck, tmp_pa
     assert ask(termdeck, session, "SUBAGENT: say: quokka seen SAY: over") == "over"
 
     def tokens():
-        return next(one["tokens"] for one in termdeck.call("usage") if one["id"] == session)
+        return termdeck.call("usage")["total"]["tokens"]
 
     # No log has the request that names the conversation, until Claude Code exits.
     until(lambda: tokens() == (served() - before - 1) * 1280, tokens)
