@@ -35,8 +35,11 @@ class DiskFull(StoreError):
         super().__init__(f"the disk is full, so {database.database} is not saved; free some space")
 
 
-def open_database(path: Path, migrations: Sequence[Migration]) -> Database:
-    """Open or create `path`. Its version is the number of `migrations` that it has had."""
+def open_database(path: Path, migrations: Sequence[Migration], backed_up: bool = True) -> Database:
+    """Open or create `path`. Its version is the number of `migrations` that it has had.
+
+    One that is `backed_up` is copied before it is migrated.
+    """
     private_folder(path.parent)
     if not path.exists():
         path.touch(mode=0o600)
@@ -48,7 +51,7 @@ def open_database(path: Path, migrations: Sequence[Migration]) -> Database:
     try:
         with explained(database):
             if _version(database, len(migrations)) < len(migrations):
-                _migrate(database, path, migrations)
+                _migrate(database, path, migrations, backed_up)
     except TermdeckError:
         database.close()
         raise
@@ -107,11 +110,13 @@ def _version(database: Database, newest: int) -> int:
     return version
 
 
-def _migrate(database: Database, path: Path, migrations: Sequence[Migration]) -> None:
+def _migrate(
+    database: Database, path: Path, migrations: Sequence[Migration], backed_up: bool
+) -> None:
     with open(os.open(f"{path}.lock", os.O_CREAT | os.O_WRONLY, 0o600), "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         version = _version(database, len(migrations))
-        if 0 < version < len(migrations):
+        if backed_up and 0 < version < len(migrations):
             back_up(path, "migration")
         database.pragma("journal_mode", "wal")
         for number, statements in enumerate(migrations[version:], version + 1):

@@ -4,10 +4,8 @@ A forgotten conversation keeps its id and the time. Whatever its log holds from 
 never stored again; what is said later is.
 """
 
-import glob
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 from termdeck.store.database import Database, writing
 from termdeck.store.transcript_reads import rows
@@ -54,8 +52,6 @@ def scrub(database: Database) -> None:
     for table in {shard(number) for number, _ in forgotten}:
         with writing(database):
             sql.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-    for backup in glob.glob(f"{glob.escape(database.database)}.format-*"):
-        Path(backup).unlink(missing_ok=True)
     [(held_by_a_reader, _, _)] = rows(database, "PRAGMA wal_checkpoint(TRUNCATE)")
     if not held_by_a_reader:
         with writing(database):

@@ -98,7 +98,8 @@ ENTRY_COLUMNS = """id, turn, time, rewound, key, kind, subagent, under, status, 
 
 
 def open_transcripts(path: Path) -> Database:
-    database = open_database(path, MIGRATIONS)
+    # A copy would be gigabytes, and would keep whatever is forgotten later.
+    database = open_database(path, MIGRATIONS, backed_up=False)
     with explained(database):
         # On every connection: a page freed long before a text is forgotten may hold its words.
         database.pragma("secure_delete", 1, permanent=True)

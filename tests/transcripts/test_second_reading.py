@@ -3,6 +3,7 @@
 import sqlite3
 import tarfile
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -93,6 +94,13 @@ def test_a_forgotten_conversation_stays_so_with_its_subagents(home, old, upgrade
     home.subagent("c", "a1", assistant("secret too", at=1500), assistant("secret"), toolUseId="t")
     transcripts = upgrade()
     assert (transcripts.conversations(), transcripts.search("secret")) == ([], [])
+
+
+def test_the_upgrade_leaves_no_copy_that_forgetting_would_miss(paths, old, upgrade):
+    old("c", ("a", "user", "xylophonequartz"))
+    upgrade().forget("c")
+    files = filter(Path.is_file, paths.data.rglob("*"))
+    assert not [file for file in files if b"xylophonequartz" in file.read_bytes()]
 
 
 @pytest.mark.parametrize("was_forgotten", [False, True])

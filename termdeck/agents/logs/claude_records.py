@@ -85,8 +85,9 @@ class ClaudeParser(jsonl.Parser):
                 yield from self._assistant(record)
             case "attachment":
                 yield from self._attachment(record, mapping(record.get("attachment")))
-            case "progress" if agent := string(mapping(record.get("data")).get("agentId")):
-                cursor.spawned.setdefault(agent, string(record.get("parentToolUseID")))
+            case "progress" if call := string(record.get("parentToolUseID")):
+                if agent := string(mapping(record.get("data")).get("agentId")):
+                    cursor.spawned.setdefault(agent, call)
             case "queue-operation" if record.get("operation") == "enqueue":
                 self._note_ended_tasks(record, string(record.get("content")))
             case "system" if record.get("subtype") == "compact_boundary":
@@ -198,8 +199,11 @@ class ClaudeParser(jsonl.Parser):
             status = Status.FAILED if block.get("is_error") else Status.OK
         if agent := string(outcome.get("agentId")) or _agent_named_in(call, result):
             self.cursor.spawned.setdefault(agent, entry.key)
-            is_left_running = outcome.get("isAsync") or result.startswith("Async agent")
-            self.cursor.reported[agent] = bool(is_left_running), _time(record)
+        if agent and call.name != "SendMessage":
+            is_left_running = bool(outcome.get("isAsync")) or result.startswith("Async agent")
+            self.cursor.reported[agent] = is_left_running, _time(record)
+            # The rest of that result is a page of instructions to the model.
+            result = "Started in the background" if is_left_running else result
         diff = _applied_diff(outcome) or call.diff
         return replace(entry, tool=replace(call, result=result, status=status, diff=diff))
 

@@ -93,9 +93,8 @@ class OpenCodeLogs(LogFormat):
 def _databases(env: Env) -> list[Path]:
     """A build of another release channel keeps one of its own, `opencode-CHANNEL.db`."""
     folder = agent_folder(env, "XDG_DATA_HOME", ".local/share") / "opencode"
-    if chosen := env.get("OPENCODE_DB"):
-        return [folder / chosen]
-    return [folder / "opencode.db", *sorted(folder.glob("opencode-*.db"))]
+    chosen = folder / (env.get("OPENCODE_DB") or "opencode.db")
+    return sorted({chosen, folder / "opencode.db", *folder.glob("opencode-*.db")})
 
 
 @dataclass

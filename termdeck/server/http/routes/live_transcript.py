@@ -7,7 +7,7 @@ from dataclasses import asdict
 from functools import partial
 
 from termdeck.commands.declaration import option
-from termdeck.core.conversation import Conversation, Entry
+from termdeck.core.conversation import Conversation, Entry, Status
 from termdeck.core.lookup import NoSuchSession
 from termdeck.core.session import SessionRecord
 from termdeck.deck.events import Changed
@@ -31,6 +31,8 @@ class _Reader:
         self._conversation = ""
         self._start = self._next = start
         self._sent: dict[int, int] = {}
+        self._pending: set[int] = set()
+        """A call may get its result long after, when its subagent has done much."""
 
     async def catch_up(self, ids: list[str]) -> None:
         found = await self._library.read(partial(_first, ids))
@@ -38,17 +40,25 @@ class _Reader:
             return
         if found.id != self._conversation:
             if self._conversation:
-                self._start, self._next, self._sent = 0, 0, {}
+                self._start, self._next, self._sent, self._pending = 0, 0, {}, set()
             self._conversation = found.id
             self._stream.tell("conversation", **describe(found))
         first = max(found.positions.start, self._start, self._next - _WINDOW)
+        for position in sorted(at for at in self._pending if at < first):
+            for entry in await self._library.read(partial(_window, found.id, position, 1)):
+                if entry.tool and entry.tool.status is not Status.PENDING:
+                    await self._send(entry)
         for start in range(first, found.positions.stop, _WINDOW):
-            for entry in await self._library.read(partial(_window, found.id, start)):
+            for entry in await self._library.read(partial(_window, found.id, start, _WINDOW)):
                 await self._send(entry)
             self._sent = {at: mark for at, mark in self._sent.items() if at >= start - _WINDOW}
         self._next = found.positions.stop
 
     async def _send(self, entry: Entry) -> None:
+        if entry.tool and entry.tool.status is Status.PENDING:
+            self._pending.add(entry.position)
+        else:
+            self._pending.discard(entry.position)
         if self._sent.get(entry.position) != hash(entry):
             self._sent[entry.position] = hash(entry)
             await self._stream.room()
@@ -60,8 +70,8 @@ def _first(ids: list[str], index: Transcripts) -> Conversation | None:
     return next(filter(None, map(index.conversation, ids)), None)
 
 
-def _window(id: str, start: int, index: Transcripts) -> list[Entry]:
-    return index.entries(id, start, start + _WINDOW)
+def _window(id: str, start: int, size: int, index: Transcripts) -> list[Entry]:
+    return index.entries(id, start, start + size)
 
 
 async def _live(caller: Caller) -> Socket:
