@@ -5,6 +5,7 @@ import os
 import random
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -138,3 +139,22 @@ def test_bad_rows_of_opencode_lose_nothing_else(home, transcripts, seed):
         entry for entry in whole if entry.key not in touched
     )
     assert log_format("opencode").summary(id, home.env).prompts
+
+
+@pytest.mark.parametrize("recording", ["claude-subagents", "codex-subagents", "codex-rewinds"])
+def test_spoiled_subagents_and_rewinds_leave_every_entry_in_reach(
+    home, transcripts, recording, seed
+):
+    chance, id, format = random.Random(seed), home.install(recording), recording.split("-")[0]
+    for file in sorted(filter(Path.is_file, home.folder.glob(f".{format}/**/*"))):
+        first, *rest = file.read_text().splitlines()
+        # A conversation whose first record is spoiled may pass for a subagent's, and be hidden.
+        lines = [first] if rest else [spoiled(first, chance)]
+        lines += (spoiled(line, chance) if chance.random() < 0.3 else line for line in rest)
+        file.write_text("".join(f"{line}\n" for line in lines))
+    transcripts.refresh([AgentLog(format, id)])
+    conversation, tree = transcripts.resolve(id), transcripts.tree(id)
+    assert sorted(node.entry.position for node in tree) == list(conversation.positions)
+    assert json.loads("".join(as_json(conversation, tree)))["entries"]
+    assert "".join(as_markdown(conversation, tree)).encode()
+    assert log_format(format).summary(id, home.env).prompts

@@ -74,6 +74,7 @@ class Summary:
     whole: bool = True
     """False when the start of a long log was passed over: `prompts` and `usage` may be low."""
     cursor: str = field(default="", repr=False)
+    stamp: str = field(default="", repr=False)
     pending: Mapping[str, ToolCall] = field(default_factory=dict)
     """The calls with no result yet, of the latest turn and of subagents, the earliest first."""
     askers: Mapping[str, str] = field(default_factory=dict)
@@ -152,6 +153,8 @@ class Summary:
 class LogFormat(ABC):
     """`env` is the environment of the agent, which says where it keeps its logs."""
 
+    stamps_every_change = True
+
     @abstractmethod
     def logs(self, env: Env, prefix: str = "") -> list[Log]:
         """The logs of the conversations whose id starts with `prefix`."""
@@ -180,6 +183,8 @@ class LogFormat(ABC):
         log = self.locate(conversation, env)
         if log is None:
             return None
+        if previous and self.stamps_every_change and previous.stamp == log.stamp:
+            return previous
         try:
             cursor = previous.cursor if previous else self.tail(log)
             summary = previous or Summary(whole=not cursor, cursor=cursor)
@@ -187,7 +192,7 @@ class LogFormat(ABC):
                 summary = summary.after(batch)
         except OSError:
             return previous
-        return summary
+        return replace(summary, stamp=log.stamp)
 
 
 def in_subagent(entry: Entry, name: str, call: str) -> Entry:

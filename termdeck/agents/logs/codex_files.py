@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from termdeck.agents.logs import jsonl
@@ -33,7 +33,6 @@ class Rollouts:
     """One listing of a Codex home. With `since`, a thread's id, only of what can be as new."""
 
     def __init__(self, home: Path, since: str = "") -> None:
-        self._families: dict[str, dict[str | None, list[str]]] = {}
         found: defaultdict[str, dict[str, tuple[str, str]]] = defaultdict(dict)
         for top in FOLDERS:
             for path, (day, thread, rollout) in _listed(str(home / top), _first_day(since)):
@@ -41,6 +40,9 @@ class Rollouts:
                 if rollout not in found[thread] or not path.endswith(jsonl.COMPRESSED):
                     found[thread][rollout] = day, path
         self._threads = dict(found)
+        begun = ((files[min(files)][0], thread) for thread, files in found.items())
+        self._unopened = sorted(begun, reverse=True)
+        self._by_parent: defaultdict[str | None, list[str]] = defaultdict(list)
 
     def ids(self) -> list[str]:
         return list(self._threads)
@@ -73,28 +75,13 @@ class Rollouts:
         return replace(parts[-1], earlier=earlier, size=sum(part.size for part in parts))
 
     def _children(self, parent: Log) -> list[str]:
-        """A subagent starts while its parent is being written, so no other file is opened."""
-        first = min(day for day, _ in self._threads[parent.conversation].values())
-        last = _day(parent.modified_at + _DAY_SECONDS)
-        days = (day for day in self._by_day if first <= day <= max(first, last))
-        return sorted(
-            child for day in days for child in self._of_day(day).get(parent.conversation, ())
-        )
-
-    @cached_property
-    def _by_day(self) -> dict[str, list[str]]:
-        days = defaultdict(list)
-        for thread, files in self._threads.items():
-            days[files[min(files)][0]].append(thread)
-        return days
-
-    def _of_day(self, day: str) -> dict[str | None, list[str]]:
-        """The threads that began on that day, by parent."""
-        if day not in self._families:
-            self._families[day] = defaultdict(list)
-            for thread in self._by_day[day]:
-                self._families[day][self._parent(thread)].append(thread)
-        return self._families[day]
+        """A subagent starts while its parent is being written, so no later file is opened."""
+        named = max(day for day, _ in self._threads[parent.conversation].values())
+        last = max(named, _day(parent.modified_at + _DAY_SECONDS))
+        while self._unopened and self._unopened[-1][0] <= last:
+            _, thread = self._unopened.pop()
+            self._by_parent[self._parent(thread)].append(thread)
+        return self._by_parent[parent.conversation]
 
     def _parent(self, thread: str) -> str | None:
         """Empty for a thread that Codex started for itself, and None for the user's."""

@@ -62,6 +62,9 @@ _PARTS = "SELECT id, time_created, data FROM part WHERE message_id = ? ORDER BY 
 
 
 class OpenCodeLogs(LogFormat):
+    stamps_every_change = False
+    """A reply's parts change with no trace in its message."""
+
     def logs(self, env: Env, prefix: str = "") -> list[Log]:
         found: list[Log] = []
         for path in _databases(env):
