@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from termdeck.agents.moving import log_files
+from termdeck.agents.logs.formats import log_format
 from termdeck.config.sections.containers import ContainerSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.containers.wrapping import Container, Inside, wrap
@@ -108,7 +108,7 @@ def test_a_fork_of_an_unprompted_fork_stays_in_the_image(termdeck, engine):
     second = termdeck.call("fork", session=first)
     termdeck.await_state(second, "idle")
     # As with the agents that write a fork's log only at its first prompt.
-    next(log_files("claude", termdeck.session(second)["conversation"], os.environ)).unlink()
+    log_format("claude").locate(termdeck.session(second)["conversation"], os.environ).path.unlink()
     termdeck.call("kill", session=first)
     termdeck.call("resume", session=first, fresh=True)
     termdeck.await_state(first, "idle")
