@@ -64,7 +64,7 @@ def load_profiles(settings: Settings) -> Profiles:
 def _overridden(base: Table, own: Table) -> Table:
     """Changing one permission mode, or one key of the box, keeps the others."""
     table = {**base, **own}
-    for key, spelled in (("box", canonical), ("permissions", _mode_name)):
+    for key, spelled in (("box", canonical), ("commands", canonical), ("permissions", _mode_name)):
         if isinstance(inner := own.get(key), Mapping):
             table[key] = {**base.get(key, {}), **{spelled(name): inner[name] for name in inner}}
     return table

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from termdeck.agents.dialog_rules import DialogRule
-from termdeck.agents.rules import BoxRule, Keys, Pattern, StateRule, check_keys
+from termdeck.agents.rules import BoxRule, CommandRules, Keys, Pattern, StateRule, check_keys
 from termdeck.config.schema import required, setting, unknown
 from termdeck.core.daemon import python_module
 
@@ -69,6 +69,15 @@ class Profile:
     headless: Words = setting((), "Arguments for one turn with no screen; the prompt is on stdin.")
     usage: Literal["none", "tokens", "cost"] = setting("none", "What it reports of its spending.")
     fans_out: bool = setting(False, "It starts subagents by itself.")
+    unreported_subagents: bool = setting(
+        False, "It looks done while its subagents work on, so that only its log tells of them."
+    )
+    reports_done: bool = setting(
+        False, "It reports `done` after a whole turn, so that `idle` means an interrupted one."
+    )
+    resting_message: Pattern | None = setting(
+        None, "Matches the message of a `working` report that only a background shell causes."
+    )
     own_checkpoints: bool = setting(False, "It takes its checkpoints by itself.")
     needs_provider: bool = setting(False, "It works only with an API key or a local model.")
     channel: Literal["none", "claude-hook", "opencode-events", "ralph-hook"] = setting(
@@ -93,6 +102,11 @@ class Profile:
         0.45, "How long it ignores keys after it draws a dialog.", least=0, most=2
     )
     box: BoxRule | None = setting(None, "Its input box.")
+    paste_piece: Pattern | None = setting(
+        None, "Matches as much of a prompt as it takes unchanged in one paste. The rest follows."
+    )
+    commands: CommandRules = setting(CommandRules(), "Its own commands.")
+    menu: Pattern | None = setting(None, "Matches a menu, which no prompt is typed into.")
     states: tuple[StateRule, ...] = setting((), "Signs of its state; the first that matches wins.")
     dialogs: tuple[DialogRule, ...] = setting((), "Its dialogs; the first that matches wins.")
     cut: Pattern | None = setting(None, "Shows that a part of a dialog is hidden.")

@@ -1,6 +1,7 @@
 """What a profile says of an agent's screen. Patterns see its rows, right-trimmed and joined."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
@@ -36,7 +37,32 @@ class StateRule:
     state: Literal["starting", "working", "idle", "error"] = required("The state that it shows.")
     pattern: Pattern | None = setting(None, "Matches the screen. A group `text` says more.")
     title: Pattern | None = setting(None, "Matches the terminal's title.")
+    retrying: bool = setting(False, "It waits to try a failed call again; `text` says why.")
 
     def __post_init__(self) -> None:
         if not (self.pattern or self.title):
             raise ConfigError(f"the rule for `{self.state}` needs a `pattern` or a `title`")
+
+
+@dataclass(frozen=True)
+class CommandRules:
+    """Its own commands, which begin with a slash."""
+
+    listed: Pattern | None = setting(
+        None, "Finds the `command` that Enter would pick from its list, and maybe an `alias`."
+    )
+    aliases: Mapping[str, tuple[str, ...]] = setting(
+        {}, "Each command's other names, where the list does not show them."
+    )
+    refused: Pattern | None = setting(
+        None, "Finds the `text` with which it refuses one; a group `unknown` if it has none such."
+    )
+    compact: tuple[str, ...] = setting((), "Those that compact the conversation, as `/compact`.")
+
+    def __post_init__(self) -> None:
+        for key, pattern, group in (
+            ("listed", self.listed, "command"),
+            ("refused", self.refused, "text"),
+        ):
+            if pattern and group not in pattern.groupindex:
+                raise ConfigError(f"`commands.{key}` needs a group `(?P<{group}>...)`")

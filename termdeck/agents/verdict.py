@@ -32,18 +32,22 @@ _TROUBLES = (
         r"|quota|credit balance|too many requests",
     ),
 )
+_SPENT_LIMIT = r"(usage|session|weekly).limit|hit your.{0,20}limit|credit balance"
+_SECONDS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 
 @dataclass(frozen=True)
 class Verdict:
     state: State
     source: str
-    """`report`, `screen`, `process` or `none`."""
+    """`report`, `screen`, `log`, `process` or `none`."""
     reason: str
     message: str = ""
     """What the program says about it: the error, or what it waits for."""
     dialog: Dialog | None = None
     draft: str | None = None
+    retrying: bool = False
+    """It only waits to try a failed call again, and `message` says why."""
 
 
 def leading_report(reports: Mapping[str, Status]) -> Status | None:
@@ -57,13 +61,23 @@ def leading_report(reports: Mapping[str, Status]) -> Status | None:
     )
 
 
+def as_meant(profile: Profile, report: Status) -> Status:
+    """An agent may call itself working only because a shell of its own runs in the background."""
+    resting = profile.resting_message
+    if report.state == "working" and resting and resting.search(report.message):
+        return replace(report, state="done")
+    return report
+
+
 def judge(profile: Profile, view: View, report: Status | None) -> Verdict:
     draft = draft_in(profile.box, view)
     dialog = find_dialog(profile, view, boxed=draft is not None)
     if dialog is None and draft is None:
         dialog = find_yes_no(view)
     seen = _from_screen(profile, view, dialog, draft)
-    verdict = _from_report(profile, report, seen, dialog, draft) if report else seen
+    verdict = seen
+    if report:
+        verdict = _from_report(profile, view, as_meant(profile, report), seen, dialog, draft)
     if dialog and dialog.rule.blocking and verdict.state is not State.BLOCKED:
         dialog = None
     return replace(verdict, dialog=dialog, draft=draft)
@@ -72,11 +86,33 @@ def judge(profile: Profile, view: View, report: Status | None) -> Verdict:
 def trouble_named(message: str) -> str:
     """The message, led by its cause where that is a failed login or a limit."""
     causes = (name for name, pattern in _TROUBLES if re.search(pattern, message, re.IGNORECASE))
-    return ": ".join(filter(None, [next(causes, ""), " ".join(message.split())]))
+    cause, words = next(causes, ""), " ".join(message.split())
+    return words if words.startswith(cause) else ": ".join(filter(None, [cause, words]))
+
+
+def names_a_spent_limit(message: str) -> bool:
+    """As opposed to a rate limit, which passes within seconds."""
+    return bool(re.search(_SPENT_LIMIT, message, re.IGNORECASE))
+
+
+def announced_wait(message: str) -> float:
+    """The seconds in a message such as `retrying in 1h 59m`; 0 if it names none."""
+    wait = re.search(r"\bin ~?((?:\d+ ?[dhms][a-z]* ?)+)", message)
+    parts = re.findall(r"(\d+) ?(ms|[dhms])", wait[1]) if wait else []
+    return sum(int(count) * _SECONDS[unit] for count, unit in parts)
+
+
+def shows_menu(profile: Profile, view: View) -> bool:
+    return bool(profile.menu and profile.menu.search(view.text))
 
 
 def _from_report(
-    profile: Profile, report: Status, seen: Verdict, dialog: Dialog | None, draft: str | None
+    profile: Profile,
+    view: View,
+    report: Status,
+    seen: Verdict,
+    dialog: Dialog | None,
+    draft: str | None,
 ) -> Verdict:
     state = REPORTED[report.state]
     reason = f"it reports `{report.state}`"
@@ -87,13 +123,18 @@ def _from_report(
             return seen
         if profile.box:
             return Verdict(State.UNKNOWN, "screen", f"{reason}, but its input box is not on screen")
+        if shows_menu(profile, view):
+            return Verdict(State.UNKNOWN, "screen", f"{reason}, but a menu is on screen")
     detail = seen.message if seen.state is state else ""
-    return Verdict(state, "report", reason, detail or report.message)
+    retrying = seen.retrying and seen.state is state
+    return Verdict(state, "report", reason, detail or report.message, retrying=retrying)
 
 
 def _from_screen(profile: Profile, view: View, dialog: Dialog | None, draft: str | None) -> Verdict:
     if dialog and dialog.rule.blocking:
         return Verdict(State.BLOCKED, "screen", f"the dialog `{dialog.rule.name}` is on screen")
+    if draft is None and shows_menu(profile, view):
+        return Verdict(State.UNKNOWN, "screen", "a menu is on screen")
     for rule in profile.states:
         if rule.title and not rule.title.search(view.title):
             continue
@@ -102,7 +143,8 @@ def _from_screen(profile: Profile, view: View, dialog: Dialog | None, draft: str
         if rule.pattern and (match := rule.pattern.search(view.text)):
             message = match.groupdict("").get("text", "")
             shown = " ".join((message or match[0]).split())[-80:]
-            return Verdict(State(rule.state), "screen", f"the screen shows `{shown}`", message)
+            reason = f"the screen shows `{shown}`"
+            return Verdict(State(rule.state), "screen", reason, message, retrying=rule.retrying)
         if rule.title and not rule.pattern:
             return Verdict(State(rule.state), "screen", f"its title is `{view.title}`")
     if draft is not None:

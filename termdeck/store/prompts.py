@@ -9,6 +9,9 @@ import peewee
 from termdeck.store.database import Database, explained, writing
 from termdeck.store.fields import JsonField
 
+_CLOCK_SLACK_SECONDS = 0.01
+"""Logs round their times."""
+
 
 class PromptStatus(StrEnum):
     QUEUED = "queued"
@@ -40,6 +43,10 @@ class QueuedPrompt:
     queued_at: float = 0
     held: bool = False
     """The turn before it went wrong, so it stays queued until the user lets it go on."""
+
+    def sent_before(self, logged_at: float) -> bool:
+        """Whether something in the agent's log can have come of this prompt."""
+        return logged_at >= self.sent_at - _CLOCK_SLACK_SECONDS
 
 
 class PromptRow(peewee.Model):

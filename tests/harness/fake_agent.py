@@ -5,7 +5,12 @@ A prompt's lines are directives, as for the mock model:
     RUN: command   ask for approval, then run it        ASK        ask which database to use
     SAY: text      reply (backslash-n breaks the line)  SLOW: n    work for n seconds
     FAIL: text     end in an error                      HOLD: file work until that file exists
+    TRY: command   as RUN, but go on after a denial     RETRY: why show that it retries
+    SUBAGENT: file unreported, as in Codex: once that file exists, it writes `late.txt`
+    SHELL: file    as in Claude Code: a background shell, which starts a reply once that file exists
+    SILENT         end the turn with no reply
 
+Enter after `@word` picks a completion. `/compact` compacts, `/cost` prints a line,
 `/clear` starts a new conversation, `/resume ID` opens another, `/menu` shows a menu that no rule
 knows, and `/exit` quits. Enter approves an open dialog, as in Codex. With `--quiet` it reports
 nothing. Its log has Claude Code's format, and like Claude Code it writes none before a prompt.
@@ -21,6 +26,7 @@ import subprocess
 import sys
 import termios
 import textwrap
+import threading
 import time
 import tty
 import uuid
@@ -29,6 +35,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 KEY = re.compile(r"\x1b\[200~(.*?)\x1b\[201~|(?!\x1b\[200~)(?:\x1b\[[0-9;]*[A-Za-z~]|.)", re.S)
+DIRECTIVE = re.compile(
+    r"\b((?:RUN|TRY|SAY|SLOW|HOLD|FAIL|RETRY|SUBAGENT|SHELL):|ASK\b|SILENT\b) *(.*)"
+)
 
 
 def log_path(conversation):
@@ -40,6 +49,7 @@ class Agent:
         self.conversation, self.quiet = conversation, quiet
         self.history, self.draft, self.dialog = [], "", None
         self.working, self.allowed, self.input = False, set(), ""
+        self.retry, self.shell = "", None
         self.wake, waker = os.pipe()
         os.set_blocking(waker, False)
         signal.set_wakeup_fd(waker)
@@ -64,9 +74,8 @@ class Agent:
             ]
 
         box = wrapped(["> " + self.draft.replace("\n", "\n  ")])
-        below = (
-            wrapped(self.dialog) if self.dialog else ["working" * self.working, "---", *box, "---"]
-        )
+        status = [*wrapped([self.retry] if self.retry else []), "working" if self.working else ""]
+        below = wrapped(self.dialog) if self.dialog else [*status, "---", *box, "---"]
         rows = (wrapped(self.history[-lines:]) + below)[-lines:]
         column = max(3, len(box[-1]) + 1)
         cursor = "\x1b[?25l" if self.dialog else f"\x1b[{len(rows) - 1};{column}H\x1b[?25h"
@@ -102,13 +111,26 @@ class Agent:
         message = {"role": role, "content": content, "id": str(uuid.uuid4())}
         if role == "assistant":
             message |= {"model": "fake", "usage": {"input_tokens": 1200, "output_tokens": 80}}
-        record = {"type": role, "uuid": str(uuid.uuid4()), "message": message, "cwd": os.getcwd()}
+        self.record(role, message=message)
+        self.show(role, text)
+
+    def log_call(self, tool, **outcome):
+        call = {"type": "tool_use", "id": str(uuid.uuid4()), "name": tool, "input": {}}
+        self.record("assistant", message={"content": [call]})
+        result = {"type": "tool_result", "tool_use_id": call["id"], "content": "over"}
+        self.record("user", message={"content": [result]}, **outcome)
+
+    def log_end_of(self, task):
+        text = f"<task-notification><task-id>{task}</task-id></task-notification>"
+        self.record("user", message={"content": text})
+
+    def record(self, kind, **fields):
+        record = {"type": kind, "uuid": str(uuid.uuid4()), **fields, "cwd": os.getcwd()}
         record |= {"sessionId": self.conversation, "timestamp": datetime.now(UTC).isoformat()}
         path = log_path(self.conversation)
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a") as file:
             print(json.dumps(record), file=file)
-        self.show(role, text)
 
     def show(self, role, text):
         self.history.append(("you: " if role == "user" else "fake: ") + text.replace("\n", "\n  "))
@@ -116,8 +138,9 @@ class Agent:
     def load(self, conversation):
         self.history = []
         for record in map(json.loads, log_path(conversation).read_text().splitlines()):
-            content = record["message"]["content"]
-            self.show(record["type"], content if isinstance(content, str) else content[0]["text"])
+            content = record.get("message", {}).get("content", "")
+            if text := content if isinstance(content, str) else content[0].get("text"):
+                self.show(record["type"], text)
 
     def choose(self, kind, heading, options):
         """The number of the option, or None for Esc."""
@@ -137,10 +160,14 @@ class Agent:
         self.draw()
         self.report("working")
 
-    def approval(self, command):
+    def approval(self, command, needed=True):
         if command.split()[0] not in self.allowed:
             options = ["Yes", f"Always allow {command.split()[0]}", "No"]
             choice = self.choose("permission", ["Run this?", f"  $ {command}"], options)
+            if choice in (3, None) and not needed:
+                self.log_call("Bash", toolDenialKind="user-rejected")
+                self.go_on()
+                return True
             if choice in (3, None):
                 # As Claude Code does, it reports before it takes the dialog away.
                 self.report("idle")
@@ -171,14 +198,33 @@ class Agent:
             self.edit(key)
         return True
 
+    def subagent(self, name, file):
+        while not Path(file).exists():
+            time.sleep(0.02)
+        Path("late.txt").write_text("by the subagent\n")
+        self.log_end_of(name)
+
     def turn(self, prompt):
         self.log("user", prompt)
+        self.follow(prompt)
+
+    def follow(self, script):
         self.working = True
         self.report("working")
         reply, state, going = "Done.", "done", True
-        for name, value in re.findall(r"\b(RUN:|SAY:|SLOW:|HOLD:|FAIL:|ASK\b) *(.*)", prompt):
-            if name == "RUN:":
-                going = self.approval(value)
+        for name, value in DIRECTIVE.findall(script):
+            if name in ("RUN:", "TRY:"):
+                going = self.approval(value, needed=name == "RUN:")
+            elif name == "RETRY:":
+                self.retry = f"again: {value}"
+            elif name == "SUBAGENT:":
+                task = uuid.uuid4().hex
+                self.log_call("Agent", toolUseResult={"agentId": task, "isAsync": True})
+                threading.Thread(target=self.subagent, args=(task, value), daemon=True).start()
+            elif name == "SHELL:":
+                self.shell, state = Path(value), "working"
+            elif name == "SILENT":
+                reply = ""
             elif name == "ASK":
                 reply = going = self.question()
                 reply = f"You chose {reply}."
@@ -194,10 +240,12 @@ class Agent:
             if not going:
                 reply, state = "Interrupted.", "idle"
                 break
-        self.log("assistant", reply)
-        self.working = False
+        if reply:
+            self.log("assistant", reply)
+        self.working, self.retry = False, ""
         self.draw()
-        self.report(state, message=reply if state == "error" else "")
+        messages = {"error": reply, "working": "1 shell still running"}
+        self.report(state, message=messages.get(state, ""))
 
     def submit(self, prompt):
         if prompt == "/exit":
@@ -211,6 +259,15 @@ class Agent:
             self.dialog = ["Pick a colour", "  red", "  green"]
             self.key()
             self.dialog = None
+        elif prompt == "/cost":
+            self.history.append("It cost nothing.")
+        elif prompt == "/compact":
+            self.report("working")
+            if log_path(self.conversation).exists():
+                self.record("system", subtype="compact_boundary")
+            self.report("done")
+        elif re.match(r"/\w+( |$)", prompt):
+            self.history.append(f"Unknown command: {prompt}")
         elif prompt.strip():
             self.turn(prompt)
 
@@ -219,7 +276,14 @@ class Agent:
         self.report("idle")
         self.submit(prompt)
         while True:
-            if (key := self.key()) == "\r":
+            key = self.key(0.05 if self.shell else None)
+            if key is None and self.shell and self.shell.exists():
+                self.shell = None
+                self.log_end_of("shell")
+                self.follow("SLOW: 0.1\nSAY: The shell has ended.")
+            elif key == "\r" and re.search(r"@\w*$", self.draft):
+                self.draft += "-completed "
+            elif key == "\r":
                 prompt, self.draft = self.draft, ""
                 self.submit(prompt)
             else:

@@ -23,7 +23,7 @@ COMMANDS = (
         "List the prompts that wait, and why.",
         (SESSION._replace(required=False),),
         json=True,
-        columns=("id", "name", "status", "problem", "text"),
+        columns=("id", "name", "status", "held", "problem", "text"),
         changes=False,
     ),
     Command("queue edit", "Replace a waiting prompt's text.", (_ID, argument("text", "New text."))),
@@ -32,6 +32,11 @@ COMMANDS = (
         "queue move",
         "Move a prompt in its session's queue.",
         (_ID, argument("position", "Its new place; 1 goes next.", "int")),
+    ),
+    Command(
+        "queue resume",
+        "Let a queue go on that an interrupt, a denial or a failed turn holds.",
+        (SESSION,),
     ),
     Command("queue retry", "Queue again a prompt that was not submitted.", (_ID,)),
 )

@@ -1,4 +1,5 @@
 import asyncio
+import shlex
 
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.sessions import check_timeout
@@ -34,7 +35,7 @@ async def prompt(
 
     def settled(agent: Session, one: QueuedPrompt) -> bool:
         if one.status is PromptStatus.QUEUED:
-            return bool(one.problem) and (not wait or agent.state is State.EXITED)
+            return bool(one.problem) and (not wait or one.held or agent.state is State.EXITED)
         return one.status in _OVER or (one.status is PromptStatus.SUBMITTED and not wait)
 
     try:
@@ -61,7 +62,7 @@ def _report(context: Context, prompts: dict[Session, QueuedPrompt], wait: bool) 
         if one.status in (PromptStatus.FAILED, PromptStatus.REMOVED) or (wait and one.problem):
             failures.append(_fate(agent, one))
         elif not wait:
-            done.append(_fate(agent, one))
+            done.append(_fate(agent, one) + _others_held(context.deck, agent, one))
         else:
             done.append(f"{agent.name}:\n{one.reply}" if len(prompts) > 1 else one.reply)
     report = ("\n\n" if wait else "\n").join(done)
@@ -79,8 +80,24 @@ def _fate(agent: Session, one: QueuedPrompt) -> str:
         PromptStatus.FAILED: "was not submitted to",
         PromptStatus.REMOVED: "was taken out of the queue of",
     }.get(one.status, "was submitted to")
-    cure = f"; `termdeck queue retry {one.id}` tries again" * (one.status is PromptStatus.FAILED)
-    return f"prompt {one.id} {fate} {agent.name}{': ' * bool(one.problem)}{one.problem}{cure}"
+    if one.held:
+        return f"prompt {one.id} is held for {agent.name}: {one.problem}; {_resume_hint(agent)}"
+    problem = f": {one.problem}" if one.problem else ""
+    failed = one.status is PromptStatus.FAILED
+    cure = f"; `termdeck queue retry {one.id}` tries again" if failed else ""
+    return f"prompt {one.id} {fate} {agent.name}{problem}{cure}"
+
+
+def _others_held(deck: Deck, agent: Session, one: QueuedPrompt) -> str:
+    held = deck.part(PromptQueue).held(agent.id)
+    if one.held or not held:
+        return ""
+    count = "1 earlier prompt stays" if len(held) == 1 else f"{len(held)} earlier prompts stay"
+    return f"; {count} held ({held[0].problem}); {_resume_hint(agent)}"
+
+
+def _resume_hint(agent: Session) -> str:
+    return f"`termdeck queue resume {shlex.quote(agent.name)}` lets the queue go on"
 
 
 async def queue_list(context: Context, session: str | None) -> list[dict[str, object]]:
@@ -92,6 +109,7 @@ async def queue_list(context: Context, session: str | None) -> list[dict[str, ob
             "name": record.name,
             "position": position,
             "status": one.status,
+            "held": one.held,
             "problem": one.problem,
             "text": one.text,
         }
@@ -110,6 +128,14 @@ async def queue_remove(context: Context, id: int) -> None:
 
 async def queue_move(context: Context, id: int, position: int) -> None:
     context.deck.part(PromptQueue).move(id, position)
+
+
+async def queue_resume(context: Context, session: str) -> str:
+    record = context.deck.sessions.record(session)
+    count = context.deck.part(PromptQueue).resume(record.id)
+    if not count:
+        return f"no prompt is held for {record.name}"
+    return f"{'1 prompt goes' if count == 1 else f'{count} prompts go'} on to {record.name}"
 
 
 async def queue_retry(context: Context, id: int) -> None:

@@ -8,6 +8,7 @@ DECK = Mode(
         bind("next-waiting", "w tab", "Jump to the next agent that waits or has finished", "next"),
         bind("compose", "i", "Write a prompt, for one agent or several", "prompt"),
         bind("queue", "Q", "Edit the prompts that wait for this agent"),
+        bind("resume-queue", "C", "Continue this agent's held queue of prompts"),
         bind("fork", "F", "Fork this conversation into a new pane"),
         bind("restart", "", "Restart this session in place; an agent resumes"),
         bind("usage", "U", "Show CPU, memory, tokens and cost"),
@@ -31,6 +32,7 @@ QUEUE = Mode(
     "queue",
     "In the queue",
     (
+        bind("resume", "c", "Continue: let the held prompts go on", "continue"),
         bind("edit", "enter e", "Edit this prompt", "edit"),
         bind("earlier", "K shift+up", "Move it up", "earlier"),
         bind("later", "J shift+down", "Move it down", "later"),

@@ -13,7 +13,7 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.notes import Notes
 from termdeck.deck.prompts.drafts import Drafts
-from termdeck.deck.prompts.keyboard import box, can_paste, paste, press, within
+from termdeck.deck.prompts.keyboard import box, can_paste, has_menu, paste, press, within
 from termdeck.deck.prompts.typed_text import TypedText
 from termdeck.deck.session import Closed, Ended, Printed, Session, Started, Typed
 
@@ -29,6 +29,8 @@ class _Box:
     unread: list[bytes] = field(default_factory=list)
     launch: int = 0
     due: bool = False
+    last_prompt: str = ""
+    """An agent that is interrupted before it answers may put this back into its box."""
 
 
 class BoxDrafts:
@@ -68,8 +70,9 @@ class BoxDrafts:
         return self._aside.get(session.id) or ""
 
     @contextmanager
-    def borrowed(self, session: Session) -> Iterator[None]:
+    def borrowed(self, session: Session, prompt: str) -> Iterator[None]:
         """What is typed meanwhile is termdeck's own, and no draft."""
+        self._box(session).last_prompt = prompt
         self._borrowed.add(session.id)
         try:
             yield
@@ -132,7 +135,8 @@ class BoxDrafts:
         session = typed.session
         if session.is_agent and session.id not in self._borrowed:
             # Keys for a dialog or a menu are no part of a draft.
-            in_menu = session.state is State.UNKNOWN and session.profile.box
+            unknown = session.state is State.UNKNOWN
+            in_menu = unknown and (session.profile.box or has_menu(session))
             if session.state is not State.BLOCKED and not in_menu:
                 self._box(session).unread.append(typed.data)
             self._look_soon(session)
@@ -164,6 +168,8 @@ class BoxDrafts:
         while known.unread:
             known.typed.feed(known.unread.pop(0))
         typed, shown = known.typed, box(session)
+        if shown and not typed.text and (returned := TypedText(known.last_prompt)).shows_as(shown):
+            typed = known.typed = returned
         if shown is not None:
             if _is_fresh(session) and typed.text:
                 # More of the keys may yet be drawn, so what they said is not given up.

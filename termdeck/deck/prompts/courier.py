@@ -9,16 +9,19 @@ from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.prompts.box_drafts import BoxDrafts
-from termdeck.deck.prompts.keyboard import box, is_ready
+from termdeck.deck.prompts.keyboard import box, has_menu, is_at_rest
 from termdeck.deck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
 from termdeck.deck.prompts.replies import Replies
 from termdeck.deck.prompts.room import room_to_type
 from termdeck.deck.prompts.submission import Submission
 from termdeck.deck.session import Closed, Session, Started, StateChanged
+from termdeck.deck.signals import Signals
+from termdeck.deck.turns import TurnEnded
 
 _LEAST_PAUSE_SECONDS = 0.1
 _ENLARGE_SECONDS = 3.0
 """Between two tries at a box that shows only on a larger screen."""
+_MENU_SECONDS = 0.5
 _WAITS = {
     State.STARTING: "the agent is starting",
     State.WORKING: "the agent is working",
@@ -36,6 +39,7 @@ class Courier:
         self._rounds: dict[str, asyncio.Event] = {}
         deck.events.listen(QueueChanged, lambda changed: self._wake(changed.session_id))
         deck.events.listen(StateChanged, lambda changed: self._wake(changed.session.id))
+        deck.events.listen(TurnEnded, lambda ended: self._wake(ended.session.id))
         deck.events.listen(Started, lambda started: self._wake(started.session.id))
         deck.events.listen(Closed, lambda closed: self._wake(closed.session.id))
 
@@ -87,7 +91,11 @@ class Courier:
             queue.explain_wait(session.id, "no agent runs in this session now")
             return None
         takes_draft = owed and not queued and session.state is State.WORKING and session.profile.box
-        if not is_ready(session) and not takes_draft:
+        if is_at_rest(session) and has_menu(session):
+            # Its state may be `unknown` with and without the menu, so no event tells of its end.
+            queue.explain_wait(session.id, "the agent shows a menu")
+            return _MENU_SECONDS
+        if not is_at_rest(session) and not takes_draft:
             queue.explain_wait(session.id, _WAITS[session.state])
             return None
         since = min(time.monotonic() - session.last_input, time.time() - session.state_since)
@@ -97,6 +105,8 @@ class Courier:
             queue.explain_wait(session.id, "you are typing in its input box")
         elif session.size_held:
             pass  # The box may be gone again when the closer look ends.
+        elif self._is_being_answered(session):
+            pass  # If that is a denial, the queue is about to be held.
         elif session.profile.box and box(session) is None:
             async with room_to_type(self._deck, session):
                 enlarged = session.size_held
@@ -106,6 +116,10 @@ class Courier:
         else:
             await self._type(session)
         return max(settings.settle_seconds, _LEAST_PAUSE_SECONDS)
+
+    def _is_being_answered(self, session: Session) -> bool:
+        signals = self._deck.part(Signals)
+        return any(one.session == session.id for one in map(signals.get, signals.deciding) if one)
 
     async def _type(self, session: Session) -> None:
         if session.profile.box and box(session) is None:
@@ -117,6 +131,7 @@ class Courier:
 
     async def _deliver(self, session: Session, prompt: QueuedPrompt) -> None:
         if not self._drafts.held(session):
+            self._replies.prepare(session)
             await Submission(self._deck, session, prompt).send()
             self._replies.expect(session)
             self._report(session, prompt)

@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Sequence
 
 from termdeck.agents.input_box import read_input_box
+from termdeck.agents.verdict import shows_menu
+from termdeck.agents.view import view_of
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
@@ -19,16 +21,28 @@ def box(session: Session) -> str | None:
     return read_input_box(session.profile, session.terminal) if session.program else None
 
 
-def is_ready(session: Session) -> bool:
-    """For a prompt. An agent whose input box is not known may never be called idle."""
+def is_at_rest(session: Session) -> bool:
+    """An agent whose input box is not known may never be called idle."""
     if session.state is State.UNKNOWN and session.profile.box is None:
         return session.program is not None
     return session.state in (State.IDLE, State.ERROR)
 
 
-def paste(deck: Deck, session: Session, text: str) -> None:
-    event = Paste(text.encode(errors="replace"))
-    deck.sessions.type(session, encode_input(event, session.terminal.screen))
+def is_ready(session: Session) -> bool:
+    """For a prompt."""
+    return is_at_rest(session) and not has_menu(session)
+
+
+def has_menu(session: Session) -> bool:
+    """Where the input box is known, a menu shows in the state, since it hides that box."""
+    profile = session.profile
+    return not profile.box and shows_menu(profile, view_of(session.terminal))
+
+
+def paste(deck: Deck, session: Session, *pieces: str) -> None:
+    screen = session.terminal.screen
+    events = (Paste(piece.encode(errors="replace")) for piece in pieces)
+    deck.sessions.type(session, b"".join(encode_input(event, screen) for event in events))
 
 
 def can_paste(session: Session, text: str) -> bool:
@@ -39,6 +53,11 @@ def can_paste(session: Session, text: str) -> bool:
 def press(deck: Deck, session: Session, keys: Sequence[str]) -> None:
     screen = session.terminal.screen
     deck.sessions.type(session, b"".join(encode_input(key_named(key), screen) for key in keys))
+
+
+async def stillness(session: Session, seconds: float, patience: float) -> None:
+    """Wait until the session has printed nothing for so many seconds."""
+    await within(patience, lambda: time.monotonic() - session.last_output >= seconds)
 
 
 async def within(seconds: float, condition: Callable[[], object]) -> bool:

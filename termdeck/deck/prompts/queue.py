@@ -32,6 +32,7 @@ class PromptQueue:
         self._deck = deck
         self._prompts: dict[int, QueuedPrompt] = {}
         self._paused: list[str] = []
+        self._held: dict[str, list[QueuedPrompt]] = {}
         deck.events.listen(Forgotten, self._forgotten)
         deck.events.spawn(self._load(deck.store.run(load_prompts)))
 
@@ -41,6 +42,13 @@ class PromptQueue:
 
     async def _load(self, loading: asyncio.Future[list[QueuedPrompt]]) -> None:
         self._prompts = {prompt.id: prompt for prompt in await loading}
+        for session_id in {prompt.session for prompt in self._prompts.values() if prompt.held}:
+            self._list_held(session_id)
+
+    def _list_held(self, session_id: str) -> None:
+        self._held.pop(session_id, None)
+        if held := [one for one in self.having(session_id, PromptStatus.QUEUED) if one.held]:
+            self._held[session_id] = held
 
     def having(self, session_id: str, *statuses: PromptStatus) -> list[QueuedPrompt]:
         mine = (p for p in self._prompts.values() if p.session == session_id)
@@ -55,7 +63,8 @@ class PromptQueue:
         return [one for one in self.having(session_id, PromptStatus.QUEUED) if not one.held]
 
     def held(self, session_id: str) -> list[QueuedPrompt]:
-        return [one for one in self.having(session_id, PromptStatus.QUEUED) if one.held]
+        """The sidebar asks this for every session in every frame, so it is kept at hand."""
+        return self._held.get(session_id, [])
 
     def history(self) -> list[str]:
         """Newest first, each text once."""
@@ -101,7 +110,10 @@ class PromptQueue:
     def retry(self, number: int) -> None:
         prompt = self._editable(number)
         if prompt.status is not PromptStatus.FAILED:
-            raise TermdeckError(f"prompt {number} is queued already; see `termdeck queue list`")
+            cure = "see `termdeck queue list`"
+            if prompt.held:
+                cure = f"`termdeck queue resume {prompt.session}` lets it go on"
+            raise TermdeckError(f"prompt {number} is queued already; {cure}")
         prompt.queued_at = time.time()
         self.mark(prompt, PromptStatus.QUEUED)
 
@@ -119,7 +131,7 @@ class PromptQueue:
         self._save(*order)
 
     def mark(self, prompt: QueuedPrompt, status: PromptStatus, problem: str = "") -> None:
-        prompt.status, prompt.problem = status, problem
+        prompt.status, prompt.problem, prompt.held = status, problem, False
         self._save(prompt)
 
     async def mark_sending(self, prompt: QueuedPrompt) -> None:
@@ -135,6 +147,22 @@ class PromptQueue:
             prompt.problem = reason
         if changed:
             self._announce(session_id)
+
+    def hold(self, session_id: str, reason: str, queued_before: float) -> None:
+        """Keep the prompts that were queued by then, until `resume`."""
+        queued = self.having(session_id, PromptStatus.QUEUED)
+        if held := [prompt for prompt in queued if prompt.queued_at <= queued_before]:
+            for prompt in held:
+                prompt.held, prompt.problem = True, reason
+            self._save(*held)
+
+    def resume(self, session_id: str) -> int:
+        """Let the held prompts go on. Returns how many there were."""
+        if held := self.held(session_id):
+            for prompt in held:
+                prompt.held, prompt.problem, prompt.queued_at = False, "", time.time()
+            self._save(*held)
+        return len(held)
 
     def pause(self, session_id: str) -> Callable[[], None]:
         """Send the session nothing until the function that this returns is called."""
@@ -159,6 +187,7 @@ class PromptQueue:
 
     def _save(self, *prompts: QueuedPrompt) -> None:
         self._deck.store.later(save_prompts, [replace(prompt) for prompt in prompts])
+        self._list_held(prompts[0].session)
         self._announce(prompts[0].session)
 
     def _announce(self, session_id: str) -> None:

@@ -1,14 +1,27 @@
 """Type one prompt into an agent that is ready, and find out whether it took it."""
 
-import re
+import asyncio
+import os
 import time
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.prompts.box_drafts import BoxDrafts
-from termdeck.deck.prompts.keyboard import box, can_paste, is_ready, paste, press, within
+from termdeck.deck.prompts.commands import CommandRun
+from termdeck.deck.prompts.echo import Echo
+from termdeck.deck.prompts.keyboard import (
+    box,
+    can_paste,
+    is_at_rest,
+    is_ready,
+    paste,
+    press,
+    stillness,
+    within,
+)
 from termdeck.deck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
+from termdeck.deck.prompts.wording import looks_like_command, pastes_for, slash_command
 from termdeck.deck.session import Session
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.turns import TurnStarted
@@ -16,18 +29,19 @@ from termdeck.deck.turns import TurnStarted
 _PATIENCE_SECONDS = 15.0
 _ENTER_SECONDS = 3.0
 _ENTERS = 3
-_ECHO_LENGTH = 20
+_DRAWN_SECONDS = 0.2
+"""A screen that has been still for this long shows all that came of the last keys."""
 _COMMAND_SECONDS = 1.0
-_CLOCK_SLACK_SECONDS = 0.01
 
 
 class Submission:
     def __init__(self, deck: Deck, session: Session, prompt: QueuedPrompt) -> None:
         self._deck, self._session, self._prompt = deck, session, prompt
         self._queue = deck.part(PromptQueue)
+        self._command: CommandRun | None = None
         self._turn_started = False
         self._last_key = session.last_input
-        self._echoes_before = self._echoes()
+        self._echo = Echo(session, prompt.text)
 
     async def send(self) -> None:
         session, prompt = self._session, self._prompt
@@ -41,29 +55,27 @@ class Submission:
         except TermdeckError as error:
             self._fail(str(error))
             return
-        if not self._undisturbed() or (session.profile.box and box(session) != ""):
+        await self._recognise_command()
+        free = is_ready(session) and (not session.profile.box or box(session) == "")
+        if not (free and self._undisturbed()):
             self._queue.mark(prompt, PromptStatus.QUEUED)
             return
-        with self._deck.part(BoxDrafts).borrowed(session):
-            # Enter follows only once the text is seen in the box: in a dialog it would approve.
-            paste(self._deck, session, prompt.text)
-            self._last_key = session.last_input
-            if await within(_PATIENCE_SECONDS, lambda: self._pasted() or not self._undisturbed()):
-                await self._enter()
-            else:
-                self._fail("its input box did not show the text")
+        with self._deck.part(BoxDrafts).borrowed(session, prompt.text):
+            await self._type()
 
     async def settle(self) -> None:
         """Find out what became of a prompt that was being typed when the last server died."""
         session, prompt = self._session, self._prompt
+        await self._recognise_command()
         if prompt.launch == session.record.launches and session.program:
             if is_ready(session) and not box(session) and not await self._logged():
                 await within(_ENTER_SECONDS, lambda: not is_ready(session) or box(session))
-            if session.state in (State.WORKING, State.BLOCKED) or await self._logged():
+            at_work = session.state in (State.WORKING, State.BLOCKED)
+            if (at_work and not box(session)) or await self._logged():
                 self._queue.mark(prompt, PromptStatus.SUBMITTED)
                 return
-            if box(session) and self._undisturbed() and not session.last_input:
-                with self._deck.part(BoxDrafts).borrowed(session):
+            if box(session) and not session.last_input:
+                with self._deck.part(BoxDrafts).borrowed(session, prompt.text):
                     await self._enter()
                 return
             if session.offset == prompt.offset:
@@ -71,48 +83,137 @@ class Submission:
                 return
         await self._judge_by_log()
 
+    async def _recognise_command(self) -> None:
+        """`/tmp is full` begins with a folder's name, and so is no command."""
+        text = self._prompt.text
+        name = slash_command(text)
+        is_folder = bool(name) and await asyncio.to_thread(os.path.isdir, name)
+        if looks_like_command(text) and not is_folder:
+            self._command = CommandRun(self._session, text)
+
+    async def _type(self) -> None:
+        """Enter follows only once the text is seen in the box: in a dialog it would approve."""
+        if await self._paste():
+            await self._enter()
+        else:
+            self._fail("its input box did not show the text")
+
+    async def _paste(self) -> bool:
+        """Whether the text showed, or else the user typed first."""
+        session = self._session
+        pieces = pastes_for(session.profile, self._prompt.text, self._command is not None)
+        paste(self._deck, session, *pieces)
+        self._last_key = session.last_input
+        if not await within(
+            _PATIENCE_SECONDS, lambda: self._echo.is_shown() or not self._undisturbed()
+        ):
+            return False
+        if len(pieces) > 1:
+            await within(
+                _PATIENCE_SECONDS, lambda: self._echo.is_whole() or not self._undisturbed()
+            )
+        if self._command or not session.profile.box:
+            await stillness(session, _DRAWN_SECONDS, _ENTER_SECONDS)
+        return True
+
     async def _enter(self) -> None:
         session = self._session
+        if self._command and (mistake := self._command.mistaken_for()):
+            await self._take_back()
+            self._fail(mistake)
+            return
         stop = self._deck.events.listen(TurnStarted, self._heard)
         try:
-            for _ in range(_ENTERS if session.profile.box else 1):
-                # An Enter may only close a list of completions; a spare one finds the box empty.
-                if not (self._undisturbed() and self._pasted()):
+            for attempt in range(1, _ENTERS + 1):
+                # It may go to work by itself just now, as when a background shell ends.
+                while (
+                    session.state is State.WORKING and self._undisturbed() and self._echo.is_shown()
+                ):
+                    await asyncio.sleep(_DRAWN_SECONDS)
+                if not (is_at_rest(session) and self._undisturbed() and self._echo.is_shown()):
                     break
+                self._turn_started = False
+                self._echo.note_enter()
                 press(self._deck, session, ["enter"])
                 self._last_key = session.last_input
-                if await within(_ENTER_SECONDS, self._taken) and await self._await_turn():
-                    return
-            else:
-                if await within(_PATIENCE_SECONDS, self._taken) and await self._await_turn():
+                # An agent may swallow an Enter that follows a paste. A spare one finds no text.
+                seconds = _PATIENCE_SECONDS if attempt == _ENTERS else _ENTER_SECONDS
+                if await self._follow_enter(seconds):
                     return
         finally:
             stop()
-        if session.program is None:
+        if session.program is None or await self._logged():
             await self._judge_by_log()
         else:
             self._fail("the agent did not take it, so look for it in the input box")
 
-    async def _await_turn(self) -> bool:
-        """False when the text is back: the box had only been redrawn, and the Enter was lost."""
+    async def _follow_enter(self, seconds: float) -> bool:
+        """Whether the prompt's fate is settled. If not, the Enter was lost."""
         session, prompt = self._session, self._prompt
-        # A command of the agent's own, such as /clear, may start no turn.
-        is_command = prompt.text.startswith(("/", "!"))
-        seconds = _PATIENCE_SECONDS if session.profile.box and not is_command else _COMMAND_SECONDS
-
-        def is_back() -> bool:
-            return not is_command and self._undisturbed() and bool(box(session))
-
-        await within(seconds, lambda: self._turn_started or session.program is None or is_back())
+        if self._command:
+            return await self._follow_command(self._command, seconds)
+        if not await within(seconds, self._taken):
+            return False
+        if session.profile.box:
+            await self._await_turn()
+            if self._is_back():  # The box had only been redrawn.
+                return False
         if self._turn_started or not session.profile.box:
             self._queue.mark(prompt, PromptStatus.SUBMITTED)
-        elif is_back():
-            return False
-        elif is_command:
-            self._queue.mark(prompt, PromptStatus.FINISHED)
         else:
             await self._judge_by_log()
         return True
+
+    async def _await_turn(self) -> None:
+        """A very quick turn may not be reported at all, and shows only in the log."""
+        for _ in range(int(_PATIENCE_SECONDS)):
+            if await within(1, lambda: self._began_or_ended() or self._is_back()):
+                return
+            if await self._logged():
+                return
+
+    async def _follow_command(self, command: CommandRun, seconds: float) -> bool:
+        """A command may start a turn, do its work at once, or be refused."""
+        session, prompt = self._session, self._prompt
+        entered_at = time.monotonic()
+
+        def has_reacted() -> bool:
+            still = time.monotonic() - max(entered_at, session.last_output) > _COMMAND_SECONDS
+            done = self._taken() and not command.compacts
+            return self._began_or_ended() or (still and (done or bool(command.refusal())))
+
+        await within(seconds, has_reacted)
+        if self._taken() and command.compacts:
+            await within(_PATIENCE_SECONDS, has_reacted)
+        # Refusing it may itself be reported as a short turn.
+        if self._turn_started and await within(_COMMAND_SECONDS, lambda: is_at_rest(session)):
+            await stillness(session, _DRAWN_SECONDS, _COMMAND_SECONDS)
+        if is_at_rest(session) and (refusal := command.refusal()):
+            is_sentence = command.is_sentence()
+            if await self._take_back() and is_sentence:
+                self._command = None
+                await self._type()
+            else:
+                self._fail(refusal)
+        elif self._turn_started:
+            self._queue.mark(prompt, PromptStatus.SUBMITTED)
+        elif not self._taken():
+            return False
+        elif command.compacts:
+            self._queue.mark(prompt, PromptStatus.SUBMITTED)  # Its log will tell what came of it.
+        else:
+            prompt.reply = command.output()
+            self._queue.mark(prompt, PromptStatus.FINISHED)
+        return True
+
+    async def _take_back(self) -> bool:
+        """Left in the box, the text would pass for the user's draft. Returns whether it is free."""
+        session = self._session
+        if box(session) and is_ready(session) and self._undisturbed():
+            press(self._deck, session, session.profile.clear_keys)
+            self._last_key = session.last_input
+            await within(_ENTER_SECONDS, lambda: box(session) == "")
+        return box(session) == "" and self._undisturbed()
 
     async def _judge_by_log(self) -> None:
         """A prompt goes again only where the agent's log would show it, and does not."""
@@ -126,34 +227,35 @@ class Submission:
             self._fail("the agent did not confirm it, so look at its pane first")
 
     def _would_be_logged(self) -> bool:
-        return bool(self._session.record.conversation) and self._prompt.text[0] not in "/!"
+        """Typed again, a word such as `exit` would end each program that is resumed."""
+        session = self._session
+        quit_at_it = session.program is None and session.record.exit_code == 0
+        return bool(session.record.conversation) and not self._command and not quit_at_it
 
     async def _logged(self) -> bool:
         summary = await self._deck.part(Summaries).of(self._session)
-        since = self._prompt.sent_at - _CLOCK_SLACK_SECONDS
-        return summary is not None and summary.last_prompt_at >= since
+        return summary is not None and self._prompt.sent_before(summary.last_prompt_at)
 
     def _heard(self, started: TurnStarted) -> None:
         self._turn_started |= started.session is self._session
 
+    def _began_or_ended(self) -> bool:
+        return self._turn_started or self._session.program is None
+
     def _undisturbed(self) -> bool:
         session = self._session
-        return is_ready(session) and session.last_input == self._last_key
+        return session.program is not None and session.last_input == self._last_key
 
-    def _pasted(self) -> bool:
-        session = self._session
-        if session.profile.box:
-            return bool(box(session))
-        return self._echoes() > self._echoes_before
-
-    def _echoes(self) -> int:
-        """With no box to read, the proof is that the text appears: a dialog would not show it."""
-        shown = re.sub(r"[\W_]", "", "".join(self._session.terminal.text_rows()))
-        ending = re.sub(r"[\W_]", "", self._prompt.text[-1000:])[-_ECHO_LENGTH:]
-        return (shown.count(ending) if ending else 0) + shown.count("Pasted")
+    def _is_back(self) -> bool:
+        return self._undisturbed() and bool(box(self._session))
 
     def _taken(self) -> bool:
-        return self._turn_started or not box(self._session)
+        if not self._session.profile.box:
+            # An agent that reports its state would report a turn. Only a command may start none.
+            by_screen = self._command or not self._session.reports
+            return self._began_or_ended() or bool(by_screen and self._echo.has_left())
+        # After the Enter, the user may begin a draft at once.
+        return self._echo.has_left() or (self._turn_started and not self._undisturbed())
 
     def _fail(self, problem: str) -> None:
         self._queue.mark(self._prompt, PromptStatus.FAILED, problem)

@@ -60,6 +60,10 @@ class TypedText:
         cursor = len(self.text) - self._after
         self.text = self.text[: cursor - erased] + added + self.text[cursor:]
 
+    def shows_as(self, shown: str) -> bool:
+        typed = _squeezed(self.text)
+        return bool(typed) and (typed == _squeezed(shown) or _shows_part_of(shown, typed))
+
     def settle(self, shown: str) -> bool:
         """Agree with what the box shows. Returns whether `text` is now the draft exactly."""
         typed, seen = _squeezed(self.text), _squeezed(shown)

@@ -14,9 +14,19 @@ class Memory:
     """What the next server needs, to go on without repeating anything."""
 
     in_turn: bool = False
+    turn_began_at: float = 0
+    turn_ended_at: float = 0
+    """That of the turn before, while one is open."""
+    last_word: str = ""
+    """What the agent has reported of the open turn: `working`, and then how it ended."""
+    interrupt_key_at: float = 0
+    """When a key that can interrupt was last pressed in the open turn."""
+    interrupted: bool = False
     unseen: bool = False
     failed: bool = False
     stalled: bool = False
+    retrying: bool = False
+    """Its retries have been signalled, and have not ended."""
     scanned: int = 0
     """How much of the output log has been searched for markers."""
     identified: int = 0

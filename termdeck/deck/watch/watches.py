@@ -22,7 +22,7 @@ from termdeck.deck.session import (
     Typed,
 )
 from termdeck.deck.signals import Signals, new_signal
-from termdeck.deck.turns import TurnEnded
+from termdeck.deck.turns import TurnEnded, TurnOutcome, outcome_at_exit
 from termdeck.deck.watch.memory import MARKER_ORIGIN, REQUEST_ORIGIN, Memory, memory_document
 from termdeck.keeper.link import Kept
 from termdeck.store.documents import load_document, save_document
@@ -102,6 +102,7 @@ class Watches:
 
     def _typed(self, typed: Typed) -> None:
         if watch := self.by_session.get(typed.session.id):
+            watch.progress.typed(typed.data)
             watch.typed(typed.data)
 
     def _effected(self, effected: Effected) -> None:
@@ -125,15 +126,15 @@ class Watches:
         self._titles.pop(session.id, None)
         if watch:
             watch.end()
+        # These are read now, since the session may have a new program a moment later.
+        logged, news = bool(session.profile.log_format), _news_of_end(session)
         session.last_words = self._deck.events.spawn(
-            self._last_words(
-                session, watch, bool(session.profile.log_format), _news_of_end(session)
-            )
+            self._last_words(session, watch, logged, news, outcome_at_exit(session))
         )
         session.profile = self._deck.profiles.get(session.record.agent, session.profile)
 
     async def _last_words(
-        self, session: Session, watch: Watch | None, logged: bool, news: str
+        self, session: Session, watch: Watch | None, logged: bool, news: str, outcome: TurnOutcome
     ) -> None:
         """They count even if the program ended while the server was away."""
         offset, ended_at = session.offset, session.record.ended_at or 0.0
@@ -148,7 +149,7 @@ class Watches:
 
                 due = await scan_ended(self._deck, session, memory.scanned, offset)
             if memory.in_turn:
-                self._deck.events.emit(TurnEnded(session))
+                self._deck.events.emit(TurnEnded(session, outcome))
         if news:
             due.append(new_signal(session.id, SignalKind.EXITED, news))
         self._raise_once(due, ended_at)

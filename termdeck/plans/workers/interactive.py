@@ -20,6 +20,7 @@ _NUDGE = (
 )
 _CLOSING_SECONDS = 0.5
 _START_SECONDS = 180
+_COUNT_SECONDS = 2.0
 
 
 class ScreenReporting(FileReporting):
@@ -31,13 +32,26 @@ class ScreenReporting(FileReporting):
         self._queue = lane.deck.part(PromptQueue)
         self._began_at = self._reminded_at = time.monotonic()
         self._reported_at: float | None = None
+        self._tokens, self._counted_at = 0, 0.0
         self.starting = all(one.status is PromptStatus.QUEUED for one in self._prompts())
+
+    def written(self) -> int:
+        """Subagents may work with nothing new on the screen, but they spend tokens."""
+        return self._tokens
 
     async def look(self, denials: int) -> bool:
         session = self._session
         if not session.guarded:
             return False
+        if time.monotonic() - self._counted_at > _COUNT_SECONDS:
+            summary = await self._deck.part(Summaries).of(session)
+            self._tokens, self._counted_at = (
+                summary.usage.tokens if summary else 0,
+                time.monotonic(),
+            )
         if await super().look(denials):
+            if await self._has_subagents():
+                return False  # Ending it now would leave their changes half made.
             # Its closing words are worth a moment, for the sake of its log.
             self._reported_at = self._reported_at or time.monotonic()
             late = time.monotonic() - self._reported_at > _CLOSING_SECONDS
@@ -70,6 +84,12 @@ class ScreenReporting(FileReporting):
         if summary := await self._deck.part(Summaries).of(session):
             self.result.tokens = summary.usage.tokens
             self.result.cost_usd = summary.usage.cost_usd or 0
+
+    async def _has_subagents(self) -> bool:
+        if self._session.state not in (State.WORKING, State.BLOCKED):
+            return False
+        summary = await self._deck.part(Summaries).of(self._session)
+        return bool(summary and summary.subagents_running)
 
     def _prompts(self) -> list[QueuedPrompt]:
         given = self._queue.having(self._session.id, *PromptStatus)

@@ -30,7 +30,7 @@ class Watchdog:
     def __init__(
         self, session: Session, limits: Limits, started_at: float, written: Callable[[], int] = int
     ) -> None:
-        """`written` counts what the program has put in files instead of on its screen."""
+        """`written` grows with the work that the program puts in files, and not on its screen."""
         self._session, self._limits, self._written = session, limits, written
         self._looked_at = self._sampled_at = time.monotonic()
         self._elapsed = max(0.0, time.time() - started_at)
@@ -58,7 +58,7 @@ class Watchdog:
     def _has_progressed(self) -> bool:
         session = self._session
         before, self._position = self._position, (session.offset, self._written())
-        if before == self._position or not session.is_agent:
+        if before == self._position or before[1] != self._position[1] or not session.is_agent:
             return before != self._position
         # An agent's spinner and clock keep printing while it hangs, so only a new word counts.
         words = set(_WORD.findall("\n".join(session.terminal.text_rows())))

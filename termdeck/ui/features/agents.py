@@ -33,6 +33,10 @@ def _queue(client: Client) -> None:
     client.open(QueueView(client, _agent(client)))
 
 
+async def _resume_queue(client: Client) -> None:
+    client.say(await client.call("queue resume", session=_agent(client).id))
+
+
 async def _restart(client: Client) -> None:
     from termdeck.ui.views.dialog import Confirm
 
@@ -55,6 +59,7 @@ FEATURE = Feature(
     {
         "compose": _compose,
         "queue": _queue,
+        "resume-queue": lambda client: client.spawn(_resume_queue(client)),
         "fork": lambda client: client.run("fork", session=focused(client).id),
         "restart": lambda client: client.spawn(_restart(client)),
         "explain": _explain,

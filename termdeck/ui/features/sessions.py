@@ -3,24 +3,28 @@
 import heapq
 from collections import Counter
 from functools import lru_cache, partial
+from itertools import islice
 
 from termdeck.core.project import Project
 from termdeck.core.session import SessionRecord
 from termdeck.deck.projects import Projects
+from termdeck.deck.prompts.queue import PromptQueue
 from termdeck.deck.session import Session
 from termdeck.deck.signals import Signals
 from termdeck.ui.badges import FINISHED, WAITING, Badge, badge, ended_badge, since
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
+from termdeck.ui.keynames import chord, hint_line
 from termdeck.ui.panel import Item, Panel
 from termdeck.ui.session_actions import close_session, rename_session, reopen_session
-from termdeck.ui.text.spans import Line, clip, spread
+from termdeck.ui.text.spans import Line, clip, spread, wrap
 from termdeck.ui.view import Handler
 
 _CLOSED_SHOWN = 3
 """While the sidebar has the keyboard, more are listed."""
 _CLOSED_LISTED = 50
 _WIDE = 32
+_HOLD_LINES = 3
 _COUNTED = (WAITING.word, "error", FINISHED.word, "working")
 
 
@@ -76,7 +80,18 @@ class SessionsPanel(Panel):
             "close": partial(close_session, client, session),
             "find": partial(_find_session, client),
         }
-        return Item(session.id, [line], actions, current=current)
+        return Item(session.id, [line, *self._hold(session, width)], actions, current=current)
+
+    def _hold(self, session: Session, width: int) -> list[Line]:
+        """Why its queue is held, and the key that lets it go on."""
+        held = self.client.deck.part(PromptQueue).held(session.id)
+        if not held:
+            return []
+        why = wrap([("warning", f"{len(held)} held: {held[0].problem}")], max(1, width - 2))
+        lines = list(islice(why, _HOLD_LINES))
+        if session is self.client.session and (key := chord(self.client.keymap, "resume-queue")):
+            lines.append(hint_line((key, "continue")))
+        return [[("text", "  "), *line] for line in lines]
 
     def _closed(self, record: SessionRecord, width: int) -> Item:
         ago = since(record.ended_at or 0)

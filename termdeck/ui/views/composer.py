@@ -65,8 +65,11 @@ class Composer(Dialog):
         for session in self._recipients:
             state = badge(session)
             to += [(state.role, f"  {state.shape}\xa0"), ("strong", session.name)]
-        if queued := len(self._queue.waiting(self._session.id)):
+        held = self._queue.held(self._session.id)
+        if queued := len(self._queue.waiting(self._session.id)) - len(held):
             to.append(("warning", f"  {queued} queued"))
+        if held:
+            to.append(("warning", f"  {len(held)} held: {held[0].problem}"))
         head = [*list(wrap(to, width))[:3], [("border", "─" * width)]]
         text = self._field.lines(width, max(1, height - len(head)))
         self.cursor = (self._field.cursor[0], self._field.cursor[1] + len(head))

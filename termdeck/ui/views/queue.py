@@ -41,8 +41,7 @@ class QueueView(Dialog):
         for number, prompt in enumerate(prompts, 1):
             line = fit([("muted", f"{number:>2} "), ("text", one_line(prompt.text, width))], width)
             lines.append(layered(line, "selected strong") if prompt.id == self._selected else line)
-            role = "error" if prompt.status is PromptStatus.FAILED else "muted"
-            lines.append([(role, "   " + ": ".join(filter(None, (prompt.status, prompt.problem))))])
+            lines.append(_status_line(prompt))
         return lines[max(0, 2 * (self._index() or 0) + 2 - height) :][:height]
 
     def handler(self, action: str) -> Handler | None:
@@ -52,6 +51,8 @@ class QueueView(Dialog):
             return lambda: setattr(self, "_selected", prompts[place].id)
         if action == "back":
             return self.close
+        if action == "resume" and any(prompt.held for prompt in prompts):
+            return partial(self.client.run, "queue resume", session=self._session.id)
         if index is None:
             return None
         prompt, run = prompts[index], self.client.run
@@ -70,6 +71,12 @@ class QueueView(Dialog):
     def _remove(self, prompt: QueuedPrompt) -> None:
         remove = partial(self.client.run, "queue remove", id=prompt.id)
         self.client.open(Confirm(self.client, "Remove this prompt?", one_line(prompt.text), remove))
+
+
+def _status_line(prompt: QueuedPrompt) -> Line:
+    role = "error" if prompt.status is PromptStatus.FAILED else "muted"
+    role, word = ("warning", "held") if prompt.held else (role, prompt.status)
+    return [(role, "   " + ": ".join(filter(None, (word, prompt.problem))))]
 
 
 class _Editing(Form):

@@ -4,8 +4,26 @@ import os
 
 from termdeck.agents.logs.formats import log_format
 from termdeck.core.conversation import Kind
+from tests.harness.agents import install_fake
 
 QUICK = "[prompts]\nsettle_seconds = 0.1\ntyping_seconds = 0.3\nstill_seconds = 0.5\n"
+_EVERY_HABIT = r"""
+unreported_subagents = true
+reports_done = true
+resting_message = 'shell still running'
+commands.refused = '^(?P<text>(?P<unknown>Unknown command).*)\n\n---'
+commands.compact = ["/compact"]
+states = [
+    { state = "working", retrying = true, pattern = '^again: (?P<text>.*)\nworking\n---' },
+"""
+
+
+def install_lifelike(termdeck, config=""):
+    """The scripted agent, with a profile that knows the habits it has from the real ones."""
+    program = install_fake(termdeck, QUICK + config)
+    written = termdeck.paths.config_file.read_text()
+    termdeck.configure(written.replace("\nstates = [", _EVERY_HABIT))
+    return program
 
 
 def prompts_of(termdeck, session):

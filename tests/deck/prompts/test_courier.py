@@ -81,6 +81,7 @@ def test_a_prompt_is_never_typed_into_a_dialog_a_menu_or_a_draft(termdeck, agent
     termdeck.await_state(agent, "blocked")
     assert "waits for an answer" in termdeck.call("prompt", session=agent, text="after")
     termdeck.call("deny", request=agent)
+    termdeck.call("queue resume", session=agent)
     until(lambda: prompts_of(termdeck, agent)[-1] == "after")
     assert not (termdeck.folder / "proof").exists()
 

@@ -29,6 +29,7 @@ def test_prompts_wait_for_dialogs_and_drafts(termdeck, agent):
     termdeck.kill_server()
     termdeck.await_state(session, "blocked")
     termdeck.call("deny", request=session)
+    assert termdeck.call("queue resume", session=session).startswith("1 prompt goes on")
     until(lambda: not termdeck.call("queue list"), lambda: termdeck.call("queue list"))
     assert not (termdeck.folder / "proof").exists()
 

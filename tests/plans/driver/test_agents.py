@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.deck.prompts.conversing import install_lifelike
 from tests.harness.agents import REAL_AGENTS, install_fake, prepare_real
 from tests.harness.product import is_running
 from tests.plans.driver.running import bullets, endings, numbered, record, states, step
@@ -73,6 +74,16 @@ def test_an_interactive_worker_is_prompted_answered_and_reaped(plans):
     assert decided == [("approved", "policy 1"), ("approved", "plan"), ("denied", "plan")]
     assert not is_running(int((plans.scripts / "pid").read_text()))
     assert plans.panes(run["id"]) == plans.panes("fake") == []
+
+
+def test_an_interactive_worker_that_has_reported_lives_until_its_subagent_ends(plans):
+    plans.init()
+    go, finish = plans.scripts / "go", f"sh {plans.scripts}/report.sh"
+    install_lifelike(plans.termdeck, f'[plans]\nallow = "{finish}"\n')
+    # The pause is the subagent's work, which outlasts the report.
+    plans.script(report=f"{REPORT[5:]}; (sleep 3; touch {go}) > /dev/null 2>&1 &")
+    text = numbered(f"a `accept: test -s late.txt`\n\n   SUBAGENT: {go}\n\n   RUN: {finish}")
+    assert states(plans.run(text, agent="fake", attempts=1)) == {"a": "completed"}
 
 
 @pytest.mark.agents

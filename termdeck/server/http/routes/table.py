@@ -28,6 +28,8 @@ def all_routes(registry: Registry) -> list[Route]:
         command("POST", f"{session}/cancel", "kill", status=202),
         command("POST", f"{session}/close", "close", status=202),
         command("POST", f"{session}/prompt", "prompt"),
+        command("GET", f"{session}/queue", "queue list"),
+        command("POST", f"{session}/queue/resume", "queue resume"),
         command("GET", f"{session}/screen", "capture"),
         command("GET", f"{session}/wait", "wait"),
         command("GET", "/v1/signals", "signals"),

@@ -1,0 +1,41 @@
+"""Paste a prompt so that it arrives as it was written.
+
+An agent's input box is an editor with ideas of its own. Enter picks from a list of completions if
+the last word has opened one, and makes a new line after a backslash. A first `/` or `!` makes a
+command. A pasted path becomes an attachment, and a long paste is passed on as a quotation.
+"""
+
+import re
+
+from termdeck.agents.profile import Profile
+
+_SLASH_COMMAND = re.compile(r"(/[\w:-]+)(?:\s|\Z)")
+_SHELL_COMMAND = re.compile(r"![^\[!]")
+"""Markdown's `![picture]` is none."""
+_OPEN_WORD = re.compile(r"[@$#/:\\]")
+_LONGEST_WORD = 1000
+
+
+def slash_command(text: str) -> str:
+    """The agent's own command that `text` begins with, such as `/compact`; or ""."""
+    match = _SLASH_COMMAND.match(text)
+    return match[1] if match else ""
+
+
+def looks_like_command(text: str) -> bool:
+    return bool(slash_command(text) or _SHELL_COMMAND.match(text))
+
+
+def pastes_for(profile: Profile, text: str, is_command: bool) -> list[str]:
+    """What to paste, one after the other. Only a space at either end is ever added."""
+    if text.startswith(("/", "!")) and not is_command:
+        text = " " + text
+    last_word = re.split(r"\s", text[-_LONGEST_WORD:])[-1]
+    # Some agents run a command only from their list, so that list has to stay open.
+    if _OPEN_WORD.search(last_word) and not (is_command and text == slash_command(text)):
+        text += " "
+    pieces, start = [], 0
+    while profile.paste_piece and (piece := profile.paste_piece.match(text, start)) and piece[0]:
+        pieces.append(piece[0])
+        start = piece.end()
+    return [*pieces, text[start:]] if text[start:] else pieces
