@@ -13,6 +13,7 @@ HOOK_VARIABLE = "TERMDECK_HOOK"
 PORT_VARIABLE = "TERMDECK_AGENT_PORT"
 PASSWORD_VARIABLE = "OPENCODE_SERVER_PASSWORD"
 
+_HOOK_EVENTS = ("PermissionRequest", "Elicitation")
 _HOOK_SECONDS = 7 * 86400
 
 
@@ -23,7 +24,7 @@ def opening(profile: Profile, own: Sequence[str]) -> tuple[list[str], dict[str, 
         # Whatever becomes of this installation, the agent must not see its hook fail.
         command = f"{shlex.join(python_module('termdeck.cli.hook'))} 2>/dev/null || true"
         hook = {"type": "command", "command": command, "timeout": _HOOK_SECONDS}
-        settings = {"hooks": {"PermissionRequest": [{"hooks": [hook]}]}}
+        settings = {"hooks": {event: [{"hooks": [hook]}] for event in _HOOK_EVENTS}}
         return ["--settings", json.dumps(settings)], {HOOK_VARIABLE: "1"}
     if profile.channel == "opencode-events" and not options & {"--port", "--hostname", "attach"}:
         port = str(_free_port())

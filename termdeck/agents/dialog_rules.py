@@ -23,7 +23,8 @@ class Reply:
 class DialogRule:
     name: str = required("What `explain` calls it.")
     pattern: Pattern = required(
-        "Matches it. Groups: `command`, `path` or `text`; `tool`, `detail`, `options`."
+        "Matches it. Groups: `command`, `path` or `text`; `tool`, `server`, `subagent`, `detail`, "
+        "`options`; a form's `field`, `optional` and `value`; among several, `place` and `count`."
     )
     kind: Literal["approval", "question"] = setting("approval", "What it asks for.")
     tool: str = setting(
@@ -35,28 +36,44 @@ class DialogRule:
     most_lines: int = setting(0, "Text this long may have been cut without a sign.", least=0)
     least_lines: int = setting(0, "A lower screen may cut it without a sign.", least=0)
     exact: bool = setting(True, "False when it does not show all that is asked for.")
+    withheld: Pattern | None = setting(None, "What it shows in place of a text that is too long.")
+    plan: Literal["none", "call", "reply"] = setting(
+        "none", "For a proposed plan: whether the log has it in a tool call or in the last reply."
+    )
     change: Pattern | None = setting(None, "Its last match's group `text` shows the edit.")
     option: Pattern | None = setting(
         None, "Matches one option: `label`, and maybe `key` and `mark`. The default is `❯ 1. Yes`."
     )
+    values: tuple[str, ...] = setting((), "Options that take turns in the group `value`.")
+    pick: Keys = setting(("enter",), "The keys that take the highlighted option.", check=check_keys)
     move: Keys = setting(
         ("up", "down"), "The keys to the previous and the next option.", check=check_keys
     )
     approve: Reply | None = setting(None, "How to approve once.")
     always: Reply | None = setting(None, "How to approve always.")
     deny: Reply | None = setting(None, "How to deny, or to dismiss a question.")
-    other: Pattern | None = setting(None, "Matches the label of the option that takes free text.")
+    submit: Reply | None = setting(None, "How to go on after ticking options, or with no answer.")
+    other: Pattern | None = setting(
+        None, "Matches the label of the option that takes free text, or a denial's reason."
+    )
     other_keys: Keys = setting(
         (),
         "Keys that ready that option's text field or, with no `other`, the dialog's own.",
         check=check_keys,
     )
     open: Keys = setting((), "Keys that open a dialog which is only announced.", check=check_keys)
+    peek: bool = setting(False, "It has to be opened even to be read.")
+    close: Keys = setting((), "Keys that put it away again, unanswered.", check=check_keys)
+    confirms: bool = setting(
+        False, "It only confirms an answer, so termdeck approves it after one."
+    )
     over_box: bool = setting(False, "It can be on screen together with the input box.")
     blocking: bool = setting(True, "False when the agent goes on working meanwhile.")
+    call: str = setting("", "The tool that asks such a question, if the turn may end at once.")
 
     def __post_init__(self) -> None:
-        picks = any(reply and reply.option for reply in (self.approve, self.always, self.deny))
+        replies = (self.approve, self.always, self.deny, self.submit)
+        picks = any(reply and reply.option for reply in replies)
         if picks and "options" not in self.pattern.groupindex:
             raise ConfigError(f"the dialog `{self.name}` needs a group `(?P<options>...)`")
         if self.option and "label" not in self.option.groupindex:

@@ -1,24 +1,35 @@
 """Find the dialog on a screen, and read it."""
 
 import hashlib
-import os
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from termdeck.agents.dialog_rules import DialogRule, Reply
 from termdeck.agents.profile import Profile
-from termdeck.agents.request import Request
+from termdeck.agents.request import LEAVE_EMPTY, Request
 from termdeck.agents.view import View, squashed, without_margin
-from termdeck.core.signal import SignalKind
+from termdeck.core.signal import USUALLY_TAKES, SignalKind, Takes
 
-_LEAST_SHOWN = 200
-_CUT_MARK = 30
-"""The length of a note such as `… 10 more lines`."""
 _NUMBERED = r"(?m)^[ │┃]*(?P<mark>[❯›>●] )? *(?P<key>\d)\. (?P<label>.+?)(?: {2,}.*)?$"
+_TICK = r"\[(?P<tick>.)\] (?P<label>.*)"
 _OWN_KEY = r" \((?:\w+\+\w+|\w)\)$"
 """The agent's shortcut for an option, which does nothing in the inbox."""
 _YES_NO = r"(?i)[\[(]y(es)?/no?(?:/\[?\w+\]?)*[\])](?: ?\[\w+\])?[ ?:>]*(?P<typed>[a-z]{0,3})$"
+_ESCAPE = Reply(keys=("esc",))
+_MENU = DialogRule(
+    "menu",
+    re.compile(
+        r"(?m)^(?P<text>(?:(?!\s*[─▔╭]{3}).*\n){1,20}?)"
+        r"(?P<options>[ │┃]*(?:[❯›>] )? *1\. .*\n(?:.+\n){1,30}+)\n*+(?:.+\n){0,3}+\s*\Z"
+    ),
+    kind="question",
+    tool="menu",
+    exact=False,
+    margin=re.compile("[ │┃]*"),
+    option=re.compile(r"(?m)^[ │┃]*(?P<mark>[❯›>] )? *\d+\. (?P<label>.+)"),
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +37,8 @@ class Option:
     label: str
     key: str
     selected: bool
+    ticked: bool | None = None
+    """None where only one option can be taken."""
 
 
 @dataclass(frozen=True)
@@ -38,12 +51,22 @@ class Dialog:
     shown: str = ""
     line: int | None = None
     """Where a prompt stands in scrolling output, which tells it from the same one asked again."""
+    place: int = 1
+    """Its number in a run of dialogs, which does the same."""
+    count: int = 0
+    """How many questions wait, where they are only announced."""
+    withheld: bool = False
+    """Its text is only a note which says that the real one is too long."""
+    guessed: bool = False
+    """No rule of its profile knows it."""
 
     @property
     def fingerprint(self) -> str:
         """The same for one request at every size that shows it whole."""
         request = self.request
         text = request.text if request.command and request.complete else squashed(request.text)
+        if request.subagent or self.place > 1:
+            text += f":{request.subagent}:{self.place}"
         return hashlib.sha256(f"{request.kind}:{text}".encode(errors="replace")).hexdigest()[:24]
 
     def place_of(self, label: re.Pattern[str] | None) -> int | None:
@@ -51,6 +74,18 @@ class Dialog:
             n for n, option in enumerate(self.options) if label and label.search(option.label)
         )
         return next(places, None)
+
+    def can(self, reply: Reply | None) -> bool:
+        return bool(reply and (reply.keys or self.place_of(reply.option) is not None))
+
+    @property
+    def other(self) -> int | None:
+        """The option that takes free text. In a question it comes last, whatever it holds now."""
+        if self.rule.kind == "approval":
+            return self.place_of(self.rule.other)
+        submit = self.place_of(self.rule.submit.option) if self.rule.submit else None
+        last = (len(self.options) if submit is None else submit) - 1
+        return last if self.rule.other and last >= 0 else None
 
 
 def find_dialog(profile: Profile, view: View, boxed: bool) -> Dialog | None:
@@ -88,33 +123,38 @@ def find_yes_no(view: View) -> Dialog | None:
     before = "\n".join(row.text.rstrip() for row in view.rows[max(0, first - 8) : first])
     # What it would do is not on the line, so it is never known whole.
     request = Request(SignalKind.APPROVAL, text, source="screen", detail=before.strip("\n"))
+    request.takes = USUALLY_TAKES[SignalKind.APPROVAL]
     return Dialog(rule, request, shown=text, line=view.top_line() + first)
 
 
-def is_shown_as(exact: Request, shown: Request) -> bool:
-    """Whether a dialog, which may be cut or wrapped, is about this exact request."""
-    if exact.kind is not shown.kind or bool(exact.command) != bool(shown.command):
-        return False
-    if shown.paths:
-        names = sorted(map(os.path.basename, exact.paths))
-        return names == sorted(map(os.path.basename, shown.paths))
-    whole, part = squashed(exact.text), squashed(shown.text)
-    if exact.command or exact.kind is SignalKind.QUESTION:
-        start = part[:-_CUT_MARK]
-        cut = len(start) >= _LEAST_SHOWN and len(whole) > len(part) and whole.startswith(start)
-        return whole == part or (cut and not shown.complete)
-    return whole in part or exact.tool.rpartition("__")[2].lower() in part.lower()
+def find_menu(profile: Profile, view: View) -> Dialog | None:
+    """Any numbered menu at the end of the screen, for a program that says it waits for an answer.
+
+    Nothing is known of what its options do, so they are offered as they are, and none by policy.
+    """
+    match = _MENU.pattern.search(view.text)
+    if match is None:
+        return None
+    cancels = re.search(r"(?i)\besc\b", view.text[match.start("options") :])
+    dialog = _read(profile, replace(_MENU, deny=_ESCAPE if cancels else None), match, view)
+    marked = sum(option.selected for option in dialog.options) == 1
+    return replace(dialog, cramped=True, guessed=True) if marked else None
 
 
 def _read(profile: Profile, rule: DialogRule, match: re.Match[str], view: View) -> Dialog:
     groups = {name: without_margin(text, rule.margin) for name, text in match.groupdict("").items()}
     command, path = groups.get("command", ""), groups.get("path", "")
-    text = command or path or groups.get("text", "")
+    tool = groups.get("tool") or rule.tool
+    if server := groups.get("server"):
+        tool = f"mcp__{server}__{tool}"
+    asked = "\n".join(filter(None, [groups.get("text"), groups.get("field")]))
+    text = command or path or (tool if server else asked)
+    withheld = bool(rule.withheld and rule.withheld.search(" ".join(text.split())))
     options = _options(rule, match, view)
     question = rule.kind == "question"
     measured = ["command", "path", "text", *["options"] * question]
     cramped = (
-        not text
+        not (text or rule.plan != "none")
         or len(view.rows) < rule.least_lines
         or bool(profile.cut and profile.cut.search(match[0]))
         or any(view.could_wrap(*match.span(name)) for name in measured if groups.get(name))
@@ -128,25 +168,52 @@ def _read(profile: Profile, rule: DialogRule, match: re.Match[str], view: View) 
         SignalKind(rule.kind),
         text or rule.name,
         source="screen",
-        complete=rule.exact and not (cramped or quoted or overlong),
-        tool=groups.get("tool") or rule.tool,
-        command=command,
+        complete=rule.exact and not (cramped or quoted or overlong or withheld),
+        tool=tool,
+        mcp_tool=tool if server else "",
+        subagent=groups.get("subagent", ""),
+        command="" if withheld else command,
         paths=tuple(filter(None, path.split("\n"))),
         detail="\n".join(filter(None, detail)),
     )
-    dialog = Dialog(rule, request, options, cramped, match[0])
+    place, count = (int(groups.get(name) or 0) for name in ("place", "count"))
+    dialog = Dialog(rule, request, options, cramped, match[0], None, place or 1, count, withheld)
+    request = replace(request, takes=tuple(_takes(profile, dialog)))
     if question:
-        offered = options[:-1] if rule.other and not rule.open else options
-        request = replace(request, choices=tuple(option.label for option in offered))
+        labels = [option.label for option in options[: dialog.other]]
+        optional = match.groupdict().get("optional") is not None
+        request = replace(request, choices=(*labels, LEAVE_EMPTY) if optional else tuple(labels))
     elif rule.always:
-        place = dialog.place_of(rule.always.option)
-        if place is not None or rule.always.keys:
-            label = "" if place is None else re.sub(_OWN_KEY, "", options[place].label)
+        always = dialog.place_of(rule.always.option)
+        if always is not None or rule.always.keys:
+            label = "" if always is None else re.sub(_OWN_KEY, "", options[always].label)
             request = replace(request, always=rule.always.covers or label)
     return replace(dialog, request=request)
 
 
+def _takes(profile: Profile, dialog: Dialog) -> Iterator[Takes]:
+    """An announced question has no options yet, but will take words and a denial once it opens."""
+    rule = dialog.rule
+    has_field = dialog.other is not None or bool(rule.other_keys and not rule.other)
+    if rule.kind == "approval":
+        if dialog.can(rule.approve):
+            yield Takes.APPROVAL
+    elif has_field or rule.open:
+        yield Takes.WORDS
+    if any(option.ticked is not None for option in dialog.options):
+        yield Takes.SEVERAL
+    if dialog.can(rule.deny) or rule.open:
+        yield Takes.DENIAL
+        if rule.kind == "approval" and has_field:
+            yield Takes.REASON
+        elif profile.program:
+            yield Takes.FOLLOW_UP
+
+
 def _options(rule: DialogRule, match: re.Match[str], view: View) -> tuple[Option, ...]:
+    if rule.values:
+        value = match.groupdict().get("value")
+        return tuple(Option(label, "", label == value) for label in rule.values)
     if not match.groupdict().get("options"):
         return ()
     start, end = match.span("options")
@@ -163,5 +230,7 @@ def _options(rule: DialogRule, match: re.Match[str], view: View) -> tuple[Option
         # With no mark, the highlighted option is the one that looks unlike all the others.
         odd = len(found) > 2 and len(counts) == 2 and counts[style] == 1
         selected = bool(fields["mark"]) if "mark" in fields else odd
-        options.append(Option(label, fields.get("key", ""), selected))
+        box = re.match(_TICK, label) if rule.submit else None
+        label, ticked = (box["label"], box["tick"] != " ") if box else (label, None)
+        options.append(Option(label, fields.get("key", ""), selected, ticked))
     return tuple(options)

@@ -9,16 +9,12 @@ from contextlib import closing, suppress
 from typing import Any
 from urllib.parse import quote
 
-from termdeck.agents.exact import question_requests
-from termdeck.agents.logs.fields import Json, mapping, parse_object, string, strings
-from termdeck.agents.request import Request
+from termdeck.agents.logs.fields import Json, parse_object
 from termdeck.core.errors import TermdeckError
-from termdeck.core.signal import SignalKind
 
 _PATIENCE_SECONDS = 10
 _SILENCE_SECONDS = 60
 """Its event stream has a heartbeat well within this."""
-_PATH_PERMISSIONS = ("edit", "read", "external_directory")
 
 
 class OpenCodeApi:
@@ -73,30 +69,3 @@ class OpenCodeApi:
         if response.status != 200:
             raise http.client.HTTPException(f"HTTP {response.status}")
         return response
-
-
-def event_requests(asked: Json) -> list[Request]:
-    """One approval, or the questions that are asked together."""
-    if "questions" in asked:
-        return question_requests(asked, "event")
-    tool, metadata = string(asked.get("permission")), mapping(asked.get("metadata"))
-    patterns, always = strings(asked.get("patterns")), strings(asked.get("always"))
-    command = string(metadata.get("command")) if tool == "bash" else ""
-    paths = patterns if tool in _PATH_PERMISSIONS else []
-    if len(paths) == 1 and (whole := string(metadata.get("filepath"))):
-        paths = [whole]
-    covered = f"Every {tool}" if always == ["*"] else ", ".join(always)
-    return [
-        Request(
-            SignalKind.APPROVAL,
-            command or "\n".join(paths or patterns) or tool,
-            source="event",
-            complete=tool != "bash" or bool(command),
-            tool=tool,
-            command=command,
-            paths=tuple(paths),
-            diff=string(metadata.get("diff")),
-            detail=string(metadata.get("description")),
-            always=f"{covered}, until OpenCode restarts" if always else "",
-        )
-    ]

@@ -17,6 +17,25 @@ class SignalKind(StrEnum):
     EXITED = "exited"
 
 
+class Takes(StrEnum):
+    """An answer that can be delivered. A choice always can, and `always` has its own field."""
+
+    APPROVAL = "approval"
+    DENIAL = "denial"
+    REASON = "reason"
+    """A denial carries words that say what to do instead."""
+    FOLLOW_UP = "follow-up"
+    """A denial cannot carry them, so they become the agent's next prompt."""
+    WORDS = "words"
+    SEVERAL = "several"
+
+
+USUALLY_TAKES = {
+    SignalKind.APPROVAL: (Takes.APPROVAL, Takes.DENIAL),
+    SignalKind.QUESTION: (Takes.WORDS, Takes.DENIAL),
+}
+
+
 @dataclass(kw_only=True)
 class Particulars:
     """What is known of a request, and of the signal that it becomes."""
@@ -26,15 +45,25 @@ class Particulars:
 
     A question names one only if its answer grants something, as an approval does.
     """
+    mcp_tool: str = ""
+    """An MCP server's tool as `mcp__SERVER__TOOL`, whatever the agent calls it."""
+    subagent: str = ""
+    """Which subagent asks; empty when the agent itself does."""
     command: str = ""
     """The shell command, when the request is to run one."""
     paths: tuple[str, ...] = ()
     """The files, when the request is to read or change some."""
     diff: str = ""
     """The change, as a unified diff."""
+    changed: tuple[str, ...] = ()
+    """Those of its files that have changed since the agent asked."""
+    plan: str = ""
+    """The plan that is proposed, as markdown."""
     detail: str = ""
     """Anything else that helps to decide, such as the agent's reason."""
     choices: tuple[str, ...] = ()
+    takes: tuple[Takes, ...] = ()
+    """With none of these and no choices, it can be answered only in its pane."""
     always: str = ""
     """What approving always would cover; empty when that is not offered."""
     source: str = ""
@@ -59,4 +88,6 @@ class Signal(Particulars):
     """`user`, `pane` (typed at the program itself), or `policy` and the rule's number."""
     decided_at: float | None = None
     answer: str = ""
-    """The choice or the words that termdeck delivered. Words for a plain program are not kept."""
+    """The choices, words or reason that were delivered. Words for a plain program are not kept."""
+    also_denies: tuple[str, ...] = ()
+    """The ids of other waiting requests that the agent rejects when this one is denied."""

@@ -3,16 +3,18 @@
 import asyncio
 import time
 
-from termdeck.core.errors import TermdeckError, UsageError
-from termdeck.core.signal import Signal, SignalKind
+from termdeck.core.answer import Answer, Decision, read_answer
+from termdeck.core.errors import TermdeckError
+from termdeck.core.session import State
+from termdeck.core.signal import Signal, Takes
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.signals import GONE, Answer, Decision, Deliver, Signals
-
-ANSWER_LIMIT = 10_000
+from termdeck.deck.session import Session
+from termdeck.deck.signals import GONE, Deliver, Signals
 
 _RESTORE_SECONDS = 10
+_READING_SECONDS = 10
 _OUTCOMES = {
     "approve": "approved",
     "always": "approved-always",
@@ -38,7 +40,7 @@ async def decide(
         raise TermdeckError(f"{signal.id} {_fate(signal)}; nothing was sent")
     if signal.id in signals.deciding:
         raise TermdeckError(f"{signal.id} is being answered already; nothing more was sent")
-    answer = _answer(signal, decision, text)
+    answer = read_answer(signal, decision, text)
     deliver = signals.deliveries.get(signal.id)
     if deliver is None:
         raise TermdeckError(f"{signal.id} is still being restored; try again in a moment")
@@ -54,6 +56,10 @@ async def _deliver(
     deck: Deck, signal: Signal, deliver: Deliver, answer: Answer, by: str
 ) -> Exception | None:
     signals = deck.part(Signals)
+    denied_too = signal.also_denies if answer.decision == "deny" else ()
+    others = [one for one in signals.pending() if one.id in denied_too]
+    others = [one for one in others if one.id not in signals.deciding]
+    signals.deciding.update(one.id for one in others)
     try:
         await deliver(answer)
     except Exception as error:
@@ -61,13 +67,25 @@ async def _deliver(
     else:
         session = deck.sessions.open.get(signal.session)
         # What a plain program asks for may be a password.
-        if answer.choice is not None or (session and session.is_agent):
+        kept = answer.choices or (session and session.is_agent)
+        if kept and (answer.decision != "deny" or Takes.REASON in signal.takes or by == "user"):
             signal.answer = answer.text
-        signals.resolve(signal, _OUTCOMES[answer.decision], by)
+        for one in (signal, *others):
+            signals.resolve(one, _OUTCOMES[answer.decision], by)
         return None
     finally:
-        signals.deciding.discard(signal.id)
+        signals.deciding.difference_update(one.id for one in (signal, *others))
         deck.events.emit(Changed())
+
+
+async def first_request(deck: Deck, session: Session) -> Signal | None:
+    """A session is blocked a moment before its dialog has been read, so this waits for that."""
+    signals, deadline = deck.part(Signals), time.monotonic() + _READING_SECONDS
+    while True:
+        found = next((one for one in signals.pending() if one.session == session.id), None)
+        if found or session.state is not State.BLOCKED or time.monotonic() > deadline:
+            return found
+        await asyncio.sleep(0.02)
 
 
 def _fate(signal: Signal) -> str:
@@ -76,28 +94,3 @@ def _fate(signal: Signal) -> str:
     if signal.decision:
         return f"was {signal.decision} already ({signal.decided_by})"
     return "takes no answer"
-
-
-def _answer(signal: Signal, decision: Decision, text: str) -> Answer:
-    if len(text) > ANSWER_LIMIT:
-        raise UsageError(f"an answer takes at most {ANSWER_LIMIT} characters; shorten it")
-    if signal.kind is SignalKind.QUESTION and decision in ("approve", "always"):
-        raise UsageError(f"{signal.id} is a question; use `termdeck answer {signal.id} TEXT`")
-    if signal.kind is SignalKind.APPROVAL and decision == "answer":
-        raise UsageError(f"{signal.id} is an approval; use `termdeck approve` or `termdeck deny`")
-    if decision == "always" and not signal.always:
-        raise TermdeckError(f"{signal.id} cannot be approved always; approve it once")
-    if decision != "answer":
-        return Answer(decision, text)
-    word = text.strip()
-    if not word:
-        raise UsageError("the answer is empty; give a choice's number, its label, or some text")
-    # Labels first: among the choices 8, 4 and 2, the answer 2 is the last.
-    labels = [choice.strip().casefold() for choice in signal.choices]
-    numbers = [str(number) for number in range(1, len(labels) + 1)]
-    exact = [choice.strip() for choice in signal.choices]
-    for name, names in ((word, exact), (word.casefold(), labels), (word, numbers)):
-        if name in names:
-            place = names.index(name)
-            return Answer(decision, signal.choices[place], place)
-    return Answer(decision, word)

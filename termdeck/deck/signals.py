@@ -4,29 +4,19 @@ import secrets
 import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import Literal
 
-from termdeck.core.signal import ID_PREFIX, Signal, SignalKind
+from termdeck.core.answer import Answer
+from termdeck.core.signal import ID_PREFIX, USUALLY_TAKES, Signal, SignalKind
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.store.signals import load_signals, save_signal
+
+__all__ = ["GONE", "Answer", "Deliver", "Raised", "Resolved", "Signals", "new_signal"]
 
 RECENT_LIMIT = 500
 DECIDED_TEXT_LIMIT = 16_000
 """A diff can be megabytes, and all the recent signals stay in memory and go in one reply."""
 GONE = "gone"
-
-Decision = Literal["approve", "always", "deny", "answer"]
-
-
-@dataclass(frozen=True)
-class Answer:
-    decision: Decision
-    text: str = ""
-    """A choice's label, or free text; with `deny`, a reason."""
-    choice: int | None = None
-    """The place of `text` among the signal's choices, from 0."""
-
 
 Deliver = Callable[[Answer], Awaitable[None]]
 """Returns once the answer has arrived, and raises TermdeckError if it has not."""
@@ -47,7 +37,8 @@ class Resolved:
 
 
 def new_signal(session: str, kind: SignalKind, text: str) -> Signal:
-    return Signal(ID_PREFIX + secrets.token_hex(4), session, kind, text, time.time())
+    id, takes = ID_PREFIX + secrets.token_hex(4), USUALLY_TAKES.get(kind, ())
+    return Signal(id, session, kind, text, time.time(), takes=takes)
 
 
 def _start_of(text: str) -> str:
@@ -102,6 +93,7 @@ class Signals:
             signal.pending, signal.decided_at = False, time.time()
             signal.decision, signal.decided_by = decision, by
             signal.diff, signal.detail = _start_of(signal.diff), _start_of(signal.detail)
+            signal.plan = _start_of(signal.plan)
             self._announce(Resolved(signal))
 
     def _announce(self, event: Raised | Resolved) -> None:

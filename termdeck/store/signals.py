@@ -5,7 +5,7 @@ from typing import Any
 
 import peewee
 
-from termdeck.core.signal import Signal, SignalKind
+from termdeck.core.signal import USUALLY_TAKES, Signal, SignalKind, Takes
 from termdeck.store.database import Database, explained, writing
 from termdeck.store.fields import JsonField
 
@@ -53,5 +53,9 @@ def prune_signals(database: Database, keep: int) -> None:
 
 
 def _signal(content: dict[str, Any]) -> Signal:
-    lists: dict[str, Any] = {name: tuple(content[name]) for name in ("paths", "choices")}
-    return replace(Signal(**content | lists), kind=SignalKind(content["kind"]))
+    kind = SignalKind(content["kind"])
+    fields: dict[str, Any] = {
+        name: tuple(v) if isinstance(v, list) else v for name, v in content.items()
+    }
+    takes = tuple(map(Takes, content.get("takes", USUALLY_TAKES.get(kind, ()))))
+    return replace(Signal(**fields), kind=kind, takes=takes)

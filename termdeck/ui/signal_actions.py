@@ -3,9 +3,9 @@
 import time
 from functools import partial
 
-from termdeck.core.errors import TermdeckError
+from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.run import Run
-from termdeck.core.signal import Signal, SignalKind
+from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.core.text import age, one_line
 from termdeck.deck.signals import Signals
 from termdeck.plans.runs import Runs
@@ -13,6 +13,8 @@ from termdeck.ui.client import Client
 from termdeck.ui.settling import Settling
 from termdeck.ui.text.spans import Line, cells
 from termdeck.ui.view import Handler
+
+CHOICE_KEYS = 9
 
 _LONGEST_TITLE = 24
 _NEWS = {
@@ -45,17 +47,25 @@ def sender(client: Client, signal: Signal) -> str:
     return record.name if record else signal.session
 
 
+def _wish(signal: Signal) -> str:
+    if signal.plan:
+        return "has a plan"
+    if signal.command:
+        return "wants to run"
+    if signal.mcp_tool:
+        return "wants to call"
+    edits = signal.diff or (signal.paths and signal.tool.lower() != "read")
+    return "wants to edit" if edits else f"wants {signal.tool}"
+
+
+def denied_with(client: Client, signal: Signal) -> list[Signal]:
+    return [one for one in client.deck.part(Signals).pending() if one.id in signal.also_denies]
+
+
 def headline(client: Client, signal: Signal, room: int = 80) -> Line:
     role, shape, verb = _NEWS[signal.kind]
     if signal.kind is SignalKind.APPROVAL and (signal.command or signal.tool):
-        edits = signal.diff or (signal.paths and signal.tool.lower() != "read")
-        verb = (
-            "wants to run"
-            if signal.command
-            else "wants to edit"
-            if edits
-            else f"wants {signal.tool}"
-        )
+        verb = _wish(signal)
         verb = verb if cells(sender(client, signal) + verb) + 3 <= room else "asks"
     if signal.id in client.deck.part(Signals).deciding:
         shape, verb = "◌", "is being told"
@@ -80,6 +90,7 @@ class Answering:
         self._client = client
         self._signals = client.deck.part(Signals)
         self._given: set[str] = set()
+        self._ticks: dict[str, frozenset[int]] = {}
 
     def ended(self, signal_id: str) -> bool:
         """Whether an answer given here is what ended that request."""
@@ -98,16 +109,43 @@ class Answering:
         if not signal.pending or signal.id in self._signals.deciding:
             return actions
         run = partial(self._decide, signal)
-        actions["deny"] = partial(run, "deny")
-        if signal.kind is SignalKind.APPROVAL:
+        if Takes.DENIAL in signal.takes:
+            actions["deny"] = partial(self._show_others_first, signal, partial(run, "deny"))
+        if Takes.REASON in signal.takes or Takes.FOLLOW_UP in signal.takes:
+            what = "What should change in the plan?" if signal.plan else "No. What to do instead?"
+            ask = partial(self._ask, signal, what, "deny", "reason")
+            actions["reason"] = partial(self._show_others_first, signal, ask)
+        if Takes.APPROVAL in signal.takes:
             actions["approve"] = partial(run, "approve")
-            if signal.always:
-                actions["always"] = partial(run, "approve", always=True)
-        else:
-            actions["answer"] = partial(self._ask, signal)
-            for number, choice in enumerate(signal.choices[:9], 1):
-                actions[f"choice-{number}"] = partial(run, "answer", text=choice)
+        if signal.always:
+            actions["always"] = partial(run, "approve", always=True)
+        if Takes.WORDS in signal.takes or len(signal.choices) > CHOICE_KEYS:
+            title = f"Answer {sender(client, signal)}: {one_line(signal.text)}"
+            actions["answer"] = partial(self._ask, signal, title, "answer", "text")
+        ticked = self.ticked(signal)
+        for place, choice in enumerate(signal.choices[:CHOICE_KEYS]):
+            actions[f"choice-{place + 1}"] = (
+                partial(self._ticks.update, {signal.id: ticked ^ {place}})
+                if Takes.SEVERAL in signal.takes
+                else partial(run, "answer", text=choice)
+            )
+        if ticked:
+            labels = "\n".join(signal.choices[place] for place in sorted(ticked))
+            actions["approve"] = partial(run, "answer", text=labels)
         return actions
+
+    def ticked(self, signal: Signal) -> frozenset[int]:
+        return self._ticks.get(signal.id, frozenset())
+
+    def _show_others_first(self, signal: Signal, deny: Handler) -> None:
+        from termdeck.ui.views.dialog import Confirm
+
+        if others := denied_with(self._client, signal):
+            listed = "; ".join(one_line(other.text) for other in others)
+            question = f"{sender(self._client, signal)} will also reject: {listed}"
+            self._client.open(Confirm(self._client, "Deny them all?", question, deny))
+        else:
+            deny()
 
     def _decide(self, signal: Signal, command: str, **arguments: object) -> None:
         # The signal's own age counts too: the key may have been on its way before it arrived.
@@ -124,20 +162,26 @@ class Answering:
             self._given.discard(signal.id)
             raise
 
-    def _ask(self, signal: Signal) -> None:
+    def _ask(self, signal: Signal, title: str, command: str, argument: str) -> None:
         from termdeck.deck.prompts.drafts import Drafts
         from termdeck.ui.views.dialog import Ask
 
         client = self._client
 
-        async def answer(text: str) -> None:
+        async def give(text: str) -> None:
             try:
-                await self._give(signal, "answer", text=text)
+                await self._give(signal, command, **{argument: text})
+            except UsageError as error:
+                # The request still waits, and only the text needs mending.
+                client.open(Ask(client, title, accept, text))
+                client.say(str(error), True)
             except TermdeckError as error:
                 if not text.strip():
                     raise
                 client.deck.part(Drafts).rescue(signal.session, text)
                 raise TermdeckError(f"{error}. Your text is in its composer") from error
 
-        title = f"Answer {sender(client, signal)}: {one_line(signal.text)}"
-        client.open(Ask(client, title, lambda text: client.spawn(answer(text))))
+        def accept(text: str) -> None:
+            client.spawn(give(text))
+
+        client.open(Ask(client, title, accept))

@@ -11,13 +11,14 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from termdeck.agents.catalogue import load_profiles
-from termdeck.agents.claude_hook import allowing, hook_requests
+from termdeck.agents.claude_hook import claude_call
 from termdeck.agents.markers import KINDS, markers_in, may_hold_marker, plain_text
-from termdeck.agents.opencode_api import event_requests
-from termdeck.agents.ralph_hook import offered, offering
+from termdeck.agents.opencode_requests import permission_request
+from termdeck.agents.ralph_hook import offering, ralph_call
 from termdeck.agents.verdict import judge
 from termdeck.agents.view import view_of
 from termdeck.config.sections.policy import Rule
+from termdeck.core.answer import Answer
 from termdeck.deck.policy import rules
 from termdeck.deck.watch.scanning import markers_among
 from termdeck.terminal.emulator import Terminal
@@ -149,24 +150,35 @@ ALLOWED = [Rule("allow", command=("ls *",)), Rule("allow", path=("src/",))]
 def test_no_payload_gets_more_allowed_than_the_rules_name(tool, usual, more):
     arguments = {"Bash": {"command": "ls"}, "Write": {"file_path": "src/a"}}.get(tool, usual) | more
     payload = {"tool_name": tool, "tool_input": arguments}
-    requests = hook_requests(payload)
+    call = claude_call(payload, {})
+    requests = call.requests if call else []
     for one in requests:
         facts = one.tool, one.command, one.paths, bool(one.diff), one.complete
-        if rules.judge(ALLOWED, rules.Request("a", "/shop", *facts)).decision == "allow":
+        if (
+            rules.judge(
+                ALLOWED, rules.Request("a", "/shop", *facts, mcp_tool=one.mcp_tool)
+            ).decision
+            == "allow"
+        ):
             if tool == "Bash":
                 assert arguments["command"].startswith("ls") and not arguments.get("sandbox")
             else:
                 assert (tool, set(one.paths)) == ("Write", {"src/a"})
     if tool == "AskUserQuestion" and requests:
-        decision = allowing(payload, ["yes"] * len(requests))["hookSpecificOutput"]["decision"]
+        decision = call.output([Answer("answer", "yes")] * len(requests))["hookSpecificOutput"][
+            "decision"
+        ]
         assert decision["updatedInput"]["answers"] == {one.text: "yes" for one in requests}
 
 
 @given(st.sampled_from(["bash", "edit", "read", None]), ARGUMENTS, VALUES)
 def test_any_event_makes_requests_that_survive_the_wire(permission, metadata, patterns):
     asked = {"permission": permission, "metadata": metadata, "patterns": patterns}
-    (request,) = event_requests(asked)
+    request = permission_request(asked, {}, [])
     assert request.command == (metadata["command"] if request.command else "")
     assert not (request.complete and permission == "bash" and not request.command)
-    id, again = offered(json.loads(offering("a", request)))
-    assert (id, asdict(again)) == ("a", asdict(request) | {"source": "hook", "complete": True})
+    call = ralph_call(json.loads(offering("a", request)))
+    assert (call.id, asdict(*call.requests)) == (
+        "a",
+        asdict(request) | {"source": "hook", "complete": True},
+    )

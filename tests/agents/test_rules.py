@@ -8,7 +8,6 @@ import pytest
 
 from termdeck.agents.catalogue import load_profiles, profile_running
 from termdeck.agents.channels import PASSWORD_VARIABLE
-from termdeck.agents.claude_hook import allowing, hook_requests
 from termdeck.agents.input_box import read_input_box
 from termdeck.agents.launch import Launch, invocation
 from termdeck.agents.logs.formats import LOG_FORMATS
@@ -139,22 +138,6 @@ def test_troubles_are_named(message, named):
     assert trouble_named(message).startswith(named)
 
 
-def test_only_the_shell_tool_has_a_command():
-    (request,) = hook_requests(
-        {"tool_name": "mcp__db__run", "tool_input": {"command": "ls", "as": "root"}}
-    )
-    assert (request.command, request.detail) == ("", "as: root")
-
-
-def test_questions_asked_together_are_answered_together():
-    payload = {
-        "tool_name": "AskUserQuestion",
-        "tool_input": {"questions": [{"question": "A?"}, {"question": "B?"}]},
-    }
-    decision = allowing(payload, ["1", "2"])["hookSpecificOutput"]["decision"]
-    assert decision["updatedInput"]["answers"] == {"A?": "1", "B?": "2"}
-
-
 def test_the_hook_is_silent_with_no_server(paths, monkeypatch):
     monkeypatch.setenv("TERMDECK_SESSION", "abc")
     command = [sys.executable, "-m", "termdeck.cli.hook"]
@@ -197,17 +180,3 @@ def test_agents_from_the_config(paths):
     ]:
         with pytest.raises(TermdeckError, match=problem):
             load(mine=table)
-
-
-@pytest.mark.parametrize("content", ["kept\nnew\n", ""])
-def test_overwriting_a_file_shows_what_would_be_lost(tmp_path, content):
-    file = tmp_path / "notes.txt"
-    arguments = {"file_path": file.name, "content": content}
-    payload = {"tool_name": "Write", "tool_input": arguments, "cwd": str(tmp_path)}
-    assert "replaces" not in hook_requests(payload)[0].detail
-    file.write_text("kept\nprecious\n")
-    (request,) = hook_requests(payload)
-    assert "-precious" in request.diff.splitlines()
-    assert "+kept" not in request.diff.splitlines()
-    file.write_text("x" * (2 << 20))
-    assert "is not shown" in hook_requests(payload)[0].detail

@@ -4,12 +4,18 @@ import json
 import os
 import shutil
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 from tests.harness.waiting import until
 
 REAL_AGENTS = ("claude", "codex", "opencode")
 
+_TYPED = {
+    "claude": "claude --permission-mode manual",
+    "codex": "codex --no-daemon -s read-only",
+    "opencode": "opencode",
+}
 _FAKE = r"""
 [agents.fake]
 program = '@PROGRAM'
@@ -82,6 +88,61 @@ def prepare_real(termdeck, trust=True):
             file.write(f'\n[projects.{json.dumps(folder)}]\ntrust_level = "trusted"\n')
 
 
+def add_mcp_server(termdeck):
+    """Give the three agents the server `notes`, whose tools write `notes.txt`."""
+    prepare_real(termdeck)
+    folder = termdeck.folder.resolve()
+    arguments = [str(Path(__file__).parents[1] / "rig" / "mock_mcp.py"), str(folder)]
+    with _changing(Path.home() / ".claude.json") as claude:
+        notes = {"command": sys.executable, "args": arguments}
+        claude["projects"][str(folder)]["mcpServers"] = {"notes": notes}
+    with _changing(termdeck.paths.config.parent / "opencode" / "opencode.json") as opencode:
+        opencode["mcp"] = {"notes": {"type": "local", "command": [sys.executable, *arguments]}}
+        opencode["permission"]["notes_*"] = "ask"
+    (folder / ".codex").mkdir()
+    (folder / ".codex" / "config.toml").write_text(
+        f"[mcp_servers.notes]\ncommand = {json.dumps(sys.executable)}\n"
+        f"args = {json.dumps(arguments)}\n"
+    )
+
+
+@contextmanager
+def _changing(path):
+    content = json.loads(path.read_text())
+    yield content
+    path.write_text(json.dumps(content))
+
+
+def type_agent(termdeck, agent, **options):
+    """Start an agent by typing its name into a shell, and wait until it is ready."""
+    prepare_real(termdeck)
+    shell = termdeck.new(**options)
+    termdeck.call("send", session=shell, text=_TYPED[agent], enter=True)
+    until(lambda: termdeck.session(shell)["agent"] == agent)
+    until(
+        lambda: termdeck.call("explain", session=shell)["input_box"] == "empty",
+        lambda: termdeck.screen(shell),
+    )
+    return shell
+
+
+class ModelLog:
+    """What the mock model is asked from now on."""
+
+    def __init__(self):
+        self._path = Path(os.environ["MOCK_MODEL_LOG"])
+        self._path.touch()
+        self._offset = self._path.stat().st_size
+
+    def news(self):
+        """The body of each request since the last call."""
+        with self._path.open("rb") as file:
+            file.seek(self._offset)
+            whole_lines = file.read().rpartition(b"\n")[0].splitlines()
+        self._offset += sum(len(line) + 1 for line in whole_lines)
+        return [json.loads(line)["body"] for line in whole_lines]
+
+
 def start_agent(termdeck, agent, *arguments, **options):
     """Start an agent that asks before it acts, and wait until it is ready. Returns its id."""
     if agent in REAL_AGENTS:
@@ -110,3 +171,14 @@ def await_request(termdeck, session):
             f"{termdeck.screen(session)}\n{termdeck.log()}"
         ),
     )[0]
+
+
+def ask(termdeck, session, prompt):
+    """Submit a prompt once the agent is ready, and return the request that comes of it."""
+    termdeck.await_state(session, "idle")
+    submit(termdeck, session, prompt)
+    return await_request(termdeck, session)
+
+
+def made(termdeck, name):
+    until((termdeck.folder / name).exists, lambda: name)

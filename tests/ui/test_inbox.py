@@ -3,6 +3,7 @@ import pytest
 from termdeck.config.sections.inbox import InboxSettings
 from termdeck.terminal.effects import Bell, Notice
 from tests.harness.agents import await_request, install_fake, submit
+from tests.harness.hooks import Hook
 
 
 def open_deck(termdeck, names, config="[inbox]\nsettle_seconds = 0"):
@@ -321,3 +322,34 @@ def test_a_gate_counts_as_waiting_though_it_has_no_pane(termdeck):
     console.until(lambda: "1 waiting" in console.rows[-1])
     console.prefix("w")
     console.see("Inbox", "Deploy")
+
+
+def test_choices_are_ticked_and_the_next_question_follows_in_place(termdeck, deck):
+    options = [{"label": label} for label in ("Lint", "Types, strictly", "Tests")]
+    questions = [
+        {"question": "Which checks?", "options": options, "multiSelect": True},
+        {"question": "When?", "options": [{"label": "Now"}]},
+    ]
+    hook = Hook(termdeck.session("one")["id"], "AskUserQuestion", {"questions": questions})
+    deck.see("Which checks?", "↳ Explore")
+    deck.prefix("a")
+    deck.see("subagent Explore", "1-3 tick")
+    deck.type("1231")
+    deck.see("[ ] Lint", "[x] Types", "[x] Tests", "y send")
+    deck.type("y")
+    deck.see("When?", "Question 2 of 2")
+    deck.type("1")
+    answers = hook.decision()["updatedInput"]["answers"]
+    assert answers == {"Which checks?": "Types, strictly, Tests", "When?": "Now"}
+
+
+def test_a_plan_is_rendered_and_sent_back_with_a_comment(termdeck, deck):
+    plan = "# Retries\n\nAdd **three** of them."
+    hook = Hook(termdeck.session("one")["id"], "ExitPlanMode", {"plan": plan})
+    deck.see("one has a plan")
+    deck.prefix("a")
+    deck.see("Add three of them.", "r send back")
+    deck.type("r")
+    deck.see("What should change in the plan?")
+    deck.type("Make it five\r")
+    assert hook.decision() == {"behavior": "deny", "message": "Make it five"}

@@ -79,6 +79,8 @@ class Summary:
     """The calls with no result yet, of the latest turn and of subagents, the earliest first."""
     askers: Mapping[str, str] = field(default_factory=dict)
     """For the key of each pending call that a subagent made, that subagent's name."""
+    questions: Mapping[str, ToolCall] = field(default_factory=dict)
+    """The main thread's calls that have asked questions since the last prompt."""
     subagents_running: int = 0
     interrupted: bool = False
     """The latest turn was cut short, by Esc or by a denial that ended it."""
@@ -126,7 +128,9 @@ class Summary:
             waiting = {**self.waiting, entry.key: entry}
             if entry.tool.status is not Status.PENDING:
                 del waiting[entry.key]
-            return replace(self, waiting=waiting)
+            asks = not entry.under and entry.tool.input.startswith('{"questions"')
+            questions = {**self.questions, entry.key: entry.tool} if asks else self.questions
+            return replace(self, waiting=waiting, questions=questions)
         if entry.under:
             return self
         if entry.kind is Kind.ASSISTANT:
@@ -142,6 +146,7 @@ class Summary:
                 last_reply_at=0,
                 prompts=self.prompts + 1,
                 waiting=of_subagents,
+                questions={},
                 prompt_keys=(*self.prompt_keys[-_PROMPTS_REMEMBERED:], entry.key),
             )
         if (entry.key,) == self.prompt_keys[-1:]:

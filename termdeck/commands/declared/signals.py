@@ -1,4 +1,4 @@
-from termdeck.commands.declaration import SESSION, Command, argument, flag
+from termdeck.commands.declaration import SESSION, Command, argument, flag, option
 
 _REQUEST = argument("request", "A session, or a signal's id, which pins the exact request.")
 
@@ -16,11 +16,18 @@ COMMANDS = (
         "Approve a request once.",
         (_REQUEST, flag("always", "Also approve what the signal's `always` covers.")),
     ),
-    Command("deny", "Deny a request, or dismiss a question.", (_REQUEST,)),
+    Command(
+        "deny",
+        "Deny a request, send a plan back, or dismiss a question.",
+        (_REQUEST, option("reason", "TEXT", "Tell the agent what to do instead.")),
+    ),
     Command(
         "answer",
         "Answer a question.",
-        (_REQUEST, argument("text", "A choice's label or number, or your own words.")),
+        (
+            _REQUEST,
+            argument("text", "A choice's label or number, several as `1,3`, or your own words."),
+        ),
     ),
     Command(
         "explain",
@@ -33,7 +40,10 @@ COMMANDS = (
     Command(
         "hook",
         "Wait for the answer to an agent's request.",
-        (argument("payload", "What the agent gave its hook."),),
+        (
+            argument("payload", "What the agent gave its hook."),
+            option("id", "ID", "The same each time that one hook asks."),
+        ),
         needs="running-server",
         hidden=True,
     ),

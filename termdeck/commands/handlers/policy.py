@@ -1,5 +1,6 @@
 from dataclasses import asdict
 
+from termdeck.agents.request import mcp_name
 from termdeck.commands.context import Context
 from termdeck.config.sections.notifications import NotificationSettings
 from termdeck.config.sections.policy import PolicySettings
@@ -31,6 +32,7 @@ def policy_check(
         tuple(path),
         edits=bool(path) and not tool,
         main_folder=main,
+        mcp_tool=mcp_name(tool or ""),
     )
     verdict = judge(context.settings[PolicySettings].rules, request)
     return asdict(verdict) | {"rules": list(verdict.rules)}

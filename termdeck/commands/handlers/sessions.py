@@ -12,6 +12,7 @@ from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.keys import normalise_key
 from termdeck.core.session import SessionRecord, State
 from termdeck.deck import ending
+from termdeck.deck.answers import first_request
 from termdeck.deck.containers.images import Images
 from termdeck.deck.containers.removals import Removals
 from termdeck.deck.deck import Deck
@@ -240,5 +241,7 @@ async def wait(context: Context, session: str, state: list[str], timeout: float 
     finally:
         stop()
     if reached := next((one for one in passed if one in state), None):
+        if found and reached is State.BLOCKED:
+            await first_request(deck, found)  # The caller will look for it in the inbox next.
         return reached
     raise TermdeckError(f"{record.name} exited without being {' or '.join(state)}")

@@ -1,16 +1,26 @@
+import asyncio
+import secrets
+import time
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 from termdeck.agents.verdict import trouble_named
 from termdeck.commands.approving import check_may_approve
 from termdeck.commands.context import Context
-from termdeck.core.errors import TermdeckError
+from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.session import State
-from termdeck.core.signal import ID_PREFIX, Signal
+from termdeck.core.signal import ID_PREFIX, Signal, Takes
 from termdeck.core.text import one_line
-from termdeck.deck.answers import decide
+from termdeck.deck.answers import decide, first_request
 from termdeck.deck.deck import Deck
-from termdeck.deck.signals import Decision, Signals
+from termdeck.deck.prompts.queue import PromptQueue
+from termdeck.deck.signals import Signals
 from termdeck.deck.watch.watches import Watches
+
+if TYPE_CHECKING:
+    from termdeck.deck.watch.watch import Watch
+
+_RESTORE_SECONDS = 1.0
 
 
 async def signals(context: Context, pending: bool) -> list[dict[str, object]]:
@@ -28,36 +38,48 @@ def _described(deck: Deck, signal: Signal) -> dict[str, object]:
 
 
 async def approve(context: Context, request: str, always: bool) -> None:
-    await _decide(context, request, "always" if always else "approve")
+    signal = await _named(context, request)
+    check_may_approve(context)
+    await decide(context.deck, signal.id, "always" if always else "approve")
 
 
-async def deny(context: Context, request: str) -> None:
-    await _decide(context, request, "deny")
+async def deny(context: Context, request: str, reason: str | None) -> str | None:
+    deck, signal, reason = context.deck, await _named(context, request), (reason or "").strip()
+    follows = bool(reason) and Takes.FOLLOW_UP in signal.takes
+    if follows:
+        deck.part(PromptQueue).check_room(signal.session)
+    elif reason and Takes.DENIAL in signal.takes and Takes.REASON not in signal.takes:
+        raise UsageError(f"{signal.id} takes no reason; nothing was sent")
+    others = [one for one in deck.part(Signals).pending() if one.id in signal.also_denies]
+    await decide(deck, signal.id, "deny", reason)
+    if follows:
+        deck.part(PromptQueue).add_first(signal.session, reason)
+    return "\n".join(f"denied with it: {one.id} {one_line(one.text)}" for one in others) or None
 
 
 async def answer(context: Context, request: str, text: str) -> None:
-    await _decide(context, request, "answer", text)
+    signal = await _named(context, request)
+    if signal.tool:
+        check_may_approve(context)
+    await decide(context.deck, signal.id, "answer", text)
 
 
-async def _decide(context: Context, word: str, decision: Decision, text: str = "") -> None:
-    deck = context.deck
-    inbox = deck.part(Signals)
+async def _named(context: Context, word: str) -> Signal:
+    inbox = context.deck.part(Signals)
     await inbox.loaded
-    signal = inbox.get(word) or _awaited(deck, word)
+    signal = inbox.get(word) or await _awaited(context.deck, word)
     if signal.session == context.pane:
         raise TermdeckError("a session cannot answer its own request; answer from another one")
-    if decision in ("approve", "always") or (decision == "answer" and signal.tool):
-        check_may_approve(context)
-    await decide(deck, signal.id, decision, text)
+    return signal
 
 
-def _awaited(deck: Deck, word: str) -> Signal:
+async def _awaited(deck: Deck, word: str) -> Signal:
     if word.startswith(ID_PREFIX) and all(one.name != word for one in deck.sessions):
         raise TermdeckError(f"no signal `{one_line(word)}`; `termdeck signals` lists them")
     record = deck.sessions.record(word)
-    for signal in deck.part(Signals).pending():
-        if signal.session == record.id:
-            return signal
+    session = deck.sessions.open.get(record.id)
+    if session and (signal := await first_request(deck, session)):
+        return signal
     raise TermdeckError(
         f"{record.name} waits for nothing; `termdeck signals --pending` lists who does"
     )
@@ -77,7 +99,7 @@ async def explain(context: Context, session: str) -> dict[str, object]:
             "agent": record.agent,
             "conversation": record.conversation,
         }
-    subject, signal = watch.subject, watch.asking.signal
+    subject, signal = watch.subject, next(iter(watch.postings.pending()), None)
     async with subject.lock:
         verdict, report, known = subject.verdict, subject.report, watch.identifying.known
     inferred = []
@@ -90,7 +112,8 @@ async def explain(context: Context, session: str) -> dict[str, object]:
     if signal and signal.source == "screen":
         inferred.append("the request, from the screen")
     troubled = verdict.state is State.ERROR or "retry" in verdict.message.lower()
-    channel = "its event stream" if subject.streamed else "OSC 7501"
+    channel = "OSC 7501" if report is subject.own_report else "its hook"
+    channel = "its event stream" if subject.streamed else channel
     return {
         "state": subject.session.state,
         "source": verdict.source,
@@ -108,9 +131,19 @@ async def explain(context: Context, session: str) -> dict[str, object]:
     }
 
 
-async def hook(context: Context, payload: str) -> object:
+async def hook(context: Context, payload: str, id: str | None) -> object:
     from termdeck.agents.logs.fields import parse_object
     from termdeck.deck.watch.hooks import hold_hook
 
-    watch = context.deck.part(Watches).by_session.get(context.pane or "")
-    return await hold_hook(watch.subject, parse_object(payload)) if watch else None
+    watch = await _watch_of_pane(context)
+    id = id or secrets.token_hex(8)
+    return await hold_hook(watch, parse_object(payload), id) if watch else None
+
+
+async def _watch_of_pane(context: Context) -> "Watch | None":
+    """A hook that outlived the last server may be back before its session has been restored."""
+    deck, pane = context.deck, context.pane or ""
+    watches, deadline = deck.part(Watches).by_session, time.monotonic() + _RESTORE_SECONDS
+    while pane not in watches and pane in deck.sessions.open and time.monotonic() < deadline:
+        await asyncio.sleep(0.02)
+    return watches.get(pane)

@@ -1,6 +1,7 @@
 """Answer the approvals that a rule decides, and leave the rest to the user."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -13,12 +14,14 @@ from termdeck.deck.events import Message
 from termdeck.deck.projects import Projects
 from termdeck.deck.restore.guests import Guests
 from termdeck.deck.session import Started
-from termdeck.deck.signals import Raised, Signals
+from termdeck.deck.signals import Raised, Resolved, Signals
 
 if TYPE_CHECKING:
     from termdeck.deck.policy.rules import Verdict
 
 _RESTORE_SECONDS = 10
+_TOGETHER_SECONDS = 0.5
+"""The requests of one reply come as separate events, and a denial must know of them all."""
 
 
 class Enforcer:
@@ -27,6 +30,9 @@ class Enforcer:
         self._signals = deck.part(Signals)
         self._rulings: dict[str, asyncio.Task[None]] = {}
         deck.events.listen(Raised, lambda raised: self._consider(raised.signal))
+        self._refused: set[str] = set()
+        """Denials that wait, because the agent would reject other requests with them."""
+        deck.events.listen(Resolved, self._resolved)
         deck.events.listen(Reloaded, self._consider_all)
         deck.events.listen(Started, self._consider_all)
 
@@ -34,6 +40,12 @@ class Enforcer:
         """Wait until the rules have answered `signal`, or have left it alone."""
         if ruling := self._rulings.get(signal.id):
             await asyncio.wait([ruling])
+
+    def _resolved(self, event: Resolved) -> None:
+        self._refused.discard(event.signal.id)
+        for signal in self._signals.pending():
+            if signal.id in self._refused:
+                self._consider(signal)
 
     def _consider_all(self, _event: object) -> None:
         for signal in self._signals.pending():
@@ -49,6 +61,8 @@ class Enforcer:
             while await self._answerable(signal):
                 rules = self._deck.settings[PolicySettings].rules
                 verdict = await self._judge(signal, rules)
+                if verdict.decision == "deny" and signal.source == "event":
+                    await asyncio.sleep(signal.created_at + _TOGETHER_SECONDS - time.time())
                 # A reload starts no second ruling beside this one, so this one must notice it.
                 if rules == self._deck.settings[PolicySettings].rules:
                     await self._carry_out(signal, verdict)
@@ -74,12 +88,17 @@ class Enforcer:
             edits=bool(signal.diff),
             complete=signal.complete,
             main_folder=main,
+            mcp_tool=signal.mcp_tool,
         )
         return await asyncio.to_thread(judge, rules, request)
 
     async def _carry_out(self, signal: Signal, verdict: "Verdict") -> None:
         deck = self._deck
+        self._refused.discard(signal.id)
         if verdict.decision == "ask" or not signal.pending or signal.id in self._signals.deciding:
+            return
+        if verdict.decision == "deny" and self._would_deny_others(signal):
+            self._refused.add(signal.id)
             return
         by = f"policy {', '.join(map(str, verdict.rules))}"
         try:
@@ -90,6 +109,12 @@ class Enforcer:
         except TermdeckError as error:
             if signal.pending and (session := deck.sessions.open.get(signal.session)):
                 deck.events.emit(Message(f"{by} could not answer {session.name}: {error}", True))
+
+    def _would_deny_others(self, signal: Signal) -> bool:
+        """A plan's worker is denied at once, since its run answers whatever the rules leave."""
+        session = self._deck.sessions.open.get(signal.session)
+        others = {one.id for one in self._signals.pending()} & set(signal.also_denies)
+        return bool(others - self._refused) and not (session and session.guarded)
 
     async def _answerable(self, signal: Signal) -> bool:
         """After a restart, the way to answer a request comes back a moment after the request."""

@@ -4,7 +4,6 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from termdeck.agents.request import is_plug_in
 from termdeck.config.sections.policy import Decision, Rule
 from termdeck.core.shell import Unreadable, Words, simple_commands
 from termdeck.deck.policy.patterns import command_allows, command_refuses, is_inside, path_matches
@@ -21,6 +20,7 @@ class Request:
     complete: bool = True
     main_folder: str = ""
     """What `folder` stands for in its project's main checkout, where it is in a worktree."""
+    mcp_tool: str = ""
 
 
 @dataclass(frozen=True)
@@ -67,9 +67,11 @@ def _fits(rule: Rule, request: Request) -> bool:
 
 def _fits_tool(rule: Rule, request: Request) -> bool:
     named = {tool.lower() for tool in rule.tool}
-    if rule.decision == "allow" and is_plug_in(request.tool):
-        return request.tool.lower() in named or not (named or rule.path)
-    tools = {request.tool.lower(), "shell" * bool(request.command), "edit" * request.edits}
+    tools = {request.tool.lower(), request.mcp_tool.lower()} - {""}
+    if rule.decision == "allow" and request.mcp_tool:
+        # Its `path` may be in another repository, or be only one of its targets.
+        return not named.isdisjoint(tools) or not (named or rule.path)
+    tools |= {name for name, fits in (("shell", request.command), ("edit", request.edits)) if fits}
     return not named or not named.isdisjoint(tools)
 
 

@@ -56,7 +56,7 @@ async def room_to_read(subject: Subject) -> AsyncIterator[None]:
 def _is_whole(subject: Subject) -> bool:
     verdict = subject.judge()
     if verdict.dialog:
-        return not verdict.dialog.cramped
+        return not verdict.dialog.cramped or verdict.dialog.rule.peek
     return verdict.draft is not None and verdict.state is not State.BLOCKED
 
 

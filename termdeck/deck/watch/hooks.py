@@ -1,45 +1,34 @@
 """Hold an agent's hook while its request waits, and let it carry the answer."""
 
 import asyncio
-import uuid
 from collections.abc import Sequence
 
-from termdeck.agents.claude_hook import allowing, denying, hook_requests
+from termdeck.agents.claude_hook import claude_call
 from termdeck.agents.logs.fields import Json
-from termdeck.agents.ralph_hook import offered
-from termdeck.deck.signals import Answer
-from termdeck.deck.watch.subject import Offer, Subject
+from termdeck.agents.ralph_hook import ralph_call
+from termdeck.core.answer import Answer
+from termdeck.deck.watch.subject import Offer
+from termdeck.deck.watch.watch import Watch
 
-_LINGER_SECONDS = 1.0
 
-
-async def hold_hook(subject: Subject, payload: Json) -> Json | None:
+async def hold_hook(watch: Watch, payload: Json, id: str) -> Json | None:
     """What the hook should print; None once the request has been settled some other way."""
-    ralphs = offered(payload)
-    requests = [ralphs[1]] if ralphs else await asyncio.to_thread(hook_requests, payload)
-    if not requests:
+    tasks = {key: report.title for key, report in watch.subject.session.reports.items()}
+    call = ralph_call(payload) or await asyncio.to_thread(claude_call, payload, tasks)
+    if call is None or not watch.subject.running:
         return None
-    output: asyncio.Future[Json] = asyncio.get_running_loop().create_future()
+    output: Json | None = None
 
-    async def send(answer: Answer, answers: Sequence[str]) -> None:
-        if ralphs:
-            output.set_result({"decision": answer.decision, "text": answer.text})
-        elif answer.decision == "deny":
-            output.set_result(denying(answer.text))
-        else:
-            output.set_result(allowing(payload, answers))
+    async def send(answers: Sequence[Answer]) -> None:
+        nonlocal output
+        output = call.output(answers)
+        offer.settled.set()
 
-    offer = Offer(requests, send, ralphs[0] if ralphs else "")
-    if payload.get("agent_id"):
-        # While a subagent's hook runs, Claude Code shows no dialog and reports nothing.
-        offer.id, offer.unseen = uuid.uuid4().hex, True
-    subject.offers.append(offer)
-    subject.poke(0)
+    offer = Offer(call.id or id, call.requests, send, call.in_pane, check=call.output)
+    watch.offers.add(offer)
     try:
-        while subject.running and offer in subject.offers and not output.done():
-            await asyncio.wait([output], timeout=_LINGER_SECONDS)
-        return output.result() if output.done() else None
+        await offer.settled.wait()
+        return output
     finally:
-        if offer in subject.offers:
-            subject.offers.remove(offer)
-            subject.poke(0.1)
+        if output is None:  # Perhaps the agent has ended its hook.
+            watch.offers.withdraw(lambda other: other is offer)

@@ -52,10 +52,8 @@ class Judging:
         verdict = subject.judge()
         if not subject.session.is_agent:
             return self._of_program(verdict, asked_already)
-        if any(offer.unseen for offer in subject.offers):
-            return replace(verdict, state=State.BLOCKED, reason="its hook waits for an answer")
-        if any(offer.id for offer in subject.offers):
-            return verdict  # The request is known exactly, so the screen has nothing to add.
+        if subject.waits_on_offer:
+            return replace(verdict, state=State.BLOCKED)
         if self._lingers(verdict):
             return None
         if not needs_room(subject, verdict):

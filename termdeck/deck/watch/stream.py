@@ -4,35 +4,39 @@ import asyncio
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from termdeck.agents.channels import PASSWORD_VARIABLE, PORT_VARIABLE
 from termdeck.agents.logs.fields import Json, mapping, mappings, string
-from termdeck.agents.opencode_api import OpenCodeApi, event_requests
+from termdeck.agents.opencode_api import OpenCodeApi
+from termdeck.agents.opencode_requests import requests_of, send_answers, subagent_of
 from termdeck.agents.recognise import Identity
+from termdeck.core.answer import Answer
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import SignalKind
-from termdeck.deck.signals import Answer
+from termdeck.deck.watch.offers import Offers
 from termdeck.deck.watch.subject import Offer, Subject
 from termdeck.terminal.effects import Status
-
-_REPLIES = {"approve": "once", "always": "always", "deny": "reject"}
 
 
 class Stream:
     def __init__(
         self,
         subject: Subject,
+        offers: Offers,
         env: Mapping[str, str],
         reported: Callable[[], None],
         identified: Callable[[Identity], None],
     ) -> None:
         self._subject, self._reported, self._identified = subject, reported, identified
+        self._offers = offers
         user = env.get("OPENCODE_SERVER_USERNAME") or "opencode"
         self._api = OpenCodeApi(int(env[PORT_VARIABLE]), user, env[PASSWORD_VARIABLE])
         self._busy: dict[str, str] = {}
         """By conversation, subagents' too: why it retries, if it does."""
-        self._is_own: dict[str, bool] = {}
+        self._subagents: dict[str, str] = {}
+        """By conversation: the subagent's name, or nothing for one of the user's own."""
         self._error = ""
 
     async def follow(self) -> None:
@@ -44,7 +48,7 @@ class Stream:
                 if self._subject.streamed:
                     pause = 0.1
                     self._subject.streamed = None
-                    self._subject.offers.clear()
+                    self._offers.withdraw(lambda _: True)
                     self._reported()
                 self._api.hang_up()
                 await asyncio.sleep(pause)
@@ -72,18 +76,20 @@ class Stream:
         if kind == "server.connected":
             await self._catch_up()
         elif kind == "session.created":
-            self._is_own[conversation] = not mapping(about.get("info")).get("parentID")
+            self._subagents[conversation] = subagent_of(mapping(about.get("info")))
             await self._note(conversation)
         elif kind == "session.status":
             await self._set_status(conversation, mapping(about.get("status")))
-        elif kind == "session.error" and self._is_own.get(conversation, True):
+        elif kind == "session.error" and not self._subagents.get(conversation):
             error = mapping(about.get("error"))
             if (name := string(error.get("name"))) != "MessageAbortedError":
                 self._error = string(mapping(error.get("data")).get("message")) or name
         elif kind in ("permission.asked", "question.asked"):
-            self._offer(about)
+            await self._offer(about)
         elif kind in ("permission.replied", "question.replied", "question.rejected"):
-            self._withdraw(lambda offer: offer.id.endswith(f"/{about.get('requestID')}"))
+            key = f"{conversation}/{about.get('requestID')}"
+            denied = kind == "question.rejected" or about.get("reply") == "reject"
+            self._offers.withdraw(lambda offer: offer.id == key, denied)
 
     async def _catch_up(self) -> None:
         self._busy.clear()
@@ -93,12 +99,12 @@ class Stream:
         for topic in ("permission", "question"):
             for asked in mappings(await asyncio.to_thread(self._api.call, topic)):
                 if asked.get("sessionID") in self._busy:
-                    self._offer(asked)
+                    await self._offer(asked)
 
     async def _set_status(self, conversation: str, status: Json) -> None:
         if status.get("type") == "idle":
             self._busy.pop(conversation, None)
-            self._withdraw(lambda offer: offer.id.startswith(f"{conversation}/"))
+            self._offers.withdraw(lambda offer: offer.id.startswith(f"{conversation}/"))
             return
         if conversation not in self._busy:
             self._error = ""
@@ -106,44 +112,32 @@ class Stream:
         self._busy[conversation] = string(status.get("message"))
 
     async def _note(self, conversation: str) -> None:
-        if conversation not in self._is_own:
+        if conversation not in self._subagents:
             info = await asyncio.to_thread(self._api.call, "session", conversation)
-            self._is_own[conversation] = not mapping(info).get("parentID")
-        if self._is_own[conversation]:
+            self._subagents[conversation] = subagent_of(mapping(info))
+        if not self._subagents[conversation]:
             self._identified(Identity(conversation, "its event stream"))
 
-    def _offer(self, asked: Json) -> None:
-        key = f"{asked.get('sessionID')}/{asked.get('id')}"
-        offers, requests = self._subject.offers, event_requests(asked)
-        if requests and all(offer.id != key for offer in offers):
-            topic = "question" if requests[0].kind is SignalKind.QUESTION else "permission"
-            offers.append(Offer(requests, partial(self._send, topic, string(asked.get("id"))), key))
+    async def _offer(self, asked: Json) -> None:
+        conversation, id = string(asked.get("sessionID")), string(asked.get("id"))
+        key, subagent = f"{conversation}/{id}", self._subagents.get(conversation, "")
+        found = await asyncio.to_thread(requests_of, self._api, asked)
+        requests = [replace(request, subagent=subagent) for request in found]
+        if requests and all(offer.id != key for offer in self._subject.offers):
+            # Rejecting one permission rejects all that its conversation waits for.
+            together = conversation if requests[0].kind is SignalKind.APPROVAL else ""
+            send = partial(self._send, asked)
+            self._offers.add(Offer(key, requests, send, denied_together=together))
 
-    def _withdraw(self, is_over: Callable[[Offer], bool]) -> None:
-        self._subject.offers[:] = [offer for offer in self._subject.offers if not is_over(offer)]
+    async def _send(self, asked: Json, answers: Sequence[Answer]) -> None:
+        await asyncio.to_thread(send_answers, self._api, asked, answers)
 
     def _publish(self) -> None:
         subject = self._subject
-        if subject.offers:
-            status = Status("blocked", id=subject.offers[0].id)
-        elif self._busy:
+        if self._busy:
             status = Status("working", message=max(self._busy.values()))
         else:
             status = Status("error" if self._error else "idle", message=self._error)
         if status != subject.streamed:
             subject.streamed = status
             self._reported()
-
-    async def _send(self, topic: str, id: str, answer: Answer, answers: Sequence[str]) -> None:
-        verb = "reply"
-        body: Json
-        if topic == "permission":
-            body = {"reply": _REPLIES[answer.decision]}
-            body |= {"message": answer.text} if answer.text else {}
-        elif answers:
-            body = {"answers": [[one] for one in answers]}
-        else:
-            verb, body = "reject", {}
-        await asyncio.to_thread(partial(self._api.call, topic, id, verb, body=body))
-        self._withdraw(lambda offer: offer.id.endswith(f"/{id}"))
-        self._publish()

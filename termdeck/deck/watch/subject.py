@@ -3,17 +3,18 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from termdeck.agents.dialogs import find_menu
 from termdeck.agents.request import Request
 from termdeck.agents.verdict import Verdict, judge, leading_report
 from termdeck.agents.view import View, view_of
+from termdeck.core.answer import Answer
 from termdeck.core.session import State
 from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
-from termdeck.deck.signals import Answer
 from termdeck.deck.watch.memory import Memory, memory_document
 from termdeck.keeper.link import Kept
 from termdeck.store.documents import save_document
@@ -23,25 +24,28 @@ if TYPE_CHECKING:
     from termdeck.agents.recognise import Process
 
 _POLL_SECONDS = 0.02
+_HELD = Status("blocked", kind="permission", id="held")
+"""Stands in for the report of an agent that waits on its channel, and does not say so."""
 
 
 @dataclass(eq=False)
 class Offer:
-    """A request that came through an exact channel, with the way back."""
+    """What an agent asks through its own channel, with the way back."""
 
+    id: str
+    """The same under every server."""
     requests: Sequence[Request]
     """One approval, or questions that are answered together."""
-    send: Callable[[Answer, Sequence[str]], Awaitable[None]]
-    """Takes the last answer, and those to all the questions."""
-    id: str = ""
-    """The agent's own. With one, the agent says when it is over, and confirms an answer."""
-    unseen: bool = False
-    """The pane shows nothing of it."""
-    answers: list[str] = field(default_factory=list)
-
-    @property
-    def request(self) -> Request:
-        return self.requests[len(self.answers)]
+    send: Callable[[Sequence[Answer]], Awaitable[None]]
+    """Takes an answer to each request, or those up to a denial."""
+    in_pane: bool = False
+    """The user may answer it in the agent's own dialog, and the channel will not tell."""
+    check: Callable[[Sequence[Answer]], object] = lambda _: None
+    """Raises UsageError if the last of the answers so far does not fit."""
+    denied_together: str = ""
+    """The agent rejects all the offers that share this when one of them is denied."""
+    settled: asyncio.Event = field(default_factory=asyncio.Event)
+    """Its channel need wait no longer."""
 
 
 class Subject:
@@ -87,15 +91,31 @@ class Subject:
         return built_in and not self.deck.part(Images).get(self.session.id)
 
     @property
-    def report(self) -> Status | None:
+    def own_report(self) -> Status | None:
         report = self.streamed or leading_report(self.session.reports)
         return None if report is self.stale_report else report
+
+    @property
+    def report(self) -> Status | None:
+        own = self.own_report
+        held = any(not offer.in_pane for offer in self.offers)
+        return _HELD if held and not (own and own.state == "blocked") else own
+
+    @property
+    def waits_on_offer(self) -> bool:
+        """What it waits for has come through its channel, so the screen has nothing to add."""
+        return self.report is _HELD or any(offer.in_pane for offer in self.offers)
 
     def view(self) -> View:
         return view_of(self.session.terminal, self.title)
 
     def judge(self) -> Verdict:
-        return judge(self.session.profile, self.view(), self.report)
+        profile, view, report = self.session.profile, self.view(), self.report
+        verdict = judge(profile, view, report)
+        unknown = verdict.dialog is None and verdict.draft is None
+        if unknown and verdict.state is State.BLOCKED and report is not _HELD:
+            return replace(verdict, dialog=find_menu(profile, view))
+        return verdict
 
     def remember(self) -> None:
         document = memory_document(self.session)

@@ -15,6 +15,9 @@ from termdeck.deck.watch.asking import Asking
 from termdeck.deck.watch.identity import Identifying
 from termdeck.deck.watch.judging import Judging
 from termdeck.deck.watch.memory import Memory
+from termdeck.deck.watch.offers import Offers
+from termdeck.deck.watch.open_questions import OpenQuestions
+from termdeck.deck.watch.postings import Postings
 from termdeck.deck.watch.progress import Progress
 from termdeck.deck.watch.scanning import Scanning
 from termdeck.deck.watch.subject import Subject
@@ -25,6 +28,7 @@ _LOOK_SECONDS = 0.15
 _BUSY_LOOK_SECONDS = 0.75
 """How often a program is looked at while it only goes on working, with nobody typing in it."""
 _TYPED_BYTES = 16_384
+_RECONNECT_SECONDS = 3.0
 
 
 class Watch:
@@ -32,7 +36,10 @@ class Watch:
         self.subject = subject = Subject(deck, session, program, self.poke)
         subject.memory = memory
         self.progress = Progress(subject)
-        self.asking = Asking(subject)
+        self.postings = Postings(subject)
+        self.offers = Offers(subject, self.postings, self._reported)
+        self.asking = Asking(subject, self.postings)
+        self.open_questions = OpenQuestions(subject, self.postings)
         self.scanning = Scanning(subject)
         self.identifying = Identifying(subject)
         self._due: asyncio.TimerHandle | None = None
@@ -40,6 +47,7 @@ class Watch:
         self._tasks: list[asyncio.Task[None]] = []
         self._judging = Judging(subject)
         self._last_report: Status | None = subject.report
+        self._began = time.monotonic()
         self._entered_at = 0.0
         self._alternate = False
 
@@ -91,7 +99,10 @@ class Watch:
             task.cancel()
         if self._due:
             self._due.cancel()
-        self.asking.end()
+        self.offers.withdraw(lambda _: True)
+        self.asking.withdraw()
+        self.open_questions.withdraw()
+        self.postings.drop_inherited()
         self.scanning.end()
         self.progress.end()
 
@@ -101,6 +112,8 @@ class Watch:
 
     def _reported(self) -> None:
         subject, before = self.subject, self._last_report
+        if not subject.running:
+            return
         report = self._last_report = subject.report
         waited = before is not None and before.state == "blocked"
         if (
@@ -110,12 +123,16 @@ class Watch:
         ):
             subject.releases += 1
             subject.released_at = time.monotonic()
-            # A hook that lost to a key goes on waiting.
-            subject.offers[:] = [
-                offer for offer in subject.offers if offer.unseen or (subject.streamed and offer.id)
-            ]
         if report and subject.session.is_agent:
             self.progress.reported(before, report)
+        if report and report.state == "blocked" and report != before:
+            # Reading its dialog may take seconds, which the state does not wait for.
+            subject.verdict = subject.judge()
+            self.progress.before_block()
+            self.progress.settle(subject.verdict)
+        self.offers.follow()
+        if subject.waits_on_offer:
+            self.asking.withdraw()
         self.poke(0.02)
 
     async def _run(self, kept: bool) -> None:
@@ -139,12 +156,10 @@ class Watch:
         channel = subject.session.profile.channel
         if channel == "claude-hook":
             subject.hook_given = bool(env.get(HOOK_VARIABLE))
-            if kept and subject.report and subject.report.state == "blocked":
-                self.asking.hook_lost = subject.releases
         elif env.get(PORT_VARIABLE, "").isdigit():
             from termdeck.deck.watch.stream import Stream
 
-            stream = Stream(subject, env, self._reported, self.identifying.adopt)
+            stream = Stream(subject, self.offers, env, self._reported, self.identifying.adopt)
             self._tasks.append(subject.deck.events.spawn(stream.follow()))
             if kept:
                 await subject.until(lambda: subject.streamed, 3)
@@ -158,21 +173,38 @@ class Watch:
         if session.is_agent:
             await self.identifying.follow_conversation()
         # A report that comes during a wait below asks for another look, and voids this one.
+        self.offers.follow()
         report = subject.report
-        verdict = await self._judging.verdict(self.asking.signal is not None)
+        verdict = await self._judging.verdict(self.asking.has_request)
         if verdict is None or subject.report != report:
             return
         subject.verdict = verdict
         if verdict.state is State.BLOCKED:
             self.progress.before_block()
-        # The request goes first: whoever waits for `blocked` expects to find it in the inbox.
         await self.asking.follow(verdict)
-        unread = verdict.state is State.BLOCKED and self.asking.signal is None
+        await self.open_questions.follow(verdict)
+        # A dialog that only the screen shows is not believed until it has been read.
+        unread = verdict.state is State.BLOCKED and not self._has_request
+        if not unread and verdict.state not in (State.UNKNOWN, State.STARTING):
+            self._drop_inherited()
         if not unread and subject.report == report:
             before = session.state
             self.progress.settle(verdict)
             if session.is_agent and session.state is not before:
                 self.poke()  # Its conversation may have changed with it.
+
+    @property
+    def _has_request(self) -> bool:
+        return self.asking.has_request or self.subject.waits_on_offer
+
+    def _drop_inherited(self) -> None:
+        """Hooks that outlived the last server get a moment to bring their requests again."""
+        subject = self.subject
+        early = self._began + _RECONNECT_SECONDS - time.monotonic()
+        if early > 0 and (subject.hook_given or subject.has_own_hook):
+            self.poke(early)
+        else:
+            self.postings.drop_inherited()
 
     async def _follow_job(self) -> None:
         subject, session = self.subject, self.subject.session
@@ -186,6 +218,7 @@ class Watch:
         if job and subject.job != job:
             subject.stale_report = leading_report(session.reports)
         if not session.is_agent or (job and subject.job != job):
+            self.open_questions.withdraw()
             self.progress.end_turn()
         self.scanning.follow_job()
         # A job that prints nothing may not have the terminal yet.

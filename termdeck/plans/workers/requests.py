@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from termdeck.agents.headless.base import Access
 from termdeck.config.sections.policy import Rule
+from termdeck.core.answer import Decision
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.text import one_line
@@ -18,7 +19,7 @@ from termdeck.deck.policy.enforcer import Enforcer
 from termdeck.deck.policy.patterns import is_inside
 from termdeck.deck.policy.rules import Request, judge
 from termdeck.deck.session import Session
-from termdeck.deck.signals import Decision, Signals
+from termdeck.deck.signals import Signals
 
 BY = "plan"
 
@@ -38,26 +39,29 @@ class Requests:
 
     async def settle(self, starting: bool = False) -> str:
         """Why the worker has to end, or "". While it is `starting`, its dialogs are its own."""
-        mine = (one for one in self._signals.pending() if one.session == self._session.id)
-        signal = next(mine, None)
-        if signal is None or not self._session.guarded:
+        mine = [one for one in self._signals.pending() if one.session == self._session.id]
+        if not (mine and self._session.guarded):
             self.parked = self._stuck_since = None
             return ""
-        await self._deck.part(Enforcer).ruled(signal)
-        if not signal.pending or signal.id in self._signals.deciding or signal is self.parked:
+        for one in mine:
+            await self._deck.part(Enforcer).ruled(one)
+        left = [one for one in mine if one.pending and one.id not in self._signals.deciding]
+        # Subagents ask side by side. What is granted goes first, as a denial may take others along.
+        granted = [one for one in left if await asyncio.to_thread(self._is_granted, one)]
+        signal = next(iter(granted or left), None)
+        if signal is None or signal is self.parked:
             return ""
         asked = one_line(signal.text)
         try:
-            await self._answer(signal, starting)
+            await self._answer(signal, bool(granted), starting)
         except TermdeckError:
             self._stuck_since = self._stuck_since or time.monotonic()
             if time.monotonic() - self._stuck_since > _UNANSWERABLE_SECONDS and signal.pending:
                 return f"it waited at a prompt that could not be answered: {asked}"
         return f"it kept asking: {asked}" if len(self.denied) >= _DENIAL_LIMIT else ""
 
-    async def _answer(self, signal: Signal, starting: bool) -> None:
-        approval = signal.kind is SignalKind.APPROVAL
-        if approval and (starting or await asyncio.to_thread(self._is_granted, signal)):
+    async def _answer(self, signal: Signal, granted: bool, starting: bool) -> None:
+        if granted or (starting and signal.kind is SignalKind.APPROVAL):
             await self._decide(signal, "approve")
         elif starting and signal.choices:
             # Of an offer such as a new model, the last choice leaves things as they are.
@@ -73,11 +77,15 @@ class Requests:
 
     def _is_granted(self, signal: Signal) -> bool:
         access, folder = self._access, self._session.record.cwd
+        if signal.kind is not SignalKind.APPROVAL:
+            return False
         if access.mode == "full":
             return True
         if signal.complete and signal.command.strip() in access.commands:
             return True
-        request = Request("", folder, signal.tool, signal.command, signal.paths)
+        request = Request(
+            "", folder, signal.tool, signal.command, signal.paths, mcp_tool=signal.mcp_tool
+        )
         return signal.complete and judge(_rules(access), request).decision == "allow"
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 
 from termdeck.config.sections.notifications import NotificationSettings
 from termdeck.core.session import State
-from termdeck.core.signal import Signal, SignalKind
+from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.core.text import one_line, visible
 from termdeck.deck.notifications import Notify
 from termdeck.deck.signals import Signals
@@ -69,7 +69,7 @@ class SignalsPanel(Panel):
             body[_TEXT_LINES - 1 :] = [[("muted", "… more in the inbox")]]
             # Nothing is approved or chosen unseen.
             actions = {
-                name: act if name in ("open", "deny") else actions["details"]
+                name: act if name in ("open", "deny", "reason") else actions["details"]
                 for name, act in actions.items()
             }
             words = _REVIEW_BUTTONS
@@ -82,6 +82,8 @@ class SignalsPanel(Panel):
         )
         buttons = [(name, word) for name, word in words.items() if name in actions]
         buttons += [("deny", refusal(signal))] * ("deny" in actions)
+        if signal.subagent:
+            body.insert(0, clip([("muted", f"↳ {one_line(signal.subagent)}")], width - 2))
         lines = [top, *([("text", "  "), *line] for line in body)]
         return Item(signal.id, lines, actions, buttons, urgent=True)
 
@@ -97,8 +99,9 @@ class SignalsPanel(Panel):
 def _has_more(signal: Signal) -> bool:
     """Whether an answer rests on more than the sidebar shows: a diff, arguments, or a warning."""
     if signal.kind is SignalKind.QUESTION:
-        return len(signal.choices) > _TEXT_LINES
-    return bool(signal.diff or not signal.complete or (signal.detail and not signal.command))
+        return len(signal.choices) > _TEXT_LINES or Takes.SEVERAL in signal.takes
+    unshown = signal.diff or signal.plan or (signal.detail and not signal.command)
+    return bool(unshown) or not signal.complete
 
 
 def _confirm_always(client: Client, signal: Signal, approve: Handler) -> None:

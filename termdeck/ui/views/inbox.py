@@ -1,21 +1,18 @@
 """Every approval and question, longest wait first, each in full."""
 
-import time
-from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from termdeck.core.signal import Signal
-from termdeck.core.text import one_line, visible
-from termdeck.deck.restore.guests import Guests
+from termdeck.core.session import State
+from termdeck.core.signal import Signal, SignalKind, Takes
+from termdeck.core.text import one_line
 from termdeck.deck.signals import Signals
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
+from termdeck.ui.request_lines import outcome, particular_lines, request_lines
 from termdeck.ui.settling import Settling
-from termdeck.ui.signal_actions import Answering, headline, refusal, run_of, waited
-from termdeck.ui.text.diff import diff_lines
-from termdeck.ui.text.paths import abbreviated
+from termdeck.ui.signal_actions import CHOICE_KEYS, Answering, headline, refusal, run_of, waited
 from termdeck.ui.text.spans import Line, fit, layered, plain, spread, wrap
 from termdeck.ui.view import Handler, View, list_step
 from termdeck.ui.views.dialog import Confirm
@@ -55,9 +52,15 @@ class Inbox(View):
         answered = selected is not None and self._answering.ended(selected.id)
         refused = self.client.message and self.client.message.error  # That says more.
         if selected and self._was_pending and not answered and not refused:
-            self.client.say(f"that request is over: {_outcome(selected)}")
+            self.client.say(f"that request is over: {outcome(selected)}")
+        session = self.client.deck.sessions.open.get(selected.session) if selected else None
+        own = [one for one in pending if session and one.session == session.id]
+        if answered and not own and session and session.state is State.BLOCKED:
+            return  # Its next question is still being read.
         if pending:
-            self._select(pending[0])
+            # Questions that were asked together, or a write that has changed, go on in place.
+            following = [one for one in own if selected and _follows(one, selected)]
+            self._select([*following, *pending][0])
             self._settling.unsettle()
         elif self._was_pending and answered:
             self.close()
@@ -93,9 +96,11 @@ class Inbox(View):
         lines += [self._row(signal, width) for signal in listed[self._first : self._first + room]]
         self._page = max(1, height - room - 2)
         bottom = self._top + self._page
-        detail = list(islice(self._request(self._selected, width - 4), bottom + 1))
+        ticked = self._answering.ticked(self._selected)
+        asked = request_lines(self.client, self._selected, ticked, width - 4)
+        detail = list(islice(asked, bottom + 1))
         self._seen_whole |= len(detail) <= bottom
-        detail += islice(_particulars(self._selected, width - 4), bottom + 1 - len(detail))
+        detail += islice(particular_lines(self._selected, width - 4), bottom + 1 - len(detail))
         self._top = max(0, min(self._top, len(detail) - self._page))
         more = len(detail) > self._top + self._page
         self._seen_particulars |= not more
@@ -109,55 +114,31 @@ class Inbox(View):
         run = run_of(self.client, signal)
         text = signal.text.removeprefix(f"{run.title}: ") if run else signal.text
         left.append(("text", f"  {one_line(text, width)}"))
+        if signal.subagent:
+            left.append(("muted", f"  ↳ {one_line(signal.subagent)}"))
         row = spread(left, [("muted", f" {waited(self.client, signal)} ")], width)
         return layered(row, "selected") if chosen else row
-
-    def _request(self, signal: Signal, width: int) -> Iterator[Line]:
-        client, keymap = self.client, self.client.keymap
-        record = client.deck.sessions.records.get(signal.session)
-        record = record and client.deck.part(Guests).as_record(record)
-        where = [record.agent, abbreviated(record.cwd, client.context.env)] if record else []
-        facts = [*where, signal.tool, _outcome(signal) if signal.decision else ""]
-        yield from wrap([("muted", " · ".join(filter(None, facts)))], width)
-        if signal.pending and not signal.complete:
-            cut = "This text may not be whole or exact; check the pane if in doubt."
-            yield from wrap([("warning", f"! {cut}")], width)
-        if signal.always and signal.pending:
-            key = key_of(keymap, "signals", "always")
-            yield from wrap(
-                [
-                    ("key", key),
-                    ("muted", " always covers: "),
-                    ("text", one_line(signal.always, 2000)),
-                ],
-                width,
-            )
-        yield []
-        yield from _text("strong", signal.text, width, "$ " if signal.command else "")
-        if signal.choices:
-            yield []
-        for number, choice in enumerate(signal.choices, 1):
-            key = key_of(keymap, "signals", f"choice-{number}") if number < 10 else str(number)
-            yield from _text("text", choice, width, f"{key}  ")
-        if signal.answer:
-            yield []
-            yield from _text("strong", signal.answer, width, "answer: ")
 
     # --- Input ---
 
     def hints(self) -> list[Hint]:
-        count = (
-            min(9, len(self._selected.choices)) if self._selected and self._selected.pending else 0
-        )
+        signal, choosing = self._selected, []
         moving = [("↑↓", "request")] if len(self._listed()) > 1 else []
         words = {"review": "more"}
-        if signal := self._selected:
+        if signal:
             words |= {
                 "no": refusal(signal),
                 "pane": "run" if run_of(self.client, signal) else "pane",
             }
+            if signal.plan:
+                words |= {"once": "approve", "reason": "send back"}
+            elif Takes.SEVERAL in signal.takes:
+                words["once"] = "send"
+            if signal.pending and (count := min(CHOICE_KEYS, len(signal.choices))):
+                keys = f"1-{count}" if count > 1 else "1"
+                choosing = [(keys, "tick" if Takes.SEVERAL in signal.takes else "choose")]
         hints = [(key, words.get(word, word)) for key, word in super().hints()]
-        return [(f"1-{count}", "choose")] * bool(count) + [*hints[:-1], *moving, *hints[-1:]]
+        return [*choosing, *hints[:-1], *moving, *hints[-1:]]
 
     def press(self, key: Key) -> None:
         self._follow()
@@ -166,9 +147,10 @@ class Inbox(View):
     def handler(self, action: str) -> Handler | None:
         signal = self._selected
         if signal and (act := self._answering.actions(signal).get(action)):
-            if action in ("approve", "always") and not self._seen_whole:
+            approves = action in ("approve", "always") and signal.kind is SignalKind.APPROVAL
+            if approves and not self._seen_whole:
                 return self._point_below
-            if action in ("approve", "always") and not self._seen_particulars:
+            if approves and not self._seen_particulars:
                 act = partial(self._confirm_unseen, signal, act)
             return act if action == "open" else partial(self._settling.unless_unsettled, act)
         if action in ("page-up", "page-down"):
@@ -183,7 +165,7 @@ class Inbox(View):
         self._scroll(self._page)
 
     def _confirm_unseen(self, signal: Signal, approve: Handler) -> None:
-        what = "its diff" if signal.diff else "its details"
+        what = "its diff" if signal.diff else "the plan" if signal.plan else "its details"
         question = f"The end of {what} has not been on the screen. Approve it all the same?"
         self.client.open(Confirm(self.client, "Part of it is unseen", question, approve))
 
@@ -225,23 +207,6 @@ class Inbox(View):
         self.close()
 
 
-def _particulars(signal: Signal, width: int) -> Iterator[Line]:
-    if signal.detail:
-        yield []
-        yield from _text("muted", signal.detail, width, "")
-    if signal.diff:
-        yield []
-        yield from diff_lines(signal.diff, width, names=False)
-
-
-def _outcome(signal: Signal) -> str:
-    when = time.strftime("%H:%M", time.localtime(signal.decided_at))
-    who = {"": "", "pane": " in its pane"}.get(signal.decided_by, f" by {signal.decided_by}")
-    return f"{signal.decision.replace('-', ' ')}{who} at {when}"
-
-
-def _text(role: str, text: str, width: int, lead: str) -> Iterator[Line]:
-    for paragraph in visible(text).split("\n"):
-        for line in wrap([(role, paragraph.expandtabs(4))], width - len(lead)):
-            yield [("key", lead), *line]
-            lead = " " * len(lead)
+def _follows(signal: Signal, earlier: Signal) -> bool:
+    questions = signal.kind is earlier.kind is SignalKind.QUESTION
+    return questions or (bool(signal.paths) and signal.paths == earlier.paths)

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from termdeck.agents.claude_hook import hook_requests
+from termdeck.agents.claude_hook import claude_call
 from termdeck.config.schema import ConfigError
 from termdeck.config.sections.policy import PolicySettings
 from termdeck.deck.policy.rules import Request, judge
@@ -161,6 +161,16 @@ def test_a_rule_covers_no_more_of_a_call_than_it_names(tool, arguments, decision
         'decision = "allow"\ntool = ["Bash", "edit", "mcp__files__show"]',
         'decision = "allow"\npath = "src/"',
     )
-    (asked,) = hook_requests({"tool_name": tool, "tool_input": arguments})
+    (asked,) = claude_call({"tool_name": tool, "tool_input": arguments}, {}).requests
     facts = asked.tool, asked.command, asked.paths, bool(asked.diff), asked.complete
-    assert judge(usual, Request("claude", "/shop", *facts)).decision == decision
+    request = Request("claude", "/shop", *facts, mcp_tool=asked.mcp_tool)
+    assert judge(usual, request).decision == decision
+
+
+@pytest.mark.parametrize("name", ["notes_save", "mcp__notes__save"])
+def test_an_mcp_tool_is_named_as_its_agent_does_or_as_all_do(name):
+    request = Request("opencode", "/shop", "notes_save", mcp_tool="mcp__notes__save")
+    for decision in ("allow", "deny"):
+        assert (
+            judge(rules(f'decision = "{decision}"\ntool = "{name}"'), request).decision == decision
+        )

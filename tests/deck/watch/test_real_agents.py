@@ -14,11 +14,14 @@ from termdeck.agents.channels import PASSWORD_VARIABLE, PORT_VARIABLE
 from termdeck.agents.logs.formats import log_format
 from tests.harness.agents import (
     REAL_AGENTS,
+    ask,
     await_request,
+    made,
     prepare_real,
     signals_of,
     start_agent,
     submit,
+    type_agent,
 )
 from tests.harness.waiting import until
 
@@ -26,23 +29,12 @@ pytestmark = pytest.mark.agents
 each_agent = pytest.mark.parametrize("agent", REAL_AGENTS)
 
 EXACT_SOURCE = {"claude": "hook", "codex": "screen", "opencode": "event"}
-TYPED = {
-    "claude": "claude --permission-mode manual",
-    "codex": "codex --no-daemon -s read-only",
-    "opencode": "opencode",
-}
 LONG = "echo " + " ".join(f"word{number}" for number in range(12)) + " > long"
 
 
 def survivable(agent, size):
     """OpenCode crashes when it starts in fewer than 38 columns."""
     return size.replace("27x", "40x") if agent == "opencode" else size
-
-
-def ask(termdeck, session, prompt):
-    termdeck.await_state(session, "idle")
-    submit(termdeck, session, prompt)
-    return await_request(termdeck, session)
 
 
 def slash(termdeck, session, command):
@@ -56,10 +48,6 @@ def slash(termdeck, session, command):
         lambda: termdeck.screen(session),
     )
     termdeck.call("send", session=session, enter=True)
-
-
-def made(termdeck, name):
-    until((termdeck.folder / name).exists, lambda: name)
 
 
 def draft(termdeck, session):
@@ -120,11 +108,7 @@ def test_approve_deny_always_and_question(termdeck, agent, size):
 @each_agent
 @pytest.mark.parametrize("size", ["140x35", "27x9"])
 def test_typed_into_a_shell(termdeck, agent, size):
-    prepare_real(termdeck)
-    shell = termdeck.new(size=survivable(agent, size))
-    termdeck.call("send", session=shell, text=TYPED[agent], enter=True)
-    until(lambda: termdeck.session(shell)["agent"] == agent)
-    until(lambda: draft(termdeck, shell) == "empty", lambda: termdeck.screen(shell))
+    shell = type_agent(termdeck, agent, size=survivable(agent, size))
     approve_deny_and_answer(termdeck, agent, shell)
     assert "the agent" in termdeck.call("explain", session=shell)["inferred"]
 
@@ -297,12 +281,3 @@ def test_opencode_s_port_needs_a_password_that_is_on_no_disk(termdeck):
     connection.close()
     files = [path for path in termdeck.paths.data.parents[1].rglob("*") if path.is_file()]
     assert not any(env[PASSWORD_VARIABLE].encode() in path.read_bytes() for path in files)
-
-
-def test_a_subagent_s_request_is_in_the_inbox_though_claude_code_shows_nothing(termdeck):
-    session = start_agent(termdeck, "claude")
-    request = ask(termdeck, session, "SUBAGENT: run: touch child")
-    assert (request["command"], request["source"]) == ("touch child", "hook")
-    termdeck.await_state(session, "blocked")
-    termdeck.call("approve", request=request["id"])
-    made(termdeck, "child")

@@ -1,0 +1,23 @@
+from termdeck.cli.asking import agreed, can_ask
+from termdeck.cli.call import Call
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+
+
+def deny(call: Call) -> None:
+    """A person first sees what the agent would reject with it. A script is told afterwards."""
+    word = call.arguments["request"]
+    waiting = call.run("signals", {"pending": True}) if can_ask() else []
+    named = (
+        one
+        for one in waiting
+        if word in (one["id"], one["name"]) or one["session"].startswith(word)
+    )
+    if (signal := next(named, None)) and signal["also_denies"]:
+        for one in waiting:
+            if one is signal or one["id"] in signal["also_denies"]:
+                print(f"{one['id']}  {one_line(one['text'])}")
+        if not agreed(f"{one_line(signal['name'])} rejects these together. Deny them all?"):
+            raise TermdeckError("nothing was sent; answer the others first")
+        call.arguments["request"] = signal["id"]
+    call.show(call.result())

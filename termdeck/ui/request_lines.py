@@ -1,0 +1,91 @@
+"""One signal in full, as the inbox shows it."""
+
+import time
+from collections.abc import Container, Iterator
+
+from termdeck.core.signal import Signal, Takes
+from termdeck.core.text import one_line, visible
+from termdeck.deck.restore.guests import Guests
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import key_of
+from termdeck.ui.signal_actions import CHOICE_KEYS, denied_with
+from termdeck.ui.text.diff import diff_lines
+from termdeck.ui.text.paths import abbreviated
+from termdeck.ui.text.spans import Line, wrap
+
+
+def request_lines(
+    client: Client, signal: Signal, ticked: Container[int], width: int
+) -> Iterator[Line]:
+    """Who asks, and for what. It cannot be approved until all of this has been seen."""
+    record = client.deck.sessions.records.get(signal.session)
+    record = record and client.deck.part(Guests).as_record(record)
+    where = [record.agent, abbreviated(record.cwd, client.context.env)] if record else []
+    subagent = f"subagent {one_line(signal.subagent)}" if signal.subagent else ""
+    tool = "" if signal.tool == signal.text else one_line(signal.tool)
+    facts = [*where, subagent, tool, outcome(signal) if signal.decision else ""]
+    yield from wrap([("muted", " · ".join(filter(None, facts)))], width)
+    if signal.pending:
+        for caution in _cautions(client, signal):
+            yield from wrap(caution, width)
+    if not signal.plan:
+        yield []
+        yield from _text("strong", signal.text, width, "$ " if signal.command else "")
+    if signal.choices:
+        yield []
+    for place, choice in enumerate(signal.choices):
+        number = place + 1
+        key = (
+            key_of(client.keymap, "signals", f"choice-{number}") if place < CHOICE_KEYS else number
+        )
+        box = "[x] " if place in ticked else "[ ] "
+        ticks = signal.pending and Takes.SEVERAL in signal.takes
+        yield from _text("text", choice, width, f"{key}  {box if ticks else ''}")
+    if signal.answer:
+        yield []
+        lead = "reason: " if signal.decision == "denied" else "answer: "
+        yield from _text("strong", signal.answer, width, lead)
+
+
+def _cautions(client: Client, signal: Signal) -> Iterator[Line]:
+    if not (signal.takes or signal.choices):
+        yield [("warning", "! No rule knows this dialog, so it has to be answered in its pane.")]
+    elif signal.changed:
+        yield [
+            ("warning", f"! {one_line(', '.join(signal.changed), 2000)} changed while it waited.")
+        ]
+    elif not signal.complete:
+        yield [("warning", "! This text may not be whole or exact; check the pane if in doubt.")]
+    if signal.always:
+        key = key_of(client.keymap, "signals", "always")
+        yield [("key", key), ("muted", " always covers: "), ("text", one_line(signal.always, 2000))]
+    for other in denied_with(client, signal):
+        key = key_of(client.keymap, "signals", "deny")
+        yield [("key", key), ("muted", " also denies: "), ("text", one_line(other.text))]
+
+
+def particular_lines(signal: Signal, width: int) -> Iterator[Line]:
+    if signal.detail:
+        yield []
+        yield from _text("muted", signal.detail, width, "")
+    if signal.plan:
+        from termdeck.ui.text.markdown import markdown_lines
+
+        yield []
+        yield from markdown_lines(signal.plan, width)
+    if signal.diff:
+        yield []
+        yield from diff_lines(signal.diff, width, names=len(signal.paths) > 1)
+
+
+def outcome(signal: Signal) -> str:
+    when = time.strftime("%H:%M", time.localtime(signal.decided_at))
+    who = {"": "", "pane": " in its pane"}.get(signal.decided_by, f" by {signal.decided_by}")
+    return f"{signal.decision.replace('-', ' ')}{who} at {when}"
+
+
+def _text(role: str, text: str, width: int, lead: str) -> Iterator[Line]:
+    for paragraph in visible(text).split("\n"):
+        for line in wrap([(role, paragraph.expandtabs(4))], width - len(lead)):
+            yield [("key", lead), *line]
+            lead = " " * len(lead)
