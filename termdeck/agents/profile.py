@@ -105,6 +105,9 @@ class Profile:
     paste_piece: Pattern | None = setting(
         None, "Matches as much of a prompt as it takes unchanged in one paste. The rest follows."
     )
+    paste_least_lines: int = setting(
+        0, "On a lower screen it changes every paste, so a prompt goes in one piece.", least=0
+    )
     commands: CommandRules = setting(CommandRules(), "Its own commands.")
     menu: Pattern | None = setting(None, "Matches a menu, which no prompt is typed into.")
     states: tuple[StateRule, ...] = setting((), "Signs of its state; the first that matches wins.")

@@ -101,7 +101,8 @@ class Submission:
     async def _paste(self) -> bool:
         """Whether the text showed, or else the user typed first."""
         session = self._session
-        pieces = pastes_for(session.profile, self._prompt.text, self._command is not None)
+        is_command, lines = self._command is not None, session.terminal.screen.lines
+        pieces = pastes_for(session.profile, self._prompt.text, is_command, lines)
         paste(self._deck, session, *pieces)
         self._last_key = session.last_input
         if not await within(

@@ -14,6 +14,9 @@ _SHELL_COMMAND = re.compile(r"![^\[!]")
 """Markdown's `![picture]` is none."""
 _OPEN_WORD = re.compile(r"[@$#/:\\]")
 _LONGEST_WORD = 1000
+_MOST_PIECES = 3000
+_LONGEST_IN_PIECES = 100_000
+"""An agent lays its whole draft out again for each piece, so a longer prompt goes in one."""
 
 
 def slash_command(text: str) -> str:
@@ -26,7 +29,7 @@ def looks_like_command(text: str) -> bool:
     return bool(slash_command(text) or _SHELL_COMMAND.match(text))
 
 
-def pastes_for(profile: Profile, text: str, is_command: bool) -> list[str]:
+def pastes_for(profile: Profile, text: str, is_command: bool, screen_lines: int) -> list[str]:
     """What to paste, one after the other. Only a space at either end is ever added."""
     if text.startswith(("/", "!")) and not is_command:
         text = " " + text
@@ -34,8 +37,16 @@ def pastes_for(profile: Profile, text: str, is_command: bool) -> list[str]:
     # Some agents run a command only from their list, so that list has to stay open.
     if _OPEN_WORD.search(last_word) and not (is_command and text == slash_command(text)):
         text += " "
+    too_low = screen_lines < profile.paste_least_lines
+    if profile.paste_piece is None or too_low or len(text) > _LONGEST_IN_PIECES:
+        return [text]
+    pieces = _pieces(profile.paste_piece, text)
+    return pieces if len(pieces) <= _MOST_PIECES else [text]
+
+
+def _pieces(pattern: re.Pattern[str], text: str) -> list[str]:
     pieces, start = [], 0
-    while profile.paste_piece and (piece := profile.paste_piece.match(text, start)) and piece[0]:
+    while (piece := pattern.match(text, start)) and piece[0]:
         pieces.append(piece[0])
         start = piece.end()
     return [*pieces, text[start:]] if text[start:] else pieces

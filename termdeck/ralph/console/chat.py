@@ -17,6 +17,8 @@ Ctrl+C interrupts the work, or empties the box. Ctrl+D leaves.
 /checkpoint NAME  take a checkpoint
 /status           show the model, the tokens and the log
 /exit             leave"""
+_COMMANDS = ("/checkpoint", "/status", "/help")
+"""Any other first word with more after it is a path, as in `/tmp is full`."""
 
 
 def chat(agent: Agent, keyboard: Keyboard, output: Output, new: Callable[[], Agent]) -> int:
@@ -31,7 +33,7 @@ def chat(agent: Agent, keyboard: Keyboard, output: Output, new: Callable[[], Age
                 return 0
             if word in ("/new", "/clear"):
                 agent = new()
-            elif re.fullmatch(r"/[a-z]+", word):
+            elif word in _COMMANDS or re.fullmatch(r"/[a-z]+", prompt):
                 _command(agent, output, word, rest.strip())
             else:
                 agent.work(prompt)

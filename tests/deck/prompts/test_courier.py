@@ -162,8 +162,9 @@ def test_a_prompt_is_submitted_once_whenever_the_server_is_killed(termdeck, agen
 
 
 @pytest.mark.agents
-def test_a_prompt_reaches_a_box_that_a_low_pane_hides(termdeck):
-    session = start_agent(termdeck, "opencode", size="25x9")
+@pytest.mark.parametrize(("agent", "size"), [("opencode", "25x9"), ("claude", "40x8")])
+def test_a_prompt_reaches_a_box_that_a_low_pane_hides(termdeck, agent, size):
+    session = start_agent(termdeck, agent, size=size)
     assert ask(termdeck, session, "SAY: heard") == "heard"
     assert ask(termdeck, session, "and\n" * 8 + "SAY: again") == "again"
     assert len(prompts_of(termdeck, session)) == 2

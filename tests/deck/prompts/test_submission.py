@@ -115,7 +115,7 @@ def test_the_pastes_add_up_to_the_prompt(paths, agent):
 
     @given(st.lists(parts, min_size=1).map("".join))
     def check(text):
-        pastes = pastes_for(profile, text, is_command=False)
+        pastes = pastes_for(profile, text, is_command=False, screen_lines=40)
         assert "".join(pastes) in (text, f" {text}", f"{text} ", f" {text} ")
         assert all(pastes) and pastes[0][0] not in "/!"
 
