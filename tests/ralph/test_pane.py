@@ -151,3 +151,12 @@ def test_a_plan_drives_its_screen_but_cannot_accept_a_repositorys_settings(
 
     assert states(run) == {"a": "completed"} and "b.txt" not in plans.files(run)
     assert "Denied. Nobody is here" in model.requests[2].text
+
+
+def test_a_sentence_that_begins_with_a_path_is_a_prompt(termdeck, model):
+    model.script(done("Looked"))
+    session = termdeck.new(agent="ralph")
+    assert "Looked" in conversing.ask(termdeck, session, "/api returns 500")
+    assert conversing.prompts_of(termdeck, session) == ["/api returns 500"]
+    refused = termdeck.run("prompt", session, "/nosuch", "--wait", status=1)
+    assert "There is no /nosuch" in refused.stderr

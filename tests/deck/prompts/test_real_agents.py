@@ -70,6 +70,14 @@ def test_a_subagents_edit_is_undone_and_an_interrupt_holds_the_queue(termdeck, a
     assert [one["problem"] for one in termdeck.call("queue list")] == ["a turn was interrupted"]
 
 
+def test_claude_is_prompted_off_the_alternate_screen(termdeck, monkeypatch):
+    monkeypatch.setenv("CLAUDE_CODE_DISABLE_ALTERNATE_SCREEN", "1")
+    session = start_agent(termdeck, "claude")
+    assert ask(termdeck, session, "and\n" * 100 + "SAY: heard") == "heard"
+    with pytest.raises(TermdeckError, match="has no command /co, and would run"):
+        termdeck.call("prompt", session=session, text="/co", wait=True, timeout=60)
+
+
 def test_claudes_background_shell_holds_nothing(termdeck):
     session = start_agent(termdeck, "claude")
     assert ask(termdeck, session, "RUN_BG: sleep 600 SAY: it is up") == "it is up"
