@@ -17,19 +17,6 @@ _TICK = r"\[(?P<tick>.)\] (?P<label>.*)"
 _OWN_KEY = r" \((?:\w+\+\w+|\w)\)$"
 """The agent's shortcut for an option, which does nothing in the inbox."""
 _YES_NO = r"(?i)[\[(]y(es)?/no?(?:/\[?\w+\]?)*[\])](?: ?\[\w+\])?[ ?:>]*(?P<typed>[a-z]{0,3})$"
-_ESCAPE = Reply(keys=("esc",))
-_MENU = DialogRule(
-    "menu",
-    re.compile(
-        r"(?m)^(?P<text>(?:(?!\s*[─▔╭]{3}).*\n){1,20}?)"
-        r"(?P<options>[ │┃]*(?:[❯›>] )? *1\. .*\n(?:.+\n){1,30}+)\n*+(?:.+\n){0,3}+\s*\Z"
-    ),
-    kind="question",
-    tool="menu",
-    exact=False,
-    margin=re.compile("[ │┃]*"),
-    option=re.compile(r"(?m)^[ │┃]*(?P<mark>[❯›>] )? *\d+\. (?P<label>.+)"),
-)
 
 
 @dataclass(frozen=True)
@@ -94,7 +81,7 @@ def find_dialog(profile: Profile, view: View, boxed: bool) -> Dialog | None:
         if (boxed and not rule.over_box) or (rule.title and not rule.title.search(view.title)):
             continue
         if match := rule.pattern.search(view.text):
-            return _read(profile, rule, match, view)
+            return read_dialog(profile, rule, match, view)
     return None
 
 
@@ -127,21 +114,7 @@ def find_yes_no(view: View) -> Dialog | None:
     return Dialog(rule, request, shown=text, line=view.top_line() + first)
 
 
-def find_menu(profile: Profile, view: View) -> Dialog | None:
-    """Any numbered menu at the end of the screen, for a program that says it waits for an answer.
-
-    Nothing is known of what its options do, so they are offered as they are, and none by policy.
-    """
-    match = _MENU.pattern.search(view.text)
-    if match is None:
-        return None
-    cancels = re.search(r"(?i)\besc\b", view.text[match.start("options") :])
-    dialog = _read(profile, replace(_MENU, deny=_ESCAPE if cancels else None), match, view)
-    marked = sum(option.selected for option in dialog.options) == 1
-    return replace(dialog, cramped=True, guessed=True) if marked else None
-
-
-def _read(profile: Profile, rule: DialogRule, match: re.Match[str], view: View) -> Dialog:
+def read_dialog(profile: Profile, rule: DialogRule, match: re.Match[str], view: View) -> Dialog:
     groups = {name: without_margin(text, rule.margin) for name, text in match.groupdict("").items()}
     command, path = groups.get("command", ""), groups.get("path", "")
     tool = groups.get("tool") or rule.tool

@@ -21,7 +21,9 @@ from termdeck.deck.watch.pressing import Pressing, RequestChanged, peek, press
 from termdeck.deck.watch.subject import Subject
 
 _TEXT_SECONDS = 2.5
-"""How long a better text is waited for: a dialog after its report, a hook or log after that."""
+"""How long a better text is waited for: a dialog after its report, a log after its dialog."""
+_CHANNEL_SECONDS = 1.5
+"""A channel that has not brought the request by then probably does not know of it."""
 _LOG_SECONDS = 0.6
 _UNKNOWN_LINES = 20
 
@@ -120,7 +122,7 @@ class Asking:
             return self._reported(verdict) if min(waited, unused_for) >= patience else None
         in_turn = subject.memory.in_turn and dialog.line is None
         expected = subject.has_own_hook or (in_turn and (subject.hook_given or subject.streamed))
-        if (expected or dialog.guessed) and waited < _TEXT_SECONDS:
+        if (expected and waited < _CHANNEL_SECONDS) or (dialog.guessed and waited < _TEXT_SECONDS):
             return None
         if dialog.rule.peek:
             if opened := await peek(subject, dialog):

@@ -88,6 +88,7 @@ class Offers:
         request, key = offer.requests[len(earlier)], f"{offer.id}/{len(earlier)}"
         deliver = partial(self._deliver, offer, earlier)
         self._posted[offer] = self._postings.post(request, key, deliver)
+        self._posted[offer].renewed = self._link_denials
         self._link_denials()
 
     def _link_denials(self) -> None:

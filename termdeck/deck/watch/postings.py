@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from dataclasses import fields, replace
 
 from termdeck.agents.request import Request
@@ -28,6 +29,8 @@ class Posting:
         """`kept` is the signal that the last server raised for it."""
         self._subject, self._request, self._origin, self._send = subject, request, origin, deliver
         self._signals = subject.deck.part(Signals)
+        self.renewed: Callable[[], None] = lambda: None
+        """Called when it has become a new signal."""
         self._withdrawn = False
         self._touched_at = time.monotonic()
         """Input that comes after this is the user's, and not termdeck's own keys."""
@@ -108,6 +111,7 @@ class Posting:
             if self.signal.pending and not self._withdrawn:
                 self._signals.resolve(self.signal)
                 self.signal = self._raise(renewed)
+                self.renewed()
 
 
 class Postings:

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
-from termdeck.agents.dialogs import find_menu
+from termdeck.agents.menus import find_menu
 from termdeck.agents.request import Request
 from termdeck.agents.verdict import Verdict, judge, leading_report
 from termdeck.agents.view import View, view_of

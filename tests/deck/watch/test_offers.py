@@ -70,11 +70,11 @@ def test_a_write_is_asked_again_when_its_file_changes(termdeck, agent):
 REPORT_AND_MENU = r"""
 import os, tty
 tty.setraw(0)
-at, labels = 0, ["Tonight", "Monday"]
+at, labels = 0, LABELS
 os.write(1, b"\x1b]7501;state=blocked:kind=question\x07")
 while True:
-    rows = [f"{'>' if n == at else ' '} {n + 1}. {label}" for n, label in enumerate(labels)]
-    os.write(1, ("\x1b[H\x1b[2JWhen to release?\r\n" + "\r\n".join(rows)).encode())
+    rows = [f"{'❯' if n == at else ' '} {label}" for n, label in enumerate(labels)]
+    os.write(1, ("\x1b[H\x1b[2JWhen to release?\r\n\r\n" + "\r\n".join(rows)).encode())
     key = os.read(0, 16)
     if key == b"\r":
         os.write(1, f"\x1b]7501;state=idle\x07\x1b[H\x1b[2Jchose {labels[at]}".encode())
@@ -83,14 +83,15 @@ while True:
 """
 
 
-def test_a_menu_that_no_rule_knows_offers_its_options_and_nothing_else(termdeck):
-    session = termdeck.python(REPORT_AND_MENU)
+@pytest.mark.parametrize("labels", [["1. Tonight", "2. Monday"], ["Tonight", "Monday"]])
+def test_a_menu_that_no_rule_knows_offers_its_options_and_nothing_else(termdeck, labels):
+    session = termdeck.python(REPORT_AND_MENU.replace("LABELS", repr(labels)))
     termdeck.call("wait", session=session, state=["blocked"])
     (request,) = signals_of(termdeck, session, pending=True)
     assert (request["text"], request["choices"]) == ("When to release?", ["Tonight", "Monday"])
     assert (request["takes"], request["complete"]) == ([], False)
     termdeck.call("answer", request=session, text="2")
-    termdeck.see(session, "chose Monday")
+    termdeck.see(session, f"chose {labels[1]}")
 
 
 def test_a_reported_wait_is_blocked_at_once_and_offers_no_answer_it_cannot_give(termdeck):

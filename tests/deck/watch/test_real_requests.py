@@ -118,12 +118,16 @@ def soon(condition):
         return False
 
 
-@pytest.mark.parametrize("typed", [False, True])
-def test_claude_code_s_plan_is_sent_back_and_then_approved(termdeck, told, typed):
+@pytest.mark.parametrize(("typed", "inline"), [(False, False), (True, False), (True, True)])
+def test_claude_code_s_plan_is_sent_back_and_then_approved(
+    termdeck, monkeypatch, told, typed, inline
+):
+    if inline:
+        monkeypatch.setenv("CLAUDE_CODE_DISABLE_ALTERNATE_SCREEN", "1")
     session = start(termdeck, "claude", typed)
-    while "plan mode on" not in (screen := termdeck.screen(session)):
+    for mode in ("accept edits on", "plan mode on"):
         termdeck.call("send", session=session, key=["shift+tab"])
-        until(lambda screen=screen: termdeck.screen(session) != screen)
+        termdeck.see(session, mode)
     plan = "# Retries\n\n1. Add **retries**"
     script = "EXIT_PLAN: " + plan.replace("\n", "\\n")
     request = ask(termdeck, session, script)

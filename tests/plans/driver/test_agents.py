@@ -135,3 +135,31 @@ def test_a_real_agent_finishes_a_plan_with_parallel_steps(
     assert agent == "codex" or all(one["cost_usd"] for one in run["steps"])
     assert "REVIEW_PASS" in run["steps"][2]["history"][0]["evidence"]["reviews"][0]["text"]
     assert not any(os.path.basename(p.exe()).startswith(agent) for p in termdeck.processes())
+
+
+@pytest.mark.agents
+@pytest.mark.timeout(120)
+@pytest.mark.parametrize("agent", REAL_AGENTS)
+def test_an_interactive_workers_subagents_are_answered_by_the_run(
+    repository, termdeck, monkeypatch, outside_tmp, agent
+):
+    monkeypatch.setenv("XDG_DATA_HOME", str(outside_tmp))
+    termdeck.paths = type(termdeck.paths)()
+    prepare_real(termdeck, trust=False)
+    repository.script(make=f"echo a > a.txt; {REPORT[5:]}")
+    granted = f"sh {repository.scripts}/make.sh"
+    termdeck.configure(f'[plans]\nallow = "{granted}"')
+    # Codex would wait ten minutes for a subagent that a denial has stopped.
+    start = "SUBAGENT_BG:" if agent == "codex" else "SUBAGENT:"
+    script = f"PARALLEL {start} run: python3 -c pass {start} pause: 5 run: {granted}"
+
+    run = repository.run(
+        numbered(f"{step('a')}\n\n   {script}"), agent=agent, interactive=True, attempts=1
+    )
+
+    assert states(run) == {"a": "completed"}
+    asked = [one for one in termdeck.call("signals") if one["subagent"]]
+    decided = {one["command"]: (one["decision"], one["decided_by"]) for one in asked}
+    assert decided.pop("python3 -c pass") == ("denied", "plan")
+    # Only Codex cannot be told at its start which commands are granted.
+    assert decided == ({granted: ("approved", "plan")} if agent == "codex" else {})
