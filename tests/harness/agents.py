@@ -134,13 +134,13 @@ class ModelLog:
         self._path.touch()
         self._offset = self._path.stat().st_size
 
-    def news(self):
-        """The body of each request since the last call."""
+    def news(self, holding=""):
+        """The body of each request since the last call that holds this word."""
         with self._path.open("rb") as file:
             file.seek(self._offset)
             whole_lines = file.read().rpartition(b"\n")[0].splitlines()
         self._offset += sum(len(line) + 1 for line in whole_lines)
-        return [json.loads(line)["body"] for line in whole_lines]
+        return [json.loads(line)["body"] for line in whole_lines if holding.encode() in line]
 
 
 def start_agent(termdeck, agent, *arguments, **options):
