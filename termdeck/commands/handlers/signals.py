@@ -20,7 +20,7 @@ from termdeck.deck.watch.watches import Watches
 if TYPE_CHECKING:
     from termdeck.deck.watch.watch import Watch
 
-_RESTORE_SECONDS = 1.0
+_RESTORE_SECONDS = 5.0
 
 
 async def signals(context: Context, pending: bool) -> list[dict[str, object]]:
