@@ -51,6 +51,12 @@ def is_scripted_by(body, mark):
     return f"SAY: {mark}" in turn.prompt and turn.tools and not turn.output_fields
 
 
+def has_same_thread(body, other):
+    """Claude Code adds a prompt of its own after loading tools, so the script no longer tells."""
+    ours, theirs = ([part["text"] for part in one.get("system", [])[-1:]] for one in (body, other))
+    return bool(ours) and ours == theirs
+
+
 class Caller:
     def __init__(self, termdeck, agent, mode, in_subagent):
         self.termdeck, self.agent, self.mode = termdeck, agent, mode
@@ -91,7 +97,9 @@ class Caller:
             nonlocal active_at
             news = self.model.news(holding=mark)
             later.extend(news)
-            own.extend(body for body in news if is_scripted_by(body, mark))
+            for body in news:
+                if is_scripted_by(body, mark) or (own and has_same_thread(body, own[0])):
+                    own.append(body)
             if waiting := signals_of(termdeck, session, pending=True):
                 asked.append(waiting[0])
                 self.answer(waiting[0])
