@@ -25,6 +25,8 @@ SILENCE_SECONDS = 20
 NUMBERS = itertools.count()
 ENDLESS = 16
 """More requests to the model than any one call leads to."""
+AUTO_MODES = ("default", "read-only")
+"""In these, Claude Code wants a check that the mock lacks, and asks in dialogs of another form."""
 MUST_ASK = {
     "claude": {"Bash", "WebFetch", "AskUserQuestion", "mcp__notes__save_note"},
     "codex": {"exec_command", "mcp__notes__save_note"},
@@ -77,9 +79,10 @@ class Caller:
         for name, script in list(self.scripts()):
             if self.run(script)[1]:
                 asking.add(name)
-            # The next call should not be made in another mode or folder, nor beside a subagent's
-            # own subagents, which in auto mode see the script again and go on starting more.
-            if re.search("^Agent$" if self.in_subagent else "(?i)mode$|worktree", name):
+            # The next call should not be made in another mode or folder. Nor beside an earlier
+            # subagent: in auto mode, one that is woken sees its script again, and repeats it.
+            wakes = self.in_subagent and self.mode in AUTO_MODES
+            if wakes or (not self.in_subagent and re.search("(?i)mode$|worktree", name)):
                 self.restart()
         return asking
 
@@ -212,14 +215,17 @@ WORDS = {
 @pytest.mark.parametrize(
     ("agent", "mode"),
     [(agent, mode) for agent in MUST_ASK for mode in ("ask", "edits")]
-    + [("claude", "read-only"), ("claude", "default")],
+    + [("claude", mode) for mode in AUTO_MODES],
 )
 def test_each_tool_finishes_or_is_answered_from_the_inbox(termdeck, agent, mode):
     subprocess.run("git init -q; git commit -qm a --allow-empty", shell=True, cwd=termdeck.folder)
     termdeck.configure("[prompts]\nsettle_seconds = 0.05")
     add_mcp_server(termdeck)
-    callers = [Caller(termdeck, agent, mode, in_subagent) for in_subagent in (False, True)]
+    # Subagents are slow to call in auto mode, and `read-only` shows them the same dialogs.
+    threads = [False] if mode == "default" else [False, True]
+    callers = [Caller(termdeck, agent, mode, in_subagent) for in_subagent in threads]
     with ThreadPoolExecutor() as pool:
-        in_main, in_subagent = pool.map(Caller.call_all, callers)
+        in_main, *in_subagents = pool.map(Caller.call_all, callers)
     assert in_main >= MUST_ASK[agent]
-    assert in_subagent >= MUST_ASK[agent] - {"AskUserQuestion", "question"}
+    for asking in in_subagents:
+        assert asking >= MUST_ASK[agent] - {"AskUserQuestion", "question"}
