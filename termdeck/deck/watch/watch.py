@@ -198,10 +198,11 @@ class Watch:
         return self.asking.has_request or self.subject.waits_on_offer
 
     def _drop_inherited(self) -> None:
-        """Hooks that outlived the last server get a moment to bring their requests again."""
+        """A hook gets a moment to bring its request again, and a log to show a dropped question."""
         subject = self.subject
         early = self._began + _RECONNECT_SECONDS - time.monotonic()
-        if early > 0 and (subject.hook_given or subject.has_own_hook):
+        logged = any(rule.call for rule in subject.session.profile.dialogs)
+        if early > 0 and (subject.hook_given or subject.has_own_hook or logged):
             self.poke(early)
         else:
             self.postings.drop_inherited()

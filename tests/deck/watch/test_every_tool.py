@@ -20,8 +20,8 @@ from tests.rig.mock_model import read_turn
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(420)]
 
-SILENCE_SECONDS = 20
-"""For so long an agent may neither finish nor ask. Each call takes about a second."""
+SILENCE_SECONDS = 30
+"""For so long an agent may neither finish nor ask. The shortest wait for a subagent is 10 s."""
 NUMBERS = itertools.count()
 ENDLESS = 16
 """More requests to the model than any one call leads to."""
