@@ -11,8 +11,6 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.store.signals import load_signals, save_signal
 
-__all__ = ["GONE", "Answer", "Deliver", "Raised", "Resolved", "Signals", "new_signal"]
-
 RECENT_LIMIT = 500
 DECIDED_TEXT_LIMIT = 16_000
 """A diff can be megabytes, and all the recent signals stay in memory and go in one reply."""

@@ -16,12 +16,13 @@ from termdeck.agents.markers import (
     may_hold_marker,
     plain_text,
 )
+from termdeck.core.answer import Answer
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
 from termdeck.deck.session import Session
-from termdeck.deck.signals import Answer, Signals, new_signal
+from termdeck.deck.signals import Signals, new_signal
 from termdeck.deck.watch.memory import MARKER_ORIGIN
 from termdeck.deck.watch.pressing import RequestChanged, paste, press, unconfirmed
 from termdeck.deck.watch.subject import Subject

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Collection
 from functools import partial
 
+from termdeck.core.answer import Answer
 from termdeck.core.run import Run, StepRun, StepState
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.deck.deck import Deck
-from termdeck.deck.signals import Answer, Signals, new_signal
+from termdeck.deck.signals import Signals, new_signal
 from termdeck.plans.driver.journal import Journal
 from termdeck.plans.driver.roles import checks_for
 from termdeck.plans.model import Plan
