@@ -52,7 +52,7 @@ def program_environment(
 
 def storable(env: Mapping[str, str], settings: RestoreSettings | None = None) -> dict[str, str]:
     """The part of `env` that holds no secret, and will still be true after a reboot."""
-    from termdeck.deck.restore.secrets import is_secret
+    from termdeck.config.secrets import is_secret
 
     settings = settings or RestoreSettings()
     return {

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 
 from termdeck.agents.catalogue import profile_named, profile_running
 from termdeck.agents.launch import Invocation, Launch, invocation
+from termdeck.agents.lookup import locate
 from termdeck.agents.profile import SHELL
 from termdeck.config.sections.general import General
 from termdeck.config.sections.restore import RestoreSettings
@@ -20,14 +21,13 @@ from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import program_environment, storable
 from termdeck.deck.programs import Programs, launch_key
-from termdeck.deck.prompts.drafts import Drafts
 from termdeck.deck.reload import settings_for
 from termdeck.deck.replay import open_session
 from termdeck.deck.restore.environments import Environments
-from termdeck.deck.restore.lookup import locate
 from termdeck.deck.session import Session, Started
 from termdeck.deck.worktrees import Setups
 from termdeck.keeper.link import Spawn
+from termdeck.prompts.drafts import Drafts
 from termdeck.store.database import DiskFull
 from termdeck.store.sessions import save_session
 

@@ -24,10 +24,10 @@ from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.replay import open_session, replay
 from termdeck.deck.restore.environments import Environments
 from termdeck.deck.restore.folders import nearest_folder
-from termdeck.deck.restore.guests import Guests
 from termdeck.deck.restore.lineage import Lineage
 from termdeck.deck.session import Ended, Session, StateChanged
 from termdeck.deck.tabs import Viewpoint
+from termdeck.watch.typed_agents import Guests
 
 RESTARTED = "restarted"
 _REFUSAL_SECONDS = 60

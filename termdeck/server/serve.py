@@ -5,6 +5,7 @@ import gc
 import logging.handlers
 import signal
 
+from termdeck.admin.upkeep.opening import open_main_database
 from termdeck.config.settings import load_settings
 from termdeck.core.daemon import LOG_LIMIT, rotate_log
 from termdeck.core.discovery import modules_of
@@ -13,7 +14,6 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.recovery import recover
 from termdeck.deck.snapshots import Snapshots
 from termdeck.deck.stopping import StopAsked
-from termdeck.deck.upkeep.opening import open_main_database
 from termdeck.server.control import ControlSocket
 from termdeck.server.upgrade import UpgradeWatch
 

@@ -5,13 +5,13 @@ from collections.abc import Container, Iterator
 
 from termdeck.core.signal import Signal, Takes
 from termdeck.core.text import one_line, visible
-from termdeck.deck.restore.guests import Guests
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
 from termdeck.ui.signal_actions import CHOICE_KEYS, denied_with
 from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, wrap
+from termdeck.watch.typed_agents import Guests
 
 
 def request_lines(

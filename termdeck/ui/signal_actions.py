@@ -7,7 +7,7 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.run import Run
 from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.core.text import age, one_line
-from termdeck.deck.signals import Signals
+from termdeck.inbox.signals import Signals
 from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
 from termdeck.ui.settling import Settling
@@ -163,7 +163,7 @@ class Answering:
             raise
 
     def _ask(self, signal: Signal, title: str, command: str, argument: str) -> None:
-        from termdeck.deck.prompts.drafts import Drafts
+        from termdeck.prompts.drafts import Drafts
         from termdeck.ui.views.dialog import Ask
 
         client = self._client

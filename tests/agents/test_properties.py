@@ -19,9 +19,9 @@ from termdeck.agents.verdict import judge
 from termdeck.agents.view import view_of
 from termdeck.config.sections.policy import Rule
 from termdeck.core.answer import Answer
-from termdeck.deck.policy import rules
-from termdeck.deck.watch.scanning import markers_among
+from termdeck.inbox.policy import rules
 from termdeck.terminal.emulator import Terminal
+from termdeck.watch.scanning import markers_among
 from tests.harness.settings import settings_from
 
 pytestmark = pytest.mark.fuzz

@@ -8,8 +8,8 @@ from termdeck.core.sockets import is_locked
 from termdeck.ralph.conversation import Conversation
 from termdeck.ralph.journal import Journal
 from tests.checkpoints.trees import turn, write
-from tests.deck.checkpoints.turning import history_of
 from tests.harness.product import PROGRAM
+from tests.turns.checkpoints.turning import history_of
 
 
 @pytest.fixture

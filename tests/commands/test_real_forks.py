@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.deck.prompts.conversing import ask
 from tests.harness.agents import await_request, start_agent
 from tests.harness.waiting import until
+from tests.prompts.conversing import ask
 from tests.workspace.checkouts import repository
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(200)]

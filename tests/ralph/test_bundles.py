@@ -1,7 +1,7 @@
 import os
 
 from termdeck.core.paths import Paths
-from tests.deck.prompts.conversing import ask
+from tests.prompts.conversing import ask
 from tests.ralph.scripted import Turn, call, done
 
 

@@ -4,11 +4,11 @@ import json
 import os
 import shlex
 
-from tests.deck.prompts import conversing
 from tests.harness.agents import install_fake
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
 from tests.plans.driver.running import Plans, numbered, states, step
+from tests.prompts import conversing
 from tests.ralph.scripted import Turn, call, done
 
 

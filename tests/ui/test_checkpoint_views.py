@@ -1,6 +1,6 @@
 from termdeck.checkpoints.turns import Turns
 from tests.checkpoints.trees import turn, write
-from tests.deck.checkpoints.turning import history_of
+from tests.turns.checkpoints.turning import history_of
 
 LONG = "".join(f"line {number}\n" for number in range(200))
 

@@ -1,8 +1,8 @@
 from pathlib import Path
 
 from tests.checkpoints.trees import git, write
-from tests.deck.checkpoints.turning import allow_sh, await_turn, history_of
 from tests.harness.agents import install_fake, start_agent
+from tests.turns.checkpoints.turning import allow_sh, await_turn, history_of
 from tests.workspace.changed_files import LINES, commit, repository
 
 

@@ -1,5 +1,5 @@
+from termdeck.admin.bundles.telling import import_report
 from termdeck.cli.call import Call
-from termdeck.deck.bundles.telling import import_report
 
 
 def bundle_import(call: Call) -> None:

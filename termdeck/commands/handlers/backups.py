@@ -1,11 +1,11 @@
 import os
 from pathlib import Path
 
+from termdeck.admin.upkeep.opening import replacement_mark, unheard_notice
+from termdeck.admin.upkeep.pausing import without_server
 from termdeck.commands.context import Context
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
-from termdeck.deck.upkeep.opening import replacement_mark, unheard_notice
-from termdeck.deck.upkeep.pausing import without_server
 from termdeck.store import backups
 from termdeck.store.migrations import MIGRATIONS
 

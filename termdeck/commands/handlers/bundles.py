@@ -4,6 +4,11 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
+from termdeck.admin.bundles.packing import Packer
+from termdeck.admin.bundles.reading import opened_bundle
+from termdeck.admin.bundles.showing import announce, take_in
+from termdeck.admin.bundles.telling import import_report
+from termdeck.admin.bundles.unpacking import Arrived, Unpacker
 from termdeck.agents.catalogue import load_profiles
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.transcripts import exported, opened
@@ -12,11 +17,6 @@ from termdeck.core.lookup import find_record
 from termdeck.core.project import Project
 from termdeck.core.session import SessionRecord
 from termdeck.core.text import one_line
-from termdeck.deck.bundles.packing import Packer
-from termdeck.deck.bundles.reading import opened_bundle
-from termdeck.deck.bundles.showing import announce, take_in
-from termdeck.deck.bundles.telling import import_report
-from termdeck.deck.bundles.unpacking import Arrived, Unpacker
 from termdeck.deck.launcher import SESSION_LIMIT
 from termdeck.store.database import Database
 from termdeck.store.projects import load_projects

@@ -132,7 +132,7 @@ def checkpoint_forget(
 
 
 async def checkpoint_changed(context: Context) -> None:
-    from termdeck.deck.checkpoints.listings import CheckpointsChanged
+    from termdeck.turns.checkpoints.listings import CheckpointsChanged
 
     context.deck.events.emit(CheckpointsChanged())
 

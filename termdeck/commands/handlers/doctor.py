@@ -1,6 +1,9 @@
 from contextlib import suppress
 from dataclasses import asdict
 
+from termdeck.admin.doctor import files, programs
+from termdeck.admin.doctor.finding import Finding
+from termdeck.admin.doctor.updates import check_updates
 from termdeck.agents.catalogue import load_profiles
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.config import config_check
@@ -8,9 +11,6 @@ from termdeck.config.sections.general import General
 from termdeck.config.settings import load_settings
 from termdeck.config.themes import load_theme
 from termdeck.core.errors import TermdeckError
-from termdeck.deck.doctor import files, programs
-from termdeck.deck.doctor.finding import Finding
-from termdeck.deck.doctor.updates import check_updates
 from termdeck.store.database import StoreError
 
 

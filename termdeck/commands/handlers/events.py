@@ -5,7 +5,7 @@ from typing import Any
 
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.sessions import ls
-from termdeck.deck.event_log import EventLog, Logged
+from termdeck.turns.event_log import EventLog, Logged
 
 
 async def events(context: Context, follow: bool) -> list[dict[str, Any]]:

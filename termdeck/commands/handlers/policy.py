@@ -5,8 +5,8 @@ from termdeck.commands.context import Context
 from termdeck.config.sections.notifications import NotificationSettings
 from termdeck.config.sections.policy import PolicySettings
 from termdeck.core.errors import TermdeckError, UsageError
-from termdeck.deck.notify_urls import send_notices
-from termdeck.deck.policy.rules import Request, judge
+from termdeck.inbox.notify_urls import send_notices
+from termdeck.inbox.policy.rules import Request, judge
 from termdeck.workspace.projects.registry import in_main_checkout, main_database
 
 _TEST_NOTICE = ("termdeck", "This is a test notification.")
@@ -40,8 +40,8 @@ def policy_check(
 
 async def notify_test(context: Context) -> str:
     # Imported here, since `policy check` runs without a server.
-    from termdeck.deck.notifications import Notify
     from termdeck.deck.reload import reload_settings
+    from termdeck.inbox.notifications import Notify
 
     deck = context.deck
     await reload_settings(deck)

@@ -6,8 +6,8 @@ from termdeck.commands.handlers.sessions import check_timeout
 from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
-from termdeck.deck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
 from termdeck.deck.session import Ended, Session
+from termdeck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
 
 _OVER = (PromptStatus.FINISHED, PromptStatus.FAILED, PromptStatus.REMOVED)
 

@@ -4,9 +4,9 @@ from functools import partial
 from termdeck.commands.context import Context
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.deck import resume as resuming
-from termdeck.deck.restore.guests import Guests
 from termdeck.deck.session import Session
 from termdeck.deck.worktrees import new_worktree
+from termdeck.watch.typed_agents import Guests
 
 
 async def resume(context: Context, session: str, fresh: bool) -> str:

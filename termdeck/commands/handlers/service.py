@@ -1,11 +1,11 @@
 import time
 
+from termdeck.admin.service.systems import System, this_system
+from termdeck.admin.upkeep.pausing import without_server
 from termdeck.commands.context import Context
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.sockets import connect
-from termdeck.deck.service.systems import System, this_system
-from termdeck.deck.upkeep.pausing import without_server
 
 _LINES = 50
 _START_SECONDS = 30

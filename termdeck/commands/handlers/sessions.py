@@ -12,7 +12,6 @@ from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.keys import normalise_key
 from termdeck.core.session import SessionRecord, State
 from termdeck.deck import ending
-from termdeck.deck.answers import first_request
 from termdeck.deck.containers.images import Images
 from termdeck.deck.containers.removals import Removals
 from termdeck.deck.deck import Deck
@@ -24,6 +23,7 @@ from termdeck.deck.reload import settings_for
 from termdeck.deck.replay import blank_session, replay
 from termdeck.deck.session import Session, StateChanged, TakenOver
 from termdeck.deck.worktrees import new_worktree
+from termdeck.inbox.answers import first_request
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.keyboard import encode_input, key_named
 

@@ -11,14 +11,14 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.session import State
 from termdeck.core.signal import ID_PREFIX, Signal, Takes
 from termdeck.core.text import one_line
-from termdeck.deck.answers import decide, first_request
 from termdeck.deck.deck import Deck
-from termdeck.deck.prompts.queue import PromptQueue
-from termdeck.deck.signals import Signals
-from termdeck.deck.watch.watches import Watches
+from termdeck.inbox.answers import decide, first_request
+from termdeck.inbox.signals import Signals
+from termdeck.prompts.queue import PromptQueue
+from termdeck.watch.watches import Watches
 
 if TYPE_CHECKING:
-    from termdeck.deck.watch.watch import Watch
+    from termdeck.watch.watch import Watch
 
 _RESTORE_SECONDS = 5.0
 
@@ -133,7 +133,7 @@ async def explain(context: Context, session: str) -> dict[str, object]:
 
 async def hook(context: Context, payload: str, id: str | None) -> object:
     from termdeck.agents.logs.fields import parse_object
-    from termdeck.deck.watch.hooks import hold_hook
+    from termdeck.watch.hooks import hold_hook
 
     watch = await _watch_of_pane(context)
     id = id or secrets.token_hex(8)

@@ -40,7 +40,7 @@ def _unheard(_: Progress) -> None:
 @contextmanager
 def opened(context: Context, report: Report = _unheard) -> Iterator[Archive]:
     if context.live:
-        from termdeck.deck.transcripts.library import Library
+        from termdeck.turns.transcripts.library import Library
 
         yield context.live.part(Library).archive(context.env)
         return
@@ -174,7 +174,7 @@ async def transcript_fork(context: Context, transcript: str) -> str:
 
 
 async def transcript_changed(context: Context) -> None:
-    from termdeck.deck.transcripts.library import Library
+    from termdeck.turns.transcripts.library import Library
 
     context.deck.part(Library).changed()
 
@@ -182,8 +182,8 @@ async def transcript_changed(context: Context) -> None:
 async def _go_on(context: Context, transcript: str, fork: bool) -> str:
     import asyncio
 
-    from termdeck.deck.transcripts.continuing import go_on
-    from termdeck.deck.transcripts.library import Library
+    from termdeck.turns.transcripts.continuing import go_on
+    from termdeck.turns.transcripts.library import Library
 
     library = context.deck.part(Library)
     found = await asyncio.to_thread(lambda: library.archive(context.env).find(transcript))

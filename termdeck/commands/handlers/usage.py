@@ -1,7 +1,7 @@
 from dataclasses import asdict
 
 from termdeck.commands.context import Context
-from termdeck.deck.usage import Figures, Usage
+from termdeck.turns.usage import Figures, Usage
 
 
 async def usage(context: Context) -> dict[str, object]:

@@ -5,6 +5,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from termdeck.agents.arguments import lasting_command
 from termdeck.agents.launch import Launch
 from termdeck.agents.profile import Profile
 from termdeck.core.session import SessionRecord, State
@@ -12,9 +13,8 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.log_homes import LogHomes
 from termdeck.deck.notes import Notes
-from termdeck.deck.restore.arguments import lasting_command
 from termdeck.deck.session import Session
-from termdeck.deck.turns import TurnEnded
+from termdeck.deck.turn_events import TurnEnded
 
 
 class Lineage:

@@ -8,7 +8,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Run, RunStatus, StepState
 from termdeck.core.signal import SignalKind
 from termdeck.deck.deck import Deck
-from termdeck.deck.signals import Signals, new_signal
+from termdeck.inbox.signals import Signals, new_signal
 from termdeck.plans.driver.journal import Journal
 from termdeck.plans.driver.lanes import close_lanes
 from termdeck.plans.driver.setting import Setting

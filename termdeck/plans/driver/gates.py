@@ -7,7 +7,7 @@ from termdeck.core.answer import Answer
 from termdeck.core.run import Run, StepRun, StepState
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.deck.deck import Deck
-from termdeck.deck.signals import Signals, new_signal
+from termdeck.inbox.signals import Signals, new_signal
 from termdeck.plans.driver.journal import Journal
 from termdeck.plans.driver.roles import checks_for
 from termdeck.plans.model import Plan

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field, replace
 from termdeck.agents.headless import relay
 from termdeck.agents.headless.base import Access
 from termdeck.agents.headless.command import worker_invocation
+from termdeck.agents.lookup import locate
 from termdeck.agents.profile import Profile
 from termdeck.core.daemon import python_module
 from termdeck.deck.containers.launching import NO_CHANNEL, as_in_image, contained
 from termdeck.deck.containers.wrapping import Container, Inside, wrap
-from termdeck.deck.restore.lookup import locate
 from termdeck.plans.workers.handoff import Handoff
 from termdeck.plans.workers.lane import Program
 from termdeck.plans.workers.watchdog import Limits

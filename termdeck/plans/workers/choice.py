@@ -7,10 +7,10 @@ from contextlib import suppress
 
 from termdeck.agents.catalogue import Profiles, profile_named
 from termdeck.agents.headless.command import dialect_of
+from termdeck.agents.lookup import locate
 from termdeck.agents.profile import Profile
 from termdeck.agents.readiness import lack_of
 from termdeck.core.errors import TermdeckError, UsageError
-from termdeck.deck.restore.lookup import locate
 
 
 def installed_agent(profiles: Profiles, name: str, cwd: str, env: Mapping[str, str]) -> Profile:

@@ -5,13 +5,13 @@ import time
 
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.session import State
-from termdeck.deck.prompts.keyboard import paste, press
-from termdeck.deck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
 from termdeck.deck.summaries import Summaries
-from termdeck.deck.watch.watches import Watches
 from termdeck.plans.workers.handoff import BEGIN, END, Handoff, report_in, tail_of
 from termdeck.plans.workers.lane import Lane
 from termdeck.plans.workers.reporting import FileReporting
+from termdeck.prompts.keyboard import paste, press
+from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
+from termdeck.watch.watches import Watches
 
 _REMINDER = "A reminder: stay on the step you were given, and write your report once it is done."
 _NUDGE = (

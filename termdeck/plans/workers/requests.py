@@ -13,13 +13,13 @@ from termdeck.core.answer import Decision
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.text import one_line
-from termdeck.deck.answers import decide
 from termdeck.deck.deck import Deck
-from termdeck.deck.policy.enforcer import Enforcer
-from termdeck.deck.policy.patterns import is_inside
-from termdeck.deck.policy.rules import Request, judge
 from termdeck.deck.session import Session
-from termdeck.deck.signals import Signals
+from termdeck.inbox.answers import decide
+from termdeck.inbox.policy.enforcer import Enforcer
+from termdeck.inbox.policy.patterns import is_inside
+from termdeck.inbox.policy.rules import Request, judge
+from termdeck.inbox.signals import Signals
 
 BY = "plan"
 

@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from termdeck.deck.sampling import Sampler
 from termdeck.deck.session import Session
+from termdeck.turns.sampling import Sampler
 
 _SAMPLE_SECONDS = 2.0
 _CLOSE_SAMPLE_SECONDS = 0.4

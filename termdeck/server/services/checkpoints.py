@@ -1,5 +1,5 @@
-from termdeck.deck.checkpoints.service import TurnCheckpoints
 from termdeck.deck.deck import Deck
+from termdeck.turns.checkpoints.service import TurnCheckpoints
 
 
 def start(deck: Deck) -> None:

@@ -1,6 +1,6 @@
 from termdeck.deck.deck import Deck
-from termdeck.deck.event_log import EventLog
 from termdeck.plans.runs import RunChanged
+from termdeck.turns.event_log import EventLog
 
 
 def start(deck: Deck) -> None:

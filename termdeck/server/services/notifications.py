@@ -1,6 +1,6 @@
 from termdeck.deck.deck import Deck
-from termdeck.deck.notifications import Notifications
-from termdeck.deck.policy.enforcer import Enforcer
+from termdeck.inbox.notifications import Notifications
+from termdeck.inbox.policy.enforcer import Enforcer
 
 
 def start(deck: Deck) -> None:

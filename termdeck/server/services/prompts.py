@@ -1,7 +1,7 @@
 from termdeck.deck.deck import Deck
-from termdeck.deck.prompts.courier import Courier
-from termdeck.deck.prompts.drafts import Drafts
-from termdeck.deck.prompts.holds import Holds
+from termdeck.prompts.courier import Courier
+from termdeck.prompts.drafts import Drafts
+from termdeck.prompts.holds import Holds
 
 
 def start(deck: Deck) -> None:

@@ -3,8 +3,8 @@ from termdeck.deck.log_homes import LogHomes
 from termdeck.deck.restore.ages import Ages
 from termdeck.deck.restore.environments import Environments
 from termdeck.deck.restore.folders import Folders
-from termdeck.deck.restore.guests import Guests
 from termdeck.deck.restore.lineage import Lineage
+from termdeck.watch.typed_agents import Guests
 
 
 def start(deck: Deck) -> None:

@@ -1,5 +1,5 @@
 from termdeck.deck.deck import Deck
-from termdeck.deck.transcripts.schedule import Schedule
+from termdeck.turns.transcripts.schedule import Schedule
 
 
 def start(deck: Deck) -> None:

@@ -1,5 +1,5 @@
+from termdeck.admin.upkeep.daily import Daily
 from termdeck.deck.deck import Deck
-from termdeck.deck.upkeep.daily import Daily
 
 
 def start(deck: Deck) -> None:

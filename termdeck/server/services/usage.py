@@ -1,5 +1,5 @@
 from termdeck.deck.deck import Deck
-from termdeck.deck.usage import Usage
+from termdeck.turns.usage import Usage
 
 
 def start(deck: Deck) -> None:

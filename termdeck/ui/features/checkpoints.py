@@ -6,8 +6,8 @@ from pathlib import Path
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import Checkpoint, Kind
 from termdeck.core.text import one_line
-from termdeck.deck.checkpoints.listings import Listings
-from termdeck.deck.checkpoints.service import TurnCheckpoints
+from termdeck.turns.checkpoints.listings import Listings
+from termdeck.turns.checkpoints.service import TurnCheckpoints
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.panel import Item, Panel

@@ -8,9 +8,9 @@ from itertools import islice
 from termdeck.core.project import Project
 from termdeck.core.session import SessionRecord
 from termdeck.deck.projects import Projects
-from termdeck.deck.prompts.queue import PromptQueue
 from termdeck.deck.session import Session
-from termdeck.deck.signals import Signals
+from termdeck.inbox.signals import Signals
+from termdeck.prompts.queue import PromptQueue
 from termdeck.ui.badges import FINISHED, WAITING, Badge, badge, ended_badge, since
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature

@@ -7,8 +7,8 @@ from termdeck.config.sections.notifications import NotificationSettings
 from termdeck.core.session import State
 from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.core.text import one_line, visible
-from termdeck.deck.notifications import Notify
-from termdeck.deck.signals import Signals
+from termdeck.inbox.notifications import Notify
+from termdeck.inbox.signals import Signals
 from termdeck.terminal import outer
 from termdeck.ui.badges import since
 from termdeck.ui.client import Client

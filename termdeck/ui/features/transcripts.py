@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from termdeck.core.text import one_line
 from termdeck.deck.projects import Projects
-from termdeck.deck.transcripts.library import Library
-from termdeck.deck.transcripts.schedule import Schedule
+from termdeck.turns.transcripts.library import Library
+from termdeck.turns.transcripts.schedule import Schedule
 from termdeck.ui.badges import since
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature

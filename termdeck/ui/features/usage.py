@@ -1,6 +1,6 @@
 """What the sessions consume: in the hint bar, and on a page."""
 
-from termdeck.deck.usage import Figures, Usage
+from termdeck.turns.usage import Figures, Usage
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.text.results import table

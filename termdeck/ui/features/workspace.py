@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import cast
 
 from termdeck.core.discovery import resolve
-from termdeck.deck.checkpoints.service import TurnCheckpoints
+from termdeck.turns.checkpoints.service import TurnCheckpoints
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Action, Feature
 from termdeck.ui.view import View

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from termdeck.core.checkpoint import Checkpoint, Kind
 from termdeck.core.text import one_line
-from termdeck.deck.checkpoints.listings import CheckpointsChanged, Listing, read_listing
+from termdeck.turns.checkpoints.listings import CheckpointsChanged, Listing, read_listing
 from termdeck.ui.badges import since
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of

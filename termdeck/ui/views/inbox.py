@@ -6,7 +6,7 @@ from itertools import islice
 from termdeck.core.session import State
 from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.core.text import one_line
-from termdeck.deck.signals import Signals
+from termdeck.inbox.signals import Signals
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of

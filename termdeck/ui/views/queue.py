@@ -3,9 +3,9 @@
 from functools import partial
 
 from termdeck.core.text import one_line
-from termdeck.deck.prompts.drafts import Drafts
-from termdeck.deck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
 from termdeck.deck.session import Session
+from termdeck.prompts.drafts import Drafts
+from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line, fit, layered, wrap
 from termdeck.ui.view import Handler, list_step

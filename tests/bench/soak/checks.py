@@ -11,9 +11,9 @@ from termdeck.keeper.log_reader import read_log
 from termdeck.terminal.emulator import Terminal
 from tests.bench.soak.load import await_run, start_run
 from tests.bench.soak.stage import SCROLLBACK, numbers_in
-from tests.deck.prompts.conversing import ask, prompts_of
 from tests.harness.product import is_running
 from tests.harness.waiting import until
+from tests.prompts.conversing import ask, prompts_of
 
 BLOCKED_SECONDS = 10
 _LINGER_SECONDS = 90

@@ -1,10 +1,10 @@
 import os
 
-from tests.deck.checkpoints.turning import history_of
 from tests.harness.agents import await_request
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
 from tests.ralph.scripted import Scripted, call
+from tests.turns.checkpoints.turning import history_of
 
 
 def test_ralph_runs_from_the_images_path_and_its_turns_can_be_reverted(termdeck, engine):

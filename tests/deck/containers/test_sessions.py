@@ -7,9 +7,9 @@ from termdeck.agents.logs.formats import log_format
 from termdeck.config.sections.containers import ContainerSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.containers.wrapping import Container, Inside, wrap
-from tests.deck.prompts.conversing import ask
 from tests.harness.agents import await_request, install_fake, start_agent, submit
 from tests.harness.waiting import until
+from tests.prompts.conversing import ask
 
 
 def test_only_what_is_asked_for_goes_in_and_no_secret_is_an_argument(termdeck, engine, tmp_path):

@@ -7,10 +7,10 @@ import psutil
 import pytest
 
 from termdeck.core.errors import TermdeckError
-from tests.deck.prompts.conversing import QUICK, ask, prompts_of
 from tests.deck.restore.rebooting import await_note, reboot
 from tests.harness.agents import await_request, install_fake, start_agent
 from tests.harness.waiting import until
+from tests.prompts.conversing import QUICK, ask, prompts_of
 
 
 def arguments_of(termdeck, session):

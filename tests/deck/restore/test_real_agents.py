@@ -4,10 +4,10 @@ import signal
 
 import pytest
 
-from tests.deck.prompts.conversing import ask, prompts_of
 from tests.deck.restore.rebooting import await_note, reboot, stored_bytes
 from tests.harness.agents import REAL_AGENTS, await_request, prepare_real, start_agent
 from tests.harness.waiting import until
+from tests.prompts.conversing import ask, prompts_of
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
 each_agent = pytest.mark.parametrize("agent", REAL_AGENTS)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.deck.prompts.conversing import install_lifelike
 from tests.harness.agents import REAL_AGENTS, install_fake, prepare_real
 from tests.harness.product import is_running
 from tests.plans.driver.running import bullets, endings, numbered, record, states, step
+from tests.prompts.conversing import install_lifelike
 
 RECORDED = Path(__file__).parents[2] / "data" / "headless"
 REPORT = r"""RUN: printf '%s\n' '<<<BEGIN>>>' done '<<<END>>>' | tee "$TERMDECK_OUTPUT_FILE" """

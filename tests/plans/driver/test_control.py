@@ -5,9 +5,9 @@ import subprocess
 from a2a.types import ListTasksResponse, Role, TaskState
 from google.protobuf import json_format
 
-from tests.deck.receivers import webhook
 from tests.harness.product import PROGRAM, is_running
 from tests.harness.waiting import until
+from tests.inbox.receivers import webhook
 from tests.plans.driver.running import bullets, endings, numbered, states, step
 
 HOLD = 'echo $NAME >> $NAME.txt; echo $$ > "$HERE/pid"; await go; report'

@@ -11,13 +11,13 @@ from termdeck.core.conversation import Conversation, Entry, Status
 from termdeck.core.lookup import NoSuchSession
 from termdeck.core.session import SessionRecord
 from termdeck.deck.events import Changed
-from termdeck.deck.transcripts.library import Indexed, Library
 from termdeck.server.http.caller import Caller
 from termdeck.server.http.route import Route, Socket
 from termdeck.server.http.stream import Stream
 from termdeck.transcripts.export import describe
 from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.sources import Source
+from termdeck.turns.transcripts.library import Indexed, Library
 from termdeck.ui.views.transcripts.live import Live
 
 _WINDOW = 100

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from termdeck.core.session import SessionRecord
 from termdeck.core.signal import SignalKind
 from termdeck.deck.session import Ended, Fed
-from termdeck.deck.signals import GONE, Raised, Resolved
+from termdeck.inbox.signals import GONE, Raised, Resolved
 from termdeck.server.http.caller import Caller
 from termdeck.server.http.route import Route, Socket
 from termdeck.server.http.routes.sessions import SIGNAL_NAMES

@@ -17,7 +17,7 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.text import one_line, visible
-from termdeck.deck.signals import Signals
+from termdeck.inbox.signals import Signals
 from termdeck.server.http.caller import UUID_TAIL, Caller
 from termdeck.server.http.openapi import array, record
 from termdeck.server.http.refusal import Refusal

@@ -5,8 +5,8 @@ from functools import partial
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
-from termdeck.deck.prompts.drafts import Drafts
 from termdeck.deck.session import Session
+from termdeck.prompts.drafts import Drafts
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_file, views_aside
 from termdeck.ui.view import Handler

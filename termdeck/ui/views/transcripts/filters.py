@@ -7,9 +7,9 @@ from pathlib import Path
 
 from termdeck.core.text import one_line
 from termdeck.deck.projects import Projects
-from termdeck.deck.transcripts.library import Library
 from termdeck.transcripts.dates import moment
 from termdeck.transcripts.index import Filter, Transcripts
+from termdeck.turns.transcripts.library import Library
 from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.views.dialog import Ask

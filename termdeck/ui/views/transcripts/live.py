@@ -1,7 +1,7 @@
 """Keep one transcript's index up to date while it is on screen."""
 
-from termdeck.deck.transcripts.library import Library
 from termdeck.transcripts.sources import Source
+from termdeck.turns.transcripts.library import Library
 
 
 class Live:

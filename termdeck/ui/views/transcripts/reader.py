@@ -10,8 +10,8 @@ from termdeck.core.conversation import START, Conversation, Kind, Turn
 from termdeck.core.session import SessionRecord
 from termdeck.core.text import one_line
 from termdeck.deck.events import Changed
-from termdeck.deck.transcripts.library import Indexed, Library
 from termdeck.terminal.events import Mouse
+from termdeck.turns.transcripts.library import Indexed, Library
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint
 from termdeck.ui.text.blocks import marked

@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from termdeck.core.conversation import END, START, Conversation, Entry, Route
-from termdeck.deck.transcripts.library import Library
 from termdeck.transcripts.index import Query, Transcripts
+from termdeck.turns.transcripts.library import Library
 from termdeck.ui.text.transcript import can_unfold
 from termdeck.ui.views.transcripts.sheet import Block, Layout, lay_out
 from termdeck.ui.views.transcripts.window import Place, Window

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from termdeck.core.conversation import Conversation
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
-from termdeck.deck.transcripts.library import Library
 from termdeck.transcripts.index import HITS_EACH, Filter, Hit, Query, Transcripts
+from termdeck.turns.transcripts.library import Library
 
 PAGE = 50
 

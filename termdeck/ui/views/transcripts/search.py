@@ -7,8 +7,8 @@ from functools import partial
 
 from termdeck.core.conversation import Kind
 from termdeck.core.text import one_line
-from termdeck.deck.transcripts.library import Indexed, Library
 from termdeck.terminal.events import Mouse
+from termdeck.turns.transcripts.library import Indexed, Library
 from termdeck.ui.badges import since
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of

@@ -1,0 +1,1 @@
+"""Look after an installation: the doctor, the service, backups and bundles."""

@@ -1,0 +1,95 @@
+"""The sockets, the databases and the disk. Nothing is started, and nothing repaired."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from termdeck import __version__
+from termdeck.admin.doctor.finding import Finding
+from termdeck.core.control import call_server
+from termdeck.core.errors import TermdeckError
+from termdeck.core.paths import Paths
+from termdeck.core.sockets import connect, is_locked
+from termdeck.core.text import age
+from termdeck.store.backups import backups_of, check_restorable, damage_in, last_sound_backup
+from termdeck.store.migrations import MIGRATIONS
+
+_ANSWER_SECONDS = 5
+_FULL_MEGABYTES = 20
+_LOW_MEGABYTES = 500
+
+
+def check_sockets(paths: Paths) -> Iterator[Finding]:
+    yield _check_server(paths)
+    if not _is_held(paths.keeper_lock):
+        yield Finding("keeper", "ok", "not running")
+    elif paths.keeper_socket.is_socket():
+        yield Finding("keeper", "ok", f"listens on {paths.keeper_socket}")
+    else:
+        cure = "finish your work, then end the process that runs termdeck.keeper"
+        yield Finding("keeper", "fail", f"it runs, but {paths.keeper_socket} is gone", cure)
+
+
+def check_databases(paths: Paths) -> Iterator[Finding]:
+    yield _check_main(paths.database)
+    if problem := damage_in(paths.transcript_database):
+        cure = f"stop the server and move {paths.transcript_database}* away; it is built again"
+        yield Finding("transcripts", "fail", f"damaged: {problem}", cure)
+    for aside in sorted(paths.data.glob(f"{paths.database.name}.damaged-*[0-9]")):
+        cure = "`termdeck backup list` shows what can be restored; delete it when you are done"
+        yield Finding("database", "note", f"a damaged one is kept as {aside}", cure)
+
+
+def check_disk(paths: Paths) -> Finding:
+    folder = next(up for up in (paths.data, *paths.data.parents) if os.path.exists(up))
+    if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
+        cure = "make it a folder of yours, or set XDG_DATA_HOME"
+        return Finding("disk", "fail", f"you cannot write in {folder}", cure)
+    free = shutil.disk_usage(folder).free >> 20
+    detail = f"{free:,} MB free for {paths.data}"
+    if free < _LOW_MEGABYTES:
+        cure = "free some space; `termdeck transcript forget --older-than 30` may help"
+        return Finding("disk", "fail" if free < _FULL_MEGABYTES else "warn", detail, cure)
+    if folder == paths.data and folder.stat().st_mode & 0o077:
+        return Finding("disk", "warn", f"others may look into {folder}", f"chmod 700 {folder}")
+    return Finding("disk", "ok", detail)
+
+
+def _is_held(lock: Path) -> bool:
+    return os.access(lock, os.W_OK) and is_locked(lock)
+
+
+def _check_server(paths: Paths) -> Finding:
+    if not _is_held(paths.server_lock):
+        return Finding("server", "ok", "not running; `termdeck` starts it")
+    cure = "end the process that runs termdeck.server; programs keep running"
+    try:
+        if (connection := connect(paths.server_socket)) is None:
+            return Finding("server", "fail", f"nothing listens on {paths.server_socket}", cure)
+        connection.settimeout(_ANSWER_SECONDS)
+        status: Any = call_server(connection, "server status", {})
+    except (OSError, TermdeckError) as error:
+        return Finding("server", "fail", f"it does not answer: {error}", cure)
+    if status["version"] != __version__:
+        return Finding("server", "warn", f"it is {status['version']}", "`termdeck server restart`")
+    return Finding("server", "ok", f"pid {status['pid']} answers on {paths.server_socket}")
+
+
+def _check_main(database: Path) -> Finding:
+    if not os.path.exists(database):
+        return Finding("database", "ok", "none yet")
+    if problem := damage_in(database):
+        cure = "there is no backup; `termdeck server restart` sets it aside, and begins a new one"
+        if backup := last_sound_backup(database):
+            cure = f"`termdeck backup restore {backup.path.name}`; the damaged one is kept"
+        return Finding("database", "fail", f"damaged: {problem}", cure)
+    try:
+        check_restorable(database, len(MIGRATIONS))
+    except TermdeckError:
+        cure = "check its permissions; if a newer termdeck wrote it, upgrade"
+        return Finding("database", "fail", f"this termdeck cannot read {database}", cure)
+    ages = [f"last backup {age(time.time() - one.taken_at)} ago" for one in backups_of(database)]
+    return Finding("database", "ok", f"sound; {ages[0] if ages else 'no backup yet'}")

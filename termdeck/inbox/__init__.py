@@ -1,0 +1,1 @@
+"""Signals, answers, policy and notifications."""

@@ -1,0 +1,96 @@
+"""Decide a signal: the one way in for keys, commands and policy."""
+
+import asyncio
+import time
+
+from termdeck.core.answer import Answer, Decision, read_answer
+from termdeck.core.errors import TermdeckError
+from termdeck.core.session import State
+from termdeck.core.signal import Signal, Takes
+from termdeck.core.text import one_line
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed
+from termdeck.deck.session import Session
+from termdeck.inbox.signals import GONE, Deliver, Signals
+
+_RESTORE_SECONDS = 10
+_READING_SECONDS = 10
+_OUTCOMES = {
+    "approve": "approved",
+    "always": "approved-always",
+    "deny": "denied",
+    "answer": "answered",
+}
+
+
+async def decide(
+    deck: Deck, signal_id: str, decision: Decision, text: str = "", by: str = "user"
+) -> None:
+    """Returns once delivery is confirmed. `text` is a choice's number, its label, or free text."""
+    signals = deck.part(Signals)
+    await signals.loaded
+    signal = signals.get(signal_id)
+    if signal is None:
+        raise TermdeckError(f"no signal `{one_line(signal_id)}`; `termdeck signals` lists them")
+    # Just after a restart, whoever raised it has yet to find it again.
+    deadline = time.monotonic() + _RESTORE_SECONDS
+    while signal.pending and signal.id not in signals.deliveries and time.monotonic() < deadline:
+        await asyncio.sleep(0.05)
+    if not signal.pending:
+        raise TermdeckError(f"{signal.id} {_fate(signal)}; nothing was sent")
+    if signal.id in signals.deciding:
+        raise TermdeckError(f"{signal.id} is being answered already; nothing more was sent")
+    answer = read_answer(signal, decision, text)
+    deliver = signals.deliveries.get(signal.id)
+    if deliver is None:
+        raise TermdeckError(f"{signal.id} is still being restored; try again in a moment")
+    signals.deciding.add(signal.id)
+    deck.events.emit(Changed())
+    # A caller that hangs up must not leave a dialog half answered.
+    failure = await asyncio.shield(deck.events.spawn(_deliver(deck, signal, deliver, answer, by)))
+    if failure:
+        raise failure
+
+
+async def _deliver(
+    deck: Deck, signal: Signal, deliver: Deliver, answer: Answer, by: str
+) -> Exception | None:
+    signals = deck.part(Signals)
+    denied_too = signal.also_denies if answer.decision == "deny" else ()
+    others = [one for one in signals.pending() if one.id in denied_too]
+    others = [one for one in others if one.id not in signals.deciding]
+    signals.deciding.update(one.id for one in others)
+    try:
+        await deliver(answer)
+    except Exception as error:
+        return error
+    else:
+        session = deck.sessions.open.get(signal.session)
+        # What a plain program asks for may be a password.
+        kept = answer.choices or (session and session.is_agent)
+        if kept and (answer.decision != "deny" or Takes.REASON in signal.takes or by == "user"):
+            signal.answer = answer.text
+        for one in (signal, *others):
+            signals.resolve(one, _OUTCOMES[answer.decision], by)
+        return None
+    finally:
+        signals.deciding.difference_update(one.id for one in (signal, *others))
+        deck.events.emit(Changed())
+
+
+async def first_request(deck: Deck, session: Session) -> Signal | None:
+    """A session is blocked a moment before its dialog has been read, so this waits for that."""
+    signals, deadline = deck.part(Signals), time.monotonic() + _READING_SECONDS
+    while True:
+        found = next((one for one in signals.pending() if one.session == session.id), None)
+        if found or session.state is not State.BLOCKED or time.monotonic() > deadline:
+            return found
+        await asyncio.sleep(0.02)
+
+
+def _fate(signal: Signal) -> str:
+    if signal.decision == GONE:
+        return "is gone"
+    if signal.decision:
+        return f"was {signal.decision} already ({signal.decided_by})"
+    return "takes no answer"

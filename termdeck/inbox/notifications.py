@@ -1,0 +1,128 @@
+"""Tell the user, once, of each signal from a pane that nobody is looking at."""
+
+import asyncio
+from dataclasses import dataclass
+
+from termdeck.config.sections.notifications import NotificationSettings
+from termdeck.core.session import EndReason, State
+from termdeck.core.signal import Signal, SignalKind
+from termdeck.core.text import one_line
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Message
+from termdeck.deck.session import Session
+from termdeck.deck.summaries import Summaries
+from termdeck.deck.turn_events import TurnEnded
+from termdeck.inbox.policy.enforcer import Enforcer
+from termdeck.inbox.signals import Raised, Signals
+
+_BODY_LIMIT = 500
+_BACKLOG_LIMIT = 50
+_AFTERMATH_SECONDS = 1.5
+"""Signals this close to the end of a turn or a program are the same event."""
+_WORKER_SECONDS = 5.0
+"""Long enough for a run to answer its worker's request, unless it is leaving that to the user."""
+_NEWS = {
+    SignalKind.APPROVAL: "needs approval",
+    SignalKind.QUESTION: "has a question",
+    SignalKind.COMPLETED: "has finished",
+    SignalKind.FAILED: "has failed",
+    SignalKind.PLAN_READY: "has a plan ready",
+    SignalKind.REVIEW_DONE: "has finished its review",
+    SignalKind.STALLED: "has stalled",
+    SignalKind.EXITED: "has exited",
+}
+
+
+@dataclass(frozen=True)
+class Notify:
+    """Clients ring the bell and show a desktop notice. Title and body are each one safe line."""
+
+    session: Session | None
+    title: str
+    body: str
+
+
+class Notifications:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._enforcer = deck.part(Enforcer)
+        self._unsent: list[tuple[str, str]] = []
+        self._sending = False
+        deck.events.listen(Raised, lambda raised: deck.events.spawn(self._consider(raised.signal)))
+        deck.events.listen(TurnEnded, lambda ended: deck.events.spawn(self._finish(ended.session)))
+
+    def tell(self, session: Session | None, title: str, body: str) -> None:
+        """Notify by every means, unless the session's pane is being looked at."""
+        deck = self._deck
+        if session and self._is_looked_at(session):
+            return
+        title, body = one_line(title), one_line(body, _BODY_LIMIT)
+        deck.events.emit(Notify(session, title, body))
+        settings = deck.settings[NotificationSettings]
+        if settings.urls and len(self._unsent) < _BACKLOG_LIMIT:
+            self._unsent.append((title, body if settings.send_text else ""))
+            if not self._sending:
+                self._sending = True
+                deck.events.spawn(self._send())
+
+    async def _consider(self, signal: Signal) -> None:
+        await self._enforcer.ruled(signal)
+        session = self._deck.sessions.open.get(signal.session)
+        if session and session.guarded:
+            await asyncio.sleep(_WORKER_SECONDS)
+        of_a_run = signal.session not in self._deck.sessions.records
+        if of_a_run and signal.kind in self._deck.settings[NotificationSettings].signals:
+            self.tell(None, f"{signal.session} {_NEWS[signal.kind]}", signal.text)
+        if session is None or signal.decision:
+            return
+        if signal.kind is SignalKind.EXITED:
+            # Nobody needs to hear of a reboot from every session.
+            lost = session.record.end_reason in (EndReason.LOST, None)
+            if lost or self._has_had_news(session, signal):
+                return
+        self._announce(session, signal.kind, signal.text)
+
+    async def _finish(self, session: Session) -> None:
+        if session.state is not State.IDLE or session.guarded or self._is_looked_at(session):
+            return
+        since = session.state_since
+        await asyncio.sleep(_AFTERMATH_SECONDS)
+        summary = await self._deck.part(Summaries).of(session)
+        # With another turn under way, as from the queue, there is nothing to come back for yet.
+        if session.state_since == since and session.unseen and not self._has_had_news(session):
+            self._announce(session, SignalKind.COMPLETED, summary.last_reply if summary else "")
+
+    def _has_had_news(self, session: Session, besides: Signal | None = None) -> bool:
+        """Whether a signal has just told how it ended, or the user's denial has just ended it."""
+        since = session.state_since - _AFTERMATH_SECONDS
+        return any(
+            signal.session == session.id
+            and signal is not besides
+            and (signal.decided_at or signal.created_at) > since
+            and (not signal.decision or (signal.decision, signal.decided_by) == ("denied", "user"))
+            for signal in self._deck.part(Signals).recent()
+        )
+
+    def _announce(self, session: Session, kind: SignalKind, text: str) -> None:
+        if kind in self._deck.settings[NotificationSettings].signals:
+            self.tell(session, f"{session.name} {_NEWS[kind]}", text)
+
+    def _is_looked_at(self, session: Session) -> bool:
+        tabs = self._deck.tabs
+        return any(view.looking and tabs.focused(view) == session.id for view in tabs.attached)
+
+    async def _send(self) -> None:
+        """One process at a time takes all that has gathered, so a burst costs little."""
+        from termdeck.inbox.notify_urls import send_notices
+
+        try:
+            while notices := self._unsent:
+                self._unsent = []
+                urls = self._deck.settings[NotificationSettings].urls
+                for delivery in await send_notices(urls, notices):
+                    if delivery.problem:
+                        failure = f"could not notify {delivery.target}: {delivery.problem}"
+                        cure = "`termdeck notify test` tries again"
+                        self._deck.events.emit(Message(f"{failure}; {cure}", error=True))
+        finally:
+            self._sending = False

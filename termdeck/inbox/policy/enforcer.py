@@ -1,0 +1,125 @@
+"""Answer the approvals that a rule decides, and leave the rest to the user."""
+
+import asyncio
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from termdeck.config.sections.policy import PolicySettings, Rule
+from termdeck.core.errors import TermdeckError
+from termdeck.core.signal import Signal, SignalKind
+from termdeck.deck.deck import Deck, Reloaded
+from termdeck.deck.events import Message
+from termdeck.deck.projects import Projects
+from termdeck.deck.session import Started
+from termdeck.inbox.answers import decide
+from termdeck.inbox.signals import Raised, Resolved, Signals
+from termdeck.watch.typed_agents import Guests
+
+if TYPE_CHECKING:
+    from termdeck.inbox.policy.rules import Verdict
+
+_RESTORE_SECONDS = 10
+_TOGETHER_SECONDS = 0.5
+"""The requests of one reply come as separate events, and a denial must know of them all."""
+
+
+class Enforcer:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._signals = deck.part(Signals)
+        self._rulings: dict[str, asyncio.Task[None]] = {}
+        deck.events.listen(Raised, lambda raised: self._consider(raised.signal))
+        self._refused: set[str] = set()
+        """Denials that wait, because the agent would reject other requests with them."""
+        deck.events.listen(Resolved, self._resolved)
+        deck.events.listen(Reloaded, self._consider_all)
+        deck.events.listen(Started, self._consider_all)
+
+    async def ruled(self, signal: Signal) -> None:
+        """Wait until the rules have answered `signal`, or have left it alone."""
+        if ruling := self._rulings.get(signal.id):
+            await asyncio.wait([ruling])
+
+    def _resolved(self, event: Resolved) -> None:
+        self._refused.discard(event.signal.id)
+        for signal in self._signals.pending():
+            if signal.id in self._refused:
+                self._consider(signal)
+
+    def _consider_all(self, _event: object) -> None:
+        for signal in self._signals.pending():
+            self._consider(signal)
+
+    def _consider(self, signal: Signal) -> None:
+        waits = signal.pending and signal.kind is SignalKind.APPROVAL
+        if waits and self._deck.settings[PolicySettings].rules and signal.id not in self._rulings:
+            self._rulings[signal.id] = self._deck.events.spawn(self._rule(signal))
+
+    async def _rule(self, signal: Signal) -> None:
+        try:
+            while await self._answerable(signal):
+                rules = self._deck.settings[PolicySettings].rules
+                verdict = await self._judge(signal, rules)
+                if verdict.decision == "deny" and signal.source == "event":
+                    await asyncio.sleep(signal.created_at + _TOGETHER_SECONDS - time.time())
+                # A reload starts no second ruling beside this one, so this one must notice it.
+                if rules == self._deck.settings[PolicySettings].rules:
+                    await self._carry_out(signal, verdict)
+                    return
+        finally:
+            del self._rulings[signal.id]
+
+    async def _judge(self, signal: Signal, rules: Sequence[Rule]) -> "Verdict":
+        from termdeck.inbox.policy.rules import Request, judge
+        from termdeck.workspace.projects.registry import in_main_checkout
+
+        deck = self._deck
+        session = deck.sessions.open[signal.session]
+        folder, main = deck.part(Guests).as_record(session.record).cwd, ""
+        if any(rule.project for rule in rules):
+            main = await deck.part(Projects).blocking(lambda store: in_main_checkout(store, folder))
+        request = Request(
+            session.profile.name,
+            folder,
+            signal.tool,
+            signal.command,
+            signal.paths,
+            edits=bool(signal.diff),
+            complete=signal.complete,
+            main_folder=main,
+            mcp_tool=signal.mcp_tool,
+        )
+        return await asyncio.to_thread(judge, rules, request)
+
+    async def _carry_out(self, signal: Signal, verdict: "Verdict") -> None:
+        deck = self._deck
+        self._refused.discard(signal.id)
+        if verdict.decision == "ask" or not signal.pending or signal.id in self._signals.deciding:
+            return
+        if verdict.decision == "deny" and self._would_deny_others(signal):
+            self._refused.add(signal.id)
+            return
+        by = f"policy {', '.join(map(str, verdict.rules))}"
+        try:
+            if verdict.decision == "allow":
+                await decide(deck, signal.id, "approve", by=by)
+            else:
+                await decide(deck, signal.id, "deny", "The user's policy does not allow this.", by)
+        except TermdeckError as error:
+            if signal.pending and (session := deck.sessions.open.get(signal.session)):
+                deck.events.emit(Message(f"{by} could not answer {session.name}: {error}", True))
+
+    def _would_deny_others(self, signal: Signal) -> bool:
+        """A plan's worker is denied at once, since its run answers whatever the rules leave."""
+        session = self._deck.sessions.open.get(signal.session)
+        others = {one.id for one in self._signals.pending()} & set(signal.also_denies)
+        return bool(others - self._refused) and not (session and session.guarded)
+
+    async def _answerable(self, signal: Signal) -> bool:
+        """After a restart, the way to answer a request comes back a moment after the request."""
+        for _ in range(_RESTORE_SECONDS * 10):
+            if not signal.pending or signal.id in self._signals.deliveries:
+                return signal.pending and signal.session in self._deck.sessions.open
+            await asyncio.sleep(0.1)
+        return False

@@ -1,0 +1,118 @@
+"""What the rules make of one request. It follows links on disk, so call it from a thread."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from termdeck.config.sections.policy import Decision, Rule
+from termdeck.core.shell import Unreadable, Words, simple_commands
+from termdeck.inbox.policy.patterns import command_allows, command_refuses, is_inside, path_matches
+
+
+@dataclass(frozen=True)
+class Request:
+    agent: str
+    folder: str
+    tool: str = ""
+    command: str = ""
+    paths: tuple[str, ...] = ()
+    edits: bool = False
+    complete: bool = True
+    main_folder: str = ""
+    """What `folder` stands for in its project's main checkout, where it is in a worktree."""
+    mcp_tool: str = ""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    decision: Decision
+    reason: str
+    rules: tuple[int, ...] = ()
+    """The numbers of the rules that decided, from 1."""
+
+
+Numbered = Sequence[tuple[int, Rule]]
+
+
+def judge(rules: Sequence[Rule], request: Request) -> Verdict:
+    """Each command of a chain, and each file, is judged alone. The strictest verdict stands."""
+    if not (request.tool or request.command or request.paths):
+        return Verdict("ask", "it names no tool, command or file")
+    fitting = [(number, rule) for number, rule in enumerate(rules, 1) if _fits(rule, request)]
+    verdicts = _judge_command(fitting, request.command) if request.command else []
+    verdicts += [_judge_path(fitting, path, request.folder) for path in request.paths]
+    if not verdicts:
+        verdicts = [_first([(n, r) for n, r in fitting if not r.command + r.path], request.tool)]
+    for decision in ("deny", "ask"):
+        if verdict := next((one for one in verdicts if one.decision == decision), None):
+            return verdict
+    if not request.complete:
+        return Verdict("ask", "its text may be incomplete")
+    numbers = tuple(sorted({number for verdict in verdicts for number in verdict.rules}))
+    return Verdict("allow", "; ".join(verdict.reason for verdict in verdicts), numbers)
+
+
+def _fits(rule: Rule, request: Request) -> bool:
+    folders = [os.path.realpath(one) for one in (request.folder, request.main_folder) if one]
+    projects = (os.path.realpath(os.path.expanduser(project)) for project in rule.project)
+    return (
+        (not rule.agent or request.agent in map(str.lower, rule.agent))
+        and _fits_tool(rule, request)
+        and (
+            not rule.project
+            or any(is_inside(one, project) for project in projects for one in folders)
+        )
+    )
+
+
+def _fits_tool(rule: Rule, request: Request) -> bool:
+    named = {tool.lower() for tool in rule.tool}
+    tools = {request.tool.lower(), request.mcp_tool.lower()} - {""}
+    if rule.decision == "allow" and request.mcp_tool:
+        # Its `path` may be in another repository, or be only one of its targets.
+        return not named.isdisjoint(tools) or not (named or rule.path)
+    tools |= {name for name, fits in (("shell", request.command), ("edit", request.edits)) if fits}
+    return not named or not named.isdisjoint(tools)
+
+
+def _judge_command(rules: Numbered, command: str) -> list[Verdict]:
+    rules = [(number, rule) for number, rule in rules if not rule.path]
+    try:
+        commands = simple_commands(command)
+    except Unreadable as error:
+        if rules and not rules[0][1].command and rules[0][1].decision == "deny":
+            return [_first(rules, command)]
+        return [Verdict("ask", f"it holds {error}")]
+    return [
+        _first([(n, rule) for n, rule in rules if _covers(rule, words)], " ".join(words))
+        for words in commands
+    ]
+
+
+def _covers(rule: Rule, words: Words) -> bool:
+    matches = command_allows if rule.decision == "allow" else command_refuses
+    return not rule.command or any(matches(pattern, words) for pattern in rule.command)
+
+
+def _judge_path(rules: Numbered, path: str, folder: str) -> Verdict:
+    try:
+        named = os.path.join(folder, os.path.expanduser(path))
+        real = os.path.realpath(named)
+    except ValueError:
+        return Verdict("ask", "it names a file with a character that no file name has")
+
+    def covers(rule: Rule) -> bool:
+        # Only where a link really leads can be allowed, while either name can be refused.
+        names = [real] if rule.decision == "allow" else [real, os.path.normpath(named)]
+        return not rule.path or any(
+            path_matches(pattern, name, folder) for pattern in rule.path for name in names
+        )
+
+    return _first([(n, rule) for n, rule in rules if not rule.command and covers(rule)], path)
+
+
+def _first(matching: Numbered, subject: str) -> Verdict:
+    if not matching:
+        return Verdict("ask", f"no rule matches `{subject}`")
+    number, rule = matching[0]
+    return Verdict(rule.decision, f"rule {number} matches `{subject}`", (number,))

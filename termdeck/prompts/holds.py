@@ -1,0 +1,76 @@
+"""Hold the queue when a turn goes wrong: what waits in it was written for a turn that went well.
+
+Only the prompts queued before that moment are held. Whoever gives one later knows what happened.
+"""
+
+import time
+
+from termdeck.core.signal import Signal
+from termdeck.core.text import one_line
+from termdeck.deck.deck import Deck
+from termdeck.deck.session import Closed, Session
+from termdeck.deck.turn_events import TurnEnded, TurnOutcome
+from termdeck.inbox.signals import Resolved, Signals
+from termdeck.prompts.queue import PromptQueue
+from termdeck.watch.memory import MARKER_ORIGIN
+
+_SAME_EVENT_SECONDS = 3.0
+"""A denial, its line in the log and the end of the turn come this close, in any order."""
+_SUBJECT_LENGTH = 40
+
+
+class Holds:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._queue, self._signals = deck.part(PromptQueue), deck.part(Signals)
+        self._interrupted_at: dict[str, float] = {}
+        deck.events.listen(Resolved, lambda resolved: self._resolved(resolved.signal))
+        deck.events.listen(TurnEnded, self._turn_ended)
+        deck.events.listen(Closed, lambda closed: self._interrupted_at.pop(closed.session.id, None))
+
+    def _resolved(self, signal: Signal) -> None:
+        session = self._deck.sessions.open.get(signal.session)
+        if not (session and self._is_denial(signal)):
+            return
+        # A policy is there to let work go on unattended. Its denial counts if it ends the turn.
+        ended_turn = time.time() - self._interrupted_at.get(session.id, 0) < _SAME_EVENT_SECONDS
+        if ended_turn or not signal.decided_by.startswith("policy"):
+            self._hold_for_denial(session, signal)
+
+    def _turn_ended(self, ended: TurnEnded) -> None:
+        session, now = ended.session, time.time()
+        recent = [one for one in self._signals.recent() if one.session == session.id]
+        if ended.outcome is TurnOutcome.FAILED:
+            self._hold(session, "a turn failed", now)
+        elif ended.outcome is TurnOutcome.ABANDONED:
+            self._hold(session, "the agent ended during a turn", now)
+        elif ended.outcome is TurnOutcome.INTERRUPTED:
+            self._interrupted_at[session.id] = now
+            since = max(ended.interrupted_at, now - _SAME_EVENT_SECONDS)
+            denials = (one for one in recent if self._is_denial(one))
+            if denial := next((one for one in denials if (one.decided_at or 0) >= since), None):
+                self._hold_for_denial(session, denial)
+            else:
+                pressed_at = ended.interrupted_at or now
+                self._hold(session, "a turn was interrupted", pressed_at)
+        # Keys in the pane do not say what they answered, but the log does.
+        for signal in recent:
+            latest = (signal.decided_at or 0) + _SAME_EVENT_SECONDS
+            in_pane = signal.decided_by == "pane" and (signal.decided_at or 0) > ended.began_at
+            if in_pane and signal.created_at <= ended.denied_at <= latest:
+                self._hold_for_denial(session, signal)
+                break
+
+    def _is_denial(self, signal: Signal) -> bool:
+        """Dismissing a question that a finished turn left behind denies nothing."""
+        left_behind = self._signals.origin(signal).startswith(MARKER_ORIGIN)
+        return signal.decision == "denied" and not left_behind
+
+    def _hold_for_denial(self, session: Session, signal: Signal) -> None:
+        reason = f"`{one_line(signal.text, _SUBJECT_LENGTH)}` was denied"
+        self._hold(session, reason, signal.decided_at or time.time())
+
+    def _hold(self, session: Session, reason: str, queued_before: float) -> None:
+        """A plan's worker is prompted by its run, which judges every turn for itself."""
+        if not session.guarded:
+            self._queue.hold(session.id, reason, queued_before)

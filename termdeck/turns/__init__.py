@@ -1,0 +1,1 @@
+"""What is recorded as turns pass: checkpoints, transcripts and usage."""

@@ -1,0 +1,192 @@
+"""Take the checkpoints of one running agent."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from termdeck.core.checkpoint import Checkpoint, Turn
+from termdeck.deck.deck import Deck
+from termdeck.deck.foreground import foreground_job
+from termdeck.deck.session import Session
+from termdeck.deck.summaries import Summaries
+from termdeck.prompts.keyboard import box
+from termdeck.turns.checkpoints.jobs import Jobs
+
+if TYPE_CHECKING:
+    from termdeck.checkpoints.turns import Turns
+
+_TYPING_SECONDS = 2.0
+"""The least time between two scans while a prompt is typed."""
+_START_SECONDS = 15.0
+"""How long after Enter, or after a launch, a turn may be seen to start."""
+_NOTICE_SECONDS = 2.0
+"""How long a turn that nobody typed may have run before it was seen."""
+_LOG_PAUSES = (0, 0.1, 0.2, 0.5, 1, 2, 4, 8)
+_LOG_SLACK_SECONDS = 0.05
+_ENTERS = (b"\r", b"\n", b"\x1b[13u", b"\x1b[13;1u")
+
+
+@dataclass
+class _Turn:
+    """The next turn, and then the open one. Queued jobs hold the one that they belong to."""
+
+    since: float | None = None
+    """What changes after this time is the agent's work, if a turn comes of it."""
+    expires: float = 0
+    entered: bool = False
+    open: bool = False
+    label: str = ""
+    checkpoint: Checkpoint | None = None
+
+    def submitted(self) -> float | None:
+        return self.since if self.entered or self.open else None
+
+
+class Follower:
+    def __init__(
+        self, deck: Deck, jobs: Jobs, session: Session, left: Turn | None, prompted: bool
+    ) -> None:
+        """`left` is what an earlier server had noted of the same program.
+
+        `prompted` says that it was launched with a prompt, just after its files were scanned.
+        """
+        self._deck, self._jobs, self._session = deck, jobs, session
+        self.root: Path | None = left.root if left else None
+        self._pid = session.program.pid if session.program else None
+        self._labelled_at = self._refreshed_at = self._ended_at = 0.0
+        self._refresh_queued: _Turn | None = None
+        self._pause: asyncio.TimerHandle | None = None
+        self._followed_at = now = time.time()
+        self._turn = _Turn(left.snapshot_at if left else now, now + _START_SECONDS)
+        if left is None:
+            jobs.add(session.id, self._find_workspace)
+            self._turn.entered = prompted
+            if not prompted:
+                self._refresh()
+        elif left.started_at is not None:
+            self._turn.open, self._turn.label = True, left.label
+            if not left.label:
+                deck.events.spawn(self._find_label(self._turn, left.started_at - _START_SECONDS))
+
+    def typed(self, data: bytes) -> None:
+        turn = self._turn
+        if turn.open:
+            return
+        if data.endswith(_ENTERS) or b"\r" in data.rpartition(b"\x1b[201~")[2]:
+            # From when the key was sent: the agent may have written before this is heard of.
+            turn.since = time.time() - (time.monotonic() - self._session.last_input)
+            turn.entered = True
+            turn.expires = turn.since + _START_SECONDS
+            self._labelled_at = max(self._labelled_at, self._ended_at)
+            turn.label = box(self._session) or turn.label
+            self._refresh()
+        elif self._pause is None:
+            delay = max(0, self._refreshed_at + _TYPING_SECONDS - time.monotonic())
+            self._pause = asyncio.get_running_loop().call_later(delay, self._refresh_for_typing)
+
+    def begin(self) -> None:
+        turn, now = self._turn, time.time()
+        if turn.open:
+            return
+        self._stop_pause()
+        turn.open = True
+        if turn.since is None or now > turn.expires:
+            turn.since, turn.label = now - _NOTICE_SECONDS, ""
+            self._refresh()
+        self._jobs.add(self._session.id, partial(self._begin, turn))
+        self._deck.events.spawn(self._find_label(turn, turn.since))
+
+    def end(self) -> None:
+        if self._turn.open:
+            turn, self._turn = self._turn, _Turn()
+            if not turn.label:
+                # A slow agent's turn may be seen long after its prompt, or its log found late.
+                since = self._ended_at or self._followed_at
+                self._deck.events.spawn(self._find_label(turn, since))
+            self._ended_at, self._refreshed_at = time.time(), 0.0
+            self._jobs.add(self._session.id, partial(self._end, turn, self._ended_at, self._turn))
+
+    def close(self) -> None:
+        self._stop_pause()
+        self.end()
+        self._jobs.add(self._session.id, self._close)
+
+    def _stop_pause(self) -> None:
+        if self._pause:
+            self._pause.cancel()
+            self._pause = None
+
+    def _refresh_for_typing(self) -> None:
+        turn = self._turn
+        if not turn.entered or time.time() > turn.expires:
+            turn.since, turn.entered, turn.label = None, False, ""
+        else:
+            # That Enter may yet prove to have started a turn, so the scan must not pass it.
+            self._stop_pause()
+            return
+        self._refresh()
+
+    def _refresh(self) -> None:
+        self._stop_pause()
+        self._refreshed_at = time.monotonic()
+        if self._refresh_queued is not self._turn:
+            self._refresh_queued = self._turn
+            self._jobs.add(self._session.id, partial(self._prepare, self._turn))
+
+    async def _find_workspace(self) -> None:
+        from termdeck.workspace.root import workspace_root
+
+        session, folder = self._session, None
+        typed_in = session.profile.name != session.record.agent
+        if typed_in and (job := await foreground_job(self._deck, session)):
+            from termdeck.deck.processes import folder_of
+
+            folder = await asyncio.to_thread(folder_of, job)
+        self.root = await asyncio.to_thread(workspace_root, Path(folder or session.record.cwd))
+
+    async def _prepare(self, turn: _Turn) -> None:
+        if self._refresh_queued is turn:
+            self._refresh_queued = None
+        if self.root:
+            await self._jobs.run(self.root, lambda t: t.prepare(self._session.id, turn.submitted))
+
+    async def _begin(self, turn: _Turn) -> None:
+        if self.root:
+            id, pid = self._session.id, self._pid
+            await self._jobs.run(self.root, lambda turns: turns.begin(id, turn.label, pid=pid))
+
+    async def _end(self, turn: _Turn, at: float, following: _Turn) -> None:
+        def end(turns: Turns) -> Checkpoint | None:
+            return turns.end(self._session.id, at=at, followed=lambda: bool(following.submitted()))
+
+        if self.root:
+            turn.checkpoint = await self._jobs.run(self.root, end)
+            if turn.checkpoint and turn.checkpoint.label != turn.label:
+                await self._relabel(turn)
+
+    async def _close(self) -> None:
+        if self.root:
+            await self._jobs.run(self.root, lambda turns: turns.close(self._session.id))
+
+    async def _find_label(self, turn: _Turn, since: float) -> None:
+        """The log may lag. Until it has the prompt, the label is what the input box held."""
+        for pause in _LOG_PAUSES if self._session.profile.log_format else ():
+            await asyncio.sleep(pause)
+            if turn is not self._turn and self._turn.since is not None:
+                return  # The log's last prompt may be the next turn's by now.
+            summary = await self._deck.part(Summaries).of(self._session)
+            earliest = max(since - _LOG_SLACK_SECONDS, self._labelled_at)
+            if summary and summary.last_prompt and summary.last_prompt_at > earliest:
+                self._labelled_at, turn.label = summary.last_prompt_at, summary.last_prompt
+                self._jobs.add(self._session.id, partial(self._relabel, turn))
+                return
+
+    async def _relabel(self, turn: _Turn) -> None:
+        if self.root and (turn.checkpoint or turn is self._turn):
+            id = self._session.id
+            await self._jobs.run(self.root, lambda t: t.relabel(id, turn.label, turn.checkpoint))

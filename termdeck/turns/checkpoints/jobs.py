@@ -1,0 +1,101 @@
+"""Do checkpoint work off the loop, each session's in the order that it was asked for."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from termdeck.config.sections.checkpoints import CheckpointSettings
+from termdeck.core.errors import TermdeckError
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Message
+from termdeck.turns.checkpoints.listings import CheckpointsChanged
+
+if TYPE_CHECKING:
+    from termdeck.checkpoints.turns import Turns
+
+T = TypeVar("T")
+
+_THREADS = 32
+"""Its own, since they may all be waiting for one workspace's first scan."""
+_UPKEEP = ""
+
+
+class Jobs:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="checkpoints")
+        self._last: dict[str, asyncio.Task[None]] = {}
+        self._told = ""
+
+    def add(self, session: str, job: Callable[[], Awaitable[object]]) -> asyncio.Task[None]:
+        self._last[session] = self._deck.events.spawn(
+            self._in_turn(session, self._last.get(session), job)
+        )
+        return self._last[session]
+
+    async def run(self, root: Path, work: Callable[[Turns], T]) -> T:
+        def opened() -> T:
+            from termdeck.checkpoints.opening import history_at
+            from termdeck.checkpoints.turns import Turns
+
+            with history_at(self._deck.paths, settings, root) as history:
+                return work(Turns(history))
+
+        settings = self._deck.settings[CheckpointSettings]
+        return await asyncio.get_running_loop().run_in_executor(self._threads, opened)
+
+    def close(self, root: Path, session: str) -> None:
+        self.add(session, lambda: self.run(root, lambda turns: turns.close(session)))
+
+    def recover(self) -> None:
+        """Settle the reverts that a crash cut short."""
+        self.add(_UPKEEP, lambda: self._everywhere(_recover))
+
+    def prune(self) -> None:
+        self.add(_UPKEEP, lambda: self._everywhere(_prune))
+
+    async def _everywhere(self, work: Callable[[Turns], None]) -> None:
+        from termdeck.store.checkpoints import workspace_roots
+
+        for root in await self._deck.store.run(workspace_roots):
+            try:
+                await self.run(root, work)
+            except TermdeckError as error:
+                self._tell(error)
+
+    async def _in_turn(
+        self, session: str, before: asyncio.Task[None] | None, job: Callable[[], Awaitable[object]]
+    ) -> None:
+        try:
+            if before:
+                await asyncio.wait([before])
+            await job()
+        except TermdeckError as error:
+            self._tell(error)
+        finally:
+            if self._last.get(session) is asyncio.current_task():
+                del self._last[session]
+        self._deck.events.emit(CheckpointsChanged())
+
+    def _tell(self, error: TermdeckError) -> None:
+        """Once, although it may come again with every key."""
+        if str(error) != self._told:
+            self._told = str(error)
+            text = f"no checkpoint: {self._deck.events.describe(error)}"
+            self._deck.events.emit(Message(text, error=True))
+
+
+def _recover(turns: Turns) -> None:
+    from termdeck.checkpoints.upkeep import recover
+
+    recover(turns.history)
+
+
+def _prune(turns: Turns) -> None:
+    from termdeck.checkpoints.upkeep import prune_if_idle
+
+    prune_if_idle(turns)

@@ -1,0 +1,174 @@
+"""Decide which sessions get checkpoints, and route their events."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from termdeck.config.sections.checkpoints import CheckpointSettings
+from termdeck.core.checkpoint import Turn
+from termdeck.core.session import State
+from termdeck.deck.containers.images import Images
+from termdeck.deck.deck import Deck, Reloaded
+from termdeck.deck.events import Changed
+from termdeck.deck.session import Ended, Printed, Session, Started, StateChanged, Typed
+from termdeck.deck.turn_events import TurnEnded, TurnStarted
+from termdeck.store.database import Database
+from termdeck.turns.checkpoints.listings import CheckpointsChanged
+
+if TYPE_CHECKING:
+    from termdeck.turns.checkpoints.follower import Follower
+    from termdeck.turns.checkpoints.jobs import Jobs
+
+_LAUNCH_SECONDS = 10
+_RELIST_SECONDS = 1
+_PRUNE_SECONDS = 6 * 3600
+_PRUNE_DELAY_SECONDS = 120
+"""Long enough after a turn that nobody is waiting to see its diff."""
+
+
+class TurnCheckpoints:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._running: dict[str, Session] = {}
+        self._followers: dict[str, Follower] = {}
+        self._left: dict[str, Turn] = {}
+        """What the last server had noted, until it is known what became of each session."""
+        self._prune_due = 0.0
+        self._relisting = False
+        if deck.paths.checkpoints.exists():
+            # Asked for at once, so that the store answers before any session comes back.
+            deck.events.spawn(self._recover(deck.store.run(_stored_turns)))
+        deck.before_first_prompt.append(self._prepare_launch)
+        self._prepared: set[str] = set()
+        listen = deck.events.listen
+        listen(Started, self._started)
+        listen(Ended, self._ended)
+        listen(Changed, self._survey)  # It also tells of an agent that is typed into a shell.
+        listen(Reloaded, self._survey)
+        listen(Typed, self._typed)
+        listen(Printed, self._printed)
+        listen(TurnStarted, self._turn_started)
+        listen(TurnEnded, self._turn_ended)
+        listen(StateChanged, self._state_changed)
+
+    def folder(self, session: Session) -> str:
+        """Where the session's checkpoints are taken."""
+        follower = self._followers.get(session.id)
+        return str(follower.root) if follower and follower.root else session.record.cwd
+
+    @cached_property
+    def _jobs(self) -> Jobs:
+        from termdeck.turns.checkpoints.jobs import Jobs
+
+        return Jobs(self._deck)
+
+    async def _recover(self, loading: asyncio.Future[list[Turn]]) -> None:
+        turns = await loading
+        self._left = {turn.session: turn for turn in turns}
+        await self._deck.store.flush()  # The sessions have been loaded by now.
+        records = self._deck.sessions.records
+        for turn in turns:
+            if (record := records.get(turn.session)) and (record.closed or record.ended_at):
+                self._close_left(turn.session)
+        if await asyncio.to_thread(any, self._deck.paths.checkpoints.glob("*/journal.json")):
+            self._jobs.recover()
+
+    def _close_left(self, session: str) -> None:
+        if turn := self._left.pop(session, None):
+            self._jobs.close(turn.root, session)
+
+    def _started(self, started: Started) -> None:
+        if not started.kept:
+            self._close_left(started.session.id)
+        self._running[started.session.id] = started.session
+        self._survey(started)
+
+    def _ended(self, ended: Ended) -> None:
+        self._close_left(ended.session.id)
+        self._running.pop(ended.session.id, None)
+        if follower := self._followers.pop(ended.session.id, None):
+            follower.close()
+
+    def _is_wanted(self, session: Session) -> bool:
+        automatic = self._deck.settings[CheckpointSettings].automatic
+        left_alone = self._takes_its_own(session) or session.guarded
+        return automatic and session.is_agent and not left_alone
+
+    def _takes_its_own(self, session: Session) -> bool:
+        """What it takes in a container stays there, where the user cannot revert to it."""
+        return session.profile.own_checkpoints and not self._deck.part(Images).get(session.id)
+
+    async def _prepare_launch(self, session: Session) -> None:
+        """A huge tree holds the launch only so long; the scan then goes on beside the agent."""
+
+        async def prepare() -> None:
+            from termdeck.workspace.root import workspace_root
+
+            root = await asyncio.to_thread(workspace_root, Path(session.record.cwd))
+            await self._jobs.run(root, lambda turns: turns.prepare(session.id))
+
+        if self._is_wanted(session):
+            done, _ = await asyncio.wait(
+                [self._jobs.add(session.id, prepare)], timeout=_LAUNCH_SECONDS
+            )
+            if done:
+                self._prepared.add(session.id)
+
+    def _survey(self, _: object) -> None:
+        for id, session in self._running.items():
+            takes_its_own = self._takes_its_own(session)
+            wanted = self._is_wanted(session)
+            if wanted and id not in self._followers:
+                from termdeck.turns.checkpoints.follower import Follower
+
+                left = self._left.pop(id, None)
+                prompted = id in self._prepared
+                self._prepared.discard(id)
+                self._followers[id] = Follower(self._deck, self._jobs, session, left, prompted)
+            elif not wanted and id in self._followers:
+                self._followers.pop(id).close()
+            elif id in self._left and session.state is not State.STARTING and not takes_its_own:
+                self._close_left(id)
+
+    def _typed(self, typed: Typed) -> None:
+        if follower := self._followers.get(typed.session.id):
+            follower.typed(typed.data)
+
+    def _printed(self, printed: Printed) -> None:
+        """An agent that takes its own tells only its screen of them."""
+        if printed.session.profile.own_checkpoints and not self._relisting:
+            self._relisting = True
+            asyncio.get_running_loop().call_later(_RELIST_SECONDS, self._relist)
+
+    def _relist(self) -> None:
+        self._relisting = False
+        self._deck.events.emit(CheckpointsChanged())
+
+    def _turn_started(self, started: TurnStarted) -> None:
+        if follower := self._followers.get(started.session.id):
+            follower.begin()
+
+    def _turn_ended(self, ended: TurnEnded) -> None:
+        if follower := self._followers.get(ended.session.id):
+            follower.end()
+        if time.time() >= self._prune_due and self._deck.paths.checkpoints.exists():
+            self._prune_due = time.time() + _PRUNE_SECONDS
+            asyncio.get_running_loop().call_later(_PRUNE_DELAY_SECONDS, self._jobs.prune)
+
+    def _state_changed(self, changed: StateChanged) -> None:
+        """The last server may have died between hearing of a turn's start or end and noting it."""
+        if follower := self._followers.get(changed.session.id):
+            if changed.session.state is State.WORKING:
+                follower.begin()
+            elif changed.session.state in (State.IDLE, State.ERROR):
+                follower.end()
+
+
+def _stored_turns(database: Database) -> list[Turn]:
+    from termdeck.store.checkpoints import stored_turns
+
+    return stored_turns(database)

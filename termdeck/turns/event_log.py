@@ -1,0 +1,55 @@
+"""What happens to the sessions, as JSON for scripts: `termdeck events` and the API's stream."""
+
+import time
+from collections import deque
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from termdeck.core.signal import Signal
+from termdeck.deck.deck import Deck
+from termdeck.deck.session import Closed, Ended, Session, Started, StateChanged
+from termdeck.inbox.signals import Raised, Resolved
+
+RECENT_LIMIT = 500
+
+
+@dataclass(frozen=True)
+class Logged:
+    event: dict[str, Any]
+
+
+class EventLog:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self.recent: deque[dict[str, Any]] = deque(maxlen=RECENT_LIMIT)
+        listen = deck.events.listen
+        # First, so that a cause is logged before what other listeners make of it.
+        listen(Started, self._started, first=True)
+        listen(StateChanged, self._changed, first=True)
+        listen(Ended, self._ended, first=True)
+        listen(Closed, lambda closed: self._about(closed.session, "closed"), first=True)
+        listen(Raised, lambda raised: self._signal("signal", raised.signal), first=True)
+        listen(Resolved, lambda done: self._signal("resolved", done.signal), first=True)
+
+    def add(self, kind: str, **fields: object) -> None:
+        self.recent.append({"type": kind, "time": time.time(), **fields})
+        self._deck.events.emit(Logged(self.recent[-1]))
+
+    def _about(self, session: Session, kind: str, **fields: object) -> None:
+        self.add(kind, session=session.id, name=session.name, **fields)
+
+    def _started(self, started: Started) -> None:
+        if not started.kept:
+            self._about(started.session, "started", agent=started.session.profile.name)
+
+    def _changed(self, changed: StateChanged) -> None:
+        self._about(changed.session, "state", state=changed.session.state, before=changed.before)
+
+    def _ended(self, ended: Ended) -> None:
+        record = ended.session.record
+        self._about(ended.session, "exit", exit_code=record.exit_code, end_reason=record.end_reason)
+
+    def _signal(self, kind: str, signal: Signal) -> None:
+        record = self._deck.sessions.records.get(signal.session)
+        name = record.name if record else ""
+        self.add(kind, session=signal.session, name=name, signal=asdict(signal))

@@ -1,0 +1,85 @@
+"""Go on with the conversation that a transcript shows, whether or not it ever had a session."""
+
+import asyncio
+import math
+import os
+from collections.abc import Mapping
+
+from termdeck.agents.catalogue import profile_named
+from termdeck.agents.launch import Launch
+from termdeck.agents.logs.formats import LOG_VARIABLES
+from termdeck.core.conversation import Conversation
+from termdeck.core.errors import TermdeckError
+from termdeck.core.session import SessionRecord
+from termdeck.deck import resume as resuming
+from termdeck.deck.containers.images import Images
+from termdeck.deck.deck import Deck
+from termdeck.deck.launcher import NewSession, create_session, start_program
+from termdeck.deck.placement import Placement, place, size_for_pane
+from termdeck.deck.restore.lineage import Lineage
+from termdeck.deck.session import Session
+from termdeck.deck.tabs import Viewpoint
+from termdeck.transcripts.sources import AgentLog
+from termdeck.turns.transcripts.library import Library
+
+
+async def go_on(
+    deck: Deck, conversation: Conversation, env: Mapping[str, str], viewpoint: Viewpoint, fork: bool
+) -> Session:
+    """A session that still runs the conversation is only focused, never restarted."""
+    origins = deck.part(Library).origins(env)
+    source = await asyncio.to_thread(origins.find_source, conversation)
+    has_folder = await asyncio.to_thread(os.path.isdir, conversation.details.folder)
+    # Asked after the waits, so that of two requests at once the second finds the first's session.
+    for record in deck.part(Library).origins().holders(conversation.id)[:1]:
+        if fork and record.agent != conversation.agent:
+            break  # It was typed into a shell, which knows nothing of how.
+        if fork:
+            return await resuming.fork(deck, record, env, viewpoint)
+        session = deck.sessions.open.get(record.id)
+        if session is None or record.ended_at:
+            session = await resuming.resume(deck, record, env, viewpoint)
+        deck.tabs.focus(viewpoint, session.id)
+        return session
+
+    contained = _contained_holder(deck, conversation)
+    profile = profile_named(deck.profiles, contained.agent if contained else conversation.agent)
+    if profile.log_format and source is None:
+        raise TermdeckError(
+            f"{profile.name} no longer has its log of this conversation, so it cannot go on; "
+            f"`termdeck transcript export {conversation.id}` gives the text for a new one"
+        )
+    if not has_folder:
+        folder = conversation.details.folder or "of this conversation"
+        raise TermdeckError(f"the folder {folder} is gone; create it, then try again")
+    if isinstance(source, AgentLog):
+        env = {name: value for name, value in env.items() if name not in LOG_VARIABLES}
+        env |= dict(source.env)
+    launch = Launch(fork=conversation.id) if fork else Launch(resume=conversation.id)
+    wanted = NewSession(conversation.details.folder, env, profile.name, launch=launch)
+    session = create_session(deck, wanted)
+    session.record.conversation = launch.resume
+    if contained:
+        deck.part(Images).copy(contained.id, session.id)
+    place(deck, session, viewpoint, Placement())
+    size_for_pane(deck, session, viewpoint)
+    await start_program(deck, session, launch, env)
+    if fork:
+        deck.part(Lineage).note_fork(session.record, conversation.id)
+    return session
+
+
+def _contained_holder(deck: Deck, conversation: Conversation) -> SessionRecord | None:
+    """A session names only its latest conversation. An earlier one must stay in its container."""
+    log_format = profile_named(deck.profiles, conversation.agent).log_format
+    for record in deck.sessions.records.values():
+        profile = deck.profiles.get(record.agent)
+        if (
+            deck.part(Images).get(record.id)
+            and (profile and profile.log_format, record.cwd)
+            == (log_format, conversation.details.folder)
+            and record.created_at <= conversation.updated_at
+            and conversation.started_at <= (record.ended_at or math.inf)
+        ):
+            return record
+    return None

@@ -1,0 +1,172 @@
+"""CPU, memory, tokens and cost, for each session and for all."""
+
+from __future__ import annotations
+
+import asyncio
+import math
+import time
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from termdeck.config.sections.usage import UsageSettings
+from termdeck.core.session import State
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed, Message
+from termdeck.deck.session import Closed, Ended, Printed, Started
+from termdeck.deck.summaries import Summaries
+
+if TYPE_CHECKING:
+    from termdeck.turns.sampling import Host, Sampler
+
+_BUSY_SECONDS = 5.0
+_AGENTS_IDLE_SECONDS = 30.0
+_SHELLS_IDLE_SECONDS = 600.0
+_BACK_OFF = 4
+_SPAN_SECONDS = 0.5
+"""The shortest time over which CPU is measured."""
+_SUSTAINED_SECONDS = 30.0
+_TOTAL = ""
+
+
+@dataclass(frozen=True)
+class Figures:
+    cpu_percent: float = 0
+    """Of one core."""
+    memory_bytes: int = 0
+    processes: int = 0
+    tokens: int | None = None
+    cost_usd: float | None = None
+    warning: str = ""
+
+
+class Usage:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._figures: dict[str, Figures] = {}
+        self._shown: dict[str, Figures] = {}
+        self._sampler: Sampler | None = None
+        self._sampling = asyncio.Lock()
+        self._sampled_at = 0.0
+        self._logs_read: dict[str, int] = {}
+        self._hot_since: dict[str, float] = {}
+        self._stirred = asyncio.Event()
+        for kind in (Printed, Started, Ended):
+            deck.events.listen(kind, lambda _: self._stirred.set())
+        deck.events.listen(Closed, self._closed)
+        deck.events.spawn(self._watch())
+
+    def _closed(self, closed: Closed) -> None:
+        self._logs_read.pop(closed.session.id, None)
+        self._hot_since.pop(closed.session.id, None)
+
+    def of(self, session_id: str) -> Figures:
+        return self._figures.get(session_id) or Figures()
+
+    def total(self) -> Figures:
+        return self.of(_TOTAL)
+
+    async def refresh(self) -> None:
+        """Bring every figure up to this moment."""
+        self._logs_read.clear()
+        await self._sample()
+        await asyncio.sleep(_SPAN_SECONDS)
+        await self._sample()
+
+    async def _watch(self) -> None:
+        """Sample often while anything prints or computes, and ever more rarely after."""
+        await self._stirred.wait()
+        await asyncio.sleep(_SPAN_SECONDS)
+        pause = _BUSY_SECONDS
+        while True:
+            stirred = self._stirred.is_set() and self._sampler is not None
+            self._stirred.clear()
+            try:
+                await self._sample()
+            except Exception as error:
+                self._deck.events.report(error)
+            agents = any(session.is_agent and session.program for session in self._deck.sessions)
+            longest = _AGENTS_IDLE_SECONDS if agents else _SHELLS_IDLE_SECONDS
+            busy = stirred or self.total().cpu_percent >= 2
+            pause = _BUSY_SECONDS if busy else min(longest, pause * _BACK_OFF)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(pause - _BUSY_SECONDS):
+                    await self._stirred.wait()
+            await asyncio.sleep(_BUSY_SECONDS)
+
+    async def _sample(self) -> None:
+        async with self._sampling:
+            await asyncio.sleep(max(0, self._sampled_at + _SPAN_SECONDS - time.monotonic()))
+            sessions = list(self._deck.sessions)
+            sampler = self._sampler = self._sampler or await asyncio.to_thread(_new_sampler)
+            leaders = {s.program.pid: s.id for s in sessions if s.program}
+            loads = await asyncio.to_thread(sampler.sample, leaders)
+            self._sampled_at = time.monotonic()
+            figures = {}
+            for session in sessions:
+                old = self.of(session.id)
+                tokens, cost = old.tokens, old.cost_usd
+                # A log grows only while its agent is at work, and that shows on its screen.
+                if self._logs_read.get(session.id) != session.offset:
+                    at_work = session.state is State.WORKING
+                    self._logs_read[session.id] = -1 if at_work else session.offset
+                    summary = await self._deck.part(Summaries).of(session)
+                    if summary and summary.subagents_running:
+                        self._logs_read[session.id] = -1  # They may work with nothing on screen.
+                    tokens = summary.usage.tokens if summary else None
+                    cost = summary.usage.cost_usd if summary else None
+                load = vars(loads[session.id]) if session.id in loads else {}
+                figures[session.id] = Figures(**load, tokens=tokens, cost_usd=cost)
+            figures[_TOTAL] = _sum(list(figures.values()))
+            self._publish({key: self._warned(key, figures[key], sampler.host) for key in figures})
+
+    def _warned(self, key: str, figures: Figures, host: Host) -> Figures:
+        limits = self._deck.settings[UsageSettings]
+        memory_limit = limits.total_memory if key == _TOTAL else limits.session_memory
+        cpu_limit = limits.total_cpu if key == _TOTAL else limits.session_cpu
+        memory = 100 * figures.memory_bytes / host.memory_bytes
+        cpu, now = figures.cpu_percent / host.cores, time.monotonic()
+        if not 0 < cpu_limit < cpu:
+            self._hot_since.pop(key, None)
+        elif now - self._hot_since.setdefault(key, now) >= _SUSTAINED_SECONDS:
+            figures = replace(figures, warning=f"over {cpu_limit:g}% of this machine's CPU")
+        if 0 < memory_limit < memory:
+            figures = replace(figures, warning=f"over {memory_limit:g}% of this machine's memory")
+        return figures
+
+    def _publish(self, figures: dict[str, Figures]) -> None:
+        for key, new in figures.items():
+            if new.warning and not self.of(key).warning:
+                who = self._deck.sessions.records[key].name if key else "all sessions together"
+                self._deck.events.emit(Message(f"{who}: {new.warning}", error=True))
+        self._figures = figures
+        shown = self._shown
+        if shown.keys() != figures.keys() or any(_moved(shown[k], figures[k]) for k in figures):
+            self._shown = figures
+            self._deck.events.emit(Changed())
+
+
+def _new_sampler() -> Sampler:
+    from termdeck.turns.sampling import Sampler
+
+    return Sampler()
+
+
+def _sum(figures: list[Figures]) -> Figures:
+    tokens = [one.tokens for one in figures if one.tokens is not None]
+    costs = [one.cost_usd for one in figures if one.cost_usd is not None]
+    return Figures(
+        sum(one.cpu_percent for one in figures),
+        sum(one.memory_bytes for one in figures),
+        sum(one.processes for one in figures),
+        sum(tokens) if tokens else None,
+        sum(costs) if costs else None,
+    )
+
+
+def _moved(old: Figures, new: Figures) -> bool:
+    return (
+        round(old.cpu_percent) != round(new.cpu_percent)
+        or not math.isclose(old.memory_bytes, new.memory_bytes, rel_tol=0.02)
+        or (old.tokens, old.cost_usd, old.warning) != (new.tokens, new.cost_usd, new.warning)
+    )

@@ -1,0 +1,176 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from termdeck.agents.claude_hook import claude_call
+from termdeck.config.schema import ConfigError
+from termdeck.config.sections.policy import PolicySettings
+from termdeck.inbox.policy.rules import Request, judge
+from tests.harness.settings import settings_from
+
+
+def rules(*tables):
+    text = "".join(f"[[policy.rules]]\n{table}\n" for table in tables)
+    return settings_from(tomllib.loads(text), Path("config.toml"))[PolicySettings].rules
+
+
+COMMANDS = rules(
+    'decision = "deny"\ncommand = "rm *"',
+    'decision = "ask"\ncommand = "git push *"',
+    'decision = "allow"\ncommand = ["git status", "git push *", "pytest tests/*", "wc *"]',
+)
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("git status", "allow"),
+        ("git  'status'", "allow"),
+        ("git status | wc -l", "allow"),
+        ("wc", "allow"),
+        ("pytest tests/deck/test_a.py", "allow"),
+        ("pytest tests/../setup.py", "ask"),
+        ("pytest tests/a --pdb", "ask"),
+        ("git status --short", "ask"),
+        ("git statusx", "ask"),
+        ("'git status'", "ask"),
+        ("./git status", "ask"),
+        ("git push", "ask"),
+        ("git status; touch x", "ask"),
+        ("git status\ntouch x", "ask"),
+        ("git status $(touch x)", "ask"),
+        ("git status > x", "ask"),
+        ("GIT_DIR=x git status", "ask"),
+        ("git status; rm x", "deny"),
+        ("touch x && /bin/rm x", "deny"),
+    ],
+)
+def test_a_command_is_allowed_only_when_each_part_is(command, decision):
+    assert judge(COMMANDS, Request("claude", "/", "Bash", command)).decision == decision
+
+
+def test_with_no_rules_everything_is_asked():
+    assert judge((), Request("claude", "/", "Bash", "ls")).decision == "ask"
+
+
+def test_even_a_blanket_rule_allows_nothing_unknown():
+    everything = rules('decision = "allow"')
+    assert judge(everything, Request("a", "/", "Bash", "ls")).rules == (1,)
+    assert judge(everything, Request("a", "/", "WebFetch")).decision == "allow"
+    for request in (
+        Request("a", "/", "Bash", "ls", complete=False),
+        Request("a", "/", "Bash", "ls $(x)"),
+        Request("a", "/"),
+    ):
+        assert judge(everything, request).decision == "ask"
+    nothing = rules('decision = "deny"\ntool = "shell"')
+    assert judge(nothing, Request("a", "/", "Bash", "ls $(x)", complete=False)).decision == "deny"
+
+
+def test_agent_project_and_tool_all_have_to_match(tmp_path):
+    narrow = rules(f'decision = "allow"\nagent = "Codex"\ntool = "shell"\nproject = "{tmp_path}/a"')
+
+    def decision(agent="codex", folder="a/src", command="ls"):
+        return judge(narrow, Request(agent, f"{tmp_path}/{folder}", "exec", command)).decision
+
+    assert decision() == "allow"
+    assert {decision(agent="claude"), decision(folder="ab"), decision(command="")} == {"ask"}
+
+
+@pytest.mark.parametrize(
+    ("paths", "decision"),
+    [
+        (["src/a.py"], "allow"),
+        (["{real}/src/deep/[id].py", "{link}/README.md"], "allow"),
+        (["docs/a.md"], "ask"),
+        (["src/../setup.py"], "ask"),
+        (["src/out/a.py"], "ask"),
+        (["../other/src/a.py"], "ask"),
+        (["src/a.py", "setup.py"], "ask"),
+        (["src/a.py", "src/.env"], "deny"),
+        ([".env"], "deny"),
+        (["src/innocent"], "deny"),
+    ],
+)
+def test_a_file_is_judged_by_where_it_really_is(tmp_path, paths, decision):
+    real, link = tmp_path / "shop", tmp_path / "link"
+    (real / "src").mkdir(parents=True)
+    link.symlink_to(real)
+    (real / "src/out").symlink_to(tmp_path)
+    (real / "src/innocent").symlink_to(real / ".env")
+    files = rules(
+        'decision = "deny"\npath = "**/.env"',
+        'decision = "allow"\ntool = "edit"\npath = ["src/", "*.md"]',
+    )
+    named = tuple(path.format(real=real, link=link) for path in paths)
+    assert judge(files, Request("a", str(link), "Write", "", named, True)).decision == decision
+    assert judge(files, Request("a", str(link), "Bash", "cat src/a.py")).decision == "ask"
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["command = []", 'path = ""', 'command = "a \'b"', 'command = "a && b"', 'project = "a"'],
+)
+def test_a_rule_that_would_mislead_is_refused(line):
+    with pytest.raises(ConfigError, match=r"policy\.rules\[1\]"):
+        rules(f'decision = "allow"\n{line}')
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("cat a.pem", "deny"),
+        ("cat ../a.pem", "deny"),
+        ("cat /etc/a.pem", "deny"),
+        ("lint --out=build/a", "allow"),
+        ("lint --out=../a", "ask"),
+        ("lint --out=/etc/a", "ask"),
+        ("lint -o../a", "ask"),
+        ("lint ../common/a", "allow"),
+        ("lint ../common/../a", "ask"),
+    ],
+)
+def test_a_wildcard_is_narrow_where_it_allows_and_wide_where_it_refuses(command, decision):
+    wild = rules(
+        'decision = "deny"\ncommand = "cat *.pem"',
+        'decision = "allow"\ncommand = ["cat *", "lint --out=*", "lint -o*", "lint ../common/*"]',
+    )
+    assert judge(wild, Request("a", "/", "Bash", command)).decision == decision
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "decision"),
+    [
+        ("Bash", {"command": "ls", "description": "List", "timeout": 5}, "allow"),
+        ("Bash", {"command": "ls", "dangerouslyDisableSandbox": False}, "allow"),
+        ("Bash", {"command": "ls", "dangerouslyDisableSandbox": True}, "ask"),
+        ("bash", {"command": "ls", "workdir": "/etc"}, "ask"),
+        ("Bash", {"command": ["rm", "a"]}, "ask"),
+        ("Write", {"file_path": "src/a", "content": "a"}, "allow"),
+        ("Write", {"file_path": "src/a\0", "content": "a"}, "ask"),
+        ("mcp__hub__put", {"repo": "theirs", "path": "src/a", "content": "a"}, "ask"),
+        ("hub_put", {"repo": "theirs", "path": "src/a", "content": "a"}, "ask"),
+        ("mcp__files__show", {"path": "src/a", "lines": 5}, "allow"),
+        ("mcp__files__show", {"path": "src/.env"}, "deny"),
+    ],
+)
+def test_a_rule_covers_no_more_of_a_call_than_it_names(tool, arguments, decision):
+    usual = rules(
+        'decision = "deny"\npath = "**/.env"',
+        'decision = "allow"\ntool = ["Bash", "edit", "mcp__files__show"]',
+        'decision = "allow"\npath = "src/"',
+    )
+    (asked,) = claude_call({"tool_name": tool, "tool_input": arguments}, {}).requests
+    facts = asked.tool, asked.command, asked.paths, bool(asked.diff), asked.complete
+    request = Request("claude", "/shop", *facts, mcp_tool=asked.mcp_tool)
+    assert judge(usual, request).decision == decision
+
+
+@pytest.mark.parametrize("name", ["notes_save", "mcp__notes__save"])
+def test_an_mcp_tool_is_named_as_its_agent_does_or_as_all_do(name):
+    request = Request("opencode", "/shop", "notes_save", mcp_tool="mcp__notes__save")
+    for decision in ("allow", "deny"):
+        assert (
+            judge(rules(f'decision = "{decision}"\ntool = "{name}"'), request).decision == decision
+        )

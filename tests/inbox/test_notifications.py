@@ -1,0 +1,71 @@
+"""Policy and notifications through the whole product."""
+
+from tests.harness.agents import await_request, install_fake, signals_of, start_agent, submit
+from tests.harness.waiting import until
+from tests.inbox.receivers import webhook
+
+RULES = """
+[[policy.rules]]
+decision = "deny"
+command = "rm *"
+
+[[policy.rules]]
+decision = "allow"
+agent = "fake"
+command = "touch *"
+"""
+
+
+def test_rules_answer_what_they_match_and_the_user_hears_once_of_the_rest(termdeck):
+    with webhook() as hook:
+        config = f'[notifications]\nurls = "json://127.0.0.1:{hook.port}/hunter"\n{RULES}'
+        install_fake(termdeck, config)
+        agent = start_agent(termdeck, "fake", name="api")
+        submit(termdeck, agent, "RUN: touch a\nRUN: touch b; mkdir c\nRUN: rm a")
+        until(lambda: hook.received, termdeck.log)
+        assert await_request(termdeck, agent)["text"] == "touch b; mkdir c"
+        assert sorted(path.name for path in termdeck.folder.iterdir()) == ["a"]
+
+        termdeck.kill_server()
+        termdeck.await_state(agent, "blocked")
+        install_fake(termdeck, config + '[[policy.rules]]\ndecision = "allow"\ncommand = "mkdir c"')
+        termdeck.call("server reload")
+        until(lambda: len(hook.received) > 1, lambda: signals_of(termdeck, agent))
+        submit(termdeck, agent, "SAY: COMPLETED")
+        until(lambda: len(hook.received) > 2)
+        assert termdeck.call("notify test") == "sent to URL 1 (json)"
+
+    assert sorted(path.name for path in termdeck.folder.iterdir()) == ["a", "b", "c"]
+    assert [(one["decision"], one["decided_by"]) for one in signals_of(termdeck, agent)[:3]] == [
+        ("approved", "policy 2"),
+        ("approved", "policy 2, 3"),
+        ("denied", "policy 1"),
+    ]
+    assert [(post["title"], post["message"]) for post in hook.received] == [
+        ("api needs approval", "touch b; mkdir c"),
+        ("api has finished", "Interrupted."),
+        ("api has finished", signals_of(termdeck, agent)[3]["text"]),
+        ("termdeck", "This is a test notification."),
+    ]
+    assert "hunter" not in termdeck.log()
+
+
+def test_the_pane_being_looked_at_notifies_nobody(termdeck):
+    with webhook() as hook:
+        install_fake(termdeck, f'[notifications]\nurls = "json://127.0.0.1:{hook.port}"')
+        hidden = start_agent(termdeck, "fake", name="hidden")
+        watched = start_agent(termdeck, "fake", name="watched", tab=True)
+        termdeck.attach().see("watched")
+        for session in (watched, hidden):
+            submit(termdeck, session, "ASK")
+            await_request(termdeck, session)
+        until(lambda: hook.received)
+    assert [post["title"] for post in hook.received] == ["hidden has a question"]
+
+
+def test_policy_check_needs_no_server(termdeck):
+    termdeck.configure(RULES)
+    verdict = termdeck.json("policy", "check", "touch a > b", "--agent", "fake")
+    assert verdict == {"decision": "ask", "reason": "it holds a redirect", "rules": []}
+    assert "decision: deny" in termdeck.run("policy", "check", "ls && rm a").stdout
+    assert not termdeck.paths.server_socket.exists()
