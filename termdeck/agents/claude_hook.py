@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from termdeck.agents.exact import PLAN_TOOL, question_requests, tool_request
-from termdeck.agents.forms import Form
+from termdeck.agents.forms import McpForm
 from termdeck.agents.hook_call import HookCall
 from termdeck.agents.logs.fields import Json, mapping, mappings, string, strings
 from termdeck.agents.request import Request, subagent_name
@@ -89,7 +89,7 @@ def _form_call(payload: Json) -> HookCall | None:
     if payload.get("mode", "form") != "form":
         return None
     server, message = string(payload.get("mcp_server_name")), string(payload.get("message"))
-    form = Form(server, message, mapping(payload.get("requested_schema")))
+    form = McpForm(server, message, mapping(payload.get("requested_schema")))
 
     def output(answers: Sequence[Answer]) -> Json:
         result: Json = {"action": "decline"}

@@ -8,7 +8,7 @@ from termdeck.config.schema import ConfigError, required, setting
 
 
 @dataclass(frozen=True)
-class Reply:
+class DialogReply:
     """One way out of a dialog: an option, or else keys."""
 
     option: Pattern | None = setting(None, "Matches the label of the option to pick.")
@@ -49,10 +49,12 @@ class DialogRule:
     move: Keys = setting(
         ("up", "down"), "The keys to the previous and the next option.", check=check_keys
     )
-    approve: Reply | None = setting(None, "How to approve once.")
-    always: Reply | None = setting(None, "How to approve always.")
-    deny: Reply | None = setting(None, "How to deny, or to dismiss a question.")
-    submit: Reply | None = setting(None, "How to go on after ticking options, or with no answer.")
+    approve: DialogReply | None = setting(None, "How to approve once.")
+    always: DialogReply | None = setting(None, "How to approve always.")
+    deny: DialogReply | None = setting(None, "How to deny, or to dismiss a question.")
+    submit: DialogReply | None = setting(
+        None, "How to go on after ticking options, or with no answer."
+    )
     other: Pattern | None = setting(
         None, "Matches the label of the option that takes free text, or a denial's reason."
     )

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from termdeck.agents.dialog_rules import DialogRule, Reply
+from termdeck.agents.dialog_rules import DialogReply, DialogRule
 from termdeck.agents.profile import Profile
 from termdeck.agents.request import LEAVE_EMPTY, Request
-from termdeck.agents.view import View, squashed, without_margin
+from termdeck.agents.view import ScreenView, squashed, without_margin
 from termdeck.core.signal import USUALLY_TAKES, SignalKind, Takes
 
 _NUMBERED = r"(?m)^[ │┃]*(?P<mark>[❯›>●] )? *(?P<key>\d)\. (?P<label>.+?)(?: {2,}.*)?$"
@@ -62,7 +62,7 @@ class Dialog:
         )
         return next(places, None)
 
-    def can(self, reply: Reply | None) -> bool:
+    def can(self, reply: DialogReply | None) -> bool:
         return bool(reply and (reply.keys or self.place_of(reply.option) is not None))
 
     @property
@@ -75,7 +75,7 @@ class Dialog:
         return last if self.rule.other and last >= 0 else None
 
 
-def find_dialog(profile: Profile, view: View, boxed: bool) -> Dialog | None:
+def find_dialog(profile: Profile, view: ScreenView, boxed: bool) -> Dialog | None:
     """While the input box is on screen, what looks like a dialog is mostly a quotation."""
     for rule in profile.dialogs:
         if (boxed and not rule.over_box) or (rule.title and not rule.title.search(view.title)):
@@ -85,7 +85,7 @@ def find_dialog(profile: Profile, view: View, boxed: bool) -> Dialog | None:
     return None
 
 
-def find_yes_no(view: View) -> Dialog | None:
+def find_yes_no(view: ScreenView) -> Dialog | None:
     """A line such as `Continue? [y/N]`, with the cursor waiting at its end."""
     if view.alternate:
         return None
@@ -103,8 +103,8 @@ def find_yes_no(view: View) -> Dialog | None:
     rule = DialogRule(
         "yes or no",
         match.re,
-        approve=Reply(keys=(*erase, *yes, "enter")),
-        deny=Reply(keys=(*erase, *no, "enter")),
+        approve=DialogReply(keys=(*erase, *yes, "enter")),
+        deny=DialogReply(keys=(*erase, *no, "enter")),
     )
     text = line.removesuffix(match["typed"]).strip()
     before = "\n".join(row.text.rstrip() for row in view.rows[max(0, first - 8) : first])
@@ -114,7 +114,9 @@ def find_yes_no(view: View) -> Dialog | None:
     return Dialog(rule, request, shown=text, line=view.top_line() + first)
 
 
-def read_dialog(profile: Profile, rule: DialogRule, match: re.Match[str], view: View) -> Dialog:
+def read_dialog(
+    profile: Profile, rule: DialogRule, match: re.Match[str], view: ScreenView
+) -> Dialog:
     groups = {name: without_margin(text, rule.margin) for name, text in match.groupdict("").items()}
     command, path = groups.get("command", ""), groups.get("path", "")
     tool = groups.get("tool") or rule.tool
@@ -183,7 +185,7 @@ def _takes(profile: Profile, dialog: Dialog) -> Iterator[Takes]:
             yield Takes.FOLLOW_UP
 
 
-def _options(rule: DialogRule, match: re.Match[str], view: View) -> tuple[Option, ...]:
+def _options(rule: DialogRule, match: re.Match[str], view: ScreenView) -> tuple[Option, ...]:
     if rule.values:
         value = match.groupdict().get("value")
         return tuple(Option(label, "", label == value) for label in rule.values)

@@ -65,7 +65,7 @@ class _Field:
             raise UsageError(f"{self.title} takes at most {bound}{unit}")
 
 
-class Form:
+class McpForm:
     def __init__(self, server: str, message: str, schema: Json) -> None:
         self._server, self._message = server, message
         required = strings(schema.get("required"))

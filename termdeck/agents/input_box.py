@@ -2,7 +2,7 @@
 
 from termdeck.agents.profile import Profile
 from termdeck.agents.rules import BoxRule
-from termdeck.agents.view import View, view_of, without_margin
+from termdeck.agents.view import ScreenView, view_of, without_margin
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.style import look_of
 
@@ -14,7 +14,7 @@ def read_input_box(profile: Profile, terminal: Terminal) -> str | None:
     return draft_in(profile.box, view_of(terminal))
 
 
-def draft_in(rule: BoxRule | None, view: View) -> str | None:
+def draft_in(rule: BoxRule | None, view: ScreenView) -> str | None:
     if rule is None or not (view.cursor_shown or rule.hidden_cursor):
         return None
     x, y = view.cursor
@@ -36,7 +36,7 @@ def draft_in(rule: BoxRule | None, view: View) -> str | None:
     return None
 
 
-def _is_placeholder(rule: BoxRule, view: View, draft: str, x: int, y: int) -> bool:
+def _is_placeholder(rule: BoxRule, view: ScreenView, draft: str, x: int, y: int) -> bool:
     """A placeholder begins under the cursor."""
     row = view.rows[y]
     rest = "".join(row.cells[x:]).strip()

@@ -13,7 +13,7 @@ from termdeck.agents.logs.fields import mappings, parse_object, string, strings
 from termdeck.agents.request import Request, plan_title
 from termdeck.agents.targets import against_files, read_targets
 from termdeck.agents.view import squashed
-from termdeck.core.conversation import Status, ToolCall
+from termdeck.core.conversation import ToolCall, ToolStatus
 from termdeck.core.signal import SignalKind, Takes
 
 _LEAST_SHOWN = 200
@@ -53,7 +53,7 @@ def logged_request(dialog: Dialog, said: str, summary: Summary, folder: str) -> 
 def logged_questions(rule: DialogRule, summary: Summary) -> Iterator[Dialog]:
     """The questions of the latest turn that `rule` would have read, had they stayed on screen."""
     calls = (call for call in summary.questions.values() if call.name == rule.call)
-    for call in (call for call in calls if call.status is Status.OK):
+    for call in (call for call in calls if call.status is ToolStatus.OK):
         for question in mappings(parse_object(call.input).get("questions")):
             request = Request(
                 SignalKind.QUESTION,

@@ -6,10 +6,10 @@ Nothing is known of what its options do. So they are offered as they stand, and 
 import re
 from dataclasses import replace
 
-from termdeck.agents.dialog_rules import DialogRule, Reply
+from termdeck.agents.dialog_rules import DialogReply, DialogRule
 from termdeck.agents.dialogs import Dialog, read_dialog
 from termdeck.agents.profile import Profile
-from termdeck.agents.view import View
+from termdeck.agents.view import ScreenView
 
 _TEXT = r"(?m)^(?P<text>(?:(?!\s*[─▔╭]{3}).*\n){1,20}?)"
 _FOOTER = r"\n*+(?:.+\n){0,3}+\s*\Z"
@@ -38,11 +38,11 @@ _PLAIN = _rule(
 )
 
 
-def find_menu(profile: Profile, view: View) -> Dialog | None:
+def find_menu(profile: Profile, view: ScreenView) -> Dialog | None:
     for rule in (_NUMBERED, _PLAIN):
         if match := rule.pattern.search(view.text):
             cancels = re.search(r"(?i)\besc\b", view.text[match.start("options") :])
-            deny = Reply(keys=("esc",)) if cancels else None
+            deny = DialogReply(keys=("esc",)) if cancels else None
             dialog = read_dialog(profile, replace(rule, deny=deny), match, view)
             if sum(option.selected for option in dialog.options) == 1:
                 # On a larger screen, a rule of the profile may know it after all.

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from termdeck.agents.dialogs import Dialog, find_dialog, find_yes_no
 from termdeck.agents.input_box import draft_in
 from termdeck.agents.profile import Profile
-from termdeck.agents.view import View
+from termdeck.agents.view import ScreenView
 from termdeck.core.session import State
-from termdeck.terminal.effects import Status
+from termdeck.terminal.effects import ProgramReport
 
 REPORTED: Mapping[str, State] = {
     "blocked": State.BLOCKED,
@@ -50,7 +50,7 @@ class Verdict:
     """It only waits to try a failed call again, and `message` says why."""
 
 
-def leading_report(reports: Mapping[str, Status]) -> Status | None:
+def leading_report(reports: Mapping[str, ProgramReport]) -> ProgramReport | None:
     """Any part that is blocked blocks the program; otherwise the program's own word counts."""
     known = [report for report in reports.values() if report.state in REPORTED]
     order = list(REPORTED)
@@ -61,7 +61,7 @@ def leading_report(reports: Mapping[str, Status]) -> Status | None:
     )
 
 
-def as_meant(profile: Profile, report: Status) -> Status:
+def as_meant(profile: Profile, report: ProgramReport) -> ProgramReport:
     """An agent may call itself working only because a shell of its own runs in the background."""
     resting = profile.resting_message
     if report.state == "working" and resting and resting.search(report.message):
@@ -69,7 +69,7 @@ def as_meant(profile: Profile, report: Status) -> Status:
     return report
 
 
-def judge(profile: Profile, view: View, report: Status | None) -> Verdict:
+def judge(profile: Profile, view: ScreenView, report: ProgramReport | None) -> Verdict:
     draft = draft_in(profile.box, view)
     dialog = find_dialog(profile, view, boxed=draft is not None)
     if dialog is None and draft is None:
@@ -102,14 +102,14 @@ def announced_wait(message: str) -> float:
     return sum(int(count) * _SECONDS[unit] for count, unit in parts)
 
 
-def shows_menu(profile: Profile, view: View) -> bool:
+def shows_menu(profile: Profile, view: ScreenView) -> bool:
     return bool(profile.menu and profile.menu.search(view.text))
 
 
 def _from_report(
     profile: Profile,
-    view: View,
-    report: Status,
+    view: ScreenView,
+    report: ProgramReport,
     seen: Verdict,
     dialog: Dialog | None,
     draft: str | None,
@@ -130,7 +130,9 @@ def _from_report(
     return Verdict(state, "report", reason, detail or report.message, retrying=retrying)
 
 
-def _from_screen(profile: Profile, view: View, dialog: Dialog | None, draft: str | None) -> Verdict:
+def _from_screen(
+    profile: Profile, view: ScreenView, dialog: Dialog | None, draft: str | None
+) -> Verdict:
     if dialog and dialog.rule.blocking:
         return Verdict(State.BLOCKED, "screen", f"the dialog `{dialog.rule.name}` is on screen")
     if draft is None and shows_menu(profile, view):

@@ -14,7 +14,7 @@ _WRAP_SLACK = 8
 
 
 @dataclass(frozen=True)
-class View:
+class ScreenView:
     rows: Sequence[Row]
     text: str
     """The rows, right-trimmed, each with a line feed."""
@@ -46,13 +46,13 @@ class View:
         )
 
 
-def view_of(terminal: Terminal, title: str = "") -> View:
+def view_of(terminal: Terminal, title: str = "") -> ScreenView:
     """The last whole frame."""
     rows, screen = tuple(terminal.rows()), terminal.screen
     text = "".join(row.text.replace("\xa0", " ").rstrip(" ") + "\n" for row in rows)
     shown = terminal.shown_cursor()
     cursor = shown or (screen.cursor.x, screen.cursor.y)
-    return View(
+    return ScreenView(
         rows,
         text,
         cursor,

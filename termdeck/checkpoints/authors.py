@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.store.sessions import load_sessions
 from termdeck.workspace.pacing import paced, paced_records
 from termdeck.workspace.repository.opening import checkout
 
 
-def authors(history: History, paths: Iterable[str]) -> dict[str, list[str]]:
+def authors(history: CheckpointHistory, paths: Iterable[str]) -> dict[str, list[str]]:
     """Sessions' names by path, the latest first. A turn that has been committed does not count."""
     turns = history.changed_by(paths)
     if not turns:
@@ -27,7 +27,7 @@ def authors(history: History, paths: Iterable[str]) -> dict[str, list[str]]:
     return found
 
 
-def _committed(history: History, since: float) -> dict[str, int]:
+def _committed(history: CheckpointHistory, since: float) -> dict[str, int]:
     """When each path was last committed."""
     options = ("-z", "--name-only", "--no-renames", "--format=/%ct", f"--since=@{int(since)}")
     output = checkout(history.root).run("log", *options, accept=(0, 128))

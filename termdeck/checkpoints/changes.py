@@ -5,7 +5,7 @@ from typing import Literal
 
 from termdeck.checkpoints.ignores import ignored_then
 from termdeck.checkpoints.objects import DIFF_BYTES, Objects
-from termdeck.checkpoints.snapshot import Entry, Reason, Snapshot, entries
+from termdeck.checkpoints.snapshot import FileEntry, Reason, Snapshot, entries
 from termdeck.workspace.git import split_records
 
 
@@ -14,8 +14,8 @@ class Change:
     """One file that differs. `path` is its real name: pass it through `core.text` to show it."""
 
     path: str
-    old: Entry | None
-    new: Entry | None
+    old: FileEntry | None
+    new: FileEntry | None
     uncovered: Reason | None = None
     """Set when the side that is None has no copy, rather than no file."""
     added: int = 0
@@ -76,7 +76,7 @@ def _line_counts(numstat: str) -> tuple[int, int]:
     return (0, 0) if added == "-" else (int(added), int(removed))
 
 
-def _counted(objects: Objects, path: str, old: Entry | None, new: Entry | None) -> Change:
+def _counted(objects: Objects, path: str, old: FileEntry | None, new: FileEntry | None) -> Change:
     blobs = [entry.blob if entry else objects.write(b"") for entry in (old, new)]
     numstat = objects.git(f"core.bigFileThreshold={DIFF_BYTES}").line("diff", "--numstat", *blobs)
     return Change(path, old, new, None, *_line_counts(numstat or "0\t0\t"))

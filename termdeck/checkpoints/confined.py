@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.checkpoints.objects import blob_id
-from termdeck.checkpoints.snapshot import SYMLINK, Entry
+from termdeck.checkpoints.snapshot import SYMLINK, FileEntry
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
@@ -53,16 +53,16 @@ class Confined:
         status = self.status(path)
         return status is not None and stat.S_ISDIR(status.st_mode)
 
-    def entry(self, path: str) -> Entry | None:
+    def entry(self, path: str) -> FileEntry | None:
         """The file or symlink at `path`, as a snapshot would hold it."""
         status = self.status(path)
         if status is None or stat.S_IFMT(status.st_mode) not in (stat.S_IFREG, SYMLINK):
             return None
         with self._beside(path) as (folder, name):
             if stat.S_ISLNK(status.st_mode):
-                return Entry(SYMLINK, blob_id(os.fsencode(os.readlink(name, dir_fd=folder))))
+                return FileEntry(SYMLINK, blob_id(os.fsencode(os.readlink(name, dir_fd=folder))))
             with open(os.open(name, os.O_RDONLY | os.O_NOFOLLOW, dir_fd=folder), "rb") as file:
-                return Entry(status.st_mode, blob_id(file.read()))
+                return FileEntry(status.st_mode, blob_id(file.read()))
 
     def create(self, path: str, mode: int, content: bytes, owner: os.stat_result | None) -> None:
         with self._beside(path) as (folder, name):

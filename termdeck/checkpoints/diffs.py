@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from termdeck.checkpoints.changes import Change, compare
 from termdeck.checkpoints.errors import UnknownCheckpoint
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.objects import Objects
 from termdeck.checkpoints.patch import patch
 from termdeck.checkpoints.snapshot import Snapshot
@@ -30,7 +30,7 @@ class Diff:
 
 @dataclass(frozen=True)
 class Diffs:
-    history: History
+    history: CheckpointHistory
 
     def of(self, checkpoint: Checkpoint) -> Diff:
         """What a turn changed; for another checkpoint, what changed since the one before it."""

@@ -26,7 +26,7 @@ class StalePreview(CheckpointError):
     """The files changed between a revert's preview and its confirmation."""
 
 
-class Conflict(CheckpointError):
+class UndoConflict(CheckpointError):
     """A turn or a revert cannot be undone alone, since later changes build on it."""
 
     def __init__(self, paths: Sequence[str]) -> None:

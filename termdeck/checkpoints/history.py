@@ -10,14 +10,14 @@ from pathlib import Path
 
 from termdeck.checkpoints.changes import Change, compare
 from termdeck.checkpoints.errors import CheckpointError, Skipped, UnknownCheckpoint
-from termdeck.checkpoints.limits import Limits
+from termdeck.checkpoints.limits import CheckpointLimits
 from termdeck.checkpoints.objects import Objects
 from termdeck.checkpoints.relative import relative_to
 from termdeck.checkpoints.revert_process import settle
 from termdeck.checkpoints.scan import ScanRequest
 from termdeck.checkpoints.scan_process import take_snapshot
 from termdeck.checkpoints.snapshot import Snapshot, load_snapshot
-from termdeck.core.checkpoint import Checkpoint, Kind, Position, Skip
+from termdeck.core.checkpoint import Checkpoint, CheckpointKind, Position, Skip
 from termdeck.core.errors import UsageError
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.text import nearest, one_line
@@ -30,20 +30,20 @@ NAME_CHARACTERS = 100
 
 
 @dataclass(frozen=True)
-class History:
+class CheckpointHistory:
     """Cheap to make, and safe to share between threads. Every call blocks."""
 
     database: Database
     paths: Paths
     root: Path
-    limits: Limits = field(default_factory=Limits)
+    limits: CheckpointLimits = field(default_factory=CheckpointLimits)
 
     @classmethod
     def of(
-        cls, database: Database, paths: Paths, folder: Path, limits: Limits | None = None
-    ) -> "History":
+        cls, database: Database, paths: Paths, folder: Path, limits: CheckpointLimits | None = None
+    ) -> "CheckpointHistory":
         """The history of the workspace that holds `folder`."""
-        return cls(database, paths, workspace_root(folder), limits or Limits())
+        return cls(database, paths, workspace_root(folder), limits or CheckpointLimits())
 
     @property
     def records(self) -> CheckpointRecords:
@@ -73,7 +73,9 @@ class History:
                     f"checkpoint {taken[0].number} is already named {name}; choose another name"
                 )
             snapshot = self.snapshot(lock, cover)
-            draft = Checkpoint(0, Kind.NAMED, snapshot.id, time.time(), name, session=session)
+            draft = Checkpoint(
+                0, CheckpointKind.NAMED, snapshot.id, time.time(), name, session=session
+            )
             return self.records.add(self.after_latest(replace(draft, position=position), snapshot))
 
     def cover(self, files: Collection[str | Path]) -> None:
@@ -107,9 +109,9 @@ class History:
         turns: dict[str, list[Checkpoint]] = {}
         changed = {
             number: wanted.intersection(paths)
-            for number, paths in self.records.paths_by_number(kind=Kind.AFTER_TURN)
+            for number, paths in self.records.paths_by_number(kind=CheckpointKind.AFTER_TURN)
         }
-        for turn in self.records.checkpoints(kind=Kind.AFTER_TURN):
+        for turn in self.records.checkpoints(kind=CheckpointKind.AFTER_TURN):
             for path in changed.get(turn.number, ()):
                 turns.setdefault(path, []).append(turn)
         return turns

@@ -54,27 +54,27 @@ class Cache:
 
 
 @dataclass(frozen=True)
-class Indexed:
+class GitIndexEntry:
     git_mode: str
     blob: str
 
 
-def parse_changed(output: bytes) -> dict[str, Indexed]:
+def parse_changed(output: bytes) -> dict[str, GitIndexEntry]:
     """Read `git diff-files -z`."""
     records = split_records(output)
     pairs = zip((each[1:].split() for each in records[::2]), records[1::2], strict=True)
-    return {path: Indexed(details[0], details[2]) for details, path in pairs}
+    return {path: GitIndexEntry(details[0], details[2]) for details, path in pairs}
 
 
-def list_indexed(git: Git, *selection: str) -> dict[str, Indexed]:
+def list_indexed(git: Git, *selection: str) -> dict[str, GitIndexEntry]:
     records = split_records(git.run("ls-files", "-z", "--stage", *selection))
     parts = (record.partition("\t") for record in records)
-    return {path: Indexed(*details.split()[:2]) for details, _, path in parts}
+    return {path: GitIndexEntry(*details.split()[:2]) for details, _, path in parts}
 
 
 def update_index(
     git: Git,
-    before: Mapping[str, Indexed],
+    before: Mapping[str, GitIndexEntry],
     files: Mapping[str, os.stat_result],
     unsettled: Collection[str],
 ) -> None:
@@ -96,7 +96,7 @@ def update_index(
         blobs = _copy(git, unsettled)
     for path, blob in blobs.items():
         git_mode = "100755" if files[path].st_mode & stat.S_IXUSR else "100644"
-        if many or before.get(path) != Indexed(git_mode, blob):
+        if many or before.get(path) != GitIndexEntry(git_mode, blob):
             lines.append(f"{git_mode} {blob}\t{path}")
     if lines:
         git.run("update-index", "-z", "--replace", "--index-info", stdin=join_records(lines))

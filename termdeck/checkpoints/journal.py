@@ -6,11 +6,11 @@ from enum import StrEnum
 from pathlib import Path
 
 from termdeck.checkpoints.objects import Objects, write_whole
-from termdeck.checkpoints.snapshot import Entry
+from termdeck.checkpoints.snapshot import FileEntry
 from termdeck.checkpoints.steps import FileStep, FolderStep, Steps
 
 
-class Phase(StrEnum):
+class RevertPhase(StrEnum):
     OLD = "old"
     """The workspace is as it was, but for the staging folder."""
     MOVING = "moving"
@@ -23,27 +23,27 @@ def journal_file(objects: Objects) -> Path:
 
 
 @dataclass
-class Journal:
+class RevertJournal:
     objects: Objects
     staging: str
     """A folder in the workspace's root that holds the files on their way in and out."""
     steps: Steps
-    phase: Phase = Phase.OLD
+    phase: RevertPhase = RevertPhase.OLD
 
     @classmethod
-    def load(cls, objects: Objects) -> "Journal | None":
+    def load(cls, objects: Objects) -> "RevertJournal | None":
         try:
             fields = json.loads(journal_file(objects).read_bytes())
         except FileNotFoundError:
             return None
         files = tuple(
-            FileStep(path, old and Entry(*old), new and Entry(*new))
+            FileStep(path, old and FileEntry(*old), new and FileEntry(*new))
             for path, old, new in fields["files"]
         )
         folders = tuple(FolderStep(*step) for step in fields["folders"])
-        return cls(objects, fields["staging"], Steps(files, folders), Phase(fields["phase"]))
+        return cls(objects, fields["staging"], Steps(files, folders), RevertPhase(fields["phase"]))
 
-    def enter(self, phase: Phase) -> None:
+    def enter(self, phase: RevertPhase) -> None:
         fields = vars(self.steps) | {"staging": self.staging, "phase": phase}
         write_whole(journal_file(self.objects), json.dumps(fields).encode(), durable=True)
         self.phase = phase

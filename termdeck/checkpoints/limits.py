@@ -8,7 +8,7 @@ MEBIBYTE = 1024 * 1024
 
 
 @dataclass(frozen=True)
-class Limits:
+class CheckpointLimits:
     file_bytes: int = 20 * MEBIBYTE
     """A larger file is left out of checkpoints, and left alone by a revert."""
     files: int = 200_000
@@ -21,7 +21,7 @@ class Limits:
     """Pruning keeps this many of the newest checkpoints, beside the named ones."""
 
     @classmethod
-    def of(cls, settings: CheckpointSettings) -> "Limits":
+    def of(cls, settings: CheckpointSettings) -> "CheckpointLimits":
         return cls(
             int(settings.file_megabytes * MEBIBYTE),
             settings.files,

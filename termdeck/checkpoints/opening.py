@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from termdeck.checkpoints.history import History
-from termdeck.checkpoints.limits import Limits
+from termdeck.checkpoints.history import CheckpointHistory
+from termdeck.checkpoints.limits import CheckpointLimits
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.paths import Paths
 from termdeck.store.database import open_database
@@ -13,6 +13,8 @@ from termdeck.store.migrations import MIGRATIONS
 
 
 @contextmanager
-def history_at(paths: Paths, settings: CheckpointSettings, root: Path) -> Iterator[History]:
+def history_at(
+    paths: Paths, settings: CheckpointSettings, root: Path
+) -> Iterator[CheckpointHistory]:
     with closing(open_database(paths.database, MIGRATIONS)) as database:
-        yield History(database, paths, root, Limits.of(settings))
+        yield CheckpointHistory(database, paths, root, CheckpointLimits.of(settings))

@@ -5,7 +5,7 @@ import stat
 from termdeck.checkpoints.changes import Change
 from termdeck.checkpoints.limits import size_text
 from termdeck.checkpoints.objects import DIFF_BYTES, Objects
-from termdeck.checkpoints.snapshot import SYMLINK, Entry
+from termdeck.checkpoints.snapshot import SYMLINK, FileEntry
 from termdeck.core.text import visible
 from termdeck.workspace.files.names import shown
 
@@ -27,17 +27,17 @@ def patch(objects: Objects, change: Change) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _mode_note(old: Entry | None, new: Entry | None) -> list[str]:
+def _mode_note(old: FileEntry | None, new: FileEntry | None) -> list[str]:
     if old and new and old.mode != new.mode:
         return [f"Mode: {_mode_text(old)} -> {_mode_text(new)}"]
     return ["Symlink"] if any(each and each.mode == SYMLINK for each in (old, new)) else []
 
 
-def _mode_text(entry: Entry) -> str:
+def _mode_text(entry: FileEntry) -> str:
     return "symlink" if entry.mode == SYMLINK else f"{stat.S_IMODE(entry.mode):04o}"
 
 
-def _hunks(objects: Objects, old: Entry | None, new: Entry | None) -> list[str]:
+def _hunks(objects: Objects, old: FileEntry | None, new: FileEntry | None) -> list[str]:
     if old and new and old.blob == new.blob:
         return []
     blobs = [entry.blob if entry else objects.write(b"") for entry in (old, new)]

@@ -40,7 +40,7 @@ class Wish:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RevertPlan:
     changes: tuple[Change, ...]
     folders: tuple[FolderStep, ...]
     left_alone: Mapping[str, Reason]
@@ -59,7 +59,7 @@ def folder_changes(objects: Objects, old: Manifest, new: Manifest) -> dict[str, 
     return wished | dict(new.folders.items() - old.folders.items())
 
 
-def make_plan(root: Path, present: Manifest, wish: Wish) -> Plan:
+def make_plan(root: Path, present: Manifest, wish: Wish) -> RevertPlan:
     return _Planner(root, present, wish).plan()
 
 
@@ -72,7 +72,7 @@ class _Planner:
         self._deleted = {each.path for each in wish.changes if not each.new and not each.uncovered}
         self._folders: dict[str, FolderStep] = {}
 
-    def plan(self) -> Plan:
+    def plan(self) -> RevertPlan:
         for path in sorted(self._wish.folders, reverse=True):
             if self._wish.folders[path] is None:
                 self._remove_if_emptied(path)
@@ -86,7 +86,7 @@ class _Planner:
         for path, mode in self._wish.folders.items():
             if mode is not None:
                 self._restore_folder(path, mode)
-        return Plan(tuple(changes), tuple(sorted(self._folders.values())), left_alone)
+        return RevertPlan(tuple(changes), tuple(sorted(self._folders.values())), left_alone)
 
     def _mode(self, path: str) -> int | None:
         """What is at `path` now, never looking through a symlink."""

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from termdeck.checkpoints.errors import CheckpointError
-from termdeck.checkpoints.journal import Journal, Phase
+from termdeck.checkpoints.journal import RevertJournal, RevertPhase
 from termdeck.checkpoints.objects import Objects
 from termdeck.checkpoints.swap import Swap
 from termdeck.core.daemon import python_module
@@ -22,9 +22,9 @@ from termdeck.core.text import one_line
 _DONE = "done\n"
 
 
-def revert_detached(journal: Journal, lock: int) -> None:
+def revert_detached(journal: RevertJournal, lock: int) -> None:
     objects = journal.objects
-    journal.enter(Phase.OLD)
+    journal.enter(RevertPhase.OLD)
     module = "termdeck.checkpoints.revert_process"
     finished = subprocess.run(
         python_module(module, str(objects.root), str(objects.folder)),
@@ -35,14 +35,14 @@ def revert_detached(journal: Journal, lock: int) -> None:
         start_new_session=True,
     )
     report = os.fsdecode(finished.stdout)
-    if settle(objects) is not Phase.NEW and _DONE not in report.splitlines(keepends=True):
+    if settle(objects) is not RevertPhase.NEW and _DONE not in report.splitlines(keepends=True):
         cause = one_line(report[-300:], 300) or "it was killed"
         raise CheckpointError(f"the revert failed and no file was changed: {cause}")
 
 
-def settle(objects: Objects) -> Phase | None:
+def settle(objects: Objects) -> RevertPhase | None:
     """Make the workspace whole if a revert was cut short. Returns the state that it is then in."""
-    journal = Journal.load(objects)
+    journal = RevertJournal.load(objects)
     if journal is None:
         return None
     try:
@@ -57,7 +57,7 @@ def settle(objects: Objects) -> Phase | None:
 
 def guard(objects: Objects) -> None:
     def work() -> None:
-        journal = Journal.load(objects)
+        journal = RevertJournal.load(objects)
         assert journal
         try:
             Swap(journal).run()
@@ -70,8 +70,8 @@ def guard(objects: Objects) -> None:
 
 
 def _conclude(objects: Objects) -> None:
-    journal = Journal.load(objects)
-    if journal and journal.phase is Phase.NEW:
+    journal = RevertJournal.load(objects)
+    if journal and journal.phase is RevertPhase.NEW:
         _report(_DONE)
     settle(objects)
 

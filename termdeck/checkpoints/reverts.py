@@ -11,10 +11,10 @@ from pathlib import Path
 
 from termdeck.checkpoints.changes import Change, compare
 from termdeck.checkpoints.diffs import Diff
-from termdeck.checkpoints.errors import CheckpointError, Conflict, StalePreview
-from termdeck.checkpoints.history import History
-from termdeck.checkpoints.journal import Journal
-from termdeck.checkpoints.plan import Plan, Wish, folder_changes, make_plan
+from termdeck.checkpoints.errors import CheckpointError, StalePreview, UndoConflict
+from termdeck.checkpoints.history import CheckpointHistory
+from termdeck.checkpoints.journal import RevertJournal
+from termdeck.checkpoints.plan import RevertPlan, Wish, folder_changes, make_plan
 from termdeck.checkpoints.relative import relative_to, within
 from termdeck.checkpoints.revert_process import revert_detached
 from termdeck.checkpoints.snapshot import Reason, Snapshot, entries, save_snapshot
@@ -22,13 +22,13 @@ from termdeck.checkpoints.steps import Steps
 from termdeck.checkpoints.taken_back import Deed, taken_back
 from termdeck.checkpoints.turns import Turns
 from termdeck.checkpoints.undo import carry_forward
-from termdeck.core.checkpoint import Checkpoint, Kind, Position
+from termdeck.core.checkpoint import Checkpoint, CheckpointKind, Position
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 
 
 @dataclass(frozen=True)
-class Request:
+class RevertRequest:
     checkpoint: Checkpoint
     undo: bool
     files: frozenset[str]
@@ -36,7 +36,7 @@ class Request:
 
     @property
     def undoes_turn(self) -> bool:
-        return self.undo and self.checkpoint.kind is Kind.AFTER_TURN
+        return self.undo and self.checkpoint.kind is CheckpointKind.AFTER_TURN
 
     @property
     def deed(self) -> Deed:
@@ -45,7 +45,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Preview:
-    request: Request
+    request: RevertRequest
     steps: Steps
     """False when there is nothing to do. It also lists the folders that change."""
     diff: Diff
@@ -75,7 +75,7 @@ class Preview:
 
 @dataclass(frozen=True)
 class Reverts:
-    history: History
+    history: CheckpointHistory
 
     def preview(
         self,
@@ -97,7 +97,7 @@ class Reverts:
             )
         history = self.history
         chosen = frozenset(relative_to(history.root, file) for file in files)
-        request = Request(checkpoint, undo, chosen, session)
+        request = RevertRequest(checkpoint, undo, chosen, session)
         Turns(history).close_abandoned()
         with history.locked() as lock:
             present = history.snapshot(lock)
@@ -125,7 +125,7 @@ class Reverts:
             if steps:
                 staging = f".termdeck-revert-{secrets.token_hex(4)}"
                 try:
-                    revert_detached(Journal(history.objects, staging, steps), lock)
+                    revert_detached(RevertJournal(history.objects, staging, steps), lock)
                 except CheckpointError:
                     label = Deed.FAILURE.label(request.checkpoint.number)
                     history.records.relabel([safety.number], label)
@@ -134,7 +134,7 @@ class Reverts:
                 turns.refresh_idle(history.snapshot(lock))
             return safety
 
-    def _plan(self, request: Request, present: Snapshot) -> Plan:
+    def _plan(self, request: RevertRequest, present: Snapshot) -> RevertPlan:
         history, objects, checkpoint = self.history, self.history.objects, request.checkpoint
         source, target = present, history.load(checkpoint.snapshot)
         if request.undoes_turn:
@@ -149,11 +149,11 @@ class Reverts:
         if request.undoes_turn:
             wish = carry_forward(objects, wish, source, present)
         elif request.undo and (built_on := self._later_turns(checkpoint, wish.changes)):
-            raise Conflict(sorted(built_on))
+            raise UndoConflict(sorted(built_on))
         plan = make_plan(history.root, present.manifest, wish)
         if request.undo:
             if blocked := [path for path, why in plan.left_alone.items() if why is Reason.BLOCKED]:
-                raise Conflict(blocked)
+                raise UndoConflict(blocked)
             return plan
         uncovered = target.manifest.uncovered | present.manifest.uncovered
         left_alone = {
@@ -174,7 +174,7 @@ class Reverts:
                 "check the name, and whether the file is ignored"
             )
 
-    def _others(self, request: Request, plan: Plan) -> dict[str, tuple[str, ...]]:
+    def _others(self, request: RevertRequest, plan: RevertPlan) -> dict[str, tuple[str, ...]]:
         own = request.session or request.checkpoint.session
         return {
             path: tuple(sessions)
@@ -208,7 +208,7 @@ class Reverts:
         names = (stem if attempt == 1 else f"{stem}-{attempt}" for attempt in count(1))
         draft = Checkpoint(
             0,
-            Kind.BEFORE_REVERT,
+            CheckpointKind.BEFORE_REVERT,
             present.id,
             time.time(),
             name=next(name for name in names if not history.records.checkpoints(name=name)),

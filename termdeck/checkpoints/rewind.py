@@ -15,7 +15,7 @@ from termdeck.checkpoints.objects import Objects
 from termdeck.checkpoints.relative import lineage, parent
 from termdeck.checkpoints.snapshot import (
     SYMLINK,
-    Entry,
+    FileEntry,
     Manifest,
     Reason,
     Snapshot,
@@ -109,7 +109,7 @@ def _rewound_tree(objects: Objects, fresh: Snapshot, late: Sequence[Change]) -> 
         return git.line("write-tree")
 
 
-def _index_entry(entry: Entry | None, digits: int) -> str:
+def _index_entry(entry: FileEntry | None, digits: int) -> str:
     if entry is None:
         return f"0 {'0' * digits}"
     plain = "100755" if entry.mode & stat.S_IXUSR else "100644"

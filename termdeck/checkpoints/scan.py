@@ -13,8 +13,14 @@ from dataclasses import dataclass, replace
 from termdeck.checkpoints.errors import Skipped
 from termdeck.checkpoints.folders import SETTLING_NS, Budget, Folders, FolderWalk, too_many_files
 from termdeck.checkpoints.ignores import Repository
-from termdeck.checkpoints.index import Cache, Indexed, list_indexed, parse_changed, update_index
-from termdeck.checkpoints.limits import Limits, size_text
+from termdeck.checkpoints.index import (
+    Cache,
+    GitIndexEntry,
+    list_indexed,
+    parse_changed,
+    update_index,
+)
+from termdeck.checkpoints.limits import CheckpointLimits, size_text
 from termdeck.checkpoints.objects import Objects, write_whole
 from termdeck.checkpoints.relative import is_misspelled, lineage, parent, within
 from termdeck.checkpoints.snapshot import Reason, Snapshot, entries, save_snapshot
@@ -26,7 +32,7 @@ _ATTEMPTS = 4
 @dataclass(frozen=True)
 class ScanRequest:
     objects: Objects
-    limits: Limits
+    limits: CheckpointLimits
     own: frozenset[str]
     """termdeck's folders, where they are inside the workspace."""
     cover: frozenset[str]
@@ -94,7 +100,7 @@ class _Scan:
             shutil.copy2(self._index, self._objects.folder / self._new.index)
         self._use_index(self._new.index)
 
-    def _find_changes(self) -> tuple[dict[str, Indexed], set[str]]:
+    def _find_changes(self) -> tuple[dict[str, GitIndexEntry], set[str]]:
         """The index entries that no longer hold, and the paths that may need a new one."""
         with ExitStack() as commands:
             changed = commands.enter_context(self._git.start("diff-files", "-z"))
@@ -130,10 +136,10 @@ class _Scan:
             fresh -= entries(self._objects, old.tree, old.manifest, fresh).keys()
         return fresh | forced.intersection(old.awaited)
 
-    def _no_longer_covered(self, rules_changed: bool) -> dict[str, Indexed]:
+    def _no_longer_covered(self, rules_changed: bool) -> dict[str, GitIndexEntry]:
         """Index entries whose files may be unchanged, but are now ignored or out of bounds."""
         old, new = self._old.manifest, self._manifest
-        dropped: dict[str, Indexed] = {}
+        dropped: dict[str, GitIndexEntry] = {}
         forced = set(new.forced)
         if rules_changed or not forced.issuperset(old.forced):
             held = list_indexed(self._git, "--cached", "--ignored", "--exclude-standard")
@@ -211,7 +217,7 @@ class _Scan:
             return Reason.OVERSIZED
         return None if os.access(f"{self._root}/{path}", os.R_OK) else Reason.UNREADABLE
 
-    def _count(self, before: dict[str, Indexed], files: dict[str, os.stat_result]) -> None:
+    def _count(self, before: dict[str, GitIndexEntry], files: dict[str, os.stat_result]) -> None:
         limits = self._request.limits
         self._new.files += len(files) - len(before)
         if self._new.files > limits.files:

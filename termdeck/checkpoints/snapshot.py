@@ -16,7 +16,7 @@ SYMLINK = stat.S_IFLNK
 _PATHS_PER_COMMAND = 500
 
 
-class Entry(NamedTuple):
+class FileEntry(NamedTuple):
     """A file or symlink: its type and permission bits, and the id of its content."""
 
     mode: int
@@ -52,21 +52,23 @@ class Manifest:
     """The .gitignore of each folder that has one; it may well ignore itself."""
     forced: list[str] = field(default_factory=list)
     """Paths that are covered although they are ignored."""
-    first_copies: dict[str, Entry | None] = field(default_factory=dict)
+    first_copies: dict[str, FileEntry | None] = field(default_factory=dict)
     """What each path that a caller asked to cover held when it first asked."""
 
     @classmethod
     def parse(cls, fields: dict[str, Any]) -> "Manifest":
-        copies = {path: copy and Entry(*copy) for path, copy in fields["first_copies"].items()}
+        copies = {path: copy and FileEntry(*copy) for path, copy in fields["first_copies"].items()}
         return replace(cls(**fields), first_copies=copies)
 
-    def entry(self, path: str, git_mode: str, blob: str) -> Entry | None:
+    def entry(self, path: str, git_mode: str, blob: str) -> FileEntry | None:
         """An entry as git lists it, with its full permissions."""
         if git_mode == "120000":
-            return Entry(SYMLINK, blob)
+            return FileEntry(SYMLINK, blob)
         if git_mode not in ("100644", "100755"):
             return None
-        return Entry(stat.S_IFREG | self.modes.get(path, self.usual[git_mode == "100755"]), blob)
+        return FileEntry(
+            stat.S_IFREG | self.modes.get(path, self.usual[git_mode == "100755"]), blob
+        )
 
     def why_uncovered(self, path: str) -> Reason | None:
         found = next((step for step in lineage(path) if step in self.uncovered), None)
@@ -97,7 +99,7 @@ def load_snapshot(objects: Objects, snapshot: str) -> Snapshot:
 
 def entries(
     objects: Objects, tree: str, manifest: Manifest, paths: Collection[str] | None
-) -> dict[str, Entry]:
+) -> dict[str, FileEntry]:
     """Those of `paths` that are files in `tree`; with None, all its files."""
     if paths is not None and not paths:
         return {}

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from termdeck.checkpoints.snapshot import Entry
+from termdeck.checkpoints.snapshot import FileEntry
 
 
 class FileStep(NamedTuple):
     path: str
-    old: Entry | None
-    new: Entry | None
+    old: FileEntry | None
+    new: FileEntry | None
 
 
 class FolderStep(NamedTuple):

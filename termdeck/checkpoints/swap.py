@@ -12,7 +12,7 @@ from collections.abc import Iterable
 
 from termdeck.checkpoints.confined import NOT_THERE, Confined
 from termdeck.checkpoints.errors import StalePreview
-from termdeck.checkpoints.journal import Journal, Phase
+from termdeck.checkpoints.journal import RevertJournal, RevertPhase
 from termdeck.checkpoints.relative import lineage, parent
 from termdeck.checkpoints.snapshot import SYMLINK
 from termdeck.checkpoints.steps import FileStep, FolderStep, Steps
@@ -22,7 +22,7 @@ _FLUSHED_ONE_BY_ONE = 200
 
 
 class Swap:
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: RevertJournal) -> None:
         self._journal = journal
         self._disk = Confined(journal.objects.root)
         self._files = list(enumerate(journal.steps.files))
@@ -31,7 +31,7 @@ class Swap:
         """Bring the workspace to its new state. `settle` must follow, however this ends."""
         self._stage()
         self._journal.steps = self._with_read_only_folders(self._journal.steps)
-        self._journal.enter(Phase.MOVING)
+        self._journal.enter(RevertPhase.MOVING)
         folders = self._journal.steps.folders
         self._open_up(folders)
         for at, step in self._files:
@@ -50,14 +50,14 @@ class Swap:
                 self._disk.move(self._staged("new", at), step.path)
         self._set_modes((folder.path, folder.new) for folder in folders)
         self._flush_folders()
-        self._journal.enter(Phase.NEW)
+        self._journal.enter(RevertPhase.NEW)
 
     def settle(self) -> None:
         """Take back an unfinished revert, and tidy up. This may itself be killed and run again."""
-        if self._journal.phase is Phase.MOVING:
+        if self._journal.phase is RevertPhase.MOVING:
             self._take_back()
             self._flush_folders()
-            self._journal.enter(Phase.OLD)
+            self._journal.enter(RevertPhase.OLD)
         if self._disk.is_folder(self._journal.staging):
             shutil.rmtree(self._disk.root / self._journal.staging)
         self._journal.close()

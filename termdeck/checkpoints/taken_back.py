@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from enum import StrEnum
 
-from termdeck.core.checkpoint import Checkpoint, Kind
+from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 
 
 class Deed(StrEnum):
@@ -24,10 +24,10 @@ def taken_back(newest_first: Iterable[Checkpoint]) -> set[int]:
     numbers: set[int] = set()
     reverted_to: set[int] = set()
     for each in newest_first:
-        if each.kind is Kind.BEFORE_REVERT and each.number in reverted_to:
+        if each.kind is CheckpointKind.BEFORE_REVERT and each.number in reverted_to:
             numbers.add(each.number)  # Its revert came after it.
         deed, _, target = each.label.rpartition(" ")
-        if each.kind is not Kind.BEFORE_REVERT or each.number in numbers:
+        if each.kind is not CheckpointKind.BEFORE_REVERT or each.number in numbers:
             continue
         if deed == Deed.UNDO:
             numbers.add(int(target))
@@ -40,6 +40,6 @@ def taken_back(newest_first: Iterable[Checkpoint]) -> set[int]:
 def latest_turn(newest_first: list[Checkpoint], session: str = "") -> Checkpoint | None:
     """The newest turn that still holds; with `session`, the newest of its own."""
     gone = taken_back(newest_first)
-    turns = (each for each in newest_first if each.kind is Kind.AFTER_TURN)
+    turns = (each for each in newest_first if each.kind is CheckpointKind.AFTER_TURN)
     held = (each for each in turns if each.number not in gone)
     return next((each for each in held if session in ("", each.session)), None)

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 
 from termdeck.checkpoints.changes import compare
 from termdeck.checkpoints.errors import AgentWorking, Skipped
-from termdeck.checkpoints.history import History, with_counts
+from termdeck.checkpoints.history import CheckpointHistory, with_counts
 from termdeck.checkpoints.rewind import rewound
 from termdeck.checkpoints.snapshot import Snapshot
-from termdeck.core.checkpoint import Checkpoint, Kind, Position, Turn
+from termdeck.core.checkpoint import Checkpoint, CheckpointedTurn, CheckpointKind, Position
 from termdeck.core.text import one_line
 from termdeck.workspace.root import FolderMissing
 
@@ -21,7 +21,7 @@ SKIP_SECONDS = 300
 class Turns:
     """In a skipped workspace these calls still track who is working, and take no checkpoint."""
 
-    history: History
+    history: CheckpointHistory
 
     def prepare(self, session: str, submitted: Callable[[], float | None] = lambda: None) -> None:
         """Note the files as they are before the session's next turn. Call it as often as liked.
@@ -120,7 +120,7 @@ class Turns:
             if _abandoned(turn):
                 self.close(turn.session)
 
-    def working(self) -> list[Turn]:
+    def working(self) -> list[CheckpointedTurn]:
         """The open turns in the workspace, oldest first."""
         turns = self.history.records.turns()
         return [turn for turn in turns if turn.started_at is not None and not _abandoned(turn)]
@@ -142,7 +142,9 @@ class Turns:
             if turn.started_at is None:
                 self.history.records.save_turn(self._idle(turn.session, snapshot))
 
-    def _as_it_ended(self, turn: Turn, fresh: Snapshot, at: float, followed: bool) -> Snapshot:
+    def _as_it_ended(
+        self, turn: CheckpointedTurn, fresh: Snapshot, at: float, followed: bool
+    ) -> Snapshot:
         objects, before = self.history.objects, self.history.load(turn.snapshot)
         after = rewound(objects, before, fresh, at)
         # The turn may have changed those late files too, and then some checkpoint must keep the
@@ -150,12 +152,14 @@ class Turns:
         kept = after is fresh or followed or compare(objects, before, after)
         return after if kept else fresh
 
-    def _turn(self, session: str) -> Turn:
+    def _turn(self, session: str) -> CheckpointedTurn:
         stored = (turn for turn in self.history.records.turns() if turn.session == session)
-        return next(stored, Turn(self.history.root, session))
+        return next(stored, CheckpointedTurn(self.history.root, session))
 
-    def _idle(self, session: str, snapshot: Snapshot | None) -> Turn:
-        return Turn(self.history.root, session, snapshot.id if snapshot else "", time.time())
+    def _idle(self, session: str, snapshot: Snapshot | None) -> CheckpointedTurn:
+        return CheckpointedTurn(
+            self.history.root, session, snapshot.id if snapshot else "", time.time()
+        )
 
     def _snapshot(self, lock: int) -> Snapshot | None:
         skip = self.history.records.skip()
@@ -168,7 +172,7 @@ class Turns:
             return None
 
     def _record(
-        self, turn: Turn, after: Snapshot | None, position: Position | None
+        self, turn: CheckpointedTurn, after: Snapshot | None, position: Position | None
     ) -> Checkpoint | None:
         history, records = self.history, self.history.records
         idle = self._idle(turn.session, after)
@@ -182,7 +186,7 @@ class Turns:
             return None
         draft = Checkpoint(
             0,
-            Kind.BEFORE_TURN,
+            CheckpointKind.BEFORE_TURN,
             before.id,
             turn.snapshot_at,
             label=turn.label,
@@ -198,12 +202,14 @@ class Turns:
             if after is None:
                 return None
             self.refresh_idle(after)
-            end = replace(draft, kind=Kind.AFTER_TURN, snapshot=after.id, created_at=time.time())
+            end = replace(
+                draft, kind=CheckpointKind.AFTER_TURN, snapshot=after.id, created_at=time.time()
+            )
             end = with_counts(replace(end, position=position, base=start.number), changes)
             return records.add(end, (change.path for change in changes))
 
 
-def _abandoned(turn: Turn) -> bool:
+def _abandoned(turn: CheckpointedTurn) -> bool:
     if turn.pid is None or turn.started_at is None:
         return False
     import psutil

@@ -1,10 +1,10 @@
 """Undo one turn and keep what came after it, by a three-way merge."""
 
 from termdeck.checkpoints.changes import Change, compare
-from termdeck.checkpoints.errors import Conflict
+from termdeck.checkpoints.errors import UndoConflict
 from termdeck.checkpoints.objects import Objects
 from termdeck.checkpoints.plan import Wish
-from termdeck.checkpoints.snapshot import SYMLINK, Entry, Snapshot
+from termdeck.checkpoints.snapshot import SYMLINK, FileEntry, Snapshot
 
 _CONFLICTS_OR_BINARY = range(256)
 
@@ -27,7 +27,7 @@ def carry_forward(objects: Objects, undoing: Wish, after: Snapshot, present: Sna
         else:
             conflicts.append(change.path)
     if conflicts:
-        raise Conflict(conflicts)
+        raise UndoConflict(conflicts)
     untouched = {
         path: mode
         for path, mode in undoing.folders.items()
@@ -37,16 +37,16 @@ def carry_forward(objects: Objects, undoing: Wish, after: Snapshot, present: Sna
 
 
 def _merge(
-    objects: Objects, base: Entry | None, present: Entry | None, wanted: Entry | None
-) -> Entry | None:
+    objects: Objects, base: FileEntry | None, present: FileEntry | None, wanted: FileEntry | None
+) -> FileEntry | None:
     if not (base and present and wanted) or SYMLINK in (base.mode, present.mode, wanted.mode):
         return None
     undone_bits = base.mode ^ wanted.mode
     mode = (present.mode & ~undone_bits) | (wanted.mode & undone_bits)
     if wanted.blob in (base.blob, present.blob):
-        return Entry(mode, present.blob)
+        return FileEntry(mode, present.blob)
     if present.blob == base.blob:
-        return Entry(mode, wanted.blob)
+        return FileEntry(mode, wanted.blob)
     with objects.scratch() as scratch:
         files = [scratch / name for name in ("present", "base", "wanted")]
         contents = objects.read_each([present.blob, base.blob, wanted.blob])
@@ -54,4 +54,4 @@ def _merge(
             file.write_bytes(content)
         with objects.git().start("merge-file", "--stdout", *map(str, files)) as merging:
             merged = merging.output(accept=_CONFLICTS_OR_BINARY)
-    return None if merging.process.returncode else Entry(mode, objects.write(merged))
+    return None if merging.process.returncode else FileEntry(mode, objects.write(merged))

@@ -3,19 +3,19 @@
 import shutil
 import time
 
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.index import Cache
 from termdeck.checkpoints.journal import journal_file
-from termdeck.checkpoints.limits import Limits
+from termdeck.checkpoints.limits import CheckpointLimits
 from termdeck.checkpoints.objects import Objects, write_whole
 from termdeck.checkpoints.turns import Turns
-from termdeck.core.checkpoint import Checkpoint, Kind
+from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 
 _LOOSE_OBJECTS = 2000
 _PACKS = 20
 
 
-def recover(history: History) -> bool:
+def recover(history: CheckpointHistory) -> bool:
     """Settle an interrupted revert now, as any other use would. Returns whether there was one."""
     if not journal_file(history.objects).exists():
         return False
@@ -23,7 +23,7 @@ def recover(history: History) -> bool:
         return True
 
 
-def prune(history: History) -> list[Checkpoint]:
+def prune(history: CheckpointHistory) -> list[Checkpoint]:
     """Remove the checkpoints that retention no longer keeps, and free their space."""
     with history.locked():
         expired = _expired(history.checkpoints(), history.limits, time.time())
@@ -39,23 +39,27 @@ def prune_if_idle(turns: Turns) -> None:
         prune(turns.history)
 
 
-def forget(history: History, checkpoint: Checkpoint) -> None:
+def forget(history: CheckpointHistory, checkpoint: Checkpoint) -> None:
     """Remove one checkpoint, named or not, and free its space. A turn's two go together."""
     with history.locked():
         numbers = {checkpoint.number}
-        for turn in history.records.checkpoints(kind=Kind.AFTER_TURN):
+        for turn in history.records.checkpoints(kind=CheckpointKind.AFTER_TURN):
             if turn.base and checkpoint.number in (turn.number, turn.base):
                 numbers |= {turn.number, turn.base}
         history.records.delete(numbers)
         _free_space(history)
 
 
-def _expired(newest_first: list[Checkpoint], limits: Limits, now: float) -> list[Checkpoint]:
-    automatic = [each for each in newest_first if each.kind is not Kind.NAMED]
+def _expired(
+    newest_first: list[Checkpoint], limits: CheckpointLimits, now: float
+) -> list[Checkpoint]:
+    automatic = [each for each in newest_first if each.kind is not CheckpointKind.NAMED]
     oldest = now - limits.keep_days * 86400 if limits.keep_days else 0
     kept = [each for each in automatic[: limits.keep_count] if each.created_at >= oldest]
     numbers = {each.number for each in kept}
-    numbers.update(each.base for each in kept if each.kind is Kind.AFTER_TURN and each.base)
+    numbers.update(
+        each.base for each in kept if each.kind is CheckpointKind.AFTER_TURN and each.base
+    )
     return [each for each in automatic if each.number not in numbers]
 
 
@@ -65,7 +69,7 @@ def _is_untidy(objects: Objects) -> bool:
     return int(counts["count"]) > _LOOSE_OBJECTS or int(counts["packs"]) > _PACKS
 
 
-def _free_space(history: History) -> None:
+def _free_space(history: CheckpointHistory) -> None:
     objects, records = history.objects, history.records
     kept = {checkpoint.snapshot for checkpoint in history.checkpoints()}
     kept.update(turn.snapshot for turn in records.turns())

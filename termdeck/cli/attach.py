@@ -15,9 +15,9 @@ import tty
 from termdeck.core import wire
 from termdeck.core.control import failure, reach_server, request
 from termdeck.core.errors import TermdeckError
-from termdeck.core.leave import LEAVE
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import is_locked
+from termdeck.core.terminal_reset import LEAVE
 
 _ENDING_SIGNALS = (signal.SIGHUP, signal.SIGTERM, signal.SIGINT, signal.SIGQUIT)
 _RESTARTED = "_TERMDECK_RESTARTED"

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from termdeck.commands.context import Context
 
 
-class Call:
+class CommandCall:
     """A front is `fronts/MODULE.py:FUNCTION(call)`. It may return the exit status."""
 
     def __init__(
@@ -63,7 +63,7 @@ class Call:
 
         return Context(self.paths, working_folder(), os.environ, progress=on_item)
 
-    def _front(self) -> Callable[["Call"], int | None] | None:
+    def _front(self) -> Callable[["CommandCall"], int | None] | None:
         if not Path(__file__).with_name("fronts").joinpath(f"{self.command.module}.py").exists():
             return None
         module = importlib.import_module(f"termdeck.cli.fronts.{self.command.module}")

@@ -10,7 +10,7 @@ import click
 
 from termdeck import __version__
 from termdeck.cli import overview
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.commands.declaration import Command, Param
 from termdeck.commands.registry import Registry
 from termdeck.core.control import working_folder
@@ -128,7 +128,7 @@ def _invoke(registry: Registry, command: Command, /, json: bool = False, **argum
     for param in command.params:
         if param.kind == "path" and (value := arguments[param.name]):
             arguments[param.name] = [*map(_absolute, value)] if param.many else _absolute(value)
-    return Call(registry, command, arguments, json).present()
+    return CommandCall(registry, command, arguments, json).present()
 
 
 def _absolute(path: str) -> str:

@@ -33,9 +33,9 @@ async def run_command(command: Command, context: Context, arguments: Mapping[str
     call = prepared(command, context.without_server() if command.heavy else context, arguments)
     try:
         if command.heavy:
-            from termdeck.core.apart import run_apart
+            from termdeck.core.child_process import run_in_child
 
-            return await run_apart(call)
+            return await run_in_child(call)
         return await (call() if inspect.iscoroutinefunction(call.func) else asyncio.to_thread(call))
     except (OSError, UnicodeEncodeError) as error:
         if told := expected(error):

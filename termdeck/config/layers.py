@@ -10,7 +10,7 @@ from typing import Any
 
 from termdeck.config.dotted import Key, leaves, nested, plain, plain_key, split_key
 from termdeck.config.files import naming, read_toml
-from termdeck.config.schema import ConfigError, Problem, Table, canonical, twice
+from termdeck.config.schema import ConfigError, ConfigProblem, Table, canonical, twice
 from termdeck.core import overrides
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
@@ -97,7 +97,7 @@ def sources(layers: Iterable[Layer]) -> dict[Key, str]:
     return {plain_key(key): layer.source for layer in layers for key, _ in leaves(layer.table)}
 
 
-def blamed(layers: Sequence[Layer], problems: Iterable[Problem]) -> list[str]:
+def blamed(layers: Sequence[Layer], problems: Iterable[ConfigProblem]) -> list[str]:
     """Each problem, after the name of the highest layer that has a say in its key."""
     held = [
         (canonical(".".join(key)), layer.source)

@@ -15,7 +15,7 @@ from termdeck.core.project import Project
 
 
 @dataclass(frozen=True)
-class Override:
+class HiddenSetting:
     """A stored setting that a file's `projects` table hides."""
 
     file: Path
@@ -50,12 +50,12 @@ def project_layers(user: Sequence[Layer], project: Project, env: Mapping[str, st
     return layers
 
 
-def overrides(user: Sequence[Layer], project: Project) -> list[Override]:
+def overrides(user: Sequence[Layer], project: Project) -> list[HiddenSetting]:
     def meaning(name: str, value: object) -> object:
         return convert(kind_at(ProjectSettings, (name,)), value, name)
 
     return [
-        Override(layer.file, (*key, name), stored, value)
+        HiddenSetting(layer.file, (*key, name), stored, value)
         for layer in user
         if layer.file
         for key, table in _tables(layer, project)

@@ -33,7 +33,7 @@ def refusal(lines: Sequence[str]) -> ConfigError:
     return error
 
 
-class Problem(NamedTuple):
+class ConfigProblem(NamedTuple):
     key: str
     text: str
 
@@ -43,7 +43,7 @@ class Problems(ConfigError):
 
     def __init__(self) -> None:
         super().__init__()
-        self.found: list[Problem] = []
+        self.found: list[ConfigProblem] = []
 
     def __str__(self) -> str:
         return " · ".join(problem.text for problem in self.found)
@@ -53,7 +53,9 @@ class Problems(ConfigError):
         try:
             yield
         except ConfigError as error:
-            self.found += error.found if isinstance(error, Problems) else [Problem(key, str(error))]
+            self.found += (
+                error.found if isinstance(error, Problems) else [ConfigProblem(key, str(error))]
+            )
 
     @property
     def full(self) -> bool:
@@ -119,7 +121,7 @@ def build(cls: type[T], table: object, key: str = "") -> T:
     for name, field in fields.items():
         needed = field.default is field.default_factory is dataclasses.MISSING
         if needed and name not in map(canonical, given):
-            problems.found.append(Problem(key, f"`{join(key, name)}` is missing"))
+            problems.found.append(ConfigProblem(key, f"`{join(key, name)}` is missing"))
     problems.check()
     return cls(**values)
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 from pathlib import Path
 
 
-class Kind(StrEnum):
+class CheckpointKind(StrEnum):
     NAMED = "named"
     BEFORE_TURN = "before-turn"
     AFTER_TURN = "after-turn"
@@ -23,7 +23,7 @@ class Position:
 @dataclass(frozen=True)
 class Checkpoint:
     number: int
-    kind: Kind
+    kind: CheckpointKind
     snapshot: str
     created_at: float
     name: str = ""
@@ -41,19 +41,19 @@ class Checkpoint:
     @property
     def can_be_undone(self) -> bool:
         """It stands for a turn, or for a revert."""
-        return self.kind in (Kind.AFTER_TURN, Kind.BEFORE_REVERT)
+        return self.kind in (CheckpointKind.AFTER_TURN, CheckpointKind.BEFORE_REVERT)
 
     @property
     def title(self) -> str:
-        if self.kind is Kind.BEFORE_TURN:
+        if self.kind is CheckpointKind.BEFORE_TURN:
             return f"before: {self.label or 'turn'}"
-        if self.kind is Kind.BEFORE_REVERT:
+        if self.kind is CheckpointKind.BEFORE_REVERT:
             return f"before {self.label}"
         return self.name or self.label or "turn"
 
 
 @dataclass(frozen=True)
-class Turn:
+class CheckpointedTurn:
     """A session's turn: the one in progress, or the next while `started_at` is None."""
 
     root: Path

@@ -9,7 +9,7 @@ from enum import StrEnum
 from typing import Any
 
 
-class Kind(StrEnum):
+class EntryKind(StrEnum):
     USER = "user"
     ASSISTANT = "assistant"
     THINKING = "thinking"
@@ -19,7 +19,7 @@ class Kind(StrEnum):
     OUTPUT = "output"
 
 
-class Status(StrEnum):
+class ToolStatus(StrEnum):
     PENDING = "pending"
     OK = "ok"
     FAILED = "failed"
@@ -37,7 +37,7 @@ class ToolCall:
     result: str = ""
     diff: str = ""
     """The files it changed or asked to change, as a unified diff."""
-    status: Status = Status.PENDING
+    status: ToolStatus = ToolStatus.PENDING
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ class Entry:
 
     key: str
     """Unique in its conversation. A later entry with the same key replaces this one in place."""
-    kind: Kind
+    kind: EntryKind
     text: str = ""
     time: float = 0
     tool: ToolCall | None = None
@@ -65,8 +65,8 @@ class Entry:
     def from_json(cls, fields: dict[str, Any]) -> "Entry":
         """The inverse of `dataclasses.asdict`."""
         tool = fields["tool"]
-        call = ToolCall(**tool | {"status": Status(tool["status"])}) if tool else None
-        return replace(cls(**fields), kind=Kind(fields["kind"]), tool=call)
+        call = ToolCall(**tool | {"status": ToolStatus(tool["status"])}) if tool else None
+        return replace(cls(**fields), kind=EntryKind(fields["kind"]), tool=call)
 
 
 Route = tuple[int, ...]

@@ -52,7 +52,7 @@ class Trouble(StrEnum):
 
 
 @dataclass
-class Options:
+class RunOptions:
     """What `plan run` was asked for, with the settings filling the gaps. 0 is no limit."""
 
     agent: str = ""
@@ -234,7 +234,7 @@ class Run:
     plan_file: str
     """Empty for a goal."""
     created_at: float
-    options: Options
+    options: RunOptions
     env: dict[str, str] = field(default_factory=dict)
     """The variables that are safe to write down. The keeper has the whole environment."""
     status: RunStatus = RunStatus.WORKING

@@ -2,12 +2,12 @@
 
 from collections.abc import Awaitable, Callable
 
-from termdeck.core.http_wish import HttpWish
+from termdeck.core.http_flag import HttpFlag
 from termdeck.deck.deck import Deck
 
 
 class Api:
-    serve: Callable[[HttpWish], Awaitable[None]]
+    serve: Callable[[HttpFlag], Awaitable[None]]
     take_tokens: Callable[[], Awaitable[None]]
     """The server fills both in as it starts."""
 

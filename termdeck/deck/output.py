@@ -14,7 +14,7 @@ from termdeck.deck.session import Effected, Fed, Printed, Session
 from termdeck.deck.snapshots import Snapshots
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import GAP, Record
-from termdeck.terminal.effects import Effect, Reply, Status, Title
+from termdeck.terminal.effects import Effect, ProgramReport, QueryReply, Title
 
 _SLICE = 128 << 10
 _LEAST_SLICE = 512
@@ -116,11 +116,11 @@ class Output:
             terminal.restart(f"output is missing here (the log keeps {megabytes} MB)")
 
     def _act(self, session: Session, effect: Effect, replayed: bool) -> None:
-        if isinstance(effect, Reply):
+        if isinstance(effect, QueryReply):
             if not replayed:
                 self._deck.sessions.tell(session, effect.data)
             return
-        if isinstance(effect, Status):
+        if isinstance(effect, ProgramReport):
             _file_report(session.reports, effect)
         elif isinstance(effect, Title):
             noise = session.profile.title_noise
@@ -163,7 +163,7 @@ def _joined(record: Record, waiting: deque[Record | Callable[[], None]], room: i
     return record if len(pieces) == 1 else record._replace(payload=b"".join(pieces))
 
 
-def _file_report(reports: dict[str, Status], report: Status) -> None:
+def _file_report(reports: dict[str, ProgramReport], report: ProgramReport) -> None:
     """A report replaces the one with its id, and `clear` removes that whole subtree."""
     if report.state == "clear":
         below = f"{report.id}/" if report.id else ""

@@ -27,7 +27,7 @@ from termdeck.deck.restore.folders import nearest_folder
 from termdeck.deck.restore.lineage import Lineage
 from termdeck.deck.session import Ended, Session, StateChanged
 from termdeck.deck.tabs import Viewpoint
-from termdeck.watch.typed_agents import Guests
+from termdeck.watch.typed_agents import TypedAgents
 
 RESTARTED = "restarted"
 _REFUSAL_SECONDS = 60
@@ -84,7 +84,7 @@ async def relaunch(
     deck.sessions.set_state(session, State.STARTING)
     await session.restored.wait()
     launch = Launch(record.command, record.model, record.permission)
-    guest = deck.part(Guests).as_record(record)
+    guest = deck.part(TypedAgents).as_record(record)
     if session.is_agent:
         try:
             launch = await deck.part(Lineage).continuation(record, session.profile, fresh)
@@ -103,7 +103,7 @@ async def relaunch(
         deck.events.spawn(_explain_refusal(deck, session, launch.resume))
     if guest is not record and session.program and (profile := deck.profiles.get(guest.agent)):
         onward = await deck.part(Lineage).continuation(guest, profile, fresh)
-        deck.events.spawn(deck.part(Guests).bring_back(session, profile, onward))
+        deck.events.spawn(deck.part(TypedAgents).bring_back(session, profile, onward))
 
 
 async def _explain_refusal(deck: Deck, session: Session, conversation: str) -> None:
@@ -139,7 +139,7 @@ async def fork(
     cwd: str | None = None,
 ) -> Session:
     """Open a copy of the source's conversation in a new pane, with the same flags."""
-    source = deck.part(Guests).as_record(source)
+    source = deck.part(TypedAgents).as_record(source)
     profile = deck.profiles.get(source.agent)
     if profile is None or not profile.fork:
         raise TermdeckError(f"{source.name} runs no agent that can fork a conversation")

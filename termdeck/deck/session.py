@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from termdeck.agents.profile import Profile
 from termdeck.core.session import SessionRecord, State
 from termdeck.keeper.link import Kept
-from termdeck.terminal.effects import Effect, Status
+from termdeck.terminal.effects import Effect, ProgramReport
 from termdeck.terminal.emulator import Terminal
 
 _SHELLS = frozenset(
@@ -45,7 +45,7 @@ class Session:
         self.program: Kept | None = None
         self.state = State.EXITED if record.ended_at else State.STARTING
         self.state_since = record.ended_at or time.time()
-        self.reports: dict[str, Status] = {}
+        self.reports: dict[str, ProgramReport] = {}
         """What the program says of itself in OSC 7501, by id."""
         self.title = ""
         self.unseen = False

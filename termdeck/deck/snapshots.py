@@ -12,10 +12,10 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Closed, Session
-from termdeck.terminal.effects import Status
+from termdeck.terminal.effects import ProgramReport
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.snapshot import encode_snapshot, restore_terminal
-from termdeck.terminal.state import Snapshot
+from termdeck.terminal.state import ScreenSnapshot
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
 _FILE = "screen"
@@ -29,7 +29,7 @@ class Saved:
     terminal: Terminal
     offset: int
     title: str
-    reports: dict[str, Status]
+    reports: dict[str, ProgramReport]
 
 
 def load_snapshot(folder: Path, scrollback: int) -> Saved | None:
@@ -37,7 +37,7 @@ def load_snapshot(folder: Path, scrollback: int) -> Saved | None:
     try:
         line, _, screen = (folder / _FILE).read_bytes().partition(b"\n")
         header = json.loads(line)
-        reports = {report["id"]: Status(**report) for report in header["reports"]}
+        reports = {report["id"]: ProgramReport(**report) for report in header["reports"]}
         return Saved(
             restore_terminal(screen, scrollback), header["offset"], header["title"], reports
         )
@@ -45,7 +45,7 @@ def load_snapshot(folder: Path, scrollback: int) -> Saved | None:
         return None
 
 
-def _write(folder: Path, header: bytes, snapshot: Snapshot) -> None:
+def _write(folder: Path, header: bytes, snapshot: ScreenSnapshot) -> None:
     partial = private_folder(folder) / f"{_FILE}.partial"
     try:
         partial.touch(mode=0o600)

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING
 
-from termdeck.core.apart import run_apart
+from termdeck.core.child_process import run_in_child
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
 from termdeck.deck.log_homes import LogHomes
@@ -25,7 +25,7 @@ _CLOCK_SLACK_SECONDS = 1.0
 
 
 @dataclass
-class _Reading:
+class _CachedSummary:
     conversation: str = ""
     summary: Summary | None = None
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -34,7 +34,7 @@ class _Reading:
 class Summaries:
     def __init__(self, deck: Deck) -> None:
         self._homes = deck.part(LogHomes)
-        self._readings: defaultdict[str, _Reading] = defaultdict(_Reading)
+        self._readings: defaultdict[str, _CachedSummary] = defaultdict(_CachedSummary)
         deck.events.listen(Closed, lambda closed: self._readings.pop(closed.session.id, None))
 
     async def of(self, session: Session) -> Summary | None:
@@ -58,7 +58,7 @@ async def read_summary(
     summary, long = await asyncio.to_thread(_read, log_format, conversation, env, previous)
     if long:
         with suppress(TermdeckError, OSError):
-            return await run_apart(partial(_read_whole, log_format, conversation, dict(env)))
+            return await run_in_child(partial(_read_whole, log_format, conversation, dict(env)))
     return summary
 
 

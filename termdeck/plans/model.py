@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 Dialect = Literal["heading-groups", "task-sections", "spec-kit", "checklist", "goal"]
 
 
-class Problem(NamedTuple):
+class PlanProblem(NamedTuple):
     line: int
     """From 1; 0 when it is about the whole plan."""
     text: str
@@ -64,7 +64,7 @@ class Plan:
     """Shell commands that must exit 0 after every step."""
     context: str = ""
     """The narrative that is about the whole plan."""
-    warnings: tuple[Problem, ...] = ()
+    warnings: tuple[PlanProblem, ...] = ()
 
     @cached_property
     def by_id(self) -> Mapping[str, Step]:
@@ -116,6 +116,6 @@ class Plan:
             )
             for step in stored["steps"]
         )
-        warnings = tuple(Problem(*warning) for warning in stored["warnings"])
+        warnings = tuple(PlanProblem(*warning) for warning in stored["warnings"])
         checks = tuple(stored["checks"])
         return cls(stored["title"], stored["dialect"], steps, checks, stored["context"], warnings)

@@ -5,7 +5,7 @@ from typing import Any
 
 from termdeck.agents.catalogue import Profiles
 from termdeck.agents.headless.command import worker_invocation
-from termdeck.core.run import Options, Run
+from termdeck.core.run import Run, RunOptions
 from termdeck.plans.driver.roles import Role, access_for, checks_for, reviewer_for, worker_for
 from termdeck.plans.model import Plan
 from termdeck.plans.parsing.preview import preview
@@ -22,7 +22,7 @@ def rehearsal(run: Run, plan: Plan, profiles: Profiles) -> dict[str, Any]:
     return seen | {"in_place": options.in_place, "jobs": 1 if options.in_place else options.jobs}
 
 
-def _command(profiles: Profiles, role: Role, options: Options, checks: list[str] | None) -> str:
+def _command(profiles: Profiles, role: Role, options: RunOptions, checks: list[str] | None) -> str:
     if role.command:
         return role.command
     profile = profiles[role.agent]

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from termdeck.core.run import Options, Run, RunStatus, StepRun, StepState
+from termdeck.core.run import Run, RunOptions, RunStatus, StepRun, StepState
 from termdeck.plans.model import Plan, Step
 
 
@@ -27,7 +27,7 @@ class Agenda:
 
 
 def agenda(
-    plan: Plan, steps: Sequence[StepRun], options: Options, now: float, warm: Sequence[int] = ()
+    plan: Plan, steps: Sequence[StepRun], options: RunOptions, now: float, warm: Sequence[int] = ()
 ) -> Agenda:
     """The lanes that are `warm` still have their panes, and are taken first."""
     pairs = _ready(plan, steps)

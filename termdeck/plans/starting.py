@@ -11,14 +11,14 @@ from pathlib import Path
 from typing import Any
 
 from termdeck.agents.catalogue import Profiles, profile_named
-from termdeck.agents.headless.base import Access
+from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.command import worker_invocation
 from termdeck.agents.profile import Profile
 from termdeck.config.project import ProjectSettings
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths, private_folder
-from termdeck.core.run import Options, Run, StepRun, StepState
+from termdeck.core.run import Run, RunOptions, StepRun, StepState
 from termdeck.deck.containers.wrapping import check_choice
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import storable
@@ -48,7 +48,9 @@ _RIVALS = (
 )
 
 
-def options_from(asked: Mapping[str, Any], settings: PlanSettings, own: ProjectSettings) -> Options:
+def options_from(
+    asked: Mapping[str, Any], settings: PlanSettings, own: ProjectSettings
+) -> RunOptions:
     """`asked` holds None, False or an empty list for what was not given."""
     for one, other in _RIVALS:
         if asked.get(one) and asked.get(other):
@@ -58,12 +60,12 @@ def options_from(asked: Mapping[str, Any], settings: PlanSettings, own: ProjectS
             raise UsageError(f"{_spelled(name)} takes a number from 1 to {most}")
     check_limits(asked)
     check_choice(asked.get("docker"), bool(asked.get("preserve_anthropic_api_key")))
-    given = {f.name: asked[f.name] for f in fields(Options) if asked.get(f.name) is not None}
+    given = {f.name: asked[f.name] for f in fields(RunOptions) if asked.get(f.name) is not None}
     for name, value in [*given.items(), *(("check", one) for one in given.get("checks", ()))]:
         if isinstance(value, str) and not value.strip():
             raise UsageError(f"{_spelled(name)} is empty; give a value, or leave it out")
     usual = ("agent", "jobs", "attempts", "idle_timeout", "max_time", "max_memory", "max_cpu")
-    options = Options(**{name: getattr(settings, name) for name in usual} | given)
+    options = RunOptions(**{name: getattr(settings, name) for name in usual} | given)
     options.agent = given.get("agent") or own.default_agent or options.agent
     options.allow = list(settings.allow)
     options.default_checks = list(settings.check if own.check is None else own.check)
@@ -82,7 +84,7 @@ def new_run(
     plan: Plan,
     file: str,
     project: Path,
-    options: Options,
+    options: RunOptions,
     env: Mapping[str, str],
 ) -> Run:
     """It blocks, and changes nothing."""
@@ -156,7 +158,7 @@ def refuse_rival(runs: Runs, run: Run) -> None:
 
 
 def _choose_agents(
-    profiles: Profiles, plan: Plan, options: Options, cwd: str, env: Mapping[str, str]
+    profiles: Profiles, plan: Plan, options: RunOptions, cwd: str, env: Mapping[str, str]
 ) -> None:
     def agent(name: str) -> Profile:
         """An image brings its own agents."""
@@ -173,7 +175,9 @@ def _choose_agents(
     for role in workers | {reviewer_for(step, plan, options) for step in steps}:
         if role and role.agent:
             profile = agent(role.agent)
-            worker_invocation(profile, role.model, Access("edits", cwd, (), bool(profile.headless)))
+            worker_invocation(
+                profile, role.model, WorkerRights("edits", cwd, (), bool(profile.headless))
+            )
             if options.fan_out and role in workers and not profile.fans_out:
                 raise UsageError(f"{profile.name} starts no subagents; drop --fan-out")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.request import Request
-from termdeck.core.conversation import Status
+from termdeck.core.conversation import ToolStatus
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import SignalKind
 from termdeck.core.text import one_line
@@ -13,7 +13,7 @@ from termdeck.ralph.endings import ToolFailure, Violation
 from termdeck.ralph.guardrails.commands import is_granted, judge_command
 from termdeck.ralph.guardrails.named_files import mentioned, written
 from termdeck.ralph.guardrails.secrets import secret_values
-from termdeck.ralph.messages import Result
+from termdeck.ralph.messages import ToolResult
 from termdeck.ralph.safekeeping import Safekeeping
 from termdeck.ralph.tools import files
 from termdeck.ralph.tools.codebase import search_codebase
@@ -37,22 +37,22 @@ class Actions:
         self._own: set[Path] = set()
         """What it has created in the added folders."""
 
-    def perform(self, call: Checked) -> Result:
+    def perform(self, call: Checked) -> ToolResult:
         """Raises Violation. Calls that only read may be made from several threads at once."""
         try:
             result = self._perform(call)
         except Violation:
             raise
         except _Denied as denial:
-            result = Result(call.id, f"Denied. {denial}".strip(), Status.DENIED)
+            result = ToolResult(call.id, f"Denied. {denial}".strip(), ToolStatus.DENIED)
         except (ToolFailure, TermdeckError) as failure:
-            result = Result(call.id, str(failure), Status.FAILED)
+            result = ToolResult(call.id, str(failure), ToolStatus.FAILED)
         except OSError as error:
-            result = Result(call.id, f"{error.strerror or error}.", Status.FAILED)
+            result = ToolResult(call.id, f"{error.strerror or error}.", ToolStatus.FAILED)
         redacted = self._place.secrets.redacted
         return replace(result, text=redacted(result.text), diff=redacted(result.diff))
 
-    def _perform(self, call: Checked) -> Result:
+    def _perform(self, call: Checked) -> ToolResult:
         match call.spec.effect:
             case "changes":
                 return self._change(call)
@@ -61,8 +61,8 @@ class Actions:
             case "asks":
                 user = self._place.user
                 text = user.answer(call.subject) or "No answer was given." if user else _NOBODY
-                return Result(call.id, text)
-        return Result(call.id, self._read(call))
+                return ToolResult(call.id, text)
+        return ToolResult(call.id, self._read(call))
 
     def _read(self, call: Checked) -> str:
         if call.spec.name == "search_web":
@@ -83,7 +83,7 @@ class Actions:
         assert place.web
         return "Dry run: no search was made." if place.options.dry_run else place.web(query)
 
-    def _change(self, call: Checked) -> Result:
+    def _change(self, call: Checked) -> ToolResult:
         place, tool, given = self._place, call.spec.name, call.arguments
         path = self._bounds.writable(call.subject, follow=tool != "delete_file")
         if tool == "write_file":
@@ -98,7 +98,9 @@ class Actions:
             raise Violation(f"the text for `{one_line(name)}` holds {kind}, and was not written")
         diff, action = change.diff(name), f"{verb.lower()} {name}"
         if place.options.dry_run:
-            return Result(call.id, f"Dry run: it would {action}. Go on as if it had.", diff=diff)
+            return ToolResult(
+                call.id, f"Dry run: it would {action}. Go on as if it had.", diff=diff
+            )
         consent = Consent(True)
         # A reviewer is read-only, and must still write its report.
         own = not path.is_relative_to(self._bounds.root) and (verb == "Create" or path in self._own)
@@ -114,14 +116,14 @@ class Actions:
         done = {"Create": "Created", "Overwrite": "Overwrote", "Edit": "Edited"}.get(
             verb, "Deleted"
         )
-        return Result(call.id, f"{done} {name}.", diff=diff)
+        return ToolResult(call.id, f"{done} {name}.", diff=diff)
 
     def _asks_before(self, verb: str) -> bool:
         permission = self._place.options.permission
         overwrites = self._place.settings.defaults.confirm_overwrites and permission != "edits"
         return permission == "ask" or verb == "Delete" or (verb == "Overwrite" and overwrites)
 
-    def _run(self, call: Checked) -> Result:
+    def _run(self, call: Checked) -> ToolResult:
         place, command = self._place, call.subject
         rules = place.settings.guardrails
         cwd = self._bounds.inside(call.arguments.get("cwd", "."))
@@ -135,7 +137,7 @@ class Actions:
         if judgement.blocked:
             self._unblock(command, judgement.blocked, where)
         if place.options.dry_run:
-            return Result(call.id, "Dry run: it would be run. Go on as if it had succeeded.")
+            return ToolResult(call.id, "Dry run: it would be run. Go on as if it had succeeded.")
         consent = Consent(True)
         if not (judgement.blocked or is_granted(command, place.options.allow)):
             question = f"Run this{where}?" + " It reaches the network." * judgement.network
@@ -151,8 +153,8 @@ class Actions:
         ran = run_shell(command, cwd, place.command_env, rules.command_seconds)
         late = f"It was stopped at the limit of {rules.command_seconds:g} seconds."
         head = late if ran.exit_code is None else f"Exit status {ran.exit_code}."
-        status = Status.OK if ran.exit_code == 0 else Status.FAILED
-        return Result(call.id, f"{head}\n{ran.output}".rstrip(), status)
+        status = ToolStatus.OK if ran.exit_code == 0 else ToolStatus.FAILED
+        return ToolResult(call.id, f"{head}\n{ran.output}".rstrip(), status)
 
     def _unblock(self, command: str, reason: str, where: str) -> None:
         user, options = self._place.user, self._place.options

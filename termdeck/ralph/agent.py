@@ -5,35 +5,39 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import partial
 
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.ralph.console import status
-from termdeck.ralph.conversation import Conversation
-from termdeck.ralph.endings import Ending, Outcome
+from termdeck.ralph.conversation import RalphConversation
+from termdeck.ralph.endings import PromptEnd, PromptOutcome
 from termdeck.ralph.loop import Loop
 from termdeck.ralph.messages import Said
-from termdeck.ralph.providers.endpoint import Choice, choose_endpoint
+from termdeck.ralph.providers.endpoint import ModelChoice, choose_endpoint
 from termdeck.ralph.providers.model import Model
 from termdeck.ralph.safekeeping import Safekeeping
 from termdeck.ralph.workplace import Workplace
 
-_STATES = {Outcome.DONE: "done", Outcome.ANSWERED: "done", Outcome.INTERRUPTED: "idle"}
+_STATES = {
+    PromptOutcome.DONE: "done",
+    PromptOutcome.ANSWERED: "done",
+    PromptOutcome.INTERRUPTED: "idle",
+}
 
 
 class Agent:
     def __init__(
         self,
         place: Workplace,
-        conversation: Conversation,
-        history: History,
+        conversation: RalphConversation,
+        history: CheckpointHistory,
         checkpoints: CheckpointSettings,
         contexts: Sequence[Said],
     ) -> None:
         self.conversation, self._place, self._contexts = conversation, place, contexts
         options, earlier = place.options, conversation.start
-        choice = Choice(options.provider, options.model, options.base_url)
+        choice = ModelChoice(options.provider, options.model, options.base_url)
         if earlier:
-            choice = choice.over(Choice(*(earlier.get(name, "") for name in asdict(choice))))
+            choice = choice.over(ModelChoice(*(earlier.get(name, "") for name in asdict(choice))))
         self.endpoint = endpoint = choose_endpoint(choice, place.settings, os.environ)
         # An address from the settings is not kept: it must end when they, or their acceptance, do.
         self._choice = replace(choice, provider=endpoint.provider, model=endpoint.model)
@@ -48,7 +52,7 @@ class Agent:
         self._prepare()
         self._safekeeping.name(name)
 
-    def work(self, prompt: str) -> Ending:
+    def work(self, prompt: str) -> PromptEnd:
         status.report("working")
         self._prepare()
         ending = self._loop.work(prompt)

@@ -16,9 +16,9 @@ from termdeck.agents.logs.ralph import logs_in
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.text import one_line
-from termdeck.ralph.conversation import Conversation
+from termdeck.ralph.conversation import RalphConversation
 from termdeck.ralph.endings import BadUsage
-from termdeck.ralph.journal import Damaged, Journal, journal_folder
+from termdeck.ralph.journal import ConversationJournal, Damaged, journal_folder
 
 
 class InUse(TermdeckError):
@@ -26,7 +26,7 @@ class InUse(TermdeckError):
 
 
 @dataclass(frozen=True)
-class Archive:
+class ConversationLogs:
     paths: Paths
 
     def logs(self, prefix: str = "") -> list[Log]:
@@ -61,26 +61,26 @@ class Archive:
         except Damaged:
             return ""
 
-    def read(self, id: str) -> Conversation:
+    def read(self, id: str) -> RalphConversation:
         """Raises Damaged."""
-        conversation = Conversation(Journal(self.paths, id))
+        conversation = RalphConversation(ConversationJournal(self.paths, id))
         conversation.journal.refresh()
         if not conversation.journal.records:
             raise Damaged(conversation.journal.path, 1)
         conversation.history()
         return conversation
 
-    def new(self, id: str = "") -> Conversation:
+    def new(self, id: str = "") -> RalphConversation:
         """It has no log until something is said."""
         try:
-            journal = Journal(self.paths, str(uuid.UUID(id) if id else uuid.uuid4()))
+            journal = ConversationJournal(self.paths, str(uuid.UUID(id) if id else uuid.uuid4()))
         except ValueError:
             raise BadUsage("--session-id takes a UUID; leave it out to get a new one") from None
         if journal.path.exists():
             raise BadUsage(f"the conversation {journal.id} exists; go on with it by --resume")
-        return Conversation(journal)
+        return RalphConversation(journal)
 
-    def fork(self, parent: Conversation, id: str = "") -> Conversation:
+    def fork(self, parent: RalphConversation, id: str = "") -> RalphConversation:
         """A copy, with a budget of its own."""
         copy = self.new(id)
         first = parent.start | {"parent": parent.id, "time": time.time()}

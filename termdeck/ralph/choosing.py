@@ -4,15 +4,15 @@ from dataclasses import replace
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
-from termdeck.ralph.archive import Archive
-from termdeck.ralph.conversation import Conversation
-from termdeck.ralph.endings import Outcome
+from termdeck.ralph.archive import ConversationLogs
+from termdeck.ralph.conversation import RalphConversation
+from termdeck.ralph.endings import PromptOutcome
 from termdeck.ralph.journal import Damaged
-from termdeck.ralph.options import Options
+from termdeck.ralph.options import RalphOptions
 from termdeck.ralph.workplace import Workplace
 
 
-def with_resume_settled(options: Options, archive: Archive) -> Options:
+def with_resume_settled(options: RalphOptions, archive: ConversationLogs) -> RalphOptions:
     """What follows `--resume` is a whole id from here on, or else it was the prompt."""
     if not options.resume:
         return options
@@ -21,7 +21,7 @@ def with_resume_settled(options: Options, archive: Archive) -> Options:
     return replace(options, resume="", prompt=f"{options.resume} {options.prompt}".strip())
 
 
-def choose_conversation(place: Workplace, archive: Archive) -> Conversation:
+def choose_conversation(place: Workplace, archive: ConversationLogs) -> RalphConversation:
     options = place.options
     if options.resume is not None:
         return _resumed(place, archive)
@@ -30,7 +30,7 @@ def choose_conversation(place: Workplace, archive: Archive) -> Conversation:
     return archive.new(options.session_id)
 
 
-def _resumed(place: Workplace, archive: Archive) -> Conversation:
+def _resumed(place: Workplace, archive: ConversationLogs) -> RalphConversation:
     options = place.options
     id = options.resume or archive.latest(place.bounds.root)
     if id is None:
@@ -44,7 +44,7 @@ def _resumed(place: Workplace, archive: Archive) -> Conversation:
     return archive.fork(found, options.session_id) if options.fork else found
 
 
-def _interrupted(place: Workplace, archive: Archive) -> Conversation | None:
+def _interrupted(place: Workplace, archive: ConversationLogs) -> RalphConversation | None:
     id = archive.latest(place.bounds.root)
     if id is None or archive.is_held(id):
         return None
@@ -53,7 +53,7 @@ def _interrupted(place: Workplace, archive: Archive) -> Conversation | None:
     except Damaged:
         place.output.say("ralph", f"The last conversation, {id[:8]}, is damaged; this is a new one")
         return None
-    if found.outcome is not Outcome.INTERRUPTED:
+    if found.outcome is not PromptOutcome.INTERRUPTED:
         return None
     described = f"{id[:8]}, at turn {found.turns}: {one_line(found.title, 100)}"
     question = "A conversation here was interrupted. Resume it?"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from termdeck.config.sections.ralph import Compaction
-from termdeck.ralph.messages import Message, Reply, Result, shortened
+from termdeck.ralph.messages import Message, ModelReply, ToolResult, shortened
 
 _SHORTEST_PIECE = 400
 _CHARACTERS_PER_TOKEN = 3
@@ -15,11 +15,11 @@ def threshold(settings: Compaction, window: int) -> int:
 
 def summarisable(history: Sequence[Message], keep_turns: int) -> int:
     """How many messages precede the turns to keep. A turn is a reply, with its results."""
-    replies = [place for place, message in enumerate(history) if isinstance(message, Reply)]
+    replies = [place for place, message in enumerate(history) if isinstance(message, ModelReply)]
     if len(replies) <= keep_turns:
         return 0
     end = replies[-keep_turns - 1] + 1
-    while end < len(history) and isinstance(history[end], Result):
+    while end < len(history) and isinstance(history[end], ToolResult):
         end += 1
     return end
 
@@ -35,10 +35,10 @@ def as_text(messages: Sequence[Message], tokens: int) -> str:
 
 def _pieces(messages: Sequence[Message]) -> Iterator[str]:
     for message in messages:
-        if isinstance(message, Reply):
+        if isinstance(message, ModelReply):
             yield from [f"Agent: {message.text}"] * bool(message.text)
             yield from (f"Call: {call.name} {call.arguments}" for call in message.calls)
-        elif isinstance(message, Result):
+        elif isinstance(message, ToolResult):
             yield f"Result ({message.status}): {message.text}"
         elif message.kind in ("prompt", "note"):
             yield f"{'User' if message.kind == 'prompt' else 'Note'}: {message.text}"

@@ -8,10 +8,17 @@ from functools import reduce
 from termdeck.agents.logs.fields import Json, string
 from termdeck.agents.logs.ralph import with_usage
 from termdeck.core.checkpoint import Position
-from termdeck.core.conversation import Status, Usage
-from termdeck.ralph.endings import Ending, Outcome
-from termdeck.ralph.journal import Damaged, Journal
-from termdeck.ralph.messages import Call, Message, Reply, Result, Said, estimated_tokens
+from termdeck.core.conversation import ToolStatus, Usage
+from termdeck.ralph.endings import PromptEnd, PromptOutcome
+from termdeck.ralph.journal import ConversationJournal, Damaged
+from termdeck.ralph.messages import (
+    Message,
+    ModelReply,
+    Said,
+    ToolCall,
+    ToolResult,
+    estimated_tokens,
+)
 
 _UNFINISHED = (
     "This call was interrupted, and may or may not have taken effect. Check before going on."
@@ -19,8 +26,8 @@ _UNFINISHED = (
 _SAID = ("prompt", "context", "observation", "note")
 
 
-class Conversation:
-    def __init__(self, journal: Journal) -> None:
+class RalphConversation:
+    def __init__(self, journal: ConversationJournal) -> None:
         self.journal, self.id = journal, journal.id
 
     @property
@@ -48,11 +55,11 @@ class Conversation:
         return len(self.records("reply"))
 
     @property
-    def outcome(self) -> Outcome | None:
+    def outcome(self) -> PromptOutcome | None:
         """How its last prompt ended; None when it has had none."""
         for record in reversed(self.records("prompt", "reply", "end")):
-            named = (one for one in Outcome if one == record.get("outcome"))
-            return next(named, Outcome.INTERRUPTED)
+            named = (one for one in PromptOutcome if one == record.get("outcome"))
+            return next(named, PromptOutcome.INTERRUPTED)
         return None
 
     @property
@@ -76,14 +83,14 @@ class Conversation:
     def context_tokens(self, history: Sequence[Message]) -> int:
         """The provider's last count, where that still holds, and an estimate for what followed."""
         for place, message in reversed(list(enumerate(history))):
-            if isinstance(message, Reply) and message.usage.tokens:
+            if isinstance(message, ModelReply) and message.usage.tokens:
                 return message.usage.tokens + estimated_tokens(history[place + 1 :])
         return estimated_tokens(history)
 
     def say(self, said: Said) -> None:
         self.journal.append(said.kind, text=said.text)
 
-    def add_reply(self, reply: Reply) -> Reply:
+    def add_reply(self, reply: ModelReply) -> ModelReply:
         """Returns it as stored. Some servers give their calls no id, or always the same."""
         replies = (record for record in self.journal.records if record["type"] == "reply")
         taken = {"", *(call["id"] for record in replies for call in record["calls"])}
@@ -96,16 +103,16 @@ class Conversation:
         self.journal.append("reply", **asdict(replace(reply, calls=tuple(calls))))
         return _reply(self.journal.records[-1])
 
-    def add_result(self, result: Result) -> None:
+    def add_result(self, result: ToolResult) -> None:
         self.journal.append("result", **asdict(result))
 
-    def compact(self, summary: Reply, dropped: int) -> None:
+    def compact(self, summary: ModelReply, dropped: int) -> None:
         """Replace the first `dropped` messages of the history."""
         self.journal.append(
             "compaction", text=summary.text, dropped=dropped, usage=asdict(summary.usage)
         )
 
-    def end(self, ending: Ending) -> None:
+    def end(self, ending: PromptEnd) -> None:
         self.journal.append("end", outcome=ending.outcome, text=ending.text)
 
 
@@ -114,8 +121,8 @@ def _add(record: Json, messages: list[Message], waiting: list[str]) -> None:
     if kind == "result":
         if record["call"] in waiting:
             waiting.remove(record["call"])
-            status, diff = Status(record["status"]), string(record["diff"])
-            messages.append(Result(record["call"], _text(record), status, diff))
+            status, diff = ToolStatus(record["status"]), string(record["diff"])
+            messages.append(ToolResult(record["call"], _text(record), status, diff))
         return
     messages += _abandoned(waiting)
     waiting.clear()
@@ -134,15 +141,15 @@ def _text(record: Json) -> str:
     return text
 
 
-def _reply(record: Json) -> Reply:
-    calls = tuple(Call(**call) for call in record["calls"])
+def _reply(record: Json) -> ModelReply:
+    calls = tuple(ToolCall(**call) for call in record["calls"])
     usage = with_usage(Usage(), record)
     signed = tuple(record["signed"])
-    return Reply(_text(record), calls, record["reasoning"], signed, usage, record["cut_off"])
+    return ModelReply(_text(record), calls, record["reasoning"], signed, usage, record["cut_off"])
 
 
-def _abandoned(calls: Sequence[str]) -> Iterator[Result]:
-    return (Result(call, _UNFINISHED, Status.INTERRUPTED) for call in calls)
+def _abandoned(calls: Sequence[str]) -> Iterator[ToolResult]:
+    return (ToolResult(call, _UNFINISHED, ToolStatus.INTERRUPTED) for call in calls)
 
 
 def _compacted(messages: Sequence[Message], dropped: int, summary: str) -> list[Message]:
@@ -152,7 +159,7 @@ def _compacted(messages: Sequence[Message], dropped: int, summary: str) -> list[
     prompts = [one for one in said if one.kind == "prompt"]
     # A signature and a count of tokens hold only for the history that they followed.
     kept = [
-        replace(message, signed=(), usage=Usage()) if isinstance(message, Reply) else message
+        replace(message, signed=(), usage=Usage()) if isinstance(message, ModelReply) else message
         for message in messages[dropped:]
     ]
     note = Said("note", f"The conversation so far, in summary:\n\n{summary}")

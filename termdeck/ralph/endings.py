@@ -6,7 +6,7 @@ from enum import StrEnum
 from termdeck.core.errors import TermdeckError
 
 
-class Outcome(StrEnum):
+class PromptOutcome(StrEnum):
     DONE = "done"
     ANSWERED = "answered"
     """The model only spoke, to a user who is there to answer."""
@@ -17,16 +17,16 @@ class Outcome(StrEnum):
 
 
 _EXIT_CODES = {
-    Outcome.FAILED: 1,
-    Outcome.GUARDRAIL: 2,
-    Outcome.EXHAUSTED: 3,
-    Outcome.INTERRUPTED: 130,
+    PromptOutcome.FAILED: 1,
+    PromptOutcome.GUARDRAIL: 2,
+    PromptOutcome.EXHAUSTED: 3,
+    PromptOutcome.INTERRUPTED: 130,
 }
 
 
 @dataclass(frozen=True)
-class Ending:
-    outcome: Outcome
+class PromptEnd:
+    outcome: PromptOutcome
     text: str
 
     @property

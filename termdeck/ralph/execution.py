@@ -4,21 +4,21 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 
-from termdeck.core.conversation import Status
+from termdeck.core.conversation import ToolStatus
 from termdeck.ralph.actions import Actions
-from termdeck.ralph.conversation import Conversation
-from termdeck.ralph.endings import Ending, Outcome, Violation
-from termdeck.ralph.messages import Result
+from termdeck.ralph.conversation import RalphConversation
+from termdeck.ralph.endings import PromptEnd, PromptOutcome, Violation
+from termdeck.ralph.messages import ToolResult
 from termdeck.ralph.tools.specs import Checked
-from termdeck.ralph.user import Output
+from termdeck.ralph.user import Reporter
 
 _READERS = 8
 _TOO_SOON = "Not yet: another call of this turn did not succeed. Judge its result first."
 
 
 def execute(
-    calls: Sequence[Checked], actions: Actions, conversation: Conversation, output: Output
-) -> Ending | None:
+    calls: Sequence[Checked], actions: Actions, conversation: RalphConversation, output: Reporter
+) -> PromptEnd | None:
     """Raises Violation. A declaration counts last, wherever it stood."""
     work = [call for call in calls if call.spec.effect != "ends"]
     results = _results(work, actions, output)
@@ -28,26 +28,28 @@ def execute(
             result = next(results)
         except Violation as violation:
             conversation.add_result(
-                result := Result(call.id, f"Guardrail: {violation}.", Status.DENIED)
+                result := ToolResult(call.id, f"Guardrail: {violation}.", ToolStatus.DENIED)
             )
             output.stopped(call, result)
             raise
         conversation.add_result(result)
         output.called(call, result)
-        all_well &= result.status is Status.OK
+        all_well &= result.status is ToolStatus.OK
     ending = None
     for call in calls:
         if call.spec.name == "declare_done" and not all_well:
-            conversation.add_result(Result(call.id, _TOO_SOON, Status.FAILED))
+            conversation.add_result(ToolResult(call.id, _TOO_SOON, ToolStatus.FAILED))
         elif call.spec.effect == "ends":
-            conversation.add_result(Result(call.id, "Noted."))
-            outcome = Outcome.DONE if call.spec.name == "declare_done" else Outcome.FAILED
-            if ending is None or outcome is Outcome.FAILED:
-                ending = Ending(outcome, call.subject)
+            conversation.add_result(ToolResult(call.id, "Noted."))
+            outcome = (
+                PromptOutcome.DONE if call.spec.name == "declare_done" else PromptOutcome.FAILED
+            )
+            if ending is None or outcome is PromptOutcome.FAILED:
+                ending = PromptEnd(outcome, call.subject)
     return ending
 
 
-def _results(calls: Sequence[Checked], actions: Actions, output: Output) -> Iterator[Result]:
+def _results(calls: Sequence[Checked], actions: Actions, output: Reporter) -> Iterator[ToolResult]:
     """Reads that stand together run together. Nothing overtakes a change."""
     for reads, group in groupby(calls, lambda call: call.spec.effect == "reads"):
         together = list(group)

@@ -28,7 +28,7 @@ def journal_folder(paths: Paths) -> Path:
     return paths.data / FOLDER
 
 
-class Journal:
+class ConversationJournal:
     def __init__(self, paths: Paths, id: str) -> None:
         self.id = id
         self.path = journal_folder(paths) / f"{id}.jsonl"

@@ -6,17 +6,17 @@ from contextlib import suppress
 from functools import partial
 from itertools import takewhile
 
-from termdeck.core.conversation import Status
+from termdeck.core.conversation import ToolStatus
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.ralph import compaction, instructions
 from termdeck.ralph.actions import Actions
-from termdeck.ralph.conversation import Conversation
-from termdeck.ralph.endings import Ending, Outcome, Violation
+from termdeck.ralph.conversation import RalphConversation
+from termdeck.ralph.endings import PromptEnd, PromptOutcome, Violation
 from termdeck.ralph.execution import execute
-from termdeck.ralph.messages import Reply, Result, Said
+from termdeck.ralph.messages import ModelReply, Said, ToolResult
 from termdeck.ralph.observation import observe
-from termdeck.ralph.providers.api import Query
+from termdeck.ralph.providers.api import ModelQuery
 from termdeck.ralph.providers.model import Model
 from termdeck.ralph.safekeeping import Safekeeping
 from termdeck.ralph.tools.specs import Checked, Malformed, checked
@@ -25,12 +25,16 @@ from termdeck.ralph.workplace import Workplace
 
 _WARNING_SHARE = 0.8
 _NUDGES = 2
-_INTERRUPTED = Ending(Outcome.INTERRUPTED, "Interrupted. The conversation is saved.")
+_INTERRUPTED = PromptEnd(PromptOutcome.INTERRUPTED, "Interrupted. The conversation is saved.")
 
 
 class Loop:
     def __init__(
-        self, place: Workplace, conversation: Conversation, model: Model, safekeeping: Safekeeping
+        self,
+        place: Workplace,
+        conversation: RalphConversation,
+        model: Model,
+        safekeeping: Safekeeping,
     ) -> None:
         self._place, self._conversation, self._model = place, conversation, model
         self._output, self._safekeeping = place.output, safekeeping
@@ -41,7 +45,7 @@ class Loop:
         self._malformed = self._idle = 0
         """How many of the latest replies were so, in a row."""
 
-    def work(self, prompt: str) -> Ending:
+    def work(self, prompt: str) -> PromptEnd:
         """With no prompt, go on with what was interrupted."""
         conversation = self._conversation
         self._malformed = self._idle = 0
@@ -56,17 +60,17 @@ class Loop:
             conversation.end(ending := self._attempt())
         return ending or _INTERRUPTED
 
-    def _attempt(self) -> Ending:
+    def _attempt(self) -> PromptEnd:
         try:
             return self._turns()
         except KeyboardInterrupt:
             return _INTERRUPTED
         except Violation as violation:
-            return Ending(Outcome.GUARDRAIL, f"Guardrail: {violation}.")
+            return PromptEnd(PromptOutcome.GUARDRAIL, f"Guardrail: {violation}.")
         except TermdeckError as error:
-            return Ending(Outcome.FAILED, str(error))
+            return PromptEnd(PromptOutcome.FAILED, str(error))
 
-    def _turns(self) -> Ending:
+    def _turns(self) -> PromptEnd:
         limit = self._place.options.max_turns
         self._observe()
         for turn in range(limit):
@@ -107,23 +111,23 @@ class Loop:
             self._output.say("compact", f"Summarising {older} messages, at {size:,} tokens")
             self._output.waiting()
             text = Said("note", compaction.as_text(history[:older], limit))
-            summary = self._model.ask(Query(instructions.SUMMARISER, [text]))
+            summary = self._model.ask(ModelQuery(instructions.SUMMARISER, [text]))
             if not summary.text.strip():
                 raise TermdeckError("the model gave an empty summary; try again, or another model")
             conversation.compact(summary, older)
             self._observe()
 
-    def _ask(self, phase: Phase) -> Reply:
+    def _ask(self, phase: Phase) -> ModelReply:
         output, history = self._output, self._conversation.history()
         output.waiting()
         on_text = partial(output.streaming, phase)
         tools = self._place.tools
-        query = Query(self._system, history, tools, on_text, output.reasoning, output.waiting)
+        query = ModelQuery(self._system, history, tools, on_text, output.reasoning, output.waiting)
         reply = self._conversation.add_reply(self._model.ask(query))
         output.replied(phase, reply.text)
         return reply
 
-    def _act(self, reply: Reply) -> Ending | None:
+    def _act(self, reply: ModelReply) -> PromptEnd | None:
         if not reply.calls:
             return self._nudge(reply)
         self._idle = 0
@@ -134,33 +138,37 @@ class Loop:
         self._malformed = 0
         return execute(calls, self._actions, self._conversation, self._output)
 
-    def _nudge(self, reply: Reply) -> Ending | None:
+    def _nudge(self, reply: ModelReply) -> PromptEnd | None:
         if self._place.options.interactive and reply.text.strip() and not reply.cut_off:
-            return Ending(Outcome.ANSWERED, "")
+            return PromptEnd(PromptOutcome.ANSWERED, "")
         self._idle += 1
         if self._idle > _NUDGES:
-            return Ending(Outcome.FAILED, "The model calls no tool, not even to declare it done.")
+            return PromptEnd(
+                PromptOutcome.FAILED, "The model calls no tool, not even to declare it done."
+            )
         self._conversation.say(Said("note", instructions.NUDGE))
         return None
 
-    def _retry(self, reply: Reply, problem: str) -> Ending | None:
+    def _retry(self, reply: ModelReply, problem: str) -> PromptEnd | None:
         """No call of the reply is carried out, since the others may depend on the bad one."""
         problem += "; the reply was cut off, so write less at once" * reply.cut_off
         for call in reply.calls:
             text = f"No call of this turn was carried out: {problem}. Send them again."
-            self._conversation.add_result(Result(call.id, text, Status.FAILED))
+            self._conversation.add_result(ToolResult(call.id, text, ToolStatus.FAILED))
         self._malformed += 1
         if self._malformed > 1:
-            return Ending(Outcome.FAILED, f"The model's call was malformed twice: {problem}.")
+            return PromptEnd(
+                PromptOutcome.FAILED, f"The model's call was malformed twice: {problem}."
+            )
         self._output.say("ralph", f"A malformed call, which gets one retry: {one_line(problem)}")
         return None
 
-    def _exhausted(self, reason: str) -> Ending:
+    def _exhausted(self, reason: str) -> PromptEnd:
         """The summary is from the log: there may be no token left to ask the model with."""
         newest_first = reversed(self._conversation.records("prompt", "reply", "result"))
         records = list(takewhile(lambda record: record["type"] != "prompt", newest_first))
         results = [record for record in records if record["type"] == "result"]
-        diffs = (record["diff"] for record in results if record["status"] == Status.OK)
+        diffs = (record["diff"] for record in results if record["status"] == ToolStatus.OK)
         changed = sorted({name for diff in diffs for name in re.findall(r"\A--- (.*)", diff)})
         words = (one["text"] for one in records if one["type"] == "reply" and one["text"])
         lines = [
@@ -168,4 +176,4 @@ class Loop:
             f"Tool calls: {len(results)}. Files changed: {', '.join(changed) or 'none'}.",
             f"Last said: {one_line(next(words, 'nothing'), 400)}",
         ]
-        return Ending(Outcome.EXHAUSTED, "\n".join(lines))
+        return PromptEnd(PromptOutcome.EXHAUSTED, "\n".join(lines))

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from termdeck.agents.logs.fields import Json
-from termdeck.core.conversation import Status, Usage
+from termdeck.core.conversation import ToolStatus, Usage
 
 _CHARACTERS_PER_TOKEN = 4
 
 
 @dataclass(frozen=True)
-class Call:
+class ToolCall:
     id: str
     name: str
     arguments: str
@@ -27,9 +27,9 @@ class Said:
 
 
 @dataclass(frozen=True)
-class Reply:
+class ModelReply:
     text: str = ""
-    calls: tuple[Call, ...] = ()
+    calls: tuple[ToolCall, ...] = ()
     reasoning: str = ""
     signed: tuple[Json, ...] = ()
     """Anthropic's thinking blocks, which go back exactly as they came."""
@@ -39,21 +39,21 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Result:
+class ToolResult:
     call: str
     text: str
-    status: Status = Status.OK
+    status: ToolStatus = ToolStatus.OK
     diff: str = ""
 
 
-Message = Said | Reply | Result
+Message = Said | ModelReply | ToolResult
 
 
 def estimated_tokens(messages: Iterable[Message]) -> int:
     size = 0
     for message in messages:
         parts = [message.text]
-        if isinstance(message, Reply):
+        if isinstance(message, ModelReply):
             parts += [message.reasoning, *(call.arguments for call in message.calls)]
         # Bytes, since other scripts take more tokens for each character.
         size += sum(len(part.encode(errors="replace")) for part in parts)

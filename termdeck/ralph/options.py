@@ -7,7 +7,7 @@ Permission = Literal["default", "ask", "edits", "read-only", "full"]
 
 
 @dataclass(frozen=True)
-class Options:
+class RalphOptions:
     prompt: str = ""
     provider: str = ""
     model: str = ""

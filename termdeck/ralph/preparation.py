@@ -13,15 +13,15 @@ from termdeck.config.sections.ralph import RalphSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
-from termdeck.ralph.archive import Archive
+from termdeck.ralph.archive import ConversationLogs
 from termdeck.ralph.endings import BadUsage
 from termdeck.ralph.guardrails.paths import Bounds
 from termdeck.ralph.guardrails.secrets import Secrets
 from termdeck.ralph.messages import Said
-from termdeck.ralph.options import Options
+from termdeck.ralph.options import RalphOptions
 from termdeck.ralph.settings import WORKSPACE_FILE, Layers, user_settings, workspace_settings
 from termdeck.ralph.tools.web import WebSearch
-from termdeck.ralph.user import Output, User
+from termdeck.ralph.user import Reporter, User
 from termdeck.ralph.workplace import Workplace
 from termdeck.store.database import Database
 from termdeck.store.documents import load_document, save_document
@@ -29,7 +29,12 @@ from termdeck.store.documents import load_document, save_document
 
 class Preparation:
     def __init__(
-        self, paths: Paths, database: Database, options: Options, output: Output, user: User | None
+        self,
+        paths: Paths,
+        database: Database,
+        options: RalphOptions,
+        output: Reporter,
+        user: User | None,
     ) -> None:
         self._paths, self._database, self._options = paths, database, options
         self._output, self._user = output, user
@@ -67,7 +72,7 @@ class Preparation:
         options = self._options
         if not options.resume or options.fork:
             return ""
-        folder = Archive(self._paths).folder(options.resume)
+        folder = ConversationLogs(self._paths).folder(options.resume)
         with suppress(TermdeckError):
             # It was reached through this folder's file, whose other settings must hold again.
             here = workspace_settings(self._paths, Path.cwd()).accepted.ralph.defaults.workspace

@@ -4,8 +4,8 @@ from termdeck.core.checkpoint import Position
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
-from termdeck.ralph.conversation import Conversation
-from termdeck.ralph.journal import Journal
+from termdeck.ralph.conversation import RalphConversation
+from termdeck.ralph.journal import ConversationJournal
 
 
 def current_position(paths: Paths, position: Position) -> Position | None:
@@ -25,12 +25,12 @@ def roll_back(paths: Paths, position: Position) -> str:
     return f"ralph's conversation {name} is back {where}."
 
 
-def _readable(paths: Paths, position: Position) -> Conversation | None:
+def _readable(paths: Paths, position: Position) -> RalphConversation | None:
     if "/" in position.conversation:
         return None
-    journal = Journal(paths, position.conversation)
+    journal = ConversationJournal(paths, position.conversation)
     try:
         journal.refresh()
     except (TermdeckError, OSError):
         return None
-    return Conversation(journal) if journal.records else None
+    return RalphConversation(journal) if journal.records else None

@@ -7,36 +7,36 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from termdeck.checkpoints.history import History
-from termdeck.checkpoints.limits import Limits
+from termdeck.checkpoints.history import CheckpointHistory
+from termdeck.checkpoints.limits import CheckpointLimits
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
 from termdeck.ralph.agent import Agent
-from termdeck.ralph.archive import Archive
+from termdeck.ralph.archive import ConversationLogs
 from termdeck.ralph.choosing import choose_conversation, with_resume_settled
 from termdeck.ralph.console import status
 from termdeck.ralph.console.json_output import JsonOutput
 from termdeck.ralph.console.text_output import TextOutput
 from termdeck.ralph.console.typeahead import unechoed
-from termdeck.ralph.conversation import Conversation
-from termdeck.ralph.endings import BadUsage, Outcome
-from termdeck.ralph.options import Options
+from termdeck.ralph.conversation import RalphConversation
+from termdeck.ralph.endings import BadUsage, PromptOutcome
+from termdeck.ralph.options import RalphOptions
 from termdeck.ralph.preparation import Preparation, context_file
-from termdeck.ralph.user import Output
+from termdeck.ralph.user import Reporter
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 
 if TYPE_CHECKING:
-    from termdeck.ralph.console.keyboard import Keyboard
+    from termdeck.ralph.console.keyboard import ConsoleInput
 
 _LONGEST_PROMPT = 1 << 20
-_FINISHED = (None, Outcome.DONE, Outcome.ANSWERED)
+_FINISHED = (None, PromptOutcome.DONE, PromptOutcome.ANSWERED)
 
 
-def run(options: Options) -> int:
+def run(options: RalphOptions) -> int:
     paths = Paths()
-    options = with_resume_settled(options, Archive(paths))
+    options = with_resume_settled(options, ConversationLogs(paths))
     at_terminal = sys.stdin.isatty() and sys.stderr.isatty()
     if options.interactive and not at_terminal:
         raise BadUsage("--interactive needs a terminal; give a prompt instead")
@@ -51,10 +51,10 @@ def run(options: Options) -> int:
             cleanup.callback(signal.signal, number, before)
         keyboard = None
         if at_terminal:
-            from termdeck.ralph.console.keyboard import Keyboard
+            from termdeck.ralph.console.keyboard import ConsoleInput
 
             cleanup.enter_context(unechoed())
-            keyboard = Keyboard()
+            keyboard = ConsoleInput()
         output = JsonOutput() if options.output == "json" else TextOutput(options.verbose)
         try:
             return _Run(paths, options, output, keyboard, cleanup).finish()
@@ -67,12 +67,12 @@ class _Run:
     def __init__(
         self,
         paths: Paths,
-        options: Options,
-        output: Output,
-        keyboard: "Keyboard | None",
+        options: RalphOptions,
+        output: Reporter,
+        keyboard: "ConsoleInput | None",
         cleanup: ExitStack,
     ) -> None:
-        self._keyboard, self._archive = keyboard, Archive(paths)
+        self._keyboard, self._archive = keyboard, ConversationLogs(paths)
         self._output = output
         self._contexts = [context_file(name) for name in options.context]
         self._held = cleanup.enter_context(ExitStack())
@@ -80,8 +80,8 @@ class _Run:
         preparation = Preparation(paths, database, options, self._output, keyboard)
         self._place, layers = preparation.workplace(os.environ)
         self._checkpoints = layers.checkpoints
-        limits = Limits.of(layers.checkpoints)
-        self._history = History.of(database, paths, self._place.bounds.root, limits)
+        limits = CheckpointLimits.of(layers.checkpoints)
+        self._history = CheckpointHistory.of(database, paths, self._place.bounds.root, limits)
 
     def finish(self) -> int:
         options, keyboard = self._place.options, self._keyboard
@@ -98,7 +98,7 @@ class _Run:
             agent.checkpoint(options.checkpoint)
         if not (keyboard and self._place.options.interactive):
             ending = agent.work(options.prompt)
-            if ending.outcome in (Outcome.INTERRUPTED, Outcome.EXHAUSTED):
+            if ending.outcome in (PromptOutcome.INTERRUPTED, PromptOutcome.EXHAUSTED):
                 print(f"Go on with: termdeck ralph --resume {conversation.id[:8]}", file=sys.stderr)
             return ending.exit_code
         from termdeck.ralph.console.chat import chat
@@ -116,7 +116,7 @@ class _Run:
         finally:
             status.report("clear")
 
-    def _open(self, conversation: Conversation) -> Agent:
+    def _open(self, conversation: RalphConversation) -> Agent:
         self._held.close()
         self._held.enter_context(self._archive.held(conversation.id))
         place = self._place
@@ -126,12 +126,12 @@ class _Run:
         self._output.say("ralph", " · ".join(facts + ["dry run"] * place.options.dry_run))
         return agent
 
-    def _recall(self, conversation: Conversation, keyboard: "Keyboard") -> None:
+    def _recall(self, conversation: RalphConversation, keyboard: "ConsoleInput") -> None:
         """Show where a resumed conversation left off."""
         for record in conversation.records("prompt")[-1:]:
             keyboard.echo(one_line(record["text"], 400))
         said = [record for record in conversation.records("reply", "end") if record.get("text")]
-        if conversation.outcome is Outcome.INTERRUPTED:
+        if conversation.outcome is PromptOutcome.INTERRUPTED:
             self._output.say("ralph", "That was interrupted.")
         elif said:
             self._output.say("ralph", f"Last said: {said[-1]['text']}")

@@ -7,14 +7,14 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.turns import Turns
 from termdeck.checkpoints.upkeep import prune_if_idle
 from termdeck.config.sections.checkpoints import CheckpointSettings
-from termdeck.core.checkpoint import Checkpoint, Kind, Position
+from termdeck.core.checkpoint import Checkpoint, CheckpointKind, Position
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
-from termdeck.ralph.conversation import Conversation
+from termdeck.ralph.conversation import RalphConversation
 from termdeck.ralph.workplace import Workplace
 
 _PRUNE_SECONDS = 6 * 3600
@@ -26,9 +26,9 @@ class Safekeeping:
     def __init__(
         self,
         place: Workplace,
-        history: History,
+        history: CheckpointHistory,
         settings: CheckpointSettings,
-        conversation: Conversation,
+        conversation: RalphConversation,
         session: str,
     ) -> None:
         self._history, self._settings, self._conversation = history, settings, conversation
@@ -93,7 +93,7 @@ class Safekeeping:
         with history.locked() as lock:
             snapshot = history.snapshot(lock)
             draft = Checkpoint(
-                0, Kind.BEFORE_TURN, snapshot.id, time.time(), label=one_line(action)
+                0, CheckpointKind.BEFORE_TURN, snapshot.id, time.time(), label=one_line(action)
             )
             draft = replace(draft, session=self._session, position=position)
             held = [one.snapshot for one in history.checkpoints(limit=1)]
@@ -103,7 +103,7 @@ class Safekeeping:
     def _tell(self, checkpoint: Checkpoint | None) -> None:
         if checkpoint:
             counts = f" (+{checkpoint.added} -{checkpoint.removed})"
-            shown = counts if checkpoint.kind is Kind.AFTER_TURN else ""
+            shown = counts if checkpoint.kind is CheckpointKind.AFTER_TURN else ""
             self._say("checkpoint", f"{checkpoint.number} {one_line(checkpoint.title, 60)}{shown}")
 
     @contextmanager

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import Literal, Protocol
 
 from termdeck.agents.request import Request
-from termdeck.ralph.conversation import Conversation
-from termdeck.ralph.endings import Ending
-from termdeck.ralph.messages import Result
+from termdeck.ralph.conversation import RalphConversation
+from termdeck.ralph.endings import PromptEnd
+from termdeck.ralph.messages import ToolResult
 from termdeck.ralph.tools.specs import Checked
 
 Phase = Literal[
@@ -30,11 +30,11 @@ class User(Protocol):
     def answer(self, question: str) -> str: ...
 
 
-class Output:
+class Reporter:
     """The default for each report is to show nothing."""
 
     def __init__(self) -> None:
-        self.conversation: Conversation | None = None
+        self.conversation: RalphConversation | None = None
         self.turn = 0
 
     def say(self, phase: Phase, text: str) -> None:
@@ -58,14 +58,14 @@ class Output:
     def previewed(self) -> None:
         """The user has been shown it in a question."""
 
-    def called(self, call: Checked, result: Result) -> None:
+    def called(self, call: Checked, result: ToolResult) -> None:
         """It has been."""
 
-    def stopped(self, call: Checked, result: Result) -> None:
+    def stopped(self, call: Checked, result: ToolResult) -> None:
         """A hard guardrail has kept it from that. The ending follows, and says why."""
 
     def refused(self, reason: str) -> None:
         """The work could not begin. The reason also goes to standard error."""
 
-    def ended(self, ending: Ending) -> None:
+    def ended(self, ending: PromptEnd) -> None:
         self.say("failed" if ending.exit_code else "done", ending.text)

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 from termdeck.config.sections.ralph import RalphSettings
 from termdeck.ralph.guardrails.paths import Bounds
 from termdeck.ralph.guardrails.secrets import Secrets
-from termdeck.ralph.options import Options
+from termdeck.ralph.options import RalphOptions
 from termdeck.ralph.tools.specs import SPECS, Spec
 from termdeck.ralph.tools.web import WebSearch
-from termdeck.ralph.user import Output, User
+from termdeck.ralph.user import Reporter, User
 
 
 @dataclass(frozen=True)
 class Workplace:
     bounds: Bounds
-    options: Options
+    options: RalphOptions
     settings: RalphSettings
     secrets: Secrets
     command_env: Mapping[str, str]
     web: WebSearch | None
-    output: Output
+    output: Reporter
     user: User | None
     """None without a terminal."""
 

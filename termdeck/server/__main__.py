@@ -8,14 +8,14 @@ import traceback
 from termdeck.core.control import ALREADY_RUNNING, REFUSAL_MARK
 from termdeck.core.daemon import leave_caller, python_module
 from termdeck.core.errors import TermdeckError
-from termdeck.core.http_wish import HttpWish, write_wish
+from termdeck.core.http_flag import HttpFlag, write_http_flag
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import take_lock
 from termdeck.keeper.starter import start_keeper
 
 
 def main() -> int:
-    wish = HttpWish(*sys.argv[2:]) if sys.argv[1:2] == ["--http"] else None
+    wish = HttpFlag(*sys.argv[2:]) if sys.argv[1:2] == ["--http"] else None
     # A restart hands its lock on, so that no other server can slip in between.
     lock = int(sys.argv[1]) if sys.argv[1:] and not wish else None
     if lock is None:
@@ -28,7 +28,7 @@ def main() -> int:
         return ALREADY_RUNNING
     os.set_inheritable(lock, False)
     if wish:
-        write_wish(paths, wish)
+        write_http_flag(paths, wish)
     keeper = start_keeper(paths)
     gc.disable()  # Imports make no garbage; `serve` turns it on again.
     try:

@@ -11,7 +11,7 @@ from termdeck.commands.context import Context
 from termdeck.commands.registry import Registry
 from termdeck.core import wire
 from termdeck.core.errors import TermdeckError
-from termdeck.core.leave import LEAVE
+from termdeck.core.terminal_reset import LEAVE
 from termdeck.deck.environment import follow_ssh_agent
 from termdeck.deck.stopping import StopAsked
 from termdeck.server.connection import Connection

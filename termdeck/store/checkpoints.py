@@ -9,7 +9,7 @@ from typing import Any
 
 import peewee
 
-from termdeck.core.checkpoint import Checkpoint, Kind, Position, Skip, Turn
+from termdeck.core.checkpoint import Checkpoint, CheckpointedTurn, CheckpointKind, Position, Skip
 from termdeck.store.database import Database, explained, writing
 
 
@@ -54,7 +54,7 @@ class _Checkpoint(_SessionRow):
         primary_key = peewee.CompositeKey("root", "number")
 
 
-class _Turn(_SessionRow):
+class _TurnRow(_SessionRow):
     snapshot_at = peewee.FloatField()
     started_at = peewee.FloatField(null=True)
     pid = peewee.IntegerField(null=True)
@@ -69,7 +69,7 @@ def _rows(database: Database, query: Any) -> list[dict[str, Any]]:
         return list(query.dicts().execute(database))
 
 
-def _to_columns(record: Checkpoint | Turn) -> dict[str, Any]:
+def _to_columns(record: Checkpoint | CheckpointedTurn) -> dict[str, Any]:
     columns = dict(vars(record))
     position = columns.pop("position")
     return columns | (vars(position) if position else {})
@@ -89,13 +89,13 @@ def workspace_roots(database: Database) -> list[Path]:
     return [_path(row["root"]) for row in _rows(database, _Workspace.select(_Workspace.root))]
 
 
-def stored_turns(database: Database, root: Path | None = None) -> list[Turn]:
+def stored_turns(database: Database, root: Path | None = None) -> list[CheckpointedTurn]:
     """The open and the prepared turns of one workspace, or of all."""
-    query = _Turn.select().order_by(_Turn.started_at)
+    query = _TurnRow.select().order_by(_TurnRow.started_at)
     if root is not None:
-        query = query.where(_Turn.root == os.fsencode(root))
+        query = query.where(_TurnRow.root == os.fsencode(root))
     rows = _rows(database, query)
-    return [Turn(**_from_columns(row | {"root": _path(row["root"])})) for row in rows]
+    return [CheckpointedTurn(**_from_columns(row | {"root": _path(row["root"])})) for row in rows]
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,9 @@ class CheckpointRecords:
             .limit(limit)
         )
         rows = _rows(self.database, query)
-        return [Checkpoint(**_from_columns(row | {"kind": Kind(row["kind"])})) for row in rows]
+        return [
+            Checkpoint(**_from_columns(row | {"kind": CheckpointKind(row["kind"])})) for row in rows
+        ]
 
     def changed_paths(self, number: int) -> list[str]:
         return next((paths for _, paths in self.paths_by_number(number=number)), [])
@@ -161,17 +163,17 @@ class CheckpointRecords:
                     _Checkpoint.root == self._key, _Checkpoint.number == number
                 ).execute(self.database)
 
-    def turns(self) -> list[Turn]:
+    def turns(self) -> list[CheckpointedTurn]:
         return stored_turns(self.database, self.root)
 
-    def save_turn(self, turn: Turn) -> None:
+    def save_turn(self, turn: CheckpointedTurn) -> None:
         with self.transaction():
-            query = _Turn.insert(**_to_columns(turn) | {"root": self._key})
+            query = _TurnRow.insert(**_to_columns(turn) | {"root": self._key})
             query.on_conflict_replace().execute(self.database)
 
     def delete_turn(self, session: str) -> None:
         with self.transaction():
-            query = _Turn.delete().where(_Turn.root == self._key, _Turn.session == session)
+            query = _TurnRow.delete().where(_TurnRow.root == self._key, _TurnRow.session == session)
             query.execute(self.database)
 
     def seen(self) -> str:

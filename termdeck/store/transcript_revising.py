@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from termdeck.core.conversation import Kind, Rewind
+from termdeck.core.conversation import EntryKind, Rewind
 from termdeck.store.database import Database, writing
 from termdeck.store.transcript_reads import rows
 from termdeck.store.transcript_schema import (
@@ -54,7 +54,7 @@ def put_in_order(
         _move(database, number, {old: new for old, new in moves.items() if old != new})
         turns = 0
         for _, id, kind in ranked:
-            turns += kind == Kind.USER
+            turns += kind == EntryKind.USER
             sql.execute(
                 "UPDATE entry SET turn = ?1 WHERE id = ?2 AND turn != ?1", (turns, moves[id])
             )

@@ -12,7 +12,15 @@ import sqlite3
 from pathlib import Path
 from typing import Any
 
-from termdeck.core.conversation import Conversation, Details, Entry, Kind, Status, ToolCall, Usage
+from termdeck.core.conversation import (
+    Conversation,
+    Details,
+    Entry,
+    EntryKind,
+    ToolCall,
+    ToolStatus,
+    Usage,
+)
 from termdeck.store.database import Database, Migration, explained, open_database
 
 Row = tuple[Any, ...]
@@ -149,9 +157,11 @@ def conversation_from(row: Row) -> Conversation:
 def entry_from(row: Row) -> Entry:
     id, turn, time, rewound, key, kind, subagent, under, status, tool, subject, text, *rest = row
     input, diff = rest
-    call = ToolCall(tool, subject, input, text, diff, Status(status)) if status else None
+    call = ToolCall(tool, subject, input, text, diff, ToolStatus(status)) if status else None
     text, position = "" if call else text, position_of(id)
-    return Entry(key, Kind(kind), text, time, call, position, turn, subagent, under, bool(rewound))
+    return Entry(
+        key, EntryKind(kind), text, time, call, position, turn, subagent, under, bool(rewound)
+    )
 
 
 def entry_content(entry: Entry) -> tuple[str, ...]:

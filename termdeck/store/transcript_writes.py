@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple, dataclass
 
-from termdeck.core.conversation import Details, Entry, Kind, Rewind, Status, ToolCall
+from termdeck.core.conversation import Details, Entry, EntryKind, Rewind, ToolCall, ToolStatus
 from termdeck.core.text import one_line
 from termdeck.store.database import Database, writing
 from termdeck.store.transcript_reads import rows
@@ -181,7 +181,7 @@ class _Writer:
     def _put(self, entry: Entry) -> bool:
         if self._forgotten_at is not None and entry.time <= self._forgotten_at:
             return False
-        turn, rewound = self._turns + (entry.kind is Kind.USER), False
+        turn, rewound = self._turns + (entry.kind is EntryKind.USER), False
         if entry.under:
             if (call := self._call_above(entry)) is None:
                 return False
@@ -201,7 +201,7 @@ class _Writer:
         else:
             if old:
                 remove_entry(self._database, self.number, old)
-            self._turns += entry.kind is Kind.USER
+            self._turns += entry.kind is EntryKind.USER
             row = (entry_id(self.number, self._stop), turn, when, rewound, *content)
             self._stop += 1
         stored = entry_from(row)
@@ -215,7 +215,7 @@ class _Writer:
         )
         self._characters += len(stored.text)
         self._times.append(when)
-        if not self._title and entry.kind is Kind.USER:
+        if not self._title and entry.kind is EntryKind.USER:
             self._title = re.sub(r"^#+ ", "", one_line(entry_text(stored), 100))
         return True
 
@@ -228,7 +228,7 @@ class _Writer:
             return None  # A subagent is forgotten with its call, even if it works on.
         # The parent's log is behind its subagent's. The real call will take this one's place.
         self._put(
-            Entry(entry.under, Kind.TOOL, "", entry.time, ToolCall("Subagent", entry.subagent))
+            Entry(entry.under, EntryKind.TOOL, "", entry.time, ToolCall("Subagent", entry.subagent))
         )
         return self._turns, False
 
@@ -260,6 +260,9 @@ class _Writer:
 
 def _supersedes(new: Entry, old: Entry) -> bool:
     """A log that is read again, cut short, must not take a call's result away."""
-    if new.tool is None or old.tool is None or old.tool.status is Status.PENDING:
+    if new.tool is None or old.tool is None or old.tool.status is ToolStatus.PENDING:
         return True
-    return bool(new.tool.result) or new.tool.status not in (Status.PENDING, Status.INTERRUPTED)
+    return bool(new.tool.result) or new.tool.status not in (
+        ToolStatus.PENDING,
+        ToolStatus.INTERRUPTED,
+    )

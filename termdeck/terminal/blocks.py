@@ -12,7 +12,7 @@ from termdeck.terminal.rows import Row, make_row, style_runs
 _NOMINAL_COLUMNS = 200
 
 
-class Block(ABC):
+class HistoryBlock(ABC):
     """Its content never changes, so snapshots share it.
 
     `columns` is the width it was written at, and `weight` the rows it is sure to fill there.
@@ -46,7 +46,7 @@ class Block(ABC):
         return sum([height_of(shape, columns) for shape in self._shapes])
 
 
-class PackedRows(Block):
+class PackedRows(HistoryBlock):
     """Rows that scrolled off the screen. Neither cells nor styles hold a control character."""
 
     @classmethod

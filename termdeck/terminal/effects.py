@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Reply:
+class QueryReply:
     """The answer to a query, for the program's input."""
 
     data: bytes
@@ -52,7 +52,7 @@ class PromptMark:
 
 
 @dataclass(frozen=True)
-class Status:
+class ProgramReport:
     """An OSC 7501 report."""
 
     state: str
@@ -63,10 +63,10 @@ class Status:
     message: str = ""
 
 
-Effect = Reply | Bell | Clipboard | Title | Directory | Notice | PromptMark | Status
+Effect = QueryReply | Bell | Clipboard | Title | Directory | Notice | PromptMark | ProgramReport
 
 FEW = 32
-_KEPT = {Reply: 1024, Status: 256, Bell: 1, Clipboard: 1}
+_KEPT = {QueryReply: 1024, ProgramReport: 256, Bell: 1, Clipboard: 1}
 
 
 def thinned(effects: list[Effect]) -> list[Effect]:

@@ -6,12 +6,12 @@ from termdeck.core.text import one_line
 from termdeck.terminal import modes, overdraw
 from termdeck.terminal.colours import OuterColours
 from termdeck.terminal.effects import FEW, Effect, thinned
-from termdeck.terminal.history import History
+from termdeck.terminal.history import ScrollbackHistory
 from termdeck.terminal.jump import JumpScroll
 from termdeck.terminal.parser import Splitter, run
 from termdeck.terminal.rows import BLANK, Row, highlighted
 from termdeck.terminal.screen import Screen
-from termdeck.terminal.state import Snapshot, capture, reinstate
+from termdeck.terminal.state import ScreenSnapshot, capture, reinstate
 from termdeck.terminal.widths import to_cells
 
 _PIECE_BYTES = 131_072
@@ -20,7 +20,7 @@ _PIECE_BYTES = 131_072
 class Terminal:
     def __init__(self, columns: int, lines: int, scrollback: int = 10_000) -> None:
         columns, lines = max(1, columns), max(1, lines)
-        self.screen = Screen(columns, lines, History(scrollback, columns))
+        self.screen = Screen(columns, lines, ScrollbackHistory(scrollback, columns))
         self._splitter = Splitter()
         self._jump = JumpScroll(self.screen)
         self.screen.catch_up = self._jump.catch_up
@@ -144,11 +144,11 @@ class Terminal:
 
     # Snapshots
 
-    def snapshot(self) -> Snapshot:
+    def snapshot(self) -> ScreenSnapshot:
         return capture(self.screen, bytes(self._splitter.pending), self._jump.backlog)
 
     @classmethod
-    def from_snapshot(cls, snapshot: Snapshot, scrollback: int) -> "Terminal":
+    def from_snapshot(cls, snapshot: ScreenSnapshot, scrollback: int) -> "Terminal":
         terminal = cls(snapshot.settings.columns, len(snapshot.rows), scrollback)
         reinstate(terminal.screen, snapshot)
         terminal._splitter = Splitter(snapshot.pending)

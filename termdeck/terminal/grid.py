@@ -12,7 +12,7 @@ import pyte
 from pyte.screens import Cursor, Margins
 
 from termdeck.terminal import modes
-from termdeck.terminal.history import History
+from termdeck.terminal.history import ScrollbackHistory
 from termdeck.terminal.rows import BLANK, Line, Row, filled_row
 from termdeck.terminal.style import erased
 from termdeck.terminal.widths import char_width, joined, joins, short_to_cells, to_cells
@@ -21,7 +21,7 @@ _SHORT_TEXT = 240
 
 
 class Grid(pyte.Screen):
-    def __init__(self, columns: int, lines: int, history: History) -> None:
+    def __init__(self, columns: int, lines: int, history: ScrollbackHistory) -> None:
         self.columns, self.lines = columns, lines
         self.history = history
         self.grid = [Line() for _ in range(lines)]

@@ -8,7 +8,7 @@ from bisect import bisect_right
 from collections import deque
 from itertools import islice
 
-from termdeck.terminal.blocks import Block, PackedRows
+from termdeck.terminal.blocks import HistoryBlock, PackedRows
 from termdeck.terminal.rows import BLANK, Row
 
 _BLOCK_ROWS = 64
@@ -19,18 +19,18 @@ _LEAST_BYTES = 1 << 20
 _OPEN_BLOCKS = 3
 
 
-class History:
+class ScrollbackHistory:
     def __init__(self, limit: int, columns: int) -> None:
         self.limit = limit
         self.columns = columns
         self.recent: list[Row] = []
-        self.blocks: deque[Block] = deque()
+        self.blocks: deque[HistoryBlock] = deque()
         # The number of the first block's first row, and the number after each measured block.
         self.base = 0
         self._ends: list[int] = []
         self._weight = 0
         self._bytes = 0
-        self._open: dict[Block, list[Row]] = {}
+        self._open: dict[HistoryBlock, list[Row]] = {}
 
     def push(self, row: Row) -> None:
         recent = self.recent
@@ -45,7 +45,7 @@ class History:
             rows, self.recent = self.recent, []
             self.add(PackedRows.pack(rows, self.columns))
 
-    def add(self, block: Block) -> None:
+    def add(self, block: HistoryBlock) -> None:
         self.pack()
         self.blocks.append(block)
         self._weight += block.weight
@@ -59,12 +59,12 @@ class History:
             # Nobody has seen a number from an unmeasured block on, so an estimate will do.
             self.base = self._ends.pop(0) if self._ends else self.base + oldest.weight
 
-    def _forget(self, block: Block) -> None:
+    def _forget(self, block: HistoryBlock) -> None:
         self._weight -= block.weight
         self._bytes -= len(block.data)
         self._open.pop(block, None)
 
-    def take_block(self) -> Block:
+    def take_block(self) -> HistoryBlock:
         """Remove the newest block, whose rows are coming back to the screen."""
         block = self.blocks.pop()
         self._forget(block)

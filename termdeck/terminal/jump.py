@@ -4,8 +4,8 @@ Line-by-line output waits in a backlog. All but its last screenful goes to the s
 came, and the rest is parsed when someone looks, or when output of another kind arrives.
 """
 
-from termdeck.terminal.blocks import Block
-from termdeck.terminal.history import History
+from termdeck.terminal.blocks import HistoryBlock
+from termdeck.terminal.history import ScrollbackHistory
 from termdeck.terminal.parser import run
 from termdeck.terminal.plain import is_plain, line_shape, only_moves_down, pen_after
 from termdeck.terminal.reflow import Shape, height_of, joined_shape, line_spans
@@ -17,12 +17,12 @@ _BLOCK_BYTES = 16_384
 _LONGEST_BACKLOG = 131_072
 
 
-class _Collector(History):
+class _Collector(ScrollbackHistory):
     def push(self, row: Row) -> None:
         self.recent.append(row)
 
 
-class RawLines(Block):
+class RawLines(HistoryBlock):
     """Whole lines as a program wrote them, and the style in force before them."""
 
     def __init__(self, data: bytes, columns: int, weight: int, pen: str) -> None:

@@ -5,7 +5,7 @@ import re
 
 from termdeck.core.text import one_line
 from termdeck.terminal import replies
-from termdeck.terminal.effects import Clipboard, Directory, Notice, PromptMark, Status
+from termdeck.terminal.effects import Clipboard, Directory, Notice, ProgramReport, PromptMark
 from termdeck.terminal.screen import Screen
 from termdeck.terminal.style import linked
 
@@ -98,7 +98,7 @@ def _status_text(coded: str, limit: int) -> str | None:
     return None if _CONTROL.search(text) else text
 
 
-def _status(text: str) -> Status | None:
+def _status(text: str) -> ProgramReport | None:
     """The report, or None: an invalid one is dropped whole."""
     if len(text) + len("\x1b]7501;\x1b\\") > _LONGEST_STATUS or _NOT_GRAPHIC.search(text):
         return None
@@ -109,4 +109,4 @@ def _status(text: str) -> Status | None:
     if state not in (*_STATES, "clear") or title is None or message is None:
         return None
     kind = kind if state == "blocked" and kind in _KINDS else ""
-    return Status(state, kind, fields.get("id", ""), fields.get("app", ""), title, message)
+    return ProgramReport(state, kind, fields.get("id", ""), fields.get("app", ""), title, message)

@@ -1,4 +1,4 @@
-"""What termdeck says to the user's own terminal. `termdeck.core.leave` undoes `ENTER`."""
+"""What termdeck says to the user's own terminal. `termdeck.core.terminal_reset` undoes `ENTER`."""
 
 import binascii
 from collections.abc import Mapping

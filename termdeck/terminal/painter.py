@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from termdeck.terminal.colours import Depth
 from termdeck.terminal.rows import Row, style_runs
-from termdeck.terminal.style import Look, link_of, look_of
+from termdeck.terminal.style import StyleParts, link_of, look_of
 from termdeck.terminal.widths import char_width
 
 # Terminals agree on the width of these: the European alphabets, punctuation, boxes, Braille,
@@ -53,7 +53,7 @@ def _opening(style: str, depth: Depth, base: str) -> str:
         look.foreground = default.foreground
     if look.background is None:
         look.background = default.background
-    underline_colour = Look(underline_colour=look.underline_colour).sgr(depth)
+    underline_colour = StyleParts(underline_colour=look.underline_colour).sgr(depth)
     look.underline_colour = None
     codes = look.sgr(depth)
     opening = f"\x1b[0;{codes}m" if codes else "\x1b[m"

@@ -1,6 +1,6 @@
 """Fit a screen's lines to a new size."""
 
-from termdeck.terminal.history import History
+from termdeck.terminal.history import ScrollbackHistory
 from termdeck.terminal.reflow import reflow
 from termdeck.terminal.rows import Line
 
@@ -14,7 +14,12 @@ def crop(grid: list[Line], columns: int, lines: int) -> list[Line]:
 
 
 def refit(
-    grid: list[Line], history: History, columns: int, lines: int, marks: list[Point], live: bool
+    grid: list[Line],
+    history: ScrollbackHistory,
+    columns: int,
+    lines: int,
+    marks: list[Point],
+    live: bool,
 ) -> tuple[list[Line], list[Point]]:
     """Reflow the main screen, trading rows with the scrollback.
 

@@ -10,9 +10,9 @@ from pyte.screens import Char, Cursor, StaticDefaultDict
 from termdeck.core.text import one_line
 from termdeck.terminal import modes, style
 from termdeck.terminal.colours import Colour, OuterColours
-from termdeck.terminal.effects import Bell, Effect, Reply, Title
+from termdeck.terminal.effects import Bell, Effect, QueryReply, Title
 from termdeck.terminal.grid import Grid
-from termdeck.terminal.history import History
+from termdeck.terminal.history import ScrollbackHistory
 from termdeck.terminal.resize import crop, refit
 from termdeck.terminal.rows import Line, Row
 
@@ -39,7 +39,7 @@ class Frame(NamedTuple):
 
 
 @dataclass
-class Page:
+class ScreenBuffer:
     """What the main and the alternate screen each have their own of."""
 
     saved: SavedCursor = field(default_factory=SavedCursor)
@@ -47,8 +47,8 @@ class Page:
 
 
 class Screen(Grid):
-    def __init__(self, columns: int, lines: int, history: History | None = None) -> None:
-        super().__init__(columns, lines, history or History(0, columns))
+    def __init__(self, columns: int, lines: int, history: ScrollbackHistory | None = None) -> None:
+        super().__init__(columns, lines, history or ScrollbackHistory(0, columns))
         self.effects: list[Effect] = []
         self.colours = OuterColours()
         self.cell_size: tuple[int, int] | None = None
@@ -64,7 +64,7 @@ class Screen(Grid):
 
     def reset_modes(self) -> None:
         """Everything that a program may have set, but for the text and the cursor's place."""
-        self.main_page, self.alternate_page = Page(), Page()
+        self.main_page, self.alternate_page = ScreenBuffer(), ScreenBuffer()
         self.mode = set(modes.DEFAULT)
         self.tabstops = set(range(8, self.columns, 8))
         self.held = None
@@ -157,7 +157,7 @@ class Screen(Grid):
     # Modes
 
     @property
-    def page(self) -> Page:
+    def page(self) -> ScreenBuffer:
         return self.alternate_page if self.alternate else self.main_page
 
     @property
@@ -284,7 +284,7 @@ class Screen(Grid):
             self.titles = self.titles[:-1]
 
     def write_process_input(self, data: str) -> None:
-        self.effects.append(Reply(data.encode()))
+        self.effects.append(QueryReply(data.encode()))
 
     def report_device_attributes(self, mode: int = 0, **kwargs: bool) -> None:
         if mode == 0:

@@ -9,15 +9,15 @@ import zlib
 from collections.abc import Iterator
 
 from termdeck.core.errors import TermdeckError
-from termdeck.terminal.blocks import Block, PackedRows, pack_rows, unpack_rows
+from termdeck.terminal.blocks import HistoryBlock, PackedRows, pack_rows, unpack_rows
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.jump import RawLines
-from termdeck.terminal.state import Settings, Snapshot
+from termdeck.terminal.state import ScreenSettings, ScreenSnapshot
 
 _MAGIC = b"termdeck screen 1\n"
 
 
-def encode_snapshot(snapshot: Snapshot) -> bytes:
+def encode_snapshot(snapshot: ScreenSnapshot) -> bytes:
     """Safe in a thread: the scrollback is bytes already, and zlib lets go of the GIL."""
     blocks = [
         (block.columns, block.weight, block.pen if isinstance(block, RawLines) else None)
@@ -43,15 +43,15 @@ def _parts(body: bytes) -> Iterator[bytes]:
         yield body[start:end]
 
 
-def _decode(body: bytes) -> Snapshot:
+def _decode(body: bytes) -> ScreenSnapshot:
     head, rows, covered, held, recent, pending, backlog, *stored = _parts(body)
     header = json.loads(head)
-    blocks: list[Block] = [
+    blocks: list[HistoryBlock] = [
         PackedRows(data, columns, weight) if pen is None else RawLines(data, columns, weight, pen)
         for data, (columns, weight, pen) in zip(stored, header["blocks"], strict=True)
     ]
-    return Snapshot(
-        Settings(**header["settings"]),
+    return ScreenSnapshot(
+        ScreenSettings(**header["settings"]),
         unpack_rows(rows),
         unpack_rows(covered),
         unpack_rows(held),

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from termdeck.terminal import modes
-from termdeck.terminal.blocks import Block
+from termdeck.terminal.blocks import HistoryBlock
 from termdeck.terminal.rows import Line, Row
-from termdeck.terminal.screen import Frame, Page, SavedCursor, Screen
+from termdeck.terminal.screen import Frame, SavedCursor, Screen, ScreenBuffer
 
 
-class Settings(NamedTuple):
+class ScreenSettings(NamedTuple):
     """Everything but the text. These names are the keys of the stored form."""
 
     columns: int
@@ -34,20 +34,20 @@ class Settings(NamedTuple):
     first_line: int
 
 
-class Snapshot(NamedTuple):
-    settings: Settings
+class ScreenSnapshot(NamedTuple):
+    settings: ScreenSettings
     rows: Sequence[Row]
     covered_rows: Sequence[Row]
     held_rows: Sequence[Row]
     recent_rows: Sequence[Row]
-    blocks: Sequence[Block]
+    blocks: Sequence[HistoryBlock]
     pending: bytes
     backlog: bytes
 
 
-def capture(screen: Screen, pending: bytes, backlog: bytes) -> Snapshot:
+def capture(screen: Screen, pending: bytes, backlog: bytes) -> ScreenSnapshot:
     pages = screen.main_page, screen.alternate_page
-    settings = Settings(
+    settings = ScreenSettings(
         columns=screen.columns,
         x=screen.at.x,
         y=screen.at.y,
@@ -69,7 +69,7 @@ def capture(screen: Screen, pending: bytes, backlog: bytes) -> Snapshot:
         rows_sent_ahead=screen.rows_sent_ahead,
         first_line=screen.history.base,
     )
-    return Snapshot(
+    return ScreenSnapshot(
         settings,
         rows=screen.frozen(),
         covered_rows=[line.freeze() for line in screen.covered],
@@ -81,7 +81,7 @@ def capture(screen: Screen, pending: bytes, backlog: bytes) -> Snapshot:
     )
 
 
-def reinstate(screen: Screen, snapshot: Snapshot) -> None:
+def reinstate(screen: Screen, snapshot: ScreenSnapshot) -> None:
     """Fill in a new screen of the snapshot's size."""
     settings = snapshot.settings
     screen.grid = [Line(row) for row in snapshot.rows]
@@ -96,7 +96,7 @@ def reinstate(screen: Screen, snapshot: Snapshot) -> None:
     screen.title, screen.icon_name = settings.title, settings.icon_name
     screen.titles = tuple(settings.titles)
     screen.main_page, screen.alternate_page = (
-        Page(SavedCursor(*saved), tuple(keyboard))
+        ScreenBuffer(SavedCursor(*saved), tuple(keyboard))
         for saved, keyboard in zip(settings.saved_cursors, settings.keyboards, strict=True)
     )
     if modes.SYNCHRONIZED in screen.mode:

@@ -25,7 +25,7 @@ _ENDS = {
 
 
 @dataclass(slots=True)
-class Look:
+class StyleParts:
     """A style taken apart. `underline` is 0 none, 1 single, 2 double, 3 curly, 4 or 5 broken."""
 
     flags: set[int] = field(default_factory=set)
@@ -59,7 +59,7 @@ def _colour(values: Iterator[str]) -> Colour | None:
     return levels[0] if levels else None
 
 
-def _applied(look: Look, parameters: str) -> Look:
+def _applied(look: StyleParts, parameters: str) -> StyleParts:
     values = iter(parameters.split(";"))
     for value in values:
         head, *parts = value.split(":")
@@ -77,7 +77,7 @@ def _applied(look: Look, parameters: str) -> Look:
             else:
                 look.underline_colour = colour
         elif code == 0:
-            look = Look()
+            look = StyleParts()
         elif code in _FLAGS:
             look.flags.add(code)
         elif code in _ENDS:
@@ -96,9 +96,9 @@ def _applied(look: Look, parameters: str) -> Look:
     return look
 
 
-def look_of(style: str) -> Look:
+def look_of(style: str) -> StyleParts:
     parameters = style.partition(" ")[0]
-    return _applied(Look(), parameters) if parameters else Look()
+    return _applied(StyleParts(), parameters) if parameters else StyleParts()
 
 
 def link_of(style: str) -> str:
@@ -120,7 +120,7 @@ def restyled(style: str, parameters: str) -> str:
 @lru_cache(maxsize=1024)
 def erased(style: str) -> str:
     """The style that erasing leaves behind: only the background."""
-    return Look(background=look_of(style).background).sgr()
+    return StyleParts(background=look_of(style).background).sgr()
 
 
 @lru_cache(maxsize=256)

@@ -20,7 +20,7 @@ from termdeck.transcripts.sources import Scope
 
 
 @dataclass(frozen=True)
-class Forgotten:
+class ForgetResult:
     transcripts: list[str]
     erased: list[str]
     """The closed sessions whose raw output went too."""
@@ -54,12 +54,12 @@ class Archive:
             self.scan(Scope(tuple(meant), homes=()))
         return self.index.resolve(word)
 
-    def forget(self, word: str) -> Forgotten:
+    def forget(self, word: str) -> ForgetResult:
         record = self._session(word)
         found = self._of_session(record) if record else [self.find(word)]
         return self._forget(found, [record] if record else [])
 
-    def forget_older_than(self, days: float) -> Forgotten:
+    def forget_older_than(self, days: float) -> ForgetResult:
         if not days >= 0:
             raise UsageError(f"an age of {days:g} days makes no sense; give 0 or more")
         self.refresh()
@@ -68,7 +68,7 @@ class Archive:
         closed = (one for one in self.origins.records if one.closed)
         return self._forget(old, [one for one in closed if (one.ended_at or 0) < cutoff])
 
-    def _forget(self, found: list[Conversation], records: list[SessionRecord]) -> Forgotten:
+    def _forget(self, found: list[Conversation], records: list[SessionRecord]) -> ForgetResult:
         ids = [conversation.id for conversation in found]
         if ids:
             self.drop(*ids)
@@ -80,7 +80,7 @@ class Archive:
             for record in sessions
             if record.closed and erase_output(self.paths.session_folder(record.id))
         ]
-        return Forgotten(ids, erased, [record.id for record in sessions if not record.closed])
+        return ForgetResult(ids, erased, [record.id for record in sessions if not record.closed])
 
     def _session(self, word: str) -> SessionRecord | None:
         try:

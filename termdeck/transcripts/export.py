@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from datetime import datetime
 
-from termdeck.core.conversation import Conversation, Entry, Kind, Node, ToolCall
+from termdeck.core.conversation import Conversation, Entry, EntryKind, Node, ToolCall
 from termdeck.core.text import one_line, visible
 from termdeck.transcripts.tree import Tree
 
@@ -60,9 +60,9 @@ def as_markdown(conversation: Conversation, tree: Tree) -> Iterator[str]:
         if node.depth > depth:
             text = f"**Subagent: {one_line(entry.subagent)}**\n\n{text}"
         elif not node.depth:
-            now_speaking = "You" if entry.kind is Kind.USER else one_line(conversation.agent)
-            is_new = now_speaking != speaker and entry.kind is not Kind.NOTICE
-            if entry.kind is Kind.USER or is_new:
+            now_speaking = "You" if entry.kind is EntryKind.USER else one_line(conversation.agent)
+            is_new = now_speaking != speaker and entry.kind is not EntryKind.NOTICE
+            if entry.kind is EntryKind.USER or is_new:
                 speaker = now_speaking
                 yield f"\n## {speaker}{' (rewound)' if entry.rewound else ''}\n"
         # A subagent's work is one block quote, which an empty line would end.
@@ -76,11 +76,11 @@ def _markdown(entry: Entry) -> str:
     if entry.tool:
         return _call(entry.tool)
     match entry.kind:
-        case Kind.OUTPUT:
+        case EntryKind.OUTPUT:
             return _fenced(entry.text, "text")
-        case Kind.USER | Kind.ASSISTANT:
+        case EntryKind.USER | EntryKind.ASSISTANT:
             return _fences_closed(entry.text.strip("\n"))
-    label = "" if entry.kind is Kind.NOTICE else f"**{entry.kind.capitalize()}:** "
+    label = "" if entry.kind is EntryKind.NOTICE else f"**{entry.kind.capitalize()}:** "
     return "> " + label + entry.text.strip("\n").replace("\n", "\n> ")
 
 

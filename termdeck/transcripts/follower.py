@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 from termdeck.core.daemon import python_module
 from termdeck.core.errors import TermdeckError
-from termdeck.transcripts.sources import Progress, Scope, Source, dump_source
+from termdeck.transcripts.sources import IndexProgress, Scope, Source, dump_source
 
 T = TypeVar("T")
 
@@ -32,11 +32,11 @@ class _Lane:
     next_run: asyncio.Task[None] | None = None
 
 
-class Follower:
+class IndexFollower:
     def __init__(
         self,
         on_change: Callable[[Sequence[str]], None],
-        on_progress: Callable[[Progress | None], None],
+        on_progress: Callable[[IndexProgress | None], None],
         on_problem: Callable[[str], None],
     ) -> None:
         """`on_change` gets conversations' ids. `on_progress` tells of a scan, then None."""
@@ -130,7 +130,7 @@ class Follower:
                 if not line.startswith(b"{"):
                     _log.error("indexer: %s", line.decode(errors="replace").rstrip())
                     continue
-                progress = Progress.loads(line)
+                progress = IndexProgress.loads(line)
                 explained = bool(progress.problems)
                 self._announce(progress, shown=mode == "--scope")
             if await process.wait() and not explained:
@@ -144,7 +144,7 @@ class Follower:
                     process.kill()
                 await process.wait()
 
-    def _announce(self, progress: Progress, shown: bool) -> None:
+    def _announce(self, progress: IndexProgress, shown: bool) -> None:
         if progress.changed:
             self._on_change(progress.changed)
         for problem in progress.problems:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from termdeck.core.conversation import Conversation, Entry, Kind, Turn
+from termdeck.core.conversation import Conversation, Entry, EntryKind, Turn
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line, visible
@@ -24,8 +24,8 @@ from termdeck.store.transcript_schema import (
 )
 from termdeck.store.transcript_search import matches
 from termdeck.store.transcript_words import Query, entry_text
-from termdeck.transcripts.refresh import Job, locate, run_jobs, scope_jobs, stale
-from termdeck.transcripts.sources import Progress, Scope, Source
+from termdeck.transcripts.refresh import IndexJob, locate, run_jobs, scope_jobs, stale
+from termdeck.transcripts.sources import IndexProgress, Scope, Source
 from termdeck.transcripts.tree import Tree
 
 __all__ = ["Filter", "Hit", "Query", "Transcripts"]
@@ -35,14 +35,14 @@ HITS_EACH = 3
 _END = 1 << POSITION_BITS
 _SNIPPET_BEFORE, _SNIPPET_AFTER = 30, 150
 
-Report = Callable[[Progress], None]
+Report = Callable[[IndexProgress], None]
 
 
 @dataclass(frozen=True)
 class Hit:
     conversation: Conversation
     position: int
-    kind: Kind
+    kind: EntryKind
     time: float
     snippet: str
     """The match and what is around it, on one line that is safe to print."""
@@ -69,7 +69,7 @@ class Transcripts:
         if len(new) >= CONVERSATIONS_PER_SHARD:
             writes.merge_shards(self._database, new)
 
-    def stale(self, scope: Scope) -> list[Job]:
+    def stale(self, scope: Scope) -> list[IndexJob]:
         """What a scan would read. Finding that out reads no log."""
         return stale(self._database, scope_jobs(scope, self._paths, self._env))
 
@@ -161,7 +161,7 @@ class Transcripts:
     def forget(self, *ids: str) -> None:
         forgetting.forget(self._database, ids)
 
-    def _jobs(self, sources: Sequence[Source]) -> list[Job]:
+    def _jobs(self, sources: Sequence[Source]) -> list[IndexJob]:
         located = (locate(source, self._paths, self._env) for source in sources)
         return [job for job in located if job]
 

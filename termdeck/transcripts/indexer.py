@@ -1,6 +1,6 @@
 """The process that indexes for the server: `python -m termdeck.transcripts.indexer`.
 
-It prints one `Progress` as JSON on each line, and exits.
+It prints one `IndexProgress` as JSON on each line, and exits.
 """
 
 import argparse
@@ -17,8 +17,8 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.transcripts.compression import compress_logs
 from termdeck.transcripts.index import Transcripts
-from termdeck.transcripts.refresh import Job, locate
-from termdeck.transcripts.sources import Progress, Scope, Source, load_source
+from termdeck.transcripts.refresh import IndexJob, locate
+from termdeck.transcripts.sources import IndexProgress, Scope, Source, load_source
 
 # Only a long scan takes the lowest priority, where a busy machine would never get to a short one.
 _NICENESS = 5
@@ -49,7 +49,7 @@ def main(arguments: Sequence[str]) -> int:
             conversations = json.loads(sys.stdin.readline())
             transcripts.forget(*conversations)
             for conversation in conversations:
-                _report(Progress(changed=(conversation,)))
+                _report(IndexProgress(changed=(conversation,)))
         else:
             if options.only:
                 transcripts.refresh(options.sources, _report)
@@ -58,14 +58,14 @@ def main(arguments: Sequence[str]) -> int:
             compress_logs(paths.sessions)
         transcripts.close()
     except TermdeckError as error:
-        _report(Progress(problems=(str(error),)))
+        _report(IndexProgress(problems=(str(error),)))
         return 1
     except BrokenPipeError:
         return 1
     return 0
 
 
-def _report_and_give_way(progress: Progress) -> None:
+def _report_and_give_way(progress: IndexProgress) -> None:
     _report(progress)
     if time.process_time() > _SHORT_SCAN_SECONDS:
         # Not SCHED_IDLE: Linux would take this core for free, and wake a key's echo behind us.
@@ -73,7 +73,7 @@ def _report_and_give_way(progress: Progress) -> None:
             os.nice(19)
 
 
-def _report(progress: Progress) -> None:
+def _report(progress: IndexProgress) -> None:
     os.write(sys.stdout.fileno(), f"{progress.dumps()}\n".encode())
 
 
@@ -92,8 +92,8 @@ def _follow(transcripts: Transcripts, source: Source, paths: Paths) -> None:
 
 
 def _follow_files(
-    transcripts: Transcripts, job: Job, paths: Paths, orphaned: threading.Event
-) -> Job | None:
+    transcripts: Transcripts, job: IndexJob, paths: Paths, orphaned: threading.Event
+) -> IndexJob | None:
     """Returns the job anew when it has other files to watch, as after a rewind or a subagent."""
     import watchfiles
 
@@ -125,7 +125,7 @@ def _follow_files(
     return None
 
 
-def _files(job: Job) -> list[Path]:
+def _files(job: IndexJob) -> list[Path]:
     return [log.path for log in (job.log, *job.log.subagents)]
 
 

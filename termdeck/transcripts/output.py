@@ -6,7 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from termdeck.agents.logs.base import BATCH_BYTES, Batch, Log
-from termdeck.core.conversation import Details, Entry, Kind
+from termdeck.core.conversation import Details, Entry, EntryKind
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import GAP, Record, read_log
 from termdeck.keeper.segments import segments
@@ -30,7 +30,7 @@ def output_log(session: SessionOutput, folder: Path) -> Log | None:
 
 def read_output(session: SessionOutput, log: Log, offset: int, cursor: str) -> Iterator[Batch]:
     """Each batch ends with the lines that may still change; the next one replaces that entry."""
-    reading = _Reading(session, log.modified_at, cursor)
+    reading = _OutputPass(session, log.modified_at, cursor)
     batch_start = offset
     for record in read_log(log.path, offset):
         reading.take(record)
@@ -41,7 +41,7 @@ def read_output(session: SessionOutput, log: Log, offset: int, cursor: str) -> I
     yield reading.batch(offset)
 
 
-class _Reading:
+class _OutputPass:
     def __init__(self, session: SessionOutput, time: float, cursor: str) -> None:
         state = json.loads(cursor or "{}")
         self._details = Details(session.name, session.folder)
@@ -75,4 +75,4 @@ class _Reading:
         return Batch(entries, self._details, json.dumps(state), offset)
 
     def _entry(self, text: str) -> Entry:
-        return Entry(str(self._number), Kind.OUTPUT, text, self._time)
+        return Entry(str(self._number), EntryKind.OUTPUT, text, self._time)

@@ -19,7 +19,7 @@ from termdeck.transcripts.output import output_log, read_output
 from termdeck.transcripts.sources import (
     AgentLog,
     Home,
-    Progress,
+    IndexProgress,
     Scope,
     SessionOutput,
     Source,
@@ -31,20 +31,20 @@ _NAMES_PER_REPORT = 100
 
 
 @dataclass(frozen=True)
-class Job:
+class IndexJob:
     source: Source
     log: Log
 
 
-def locate(source: Source, paths: Paths, env: Mapping[str, str]) -> Job | None:
+def locate(source: Source, paths: Paths, env: Mapping[str, str]) -> IndexJob | None:
     if isinstance(source, SessionOutput):
         log = output_log(source, paths.session_folder(source.conversation))
     else:
         log = log_format(source.log_format).locate(source.conversation, dict(source.env) or env)
-    return Job(source, log) if log else None
+    return IndexJob(source, log) if log else None
 
 
-def scope_jobs(scope: Scope, paths: Paths, env: Mapping[str, str]) -> list[Job]:
+def scope_jobs(scope: Scope, paths: Paths, env: Mapping[str, str]) -> list[IndexJob]:
     """The logs in `scope`, the newest first. Each folder is listed once, however many name it."""
 
     @cache
@@ -54,7 +54,7 @@ def scope_jobs(scope: Scope, paths: Paths, env: Mapping[str, str]) -> list[Job]:
 
     ours = log_env(env)
     found = [
-        Job(AgentLog(format, id, env=home), log)
+        IndexJob(AgentLog(format, id, env=home), log)
         for home in dict.fromkeys(home or ours for home in scope.homes)
         for format in LOG_FORMATS
         for id, log in listed(format, home).items()
@@ -64,18 +64,20 @@ def scope_jobs(scope: Scope, paths: Paths, env: Mapping[str, str]) -> list[Job]:
         if isinstance(source, SessionOutput) or (len(scope.sources) == 1 and not scope.homes):
             found += filter(None, [locate(source, paths, env)])
         elif log := listed(source.log_format, source.env or ours).get(source.conversation):
-            found.append(Job(source, log))
+            found.append(IndexJob(source, log))
     jobs = {job.log.conversation: job for job in found}
     return sorted(jobs.values(), key=lambda job: job.log.modified_at, reverse=True)
 
 
-def stale(database: Database, jobs: Sequence[Job]) -> list[Job]:
+def stale(database: Database, jobs: Sequence[IndexJob]) -> list[IndexJob]:
     """Those with something new."""
     stamps = writes.stamps(database)
     return [job for job in jobs if stamps.get(job.log.conversation) != job.log.stamp]
 
 
-def run_jobs(database: Database, jobs: Sequence[Job], report: Callable[[Progress], None]) -> None:
+def run_jobs(
+    database: Database, jobs: Sequence[IndexJob], report: Callable[[IndexProgress], None]
+) -> None:
     """An unreadable log is reported, and holds up no other."""
     total = sum(job.log.size for job in jobs)
     finished, reported_at = 0, time.monotonic()
@@ -84,7 +86,7 @@ def run_jobs(database: Database, jobs: Sequence[Job], report: Callable[[Progress
 
     def tell(done: int) -> None:
         nonlocal reported_at
-        report(Progress(done, total, tuple(changed), tuple(problems)))
+        report(IndexProgress(done, total, tuple(changed), tuple(problems)))
         changed.clear()
         problems.clear()
         reported_at = time.monotonic()
@@ -106,7 +108,7 @@ def run_jobs(database: Database, jobs: Sequence[Job], report: Callable[[Progress
     tell(total)
 
 
-def _index(database: Database, job: Job) -> Iterator[tuple[int, bool]]:
+def _index(database: Database, job: IndexJob) -> Iterator[tuple[int, bool]]:
     """After each batch: how far it has come, and whether the transcript changed."""
     source, log = job.source, job.log
     nothing = Addition(
@@ -143,7 +145,7 @@ def _index(database: Database, job: Job) -> Iterator[tuple[int, bool]]:
             continue
 
 
-def _finish_second_reading(database: Database, job: Job, number: int) -> None:
+def _finish_second_reading(database: Database, job: IndexJob, number: int) -> None:
     """What an earlier release left out of a transcript has been added at its end."""
     keys: dict[str, None] = {}
     rewinds: list[Rewind] = []
@@ -155,7 +157,7 @@ def _finish_second_reading(database: Database, job: Job, number: int) -> None:
     revising.put_in_order(database, number, list(keys), rewinds)
 
 
-def _batches(job: Job, at: Bookmark) -> Iterator[Batch]:
+def _batches(job: IndexJob, at: Bookmark) -> Iterator[Batch]:
     if isinstance(job.source, SessionOutput):
         return read_output(job.source, job.log, at.offset, at.cursor)
     return log_format(job.source.log_format).read(job.log, at.cursor)

@@ -60,7 +60,7 @@ class Scope:
 
 
 @dataclass(frozen=True)
-class Progress:
+class IndexProgress:
     done: int = 0
     total: int = 0
     """In bytes of log."""
@@ -73,7 +73,7 @@ class Progress:
         return json.dumps(asdict(self))
 
     @classmethod
-    def loads(cls, line: bytes) -> "Progress":
+    def loads(cls, line: bytes) -> "IndexProgress":
         fields = json.loads(line)
         return cls(
             fields["done"], fields["total"], tuple(fields["changed"]), tuple(fields["problems"])

@@ -40,7 +40,7 @@ class Figures:
     warning: str = ""
 
 
-class Usage:
+class UsageMeter:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._figures: dict[str, Figures] = {}

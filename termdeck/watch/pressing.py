@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from termdeck.agents.dialog_rules import Reply
+from termdeck.agents.dialog_rules import DialogReply
 from termdeck.agents.dialogs import Dialog
 from termdeck.agents.request import LEAVE_EMPTY
 from termdeck.core.answer import Answer
@@ -164,7 +164,7 @@ class Pressing:
         if not await subject.until(listening, 3):
             raise TermdeckError(f"someone is typing in {subject.session.name}; nothing was sent")
 
-    async def _reply(self, dialog: Dialog, reply: Reply | None) -> None:
+    async def _reply(self, dialog: Dialog, reply: DialogReply | None) -> None:
         subject = self._subject
         if reply and (place := dialog.place_of(reply.option)) is not None:
             await self._pick(dialog, place)

@@ -10,7 +10,7 @@ from termdeck.core.signal import SignalKind
 from termdeck.deck.events import Changed
 from termdeck.deck.turn_events import TurnStarted
 from termdeck.inbox.signals import Signals, new_signal
-from termdeck.terminal.effects import Status
+from termdeck.terminal.effects import ProgramReport
 from termdeck.watch.stalls import Stalls
 from termdeck.watch.subject import Subject
 from termdeck.watch.turn_end import TurnEnd
@@ -28,7 +28,7 @@ class Progress:
         self._turn_end = TurnEnd(subject)
         self._stalls = Stalls(subject, partial(self._signal, SignalKind.STALLED))
 
-    def reported(self, before: Status | None, report: Status) -> None:
+    def reported(self, before: ProgramReport | None, report: ProgramReport) -> None:
         subject = self._subject
         profile = subject.session.profile
         before, report = before and as_meant(profile, before), as_meant(profile, report)

@@ -15,7 +15,7 @@ from termdeck.agents.recognise import Identity
 from termdeck.core.answer import Answer
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import SignalKind
-from termdeck.terminal.effects import Status
+from termdeck.terminal.effects import ProgramReport
 from termdeck.watch.offers import Offers
 from termdeck.watch.subject import Offer, Subject
 
@@ -135,9 +135,9 @@ class Stream:
     def _publish(self) -> None:
         subject = self._subject
         if self._busy:
-            status = Status("working", message=max(self._busy.values()))
+            status = ProgramReport("working", message=max(self._busy.values()))
         else:
-            status = Status("error" if self._error else "idle", message=self._error)
+            status = ProgramReport("error" if self._error else "idle", message=self._error)
         if status != subject.streamed:
             subject.streamed = status
             self._reported()

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from termdeck.agents.menus import find_menu
 from termdeck.agents.request import Request
 from termdeck.agents.verdict import Verdict, judge, leading_report
-from termdeck.agents.view import View, view_of
+from termdeck.agents.view import ScreenView, view_of
 from termdeck.core.answer import Answer
 from termdeck.core.session import State
 from termdeck.deck.containers.images import Images
@@ -17,14 +17,14 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.keeper.link import Kept
 from termdeck.store.documents import save_document
-from termdeck.terminal.effects import Status
+from termdeck.terminal.effects import ProgramReport
 from termdeck.watch.memory import Memory, memory_document
 
 if TYPE_CHECKING:
     from termdeck.agents.recognise import Process
 
 _POLL_SECONDS = 0.02
-_HELD = Status("blocked", kind="permission", id="held")
+_HELD = ProgramReport("blocked", kind="permission", id="held")
 """Stands in for the report of an agent that waits on its channel, and does not say so."""
 
 
@@ -70,9 +70,9 @@ class Subject:
         self.offers: list[Offer] = []
         self.hook_given = False
         """It was launched with termdeck's hook."""
-        self.streamed: Status | None = None
+        self.streamed: ProgramReport | None = None
         """Its state by its event stream, while that is connected."""
-        self.stale_report: Status | None = None
+        self.stale_report: ProgramReport | None = None
         """Left behind by a shell's earlier job."""
         self.releases = 0
         """How often it has reported that it waits no more."""
@@ -91,12 +91,12 @@ class Subject:
         return built_in and not self.deck.part(Images).get(self.session.id)
 
     @property
-    def own_report(self) -> Status | None:
+    def own_report(self) -> ProgramReport | None:
         report = self.streamed or leading_report(self.session.reports)
         return None if report is self.stale_report else report
 
     @property
-    def report(self) -> Status | None:
+    def report(self) -> ProgramReport | None:
         own = self.own_report
         held = any(not offer.in_pane for offer in self.offers)
         return _HELD if held and not (own and own.state == "blocked") else own
@@ -106,7 +106,7 @@ class Subject:
         """What it waits for has come through its channel, so the screen has nothing to add."""
         return self.report is _HELD or any(offer.in_pane for offer in self.offers)
 
-    def view(self) -> View:
+    def view(self) -> ScreenView:
         return view_of(self.session.terminal, self.title)
 
     def judge(self) -> Verdict:

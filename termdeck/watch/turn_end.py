@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from termdeck.core.session import State
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.turn_events import TurnEnded, TurnOutcome, outcome_at_exit
-from termdeck.terminal.effects import Status
+from termdeck.terminal.effects import ProgramReport
 from termdeck.watch.keys import keys_in
 from termdeck.watch.subject import Subject
 
@@ -44,7 +44,7 @@ class TurnEnd:
     def began(self) -> None:
         self._subject.memory.turn_began_at = time.time()
 
-    def reported(self, report: Status) -> None:
+    def reported(self, report: ProgramReport) -> None:
         """Only the first word after `working` says how it ended: `done` may turn into `idle`."""
         subject, memory = self._subject, self._subject.memory
         if not memory.in_turn or report.state in ("blocked", memory.last_word):

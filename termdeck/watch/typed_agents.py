@@ -34,7 +34,7 @@ class _Guest:
     conversation: str | None
 
 
-class Guests:
+class TypedAgents:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._notes: Notes[dict[str, Any]] = Notes(deck, "guest")

@@ -12,7 +12,7 @@ from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.keeper.link import Kept
-from termdeck.terminal.effects import Effect, Status, Title
+from termdeck.terminal.effects import Effect, ProgramReport, Title
 from termdeck.watch.asking import Asking
 from termdeck.watch.identity import Identifying
 from termdeck.watch.judging import Judging
@@ -46,7 +46,7 @@ class Watch:
         self._woken = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
         self._judging = Judging(subject)
-        self._last_report: Status | None = subject.report
+        self._last_report: ProgramReport | None = subject.report
         self._began = time.monotonic()
         self._entered_at = 0.0
         self._alternate = False
@@ -74,7 +74,7 @@ class Watch:
         if isinstance(effect, Title):
             self.subject.title = effect.text
             self.identifying.hinted = True
-        elif isinstance(effect, Status):
+        elif isinstance(effect, ProgramReport):
             self.identifying.hinted = True
             self._reported()
 

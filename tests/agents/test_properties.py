@@ -156,7 +156,7 @@ def test_no_payload_gets_more_allowed_than_the_rules_name(tool, usual, more):
         facts = one.tool, one.command, one.paths, bool(one.diff), one.complete
         if (
             rules.judge(
-                ALLOWED, rules.Request("a", "/shop", *facts, mcp_tool=one.mcp_tool)
+                ALLOWED, rules.PolicyQuestion("a", "/shop", *facts, mcp_tool=one.mcp_tool)
             ).decision
             == "allow"
         ):

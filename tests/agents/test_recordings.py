@@ -9,7 +9,7 @@ from termdeck.agents.catalogue import load_profiles
 from termdeck.agents.verdict import judge, leading_report
 from termdeck.agents.view import view_of
 from termdeck.config.settings import load_settings
-from termdeck.terminal.effects import Status, Title
+from termdeck.terminal.effects import ProgramReport, Title
 from termdeck.terminal.emulator import Terminal
 
 RECORDINGS = Path(__file__).parents[1] / "data" / "recordings"
@@ -40,7 +40,7 @@ def verdicts(paths, name):
         for effect in terminal.feed(data.encode()) if kind == "o" else ():
             if isinstance(effect, Title):
                 title = effect.text
-            elif isinstance(effect, Status):
+            elif isinstance(effect, ProgramReport):
                 reports[effect.id] = effect
         if kind == "m":
             view = view_of(terminal, title)

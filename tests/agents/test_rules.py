@@ -17,7 +17,7 @@ from termdeck.agents.verdict import judge, trouble_named
 from termdeck.agents.view import view_of
 from termdeck.config.settings import load_settings
 from termdeck.core.errors import TermdeckError
-from termdeck.terminal.effects import Status
+from termdeck.terminal.effects import ProgramReport
 from termdeck.terminal.emulator import Terminal
 from tests.harness.settings import settings_from
 
@@ -110,7 +110,7 @@ def test_markers(output, words):
 def test_codex_is_not_ready_while_it_loads_a_conversation(profiles):
     box = f"{RULE}\n› \x1b7\n{RULE}\x1b8"
     views = (view_of(screen(f"{above}\n{box}")) for above in ("  Resuming session…", "• Done."))
-    states = [judge(profiles["codex"], view, Status("idle")).state for view in views]
+    states = [judge(profiles["codex"], view, ProgramReport("idle")).state for view in views]
     assert states == ["starting", "idle"]
 
 

@@ -14,7 +14,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from termdeck.checkpoints.folders import SETTLING_NS
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.turns import Turns
 from termdeck.core.paths import Paths
 from termdeck.store.database import open_database
@@ -68,7 +68,7 @@ def main(scratch, per_folder):
     os.environ["XDG_DATA_HOME"] = str(scratch / "data")
     root, paths, chance = scratch / "work", Paths(), random.Random(0)
     files = build(root, per_folder)
-    history = History.of(open_database(paths.database, MIGRATIONS), paths, root)
+    history = CheckpointHistory.of(open_database(paths.database, MIGRATIONS), paths, root)
     turns = Turns(history)
     print(f"first checkpoint: {measure(lambda: history.take('first'))[0]:.1f} s")
 

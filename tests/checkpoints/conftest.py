@@ -1,6 +1,6 @@
 import pytest
 
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 
@@ -29,4 +29,4 @@ def database(paths):
 
 @pytest.fixture
 def history(database, paths, root):
-    return History.of(database, paths, root)
+    return CheckpointHistory.of(database, paths, root)

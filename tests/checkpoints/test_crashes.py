@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import pytest
 
 from termdeck.checkpoints.errors import CheckpointError
-from termdeck.checkpoints.journal import Journal, Phase, journal_file
+from termdeck.checkpoints.journal import RevertJournal, RevertPhase, journal_file
 from termdeck.checkpoints.revert_process import guard, settle
 from termdeck.checkpoints.reverts import Preview, Reverts
 from termdeck.checkpoints.swap import Swap
@@ -61,8 +61,8 @@ def begin(history, scene):
     if state(history.root) != scene.old:
         shutil.rmtree(history.root)
         shutil.copytree(history.root.parent / "old", history.root)
-    journal = Journal(history.objects, ".staging", scene.preview.steps)
-    journal.enter(Phase.OLD)
+    journal = RevertJournal(history.objects, ".staging", scene.preview.steps)
+    journal.enter(RevertPhase.OLD)
     return journal
 
 
@@ -120,7 +120,7 @@ def test_the_next_use_settles_a_revert_whose_every_process_was_killed(history, s
     for at in itertools.count():
         if not interrupt(Swap(begin(history, scene)).run, at, kill):
             break
-        torn += Journal.load(history.objects).phase is Phase.MOVING
+        torn += RevertJournal.load(history.objects).phase is RevertPhase.MOVING
         assert recover(history)
         assert state(history.root) == scene.old
     assert torn > 10
@@ -132,7 +132,7 @@ def test_the_next_use_settles_a_revert_whose_every_process_was_killed(history, s
 def stop_at_the_last_moment(history, scene):
     journal = begin(history, scene)
     Swap(journal).run()
-    journal.enter(Phase.MOVING)
+    journal.enter(RevertPhase.MOVING)
 
 
 def test_settling_may_itself_be_killed(history, scene):
@@ -155,13 +155,13 @@ def test_settling_keeps_what_was_edited_after_the_crash(history, scene, root):
 
 
 def test_an_edit_that_races_with_the_revert_is_kept(history, scene, root, mocker):
-    enter = Journal.enter
+    enter = RevertJournal.enter
 
     def edit_after_the_last_scan(journal, phase):
         write(root, {"link": "3"})
         enter(journal, phase)
 
-    mocker.patch.object(Journal, "enter", edit_after_the_last_scan)
+    mocker.patch.object(RevertJournal, "enter", edit_after_the_last_scan)
     with pytest.raises(CheckpointError, match="no file was changed: link changed during"):
         Reverts(history).apply(scene.preview)
     assert state(root) == scene.old | {"link": (scene.old["link"][0], b"3")}

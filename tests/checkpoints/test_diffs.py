@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from termdeck.checkpoints.diffs import Diffs
-from termdeck.checkpoints.limits import Limits
+from termdeck.checkpoints.limits import CheckpointLimits
 from termdeck.checkpoints.objects import DIFF_BYTES
 from termdeck.checkpoints.patch import LINE_CHARACTERS, PATCH_LINES
 from tests.checkpoints.trees import turn, write
@@ -13,7 +13,7 @@ from tests.checkpoints.trees import turn, write
 def test_each_kind_of_change_is_shown(history, root):
     write(root, {"text": "a\nb\n", "gone": "x\n", "binary": b"\0a", "mode": "", "grows": ""})
     (root / "mode").chmod(0o644)
-    history = replace(history, limits=Limits(file_bytes=DIFF_BYTES + 10))
+    history = replace(history, limits=CheckpointLimits(file_bytes=DIFF_BYTES + 10))
     history.take("first")
     write(root, {"text": "a\nc\n", "binary": b"\0ab", "empty": "", ".gitattributes": "* -diff"})
     write(root, {"huge": "x" * (DIFF_BYTES + 1), "grows": "x" * (DIFF_BYTES + 11)})

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from termdeck.checkpoints.diffs import Diffs
-from termdeck.checkpoints.errors import CheckpointError, Conflict, StalePreview
-from termdeck.checkpoints.limits import Limits
+from termdeck.checkpoints.errors import CheckpointError, StalePreview, UndoConflict
+from termdeck.checkpoints.limits import CheckpointLimits
 from termdeck.checkpoints.reverts import Reverts
 from termdeck.checkpoints.snapshot import Reason
 from termdeck.checkpoints.turns import Turns
@@ -101,7 +101,7 @@ def test_a_folder_named_like_an_ignore_file_holds_no_rules(history, root):
 
 
 def test_what_has_no_copy_stays(history, root):
-    history = replace(history, limits=Limits(file_bytes=10))
+    history = replace(history, limits=CheckpointLimits(file_bytes=10))
     write(root, {"grows": "1", "shrinks": "x" * 11, "lib/a": "1", "pipe": "1", "swap": "1"})
     write(root, {".gitignore": "*.o", "was/.git": "gitdir: x", "was/a": "1"})
     first = history.take("first")
@@ -191,7 +191,7 @@ def test_undoing_a_turn_refuses_a_conflict(history, reverts, root):
     write(root, {"text": "0", "binary": b"\0a", "fine": "0"})
     early = turn(history, {"text": "1", "binary": b"\0b", "created": "1", "fine": "1"})
     turn(history, {"text": "2", "binary": b"\0c", "created": "2"})
-    with pytest.raises(Conflict) as refusal:
+    with pytest.raises(UndoConflict) as refusal:
         reverts.preview(early, undo=True)
     assert refusal.value.paths == ("binary", "created", "text")
     assert reverts.preview(early, undo=True, files=["fine"]).overwritten == ["fine"]

@@ -8,8 +8,8 @@ from dataclasses import replace
 
 import pytest
 
-from termdeck.checkpoints.history import History
-from termdeck.checkpoints.limits import Limits
+from termdeck.checkpoints.history import CheckpointHistory
+from termdeck.checkpoints.limits import CheckpointLimits
 from termdeck.checkpoints.snapshot import entries
 from tests.checkpoints.trees import revert, state, wait_until_settled, write
 from tests.harness.fuzzing import seeds
@@ -116,7 +116,7 @@ def copies_from_a_first_scan(history):
     paths = copy(history.paths)
     paths.checkpoints = history.root.parent / "first scan"
     remove(paths.checkpoints)
-    fresh = History(history.database, paths, history.root, history.limits)
+    fresh = CheckpointHistory(history.database, paths, history.root, history.limits)
     with fresh.locked() as lock:
         return copies(fresh, fresh.snapshot(lock))
 
@@ -125,7 +125,7 @@ def copies_from_a_first_scan(history):
 @pytest.mark.parametrize("seed", seeds(1))
 def test_a_revert_changes_only_files_that_it_has_copied(history, root, seed):
     history, chance, taken = (
-        replace(history, limits=Limits(file_bytes=350)),
+        replace(history, limits=CheckpointLimits(file_bytes=350)),
         random.Random(seed),
         [],
     )

@@ -9,8 +9,8 @@ import pytest
 from termdeck.checkpoints import scan
 from termdeck.checkpoints.diffs import Diffs
 from termdeck.checkpoints.errors import CheckpointError, Skipped, UnknownCheckpoint
-from termdeck.checkpoints.history import History
-from termdeck.checkpoints.limits import Limits
+from termdeck.checkpoints.history import CheckpointHistory
+from termdeck.checkpoints.limits import CheckpointLimits
 from termdeck.checkpoints.snapshot import entries
 from termdeck.core.errors import UsageError
 from termdeck.workspace.git import GitMissing
@@ -96,7 +96,7 @@ def test_a_worktree_shares_its_repositorys_excludes(database, paths, root):
     git(root, "commit", "--allow-empty", "-m", "first")
     git(root, "worktree", "add", "../tree")
     write(root, {".git/info/exclude": "*.local\n", "../tree/a": "", "../tree/a.local": ""})
-    assert covered(History.of(database, paths, root / "../tree")) == {"a"}
+    assert covered(CheckpointHistory.of(database, paths, root / "../tree")) == {"a"}
 
 
 def test_edits_that_keep_size_and_time_are_seen_within_one_tick(history, root):
@@ -146,14 +146,17 @@ def test_a_damaged_cache_is_rebuilt(history, root, pattern):
 
 
 def test_termdecks_own_data_is_left_out(database, paths):
-    around = History.of(database, paths, paths.data.parent)
+    around = CheckpointHistory.of(database, paths, paths.data.parent)
     write(around.root, {"mine": ""})
     assert covered(around) == {"mine"}
 
 
 @pytest.mark.parametrize(
     ("limits", "reason"),
-    [(Limits(files=3), "more than 3 files"), (Limits(total_bytes=35), "over 35 bytes")],
+    [
+        (CheckpointLimits(files=3), "more than 3 files"),
+        (CheckpointLimits(total_bytes=35), "over 35 bytes"),
+    ],
 )
 def test_a_tree_that_outgrows_a_limit_is_skipped_until_it_shrinks(history, root, limits, reason):
     history = replace(history, limits=limits)
@@ -172,13 +175,13 @@ def test_a_tree_that_outgrows_a_limit_is_skipped_until_it_shrinks(history, root,
 def test_a_vast_tree_is_refused_before_anything_is_copied(history, root):
     write(root, {f"d/{number}": str(number) for number in range(600)})
     with pytest.raises(Skipped, match="more than 550 files"):
-        replace(history, limits=Limits(files=550)).take("vast")
+        replace(history, limits=CheckpointLimits(files=550)).take("vast")
     assert not any((history.objects.folder / "objects").iterdir())
 
 
 def test_home_and_what_holds_it_are_skipped(database, paths, home):
     for folder in (home, home.parent, Path("/")):
-        history = History.of(database, paths, folder)
+        history = CheckpointHistory.of(database, paths, folder)
         with pytest.raises(Skipped):
             history.take("everything")
         assert "home folder" in history.skip_reason()

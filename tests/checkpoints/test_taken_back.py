@@ -1,15 +1,15 @@
 import pytest
 
 from termdeck.checkpoints.taken_back import latest_turn, taken_back
-from termdeck.core.checkpoint import Checkpoint, Kind
+from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 
 
 def history(*labels):
     """A label of one word is a session's turn; any other is a revert's."""
     made = [
-        Checkpoint(number, Kind.BEFORE_REVERT, "", 0, label=label)
+        Checkpoint(number, CheckpointKind.BEFORE_REVERT, "", 0, label=label)
         if " " in label
-        else Checkpoint(number, Kind.AFTER_TURN, "", 0, label="undo of 1", session=label)
+        else Checkpoint(number, CheckpointKind.AFTER_TURN, "", 0, label="undo of 1", session=label)
         for number, label in enumerate(labels, 1)
     ]
     return made[::-1]

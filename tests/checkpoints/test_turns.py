@@ -7,10 +7,10 @@ import pytest
 
 from termdeck.checkpoints.diffs import Diffs
 from termdeck.checkpoints.errors import AgentWorking
-from termdeck.checkpoints.history import History
-from termdeck.checkpoints.limits import Limits
+from termdeck.checkpoints.history import CheckpointHistory
+from termdeck.checkpoints.limits import CheckpointLimits
 from termdeck.checkpoints.turns import Turns
-from termdeck.core.checkpoint import Kind, Position
+from termdeck.core.checkpoint import CheckpointKind, Position
 from termdeck.store.checkpoints import stored_turns, workspace_roots
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
@@ -38,7 +38,7 @@ def test_a_turn_holds_the_agents_edits_and_not_the_users(history, turns, root):
     end, start = history.checkpoints()
     assert end == ended
     assert (end.title, end.files, end.added, end.removed) == ("fix the parser", 1, 2, 1)
-    assert (start.kind, start.number, end.shared) == (Kind.BEFORE_TURN, end.base, False)
+    assert (start.kind, start.number, end.shared) == (CheckpointKind.BEFORE_TURN, end.base, False)
     assert (start.position, end.position) == (Position("c", "4"), Position("c", "9"))
     assert changed(history, end) == ["code"]
 
@@ -87,7 +87,10 @@ def test_an_open_turn_survives_a_restart_and_closes_with_its_session(turns, path
     database = open_database(paths.database, MIGRATIONS)
     [stored] = stored_turns(database)
     assert workspace_roots(database) == [stored.root] == [root]
-    assert Turns(History(database, paths, stored.root)).close(stored.session).label == "long job"
+    assert (
+        Turns(CheckpointHistory(database, paths, stored.root)).close(stored.session).label
+        == "long job"
+    )
     assert stored_turns(database) == []
     database.close()
 
@@ -130,9 +133,9 @@ def test_a_revert_waits_for_a_working_agent(history, turns, root):
 
 
 def test_a_turn_that_outgrows_the_limit_keeps_its_start(history):
-    small = replace(history, limits=Limits(files=2))
+    small = replace(history, limits=CheckpointLimits(files=2))
     assert turn(small, dict.fromkeys("abc", "")) is None
-    assert [each.kind for each in small.checkpoints()] == [Kind.BEFORE_TURN]
+    assert [each.kind for each in small.checkpoints()] == [CheckpointKind.BEFORE_TURN]
     Turns(small).begin("s")
     assert len(Turns(small).working()) == 1
     assert Turns(small).end("s") is None

@@ -7,7 +7,7 @@ import pytest
 
 from termdeck.checkpoints.diffs import Diffs
 from termdeck.checkpoints.errors import UnknownCheckpoint
-from termdeck.checkpoints.limits import Limits
+from termdeck.checkpoints.limits import CheckpointLimits
 from termdeck.checkpoints.turns import Turns
 from termdeck.checkpoints.upkeep import forget, prune
 from tests.checkpoints.trees import revert, turn, write
@@ -32,7 +32,7 @@ def test_pruning_frees_space_and_keeps_what_is_still_needed(history, root):
     write(root, {"a": "now"})
     assert stored_bytes(history) > BULK
 
-    assert len(prune(replace(history, limits=Limits(keep_count=1)))) == 4
+    assert len(prune(replace(history, limits=CheckpointLimits(keep_count=1)))) == 4
     assert stored_bytes(history) < BULK / 10
     assert [each.number for each in history.checkpoints()] == [last.number, last.base, named.number]
     assert "-when it was last seen" in next(Diffs(history).since_seen().patches())
@@ -47,7 +47,7 @@ def test_old_checkpoints_of_a_deleted_folder_expire(history, root, mocker):
     shutil.rmtree(root)
     assert prune(history) == []
     mocker.patch("time.time", return_value=time.time() + 31 * 86400)
-    assert prune(replace(history, limits=Limits(keep_days=0))) == []
+    assert prune(replace(history, limits=CheckpointLimits(keep_days=0))) == []
     assert len(prune(history)) == 2
     assert stored_bytes(history) < BULK / 10
 

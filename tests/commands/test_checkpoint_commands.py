@@ -5,8 +5,8 @@ from termdeck.commands.dispatch import prepared
 from termdeck.commands.registry import Registry
 from termdeck.core.errors import TermdeckError
 from termdeck.core.sockets import is_locked
-from termdeck.ralph.conversation import Conversation
-from termdeck.ralph.journal import Journal
+from termdeck.ralph.conversation import RalphConversation
+from termdeck.ralph.journal import ConversationJournal
 from tests.checkpoints.trees import turn, write
 from tests.harness.product import PROGRAM
 from tests.turns.checkpoints.turning import history_of
@@ -130,16 +130,16 @@ def test_the_socket_applies_only_what_it_previewed(termdeck):
 def test_ralphs_conversation_goes_back_unless_files_only(termdeck, call):
     def prompts():
         journal.refresh()
-        return [record["text"] for record in Conversation(journal).records("prompt")]
+        return [record["text"] for record in RalphConversation(journal).records("prompt")]
 
     def revert(checkpoint, **options):
         token = call("revert", checkpoint=checkpoint, **options)["token"]
         return call("apply", checkpoint=checkpoint, token=token, **options)
 
-    journal, history = Journal(termdeck.paths, "talk"), history_of(termdeck)
+    journal, history = ConversationJournal(termdeck.paths, "talk"), history_of(termdeck)
     journal.append("start", workspace=str(termdeck.folder))
     journal.append("prompt", text="one")
-    history.take("start", position=Conversation(journal).position)
+    history.take("start", position=RalphConversation(journal).position)
     journal.append("prompt", text="two")
     write(termdeck.folder, {"a": "new\n"})
 

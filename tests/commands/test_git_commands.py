@@ -4,7 +4,7 @@ import subprocess
 
 import pytest
 
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.core.errors import TermdeckError
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
@@ -156,7 +156,10 @@ def test_a_committed_turn_is_not_blamed_for_a_later_edit(root, paths):
     def sessions():
         return [change["sessions"] for change in run(root, "git status")["changes"]]
 
-    turn(History.of(open_database(paths.database, MIGRATIONS), paths, root), {"a.txt": "agent\n"})
+    turn(
+        CheckpointHistory.of(open_database(paths.database, MIGRATIONS), paths, root),
+        {"a.txt": "agent\n"},
+    )
     assert len(sessions()[0]) == 1
     commit(root, {}, "the agent's")
     write(root, {"a.txt": "by hand\n"})

@@ -10,7 +10,7 @@ import termios
 import threading
 from functools import partial
 
-from termdeck.terminal.effects import Reply
+from termdeck.terminal.effects import QueryReply
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.keyboard import encode_input, key_named
 from tests.harness.waiting import until
@@ -42,7 +42,7 @@ class Console:
                     self.output += data
                     effects = self.terminal.feed(data)
                 self.effects += effects
-                self.write(b"".join(one.data for one in effects if isinstance(one, Reply)))
+                self.write(b"".join(one.data for one in effects if isinstance(one, QueryReply)))
 
     def write(self, data):
         while data:

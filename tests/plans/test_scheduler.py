@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termdeck.core.run import Attempt, Options, StepRun, StepState
+from termdeck.core.run import Attempt, RunOptions, StepRun, StepState
 from termdeck.plans.model import Plan, Step
 from termdeck.plans.scheduler import agenda
 
@@ -34,7 +34,7 @@ DIAMOND = {"a": "", "b": "a", "c": "a", "d": "a", "e": "bcd"}
 def due(marks, gates="", **options):
     plan = plan_of(DIAMOND, gates)
     steps = [StepRun(s.id, "", **STATES[m]) for s, m in zip(plan.steps, marks, strict=True)]
-    return agenda(plan, steps, Options(**{"jobs": 2} | options), now=0)
+    return agenda(plan, steps, RunOptions(**{"jobs": 2} | options), now=0)
 
 
 @pytest.mark.parametrize(
@@ -81,7 +81,7 @@ def test_any_plan_finishes_in_order_within_its_jobs(data, jobs, fan_out):
     plan, steps = plan_of(waits), {id: StepRun(id, "") for id in ids}
     running = []
     while True:
-        running += agenda(plan, [*steps.values()], Options(jobs=jobs, fan_out=fan_out), 0).starts
+        running += agenda(plan, [*steps.values()], RunOptions(jobs=jobs, fan_out=fan_out), 0).starts
         if not running:
             break
         assert len({start.lane for start in running}) == len(running) <= jobs

@@ -3,7 +3,7 @@
 import os
 
 from termdeck.agents.logs.formats import log_format
-from termdeck.core.conversation import Kind
+from termdeck.core.conversation import EntryKind
 from tests.harness.agents import install_fake
 
 QUICK = "[prompts]\nsettle_seconds = 0.1\ntyping_seconds = 0.3\nstill_seconds = 0.5\n"
@@ -31,7 +31,7 @@ def prompts_of(termdeck, session):
     logs = log_format({"fake": "claude"}.get(described["agent"], described["agent"]))
     log = described["conversation"] and logs.locate(described["conversation"], os.environ)
     entries = {e.key: e for batch in logs.read(log) for e in batch.entries} if log else {}
-    return [entry.text.strip() for entry in entries.values() if entry.kind is Kind.USER]
+    return [entry.text.strip() for entry in entries.values() if entry.kind is EntryKind.USER]
 
 
 def ask(termdeck, session, text):

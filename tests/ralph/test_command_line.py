@@ -5,7 +5,7 @@ import pytest
 from termdeck import __version__
 from termdeck.config.sections.ralph import PROVIDERS, RalphSettings
 from termdeck.core.errors import TermdeckError
-from termdeck.ralph.providers.endpoint import Choice, choose_endpoint
+from termdeck.ralph.providers.endpoint import ModelChoice, choose_endpoint
 from tests.ralph.scripted import call, done
 
 NO_ADDRESS = {f"{name.upper()}_BASE_URL": "" for name in PROVIDERS}
@@ -65,10 +65,10 @@ def test_version_and_help(ralph):
 @pytest.mark.parametrize(
     ("choice", "env", "expected"),
     [
-        (Choice(), {"DEEPSEEK_API_KEY": "k", "OPENAI_API_KEY": "o"}, ("deepseek-flash", "k")),
-        (Choice(), {"DEEPSEEK_BASE_URL": "http://localhost"}, ("deepseek-flash", "")),
-        (Choice(model="m"), {"ANTHROPIC_API_KEY": " k\n"}, ("m", "k")),
-        (Choice("", "m", "http://localhost/v1"), {"DEEPSEEK_API_KEY": "k"}, ("m", "")),
+        (ModelChoice(), {"DEEPSEEK_API_KEY": "k", "OPENAI_API_KEY": "o"}, ("deepseek-flash", "k")),
+        (ModelChoice(), {"DEEPSEEK_BASE_URL": "http://localhost"}, ("deepseek-flash", "")),
+        (ModelChoice(model="m"), {"ANTHROPIC_API_KEY": " k\n"}, ("m", "k")),
+        (ModelChoice("", "m", "http://localhost/v1"), {"DEEPSEEK_API_KEY": "k"}, ("m", "")),
     ],
 )
 def test_the_key_chooses_the_provider(choice, env, expected):
@@ -78,7 +78,9 @@ def test_the_key_chooses_the_provider(choice, env, expected):
 
 def test_a_retired_model_names_its_successor():
     with pytest.raises(TermdeckError, match="retired; use deepseek-flash"):
-        choose_endpoint(Choice(model="deepseek-chat"), RalphSettings(), {"DEEPSEEK_API_KEY": "k"})
+        choose_endpoint(
+            ModelChoice(model="deepseek-chat"), RalphSettings(), {"DEEPSEEK_API_KEY": "k"}
+        )
 
 
 def test_options_go_over_variables(ralph, model, monkeypatch):

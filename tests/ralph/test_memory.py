@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.core.checkpoint import Position
-from termdeck.core.conversation import Kind
-from termdeck.ralph.archive import Archive
+from termdeck.core.conversation import EntryKind
+from termdeck.ralph.archive import ConversationLogs
 from termdeck.ralph.rollback import current_position, roll_back
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
@@ -51,7 +51,9 @@ def test_200_turns_with_compaction_a_kill_and_a_resume(ralph, model, paths):
     transcripts = Transcripts(paths, {name: os.environ[name] for name in ("XDG_DATA_HOME", "HOME")})
     transcripts.scan(Scope())
     [conversation] = transcripts.conversations()
-    said = [one.text for one in stored(transcripts, conversation.id) if one.kind is Kind.ASSISTANT]
+    said = [
+        one.text for one in stored(transcripts, conversation.id) if one.kind is EntryKind.ASSISTANT
+    ]
     assert said == [*(step.text for step in steps), "All done."]
     assert (conversation.agent, conversation.details.folder) == ("ralph", str(ralph.folder))
 
@@ -125,7 +127,7 @@ def test_one_ralph_at_a_time_has_a_conversation_but_it_can_be_forked(ralph, mode
     model.script(done(), done(), done())
     ralph("first")
     id = only_log(ralph).stem
-    with Archive(paths).held(id):
+    with ConversationLogs(paths).held(id):
         assert "--fork" in ralph("--resume", id, "more", status=1).err
         assert "Removed 0" in ralph("sessions", "clean", "--older-than", 0).out
         ralph("--resume", id[:6], "--fork", "aside")
@@ -145,7 +147,7 @@ def test_a_checkpoint_holds_the_files_and_the_conversation(careful_ralph, model,
     ralph.write("other.local", "dear")
     model.script(Turn(calls=writes), call("run_command", cmd="rm ot*.local >b.local"), done())
     ralph("--no-confirm", "Wreck it")
-    history = History.of(open_database(paths.database, MIGRATIONS), paths, ralph.folder)
+    history = CheckpointHistory.of(open_database(paths.database, MIGRATIONS), paths, ralph.folder)
     titles = [one.title for one in reversed(history.checkpoints())]
     assert titles == [
         *(
@@ -191,7 +193,7 @@ def test_old_checkpoints_are_pruned_with_no_server(careful_ralph, model, paths):
     ralph.configure("[checkpoints]\nkeep_count = 1")
     model.script(call("write_file", path="a", content=""), done())
     assert "[checkpoint] 1 before: ralph starts" in ralph("go").out
-    history = History.of(open_database(paths.database, MIGRATIONS), paths, ralph.folder)
+    history = CheckpointHistory.of(open_database(paths.database, MIGRATIONS), paths, ralph.folder)
     assert [one.title for one in history.checkpoints()] == ["go", "before: go"]
 
 

@@ -11,7 +11,7 @@ import termios
 import time
 
 from termdeck.terminal.colours import OuterColours
-from termdeck.terminal.effects import Reply
+from termdeck.terminal.effects import QueryReply
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.events import Paste
 from termdeck.terminal.keyboard import encode_input, key_named
@@ -79,5 +79,5 @@ class Hosted:
                 self.output.append(os.read(self.fd, 65536))
                 for effect in self.terminal.feed(self.output[-1]):
                     self.effects.append(effect)
-                    if isinstance(effect, Reply):
+                    if isinstance(effect, QueryReply):
                         os.write(self.fd, effect.data)

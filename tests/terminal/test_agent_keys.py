@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from termdeck.terminal.effects import Status
+from termdeck.terminal.effects import ProgramReport
 from tests.terminal.hosted import Hosted
 
 pytestmark = pytest.mark.agents
@@ -19,7 +19,7 @@ def paths():
 
 def wait_until_ready(agent):
     def ready():
-        states = [effect.state for effect in agent.effects if isinstance(effect, Status)]
+        states = [effect.state for effect in agent.effects if isinstance(effect, ProgramReport)]
         return "idle" in states or "Ask anything" in agent.text
 
     def asking():

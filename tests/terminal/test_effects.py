@@ -11,9 +11,9 @@ from termdeck.terminal.effects import (
     Clipboard,
     Directory,
     Notice,
+    ProgramReport,
     PromptMark,
-    Reply,
-    Status,
+    QueryReply,
     Title,
 )
 from termdeck.terminal.emulator import Terminal
@@ -77,9 +77,12 @@ def test_colours_that_are_not_known_are_not_made_up():
         ("^]133;A\a^]133;D;0\a", [PromptMark("A"), PromptMark("D")]),
         (
             f"^]7501;state=blocked:kind=auth:id=a/b:app=x:title={coded('T')}:msg={coded('é')}:z=1\a",
-            [Status("blocked", "auth", "a/b", "x", "T", "é")],
+            [ProgramReport("blocked", "auth", "a/b", "x", "T", "é")],
         ),
-        ("^]7501;state=done:kind=auth\a^]7501;state=clear^\\", [Status("done"), Status("clear")]),
+        (
+            "^]7501;state=done:kind=auth\a^]7501;state=clear^\\",
+            [ProgramReport("done"), ProgramReport("clear")],
+        ),
     ],
 )
 def test_effects(text, expected):
@@ -110,7 +113,9 @@ def test_every_status_that_an_agent_sent_is_valid():
     for path in RECORDINGS:
         columns, lines, output = recording(path)
         terminal = Terminal(columns, lines)
-        found = sum(isinstance(each, Status) for piece in output for each in terminal.feed(piece))
+        found = sum(
+            isinstance(each, ProgramReport) for piece in output for each in terminal.feed(piece)
+        )
         assert found == b"".join(output).count(b"\x1b]7501;state="), path.name
         total += found
     assert total > 50
@@ -118,5 +123,5 @@ def test_every_status_that_an_agent_sent_is_valid():
 
 def test_a_flood_of_effects_is_thinned_and_crowds_out_nothing():
     found = effects("^]7501;state=done\a^[5n" + "".join(f"\a^]0;{n}\a" for n in range(5000)))
-    assert found[:2] == [Status("done"), Reply(b"\x1b[0n")]
+    assert found[:2] == [ProgramReport("done"), QueryReply(b"\x1b[0n")]
     assert found[-2:] == [Bell(), Title("4999")] and len(found) < 50

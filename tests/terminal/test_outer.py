@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from termdeck.core.leave import LEAVE
+from termdeck.core.terminal_reset import LEAVE
 from termdeck.terminal import outer
 from termdeck.terminal.colours import Depth, OuterColours
 from termdeck.terminal.effects import Clipboard

@@ -8,7 +8,7 @@ from wcwidth import wcswidth
 
 from termdeck.terminal import overdraw
 from termdeck.terminal.colours import Depth
-from termdeck.terminal.effects import Reply
+from termdeck.terminal.effects import QueryReply
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.jump import RawLines
 from termdeck.terminal.painter import Painter
@@ -154,7 +154,7 @@ def test_no_output_reaches_the_users_terminal_or_the_programs_input_as_a_command
         painted = Painter(rng.choice(list(Depth))).paint(row, 0, 60).decode()
         assert not re.search(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e]", drawing.sub("", painted))
     for effect in effects:
-        if isinstance(effect, Reply):
+        if isinstance(effect, QueryReply):
             assert re.fullmatch(rb"(\x1b[\[\]P\\][ -~]*\a?)+", effect.data)
 
 

@@ -11,7 +11,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.keeper.log_writer import LogWriter
 from termdeck.keeper.protocol import OUTPUT
 from termdeck.transcripts import indexer
-from termdeck.transcripts.follower import Follower
+from termdeck.transcripts.follower import IndexFollower
 from termdeck.transcripts.sources import AgentLog, Scope, SessionOutput, dump_source, log_env
 from tests.agents.logs.homes import user
 
@@ -21,7 +21,7 @@ SOURCE = AgentLog("claude", "c")
 class Server:
     def __init__(self):
         self.changes, self.progress, self.problems = asyncio.Queue(), [], []
-        self.follower = Follower(
+        self.follower = IndexFollower(
             self.changes.put_nowait, self.progress.append, self.problems.append
         )
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termdeck.core.conversation import Details, Entry, Kind
+from termdeck.core.conversation import Details, Entry, EntryKind
 from termdeck.core.errors import UsageError
 from termdeck.store import transcript_search
 from termdeck.store.transcript_reads import rows
@@ -34,7 +34,7 @@ TEXTS = [
 
 
 def put(transcripts, id, texts, time=1):
-    entries = [Entry(str(n), Kind.USER, text, time) for n, text in enumerate(texts)]
+    entries = [Entry(str(n), EntryKind.USER, text, time) for n, text in enumerate(texts)]
     add(transcripts._database, Addition(id, "claude", entries, Details(), time))
 
 

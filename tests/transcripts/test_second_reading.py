@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from termdeck.core.conversation import Entry, Kind
+from termdeck.core.conversation import Entry, EntryKind
 from termdeck.store.transcript_schema import MIGRATIONS
 from termdeck.store.transcript_words import indexed_text
 from termdeck.transcripts.index import Transcripts
@@ -42,7 +42,7 @@ def old(paths):
                     "INSERT INTO entry VALUES (?, ?, ?, 1, ?, ?, '', '', '', ?, '', '')",
                     (row, number, turn, key, kind, text),
                 )
-                words = indexed_text(Entry(key, Kind(kind), text))
+                words = indexed_text(Entry(key, EntryKind(kind), text))
                 database.execute("INSERT INTO words_0 (rowid, text) VALUES (?, ?)", (row, words))
 
         yield store

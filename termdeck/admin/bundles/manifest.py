@@ -59,7 +59,7 @@ class PackedWorktree:
 
 
 @dataclass(frozen=True)
-class Manifest:
+class BundleManifest:
     format: int
     folder: str
     sessions: tuple[PackedSession, ...]
@@ -72,12 +72,12 @@ class Manifest:
         return json.dumps(asdict(self), indent=2)
 
 
-def read_manifest(text: bytes) -> Manifest:
+def read_manifest(text: bytes) -> BundleManifest:
     """Raises TermdeckError, ValueError or RecursionError unless every part can be used."""
     table = json.loads(text)
     if isinstance(table, dict) and table.get("format", FORMAT) not in range(1, FORMAT + 1):
         raise TermdeckError("it is in another format; upgrade termdeck")
-    manifest = build(Manifest, table, "manifest")
+    manifest = build(BundleManifest, table, "manifest")
     ids = {session.id for session in manifest.sessions}
     if not len(ids) == len(manifest.sessions) <= SESSION_LIMIT:
         raise ValueError(f"it repeats a session, or has over {SESSION_LIMIT}")

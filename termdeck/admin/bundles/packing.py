@@ -14,7 +14,7 @@ from termdeck.admin.bundles.manifest import (
     MANIFEST_LIMIT,
     SESSION_LIMIT,
     TRANSCRIPT,
-    Manifest,
+    BundleManifest,
     PackedSession,
     PackedTab,
     PackedWorktree,
@@ -72,7 +72,7 @@ class Packer:
 
     def _fill(
         self, bundle: zipfile.ZipFile, records: Sequence[SessionRecord], project: Project | None
-    ) -> Manifest:
+    ) -> BundleManifest:
         images = load_notes(self.database, IMAGE_NOTE)
         homes = load_notes(self.database, LOG_HOMES)
         sessions = tuple(
@@ -81,9 +81,9 @@ class Packer:
             for home in homes.get(record.id, [record.env])[-1:]
         )
         if project is None:
-            return Manifest(FORMAT, records[0].cwd, sessions)
+            return BundleManifest(FORMAT, records[0].cwd, sessions)
         tabs = self._tabs({record.id for record in records if not record.closed})
-        return Manifest(
+        return BundleManifest(
             FORMAT, project.folder, sessions, project.name, tabs, self._worktrees(project)
         )
 

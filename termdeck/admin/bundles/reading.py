@@ -12,7 +12,7 @@ from termdeck.admin.bundles.manifest import (
     MANIFEST,
     MANIFEST_LIMIT,
     TRANSCRIPT,
-    Manifest,
+    BundleManifest,
     read_manifest,
 )
 from termdeck.core.errors import TermdeckError
@@ -25,7 +25,7 @@ _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, R
 
 @dataclass(frozen=True)
 class Bundle:
-    manifest: Manifest
+    manifest: BundleManifest
     archive: zipfile.ZipFile
 
     def lines(self, number: int, name: str) -> Iterator[bytes]:
@@ -49,7 +49,7 @@ def opened_bundle(path: Path) -> Iterator[Bundle]:
         yield Bundle(manifest, archive)
 
 
-def _checked(archive: zipfile.ZipFile) -> Manifest:
+def _checked(archive: zipfile.ZipFile) -> BundleManifest:
     members = archive.infolist()
     # zipfile gives no more of a member than this declares.
     if sum(member.file_size for member in members) > BYTE_LIMIT:

@@ -8,7 +8,7 @@ from termdeck.agents.logs.fields import Json
 
 
 @dataclass(frozen=True)
-class Access:
+class WorkerRights:
     """What a worker may do without asking."""
 
     mode: Literal["read-only", "edits", "full"]
@@ -26,7 +26,7 @@ class Grant:
 
 
 @dataclass
-class Result:
+class HeadlessResult:
     """What an agent's JSON has said so far."""
 
     finished: bool = False
@@ -40,13 +40,13 @@ class Result:
 
 
 class Dialect(Protocol):
-    def grant(self, access: Access) -> Grant:
+    def grant(self, access: WorkerRights) -> Grant:
         """Headless, this follows the profile's `headless` arguments, and sets the mode itself.
 
         With a screen, it adds to the profile's permission mode.
         """
 
-    def read(self, event: Json, result: Result) -> str:
+    def read(self, event: Json, result: HeadlessResult) -> str:
         """Take one line of output into `result`. Returns what a person should see of it."""
 
 

@@ -2,7 +2,7 @@
 
 import textwrap
 
-from termdeck.agents.headless.base import Access, Grant, Result, tool_line
+from termdeck.agents.headless.base import Grant, HeadlessResult, WorkerRights, tool_line
 from termdeck.agents.logs.claude_records import total_usage
 from termdeck.agents.logs.fields import Json, count, mapping, mappings, number, string
 
@@ -11,7 +11,7 @@ _COUNTS = ("input", "output", "cache_creation_input", "cache_read_input")
 
 
 class ClaudeDialect:
-    def grant(self, access: Access) -> Grant:
+    def grant(self, access: WorkerRights) -> Grant:
         arguments = ["--add-dir", access.folder]
         if access.headless:
             arguments += ["--permission-mode", _MODES[access.mode]]
@@ -22,7 +22,7 @@ class ClaudeDialect:
             arguments += ["--allowedTools", *(f"Bash({command})" for command in access.commands)]
         return Grant(arguments)
 
-    def read(self, event: Json, result: Result) -> str:
+    def read(self, event: Json, result: HeadlessResult) -> str:
         result.conversation = string(event.get("session_id")) or result.conversation
         if event.get("type") == "result":
             return _finish(event, result)
@@ -46,7 +46,7 @@ def _tokens(holder: Json) -> int:
     return sum(count(mapping(holder.get("usage")).get(f"{kind}_tokens")) for kind in _COUNTS)
 
 
-def _finish(event: Json, result: Result) -> str:
+def _finish(event: Json, result: HeadlessResult) -> str:
     result.finished = True
     # `usage` is only the main thread's last stretch.
     result.tokens = total_usage(mapping(event.get("modelUsage"))).tokens or _tokens(event)

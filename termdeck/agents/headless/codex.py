@@ -1,13 +1,13 @@
 """`codex exec --json`."""
 
-from termdeck.agents.headless.base import Access, Grant, Result
+from termdeck.agents.headless.base import Grant, HeadlessResult, WorkerRights
 from termdeck.agents.logs.fields import Json, count, mapping, mappings, string
 
 _MODES = {"read-only": "read-only", "edits": "workspace-write", "full": "danger-full-access"}
 
 
 class CodexDialect:
-    def grant(self, access: Access) -> Grant:
+    def grant(self, access: WorkerRights) -> Grant:
         """Its sandbox lets any command run, so the checks need no grant of their own."""
         arguments = [] if access.mode == "read-only" else ["--add-dir", access.folder]
         if access.headless:
@@ -15,7 +15,7 @@ class CodexDialect:
             arguments += ["-c", 'approval_policy="never"']
         return Grant(arguments)
 
-    def read(self, event: Json, result: Result) -> str:
+    def read(self, event: Json, result: HeadlessResult) -> str:
         item = mapping(event.get("item"))
         match event.get("type"), item.get("type"):
             case "thread.started", _:

@@ -1,6 +1,6 @@
 """The command line that makes an agent a worker."""
 
-from termdeck.agents.headless.base import Access, Dialect, Grant
+from termdeck.agents.headless.base import Dialect, Grant, WorkerRights
 from termdeck.agents.headless.dialects import dialect_named
 from termdeck.agents.launch import Invocation, Launch, invocation
 from termdeck.agents.profile import Profile
@@ -11,7 +11,7 @@ def dialect_of(profile: Profile) -> Dialect | None:
     return dialect_named(profile.log_format) if profile.headless else None
 
 
-def worker_invocation(profile: Profile, model: str, access: Access) -> Invocation:
+def worker_invocation(profile: Profile, model: str, access: WorkerRights) -> Invocation:
     """Raises UsageError for a choice that this agent does not have."""
     dialect = dialect_of(profile)
     grant = dialect.grant(access) if dialect else Grant()

@@ -6,7 +6,7 @@ from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
-from termdeck.agents.headless.base import Dialect, Result
+from termdeck.agents.headless.base import Dialect, HeadlessResult
 from termdeck.agents.logs.fields import parse_object
 
 LINE_LIMIT = 32 << 20
@@ -23,14 +23,14 @@ def dialect_named(name: str) -> Dialect | None:
     return getattr(importlib.import_module(f"{__package__}.{name}"), "DIALECT", None)
 
 
-class Reading:
+class OutputReader:
     """Follows the file that an agent's output goes to. With no dialect, that is plain text."""
 
     def __init__(self, path: Path, dialect: Dialect | None) -> None:
         self._path, self._dialect = path, dialect
         self._unfinished, self._plain = bytearray(), bytearray()
         self.offset = 0
-        self.result = Result()
+        self.result = HeadlessResult()
 
     def advance(self, ended: bool = False) -> list[str]:
         """Read what is new. Returns what a person should see of the last of it."""

@@ -2,12 +2,12 @@
 
 import json
 
-from termdeck.agents.headless.base import Access, Grant, Result, tool_line
+from termdeck.agents.headless.base import Grant, HeadlessResult, WorkerRights, tool_line
 from termdeck.agents.logs.fields import Json, count, mapping, number, string
 
 
 class OpenCodeDialect:
-    def grant(self, access: Access) -> Grant:
+    def grant(self, access: WorkerRights) -> Grant:
         if access.mode == "full":
             return Grant(["--auto"] if access.headless else [])
         # Headless, a request that would be asked ends the turn, while one that is denied does not.
@@ -19,7 +19,7 @@ class OpenCodeDialect:
         }
         return Grant(env={"OPENCODE_PERMISSION": json.dumps(permission)})
 
-    def read(self, event: Json, result: Result) -> str:
+    def read(self, event: Json, result: HeadlessResult) -> str:
         result.conversation = string(event.get("sessionID")) or result.conversation
         part = mapping(event.get("part"))
         match event.get("type"):
@@ -43,7 +43,7 @@ class OpenCodeDialect:
         return ""
 
 
-def _tool_used(part: Json, result: Result) -> str:
+def _tool_used(part: Json, result: HeadlessResult) -> str:
     state = mapping(part.get("state"))
     line = tool_line(string(part.get("tool")), mapping(state.get("input")))
     if "this specific tool call" not in string(state.get("error")):

@@ -1,18 +1,18 @@
 """`termdeck ralph --output json`."""
 
-from termdeck.agents.headless.base import Access, Grant, Result, tool_line
+from termdeck.agents.headless.base import Grant, HeadlessResult, WorkerRights, tool_line
 from termdeck.agents.logs.fields import Json, mapping, string
 from termdeck.agents.logs.ralph import with_usage
 from termdeck.core.conversation import Usage
 
 
 class RalphDialect:
-    def grant(self, access: Access) -> Grant:
+    def grant(self, access: WorkerRights) -> Grant:
         mode = ["--permission", access.mode] if access.headless else []
         allowed = [f"--allow={command}" for command in access.commands]
         return Grant([*mode, "--add-dir", access.folder, *allowed])
 
-    def read(self, event: Json, result: Result) -> str:
+    def read(self, event: Json, result: HeadlessResult) -> str:
         result.conversation = string(event.get("session_id")) or result.conversation
         result.tokens = with_usage(Usage(), event).tokens or result.tokens
         text = string(event.get("result"))
@@ -30,7 +30,7 @@ class RalphDialect:
         return text
 
 
-def _tool_used(event: Json, result: Result) -> str:
+def _tool_used(event: Json, result: HeadlessResult) -> str:
     arguments = mapping(event.get("args"))
     line = tool_line(string(event.get("tool")), {**arguments, "command": arguments.get("cmd")})
     if event.get("status") != "denied":

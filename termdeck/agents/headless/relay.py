@@ -11,7 +11,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from termdeck.agents.headless.dialects import Reading, dialect_named
+from termdeck.agents.headless.dialects import OutputReader, dialect_named
 from termdeck.core.text import visible
 
 COMMAND_FILE = "command.json"
@@ -24,7 +24,7 @@ _LOOK_SECONDS = 0.2
 def relay(folder: Path) -> int:
     wanted = json.loads((folder / COMMAND_FILE).read_text())
     output, errors = folder / OUTPUT_FILE, folder / ERROR_FILE
-    readings = [Reading(output, dialect_named(wanted["dialect"])), Reading(errors, None)]
+    readings = [OutputReader(output, dialect_named(wanted["dialect"])), OutputReader(errors, None)]
     with open(wanted["prompt"], "rb") as prompt, output.open("wb") as out, errors.open("wb") as err:
         try:
             agent = subprocess.Popen(wanted["command"], stdin=prompt, stdout=out, stderr=err)

@@ -5,7 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from termdeck.core.conversation import Details, Entry, Kind, Rewind, Status, ToolCall, Usage
+from termdeck.core.conversation import (
+    Details,
+    Entry,
+    EntryKind,
+    Rewind,
+    ToolCall,
+    ToolStatus,
+    Usage,
+)
 
 Env = Mapping[str, str]
 
@@ -126,18 +134,18 @@ class Summary:
     def _after_entry(self, entry: Entry) -> "Summary":
         if entry.tool:
             waiting = {**self.waiting, entry.key: entry}
-            if entry.tool.status is not Status.PENDING:
+            if entry.tool.status is not ToolStatus.PENDING:
                 del waiting[entry.key]
             asks = not entry.under and entry.tool.input.startswith('{"questions"')
             questions = {**self.questions, entry.key: entry.tool} if asks else self.questions
             return replace(self, waiting=waiting, questions=questions)
         if entry.under:
             return self
-        if entry.kind is Kind.ASSISTANT:
+        if entry.kind is EntryKind.ASSISTANT:
             return replace(self, last_reply=entry.text, last_reply_at=entry.time)
         # A subagent in the background outlives the turn that started it.
         of_subagents = {key: call for key, call in self.waiting.items() if call.under}
-        if entry.kind is Kind.USER and entry.key not in self.prompt_keys:
+        if entry.kind is EntryKind.USER and entry.key not in self.prompt_keys:
             return replace(
                 self,
                 last_prompt=entry.text,
@@ -202,19 +210,19 @@ class LogFormat(ABC):
 
 def in_subagent(entry: Entry, name: str, call: str) -> Entry:
     """What a subagent is told comes from the agent above it, and so is no prompt of the user's."""
-    kind = Kind.NOTICE if entry.kind is Kind.USER else entry.kind
+    kind = EntryKind.NOTICE if entry.kind is EntryKind.USER else entry.kind
     return replace(entry, kind=kind, subagent=name, under=call)
 
 
 def subagent_call(id: str, name: str, time: float) -> Entry:
     """It stands for the call that started a subagent, where the log has none."""
-    call = ToolCall("Subagent", name, status=Status.OK)
-    return Entry(f"subagent:{id}", Kind.TOOL, time=time, tool=call)
+    call = ToolCall("Subagent", name, status=ToolStatus.OK)
+    return Entry(f"subagent:{id}", EntryKind.TOOL, time=time, tool=call)
 
 
 def rewind_notice(key: str, turns: int, time: float) -> Entry:
     said = "the last turn was" if turns == 1 else f"the last {turns} turns were"
-    return Entry(f"rewind:{key}", Kind.NOTICE, f"Rewound: {said} taken back", time)
+    return Entry(f"rewind:{key}", EntryKind.NOTICE, f"Rewound: {said} taken back", time)
 
 
 def newest(logs: Iterable[Log | None], conversation: str) -> Log | None:

@@ -19,7 +19,7 @@ from termdeck.agents.logs.fields import (
     strings,
 )
 from termdeck.agents.logs.tools import file_diff, tool_call
-from termdeck.core.conversation import Entry, Kind, Status, ToolCall, Usage
+from termdeck.core.conversation import Entry, EntryKind, ToolCall, ToolStatus, Usage
 from termdeck.core.text import one_line
 
 _TOKEN_FIELDS = (
@@ -111,7 +111,7 @@ class ClaudeParser(jsonl.Parser):
 
     def _prompt(self, record: Json, text: str) -> Iterator[Entry]:
         """A rewind writes nothing. The next prompt just starts where an earlier one did."""
-        entry, marks = _entry(record, Kind.USER, text), self._ancestors
+        entry, marks = _entry(record, EntryKind.USER, text), self._ancestors
         if not marks and mapping(record.get("turnPosition")).get("promptIndex") == 1:
             marks = [_ROOT]
         if entry.key not in self.cursor.prompts:
@@ -129,7 +129,7 @@ class ClaudeParser(jsonl.Parser):
             text = content_text(attachment.get("prompt"))
             if (said := from_others(attachment, text)) is not None:
                 self._note_ended_tasks(record, text)
-                yield _entry(record, Kind.NOTICE, said)
+                yield _entry(record, EntryKind.NOTICE, said)
             elif text and attachment.get("commandMode") == "prompt":
                 yield from self._prompt(record, text)
 
@@ -150,7 +150,7 @@ class ClaudeParser(jsonl.Parser):
             return
         if (said := from_others(record, text)) is not None:
             self._note_ended_tasks(record, text)
-            yield _entry(record, Kind.NOTICE, said)
+            yield _entry(record, EntryKind.NOTICE, said)
         elif text.startswith("[Request interrupted by user"):
             yield from self.interruption(_key(record), _time(record))
         elif text.startswith(("<bash-input>", "<bash-stdout>")):
@@ -158,12 +158,12 @@ class ClaudeParser(jsonl.Parser):
         elif text.startswith("<local-command-std"):
             printed = tagged(text, "local-command-stdout") + tagged(text, "local-command-stderr")
             if printed.strip():
-                yield _entry(record, Kind.NOTICE, one_line(printed, 2000))
+                yield _entry(record, EntryKind.NOTICE, one_line(printed, 2000))
         elif text.startswith(("<command-name>", "<command-message>")):
             # A built-in command leads with its name; one that prompts the model, with a message.
             command = f"{tagged(text, 'command-name')} {tagged(text, 'command-args')}"
             if text.startswith("<command-name>"):
-                yield _entry(record, Kind.NOTICE, command.strip())
+                yield _entry(record, EntryKind.NOTICE, command.strip())
             else:
                 yield from self._prompt(record, command.strip())
         else:
@@ -173,8 +173,8 @@ class ClaudeParser(jsonl.Parser):
 
     def _typed_command(self, record: Json, text: str) -> Iterator[Entry]:
         if text.startswith("<bash-input>"):
-            call = ToolCall("Bash", tagged(text, "bash-input"), status=Status.OK)
-            self.cursor.calls[_SHELL_KEY] = replace(_entry(record, Kind.TOOL), tool=call)
+            call = ToolCall("Bash", tagged(text, "bash-input"), status=ToolStatus.OK)
+            self.cursor.calls[_SHELL_KEY] = replace(_entry(record, EntryKind.TOOL), tool=call)
             yield self.cursor.calls[_SHELL_KEY]
         elif (entry := self.cursor.calls.pop(_SHELL_KEY, None)) and entry.tool:
             printed = tagged(text, "bash-stdout") + tagged(text, "bash-stderr")
@@ -183,20 +183,20 @@ class ClaudeParser(jsonl.Parser):
     def _result(self, record: Json, block: Json) -> Entry:
         key = string(block.get("tool_use_id"))
         entry = self.cursor.calls.pop(key, None) or replace(
-            _entry(record, Kind.TOOL), key=f"result:{key}"
+            _entry(record, EntryKind.TOOL), key=f"result:{key}"
         )
         call = entry.tool or ToolCall("Tool")
         result = without_context(content_text(block.get("content")))
         outcome = mapping(record.get("toolUseResult"))
         denial = record.get("toolDenialKind")
         if denial == "user-rejected" or record.get("toolUseResult") == "User rejected tool use":
-            status, self.cursor.denied_at = Status.DENIED, _time(record)
+            status, self.cursor.denied_at = ToolStatus.DENIED, _time(record)
         elif denial:
-            status = Status.DENIED
+            status = ToolStatus.DENIED
         elif outcome.get("interrupted"):
-            status = Status.INTERRUPTED
+            status = ToolStatus.INTERRUPTED
         else:
-            status = Status.FAILED if block.get("is_error") else Status.OK
+            status = ToolStatus.FAILED if block.get("is_error") else ToolStatus.OK
         if agent := string(outcome.get("agentId")) or _agent_named_in(call, result):
             self.cursor.spawned.setdefault(agent, entry.key)
         if agent and call.name != "SendMessage":
@@ -212,7 +212,7 @@ class ClaudeParser(jsonl.Parser):
         if message.get("stop_reason") in ("end_turn", "stop_sequence"):
             self.cursor.busy = False
         if record.get("isApiErrorMessage"):
-            yield _entry(record, Kind.ERROR, content_text(message.get("content")))
+            yield _entry(record, EntryKind.ERROR, content_text(message.get("content")))
         if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
             return
         self.note(model=message.get("model"))
@@ -225,12 +225,12 @@ class ClaudeParser(jsonl.Parser):
             if block.get("type") == "tool_use":
                 key = string(block.get("id")) or key
                 call = tool_call(string(block.get("name")), mapping(block.get("input")))
-                self.cursor.calls[key] = Entry(key, Kind.TOOL, time=time, tool=call)
+                self.cursor.calls[key] = Entry(key, EntryKind.TOOL, time=time, tool=call)
                 yield self.cursor.calls[key]
             elif (text := string(block.get("text"))).strip():
-                yield Entry(key, Kind.ASSISTANT, text, time)
+                yield Entry(key, EntryKind.ASSISTANT, text, time)
             elif (text := string(block.get("thinking"))).strip():
-                yield Entry(key, Kind.THINKING, text, time)
+                yield Entry(key, EntryKind.THINKING, text, time)
 
     def _count(self, response: str, reported: Json) -> None:
         """Each block of a response is a record that repeats the response's usage so far."""
@@ -247,7 +247,7 @@ def _key(record: Json) -> str:
     return string(record.get("uuid")) or jsonl.digest(record)
 
 
-def _entry(record: Json, kind: Kind, text: str = "") -> Entry:
+def _entry(record: Json, kind: EntryKind, text: str = "") -> Entry:
     return Entry(_key(record), kind, text, _time(record))
 
 

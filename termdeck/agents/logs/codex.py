@@ -10,7 +10,7 @@ from termdeck.agents.logs.codex_files import Rollouts
 from termdeck.agents.logs.codex_records import CodexParser
 from termdeck.agents.logs.fields import count, mapping, moment, parse_object, string
 from termdeck.agents.logs.threads import Origin, ThreadedLogs
-from termdeck.core.conversation import Details, Entry, Kind
+from termdeck.core.conversation import Details, Entry, EntryKind
 
 
 class CodexLogs(ThreadedLogs):
@@ -91,7 +91,7 @@ def _inherited(path: Path, cursor: jsonl.Cursor) -> Iterator[list[Entry]]:
     for rollout, file, end in codex_files.history(path):
         if file is None:
             gone = f"Forked from {rollout}, whose log is gone"
-            yield [Entry(f"fork:{rollout}", Kind.NOTICE, gone)]
+            yield [Entry(f"fork:{rollout}", EntryKind.NOTICE, gone)]
         else:
             stretches.append((file, min([end, *(later for _, later in stretches)])))
     for file, end in reversed(stretches):

@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from termdeck.agents.logs.fields import Json, content_text, mapping, parse_object, string, strings
 from termdeck.agents.logs.tools import file_diff, replacement_diff, tool_call
-from termdeck.core.conversation import Status, ToolCall
+from termdeck.core.conversation import ToolCall, ToolStatus
 
 SHELL, EDIT, MCP = "shell", "edit", "mcp__"
 
-_STATUS = {"completed": Status.OK, "declined": Status.DENIED}
+_STATUS = {"completed": ToolStatus.OK, "declined": ToolStatus.DENIED}
 _QUOTED = r'"[^"\\]*(?:\\.[^"\\]*)*"'
 _SCRIPT_COMMAND = re.compile(rf'exec_command\(\s*\{{\s*"?cmd"?\s*:\s*({_QUOTED})')
 _SCRIPT_PATCH = re.compile(rf"apply_patch\(\s*({_QUOTED})")
@@ -70,19 +70,19 @@ def answered(call: ToolCall, output: object) -> ToolCall:
     else:
         failed = bool(mapping(wrapped.get("metadata")).get("exit_code"))
     if result.startswith(("aborted by user", "aborted\n")) or result == "aborted":
-        status = Status.INTERRUPTED
+        status = ToolStatus.INTERRUPTED
     elif not wrapped and _DENIAL.match(result):
-        status = Status.DENIED
+        status = ToolStatus.DENIED
     elif failed or _FAILURE.match(result) or mapping(output).get("success") is False:
-        status = Status.FAILED
+        status = ToolStatus.FAILED
     else:
-        status = Status.OK
+        status = ToolStatus.OK
     return replace(call, result=string(wrapped.get("output", result)), status=status)
 
 
 def completed(item: Json) -> ToolCall | None:
     """What ran, if the item is a call's."""
-    status = _STATUS.get(string(item.get("status")), Status.FAILED)
+    status = _STATUS.get(string(item.get("status")), ToolStatus.FAILED)
     match item.get("type"):
         case "CommandExecution":
             result = string(item.get("aggregated_output"))
@@ -95,7 +95,7 @@ def completed(item: Json) -> ToolCall | None:
             name = f"{MCP}{string(item.get('server'))}__{string(item.get('tool'))}"
             error = string(mapping(item.get("error")).get("message"))
             result = content_text(mapping(item.get("result")).get("content")) or error
-            status = Status.DENIED if _DENIAL.match(error) else status
+            status = ToolStatus.DENIED if _DENIAL.match(error) else status
             call = _mcp_call(name, mapping(item.get("arguments")))
             return replace(call, result=result, status=status)
     return None
@@ -104,7 +104,7 @@ def completed(item: Json) -> ToolCall | None:
 def is_request_of(asked: ToolCall, ran: ToolCall) -> bool:
     if ran.name.startswith(MCP):
         # A script's names are identifiers, and its arguments may be computed.
-        return asked.status is Status.PENDING and asked.name == re.sub(r"\W", "_", ran.name)
+        return asked.status is ToolStatus.PENDING and asked.name == re.sub(r"\W", "_", ran.name)
     return asked.name == ran.name and (ran.name == EDIT or asked.subject == ran.subject)
 
 
@@ -113,7 +113,7 @@ def web_search(record: Json) -> ToolCall:
     named = (string(action.get(name)) for name in ("query", "url", "pattern"))
     subject = string(record.get("query")) or " ".join(filter(None, named))
     queries = "\n".join(strings(action.get("queries")))
-    status = Status.FAILED if record.get("status") == "failed" else Status.OK
+    status = ToolStatus.FAILED if record.get("status") == "failed" else ToolStatus.OK
     return ToolCall("search", subject or queries, queries, status=status)
 
 

@@ -23,7 +23,7 @@ from termdeck.agents.logs.fields import (
     string,
     strings,
 )
-from termdeck.core.conversation import Entry, Kind, Status, ToolCall, Usage
+from termdeck.core.conversation import Entry, EntryKind, ToolCall, ToolStatus, Usage
 
 _ANSWERED_CALLS_KEPT = 4
 _INJECTED = (
@@ -82,7 +82,7 @@ class CodexParser(jsonl.Parser):
 
     def _said_by_user(self, key: str, text: str, time: float) -> Iterator[Entry]:
         if not text.startswith(_INJECTED):
-            yield self.prompt(Entry(key, Kind.USER, text, time), [str(self._ordinal)])
+            yield self.prompt(Entry(key, EntryKind.USER, text, time), [str(self._ordinal)])
 
     def _bare(self, record: Json, time: float) -> Iterator[Entry]:
         # Two of these may be alike to the letter, so their places tell them apart.
@@ -94,7 +94,7 @@ class CodexParser(jsonl.Parser):
                 yield from self.abandon_calls()
                 yield from self._said_by_user(key, text, time)
             case "message", "assistant":
-                yield Entry(key, Kind.ASSISTANT, text, time)
+                yield Entry(key, EntryKind.ASSISTANT, text, time)
             case _:
                 yield from self._model_record(record, record, time)
 
@@ -106,22 +106,24 @@ class CodexParser(jsonl.Parser):
                 key = string(payload.get("call_id")) or jsonl.digest(record)
                 self.cursor.busy = True
                 for index, call in enumerate(codex_calls.requested(payload)):
-                    entry = Entry(f"{key}#{index}" if index else key, Kind.TOOL, "", time, call)
+                    entry = Entry(
+                        f"{key}#{index}" if index else key, EntryKind.TOOL, "", time, call
+                    )
                     self.cursor.calls[entry.key] = entry
                     yield entry
             case "custom_tool_call_output" | "function_call_output":
                 yield from self._output(string(payload.get("call_id")), payload.get("output"))
             case "web_search_call":
                 search = codex_calls.web_search(payload)
-                yield Entry(key or jsonl.digest(record), Kind.TOOL, time=time, tool=search)
+                yield Entry(key or jsonl.digest(record), EntryKind.TOOL, time=time, tool=search)
             case "reasoning":
                 summary = content_text(payload.get("summary"), separator="\n\n")
-                yield Entry(key or jsonl.digest(record), Kind.THINKING, summary, time)
+                yield Entry(key or jsonl.digest(record), EntryKind.THINKING, summary, time)
             case "agent_message":
                 # What one agent tells another. Its payload may be encrypted, and is then left out.
                 if said := content_text(payload.get("content")).partition("Payload:\n")[2].strip():
                     text = f"Message from {string(payload.get('author'))}:\n{said}"
-                    yield Entry(key or jsonl.digest(record), Kind.NOTICE, text, time)
+                    yield Entry(key or jsonl.digest(record), EntryKind.NOTICE, text, time)
 
     def _event(self, event: Json, record: Json, time: float) -> Iterator[Entry]:
         match event.get("type"):
@@ -133,7 +135,7 @@ class CodexParser(jsonl.Parser):
                 yield from self._said_by_user(jsonl.digest(record), text, time)
             case "agent_message":
                 yield Entry(
-                    jsonl.digest(record), Kind.ASSISTANT, string(event.get("message")), time
+                    jsonl.digest(record), EntryKind.ASSISTANT, string(event.get("message")), time
                 )
             case "token_count":
                 self._count(mapping(event.get("info")))
@@ -149,7 +151,7 @@ class CodexParser(jsonl.Parser):
                     self.cursor.interrupted = False
                 if error := string(mapping(event.get("error")).get("message")):
                     inner = string(mapping(parse_object(error).get("error")).get("message"))
-                    yield Entry(jsonl.digest(record), Kind.ERROR, inner or error, time)
+                    yield Entry(jsonl.digest(record), EntryKind.ERROR, inner or error, time)
 
     def _count(self, info: Json) -> None:
         """Where no record counts each request, this running total does.
@@ -179,12 +181,14 @@ class CodexParser(jsonl.Parser):
                 self._note_denial(call)
                 if call.name == "spawn_agent":
                     self._note_subagent(string(parse_object(call.result).get("agent_id")), key)
-        answered = [key for key, c in calls.items() if c.tool and c.tool.status != Status.PENDING]
+        answered = [
+            key for key, c in calls.items() if c.tool and c.tool.status != ToolStatus.PENDING
+        ]
         for old in answered[:-_ANSWERED_CALLS_KEPT]:
             del calls[old]
 
     def _note_denial(self, call: ToolCall) -> None:
-        if call.status is Status.DENIED:
+        if call.status is ToolStatus.DENIED:
             self.cursor.denied_at = self.cursor.active_at
 
     def _note_subagent(self, thread: str, call: str) -> None:
@@ -198,13 +202,13 @@ class CodexParser(jsonl.Parser):
                 yield from self._said_by_user(key, content_text(item.get("content")), time)
             case "AgentMessage" | "Plan", _:
                 text = content_text(item.get("content")) or string(item.get("text"))
-                yield Entry(key, Kind.ASSISTANT, text, time)
+                yield Entry(key, EntryKind.ASSISTANT, text, time)
             case "Reasoning", _:
                 yield Entry(
-                    key, Kind.THINKING, "\n\n".join(strings(item.get("summary_text"))), time
+                    key, EntryKind.THINKING, "\n\n".join(strings(item.get("summary_text"))), time
                 )
             case "WebSearch", _:
-                yield Entry(key, Kind.TOOL, time=time, tool=codex_calls.web_search(item))
+                yield Entry(key, EntryKind.TOOL, time=time, tool=codex_calls.web_search(item))
             case "SubAgentActivity", "started":
                 self._note_subagent(string(item.get("agent_thread_id")), key)
             case "SubAgentActivity", "completed" | "interrupted":
@@ -219,7 +223,7 @@ class CodexParser(jsonl.Parser):
         if key in calls:
             asked = [key]
         if not asked:
-            return Entry(key, Kind.TOOL, time=time, tool=call)
+            return Entry(key, EntryKind.TOOL, time=time, tool=call)
         # A script's MCP calls end in order. Of two like commands, the earlier has had its output.
         request = calls.pop(asked[0 if call.name.startswith(codex_calls.MCP) else -1])
         return replace(request, tool=call)

@@ -13,7 +13,7 @@ from typing import BinaryIO
 
 from termdeck.agents.logs.base import BATCH_BYTES, Batch, Log, Standing, rewind_notice
 from termdeck.agents.logs.fields import Json, parse_object, string
-from termdeck.core.conversation import Details, Entry, Kind, Rewind, Status, Usage
+from termdeck.core.conversation import Details, Entry, EntryKind, Rewind, ToolStatus, Usage
 
 LONGEST_LINE = 64 * 1024 * 1024
 TAIL_BYTES = 4 * 1024 * 1024
@@ -110,18 +110,18 @@ class Parser(ABC):
     def interruption(self, key: str, time: float) -> Iterator[Entry]:
         yield from self.abandon_calls()
         self.cursor.interrupted, self.cursor.busy = True, False
-        yield Entry(key, Kind.NOTICE, "Interrupted", time)
+        yield Entry(key, EntryKind.NOTICE, "Interrupted", time)
 
     def compaction(self, key: str, time: float) -> Entry:
         self.cursor.compacted_at = time
-        return Entry(key, Kind.NOTICE, "Conversation compacted", time)
+        return Entry(key, EntryKind.NOTICE, "Conversation compacted", time)
 
     def abandon_calls(self) -> Iterator[Entry]:
         """End the calls that a finished turn left without a result."""
         calls, self.cursor.calls = self.cursor.calls, {}
         for entry in calls.values():
-            if entry.tool and entry.tool.status is Status.PENDING:
-                yield replace(entry, tool=replace(entry.tool, status=Status.INTERRUPTED))
+            if entry.tool and entry.tool.status is ToolStatus.PENDING:
+                yield replace(entry, tool=replace(entry.tool, status=ToolStatus.INTERRUPTED))
 
 
 def file_log(conversation: str, path: Path, title: str = "") -> Log | None:
@@ -199,7 +199,7 @@ def _read_line(file: BinaryIO, parser: Parser, entries: list[Entry]) -> bool:
             line = file.readline(BATCH_BYTES)
         if line:
             notice = f"A record of more than {LONGEST_LINE >> 20} MB was left out"
-            entries.append(Entry(f"oversized:{file.tell()}", Kind.NOTICE, notice))
+            entries.append(Entry(f"oversized:{file.tell()}", EntryKind.NOTICE, notice))
         return bool(line)
     text = line.decode(errors="replace").removeprefix("\ufeff")
     record = parse_object(text)
@@ -215,7 +215,7 @@ def _read_line(file: BinaryIO, parser: Parser, entries: list[Entry]) -> bool:
 
 def _says_something(entry: Entry) -> bool:
     """An empty prompt still begins a turn."""
-    return entry.kind in (Kind.TOOL, Kind.USER) or bool(entry.text.strip())
+    return entry.kind in (EntryKind.TOOL, EntryKind.USER) or bool(entry.text.strip())
 
 
 def _anchor(path: Path, file: BinaryIO, offset: int) -> str:

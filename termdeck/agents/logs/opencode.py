@@ -22,7 +22,7 @@ from termdeck.agents.logs.base import (
     subagent_call,
 )
 from termdeck.agents.logs.fields import Json, count, mapping, number, parse_object, string
-from termdeck.core.conversation import Details, Entry, Kind, Rewind, Usage
+from termdeck.core.conversation import Details, Entry, EntryKind, Rewind, Usage
 
 _TAIL_MESSAGES = 400
 _PROMPTS_REMEMBERED = 500
@@ -85,7 +85,7 @@ class OpenCodeLogs(LogFormat):
 
     def read(self, log: Log, cursor: str = "") -> Iterator[Batch]:
         with _opened(log.path) as database:
-            yield from _Reading(database, log.conversation, cursor).batches()
+            yield from _DatabasePass(database, log.conversation, cursor).batches()
 
     def tail(self, log: Log) -> str:
         with _opened(log.path) as database:
@@ -116,7 +116,7 @@ class _Cursor:
     denied_at: float = 0
 
 
-class _Reading:
+class _DatabasePass:
     """One pass over what is new in a conversation and in its subagents."""
 
     def __init__(self, database: sqlite3.Connection, conversation: str, cursor: str) -> None:
@@ -208,7 +208,7 @@ class _Reading:
         if message.get("summary") is True and not message.get("error"):
             completed = number(mapping(message.get("time")).get("completed")) / 1000
             cursor.compacted_at = completed or cursor.compacted_at
-        if prompt := next((entry for entry in said if entry.kind is Kind.USER), None):
+        if prompt := next((entry for entry in said if entry.kind is EntryKind.USER), None):
             cursor.prompts[id] = prompt.key
             if len(cursor.prompts) > _PROMPTS_REMEMBERED:
                 del cursor.prompts[next(iter(cursor.prompts))]

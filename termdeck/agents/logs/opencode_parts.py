@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from termdeck.agents.logs.fields import Json, mapping, number, string
 from termdeck.agents.logs.tools import tool_call
-from termdeck.core.conversation import Entry, Kind, Status, ToolCall
+from termdeck.core.conversation import Entry, EntryKind, ToolCall, ToolStatus
 
 # A rejection that comes with feedback is worded otherwise, and the turn goes on after it.
 _ENDS_THE_TURN = (
@@ -46,29 +46,29 @@ def part_entries(key: str, time: float, part: Json, message: Json) -> Iterator[E
     text = string(part.get("text"))
     match part.get("type"):
         case "text" if text.strip():
-            kind = Kind.USER if message.get("role") == "user" else Kind.ASSISTANT
+            kind = EntryKind.USER if message.get("role") == "user" else EntryKind.ASSISTANT
             yield Entry(key, kind, text, time)
         case "reasoning" if text.strip():
-            yield Entry(key, Kind.THINKING, text, time)
+            yield Entry(key, EntryKind.THINKING, text, time)
         case "tool":
-            yield Entry(key, Kind.TOOL, time=time, tool=_call(part))
+            yield Entry(key, EntryKind.TOOL, time=time, tool=_call(part))
         case "file":
-            yield Entry(key, Kind.NOTICE, f"Attached {string(part.get('filename'))}", time)
+            yield Entry(key, EntryKind.NOTICE, f"Attached {string(part.get('filename'))}", time)
         case "compaction":
-            yield Entry(key, Kind.NOTICE, "Conversation compacted", time)
+            yield Entry(key, EntryKind.NOTICE, "Conversation compacted", time)
 
 
 def _call(part: Json) -> ToolCall:
     state = mapping(part.get("state"))
     metadata, error = mapping(state.get("metadata")), string(state.get("error"))
     if state.get("status") == "completed":
-        status = Status.FAILED if metadata.get("exit") else Status.OK
+        status = ToolStatus.FAILED if metadata.get("exit") else ToolStatus.OK
     elif state.get("status") != "error":
-        status = Status.PENDING
+        status = ToolStatus.PENDING
     elif error.startswith(("The user rejected", "The user has specified a rule")):
-        status = Status.DENIED
+        status = ToolStatus.DENIED
     else:
-        status = Status.INTERRUPTED if error == "Tool execution aborted" else Status.FAILED
+        status = ToolStatus.INTERRUPTED if error == "Tool execution aborted" else ToolStatus.FAILED
     call = tool_call(string(part.get("tool")), mapping(state.get("input")))
     return replace(
         call,
@@ -82,7 +82,7 @@ def _call(part: Json) -> ToolCall:
 def failure_entries(key: str, time: float, message: Json) -> Iterator[Entry]:
     error = mapping(message.get("error"))
     if _was_aborted(message):
-        yield Entry(key, Kind.NOTICE, "Interrupted", time)
+        yield Entry(key, EntryKind.NOTICE, "Interrupted", time)
     elif error:
         reason = string(mapping(error.get("data")).get("message")) or string(error.get("name"))
-        yield Entry(key, Kind.ERROR, reason, time)
+        yield Entry(key, EntryKind.ERROR, reason, time)

@@ -17,13 +17,13 @@ from termdeck.agents.logs.fields import (
     string,
 )
 from termdeck.agents.logs.tools import tool_call
-from termdeck.core.conversation import Entry, Kind, Status, Usage
+from termdeck.core.conversation import Entry, EntryKind, ToolStatus, Usage
 
 FOLDER = "ralph"
 
 _COUNTS = ("input", "output", "cache_read", "cache_write")
 _NOTICES = {"compaction": "Earlier turns were summarised:\n\n{}", "rollback": "{}"}
-_ENDINGS = {"done": Kind.ASSISTANT, "interrupted": Kind.NOTICE}
+_ENDINGS = {"done": EntryKind.ASSISTANT, "interrupted": EntryKind.NOTICE}
 
 
 class RalphLogs(LogFormat):
@@ -61,7 +61,7 @@ class _Parser(jsonl.Parser):
 
     def entries(self, record: Json) -> Iterator[Entry]:
         kind, text = string(record.get("type")), string(record.get("text"))
-        entry = Entry(jsonl.digest(record), Kind.NOTICE, text, seconds(record.get("time")))
+        entry = Entry(jsonl.digest(record), EntryKind.NOTICE, text, seconds(record.get("time")))
         details = self.cursor.details
         self.cursor.details = replace(details, usage=with_usage(details.usage, record))
         self.note(
@@ -73,19 +73,19 @@ class _Parser(jsonl.Parser):
         if kind in ("prompt", "reply", "end", *_NOTICES):
             yield from self.abandon_calls()
         if kind == "prompt":
-            yield replace(entry, kind=Kind.USER)
+            yield replace(entry, kind=EntryKind.USER)
         elif kind == "reply":
             yield from self._reply(record, entry)
         elif kind in _NOTICES:
             yield replace(entry, text=_NOTICES[kind].format(text))
         elif kind == "end" and (outcome := string(record.get("outcome"))) != "answered":
-            yield replace(entry, kind=_ENDINGS.get(outcome, Kind.ERROR), text=text or outcome)
+            yield replace(entry, kind=_ENDINGS.get(outcome, EntryKind.ERROR), text=text or outcome)
 
     def _reply(self, record: Json, entry: Entry) -> Iterator[Entry]:
         if reasoning := string(record.get("reasoning")):
-            yield Entry(f"{entry.key}:thinking", Kind.THINKING, reasoning, entry.time)
+            yield Entry(f"{entry.key}:thinking", EntryKind.THINKING, reasoning, entry.time)
         if entry.text:
-            yield replace(entry, kind=Kind.ASSISTANT)
+            yield replace(entry, kind=EntryKind.ASSISTANT)
         for call in mappings(record.get("calls")):
             name, arguments = string(call.get("name")), parse_object(string(call.get("arguments")))
             # What these declare is told by the record that ends the turn.
@@ -93,13 +93,15 @@ class _Parser(jsonl.Parser):
                 tool = tool_call(name, arguments)
                 tool = replace(tool, subject=tool.subject or string(arguments.get("question")))
                 key = string(call.get("id"))
-                self.cursor.calls[key] = Entry(key, Kind.TOOL, time=entry.time, tool=tool)
+                self.cursor.calls[key] = Entry(key, EntryKind.TOOL, time=entry.time, tool=tool)
                 yield self.cursor.calls[key]
 
     def _result(self, record: Json) -> Iterator[Entry]:
         entry = self.cursor.calls.pop(string(record.get("call")), None)
         if entry and entry.tool:
-            status = next((one for one in Status if one == record.get("status")), Status.FAILED)
+            status = next(
+                (one for one in ToolStatus if one == record.get("status")), ToolStatus.FAILED
+            )
             diff = string(record.get("diff")) or entry.tool.diff
             tool = replace(entry.tool, result=string(record.get("text")), status=status, diff=diff)
             yield replace(entry, tool=tool)

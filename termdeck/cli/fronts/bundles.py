@@ -1,6 +1,6 @@
-from termdeck.admin.bundles.telling import import_report
-from termdeck.cli.call import Call
+from termdeck.admin.bundles.import_report import import_report
+from termdeck.cli.call import CommandCall
 
 
-def bundle_import(call: Call) -> None:
+def bundle_import(call: CommandCall) -> None:
     call.show(import_report(call.result()))

@@ -4,8 +4,8 @@ from typing import Any
 
 from termdeck.checkpoints.diffs import Diff
 from termdeck.checkpoints.errors import AgentWorking, StalePreview
-from termdeck.checkpoints.history import History
-from termdeck.cli.call import Call
+from termdeck.checkpoints.history import CheckpointHistory
+from termdeck.cli.call import CommandCall
 from termdeck.cli.fronts.checkpoints import history_of, print_diff
 from termdeck.commands.handlers.checkpoint_reverts import last_turn, propose, working_sessions
 from termdeck.core.errors import TermdeckError
@@ -17,7 +17,7 @@ _LOOK_SECONDS = 0.2
 _ANSWER_BYTES = 100
 
 
-def checkpoint_revert(call: Call, undo: bool = False) -> None:
+def checkpoint_revert(call: CommandCall, undo: bool = False) -> None:
     given: dict[str, Any] = {"files_only": False, "undo": undo} | call.arguments
     with history_of(call) as history:
         if given["checkpoint"] is None:
@@ -41,11 +41,11 @@ def checkpoint_revert(call: Call, undo: bool = False) -> None:
                 print("The workspace has changed since that preview, so here is a new one.")
 
 
-def checkpoint_undo(call: Call) -> None:
+def checkpoint_undo(call: CommandCall) -> None:
     checkpoint_revert(call, undo=True)
 
 
-def _wait(call: Call, history: History) -> None:
+def _wait(call: CommandCall, history: CheckpointHistory) -> None:
     context, told = call.context(), False
     while names := working_sessions(context, history):
         if not told:
@@ -56,7 +56,7 @@ def _wait(call: Call, history: History) -> None:
         time.sleep(_LOOK_SECONDS)
 
 
-def _agreed(call: Call, diff: Diff) -> bool:
+def _agreed(call: CommandCall, diff: Diff) -> bool:
     while True:
         print("Go ahead? d shows the diff. [y/N/d] ", end="", flush=True)
         line = sys.stdin.buffer.readline(_ANSWER_BYTES) if sys.stdin else b""

@@ -7,11 +7,11 @@ from contextlib import AbstractContextManager
 from typing import Any
 
 from termdeck.checkpoints.diffs import Diff, Diffs
-from termdeck.checkpoints.history import History
-from termdeck.cli.call import Call
+from termdeck.checkpoints.history import CheckpointHistory
+from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_result
 from termdeck.commands.handlers.checkpoints import chosen_diff, chosen_history
-from termdeck.core.checkpoint import Kind
+from termdeck.core.checkpoint import CheckpointKind
 from termdeck.core.text import one_line
 from termdeck.ui.text.results import table
 from termdeck.ui.text.spans import cells, clip, plain
@@ -21,11 +21,11 @@ _COLUMNS = ("number", "taken", "session", "files", "lines", "what")
 _LEAST_ROOM = 20
 
 
-def history_of(call: Call) -> AbstractContextManager[History]:
+def history_of(call: CommandCall) -> AbstractContextManager[CheckpointHistory]:
     return chosen_history(call.context(), call.arguments["session"], call.arguments["workspace"])
 
 
-def checkpoint_list(call: Call) -> None:
+def checkpoint_list(call: CommandCall) -> None:
     rows = [_row(fields) for fields in call.result()]
     if sys.stdout.isatty():  # One line each: a prompt is cut to the room that the others leave.
         others = max(map(cells, table(rows, _COLUMNS[:-1])), default=0)
@@ -40,12 +40,12 @@ def checkpoint_list(call: Call) -> None:
             print(f"No checkpoints yet in {shown(str(history.root))}.", file=sys.stderr)
 
 
-def checkpoint_create(call: Call) -> None:
+def checkpoint_create(call: CommandCall) -> None:
     taken = call.result()
     print(f"Took checkpoint {taken['number']} ({taken['name']}).")
 
 
-def checkpoint_show(call: Call) -> None:
+def checkpoint_show(call: CommandCall) -> None:
     fields = call.result()
     print_result({name: (fields | _row(fields))[name] for name in (*_COLUMNS, "kind", "workspace")})
     for each in fields["changes"]:
@@ -54,7 +54,7 @@ def checkpoint_show(call: Call) -> None:
         print(f"  {'no copy':<10}{shown(path)}  ({why})")
 
 
-def checkpoint_diff(call: Call) -> None:
+def checkpoint_diff(call: CommandCall) -> None:
     checkpoint, other, present = (call.arguments[x] for x in ("checkpoint", "other", "present"))
     with history_of(call) as history:
         diff = chosen_diff(history, checkpoint, other, present)
@@ -66,7 +66,7 @@ def checkpoint_diff(call: Call) -> None:
             Diffs(history).mark_seen(diff)
 
 
-def print_diff(call: Call, diff: Diff) -> None:
+def print_diff(call: CommandCall, diff: Diff) -> None:
     """Highlighted and paged on a terminal; a plain unified diff into a pipe."""
     if sys.stdout.isatty():
         from termdeck.cli.pager import page
@@ -76,7 +76,7 @@ def print_diff(call: Call, diff: Diff) -> None:
         sys.stdout.writelines(diff.patches())
 
 
-def _highlighted(call: Call, patches: Iterable[str]) -> Iterator[str]:
+def _highlighted(call: CommandCall, patches: Iterable[str]) -> Iterator[str]:
     from termdeck.cli.ansi import Ansi
     from termdeck.config.sections.general import General
     from termdeck.config.themes import load_theme
@@ -102,7 +102,7 @@ def _row(fields: dict[str, Any]) -> dict[str, object]:
 
 def _what(fields: dict[str, Any]) -> str:
     marks = "".join(f"({mark}) " for mark in ("undone", "shared") if fields[mark])
-    if fields["kind"] == Kind.BEFORE_REVERT:
+    if fields["kind"] == CheckpointKind.BEFORE_REVERT:
         return f"{marks}{fields['name']} ({fields['label']})"
     return marks + one_line(fields["title"], 100)
 

@@ -1,9 +1,9 @@
 from click.shell_completion import shell_complete
 
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.cli.parser import root
 
 
-def completion(call: Call) -> int:
+def completion(call: CommandCall) -> int:
     instruction = f"{call.arguments['shell']}_source"
     return shell_complete(root(), {}, "termdeck", "_TERMDECK_COMPLETE", instruction)

@@ -1,9 +1,9 @@
 import subprocess
 
 from termdeck.cli.asking import agreed, can_ask
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_notice
-from termdeck.commands.telling import tell_server
+from termdeck.commands.tell_server import tell_server
 from termdeck.config.dotted import written
 from termdeck.config.schema import ConfigError
 from termdeck.core.errors import TermdeckError
@@ -11,7 +11,7 @@ from termdeck.core.paths import private_folder
 from termdeck.core.text import visible
 
 
-def config_show(call: Call) -> None:
+def config_show(call: CommandCall) -> None:
     call.show(
         [
             row | {"value": "" if row["value"] is None else written(row["value"])}
@@ -20,7 +20,7 @@ def config_show(call: Call) -> None:
     )
 
 
-def config_get(call: Call) -> None:
+def config_get(call: CommandCall) -> None:
     value = call.result()
     if isinstance(value, dict):
         call.show([f"{key} = {written(one)}" for key, one in value.items() if one is not None])
@@ -28,21 +28,21 @@ def config_get(call: Call) -> None:
         call.show(value if isinstance(value, str) else written(value))
 
 
-def config_set(call: Call) -> None:
+def config_set(call: CommandCall) -> None:
     said = call.result()
     call.show(said)
     if said and call.arguments["key"].lower().startswith("project."):
         offer_pruning(call)
 
 
-def config_check(call: Call) -> int:
+def config_check(call: CommandCall) -> int:
     if not _is_valid(call):
         return 1
     offer_pruning(call)
     return 0
 
 
-def _is_valid(call: Call) -> bool:
+def _is_valid(call: CommandCall) -> bool:
     try:
         call.show(call.run("config check", {}))
     except ConfigError as error:
@@ -52,7 +52,7 @@ def _is_valid(call: Call) -> bool:
     return True
 
 
-def offer_pruning(call: Call) -> None:
+def offer_pruning(call: CommandCall) -> None:
     """The differences have been shown."""
     from termdeck.commands.handlers.config import all_overrides
 
@@ -62,7 +62,7 @@ def offer_pruning(call: Call) -> None:
             call.show(call.run("config prune", {}))
 
 
-def config_edit(call: Call) -> int:
+def config_edit(call: CommandCall) -> int:
     private_folder(call.paths.config)
     editor = ["sh", "-c", 'exec ${VISUAL:-${EDITOR:-vi}} "$1"', "sh", str(call.paths.config_file)]
     while True:

@@ -2,11 +2,11 @@ import shutil
 import sys
 import textwrap
 
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.core.text import one_line
 
 
-def doctor(call: Call) -> int:
+def doctor(call: CommandCall) -> int:
     findings = call.result()
     failed = [one["check"] for one in findings if one["status"] == "fail"]
     if call.json:

@@ -1,11 +1,11 @@
 import json
 
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.core.control import reach_server
 from termdeck.core.errors import TermdeckError
 
 
-def events(call: Call) -> None:
+def events(call: CommandCall) -> None:
     while call.arguments["follow"]:
         _follow(call)
         reach_server(call.paths, start=False).close()  # A restart is followed; a stop is not.
@@ -15,7 +15,7 @@ def events(call: Call) -> None:
         print("".join(json.dumps(event) + "\n" for event in call.result()), end="")
 
 
-def _follow(call: Call) -> None:
+def _follow(call: CommandCall) -> None:
     """Returns when the server that it was following has gone."""
     heard = False
 

@@ -1,9 +1,9 @@
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.core.text import visible
 from termdeck.workspace.files.names import shown
 
 
-def git_status(call: Call) -> None:
+def git_status(call: CommandCall) -> None:
     status = call.result()
     facts = [
         status["branch"] or f"detached at {status['commit'][:8]}",
@@ -17,10 +17,10 @@ def git_status(call: Call) -> None:
         print(shown(f"{change['code']} {change['path']}" + (notes and f"  ({notes})")))
 
 
-def git_log(call: Call) -> None:
+def git_log(call: CommandCall) -> None:
     call.show([commit | {"id": commit["id"][:8]} for commit in call.result()])
 
 
-def git_diff(call: Call) -> None:
+def git_diff(call: CommandCall) -> None:
     for file in call.result():
         print(visible(file["patch"]), end="")

@@ -1,17 +1,17 @@
 import sys
 
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line, visible
 
 
-def plan_check(call: Call) -> None:
+def plan_check(call: CommandCall) -> None:
     from termdeck.plans.parsing.preview import preview_lines
 
     print("\n".join(preview_lines(call.result())))
 
 
-def plan_draft(call: Call) -> None:
+def plan_draft(call: CommandCall) -> None:
     """Only the markdown goes to standard output, so that it can be redirected into a file."""
     files: list[str] = []
 

@@ -2,12 +2,12 @@ import os
 from pathlib import Path
 
 from termdeck.cli.asking import ask, can_ask
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.core.control import working_folder
 from termdeck.core.text import one_line
 
 
-def init(call: Call) -> None:
+def init(call: CommandCall) -> None:
     given = (value for name, value in call.arguments.items() if name != "cwd")
     if can_ask() and all(value is None or value is False or value == () for value in given):
         _interview(call)
@@ -21,7 +21,7 @@ def init(call: Call) -> None:
         offer_pruning(call)
 
 
-def _interview(call: Call) -> None:
+def _interview(call: CommandCall) -> None:
     from termdeck.agents.catalogue import load_profiles
     from termdeck.config.settings import load_settings
     from termdeck.workspace.projects.registry import main_database, register_project

@@ -2,7 +2,7 @@ import secrets
 import sys
 import time
 
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.core.control import ServerEnded
 from termdeck.core.errors import TermdeckError
 from termdeck.core.sockets import is_locked
@@ -13,7 +13,7 @@ _PAUSE_SECONDS = 0.5
 _STDIN_LIMIT = 4 << 20
 
 
-def prompt(call: Call) -> None:
+def prompt(call: CommandCall) -> None:
     """Ask again when the server dies meanwhile; `once` makes that the same prompt."""
     arguments = call.arguments
     _read_text(call)
@@ -33,12 +33,12 @@ def prompt(call: Call) -> None:
             arguments["timeout"] = round(max(0, started + timeout - time.monotonic()), 1)
 
 
-def queue_edit(call: Call) -> None:
+def queue_edit(call: CommandCall) -> None:
     _read_text(call)
     call.result()
 
 
-def _read_text(call: Call) -> None:
+def _read_text(call: CommandCall) -> None:
     if call.arguments["text"] == "-":
         data = sys.stdin.buffer.read(_STDIN_LIMIT)
         wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")

@@ -118,7 +118,7 @@ def _ralph(prompt: str, **values: Any) -> int:
     With a PROMPT it works until that is done, and exits. Without one it takes prompts at the
     terminal, or reads one from standard input, as it also does for `-`.
     """
-    from termdeck.ralph.options import Options
+    from termdeck.ralph.options import RalphOptions
     from termdeck.ralph.run import run
 
     given = {name: value for name, value in values.items() if value not in (None, False)}
@@ -132,7 +132,7 @@ def _ralph(prompt: str, **values: Any) -> int:
             given["provider"] = name
     if given.pop("no_confirm", False):
         given["permission"] = "full"
-    return run(Options(prompt.strip(), **given))
+    return run(RalphOptions(prompt.strip(), **given))
 
 
 COMMAND = _ralph

@@ -10,7 +10,7 @@ from termdeck.agents.logs.ralph import RalphLogs
 from termdeck.cli.printing import print_json, print_result
 from termdeck.core.paths import Paths
 from termdeck.core.text import age, one_line, visible
-from termdeck.ralph.archive import Archive
+from termdeck.ralph.archive import ConversationLogs
 from termdeck.ralph.journal import Damaged
 from termdeck.ralph.settings import user_settings
 
@@ -27,7 +27,7 @@ def _sessions() -> None:
 @_json
 def _list(json: bool) -> None:
     """List them, the latest first."""
-    archive = Archive(Paths())
+    archive = ConversationLogs(Paths())
     rows = [_facts(archive, log) for log in archive.logs()]
     if json:
         print_json(rows)
@@ -42,7 +42,7 @@ def _list(json: bool) -> None:
 @_json
 def _show(id: str, json: bool) -> None:
     """Show one, with all that was said and done."""
-    archive = Archive(Paths())
+    archive = ConversationLogs(Paths())
     log = archive.logs(archive.resolve(id))[0]
     entries = {entry.key: entry for batch in RalphLogs().read(log) for entry in batch.entries}
     facts = _facts(archive, log)
@@ -62,11 +62,11 @@ def _clean(older_than: float | None) -> None:
     """Remove the logs of those that have long been still. They can then not be resumed."""
     paths = Paths()
     days = user_settings(paths).ralph.session.clean_after_days if older_than is None else older_than
-    removed = len(Archive(paths).clean(days))
+    removed = len(ConversationLogs(paths).clean(days))
     print(f"Removed {removed} conversation{'s' * (removed != 1)} older than {days:g} days.")
 
 
-def _facts(archive: Archive, log: Log) -> dict[str, object]:
+def _facts(archive: ConversationLogs, log: Log) -> dict[str, object]:
     facts: dict[str, object] = {"id": log.conversation, "status": "damaged"}
     facts |= {"turns": 0, "tokens": 0, "model": "", "workspace": "", "title": ""}
     try:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from termdeck.cli.asking import agreed, can_ask
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_result
 from termdeck.core.errors import TermdeckError
 from termdeck.core.sockets import is_locked
@@ -17,7 +17,7 @@ _RESTART_SECONDS = 2.0
 _INTERRUPTED = 130
 
 
-def plan_run(call: Call) -> int:
+def plan_run(call: CommandCall) -> int:
     started = call.result()
     if call.json and (call.arguments["dry_run"] or call.arguments["detach"]):
         call.show(started)
@@ -35,11 +35,11 @@ def plan_run(call: Call) -> int:
     return _watch(call, started["id"])
 
 
-def plan_watch(call: Call) -> int:
+def plan_watch(call: CommandCall) -> int:
     return _watch(call, call.run("plan status", call.arguments)["id"])
 
 
-def plan_status(call: Call) -> None:
+def plan_status(call: CommandCall) -> None:
     run = call.result()
     print_result(f"run {run['id']}: {run['title']}")
     print_result(f"{run['status']}, {run['done']} of {run['total']} steps done\n")
@@ -52,7 +52,7 @@ def plan_status(call: Call) -> None:
         print_result("`termdeck signals --pending` lists what it waits for.")
 
 
-def plan_remove(call: Call) -> None:
+def plan_remove(call: CommandCall) -> None:
     try:
         call.show(call.result())
     except TermdeckError as error:
@@ -64,7 +64,7 @@ def plan_remove(call: Call) -> None:
         call.show(call.run("plan remove", {"run": loss["run"], "lose": loss["code"]}))
 
 
-def _watch(call: Call, id: str) -> int:
+def _watch(call: CommandCall, id: str) -> int:
     try:
         run = _follow(call, id)
     except KeyboardInterrupt:
@@ -81,7 +81,7 @@ def _watch(call: Call, id: str) -> int:
     return 0
 
 
-def _follow(call: Call, id: str) -> Any:
+def _follow(call: CommandCall, id: str) -> Any:
     """Across a restart or a crash of the server, though not across a stop."""
     while True:
         try:

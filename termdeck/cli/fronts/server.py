@@ -6,23 +6,23 @@ from pathlib import Path
 
 from termdeck import __version__
 from termdeck.cli import attach as attaching
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_notice
 from termdeck.core.address import Address
 from termdeck.core.control import NoServer, reach_server, working_folder
 from termdeck.core.daemon import python_module
 from termdeck.core.errors import TermdeckError, UsageError
-from termdeck.core.http_wish import OFF, read_wish, write_wish
+from termdeck.core.http_flag import OFF, read_http_flag, write_http_flag
 from termdeck.core.sockets import is_locked
 
 _STOP_SECONDS = 30
 
 
-def attach(call: Call) -> int:
+def attach(call: CommandCall) -> int:
     return attaching.attach(call.paths, call.arguments["read_only"])
 
 
-def server_start(call: Call) -> None:
+def server_start(call: CommandCall) -> None:
     http, address = call.arguments["http"], call.arguments["address"] or ""
     if address and not http:
         raise UsageError("an address goes after --http; see `termdeck server start --help`")
@@ -42,7 +42,7 @@ def server_start(call: Call) -> None:
     reach_server(call.paths, start=True).close()
 
 
-def server_status(call: Call) -> None:
+def server_status(call: CommandCall) -> None:
     status = call.result()
     problem = status.pop("http_problem", None)
     call.show(status | {"http": status["http"] or "off"})
@@ -50,7 +50,7 @@ def server_status(call: Call) -> None:
         call.show(f"http_problem: {problem}")
 
 
-def server_stop(call: Call) -> None:
+def server_stop(call: CommandCall) -> None:
     kill = call.arguments["kill"]
     if kill and is_locked(call.paths.keeper_lock):
         # Only a server can end the programs and record that it did.
@@ -62,7 +62,7 @@ def server_stop(call: Call) -> None:
             _await_release(call.paths.keeper_lock)
 
 
-def server_restart(call: Call) -> None:
+def server_restart(call: CommandCall) -> None:
     from termdeck.config.schema import ConfigError
     from termdeck.config.settings import load_settings
 
@@ -75,10 +75,10 @@ def server_restart(call: Call) -> None:
             call.result()
         else:
             # Restarting itself, a server from another installation would stay what it is.
-            wish = read_wish(call.paths)
+            wish = read_http_flag(call.paths)
             call.run("server stop", {})
             _await_release(call.paths.server_lock)
-            write_wish(call.paths, wish)
+            write_http_flag(call.paths, wish)
     reach_server(call.paths, start=True).close()
 
 

@@ -1,7 +1,7 @@
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 
 
-def service_status(call: Call) -> int:
+def service_status(call: CommandCall) -> int:
     status = call.result()
     call.show(status)
     return 0 if status["running"] else 1

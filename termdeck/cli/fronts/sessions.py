@@ -1,5 +1,5 @@
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 
 
-def capture(call: Call) -> None:
+def capture(call: CommandCall) -> None:
     call.show("\n".join(call.result()["rows"]).rstrip("\n"))

@@ -1,10 +1,10 @@
 from termdeck.cli.asking import agreed, can_ask
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 
 
-def deny(call: Call) -> None:
+def deny(call: CommandCall) -> None:
     """A person first sees what the agent would reject with it. A script is told afterwards."""
     word = call.arguments["request"]
     waiting = call.run("signals", {"pending": True}) if can_ask() else []

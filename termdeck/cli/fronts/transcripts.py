@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_result
 from termdeck.commands.handlers import transcripts as handlers
 from termdeck.commands.registry import checked_arguments
 from termdeck.core.conversation import Conversation
 from termdeck.core.text import one_line
 from termdeck.transcripts.index import Transcripts
-from termdeck.transcripts.sources import Progress
+from termdeck.transcripts.sources import IndexProgress
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, plain
 
@@ -28,7 +28,7 @@ class _Meter:
     def __init__(self) -> None:
         self._shown = False
 
-    def __call__(self, progress: Progress) -> None:
+    def __call__(self, progress: IndexProgress) -> None:
         if self._shown:
             print("\r\x1b[K", end="", file=sys.stderr, flush=True)
         for problem in progress.problems:
@@ -41,12 +41,12 @@ class _Meter:
             print(said, end="", file=sys.stderr, flush=True)
 
 
-def _result(call: Call) -> Any:
+def _result(call: CommandCall) -> Any:
     arguments = checked_arguments(call.command, call.arguments)
     return getattr(handlers, call.command.function)(call.context(), report=_Meter(), **arguments)
 
 
-def transcript_list(call: Call) -> None:
+def transcript_list(call: CommandCall) -> None:
     rows = [
         row
         | {
@@ -61,7 +61,7 @@ def transcript_list(call: Call) -> None:
     _print(call, rows, columns, "There are no transcripts here.")
 
 
-def transcript_search(call: Call) -> None:
+def transcript_search(call: CommandCall) -> None:
     rows = [row | {"when": _date(row["time"]), "snippet": _labelled(row)} for row in _result(call)]
     _print(call, rows, ("id", "agent", "when", "snippet"), "Nothing matches.")
 
@@ -71,7 +71,7 @@ def _labelled(hit: dict[str, Any]) -> str:
     return " ".join([*(f"[{label}]" for label in labels), hit["snippet"]])
 
 
-def _print(call: Call, rows: list[Any], columns: tuple[str, ...], nothing: str) -> None:
+def _print(call: CommandCall, rows: list[Any], columns: tuple[str, ...], nothing: str) -> None:
     """A terminal gets one line a row, with ids only as long as tells them apart."""
     if not sys.stdout.isatty():
         print_result(rows, columns)
@@ -95,7 +95,7 @@ def _date(moment: float) -> str:
     return f"{datetime.fromtimestamp(moment):%Y-%m-%d %H:%M}"
 
 
-def transcript_show(call: Call) -> None:
+def transcript_show(call: CommandCall) -> None:
     context = call.context()
     with handlers.opened(context, _Meter()) as archive:
         found = archive.find(call.arguments["transcript"])
@@ -117,19 +117,19 @@ def transcript_show(call: Call) -> None:
 
 
 def _lines(index: Transcripts, found: Conversation, columns: int, full: bool) -> Iterator[Line]:
-    from termdeck.core.conversation import Kind
+    from termdeck.core.conversation import EntryKind
     from termdeck.ui.text.transcript import header_lines, node_lines
 
     yield from header_lines(found, columns)
     yield []
     above = None
     for node in index.tree(found.id):
-        unfolded = full or node.entry.kind not in (Kind.TOOL, Kind.THINKING)
+        unfolded = full or node.entry.kind not in (EntryKind.TOOL, EntryKind.THINKING)
         yield from node_lines(node, columns, unfolded, above)
         above = node
 
 
-def transcript_export(call: Call) -> None:
+def transcript_export(call: CommandCall) -> None:
     arguments = call.arguments
     if arguments["output"]:
         _result(call)
@@ -140,7 +140,7 @@ def transcript_export(call: Call) -> None:
         )
 
 
-def transcript_forget(call: Call) -> None:
+def transcript_forget(call: CommandCall) -> None:
     forgotten = _result(call)
     count, erased = len(forgotten["transcripts"]), len(forgotten["erased"])
     said = f"forgot {count} transcript{'' if count == 1 else 's'}"

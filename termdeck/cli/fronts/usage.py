@@ -1,8 +1,8 @@
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_result
 
 
-def usage(call: Call) -> None:
+def usage(call: CommandCall) -> None:
     result = call.result()
     rows = [
         row

@@ -1,5 +1,5 @@
 from termdeck.cli.asking import agreed, ask, can_ask
-from termdeck.cli.call import Call
+from termdeck.cli.call import CommandCall
 from termdeck.cli.pager import page
 from termdeck.commands.handlers.worktrees import named
 from termdeck.core.errors import TermdeckError
@@ -9,11 +9,11 @@ from termdeck.workspace.worktrees.listing import Linked, unsaved_in
 _WAYS = ("merge", "squash", "keep")
 
 
-def worktree_diff(call: Call) -> None:
+def worktree_diff(call: CommandCall) -> None:
     print(_joined(call.result()), end="")
 
 
-def worktree_finish(call: Call) -> None:
+def worktree_finish(call: CommandCall) -> None:
     if can_ask() and not any(call.arguments[way] for way in _WAYS):
         linked = _chosen(call)
         patch = _joined(call.run("worktree diff", {"worktree": str(linked.path)}))
@@ -27,7 +27,7 @@ def worktree_finish(call: Call) -> None:
     call.show(call.result())
 
 
-def worktree_remove(call: Call) -> None:
+def worktree_remove(call: CommandCall) -> None:
     if can_ask() and not call.arguments["lose"]:
         linked = _chosen(call)
         unsaved = unsaved_in(linked)
@@ -42,5 +42,5 @@ def _joined(files: list[dict[str, str]]) -> str:
     return visible("".join(file["patch"] for file in files))
 
 
-def _chosen(call: Call) -> Linked:
+def _chosen(call: CommandCall) -> Linked:
     return named(call.context(), call.arguments["worktree"])

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 
+from termdeck.admin.bundles.import_report import import_report
+from termdeck.admin.bundles.imported_panes import announce, take_in
 from termdeck.admin.bundles.packing import Packer
 from termdeck.admin.bundles.reading import opened_bundle
-from termdeck.admin.bundles.showing import announce, take_in
-from termdeck.admin.bundles.telling import import_report
 from termdeck.admin.bundles.unpacking import Arrived, Unpacker
 from termdeck.agents.catalogue import load_profiles
 from termdeck.commands.context import Context

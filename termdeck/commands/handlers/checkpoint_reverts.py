@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from termdeck.checkpoints.errors import StalePreview, UnknownCheckpoint
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.reverts import Preview, Reverts
 from termdeck.checkpoints.taken_back import Deed, latest_turn
 from termdeck.checkpoints.turns import Turns
@@ -22,7 +22,7 @@ _DONE = {Deed.UNDO: "Undid", Deed.REVERT: "Reverted to", Deed.RESTORE: "Restored
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedRevert:
     """A revert that awaits the user's answer."""
 
     preview: Preview
@@ -42,14 +42,14 @@ class Proposal:
         return [self.names.get(id, id) for id in self.preview.other_sessions.get(path, ())]
 
 
-def working_sessions(context: Context, history: History) -> list[str]:
+def working_sessions(context: Context, history: CheckpointHistory) -> list[str]:
     """The names of those that a revert waits for. An agent that asks does not wait for itself."""
     ids = [turn.session for turn in Turns(history).working() if turn.session != context.pane]
     names = session_names(history) if ids else {}
     return [names.get(id, id) for id in ids]
 
 
-def last_turn(history: History, session: str | None) -> str:
+def last_turn(history: CheckpointHistory, session: str | None) -> str:
     """The number of the turn that an undo means when it names none."""
     if turn := latest_turn(history.checkpoints(), session_id(history, session)):
         return str(turn.number)
@@ -59,18 +59,18 @@ def last_turn(history: History, session: str | None) -> str:
 
 def propose(
     context: Context,
-    history: History,
+    history: CheckpointHistory,
     checkpoint: str,
     file: Sequence[str],
     files_only: bool,
     undo: bool,
-) -> Proposal:
+) -> ProposedRevert:
     found = history.resolve(checkpoint)
     own_turn = (turn.session for turn in Turns(history).working() if turn.session == context.pane)
     preview = Reverts(history).preview(found, files=file, undo=undo, session=next(own_turn, ""))
     position = None if files_only or file or preview.request.undoes_turn else found.position
     moves = standing(context, position) not in (None, position)
-    return Proposal(preview, position if moves else None, session_names(history))
+    return ProposedRevert(preview, position if moves else None, session_names(history))
 
 
 def checkpoint_revert(

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from termdeck.checkpoints.diffs import Diff, Diffs
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.opening import history_at
 from termdeck.checkpoints.taken_back import taken_back
 from termdeck.checkpoints.turns import Turns
@@ -23,7 +23,7 @@ from termdeck.workspace.root import workspace_root
 @contextmanager
 def chosen_history(
     context: Context, session: str | None, workspace: str | None
-) -> Iterator[History]:
+) -> Iterator[CheckpointHistory]:
     if session and workspace:
         raise UsageError("give --session or --workspace, not both")
     folder = Path(context.cwd, workspace or "")
@@ -40,7 +40,9 @@ def chosen_history(
         yield history
 
 
-def chosen_diff(history: History, checkpoint: str | None, other: str | None, present: bool) -> Diff:
+def chosen_diff(
+    history: CheckpointHistory, checkpoint: str | None, other: str | None, present: bool
+) -> Diff:
     diffs = Diffs(history)
     if present and (other or checkpoint is None):
         raise UsageError("--present compares one checkpoint with the files; name exactly one")
@@ -52,11 +54,11 @@ def chosen_diff(history: History, checkpoint: str | None, other: str | None, pre
     return diffs.to_present(first) if present else diffs.of(first)
 
 
-def session_id(history: History, session: str | None) -> str:
+def session_id(history: CheckpointHistory, session: str | None) -> str:
     return find_record(load_sessions(history.database), session).id if session else ""
 
 
-def session_names(history: History) -> dict[str, str]:
+def session_names(history: CheckpointHistory) -> dict[str, str]:
     return {record.id: record.name for record in load_sessions(history.database)}
 
 
@@ -137,7 +139,9 @@ async def checkpoint_changed(context: Context) -> None:
     context.deck.events.emit(CheckpointsChanged())
 
 
-def _described(history: History, checkpoints: list[Checkpoint]) -> list[dict[str, object]]:
+def _described(
+    history: CheckpointHistory, checkpoints: list[Checkpoint]
+) -> list[dict[str, object]]:
     names, gone = session_names(history), taken_back(history.checkpoints())
     return [_fields(each, names, gone) for each in checkpoints]
 

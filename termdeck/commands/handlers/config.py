@@ -5,12 +5,12 @@ from pathlib import Path
 from termdeck.agents.catalogue import load_profiles
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.projects import known_agent
-from termdeck.commands.telling import tell_server
+from termdeck.commands.tell_server import tell_server
 from termdeck.config.dotted import Key, kind_at, plain_key, spelled, split_key, typed, written
 from termdeck.config.files import parse_toml
 from termdeck.config.layers import DATABASE, DEFAULT, Layer, sources
 from termdeck.config.project import ProjectSettings
-from termdeck.config.projects import Override, checked, overrides, project_layers
+from termdeck.config.projects import HiddenSetting, checked, overrides, project_layers
 from termdeck.config.schema import ConfigError, refusal, unknown
 from termdeck.config.sections.general import General
 from termdeck.config.settings import load_layers, settings_of, value_of
@@ -170,13 +170,13 @@ def config_check(context: Context) -> str:
     return _told(all_overrides(context)) or "the settings are valid"
 
 
-def all_overrides(context: Context) -> list[Override]:
+def all_overrides(context: Context) -> list[HiddenSetting]:
     layers = settings_of(load_layers(context.paths, context.env)).layers
     with main_database(context.paths) as database:
         return [one for project in load_projects(database) for one in overrides(layers, project)]
 
 
-def _told(hidden: list[Override]) -> str:
+def _told(hidden: list[HiddenSetting]) -> str:
     cure = "`termdeck config prune` removes these from the file, so that what is stored holds"
     return "\n".join([*map(str, hidden), cure]) if hidden else ""
 

@@ -12,7 +12,7 @@ from termdeck.workspace.files import changing, quoting
 from termdeck.workspace.files.contents import lines_of, read_text
 from termdeck.workspace.files.listing import all_files
 from termdeck.workspace.files.names import shown
-from termdeck.workspace.files.search import Query, Search
+from termdeck.workspace.files.search import FileQuery, FileSearch
 from termdeck.workspace.files.trash import Trash
 from termdeck.workspace.repository.patches import change_patch, find_hunk
 from termdeck.workspace.repository.status import read_status
@@ -38,7 +38,9 @@ def file_search(
     limit: int | None,
     **where: Where,
 ) -> list[dict[str, object]]:
-    search = Search(chosen_place(context, **where).root, Query(text, regex, word, tuple(glob)))
+    search = FileSearch(
+        chosen_place(context, **where).root, FileQuery(text, regex, word, tuple(glob))
+    )
     return [hit._asdict() for hit in search.hits(limit)]
 
 

@@ -15,7 +15,7 @@ from termdeck.workspace.files.names import shown
 from termdeck.workspace.repository import refs, staging
 from termdeck.workspace.repository.opening import checkout, word
 from termdeck.workspace.repository.patches import Hunk, change_patch, find_hunk, hunks_of
-from termdeck.workspace.repository.status import Change, read_status
+from termdeck.workspace.repository.status import StatusEntry, read_status
 
 Where = str | None
 Rows = list[dict[str, object]]
@@ -124,7 +124,7 @@ def git_remove_remote(context: Context, name: str, **where: Where) -> None:
     checkout(chosen_place(context, **where).root).run("remote", "remove", word(name))
 
 
-def safeguard(context: Context, root: Path, deed: str, changes: Sequence[Change]) -> int:
+def safeguard(context: Context, root: Path, deed: str, changes: Sequence[StatusEntry]) -> int:
     """Take a checkpoint that holds these files, or refuse. Returns its number."""
     for change in changes:
         if change.submodule:
@@ -147,15 +147,15 @@ def safeguard(context: Context, root: Path, deed: str, changes: Sequence[Change]
 
 
 def _chosen(
-    place: Place, paths: list[str], what: str, fits: Callable[[Change], object]
-) -> list[Change]:
+    place: Place, paths: list[str], what: str, fits: Callable[[StatusEntry], object]
+) -> list[StatusEntry]:
     changes = [one for one in read_status(place.root, *place.names(paths)).changes if fits(one)]
     if not changes:
         raise TermdeckError(f"there is nothing {what} in {shown(', '.join(paths))}")
     return changes
 
 
-def _hunk(root: Path, changes: list[Change], wanted: str | None, staged: bool) -> Hunk | None:
+def _hunk(root: Path, changes: list[StatusEntry], wanted: str | None, staged: bool) -> Hunk | None:
     if wanted is None:
         return None
     if len(changes) > 1 or changes[0].conflict:

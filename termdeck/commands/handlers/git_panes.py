@@ -14,7 +14,7 @@ from termdeck.deck.session import Ended
 from termdeck.workspace.repository import refs
 from termdeck.workspace.repository.incoming import require_room_for
 from termdeck.workspace.repository.opening import checkout, word
-from termdeck.workspace.repository.status import Status, read_status
+from termdeck.workspace.repository.status import GitStatus, read_status
 
 Where = str | None
 
@@ -111,7 +111,7 @@ async def _root(context: Context, where: dict[str, Where]) -> Path:
     return await asyncio.to_thread(lambda: checkout(chosen_place(context, **where).root).folder)
 
 
-async def _standing(context: Context, where: dict[str, Where]) -> tuple[Path, Status]:
+async def _standing(context: Context, where: dict[str, Where]) -> tuple[Path, GitStatus]:
     root = await _root(context, where)
     return root, await asyncio.to_thread(read_status, root, files=False)
 
@@ -122,13 +122,13 @@ async def _remotes(root: Path) -> list[str]:
     return [remote.name for remote in found]
 
 
-def _branch(status: Status) -> str:
+def _branch(status: GitStatus) -> str:
     if not status.branch:
         raise TermdeckError("HEAD is detached; switch to a branch, or create one here")
     return status.branch
 
 
-def _operation(status: Status) -> str:
+def _operation(status: GitStatus) -> str:
     if not status.operation:
         raise TermdeckError("no merge, rebase, cherry-pick or revert is in progress")
     return status.operation

@@ -4,8 +4,8 @@ from typing import Any
 
 from termdeck.commands.context import Context
 from termdeck.core.errors import UsageError
+from termdeck.plans.drafting.draft_files import Authors, Draft, Shelf
 from termdeck.plans.drafting.goals import read_goal
-from termdeck.plans.drafting.shelf import Authors, Draft, Shelf
 from termdeck.plans.parsing.plan import read_plan
 from termdeck.plans.parsing.preview import preview
 
@@ -30,13 +30,13 @@ async def plan_draft(
     detach: bool,
 ) -> dict[str, Any]:
     from termdeck.deck.events import Changed
-    from termdeck.plans.drafting.drafts import Drafts
+    from termdeck.plans.drafting.drafts import PlanDrafts
 
     if rounds is not None and not 1 <= rounds <= _MOST_ROUNDS:
         raise UsageError(f"--rounds takes 1 to {_MOST_ROUNDS}")
     if agent and agent_command:
         raise UsageError("give --agent or --agent-command, not both")
-    deck, drafts = context.deck, context.deck.part(Drafts)
+    deck, drafts = context.deck, context.deck.part(PlanDrafts)
     authors = Authors(agent, model, critic, agent_command, rounds or Authors.rounds)
     title, text = await asyncio.to_thread(read_goal, goal, context.cwd)
     await drafts.check_installed(authors, context.cwd, context.env)

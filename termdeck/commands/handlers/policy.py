@@ -6,7 +6,7 @@ from termdeck.config.sections.notifications import NotificationSettings
 from termdeck.config.sections.policy import PolicySettings
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.inbox.notify_urls import send_notices
-from termdeck.inbox.policy.rules import Request, judge
+from termdeck.inbox.policy.rules import PolicyQuestion, judge
 from termdeck.workspace.projects.registry import in_main_checkout, main_database
 
 _TEST_NOTICE = ("termdeck", "This is a test notification.")
@@ -24,7 +24,7 @@ def policy_check(
         raise UsageError("nothing to check; give a command, --tool or --path")
     with main_database(context.paths) as database:
         main = in_main_checkout(database, cwd or context.cwd)
-    request = Request(
+    request = PolicyQuestion(
         (agent or "").lower(),
         cwd or context.cwd,
         tool or "",

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from termdeck.commands.context import Context
-from termdeck.commands.telling import tell_server
+from termdeck.commands.tell_server import tell_server
 from termdeck.config.layers import Layer, file_layer, merged
 from termdeck.config.projects import checked, overrides, project_layers, project_settings
 from termdeck.config.schema import canonical

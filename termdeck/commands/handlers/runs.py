@@ -126,7 +126,7 @@ async def plan_remove(context: Context, run: str, lose: str | None) -> str:
 
 
 async def plan_prune(context: Context, all: bool) -> str:
-    from termdeck.plans.results.removal import WouldLose
+    from termdeck.plans.results.removal import RunWouldLose
 
     store, removed, kept = context.deck.store, 0, 0
     project = None if all else await store.run(workspaces_at, context.paths, context.cwd)
@@ -137,7 +137,7 @@ async def plan_prune(context: Context, all: bool) -> str:
             context.progress(await plan_remove(context, id, None))
             removed += 1
         except TermdeckError as error:
-            why = f"it holds {error.losses}" if isinstance(error, WouldLose) else error
+            why = f"it holds {error.losses}" if isinstance(error, RunWouldLose) else error
             context.progress(f"kept run {id}: {why}")
             kept += 1
     return f"{removed} removed, {kept} kept"

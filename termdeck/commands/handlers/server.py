@@ -3,7 +3,7 @@ import os
 
 from termdeck import __version__
 from termdeck.commands.context import Context
-from termdeck.core.http_wish import HttpWish
+from termdeck.core.http_flag import HttpFlag
 from termdeck.deck import ending
 from termdeck.deck.api import Api
 from termdeck.deck.reload import reload_settings
@@ -26,7 +26,7 @@ async def server_status(context: Context) -> dict[str, object]:
 
 async def server_http(context: Context, address: str | None) -> str | None:
     api = context.deck.part(Api)
-    await asyncio.shield(api.serve(HttpWish(address or "", context.cwd)))
+    await asyncio.shield(api.serve(HttpFlag(address or "", context.cwd)))
     return api.url
 
 

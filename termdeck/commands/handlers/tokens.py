@@ -1,5 +1,5 @@
 from termdeck.commands.context import Context
-from termdeck.commands.telling import tell_server
+from termdeck.commands.tell_server import tell_server
 from termdeck.core.tokens import token
 
 

@@ -25,7 +25,7 @@ from termdeck.transcripts.dates import moment
 from termdeck.transcripts.export import as_json, as_markdown, describe, nested
 from termdeck.transcripts.index import Filter, Query, Report, Transcripts
 from termdeck.transcripts.origins import Origins
-from termdeck.transcripts.sources import Progress
+from termdeck.transcripts.sources import IndexProgress
 
 Row = dict[str, object]
 
@@ -33,7 +33,7 @@ _HITS = 50
 _SERVER_SECONDS = 5
 
 
-def _unheard(_: Progress) -> None:
+def _unheard(_: IndexProgress) -> None:
     pass
 
 
@@ -57,7 +57,7 @@ def opened(context: Context, report: Report = _unheard) -> Iterator[Archive]:
 
     changed: list[str] = []
 
-    def reported(progress: Progress) -> None:
+    def reported(progress: IndexProgress) -> None:
         report(progress)
         changed.extend(progress.changed)
 

@@ -1,11 +1,11 @@
 from dataclasses import asdict
 
 from termdeck.commands.context import Context
-from termdeck.turns.usage import Figures, Usage
+from termdeck.turns.usage import Figures, UsageMeter
 
 
 async def usage(context: Context) -> dict[str, object]:
-    figures = context.deck.part(Usage)
+    figures = context.deck.part(UsageMeter)
     await figures.refresh()
     return {
         "sessions": [

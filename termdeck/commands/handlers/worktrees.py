@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from termdeck.deck.session import Session
 
 
-class WouldLose(TermdeckError):
+class WorktreeWouldLose(TermdeckError):
     """Removing the worktree needs a yes to `losses`, given as `code`."""
 
     def __init__(self, name: str, losses: list[str], code: str) -> None:
@@ -115,7 +115,7 @@ async def worktree_finish(
         landed, done = await asyncio.to_thread(land)
         try:
             return "; ".join([done, *await _remove(context, landed, None, keep)])
-        except WouldLose as error:
+        except WorktreeWouldLose as error:
             raise TermdeckError(f"{done}, but left its worktree: {error}") from error
 
     # Shielded: typed in the worktree's own pane, this ends its caller halfway.
@@ -152,7 +152,7 @@ async def _remove(
         unsaved = unsaved_in(now)
         losses = unsaved.losses(replace(now, own_branch=False) if keep_branch else now)
         if losses and lose != unsaved.code(now):
-            raise WouldLose(now.name, losses, unsaved.code(now))
+            raise WorktreeWouldLose(now.name, losses, unsaved.code(now))
         return now
 
     await asyncio.to_thread(spared)

@@ -34,7 +34,7 @@ class Provider:
 
 
 @dataclass(frozen=True)
-class Search:
+class WebSearchSettings:
     brave_api_key_env: str = setting("BRAVE_API_KEY", "The variable that holds the Brave key.")
     serp_api_key_env: str = setting("SERP_API_KEY", "The variable that holds the SerpAPI key.")
     brave_url: str = setting("https://api.search.brave.com/res/v1/web/search", "Brave's address.")
@@ -92,7 +92,7 @@ class RalphSettings:
     providers: Mapping[str, Provider] = setting(
         {}, "A table for `deepseek`, `anthropic` or `openai`.", check=_known_providers
     )
-    search: Search = setting(Search(), "Web search.")
+    search: WebSearchSettings = setting(WebSearchSettings(), "Web search.")
     guardrails: Guardrails = setting(Guardrails(), "What is refused.")
     whitelisted_commands: Whitelist = setting(Whitelist(), "What runs without a question.")
     session: Resuming = setting(Resuming(), "Resuming and removing conversations.")

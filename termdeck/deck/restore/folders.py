@@ -10,7 +10,7 @@ from termdeck.terminal.effects import Directory
 _SETTLE_SECONDS = 0.2
 
 
-class Folders:
+class ShellFolders:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._due: set[str] = set()

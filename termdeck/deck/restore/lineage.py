@@ -64,7 +64,7 @@ class Lineage:
 def _first_prompt(profile: Profile, record: SessionRecord, home: Mapping[str, str]) -> str | None:
     """None when the agent has written no log of the conversation."""
     from termdeck.agents.logs.formats import log_format
-    from termdeck.core.conversation import Kind
+    from termdeck.core.conversation import EntryKind
 
     if not (profile.log_format and record.conversation):
         return None if profile.log_format else ""
@@ -77,7 +77,7 @@ def _first_prompt(profile: Profile, record: SessionRecord, home: Mapping[str, st
         entries = next(logs.read(log)).entries
     except (OSError, StopIteration):
         return ""
-    return next((entry.text for entry in entries if entry.kind is Kind.USER), "")
+    return next((entry.text for entry in entries if entry.kind is EntryKind.USER), "")
 
 
 def _lasting(

@@ -14,10 +14,10 @@ from termdeck.deck.projects import Projects
 from termdeck.deck.session import Started
 from termdeck.inbox.answers import decide
 from termdeck.inbox.signals import Raised, Resolved, Signals
-from termdeck.watch.typed_agents import Guests
+from termdeck.watch.typed_agents import TypedAgents
 
 if TYPE_CHECKING:
-    from termdeck.inbox.policy.rules import Verdict
+    from termdeck.inbox.policy.rules import PolicyRuling
 
 _RESTORE_SECONDS = 10
 _TOGETHER_SECONDS = 0.5
@@ -70,16 +70,16 @@ class Enforcer:
         finally:
             del self._rulings[signal.id]
 
-    async def _judge(self, signal: Signal, rules: Sequence[Rule]) -> "Verdict":
-        from termdeck.inbox.policy.rules import Request, judge
+    async def _judge(self, signal: Signal, rules: Sequence[Rule]) -> "PolicyRuling":
+        from termdeck.inbox.policy.rules import PolicyQuestion, judge
         from termdeck.workspace.projects.registry import in_main_checkout
 
         deck = self._deck
         session = deck.sessions.open[signal.session]
-        folder, main = deck.part(Guests).as_record(session.record).cwd, ""
+        folder, main = deck.part(TypedAgents).as_record(session.record).cwd, ""
         if any(rule.project for rule in rules):
             main = await deck.part(Projects).blocking(lambda store: in_main_checkout(store, folder))
-        request = Request(
+        request = PolicyQuestion(
             session.profile.name,
             folder,
             signal.tool,
@@ -92,7 +92,7 @@ class Enforcer:
         )
         return await asyncio.to_thread(judge, rules, request)
 
-    async def _carry_out(self, signal: Signal, verdict: "Verdict") -> None:
+    async def _carry_out(self, signal: Signal, verdict: "PolicyRuling") -> None:
         deck = self._deck
         self._refused.discard(signal.id)
         if verdict.decision == "ask" or not signal.pending or signal.id in self._signals.deciding:

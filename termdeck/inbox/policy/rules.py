@@ -10,7 +10,7 @@ from termdeck.inbox.policy.patterns import command_allows, command_refuses, is_i
 
 
 @dataclass(frozen=True)
-class Request:
+class PolicyQuestion:
     agent: str
     folder: str
     tool: str = ""
@@ -24,7 +24,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class PolicyRuling:
     decision: Decision
     reason: str
     rules: tuple[int, ...] = ()
@@ -34,10 +34,10 @@ class Verdict:
 Numbered = Sequence[tuple[int, Rule]]
 
 
-def judge(rules: Sequence[Rule], request: Request) -> Verdict:
+def judge(rules: Sequence[Rule], request: PolicyQuestion) -> PolicyRuling:
     """Each command of a chain, and each file, is judged alone. The strictest verdict stands."""
     if not (request.tool or request.command or request.paths):
-        return Verdict("ask", "it names no tool, command or file")
+        return PolicyRuling("ask", "it names no tool, command or file")
     fitting = [(number, rule) for number, rule in enumerate(rules, 1) if _fits(rule, request)]
     verdicts = _judge_command(fitting, request.command) if request.command else []
     verdicts += [_judge_path(fitting, path, request.folder) for path in request.paths]
@@ -47,12 +47,12 @@ def judge(rules: Sequence[Rule], request: Request) -> Verdict:
         if verdict := next((one for one in verdicts if one.decision == decision), None):
             return verdict
     if not request.complete:
-        return Verdict("ask", "its text may be incomplete")
+        return PolicyRuling("ask", "its text may be incomplete")
     numbers = tuple(sorted({number for verdict in verdicts for number in verdict.rules}))
-    return Verdict("allow", "; ".join(verdict.reason for verdict in verdicts), numbers)
+    return PolicyRuling("allow", "; ".join(verdict.reason for verdict in verdicts), numbers)
 
 
-def _fits(rule: Rule, request: Request) -> bool:
+def _fits(rule: Rule, request: PolicyQuestion) -> bool:
     folders = [os.path.realpath(one) for one in (request.folder, request.main_folder) if one]
     projects = (os.path.realpath(os.path.expanduser(project)) for project in rule.project)
     return (
@@ -65,7 +65,7 @@ def _fits(rule: Rule, request: Request) -> bool:
     )
 
 
-def _fits_tool(rule: Rule, request: Request) -> bool:
+def _fits_tool(rule: Rule, request: PolicyQuestion) -> bool:
     named = {tool.lower() for tool in rule.tool}
     tools = {request.tool.lower(), request.mcp_tool.lower()} - {""}
     if rule.decision == "allow" and request.mcp_tool:
@@ -75,14 +75,14 @@ def _fits_tool(rule: Rule, request: Request) -> bool:
     return not named or not named.isdisjoint(tools)
 
 
-def _judge_command(rules: Numbered, command: str) -> list[Verdict]:
+def _judge_command(rules: Numbered, command: str) -> list[PolicyRuling]:
     rules = [(number, rule) for number, rule in rules if not rule.path]
     try:
         commands = simple_commands(command)
     except Unreadable as error:
         if rules and not rules[0][1].command and rules[0][1].decision == "deny":
             return [_first(rules, command)]
-        return [Verdict("ask", f"it holds {error}")]
+        return [PolicyRuling("ask", f"it holds {error}")]
     return [
         _first([(n, rule) for n, rule in rules if _covers(rule, words)], " ".join(words))
         for words in commands
@@ -94,12 +94,12 @@ def _covers(rule: Rule, words: Words) -> bool:
     return not rule.command or any(matches(pattern, words) for pattern in rule.command)
 
 
-def _judge_path(rules: Numbered, path: str, folder: str) -> Verdict:
+def _judge_path(rules: Numbered, path: str, folder: str) -> PolicyRuling:
     try:
         named = os.path.join(folder, os.path.expanduser(path))
         real = os.path.realpath(named)
     except ValueError:
-        return Verdict("ask", "it names a file with a character that no file name has")
+        return PolicyRuling("ask", "it names a file with a character that no file name has")
 
     def covers(rule: Rule) -> bool:
         # Only where a link really leads can be allowed, while either name can be refused.
@@ -111,8 +111,8 @@ def _judge_path(rules: Numbered, path: str, folder: str) -> Verdict:
     return _first([(n, rule) for n, rule in rules if not rule.command and covers(rule)], path)
 
 
-def _first(matching: Numbered, subject: str) -> Verdict:
+def _first(matching: Numbered, subject: str) -> PolicyRuling:
     if not matching:
-        return Verdict("ask", f"no rule matches `{subject}`")
+        return PolicyRuling("ask", f"no rule matches `{subject}`")
     number, rule = matching[0]
-    return Verdict(rule.decision, f"rule {number} matches `{subject}`", (number,))
+    return PolicyRuling(rule.decision, f"rule {number} matches `{subject}`", (number,))

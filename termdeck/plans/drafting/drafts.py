@@ -13,13 +13,13 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
-from termdeck.plans.drafting.shelf import Authors, Draft, Shelf
+from termdeck.plans.drafting.draft_files import Authors, Draft, Shelf
 
 if TYPE_CHECKING:
     from termdeck.plans.drafting.rounds import Role
 
 
-class Drafts:
+class PlanDrafts:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self.shelf = Shelf(deck.paths)

@@ -18,7 +18,7 @@ from termdeck.plans.driver.sensitive import sensitive_files
 from termdeck.plans.driver.setting import Setting
 from termdeck.plans.driver.verifier import Verifier
 from termdeck.plans.model import Step
-from termdeck.plans.sites.site import Work, blocking
+from termdeck.plans.sites.site import StepChanges, blocking
 from termdeck.store.database import Database
 from termdeck.store.projects import workspaces_with
 from termdeck.store.runs import load_decisions
@@ -118,7 +118,7 @@ class Attempting:
         await self._journal.save(step)
         return evidence
 
-    async def _note(self, work: Work, evidence: Evidence) -> None:
+    async def _note(self, work: StepChanges, evidence: Evidence) -> None:
         await blocking(private_folder, self._jobs.home)
         patch_file = self._journal.folder.patch(self._step, self._attempt)
         await blocking(patch_file.write_bytes, work.patch)

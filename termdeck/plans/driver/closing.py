@@ -9,7 +9,7 @@ from termdeck.core.run import Run, RunStatus, StepState
 from termdeck.core.signal import SignalKind
 from termdeck.deck.deck import Deck
 from termdeck.inbox.signals import Signals, new_signal
-from termdeck.plans.driver.journal import Journal
+from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.driver.lanes import close_lanes
 from termdeck.plans.driver.setting import Setting
 from termdeck.plans.scheduler import is_settled
@@ -20,7 +20,7 @@ _NEWS = {RunStatus.COMPLETED: SignalKind.COMPLETED, RunStatus.PAUSED: SignalKind
 
 
 async def close_run(
-    deck: Deck, run: Run, journal: Journal, setting: Setting | None, revived: Callable[[], bool]
+    deck: Deck, run: Run, journal: RunJournal, setting: Setting | None, revived: Callable[[], bool]
 ) -> None:
     """Its files are written before its status, so whoever sees that can read them."""
     await close_lanes(deck, run)

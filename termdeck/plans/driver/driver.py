@@ -11,7 +11,7 @@ from termdeck.plans.driver.attempt import Attempting
 from termdeck.plans.driver.closing import close_run
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.gates import Gates
-from termdeck.plans.driver.journal import Journal
+from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.driver.lanes import close_idle_lanes
 from termdeck.plans.driver.limits import overspent
 from termdeck.plans.driver.roles import worker_for
@@ -27,7 +27,7 @@ _CLOCK_SECONDS = 30.0
 class Driver:
     def __init__(self, deck: Deck, run: Run, plan: Plan) -> None:
         self.run, self.plan, self._deck = run, plan, deck
-        self.journal = Journal(deck, run)
+        self.journal = RunJournal(deck, run)
         self.environment = RunEnvironment(deck, run)
         self.gates = Gates(deck, run, plan, self.journal, self.wake)
         self._woken = asyncio.Event()

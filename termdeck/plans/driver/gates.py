@@ -8,14 +8,14 @@ from termdeck.core.run import Run, StepRun, StepState
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.deck.deck import Deck
 from termdeck.inbox.signals import Signals, new_signal
-from termdeck.plans.driver.journal import Journal
+from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.driver.roles import checks_for
 from termdeck.plans.model import Plan
 
 
 class Gates:
     def __init__(
-        self, deck: Deck, run: Run, plan: Plan, journal: Journal, wake: Callable[[], None]
+        self, deck: Deck, run: Run, plan: Plan, journal: RunJournal, wake: Callable[[], None]
     ) -> None:
         self._run, self._plan, self._journal, self._wake = run, plan, journal, wake
         self._signals = deck.part(Signals)

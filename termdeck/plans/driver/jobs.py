@@ -22,9 +22,9 @@ from termdeck.plans.driver.roles import Role, access_for, worker_for
 from termdeck.plans.driver.setting import Setting
 from termdeck.plans.workers.assignment import SHELL_PROGRAM, Assignment
 from termdeck.plans.workers.handoff import Handoff
-from termdeck.plans.workers.lane import Lane, Program
+from termdeck.plans.workers.lane import Lane, LaneProgram
 from termdeck.plans.workers.requests import allowed_by_policy
-from termdeck.plans.workers.watchdog import Limits, Watchdog
+from termdeck.plans.workers.watchdog import Watchdog, WorkerLimits
 from termdeck.plans.workers.worker import LOOK_SECONDS, ends_within, last_lines, run_worker
 from termdeck.workspace.projects.registry import in_main_checkout
 
@@ -47,7 +47,7 @@ class Jobs:
         self.home = setting.journal.folder.attempt(step, self._attempt)
         self._checked = False
         options = setting.run.options
-        self._limits = Limits(
+        self._limits = WorkerLimits(
             options.idle_timeout, options.max_time, options.max_memory, options.max_cpu
         )
 
@@ -121,7 +121,7 @@ class Jobs:
             if not lane.holds(job, name):
                 env = await self._environment() | dict(_NO_PAGER)
                 words = [SHELL_PROGRAM, "-c", command]
-                program = Program(words, self._cwd, env, heading, stdin=os.devnull)
+                program = LaneProgram(words, self._cwd, env, heading, stdin=os.devnull)
                 await lane.start(job, name, program, self._save)
             await lane.session.restored.wait()
             objection = await self._supervise_check(lane)

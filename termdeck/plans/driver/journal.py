@@ -19,7 +19,7 @@ from termdeck.store.runs import RunChange, save_run
 from termdeck.transcripts.clean_text import CleanText
 
 
-class Journal:
+class RunJournal:
     def __init__(self, deck: Deck, run: Run) -> None:
         self._deck, self._run = deck, run
         self._positions = {step.id: position for position, step in enumerate(run.steps)}

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from termdeck.agents.headless.base import Access
+from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.profile import Profile
-from termdeck.core.run import Options
+from termdeck.core.run import RunOptions
 from termdeck.core.shell import Unreadable, simple_commands
 from termdeck.plans.model import Plan, Step
 from termdeck.plans.parsing.preview import checks_of
@@ -24,12 +24,12 @@ class Role(NamedTuple):
         return self.agent or self.command
 
 
-def checks_for(step: Step, plan: Plan, options: Options) -> list[str]:
+def checks_for(step: Step, plan: Plan, options: RunOptions) -> list[str]:
     own = dict.fromkeys([*checks_of(step, plan), *options.checks])
     return [*filter(_can_fail, own)] or [*filter(_can_fail, options.default_checks)]
 
 
-def worker_for(step: Step, options: Options) -> Role:
+def worker_for(step: Step, options: RunOptions) -> Role:
     if options.agent_command and not step.agent:
         return Role(command=options.agent_command)
     agent = step.agent.lower() or options.agent
@@ -37,7 +37,7 @@ def worker_for(step: Step, options: Options) -> Role:
     return Role(agent, step.model or (options.model if agent == options.agent else ""))
 
 
-def reviewer_for(step: Step, plan: Plan, options: Options) -> Role | None:
+def reviewer_for(step: Step, plan: Plan, options: RunOptions) -> Role | None:
     if options.reviewer or options.review_command:
         return Role(options.reviewer.lower(), command=options.review_command)
     if options.no_review or checks_for(step, plan, options):
@@ -46,13 +46,13 @@ def reviewer_for(step: Step, plan: Plan, options: Options) -> Role | None:
 
 
 def access_for(
-    worker: Profile | str, options: Options, folder: str, checks: Sequence[str] | None
-) -> Access:
+    worker: Profile | str, options: RunOptions, folder: str, checks: Sequence[str] | None
+) -> WorkerRights:
     """With None for `checks` it is a reviewer, which may only read."""
     headless = not isinstance(worker, str) and bool(worker.headless)
     if checks is None:
-        return Access("read-only", folder, (), headless)
-    return Access(
+        return WorkerRights("read-only", folder, (), headless)
+    return WorkerRights(
         "full" if options.permission == "full" else "edits",
         folder,
         list(dict.fromkeys([*checks, *_parts(checks), *options.allow])),

@@ -9,7 +9,7 @@ from termdeck.checkpoints.opening import history_at
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.run import Run, StepState
 from termdeck.deck.deck import Deck
-from termdeck.plans.driver.journal import Journal
+from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.model import Plan
 from termdeck.plans.sites.branch import BranchSite
 from termdeck.plans.sites.in_place import InPlaceSite
@@ -23,13 +23,13 @@ class Setting:
     deck: Deck
     run: Run
     plan: Plan
-    journal: Journal
+    journal: RunJournal
     plan_file: PlanFile
     site: Site
 
 
 async def open_setting(
-    deck: Deck, run: Run, plan: Plan, journal: Journal, env: Mapping[str, str]
+    deck: Deck, run: Run, plan: Plan, journal: RunJournal, env: Mapping[str, str]
 ) -> Setting:
     root, plan_file = Path(run.project), PlanFile(run, journal.folder)
     # The last server may have died between recording a step and ticking it.

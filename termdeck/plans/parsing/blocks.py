@@ -35,7 +35,7 @@ _KINDS: dict[str, Kind] = {
 
 
 @dataclass
-class Block:
+class MarkdownBlock:
     kind: Kind
     start: int
     end: int
@@ -50,21 +50,21 @@ class Block:
     ticked: bool | None = None
     """None unless it is an item with a box."""
     unclosed: bool = False
-    children: list["Block"] = field(default_factory=list)
+    children: list["MarkdownBlock"] = field(default_factory=list)
 
-    def walk(self) -> Iterator["Block"]:
+    def walk(self) -> Iterator["MarkdownBlock"]:
         yield self
         for child in self.children:
             yield from child.walk()
 
     @property
-    def lead(self) -> "Block | None":
+    def lead(self) -> "MarkdownBlock | None":
         """The paragraph that an item opens with."""
         opening = self.children[0] if self.children else None
         return opening if opening and opening.kind == "paragraph" else None
 
 
-def read_blocks(lines: Sequence[str]) -> list[Block]:
+def read_blocks(lines: Sequence[str]) -> list[MarkdownBlock]:
     """The top-level blocks. A list is not one: its items are."""
     from mistune import BlockParser, BlockState
 
@@ -77,7 +77,7 @@ def read_blocks(lines: Sequence[str]) -> list[Block]:
         )
     )
     BlockParser(max_nested_level=8).parse(state)
-    return _Reader(lines, plain).blocks(state.tokens)
+    return _BlockReader(lines, plain).blocks(state.tokens)
 
 
 def _plain(lines: Sequence[str]) -> list[str]:
@@ -115,13 +115,13 @@ def _tagged_lines(token: Token) -> list[int]:
     return [*map(int, own), *inner]
 
 
-class _Reader:
+class _BlockReader:
     def __init__(self, lines: Sequence[str], plain: Sequence[str]) -> None:
         self._lines, self._plain = lines, plain
 
-    def blocks(self, tokens: list[Token]) -> list[Block]:
+    def blocks(self, tokens: list[Token]) -> list[MarkdownBlock]:
         flat = (one for t in tokens for one in (t["children"] if t["type"] == "list" else [t]))
-        blocks: list[Block] = []
+        blocks: list[MarkdownBlock] = []
         for block in sorted(filter(None, map(self._block, flat)), key=lambda one: one.start):
             if blocks and self._meant_inside(block, blocks[-1]):
                 blocks[-1].children.append(block)
@@ -130,15 +130,15 @@ class _Reader:
                 blocks.append(block)
         return blocks
 
-    def _meant_inside(self, block: Block, before: Block) -> bool:
+    def _meant_inside(self, block: MarkdownBlock, before: MarkdownBlock) -> bool:
         """People indent by two under `1.`, and by three under `10.`; CommonMark wants more."""
         deeper = _indent(self._plain[block.start]) - _indent(self._plain[before.start])
         return before.kind == "item" and block.kind != "heading" and deeper >= 2
 
-    def _block(self, token: Token) -> Block | None:
+    def _block(self, token: Token) -> MarkdownBlock | None:
         if not (tagged := _tagged_lines(token)):
             return None
-        block = Block(_KINDS.get(token["type"], "other"), min(tagged), max(tagged) + 1)
+        block = MarkdownBlock(_KINDS.get(token["type"], "other"), min(tagged), max(tagged) + 1)
         if block.kind == "item":
             self._fill_item(block, token)
         elif block.kind == "code":
@@ -156,7 +156,7 @@ class _Reader:
                 block.text = re.sub(r"^#+ | #+$", "", words)
         return block
 
-    def _fill_item(self, item: Block, token: Token) -> None:
+    def _fill_item(self, item: MarkdownBlock, token: Token) -> None:
         item.children = self.blocks(token["children"])
         item.end = max([item.end, *(child.end for child in item.children)])
         lead = item.lead
@@ -167,7 +167,7 @@ class _Reader:
                 item.ticked = bool(box["tick"])
                 lead.text = lead.text[box.end() :].strip()
 
-    def _fill_code(self, code: Block, token: Token) -> None:
+    def _fill_code(self, code: MarkdownBlock, token: Token) -> None:
         if token["style"] != "fenced":
             code.text = "\n".join(self._lines[code.start : code.end])
             return

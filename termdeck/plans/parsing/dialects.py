@@ -8,8 +8,8 @@ from itertools import pairwise
 from types import MappingProxyType
 
 from termdeck.core.text import one_line
-from termdeck.plans.model import Dialect, Problem
-from termdeck.plans.parsing.blocks import Block
+from termdeck.plans.model import Dialect, PlanProblem
+from termdeck.plans.parsing.blocks import MarkdownBlock
 from termdeck.plans.parsing.marks import is_marked, safe_id, words_of
 from termdeck.plans.parsing.outline import Outline, Section
 
@@ -27,18 +27,18 @@ _NARRATIVE = frozenset(
 
 
 @dataclass
-class Entry:
+class WrittenStep:
     """A step, as it stands in the file."""
 
     section: Section
-    blocks: list[Block]
+    blocks: list[MarkdownBlock]
     """Its item; or its heading, and all that is under it."""
     words: str
     id: str = ""
     parallel: bool = False
     parts: list[Section] = field(default_factory=list)
     """The sections that it is made of, if it is a task."""
-    boxes: list[Block] = field(default_factory=list)
+    boxes: list[MarkdownBlock] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.boxes = [one for top in self.blocks for one in top.walk() if one.ticked is not None]
@@ -68,15 +68,15 @@ def recognise(outline: Outline) -> Dialect:
     return "checklist" if boxed and not marked else "heading-groups"
 
 
-def _opening(item: Block) -> str:
+def _opening(item: MarkdownBlock) -> str:
     return item.lead.text if item.lead else ""
 
 
-def _groups(item: Block) -> bool:
+def _groups(item: MarkdownBlock) -> bool:
     return any(_outer_boxes(item.children))
 
 
-def _outer_boxes(blocks: Iterable[Block]) -> Iterator[Block]:
+def _outer_boxes(blocks: Iterable[MarkdownBlock]) -> Iterator[MarkdownBlock]:
     for block in blocks:
         if block.ticked is None:
             yield from _outer_boxes(block.children)
@@ -89,7 +89,7 @@ def _task_heading(section: Section, outline: Outline) -> re.Match[str] | None:
     return None if is_title else _TASK.fullmatch(section.heading.text)
 
 
-def _task_sections(outline: Outline, warnings: list[Problem]) -> Iterator[Entry]:
+def _task_sections(outline: Outline, warnings: list[PlanProblem]) -> Iterator[WrittenStep]:
     named = {one: found for one in outline.sections if (found := _task_heading(one, outline))}
     above_tasks = {above for task in named for above in task.path()[:-1]}
     tasks: list[list[Section]] = []
@@ -107,10 +107,12 @@ def _task_sections(outline: Outline, warnings: list[Problem]) -> Iterator[Entry]
         blocks = [block for part in parts for block in (part.heading, *part.blocks)]
         words = words_of(title).removesuffix("**") if title.count("**") == 1 else words_of(title)
         name = safe_id(f"{word}-{number}".lower())
-        entry = Entry(task.parent or task, blocks, words, name, parts=parts)
+        entry = WrittenStep(task.parent or task, blocks, words, name, parts=parts)
         quoting = {box.start for box in entry.boxes if _ANOTHER_BOX.search(_opening(box))}
         entry.boxes = [box for box in entry.boxes if box.start not in quoting]
-        warnings += (Problem(n + 1, "this box is not counted: it quotes another") for n in quoting)
+        warnings += (
+            PlanProblem(n + 1, "this box is not counted: it quotes another") for n in quoting
+        )
         if entry.boxes or task not in above_tasks:
             yield entry
 
@@ -120,22 +122,22 @@ def _continues(task: Section, section: Section) -> bool:
     return level > own or (level == own > 2 and not section.lists_checks)
 
 
-def _spec_kit(outline: Outline, _: list[Problem]) -> Iterator[Entry]:
+def _spec_kit(outline: Outline, _: list[PlanProblem]) -> Iterator[WrittenStep]:
     for section in outline.sections:
         for item in _outer_boxes(section.items):
             if found := _SPEC_KIT_TASK.match(_opening(item)):
                 name, labels, words = found.groups()
                 parallel = "[p]" in labels.lower()
-                yield Entry(section, [item], words_of(words), name.upper(), parallel)
+                yield WrittenStep(section, [item], words_of(words), name.upper(), parallel)
 
 
-def _checklist(outline: Outline, _: list[Problem]) -> Iterator[Entry]:
+def _checklist(outline: Outline, _: list[PlanProblem]) -> Iterator[WrittenStep]:
     for section in outline.sections:
         for item in () if section.lists_checks else _outer_boxes(section.items):
-            yield Entry(section, [item], words_of(_opening(item)))
+            yield WrittenStep(section, [item], words_of(_opening(item)))
 
 
-def _heading_groups(outline: Outline, warnings: list[Problem]) -> Iterator[Entry]:
+def _heading_groups(outline: Outline, warnings: list[PlanProblem]) -> Iterator[WrittenStep]:
     for section in outline.sections:
         items = section.items
         if section.lists_checks or not items:
@@ -145,17 +147,19 @@ def _heading_groups(outline: Outline, warnings: list[Problem]) -> Iterator[Entry
         if not all(_is_narrative(child) or child.lists_checks for child in section.children):
             if like_steps:
                 told = "this list is not run: only a heading with no subheadings has steps"
-                warnings.append(Problem(line, told))
+                warnings.append(PlanProblem(line, told))
             continue
         if _is_narrative(section):
-            warnings.append(Problem(line, f"this list is read as {section.name}, and is not run"))
+            warnings.append(
+                PlanProblem(line, f"this list is read as {section.name}, and is not run")
+            )
             continue
         for before, item in pairwise(items):
             if before.numbered != item.numbered:
                 told = "bullets and numbers are mixed; this list waits for the one above"
-                warnings.append(Problem(item.start + 1, told))
+                warnings.append(PlanProblem(item.start + 1, told))
         for item in items:
-            yield Entry(section, [item], words_of(_opening(item)), parallel=not item.numbered)
+            yield WrittenStep(section, [item], words_of(_opening(item)), parallel=not item.numbered)
 
 
 def _is_narrative(section: Section) -> bool:
@@ -163,11 +167,13 @@ def _is_narrative(section: Section) -> bool:
     return section.name in _NARRATIVE and plain
 
 
-FINDERS: Mapping[Dialect, Callable[[Outline, list[Problem]], Iterator[Entry]]] = MappingProxyType(
-    {
-        "task-sections": _task_sections,
-        "spec-kit": _spec_kit,
-        "checklist": _checklist,
-        "heading-groups": _heading_groups,
-    }
+FINDERS: Mapping[Dialect, Callable[[Outline, list[PlanProblem]], Iterator[WrittenStep]]] = (
+    MappingProxyType(
+        {
+            "task-sections": _task_sections,
+            "spec-kit": _spec_kit,
+            "checklist": _checklist,
+            "heading-groups": _heading_groups,
+        }
+    )
 )

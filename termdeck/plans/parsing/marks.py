@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from termdeck.core.text import nearest, one_line
-from termdeck.plans.model import Problem
-from termdeck.plans.parsing.blocks import Block
+from termdeck.plans.model import PlanProblem
+from termdeck.plans.parsing.blocks import MarkdownBlock
 
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.{1,4000}?)(?<!`)\1(?!`)")
 _ACCEPT = re.compile(r"\s*accept(?P<file>[-_ ]file)?\s*:(?P<what>.*)", re.I)
@@ -53,19 +53,19 @@ def words_of(text: str) -> str:
     return bold[1] if bold else words
 
 
-def _prose(blocks: Iterable[Block]) -> Iterator[Block]:
+def _prose(blocks: Iterable[MarkdownBlock]) -> Iterator[MarkdownBlock]:
     return (one for top in blocks for one in top.walk() if one.kind in ("paragraph", "heading"))
 
 
-def fences_of(blocks: Iterable[Block]) -> list[Block]:
+def fences_of(blocks: Iterable[MarkdownBlock]) -> list[MarkdownBlock]:
     return [one for top in blocks for one in top.walk() if one.info == "ralph-task"]
 
 
-def is_marked(block: Block) -> bool:
+def is_marked(block: MarkdownBlock) -> bool:
     return bool(fences_of([block])) or read_marks([block], []) != Marks((), (), False)
 
 
-def read_marks(blocks: Iterable[Block], warnings: list[Problem]) -> Marks:
+def read_marks(blocks: Iterable[MarkdownBlock], warnings: list[PlanProblem]) -> Marks:
     checks: list[str] = []
     files: list[str] = []
     gate = False
@@ -75,18 +75,20 @@ def read_marks(blocks: Iterable[Block], warnings: list[Problem]) -> Marks:
             what = found["what"].strip()
             (files if found["file"] else checks).append(what)
             if found["file"] and (what.startswith(("/", "~")) or ".." in PurePosixPath(what).parts):
-                warnings.append(Problem(line, f"`{one_line(what)}` is outside the workspace"))
+                warnings.append(PlanProblem(line, f"`{one_line(what)}` is outside the workspace"))
         outside_code = _CODE_SPAN.sub("`", _without_checks(block.text))
         if _LAST_GATE.search(outside_code):
             gate = True
         elif _GATE.search(outside_code):
-            warnings.append(Problem(line, "[approval] is a gate only at the end of a step"))
+            warnings.append(PlanProblem(line, "[approval] is a gate only at the end of a step"))
         if _LOOSE_ACCEPT.search(outside_code):
-            warnings.append(Problem(line, "this is no check; put `accept: COMMAND` in backticks"))
+            warnings.append(
+                PlanProblem(line, "this is no check; put `accept: COMMAND` in backticks")
+            )
     return Marks(tuple(dict.fromkeys(checks)), tuple(dict.fromkeys(files)), gate)
 
 
-def listed_commands(blocks: Iterable[Block], warnings: list[Problem]) -> Iterator[str]:
+def listed_commands(blocks: Iterable[MarkdownBlock], warnings: list[PlanProblem]) -> Iterator[str]:
     """The commands under `Validation Commands`: one for each bullet, or each line of a fence."""
     for block in (one for top in blocks for one in top.walk()):
         if block.kind == "code":
@@ -97,7 +99,7 @@ def listed_commands(blocks: Iterable[Block], warnings: list[Problem]) -> Iterato
             spans = [span[2].strip() for span in _CODE_SPAN.finditer(block.lead.text)]
             if len(spans) > 1:
                 told = f"only `{one_line(spans[0])}` is run; give each command its own bullet"
-                warnings.append(Problem(block.start + 1, told))
+                warnings.append(PlanProblem(block.start + 1, told))
             if spans or not block.lead.text.endswith(":"):
                 yield spans[0] if spans else block.lead.text
         elif block.kind == "paragraph" and (span := _CODE_SPAN.fullmatch(block.text)):
@@ -111,7 +113,7 @@ def safe_id(name: str) -> str:
     return re.sub(r"\.(?=lock$)", "-", plain, flags=re.I)
 
 
-def read_edges(fence: Block, warnings: list[Problem]) -> Edges:
+def read_edges(fence: MarkdownBlock, warnings: list[PlanProblem]) -> Edges:
     """Raises ValueError, with what is wrong."""
     try:
         written = json.loads(fence.text, object_pairs_hook=_once_each)
@@ -124,7 +126,7 @@ def read_edges(fence: Block, warnings: list[Problem]) -> Edges:
     for key in sorted(written.keys() - {key.lower() for key in known}):
         raise ValueError(f"has no key `{one_line(key)}`; the nearest is `{nearest(key, known)}`")
     if unused := [key for key in _UNUSED_KEYS if key.lower() in written]:
-        warnings.append(Problem(fence.start + 1, f"termdeck ignores `{'`, `'.join(unused)}`"))
+        warnings.append(PlanProblem(fence.start + 1, f"termdeck ignores `{'`, `'.join(unused)}`"))
     name, after = written.get("id"), written.get("after", [])
     if not isinstance(name, str) or not safe_id(name):
         raise ValueError('needs an id, such as {"id": "schema"}')

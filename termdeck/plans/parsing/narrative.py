@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from termdeck.plans.model import Problem
-from termdeck.plans.parsing.blocks import Block
-from termdeck.plans.parsing.dialects import Entry
+from termdeck.plans.model import PlanProblem
+from termdeck.plans.parsing.blocks import MarkdownBlock
+from termdeck.plans.parsing.dialects import WrittenStep
 from termdeck.plans.parsing.outline import Outline, Section
 
 CONTEXT_LIMIT = 8_000
@@ -13,9 +13,9 @@ _LISTED_BOX = re.compile(r"^\s*[-*+] \[ \]", re.M)
 
 
 class Narrative:
-    def __init__(self, outline: Outline, entries: Sequence[Entry]) -> None:
+    def __init__(self, outline: Outline, entries: Sequence[WrittenStep]) -> None:
         self._outline = outline
-        self.warnings: list[Problem] = []
+        self.warnings: list[PlanProblem] = []
         self._taken = {id(block) for entry in entries for block in entry.blocks}
         paths = [section.path() for section in dict.fromkeys(one.section for one in entries)]
         above_steps = {one for path in paths for one in path if not one.lists_checks}
@@ -39,7 +39,7 @@ class Narrative:
         self.of_plan = self._bounded("\n\n".join(filter(None, wide)), None)
         self.warnings += self._oversights()
 
-    def of_step(self, entry: Entry) -> str:
+    def of_step(self, entry: WrittenStep) -> str:
         return self._contexts[entry.section]
 
     def _told(self, section: Section, headed: bool = True) -> str:
@@ -48,15 +48,15 @@ class Narrative:
         heading = f"{'#' * section.heading.level} {section.heading.text}" if headed else ""
         return "\n\n".join(filter(None, (heading, self._outline.markdown(blocks, steps))))
 
-    def _bounded(self, text: str, heading: Block | None) -> str:
+    def _bounded(self, text: str, heading: MarkdownBlock | None) -> str:
         if len(text) <= CONTEXT_LIMIT:
             return text
         prose = "the prose here" if heading else "the plan's general prose"
         told = f"workers are given only the first {CONTEXT_LIMIT:,} characters of {prose}"
-        self.warnings.append(Problem(heading.start + 1 if heading else 0, told))
+        self.warnings.append(PlanProblem(heading.start + 1 if heading else 0, told))
         return text[:CONTEXT_LIMIT].rsplit("\n", 1)[0] + "\n\n(The plan's file has more.)"
 
-    def _oversights(self) -> Iterator[Problem]:
+    def _oversights(self) -> Iterator[PlanProblem]:
         """What looks like work, and will not be run."""
         blocks = [block for section in self._sections for block in section.blocks]
         while blocks:
@@ -65,16 +65,18 @@ class Narrative:
                 continue
             blocks += block.children
             if block.ticked is False:
-                yield Problem(block.start + 1, "this box is in no step, so it is not run")
+                yield PlanProblem(block.start + 1, "this box is in no step, so it is not run")
             elif block.info == "ralph-task":
-                yield Problem(block.start + 1, "this is in no step; indent it under its item")
+                yield PlanProblem(block.start + 1, "this is in no step; indent it under its item")
             elif block.kind == "html" and _LISTED_BOX.search(self._outline.markdown([block])):
                 told = "the boxes in this HTML are not run; put a blank line before them"
-                yield Problem(block.start + 1, told)
+                yield PlanProblem(block.start + 1, told)
 
 
-def unclosed(outline: Outline) -> Iterator[Problem]:
+def unclosed(outline: Outline) -> Iterator[PlanProblem]:
     for block in outline.walk():
         if block.unclosed:
             what = "comment" if block.kind == "comment" else "fence"
-            yield Problem(block.start + 1, f"this {what} is never closed, and hides what follows")
+            yield PlanProblem(
+                block.start + 1, f"this {what} is never closed, and hides what follows"
+            )

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
 
 from termdeck.core.text import nearest, one_line
-from termdeck.plans.model import Problem, Step
+from termdeck.plans.model import PlanProblem, Step
 from termdeck.plans.parsing.marks import Edges, safe_id
 from termdeck.plans.parsing.source import PlanError
 
@@ -48,7 +48,7 @@ def ordered(placed: Sequence[Placed]) -> tuple[Step, ...]:
 def _named_waits(placed: Sequence[Placed]) -> dict[str, Ids]:
     ids = {one.step.coordinate: one.step.id for one in placed}
     ids |= {one.step.id.lower(): one.step.id for one in placed}
-    problems: list[Problem] = []
+    problems: list[PlanProblem] = []
     waits: dict[str, Ids] = {}
     for one in placed:
         if not one.edges or one.edges.after is None:
@@ -58,7 +58,7 @@ def _named_waits(placed: Sequence[Placed]) -> dict[str, Ids]:
         for name in (name for name, step in found.items() if not step):
             closest = nearest(name, ids.values()) if len(problems) < _NAMES_SUGGESTED else ""
             cure = f"; the nearest is `{closest}`" if closest else ""
-            problems.append(Problem(one.edges.line, f"unknown id `{one_line(name)}`{cure}"))
+            problems.append(PlanProblem(one.edges.line, f"unknown id `{one_line(name)}`{cure}"))
     if problems:
         raise PlanError(*problems)
     return waits
@@ -97,7 +97,7 @@ def _past_done_steps(steps: dict[str, Step], waits: dict[str, Ids]) -> dict[str,
         cycle = [node for node in reversed(error.args[1][1:]) if isinstance(node, str)]
         chain = one_line(" waits for ".join([*cycle, cycle[0]]), 300)
         told = f"these steps form a cycle: {chain}; take one out of an `after`"
-        raise PlanError(Problem(min(steps[name].line for name in cycle), told)) from error
+        raise PlanError(PlanProblem(min(steps[name].line for name in cycle), told)) from error
     full: dict[int, Ids] = {}
     for key in (node for node in order if isinstance(node, int)):
         ids = distinct[key]

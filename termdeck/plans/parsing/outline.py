@@ -5,16 +5,16 @@ import textwrap
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from termdeck.plans.parsing.blocks import Block, read_blocks
+from termdeck.plans.parsing.blocks import MarkdownBlock, read_blocks
 from termdeck.plans.parsing.source import lines_of
 
 
 @dataclass(eq=False)
 class Section:
-    heading: Block
+    heading: MarkdownBlock
     """The root's is empty, at level 0."""
     parent: "Section | None" = None
-    blocks: list[Block] = field(default_factory=list)
+    blocks: list[MarkdownBlock] = field(default_factory=list)
     """What stands before its first subheading."""
     children: list["Section"] = field(default_factory=list)
 
@@ -24,7 +24,7 @@ class Section:
         return " ".join(re.findall(r"[^\W\d_]+", self.heading.text.lower()))
 
     @property
-    def items(self) -> list[Block]:
+    def items(self) -> list[MarkdownBlock]:
         return [block for block in self.blocks if block.kind == "item"]
 
     @property
@@ -39,7 +39,7 @@ class Section:
 class Outline:
     def __init__(self, text: str) -> None:
         self.lines = lines_of(text)
-        self.sections = [Section(Block("heading", 0, 0))]
+        self.sections = [Section(MarkdownBlock("heading", 0, 0))]
         """In the file's order, from the root."""
         for block in read_blocks(self.lines):
             section = self.sections[-1]
@@ -55,10 +55,12 @@ class Outline:
     def title(self) -> str:
         return next((one.heading.text for one in self.sections if one.heading.level == 1), "")
 
-    def walk(self) -> Iterator[Block]:
+    def walk(self) -> Iterator[MarkdownBlock]:
         return (one for section in self.sections for top in section.blocks for one in top.walk())
 
-    def markdown(self, blocks: Iterable[Block], without: Iterable[Block] = ()) -> str:
+    def markdown(
+        self, blocks: Iterable[MarkdownBlock], without: Iterable[MarkdownBlock] = ()
+    ) -> str:
         """The blocks as they were written, less comments and the blocks of `without`."""
         blocks = list(blocks)
         comments = (one for top in blocks for one in top.walk() if one.kind == "comment")

@@ -16,7 +16,7 @@ def _filled(values: tuple[str, ...]) -> None:
 
 
 @dataclass(frozen=True)
-class Override:
+class StepOverride:
     parallel: bool | None = setting(None, "Whether it runs beside its parallel neighbours.")
     agent: str | None = setting(None, "The agent that works on it.")
     model: str | None = setting(None, "That agent's model.")
@@ -29,7 +29,7 @@ class Override:
         return {name: value for name, value in values.items() if value is not None}
 
 
-Overrides = Mapping[str, Override]
+Overrides = Mapping[str, StepOverride]
 """By a step's coordinate or id, or a section's coordinate such as `s2`."""
 
 
@@ -42,7 +42,7 @@ def read_overrides(path: Path) -> Overrides:
             name = re.sub(r"^steps?\.", "", key.strip().lower())
             if name in overrides:
                 raise ConfigError(f"`{name}` has two tables; keep one")
-            overrides[name] = build(Override, table, key)
+            overrides[name] = build(StepOverride, table, key)
         return overrides
 
 
@@ -58,7 +58,7 @@ def _tables(table: Table, key: str) -> Iterator[tuple[str, Table]]:
             yield from _tables(as_table(value, name), join(key, name))
 
 
-def overrides_for(steps: Sequence[Step], overrides: Overrides) -> list[Override]:
+def overrides_for(steps: Sequence[Step], overrides: Overrides) -> list[StepOverride]:
     """One for each step. What is said of a step wins over what is said of its section."""
     names = [(s.coordinate.partition(".")[0], s.coordinate, s.id.lower()) for s in steps]
     valid = dict.fromkeys(name for three in names for name in three)
@@ -66,7 +66,7 @@ def overrides_for(steps: Sequence[Step], overrides: Overrides) -> list[Override]
         raise unknown("step", "", name, valid)
     merged = []
     for three in names:
-        override = Override()
+        override = StepOverride()
         for name in filter(overrides.__contains__, three):
             override = replace(override, **overrides[name].given())  # type: ignore[arg-type]
         merged.append(override)

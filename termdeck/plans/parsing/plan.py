@@ -7,9 +7,9 @@ from pathlib import Path
 
 from termdeck.config.files import naming
 from termdeck.core.text import one_line
-from termdeck.plans.model import Plan, Problem, Step
-from termdeck.plans.parsing.blocks import Block
-from termdeck.plans.parsing.dialects import FINDERS, Entry, recognise
+from termdeck.plans.model import Plan, PlanProblem, Step
+from termdeck.plans.parsing.blocks import MarkdownBlock
+from termdeck.plans.parsing.dialects import FINDERS, WrittenStep, recognise
 from termdeck.plans.parsing.marks import (
     Edges,
     fences_of,
@@ -53,8 +53,8 @@ def goal_plan(goal: str) -> Plan:
     text = "\n".join(lines_of(goal)).strip()
     if not one_line(words := words_of(text.partition("\n")[0])):
         raise refusal("the goal is empty; say what should be done")
-    warnings: list[Problem] = []
-    marks = read_marks([Block("paragraph", -1, 0, text.replace("\n", " "))], warnings)
+    warnings: list[PlanProblem] = []
+    marks = read_marks([MarkdownBlock("paragraph", -1, 0, text.replace("\n", " "))], warnings)
     title = one_line(words)
     detail = "" if title == words and "\n" not in text else text
     step = Step("s1.1", "s1.1", title, detail, checks=marks.checks, files=marks.files)
@@ -67,7 +67,7 @@ def parse_plan(text: str, overrides: Overrides | None = None) -> Plan:
     warnings = list(unclosed(outline))
     entries = list(FINDERS[dialect](outline, warnings))
     if not entries:
-        raise PlanError(Problem(0, _NO_STEPS), *warnings)
+        raise PlanError(PlanProblem(0, _NO_STEPS), *warnings)
     if len(entries) > STEP_LIMIT:
         raise refusal(f"the plan has more than the limit of {STEP_LIMIT:,} steps; split it")
     narrative = Narrative(outline, entries)
@@ -82,12 +82,12 @@ def parse_plan(text: str, overrides: Overrides | None = None) -> Plan:
     return Plan(one_line(outline.title), dialect, steps, checks, narrative.of_plan, told)
 
 
-def _commands(sections: Sequence[Section], warnings: list[Problem]) -> Iterator[str]:
+def _commands(sections: Sequence[Section], warnings: list[PlanProblem]) -> Iterator[str]:
     for section in sections:
         commands = dict.fromkeys(listed_commands(section.blocks, warnings))
         if not commands:
             told = "no command is listed here; give each a bullet, in backticks"
-            warnings.append(Problem(section.heading.start + 1, told))
+            warnings.append(PlanProblem(section.heading.start + 1, told))
         yield from commands
 
 
@@ -95,16 +95,16 @@ class _StepReader:
     """Turns entries into steps, in the file's order, numbering them as it goes."""
 
     def __init__(
-        self, outline: Outline, narrative: Narrative, fingerprint: int, warnings: list[Problem]
+        self, outline: Outline, narrative: Narrative, fingerprint: int, warnings: list[PlanProblem]
     ) -> None:
         self._outline, self._narrative = outline, narrative
         self._fingerprint, self._warnings = fingerprint, warnings
-        self.problems: list[Problem] = []
+        self.problems: list[PlanProblem] = []
         self._places: dict[Section, list[int]] = {}
         self._twins: Counter[tuple[str, str]] = Counter()
         self._lines_by_id: dict[str, int] = {}
 
-    def read(self, entry: Entry) -> Placed:
+    def read(self, entry: WrittenStep) -> Placed:
         place = self._places.setdefault(entry.section, [len(self._places) + 1, 0])
         place[1] += 1
         coordinate = f"s{place[0]}.{place[1]}"
@@ -114,7 +114,7 @@ class _StepReader:
         heading = one_line(entry.section.heading.text)
         detail = self._detail(entry)
         if not (title := entry.title or one_line(detail)):
-            self.problems.append(Problem(entry.line, "this step is empty; say what to do"))
+            self.problems.append(PlanProblem(entry.line, "this step is empty; say what to do"))
         step = Step(
             id=self._unique(entry, edges, coordinate),
             coordinate=coordinate,
@@ -134,38 +134,40 @@ class _StepReader:
         self._twins[heading, entry.title] += 1
         return Placed(step, entry.parallel, edges)
 
-    def _detail(self, entry: Entry) -> str:
+    def _detail(self, entry: WrittenStep) -> str:
         first = entry.blocks[0]
         rest = entry.blocks[1:] if entry.parts else first.children[bool(first.lead) :]
         detail = self._outline.markdown(rest, fences_of(rest))
         cut_short = entry.words and entry.title != entry.words
         return f"{entry.words}\n\n{detail}".strip() if cut_short else detail
 
-    def _edges(self, entry: Entry) -> Edges | None:
+    def _edges(self, entry: WrittenStep) -> Edges | None:
         fences = fences_of(entry.blocks)
         try:
             if len(fences) > 1:
                 raise ValueError("is the second on its step; keep one")
             return read_edges(fences[0], self._warnings) if fences else None
         except ValueError as error:
-            self.problems.append(Problem(fences[-1].start + 1, f"this ralph-task fence {error}"))
+            self.problems.append(
+                PlanProblem(fences[-1].start + 1, f"this ralph-task fence {error}")
+            )
             return None
 
-    def _unique(self, entry: Entry, edges: Edges | None, coordinate: str) -> str:
+    def _unique(self, entry: WrittenStep, edges: Edges | None, coordinate: str) -> str:
         name = edges.id if edges else entry.id or coordinate
         if first := self._lines_by_id.get(name.lower()):
             told = f"the id `{name}` is already used on line {first}"
             if edges or not entry.id:
-                self.problems.append(Problem(entry.line, f"{told}; give each step its own"))
+                self.problems.append(PlanProblem(entry.line, f"{told}; give each step its own"))
             else:
                 name = f"{name}-{coordinate}"
-                self._warnings.append(Problem(entry.line, f"{told}; this step is `{name}`"))
+                self._warnings.append(PlanProblem(entry.line, f"{told}; this step is `{name}`"))
         self._lines_by_id[name.lower()] = entry.line
         return name
 
 
 def _overridden(
-    placed: Sequence[Placed], overrides: Overrides, warnings: list[Problem]
+    placed: Sequence[Placed], overrides: Overrides, warnings: list[PlanProblem]
 ) -> list[Placed]:
     changes = overrides_for([one.step for one in placed], overrides)
     changed = []
@@ -176,8 +178,8 @@ def _overridden(
     for place, (one, override) in enumerate(zip(changed, changes, strict=True)):
         neighbours = changed[max(0, place - 1) : place] + changed[place + 1 : place + 2]
         if override.parallel is not None and one.edges and one.edges.after is not None:
-            warnings.append(Problem(one.step.line, "its `after` decides, not `parallel`"))
+            warnings.append(PlanProblem(one.step.line, "its `after` decides, not `parallel`"))
         elif override.parallel and not any(map(one.runs_beside, neighbours)):
             told = f"{one.step.coordinate} still runs alone; make a step next to it parallel too"
-            warnings.append(Problem(one.step.line, told))
+            warnings.append(PlanProblem(one.step.line, told))
     return changed

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from termdeck.core.text import visible
-from termdeck.plans.model import Plan, Problem, Step
+from termdeck.plans.model import Plan, PlanProblem, Step
 from termdeck.plans.parsing.order import stages
 
 _WAITS_SHOWN = 6
@@ -66,7 +66,7 @@ def preview_lines(seen: Mapping[str, Any]) -> list[str]:
     if seen["checks"]:
         lines += ["", "After every step:", *(f"  {command}" for command in seen["checks"])]
     if seen["warnings"]:
-        lines += ["", *(f"warning: {Problem(**warning)}" for warning in seen["warnings"])]
+        lines += ["", *(f"warning: {PlanProblem(**warning)}" for warning in seen["warnings"])]
     return [visible(line) for line in lines]
 
 

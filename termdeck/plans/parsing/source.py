@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from termdeck.core.decoding import encoding_of
 from termdeck.core.errors import TermdeckError
-from termdeck.plans.model import Problem
+from termdeck.plans.model import PlanProblem
 from termdeck.plans.parsing.blocks import BOX
 
 SIZE_LIMIT = 1 << 20
@@ -26,7 +26,7 @@ _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 class PlanError(TermdeckError):
     """A plan cannot run as it is written."""
 
-    def __init__(self, *problems: Problem, name: str = "") -> None:
+    def __init__(self, *problems: PlanProblem, name: str = "") -> None:
         self.problems = tuple(sorted(problems))
         told = [str(problem) for problem in self.problems[:_PROBLEMS_TOLD]]
         if more := len(problems) - len(told):
@@ -35,7 +35,7 @@ class PlanError(TermdeckError):
 
 
 def refusal(text: str) -> PlanError:
-    return PlanError(Problem(0, text))
+    return PlanError(PlanProblem(0, text))
 
 
 class Encoding(NamedTuple):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from termdeck.core.text import one_line
 from termdeck.plans.model import Step
 from termdeck.plans.parsing.blocks import BOX
-from termdeck.plans.parsing.dialects import FINDERS, Entry, recognise
+from termdeck.plans.parsing.dialects import FINDERS, WrittenStep, recognise
 from termdeck.plans.parsing.outline import Outline
 from termdeck.plans.parsing.source import LINE_END, UNSEEN, Encoding, PlanError, fingerprint
 
@@ -63,7 +63,9 @@ def _moved_boxes(text: str, steps: Sequence[Step]) -> Iterator[int]:
         steps = [step for step, entry in found if not entry]
 
 
-def _same_step(step: Step, numbered: list[Entry], here: list[Entry]) -> Entry | None:
+def _same_step(
+    step: Step, numbered: list[WrittenStep], here: list[WrittenStep]
+) -> WrittenStep | None:
     """No tick is better than a wrong one, so a guess must be the only candidate."""
     if len(both := [entry for entry in numbered if entry.title == step.title]) == 1:
         return both[0]

@@ -11,11 +11,11 @@ from termdeck.core.run import Run
 from termdeck.core.text import one_line
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.parsing.ticking import only_ticks_differ
-from termdeck.plans.results.holdings import branch_of, unsaved_files
+from termdeck.plans.results.unsaved_work import branch_of, unsaved_files
 from termdeck.plans.sites.plan_file import plan_path_in
 from termdeck.workspace.commits import commit_of, current_branch, identity
 from termdeck.workspace.git import Git
-from termdeck.workspace.worktrees.landing import Conflict, land
+from termdeck.workspace.worktrees.landing import MergeConflict, land
 from termdeck.workspace.worktrees.listing import Linked, checkout_of, counted, unsaved_in
 
 
@@ -39,7 +39,7 @@ def merge_run(
     try:
         with _plan_set_aside(run, branch, folder):
             _land(branch, squash, env)
-    except Conflict as error:
+    except MergeConflict as error:
         files_named = one_line(str(error).partition(" conflicts ")[2].rpartition(";")[0], 400)
         cure = f"`git merge {run.branch}` lets you resolve that"
         raise TermdeckError(f"run {run.id} conflicts {files_named}; {cure}") from error

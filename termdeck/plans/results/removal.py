@@ -11,7 +11,7 @@ from termdeck.deck.deck import Deck
 from termdeck.plans.control import Control
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.folder import RunFolder
-from termdeck.plans.results.holdings import Holdings, holdings_of, trees_folder
+from termdeck.plans.results.unsaved_work import UnsavedWork, holdings_of, trees_folder
 from termdeck.plans.runs import Runs
 from termdeck.plans.sites.site import blocking
 from termdeck.store.runs import delete_run
@@ -20,10 +20,10 @@ from termdeck.workspace.worktrees import landing
 from termdeck.workspace.worktrees.listing import checkout_of
 
 
-class WouldLose(TermdeckError):
+class RunWouldLose(TermdeckError):
     """Removing the run needs a yes to `losses`, given as `code`."""
 
-    def __init__(self, run: Run, found: Holdings) -> None:
+    def __init__(self, run: Run, found: UnsavedWork) -> None:
         self.losses, self.code = " and ".join(found.losses), found.code
         cure = f"`termdeck plan remove {run.id} --lose {self.code}` accepts that"
         super().__init__(f"removing run {run.id} would lose {self.losses}; {cure}")
@@ -50,7 +50,7 @@ def _clear(paths: Paths, run: Run, lose: str | None, sessions: dict[str, str]) -
         if linked.locked:
             raise TermdeckError(f"{linked.path} is locked; `git worktree unlock` frees it")
     if found.losses and lose != found.code:
-        raise WouldLose(run, found)
+        raise RunWouldLose(run, found)
     told = [note for linked in found.worktrees for note in landing.remove(linked, True, paths)]
     git = Git(Path(run.project))
     if found.branch_tip and checkout_of(git.folder, run.branch):

@@ -7,7 +7,7 @@ from pathlib import Path
 from termdeck.core.run import Run, StepRun, StepState
 from termdeck.plans.model import Step
 from termdeck.plans.sites.plan_file import PlanFile
-from termdeck.plans.sites.site import Work, blocking
+from termdeck.plans.sites.site import StepChanges, blocking
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import Git, join_records, split_records
 from termdeck.workspace.worktrees.disposable import Worktree
@@ -70,7 +70,7 @@ class BranchSite:
         base = await self._claim(step)
         return base, await blocking(self._lay_out, step, base)
 
-    async def capture(self, step: StepRun) -> Work:
+    async def capture(self, step: StepRun) -> StepChanges:
         step.work = await blocking(self._commit_work, step, step.base)
         return await blocking(self._described, step)
 
@@ -80,7 +80,7 @@ class BranchSite:
         names = await blocking(self._git(step).run, "diff", *options, step.work, "--")
         return [name for name in split_records(names) if name != self._plan.relative]
 
-    async def amend(self, step: StepRun, files: Sequence[str]) -> Work:
+    async def amend(self, step: StepRun, files: Sequence[str]) -> StepChanges:
         def amended() -> str:
             git, worktree = self._git(step), self._worktree(step)
             git.run("read-tree", "--reset", step.work)
@@ -181,13 +181,13 @@ class BranchSite:
         tree = worktree.snapshot(base, self._plan.relative)
         return worktree.commit(tree, base, _unverified(step))
 
-    def _described(self, step: StepRun) -> Work:
+    def _described(self, step: StepRun) -> StepChanges:
         worktree, ends = self._worktree(step), (step.base, step.work)
         # Sorting them out gives way to every other program, so first see whether there are any.
         any_ignored = self._git(step).run("ls-files", "-oi", "--exclude-standard", "--directory")
         unseen = leftovers_in(worktree.path, self._repository).own if any_ignored else []
         ignored = [path for path in unseen if path != self._plan.relative]
-        return Work(worktree.changed(*ends), worktree.patch(*ends), ignored)
+        return StepChanges(worktree.changed(*ends), worktree.patch(*ends), ignored)
 
     def _git(self, step: StepRun) -> Git:
         folder = self.folder(step)

@@ -8,14 +8,14 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from termdeck.checkpoints.diffs import Diffs
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.core.paths import private_folder
 from termdeck.core.run import Run, StepRun
 from termdeck.core.text import one_line
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.model import Step
 from termdeck.plans.sites.plan_file import PlanFile
-from termdeck.plans.sites.site import Work, blocking
+from termdeck.plans.sites.site import StepChanges, blocking
 from termdeck.workspace.commits import commit_only
 
 
@@ -26,7 +26,7 @@ class InPlaceSite:
         plan: PlanFile,
         records: RunFolder,
         author: Mapping[str, str] | None,
-        history: Callable[[], AbstractContextManager[History]],
+        history: Callable[[], AbstractContextManager[CheckpointHistory]],
     ) -> None:
         """With no `author`, nothing is committed."""
         self._run, self._plan, self._author, self._history = run, plan, author, history
@@ -48,7 +48,7 @@ class InPlaceSite:
         step.work = step.work or await blocking(self._checkpoint, f"before-{step.id}{again}")
         return step.work, []
 
-    async def capture(self, step: StepRun) -> Work:
+    async def capture(self, step: StepRun) -> StepChanges:
         return await blocking(self._record, step, None)
 
     async def rewritten(self, step: StepRun) -> list[str]:
@@ -57,7 +57,7 @@ class InPlaceSite:
         now = await blocking(self._digests, recorded)
         return [path for path in recorded if now[path] != recorded[path]]
 
-    async def amend(self, step: StepRun, files: Sequence[str]) -> Work:
+    async def amend(self, step: StepRun, files: Sequence[str]) -> StepChanges:
         evidence = step.attempts[-1].evidence
         return await blocking(self._record, step, {*files, *(evidence.changed if evidence else ())})
 
@@ -90,7 +90,7 @@ class InPlaceSite:
                 history.take(name)
         return name
 
-    def _record(self, step: StepRun, only: Collection[str] | None) -> Work:
+    def _record(self, step: StepRun, only: Collection[str] | None) -> StepChanges:
         work = self._since(step.base, only)
         private_folder(self._digest_file(step).parent)
         self._digest_file(step).write_text(json.dumps(self._digests(work.files)))
@@ -99,12 +99,12 @@ class InPlaceSite:
     def _digest_file(self, step: StepRun) -> Path:
         return self._records.attempt(step, step.attempts[-1]) / "digests.json"
 
-    def _since(self, checkpoint: str, only: Collection[str] | None) -> Work:
+    def _since(self, checkpoint: str, only: Collection[str] | None) -> StepChanges:
         with self._history() as history:
             diff = Diffs(history).to_present(history.resolve(checkpoint))
             changes = [one for one in diff.changes if only is None or one.path in only]
             patch = "".join(map(diff.patch, changes)).encode(errors="surrogateescape")
-            return Work([change.path for change in changes], patch)
+            return StepChanges([change.path for change in changes], patch)
 
     def _digests(self, paths: Iterable[str]) -> dict[str, str]:
         digests = dict.fromkeys(paths, "")

@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Work:
+class StepChanges:
     """What a step's workers have changed so far."""
 
     files: list[str]
@@ -38,13 +38,13 @@ class Site(Protocol):
     async def begin(self, step: StepRun) -> tuple[str, list[str]]:
         """Lay out its folder with its earlier work. Returns its base, and the files in conflict."""
 
-    async def capture(self, step: StepRun) -> Work:
+    async def capture(self, step: StepRun) -> StepChanges:
         """Record its folder as it is."""
 
     async def rewritten(self, step: StepRun) -> list[str]:
         """The files of its work that have changed since they were recorded."""
 
-    async def amend(self, step: StepRun, files: Sequence[str]) -> Work:
+    async def amend(self, step: StepRun, files: Sequence[str]) -> StepChanges:
         """Record these files anew, and nothing else."""
 
     async def merge(self, step: StepRun) -> list[str]:

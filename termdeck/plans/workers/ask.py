@@ -5,7 +5,7 @@ import secrets
 import shutil
 from collections.abc import Mapping
 
-from termdeck.agents.headless.base import Access
+from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.profile import Profile
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.errors import TermdeckError
@@ -16,7 +16,7 @@ from termdeck.plans.workers.assignment import Assignment
 from termdeck.plans.workers.choice import installed_agent
 from termdeck.plans.workers.handoff import Handoff
 from termdeck.plans.workers.lane import Lane
-from termdeck.plans.workers.watchdog import Limits
+from termdeck.plans.workers.watchdog import WorkerLimits
 from termdeck.plans.workers.worker import run_worker
 
 
@@ -44,8 +44,8 @@ async def ask_agent(
     if not (isinstance(worker, str) or worker.headless):
         raise TermdeckError(f"{worker.name} cannot run headless; choose another agent")
     handoff = Handoff(deck.paths.state / "asked" / nonce, nonce)
-    access = Access("read-only", str(handoff.folder))
-    limits = Limits(settings.idle_timeout, settings.max_time, settings.max_memory)
+    access = WorkerRights("read-only", str(handoff.folder))
+    limits = WorkerLimits(settings.idle_timeout, settings.max_time, settings.max_memory)
     assignment = Assignment(name, name, worker, cwd, env, handoff, access, model or "", limits)
     lane = Lane.open(deck, name, cwd)
     try:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from termdeck.agents.headless import relay
-from termdeck.agents.headless.base import Access
+from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.command import worker_invocation
 from termdeck.agents.lookup import locate
 from termdeck.agents.profile import Profile
@@ -16,8 +16,8 @@ from termdeck.core.daemon import python_module
 from termdeck.deck.containers.launching import NO_CHANNEL, as_in_image, contained
 from termdeck.deck.containers.wrapping import Container, Inside, wrap
 from termdeck.plans.workers.handoff import Handoff
-from termdeck.plans.workers.lane import Program
-from termdeck.plans.workers.watchdog import Limits
+from termdeck.plans.workers.lane import LaneProgram
+from termdeck.plans.workers.watchdog import WorkerLimits
 
 SHELL_PROGRAM = "/bin/sh"
 
@@ -34,22 +34,22 @@ class Assignment:
     cwd: str
     env: Mapping[str, str]
     handoff: Handoff
-    access: Access
+    access: WorkerRights
     model: str = ""
-    limits: Limits = field(default_factory=Limits)
+    limits: WorkerLimits = field(default_factory=WorkerLimits)
     park: bool = False
     """A prompt that no rule answers waits in the inbox, instead of being denied."""
     container: Container | None = None
 
 
-def prepare(assignment: Assignment, prompt: str) -> Program:
+def prepare(assignment: Assignment, prompt: str) -> LaneProgram:
     """Write its files. It blocks, and raises TermdeckError when the agent is not installed."""
     worker, handoff, cwd = assignment.worker, assignment.handoff, assignment.cwd
     handoff.prepare(prompt)
     env = {**assignment.env, **handoff.variables()}
     if isinstance(worker, str):
         return _placed(
-            assignment, Program([SHELL_PROGRAM, "-c", worker], cwd, env, assignment.note)
+            assignment, LaneProgram([SHELL_PROGRAM, "-c", worker], cwd, env, assignment.note)
         )
     if assignment.container:
         planned = worker_invocation(contained(worker), assignment.model, assignment.access)
@@ -59,7 +59,7 @@ def prepare(assignment: Assignment, prompt: str) -> Program:
         found = locate(planned.command[0], worker, cwd, env, os.path.dirname(sys.executable))
         env["PATH"] = found.search_path or env.get("PATH", os.defpath)
         command = [found.program, *planned.command[1:]]
-    program = Program(command, cwd, {**env, **planned.env}, assignment.note)
+    program = LaneProgram(command, cwd, {**env, **planned.env}, assignment.note)
     program = _placed(assignment, program, worker.log_format, planned.env)
     if not assignment.access.headless:
         return replace(program, agent=worker.name, conversation=planned.conversation)
@@ -74,8 +74,11 @@ def prepare(assignment: Assignment, prompt: str) -> Program:
 
 
 def _placed(
-    assignment: Assignment, program: Program, log_format: str = "", variables: Iterable[str] = ()
-) -> Program:
+    assignment: Assignment,
+    program: LaneProgram,
+    log_format: str = "",
+    variables: Iterable[str] = (),
+) -> LaneProgram:
     """In its container, if it has one. The relay stays outside."""
     container, handoff = assignment.container, assignment.handoff
     if container is None:

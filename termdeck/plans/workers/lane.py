@@ -39,7 +39,7 @@ class LaneClosed(TermdeckError):
 
 
 @dataclass(frozen=True)
-class Program:
+class LaneProgram:
     command: Sequence[str]
     """Its first word is an absolute path."""
     cwd: str
@@ -75,7 +75,7 @@ class Lane:
         record = self.session.record
         return (job.name, job.session, job.launch) == (name, record.id, record.launches)
 
-    async def start(self, job: Job, name: str, program: Program, save: Save) -> None:
+    async def start(self, job: Job, name: str, program: LaneProgram, save: Save) -> None:
         """`save` stores `job`, which happens before the program can do anything."""
         deck, session, record = self.deck, self.session, self.session.record
         await session.restored.wait()
@@ -104,7 +104,7 @@ class Lane:
         # Shielded: given up halfway, this would leave a session that is starting for ever.
         await asyncio.shield(deck.events.spawn(self._spawn(program)))
 
-    async def _spawn(self, program: Program) -> None:
+    async def _spawn(self, program: LaneProgram) -> None:
         deck, session, record = self.deck, self.session, self.session.record
         spawn = Spawn(
             session.id,

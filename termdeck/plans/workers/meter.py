@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Mapping
 
-from termdeck.agents.headless.base import Result
+from termdeck.agents.headless.base import HeadlessResult
 from termdeck.agents.recognise import process_facts
 from termdeck.deck.log_homes import LogHomes
 from termdeck.deck.summaries import read_summary
@@ -25,7 +25,7 @@ class Meter:
                 self._homes.saw(self._session.id, process.env, process.started_at)
             self._is_looking = not (found or has_started)
 
-    async def count(self, result: Result) -> None:
+    async def count(self, result: HeadlessResult) -> None:
         if not (self._log_format and result.conversation):
             return
         for home in (*reversed(self._homes.all_of(self._session.id)), self._env):

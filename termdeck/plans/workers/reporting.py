@@ -3,9 +3,9 @@
 import asyncio
 
 from termdeck.agents.headless import relay
-from termdeck.agents.headless.base import Result
+from termdeck.agents.headless.base import HeadlessResult
 from termdeck.agents.headless.command import dialect_of
-from termdeck.agents.headless.dialects import Reading
+from termdeck.agents.headless.dialects import OutputReader
 from termdeck.agents.profile import Profile
 from termdeck.plans.workers.handoff import Handoff, report_in, tail_of
 from termdeck.plans.workers.meter import Meter
@@ -19,7 +19,7 @@ class FileReporting:
 
     def __init__(self, handoff: Handoff) -> None:
         self.handoff = handoff
-        self.result = Result()
+        self.result = HeadlessResult()
         self.report: str | None = None
 
     def written(self) -> int:
@@ -42,7 +42,7 @@ class JsonReporting(FileReporting):
         super().__init__(handoff)
         self._meter = meter
         self._dialect = dialect_of(profile)
-        self._reading = Reading(handoff.home / relay.OUTPUT_FILE, self._dialect)
+        self._reading = OutputReader(handoff.home / relay.OUTPUT_FILE, self._dialect)
         self.result = self._reading.result
 
     def written(self) -> int:

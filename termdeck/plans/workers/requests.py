@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from termdeck.agents.headless.base import Access
+from termdeck.agents.headless.base import WorkerRights
 from termdeck.config.sections.policy import Rule
 from termdeck.core.answer import Decision
 from termdeck.core.errors import TermdeckError
@@ -18,7 +18,7 @@ from termdeck.deck.session import Session
 from termdeck.inbox.answers import decide
 from termdeck.inbox.policy.enforcer import Enforcer
 from termdeck.inbox.policy.patterns import is_inside
-from termdeck.inbox.policy.rules import Request, judge
+from termdeck.inbox.policy.rules import PolicyQuestion, judge
 from termdeck.inbox.signals import Signals
 
 BY = "plan"
@@ -29,7 +29,7 @@ _UNANSWERABLE_SECONDS = 3.0
 
 
 class Requests:
-    def __init__(self, deck: Deck, session: Session, access: Access, park: bool) -> None:
+    def __init__(self, deck: Deck, session: Session, access: WorkerRights, park: bool) -> None:
         self._deck, self._session, self._access, self._park = deck, session, access, park
         self._signals = deck.part(Signals)
         self._stuck_since: float | None = None
@@ -83,13 +83,13 @@ class Requests:
             return True
         if signal.complete and signal.command.strip() in access.commands:
             return True
-        request = Request(
+        request = PolicyQuestion(
             "", folder, signal.tool, signal.command, signal.paths, mcp_tool=signal.mcp_tool
         )
         return signal.complete and judge(_rules(access), request).decision == "allow"
 
 
-def _rules(access: Access) -> Sequence[Rule]:
+def _rules(access: WorkerRights) -> Sequence[Rule]:
     places = (f"{access.folder}/**", *(["**"] if access.mode == "edits" else []))
     rules = [Rule("deny", path=(".git", ".git/**")), Rule("allow", path=places)]
     for command in access.commands:

@@ -17,7 +17,7 @@ _WORD = re.compile(r"\b(?!\d[\d.]*(?:ms|[smh])\b)\w+")
 
 
 @dataclass(frozen=True)
-class Limits:
+class WorkerLimits:
     """0 is no limit; for memory, it is most of the machine's."""
 
     idle_seconds: float = 0
@@ -28,7 +28,11 @@ class Limits:
 
 class Watchdog:
     def __init__(
-        self, session: Session, limits: Limits, started_at: float, written: Callable[[], int] = int
+        self,
+        session: Session,
+        limits: WorkerLimits,
+        started_at: float,
+        written: Callable[[], int] = int,
     ) -> None:
         """`written` grows with the work that the program puts in files, and not on its screen."""
         self._session, self._limits, self._written = session, limits, written

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.ralph.agent import Agent
-from termdeck.ralph.console.keyboard import Keyboard
-from termdeck.ralph.user import Output
+from termdeck.ralph.console.keyboard import ConsoleInput
+from termdeck.ralph.user import Reporter
 
 _HELP = """\
 Enter sends. Ctrl+J, Alt+Enter or a last \\ breaks the line.
@@ -21,7 +21,7 @@ _COMMANDS = ("/checkpoint", "/status", "/help")
 """Any other first word with more after it is a path, as in `/tmp is full`."""
 
 
-def chat(agent: Agent, keyboard: Keyboard, output: Output, new: Callable[[], Agent]) -> int:
+def chat(agent: Agent, keyboard: ConsoleInput, output: Reporter, new: Callable[[], Agent]) -> int:
     """Returns the exit status."""
     leaving = False
     while True:
@@ -46,7 +46,7 @@ def chat(agent: Agent, keyboard: Keyboard, output: Output, new: Callable[[], Age
             output.say("ralph", "Press Ctrl+C again, or Ctrl+D, to leave.")
 
 
-def _command(agent: Agent, output: Output, word: str, rest: str) -> None:
+def _command(agent: Agent, output: Reporter, word: str, rest: str) -> None:
     conversation = agent.conversation
     if word == "/checkpoint" and not rest:
         output.say("ralph", "Give it a name, as in /checkpoint before-refactor")

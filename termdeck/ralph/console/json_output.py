@@ -4,13 +4,13 @@ import json
 from dataclasses import asdict
 from datetime import UTC, datetime
 
-from termdeck.ralph.endings import Ending, Outcome
-from termdeck.ralph.messages import Result
+from termdeck.ralph.endings import PromptEnd, PromptOutcome
+from termdeck.ralph.messages import ToolResult
 from termdeck.ralph.tools.specs import Checked
-from termdeck.ralph.user import Output, Phase
+from termdeck.ralph.user import Phase, Reporter
 
 
-class JsonOutput(Output):
+class JsonOutput(Reporter):
     def __init__(self) -> None:
         super().__init__()
         self._early: list[tuple[Phase, str]] = []
@@ -23,22 +23,22 @@ class JsonOutput(Output):
 
     def refused(self, reason: str) -> None:
         self._catch_up()
-        self.ended(Ending(Outcome.FAILED, reason))
+        self.ended(PromptEnd(PromptOutcome.FAILED, reason))
 
     def replied(self, phase: Phase, text: str) -> None:
         usage = {"usage": asdict(self.conversation.usage)} if self.conversation else {}
         self._print(phase, text, **usage)
 
-    def called(self, call: Checked, result: Result) -> None:
+    def called(self, call: Checked, result: ToolResult) -> None:
         self._print(
             "tool", result.text, tool=call.spec.name, args=call.arguments, status=result.status
         )
 
-    def stopped(self, call: Checked, result: Result) -> None:
+    def stopped(self, call: Checked, result: ToolResult) -> None:
         """Without its arguments, which may hold the secret that it was stopped for."""
         self._print("tool", result.text, tool=call.spec.name, args={}, status=result.status)
 
-    def ended(self, ending: Ending) -> None:
+    def ended(self, ending: PromptEnd) -> None:
         usage = {"usage": asdict(self.conversation.usage)} if self.conversation else {}
         phase: Phase = "failed" if ending.exit_code else "done"
         self._print(phase, ending.text, status=ending.outcome, **usage)

@@ -29,7 +29,7 @@ _PREVIEW_LINES = 8
 _YES = ("y", "yes")
 
 
-class Keyboard:
+class ConsoleInput:
     def __init__(self) -> None:
         self._paint = Paint(sys.stderr)
         self._output = create_output(sys.stderr)

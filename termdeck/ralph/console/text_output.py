@@ -7,13 +7,13 @@ from typing import TextIO
 
 from wcwidth import clip, wcswidth, wcwidth, wrap
 
-from termdeck.core.conversation import Status
+from termdeck.core.conversation import ToolStatus
 from termdeck.core.text import one_line, visible
 from termdeck.ralph.console.colours import Paint, is_capable
-from termdeck.ralph.endings import Ending, Outcome
-from termdeck.ralph.messages import Result, shortened
+from termdeck.ralph.endings import PromptEnd, PromptOutcome
+from termdeck.ralph.messages import ToolResult, shortened
 from termdeck.ralph.tools.specs import Checked
-from termdeck.ralph.user import Output, Phase
+from termdeck.ralph.user import Phase, Reporter
 
 INDENT = "  "
 _OUTPUT_LINES = 6
@@ -51,7 +51,7 @@ def diff_lines(diff: str, paint: Paint, limit: int | None = None) -> list[str]:
     return shown + [INDENT + paint("dim", f"… {hidden} more lines")] * bool(hidden)
 
 
-class TextOutput(Output):
+class TextOutput(Reporter):
     def __init__(self, verbose: bool) -> None:
         super().__init__()
         self._verbose, self._paint = verbose, Paint(sys.stdout)
@@ -95,13 +95,13 @@ class TextOutput(Output):
     def previewed(self) -> None:
         self._previewed = True
 
-    def called(self, call: Checked, result: Result) -> None:
+    def called(self, call: Checked, result: ToolResult) -> None:
         lines = visible(result.text).rstrip("\n").split("\n")
-        if call.spec.effect in ("reads", "asks") and result.status is Status.OK:
+        if call.spec.effect in ("reads", "asks") and result.status is ToolStatus.OK:
             lines = lines * self._verbose
         elif len(lines) > _OUTPUT_LINES + 2 and not self._verbose:
             lines[1:-_OUTPUT_LINES] = [f"… {len(lines) - _OUTPUT_LINES - 1} more lines"]
-        roles = ["dim" if result.status is Status.OK else "-", *["dim"] * len(lines)]
+        roles = ["dim" if result.status is ToolStatus.OK else "-", *["dim"] * len(lines)]
         shown = [
             INDENT + self._paint(role, piece)
             for role, line in zip(roles, lines, strict=False)
@@ -111,10 +111,10 @@ class TextOutput(Output):
             shown += diff_lines(result.diff, self._paint, None if self._verbose else _DIFF_LINES)
         self._write("".join(f"{line}\n" for line in shown))
 
-    def ended(self, ending: Ending) -> None:
-        if ending.outcome is Outcome.INTERRUPTED:
+    def ended(self, ending: PromptEnd) -> None:
+        if ending.outcome is PromptOutcome.INTERRUPTED:
             self.say("ralph", ending.text)
-        elif ending.outcome is not Outcome.ANSWERED:
+        elif ending.outcome is not PromptOutcome.ANSWERED:
             super().ended(ending)
 
     def _fitted(self, line: str, whole: bool) -> list[str]:

@@ -18,7 +18,7 @@ from termdeck.ralph.guardrails.launchers import (
     program_of,
 )
 from termdeck.ralph.guardrails.removals import removes_a_tree
-from termdeck.ralph.guardrails.shell_scan import STDIN, UNKNOWN, Command, scan
+from termdeck.ralph.guardrails.shell_scan import STDIN, UNKNOWN, ShellCommand, scan
 
 _MOST_COMMANDS = 5000
 _AS_ANOTHER_USER = ("sudo", "sudoedit", "doas", "su", "pkexec", "run0")
@@ -42,7 +42,7 @@ class Judgement:
     """Why it is, or ""."""
     network: bool = False
     whitelisted: bool = False
-    commands: list[Command] = field(default_factory=list)
+    commands: list[ShellCommand] = field(default_factory=list)
 
 
 def judge_command(text: str, blocked: Sequence[str], whitelist: Iterable[str]) -> Judgement:
@@ -71,7 +71,7 @@ def is_granted(text: str, allowed: Sequence[str]) -> bool:
     )
 
 
-def _danger(command: Command, everything: Sequence[Command]) -> str:
+def _danger(command: ShellCommand, everything: Sequence[ShellCommand]) -> str:
     program = program_of(command)
     if program == UNKNOWN or (re.search(r"[*?]|\[.+\]", program) and command.words[1:]):
         return "which program it runs cannot be known in advance"
@@ -95,7 +95,7 @@ def _interprets(program: str) -> bool:
     return bool(SHELL.fullmatch(program) or INTERPRETER.fullmatch(program))
 
 
-def _script_of(command: Command) -> str:
+def _script_of(command: ShellCommand) -> str:
     """The file whose code it runs, if any."""
     program = program_of(command)
     if not _interprets(program):
@@ -112,13 +112,13 @@ def _script_of(command: Command) -> str:
     return next((name for name in command.files if name not in command.written), STDIN)
 
 
-def _holds(commands: Sequence[Command], pattern: str) -> bool:
+def _holds(commands: Sequence[ShellCommand], pattern: str) -> bool:
     """Whether each command of `pattern` is among them, with its options in any order."""
     parts = scan(pattern)
     return bool(parts) and all(any(_fits(one, part) for one in commands) for part in parts)
 
 
-def _fits(command: Command, pattern: Command) -> bool:
+def _fits(command: ShellCommand, pattern: ShellCommand) -> bool:
     rest = iter([*command.words[1:], *command.files])
     operands = (word for word in [*pattern.words[1:], *pattern.files] if word[:1] != "-")
     name = program_of(pattern) or "*"

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from termdeck.ralph.guardrails.shell_scan import ASSIGNMENT, UNKNOWN, Command, scan
+from termdeck.ralph.guardrails.shell_scan import ASSIGNMENT, UNKNOWN, ShellCommand, scan
 
 SHELL = re.compile(r"(ba|da|z|k|a|c|tc|fi|mk)?sh|source|\.")
 INTERPRETER = re.compile(r"python[\d.]*|perl|ruby|node|php|lua|deno|bun")
@@ -23,7 +23,7 @@ _OPTION_OR_VALUE = re.compile(r"-.*|\w+=.*|[\d.]+[smhd]?|\{\}", re.DOTALL)
 _SPAWN = re.compile(r"\b(?:system|[Pp]open|exec\w*|spawn\w*|run|call|check_\w+)\s*\(?\[?(['\"].*)")
 
 
-def program_of(command: Command) -> str:
+def program_of(command: ShellCommand) -> str:
     """In lower case, since macOS finds `RM`."""
     name = os.path.basename(command.words[0]) if command.words else ""
     return UNKNOWN if UNKNOWN in name else name.lower()
@@ -40,7 +40,7 @@ def options_in(words: Iterable[str]) -> set[str]:
     return found
 
 
-def own_options(command: Command) -> tuple[set[str], list[str]]:
+def own_options(command: ShellCommand) -> tuple[set[str], list[str]]:
     """A shell's or an interpreter's, and the words after them, which belong to its script."""
     valued = r"[-+]\w*[oO]" if SHELL.fullmatch(program_of(command)) else "-[WX]|--require|--import"
     words, place = command.words[1:], 0
@@ -51,25 +51,25 @@ def own_options(command: Command) -> tuple[set[str], list[str]]:
     return options_in(words[:place]), words[place:]
 
 
-def inline_code(command: Command) -> list[str]:
+def inline_code(command: ShellCommand) -> list[str]:
     """What follows a shell's or an interpreter's `-c` or `-e`."""
     options, operands = own_options(command)
     flags = {"-c"} if SHELL.fullmatch(program_of(command)) else {"-c", "-e", "-r", "-p", "--eval"}
     return operands[:1] if options & flags else []
 
 
-def all_commands(script: str) -> Iterator[Command]:
+def all_commands(script: str) -> Iterator[ShellCommand]:
     """May raise RecursionError."""
     for command in scan(script):
         yield from _unwrapped(command)
 
 
-def _unwrapped(command: Command) -> Iterator[Command]:
+def _unwrapped(command: ShellCommand) -> Iterator[ShellCommand]:
     words = command.words
     while words and (skipped := _prefix_length(words)):
         words = words[skipped:]
     if values := command.assigned:
-        yield Command(["set", *values])
+        yield ShellCommand(["set", *values])
     yield (command := replace(command, words=words))
     program = program_of(command)
     foreign = bool(_FOREIGN.fullmatch(program))
@@ -84,7 +84,7 @@ def _prefix_length(words: list[str]) -> int:
     return 2 if words[0] == "function" else int(bool(_PREFIX.fullmatch(words[0])))
 
 
-def _started(program: str, command: Command) -> Iterator[Command]:
+def _started(program: str, command: ShellCommand) -> Iterator[ShellCommand]:
     words = command.words
     for script in _scripts(program, command):
         yield from all_commands(script)
@@ -96,7 +96,7 @@ def _started(program: str, command: Command) -> Iterator[Command]:
             yield from _unwrapped(replace(command, words=[*words[start:], *more]))
 
 
-def _scripts(program: str, command: Command) -> list[str]:
+def _scripts(program: str, command: ShellCommand) -> list[str]:
     arguments = command.words[1:]
     if program == "eval":
         return [" ".join(arguments).removeprefix("-- ")]

@@ -11,7 +11,7 @@ from pathlib import Path
 from termdeck.ralph.endings import Violation
 from termdeck.ralph.guardrails.launchers import options_in, program_of
 from termdeck.ralph.guardrails.paths import Bounds
-from termdeck.ralph.guardrails.shell_scan import UNKNOWN, Command
+from termdeck.ralph.guardrails.shell_scan import UNKNOWN, ShellCommand
 
 _SCRATCH = re.compile(r"/tmp(/.*)?|/dev/(null|tty|stdout|stderr|(fd|shm|tcp|udp)/.*)")
 _MOST_MATCHES = 200
@@ -20,7 +20,7 @@ _WRITES_LAST = ("cp", "install", "ln", "mv")
 _REMOVES = ("rm", "rmdir", "unlink", "mv")
 
 
-def written(commands: list[Command], cwd: Path, bounds: Bounds) -> list[Path]:
+def written(commands: list[ShellCommand], cwd: Path, bounds: Bounds) -> list[Path]:
     """What it redirects to, and what `cp`, `rm` and the like change.
 
     Raises Violation for a place that the file tools may not write to.
@@ -36,7 +36,7 @@ def written(commands: list[Command], cwd: Path, bounds: Bounds) -> list[Path]:
     return [path for path in found if not os.path.isdir(path)]
 
 
-def mentioned(commands: list[Command], cwd: Path, bounds: Bounds) -> list[Path]:
+def mentioned(commands: list[ShellCommand], cwd: Path, bounds: Bounds) -> list[Path]:
     """The workspace's files among its arguments, any of which it may change."""
     found = []
     words = {
@@ -54,7 +54,7 @@ def mentioned(commands: list[Command], cwd: Path, bounds: Bounds) -> list[Path]:
     return found
 
 
-def _in_their_folders(commands: list[Command]) -> Iterator[tuple[Command, str]]:
+def _in_their_folders(commands: list[ShellCommand]) -> Iterator[tuple[ShellCommand, str]]:
     """Each with where `cd` has led by then. A nested `cd` makes that unknown."""
     folder = ""
     for command in (one for one in commands if not one.foreign):
@@ -66,7 +66,7 @@ def _in_their_folders(commands: list[Command]) -> Iterator[tuple[Command, str]]:
             folder = os.path.join(folder, os.path.expanduser(name)) if known else UNKNOWN
 
 
-def _targets(command: Command) -> Iterator[tuple[str, bool]]:
+def _targets(command: ShellCommand) -> Iterator[tuple[str, bool]]:
     """Each name, and whether a symlink of that name is written through."""
     program, operands = program_of(command), _operands(command)
     options = options_in(command.words)
@@ -85,7 +85,7 @@ def _targets(command: Command) -> Iterator[tuple[str, bool]]:
         yield from ((name, False) for name in operands)
 
 
-def _operands(command: Command) -> list[str]:
+def _operands(command: ShellCommand) -> list[str]:
     return [word for word in command.words[1:] if not word.startswith("-")]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from termdeck.ralph.guardrails.launchers import INTERPRETER, options_in, program_of
-from termdeck.ralph.guardrails.shell_scan import UNKNOWN, Command
+from termdeck.ralph.guardrails.shell_scan import UNKNOWN, ShellCommand
 
 _IN_CODE = re.compile(
     r"\b(rmtree|rm_rf?|remove_tree)\b|\brm(dir)?(Sync)?\(.*recursive:\s*true", re.DOTALL
@@ -13,7 +13,7 @@ _IN_CODE = re.compile(
 _BY_NAME = re.compile(r"-i?(name|path|wholename|regex)")
 
 
-def removes_a_tree(command: Command, everything: Sequence[Command]) -> bool:
+def removes_a_tree(command: ShellCommand, everything: Sequence[ShellCommand]) -> bool:
     program = program_of(command)
     if program == "rm":
         return _is_recursive(command, everything)
@@ -24,7 +24,7 @@ def removes_a_tree(command: Command, everything: Sequence[Command]) -> bool:
     return program == "rimraf"
 
 
-def _is_recursive(command: Command, everything: Sequence[Command]) -> bool:
+def _is_recursive(command: ShellCommand, everything: Sequence[ShellCommand]) -> bool:
     """`-f` makes no difference, since `rm` asks nothing where it has no terminal."""
     words = list(takewhile(lambda word: word != "--", command.words))
     if any(UNKNOWN in word for word in words):

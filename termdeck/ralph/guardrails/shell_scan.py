@@ -29,7 +29,7 @@ _FOLDERS = {"HOME": "~", "PWD": "."}
 
 
 @dataclass
-class Command:
+class ShellCommand:
     words: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     """What it redirects from or to."""
@@ -49,7 +49,7 @@ class Command:
         return " ".join(values).split()
 
 
-def scan(script: str) -> list[Command]:
+def scan(script: str) -> list[ShellCommand]:
     """May raise RecursionError."""
     scanner = _Scanner(re.sub(r"\$\{IFS[^}]*\}|\$IFS\b", " ", script), [])
     scanner.script()
@@ -62,13 +62,13 @@ def _opened_cases(words: list[str]) -> int:
 
 
 class _Scanner:
-    def __init__(self, text: str, found: list[Command]) -> None:
+    def __init__(self, text: str, found: list[ShellCommand]) -> None:
         self._text, self._at, self.found = text, 0, found
-        self._documents: list[tuple[Command, str, bool]] = []
+        self._documents: list[tuple[ShellCommand, str, bool]] = []
 
     def script(self, closer: str = "") -> None:
         cases = 0  # While one is open, a `)` ends a pattern.
-        self.found.append(command := Command(nested=bool(closer)))
+        self.found.append(command := ShellCommand(nested=bool(closer)))
         while self._at < len(self._text):
             character = self._text[self._at]
             starts = all(word in _KEYWORDS for word in command.words)
@@ -92,7 +92,7 @@ class _Scanner:
                     self.script(")")
                 elif character == "\n":
                     self._read_documents()
-                self.found.append(command := Command(nested=bool(closer)))
+                self.found.append(command := ShellCommand(nested=bool(closer)))
             elif (braces := _BRACES.fullmatch(word := self._word())) and character not in "'\"":
                 command.words += (braces[1] + one + braces[3] for one in braces[2].split(","))
             else:
@@ -105,7 +105,7 @@ class _Scanner:
             text += self._piece(quoted=True)
         return text
 
-    def _redirect(self, command: Command, operator: str) -> None:
+    def _redirect(self, command: ShellCommand, operator: str) -> None:
         start = self._at
         word = self._word()
         if operator == "<<<":

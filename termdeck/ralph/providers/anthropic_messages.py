@@ -7,13 +7,13 @@ from collections.abc import Iterable
 import anthropic
 
 from termdeck.agents.logs.fields import Json, count, mapping, string
-from termdeck.core.conversation import Status, Usage
-from termdeck.ralph.messages import Call, Message, Reply, Result
+from termdeck.core.conversation import ToolStatus, Usage
+from termdeck.ralph.messages import Message, ModelReply, ToolCall, ToolResult
 from termdeck.ralph.providers.api import (
     NO_KEY,
     SILENCE_SECONDS,
     ApiFailure,
-    Query,
+    ModelQuery,
     refusal,
     sendable_arguments,
 )
@@ -33,7 +33,7 @@ class AnthropicMessages:
             timeout=anthropic.Timeout(SILENCE_SECONDS, connect=15),
         )
 
-    def __call__(self, query: Query) -> Reply:
+    def __call__(self, query: ModelQuery) -> ModelReply:
         body: Json = {"system": query.system, "messages": _sent(query.history)}
         if query.tools:
             body["tools"] = [
@@ -54,7 +54,7 @@ class AnthropicMessages:
 def _sent(history: Iterable[Message]) -> list[Json]:
     sent: list[Json] = []
     for message in history:
-        role = "assistant" if isinstance(message, Reply) else "user"
+        role = "assistant" if isinstance(message, ModelReply) else "user"
         if not sent or sent[-1]["role"] != role:
             sent.append({"role": role, "content": []})
         sent[-1]["content"] += _blocks(message)
@@ -63,11 +63,11 @@ def _sent(history: Iterable[Message]) -> list[Json]:
 
 
 def _blocks(message: Message) -> list[Json]:
-    if isinstance(message, Result):
+    if isinstance(message, ToolResult):
         block = {"type": "tool_result", "tool_use_id": _id(message.call), "content": message.text}
-        return [{**block, "is_error": message.status is not Status.OK}]
+        return [{**block, "is_error": message.status is not ToolStatus.OK}]
     blocks = [{"type": "text", "text": message.text if message.text.strip() else "…"}]
-    if not isinstance(message, Reply):
+    if not isinstance(message, ModelReply):
         return blocks
     calls = [
         {"type": "tool_use", "id": _id(one.id), "name": one.name, "input": sendable_arguments(one)}
@@ -81,7 +81,7 @@ def _id(call: str) -> str:
     return re.sub(r"[^A-Za-z0-9_-]", "_", call)
 
 
-def _assembled(events: Iterable[Json], query: Query) -> Reply:
+def _assembled(events: Iterable[Json], query: ModelQuery) -> ModelReply:
     blocks: dict[int, Json] = {}
     counts: Json = {}
     stop = ""
@@ -104,7 +104,7 @@ def _assembled(events: Iterable[Json], query: Query) -> Reply:
     if stop == "refusal":
         raise ApiFailure(400, "the model declined to go on")
     found = blocks.values()
-    return Reply(
+    return ModelReply(
         "".join(string(block.get("text")) for block in found),
         tuple(_call(block) for block in found if block.get("type") == "tool_use"),
         "".join(string(block.get("thinking")) for block in found),
@@ -114,6 +114,6 @@ def _assembled(events: Iterable[Json], query: Query) -> Reply:
     )
 
 
-def _call(block: Json) -> Call:
+def _call(block: Json) -> ToolCall:
     arguments = string(block.get("partial_json")) or json.dumps(block.get("input"))
-    return Call(string(block.get("id")), string(block.get("name")), arguments)
+    return ToolCall(string(block.get("id")), string(block.get("name")), arguments)

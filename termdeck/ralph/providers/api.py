@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from termdeck.agents.logs.fields import Json, mapping, parse_object, string
-from termdeck.ralph.messages import Call, Message, Reply
+from termdeck.ralph.messages import Message, ModelReply, ToolCall
 from termdeck.ralph.tools.specs import Spec
 
 SILENCE_SECONDS = 600.0
@@ -14,7 +14,7 @@ NO_KEY = "none"
 
 
 @dataclass(frozen=True)
-class Query:
+class ModelQuery:
     system: str
     history: Sequence[Message]
     tools: Sequence[Spec] = ()
@@ -24,7 +24,7 @@ class Query:
     """A call begins. One that writes a file can take a minute to arrive."""
 
 
-Api = Callable[[Query], Reply]
+Api = Callable[[ModelQuery], ModelReply]
 
 
 class ApiFailure(Exception):
@@ -42,7 +42,7 @@ def refusal(status: int, body: object, headers: Mapping[str, str]) -> ApiFailure
     return ApiFailure(status if status >= 400 else 0, message, headers.get("retry-after", ""))
 
 
-def sendable_arguments(call: Call) -> Json:
+def sendable_arguments(call: ToolCall) -> Json:
     """Malformed ones go back empty, or the API would refuse the whole history."""
     arguments = parse_object(call.arguments)
     text = json.dumps(arguments, ensure_ascii=False).encode(errors="replace").decode()

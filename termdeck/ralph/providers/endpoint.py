@@ -30,17 +30,17 @@ class Endpoint:
 
 
 @dataclass(frozen=True)
-class Choice:
+class ModelChoice:
     """What the user asked for, now or when the conversation last ran. Empty leaves it open."""
 
     provider: str = ""
     model: str = ""
     base_url: str = ""
 
-    def over(self, earlier: "Choice") -> "Choice":
+    def over(self, earlier: "ModelChoice") -> "ModelChoice":
         if self.provider not in ("", earlier.provider):
             return self
-        return Choice(
+        return ModelChoice(
             earlier.provider, self.model or earlier.model, self.base_url or earlier.base_url
         )
 
@@ -50,7 +50,9 @@ def known_endpoints() -> dict[str, Endpoint]:
     return {name: build(Endpoint, {**tables[name], "provider": name}) for name in PROVIDERS}
 
 
-def choose_endpoint(choice: Choice, settings: RalphSettings, env: Mapping[str, str]) -> Endpoint:
+def choose_endpoint(
+    choice: ModelChoice, settings: RalphSettings, env: Mapping[str, str]
+) -> Endpoint:
     known = known_endpoints()
     usual = known[choice.provider or _default_provider(choice, settings, env, known)]
     own = settings.providers.get(usual.provider, Provider())
@@ -74,7 +76,10 @@ def choose_endpoint(choice: Choice, settings: RalphSettings, env: Mapping[str, s
 
 
 def _default_provider(
-    choice: Choice, settings: RalphSettings, env: Mapping[str, str], known: Mapping[str, Endpoint]
+    choice: ModelChoice,
+    settings: RalphSettings,
+    env: Mapping[str, str],
+    known: Mapping[str, Endpoint],
 ) -> str:
     if named := env.get("RALPH_DEFAULT_PROVIDER", "").strip().lower():
         if named not in known:

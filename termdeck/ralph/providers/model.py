@@ -13,8 +13,8 @@ from importlib import import_module
 from termdeck.core.conversation import Usage
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
-from termdeck.ralph.messages import Reply, Said, estimated_tokens
-from termdeck.ralph.providers.api import Api, ApiFailure, Query
+from termdeck.ralph.messages import ModelReply, Said, estimated_tokens
+from termdeck.ralph.providers.api import Api, ApiFailure, ModelQuery
 from termdeck.ralph.providers.endpoint import Endpoint
 
 RETRIES = 3
@@ -39,7 +39,7 @@ class Model:
 
         return OpenAIChat(self.endpoint)
 
-    def ask(self, query: Query) -> Reply:
+    def ask(self, query: ModelQuery) -> ModelReply:
         retries = 0
         while True:
             try:
@@ -88,7 +88,7 @@ def _pause(failure: ApiFailure, retries: int) -> float:
         return float(1 << retries)
 
 
-def _counted(reply: Reply, query: Query) -> Reply:
+def _counted(reply: ModelReply, query: ModelQuery) -> ModelReply:
     """The budget must hold for a server that counts no tokens, too."""
     if reply.usage.tokens:
         return reply

@@ -7,12 +7,12 @@ import openai
 
 from termdeck.agents.logs.fields import Json, count, mapping, mappings, string
 from termdeck.core.conversation import Usage
-from termdeck.ralph.messages import Call, Message, Reply, Result
+from termdeck.ralph.messages import Message, ModelReply, ToolCall, ToolResult
 from termdeck.ralph.providers.api import (
     NO_KEY,
     SILENCE_SECONDS,
     ApiFailure,
-    Query,
+    ModelQuery,
     refusal,
     sendable_arguments,
 )
@@ -33,7 +33,7 @@ class OpenAIChat:
         )
         self._options: Json = {"stream_options": {"include_usage": True}}
 
-    def __call__(self, query: Query) -> Reply:
+    def __call__(self, query: ModelQuery) -> ModelReply:
         # As `extra_body`, since the SDK's own types have no `reasoning_content`.
         body: Json = {
             "messages": [{"role": "system", "content": query.system}, *self._sent(query.history)],
@@ -66,9 +66,9 @@ class OpenAIChat:
     def _sent(self, history: Iterable[Message]) -> list[Json]:
         sent: list[Json] = []
         for message in history:
-            if isinstance(message, Reply):
+            if isinstance(message, ModelReply):
                 sent.append(self._reply(message))
-            elif isinstance(message, Result):
+            elif isinstance(message, ToolResult):
                 sent.append({"role": "tool", "tool_call_id": message.call, "content": message.text})
             elif sent and sent[-1]["role"] == "user":
                 # Many local models' templates insist that the two sides take turns.
@@ -77,7 +77,7 @@ class OpenAIChat:
                 sent.append({"role": "user", "content": message.text})
         return sent
 
-    def _reply(self, reply: Reply) -> Json:
+    def _reply(self, reply: ModelReply) -> Json:
         sent: Json = {"role": "assistant", "content": reply.text or ("" if reply.calls else "…")}
         official = self._endpoint.base_url.startswith("https://api.openai.com/")
         if self._endpoint.needs_reasoning or (reply.reasoning and not official):
@@ -95,9 +95,9 @@ def _tool(spec: Spec) -> Json:
     return {"name": spec.name, "description": spec.description, "parameters": spec.schema}
 
 
-def _assembled(chunks: Iterable[Json], query: Query) -> Reply:
+def _assembled(chunks: Iterable[Json], query: ModelQuery) -> ModelReply:
     text, reasoning, finish, usage = "", "", "", Usage()
-    calls: dict[object, Call] = {}
+    calls: dict[object, ToolCall] = {}
     for chunk in chunks:
         if counts := mapping(chunk.get("usage")):
             usage = _usage(counts)
@@ -118,19 +118,21 @@ def _assembled(chunks: Iterable[Json], query: Query) -> Reply:
         raise ApiFailure(0, f"the reply broke off ({finish or 'it has no end'})")
     if finish == "content_filter":
         raise ApiFailure(400, "its content filter stopped the reply")
-    return Reply(text, tuple(calls.values()), reasoning, usage=usage, cut_off=finish == "length")
+    return ModelReply(
+        text, tuple(calls.values()), reasoning, usage=usage, cut_off=finish == "length"
+    )
 
 
-def _extend(calls: dict[object, Call], part: Json) -> None:
+def _extend(calls: dict[object, ToolCall], part: Json) -> None:
     function, id = mapping(part.get("function")), string(part.get("id"))
     name, arguments = string(function.get("name")), function.get("arguments") or ""
     place: object = count(part.get("index"))
     # Some servers give every call the index 0, and send each whole.
     if id and name and place in calls and calls[place].id != id:
         place = id
-    known = calls.get(place, Call("", "", ""))
+    known = calls.get(place, ToolCall("", "", ""))
     piece = arguments if isinstance(arguments, str) else json.dumps(arguments)
-    calls[place] = Call(known.id or id, known.name or name, known.arguments + piece)
+    calls[place] = ToolCall(known.id or id, known.name or name, known.arguments + piece)
 
 
 def _usage(counts: Json) -> Usage:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from termdeck.ralph.endings import ToolFailure
-from termdeck.workspace.files.search import Hit, Query, Search
+from termdeck.workspace.files.search import FileHit, FileQuery, FileSearch
 
 _MOST_MATCHES = 150
 _LINE_CHARACTERS = 200
@@ -14,8 +14,8 @@ def search_codebase(root: Path, pattern: str, path: Path) -> str:
     if not path.exists():
         raise ToolFailure("There is no such file or folder.")
     folder = root if path.is_relative_to(root) else path if path.is_dir() else path.parent
-    search = Search(folder, Query(pattern, regex=True))
-    hits: list[Hit] = []
+    search = FileSearch(folder, FileQuery(pattern, regex=True))
+    hits: list[FileHit] = []
     for hit in search.hits():
         if len(hits) > _MOST_MATCHES:
             search.stop()

@@ -42,7 +42,7 @@ def list_dir(path: Path) -> str:
 
 
 @dataclass(frozen=True)
-class Change:
+class FileWrite:
     """None is no file."""
 
     path: Path
@@ -73,13 +73,13 @@ class Change:
             _replace(self.path, self.after)
 
 
-def writing(path: Path, content: str) -> Change:
+def writing(path: Path, content: str) -> FileWrite:
     before = _contents(path)
     after = content.encode()
-    return Change(path, before, _with_crlf(after) if _is_crlf(before or b"") else after)
+    return FileWrite(path, before, _with_crlf(after) if _is_crlf(before or b"") else after)
 
 
-def editing(path: Path, old: str, new: str) -> Change:
+def editing(path: Path, old: str, new: str) -> FileWrite:
     before = _contents(path)
     if before is None:
         raise ToolFailure("There is no such file; write_file makes one.")
@@ -97,13 +97,13 @@ def editing(path: Path, old: str, new: str) -> Change:
     rest_of_line = before[end:].partition(b"\n")[0] + b"\n"
     crlf = _is_crlf(before[start:end] + rest_of_line) or _is_crlf(before)
     piece = _with_crlf(new.encode()) if crlf else new.encode()
-    return Change(path, before, before[:start] + piece + before[end:])
+    return FileWrite(path, before, before[:start] + piece + before[end:])
 
 
-def deleting(path: Path) -> Change:
+def deleting(path: Path) -> FileWrite:
     if (before := _current(path)) is None:
         raise ToolFailure("There is no such file.")
-    return Change(path, before, None)
+    return FileWrite(path, before, None)
 
 
 def _shared(old: list[str], new: list[str]) -> int:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from termdeck.agents.logs.fields import Json
-from termdeck.ralph.messages import Call
+from termdeck.ralph.messages import ToolCall
 
 Arguments = Mapping[str, str]
 
@@ -110,7 +110,7 @@ class Checked:
         return self.arguments.get(next(iter(self.spec.parameters)), ".")
 
 
-def checked(call: Call, offered: Sequence[Spec]) -> Checked:
+def checked(call: ToolCall, offered: Sequence[Spec]) -> Checked:
     spec = next((spec for spec in offered if spec.name == call.name), None)
     if spec is None:
         names = ", ".join(spec.name for spec in offered)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from urllib import error, parse, request
 
 from termdeck.agents.logs.fields import Json, mapping, mappings, parse_object, string
-from termdeck.config.sections.ralph import Search
+from termdeck.config.sections.ralph import WebSearchSettings
 from termdeck.core.text import one_line
 from termdeck.ralph.endings import ToolFailure
 
@@ -31,7 +31,7 @@ class WebSearch:
     key: str = field(repr=False)
 
     @classmethod
-    def of(cls, settings: Search, env: Mapping[str, str]) -> "WebSearch | None":
+    def of(cls, settings: WebSearchSettings, env: Mapping[str, str]) -> "WebSearch | None":
         if key := env.get(settings.brave_api_key_env, "").strip():
             return cls(True, settings.brave_url, key)
         key = env.get(settings.serp_api_key_env, "").strip()

@@ -13,13 +13,13 @@ from termdeck.core.text import one_line
 from termdeck.core.tokens import token
 from termdeck.deck.deck import Deck
 from termdeck.server.http.refusal import Refusal
-from termdeck.server.http.stream import Stream
+from termdeck.server.http.stream import ResponseStream
 
 _LOCAL = ("localhost", "127.0.0.1", "::1")
 _PROTOCOL_PREFIX = "bearer."
 
 
-class Access:
+class Gatekeeper:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._full = self._reading = ""
@@ -28,7 +28,7 @@ class Access:
         self.count_connections: Callable[[], int] = lambda: 0
         self.strangers: set[web.RequestHandler] = set()
         """The connections that have shown no token yet."""
-        self.streams: dict[Stream, str] = {}
+        self.streams: dict[ResponseStream, str] = {}
         """Each with the token that opened it."""
 
     async def take_tokens(self) -> None:

@@ -10,13 +10,13 @@ from termdeck.commands.registry import Registry
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.server.encoding import encoded
-from termdeck.server.http.access import Access
+from termdeck.server.http.access import Gatekeeper
 from termdeck.server.http.arguments import BODY_LIMIT, arguments_of
 from termdeck.server.http.caller import Caller
 from termdeck.server.http.refusal import Refusal, status_of
 from termdeck.server.http.route import Route, Socket
 from termdeck.server.http.routes.table import all_routes
-from termdeck.server.http.stream import Rounds, Stream
+from termdeck.server.http.stream import ResponseStream, Rounds
 from termdeck.server.http.websocket import converse
 
 _TEXT = {"Content-Type": "text/plain; charset=utf-8"}
@@ -28,7 +28,7 @@ _PREFLIGHT = {
 
 
 class Application:
-    def __init__(self, deck: Deck, access: Access) -> None:
+    def __init__(self, deck: Deck, access: Gatekeeper) -> None:
         self._deck, self._access = deck, access
         self._registry, self._rounds = Registry(), Rounds()
         self.folder = "/"
@@ -77,7 +77,7 @@ class Application:
             await self._deck.store.flush()
         if isinstance(result, Socket):
             access.authenticate(request)  # The token may have been rotated meanwhile.
-            stream = Stream(self._rounds)
+            stream = ResponseStream(self._rounds)
             access.streams[stream] = token
             try:
                 return await converse(request, result, stream, self._deck.events)

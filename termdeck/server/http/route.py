@@ -6,7 +6,7 @@ from typing import Any
 
 from termdeck.commands.declaration import Command, Param
 from termdeck.server.http.caller import Caller
-from termdeck.server.http.stream import Stream
+from termdeck.server.http.stream import ResponseStream
 
 Json = dict[str, Any]
 
@@ -32,7 +32,7 @@ class Route:
 class Socket:
     """What a WebSocket route answers with, once it has found its subject."""
 
-    produce: Callable[[Stream], Awaitable[object]]
+    produce: Callable[[ResponseStream], Awaitable[object]]
     hear: Callable[[str | bytes], Awaitable[object]] | None = None
 
 

@@ -30,7 +30,7 @@ def stamp(seconds: float) -> str:
 
 
 @dataclass
-class PaperRun:
+class RecordedRun:
     id: str
     created_at: float
     plan_path: str | None
@@ -56,18 +56,18 @@ class PaperRun:
         return "# Nothing was run\n\n" + "".join(steps)
 
 
-class PaperRuns:
+class RecordedRuns:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._loaded = deck.events.spawn(self._load())
 
-    async def all(self) -> list[PaperRun]:
+    async def all(self) -> list[RecordedRun]:
         return await asyncio.shield(self._loaded)
 
-    async def add(self, plan_path: str | None, preview: Json) -> PaperRun:
+    async def add(self, plan_path: str | None, preview: Json) -> RecordedRun:
         status = "succeeded" if preview else "created"
         runs = await self.all()
-        run = PaperRun(secrets.token_hex(4), time.time(), plan_path, status, preview)
+        run = RecordedRun(secrets.token_hex(4), time.time(), plan_path, status, preview)
         runs[:] = [*runs, run][-_KEPT:]
         await self.save()
         return run
@@ -75,9 +75,9 @@ class PaperRuns:
     async def save(self) -> None:
         await self._deck.store.run(save_document, _DOCUMENT, list(map(asdict, await self.all())))
 
-    async def _load(self) -> list[PaperRun]:
+    async def _load(self) -> list[RecordedRun]:
         return [
-            PaperRun(**one) for one in await self._deck.store.run(load_document, _DOCUMENT) or ()
+            RecordedRun(**one) for one in await self._deck.store.run(load_document, _DOCUMENT) or ()
         ]
 
 

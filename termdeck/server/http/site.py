@@ -11,7 +11,7 @@ from termdeck.config.sections.http import HttpSettings
 from termdeck.core.address import Address
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
-from termdeck.server.http.access import Access
+from termdeck.server.http.access import Gatekeeper
 from termdeck.server.http.application import Application
 
 _GREETING_SECONDS = 10
@@ -25,10 +25,10 @@ class _Unwelcome(asyncio.Protocol):
         transport.close()
 
 
-class Site:
+class HttpSite:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
-        self.access = Access(deck)
+        self.access = Gatekeeper(deck)
         self._application = Application(deck, self.access)
         # Faults are logged by the application. aiohttp would add a traceback for each bad request.
         unheard = logging.Logger("aiohttp", logging.CRITICAL)

@@ -46,7 +46,7 @@ class Rounds:
             self._loop.call_at(self._rested_at, self._begin)
 
 
-class Stream:
+class ResponseStream:
     def __init__(self, rounds: Rounds) -> None:
         self._rounds = rounds
         self._frames: list[str | bytes] = []

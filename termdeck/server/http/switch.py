@@ -11,16 +11,16 @@ from typing import TYPE_CHECKING
 from termdeck.config.sections.http import HttpSettings
 from termdeck.core.address import Address, is_loopback
 from termdeck.core.errors import TermdeckError
-from termdeck.core.http_wish import OFF, HttpWish, read_wish, write_wish
+from termdeck.core.http_flag import OFF, HttpFlag, read_http_flag, write_http_flag
 from termdeck.deck.api import Api
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.stopping import StopAsked
 
 if TYPE_CHECKING:
-    from termdeck.server.http.site import Site
+    from termdeck.server.http.site import HttpSite
 
 
-def chosen_address(wish: HttpWish | None, settings: HttpSettings) -> Address | None:
+def chosen_address(wish: HttpFlag | None, settings: HttpSettings) -> Address | None:
     """None when the API is to be off."""
     if wish.address == OFF if wish else not settings.enabled:
         return None
@@ -37,8 +37,8 @@ class Switch:
     def __init__(self, deck: Deck) -> None:
         self._deck, self._api = deck, deck.part(Api)
         self._api.serve, self._api.take_tokens = self._serve, self._take_tokens
-        self._wish = read_wish(deck.paths)
-        self._site: Site | None = None
+        self._wish = read_http_flag(deck.paths)
+        self._site: HttpSite | None = None
         self._turn = asyncio.Lock()
         deck.events.listen(Reloaded, lambda _: deck.events.spawn(self._follow_settings()))
         deck.events.listen(StopAsked, self._stopping)
@@ -46,13 +46,13 @@ class Switch:
         if self._wish or deck.settings[HttpSettings].enabled:
             deck.events.spawn(self._follow_settings())
 
-    async def _serve(self, wish: HttpWish) -> None:
+    async def _serve(self, wish: HttpFlag) -> None:
         async with self._turn:
             await self._apply(wish)
             if self._site and wish.address:  # Port 0 is the same port after a restart.
                 wish = wish._replace(address=str(self._site.address))
             self._wish = wish
-            await asyncio.to_thread(write_wish, self._deck.paths, wish)
+            await asyncio.to_thread(write_http_flag, self._deck.paths, wish)
 
     async def _take_tokens(self) -> None:
         async with self._turn:
@@ -70,7 +70,7 @@ class Switch:
                 print(f"termdeck's API: {error}", file=sys.stderr, flush=True)
                 raise
 
-    async def _apply(self, wish: HttpWish | None) -> None:
+    async def _apply(self, wish: HttpFlag | None) -> None:
         settings = self._deck.settings[HttpSettings]
         address = chosen_address(wish, settings)
         if address is None:
@@ -91,7 +91,7 @@ class Switch:
 
     def _stopping(self, stop: StopAsked) -> None:
         if self._wish and not stop.restart:
-            write_wish(self._deck.paths, None)
+            write_http_flag(self._deck.paths, None)
 
     async def _close(self) -> None:
         site, self._site, self._api.url = self._site, None, None

@@ -11,14 +11,14 @@ from termdeck.deck.events import Events
 from termdeck.server.http.arguments import BODY_LIMIT
 from termdeck.server.http.refusal import status_of
 from termdeck.server.http.route import Socket
-from termdeck.server.http.stream import Stream
+from termdeck.server.http.stream import ResponseStream
 
 _HEARTBEAT_SECONDS = 60
 _FAREWELL_SECONDS = 2
 
 
 async def converse(
-    request: web.Request, subject: Socket, stream: Stream, events: Events
+    request: web.Request, subject: Socket, stream: ResponseStream, events: Events
 ) -> web.WebSocketResponse:
     socket = web.WebSocketResponse(
         protocols=["termdeck"],

@@ -1,6 +1,6 @@
 from termdeck.deck.deck import Deck
-from termdeck.turns.usage import Usage
+from termdeck.turns.usage import UsageMeter
 
 
 def start(deck: Deck) -> None:
-    deck.part(Usage)
+    deck.part(UsageMeter)

@@ -9,13 +9,13 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from termdeck.core.checkpoint import Checkpoint, Turn
+from termdeck.core.checkpoint import Checkpoint, CheckpointedTurn
 from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
 from termdeck.deck.session import Session
 from termdeck.deck.summaries import Summaries
 from termdeck.prompts.keyboard import box
-from termdeck.turns.checkpoints.jobs import Jobs
+from termdeck.turns.checkpoints.jobs import CheckpointJobs
 
 if TYPE_CHECKING:
     from termdeck.checkpoints.turns import Turns
@@ -47,9 +47,14 @@ class _Turn:
         return self.since if self.entered or self.open else None
 
 
-class Follower:
+class TurnFollower:
     def __init__(
-        self, deck: Deck, jobs: Jobs, session: Session, left: Turn | None, prompted: bool
+        self,
+        deck: Deck,
+        jobs: CheckpointJobs,
+        session: Session,
+        left: CheckpointedTurn | None,
+        prompted: bool,
     ) -> None:
         """`left` is what an earlier server had noted of the same program.
 

@@ -24,7 +24,7 @@ _THREADS = 32
 _UPKEEP = ""
 
 
-class Jobs:
+class CheckpointJobs:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="checkpoints")

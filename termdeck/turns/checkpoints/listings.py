@@ -5,7 +5,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from termdeck.core.checkpoint import Checkpoint, Kind
+from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
@@ -23,7 +23,7 @@ class CheckpointsChanged:
 
 
 @dataclass(frozen=True)
-class Listing:
+class CheckpointListing:
     root: Path | None = None
     checkpoints: tuple[Checkpoint, ...] = ()
     """Newest first. A turn is listed once, by its end."""
@@ -32,34 +32,34 @@ class Listing:
     undone: frozenset[int] = frozenset()
 
 
-def read_listing(database: Database, root: Path, limit: int | None = None) -> Listing:
+def read_listing(database: Database, root: Path, limit: int | None = None) -> CheckpointListing:
     from termdeck.checkpoints.taken_back import taken_back
     from termdeck.store.checkpoints import CheckpointRecords
 
     records = CheckpointRecords(database, root)
     found, skip = records.checkpoints(limit), records.skip()
-    starts = {each.base for each in found if each.kind is Kind.AFTER_TURN}
+    starts = {each.base for each in found if each.kind is CheckpointKind.AFTER_TURN}
     listed = tuple(each for each in found if each.number not in starts)
     undone = taken_back(found).intersection(each.number for each in listed if each.can_be_undone)
-    return Listing(root, listed, skip.reason if skip else "", frozenset(undone))
+    return CheckpointListing(root, listed, skip.reason if skip else "", frozenset(undone))
 
 
 class Listings:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
-        self._listings: dict[str, Listing] = {}
+        self._listings: dict[str, CheckpointListing] = {}
         self._asked_at: dict[str, float] = {}
         self._reading = asyncio.Lock()
         deck.events.listen(CheckpointsChanged, self._expire)
         deck.events.listen(TurnEnded, self._expire)
 
-    def of(self, folder: str) -> Listing:
+    def of(self, folder: str) -> CheckpointListing:
         """What is known now. If that is stale, it is read again and the screen redrawn."""
         now = time.monotonic()
         if folder not in self._asked_at or now - self._asked_at[folder] > _FRESH_SECONDS:
             self._asked_at[folder] = now
             self._deck.events.spawn(self._read(folder))
-        return self._listings.get(folder, Listing())
+        return self._listings.get(folder, CheckpointListing())
 
     def _expire(self, _: object) -> None:
         self._asked_at.clear()
@@ -71,7 +71,7 @@ class Listings:
                 root = await asyncio.to_thread(self._root, folder)
                 listing = await self._deck.store.run(read_listing, root, _NEWEST) if root else None
             except TermdeckError as error:
-                listing = Listing(problem=str(error))
+                listing = CheckpointListing(problem=str(error))
             if listing and listing != self._listings.get(folder):
                 self._listings[folder] = listing
                 self._deck.events.emit(Changed())

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from termdeck.config.sections.checkpoints import CheckpointSettings
-from termdeck.core.checkpoint import Turn
+from termdeck.core.checkpoint import CheckpointedTurn
 from termdeck.core.session import State
 from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck, Reloaded
@@ -20,8 +20,8 @@ from termdeck.store.database import Database
 from termdeck.turns.checkpoints.listings import CheckpointsChanged
 
 if TYPE_CHECKING:
-    from termdeck.turns.checkpoints.follower import Follower
-    from termdeck.turns.checkpoints.jobs import Jobs
+    from termdeck.turns.checkpoints.follower import TurnFollower
+    from termdeck.turns.checkpoints.jobs import CheckpointJobs
 
 _LAUNCH_SECONDS = 10
 _RELIST_SECONDS = 1
@@ -34,8 +34,8 @@ class TurnCheckpoints:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._running: dict[str, Session] = {}
-        self._followers: dict[str, Follower] = {}
-        self._left: dict[str, Turn] = {}
+        self._followers: dict[str, TurnFollower] = {}
+        self._left: dict[str, CheckpointedTurn] = {}
         """What the last server had noted, until it is known what became of each session."""
         self._prune_due = 0.0
         self._relisting = False
@@ -61,12 +61,12 @@ class TurnCheckpoints:
         return str(follower.root) if follower and follower.root else session.record.cwd
 
     @cached_property
-    def _jobs(self) -> Jobs:
-        from termdeck.turns.checkpoints.jobs import Jobs
+    def _jobs(self) -> CheckpointJobs:
+        from termdeck.turns.checkpoints.jobs import CheckpointJobs
 
-        return Jobs(self._deck)
+        return CheckpointJobs(self._deck)
 
-    async def _recover(self, loading: asyncio.Future[list[Turn]]) -> None:
+    async def _recover(self, loading: asyncio.Future[list[CheckpointedTurn]]) -> None:
         turns = await loading
         self._left = {turn.session: turn for turn in turns}
         await self._deck.store.flush()  # The sessions have been loaded by now.
@@ -123,12 +123,12 @@ class TurnCheckpoints:
             takes_its_own = self._takes_its_own(session)
             wanted = self._is_wanted(session)
             if wanted and id not in self._followers:
-                from termdeck.turns.checkpoints.follower import Follower
+                from termdeck.turns.checkpoints.follower import TurnFollower
 
                 left = self._left.pop(id, None)
                 prompted = id in self._prepared
                 self._prepared.discard(id)
-                self._followers[id] = Follower(self._deck, self._jobs, session, left, prompted)
+                self._followers[id] = TurnFollower(self._deck, self._jobs, session, left, prompted)
             elif not wanted and id in self._followers:
                 self._followers.pop(id).close()
             elif id in self._left and session.state is not State.STARTING and not takes_its_own:
@@ -168,7 +168,7 @@ class TurnCheckpoints:
                 follower.end()
 
 
-def _stored_turns(database: Database) -> list[Turn]:
+def _stored_turns(database: Database) -> list[CheckpointedTurn]:
     from termdeck.store.checkpoints import stored_turns
 
     return stored_turns(database)

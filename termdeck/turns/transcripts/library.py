@@ -22,10 +22,10 @@ from termdeck.deck.log_homes import LogHomes
 if TYPE_CHECKING:
     from termdeck.core.conversation import Conversation
     from termdeck.transcripts.archive import Archive
-    from termdeck.transcripts.follower import Follower
+    from termdeck.transcripts.follower import IndexFollower
     from termdeck.transcripts.index import Transcripts
     from termdeck.transcripts.origins import Origins
-    from termdeck.transcripts.sources import Progress, Scope, Source
+    from termdeck.transcripts.sources import IndexProgress, Scope, Source
 
 T = TypeVar("T")
 
@@ -59,10 +59,10 @@ class Library:
         """The share of a scan that is done, while one runs."""
 
     @cached_property
-    def follower(self) -> Follower:
-        from termdeck.transcripts.follower import Follower
+    def follower(self) -> IndexFollower:
+        from termdeck.transcripts.follower import IndexFollower
 
-        follower = Follower(self.changed, self._progressed, self._complain)
+        follower = IndexFollower(self.changed, self._progressed, self._complain)
         self._deck.cleanup.push_async_callback(follower.close)
         return follower
 
@@ -145,7 +145,7 @@ class Library:
             return bool((scope.homes and index.count() > _LOOKED_AT_HERE) or index.stale(scope))
         return bool(scope_jobs(scope, self._deck.paths, os.environ))
 
-    def _progressed(self, progress: Progress | None) -> None:
+    def _progressed(self, progress: IndexProgress | None) -> None:
         running = progress and progress.done < progress.total
         share = round(progress.done / progress.total, 2) if progress and running else None
         starts_or_ends = (share is None) != (self.progress is None)

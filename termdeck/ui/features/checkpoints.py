@@ -4,7 +4,7 @@ import asyncio
 from pathlib import Path
 
 from termdeck.config.sections.checkpoints import CheckpointSettings
-from termdeck.core.checkpoint import Checkpoint, Kind
+from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 from termdeck.core.text import one_line
 from termdeck.turns.checkpoints.listings import Listings
 from termdeck.turns.checkpoints.service import TurnCheckpoints
@@ -51,13 +51,13 @@ def _line(checkpoint: Checkpoint, undone: bool, width: int) -> Line:
     left = [
         ("muted", f"{checkpoint.number} "),
         *[("warning", "shared " if width >= _WIDE else "⇄ ")] * checkpoint.shared,
-        ("strong" if checkpoint.kind is Kind.NAMED else "text", checkpoint.title),
+        ("strong" if checkpoint.kind is CheckpointKind.NAMED else "text", checkpoint.title),
     ]
     if undone:
         return spread(layered(left, "muted"), [("muted", " undone")], width)
     counts = counts_line(checkpoint.added, checkpoint.removed)
     files = [("muted", f" {checkpoint.files} file{'s' * (checkpoint.files != 1)}")]
-    is_turn = checkpoint.kind is Kind.AFTER_TURN
+    is_turn = checkpoint.kind is CheckpointKind.AFTER_TURN
     return spread(left, (counts or files) if is_turn else [], width)
 
 

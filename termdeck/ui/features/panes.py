@@ -52,12 +52,12 @@ def _pane_numbers(client: Client) -> None:
 
 
 def _move_pane(client: Client) -> None:
-    from termdeck.ui.views.picker import Entry, Picker
+    from termdeck.ui.views.picker import Picker, PickerItem
 
     deck, session = client.deck, focused(client)
     move = partial(client.run, "pane move", session=session.id)
     entries = [
-        Entry(
+        PickerItem(
             f"{number} {tab.name}".strip(),
             partial(move, tab=number),
             ", ".join(deck.sessions.open[pane].label for pane in tab.panes),
@@ -65,7 +65,7 @@ def _move_pane(client: Client) -> None:
         for number, tab in enumerate(deck.tabs, 1)
         if session.id not in tab.panes
     ]
-    client.open(Picker(client, f"Move {session.label} to", [*entries, Entry("New tab", move)]))
+    client.open(Picker(client, f"Move {session.label} to", [*entries, PickerItem("New tab", move)]))
 
 
 def _rename_tab(client: Client) -> None:

@@ -5,8 +5,8 @@ from functools import partial
 
 from termdeck.core.run import Run, RunStatus
 from termdeck.deck.projects import Projects
-from termdeck.plans.drafting.drafts import Drafts
-from termdeck.plans.drafting.shelf import Draft
+from termdeck.plans.drafting.draft_files import Draft
+from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
@@ -26,7 +26,7 @@ class RunsPanel(Panel):
 
     def items(self, width: int) -> list[Item]:
         deck = self.client.deck
-        runs, drafts, now = deck.part(Runs).all(), deck.part(Drafts), time.time()
+        runs, drafts, now = deck.part(Runs).all(), deck.part(PlanDrafts), time.time()
         runs = [
             run for run in runs if deck.part(Projects).shows(self.client.viewpoint, run.project)
         ]

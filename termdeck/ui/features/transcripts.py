@@ -75,9 +75,9 @@ def _flip(client: Client) -> None:
 
 
 def _search(client: Client) -> None:
-    from termdeck.ui.views.transcripts.search import Search
+    from termdeck.ui.views.transcripts.search import TranscriptSearch
 
-    client.open(Search(client))
+    client.open(TranscriptSearch(client))
 
 
 def _attached(client: Client) -> None:

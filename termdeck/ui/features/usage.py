@@ -1,6 +1,6 @@
 """What the sessions consume: in the hint bar, and on a page."""
 
-from termdeck.turns.usage import Figures, Usage
+from termdeck.turns.usage import Figures, UsageMeter
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.text.results import table
@@ -14,7 +14,7 @@ def _memory(size: int) -> str:
 
 
 def _totals(client: Client) -> list[tuple[int, Line]]:
-    total = client.deck.part(Usage).total()
+    total = client.deck.part(UsageMeter).total()
     if not total.processes:
         return []
     role, mark = ("error", "! ") if total.warning else ("muted", "")
@@ -33,7 +33,7 @@ def _row(name: str, figures: Figures) -> dict[str, object]:
 def _open(client: Client) -> None:
     from termdeck.ui.views.page import Page
 
-    usage = client.deck.part(Usage)
+    usage = client.deck.part(UsageMeter)
 
     def content(_width: int) -> list[Line]:
         rows = [_row(one.name, usage.of(one.id)) for one in client.deck.sessions]

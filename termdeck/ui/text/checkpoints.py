@@ -1,14 +1,14 @@
 """A revert's preview in words, for the command line and for the deck."""
 
-from termdeck.commands.handlers.checkpoint_reverts import Proposal
-from termdeck.core.checkpoint import Kind
+from termdeck.commands.handlers.checkpoint_reverts import ProposedRevert
+from termdeck.core.checkpoint import CheckpointKind
 from termdeck.ui.text.spans import Line
 from termdeck.workspace.files.names import shown
 
 _MOST_LEFT_ALONE = 20
 
 
-def proposal_title(proposal: Proposal) -> str:
+def proposal_title(proposal: ProposedRevert) -> str:
     request = proposal.preview.request
     checkpoint = request.checkpoint
     if request.undo and not request.undoes_turn:
@@ -17,7 +17,7 @@ def proposal_title(proposal: Proposal) -> str:
     return f"{verb} {checkpoint.number}: {checkpoint.title}"
 
 
-def proposal_lines(proposal: Proposal) -> list[Line]:
+def proposal_lines(proposal: ProposedRevert) -> list[Line]:
     preview = proposal.preview
     lines: list[Line] = []
     for role, verb, paths in (
@@ -44,11 +44,11 @@ def waiting_note(names: list[str]) -> str:
     return f"Waiting for {', '.join(names)} to finish working here."
 
 
-def _notes(proposal: Proposal) -> list[str]:
+def _notes(proposal: ProposedRevert) -> list[str]:
     preview = proposal.preview
     if not proposal:
         checkpoint = preview.request.checkpoint
-        if checkpoint.kind is Kind.AFTER_TURN and not preview.request.undo:
+        if checkpoint.kind is CheckpointKind.AFTER_TURN and not preview.request.undo:
             return [f"Nothing to change. To take that turn back, undo {checkpoint.number}."]
         is_undone = preview.request.undo and not preview.left_alone
         return ["Nothing to change." + " It is undone already." * is_undone]

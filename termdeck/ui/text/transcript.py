@@ -4,7 +4,15 @@ import json
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from termdeck.core.conversation import Conversation, Entry, Kind, Node, Status, ToolCall, Usage
+from termdeck.core.conversation import (
+    Conversation,
+    Entry,
+    EntryKind,
+    Node,
+    ToolCall,
+    ToolStatus,
+    Usage,
+)
 from termdeck.core.text import one_line
 from termdeck.ui.text.blocks import indented, safe_lines, verbatim
 from termdeck.ui.text.diff import diff_counts, diff_lines
@@ -14,12 +22,12 @@ from termdeck.ui.text.spans import Line, Span, cells, clip, layered, spread, wid
 FOLDED_CHARACTERS = 8_000
 """A longer message is folded to this many."""
 
-_STATUS: dict[Status, Span] = {
-    Status.PENDING: ("accent", "… pending"),
-    Status.OK: ("ok", "✓"),
-    Status.FAILED: ("error", "✗ failed"),
-    Status.DENIED: ("warning", "⊘ denied"),
-    Status.INTERRUPTED: ("warning", "■ interrupted"),
+_STATUS: dict[ToolStatus, Span] = {
+    ToolStatus.PENDING: ("accent", "… pending"),
+    ToolStatus.OK: ("ok", "✓"),
+    ToolStatus.FAILED: ("error", "✗ failed"),
+    ToolStatus.DENIED: ("warning", "⊘ denied"),
+    ToolStatus.INTERRUPTED: ("warning", "■ interrupted"),
 }
 _BAR: Span = ("border", "  │ ")
 _NESTED: Span = ("accent", "  ┆ ")
@@ -66,7 +74,7 @@ def node_lines(node: Node, columns: int, unfolded: bool, above: Node | None) -> 
     if node.depth:
         previous = None
     elif above and above.depth:
-        previous = Kind.NOTICE
+        previous = EntryKind.NOTICE
     margin = [_NESTED] * min(node.depth, columns // _COLUMNS_PER_LEVEL)
     room = columns - width(margin)
     if above and above.depth < node.depth:
@@ -76,20 +84,24 @@ def node_lines(node: Node, columns: int, unfolded: bool, above: Node | None) -> 
 
 
 def can_unfold(entry: Entry) -> bool:
-    if entry.kind is Kind.OUTPUT:
+    if entry.kind is EntryKind.OUTPUT:
         return len(entry.text) > 4 * FOLDED_CHARACTERS
-    return entry.kind in (Kind.TOOL, Kind.THINKING) or len(entry.text) > FOLDED_CHARACTERS
+    return entry.kind in (EntryKind.TOOL, EntryKind.THINKING) or len(entry.text) > FOLDED_CHARACTERS
 
 
 def entry_lines(
-    entry: Entry, columns: int, unfolded: bool = False, previous: Kind | None = None, steps: int = 0
+    entry: Entry,
+    columns: int,
+    unfolded: bool = False,
+    previous: EntryKind | None = None,
+    steps: int = 0,
 ) -> Iterator[Line]:
     """Lazy, and few while folded. `previous`, the kind of the entry above, decides the spacing.
 
     `steps` counts the entries of the subagent that a call started.
     """
     if previous is not None and not (
-        previous is entry.kind and previous in (Kind.TOOL, Kind.OUTPUT)
+        previous is entry.kind and previous in (EntryKind.TOOL, EntryKind.OUTPUT)
     ):
         yield []
     lines = (
@@ -116,23 +128,23 @@ def _message(entry: Entry, columns: int, unfolded: bool) -> Iterator[Line]:
         text = text[: cut if cut > 0 else FOLDED_CHARACTERS]
         hidden = len(entry.text) - len(text)
     match entry.kind:
-        case Kind.USER:
+        case EntryKind.USER:
             when = f"{datetime.fromtimestamp(entry.time):%H:%M}" if entry.time else ""
             facts = (f"turn {entry.turn}" if entry.turn else "", when)
             note = " · ".join(filter(None, (*facts, "rewound" if entry.rewound else "")))
             yield [("user", "▌ "), ("user strong", "You"), ("muted", f"  {note}".rstrip())]
             yield from indented(verbatim(text, "text", columns - 2), ("user", "▌ "), ("user", "▌ "))
-        case Kind.ASSISTANT:
+        case EntryKind.ASSISTANT:
             yield from indented(markdown_lines(text, columns - 2), ("assistant", "● "))
-        case Kind.THINKING if not unfolded:
+        case EntryKind.THINKING if not unfolded:
             yield [("muted", "▸ Thinking  "), ("muted emphasis", _first_line(text).strip("*"))]
             return
-        case Kind.THINKING:
+        case EntryKind.THINKING:
             yield [("muted", "▾ Thinking")]
             yield from indented(markdown_lines(text, columns - 4, "muted"), _BAR, _BAR)
-        case Kind.ERROR:
+        case EntryKind.ERROR:
             yield from indented(verbatim(text, "error", columns - 2), ("error", "✗ "))
-        case Kind.NOTICE:
+        case EntryKind.NOTICE:
             yield from indented(verbatim(text, "muted emphasis", columns - 2), ("muted", "· "))
         case _:
             yield from verbatim(text + "\n", "text", columns)
@@ -147,7 +159,7 @@ def _call(call: ToolCall, columns: int, unfolded: bool, steps: int) -> Iterator[
     elif call.diff:
         added, removed = diff_counts(call.diff)
         outcome += [("added", f"+{added} "), ("removed", f"-{removed} ")]
-    elif call.result.strip() and call.status is Status.OK:
+    elif call.result.strip() and call.status is ToolStatus.OK:
         outcome.append(("muted", _counted(call.result.rstrip().count("\n") + 1, "line") + " "))
     outcome.append(_STATUS[call.status])
     name = one_line(call.name, 60)
@@ -171,7 +183,7 @@ def _details(call: ToolCall, columns: int, subject_is_shown: bool) -> Iterator[L
         () if subject_is_shown else verbatim(call.subject, "code", columns),
         _arguments(call, columns),
         diff_lines(call.diff, columns, names=call.diff.count("\n+++ ") > 1),
-        verbatim(result, "error" if call.status is Status.FAILED else "text", columns),
+        verbatim(result, "error" if call.status is ToolStatus.FAILED else "text", columns),
     ]
     started = False
     for part in parts:

@@ -8,7 +8,7 @@ from termdeck.agents.profile import SHELL, Profile
 from termdeck.agents.readiness import lack_of
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line
-from termdeck.ui.views.form import Choice
+from termdeck.ui.views.form import ChoiceField
 
 Lacks = Mapping[str, str]
 """By agent, what keeps it from working. One that is ready is left out."""
@@ -30,7 +30,7 @@ async def find_lacks(client: Client) -> Lacks:
     return await asyncio.to_thread(look)
 
 
-class AgentChoice(Choice):
+class AgentChoice(ChoiceField):
     def __init__(self, names: Iterable[str], chosen: str, lacks: Lacks) -> None:
         ordered = sorted(names, key=lambda name: (name in lacks, name == SHELL))
         super().__init__(lambda: ordered, chosen, lacks)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from termdeck.core.checkpoint import Checkpoint, Kind
+from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 from termdeck.ui.client import Client
 from termdeck.ui.view import Handler
 
@@ -26,7 +26,7 @@ def checkpoint_actions(client: Client, root: Path, checkpoint: Checkpoint) -> di
     }
     if checkpoint.can_be_undone:
         actions["undo"] = lambda: revert(checkpoint.number, undo=True)
-    if checkpoint.kind is Kind.AFTER_TURN and (start := checkpoint.base):
+    if checkpoint.kind is CheckpointKind.AFTER_TURN and (start := checkpoint.base):
         actions["revert-before"] = lambda: revert(start)
     return actions
 

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import TypeVar
 
 from termdeck.checkpoints.diffs import Diff, Diffs
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.opening import history_at
 from termdeck.config.sections.checkpoints import CheckpointSettings
-from termdeck.core.checkpoint import Checkpoint, Kind
+from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 from termdeck.ui.client import Client
 from termdeck.ui.views.diff import DiffFile, DiffView
 
 T = TypeVar("T")
 
 
-async def reading(client: Client, root: Path, work: Callable[[History], T]) -> T:
+async def reading(client: Client, root: Path, work: Callable[[CheckpointHistory], T]) -> T:
     def opened() -> T:
         with history_at(client.deck.paths, settings, root) as history:
             return work(history)
@@ -44,7 +44,7 @@ async def show_checkpoint(client: Client, root: Path, checkpoint: Checkpoint) ->
     empty = (
         "Nothing changed since the checkpoint before." if checkpoint.base else "It is the first."
     )
-    turn = checkpoint.number if checkpoint.kind is Kind.AFTER_TURN else None
+    turn = checkpoint.number if checkpoint.kind is CheckpointKind.AFTER_TURN else None
     _open(client, root, title, diff, checkpoint.base, empty, turn)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from termdeck.checkpoints.errors import AgentWorking, StalePreview
-from termdeck.checkpoints.history import History
-from termdeck.commands.handlers.checkpoint_reverts import Proposal, propose, working_sessions
+from termdeck.checkpoints.history import CheckpointHistory
+from termdeck.commands.handlers.checkpoint_reverts import ProposedRevert, propose, working_sessions
 from termdeck.core.errors import TermdeckError
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
@@ -30,7 +30,7 @@ class RevertView(Page):
         super().__init__(client, "Undo" if undo else "Revert", self._content_lines)
         self._root, self._number, self._files, self._undo = root, str(number), list(files), undo
         self._files_only = False
-        self._proposal: Proposal | None = None
+        self._proposal: ProposedRevert | None = None
         self._note: Line = []
         self._asking = self._applying = False
         self._settling = Settling(client)
@@ -56,7 +56,7 @@ class RevertView(Page):
         self.client.redraw()
 
     async def _propose(self, remark: str = "") -> None:
-        def look(history: History) -> Proposal:
+        def look(history: CheckpointHistory) -> ProposedRevert:
             return propose(
                 context, history, self._number, self._files, self._files_only, self._undo
             )
@@ -84,7 +84,7 @@ class RevertView(Page):
             self._settling.unsettle()
         self.refresh()
 
-    async def _apply(self, proposal: Proposal) -> None:
+    async def _apply(self, proposal: ProposedRevert) -> None:
         try:
             done = await self.client.call(
                 "checkpoint apply",

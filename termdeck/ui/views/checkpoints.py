@@ -3,9 +3,9 @@
 from functools import partial
 from pathlib import Path
 
-from termdeck.core.checkpoint import Checkpoint, Kind
+from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 from termdeck.core.text import one_line
-from termdeck.turns.checkpoints.listings import CheckpointsChanged, Listing, read_listing
+from termdeck.turns.checkpoints.listings import CheckpointListing, CheckpointsChanged, read_listing
 from termdeck.ui.badges import since
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
@@ -16,7 +16,7 @@ from termdeck.ui.views.checkpoint_actions import ask_name, checkpoint_actions
 from termdeck.ui.views.checkpoint_diffs import show_between
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.page import title_bar
-from termdeck.ui.views.rows import Actions, Row, RowsView
+from termdeck.ui.views.rows import Actions, ListRow, RowsView
 from termdeck.workspace.files.names import shown
 
 _WIDE = 80
@@ -28,7 +28,7 @@ class CheckpointsView(RowsView):
 
     def __init__(self, client: Client, root: Path) -> None:
         self._root = root
-        self._listing = Listing()
+        self._listing = CheckpointListing()
         self._marked: Checkpoint | None = None
         self._is_wide = True
         key = key_of(client.keymap, "checkpoints", "create")
@@ -69,10 +69,12 @@ class CheckpointsView(RowsView):
             return [("accent", text)]
         return [("warning", one_line(self._listing.problem, 400))]
 
-    def _row(self, checkpoint: Checkpoint) -> Row:
+    def _row(self, checkpoint: Checkpoint) -> ListRow:
         number, listing = checkpoint.number, self._listing
         undone = number in listing.undone
-        role = "muted" if undone else "strong" if checkpoint.kind is Kind.NAMED else "text"
+        role = (
+            "muted" if undone else "strong" if checkpoint.kind is CheckpointKind.NAMED else "text"
+        )
         left = [
             ("accent", "◆" if self._marked and self._marked.number == number else " "),
             ("muted", f"{number:>{len(str(listing.checkpoints[0].number))}}  "),
@@ -88,7 +90,7 @@ class CheckpointsView(RowsView):
             *fit(counts_line(checkpoint.added, checkpoint.removed), 12),
             ("muted", f"{since(checkpoint.created_at):>4}"),
         ]
-        return Row(str(number), left, right, partial(self._actions, checkpoint))
+        return ListRow(str(number), left, right, partial(self._actions, checkpoint))
 
     def _actions(self, chosen: Checkpoint) -> Actions:
         actions = checkpoint_actions(self.client, self._root, chosen)

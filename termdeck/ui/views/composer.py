@@ -12,15 +12,15 @@ from termdeck.ui.editor import edit_text, left_in_editor
 from termdeck.ui.keynames import key_of
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.view import Handler
-from termdeck.ui.views.dialog import Dialog
+from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.views.field import Field
-from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.queue import QueueView
 
 _LEAST_LINES = 4
 
 
-class Composer(Dialog):
+class Composer(DialogBox):
     modes = ("composer", "dialog", "edit")
     widest = 96
 
@@ -98,7 +98,7 @@ class Composer(Dialog):
 
     def on_history(self) -> None:
         entries = [
-            Entry(one_line(text, 300), partial(self._recall, back))
+            PickerItem(one_line(text, 300), partial(self._recall, back))
             for back, text in enumerate(self._history, 1)
         ]
         self.client.open(Picker(self.client, "Earlier prompts", entries))
@@ -106,7 +106,7 @@ class Composer(Dialog):
     def on_recipients(self) -> None:
         agents = [one for one in self.client.deck.sessions if one.is_agent and one.program]
         entries = [
-            Entry(
+            PickerItem(
                 one.name,
                 partial(self._toggle, one),
                 f"{one.label} · " * (one.label != one.name) + badge(one).word,
@@ -114,7 +114,7 @@ class Composer(Dialog):
             )
             for one in agents
         ]
-        everyone = Entry("Every agent", partial(setattr, self, "_recipients", agents))
+        everyone = PickerItem("Every agent", partial(setattr, self, "_recipients", agents))
         self.client.open(Picker(self.client, "Send to", [*entries, everyone] if agents else []))
 
     def _toggle(self, session: Session) -> None:

@@ -13,7 +13,7 @@ from termdeck.ui.views.field import Field
 _LEAST_MARGIN = 4
 
 
-class Dialog(View):
+class DialogBox(View):
     modes: tuple[str, ...] = ("dialog", "edit")
     takes_text = True
     widest = 68
@@ -55,7 +55,7 @@ def _inset(cursor: tuple[int, int] | None) -> tuple[int, int] | None:
     return cursor and (cursor[0] + 2, cursor[1] + 1)
 
 
-class Confirm(Dialog):
+class Confirm(DialogBox):
     modes = ("confirm",)
     takes_text = False
     widest = 56
@@ -89,7 +89,7 @@ class Confirm(Dialog):
         self.close()
 
 
-class Ask(Dialog):
+class Ask(DialogBox):
     widest = 56
 
     def __init__(

@@ -8,13 +8,13 @@ from termdeck.ui.client import Client
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.view import Handler
-from termdeck.ui.views.dialog import Dialog
+from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.views.field import Field
 
 _TALLEST_FIELD = 6
 
 
-class Choice:
+class ChoiceField:
     """One of a few words: arrows step through them, and typing picks one by its start."""
 
     cursor = None
@@ -62,10 +62,10 @@ class Choice:
         self._typed, self._chosen = "", options[(options.index(self.text) + step) % len(options)]
 
 
-Input = Field | Choice
+Input = Field | ChoiceField
 
 
-class Form(Dialog):
+class Form(DialogBox):
     widest = 76
 
     def __init__(
@@ -126,7 +126,7 @@ class Form(Dialog):
 
     def hints(self) -> list[tuple[str, str]]:
         *first, last = super().hints() or [("", "")]
-        choosing = [("←→", "choose")] if isinstance(self.input, Choice) else []
+        choosing = [("←→", "choose")] if isinstance(self.input, ChoiceField) else []
         return [*first, *[("↑↓", "field")] * (len(self.inputs) > 1), *choosing, last]
 
     def handler(self, action: str) -> Handler | None:

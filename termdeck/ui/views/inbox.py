@@ -17,7 +17,7 @@ from termdeck.ui.text.spans import Line, fit, layered, plain, spread, wrap
 from termdeck.ui.view import Handler, View, list_step
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.page import WHEEL_LINES, title_bar
-from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.picker import Picker, PickerItem
 
 _PAST_SHOWN = 30
 _SEARCHED_CHARACTERS = 500
@@ -190,7 +190,7 @@ class Inbox(View):
 
     def on_find(self) -> None:
         entries = [
-            Entry(
+            PickerItem(
                 plain(headline(self.client, signal)).strip(),
                 partial(self._pick, signal, signal.pending),
                 one_line(signal.text, _SEARCHED_CHARACTERS),

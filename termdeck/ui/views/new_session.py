@@ -18,7 +18,7 @@ from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, Lacks, find_lacks
 from termdeck.ui.views.field import Field
-from termdeck.ui.views.form import Choice, Form
+from termdeck.ui.views.form import ChoiceField, Form
 from termdeck.workspace.projects.registry import find_project
 
 _MOST_FOLDERS = 2000
@@ -86,13 +86,13 @@ class NewSessionForm(Form):
         used = [r.agent for r in deck.sessions.records.values() if r.agent in ready - {SHELL}]
         self._agent = AgentChoice(deck.profiles, agent or "".join(used[-1:]), lacks)
         self._folder = Field(abbreviated(folder, client.context.env), changed=self._matches.clear)
-        inputs: dict[str, Field | Choice] = {
+        inputs: dict[str, Field | ChoiceField] = {
             "Agent": self._agent,
             "Folder": self._folder,
             "Name": Field(placeholder="optional"),
-            "Permission": Choice(self._permissions),
+            "Permission": ChoiceField(self._permissions),
             "Prompt": Field(self._unsent.prompt, "optional", multiline=True),
-            "Work in": Choice(lambda: list(_PLACES)),
+            "Work in": ChoiceField(lambda: list(_PLACES)),
         }
         super().__init__(client, "New session", inputs, self._start)
 

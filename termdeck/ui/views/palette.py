@@ -19,8 +19,8 @@ from termdeck.ui.text.spans import Line
 from termdeck.ui.topics import in_order
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.field import Field
-from termdeck.ui.views.form import Choice, Form, Input
-from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.form import ChoiceField, Form, Input
+from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.result import show_result
 
 _UNSET = "-"
@@ -74,16 +74,16 @@ def open_session_finder(client: Client) -> None:
     closed = [r for r in client.deck.sessions.records.values() if r.closed and not r.worker]
     closed.sort(key=lambda record: record.ended_at or 0, reverse=True)
     entries = [
-        Entry(one.name, partial(reopen_session, client, one), _where(client, one), "closed")
+        PickerItem(one.name, partial(reopen_session, client, one), _where(client, one), "closed")
         for one in closed[:_MOST_CLOSED]
     ]
     client.open(Picker(client, "Sessions", [*_session_entries(client, ""), *entries]))
 
 
-def action_entries(client: Client) -> list[Entry]:
+def action_entries(client: Client) -> list[PickerItem]:
     keymap = client.keymap
     return [
-        Entry(
+        PickerItem(
             one.help,
             partial(client.act, one.action),
             remark=chord(keymap, one.action),
@@ -94,9 +94,9 @@ def action_entries(client: Client) -> list[Entry]:
     ]
 
 
-def _session_entries(client: Client, verb: str = "Go to ") -> list[Entry]:
+def _session_entries(client: Client, verb: str = "Go to ") -> list[PickerItem]:
     return [
-        Entry(
+        PickerItem(
             verb + one.label,
             partial(client.show_session, one.id),
             f"{one.name} · " * (one.name not in (one.label, one.record.agent))
@@ -111,9 +111,9 @@ def _where(client: Client, record: SessionRecord) -> str:
     return f"{record.agent} · {one_line(abbreviated(record.cwd, client.context.env))}"
 
 
-def command_entries(client: Client) -> list[Entry]:
+def command_entries(client: Client) -> list[PickerItem]:
     return [
-        Entry(command.name, partial(_begin, client, command), command.help)
+        PickerItem(command.name, partial(_begin, client, command), command.help)
         for command in client.registry.commands.values()
         if command.palette and not command.hidden and command.needs != "terminal"
     ]
@@ -149,9 +149,9 @@ class _CommandForm(Form):
 
 def _input(client: Client, param: Param) -> Input:
     if param.kind == "flag":
-        return Choice(lambda: ("no", "yes"))
+        return ChoiceField(lambda: ("no", "yes"))
     if param.choices and not param.many:
-        return Choice(lambda: (*[_UNSET] * (not param.required), *param.choices))
+        return ChoiceField(lambda: (*[_UNSET] * (not param.required), *param.choices))
     focused = client.session if param.name == "session" and param.required else None
     return Field(focused.name if focused else "", "" if param.required else "optional")
 

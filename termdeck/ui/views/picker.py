@@ -10,7 +10,7 @@ from termdeck.ui.text import spans
 from termdeck.ui.text.fuzzy import fuzzy_score
 from termdeck.ui.text.spans import Line, clip, fit, layered, spread
 from termdeck.ui.view import Handler
-from termdeck.ui.views.dialog import Dialog
+from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.views.field import Field
 
 _MOST_SHOWN = 14
@@ -19,7 +19,7 @@ _DETAIL_COST = 60
 
 
 @dataclass(frozen=True)
-class Entry:
+class PickerItem:
     label: str
     pick: Handler
     detail: str = ""
@@ -30,7 +30,7 @@ class Entry:
     """Not shown. They find it as its label does, and typed whole they put it first."""
 
 
-def matching(query: str, entries: Sequence[Entry]) -> Sequence[Entry]:
+def matching(query: str, entries: Sequence[PickerItem]) -> Sequence[PickerItem]:
     """Best first. Scattered letters count only while no entry has the words themselves."""
     wanted = query.lower().split()
     if not wanted:
@@ -48,10 +48,10 @@ def matching(query: str, entries: Sequence[Entry]) -> Sequence[Entry]:
     return [entry for _, entry in sorted(scored, key=lambda pair: pair[0])]
 
 
-class Picker(Dialog):
+class Picker(DialogBox):
     widest = 84
 
-    def __init__(self, client: Client, title: str, entries: Sequence[Entry]) -> None:
+    def __init__(self, client: Client, title: str, entries: Sequence[PickerItem]) -> None:
         super().__init__(client, title)
         self._entries, self._matches = entries, entries
         self._field = Field(placeholder="type to filter", changed=self._filter)

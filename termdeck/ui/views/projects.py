@@ -15,9 +15,9 @@ from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, Lacks, find_lacks
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.field import Field
-from termdeck.ui.views.form import Choice, Form
-from termdeck.ui.views.picker import Entry, Picker
-from termdeck.workspace.projects.suggestions import Proposal, dollars, proposal
+from termdeck.ui.views.form import ChoiceField, Form
+from termdeck.ui.views.picker import Picker, PickerItem
+from termdeck.workspace.projects.suggestions import ProposedSettings, dollars, proposal
 
 _NO_AGENT = "any"
 _NOTES = {
@@ -42,16 +42,18 @@ async def open_switcher(client: Client) -> None:
 
     switch = partial(client.run, "project switch")
 
-    def entry(project: Project) -> Entry:
+    def entry(project: Project) -> PickerItem:
         sessions = [one for one in deck.sessions if one.record.project == project.id]
         badge = most_urgent(sessions)
         remarks = [f"{badge.shape} {badge.word}"] if badge else []
         remarks += [f"{len(sessions)} open"] * bool(sessions) + ["shown"] * (project.id == shown)
         folder = one_line(abbreviated(project.folder, client.context.env))
-        return Entry(project.name, partial(switch, project=project.id), folder, " · ".join(remarks))
+        return PickerItem(
+            project.name, partial(switch, project=project.id), folder, " · ".join(remarks)
+        )
 
     latest = sorted(projects.known.values(), key=lambda one: -used.get(one.id, one.created_at))
-    every = Entry("All projects", partial(switch, all=True), remark="" if shown else "shown")
+    every = PickerItem("All projects", partial(switch, all=True), remark="" if shown else "shown")
     client.open(Picker(client, "Projects", [every, *map(entry, latest)]))
 
 
@@ -62,9 +64,11 @@ async def open_setup(client: Client) -> None:
 
 
 class SetupForm(Form):
-    def __init__(self, client: Client, project: Project, offered: Proposal, lacks: Lacks) -> None:
+    def __init__(
+        self, client: Client, project: Project, offered: ProposedSettings, lacks: Lacks
+    ) -> None:
         self._project = project
-        inputs: dict[str, Field | Choice] = {
+        inputs: dict[str, Field | ChoiceField] = {
             "Name": Field(project.name),
             "Agent": AgentChoice([_NO_AGENT, *client.deck.profiles], offered.agent, lacks),
             "Check": Field(offered.check, "none"),

@@ -9,12 +9,12 @@ from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line, fit, layered, wrap
 from termdeck.ui.view import Handler, list_step
-from termdeck.ui.views.dialog import Confirm, Dialog
+from termdeck.ui.views.dialog import Confirm, DialogBox
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Form
 
 
-class QueueView(Dialog):
+class QueueView(DialogBox):
     modes = ("queue", "list")
     takes_text = False
     widest = 96

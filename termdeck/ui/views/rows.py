@@ -12,7 +12,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line, clip, layered, plain, spread, wrap
 from termdeck.ui.view import Handler, View, list_step
 from termdeck.ui.views.page import WHEEL_LINES
-from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.picker import Picker, PickerItem
 
 Actions = Mapping[str, Handler]
 
@@ -21,7 +21,7 @@ _REST_FACTOR = 10
 _MOST_FOUND = 2000
 
 
-class Row(NamedTuple):
+class ListRow(NamedTuple):
     key: str
     left: Line
     right: Sequence[tuple[str, str]] = ()
@@ -50,7 +50,7 @@ class RowsView(View):
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
-        self.rows: Sequence[Row] = ()
+        self.rows: Sequence[ListRow] = ()
         self.index = self._top = 0
         self.problem = ""
         self.loaded = False
@@ -74,7 +74,7 @@ class RowsView(View):
                 self.show(())
                 self.problem = self.client.deck.events.describe(error)
 
-    def show(self, rows: Sequence[Row], key: str = "") -> None:
+    def show(self, rows: Sequence[ListRow], key: str = "") -> None:
         """The row with `key` is chosen, or else the one that was, or the one now in its place."""
         key = key or (self.row.key if self.row else "")
         if self.index >= len(rows) or rows[self.index].key != key:
@@ -100,7 +100,7 @@ class RowsView(View):
             task.cancel()
 
     @property
-    def row(self) -> Row | None:
+    def row(self) -> ListRow | None:
         return self.rows[self.index] if self.index < len(self.rows) else None
 
     # --- Drawing ---
@@ -149,7 +149,7 @@ class RowsView(View):
 
     def on_find(self) -> None:
         entries = [
-            Entry(plain(row.left).strip(), partial(self._choose, row.key))
+            PickerItem(plain(row.left).strip(), partial(self._choose, row.key))
             for row in self.rows[:_MOST_FOUND]
             if row.actions
         ]

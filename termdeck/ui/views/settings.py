@@ -23,8 +23,8 @@ from termdeck.ui.text.spans import Line, clip, fit
 from termdeck.ui.view import Handler
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.page import title_bar
-from termdeck.ui.views.picker import Entry, Picker
-from termdeck.ui.views.rows import Row, RowsView
+from termdeck.ui.views.picker import Picker, PickerItem
+from termdeck.ui.views.rows import ListRow, RowsView
 
 _SWITCHES = {
     "bell": "Ring the terminal's bell",
@@ -60,7 +60,7 @@ class SettingsView(RowsView):
     def _list(self, chosen: str = "") -> None:
         self.show(list(self._all_rows()), chosen)
 
-    def _all_rows(self) -> Iterator[Row]:
+    def _all_rows(self) -> Iterator[ListRow]:
         settings = self.client.deck.settings
         values = {one.key: one for one in user_values(settings)}
         theme = values["theme",]
@@ -90,13 +90,13 @@ class SettingsView(RowsView):
             for binding in mode.bindings:
                 yield self._keys_row(values["keys", mode.name, binding.action], binding.help)
 
-    def _keys_row(self, one: Value, label: str) -> Row:
+    def _keys_row(self, one: Value, label: str) -> ListRow:
         ask = partial(self._ask_words, one, "Keys, such as: v ctrl+x f5")
         return self._row(one, label, _or_none(" ".join(map(keynames.spelled, one.value))), ask)
 
     def _row(
         self, one: Value, label: str, shown: Line, change: Handler, part: str = "", own: bool = True
-    ) -> Row:
+    ) -> ListRow:
         """One setting may fill several rows, each a `part`. Those not its `own` name no source."""
         key = f"{spelled(one.key)} {part}".strip()
         self._labels[key] = label
@@ -106,7 +106,7 @@ class SettingsView(RowsView):
         if changed:
             actions["reset"] = partial(self._call, "config unset", one)
         left = [("text", " "), *fit(shown, _VALUE_COLUMNS), ("text", f" {one_line(label)}")]
-        return Row(key, left, [("muted", f" {source}")], lambda: actions)
+        return ListRow(key, left, [("muted", f" {source}")], lambda: actions)
 
     # --- Changes ---
 
@@ -135,7 +135,7 @@ class SettingsView(RowsView):
 
     def on_find(self) -> None:
         entries = [
-            Entry(one_line(label), partial(self._list, key), key)
+            PickerItem(one_line(label), partial(self._list, key), key)
             for key, label in self._labels.items()
         ]
         self.client.open(Picker(self.client, "Find a setting", entries))
@@ -160,8 +160,8 @@ def _described(paths: Paths, theme: str) -> str:
         return "Its file has a mistake; choose it to see which"
 
 
-def _heading(title: str) -> list[Row]:
-    return [Row("", []), Row("", [("muted strong", title.upper())])]
+def _heading(title: str) -> list[ListRow]:
+    return [ListRow("", []), ListRow("", [("muted strong", title.upper())])]
 
 
 def _switch(on: bool) -> Line:

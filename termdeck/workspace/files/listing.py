@@ -13,18 +13,18 @@ from termdeck.workspace.git import Git, GitError, GitMissing
 from termdeck.workspace.pacing import paced, paced_records
 
 
-class Entry(NamedTuple):
+class FolderItem(NamedTuple):
     path: str
     is_folder: bool
     link: str = ""
     """Where it points, if it is a symlink. The tree does not go through those."""
 
 
-def entries(root: Path, folder: str) -> list[Entry]:
+def entries(root: Path, folder: str) -> list[FolderItem]:
     """Folders first. `folder` is "" for the root."""
     with explained("read", root / folder), os.scandir(root / folder) as listed:
         found = [
-            Entry(
+            FolderItem(
                 os.path.join(folder, one.name),
                 one.is_dir(follow_symlinks=False),
                 os.readlink(one) if one.is_symlink() else "",

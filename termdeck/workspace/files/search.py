@@ -32,14 +32,14 @@ _RIPGREP = (
 )
 
 
-class Hit(NamedTuple):
+class FileHit(NamedTuple):
     path: str
     line: int
     text: str
 
 
 @dataclass(frozen=True)
-class Query:
+class FileQuery:
     text: str
     regex: bool = False
     word: bool = False
@@ -93,8 +93,8 @@ def ripgrep(root: Path, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
             process.kill()
 
 
-class Search:
-    def __init__(self, root: Path, query: Query) -> None:
+class FileSearch:
+    def __init__(self, root: Path, query: FileQuery) -> None:
         if not query.text or "\n" in query.text or "\0" in query.text:
             raise UsageError("a search takes one line of text")
         self._root, self._query = root, query
@@ -107,13 +107,13 @@ class Search:
         if self._process:
             self._process.kill()
 
-    def hits(self, limit: int | None = None) -> Iterator[Hit]:
+    def hits(self, limit: int | None = None) -> Iterator[FileHit]:
         """As they are found, a file's together."""
         if limit is not None and limit < 1:
             raise UsageError("--limit must be at least 1")
         return islice(self._all_hits(), limit and min(limit, sys.maxsize))
 
-    def _all_hits(self) -> Iterator[Hit]:
+    def _all_hits(self) -> Iterator[FileHit]:
         with ExitStack() as stack:
             process = self._process = self._start(stack)
             assert process.stdout and process.stderr
@@ -128,7 +128,7 @@ class Search:
                     cause = one_line(os.fsdecode(complaint), 300)
                     raise TermdeckError(f"cannot search: {cause}")
 
-    def _take(self, pending: bytearray) -> Iterator[Hit]:
+    def _take(self, pending: bytearray) -> Iterator[FileHit]:
         data, at = bytes(pending), 0
         path, admitted = "", False
         for found in paced(_whole_hits(data)):
@@ -137,7 +137,7 @@ class Search:
                 path, admitted = name, self._query.admits(name)
             if admitted:
                 text = found[3][: 4 * _LONGEST_TEXT].decode("utf-8-sig", "replace")
-                yield Hit(path, int(found[2]), text.removesuffix("\r")[:_LONGEST_TEXT])
+                yield FileHit(path, int(found[2]), text.removesuffix("\r")[:_LONGEST_TEXT])
         del pending[:at]
 
     def _start(self, stack: ExitStack) -> subprocess.Popen[bytes]:

@@ -36,7 +36,7 @@ _SETUPS = (
 
 
 @dataclass(frozen=True)
-class Proposal:
+class ProposedSettings:
     """What a wizard offers: the stored settings, or else the suggestions."""
 
     agent: str
@@ -45,9 +45,9 @@ class Proposal:
     cap: str
 
 
-def proposal(project: Project) -> Proposal:
+def proposal(project: Project) -> ProposedSettings:
     stored, root = project.settings, Path(project.folder)
-    return Proposal(
+    return ProposedSettings(
         stored.get("default_agent", ""),
         " && ".join(stored.get("check", ())) or suggested_check(root),
         stored.get("setup") or _first(root, _SETUPS),

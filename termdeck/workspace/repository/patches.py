@@ -14,7 +14,7 @@ from termdeck.workspace.files.names import shown
 from termdeck.workspace.git import PLAIN_DIFF, Git
 from termdeck.workspace.pacing import paced_records
 from termdeck.workspace.repository.opening import checkout
-from termdeck.workspace.repository.status import Change
+from termdeck.workspace.repository.status import StatusEntry
 
 _SHAPE = (
     "-U3",
@@ -75,7 +75,7 @@ def find_hunk(patch: str, wanted: str) -> Hunk:
     raise TermdeckError(f"there is no hunk {shown(wanted)} now; look at the diff again")
 
 
-def change_patch(root: Path, change: Change, staged: bool) -> str:
+def change_patch(root: Path, change: StatusEntry, staged: bool) -> str:
     git = checkout(root)
     if change.untracked and change.submodule:
         return "A repository of its own.\n"

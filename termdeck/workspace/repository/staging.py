@@ -12,14 +12,14 @@ from termdeck.workspace.files.names import explained, shown
 from termdeck.workspace.git import join_records
 from termdeck.workspace.repository.opening import checkout
 from termdeck.workspace.repository.patches import Hunk
-from termdeck.workspace.repository.status import Change
+from termdeck.workspace.repository.status import StatusEntry
 
 _FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
 _MARKERS = re.compile(r"(?m)^(<{7}|>{7}) ")
 _LACKING = {"ours": ("DU", "UA", "DD"), "theirs": ("UD", "AU", "DD")}
 
 
-def stage(root: Path, changes: Sequence[Change], hunk: Hunk | None = None) -> None:
+def stage(root: Path, changes: Sequence[StatusEntry], hunk: Hunk | None = None) -> None:
     for change in changes:
         if change.conflict and _has_markers(root, change.path):
             raise TermdeckError(
@@ -32,14 +32,14 @@ def stage(root: Path, changes: Sequence[Change], hunk: Hunk | None = None) -> No
         checkout(root).run("update-index", *options, stdin=_names(changes))
 
 
-def unstage(root: Path, changes: Sequence[Change], hunk: Hunk | None = None) -> None:
+def unstage(root: Path, changes: Sequence[StatusEntry], hunk: Hunk | None = None) -> None:
     if hunk and not hunk.is_whole_file:
         _apply(root, hunk, "--cached", "--reverse")
     elif changes:  # With no path, `reset` would also end a merge.
         checkout(root).run("reset", "-q", *_FROM_STDIN, stdin=_names(changes))
 
 
-def discard(root: Path, changes: Sequence[Change], hunk: Hunk | None = None) -> None:
+def discard(root: Path, changes: Sequence[StatusEntry], hunk: Hunk | None = None) -> None:
     """Make the files as they are in the index. The caller has taken a checkpoint."""
     if hunk and not hunk.is_whole_file:
         _apply(root, hunk, "--reverse")
@@ -52,7 +52,7 @@ def discard(root: Path, changes: Sequence[Change], hunk: Hunk | None = None) -> 
         checkout(root).run("checkout-index", "--force", "-z", "--stdin", stdin=_names(tracked))
 
 
-def take_side(root: Path, change: Change, side: str) -> None:
+def take_side(root: Path, change: StatusEntry, side: str) -> None:
     """The whole file as `ours` or `theirs` has it. The caller has taken a checkpoint."""
     git = checkout(root)
     if change.code in _LACKING[side]:
@@ -73,5 +73,5 @@ def _has_markers(root: Path, path: str) -> bool:
     return False
 
 
-def _names(changes: Sequence[Change]) -> bytes:
+def _names(changes: Sequence[StatusEntry]) -> bytes:
     return join_records(change.path for change in changes)

@@ -29,7 +29,7 @@ CONFLICTS = {
 }
 
 
-class Change(NamedTuple):
+class StatusEntry(NamedTuple):
     path: str
     code: str
     """git's two letters, for the index and the file; a dot is no change, `.?` is untracked."""
@@ -53,7 +53,7 @@ class Change(NamedTuple):
 
 
 @dataclass
-class Status:
+class GitStatus:
     branch: str = ""
     """Empty on a detached HEAD."""
     commit: str = ""
@@ -63,7 +63,7 @@ class Status:
     behind: int = 0
     operation: str = ""
     """The git command that has stopped half way."""
-    changes: list[Change] = field(default_factory=list)
+    changes: list[StatusEntry] = field(default_factory=list)
 
     def check_committable(self) -> None:
         if any(change.conflict for change in self.changes):
@@ -72,20 +72,20 @@ class Status:
             raise TermdeckError("nothing is staged; stage a file or a hunk first")
 
 
-def read_status(root: Path, *paths: str, files: bool = True) -> Status:
+def read_status(root: Path, *paths: str, files: bool = True) -> GitStatus:
     """Of `paths`, or of everything. Without `files`, untracked ones are not looked for."""
     options = ("--porcelain=v2", "-z", "--branch", "--no-renames", "-uall" if files else "-uno")
     output = checkout(root, aside=True).run("status", *options, "--", *paths)
-    status = Status(operation=operation(root))
+    status = GitStatus(operation=operation(root))
     for record in paced_records(output):
         if record[0] == "#":
             _note(status, *record[2:].split(" ", 1))
         elif record[0] == "?":
             # Only a repository inside this one is listed as a folder.
-            status.changes.append(Change(record[2:].rstrip("/"), ".?", record.endswith("/")))
+            status.changes.append(StatusEntry(record[2:].rstrip("/"), ".?", record.endswith("/")))
         else:
             fields = record.split(" ", _FIELDS_BEFORE_PATH[record[0]])
-            status.changes.append(Change(fields[-1], fields[1], fields[2][0] == "S"))
+            status.changes.append(StatusEntry(fields[-1], fields[1], fields[2][0] == "S"))
     return status
 
 
@@ -108,7 +108,7 @@ def is_stranded(root: Path) -> bool:
     return os.path.isfile(root / ".git") and not os.path.isdir(git_folder(root))
 
 
-def _note(status: Status, name: str, value: str) -> None:
+def _note(status: GitStatus, name: str, value: str) -> None:
     if name == "branch.oid" and value != "(initial)":
         status.commit = value
     elif name == "branch.head" and value != "(detached)":

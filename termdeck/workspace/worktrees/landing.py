@@ -24,12 +24,12 @@ from termdeck.workspace.worktrees.listing import (
 from termdeck.workspace.worktrees.making import trees_of
 
 
-class Conflict(TermdeckError):
+class MergeConflict(TermdeckError):
     pass
 
 
 @dataclass(frozen=True)
-class Work:
+class WorktreeChanges:
     """All that a worktree has done since it left its base, committed or not."""
 
     git: Git
@@ -39,7 +39,7 @@ class Work:
     has_uncommitted: bool
 
 
-def work_of(linked: Linked) -> Work:
+def work_of(linked: Linked) -> WorktreeChanges:
     git = plain_git(linked.repository)
     target = f"refs/heads/{linked.base}" if linked.base else "HEAD"
     committed = git.line("rev-parse", f"{linked.head}^{{tree}}")
@@ -47,7 +47,7 @@ def work_of(linked: Linked) -> Work:
     # What an unconcluded merge has brought in from its base is not its own work.
     is_merging = linked.exists and operation(linked.path) == "merge"
     heads = [linked.head, *([commit_of(linked.path, "MERGE_HEAD")] if is_merging else [])]
-    return Work(git, fork_point(git, target, *heads), new, new != committed)
+    return WorktreeChanges(git, fork_point(git, target, *heads), new, new != committed)
 
 
 def commit_all(linked: Linked, author: Mapping[str, str], message: str) -> str:
@@ -94,7 +94,7 @@ def land(linked: Linked, head: str, squash: bool, author: Mapping[str, str], mes
     if squash or fork != target:
         tree, conflicts = merged_tree(git, target, head)
         if conflicts:
-            raise Conflict(
+            raise MergeConflict(
                 f"{linked.name} conflicts with {linked.base} in {one_line(', '.join(conflicts))}; "
                 f"`termdeck worktree update {linked.name}` brings that in, to resolve"
             )

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from termdeck.agents.headless import dialects
-from termdeck.agents.headless.dialects import Reading, dialect_named
+from termdeck.agents.headless.dialects import OutputReader, dialect_named
 from termdeck.agents.headless.trouble import trouble_in
 from termdeck.core.run import Trouble
 from tests.harness.fuzzing import seeds
@@ -31,7 +31,7 @@ WROTE = "Wrote notes.txt."
 )
 def test_recorded_output_read_as_it_is_written(tmp_path, name, text, tokens, cost, denied, error):
     data, growing = b"a stray warning\n[]\n" + (RECORDED / name).read_bytes(), tmp_path / "out"
-    reading, shown = Reading(growing, dialect_named(name.partition("-")[0])), []
+    reading, shown = OutputReader(growing, dialect_named(name.partition("-")[0])), []
     for end in range(0, len(data) + 300, 300):
         growing.write_bytes(data[:end].rstrip())
         shown += reading.advance(ended=end >= len(data))
@@ -86,7 +86,7 @@ def test_damaged_output_gives_a_sound_result_however_it_arrives(tmp_path):
         lines.insert(chance.randrange(9), chance.randbytes(20))
         data = b"\n".join(lines)[: chance.choice([None, -chance.randrange(1, 99)])]
         dialect = dialect_named(chance.choice(["claude", "codex", "opencode", "ralph", ""]))
-        piecemeal, whole, shown = Reading(file, dialect), Reading(file, dialect), []
+        piecemeal, whole, shown = OutputReader(file, dialect), OutputReader(file, dialect), []
         for end in [*sorted(chance.sample(range(len(data)), 3)), len(data)]:
             file.write_bytes(data[:end])
             shown += piecemeal.advance(ended=end == len(data))
@@ -103,6 +103,6 @@ def test_endless_output_is_read_in_bounded_memory(tmp_path, monkeypatch):
     monkeypatch.setattr(dialects, "LINE_LIMIT", 100)
     monkeypatch.setattr(dialects, "TEXT_LIMIT", 120)
     (file := tmp_path / "out").write_bytes(b"early\n" * 50 + b"x" * 1000 + b"\nlast")
-    reading = Reading(file, None)
+    reading = OutputReader(file, None)
     assert reading.advance(ended=True)[-2:] == ["x" * 100, "last"]
     assert len(reading.result.text) == 120 and reading.result.text.endswith("x\nlast\n")

@@ -4,7 +4,7 @@ import pytest
 
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.formats import log_format
-from termdeck.core.conversation import Kind, Status
+from termdeck.core.conversation import EntryKind, ToolStatus
 from termdeck.core.errors import TermdeckError
 from tests.agents.logs.homes import outline
 
@@ -47,9 +47,9 @@ def test_mishaps(home, name):
         f"{'interrupted' if name == 'codex' else 'denied'}: /tmp/demo/project/b.txt",
         "ok: echo typed",
     ]
-    prompts = [entry.text.split(":")[0] for entry in entries if entry.kind is Kind.USER]
+    prompts = [entry.text.split(":")[0] for entry in entries if entry.kind is EntryKind.USER]
     assert prompts[:7] == ["RUN", "RUN", "WRITE", "WRITE", "SLOW", "FAIL", "SAY"]
-    [error] = [entry.text for entry in entries if entry.kind is Kind.ERROR]
+    [error] = [entry.text for entry in entries if entry.kind is EntryKind.ERROR]
     assert error.endswith("Scripted failure 400")
     assert {"notice: Interrupted", "notice: Conversation compacted"} <= set(outline(entries))
     assert [entry.tool for entry in entries if entry.tool][3].diff.endswith("+two\n")
@@ -107,7 +107,7 @@ def test_the_call_that_waits_for_approval_is_pending(home, name):
     path.write_text("".join(lines[: asked + 1]))
     waiting = reader.summary(id, home.env)
     [call] = waiting.pending.values()
-    assert (call.subject, call.status) == ("touch denied", Status.PENDING)
+    assert (call.subject, call.status) == ("touch denied", ToolStatus.PENDING)
     path.write_text("".join(lines))
     assert reader.summary(id, home.env, waiting).pending == {}
 

@@ -6,7 +6,7 @@ import pytest
 
 from termdeck.config.sections.policy import Rule
 from termdeck.core.shell import simple_commands
-from termdeck.inbox.policy.rules import Request, judge
+from termdeck.inbox.policy.rules import PolicyQuestion, judge
 from tests.core.shells import SHELLS, Oracle
 from tests.harness.fuzzing import seeds
 
@@ -41,7 +41,7 @@ def allowed_commands(seed, count):
             arguments = "".join(piece(chance) for _ in range(chance.randint(0, 4)))
             text += f"{chance.choice(STARTS)} {arguments}{chance.choice(JOINTS)}"
         text += "good last"
-        if judge(RULES, Request("any", "/", "Bash", text)).decision == "allow":
+        if judge(RULES, PolicyQuestion("any", "/", "Bash", text)).decision == "allow":
             count -= 1
             yield text
 

@@ -6,7 +6,7 @@ import pytest
 from termdeck.agents.claude_hook import claude_call
 from termdeck.config.schema import ConfigError
 from termdeck.config.sections.policy import PolicySettings
-from termdeck.inbox.policy.rules import Request, judge
+from termdeck.inbox.policy.rules import PolicyQuestion, judge
 from tests.harness.settings import settings_from
 
 
@@ -47,32 +47,37 @@ COMMANDS = rules(
     ],
 )
 def test_a_command_is_allowed_only_when_each_part_is(command, decision):
-    assert judge(COMMANDS, Request("claude", "/", "Bash", command)).decision == decision
+    assert judge(COMMANDS, PolicyQuestion("claude", "/", "Bash", command)).decision == decision
 
 
 def test_with_no_rules_everything_is_asked():
-    assert judge((), Request("claude", "/", "Bash", "ls")).decision == "ask"
+    assert judge((), PolicyQuestion("claude", "/", "Bash", "ls")).decision == "ask"
 
 
 def test_even_a_blanket_rule_allows_nothing_unknown():
     everything = rules('decision = "allow"')
-    assert judge(everything, Request("a", "/", "Bash", "ls")).rules == (1,)
-    assert judge(everything, Request("a", "/", "WebFetch")).decision == "allow"
+    assert judge(everything, PolicyQuestion("a", "/", "Bash", "ls")).rules == (1,)
+    assert judge(everything, PolicyQuestion("a", "/", "WebFetch")).decision == "allow"
     for request in (
-        Request("a", "/", "Bash", "ls", complete=False),
-        Request("a", "/", "Bash", "ls $(x)"),
-        Request("a", "/"),
+        PolicyQuestion("a", "/", "Bash", "ls", complete=False),
+        PolicyQuestion("a", "/", "Bash", "ls $(x)"),
+        PolicyQuestion("a", "/"),
     ):
         assert judge(everything, request).decision == "ask"
     nothing = rules('decision = "deny"\ntool = "shell"')
-    assert judge(nothing, Request("a", "/", "Bash", "ls $(x)", complete=False)).decision == "deny"
+    assert (
+        judge(nothing, PolicyQuestion("a", "/", "Bash", "ls $(x)", complete=False)).decision
+        == "deny"
+    )
 
 
 def test_agent_project_and_tool_all_have_to_match(tmp_path):
     narrow = rules(f'decision = "allow"\nagent = "Codex"\ntool = "shell"\nproject = "{tmp_path}/a"')
 
     def decision(agent="codex", folder="a/src", command="ls"):
-        return judge(narrow, Request(agent, f"{tmp_path}/{folder}", "exec", command)).decision
+        return judge(
+            narrow, PolicyQuestion(agent, f"{tmp_path}/{folder}", "exec", command)
+        ).decision
 
     assert decision() == "allow"
     assert {decision(agent="claude"), decision(folder="ab"), decision(command="")} == {"ask"}
@@ -104,8 +109,10 @@ def test_a_file_is_judged_by_where_it_really_is(tmp_path, paths, decision):
         'decision = "allow"\ntool = "edit"\npath = ["src/", "*.md"]',
     )
     named = tuple(path.format(real=real, link=link) for path in paths)
-    assert judge(files, Request("a", str(link), "Write", "", named, True)).decision == decision
-    assert judge(files, Request("a", str(link), "Bash", "cat src/a.py")).decision == "ask"
+    assert (
+        judge(files, PolicyQuestion("a", str(link), "Write", "", named, True)).decision == decision
+    )
+    assert judge(files, PolicyQuestion("a", str(link), "Bash", "cat src/a.py")).decision == "ask"
 
 
 @pytest.mark.parametrize(
@@ -136,7 +143,7 @@ def test_a_wildcard_is_narrow_where_it_allows_and_wide_where_it_refuses(command,
         'decision = "deny"\ncommand = "cat *.pem"',
         'decision = "allow"\ncommand = ["cat *", "lint --out=*", "lint -o*", "lint ../common/*"]',
     )
-    assert judge(wild, Request("a", "/", "Bash", command)).decision == decision
+    assert judge(wild, PolicyQuestion("a", "/", "Bash", command)).decision == decision
 
 
 @pytest.mark.parametrize(
@@ -163,13 +170,13 @@ def test_a_rule_covers_no_more_of_a_call_than_it_names(tool, arguments, decision
     )
     (asked,) = claude_call({"tool_name": tool, "tool_input": arguments}, {}).requests
     facts = asked.tool, asked.command, asked.paths, bool(asked.diff), asked.complete
-    request = Request("claude", "/shop", *facts, mcp_tool=asked.mcp_tool)
+    request = PolicyQuestion("claude", "/shop", *facts, mcp_tool=asked.mcp_tool)
     assert judge(usual, request).decision == decision
 
 
 @pytest.mark.parametrize("name", ["notes_save", "mcp__notes__save"])
 def test_an_mcp_tool_is_named_as_its_agent_does_or_as_all_do(name):
-    request = Request("opencode", "/shop", "notes_save", mcp_tool="mcp__notes__save")
+    request = PolicyQuestion("opencode", "/shop", "notes_save", mcp_tool="mcp__notes__save")
     for decision in ("allow", "deny"):
         assert (
             judge(rules(f'decision = "{decision}"\ntool = "{name}"'), request).decision == decision

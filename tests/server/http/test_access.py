@@ -13,7 +13,7 @@ from termdeck.commands.registry import Registry
 from termdeck.config.sections.http import HttpSettings
 from termdeck.core.address import Address
 from termdeck.core.errors import TermdeckError, UsageError
-from termdeck.core.http_wish import HttpWish
+from termdeck.core.http_flag import HttpFlag
 from termdeck.server.http.routes.table import all_routes
 from termdeck.server.http.switch import chosen_address
 from tests.harness.product import PROGRAM
@@ -167,17 +167,17 @@ def test_the_foreground_and_the_config_and_tls(termdeck):
 @pytest.mark.parametrize("address", ["0.0.0.0:7878", "[::]:1", "192.0.2.1:1", "shop.example:1"])
 def test_beyond_loopback_needs_tls(address):
     with pytest.raises(TermdeckError, match="needs TLS"):
-        chosen_address(HttpWish(address, "/"), HttpSettings())
+        chosen_address(HttpFlag(address, "/"), HttpSettings())
     with pytest.raises(TermdeckError, match="needs TLS"):
         chosen_address(None, HttpSettings(enabled=True, address=address))
-    assert str(chosen_address(HttpWish(address, "/"), HttpSettings(certificate="/a"))) == address
+    assert str(chosen_address(HttpFlag(address, "/"), HttpSettings(certificate="/a"))) == address
 
 
 def test_addresses():
     assert chosen_address(None, HttpSettings()) is None
-    assert chosen_address(HttpWish("", "/"), HttpSettings()) == ("127.0.0.1", 7878)
+    assert chosen_address(HttpFlag("", "/"), HttpSettings()) == ("127.0.0.1", 7878)
     assert Address.parse(":80") == Address.parse(" 80") == ("127.0.0.1", 80)
-    assert chosen_address(HttpWish("[::1]:9", "/"), HttpSettings()) == ("::1", 9)
+    assert chosen_address(HttpFlag("[::1]:9", "/"), HttpSettings()) == ("::1", 9)
     for wrong in ("localhost", "a:70000", "http://a:1"):
         with pytest.raises(UsageError):
             Address.parse(wrong)

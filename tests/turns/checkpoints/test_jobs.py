@@ -2,7 +2,7 @@ import asyncio
 
 from termdeck.config.settings import load_settings
 from termdeck.deck.deck import Deck
-from termdeck.turns.checkpoints.jobs import Jobs
+from termdeck.turns.checkpoints.jobs import CheckpointJobs
 from termdeck.turns.checkpoints.listings import CheckpointsChanged
 from tests.checkpoints.trees import turn
 from tests.turns.checkpoints.turning import history_of
@@ -18,7 +18,7 @@ def test_pruning_keeps_what_the_settings_say(termdeck):
         deck = Deck(termdeck.paths, history.database, load_settings(termdeck.paths))
         done = asyncio.Event()
         deck.events.listen(CheckpointsChanged, lambda _: done.set())
-        Jobs(deck).prune()
+        CheckpointJobs(deck).prune()
         await done.wait()
 
     asyncio.run(prune())

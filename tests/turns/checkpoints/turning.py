@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from tests.harness.agents import await_request, submit
@@ -11,7 +11,7 @@ from tests.harness.waiting import until
 
 def history_of(termdeck, folder=None):
     database = open_database(termdeck.paths.database, MIGRATIONS)
-    return History.of(database, termdeck.paths, Path(folder or termdeck.folder))
+    return CheckpointHistory.of(database, termdeck.paths, Path(folder or termdeck.folder))
 
 
 def await_prepared(history, session):

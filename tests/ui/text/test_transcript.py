@@ -4,7 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termdeck.core.conversation import Conversation, Details, Entry, Kind, Status, ToolCall, Usage
+from termdeck.core.conversation import (
+    Conversation,
+    Details,
+    Entry,
+    EntryKind,
+    ToolCall,
+    ToolStatus,
+    Usage,
+)
 from termdeck.core.text import visible
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import plain, width
@@ -22,17 +30,17 @@ def shown(entry, columns=50, **options):
 
 
 def tool(*arguments, **fields):
-    return Entry("", Kind.TOOL, tool=ToolCall(*arguments, **fields))
+    return Entry("", EntryKind.TOOL, tool=ToolCall(*arguments, **fields))
 
 
 def test_a_prompt_is_shown_as_typed():
-    entry = Entry("", Kind.USER, "fix __init__.py\n\nnow", turn=2)
+    entry = Entry("", EntryKind.USER, "fix __init__.py\n\nnow", turn=2)
     assert shown(entry) == ["▌ You  turn 2", "▌ fix __init__.py", "▌", "▌ now"]
 
 
 def test_a_call_is_one_line_until_it_is_opened():
     entry = tool(
-        "Bash", "make\nls", '{"command": "make\\nls", "timeout": 5}', "a\nb\n", "", Status.OK
+        "Bash", "make\nls", '{"command": "make\\nls", "timeout": 5}', "a\nb\n", "", ToolStatus.OK
     )
     assert can_unfold(entry)
     assert shown(entry) == ["▸ Bash  make …  2 lines ✓"]
@@ -44,17 +52,19 @@ def test_a_call_is_one_line_until_it_is_opened():
 
 
 def test_a_long_path_keeps_its_name_and_the_outcome():
-    entry = tool("Edit", "/deep" * 20 + "/a.py", diff="--- a\n+++ a\n+x\n", status=Status.DENIED)
+    entry = tool(
+        "Edit", "/deep" * 20 + "/a.py", diff="--- a\n+++ a\n+x\n", status=ToolStatus.DENIED
+    )
     assert shown(entry, 40) == ["▸ Edit  …/deep/deep/a.py  +1 -0 ⊘ denied"]
 
 
 def test_calls_in_a_row_stand_together():
-    assert shown(tool("Read"), previous=Kind.TOOL)[0] != ""
-    assert shown(tool("Read"), previous=Kind.ASSISTANT)[0] == ""
+    assert shown(tool("Read"), previous=EntryKind.TOOL)[0] != ""
+    assert shown(tool("Read"), previous=EntryKind.ASSISTANT)[0] == ""
 
 
 def test_a_huge_message_is_folded_and_can_be_read_to_its_end():
-    entry = Entry("", Kind.ASSISTANT, "a line of some length\n" * 5000 + "the end")
+    entry = Entry("", EntryKind.ASSISTANT, "a line of some length\n" * 5000 + "the end")
     assert len(shown(entry)) < 400
     assert shown(entry)[-1] == "▸ 102k more characters"
     assert shown(entry, unfolded=True)[-1] == "  the end"
@@ -83,7 +93,7 @@ def test_marks_cross_spans():
 @pytest.mark.fuzz
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), st.integers(0, 40))
 def test_every_line_fits_and_is_safe(text, columns):
-    entries = [Entry("", kind, text) for kind in Kind] + [tool(text, text, text, text, text)]
+    entries = [Entry("", kind, text) for kind in EntryKind] + [tool(text, text, text, text, text)]
     for entry in entries:
         for line in [*entry_lines(entry, columns), *entry_lines(entry, columns, unfolded=True)]:
             assert width(line) <= columns

@@ -5,7 +5,7 @@ import pytest
 from termdeck.commands.registry import Registry
 from termdeck.config.keymap import build_keymap
 from termdeck.ui.views.palette import action_entries, command_entries
-from termdeck.ui.views.picker import Entry, matching
+from termdeck.ui.views.picker import PickerItem, matching
 
 FOUND_BY = {
     "checkpoints": "undo, revert, rollback, checkpoints",
@@ -86,6 +86,6 @@ def test_every_entry_is_found_by_its_own_label(entries):
 
 
 def test_scattered_letters_count_only_when_nothing_has_the_word():
-    entries = [Entry(label, print) for label in ("unzoom and do", "to undo", "Undo")]
+    entries = [PickerItem(label, print) for label in ("unzoom and do", "to undo", "Undo")]
     assert [one.label for one in matching("undo", entries)] == ["Undo", "to undo"]
     assert [one.label for one in matching("uzm", entries)] == ["unzoom and do"]

@@ -7,13 +7,13 @@ from dataclasses import asdict
 from functools import partial
 
 from termdeck.commands.declaration import option
-from termdeck.core.conversation import Conversation, Entry, Status
+from termdeck.core.conversation import Conversation, Entry, ToolStatus
 from termdeck.core.lookup import NoSuchSession
 from termdeck.core.session import SessionRecord
 from termdeck.deck.events import Changed
 from termdeck.server.http.caller import Caller
 from termdeck.server.http.route import Route, Socket
-from termdeck.server.http.stream import Stream
+from termdeck.server.http.stream import ResponseStream
 from termdeck.transcripts.export import describe
 from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.sources import Source
@@ -25,8 +25,8 @@ _WINDOW = 100
 _REST_SECONDS = 0.2
 
 
-class _Reader:
-    def __init__(self, library: Library, stream: Stream, start: int) -> None:
+class _TranscriptTail:
+    def __init__(self, library: Library, stream: ResponseStream, start: int) -> None:
         self._library, self._stream = library, stream
         self._conversation = ""
         self._start = self._next = start
@@ -46,7 +46,7 @@ class _Reader:
         first = max(found.positions.start, self._start, self._next - _WINDOW)
         for position in sorted(at for at in self._pending if at < first):
             for entry in await self._library.read(partial(_window, found.id, position, 1)):
-                if entry.tool and entry.tool.status is not Status.PENDING:
+                if entry.tool and entry.tool.status is not ToolStatus.PENDING:
                     await self._send(entry)
         for start in range(first, found.positions.stop, _WINDOW):
             for entry in await self._library.read(partial(_window, found.id, start, _WINDOW)):
@@ -55,7 +55,7 @@ class _Reader:
         self._next = found.positions.stop
 
     async def _send(self, entry: Entry) -> None:
-        if entry.tool and entry.tool.status is Status.PENDING:
+        if entry.tool and entry.tool.status is ToolStatus.PENDING:
             self._pending.add(entry.position)
         else:
             self._pending.discard(entry.position)
@@ -84,10 +84,13 @@ async def _live(caller: Caller) -> Socket:
 
 
 async def _produce(
-    caller: Caller, subject: SessionRecord | Conversation, source: Source | None, stream: Stream
+    caller: Caller,
+    subject: SessionRecord | Conversation,
+    source: Source | None,
+    stream: ResponseStream,
 ) -> None:
     library, events = caller.deck.part(Library), caller.deck.events
-    reader = _Reader(library, stream, caller.arguments["start"] or 0)
+    reader = _TranscriptTail(library, stream, caller.arguments["start"] or 0)
     live, woken, ids = Live(library), asyncio.Event(), [subject.id]
     stale = True
 

@@ -17,7 +17,13 @@ from termdeck.server.http.caller import Caller
 from termdeck.server.http.openapi import array, record
 from termdeck.server.http.refusal import Refusal
 from termdeck.server.http.route import Json, Route
-from termdeck.server.http.run_records import PaperRun, PaperRuns, artifacts, described, events_of
+from termdeck.server.http.run_records import (
+    RecordedRun,
+    RecordedRuns,
+    artifacts,
+    described,
+    events_of,
+)
 
 _NEW = (
     option("plan_path", "", "The plan, from `repo_path`.", "path"),
@@ -45,7 +51,7 @@ _RUN = record(
 
 
 async def _create(caller: Caller) -> Json:
-    given, papers = caller.arguments, caller.deck.part(PaperRuns)
+    given, papers = caller.arguments, caller.deck.part(RecordedRuns)
     reviewed = bool(given["review_agent"] or given["review_command"])
     retries, milliseconds = given["max_review_retries"], given["agent_timeout_ms"]
     if given["require_review"] and not reviewed:
@@ -88,15 +94,15 @@ async def _create(caller: Caller) -> Json:
 
 
 async def _list(caller: Caller) -> list[Json]:
-    runs, papers = caller.deck.part(Runs), await caller.deck.part(PaperRuns).all()
+    runs, papers = caller.deck.part(Runs), await caller.deck.part(RecordedRuns).all()
     rows = [described(one, runs.get(one["id"])) for one in await caller.run("plan list", all=True)]
     rows += (paper.described() for paper in papers)
     return sorted(rows, key=lambda row: row["created_at"], reverse=True)
 
 
-async def _found(caller: Caller) -> Run | PaperRun:
+async def _found(caller: Caller) -> Run | RecordedRun:
     deck, word = caller.deck, caller.arguments["run"]
-    for paper in await deck.part(PaperRuns).all():
+    for paper in await deck.part(RecordedRuns).all():
         if paper.id == word:
             return paper
     try:
@@ -108,13 +114,13 @@ async def _found(caller: Caller) -> Run | PaperRun:
     return await deck.part(Runs).fetch(id)
 
 
-def _folder(caller: Caller, run: Run | PaperRun) -> RunFolder:
+def _folder(caller: Caller, run: Run | RecordedRun) -> RunFolder:
     return RunFolder.of(caller.deck.paths, run.id)
 
 
 def for_known_run(route: Route) -> Route:
     async def answer(caller: Caller) -> object:
-        if isinstance(await _found(caller), PaperRun):
+        if isinstance(await _found(caller), RecordedRun):
             raise Refusal(409, "this run is only a record, and has no steps")
         return await route.answer(caller)
 
@@ -127,7 +133,7 @@ async def _one(caller: Caller) -> Json:
 
 
 async def _events(caller: Caller) -> list[Json]:
-    if isinstance(run := await _found(caller), PaperRun):
+    if isinstance(run := await _found(caller), RecordedRun):
         return run.events()
     return await asyncio.to_thread(events_of, run, _folder(caller, run))
 
@@ -138,7 +144,7 @@ async def _summary(caller: Caller) -> str:
 
 
 async def _details(caller: Caller) -> Json:
-    if isinstance(run := await _found(caller), PaperRun):
+    if isinstance(run := await _found(caller), RecordedRun):
         return run.preview | run.described()
     return described(details(run, caller.deck.paths), run)
 
@@ -168,7 +174,7 @@ async def _cancel(caller: Caller) -> None:
         raise Refusal(409, f"run {run.id} has succeeded, so there is nothing to cancel")
     else:
         run.status = "failed"
-        await caller.deck.part(PaperRuns).save()
+        await caller.deck.part(RecordedRuns).save()
 
 
 _ONE = "/v1/runs/{run}"

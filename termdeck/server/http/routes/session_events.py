@@ -10,10 +10,10 @@ from termdeck.inbox.signals import GONE, Raised, Resolved
 from termdeck.server.http.caller import Caller
 from termdeck.server.http.route import Route, Socket
 from termdeck.server.http.routes.sessions import SIGNAL_NAMES
-from termdeck.server.http.stream import Stream
+from termdeck.server.http.stream import ResponseStream
 
 
-def tell_end(stream: Stream, record: SessionRecord) -> None:
+def tell_end(stream: ResponseStream, record: SessionRecord) -> None:
     if record.failure:
         stream.tell("error", message=record.failure)
     stream.tell("exit", exit_code=record.exit_code)
@@ -22,7 +22,7 @@ def tell_end(stream: Stream, record: SessionRecord) -> None:
 async def _events(caller: Caller) -> Socket:
     record, events = caller.record, caller.deck.events
 
-    async def produce(stream: Stream) -> None:
+    async def produce(stream: ResponseStream) -> None:
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
 
         def fed(event: Fed) -> None:

@@ -12,7 +12,7 @@ from termdeck.commands.declaration import flag, option
 from termdeck.commands.declared.sessions import PERMISSIONS, STATES
 from termdeck.commands.handlers.sessions import SIZE_LIMIT, describe
 from termdeck.config.sections.http import HttpSettings
-from termdeck.core.conversation import Entry, Kind
+from termdeck.core.conversation import Entry, EntryKind
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.core.signal import Signal, SignalKind
@@ -181,7 +181,7 @@ def _plain(fields: dict[str, Any]) -> str:
     """A subagent's work is indented under its call."""
     work = "".join(map(_plain, fields.pop("entries", ())))
     entry = Entry.from_json(fields)
-    call, mark = entry.tool, "(rewound) " if entry.rewound and entry.kind is Kind.USER else ""
+    call, mark = entry.tool, "(rewound) " if entry.rewound and entry.kind is EntryKind.USER else ""
     parts = [f"{call.name} {call.subject or call.input}", call.diff, call.result] if call else []
     own = "".join(visible(part).rstrip("\n") + "\n" for part in (entry.text, *parts) if part)
     return mark + own + textwrap.indent(work, "    ")

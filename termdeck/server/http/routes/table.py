@@ -8,7 +8,7 @@ from termdeck.server.http.openapi import description, record
 from termdeck.server.http.refusal import Refusal
 from termdeck.server.http.route import CommandRoutes, Json, Route, Socket
 from termdeck.server.http.routes import live_transcript, runs, session_events, sessions, terminal
-from termdeck.server.http.stream import Stream
+from termdeck.server.http.stream import ResponseStream
 
 
 def all_routes(registry: Registry) -> list[Route]:
@@ -71,7 +71,7 @@ async def _openapi(caller: Caller) -> Json:
 
 
 async def _events(caller: Caller) -> Socket:
-    async def produce(stream: Stream) -> None:
+    async def produce(stream: ResponseStream) -> None:
         await replace(caller, progress=stream.put).run("events", follow=True)
 
     return Socket(produce)

@@ -11,7 +11,7 @@ from termdeck.server.http.caller import Caller
 from termdeck.server.http.route import Route, Socket
 from termdeck.server.http.routes.session_events import tell_end
 from termdeck.server.http.routes.sessions import INPUT
-from termdeck.server.http.stream import Stream
+from termdeck.server.http.stream import ResponseStream
 from termdeck.terminal.repaint import repaint
 
 _SIDES = tuple(option(name, "", "", "int", required=True) for name in ("cols", "rows"))
@@ -25,7 +25,7 @@ _MESSAGES = {
 class _Mirror:
     """Keeps a client's terminal equal to the session's."""
 
-    def __init__(self, session: Session, stream: Stream) -> None:
+    def __init__(self, session: Session, stream: ResponseStream) -> None:
         self._session, self._stream = session, stream
         self._was_fed = False
         self._size = self._size_now()
@@ -63,7 +63,7 @@ async def _terminal(caller: Caller) -> Socket:
     return Socket(partial(_produce, caller, session), partial(_hear, caller, session))
 
 
-async def _produce(caller: Caller, session: Session, stream: Stream) -> None:
+async def _produce(caller: Caller, session: Session, stream: ResponseStream) -> None:
     mirror, events = _Mirror(session, stream), caller.deck.events
     stream.resynchronise = mirror.send_screen
     with ExitStack() as listening:

@@ -10,7 +10,7 @@ from termdeck.prompts.drafts import Drafts
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_file, views_aside
 from termdeck.ui.view import Handler
-from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.quoting import named, quote_file
 
@@ -56,5 +56,7 @@ def send(client: Client, path: Path, quote: Callable[[str], str]) -> None:
         )
         return
     ordered = sorted(agents, key=lambda one: one not in near)
-    entries = [Entry(one.name, partial(compose, one), shown(one.record.cwd)) for one in ordered]
+    entries = [
+        PickerItem(one.name, partial(compose, one), shown(one.record.cwd)) for one in ordered
+    ]
     client.open(Picker(client, "Send to", entries))

@@ -10,7 +10,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.text.fuzzy import fuzzy_score
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.files.actions import view
-from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.workspace.files.listing import all_files
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.pacing import paced
@@ -72,7 +72,7 @@ class PathPicker(Picker):
 
     def _list(self, paths: list[str], line: int) -> None:
         self._matches = [
-            Entry(shown(name), partial(self._pick, path, line), shown(folder))
+            PickerItem(shown(name), partial(self._pick, path, line), shown(folder))
             for path in paths
             for folder, _, name in [path.rpartition("/")]
         ]

@@ -13,7 +13,7 @@ from termdeck.terminal.rows import Row
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import head
 from termdeck.ui.views.files.actions import view
-from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.references import Reference, references
 from termdeck.workspace.root import workspace_root
@@ -71,7 +71,7 @@ async def pick_reference(client: Client, text: str, folder: str) -> None:
     root, found = await asyncio.to_thread(_look, text, folder)
     places = {(one.path, one.line): one for one in reversed(found)}.values()
     entries = [
-        Entry(shown(text[one.start : one.end]), partial(_spawn_open, client, root, one))
+        PickerItem(shown(text[one.start : one.end]), partial(_spawn_open, client, root, one))
         for one in places
     ]
     if not entries:

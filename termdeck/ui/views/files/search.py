@@ -15,9 +15,9 @@ from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.files.actions import file_actions
 from termdeck.ui.views.page import title_bar
-from termdeck.ui.views.rows import Actions, Row, RowsView
+from termdeck.ui.views.rows import Actions, ListRow, RowsView
 from termdeck.workspace.files.names import shown
-from termdeck.workspace.files.search import Hit, Query, Search
+from termdeck.workspace.files.search import FileHit, FileQuery, FileSearch
 
 MOST_HITS = 5000
 _TYPING_SECONDS = 0.01
@@ -33,13 +33,13 @@ class SearchView(RowsView):
     def __init__(self, client: Client, root: Path, word: str = "") -> None:
         """With `word`, it lists that name's usages."""
         super().__init__(client)
-        self._root, self._query = root, Query(word, word=bool(word))
+        self._root, self._query = root, FileQuery(word, word=bool(word))
         self._field = Field(word, "text to find in the files", changed=self._restart)
         self._searching: asyncio.Task[None] | None = None
         self._summary = ""
         self._restart()
 
-    def _restart(self, query: Query | None = None) -> None:
+    def _restart(self, query: FileQuery | None = None) -> None:
         self._query = replace(query or self._query, text=self._field.text)
         if self._searching:
             self._searching.cancel()
@@ -50,10 +50,10 @@ class SearchView(RowsView):
         if self._query.text:
             self._searching = self.client.deck.events.spawn(self._search(self._query))
 
-    async def _search(self, query: Query) -> None:
+    async def _search(self, query: FileQuery) -> None:
         await asyncio.sleep(_TYPING_SECONDS)
-        rows: list[Row] = []
-        search = Search(self._root, query)
+        rows: list[ListRow] = []
+        search = FileSearch(self._root, query)
         collecting = asyncio.ensure_future(asyncio.to_thread(self._collect, search, query, rows))
         try:
             while not collecting.done():
@@ -67,7 +67,7 @@ class SearchView(RowsView):
             search.stop()
             collecting.cancel()
 
-    def _collect(self, search: Search, query: Query, rows: list[Row]) -> str:
+    def _collect(self, search: FileSearch, query: FileQuery, rows: list[ListRow]) -> str:
         """In a thread. Returns how much was found."""
         # Only plain text is marked: a pattern may take Python for ever, where ripgrep is quick.
         text = re.escape(query.text)
@@ -77,14 +77,14 @@ class SearchView(RowsView):
         for hit in search.hits(MOST_HITS):
             if hit.path != path:
                 path, files = hit.path, files + 1
-                rows.append(Row("", [("strong", shown(path))]))
+                rows.append(ListRow("", [("strong", shown(path))]))
             count += 1
             line = [("muted", f"{hit.line:>5}  "), *_excerpt(hit.text, pattern)]
-            rows.append(Row(f"{path}:{hit.line}", line, (), partial(self._actions, hit)))
+            rows.append(ListRow(f"{path}:{hit.line}", line, (), partial(self._actions, hit)))
         found = f"{count:,} line{'s' * (count != 1)} in {files:,} file{'s' * (files != 1)}"
         return f"the first {found}" if count == MOST_HITS else found
 
-    def _actions(self, hit: Hit) -> Actions:
+    def _actions(self, hit: FileHit) -> Actions:
         actions = file_actions(self.client, self._root, hit.path, hit.line)
         return actions | {"open": actions["view"]}
 

@@ -19,18 +19,17 @@ from termdeck.ui.views.files.actions import file_actions
 from termdeck.ui.views.files.finder import Finder
 from termdeck.ui.views.files.search import SearchView
 from termdeck.ui.views.page import title_bar
-from termdeck.ui.views.picker import Entry as Choice
-from termdeck.ui.views.picker import Picker
-from termdeck.ui.views.rows import Actions, Row, RowsView
-from termdeck.workspace.files.listing import Entry, entries
+from termdeck.ui.views.picker import Picker, PickerItem
+from termdeck.ui.views.rows import Actions, ListRow, RowsView
+from termdeck.workspace.files.listing import FolderItem, entries
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.pacing import paced
-from termdeck.workspace.repository.status import Change, read_status
+from termdeck.workspace.repository.status import StatusEntry, read_status
 
 _ROLES = {"A": "ok", "?": "ok", "D": "error", "!": "error"}
 
 
-def mark_of(change: Change, side: int | None = None) -> Span:
+def mark_of(change: StatusEntry, side: int | None = None) -> Span:
     """`side` is 0 for the index and 1 for the file; without one, whichever says more."""
     letter = change.code.strip(".")[0] if side is None else change.code[side]
     letter = "!" if change.conflict else letter
@@ -61,7 +60,7 @@ class TreeView(RowsView):
         if unfolded == self._unfolded:
             self.show(rows, wanted)
 
-    def _rows(self, folder: str, unfolded: frozenset[str]) -> Iterator[Row]:
+    def _rows(self, folder: str, unfolded: frozenset[str]) -> Iterator[ListRow]:
         indent = "  " * (folder.count("/") + bool(folder))
         for entry in paced(entries(self._root, folder)):
             is_open = entry.is_folder and entry.path in unfolded
@@ -71,18 +70,18 @@ class TreeView(RowsView):
             left = [(role, f"{mark} "), ("muted", indent + arrow)]
             left.append(("accent", f"{name}/") if entry.is_folder else (role, name))
             left += [("muted", f" → {shown(entry.link)}")] * bool(entry.link)
-            yield Row(entry.path, left, (), partial(self._actions, entry))
+            yield ListRow(entry.path, left, (), partial(self._actions, entry))
             if is_open:
                 try:
                     yield from self._rows(entry.path, unfolded)
                 except TermdeckError as error:
-                    yield Row("", [("warning", f"      {indent}{error}")])
+                    yield ListRow("", [("warning", f"      {indent}{error}")])
 
     def heading(self, width: int) -> list[Line]:
         place = shown(abbreviated(str(self._root), self.client.context.env))
         return [title_bar([("heading", "Files"), ("muted", f"  {place}")], [], width)]
 
-    def _actions(self, entry: Entry) -> Actions:
+    def _actions(self, entry: FolderItem) -> Actions:
         path = entry.path
         actions = file_actions(self.client, self._root, path)
         is_open = path in self._unfolded
@@ -142,7 +141,7 @@ class TreeView(RowsView):
     def on_restore(self) -> None:
         async def pick() -> None:
             choices = [
-                Choice(
+                PickerItem(
                     shown(item["path"]),
                     partial(self._change, "file restore", item=item["id"]),
                     remark=age(time.time() - item["trashed_at"]),

@@ -16,12 +16,12 @@ from termdeck.ui.views.files.actions import edit, send
 from termdeck.ui.views.files.search import SearchView
 from termdeck.ui.views.files.source import WIDEST, Source
 from termdeck.ui.views.page import WHEEL_LINES, title_bar
-from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.rows import follow, message_lines
 from termdeck.workspace.files.contents import lines_of, read_text, stamp
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.quoting import quote_file, quote_lines
-from termdeck.workspace.files.search import Query
+from termdeck.workspace.files.search import FileQuery
 from termdeck.workspace.pacing import paced
 
 _FOLLOW_SECONDS = 0.3
@@ -161,7 +161,7 @@ class Viewer(View):
 
     def on_search(self) -> None:
         def search(text: str) -> None:
-            flags = re.IGNORECASE if Query(text).ignores_case else re.NOFLAG
+            flags = re.IGNORECASE if FileQuery(text).ignores_case else re.NOFLAG
             self._pattern = re.compile(re.escape(text), flags) if text else None
             self.client.spawn(self._find(self._at, 1))
 
@@ -186,7 +186,7 @@ class Viewer(View):
             self.client.open(SearchView(self.client, self._root, word))
 
         words = dict.fromkeys(re.findall(r"[^\W\d]\w*", self._source.lines[self._at][:WIDEST]))
-        entries = [Entry(word, partial(search, word)) for word in words]
+        entries = [PickerItem(word, partial(search, word)) for word in words]
         if len(entries) == 1:
             entries[0].pick()
         else:

@@ -25,7 +25,7 @@ from termdeck.workspace.pacing import paced
 from termdeck.workspace.repository import patches, refs
 from termdeck.workspace.repository.opening import checkout
 from termdeck.workspace.repository.patches import Hunk
-from termdeck.workspace.repository.status import Change, Status, read_status
+from termdeck.workspace.repository.status import GitStatus, StatusEntry, read_status
 
 _STATUSES = {"A": "created", "?": "created", "D": "deleted"}
 _MOST_COUNTED = 200
@@ -36,7 +36,7 @@ Do = Callable[[Coroutine[Any, Any, object]], object]
 class Side(NamedTuple):
     """A changed file is listed twice when part of its change is staged."""
 
-    change: Change
+    change: StatusEntry
     staged: bool
 
     @property
@@ -44,7 +44,7 @@ class Side(NamedTuple):
         return f"{self.staged:d}{self.change.path}"
 
 
-def sides_of(status: Status) -> list[Side]:
+def sides_of(status: GitStatus) -> list[Side]:
     """Conflicts, then what is not staged, then what is."""
     groups: tuple[list[Side], ...] = ([], [], [])
     for change in paced(status.changes):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from termdeck.commands.handlers.worktrees import WouldLose, named
+from termdeck.commands.handlers.worktrees import WorktreeWouldLose, named
 from termdeck.core.text import one_line
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line
@@ -16,7 +16,7 @@ from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Form
 from termdeck.ui.views.git.diffs import HunkView, files_between
 from termdeck.workspace.commits import in_conflict
-from termdeck.workspace.worktrees.landing import Conflict, Work, work_of
+from termdeck.workspace.worktrees.landing import MergeConflict, WorktreeChanges, work_of
 from termdeck.workspace.worktrees.listing import Linked
 
 Done = Callable[[], object]
@@ -40,7 +40,12 @@ async def open_finish(client: Client, folder: str, done: Done = lambda: None) ->
 
 class FinishView(HunkView):
     def __init__(
-        self, client: Client, linked: Linked, work: Work, files: Sequence[DiffFile], done: Done
+        self,
+        client: Client,
+        linked: Linked,
+        work: WorktreeChanges,
+        files: Sequence[DiffFile],
+        done: Done,
     ) -> None:
         self._linked, self._work, self._done = linked, work, done
         self._name, self._base = one_line(linked.name), one_line(linked.base or "HEAD")
@@ -90,7 +95,7 @@ class FinishView(HunkView):
             client.say(
                 await client.call("worktree finish", worktree=path, message=message, **{way: True})
             )
-        except Conflict as error:
+        except MergeConflict as error:
             cause = one_line(str(error).rpartition(";")[0], 400)
             question = f"{cause}. Merge {self._base} into the worktree, to resolve that there?"
             client.open(
@@ -143,7 +148,7 @@ def _remove(client: Client, path: str, done: Done, lose: str | None = None) -> N
         try:
             client.say(await client.call("worktree remove", worktree=path, lose=lose))
             done()
-        except WouldLose as error:
+        except WorktreeWouldLose as error:
             question = f"This loses {' and '.join(error.losses)}, for good. Remove it anyway?"
             yes = partial(_remove, client, path, done, error.code)
             client.open(Confirm(client, "Work would be lost", question, yes))

@@ -21,7 +21,7 @@ from termdeck.ui.views.form import Form, Input
 from termdeck.ui.views.git import diffs
 from termdeck.ui.views.git.diffs import Side
 from termdeck.ui.views.page import Page
-from termdeck.ui.views.rows import Actions, Row
+from termdeck.ui.views.rows import Actions, ListRow
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.pacing import paced
 from termdeck.workspace.repository import refs
@@ -44,7 +44,7 @@ class GitPage:
     def mode(self) -> str:
         return f"git-{self.title.lower()}"
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[ListRow]:
         """It blocks."""
         return iter(())
 
@@ -70,22 +70,22 @@ class Changes(GitPage):
     title = "Changes"
     empty = "Nothing has changed since the last commit."
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[ListRow]:
         for at, (title, group) in enumerate(groupby(diffs.sides_of(self.view.status), _section)):
             sides = list(paced(group))
-            yield from [Row("", [])] * bool(at)
-            yield Row("", [("strong", title), ("muted", f" {len(sides):,}")])
+            yield from [ListRow("", [])] * bool(at)
+            yield ListRow("", [("strong", title), ("muted", f" {len(sides):,}")])
             yield from map(self._row, paced(islice(sides, _MOST_CHANGES)))
             if (more := len(sides) - _MOST_CHANGES) > 0:
-                yield Row("", [("muted", f"   … and {more:,} more")])
+                yield ListRow("", [("muted", f"   … and {more:,} more")])
 
-    def _row(self, side: Side) -> Row:
+    def _row(self, side: Side) -> ListRow:
         change = side.change
         role, mark = mark_of(change, int(not side.staged))
         note = change.conflict or "submodule" * change.submodule
         left = [(role, f" {mark} "), ("text", shown(change.path)), ("muted", f"  {note}")]
         authors = ", ".join(self.view.authors.get(change.path, ()))
-        return Row(side.key, left, [("accent", f" {authors}")], partial(self._actions, side))
+        return ListRow(side.key, left, [("accent", f" {authors}")], partial(self._actions, side))
 
     def _actions(self, side: Side) -> Actions:
         view, path = self.view, side.change.path
@@ -115,19 +115,19 @@ def _section(side: Side) -> str:
     return "Conflicts" if side.change.conflict else "Staged" if side.staged else "Not staged"
 
 
-class Log(GitPage):
+class CommitLog(GitPage):
     title = "Log"
     empty = "There are no commits yet."
     _limit = _COMMITS_AT_ONCE
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[ListRow]:
         if self.view.index > self._limit - _COMMITS_AT_ONCE // 2:
             self._limit += _COMMITS_AT_ONCE
         for commit in paced(refs.log(self.root, limit=self._limit)):
             left = [("warning", f"{commit.id[:8]} "), ("text", one_line(commit.subject))]
             left.append(("accent", f"  {one_line(commit.refs)}"))
             right = [("muted", f" {one_line(commit.author, 20)}"), *_age(commit.committed_at)]
-            yield Row(commit.id, left, right, partial(self._actions, commit))
+            yield ListRow(commit.id, left, right, partial(self._actions, commit))
 
     def _actions(self, commit: refs.Commit) -> Actions:
         title = f"{commit.id[:8]} {one_line(commit.subject)}"
@@ -148,13 +148,13 @@ class Branches(GitPage):
     title = "Branches"
     empty = "There are no branches until the first commit."
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[ListRow]:
         for branch in paced(refs.branches(self.root)):
             role = "strong" if branch.current else "muted" if branch.remote else "text"
             left = [("ok", "● " if branch.current else "  "), (role, shown(branch.name))]
             left.append(("muted", f"  {one_line(branch.subject)}"))
             right = [("warning", f" {branch.standing}"), ("muted", f" {shown(branch.upstream)}")]
-            yield Row(branch.name, left, right, partial(self._actions, branch))
+            yield ListRow(branch.name, left, right, partial(self._actions, branch))
 
     def _actions(self, branch: refs.Branch) -> Actions:
         client, name = self.client, branch.name
@@ -177,10 +177,10 @@ class Stashes(GitPage):
     title = "Stashes"
     empty = "Nothing is stashed."
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[ListRow]:
         for stash in paced(refs.stashes(self.root)):
             left = [("warning", f"{stash.name} "), ("text", one_line(stash.subject))]
-            yield Row(stash.id, left, _age(stash.created_at), partial(self._actions, stash))
+            yield ListRow(stash.id, left, _age(stash.created_at), partial(self._actions, stash))
 
     def _actions(self, stash: refs.Stash) -> Actions:
         title, drop = one_line(stash.subject), self.run("drop-stash", stash=stash.id)
@@ -200,10 +200,10 @@ class Remotes(GitPage):
     title = "Remotes"
     empty = "This repository has no remote."
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[ListRow]:
         for remote in refs.remotes(self.root):
             left = [("strong", shown(remote.name)), ("muted", f"  {shown(remote.url)}")]
-            yield Row(remote.name, left, (), partial(self._actions, remote.name))
+            yield ListRow(remote.name, left, (), partial(self._actions, remote.name))
 
     def _actions(self, name: str) -> Actions:
         remove = self.run("remove-remote", name=name)

@@ -23,11 +23,11 @@ from termdeck.ui.views.git.worktrees import Worktrees
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.rows import RowsView
 from termdeck.workspace.files.names import shown
-from termdeck.workspace.repository.status import Status, read_status
+from termdeck.workspace.repository.status import GitStatus, read_status
 
 _PAGES: tuple[type[pages.GitPage], ...] = (
     pages.Changes,
-    pages.Log,
+    pages.CommitLog,
     pages.Branches,
     pages.Stashes,
     Worktrees,
@@ -41,7 +41,7 @@ class GitView(RowsView):
     ) -> None:
         super().__init__(client)
         self.git = Runner(client, root)
-        self.status = Status()
+        self.status = GitStatus()
         self.authors: dict[str, list[str]] = {}
         self._pages: list[pages.GitPage] = [kind(self) for kind in _PAGES]
         self._enter(self._pages[_PAGES.index(page)])

@@ -9,7 +9,7 @@ from pathlib import Path
 from termdeck.commands.handlers.worktrees import worktree_list
 from termdeck.ui.views.git.finish import ask_to_remove, ask_to_update, open_finish
 from termdeck.ui.views.git.pages import GitPage
-from termdeck.ui.views.rows import Actions, Row
+from termdeck.ui.views.rows import Actions, ListRow
 from termdeck.workspace.files.names import shown
 
 
@@ -17,7 +17,7 @@ class Worktrees(GitPage):
     title = "Worktrees"
     empty = "There are no worktrees. To give a new agent one, choose it under “Work in”."
 
-    def rows(self) -> Iterator[Row]:
+    def rows(self) -> Iterator[ListRow]:
         for tree in worktree_list(replace(self.client.context, cwd=str(self.root)), all=False):
             path = str(tree["path"])
             left = [
@@ -28,7 +28,7 @@ class Worktrees(GitPage):
             right = [
                 ("muted" if tree["state"] == "nothing to merge" else "warning", f" {tree['state']}")
             ]
-            yield Row(path, left, right, partial(self._actions, path, str(tree["base"])))
+            yield ListRow(path, left, right, partial(self._actions, path, str(tree["base"])))
 
     def _actions(self, path: str, base: str) -> Actions:
         client = self.client

@@ -10,8 +10,8 @@ from termdeck.commands.dispatch import run_command
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Run, RunStatus, StepState
 from termdeck.core.text import one_line
-from termdeck.plans.drafting.drafts import Drafts
-from termdeck.plans.drafting.shelf import Draft
+from termdeck.plans.drafting.draft_files import Draft
+from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.runs import Runs
 from termdeck.plans.scheduler import only_retry_helps
 from termdeck.ui.client import Client
@@ -26,10 +26,10 @@ async def call_in(client: Client, folder: str, command: str, /, **arguments: obj
     return await run_command(client.registry[command], context, arguments)
 
 
-def writable_drafts(client: Client) -> Drafts:
+def writable_drafts(client: Client) -> PlanDrafts:
     if client.context.read_only:
         raise TermdeckError("this client is read-only; attach without --read-only to change things")
-    return client.deck.part(Drafts)
+    return client.deck.part(PlanDrafts)
 
 
 def confirming(client: Client, title: str, question: str, yes: Handler) -> Handler:
@@ -82,13 +82,13 @@ def _steps(count: int) -> str:
 
 
 def _remove(client: Client, run: Run, removed: Handler, lose: str | None) -> None:
-    from termdeck.plans.results.removal import WouldLose
+    from termdeck.plans.results.removal import RunWouldLose
 
     async def remove() -> None:
         try:
             client.say(await client.call("plan remove", run=run.id, lose=lose))
             removed()
-        except WouldLose as error:
+        except RunWouldLose as error:
             question = f"This loses {error.losses}, for good. Remove it anyway?"
             yes = partial(_remove, client, run, removed, error.code)
             client.open(Confirm(client, "Work would be lost", question, yes))

@@ -1,8 +1,8 @@
 """How a run, a step and a draft stand, as a shape and a word."""
 
 from termdeck.core.run import Run, RunStatus, StepRun
-from termdeck.plans.drafting.drafts import Drafts
-from termdeck.plans.drafting.shelf import Draft
+from termdeck.plans.drafting.draft_files import Draft
+from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.ui.badges import Badge
 from termdeck.ui.text.spans import Line
 
@@ -33,7 +33,7 @@ def run_badge(run: Run) -> Badge:
     return UNVERIFIED if doubtful else _BY_LABEL[run.status]
 
 
-def draft_badge(drafts: Drafts, draft: Draft) -> Badge:
+def draft_badge(drafts: PlanDrafts, draft: Draft) -> Badge:
     if draft.id in drafts.activity:
         return Badge(0, "●", "drafting", "accent")
     if draft.edited:

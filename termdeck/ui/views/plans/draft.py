@@ -8,9 +8,9 @@ from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
-from termdeck.plans.drafting.drafts import Drafts
+from termdeck.plans.drafting.draft_files import Draft
+from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.drafting.rounds import checked
-from termdeck.plans.drafting.shelf import Draft
 from termdeck.plans.model import Plan
 from termdeck.plans.parsing.preview import preview, preview_lines
 from termdeck.plans.parsing.source import PlanError
@@ -39,7 +39,7 @@ class DraftView(Page):
 
     def __init__(self, client: Client, draft: Draft) -> None:
         super().__init__(client, "", self._content_lines)
-        self._draft, self._drafts = draft, client.deck.part(Drafts)
+        self._draft, self._drafts = draft, client.deck.part(PlanDrafts)
         self._path = self._drafts.shelf.plan_path(draft)
         self._judged: tuple[str, Plan | PlanError | None] = ("", None)
         self._shown: object = None

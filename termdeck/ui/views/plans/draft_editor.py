@@ -6,7 +6,7 @@ from collections import deque
 from functools import partial
 
 from termdeck.core.errors import TermdeckError
-from termdeck.plans.drafting.shelf import Draft
+from termdeck.plans.drafting.draft_files import Draft
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line

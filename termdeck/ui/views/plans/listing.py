@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from termdeck.ui.views.rows import Row, RowsView
+from termdeck.ui.views.rows import ListRow, RowsView
 
 
-class Listing(RowsView):
+class PlanListView(RowsView):
     follows = False
 
-    def relist(self, rows: Sequence[Row]) -> None:
+    def relist(self, rows: Sequence[ListRow]) -> None:
         """Showing asks for another frame, so it is done only when something looks different."""
         if [row[:3] for row in rows] != [row[:3] for row in self.rows]:
             self.show(rows)

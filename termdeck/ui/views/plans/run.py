@@ -20,7 +20,7 @@ from termdeck.ui.views.page import WHEEL_LINES, Page, title_bar
 from termdeck.ui.views.plans import badges
 from termdeck.ui.views.plans.actions import confirming, run_actions
 from termdeck.ui.views.plans.evidence import evidence_lines
-from termdeck.ui.views.plans.listing import Listing
+from termdeck.ui.views.plans.listing import PlanListView
 from termdeck.ui.views.plans.patches import show_patch
 from termdeck.ui.views.plans.tree import most_pressing, tree_rows
 from termdeck.ui.views.plans.worker import WorkerView
@@ -29,7 +29,7 @@ _SIDE_BY_SIDE = 110
 _LEAST_FOR_EVIDENCE = 12
 
 
-class RunView(Listing):
+class RunView(PlanListView):
     modes = ("run", "list")
 
     def __init__(self, client: Client, run: Run, step: str = "") -> None:

@@ -6,8 +6,8 @@ from functools import partial
 from termdeck.core.run import Run, RunStatus
 from termdeck.core.text import one_line
 from termdeck.deck.projects import Projects
-from termdeck.plans.drafting.drafts import Drafts
-from termdeck.plans.drafting.shelf import Draft
+from termdeck.plans.drafting.draft_files import Draft
+from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.runs import Runs
 from termdeck.ui.badges import Badge, since
 from termdeck.ui.client import Client
@@ -17,8 +17,8 @@ from termdeck.ui.view import Handler, View
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.plans import badges
 from termdeck.ui.views.plans.actions import discarding, run_actions
-from termdeck.ui.views.plans.listing import Listing
-from termdeck.ui.views.rows import Row
+from termdeck.ui.views.plans.listing import PlanListView
+from termdeck.ui.views.rows import ListRow
 
 _WIDE, _MEDIUM = 140, 76
 _EXAMPLE = (
@@ -53,12 +53,12 @@ def _open_over_list(client: Client, key: str, view: View) -> None:
     client.open(view)
 
 
-class RunsView(Listing):
+class RunsView(PlanListView):
     modes = ("runs", "list")
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
-        self._runs, self._drafts = client.deck.part(Runs), client.deck.part(Drafts)
+        self._runs, self._drafts = client.deck.part(Runs), client.deck.part(PlanDrafts)
         self._width = _MEDIUM
         self.choose("")
 
@@ -72,7 +72,7 @@ class RunsView(Listing):
         shows = partial(self.client.deck.part(Projects).shows, self.client.viewpoint)
         return [run for run in self._runs.all() if shows(run.project)]
 
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[ListRow]:
         runs = self._shown_runs()
         going = {run.id for run in runs if run.active or run.status is RunStatus.PAUSED}
         drafts = sorted(self._drafts.known.values(), key=lambda draft: -draft.created_at)
@@ -85,10 +85,10 @@ class RunsView(Listing):
             row
             for title, rows in groups.items()
             if rows
-            for row in (Row("", []), Row("", [("muted strong", title)]), *rows)
+            for row in (ListRow("", []), ListRow("", [("muted strong", title)]), *rows)
         ]
 
-    def _run_row(self, run: Run) -> Row:
+    def _run_row(self, run: Run) -> ListRow:
         doubtful, wide = badges.unverified(run), self._width >= _WIDE
         right = [("warning", f"  {doubtful} unverified")] * bool(doubtful)
         right = right or [("ok", "  merged")] * bool(run.merged_into)
@@ -99,14 +99,14 @@ class RunsView(Listing):
             right.append(("muted", f"{spent:>10}{since(moment):>5}"))
         show = partial(open_run, self.client, run)
         left = _named(badges.run_badge(run), run.title)
-        return Row(run.id, left, right, lambda: run_actions(self.client, run) | {"open": show})
+        return ListRow(run.id, left, right, lambda: run_actions(self.client, run) | {"open": show})
 
-    def _draft_row(self, draft: Draft) -> Row:
+    def _draft_row(self, draft: Draft) -> ListRow:
         right = [*_project(draft.cwd), ("text", " " * 30)] if self._width >= _WIDE else []
         right.append(("muted", f"{since(draft.created_at):>5}"))
         show, remove = partial(open_draft, self.client, draft), discarding(self.client, draft)
         left = _named(badges.draft_badge(self._drafts, draft), draft.title)
-        return Row(draft.id, left, right, lambda: {"open": show, "remove": remove})
+        return ListRow(draft.id, left, right, lambda: {"open": show, "remove": remove})
 
     def heading(self, width: int) -> list[Line]:
         runs = self._shown_runs()

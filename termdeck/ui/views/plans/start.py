@@ -9,7 +9,7 @@ from itertools import islice
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.foreground import current_folder
-from termdeck.plans.drafting.drafts import Drafts
+from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.drafting.goals import named_file
 from termdeck.plans.parsing.plan import read_plan
 from termdeck.plans.runs import Runs
@@ -18,7 +18,7 @@ from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, Lacks, find_lacks
 from termdeck.ui.views.field import Field
-from termdeck.ui.views.form import Choice, Form, Input
+from termdeck.ui.views.form import ChoiceField, Form, Input
 from termdeck.ui.views.plans.actions import call_in
 from termdeck.ui.views.plans.runs import open_draft, open_run
 
@@ -44,7 +44,7 @@ async def open_form(client: Client, kind: Callable[[Client, str, Lacks], Form]) 
     client.open(kind(client, folder, await find_lacks(client)))
 
 
-def _agents(client: Client, lacks: Lacks, headless: bool = True) -> Choice:
+def _agents(client: Client, lacks: Lacks, headless: bool = True) -> ChoiceField:
     profiles = sorted(client.deck.profiles.values(), key=lambda profile: not profile.headless)
     names = [one.name for one in profiles if (one.headless if headless else one.program)]
     return AgentChoice([_DEFAULT, *names], client.deck.settings[PlanSettings].agent, lacks)
@@ -119,8 +119,8 @@ class RunForm(_PlanForm):
         rest: dict[str, Input] = {
             "Agent": _agents(client, lacks, headless=False),
             "Check": Field(placeholder="optional"),
-            "Permission": Choice(lambda: ("edits", "full")),
-            "Work": Choice(lambda: ("on-a-branch", "in-place")),
+            "Permission": ChoiceField(lambda: ("edits", "full")),
+            "Work": ChoiceField(lambda: ("on-a-branch", "in-place")),
         }
         super().__init__(client, "Run a plan", folder, ("Plan", what), rest, self._start)
         self._looking: asyncio.Task[None] | None = None
@@ -196,4 +196,4 @@ class DraftForm(_PlanForm):
             critic=_chosen(values["Critic"]),
             detach=True,
         )
-        open_draft(self.client, self.client.deck.part(Drafts).known[started["id"]])
+        open_draft(self.client, self.client.deck.part(PlanDrafts).known[started["id"]])

@@ -9,7 +9,7 @@ from termdeck.plans.model import Plan, Step
 from termdeck.ui.text.spans import Line
 from termdeck.ui.view import Handler
 from termdeck.ui.views.plans.badges import step_badge
-from termdeck.ui.views.rows import Row
+from termdeck.ui.views.rows import ListRow
 
 _WORD_WIDTH = 24
 _PARTS = ("DONE", "STOPPED", "RUNNING", "WAITING FOR YOU", "NEXT")
@@ -33,34 +33,34 @@ def most_pressing(run: Run) -> str:
     return min(run.steps, key=lambda step: order.index(_part(step))).id
 
 
-def tree_rows(run: Run, plan: Plan, actions: Actions, airy: bool) -> list[Row]:
+def tree_rows(run: Run, plan: Plan, actions: Actions, airy: bool) -> list[ListRow]:
     parts: dict[str, list[tuple[StepRun, Step]]] = {part: [] for part in ("SKIPPED", *_PARTS)}
     for step, planned in zip(run.steps, plan.steps, strict=True):
         parts[_part(step)].append((step, planned))
     headed = len({step.section for step in plan.steps}) > 1
     id_width = min(14, max(len(step.id) for step in run.steps))
-    rows: list[Row] = []
+    rows: list[ListRow] = []
     for part, steps in parts.items():
         if steps:
             first = steps[0][1].section if headed else ""
-            rows += [Row("", [])] * (bool(rows) and airy)
-            rows.append(Row("", [("strong", part), ("muted", f" {len(steps)}  {first}")]))
+            rows += [ListRow("", [])] * (bool(rows) and airy)
+            rows.append(ListRow("", [("strong", part), ("muted", f" {len(steps)}  {first}")]))
             rows += _step_rows(steps, headed, id_width, actions)
     return rows
 
 
 def _step_rows(
     steps: Sequence[tuple[StepRun, Step]], headed: bool, id_width: int, actions: Actions
-) -> Iterator[Row]:
+) -> Iterator[ListRow]:
     groups = ["", *(planned.group for _, planned in steps), ""]
     section = steps[0][1].section
     for at, (step, planned) in enumerate(steps):
         if headed and planned.section != section:
-            yield Row("", [("muted", f"  {(section := planned.section)}")])
+            yield ListRow("", [("muted", f"  {(section := planned.section)}")])
         above, below = (planned.group and planned.group == groups[at + n] for n in (0, 2))
         bracket = " ┌└│"[2 * bool(above) + bool(below)]
         left = _naming(step, bracket, id_width)
-        yield Row(step.id, left, _standing(step, planned), partial(actions, step))
+        yield ListRow(step.id, left, _standing(step, planned), partial(actions, step))
 
 
 def _naming(step: StepRun, bracket: str, id_width: int) -> Line:

@@ -13,7 +13,7 @@ from termdeck.turns.transcripts.library import Library
 from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.views.dialog import Ask
-from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.picker import Picker, PickerItem
 
 _ANY = {"project": "all projects", "agent": "all agents", "date": "any time"}
 _PERIODS = {"today": "today", "past week": "7d", "past month": "30d", "past year": "365d"}
@@ -39,7 +39,7 @@ class Filters:
         here = client.session.record.project if client.session else ""
         known = sorted(projects.known.values(), key=lambda project: project.id != here)
         entries = [
-            Entry(
+            PickerItem(
                 project.name,
                 partial(self._set_folders, project.name, project.workspaces),
                 one_line(abbreviated(project.folder, client.context.env)),
@@ -50,7 +50,7 @@ class Filters:
         # Agents that ran outside termdeck may have worked in folders of no project.
         folders = await client.deck.part(Library).read(Transcripts.folders)
         entries += [
-            Entry(
+            PickerItem(
                 one_line(abbreviated(folder, client.context.env)),
                 partial(self._set_folders, Path(folder).name or folder, (folder,)),
             )
@@ -61,20 +61,20 @@ class Filters:
 
     async def pick_agent(self) -> None:
         agents = sorted(await self._client.deck.part(Library).read(Transcripts.agents))
-        entries = [Entry(one_line(agent), partial(self._set_agent, agent)) for agent in agents]
+        entries = [PickerItem(one_line(agent), partial(self._set_agent, agent)) for agent in agents]
         self._pick("agent", partial(self._set_agent, ""), entries)
 
     async def pick_date(self) -> None:
         client = self._client
         entries = [
-            Entry(name, partial(self._set_dates, age, name)) for name, age in _PERIODS.items()
+            PickerItem(name, partial(self._set_dates, age, name)) for name, age in _PERIODS.items()
         ]
         ask = Ask(client, "From, or from..until: 2026-03-01..2026-03-15", self._set_dates)
-        entries.append(Entry("other dates…", partial(client.open, ask)))
+        entries.append(PickerItem("other dates…", partial(client.open, ask)))
         self._pick("date", partial(self._set_dates, ""), entries)
 
-    def _pick(self, name: str, clear: Callable[[], None], entries: list[Entry]) -> None:
-        entries = [Entry(_ANY[name], clear), *entries]
+    def _pick(self, name: str, clear: Callable[[], None], entries: list[PickerItem]) -> None:
+        entries = [PickerItem(_ANY[name], clear), *entries]
         self._client.open(Picker(self._client, f"Filter by {name}", entries))
 
     def _set_folders(self, label: str, folders: tuple[str, ...]) -> None:

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
-from termdeck.core.conversation import START, Conversation, Kind, Turn
+from termdeck.core.conversation import START, Conversation, EntryKind, Turn
 from termdeck.core.session import SessionRecord
 from termdeck.core.text import one_line
 from termdeck.deck.events import Changed
@@ -22,10 +22,10 @@ from termdeck.ui.view import Handler, View
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.files.references import open_at, pick_reference, reference_at
 from termdeck.ui.views.page import WHEEL_LINES, title_bar
-from termdeck.ui.views.picker import Entry, Picker
+from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.transcripts.actions import transcript_actions
 from termdeck.ui.views.transcripts.live import Live
-from termdeck.ui.views.transcripts.reading import Reading
+from termdeck.ui.views.transcripts.reading import OpenTranscript
 from termdeck.ui.views.transcripts.window import Place
 
 _GUTTER = 2
@@ -48,7 +48,7 @@ class Reader(View):
         super().__init__(client)
         self._subject = subject
         self._library = client.deck.part(Library)
-        self._reading, self._live = Reading(self._library, self._ids), Live(self._library)
+        self._reading, self._live = OpenTranscript(self._library, self._ids), Live(self._library)
         self._window = self._reading.window
         self._reloading: asyncio.Task[None] | None = None
         self._is_stale = self._is_ready = False
@@ -133,7 +133,12 @@ class Reader(View):
         if place == reading.match:
             return [("warning strong", "› "), *line]
         is_spacing = not line and place[1] == 0
-        if entry is reading.entry and entry and entry.kind is not Kind.OUTPUT and not is_spacing:
+        if (
+            entry is reading.entry
+            and entry
+            and entry.kind is not EntryKind.OUTPUT
+            and not is_spacing
+        ):
             return [("accent", "┃ "), *line]
         return [("text", "  "), *line]
 
@@ -267,7 +272,9 @@ class Reader(View):
         async def pick(id: str) -> None:
             turns = await self._library.read(lambda index: index.turns(id))
             entries = [
-                Entry(turn.prompt, partial(self._jump, turn.position), remark=_turn_remark(turn))
+                PickerItem(
+                    turn.prompt, partial(self._jump, turn.position), remark=_turn_remark(turn)
+                )
                 for turn in reversed(turns)
             ]
             self.client.open(Picker(self.client, "Go to a turn", entries))
@@ -322,7 +329,9 @@ def _turn_remark(turn: Turn) -> str:
 async def _copy_code(client: Client, text: str) -> None:
     blocks = await asyncio.to_thread(code_blocks, text)
     entries = [
-        Entry(one_line(one.code, 70), partial(client.copy, one.code), remark=one_line(one.language))
+        PickerItem(
+            one_line(one.code, 70), partial(client.copy, one.code), remark=one_line(one.language)
+        )
         for one in blocks
     ]
     if len(entries) > 1:

@@ -10,13 +10,13 @@ from termdeck.core.conversation import END, START, Conversation, Entry, Route
 from termdeck.transcripts.index import Query, Transcripts
 from termdeck.turns.transcripts.library import Library
 from termdeck.ui.text.transcript import can_unfold
-from termdeck.ui.views.transcripts.sheet import Block, Layout, lay_out
+from termdeck.ui.views.transcripts.sheet import EntryLines, Layout, lay_out
 from termdeck.ui.views.transcripts.window import Place, Window
 
 _SCREENS_READY = 3
 
 
-class Reading:
+class OpenTranscript:
     def __init__(self, library: Library, ids: Callable[[], list[str]]) -> None:
         """`ids` gives what the transcript may be stored as; a session's changes with time."""
         self._library, self._ids = library, ids
@@ -68,7 +68,7 @@ class Reading:
             follows = self.follows and around is None
             wanted = around if around is not None else END if follows else self.window.top[0]
 
-            def read(index: Transcripts) -> tuple[Conversation | None, list[Block]]:
+            def read(index: Transcripts) -> tuple[Conversation | None, list[EntryLines]]:
                 found = next(filter(None, map(index.conversation, ids)), None)
                 return found, lay_out(index, found, wanted, layout, known) if found else []
 

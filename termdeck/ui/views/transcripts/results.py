@@ -34,7 +34,7 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Answer:
+class SearchResults:
     question: Question
     found: list[Found]
     pattern: re.Pattern[str] | None = None
@@ -52,7 +52,7 @@ class Answer:
 
 
 class Asker:
-    def __init__(self, deck: Deck, answered: Callable[[Answer], object]) -> None:
+    def __init__(self, deck: Deck, answered: Callable[[SearchResults], object]) -> None:
         self._deck, self._answered = deck, answered
         self._next: Question | None = None
         self._current: Question | None = None
@@ -78,18 +78,22 @@ class Asker:
             try:
                 answer = await self._deck.part(Library).read(self._answer)
             except TermdeckError as error:
-                answer = Answer(question, [], problem=str(error))
+                answer = SearchResults(question, [], problem=str(error))
             finally:
                 self._current = None
             if answer and not self._given_up.is_set():
                 self._answered(answer)
 
-    def _answer(self, index: Transcripts) -> Answer | None:
+    def _answer(self, index: Transcripts) -> SearchResults | None:
         if (question := self._current) is None:
             return None
         typed, where, limit = question.typed, question.where, question.limit
         query = Query.parse(typed)
         if not query.terms:
-            return Answer(question, [Found(one) for one in index.conversations(where, limit)])
+            return SearchResults(
+                question, [Found(one) for one in index.conversations(where, limit)]
+            )
         hits = index.search(typed, where, limit, cancelled=self._given_up.is_set)
-        return Answer(question, [Found(hit.conversation, hit) for hit in hits], query.pattern)
+        return SearchResults(
+            question, [Found(hit.conversation, hit) for hit in hits], query.pattern
+        )

@@ -5,7 +5,7 @@ import os
 from dataclasses import replace
 from functools import partial
 
-from termdeck.core.conversation import Kind
+from termdeck.core.conversation import EntryKind
 from termdeck.core.text import one_line
 from termdeck.terminal.events import Mouse
 from termdeck.turns.transcripts.library import Indexed, Library
@@ -20,14 +20,14 @@ from termdeck.ui.views.field import Field
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.transcripts.filters import Filters
 from termdeck.ui.views.transcripts.reader import Reader
-from termdeck.ui.views.transcripts.results import PAGE, Answer, Asker, Found, Question
+from termdeck.ui.views.transcripts.results import PAGE, Asker, Found, Question, SearchResults
 
 _FILTER_ROW, _HEAD_LINES = 2, 4
 _WIDEST = 140
-_SPEAKERS = {Kind.USER: "you", Kind.ASSISTANT: "reply", Kind.THINKING: "thought"}
+_SPEAKERS = {EntryKind.USER: "you", EntryKind.ASSISTANT: "reply", EntryKind.THINKING: "thought"}
 
 
-class Search(View):
+class TranscriptSearch(View):
     modes = ("transcript-search", "edit")
     takes_text = True
 
@@ -38,7 +38,7 @@ class Search(View):
         self._filters = Filters(client, self._ask)
         self._asker = Asker(deck, self._answered)
         self._question = Question("", self._filters.where)
-        self._answer: Answer | None = None
+        self._answer: SearchResults | None = None
         self._is_current = asyncio.Event()
         self._index = self._top = 0
         self._room = 1
@@ -66,7 +66,7 @@ class Search(View):
     def _ask_again(self) -> None:
         self._asker.ask(self._question)
 
-    def _answered(self, answer: Answer) -> None:
+    def _answered(self, answer: SearchResults) -> None:
         """While the index grows under the same query, a selection that was moved stays put."""
         is_moved = self._is_current.is_set() and self._index
         selected = self._found[self._index].key if is_moved else None

@@ -17,7 +17,7 @@ _WIDEST_PROSE = 120
 
 
 @dataclass(frozen=True)
-class Look:
+class EntryDisplay:
     """All that an entry's lines depend on."""
 
     node: Node
@@ -28,10 +28,10 @@ class Look:
 
 
 @dataclass(frozen=True)
-class Block:
+class EntryLines:
     route: Route
     lines: Sequence[Line]
-    look: Look | None = None
+    look: EntryDisplay | None = None
     """None for the header, which stands before the first entry."""
     is_last: bool = False
 
@@ -64,8 +64,8 @@ def lay_out(
     conversation: Conversation,
     around: Route,
     layout: Layout,
-    known: Mapping[Route, Block],
-) -> list[Block]:
+    known: Mapping[Route, EntryLines],
+) -> list[EntryLines]:
     """Blocks that are `known`, and have not changed, are used again."""
     tree = index.tree(conversation.id)
     columns = layout.columns if conversation.plain else min(layout.columns, _WIDEST_PROSE)
@@ -76,19 +76,19 @@ def lay_out(
         return []
     nearest = next(earlier, None)
 
-    def block(node: Node, above: Node | None) -> Block:
-        look = Look(node, above, columns, layout.is_unfolded(node.route), layout.pattern)
+    def block(node: Node, above: Node | None) -> EntryLines:
+        look = EntryDisplay(node, above, columns, layout.is_unfolded(node.route), layout.pattern)
         before = known.get(node.route)
         lines = before.lines if before and before.look == look else _lines(look)
-        return Block(node.route, lines, look)
+        return EntryLines(node.route, lines, look)
 
-    def upward() -> Iterator[Block]:
+    def upward() -> Iterator[EntryLines]:
         for node, above in pairwise(chain([nearest], earlier, [None])):
             if node:
                 yield block(node, above)
-        yield Block(START, [*header_lines(conversation, columns)[1:], []])
+        yield EntryLines(START, [*header_lines(conversation, columns)[1:], []])
 
-    def downward() -> Iterator[Block]:
+    def downward() -> Iterator[EntryLines]:
         above = nearest
         for node, below in pairwise(chain([middle], later, [None])):
             if node:
@@ -99,7 +99,7 @@ def lay_out(
     return [*_within(upward(), layout.reach)[::-1], next(down), *_within(down, layout.reach)]
 
 
-def _within(blocks: Iterator[Block], room: int) -> list[Block]:
+def _within(blocks: Iterator[EntryLines], room: int) -> list[EntryLines]:
     taken = []
     while room > 0 and (block := next(blocks, None)):
         taken.append(block)
@@ -107,7 +107,7 @@ def _within(blocks: Iterator[Block], room: int) -> list[Block]:
     return taken
 
 
-def _lines(look: Look) -> list[Line]:
+def _lines(look: EntryDisplay) -> list[Line]:
     """Of an entry that is too long, its start; or, when the match lies further on, that part."""
     entry = look.node.entry
     lines = _limited(entry, look)
@@ -120,7 +120,7 @@ def _lines(look: Look) -> list[Line]:
     return lines
 
 
-def _limited(entry: Entry, look: Look) -> list[Line]:
+def _limited(entry: Entry, look: EntryDisplay) -> list[Line]:
     lines = node_lines(replace(look.node, entry=entry), look.columns, look.unfolded, look.above)
     shown = list(islice(lines, MOST_LINES))
     if next(lines, None) is not None:

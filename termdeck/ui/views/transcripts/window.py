@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from termdeck.core.conversation import START, Route
 from termdeck.ui.text.spans import Line, plain
-from termdeck.ui.views.transcripts.sheet import Block
+from termdeck.ui.views.transcripts.sheet import EntryLines
 
 Place = tuple[Route, int]
 """An entry's route, and a line of it."""
@@ -13,7 +13,7 @@ Place = tuple[Route, int]
 
 class Window:
     def __init__(self) -> None:
-        self.blocks: dict[Route, Block] = {}
+        self.blocks: dict[Route, EntryLines] = {}
         self.marked = START
         """The route of the entry that keys act on. It is always in view."""
         self.height = 1
@@ -21,7 +21,7 @@ class Window:
         self._starts: dict[Route, int] = {}
         self._top = 0
 
-    def take(self, blocks: Sequence[Block]) -> None:
+    def take(self, blocks: Sequence[EntryLines]) -> None:
         """The line at the top stays there, as far as it still exists."""
         top = self.top
         self.blocks = {block.route: block for block in blocks}

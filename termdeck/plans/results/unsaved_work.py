@@ -20,7 +20,7 @@ from termdeck.workspace.worktrees.listing import (
 
 
 @dataclass(frozen=True)
-class Holdings:
+class UnsavedWork:
     worktrees: list[Linked]
     refs: list[str]
     branch_tip: str
@@ -49,10 +49,10 @@ def unsaved_files(run: Run, linked: Linked) -> list[str]:
     return [name for name in files if name != plan]
 
 
-def holdings_of(paths: Paths, run: Run) -> Holdings:
+def holdings_of(paths: Paths, run: Run) -> UnsavedWork:
     folder, project = trees_folder(paths, run), Path(run.project)
     if run.options.in_place or not os.path.lexists(project / ".git"):
-        return _coded(run, Holdings([], [], "", _strays(folder, []), ""), [])
+        return _coded(run, UnsavedWork([], [], "", _strays(folder, []), ""), [])
     trees = [one for one in linked_worktrees(project, {}) if one.path.is_relative_to(folder)]
     branch = branch_of(run)
     # A worktree on no branch shows a commit of the run's, which is judged with its branch.
@@ -73,7 +73,7 @@ def holdings_of(paths: Paths, run: Run) -> Holdings:
     losses += [f"the work on {counted(unfinished, 'unfinished step')}"] * bool(unfinished)
     if run.options.no_commit and run.tip != run.base and not branch.exists:
         losses.append("its uncommitted result")
-    found = Holdings(trees, refs, branch.head, losses + _strays(folder, trees), "")
+    found = UnsavedWork(trees, refs, branch.head, losses + _strays(folder, trees), "")
     return _coded(run, found, [*sorted(heads), *files, *(step.work for step in run.steps)])
 
 
@@ -85,6 +85,6 @@ def _strays(folder: Path, trees: list[Linked]) -> list[str]:
     return [f"the files in {path}" for path in sorted(unknown)]
 
 
-def _coded(run: Run, found: Holdings, details: list[str]) -> Holdings:
+def _coded(run: Run, found: UnsavedWork, details: list[str]) -> UnsavedWork:
     named = ascii((run.id, found.losses, details))
     return replace(found, code=hashlib.sha256(named.encode()).hexdigest()[:6])

@@ -14,7 +14,7 @@ T = TypeVar("T")
 _NICENESS = 10
 
 
-async def run_apart(call: Callable[[], T]) -> T:
+async def run_in_child(call: Callable[[], T]) -> T:
     """Returns or raises what `call` does. It goes there by pickle, and its result comes back so."""
     import asyncio
 
