@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Literal
 
+from termdeck.agents.folders import built_in_tables, declared_values
 from termdeck.agents.profile import Profile
 from termdeck.config.files import naming, read_toml
-from termdeck.config.schema import Table, as_table, build, canonical, unknown
+from termdeck.config.schema import Table, as_table, build, canonical, convert, unknown
 from termdeck.config.settings import Settings
 from termdeck.core.errors import UsageError
 from termdeck.core.text import nearest, one_line
 
-_FOLDER = Path(__file__).with_name("profiles")
 _GENERIC = Path(__file__).with_name("generic.toml")
+# These name code in an agent's folder, so a config may use only what some folder's profile does.
+_NAMING_CODE = ("channel", "conversation_file")
 
 
 class Profiles(Mapping[str, Profile]):
@@ -42,9 +45,7 @@ class Profiles(Mapping[str, Profile]):
 
 
 def load_profiles(settings: Settings) -> Profiles:
-    tables: dict[str, Table] = {}
-    for path in [*sorted(_FOLDER.glob("*.toml")), *_FOLDER.glob("dialogs/*.toml")]:
-        tables[path.stem] = {**tables.get(path.stem, {}), **read_toml(path)}
+    tables = dict(built_in_tables())
     with naming(settings.source):
         changed = []
         for written, table in as_table(settings.agents, "agents").items():
@@ -53,11 +54,14 @@ def load_profiles(settings: Settings) -> Profiles:
             like = str(own.pop("like", "")).lower()
             if like and like not in tables:
                 raise unknown(f"agent in `agents.{name}.like`:", "", like, tables)
+            for key in own.keys() & _NAMING_CODE:
+                choices = Literal[("none", *declared_values(key))]  # type: ignore[valid-type]
+                own[key] = convert(choices, own[key], f"agents.{name}.{key}")
             tables[name] = _overridden(tables.get(like or name, {"program": name}), own)
             changed.append(name)
         profiles = Profiles(tables)
         for name in changed:
-            profiles[name]  # The user's mistakes are told now, not at the first use.
+            profiles[name]  # Build it now, to report the user's mistakes at once.
     return profiles
 
 

@@ -7,11 +7,12 @@ from array import array
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from termdeck.agents.logs import codex_files, jsonl
+from termdeck.agents.codex import rollout_files
+from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Env, agent_folder
 from termdeck.agents.logs.fields import mapping, string
 from termdeck.agents.logs.formats import LOG_FORMATS
-from termdeck.agents.logs.ralph import FOLDER as RALPH_FOLDER
+from termdeck.agents.ralph.logs import FOLDER as RALPH_FOLDER
 
 MOVABLE = ("claude", "codex", "ralph")
 """OpenCode keeps all its conversations in one database, which is its own to write."""
@@ -50,7 +51,7 @@ def log_files(format: str, conversation: str, env: Env) -> LogFiles:
         return LogFiles()
     paths = [path for one in (log, *log.subagents) for path in (*one.earlier, one.path)]
     if format == "codex":
-        ancestors = (path for _, path, _ in codex_files.history(paths[0]) if path)
+        ancestors = (path for _, path, _ in rollout_files.history(paths[0]) if path)
         own, inherited = ({_plain_name(one): one for one in some} for some in (paths, ancestors))
     else:
         paths += filter(Path.is_file, [path.with_suffix(".meta.json") for path in paths[1:]])
@@ -76,9 +77,9 @@ def is_part_of(format: str, conversation: str, name: str) -> bool:
 
 
 def has_log(format: str, name: str, env: Env) -> bool:
-    if format == "codex" and (parts := codex_files.name_parts(name)):
+    if format == "codex" and (parts := rollout_files.name_parts(name)):
         home = agent_folder(env, "CODEX_HOME", ".codex")
-        return codex_files.file_of(home, parts[2] or parts[1]) is not None
+        return rollout_files.file_of(home, parts[2] or parts[1]) is not None
     return LOG_FORMATS[format].locate(conversation_in(format, name) or "", env) is not None
 
 

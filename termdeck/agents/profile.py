@@ -1,10 +1,11 @@
-"""What termdeck knows about one agent. It is data: `profiles/*.toml`, and the user's config."""
+"""What termdeck knows about one agent. It comes from `NAME/profile.toml` and the config."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from termdeck.agents.dialog_rules import DialogRule
+from termdeck.agents.folders import AgentModule, agents_with
 from termdeck.agents.rules import BoxRule, CommandRules, Keys, Pattern, StateRule, check_keys
 from termdeck.config.schema import required, setting, unknown
 from termdeck.core.daemon import python_module
@@ -14,9 +15,6 @@ Words = tuple[str, ...]
 SHELL = "shell"
 """The agent of every session that runs no coding agent."""
 
-
-LOG_FORMAT_NAMES = ("claude", "codex", "opencode", "ralph")
-"""Named here, since the readers are too heavy to import at every start."""
 _MODES = ("default", "ask", "edits", "read-only", "full")
 
 
@@ -25,9 +23,12 @@ def _known_modes(modes: Mapping[str, object]) -> None:
         raise unknown("permission mode", "", name, _MODES)
 
 
-def _known_format(name: str) -> None:
-    if name and name not in LOG_FORMAT_NAMES:
-        raise unknown("log format", "", name, LOG_FORMAT_NAMES)
+def _agent_with(module: AgentModule, what: str) -> Callable[[str], None]:
+    def check(name: str) -> None:
+        if name and name not in agents_with(module):
+            raise unknown(what, "", name, agents_with(module))
+
+    return check
 
 
 def _holding(placeholder: str) -> Callable[[Words], None]:
@@ -64,9 +65,16 @@ class Profile:
     tied_to_folder: bool = setting(
         False, "Whether a conversation, and each fork of it, always works in its first folder."
     )
-    log_format: str = setting("", "How its conversations are stored.", check=_known_format)
+    log_format: str = setting(
+        "", "The agent whose log format it writes.", check=_agent_with("logs", "log format")
+    )
     title_noise: Pattern | None = setting(None, "What to leave out of its titles.")
     headless: Words = setting((), "Arguments for one turn with no screen; the prompt is on stdin.")
+    headless_format: str = setting(
+        "",
+        "The agent whose headless output it prints. Empty means that of `log_format`.",
+        check=_agent_with("headless", "headless format"),
+    )
     usage: Literal["none", "tokens", "cost"] = setting("none", "What it reports of its spending.")
     fans_out: bool = setting(False, "It starts subagents by itself.")
     unreported_subagents: bool = setting(
@@ -80,7 +88,7 @@ class Profile:
     )
     own_checkpoints: bool = setting(False, "It takes its checkpoints by itself.")
     needs_provider: bool = setting(False, "It works only with an API key or a local model.")
-    channel: Literal["none", "claude-hook", "opencode-events", "ralph-hook"] = setting(
+    channel: str = setting(
         "none", "How it tells termdeck its requests exactly, and takes the answers."
     )
     logs_requests: Literal["none", "edits", "all"] = setting(
@@ -89,7 +97,7 @@ class Profile:
     conversation_title: Pattern | None = setting(
         None, "Finds in its title the conversation's `id`, the `start` of that, or its `name`."
     )
-    conversation_file: Literal["none", "claude"] = setting(
+    conversation_file: str = setting(
         "none", "The file in which each of its processes names its conversation."
     )
     clear_keys: Keys = setting(
@@ -120,6 +128,11 @@ class Profile:
         least=0,
         most=1000,
     )
+
+    @property
+    def dialect(self) -> str:
+        """The agent whose `headless.py` reads this one's output, if that agent has one."""
+        return self.headless_format or self.log_format
 
     @property
     def command(self) -> list[str]:

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from termdeck.agents.logs.base import Log
 from termdeck.agents.logs.jsonl import first_record
-from termdeck.agents.logs.ralph import logs_in
+from termdeck.agents.ralph.logs import logs_in
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.text import one_line

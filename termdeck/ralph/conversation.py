@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from functools import reduce
 
 from termdeck.agents.logs.fields import Json, string
-from termdeck.agents.logs.ralph import with_usage
+from termdeck.agents.ralph.logs import with_usage
 from termdeck.core.checkpoint import Position
 from termdeck.core.conversation import ToolStatus, Usage
 from termdeck.ralph.endings import PromptEnd, PromptOutcome

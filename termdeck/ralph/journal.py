@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from termdeck.agents.logs.fields import Json
-from termdeck.agents.logs.ralph import FOLDER
+from termdeck.agents.ralph.logs import FOLDER
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths, private_folder
 

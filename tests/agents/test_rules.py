@@ -10,9 +10,7 @@ from termdeck.agents.catalogue import load_profiles, profile_running
 from termdeck.agents.channels import PASSWORD_VARIABLE
 from termdeck.agents.input_box import read_input_box
 from termdeck.agents.launch import Launch, invocation
-from termdeck.agents.logs.formats import LOG_FORMATS
 from termdeck.agents.markers import is_echo, markers_in, plain_text
-from termdeck.agents.profile import LOG_FORMAT_NAMES
 from termdeck.agents.verdict import judge, trouble_named
 from termdeck.agents.view import view_of
 from termdeck.config.settings import load_settings
@@ -147,7 +145,6 @@ def test_the_hook_is_silent_with_no_server(paths, monkeypatch):
 
 
 def test_launches(profiles):
-    assert set(LOG_FORMAT_NAMES) == set(LOG_FORMATS)
     assert all(profile.title for profile in profiles.values())
     planned = invocation(profiles["opencode"], Launch(), "sh")
     assert planned.env[PASSWORD_VARIABLE] not in " ".join(planned.command)

@@ -128,7 +128,7 @@ def test_a_ten_megabyte_line_and_odd_characters(home, transcripts):
 def test_an_unreadable_log_is_reported_and_holds_up_no_other(home, transcripts, mocker):
     home.say("c", user("hello"))
     home.install("codex")
-    mocker.patch("termdeck.agents.logs.codex.CodexLogs.read", side_effect=OSError(5, "I/O error"))
+    mocker.patch("termdeck.agents.codex.logs.CodexLogs.read", side_effect=OSError(5, "I/O error"))
     [problem] = [problem for report in refreshed(transcripts) for problem in report.problems]
     assert problem.startswith("cannot read") and problem.endswith("I/O error")
     assert read(transcripts, "c") == ["user: hello"]

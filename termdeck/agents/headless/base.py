@@ -1,4 +1,4 @@
-"""What every agent's module here provides, as `DIALECT`. It is named after its log format."""
+"""The `Dialect` protocol. An agent's `headless.py` provides one as `DIALECT`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

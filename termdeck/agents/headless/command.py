@@ -8,7 +8,7 @@ from termdeck.core.errors import UsageError
 
 
 def dialect_of(profile: Profile) -> Dialect | None:
-    return dialect_named(profile.log_format) if profile.headless else None
+    return dialect_named(profile.dialect) if profile.headless else None
 
 
 def worker_invocation(profile: Profile, model: str, access: WorkerRights) -> Invocation:

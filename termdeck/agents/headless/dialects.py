@@ -1,11 +1,11 @@
 """Find an agent's dialect, and read its output with it."""
 
-import importlib
 import os
 from collections import deque
 from contextlib import suppress
 from pathlib import Path
 
+from termdeck.agents.folders import agent_module
 from termdeck.agents.headless.base import Dialect, HeadlessResult
 from termdeck.agents.logs.fields import parse_object
 
@@ -18,9 +18,8 @@ _CHARACTERS_SHOWN = 4000
 
 
 def dialect_named(name: str) -> Dialect | None:
-    if not (name.isidentifier() and Path(__file__).with_name(f"{name}.py").exists()):
-        return None
-    return getattr(importlib.import_module(f"{__package__}.{name}"), "DIALECT", None)
+    module = agent_module(name, "headless")
+    return module.DIALECT if module else None
 
 
 class OutputReader:

@@ -3,16 +3,13 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 
+from termdeck.agents.folders import agent_module, agents_with
 from termdeck.agents.logs.base import LogFormat
-from termdeck.agents.logs.claude import ClaudeLogs
-from termdeck.agents.logs.codex import CodexLogs
-from termdeck.agents.logs.opencode import OpenCodeLogs
-from termdeck.agents.logs.ralph import RalphLogs
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 
 LOG_FORMATS: Mapping[str, LogFormat] = MappingProxyType(
-    {"claude": ClaudeLogs(), "codex": CodexLogs(), "opencode": OpenCodeLogs(), "ralph": RalphLogs()}
+    {agent: module.LOGS for agent in agents_with("logs") if (module := agent_module(agent, "logs"))}
 )
 LOG_VARIABLES = ("HOME", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "XDG_DATA_HOME", "OPENCODE_DB")
 """All that the formats read of an environment."""

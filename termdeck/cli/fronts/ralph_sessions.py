@@ -6,7 +6,7 @@ from dataclasses import asdict
 import click
 
 from termdeck.agents.logs.base import Log
-from termdeck.agents.logs.ralph import RalphLogs
+from termdeck.agents.ralph.logs import RalphLogs
 from termdeck.cli.printing import print_json, print_result
 from termdeck.core.paths import Paths
 from termdeck.core.text import age, one_line, visible

@@ -8,7 +8,6 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from termdeck.agents.logs import opencode_parts
 from termdeck.agents.logs.base import (
     BATCH_BYTES,
     Batch,
@@ -22,6 +21,7 @@ from termdeck.agents.logs.base import (
     subagent_call,
 )
 from termdeck.agents.logs.fields import Json, count, mapping, number, parse_object, string
+from termdeck.agents.opencode import log_parts
 from termdeck.core.conversation import Details, Entry, EntryKind, Rewind, Usage
 
 _TAIL_MESSAGES = 400
@@ -180,7 +180,7 @@ class _DatabasePass:
             entries, parts = self._read_message(key, number(created) / 1000, message)
             if is_subagent:
                 entries = [in_subagent(entry, name, cursor.calls[id]) for entry in entries]
-                ended = opencode_parts.ends_turn(message, parts)
+                ended = log_parts.ends_turn(message, parts)
             else:
                 self._note_standing(key, message, parts, entries)
             self._entries += entries
@@ -196,15 +196,15 @@ class _DatabasePass:
         for key, created, data in self._database.execute(_PARTS, (id,)):
             self._size += len(string(data))
             parts.append(part := parse_object(string(data)))
-            entries += opencode_parts.part_entries(key, number(created) / 1000, part, message)
-            self._cursor.denied_at = max(self._cursor.denied_at, opencode_parts.denied_at(part))
-            if subagent := opencode_parts.subagent_of(part):
+            entries += log_parts.part_entries(key, number(created) / 1000, part, message)
+            self._cursor.denied_at = max(self._cursor.denied_at, log_parts.denied_at(part))
+            if subagent := log_parts.subagent_of(part):
                 self._cursor.calls.setdefault(subagent, key)
-        return [*entries, *opencode_parts.failure_entries(id, time, message)], parts
+        return [*entries, *log_parts.failure_entries(id, time, message)], parts
 
     def _note_standing(self, id: str, message: Json, parts: list[Json], said: list[Entry]) -> None:
         cursor = self._cursor
-        cursor.interrupted = opencode_parts.cuts_turn_short(message, parts)
+        cursor.interrupted = log_parts.cuts_turn_short(message, parts)
         if message.get("summary") is True and not message.get("error"):
             completed = number(mapping(message.get("time")).get("completed")) / 1000
             cursor.compacted_at = completed or cursor.compacted_at
@@ -253,3 +253,6 @@ def _subagent_name(session: Json) -> str:
     title = string(session.get("title"))
     named = _SUBAGENT_TITLE.fullmatch(title)
     return f"{named[2]} ({named[1]})" if named else title or "subagent"
+
+
+LOGS = OpenCodeLogs()

@@ -12,7 +12,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from termdeck.agents.logs import codex_calls, jsonl
+from termdeck.agents.codex import log_calls
+from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.fields import (
     Json,
     content_text,
@@ -105,7 +106,7 @@ class CodexParser(jsonl.Parser):
             case "custom_tool_call" | "function_call" | "local_shell_call":
                 key = string(payload.get("call_id")) or jsonl.digest(record)
                 self.cursor.busy = True
-                for index, call in enumerate(codex_calls.requested(payload)):
+                for index, call in enumerate(log_calls.requested(payload)):
                     entry = Entry(
                         f"{key}#{index}" if index else key, EntryKind.TOOL, "", time, call
                     )
@@ -114,7 +115,7 @@ class CodexParser(jsonl.Parser):
             case "custom_tool_call_output" | "function_call_output":
                 yield from self._output(string(payload.get("call_id")), payload.get("output"))
             case "web_search_call":
-                search = codex_calls.web_search(payload)
+                search = log_calls.web_search(payload)
                 yield Entry(key or jsonl.digest(record), EntryKind.TOOL, time=time, tool=search)
             case "reasoning":
                 summary = content_text(payload.get("summary"), separator="\n\n")
@@ -175,7 +176,7 @@ class CodexParser(jsonl.Parser):
         for entry in [one for one in calls.values() if key in (one.key, one.key.split("#")[0])]:
             if entry.tool:
                 # It is kept a while, because the item of a denied or slow command follows.
-                call = codex_calls.answered(entry.tool, output)
+                call = log_calls.answered(entry.tool, output)
                 calls[entry.key] = replace(entry, tool=call)
                 yield calls[entry.key]
                 self._note_denial(call)
@@ -208,24 +209,24 @@ class CodexParser(jsonl.Parser):
                     key, EntryKind.THINKING, "\n\n".join(strings(item.get("summary_text"))), time
                 )
             case "WebSearch", _:
-                yield Entry(key, EntryKind.TOOL, time=time, tool=codex_calls.web_search(item))
+                yield Entry(key, EntryKind.TOOL, time=time, tool=log_calls.web_search(item))
             case "SubAgentActivity", "started":
                 self._note_subagent(string(item.get("agent_thread_id")), key)
             case "SubAgentActivity", "completed" | "interrupted":
                 self.cursor.reported[string(item.get("agent_thread_id"))] = False, time
-            case _ if call := codex_calls.completed(item):
+            case _ if call := log_calls.completed(item):
                 self._note_denial(call)
                 yield self._instead_of_request(call, key, time)
 
     def _instead_of_request(self, call: ToolCall, key: str, time: float) -> Entry:
         calls = self.cursor.calls
-        asked = [k for k, c in calls.items() if c.tool and codex_calls.is_request_of(c.tool, call)]
+        asked = [k for k, c in calls.items() if c.tool and log_calls.is_request_of(c.tool, call)]
         if key in calls:
             asked = [key]
         if not asked:
             return Entry(key, EntryKind.TOOL, time=time, tool=call)
         # A script's MCP calls end in order. Of two like commands, the earlier has had its output.
-        request = calls.pop(asked[0 if call.name.startswith(codex_calls.MCP) else -1])
+        request = calls.pop(asked[0 if call.name.startswith(log_calls.MCP) else -1])
         return replace(request, tool=call)
 
 

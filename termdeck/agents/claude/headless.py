@@ -2,8 +2,8 @@
 
 import textwrap
 
+from termdeck.agents.claude.log_records import total_usage
 from termdeck.agents.headless.base import Grant, HeadlessResult, WorkerRights, tool_line
-from termdeck.agents.logs.claude_records import total_usage
 from termdeck.agents.logs.fields import Json, count, mapping, mappings, number, string
 
 _MODES = {"read-only": "manual", "edits": "acceptEdits", "full": "bypassPermissions"}

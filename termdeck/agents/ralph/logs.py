@@ -105,3 +105,6 @@ class _Parser(jsonl.Parser):
             diff = string(record.get("diff")) or entry.tool.diff
             tool = replace(entry.tool, result=string(record.get("text")), status=status, diff=diff)
             yield replace(entry, tool=tool)
+
+
+LOGS = RalphLogs()

@@ -2,7 +2,7 @@
 
 from termdeck.agents.headless.base import Grant, HeadlessResult, WorkerRights, tool_line
 from termdeck.agents.logs.fields import Json, mapping, string
-from termdeck.agents.logs.ralph import with_usage
+from termdeck.agents.ralph.logs import with_usage
 from termdeck.core.conversation import Usage
 
 

@@ -4,9 +4,9 @@ import glob
 from collections.abc import Iterator
 from pathlib import Path
 
+from termdeck.agents.claude.log_records import ClaudeParser, ModelCallParser
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Batch, Env, Log, agent_folder, newest
-from termdeck.agents.logs.claude_records import ClaudeParser, ModelCallParser
 from termdeck.agents.logs.fields import count, parse_object, string
 from termdeck.agents.logs.threads import Origin, ThreadedLogs, key_in, with_subagents
 
@@ -61,3 +61,6 @@ def _conversation_log(path: Path) -> Log | None:
         for file in sorted(folder.rglob(f"{_SUBAGENT}*.jsonl"))
     ]
     return with_subagents(log, [*subagents, jsonl.file_log(_MODEL_CALLS, folder / _MODEL_CALLS)])
+
+
+LOGS = ClaudeLogs()

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from termdeck.agents.logs import codex_files, jsonl
+from termdeck.agents.codex import rollout_files
+from termdeck.agents.codex.log_records import CodexParser
+from termdeck.agents.codex.rollout_files import Rollouts
+from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Batch, Env, Log, agent_folder
-from termdeck.agents.logs.codex_files import Rollouts
-from termdeck.agents.logs.codex_records import CodexParser
 from termdeck.agents.logs.fields import count, mapping, moment, parse_object, string
 from termdeck.agents.logs.threads import Origin, ThreadedLogs
 from termdeck.core.conversation import Details, Entry, EntryKind
@@ -33,7 +34,7 @@ class CodexLogs(ThreadedLogs):
 
     def origin(self, subagent: Log) -> Origin:
         try:
-            meta = codex_files.meta(subagent.path)
+            meta = rollout_files.meta(subagent.path)
         except OSError:
             meta = {}
         source = mapping(meta.get("source")).get("subagent")
@@ -49,7 +50,7 @@ class CodexLogs(ThreadedLogs):
         parser = CodexParser(start)
         if is_subagent:
             # A subagent's file may begin with a copy of its parent's history.
-            parser.first = count(codex_files.meta(files[0]).get("subagent_history_start_ordinal"))
+            parser.first = count(rollout_files.meta(files[0]).get("subagent_history_start_ordinal"))
         elif (at, start.offset) == (0, 0):
             # These carry no cursor: a reader that stops among them starts over.
             for entries in _inherited(files[0], start):
@@ -88,7 +89,7 @@ def _resumed(files: list[Path], stored: str) -> tuple[int, jsonl.Cursor]:
 def _inherited(path: Path, cursor: jsonl.Cursor) -> Iterator[list[Entry]]:
     """A fork's log holds no history. That is in its ancestors' logs, each up to an ordinal."""
     stretches: list[tuple[Path, int]] = []
-    for rollout, file, end in codex_files.history(path):
+    for rollout, file, end in rollout_files.history(path):
         if file is None:
             gone = f"Forked from {rollout}, whose log is gone"
             yield [Entry(f"fork:{rollout}", EntryKind.NOTICE, gone)]
@@ -103,3 +104,6 @@ def _inherited(path: Path, cursor: jsonl.Cursor) -> Iterator[list[Entry]]:
             if parser.ended:
                 break
         yield list(parser.abandon_calls())
+
+
+LOGS = CodexLogs()

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from termdeck.agents.claude.log_messages import from_others, tagged, without_context
 from termdeck.agents.logs import jsonl
-from termdeck.agents.logs.claude_messages import from_others, tagged, without_context
 from termdeck.agents.logs.fields import (
     Json,
     content_text,
