@@ -20,6 +20,7 @@ from termdeck.terminal.input import InputDecoder
 from termdeck.terminal.painter import Painter
 from termdeck.ui.appearance import Appearance
 from termdeck.ui.client import Client
+from termdeck.ui.feature import all_features
 from termdeck.ui.frames import Frames
 from termdeck.ui.keyboard import Keyboard
 from termdeck.ui.outlet import Outlet
@@ -51,8 +52,10 @@ class Attached:
         self._appearance = context.deck.part(Appearance)
         self._depth, self._colours = outer.depth_of(context.env), OuterColours()
         self._outlet = outlet
-        client = self.client = Client(context, registry, self._styles(), write)
-        root = self._root = Root(client)
+        features = all_features()
+        actions = {name: act for one in features for name, act in one.actions.items()}
+        client = self.client = Client(context, registry, actions, self._styles(), write)
+        root = self._root = Root(client, features)
         self._screen = ClientScreen(write, size, self._painter())
         self._presence = Presence(client, root)
         self._frames = Frames(client, root, self._screen, outlet, self._presence.update)
@@ -72,7 +75,7 @@ class Attached:
         client.listen(Closed, self._session_closed)
         write(outer.ENTER + b"\x1b[?25l" + outer.QUERIES)
         self._lead()
-        for feature in client.features:
+        for feature in features:
             if feature.attached:
                 feature.attached(client)
         client.redraw()

@@ -1,13 +1,14 @@
 """The tab bar at the top, and the hint bar at the bottom."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from termdeck.config.keymap import Keymap
 from termdeck.deck.projects import Projects
 from termdeck.terminal.events import Mouse
 from termdeck.ui.badges import most_urgent
 from termdeck.ui.client import Client
+from termdeck.ui.feature import Feature
 from termdeck.ui.keynames import Hint, hint_line, spelled
 from termdeck.ui.tab_labels import ShownTab, tab_labels
 from termdeck.ui.text import spans
@@ -61,16 +62,18 @@ class TabBar(View):
 
 
 class HintBar(View):
-    def __init__(self, client: Client, hints: Callable[[], list[Hint]]) -> None:
+    def __init__(
+        self, client: Client, features: Sequence[Feature], hints: Callable[[], list[Hint]]
+    ) -> None:
         super().__init__(client)
-        self._hints = hints
+        self._features, self._hints = features, hints
 
     def lines(self, width: int, height: int) -> list[Line]:
         client = self.client
         left: Line = [("text", " ")]
         if client.after_prefix:
             left += [("match", " prefix "), ("text", " ")]
-        figures = [figure for one in client.features if one.status for figure in one.status(client)]
+        figures = [figure for one in self._features if one.status for figure in one.status(client)]
         shown = [line for _, line in sorted(figures, key=lambda figure: figure[0])]
         shown[:0] = [
             clip([("accent", f"◌ {what}…")], width // 3) for what in client.waiting_for[:1]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterator
+from collections.abc import Callable, Coroutine, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from termdeck.commands.context import Context
 from termdeck.commands.dispatch import run_command
@@ -20,11 +20,8 @@ from termdeck.deck.session import Session
 from termdeck.terminal import outer
 from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.keyboard import encode_input
-from termdeck.ui.feature import features
+from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.styles import Styles
-
-if TYPE_CHECKING:
-    from termdeck.ui.view import View
 
 E = TypeVar("E")
 
@@ -53,7 +50,12 @@ class Copied:
 
 class Client:
     def __init__(
-        self, context: Context, registry: Registry, styles: Styles, write: Callable[[bytes], None]
+        self,
+        context: Context,
+        registry: Registry,
+        actions: Mapping[str, Callable[[Client], object]],
+        styles: Styles,
+        write: Callable[[bytes], None],
     ) -> None:
         self.deck = context.deck
         self.viewpoint = self.deck.tabs.viewpoint.copy()
@@ -62,11 +64,11 @@ class Client:
         self.styles = styles
         self.write = write
         """Sends bytes to the user's terminal as they are."""
-        self.features = features()
-        self.actions = {name: act for one in self.features for name, act in one.actions.items()}
-        self.views: list[View] = []
+        self.actions = actions
+        """What the keys after the prefix do, by their names in the keymap."""
+        self.views: list[ScreenPart] = []
         """Dialogs and full-screen views; the last is on top, and has the keyboard."""
-        self.pane_views: dict[str, View] = {}
+        self.pane_views: dict[str, ScreenPart] = {}
         """By session: what is shown inside its pane instead of its screen."""
         self.sidebar_shown = self.deck.settings[SidebarSettings].show
         self.in_sidebar = False
@@ -75,7 +77,7 @@ class Client:
         self.copied = Copied(self.deck) if context.read_only else self.deck.part(Copied)
         self.waiting_for: list[str] = []
         """What is under way that the user asked for, oldest first."""
-        self.keyboard_view: Callable[[], View | None] = lambda: None
+        self.keyboard_view: Callable[[], ScreenPart | None] = lambda: None
         """The view that has the keyboard; None when a program has it."""
         self.redraw: Callable[[], None] = lambda: None
         self.repaint: Callable[[], None] = lambda: None
@@ -100,17 +102,17 @@ class Client:
 
     # --- Views ---
 
-    def open(self, view: View) -> None:
+    def open(self, view: ScreenPart) -> None:
         self.views.append(view)
         self.redraw()
 
-    def open_in_pane(self, session: Session, view: View) -> None:
+    def open_in_pane(self, session: Session, view: ScreenPart) -> None:
         if before := self.pane_views.get(session.id):
             self.close(before)
         self.pane_views[session.id] = view
         self.redraw()
 
-    def close(self, view: View) -> None:
+    def close(self, view: ScreenPart) -> None:
         if view in self.views or view in self.pane_views.values():
             self.views = [one for one in self.views if one is not view]
             self.pane_views = {key: one for key, one in self.pane_views.items() if one is not view}

@@ -1,19 +1,14 @@
 """How a module in `features/` adds to the deck. Import views where they are opened."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 from termdeck.core.discovery import modules_of
+from termdeck.ui.client import Client
+from termdeck.ui.panel import Panel
 from termdeck.ui.text.spans import Line
 
-if TYPE_CHECKING:
-    from termdeck.ui.client import Client
-    from termdeck.ui.panel import Panel
-
-Action = Callable[["Client"], object]
+Action = Callable[[Client], object]
 
 
 @dataclass(frozen=True)
@@ -27,5 +22,5 @@ class Feature:
     """Called once for each new client."""
 
 
-def features() -> list[Feature]:
+def all_features() -> list[Feature]:
     return [module.FEATURE for module in modules_of("termdeck.ui.features")]

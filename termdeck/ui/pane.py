@@ -11,9 +11,10 @@ from termdeck.terminal.rows import Row
 from termdeck.ui.badges import badge, since
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import hint_line, key_of
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.box import HEAVY, ROUND, edge
 from termdeck.ui.text.spans import Line, wrap
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import View
 
 _TYPING_SECONDS = 0.6
 

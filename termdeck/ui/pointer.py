@@ -15,7 +15,7 @@ from termdeck.terminal.keyboard import encode_input
 from termdeck.ui.client import Client
 from termdeck.ui.pane import Border, Pane
 from termdeck.ui.root import Root
-from termdeck.ui.view import View
+from termdeck.ui.screen_part import ScreenPart
 
 _WHEEL_UP = 4
 _DOUBLE_CLICK_SECONDS = 0.4
@@ -83,7 +83,7 @@ class Pointer:
         self._client.in_sidebar = False
         self._client.deck.tabs.focus(self._client.viewpoint, session.id)
 
-    def _in_view(self, view: View, rect: Rect, event: Mouse) -> None:
+    def _in_view(self, view: ScreenPart, rect: Rect, event: Mouse) -> None:
         if event.action != "move":
             view.mouse(_within(rect, event))
             if self._double:

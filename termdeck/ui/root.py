@@ -1,5 +1,6 @@
 """The whole screen of one client: which view goes where."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 import urwid
@@ -10,10 +11,11 @@ from termdeck.deck.session import Session
 from termdeck.ui.bars import HintBar, MessageBar, PrefixKeys, TabBar, prefix_hints
 from termdeck.ui.canvas import RowsCanvas
 from termdeck.ui.client import Client
+from termdeck.ui.feature import Feature
 from termdeck.ui.keynames import Hint, key_of, spelled
 from termdeck.ui.pane import Border, Pane
+from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.sidebar import Sidebar
-from termdeck.ui.view import View
 from termdeck.ui.views.welcome import Welcome
 
 _LEAST_LINES_FOR_BARS = 6
@@ -24,15 +26,18 @@ class Root(urwid.Widget):
     _sizing = frozenset([urwid.Sizing.BOX])
     no_cache: ClassVar = ["render"]
 
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, features: Sequence[Feature]) -> None:
         super().__init__()
         self._client = client
-        self.sidebar = Sidebar(client)
+        self.sidebar = Sidebar(client, features)
         self._tab_bar, self._welcome = TabBar(client), Welcome(client)
-        self._hint_bar, self._message_bar = HintBar(client, self._hints), MessageBar(client)
+        self._hint_bar, self._message_bar = (
+            HintBar(client, features, self._hints),
+            MessageBar(client),
+        )
         self._prefix_keys = PrefixKeys(client)
         self._panes: dict[Session, tuple[Border, Pane]] = {}
-        self.placed: list[tuple[View, Rect]] = []
+        self.placed: list[tuple[ScreenPart, Rect]] = []
         """The last frame, from the bottom up."""
         self.bare: dict[Session, tuple[Pane, Rect]] = {}
         """The panes that the last frame showed with nothing over them."""
@@ -50,7 +55,7 @@ class Root(urwid.Widget):
             self._panes[session] = Border(self._client, session), Pane(self._client, session)
         return self._panes[session]
 
-    def keyboard_view(self) -> View | None:
+    def keyboard_view(self) -> ScreenPart | None:
         """The view that has the keyboard; None when a program has it."""
         client = self._client
         if client.views:
@@ -85,7 +90,7 @@ class Root(urwid.Widget):
         side = self._sidebar_width(width)
         beside = side if client.sidebar_shown and self._has_room(width) else 0
         client.viewpoint.area = area = Rect(beside, bars, width - beside, height - 2 * bars)
-        placed: list[tuple[View, Rect]] = [(self._tab_bar, Rect(beside, 0, area.width, bars))]
+        placed: list[tuple[ScreenPart, Rect]] = [(self._tab_bar, Rect(beside, 0, area.width, bars))]
         placed += self._tiles(area) or [(self._welcome, area)]
         if beside or client.in_sidebar:
             placed.append((self.sidebar, body._replace(width=side)))
@@ -108,9 +113,9 @@ class Root(urwid.Widget):
         chosen = self._client.deck.settings[SidebarSettings].width
         return min(width, chosen or min(max(26, width // 5), 38))
 
-    def _tiles(self, area: Rect) -> list[tuple[View, Rect]]:
+    def _tiles(self, area: Rect) -> list[tuple[ScreenPart, Rect]]:
         client, deck = self._client, self._client.deck
-        placed: list[tuple[View, Rect]] = []
+        placed: list[tuple[ScreenPart, Rect]] = []
         shown = {
             deck.sessions.open[key]: r for key, r in deck.tabs.shown(client.viewpoint, area).items()
         }

@@ -4,7 +4,7 @@ import time
 
 from termdeck.config.sections.inbox import InboxSettings
 from termdeck.ui.client import Client
-from termdeck.ui.view import Handler
+from termdeck.ui.screen_part import Handler
 
 
 class Settling:

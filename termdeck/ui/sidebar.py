@@ -9,12 +9,14 @@ from functools import partial
 
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
+from termdeck.ui.feature import Feature
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.panel import Item, Panel
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.settling import Settling
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
-from termdeck.ui.view import Handler, View, list_step
+from termdeck.ui.view import View, list_step
 
 _MARGIN = 2
 _PAGE = 8
@@ -42,9 +44,9 @@ def shares(wants: Sequence[int], first: Sequence[bool], room: int) -> list[int]:
 
 
 class Sidebar(View):
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, features: Sequence[Feature]) -> None:
         super().__init__(client)
-        made = (make(client) for feature in client.features for make in feature.panels)
+        made = (make(client) for feature in features for make in feature.panels)
         self._panels = sorted(made, key=lambda panel: panel.order)
         self._width = 30
         self._selected: tuple[Panel, str] | None = None

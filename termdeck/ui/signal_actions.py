@@ -10,9 +10,9 @@ from termdeck.core.text import age, one_line
 from termdeck.inbox.signals import Signals
 from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.settling import Settling
 from termdeck.ui.text.spans import Line, cells
-from termdeck.ui.view import Handler
 
 CHOICE_KEYS = 9
 

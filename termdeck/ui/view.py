@@ -1,23 +1,17 @@
 """What every part of the screen is: an urwid widget that draws lines, and acts on named keys."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Sequence
+from typing import ClassVar
 
 import urwid
 
-from termdeck.deck.layout import Rect
-from termdeck.terminal.events import Key, Mouse, Paste
+from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.rows import Row
 from termdeck.ui.canvas import RowsCanvas
+from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, spelled
+from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.text.spans import Line
-
-if TYPE_CHECKING:
-    from termdeck.ui.client import Client
-
-Handler = Callable[[], object]
 
 
 def list_step(action: str, page: int, count: int) -> int:
@@ -27,18 +21,11 @@ def list_step(action: str, page: int, count: int) -> int:
     return downs.get(action, 0) - ups.get(action, 0)
 
 
-class View(urwid.Widget):
-    """The action `page-up` of one of its `modes` calls its method `on_page_up`, if it has one."""
-
-    _sizing = frozenset([urwid.Sizing.BOX])
+class View(ScreenPart):
     no_cache: ClassVar = ["render"]
 
-    modes: tuple[str, ...] = ()
-    """The modes of the keymap that apply here; the first to have a key wins."""
     takes_text = False
     """Printable keys are text here, whatever they are bound to."""
-    numbers_panes = False
-    """While it is open, each pane's border shows its number."""
 
     def __init__(self, client: Client) -> None:
         super().__init__()
@@ -47,10 +34,6 @@ class View(urwid.Widget):
         self._failing = False
 
     # --- Drawing ---
-
-    def place(self, area: Rect) -> Rect:
-        """The part of `area` that it covers."""
-        return area
 
     def lines(self, width: int, height: int) -> Sequence[Line]:
         return ()
@@ -71,10 +54,6 @@ class View(urwid.Widget):
         return RowsCanvas(rows, (width, height), self.cursor if focus else None)
 
     # --- Input ---
-
-    def handler(self, action: str) -> Handler | None:
-        """What `action` does right now; None when it does nothing."""
-        return getattr(self, "on_" + action.replace("-", "_"), None)
 
     def press(self, key: Key) -> None:
         if not (self.takes_text and key.text):
@@ -98,14 +77,7 @@ class View(urwid.Widget):
         else:
             self.client.say("nothing here takes text, so nothing was pasted", error=True)
 
-    def mouse(self, event: Mouse) -> None:
-        """Its position counts from the view's corner, and may lie outside."""
-
-    def double_click(self, event: Mouse) -> None:
-        """Follows `mouse` for the second press."""
-
     def hints(self) -> list[Hint]:
-        """The keys that work right now."""
         hints: dict[str, str] = {}
         for mode in self.modes:
             for binding in self.client.keymap.modes[mode].bindings:
@@ -115,14 +87,10 @@ class View(urwid.Widget):
         return list(hints.items())
 
     def help_hint(self) -> Hint | None:
-        """The key that shows the rest of its keys."""
         (binding,) = self.client.keymap.modes["view"].bindings
         if self.takes_text or not binding.keys:
             return None
         return spelled(binding.keys[0]), binding.hint
-
-    def closed(self) -> None:
-        """It has left the screen for good: stop listening, and cancel what it started."""
 
     def close(self) -> None:
         self.client.close(self)

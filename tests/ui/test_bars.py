@@ -15,10 +15,10 @@ from termdeck.ui.text.spans import plain, width
 @pytest.mark.parametrize("figures", [[], [(0, [("text", "2 working")]), (1, [("text", "3M")])]])
 def test_a_hint_is_shown_whole_or_not_at_all(figures):
     feature = SimpleNamespace(status=lambda _: figures)
-    client = SimpleNamespace(
-        after_prefix=False, features=[feature], waiting_for=[], keymap=build_keymap({})
+    client = SimpleNamespace(after_prefix=False, waiting_for=[], keymap=build_keymap({}))
+    bar = HintBar(
+        client, [feature], lambda: [("/", "search"), ("y", "copy"), ("?", "keys"), ("Esc", "back")]
     )
-    bar = HintBar(client, lambda: [("/", "search"), ("y", "copy"), ("?", "keys"), ("Esc", "back")])
     for columns in range(len(" Esc back "), 60):
         text = plain(bar.lines(columns, 1)[0])
         assert "Esc back" in text

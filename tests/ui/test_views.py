@@ -1,7 +1,7 @@
 import re
 
 from termdeck.config.keymap import default_modes
-from termdeck.ui.feature import features
+from termdeck.ui.feature import all_features
 from tests.harness.agents import await_request, install_fake, start_agent, submit
 
 
@@ -10,7 +10,7 @@ def test_every_deck_key_has_its_action():
     bound = {
         b.action for name in ("deck", "empty", "ended", "guarded") for b in modes[name].bindings
     }
-    assert bound == {name for feature in features() for name in feature.actions}
+    assert bound == {name for feature in all_features() for name in feature.actions}
 
 
 def test_the_dialog_starts_an_agent_with_every_choice(termdeck):

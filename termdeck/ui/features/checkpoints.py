@@ -80,12 +80,12 @@ async def _list(client: Client) -> None:
 
 async def _undo_turn(client: Client) -> None:
     from termdeck.commands.handlers.checkpoint_reverts import last_turn
-    from termdeck.ui.views.checkpoint_diffs import reading
+    from termdeck.ui.views.checkpoint_history import read_history
     from termdeck.ui.views.checkpoint_revert import RevertView
 
     session, root = client.session, await _root(client)
     agent = session.id if session and session.is_agent else None
-    number = await reading(client, root, lambda history: last_turn(history, agent))
+    number = await read_history(client, root, lambda history: last_turn(history, agent))
     client.open(RevertView(client, root, int(number), undo=True))
 
 

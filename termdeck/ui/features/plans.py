@@ -78,16 +78,21 @@ def _show_run(client: Client) -> None:
         _runs(client)  # A draft's author or critic.
 
 
-def _run_plan(client: Client) -> None:
-    from termdeck.ui.views.plans.start import RunForm, open_form
+async def _run_plan(client: Client) -> None:
+    from termdeck.ui.views.agent_choice import find_lacks
+    from termdeck.ui.views.plans.start import RunForm, plan_folder
 
-    client.spawn(open_form(client, RunForm))
+    folder, lacks = await plan_folder(client), await find_lacks(client)
+    client.open(RunForm(client, folder, lacks, partial(_open_run, client)))
 
 
-def _draft_plan(client: Client) -> None:
-    from termdeck.ui.views.plans.start import DraftForm, open_form
+async def _draft_plan(client: Client) -> None:
+    from termdeck.ui.views.agent_choice import find_lacks
+    from termdeck.ui.views.plans.runs import open_draft
+    from termdeck.ui.views.plans.start import DraftForm, plan_folder
 
-    client.spawn(open_form(client, DraftForm))
+    folder, lacks = await plan_folder(client), await find_lacks(client)
+    client.open(DraftForm(client, folder, lacks, partial(open_draft, client)))
 
 
 def _prune_runs(client: Client) -> None:
@@ -104,8 +109,8 @@ FEATURE = Feature(
     {
         "runs": _runs,
         "show-run": _show_run,
-        "run-plan": _run_plan,
-        "draft-plan": _draft_plan,
+        "run-plan": lambda client: client.spawn(_run_plan(client)),
+        "draft-plan": lambda client: client.spawn(_draft_plan(client)),
         "prune-runs": _prune_runs,
     },
     (RunsPanel,),

@@ -35,12 +35,14 @@ async def _worktrees(client: Client) -> None:
 
 
 async def _finish(client: Client) -> None:
-    from termdeck.ui.views.git.finish import open_finish
+    from termdeck.ui.views.git.finish import WorktreeActions, open_finish
+    from termdeck.ui.views.git.view import GitView
     from termdeck.ui.views.projects import folder_here
     from termdeck.workspace.worktrees.registry import NoSuchWorktree
 
+    actions = WorktreeActions(client, lambda root: client.open(GitView(client, root)))
     try:
-        await open_finish(client, await folder_here(client))
+        await open_finish(actions, await folder_here(client))
     except NoSuchWorktree as error:
         key = chord(client.keymap, "worktrees") or "the palette"
         raise TermdeckError(f"this pane is in no worktree; {key} lists them") from error

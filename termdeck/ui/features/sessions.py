@@ -16,9 +16,9 @@ from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.keynames import chord, hint_line
 from termdeck.ui.panel import Item, Panel
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.session_actions import close_session, rename_session, reopen_session
 from termdeck.ui.text.spans import Line, clip, spread, wrap
-from termdeck.ui.view import Handler
 
 _CLOSED_SHOWN = 3
 """While the sidebar has the keyboard, more are listed."""

@@ -14,9 +14,9 @@ from termdeck.ui.badges import since
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.panel import Item, Panel
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.signal_actions import Answering, headline, refusal, waited
 from termdeck.ui.text.spans import Line, clip, spread, wrap
-from termdeck.ui.view import Handler
 
 _TEXT_LINES = 4
 _PAST_SHOWN = 3

@@ -3,12 +3,10 @@
 import asyncio
 from collections.abc import Callable
 from pathlib import Path
-from typing import cast
 
-from termdeck.core.discovery import resolve
 from termdeck.turns.checkpoints.service import TurnCheckpoints
 from termdeck.ui.client import Client
-from termdeck.ui.feature import Action, Feature
+from termdeck.ui.feature import Feature
 from termdeck.ui.view import View
 
 
@@ -26,15 +24,38 @@ async def _root(client: Client) -> Path:
     return await asyncio.to_thread(workspace_root, Path(folder))
 
 
-def _opens(view: str) -> Action:
-    async def show(client: Client) -> None:
-        kind = cast(Callable[[Client, Path], View], resolve(f"termdeck.ui.views.{view}"))
+def _open(client: Client, make_view: Callable[[Client, Path], View]) -> None:
+    async def show() -> None:
         root, before = await _root(client), set(client.running)
-        client.open(kind(client, root))
+        client.open(make_view(client, root))
         if loading := client.running - before:
             await asyncio.wait(loading)  # Keys that are typed ahead wait for this task.
 
-    return lambda client: client.spawn(show(client))
+    client.spawn(show())
+
+
+def _files(client: Client) -> None:
+    from termdeck.ui.views.files.tree import TreeView
+
+    _open(client, TreeView)
+
+
+def _find_file(client: Client) -> None:
+    from termdeck.ui.views.files.finder import Finder
+
+    _open(client, Finder)
+
+
+def _search_files(client: Client) -> None:
+    from termdeck.ui.views.files.viewer import file_search
+
+    _open(client, file_search)
+
+
+def _git(client: Client) -> None:
+    from termdeck.ui.views.git.view import GitView
+
+    _open(client, GitView)
 
 
 def _open_path(client: Client) -> None:
@@ -45,10 +66,10 @@ def _open_path(client: Client) -> None:
 
 FEATURE = Feature(
     {
-        "files": _opens("files.tree:TreeView"),
-        "find-file": _opens("files.finder:Finder"),
-        "search-files": _opens("files.search:SearchView"),
-        "git": _opens("git.view:GitView"),
+        "files": _files,
+        "find-file": _find_file,
+        "search-files": _search_files,
+        "git": _git,
         "open-path": _open_path,
     }
 )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 from termdeck.ui.client import Client
-from termdeck.ui.view import Handler
+from termdeck.ui.screen_part import Handler
 
 
 def checkpoint_actions(client: Client, root: Path, checkpoint: Checkpoint) -> dict[str, Handler]:

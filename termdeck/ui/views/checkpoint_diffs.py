@@ -1,41 +1,19 @@
 """Open a workspace's diffs in the diff view."""
 
-import asyncio
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from termdeck.checkpoints.diffs import Diff, Diffs
-from termdeck.checkpoints.history import CheckpointHistory
-from termdeck.checkpoints.opening import history_at
-from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 from termdeck.ui.client import Client
+from termdeck.ui.views.checkpoint_history import diff_files, read_history
+from termdeck.ui.views.checkpoint_revert import RevertView
 from termdeck.ui.views.diff import DiffFile, DiffView
-
-T = TypeVar("T")
-
-
-async def reading(client: Client, root: Path, work: Callable[[CheckpointHistory], T]) -> T:
-    def opened() -> T:
-        with history_at(client.deck.paths, settings, root) as history:
-            return work(history)
-
-    settings = client.deck.settings[CheckpointSettings]
-    return await asyncio.to_thread(opened)
 
 
 async def _compared(client: Client, root: Path, compare: Callable[[Diffs], Diff]) -> Diff:
     with client.busy("comparing the files"):
-        return await reading(client, root, lambda history: compare(Diffs(history)))
-
-
-def diff_files(diff: Diff) -> list[DiffFile]:
-    return [
-        DiffFile(each.path, partial(diff.patch, each), each.status, each.added, each.removed)
-        for each in diff.changes
-    ]
+        return await read_history(client, root, lambda history: compare(Diffs(history)))
 
 
 async def show_checkpoint(client: Client, root: Path, checkpoint: Checkpoint) -> None:
@@ -65,7 +43,7 @@ async def show_unseen(client: Client, root: Path) -> None:
     empty = "Nothing has changed since you last looked."
     _open(client, root, "Since you last looked", diff, None, empty)
     if not client.context.read_only:
-        await reading(client, root, lambda history: Diffs(history).mark_seen(diff))
+        await read_history(client, root, lambda history: Diffs(history).mark_seen(diff))
 
 
 def _open(
@@ -77,8 +55,6 @@ def _open(
     empty: str,
     turn: int | None = None,
 ) -> None:
-    from termdeck.ui.views.checkpoint_revert import RevertView
-
     actions: dict[str, Callable[[DiffFile], object]] = {}
     if old:
         actions["restore"] = lambda file: client.open(RevertView(client, root, old, [file.path]))

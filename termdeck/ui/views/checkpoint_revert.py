@@ -10,11 +10,11 @@ from termdeck.commands.handlers.checkpoint_reverts import ProposedRevert, propos
 from termdeck.core.errors import TermdeckError
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.settling import Settling
 from termdeck.ui.text.checkpoints import proposal_lines, proposal_title, waiting_note
 from termdeck.ui.text.spans import Line, wrap
-from termdeck.ui.view import Handler
-from termdeck.ui.views.checkpoint_diffs import diff_files, reading
+from termdeck.ui.views.checkpoint_history import diff_files, read_history
 from termdeck.ui.views.diff import DiffView
 from termdeck.ui.views.page import Page
 
@@ -64,14 +64,14 @@ class RevertView(Page):
         client, context = self.client, self.client.context
         unexpected = bool(remark)
         try:
-            while names := await reading(
+            while names := await read_history(
                 client, self._root, lambda h: working_sessions(context, h)
             ):
                 unexpected = True
                 self._tell("warning", waiting_note(names))
                 await asyncio.sleep(_LOOK_SECONDS)
             self._tell("muted", "Reading the files…")
-            self._proposal = await reading(client, self._root, look)
+            self._proposal = await read_history(client, self._root, look)
         except TermdeckError as error:
             self._proposal = None
             self.refresh()

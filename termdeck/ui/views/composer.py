@@ -10,8 +10,8 @@ from termdeck.ui.badges import badge
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_text, left_in_editor
 from termdeck.ui.keynames import key_of
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line, wrap
-from termdeck.ui.view import Handler
 from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.picker import Picker, PickerItem

@@ -5,9 +5,10 @@ from collections.abc import Callable, Sequence
 from termdeck.deck.layout import Rect
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.box import boxed
 from termdeck.ui.text.spans import Line, cells, wrap
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import View
 from termdeck.ui.views.field import Field
 
 _LEAST_MARGIN = 4

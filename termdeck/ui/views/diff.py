@@ -8,9 +8,10 @@ from functools import partial
 
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.diff import counts_line
 from termdeck.ui.text.spans import Line, cells, fit, layered, spread
-from termdeck.ui.view import Handler, View, list_step
+from termdeck.ui.view import View, list_step
 from termdeck.ui.views.page import WHEEL_LINES, title_bar
 from termdeck.ui.views.patch import Patch
 from termdeck.ui.views.rows import message_lines

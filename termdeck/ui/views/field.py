@@ -9,8 +9,8 @@ import urwid
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import visible
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line
-from termdeck.ui.view import Handler
 
 TEXT_LIMIT = 100_000
 _LAID_OUT_WHOLE = 2000

@@ -5,9 +5,9 @@ from functools import partial
 
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, wrap
-from termdeck.ui.view import Handler
 from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.views.field import Field
 

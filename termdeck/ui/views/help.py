@@ -7,9 +7,10 @@ from typing import NamedTuple
 from termdeck.config.keymap import Binding, Keymap
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of, spelled
+from termdeck.ui.screen_part import Handler, ScreenPart
 from termdeck.ui.text.spans import Line, cells, fit, wrap
 from termdeck.ui.topics import by_topic, family
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import View
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.page import Page
 
@@ -32,7 +33,7 @@ def open_help(client: Client) -> None:
 
 
 class Help(Page):
-    def __init__(self, client: Client, view: View | None) -> None:
+    def __init__(self, client: Client, view: ScreenPart | None) -> None:
         super().__init__(client, "Keys", self._sections_lines)
         self._here = list(_sections_of(client.keymap, view)) if view else []
         self._filter = Field(placeholder="words, or a key", changed=self._start_over)
@@ -126,7 +127,7 @@ class Help(Page):
             self.close()
 
 
-def _sections_of(keymap: Keymap, view: View) -> Iterator[_Section]:
+def _sections_of(keymap: Keymap, view: ScreenPart) -> Iterator[_Section]:
     """A view's modes. Of the shared ones, only what it acts on; and no key that another takes."""
     taken: set[str] = set()
     # The empty deck shows its keys already.

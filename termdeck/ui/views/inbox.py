@@ -11,10 +11,11 @@ from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.request_lines import outcome, particular_lines, request_lines
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.settling import Settling
 from termdeck.ui.signal_actions import CHOICE_KEYS, Answering, headline, refusal, run_of, waited
 from termdeck.ui.text.spans import Line, fit, layered, plain, spread, wrap
-from termdeck.ui.view import Handler, View, list_step
+from termdeck.ui.view import View, list_step
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.page import WHEEL_LINES, title_bar
 from termdeck.ui.views.picker import Picker, PickerItem

@@ -8,9 +8,10 @@ from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.history import pattern_for
 from termdeck.ui.keynames import Hint
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, fit, layered, plain, spread
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import View
 from termdeck.ui.views.dialog import Ask
 
 WHEEL_LINES = 3

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text import spans
 from termdeck.ui.text.fuzzy import fuzzy_score
 from termdeck.ui.text.spans import Line, clip, fit, layered, spread
-from termdeck.ui.view import Handler
 from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.views.field import Field
 

@@ -7,8 +7,9 @@ from termdeck.deck.session import Session
 from termdeck.prompts.drafts import Drafts
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
 from termdeck.ui.client import Client
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line, fit, layered, wrap
-from termdeck.ui.view import Handler, list_step
+from termdeck.ui.view import list_step
 from termdeck.ui.views.dialog import Confirm, DialogBox
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Form

@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from termdeck.core.errors import TermdeckError
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line, clip, layered, plain, spread, wrap
-from termdeck.ui.view import Handler, View, list_step
+from termdeck.ui.view import View, list_step
 from termdeck.ui.views.page import WHEEL_LINES
 from termdeck.ui.views.picker import Picker, PickerItem
 

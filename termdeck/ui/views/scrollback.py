@@ -12,7 +12,8 @@ from termdeck.ui import history
 from termdeck.ui.client import Client
 from termdeck.ui.history import Position
 from termdeck.ui.keynames import Hint, chord
-from termdeck.ui.view import Handler, View
+from termdeck.ui.screen_part import Handler
+from termdeck.ui.view import View
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.page import WHEEL_LINES
 

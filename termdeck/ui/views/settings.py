@@ -18,9 +18,9 @@ from termdeck.deck.deck import Reloaded
 from termdeck.ui import keynames
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_file
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, clip, fit
-from termdeck.ui.view import Handler
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem

@@ -7,9 +7,10 @@ from termdeck.config.keymap import Binding
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, spelled
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, wrap
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import View
 
 _LAST = ("sidebar", "palette", "help", "detach")
 """These follow the ways to begin some work, whichever features add those."""

@@ -9,7 +9,7 @@ from termdeck.deck.session import Session
 from termdeck.prompts.drafts import Drafts
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_file, views_aside
-from termdeck.ui.view import Handler
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.quoting import named, quote_file
@@ -17,17 +17,10 @@ from termdeck.workspace.files.quoting import named, quote_file
 
 def file_actions(client: Client, root: Path, path: str, line: int = 0) -> dict[str, Handler]:
     return {
-        "view": partial(view, client, root, path, line),
         "edit": lambda: client.spawn(edit(client, root / path, line)),
         "send": partial(send, client, root / path, quote_file),
         "copy": partial(client.copy, f"{path}:{line}" if line else path),
     }
-
-
-def view(client: Client, root: Path, path: str, line: int = 0) -> None:
-    from termdeck.ui.views.files.viewer import Viewer
-
-    client.open(Viewer(client, root, path, line))
 
 
 async def edit(client: Client, path: Path, line: int = 0) -> None:

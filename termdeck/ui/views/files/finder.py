@@ -9,7 +9,7 @@ from pathlib import Path
 from termdeck.ui.client import Client
 from termdeck.ui.text.fuzzy import fuzzy_score
 from termdeck.ui.text.spans import Line
-from termdeck.ui.views.files.actions import view
+from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.workspace.files.listing import all_files
 from termdeck.workspace.files.names import shown
@@ -97,4 +97,4 @@ class PathPicker(Picker):
 
 class Finder(PathPicker):
     def __init__(self, client: Client, root: Path) -> None:
-        super().__init__(client, partial(all_files, root), partial(view, client, root))
+        super().__init__(client, partial(all_files, root), partial(view_file, client, root))

@@ -12,7 +12,7 @@ from termdeck.deck.session import Session
 from termdeck.terminal.rows import Row
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import head
-from termdeck.ui.views.files.actions import view
+from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.references import Reference, references
@@ -98,4 +98,4 @@ def _spawn_open(client: Client, root: Path, reference: Reference) -> None:
 async def _open(client: Client, root: Path, reference: Reference) -> None:
     if not reference.path.is_relative_to(root):
         root = await asyncio.to_thread(workspace_root, reference.path.parent)
-    view(client, root, str(reference.path.relative_to(root)), reference.line)
+    view_file(client, root, str(reference.path.relative_to(root)), reference.line)

@@ -2,15 +2,16 @@
 
 import asyncio
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.ui.client import Client
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import marked, safe_lines
 from termdeck.ui.text.spans import Line, spread
-from termdeck.ui.view import Handler
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.files.actions import file_actions
@@ -30,9 +31,12 @@ class SearchView(RowsView):
     takes_text = True
     follows = False
 
-    def __init__(self, client: Client, root: Path, word: str = "") -> None:
-        """With `word`, it lists that name's usages."""
+    def __init__(
+        self, client: Client, root: Path, view: Callable[[str, int], object], word: str = ""
+    ) -> None:
+        """`view` opens a path at a line. With `word`, it lists that name's usages."""
         super().__init__(client)
+        self._view = view
         self._root, self._query = root, FileQuery(word, word=bool(word))
         self._field = Field(word, "text to find in the files", changed=self._restart)
         self._searching: asyncio.Task[None] | None = None
@@ -86,7 +90,7 @@ class SearchView(RowsView):
 
     def _actions(self, hit: FileHit) -> Actions:
         actions = file_actions(self.client, self._root, hit.path, hit.line)
-        return actions | {"open": actions["view"]}
+        return actions | {"open": partial(self._view, hit.path, hit.line)}
 
     def heading(self, width: int) -> list[Line]:
         query = self._query

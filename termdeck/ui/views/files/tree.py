@@ -17,7 +17,7 @@ from termdeck.ui.text.spans import Line, Span
 from termdeck.ui.views.dialog import Ask, Confirm
 from termdeck.ui.views.files.actions import file_actions
 from termdeck.ui.views.files.finder import Finder
-from termdeck.ui.views.files.search import SearchView
+from termdeck.ui.views.files.viewer import file_search, view_file
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.rows import Actions, ListRow, RowsView
@@ -84,12 +84,12 @@ class TreeView(RowsView):
     def _actions(self, entry: FolderItem) -> Actions:
         path = entry.path
         actions = file_actions(self.client, self._root, path)
-        is_open = path in self._unfolded
+        is_open, view = path in self._unfolded, partial(view_file, self.client, self._root, path)
         if entry.is_folder:
-            del actions["edit"], actions["view"]
+            del actions["edit"]
             actions["unfold"] = partial(self._fold, path, False)
         return actions | {
-            "open": partial(self._fold, path, is_open) if entry.is_folder else actions["view"],
+            "open": partial(self._fold, path, is_open) if entry.is_folder else view,
             "fold": partial(self._fold, path if is_open else parent(path), True),
             "create": partial(self._ask_name, path if entry.is_folder else parent(path)),
             "move": partial(self._ask_place, path),
@@ -158,7 +158,7 @@ class TreeView(RowsView):
         self.client.open(Finder(self.client, self._root))
 
     def on_search(self) -> None:
-        self.client.open(SearchView(self.client, self._root))
+        self.client.open(file_search(self.client, self._root))
 
 
 def _marks(root: Path) -> dict[str, Span]:

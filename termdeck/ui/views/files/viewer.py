@@ -8,9 +8,10 @@ from pathlib import Path
 from termdeck.core.errors import TermdeckError
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, fit, layered
-from termdeck.ui.view import Handler, View, list_step
+from termdeck.ui.view import View, list_step
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.files.actions import edit, send
 from termdeck.ui.views.files.search import SearchView
@@ -26,6 +27,15 @@ from termdeck.workspace.pacing import paced
 
 _FOLLOW_SECONDS = 0.3
 _SIDEWAYS = 20
+
+
+def view_file(client: Client, root: Path, path: str, line: int = 0) -> None:
+    client.open(Viewer(client, root, path, line))
+
+
+def file_search(client: Client, root: Path, word: str = "") -> SearchView:
+    """A search whose hits open in the viewer."""
+    return SearchView(client, root, partial(view_file, client, root), word)
 
 
 class Viewer(View):
@@ -183,7 +193,7 @@ class Viewer(View):
 
     def on_usages(self) -> None:
         def search(word: str) -> None:
-            self.client.open(SearchView(self.client, self._root, word))
+            self.client.open(file_search(self.client, self._root, word))
 
         words = dict.fromkeys(re.findall(r"[^\W\d]\w*", self._source.lines[self._at][:WIDEST]))
         entries = [PickerItem(word, partial(search, word)) for word in words]

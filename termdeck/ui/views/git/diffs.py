@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 
 from termdeck.core.errors import TermdeckError
 from termdeck.ui.client import Client
-from termdeck.ui.view import Handler
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.diff import DiffFile, DiffView
-from termdeck.ui.views.files.actions import edit, send, view
+from termdeck.ui.views.files.actions import edit, send
+from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.git.commit import ask_to_commit
 from termdeck.ui.views.git.running import Runner
 from termdeck.workspace.commits import commit_of
@@ -111,7 +112,7 @@ class HunkView(DiffView):
 
     def on_view(self) -> None:
         if self.file:
-            view(self.client, self.root, self.file.path, self._line())
+            view_file(self.client, self.root, self.file.path, self._line())
 
     def on_edit(self) -> None:
         if self.file:

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
 from termdeck.commands.handlers.worktrees import WorktreeWouldLose, named
 from termdeck.core.text import one_line
 from termdeck.ui.client import Client
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.diff import DiffFile
@@ -19,39 +20,76 @@ from termdeck.workspace.commits import in_conflict
 from termdeck.workspace.worktrees.landing import MergeConflict, WorktreeChanges, work_of
 from termdeck.workspace.worktrees.listing import Linked
 
-Done = Callable[[], object]
-
 _CLOSING = "The worktree is removed, and its sessions close."
 
 
-async def open_finish(client: Client, folder: str, done: Done = lambda: None) -> None:
-    """`folder` is in the worktree. `done` is called once that has changed."""
+@dataclass(frozen=True)
+class WorktreeActions:
+    """Updating and removing a worktree, with the questions that each asks first."""
+
+    client: Client
+    open_checkout: Callable[[Path], object]
+    """Shows a worktree's conflicts."""
+    changed: Handler = lambda: None
+
+    def ask_to_update(self, path: str, base: str) -> None:
+        question = f"Commit the changes in {one_line(Path(path).name)}, and merge {base} into it?"
+        self.client.open(Confirm(self.client, "Update", question, partial(self.update, path)))
+
+    def update(self, path: str) -> None:
+        async def update() -> None:
+            said = await self.client.call("worktree update", worktree=path)
+            self.changed()
+            if await asyncio.to_thread(in_conflict, Path(path)):
+                self.open_checkout(Path(path))
+                said = "resolve and stage these files, or send them to the agent; then finish again"
+            self.client.say(said)
+
+        self.client.spawn(update())
+
+    def ask_to_remove(self, path: str) -> None:
+        question = f"Remove the worktree {one_line(Path(path).name)}, and close its sessions?"
+        self.client.open(Confirm(self.client, "Remove", question, partial(self.remove, path)))
+
+    def remove(self, path: str, lose: str | None = None) -> None:
+        async def remove(client: Client) -> None:
+            try:
+                client.say(await client.call("worktree remove", worktree=path, lose=lose))
+                self.changed()
+            except WorktreeWouldLose as error:
+                question = f"This loses {' and '.join(error.losses)}, for good. Remove it anyway?"
+                yes = partial(self.remove, path, error.code)
+                client.open(Confirm(client, "Work would be lost", question, yes))
+
+        self.client.spawn(remove(self.client))
+
+
+async def open_finish(actions: WorktreeActions, folder: str) -> None:
+    """`folder` is anywhere in the worktree."""
+    client = actions.client
     with client.busy("reading the worktree"):
         linked = await asyncio.to_thread(named, replace(client.context, cwd=folder), folder)
         work = await asyncio.to_thread(work_of, linked)
         files = await asyncio.to_thread(files_between, work.git, work.old, work.new)
     if files:
-        client.open(FinishView(client, linked, work, files, done))
+        client.open(FinishView(actions, linked, work, files))
         return
     question = f"{one_line(linked.name)} has no changes. Remove it, and close its sessions?"
-    remove = partial(_remove, client, str(linked.path), done)
-    client.open(Confirm(client, "Finish", question, remove))
+    client.open(Confirm(client, "Finish", question, partial(actions.remove, str(linked.path))))
 
 
 class FinishView(HunkView):
     def __init__(
         self,
-        client: Client,
+        actions: WorktreeActions,
         linked: Linked,
         work: WorktreeChanges,
         files: Sequence[DiffFile],
-        done: Done,
     ) -> None:
-        self._linked, self._work, self._done = linked, work, done
+        self._worktree, self._linked, self._work = actions, linked, work
         self._name, self._base = one_line(linked.name), one_line(linked.base or "HEAD")
-        super().__init__(
-            client, linked.path, f"Finish {self._name} → {self._base}", files, "finish"
-        )
+        title = f"Finish {self._name} → {self._base}"
+        super().__init__(actions.client, linked.path, title, files, "finish")
 
     def on_merge(self) -> None:
         self._ask("merge", f"Merge {self._name} into {self._base}")
@@ -63,7 +101,7 @@ class FinishView(HunkView):
         self._ask("keep", f"Keep the branch {one_line(self._linked.branch)}, unmerged")
 
     def _ask(self, way: str, deed: str) -> None:
-        """For a message, where that would go into the history."""
+        """Ask for a message if finishing makes a commit, and otherwise only for a yes."""
         client = self.client
 
         def finish(message: str = "") -> None:
@@ -89,7 +127,7 @@ class FinishView(HunkView):
         linked = await asyncio.to_thread(named, replace(client.context, cwd=path), path)
         if (await asyncio.to_thread(work_of, linked)).new != self._work.new:
             client.say(f"{self._name} has changed since; here is its diff now", error=True)
-            await open_finish(client, path, self._done)
+            await open_finish(self._worktree, path)
             return
         try:
             client.say(
@@ -98,11 +136,9 @@ class FinishView(HunkView):
         except MergeConflict as error:
             cause = one_line(str(error).rpartition(";")[0], 400)
             question = f"{cause}. Merge {self._base} into the worktree, to resolve that there?"
-            client.open(
-                Confirm(client, "Conflict", question, partial(_update, client, path, self._done))
-            )
+            client.open(Confirm(client, "Conflict", question, partial(self._worktree.update, path)))
         finally:
-            self._done()
+            self._worktree.changed()
 
 
 class _MessageForm(Form):
@@ -117,40 +153,3 @@ class _MessageForm(Form):
 
     def note(self) -> Line:
         return [("muted", self._note)]
-
-
-def ask_to_update(client: Client, path: str, base: str, done: Done) -> None:
-    question = f"Commit the changes in {one_line(Path(path).name)}, and merge {base} into it?"
-    client.open(Confirm(client, "Update", question, partial(_update, client, path, done)))
-
-
-def _update(client: Client, path: str, done: Done) -> None:
-    from termdeck.ui.views.git.view import GitView
-
-    async def update() -> None:
-        said = await client.call("worktree update", worktree=path)
-        done()
-        if await asyncio.to_thread(in_conflict, Path(path)):
-            client.open(GitView(client, Path(path)))
-            said = "resolve and stage these files, or send them to the agent; then finish again"
-        client.say(said)
-
-    client.spawn(update())
-
-
-def ask_to_remove(client: Client, path: str, done: Done) -> None:
-    question = f"Remove the worktree {one_line(Path(path).name)}, and close its sessions?"
-    client.open(Confirm(client, "Remove", question, partial(_remove, client, path, done)))
-
-
-def _remove(client: Client, path: str, done: Done, lose: str | None = None) -> None:
-    async def remove() -> None:
-        try:
-            client.say(await client.call("worktree remove", worktree=path, lose=lose))
-            done()
-        except WorktreeWouldLose as error:
-            question = f"This loses {' and '.join(error.losses)}, for good. Remove it anyway?"
-            yes = partial(_remove, client, path, done, error.code)
-            client.open(Confirm(client, "Work would be lost", question, yes))
-
-    client.spawn(remove())

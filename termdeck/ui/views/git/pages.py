@@ -1,43 +1,57 @@
 """The git view's pages. Each reads its rows in a thread, and has the actions that need no row."""
 
-from __future__ import annotations
-
 import asyncio
 import time
 from collections.abc import Iterator
 from functools import partial
 from itertools import groupby, islice
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from termdeck.core.text import age, one_line
+from termdeck.ui.client import Client
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.spans import Line
-from termdeck.ui.view import Handler
 from termdeck.ui.views.dialog import Ask, Confirm
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.files.actions import edit, file_actions
 from termdeck.ui.views.files.tree import mark_of
+from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.form import Form, Input
 from termdeck.ui.views.git import diffs
 from termdeck.ui.views.git.diffs import Side
+from termdeck.ui.views.git.running import Runner
 from termdeck.ui.views.page import Page
-from termdeck.ui.views.rows import Actions, ListRow
+from termdeck.ui.views.rows import Actions, ListRow, RowsView
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.pacing import paced
 from termdeck.workspace.repository import refs
-
-if TYPE_CHECKING:
-    from termdeck.ui.views.git.view import GitView
+from termdeck.workspace.repository.status import GitStatus
 
 _MOST_CHANGES = 5000
 _COMMITS_AT_ONCE = 200
+
+
+class CheckoutView(RowsView):
+    """The part of the git view that its pages use: the checkout, and the list that they fill."""
+
+    def __init__(self, client: Client, root: Path) -> None:
+        super().__init__(client)
+        self.git = Runner(client, root)
+        self.status = GitStatus()
+        self.authors: dict[str, list[str]] = {}
+        """By path, the sessions that changed the file."""
+
+    def open_checkout(self, root: Path) -> None:
+        """Open another view like this one, on a worktree, a submodule or a clone."""
+        self.client.open(type(self)(self.client, root))
 
 
 class GitPage:
     title = ""
     empty = ""
 
-    def __init__(self, view: GitView) -> None:
+    def __init__(self, view: CheckoutView) -> None:
         self.view, self.client, self.git, self.root = view, view.client, view.git, view.git.root
 
     @property
@@ -94,6 +108,7 @@ class Changes(GitPage):
         inside = partial(view.open_checkout, self.root / path)
         return actions | {
             "open": inside if side.change.submodule else lambda: view.do(self._show(side)),
+            "view": partial(view_file, self.client, self.root, path),
             "edit": lambda: view.do(edit(self.client, self.root / path)),
             "toggle": actions.get("stage") or actions["unstage"],
         }

@@ -11,19 +11,17 @@ from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.paths import expanded
 from termdeck.ui.text.spans import Line, clip
-from termdeck.ui.view import Handler
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Form, Input
 from termdeck.ui.views.git import pages
 from termdeck.ui.views.git.commit import ask_to_commit
-from termdeck.ui.views.git.running import Runner
 from termdeck.ui.views.git.worktrees import Worktrees
 from termdeck.ui.views.page import title_bar
-from termdeck.ui.views.rows import RowsView
 from termdeck.workspace.files.names import shown
-from termdeck.workspace.repository.status import GitStatus, read_status
+from termdeck.workspace.repository.status import read_status
 
 _PAGES: tuple[type[pages.GitPage], ...] = (
     pages.Changes,
@@ -35,14 +33,11 @@ _PAGES: tuple[type[pages.GitPage], ...] = (
 )
 
 
-class GitView(RowsView):
+class GitView(pages.CheckoutView):
     def __init__(
         self, client: Client, root: Path, page: type[pages.GitPage] = pages.Changes
     ) -> None:
-        super().__init__(client)
-        self.git = Runner(client, root)
-        self.status = GitStatus()
-        self.authors: dict[str, list[str]] = {}
+        super().__init__(client, root)
         self._pages: list[pages.GitPage] = [kind(self) for kind in _PAGES]
         self._enter(self._pages[_PAGES.index(page)])
 
@@ -74,9 +69,6 @@ class GitView(RowsView):
         deck = self.client.deck
         with history_at(deck.paths, deck.settings[CheckpointSettings], self.git.root) as history:
             return authors(history, (change.path for change in self.status.changes))
-
-    def open_checkout(self, root: Path) -> None:
-        self.client.open(GitView(self.client, root))
 
     # --- Drawing ---
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from termdeck.commands.handlers.worktrees import worktree_list
-from termdeck.ui.views.git.finish import ask_to_remove, ask_to_update, open_finish
+from termdeck.ui.views.git.finish import WorktreeActions, open_finish
 from termdeck.ui.views.git.pages import GitPage
 from termdeck.ui.views.rows import Actions, ListRow
 from termdeck.workspace.files.names import shown
@@ -32,12 +32,13 @@ class Worktrees(GitPage):
 
     def _actions(self, path: str, base: str) -> Actions:
         client = self.client
+        actions = WorktreeActions(client, self.view.open_checkout, self._changed)
         return {
             "open": partial(self.view.open_checkout, Path(path)),
-            "finish": lambda: client.spawn(open_finish(client, path, self._changed)),
-            "update": partial(ask_to_update, client, path, shown(base), self._changed),
+            "finish": lambda: client.spawn(open_finish(actions, path)),
+            "update": partial(actions.ask_to_update, path, shown(base)),
             "shell": partial(self._open_shell, path),
-            "remove": partial(ask_to_remove, client, path, self._changed),
+            "remove": partial(actions.ask_to_remove, path),
             "copy": partial(client.copy, path),
         }
 

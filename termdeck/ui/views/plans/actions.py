@@ -15,7 +15,7 @@ from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.runs import Runs
 from termdeck.plans.scheduler import only_retry_helps
 from termdeck.ui.client import Client
-from termdeck.ui.view import Handler
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.plans.badges import unverified
 

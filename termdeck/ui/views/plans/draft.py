@@ -2,11 +2,13 @@
 
 import asyncio
 import os
+from collections.abc import Callable
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.run import Run
 from termdeck.core.text import one_line
 from termdeck.plans.drafting.draft_files import Draft
 from termdeck.plans.drafting.drafts import PlanDrafts
@@ -16,18 +18,17 @@ from termdeck.plans.parsing.preview import preview, preview_lines
 from termdeck.plans.parsing.source import PlanError
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_file
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.markdown import markdown_lines
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line, wrap
-from termdeck.ui.view import Handler
 from termdeck.ui.views.agent_choice import find_lacks
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.page import Page, title_bar
 from termdeck.ui.views.plans.actions import discarding, writable_drafts
 from termdeck.ui.views.plans.badges import draft_badge
 from termdeck.ui.views.plans.draft_editor import DraftEditor
-from termdeck.ui.views.plans.runs import open_draft
 from termdeck.ui.views.plans.start import RunForm
 
 _WIDEST = 110
@@ -37,8 +38,12 @@ _MOST_LINES = 5000
 class DraftView(Page):
     modes = ("draft", "list")
 
-    def __init__(self, client: Client, draft: Draft) -> None:
+    def __init__(
+        self, client: Client, draft: Draft, show_run: Callable[[Run], object], reopen: Handler
+    ) -> None:
+        """`reopen` shows the draft again after the user's editor, which closes every view."""
         super().__init__(client, "", self._content_lines)
+        self._show_run, self._reopen = show_run, reopen
         self._draft, self._drafts = draft, client.deck.part(PlanDrafts)
         self._path = self._drafts.shelf.plan_path(draft)
         self._judged: tuple[str, Plan | PlanError | None] = ("", None)
@@ -128,7 +133,7 @@ class DraftView(Page):
         file = abbreviated(str(self._path), client.context.env)
 
         async def ask() -> None:
-            client.open(RunForm(client, folder, await find_lacks(client), file))
+            client.open(RunForm(client, folder, await find_lacks(client), self._show_run, file))
 
         client.spawn(ask())
 
@@ -136,12 +141,12 @@ class DraftView(Page):
         self.client.open(DraftEditor(self.client, self._draft))
 
     def on_edit(self) -> None:
-        async def edit(client: Client, draft: Draft) -> None:
-            await edit_file(client, self._path)
-            open_draft(client, draft)
+        async def edit() -> None:
+            await edit_file(self.client, self._path)
+            self._reopen()
 
         writable_drafts(self.client)
-        self.client.spawn(edit(self.client, self._draft))
+        self.client.spawn(edit())
 
     def on_revise(self) -> None:
         refine = partial(writable_drafts(self.client).refine, self._draft, self.client.context.env)

@@ -9,8 +9,9 @@ from termdeck.core.errors import TermdeckError
 from termdeck.plans.drafting.draft_files import Draft
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import View
 from termdeck.ui.views.field import TEXT_LIMIT, Field
 from termdeck.ui.views.page import WHEEL_LINES, title_bar
 from termdeck.ui.views.plans.actions import writable_drafts

@@ -12,9 +12,9 @@ from termdeck.plans.runs import Runs
 from termdeck.plans.summary import retry_cure
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, clip, fit, wrap
-from termdeck.ui.view import Handler
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.page import WHEEL_LINES, Page, title_bar
 from termdeck.ui.views.plans import badges

@@ -12,8 +12,9 @@ from termdeck.plans.runs import Runs
 from termdeck.ui.badges import Badge, since
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line, fit, wrap
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import View
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.plans import badges
 from termdeck.ui.views.plans.actions import discarding, run_actions
@@ -37,7 +38,8 @@ def open_run(client: Client, run: Run, step: str = "") -> None:
 def open_draft(client: Client, draft: Draft) -> None:
     from termdeck.ui.views.plans.draft import DraftView
 
-    _open_over_list(client, draft.id, DraftView(client, draft))
+    show_run, reopen = partial(open_run, client), partial(open_draft, client, draft)
+    _open_over_list(client, draft.id, DraftView(client, draft, show_run, reopen))
 
 
 def _open_over_list(client: Client, key: str, view: View) -> None:

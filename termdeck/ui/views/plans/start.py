@@ -8,7 +8,9 @@ from itertools import islice
 
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.errors import TermdeckError
+from termdeck.core.run import Run
 from termdeck.deck.foreground import current_folder
+from termdeck.plans.drafting.draft_files import Draft
 from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.drafting.goals import named_file
 from termdeck.plans.parsing.plan import read_plan
@@ -16,11 +18,10 @@ from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
-from termdeck.ui.views.agent_choice import AgentChoice, Lacks, find_lacks
+from termdeck.ui.views.agent_choice import AgentChoice, Lacks
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import ChoiceField, Form, Input
 from termdeck.ui.views.plans.actions import call_in
-from termdeck.ui.views.plans.runs import open_draft, open_run
 
 _DEFAULT = "default"
 _PAUSE_SECONDS = 0.15
@@ -37,11 +38,12 @@ _NOTES = {
 }
 
 
-async def open_form(client: Client, kind: Callable[[Client, str, Lacks], Form]) -> None:
+async def plan_folder(client: Client) -> str:
+    """The focused pane's folder, unless that pane is a run's worker, which has a worktree."""
     session = client.session
-    own = session and not client.deck.part(Runs).of_session(session.id)
-    folder = await current_folder(client.deck, session) if session and own else client.context.cwd
-    client.open(kind(client, folder, await find_lacks(client)))
+    if session and not client.deck.part(Runs).of_session(session.id):
+        return await current_folder(client.deck, session)
+    return client.context.cwd
 
 
 def _agents(client: Client, lacks: Lacks, headless: bool = True) -> ChoiceField:
@@ -114,7 +116,15 @@ class _PlanForm(Form):
 
 
 class RunForm(_PlanForm):
-    def __init__(self, client: Client, folder: str, lacks: Lacks, file: str = "") -> None:
+    def __init__(
+        self,
+        client: Client,
+        folder: str,
+        lacks: Lacks,
+        show: Callable[[Run], object],
+        file: str = "",
+    ) -> None:
+        self._show = show
         what = Field(file, "a markdown file, or a one-line goal", changed=self._look_again)
         rest: dict[str, Input] = {
             "Agent": _agents(client, lacks, headless=False),
@@ -154,7 +164,7 @@ class RunForm(_PlanForm):
             in_place=values["Work"] == "in-place",
             detach=True,
         )
-        open_run(self.client, await self.client.deck.part(Runs).fetch(started["id"]))
+        self._show(await self.client.deck.part(Runs).fetch(started["id"]))
         if started["warnings"]:
             self.client.say("; ".join(started["warnings"]), error=True)
 
@@ -177,7 +187,10 @@ def _summary(typed: str, folder: str) -> Line:
 
 
 class DraftForm(_PlanForm):
-    def __init__(self, client: Client, folder: str, lacks: Lacks) -> None:
+    def __init__(
+        self, client: Client, folder: str, lacks: Lacks, show: Callable[[Draft], object]
+    ) -> None:
+        self._show = show
         goal = Field(placeholder="what should be done, or a file of notes", multiline=True)
         rest: dict[str, Input] = {
             "Author": _agents(client, lacks),
@@ -196,4 +209,4 @@ class DraftForm(_PlanForm):
             critic=_chosen(values["Critic"]),
             detach=True,
         )
-        open_draft(self.client, self.client.deck.part(PlanDrafts).known[started["id"]])
+        self._show(self.client.deck.part(PlanDrafts).known[started["id"]])

@@ -6,8 +6,8 @@ from functools import partial
 from termdeck.core.run import Run, StepRun, StepState
 from termdeck.core.text import one_line
 from termdeck.plans.model import Plan, Step
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line
-from termdeck.ui.view import Handler
 from termdeck.ui.views.plans.badges import step_badge
 from termdeck.ui.views.rows import ListRow
 

@@ -12,9 +12,9 @@ from termdeck.terminal.events import Mouse
 from termdeck.terminal.rows import Row
 from termdeck.ui.client import Client
 from termdeck.ui.pane import Pane
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.spans import Line, wrap
-from termdeck.ui.view import Handler
 from termdeck.ui.views.page import Page, title_bar
 from termdeck.ui.views.plans.badges import step_badge
 

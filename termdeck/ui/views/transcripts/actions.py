@@ -4,7 +4,7 @@ from functools import partial
 
 from termdeck.core.conversation import Conversation
 from termdeck.ui.client import Client
-from termdeck.ui.view import Handler
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.views.dialog import Confirm
 
 

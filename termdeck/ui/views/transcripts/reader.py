@@ -14,11 +14,12 @@ from termdeck.terminal.events import Mouse
 from termdeck.turns.transcripts.library import Indexed, Library
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.markdown import code_blocks
 from termdeck.ui.text.spans import Line, layered, plain, wrap
 from termdeck.ui.text.transcript import can_unfold, copy_text, usage_text
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import View
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.files.references import open_at, pick_reference, reference_at
 from termdeck.ui.views.page import WHEEL_LINES, title_bar

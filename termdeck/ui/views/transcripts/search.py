@@ -12,10 +12,11 @@ from termdeck.turns.transcripts.library import Indexed, Library
 from termdeck.ui.badges import since
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text import spans
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, fit, spread, wrap
-from termdeck.ui.view import Handler, View
+from termdeck.ui.view import View
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.transcripts.filters import Filters

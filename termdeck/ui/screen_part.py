@@ -1,0 +1,56 @@
+"""What the client, the keyboard and the pointer need from anything that is on the screen.
+
+`View` is the implementation. It needs a client, and a client holds views, so their shared interface
+is here, where neither has to import the other.
+"""
+
+from abc import abstractmethod
+from collections.abc import Callable
+
+import urwid
+
+from termdeck.deck.layout import Rect
+from termdeck.terminal.events import Key, Mouse, Paste
+from termdeck.ui.keynames import Hint
+
+Handler = Callable[[], object]
+
+
+class ScreenPart(urwid.Widget):
+    _sizing = frozenset([urwid.Sizing.BOX])
+
+    modes: tuple[str, ...] = ()
+    """The modes of the keymap that apply here; the first to have a key wins."""
+    numbers_panes = False
+    """While it is open, each pane's border shows its number."""
+
+    def place(self, area: Rect) -> Rect:
+        """The part of `area` that it covers."""
+        return area
+
+    def handler(self, action: str) -> Handler | None:
+        """What `action` does right now, if anything. By default, `page-up` calls `on_page_up`."""
+        return getattr(self, "on_" + action.replace("-", "_"), None)
+
+    @abstractmethod
+    def press(self, key: Key) -> None: ...
+
+    @abstractmethod
+    def pasted(self, paste: Paste) -> None: ...
+
+    def mouse(self, event: Mouse) -> None:
+        """The event's position counts from this part's corner, and may lie outside it."""
+
+    def double_click(self, event: Mouse) -> None:
+        """Called after `mouse` for the second press."""
+
+    @abstractmethod
+    def hints(self) -> list[Hint]:
+        """The keys that work right now."""
+
+    @abstractmethod
+    def help_hint(self) -> Hint | None:
+        """The key that shows the rest of its keys."""
+
+    def closed(self) -> None:
+        """It has left the screen for good: stop listening, and cancel what it started."""
