@@ -1,11 +1,13 @@
 """The built-in profiles, with the user's additions and overrides."""
 
 from collections.abc import Iterator, Mapping
+from fnmatch import fnmatchcase
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from termdeck.agents.folders import built_in_tables, declared_values
-from termdeck.agents.profile import Profile
+from termdeck.agents.profile import Profile, Words
 from termdeck.config.files import naming, read_toml
 from termdeck.config.schema import Table, as_table, build, canonical, convert, unknown
 from termdeck.config.settings import Settings
@@ -36,6 +38,15 @@ class Profiles(Mapping[str, Profile]):
             generic = read_toml(_GENERIC) if table.get("program") and "box" not in table else {}
             self._built[name] = build(Profile, {**generic, **table, "name": name}, f"agents.{name}")
         return self._built[name]
+
+    def is_session_variable(self, name: str) -> bool:
+        """Whether some agent sets this variable to mark the programs that it starts."""
+        return any(fnmatchcase(name, pattern) for pattern in self._session_variables)
+
+    @cached_property
+    def _session_variables(self) -> set[str]:
+        written = (table.get("session_variables", ()) for table in self._tables.values())
+        return {pattern for value in written for pattern in convert(Words, value, "")}
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._tables)

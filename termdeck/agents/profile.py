@@ -62,6 +62,9 @@ class Profile:
     start: Words = setting((), "Arguments that give a new conversation the id `{new}`.")
     resume: Words = setting((), "Arguments that resume `{conversation}`. They come first.")
     fork: Words = setting((), "Arguments that copy `{conversation}`, maybe as `{new}`.")
+    session_variables: Words = setting(
+        (), "Variables that it sets for its children, and no session inherits. `*` is a wildcard."
+    )
     tied_to_folder: bool = setting(
         False, "Whether a conversation, and each fork of it, always works in its first folder."
     )

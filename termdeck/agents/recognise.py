@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import psutil
 
-from termdeck.agents.logs.base import Env, Log, LogFormat, agent_folder
-from termdeck.agents.logs.fields import parse_object, string
+from termdeck.agents.folders import agent_declaring
+from termdeck.agents.logs.base import Env, Log, LogFormat
 from termdeck.agents.logs.formats import LOG_VARIABLES, log_format
 from termdeck.agents.profile import Profile
 from termdeck.agents.view import squashed
@@ -82,9 +82,9 @@ def _runs(process: psutil.Process, program: str) -> bool:
 
 def _log_variables(process: psutil.Process) -> Env:
     env = {name: value for name, value in process.environ().items() if name in LOG_VARIABLES}
-    # OpenCode takes its database's name as relative to its data folder, and the rest to its own.
+    # The agent takes a relative folder from its own working folder.
     return {
-        name: os.path.join(process.cwd(), value) if value and name != "OPENCODE_DB" else value
+        name: os.path.join(process.cwd(), value) if value and LOG_VARIABLES[name] else value
         for name, value in env.items()
     }
 
@@ -108,15 +108,9 @@ def exact_identity(
     profile: Profile, process: Process, title: str, current: str | None
 ) -> Identity | None:
     """What the agent itself says, in its process's file or its title."""
-    if profile.conversation_file == "claude":
-        folder = agent_folder(process.env, "CLAUDE_CONFIG_DIR", ".claude") / "sessions"
-        for one in _family(process.pid, folder / f"{process.pid}.json"):
-            path = folder / f"{one.pid}.json"
-            with suppress(OSError):
-                # An older file is from an earlier process with the same pid.
-                fresh = path.stat().st_mtime > process.started_at - 2
-                if fresh and (found := string(parse_object(path.read_text()).get("sessionId"))):
-                    return Identity(found, "its process's own file")
+    agent = agent_declaring("conversation_file", profile.conversation_file)
+    if agent and (found := _named_in_file(log_format(agent), process)):
+        return Identity(found, "its process's own file")
     match = profile.conversation_title.search(title) if profile.conversation_title else None
     parts = match.groupdict() if match else {}
     if parts.get("id"):
@@ -130,6 +124,17 @@ def exact_identity(
     if match and not any(parts.values()):
         return Identity(None, "its title")
     return None
+
+
+def _named_in_file(logs: LogFormat, process: Process) -> str | None:
+    """A process with no file of its own may be a wrapper, so those below it are tried."""
+
+    def named(pid: int) -> str | None:
+        return logs.open_conversation(pid, process.started_at, process.env)
+
+    if process.is_alive() and (own := named(process.pid)) is not None:
+        return own
+    return next(filter(None, (named(one.pid) for one in _family(process.pid))), None)
 
 
 def inferred_identity(
@@ -175,11 +180,10 @@ def _fits(logs: LogFormat, log: Log, process: Process, name: str, shown: str) ->
     )
 
 
-def _family(pid: int, enough: os.PathLike[str] | None = None) -> list[psutil.Process]:
-    """A process and, unless the file `enough` exists, all below it."""
+def _family(pid: int) -> list[psutil.Process]:
+    """A process and all below it."""
     try:
         process = psutil.Process(pid)
-        alone = enough is not None and os.path.exists(enough)
-        return [process] if alone else [process, *process.children(recursive=True)]
+        return [process, *process.children(recursive=True)]
     except psutil.Error:
         return []

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from termdeck.agents.moving import conversation_in, is_part_of
+from termdeck.agents.logs.formats import MOVABLE_FORMATS
 from termdeck.config.schema import build
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
@@ -109,10 +109,11 @@ def _check_session(session: PackedSession) -> None:
     words = (session.folder, *session.command)
     if not (session.agent and "".join(labels).isprintable()) or "\0" in "".join(words):
         raise ValueError(f"the settings of {one_line(session.name)} are malformed")
+    logs = MOVABLE_FORMATS.get(session.log_format)
     for name in session.logs:
-        if conversation_in(session.log_format, name) is None:
+        if not (logs and logs.conversation_in(name)):
             raise ValueError(f"{one_line(name)} is not the name of an agent's log")
-    own = conversation_in(session.log_format, session.logs[0]) if session.logs else None
+    own = logs.conversation_in(session.logs[0]) if logs and session.logs else None
     for name in session.parts:
-        if not (own and is_part_of(session.log_format, own, name)):
+        if not (logs and own and logs.is_part_of(own, name)):
             raise ValueError(f"{one_line(name)} is not the name of a part of its log")

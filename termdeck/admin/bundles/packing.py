@@ -20,8 +20,9 @@ from termdeck.admin.bundles.manifest import (
     PackedWorktree,
     node_from,
 )
+from termdeck.agents.logs.formats import MOVABLE_FORMATS
 from termdeck.agents.logs.jsonl import opened
-from termdeck.agents.moving import log_files
+from termdeck.agents.logs.moving import LogFiles
 from termdeck.agents.profile import Profile
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import Project, holding
@@ -98,7 +99,8 @@ class Packer:
     ) -> PackedSession:
         profile = self.profiles.get(record.agent)
         format = profile.log_format if profile else ""
-        files = log_files(format, record.conversation or "", home)
+        logs = MOVABLE_FORMATS.get(format)
+        files = logs.files(record.conversation or "", home) if logs else LogFiles()
         for name, path in (files.own | files.inherited).items():
             with (
                 opened(path) as log,

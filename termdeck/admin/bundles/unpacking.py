@@ -12,7 +12,8 @@ from pathlib import Path
 
 from termdeck.admin.bundles.manifest import TRANSCRIPT, PackedSession, node_from
 from termdeck.admin.bundles.reading import Bundle
-from termdeck.agents.moving import CONVERSATION, conversation_in, has_log, moved_line, place_for
+from termdeck.agents.logs.formats import MOVABLE_FORMATS
+from termdeck.agents.logs.moving import CONVERSATION
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.session import EndReason, SessionRecord
 from termdeck.core.text import one_line
@@ -95,11 +96,11 @@ class Unpacker:
 
     def _own_log(self, number: int, packed: PackedSession) -> str:
         """Returns the conversation's id. Where the agent has that already, this is a copy."""
-        format, cwd = packed.log_format, self._cwd(packed)
+        logs, cwd = MOVABLE_FORMATS[packed.log_format], self._cwd(packed)
         names = (packed.logs[0], *packed.parts)
         renamed: dict[str, str] = {}
-        if any(has_log(format, name, self._env) for name in names):
-            # A new id begins like the old, since that tells Codex when it was made.
+        if any(logs.has_file(name, self._env) for name in names):
+            # A new id begins like the old, since an agent may read the time of creation from it.
             ids = {id for name in names for id in re.findall(CONVERSATION, name)}
             renamed = {old: old[:24] + str(uuid.uuid4())[24:] for old in ids}
 
@@ -108,16 +109,17 @@ class Unpacker:
 
         for name in names:
             lines = self._bundle.lines(number, name)
-            moved = (with_new_ids(moved_line(format, line, packed.was_in, cwd)) for line in lines)
-            target = place_for(format, with_new_ids(name.encode()).decode(), cwd, self._env)
+            moved = (with_new_ids(logs.moved_line(line, packed.was_in, cwd)) for line in lines)
+            target = logs.place_for(with_new_ids(name.encode()).decode(), cwd, self._env)
             self._write(target, moved)
-        conversation = conversation_in(format, names[0]) or ""
+        conversation = logs.conversation_in(names[0]) or ""
         return renamed.get(conversation, conversation)
 
     def _earlier_logs(self, number: int, packed: PackedSession) -> None:
         for name in packed.logs[1:]:
-            if not has_log(packed.log_format, name, self._env):
-                target = place_for(packed.log_format, name, self._cwd(packed), self._env)
+            logs = MOVABLE_FORMATS[packed.log_format]
+            if not logs.has_file(name, self._env):
+                target = logs.place_for(name, self._cwd(packed), self._env)
                 self._write(target, self._bundle.lines(number, name))
 
     def _write(self, path: Path, lines: Iterable[bytes]) -> None:

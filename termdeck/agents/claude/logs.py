@@ -1,20 +1,36 @@
 """Find Claude Code's logs: `projects/<folder>/<id>.jsonl`, and its subagents' in `<id>/`."""
 
 import glob
+import os
+import re
+from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from termdeck.agents.claude.log_records import ClaudeParser, ModelCallParser
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Batch, Env, Log, agent_folder, newest
 from termdeck.agents.logs.fields import count, parse_object, string
+from termdeck.agents.logs.moving import CONVERSATION, MovableLogs
 from termdeck.agents.logs.threads import Origin, ThreadedLogs, key_in, with_subagents
+from termdeck.agents.request import subagent_name
 
 _SUBAGENT = "agent-"
 _MODEL_CALLS = "model-calls/calls.jsonl.record"
+_SUBAGENT_FILE = re.compile(
+    rf"(?P<id>{CONVERSATION})/subagents/(?:[\w-]{{1,100}}/){{0,4}}"
+    r"[\w@-]{1,150}\.(?:jsonl|meta\.json|jsonl\.record)",
+    re.ASCII,
+)
+_LONGEST_PROJECT_NAME = 200
 
 
-class ClaudeLogs(ThreadedLogs):
+class ClaudeLogs(ThreadedLogs, MovableLogs):
+    folder_variables = ("CLAUDE_CONFIG_DIR",)
+    folder_field = "cwd"
+    separators = (",", ":")
+
     def logs(self, env: Env, prefix: str = "") -> list[Log]:
         paths = () if "/" in prefix else _projects(env).glob(f"*/{glob.escape(prefix)}*.jsonl")
         return [log for path in paths if (log := _conversation_log(path))]
@@ -41,14 +57,56 @@ class ClaudeLogs(ThreadedLogs):
         kind = string(meta.get("name")) or string(meta.get("agentType")) or "subagent"
         task, call = string(meta.get("description")), string(meta.get("toolUseId"))
         return Origin(
-            name=f"{kind} ({task})" if task else kind,
+            name=subagent_name(kind, task),
             call=key_in(string(meta.get("parentAgentId")), call) if call else "",
             depth=count(meta.get("spawnDepth")),
         )
 
+    def open_conversation(self, pid: int, started_at: float, env: Env) -> str | None:
+        path = _home(env) / "sessions" / f"{pid}.json"
+        with suppress(OSError):
+            # An older file is from an earlier process with the same pid.
+            fresh = path.stat().st_mtime > started_at - 2
+            return string(parse_object(path.read_text()).get("sessionId")) if fresh else ""
+        return None
+
+    def folder(self, cwd: str, env: Env) -> Path:
+        return _projects(env) / _project_name(os.path.realpath(cwd))
+
+    def own_files(self, log: Log) -> dict[str, Path]:
+        subagents = [subagent.path for subagent in log.subagents]
+        descriptions = (path.with_suffix(".meta.json") for path in subagents)
+        paths = [log.path, *subagents, *filter(Path.is_file, descriptions)]
+        return {str(path.relative_to(log.path.parent)): path for path in paths}
+
+    def is_part_of(self, conversation: str, name: str) -> bool:
+        match = _SUBAGENT_FILE.fullmatch(name)
+        return conversation == (match["id"] if match else self.conversation_in(name))
+
+
+def _home(env: Env) -> Path:
+    return agent_folder(env, "CLAUDE_CONFIG_DIR", ".claude")
+
 
 def _projects(env: Env) -> Path:
-    return agent_folder(env, "CLAUDE_CONFIG_DIR", ".claude") / "projects"
+    return _home(env) / "projects"
+
+
+def _project_name(folder: str) -> str:
+    """Claude Code's name for a folder. JavaScript counts an emoji as two characters."""
+    units = array("H", os.fsencode(folder).decode(errors="replace").encode("utf-16"))[1:]
+    name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= _LONGEST_PROJECT_NAME:
+        return name
+    # It cuts a long one, and adds the path's hash as Java would work it out, in base 36.
+    code = 0
+    for unit in units:
+        code = (code * 31 + unit) % 2**32
+    code, digits = min(code, 2**32 - code), ""
+    while code or not digits:
+        code, digit = divmod(code, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return f"{name[:_LONGEST_PROJECT_NAME]}-{digits}"
 
 
 def _conversation_log(path: Path) -> Log | None:

@@ -1,5 +1,6 @@
 """Read a Codex conversation: what it inherited as a fork, its own files, and its subagents'."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -10,11 +11,21 @@ from termdeck.agents.codex.rollout_files import Rollouts
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Batch, Env, Log, agent_folder
 from termdeck.agents.logs.fields import count, mapping, moment, parse_object, string
+from termdeck.agents.logs.moving import CONVERSATION, MovableLogs, plain_name
 from termdeck.agents.logs.threads import Origin, ThreadedLogs
 from termdeck.core.conversation import Details, Entry, EntryKind
 
 
-class CodexLogs(ThreadedLogs):
+class CodexLogs(ThreadedLogs, MovableLogs):
+    """No record is rewritten in a move: a fork points into its parent's log by byte offset."""
+
+    folder_variables = ("CODEX_HOME",)
+    log_name = re.compile(
+        rf"rollout-\d{{4}}-\d\d-\d\dT\d\d-\d\d-\d\d-(?P<id>{CONVERSATION})"
+        rf"(?:_{CONVERSATION})?\.jsonl",
+        re.ASCII,
+    )
+
     def logs(self, env: Env, prefix: str = "") -> list[Log]:
         home = _home(env)
         rollouts, titles = Rollouts(home), _titles(home, prefix)
@@ -61,6 +72,29 @@ class CodexLogs(ThreadedLogs):
             start.memory["file"] = number
             for batch in jsonl.batches(path, parser):
                 yield replace(batch, details=replace(batch.details, title=log.title))
+
+    def folder(self, cwd: str, env: Env) -> Path:
+        return _home(env) / "sessions"
+
+    def own_files(self, log: Log) -> dict[str, Path]:
+        threads = (log, *log.subagents)
+        return {plain_name(path): path for one in threads for path in (*one.earlier, one.path)}
+
+    def inherited_files(self, log: Log) -> dict[str, Path]:
+        history = rollout_files.history((*log.earlier, log.path)[0])
+        return {plain_name(path): path for _, path, _ in history if path}
+
+    def is_part_of(self, conversation: str, name: str) -> bool:
+        """A subagent's file is named like that of any other thread."""
+        return self.conversation_in(name) is not None
+
+    def has_file(self, name: str, env: Env) -> bool:
+        _, thread, rollout = rollout_files.name_parts(name) or ("", "", "")
+        return rollout_files.file_of(_home(env), rollout or thread) is not None
+
+    def place_for(self, name: str, cwd: str, env: Env) -> Path:
+        day, _, _ = rollout_files.name_parts(name) or ("", "", "")
+        return Path(self.folder(cwd, env), *day.split("-"), name)
 
 
 def _home(env: Env) -> Path:

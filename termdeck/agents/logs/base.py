@@ -1,4 +1,4 @@
-"""What every log format can do. All of it blocks."""
+"""The `LogFormat` protocol. An agent's `logs.py` provides one as `LOGS`. All of it blocks."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -166,7 +166,12 @@ class Summary:
 class LogFormat(ABC):
     """`env` is the environment of the agent, which says where it keeps its logs."""
 
+    folder_variables: tuple[str, ...] = ()
+    """The variables besides HOME that name a folder where the agent keeps logs."""
+    other_variables: tuple[str, ...] = ()
+    """Any others that are read from `env`. They are stored, so they must hold no secret."""
     stamps_every_change = True
+    """False if a log can change while its `stamp` stays the same."""
 
     @abstractmethod
     def logs(self, env: Env, prefix: str = "") -> list[Log]:
@@ -176,9 +181,17 @@ class LogFormat(ABC):
     def read(self, log: Log, cursor: str = "") -> Iterator[Batch]:
         """What follows `cursor`; everything, if the log was rewritten. May raise OSError."""
 
-    @abstractmethod
     def tail(self, log: Log) -> str:
-        """A cursor near the end of a long log, or "" for a log that is quickly read whole."""
+        """A cursor near the end of a long log, or "" to read it whole."""
+        return ""
+
+    def folder(self, cwd: str, env: Env) -> Path | None:
+        """The narrowest folder with what the agent logs in `cwd`. A container gets it mounted."""
+        return None
+
+    def open_conversation(self, pid: int, started_at: float, env: Env) -> str | None:
+        """The conversation that a process names in a file of its own. None if it has no file."""
+        return None
 
     def locate(self, conversation: str, env: Env) -> Log | None:
         """It is asked often, so a format with many files should not list them all."""

@@ -22,6 +22,7 @@ from termdeck.agents.logs.base import (
 )
 from termdeck.agents.logs.fields import Json, count, mapping, number, parse_object, string
 from termdeck.agents.opencode import log_parts
+from termdeck.agents.request import subagent_name
 from termdeck.core.conversation import Details, Entry, EntryKind, Rewind, Usage
 
 _TAIL_MESSAGES = 400
@@ -62,6 +63,10 @@ _PARTS = "SELECT id, time_created, data FROM part WHERE message_id = ? ORDER BY 
 
 
 class OpenCodeLogs(LogFormat):
+    """A conversation cannot be moved, since only OpenCode may write to its database."""
+
+    folder_variables = ("XDG_DATA_HOME",)
+    other_variables = ("OPENCODE_DB",)
     stamps_every_change = False
     """A reply's parts change with no trace in its message."""
 
@@ -92,10 +97,17 @@ class OpenCodeLogs(LogFormat):
             row = database.execute(_MESSAGE_FROM_END, (log.conversation, _TAIL_MESSAGES)).fetchone()
         return json.dumps(asdict(_Cursor({log.conversation: list(row)}))) if row else ""
 
+    def folder(self, cwd: str, env: Env) -> Path:
+        return _folder(env)
+
+
+def _folder(env: Env) -> Path:
+    return agent_folder(env, "XDG_DATA_HOME", ".local/share") / "opencode"
+
 
 def _databases(env: Env) -> list[Path]:
     """A build of another release channel keeps one of its own, `opencode-CHANNEL.db`."""
-    folder = agent_folder(env, "XDG_DATA_HOME", ".local/share") / "opencode"
+    folder = _folder(env)
     chosen = folder / (env.get("OPENCODE_DB") or "opencode.db")
     return sorted({chosen, folder / "opencode.db", *folder.glob("opencode-*.db")})
 
@@ -165,7 +177,7 @@ class _DatabasePass:
 
     def _read_session(self, session: Json) -> Iterator[Batch]:
         cursor, id = self._cursor, session["id"]
-        is_subagent, name = id != self._conversation, _subagent_name(session)
+        is_subagent, name = id != self._conversation, _name_of(session)
         if is_subagent and id not in cursor.calls:
             call = subagent_call(id, name, number(session.get("time_created")) / 1000)
             cursor.calls[id] = call.key
@@ -249,10 +261,10 @@ def _written_at(session: Json) -> float:
     return number(session["written"]) / 1000
 
 
-def _subagent_name(session: Json) -> str:
+def _name_of(session: Json) -> str:
     title = string(session.get("title"))
     named = _SUBAGENT_TITLE.fullmatch(title)
-    return f"{named[2]} ({named[1]})" if named else title or "subagent"
+    return subagent_name(named[2], named[1]) if named else title or "subagent"
 
 
 LOGS = OpenCodeLogs()

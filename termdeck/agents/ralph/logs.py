@@ -6,7 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.logs import jsonl
-from termdeck.agents.logs.base import Batch, Env, Log, LogFormat, agent_folder
+from termdeck.agents.logs.base import Batch, Env, Log, agent_folder
 from termdeck.agents.logs.fields import (
     Json,
     count,
@@ -16,6 +16,7 @@ from termdeck.agents.logs.fields import (
     seconds,
     string,
 )
+from termdeck.agents.logs.moving import MovableLogs
 from termdeck.agents.logs.tools import tool_call
 from termdeck.core.conversation import Entry, EntryKind, ToolStatus, Usage
 
@@ -26,7 +27,10 @@ _NOTICES = {"compaction": "Earlier turns were summarised:\n\n{}", "rollback": "{
 _ENDINGS = {"done": EntryKind.ASSISTANT, "interrupted": EntryKind.NOTICE}
 
 
-class RalphLogs(LogFormat):
+class RalphLogs(MovableLogs):
+    folder_variables = ("XDG_DATA_HOME",)
+    folder_field = "workspace"
+
     def logs(self, env: Env, prefix: str = "") -> list[Log]:
         return logs_in(_folder(env), prefix)
 
@@ -39,6 +43,9 @@ class RalphLogs(LogFormat):
 
     def tail(self, log: Log) -> str:
         return jsonl.tail_cursor(log.path)
+
+    def folder(self, cwd: str, env: Env) -> Path:
+        return _folder(env)
 
 
 def _folder(env: Env) -> Path:

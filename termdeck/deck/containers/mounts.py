@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from termdeck.agents.moving import log_folder
+from termdeck.agents.logs.formats import LOG_FORMATS
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
 from termdeck.workspace.git import Git, GitError, GitMissing
@@ -18,8 +18,9 @@ def own_mounts(
     """`home` stands in for the user's, which holds keys that the program has no need of."""
     real_home = Path(env["HOME"])
     sources = {folder: folder for folder in (*_workspace(Path(cwd)), *shared)}
-    if logs := log_folder(log_format, cwd, env):
-        sources[log_folder(log_format, cwd, {"HOME": env["HOME"]}) or logs] = private_folder(logs)
+    format = LOG_FORMATS.get(log_format)
+    if format and (logs := format.folder(cwd, env)):
+        sources[format.folder(cwd, {"HOME": env["HOME"]}) or logs] = private_folder(logs)
     for target in sources:
         if target.is_relative_to(real_home):
             # The engine would make it, and then root would own it.

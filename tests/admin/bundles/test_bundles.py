@@ -12,7 +12,6 @@ from termdeck.admin.bundles import reading
 from termdeck.admin.bundles.packing import Packer
 from termdeck.agents.catalogue import load_profiles
 from termdeck.agents.logs.formats import LOG_FORMATS
-from termdeck.agents.moving import log_files, log_folder, place_for
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.bundles import bundle_import
 from termdeck.core.errors import TermdeckError
@@ -55,7 +54,7 @@ def test_a_session_resumes_under_another_home_and_path(termdeck, tmp_path, monke
     assert termdeck.processes() == []
     assert (first["conversation"], first["cwd"]) == (conversation, str(termdeck.folder))
     assert "before the move" in Path(first["transcript"]).read_text()
-    logs = log_folder("claude", first["cwd"], os.environ)
+    logs = LOG_FORMATS["claude"].folder(first["cwd"], os.environ)
     logs.with_name("fake").symlink_to(logs)  # The scripted agent has one folder for all.
     termdeck.call("resume", session="parser")
     ask(termdeck, "parser", "SAY: after it")
@@ -122,10 +121,12 @@ def test_a_codex_fork_takes_its_parent_along(tmp_path):
     env, fork = {"HOME": str(tmp_path)}, "01a2ab2a-d63e-7bf0-8973-27b4fb3fea84"
     places = []
     for id, sample in ((fork, "codex-fork.jsonl"), (ID, "codex.jsonl")):
-        places.append(place_for("codex", f"rollout-2026-12-25T03-07-21-{id}.jsonl", "/", env))
+        places.append(
+            LOG_FORMATS["codex"].place_for(f"rollout-2026-12-25T03-07-21-{id}.jsonl", "/", env)
+        )
         places[-1].parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(DATA / sample, places[-1])
-    files = log_files("codex", fork, env)
+    files = LOG_FORMATS["codex"].files(fork, env)
     assert [*files.own.values(), *files.inherited.values()] == places
 
 
@@ -180,7 +181,7 @@ def context(paths, tmp_path):
 )
 def test_a_folder_has_the_name_that_claude_code_gave_it(monkeypatch, folder, name):
     monkeypatch.setattr(os.path, "realpath", str)  # On macOS, /tmp is a link.
-    assert log_folder("claude", folder, {"HOME": "/home"}).name == name
+    assert LOG_FORMATS["claude"].folder(folder, {"HOME": "/home"}).name == name
 
 
 def test_a_log_is_told_its_new_folder_and_nothing_else_changes(context, tmp_path):
