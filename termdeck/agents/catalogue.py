@@ -6,10 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
+from termdeck.agents.conditions import spelled_out
 from termdeck.agents.folders import built_in_tables, declared_values
 from termdeck.agents.profile import Profile, Words
 from termdeck.config.files import naming, read_toml
-from termdeck.config.schema import Table, as_table, build, canonical, convert, unknown
+from termdeck.config.schema import ConfigError, Table, as_table, build, canonical, convert, unknown
 from termdeck.config.settings import Settings
 from termdeck.core.errors import UsageError
 from termdeck.core.text import nearest, one_line
@@ -17,6 +18,7 @@ from termdeck.core.text import nearest, one_line
 _GENERIC = Path(__file__).with_name("generic.toml")
 # These name code in an agent's folder, so a config may use only what some folder's profile does.
 _NAMING_CODE = ("channel", "conversation_file")
+_SCREEN_RULES = ("menu", "states", "dialogs")
 
 
 class Profiles(Mapping[str, Profile]):
@@ -34,9 +36,7 @@ class Profiles(Mapping[str, Profile]):
 
     def __getitem__(self, name: str) -> Profile:
         if name not in self._built:
-            table = self._tables[name]
-            generic = read_toml(_GENERIC) if table.get("program") and "box" not in table else {}
-            self._built[name] = build(Profile, {**generic, **table, "name": name}, f"agents.{name}")
+            self._built[name] = _profile(name, self._tables[name])
         return self._built[name]
 
     def is_session_variable(self, name: str) -> bool:
@@ -74,6 +74,18 @@ def load_profiles(settings: Settings) -> Profiles:
         for name in changed:
             profiles[name]  # Build it now, to report the user's mistakes at once.
     return profiles
+
+
+def _profile(name: str, own: Table) -> Profile:
+    generic = read_toml(_GENERIC) if own.get("program") and "box" not in own else {}
+    table = {**generic, **own, "name": name}
+    if isinstance(table.get("menu"), str):
+        table["menu"] = {"pattern": table["menu"]}
+    try:
+        table |= {key: spelled_out(table[key]) for key in _SCREEN_RULES if key in table}
+        return build(Profile, table, f"agents.{name}")
+    except RecursionError:
+        raise ConfigError(f"the conditions of `agents.{name}` are nested too deeply") from None
 
 
 def _overridden(base: Table, own: Table) -> Table:

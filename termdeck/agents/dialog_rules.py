@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from termdeck.agents.rules import Keys, Pattern, check_keys
+from termdeck.agents.conditions import NEEDS_A_TEST, Pattern, ScreenCondition
+from termdeck.agents.rules import Keys, check_keys
 from termdeck.config.schema import ConfigError, required, setting
 
 
@@ -19,18 +20,21 @@ class DialogReply:
     covers: str = setting("", "What `always` covers, when the option's label does not say.")
 
 
-@dataclass(frozen=True)
-class DialogRule:
+@dataclass(frozen=True, kw_only=True)
+class DialogRule(ScreenCondition):
+    """A condition on the screen, and how to read and answer the dialog that it shows."""
+
     name: str = required("What `explain` calls it.")
-    pattern: Pattern = required(
+    pattern: Pattern | None = setting(
+        None,
         "Matches it. Groups: `command`, `path` or `text`; `tool`, `server`, `subagent`, `detail`, "
-        "`options`; a form's `field`, `optional` and `value`; among several, `place` and `count`."
+        "`options`; a form's `field`, `optional` and `value`; among several, `place` and `count`. "
+        "With no pattern, its text is the `last_lines`.",
     )
     kind: Literal["approval", "question"] = setting("approval", "What it asks for.")
     tool: str = setting(
         "", "The tool that wants to run. A question with one grants, as approving does."
     )
-    title: Pattern | None = setting(None, "The terminal's title must match this too.")
     heading: Pattern | None = setting(None, "Its text is incomplete if this is in it twice.")
     margin: Pattern | None = setting(None, "What to take off the start of its text's lines.")
     most_lines: int = setting(0, "Text this long may have been cut without a sign.", least=0)
@@ -74,9 +78,15 @@ class DialogRule:
     call: str = setting("", "The tool that asks such a question, if the turn may end at once.")
 
     def __post_init__(self) -> None:
+        if self.is_empty:
+            raise ConfigError(f"the dialog `{self.name}` {NEEDS_A_TEST}")
+        if not (self.pattern or self.last_lines):
+            raise ConfigError(
+                f"the dialog `{self.name}` needs a `pattern`, or `last_lines` to say where it is"
+            )
         replies = (self.approve, self.always, self.deny, self.submit)
         picks = any(reply and reply.option for reply in replies)
-        if picks and "options" not in self.pattern.groupindex:
+        if picks and self.pattern and "options" not in self.pattern.groupindex:
             raise ConfigError(f"the dialog `{self.name}` needs a group `(?P<options>...)`")
         if self.option and "label" not in self.option.groupindex:
             raise ConfigError(f"the `option` of `{self.name}` needs a group `(?P<label>...)`")

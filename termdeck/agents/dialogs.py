@@ -13,6 +13,12 @@ from termdeck.agents.view import ScreenView, squashed, without_margin
 from termdeck.core.signal import USUALLY_TAKES, SignalKind, Takes
 
 _NUMBERED = r"(?m)^[ │┃]*(?P<mark>[❯›>●] )? *(?P<key>\d)\. (?P<label>.+?)(?: {2,}.*)?$"
+_TEXT_AND_OPTIONS = re.compile(
+    r"""(?mx)
+    (?P<text>(?:.*\n)* (?=[\ │┃]*(?:[❯›>●]\ )?\ *1\.\ ) | (?:.*\n)*)
+    (?P<options>(?:[\ │┃]*(?:[❯›>●]\ )?\ *\d\.\ .*\n (?:[\ │┃]{5,}\S.*\n)*)*)"""
+)
+"""How a rule with no pattern reads its rows: the last numbered list, and the text above it."""
 _TICK = r"\[(?P<tick>.)\] (?P<label>.*)"
 _OWN_KEY = r" \((?:\w+\+\w+|\w)\)$"
 """The agent's shortcut for an option, which does nothing in the inbox."""
@@ -78,9 +84,10 @@ class Dialog:
 def find_dialog(profile: Profile, view: ScreenView, boxed: bool) -> Dialog | None:
     """While the input box is on screen, what looks like a dialog is mostly a quotation."""
     for rule in profile.dialogs:
-        if (boxed and not rule.over_box) or (rule.title and not rule.title.search(view.title)):
+        if (boxed and not rule.over_box) or not rule.find(view):
             continue
-        if match := rule.pattern.search(view.text):
+        start = view.start_of_last(rule.last_lines) if rule.last_lines else 0
+        if match := (rule.pattern or _TEXT_AND_OPTIONS).search(view.text, start):
             return read_dialog(profile, rule, match, view)
     return None
 
@@ -101,8 +108,8 @@ def find_yes_no(view: ScreenView) -> Dialog | None:
     yes, no = ("yes", "no") if match[1] else ("y", "n")
     erase = ("backspace",) * len(match["typed"])
     rule = DialogRule(
-        "yes or no",
-        match.re,
+        name="yes or no",
+        pattern=match.re,
         approve=DialogReply(keys=(*erase, *yes, "enter")),
         deny=DialogReply(keys=(*erase, *no, "enter")),
     )
@@ -127,7 +134,7 @@ def read_dialog(
     withheld = bool(rule.withheld and rule.withheld.search(" ".join(text.split())))
     options = _options(rule, match, view)
     question = rule.kind == "question"
-    measured = ["command", "path", "text", *["options"] * question]
+    measured = ["command", "path", "text", "options"] if question else ["command", "path", "text"]
     cramped = (
         not (text or rule.plan != "none")
         or len(view.rows) < rule.least_lines
@@ -136,6 +143,7 @@ def read_dialog(
         or (0 < profile.reading_columns < view.columns and bool(profile.box and profile.box.edge))
     )
     quoted = rule.heading is not None and len(rule.heading.findall(match[0])) > 1
+    exact = rule.exact and rule.pattern is not None
     overlong = 0 < rule.most_lines <= text.count("\n") + 1
     changes = list(rule.change.finditer(view.text)) if rule.change else []
     detail = [groups.get("detail", ""), *(change["text"].rstrip() for change in changes[-1:])]
@@ -143,7 +151,7 @@ def read_dialog(
         SignalKind(rule.kind),
         text or rule.name,
         source="screen",
-        complete=rule.exact and not (cramped or quoted or overlong or withheld),
+        complete=exact and not (cramped or quoted or overlong or withheld),
         tool=tool,
         mcp_tool=tool if server else "",
         subagent=groups.get("subagent", ""),

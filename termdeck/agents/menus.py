@@ -17,8 +17,8 @@ _FOOTER = r"\n*+(?:.+\n){0,3}+\s*\Z"
 
 def _rule(options: str, option: str) -> DialogRule:
     return DialogRule(
-        "menu",
-        re.compile(f"{_TEXT}{options}{_FOOTER}"),
+        name="menu",
+        pattern=re.compile(f"{_TEXT}{options}{_FOOTER}"),
         kind="question",
         tool="menu",
         exact=False,
@@ -40,7 +40,7 @@ _PLAIN = _rule(
 
 def find_menu(profile: Profile, view: ScreenView) -> Dialog | None:
     for rule in (_NUMBERED, _PLAIN):
-        if match := rule.pattern.search(view.text):
+        if rule.pattern and (match := rule.pattern.search(view.text)):
             cancels = re.search(r"(?i)\besc\b", view.text[match.start("options") :])
             deny = DialogReply(keys=("esc",)) if cancels else None
             dialog = read_dialog(profile, replace(rule, deny=deny), match, view)

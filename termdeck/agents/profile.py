@@ -4,9 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from termdeck.agents.conditions import Pattern, ScreenCondition, check_condition
 from termdeck.agents.dialog_rules import DialogRule
 from termdeck.agents.folders import AgentModule, agents_with
-from termdeck.agents.rules import BoxRule, CommandRules, Keys, Pattern, StateRule, check_keys
+from termdeck.agents.rules import BoxRule, CommandRules, Keys, StateRule, check_keys
 from termdeck.config.schema import required, setting, unknown
 from termdeck.core.daemon import python_module
 
@@ -120,7 +121,11 @@ class Profile:
         0, "On a lower screen it changes every paste, so a prompt goes in one piece.", least=0
     )
     commands: CommandRules = setting(CommandRules(), "Its own commands.")
-    menu: Pattern | None = setting(None, "Matches a menu, which no prompt is typed into.")
+    menu: ScreenCondition | None = setting(
+        None,
+        "A pattern or a condition that shows a menu, which no prompt is typed into.",
+        check=check_condition,
+    )
     states: tuple[StateRule, ...] = setting((), "Signs of its state; the first that matches wins.")
     dialogs: tuple[DialogRule, ...] = setting((), "Its dialogs; the first that matches wins.")
     cut: Pattern | None = setting(None, "Shows that a part of a dialog is hidden.")

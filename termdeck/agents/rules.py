@@ -1,15 +1,14 @@
 """What a profile says of an agent's screen. Patterns see its rows, right-trimmed and joined."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal
 
+from termdeck.agents.conditions import NEEDS_A_TEST, Pattern, ScreenCondition
 from termdeck.config.schema import ConfigError, required, setting
 from termdeck.core.keys import normalise_key
 
 Keys = tuple[str, ...]
-Pattern = re.Pattern[str]
 
 
 def check_keys(names: Keys) -> None:
@@ -32,16 +31,16 @@ class BoxRule:
             raise ConfigError("an input box's `pattern` needs a group `(?P<draft>...)`")
 
 
-@dataclass(frozen=True)
-class StateRule:
+@dataclass(frozen=True, kw_only=True)
+class StateRule(ScreenCondition):
+    """A condition on the screen, and the state that it shows."""
+
     state: Literal["starting", "working", "idle", "error"] = required("The state that it shows.")
-    pattern: Pattern | None = setting(None, "Matches the screen. A group `text` says more.")
-    title: Pattern | None = setting(None, "Matches the terminal's title.")
     retrying: bool = setting(False, "It waits to try a failed call again; `text` says why.")
 
     def __post_init__(self) -> None:
-        if not (self.pattern or self.title):
-            raise ConfigError(f"the rule for `{self.state}` needs a `pattern` or a `title`")
+        if self.is_empty:
+            raise ConfigError(f"the rule for `{self.state}` {NEEDS_A_TEST}")
 
 
 @dataclass(frozen=True)

@@ -103,7 +103,7 @@ def announced_wait(message: str) -> float:
 
 
 def shows_menu(profile: Profile, view: ScreenView) -> bool:
-    return bool(profile.menu and profile.menu.search(view.text))
+    return bool(profile.menu and profile.menu.find(view))
 
 
 def _from_report(
@@ -138,17 +138,11 @@ def _from_screen(
     if draft is None and shows_menu(profile, view):
         return Verdict(State.UNKNOWN, "screen", "a menu is on screen")
     for rule in profile.states:
-        if rule.title and not rule.title.search(view.title):
-            continue
         if rule.state != "working" and profile.box and draft is None:
             continue
-        if rule.pattern and (match := rule.pattern.search(view.text)):
-            message = match.groupdict("").get("text", "")
-            shown = " ".join((message or match[0]).split())[-80:]
-            reason = f"the screen shows `{shown}`"
-            return Verdict(State(rule.state), "screen", reason, message, retrying=rule.retrying)
-        if rule.title and not rule.pattern:
-            return Verdict(State(rule.state), "screen", f"its title is `{view.title}`")
+        if found := rule.find(view):
+            state = State(rule.state)
+            return Verdict(state, "screen", found.reason, found.text, retrying=rule.retrying)
     if draft is not None:
         return Verdict(State.IDLE, "screen", "its input box is on screen, with no sign of work")
     return Verdict(State.UNKNOWN, "none", "it reports nothing, and no rule knows its screen")

@@ -29,6 +29,14 @@ class ScreenView:
     def row_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset)
 
+    def line_at(self, offset: int) -> str:
+        return self.text[self.text.rfind("\n", 0, offset) + 1 :].partition("\n")[0]
+
+    def start_of_last(self, lines: int) -> int:
+        """The offset of the last so many rows, not counting the blank ones at the bottom."""
+        above, *last = self.text.rstrip().rsplit("\n", lines)
+        return len(above) + 1 if len(last) == lines else 0
+
     def column_at(self, offset: int) -> int:
         return width(self.text[self.text.rfind("\n", 0, offset) + 1 : offset])
 

@@ -86,7 +86,8 @@ def _tables(name: str, section: type, brackets: str = "[{}]") -> Iterator[Topic]
         nested = next(
             (one for one in (field.type, *arguments) if dataclasses.is_dataclass(one)), None
         )
-        if isinstance(nested, type):
+        # A table that may hold tables of its own kind describes them already.
+        if isinstance(nested, type) and not issubclass(section, nested):
             suffix = ".NAME" if origin is Mapping else ""
             inner.append((key + suffix, nested, "[[{}]]" if origin is tuple else "[{}]"))
         entries.append((field.name, field.metadata["help"] + ("" if nested else _default(field))))
