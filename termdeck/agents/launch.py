@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from termdeck.agents.channels import opening
+from termdeck.agents.channel import opening
 from termdeck.agents.profile import PermissionMode, Profile, Words
 from termdeck.core.errors import UsageError
 

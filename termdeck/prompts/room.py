@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
-from termdeck.watch.enlarging import room_to_read
+from termdeck.watch.screen import room_to_read
 from termdeck.watch.watches import Watches
 
 

@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Sequence
 
-from termdeck.agents.claude_hook import claude_call
+from termdeck.agents.claude.channel import claude_call
 from termdeck.agents.logs.fields import Json
-from termdeck.agents.ralph_hook import ralph_call
+from termdeck.agents.ralph.channel import ralph_call
 from termdeck.core.answer import Answer
-from termdeck.watch.subject import Offer
+from termdeck.watch.program import Offer
 from termdeck.watch.watch import Watch
 
 

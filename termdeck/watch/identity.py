@@ -9,7 +9,7 @@ from termdeck.core.session import State
 from termdeck.deck.events import Changed
 from termdeck.deck.foreground import foreground_job
 from termdeck.deck.log_homes import LogHomes
-from termdeck.watch.subject import Subject
+from termdeck.watch.program import Subject
 
 if TYPE_CHECKING:
     from termdeck.agents.recognise import Identity, Process

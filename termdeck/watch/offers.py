@@ -11,9 +11,9 @@ from functools import partial
 from termdeck.agents.view import squashed
 from termdeck.core.answer import Answer
 from termdeck.deck.events import Changed
+from termdeck.watch.dialog_keys import CONFIRM_SECONDS, RequestChanged, unconfirmed
 from termdeck.watch.postings import Posting, Postings
-from termdeck.watch.pressing import CONFIRM_SECONDS, RequestChanged, unconfirmed
-from termdeck.watch.subject import Offer, Subject
+from termdeck.watch.program import Offer, Subject
 
 _DIALOG_SECONDS = 2.0
 """How long after its hook has begun an agent may take to say that it waits."""

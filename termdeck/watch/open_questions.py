@@ -15,10 +15,10 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.deck.summaries import Summaries
 from termdeck.prompts.queue import PromptQueue
-from termdeck.watch.enlarging import room_to_read
+from termdeck.watch.dialog_keys import Pressing, RequestChanged, peek
 from termdeck.watch.postings import Posting, Postings
-from termdeck.watch.pressing import Pressing, RequestChanged, peek
-from termdeck.watch.subject import Subject
+from termdeck.watch.program import Subject
+from termdeck.watch.screen import room_to_read
 
 _GONE_SECONDS = 1.5
 """The questions leave the screen a moment before the turn is reported over, and during a redraw."""

@@ -14,7 +14,7 @@ from termdeck.core.signal import Particulars, Signal
 from termdeck.deck.events import Changed
 from termdeck.inbox.signals import GONE, Deliver, Signals, new_signal
 from termdeck.watch.memory import REQUEST_ORIGIN
-from termdeck.watch.subject import Subject
+from termdeck.watch.program import Subject
 
 _COMPARE_SECONDS = 1.0
 """How often the files that a waiting request would write are looked at."""

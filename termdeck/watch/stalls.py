@@ -9,7 +9,7 @@ from termdeck.agents.verdict import Verdict, announced_wait, names_a_spent_limit
 from termdeck.config.sections.watch import WatchSettings
 from termdeck.core.session import State
 from termdeck.core.text import age
-from termdeck.watch.subject import Subject
+from termdeck.watch.program import Subject
 
 _SAMPLE_SECONDS = 1.0
 _CLOCK = re.compile(r"\b\d[\d.]* ?(?:ms|[smh])\b|attempt #?\d+")

@@ -7,17 +7,17 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from termdeck.agents.channels import PASSWORD_VARIABLE, PORT_VARIABLE
+from termdeck.agents.channel import PASSWORD_VARIABLE, PORT_VARIABLE
 from termdeck.agents.logs.fields import Json, mapping, mappings, string
-from termdeck.agents.opencode_api import OpenCodeApi
-from termdeck.agents.opencode_requests import requests_of, send_answers, subagent_of
+from termdeck.agents.opencode.api import OpenCodeApi
+from termdeck.agents.opencode.requests import requests_of, send_answers, subagent_of
 from termdeck.agents.recognise import Identity
 from termdeck.core.answer import Answer
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import SignalKind
 from termdeck.terminal.effects import ProgramReport
 from termdeck.watch.offers import Offers
-from termdeck.watch.subject import Offer, Subject
+from termdeck.watch.program import Offer, Subject
 
 
 class Stream:

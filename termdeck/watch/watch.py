@@ -4,7 +4,7 @@ import asyncio
 import time
 from contextlib import suppress
 
-from termdeck.agents.channels import HOOK_VARIABLE, PORT_VARIABLE
+from termdeck.agents.channel import HOOK_VARIABLE, PORT_VARIABLE
 from termdeck.agents.markers import plain_text
 from termdeck.agents.verdict import leading_report
 from termdeck.core.errors import TermdeckError
@@ -13,16 +13,16 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import Effect, ProgramReport, Title
-from termdeck.watch.asking import Asking
+from termdeck.watch.decide import Judging
 from termdeck.watch.identity import Identifying
-from termdeck.watch.judging import Judging
+from termdeck.watch.marker_signals import Scanning
 from termdeck.watch.memory import Memory
 from termdeck.watch.offers import Offers
 from termdeck.watch.open_questions import OpenQuestions
 from termdeck.watch.postings import Postings
-from termdeck.watch.progress import Progress
-from termdeck.watch.scanning import Scanning
-from termdeck.watch.subject import Subject
+from termdeck.watch.program import Subject
+from termdeck.watch.screen_requests import Asking
+from termdeck.watch.state import Progress
 
 _LOOK_SECONDS = 0.15
 _BUSY_LOOK_SECONDS = 0.75

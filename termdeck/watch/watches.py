@@ -145,7 +145,7 @@ class Watches:
             memory = await self._recall(session)
             self._drop_requests(session.id)
             if not logged and not session.record.failure:
-                from termdeck.watch.scanning import scan_ended
+                from termdeck.watch.marker_signals import scan_ended
 
                 due = await scan_ended(self._deck, session, memory.scanned, offset)
             if memory.in_turn:

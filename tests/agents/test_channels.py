@@ -2,8 +2,8 @@
 
 import pytest
 
-from termdeck.agents.claude_hook import claude_call
-from termdeck.agents.opencode_requests import permission_request, subagent_of
+from termdeck.agents.claude.channel import claude_call
+from termdeck.agents.opencode.requests import permission_request, subagent_of
 from termdeck.agents.targets import after_change, read_targets
 from termdeck.core.answer import Answer
 from termdeck.core.errors import UsageError

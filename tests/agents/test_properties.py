@@ -11,17 +11,17 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from termdeck.agents.catalogue import load_profiles
-from termdeck.agents.claude_hook import claude_call
+from termdeck.agents.claude.channel import claude_call
 from termdeck.agents.markers import KINDS, markers_in, may_hold_marker, plain_text
-from termdeck.agents.opencode_requests import permission_request
-from termdeck.agents.ralph_hook import offering, ralph_call
+from termdeck.agents.opencode.requests import permission_request
+from termdeck.agents.ralph.channel import offering, ralph_call
 from termdeck.agents.verdict import judge
 from termdeck.agents.view import view_of
 from termdeck.config.sections.policy import Rule
 from termdeck.core.answer import Answer
 from termdeck.inbox.policy import rules
 from termdeck.terminal.emulator import Terminal
-from termdeck.watch.scanning import markers_among
+from termdeck.watch.marker_signals import markers_among
 from tests.harness.settings import settings_from
 
 pytestmark = pytest.mark.fuzz

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from termdeck.agents.channels import PASSWORD_VARIABLE, PORT_VARIABLE
+from termdeck.agents.channel import PASSWORD_VARIABLE, PORT_VARIABLE
 from termdeck.agents.logs.formats import log_format
 from tests.harness.agents import (
     REAL_AGENTS,

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from termdeck.agents.channels import HOOK_VARIABLE, PORT_VARIABLE
+from termdeck.agents.channel import HOOK_VARIABLE, PORT_VARIABLE
 from termdeck.agents.launch import Invocation, Launch, invocation
 from termdeck.agents.profile import Profile
 from termdeck.config.sections.containers import ContainerSettings

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from termdeck.agents.logs.fields import mapping, string
-from termdeck.agents.ralph_hook import offering
+from termdeck.agents.ralph.channel import offering
 from termdeck.agents.request import Request
 from termdeck.core import control, wire
 from termdeck.core.paths import Paths

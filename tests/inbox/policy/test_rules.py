@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from termdeck.agents.claude_hook import claude_call
+from termdeck.agents.claude.channel import claude_call
 from termdeck.config.schema import ConfigError
 from termdeck.config.sections.policy import PolicySettings
 from termdeck.inbox.policy.rules import PolicyQuestion, judge

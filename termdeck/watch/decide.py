@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from termdeck.agents.verdict import Verdict
 from termdeck.agents.view import squashed
 from termdeck.core.session import State
-from termdeck.watch.enlarging import needs_room, room_to_read
-from termdeck.watch.subject import Subject
+from termdeck.watch.program import Subject
+from termdeck.watch.screen import needs_room, room_to_read
 
 _DOUBT_SECONDS = 0.4
 """A redraw passes through screens that mean nothing, so weak evidence must last this long."""

@@ -16,7 +16,7 @@ from termdeck.deck.summaries import Summaries
 from termdeck.deck.turn_events import TurnEnded, TurnOutcome, outcome_at_exit
 from termdeck.terminal.effects import ProgramReport
 from termdeck.watch.keys import keys_in
-from termdeck.watch.subject import Subject
+from termdeck.watch.program import Subject
 
 if TYPE_CHECKING:
     from termdeck.agents.logs.base import Summary

@@ -15,10 +15,10 @@ from termdeck.core.answer import Answer
 from termdeck.core.session import State
 from termdeck.core.signal import SignalKind
 from termdeck.deck.summaries import Summaries
-from termdeck.watch.enlarging import room_to_read
+from termdeck.watch.dialog_keys import Pressing, RequestChanged, peek, press
 from termdeck.watch.postings import Posting, Postings
-from termdeck.watch.pressing import Pressing, RequestChanged, peek, press
-from termdeck.watch.subject import Subject
+from termdeck.watch.program import Subject
+from termdeck.watch.screen import room_to_read
 
 _TEXT_SECONDS = 2.5
 """How long a better text is waited for: a dialog after its report, a log after its dialog."""

@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager
 from termdeck.agents.verdict import Verdict
 from termdeck.core.session import State
 from termdeck.deck.session import Printed
-from termdeck.watch.subject import Subject
+from termdeck.watch.program import Subject
 
 _READING_LINES = 200
 _ROOMY = (100, 30)

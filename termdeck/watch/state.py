@@ -11,9 +11,9 @@ from termdeck.deck.events import Changed
 from termdeck.deck.turn_events import TurnStarted
 from termdeck.inbox.signals import Signals, new_signal
 from termdeck.terminal.effects import ProgramReport
+from termdeck.watch.program import Subject
 from termdeck.watch.stalls import Stalls
-from termdeck.watch.subject import Subject
-from termdeck.watch.turn_end import TurnEnd
+from termdeck.watch.turn import TurnEnd
 
 _UNSEEN_TURN_SECONDS = 3.0
 _UNREPORTED_TURN_SECONDS = 20.0

@@ -16,8 +16,8 @@ from termdeck.core.signal import Takes
 from termdeck.core.text import one_line
 from termdeck.terminal.events import Paste
 from termdeck.terminal.keyboard import encode_input, key_named
-from termdeck.watch.enlarging import room_to_read
-from termdeck.watch.subject import Subject
+from termdeck.watch.program import Subject
+from termdeck.watch.screen import room_to_read
 
 CONFIRM_SECONDS = 8.0
 

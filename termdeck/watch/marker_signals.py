@@ -25,9 +25,9 @@ from termdeck.deck.session import Session
 from termdeck.inbox.signals import Signals, new_signal
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import read_log
+from termdeck.watch.dialog_keys import RequestChanged, paste, press, unconfirmed
 from termdeck.watch.memory import MARKER_ORIGIN
-from termdeck.watch.pressing import RequestChanged, paste, press, unconfirmed
-from termdeck.watch.subject import Subject
+from termdeck.watch.program import Subject
 
 _CONTEXT_BYTES = 1024
 _PIECE_BYTES = 64 << 10
