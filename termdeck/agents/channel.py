@@ -1,39 +1,96 @@
-"""What a launch needs so that the agent tells termdeck its requests exactly."""
+"""A channel: how an agent tells termdeck its requests exactly, and takes the answers.
 
-import json
-import secrets
-import shlex
-import socket
-from collections.abc import Sequence
+An agent that has one defines `CHANNEL` in the `channel.py` of its folder.
+"""
 
-from termdeck.agents.profile import Profile
-from termdeck.core.daemon import python_module
+from __future__ import annotations
 
-HOOK_VARIABLE = "TERMDECK_HOOK"
-PORT_VARIABLE = "TERMDECK_AGENT_PORT"
-PASSWORD_VARIABLE = "OPENCODE_SERVER_PASSWORD"
+from collections.abc import AsyncIterator, Mapping, Sequence, Set
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-_HOOK_EVENTS = ("PermissionRequest", "Elicitation")
-_HOOK_SECONDS = 7 * 86400
+from termdeck.agents.folders import agent_declaring, agent_module, agents_with
 
-
-def opening(profile: Profile, own: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-    """Arguments and variables. There are none where they would override the user's `own`."""
-    options = {word.partition("=")[0] for word in (*profile.arguments, *own)}
-    if profile.channel == "claude-hook" and "--settings" not in options:
-        # Whatever becomes of this installation, the agent must not see its hook fail.
-        command = f"{shlex.join(python_module('termdeck.cli.hook'))} 2>/dev/null || true"
-        hook = {"type": "command", "command": command, "timeout": _HOOK_SECONDS}
-        settings = {"hooks": {event: [{"hooks": [hook]}] for event in _HOOK_EVENTS}}
-        return ["--settings", json.dumps(settings)], {HOOK_VARIABLE: "1"}
-    if profile.channel == "opencode-events" and not options & {"--port", "--hostname", "attach"}:
-        port = str(_free_port())
-        return ["--port", port], {PORT_VARIABLE: port, PASSWORD_VARIABLE: secrets.token_hex(24)}
-    # A caller inside another agent's pane has that agent's variables.
-    return [], {} if profile.channel == "none" else {HOOK_VARIABLE: "", PORT_VARIABLE: ""}
+if TYPE_CHECKING:
+    from termdeck.agents.logs.fields import Json
+    from termdeck.agents.profile import Profile
+    from termdeck.agents.recognise import Identity
+    from termdeck.agents.request import Request
+    from termdeck.core.answer import Answer
+    from termdeck.terminal.effects import ProgramReport
 
 
-def _free_port() -> int:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return int(probe.getsockname()[1])
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Offer:
+    """What an agent asks through its channel. A subclass defines how the answers go back."""
+
+    requests: Sequence[Request]
+    """One approval, or questions that are answered together."""
+    id: str = ""
+    """The agent's own id for it, if it gives one. It is the same under every server."""
+    in_pane: bool = False
+    """The user may also answer it in the agent's own dialog, and the channel will not say so."""
+    denied_together: str = ""
+    """The agent rejects all the offers that share this when one of them is denied."""
+
+    def output(self, answers: Sequence[Answer]) -> Json:
+        """What a hook prints for the answers so far. Raises UsageError if the last does not fit."""
+        return {}
+
+    async def send(self, answers: Sequence[Answer]) -> None:
+        """Where no hook waits: send an answer to each request, or those up to a denial."""
+
+
+@dataclass(frozen=True)
+class OffersEnded:
+    """The agent no longer waits for these."""
+
+    ids: Set[str]
+    denied: bool = False
+
+
+@dataclass(frozen=True)
+class ChannelState:
+    connected: bool = False
+    """The requests of a turn will come through it."""
+    report: ProgramReport | None = None
+    """The agent's state, if the channel tells it. It has then offered all that waits."""
+
+
+class Channel:
+    """Each method does nothing until a channel overrides it."""
+
+    always_open = False
+    """The agent offers every request to whichever server runs, however it was started."""
+
+    def launch(self, options: Set[str]) -> tuple[list[str], dict[str, str]]:
+        """The arguments and variables that open it, unless they override the user's `options`.
+
+        A channel that stays shut empties its variables: a caller in another agent's pane has them.
+        """
+        return [], {}
+
+    async def listen(
+        self, env: Mapping[str, str]
+    ) -> AsyncIterator[ChannelState | Offer | OffersEnded | Identity]:
+        """All that comes from the program that was launched with `env`, other than by a hook."""
+        yield ChannelState()
+
+    def read_hook(self, payload: Json, tasks: Mapping[str, str]) -> Offer | None:
+        """None for a payload that is not its own. `tasks` has each subagent's task, by its id."""
+        return None
+
+
+def channel_of(profile: Profile) -> Channel | None:
+    return _channel_in(agent_declaring("channel", profile.channel))
+
+
+def read_hook(payload: Json, tasks: Mapping[str, str]) -> Offer | None:
+    """Any program may call the hook, whatever its profile says. It reads files, so use a thread."""
+    channels = filter(None, map(_channel_in, agents_with("channel")))
+    return next(filter(None, (channel.read_hook(payload, tasks) for channel in channels)), None)
+
+
+def _channel_in(agent: str) -> Channel | None:
+    module = agent_module(agent, "channel") if agent else None
+    return module.CHANNEL if module else None

@@ -5,7 +5,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from termdeck.agents.channel import opening
+from termdeck.agents.channel import channel_of
 from termdeck.agents.profile import PermissionMode, Profile, Words
 from termdeck.core.errors import UsageError
 
@@ -54,8 +54,10 @@ def invocation(profile: Profile, launch: Launch, shell: str) -> Invocation:
         before += _supported(profile, profile.model, "take a model")
     after = _supported(profile, profile.prompt, "take a first prompt") if launch.prompt else ()
     chosen = values["new"] if any("{new}" in word for word in history) else None
-    channel, secrets = opening(profile, own)
-    command = [*program, *_filled(before, values), *channel, *own, *_filled(after, values)]
+    options = {word.partition("=")[0] for word in (*profile.arguments, *own)}
+    channel = channel_of(profile)
+    opening, secrets = channel.launch(options) if channel else ([], {})
+    command = [*program, *_filled(before, values), *opening, *own, *_filled(after, values)]
     return Invocation(command, {**mode.env, **secrets}, chosen or launch.resume)
 
 

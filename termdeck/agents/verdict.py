@@ -49,6 +49,10 @@ class Verdict:
     retrying: bool = False
     """It only waits to try a failed call again, and `message` says why."""
 
+    @property
+    def reported_message(self) -> str:
+        return self.message if self.source == "report" else ""
+
 
 def leading_report(reports: Mapping[str, ProgramReport]) -> ProgramReport | None:
     """Any part that is blocked blocks the program; otherwise the program's own word counts."""

@@ -37,9 +37,12 @@ class Summaries:
         self._readings: defaultdict[str, _CachedSummary] = defaultdict(_CachedSummary)
         deck.events.listen(Closed, lambda closed: self._readings.pop(closed.session.id, None))
 
-    async def of(self, session: Session) -> Summary | None:
-        """None while there is no log. Only what is new since the last call is read."""
-        name, conversation = session.profile.log_format, session.record.conversation
+    async def of(self, session: Session, log_format: str = "") -> Summary | None:
+        """None while there is no log. Only what is new since the last call is read.
+
+        `log_format` is for an agent that was typed into a shell, and may have quit by now.
+        """
+        name, conversation = log_format or session.profile.log_format, session.record.conversation
         if not (name and conversation):
             return None
         reading, env = self._readings[session.id], self._homes.of(session.record)

@@ -1,7 +1,7 @@
 """Decide a signal: the one way in for keys, commands and policy."""
 
 import asyncio
-import time
+from contextlib import suppress
 
 from termdeck.core.answer import Answer, Decision, read_answer
 from termdeck.core.errors import TermdeckError
@@ -13,7 +13,6 @@ from termdeck.deck.events import Changed
 from termdeck.deck.session import Session
 from termdeck.inbox.signals import GONE, Deliver, Signals
 
-_RESTORE_SECONDS = 10
 _READING_SECONDS = 10
 _OUTCOMES = {
     "approve": "approved",
@@ -32,16 +31,12 @@ async def decide(
     signal = signals.get(signal_id)
     if signal is None:
         raise TermdeckError(f"no signal `{one_line(signal_id)}`; `termdeck signals` lists them")
-    # Just after a restart, whoever raised it has yet to find it again.
-    deadline = time.monotonic() + _RESTORE_SECONDS
-    while signal.pending and signal.id not in signals.deliveries and time.monotonic() < deadline:
-        await asyncio.sleep(0.05)
+    deliver = await signals.delivery(signal)
     if not signal.pending:
         raise TermdeckError(f"{signal.id} {_fate(signal)}; nothing was sent")
     if signal.id in signals.deciding:
         raise TermdeckError(f"{signal.id} is being answered already; nothing more was sent")
     answer = read_answer(signal, decision, text)
-    deliver = signals.deliveries.get(signal.id)
     if deliver is None:
         raise TermdeckError(f"{signal.id} is still being restored; try again in a moment")
     signals.deciding.add(signal.id)
@@ -80,12 +75,15 @@ async def _deliver(
 
 async def first_request(deck: Deck, session: Session) -> Signal | None:
     """A session is blocked a moment before its dialog has been read, so this waits for that."""
-    signals, deadline = deck.part(Signals), time.monotonic() + _READING_SECONDS
-    while True:
-        found = next((one for one in signals.pending() if one.session == session.id), None)
-        if found or session.state is not State.BLOCKED or time.monotonic() > deadline:
-            return found
-        await asyncio.sleep(0.02)
+    signals = deck.part(Signals)
+
+    def first() -> Signal | None:
+        return next((one for one in signals.pending() if one.session == session.id), None)
+
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_READING_SECONDS):
+            await deck.events.until(lambda: first() or session.state is not State.BLOCKED, Changed)
+    return first()
 
 
 def _fate(signal: Signal) -> str:

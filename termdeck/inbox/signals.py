@@ -1,8 +1,10 @@
 """The inbox: every signal, and the way to answer each one that waits."""
 
+import asyncio
 import secrets
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from termdeck.core.answer import Answer
@@ -15,6 +17,7 @@ RECENT_LIMIT = 500
 DECIDED_TEXT_LIMIT = 16_000
 """A diff can be megabytes, and all the recent signals stay in memory and go in one reply."""
 GONE = "gone"
+_RESTORE_SECONDS = 10
 
 Deliver = Callable[[Answer], Awaitable[None]]
 """Returns once the answer has arrived, and raises TermdeckError if it has not."""
@@ -22,7 +25,7 @@ Deliver = Callable[[Answer], Awaitable[None]]
 
 @dataclass(frozen=True)
 class Raised:
-    """Once for each signal, whatever restarts."""
+    """A signal is new. This comes once for each, however often the server restarts."""
 
     signal: Signal
 
@@ -50,8 +53,7 @@ class Signals:
         self._signals: dict[str, Signal] = {}
         self._origins: dict[str, str] = {}
         self._pending: dict[str, Signal] = {}
-        self.deliveries: dict[str, Deliver] = {}
-        """By signal. After a restart, whoever raised one puts its own back."""
+        self._deliveries: dict[str, Deliver] = {}
         self.deciding: set[str] = set()
         """The signals whose answer is on its way."""
         self.loaded = deck.events.spawn(self._load())
@@ -80,14 +82,28 @@ class Signals:
             return signal  # What a worker says of itself is for its run to judge.
         if deliver:
             signal.pending = True
-            self.deliveries[signal.id] = deliver
+            self._deliveries[signal.id] = deliver
         self._keep(signal, origin)
         self._announce(Raised(signal))
         return signal
 
+    def reattach(self, signal: Signal, deliver: Deliver) -> None:
+        """After a restart, whoever raised a pending signal gives it its way back again."""
+        self._deliveries[signal.id] = deliver
+        self._deck.events.emit(Changed())
+
+    async def delivery(self, signal: Signal) -> Deliver | None:
+        """The way to answer a pending signal. Just after a restart, this waits for `reattach`."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_RESTORE_SECONDS):
+                await self._deck.events.until(
+                    lambda: not signal.pending or signal.id in self._deliveries, Changed
+                )
+        return self._deliveries.get(signal.id)
+
     def resolve(self, signal: Signal, decision: str = GONE, by: str = "") -> None:
         if self._pending.pop(signal.id, None):
-            self.deliveries.pop(signal.id, None)
+            self._deliveries.pop(signal.id, None)
             signal.pending, signal.decided_at = False, time.time()
             signal.decision, signal.decided_by = decision, by
             signal.diff, signal.detail = _start_of(signal.diff), _start_of(signal.detail)

@@ -15,8 +15,8 @@ from termdeck.prompts.box_drafts import BoxDrafts
 from termdeck.prompts.keyboard import box, has_menu, is_at_rest
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
 from termdeck.prompts.replies import Replies
-from termdeck.prompts.room import room_to_type
 from termdeck.prompts.submission import Submission
+from termdeck.watch.watches import Watches
 
 _LEAST_PAUSE_SECONDS = 0.1
 _ENLARGE_SECONDS = 3.0
@@ -35,7 +35,7 @@ class Courier:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._queue, self._drafts = deck.part(PromptQueue), deck.part(BoxDrafts)
-        self._replies = deck.part(Replies)
+        self._replies, self._watches = deck.part(Replies), deck.part(Watches)
         self._rounds: dict[str, asyncio.Event] = {}
         deck.events.listen(QueueChanged, lambda changed: self._wake(changed.session_id))
         deck.events.listen(StateChanged, lambda changed: self._wake(changed.session.id))
@@ -107,8 +107,10 @@ class Courier:
             pass  # The box may be gone again when the closer look ends.
         elif self._is_being_answered(session):
             pass  # If that is a denial, the queue is about to be held.
-        elif session.profile.box and box(session) is None:
-            async with room_to_type(self._deck, session):
+        elif (
+            session.profile.box and box(session) is None and (watch := self._watches.of(session.id))
+        ):
+            async with watch.room_to_type():
                 enlarged = session.size_held
                 await self._type(session)
             if enlarged and queue.due(session.id):

@@ -11,6 +11,7 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.session import Forgotten
 from termdeck.store.prompts import PromptStatus, QueuedPrompt, load_prompts, save_prompts
+from termdeck.watch.events import AnsweredLate
 
 __all__ = ["PromptQueue", "PromptStatus", "QueueChanged", "QueuedPrompt"]
 
@@ -34,6 +35,7 @@ class PromptQueue:
         self._paused: list[str] = []
         self._held: dict[str, list[QueuedPrompt]] = {}
         deck.events.listen(Forgotten, self._forgotten)
+        deck.events.listen(AnsweredLate, lambda late: self.add_first(late.session_id, late.text))
         deck.events.spawn(self._load(deck.store.run(load_prompts)))
 
     def _forgotten(self, gone: Forgotten) -> None:

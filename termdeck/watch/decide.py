@@ -1,169 +1,295 @@
-"""Reach a verdict that can be acted on: from the process, from a closer look, or after a doubt."""
+"""Decide what state a program is in and what it asks. Nothing here has a clock, I/O or state.
 
-import time
+`decide` runs at each look. `pair_offers` runs at each report, and `decide_questions` after a look.
+"""
+
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Literal
 
+from termdeck.agents.channel import ChannelState, Offer
+from termdeck.agents.dialogs import Dialog
+from termdeck.agents.profile import Profile
+from termdeck.agents.request import Request, plan_title
 from termdeck.agents.verdict import Verdict
 from termdeck.agents.view import squashed
 from termdeck.core.session import State
-from termdeck.watch.program import Subject
-from termdeck.watch.screen import needs_room, room_to_read
+from termdeck.core.signal import SignalKind
+from termdeck.terminal.effects import ProgramReport
+from termdeck.watch import timing
+from termdeck.watch.evidence import CloserLook, Conclusion, Evidence, RequestStep, Sighting
 
-_DOUBT_SECONDS = 0.4
-"""A redraw passes through screens that mean nothing, so weak evidence must last this long."""
-_LINGER_SECONDS = 3.0
-_START_SECONDS = 20.0
-_OPEN_SECONDS = 5.0
-"""How long a conversation's name is waited for. It may have none."""
-_BLANK_SECONDS = 30.0
-"""The same, while the placeholder of a blank conversation shows that it is still loading."""
-_MOST_TRIES = 3
-_RETRY_SECONDS = 3.0
-_ENLARGE_SECONDS = 1.0
-"""The least time between two closer looks at one request."""
+AT_REST = (State.IDLE, State.ERROR)
+
+_ROOMY_COLUMNS, _ROOMY_LINES = 100, 30
+_UNKNOWN_DIALOG_LINES = 20
+_NAMED_BY = 40
+"""A report names a request by this many characters of its text, at least."""
+
+
+def decide(facts: Evidence) -> Conclusion:
+    result = _decide_state(facts)
+    return result if result.too_early else _decide_request(facts, result)
+
+
+def _decide_state(facts: Evidence) -> Conclusion:
+    result = Conclusion(facts.seen, facts.doubts)
+    if facts.state is not State.UNKNOWN:
+        result = result.noting(just_started=facts.state is State.STARTING)
+    if not facts.profile.program:
+        return replace(result, verdict=_of_plain_program(facts))
+    if facts.waits_on_offer:
+        return replace(result, verdict=replace(facts.seen, state=State.BLOCKED))
+    for rule in (_skip_old_dialog, _look_closer, _await_start, _await_conversation, _doubt):
+        result = rule(facts, result)
+        if result.too_early:
+            break
+    return result
+
+
+def _of_plain_program(facts: Evidence) -> Verdict:
+    at_prompt = facts.is_shell and not facts.has_job
+    # At its prompt, a shell may show `[y/N]` only because that is being typed.
+    only_typed = facts.seen.dialog and at_prompt and facts.mid_line and not facts.posted
+    if facts.seen.state is not State.UNKNOWN and not only_typed:
+        return facts.seen
+    if at_prompt:
+        return Verdict(State.IDLE, "process", "the shell has no job in the foreground")
+    what = "a job has the foreground" if facts.is_shell else "its program is running"
+    return Verdict(State.WORKING, "process", what)
+
+
+def _skip_old_dialog(facts: Evidence, result: Conclusion) -> Conclusion:
+    unreported = result.verdict.source == "screen" and result.verdict.state is State.BLOCKED
+    lingers = unreported and facts.report and facts.now - facts.released_at < timing.LINGER
+    return result.postponed(timing.RECHECK) if lingers else result
+
+
+def needs_room(
+    profile: Profile,
+    size: tuple[int, int],
+    verdict: Verdict,
+    report: ProgramReport | None,
+    channel: ChannelState,
+) -> bool:
+    """Whether a larger screen may show what this one does not."""
+    if not profile.reading_columns:
+        return False
+    if verdict.dialog:
+        return verdict.dialog.cramped
+    small = size[0] < _ROOMY_COLUMNS or size[1] < _ROOMY_LINES
+    # A channel tells of no menu, and a small screen can lose the input box.
+    unsaid = report is None or (channel.report is not None and verdict.state is State.UNKNOWN)
+    # Behind an empty input box, a dialog that is reported has yet to be drawn.
+    hides_dialog = verdict.state is State.BLOCKED and verdict.draft != ""
+    return hides_dialog or (small and unsaid and verdict.draft is None)
+
+
+def _look_closer(facts: Evidence, result: Conclusion) -> Conclusion:
+    seen, now, last = facts.seen, facts.now, facts.doubts.closer
+    if last and last.releases != facts.releases:
+        last = None
+    if facts.just_enlarged:
+        # If the wait ended meanwhile, the larger screen showed a request that is gone.
+        result = result.noting(cramped_since=None).again(timing.BETWEEN_ENLARGINGS)
+        return replace(result, verdict=last.verdict) if last else replace(result, too_early=True)
+    if not needs_room(facts.profile, facts.size, seen, facts.report, facts.channel):
+        return result.noting(cramped_since=None)
+    shown = squashed(seen.dialog.shown if seen.dialog else facts.text)
+    glance, tries = (facts.report, shown), 0
+    if last and last.glance == glance:
+        result, tries = replace(result, verdict=last.verdict), last.tries
+        if last.verdict.dialog or last.verdict.draft is not None or tries >= timing.ENLARGE_TRIES:
+            return result
+        if (wait := last.at + tries * timing.ENLARGE_BACKOFF - now) > 0:
+            return result.again(wait)
+    if not shown:
+        return result
+    verdict, since = result.verdict, facts.doubts.cramped_since or now
+    result = result.noting(cramped_since=since)
+    waits = verdict.dialog or verdict.state is State.BLOCKED
+    pause = timing.TYPING_PAUSE_FOR_DIALOG if waits else timing.TYPING_PAUSE
+    if (
+        now - facts.last_input < pause
+        or (not verdict.dialog and now - since < timing.DIALOG_AFTER_REPORT)
+        or (last and now - last.at < timing.BETWEEN_ENLARGINGS)
+    ):
+        return result.postponed(timing.RETRY)
+    wanted = CloserLook(facts.releases, glance, verdict, now, tries + 1)
+    return replace(result, too_early=True, enlarge=wanted)
+
+
+def _await_start(facts: Evidence, result: Conclusion) -> Conclusion:
+    if result.verdict.state is not State.UNKNOWN or facts.state is not State.STARTING:
+        return result
+    drawn = facts.text.strip() and facts.now - facts.last_output > timing.START_DRAWN
+    if drawn or facts.now - facts.began_at > timing.START:
+        return result
+    return result.postponed(timing.START_RECHECK)
+
+
+def _await_conversation(facts: Evidence, result: Conclusion) -> Conclusion:
+    """Told to resume, an agent may show a blank conversation first, which would take a prompt."""
+    profile, title = facts.profile, facts.profile.conversation_title
+    if result.verdict.state is not State.IDLE or not result.doubts.just_started:
+        return result
+    resumes = profile.resume and profile.resume[0] in facts.arguments
+    if not (resumes and title and "name" in title.groupindex):
+        return result
+    if (match := title.search(facts.title)) and any(match.groupdict().values()):
+        return result
+    since = facts.doubts.unnamed_since or facts.now
+    result = result.noting(unnamed_since=since)
+    blank = profile.box and profile.box.placeholder and profile.box.placeholder.search(facts.text)
+    patience = timing.CONVERSATION_LOAD if blank else timing.CONVERSATION_NAME
+    return result.postponed(timing.SLOW_RECHECK) if facts.now - since < patience else result
+
+
+def _doubt(facts: Evidence, result: Conclusion) -> Conclusion:
+    verdict, since = result.verdict, facts.doubts.weak_since or facts.now
+    ends_turn = facts.in_turn and verdict.source == "screen" and verdict.state in AT_REST
+    weak = verdict.state is State.UNKNOWN or ends_turn
+    if weak and verdict.state is not facts.state and facts.now - since < timing.DOUBT:
+        return result.noting(weak_since=since).postponed(timing.RECHECK)
+    return result.noting(weak_since=None)
+
+
+def _decide_request(facts: Evidence, result: Conclusion) -> Conclusion:
+    """Of the request that the screen shows, where no channel has brought it."""
+    verdict, posted = result.verdict, facts.posted
+    blocked = verdict.state is State.BLOCKED
+    dialog = verdict.dialog if verdict.dialog and verdict.dialog.rule.blocking else None
+    if posted and facts.answering:
+        return result.again(timing.RECHECK)
+    if facts.waits_on_offer:
+        return replace(result, step=RequestStep.CLEAR)
+    if posted and posted.releases == facts.releases:
+        if dialog:
+            result, stands = result.noting(missed=0), _is_same_dialog(posted, dialog, facts.size[0])
+        elif _may_be_redrawing(facts, posted):
+            result = result.noting(missed=facts.doubts.missed + 1).again(timing.RECHECK)
+            stands = blocked or result.doubts.missed < timing.DRAWING_LOOKS
+        else:
+            stands = blocked
+        if stands:
+            return result
+    if not (dialog or blocked):
+        return replace(result, step=RequestStep.CLEAR)
+    sighting, noticed = Sighting(dialog, facts.releases, facts.size[0], facts.now), facts.noticed
+    if noticed and (noticed.releases, noticed.fingerprint) == (
+        facts.releases,
+        sighting.fingerprint,
+    ):
+        sighting = replace(sighting, shown_at=noticed.shown_at)
+    step, request = _read_request(facts, verdict, dialog, waited=facts.now - sighting.shown_at)
+    return replace(result, step=step, sighting=sighting, request=request)
+
+
+def _is_same_dialog(posted: Sighting, dialog: Dialog, columns: int) -> bool:
+    if not posted.dialog or posted.fingerprint != dialog.fingerprint:
+        return False
+    return dialog.line == posted.dialog.line or columns != posted.columns
+
+
+def _may_be_redrawing(facts: Evidence, posted: Sighting) -> bool:
+    """A prompt in scrolling output is never drawn again."""
+    scrolls = posted.dialog and posted.dialog.line is not None
+    return facts.now - facts.last_output < timing.DRAWING and not scrolls
+
+
+def _read_request(
+    facts: Evidence, verdict: Verdict, dialog: Dialog | None, waited: float
+) -> tuple[RequestStep, Request | None]:
+    if dialog is None:
+        # An agent holds its dialog back for as long as the user types.
+        patience = timing.BETTER_TEXT if facts.profile.box else timing.BETTER_TEXT_BRIEFLY
+        due = min(waited, facts.now - facts.last_input) >= patience
+        return RequestStep.POST, _unexplained_request(facts, verdict) if due else None
+    begins_turn = facts.prompt_submitted and verdict.state is State.BLOCKED
+    in_turn = (facts.in_turn or begins_turn) and dialog.line is None
+    expected = facts.channel_always_open or (in_turn and facts.channel.connected)
+    if (expected and waited < timing.CHANNEL) or (dialog.guessed and waited < timing.BETTER_TEXT):
+        return RequestStep.POST, None
+    if dialog.rule.peek:
+        return RequestStep.PEEK, None
+    shown = dialog.request
+    if dialog.rule.plan != "none" and shown.detail:
+        shown = replace(shown, text=plan_title(shown.detail), plan=shown.detail, detail="")
+    elif shown.text == dialog.rule.name and verdict.reported_message:
+        shown = replace(shown, text=verdict.reported_message, source="report")
+    if _may_be_logged(dialog, facts.profile, in_turn):
+        patience = timing.BETTER_TEXT_BRIEFLY if shown.complete else timing.BETTER_TEXT
+        return RequestStep.SEARCH_LOG, shown if waited >= patience else None
+    return RequestStep.POST, shown if dialog.line is None or waited > timing.PROMPT_LINE else None
+
+
+def _unexplained_request(facts: Evidence, verdict: Verdict) -> Request:
+    permission = facts.report and facts.report.kind == "permission"
+    return Request(
+        SignalKind.APPROVAL if permission else SignalKind.QUESTION,
+        verdict.message or "It waits for you in its pane",
+        source="report",
+        detail="\n".join(facts.text.strip("\n").splitlines()[-_UNKNOWN_DIALOG_LINES:]),
+    )
+
+
+def _may_be_logged(dialog: Dialog, profile: Profile, in_turn: bool) -> bool:
+    if dialog.rule.plan != "none":
+        return True  # A plan may be proposed after its turn has ended.
+    if dialog.guessed or not in_turn:
+        return False
+    edits = bool(dialog.request.paths or dialog.request.mcp_tool)
+    return profile.logs_requests == "all" or (profile.logs_requests == "edits" and edits)
 
 
 @dataclass(frozen=True)
-class _CloserLook:
-    releases: int
-    glance: object
-    """What the pane showed at its own size."""
-    verdict: Verdict
-    at: float
-    tries: int
+class Pairing:
+    """Which offer the agent's own dialog is about."""
+
+    wait: object = None
+    """Tells one dialog from the next. None while there is none."""
+    offer: Offer | None = None
+    answered: tuple[Offer, ...] = ()
+    """Those that the user has answered in the pane."""
+    look_again: float | None = None
 
 
-class Judging:
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
-        self._began = time.monotonic()
-        self._doubted_at: float | None = None
-        self._wanted_at: float | None = None
-        self._ready_at: float | None = None
-        self._fresh = False
-        """It has started, and has been in no known state since."""
-        self._closer: _CloserLook | None = None
+def pair_offers(
+    last: Pairing,
+    arrivals: Mapping[Offer, tuple[float, int]],
+    wait: object,
+    said: str,
+    releases: int,
+    now: float,
+) -> Pairing:
+    """If the user answers in the pane, Claude Code never ends the hook. Only the dialog ends.
 
-    async def verdict(self, asked_already: bool) -> Verdict | None:
-        """None while the evidence is too fresh. Another look has then been asked for."""
-        subject = self._subject
-        if subject.session.state is not State.UNKNOWN:
-            self._fresh = subject.session.state is State.STARTING
-        verdict = subject.judge()
-        if not subject.session.is_agent:
-            return self._of_program(verdict, asked_already)
-        if subject.waits_on_offer:
-            return replace(verdict, state=State.BLOCKED)
-        if self._lingers(verdict):
-            return None
-        if not needs_room(subject, verdict):
-            self._wanted_at = None
-        elif closer := await self._look_closer(verdict):
-            verdict = closer
-        else:
-            return None
-        early = self._is_starting(verdict) or self._is_opening(verdict)
-        return None if early or self._is_in_doubt(verdict) else verdict
+    `arrivals` has when each offer came, and the releases by then. `said` is the dialog's text.
+    """
+    if last.offer and wait == last.wait:
+        return Pairing(wait, last.offer)
+    answered = (last.offer,) if last.offer else ()
+    shown = [offer for offer in arrivals if offer.in_pane and offer is not last.offer]
+    if wait is not None:
+        named = [
+            one for one in shown if squashed(one.requests[0].text)[:_NAMED_BY] in squashed(said)
+        ]
+        return Pairing(wait, next(iter(named or shown), None), answered)
+    # Some dialog has ended since these came, and none has followed that could be their own.
+    passed = [offer for offer in shown if arrivals[offer][1] != releases]
+    overdue = (offer for offer in passed if now - arrivals[offer][0] > timing.DIALOG_AFTER_HOOK)
+    again = timing.DIALOG_AFTER_HOOK / 2 if passed else None
+    return Pairing(answered=(*answered, *overdue), look_again=again)
 
-    def _of_program(self, verdict: Verdict, asked_already: bool) -> Verdict:
-        subject = self._subject
-        at_prompt = subject.interactive and subject.job is None
-        # At its prompt, a shell may show `[y/N]` only because that is being typed.
-        typing = at_prompt and subject.typed[-1:] not in b"\r\n"
-        if verdict.dialog and typing and not asked_already:
-            verdict = replace(verdict, state=State.UNKNOWN, dialog=None)
-        if verdict.state is not State.UNKNOWN:
-            return verdict
-        if at_prompt:
-            return Verdict(State.IDLE, "process", "the shell has no job in the foreground")
-        what = "a job has the foreground" if subject.interactive else "its program is running"
-        return Verdict(State.WORKING, "process", what)
 
-    def _lingers(self, verdict: Verdict) -> bool:
-        """An agent reports that it waits no more before it takes its dialog off the screen."""
-        subject = self._subject
-        unreported = verdict.source == "screen" and verdict.state is State.BLOCKED
-        if (
-            unreported
-            and subject.report
-            and time.monotonic() - subject.released_at < _LINGER_SECONDS
-        ):
-            subject.poke(0.1)
-            return True
-        return False
-
-    def _is_starting(self, verdict: Verdict) -> bool:
-        subject = self._subject
-        if verdict.state is not State.UNKNOWN or subject.session.state is not State.STARTING:
-            return False
-        drawn = subject.view().text.strip() and subject.quiet_for() > 2
-        if drawn or time.monotonic() - self._began > _START_SECONDS:
-            return False
-        subject.poke(0.5)
-        return True
-
-    def _is_opening(self, verdict: Verdict) -> bool:
-        """Told to resume, it may offer a blank conversation first, which would take a prompt."""
-        subject = self._subject
-        profile, process = subject.session.profile, subject.process
-        if verdict.state is not State.IDLE or not self._fresh:
-            return False
-        title = profile.conversation_title
-        if not (title and "name" in title.groupindex and process and profile.resume):
-            return False
-        named = (match := title.search(subject.title)) and any(match.groupdict().values())
-        if named or profile.resume[0] not in process.arguments:
-            return False
-        self._ready_at = self._ready_at or time.monotonic()
-        placeholder = profile.box and profile.box.placeholder
-        blank = placeholder and placeholder.search(subject.view().text)
-        patience = _BLANK_SECONDS if blank else _OPEN_SECONDS
-        if waits := time.monotonic() - self._ready_at < patience:
-            subject.poke(0.2)
-        return waits
-
-    def _is_in_doubt(self, verdict: Verdict) -> bool:
-        subject, now = self._subject, time.monotonic()
-        resting = verdict.source == "screen" and verdict.state in (State.IDLE, State.ERROR)
-        weak = verdict.state is State.UNKNOWN or (resting and subject.memory.in_turn)
-        if weak and verdict.state is not subject.session.state:
-            self._doubted_at = self._doubted_at or now
-            if now - self._doubted_at < _DOUBT_SECONDS:
-                subject.poke(0.1)
-                return True
-        self._doubted_at = None
-        return False
-
-    async def _look_closer(self, verdict: Verdict) -> Verdict | None:
-        subject, now, last = self._subject, time.monotonic(), self._closer
-        shown = squashed(verdict.dialog.shown if verdict.dialog else subject.view().text)
-        glance = subject.report, shown
-        if last and last.releases != subject.releases:
-            last = None
-        tries = last.tries if last and last.glance == glance else 0
-        if last and tries:
-            # A slow agent may not have finished drawing, so finding nothing is not final at once.
-            verdict = last.verdict
-            if verdict.dialog or verdict.draft is not None or tries >= _MOST_TRIES:
-                return verdict
-            if (wait := last.at + tries * _RETRY_SECONDS - now) > 0:
-                subject.poke(wait)
-                return verdict
-        if not shown:
-            return verdict
-        self._wanted_at = self._wanted_at or now
-        expected = verdict.dialog or verdict.state is State.BLOCKED
-        # Resizing holds the pane still, so it waits for a pause in the typing.
-        typing = now - subject.session.last_input < (0.2 if expected else 1)
-        # A report comes before its dialog, which may well fit.
-        early = not verdict.dialog and now - self._wanted_at < 0.25
-        if typing or early or (last and now - last.at < _ENLARGE_SECONDS):
-            subject.poke(0.05)
-            return None
-        releases = subject.releases
-        async with room_to_read(subject):
-            closer = subject.judge()
-        self._wanted_at = None
-        self._closer = _CloserLook(releases, glance, closer, time.monotonic(), tries + 1)
-        subject.poke(_ENLARGE_SECONDS)
-        return closer if releases == subject.releases else None
+def decide_questions(
+    verdict: Verdict, waiting: bool, count: int, dropped: bool, missed_for: float
+) -> Literal["read", "shown", "dropped", "missed", "gone", "unchanged"]:
+    """What has become of the questions that do not block the agent; see `OpenQuestions`."""
+    if (dialog := verdict.dialog) and not dialog.rule.blocking:
+        return "read" if dropped or not dialog.count or dialog.count != count else "shown"
+    if not waiting or verdict.state in (State.BLOCKED, State.UNKNOWN):
+        return "unchanged"
+    if verdict.state in AT_REST and (count or dropped):
+        return "dropped"
+    return "gone" if dropped or missed_for > timing.QUESTIONS_GONE else "missed"

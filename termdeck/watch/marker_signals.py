@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -22,123 +23,136 @@ from termdeck.core.signal import Signal, SignalKind
 from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
 from termdeck.deck.session import Session
+from termdeck.deck.summaries import Summaries
 from termdeck.inbox.signals import Signals, new_signal
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import read_log
-from termdeck.watch.dialog_keys import RequestChanged, paste, press, unconfirmed
-from termdeck.watch.memory import MARKER_ORIGIN
-from termdeck.watch.program import Subject
+from termdeck.watch import timing
+from termdeck.watch.identity import AgentTracker
+from termdeck.watch.keys import RecentInput
+from termdeck.watch.memory import MARKER_ORIGIN, WatchMemory
+from termdeck.watch.program import AnswerNotTaken, RequestChanged, WatchedProgram
+from termdeck.watch.screen import ScreenReader
 
 _CONTEXT_BYTES = 1024
 _PIECE_BYTES = 64 << 10
 _MOST_AT_ONCE = 20
-_BURST_SECONDS = 60
 _REMEMBER_BYTES = 4 << 20
-_ECHO_SECONDS = 2.0
 
 
-class Scanning:
-    """An agent with a log is taken at its reply's word, since its screen repeats itself."""
+@dataclass
+class _MarkerMemory:
+    scanned: int = 0
+    """How much of the output log has been searched for markers."""
+    replied: str = ""
+    """The last turn in whose reply a marker was found."""
 
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
-        self._signals = subject.deck.part(Signals)
+
+class MarkerSignals:
+    """Where an agent has a log, only its replies count, since its screen draws lines again."""
+
+    def __init__(
+        self,
+        program: WatchedProgram,
+        screen: ScreenReader,
+        typed: RecentInput,
+        agent: AgentTracker,
+        memory: WatchMemory,
+    ) -> None:
+        self._program, self._session, self._deck = program, program.session, program.deck
+        self._screen, self._input, self._agent = screen, typed, agent
+        self._memory, self._stored = memory, memory.section(_MarkerMemory)
+        self._signals = program.deck.part(Signals)
+        self._origin = f"{MARKER_ORIGIN}:{program.kept.key}"
         self._lock = asyncio.Lock()
         self._carry = b""
         self._tail = b""
         self._suspect = True
         """Unscanned output may hold a marker. At first, what came before the watch is unknown."""
-        self._remembered = subject.memory.scanned
+        self._remembered = self._stored.scanned
         self._said: set[str] = set()
-        """Since the last input, by a program that may draw a line again."""
+        """The words found since the last Enter, in a program that may draw a line again."""
         self._question: Signal | None = None
         self._raised_at: deque[float] = deque(maxlen=_MOST_AT_ONCE)
         self._job: int | None = None
+        """The shell's job that asked the question."""
         for signal in self._signals.pending():
-            if self._signals.origin(signal) == f"{MARKER_ORIGIN}:{subject.program.key}":
+            if self._signals.origin(signal) == self._origin:
                 self._question = signal
-                self._signals.deliveries[signal.id] = partial(self._deliver, signal)
+                self._signals.reattach(signal, partial(self._deliver, signal))
 
-    def fed(self, data: bytes) -> None:
+    def on_output(self, data: bytes) -> None:
         """Most output is cleared here, so that the log is read back only for a likely marker."""
         text = self._tail + data
         self._suspect = self._suspect or may_hold_marker(text)
         self._tail = _carried(text)
 
     async def scan_output(self, skip: bool, last: bool = False) -> None:
-        subject, memory = self._subject, self._subject.memory
+        stored = self._stored
         async with self._lock:
-            start, stop = memory.scanned, subject.session.offset
+            start, stop = stored.scanned, self._session.offset
             found: list[Marker] = []
             suspect = self._suspect
             # The scan stops at a record's end, which may be short of the suspect output.
-            self._suspect = suspect and subject.session.mid_record
+            self._suspect = suspect and self._session.mid_record
             if not (suspect or last):
                 self._carry = self._tail
             elif (start < stop or last) and not skip:
-                folder = subject.deck.paths.session_folder(subject.session.id)
+                folder = self._deck.paths.session_folder(self._session.id)
                 found, self._carry = await asyncio.to_thread(
                     _scan, folder, start, stop, self._carry, last
                 )
                 self._suspect = self._suspect or may_hold_marker(self._carry)
-            memory.scanned = stop
+            stored.scanned = stop
             for marker in found:
                 if self._is_news(marker) and self._has_room():
                     await self._raise(marker, "output")
             if found or stop - self._remembered > _REMEMBER_BYTES:
                 self._remembered = stop
-                subject.remember()
+                self._memory.save()
 
     async def scan_reply(self) -> None:
-        from termdeck.agents.logs.formats import log_format
-
-        subject, session = self._subject, self._subject.session
-        logs, process = log_format(session.profile.log_format), subject.process
-        summary = None
-        # The log may be written a little after the turn is reported over.
-        for pause in (0.15, 0.5, 2):
+        session, stored = self._session, self._stored
+        log_format = session.profile.log_format  # An agent typed into a shell may quit meanwhile.
+        for pause in timing.LOG_AFTER_TURN:
             await asyncio.sleep(pause)
-            if not (process and (conversation := session.record.conversation)):
-                continue
-            summary = await asyncio.to_thread(logs.summary, conversation, process.env, summary)
-            turn = f"{conversation}:{summary.last_prompt_at}" if summary else ""
-            if summary and turn != subject.memory.replied:
+            summary = await self._deck.part(Summaries).of(session, log_format)
+            turn = f"{session.record.conversation}:{summary.last_prompt_at}" if summary else ""
+            if summary and turn != stored.replied:
                 for marker in list(markers_in(summary.last_reply))[:_MOST_AT_ONCE]:
-                    subject.memory.replied = turn
-                    subject.remember()
+                    stored.replied = turn
+                    self._memory.save()
                     await self._raise(marker, "log")
 
-    def submitted(self) -> None:
+    def on_enter(self) -> None:
         self._said.clear()
         if self._question and self._question.id not in self._signals.deciding:
             self._signals.resolve(self._question, "answered", "pane")
 
     def follow_job(self) -> None:
-        """An answer must never reach the shell as a command."""
-        subject = self._subject
-        if subject.job is None or self._job not in (None, subject.job):
-            self.end()
+        """A question goes with its job, since the answer would reach the shell as a command."""
+        if self._agent.job is None or self._job not in (None, self._agent.job):
+            self.withdraw()
 
-    def end(self) -> None:
+    def withdraw(self) -> None:
         if self._question and self._question.id not in self._signals.deciding:
             self._signals.resolve(self._question)
 
     def _has_room(self) -> bool:
-        """A program that prints markers without end must not crowd out all other signals."""
         now = time.monotonic()
-        if len(self._raised_at) == _MOST_AT_ONCE and now - self._raised_at[0] < _BURST_SECONDS:
+        if len(self._raised_at) == _MOST_AT_ONCE and now - self._raised_at[0] < timing.MARKER_BURST:
             return False
         self._raised_at.append(now)
         return True
 
     def _is_news(self, marker: Marker) -> bool:
-        subject, session = self._subject, self._subject.session
-        typed = plain_text(subject.typed)
+        session, process = self._session, self._agent.process
+        typed = plain_text(self._input.data)
         if typed.strip() == marker.word:
-            echoed = time.monotonic() - session.last_input < _ECHO_SECONDS
+            echoed = time.monotonic() - session.last_input < timing.ECHO
         else:
             echoed = is_echo(marker, typed)
-        given = subject.process.arguments[-1] if subject.process else ""
+        given = process.arguments[-1] if process else ""
         if echoed or is_echo(marker, given):
             return False
         if session.is_agent or session.terminal.screen.alternate:
@@ -148,41 +162,39 @@ class Scanning:
         return True
 
     async def _raise(self, marker: Marker, source: str) -> None:
-        subject, session = self._subject, self._subject.session
+        program, session = self._program, self._session
         asks = marker.kind is SignalKind.QUESTION
         signal = _signal(session, marker, source)
-        if asks and subject.interactive:
-            self._job = await foreground_job(subject.deck, session)
+        if asks and program.is_shell:
+            self._job = await foreground_job(self._deck, session)
             asks = self._job is not None
-        if not (asks and subject.running):
+        if not (asks and program.running):
             self._signals.add(signal)
             return
-        self.end()
+        self.withdraw()
         self._question = signal
-        self._signals.add(
-            signal, partial(self._deliver, signal), f"{MARKER_ORIGIN}:{subject.program.key}"
-        )
+        self._signals.add(signal, partial(self._deliver, signal), self._origin)
 
     async def _deliver(self, signal: Signal, answer: Answer) -> None:
-        subject, session = self._subject, self._subject.session
+        program, session = self._program, self._session
         if answer.decision == "deny":
             return
-        async with subject.lock:
-            in_shell = subject.interactive
-            job = await foreground_job(subject.deck, session) if in_shell else None
-            if not subject.running or (in_shell and (not job or self._job not in (None, job))):
+        async with program.lock:
+            in_shell = program.is_shell
+            job = await foreground_job(self._deck, session) if in_shell else None
+            if not program.running or (in_shell and (not job or self._job not in (None, job))):
                 self._signals.resolve(signal)
-                raise RequestChanged(subject)
-            verdict = subject.judge()
+                raise RequestChanged(session)
+            verdict = self._screen.judge()
             if verdict.dialog or (session.profile.box and verdict.draft != ""):
                 raise TermdeckError(f"{session.name}'s input box is not free; answer in its pane")
             sent = time.monotonic()
-            paste(subject, answer.text)
-            press(subject, "enter")
-            if not await subject.until(
-                lambda: session.last_output > sent or not subject.running, 5
+            program.paste(answer.text)
+            program.press("enter")
+            if not await program.until(
+                lambda: session.last_output > sent or not program.running, timing.REACTION
             ):
-                raise unconfirmed(subject)
+                raise AnswerNotTaken(session)
 
 
 async def scan_ended(deck: Deck, session: Session, start: int, stop: int) -> list[Signal]:
@@ -203,7 +215,8 @@ def _signal(session: Session, marker: Marker, source: str) -> Signal:
 def _scan(
     folder: Path, start: int, stop: int, carry: bytes, last: bool
 ) -> tuple[list[Marker], bytes]:
-    return markers_among(chain(_pieces(folder, start, stop), [b"\n"] * last), carry)
+    """The `last` scan also takes a line that was never ended."""
+    return markers_among(chain(_pieces(folder, start, stop), [b"\n"] if last else []), carry)
 
 
 def markers_among(pieces: Iterable[bytes], carry: bytes) -> tuple[list[Marker], bytes]:

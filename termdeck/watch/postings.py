@@ -1,162 +1,170 @@
-"""One program's requests in the inbox, whether a channel brought them or the screen showed them."""
+"""Turn one program's requests into signals, whether they came by a channel or from the screen.
+
+A signal keeps its id through a restart of the server. If a file that its request would write
+changes, it is replaced by a new signal, so that nobody approves a diff that is out of date.
+"""
 
 import asyncio
 import time
-from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import dataclass, field, fields, replace
+from functools import partial
 
 from termdeck.agents.request import Request
 from termdeck.agents.targets import Targets, after_change, read_targets
 from termdeck.core.answer import Answer
 from termdeck.core.errors import TermdeckError
-from termdeck.core.session import State
 from termdeck.core.signal import Particulars, Signal
 from termdeck.deck.events import Changed
 from termdeck.inbox.signals import GONE, Deliver, Signals, new_signal
+from termdeck.watch import timing
+from termdeck.watch.identity import AgentTracker
 from termdeck.watch.memory import REQUEST_ORIGIN
-from termdeck.watch.program import Subject
-
-_COMPARE_SECONDS = 1.0
-"""How often the files that a waiting request would write are looked at."""
+from termdeck.watch.program import WatchedProgram
 
 
+@dataclass(eq=False)
 class Posting:
-    """A request that waits. If a file that it would write changes, it becomes a new signal."""
+    """A request in the inbox. Only `Postings` looks inside."""
 
-    def __init__(
-        self, subject: Subject, request: Request, origin: str, deliver: Deliver, kept: Signal | None
-    ) -> None:
-        """`kept` is the signal that the last server raised for it."""
-        self._subject, self._request, self._origin, self._send = subject, request, origin, deliver
-        self._signals = subject.deck.part(Signals)
-        self.renewed: Callable[[], None] = lambda: None
-        """Called when it has become a new signal."""
-        self._withdrawn = False
-        self._touched_at = time.monotonic()
-        """Input that comes after this is the user's, and not termdeck's own keys."""
-        if kept:
-            self.signal = kept
-            self._signals.deliveries[kept.id] = self._deliver
-        else:
-            self.signal = self._raise(request)
-        self._first: Targets = {}
-        self._shown: Targets = {}
-        self._comparing = asyncio.Lock()
-        self._watching = subject.deck.events.spawn(self._watch_files()) if request.writes else None
-
-    @property
-    def deciding(self) -> bool:
-        return self.signal.id in self._signals.deciding
-
-    def withdraw(self, denied: bool = False) -> None:
-        """The program waits for it no more. An answer that is on its way has the last word."""
-        self._withdrawn = True
-        if self._watching:
-            self._watching.cancel()
-        if self.deciding:
-            self._subject.deck.events.spawn(self._drop_if_undecided())
-        elif self._subject.session.last_input > self._touched_at:
-            self._signals.resolve(self.signal, "denied" if denied else "answered", "pane")
-        else:
-            self._signals.resolve(self.signal, GONE)
-
-    async def _drop_if_undecided(self) -> None:
-        await self._subject.deck.events.until(lambda: not self.deciding, Changed)
-        self._signals.resolve(self.signal, GONE)
-
-    def _raise(self, request: Request) -> Signal:
-        blank = new_signal(self._subject.session.id, request.kind, request.text)
-        particulars = {field.name: getattr(request, field.name) for field in fields(Particulars)}
-        return self._signals.add(replace(blank, **particulars), self._deliver, self._origin)
-
-    async def _deliver(self, answer: Answer) -> None:
-        subject, signal = self._subject, self.signal
-        try:
-            if self._request.writes and answer.decision != "deny":
-                await self._compare()
-            if self.signal is not signal:
-                raise TermdeckError(
-                    f"a file that {signal.id} would write has changed; nothing was sent, "
-                    f"and {self.signal.id} shows the new diff"
-                )
-            await self._send(answer)
-        finally:
-            self._touched_at = time.monotonic()
-            subject.poke(0)
-
-    async def _watch_files(self) -> None:
-        while self.signal.pending:
-            if not self.deciding:
-                await self._compare(unless_deciding=True)
-            await asyncio.sleep(_COMPARE_SECONDS)
-
-    async def _compare(self, unless_deciding: bool = False) -> None:
-        subject, request = self._subject, self._request
-        folder = subject.process.cwd if subject.process else subject.session.record.cwd
-        async with self._comparing:
-            now = await asyncio.to_thread(read_targets, request, folder, self._shown)
-            if unless_deciding and self.deciding:
-                return  # The answer makes its own comparison before it sends anything.
-            if self._shown:
-                changed = [path for path in now if now[path].differs_from(self._shown[path])]
-            else:
-                # After a restart, only its time tells whether a file changed meanwhile.
-                self._first, since = now, self.signal.created_at
-                changed = [path for path in now if since < now[path].modified_at <= time.time()]
-            self._shown = now
-            if not changed:
-                return
-            changed += [p for p in now if p not in changed and now[p].differs_from(self._first[p])]
-            renewed = await asyncio.to_thread(after_change, request, changed, self._first, now)
-            if self.signal.pending and not self._withdrawn:
-                self._signals.resolve(self.signal)
-                self.signal = self._raise(renewed)
-                self.renewed()
+    request: Request
+    origin: str
+    send: Deliver
+    denied_together: str
+    signal: Signal
+    touched_at: float = field(default_factory=time.monotonic)
+    """Input that comes after this is the user's, and not termdeck's own keys."""
+    first: Targets = field(default_factory=dict)
+    shown: Targets = field(default_factory=dict)
+    """The files that it would write: as they were at first, and as the signal shows them."""
+    comparing: asyncio.Lock = field(default_factory=asyncio.Lock)
+    watching: asyncio.Task[None] | None = None
 
 
 class Postings:
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
-        self._signals = subject.deck.part(Signals)
+    def __init__(self, program: WatchedProgram, agent: AgentTracker) -> None:
+        self._program, self._agent = program, agent
+        self._events, self._signals = program.deck.events, program.deck.part(Signals)
+        self._prefix = f"{REQUEST_ORIGIN}:{program.kept.key}:"
+        self._open: list[Posting] = []
         self._inherited = self.pending()
         """Raised by the last server, and not yet found again by this one."""
 
     def pending(self) -> list[Signal]:
-        start, signals = self._origin(""), self._signals
-        return [one for one in signals.pending() if signals.origin(one).startswith(start)]
+        signals = self._signals
+        return [one for one in signals.pending() if signals.origin(one).startswith(self._prefix)]
+
+    def any_unanswered(self) -> bool:
+        return any(one.id not in self._signals.deciding for one in self.pending())
+
+    def is_being_answered(self, posting: Posting) -> bool:
+        return posting.signal.id in self._signals.deciding
 
     def is_inherited(self, key: str) -> bool:
-        return any(self._signals.origin(one) == self._origin(key) for one in self._inherited)
-
-    def post(self, request: Request, key: str, deliver: Deliver) -> Posting:
-        """`key` is the same for one request under every server, so its signal keeps its id."""
-        origin = self._origin(key)
-        same = (
-            signal
-            for signal in self._inherited
-            if signal.pending and self._signals.origin(signal) == origin and _is(request, signal)
-        )
-        if kept := next(same, None):
-            self._inherited.remove(kept)
-        return Posting(self._subject, request, origin, deliver, kept)
+        return any(self._signals.origin(one) == self._prefix + key for one in self._inherited)
 
     def drop_inherited(self) -> None:
         while self._inherited:
             self._signals.resolve(self._inherited.pop())
 
-    def unblock(self) -> None:
-        """A script that goes on to wait for `blocked` means the next request, not this one."""
-        subject, session = self._subject, self._subject.session
-        others = any(one.id not in self._signals.deciding for one in self.pending())
-        if subject.running and session.state is State.BLOCKED and not others:
-            starting = session.is_agent and not subject.memory.in_turn
-            subject.deck.sessions.set_state(session, State.STARTING if starting else State.WORKING)
+    def post(self, request: Request, key: str, send: Deliver, denied_together: str = "") -> Posting:
+        """`key` is the same for one request under every server. `send` takes the answer back."""
+        origin = self._prefix + key
+        inherited = self._take_inherited(request, origin)
+        signal = inherited or self._signal_for(request)
+        posting = Posting(request, origin, send, denied_together, signal)
+        self._open = [*(one for one in self._open if one.signal.pending), posting]
+        if inherited:
+            self._signals.reattach(signal, partial(self._deliver, posting))
+        else:
+            self._signals.add(signal, partial(self._deliver, posting), origin)
+        if request.writes:
+            posting.watching = self._events.spawn(self._watch_files(posting))
+        self._link_denials(denied_together)
+        return posting
 
-    def _origin(self, key: str) -> str:
-        return f"{REQUEST_ORIGIN}:{self._subject.program.key}:{key}"
+    def withdraw(self, posting: Posting, denied: bool = False) -> None:
+        """The program waits for it no more. An answer that is on its way has the last word."""
+        self._open = [one for one in self._open if one is not posting]
+        if posting.watching:
+            posting.watching.cancel()
+        if self.is_being_answered(posting):
+            self._events.spawn(self._drop_if_undecided(posting))
+        elif self._program.session.last_input > posting.touched_at:
+            self._signals.resolve(posting.signal, "denied" if denied else "answered", "pane")
+        else:
+            self._signals.resolve(posting.signal, GONE)
+        self._link_denials(posting.denied_together)
+
+    async def _drop_if_undecided(self, posting: Posting) -> None:
+        await self._events.until(lambda: not self.is_being_answered(posting), Changed)
+        self._signals.resolve(posting.signal, GONE)
+
+    def _take_inherited(self, request: Request, origin: str) -> Signal | None:
+        for signal in self._inherited:
+            if signal.pending and self._signals.origin(signal) == origin and _fits(request, signal):
+                self._inherited.remove(signal)
+                return signal
+        return None
+
+    def _signal_for(self, request: Request) -> Signal:
+        blank = new_signal(self._program.session.id, request.kind, request.text)
+        particulars = {one.name: getattr(request, one.name) for one in fields(Particulars)}
+        return replace(blank, **particulars)
+
+    def _link_denials(self, group: str) -> None:
+        if group:
+            linked = [one.signal for one in self._open if one.denied_together == group]
+            for signal in linked:
+                signal.also_denies = tuple(other.id for other in linked if other is not signal)
+            self._events.emit(Changed())
+
+    async def _deliver(self, posting: Posting, answer: Answer) -> None:
+        signal = posting.signal
+        try:
+            if posting.request.writes and answer.decision != "deny":
+                await self._compare_files(posting)
+            if posting.signal is not signal:
+                raise TermdeckError(
+                    f"a file that {signal.id} would write has changed; nothing was sent, "
+                    f"and {posting.signal.id} shows the new diff"
+                )
+            await posting.send(answer)
+        finally:
+            posting.touched_at = time.monotonic()
+            self._program.look.within(0)
+
+    async def _watch_files(self, posting: Posting) -> None:
+        while posting.signal.pending:
+            if not self.is_being_answered(posting):
+                await self._compare_files(posting, unless_answered=True)
+            await asyncio.sleep(timing.COMPARE_FILES)
+
+    async def _compare_files(self, posting: Posting, unless_answered: bool = False) -> None:
+        request, process = posting.request, self._agent.process
+        folder = process.cwd if process else self._program.session.record.cwd
+        async with posting.comparing:
+            now = await asyncio.to_thread(read_targets, request, folder, posting.shown)
+            if unless_answered and self.is_being_answered(posting):
+                return  # The answer makes its own comparison before it sends anything.
+            if posting.shown:
+                changed = [path for path in now if now[path].differs_from(posting.shown[path])]
+            else:
+                # After a restart, only its time tells whether a file changed meanwhile.
+                posting.first, since = now, posting.signal.created_at
+                changed = [path for path in now if since < now[path].modified_at <= time.time()]
+            posting.shown, first = now, posting.first
+            if not changed:
+                return
+            changed += [p for p in now if p not in changed and now[p].differs_from(first[p])]
+            renewed = await asyncio.to_thread(after_change, request, changed, first, now)
+            if posting.signal.pending and posting in self._open:
+                self._signals.resolve(posting.signal)
+                posting.signal = self._signal_for(renewed)
+                self._signals.add(posting.signal, partial(self._deliver, posting), posting.origin)
+                self._link_denials(posting.denied_together)
 
 
-def _is(request: Request, signal: Signal) -> bool:
+def _fits(request: Request, signal: Signal) -> bool:
     """A key made from the screen does not tell two edits of one file apart, nor two plans."""
     pairs = ((signal.diff, request.diff), (signal.plan, request.plan))
     if any(one and other and one != other for one, other in pairs):

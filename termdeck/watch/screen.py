@@ -1,74 +1,86 @@
-"""Give a program a large screen for a moment, to read or answer a dialog that its pane cuts."""
+"""Read a program's screen, and enlarge it for a moment when its pane cuts a dialog short."""
 
 import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from dataclasses import replace
 
-from termdeck.agents.verdict import Verdict
+from termdeck.agents.menus import find_menu
+from termdeck.agents.verdict import Verdict, judge
+from termdeck.agents.view import ScreenView, view_of
 from termdeck.core.session import State
 from termdeck.deck.session import Printed
-from termdeck.watch.program import Subject
+from termdeck.watch import timing
+from termdeck.watch.decide import needs_room
+from termdeck.watch.program import WatchedProgram
+from termdeck.watch.reports import HELD, Reports
 
 _READING_LINES = 200
-_ROOMY = (100, 30)
-_REDRAW_SECONDS = 3.0
-_SETTLED_SECONDS = 0.08
 
 
-def needs_room(subject: Subject, verdict: Verdict) -> bool:
-    screen = subject.session.terminal.screen
-    if not subject.session.profile.reading_columns:
-        return False
-    if verdict.dialog:
-        return verdict.dialog.cramped
-    small = screen.columns < _ROOMY[0] or screen.lines < _ROOMY[1]
-    # An event stream tells of no menu, and a small screen can lose the input box.
-    unsaid = subject.report is None or (subject.streamed and verdict.state is State.UNKNOWN)
-    silent = bool(unsaid) and verdict.draft is None
-    # Behind an empty input box, a dialog that is reported has yet to be drawn.
-    return (verdict.state is State.BLOCKED and verdict.draft != "") or (small and silent)
+class ScreenReader:
+    def __init__(self, program: WatchedProgram, reports: Reports, title: str) -> None:
+        self._program, self._session, self._reports = program, program.session, reports
+        self.title = title
+        """As the program set it. The session's own is tidied for display."""
 
+    def note_title(self, title: str) -> None:
+        self.title = title
 
-@asynccontextmanager
-async def room_to_read(subject: Subject) -> AsyncIterator[None]:
-    """Enlarges the pty only if that is needed. Clients go on showing the last frame."""
-    if not needs_room(subject, subject.judge()):
-        yield
-        return
-    session = subject.session
-    session.size_held = True
-    try:
-        await _resize(subject, session.profile.reading_columns, _READING_LINES)
-        await subject.until(lambda: _is_whole(subject), 1.0)
-        yield
-    finally:
+    @property
+    def size(self) -> tuple[int, int]:
+        screen = self._session.terminal.screen
+        return screen.columns, screen.lines
+
+    def view(self) -> ScreenView:
+        return view_of(self._session.terminal, self.title)
+
+    def judge(self, view: ScreenView | None = None) -> Verdict:
+        """What the screen and the report say at this moment, which may be in mid-redraw."""
+        profile, view, report = self._session.profile, view or self.view(), self._reports.current
+        verdict = judge(profile, view, report)
+        unknown = verdict.dialog is None and verdict.draft is None
+        if unknown and verdict.state is State.BLOCKED and report is not HELD:
+            return replace(verdict, dialog=find_menu(profile, view))
+        return verdict
+
+    @asynccontextmanager
+    async def enlarged(self) -> AsyncIterator[None]:
+        """Enlarges the pty only if that is needed. Clients go on showing the last frame."""
+        program, session, reports = self._program, self._session, self._reports
+        if not needs_room(
+            session.profile, self.size, self.judge(), reports.current, reports.channel
+        ):
+            yield
+            return
+        session.size_held = True
         try:
-            await _resize(subject, session.record.columns, session.record.lines)
+            await self._resize(session.profile.reading_columns, _READING_LINES)
+            await program.until(self._is_whole, timing.REDRAW)
+            yield
         finally:
-            session.size_held = False
-            if subject.running:
-                # A client may have changed the pane's size meanwhile.
-                size = session.record.columns, session.record.lines
-                subject.deck.keeper.resize(subject.program.handle, *size)
-            subject.deck.events.emit(Printed(session))
+            try:
+                await self._resize(session.record.columns, session.record.lines)
+            finally:
+                session.size_held = False
+                if program.running:
+                    # A client may have changed the pane's size meanwhile.
+                    size = session.record.columns, session.record.lines
+                    program.deck.keeper.resize(program.kept.handle, *size)
+                program.deck.events.emit(Printed(session))
 
+    def _is_whole(self) -> bool:
+        verdict = self.judge()
+        if verdict.dialog:
+            return not verdict.dialog.cramped or verdict.dialog.rule.peek
+        return verdict.draft is not None and verdict.state is not State.BLOCKED
 
-def _is_whole(subject: Subject) -> bool:
-    verdict = subject.judge()
-    if verdict.dialog:
-        return not verdict.dialog.cramped or verdict.dialog.rule.peek
-    return verdict.draft is not None and verdict.state is not State.BLOCKED
-
-
-async def _resize(subject: Subject, columns: int, lines: int) -> None:
-    session = subject.session
-
-    def arrived() -> bool:
-        return (session.terminal.screen.columns, session.terminal.screen.lines) == (columns, lines)
-
-    if not subject.running or arrived():
-        return
-    asked = time.monotonic()
-    subject.deck.keeper.resize(subject.program.handle, columns, lines)
-    await subject.until(lambda: arrived() and session.last_output > asked, _REDRAW_SECONDS)
-    await subject.until(lambda: subject.quiet_for() > _SETTLED_SECONDS, 0.4)
+    async def _resize(self, columns: int, lines: int) -> None:
+        program, size, asked_at = self._program, (columns, lines), time.monotonic()
+        if not program.running or self.size == size:
+            return
+        program.deck.keeper.resize(program.kept.handle, columns, lines)
+        await program.until(
+            lambda: self.size == size and self._session.last_output > asked_at, timing.RESIZE
+        )
+        await program.until(lambda: program.quiet_for() > timing.REDRAWN, timing.REDRAWN_AT_MOST)

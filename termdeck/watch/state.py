@@ -1,8 +1,7 @@
-"""Set a session's state, and tell of its turns, failures and stalls."""
+"""Set a session's state from the verdicts, begin and end its turns, and signal its troubles."""
 
 import time
-from dataclasses import replace
-from functools import partial
+from dataclasses import dataclass, replace
 
 from termdeck.agents.verdict import REPORTED, Verdict, as_meant, trouble_named
 from termdeck.core.session import State
@@ -11,142 +10,181 @@ from termdeck.deck.events import Changed
 from termdeck.deck.turn_events import TurnStarted
 from termdeck.inbox.signals import Signals, new_signal
 from termdeck.terminal.effects import ProgramReport
-from termdeck.watch.program import Subject
+from termdeck.watch import timing
+from termdeck.watch.decide import AT_REST
+from termdeck.watch.memory import WatchMemory
+from termdeck.watch.program import WatchedProgram
+from termdeck.watch.reports import Reports
+from termdeck.watch.screen import ScreenReader
 from termdeck.watch.stalls import Stalls
-from termdeck.watch.turn import TurnEnd
-
-_UNSEEN_TURN_SECONDS = 3.0
-_UNREPORTED_TURN_SECONDS = 20.0
+from termdeck.watch.turn import TurnTracker
 
 
-class Progress:
-    def __init__(self, subject: Subject) -> None:
-        self._subject = subject
-        self._over = False
+@dataclass
+class _StateMemory:
+    unseen: bool = False
+    failed: bool = False
+    """The present error has been signalled."""
+
+
+class StateTracker:
+    def __init__(
+        self,
+        program: WatchedProgram,
+        reports: Reports,
+        screen: ScreenReader,
+        turn: TurnTracker,
+        memory: WatchMemory,
+    ) -> None:
+        self._program, self._session, self._events = program, program.session, program.deck.events
+        self._reports, self._screen, self._turn = reports, screen, turn
+        self._memory, self._stored = memory, memory.section(_StateMemory)
+        self._stalls = Stalls(program, reports, screen, memory)
+        self.verdict = Verdict(State.STARTING, "none", "it has only just started")
+        """The last one that was believed."""
+        self._reported_over = False
         """The turn was reported over, and has not been ended yet."""
         self._submitted_at: float | None = None
-        self._turn_end = TurnEnd(subject)
-        self._stalls = Stalls(subject, partial(self._signal, SignalKind.STALLED))
 
-    def reported(self, before: ProgramReport | None, report: ProgramReport) -> None:
-        subject = self._subject
-        profile = subject.session.profile
+    @property
+    def prompt_submitted(self) -> bool:
+        return self._submitted_at is not None and self._session.is_agent
+
+    @property
+    def stalled(self) -> bool:
+        return self._stalls.stalled and self.verdict.state is State.WORKING
+
+    def follow_report(
+        self, before: ProgramReport | None, report: ProgramReport | None, has_offers: bool
+    ) -> None:
+        """A report counts at once, so that no turn is too quick to be seen."""
+        if report and self._session.is_agent:
+            self._follow_turn(before, report, has_offers)
+        if report and report.state == "blocked" and report != before:
+            # Reading its dialog may take seconds, which the state does not wait for.
+            self.believe(self._screen.judge())
+            self.settle(self.verdict)
+
+    def _follow_turn(
+        self, before: ProgramReport | None, report: ProgramReport, has_offers: bool
+    ) -> None:
+        profile = self._session.profile
         before, report = before and as_meant(profile, before), as_meant(profile, report)
         # A quick agent skips `working`. Start-up dialogs come before it was ever at rest.
-        rested = before is not None and REPORTED[before.state] in (State.IDLE, State.ERROR)
+        rested = before is not None and REPORTED[before.state] in AT_REST
         asks = report.state == "blocked" and bool(report.kind) and not report.id
         finished = report.state == "done" and before is not None and before.state != "done"
-        found_waiting = subject.streamed and subject.offers and not subject.memory.in_turn
+        found_waiting = self._reports.channel.report and has_offers and not self._turn.is_open
         if (rested and (asks or finished)) or found_waiting:
             # A request that comes just after the reply is a subagent's, and of the same turn.
-            self._over = self._over and not asks
-            self._heard(State.WORKING)
-        self._heard(REPORTED[report.state])
-        self._turn_end.reported(report)
+            self._reported_over = self._reported_over and not asks
+            self._hear(State.WORKING)
+        self._hear(REPORTED[report.state])
+        self._turn.follow_report(report)
 
-    def _heard(self, state: State) -> None:
-        """A report counts at once, so that no turn is too quick to be seen."""
+    def _hear(self, state: State) -> None:
         if state is State.WORKING:
-            if self._over and not self._turn_end.subagents:
+            if self._reported_over and not self._turn.subagents:
                 self._enter(State.IDLE)
-            self._turn_end.goes_on()
+            self._turn.goes_on()
             self._enter(State.WORKING)
-        self._over = state in (State.IDLE, State.ERROR) and self._subject.memory.in_turn
+        self._reported_over = state in AT_REST and self._turn.is_open
 
-    def typed(self, data: bytes) -> None:
-        self._turn_end.typed(data)
-
-    def submitted(self) -> None:
-        """A prompt was sent. Its turn may be over before any look or report shows it."""
-        if not self._subject.memory.in_turn:
+    def note_prompt(self) -> None:
+        """A prompt was entered. Its turn may be over before any look or report shows it."""
+        if not self._turn.is_open:
             self._submitted_at = time.monotonic()
 
-    def before_block(self) -> None:
-        if self._submitted_at:
+    def believe(self, verdict: Verdict) -> None:
+        """Call it before a request is posted, which must fall within its prompt's turn."""
+        self.verdict = verdict
+        if verdict.state is State.BLOCKED and self._submitted_at:
             self._enter(State.WORKING)
 
     def settle(self, verdict: Verdict) -> None:
-        subject = self._subject
-        if self._submitted_at and verdict.state in (State.IDLE, State.ERROR):
-            # One that reports its turns is more likely slow to begin than already done.
-            patience = _UNREPORTED_TURN_SECONDS if subject.report else _UNSEEN_TURN_SECONDS
-            if verdict.draft == "" and subject.quiet_for() >= patience:
+        """Give the session its state."""
+        report = self._reports.current
+        if self._submitted_at and verdict.state in AT_REST:
+            patience = timing.UNREPORTED_TURN if report else timing.UNSEEN_TURN
+            if verdict.draft == "" and self._program.quiet_for() >= patience:
                 self._enter(State.WORKING)
-            elif time.monotonic() - self._submitted_at < 4 * patience:
-                subject.poke(0.5)
+            elif time.monotonic() - self._submitted_at < timing.SUBMISSION_WAITS * patience:
+                self._program.look.within(timing.START_RECHECK)
             else:
                 self._submitted_at = None
         elif verdict.state is State.UNKNOWN:
             self._submitted_at = None
-        if report := subject.report:  # It may have come while no server ran.
-            self._turn_end.reported(as_meant(subject.session.profile, report))
-        self._follow(verdict)
-        if verdict.state is State.ERROR and not subject.memory.failed:
-            subject.memory.failed = True
+        if report:  # It may have come while no server ran.
+            self._turn.follow_report(as_meant(self._session.profile, report))
+        self._follow_verdict(verdict)
+        if verdict.state is State.ERROR and not self._stored.failed:
+            self._stored.failed = True
             self._signal(SignalKind.FAILED, trouble_named(verdict.message) or "It reports an error")
-        self._stalls.look(subject.verdict, self._turn_end.tokens)
+        if stall := self._stalls.look(self.verdict, self._turn.tokens):
+            self._signal(SignalKind.STALLED, stall)
 
-    def _follow(self, verdict: Verdict) -> None:
-        subject, turn_end = self._subject, self._turn_end
+    def _follow_verdict(self, verdict: Verdict) -> None:
+        turn = self._turn
         # With a menu over it, a finished turn is still finished.
-        rests = self._over or verdict.state in (State.IDLE, State.ERROR)
-        if not (rests and subject.memory.in_turn):
-            turn_end.goes_on()
+        rests = self._reported_over or verdict.state in AT_REST
+        if not (rests and turn.is_open):
+            turn.goes_on()
             self._enter(verdict.state)
-        elif turn_end.is_over():
+        elif turn.is_over():
             self._enter(verdict.state, ends_turn=True)
         elif verdict.state is State.BLOCKED:
             self._enter(State.BLOCKED)
-        elif running := turn_end.subagents:
+        elif running := turn.subagents:
             reason = "a subagent works on" if running == 1 else f"{running} subagents work on"
-            subject.verdict = replace(verdict, state=State.WORKING, source="log", reason=reason)
+            self.verdict = replace(verdict, state=State.WORKING, source="log", reason=reason)
             self._enter(State.WORKING)
 
-    def seen(self) -> None:
-        subject = self._subject
-        if subject.session.unseen:
-            subject.session.unseen = subject.memory.unseen = False
-            subject.remember()
-            subject.deck.events.emit(Changed())
+    def unblock(self) -> None:
+        """After the last answer, so that waiting for `blocked` means the next request."""
+        session = self._session
+        if self._program.running and session.state is State.BLOCKED:
+            state = State.STARTING if session.is_agent and not self._turn.is_open else State.WORKING
+            self._program.deck.sessions.set_state(session, state)
+
+    def mark_seen(self) -> None:
+        if self._session.unseen:
+            self._session.unseen = self._stored.unseen = False
+            self._memory.save()
+            self._events.emit(Changed())
 
     def end(self) -> None:
         self._stalls.end()
         self.end_turn()
 
     def end_turn(self) -> None:
-        subject = self._subject
-        self._over, self._submitted_at = False, None
-        if subject.memory.in_turn:
-            subject.memory.in_turn = False
+        self._reported_over, self._submitted_at = False, None
+        if self._turn.is_open:
             # What the listeners store goes first, so that a crash in between loses none of it.
-            subject.deck.events.emit(self._turn_end.conclude())
-            subject.remember()
-            subject.deck.events.emit(Changed())
+            self._events.emit(self._turn.end())
+            self._memory.save()
+            self._events.emit(Changed())
 
     def _enter(self, state: State, ends_turn: bool = False) -> None:
-        subject, memory = self._subject, self._subject.memory
-        session = subject.session
+        session, stored, turn = self._session, self._stored, self._turn
         if state is State.WORKING and session.state is not State.WORKING:
             self._stalls.work_began()
-            memory.failed = False
-        if state is State.WORKING and session.is_agent and not memory.in_turn:
+            stored.failed = False
+        if state is State.WORKING and session.is_agent and not turn.is_open:
             self._submitted_at = None
-            memory.in_turn = True
-            session.unseen = memory.unseen = False
-            self._turn_end.began()
+            session.unseen = stored.unseen = False
+            turn.begin()
             self._stalls.turn_began()
-            subject.remember()
-            subject.deck.events.emit(TurnStarted(session))
-        ends_turn = memory.in_turn and (ends_turn or state in (State.IDLE, State.ERROR))
+            self._memory.save()
+            self._events.emit(TurnStarted(session))
+        ends_turn = turn.is_open and (ends_turn or state in AT_REST)
         if ends_turn:
-            session.unseen = memory.unseen = True
-        subject.deck.sessions.set_state(session, state)
+            session.unseen = stored.unseen = True
+        self._program.deck.sessions.set_state(session, state)
         if ends_turn:
             self.end_turn()
 
     def _signal(self, kind: SignalKind, text: str) -> None:
-        subject = self._subject
-        signal = new_signal(subject.session.id, kind, text)
-        signal.source = subject.verdict.source
-        subject.deck.part(Signals).add(signal)
-        subject.remember()
+        signal = new_signal(self._session.id, kind, text)
+        signal.source = self.verdict.source
+        self._program.deck.part(Signals).add(signal)
+        self._memory.save()

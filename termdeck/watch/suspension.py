@@ -14,12 +14,11 @@ from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
 from termdeck.deck.session import Session, Typed
+from termdeck.watch import timing
 from termdeck.watch.keys import keys_in
 from termdeck.watch.watches import Watches
 
 _KEY = "ctrl+z"
-_PAUSES = (0.2, 0.4, 1, 2, 4)
-"""A busy program may take seconds to act on the key, and would miss a signal sent before that."""
 
 
 class Suspensions:
@@ -35,8 +34,8 @@ class Suspensions:
         return contained and keys_in(data) == [_KEY] and not self._has_shell(session)
 
     def _has_shell(self, session: Session) -> bool:
-        watch = self._deck.part(Watches).by_session.get(session.id)
-        return watch.subject.interactive if watch else session.is_shell
+        watch = self._deck.part(Watches).of(session.id)
+        return watch.program.is_shell if watch else session.is_shell
 
     def _typed(self, typed: Typed) -> None:
         if _KEY in keys_in(typed.data):
@@ -46,7 +45,7 @@ class Suspensions:
 
     async def _revive(self, session: Session) -> None:
         program = session.program
-        for pause in _PAUSES:
+        for pause in timing.REVIVE:
             await asyncio.sleep(pause)
             if program is None or session.program is not program:
                 break

@@ -81,10 +81,10 @@ class TypedAgents:
         return bool(session.program) and self._deck.part(Quitting).was_asked(session, agent)
 
     def _note_guest(self, session: Session) -> None:
-        watch = self._deck.part(Watches).by_session.get(session.id)
-        if not (watch and watch.subject.interactive and (process := watch.subject.process)):
+        watch = self._deck.part(Watches).of(session.id)
+        if not (watch and (process := watch.typed_agent)):
             return
-        known = watch.identifying.known
+        known = watch.conversation
         seen = self._present.get(session.id)
         if seen == (process.pid, known):
             return

@@ -1,228 +1,325 @@
-"""Look at one running program whenever something may have changed, and no oftener."""
+"""Look at one running program whenever something may have changed, and no more often."""
 
 import asyncio
 import time
-from contextlib import suppress
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-from termdeck.agents.channel import HOOK_VARIABLE, PORT_VARIABLE
+from termdeck.agents.channel import Channel, ChannelState, Offer, OffersEnded, channel_of
 from termdeck.agents.markers import plain_text
-from termdeck.agents.verdict import leading_report
+from termdeck.agents.verdict import Verdict, trouble_named
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
+from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import Effect, ProgramReport, Title
-from termdeck.watch.decide import Judging
-from termdeck.watch.identity import Identifying
-from termdeck.watch.marker_signals import Scanning
-from termdeck.watch.memory import Memory
+from termdeck.watch import timing
+from termdeck.watch.decide import decide
+from termdeck.watch.evidence import Conclusion, Doubts, Evidence
+from termdeck.watch.identity import AgentTracker
+from termdeck.watch.keys import RecentInput
+from termdeck.watch.marker_signals import MarkerSignals
+from termdeck.watch.memory import WatchMemory
 from termdeck.watch.offers import Offers
 from termdeck.watch.open_questions import OpenQuestions
 from termdeck.watch.postings import Postings
-from termdeck.watch.program import Subject
-from termdeck.watch.screen_requests import Asking
-from termdeck.watch.state import Progress
+from termdeck.watch.program import WatchedProgram
+from termdeck.watch.reports import Reports
+from termdeck.watch.screen import ScreenReader
+from termdeck.watch.screen_requests import ScreenRequests
+from termdeck.watch.state import StateTracker
+from termdeck.watch.turn import TurnTracker
 
-_LOOK_SECONDS = 0.15
-_BUSY_LOOK_SECONDS = 0.75
-"""How often a program is looked at while it only goes on working, with nobody typing in it."""
-_TYPED_BYTES = 16_384
-_RECONNECT_SECONDS = 3.0
+if TYPE_CHECKING:
+    from termdeck.agents.recognise import Identity, Process
 
 
 class Watch:
-    def __init__(self, deck: Deck, session: Session, program: Kept, memory: Memory) -> None:
-        self.subject = subject = Subject(deck, session, program, self.poke)
-        subject.memory = memory
-        self.progress = Progress(subject)
-        self.postings = Postings(subject)
-        self.offers = Offers(subject, self.postings, self._reported)
-        self.asking = Asking(subject, self.postings)
-        self.open_questions = OpenQuestions(subject, self.postings)
-        self.scanning = Scanning(subject)
-        self.identifying = Identifying(subject)
-        self._due: asyncio.TimerHandle | None = None
-        self._woken = asyncio.Event()
+    def __init__(
+        self, deck: Deck, session: Session, kept: Kept, title: str, stored: Mapping[str, Any]
+    ) -> None:
+        """Each part is given those above it that it uses, and changes only its own fields."""
+        self._session = session
+        self.program = program = WatchedProgram(
+            deck, session, kept, session.is_agent, session.is_shell
+        )
+        self._memory = memory = WatchMemory(deck, session, stored)
+        self._input = typed = RecentInput()
+        self._reports = reports = Reports(session)
+        self._screen = screen = ScreenReader(program, reports, title)
+        self._turn = turn = TurnTracker(program, memory)
+        self._state = state = StateTracker(program, reports, screen, turn, memory)
+        self._agent = agent = AgentTracker(program, reports, screen, typed, turn, memory)
+        self._postings = postings = Postings(program, agent)
+        self._requests = ScreenRequests(program, reports, screen, state, postings, agent)
+        self._questions = OpenQuestions(program, reports, screen, turn, postings)
+        self.offers = Offers(program, reports, screen, state, postings, self._requests)
+        self.markers = MarkerSignals(program, screen, typed, agent, memory)
         self._tasks: list[asyncio.Task[None]] = []
-        self._judging = Judging(subject)
-        self._last_report: ProgramReport | None = subject.report
-        self._began = time.monotonic()
-        self._entered_at = 0.0
-        self._alternate = False
+        self._began_at = time.monotonic()
+        self._doubts = Doubts()
 
     def start(self, kept: bool) -> None:
-        self._tasks.append(self.subject.deck.events.spawn(self._run(kept)))
-
-    def poke(self, delay: float = _LOOK_SECONDS) -> None:
-        loop = asyncio.get_running_loop()
-        if self._due is None or loop.time() + delay < self._due.when():
-            if self._due:
-                self._due.cancel()
-            self._due = loop.call_later(delay, self._wake)
-
-    def fed(self, data: bytes) -> None:
-        self.scanning.fed(data)
-        session = self.subject.session
-        if session.state is not State.WORKING or session.last_output - session.last_input < 2:
-            self.poke()
-        elif self._due is None:
-            # On a beat that all watches share, so that they wake the loop once.
-            self.poke(_BUSY_LOOK_SECONDS - time.monotonic() % _BUSY_LOOK_SECONDS)
-
-    def effected(self, effect: Effect) -> None:
-        if isinstance(effect, Title):
-            self.subject.title = effect.text
-            self.identifying.hinted = True
-        elif isinstance(effect, ProgramReport):
-            self.identifying.hinted = True
-            self._reported()
-
-    def typed(self, data: bytes) -> None:
-        subject = self.subject
-        if subject.session.unseen:
-            self.progress.seen()
-        fresh = time.monotonic() - self._entered_at > 1 and subject.typed.endswith(b"\r")
-        subject.typed = data[-_TYPED_BYTES:] if fresh else (subject.typed + data)[-_TYPED_BYTES:]
-        if data.endswith((b"\r", b"\n")):
-            self._entered_at = time.monotonic()
-            self.scanning.submitted()
-            if (draft := subject.verdict.draft) is not None:
-                # What was typed since the last look is not in the draft yet.
-                prompt = (draft or plain_text(subject.typed)).strip()
-                if prompt and prompt[0] not in "/!":
-                    self.progress.submitted()
-        self.poke()
+        if not kept:
+            self._memory.save()
+        self._tasks.append(self.program.deck.events.spawn(self._run(kept)))
 
     def end(self) -> None:
         for task in self._tasks:
             task.cancel()
-        if self._due:
-            self._due.cancel()
-        self.offers.withdraw(lambda _: True)
-        self.asking.withdraw()
-        self.open_questions.withdraw()
-        self.postings.drop_inherited()
-        self.scanning.end()
-        self.progress.end()
+        self.program.look.cancel()
+        self.offers.withdraw(self.offers.waiting())
+        self._requests.withdraw()
+        self._questions.withdraw()
+        self._postings.drop_inherited()
+        self.markers.withdraw()
+        self._state.end()
 
-    def _wake(self) -> None:
-        self._due = None
-        self._woken.set()
+    def on_output(self, data: bytes) -> None:
+        self.markers.on_output(data)
+        session, look = self._session, self.program.look
+        reacts = session.last_output - session.last_input < timing.RECENT_INPUT
+        if session.state is not State.WORKING or reacts:
+            look.within()
+        elif not look.is_set:
+            look.within(timing.BUSY_LOOK - time.monotonic() % timing.BUSY_LOOK)
 
-    def _reported(self) -> None:
-        subject, before = self.subject, self._last_report
-        if not subject.running:
-            return
-        report = self._last_report = subject.report
-        waited = before is not None and before.state == "blocked"
-        if (
-            waited
-            and before
-            and not (report and report.state == "blocked" and report.id == before.id)
-        ):
-            subject.releases += 1
-            subject.released_at = time.monotonic()
-        if report and subject.session.is_agent:
-            self.progress.reported(before, report)
-        if report and report.state == "blocked" and report != before:
-            # Reading its dialog may take seconds, which the state does not wait for.
-            subject.verdict = subject.judge()
-            self.progress.before_block()
-            self.progress.settle(subject.verdict)
-        self.offers.follow()
-        if subject.waits_on_offer:
-            self.asking.withdraw()
-        self.poke(0.02)
+    def on_effect(self, effect: Effect) -> None:
+        if isinstance(effect, Title):
+            self._screen.note_title(effect.text)
+            self._agent.suspect_agent()
+        elif isinstance(effect, ProgramReport):
+            self._agent.suspect_agent()
+            self.offers.follow_report()
+
+    def on_input(self, data: bytes) -> None:
+        self._turn.on_input(data)
+        self._state.mark_seen()
+        self._input.add(data)
+        if data.endswith((b"\r", b"\n")):
+            self.markers.on_enter()
+            if (draft := self.verdict.draft) is not None:
+                # What was typed since the last look is not in the draft yet.
+                prompt = (draft or plain_text(self._input.data)).strip()
+                if prompt and prompt[0] not in "/!":
+                    self._state.note_prompt()
+        self.program.look.within()
+
+    def on_seen(self) -> None:
+        self._state.mark_seen()
 
     async def _run(self, kept: bool) -> None:
-        subject = self.subject
-        if subject.session.profile.channel in ("claude-hook", "opencode-events"):
+        program = self.program
+        if channel := self._channel():
             with suppress(TermdeckError):
-                await self._open_channel(kept)
+                env = await program.deck.keeper.environment(program.kept.handle)
+                listening = program.deck.events.spawn(self._listen(channel, env))
+                self._tasks.append(listening)
+                if kept:
+                    await program.until(
+                        lambda: self._reports.channel.connected or listening.done(),
+                        timing.RECONNECT,
+                    )
         while True:
-            self._woken.clear()
             try:
-                async with subject.lock:
+                async with program.lock:
                     await self._look()
             except Exception as error:
-                subject.deck.events.report(error)
-                await asyncio.sleep(5)
-            await self._woken.wait()
+                program.deck.events.report(error)
+                await asyncio.sleep(timing.AFTER_FAULT)
+            await program.look.wait()
 
-    async def _open_channel(self, kept: bool) -> None:
-        subject = self.subject
-        env = await subject.deck.keeper.environment(subject.program.handle)
-        channel = subject.session.profile.channel
-        if channel == "claude-hook":
-            subject.hook_given = bool(env.get(HOOK_VARIABLE))
-        elif env.get(PORT_VARIABLE, "").isdigit():
-            from termdeck.watch.stream import Stream
+    def _channel(self) -> Channel | None:
+        """None reaches into a container."""
+        contained = self.program.deck.part(Images).get(self._session.id)
+        return None if contained else channel_of(self._session.profile)
 
-            stream = Stream(subject, self.offers, env, self._reported, self.identifying.adopt)
-            self._tasks.append(subject.deck.events.spawn(stream.follow()))
-            if kept:
-                await subject.until(lambda: subject.streamed, 3)
+    async def _listen(self, channel: Channel, env: Mapping[str, str]) -> None:
+        offers = self.offers
+        async for news in channel.listen(env):
+            if isinstance(news, Offer):
+                if all(offer.id != news.id for offer in offers.waiting()):
+                    offers.add(news)
+            elif isinstance(news, OffersEnded):
+                offers.withdraw(
+                    [one for one in offers.waiting() if one.id in news.ids], news.denied
+                )
+            elif not isinstance(news, ChannelState):
+                self._agent.adopt(news)
+            elif news != (before := self._reports.channel):
+                self._reports.note_channel(news)
+                if not news.connected:
+                    offers.withdraw(offers.waiting())
+                if news.report != before.report:
+                    offers.follow_report()
 
     async def _look(self) -> None:
-        subject, session = self.subject, self.subject.session
-        logged = bool(session.profile.log_format)
-        if not subject.launched_agent:
+        session, reports = self._session, self._reports
+        had_log = bool(session.profile.log_format)
+        if not self.program.is_agent:
             await self._follow_job()
-        await self.scanning.scan_output(skip=logged or bool(session.profile.log_format))
+        await self.markers.scan_output(skip=had_log or bool(session.profile.log_format))
         if session.is_agent:
-            await self.identifying.follow_conversation()
+            await self._agent.follow_conversation(has_draft=bool(self.verdict.draft))
+        self.offers.follow_dialog()
         # A report that comes during a wait below asks for another look, and voids this one.
-        self.offers.follow()
-        report = subject.report
-        verdict = await self._judging.verdict(self.asking.has_request)
-        if verdict is None or subject.report != report:
+        report = reports.current
+        conclusion = await self._conclude()
+        if conclusion.too_early or reports.current != report:
             return
-        subject.verdict = verdict
-        if verdict.state is State.BLOCKED:
-            self.progress.before_block()
-        await self.asking.follow(verdict)
-        await self.open_questions.follow(verdict)
-        # A dialog that only the screen shows is not believed until it has been read.
-        unread = verdict.state is State.BLOCKED and not self._has_request
-        if not unread and verdict.state not in (State.UNKNOWN, State.STARTING):
+        verdict = conclusion.verdict
+        self._state.believe(verdict)
+        await self._requests.carry_out(conclusion)
+        await self._questions.follow(verdict)
+        if verdict.state is State.BLOCKED and not (self._requests.posted or reports.waits_on_offer):
+            return  # A dialog that only the screen shows is not believed until it has been read.
+        if verdict.state not in (State.UNKNOWN, State.STARTING):
             self._drop_inherited()
-        if not unread and subject.report == report:
+        if reports.current == report:
             before = session.state
-            self.progress.settle(verdict)
+            self._state.settle(verdict)
             if session.is_agent and session.state is not before:
-                self.poke()  # Its conversation may have changed with it.
+                self.program.look.within()  # Its conversation may have changed with it.
 
-    @property
-    def _has_request(self) -> bool:
-        return self.asking.has_request or self.subject.waits_on_offer
+    async def _conclude(self) -> Conclusion:
+        conclusion = decide(self._evidence(self._doubts))
+        if wanted := conclusion.enlarge:
+            async with self._screen.enlarged():
+                verdict = self._screen.judge()
+            closer = replace(wanted, verdict=verdict, at=time.monotonic())
+            evidence = self._evidence(replace(conclusion.doubts, closer=closer))
+            conclusion = decide(replace(evidence, just_enlarged=True))
+        self._doubts = conclusion.doubts
+        if conclusion.look_again is not None:
+            self.program.look.within(conclusion.look_again)
+        return conclusion
+
+    def _evidence(self, doubts: Doubts) -> Evidence:
+        session, reports, process = self._session, self._reports, self._agent.process
+        view, channel = self._screen.view(), self._channel()
+        return Evidence(
+            now=time.monotonic(),
+            began_at=self._began_at,
+            profile=session.profile,
+            state=session.state,
+            seen=self._screen.judge(view),
+            text=view.text,
+            title=view.title,
+            size=self._screen.size,
+            last_input=session.last_input,
+            last_output=session.last_output,
+            report=reports.current,
+            releases=reports.releases,
+            released_at=reports.released_at,
+            waits_on_offer=reports.waits_on_offer,
+            channel=reports.channel,
+            channel_always_open=channel is not None and channel.always_open,
+            is_shell=self.program.is_shell,
+            has_job=self._agent.job is not None,
+            mid_line=self._input.data[-1:] not in b"\r\n",
+            arguments=process.arguments if process else (),
+            in_turn=self._turn.is_open,
+            prompt_submitted=self._state.prompt_submitted,
+            noticed=self._requests.noticed,
+            posted=self._requests.posted,
+            answering=self._requests.answering,
+            doubts=doubts,
+        )
 
     def _drop_inherited(self) -> None:
         """A hook gets a moment to bring its request again, and a log to show a dropped question."""
-        subject = self.subject
-        early = self._began + _RECONNECT_SECONDS - time.monotonic()
-        logged = any(rule.call for rule in subject.session.profile.dialogs)
-        if early > 0 and (subject.hook_given or subject.has_own_hook or logged):
-            self.poke(early)
+        state, channel = self._reports.channel, self._channel()
+        may_offer = (state.connected and not state.report) or (channel and channel.always_open)
+        logs_questions = any(rule.call for rule in self._session.profile.dialogs)
+        left = self._began_at + timing.RECONNECT - time.monotonic()
+        if left > 0 and (may_offer or logs_questions):
+            self.program.look.within(left)
         else:
-            self.postings.drop_inherited()
+            self._postings.drop_inherited()
 
     async def _follow_job(self) -> None:
-        subject, session = self.subject, self.subject.session
-        if session.terminal.screen.alternate != self._alternate:
-            self._alternate = not self._alternate
-            self.identifying.hinted = True
-        job = subject.job
-        await self.identifying.follow_job()
-        if not subject.interactive:
+        session, agent, before = self._session, self._agent, self._agent.job
+        await agent.follow_job()
+        if not self.program.is_shell:
             return
-        if job and subject.job != job:
-            subject.stale_report = leading_report(session.reports)
-        if not session.is_agent or (job and subject.job != job):
-            self.open_questions.withdraw()
-            self.progress.end_turn()
-        self.scanning.follow_job()
-        # A job that prints nothing may not have the terminal yet.
-        if time.monotonic() - self._entered_at < 1.5 and not session.is_agent:
-            self.identifying.hinted = True
-            self.poke(0.4)
+        job_ended = before and agent.job != before
+        if job_ended:
+            self._reports.discard()
+        if job_ended or not session.is_agent:
+            self._questions.withdraw()
+            self._state.end_turn()
+        self.markers.follow_job()
+        if time.monotonic() - self._input.entered_at < timing.JOB_START and not session.is_agent:
+            agent.suspect_agent()
+            self.program.look.within(timing.JOB_RECHECK)
+
+    @property
+    def verdict(self) -> Verdict:
+        """The last one that was believed."""
+        return self._state.verdict
+
+    def judge(self) -> Verdict:
+        """What the screen and the report say at this moment."""
+        return self._screen.judge()
+
+    @property
+    def typed_agent(self) -> "Process | None":
+        """The process of an agent that was typed into this shell."""
+        return self._agent.process if self.program.is_shell else None
+
+    @property
+    def conversation(self) -> "Identity | None":
+        return self._agent.known
+
+    @asynccontextmanager
+    async def room_to_type(self) -> AsyncIterator[None]:
+        """A larger screen, if the input box was found on one. The watch goes on meanwhile."""
+        if self.verdict.draft is None:
+            yield
+            return
+        room = AsyncExitStack()
+        async with self.program.lock:
+            await room.enter_async_context(self._screen.enlarged())
+        try:
+            yield
+        finally:
+            async with self.program.lock:
+                await room.aclose()
+
+    async def explain(self) -> dict[str, object]:
+        """What `termdeck explain` prints."""
+        session, reports = self._session, self._reports
+        signal = next(iter(self._postings.pending()), None)
+        async with self.program.lock:
+            verdict, report, known = self.verdict, reports.current, self.conversation
+        inferred = []
+        if session.is_agent and not self.program.is_agent:
+            inferred.append("the agent, from the foreground job's command line")
+        if verdict.source == "screen":
+            inferred.append("the state, from the screen")
+        if known and not known.exact:
+            inferred.append(f"the conversation, from {known.source}")
+        if signal and signal.source == "screen":
+            inferred.append("the request, from the screen")
+        troubled = verdict.state is State.ERROR or "retry" in verdict.message.lower()
+        way = "OSC 7501" if report is reports.own else "its hook"
+        way = "its event stream" if reports.channel.report else way
+        return {
+            "state": session.state,
+            "source": verdict.source,
+            "reason": verdict.reason + (f" through {way}" if verdict.source == "report" else ""),
+            "message": trouble_named(verdict.message) if troubled else verdict.message,
+            "report": report and report.state,
+            "dialog": verdict.dialog and verdict.dialog.rule.name,
+            "input_box": None if verdict.draft is None else "a draft" if verdict.draft else "empty",
+            "stalled": self._state.stalled,
+            "signal": signal and signal.id,
+            "agent": session.profile.name,
+            "conversation": session.record.conversation,
+            "conversation_source": known and known.source,
+            "inferred": "; ".join(inferred),
+        }

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections import Counter
-from dataclasses import fields
-from typing import TYPE_CHECKING
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any
 
 from termdeck.core.session import EndReason
 from termdeck.core.signal import Signal, SignalKind
@@ -26,7 +27,8 @@ from termdeck.inbox.signals import Signals, new_signal
 from termdeck.keeper.link import Kept
 from termdeck.store.documents import load_document, save_document
 from termdeck.terminal.effects import Title
-from termdeck.watch.memory import MARKER_ORIGIN, REQUEST_ORIGIN, Memory, memory_document
+from termdeck.watch import timing
+from termdeck.watch.memory import MARKER_ORIGIN, REQUEST_ORIGIN, memory_document
 
 if TYPE_CHECKING:
     from termdeck.watch.watch import Watch
@@ -36,7 +38,7 @@ class Watches:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._signals = deck.part(Signals)
-        self.by_session: dict[str, Watch] = {}
+        self._watches: dict[str, Watch] = {}
         self._titles: dict[str, str] = {}
         """Whole titles that came before the watch began."""
         listen = deck.events.listen
@@ -50,9 +52,23 @@ class Watches:
         listen(EndRecalled, lambda recalled: self._ended(recalled.session))
         listen(Closed, lambda closed: self._drop_requests(closed.session.id))
         listen(Reloaded, self._reloaded)
-        deck.events.spawn(self._tidy())
+        deck.events.spawn(self._drop_orphans())
 
-    async def _tidy(self) -> None:
+    def of(self, session_id: str) -> Watch | None:
+        """None while the session has no program."""
+        return self._watches.get(session_id)
+
+    async def once_restored(self, session_id: str) -> Watch | None:
+        """The same, after a wait for an open session that is still being restored."""
+        deck = self._deck
+        with suppress(TimeoutError):
+            async with asyncio.timeout(timing.RESTORE):
+                await deck.events.until(
+                    lambda: self.of(session_id) or session_id not in deck.sessions.open, Changed
+                )
+        return self.of(session_id)
+
+    async def _drop_orphans(self) -> None:
         """The last server may have died between a program's end and that of its requests."""
         await self._signals.loaded
         records = self._deck.sessions.records
@@ -62,67 +78,62 @@ class Watches:
                 self._drop_requests(session)
 
     def _reloaded(self, _event: Reloaded) -> None:
-        for watch in self.by_session.values():
-            watch.poke(0)
+        for watch in self._watches.values():
+            watch.program.look.within(0)
 
     def _started(self, started: Started) -> None:
         session = started.session
         if started.kept:
             self._deck.events.spawn(self._resume(session))
         elif session.program:
-            self._begin(
-                session, session.program, Memory(scanned=session.program.offset), kept=False
-            )
+            self._begin(session, session.program, {"scanned": session.program.offset}, kept=False)
 
     async def _resume(self, session: Session) -> None:
         program = session.program
         memory = await self._recall(session)
         if program and session.program is program:
-            session.unseen = memory.unseen
+            session.unseen = memory.get("unseen", False)
             self._begin(session, program, memory, kept=True)
 
-    async def _recall(self, session: Session) -> Memory:
+    async def _recall(self, session: Session) -> dict[str, Any]:
         await self._signals.loaded
-        stored = await self._deck.store.run(load_document, memory_document(session)) or {}
-        return Memory(**{f.name: stored[f.name] for f in fields(Memory) if f.name in stored})
+        return await self._deck.store.run(load_document, memory_document(session)) or {}
 
-    def _begin(self, session: Session, program: Kept, memory: Memory, kept: bool) -> None:
+    def _begin(self, session: Session, program: Kept, memory: dict[str, Any], kept: bool) -> None:
         from termdeck.watch.watch import Watch
 
-        watch = self.by_session[session.id] = Watch(self._deck, session, program, memory)
-        watch.subject.title = self._titles.pop(session.id, "")
-        if not kept:
-            watch.subject.remember()
+        title = self._titles.pop(session.id, "")
+        watch = self._watches[session.id] = Watch(self._deck, session, program, title, memory)
         self._drop_requests(session.id)
         watch.start(kept)
+        self._deck.events.emit(Changed())
 
     def _fed(self, fed: Fed) -> None:
-        if watch := self.by_session.get(fed.session.id):
-            watch.fed(fed.data)
+        if watch := self._watches.get(fed.session.id):
+            watch.on_output(fed.data)
 
     def _typed(self, typed: Typed) -> None:
-        if watch := self.by_session.get(typed.session.id):
-            watch.progress.typed(typed.data)
-            watch.typed(typed.data)
+        if watch := self._watches.get(typed.session.id):
+            watch.on_input(typed.data)
 
     def _effected(self, effected: Effected) -> None:
-        if watch := self.by_session.get(effected.session.id):
-            watch.effected(effected.effect)
+        if watch := self._watches.get(effected.session.id):
+            watch.on_effect(effected.effect)
         elif isinstance(effected.effect, Title):
             self._titles[effected.session.id] = effected.effect.text
 
     def _seen(self, seen: Seen) -> None:
-        if watch := self.by_session.get(seen.session.id):
-            watch.progress.seen()
+        if watch := self._watches.get(seen.session.id):
+            watch.on_seen()
         seen.session.unseen = False
 
     def _turn_ended(self, ended: TurnEnded) -> None:
-        watch = self.by_session.get(ended.session.id)
+        watch = self._watches.get(ended.session.id)
         if watch and ended.session.profile.log_format:
-            self._deck.events.spawn(watch.scanning.scan_reply())
+            self._deck.events.spawn(watch.markers.scan_reply())
 
     def _ended(self, session: Session) -> None:
-        watch = self.by_session.pop(session.id, None)
+        watch = self._watches.pop(session.id, None)
         self._titles.pop(session.id, None)
         if watch:
             watch.end()
@@ -136,24 +147,24 @@ class Watches:
     async def _last_words(
         self, session: Session, watch: Watch | None, logged: bool, news: str, outcome: TurnOutcome
     ) -> None:
-        """They count even if the program ended while the server was away."""
+        """Raise its last markers and the signal of its end, even if no server saw it end."""
         offset, ended_at = session.offset, session.record.ended_at or 0.0
         due: list[Signal] = []
         if watch:
-            await watch.scanning.scan_output(skip=logged, last=True)
+            await watch.markers.scan_output(skip=logged, last=True)
         else:
             memory = await self._recall(session)
             self._drop_requests(session.id)
             if not logged and not session.record.failure:
                 from termdeck.watch.marker_signals import scan_ended
 
-                due = await scan_ended(self._deck, session, memory.scanned, offset)
-            if memory.in_turn:
+                due = await scan_ended(self._deck, session, memory.get("scanned", 0), offset)
+            if memory.get("in_turn"):
                 self._deck.events.emit(TurnEnded(session, outcome))
         if news:
             due.append(new_signal(session.id, SignalKind.EXITED, news))
         self._raise_once(due, ended_at)
-        if session.id not in self.by_session:
+        if session.id not in self._watches:
             document = memory_document(session)
             self._deck.store.later(save_document, document, {"scanned": offset})
 
@@ -171,9 +182,9 @@ class Watches:
                 self._signals.add(signal)
 
     def _drop_requests(self, session: str) -> None:
-        """Those of the session's programs that have ended."""
-        watch = self.by_session.get(session)
-        current = watch.subject.program.key if watch else None
+        """Resolve the requests that the session's earlier programs left behind."""
+        watch = self._watches.get(session)
+        current = watch.program.kept.key if watch else None
         for signal in self._signals.pending():
             raiser, launch, *_ = f"{self._signals.origin(signal)}:".split(":")
             ours = signal.session == session and raiser in (REQUEST_ORIGIN, MARKER_ORIGIN)
@@ -182,7 +193,7 @@ class Watches:
 
 
 def _news_of_end(session: Session) -> str:
-    """An end that the user asked for is no news, nor is a reboot, nor that of a worker."""
+    """Nothing for an end that the user asked for, for a reboot, or for a plan's worker."""
     record = session.record
     if session.guarded or record.end_reason in (EndReason.CANCELLED, EndReason.LOST):
         return ""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from termdeck.agents.claude.channel import claude_call
+from termdeck.agents.channel import read_hook
 from termdeck.agents.opencode.requests import permission_request, subagent_of
 from termdeck.agents.targets import after_change, read_targets
 from termdeck.core.answer import Answer
@@ -11,7 +11,7 @@ from termdeck.core.signal import Takes
 
 
 def permission(tool, arguments, **more):
-    return claude_call({"tool_name": tool, "tool_input": arguments, **more}, {"a1": "Tidy up"})
+    return read_hook({"tool_name": tool, "tool_input": arguments, **more}, {"a1": "Tidy up"})
 
 
 def decision(call, *answers):
@@ -21,7 +21,7 @@ def decision(call, *answers):
 def form(properties, required=()):
     schema = {"properties": properties, "required": list(required)}
     payload = {"hook_event_name": "Elicitation", "message": "Well?", "requested_schema": schema}
-    return claude_call(payload | {"mcp_server_name": "notes"}, {})
+    return read_hook(payload | {"mcp_server_name": "notes"}, {})
 
 
 def test_only_the_shell_tool_has_a_command():

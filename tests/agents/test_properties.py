@@ -11,10 +11,10 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from termdeck.agents.catalogue import load_profiles
-from termdeck.agents.claude.channel import claude_call
+from termdeck.agents.channel import read_hook
 from termdeck.agents.markers import KINDS, markers_in, may_hold_marker, plain_text
 from termdeck.agents.opencode.requests import permission_request
-from termdeck.agents.ralph.channel import offering, ralph_call
+from termdeck.agents.ralph.channel import hook_payload
 from termdeck.agents.verdict import judge
 from termdeck.agents.view import view_of
 from termdeck.config.sections.policy import Rule
@@ -150,7 +150,7 @@ ALLOWED = [Rule("allow", command=("ls *",)), Rule("allow", path=("src/",))]
 def test_no_payload_gets_more_allowed_than_the_rules_name(tool, usual, more):
     arguments = {"Bash": {"command": "ls"}, "Write": {"file_path": "src/a"}}.get(tool, usual) | more
     payload = {"tool_name": tool, "tool_input": arguments}
-    call = claude_call(payload, {})
+    call = read_hook(payload, {})
     requests = call.requests if call else []
     for one in requests:
         facts = one.tool, one.command, one.paths, bool(one.diff), one.complete
@@ -177,7 +177,7 @@ def test_any_event_makes_requests_that_survive_the_wire(permission, metadata, pa
     request = permission_request(asked, {}, [])
     assert request.command == (metadata["command"] if request.command else "")
     assert not (request.complete and permission == "bash" and not request.command)
-    call = ralph_call(json.loads(offering("a", request)))
+    call = read_hook(json.loads(hook_payload("a", request)), {})
     assert (call.id, asdict(*call.requests)) == (
         "a",
         asdict(request) | {"source": "hook", "complete": True},

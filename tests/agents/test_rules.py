@@ -7,10 +7,10 @@ import sys
 import pytest
 
 from termdeck.agents.catalogue import load_profiles, profile_running
-from termdeck.agents.channel import PASSWORD_VARIABLE
 from termdeck.agents.input_box import read_input_box
 from termdeck.agents.launch import Launch, invocation
 from termdeck.agents.markers import is_echo, markers_in, plain_text
+from termdeck.agents.opencode.channel import PASSWORD_VARIABLE
 from termdeck.agents.verdict import judge, trouble_named
 from termdeck.agents.view import view_of
 from termdeck.config.settings import load_settings

@@ -1,16 +1,22 @@
 """Claude Code's PermissionRequest and Elicitation hooks: what they get, and what they may print."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+import json
+import shlex
+from collections.abc import AsyncIterator, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 
+from termdeck.agents.channel import Channel, ChannelState, Offer
 from termdeck.agents.exact import PLAN_TOOL, question_requests, tool_request
 from termdeck.agents.forms import McpForm
-from termdeck.agents.hook_call import HookCall
 from termdeck.agents.logs.fields import Json, mapping, mappings, string, strings
 from termdeck.agents.request import Request, subagent_name
 from termdeck.core.answer import Answer
+from termdeck.core.daemon import python_module
 
+HOOK_VARIABLE = "TERMDECK_HOOK"
+
+_HOOK_EVENTS = ("PermissionRequest", "Elicitation")
+_HOOK_SECONDS = 7 * 86400
 _LASTING = {
     "session": "for this session",
     "localSettings": "saved for this project",
@@ -21,41 +27,61 @@ _ASK_FOR_EDITS = {"type": "setMode", "mode": "default", "destination": "session"
 """Without it, an approved plan goes back to the mode before planning, which may ask for nothing."""
 
 
-def claude_call(payload: Json, tasks: Mapping[str, str]) -> HookCall | None:
-    """`tasks` has the task of each subagent, by its id. It may read files, so use a thread."""
-    if payload.get("hook_event_name") == "Elicitation":
-        return _form_call(payload)
-    tool, arguments = string(payload.get("tool_name")), mapping(payload.get("tool_input"))
-    if tool == "AskUserQuestion":
-        requests = question_requests(arguments, "hook")
-    else:
-        request = tool_request(tool, arguments, "hook", string(payload.get("cwd")))
-        always = "; ".join(_suggestions(payload, request))
-        requests = [replace(request, always=always)] if tool else []
-    if subagent := string(payload.get("agent_id")):
-        name = subagent_name(string(payload.get("agent_type")), tasks.get(subagent, ""))
-        requests = [replace(request, subagent=name or subagent) for request in requests]
-    # While a subagent's hook runs, Claude Code shows no dialog and reports nothing.
-    output = partial(_permission_output, payload, requests)
-    return HookCall(requests, output, in_pane=not subagent) if requests else None
+class ClaudeChannel(Channel):
+    def launch(self, options: Set[str]) -> tuple[list[str], dict[str, str]]:
+        if "--settings" in options:
+            return [], {HOOK_VARIABLE: ""}
+        # Whatever becomes of this installation, the agent must not see its hook fail.
+        command = f"{shlex.join(python_module('termdeck.cli.hook'))} 2>/dev/null || true"
+        hook = {"type": "command", "command": command, "timeout": _HOOK_SECONDS}
+        settings = {"hooks": {event: [{"hooks": [hook]}] for event in _HOOK_EVENTS}}
+        return ["--settings", json.dumps(settings)], {HOOK_VARIABLE: "1"}
+
+    async def listen(self, env: Mapping[str, str]) -> AsyncIterator[ChannelState]:
+        yield ChannelState(connected=bool(env.get(HOOK_VARIABLE)))
+
+    def read_hook(self, payload: Json, tasks: Mapping[str, str]) -> Offer | None:
+        if payload.get("hook_event_name") == "Elicitation":
+            return _form_offer(payload)
+        tool, arguments = string(payload.get("tool_name")), mapping(payload.get("tool_input"))
+        if tool == "AskUserQuestion":
+            requests = question_requests(arguments, "hook")
+        else:
+            request = tool_request(tool, arguments, "hook", string(payload.get("cwd")))
+            always = "; ".join(_suggestions(payload, request))
+            requests = [replace(request, always=always)] if tool else []
+        if not requests:
+            return None
+        if subagent := string(payload.get("agent_id")):
+            name = subagent_name(string(payload.get("agent_type")), tasks.get(subagent, ""))
+            requests = [replace(request, subagent=name or subagent) for request in requests]
+        # While a subagent's hook runs, Claude Code shows no dialog and reports nothing.
+        return _PermissionOffer(payload, requests=requests, in_pane=not subagent)
 
 
-def _permission_output(
-    payload: Json, requests: Sequence[Request], answers: Sequence[Answer]
-) -> Json:
-    last, arguments = answers[-1], mapping(payload.get("tool_input"))
-    # A tool that needs the user, as ExitPlanMode does, ignores an `allow` that brings no input.
-    decision: Json = {"behavior": "allow", "updatedInput": arguments}
-    if last.decision == "deny":
-        decision = {"behavior": "deny", "message": last.text or "The user denied this."}
-    elif last.decision == "answer":
-        given = {asked.text: one.text for asked, one in zip(requests, answers, strict=False)}
-        decision["updatedInput"] = arguments | {"answers": given}
-    elif requests[0].tool == PLAN_TOOL:
-        decision["updatedPermissions"] = [_ASK_FOR_EDITS]
-    elif last.decision == "always":
-        decision["updatedPermissions"] = list(_suggestions(payload, requests[0]).values())
-    return {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
+CHANNEL = ClaudeChannel()
+
+
+@dataclass(frozen=True, eq=False)
+class _PermissionOffer(Offer):
+    payload: Json
+
+    def output(self, answers: Sequence[Answer]) -> Json:
+        last, first = answers[-1], self.requests[0]
+        arguments = mapping(self.payload.get("tool_input"))
+        # A tool that needs the user, as ExitPlanMode does, ignores an `allow` that brings no input.
+        decision: Json = {"behavior": "allow", "updatedInput": arguments}
+        if last.decision == "deny":
+            decision = {"behavior": "deny", "message": last.text or "The user denied this."}
+        elif last.decision == "answer":
+            pairs = zip(self.requests, answers, strict=False)
+            given = {asked.text: answer.text for asked, answer in pairs}
+            decision["updatedInput"] = arguments | {"answers": given}
+        elif first.tool == PLAN_TOOL:
+            decision["updatedPermissions"] = [_ASK_FOR_EDITS]
+        elif last.decision == "always":
+            decision["updatedPermissions"] = list(_suggestions(self.payload, first).values())
+        return {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
 
 
 def _suggestions(payload: Json, request: Request) -> dict[str, Json]:
@@ -84,17 +110,21 @@ def _rule(rule: Json) -> str:
     return f"{tool}({content})" if content else f"Every call of {tool}"
 
 
-def _form_call(payload: Json) -> HookCall | None:
+@dataclass(frozen=True, eq=False)
+class _FormOffer(Offer):
+    form: McpForm
+
+    def output(self, answers: Sequence[Answer]) -> Json:
+        result: Json = {"action": "decline"}
+        if answers[-1].decision != "deny":
+            result = {"action": "accept", "content": self.form.content(answers)}
+        return {"hookSpecificOutput": {"hookEventName": "Elicitation", **result}}
+
+
+def _form_offer(payload: Json) -> Offer | None:
     """A server that wants a page opened is left to Claude Code's own dialog."""
     if payload.get("mode", "form") != "form":
         return None
     server, message = string(payload.get("mcp_server_name")), string(payload.get("message"))
     form = McpForm(server, message, mapping(payload.get("requested_schema")))
-
-    def output(answers: Sequence[Answer]) -> Json:
-        result: Json = {"action": "decline"}
-        if answers[-1].decision != "deny":
-            result = {"action": "accept", "content": form.content(answers)}
-        return {"hookSpecificOutput": {"hookEventName": "Elicitation", **result}}
-
-    return HookCall(form.requests("hook"), output, in_pane=False)
+    return _FormOffer(form, requests=form.requests("hook"))

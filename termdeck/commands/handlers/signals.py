@@ -1,10 +1,6 @@
-import asyncio
 import secrets
-import time
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
-from termdeck.agents.verdict import trouble_named
 from termdeck.commands.approving import check_may_approve
 from termdeck.commands.context import Context
 from termdeck.core.errors import TermdeckError, UsageError
@@ -16,11 +12,6 @@ from termdeck.inbox.answers import decide, first_request
 from termdeck.inbox.signals import Signals
 from termdeck.prompts.queue import PromptQueue
 from termdeck.watch.watches import Watches
-
-if TYPE_CHECKING:
-    from termdeck.watch.watch import Watch
-
-_RESTORE_SECONDS = 5.0
 
 
 async def signals(context: Context, pending: bool) -> list[dict[str, object]]:
@@ -38,13 +29,17 @@ def _described(deck: Deck, signal: Signal) -> dict[str, object]:
 
 
 async def approve(context: Context, request: str, always: bool) -> None:
-    signal = await _named(context, request)
+    signal = await _signal_named(context, request)
     check_may_approve(context)
     await decide(context.deck, signal.id, "always" if always else "approve")
 
 
 async def deny(context: Context, request: str, reason: str | None) -> str | None:
-    deck, signal, reason = context.deck, await _named(context, request), (reason or "").strip()
+    deck, signal, reason = (
+        context.deck,
+        await _signal_named(context, request),
+        (reason or "").strip(),
+    )
     follows = bool(reason) and Takes.FOLLOW_UP in signal.takes
     if follows:
         deck.part(PromptQueue).check_room(signal.session)
@@ -58,22 +53,22 @@ async def deny(context: Context, request: str, reason: str | None) -> str | None
 
 
 async def answer(context: Context, request: str, text: str) -> None:
-    signal = await _named(context, request)
+    signal = await _signal_named(context, request)
     if signal.tool:
         check_may_approve(context)
     await decide(context.deck, signal.id, "answer", text)
 
 
-async def _named(context: Context, word: str) -> Signal:
+async def _signal_named(context: Context, word: str) -> Signal:
     inbox = context.deck.part(Signals)
     await inbox.loaded
-    signal = inbox.get(word) or await _awaited(context.deck, word)
+    signal = inbox.get(word) or await _request_of_session(context.deck, word)
     if signal.session == context.pane:
         raise TermdeckError("a session cannot answer its own request; answer from another one")
     return signal
 
 
-async def _awaited(deck: Deck, word: str) -> Signal:
+async def _request_of_session(deck: Deck, word: str) -> Signal:
     if word.startswith(ID_PREFIX) and all(one.name != word for one in deck.sessions):
         raise TermdeckError(f"no signal `{one_line(word)}`; `termdeck signals` lists them")
     record = deck.sessions.record(word)
@@ -88,7 +83,7 @@ async def _awaited(deck: Deck, word: str) -> Signal:
 async def explain(context: Context, session: str) -> dict[str, object]:
     deck = context.deck
     record = deck.sessions.record(session)
-    watch = deck.part(Watches).by_session.get(record.id)
+    watch = deck.part(Watches).of(record.id)
     if watch is None:
         found = deck.sessions.open.get(record.id)
         ending = record.failure or f"its program has ended ({record.end_reason})"
@@ -99,51 +94,13 @@ async def explain(context: Context, session: str) -> dict[str, object]:
             "agent": record.agent,
             "conversation": record.conversation,
         }
-    subject, signal = watch.subject, next(iter(watch.postings.pending()), None)
-    async with subject.lock:
-        verdict, report, known = subject.verdict, subject.report, watch.identifying.known
-    inferred = []
-    if subject.session.is_agent and not subject.launched_agent:
-        inferred.append("the agent, from the foreground job's command line")
-    if verdict.source == "screen":
-        inferred.append("the state, from the screen")
-    if known and not known.exact:
-        inferred.append(f"the conversation, from {known.source}")
-    if signal and signal.source == "screen":
-        inferred.append("the request, from the screen")
-    troubled = verdict.state is State.ERROR or "retry" in verdict.message.lower()
-    channel = "OSC 7501" if report is subject.own_report else "its hook"
-    channel = "its event stream" if subject.streamed else channel
-    return {
-        "state": subject.session.state,
-        "source": verdict.source,
-        "reason": verdict.reason + (f" through {channel}" if verdict.source == "report" else ""),
-        "message": trouble_named(verdict.message) if troubled else verdict.message,
-        "report": report and report.state,
-        "dialog": verdict.dialog and verdict.dialog.rule.name,
-        "input_box": None if verdict.draft is None else "a draft" if verdict.draft else "empty",
-        "stalled": subject.memory.stalled and verdict.state is State.WORKING,
-        "signal": signal and signal.id,
-        "agent": subject.session.profile.name,
-        "conversation": record.conversation,
-        "conversation_source": known and known.source,
-        "inferred": "; ".join(inferred),
-    }
+    return await watch.explain()
 
 
 async def hook(context: Context, payload: str, id: str | None) -> object:
     from termdeck.agents.logs.fields import parse_object
-    from termdeck.watch.hooks import hold_hook
 
-    watch = await _watch_of_pane(context)
-    id = id or secrets.token_hex(8)
-    return await hold_hook(watch, parse_object(payload), id) if watch else None
-
-
-async def _watch_of_pane(context: Context) -> "Watch | None":
-    """A hook that outlived the last server may be back before its session has been restored."""
-    deck, pane = context.deck, context.pane or ""
-    watches, deadline = deck.part(Watches).by_session, time.monotonic() + _RESTORE_SECONDS
-    while pane not in watches and pane in deck.sessions.open and time.monotonic() < deadline:
-        await asyncio.sleep(0.02)
-    return watches.get(pane)
+    watch = await context.deck.part(Watches).once_restored(context.pane or "")
+    if watch is None:
+        return None
+    return await watch.offers.hold_hook(parse_object(payload), id or secrets.token_hex(8))

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from termdeck.agents.channel import HOOK_VARIABLE, PORT_VARIABLE
 from termdeck.agents.launch import Invocation, Launch, invocation
 from termdeck.agents.profile import Profile
 from termdeck.config.sections.containers import ContainerSettings
@@ -14,9 +13,6 @@ from termdeck.deck.containers.wrapping import Container, Inside, wrap
 from termdeck.deck.deck import Deck
 from termdeck.deck.reload import settings_for
 from termdeck.deck.session import Session
-
-NO_CHANNEL = ((HOOK_VARIABLE, ""), (PORT_VARIABLE, ""))
-"""A caller in another agent's pane has that agent's values."""
 
 
 def contained(profile: Profile) -> Profile:
@@ -48,4 +44,4 @@ async def invocation_inside(
     await deck.part(Removals).finished()
     deck.part(Removals).set(record.id, wrapped.removal)
     own = {name: value for name, value in wrapped.env.items() if env.get(name) != value}
-    return Invocation(wrapped.command, own | dict(NO_CHANNEL), planned.conversation)
+    return Invocation(wrapped.command, own, planned.conversation)

@@ -19,7 +19,6 @@ from termdeck.watch.typed_agents import TypedAgents
 if TYPE_CHECKING:
     from termdeck.inbox.policy.rules import PolicyRuling
 
-_RESTORE_SECONDS = 10
 _TOGETHER_SECONDS = 0.5
 """The requests of one reply come as separate events, and a denial must know of them all."""
 
@@ -58,7 +57,9 @@ class Enforcer:
 
     async def _rule(self, signal: Signal) -> None:
         try:
-            while await self._answerable(signal):
+            while (
+                await self._signals.delivery(signal) and signal.session in self._deck.sessions.open
+            ):
                 rules = self._deck.settings[PolicySettings].rules
                 verdict = await self._judge(signal, rules)
                 if verdict.decision == "deny" and signal.source == "event":
@@ -115,11 +116,3 @@ class Enforcer:
         session = self._deck.sessions.open.get(signal.session)
         others = {one.id for one in self._signals.pending()} & set(signal.also_denies)
         return bool(others - self._refused) and not (session and session.guarded)
-
-    async def _answerable(self, signal: Signal) -> bool:
-        """After a restart, the way to answer a request comes back a moment after the request."""
-        for _ in range(_RESTORE_SECONDS * 10):
-            if not signal.pending or signal.id in self._signals.deliveries:
-                return signal.pending and signal.session in self._deck.sessions.open
-            await asyncio.sleep(0.1)
-        return False

@@ -33,7 +33,7 @@ class Gates:
                 continue  # It was decided while an earlier one was being raised.
             deliver = partial(self._deliver, step)
             if step.id in standing and standing[step.id].pending:
-                self._signals.deliveries[standing[step.id].id] = deliver
+                self._signals.reattach(standing[step.id], deliver)
             else:
                 signal = new_signal(
                     self._run.name, SignalKind.APPROVAL, f"Start step {step.id}: {step.title}"

@@ -13,7 +13,7 @@ from termdeck.agents.headless.command import worker_invocation
 from termdeck.agents.lookup import locate
 from termdeck.agents.profile import Profile
 from termdeck.core.daemon import python_module
-from termdeck.deck.containers.launching import NO_CHANNEL, as_in_image, contained
+from termdeck.deck.containers.launching import as_in_image, contained
 from termdeck.deck.containers.wrapping import Container, Inside, wrap
 from termdeck.plans.workers.handoff import Handoff
 from termdeck.plans.workers.lane import LaneProgram
@@ -93,7 +93,10 @@ def _placed(
         terminal=isinstance(assignment.worker, str) or not assignment.access.headless,
     )
     wrapped = wrap(container, inside, program.env)
-    env = wrapped.env | dict(NO_CHANNEL)
     return replace(
-        program, command=wrapped.command, env=env, container=container, removal=wrapped.removal
+        program,
+        command=wrapped.command,
+        env=wrapped.env,
+        container=container,
+        removal=wrapped.removal,
     )

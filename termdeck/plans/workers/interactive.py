@@ -107,8 +107,8 @@ class ScreenReporting(FileReporting):
         if self._session.state is State.WORKING:
             return False
         if self._session.state is State.ERROR:
-            watch = self._deck.part(Watches).by_session.get(self._session.id)
-            self.result.error = (watch and watch.subject.verdict.message) or prompt.problem
+            watch = self._deck.part(Watches).of(self._session.id)
+            self.result.error = (watch and watch.verdict.message) or prompt.problem
             return True
         if self._session.profile.log_format:
             self.report = report_in(prompt.reply)
@@ -122,8 +122,8 @@ class ScreenReporting(FileReporting):
         session, now = self._session, time.monotonic()
         if not 0 < self._deck.settings[PlanSettings].reminder_seconds < now - self._reminded_at:
             return
-        watch = self._deck.part(Watches).by_session.get(session.id)
-        verdict = watch.subject.judge() if watch else None
+        watch = self._deck.part(Watches).of(session.id)
+        verdict = watch.judge() if watch else None
         if (
             verdict
             and verdict.state is State.WORKING

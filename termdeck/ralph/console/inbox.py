@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from termdeck.agents.logs.fields import mapping, string
-from termdeck.agents.ralph.channel import offering
+from termdeck.agents.ralph.channel import hook_payload
 from termdeck.agents.request import Request
 from termdeck.core import control, wire
 from termdeck.core.paths import Paths
@@ -27,7 +27,7 @@ class Decided:
 async def decision(id: str, request: Request) -> Decided:
     """Waits for as long as it takes, through any restarts of the server."""
     request = replace(request, diff=shortened(request.diff, _LONGEST_DIFF))
-    frame = control.request(command="hook", arguments={"payload": offering(id, request)})
+    frame = control.request(command="hook", arguments={"payload": hook_payload(id, request)})
     while True:
         with suppress(OSError, wire.WireError):
             if result := mapping(await _exchange(frame)):

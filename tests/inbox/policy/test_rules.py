@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from termdeck.agents.claude.channel import claude_call
+from termdeck.agents.channel import read_hook
 from termdeck.config.schema import ConfigError
 from termdeck.config.sections.policy import PolicySettings
 from termdeck.inbox.policy.rules import PolicyQuestion, judge
@@ -168,7 +168,7 @@ def test_a_rule_covers_no_more_of_a_call_than_it_names(tool, arguments, decision
         'decision = "allow"\ntool = ["Bash", "edit", "mcp__files__show"]',
         'decision = "allow"\npath = "src/"',
     )
-    (asked,) = claude_call({"tool_name": tool, "tool_input": arguments}, {}).requests
+    (asked,) = read_hook({"tool_name": tool, "tool_input": arguments}, {}).requests
     facts = asked.tool, asked.command, asked.paths, bool(asked.diff), asked.complete
     request = PolicyQuestion("claude", "/shop", *facts, mcp_tool=asked.mcp_tool)
     assert judge(usual, request).decision == decision
