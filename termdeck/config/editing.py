@@ -16,7 +16,7 @@ from tomlkit.items import Item, Table
 from termdeck.config.dotted import Key, plain, spelled
 from termdeck.config.files import naming, read_text
 from termdeck.config.schema import ConfigError
-from termdeck.core.decoding import encoding_of
+from termdeck.core.decoding import decode, encode_like
 from termdeck.core.paths import Paths, private_folder
 
 
@@ -77,10 +77,8 @@ def save(path: Path, text: str) -> None:
         before = path.read_bytes() if path.exists() else b""
         if before and not os.access(path, os.W_OK):
             raise ConfigError(f"{path} is read-only; change that, or store it with --stored")
-        encoding = encoding_of(before)
-        mark = "\ufeff" * before.startswith("\ufeff".encode(encoding))
-        ends = "\r\n" if "\r\n".encode(encoding) in before else "\n"
-        data = (mark + text.replace("\n", ends)).encode(encoding)
+        line_end = "\r\n" if "\r\n" in decode(before, str(path)) else "\n"
+        data = encode_like(before, text.replace("\n", line_end))
         descriptor, draft = tempfile.mkstemp(".new", ".config", private_folder(path.parent))
         try:
             with open(descriptor, "wb") as file:

@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from termdeck.config.schema import ConfigError, Table
-from termdeck.core.decoding import decode, encoding_of
+from termdeck.core.decoding import NotText, decode
 from termdeck.core.text import one_line
 
 SIZE_LIMIT = 1 << 20
 
+_LINE_END = re.compile(r"\r\r\n|\r\n?")
 _PLACE = re.compile(r" \(at (?:line (\d+), column \d+|end of document)\)$")
 _SLIPS = (
     (r"[“”„‘’«»]", "it holds curly quotes; type straight ones"),
@@ -38,11 +39,11 @@ def read_text(path: Path) -> str:
     if len(data) > SIZE_LIMIT:
         raise ConfigError(f"is larger than the limit of {SIZE_LIMIT >> 20} MB")
     try:
-        return decode(data)
-    except UnicodeDecodeError as error:
-        line = decode(data[: error.start], "replace").count("\n") + 1
-        encoding = encoding_of(data)[:6].upper()
-        raise ConfigError(f"line {line} is not {encoding}; save the file as UTF-8") from error
+        text = _LINE_END.sub("\n", decode(data))
+    except NotText as error:
+        raise ConfigError(str(error)) from error
+    # Joining files leaves byte order marks at the starts of lines, and on DOS a last Ctrl+Z.
+    return re.sub(r"(?m)^\ufeff+|\x1a\Z", "", text)
 
 
 def read_toml(path: Path) -> Table:

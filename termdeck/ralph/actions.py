@@ -6,6 +6,7 @@ from pathlib import Path
 
 from termdeck.agents.request import Request
 from termdeck.core.conversation import ToolStatus
+from termdeck.core.decoding import decode
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import SignalKind
 from termdeck.core.text import one_line
@@ -76,7 +77,7 @@ class Actions:
 
     def _search_web(self, query: str) -> str:
         place, dotenv = self._place, self._bounds.root / ".env"
-        text = dotenv.read_text(errors="replace") if dotenv.is_file() else ""
+        text = decode(dotenv.read_bytes(), ".env") if dotenv.is_file() else ""
         own = secret_values(dict(re.findall(r"""(\w+) *= *["']?([^\s"']+)""", text)))
         if kind := replace(place.secrets, others=place.secrets.others | own).added("", query):
             raise Violation(f"the search holds {kind}, and was not sent")

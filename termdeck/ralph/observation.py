@@ -3,6 +3,7 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
+from termdeck.core.decoding import NotText
 from termdeck.core.errors import TermdeckError
 from termdeck.ralph.endings import ToolFailure
 from termdeck.ralph.guardrails.paths import Bounds
@@ -35,8 +36,11 @@ def observe(bounds: Bounds) -> Observation:
         parts.append("\n".join(["git status:", branch, *changes[:_MOST_CHANGES]]))
         news.append(f"{_counted(len(changes), 'change')} in git")
     with suppress(TermdeckError, ToolFailure, OSError):
-        parts.append(f"AGENTS.md, which you follow:\n{read_file(bounds.inside('AGENTS.md'))}")
-        news.append("AGENTS.md")
+        try:
+            parts.append(f"AGENTS.md, which you follow:\n{read_file(bounds.inside('AGENTS.md'))}")
+            news.append("AGENTS.md")
+        except NotText as error:
+            news.append(str(error))
     return Observation("\n\n".join(parts), ", ".join(news) or "nothing")
 
 

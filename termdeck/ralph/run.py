@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.limits import CheckpointLimits
+from termdeck.core.decoding import decode
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
@@ -141,4 +142,4 @@ def _piped_prompt() -> str:
     data = sys.stdin.buffer.read(_LONGEST_PROMPT + 1)
     if len(data) > _LONGEST_PROMPT:
         raise BadUsage(f"the prompt is longer than {_LONGEST_PROMPT >> 20} MB; shorten it")
-    return data.decode("utf-8-sig", "replace").replace("\r\n", "\n").strip()
+    return decode(data, "standard input").replace("\r\n", "\n").strip()

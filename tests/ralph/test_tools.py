@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from termdeck.core.decoding import NotText
 from termdeck.ralph.endings import ToolFailure
 from termdeck.ralph.tools import files
 from termdeck.ralph.tools.codebase import search_codebase
@@ -21,7 +22,8 @@ from tests.ralph.scripted import Turn, call, done
         (b"a\r\nb\r\nc", "\nc", "\nd\ne", b"a\r\nb\r\nd\r\ne"),
         (b"a\r\nb\nc\r\n", "b", "x\ny", b"a\r\nx\ny\nc\r\n"),
         (b"a\r\nb\nc\r\n", "c", "x\ny", b"a\r\nb\nx\r\ny\r\n"),
-        (b"\xef\xbb\xbfa \xff b", "b", "é", b"\xef\xbb\xbfa \xff \xc3\xa9"),
+        (b"\xef\xbb\xbfa b", "b", "é", b"\xef\xbb\xbfa \xc3\xa9"),
+        (b"\xfe\xff\0a\0\r\0\n\0b", "b", "é\n", b"\xfe\xff\0a\0\r\0\n\0\xe9\0\r\0\n"),
     ],
 )
 def test_an_edit_keeps_line_ends_other_bytes_and_the_mode(tmp_path, before, old, new, after):
@@ -30,6 +32,14 @@ def test_an_edit_keeps_line_ends_other_bytes_and_the_mode(tmp_path, before, old,
     files.editing(path, old, new).apply()
     assert (path.read_bytes(), path.stat().st_mode & 0o777) == (after, 0o751)
     assert os.listdir(tmp_path) == ["file"]
+
+
+def test_a_file_in_a_code_page_is_neither_read_nor_edited_and_can_be_deleted(tmp_path):
+    (path := tmp_path / "menu").write_bytes(b"tea\ncaf\xe9\n")
+    for use in (files.read_file, lambda path: files.editing(path, "tea", "milk")):
+        with pytest.raises(NotText, match="menu line 2 is not UTF-8"):
+            use(path)
+    assert "line 2 is not UTF-8" in files.deleting(path).diff("menu")
 
 
 def test_the_diff_of_a_long_file_shows_only_the_change(tmp_path):
@@ -70,7 +80,7 @@ def test_failures_go_back_to_the_model(ralph, model):
         ("not in the file", "edit_file", {"path": "a", "old": "b", "new": ""}),
         ("empty", "edit_file", {"path": "a", "old": "", "new": "b"}),
         ("no such file", "read_file", {"path": "none"}),
-        ("not text", "read_file", {"path": "folder/binary"}),
+        ("a binary file", "read_file", {"path": "folder/binary"}),
         ("not a file", "read_file", {"path": "pipe"}),
         ("NUL", "read_file", {"path": "a\0"}),
         ("not a file", "delete_file", {"path": "folder"}),

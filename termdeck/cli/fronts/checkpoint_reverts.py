@@ -8,6 +8,7 @@ from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.cli.call import CommandCall
 from termdeck.cli.fronts.checkpoints import history_of, print_diff
 from termdeck.commands.handlers.checkpoint_reverts import last_turn, propose, working_sessions
+from termdeck.core.decoding import decode
 from termdeck.core.errors import TermdeckError
 from termdeck.core.sockets import is_locked
 from termdeck.ui.text.checkpoints import proposal_lines, proposal_title, waiting_note
@@ -62,7 +63,7 @@ def _agreed(call: CommandCall, diff: Diff) -> bool:
         line = sys.stdin.buffer.readline(_ANSWER_BYTES) if sys.stdin else b""
         if not (line.endswith(b"\n") and sys.stdin.isatty()):
             print()
-        answer = line.decode("utf-8-sig", errors="replace").strip().lower()
+        answer = decode(line, "standard input").strip().lower()
         if answer not in ("d", "diff"):
             return answer in ("y", "yes")
         print_diff(call, diff)

@@ -4,7 +4,8 @@ import time
 
 from termdeck.cli.call import CommandCall
 from termdeck.core.control import ServerEnded
-from termdeck.core.errors import TermdeckError
+from termdeck.core.decoding import decode
+from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.sockets import is_locked
 
 _ATTEMPTS = 5
@@ -40,6 +41,6 @@ def queue_edit(call: CommandCall) -> None:
 
 def _read_text(call: CommandCall) -> None:
     if call.arguments["text"] == "-":
-        data = sys.stdin.buffer.read(_STDIN_LIMIT)
-        wide = data[:2] in (b"\xff\xfe", b"\xfe\xff")
-        call.arguments["text"] = data.decode("utf-16" if wide else "utf-8", errors="replace")
+        if len(data := sys.stdin.buffer.read(_STDIN_LIMIT + 1)) > _STDIN_LIMIT:
+            raise UsageError(f"a prompt takes at most {_STDIN_LIMIT >> 20} MB; name a file instead")
+        call.arguments["text"] = decode(data, "standard input")

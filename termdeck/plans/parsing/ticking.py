@@ -3,40 +3,42 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from termdeck.core.decoding import NotText, decode, encode_like
 from termdeck.core.text import one_line
 from termdeck.plans.model import Step
 from termdeck.plans.parsing.blocks import BOX
 from termdeck.plans.parsing.dialects import FINDERS, WrittenStep, recognise
 from termdeck.plans.parsing.outline import Outline
-from termdeck.plans.parsing.source import LINE_END, UNSEEN, Encoding, PlanError, fingerprint
+from termdeck.plans.parsing.source import LINE_END, UNSEEN, PlanError, fingerprint
 
 
 def tick(data: bytes, *steps: Step) -> bytes:
     """A step that has no open box, or is no longer in the file, changes nothing."""
     if not (boxed := [step for step in steps if step.boxes]):
         return data
-    encoding = Encoding.of(data)
     try:
-        text = encoding.decode(data)
+        text = decode(data)
         if fingerprint(text) == boxed[0].fingerprint:
             boxes = {line for step in boxed for line in step.boxes}
         else:
             boxes = set(_moved_boxes(text, boxed))
-    except PlanError:
+    except (NotText, PlanError):
         return data
     pieces = LINE_END.split(text, maxsplit=max(boxes, default=1))
     for line in boxes:
         pieces[2 * (line - 1)] = _ticked(pieces[2 * (line - 1)])
-    return "".join(pieces).encode(*encoding)
+    return encode_like(data, "".join(pieces))
 
 
 def only_ticks_differ(data: bytes, ticked: bytes) -> bool:
     """Whether `ticked` is `data`, with at most some more of its boxes ticked."""
     try:
-        old, new = (LINE_END.split(Encoding.of(one).decode(one)) for one in (data, ticked))
-    except PlanError:
+        old, new = (LINE_END.split(decode(one)) for one in (data, ticked))
+    except NotText:
         return False
-    return len(old) == len(new) and all(
+    if len(old) != len(new) or encode_like(data, "".join(new)) != ticked:
+        return False
+    return all(
         was == now or (BOX.search(was) and _ticked(was) == now)
         for was, now in zip(old, new, strict=True)
     )

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from termdeck.core.decoding import decode
 from termdeck.core.paths import private_folder
 from termdeck.core.text import one_line
 
@@ -50,14 +51,19 @@ class Handoff:
         self.prompt.write_text(prompt.rstrip("\n") + "\n", "utf-8", "replace")
 
     def report(self) -> str | None:
-        """None until the worker has written a whole one."""
-        return report_in(tail_of(self.output))
+        """None until the worker has written a whole one. Raises NotText."""
+        return report_in(decode(tail_of(self.output), "its report file"))
 
-    def decisions(self, report: str) -> list[str]:
-        """The lines of its decision log, and those of its report that say they are decisions."""
-        lines = [*tail_of(self.decision_log).splitlines(), *_DECISION.findall(report)]
-        cleaned = (one_line(line.lstrip(" \t-*"), 400) for line in lines)
-        return list(dict.fromkeys(filter(None, cleaned)))[:_DECISION_LIMIT]
+    def logged_decisions(self) -> str:
+        """Raises NotText."""
+        return decode(tail_of(self.decision_log), str(self.decision_log))
+
+
+def decisions_in(log: str, report: str) -> list[str]:
+    """The lines of a decision log, and those of a report that say they are decisions."""
+    lines = [*log.splitlines(), *_DECISION.findall(report)]
+    cleaned = (one_line(line.lstrip(" \t-*"), 400) for line in lines)
+    return list(dict.fromkeys(filter(None, cleaned)))[:_DECISION_LIMIT]
 
 
 def report_in(text: str) -> str | None:
@@ -72,13 +78,14 @@ def report_in(text: str) -> str | None:
     return report
 
 
-def tail_of(path: Path) -> str:
-    """The end of a file that a worker wrote, or "" when there is none."""
+def tail_of(path: Path) -> bytes:
+    """The last whole lines of a file that a worker wrote; nothing when there is no file."""
     try:
         if not path.is_file():  # Opening a pipe would wait for ever.
-            return ""
+            return b""
         with path.open("rb") as file:
-            file.seek(max(0, path.stat().st_size - REPORT_LIMIT))
-            return file.read(REPORT_LIMIT).decode("utf-8-sig", "replace")
+            if file.seek(max(0, path.stat().st_size - REPORT_LIMIT)):
+                file.readline(REPORT_LIMIT)  # The cut may have split a character.
+            return file.read(REPORT_LIMIT)
     except OSError:
-        return ""
+        return b""

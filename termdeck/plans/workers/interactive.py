@@ -6,7 +6,7 @@ import time
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.session import State
 from termdeck.deck.summaries import Summaries
-from termdeck.plans.workers.handoff import BEGIN, END, Handoff, report_in, tail_of
+from termdeck.plans.workers.handoff import BEGIN, END, Handoff, report_in
 from termdeck.plans.workers.lane import Lane
 from termdeck.plans.workers.reporting import FileReporting
 from termdeck.prompts.keyboard import paste, press
@@ -57,7 +57,7 @@ class ScreenReporting(FileReporting):
             late = time.monotonic() - self._reported_at > _CLOSING_SECONDS
             return late or session.state is not State.WORKING
         if not (prompts := self._prompts()):
-            self._submit(await asyncio.to_thread(tail_of, self.handoff.prompt))
+            self._submit(await asyncio.to_thread(self.handoff.prompt.read_text, "utf-8"))
             return False
         last = prompts[-1]
         self.starting = prompts[0].status is PromptStatus.QUEUED
@@ -75,7 +75,9 @@ class ScreenReporting(FileReporting):
 
     async def conclude(self, exit_code: int | None) -> None:
         session = self._session
-        self.report = await asyncio.to_thread(self.handoff.report) or self.report
+        replied = self.report
+        await super().conclude(exit_code)
+        self.report = self.report or replied
         if self.report is None and not session.guarded and exit_code == 0:
             self.report = "The user took over, and finished the step by hand."
         for prompt in self._queue.waiting(session.id):

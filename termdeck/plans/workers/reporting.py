@@ -1,12 +1,14 @@
 """How a worker's report arrives: by file from any program, or in a headless agent's JSON."""
 
 import asyncio
+from contextlib import suppress
 
 from termdeck.agents.headless import relay
 from termdeck.agents.headless.base import HeadlessResult
 from termdeck.agents.headless.command import dialect_of
 from termdeck.agents.headless.dialects import OutputReader
 from termdeck.agents.profile import Profile
+from termdeck.core.decoding import NotText
 from termdeck.plans.workers.handoff import Handoff, report_in, tail_of
 from termdeck.plans.workers.meter import Meter
 
@@ -27,12 +29,16 @@ class FileReporting:
 
     async def look(self, denials: int) -> bool:
         """Whether the worker has said its last, with or without a report."""
-        self.report = await asyncio.to_thread(self.handoff.report)
+        with suppress(NotText):  # The worker may be in the middle of writing a character.
+            self.report = await asyncio.to_thread(self.handoff.report)
         return self.report is not None
 
     async def conclude(self, exit_code: int | None) -> None:
-        """Its program has ended."""
-        self.report = await asyncio.to_thread(self.handoff.report)
+        """Take the final report, now that the worker's program has ended."""
+        try:
+            self.report = await asyncio.to_thread(self.handoff.report)
+        except NotText as error:
+            self.result.error = str(error)
 
 
 class JsonReporting(FileReporting):
@@ -61,5 +67,6 @@ class JsonReporting(FileReporting):
         if whole and not result.error:
             self.report = report_in(text) or text
         elif exit_code and not result.error:
-            said = await asyncio.to_thread(tail_of, self.handoff.home / relay.ERROR_FILE)
+            stderr = await asyncio.to_thread(tail_of, self.handoff.home / relay.ERROR_FILE)
+            said = stderr.decode(errors="replace")
             result.error = "\n".join((said.strip() or text).splitlines()[-3:])

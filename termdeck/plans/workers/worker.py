@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from termdeck.agents.headless.trouble import trouble_in
+from termdeck.core.decoding import NotText
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Ending, Job, Outcome, Trouble
 from termdeck.core.session import EndReason
@@ -13,6 +14,7 @@ from termdeck.core.signal import Signal
 from termdeck.core.text import one_line
 from termdeck.deck.session import Ended
 from termdeck.plans.workers.assignment import Assignment, prepare
+from termdeck.plans.workers.handoff import Handoff, decisions_in
 from termdeck.plans.workers.interactive import ScreenReporting
 from termdeck.plans.workers.lane import Lane, Save
 from termdeck.plans.workers.meter import Meter
@@ -55,8 +57,17 @@ async def run_worker(
     outcome.problem = outcome.problem[:_PROBLEM_LIMIT]
     outcome.tokens, outcome.cost_usd = result.tokens, result.cost_usd
     outcome.conversation, outcome.denied = result.conversation, denied
-    outcome.decisions = await asyncio.to_thread(assignment.handoff.decisions, outcome.report)
+    outcome.decisions = decisions_in(await _decision_log(lane, assignment.handoff), outcome.report)
     return outcome
+
+
+async def _decision_log(lane: Lane, handoff: Handoff) -> str:
+    """A log that cannot be read is shown to the user as an error, and does not fail the step."""
+    try:
+        return await asyncio.to_thread(handoff.logged_decisions)
+    except NotText as error:
+        lane.deck.events.report(error)
+        return ""
 
 
 def _reporting(lane: Lane, assignment: Assignment) -> FileReporting:

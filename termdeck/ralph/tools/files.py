@@ -9,6 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 
 from termdeck.agents.logs.tools import replacement_diff
+from termdeck.core.decoding import NotText, decode, encode_like
 from termdeck.ralph.endings import ToolFailure
 
 LARGEST_FILE = 10 << 20
@@ -22,10 +23,8 @@ def read_file(path: Path, from_line: str = "1") -> str:
     data = _contents(path)
     if data is None:
         raise ToolFailure("There is no such file.")
-    if b"\0" in data:
-        raise ToolFailure(f"It is not text, but {len(data)} bytes of binary data.")
     first = max(1, int(from_line)) if from_line.isdecimal() and len(from_line) < 10 else 1
-    lines = data.decode("utf-8-sig", "replace").replace("\r\n", "\n").split("\n")
+    lines = _with_lf(decode(data, path.name)).split("\n")
     text = "\n".join(lines[first - 1 :])
     if len(text) <= PART_CHARACTERS:
         return text or "[Empty]"
@@ -43,15 +42,13 @@ def list_dir(path: Path) -> str:
 
 @dataclass(frozen=True)
 class FileWrite:
-    """None is no file."""
+    """A change to one file. None stands for no file."""
 
     path: Path
     before: bytes | None
     after: bytes | None
-
-    @property
-    def texts(self) -> tuple[str, str]:
-        return _shown(self.before), _shown(self.after)
+    texts: tuple[str, str]
+    """Before and after, with line feeds: for the diff, and for the check on secrets."""
 
     def diff(self, name: str) -> str:
         """Only what lies between the first and last change is compared, which is quick."""
@@ -75,8 +72,9 @@ class FileWrite:
 
 def writing(path: Path, content: str) -> FileWrite:
     before = _contents(path)
-    after = content.encode()
-    return FileWrite(path, before, _with_crlf(after) if _is_crlf(before or b"") else after)
+    keeps_crlf = before and 0 < before.count(b"\r\n") == before.count(b"\n")
+    after = _with_crlf(content) if keeps_crlf else content
+    return FileWrite(path, before, after.encode(), (_shown(before), _with_lf(content)))
 
 
 def editing(path: Path, old: str, new: str) -> FileWrite:
@@ -86,24 +84,24 @@ def editing(path: Path, old: str, new: str) -> FileWrite:
     if not old:
         raise ToolFailure("`old` is empty; give the text to replace.")
     # The model reads every line end as a line feed.
-    wanted = old.encode().replace(b"\r\n", b"\n")
-    plain = before.replace(b"\r\n", b"\n")
+    text = decode(before, path.name)
+    wanted, plain = _with_lf(old), _with_lf(text)
     start = plain.find(wanted)
     if start < 0:
         raise ToolFailure("`old` is not in the file. Read it again, and copy the text exactly.")
     if plain.find(wanted, start + 1) >= 0:
         raise ToolFailure("`old` is in the file more than once. Give more of the lines around it.")
-    start, end = _true_offset(before, start), _true_offset(before, start + len(wanted))
-    rest_of_line = before[end:].partition(b"\n")[0] + b"\n"
-    crlf = _is_crlf(before[start:end] + rest_of_line) or _is_crlf(before)
-    piece = _with_crlf(new.encode()) if crlf else new.encode()
-    return FileWrite(path, before, before[:start] + piece + before[end:])
+    start, end = _true_offset(text, start), _true_offset(text, start + len(wanted))
+    rest_of_line = text[end:].partition("\n")[0] + "\n"
+    crlf = _is_crlf(text[start:end] + rest_of_line) or _is_crlf(text)
+    edited = text[:start] + (_with_crlf(new) if crlf else new) + text[end:]
+    return FileWrite(path, before, encode_like(before, edited), (plain, _with_lf(edited)))
 
 
 def deleting(path: Path) -> FileWrite:
     if (before := _current(path)) is None:
         raise ToolFailure("There is no such file.")
-    return FileWrite(path, before, None)
+    return FileWrite(path, before, None, (_shown(before), ""))
 
 
 def _shared(old: list[str], new: list[str]) -> int:
@@ -111,24 +109,32 @@ def _shared(old: list[str], new: list[str]) -> int:
     return sum(takewhile(bool, map(str.__eq__, old, new)))
 
 
-def _true_offset(data: bytes, offset: int) -> int:
-    """Where `offset`, which counts each CRLF as one byte, lies in `data`."""
+def _true_offset(text: str, offset: int) -> int:
+    """Where `offset`, which counts each CRLF as one character, lies in `text`."""
     at = -1
-    while 0 <= (at := data.find(b"\r\n", at + 1)) < offset:
+    while 0 <= (at := text.find("\r\n", at + 1)) < offset:
         offset += 1
     return offset
 
 
-def _is_crlf(data: bytes) -> bool:
-    return 0 < data.count(b"\r\n") == data.count(b"\n")
+def _is_crlf(text: str) -> bool:
+    return 0 < text.count("\r\n") == text.count("\n")
 
 
-def _with_crlf(data: bytes) -> bytes:
-    return data.replace(b"\r\n", b"\n").replace(b"\n", b"\r\n")
+def _with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n")
+
+
+def _with_crlf(text: str) -> str:
+    return _with_lf(text).replace("\n", "\r\n")
 
 
 def _shown(data: bytes | None) -> str:
-    return (data or b"").decode(errors="replace").replace("\r\n", "\n")
+    """What a diff shows of a file that is replaced or deleted, which need not be text."""
+    try:
+        return _with_lf(decode(data or b"", "The file"))
+    except NotText as error:
+        return f"[{error}]\n"
 
 
 def _current(path: Path) -> bytes | None:

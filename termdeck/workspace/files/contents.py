@@ -1,19 +1,21 @@
 """Read a file as text, or say what it is instead."""
 
-import codecs
 import os
 import stat
 from pathlib import Path
 
-from termdeck.core.decoding import encoding_of
+from termdeck.core.decoding import decode
 from termdeck.core.errors import TermdeckError
 from termdeck.workspace.files.names import explained, relative, shown
 
 MOST_BYTES = 4 << 20
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 def read_text(root: Path, given: str) -> str:
+    return decode(read_bytes(root, given), shown(relative(root, given)))
+
+
+def read_bytes(root: Path, given: str) -> bytes:
     name = relative(root, given)
     path = Path(os.path.realpath(root / name))
     if not path.is_relative_to(root):
@@ -28,13 +30,7 @@ def read_text(root: Path, given: str) -> str:
                 f"{shown(name)} has {found.st_size:,} bytes; "
                 f"a file over {MOST_BYTES >> 20} MiB is not shown"
             )
-        data = path.read_bytes()
-    # Unlike in a settings file, a NUL here means binary unless a mark says otherwise.
-    encoding = encoding_of(data) if data.startswith(_WIDE_MARKS) else "utf-8"
-    text = data.decode(encoding, "replace").removeprefix("\ufeff")
-    if "\0" in text:
-        raise TermdeckError(f"{shown(name)} is a binary file of {len(data):,} bytes")
-    return text
+        return path.read_bytes()
 
 
 def lines_of(text: str) -> list[str]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
-from termdeck.workspace.files.contents import read_text
+from termdeck.workspace.files.contents import read_bytes
 from termdeck.workspace.files.names import explained, shown
 from termdeck.workspace.git import join_records
 from termdeck.workspace.repository.opening import checkout
@@ -15,7 +15,7 @@ from termdeck.workspace.repository.patches import Hunk
 from termdeck.workspace.repository.status import StatusEntry
 
 _FROM_STDIN = ("--pathspec-from-file=-", "--pathspec-file-nul")
-_MARKERS = re.compile(r"(?m)^(<{7}|>{7}) ")
+_MARKERS = re.compile(rb"(?m)^(<{7}|>{7}) ")
 _LACKING = {"ours": ("DU", "UA", "DD"), "theirs": ("UD", "AU", "DD")}
 
 
@@ -68,8 +68,9 @@ def _apply(root: Path, hunk: Hunk, *options: str) -> None:
 
 
 def _has_markers(root: Path, path: str) -> bool:
-    with suppress(TermdeckError):  # Deleted or binary.
-        return bool(_MARKERS.search(read_text(root, path)))
+    """In a file of any encoding: the markers are ASCII, which UTF-16 only pads with NULs."""
+    with suppress(TermdeckError):  # It is deleted, or too large.
+        return bool(_MARKERS.search(read_bytes(root, path).replace(b"\0", b"")))
     return False
 
 

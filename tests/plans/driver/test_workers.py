@@ -138,3 +138,21 @@ def test_a_worker_that_is_taken_over_is_left_alone(repository, termdeck):
 
     run = plans.wait()
     assert plans.show(run, "a.txt") == "mine\n" and plans.calls() == ["a", "b"]
+
+
+def test_a_report_may_be_utf_16_and_one_in_a_code_page_is_refused_with_the_cause(plans):
+    plans.init()
+    for name, encoding in (("wide", "utf-16"), ("latin", "latin-1")):
+        (plans.scripts / name).write_text("<<<BEGIN>>>\ncafé\n<<<END>>>\n", encoding)
+    copy = f'{MAKE}; cp "$HERE/$NAME" "$TERMDECK_OUTPUT_FILE"'
+    log = f"""{MAKE}; cp "$HERE/latin" "$TERMDECK_DECISIONS_FILE"; report 'Decision: tea'"""
+    plans.script(wide=copy, latin=copy, log=log)
+    plans.write(bullets(*map(step, ("wide", "latin", "log"))))
+
+    options = ("--agent-command", plans.worker, "--attempts", 1, "--json")
+    run = json.loads(plans.termdeck.run("plan", "run", "PLAN.md", *options, status=1).stdout)
+
+    outcomes = {name: one["history"][0]["outcome"] for name, one in by_title(run).items()}
+    assert outcomes["wide"]["report"] == "café"
+    assert "its report file line 2 is not UTF-8" in outcomes["latin"]["problem"]
+    assert outcomes["log"]["decisions"] == ["tea"]

@@ -6,12 +6,13 @@ import re
 
 import pytest
 
+from termdeck.core.decoding import decode
 from termdeck.plans.model import Plan
 from termdeck.plans.parsing.marks import safe_id
 from termdeck.plans.parsing.order import stages
 from termdeck.plans.parsing.plan import parse_plan
 from termdeck.plans.parsing.preview import preview, preview_lines
-from termdeck.plans.parsing.source import Encoding, PlanError
+from termdeck.plans.parsing.source import PlanError
 from termdeck.plans.parsing.ticking import only_ticks_differ, tick
 from tests.harness.fuzzing import seeds
 from tests.plans.parsing.samples import SAMPLES
@@ -66,14 +67,14 @@ def check_plan(plan):
 
 def check_ticking(text, chance):
     data = original = text.encode(chance.choice(["utf-8", "utf-16"]))
-    plan = parse_plan(Encoding.of(data).decode(data))
+    plan = parse_plan(decode(data))
     open_steps = [step for step in plan.steps if step.boxes]
     chosen = chance.sample(open_steps, chance.randint(0, len(open_steps)))
     for step in chosen:
         data = tick(data, step)
     assert data == tick(original, *chosen) == tick(data, *chosen)
     assert only_ticks_differ(original, data) and only_ticks_differ(data, original) == (not chosen)
-    after = parse_plan(Encoding.of(data).decode(data))
+    after = parse_plan(decode(data))
     assert [(step.id, step.done) for step in after.steps] == [
         (step.id, step.done or step in chosen) for step in plan.steps
     ]

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from termdeck.core.errors import TermdeckError
 from termdeck.plans.model import Plan
 from termdeck.plans.parsing.plan import parse_plan, read_plan
 from tests.plans.parsing.samples import ENCODINGS, LINE_ENDS, RESPELLINGS, SAMPLES, order
@@ -97,7 +98,10 @@ def test_how_it_is_saved_changes_nothing(encoding, tmp_path):
         assert meaning(read_plan(saved)) == meaning(read_plan(path))
 
 
-def test_a_windows_code_page_is_read(tmp_path):
-    (path := tmp_path / "café.md").write_bytes("• [ ] Crème brûlée\n".encode("cp1252"))
+def test_a_code_page_is_not_guessed_at(tmp_path):
+    (path := tmp_path / "café.md").write_text("\n• [ ] Crème brûlée\n", "cp1252")
+    with pytest.raises(TermdeckError, match=r"café\.md: line 2 is not UTF-8; save"):
+        read_plan(path)
+    path.write_text(path.read_text("cp1252"), "utf-8")
     plan = read_plan(path)
     assert (plan.title, plan.steps[0].title) == ("café", "Crème brûlée")

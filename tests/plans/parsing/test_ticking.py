@@ -53,10 +53,14 @@ def test_the_step_is_found_again_after_an_edit(written, index, edited, expected)
     assert tick(edited.encode(), parse_plan(written).steps[index]) == expected.encode()
 
 
-def test_bytes_that_are_not_utf8_stay():
-    data = b"\x95 [ ] caf\xe9 \x81\r\n"
-    (step,) = parse_plan(data.decode(errors="surrogateescape")).steps
-    assert tick(data, step) == b"\x95 [x] caf\xe9 \x81\r\n"
+def test_a_plan_that_was_saved_again_in_a_code_page_is_left_alone():
+    (step,) = parse_plan(text := "- [ ] café\r\n").steps
+    assert tick(text.encode("cp1252"), step) == text.encode("cp1252")
+
+
+def test_a_change_of_encoding_is_more_than_a_tick():
+    assert ticking.only_ticks_differ("- [ ] a".encode("utf-16"), "- [x] a".encode("utf-16"))
+    assert not ticking.only_ticks_differ("- [ ] a".encode("utf-16"), b"- [x] a")
 
 
 def test_a_file_that_was_only_ticked_is_not_parsed_again(mocker):

@@ -6,10 +6,11 @@ import re
 
 import pytest
 
+from termdeck.core.errors import TermdeckError
 from termdeck.ui.text.diff import hunk_lines
 from termdeck.workspace.repository import staging
 from termdeck.workspace.repository.patches import change_patch, hunks_of
-from termdeck.workspace.repository.status import read_status
+from termdeck.workspace.repository.status import StatusEntry, read_status
 from tests.checkpoints.trees import git, write
 from tests.harness.fuzzing import seeds
 from tests.workspace.changed_files import ODD_NAMES, repository
@@ -132,3 +133,10 @@ def test_status_tells_each_files_three_versions_apart(tmp_path, seed):
     assert not git(root, "diff", "--cached")
     staging.stage(root, read_status(root).changes)
     assert not any(one.unstaged for one in read_status(root).changes)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_conflict_markers_are_found_in_a_file_of_any_encoding(tmp_path, encoding):
+    (tmp_path / "menu").write_text("<<<<<<< ours\ncafé\n=======\nthé\n>>>>>>> theirs\n", encoding)
+    with pytest.raises(TermdeckError, match="still has conflict markers"):
+        staging.stage(tmp_path, [StatusEntry("menu", "UU")])
