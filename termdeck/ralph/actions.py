@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.request import Request
+from termdeck.config.secrets import secret_values
 from termdeck.core.conversation import ToolStatus
 from termdeck.core.decoding import decode
 from termdeck.core.errors import TermdeckError
@@ -13,7 +14,6 @@ from termdeck.core.text import one_line
 from termdeck.ralph.endings import ToolFailure, Violation
 from termdeck.ralph.guardrails.commands import is_granted, judge_command
 from termdeck.ralph.guardrails.named_files import mentioned, written
-from termdeck.ralph.guardrails.secrets import secret_values
 from termdeck.ralph.messages import ToolResult
 from termdeck.ralph.safekeeping import Safekeeping
 from termdeck.ralph.tools import files

@@ -45,6 +45,8 @@ def test_plain_variables_are_stored(variable):
         "TOOL_FLAGS=-v --token short",
         "WORK=sk-short",
         "GH=ghp_16C7e42F292c6912E7710c838347Ae178B4a",
+        "CHAT=xoxb-1-aaaaaaa-bbbbbbb-ccccccc",
+        "FORGE=glpat-aaaaaaa-bbbbbbb-cccc1",
         "HEROKU=01234567-89ab-cdef-0123-456789abcdef",
         "BLOB=-----BEGIN-----\nabc",
         "DISPLAY=:0",

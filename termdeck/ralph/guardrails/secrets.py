@@ -1,11 +1,11 @@
 """Keep secrets out of files, searches, commands' environments, and what the model is told."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
+from termdeck.config.secrets import SHORTEST_SECRET, secret_values, secrets_in
 from termdeck.config.sections.ralph import RalphSettings
 from termdeck.ralph.providers.endpoint import known_endpoints
 
@@ -14,26 +14,6 @@ ALLOWED_VARIABLES = (
     *("VIRTUAL_ENV", "CONDA_PREFIX", "PYTHONPATH", "CARGO_HOME", "RUSTUP_HOME", "GOPATH"),
     *("GOROOT", "JAVA_HOME", "NVM_DIR", "TERMDECK_*_FILE"),
 )
-
-_SHORTEST = 8
-_SECRET_NAME = (
-    r"(?:api[_-]?key|secret(?:[_-]?(?:access[_-]?)?key)?|token|passw(?:or)?d|private[_-]?key)"
-)
-_SHAPES = (
-    (
-        "a private key",
-        r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?:(?!-----END)[\s\S]){0,200}",
-    ),
-    ("an AWS key", r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
-    ("a GitHub token", r"\b(?:gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,})"),
-    ("a Slack token", r"\bxox[abeprs]-\d[\w-]{16,}"),
-    ("a Google key", r"\bAIza[\w-]{35}"),
-    ("an API key", r"(?<![\w-])(?:sk-|[sr]k_live_|glpat-)(?=[\w-]{0,99}\d)[\w-]{20,}"),
-)
-_ASSIGNED = re.compile(
-    rf"(?i){_SECRET_NAME}[\"']?\s{{0,9}}[:=]\s{{0,9}}[\"']?([\w+/=-]{{16,}})(?![\w.(])"
-)
-_STAND_IN = re.compile(r"(?i)example|placeholder|your|dummy|fake|changeme|xxxx")
 
 
 @dataclass(frozen=True)
@@ -49,7 +29,7 @@ class Secrets:
         names = {endpoint.key_variable for endpoint in known_endpoints().values()}
         names |= {settings.search.brave_api_key_env, settings.search.serp_api_key_env}
         names |= {"BRAVE_API_KEY", "SERP_API_KEY"}
-        keys = {key for name in names if len(key := env.get(name, "").strip()) >= _SHORTEST}
+        keys = {key for name in names if len(key := env.get(name, "").strip()) >= SHORTEST_SECRET}
         return cls(frozenset(names), frozenset(keys), frozenset(secret_values(env)) - keys)
 
     def added(self, before: str, after: str) -> str:
@@ -76,25 +56,4 @@ class Secrets:
     def _found(self, text: str) -> Iterator[tuple[str, str]]:
         for value in self.keys | self.others:
             yield from [("a secret from your environment", value)] * text.count(value)
-        for kind, shape in _SHAPES:
-            found = re.findall(shape, text)
-            yield from ((kind, one) for one in found if "-----" in one or not _STAND_IN.search(one))
-        for value in _ASSIGNED.findall(text):
-            if _looks_generated(value) and not _STAND_IN.search(value):
-                yield "a password or token", value
-
-
-def secret_values(variables: Mapping[str, str]) -> set[str]:
-    """A plain word such as `password` is left out: it is in too much innocent text."""
-    return {
-        value
-        for name, value in variables.items()
-        if re.search(rf"(?i)({_SECRET_NAME}|_key)$", name)
-        and len(value) >= _SHORTEST
-        and not re.fullmatch(r"[a-z_]+|[/~].*", value)
-    }
-
-
-def _looks_generated(value: str) -> bool:
-    """A name keeps to letters for a while; a generated key keeps changing to digits and back."""
-    return len(re.findall(r"[A-Za-z]\d|\d[A-Za-z]", value)) >= 4
+        yield from secrets_in(text)
