@@ -1,6 +1,7 @@
 """What is stored about a session."""
 
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 
 
@@ -22,12 +23,30 @@ class EndReason(StrEnum):
     LOST = "lost"
 
 
-LOG_HOMES = "log-homes"
-"""The kind of a session's note that says where its agents have kept their logs."""
+@dataclass(frozen=True)
+class Image:
+    """The container image that a session's programs run in."""
+
+    name: str
+    with_key: bool = False
+    """The user chose to pass their model's API key in."""
+
+
+@dataclass(frozen=True)
+class TypedAgent:
+    """An agent that the user started by typing its command into a shell."""
+
+    agent: str
+    command: list[str]
+    cwd: str
+    env: dict[str, str]
+    conversation: str | None
 
 
 @dataclass
 class SessionRecord:
+    """Replace a list or a dict here, and never change it: the store's thread may be reading it."""
+
     id: str
     name: str
     agent: str
@@ -58,3 +77,30 @@ class SessionRecord:
     """A plan ran its workers and checks in it. Its run has the record of those."""
     project: str = ""
     """The id of the project that it started in; empty until that is known."""
+    image: Image | None = None
+    container_removal: list[str] = field(default_factory=list)
+    """The command that removes its program's container, which may outlive the server."""
+    typed_agent: TypedAgent | None = None
+    """The agent in this shell, or the one that a shutdown stopped there."""
+    log_homes: list[dict[str, str]] = field(default_factory=list)
+    """For each agent that has run here, the variables that say where it logs. The latest is last.
+
+    They come from the agent's process: a wrapper or a shell can set them otherwise than `env` does.
+    """
+    used_conversation: str | None = None
+    """The last conversation that had a turn here, and so can be resumed."""
+    fork_parent: str | None = None
+    fork_conversation: str | None = None
+    """The conversation that it was forked from, and the copy. Its first turn clears both."""
+    last_state: State | None = None
+    last_state_since: float | None = None
+    """So that the next server knows how long a kept program has been in its state."""
+
+    @property
+    def log_home(self) -> Mapping[str, str]:
+        """The environment in which to look for its agent's log."""
+        return self.log_homes[-1] if self.log_homes else self.env
+
+    def with_typed_agent(self) -> "SessionRecord":
+        """The record that it would have if termdeck had started its typed agent."""
+        return replace(self, **asdict(self.typed_agent)) if self.typed_agent else self

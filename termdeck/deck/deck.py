@@ -45,10 +45,13 @@ class Deck:
         """Unwound when the server stops."""
         self._parts: dict[object, Any] = {}
 
-    def part(self, kind: Callable[["Deck"], T]) -> T:
-        """The deck's one instance of a class, made on first use."""
-        if kind not in self._parts:
+    def start(self, *kinds: Callable[["Deck"], object]) -> None:
+        """Make one part of each class, in this order. `server/parts.py` lists them."""
+        for kind in kinds:
             self._parts[kind] = kind(self)
+
+    def part(self, kind: type[T]) -> T:
+        """The part of this class, which has been started."""
         return cast(T, self._parts[kind])
 
     def _layout_changed(self) -> None:

@@ -1,4 +1,4 @@
-"""The environment that a program starts with."""
+"""The environment that a program starts with: what is kept of it, and what termdeck adds."""
 
 import os
 import re
@@ -7,17 +7,23 @@ from contextlib import suppress
 from pathlib import Path
 
 from termdeck import __version__
+from termdeck.agents.catalogue import Profiles
+from termdeck.config.secrets import is_secret
 from termdeck.config.sections.restore import RestoreSettings
+from termdeck.config.settings import Settings
+from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
+from termdeck.core.run import Run
+from termdeck.core.session import SessionRecord
+from termdeck.deck.deck import Deck
+from termdeck.deck.session import Closed, Session, Started
 
 SESSION_VARIABLE = "TERMDECK_SESSION"
 
-# What an outer agent, multiplexer or terminal says about itself would mislead the program.
+# What an outer agent, multiplexer or terminal says about itself would mislead the program. Each
+# agent's profile adds its own variables.
 _OUTER = re.compile(
-    r"CLAUDECODE|CLAUDE_PID|CLAUDE_CODE_(CHILD_SESSION|ENTRYPOINT|SESSION_ID|SSE_PORT|EXECPATH)"
-    r"|CLAUDE_CODE_MESSAGING_\w+|AI_AGENT|AGENT|GEMINI_CLI"
-    r"|CODEX_(SANDBOX\w*|THREAD_ID|SESSION_ID|CI)|OPENCODE|OPENCODE_PID"
-    r"|TMUX|TMUX_PANE|STY|WINDOW|ZELLIJ|ZELLIJ_(SESSION_NAME|PANE_ID)|HERDR_\w+"
+    r"AI_AGENT|AGENT|TMUX|TMUX_PANE|STY|WINDOW|ZELLIJ|ZELLIJ_(SESSION_NAME|PANE_ID)|HERDR_\w+"
     r"|TERM_SESSION_ID|TERMCAP|COLUMNS|LINES|VTE_VERSION|WT_SESSION|LC_TERMINAL\w*"
     r"|KITTY_(WINDOW_ID|PID)|ITERM_SESSION_ID|WEZTERM_PANE|ALACRITTY_WINDOW_ID"
 )
@@ -30,17 +36,53 @@ _PASSING = re.compile(
 _LONGEST_SOCKET_PATH = 100
 
 
+class Environments:
+    """Each session's whole environment, secrets included. It is held in memory only."""
+
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._whole: dict[str, Mapping[str, str]] = {}
+        deck.events.listen(Started, self._started)
+        deck.events.listen(Closed, lambda closed: self._whole.pop(closed.session.id, None))
+
+    def keep(self, owner: SessionRecord | Run, env: Mapping[str, str]) -> None:
+        """Give a session or a run its environment. Its record gets the part that may be stored."""
+        owner.env = storable(env, self._deck.settings, self._deck.profiles)
+        if isinstance(owner, SessionRecord):  # A run has the keeper hold the whole of its own.
+            self._whole[owner.id] = env
+
+    def whole(self, session_id: str) -> Mapping[str, str]:
+        return self._whole[session_id]
+
+    def of(self, record: SessionRecord, fallback: Mapping[str, str]) -> dict[str, str]:
+        """What the session had wins. `fallback` gives what could not be kept."""
+        return {**fallback, **self._whole.get(record.id, {}), **record.env}
+
+    def refill(self, record: SessionRecord, fallback: Mapping[str, str]) -> None:
+        """Make the session's environment whole again, before its program is started again."""
+        self._whole[record.id] = self.of(record, fallback)
+
+    def _started(self, started: Started) -> None:
+        if started.kept:
+            self._deck.events.spawn(self._recall(started.session))
+
+    async def _recall(self, session: Session) -> None:
+        with suppress(TermdeckError):
+            if program := session.program:
+                self._whole[session.id] = await self._deck.keeper.environment(program.handle)
+
+
 def program_environment(
-    caller: Mapping[str, str], session: str, cwd: str, paths: Paths
+    deck: Deck, record: SessionRecord, caller: Mapping[str, str]
 ) -> dict[str, str]:
-    env = {name: value for name, value in caller.items() if not _OUTER.fullmatch(name)}
+    env, paths = _without_outer(caller, deck.profiles), deck.paths
     env |= {
-        SESSION_VARIABLE: session,
+        SESSION_VARIABLE: record.id,
         "TERM": "xterm-256color",
         "COLORTERM": "truecolor",
         "TERM_PROGRAM": "termdeck",
         "TERM_PROGRAM_VERSION": __version__,
-        "PWD": cwd,
+        "PWD": record.cwd,
     }
     link = _ssh_link(paths)
     if not link.exists():
@@ -50,16 +92,20 @@ def program_environment(
     return env
 
 
-def storable(env: Mapping[str, str], settings: RestoreSettings | None = None) -> dict[str, str]:
+def storable(env: Mapping[str, str], settings: Settings, profiles: Profiles) -> dict[str, str]:
     """The part of `env` that holds no secret, and will still be true after a reboot."""
-    from termdeck.config.secrets import is_secret
+    return {
+        name: value
+        for name, value in _without_outer(env, profiles).items()
+        if not (_PASSING.fullmatch(name) or is_secret(name, value, settings[RestoreSettings]))
+    }
 
-    settings = settings or RestoreSettings()
+
+def _without_outer(env: Mapping[str, str], profiles: Profiles) -> dict[str, str]:
     return {
         name: value
         for name, value in env.items()
-        if not (_OUTER.fullmatch(name) or _PASSING.fullmatch(name))
-        and not is_secret(name, value, settings)
+        if not (_OUTER.fullmatch(name) or profiles.is_session_variable(name))
     }
 
 

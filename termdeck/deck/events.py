@@ -28,18 +28,26 @@ class Changed:
     """Something that the screen shows has changed, beyond a pane's own content."""
 
 
+@dataclass(frozen=True)
+class StopAsked:
+    """A command or a signal has asked the server to end."""
+
+    restart: bool = False
+    with_keeper: bool = False
+
+
 class Events:
     def __init__(self, log: Path) -> None:
         self._log = log
         self._listeners: defaultdict[type, list[Callable[[Any], object]]] = defaultdict(list)
         self._tasks: set[asyncio.Task[Any]] = set()
 
-    def listen(
-        self, kind: type[E], listener: Callable[[E], object], first: bool = False
-    ) -> Callable[[], None]:
-        """Call `listener` with each event of exactly this type. Returns what undoes that."""
-        others = self._listeners[kind]
-        self._listeners[kind] = [listener, *others] if first else [*others, listener]
+    def listen(self, kind: type[E], listener: Callable[[E], object]) -> Callable[[], None]:
+        """Call `listener` with each event of exactly this type. Returns what undoes that.
+
+        Listeners are called in the order in which they were added.
+        """
+        self._listeners[kind] = [*self._listeners[kind], listener]
 
         def stop() -> None:
             self._listeners[kind] = [one for one in self._listeners[kind] if one is not listener]

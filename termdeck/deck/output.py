@@ -10,7 +10,7 @@ from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Effected, Fed, Printed, Session
+from termdeck.deck.session import Effected, Fed, Session
 from termdeck.deck.snapshots import Snapshots
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import GAP, Record
@@ -83,7 +83,7 @@ class Output:
             self._deck.keeper.consumed(session.program.handle, session.offset)
             self._snapshots.consider(session)
         self._watch_frame(session, backlog)
-        self._deck.events.emit(Printed(session))
+        self._deck.sessions.screen_changed(session)
 
     def _feed_slice(self, session: Session, backlog: _Backlog, record: Record) -> None:
         record = _joined(record, backlog.items, backlog.slice)
@@ -144,7 +144,7 @@ class Output:
 
     def _end_frame(self, session: Session) -> None:
         session.terminal.end_synchronized()
-        self._deck.events.emit(Printed(session))
+        self._deck.sessions.screen_changed(session)
 
 
 def _joined(record: Record, waiting: deque[Record | Callable[[], None]], room: int) -> Record:

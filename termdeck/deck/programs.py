@@ -1,4 +1,4 @@
-"""Follow the keeper's programs: route their output, and record how each one ends."""
+"""Follow the keeper's programs: route their output, and tell the lifecycle how each one ends."""
 
 import asyncio
 import os
@@ -6,13 +6,13 @@ import time
 from dataclasses import dataclass, replace
 from functools import partial
 
-from termdeck.core.session import EndReason, State
+from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.output import Output
 from termdeck.deck.restore.quitting import Quitting
-from termdeck.deck.session import Ended, EndRecalled, Session
-from termdeck.deck.snapshots import NO_ROOM, Snapshots
+from termdeck.deck.session import EndRecalled, Session
+from termdeck.deck.snapshots import NO_ROOM
 from termdeck.keeper.link import Kept
 from termdeck.keeper.log_reader import Record
 from termdeck.store.database import DiskFull
@@ -35,8 +35,6 @@ class Programs:
         self._quitting = deck.part(Quitting)
         self._sessions: dict[int, Session] = {}
         self._quiet_until = 0.0
-        self.reasons: dict[str, EndReason] = {}
-        """By session: why termdeck itself is ending its program."""
 
     def started(self, program: Kept) -> None:
         session = self._deck.sessions.open.get(program.session)
@@ -44,11 +42,11 @@ class Programs:
             self._deck.keeper.release(program.handle)
             return
         record = session.record
-        if record.ended_at and program.key == launch_key(session) and program.exit_code is not None:
+        if record.ended_at and program.key == session.launch_key and program.exit_code is not None:
             self._deck.events.spawn(self._recall_end(session, program))
             return
         self._sessions[program.handle] = session
-        session.program = program
+        lifecycle.attach(self._deck, session, program)
         if program.exit_code is not None:
             self.exited(program.handle, program.exit_code)
 
@@ -76,53 +74,19 @@ class Programs:
     def keeper_lost(self) -> None:
         sessions, self._sessions = self._sessions, {}
         for session in sessions.values():
-            self._output.arrive(session, partial(self.mark_lost, session))
+            self._output.arrive(session, partial(lifecycle.lose, self._deck, session))
         self._deck.events.emit(KeeperLost())
 
-    def mark_lost(self, session: Session) -> None:
-        reason = self.reasons.pop(session.id, EndReason.LOST)
-        self.mark_ended(session, reason, interrupted=reason is EndReason.LOST)
-
-    def mark_returning(self, session: Session) -> None:
-        """Its program was lost and another is on its way, so it is never seen as exited."""
-        self.mark_ended(session, EndReason.LOST, interrupted=True, state=State.STARTING)
-
-    def mark_ended(
-        self,
-        session: Session,
-        reason: EndReason,
-        exit_code: int | None = None,
-        interrupted: bool = False,
-        state: State = State.EXITED,
-    ) -> None:
-        record = session.record
-        record.ended_at, record.end_reason = time.time(), reason
-        record.exit_code, record.interrupted = exit_code, interrupted
-        session.program, session.notice = None, ""
-        session.reports.clear()
-        session.terminal.end_synchronized()
-        self._deck.sessions.save(record)
-        self._deck.sessions.set_state(session, state)
-        self._deck.events.spawn(self._deck.part(Snapshots).save(session))
-        self._deck.events.emit(Ended(session))
-
     def _end(self, session: Session, handle: int, status: int) -> None:
-        reason = self.reasons.pop(session.id, None)
-        unasked = not self._quitting.was_asked(session, session.profile.name)
-        stopped = unasked and (session.is_agent or (session.is_shell and status != 0))
-        self.mark_ended(
-            session,
-            reason or (EndReason.FAILED if status else EndReason.EXITED),
-            exit_code=128 - status if status < 0 else status,
-            interrupted=reason is None and (status < 0 or status > 128 or stopped),
-        )
+        told_to_quit = self._quitting.was_asked(session, session.profile.name)
+        lifecycle.exited(self._deck, session, status, told_to_quit)
         self._deck.events.spawn(self._release(session, handle))
 
     async def _recall_end(self, session: Session, program: Kept) -> None:
         await session.restored.wait()
         if self._deck.sessions.open.get(session.id) is not session:
             self._deck.keeper.release(program.handle)
-        elif program.key == launch_key(session):  # Else a new program has taken its place.
+        elif program.key == session.launch_key:  # Else a new program has taken its place.
             self._deck.events.emit(EndRecalled(session))
             await self._release(session, program.handle)
 
@@ -138,7 +102,3 @@ class Programs:
             await self._deck.store.flush()
         if keeper == self._deck.keeper.pid:
             self._deck.keeper.release(handle)
-
-
-def launch_key(session: Session) -> str:
-    return f"{session.id}/{session.record.launches}"

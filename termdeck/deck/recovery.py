@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from termdeck.config.sections.restore import RestoreSettings
-from termdeck.core.session import State
+from termdeck.deck import lifecycle
 from termdeck.deck.deck import LAYOUT_DOCUMENT, Deck
-from termdeck.deck.ending import close_finished_shell
 from termdeck.deck.events import Changed, Message
 from termdeck.deck.programs import KeeperLost, Programs
-from termdeck.deck.replay import open_session, replay
-from termdeck.deck.session import Ended, Session, Started
+from termdeck.deck.replay import replay
+from termdeck.deck.restore.login import LoginEnvironment
+from termdeck.deck.resume import relaunch
+from termdeck.deck.session import Ended, Session, Stage, Started
 from termdeck.keeper.link import KeeperError
 from termdeck.store.documents import load_document, save_document
 from termdeck.store.sessions import load_sessions
@@ -30,12 +31,11 @@ async def recover(deck: Deck, keeper_starting: int | None) -> None:
     for record in await deck.store.run(load_sessions):
         deck.sessions.records[record.id] = record
         if not record.closed:
-            open_session(deck, record)
+            lifecycle.open_record(deck, record)
     if document := await deck.store.run(load_document, LAYOUT_DOCUMENT):
         deck.tabs.load(document)
     last_keeper = await deck.store.run(load_document, _KEEPER_DOCUMENT)
     _match_panes_to_sessions(deck)
-    deck.events.listen(Ended, lambda ended: close_finished_shell(deck, ended))
     deck.events.listen(KeeperLost, lambda _: deck.events.spawn(_replace_keeper(deck)))
     await _reach_keeper(deck, keeper_starting)
     deck.events.emit(Recovered())
@@ -91,7 +91,7 @@ def _restart(deck: Deck, cut_off: Sequence[Session]) -> None:
     returning = [s for s in own if s.is_shell or (s.is_agent and resumes_agents)]
     for session in cut_off:
         if session in returning:
-            deck.sessions.set_state(session, State.STARTING)
+            lifecycle.expect_restart(deck, session)
         else:
             deck.events.spawn(_leave_waiting(deck, session))
     deck.events.spawn(_relaunch_all(deck, returning, _keeper_identity(deck)))
@@ -100,7 +100,7 @@ def _restart(deck: Deck, cut_off: Sequence[Session]) -> None:
 async def _leave_waiting(deck: Deck, session: Session) -> None:
     await session.restored.wait()
     if not session.record.ended_at:
-        deck.part(Programs).mark_lost(session)
+        lifecycle.lose(deck, session)
     session.notice = "interrupted"
     deck.events.emit(Changed())
 
@@ -108,8 +108,6 @@ async def _leave_waiting(deck: Deck, session: Session) -> None:
 async def _relaunch_all(deck: Deck, sessions: Sequence[Session], keeper: str) -> None:
     if sessions:
         from termdeck.deck.processes import end_processes
-        from termdeck.deck.restore.login import LoginEnvironment
-        from termdeck.deck.resume import relaunch
 
         login = deck.events.spawn(deck.part(LoginEnvironment).get())
         # An agent that outlived its terminal would share the conversation with its successor.
@@ -119,7 +117,7 @@ async def _relaunch_all(deck: Deck, sessions: Sequence[Session], keeper: str) ->
         async def start(session: Session) -> None:
             await session.restored.wait()
             if not session.record.ended_at:
-                deck.part(Programs).mark_returning(session)
+                lifecycle.lose(deck, session, returning=True)
             await relaunch(deck, session, await login)
 
         await asyncio.wait([deck.events.spawn(start(session)) for session in sessions])
@@ -132,4 +130,4 @@ async def _replace_keeper(deck: Deck) -> None:
     deck.events.emit(Message(told, error=True))
     await deck.events.until(lambda: not any(session.program for session in deck.sessions), Ended)
     await _reach_keeper(deck)
-    _restart(deck, [s for s in deck.sessions if s.record.interrupted and s.state is State.EXITED])
+    _restart(deck, [s for s in deck.sessions if s.record.interrupted and s.stage is Stage.ENDED])

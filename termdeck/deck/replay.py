@@ -9,7 +9,7 @@ from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.output import Output
-from termdeck.deck.session import Printed, Session
+from termdeck.deck.session import Session
 from termdeck.deck.snapshots import Snapshots, load_snapshot
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import GAP, Record, read_log
@@ -22,13 +22,6 @@ def blank_session(deck: Deck, record: SessionRecord) -> Session:
     # An agent that has left the config is still run by its name.
     profile = deck.profiles.get(record.agent) or Profile(record.agent, program=record.agent)
     return Session(record, profile, deck.settings[TerminalSettings].scrollback)
-
-
-def open_session(deck: Deck, record: SessionRecord) -> Session:
-    session = blank_session(deck, record)
-    deck.sessions.records[record.id] = record
-    deck.sessions.open[record.id] = session
-    return session
 
 
 async def replay(deck: Deck, session: Session) -> None:
@@ -55,7 +48,7 @@ async def replay(deck: Deck, session: Session) -> None:
         output.resume(session)
     deck.part(Snapshots).consider(session)
     await _settle_size(deck, session, redraw=gap)
-    deck.events.emit(Printed(session))
+    deck.sessions.screen_changed(session)
     deck.events.emit(Changed())
 
 

@@ -3,37 +3,39 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from termdeck.agents.launch import Launch
+from termdeck.agents.profile import Profile
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.core.text import one_line
-from termdeck.deck.containers.images import Images
+from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
-from termdeck.deck.ending import kill
+from termdeck.deck.environment import Environments
 from termdeck.deck.events import Changed, Message
-from termdeck.deck.launcher import (
-    NewSession,
-    check_room,
-    create_session,
-    fail_to_start,
-    start_program,
-)
+from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place, size_for_pane
-from termdeck.deck.replay import open_session, replay
-from termdeck.deck.restore.environments import Environments
+from termdeck.deck.replay import replay
 from termdeck.deck.restore.folders import nearest_folder
-from termdeck.deck.restore.lineage import Lineage
+from termdeck.deck.restore.lineage import continuation
 from termdeck.deck.session import Ended, Session, StateChanged
 from termdeck.deck.tabs import Viewpoint
-from termdeck.watch.typed_agents import TypedAgents
 
 RESTARTED = "restarted"
 _REFUSAL_SECONDS = 60
 
 
-class _Resuming(dict[str, asyncio.Task[Session]]):
+@dataclass(frozen=True)
+class TypedAgentDue:
+    """A shell has been restarted, and the agent that had been typed into it should follow."""
+
+    session: Session
+    profile: Profile
+    launch: Launch
+
+
+class ResumesUnderWay(dict[str, asyncio.Task[Session]]):
     """By session. A second request, such as a second Enter, joins the first."""
 
     def __init__(self, _deck: Deck) -> None:
@@ -50,7 +52,7 @@ async def resume(
     """Reopen a closed session, or restart an open one in place."""
     if record.worker and not record.conversation:
         raise TermdeckError(f"{record.name} is a plan's; `termdeck plan retry` runs a step again")
-    resuming = deck.part(_Resuming)
+    resuming = deck.part(ResumesUnderWay)
     if record.id not in resuming:
         resuming[record.id] = asyncio.create_task(_resume(deck, record, env, viewpoint, fresh))
         resuming[record.id].add_done_callback(lambda _: resuming.pop(record.id))
@@ -63,13 +65,11 @@ async def _resume(
 ) -> Session:
     session = deck.sessions.open.get(record.id)
     if session is None:
-        check_room(deck)
-        record.name, record.closed = deck.sessions.free_name(record.name), False
-        session = open_session(deck, record)
+        session = lifecycle.reopen(deck, record)
         place(deck, session, viewpoint, Placement())
         await replay(deck, session)
         size_for_pane(deck, session, viewpoint)
-    await kill(deck, [session])
+    await lifecycle.kill(deck, [session])
     await relaunch(deck, session, env, fresh)
     return session
 
@@ -81,29 +81,26 @@ async def relaunch(
     record = session.record
     if record.closed:
         return
-    deck.sessions.set_state(session, State.STARTING)
+    lifecycle.expect_restart(deck, session)
     await session.restored.wait()
     launch = Launch(record.command, record.model, record.permission)
-    guest = deck.part(TypedAgents).as_record(record)
+    typed = record.with_typed_agent()
     if session.is_agent:
         try:
-            launch = await deck.part(Lineage).continuation(record, session.profile, fresh)
+            launch = await continuation(record, session.profile, fresh)
         except Exception as error:
-            fail_to_start(deck, session, error)
+            lifecycle.fail(deck, session, error)
             return
     elif session.is_shell:
-        record.cwd = await asyncio.to_thread(nearest_folder, guest.cwd)
-    whole = deck.part(Environments).of(guest, env)
-    await start_program(deck, session, launch, whole, RESTARTED, env.get("PATH", ""))
+        record.cwd = await asyncio.to_thread(nearest_folder, typed.cwd)
+    deck.part(Environments).refill(typed, env)
+    await lifecycle.start(deck, session, launch, RESTARTED, env.get("PATH", ""))
     session.notice = RESTARTED if session.program else ""
     deck.events.emit(Changed())
-    if launch.fork:
-        deck.part(Lineage).note_fork(record, launch.fork)
     if launch.resume and not record.failure:
         deck.events.spawn(_explain_refusal(deck, session, launch.resume))
-    if guest is not record and session.program and (profile := deck.profiles.get(guest.agent)):
-        onward = await deck.part(Lineage).continuation(guest, profile, fresh)
-        deck.events.spawn(deck.part(TypedAgents).bring_back(session, profile, onward))
+    if typed is not record and session.program and (profile := deck.profiles.get(typed.agent)):
+        deck.events.emit(TypedAgentDue(session, profile, await continuation(typed, profile, fresh)))
 
 
 async def _explain_refusal(deck: Deck, session: Session, conversation: str) -> None:
@@ -120,13 +117,13 @@ async def _explain_refusal(deck: Deck, session: Session, conversation: str) -> N
         shown = "\n".join(session.terminal.text_rows()).rpartition(f"── {RESTARTED} ─")[2]
         said = one_line(shown.lstrip("─"), 400) or f"exit {record.exit_code}"
         record.conversation = conversation
-        record.failure = (
+        failure = (
             f"{record.name} could not resume conversation {conversation} ({said}); "
             f"`termdeck resume {record.id}` tries again, and with --fresh starts a new one"
         )
         session.notice = "could not resume"
-        deck.sessions.save(record)
-        deck.events.emit(Message(record.failure, error=True))
+        lifecycle.explain_failure(deck, session, failure)
+        deck.events.emit(Message(failure, error=True))
 
 
 async def fork(
@@ -139,23 +136,22 @@ async def fork(
     cwd: str | None = None,
 ) -> Session:
     """Open a copy of the source's conversation in a new pane, with the same flags."""
-    source = deck.part(TypedAgents).as_record(source)
+    source = source.with_typed_agent()
     profile = deck.profiles.get(source.agent)
     if profile is None or not profile.fork:
         raise TermdeckError(f"{source.name} runs no agent that can fork a conversation")
-    onward = await deck.part(Lineage).continuation(source, profile)
+    onward = await continuation(source, profile)
     parent = onward.resume or onward.fork
     if parent is None:
         raise TermdeckError(f"{source.name} has no conversation yet; prompt it, or start a new one")
     launch = replace(onward, resume=None, fork=parent)
     env = deck.part(Environments).of(source, env)
-    session = create_session(deck, NewSession(cwd or source.cwd, env, profile.name, name, launch))
-    deck.part(Images).copy(source.id, session.id)
+    wanted = NewSession(cwd or source.cwd, env, profile.name, name, launch, source.image)
+    session = lifecycle.create(deck, wanted)
     if not name:
         session.record.name = deck.sessions.free_name(f"{source.name}-fork")
         session.record.named = source.named
     place(deck, session, viewpoint, Placement(beside=source.id, focus=focus))
     size_for_pane(deck, session, viewpoint)
-    await start_program(deck, session, launch, env)
-    deck.part(Lineage).note_fork(session.record, parent)
+    await lifecycle.start(deck, session, launch)
     return session

@@ -4,31 +4,26 @@ import asyncio
 import os
 import time
 from dataclasses import dataclass
+from enum import StrEnum
 
 from termdeck.agents.profile import Profile
-from termdeck.core.session import SessionRecord, State
+from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import Effect, ProgramReport
 from termdeck.terminal.emulator import Terminal
 
-_SHELLS = frozenset(
-    [
-        "sh",
-        "ash",
-        "bash",
-        "csh",
-        "dash",
-        "elvish",
-        "fish",
-        "ksh",
-        "mksh",
-        "nu",
-        "pwsh",
-        "tcsh",
-        "xonsh",
-        "zsh",
-    ]
-)
+_SHELLS = frozenset("sh ash bash csh dash elvish fish ksh mksh nu pwsh tcsh xonsh zsh".split())
+
+
+class Stage(StrEnum):
+    """Where a session is in its life. `State` tells what its program is doing."""
+
+    PENDING = "pending"
+    """It is due to have a program, and none has been asked for or found yet."""
+    STARTING = "starting"
+    RUNNING = "running"
+    ENDED = "ended"
+    CLOSED = "closed"
 
 
 class Session:
@@ -42,9 +37,17 @@ class Session:
         """The terminal has also seen part of the record at `offset`, so no snapshot fits now."""
         self.restored = asyncio.Event()
         """Set once the terminal has caught up with the log."""
+        resting = Stage.ENDED if record.ended_at else Stage.PENDING
+        self.stage = Stage.CLOSED if record.closed else resting
         self.program: Kept | None = None
+        self.killed_for: EndReason | None = None
+        """Why termdeck itself is ending its program."""
         self.state = State.EXITED if record.ended_at else State.STARTING
         self.state_since = record.ended_at or time.time()
+        self.state_before_restart = record.last_state
+        """The state that the last server saw, until this one has found out for itself."""
+        self.agent_started_at = 0.0
+        """When its agent's process began, or 0 if that has not been seen."""
         self.reports: dict[str, ProgramReport] = {}
         """What the program says of itself in OSC 7501, by id."""
         self.title = ""
@@ -71,10 +74,15 @@ class Session:
         return self.record.name
 
     @property
+    def launch_key(self) -> str:
+        """The keeper's name for its latest program."""
+        return f"{self.id}/{self.record.launches}"
+
+    @property
     def label(self) -> str:
         """What to call it on screen."""
-        telling = self.title not in ("", self.profile.title) and not self.record.named
-        return self.title if telling else self.name
+        has_own_title = self.title not in ("", self.profile.title)
+        return self.title if has_own_title and not self.record.named else self.name
 
     @property
     def byline(self) -> str:
@@ -101,6 +109,21 @@ class Started:
 
     session: Session
     kept: bool
+
+
+@dataclass(frozen=True)
+class StartFailed:
+    """Its program could not be started, so this first prompt has reached no agent."""
+
+    session: Session
+    prompt: str
+
+
+@dataclass(frozen=True)
+class ScreenChanged:
+    """For clients. It comes before `Printed`, so a key's echo waits for no other listener."""
+
+    session: Session
 
 
 @dataclass(frozen=True)

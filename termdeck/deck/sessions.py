@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from termdeck.core.errors import TermdeckError, UsageError
@@ -10,7 +10,7 @@ from termdeck.core.lookup import find_record
 from termdeck.core.session import SessionRecord, State
 from termdeck.core.text import one_line
 from termdeck.deck.events import Changed, Events
-from termdeck.deck.session import Session, StateChanged, Typed
+from termdeck.deck.session import Printed, ScreenChanged, Session, StateChanged, Typed
 from termdeck.deck.store_thread import StoreThread
 from termdeck.keeper.link import KeeperLink
 from termdeck.store.sessions import save_session
@@ -50,8 +50,14 @@ class Sessions:
 
     def save(self, record: SessionRecord) -> None:
         """Store a record that has been changed, and redraw."""
-        self._store.later(save_session, replace(record))
+        self._store_record(record)
         self._events.emit(Changed())
+
+    def update(self, record: SessionRecord, **facts: object) -> None:
+        """Set fields that no screen shows, and store the record if that has changed it."""
+        if any(getattr(record, name) != value for name, value in facts.items()):
+            vars(record).update(facts)
+            self._store_record(record)
 
     def free_name(self, stem: str) -> str:
         taken = {session.name for session in self}
@@ -68,10 +74,28 @@ class Sessions:
         return name
 
     def set_state(self, session: Session, state: State) -> None:
-        if state is not session.state:
-            before, session.state, session.state_since = session.state, state, time.time()
-            self._events.emit(StateChanged(session, before))
-            self._events.emit(Changed())
+        if state is session.state:
+            return
+        before, session.state, session.state_since = session.state, state, time.time()
+        if state is not State.STARTING:
+            record = session.record
+            if state is session.state_before_restart and record.last_state_since:
+                session.state_since = record.last_state_since
+            session.state_before_restart = None
+            record.last_state, record.last_state_since = state, session.state_since
+            self._store_record(record)
+        self._events.emit(StateChanged(session, before))
+        self._events.emit(Changed())
+
+    def saw_agent(self, session: Session, log_home: Mapping[str, str], started_at: float) -> None:
+        """Note what an agent's process says: where it logs, and when it began."""
+        session.agent_started_at = started_at
+        others = (one for one in session.record.log_homes if one != log_home)
+        self.update(session.record, log_homes=[*others, dict(log_home)])
+
+    def screen_changed(self, session: Session) -> None:
+        self._events.emit(ScreenChanged(session))
+        self._events.emit(Printed(session))
 
     def type(self, session: Session, data: bytes) -> None:
         if session.program and data and not any(keep(session, data) for keep in self.input_guards):
@@ -91,8 +115,12 @@ class Sessions:
         if (columns, lines) == (record.columns, record.lines) or not session.restored.is_set():
             return
         record.columns, record.lines = columns, lines
-        self._store.later(save_session, replace(record))
+        self._store_record(record)
         if session.program is None:
             session.terminal.resize(columns, lines)
         elif not session.size_held:
             self._keeper.resize(session.program.handle, columns, lines)
+
+    def _store_record(self, record: SessionRecord) -> None:
+        if record.id in self.records:  # Otherwise it has been forgotten, and must stay so.
+            self._store.later(save_session, replace(record))

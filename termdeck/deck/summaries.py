@@ -13,7 +13,6 @@ from typing import TYPE_CHECKING
 from termdeck.core.child_process import run_in_child
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
-from termdeck.deck.log_homes import LogHomes
 from termdeck.deck.session import Closed, Session
 
 if TYPE_CHECKING:
@@ -33,7 +32,6 @@ class _CachedSummary:
 
 class Summaries:
     def __init__(self, deck: Deck) -> None:
-        self._homes = deck.part(LogHomes)
         self._readings: defaultdict[str, _CachedSummary] = defaultdict(_CachedSummary)
         deck.events.listen(Closed, lambda closed: self._readings.pop(closed.session.id, None))
 
@@ -45,12 +43,12 @@ class Summaries:
         name, conversation = log_format or session.profile.log_format, session.record.conversation
         if not (name and conversation):
             return None
-        reading, env = self._readings[session.id], self._homes.of(session.record)
+        reading, env = self._readings[session.id], session.record.log_home
         async with reading.lock:
             previous = reading.summary if reading.conversation == conversation else None
             summary = await read_summary(name, conversation, env, previous)
             reading.conversation, reading.summary = conversation, summary
-            started_at = self._homes.started_at(session.id) - _CLOCK_SLACK_SECONDS
+            started_at = session.agent_started_at - _CLOCK_SLACK_SECONDS
             return summary and summary.since(started_at)
 
 

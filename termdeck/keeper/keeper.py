@@ -35,6 +35,7 @@ class Keeper:
         self._poller = Poller()
         self._descriptors = DescriptorLimit()
         self._programs: dict[int, Program] = {}
+        self._environments: dict[str, dict[str, str]] = {}
         self._handles = itertools.count(1)
         self._server: socket.socket | None = None
         self._frames = wire.FrameReader()
@@ -50,7 +51,7 @@ class Keeper:
         self._poller.watch(self._listener.fileno(), READ, self._accept)
         leave_at = None
         while self._running:
-            useless = not self._programs and self._server is None
+            useless = not (self._programs or self._environments or self._server)
             leave_at = (leave_at or time.monotonic() + _LINGER_SECONDS) if useless else None
             if leave_at and time.monotonic() >= leave_at:
                 return
@@ -243,6 +244,15 @@ class Keeper:
 
     def _op_environment(self, request: Fields) -> Fields:
         return {"env": self._programs[request["handle"]].env}
+
+    def _op_hold(self, request: Fields) -> None:
+        """Keep an environment that belongs to no program. An empty one is forgotten."""
+        self._environments.pop(request["name"], None)
+        if request["env"]:
+            self._environments[request["name"]] = request["env"]
+
+    def _op_held(self, request: Fields) -> Fields:
+        return {"env": self._environments.get(request["name"], {})}
 
     def _op_release(self, request: Fields) -> None:
         """Forget a program whose exit the server has stored."""

@@ -4,17 +4,18 @@ import asyncio
 import itertools
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
 from termdeck.core import wire
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import connect
-from termdeck.keeper import protocol
+from termdeck.keeper import protocol, version_1
 from termdeck.keeper.log_reader import Record
+from termdeck.keeper.spawn import Spawn
 from termdeck.keeper.starter import start_keeper
 
 _START_SECONDS = 30
@@ -22,25 +23,6 @@ _START_SECONDS = 30
 
 class KeeperError(TermdeckError):
     """The keeper refused a request, or is gone."""
-
-
-@dataclass(frozen=True)
-class Spawn:
-    session: str
-    key: str
-    """Asking again with the same key finds the same program, and starts no second one."""
-    command: Sequence[str]
-    """Its first word is an absolute path."""
-    env: dict[str, str]
-    cwd: str
-    columns: int
-    lines: int
-    log_limit: int
-    offset: int = 0
-    """The log goes on from here, or from its end if that is later."""
-    note: str = ""
-    files: Mapping[str, str] = field(default_factory=dict)
-    """Paths to use for `stdin`, `stdout` or `stderr` instead of the pty."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +53,7 @@ class KeeperLink(asyncio.Protocol):
         self._frames = wire.FrameReader()
         self._refs = itertools.count(1)
         self._answers: dict[int | None, asyncio.Future[dict[str, Any]]] = {}
+        self._version = protocol.VERSION
         self.pid: int | None = None
 
     async def connect(self, listener: Listener, starting: int | None = None) -> None:
@@ -113,6 +96,18 @@ class KeeperLink(asyncio.Protocol):
 
     async def environment(self, handle: int) -> dict[str, str]:
         return dict((await self._ask("environment", handle=handle))["env"])
+
+    async def hold(self, name: str, env: Mapping[str, str]) -> None:
+        """Have it keep an environment that belongs to no program. An empty one lets go of it."""
+        if self._version == 1:
+            await version_1.hold(self._ask, self.type, name, env, self._paths.session_folder(name))
+        else:
+            await self._ask("hold", name=name, env=dict(env))
+
+    async def held(self, name: str) -> dict[str, str]:
+        if self._version == 1:
+            return dict((await version_1.held(self._ask, name))["env"])
+        return dict((await self._ask("held", name=name))["env"])
 
     async def shutdown(self) -> None:
         self._listener = None
@@ -170,7 +165,7 @@ class KeeperLink(asyncio.Protocol):
         if fields.get("version", 0) > protocol.VERSION:
             fields["error"] = "the running keeper is from a newer termdeck; upgrade this one"
         elif "version" in fields and self._listener:
-            self.pid = fields["pid"]
+            self.pid, self._version = fields["pid"], fields["version"]
             for program in fields["programs"]:
                 self._listener.started(_kept(program))
         answer = self._answers.pop(fields.get("ref"), None)

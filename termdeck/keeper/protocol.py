@@ -8,7 +8,8 @@ The keeper greets with `{version, pid, programs}`. A request is `{op, ref, ...}`
 
 import struct
 
-VERSION = 1
+VERSION = 2
+"""2 added the requests `hold` and `held`."""
 
 # Records, in a log and (behind a POSITION) on the socket.
 OUTPUT = 16

@@ -12,8 +12,9 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.run import Run, StepRun, StepState
 from termdeck.core.text import one_line
+from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
-from termdeck.deck.launcher import NewSession, create_session, start_program
+from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.resume import resume
 from termdeck.deck.session import Session
@@ -47,10 +48,10 @@ async def open_lead(
         profile = await asyncio.to_thread(installed_agent, deck.profiles, chosen, run.project, env)
         launch = Launch(prompt=await asyncio.to_thread(briefing, run, deck.paths, env))
         wanted = NewSession(run.project, env, profile.name, deck.sessions.free_name(name), launch)
-        session = create_session(deck, wanted)
+        session = lifecycle.create(deck, wanted)
         place(deck, session, viewpoint, Placement(tab=True, focus=False))
         size_for_pane(deck, session, viewpoint)
-        await start_program(deck, session, launch, env)
+        await lifecycle.start(deck, session, launch)
     if session.record.failure:
         raise TermdeckError(session.record.failure)
     return session

@@ -12,6 +12,7 @@ from termdeck.deck.events import Changed
 from termdeck.plans.model import Plan
 from termdeck.store.database import Database
 from termdeck.store.runs import load_plan, load_run, run_ids
+from termdeck.turns.event_log import EventLog
 
 PAST_LIMIT = 30
 
@@ -38,7 +39,13 @@ class Runs:
         self._reserved: set[str] = set()
         self.unfinished: list[Run] = []
         """Those that the last server left under way."""
+        deck.events.listen(RunChanged, self._log)
         self.loaded = deck.events.spawn(self._load(deck.store.run(_load_recent)))
+
+    def _log(self, event: RunChanged) -> None:
+        run, log = event.run, self._deck.part(EventLog)
+        progress = {"done": run.done, "total": len(run.steps)}
+        log.add("run", run=run.id, status=run.status, message=event.news, **progress)
 
     def all(self) -> list[Run]:
         """Newest first."""

@@ -21,7 +21,7 @@ from termdeck.core.paths import Paths, private_folder
 from termdeck.core.run import Run, RunOptions, StepRun, StepState
 from termdeck.deck.containers.wrapping import check_choice
 from termdeck.deck.deck import Deck
-from termdeck.deck.environment import storable
+from termdeck.deck.environment import Environments
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.driver.roles import reviewer_for, worker_for
 from termdeck.plans.folder import RunFolder
@@ -90,7 +90,7 @@ def new_run(
     """It blocks, and changes nothing."""
     _choose_agents(profiles, plan, options, str(project), env)
     id = secrets.token_hex(3)
-    run = Run(id, plan.title, str(project), file, time.time(), options, storable(env))
+    run = Run(id, plan.title, str(project), file, time.time(), options, {})
     run.steps = [StepRun(step.id, step.title, ticked=step.done) for step in plan.steps]
     for step in run.steps:
         step.state = StepState.COMPLETED if step.ticked else step.state
@@ -121,6 +121,7 @@ async def start_run(deck: Deck, run: Run, plan: Plan, env: Mapping[str, str]) ->
         run.base = run.tip = await blocking(empty_commit, project, author, "Begin")
     await blocking(_write_request, RunFolder.of(deck.paths, run.id), run)
     refuse_rival(runs, run)
+    deck.part(Environments).keep(run, env)
     runs.add(run, plan)
     driver = deck.part(Drivers).of(run)
     await driver.environment.set(env)

@@ -11,10 +11,10 @@ from termdeck.core.session import State
 from termdeck.core.text import visible
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
-from termdeck.deck.notes import Notes
 from termdeck.deck.session import Closed, Ended, Printed, Session, Started, Typed
 from termdeck.prompts.drafts import Drafts
 from termdeck.prompts.keyboard import box, can_paste, has_menu, paste, press, within
+from termdeck.prompts.notes import Notes
 from termdeck.prompts.typed_text import TypedText
 
 _LOOK_SECONDS = 0.25

@@ -3,7 +3,8 @@
 import asyncio
 
 from termdeck.deck.deck import Deck
-from termdeck.deck.notes import Notes
+from termdeck.deck.session import StartFailed
+from termdeck.prompts.notes import Notes
 
 _SAVE_SECONDS = 0.2
 
@@ -12,6 +13,7 @@ class Drafts:
     def __init__(self, deck: Deck) -> None:
         self._saved: Notes[str] = Notes(deck, "composer")
         self._unsaved: dict[str, str] = {}
+        deck.events.listen(StartFailed, lambda event: self.rescue(event.session.id, event.prompt))
         deck.cleanup.callback(self._save)
 
     def composer(self, session_id: str) -> str:

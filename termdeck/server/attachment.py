@@ -13,7 +13,7 @@ from termdeck.core import wire
 from termdeck.core.errors import TermdeckError
 from termdeck.core.terminal_reset import LEAVE
 from termdeck.deck.environment import follow_ssh_agent
-from termdeck.deck.stopping import StopAsked
+from termdeck.deck.events import StopAsked
 from termdeck.server.connection import Connection
 from termdeck.ui.attached import Attached
 from termdeck.ui.outlet import Outlet

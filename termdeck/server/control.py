@@ -17,7 +17,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.overrides import adds_overrides
 from termdeck.core.sockets import is_same_user, listen
 from termdeck.deck.deck import Deck
-from termdeck.deck.stopping import StopAsked
+from termdeck.deck.events import StopAsked
 from termdeck.server.connection import Connection
 from termdeck.server.encoding import encoded
 from termdeck.server.upgrade import UpgradeWatch, Upgrading

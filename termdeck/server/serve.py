@@ -8,13 +8,13 @@ import signal
 from termdeck.admin.upkeep.opening import open_main_database
 from termdeck.config.settings import load_settings
 from termdeck.core.daemon import LOG_LIMIT, rotate_log
-from termdeck.core.discovery import modules_of
 from termdeck.core.paths import Paths, private_folder
 from termdeck.deck.deck import Deck
+from termdeck.deck.events import StopAsked
 from termdeck.deck.recovery import recover
 from termdeck.deck.snapshots import Snapshots
-from termdeck.deck.stopping import StopAsked
 from termdeck.server.control import ControlSocket
+from termdeck.server.parts import PARTS
 from termdeck.server.upgrade import UpgradeWatch
 
 
@@ -46,8 +46,7 @@ async def _run(paths: Paths, keeper_starting: int | None) -> bool:
     upgrade = UpgradeWatch(
         lambda: loop.call_soon_threadsafe(deck.events.emit, StopAsked(restart=True))
     )
-    for service in modules_of("termdeck.server.services"):
-        service.start(deck)
+    deck.start(*PARTS)
     await recover(deck, keeper_starting)
     control = ControlSocket(deck, upgrade)
     upgrade.guard_imports()

@@ -1,4 +1,4 @@
-"""Small JSON values kept beside a session, one of each kind."""
+"""Unsent text that is kept beside a session, one note of each kind."""
 
 from typing import Any
 

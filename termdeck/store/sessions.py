@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict
+from typing import Any
 
 import peewee
 
-from termdeck.core.session import EndReason, SessionRecord
+from termdeck.core.session import EndReason, Image, SessionRecord, State, TypedAgent
 from termdeck.store.database import Database, explained, writing
 from termdeck.store.documents import DocumentRow
 from termdeck.store.fields import JsonField
@@ -35,6 +36,15 @@ class SessionRow(peewee.Model):
     closed = peewee.BooleanField()
     worker = peewee.BooleanField()
     project = peewee.TextField()
+    image = JsonField()
+    container_removal = JsonField()
+    typed_agent = JsonField()
+    log_homes = JsonField()
+    used_conversation = peewee.TextField(null=True)
+    fork_parent = peewee.TextField(null=True)
+    fork_conversation = peewee.TextField(null=True)
+    last_state = peewee.TextField(null=True)
+    last_state_since = peewee.FloatField(null=True)
 
     class Meta:
         table_name = "session"
@@ -62,7 +72,14 @@ def load_sessions(database: Database) -> list[SessionRecord]:
     """Every session, oldest first."""
     with explained(database):
         rows = list(SessionRow.select().order_by(SessionRow.created_at).dicts().execute(database))
-    return [
-        SessionRecord(**row | {"end_reason": row["end_reason"] and EndReason(row["end_reason"])})
-        for row in rows
-    ]
+    return [_record(row) for row in rows]
+
+
+def _record(row: dict[str, Any]) -> SessionRecord:
+    typed: dict[str, Any] = {
+        "end_reason": row["end_reason"] and EndReason(row["end_reason"]),
+        "last_state": row["last_state"] and State(row["last_state"]),
+        "image": row["image"] and Image(**row["image"]),
+        "typed_agent": row["typed_agent"] and TypedAgent(**row["typed_agent"]),
+    }
+    return SessionRecord(**row | typed)

@@ -1,7 +1,7 @@
 """Where each transcript comes from: a session's conversation, its output, or neither."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from termdeck.agents.logs.formats import LOG_FORMATS
 from termdeck.agents.profile import SHELL, Profile
@@ -20,8 +20,6 @@ class Origins:
     """The caller's."""
     running: Mapping[str, str]
     """By session, the agent that is in it now: a shell has one that was typed into it."""
-    homes: Mapping[str, Sequence[Mapping[str, str]]] = field(default_factory=dict)
-    """By session, where its agents' processes have kept their logs, the latest last."""
 
     def source(self, record: SessionRecord) -> Source | None:
         """None for an agent that has not named its conversation yet, and for a plan's output."""
@@ -77,10 +75,10 @@ class Origins:
         return self.running.get(record.id, record.agent)
 
     def _home(self, record: SessionRecord) -> Home:
-        return log_env(next(reversed(self.homes.get(record.id, ())), record.env))
+        return log_env(record.log_home)
 
     def _homes(self) -> tuple[Home, ...]:
-        seen = (home for homes in self.homes.values() for home in homes)
+        seen = (home for record in self.records for home in record.log_homes)
         envs = (self.env, *(record.env for record in self.records), *seen)
         return tuple(dict.fromkeys(map(log_env, envs)))
 

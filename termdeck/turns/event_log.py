@@ -23,13 +23,12 @@ class EventLog:
         self._deck = deck
         self.recent: deque[dict[str, Any]] = deque(maxlen=RECENT_LIMIT)
         listen = deck.events.listen
-        # First, so that a cause is logged before what other listeners make of it.
-        listen(Started, self._started, first=True)
-        listen(StateChanged, self._changed, first=True)
-        listen(Ended, self._ended, first=True)
-        listen(Closed, lambda closed: self._about(closed.session, "closed"), first=True)
-        listen(Raised, lambda raised: self._signal("signal", raised.signal), first=True)
-        listen(Resolved, lambda done: self._signal("resolved", done.signal), first=True)
+        listen(Started, self._started)
+        listen(StateChanged, self._changed)
+        listen(Ended, self._ended)
+        listen(Closed, lambda closed: self._about(closed.session, "closed"))
+        listen(Raised, lambda raised: self._signal("signal", raised.signal))
+        listen(Resolved, lambda done: self._signal("resolved", done.signal))
 
     def add(self, kind: str, **fields: object) -> None:
         self.recent.append({"type": kind, "time": time.time(), **fields})

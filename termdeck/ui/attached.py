@@ -11,7 +11,7 @@ from termdeck.commands.registry import Registry
 from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.deck.deck import Reloaded
 from termdeck.deck.events import Changed, Message
-from termdeck.deck.session import Closed, Effected, Printed
+from termdeck.deck.session import Closed, Effected, ScreenChanged
 from termdeck.terminal import outer
 from termdeck.terminal.colours import OuterColours
 from termdeck.terminal.effects import Bell, Clipboard
@@ -66,8 +66,7 @@ class Attached:
         self._escape_timer: asyncio.TimerHandle | None = None
         client.redraw, client.repaint = self._frames.redraw, self._frames.repaint
         client.paste, client.keyboard_view = self._keyboard.paste, root.keyboard_view
-        # First, so that a key's echo is on its way before anyone else looks at it.
-        client.cleanup.callback(client.deck.events.listen(Printed, self._printed, first=True))
+        client.cleanup.callback(client.deck.events.listen(ScreenChanged, self._printed))
         client.listen(Changed, lambda _: client.redraw())
         client.listen(Message, lambda message: client.say(message.text, message.error))
         client.listen(Reloaded, lambda _: self._restyle())
@@ -180,7 +179,7 @@ class Attached:
             client.repaint()
         client.redraw()
 
-    def _printed(self, event: Printed) -> None:
+    def _printed(self, event: ScreenChanged) -> None:
         self._frames.printed(event)
         if event.session is self._root.typing_in:
             self._presence.follow_mouse_mode()
@@ -196,7 +195,7 @@ class Attached:
             and client.deck.tabs.viewpoint is client.viewpoint
             and client.deck.settings[TerminalSettings].clipboard
         ):
-            client.copied.text = effect.text
+            client.kept.copied = effect.text
             client.write(outer.clipboard(effect.text))
 
     def _session_closed(self, event: Closed) -> None:

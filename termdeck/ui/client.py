@@ -14,12 +14,12 @@ from termdeck.commands.registry import Registry
 from termdeck.config.keymap import Keymap
 from termdeck.config.sections.sidebar import SidebarSettings
 from termdeck.core.text import one_line
-from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.session import Session
 from termdeck.terminal import outer
 from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.keyboard import encode_input
+from termdeck.ui.kept_text import KeptText
 from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.styles import Styles
 
@@ -39,13 +39,6 @@ _KEEP_VIEWS = (
     "paste",
 )
 """Any other action of the deck is about the panes, so it goes back to them first."""
-
-
-class Copied:
-    """The last copy of any client that may type. It outlasts the client, but is never stored."""
-
-    def __init__(self, _deck: Deck) -> None:
-        self.text = ""
 
 
 class Client:
@@ -74,7 +67,7 @@ class Client:
         self.in_sidebar = False
         self.after_prefix = False
         self.message: Message | None = None
-        self.copied = Copied(self.deck) if context.read_only else self.deck.part(Copied)
+        self.kept = KeptText(self.deck) if context.read_only else self.deck.part(KeptText)
         self.waiting_for: list[str] = []
         """What is under way that the user asked for, oldest first."""
         self.keyboard_view: Callable[[], ScreenPart | None] = lambda: None
@@ -204,7 +197,7 @@ class Client:
         self.cleanup.callback(self.deck.events.listen(kind, listener))
 
     def copy(self, text: str) -> None:
-        self.copied.text = text
+        self.kept.copied = text
         self.write(outer.clipboard(text))
         lines = len(text.splitlines())
         self.say(f"copied {lines} lines" if lines > 1 else f"copied {len(text)} characters")

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import urwid
 
-from termdeck.deck.session import Printed, Session
+from termdeck.deck.session import ScreenChanged, Session
 from termdeck.ui.client import Client
 from termdeck.ui.outlet import Outlet
 from termdeck.ui.root import Root
@@ -50,7 +50,7 @@ class Frames:
         self._cleared = True
         self.redraw()
 
-    def printed(self, event: Printed) -> None:
+    def printed(self, event: ScreenChanged) -> None:
         session = event.session
         echo = session is self.awaiting_echo and not self._outlet.backlog
         if echo:

@@ -11,7 +11,6 @@ from termdeck.ui.signal_actions import CHOICE_KEYS, denied_with
 from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, wrap
-from termdeck.watch.typed_agents import TypedAgents
 
 
 def request_lines(
@@ -19,7 +18,7 @@ def request_lines(
 ) -> Iterator[Line]:
     """Who asks, and for what. It cannot be approved until all of this has been seen."""
     record = client.deck.sessions.records.get(signal.session)
-    record = record and client.deck.part(TypedAgents).as_record(record)
+    record = record and record.with_typed_agent()
     where = [record.agent, abbreviated(record.cwd, client.context.env)] if record else []
     subagent = f"subagent {one_line(signal.subagent)}" if signal.subagent else ""
     tool = "" if signal.tool == signal.text else one_line(signal.tool)

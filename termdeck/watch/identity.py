@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 from termdeck.core.session import State
 from termdeck.deck.events import Changed
 from termdeck.deck.foreground import foreground_job
-from termdeck.deck.log_homes import LogHomes
 from termdeck.watch import timing
 from termdeck.watch.keys import RecentInput
 from termdeck.watch.memory import WatchMemory
@@ -129,7 +128,7 @@ class AgentTracker:
         if process := await asyncio.to_thread(process_facts, pid, log_format):
             self.process = process
             if log_format:
-                self._deck.part(LogHomes).saw(self._session.id, process.env, process.started_at)
+                self._deck.sessions.saw_agent(self._session, process.env, process.started_at)
         return process
 
     def adopt(self, found: "Identity") -> None:

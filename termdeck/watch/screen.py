@@ -9,7 +9,6 @@ from termdeck.agents.menus import find_menu
 from termdeck.agents.verdict import Verdict, judge
 from termdeck.agents.view import ScreenView, view_of
 from termdeck.core.session import State
-from termdeck.deck.session import Printed
 from termdeck.watch import timing
 from termdeck.watch.decide import needs_room
 from termdeck.watch.program import WatchedProgram
@@ -67,7 +66,7 @@ class ScreenReader:
                     # A client may have changed the pane's size meanwhile.
                     size = session.record.columns, session.record.lines
                     program.deck.keeper.resize(program.kept.handle, *size)
-                program.deck.events.emit(Printed(session))
+                program.deck.sessions.screen_changed(session)
 
     def _is_whole(self) -> bool:
         verdict = self.judge()

@@ -10,7 +10,6 @@ import os
 import signal
 from contextlib import suppress
 
-from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
 from termdeck.deck.session import Session, Typed
@@ -30,7 +29,7 @@ class Suspensions:
 
     def _would_freeze_a_container(self, session: Session, data: bytes) -> bool:
         """No signal is sure to reach a program in a container, so it never gets the key."""
-        contained = bool(self._deck.part(Images).get(session.id))
+        contained = bool(session.record.image)
         return contained and keys_in(data) == [_KEY] and not self._has_shell(session)
 
     def _has_shell(self, session: Session) -> bool:

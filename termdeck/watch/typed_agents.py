@@ -1,86 +1,40 @@
-"""Remember an agent that was typed into a shell by hand, and type it again after a restart."""
+"""Note the agent that was typed into a shell by hand, so that it comes back after a restart."""
 
 import asyncio
 import os
-import shlex
-import time
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import replace
 
-from termdeck.agents.launch import Launch, invocation
 from termdeck.agents.profile import Profile
-from termdeck.config.sections.restore import RestoreSettings
-from termdeck.core.session import SessionRecord, State
+from termdeck.core.session import State, TypedAgent
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import storable
-from termdeck.deck.events import Changed, Message
-from termdeck.deck.notes import Notes
+from termdeck.deck.events import Changed
 from termdeck.deck.restore.quitting import Quitting
 from termdeck.deck.session import Session, Typed
-from termdeck.prompts.keyboard import within
 from termdeck.watch.watches import Watches
-
-_PROMPT_SECONDS = 30.0
-_QUIET_SECONDS = 0.5
-
-
-@dataclass(frozen=True)
-class _Guest:
-    agent: str
-    command: list[str]
-    cwd: str
-    env: dict[str, str]
-    conversation: str | None
 
 
 class TypedAgents:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
-        self._notes: Notes[dict[str, Any]] = Notes(deck, "guest")
         self._present: dict[str, tuple[int, object]] = {}
-        """By session: the guest's pid, and what was known of its conversation when last noted."""
+        """By session: the agent's pid, and what was known of its conversation when last noted."""
         deck.events.listen(Changed, self._look)
         deck.events.listen(Typed, self._typed)
-
-    def as_record(self, record: SessionRecord) -> SessionRecord:
-        """The record that the session would have if termdeck had launched its guest."""
-        note = self._notes.get(record.id)
-        return replace(record, **note) if note else record
-
-    async def bring_back(self, session: Session, profile: Profile, launch: Launch) -> None:
-        """Through the shell, so that the agent has its aliases and leaves a shell behind."""
-        by_hand = replace(profile, arguments=(), start=(), channel="none")
-        line = shlex.join(invocation(by_hand, launch, "").command)
-        program, last_key = session.program, session.last_input
-
-        def at_prompt() -> bool:
-            quiet = time.monotonic() - session.last_output > _QUIET_SECONDS
-            return quiet and session.state is State.IDLE and session.terminal.screen.cursor.x > 0
-
-        ready = await within(_PROMPT_SECONDS, lambda: session.program is not program or at_prompt())
-        if session.program is not program:
-            return
-        if not (ready and session.last_input == last_key and line.isprintable()):
-            self._deck.events.emit(Message(f"{session.name}: to resume its agent, run {line}"))
-            return
-        enter = "\r" if self._deck.settings[RestoreSettings].agents else ""
-        note = self._notes.get(session.id)
-        self._deck.sessions.type(session, (line + enter).encode())
-        self._notes.set(session.id, note)  # That was not the user going on without it.
 
     def _look(self, _changed: Changed) -> None:
         for session in self._deck.sessions:
             if session.profile.name != session.record.agent:
-                self._note_guest(session)
+                self._note_agent(session)
             elif self._present.pop(session.id, None) and self._was_quit(session):
-                self._notes.set(session.id, None)
+                self._set(session, None)
 
     def _was_quit(self, session: Session) -> bool:
-        agent = self.as_record(session.record).agent
+        agent = session.record.with_typed_agent().agent
         return bool(session.program) and self._deck.part(Quitting).was_asked(session, agent)
 
-    def _note_guest(self, session: Session) -> None:
+    def _note_agent(self, session: Session) -> None:
         watch = self._deck.part(Watches).of(session.id)
         if not (watch and (process := watch.typed_agent)):
             return
@@ -89,16 +43,16 @@ class TypedAgents:
         if seen == (process.pid, known):
             return
         self._present[session.id] = process.pid, known
-        before = self.as_record(session.record)
-        same = before.agent == session.profile.name
-        guest = _Guest(
+        before = session.record.with_typed_agent()
+        earlier = before.conversation if before.agent == session.profile.name else None
+        agent = TypedAgent(
             session.profile.name,
             _as_typed(session.profile, process.arguments),
             process.cwd,
             before.env | dict(process.env),
-            known.conversation if known else before.conversation if same else None,
+            known.conversation if known else earlier,
         )
-        self._notes.set(session.id, asdict(guest))
+        self._set(session, agent)
         if not seen:
             self._deck.events.spawn(self._note_environment(session, process.pid))
 
@@ -106,15 +60,17 @@ class TypedAgents:
         from termdeck.deck.processes import environment_of
 
         env = await asyncio.to_thread(environment_of, pid)
-        if env and (note := self._notes.get(session.id)):
-            plain = storable(env, self._deck.settings[RestoreSettings])
-            self._notes.set(session.id, note | {"env": plain})
+        if env and (agent := session.record.typed_agent):
+            plain = storable(env, self._deck.settings, self._deck.profiles)
+            self._set(session, replace(agent, env=plain))
 
     def _typed(self, typed: Typed) -> None:
-        """A guest that was stopped is kept until the user goes on without it."""
-        session = typed.session
-        if session.state is State.IDLE and not session.is_agent:
-            self._notes.set(session.id, None)
+        """An agent that was stopped is remembered until the user types at the shell's prompt."""
+        if typed.session.state is State.IDLE and not typed.session.is_agent:
+            self._set(typed.session, None)
+
+    def _set(self, session: Session, agent: TypedAgent | None) -> None:
+        self._deck.sessions.update(session.record, typed_agent=agent)
 
 
 def _as_typed(profile: Profile, arguments: Sequence[str]) -> list[str]:

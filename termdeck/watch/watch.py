@@ -12,7 +12,6 @@ from termdeck.agents.markers import plain_text
 from termdeck.agents.verdict import Verdict, trouble_named
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
-from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.keeper.link import Kept
@@ -135,7 +134,7 @@ class Watch:
 
     def _channel(self) -> Channel | None:
         """None reaches into a container."""
-        contained = self.program.deck.part(Images).get(self._session.id)
+        contained = self._session.record.image
         return None if contained else channel_of(self._session.profile)
 
     async def _listen(self, channel: Channel, env: Mapping[str, str]) -> None:

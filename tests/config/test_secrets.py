@@ -1,7 +1,13 @@
 import pytest
 
-from termdeck.config.sections.restore import RestoreSettings
+from termdeck.agents.catalogue import load_profiles
+from termdeck.config.settings import load_settings
 from termdeck.deck.environment import storable
+
+
+def stored(paths, env):
+    settings = load_settings(paths)
+    return storable(env, settings, load_profiles(settings))
 
 
 @pytest.mark.parametrize(
@@ -20,9 +26,9 @@ from termdeck.deck.environment import storable
         "FEATURE=",
     ],
 )
-def test_plain_variables_are_stored(variable):
+def test_plain_variables_are_stored(paths, variable):
     env = dict([variable.split("=", 1)])
-    assert storable(env) == env
+    assert stored(paths, env) == env
 
 
 @pytest.mark.parametrize(
@@ -54,10 +60,11 @@ def test_plain_variables_are_stored(variable):
         "TMUX=/tmp/tmux",
     ],
 )
-def test_secrets_and_what_ends_with_the_login_are_not(variable):
-    assert storable(dict([variable.split("=", 1)])) == {}
+def test_secrets_and_what_ends_with_the_login_are_not(paths, variable):
+    assert stored(paths, dict([variable.split("=", 1)])) == {}
 
 
-def test_the_config_has_the_last_word():
-    settings = RestoreSettings(secret_variables=("ACME_*",), plain_variables=("KEYMAP", "ACME_A"))
-    assert storable({"ACME_A": "a", "KEYMAP": "vi"}, settings) == {"KEYMAP": "vi"}
+def test_the_config_has_the_last_word(termdeck, paths):
+    rules = 'secret_variables = ["ACME_*"]\nplain_variables = ["KEYMAP", "ACME_A"]'
+    termdeck.configure(f"[restore]\n{rules}")
+    assert stored(paths, {"ACME_A": "a", "KEYMAP": "vi"}) == {"KEYMAP": "vi"}

@@ -6,7 +6,8 @@ import pytest
 
 from termdeck.core.daemon import python_module, start_daemon
 from termdeck.keeper import protocol
-from termdeck.keeper.link import KeeperError, KeeperLink, Spawn
+from termdeck.keeper.link import KeeperError, KeeperLink
+from termdeck.keeper.spawn import Spawn
 from tests.harness.waiting import until
 
 SPAWN = Spawn("one", "key", ["/bin/sh"], {"PATH": "/usr/bin:/bin"}, "/", 80, 24, 64 << 20)

@@ -10,7 +10,7 @@ from termdeck.store.migrations import MIGRATIONS
 
 async def new_deck(paths):
     deck = Deck(paths, open_database(paths.database, MIGRATIONS), load_settings(paths))
-    deck.part(Drafts), deck.part(PromptQueue)
+    deck.start(Drafts, PromptQueue)
     await deck.store.flush()
     await asyncio.sleep(0)
     return deck

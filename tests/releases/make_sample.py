@@ -6,7 +6,7 @@ import tarfile
 from pathlib import Path
 
 from termdeck import __version__
-from tests.deck.restore.rebooting import await_note, reboot
+from tests.deck.restore.rebooting import await_stored, reboot
 from tests.harness.agents import await_request, install_fake, start_agent
 from tests.harness.waiting import until
 from tests.plans.driver.running import Plans, numbered, step
@@ -40,7 +40,7 @@ def use_agents(termdeck):
     termdeck.call("approve", request=await_request(termdeck, agent)["id"])
     until(lambda: "parser.py" in str(termdeck.json("checkpoint", "list")))
     termdeck.call("send", session=agent, text="half a thought")
-    await_note(termdeck, "draft", agent, "half a thought")
+    await_stored(termdeck, agent, "half a thought")
     busy = start_agent(termdeck, "fake", name="branch", worktree=True, tab=True)
     termdeck.call("prompt", session=busy, text="HOLD: never")
     termdeck.await_state(busy, "working")

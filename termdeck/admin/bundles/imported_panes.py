@@ -9,14 +9,12 @@ from termdeck.admin.bundles.manifest import node_from
 from termdeck.core.control import NoServer, Restarting, call_server, reach_server
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import take_lock
-from termdeck.deck.containers.images import IMAGE_NOTE, Images
 from termdeck.deck.deck import LAYOUT_DOCUMENT, Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.replay import open_session
+from termdeck.deck.lifecycle import open_record
 from termdeck.deck.tabs import Tab, Tabs
 from termdeck.store.database import Database
 from termdeck.store.documents import load_document, save_document
-from termdeck.store.session_notes import load_notes
 from termdeck.store.sessions import load_sessions
 
 _HANDOVER = "imported-tabs"
@@ -40,14 +38,12 @@ def announce(paths: Paths, database: Database, arrived: Sequence[Tab]) -> None:
 
 
 async def take_in(deck: Deck) -> None:
-    images = await deck.store.run(load_notes, IMAGE_NOTE)
     stored = await deck.store.run(load_document, _HANDOVER) or ()
     for record in await deck.store.run(load_sessions):
         if record.id not in deck.sessions.records:
             deck.sessions.records[record.id] = record
-            deck.part(Images).set(record.id, images.get(record.id))
             if not record.closed:
-                open_session(deck, record).restored.set()
+                open_record(deck, record).restored.set()
     unplaced = {session.id for session in deck.sessions if not deck.tabs.holding(session.id)}
     arrived = (Tab(node_from(tab["root"]), tab["name"]) for tab in stored)
     _add(deck.tabs, [tab for tab in arrived if unplaced.issuperset(tab.panes)])

@@ -26,15 +26,13 @@ from termdeck.agents.logs.moving import LogFiles
 from termdeck.agents.profile import Profile
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import Project, holding
-from termdeck.core.session import LOG_HOMES, SessionRecord
+from termdeck.core.session import SessionRecord
 from termdeck.deck import layout
-from termdeck.deck.containers.images import IMAGE_NOTE
 from termdeck.deck.deck import LAYOUT_DOCUMENT
 from termdeck.deck.layout import Node
 from termdeck.store.database import Database
 from termdeck.store.documents import load_document
 from termdeck.store.projects import load_projects, load_worktrees
-from termdeck.store.session_notes import load_notes
 from termdeck.store.sessions import load_sessions
 
 
@@ -74,12 +72,8 @@ class Packer:
     def _fill(
         self, bundle: zipfile.ZipFile, records: Sequence[SessionRecord], project: Project | None
     ) -> BundleManifest:
-        images = load_notes(self.database, IMAGE_NOTE)
-        homes = load_notes(self.database, LOG_HOMES)
         sessions = tuple(
-            self._add(bundle, number, record, project, images.get(record.id, ""), home)
-            for number, record in enumerate(records)
-            for home in homes.get(record.id, [record.env])[-1:]
+            self._add(bundle, number, record, project) for number, record in enumerate(records)
         )
         if project is None:
             return BundleManifest(FORMAT, records[0].cwd, sessions)
@@ -94,13 +88,11 @@ class Packer:
         number: int,
         record: SessionRecord,
         project: Project | None,
-        image: str,
-        home: Mapping[str, str],
     ) -> PackedSession:
         profile = self.profiles.get(record.agent)
         format = profile.log_format if profile else ""
         logs = MOVABLE_FORMATS.get(format)
-        files = logs.files(record.conversation or "", home) if logs else LogFiles()
+        files = logs.files(record.conversation or "", record.log_home) if logs else LogFiles()
         for name, path in (files.own | files.inherited).items():
             with (
                 opened(path) as log,
@@ -126,7 +118,7 @@ class Packer:
             tuple(command),
             record.model or "",
             record.permission or "",
-            image,
+            record.image.name if record.image else "",
             format,
             (*own[:1], *files.inherited),
             tuple(own[1:]),

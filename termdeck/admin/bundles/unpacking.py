@@ -15,15 +15,13 @@ from termdeck.admin.bundles.reading import Bundle
 from termdeck.agents.logs.formats import MOVABLE_FORMATS
 from termdeck.agents.logs.moving import CONVERSATION
 from termdeck.core.paths import Paths, private_folder
-from termdeck.core.session import EndReason, SessionRecord
+from termdeck.core.session import EndReason, Image, SessionRecord
 from termdeck.core.text import one_line
 from termdeck.deck import layout
-from termdeck.deck.containers.images import IMAGE_NOTE
-from termdeck.deck.launcher import DEFAULT_SIZE
+from termdeck.deck.lifecycle import DEFAULT_SIZE
 from termdeck.deck.sessions import NAME_LIMIT
 from termdeck.deck.tabs import Tab
 from termdeck.store.database import Database, writing
-from termdeck.store.session_notes import save_note
 from termdeck.store.sessions import load_sessions, save_session
 from termdeck.transcripts.sources import log_env
 
@@ -33,7 +31,6 @@ _ID = re.compile(CONVERSATION.encode())
 @dataclass(frozen=True)
 class Arrived:
     record: SessionRecord
-    image: str
     transcript: Path
 
 
@@ -57,7 +54,6 @@ class Unpacker:
             with writing(database):
                 for one in arrived:
                     save_session(database, one.record)
-                    save_note(database, IMAGE_NOTE, one.record.id, one.image)
             self._undo.pop_all()
         return arrived
 
@@ -84,11 +80,12 @@ class Unpacker:
             permission=packed.permission or None,
             env=dict(log_env(self._env)),
             conversation=self._own_log(number, packed) if packed.logs else None,
+            image=Image(packed.image) if packed.image else None,
             ended_at=now,
             end_reason=EndReason.CANCELLED,
             closed=not any(id in tab.panes for tab in self.tabs),
         )
-        return Arrived(record, packed.image, transcript)
+        return Arrived(record, transcript)
 
     def _cwd(self, packed: PackedSession) -> str:
         inside = self._folder / packed.folder

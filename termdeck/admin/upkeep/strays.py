@@ -13,7 +13,7 @@ from termdeck.config.settings import Settings
 from termdeck.core.paths import Paths
 from termdeck.core.session import SessionRecord
 from termdeck.deck.environment import SESSION_VARIABLE, storable
-from termdeck.deck.launcher import DEFAULT_SIZE
+from termdeck.deck.lifecycle import DEFAULT_SIZE
 from termdeck.store.database import Database
 from termdeck.store.sessions import load_sessions, save_session
 
@@ -23,14 +23,15 @@ def adopt_strays(paths: Paths, database: Database, settings: Settings) -> None:
     profiles = load_profiles(settings)
     for id, process in _kept_programs(paths):
         if record := known.get(id):
-            running = replace(record, closed=False, ended_at=None, exit_code=None, end_reason=None)
-            save_session(database, running)
+            # The server finds the program of an open session, and then forgets its stored end.
+            save_session(database, replace(record, closed=False))
             continue
         with suppress(psutil.Error):
             # An agent may be a script, and then its interpreter comes first.
             agents = (profile_running(profiles, word) for word in process.cmdline()[:2])
             agent = next((profile.name for profile in agents if profile), SHELL)
-            began, env = process.create_time(), storable(process.environ())
+            began = process.create_time()
+            env = storable(process.environ(), settings, profiles)
             record = SessionRecord(id, f"found-{id}", agent, process.cwd(), began, *DEFAULT_SIZE)
             save_session(database, replace(record, env=env, launches=1))
 

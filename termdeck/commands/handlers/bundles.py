@@ -17,7 +17,7 @@ from termdeck.core.lookup import find_record
 from termdeck.core.project import Project
 from termdeck.core.session import SessionRecord
 from termdeck.core.text import one_line
-from termdeck.deck.launcher import SESSION_LIMIT
+from termdeck.deck.lifecycle import SESSION_LIMIT
 from termdeck.store.database import Database
 from termdeck.store.projects import load_projects
 from termdeck.store.sessions import load_sessions
@@ -93,7 +93,7 @@ def _described(arrived: Arrived) -> dict[str, object]:
         "cwd": record.cwd,
         "command": shlex.join(record.command),
         "permission": record.permission,
-        "image": arrived.image or None,
+        "image": arrived.record.image.name if arrived.record.image else None,
         "conversation": record.conversation,
         "transcript": str(arrived.transcript),
     }

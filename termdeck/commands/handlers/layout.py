@@ -5,7 +5,7 @@ from typing import Literal, TypeVar
 from termdeck.commands.context import Context
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import one_line
-from termdeck.deck import ending, layout
+from termdeck.deck import layout, lifecycle
 from termdeck.deck.layout import Arrangement, Direction
 from termdeck.deck.placement import UNSEEN_AREA
 from termdeck.deck.sessions import NAME_LIMIT
@@ -131,4 +131,4 @@ async def tab_even(context: Context, how: Arrangement | None, tab: int | None) -
 async def tab_close(context: Context, tab: int | None) -> None:
     deck = context.deck
     sessions = [deck.sessions.open[pane] for pane in _tab(context, tab).panes]
-    await asyncio.shield(asyncio.gather(*(ending.close(deck, session) for session in sessions)))
+    await asyncio.shield(asyncio.gather(*(lifecycle.close(deck, session) for session in sessions)))

@@ -6,7 +6,6 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.deck import resume as resuming
 from termdeck.deck.session import Session
 from termdeck.deck.worktrees import new_worktree
-from termdeck.watch.typed_agents import TypedAgents
 
 
 async def resume(context: Context, session: str, fresh: bool) -> str:
@@ -22,7 +21,7 @@ async def fork(
     record, focus = deck.sessions.record(session), context.pane not in deck.sessions.open
     if clean and not worktree:
         raise UsageError("--clean goes with --worktree")
-    source = deck.part(TypedAgents).as_record(record)
+    source = record.with_typed_agent()
     profile = deck.profiles.get(source.agent)
     if worktree and profile and profile.tied_to_folder:
         raise TermdeckError(

@@ -2,12 +2,12 @@ import asyncio
 import os
 
 from termdeck import __version__
+from termdeck.commands.api import Api
 from termdeck.commands.context import Context
 from termdeck.core.http_flag import HttpFlag
-from termdeck.deck import ending
-from termdeck.deck.api import Api
+from termdeck.deck import lifecycle
+from termdeck.deck.events import StopAsked
 from termdeck.deck.reload import reload_settings
-from termdeck.deck.stopping import StopAsked
 
 
 async def server_status(context: Context) -> dict[str, object]:
@@ -43,7 +43,7 @@ async def server_restart(context: Context) -> None:
 async def server_stop(context: Context, kill: bool) -> None:
     async def stop() -> None:
         if kill:
-            await ending.kill(context.deck, list(context.deck.sessions))
+            await lifecycle.kill(context.deck, list(context.deck.sessions))
         context.deck.events.emit(StopAsked(with_keeper=kill))
 
     # Shielded: typed in a pane, this ends its own caller.

@@ -10,13 +10,12 @@ from termdeck.commands.context import Context
 from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.keys import normalise_key
-from termdeck.core.session import SessionRecord, State
-from termdeck.deck import ending
-from termdeck.deck.containers.images import Images
+from termdeck.core.session import Image, SessionRecord, State
+from termdeck.deck import lifecycle
 from termdeck.deck.containers.removals import Removals
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.launcher import NewSession, create_session, start_program
+from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.projects import Projects
 from termdeck.deck.reload import settings_for
@@ -61,20 +60,19 @@ async def new(
     launch = Launch(command, model, permission, prompt)
     if not (agent or command) and (prompt or model or worktree):
         agent = await _default_agent(context, folder)
-    wanted = NewSession(folder, context.env, agent, name, launch)
+    image = Image(docker, preserve_anthropic_api_key) if docker else None
+    wanted = NewSession(folder, context.env, agent, name, launch, image)
     if worktree:
         session = await _in_worktree(deck, wanted)
     else:
-        session = create_session(deck, wanted)
-    deck.part(Images).set(session.id, docker)
-    deck.part(Images).with_key.set(session.id, preserve_anthropic_api_key)
+        session = lifecycle.create(deck, wanted)
     focus = not no_focus and context.pane not in deck.sessions.open
     place(deck, session, viewpoint, Placement(split, tab, context.pane, focus))
     if wanted_size:
         deck.sessions.resize(session, *wanted_size)
     else:
         size_for_pane(deck, session, viewpoint)
-    await start_program(deck, session, launch, context.env)
+    await lifecycle.start(deck, session, launch)
     if session.record.failure:
         context.progress(session.id)
         raise TermdeckError(session.record.failure)
@@ -91,7 +89,7 @@ async def _in_worktree(deck: Deck, wanted: NewSession) -> Session:
     words = " ".join((wanted.launch.prompt or "").split()[:_WORDS_IN_A_BRANCH])
     stem = wanted.name or words or wanted.agent or "work"
     async with new_worktree(deck, wanted.env, wanted.cwd, stem, carry=False) as folder:
-        return create_session(deck, replace(wanted, cwd=folder))
+        return lifecycle.create(deck, replace(wanted, cwd=folder))
 
 
 def _size(text: str) -> tuple[int, int]:
@@ -128,7 +126,7 @@ def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -
         "unseen": bool(session and session.unseen),
         "pid": session.program.pid if session and session.program else None,
         "cwd": record.cwd,
-        "image": deck.part(Images).get(record.id),
+        "image": record.image.name if record.image else None,
         "project": record.project or None,
         "conversation": record.conversation,
         "exit_code": record.exit_code,
@@ -151,14 +149,14 @@ async def rename(context: Context, session: str, name: str) -> None:
 
 async def kill(context: Context, session: str) -> None:
     # Shielded: a command typed in the session itself loses its caller halfway.
-    await asyncio.shield(ending.kill(context.deck, [context.deck.sessions.find(session)]))
+    await asyncio.shield(lifecycle.kill(context.deck, [context.deck.sessions.find(session)]))
     await context.deck.part(Removals).finished()
 
 
 async def close(context: Context, session: str) -> None:
     deck = context.deck
     if found := deck.sessions.open.get(deck.sessions.record(session).id):
-        await asyncio.shield(ending.close(deck, found))
+        await asyncio.shield(lifecycle.close(deck, found))
         await deck.part(Removals).finished()
 
 
@@ -176,7 +174,7 @@ async def send(
     if text is None and not enter and not key:
         raise UsageError("nothing to send; give some text, --key or --enter")
     try:
-        keys = [key_named(normalise_key(name)) for name in key + ["enter"] * enter]
+        keys = [key_named(normalise_key(name)) for name in ([*key, "enter"] if enter else key)]
     except TermdeckError as error:
         raise UsageError(str(error)) from error
     found = context.deck.sessions.running(session)

@@ -15,10 +15,8 @@ from termdeck.core.control import call_server, reach_server
 from termdeck.core.conversation import Conversation
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths
-from termdeck.core.session import LOG_HOMES
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
-from termdeck.store.session_notes import load_notes
 from termdeck.store.sessions import load_sessions
 from termdeck.transcripts.archive import Archive
 from termdeck.transcripts.dates import moment
@@ -44,16 +42,16 @@ def opened(context: Context, report: Report = _unheard) -> Iterator[Archive]:
 
         yield context.live.part(Library).archive(context.env)
         return
-    paths, settings, records, homes = context.paths, context.settings, [], {}
+    paths, settings, records = context.paths, context.settings, []
     if paths.database.exists():
         with closing(open_database(paths.database, MIGRATIONS)) as database:
-            records, homes = load_sessions(database), load_notes(database, LOG_HOMES)
+            records = load_sessions(database)
     has_guest = any(one.agent == SHELL and one.conversation and not one.ended_at for one in records)
     running = (
         {row["id"]: row["agent"] for row in _ask_server(paths, "ls") or ()} if has_guest else {}
     )
     profiles = load_profiles(settings)
-    origins = Origins(records, profiles, settings[TranscriptSettings], context.env, running, homes)
+    origins = Origins(records, profiles, settings[TranscriptSettings], context.env, running)
 
     changed: list[str] = []
 

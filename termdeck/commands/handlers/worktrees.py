@@ -145,7 +145,7 @@ async def worktree_remove(context: Context, worktree: str | None, lose: str | No
 async def _remove(
     context: Context, linked: Linked, lose: str | None, keep_branch: bool
 ) -> list[str]:
-    from termdeck.deck.ending import close
+    from termdeck.deck.lifecycle import close
 
     def spared() -> Linked:
         now = replace(named(context, str(linked.path)), base=linked.base)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from termdeck.agents.launch import Invocation, Launch, invocation
 from termdeck.agents.profile import Profile
 from termdeck.config.sections.containers import ContainerSettings
-from termdeck.deck.containers.images import Images
+from termdeck.core.session import Image
 from termdeck.deck.containers.removals import Removals
 from termdeck.deck.containers.wrapping import Container, Inside, wrap
 from termdeck.deck.deck import Deck
@@ -29,12 +29,12 @@ def as_in_image(command: Sequence[str], profile: Profile) -> list[str]:
 
 
 async def invocation_inside(
-    deck: Deck, session: Session, launch: Launch, env: Mapping[str, str]
-) -> Invocation:
-    images, record = deck.part(Images), session.record
-    with_key = bool(images.with_key.get(record.id))
+    deck: Deck, session: Session, image: Image, launch: Launch, env: Mapping[str, str]
+) -> tuple[Invocation, list[str]]:
+    """The engine's command line, and the one that removes the container afterwards."""
+    record = session.record
     settings = (await settings_for(deck, env))[ContainerSettings]
-    container = Container(images.get(record.id) or "", with_key, settings, deck.paths)
+    container = Container(image.name, image.with_key, settings, deck.paths)
     planned = invocation(contained(session.profile), launch, "sh")
     name, format = f"termdeck-{record.id}-{record.launches}", session.profile.log_format
     command = as_in_image(planned.command, session.profile)
@@ -42,6 +42,5 @@ async def invocation_inside(
     wrapped = await asyncio.to_thread(wrap, container, inside, {**env, **planned.env})
     # The last launch's container must have let go of the conversation.
     await deck.part(Removals).finished()
-    deck.part(Removals).set(record.id, wrapped.removal)
     own = {name: value for name, value in wrapped.env.items() if env.get(name) != value}
-    return Invocation(wrapped.command, own, planned.conversation)
+    return Invocation(wrapped.command, own, planned.conversation), wrapped.removal

@@ -8,23 +8,18 @@ from subprocess import DEVNULL, PIPE
 
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
-from termdeck.deck.environment import SESSION_VARIABLE
-from termdeck.deck.notes import Notes
-from termdeck.deck.restore.environments import Environments
+from termdeck.deck.environment import SESSION_VARIABLE, Environments
 from termdeck.deck.session import Ended
 
 _PATIENCE_SECONDS = 15
 _GONE_OR_GOING = (b"no such container", b"already in progress")
 
 
-class Removals(Notes[list[str]]):
-    """By session, the command to run. It is stored, since a container outlives the server."""
-
+class Removals:
     def __init__(self, deck: Deck) -> None:
-        super().__init__(deck, "container")
         self._deck = deck
         self._running: set[asyncio.Task[None]] = set()
-        deck.events.listen(Ended, self._ended, first=True)
+        deck.events.listen(Ended, self._ended)
         deck.cleanup.push_async_callback(self.finished)
 
     async def finished(self) -> None:
@@ -32,9 +27,10 @@ class Removals(Notes[list[str]]):
             await asyncio.wait(self._running)
 
     def _ended(self, ended: Ended) -> None:
-        if command := self.get(ended.session.id):
-            self.set(ended.session.id, None)
-            env = self._deck.part(Environments).of(ended.session.record, os.environ)
+        record = ended.session.record
+        if command := record.container_removal:
+            self._deck.sessions.update(record, container_removal=[])
+            env = self._deck.part(Environments).of(record, os.environ)
             env.pop(SESSION_VARIABLE, None)  # Or it would be ended along with the session.
             task = self._deck.events.spawn(_remove(command, env))
             self._running.add(task)

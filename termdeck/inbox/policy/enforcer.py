@@ -14,7 +14,6 @@ from termdeck.deck.projects import Projects
 from termdeck.deck.session import Started
 from termdeck.inbox.answers import decide
 from termdeck.inbox.signals import Raised, Resolved, Signals
-from termdeck.watch.typed_agents import TypedAgents
 
 if TYPE_CHECKING:
     from termdeck.inbox.policy.rules import PolicyRuling
@@ -77,7 +76,7 @@ class Enforcer:
 
         deck = self._deck
         session = deck.sessions.open[signal.session]
-        folder, main = deck.part(TypedAgents).as_record(session.record).cwd, ""
+        folder, main = session.record.with_typed_agent().cwd, ""
         if any(rule.project for rule in rules):
             main = await deck.part(Projects).blocking(lambda store: in_main_checkout(store, folder))
         request = PolicyQuestion(

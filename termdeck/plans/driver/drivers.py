@@ -1,26 +1,40 @@
 """The driver of each run that this server has touched."""
 
+from typing import TYPE_CHECKING
+
 from termdeck.core.run import Run
 from termdeck.deck.deck import Deck
+from termdeck.deck.recovery import Recovered
 from termdeck.deck.session import TakenOver
-from termdeck.plans.driver.driver import Driver
 from termdeck.plans.runs import Runs
+
+if TYPE_CHECKING:
+    from termdeck.plans.driver.driver import Driver
 
 
 class Drivers:
     def __init__(self, deck: Deck) -> None:
         self._deck, self._runs = deck, deck.part(Runs)
         self._drivers: dict[str, Driver] = {}
+        deck.events.listen(Recovered, self._take_up_unfinished)
         deck.events.listen(TakenOver, self._taken_over)
         deck.cleanup.push_async_callback(self._let_go)
 
-    def of(self, run: Run) -> Driver:
+    def of(self, run: Run) -> "Driver":
+        from termdeck.plans.driver.driver import Driver
+
         if run.id not in self._drivers:
             self._drivers[run.id] = Driver(self._deck, run, self._runs.plan(run))
         return self._drivers[run.id]
 
     def forget(self, run: Run) -> None:
         self._drivers.pop(run.id, None)
+
+    def _take_up_unfinished(self, _: Recovered) -> None:
+        for run in self._runs.unfinished:
+            for session in filter(None, map(self._deck.sessions.open.get, run.lanes)):
+                session.guarded = session.id not in run.taken_over
+            self.of(run).wake()
 
     def _taken_over(self, event: TakenOver) -> None:
         for driver in self._drivers.values():

@@ -65,7 +65,7 @@ def prepare(assignment: Assignment, prompt: str) -> LaneProgram:
         return replace(program, agent=worker.name, conversation=planned.conversation)
     wanted = {
         "command": program.command,
-        "dialect": worker.log_format,
+        "dialect": worker.dialect,
         "prompt": str(handoff.prompt),
     }
     (handoff.home / relay.COMMAND_FILE).write_text(json.dumps(wanted, indent=2))

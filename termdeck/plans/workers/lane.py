@@ -4,32 +4,30 @@ import asyncio
 import signal
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from termdeck.agents.launch import Launch
 from termdeck.agents.profile import SHELL
-from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Job
-from termdeck.core.session import EndReason, State
+from termdeck.core.session import EndReason, Image
 from termdeck.core.text import one_line
-from termdeck.deck import ending
-from termdeck.deck.containers.images import Images
+from termdeck.deck import lifecycle
 from termdeck.deck.containers.removals import Removals
 from termdeck.deck.containers.wrapping import Container
 from termdeck.deck.deck import Deck
-from termdeck.deck.environment import program_environment, storable
-from termdeck.deck.launcher import NewSession, create_session
+from termdeck.deck.environment import Environments
+from termdeck.deck.launching import ReadyProgram
+from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place
-from termdeck.deck.programs import Programs, launch_key
-from termdeck.deck.session import Session, Started
+from termdeck.deck.session import Session
 from termdeck.keeper import protocol
-from termdeck.keeper.link import KeeperError, Spawn
 from termdeck.keeper.log_reader import read_log
-from termdeck.store.sessions import save_session
 
 Save = Callable[[], Awaitable[None]]
 
+_NOTHING = Launch(["true"])
+"""Without a command, a lane would count as a shell, and be closed or restarted like one."""
 _SIGNALLED_AT_SHUTDOWN = (128 + signal.SIGHUP, 128 + signal.SIGTERM)
 
 
@@ -63,9 +61,8 @@ class Lane:
     @classmethod
     def open(cls, deck: Deck, name: str, cwd: str, beside: str | None = None) -> "Lane":
         """Beside another lane, or in a tab of its own. The focus stays where it is."""
-        session = create_session(deck, NewSession(cwd, {}, launch=Launch(["true"])))
-        session.record.name, session.record.named = deck.sessions.free_name(name), True
-        session.guarded, session.state, session.record.worker = True, State.EXITED, True
+        wanted = NewSession(cwd, {}, None, deck.sessions.free_name(name), _NOTHING, worker=True)
+        session = lifecycle.create(deck, wanted)
         placement = Placement(tab=beside is None, beside=beside, focus=False)
         place(deck, session, deck.tabs.viewpoint, placement)
         return cls(deck, session)
@@ -87,50 +84,18 @@ class Lane:
         if record.closed:
             raise LaneClosed
         session.profile, session.guarded = deck.profiles[program.agent], True
-        record.agent, record.cwd, record.launches = program.agent, program.cwd, job.launch
-        record.conversation, record.failure, record.interrupted = program.conversation, "", False
-        self._found_ended = False
-        record.ended_at = record.exit_code = record.end_reason = None
-        if session.is_agent:
-            record.command, record.env = [], storable(program.env)
-        else:
-            record.command = list(program.command)
-        deck.part(Removals).set(session.id, list(program.removal))
+        record.agent, record.cwd = program.agent, program.cwd
+        record.conversation = program.conversation
+        record.command = [] if session.is_agent else list(program.command)
         # Should the user resume this pane, its agent stays in the image.
         inside = program.container if session.is_agent else None
-        deck.part(Images).set(session.id, inside.image if inside else None)
-        deck.part(Images).with_key.set(session.id, bool(inside and inside.with_key))
-        deck.sessions.set_state(session, State.STARTING)
-        # Shielded: given up halfway, this would leave a session that is starting for ever.
-        await asyncio.shield(deck.events.spawn(self._spawn(program)))
-
-    async def _spawn(self, program: LaneProgram) -> None:
-        deck, session, record = self.deck, self.session, self.session.record
-        spawn = Spawn(
-            session.id,
-            launch_key(session),
-            program.command,
-            program_environment(program.env, session.id, program.cwd, deck.paths),
-            program.cwd,
-            record.columns,
-            record.lines,
-            log_limit=deck.settings[TerminalSettings].log_megabytes << 20,
-            offset=session.offset,
-            note=one_line(program.note),
-            files={"stdin": program.stdin} if program.stdin else {},
+        record.image = Image(inside.image, inside.with_key) if inside else None
+        deck.part(Environments).keep(record, program.env)
+        self._found_ended = False
+        ready = ReadyProgram(
+            program.command, {}, program.conversation, program.stdin, program.removal
         )
-        try:
-            await deck.store.run(save_session, replace(record))
-            await deck.keeper.spawn(spawn)
-        except TermdeckError as error:
-            if isinstance(error, KeeperError) and deck.keeper.pid is None:
-                deck.part(Programs).mark_lost(session)
-            else:
-                record.failure = one_line(f"{program.command[0]} could not start: {error}", 1000)
-                deck.part(Programs).mark_ended(session, EndReason.FAILED, exit_code=127)
-        else:
-            if session.program:
-                deck.events.emit(Started(session, kept=False))
+        await lifecycle.start(deck, session, ready, one_line(program.note))
 
     @property
     def ended(self) -> bool:
@@ -146,7 +111,7 @@ class Lane:
 
     async def stop(self, reason: EndReason = EndReason.CANCELLED) -> None:
         """End its program, and whatever that left running."""
-        await ending.kill(self.deck, [self.session], reason)
+        await lifecycle.kill(self.deck, [self.session], reason)
         await self.deck.part(Removals).finished()
 
     async def output(self, job: Job) -> bytes:
@@ -157,4 +122,4 @@ class Lane:
         return await asyncio.to_thread(b"".join, printed)
 
     async def close(self) -> None:
-        await ending.close(self.deck, self.session)
+        await lifecycle.close(self.deck, self.session)

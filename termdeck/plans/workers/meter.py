@@ -5,14 +5,13 @@ from collections.abc import Mapping
 
 from termdeck.agents.headless.base import HeadlessResult
 from termdeck.agents.recognise import process_facts
-from termdeck.deck.log_homes import LogHomes
 from termdeck.deck.summaries import read_summary
 from termdeck.plans.workers.lane import Lane
 
 
 class Meter:
     def __init__(self, lane: Lane, log_format: str, env: Mapping[str, str]) -> None:
-        self._session, self._homes = lane.session, lane.deck.part(LogHomes)
+        self._session, self._sessions = lane.session, lane.deck.sessions
         self._log_format, self._env = log_format, env
         self._is_looking = bool(log_format)
 
@@ -22,13 +21,13 @@ class Meter:
             process = await asyncio.to_thread(process_facts, program.pid, self._log_format)
             found = process and not process.may_be_wrapper
             if process and found:
-                self._homes.saw(self._session.id, process.env, process.started_at)
+                self._sessions.saw_agent(self._session, process.env, process.started_at)
             self._is_looking = not (found or has_started)
 
     async def count(self, result: HeadlessResult) -> None:
         if not (self._log_format and result.conversation):
             return
-        for home in (*reversed(self._homes.all_of(self._session.id)), self._env):
+        for home in (*reversed(self._session.record.log_homes), self._env):
             if summary := await read_summary(self._log_format, result.conversation, home):
                 # Until its last word, an agent's output may count a response more than once.
                 said = result.tokens if result.finished else 0

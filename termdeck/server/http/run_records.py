@@ -6,11 +6,11 @@ import secrets
 import time
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from termdeck.core.run import Phase, Run
 from termdeck.deck.deck import Deck
 from termdeck.plans.folder import RunFolder
-from termdeck.server.http.route import Json
 from termdeck.store.documents import load_document, save_document
 
 _DOCUMENT = "api-runs"
@@ -35,9 +35,9 @@ class RecordedRun:
     created_at: float
     plan_path: str | None
     status: str
-    preview: Json
+    preview: dict[str, Any]
 
-    def described(self) -> Json:
+    def described(self) -> dict[str, Any]:
         return {
             "id": self.id,
             "created_at": stamp(self.created_at),
@@ -46,7 +46,7 @@ class RecordedRun:
             "status": self.status,
         }
 
-    def events(self) -> list[Json]:
+    def events(self) -> list[dict[str, Any]]:
         when = stamp(self.created_at)
         statuses = dict.fromkeys(["created", self.status])
         return [{"type": f"run_{one}", "status": one, "timestamp": when} for one in statuses]
@@ -64,7 +64,7 @@ class RecordedRuns:
     async def all(self) -> list[RecordedRun]:
         return await asyncio.shield(self._loaded)
 
-    async def add(self, plan_path: str | None, preview: Json) -> RecordedRun:
+    async def add(self, plan_path: str | None, preview: dict[str, Any]) -> RecordedRun:
         status = "succeeded" if preview else "created"
         runs = await self.all()
         run = RecordedRun(secrets.token_hex(4), time.time(), plan_path, status, preview)
@@ -81,7 +81,7 @@ class RecordedRuns:
         ]
 
 
-def described(overview: Json, run: Run | None) -> Json:
+def described(overview: dict[str, Any], run: Run | None) -> dict[str, Any]:
     """`overview` is a row of `plan list`. A `run` that is under way tells the phase."""
     status = _STATUSES.get(overview["status"], "running")
     doing = {step.attempts[-1].phase for step in run.steps if step.lane is not None} if run else ()
@@ -102,7 +102,7 @@ def described(overview: Json, run: Run | None) -> Json:
     }
 
 
-def events_of(run: Run, folder: RunFolder) -> list[Json]:
+def events_of(run: Run, folder: RunFolder) -> list[dict[str, Any]]:
     """It blocks."""
     steps = {step.id: (number, step) for number, step in enumerate(run.steps, 1)}
     events = [{"type": "run_created", "status": "created", "timestamp": stamp(run.created_at)}]

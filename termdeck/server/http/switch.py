@@ -8,13 +8,13 @@ import os
 import sys
 from typing import TYPE_CHECKING
 
+from termdeck.commands.api import Api
 from termdeck.config.sections.http import HttpSettings
 from termdeck.core.address import Address, is_loopback
 from termdeck.core.errors import TermdeckError
 from termdeck.core.http_flag import OFF, HttpFlag, read_http_flag, write_http_flag
-from termdeck.deck.api import Api
 from termdeck.deck.deck import Deck, Reloaded
-from termdeck.deck.stopping import StopAsked
+from termdeck.deck.events import StopAsked
 
 if TYPE_CHECKING:
     from termdeck.server.http.site import HttpSite

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import CheckpointedTurn
 from termdeck.core.session import State
-from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
 from termdeck.deck.session import Ended, Printed, Session, Started, StateChanged, Typed
@@ -100,7 +99,7 @@ class TurnCheckpoints:
 
     def _takes_its_own(self, session: Session) -> bool:
         """What it takes in a container stays there, where the user cannot revert to it."""
-        return session.profile.own_checkpoints and not self._deck.part(Images).get(session.id)
+        return session.profile.own_checkpoints and not session.record.image
 
     async def _prepare_launch(self, session: Session) -> None:
         """A huge tree holds the launch only so long; the scan then goes on beside the agent."""

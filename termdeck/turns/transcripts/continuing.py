@@ -11,12 +11,11 @@ from termdeck.agents.logs.formats import LOG_VARIABLES
 from termdeck.core.conversation import Conversation
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import SessionRecord
+from termdeck.deck import lifecycle
 from termdeck.deck import resume as resuming
-from termdeck.deck.containers.images import Images
 from termdeck.deck.deck import Deck
-from termdeck.deck.launcher import NewSession, create_session, start_program
+from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place, size_for_pane
-from termdeck.deck.restore.lineage import Lineage
 from termdeck.deck.session import Session
 from termdeck.deck.tabs import Viewpoint
 from termdeck.transcripts.sources import AgentLog
@@ -56,16 +55,13 @@ async def go_on(
         env = {name: value for name, value in env.items() if name not in LOG_VARIABLES}
         env |= dict(source.env)
     launch = Launch(fork=conversation.id) if fork else Launch(resume=conversation.id)
-    wanted = NewSession(conversation.details.folder, env, profile.name, launch=launch)
-    session = create_session(deck, wanted)
+    image = contained.image if contained else None
+    wanted = NewSession(conversation.details.folder, env, profile.name, None, launch, image)
+    session = lifecycle.create(deck, wanted)
     session.record.conversation = launch.resume
-    if contained:
-        deck.part(Images).copy(contained.id, session.id)
     place(deck, session, viewpoint, Placement())
     size_for_pane(deck, session, viewpoint)
-    await start_program(deck, session, launch, env)
-    if fork:
-        deck.part(Lineage).note_fork(session.record, conversation.id)
+    await lifecycle.start(deck, session, launch)
     return session
 
 
@@ -75,7 +71,7 @@ def _contained_holder(deck: Deck, conversation: Conversation) -> SessionRecord |
     for record in deck.sessions.records.values():
         profile = deck.profiles.get(record.agent)
         if (
-            deck.part(Images).get(record.id)
+            record.image
             and (profile and profile.log_format, record.cwd)
             == (log_format, conversation.details.folder)
             and record.created_at <= conversation.updated_at

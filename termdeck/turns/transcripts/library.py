@@ -17,7 +17,6 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from termdeck.config.sections.transcripts import TranscriptSettings
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
-from termdeck.deck.log_homes import LogHomes
 
 if TYPE_CHECKING:
     from termdeck.core.conversation import Conversation
@@ -72,9 +71,8 @@ class Library:
         deck = self._deck
         records = list(deck.sessions.records.values())
         running = {one.id: one.profile.name for one in deck.sessions if one.program}
-        homes = {one.id: deck.part(LogHomes).all_of(one.id) for one in records}
         settings = deck.settings[TranscriptSettings]
-        return Origins(records, deck.profiles, settings, env, running, homes)
+        return Origins(records, deck.profiles, settings, env, running)
 
     async def read(self, work: Callable[[Transcripts], T]) -> T:
         return await self._loop.run_in_executor(self._threads, lambda: work(self._opened()))

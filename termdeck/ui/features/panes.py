@@ -39,9 +39,9 @@ def _scrollback(client: Client) -> None:
 
 
 def _paste(client: Client) -> None:
-    if not client.copied.text:
+    if not client.kept.copied:
         raise TermdeckError("nothing has been copied yet")
-    client.paste(Paste(client.copied.text.encode(errors="replace")))
+    client.paste(Paste(client.kept.copied.encode(errors="replace")))
 
 
 def _pane_numbers(client: Client) -> None:

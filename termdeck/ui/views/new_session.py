@@ -8,7 +8,6 @@ from termdeck.agents.profile import SHELL
 from termdeck.config.projects import project_settings
 from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError
-from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import current_folder
 from termdeck.deck.projects import Projects
 from termdeck.store.database import Database
@@ -70,17 +69,10 @@ def _folders_like(path: str) -> list[str]:
     return sorted(names)
 
 
-class _Unsent:
-    """The prompt of a form that something else closed, such as a visit to the inbox."""
-
-    def __init__(self, _deck: Deck) -> None:
-        self.prompt = ""
-
-
 class NewSessionForm(Form):
     def __init__(self, client: Client, folder: str, lacks: Lacks, agent: str) -> None:
         deck = client.deck
-        self._unsent = deck.part(_Unsent)
+        self._kept = client.kept
         ready = {name for name in deck.profiles if name not in lacks}
         self._matches: list[str] = []
         used = [r.agent for r in deck.sessions.records.values() if r.agent in ready - {SHELL}]
@@ -91,17 +83,17 @@ class NewSessionForm(Form):
             "Folder": self._folder,
             "Name": Field(placeholder="optional"),
             "Permission": ChoiceField(self._permissions),
-            "Prompt": Field(self._unsent.prompt, "optional", multiline=True),
+            "Prompt": Field(self._kept.first_prompt, "optional", multiline=True),
             "Work in": ChoiceField(lambda: list(_PLACES)),
         }
         super().__init__(client, "New session", inputs, self._start)
 
     def closed(self) -> None:
-        self._unsent.prompt = "" if self._busy else self.inputs["Prompt"].text
+        self._kept.first_prompt = "" if self._busy else self.inputs["Prompt"].text
 
     def on_cancel(self) -> None:
         super().on_cancel()
-        self._unsent.prompt = ""
+        self._kept.first_prompt = ""
 
     def _permissions(self) -> list[str]:
         modes = self.client.deck.profiles[self._agent.text].permissions

@@ -9,6 +9,7 @@ from termdeck.core.sockets import is_locked
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.session_notes import load_notes
+from termdeck.store.sessions import load_sessions
 from tests.harness.product import is_running
 from tests.harness.waiting import until
 
@@ -42,12 +43,13 @@ def stored_bytes(termdeck):
     return b"".join(file.read_bytes() for file in files if file.is_file())
 
 
-def await_note(termdeck, kind, session, text):
-    """Wait until `text` is on disk, in the session's note of this kind."""
+def await_stored(termdeck, session, text):
+    """Wait until `text` is on disk, in the session's draft or its typed agent."""
     database = open_database(termdeck.paths.database, MIGRATIONS)
 
-    def note():
-        return str(load_notes(database, kind).get(session))
+    def stored():
+        typed = [one.typed_agent for one in load_sessions(database) if one.id == session]
+        return f"{load_notes(database, 'draft').get(session)} {typed}"
 
-    until(lambda: text in note(), lambda: f"{text!r} in {note()!r}\n{termdeck.screen(session)}")
+    until(lambda: text in stored(), lambda: f"{text!r} in {stored()}\n{termdeck.screen(session)}")
     database.close()

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from termdeck.core.errors import TermdeckError
-from tests.deck.restore.rebooting import await_note, reboot
+from tests.deck.restore.rebooting import await_stored, reboot
 from tests.harness.agents import await_request, install_fake, start_agent
 from tests.harness.waiting import until
 from tests.prompts.conversing import QUICK, ask, prompts_of
@@ -34,7 +34,7 @@ def test_each_agent_resumes_its_own_conversation_after_a_reboot(termdeck, first,
     await_request(termdeck, talker)
     termdeck.call("prompt", session=talker, text="SAY: queued")
     termdeck.call("send", session=cleared, text="half a thought")
-    await_note(termdeck, "draft", cleared, "half a thought")
+    await_stored(termdeck, cleared, "half a thought")
     termdeck.await_state(left, "exited")
     before = {s: termdeck.session(s)["conversation"] for s in (talker, cleared)}
 
@@ -97,12 +97,12 @@ def test_an_agent_typed_into_a_shell_comes_back_unless_it_was_quit(termdeck):
         termdeck.see(session, "fake: by hand")
         until(lambda: termdeck.session(session)["conversation"])  # noqa: B023
     conversation = termdeck.session(shell)["conversation"]
-    await_note(termdeck, "guest", shell, "blue")
+    await_stored(termdeck, shell, "blue")
     termdeck.await_state(left, "idle")
     termdeck.call("send", session=left, text="/exit\r")
     until(lambda: termdeck.session(left)["agent"] == "shell")
     termdeck.call("send", session=shell, text="half a thought")
-    await_note(termdeck, "draft", shell, "half a thought")
+    await_stored(termdeck, shell, "half a thought")
 
     reboot(termdeck, "programs", signal.SIGTERM)
 

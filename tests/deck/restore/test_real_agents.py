@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from tests.deck.restore.rebooting import await_note, reboot, stored_bytes
+from tests.deck.restore.rebooting import await_stored, reboot, stored_bytes
 from tests.harness.agents import REAL_AGENTS, await_request, prepare_real, start_agent
 from tests.harness.waiting import until
 from tests.prompts.conversing import ask, prompts_of
@@ -56,7 +56,7 @@ def test_a_fork_goes_its_own_way_and_both_resume_after_a_reboot(termdeck, agent)
     assert before[0] != before[1]
     silent = start_agent(termdeck, agent)
     termdeck.call("send", session=session, text="half a thought")
-    await_note(termdeck, "draft", session, "half a thought")
+    await_stored(termdeck, session, "half a thought")
 
     reboot(termdeck)
 

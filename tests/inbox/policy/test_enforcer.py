@@ -8,7 +8,8 @@ from termdeck.config.settings import load_settings
 from termdeck.core.session import SessionRecord
 from termdeck.core.signal import SignalKind
 from termdeck.deck.deck import Deck, Reloaded
-from termdeck.deck.replay import open_session
+from termdeck.deck.lifecycle import open_record
+from termdeck.deck.projects import Projects
 from termdeck.inbox.policy import rules
 from termdeck.inbox.policy.enforcer import Enforcer
 from termdeck.inbox.signals import Signals, new_signal
@@ -37,9 +38,10 @@ def test_rules_that_change_while_a_request_is_judged_decide_it(
 
     async def story(database):
         deck = Deck(paths, database, settings(before))
+        deck.start(Projects, Signals, Enforcer)
         enforcer, signals = deck.part(Enforcer), deck.part(Signals)
         await signals.loaded
-        session = open_session(deck, SessionRecord("s", "s", "shell", "/", 0, 80, 24))
+        session = open_record(deck, SessionRecord("s", "s", "shell", "/", 0, 80, 24))
         signal = new_signal(session.id, SignalKind.APPROVAL, "touch a")
         signal.command, signal.complete = "touch a", True
         signals.add(signal, mocker.AsyncMock())

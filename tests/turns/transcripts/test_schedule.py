@@ -7,7 +7,7 @@ import pytest
 from termdeck.config.settings import load_settings
 from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
-from termdeck.deck.replay import open_session
+from termdeck.deck.lifecycle import open_record
 from termdeck.deck.session import Printed
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
@@ -30,6 +30,7 @@ def in_deck(paths, monkeypatch):
     async def run(story):
         with closing(open_database(paths.database, MIGRATIONS)) as database:
             deck = Deck(paths, database, load_settings(paths))
+            deck.start(Library, schedule.Schedule)
             await story(deck, deck.part(schedule.Schedule))
             await deck.cleanup.aclose()
 
@@ -55,7 +56,7 @@ def test_output_waits_for_the_end_of_a_flood(in_deck, mocker):
     async def story(deck, _):
         asked = asyncio.Event()
         mocker.patch.object(deck.part(Library), "refresh", side_effect=lambda _: asked.set())
-        session = open_session(deck, SessionRecord("s", "s", "shell", "/", 0, 80, 24))
+        session = open_record(deck, SessionRecord("s", "s", "shell", "/", 0, 80, 24))
         for _ in range(200):
             session.offset += MB
             deck.events.emit(Printed(session))

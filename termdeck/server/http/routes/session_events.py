@@ -6,11 +6,12 @@ from contextlib import ExitStack
 from termdeck.core.session import SessionRecord
 from termdeck.core.signal import SignalKind
 from termdeck.deck.session import Ended, Fed
-from termdeck.inbox.signals import GONE, Raised, Resolved
+from termdeck.inbox.signals import GONE
 from termdeck.server.http.caller import Caller
 from termdeck.server.http.route import Route, Socket
 from termdeck.server.http.routes.sessions import SIGNAL_NAMES
 from termdeck.server.http.stream import ResponseStream
+from termdeck.turns.event_log import Logged
 
 
 def tell_end(stream: ResponseStream, record: SessionRecord) -> None:
@@ -29,27 +30,24 @@ async def _events(caller: Caller) -> Socket:
             if event.session.record is record and (text := decoder.decode(event.data)):
                 stream.tell("output", text=text)
 
-        def raised(event: Raised) -> None:
-            signal = event.signal
-            if signal.session != record.id:
+        # The event log has a request before its answer, even when a listener answers at once.
+        def logged(entry: Logged) -> None:
+            event = entry.event
+            if event.get("session") != record.id or not (signal := event.get("signal")):
                 return
-            if signal.kind is SignalKind.APPROVAL:
-                stream.tell("approval-requested", prompt=signal.text, request=signal.id)
-            elif signal.kind in SIGNAL_NAMES:
-                name = SIGNAL_NAMES[signal.kind]
-                stream.tell("signal", signal=name, text=signal.text, request=signal.id)
-
-        def resolved(event: Resolved) -> None:
-            signal = event.signal
-            is_ours = signal.session == record.id and signal.kind is SignalKind.APPROVAL
-            if is_ours and signal.decision != GONE:
-                approved = signal.decision.startswith("approved")
-                stream.tell("approval-decision", approved=approved, request=signal.id)
+            kind, id, decision = signal["kind"], signal["id"], signal["decision"]
+            if event["type"] == "resolved":
+                if kind is SignalKind.APPROVAL and decision != GONE:
+                    approved = decision.startswith("approved")
+                    stream.tell("approval-decision", approved=approved, request=id)
+            elif kind is SignalKind.APPROVAL:
+                stream.tell("approval-requested", prompt=signal["text"], request=id)
+            elif kind in SIGNAL_NAMES:
+                stream.tell("signal", signal=SIGNAL_NAMES[kind], text=signal["text"], request=id)
 
         with ExitStack() as listening:
             listening.callback(events.listen(Fed, fed))
-            listening.callback(events.listen(Raised, raised, first=True))
-            listening.callback(events.listen(Resolved, resolved))
+            listening.callback(events.listen(Logged, logged))
             await events.until(lambda: record.ended_at, Ended)
         tell_end(stream, record)
 

@@ -22,6 +22,7 @@ from termdeck.server.http.caller import UUID_TAIL, Caller
 from termdeck.server.http.openapi import array, record
 from termdeck.server.http.refusal import Refusal
 from termdeck.server.http.route import Json, Route
+from termdeck.server.http.start_lock import SessionStartLock
 
 SIGNAL_NAMES = {
     SignalKind.COMPLETED: "COMPLETED",
@@ -80,7 +81,7 @@ async def _create(caller: Caller) -> Json:
     if given["args"] and not program and not (program := profile and profile.program):
         raise UsageError("`args` needs a `command` here")
     failed: list[str] = []
-    async with deck.part(_Starting):
+    async with deck.part(SessionStartLock):
         limit = deck.settings[HttpSettings].max_sessions
         if sum(one.state is not State.EXITED for one in deck.sessions) >= limit:
             raise Refusal(429, f"{limit} sessions run; cancel one, or raise `http.max_sessions`")
@@ -105,13 +106,6 @@ async def _create(caller: Caller) -> Json:
     if given["prompt"] and not takes_prompt and (session := deck.sessions.open.get(id)):
         deck.sessions.type(session, given["prompt"].encode() + b"\r")
     return {"id": id + UUID_TAIL, "session": id, "failure": None}
-
-
-class _Starting(asyncio.Lock):
-    """One at a time, so that requests that come together cannot all pass the limit."""
-
-    def __init__(self, deck: object) -> None:
-        super().__init__()
 
 
 async def _signals(caller: Caller) -> defaultdict[str, list[Signal]]:

@@ -2,10 +2,8 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
-from termdeck.deck.deck import Deck
 from termdeck.ui.keynames import key_of
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.field import Field
@@ -15,19 +13,12 @@ from termdeck.workspace.repository.refs import message_of
 from termdeck.workspace.repository.status import read_status
 
 
-class Messages:
-    """What has been typed but not committed, by workspace, for as long as the server runs."""
-
-    def __init__(self, _: Deck) -> None:
-        self.drafts: dict[Path, str] = {}
-
-
 class CommitForm(Form):
     def __init__(
         self, git: Runner, amend: bool, text: str, staged: int, done: Callable[[], Awaitable[None]]
     ) -> None:
         self._git, self._amend, self._staged, self._done = git, amend, staged, done
-        self._drafts = git.client.deck.part(Messages).drafts
+        self._drafts = git.client.kept.commit_messages
         text = text if amend else self._drafts.get(git.root, text)
         self._field = Field(text, "empty opens your editor", True, self._edited)
         title = "Amend the last commit" if amend else "Commit"

@@ -1,0 +1,52 @@
+"""From what the user asked for to the exact command that the keeper runs."""
+
+import asyncio
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from termdeck.agents.launch import Launch, invocation
+from termdeck.agents.lookup import locate
+from termdeck.config.sections.general import General
+from termdeck.deck.deck import Deck
+from termdeck.deck.environment import Environments
+from termdeck.deck.reload import settings_for
+from termdeck.deck.session import Session
+from termdeck.deck.worktrees import Setups
+
+
+@dataclass(frozen=True)
+class ReadyProgram:
+    command: Sequence[str]
+    """Its first word is an absolute path."""
+    env: Mapping[str, str] = field(default_factory=dict)
+    """What this one program adds to the session's environment."""
+    conversation: str | None = None
+    stdin: str = ""
+    """A file to read instead of the pty."""
+    container_removal: Sequence[str] = ()
+
+
+async def prepare_program(
+    deck: Deck, session: Session, launch: Launch, env: Mapping[str, str], spare_path: str
+) -> ReadyProgram:
+    record, caller = session.record, deck.part(Environments).whole(session.id)
+    # A copy of a conversation that was held in a container is held in one too.
+    for other in deck.sessions.records.values() if launch.fork else ():
+        if other.conversation == launch.fork:
+            record.image = record.image or other.image
+    removal: Sequence[str] = ()
+    if record.image:
+        from termdeck.deck.containers.launching import invocation_inside
+
+        planned, removal = await invocation_inside(deck, session, record.image, launch, caller)
+    else:
+        shell = (await settings_for(deck, caller))[General].shell or env.get("SHELL") or "/bin/sh"
+        planned = invocation(session.profile, launch, shell)
+    added = dict(planned.env)
+    found = await asyncio.to_thread(
+        locate, planned.command[0], session.profile, record.cwd, {**env, **added}, spare_path
+    )
+    if found.search_path:
+        added["PATH"] = found.search_path
+    command = deck.part(Setups).before([found.program, *planned.command[1:]], record.cwd)
+    return ReadyProgram(command, added, planned.conversation, container_removal=removal)

@@ -1,0 +1,362 @@
+"""A session's life: created, started, ended, started again, closed and reopened.
+
+This module alone asks the keeper for a session's program. It alone writes `Session.stage` and
+`Session.program`, and the record's `launches`, `ended_at`, `exit_code`, `end_reason`, `failure`,
+`interrupted` and `closed`. `TRANSITIONS` holds every move that a session can make.
+"""
+
+import asyncio
+import os
+import secrets
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from termdeck.agents.catalogue import profile_named, profile_running
+from termdeck.agents.launch import Launch, invocation
+from termdeck.agents.profile import SHELL
+from termdeck.config.sections.restore import RestoreSettings
+from termdeck.config.sections.terminal import TerminalSettings
+from termdeck.core.errors import TermdeckError
+from termdeck.core.session import EndReason, Image, SessionRecord, State
+from termdeck.core.text import one_line
+from termdeck.deck.deck import Deck
+from termdeck.deck.environment import Environments, program_environment
+from termdeck.deck.forgetting import forget_oldest
+from termdeck.deck.launching import ReadyProgram, prepare_program
+from termdeck.deck.output import Output
+from termdeck.deck.replay import blank_session
+from termdeck.deck.session import Closed, Ended, Session, Stage, Started, StartFailed
+from termdeck.deck.snapshots import Snapshots
+from termdeck.keeper.link import KeeperError, Kept
+from termdeck.keeper.spawn import Spawn
+from termdeck.store.database import DiskFull
+from termdeck.store.sessions import save_session
+
+DEFAULT_SIZE = (120, 40)
+SESSION_LIMIT = 500
+_KILL_SECONDS = 15
+_COULD_NOT_START = 127
+"""The exit status that a shell gives for a command that it cannot run."""
+
+
+class Move(StrEnum):
+    RESTART = "restarted"
+    START = "started"
+    ATTACH = "attached"
+    END = "ended"
+    CLOSE = "closed"
+    REOPEN = "reopened"
+
+
+TRANSITIONS = {
+    (Stage.PENDING, Move.RESTART): Stage.PENDING,
+    (Stage.PENDING, Move.START): Stage.STARTING,
+    (Stage.PENDING, Move.ATTACH): Stage.RUNNING,  # Its program outlived the last server.
+    (Stage.PENDING, Move.END): Stage.ENDED,
+    (Stage.STARTING, Move.ATTACH): Stage.RUNNING,
+    (Stage.STARTING, Move.END): Stage.ENDED,
+    (Stage.RUNNING, Move.END): Stage.ENDED,
+    (Stage.ENDED, Move.RESTART): Stage.PENDING,
+    (Stage.ENDED, Move.START): Stage.STARTING,
+    # The record is out of date: the disk was full at its last start, or a backup was restored.
+    (Stage.ENDED, Move.ATTACH): Stage.RUNNING,
+    (Stage.ENDED, Move.CLOSE): Stage.CLOSED,
+    (Stage.CLOSED, Move.REOPEN): Stage.ENDED,
+}
+
+
+def _advance(session: Session, move: Move) -> None:
+    if (session.stage, move) not in TRANSITIONS:
+        raise TermdeckError(f"{session.name} cannot be {move} while it is {session.stage}")
+    session.stage = TRANSITIONS[session.stage, move]
+
+
+# --- Opening ---
+
+
+@dataclass(frozen=True)
+class NewSession:
+    cwd: str
+    env: Mapping[str, str]
+    agent: str | None = None
+    name: str | None = None
+    launch: Launch = field(default_factory=Launch)
+    image: Image | None = None
+    worker: bool = False
+    """It is for a plan's programs, and rests as if ended until the plan starts one."""
+
+
+def create(deck: Deck, wanted: NewSession) -> Session:
+    """A session with no pane and no program yet. Bad choices are refused before it exists."""
+    _check_room(deck)
+    launch, sessions = wanted.launch, deck.sessions
+    implied = profile_running(deck.profiles, launch.command[0]) if launch.command else None
+    profile = profile_named(deck.profiles, wanted.agent or (implied.name if implied else SHELL))
+    invocation(profile, launch, "sh")  # This raises for a choice that the agent does not have.
+    plain = launch.command and not profile.program
+    stem = os.path.basename(launch.command[0]) if plain else profile.name
+    record = SessionRecord(
+        id=secrets.token_hex(4),
+        name=sessions.checked_name(wanted.name) if wanted.name else sessions.free_name(stem),
+        named=bool(wanted.name),
+        agent=profile.name,
+        cwd=wanted.cwd,
+        created_at=time.time(),
+        columns=DEFAULT_SIZE[0],
+        lines=DEFAULT_SIZE[1],
+        command=list(launch.command),
+        model=launch.model,
+        permission=launch.permission,
+        image=wanted.image,
+        worker=wanted.worker,
+    )
+    deck.part(Environments).keep(record, wanted.env)
+    session = open_record(deck, record)
+    session.restored.set()
+    if wanted.worker:
+        _advance(session, Move.END)
+        session.state, session.guarded = State.EXITED, True
+    return session
+
+
+def open_record(deck: Deck, record: SessionRecord) -> Session:
+    """Add a session to the deck as its record describes it. `replay` fills its screen."""
+    session = blank_session(deck, record)
+    deck.sessions.records[record.id] = record
+    deck.sessions.open[record.id] = session
+    return session
+
+
+def reopen(deck: Deck, record: SessionRecord) -> Session:
+    _check_room(deck)
+    record.name = deck.sessions.free_name(record.name)
+    session = open_record(deck, record)
+    _advance(session, Move.REOPEN)
+    record.closed = False
+    return session
+
+
+def _check_room(deck: Deck) -> None:
+    if len(deck.sessions.open) >= SESSION_LIMIT:
+        raise TermdeckError(f"{SESSION_LIMIT} sessions are open, which is the limit; close some")
+
+
+# --- Starting ---
+
+
+def expect_restart(deck: Deck, session: Session) -> None:
+    """Show it as starting, while the caller works out what to run."""
+    _advance(session, Move.RESTART)
+    deck.sessions.set_state(session, State.STARTING)
+
+
+async def start(
+    deck: Deck,
+    session: Session,
+    program: Launch | ReadyProgram,
+    note: str = "",
+    spare_path: str = "",
+) -> None:
+    """Run a program in the session, with the environment that `Environments` has for it.
+
+    A program that cannot start leaves an ended session, whose record says what to do. `note` is
+    shown above its output. `spare_path` is searched for it after the session's own PATH.
+    """
+    _advance(session, Move.START)
+    session.record.launches += 1
+    session.state_before_restart = None
+    _clear_end(session.record)
+    deck.sessions.set_state(session, State.STARTING)
+    # Shielded: a caller that hangs up must not leave a session that is starting for ever.
+    await asyncio.shield(deck.events.spawn(_spawn(deck, session, program, note, spare_path)))
+
+
+async def _spawn(
+    deck: Deck, session: Session, program: Launch | ReadyProgram, note: str, spare_path: str
+) -> None:
+    record, conversation = session.record, session.record.conversation
+    launch = program if isinstance(program, Launch) else Launch()
+    try:
+        env = program_environment(deck, record, deck.part(Environments).whole(record.id))
+        if isinstance(program, Launch):
+            ready = await prepare_program(deck, session, program, env, spare_path)
+        else:
+            ready = program
+        record.container_removal = list(ready.container_removal)
+        _set_conversation(record, ready.conversation, launch.fork)
+        for prepare in deck.before_first_prompt if launch.prompt else ():
+            await prepare(session)
+        # Stored first: the keeper must never run a program that no record accounts for.
+        await _store(deck, record)
+        await deck.keeper.spawn(
+            Spawn(
+                session.id,
+                session.launch_key,
+                ready.command,
+                {**env, **ready.env},
+                record.cwd,
+                record.columns,
+                record.lines,
+                log_limit=deck.settings[TerminalSettings].log_megabytes << 20,
+                offset=session.offset,
+                note=note,
+                files={"stdin": ready.stdin} if ready.stdin else {},
+            )
+        )
+    except Exception as error:
+        _set_conversation(record, conversation, launch.fork)
+        deck.events.emit(StartFailed(session, launch.prompt or ""))
+        if session.guarded and isinstance(error, KeeperError) and deck.keeper.pid is None:
+            lose(deck, session)  # A failure would be held against the plan's step.
+        else:
+            fail(deck, session, error, "" if isinstance(program, Launch) else program.command[0])
+    else:
+        if session.program:
+            # A client may have sized the pane while the program was on its way.
+            deck.keeper.resize(session.program.handle, record.columns, record.lines)
+            deck.events.emit(Started(session, kept=False))
+
+
+def _set_conversation(record: SessionRecord, conversation: str | None, parent: str | None) -> None:
+    record.conversation = conversation
+    if parent:
+        record.fork_parent, record.fork_conversation = parent, conversation
+
+
+async def _store(deck: Deck, record: SessionRecord) -> None:
+    try:
+        await deck.store.run(save_session, replace(record))
+    except DiskFull:  # That must not keep the user from a shell to fix it in.
+        deck.sessions.save(record)
+    except TermdeckError as error:
+        deck.events.report(error)
+
+
+def attach(deck: Deck, session: Session, program: Kept) -> None:
+    """The keeper has a program for this session."""
+    _advance(session, Move.ATTACH)
+    session.program = program
+    if session.record.ended_at:
+        _clear_end(session.record)
+        deck.sessions.save(session.record)
+        deck.sessions.set_state(session, State.STARTING)
+
+
+def _clear_end(record: SessionRecord) -> None:
+    record.ended_at = record.exit_code = record.end_reason = None
+    record.failure, record.interrupted = "", False
+
+
+# --- Ending ---
+
+
+async def kill(
+    deck: Deck, sessions: Sequence[Session], reason: EndReason = EndReason.CANCELLED
+) -> None:
+    """End each session's program and all that it started. The panes stay."""
+    from termdeck.deck.processes import end_processes
+
+    def starting() -> list[str]:
+        return [one.name for one in sessions if one.stage in (Stage.PENDING, Stage.STARTING)]
+
+    try:
+        async with asyncio.timeout(_KILL_SECONDS):
+            await deck.events.until(lambda: not starting(), Started, Ended)
+            for session in sessions:
+                session.killed_for = reason if session.program else None
+                if session.record.interrupted:  # Now the user has asked, so it stays ended.
+                    session.record.interrupted = False
+                    deck.sessions.save(session.record)
+            pids = {s.id: s.program.pid if s.program else None for s in sessions}
+            others = {s.program.pid for s in deck.sessions if s.program and s.id not in pids}
+            await asyncio.to_thread(end_processes, pids, others)
+            await deck.events.until(lambda: not any(s.program for s in sessions), Ended)
+    except TimeoutError:
+        if names := ", ".join(starting()):
+            raise TermdeckError(f"{names} is still being started; try again") from None
+        stuck = ", ".join(f"{s.name} (pid {s.program.pid})" for s in sessions if s.program)
+        raise TermdeckError(f"{stuck} will not end; it may belong to another user") from None
+
+
+def exited(deck: Deck, session: Session, status: int, told_to_quit: bool) -> None:
+    """Its program has ended. A negative `status` is the number of the signal that killed it."""
+    signalled = status < 0 or status > 128
+    # Agents and shells catch the signals of a shutdown, and then exit with an ordinary status.
+    stopped = not told_to_quit and (session.is_agent or (session.is_shell and status != 0))
+    reason = session.killed_for or (EndReason.FAILED if status else EndReason.EXITED)
+    interrupted = not session.killed_for and (signalled or stopped)
+    _end(deck, session, reason, 128 - status if status < 0 else status, interrupted)
+    if session.is_shell and reason is EndReason.EXITED:
+        _remove_pane(deck, session)
+
+
+def lose(deck: Deck, session: Session, returning: bool = False) -> None:
+    """Its program went with the keeper. One that is `returning` is never shown as exited."""
+    reason = session.killed_for or EndReason.LOST
+    _end(deck, session, reason, None, reason is EndReason.LOST, returning)
+
+
+def fail(deck: Deck, session: Session, error: Exception, what: str = "") -> None:
+    """Its program could not be started."""
+    failure = f"{what or session.name} could not start: {deck.events.describe(error)}"
+    session.record.failure = one_line(failure, 1000)
+    _end(deck, session, EndReason.FAILED, _COULD_NOT_START, interrupted=False)
+
+
+def explain_failure(deck: Deck, session: Session, failure: str) -> None:
+    """Say why a program that has ended never got to work, and what to do."""
+    session.record.failure = failure
+    deck.sessions.save(session.record)
+
+
+def _end(
+    deck: Deck,
+    session: Session,
+    reason: EndReason,
+    exit_code: int | None,
+    interrupted: bool,
+    returning: bool = False,
+) -> None:
+    if session.stage in (Stage.ENDED, Stage.CLOSED):
+        return  # A keeper that dies during a start is reported twice: as lost, and as a refusal.
+    _advance(session, Move.END)
+    if returning:
+        _advance(session, Move.RESTART)
+    record = session.record
+    record.ended_at, record.end_reason = time.time(), reason
+    record.exit_code, record.interrupted = exit_code, interrupted
+    session.program, session.killed_for, session.notice = None, None, ""
+    session.reports.clear()
+    session.terminal.end_synchronized()
+    deck.sessions.save(record)
+    deck.sessions.set_state(session, State.STARTING if returning else State.EXITED)
+    deck.events.spawn(deck.part(Snapshots).save(session))
+    deck.events.emit(Ended(session))
+
+
+# --- Closing ---
+
+
+async def close(deck: Deck, session: Session) -> None:
+    """End it and remove its pane. It can be reopened, with its output."""
+    await kill(deck, [session])
+    while session.stage not in (Stage.ENDED, Stage.CLOSED):  # Something has started it again.
+        await kill(deck, [session])
+    _remove_pane(deck, session)
+
+
+def _remove_pane(deck: Deck, session: Session) -> None:
+    if session.stage is Stage.CLOSED:
+        return
+    _advance(session, Move.CLOSE)
+    closed = [record for record in deck.sessions.records.values() if record.closed]
+    if (excess := len(closed) + 1 - deck.settings[RestoreSettings].closed_sessions) > 0:
+        forget_oldest(deck, closed, excess)
+    del deck.sessions.open[session.id]
+    session.record.closed, session.record.interrupted = True, False
+    deck.sessions.save(session.record)
+    deck.tabs.remove(session.id)
+    deck.part(Output).forget(session)
+    deck.events.emit(Closed(session))

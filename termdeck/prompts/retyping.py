@@ -1,0 +1,45 @@
+"""Type an agent's command into a shell that has been restarted, as the user once did by hand."""
+
+import shlex
+import time
+from dataclasses import replace
+
+from termdeck.agents.launch import invocation
+from termdeck.config.sections.restore import RestoreSettings
+from termdeck.core.session import State
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Message
+from termdeck.deck.resume import TypedAgentDue
+from termdeck.prompts.keyboard import within
+
+_PROMPT_SECONDS = 30.0
+_QUIET_SECONDS = 0.5
+
+
+class Retyping:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        deck.events.listen(TypedAgentDue, lambda due: deck.events.spawn(self._retype(due)))
+
+    async def _retype(self, due: TypedAgentDue) -> None:
+        """Through the shell, so that the agent has its aliases and leaves a shell behind."""
+        deck, session = self._deck, due.session
+        by_hand = replace(due.profile, arguments=(), start=(), channel="none")
+        line = shlex.join(invocation(by_hand, due.launch, "").command)
+        program, last_key = session.program, session.last_input
+
+        def at_prompt() -> bool:
+            quiet = time.monotonic() - session.last_output > _QUIET_SECONDS
+            return quiet and session.state is State.IDLE and session.terminal.screen.cursor.x > 0
+
+        ready = await within(_PROMPT_SECONDS, lambda: session.program is not program or at_prompt())
+        if session.program is not program:
+            return
+        if not (ready and session.last_input == last_key and line.isprintable()):
+            deck.events.emit(Message(f"{session.name}: to resume its agent, run {line}"))
+            return
+        enter = "\r" if deck.settings[RestoreSettings].agents else ""
+        agent = session.record.typed_agent
+        deck.sessions.type(session, (line + enter).encode())
+        # Typing at the prompt makes the session forget its agent, but this was not the user.
+        deck.sessions.update(session.record, typed_agent=agent)

@@ -1,0 +1,104 @@
+"""All that runs in the server, in the order in which it starts.
+
+A part is a class that takes the `Deck`, and is found again by `deck.part(Class)`. As it starts, it
+may look up only earlier parts. Listeners hear each event in this order, and the parts stop in the
+reverse one. All of these are imported at each start, so a part imports what is heavy on first use.
+"""
+
+from termdeck.admin.upkeep.daily import Daily
+from termdeck.commands.api import Api
+from termdeck.deck.containers.removals import Removals
+from termdeck.deck.environment import Environments
+from termdeck.deck.output import Output
+from termdeck.deck.programs import Programs
+from termdeck.deck.projects import Projects
+from termdeck.deck.restore.folders import ShellFolders
+from termdeck.deck.restore.lineage import UsedConversations
+from termdeck.deck.restore.login import LoginEnvironment
+from termdeck.deck.restore.quitting import Quitting
+from termdeck.deck.resume import ResumesUnderWay
+from termdeck.deck.snapshots import Snapshots
+from termdeck.deck.summaries import Summaries
+from termdeck.deck.worktrees import Setups
+from termdeck.inbox.notifications import Notifications
+from termdeck.inbox.policy.enforcer import Enforcer
+from termdeck.inbox.signals import Signals
+from termdeck.plans.drafting.drafts import PlanDrafts
+from termdeck.plans.driver.drivers import Drivers
+from termdeck.plans.runs import Runs
+from termdeck.prompts.box_drafts import BoxDrafts
+from termdeck.prompts.courier import Courier
+from termdeck.prompts.drafts import Drafts
+from termdeck.prompts.holds import Holds
+from termdeck.prompts.queue import PromptQueue
+from termdeck.prompts.replies import Replies
+from termdeck.prompts.retyping import Retyping
+from termdeck.server.http.run_records import RecordedRuns
+from termdeck.server.http.start_lock import SessionStartLock
+from termdeck.server.http.switch import Switch
+from termdeck.turns.checkpoints.listings import Listings
+from termdeck.turns.checkpoints.service import TurnCheckpoints
+from termdeck.turns.event_log import EventLog
+from termdeck.turns.transcripts.library import Library
+from termdeck.turns.transcripts.schedule import Schedule
+from termdeck.turns.usage import UsageMeter
+from termdeck.ui.appearance import Appearance
+from termdeck.ui.kept_text import KeptText
+from termdeck.watch.suspension import Suspensions
+from termdeck.watch.typed_agents import TypedAgents
+from termdeck.watch.watches import Watches
+
+PARTS = (
+    # First, so that a cause is logged before what the other parts make of it.
+    EventLog,
+    # The kernel.
+    Snapshots,
+    Output,
+    Quitting,
+    Programs,
+    Environments,
+    LoginEnvironment,
+    Removals,
+    Projects,
+    Setups,
+    ShellFolders,
+    UsedConversations,
+    ResumesUnderWay,
+    Summaries,
+    # What clients share.
+    Appearance,
+    KeptText,
+    # Checkpoints come before prompts, so that a turn's is under way before the next turn is typed.
+    TurnCheckpoints,
+    Listings,
+    # The HTTP API.
+    Api,
+    Switch,
+    SessionStartLock,
+    RecordedRuns,
+    # The inbox. A rule may answer a request before the user is told of it.
+    Signals,
+    Enforcer,
+    Notifications,
+    # Prompts.
+    Drafts,
+    PromptQueue,
+    BoxDrafts,
+    Replies,
+    Courier,
+    Holds,
+    Retyping,
+    # What is recorded.
+    Library,
+    Schedule,
+    UsageMeter,
+    Daily,
+    # Watching. It raises most of the events that the parts above listen to.
+    TypedAgents,
+    Watches,
+    Suspensions,
+    # Plans are last, so that their drivers stop first.
+    Runs,
+    PlanDrafts,
+    Drivers,
+)
