@@ -1,1 +1,22 @@
-"""Bytes to cells on pyte, and keys to bytes."""
+"""A terminal emulator for each pane, and the codec for the user's own terminal. It does no I/O.
+
+A program's output becomes rows:
+
+    emulator.Terminal.feed -> parser -> sequences -> screen.Screen -> rows.Row -> painter
+
+`Screen` is a `pyte.Screen`. It keeps pyte's interface, and inherits each method that is right and
+off the hot path. The parser, the storage of cells (`grid`, `rows`, `style`, `widths`), scrollback
+(`history`, `blocks`) and reflow are ours, because pyte's are too slow or absent. Whatever output
+asks for besides drawing, such as a reply or a title, is returned from `feed` as `effects`.
+
+Two shortcuts skip output that nobody could see: `jump` for lines that scroll straight off, and
+`overdraw` for rows that are drawn again at once. So the screen may lag behind what was fed. Read it
+through `Terminal`, or through pyte's attributes, which all catch up first.
+
+The user's keys go the other way:
+
+    input.InputDecoder -> events -> keyboard.encode_input -> the bytes that the program asked for
+
+`state` and `snapshot` save a terminal across a restart of the server. `repaint` brings another
+terminal to the same state. `outer` holds what termdeck itself says to the user's terminal.
+"""

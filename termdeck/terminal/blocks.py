@@ -38,7 +38,7 @@ class HistoryBlock(ABC):
         return rows if columns == self.columns else reflow(rows, columns)[0]
 
     def height(self, columns: int) -> int:
-        """`len(self.rows(columns))`, much sooner."""
+        """The same as `len(self.rows(columns))`, but much faster."""
         if columns == self.columns:
             return self.written_height()
         if self._shapes is None:
@@ -75,7 +75,7 @@ class PackedRows(HistoryBlock):
 
 
 def pack_rows(rows: Sequence[Row]) -> bytes:
-    """A line a row: whether it wraps, its cells, then each style and its count, parted by tabs."""
+    """One line for each row: whether it wraps, its cells, and runs of styles between tabs."""
     records: list[str] = []
     previous = None
     for row in rows:

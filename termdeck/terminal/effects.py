@@ -65,17 +65,17 @@ class ProgramReport:
 
 Effect = QueryReply | Bell | Clipboard | Title | Directory | Notice | PromptMark | ProgramReport
 
-FEW = 32
+USUALLY_KEPT = 32
 _KEPT = {QueryReply: 1024, ProgramReport: 256, Bell: 1, Clipboard: 1}
 
 
-def thinned(effects: list[Effect]) -> list[Effect]:
-    """The latest effects of each kind, in order, so that a flood of one crowds out no other."""
+def latest_of_each_kind(effects: list[Effect]) -> list[Effect]:
+    """Cap each kind by itself and keep the order, so that a flood of one drops no other."""
     seen: Counter[type] = Counter()
     kept = []
     for effect in reversed(effects):
         kind = type(effect)
         seen[kind] += 1
-        if seen[kind] <= _KEPT.get(kind, FEW):
+        if seen[kind] <= _KEPT.get(kind, USUALLY_KEPT):
             kept.append(effect)
     return kept[::-1]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from termdeck.core.text import one_line
 from termdeck.terminal import modes, overdraw
 from termdeck.terminal.colours import OuterColours
-from termdeck.terminal.effects import FEW, Effect, thinned
+from termdeck.terminal.effects import USUALLY_KEPT, Effect, latest_of_each_kind
 from termdeck.terminal.history import ScrollbackHistory
 from termdeck.terminal.jump import JumpScroll
 from termdeck.terminal.parser import Splitter, run
-from termdeck.terminal.rows import BLANK, Row, highlighted
+from termdeck.terminal.rows import BLANK, Row
 from termdeck.terminal.screen import Screen
 from termdeck.terminal.state import ScreenSnapshot, capture, reinstate
 from termdeck.terminal.widths import to_cells
@@ -54,8 +54,8 @@ class Terminal:
                 run(screen, piece)
             else:
                 overdraw.run_skipping(screen, piece)
-            if len(screen.effects) > FEW:
-                screen.effects = thinned(screen.effects)
+            if len(screen.effects) > USUALLY_KEPT:
+                screen.effects = latest_of_each_kind(screen.effects)
         effects, screen.effects = screen.effects, []
         return effects
 
@@ -85,7 +85,7 @@ class Terminal:
     # What to show
 
     def rows(self) -> Sequence[Row]:
-        """One row a screen line: while synchronized output is open, the last complete frame's."""
+        """The screen's rows. While synchronized output is open, those of the last whole frame."""
         if held := self.screen.held:
             return held.rows
         self._jump.catch_up()
@@ -128,19 +128,6 @@ class Terminal:
     @staticmethod
     def text(row: Row) -> str:
         return row.text.rstrip(" ")
-
-    @staticmethod
-    def cells(row: Row) -> list[str]:
-        """A string a cell up to the last one written, "" for a wide character's right half."""
-        return list(row.cells)
-
-    @staticmethod
-    def wrapped(row: Row) -> bool:
-        return row.wrapped
-
-    @staticmethod
-    def highlighted(row: Row, start: int, end: int) -> Row:
-        return highlighted(row, start, end)
 
     # Snapshots
 

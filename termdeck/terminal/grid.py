@@ -1,7 +1,10 @@
 """pyte's screen with faster storage: the cells, the cursor, and what moves them.
 
-`screen.py` adds modes, the second screen and what a program can ask. While a wrap is pending,
-the cursor's `x` equals `columns`.
+Every method that touches cells is overridden, since pyte keeps a dict entry for each cell, and this
+keeps a list for each row. A method that only moves the cursor is pyte's, unless a comment below
+says why not. `screen.py` adds modes, the second screen and what a program can ask.
+
+While a wrap is pending, the cursor's `x` equals `columns`.
 """
 
 from collections.abc import Callable, Sequence
@@ -25,7 +28,9 @@ class Grid(pyte.Screen):
         self.columns, self.lines = columns, lines
         self.history = history
         self.grid = [Line() for _ in range(lines)]
+        # The cursor as parsed so far. pyte's name, `cursor`, catches up first, which takes time.
         self.at = Cursor(0, 0)
+        # The style of the next text; see `style.py`.
         self.pen = ""
         self.top, self.bottom = 0, lines - 1
         self.mode = set(modes.DEFAULT)
@@ -33,7 +38,7 @@ class Grid(pyte.Screen):
         self.alternate = False
         self.translation: str | None = None
         # Autowrap on, insert mode off, no line-drawing set: text can be written in runs.
-        self.ordinary = True
+        self.draws_in_runs = True
         # Rows at the top that jump-scroll has already put in the scrollback.
         self.rows_sent_ahead = 0
         # Parses the output that jump-scroll has put off. Whatever shows the screen calls it.
@@ -56,8 +61,8 @@ class Grid(pyte.Screen):
 
     def draw(self, data: str) -> None:
         cells: Sequence[str] = data
-        if not self.ordinary:
-            self._draw_carefully(data)
+        if not self.draws_in_runs:
+            self._draw_in_special_mode(data)
             return
         if not data.isascii():
             if data[0] >= "\x80":
@@ -101,7 +106,7 @@ class Grid(pyte.Screen):
             cluster, wide = joined(cell, char)
             line = self.grid[at.y]
             if x >= len(line.cells):
-                line.part(x + 1)
+                line.split_at(x + 1)
             if wide and line.cells[x + 1 : x + 2] != [""]:
                 at.x = x
                 self._draw_wrapping((cluster, ""), line.styles[x])
@@ -130,13 +135,13 @@ class Grid(pyte.Screen):
                 return
             if at.x < columns:
                 # A wide character did not fit. The row stays short, so reflow adds no space.
-                line.part(at.x)
+                line.split_at(at.x)
                 line.cut(at.x)
             line.set_wrapped(True)
             at.x, start = 0, end
             self.index()
 
-    def _draw_carefully(self, text: str) -> None:
+    def _draw_in_special_mode(self, text: str) -> None:
         if self.translation:
             text = "".join([self.translation[ord(c)] if "_" <= c <= "~" else c for c in text])
         inserting = modes.INSERT in self.mode
@@ -244,21 +249,22 @@ class Grid(pyte.Screen):
 
     # Erasing
 
-    def _span(self, count: int | None) -> tuple[Line, int, int]:
-        self.ensure_hbounds()
+    def _cells_ahead(self, count: int | None) -> tuple[Line, int, int]:
+        """The cursor's line and column, and `count` cut down to the cells that are left."""
         at = self.at
+        at.x = min(at.x, self.columns - 1)
         return self.grid[at.y], at.x, min(count or 1, self.columns - at.x)
 
     def insert_characters(self, count: int | None = None) -> None:
-        line, x, count = self._span(count)
+        line, x, count = self._cells_ahead(count)
         line.insert(x, count, erased(self.pen), self.columns)
 
     def delete_characters(self, count: int | None = None) -> None:
-        line, x, count = self._span(count)
+        line, x, count = self._cells_ahead(count)
         line.delete(x, count, erased(self.pen), self.columns)
 
     def erase_characters(self, count: int | None = None) -> None:
-        line, x, count = self._span(count)
+        line, x, count = self._cells_ahead(count)
         line.erase(x, x + count, erased(self.pen))
 
     def erase_in_line(self, how: int = 0, private: bool = False) -> None:
@@ -281,19 +287,20 @@ class Grid(pyte.Screen):
             rows = (range(y + 1, self.lines), range(y), range(self.lines))[how]
             self._fill(rows, self.blank_row())
 
-    # The cursor
-
-    def ensure_hbounds(self) -> None:
-        self.at.x = max(0, min(self.at.x, self.columns - 1))
-
-    def ensure_vbounds(self, use_margins: bool | None = None) -> None:
-        if use_margins or modes.ORIGIN in self.mode:
-            self.at.y = max(self.top, min(self.at.y, self.bottom))
-        else:
-            self.at.y = max(0, min(self.at.y, self.lines - 1))
+    # The cursor. pyte's versions of the next three are right, but slower, and agents send many.
 
     def carriage_return(self) -> None:
         self.at.x = 0
+
+    def cursor_forward(self, count: int | None = None) -> None:
+        x = self.at.x + (count or 1)
+        self.at.x = x if x < self.columns else self.columns - 1
+
+    def cursor_to_column(self, column: int | None = None) -> None:
+        column = column or 1
+        self.at.x = column - 1 if column < self.columns else self.columns - 1
+
+    # pyte's versions of the rest mishandle a pending wrap or the margins, or take no count.
 
     def cursor_up(self, count: int | None = None) -> None:
         at = self.at
@@ -312,17 +319,6 @@ class Grid(pyte.Screen):
         self.at.y += count or 1
         self.ensure_hbounds()
         self.ensure_vbounds()
-
-    def cursor_back(self, count: int | None = None) -> None:
-        self.at.x = max(0, min(self.at.x, self.columns - 1) - (count or 1))
-
-    def cursor_forward(self, count: int | None = None) -> None:
-        x = self.at.x + (count or 1)
-        self.at.x = x if x < self.columns else self.columns - 1
-
-    def cursor_to_column(self, column: int | None = None) -> None:
-        column = column or 1
-        self.at.x = column - 1 if column < self.columns else self.columns - 1
 
     def cursor_to_line(self, line: int | None = None) -> None:
         self.cursor_position(line, self.at.x + 1)
@@ -347,12 +343,3 @@ class Grid(pyte.Screen):
         if at.x < self.columns:
             stops = sorted([stop for stop in self.tabstops if stop < at.x])
             at.x = stops[-(count or 1)] if (count or 1) <= len(stops) else 0
-
-    def set_tab_stop(self) -> None:
-        self.tabstops.add(self.at.x)
-
-    def clear_tab_stop(self, how: int = 0) -> None:
-        if how == 0:
-            self.tabstops.discard(self.at.x)
-        elif how == 3:
-            self.tabstops.clear()

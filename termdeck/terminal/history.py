@@ -56,7 +56,7 @@ class ScrollbackHistory:
         ):
             oldest = self.blocks.popleft()
             self._forget(oldest)
-            # Nobody has seen a number from an unmeasured block on, so an estimate will do.
+            # If the block was not measured, no line number relies on it, and an estimate will do.
             self.base = self._ends.pop(0) if self._ends else self.base + oldest.weight
 
     def _forget(self, block: HistoryBlock) -> None:

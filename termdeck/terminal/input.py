@@ -21,9 +21,9 @@ _SEQUENCE = re.compile(
     rb"|O(?P<modifier>\d?)(?P<letter>[A-FHMP-SXa-dj-y])"
     rb"|(?P<string>%s)(?:\x07|\x1b\\))" % _STRING
 )
-# Keys, unless more follows at once.
+# These are keys if nothing follows at once, and otherwise the start of a sequence.
 _AMBIGUOUS = re.compile(rb"\x1b(?:\[\[?|O\d?|\]\d{0,4}|P(?:[>!]|[01][+$]?)?|_G?|)")
-# Nobody types these, so on a slow link the rest is waited for.
+# These cannot be keys, so wait for the rest however slow the link is.
 _UNFINISHED = re.compile(rb"\x1b(?:\[M[ -\xff]{0,2}|\[[ -?]{1,128}|%s\x1b?)" % _STRING)
 _LONGEST_UNFINISHED = 4200
 _STALLED_SECONDS = 2.0

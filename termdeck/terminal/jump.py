@@ -18,6 +18,8 @@ _LONGEST_BACKLOG = 131_072
 
 
 class _Collector(ScrollbackHistory):
+    """Keeps every row as it is, and packs none into blocks."""
+
     def push(self, row: Row) -> None:
         self.recent.append(row)
 
@@ -74,15 +76,15 @@ class JumpScroll:
             run(self._screen, backlog)
 
     def take(self, data: bytes) -> bool:
-        """Add `data` to the backlog, if it is line by line and all the screen scrolls."""
+        """Add `data` to the backlog, if it is plain lines and there is no scroll region."""
         screen = self._screen
         if len(data) < _LEAST_BYTES and not self.backlog:
             return False
-        if not screen.ordinary or screen.margins or not only_moves_down(data):
+        if not screen.draws_in_runs or screen.margins or not only_moves_down(data):
             return False
         # Every line must start at the left edge. A read may end between CR and LF.
-        torn = data.startswith(b"\n") and self.backlog.endswith(b"\r")
-        if data.count(b"\n") != data.count(b"\r\n") + torn:
+        split_pairs = 1 if data.startswith(b"\n") and self.backlog.endswith(b"\r") else 0
+        if data.count(b"\n") != data.count(b"\r\n") + split_pairs:
             return False
         if b"\t" in data and screen.tabstops != set(range(8, screen.columns, 8)):
             return False
@@ -108,6 +110,8 @@ class JumpScroll:
             if end < 0:
                 return
         end += 1
+        # Reading the screen's `cursor` would parse the backlog, so it must be empty meanwhile.
+        self.backlog = b""
         run(screen, data[:start])
         if not screen.alternate:
             for line in screen.grid[screen.rows_sent_ahead : -1]:

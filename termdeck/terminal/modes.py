@@ -1,4 +1,4 @@
-"""The modes that work. As in pyte, a private mode is its number shifted left by five."""
+"""The supported modes. As in pyte, a private mode is its number shifted left by five."""
 
 from pyte.modes import DECAWM, DECOM, DECTCEM, IRM, LNM
 

@@ -1,4 +1,4 @@
-"""Jump-scroll's twin for full-screen programs: rows that the same read replaces are skipped."""
+"""A shortcut for full-screen programs: skip a row that is drawn again later in the same read."""
 
 import re
 
@@ -17,7 +17,7 @@ def _stays_on_its_row(text: bytes, columns: int) -> bool:
 
 
 def run_skipping(screen: Screen, data: bytes) -> None:
-    """As `run`, with the same result."""
+    """Has the same result as `run`."""
     parts = _NEXT_ROW.split(data)
     numbers, texts = parts[1:-2:2], parts[2:-1:2]
     unseen = set(numbers)

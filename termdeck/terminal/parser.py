@@ -17,8 +17,8 @@ from termdeck.terminal.style import restyled
 
 # Every control but ESC, CAN and SUB, which break a sequence off.
 _INSIDE = r"\x00-\x17\x19\x1c-\x1f\x7f"
-# Not `ESC ^ C`: that is Ctrl+C's echo after a flood that was cut in mid-sequence, and as a string
-# it would swallow the prompt and all that follows.
+# `ESC ^ C` starts no string. It is the echo of a Ctrl+C that cut output off just after an ESC, and
+# as a string it would swallow the prompt and all that follows.
 _STRING_START = r"(?:[PX_]|\^(?!C))"
 _TOKEN = re.compile(
     rf"([\x00-\x1f\x7f](?:(?<=\x1b)[{_INSIDE}]*+(?:"
@@ -44,7 +44,7 @@ class Splitter:
         self.pending = bytearray(pending)
 
     def whole(self, data: bytes) -> bytes:
-        """What is complete, of the bytes held back and these."""
+        """Join `data` to the bytes held back, and return the part that is complete."""
         if pending := self.pending:
             if len(pending) > LONGEST_SEQUENCE and pending[1] in b"]PX^_":
                 if len(pending) > LONGEST_STRING:

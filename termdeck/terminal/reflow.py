@@ -6,13 +6,13 @@ from itertools import chain
 from termdeck.terminal.rows import Row, make_row
 from termdeck.terminal.widths import row_spans
 
-# All that a line's height depends on: its length, or with wide characters a byte a cell,
-# zero for their right halves.
+# All that a line's height depends on. It is the line's length or, if it has wide characters,
+# one byte for each cell, which is zero for their right halves.
 Shape = int | bytes
 
 
 def written_length(cells: Sequence[str]) -> int:
-    """Trailing blanks, coloured or not, never earn a row of their own."""
+    """The length without trailing blanks, which must not wrap onto a row of their own."""
     text = "".join(cells)
     blanks = len(text) - len(text.rstrip(" "))
     return len(cells) - blanks

@@ -1,4 +1,4 @@
-"""Answers to a program's questions. Each claims only what works."""
+"""Replies to a program's queries. They advertise only features that work here."""
 
 from termdeck import __version__
 from termdeck.terminal import modes

@@ -1,4 +1,4 @@
-"""What one character or sequence from the user's terminal means."""
+"""Decode one character or sequence from the user's terminal into an event."""
 
 import re
 from functools import lru_cache

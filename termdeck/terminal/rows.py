@@ -54,7 +54,7 @@ def highlighted(row: Row, start: int, end: int) -> Row:
 
 
 class Line:
-    """Whoever changes one sets `row`, its frozen copy, to None."""
+    """A mutable row. `row` caches its frozen copy, so every change must set that to None."""
 
     __slots__ = ("cells", "row", "styles", "wrapped")
 
@@ -75,8 +75,8 @@ class Line:
             self.wrapped = wrapped
             self.row = None
 
-    def part(self, x: int) -> None:
-        """Make `x` a boundary: pad up to it, or blank the wide character that lies across it."""
+    def split_at(self, x: int) -> None:
+        """Make a cell begin at `x`: pad up to it, or blank a wide character that lies across it."""
         cells = self.cells
         missing = x - len(cells)
         if missing > 0:
@@ -92,9 +92,9 @@ class Line:
         end = x + count
         length = len(cells)
         if x > length or (x < length and not cells[x]):
-            self.part(x)
+            self.split_at(x)
         if end < length and not cells[end]:
-            self.part(end)
+            self.split_at(end)
         cells[x:end] = new
         self.styles[x:end] = [style] * count
         self.row = None
@@ -115,13 +115,13 @@ class Line:
             self.write(start, " " * (end - start), style)
 
     def insert(self, x: int, count: int, style: str, columns: int) -> None:
-        self.part(x)
+        self.split_at(x)
         self.cells[x:x] = " " * count
         self.styles[x:x] = [style] * count
         self.cut(columns)
 
     def delete(self, x: int, count: int, style: str, columns: int) -> None:
-        self.part(x)
-        self.part(x + count)
+        self.split_at(x)
+        self.split_at(x + count)
         del self.cells[x : x + count], self.styles[x : x + count]
         self.erase(columns - count, columns, style)

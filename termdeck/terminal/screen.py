@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pyte import charsets, graphics
@@ -16,7 +17,7 @@ from termdeck.terminal.history import ScrollbackHistory
 from termdeck.terminal.resize import crop, refit
 from termdeck.terminal.rows import Line, Row
 
-# Not 2: the user's terminal is not asked for releases, so there are none to pass on.
+# The kitty keyboard flags that work. Flag 2, key releases, is left out: termdeck receives none.
 _KEYBOARD_FLAGS = 1 | 4 | 8 | 16
 _DEEPEST_STACK = 16
 _BELL = Bell()
@@ -40,7 +41,7 @@ class Frame(NamedTuple):
 
 @dataclass
 class ScreenBuffer:
-    """What the main and the alternate screen each have their own of."""
+    """The state that is separate for the main and the alternate screen."""
 
     saved: SavedCursor = field(default_factory=SavedCursor)
     keyboard: tuple[int, ...] = (0,)
@@ -63,7 +64,7 @@ class Screen(Grid):
         self.reset_modes()
 
     def reset_modes(self) -> None:
-        """Everything that a program may have set, but for the text and the cursor's place."""
+        """Undo all that a program may have set, but keep the text and the cursor's position."""
         self.main_page, self.alternate_page = ScreenBuffer(), ScreenBuffer()
         self.mode = set(modes.DEFAULT)
         self.tabstops = set(range(8, self.columns, 8))
@@ -79,7 +80,7 @@ class Screen(Grid):
         self.pen = ""
         self.designated, self.charset = "BB", 0
         self.page.saved = SavedCursor()
-        self.derive()
+        self.apply_modes()
 
     def reset(self) -> None:
         self.use_alternate(False)
@@ -111,21 +112,23 @@ class Screen(Grid):
             shown = crop([Line(row) for row in self.held.rows], columns, lines)
             self.held = Frame([line.freeze() for line in shown], None)
 
-    def derive(self) -> None:
-        """Bring what follows from the modes and character sets up to date."""
+    def apply_modes(self) -> None:
+        """Update the attributes that depend on the modes and the character sets."""
         mode = self.mode
         self.g0_charset, self.g1_charset = (charsets.MAPS[code] for code in self.designated)
         self.translation = _LINE_DRAWING if self.designated[self.charset] == "0" else None
-        self.ordinary = modes.AUTOWRAP in mode and modes.INSERT not in mode and not self.translation
+        self.draws_in_runs = (
+            modes.AUTOWRAP in mode and modes.INSERT not in mode and not self.translation
+        )
         self.at.hidden = modes.CURSOR_VISIBLE not in mode
         self.mouse_tracking = max(mode & modes.MOUSE_TRACKING, default=0) >> 5
 
-    # What pyte shows
+    # pyte's public attributes, worked out from our storage
 
     @property
     def cursor(self) -> Cursor:  # type: ignore[override]
         self.catch_up()
-        self.at.attrs = _char(" ", self.pen) if self.pen else self.default_char
+        self.at.attrs = _char(" ", self.pen)
         return self.at
 
     @property
@@ -194,7 +197,7 @@ class Screen(Grid):
             if with_cursor and not on:
                 self.restore_cursor()
         else:
-            self.derive()
+            self.apply_modes()
 
     def use_alternate(self, on: bool) -> None:
         if on == self.alternate:
@@ -219,23 +222,23 @@ class Screen(Grid):
             self.mode.discard(modes.ORIGIN)
         self.ensure_hbounds()
         self.ensure_vbounds()
-        self.derive()
+        self.apply_modes()
 
     def define_charset(self, code: str, mode: str) -> None:
         code = "0" if code == "0" else "B"
         designated = code + self.designated[1] if mode == "(" else self.designated[0] + code
         if designated != self.designated:
             self.designated = designated
-            self.derive()
+            self.apply_modes()
 
     def shift_in(self) -> None:
         if self.charset:
             self.charset = 0
-            self.derive()
+            self.apply_modes()
 
     def shift_out(self) -> None:
         self.charset = 1
-        self.derive()
+        self.apply_modes()
 
     def select_graphic_rendition(self, *attrs: int) -> None:
         self.pen = style.restyled(self.pen, ";".join(map(str, attrs)))
@@ -308,6 +311,7 @@ def _colour_name(colour: Colour | None) -> str:
     return graphics.FG_BG_256[colour]
 
 
+@lru_cache(maxsize=1024)
 def _char(cell: str, cell_style: str) -> Char:
     look = style.look_of(cell_style)
     return Char(

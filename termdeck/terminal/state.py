@@ -1,4 +1,4 @@
-"""A screen's whole state as immutable values, which another thread may read at leisure."""
+"""A screen's whole state as immutable values, so that another thread can encode it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -103,7 +103,7 @@ def reinstate(screen: Screen, snapshot: ScreenSnapshot) -> None:
         cursor = settings.held_cursor
         screen.held = Frame(list(snapshot.held_rows), (cursor[0], cursor[1]) if cursor else None)
     screen.rows_sent_ahead = settings.rows_sent_ahead
-    screen.derive()
+    screen.apply_modes()
     screen.history.base = settings.first_line
     for block in snapshot.blocks:
         screen.history.add(block)

@@ -59,6 +59,11 @@ def _colour(values: Iterator[str]) -> Colour | None:
     return levels[0] if levels else None
 
 
+def _palette_index(code: int) -> int:
+    """The codes from 90 up select the eight bright colours."""
+    return code % 10 + 8 if code >= 90 else code % 10
+
+
 def _applied(look: StyleParts, parameters: str) -> StyleParts:
     values = iter(parameters.split(";"))
     for value in values:
@@ -88,9 +93,9 @@ def _applied(look: StyleParts, parameters: str) -> StyleParts:
         elif code in (21, 24):
             look.underline = 2 if code == 21 else 0
         elif 30 <= code <= 39 or 90 <= code <= 97:
-            look.foreground = None if code == 39 else code % 10 + 8 * (code >= 90)
+            look.foreground = None if code == 39 else _palette_index(code)
         elif 40 <= code <= 49 or 100 <= code <= 107:
-            look.background = None if code == 49 else code % 10 + 8 * (code >= 100)
+            look.background = None if code == 49 else _palette_index(code)
         elif code == 59:
             look.underline_colour = None
     return look
@@ -113,7 +118,7 @@ def linked(style: str, link: str) -> str:
 
 @lru_cache(maxsize=4096)
 def restyled(style: str, parameters: str) -> str:
-    """The style after an SGR sequence. A link outlasts it."""
+    """The style after an SGR sequence, which never ends a link."""
     return linked(_applied(look_of(style), parameters).sgr(), link_of(style))
 
 

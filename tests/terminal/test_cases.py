@@ -31,6 +31,31 @@ def test_case_under_any_split(case):
         assert [terminal.screen.cursor.x, terminal.screen.cursor.y] == case["cursor"], pieces
 
 
+@pytest.mark.parametrize(
+    ("name", "arguments"),
+    [
+        ("carriage_return", []),
+        *((name, [n]) for name in ("cursor_forward", "cursor_to_column") for n in (0, 1, 3, 6, 9)),
+    ],
+)
+def test_what_is_ours_only_for_speed_does_what_pytes_does(name, arguments):
+    for text in (b"", b"abc", b"abcde", b"abcdef"):
+        ours, theirs = Terminal(6, 2), Terminal(6, 2)
+        ours.feed(text)
+        theirs.feed(text)
+        getattr(ours.screen, name)(*arguments)
+        getattr(pyte.Screen, name)(theirs.screen, *arguments)
+        assert ours.screen.cursor.x == theirs.screen.cursor.x
+
+
+def test_backspaces_in_a_flood_are_parsed_once():
+    """pyte's backspace reads `cursor`, which must not parse the backlog from within."""
+    terminal = Terminal(20, 3)
+    terminal.feed(b"".join(b"x\b%d\r\n" % number for number in range(5000)))
+    numbers = range(terminal.first_line, terminal.top_line + 2)
+    assert [terminal.line(number).text for number in numbers] == list(map(str, range(5000)))
+
+
 def test_the_screen_keeps_pytes_interface():
     screen = Terminal(6, 2).screen
     assert isinstance(screen, pyte.Screen)

@@ -5,6 +5,7 @@ from wcwidth import wcswidth
 
 from termdeck.core.errors import TermdeckError
 from termdeck.terminal.emulator import Terminal
+from termdeck.terminal.rows import highlighted
 from termdeck.terminal.snapshot import encode_snapshot, restore_terminal
 from tests.terminal.samples import all_rows
 
@@ -62,7 +63,7 @@ def test_lines_reflow_with_their_styles_and_the_cursor():
     terminal = fed("\x1b[31m0123456789ab\x1b[mc\r\n$ ", lines=5)
     terminal.resize(5, 5)
     assert shown(terminal) == ["01234", "56789", "abc", "$", ""]
-    assert [terminal.wrapped(row) for row in terminal.rows()] == [True, True, False, False, False]
+    assert [row.wrapped for row in terminal.rows()] == [True, True, False, False, False]
     assert terminal.rows()[2].styles == ("31", "31", "")
     assert terminal.shown_cursor() == (2, 3)
     terminal.resize(20, 5)
@@ -131,12 +132,12 @@ def test_half_a_frame_is_never_shown():
 )
 def test_a_cluster_takes_two_cells_as_in_wcwidth(cluster):
     assert wcswidth(cluster) == 2
-    assert Terminal.cells(fed(f"{cluster}{cluster}x").rows()[0]) == [cluster, "", cluster, "", "x"]
+    assert list(fed(f"{cluster}{cluster}x").rows()[0].cells) == [cluster, "", cluster, "", "x"]
     assert shown(fed(f"012345678{cluster}"))[:2] == ["012345678", cluster]
 
 
 def test_repeating_a_wide_character_from_its_right_half():
-    assert Terminal.cells(fed("語\b\x1b[2b").rows()[0]) == [" ", "語", "", "語", ""]
+    assert list(fed("語\b\x1b[2b").rows()[0].cells) == [" ", "語", "", "語", ""]
 
 
 def test_marks_that_reorder_a_line_are_dropped():
@@ -173,7 +174,7 @@ def test_modes_are_readable():
 
 def test_highlighting_takes_whole_characters_and_pads():
     terminal = fed("a日\x1b[7mb")
-    row = terminal.highlighted(terminal.rows()[0], 2, 6)
+    row = highlighted(terminal.rows()[0], 2, 6)
     assert row.styles == ("", "7", "7", "", "7", "7")
     assert terminal.text(row) == "a日b"
     assert len({row, terminal.rows()[0], terminal.rows()[0]}) == 2
