@@ -35,7 +35,7 @@ class Courier:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._queue, self._drafts = deck.part(PromptQueue), deck.part(BoxDrafts)
-        self._replies, self._watches = deck.part(Replies), deck.part(Watches)
+        self._replies = deck.part(Replies)
         self._rounds: dict[str, asyncio.Event] = {}
         deck.events.listen(QueueChanged, lambda changed: self._wake(changed.session_id))
         deck.events.listen(StateChanged, lambda changed: self._wake(changed.session.id))
@@ -108,7 +108,9 @@ class Courier:
         elif self._is_being_answered(session):
             pass  # If that is a denial, the queue is about to be held.
         elif (
-            session.profile.box and box(session) is None and (watch := self._watches.of(session.id))
+            session.profile.box
+            and box(session) is None
+            and (watch := self._deck.part(Watches).of(session.id))
         ):
             async with watch.room_to_type():
                 enlarged = session.size_held
