@@ -1,1 +1,23 @@
-"""Live sessions, the layout tree, signals and approvals."""
+"""The kernel: sessions and their lifecycle, their output, the tabs, and events.
+
+`Deck` holds what everything shares: settings, the store, the link to the keeper, the sessions and
+the tabs. All else in the server is a part, a class that is made once with the deck.
+
+The kernel imports nothing that is built on it. It emits events (`session.py`, `turn_events.py`,
+`events.py`), and the parts above listen. Where one of them must delay or refuse something, it adds
+a function to a list: `Deck.before_first_prompt`, `Deck.settings_checks`, `Sessions.input_guards`.
+
+To read it, go in this order:
+
+- `session.py`, `sessions.py`: one session, and all of them.
+- `lifecycle.py`: the only code that starts, ends and closes a session. `launching.py` and
+  `environment.py` work out what it runs, in a container (`containers/`) or a new worktree
+  (`worktrees.py`) if that was asked for.
+- `programs.py`, `output.py`: what the keeper reports, and how bytes reach a screen.
+- `snapshots.py`, `replay.py`, `recovery.py`: how a new server takes over from the last one.
+- `resume.py`, `restore/`: what to run when a session has to start again.
+- `layout.py`, `tabs.py`, `placement.py`: where panes are.
+
+Everything runs on one asyncio loop, and nothing may block it. The database has its own thread
+(`store_thread.py`). A module or function that says "it blocks" is called through a thread.
+"""

@@ -50,7 +50,7 @@ async def new_worktree(
         lambda database: add_worktree(database, deck.paths, project, Path(folder), name, carry)
     )
     if setup:
-        at_top = f"cd {shlex.quote(record.path)} || exit; " * (str(inside) != record.path)
+        at_top = f"cd {shlex.quote(record.path)} || exit; " if str(inside) != record.path else ""
         deck.part(Setups)[str(inside)] = at_top + setup
     before = set(deck.sessions.records)
     try:

@@ -15,9 +15,9 @@ from termdeck.keeper.starter import start_keeper
 
 
 def main() -> int:
-    wish = HttpFlag(*sys.argv[2:]) if sys.argv[1:2] == ["--http"] else None
+    flag = HttpFlag(*sys.argv[2:]) if sys.argv[1:2] == ["--http"] else None
     # A restart hands its lock on, so that no other server can slip in between.
-    lock = int(sys.argv[1]) if sys.argv[1:] and not wish else None
+    lock = int(sys.argv[1]) if sys.argv[1:] and not flag else None
     if lock is None:
         leave_caller()
     # It belongs to no pane: closing the one it was started from must not end it.
@@ -27,8 +27,8 @@ def main() -> int:
         _refuse("a server is already running; `termdeck server status` describes it")
         return ALREADY_RUNNING
     os.set_inheritable(lock, False)
-    if wish:
-        write_http_flag(paths, wish)
+    if flag:
+        write_http_flag(paths, flag)
     keeper = start_keeper(paths)
     gc.disable()  # Imports make no garbage; `serve` turns it on again.
     try:

@@ -31,7 +31,7 @@ class ControlSocket:
     def __init__(self, deck: Deck, upgrade: UpgradeWatch) -> None:
         self._deck, self._upgrade = deck, upgrade
         self._registry = Registry()
-        # Now: after a `git pull`, new modules may not fit the loaded ones, and these are the cure.
+        # Import these now. After a `git pull` they may not fit the loaded modules any more.
         importlib.import_module("termdeck.commands.handlers.server")
         self._listener = listen(deck.paths.server_socket)
         self._serving: set[asyncio.Task[None]] = set()
@@ -42,7 +42,9 @@ class ControlSocket:
     async def close(self, stop: StopAsked) -> None:
         self._deck.paths.server_socket.unlink(missing_ok=True)
         self._loop.remove_reader(self._listener)
-        while self._accept():  # Those that came just now would be reset, and learn nothing.
+        while (
+            self._accept()
+        ):  # Accept the callers that are still queued, or they would be cut off with no answer.
             pass
         self._listener.close()
         self._stopping.set_result(stop)
@@ -108,7 +110,7 @@ class ControlSocket:
             return
         context.progress = lambda item: connection.send(wire.message(item=item))
         command = self._registry[str(name)]
-        # A pane has its overrides from the command that started it, which has been told.
+        # A pane inherits its overrides from the command that started it, which was warned.
         if command.changes and not (command.hidden or context.pane or name == "server stop"):
             with suppress(ConfigError):  # A command that needs those settings says so itself.
                 if notice := await self._ignored(context):

@@ -2,6 +2,7 @@ import asyncio
 import sys
 from dataclasses import replace
 
+import psutil
 import pytest
 
 from termdeck.core.daemon import python_module, start_daemon
@@ -120,3 +121,28 @@ def test_the_keeper_raises_its_own_limit_on_files_and_says_when_it_meets_it(term
             await link.spawn(telling)
 
     with_keeper(termdeck, scenario)
+
+
+@pytest.mark.parametrize("version", [1, protocol.VERSION])
+def test_an_environment_is_held_for_the_next_server(termdeck, version):
+    """Today's keeper answers all that one of protocol 1 does, so it can stand in for that."""
+
+    async def first(link, heard):
+        link._version = version
+        assert await link.held("run-a") == {}
+        for name, env in [("run-a", {"KEY": "old"}), ("run-a", {"KEY": "é"}), ("run-b", {"B": ""})]:
+            await link.hold(name, env)
+        assert bool(psutil.Process(link.pid).children()) == (version == 1)
+
+    async def second(link, heard):
+        link._version = version
+        assert (await link.held("run-a"), await link.held("run-b")) == ({"KEY": "é"}, {"B": ""})
+        await link.hold("run-a", {})
+        assert await link.held("run-a") == {}
+        for name in ("run-a", "run-b"):
+            await link.hold(name, {})
+        assert not psutil.Process(link.pid).children()
+
+    with_keeper(termdeck, first)
+    with_keeper(termdeck, second)
+    assert not list(termdeck.paths.data.glob("sessions/run-*"))

@@ -28,7 +28,7 @@ def do_chores(paths: Paths) -> None:
         bound_log(log)
     try:
         settings = load_settings(paths)[UpkeepSettings]
-    except ConfigError:  # With the user's wishes unknown, nothing is removed.
+    except ConfigError:  # The settings that say what to keep cannot be read, so remove nothing.
         back_up(paths.database, "daily", keep=sys.maxsize)
         return
     try:

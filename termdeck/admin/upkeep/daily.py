@@ -1,4 +1,4 @@
-"""The server's one timer, and its word to the user when something has gone wrong unseen."""
+"""Start the daily chores, and tell the next client of any trouble that nobody saw."""
 
 import asyncio
 import logging
@@ -16,7 +16,7 @@ _DAY_SECONDS = 86400
 _FIRST_SECONDS = 3600
 """A new data folder has nothing to back up yet."""
 _SETTLE_SECONDS = 1
-"""Whatever woke it, a start or a new session, goes first."""
+"""The chores wait this long, so that they do not slow the start or session that woke them."""
 
 
 class Daily:

@@ -27,7 +27,7 @@ class Quitting:
         deck.events.listen(Closed, lambda closed: self._keys.pop(closed.session.id, None))
 
     def was_asked(self, session: Session, agent: str) -> bool:
-        """`agent` is what has ended: a key that the shell took was not meant for its guest."""
+        """`agent` is what has ended: a key that the shell took was not meant for an agent in it."""
         at, keys, taker = self._keys.get(session.id, (0.0, b"", ""))
         recent = time.monotonic() - at < _QUIT_SECONDS
         return recent and taker == agent and bool(_MAY_QUIT.search(keys))

@@ -75,7 +75,7 @@ class HttpSite:
         self.address = address._replace(port=listener.sockets[0].getsockname()[1])
         self._bound_as = [(address, *tls_files), (self.address, *tls_files)]
         self.access.host = address.host
-        self.url = f"http{'s' * bool(tls)}://{self.address}"
+        self.url = f"http{'s' if tls else ''}://{self.address}"
 
     async def close(self) -> None:
         self._stop_listening()

@@ -27,7 +27,7 @@ class Rounds:
         self._due.append(turn)
         if not self._running:
             self._running = True
-            # Never at once: the user's own screen goes first.
+            # Always wait a round, so that the user's own screen is drawn first.
             self._loop.call_at(
                 max(self._loop.time() + _FIRST_SECONDS, self._rested_at), self._begin
             )

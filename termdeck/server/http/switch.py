@@ -20,11 +20,11 @@ if TYPE_CHECKING:
     from termdeck.server.http.site import HttpSite
 
 
-def chosen_address(wish: HttpFlag | None, settings: HttpSettings) -> Address | None:
+def chosen_address(flag: HttpFlag | None, settings: HttpSettings) -> Address | None:
     """None when the API is to be off."""
-    if wish.address == OFF if wish else not settings.enabled:
+    if flag.address == OFF if flag else not settings.enabled:
         return None
-    address = Address.parse((wish and wish.address) or settings.address)
+    address = Address.parse((flag and flag.address) or settings.address)
     if not (is_loopback(address.host) or settings.certificate):
         raise TermdeckError(
             f"{address} is beyond loopback, which needs TLS; "
@@ -37,22 +37,22 @@ class Switch:
     def __init__(self, deck: Deck) -> None:
         self._deck, self._api = deck, deck.part(Api)
         self._api.serve, self._api.take_tokens = self._serve, self._take_tokens
-        self._wish = read_http_flag(deck.paths)
+        self._flag = read_http_flag(deck.paths)
         self._site: HttpSite | None = None
         self._turn = asyncio.Lock()
         deck.events.listen(Reloaded, lambda _: deck.events.spawn(self._follow_settings()))
         deck.events.listen(StopAsked, self._stopping)
         deck.cleanup.push_async_callback(self._close)
-        if self._wish or deck.settings[HttpSettings].enabled:
+        if self._flag or deck.settings[HttpSettings].enabled:
             deck.events.spawn(self._follow_settings())
 
-    async def _serve(self, wish: HttpFlag) -> None:
+    async def _serve(self, flag: HttpFlag) -> None:
         async with self._turn:
-            await self._apply(wish)
-            if self._site and wish.address:  # Port 0 is the same port after a restart.
-                wish = wish._replace(address=str(self._site.address))
-            self._wish = wish
-            await asyncio.to_thread(write_http_flag, self._deck.paths, wish)
+            await self._apply(flag)
+            if self._site and flag.address:  # Port 0 is the same port after a restart.
+                flag = flag._replace(address=str(self._site.address))
+            self._flag = flag
+            await asyncio.to_thread(write_http_flag, self._deck.paths, flag)
 
     async def _take_tokens(self) -> None:
         async with self._turn:
@@ -64,15 +64,15 @@ class Switch:
             await asyncio.sleep(0.01)
         async with self._turn:
             try:
-                await self._apply(self._wish)
+                await self._apply(self._flag)
             except TermdeckError as error:
                 self._api.problem = str(error)
                 print(f"termdeck's API: {error}", file=sys.stderr, flush=True)
                 raise
 
-    async def _apply(self, wish: HttpFlag | None) -> None:
+    async def _apply(self, flag: HttpFlag | None) -> None:
         settings = self._deck.settings[HttpSettings]
-        address = chosen_address(wish, settings)
+        address = chosen_address(flag, settings)
         if address is None:
             await self._close()
         else:
@@ -83,14 +83,14 @@ class Switch:
                 self._site = module.Site(self._deck)
             assert self._site
             try:
-                folder = wish.folder if wish else os.path.expanduser("~")
+                folder = flag.folder if flag else os.path.expanduser("~")
                 await self._site.listen(address, settings, folder)
             finally:
                 self._api.url = self._site.url
         self._api.problem = None
 
     def _stopping(self, stop: StopAsked) -> None:
-        if self._wish and not stop.restart:
+        if self._flag and not stop.restart:
             write_http_flag(self._deck.paths, None)
 
     async def _close(self) -> None:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 _THREADS = 32
-"""Its own, since they may all be waiting for one workspace's first scan."""
+"""Jobs have their own threads, since all may be waiting for one workspace's first scan."""
 _UPKEEP = ""
 
 
@@ -82,7 +82,7 @@ class CheckpointJobs:
         self._deck.events.emit(CheckpointsChanged())
 
     def _tell(self, error: TermdeckError) -> None:
-        """Once, although it may come again with every key."""
+        """Report each error once, although it may come again with every key."""
         if str(error) != self._told:
             self._told = str(error)
             text = f"no checkpoint: {self._deck.events.describe(error)}"

@@ -14,7 +14,7 @@ from termdeck.store.database import Database
 
 _NEWEST = 60
 _FRESH_SECONDS = 30
-"""For what another process adds without telling the server."""
+"""A listing is read again after this, since another process may add checkpoints."""
 
 
 @dataclass(frozen=True)

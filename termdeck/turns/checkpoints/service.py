@@ -46,7 +46,9 @@ class TurnCheckpoints:
         listen = deck.events.listen
         listen(Started, self._started)
         listen(Ended, self._ended)
-        listen(Changed, self._survey)  # It also tells of an agent that is typed into a shell.
+        listen(
+            Changed, self._survey
+        )  # This is also how an agent that is typed into a shell is noticed.
         listen(Reloaded, self._survey)
         listen(Typed, self._typed)
         listen(Printed, self._printed)
@@ -98,7 +100,7 @@ class TurnCheckpoints:
         return automatic and session.is_agent and not left_alone
 
     def _takes_its_own(self, session: Session) -> bool:
-        """What it takes in a container stays there, where the user cannot revert to it."""
+        """Checkpoints that an agent takes in a container stay there, so they do not count."""
         return session.profile.own_checkpoints and not session.record.image
 
     async def _prepare_launch(self, session: Session) -> None:
@@ -138,7 +140,7 @@ class TurnCheckpoints:
             follower.typed(typed.data)
 
     def _printed(self, printed: Printed) -> None:
-        """An agent that takes its own tells only its screen of them."""
+        """An agent that takes its own checkpoints sends no event, so refresh the lists."""
         if printed.session.profile.own_checkpoints and not self._relisting:
             self._relisting = True
             asyncio.get_running_loop().call_later(_RELIST_SECONDS, self._relist)

@@ -32,7 +32,7 @@ async def go_on(
     # Asked after the waits, so that of two requests at once the second finds the first's session.
     for record in deck.part(Library).origins().holders(conversation.id)[:1]:
         if fork and record.agent != conversation.agent:
-            break  # It was typed into a shell, which knows nothing of how.
+            break  # The agent was typed into a shell, so fork from its log instead.
         if fork:
             return await resuming.fork(deck, record, env, viewpoint)
         session = deck.sessions.open.get(record.id)

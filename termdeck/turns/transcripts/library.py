@@ -152,7 +152,7 @@ class Library:
             self._deck.events.emit(Changed())
 
     def _complain(self, problem: str) -> None:
-        """Once: an unreadable log is tried again at every scan."""
+        """Report each problem once, since an unreadable log is tried again at every scan."""
         if problem not in self._problems:
             self._problems.add(problem)
             self._deck.events.emit(Message(problem, error=True))

@@ -76,3 +76,20 @@ def test_a_long_interactive_worker_is_reminded_and_starts_fresh_when_the_keeper_
     assert (one["state"], endings(one)) == ("completed", ["cancelled", "reported"])
     assert len({attempt["outcome"]["conversation"] for attempt in one["history"]}) == 2
     assert not termdeck.paths.checkpoints.exists()
+
+
+def test_a_runs_secrets_outlive_the_server_and_never_reach_the_disk(
+    repository, termdeck, monkeypatch
+):
+    repository.configure('[restore]\nsecret_variables = ["ACME_*"]')
+    monkeypatch.setenv("ACME_SHOP", "open-sesame")
+    repository.script(a="await go; echo a > a.txt; report", b='echo "$ACME_SHOP" > b.txt; report')
+    repository.start(numbered(step("a"), step("b")))
+    repository.await_call("a")
+    monkeypatch.delenv("ACME_SHOP")
+    termdeck.kill_server()
+    repository.release()
+    run = repository.wait()
+    assert repository.show(run, "b.txt") == "open-sesame\n"
+    databases = termdeck.paths.data.glob("termdeck.db*")
+    assert b"open-sesame" not in b"".join(file.read_bytes() for file in databases)

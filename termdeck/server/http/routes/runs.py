@@ -51,7 +51,7 @@ _RUN = record(
 
 
 async def _create(caller: Caller) -> Json:
-    given, papers = caller.arguments, caller.deck.part(RecordedRuns)
+    given, recorded = caller.arguments, caller.deck.part(RecordedRuns)
     reviewed = bool(given["review_agent"] or given["review_command"])
     retries, milliseconds = given["max_review_retries"], given["agent_timeout_ms"]
     if given["require_review"] and not reviewed:
@@ -63,7 +63,7 @@ async def _create(caller: Caller) -> Json:
     if not (plan := given["plan_path"]):
         if given["agent"] or given["agent_command"] or given["dry_run"]:
             raise UsageError("there is nothing to run; give `plan_path`")
-        return (await papers.add(None, {})).described()
+        return (await recorded.add(None, {})).described()
     folder = caller.path(given["repo_path"] or (os.path.dirname(plan) if plan[0] in "/~" else "."))
     if not await asyncio.to_thread(os.path.isdir, folder):
         raise UsageError(f"{one_line(folder)} is no folder; check `repo_path` and `plan_path`")
@@ -88,23 +88,23 @@ async def _create(caller: Caller) -> Json:
         },
     )
     if given["dry_run"]:
-        return (await papers.add(plan, result)).described()
+        return (await recorded.add(plan, result)).described()
     run = await caller.deck.part(Runs).fetch(result["id"])
     return described(overview(run), run) | {"warnings": result["warnings"]}
 
 
 async def _list(caller: Caller) -> list[Json]:
-    runs, papers = caller.deck.part(Runs), await caller.deck.part(RecordedRuns).all()
+    runs, recorded = caller.deck.part(Runs), await caller.deck.part(RecordedRuns).all()
     rows = [described(one, runs.get(one["id"])) for one in await caller.run("plan list", all=True)]
-    rows += (paper.described() for paper in papers)
+    rows += (recorded_run.described() for recorded_run in recorded)
     return sorted(rows, key=lambda row: row["created_at"], reverse=True)
 
 
 async def _found(caller: Caller) -> Run | RecordedRun:
     deck, word = caller.deck, caller.arguments["run"]
-    for paper in await deck.part(RecordedRuns).all():
-        if paper.id == word:
-            return paper
+    for recorded_run in await deck.part(RecordedRuns).all():
+        if recorded_run.id == word:
+            return recorded_run
     try:
         id = (
             word if deck.part(Runs).get(word) else (await caller.run("plan status", run=word))["id"]
