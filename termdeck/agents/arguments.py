@@ -20,8 +20,8 @@ def lasting_command(
 ) -> list[str]:
     """`command` without its first prompt, and without its own choice of a conversation.
 
-    A prompt given again would be carried out again. A flag that is lost could widen what the
-    agent may do, so a word that may be a flag's value stays.
+    The agent would carry the prompt out a second time. But dropping a flag could widen what it may
+    do, so any word that may be a flag's value is kept.
     """
     program = [word for word in command[:1] if not word.startswith("-")]
     words = list(command[len(program) :])

@@ -10,7 +10,7 @@ from termdeck.config.schema import ConfigError, required, setting
 
 @dataclass(frozen=True)
 class DialogReply:
-    """One way out of a dialog: an option, or else keys."""
+    """One way to answer a dialog: an option to pick, or else keys to press."""
 
     option: Pattern | None = setting(None, "Matches the label of the option to pick.")
     keys: Keys = setting(

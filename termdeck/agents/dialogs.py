@@ -31,7 +31,7 @@ class Option:
     key: str
     selected: bool
     ticked: bool | None = None
-    """None where only one option can be taken."""
+    """None unless the dialog lets several options be ticked."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ class Dialog:
     """A larger screen may show more of it."""
     shown: str = ""
     line: int | None = None
-    """Where a prompt stands in scrolling output, which tells it from the same one asked again."""
+    """The line number of a prompt in scrolling output. It differs when that is asked again."""
     place: int = 1
-    """Its number in a run of dialogs, which does the same."""
+    """The 2 of `2 of 3`. It tells equal dialogs in a row apart."""
     count: int = 0
     """How many questions wait, where they are only announced."""
     withheld: bool = False
@@ -82,7 +82,7 @@ class Dialog:
 
 
 def find_dialog(profile: Profile, view: ScreenView, boxed: bool) -> Dialog | None:
-    """While the input box is on screen, what looks like a dialog is mostly a quotation."""
+    """`boxed` means that the input box shows. Most dialogs are then only quoted in a reply."""
     for rule in profile.dialogs:
         if (boxed and not rule.over_box) or not rule.find(view):
             continue
@@ -115,7 +115,7 @@ def find_yes_no(view: ScreenView) -> Dialog | None:
     )
     text = line.removesuffix(match["typed"]).strip()
     before = "\n".join(row.text.rstrip() for row in view.rows[max(0, first - 8) : first])
-    # What it would do is not on the line, so it is never known whole.
+    # The line does not say what a yes would do, so the request is not complete.
     request = Request(SignalKind.APPROVAL, text, source="screen", detail=before.strip("\n"))
     request.takes = USUALLY_TAKES[SignalKind.APPROVAL]
     return Dialog(rule, request, shown=text, line=view.top_line() + first)

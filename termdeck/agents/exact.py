@@ -45,7 +45,7 @@ def tool_request(tool: str, arguments: Json, source: str, folder: str = "") -> R
             request, text=plan_title(plan), plan=plan, detail=detail, complete=bool(plan)
         )
     call, paths = tool_call(tool, arguments), _paths(arguments)
-    # Another tool's `command` is no shell command, and no rule for commands may allow it.
+    # Another tool's `command` is not for a shell, so policy rules for commands must not match it.
     command = string(arguments.get("command")) if tool.lower() in _SHELL_TOOLS else ""
     given = (name for name, value in arguments.items() if value not in (None, False, ""))
     further = [name for name in given if command and name not in _PLAIN_COMMAND]

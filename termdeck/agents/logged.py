@@ -1,4 +1,4 @@
-"""Find in an agent's log the call that a dialog is about. The log has it whole and exact."""
+"""Find the call that a dialog is about in the agent's log, where it is not cut or wrapped."""
 
 import os
 import re

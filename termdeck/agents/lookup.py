@@ -35,7 +35,7 @@ _INSTALL_FOLDERS = (
 
 
 @dataclass(frozen=True)
-class Located:
+class FoundProgram:
     program: str
     search_path: str | None = None
     """The PATH to give it, when it was found elsewhere: its interpreter may lie beside it."""
@@ -43,7 +43,7 @@ class Located:
 
 def locate(
     program: str, profile: Profile, cwd: str, env: Mapping[str, str], spare_path: str = ""
-) -> Located:
+) -> FoundProgram:
     """As the config or the user wrote it, then on PATH, then where agents are usually installed."""
     if not os.path.isdir(cwd):
         raise TermdeckError(f"there is no folder {cwd}; create it, or choose another")
@@ -52,18 +52,18 @@ def locate(
     if "/" in program:
         path = os.path.join(cwd, os.path.expanduser(program))
         if shutil.which(path):
-            return Located(path)
+            return FoundProgram(path)
         cure = "is not executable; try chmod +x" if os.path.isfile(path) else "does not exist"
         raise TermdeckError(f"{path} {cure}")
     search_path = env.get("PATH", os.defpath)
     folders = (os.path.join(cwd, part) for part in search_path.split(":"))
     if found := shutil.which(program, path=":".join(folders)):
-        return Located(found)
+        return FoundProgram(found)
     elsewhere = [folder for folder in spare_path.split(":") if os.path.isabs(folder)]
     if profile.program:
         elsewhere += _install_folders(program, env.get("HOME") or os.path.expanduser("~"))
     if found := shutil.which(program, path=":".join(elsewhere)):
-        return Located(found, f"{search_path}:{os.path.dirname(found)}")
+        return FoundProgram(found, f"{search_path}:{os.path.dirname(found)}")
     cure = f"install it with `{profile.install}`" if profile.install else "install it"
     raise TermdeckError(f"`{program}` is not on your PATH; {cure}, or give its full path")
 

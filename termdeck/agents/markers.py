@@ -39,7 +39,7 @@ class Marker:
 
 
 def may_hold_marker(output: bytes) -> bool:
-    """Quick enough for every byte of a flood, even one full of lines such as `FAILED test_x`."""
+    """A quick first test, fit for all output, even a flood of lines like `FAILED test_x`."""
     # One letter is found many times faster than a word, and a word than a pattern.
     return any(
         word[0] in output and word in output and last_on_line.search(output)
@@ -69,11 +69,11 @@ def markers_in(text: str) -> Iterator[Marker]:
 
 
 def is_echo(marker: Marker, prompt: str) -> bool:
-    """Whether the prompt holds this line, with the same neighbour."""
+    """Whether the marker only echoes `prompt`, which has it beside the same line."""
     for given in markers_in(prompt):
         above, below = given.before[-20:], given.after[:20]
         same = marker.before.endswith(above) if above else below and below in marker.after
-        # A prompt of this word alone can stand behind a prompt sign, or be repeated.
+        # If the prompt is this word alone, there is no neighbouring line to compare.
         if given.word == marker.word and (same or not (above or below)):
             return True
     return False

@@ -15,13 +15,14 @@ from termdeck.core.paths import Paths
 
 
 def lack_of(profile: Profile, env: Mapping[str, str]) -> str:
-    """What it lacks, and the cure; or ""."""
+    """What the user must set up before it can work, or ""."""
     if not profile.needs_provider or _has_provider(profile, env):
         return ""
     return "needs " + " or ".join(f"{name.upper()}_API_KEY" for name in PROVIDERS)
 
 
 def _has_provider(profile: Profile, env: Mapping[str, str]) -> bool:
+    """Whether a key or an address is set for one of the providers in termdeck's settings."""
     names = (f"{name.upper()}_{what}" for name in PROVIDERS for what in ("API_KEY", "BASE_URL"))
     if any(map(env.get, names)) or any(one.startswith("--base-url") for one in profile.arguments):
         return True

@@ -60,7 +60,7 @@ def process_facts(pid: int, program: str = "") -> Process | None:
 
 
 def _agent_below(top: psutil.Process, program: str) -> psutil.Process | None:
-    """The nearest, since its tools and servers may be given other environments."""
+    """The process nearest `top` that runs `program`. Deeper ones may have other environments."""
     level = [top]
     for _ in range(_DEEPEST_WRAPPING):
         below = []
@@ -74,7 +74,7 @@ def _agent_below(top: psutil.Process, program: str) -> psutil.Process | None:
 
 
 def _runs(process: psutil.Process, program: str) -> bool:
-    """A shell script of the agent's name is still a wrapper. npm's launcher passes all on."""
+    """A shell script with the agent's name does not count. npm's JavaScript launcher does."""
     first, second = ([os.path.basename(word) for word in process.cmdline()] + ["", ""])[:2]
     name = second if _JAVASCRIPT.fullmatch(first) else first
     return re.split(r"[-.]", name.lstrip("."))[0] == program
@@ -142,8 +142,9 @@ def inferred_identity(
 ) -> Identity | None:
     """The one conversation of its folder whose last prompt or reply is on its screen.
 
-    With no `name` from its title to go by, only those written to since it started can be meant.
-    Its command line counts only the `first` time, since it may have moved on.
+    `name` is the conversation's name from the title. Without one, only logs written since the
+    process started are tried. An id on its command line counts only the `first` time, since the
+    user may have switched conversations since.
     """
     logs, shown = log_format(profile.log_format), squashed(screen)
     recent = sorted(logs.logs(process.env), key=lambda log: -log.modified_at)

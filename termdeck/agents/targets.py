@@ -8,6 +8,7 @@ from pathlib import Path
 
 from termdeck.agents.logs.tools import replacement_diff
 from termdeck.agents.request import Request
+from termdeck.core.decoding import NotText, decode
 
 _MOST_BYTES_COMPARED = 1 << 20
 _REPLACES = "This replaces the whole file."
@@ -21,7 +22,9 @@ class Target:
     """It differs after each write, and is empty while there is no file."""
     modified_at: float = 0
     text: str | None = ""
-    """None when the file is too large, or cannot be read."""
+    """None when the file is too large, cannot be read, or is not text."""
+    problem: str = ""
+    """Why it is not text."""
 
     def differs_from(self, other: "Target") -> bool:
         """Saving a file with the text that it had changes nothing."""
@@ -50,14 +53,16 @@ def _read(file: Path, known: Target | None) -> Target:
         return known
     try:
         fits = status.st_size <= _MOST_BYTES_COMPARED
-        text = file.read_bytes().decode(errors="replace") if fits else None
+        text = decode(file.read_bytes(), file.name) if fits else None
+    except NotText as error:
+        return Target(stamp, status.st_mtime, None, str(error))
     except OSError:
         text = None
     return Target(stamp, status.st_mtime, text)
 
 
 def against_files(request: Request, targets: Targets) -> Request:
-    """A call that writes a whole file does not tell what would be lost, so this shows it."""
+    """Diff each file that the request overwrites against its text now, to show what is lost."""
     existing = {path: targets[path].text for path in request.contents if targets[path].stamp}
     if not existing:
         return request
@@ -70,11 +75,12 @@ def against_files(request: Request, targets: Targets) -> Request:
     warning = _REPLACES_UNSEEN if None in existing.values() else _REPLACES
     if warning in request.detail:
         return replace(request, diff=diff)
-    return replace(request, diff=diff, detail=f"{warning}\n{request.detail}".rstrip("\n"))
+    lines = [warning, *(targets[path].problem for path in existing), request.detail]
+    return replace(request, diff=diff, detail="\n".join(filter(None, lines)).rstrip("\n"))
 
 
 def after_change(request: Request, changed: list[str], then: Targets, now: Targets) -> Request:
-    """It is never complete, because the agent asked without knowing of the change."""
+    """The request after its files changed. It is incomplete: the agent never saw the change."""
     request = against_files(request, now)
     taken_back = "".join(
         replacement_diff(path, new, old)

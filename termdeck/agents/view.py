@@ -22,7 +22,7 @@ class ScreenView:
     cursor_shown: bool
     columns: int
     top_line: Callable[[], int]
-    """Asked only when needed: after a flood, the scrollback has to be counted."""
+    """A function, because counting the scrollback after a flood takes time."""
     alternate: bool
     title: str
 
@@ -84,5 +84,5 @@ def without_margin(text: str, margin: re.Pattern[str] | None) -> str:
 
 
 def squashed(text: str) -> str:
-    """Without what wrapping, frames and a moving highlight add."""
+    """`text` without spaces, frames and marks, to compare it however it was laid out."""
     return re.sub(r"[\s│┃❯›●⏺]+", "", text)

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable
 
-from termdeck.terminal import reports
+from termdeck.terminal import input_sequences
 from termdeck.terminal.events import InputEvent, Key, Paste
 
 PASTE_LIMIT = 16 << 20
@@ -48,8 +48,8 @@ class InputDecoder:
         if not self.pending:
             return []
         held, self._held = self._held, b""
-        keys = [reports.character_key(char) for char in held.decode()]
-        return [reports.with_alt(keys[1]), *keys[2:]] if len(keys) > 1 else [keys[0]]
+        keys = [input_sequences.character_key(char) for char in held.decode()]
+        return [input_sequences.with_alt(keys[1]), *keys[2:]] if len(keys) > 1 else [keys[0]]
 
     def feed(self, data: bytes) -> list[InputEvent]:
         events: list[InputEvent] = []
@@ -81,9 +81,9 @@ class InputDecoder:
         end = len(data) if last else end
         text, used = codecs.utf_8_decode(data[at:end], "replace", not last)
         if alt and text:
-            events.append(reports.with_alt(reports.character_key(text[0])))
+            events.append(input_sequences.with_alt(input_sequences.character_key(text[0])))
             text = text[1:]
-        events += map(reports.character_key, text)
+        events += map(input_sequences.character_key, text)
         self._held = data[at - 1 if alt and not used else at + used : end]
         return end
 
@@ -136,14 +136,14 @@ def _paste_end(data: bytes, at: int) -> int:
 
 def _event(match: re.Match[bytes]) -> InputEvent | None:
     if match["final"]:
-        return reports.csi_event(match["parameters"].decode(), match["final"].decode())
+        return input_sequences.csi_event(match["parameters"].decode(), match["final"].decode())
     if match["letter"]:
-        return reports.ss3_key(match["modifier"].decode(), match["letter"].decode())
+        return input_sequences.ss3_key(match["modifier"].decode(), match["letter"].decode())
     if match["mouse"]:
         code, x, y = (value - 32 for value in match["mouse"])
-        return reports.mouse(code, x, y, released=False)
+        return input_sequences.mouse(code, x, y, released=False)
     if match["rxvt"]:
-        return reports.csi_event(match["rxvt"].decode(), "$")
+        return input_sequences.csi_event(match["rxvt"].decode(), "$")
     if match["console"]:
         return Key(f"f{match['console'][0] - 64}")
-    return reports.colour_report(match[0])
+    return input_sequences.colour_report(match[0])

@@ -7,7 +7,7 @@ came, and the rest is parsed when someone looks, or when output of another kind 
 from termdeck.terminal.blocks import HistoryBlock
 from termdeck.terminal.history import ScrollbackHistory
 from termdeck.terminal.parser import run
-from termdeck.terminal.plain import is_plain, line_shape, only_moves_down, pen_after
+from termdeck.terminal.plain_output import is_plain, line_shape, only_moves_down, pen_after
 from termdeck.terminal.reflow import Shape, height_of, joined_shape, line_spans
 from termdeck.terminal.rows import Line, Row
 from termdeck.terminal.screen import Screen

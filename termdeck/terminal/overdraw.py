@@ -3,7 +3,7 @@
 import re
 
 from termdeck.terminal.parser import run
-from termdeck.terminal.plain import is_plain, line_shape, pen_after
+from termdeck.terminal.plain_output import is_plain, line_shape, pen_after
 from termdeck.terminal.screen import Screen
 
 LEAST_BYTES = 4096

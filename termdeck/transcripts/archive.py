@@ -25,7 +25,7 @@ class ForgetResult:
     erased: list[str]
     """The closed sessions whose raw output went too."""
     still_open: list[str]
-    """The sessions that keep theirs."""
+    """The open sessions, whose raw output is kept."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Archive:
             raise TermdeckError(
                 f"{record.name} has no transcript: nothing has been said in it, or it was forgotten"
             )
-        # Only the logs that the word may mean are read, so one never waits for a first gigabyte.
+        # Index only the logs that `word` may mean, so as not to wait for a long first scan.
         stale = self.index.stale(self.origins.scope())
         if meant := [job.source for job in stale if word and job.log.conversation.startswith(word)]:
             self.scan(Scope(tuple(meant), homes=()))

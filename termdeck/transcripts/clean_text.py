@@ -137,7 +137,8 @@ class CleanText:
         if not self.columns:
             return 0
         at_the_end = 0 < self.column >= len(self.open_lines[self.row])
-        return (self.column - at_the_end) // self.columns * self.columns
+        column = self.column - 1 if at_the_end else self.column
+        return column // self.columns * self.columns
 
     def _move_up(self) -> None:
         if self._row_start():

@@ -21,7 +21,9 @@ def moment(text: str, end_of_day: bool = False) -> float:
             return datetime.fromisoformat(text).timestamp()
         ago = _DAYS_AGO.get(text.lower())
         day = date.fromisoformat(text) if ago is None else date.today() - timedelta(ago)
-        return datetime.combine(day + timedelta(end_of_day), datetime.min.time()).timestamp()
+        if end_of_day:
+            day += timedelta(days=1)
+        return datetime.combine(day, datetime.min.time()).timestamp()
     except (ValueError, OverflowError):
         raise UsageError(
             f"`{one_line(text, 40)}` is no date; write 2026-03-01, `2026-03-01 14:00`, today, "

@@ -24,7 +24,7 @@ _NOTHING = Scope(homes=())
 
 
 @dataclass
-class _Lane:
+class _IndexerQueue:
     """Runs one indexer at a time. What is asked for meanwhile shares the next run."""
 
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -41,8 +41,8 @@ class IndexFollower:
     ) -> None:
         """`on_change` gets conversations' ids. `on_progress` tells of a scan, then None."""
         self._on_change, self._on_progress, self._on_problem = on_change, on_progress, on_problem
-        # Two lanes, so that a turn that has just ended never waits behind a first gigabyte.
-        self._everything, self._named = _Lane(), _Lane()
+        # Two queues, so that a turn that has just ended never waits for a long first scan.
+        self._everything, self._named = _IndexerQueue(), _IndexerQueue()
         self._readers: Counter[Source] = Counter()
         self._following: dict[Source, asyncio.Task[bool]] = {}
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -85,15 +85,15 @@ class IndexFollower:
         task.add_done_callback(self._tasks.discard)
         return task
 
-    def _request(self, lane: _Lane, scope: Scope) -> asyncio.Future[None]:
-        lane.scope |= scope
-        lane.next_run = lane.next_run or self._start(self._run_lane(lane))
-        return asyncio.shield(lane.next_run)
+    def _request(self, queue: _IndexerQueue, scope: Scope) -> asyncio.Future[None]:
+        queue.scope |= scope
+        queue.next_run = queue.next_run or self._start(self._run_queue(queue))
+        return asyncio.shield(queue.next_run)
 
-    async def _run_lane(self, lane: _Lane) -> None:
-        async with lane.lock:
-            scope, lane.scope, lane.next_run = lane.scope, _NOTHING, None
-            if lane is self._everything:
+    async def _run_queue(self, queue: _IndexerQueue) -> None:
+        async with queue.lock:
+            scope, queue.scope, queue.next_run = queue.scope, _NOTHING, None
+            if queue is self._everything:
                 await self._run_indexer("--scope", request=scope.dumps())
                 self._on_progress(None)
             else:

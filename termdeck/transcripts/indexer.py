@@ -20,7 +20,8 @@ from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.refresh import IndexJob, locate
 from termdeck.transcripts.sources import IndexProgress, Scope, Source, load_source
 
-# Only a long scan takes the lowest priority, where a busy machine would never get to a short one.
+# A scan drops to the lowest priority only once it proves long. On a busy machine, a short one at
+# that priority would never finish.
 _NICENESS = 5
 _SHORT_SCAN_SECONDS = 1.5
 _QUIET_MILLISECONDS = 100
@@ -68,7 +69,7 @@ def main(arguments: Sequence[str]) -> int:
 def _report_and_give_way(progress: IndexProgress) -> None:
     _report(progress)
     if time.process_time() > _SHORT_SCAN_SECONDS:
-        # Not SCHED_IDLE: Linux would take this core for free, and wake a key's echo behind us.
+        # With SCHED_IDLE, Linux would count this core as idle and queue a key's echo behind us.
         with suppress(OSError):
             os.nice(19)
 

@@ -53,13 +53,13 @@ class Origins:
             and (running_output or record.ended_at or isinstance(source, AgentLog))
         )
         # A shell does not remember which agent held its last conversation, so each is asked.
-        guests = (
+        typed_into_shells = (
             AgentLog(format, record.conversation, env=self._home(record))
             for record in self.records
             if record.conversation and self._agent(record) == SHELL
             for format in LOG_FORMATS
         )
-        return Scope((*guests, *sources), self._homes() if self.settings.outside else ())
+        return Scope((*typed_into_shells, *sources), self._homes() if self.settings.outside else ())
 
     def find_source(self, conversation: Conversation) -> Source | None:
         """None when its log is gone. This one blocks."""

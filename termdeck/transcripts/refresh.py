@@ -84,7 +84,7 @@ def run_jobs(
     changed: dict[str, None] = {}
     problems: list[str] = []
 
-    def tell(done: int) -> None:
+    def send_report(done: int) -> None:
         nonlocal reported_at
         report(IndexProgress(done, total, tuple(changed), tuple(problems)))
         changed.clear()
@@ -98,20 +98,20 @@ def run_jobs(
                     changed[job.log.conversation] = None
                 is_due = time.monotonic() - reported_at >= _REPORT_SECONDS
                 if is_due or len(changed) >= _NAMES_PER_REPORT:
-                    tell(finished + min(offset, job.log.size))
+                    send_report(finished + min(offset, job.log.size))
         except FileNotFoundError:
             pass
         except OSError as error:
             problems.append(one_line(f"cannot read {job.log.path}: {error.strerror or error}", 500))
-            tell(finished)
+            send_report(finished)
         finished += job.log.size
-    tell(total)
+    send_report(total)
 
 
 def _index(database: Database, job: IndexJob) -> Iterator[tuple[int, bool]]:
     """After each batch: how far it has come, and whether the transcript changed."""
     source, log = job.source, job.log
-    nothing = Addition(
+    empty = Addition(
         log.conversation,
         source.agent or (source.log_format if isinstance(source, AgentLog) else ""),
         entries=(),
@@ -121,7 +121,7 @@ def _index(database: Database, job: IndexJob) -> Iterator[tuple[int, bool]]:
         renames_agent=bool(source.agent),
         home=source.env if isinstance(source, AgentLog) else (),
     )
-    # A cursor quotes unanswered calls, so a forgotten subagent's log is not even opened.
+    # Skip the logs of forgotten subagents: even a cursor in one would store its pending calls.
     forgotten_at = writes.forgotten_at(database, log.conversation)
     kept = tuple(one for one in log.subagents if one.modified_at > forgotten_at)
     job = replace(job, log=replace(log, subagents=kept))
@@ -130,7 +130,7 @@ def _index(database: Database, job: IndexJob) -> Iterator[tuple[int, bool]]:
         outdated = revising.outdated(database, log.conversation)
         try:
             for batch in _batches(job, at):
-                addition = replace(nothing, entries=batch.entries, details=batch.details)
+                addition = replace(empty, entries=batch.entries, details=batch.details)
                 if outdated is None:  # Otherwise a rewind's notice is not in its place yet.
                     addition = replace(addition, rewinds=batch.rewinds)
                 at = Bookmark(at.revision, "", batch.offset, batch.cursor)
@@ -139,14 +139,14 @@ def _index(database: Database, job: IndexJob) -> Iterator[tuple[int, bool]]:
             if outdated is not None:
                 _finish_second_reading(database, job, outdated)
                 yield log.size, True
-            writes.add(database, nothing, replace(at, stamp=log.stamp))
+            writes.add(database, empty, replace(at, stamp=log.stamp))
             return
         except Overtaken:
             continue
 
 
 def _finish_second_reading(database: Database, job: IndexJob, number: int) -> None:
-    """What an earlier release left out of a transcript has been added at its end."""
+    """Reorder a transcript that an older release indexed: what it missed was just appended."""
     keys: dict[str, None] = {}
     rewinds: list[Rewind] = []
     for batch in _batches(job, Bookmark()):

@@ -9,7 +9,7 @@ from termdeck.agents.logs.formats import LOG_VARIABLES
 OUTPUT_CAP = 16 << 20
 
 Home = tuple[tuple[str, str], ...]
-"""From `log_env`: where agents keep their logs. Empty means wherever ours says."""
+"""From `log_env`: where agents keep their logs. Empty means our own environment."""
 
 
 @dataclass(frozen=True)

@@ -35,14 +35,15 @@ class Tree:
     def onward(self, start: Route, is_open: IsOpen) -> Iterator[Node]:
         """From `start` on. If it lies in work that is not open, from the call that hides it."""
         for route, key, position, is_innermost in self._levels(start, is_open):
-            for node in self._thread(route, key, position + (not is_innermost), backwards=False):
+            first = position if is_innermost else position + 1
+            for node in self._thread(route, key, first, backwards=False):
                 yield from self._with_work(node, is_open, backwards=False)
 
     def backward(self, start: Route, is_open: IsOpen) -> Iterator[Node]:
         """All that `onward` leaves out, the nearest first."""
         for route, key, position, is_innermost in self._levels(start, is_open):
-            nodes = self._thread(route, key, position - is_innermost, backwards=True)
-            for node in nodes:
+            last = position - 1 if is_innermost else position
+            for node in self._thread(route, key, last, backwards=True):
                 if node.entry.position == position:
                     yield node
                 else:

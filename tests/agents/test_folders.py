@@ -1,7 +1,9 @@
 """A folder is all that an agent needs, and nothing outside it knows the agent's name."""
 
+import ast
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,6 +11,7 @@ from pathlib import Path
 
 import termdeck
 from termdeck.agents.catalogue import load_profiles
+from termdeck.agents.folders import built_in_tables
 from tests.harness.settings import settings_from
 
 PACKAGE = Path(termdeck.__file__).parent
@@ -18,6 +21,7 @@ SCRIBE = {
 program = "scribe"
 log_format = "scribe"
 headless = ["--batch"]
+channel = "scribe-pipe"
 session_variables = ["SCRIBE_RUN_*"]
 """,
     "dialogs.toml": """
@@ -57,6 +61,15 @@ class ScribeDialect:
 
 DIALECT = ScribeDialect()
 """,
+    "channel.py": """
+from termdeck.agents.channel import Channel
+
+class ScribeChannel(Channel):
+    def launch(self, options):
+        return ["--pipe"], {}
+
+CHANNEL = ScribeChannel()
+""",
 }
 USE_SCRIBE = """
 import json, sys
@@ -70,6 +83,7 @@ imported_at_start = [name for name in sys.modules if name.startswith("termdeck.a
 
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.command import worker_invocation
+from termdeck.agents.launch import Launch, invocation
 from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.sources import Scope
 
@@ -79,6 +93,7 @@ print(json.dumps({
     "imported at start": imported_at_start,
     "asks": scribe.dialogs[0].pattern.search("Run ls?\\n\\n")["command"],
     "marks its children": profiles.is_session_variable("SCRIBE_RUN_ID"),
+    "launch": invocation(scribe, Launch(), "sh").command,
     "worker": worker_invocation(scribe, "", WorkerRights("edits", "/")).command,
     "found": [[hit.conversation.agent, hit.snippet] for hit in index.search("quince")],
 }))
@@ -100,6 +115,7 @@ def test_a_new_folder_is_a_new_agent(tmp_path, paths):
         "imported at start": [],
         "asks": "ls",
         "marks its children": True,
+        "launch": ["scribe", "--pipe"],
         "worker": ["scribe", "--batch", "--may=edits"],
         "found": [["scribe", "Plant a quince"]],
     }
@@ -111,3 +127,25 @@ def test_session_variables_come_from_every_profile(paths):
     marks = ["MINE_PID", "CLAUDECODE", "CODEX_SANDBOX_NETWORK_DISABLED", "GEMINI_CLI", "OPENCODE"]
     settings = ["CLAUDE_CONFIG_DIR", "CODEX_HOME", "OPENCODE_PERMISSION", "GEMINI_API_KEY"]
     assert list(filter(profiles.is_session_variable, marks + settings)) == marks
+
+
+def words_of_code(path):
+    """Its identifiers, its imports, and its strings but for those that are prose."""
+    for node in ast.walk(ast.parse(path.read_text())):
+        for field in ("id", "attr", "name", "module", "value"):
+            word = getattr(node, field, None)
+            if isinstance(word, str) and " " not in word:
+                yield word
+
+
+def test_no_code_outside_an_agents_folder_names_it():
+    # These two are also ordinary words here: a command of termdeck's, and the user's shell.
+    agents = built_in_tables().keys() - {"ralph", "shell"}
+    named = [
+        (str(path.relative_to(PACKAGE)), word)
+        for path in PACKAGE.rglob("*.py")
+        for word in words_of_code(path)
+        for agent in agents
+        if re.search(rf"(?i)(?<![a-z]){agent}", word) and path.parent != PACKAGE / "agents" / agent
+    ]
+    assert named == []

@@ -1,6 +1,6 @@
 import pytest
 
-from termdeck.agents.lookup import Located, locate
+from termdeck.agents.lookup import FoundProgram, locate
 from termdeck.agents.profile import Profile
 from termdeck.core.errors import TermdeckError
 
@@ -25,5 +25,5 @@ def test_the_config_comes_first_then_path_then_the_usual_folders(tmp_path):
     newest = tmp_path / ".nvm/versions/node/v22.3.0/bin"
     assert install(newest) == found().program
     assert found().search_path == f"{env['PATH']}:{newest}"
-    assert Located(install(tmp_path / "path")) == found()
-    assert Located(configured := install(tmp_path / "own")) == found(configured)
+    assert FoundProgram(install(tmp_path / "path")) == found()
+    assert FoundProgram(configured := install(tmp_path / "own")) == found(configured)

@@ -31,7 +31,7 @@ class ClaudeDialect:
         if event.get("type") != "assistant":
             return ""
         message = mapping(event.get("message"))
-        result.tokens += _tokens(message)  # Stands only if it is ended before its result.
+        result.tokens += _tokens(message)  # An estimate, until the `result` event replaces it.
         shown = "\n".join(filter(None, map(_shown, mappings(message.get("content")))))
         return textwrap.indent(shown, "  ┆ ") if event.get("parent_tool_use_id") else shown
 

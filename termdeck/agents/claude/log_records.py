@@ -11,9 +11,9 @@ from termdeck.agents.logs.fields import (
     Json,
     content_text,
     count,
+    iso_time,
     mapping,
     mappings,
-    moment,
     number,
     string,
     strings,
@@ -48,21 +48,21 @@ def total_usage(models: Json) -> Usage:
     )
 
 
-class ModelCallParser(jsonl.Parser):
+class ModelCallParser(jsonl.RecordParser):
     """The log of Claude Code's own requests, such as a compaction. Only their tokens count."""
 
     opening = '{"parentUuid"'
 
     def entries(self, record: Json) -> list[Entry]:
         response = mapping(mapping(record.get("attachment")).get("came"))
-        self.spend(_usage(mapping(response.get("usage")), _TOKEN_FIELDS))
+        self.add_usage(_usage(mapping(response.get("usage")), _TOKEN_FIELDS))
         return []
 
 
-class ClaudeParser(jsonl.Parser):
+class ClaudeParser(jsonl.RecordParser):
     opening = '{"parentUuid"'
 
-    def __init__(self, cursor: jsonl.Cursor, is_subagent: bool) -> None:
+    def __init__(self, cursor: jsonl.LogCursor, is_subagent: bool) -> None:
         super().__init__(cursor)
         self._is_subagent = is_subagent
         self._ancestors: list[str] = []
@@ -71,7 +71,7 @@ class ClaudeParser(jsonl.Parser):
         if record.get("isSidechain") and not self._is_subagent:
             return
         cursor = self.cursor
-        self.note(
+        self.note_details(
             folder=cursor.details.folder or record.get("cwd"),
             parent=mapping(record.get("forkedFrom")).get("sessionId"),
         )
@@ -93,10 +93,10 @@ class ClaudeParser(jsonl.Parser):
             case "system" if record.get("subtype") == "compact_boundary":
                 yield self.compaction(_key(record), _time(record))
             case "custom-title":
-                self.note(title=record.get("customTitle"))
+                self.note_details(title=record.get("customTitle"))
                 cursor.memory["named_by_user"] = True
             case "ai-title" if not cursor.memory.get("named_by_user"):
-                self.note(title=record.get("aiTitle"))
+                self.note_details(title=record.get("aiTitle"))
             case "cost-state" if "totalCostUSD" in record:
                 total = total_usage(mapping(record.get("modelUsage")))
                 cursor.total = replace(total, cost_usd=number(record["totalCostUSD"]))
@@ -110,7 +110,7 @@ class ClaudeParser(jsonl.Parser):
             self.cursor.memory["chain"] = [*self._ancestors, own][-_ANCESTORS_REMEMBERED:]
 
     def _prompt(self, record: Json, text: str) -> Iterator[Entry]:
-        """A rewind writes nothing. The next prompt just starts where an earlier one did."""
+        """Claude Code logs no rewind. One shows as a prompt with the same parent as an earlier."""
         entry, marks = _entry(record, EntryKind.USER, text), self._ancestors
         if not marks and mapping(record.get("turnPosition")).get("promptIndex") == 1:
             marks = [_ROOT]
@@ -119,7 +119,7 @@ class ClaudeParser(jsonl.Parser):
             undone = (key for key, at in self.cursor.prompts.items() if not places.isdisjoint(at))
             if first := next(undone, None):
                 yield from self.rewind(first, entry.time)
-        # What came before this prompt must not pass for the place of the next one.
+        # Start a new chain, or the next prompt would share ancestors with this and seem a rewind.
         self.cursor.memory["chain"] = [entry.key[:_ID_LENGTH]]
         yield self.prompt(entry, marks)
 
@@ -215,7 +215,7 @@ class ClaudeParser(jsonl.Parser):
             yield _entry(record, EntryKind.ERROR, content_text(message.get("content")))
         if message.get("model") == "<synthetic>" or record.get("isApiErrorMessage"):
             return
-        self.note(model=message.get("model"))
+        self.note_details(model=message.get("model"))
         self.cursor.memory["chain"] = [_key(record)[:_ID_LENGTH]]
         self._count(string(message.get("id")) or _key(record), mapping(message.get("usage")))
         content = message.get("content")
@@ -240,7 +240,7 @@ class ClaudeParser(jsonl.Parser):
         counted[response] = now
         if len(counted) > _RESPONSES_REMEMBERED:
             del counted[next(iter(counted))]
-        self.spend(Usage(*map(operator.sub, now, before)))
+        self.add_usage(Usage(*map(operator.sub, now, before)))
 
 
 def _key(record: Json) -> str:
@@ -252,7 +252,7 @@ def _entry(record: Json, kind: EntryKind, text: str = "") -> Entry:
 
 
 def _time(record: Json) -> float:
-    return moment(record.get("timestamp"))
+    return iso_time(record.get("timestamp"))
 
 
 def _agent_named_in(call: ToolCall, result: str) -> str:

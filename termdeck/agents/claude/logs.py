@@ -13,7 +13,7 @@ from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Batch, Env, Log, agent_folder, newest
 from termdeck.agents.logs.fields import count, parse_object, string
 from termdeck.agents.logs.moving import CONVERSATION, MovableLogs
-from termdeck.agents.logs.threads import Origin, ThreadedLogs, key_in, with_subagents
+from termdeck.agents.logs.threads import SubagentOrigin, ThreadedLogs, key_in, with_subagents
 from termdeck.agents.request import subagent_name
 
 _SUBAGENT = "agent-"
@@ -47,16 +47,16 @@ class ClaudeLogs(ThreadedLogs, MovableLogs):
             return jsonl.batches(log.path, ModelCallParser(start))
         return jsonl.batches(log.path, ClaudeParser(start, is_subagent))
 
-    def origin(self, subagent: Log) -> Origin:
+    def origin(self, subagent: Log) -> SubagentOrigin:
         if subagent.conversation == _MODEL_CALLS:
-            return Origin("", call=_MODEL_CALLS)
+            return SubagentOrigin("", call=_MODEL_CALLS)
         try:
             meta = parse_object(subagent.path.with_suffix(".meta.json").read_text(errors="replace"))
         except OSError:
             meta = {}
         kind = string(meta.get("name")) or string(meta.get("agentType")) or "subagent"
         task, call = string(meta.get("description")), string(meta.get("toolUseId"))
-        return Origin(
+        return SubagentOrigin(
             name=subagent_name(kind, task),
             call=key_in(string(meta.get("parentAgentId")), call) if call else "",
             depth=count(meta.get("spawnDepth")),

@@ -21,6 +21,7 @@ _SCRIPT_TOKEN = re.compile(
     rf"""\s*(?:({_QUOTED})|'((?:[^'\\]|\\.)*)'|`([^`\\$]*)`|([A-Za-z_$][\w$]*)(?=\s*:)"""
     r"""|(,)(?=\s*[}\]])|([-+.\w]+|[{}\[\]:,]))"""
 )
+_NESTING = {"{": 1, "[": 1, "}": -1, "]": -1}
 _REQUOTED = {"\\'": "'", '"': '\\"'}
 _PATCHED_FILE = re.compile(r"^\*\*\* (Add|Update|Delete) File: (.*)\n?", re.MULTILINE)
 _PATCH_MARK = re.compile(r"^\*\*\* .*\n?", re.MULTILINE)
@@ -34,7 +35,7 @@ _FAILURE = re.compile(
 
 
 def requested(payload: Json) -> list[ToolCall]:
-    """The calls that the model asked for. A script stands for its first, and its MCP calls."""
+    """The calls that the model asked for. Of a script: its first call, and every MCP call."""
     name, script = string(payload.get("name")), string(payload.get("input"))
     arguments = parse_object(string(payload.get("arguments"))) or mapping(payload.get("action"))
     if (namespace := string(payload.get("namespace"))).startswith(MCP):
@@ -62,7 +63,7 @@ def requested(payload: Json) -> list[ToolCall]:
 
 
 def answered(call: ToolCall, output: object) -> ToolCall:
-    """`call`, with what the model was told of it. Only that tells how it ended in older logs."""
+    """`call` with its output. In older logs, only the output's wording shows how it ended."""
     result = content_text(output) or string(mapping(output).get("content"))
     wrapped = parse_object(result) if result.startswith('{"output"') else {}
     if code := _EXIT_CODE.search(result[:500].partition("Output:")[0]):
@@ -149,7 +150,7 @@ def _literal(script: str, at: int) -> Json | None:
         elif template is not None or name:
             quoted = json.dumps(name or template)
         pieces.append(quoted or other or "")
-        at, depth = token.end(), depth + (other in ("{", "[")) - (other in ("}", "]"))
+        at, depth = token.end(), depth + _NESTING.get(other, 0)
         if depth <= 0:
             found = parse_object(f'{{"it": {"".join(pieces)}}}').get("it")
             is_alone = script[at:].lstrip().startswith(")")

@@ -18,8 +18,8 @@ from termdeck.agents.logs.fields import (
     Json,
     content_text,
     count,
+    iso_time,
     mapping,
-    moment,
     parse_object,
     string,
     strings,
@@ -38,10 +38,10 @@ _FOLDER = re.compile(r"<cwd>(.+?)</cwd>|^Current working directory: (.+)$", re.M
 _TOKEN_FIELDS = ("input_tokens", "output_tokens", "cached_input_tokens", "cache_write_input_tokens")
 
 
-class CodexParser(jsonl.Parser):
+class CodexParser(jsonl.RecordParser):
     opening = '{"timestamp"'
 
-    def __init__(self, cursor: jsonl.Cursor) -> None:
+    def __init__(self, cursor: jsonl.LogCursor) -> None:
         super().__init__(cursor)
         self.first = 0
         """Records before this ordinal are passed over."""
@@ -55,21 +55,21 @@ class CodexParser(jsonl.Parser):
         self.ended |= self.end is not None and self._ordinal >= self.end
         if self.ended or self._ordinal < self.first:
             return
-        time = self.cursor.active_at = moment(record.get("timestamp")) or self.cursor.active_at
+        time = self.cursor.active_at = iso_time(record.get("timestamp")) or self.cursor.active_at
         payload = mapping(record.get("payload"))
         match record.get("type"):
             case _ if "payload" not in record:
                 yield from self._bare(record, time)
             case "session_meta":
-                self.note(folder=payload.get("cwd"), parent=payload.get("forked_from_id"))
+                self.note_details(folder=payload.get("cwd"), parent=payload.get("forked_from_id"))
                 yield from self._rewind_to(self._ordinal, time)
             case "turn_context":
-                self.note(model=payload.get("model"))
+                self.note_details(model=payload.get("model"))
             case "compacted":
                 yield self.compaction(f"compacted:{time}", time)
             case "token_usage_record":
                 self.cursor.memory["itemised"] = True
-                self.spend(_usage(_counts(payload.get("usage"))))
+                self.add_usage(_usage(_counts(payload.get("usage"))))
             case "response_item":
                 yield from self._model_record(payload, record, time)
             case "event_msg":
@@ -86,12 +86,12 @@ class CodexParser(jsonl.Parser):
             yield self.prompt(Entry(key, EntryKind.USER, text, time), [str(self._ordinal)])
 
     def _bare(self, record: Json, time: float) -> Iterator[Entry]:
-        # Two of these may be alike to the letter, so their places tell them apart.
+        # These records have no id and may be identical, so the key is the offset.
         key, text = f"at:{self.cursor.offset}", content_text(record.get("content"))
         match record.get("type"), record.get("role"):
             case "message", "user":
                 if text.startswith("<environment_context>") and (folder := _FOLDER.search(text)):
-                    self.note(folder=folder[1] or folder[2])
+                    self.note_details(folder=folder[1] or folder[2])
                 yield from self.abandon_calls()
                 yield from self._said_by_user(key, text, time)
             case "message", "assistant":
@@ -167,9 +167,11 @@ class CodexParser(jsonl.Parser):
         if memory.get("itemised"):
             return
         if before and all(now >= then for now, then in zip(total, before, strict=True)):
-            self.spend(_usage([now - then for now, then in zip(total, before, strict=True)]))
+            self.add_usage(_usage([now - then for now, then in zip(total, before, strict=True)]))
         else:
-            self.spend(_usage(_counts(info.get("last_token_usage") or info["total_token_usage"])))
+            self.add_usage(
+                _usage(_counts(info.get("last_token_usage") or info["total_token_usage"]))
+            )
 
     def _output(self, key: str, output: object) -> Iterator[Entry]:
         calls = self.cursor.calls
@@ -225,7 +227,7 @@ class CodexParser(jsonl.Parser):
             asked = [key]
         if not asked:
             return Entry(key, EntryKind.TOOL, time=time, tool=call)
-        # A script's MCP calls end in order. Of two like commands, the earlier has had its output.
+        # A script's MCP calls end in order. Of two equal commands, the earlier has ended already.
         request = calls.pop(asked[0 if call.name.startswith(log_calls.MCP) else -1])
         return replace(request, tool=call)
 

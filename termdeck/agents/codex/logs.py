@@ -10,9 +10,9 @@ from termdeck.agents.codex.log_records import CodexParser
 from termdeck.agents.codex.rollout_files import Rollouts
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Batch, Env, Log, agent_folder
-from termdeck.agents.logs.fields import count, mapping, moment, parse_object, string
+from termdeck.agents.logs.fields import count, iso_time, mapping, parse_object, string
 from termdeck.agents.logs.moving import CONVERSATION, MovableLogs, plain_name
-from termdeck.agents.logs.threads import Origin, ThreadedLogs
+from termdeck.agents.logs.threads import SubagentOrigin, ThreadedLogs
 from termdeck.core.conversation import Details, Entry, EntryKind
 
 
@@ -43,7 +43,7 @@ class CodexLogs(ThreadedLogs, MovableLogs):
             return None
         return rollouts.log(conversation, _titles(home, conversation).get(conversation, ""))
 
-    def origin(self, subagent: Log) -> Origin:
+    def origin(self, subagent: Log) -> SubagentOrigin:
         try:
             meta = rollout_files.meta(subagent.path)
         except OSError:
@@ -51,9 +51,11 @@ class CodexLogs(ThreadedLogs, MovableLogs):
         source = mapping(meta.get("source")).get("subagent")
         if spawn := mapping(mapping(source).get("thread_spawn")):
             names = (string(spawn.get(f"agent_{part}")) for part in ("path", "nickname", "role"))
-            return Origin(next(filter(None, names), "subagent"))
+            return SubagentOrigin(next(filter(None, names), "subagent"))
         name = string(source) or string(mapping(source).get("other")) or "subagent"
-        return Origin(name, uncalled_at=moment(meta.get("timestamp")) or subagent.modified_at)
+        return SubagentOrigin(
+            name, uncalled_at=iso_time(meta.get("timestamp")) or subagent.modified_at
+        )
 
     def read_thread(self, log: Log, cursor: str, is_subagent: bool) -> Iterator[Batch]:
         files = [*log.earlier, log.path]
@@ -63,7 +65,7 @@ class CodexLogs(ThreadedLogs, MovableLogs):
             # A subagent's file may begin with a copy of its parent's history.
             parser.first = count(rollout_files.meta(files[0]).get("subagent_history_start_ordinal"))
         elif (at, start.offset) == (0, 0):
-            # These carry no cursor: a reader that stops among them starts over.
+            # These batches have no cursor, so a reader that stops among them starts over.
             for entries in _inherited(files[0], start):
                 yield Batch(entries, Details(), "")
         for number, path in enumerate(files[at:], at):
@@ -103,24 +105,24 @@ def _home(env: Env) -> Path:
 
 def _titles(home: Path, prefix: str) -> dict[str, str]:
     try:
-        with (home / "session_index.jsonl").open(encoding="utf-8-sig", errors="replace") as file:
+        with (home / "session_index.jsonl").open(encoding="utf-8", errors="replace") as file:
             records = (parse_object(line) for line in file if prefix in line)
             return {string(row.get("id")): string(row.get("thread_name")) for row in records}
     except OSError:
         return {}
 
 
-def _resumed(files: list[Path], stored: str) -> tuple[int, jsonl.Cursor]:
+def _resumed(files: list[Path], stored: str) -> tuple[int, jsonl.LogCursor]:
     """Which of a thread's files to go on in, and from where."""
     if stored:
         last = len(files) - 1
-        at = min(last, jsonl.Cursor.loads(stored).memory.get("file", last))
+        at = min(last, jsonl.LogCursor.loads(stored).memory.get("file", last))
         if (cursor := jsonl.resumed(files[at], stored)).offset:
             return at, cursor
-    return 0, jsonl.Cursor()
+    return 0, jsonl.LogCursor()
 
 
-def _inherited(path: Path, cursor: jsonl.Cursor) -> Iterator[list[Entry]]:
+def _inherited(path: Path, cursor: jsonl.LogCursor) -> Iterator[list[Entry]]:
     """A fork's log holds no history. That is in its ancestors' logs, each up to an ordinal."""
     stretches: list[tuple[Path, int]] = []
     for rollout, file, end in rollout_files.history(path):
@@ -131,7 +133,7 @@ def _inherited(path: Path, cursor: jsonl.Cursor) -> Iterator[list[Entry]]:
             stretches.append((file, min([end, *(later for _, later in stretches)])))
     for file, end in reversed(stretches):
         # The fork can be rewound into these turns, so it keeps their prompts.
-        parser = CodexParser(jsonl.Cursor(prompts=cursor.prompts))
+        parser = CodexParser(jsonl.LogCursor(prompts=cursor.prompts))
         parser.end = end
         for batch in jsonl.batches(file, parser):
             yield batch.entries

@@ -1,1 +1,5 @@
-"""How each agent is run with no screen, what it may do there, and how its JSON is read."""
+"""Run an agent for one turn with no screen. Each dialect is the `headless.py` in its folder.
+
+`base` has the protocol, and `command` builds the command line. `relay` is the process that runs it
+in a pane and prints its progress. `dialects` reads the output, and `trouble` classifies an error.
+"""

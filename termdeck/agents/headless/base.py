@@ -30,7 +30,7 @@ class HeadlessResult:
     """What an agent's JSON has said so far."""
 
     finished: bool = False
-    """Its turn is over, well or badly."""
+    """Its turn has ended, with or without an error."""
     text: str = ""
     error: str = ""
     conversation: str = ""

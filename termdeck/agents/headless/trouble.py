@@ -1,4 +1,4 @@
-"""Tell from an agent's last words whether its failure was no fault of the task."""
+"""Recognise in an agent's error a full context, a failed login or a usage limit."""
 
 import re
 

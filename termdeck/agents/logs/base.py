@@ -29,7 +29,7 @@ class Log:
     path: Path
     modified_at: float
     size: int
-    """In bytes, or an estimate; it weighs progress."""
+    """In bytes, or an estimate of that. It is used to show progress."""
     stamp: str
     """Differs whenever there is something new to read."""
     title: str = ""
@@ -41,7 +41,7 @@ class Log:
 
 
 @dataclass(frozen=True, slots=True)
-class Standing:
+class ConversationState:
     """What a log says of its conversation's present state."""
 
     interrupted: bool = False
@@ -57,13 +57,13 @@ class Batch:
 
     entries: list[Entry]
     details: Details
-    """What is empty here is unchanged."""
+    """An empty field keeps its earlier value."""
     cursor: str
     """Reading from here gives what follows this batch."""
     offset: int = 0
-    """How much of the log's size lies behind."""
+    """How much of the log's `size` has been read."""
     rewinds: Sequence[Rewind] = ()
-    standing: Standing = field(default_factory=Standing)
+    state: ConversationState = field(default_factory=ConversationState)
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,9 +76,9 @@ class Summary:
     """The main thread's final text in the latest turn. It may be a proposed plan."""
     last_reply_at: float = 0
     prompts: int = 0
-    """The user's own. What a teammate or the system said is no prompt."""
+    """How many the user sent. Messages from teammates or the system do not count."""
     usage: Usage = field(default_factory=Usage)
-    """Its subagents' too."""
+    """It includes that of the subagents."""
     whole: bool = True
     """False when the start of a long log was passed over: `prompts` and `usage` may be low."""
     cursor: str = field(default="", repr=False)
@@ -109,17 +109,17 @@ class Summary:
             summary,
             usage=batch.details.usage,
             cursor=batch.cursor,
-            interrupted=batch.standing.interrupted,
-            compacted_at=batch.standing.compacted_at,
-            denied_at=batch.standing.denied_at,
-            running=batch.standing.running,
+            interrupted=batch.state.interrupted,
+            compacted_at=batch.state.compacted_at,
+            denied_at=batch.state.denied_at,
+            running=batch.state.running,
         )
         return summary.since(0)
 
     def since(self, started_at: float) -> "Summary":
-        """As it stands for an agent whose process began then.
+        """The summary for an agent whose process began at `started_at`.
 
-        A subagent that died with an earlier process wrote no end, so its log alone cannot tell.
+        A subagent that died with an earlier process logged no end, so drop those silent since then.
         """
         running = {call for call, active_at in self.running.items() if active_at >= started_at}
         waiting = [one for one in self.waiting.values() if not one.under or one.under in running]
@@ -194,7 +194,7 @@ class LogFormat(ABC):
         return None
 
     def locate(self, conversation: str, env: Env) -> Log | None:
-        """It is asked often, so a format with many files should not list them all."""
+        """This is called often, so override it if `logs` has to list many files."""
         return newest(self.logs(env, conversation), conversation)
 
     def find(self, conversation_prefix: str, env: Env) -> str | None:
@@ -222,13 +222,13 @@ class LogFormat(ABC):
 
 
 def in_subagent(entry: Entry, name: str, call: str) -> Entry:
-    """What a subagent is told comes from the agent above it, and so is no prompt of the user's."""
+    """Mark `entry` as a subagent's. Its prompts come from its parent, so they become notices."""
     kind = EntryKind.NOTICE if entry.kind is EntryKind.USER else entry.kind
     return replace(entry, kind=kind, subagent=name, under=call)
 
 
 def subagent_call(id: str, name: str, time: float) -> Entry:
-    """It stands for the call that started a subagent, where the log has none."""
+    """A made-up call to hang a subagent's work under, when the log has no real one."""
     call = ToolCall("Subagent", name, status=ToolStatus.OK)
     return Entry(f"subagent:{id}", EntryKind.TOOL, time=time, tool=call)
 
@@ -239,7 +239,7 @@ def rewind_notice(key: str, turns: int, time: float) -> Entry:
 
 
 def newest(logs: Iterable[Log | None], conversation: str) -> Log | None:
-    """An agent that has moved a conversation may have left a copy behind."""
+    """The conversation's latest log. An agent that moved it may have left a copy behind."""
     own = (log for log in logs if log and log.conversation == conversation)
     return max(own, key=lambda log: log.modified_at, default=None)
 

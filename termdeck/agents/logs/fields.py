@@ -14,8 +14,9 @@ DEEPEST_NESTING = 100
 
 
 def parse_object(source: str) -> Json:
+    """Empty unless `source` is a JSON object. An editor may have put a byte order mark first."""
     try:
-        found = mapping(json.loads(source, strict=False))
+        found = mapping(json.loads(source.removeprefix("\ufeff"), strict=False))
     except (ValueError, RecursionError):
         return {}
     may_be_deep = source.count("{") + source.count("[") > DEEPEST_NESTING
@@ -62,7 +63,7 @@ def seconds(value: object) -> float:
     return found if (found := number(value)) < _LATEST_TIME else 0
 
 
-def moment(value: object) -> float:
+def iso_time(value: object) -> float:
     """An ISO 8601 time as seconds since the epoch."""
     try:
         return seconds(datetime.fromisoformat(string(value)).timestamp())

@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from termdeck.agents.logs.base import BATCH_BYTES, Batch, Log, Standing, rewind_notice
+from termdeck.agents.logs.base import BATCH_BYTES, Batch, ConversationState, Log, rewind_notice
 from termdeck.agents.logs.fields import Json, parse_object, string
 from termdeck.core.conversation import Details, Entry, EntryKind, Rewind, ToolStatus, Usage
 
@@ -23,11 +23,12 @@ _PROMPTS_REMEMBERED = 500
 
 
 @dataclass
-class Cursor:
+class LogCursor:
     """A place in one thread's log, and all that must be remembered to read on from it."""
 
     offset: int = 0
     anchor: str = ""
+    """A digest of the bytes at the start and before `offset`, to detect a rewritten file."""
     details: Details = field(default_factory=Details)
     calls: dict[str, Entry] = field(default_factory=dict)
     """The tool calls that may yet get a result, by key."""
@@ -36,7 +37,7 @@ class Cursor:
     spawned: dict[str, str] = field(default_factory=dict)
     """For each subagent that it started, by id, the key of that call."""
     reported: dict[str, tuple[bool, float]] = field(default_factory=dict)
-    """What it last heard of a subagent, by id: whether that was at work, and when."""
+    """By subagent's id, what this log last said of it: whether it was working, and when."""
     busy: bool = False
     active_at: float = 0
     interrupted: bool = False
@@ -45,35 +46,35 @@ class Cursor:
     total: Usage = field(default_factory=Usage)
     """The agent's own count for the whole conversation, where it writes one."""
     memory: Json = field(default_factory=dict)
-    """The parser's own. It outlasts forgetting, so it holds nothing that was said."""
+    """For the parser's use. It survives `transcript forget`, so it must hold no message text."""
 
     def dumps(self) -> str:
-        # The title is told once, when it is read. Kept here, it would outlast being forgotten.
+        # Leave the title out, since a stored cursor survives `transcript forget`.
         details = replace(self.details, title="")
         return json.dumps(vars(self) | {"details": details}, default=asdict)
 
     @classmethod
-    def loads(cls, source: str) -> "Cursor":
+    def loads(cls, source: str) -> "LogCursor":
         fields = json.loads(source)
         fields["calls"] = {key: Entry.from_json(call) for key, call in fields["calls"].items()}
         fields["details"] = Details.from_json(fields["details"])
         return cls(**fields | {"total": Usage(**fields["total"])})
 
 
-class Parser(ABC):
+class RecordParser(ABC):
     """Turns one format's records into entries, keeping its state in the cursor."""
 
     opening: str
-    """How the records that matter begin."""
+    """How a record begins, to find one that follows a damaged one on the same line."""
 
-    def __init__(self, cursor: Cursor) -> None:
+    def __init__(self, cursor: LogCursor) -> None:
         self.cursor = cursor
         self.rewinds: list[Rewind] = []
 
     @abstractmethod
     def entries(self, record: Json) -> Iterable[Entry]: ...
 
-    def note(self, **details: object) -> None:
+    def note_details(self, **details: object) -> None:
         """Keep those of the conversation's `details` that are text, and not empty."""
         known = self.cursor.details
         news: Json = {
@@ -84,7 +85,7 @@ class Parser(ABC):
         if news:
             self.cursor.details = replace(known, **news)
 
-    def spend(self, usage: Usage) -> None:
+    def add_usage(self, usage: Usage) -> None:
         details = self.cursor.details
         self.cursor.details = replace(details, usage=details.usage + usage)
 
@@ -156,20 +157,20 @@ def tail_cursor(path: Path, length: int | None = None) -> str:
     if offset <= 0 or path.suffix == COMPRESSED:
         return ""
     with path.open("rb") as file:
-        return Cursor(offset, _anchor(path, file, offset)).dumps()
+        return LogCursor(offset, _anchor(path, file, offset)).dumps()
 
 
-def resumed(path: Path, stored: str) -> Cursor:
+def resumed(path: Path, stored: str) -> LogCursor:
     """The stored cursor, or a new one if the file no longer holds what was read from it."""
     if stored:
-        cursor = Cursor.loads(stored)
+        cursor = LogCursor.loads(stored)
         with path.open("rb") as file:
             if cursor.anchor == _anchor(path, file, cursor.offset):
                 return cursor
-    return Cursor()
+    return LogCursor()
 
 
-def batches(path: Path, parser: Parser) -> Iterator[Batch]:
+def batches(path: Path, parser: RecordParser) -> Iterator[Batch]:
     """Read on from the parser's cursor. Yields at least one batch."""
     cursor = parser.cursor
     with opened(path) as file:
@@ -182,16 +183,16 @@ def batches(path: Path, parser: Parser) -> Iterator[Batch]:
                 cursor.offset = file.tell()
             cursor.anchor = _anchor(path, file, cursor.offset)
             rewinds, parser.rewinds = parser.rewinds, []
-            standing = Standing(cursor.interrupted, cursor.compacted_at, cursor.denied_at)
-            yield Batch(entries, cursor.details, cursor.dumps(), cursor.offset, rewinds, standing)
+            state = ConversationState(cursor.interrupted, cursor.compacted_at, cursor.denied_at)
+            yield Batch(entries, cursor.details, cursor.dumps(), cursor.offset, rewinds, state)
 
 
 def first_record(path: Path) -> Json:
     with opened(path) as file:
-        return parse_object(file.readline(LONGEST_LINE).decode("utf-8-sig", "replace"))
+        return parse_object(file.readline(LONGEST_LINE).decode(errors="replace"))
 
 
-def _read_line(file: BinaryIO, parser: Parser, entries: list[Entry]) -> bool:
+def _read_line(file: BinaryIO, parser: RecordParser, entries: list[Entry]) -> bool:
     """False at the end of the file, and at a line that is still being written."""
     line = file.readline(LONGEST_LINE)
     if len(line) == LONGEST_LINE and not line.endswith(b"\n"):
@@ -201,11 +202,11 @@ def _read_line(file: BinaryIO, parser: Parser, entries: list[Entry]) -> bool:
             notice = f"A record of more than {LONGEST_LINE >> 20} MB was left out"
             entries.append(Entry(f"oversized:{file.tell()}", EntryKind.NOTICE, notice))
         return bool(line)
-    text = line.decode(errors="replace").removeprefix("\ufeff")
+    text = line.decode(errors="replace")
     record = parse_object(text)
     if not record and not line.endswith(b"\n"):
         return False
-    # A writer that died in mid-line leaves its successor's first record glued to the stump.
+    # If the agent died in mid-line, its next process's first record is on that same line.
     if not record and (start := text.rfind(parser.opening)) > 0:
         record = parse_object(text[start:])
     if record:

@@ -11,7 +11,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from termdeck.agents.logs import jsonl
-from termdeck.agents.logs.base import Batch, Log, LogFormat, Standing, in_subagent, subagent_call
+from termdeck.agents.logs.base import (
+    Batch,
+    ConversationState,
+    Log,
+    LogFormat,
+    in_subagent,
+    subagent_call,
+)
 from termdeck.core.conversation import Details, Entry, Usage
 
 _MAIN = ""
@@ -21,7 +28,7 @@ _LINK_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
-class Origin:
+class SubagentOrigin:
     """What a subagent's own files say of it."""
 
     name: str
@@ -55,7 +62,7 @@ class ThreadedLogs(LogFormat):
         """One thread alone. Its cursors are those of `jsonl`."""
 
     @abstractmethod
-    def origin(self, subagent: Log) -> Origin: ...
+    def origin(self, subagent: Log) -> SubagentOrigin: ...
 
     def read(self, log: Log, cursor: str = "") -> Iterator[Batch]:
         threads = _Threads(cursor)
@@ -89,7 +96,9 @@ class ThreadedLogs(LogFormat):
         stored[_MAIN] = jsonl.tail_cursor(log.path)
         return json.dumps([{id: one for id, one in stored.items() if one}, {}, {}])
 
-    def _read_subagent(self, threads: "_Threads", log: Log, origin: Origin) -> Iterator[Batch]:
+    def _read_subagent(
+        self, threads: "_Threads", log: Log, origin: SubagentOrigin
+    ) -> Iterator[Batch]:
         id, lead = log.conversation, list[Entry]()
         if id not in threads.calls:
             call = origin.call or threads.spawner(id)
@@ -120,14 +129,14 @@ class _Threads:
         self.calls: dict[str, str]
         self.stamps: dict[str, str]
         self.stored, self.calls, self.stamps = json.loads(cursor) if cursor else ({}, {}, {})
-        self._cursors = {id: jsonl.Cursor.loads(one) for id, one in self.stored.items()}
+        self._cursors = {id: jsonl.LogCursor.loads(one) for id, one in self.stored.items()}
         self.details = Details()
 
     def has_changed(self, subagent: Log) -> bool:
         return self.stamps.get(subagent.conversation) != subagent.stamp
 
     def advance(self, thread: str, cursor: str) -> None:
-        self.stored[thread], self._cursors[thread] = cursor, jsonl.Cursor.loads(cursor)
+        self.stored[thread], self._cursors[thread] = cursor, jsonl.LogCursor.loads(cursor)
 
     def spawner(self, subagent: str) -> str:
         """The key of the call that started it, if a log that has been read names one."""
@@ -137,7 +146,7 @@ class _Threads:
         return ""
 
     def may_yet_link(self, subagent: Log) -> bool:
-        """The link is written with the call's result at the latest."""
+        """Whether a pending call may still name it, which it does with its result at the latest."""
         is_fresh = time.time() - subagent.modified_at < _LINK_SECONDS
         return is_fresh and any(cursor.calls for cursor in self._cursors.values())
 
@@ -151,19 +160,21 @@ class _Threads:
             details=replace(self.details, usage=usage.at_least(main.total)),
             cursor=json.dumps([self.stored, self.calls, self.stamps]),
             offset=sum(cursor.offset for cursor in cursors),
-            standing=Standing(main.interrupted, main.compacted_at, denied_at, self._running()),
+            state=ConversationState(
+                main.interrupted, main.compacted_at, denied_at, self._running()
+            ),
         )
 
     def _running(self) -> dict[str, float]:
-        """Its own log and its parent's both tell of a subagent. The later word counts."""
-        words = {id: (one.busy, one.active_at) for id, one in self._cursors.items() if id != _MAIN}
+        """A subagent's log and its parent's may disagree on whether it works. The later wins."""
+        latest = {id: (one.busy, one.active_at) for id, one in self._cursors.items() if id != _MAIN}
         for cursor in self._cursors.values():
             for id, (busy, at) in cursor.reported.items():
                 # A parent may note the start of a quick subagent only after that has ended.
-                if id not in words or (not busy and at >= words[id][1]):
-                    words[id] = busy, at
+                if id not in latest or (not busy and at >= latest[id][1]):
+                    latest[id] = busy, at
         return {
-            self.calls.get(id) or self.spawner(id): at for id, (busy, at) in words.items() if busy
+            self.calls.get(id) or self.spawner(id): at for id, (busy, at) in latest.items() if busy
         }
 
 

@@ -11,10 +11,10 @@ from pathlib import Path
 from termdeck.agents.logs.base import (
     BATCH_BYTES,
     Batch,
+    ConversationState,
     Env,
     Log,
     LogFormat,
-    Standing,
     agent_folder,
     in_subagent,
     rewind_notice,
@@ -95,7 +95,7 @@ class OpenCodeLogs(LogFormat):
     def tail(self, log: Log) -> str:
         with _opened(log.path) as database:
             row = database.execute(_MESSAGE_FROM_END, (log.conversation, _TAIL_MESSAGES)).fetchone()
-        return json.dumps(asdict(_Cursor({log.conversation: list(row)}))) if row else ""
+        return json.dumps(asdict(_DatabaseCursor({log.conversation: list(row)}))) if row else ""
 
     def folder(self, cwd: str, env: Env) -> Path:
         return _folder(env)
@@ -113,7 +113,7 @@ def _databases(env: Env) -> list[Path]:
 
 
 @dataclass
-class _Cursor:
+class _DatabaseCursor:
     starts: dict[str, list[object]] = field(default_factory=dict)
     """By session, its latest reply. Rows change as that streams in, so it is read again."""
     calls: dict[str, str] = field(default_factory=dict)
@@ -133,7 +133,7 @@ class _DatabasePass:
 
     def __init__(self, database: sqlite3.Connection, conversation: str, cursor: str) -> None:
         self._database, self._conversation = database, conversation
-        self._cursor = _Cursor(**json.loads(cursor)) if cursor else _Cursor()
+        self._cursor = _DatabaseCursor(**json.loads(cursor)) if cursor else _DatabaseCursor()
         rows = database.execute(_FAMILY, (conversation,))
         names = [column[0] for column in rows.description]
         self._sessions = [dict(zip(names, row, strict=True)) for row in rows]
@@ -153,9 +153,11 @@ class _DatabasePass:
     def _batch(self) -> Batch:
         cursor = self._cursor
         running = {cursor.calls[session]: at for session, at in cursor.running.items()}
-        standing = Standing(cursor.interrupted, cursor.compacted_at, cursor.denied_at, running)
+        state = ConversationState(
+            cursor.interrupted, cursor.compacted_at, cursor.denied_at, running
+        )
         dumped = json.dumps(vars(cursor))
-        batch = Batch(self._entries, self._details, dumped, 0, self._rewinds, standing)
+        batch = Batch(self._entries, self._details, dumped, 0, self._rewinds, state)
         self._entries, self._rewinds, self._size = [], [], 0
         return batch
 
@@ -172,7 +174,7 @@ class _DatabasePass:
             self._rewinds.append(Rewind(undone[-1], notice.key))
 
     def _is_unsettled(self, session: Json) -> bool:
-        """A subagent is there a moment before its call names it, and before its first message."""
+        """Whether a subagent has news. One with no message is skipped: no call names it yet."""
         return session["written"] not in (None, self._cursor.settled.get(session["id"]))
 
     def _read_session(self, session: Json) -> Iterator[Batch]:
@@ -194,7 +196,7 @@ class _DatabasePass:
                 entries = [in_subagent(entry, name, cursor.calls[id]) for entry in entries]
                 ended = log_parts.ends_turn(message, parts)
             else:
-                self._note_standing(key, message, parts, entries)
+                self._note_state(key, message, parts, entries)
             self._entries += entries
         if is_subagent and ended:
             cursor.running.pop(id, None)
@@ -214,7 +216,7 @@ class _DatabasePass:
                 self._cursor.calls.setdefault(subagent, key)
         return [*entries, *log_parts.failure_entries(id, time, message)], parts
 
-    def _note_standing(self, id: str, message: Json, parts: list[Json], said: list[Entry]) -> None:
+    def _note_state(self, id: str, message: Json, parts: list[Json], said: list[Entry]) -> None:
         cursor = self._cursor
         cursor.interrupted = log_parts.cuts_turn_short(message, parts)
         if message.get("summary") is True and not message.get("error"):

@@ -39,7 +39,7 @@ class RalphLogs(MovableLogs):
         return None if "/" in conversation else jsonl.file_log(conversation, path)
 
     def read(self, log: Log, cursor: str = "") -> Iterator[Batch]:
-        yield from jsonl.batches(log.path, _Parser(jsonl.resumed(log.path, cursor)))
+        yield from jsonl.batches(log.path, RalphParser(jsonl.resumed(log.path, cursor)))
 
     def tail(self, log: Log) -> str:
         return jsonl.tail_cursor(log.path)
@@ -63,7 +63,7 @@ def with_usage(total: Usage, record: Json) -> Usage:
     return Usage(*(getattr(total, name) + count(spent.get(name)) for name in _COUNTS))
 
 
-class _Parser(jsonl.Parser):
+class RalphParser(jsonl.RecordParser):
     opening = '{"type": '
 
     def entries(self, record: Json) -> Iterator[Entry]:
@@ -71,7 +71,7 @@ class _Parser(jsonl.Parser):
         entry = Entry(jsonl.digest(record), EntryKind.NOTICE, text, seconds(record.get("time")))
         details = self.cursor.details
         self.cursor.details = replace(details, usage=with_usage(details.usage, record))
-        self.note(
+        self.note_details(
             folder=record.get("workspace"), model=record.get("model"), parent=record.get("parent")
         )
         if kind == "result":
@@ -95,7 +95,7 @@ class _Parser(jsonl.Parser):
             yield replace(entry, kind=EntryKind.ASSISTANT)
         for call in mappings(record.get("calls")):
             name, arguments = string(call.get("name")), parse_object(string(call.get("arguments")))
-            # What these declare is told by the record that ends the turn.
+            # Skip `declare_*` calls: the record that ends the turn repeats what they say.
             if not name.startswith("declare_"):
                 tool = tool_call(name, arguments)
                 tool = replace(tool, subject=tool.subject or string(arguments.get("question")))
