@@ -11,10 +11,10 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.session import Closed, Session, StateChanged, Typed
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.turn_events import TurnEnded, TurnOutcome
-from termdeck.prompts.commands import new_rows
 from termdeck.prompts.keyboard import is_at_rest
+from termdeck.prompts.pasting import looks_like_command, slash_command
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
-from termdeck.prompts.wording import looks_like_command, slash_command
+from termdeck.prompts.slash_commands import new_rows
 
 if TYPE_CHECKING:
     from termdeck.agents.logs.base import Summary

@@ -11,7 +11,6 @@ from termdeck.deck.session import Session
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.turn_events import TurnStarted
 from termdeck.prompts.box_drafts import BoxDrafts
-from termdeck.prompts.commands import CommandRun
 from termdeck.prompts.echo import Echo
 from termdeck.prompts.keyboard import (
     box,
@@ -23,8 +22,9 @@ from termdeck.prompts.keyboard import (
     stillness,
     within,
 )
+from termdeck.prompts.pasting import looks_like_command, pastes_for, slash_command
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
-from termdeck.prompts.wording import looks_like_command, pastes_for, slash_command
+from termdeck.prompts.slash_commands import CommandRun
 
 _PATIENCE_SECONDS = 15.0
 _ENTER_SECONDS = 3.0

@@ -9,7 +9,7 @@ from termdeck.agents.verdict import shows_menu
 from termdeck.agents.view import view_of
 from termdeck.config.settings import load_settings
 from termdeck.core.errors import TermdeckError
-from termdeck.prompts.wording import pastes_for
+from termdeck.prompts.pasting import pastes_for
 from termdeck.terminal.emulator import Terminal
 from tests.harness.agents import start_agent
 from tests.harness.waiting import until

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from termdeck.agents.view import view_of
 from termdeck.deck.session import Session
-from termdeck.prompts.wording import slash_command
+from termdeck.prompts.pasting import slash_command
 
 _AS_TEXT = "a space before it would make it plain text"
 
