@@ -33,7 +33,7 @@ async def decide(
         raise TermdeckError(f"no signal `{one_line(signal_id)}`; `termdeck signals` lists them")
     deliver = await signals.delivery(signal)
     if not signal.pending:
-        raise TermdeckError(f"{signal.id} {_fate(signal)}; nothing was sent")
+        raise TermdeckError(f"{signal.id} {_why_not_pending(signal)}; nothing was sent")
     if signal.id in signals.deciding:
         raise TermdeckError(f"{signal.id} is being answered already; nothing more was sent")
     answer = read_answer(signal, decision, text)
@@ -61,7 +61,7 @@ async def _deliver(
         return error
     else:
         session = deck.sessions.open.get(signal.session)
-        # What a plain program asks for may be a password.
+        # Words typed to a plain program may be a password, so they are not stored.
         kept = answer.choices or (session and session.is_agent)
         if kept and (answer.decision != "deny" or Takes.REASON in signal.takes or by == "user"):
             signal.answer = answer.text
@@ -86,7 +86,7 @@ async def first_request(deck: Deck, session: Session) -> Signal | None:
     return first()
 
 
-def _fate(signal: Signal) -> str:
+def _why_not_pending(signal: Signal) -> str:
     if signal.decision == GONE:
         return "is gone"
     if signal.decision:

@@ -49,7 +49,9 @@ class Notifications:
         self._unsent: list[tuple[str, str]] = []
         self._sending = False
         deck.events.listen(Raised, lambda raised: deck.events.spawn(self._consider(raised.signal)))
-        deck.events.listen(TurnEnded, lambda ended: deck.events.spawn(self._finish(ended.session)))
+        deck.events.listen(
+            TurnEnded, lambda ended: deck.events.spawn(self._consider_turn(ended.session))
+        )
 
     def tell(self, session: Session | None, title: str, body: str) -> None:
         """Notify by every means, unless the session's pane is being looked at."""
@@ -78,22 +80,22 @@ class Notifications:
         if signal.kind is SignalKind.EXITED:
             # Nobody needs to hear of a reboot from every session.
             lost = session.record.end_reason in (EndReason.LOST, None)
-            if lost or self._has_had_news(session, signal):
+            if lost or self._is_already_told(session, signal):
                 return
         self._announce(session, signal.kind, signal.text)
 
-    async def _finish(self, session: Session) -> None:
+    async def _consider_turn(self, session: Session) -> None:
         if session.state is not State.IDLE or session.guarded or self._is_looked_at(session):
             return
         since = session.state_since
         await asyncio.sleep(_AFTERMATH_SECONDS)
         summary = await self._deck.part(Summaries).of(session)
         # With another turn under way, as from the queue, there is nothing to come back for yet.
-        if session.state_since == since and session.unseen and not self._has_had_news(session):
+        if session.state_since == since and session.unseen and not self._is_already_told(session):
             self._announce(session, SignalKind.COMPLETED, summary.last_reply if summary else "")
 
-    def _has_had_news(self, session: Session, besides: Signal | None = None) -> bool:
-        """Whether a signal has just told how it ended, or the user's denial has just ended it."""
+    def _is_already_told(self, session: Session, besides: Signal | None = None) -> bool:
+        """Whether the user knows of this end already, from another signal or their own denial."""
         since = session.state_since - _AFTERMATH_SECONDS
         return any(
             signal.session == session.id
@@ -112,7 +114,7 @@ class Notifications:
         return any(view.looking and tabs.focused(view) == session.id for view in tabs.attached)
 
     async def _send(self) -> None:
-        """One process at a time takes all that has gathered, so a burst costs little."""
+        """One child process at a time sends all the unsent notices, so a burst costs little."""
         from termdeck.inbox.notify_urls import send_notices
 
         try:

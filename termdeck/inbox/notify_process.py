@@ -1,4 +1,4 @@
-"""Send notices through apprise, which is heavy and blocks: so, in a process of its own.
+"""Send notices through apprise, in a process of its own, since apprise is heavy and blocks.
 
 It reads `{urls, notices}` on stdin, since a URL is a secret and arguments are public. It prints
 `[url's index, problem]` for each notice at each URL, as soon as that is known.

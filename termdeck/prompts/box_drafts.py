@@ -24,7 +24,7 @@ _PATIENCE_SECONDS = 5.0
 
 
 @dataclass
-class _Box:
+class _BoxNotes:
     typed: TypedText = field(default_factory=TypedText)
     unread: list[bytes] = field(default_factory=list)
     launch: int = 0
@@ -38,8 +38,8 @@ class BoxDrafts:
         self._deck = deck
         self._shown: Notes[str] = Notes(deck, "draft")
         self._aside: Notes[str] = Notes(deck, "draft-aside")
-        """Drafts that are owed to their box."""
-        self._boxes: dict[str, _Box] = {}
+        """Drafts that were taken out of their box, or lost with it, and have to be put back."""
+        self._boxes: dict[str, _BoxNotes] = {}
         self._borrowed: set[str] = set()
         deck.events.listen(Typed, self._typed)
         deck.events.listen(Printed, self._printed)
@@ -71,7 +71,7 @@ class BoxDrafts:
 
     @contextmanager
     def borrowed(self, session: Session, prompt: str) -> Iterator[None]:
-        """What is typed meanwhile is termdeck's own, and no draft."""
+        """Within this, the keys are termdeck's own, and are not noted as a draft."""
         self._box(session).last_prompt = prompt
         self._borrowed.add(session.id)
         try:
@@ -118,17 +118,17 @@ class BoxDrafts:
         session = started.session
         draft = self._shown.get(session.id)
         if started.kept:
-            # Whether it was exact is not stored, so only the screen can vouch for it again.
+            # Whether the draft was exact is not stored, so the screen has to confirm it again.
             typed = TypedText(draft or "", sure=not draft or draft.startswith("!"))
-            self._boxes[session.id] = _Box(typed, launch=session.record.launches)
+            self._boxes[session.id] = _BoxNotes(typed, launch=session.record.launches)
         elif draft:
             self._owe(session, draft)
             self._shown.set(session.id, None)
 
-    def _box(self, session: Session) -> _Box:
+    def _box(self, session: Session) -> _BoxNotes:
         known = self._boxes.get(session.id)
         if known is None or known.launch != session.record.launches:
-            known = self._boxes[session.id] = _Box(launch=session.record.launches)
+            known = self._boxes[session.id] = _BoxNotes(launch=session.record.launches)
         return known
 
     def _typed(self, typed: Typed) -> None:
@@ -151,7 +151,7 @@ class BoxDrafts:
             known.due = True
             asyncio.get_running_loop().call_later(_LOOK_SECONDS, self._look, session, known)
 
-    def _look(self, session: Session, known: _Box) -> None:
+    def _look(self, session: Session, known: _BoxNotes) -> None:
         known.due = False
         if _lags(session):
             self._look_soon(session)
@@ -172,7 +172,7 @@ class BoxDrafts:
             typed = known.typed = returned
         if shown is not None:
             if _is_fresh(session) and typed.text:
-                # More of the keys may yet be drawn, so what they said is not given up.
+                # More of the keys may yet be drawn, so settle a copy and keep what they typed.
                 typed = replace(typed)
             typed.settle(shown)
         if shown is not None or (pressed and (typed.sure or not session.profile.box)):
@@ -184,7 +184,7 @@ class BoxDrafts:
 
 
 def _lags(session: Session) -> bool:
-    """Its screen has yet to show the last key, and would contradict it."""
+    """Whether the screen has yet to show the last key, so that reading it would lose that key."""
     return session.last_output < session.last_input and _is_fresh(session)
 
 

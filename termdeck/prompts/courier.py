@@ -20,7 +20,7 @@ from termdeck.watch.watches import Watches
 
 _LEAST_PAUSE_SECONDS = 0.1
 _ENLARGE_SECONDS = 3.0
-"""Between two tries at a box that shows only on a larger screen."""
+"""The pause between two tries at an input box that shows only on a larger screen."""
 _MENU_SECONDS = 0.5
 _WAITS = {
     State.STARTING: "the agent is starting",
@@ -36,7 +36,8 @@ class Courier:
         self._deck = deck
         self._queue, self._drafts = deck.part(PromptQueue), deck.part(BoxDrafts)
         self._replies = deck.part(Replies)
-        self._rounds: dict[str, asyncio.Event] = {}
+        self._wakers: dict[str, asyncio.Event] = {}
+        """One for each session that is being served."""
         deck.events.listen(QueueChanged, lambda changed: self._wake(changed.session_id))
         deck.events.listen(StateChanged, lambda changed: self._wake(changed.session.id))
         deck.events.listen(TurnEnded, lambda ended: self._wake(ended.session.id))
@@ -44,15 +45,15 @@ class Courier:
         deck.events.listen(Closed, lambda closed: self._wake(closed.session.id))
 
     def _wake(self, session_id: str) -> None:
-        if woken := self._rounds.get(session_id):
+        if woken := self._wakers.get(session_id):
             woken.set()
         elif session := self._deck.sessions.open.get(session_id):
-            self._rounds[session_id] = asyncio.Event()
+            self._wakers[session_id] = asyncio.Event()
             self._deck.events.spawn(self._serve(session))
 
     async def _serve(self, session: Session) -> None:
         """Runs while there is something to do, or to look at again soon."""
-        woken = self._rounds[session.id]
+        woken = self._wakers[session.id]
         try:
             await session.restored.wait()
             while True:
@@ -64,7 +65,7 @@ class Courier:
                     async with asyncio.timeout(pause):
                         await woken.wait()
         finally:
-            del self._rounds[session.id]
+            del self._wakers[session.id]
 
     async def _step(self, session: Session) -> float | None:
         """Do the next thing. Returns when to look again; None waits for a change of state."""
@@ -72,7 +73,7 @@ class Courier:
         starting = session.state is State.STARTING
         for prompt in [] if starting else queue.having(session.id, PromptStatus.SENDING):
             await Submission(self._deck, session, prompt).settle()
-            self._report(session, prompt)
+            self._report_failure(session, prompt)
         queued, owed = queue.due(session.id), self._drafts.owed(session)
         submitted = queue.having(session.id, PromptStatus.SUBMITTED)
         drawing = session.last_output + settings.still_seconds - time.monotonic()
@@ -138,11 +139,11 @@ class Courier:
             self._replies.prepare(session)
             await Submission(self._deck, session, prompt).send()
             self._replies.expect(session)
-            self._report(session, prompt)
+            self._report_failure(session, prompt)
         elif not (self._drafts.is_exact(session) and await self._drafts.set_aside(session)):
             self._queue.explain_wait(session.id, "its input box holds a draft; send or clear that")
 
-    def _report(self, session: Session, prompt: QueuedPrompt) -> None:
+    def _report_failure(self, session: Session, prompt: QueuedPrompt) -> None:
         if prompt.status is PromptStatus.FAILED:
             text = f"prompt {prompt.id} was not submitted to {session.name}: {prompt.problem}"
             self._deck.events.emit(Message(text, error=True))

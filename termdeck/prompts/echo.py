@@ -10,7 +10,7 @@ _ENDING_LENGTH = 20
 _DRAWN_SECONDS = 0.1
 
 
-class Echo:
+class PromptEcho:
     """Make it before the prompt is pasted."""
 
     def __init__(self, session: Session, text: str) -> None:

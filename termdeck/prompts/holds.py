@@ -1,4 +1,4 @@
-"""Hold the queue when a turn goes wrong: what waits in it was written for a turn that went well.
+"""Hold the queue when a turn goes wrong, since its prompts assume that the turn went well.
 
 Only the prompts queued before that moment are held. Whoever gives one later knows what happened.
 """
@@ -16,7 +16,7 @@ from termdeck.watch.memory import MARKER_ORIGIN
 
 _SAME_EVENT_SECONDS = 3.0
 """A denial, its line in the log and the end of the turn come this close, in any order."""
-_SUBJECT_LENGTH = 40
+_QUOTED_LENGTH = 40
 
 
 class Holds:
@@ -62,12 +62,12 @@ class Holds:
                 break
 
     def _is_denial(self, signal: Signal) -> bool:
-        """Dismissing a question that a finished turn left behind denies nothing."""
+        """A marker's question comes after its turn, so dismissing it is no denial."""
         left_behind = self._signals.origin(signal).startswith(MARKER_ORIGIN)
         return signal.decision == "denied" and not left_behind
 
     def _hold_for_denial(self, session: Session, signal: Signal) -> None:
-        reason = f"`{one_line(signal.text, _SUBJECT_LENGTH)}` was denied"
+        reason = f"`{one_line(signal.text, _QUOTED_LENGTH)}` was denied"
         self._hold(session, reason, signal.decided_at or time.time())
 
     def _hold(self, session: Session, reason: str, queued_before: float) -> None:

@@ -22,19 +22,19 @@ def box(session: Session) -> str | None:
 
 
 def is_at_rest(session: Session) -> bool:
-    """An agent whose input box is not known may never be called idle."""
+    """With no rule for its input box an agent may never look idle, so `unknown` has to do."""
     if session.state is State.UNKNOWN and session.profile.box is None:
         return session.program is not None
     return session.state in (State.IDLE, State.ERROR)
 
 
 def is_ready(session: Session) -> bool:
-    """For a prompt."""
+    """Whether a prompt can be typed now."""
     return is_at_rest(session) and not has_menu(session)
 
 
 def has_menu(session: Session) -> bool:
-    """Where the input box is known, a menu shows in the state, since it hides that box."""
+    """Where a rule knows the input box, a menu hides it, and so already shows in the state."""
     profile = session.profile
     return not profile.box and shows_menu(profile, view_of(session.terminal))
 
@@ -55,7 +55,7 @@ def press(deck: Deck, session: Session, keys: Sequence[str]) -> None:
     deck.sessions.type(session, b"".join(encode_input(key_named(key), screen) for key in keys))
 
 
-async def stillness(session: Session, seconds: float, patience: float) -> None:
+async def await_quiet(session: Session, seconds: float, patience: float) -> None:
     """Wait until the session has printed nothing for so many seconds."""
     await within(patience, lambda: time.monotonic() - session.last_output >= seconds)
 

@@ -1,6 +1,6 @@
 """Paste a prompt so that it arrives as it was written.
 
-An agent's input box is an editor with ideas of its own. Enter picks from a list of completions if
+An agent's input box changes what it is given. Enter picks from a list of completions if
 the last word has opened one, and makes a new line after a backslash. A first `/` or `!` makes a
 command. A pasted path becomes an attachment, and a long paste is passed on as a quotation.
 """
@@ -11,7 +11,7 @@ from termdeck.agents.profile import Profile
 
 _SLASH_COMMAND = re.compile(r"(/[\w:-]+)(?:\s|\Z)")
 _SHELL_COMMAND = re.compile(r"![^\[!]")
-"""Markdown's `![picture]` is none."""
+"""It does not match markdown's `![picture]`."""
 _OPEN_WORD = re.compile(r"[@$#/:\\]")
 _LONGEST_WORD = 1000
 _MOST_PIECES = 3000

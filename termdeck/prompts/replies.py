@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _LOG_SECONDS = 3.0
 """An agent may say that it is done a moment before its log does."""
 _SLOW_START_SECONDS = 20.0
-"""A slow one may look done before it has begun."""
+"""A slow agent may look done before it has begun."""
 _LOOK_SECONDS = 0.15
 _COMPACTED = "The conversation was compacted."
 _PROBLEMS = {
@@ -39,7 +39,7 @@ class Replies:
         self._expected: set[str] = set()
         """Sessions whose turn nobody can have cut short, so that it will end in a reply."""
         self._outcomes: dict[str, TurnOutcome] = {}
-        """Of the turn that ended since each session's prompt was sent. Another may have begun."""
+        """By session: how the turn of its last prompt ended. Another turn may have begun since."""
         self._rows_before: dict[str, list[str]] = {}
         deck.events.listen(Typed, lambda typed: self._expected.discard(typed.session.id))
         deck.events.listen(StateChanged, self._state_changed)
@@ -47,7 +47,7 @@ class Replies:
         deck.events.listen(Closed, lambda closed: self._closed(closed.session))
 
     def prepare(self, session: Session) -> None:
-        """The turns and the screen so far say nothing of the prompt that is sent next."""
+        """Call it before a prompt is sent, so that nothing earlier is taken for its reply."""
         self._outcomes.pop(session.id, None)
         self._rows_before[session.id] = list(session.terminal.text_rows())
 

@@ -11,7 +11,7 @@ from termdeck.prompts.pasting import slash_command
 _AS_TEXT = "a space before it would make it plain text"
 
 
-class CommandRun:
+class SlashCommandRun:
     """Make it before the command is typed."""
 
     def __init__(self, session: Session, text: str) -> None:

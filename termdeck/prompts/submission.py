@@ -11,20 +11,20 @@ from termdeck.deck.session import Session
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.turn_events import TurnStarted
 from termdeck.prompts.box_drafts import BoxDrafts
-from termdeck.prompts.echo import Echo
+from termdeck.prompts.echo import PromptEcho
 from termdeck.prompts.keyboard import (
+    await_quiet,
     box,
     can_paste,
     is_at_rest,
     is_ready,
     paste,
     press,
-    stillness,
     within,
 )
 from termdeck.prompts.pasting import looks_like_command, pastes_for, slash_command
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
-from termdeck.prompts.slash_commands import CommandRun
+from termdeck.prompts.slash_commands import SlashCommandRun
 
 _PATIENCE_SECONDS = 15.0
 _ENTER_SECONDS = 3.0
@@ -38,10 +38,10 @@ class Submission:
     def __init__(self, deck: Deck, session: Session, prompt: QueuedPrompt) -> None:
         self._deck, self._session, self._prompt = deck, session, prompt
         self._queue = deck.part(PromptQueue)
-        self._command: CommandRun | None = None
+        self._command: SlashCommandRun | None = None
         self._turn_started = False
         self._last_key = session.last_input
-        self._echo = Echo(session, prompt.text)
+        self._echo = PromptEcho(session, prompt.text)
 
     async def send(self) -> None:
         session, prompt = self._session, self._prompt
@@ -89,7 +89,7 @@ class Submission:
         name = slash_command(text)
         is_folder = bool(name) and await asyncio.to_thread(os.path.isdir, name)
         if looks_like_command(text) and not is_folder:
-            self._command = CommandRun(self._session, text)
+            self._command = SlashCommandRun(self._session, text)
 
     async def _type(self) -> None:
         """Enter follows only once the text is seen in the box: in a dialog it would approve."""
@@ -99,7 +99,7 @@ class Submission:
             self._fail("its input box did not show the text")
 
     async def _paste(self) -> bool:
-        """Whether the text showed, or else the user typed first."""
+        """False if the text did not show in time, and the user typed nothing meanwhile."""
         session = self._session
         is_command, lines = self._command is not None, session.terminal.screen.lines
         pieces = pastes_for(session.profile, self._prompt.text, is_command, lines)
@@ -114,7 +114,7 @@ class Submission:
                 _PATIENCE_SECONDS, lambda: self._echo.is_whole() or not self._undisturbed()
             )
         if self._command or not session.profile.box:
-            await stillness(session, _DRAWN_SECONDS, _ENTER_SECONDS)
+            await await_quiet(session, _DRAWN_SECONDS, _ENTER_SECONDS)
         return True
 
     async def _enter(self) -> None:
@@ -123,7 +123,7 @@ class Submission:
             await self._take_back()
             self._fail(mistake)
             return
-        stop = self._deck.events.listen(TurnStarted, self._heard)
+        stop = self._deck.events.listen(TurnStarted, self._on_turn_started)
         try:
             for attempt in range(1, _ENTERS + 1):
                 # It may go to work by itself just now, as when a background shell ends.
@@ -137,7 +137,7 @@ class Submission:
                 self._echo.note_enter()
                 press(self._deck, session, ["enter"])
                 self._last_key = session.last_input
-                # An agent may swallow an Enter that follows a paste. A spare one finds no text.
+                # An agent may swallow an Enter that follows a paste. An extra one does no harm.
                 seconds = _PATIENCE_SECONDS if attempt == _ENTERS else _ENTER_SECONDS
                 if await self._follow_enter(seconds):
                     return
@@ -157,7 +157,7 @@ class Submission:
             return False
         if session.profile.box:
             await self._await_turn()
-            if self._is_back():  # The box had only been redrawn.
+            if self._is_back_in_box():  # The box had only been redrawn.
                 return False
         if self._turn_started or not session.profile.box:
             self._queue.mark(prompt, PromptStatus.SUBMITTED)
@@ -168,12 +168,12 @@ class Submission:
     async def _await_turn(self) -> None:
         """A very quick turn may not be reported at all, and shows only in the log."""
         for _ in range(int(_PATIENCE_SECONDS)):
-            if await within(1, lambda: self._began_or_ended() or self._is_back()):
+            if await within(1, lambda: self._began_or_ended() or self._is_back_in_box()):
                 return
             if await self._logged():
                 return
 
-    async def _follow_command(self, command: CommandRun, seconds: float) -> bool:
+    async def _follow_command(self, command: SlashCommandRun, seconds: float) -> bool:
         """A command may start a turn, do its work at once, or be refused."""
         session, prompt = self._session, self._prompt
         entered_at = time.monotonic()
@@ -188,7 +188,7 @@ class Submission:
             await within(_PATIENCE_SECONDS, has_reacted)
         # Refusing it may itself be reported as a short turn.
         if self._turn_started and await within(_COMMAND_SECONDS, lambda: is_at_rest(session)):
-            await stillness(session, _DRAWN_SECONDS, _COMMAND_SECONDS)
+            await await_quiet(session, _DRAWN_SECONDS, _COMMAND_SECONDS)
         if is_at_rest(session) and (refusal := command.refusal()):
             is_sentence = command.is_sentence()
             if await self._take_back() and is_sentence:
@@ -208,7 +208,7 @@ class Submission:
         return True
 
     async def _take_back(self) -> bool:
-        """Left in the box, the text would pass for the user's draft. Returns whether it is free."""
+        """Clear the box, where the text would pass for a draft. Returns whether it is free."""
         session = self._session
         if box(session) and is_ready(session) and self._undisturbed():
             press(self._deck, session, session.profile.clear_keys)
@@ -217,7 +217,7 @@ class Submission:
         return box(session) == "" and self._undisturbed()
 
     async def _judge_by_log(self) -> None:
-        """A prompt goes again only where the agent's log would show it, and does not."""
+        """Queue the prompt again only if the log proves that the agent never got it."""
         session, prompt = self._session, self._prompt
         program_is_gone = prompt.launch != session.record.launches or session.program is None
         if await self._logged():
@@ -230,14 +230,14 @@ class Submission:
     def _would_be_logged(self) -> bool:
         """Typed again, a word such as `exit` would end each program that is resumed."""
         session = self._session
-        quit_at_it = session.program is None and session.record.exit_code == 0
-        return bool(session.record.conversation) and not self._command and not quit_at_it
+        quit_cleanly = session.program is None and session.record.exit_code == 0
+        return bool(session.record.conversation) and not self._command and not quit_cleanly
 
     async def _logged(self) -> bool:
         summary = await self._deck.part(Summaries).of(self._session)
         return summary is not None and self._prompt.sent_before(summary.last_prompt_at)
 
-    def _heard(self, started: TurnStarted) -> None:
+    def _on_turn_started(self, started: TurnStarted) -> None:
         self._turn_started |= started.session is self._session
 
     def _began_or_ended(self) -> bool:
@@ -247,7 +247,7 @@ class Submission:
         session = self._session
         return session.program is not None and session.last_input == self._last_key
 
-    def _is_back(self) -> bool:
+    def _is_back_in_box(self) -> bool:
         return self._undisturbed() and bool(box(self._session))
 
     def _taken(self) -> bool:

@@ -39,7 +39,7 @@ class TypedText:
     def _press(self, key: Key) -> None:
         before = self.text[: len(self.text) - self._after]
         if key.name in _NEW_LINE or (key.name == "enter" and before.endswith("\\")):
-            self._replace(key.name == "enter", "\n")
+            self._replace(1 if key.name == "enter" else 0, "\n")
         elif key.name in ("enter", "ctrl+c"):
             self._empty()
         elif key.name == "backspace":

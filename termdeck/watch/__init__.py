@@ -1,7 +1,7 @@
 """Follow each running program: its state, its turns, its requests and its conversation.
 
 `watches` gives each program a `Watch`. After output, a key or a report, the watch takes a look:
-it gathers an `Evidence`, passes it to the pure function `decide`, and acts on the `Conclusion`.
+it gathers `WatchEvidence`, passes that to the pure function `decide`, and acts on its `Conclusion`.
 Every delay and time limit is in `timing`, with its reason.
 
 Each fact has one owner, which the other parts only read:

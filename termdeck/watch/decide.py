@@ -17,7 +17,7 @@ from termdeck.core.session import State
 from termdeck.core.signal import SignalKind
 from termdeck.terminal.effects import ProgramReport
 from termdeck.watch import timing
-from termdeck.watch.evidence import CloserLook, Conclusion, Evidence, RequestStep, Sighting
+from termdeck.watch.evidence import CloserLook, Conclusion, RequestStep, Sighting, WatchEvidence
 
 AT_REST = (State.IDLE, State.ERROR)
 
@@ -27,12 +27,12 @@ _NAMED_BY = 40
 """A report names a request by this many characters of its text, at least."""
 
 
-def decide(facts: Evidence) -> Conclusion:
+def decide(facts: WatchEvidence) -> Conclusion:
     result = _decide_state(facts)
     return result if result.too_early else _decide_request(facts, result)
 
 
-def _decide_state(facts: Evidence) -> Conclusion:
+def _decide_state(facts: WatchEvidence) -> Conclusion:
     result = Conclusion(facts.seen, facts.doubts)
     if facts.state is not State.UNKNOWN:
         result = result.noting(just_started=facts.state is State.STARTING)
@@ -47,7 +47,7 @@ def _decide_state(facts: Evidence) -> Conclusion:
     return result
 
 
-def _of_plain_program(facts: Evidence) -> Verdict:
+def _of_plain_program(facts: WatchEvidence) -> Verdict:
     at_prompt = facts.is_shell and not facts.has_job
     # At its prompt, a shell may show `[y/N]` only because that is being typed.
     only_typed = facts.seen.dialog and at_prompt and facts.mid_line and not facts.posted
@@ -59,7 +59,7 @@ def _of_plain_program(facts: Evidence) -> Verdict:
     return Verdict(State.WORKING, "process", what)
 
 
-def _skip_old_dialog(facts: Evidence, result: Conclusion) -> Conclusion:
+def _skip_old_dialog(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     unreported = result.verdict.source == "screen" and result.verdict.state is State.BLOCKED
     lingers = unreported and facts.report and facts.now - facts.released_at < timing.LINGER
     return result.postponed(timing.RECHECK) if lingers else result
@@ -85,7 +85,7 @@ def needs_room(
     return hides_dialog or (small and unsaid and verdict.draft is None)
 
 
-def _look_closer(facts: Evidence, result: Conclusion) -> Conclusion:
+def _look_closer(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     seen, now, last = facts.seen, facts.now, facts.doubts.closer
     if last and last.releases != facts.releases:
         last = None
@@ -119,7 +119,7 @@ def _look_closer(facts: Evidence, result: Conclusion) -> Conclusion:
     return replace(result, too_early=True, enlarge=wanted)
 
 
-def _await_start(facts: Evidence, result: Conclusion) -> Conclusion:
+def _await_start(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     if result.verdict.state is not State.UNKNOWN or facts.state is not State.STARTING:
         return result
     drawn = facts.text.strip() and facts.now - facts.last_output > timing.START_DRAWN
@@ -128,7 +128,7 @@ def _await_start(facts: Evidence, result: Conclusion) -> Conclusion:
     return result.postponed(timing.START_RECHECK)
 
 
-def _await_conversation(facts: Evidence, result: Conclusion) -> Conclusion:
+def _await_conversation(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     """Told to resume, an agent may show a blank conversation first, which would take a prompt."""
     profile, title = facts.profile, facts.profile.conversation_title
     if result.verdict.state is not State.IDLE or not result.doubts.just_started:
@@ -145,7 +145,7 @@ def _await_conversation(facts: Evidence, result: Conclusion) -> Conclusion:
     return result.postponed(timing.SLOW_RECHECK) if facts.now - since < patience else result
 
 
-def _doubt(facts: Evidence, result: Conclusion) -> Conclusion:
+def _doubt(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     verdict, since = result.verdict, facts.doubts.weak_since or facts.now
     ends_turn = facts.in_turn and verdict.source == "screen" and verdict.state in AT_REST
     weak = verdict.state is State.UNKNOWN or ends_turn
@@ -154,7 +154,7 @@ def _doubt(facts: Evidence, result: Conclusion) -> Conclusion:
     return result.noting(weak_since=None)
 
 
-def _decide_request(facts: Evidence, result: Conclusion) -> Conclusion:
+def _decide_request(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     """Of the request that the screen shows, where no channel has brought it."""
     verdict, posted = result.verdict, facts.posted
     blocked = verdict.state is State.BLOCKED
@@ -191,14 +191,14 @@ def _is_same_dialog(posted: Sighting, dialog: Dialog, columns: int) -> bool:
     return dialog.line == posted.dialog.line or columns != posted.columns
 
 
-def _may_be_redrawing(facts: Evidence, posted: Sighting) -> bool:
+def _may_be_redrawing(facts: WatchEvidence, posted: Sighting) -> bool:
     """A prompt in scrolling output is never drawn again."""
     scrolls = posted.dialog and posted.dialog.line is not None
     return facts.now - facts.last_output < timing.DRAWING and not scrolls
 
 
 def _read_request(
-    facts: Evidence, verdict: Verdict, dialog: Dialog | None, waited: float
+    facts: WatchEvidence, verdict: Verdict, dialog: Dialog | None, waited: float
 ) -> tuple[RequestStep, Request | None]:
     if dialog is None:
         # An agent holds its dialog back for as long as the user types.
@@ -223,7 +223,7 @@ def _read_request(
     return RequestStep.POST, shown if dialog.line is None or waited > timing.PROMPT_LINE else None
 
 
-def _unexplained_request(facts: Evidence, verdict: Verdict) -> Request:
+def _unexplained_request(facts: WatchEvidence, verdict: Verdict) -> Request:
     permission = facts.report and facts.report.kind == "permission"
     return Request(
         SignalKind.APPROVAL if permission else SignalKind.QUESTION,

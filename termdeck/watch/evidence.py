@@ -55,7 +55,7 @@ class Doubts:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Evidence:
+class WatchEvidence:
     now: float
     began_at: float
     """When the watch began."""

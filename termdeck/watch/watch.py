@@ -18,7 +18,7 @@ from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import Effect, ProgramReport, Title
 from termdeck.watch import timing
 from termdeck.watch.decide import decide
-from termdeck.watch.evidence import Conclusion, Doubts, Evidence
+from termdeck.watch.evidence import Conclusion, Doubts, WatchEvidence
 from termdeck.watch.identity import AgentTracker
 from termdeck.watch.keys import RecentInput
 from termdeck.watch.marker_signals import MarkerSignals
@@ -197,10 +197,10 @@ class Watch:
             self.program.look.within(conclusion.look_again)
         return conclusion
 
-    def _evidence(self, doubts: Doubts) -> Evidence:
+    def _evidence(self, doubts: Doubts) -> WatchEvidence:
         session, reports, process = self._session, self._reports, self._agent.process
         view, channel = self._screen.view(), self._channel()
-        return Evidence(
+        return WatchEvidence(
             now=time.monotonic(),
             began_at=self._began_at,
             profile=session.profile,

@@ -15,7 +15,7 @@ from termdeck.core.signal import SignalKind
 from termdeck.terminal.effects import ProgramReport
 from termdeck.terminal.emulator import Terminal
 from termdeck.watch.decide import Pairing, decide, decide_questions, pair_offers
-from termdeck.watch.evidence import Doubts, Evidence, RequestStep, Sighting
+from termdeck.watch.evidence import Doubts, RequestStep, Sighting, WatchEvidence
 
 NOW = 1000.0
 PROFILE = r"""
@@ -65,7 +65,7 @@ def evidence(termdeck, paths):
         terminal.feed((screen.replace("\n", "\r\n") + back_in_box).encode())
         view = view_of(terminal, facts["title"])
         seen = judge(profile, view, facts.get("report"))
-        return Evidence(profile=profile, seen=seen, text=view.text, **facts)
+        return WatchEvidence(profile=profile, seen=seen, text=view.text, **facts)
 
     return make
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from termdeck.inbox.policy.rules import PolicyRuling
 
 _TOGETHER_SECONDS = 0.5
-"""The requests of one reply come as separate events, and a denial must know of them all."""
+"""A denial waits this long for the other requests of one reply, which it would reject too."""
 
 
 class Enforcer:
@@ -27,9 +27,9 @@ class Enforcer:
         self._deck = deck
         self._signals = deck.part(Signals)
         self._rulings: dict[str, asyncio.Task[None]] = {}
-        deck.events.listen(Raised, lambda raised: self._consider(raised.signal))
-        self._refused: set[str] = set()
+        self._postponed: set[str] = set()
         """Denials that wait, because the agent would reject other requests with them."""
+        deck.events.listen(Raised, lambda raised: self._consider(raised.signal))
         deck.events.listen(Resolved, self._resolved)
         deck.events.listen(Reloaded, self._consider_all)
         deck.events.listen(Started, self._consider_all)
@@ -40,9 +40,9 @@ class Enforcer:
             await asyncio.wait([ruling])
 
     def _resolved(self, event: Resolved) -> None:
-        self._refused.discard(event.signal.id)
+        self._postponed.discard(event.signal.id)
         for signal in self._signals.pending():
-            if signal.id in self._refused:
+            if signal.id in self._postponed:
                 self._consider(signal)
 
     def _consider_all(self, _event: object) -> None:
@@ -63,7 +63,7 @@ class Enforcer:
                 verdict = await self._judge(signal, rules)
                 if verdict.decision == "deny" and signal.source == "event":
                     await asyncio.sleep(signal.created_at + _TOGETHER_SECONDS - time.time())
-                # A reload starts no second ruling beside this one, so this one must notice it.
+                # A reload starts no second ruling while this one runs, so judge again here.
                 if rules == self._deck.settings[PolicySettings].rules:
                     await self._carry_out(signal, verdict)
                     return
@@ -94,11 +94,11 @@ class Enforcer:
 
     async def _carry_out(self, signal: Signal, verdict: "PolicyRuling") -> None:
         deck = self._deck
-        self._refused.discard(signal.id)
+        self._postponed.discard(signal.id)
         if verdict.decision == "ask" or not signal.pending or signal.id in self._signals.deciding:
             return
         if verdict.decision == "deny" and self._would_deny_others(signal):
-            self._refused.add(signal.id)
+            self._postponed.add(signal.id)
             return
         by = f"policy {', '.join(map(str, verdict.rules))}"
         try:
@@ -114,4 +114,4 @@ class Enforcer:
         """A plan's worker is denied at once, since its run answers whatever the rules leave."""
         session = self._deck.sessions.open.get(signal.session)
         others = {one.id for one in self._signals.pending()} & set(signal.also_denies)
-        return bool(others - self._refused) and not (session and session.guarded)
+        return bool(others - self._postponed) and not (session and session.guarded)

@@ -44,7 +44,7 @@ def _word_keeps_within(pattern: str, word: str) -> bool:
 
 def path_matches(pattern: str, path: str, folder: str) -> bool:
     """`path` is absolute. A pattern that ends in `/` takes everything below it."""
-    pattern = os.path.expanduser(pattern + "**" * pattern.endswith("/"))
+    pattern = os.path.expanduser(f"{pattern}**" if pattern.endswith("/") else pattern)
     parts = PurePosixPath(pattern).parts
     fixed = next((n for n, part in enumerate(parts) if {*part} & {*"*?"}), len(parts) - 1)
     root = os.path.join(folder, *parts[:fixed])
