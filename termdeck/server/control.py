@@ -31,7 +31,7 @@ class ControlSocket:
     def __init__(self, deck: Deck, upgrade: UpgradeWatch) -> None:
         self._deck, self._upgrade = deck, upgrade
         self._registry = Registry()
-        # Import these now. After a `git pull` they may not fit the loaded modules any more.
+        # Import `server restart` now. After a `git pull` it may not fit the loaded modules.
         importlib.import_module("termdeck.commands.handlers.server")
         self._listener = listen(deck.paths.server_socket)
         self._serving: set[asyncio.Task[None]] = set()
@@ -42,9 +42,8 @@ class ControlSocket:
     async def close(self, stop: StopAsked) -> None:
         self._deck.paths.server_socket.unlink(missing_ok=True)
         self._loop.remove_reader(self._listener)
-        while (
-            self._accept()
-        ):  # Accept the callers that are still queued, or they would be cut off with no answer.
+        # Accept the callers that are still queued, or they would be cut off with no answer.
+        while self._accept():
             pass
         self._listener.close()
         self._stopping.set_result(stop)

@@ -46,9 +46,7 @@ class TurnCheckpoints:
         listen = deck.events.listen
         listen(Started, self._started)
         listen(Ended, self._ended)
-        listen(
-            Changed, self._survey
-        )  # This is also how an agent that is typed into a shell is noticed.
+        listen(Changed, self._survey)  # An agent may have been typed into a shell.
         listen(Reloaded, self._survey)
         listen(Typed, self._typed)
         listen(Printed, self._printed)
