@@ -16,6 +16,7 @@ from termdeck.ui.text.box import boxed
 from termdeck.ui.text.spans import Line, clip, fit, layered, spread, wrap
 from termdeck.ui.topics import in_order
 from termdeck.ui.view import View
+from termdeck.ui.widgets.scrolling import wheel_step
 
 _MESSAGE_LINES = 5
 _HESITATION_SECONDS = 0.8
@@ -57,8 +58,8 @@ class TabBar(View):
         if event.action == "press":
             if number := next((number for end, number in self._ends if event.x < end), None):
                 self.client.run("tab focus", which=str(number))
-        elif event.action == "scroll" and event.button in (4, 5):
-            self.client.run("tab focus", which="previous" if event.button == 4 else "next")
+        elif step := wheel_step(event):
+            self.client.run("tab focus", which="previous" if step < 0 else "next")
 
 
 class HintBar(View):

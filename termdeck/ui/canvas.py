@@ -19,14 +19,10 @@ class Stretch(NamedTuple):
 class RowsCanvas(urwid.Canvas):
     cacheable = False
 
-    def __init__(
-        self, rows: Sequence[Row], size: tuple[int, int], cursor: tuple[int, int] | None = None
-    ) -> None:
+    def __init__(self, rows: Sequence[Row], size: tuple[int, int]) -> None:
         super().__init__()
         self._columns, self._lines = size
         self._rows = fitted(rows, self._lines)
-        if cursor and 0 <= cursor[0] < self._columns and 0 <= cursor[1] < self._lines:
-            self.cursor = cursor
 
     def cols(self) -> int:
         return self._columns

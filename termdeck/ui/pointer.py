@@ -16,8 +16,8 @@ from termdeck.ui.client import Client
 from termdeck.ui.pane import Border, Pane
 from termdeck.ui.root import Root
 from termdeck.ui.screen_part import ScreenPart
+from termdeck.ui.widgets.scrolling import wheel_step
 
-_WHEEL_UP = 4
 _DOUBLE_CLICK_SECONDS = 0.4
 Target = Callable[[Mouse], object]
 
@@ -102,7 +102,7 @@ class Pointer:
                 return
         if event.action == "release" and first.button == 1 and _is_click(first, event):
             self._await_second_click(session, event.x - rect.x, event.y - rect.y + pane.top)
-        scrolls = event.action == "scroll" and event.button == _WHEEL_UP
+        scrolls = wheel_step(event) < 0
         if scrolls or self._double or (event.action == "drag" and first.button == 1):
             from termdeck.ui.views.scrollback import Scrollback
 

@@ -16,7 +16,8 @@ from termdeck.ui.screen_part import Handler
 from termdeck.ui.settling import Settling
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
-from termdeck.ui.view import View, list_step
+from termdeck.ui.view import View
+from termdeck.ui.widgets.scrolling import list_step, wheel_step
 
 _MARGIN = 2
 _PAGE = 8
@@ -246,8 +247,7 @@ class Sidebar(View):
         spot = self._spots.get(event.y)
         if spot is None:
             return
-        if event.action == "scroll" and event.button in (4, 5):
-            step = 1 if event.button == 5 else -1
+        if step := wheel_step(event):
             self._first[spot.panel] = max(0, self._first[spot.panel] + step)
         elif event.action == "press" and event.button == 1:
             action = next((action for end, action in spot.buttons if event.x < end), "open")

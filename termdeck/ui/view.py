@@ -14,13 +14,6 @@ from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.text.spans import Line
 
 
-def list_step(action: str, page: int, count: int) -> int:
-    """How many rows an action of the `list` mode moves by, among `count`; 0 for any other."""
-    ups = {"up": 1, "page-up": page, "top": count}
-    downs = {"down": 1, "page-down": page, "bottom": count}
-    return downs.get(action, 0) - ups.get(action, 0)
-
-
 class View(ScreenPart):
     no_cache: ClassVar = ["render"]
 
@@ -41,17 +34,23 @@ class View(ScreenPart):
     def rows_of(self, width: int, height: int) -> Sequence[Row]:
         return [self.client.styles.row(line) for line in self.lines(width, height)[:height]]
 
+    def canvas(self, width: int, height: int) -> urwid.Canvas:
+        return RowsCanvas(self.rows_of(width, height), (width, height))
+
     def render(self, size: tuple[int, ...], focus: bool = False) -> urwid.Canvas:
         width, height = size
         try:
-            rows, self._failing = self.rows_of(width, height), False
+            canvas, self._failing = self.canvas(width, height), False
         except Exception as error:
-            rows = []
+            canvas = RowsCanvas((), (width, height))
             self.client.close(self)
-            if not self._failing:  # Telling of it draws again, and a bar or sidebar stays.
+            # Reporting causes another frame, and a bar or the sidebar cannot be closed.
+            if not self._failing:
                 self._failing = True
                 self.client.deck.events.report(error)
-        return RowsCanvas(rows, (width, height), self.cursor if focus else None)
+        if focus and self.cursor and 0 <= self.cursor[0] < width and 0 <= self.cursor[1] < height:
+            canvas.cursor = self.cursor
+        return canvas
 
     # --- Input ---
 

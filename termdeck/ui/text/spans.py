@@ -21,7 +21,10 @@ def cells(text: str) -> int:
 
 
 def width(line: Iterable[Span]) -> int:
-    return sum(cells(text) for _, text in line)
+    total = 0
+    for _, text in line:  # Every row of every frame comes here, and `sum` is slower.
+        total += len(text) if text.isascii() else cells(text)
+    return total
 
 
 def plain(line: Iterable[Span]) -> str:
@@ -58,8 +61,9 @@ def clip(line: Line, columns: int) -> Line:
 
 def fit(line: Line, columns: int, fill: Span = ("text", " ")) -> Line:
     """Clip or pad `line` to exactly `columns`."""
-    line = clip(line, columns)
-    room = columns - width(line)
+    if (room := columns - width(line)) < 0:
+        line = clip(line, columns)
+        room = columns - width(line)
     return [*line, (fill[0], fill[1] * room)] if room > 0 else line
 
 

@@ -40,16 +40,14 @@ class RevertView(Page):
         body = proposal_lines(self._proposal) if self._proposal is not None else []
         return [[], *(part for line in body for part in wrap(line, width))]
 
-    def lines(self, width: int, height: int) -> list[Line]:
-        """The question follows a short preview, and stays in view below a long one."""
+    def footer(self, width: int) -> list[Line]:
         note = list(self._note)
         if self._asking:
             keymap = self.client.keymap
             yes, no = key_of(keymap, "confirm", "yes"), key_of(keymap, "confirm", "no").upper()
             keys = f"[{yes}/{no}/{key_of(keymap, 'revert', 'diff')}]"
             note += [("strong", "Go ahead? "), ("key", keys)]
-        foot: list[Line] = [[], *([("text", " "), *line] for line in wrap(note, width - 2))]
-        return [*super().lines(width, max(2, height - len(foot))), *foot]
+        return [[], *([("text", " "), *line] for line in wrap(note, width - 2))]
 
     def _tell(self, role: str, text: str) -> None:
         self._note, self._asking = [(role, text)], False

@@ -58,7 +58,7 @@ class CheckpointsView(RowsView):
                 self._show()
         folder = shown(abbreviated(str(self._root), self.client.context.env))
         title = [("heading", "Checkpoints"), ("muted", f"  {folder}")]
-        place = f" {self.index + 1} of {len(self.rows)}" if self.rows else ""
+        place = f" {self.listbox.selected + 1} of {len(self.rows)}" if self.rows else ""
         note = ([("text", " "), *line] for line in wrap(self._note(), width - 2))
         return [title_bar(title, [("muted", place)], width), *note]
 

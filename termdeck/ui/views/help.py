@@ -50,14 +50,10 @@ class Help(Page):
 
     # --- Drawing ---
 
-    def lines(self, width: int, height: int) -> list[Line]:
-        self.cursor = None
-        if not (self.takes_text or self._filter.text):
-            return super().lines(width, height)
-        bar, *rest = super().lines(width, max(1, height - 1))
+    def subheading(self, width: int) -> list[Line]:
         typed = self._filter.lines(width - 3)[0]
         self.cursor = (self._filter.cursor[0] + 3, 1) if self.takes_text else None
-        return [bar, [("accent", " / "), *typed], *rest]
+        return [[("accent", " / "), *typed]] if self.takes_text or self._filter.text else []
 
     def _sections_lines(self, width: int) -> list[Line]:
         keymap, words = self.client.keymap, self._filter.text[:_LONGEST_QUERY].split()
@@ -118,7 +114,7 @@ class Help(Page):
         self._everywhere = not self._everywhere
         self.refresh()
         # The other views follow what was there, so go to where they begin.
-        self._top = len(self._lines) if self._everywhere else 0
+        self.text.top = len(self._lines) if self._everywhere else 0
 
     def on_back(self) -> None:
         if self._filter.text:

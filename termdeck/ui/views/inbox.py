@@ -1,13 +1,17 @@
 """Every approval and question, longest wait first, each in full."""
 
+import sys
+from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+
+import urwid
 
 from termdeck.core.session import State
 from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.core.text import one_line
 from termdeck.inbox.signals import Signals
-from termdeck.terminal.events import Key, Mouse
+from termdeck.terminal.events import Key
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.request_lines import outcome, particular_lines, request_lines
@@ -15,17 +19,19 @@ from termdeck.ui.screen_part import Handler
 from termdeck.ui.settling import Settling
 from termdeck.ui.signal_actions import CHOICE_KEYS, Answering, headline, refusal, run_of, waited
 from termdeck.ui.text.spans import Line, fit, layered, plain, spread, wrap
-from termdeck.ui.view import View, list_step
 from termdeck.ui.views.dialog import Confirm
-from termdeck.ui.views.page import WHEEL_LINES, title_bar
+from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem
+from termdeck.ui.widgets.list_view import ListView, TextPreview
+from termdeck.ui.widgets.scrolling import WHEEL_LINES, list_step
 
 _PAST_SHOWN = 30
 _SEARCHED_CHARACTERS = 500
 
 
-class Inbox(View):
+class Inbox(ListView):
     modes = ("signals", "inbox", "list")
+    side_by_side_from = sys.maxsize
 
     def __init__(self, client: Client, start: Signal | None = None) -> None:
         super().__init__(client)
@@ -38,8 +44,12 @@ class Inbox(View):
         self._seen_particulars = False
         """So has the end of its diff or its details."""
         self._settling = Settling(client)
-        self._first = self._top = 0
-        self._list_height = self._page = 1
+        self._shown: list[Signal] = []
+        """The list as of the last frame or key."""
+        self._request_length = sys.maxsize
+        """In lines, once the preview has read to the end of the request's text."""
+        self.preview = self._details = TextPreview(client, self._detail_lines, margin=2)
+        self._details.title = self._rule
 
     def _listed(self) -> list[Signal]:
         past = (signal for signal in self._signals.recent() if not signal.pending)
@@ -71,45 +81,57 @@ class Inbox(View):
             self._select(selected or next(iter(self._listed()), None))
 
     def _select(self, signal: Signal | None) -> None:
-        self._selected, self._top = signal, 0
+        self._selected, self._details.top = signal, 0
         self._seen_whole = self._seen_particulars = False
         self._was_pending = bool(signal and signal.pending)
 
     # --- Drawing ---
 
-    def lines(self, width: int, height: int) -> list[Line]:
+    def compose(self, width: int, height: int) -> urwid.Widget:
         self._follow()
-        listed, waiting = self._listed(), len(self._signals.pending())
-        remark = (
-            [("warning", f"{waiting} waiting")] if waiting else [("muted", "nothing waits for you")]
-        )
-        lines = [title_bar([("heading", "Inbox")], remark, width)]
-        if self._selected is None:
-            note = "Approvals and questions from every session arrive here."
-            return [
-                *lines,
-                [],
-                *([("text", "  "), *line] for line in wrap([("muted", note)], width - 4)),
-            ]
-        room = self._list_height = max(1, min(len(listed), (height - 2) // 3))
-        index = listed.index(self._selected) if self._selected in listed else 0
-        self._first = max(0, min(max(self._first, index - room + 1), index, len(listed) - room))
-        lines += [self._row(signal, width) for signal in listed[self._first : self._first + room]]
-        self._page = max(1, height - room - 2)
-        bottom = self._top + self._page
-        ticked = self._answering.ticked(self._selected)
-        asked = request_lines(self.client, self._selected, ticked, width - 4)
-        detail = list(islice(asked, bottom + 1))
-        self._seen_whole |= len(detail) <= bottom
-        detail += islice(particular_lines(self._selected, width - 4), bottom + 1 - len(detail))
-        self._top = max(0, min(self._top, len(detail) - self._page))
-        more = len(detail) > self._top + self._page
-        self._seen_particulars |= not more
-        below = f" more below: {key_of(self.client.keymap, 'list', 'page-down')} " if more else ""
-        lines.append([*fit([], width - len(below), ("border", "─")), ("warning", below)])
-        return lines + [[("text", "  "), *line] for line in detail[self._top :]]
+        shown = self._shown = self._listed()
+        self.listbox.selected = shown.index(self._selected) if self._selected in shown else 0
+        widget, details = super().compose(width, height), self._details
+        if self._selected:
+            self._seen_whole |= self._request_length <= details.top + details.height
+            self._seen_particulars |= not details.has_more
+        return widget
 
-    def _row(self, signal: Signal, width: int) -> Line:
+    def heading(self, width: int) -> list[Line]:
+        waiting = len(self._signals.pending())
+        remark = (
+            ("warning", f"{waiting} waiting") if waiting else ("muted", "nothing waits for you")
+        )
+        return [title_bar([("heading", "Inbox")], [remark], width)]
+
+    def notice(self, width: int) -> list[Line]:
+        if self._selected:
+            return []
+        note = "Approvals and questions from every session arrive here."
+        return [[], *([("text", "  "), *line] for line in wrap([("muted", note)], width - 4))]
+
+    def list_height(self, height: int) -> int:
+        return max(1, min(len(self._shown), (height - 1) // 3))
+
+    def _rule(self, width: int) -> Line:
+        key = key_of(self.client.keymap, "list", "page-down")
+        below = f" more below: {key} " if self._details.has_more else ""
+        return [*fit([], width - len(below), ("border", "─")), ("warning", below)]
+
+    def _detail_lines(self, width: int) -> Iterator[Line]:
+        self._request_length, length = sys.maxsize, 0
+        if signal := self._selected:
+            for line in request_lines(self.client, signal, self._answering.ticked(signal), width):
+                length += 1
+                yield line
+            self._request_length = length
+            yield from particular_lines(signal, width)
+
+    def item_count(self) -> int:
+        return len(self._shown)
+
+    def item_lines(self, index: int, width: int) -> list[Line]:
+        signal = self._shown[index]
         chosen = signal is self._selected
         left = [("accent", "▌" if chosen else " "), *headline(self.client, signal)]
         run = run_of(self.client, signal)
@@ -118,7 +140,7 @@ class Inbox(View):
         if signal.subagent:
             left.append(("muted", f"  ↳ {one_line(signal.subagent)}"))
         row = spread(left, [("muted", f" {waited(self.client, signal)} ")], width)
-        return layered(row, "selected") if chosen else row
+        return [layered(row, "selected") if chosen else row]
 
     # --- Input ---
 
@@ -143,6 +165,7 @@ class Inbox(View):
 
     def press(self, key: Key) -> None:
         self._follow()
+        self._shown = self._listed()
         super().press(key)
 
     def handler(self, action: str) -> Handler | None:
@@ -154,16 +177,13 @@ class Inbox(View):
             if approves and not self._seen_particulars:
                 act = partial(self._confirm_unseen, signal, act)
             return act if action == "open" else partial(self._settling.unless_unsettled, act)
+        details = self._details
         if action in ("page-up", "page-down"):
-            return partial(self._scroll, list_step(action, self._page, 0))
+            return partial(details.scroll, list_step(action, details.height, 0))
         if action == "details":
-            return None if self._seen_particulars and not self._top else self._page_on
-        if step := list_step(action, 0, max(1, len(self._listed()))):
-            return partial(self._move, step)
+            all_shown = self._seen_particulars and not details.top
+            return None if all_shown else partial(details.scroll, details.height)
         return super().handler(action)
-
-    def _page_on(self) -> None:
-        self._scroll(self._page)
 
     def _confirm_unseen(self, signal: Signal, approve: Handler) -> None:
         what = "its diff" if signal.diff else "the plan" if signal.plan else "its details"
@@ -174,20 +194,17 @@ class Inbox(View):
         key = key_of(self.client.keymap, "list", "page-down")
         self.client.say(f"you have not seen all of it, so nothing was done; {key} shows more", True)
 
-    def _move(self, step: int) -> None:
+    def move(self, step: int) -> None:
         if self._selected in (listed := self._listed()):
             to = listed[min(max(0, listed.index(self._selected) + step), len(listed) - 1)]
             if to is not self._selected:
                 self._select(to)
 
-    def _scroll(self, lines: int) -> None:
-        self._top = max(0, self._top + lines)
+    def clicked(self, index: int) -> None:
+        self._select(self._shown[index])
 
-    def mouse(self, event: Mouse) -> None:
-        if event.action == "scroll" and event.button in (4, 5):
-            self._scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
-        elif event.action == "press" and 0 < event.y <= self._list_height:
-            self._select(next(iter(self._listed()[self._first + event.y - 1 :]), self._selected))
+    def wheel(self, step: int) -> None:
+        self._details.scroll(step * WHEEL_LINES)
 
     def on_find(self) -> None:
         entries = [
@@ -203,9 +220,6 @@ class Inbox(View):
     def _pick(self, signal: Signal, was_pending: bool) -> None:
         self._select(signal)
         self._was_pending = was_pending  # If it has gone meanwhile, `_follow` says so.
-
-    def on_back(self) -> None:
-        self.close()
 
 
 def _follows(signal: Signal, earlier: Signal) -> bool:

@@ -4,17 +4,18 @@ import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from termdeck.terminal.events import Mouse
+import urwid
+
 from termdeck.ui.client import Client
 from termdeck.ui.history import pattern_for
 from termdeck.ui.keynames import Hint
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, fit, layered, plain, spread
-from termdeck.ui.view import View
 from termdeck.ui.views.dialog import Ask
+from termdeck.ui.widgets.framed import FramedView
+from termdeck.ui.widgets.scrolling import WHEEL_LINES, ScrollBox, list_step
 
-WHEEL_LINES = 3
 _UNWRAPPED = 500
 """A width at which a copy has few line breaks that were not in the text."""
 
@@ -23,7 +24,7 @@ def title_bar(title: Line, remark: Line, width: int) -> Line:
     return layered(spread([("text", " "), *title], [*remark, ("text", " ")], width), "title")
 
 
-class Page(View):
+class Page(FramedView):
     modes: tuple[str, ...] = ("page", "list")
 
     def __init__(
@@ -36,9 +37,9 @@ class Page(View):
         """`content` gives the lines for a width, and is asked for every frame only if `live`."""
         super().__init__(client)
         self._title, self._content, self._live = title, content, live
-        self._width, self._height = 0, 1
+        self._width = 0
         self._lines: Sequence[Line] = ()
-        self._top = 0
+        self.text = ScrollBox(client, lambda: len(self._lines), self._line)
         self._pattern: re.Pattern[str] | None = None
         self._hit = -1
         """The line of the match that was gone to last."""
@@ -46,57 +47,59 @@ class Page(View):
     def refresh(self) -> None:
         self._width = 0
 
-    def lines(self, width: int, height: int) -> list[Line]:
+    # --- Drawing ---
+
+    def title_line(self, width: int, place: str) -> Line:
+        """`place` says which lines are on the screen, if not all are."""
+        return title_bar([("heading", self._title)], [("muted", place)], width)
+
+    def subheading(self, width: int) -> list[Line]:
+        return []
+
+    def footer(self, width: int) -> list[Line]:
+        """It follows a short text, and stays on the screen below a long one."""
+        return []
+
+    def compose(self, width: int, height: int) -> urwid.Widget:
         if self._live or width != self._width:
             self._width, self._lines = width, self._content(max(2, width - 2))
-        self._height = max(1, height - 1)
-        self._top = max(0, min(self._top, len(self._lines) - self._height))
-        shown = self._lines[self._top : self._top + self._height]
-        more = len(self._lines) > self._height
-        remark = f"{self._top + 1}–{self._top + len(shown)} of {len(self._lines)}" if more else ""
-        if pattern := self._pattern:
-            shown = [marked(line, pattern) for line in shown]
-        bar = title_bar([("heading", self._title)], [("muted", remark)], width)
-        return [bar, *([("text", " "), *fit(line, width - 1)] for line in shown)]
+        subheading, footer, count = self.subheading(width), self.footer(width), len(self._lines)
+        shown = self.text.lay_out(height - 1 - len(subheading) - len(footer))
+        place = f"{shown.start + 1}–{shown.stop} of {count}" if len(shown) < count else ""
+        body = urwid.Pile([(len(shown), self.text), self.fixed(footer)]) if footer else self.text
+        return self.frame([self.title_line(width, place), *subheading], body)
+
+    def _line(self, index: int, width: int) -> list[Line]:
+        line = marked(self._lines[index], self._pattern) if self._pattern else self._lines[index]
+        return [[("text", " "), *fit(line, width - 1)]]
+
+    # --- Input ---
 
     def hints(self) -> list[Hint]:
-        return [("↑↓", "scroll")] * (len(self._lines) > self._height) + super().hints()
+        scrolls = len(self._lines) > self.text.height
+        return [("↑↓", "scroll"), *super().hints()] if scrolls else super().hints()
 
-    def scroll(self, lines: int) -> None:
-        self._top = max(0, self._top + lines)
-
-    def mouse(self, event: Mouse) -> None:
-        if event.action == "scroll" and event.button in (4, 5):
-            self.scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
-
-    def on_up(self) -> None:
-        self.scroll(-1)
-
-    def on_down(self) -> None:
-        self.scroll(1)
-
-    def on_page_up(self) -> None:
-        self.scroll(1 - self._height)
-
-    def on_page_down(self) -> None:
-        self.scroll(self._height - 1)
-
-    def on_top(self) -> None:
-        self._top = 0
-
-    def on_bottom(self) -> None:
-        self._top = len(self._lines)
+    def wheel(self, step: int) -> None:
+        self.text.scroll(step * WHEEL_LINES)
 
     def handler(self, action: str) -> Handler | None:
         if action in ("next-match", "previous-match"):
             return self._pattern and partial(self._find, 1 if action == "next-match" else -1)
+        if step := list_step(action, max(1, self.text.height - 1), 0):
+            return partial(self.text.scroll, step)
         return super().handler(action)
+
+    def on_top(self) -> None:
+        self.text.top = 0
+
+    def on_bottom(self) -> None:
+        self.text.top = len(self._lines)
 
     def on_search(self) -> None:
         self.client.open(Ask(self.client, "Search this page", self._search))
 
     def _search(self, query: str) -> None:
-        self._pattern, self._hit = pattern_for(query) if query else None, self._top - 1
+        self._pattern, self._hit = pattern_for(query) if query else None, self.text.top - 1
         self._find(1)
 
     def _find(self, step: int) -> None:
@@ -106,7 +109,7 @@ class Page(View):
         count = len(self._lines)
         for at in ((self._hit + step * n) % count for n in range(1, count + 1)):
             if pattern.search(plain(self._lines[at])):
-                self._hit, self._top = at, max(0, at - self._height // 3)
+                self._hit, self.text.top = at, max(0, at - self.text.height // 3)
                 return
         self.client.say("not found on this page", error=True)
 

@@ -9,6 +9,7 @@ from itertools import islice
 from termdeck.ui.client import Client
 from termdeck.ui.text.diff import hunk_lines
 from termdeck.ui.text.spans import Line
+from termdeck.ui.widgets.list_view import Preview
 from termdeck.workspace.pacing import paced
 
 _LINES_AT_ONCE = 200
@@ -26,13 +27,14 @@ class _Drawn:
     whole: bool = False
 
 
-class Patch:
+class Patch(Preview):
     def __init__(self, client: Client, read: Callable[[], str], marks: bool, hunk: int = 0) -> None:
         """With `marks`, a bar shows which hunk is chosen. `hunk` may lie past the last one."""
-        self._client, self._read, self._marks = client, read, marks
+        super().__init__(client, self._line_count, self._line)
+        self._read, self._marks = read, marks
+        self.on_click = self._choose_hunk_of
         self.hunk = hunk
         """From 0."""
-        self._top, self.height = 0, 1
         self._seeks_hunk = True
         self._drawn = _Drawn()
         self._drawing: asyncio.Task[None] | None = None
@@ -52,21 +54,27 @@ class Patch:
 
     # --- Drawing ---
 
-    def lines(self, width: int, height: int) -> list[Line]:
+    def prepare(self, width: int, height: int) -> None:
         if self._drawn.width != width:
             self.stop()
             self._drawn, self._seeks_hunk = _Drawn(width), True
-            self._drawing = self._client.spawn(self._draw(self._drawn))
-        drawn, self.height = self._drawn, max(1, height)
+            self._drawing = self.client.spawn(self._fill(self._drawn))
+        drawn, self.height = self._drawn, height
         if drawn.whole:
             self.hunk = min(self.hunk, len(drawn.starts) - 1)
             if self._seeks_hunk:
-                self._top, self._seeks_hunk = drawn.starts[self.hunk], False
-            self._top = min(self._top, self._last_top())
-        edges = [*drawn.starts[self.hunk : self.hunk + 2], len(drawn.lines)]
-        chosen = range(*edges[:2]) if self._marks and len(edges) > 1 else range(0)
-        seen = enumerate(drawn.lines[self._top : self._top + self.height], self._top)
-        return [[("accent", "┃" if at in chosen else " "), *line] for at, line in seen]
+                self.top, self._seeks_hunk = drawn.starts[self.hunk], False
+        self.lay_out(height)
+
+    def _line_count(self) -> int:
+        """With blank lines after the text, for as far as it may be scrolled."""
+        return (self._last_top() if self._drawn.whole else self.top) + self.height
+
+    def _line(self, index: int, width: int) -> list[Line]:
+        if index >= len(self._drawn.lines):
+            return [[]]
+        chosen = self._marks and self._hunk_of(index) == self.hunk
+        return [[("accent", "┃" if chosen else " "), *self._drawn.lines[index]]]
 
     def place(self) -> str:
         drawn, count = self._drawn, len(self._drawn.lines)
@@ -76,20 +84,20 @@ class Patch:
             return f"hunk {self.hunk + 1} of {len(drawn.starts)}"
         if count <= self.height:
             return ""
-        return f"{self._top + 1}–{min(count, self._top + self.height)} of {count}"
+        return f"{self.top + 1}–{min(count, self.top + self.height)} of {count}"
 
-    async def _draw(self, drawn: _Drawn) -> None:
+    async def _fill(self, drawn: _Drawn) -> None:
         try:
             drawn.text = await asyncio.to_thread(self._read)
             source, latest = hunk_lines(drawn.text, max(2, drawn.width - 2)), 0
             while piece := await asyncio.to_thread(list, paced(islice(source, _LINES_AT_ONCE))):
-                in_view = len(drawn.lines) <= self._top + self.height
+                in_view = len(drawn.lines) <= self.top + self.height
                 for hunk, line in piece:
                     drawn.starts += [len(drawn.lines)] * (hunk - latest)
                     drawn.lines.append(line)
                     latest = hunk
                 if in_view:
-                    self._client.redraw()
+                    self.client.redraw()
         finally:
             drawn.whole = True
 
@@ -102,19 +110,20 @@ class Patch:
 
     def scroll(self, lines: int) -> None:
         """The chosen hunk is always one that can be seen."""
-        self._top, self._seeks_hunk = max(0, self._top + lines), False
+        self.top, self._seeks_hunk = max(0, self.top + lines), False
         if self._drawn.whole:
-            self._top = min(self._top, self._last_top())
-        self.hunk = min(max(self.hunk, self._hunk_at(0)), self._hunk_at(self.height - 1))
+            self.top = min(self.top, self._last_top())
+        first, last = self._hunk_of(self.top), self._hunk_of(self.top + self.height - 1)
+        self.hunk = min(max(self.hunk, first), last)
 
     def to_top(self) -> None:
-        self._top = self.hunk = 0
+        self.top = self.hunk = 0
 
     def to_bottom(self) -> None:
-        self.scroll(len(self._drawn.lines) - self.height - self._top)
+        self.scroll(len(self._drawn.lines) - self.height - self.top)
 
-    def choose_at(self, row: int) -> None:
-        self.hunk = self._hunk_at(row)
+    def _choose_hunk_of(self, line: int) -> None:
+        self.hunk = self._hunk_of(line)
 
     def step(self, by: int) -> bool:
         """Choose the next hunk or the one before. Returns whether there is one."""
@@ -122,8 +131,8 @@ class Patch:
         # Where no hunk is marked, a patch that fits on the screen is one stop.
         if not (0 <= hunk < len(starts) and (self._marks or self._last_top())):
             return False
-        self.hunk, self._top = hunk, min(starts[hunk], self._last_top())
+        self.hunk, self.top = hunk, min(starts[hunk], self._last_top())
         return True
 
-    def _hunk_at(self, row: int) -> int:
-        return max(0, bisect_right(self._drawn.starts, self._top + row) - 1)
+    def _hunk_of(self, line: int) -> int:
+        return bisect_right(self._drawn.starts, line) - 1

@@ -12,8 +12,11 @@ from termdeck.ui.text.fuzzy import fuzzy_score
 from termdeck.ui.text.spans import Line, clip, fit, layered, spread
 from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.views.field import Field
+from termdeck.ui.widgets.scrolling import SelectionBox, wheel_step
 
 _MOST_SHOWN = 14
+_LIST_TOP = 3
+"""Below the border, the query and a rule."""
 _LONGEST_QUERY = 200
 _DETAIL_COST = 60
 
@@ -55,26 +58,26 @@ class Picker(DialogBox):
         super().__init__(client, title)
         self._entries, self._matches = entries, entries
         self._field = Field(placeholder="type to filter", changed=self._filter)
-        self._index = self._top = self._room = 0
+        self._listbox = SelectionBox(client, lambda: len(self._matches), self._item_lines)
 
     def _filter(self) -> None:
         self._matches = matching(self._field.text[:_LONGEST_QUERY], self._entries)
-        self._index = 0
+        self._listbox.selected = 0
 
     def body(self, width: int, height: int) -> list[Line]:
-        room = self._room = max(1, min(_MOST_SHOWN, height - 2))
-        self._top = min(max(self._top, self._index - room + 1), self._index)
-        count = len(self._matches)
-        place = [("muted", f" {self._index + 1} of {count:,}")] * (count > room)
+        room, count = max(1, min(_MOST_SHOWN, height - 2)), len(self._matches)
+        place = [("muted", f" {self._listbox.selected + 1} of {count:,}")] if count > room else []
         rule = [*fit([], width - spans.width(place), ("border", "─")), *place]
-        lines = [[("accent", "› "), *self._field.lines(width - 2)[0]], rule]
+        query = [("accent", "› "), *self._field.lines(width - 2)[0]]
         self.cursor = (self._field.cursor[0] + 2, 0)
-        for index, entry in enumerate(self._matches[self._top : self._top + room], self._top):
-            left = [("text", f" {entry.label}"), ("muted", f"  {entry.detail}")]
-            line = spread(left, clip([("key", f" {entry.remark} ")], width // 3), width)
-            lines.append(layered(line, "selected strong") if index == self._index else line)
         why = "Nothing matches." if self._field.text.strip() else "There is nothing to pick."
-        return lines if self._matches else [*lines, [("muted", f" {why}")]]
+        return [query, rule, *(self._listbox.lines(width, room) or [[("muted", f" {why}")]])]
+
+    def _item_lines(self, index: int, width: int) -> list[Line]:
+        item = self._matches[index]
+        left = [("text", f" {item.label}"), ("muted", f"  {item.detail}")]
+        line = spread(left, clip([("key", f" {item.remark} ")], width // 3), width)
+        return [layered(line, "selected strong") if index == self._listbox.selected else line]
 
     def hints(self) -> list[Hint]:
         return [("↑↓", "choose")] * (len(self._matches) > 1) + super().hints()
@@ -86,32 +89,28 @@ class Picker(DialogBox):
         self._field.insert(text)
 
     def mouse(self, event: Mouse) -> None:
-        index = self._top + event.y - 3
-        shown = range(len(self._matches))[self._top : self._top + self._room]
-        if event.action == "scroll" and event.button in (4, 5):
-            self._move(1 if event.button == 5 else -1)
-        elif event.action == "press" and event.button == 1 and index in shown:
-            self._index = index
+        index = self._listbox.index_at(event.y - _LIST_TOP)
+        if step := wheel_step(event):
+            self._listbox.move(step)
+        elif event.action == "press" and event.button == 1 and index is not None:
+            self._listbox.selected = index
             self.on_accept()
 
-    def _move(self, step: int) -> None:
-        self._index = max(0, min(self._index + step, len(self._matches) - 1))
-
     def on_page_up(self) -> None:
-        self._move(-self._room)
+        self._listbox.move(-self._listbox.height)
 
     def on_page_down(self) -> None:
-        self._move(self._room)
+        self._listbox.move(self._listbox.height)
 
     def on_next(self) -> None:
-        self._index = (self._index + 1) % max(1, len(self._matches))
+        self._listbox.selected = (self._listbox.selected + 1) % max(1, len(self._matches))
 
     def on_previous(self) -> None:
-        self._index = (self._index - 1) % max(1, len(self._matches))
+        self._listbox.selected = (self._listbox.selected - 1) % max(1, len(self._matches))
 
     on_complete = on_next
 
     def on_accept(self) -> None:
         if self._matches:
             self.close()
-            self._matches[self._index].pick()
+            self._matches[self._listbox.selected].pick()

@@ -9,10 +9,10 @@ from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line, fit, layered, wrap
-from termdeck.ui.view import list_step
 from termdeck.ui.views.dialog import Confirm, DialogBox
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Form
+from termdeck.ui.widgets.scrolling import SelectionBox, list_step
 
 
 class QueueView(DialogBox):
@@ -22,7 +22,9 @@ class QueueView(DialogBox):
 
     def __init__(self, client: Client, session: Session) -> None:
         super().__init__(client, f"Queue of {session.name}")
-        self._session, self._page = session, 1
+        self._session = session
+        self._listbox = SelectionBox(client, lambda: len(self._prompts()), self._item_lines)
+        self._listbox.item_height = 2
         self._selected = next((prompt.id for prompt in self._prompts()), 0)
 
     def _prompts(self) -> list[QueuedPrompt]:
@@ -33,21 +35,20 @@ class QueueView(DialogBox):
         return next((n for n, one in enumerate(self._prompts()) if one.id == self._selected), None)
 
     def body(self, width: int, height: int) -> list[Line]:
-        prompts, self._page = self._prompts(), max(1, height // 2)
-        if not prompts:
-            return list(
-                wrap([("muted", "Nothing waits. A prompt for a busy agent is kept here.")], width)
-            )
-        lines: list[Line] = []
-        for number, prompt in enumerate(prompts, 1):
-            line = fit([("muted", f"{number:>2} "), ("text", one_line(prompt.text, width))], width)
-            lines.append(layered(line, "selected strong") if prompt.id == self._selected else line)
-            lines.append(_status_line(prompt))
-        return lines[max(0, 2 * (self._index() or 0) + 2 - height) :][:height]
+        # From the top each time, so that as many of the earlier prompts show as fit.
+        self._listbox.top, self._listbox.selected = 0, self._index() or 0
+        empty = wrap([("muted", "Nothing waits. A prompt for a busy agent is kept here.")], width)
+        return self._listbox.lines(width, height) or list(empty)
+
+    def _item_lines(self, index: int, width: int) -> list[Line]:
+        prompt = self._prompts()[index]
+        line = fit([("muted", f"{index + 1:>2} "), ("text", one_line(prompt.text, width))], width)
+        selected = prompt.id == self._selected
+        return [layered(line, "selected strong") if selected else line, _status_line(prompt)]
 
     def handler(self, action: str) -> Handler | None:
         index, prompts = self._index(), self._prompts()
-        if prompts and (step := list_step(action, self._page, len(prompts))):
+        if prompts and (step := list_step(action, max(1, self._listbox.height // 2), len(prompts))):
             place = 0 if index is None else max(0, min(index + step, len(prompts) - 1))
             return lambda: setattr(self, "_selected", prompts[place].id)
         if action == "back":

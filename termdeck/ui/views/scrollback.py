@@ -15,7 +15,7 @@ from termdeck.ui.keynames import Hint, chord
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.view import View
 from termdeck.ui.views.dialog import Ask
-from termdeck.ui.views.page import WHEEL_LINES
+from termdeck.ui.widgets.scrolling import WHEEL_LINES, wheel_step
 
 _FAR = 1 << 30
 _TEXT_KEYS_BY_MOUSE = ("search", "back")
@@ -211,8 +211,8 @@ class Scrollback(View):
         return None if self.by_mouse else super().help_hint()
 
     def mouse(self, event: Mouse) -> None:
-        if event.action == "scroll" and event.button in (4, 5):
-            self._scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
+        if step := wheel_step(event):
+            self._scroll(step * WHEEL_LINES)
             if self.by_mouse and self._top >= self._terminal.top_line and not self._anchor:
                 self.close()
         elif event.action == "press":

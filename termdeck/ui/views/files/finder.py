@@ -76,7 +76,7 @@ class PathPicker(Picker):
             for path in paths
             for folder, _, name in [path.rpartition("/")]
         ]
-        self._index, self._is_fresh = 0, True
+        self._listbox.selected, self._is_fresh = 0, True
         self.client.redraw()
         if self._is_accepted:
             self.on_accept()

@@ -49,7 +49,7 @@ class SearchView(RowsView):
             self._searching.cancel()
         self._summary = "searching…" if self._query.text else ""
         self.empty = self._summary.capitalize() or "Case counts only if you type a capital."
-        self.index = 0
+        self.listbox.selected = 0
         self.show(())
         if self._query.text:
             self._searching = self.client.deck.events.spawn(self._search(self._query))

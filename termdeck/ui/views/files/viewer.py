@@ -5,20 +5,23 @@ import re
 from functools import partial
 from pathlib import Path
 
+import urwid
+
 from termdeck.core.errors import TermdeckError
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, fit, layered
-from termdeck.ui.view import View, list_step
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.files.actions import edit, send
 from termdeck.ui.views.files.search import SearchView
 from termdeck.ui.views.files.source import WIDEST, Source
-from termdeck.ui.views.page import WHEEL_LINES, title_bar
+from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.rows import follow, message_lines
+from termdeck.ui.widgets.list_view import ListView
+from termdeck.ui.widgets.scrolling import WHEEL_LINES, list_step, wheel_step
 from termdeck.workspace.files.contents import lines_of, read_text, stamp
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.quoting import quote_file, quote_lines
@@ -38,7 +41,7 @@ def file_search(client: Client, root: Path, word: str = "") -> SearchView:
     return SearchView(client, root, partial(view_file, client, root), word)
 
 
-class Viewer(View):
+class Viewer(ListView):
     modes = ("viewer", "file", "list")
 
     def __init__(self, client: Client, root: Path, path: str, line: int = 0) -> None:
@@ -47,10 +50,12 @@ class Viewer(View):
         self._source = Source(path, ())
         self._stamp: tuple[int, ...] | None = None
         self._problem = ""
-        self._at = max(0, line - 1)
+        self.listbox.selected = max(0, line - 1)
         self._anchor: int | None = None
         """The selection's other end."""
-        self._top, self._left, self._height = -1, 0, 1
+        self._left = 0
+        self._jumped = True
+        """The next frame puts the current line a third of the way down."""
         self._pattern: re.Pattern[str] | None = None
         self._colouring: asyncio.Task[None] | None = None
         following = client.deck.events.spawn(follow(self, self._read, _FOLLOW_SECONDS))
@@ -88,38 +93,50 @@ class Viewer(View):
 
     # --- Drawing ---
 
+    @property
+    def _at(self) -> int:
+        return self.listbox.selected
+
     def _shown(self, source: Source) -> range:
-        return range(max(0, self._top), min(self._top + self._height, len(source.lines)))
+        top = self.listbox.top
+        return range(top, min(top + self.listbox.height, len(source.lines)))
 
     def _selection(self) -> range:
         ends = (self._at, self._at if self._anchor is None else self._anchor)
         return range(min(ends), min(max(ends) + 1, len(self._source.lines)))
 
-    def lines(self, width: int, height: int) -> list[Line]:
-        source, chosen = self._source, self._selection()
-        count, self._height = len(source.lines), max(1, height - 1)
-        place = f" line {self._at + 1} of {count}" if count and not self._problem else ""
-        place = f" {len(chosen)} selected ·{place}" if self._anchor is not None else place
-        bar = title_bar([("heading", shown(self._path))], [("muted", place)], width)
-        if self._problem or not count:
-            return [bar, *message_lines(self._problem or "Reading…", "muted", width)]
-        if self._top < 0:
-            self._top = self._at - self._height // 3
-        top = min(max(self._top, self._at - self._height + 1), self._at, count - self._height)
-        self._top = max(0, top)
+    def canvas(self, width: int, height: int) -> urwid.Canvas:
+        source = self._source
+        if self._jumped and source.lines:
+            self.listbox.top, self._jumped = max(0, self._at - max(1, height - 1) // 3), False
+        canvas = super().canvas(width, height)
         if not self._colouring and (pieces := source.uncoloured(self._shown(source))):
             self._colouring = self.client.deck.events.spawn(self._colour(source, min(pieces)))
-        lines, digits = [bar], len(str(count))
-        for index in self._shown(source):
-            text = _window(source.line(index), self._left, width)
-            gutter = [
-                ("accent", "▌" if index in chosen else " "),
-                ("accent" if index == self._at else "muted", f"{index + 1:>{digits}}  "),
-            ]
-            line = fit([*gutter, *text], width)
-            line = layered(line, "selected") if index in chosen else line
-            lines.append(line[:2] + marked(line[2:], self._pattern) if self._pattern else line)
-        return lines
+        return canvas
+
+    def heading(self, width: int) -> list[Line]:
+        count = self.item_count()
+        place = f" line {self._at + 1} of {count}" if count and not self._problem else ""
+        if self._anchor is not None:
+            place = f" {len(self._selection())} selected ·{place}"
+        return [title_bar([("heading", shown(self._path))], [("muted", place)], width)]
+
+    def notice(self, width: int) -> list[Line]:
+        readable = self._source.lines and not self._problem
+        return [] if readable else message_lines(self._problem or "Reading…", "muted", width)
+
+    def item_count(self) -> int:
+        return len(self._source.lines)
+
+    def item_lines(self, index: int, width: int) -> list[Line]:
+        chosen, digits = index in self._selection(), len(str(self.item_count()))
+        gutter = [
+            ("accent", "▌" if chosen else " "),
+            ("accent" if index == self._at else "muted", f"{index + 1:>{digits}}  "),
+        ]
+        line = fit([*gutter, *_window(self._source.line(index), self._left, width)], width)
+        line = layered(line, "selected") if chosen else line
+        return [line[:2] + marked(line[2:], self._pattern) if self._pattern else line]
 
     # --- Input ---
 
@@ -129,28 +146,25 @@ class Viewer(View):
             action.endswith("-match") and not self._pattern
         ):
             return None
-        page, count = max(1, self._height - 1), len(self._source.lines)
-        if step := list_step(action, page, count):
-            is_page = action.startswith("page-")
-            return partial(self._scroll, step) if is_page else partial(self._go, self._at + step)
+        if step := action.startswith("page-") and list_step(action, self.page_items(), 0):
+            return partial(self._scroll, step)
         return super().handler(action)
 
     def mouse(self, event: Mouse) -> None:
-        if event.action == "scroll" and event.button in (4, 5):
-            self._scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
+        if step := wheel_step(event):
+            self._scroll(step * WHEEL_LINES)
         elif event.action in ("press", "drag"):
             start = self._at if self._anchor is None else self._anchor
             self._anchor = start if event.action == "drag" else None
-            self._go(self._top + event.y - 1)
+            self._go(self.listbox.top + event.y - 1)
 
     def _go(self, index: int, centred: bool = False) -> None:
-        self._at = max(0, min(index, len(self._source.lines) - 1))
-        if centred and self._at not in self._shown(self._source):
-            self._top = -1
+        self.move(index - self._at)
+        self._jumped |= centred and self._at not in self._shown(self._source)
 
     def _scroll(self, lines: int) -> None:
-        self._top = max(0, self._top + lines)
-        self._go(self._at + lines)
+        self.listbox.scroll(lines)
+        self.move(lines)
 
     def on_left(self) -> None:
         self._left = max(0, self._left - _SIDEWAYS)

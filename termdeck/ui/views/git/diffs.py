@@ -135,10 +135,12 @@ class ChangesView(HunkView):
 
     async def load(self, key: str = "") -> None:
         """Stay on the same file, or else go to the one that has taken its place."""
-        key = key or (self._sides[self.index].key if self._sides else "")
+        key = key or (self._sides[self.listbox.selected].key if self._sides else "")
         self._sides, files = await asyncio.to_thread(self._read)
         keys = (side.key for side in self._sides)
-        self.show_files(files, next((at for at, k in enumerate(keys) if k == key), self.index))
+        self.show_files(
+            files, next((at for at, k in enumerate(keys) if k == key), self.listbox.selected)
+        )
 
     def _read(self) -> tuple[list[Side], list[DiffFile]]:
         root, git, files = self.root, checkout(self.root, aside=True), []
@@ -182,7 +184,7 @@ class ChangesView(HunkView):
         verb = action.removesuffix("-file")
         if not self._sides or verb not in ("stage", "unstage", "discard", "ours", "theirs"):
             return super().handler(action)
-        side = self._sides[self.index]
+        side = self._sides[self.listbox.selected]
         if verb not in side_actions(self._git, self._do, side):
             return None
         return partial(self._act, verb, side, whole=verb != action)

@@ -136,7 +136,7 @@ class CommitLog(GitPage):
     _limit = _COMMITS_AT_ONCE
 
     def rows(self) -> Iterator[ListRow]:
-        if self.view.index > self._limit - _COMMITS_AT_ONCE // 2:
+        if self.view.listbox.selected > self._limit - _COMMITS_AT_ONCE // 2:
             self._limit += _COMMITS_AT_ONCE
         for commit in paced(refs.log(self.root, limit=self._limit)):
             left = [("warning", f"{commit.id[:8]} "), ("text", one_line(commit.subject))]

@@ -43,7 +43,7 @@ class GitView(pages.CheckoutView):
 
     def _enter(self, page: pages.GitPage) -> None:
         self._page, self.empty, self.modes = page, page.empty, (page.mode, "git", "list")
-        self.rows, self.index, self.loaded = (), 0, False
+        self.rows, self.listbox.selected, self.loaded = (), 0, False
 
     async def load(self) -> None:
         needs_status = self._page is self._pages[0]

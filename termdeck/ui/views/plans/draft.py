@@ -7,6 +7,8 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import urwid
+
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Run
 from termdeck.core.text import one_line
@@ -62,7 +64,7 @@ class DraftView(Page):
 
     # --- Drawing ---
 
-    def lines(self, width: int, height: int) -> list[Line]:
+    def compose(self, width: int, height: int) -> urwid.Widget:
         draft, text = self._draft, self._text
         if text != self._judged[0]:
             self._judged = (text, None)
@@ -72,10 +74,12 @@ class DraftView(Page):
         if state != self._shown:
             self._shown = state
             self.refresh()
-        badge = draft_badge(self._drafts, draft)
-        title = [("muted", "Drafts › "), ("heading", draft.title)]
-        bar = title_bar(title, [(badge.role, f" {badge.shape} {badge.word}")], width)
-        return [bar, *super().lines(width, height)[1:]]
+        return super().compose(width, height)
+
+    def title_line(self, width: int, place: str) -> Line:
+        badge = draft_badge(self._drafts, self._draft)
+        title = [("muted", "Drafts › "), ("heading", self._draft.title)]
+        return title_bar(title, [(badge.role, f" {badge.shape} {badge.word}")], width)
 
     async def _judge(self, text: str) -> None:
         plan = await asyncio.to_thread(checked, text)

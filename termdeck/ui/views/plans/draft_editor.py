@@ -13,8 +13,9 @@ from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line
 from termdeck.ui.view import View
 from termdeck.ui.views.field import TEXT_LIMIT, Field
-from termdeck.ui.views.page import WHEEL_LINES, title_bar
+from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.plans.actions import writable_drafts
+from termdeck.ui.widgets.scrolling import WHEEL_LINES, wheel_step
 
 _UNDO_STEPS = 50
 _BURST_SECONDS = 1.0
@@ -94,8 +95,8 @@ class DraftEditor(View):
         self._field.insert(text.expandtabs(4))
 
     def mouse(self, event: Mouse) -> None:
-        if event.action == "scroll" and event.button in (4, 5):
-            self._move(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
+        if step := wheel_step(event):
+            self._move(step * WHEEL_LINES)
         elif event.action == "press" and event.y > 0:
             self._move(event.y - 1 - self._field.cursor[1])
 

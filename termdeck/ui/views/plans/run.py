@@ -1,9 +1,11 @@
 """The second level: one run's steps, and the evidence for the selected one."""
 
 import time
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import islice
+
+import urwid
 
 from termdeck.core.run import Run, RunStatus, StepRun, StepState
 from termdeck.core.text import age, one_line
@@ -14,9 +16,9 @@ from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.paths import abbreviated
-from termdeck.ui.text.spans import Line, clip, fit, wrap
+from termdeck.ui.text.spans import Line, clip, wrap
 from termdeck.ui.views.dialog import Ask
-from termdeck.ui.views.page import WHEEL_LINES, Page, title_bar
+from termdeck.ui.views.page import Page, title_bar
 from termdeck.ui.views.plans import badges
 from termdeck.ui.views.plans.actions import confirming, run_actions
 from termdeck.ui.views.plans.evidence import evidence_lines
@@ -24,9 +26,7 @@ from termdeck.ui.views.plans.listing import PlanListView
 from termdeck.ui.views.plans.patches import show_patch
 from termdeck.ui.views.plans.tree import most_pressing, tree_rows
 from termdeck.ui.views.plans.worker import WorkerView
-
-_SIDE_BY_SIDE = 110
-_LEAST_FOR_EVIDENCE = 12
+from termdeck.ui.widgets.list_view import TextPreview
 
 
 class RunView(PlanListView):
@@ -39,11 +39,8 @@ class RunView(PlanListView):
         self.show(tree_rows(run, self._plan, self._step_actions, False), step or most_pressing(run))
         self._following = not step
         """Until the user does something here, the selection is on the step that matters most."""
-        self._tree_corner = (0, 0)
-        """The column and the line at which the tree ends."""
-        self._first_line = 0
-        self._scrolled = ("", 0)
-        """Whose evidence is scrolled, and how far."""
+        self._most_heading_lines = 1
+        self.preview = TextPreview(client, self._evidence)
 
     @property
     def _step(self) -> StepRun:
@@ -51,31 +48,17 @@ class RunView(PlanListView):
 
     # --- Drawing ---
 
-    def lines(self, width: int, height: int) -> list[Line]:
-        wide = width >= _SIDE_BY_SIDE
+    def compose(self, width: int, height: int) -> urwid.Widget:
+        wide = width >= self.side_by_side_from
         self.relist(tree_rows(self._run, self._plan, self._step_actions, wide))
         if self._following and (pressing := most_pressing(self._run)) != self._step.id:
             self.show(self.rows, pressing)
         if self._run.active:
             self.client.tick(1)
-        head = self._head(width)[: max(1, height // 3)]
-        self._first_line, room = len(head), height - len(head)
-        if wide:
-            side = min(width // 2, 84)
-            self._tree_corner = (side, height)
-            both = zip_longest(
-                range(room), super().lines(side, room), self._evidence(width - side - 3, room)
-            )
-            rule = ("border", "│ ")
-            return head + [
-                [*fit(left or [], side), rule, *(right or [])] for _, left, right in both
-            ]
-        tall = room if room < _LEAST_FOR_EVIDENCE else min(len(self.rows), room // 2)
-        self._tree_corner = (width, len(head) + tall)
-        below = ([("text", " "), *line] for line in self._evidence(width - 2, room - tall - 1))
-        return [*head, *super().lines(width, tall), [("border", "─" * width)], *below]
+        self._most_heading_lines = max(1, height // 3)
+        return super().compose(width, height)
 
-    def _head(self, width: int) -> list[Line]:
+    def heading(self, width: int) -> list[Line]:
         run, badge = self._run, badges.run_badge(self._run)
         state = [(badge.role, f" {badge.shape} {badge.word}"), ("text", f" {badges.progress(run)}")]
         bar = title_bar([("muted", "Runs › "), ("heading", run.title)], state, width)
@@ -95,18 +78,11 @@ class RunView(PlanListView):
         if run.notes:
             earlier = f" (+{len(run.notes) - 1})" * (len(run.notes) > 1)
             lines.append([("accent", f"Note{earlier} "), ("text", one_line(run.notes[-1]))])
-        return [bar, *([("text", " "), *clip(line, width - 2)] for line in lines), []]
+        heading = [bar, *([("text", " "), *clip(line, width - 2)] for line in lines), []]
+        return heading[: self._most_heading_lines]
 
-    def _evidence(self, width: int, height: int) -> list[Line]:
-        step, height = self._step, max(0, height)
-        top = self._scrolled[1] if self._scrolled[0] == step.id else 0
-        every = evidence_lines(self._run, self._plan, step, max(2, width))
-        lines = list(islice(every, top + height + 1))
-        top = max(0, min(top, len(lines) - height))
-        self._scrolled, shown = (step.id, top), lines[top : top + height]
-        if shown and len(lines) > top + height:
-            shown[-1] = [("muted", "…")]
-        return shown
+    def _evidence(self, width: int) -> Iterator[Line]:
+        return evidence_lines(self._run, self._plan, self._step, width)
 
     # --- Input ---
 
@@ -168,11 +144,7 @@ class RunView(PlanListView):
 
     def mouse(self, event: Mouse) -> None:
         self._following &= event.action not in ("press", "scroll")
-        if event.x < self._tree_corner[0] and event.y < self._tree_corner[1]:
-            super().mouse(replace(event, y=event.y - self._first_line))
-        elif event.action == "scroll" and event.button in (4, 5):
-            name, top = self._scrolled
-            self._scrolled = (name, max(0, top + WHEEL_LINES * (1 if event.button == 5 else -1)))
+        super().mouse(event)
 
     def on_evidence(self) -> None:
         run, plan, step = self._run, self._plan, self._step

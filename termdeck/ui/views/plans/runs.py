@@ -3,6 +3,8 @@
 import os
 from functools import partial
 
+import urwid
+
 from termdeck.core.run import Run, RunStatus
 from termdeck.core.text import one_line
 from termdeck.deck.projects import Projects
@@ -116,14 +118,17 @@ class RunsView(PlanListView):
         remark = [f"{sum(run.active for run in runs)} running"] * bool(runs) + [spent] * bool(spent)
         return [title_bar([("heading", "Runs")], [("muted", " · ".join(remark))], width)]
 
-    def lines(self, width: int, height: int) -> list[Line]:
+    def compose(self, width: int, height: int) -> urwid.Widget:
         self._width = width
         self.relist(self._rows())
-        if not self.rows:
-            welcome = ([("text", "  "), *line] for line in self._welcome(width - 4))
-            return [*self.heading(width), [], *welcome]
-        self.client.tick(20)
-        return super().lines(width, height)
+        if self.rows:
+            self.client.tick(20)
+        return super().compose(width, height)
+
+    def notice(self, width: int) -> list[Line]:
+        if self.rows:
+            return super().notice(width)
+        return [[], *([("text", "  "), *line] for line in self._welcome(width - 4))]
 
     def _welcome(self, width: int) -> list[Line]:
         key = partial(key_of, self.client.keymap, "runs")

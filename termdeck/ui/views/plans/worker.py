@@ -1,15 +1,15 @@
 """The third level: a step's worker, live; and once it has ended, what it printed."""
 
 import asyncio
-from collections.abc import Sequence
 from pathlib import Path
+
+import urwid
 
 from termdeck.core.run import Run, StepRun
 from termdeck.core.text import one_line
 from termdeck.deck.session import Printed, Session
 from termdeck.plans.folder import RunFolder
 from termdeck.terminal.events import Mouse
-from termdeck.terminal.rows import Row
 from termdeck.ui.client import Client
 from termdeck.ui.pane import Pane
 from termdeck.ui.screen_part import Handler
@@ -17,6 +17,8 @@ from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.views.page import Page, title_bar
 from termdeck.ui.views.plans.badges import step_badge
+from termdeck.ui.widgets.framed import FixedRows
+from termdeck.ui.widgets.scrolling import wheel_step
 
 _OUTPUT_SHOWN = 100_000
 _WHILE_LIVE = ("open", "take-over", "scrollback")
@@ -50,21 +52,21 @@ class WorkerView(Page):
         if self.client.viewpoint.zoomed == self._zoomed:
             self.client.viewpoint.zoomed = self._zoomed_before
 
-    def rows_of(self, width: int, height: int) -> Sequence[Row]:
-        step, badge, session = self._step, step_badge(self._step), self._session
+    def title_line(self, width: int, place: str) -> Line:
+        step, badge = self._step, step_badge(self._step)
         title = [("muted", f"Runs › … › {step.id}  "), ("heading", step.title)]
-        word = one_line(step.activity, 30) if session and step.activity else badge.word
-        bar = self.client.styles.row(
-            title_bar(title, [(badge.role, f" {badge.shape} {word}")], width)
-        )
-        if session is None:
+        word = one_line(step.activity, 30) if self._session and step.activity else badge.word
+        return title_bar(title, [(badge.role, f" {badge.shape} {word}")], width)
+
+    def compose(self, width: int, height: int) -> urwid.Widget:
+        if (session := self._session) is None:
             self._load_kept()
-            return [bar, *super().rows_of(width, height)[1:]]
+            return super().compose(width, height)
         if self._pane is None or self._pane.session is not session:
             self._pane = Pane(self.client, session)
         self._size = (width, max(1, height - 1))
         self._fit(session)
-        return [bar, *self._pane.rows_of(*self._size)][:height]
+        return self.frame([self.title_line(width, "")], FixedRows(self._pane.rows_of(*self._size)))
 
     def _fit(self, session: Session) -> None:
         """A tab that shows the session decides its size; so does the client that was used last."""
@@ -87,7 +89,7 @@ class WorkerView(Page):
             path = self._folder.attempt(self._step, attempt) / "output.txt"
             self._kept = await asyncio.to_thread(_end_of, path)
             self.refresh()
-            self.scroll(_OUTPUT_SHOWN)
+            self.text.scroll(_OUTPUT_SHOWN)
 
         if self._kept_of != (attempt.number, attempt.ended_at):
             self._kept_of = (attempt.number, attempt.ended_at)
@@ -109,7 +111,7 @@ class WorkerView(Page):
     def mouse(self, event: Mouse) -> None:
         if self._session is None:
             super().mouse(event)
-        elif event.action == "scroll" and event.button == 4:
+        elif wheel_step(event) < 0:
             self.on_scrollback()
 
     def on_open(self) -> None:

@@ -6,6 +6,8 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
+import urwid
+
 from termdeck.core.conversation import START, Conversation, EntryKind, Turn
 from termdeck.core.session import SessionRecord
 from termdeck.core.text import one_line
@@ -19,15 +21,16 @@ from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.markdown import code_blocks
 from termdeck.ui.text.spans import Line, layered, plain, wrap
 from termdeck.ui.text.transcript import can_unfold, copy_text, usage_text
-from termdeck.ui.view import View
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.files.references import open_at, pick_reference, reference_at
-from termdeck.ui.views.page import WHEEL_LINES, title_bar
+from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.transcripts.actions import transcript_actions
 from termdeck.ui.views.transcripts.live import Live
 from termdeck.ui.views.transcripts.reading import OpenTranscript
-from termdeck.ui.views.transcripts.window import Place
+from termdeck.ui.views.transcripts.window import Place, Window
+from termdeck.ui.widgets.framed import FramedView
+from termdeck.ui.widgets.scrolling import WHEEL_LINES, list_step, wheel_step
 
 _GUTTER = 2
 _TITLE_ROOM = 24
@@ -36,7 +39,7 @@ _HINTED = 100_000
 _RELOAD_SECONDS = 0.05
 
 
-class Reader(View):
+class Reader(FramedView):
     modes = ("reader", "list")
 
     def __init__(
@@ -49,8 +52,9 @@ class Reader(View):
         super().__init__(client)
         self._subject = subject
         self._library = client.deck.part(Library)
-        self._reading, self._live = OpenTranscript(self._library, self._ids), Live(self._library)
-        self._window = self._reading.window
+        self._window = Window(client, self._line)
+        self._reading = OpenTranscript(self._library, self._ids, self._window)
+        self._live = Live(self._library)
         self._reloading: asyncio.Task[None] | None = None
         self._is_stale = self._is_ready = False
         self._is_sized = asyncio.Event()
@@ -118,14 +122,14 @@ class Reader(View):
 
     # --- Drawing ---
 
-    def lines(self, width: int, height: int) -> list[Line]:
+    def compose(self, width: int, height: int) -> urwid.Widget:
         reading, room = self._reading, max(4, width - _GUTTER - 1)
         resized = reading.resize(room, max(1, height - 1))
         if resized and self._is_sized.is_set():
             self._reload()
         self._is_sized.set()
-        body = [self._line(place, line) for place, line in self._window.shown()]
-        return [self._title(width), *(body or self._nothing(room))]
+        body = self._window if self._window.blocks else self.fixed(self._nothing(room))
+        return self.frame([self._title(width)], body)
 
     def _line(self, place: Place, line: Line) -> Line:
         reading, entry = self._reading, self._window.blocks[place[0]].entry
@@ -187,10 +191,8 @@ class Reader(View):
             return self.close
         if conversation is None or entry is None:
             return None
-        page = max(1, window.height - 1)
-        steps = {"up": -1, "down": 1, "page-up": -page, "page-down": page}
-        if action in steps:
-            return partial(self._scroll, steps[action])
+        if step := list_step(action, max(1, window.height - 1), 0):
+            return partial(self._scroll, step)
         unavailable = (
             (action == "fold" and not can_unfold(entry))
             or (action == "leave-subagent" and not entry.under)
@@ -202,8 +204,8 @@ class Reader(View):
 
     def mouse(self, event: Mouse) -> None:
         shown = self._window.shown()
-        if event.action == "scroll" and event.button in (4, 5):
-            self._scroll(WHEEL_LINES if event.button == 5 else -WHEEL_LINES)
+        if step := wheel_step(event):
+            self._scroll(step * WHEEL_LINES)
         elif event.action == "press" and event.button == 1 and 0 < event.y <= len(shown):
             place, line = shown[event.y - 1]
             text, column = plain(line), event.x - _GUTTER

@@ -17,12 +17,12 @@ _SCREENS_READY = 3
 
 
 class OpenTranscript:
-    def __init__(self, library: Library, ids: Callable[[], list[str]]) -> None:
+    def __init__(self, library: Library, ids: Callable[[], list[str]], window: Window) -> None:
         """`ids` gives what the transcript may be stored as; a session's changes with time."""
         self._library, self._ids = library, ids
         self._loading = asyncio.Lock()
         self._layout = Layout(78, 24 * _SCREENS_READY, False, frozenset())
-        self.window = Window()
+        self.window = window
         self.conversation: Conversation | None = None
         self.follows = True
         """It stays at the end as the transcript grows."""
@@ -66,7 +66,7 @@ class OpenTranscript:
         async with self._loading:
             ids, layout, known = self._ids(), self._layout, self.window.blocks
             follows = self.follows and around is None
-            wanted = around if around is not None else END if follows else self.window.top[0]
+            wanted = around if around is not None else END if follows else self.window.top_place[0]
 
             def read(index: Transcripts) -> tuple[Conversation | None, list[EntryLines]]:
                 found = next(filter(None, map(index.conversation, ids)), None)
@@ -116,7 +116,7 @@ class OpenTranscript:
             route = await self._library.read(lambda index: index.tree(id).route(position))
             await self._land(route, backwards=False)
         elif self.matches:
-            at = bisect_left(self.matches, self.window.top[0])
+            at = bisect_left(self.matches, self.window.top_place[0])
             await self._land(self.matches[min(at, len(self.matches) - 1)], backwards=False)
 
     async def next_match(self, backwards: bool) -> None:

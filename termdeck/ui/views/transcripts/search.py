@@ -3,7 +3,6 @@
 import asyncio
 import os
 from dataclasses import replace
-from functools import partial
 
 from termdeck.core.conversation import EntryKind
 from termdeck.core.text import one_line
@@ -16,21 +15,22 @@ from termdeck.ui.screen_part import Handler
 from termdeck.ui.text import spans
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, fit, spread, wrap
-from termdeck.ui.view import View
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.transcripts.filters import Filters
 from termdeck.ui.views.transcripts.reader import Reader
 from termdeck.ui.views.transcripts.results import PAGE, Asker, Found, Question, SearchResults
+from termdeck.ui.widgets.list_view import ListView
 
-_FILTER_ROW, _HEAD_LINES = 2, 4
+_FILTER_ROW = 2
 _WIDEST = 140
 _SPEAKERS = {EntryKind.USER: "you", EntryKind.ASSISTANT: "reply", EntryKind.THINKING: "thought"}
 
 
-class TranscriptSearch(View):
+class TranscriptSearch(ListView):
     modes = ("transcript-search", "edit")
     takes_text = True
+    wheel_items = 1
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
@@ -41,8 +41,6 @@ class TranscriptSearch(View):
         self._question = Question("", self._filters.where)
         self._answer: SearchResults | None = None
         self._is_current = asyncio.Event()
-        self._index = self._top = 0
-        self._room = 1
         self._filter_ends: list[tuple[int, str]] = []
         self._stop_listening = deck.events.listen(Indexed, lambda _: self._ask_again())
         self._ask()
@@ -69,39 +67,39 @@ class TranscriptSearch(View):
 
     def _answered(self, answer: SearchResults) -> None:
         """While the index grows under the same query, a selection that was moved stays put."""
-        is_moved = self._is_current.is_set() and self._index
-        selected = self._found[self._index].key if is_moved else None
-        self._index = next((i for i, one in enumerate(answer.found) if one.key == selected), 0)
-        self._answer = answer
+        is_moved = self._is_current.is_set() and self.listbox.selected
+        selected = self._found[self.listbox.selected].key if is_moved else None
+        self.listbox.selected = next(
+            (i for i, one in enumerate(answer.found) if one.key == selected), 0
+        )
+        self._answer, self.listbox.item_height = answer, 2 if answer.pattern else 1
         self._is_current.set()
         self.client.redraw()
 
     # --- Drawing ---
 
-    @property
-    def _lines_each(self) -> int:
-        return 2 if self._answer and self._answer.pattern else 1
-
-    def lines(self, width: int, height: int) -> list[Line]:
+    def heading(self, width: int) -> list[Line]:
         typed = self._field.lines(width - 4)[0]
-        self.cursor = (min(width - 1, self._field.cursor[0] + 3), 1) if height > 1 else None
-        self._room = room = max(1, (height - _HEAD_LINES) // self._lines_each)
-        self._top = min(max(self._top, self._index - room + 1), self._index)
-        lines = [
+        self.cursor = (min(width - 1, self._field.cursor[0] + 3), 1)
+        return [
             title_bar([("heading", "Transcripts")], [("muted", self._remark())], width),
             [("accent", " › "), *typed],
             self._filter_line(),
             [("border", "─" * width)],
         ]
-        columns = max(1, min(width - 3, _WIDEST))
-        for index, found in enumerate(self._found[self._top : self._top + room], self._top):
-            for line in self._item(found, columns):
-                is_selected = index == self._index
-                line = _selected(line) if is_selected else line
-                lines.append([("accent", " ▌" if is_selected else "  "), *line])
-        if not self._found:
-            lines += ([("text", "   "), *one] for one in wrap([self._nothing()], columns - 1))
-        return lines
+
+    def notice(self, width: int) -> list[Line]:
+        lines = () if self._found else wrap([self._nothing()], _columns(width) - 1)
+        return [[("text", "   "), *line] for line in lines]
+
+    def item_count(self) -> int:
+        return len(self._found)
+
+    def item_lines(self, index: int, width: int) -> list[Line]:
+        lines = self._item(self._found[index], _columns(width))
+        if index == self.listbox.selected:
+            return [[("accent", " ▌"), *_selected(line)] for line in lines]
+        return [[("accent", "  "), *line] for line in lines]
 
     def _remark(self) -> str:
         answer, facts = self._answer, []
@@ -169,9 +167,6 @@ class TranscriptSearch(View):
     # --- Input ---
 
     def handler(self, action: str) -> Handler | None:
-        steps = {"up": -1, "down": 1, "page-up": -self._room, "page-down": self._room}
-        if action in steps:
-            return partial(self._move, steps[action])
         if action == "open" and self._is_current.is_set() and not self._found:
             return None
         if pick := getattr(self._filters, f"pick_{action}", None):
@@ -182,20 +177,24 @@ class TranscriptSearch(View):
         self._field.insert(text)
 
     def mouse(self, event: Mouse) -> None:
-        index = self._top + (event.y - _HEAD_LINES) // self._lines_each
-        if event.action == "scroll" and event.button in (4, 5):
-            self._move(1 if event.button == 5 else -1)
-        elif event.action == "press" and event.y == _FILTER_ROW:
+        if event.action == "press" and event.y == _FILTER_ROW:
             action = next((action for end, action in self._filter_ends if event.x < end), None)
             if action and (pick := self.handler(action)):
                 pick()
-        elif event.action == "press" and self._top <= index < len(self._found):
-            self._index = index
-            self._read()
+        else:
+            super().mouse(event)
 
-    def _move(self, step: int) -> None:
-        self._index = max(0, min(self._index + step, len(self._found) - 1))
-        answer, is_near_end = self._answer, self._index + 2 * self._room >= len(self._found)
+    def clicked(self, index: int) -> None:
+        self.listbox.selected = index
+        self._read()
+
+    def page_items(self) -> int:
+        return max(1, self.listbox.height // self.listbox.item_height)
+
+    def move(self, step: int) -> None:
+        super().move(step)
+        answer = self._answer
+        is_near_end = self.listbox.selected + 2 * self.page_items() >= len(self._found)
         if answer and answer.has_more and answer.question == self._question and is_near_end:
             self._question = replace(self._question, limit=self._question.limit + 2 * PAGE)
             self._ask_again()
@@ -210,12 +209,13 @@ class TranscriptSearch(View):
 
     def _read(self) -> None:
         if self._answer and self._found:
-            found, typed = self._found[self._index], self._answer.question.typed
+            found, typed = self._found[self.listbox.selected], self._answer.question.typed
             hit = (typed, found.hit.position) if found.hit else None
             self.client.open(Reader(self.client, found.conversation, hit))
 
-    def on_back(self) -> None:
-        self.close()
+
+def _columns(width: int) -> int:
+    return max(1, min(width - 3, _WIDEST))
 
 
 def _selected(line: Line) -> Line:

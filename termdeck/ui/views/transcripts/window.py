@@ -1,29 +1,31 @@
 """Where a reader stands among the blocks that it has: what is on screen, and what is marked."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from termdeck.core.conversation import START, Route
+from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line, plain
 from termdeck.ui.views.transcripts.sheet import EntryLines
+from termdeck.ui.widgets.scrolling import ScrollBox
 
 Place = tuple[Route, int]
 """An entry's route, and a line of it."""
 
 
-class Window:
-    def __init__(self) -> None:
+class Window(ScrollBox):
+    def __init__(self, client: Client, decorate: Callable[[Place, Line], Line]) -> None:
+        """`decorate` adds the gutter and the search's marks to a line as it is drawn."""
+        super().__init__(client, lambda: len(self._places), lambda at, _: [decorate(*self._at(at))])
         self.blocks: dict[Route, EntryLines] = {}
         self.marked = START
         """The route of the entry that keys act on. It is always in view."""
-        self.height = 1
         self._places: list[Place] = []
         self._starts: dict[Route, int] = {}
-        self._top = 0
 
     def take(self, blocks: Sequence[EntryLines]) -> None:
         """The line at the top stays there, as far as it still exists."""
-        top = self.top
+        top = self.top_place
         self.blocks = {block.route: block for block in blocks}
         self._places, self._starts = [], {}
         for block in blocks:
@@ -32,17 +34,20 @@ class Window:
         self.show(top)
 
     @property
-    def top(self) -> Place:
-        return self._places[self._top] if self._places else (START, 0)
+    def top_place(self) -> Place:
+        return self._places[self.top] if self._places else (START, 0)
 
     @property
     def spare(self) -> tuple[int, int]:
         """How many lines are ready above the screen, and below it."""
-        return self._top, max(0, len(self._places) - self._top - self.height)
+        return self.top, max(0, len(self._places) - self.top - self.height)
 
     def shown(self) -> list[tuple[Place, Line]]:
-        places = self._places[self._top : self._top + self.height]
-        return [(place, self.blocks[place[0]].lines[place[1]]) for place in places]
+        return [self._at(index) for index in self.lay_out(self.height)]
+
+    def _at(self, index: int) -> tuple[Place, Line]:
+        route, number = place = self._places[index]
+        return place, self.blocks[route].lines[number]
 
     def show(self, place: Place, row: int = 0) -> None:
         """Put `place` on this row of the screen, or as near as the ends allow."""
@@ -50,9 +55,9 @@ class Window:
 
     def scroll(self, lines: int) -> None:
         """At either end, the mark goes on instead."""
-        before = self._top
+        before = self.top
         self._move_to(before + lines)
-        if self._top == before and lines:
+        if self.top == before and lines:
             self.mark_neighbour(backwards=lines < 0)
 
     def mark_neighbour(self, backwards: bool) -> None:
@@ -66,7 +71,7 @@ class Window:
         block = self.blocks.get(route)
         if block and block.entry:
             start, self.marked = self._starts[route], route
-            self._move_to(min(start, max(self._top, start + len(block.lines) - self.height)))
+            self._move_to(min(start, max(self.top, start + len(block.lines) - self.height)))
 
     def matching_lines(self, route: Route, pattern: re.Pattern[str]) -> list[int]:
         lines = self.blocks[route].lines if route in self.blocks else ()
@@ -80,7 +85,7 @@ class Window:
         return self._starts[route] + min(line, max(0, len(self.blocks[route].lines) - 1))
 
     def _move_to(self, top: int) -> None:
-        self._top = max(0, min(top, len(self._places) - self.height))
+        self.top = max(0, top)
         # The blank line above an entry is its own, but does not show it.
         seen = [at for (at, _), line in self.shown() if line and self.blocks[at].entry]
         if seen:

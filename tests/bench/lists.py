@@ -1,0 +1,114 @@
+"""What a key and its frame cost in views of 50,000 rows.
+
+    python -m tests.bench.lists [--against CHECKOUT]
+
+It exits 1 if 50,000 rows cost over 1.25 times as much as 500. With `--against`, it also measures
+the package in that other checkout, in alternating rounds.
+"""
+
+import argparse
+import asyncio
+import gc
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import urwid
+
+from termdeck.deck.layout import Rect
+from termdeck.terminal.colours import Depth
+from termdeck.terminal.keyboard import key_named
+from termdeck.terminal.painter import Painter
+from termdeck.ui.screen import ClientScreen
+from termdeck.ui.views.diff import DiffFile, DiffView
+from termdeck.ui.views.page import Page
+from termdeck.ui.views.picker import Picker, PickerItem
+from termdeck.ui.views.rows import ListRow, RowsView
+from tests.ui.stand_in import stand_in_client
+
+FEW, MANY = 500, 50_000
+MOST_GROWTH = 1.25
+ROUNDS = 7
+AREA = Rect(0, 0, 160, 45)
+KEYS = ["pagedown"] * 8 + ["down"] * 60 + ["pageup"] * 4 + ["up"] * 28
+PATCH = "@@ -0,0 +1,900 @@\n" + "".join(f"+line {number}\n" for number in range(900))
+
+
+class Rows(RowsView):
+    modes = ("list",)
+    follows = False
+
+    def heading(self, width):
+        return [[("heading", "Rows")]]
+
+
+def views(client, length):
+    names = [f"package/module_{number}.txt" for number in range(length)]
+    rows = Rows(client)
+    rows.show([ListRow(name, [("text", name)], [("muted", "now")], dict) for name in names])
+    return {
+        "A list": rows,
+        "A list with a preview": DiffView(client, "", [DiffFile(n, lambda: PATCH) for n in names]),
+        "A page": Page(client, "", lambda _: [[("text", name)] for name in names]),
+        "A picker": Picker(client, "", [PickerItem(name, print) for name in names]),
+    }
+
+
+async def seconds_per_key(view):
+    screen = ClientScreen(len, AREA[2:], Painter(Depth.TRUE))
+
+    def draw():
+        size = view.place(AREA)[2:]
+        screen.draw_screen(size, urwid.CompositeCanvas(view.render(size)))
+
+    draw()
+    await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
+    gc.collect()  # Or collecting what was just built would count as drawing.
+    began = time.process_time()
+    for key in map(key_named, KEYS):
+        view.press(key)
+        draw()
+    return (time.process_time() - began) / len(KEYS)
+
+
+async def one_round():
+    return {
+        f"{name}, {length}": await seconds_per_key(view)
+        for length in (FEW, MANY)
+        for name, view in views(stand_in_client(), length).items()
+    }
+
+
+def round_in(checkout):
+    """In a new process, with that checkout's package and this checkout's benchmark."""
+    code = (
+        f"import sys; sys.path.insert(0, {str(checkout)!r}); import termdeck; del sys.path[0]\n"
+        "import asyncio, json; from tests.bench.lists import one_round\n"
+        "print(json.dumps(asyncio.run(one_round())))"
+    )
+    return json.loads(subprocess.check_output([sys.executable, "-c", code]))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT")
+    checkouts = [Path.cwd(), *filter(None, [parser.parse_args().against])]
+    rounds = [[round_in(checkout) for checkout in checkouts] for _ in range(ROUNDS)]
+    here, *others = (
+        {name: min(one[name] for one in results) for name in results[0]}
+        for results in zip(*rounds, strict=True)
+    )
+    growths = []
+    for name in dict.fromkeys(key.rpartition(", ")[0] for key in here):
+        few, many = f"{name}, {FEW}", f"{name}, {MANY}"
+        growths.append(here[many] / here[few])
+        ratios = [f"{growths[-1]:.2f} times {FEW} rows"]
+        ratios += [f"{here[many] / other[many]:.2f} times the other checkout" for other in others]
+        print(f"{name}: {here[many] * 1000:.2f} ms, {', '.join(ratios)}")
+    return int(max(growths) > MOST_GROWTH)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

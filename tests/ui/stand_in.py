@@ -1,0 +1,25 @@
+"""As much of a client as a view needs to be drawn and moved through, with no server."""
+
+import asyncio
+from types import SimpleNamespace
+
+from termdeck.config.keymap import build_keymap
+from termdeck.config.themes import load_theme
+from termdeck.core.paths import Paths
+from termdeck.terminal.colours import Depth, OuterColours
+from termdeck.ui.styles import Styles
+
+
+def stand_in_client():
+    def fail(error):
+        raise error
+
+    return SimpleNamespace(
+        styles=Styles(load_theme(Paths(), "terminal"), Depth.TRUE, OuterColours()),
+        keymap=build_keymap({}),
+        deck=SimpleNamespace(events=SimpleNamespace(report=fail)),
+        spawn=asyncio.ensure_future,
+        redraw=lambda: None,
+        close=lambda view: None,
+        fail=fail,
+    )
