@@ -3,7 +3,8 @@
 import asyncio
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from termdeck.core.decoding import NotText, decode
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
@@ -68,23 +69,26 @@ async def edit_text(client: Client, text: str, name: str) -> str:
         private_folder(path.parent)
         path.write_text(text, "utf-8", "replace")
 
-    await asyncio.to_thread(write)
+    # An earlier text that could not be decoded is opened again, so that it can be saved anew.
+    with suppress(NotText):
+        await left_in_editor(client, name)
+        await asyncio.to_thread(write)
     await edit_file(client, path)
     edited = await left_in_editor(client, name)
     return text if edited is None else edited
 
 
 async def left_in_editor(client: Client, name: str) -> str | None:
-    """Take the text that an editor has saved under `name`, if there is one."""
+    """Take the text that an editor has saved under `name`, if any. An unreadable file stays."""
     path = _text_file(client, name)
 
     def take() -> str | None:
         try:
-            text = path.read_text("utf-8-sig", "replace")
+            text = decode(path.read_bytes(), str(path))
         except FileNotFoundError:
             return None
         path.unlink(missing_ok=True)
-        return text
+        return text.replace("\r\n", "\n").replace("\r", "\n")
 
     return await asyncio.to_thread(take)
 

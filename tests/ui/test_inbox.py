@@ -297,6 +297,24 @@ def test_what_an_editor_saves_after_a_server_restart_returns(termdeck, deck):
     console.see("a thought at length")
 
 
+def test_a_prompt_saved_in_an_unknown_encoding_is_kept_for_the_editor(termdeck, deck):
+    editor = termdeck.folder / "editor"
+    editor.write_text(
+        '#!/bin/sh\nif [ -e once ]; then iconv -f latin1 -t utf-16 "$1" > new; mv new "$1"\n'
+        "else printf 'caf\\351 au lait\\r\\n' > \"$1\"; : > once; fi\n"
+    )
+    editor.chmod(0o755)
+    termdeck.call("focus", session="one")
+    console = termdeck.attach(size=(240, 30), env={"EDITOR": str(editor), "VISUAL": ""})
+    console.see("┏ one")
+    console.prefix("i")
+    console.type("a thought")
+    console.press("ctrl+g")
+    console.see("line 1 is not UTF-8", "a thought")
+    console.press("ctrl+g")
+    console.see("café au lait")
+
+
 def test_approving_asks_first_while_the_end_of_the_details_is_unseen(termdeck):
     console = open_deck(termdeck, [])
     source = "print(*(f'drop table_{n}' for n in range(4)), sep='\\n'); input('Go on? [y/N] ')"

@@ -1,6 +1,7 @@
 """The diff view on a checkout's changes, where hunks can be acted on, and on commits."""
 
 import asyncio
+import io
 from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -18,7 +19,7 @@ from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.git.commit import ask_to_commit
 from termdeck.ui.views.git.running import Runner
 from termdeck.workspace.commits import commit_of
-from termdeck.workspace.files.contents import read_text
+from termdeck.workspace.files.contents import read_bytes
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.quoting import quote_file, quote_hunk
 from termdeck.workspace.git import Git
@@ -150,7 +151,7 @@ class ChangesView(HunkView):
             for options in ((), ("--cached",))
         ]
         new = (change.path for change, _ in sides if change.untracked)
-        counts[0] |= {path: (_length(root, path), 0) for path in islice(new, _MOST_COUNTED)}
+        counts[0] |= {path: (_line_count(root, path), 0) for path in islice(new, _MOST_COUNTED)}
         for change, staged in paced(sides):
             status = _STATUSES.get(change.code[not staged], "modified")
             state = change.conflict or ("staged" if staged else "not staged")
@@ -205,10 +206,11 @@ class ChangesView(HunkView):
         self.client.spawn(self._reload())
 
 
-def _length(root: Path, path: str) -> int:
-    with suppress(TermdeckError):  # Binary or too large.
-        text = read_text(root, path)
-        return text.count("\n") + (text[-1:] not in "\n")
+def _line_count(root: Path, path: str) -> int:
+    """A new file's lines as git would count them: none in a binary file."""
+    with suppress(TermdeckError):  # Too large, or not a plain file.
+        data = read_bytes(root, path)
+        return 0 if b"\0" in data else len(io.BytesIO(data).readlines())
     return 0
 
 
