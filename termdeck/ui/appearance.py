@@ -25,7 +25,7 @@ class Appearance:
         self.theme = self._checked
 
     def report(self, colours: OuterColours) -> None:
-        """These are the colours of the client typed in last. They outlast it."""
+        """Tell programs the colours of the client last typed in, also after it detaches."""
         self._colours = colours
         for session in self._deck.sessions:
             session.terminal.colours = colours

@@ -32,9 +32,9 @@ from termdeck.ui.styles import Styles
 
 _ESCAPE_SECONDS = 0.01
 _TYPE_AHEAD_SECONDS = 0.5
-"""How long keys wait for the command that an earlier key began: it may move the focus."""
+"""How long keys wait for a command that an earlier key started, since it may move the focus."""
 _OPENING_SECONDS = 10.0
-"""How long they wait for a new pane: in the old one they would run in the wrong place."""
+"""How long keys wait for a new pane, so that they are not typed into the old one."""
 _EVENTS_A_TURN = 256
 _BACKLOG_LIMIT = 8 << 20
 
@@ -147,7 +147,7 @@ class Attached:
                 if self.client.after_prefix:
                     self.client.after_prefix = False
                     self.client.redraw()
-                self._frames.draw()  # A click is aimed at what the last key has opened.
+                self._frames.draw()  # The click must land on what the last key opened.
             self._pointer.handle(event)
         elif isinstance(event, Focus):
             self._presence.in_front = event.gained

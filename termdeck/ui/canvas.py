@@ -9,7 +9,7 @@ from termdeck.terminal.rows import BLANK, Row
 
 
 class Stretch(NamedTuple):
-    """Part of a row. It rides through urwid's composition as the attribute of its text."""
+    """Part of a row. It is passed as the text's attribute, which urwid leaves untouched."""
 
     row: Row
     start: int

@@ -69,12 +69,12 @@ class Client:
         self.message: Message | None = None
         self.kept = KeptText(self.deck) if context.read_only else self.deck.part(KeptText)
         self.waiting_for: list[str] = []
-        """What is under way that the user asked for, oldest first."""
+        """The slow actions that the hint bar names, oldest first."""
         self.keyboard_view: Callable[[], ScreenPart | None] = lambda: None
         """The view that has the keyboard; None when a program has it."""
         self.redraw: Callable[[], None] = lambda: None
         self.repaint: Callable[[], None] = lambda: None
-        """Like `redraw`, but trusts nothing that the terminal shows."""
+        """Like `redraw`, but writes every row, changed or not."""
         self.paste: Callable[[Paste], None] = lambda _: None
         """Pastes into whatever has the keyboard."""
         self.clock_seconds = 0.0
@@ -82,7 +82,7 @@ class Client:
         self.ended: asyncio.Future[str] = asyncio.get_running_loop().create_future()
         self.running: set[asyncio.Task[None]] = set()
         self.opening_pane: asyncio.Task[None] | None = None
-        """Keys typed ahead are meant for that pane, so they wait for it."""
+        """The task that is opening a pane. Keys typed ahead are for that pane, so they wait."""
 
     @property
     def keymap(self) -> Keymap:
@@ -123,13 +123,13 @@ class Client:
         self.run("focus", session=session_id)
 
     def tick(self, seconds: float) -> None:
-        """While drawing: what is drawn goes stale, so draw again within this time."""
+        """Call while drawing something that ages, to be drawn again within `seconds`."""
         self.clock_seconds = min(seconds, self.clock_seconds or seconds)
 
     # --- Doing things ---
 
     def send_input(self, event: Key | Paste) -> Session | None:
-        """Give it to the focused pane's program. Returns its session, if it may be typed in."""
+        """Send it to the focused pane's program. Returns the session, or None if refused."""
         session = self.session
         if session is None:
             return None
@@ -180,7 +180,7 @@ class Client:
 
     @contextmanager
     def busy(self, what: str) -> Iterator[None]:
-        """The hint bar names `what` meanwhile, if it takes long enough to be waited for."""
+        """Name `what` in the hint bar while the block runs, unless it ends at once."""
 
         def show() -> None:
             shown.callback(self.redraw)

@@ -4,9 +4,9 @@ import asyncio
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from termdeck.core.decoding import NotText, decode
 from pathlib import Path
 
+from termdeck.core.decoding import NotText, decode
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
 from termdeck.deck.session import Ended, Session
@@ -47,7 +47,7 @@ async def edit_file(client: Client, path: Path, line: int = 0) -> None:
 
 @contextmanager
 def views_aside(client: Client, home: Session | None) -> Iterator[None]:
-    """Show the panes meanwhile. The views come back if the focus is then on `home`."""
+    """Hide the open views during the block. They return if the focus is then on `home`."""
     views, client.views = client.views, []
     client.redraw()
     try:

@@ -37,7 +37,7 @@ class Frames:
         self._clock: asyncio.TimerHandle | None = None
         self._closed = False
         self.awaiting_echo: Session | None = None
-        """Its next output is drawn at once, since it answers a key."""
+        """The session that got the last key. Its next output is drawn at once."""
         outlet.on_drained = self._schedule
 
     def redraw(self) -> None:
@@ -57,7 +57,7 @@ class Frames:
             self.awaiting_echo = None
         if session in self._root.bare and not self._cleared:
             if echo:
-                # Also while a whole frame is due: until then the last one says where the pane is.
+                # Even if a whole frame is due, the pane is still where the last one put it.
                 self._draw_panes((session,))
             else:
                 self._stale.add(session)

@@ -58,7 +58,7 @@ class Keyboard:
             self._act(action)
         elif client.keymap.action("dialog", key.name) != "cancel":
             keys = chord(client.keymap, "help")
-            cure = f"; {keys} shows the keys" * bool(keys)
+            cure = f"; {keys} shows the keys" if keys else ""
             client.say(f"{spelled(key.name)} does nothing after the prefix{cure}", error=True)
 
     def _act(self, action: str) -> None:

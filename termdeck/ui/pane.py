@@ -57,7 +57,7 @@ class Pane(View):
         return partial(self.client.actions[action], self.client)
 
     def press(self, key: Key) -> None:
-        """Someone typing `exit` at a program that has just ended does not mean `x` or Enter."""
+        """If the user is still typing at a program that has ended, no key counts as a command."""
         if time.monotonic() >= self._typing_until:
             super().press(key)
         elif key.text:

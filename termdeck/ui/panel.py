@@ -16,7 +16,7 @@ class Item:
     actions: Mapping[str, Handler]
     """By their names in the panel's mode. A click runs `open`.
 
-    While its lines are not all on the screen, `details` stands in for every other one but `open`.
+    While the item is partly hidden, every action but `open` runs `details` instead.
     """
     buttons: Sequence[tuple[str, str]] = field(default=())
     """Actions to show under it, each with its word."""
@@ -43,7 +43,7 @@ class Panel:
         return ()
 
     def dealt_with(self, key: str) -> bool:
-        """Whether an urgent item went because of what the user did to it here."""
+        """Whether this urgent item is gone because the user answered it in this panel."""
         return False
 
     def remark(self) -> Line:

@@ -1,4 +1,4 @@
-"""What follows from a client showing panes: their sizes, their focus, and what has been seen."""
+"""Tell the deck what a client shows: the panes' sizes, the focus, and what has been seen."""
 
 from termdeck.deck.session import Seen, Session
 from termdeck.terminal import outer

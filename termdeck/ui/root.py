@@ -85,7 +85,7 @@ class Root(urwid.Widget):
 
     def _arrange(self, width: int, height: int) -> None:
         client = self._client
-        bars = int(height >= _LEAST_LINES_FOR_BARS)
+        bars = 1 if height >= _LEAST_LINES_FOR_BARS else 0
         body = Rect(0, 0, width, height - bars)
         side = self._sidebar_width(width)
         beside = side if client.sidebar_shown and self._has_room(width) else 0

@@ -1,4 +1,4 @@
-"""A key that was meant for one thing must not land on whatever has just taken its place."""
+"""Refuse keys for a moment after their target changes, as they were meant for the old one."""
 
 import time
 
@@ -13,7 +13,7 @@ class Settling:
         self._changed_at = 0.0
 
     def unsettle(self) -> None:
-        """What the keys act on has changed, and the user did not move there."""
+        """Call when the selection has changed without the user moving it."""
         self._changed_at = time.monotonic()
 
     def unless_unsettled(self, act: Handler, changed_at: float = 0.0) -> None:

@@ -91,7 +91,7 @@ class Sidebar(View):
         found = next((e for e in entries if (e[0], e[1].key) == self._selected), None)
         if found is None:
             found = max(entries, key=lambda e: (e[1].urgent, e[1].current), default=None)
-            # If it went by itself, a key that was meant for it must not reach a pane.
+            # If a request vanished unanswered, stay here, or a key for it would reach a pane.
             gone = self._selected if self._was_urgent else None
             if gone and gone[0].dealt_with(gone[1]) and not (found and found[1].urgent):
                 self.client.in_sidebar = False  # Nothing waits any more: back to the pane.
@@ -117,7 +117,7 @@ class Sidebar(View):
         notes = {panel: list(wrap([("muted", panel.empty)], inner)) for panel in shown}
         wants = [sum(map(_height, items)) or len(notes[panel]) for panel, items in shown.items()]
         first = [self._comes_first(panel, items) for panel, items in shown.items()]
-        gap = int(height >= 28 or sum(wants) + 2 * len(wants) < height)
+        gap = 1 if height >= 28 or sum(wants) + 2 * len(wants) < height else 0
         given = shares(wants, first, height - 1 - (1 + gap) * len(wants))
         lines: list[Line] = [[("heading", " termdeck")]]
         before, self._spots, self._whole = self._spots, {}, set()
@@ -209,7 +209,7 @@ class Sidebar(View):
         return partial(self._move, step) if step else super().handler(action)
 
     def hints(self) -> list[Hint]:
-        """Not those of keys that only stand in for `details`. A button's key has its word."""
+        """Leave out keys that would only open the details, and use the buttons' own words."""
         hints, selection = super().hints(), self._selection()
         if selection is None:
             return hints
@@ -267,4 +267,4 @@ def _first_fitting(items: Sequence[Item], end: int, room: int) -> int:
 
 
 def _height(item: Item) -> int:
-    return len(item.lines) + bool(item.buttons)
+    return len(item.lines) + (1 if item.buttons else 0)

@@ -30,13 +30,13 @@ _NEWS = {
 
 
 def run_of(client: Client, signal: Signal) -> Run | None:
-    """The run that raised it itself, as for a gate. A worker's signal is its pane's."""
+    """The run that raised the signal, as at a gate. None for a session's, even a worker's."""
     run = client.deck.part(Runs).get(signal.session.removeprefix("run-"))
     return run if run and run.name == signal.session else None
 
 
 def refusal(signal: Signal) -> str:
-    """A question's own choices may include a no, which denying it does not give."""
+    """A question is "dismissed", since "no" may be one of its own choices."""
     return "dismiss" if signal.kind is SignalKind.QUESTION else "no"
 
 
@@ -84,7 +84,7 @@ def waited(client: Client, signal: Signal) -> str:
 
 
 class Answering:
-    """The answers that one view gives. Each names the signal's id, so it reaches no other."""
+    """The answers given from one view. Each carries its signal's id, so it cannot hit another."""
 
     def __init__(self, client: Client) -> None:
         self._client = client

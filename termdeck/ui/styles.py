@@ -26,7 +26,7 @@ class Styles:
             colours["surface"] = (red, green, blue)
         self._roles = dict(ROLES)
         if colours["surface"] is None or depth <= Depth.BASIC:
-            # Were a title reversed too, it would run into a selected row under it.
+            # A reversed title would merge with a selected row below it, so underline it.
             self._roles |= {"selected": "plain reverse", "title": "underline"}
         if depth:
             self._roles |= {canonical(role): words.lower() for role, words in theme.roles.items()}

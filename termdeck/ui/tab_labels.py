@@ -34,7 +34,7 @@ def tab_labels(tabs: Sequence[ShownTab], room: int) -> list[tuple[int, Line]]:
     first = next((index for index, tab in enumerate(tabs) if tab.current), 0)
     last = first + 1
     spare = room - width(_label(tabs[first], _USUAL_NAME))
-    if spare < _OVERFLOW * ((first > 0) + (last < len(tabs))):
+    if spare < _overflow_width(first, last, len(tabs)):
         return [(tabs[first].number, _label(tabs[first], _USUAL_NAME))]
     grew = True
     while grew:
@@ -43,15 +43,19 @@ def tab_labels(tabs: Sequence[ShownTab], room: int) -> list[tuple[int, Line]]:
             if 0 <= index < len(tabs):
                 start, end = min(first, index), max(last, index + 1)
                 size = width(_label(tabs[index], _USUAL_NAME))
-                if size + _OVERFLOW * ((start > 0) + (end < len(tabs))) <= spare:
+                if size + _overflow_width(start, end, len(tabs)) <= spare:
                     first, last, spare, grew = start, end, spare - size, True
     labels = [(tab.number, _label(tab, _USUAL_NAME)) for tab in tabs[first:last]]
     return [*_overflow(tabs[:first][::-1], "‹{}"), *labels, *_overflow(tabs[last:], "{}›")]
 
 
+def _overflow_width(start: int, end: int, count: int) -> int:
+    return (_OVERFLOW if start > 0 else 0) + (_OVERFLOW if end < count else 0)
+
+
 def _label(tab: ShownTab, longest: int) -> Line:
     label: Line = [("key" if tab.current else "muted", f" {tab.number}")]
-    if longest := max(longest, _USUAL_NAME * tab.current):
+    if longest := max(longest, _USUAL_NAME if tab.current else 0):
         label += clip([("strong" if tab.current else "text", f" {tab.name}")], longest + 1)
     label += [*_shape(tab.badge), ("text", " ")]
     return [*(layered(label, "selected") if tab.current else label), ("text", " ")]

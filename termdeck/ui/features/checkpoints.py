@@ -48,15 +48,16 @@ class CheckpointsPanel(Panel):
 def _line(checkpoint: Checkpoint, undone: bool, width: int) -> Line:
     from termdeck.ui.text.diff import counts_line
 
+    shared = "shared " if width >= _WIDE else "⇄ "
     left = [
         ("muted", f"{checkpoint.number} "),
-        *[("warning", "shared " if width >= _WIDE else "⇄ ")] * checkpoint.shared,
+        ("warning", shared if checkpoint.shared else ""),
         ("strong" if checkpoint.kind is CheckpointKind.NAMED else "text", checkpoint.title),
     ]
     if undone:
         return spread(layered(left, "muted"), [("muted", " undone")], width)
     counts = counts_line(checkpoint.added, checkpoint.removed)
-    files = [("muted", f" {checkpoint.files} file{'s' * (checkpoint.files != 1)}")]
+    files = [("muted", f" {checkpoint.files} file{'' if checkpoint.files == 1 else 's'}")]
     is_turn = checkpoint.kind is CheckpointKind.AFTER_TURN
     return spread(left, (counts or files) if is_turn else [], width)
 

@@ -44,10 +44,11 @@ class RunsPanel(Panel):
         badge, doubtful = badges.run_badge(run), badges.unverified(run)
         title = [(badge.role, f"{badge.shape} "), ("text", run.title)]
         lines = [spread(title, [("muted", f" {badges.progress(run)}")], width)]
-        words: Line = [("warning", f" {doubtful} unverified")] * bool(doubtful)
+        words: Line = [("warning", f" {doubtful} unverified")] if doubtful else []
         if run.status not in (RunStatus.WORKING, RunStatus.COMPLETED):
             words.insert(0, (badge.role, f" {badge.word}"))
-        lines += [[("text", " "), *words]] * bool(words)
+        if words:
+            lines.append([("text", " "), *words])
         show = partial(_open_run, self.client, run)
         return Item(run.id, lines, run_actions(self.client, run) | {"open": show})
 

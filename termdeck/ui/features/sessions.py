@@ -126,7 +126,7 @@ def _find_session(client: Client) -> None:
 
 
 def _counts(client: Client) -> list[tuple[int, Line]]:
-    """Each request counts as waiting, since a plan's gate has no session."""
+    """Count requests, and not waiting sessions, since a plan's gate has no session."""
     pending = client.deck.part(Signals).pending()
     asking = {signal.session for signal in pending}
     counts = Counter(badge(one) for one in client.deck.sessions if one.id not in asking)

@@ -81,7 +81,8 @@ class SignalsPanel(Panel):
             headline(client, signal, width - 4), [("muted", f" {waited(client, signal)}")], width
         )
         buttons = [(name, word) for name, word in words.items() if name in actions]
-        buttons += [("deny", refusal(signal))] * ("deny" in actions)
+        if "deny" in actions:
+            buttons.append(("deny", refusal(signal)))
         if signal.subagent:
             body.insert(0, clip([("muted", f"↳ {one_line(signal.subagent)}")], width - 2))
         lines = [top, *([("text", "  "), *line] for line in body)]
@@ -92,7 +93,7 @@ class SignalsPanel(Panel):
         client.tick(20)
         when = since(signal.decided_at or signal.created_at)
         line = spread(headline(client, signal), [("muted", f" {when}")], width)
-        # Another key than it had while pending, so that the selection does not stay on it.
+        # The key differs from the pending item's, so that the selection moves on.
         return Item(f"past {signal.id}", [line], self._actions(signal))
 
 

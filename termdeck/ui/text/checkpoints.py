@@ -27,7 +27,7 @@ def proposal_lines(proposal: ProposedRevert) -> list[Line]:
     ):
         for path in paths:
             others = ", ".join(proposal.changed_by(path))
-            note = [("warning strong", f"  (changed by {others})")] * bool(others)
+            note = [("warning strong", f"  (changed by {others})")] if others else []
             lines.append([(role, f"  {verb:<11}"), ("text", shown(path)), *note])
     for path, old, new in preview.steps.folders:
         verb = "create" if old is None else "delete" if new is None else f"mode {new:04o}"
@@ -37,7 +37,8 @@ def proposal_lines(proposal: ProposedRevert) -> list[Line]:
         lines.append([("muted", f"  {'leave':<11}{shown(path)}  ({why})")])
     if len(alone) > _MOST_LEFT_ALONE:
         lines.append([("muted", f"  {'leave':<11}{len(alone) - _MOST_LEFT_ALONE:,} more")])
-    return [*lines, *[[]] * bool(lines), *([("text", text)] for text in _notes(proposal))]
+    notes = [[("text", text)] for text in _notes(proposal)]
+    return [*lines, [], *notes] if lines else notes
 
 
 def waiting_note(names: list[str]) -> str:
@@ -51,7 +52,7 @@ def _notes(proposal: ProposedRevert) -> list[str]:
         if checkpoint.kind is CheckpointKind.AFTER_TURN and not preview.request.undo:
             return [f"Nothing to change. To take that turn back, undo {checkpoint.number}."]
         is_undone = preview.request.undo and not preview.left_alone
-        return ["Nothing to change." + " It is undone already." * is_undone]
+        return ["Nothing to change. It is undone already." if is_undone else "Nothing to change."]
     notes = [
         f"{len(preview.overwritten)} to overwrite, {len(preview.created)} to create, "
         f"{len(preview.deleted)} to delete. This can be undone.",

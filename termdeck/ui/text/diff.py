@@ -36,9 +36,11 @@ class _Hunk:
 
     def add(self, sign: str, text: str) -> None:
         in_old, in_new = sign in " -" and self.is_open, sign in " +" and self.is_open
-        self.rows.append((sign, self.old * in_old, self.new * in_new, text))
-        self.old, self.old_left = self.old + in_old, self.old_left - in_old
-        self.new, self.new_left = self.new + in_new, self.new_left - in_new
+        self.rows.append((sign, self.old if in_old else 0, self.new if in_new else 0, text))
+        if in_old:
+            self.old, self.old_left = self.old + 1, self.old_left - 1
+        if in_new:
+            self.new, self.new_left = self.new + 1, self.new_left - 1
 
 
 def diff_lines(diff: str, columns: int, names: bool = True) -> Iterator[Line]:
@@ -78,7 +80,8 @@ def _in_hunk(text: str, at: int) -> bool:
 
 
 def counts_line(added: int, removed: int) -> Line:
-    return [("ok", f" +{added}")] * bool(added) + [("error", f" -{removed}")] * bool(removed)
+    line = [("ok", f" +{added}")] if added else []
+    return [*line, ("error", f" -{removed}")] if removed else line
 
 
 def _lines(diff: str, columns: int, names: bool) -> Iterator[Line | None]:

@@ -19,7 +19,7 @@ async def find_lacks(client: Client) -> Lacks:
 
     def lack(profile: Profile) -> str:
         if profile.program and not shutil.which(profile.command[0], path=env.get("PATH")):
-            return "is not on your PATH" + f": {profile.install}" * bool(profile.install)
+            return "is not on your PATH" + (f": {profile.install}" if profile.install else "")
         return lack_of(profile, env)
 
     def look() -> Lacks:

@@ -18,7 +18,7 @@ async def _compared(client: Client, root: Path, compare: Callable[[Diffs], Diff]
 
 async def show_checkpoint(client: Client, root: Path, checkpoint: Checkpoint) -> None:
     diff = await _compared(client, root, lambda diffs: diffs.of(checkpoint))
-    title = f"{checkpoint.number} {'(shared) ' * checkpoint.shared}{checkpoint.title}"
+    title = f"{checkpoint.number} {'(shared) ' if checkpoint.shared else ''}{checkpoint.title}"
     empty = (
         "Nothing changed since the checkpoint before." if checkpoint.base else "It is the first."
     )

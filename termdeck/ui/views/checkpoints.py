@@ -78,14 +78,14 @@ class CheckpointsView(RowsView):
         left = [
             ("accent", "◆" if self._marked and self._marked.number == number else " "),
             ("muted", f"{number:>{len(str(listing.checkpoints[0].number))}}  "),
-            *[("muted strong", "(undone) ")] * undone,
-            *[("warning", "(shared) ")] * checkpoint.shared,
+            ("muted strong", "(undone) " if undone else ""),
+            ("warning", "(shared) " if checkpoint.shared else ""),
             (role, checkpoint.title),
         ]
         record = self.client.deck.sessions.records.get(checkpoint.session)
-        files = f"{checkpoint.files} file{'s' * (checkpoint.files != 1)}"
+        files = f"{checkpoint.files} file{'' if checkpoint.files == 1 else 's'}"
         right = [
-            *fit([("muted", f"  {record.name if record else ''}")], 12 * self._is_wide),
+            *fit([("muted", f"  {record.name if record else ''}")], 12 if self._is_wide else 0),
             ("muted", f"{files if checkpoint.files else '':>10}"),
             *fit(counts_line(checkpoint.added, checkpoint.removed), 12),
             ("muted", f"{since(checkpoint.created_at):>4}"),

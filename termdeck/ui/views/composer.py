@@ -33,11 +33,11 @@ class Composer(DialogBox):
         self._back = 0
         """How many prompts back in the history the field is; 0 is the user's own draft."""
         self._history = self._queue.history()
-        """As it was at the start, so that a prompt from elsewhere shifts nothing."""
+        """A copy, so that a prompt sent from elsewhere does not shift the positions."""
         self._own = ""
         """The draft that was there before an earlier prompt was recalled."""
         self._displaced: list[str] = []
-        """Such drafts, once the recalled prompt has been edited. They return the next time."""
+        """Drafts that an edited old prompt replaced. They are stored to show the next time."""
         self._file_name = f"prompt-{session.id}"
         client.spawn(self._recover())
 
@@ -109,7 +109,7 @@ class Composer(DialogBox):
             PickerItem(
                 one.name,
                 partial(self._toggle, one),
-                f"{one.label} · " * (one.label != one.name) + badge(one).word,
+                badge(one).word if one.label == one.name else f"{one.label} · {badge(one).word}",
                 "remove" if one in self._recipients else "add",
             )
             for one in agents

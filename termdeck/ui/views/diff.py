@@ -186,7 +186,7 @@ class DiffView(ListView):
 
 
 def _end(name: str, columns: int) -> str:
-    """A path's end says the most about it."""
+    """Shorten a path from the left, since its end says the most."""
     if cells(name) <= columns or columns < 2:
         return name
     name = name[1 - columns :]

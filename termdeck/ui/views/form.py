@@ -97,7 +97,7 @@ class Form(DialogBox):
 
     def body(self, width: int, height: int) -> list[Line]:
         indent = max(map(spans.cells, self.inputs)) + 4
-        gap: list[Line] = [[]] * (height >= 2 * len(self.inputs) + 6)
+        gap: list[Line] = [[]] if height >= 2 * len(self.inputs) + 6 else []
         lines: list[Line] = [*gap]
         self._owners = [-1] * len(lines)
         focus_line = 0
@@ -127,7 +127,8 @@ class Form(DialogBox):
     def hints(self) -> list[tuple[str, str]]:
         *first, last = super().hints() or [("", "")]
         choosing = [("←→", "choose")] if isinstance(self.input, ChoiceField) else []
-        return [*first, *[("↑↓", "field")] * (len(self.inputs) > 1), *choosing, last]
+        moving = [("↑↓", "field")] if len(self.inputs) > 1 else []
+        return [*first, *moving, *choosing, last]
 
     def handler(self, action: str) -> Handler | None:
         return super().handler(action) or self.input.handler(action)

@@ -75,8 +75,8 @@ class Help(Page):
         for section in sections:
             found = [one for one in section.bindings if _is_about(words, section, one)]
             if found:
-                # The table's name is for those who rebind, who search or list everything.
-                table = f"  [keys.{section.mode}]" * bool(words or self._everywhere)
+                # Only someone who searches or lists everything is likely to rebind a key.
+                table = f"  [keys.{section.mode}]" if words or self._everywhere else ""
                 lines += [[], [("heading", section.title), ("muted", table)]]
                 lines += _columns(found if words else list(_families_joined(found)), width)
         return lines or [[], [("muted", "No key is about that. The palette has every command.")]]
@@ -87,7 +87,7 @@ class Help(Page):
         if self.takes_text:
             return View.hints(self)
         key = key_of(self.client.keymap, "help", "everywhere")
-        fewer = [(key, "fewer")] * self._everywhere
+        fewer = [(key, "fewer")] if self._everywhere else []
         return list((dict(super().hints()) | dict(fewer)).items())
 
     def help_hint(self) -> None:
@@ -124,7 +124,7 @@ class Help(Page):
 
 
 def _sections_of(keymap: Keymap, view: ScreenPart) -> Iterator[_Section]:
-    """A view's modes. Of the shared ones, only what it acts on; and no key that another takes."""
+    """A section for each of the view's modes, without the keys that do nothing there."""
     taken: set[str] = set()
     # The empty deck shows its keys already.
     for mode in (keymap.modes[name] for name in view.modes if name != "empty"):

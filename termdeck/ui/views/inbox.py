@@ -42,7 +42,7 @@ class Inbox(ListView):
         self._seen_whole = False
         """The end of the selected request's text has been on the screen."""
         self._seen_particulars = False
-        """So has the end of its diff or its details."""
+        """The end of its diff or its details has been on the screen."""
         self._settling = Settling(client)
         self._shown: list[Signal] = []
         """The list as of the last frame or key."""
@@ -61,7 +61,7 @@ class Inbox(ListView):
         if selected and selected.pending:
             return
         answered = selected is not None and self._answering.ended(selected.id)
-        refused = self.client.message and self.client.message.error  # That says more.
+        refused = self.client.message and self.client.message.error  # Do not replace that error.
         if selected and self._was_pending and not answered and not refused:
             self.client.say(f"that request is over: {outcome(selected)}")
         session = self.client.deck.sessions.open.get(selected.session) if selected else None
@@ -77,7 +77,7 @@ class Inbox(ListView):
             self.close()
             self.client.in_sidebar = False  # Back to where the user was typing.
         elif self._was_pending or selected is None:
-            # It went by itself, so stay: a key meant for it must not fall through to a pane.
+            # It ended elsewhere. Stay open, or a key meant for it would reach a pane.
             self._select(selected or next(iter(self._listed()), None))
 
     def _select(self, signal: Signal | None) -> None:

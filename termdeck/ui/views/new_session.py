@@ -131,7 +131,7 @@ class NewSessionForm(Form):
         start = os.path.basename(path)
         rest = os.path.commonprefix(names)[len(start) :]  # noqa: RUF071
         if rest and start:
-            self._folder.set_text(typed + rest + "/" * (len(names) == 1))
+            self._folder.set_text(typed + rest + ("/" if len(names) == 1 else ""))
         if len(names) > 1 and start not in names and (rest or not self._matches):
             self._matches[:] = names
         elif not (rest and start):

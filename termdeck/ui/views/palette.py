@@ -99,7 +99,7 @@ def _session_entries(client: Client, verb: str = "Go to ") -> list[PickerItem]:
         PickerItem(
             verb + one.label,
             partial(client.show_session, one.id),
-            f"{one.name} · " * (one.name not in (one.label, one.record.agent))
+            ("" if one.name in (one.label, one.record.agent) else f"{one.name} · ")
             + _where(client, one.record),
             badge(one).word,
         )
@@ -125,7 +125,7 @@ def _begin(client: Client, command: Command) -> None:
 
     if command.params:
         client.open(_CommandForm(client, command))
-    elif command.changes:  # A few letters and Enter are too little to stop the server by.
+    elif command.changes:  # Or a few letters and Enter could stop the server.
         client.open(Confirm(client, f"Run `{command.name}`?", command.help, run))
     else:
         run()
@@ -151,7 +151,7 @@ def _input(client: Client, param: Param) -> Input:
     if param.kind == "flag":
         return ChoiceField(lambda: ("no", "yes"))
     if param.choices and not param.many:
-        return ChoiceField(lambda: (*[_UNSET] * (not param.required), *param.choices))
+        return ChoiceField(lambda: param.choices if param.required else (_UNSET, *param.choices))
     focused = client.session if param.name == "session" and param.required else None
     return Field(focused.name if focused else "", "" if param.required else "optional")
 

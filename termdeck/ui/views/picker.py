@@ -80,7 +80,7 @@ class Picker(DialogBox):
         return [layered(line, "selected strong") if index == self._listbox.selected else line]
 
     def hints(self) -> list[Hint]:
-        return [("↑↓", "choose")] * (len(self._matches) > 1) + super().hints()
+        return [("↑↓", "choose"), *super().hints()] if len(self._matches) > 1 else super().hints()
 
     def handler(self, action: str) -> Handler | None:
         return super().handler(action) or self._field.handler(action)

@@ -46,7 +46,8 @@ async def open_switcher(client: Client) -> None:
         sessions = [one for one in deck.sessions if one.record.project == project.id]
         badge = most_urgent(sessions)
         remarks = [f"{badge.shape} {badge.word}"] if badge else []
-        remarks += [f"{len(sessions)} open"] * bool(sessions) + ["shown"] * (project.id == shown)
+        remarks += [f"{len(sessions)} open"] if sessions else []
+        remarks += ["shown"] if project.id == shown else []
         folder = one_line(abbreviated(project.folder, client.context.env))
         return PickerItem(
             project.name, partial(switch, project=project.id), folder, " · ".join(remarks)

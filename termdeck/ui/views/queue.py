@@ -82,7 +82,7 @@ def _status_line(prompt: QueuedPrompt) -> Line:
 
 
 class _Editing(Form):
-    """The queue waits meanwhile, or the text that is being corrected could go as it was."""
+    """Pauses the queue while it is open, or the prompt could be sent uncorrected."""
 
     def __init__(self, client: Client, prompt: QueuedPrompt) -> None:
         super().__init__(client, "Edit", {"Prompt": Field(prompt.text, multiline=True)}, self._save)
@@ -92,7 +92,7 @@ class _Editing(Form):
     async def _save(self, values: dict[str, str]) -> None:
         prompt, text = self._prompt, values["Prompt"]
         if prompt not in self._queue.waiting(prompt.session):
-            # It was removed, or already on its way, so the new text needs a home.
+            # The prompt was removed or sent meanwhile, so keep the new text in the composer.
             self.client.deck.part(Drafts).rescue(prompt.session, text)
         await self.client.call("queue edit", id=prompt.id, text=text)
 

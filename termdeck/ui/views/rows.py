@@ -18,7 +18,7 @@ from termdeck.ui.widgets.list_view import ListView
 Actions = Mapping[str, Handler]
 
 _REST_FACTOR = 10
-"""Looking for changes takes at most a tenth of the time."""
+"""Wait this many times as long as the last reload took, to bound the cost of polling."""
 _MOST_FOUND = 2000
 
 
@@ -31,7 +31,7 @@ class ListRow(NamedTuple):
 
 
 async def follow(view: View, look: Callable[[], Awaitable[object]], seconds: float) -> None:
-    """Call `look` now and then while the view is in front. Unlike a watch, it works anywhere."""
+    """Poll `look` while the view is in front. Polling works on every file system."""
     client, took = view.client, 0.0
     while True:
         await asyncio.sleep(max(seconds, _REST_FACTOR * took))
@@ -83,7 +83,7 @@ class RowsView(ListView):
         self.client.redraw()
 
     def do(self, work: Coroutine[Any, Any, object]) -> None:
-        """Make a change, tell what it said, and list again."""
+        """Run `work`, show the message that it returns, and reload the list."""
 
         async def then_reload() -> None:
             try:

@@ -41,7 +41,7 @@ class Scrollback(View):
         self._terminal = terminal = session.terminal
         self._width, self._height = size
         self.by_mouse = by_mouse
-        """Then it leaves by itself: at the bottom, or when the user goes on typing."""
+        """Opened with the mouse, it closes at the bottom, or when the user types."""
         self._place: _Place | None = None
         self._returning: asyncio.Task[None] | None = None
         cursor = terminal.screen.cursor
@@ -186,7 +186,7 @@ class Scrollback(View):
         if not self.by_mouse or action in _TEXT_KEYS_BY_MOUSE:
             super().press(key)
         elif key.text or action is None:
-            # Also a letter that moves here: `git`, typed after the wheel, must keep its g.
+            # Letters go to the program even if bound here, or `git` would lose its g.
             self.close()
             self.client.send_input(key)
         elif action == "copy":
@@ -205,7 +205,8 @@ class Scrollback(View):
         bindings = self.client.keymap.modes["scrollback"].bindings
         working = [one.hint for one in bindings if one.action in _TEXT_KEYS_BY_MOUSE]
         keys = chord(self.client.keymap, "scrollback")
-        return [(keys, "select by key")] * bool(keys) + [one for one in hints if one[1] in working]
+        hints = [one for one in hints if one[1] in working]
+        return [(keys, "select by key"), *hints] if keys else hints
 
     def help_hint(self) -> Hint | None:
         return None if self.by_mouse else super().help_hint()

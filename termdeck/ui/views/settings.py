@@ -41,7 +41,7 @@ class SettingsView(RowsView):
     def __init__(self, client: Client, themes: list[str]) -> None:
         super().__init__(client)
         self._themes = dict.fromkeys(themes, "")
-        """What each says of itself, once it has been read."""
+        """Each theme's description, once its file has been read."""
         self._labels: dict[str, str] = {}
         self._stop_listening = client.deck.events.listen(Reloaded, lambda _: self._list())
         self._list(f"theme {_theme_name(client.deck.settings[General].theme)}")
@@ -97,11 +97,11 @@ class SettingsView(RowsView):
     def _row(
         self, one: Value, label: str, shown: Line, change: Handler, part: str = "", own: bool = True
     ) -> ListRow:
-        """One setting may fill several rows, each a `part`. Those not its `own` name no source."""
+        """A setting may fill several rows, each a `part`. Only `own` rows name its source."""
         key = f"{spelled(one.key)} {part}".strip()
         self._labels[key] = label
         changed = one.source != DEFAULT
-        source = one_line(one.source.rpartition("/")[2]) * (changed and own)
+        source = one_line(one.source.rpartition("/")[2]) if changed and own else ""
         actions: dict[str, Handler] = {"open": change}
         if changed:
             actions["reset"] = partial(self._call, "config unset", one)

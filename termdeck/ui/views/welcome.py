@@ -13,7 +13,7 @@ from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.view import View
 
 _LAST = ("sidebar", "palette", "help", "detach")
-"""These follow the ways to begin some work, whichever features add those."""
+"""These are listed last, after the actions that start some work."""
 
 
 class Welcome(View):
@@ -53,7 +53,10 @@ class Welcome(View):
             block.append([])
         prefix: Line = [("muted", "Once a pane is open, press the prefix first: ")]
         for index, key in enumerate(keymap.prefixes):
-            prefix += [("muted", " or " * bool(index)), ("key", spelled(key).replace("^", "Ctrl+"))]
+            prefix += [
+                ("muted", " or " if index else ""),
+                ("key", spelled(key).replace("^", "Ctrl+")),
+            ]
         block += wrap(prefix, min(width - 2, 45))
         left = max(0, (width - max(map(spans.width, block))) // 2)
         top = max(0, (height - len(block)) * 2 // 5)

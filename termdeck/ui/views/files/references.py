@@ -83,7 +83,7 @@ async def pick_reference(client: Client, text: str, folder: str) -> None:
 
 
 def _joined(rows: Sequence[Row]) -> str:
-    return "".join(row.text + "\n" * (not row.wrapped) for row in rows)
+    return "".join(row.text if row.wrapped else row.text + "\n" for row in rows)
 
 
 def _look(text: str, folder: str) -> tuple[Path, list[Reference]]:

@@ -85,7 +85,7 @@ class SearchView(RowsView):
             count += 1
             line = [("muted", f"{hit.line:>5}  "), *_excerpt(hit.text, pattern)]
             rows.append(ListRow(f"{path}:{hit.line}", line, (), partial(self._actions, hit)))
-        found = f"{count:,} line{'s' * (count != 1)} in {files:,} file{'s' * (files != 1)}"
+        found = f"{count:,} line{'' if count == 1 else 's'} in {files:,} file{'' if files == 1 else 's'}"
         return f"the first {found}" if count == MOST_HITS else found
 
     def _actions(self, hit: FileHit) -> Actions:
@@ -94,7 +94,11 @@ class SearchView(RowsView):
 
     def heading(self, width: int) -> list[Line]:
         query = self._query
-        ways = ["regex" if query.regex else "text", *["whole word"] * query.word, *query.globs]
+        ways = [
+            "regex" if query.regex else "text",
+            *(["whole word"] if query.word else []),
+            *query.globs,
+        ]
         options = [("accent", shown(" " + " · ".join(ways) + " "))]
         field = [("accent", " › "), *self._field.lines(width - 4 - len(options[0][1]))[0]]
         self.cursor = (self._field.cursor[0] + 3, 1)

@@ -14,7 +14,7 @@ WIDEST = 10_000
 
 class Source:
     def __init__(self, path: str, lines: Sequence[str]) -> None:
-        """It blocks."""
+        """Slow on a large file, so call it in a thread."""
         self.lines, self._path = lines, path
         self._starts = _piece_starts(lines)
         self._coloured: dict[int, list[Line]] = {}
@@ -30,7 +30,7 @@ class Source:
         return {self._piece(index) for index in indexes} - self._coloured.keys()
 
     def colour(self, piece: int) -> None:
-        """It blocks."""
+        """Slow, so call it in a thread."""
         end = self._starts[piece + 1] if piece + 1 < len(self._starts) else None
         lines = [_safe(line) for line in paced(self.lines[self._starts[piece] : end])]
         self._coloured[piece] = highlight(lines, self._path)
@@ -40,11 +40,11 @@ class Source:
 
 
 def _safe(line: str) -> str:
-    return visible(line[:WIDEST]).expandtabs(TAB_SIZE) + "…" * (len(line) > WIDEST)
+    return visible(line[:WIDEST]).expandtabs(TAB_SIZE) + ("…" if len(line) > WIDEST else "")
 
 
 def _piece_starts(lines: Sequence[str]) -> list[int]:
-    """A lexer starts afresh in each, so where it can, one begins at the margin after a blank."""
+    """Each piece is lexed alone, so prefer to start one at an unindented line after a blank."""
     starts, size = [0], 0
     for index, line in paced(enumerate(lines)):
         is_seam = line[:1].strip() and not lines[index - 1].strip()

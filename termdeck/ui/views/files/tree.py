@@ -61,7 +61,7 @@ class TreeView(RowsView):
             self.show(rows, wanted)
 
     def _rows(self, folder: str, unfolded: frozenset[str]) -> Iterator[ListRow]:
-        indent = "  " * (folder.count("/") + bool(folder))
+        indent = "  " * (folder.count("/") + 1) if folder else ""
         for entry in paced(entries(self._root, folder)):
             is_open = entry.is_folder and entry.path in unfolded
             role, mark = self._marks.get(entry.path, ("text", " "))
@@ -69,7 +69,8 @@ class TreeView(RowsView):
             arrow = ("▾ " if is_open else "▸ ") if entry.is_folder else "  "
             left = [(role, f"{mark} "), ("muted", indent + arrow)]
             left.append(("accent", f"{name}/") if entry.is_folder else (role, name))
-            left += [("muted", f" → {shown(entry.link)}")] * bool(entry.link)
+            if entry.link:
+                left.append(("muted", f" → {shown(entry.link)}"))
             yield ListRow(entry.path, left, (), partial(self._actions, entry))
             if is_open:
                 try:

@@ -26,7 +26,7 @@ class CommitForm(Form):
 
     def note(self) -> Line:
         key = key_of(self.client.keymap, "edit", "new-line")
-        files = f"{self._staged} staged file{'s' * (self._staged != 1)}"
+        files = f"{self._staged} staged file{'' if self._staged == 1 else 's'}"
         return [("muted", f"{files} · {key} starts a new line")]
 
     def _edited(self) -> None:

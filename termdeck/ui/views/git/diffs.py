@@ -153,7 +153,7 @@ class ChangesView(HunkView):
         new = (change.path for change, _ in sides if change.untracked)
         counts[0] |= {path: (_line_count(root, path), 0) for path in islice(new, _MOST_COUNTED)}
         for change, staged in paced(sides):
-            status = _STATUSES.get(change.code[not staged], "modified")
+            status = _STATUSES.get(change.code[0 if staged else 1], "modified")
             state = change.conflict or ("staged" if staged else "not staged")
             authors = ", ".join(self._authors.get(change.path, ()))
             file = DiffFile(

@@ -59,7 +59,7 @@ class GitPage:
         return f"git-{self.title.lower()}"
 
     def rows(self) -> Iterator[ListRow]:
-        """It blocks."""
+        """Called in a thread."""
         return iter(())
 
     def actions(self) -> Actions:
@@ -87,7 +87,8 @@ class Changes(GitPage):
     def rows(self) -> Iterator[ListRow]:
         for at, (title, group) in enumerate(groupby(diffs.sides_of(self.view.status), _section)):
             sides = list(paced(group))
-            yield from [ListRow("", [])] * bool(at)
+            if at:
+                yield ListRow("", [])
             yield ListRow("", [("strong", title), ("muted", f" {len(sides):,}")])
             yield from map(self._row, paced(islice(sides, _MOST_CHANGES)))
             if (more := len(sides) - _MOST_CHANGES) > 0:
@@ -95,8 +96,8 @@ class Changes(GitPage):
 
     def _row(self, side: Side) -> ListRow:
         change = side.change
-        role, mark = mark_of(change, int(not side.staged))
-        note = change.conflict or "submodule" * change.submodule
+        role, mark = mark_of(change, 0 if side.staged else 1)
+        note = change.conflict or ("submodule" if change.submodule else "")
         left = [(role, f" {mark} "), ("text", shown(change.path)), ("muted", f"  {note}")]
         authors = ", ".join(self.view.authors.get(change.path, ()))
         return ListRow(side.key, left, [("accent", f" {authors}")], partial(self._actions, side))

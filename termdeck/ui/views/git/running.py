@@ -22,7 +22,7 @@ class Runner:
     root: Path
 
     async def __call__(self, verb: str, /, **arguments: object) -> Any:
-        """One that runs in a pane is shown there, and its output is kept in view if it fails."""
+        """Run `git VERB`. If it needs a pane, show that, and on failure its output."""
         client, name = self.client, f"git {verb}"
         where = {} if verb == "clone" else {"workspace": str(self.root)}
         run = partial(client.call, name, **where, **arguments)
@@ -39,7 +39,7 @@ class Runner:
 
 
 async def _behind_its_pane(client: Client, command: Coroutine[Any, Any, object]) -> None:
-    """The views stay until there is a pane to show, so that no key strays into another."""
+    """Hide the views only once the command's pane is open, or keys would reach another."""
     before, deck = client.session, client.deck
     running = asyncio.ensure_future(command)
     opened = asyncio.ensure_future(deck.events.until(lambda: client.session is not before, Changed))

@@ -78,8 +78,8 @@ class GitView(pages.CheckoutView):
         if status.branch or status.commit:
             title.append(("strong", shown(status.branch) or f"detached at {status.commit[:8]}"))
             title.append(("muted", "" if status.commit else " · no commits yet"))
-        standing = [("ok", f" ↑{status.ahead}")] * bool(status.ahead)
-        standing += [("warning", f" ↓{status.behind}")] * bool(status.behind)
+        standing = [("ok", f" ↑{status.ahead}")] if status.ahead else []
+        standing += [("warning", f" ↓{status.behind}")] if status.behind else []
         tabs: Line = []
         for page in self._pages:
             tabs += [

@@ -37,7 +37,7 @@ def confirming(client: Client, title: str, question: str, yes: Handler) -> Handl
 
 
 def run_actions(client: Client, run: Run, removed: Handler = lambda: None) -> dict[str, Handler]:
-    """Only those that make sense as it stands."""
+    """The actions that apply to the run in its present state."""
     actions: dict[str, Handler] = {}
     runs = client.deck.part(Runs)
     if runs.get(run.id) is None:  # Another client has removed it.
@@ -48,7 +48,7 @@ def run_actions(client: Client, run: Run, removed: Handler = lambda: None) -> di
         actions["resume"] = partial(client.run, "plan resume", run=run.id)
     if run.active or run.status is RunStatus.PAUSED:
         busy = sum(step.state is StepState.WORKING for step in run.steps)
-        ends = f" This ends {busy} worker{'s' * (busy != 1)}." if busy else ""
+        ends = f" This ends {busy} worker{'' if busy == 1 else 's'}." if busy else ""
         question = f"Cancel “{run.title}”?{ends} What was done is kept."
         cancel = partial(client.run, "plan cancel", run=run.id)
         actions["cancel"] = confirming(client, "Cancel the run", question, cancel)
@@ -72,13 +72,13 @@ async def _ask_to_merge(client: Client, run: Run) -> None:
     base = await asyncio.to_thread(current_branch, Path(run.project))
     undone, doubtful = len(run.steps) - run.done, unverified(run)
     question = f"Merge “{run.title}” into {one_line(base or 'HEAD')}?"
-    question += f" It leaves {_steps(undone)} undone." * bool(undone)
-    question += f" It has {_steps(doubtful)} unverified." * bool(doubtful)
+    question += f" It leaves {_steps(undone)} undone." if undone else ""
+    question += f" It has {_steps(doubtful)} unverified." if doubtful else ""
     client.open(Confirm(client, "Merge the run", question, lambda: client.spawn(merge())))
 
 
 def _steps(count: int) -> str:
-    return f"{count} step{'s' * (count != 1)}"
+    return f"{count} step{'' if count == 1 else 's'}"
 
 
 def _remove(client: Client, run: Run, removed: Handler, lose: str | None) -> None:

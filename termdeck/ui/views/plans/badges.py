@@ -54,4 +54,6 @@ def spend(cost_usd: float, tokens: int) -> str:
     """Some agents tell only their tokens."""
     if cost_usd:
         return f"${cost_usd:.2f}" if cost_usd >= 0.005 else "<$0.01"
-    return f"{tokens / 1000:.0f}k tok" if tokens >= 1000 else f"{tokens} tok" * bool(tokens)
+    if tokens >= 1000:
+        return f"{tokens / 1000:.0f}k tok"
+    return f"{tokens} tok" if tokens else ""

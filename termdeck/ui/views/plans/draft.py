@@ -109,8 +109,10 @@ class DraftView(Page):
             notes += (("error", f"✗ {problem}") for problem in unsaid[:5])
         elif plan:
             count = sum(not step.done for step in plan.steps)
-            passed = " The critic passed it." * (not (draft.objections or draft.edited))
-            notes.append(("ok", f"✓ Valid, with {count} step{'s' * (count != 1)} to run.{passed}"))
+            passed = "" if draft.objections or draft.edited else " The critic passed it."
+            notes.append(
+                ("ok", f"✓ Valid, with {count} step{'' if count == 1 else 's'} to run.{passed}")
+            )
             notes += (("warning", f"▲ {warning}") for warning in plan.warnings[:5])
         lines = [
             line for role, text in notes for line in wrap([(role, one_line(text, 400))], width)

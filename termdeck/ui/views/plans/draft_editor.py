@@ -70,7 +70,7 @@ class DraftEditor(View):
             self._saving = self.client.deck.events.spawn(self._save())
 
     async def _save(self) -> None:
-        """It outlives the view, and the client."""
+        """Goes on after the view has closed, or the client has detached."""
         while (text := self._text) != self._saved:
             await self._drafts.edit(self._draft, text)
             self._saved = text

@@ -20,7 +20,7 @@ _RULE = ("border", "  │ ")
 
 
 def evidence_lines(run: Run, plan: Plan, step: StepRun, width: int) -> Iterator[Line]:
-    """Lazy, and what decides comes first: the latest attempt, then the earlier, then the task."""
+    """Lazy. The latest attempt comes first, then the earlier ones, then the step's text."""
     planned, badge = plan.by_id[step.id], step_badge(step)
     state = [(badge.role, f"{badge.shape} {badge.word}"), ("strong", f"  {step.title}")]
     yield from wrap(state, width)
@@ -118,7 +118,7 @@ def _evidence(evidence: Evidence, width: int) -> Iterator[Line]:
         ("Changed", "muted", evidence.changed),
     ):
         if paths:
-            more = f" and {len(paths) - _FILES_SHOWN} more" * (len(paths) > _FILES_SHOWN)
+            more = f" and {len(paths) - _FILES_SHOWN} more" if len(paths) > _FILES_SHOWN else ""
             names = one_line(", ".join(paths[:_FILES_SHOWN]), 4000)
             yield from wrap([(role, f"{name} "), ("text", names + more)], width)
 
@@ -128,8 +128,8 @@ def _mark(passed: bool) -> tuple[str, str]:
 
 
 def _check(check: CheckResult, width: int) -> Iterator[Line]:
-    notes = [f"exit {check.exit_code}"] * bool(check.exit_code)
-    notes += ["after merging"] * bool(check.merged_onto)
+    notes = [f"exit {check.exit_code}"] if check.exit_code else []
+    notes += ["after merging"] if check.merged_onto else []
     line = [("code", one_line(check.command, 1000)), ("muted", f"  {', '.join(notes)}".rstrip())]
     yield from indented(wrap(line, width - 2), _mark(check.passed))
     if not check.passed:

@@ -9,6 +9,6 @@ class PlanListView(RowsView):
     follows = False
 
     def relist(self, rows: Sequence[ListRow]) -> None:
-        """Showing asks for another frame, so it is done only when something looks different."""
+        """`show` asks for another frame, so call it only when the rows look different."""
         if [row[:3] for row in rows] != [row[:3] for row in self.rows]:
             self.show(rows)

@@ -64,8 +64,8 @@ class RunView(PlanListView):
         bar = title_bar([("muted", "Runs › "), ("heading", run.title)], state, width)
         doubtful = badges.unverified(run)
         facts = [
-            ("warning", f"{doubtful} unverified" * bool(doubtful)),
-            ("ok", f"merged into {one_line(run.merged_into)}" * bool(run.merged_into)),
+            ("warning", f"{doubtful} unverified" if doubtful else ""),
+            ("ok", f"merged into {one_line(run.merged_into)}" if run.merged_into else ""),
             ("text", badges.spend(run.cost_usd, run.tokens)),
             ("muted", age((run.ended_at or time.time()) - run.created_at)),
             ("muted", one_line(run.branch or abbreviated(run.folder, self.client.context.env))),
@@ -76,7 +76,7 @@ class RunView(PlanListView):
             reason = run.reason.removesuffix(f"; {retry_cure(run)}")  # Here, keys do that.
             lines += islice(wrap([(badge.role, one_line(reason, 600))], width - 2), 3)
         if run.notes:
-            earlier = f" (+{len(run.notes) - 1})" * (len(run.notes) > 1)
+            earlier = f" (+{len(run.notes) - 1})" if len(run.notes) > 1 else ""
             lines.append([("accent", f"Note{earlier} "), ("text", one_line(run.notes[-1]))])
         heading = [bar, *([("text", " "), *clip(line, width - 2)] for line in lines), []]
         return heading[: self._most_heading_lines]

@@ -94,8 +94,9 @@ class RunsView(PlanListView):
 
     def _run_row(self, run: Run) -> ListRow:
         doubtful, wide = badges.unverified(run), self._width >= _WIDE
-        right = [("warning", f"  {doubtful} unverified")] * bool(doubtful)
-        right = right or [("ok", "  merged")] * bool(run.merged_into)
+        right = [("warning", f"  {doubtful} unverified")] if doubtful else []
+        if run.merged_into and not doubtful:
+            right.append(("ok", "  merged"))
         right += [*_project(run.project), *badges.progress_bar(run, 12)] if wide else []
         right.append(("text", f"{badges.progress(run):>8}"))
         if self._width >= _MEDIUM:
@@ -115,8 +116,9 @@ class RunsView(PlanListView):
     def heading(self, width: int) -> list[Line]:
         runs = self._shown_runs()
         spent = badges.spend(sum(run.cost_usd for run in runs), sum(run.tokens for run in runs))
-        remark = [f"{sum(run.active for run in runs)} running"] * bool(runs) + [spent] * bool(spent)
-        return [title_bar([("heading", "Runs")], [("muted", " · ".join(remark))], width)]
+        running = f"{sum(run.active for run in runs)} running" if runs else ""
+        remark = " · ".join(filter(None, (running, spent)))
+        return [title_bar([("heading", "Runs")], [("muted", remark)], width)]
 
     def compose(self, width: int, height: int) -> urwid.Widget:
         self._width = width

@@ -182,7 +182,8 @@ def _summary(typed: str, folder: str) -> Line:
         return [("warning", " ".join(str(error).removeprefix(f"{file}: ").split()))]
     left = [step for step in plan.steps if not step.done]
     unchecked = sum(not (step.checks or step.files or plan.checks) for step in left)
-    told = f"{plan.title}: {len(left)} to run" + f", {unchecked} with no check" * bool(unchecked)
+    told = f"{plan.title}: {len(left)} to run"
+    told += f", {unchecked} with no check" if unchecked else ""
     return [("ok", f"{told}. "), *(("warning", f"{one}. ") for one in plan.warnings[:2])]
 
 

@@ -43,7 +43,8 @@ def tree_rows(run: Run, plan: Plan, actions: Actions, airy: bool) -> list[ListRo
     for part, steps in parts.items():
         if steps:
             first = steps[0][1].section if headed else ""
-            rows += [ListRow("", [])] * (bool(rows) and airy)
+            if rows and airy:
+                rows.append(ListRow("", []))
             rows.append(ListRow("", [("strong", part), ("muted", f" {len(steps)}  {first}")]))
             rows += _step_rows(steps, headed, id_width, actions)
     return rows
@@ -58,7 +59,7 @@ def _step_rows(
         if headed and planned.section != section:
             yield ListRow("", [("muted", f"  {(section := planned.section)}")])
         above, below = (planned.group and planned.group == groups[at + n] for n in (0, 2))
-        bracket = " ┌└│"[2 * bool(above) + bool(below)]
+        bracket = ("│" if below else "└") if above else "┌" if below else " "
         left = _naming(step, bracket, id_width)
         yield ListRow(step.id, left, _standing(step, planned), partial(actions, step))
 
@@ -77,10 +78,10 @@ def _standing(step: StepRun, planned: Step) -> Line:
     badge = step_badge(step)
     word = badge.word
     if step.state is StepState.SUBMITTED:
-        word = step.activity or "needs approval" * (planned.gate and not step.approved)
+        word = step.activity or ("needs approval" if planned.gate and not step.approved else "")
     elif step.state in (StepState.WORKING, StepState.INPUT_REQUIRED):
         word = step.activity or word
     elif step.label == "completed" and step.verified:
         word = "verified"
-    tries = [("muted", f" try {step.spent}")] * (step.spent > 1)
+    tries = [("muted", f" try {step.spent}")] if step.spent > 1 else []
     return [*tries, (badge.role, f"  {one_line(word, _WORD_WIDTH)}")] if word else tries

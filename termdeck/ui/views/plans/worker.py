@@ -69,7 +69,7 @@ class WorkerView(Page):
         return self.frame([self.title_line(width, "")], FixedRows(self._pane.rows_of(*self._size)))
 
     def _fit(self, session: Session) -> None:
-        """A tab that shows the session decides its size; so does the client that was used last."""
+        """Size the session to this view, unless another client's tab or lead decides that."""
         deck = self.client.deck
         tabs, viewpoint = deck.tabs, self.client.viewpoint
         if (tab := tabs.current(viewpoint)) and session.id in tab.panes:
@@ -99,7 +99,7 @@ class WorkerView(Page):
         if self._kept is None:
             return []
         ended = f"The worker of attempt {self._step.attempts[-1].number} has ended."
-        note = wrap([("muted", ended + " It printed nothing." * (not self._kept))], width)
+        note = wrap([("muted", ended if self._kept else f"{ended} It printed nothing.")], width)
         return [*verbatim(self._kept, "text", width), [], *note]
 
     def handler(self, action: str) -> Handler | None:

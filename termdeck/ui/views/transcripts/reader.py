@@ -48,7 +48,7 @@ class Reader(FramedView):
         subject: Conversation | SessionRecord,
         hit: tuple[str, int] | None = None,
     ) -> None:
-        """A session's reader goes with it to a new conversation. `hit`: a query, a position."""
+        """With a session, it follows into new conversations. `hit` is a query and a position."""
         super().__init__(client)
         self._subject = subject
         self._library = client.deck.part(Library)
@@ -306,7 +306,7 @@ class Reader(FramedView):
             self.client.say(f"nothing here matches {self._reading.query}")
 
     def on_open_path(self) -> None:
-        """The marked entry's own text comes last, so first in the list, and is not wrapped."""
+        """The marked entry is added unwrapped and last, which lists its paths first."""
         texts = [plain(line) for _, line in self._window.shown()]
         if entry := self._reading.entry:
             texts.append(copy_text(entry)[:_HINTED])

@@ -1,4 +1,4 @@
-"""What a search shows. Only the latest question is answered; earlier ones are given up."""
+"""Run the searches that are typed. A new search cancels the one before."""
 
 import asyncio
 import re
@@ -60,7 +60,7 @@ class Asker:
         self._task: asyncio.Task[None] | None = None
 
     def ask(self, question: Question) -> None:
-        """The same question again waits for the running one, or a busy index would starve it."""
+        """Repeating the running search does not cancel it, or it might never finish."""
         if question != self._current:
             self._given_up.set()
         self._next = question

@@ -110,7 +110,9 @@ class TranscriptSearch(ListView):
         elif answer.found:
             noun = "hit" if answer.pattern else "transcript"
             count = len(answer.found)
-            facts.append(f"{count}{'' if answer.is_whole else '+'} {noun}{'s' * (count != 1)}")
+            facts.append(
+                f"{count}{'' if answer.is_whole else '+'} {noun}{'' if count == 1 else 's'}"
+            )
         return " · ".join(facts)
 
     def _filter_line(self) -> Line:
@@ -162,7 +164,7 @@ class TranscriptSearch(ListView):
         )
 
     def hints(self) -> list[Hint]:
-        return [("↑↓", "select")] * bool(self._found) + super().hints()
+        return [("↑↓", "select"), *super().hints()] if self._found else super().hints()
 
     # --- Input ---
 

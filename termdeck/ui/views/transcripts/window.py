@@ -1,4 +1,4 @@
-"""Where a reader stands among the blocks that it has: what is on screen, and what is marked."""
+"""The loaded part of a transcript, as a box that scrolls and has one entry marked."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -54,7 +54,7 @@ class Window(ScrollBox):
         self._move_to(self._index(place) - row)
 
     def scroll(self, lines: int) -> None:
-        """At either end, the mark goes on instead."""
+        """At either end, where it cannot scroll, the mark moves to the next entry instead."""
         before = self.top
         self._move_to(before + lines)
         if self.top == before and lines:
@@ -86,7 +86,7 @@ class Window(ScrollBox):
 
     def _move_to(self, top: int) -> None:
         self.top = max(0, top)
-        # The blank line above an entry is its own, but does not show it.
+        # An entry does not count as visible if only the blank line above it is.
         seen = [at for (at, _), line in self.shown() if line and self.blocks[at].entry]
         if seen:
             self.marked = min(max(self.marked, seen[0]), seen[-1])
