@@ -13,7 +13,7 @@ from termdeck.ui.feature import Feature
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.panel import Item, Panel
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.settling import Settling
+from termdeck.ui.settle_guard import Settling
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
 from termdeck.ui.view import View

@@ -11,7 +11,7 @@ from termdeck.inbox.signals import Signals
 from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.settling import Settling
+from termdeck.ui.settle_guard import Settling
 from termdeck.ui.text.spans import Line, cells
 
 CHOICE_KEYS = 9

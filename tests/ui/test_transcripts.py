@@ -7,7 +7,7 @@ from termdeck.terminal.effects import Clipboard
 from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.sources import AgentLog
 from termdeck.ui.text.spans import plain
-from termdeck.ui.views.transcripts.sheet import MOST_LINES, Layout, lay_out
+from termdeck.ui.views.transcripts.layout import MOST_LINES, Layout, lay_out
 from tests.agents.logs.homes import Home, assistant, call, result, user
 from tests.harness.agents import install_fake, start_agent, submit
 from tests.harness.waiting import until

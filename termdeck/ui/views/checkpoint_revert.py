@@ -11,7 +11,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.settling import Settling
+from termdeck.ui.settle_guard import Settling
 from termdeck.ui.text.checkpoints import proposal_lines, proposal_title, waiting_note
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.views.checkpoint_history import diff_files, read_history

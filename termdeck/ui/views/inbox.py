@@ -16,7 +16,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.request_lines import outcome, particular_lines, request_lines
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.settling import Settling
+from termdeck.ui.settle_guard import Settling
 from termdeck.ui.signal_actions import CHOICE_KEYS, Answering, headline, refusal, run_of, waited
 from termdeck.ui.text.spans import Line, fit, layered, plain, spread, wrap
 from termdeck.ui.views.dialog import Confirm

@@ -7,9 +7,9 @@ from functools import partial
 import urwid
 
 from termdeck.ui.client import Client
-from termdeck.ui.history import pattern_for
 from termdeck.ui.keynames import Hint
 from termdeck.ui.screen_part import Handler
+from termdeck.ui.terminal_text import pattern_for
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, fit, layered, plain, spread
 from termdeck.ui.views.dialog import Ask

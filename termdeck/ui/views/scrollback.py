@@ -8,11 +8,11 @@ from typing import NamedTuple
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Key, Mouse, Paste
 from termdeck.terminal.rows import Row, highlighted, make_row
-from termdeck.ui import history
+from termdeck.ui import terminal_text
 from termdeck.ui.client import Client
-from termdeck.ui.history import Position
 from termdeck.ui.keynames import Hint, chord
 from termdeck.ui.screen_part import Handler
+from termdeck.ui.terminal_text import Position
 from termdeck.ui.view import View
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.widgets.scrolling import WHEEL_LINES, wheel_step
@@ -62,9 +62,13 @@ class Scrollback(View):
         marked = [self._selection()] if self._anchor else []
         if self._pattern and not marked:
             around = range(self._top - 1, self._top + height + 1)
-            lines = dict.fromkeys(history.whole_line(self._terminal, number) for number in around)
+            lines = dict.fromkeys(
+                terminal_text.whole_line(self._terminal, number) for number in around
+            )
             marked = [
-                m for one in lines for m in history.matches_in(self._terminal, one, self._pattern)
+                m
+                for one in lines
+                for m in terminal_text.matches_in(self._terminal, one, self._pattern)
             ]
         for first, last in marked:
             for number in range(max(first[0], numbers.start), min(last[0] + 1, numbers.stop)):
@@ -90,7 +94,7 @@ class Scrollback(View):
     def _keep_place(self) -> None:
         terminal, place = self._terminal, self._place
         first, columns = terminal.first_line, terminal.screen.columns
-        span = max(1, history.last_line(terminal) - first)
+        span = max(1, terminal_text.last_line(terminal) - first)
         if place and place.columns != columns:
             self.closed()
             self._place, self._anchor = place._replace(columns=columns), None
@@ -99,12 +103,12 @@ class Scrollback(View):
         self._go(*self._at)
         if self._returning is None or self._returning.done():
             line = self._at[0]
-            text = history.line_text(terminal, history.whole_line(terminal, line))
+            text = terminal_text.line_text(terminal, terminal_text.whole_line(terminal, line))
             self._place = _Place(columns, text, (line - first) / span, line - self._top)
 
     async def _return_to(self, place: _Place) -> None:
         if (
-            line := await history.nearest_line(self._terminal, place.text, self._at[0])
+            line := await terminal_text.nearest_line(self._terminal, place.text, self._at[0])
         ) is not None:
             self._show(line, place.y)
 
@@ -117,10 +121,12 @@ class Scrollback(View):
         self._go(line, self._at[1])
 
     def _lowest_top(self) -> int:
-        return max(self._terminal.top_line, history.last_line(self._terminal) - self._height + 1)
+        return max(
+            self._terminal.top_line, terminal_text.last_line(self._terminal) - self._height + 1
+        )
 
     def _go(self, line: int, x: int) -> None:
-        first, last = self._terminal.first_line, history.last_line(self._terminal)
+        first, last = self._terminal.first_line, terminal_text.last_line(self._terminal)
         line = min(max(first, line), last)
         self._at = (line, min(max(0, x), self._width - 1))
         self._top = max(
@@ -238,19 +244,21 @@ class Scrollback(View):
 
     def double_click(self, event: Mouse) -> None:
         """Select a word. Letting go of the button then copies it."""
-        if word := history.word_at(self._terminal, (self._top + event.y, event.x)):
+        if word := terminal_text.word_at(self._terminal, (self._top + event.y, event.x)):
             self._anchor, self._whole_lines = word.first, False
             self._go(*word.last)
 
     def _selection(self) -> tuple[Position, Position]:
         first, last = sorted((self._anchor or self._at, self._at))
         if self._whole_lines or self._anchor is None:
-            above, below = (history.whole_line(self._terminal, end[0]) for end in (first, last))
+            above, below = (
+                terminal_text.whole_line(self._terminal, end[0]) for end in (first, last)
+            )
             return (above.start, 0), (below.stop - 1, _FAR)
         return first, last
 
     async def _copy(self, stay: bool) -> None:
-        self.client.copy(await history.text_between(self._terminal, *self._selection()))
+        self.client.copy(await terminal_text.text_between(self._terminal, *self._selection()))
         self._anchor = None
         if not stay:
             self.close()
@@ -263,12 +271,12 @@ class Scrollback(View):
 
     def _search(self, query: str) -> None:
         self.by_mouse = False
-        self._pattern = history.pattern_for(query) if query else self._pattern
+        self._pattern = terminal_text.pattern_for(query) if query else self._pattern
         self._find(older=True)
 
     def _find(self, older: bool) -> None:
         async def find(pattern: re.Pattern[str]) -> None:
-            match = await history.search(self._terminal, pattern, self._at, older)
+            match = await terminal_text.search(self._terminal, pattern, self._at, older)
             if match is None:
                 self.client.say("not found in this pane's scrollback", error=True)
                 return

@@ -8,7 +8,7 @@ from termdeck.ui.keynames import key_of
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Form
-from termdeck.ui.views.git.running import Runner
+from termdeck.ui.views.git.runner import Runner
 from termdeck.workspace.repository.refs import message_of
 from termdeck.workspace.repository.status import read_status
 

@@ -17,7 +17,7 @@ from termdeck.ui.views.diff import DiffFile, DiffView
 from termdeck.ui.views.files.actions import edit, send
 from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.git.commit import ask_to_commit
-from termdeck.ui.views.git.running import Runner
+from termdeck.ui.views.git.runner import Runner
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.files.contents import read_bytes
 from termdeck.workspace.files.names import shown

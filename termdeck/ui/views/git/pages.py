@@ -20,7 +20,7 @@ from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.form import Form, Input
 from termdeck.ui.views.git import diffs
 from termdeck.ui.views.git.diffs import Side
-from termdeck.ui.views.git.running import Runner
+from termdeck.ui.views.git.runner import Runner
 from termdeck.ui.views.page import Page
 from termdeck.ui.views.rows import Actions, ListRow, RowsView
 from termdeck.workspace.files.names import shown

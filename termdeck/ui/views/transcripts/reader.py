@@ -27,7 +27,7 @@ from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.transcripts.actions import transcript_actions
 from termdeck.ui.views.transcripts.live import Live
-from termdeck.ui.views.transcripts.reading import OpenTranscript
+from termdeck.ui.views.transcripts.open_transcript import OpenTranscript
 from termdeck.ui.views.transcripts.window import Place, Window
 from termdeck.ui.widgets.framed import FramedView
 from termdeck.ui.widgets.scrolling import WHEEL_LINES, list_step, wheel_step

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from termdeck.core.conversation import START, Route
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line, plain
-from termdeck.ui.views.transcripts.sheet import EntryLines
+from termdeck.ui.views.transcripts.layout import EntryLines
 from termdeck.ui.widgets.scrolling import ScrollBox
 
 Place = tuple[Route, int]

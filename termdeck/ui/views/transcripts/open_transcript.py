@@ -10,7 +10,7 @@ from termdeck.core.conversation import END, START, Conversation, Entry, Route
 from termdeck.transcripts.index import Query, Transcripts
 from termdeck.turns.transcripts.library import Library
 from termdeck.ui.text.transcript import can_unfold
-from termdeck.ui.views.transcripts.sheet import EntryLines, Layout, lay_out
+from termdeck.ui.views.transcripts.layout import EntryLines, Layout, lay_out
 from termdeck.ui.views.transcripts.window import Place, Window
 
 _SCREENS_READY = 3
