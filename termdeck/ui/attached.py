@@ -21,7 +21,7 @@ from termdeck.terminal.painter import Painter
 from termdeck.ui.appearance import Appearance
 from termdeck.ui.client import Client
 from termdeck.ui.feature import all_features
-from termdeck.ui.frames import Frames
+from termdeck.ui.frames import FrameScheduler
 from termdeck.ui.keyboard import Keyboard
 from termdeck.ui.outlet import Outlet
 from termdeck.ui.pointer import Pointer
@@ -58,7 +58,7 @@ class Attached:
         root = self._root = Root(client, features)
         self._screen = ClientScreen(write, size, self._painter())
         self._presence = Presence(client, root)
-        self._frames = Frames(client, root, self._screen, outlet, self._presence.update)
+        self._frames = FrameScheduler(client, root, self._screen, outlet, self._presence.update)
         self._keyboard, self._pointer = Keyboard(client, root), Pointer(client, root)
         self._decoder = InputDecoder()
         self._events: deque[InputEvent] = deque()

@@ -15,7 +15,7 @@ from termdeck.ui.screen import ClientScreen
 _FRAME_SECONDS = 1 / 60
 
 
-class Frames:
+class FrameScheduler:
     def __init__(
         self,
         client: Client,

@@ -63,7 +63,7 @@ def _cautions(client: Client, signal: Signal) -> Iterator[Line]:
         yield [("key", key), ("muted", " also denies: "), ("text", one_line(other.text))]
 
 
-def particular_lines(signal: Signal, width: int) -> Iterator[Line]:
+def detail_lines(signal: Signal, width: int) -> Iterator[Line]:
     if signal.detail:
         yield []
         yield from _text("muted", signal.detail, width, "")

@@ -7,16 +7,16 @@ from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
 
 
-class Settling:
+class SettleGuard:
     def __init__(self, client: Client) -> None:
         self._client = client
         self._changed_at = 0.0
 
-    def unsettle(self) -> None:
+    def note_change(self) -> None:
         """Call when the selection has changed without the user moving it."""
         self._changed_at = time.monotonic()
 
-    def unless_unsettled(self, act: Handler, changed_at: float = 0.0) -> None:
+    def run_if_settled(self, act: Handler, changed_at: float = 0.0) -> None:
         seconds = self._client.deck.settings[InboxSettings].settle_seconds
         if time.monotonic() - max(changed_at, self._changed_at) >= seconds:
             act()

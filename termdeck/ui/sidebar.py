@@ -13,7 +13,7 @@ from termdeck.ui.feature import Feature
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.panel import Item, Panel
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.settle_guard import Settling
+from termdeck.ui.settle_guard import SettleGuard
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
 from termdeck.ui.view import View
@@ -24,7 +24,7 @@ _PAGE = 8
 
 
 @dataclass(frozen=True)
-class _Spot:
+class _ClickTarget:
     """What a click on one line of the sidebar means."""
 
     panel: Panel
@@ -53,11 +53,11 @@ class Sidebar(View):
         self._selected: tuple[Panel, str] | None = None
         self._first: dict[Panel, int] = {}
         """The index of each panel's first shown item."""
-        self._spots: dict[int, _Spot] = {}
-        self._spots_since: dict[int, float] = {}
+        self._targets: dict[int, _ClickTarget] = {}
+        self._targets_since: dict[int, float] = {}
         self._whole: set[tuple[Panel, str]] = set()
         """The items that the last frame showed with all their lines."""
-        self._settling = Settling(client)
+        self._settle_guard = SettleGuard(client)
         self._was_urgent = False
         self._followed: dict[Panel, str] = {}
         """Each panel's current item, when it was last scrolled to."""
@@ -98,7 +98,7 @@ class Sidebar(View):
                 self.client.redraw()
                 return self._selection()
             if self._selected:
-                self._settling.unsettle()
+                self._settle_guard.note_change()
         self._selected = found and (found[0], found[1].key)
         self._was_urgent = bool(found and found[1].urgent)
         return found
@@ -120,13 +120,13 @@ class Sidebar(View):
         gap = 1 if height >= 28 or sum(wants) + 2 * len(wants) < height else 0
         given = shares(wants, first, height - 1 - (1 + gap) * len(wants))
         lines: list[Line] = [[("heading", " termdeck")]]
-        before, self._spots, self._whole = self._spots, {}, set()
+        before, self._targets, self._whole = self._targets, {}, set()
         for (panel, items), room in zip(shown.items(), given, strict=True):
             lines += [[]] * gap
             start = self._scrolled(panel, items, room)
             body = self._body(panel, items[start:], room, len(lines) + 1)
             hidden = len(items) - len(
-                {s.item.key for s in self._spots.values() if s.panel is panel}
+                {s.item.key for s in self._targets.values() if s.panel is panel}
             )
             remark = panel.remark() or ([("muted", f"+{hidden}")] if hidden else [])
             focused = self._selected and self._selected[0] is panel
@@ -134,9 +134,9 @@ class Sidebar(View):
             lines.append(spread(title, [*remark, ("text", " ")], width))
             note = [[("text", " " * _MARGIN), *line] for line in notes[panel][:room]]
             lines += body if items else note
-        for y, spot in self._spots.items():
-            if y not in before or before[y].item.key != spot.item.key:
-                self._spots_since[y] = time.monotonic()
+        for y, target in self._targets.items():
+            if y not in before or before[y].item.key != target.item.key:
+                self._targets_since[y] = time.monotonic()
         return lines
 
     def _comes_first(self, panel: Panel, items: Sequence[Item]) -> bool:
@@ -163,19 +163,19 @@ class Sidebar(View):
                 break
             selected = (panel, item.key) == self._selected
             mark = ("accent", " ▌" if selected or (item.current and not self._selected) else "  ")
-            drawn = [(line, _Spot(panel, item)) for line in item.lines]
+            drawn = [(line, _ClickTarget(panel, item)) for line in item.lines]
             if item.buttons:
                 drawn.append(self._buttons(panel, item, selected))
             if len(item.lines) <= room - len(body):
                 self._whole.add((panel, item.key))
-            for line, spot in drawn[: room - len(body)]:
-                self._spots[top + len(body)] = spot
+            for line, target in drawn[: room - len(body)]:
+                self._targets[top + len(body)] = target
                 line = fit(line, self._width - _MARGIN - 1)
-                lit = selected and spot is drawn[0][1]
+                lit = selected and target is drawn[0][1]
                 body.append([mark, *(layered(line, "selected") if lit else line)])
         return body + [[]] * (room - len(body))
 
-    def _buttons(self, panel: Panel, item: Item, selected: bool) -> tuple[Line, _Spot]:
+    def _buttons(self, panel: Panel, item: Item, selected: bool) -> tuple[Line, _ClickTarget]:
         line: Line = [("text", " ")]
         ends = []
         for action, word in item.buttons:
@@ -186,7 +186,7 @@ class Sidebar(View):
                 else [("text", " "), ("link", word)]
             )
             ends.append((_MARGIN + spans.width(line), action))
-        return line, _Spot(panel, item, ends)
+        return line, _ClickTarget(panel, item, ends)
 
     # --- Input ---
 
@@ -204,7 +204,7 @@ class Sidebar(View):
             panel, item = selection
             if action != "open" and (panel, item.key) not in self._whole:
                 act = item.actions.get("details", act)
-            return partial(self._settling.unless_unsettled, act)
+            return partial(self._settle_guard.run_if_settled, act)
         step = list_step(action, _PAGE, sys.maxsize)
         return partial(self._move, step) if step else super().handler(action)
 
@@ -244,18 +244,18 @@ class Sidebar(View):
         self.client.in_sidebar = False
 
     def mouse(self, event: Mouse) -> None:
-        spot = self._spots.get(event.y)
-        if spot is None:
+        target = self._targets.get(event.y)
+        if target is None:
             return
         if step := wheel_step(event):
-            self._first[spot.panel] = max(0, self._first[spot.panel] + step)
+            self._first[target.panel] = max(0, self._first[target.panel] + step)
         elif event.action == "press" and event.button == 1:
-            action = next((action for end, action in spot.buttons if event.x < end), "open")
+            action = next((action for end, action in target.buttons if event.x < end), "open")
             if action == "open":
-                spot.item.actions[action]()
+                target.item.actions[action]()
             else:
-                self._settling.unless_unsettled(
-                    spot.item.actions[action], self._spots_since[event.y]
+                self._settle_guard.run_if_settled(
+                    target.item.actions[action], self._targets_since[event.y]
                 )
 
 

@@ -11,7 +11,7 @@ from termdeck.inbox.signals import Signals
 from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.settle_guard import Settling
+from termdeck.ui.settle_guard import SettleGuard
 from termdeck.ui.text.spans import Line, cells
 
 CHOICE_KEYS = 9
@@ -35,7 +35,7 @@ def run_of(client: Client, signal: Signal) -> Run | None:
     return run if run and run.name == signal.session else None
 
 
-def refusal(signal: Signal) -> str:
+def deny_word(signal: Signal) -> str:
     """A question is "dismissed", since "no" may be one of its own choices."""
     return "dismiss" if signal.kind is SignalKind.QUESTION else "no"
 
@@ -47,7 +47,7 @@ def sender(client: Client, signal: Signal) -> str:
     return record.name if record else signal.session
 
 
-def _wish(signal: Signal) -> str:
+def _request_verb(signal: Signal) -> str:
     if signal.plan:
         return "has a plan"
     if signal.command:
@@ -65,7 +65,7 @@ def denied_with(client: Client, signal: Signal) -> list[Signal]:
 def headline(client: Client, signal: Signal, room: int = 80) -> Line:
     role, shape, verb = _NEWS[signal.kind]
     if signal.kind is SignalKind.APPROVAL and (signal.command or signal.tool):
-        verb = _wish(signal)
+        verb = _request_verb(signal)
         verb = verb if cells(sender(client, signal) + verb) + 3 <= room else "asks"
     if signal.id in client.deck.part(Signals).deciding:
         shape, verb = "◌", "is being told"
@@ -83,7 +83,7 @@ def waited(client: Client, signal: Signal) -> str:
     return age(seconds)
 
 
-class Answering:
+class SignalAnswers:
     """The answers given from one view. Each carries its signal's id, so it cannot hit another."""
 
     def __init__(self, client: Client) -> None:
@@ -150,7 +150,7 @@ class Answering:
     def _decide(self, signal: Signal, command: str, **arguments: object) -> None:
         # The signal's own age counts too: the key may have been on its way before it arrived.
         raised = time.monotonic() - (time.time() - signal.created_at)
-        Settling(self._client).unless_unsettled(
+        SettleGuard(self._client).run_if_settled(
             lambda: self._client.spawn(self._give(signal, command, **arguments)), raised
         )
 

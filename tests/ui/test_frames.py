@@ -9,7 +9,7 @@ from termdeck.terminal.colours import Depth
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.painter import Painter
 from termdeck.ui.canvas import RowsCanvas
-from termdeck.ui.frames import Frames
+from termdeck.ui.frames import FrameScheduler
 from termdeck.ui.screen import ClientScreen
 
 SIZE = (20, 3)
@@ -42,7 +42,7 @@ def painted(covered, before, typed):
         screen = ClientScreen(written.extend, SIZE, Painter(Depth.TRUE))
         client, outlet = SimpleNamespace(session=None), SimpleNamespace(backlog=0)
         pane.keyboard_view = lambda: None
-        frames = Frames(client, pane, screen, outlet, lambda: None)
+        frames = FrameScheduler(client, pane, screen, outlet, lambda: None)
         frames.draw()
         before(frames)
         frames.awaiting_echo = pane if typed else None
@@ -56,11 +56,11 @@ def painted(covered, before, typed):
 
 
 @pytest.mark.parametrize("covered", [False, True])
-@pytest.mark.parametrize("before", [Frames.draw, Frames.redraw])
+@pytest.mark.parametrize("before", [FrameScheduler.draw, FrameScheduler.redraw])
 def test_only_an_echo_does_not_wait_for_the_next_frame(covered, before):
     assert painted(covered, before, typed=True) == (1, 1)
     assert painted(covered, before, typed=False) == (0, 1)
 
 
 def test_an_echo_on_a_cleared_screen_comes_with_the_whole_frame():
-    assert painted(False, Frames.repaint, typed=True) == (0, 1)
+    assert painted(False, FrameScheduler.repaint, typed=True) == (0, 1)

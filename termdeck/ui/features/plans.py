@@ -80,30 +80,30 @@ def _show_run(client: Client) -> None:
 
 
 async def _run_plan(client: Client) -> None:
-    from termdeck.ui.views.agent_choice import find_lacks
+    from termdeck.ui.views.agent_choice import find_agent_problems
     from termdeck.ui.views.plans.start import RunForm, plan_folder
 
-    folder, lacks = await plan_folder(client), await find_lacks(client)
-    client.open(RunForm(client, folder, lacks, partial(_open_run, client)))
+    folder, problems = await plan_folder(client), await find_agent_problems(client)
+    client.open(RunForm(client, folder, problems, partial(_open_run, client)))
 
 
 async def _draft_plan(client: Client) -> None:
-    from termdeck.ui.views.agent_choice import find_lacks
+    from termdeck.ui.views.agent_choice import find_agent_problems
     from termdeck.ui.views.plans.runs import open_draft
     from termdeck.ui.views.plans.start import DraftForm, plan_folder
 
-    folder, lacks = await plan_folder(client), await find_lacks(client)
-    client.open(DraftForm(client, folder, lacks, partial(open_draft, client)))
+    folder, problems = await plan_folder(client), await find_agent_problems(client)
+    client.open(DraftForm(client, folder, problems, partial(open_draft, client)))
 
 
 def _prune_runs(client: Client) -> None:
-    from termdeck.ui.views.plans.actions import confirming
+    from termdeck.ui.views.plans.actions import confirm_action
 
     async def prune() -> None:
         client.say(await client.call("plan prune", all=True))
 
     question = "Remove every project's completed and cancelled runs? Any with unmerged work stay."
-    confirming(client, "Prune runs", question, lambda: client.spawn(prune()))()
+    confirm_action(client, "Prune runs", question, lambda: client.spawn(prune()))()
 
 
 FEATURE = Feature(

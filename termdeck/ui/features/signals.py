@@ -15,7 +15,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.panel import Item, Panel
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.signal_actions import Answering, headline, refusal, waited
+from termdeck.ui.signal_actions import SignalAnswers, deny_word, headline, waited
 from termdeck.ui.text.spans import Line, clip, spread, wrap
 
 _TEXT_LINES = 4
@@ -34,10 +34,10 @@ class SignalsPanel(Panel):
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
-        self._answering = Answering(client)
+        self._answers = SignalAnswers(client)
 
     def dealt_with(self, key: str) -> bool:
-        return self._answering.ended(key)
+        return self._answers.ended(key)
 
     def remark(self) -> Line:
         count = len(self.client.deck.part(Signals).pending())
@@ -51,7 +51,7 @@ class SignalsPanel(Panel):
 
     def _actions(self, signal: Signal) -> dict[str, Handler]:
         details = partial(_inbox, self.client, signal)
-        return {"open": details, "details": details, **self._answering.actions(signal)}
+        return {"open": details, "details": details, **self._answers.actions(signal)}
 
     def _request(self, signal: Signal, width: int) -> Item:
         client = self.client
@@ -82,7 +82,7 @@ class SignalsPanel(Panel):
         )
         buttons = [(name, word) for name, word in words.items() if name in actions]
         if "deny" in actions:
-            buttons.append(("deny", refusal(signal)))
+            buttons.append(("deny", deny_word(signal)))
         if signal.subagent:
             body.insert(0, clip([("muted", f"↳ {one_line(signal.subagent)}")], width - 2))
         lines = [top, *([("text", "  "), *line] for line in body)]

@@ -10,11 +10,11 @@ from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.form import ChoiceField
 
-Lacks = Mapping[str, str]
+AgentProblems = Mapping[str, str]
 """By agent, what keeps it from working. One that is ready is left out."""
 
 
-async def find_lacks(client: Client) -> Lacks:
+async def find_agent_problems(client: Client) -> AgentProblems:
     env, profiles = client.context.env, list(client.deck.profiles.values())
 
     def lack(profile: Profile) -> str:
@@ -22,7 +22,7 @@ async def find_lacks(client: Client) -> Lacks:
             return "is not on your PATH" + (f": {profile.install}" if profile.install else "")
         return lack_of(profile, env)
 
-    def look() -> Lacks:
+    def look() -> AgentProblems:
         return {
             one.name: f"{one.title or one.name} {why}" for one in profiles if (why := lack(one))
         }
@@ -31,10 +31,10 @@ async def find_lacks(client: Client) -> Lacks:
 
 
 class AgentChoice(ChoiceField):
-    def __init__(self, names: Iterable[str], chosen: str, lacks: Lacks) -> None:
-        ordered = sorted(names, key=lambda name: (name in lacks, name == SHELL))
-        super().__init__(lambda: ordered, chosen, lacks)
-        self._lacks = lacks
+    def __init__(self, names: Iterable[str], chosen: str, problems: AgentProblems) -> None:
+        ordered = sorted(names, key=lambda name: (name in problems, name == SHELL))
+        super().__init__(lambda: ordered, chosen, problems)
+        self._problems = problems
 
     def warning(self) -> Line:
-        return [("warning", self._lacks[self.text])] if self.text in self._lacks else []
+        return [("warning", self._problems[self.text])] if self.text in self._problems else []

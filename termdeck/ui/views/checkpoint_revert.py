@@ -11,7 +11,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.settle_guard import Settling
+from termdeck.ui.settle_guard import SettleGuard
 from termdeck.ui.text.checkpoints import proposal_lines, proposal_title, waiting_note
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.views.checkpoint_history import diff_files, read_history
@@ -33,7 +33,7 @@ class RevertView(Page):
         self._proposal: ProposedRevert | None = None
         self._note: Line = []
         self._asking = self._applying = False
-        self._settling = Settling(client)
+        self._settle_guard = SettleGuard(client)
         self._task = client.spawn(self._propose())
 
     def _content_lines(self, width: int) -> list[Line]:
@@ -79,7 +79,7 @@ class RevertView(Page):
         self._tell("warning", remark)
         self._asking = bool(self._proposal)
         if unexpected:
-            self._settling.unsettle()
+            self._settle_guard.note_change()
         self.refresh()
 
     async def _apply(self, proposal: ProposedRevert) -> None:
@@ -126,7 +126,7 @@ class RevertView(Page):
         self._task.cancel()
 
     def on_yes(self) -> None:
-        self._settling.unless_unsettled(self._go_ahead)
+        self._settle_guard.run_if_settled(self._go_ahead)
 
     def _go_ahead(self) -> None:
         if self._proposal:

@@ -14,10 +14,17 @@ from termdeck.inbox.signals import Signals
 from termdeck.terminal.events import Key
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
-from termdeck.ui.request_lines import outcome, particular_lines, request_lines
+from termdeck.ui.request_lines import detail_lines, outcome, request_lines
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.settle_guard import Settling
-from termdeck.ui.signal_actions import CHOICE_KEYS, Answering, headline, refusal, run_of, waited
+from termdeck.ui.settle_guard import SettleGuard
+from termdeck.ui.signal_actions import (
+    CHOICE_KEYS,
+    SignalAnswers,
+    deny_word,
+    headline,
+    run_of,
+    waited,
+)
 from termdeck.ui.text.spans import Line, fit, layered, plain, spread, wrap
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.page import title_bar
@@ -38,17 +45,17 @@ class Inbox(ListView):
         self._signals = client.deck.part(Signals)
         self._selected = start or next(iter(self._listed()), None)
         self._was_pending = bool(self._selected and self._selected.pending)
-        self._answering = Answering(client)
-        self._seen_whole = False
+        self._answers = SignalAnswers(client)
+        self._seen_request = False
         """The end of the selected request's text has been on the screen."""
-        self._seen_particulars = False
+        self._seen_details = False
         """The end of its diff or its details has been on the screen."""
-        self._settling = Settling(client)
+        self._settle_guard = SettleGuard(client)
         self._shown: list[Signal] = []
         """The list as of the last frame or key."""
         self._request_length = sys.maxsize
         """In lines, once the preview has read to the end of the request's text."""
-        self.preview = self._details = TextPreview(client, self._detail_lines, margin=2)
+        self.preview = self._details = TextPreview(client, self._preview_lines, margin=2)
         self._details.title = self._rule
 
     def _listed(self) -> list[Signal]:
@@ -60,7 +67,7 @@ class Inbox(ListView):
         pending, selected = self._signals.pending(), self._selected
         if selected and selected.pending:
             return
-        answered = selected is not None and self._answering.ended(selected.id)
+        answered = selected is not None and self._answers.ended(selected.id)
         refused = self.client.message and self.client.message.error  # Do not replace that error.
         if selected and self._was_pending and not answered and not refused:
             self.client.say(f"that request is over: {outcome(selected)}")
@@ -72,7 +79,7 @@ class Inbox(ListView):
             # Questions that were asked together, or a write that has changed, go on in place.
             following = [one for one in own if selected and _follows(one, selected)]
             self._select([*following, *pending][0])
-            self._settling.unsettle()
+            self._settle_guard.note_change()
         elif self._was_pending and answered:
             self.close()
             self.client.in_sidebar = False  # Back to where the user was typing.
@@ -82,7 +89,7 @@ class Inbox(ListView):
 
     def _select(self, signal: Signal | None) -> None:
         self._selected, self._details.top = signal, 0
-        self._seen_whole = self._seen_particulars = False
+        self._seen_request = self._seen_details = False
         self._was_pending = bool(signal and signal.pending)
 
     # --- Drawing ---
@@ -93,8 +100,8 @@ class Inbox(ListView):
         self.listbox.selected = shown.index(self._selected) if self._selected in shown else 0
         widget, details = super().compose(width, height), self._details
         if self._selected:
-            self._seen_whole |= self._request_length <= details.top + details.height
-            self._seen_particulars |= not details.has_more
+            self._seen_request |= self._request_length <= details.top + details.height
+            self._seen_details |= not details.has_more
         return widget
 
     def heading(self, width: int) -> list[Line]:
@@ -118,14 +125,14 @@ class Inbox(ListView):
         below = f" more below: {key} " if self._details.has_more else ""
         return [*fit([], width - len(below), ("border", "─")), ("warning", below)]
 
-    def _detail_lines(self, width: int) -> Iterator[Line]:
+    def _preview_lines(self, width: int) -> Iterator[Line]:
         self._request_length, length = sys.maxsize, 0
         if signal := self._selected:
-            for line in request_lines(self.client, signal, self._answering.ticked(signal), width):
+            for line in request_lines(self.client, signal, self._answers.ticked(signal), width):
                 length += 1
                 yield line
             self._request_length = length
-            yield from particular_lines(signal, width)
+            yield from detail_lines(signal, width)
 
     def item_count(self) -> int:
         return len(self._shown)
@@ -150,7 +157,7 @@ class Inbox(ListView):
         words = {"review": "more"}
         if signal:
             words |= {
-                "no": refusal(signal),
+                "no": deny_word(signal),
                 "pane": "run" if run_of(self.client, signal) else "pane",
             }
             if signal.plan:
@@ -170,18 +177,18 @@ class Inbox(ListView):
 
     def handler(self, action: str) -> Handler | None:
         signal = self._selected
-        if signal and (act := self._answering.actions(signal).get(action)):
+        if signal and (act := self._answers.actions(signal).get(action)):
             approves = action in ("approve", "always") and signal.kind is SignalKind.APPROVAL
-            if approves and not self._seen_whole:
+            if approves and not self._seen_request:
                 return self._point_below
-            if approves and not self._seen_particulars:
+            if approves and not self._seen_details:
                 act = partial(self._confirm_unseen, signal, act)
-            return act if action == "open" else partial(self._settling.unless_unsettled, act)
+            return act if action == "open" else partial(self._settle_guard.run_if_settled, act)
         details = self._details
         if action in ("page-up", "page-down"):
             return partial(details.scroll, list_step(action, details.height, 0))
         if action == "details":
-            all_shown = self._seen_particulars and not details.top
+            all_shown = self._seen_details and not details.top
             return None if all_shown else partial(details.scroll, details.height)
         return super().handler(action)
 

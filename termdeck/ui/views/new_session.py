@@ -15,7 +15,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
-from termdeck.ui.views.agent_choice import AgentChoice, Lacks, find_lacks
+from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems, find_agent_problems
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import ChoiceField, Form
 from termdeck.workspace.projects.registry import find_project
@@ -37,9 +37,9 @@ _PERMISSIONS = {
 async def open_new_session(client: Client) -> None:
     deck, session = client.deck, client.session
     folder = await current_folder(deck, session) if session else client.context.cwd
-    lacks = await find_lacks(client)
+    problems = await find_agent_problems(client)
     agent = await _project_agent(client, folder) or deck.settings[General].default_agent
-    client.open(NewSessionForm(client, folder, lacks, agent))
+    client.open(NewSessionForm(client, folder, problems, agent))
 
 
 async def _project_agent(client: Client, folder: str) -> str | None:
@@ -70,13 +70,13 @@ def _folders_like(path: str) -> list[str]:
 
 
 class NewSessionForm(Form):
-    def __init__(self, client: Client, folder: str, lacks: Lacks, agent: str) -> None:
+    def __init__(self, client: Client, folder: str, problems: AgentProblems, agent: str) -> None:
         deck = client.deck
         self._kept = client.kept
-        ready = {name for name in deck.profiles if name not in lacks}
+        ready = {name for name in deck.profiles if name not in problems}
         self._matches: list[str] = []
         used = [r.agent for r in deck.sessions.records.values() if r.agent in ready - {SHELL}]
-        self._agent = AgentChoice(deck.profiles, agent or "".join(used[-1:]), lacks)
+        self._agent = AgentChoice(deck.profiles, agent or "".join(used[-1:]), problems)
         self._folder = Field(abbreviated(folder, client.context.env), changed=self._matches.clear)
         inputs: dict[str, Field | ChoiceField] = {
             "Agent": self._agent,

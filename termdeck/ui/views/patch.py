@@ -16,7 +16,7 @@ _LINES_AT_ONCE = 200
 
 
 @dataclass
-class _Drawn:
+class _PatchLines:
     """The patch at one width. Its lines arrive piece by piece."""
 
     width: int = 0
@@ -36,7 +36,7 @@ class Patch(Preview):
         self.hunk = hunk
         """From 0."""
         self._seeks_hunk = True
-        self._drawn = _Drawn()
+        self._drawn = _PatchLines()
         self._drawing: asyncio.Task[None] | None = None
 
     @property
@@ -57,7 +57,7 @@ class Patch(Preview):
     def prepare(self, width: int, height: int) -> None:
         if self._drawn.width != width:
             self.stop()
-            self._drawn, self._seeks_hunk = _Drawn(width), True
+            self._drawn, self._seeks_hunk = _PatchLines(width), True
             self._drawing = self.client.spawn(self._fill(self._drawn))
         drawn, self.height = self._drawn, height
         if drawn.whole:
@@ -86,7 +86,7 @@ class Patch(Preview):
             return ""
         return f"{self.top + 1}–{min(count, self.top + self.height)} of {count}"
 
-    async def _fill(self, drawn: _Drawn) -> None:
+    async def _fill(self, drawn: _PatchLines) -> None:
         try:
             drawn.text = await asyncio.to_thread(self._read)
             source, latest = hunk_lines(drawn.text, max(2, drawn.width - 2)), 0

@@ -12,7 +12,7 @@ from termdeck.ui.badges import most_urgent
 from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line
-from termdeck.ui.views.agent_choice import AgentChoice, Lacks, find_lacks
+from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems, find_agent_problems
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import ChoiceField, Form
@@ -61,17 +61,17 @@ async def open_switcher(client: Client) -> None:
 async def open_setup(client: Client) -> None:
     project = await client.deck.part(Projects).of_folder(await folder_here(client))
     offered = await asyncio.to_thread(proposal, project)
-    client.open(SetupForm(client, project, offered, await find_lacks(client)))
+    client.open(SetupForm(client, project, offered, await find_agent_problems(client)))
 
 
 class SetupForm(Form):
     def __init__(
-        self, client: Client, project: Project, offered: ProposedSettings, lacks: Lacks
+        self, client: Client, project: Project, offered: ProposedSettings, problems: AgentProblems
     ) -> None:
         self._project = project
         inputs: dict[str, Field | ChoiceField] = {
             "Name": Field(project.name),
-            "Agent": AgentChoice([_NO_AGENT, *client.deck.profiles], offered.agent, lacks),
+            "Agent": AgentChoice([_NO_AGENT, *client.deck.profiles], offered.agent, problems),
             "Check": Field(offered.check, "none"),
             "Setup": Field(offered.setup, "none"),
             "Spend cap": Field(offered.cap, "none"),

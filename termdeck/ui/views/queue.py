@@ -59,7 +59,7 @@ class QueueView(DialogBox):
             return None
         prompt, run = prompts[index], self.client.run
         handlers: dict[str, Handler] = {
-            "edit": lambda: self.client.open(_Editing(self.client, prompt)),
+            "edit": lambda: self.client.open(_PromptEditForm(self.client, prompt)),
             "remove": lambda: self._remove(prompt),
         }
         if index:
@@ -81,7 +81,7 @@ def _status_line(prompt: QueuedPrompt) -> Line:
     return [(role, "   " + ": ".join(filter(None, (word, prompt.problem))))]
 
 
-class _Editing(Form):
+class _PromptEditForm(Form):
     """Pauses the queue while it is open, or the prompt could be sent uncorrected."""
 
     def __init__(self, client: Client, prompt: QueuedPrompt) -> None:

@@ -85,7 +85,8 @@ class SearchView(RowsView):
             count += 1
             line = [("muted", f"{hit.line:>5}  "), *_excerpt(hit.text, pattern)]
             rows.append(ListRow(f"{path}:{hit.line}", line, (), partial(self._actions, hit)))
-        found = f"{count:,} line{'' if count == 1 else 's'} in {files:,} file{'' if files == 1 else 's'}"
+        found = f"{count:,} line{'' if count == 1 else 's'}"
+        found += f" in {files:,} file{'' if files == 1 else 's'}"
         return f"the first {found}" if count == MOST_HITS else found
 
     def _actions(self, hit: FileHit) -> Actions:

@@ -8,14 +8,19 @@ from termdeck.ui.keynames import key_of
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Form
-from termdeck.ui.views.git.runner import Runner
+from termdeck.ui.views.git.runner import GitRunner
 from termdeck.workspace.repository.refs import message_of
 from termdeck.workspace.repository.status import read_status
 
 
 class CommitForm(Form):
     def __init__(
-        self, git: Runner, amend: bool, text: str, staged: int, done: Callable[[], Awaitable[None]]
+        self,
+        git: GitRunner,
+        amend: bool,
+        text: str,
+        staged: int,
+        done: Callable[[], Awaitable[None]],
     ) -> None:
         self._git, self._amend, self._staged, self._done = git, amend, staged, done
         self._drafts = git.client.kept.commit_messages
@@ -41,7 +46,7 @@ class CommitForm(Form):
         self.client.say("amended" if self._amend else "committed")
 
 
-async def ask_to_commit(git: Runner, amend: bool, done: Callable[[], Awaitable[None]]) -> None:
+async def ask_to_commit(git: GitRunner, amend: bool, done: Callable[[], Awaitable[None]]) -> None:
     status = await asyncio.to_thread(read_status, git.root, files=False)
     if amend and not status.commit:
         raise TermdeckError("there is no commit to amend yet")

@@ -17,7 +17,7 @@ from termdeck.ui.views.diff import DiffFile, DiffView
 from termdeck.ui.views.files.actions import edit, send
 from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.git.commit import ask_to_commit
-from termdeck.ui.views.git.runner import Runner
+from termdeck.ui.views.git.runner import GitRunner
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.files.contents import read_bytes
 from termdeck.workspace.files.names import shown
@@ -35,7 +35,7 @@ _MOST_COUNTED = 200
 Do = Callable[[Coroutine[Any, Any, object]], object]
 
 
-class Side(NamedTuple):
+class ListedChange(NamedTuple):
     """A changed file is listed twice when part of its change is staged."""
 
     change: StatusEntry
@@ -46,19 +46,21 @@ class Side(NamedTuple):
         return f"{self.staged:d}{self.change.path}"
 
 
-def sides_of(status: GitStatus) -> list[Side]:
+def sides_of(status: GitStatus) -> list[ListedChange]:
     """Conflicts, then what is not staged, then what is."""
-    groups: tuple[list[Side], ...] = ([], [], [])
+    groups: tuple[list[ListedChange], ...] = ([], [], [])
     for change in paced(status.changes):
         for group, fits in zip(
             groups, (change.conflict, change.unstaged, change.staged), strict=True
         ):
             if fits:
-                group.append(Side(change, group is groups[2]))
+                group.append(ListedChange(change, group is groups[2]))
     return [side for group in groups for side in group]
 
 
-def side_actions(git: Runner, do: Do, side: Side, hunk: Hunk | None = None) -> dict[str, Handler]:
+def side_actions(
+    git: GitRunner, do: Do, side: ListedChange, hunk: Hunk | None = None
+) -> dict[str, Handler]:
     change, client = side.change, git.client
     paths = [change.path]
 
@@ -128,11 +130,14 @@ class HunkView(DiffView):
 
 class ChangesView(HunkView):
     def __init__(
-        self, git: Runner, authors: Mapping[str, list[str]], changed: Callable[[], Awaitable[None]]
+        self,
+        git: GitRunner,
+        authors: Mapping[str, list[str]],
+        changed: Callable[[], Awaitable[None]],
     ) -> None:
         super().__init__(git.client, git.root, f"Changes in {shown(git.root.name)}", (), "staging")
         self._git, self._authors, self._changed = git, authors, changed
-        self._sides: list[Side] = []
+        self._sides: list[ListedChange] = []
 
     async def load(self, key: str = "") -> None:
         """Stay on the same file, or else go to the one that has taken its place."""
@@ -143,7 +148,7 @@ class ChangesView(HunkView):
             files, next((at for at, k in enumerate(keys) if k == key), self.listbox.selected)
         )
 
-    def _read(self) -> tuple[list[Side], list[DiffFile]]:
+    def _read(self) -> tuple[list[ListedChange], list[DiffFile]]:
         root, git, files = self.root, checkout(self.root, aside=True), []
         sides = sides_of(read_status(root))
         counts = [
@@ -190,7 +195,7 @@ class ChangesView(HunkView):
             return None
         return partial(self._act, verb, side, whole=verb != action)
 
-    def _act(self, verb: str, side: Side, whole: bool) -> None:
+    def _act(self, verb: str, side: ListedChange, whole: bool) -> None:
         if whole or self.patch.text is not None:  # Not on a patch that has yet to be seen.
             is_plain = not (whole or side.change.submodule or "T" in side.change.code)
             side_actions(self._git, self._do, side, self.chosen() if is_plain else None)[verb]()

@@ -19,8 +19,8 @@ from termdeck.ui.views.files.tree import mark_of
 from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.form import Form, Input
 from termdeck.ui.views.git import diffs
-from termdeck.ui.views.git.diffs import Side
-from termdeck.ui.views.git.runner import Runner
+from termdeck.ui.views.git.diffs import ListedChange
+from termdeck.ui.views.git.runner import GitRunner
 from termdeck.ui.views.page import Page
 from termdeck.ui.views.rows import Actions, ListRow, RowsView
 from termdeck.workspace.files.names import shown
@@ -37,7 +37,7 @@ class CheckoutView(RowsView):
 
     def __init__(self, client: Client, root: Path) -> None:
         super().__init__(client)
-        self.git = Runner(client, root)
+        self.git = GitRunner(client, root)
         self.status = GitStatus()
         self.authors: dict[str, list[str]] = {}
         """By path, the sessions that changed the file."""
@@ -94,7 +94,7 @@ class Changes(GitPage):
             if (more := len(sides) - _MOST_CHANGES) > 0:
                 yield ListRow("", [("muted", f"   … and {more:,} more")])
 
-    def _row(self, side: Side) -> ListRow:
+    def _row(self, side: ListedChange) -> ListRow:
         change = side.change
         role, mark = mark_of(change, 0 if side.staged else 1)
         note = change.conflict or ("submodule" if change.submodule else "")
@@ -102,7 +102,7 @@ class Changes(GitPage):
         authors = ", ".join(self.view.authors.get(change.path, ()))
         return ListRow(side.key, left, [("accent", f" {authors}")], partial(self._actions, side))
 
-    def _actions(self, side: Side) -> Actions:
+    def _actions(self, side: ListedChange) -> Actions:
         view, path = self.view, side.change.path
         actions = file_actions(self.client, self.root, path)
         actions |= diffs.side_actions(self.git, view.do, side)
@@ -114,7 +114,7 @@ class Changes(GitPage):
             "toggle": actions.get("stage") or actions["unstage"],
         }
 
-    async def _show(self, side: Side) -> None:
+    async def _show(self, side: ListedChange) -> None:
         changes = diffs.ChangesView(self.git, self.view.authors, self.view.reload)
         await changes.load(side.key)
         self.client.open(changes)
@@ -127,7 +127,7 @@ class Changes(GitPage):
         }
 
 
-def _section(side: Side) -> str:
+def _section(side: ListedChange) -> str:
     return "Conflicts" if side.change.conflict else "Staged" if side.staged else "Not staged"
 
 

@@ -17,7 +17,7 @@ from termdeck.ui.views.page import Page
 
 
 @dataclass(frozen=True)
-class Runner:
+class GitRunner:
     client: Client
     root: Path
 

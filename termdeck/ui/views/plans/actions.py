@@ -32,7 +32,7 @@ def writable_drafts(client: Client) -> PlanDrafts:
     return client.deck.part(PlanDrafts)
 
 
-def confirming(client: Client, title: str, question: str, yes: Handler) -> Handler:
+def confirm_action(client: Client, title: str, question: str, yes: Handler) -> Handler:
     return lambda: client.open(Confirm(client, title, question, yes))
 
 
@@ -51,12 +51,12 @@ def run_actions(client: Client, run: Run, removed: Handler = lambda: None) -> di
         ends = f" This ends {busy} worker{'' if busy == 1 else 's'}." if busy else ""
         question = f"Cancel “{run.title}”?{ends} What was done is kept."
         cancel = partial(client.run, "plan cancel", run=run.id)
-        actions["cancel"] = confirming(client, "Cancel the run", question, cancel)
+        actions["cancel"] = confirm_action(client, "Cancel the run", question, cancel)
     if not run.active:
         what = "records" if run.options.in_place else "branch, worktree and records"
         question = f"Remove “{run.title}”, with its {what}? Unmerged work needs a second yes."
         remove = partial(_remove, client, run, removed, None)
-        actions["remove"] = confirming(client, "Remove the run", question, remove)
+        actions["remove"] = confirm_action(client, "Remove the run", question, remove)
     has_commits = not (run.options.in_place or run.options.no_commit) and run.tip != run.base
     if has_commits and not (run.active or run.merged_into):
         actions["merge"] = lambda: client.spawn(_ask_to_merge(client, run))
@@ -96,10 +96,10 @@ def _remove(client: Client, run: Run, removed: Handler, lose: str | None) -> Non
     client.spawn(remove())
 
 
-def discarding(client: Client, draft: Draft, then: Handler = lambda: None) -> Handler:
+def discard_action(client: Client, draft: Draft, then: Handler = lambda: None) -> Handler:
     def discard() -> None:
         client.spawn(writable_drafts(client).discard(draft))
         then()
 
     question = f"Delete “{draft.title}” and its earlier versions for good?"
-    return confirming(client, "Remove the draft", question, discard)
+    return confirm_action(client, "Remove the draft", question, discard)

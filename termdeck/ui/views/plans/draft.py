@@ -25,10 +25,10 @@ from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.markdown import markdown_lines
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line, wrap
-from termdeck.ui.views.agent_choice import find_lacks
+from termdeck.ui.views.agent_choice import find_agent_problems
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.page import Page, title_bar
-from termdeck.ui.views.plans.actions import discarding, writable_drafts
+from termdeck.ui.views.plans.actions import discard_action, writable_drafts
 from termdeck.ui.views.plans.badges import draft_badge
 from termdeck.ui.views.plans.draft_editor import DraftEditor
 from termdeck.ui.views.plans.start import RunForm
@@ -48,7 +48,7 @@ class DraftView(Page):
         self._show_run, self._reopen = show_run, reopen
         self._draft, self._drafts = draft, client.deck.part(PlanDrafts)
         self._path = self._drafts.shelf.plan_path(draft)
-        self._judged: tuple[str, Plan | PlanError | None] = ("", None)
+        self._parsed: tuple[str, Plan | PlanError | None] = ("", None)
         self._shown: object = None
         self._as_order = False
         if not self._busy:
@@ -66,11 +66,11 @@ class DraftView(Page):
 
     def compose(self, width: int, height: int) -> urwid.Widget:
         draft, text = self._draft, self._text
-        if text != self._judged[0]:
-            self._judged = (text, None)
-            self.client.spawn(self._judge(text))
+        if text != self._parsed[0]:
+            self._parsed = (text, None)
+            self.client.spawn(self._parse(text))
         activity = self._drafts.activity.get(draft.id)
-        state = (text, activity, draft.objections, draft.edited, self._as_order, id(self._judged))
+        state = (text, activity, draft.objections, draft.edited, self._as_order, id(self._parsed))
         if state != self._shown:
             self._shown = state
             self.refresh()
@@ -81,23 +81,23 @@ class DraftView(Page):
         title = [("muted", "Drafts › "), ("heading", self._draft.title)]
         return title_bar(title, [(badge.role, f" {badge.shape} {badge.word}")], width)
 
-    async def _judge(self, text: str) -> None:
+    async def _parse(self, text: str) -> None:
         plan = await asyncio.to_thread(checked, text)
-        if text == self._judged[0]:
-            self._judged = (text, plan)
+        if text == self._parsed[0]:
+            self._parsed = (text, plan)
 
     def _content_lines(self, width: int) -> list[Line]:
-        width, plan = min(width, _WIDEST), self._judged[1]
+        width, plan = min(width, _WIDEST), self._parsed[1]
         if self._as_order and isinstance(plan, Plan):
             body = verbatim("\n".join(preview_lines(preview(plan))), "text", width)
         elif self._text:
             body = markdown_lines(self._text, width)
         else:
             body = verbatim(self._draft.goal, "muted", width)
-        return [*self._standing(width), [("border", "─" * width)], *islice(body, _MOST_LINES)]
+        return [*self._status_lines(width), [("border", "─" * width)], *islice(body, _MOST_LINES)]
 
-    def _standing(self, width: int) -> list[Line]:
-        draft, plan = self._draft, self._judged[1]
+    def _status_lines(self, width: int) -> list[Line]:
+        draft, plan = self._draft, self._parsed[1]
         if activity := self._drafts.activity.get(draft.id):
             told = [("accent", f"{activity.capitalize()}."), ("muted", " It goes on if you leave.")]
             return list(wrap(told, width))
@@ -125,13 +125,13 @@ class DraftView(Page):
     # --- Input ---
 
     def handler(self, action: str) -> Handler | None:
-        valid, idle = isinstance(self._judged[1], Plan), not self._busy
+        valid, idle = isinstance(self._parsed[1], Plan), not self._busy
         loaded = idle and self._draft.id in self._drafts.texts
         possible = {"run": valid and idle, "order": valid, "stop": not idle}
         possible |= dict.fromkeys(("edit-here", "revise"), loaded) | {"edit": idle}
         possible |= dict.fromkeys(("save", "copy"), bool(self._text))
         if action == "remove":
-            return discarding(self.client, self._draft, self.close)
+            return discard_action(self.client, self._draft, self.close)
         return super().handler(action) if possible.get(action, True) else None
 
     def on_run(self) -> None:
@@ -139,7 +139,9 @@ class DraftView(Page):
         file = abbreviated(str(self._path), client.context.env)
 
         async def ask() -> None:
-            client.open(RunForm(client, folder, await find_lacks(client), self._show_run, file))
+            client.open(
+                RunForm(client, folder, await find_agent_problems(client), self._show_run, file)
+            )
 
         client.spawn(ask())
 

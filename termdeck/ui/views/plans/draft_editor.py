@@ -22,7 +22,7 @@ _BURST_SECONDS = 1.0
 """Changes that follow each other faster than this are undone together."""
 
 
-class _Sheet(Field):
+class _SeekableField(Field):
     """A field whose cursor can be put back where it was."""
 
     @property
@@ -43,7 +43,7 @@ class DraftEditor(View):
         text = self._drafts.texts[draft.id].expandtabs(4)
         if len(text) > TEXT_LIMIT:
             raise TermdeckError("this draft is too long to edit here; use your editor")
-        self._field = _Sheet(text, "# A title", multiline=True, changed=self._changed)
+        self._field = _SeekableField(text, "# A title", multiline=True, changed=self._changed)
         self._text = self._saved = self._field.text
         self._earlier: deque[tuple[str, int]] = deque(maxlen=_UNDO_STEPS)
         self._position = 0

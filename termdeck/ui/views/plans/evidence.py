@@ -25,18 +25,20 @@ def evidence_lines(run: Run, plan: Plan, step: StepRun, width: int) -> Iterator[
     state = [(badge.role, f"{badge.shape} {badge.word}"), ("strong", f"  {step.title}")]
     yield from wrap(state, width)
     if step.label == "unverified":
-        yield from _told("warning", "No check or reviewer passed this step.", width)
+        yield from _sentence("warning", "No check or reviewer passed this step.", width)
     elif step.ticked:
-        yield from _told("muted", "The plan had it as done, so this run did not check it.", width)
+        yield from _sentence(
+            "muted", "The plan had it as done, so this run did not check it.", width
+        )
     elif step.activity not in ("", badge.word) and not (step.verified or _repeats_failure(step)):
-        yield from _told("muted", step.activity, width)
+        yield from _sentence("muted", step.activity, width)
     for attempt in reversed(step.attempts):
         yield []
         yield from _attempt(attempt, width)
     if not step.attempts and not step.ticked:
         yield []
         if planned.gate and not (step.approved or step.activity):
-            yield from _told("warning", "It starts only once you approve it.", width)
+            yield from _sentence("warning", "It starts only once you approve it.", width)
         if planned.after:
             yield from _field("After", ", ".join(planned.after[:_FILES_SHOWN]), width)
         checks = checks_for(planned, plan, run.options)
@@ -55,12 +57,12 @@ def _repeats_failure(step: StepRun) -> bool:
     return step.activity == one_line(failure.partition("\n")[0])
 
 
-def _told(role: str, text: str, width: int) -> Iterator[Line]:
+def _sentence(role: str, text: str, width: int) -> Iterator[Line]:
     return wrap([(role, one_line(text, 1000))], width)
 
 
 def _field(name: str, text: str, width: int, role: str = "text") -> Iterator[Line]:
-    return indented(_told(role, text, width - len(name) - 1), ("muted", f"{name} "))
+    return indented(_sentence(role, text, width - len(name) - 1), ("muted", f"{name} "))
 
 
 def _markdown(text: str, width: int) -> Iterator[Line]:
@@ -86,7 +88,7 @@ def _attempt(attempt: Attempt, width: int) -> Iterator[Line]:
     verdicts: list[CheckResult | Review] = [*evidence.checks, *evidence.reviews] if evidence else []
     if attempt.failure and all(verdict.passed for verdict in verdicts):
         summary, _, rest = attempt.failure.partition("\n")
-        yield from indented(_told("error", summary, width - 2), _MARGIN)
+        yield from indented(_sentence("error", summary, width - 2), _MARGIN)
         yield from _quoted(rest, width)
     if evidence:
         yield from indented(_evidence(evidence, width - 2), _MARGIN)
@@ -105,11 +107,11 @@ def _evidence(evidence: Evidence, width: int) -> Iterator[Line]:
     for review in evidence.reviews:
         word = {True: "passed it", False: "refused it", None: "gave no verdict"}[review.passed]
         told = f"the reviewer ({one_line(review.reviewer, 30)}) {word}"
-        yield from indented(_told("text", told, width - 2), _mark(bool(review.passed)))
+        yield from indented(_sentence("text", told, width - 2), _mark(bool(review.passed)))
         if not review.passed:
             yield from _quoted(review.text, width)
     if evidence.plan_edited:
-        yield from _told("warning", "The worker edited the plan; that was undone.", width)
+        yield from _sentence("warning", "The worker edited the plan; that was undone.", width)
     for name, role, paths in (
         ("Conflicts in", "error", evidence.conflicts),
         ("Changed tests or build files", "warning", evidence.sensitive),

@@ -20,7 +20,7 @@ from termdeck.ui.text.spans import Line, clip, wrap
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.page import Page, title_bar
 from termdeck.ui.views.plans import badges
-from termdeck.ui.views.plans.actions import confirming, run_actions
+from termdeck.ui.views.plans.actions import confirm_action, run_actions
 from termdeck.ui.views.plans.evidence import evidence_lines
 from termdeck.ui.views.plans.listing import PlanListView
 from termdeck.ui.views.plans.patches import show_patch
@@ -123,11 +123,11 @@ class RunView(PlanListView):
             actions["retry"] = command("retry")
         if not (step.skipped or step.state is StepState.COMPLETED):
             question = f"Go on without “{step.title}”? What waits for it will run."
-            actions["skip"] = confirming(client, "Skip the step", question, command("skip"))
+            actions["skip"] = confirm_action(client, "Skip the step", question, command("skip"))
         if step.state is StepState.INPUT_REQUIRED:
             if self._plan.by_id[step.id].gate and not step.approved:
                 question = f"Start “{step.title}”?"
-                actions["approve"] = confirming(client, "Approve", question, command("approve"))
+                actions["approve"] = confirm_action(client, "Approve", question, command("approve"))
             else:
                 actions["approve"] = partial(client.actions["inbox"], client)
         return actions

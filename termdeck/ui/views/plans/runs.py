@@ -19,7 +19,7 @@ from termdeck.ui.text.spans import Line, fit, wrap
 from termdeck.ui.view import View
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.plans import badges
-from termdeck.ui.views.plans.actions import discarding, run_actions
+from termdeck.ui.views.plans.actions import discard_action, run_actions
 from termdeck.ui.views.plans.listing import PlanListView
 from termdeck.ui.views.rows import ListRow
 
@@ -109,7 +109,7 @@ class RunsView(PlanListView):
     def _draft_row(self, draft: Draft) -> ListRow:
         right = [*_project(draft.cwd), ("text", " " * 30)] if self._width >= _WIDE else []
         right.append(("muted", f"{since(draft.created_at):>5}"))
-        show, remove = partial(open_draft, self.client, draft), discarding(self.client, draft)
+        show, remove = partial(open_draft, self.client, draft), discard_action(self.client, draft)
         left = _named(badges.draft_badge(self._drafts, draft), draft.title)
         return ListRow(draft.id, left, right, lambda: {"open": show, "remove": remove})
 

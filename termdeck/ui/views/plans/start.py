@@ -18,7 +18,7 @@ from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
-from termdeck.ui.views.agent_choice import AgentChoice, Lacks
+from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems
 from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import ChoiceField, Form, Input
 from termdeck.ui.views.plans.actions import call_in
@@ -46,10 +46,10 @@ async def plan_folder(client: Client) -> str:
     return client.context.cwd
 
 
-def _agents(client: Client, lacks: Lacks, headless: bool = True) -> ChoiceField:
+def _agents(client: Client, problems: AgentProblems, headless: bool = True) -> ChoiceField:
     profiles = sorted(client.deck.profiles.values(), key=lambda profile: not profile.headless)
     names = [one.name for one in profiles if (one.headless if headless else one.program)]
-    return AgentChoice([_DEFAULT, *names], client.deck.settings[PlanSettings].agent, lacks)
+    return AgentChoice([_DEFAULT, *names], client.deck.settings[PlanSettings].agent, problems)
 
 
 def _chosen(name: str) -> str | None:
@@ -120,14 +120,14 @@ class RunForm(_PlanForm):
         self,
         client: Client,
         folder: str,
-        lacks: Lacks,
+        problems: AgentProblems,
         show: Callable[[Run], object],
         file: str = "",
     ) -> None:
         self._show = show
         what = Field(file, "a markdown file, or a one-line goal", changed=self._look_again)
         rest: dict[str, Input] = {
-            "Agent": _agents(client, lacks, headless=False),
+            "Agent": _agents(client, problems, headless=False),
             "Check": Field(placeholder="optional"),
             "Permission": ChoiceField(lambda: ("edits", "full")),
             "Work": ChoiceField(lambda: ("on-a-branch", "in-place")),
@@ -189,13 +189,13 @@ def _summary(typed: str, folder: str) -> Line:
 
 class DraftForm(_PlanForm):
     def __init__(
-        self, client: Client, folder: str, lacks: Lacks, show: Callable[[Draft], object]
+        self, client: Client, folder: str, problems: AgentProblems, show: Callable[[Draft], object]
     ) -> None:
         self._show = show
         goal = Field(placeholder="what should be done, or a file of notes", multiline=True)
         rest: dict[str, Input] = {
-            "Author": _agents(client, lacks),
-            "Critic": _agents(client, lacks),
+            "Author": _agents(client, problems),
+            "Critic": _agents(client, problems),
         }
         super().__init__(client, "Draft a plan", folder, ("Goal", goal), rest, self._start)
         self.remark = [("muted", "Agents read the project and write a plan. Nothing is changed.")]

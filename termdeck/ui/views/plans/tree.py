@@ -60,11 +60,11 @@ def _step_rows(
             yield ListRow("", [("muted", f"  {(section := planned.section)}")])
         above, below = (planned.group and planned.group == groups[at + n] for n in (0, 2))
         bracket = ("│" if below else "└") if above else "┌" if below else " "
-        left = _naming(step, bracket, id_width)
-        yield ListRow(step.id, left, _standing(step, planned), partial(actions, step))
+        left = _step_title(step, bracket, id_width)
+        yield ListRow(step.id, left, _step_status(step, planned), partial(actions, step))
 
 
-def _naming(step: StepRun, bracket: str, id_width: int) -> Line:
+def _step_title(step: StepRun, bracket: str, id_width: int) -> Line:
     badge = step_badge(step)
     return [
         ("border", f" {bracket}"),
@@ -74,7 +74,7 @@ def _naming(step: StepRun, bracket: str, id_width: int) -> Line:
     ]
 
 
-def _standing(step: StepRun, planned: Step) -> Line:
+def _step_status(step: StepRun, planned: Step) -> Line:
     badge = step_badge(step)
     word = badge.word
     if step.state is StepState.SUBMITTED:

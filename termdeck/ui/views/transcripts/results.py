@@ -17,14 +17,14 @@ PAGE = 50
 
 
 @dataclass(frozen=True)
-class Question:
+class SearchRequest:
     typed: str
     where: Filter
     limit: int = PAGE
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundTranscript:
     conversation: Conversation
     hit: Hit | None = None
 
@@ -35,8 +35,8 @@ class Found:
 
 @dataclass(frozen=True)
 class SearchResults:
-    question: Question
-    found: list[Found]
+    question: SearchRequest
+    found: list[FoundTranscript]
     pattern: re.Pattern[str] | None = None
     problem: str = ""
 
@@ -51,15 +51,15 @@ class SearchResults:
         return not self.has_more and max(each.values(), default=0) < HITS_EACH
 
 
-class Asker:
+class SearchRunner:
     def __init__(self, deck: Deck, answered: Callable[[SearchResults], object]) -> None:
         self._deck, self._answered = deck, answered
-        self._next: Question | None = None
-        self._current: Question | None = None
+        self._next: SearchRequest | None = None
+        self._current: SearchRequest | None = None
         self._given_up = threading.Event()
         self._task: asyncio.Task[None] | None = None
 
-    def ask(self, question: Question) -> None:
+    def ask(self, question: SearchRequest) -> None:
         """Repeating the running search does not cancel it, or it might never finish."""
         if question != self._current:
             self._given_up.set()
@@ -91,9 +91,9 @@ class Asker:
         query = Query.parse(typed)
         if not query.terms:
             return SearchResults(
-                question, [Found(one) for one in index.conversations(where, limit)]
+                question, [FoundTranscript(one) for one in index.conversations(where, limit)]
             )
         hits = index.search(typed, where, limit, cancelled=self._given_up.is_set)
         return SearchResults(
-            question, [Found(hit.conversation, hit) for hit in hits], query.pattern
+            question, [FoundTranscript(hit.conversation, hit) for hit in hits], query.pattern
         )

@@ -19,7 +19,13 @@ from termdeck.ui.views.field import Field
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.transcripts.filters import Filters
 from termdeck.ui.views.transcripts.reader import Reader
-from termdeck.ui.views.transcripts.results import PAGE, Asker, Found, Question, SearchResults
+from termdeck.ui.views.transcripts.results import (
+    PAGE,
+    FoundTranscript,
+    SearchRequest,
+    SearchResults,
+    SearchRunner,
+)
 from termdeck.ui.widgets.list_view import ListView
 
 _FILTER_ROW = 2
@@ -37,8 +43,8 @@ class TranscriptSearch(ListView):
         deck, self._library = client.deck, client.deck.part(Library)
         self._field = Field(placeholder="search every transcript", changed=self._ask)
         self._filters = Filters(client, self._ask)
-        self._asker = Asker(deck, self._answered)
-        self._question = Question("", self._filters.where)
+        self._searches = SearchRunner(deck, self._answered)
+        self._question = SearchRequest("", self._filters.where)
         self._answer: SearchResults | None = None
         self._is_current = asyncio.Event()
         self._filter_ends: list[tuple[int, str]] = []
@@ -48,22 +54,22 @@ class TranscriptSearch(ListView):
 
     def closed(self) -> None:
         self._stop_listening()
-        self._asker.stop()
+        self._searches.stop()
         self._is_current.set()
 
     # --- Asking ---
 
     @property
-    def _found(self) -> list[Found]:
+    def _found(self) -> list[FoundTranscript]:
         return self._answer.found if self._answer else []
 
     def _ask(self) -> None:
-        self._question = Question(self._field.text, self._filters.where)
+        self._question = SearchRequest(self._field.text, self._filters.where)
         self._is_current.clear()
         self._ask_again()
 
     def _ask_again(self) -> None:
-        self._asker.ask(self._question)
+        self._searches.ask(self._question)
 
     def _answered(self, answer: SearchResults) -> None:
         """While the index grows under the same query, a selection that was moved stays put."""
@@ -124,7 +130,7 @@ class TranscriptSearch(ListView):
             self._filter_ends.append((spans.width(line), action))
         return line
 
-    def _item(self, found: Found, columns: int) -> list[Line]:
+    def _item(self, found: FoundTranscript, columns: int) -> list[Line]:
         conversation, hit = found.conversation, found.hit
         details = conversation.details
         place = one_line(os.path.basename(details.folder), 20)
@@ -171,7 +177,13 @@ class TranscriptSearch(ListView):
     def handler(self, action: str) -> Handler | None:
         if action == "open" and self._is_current.is_set() and not self._found:
             return None
-        if pick := getattr(self._filters, f"pick_{action}", None):
+        filters = self._filters
+        picks = {
+            "project": filters.pick_project,
+            "agent": filters.pick_agent,
+            "date": filters.pick_date,
+        }
+        if pick := picks.get(action):
             return lambda: self.client.spawn(pick())
         return super().handler(action) or self._field.handler(action)
 
