@@ -7,8 +7,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
 from termdeck.checkpoints.folders import Folders
-from termdeck.checkpoints.objects import Objects, write_whole
+from termdeck.checkpoints.objects import Objects
 from termdeck.checkpoints.snapshot import Manifest
+from termdeck.core.files import replace_file
 from termdeck.workspace.git import Git, join_records, split_records
 
 _MANY_FILES = 100
@@ -47,7 +48,7 @@ class Cache:
 
     def save(self, objects: Objects) -> None:
         fields = vars(self) | {"manifest": vars(self.manifest), "folders": vars(self.folders)}
-        write_whole(objects.folder / "cache.json", json.dumps(fields).encode())
+        replace_file(objects.folder / "cache.json", json.dumps(fields).encode())
         for index in objects.folder.glob("index-*"):
             if index.name != self.index:
                 index.unlink(missing_ok=True)

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from termdeck.checkpoints.objects import Objects, write_whole
+from termdeck.checkpoints.objects import Objects
 from termdeck.checkpoints.snapshot import FileEntry
 from termdeck.checkpoints.steps import FileStep, FolderStep, Steps
+from termdeck.core.files import replace_file
 
 
 class RevertPhase(StrEnum):
@@ -45,7 +46,7 @@ class RevertJournal:
 
     def enter(self, phase: RevertPhase) -> None:
         fields = vars(self.steps) | {"staging": self.staging, "phase": phase}
-        write_whole(journal_file(self.objects), json.dumps(fields).encode(), durable=True)
+        replace_file(journal_file(self.objects), json.dumps(fields).encode(), durable=True)
         self.phase = phase
 
     def close(self) -> None:

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from termdeck.checkpoints.errors import CheckpointError
 from termdeck.checkpoints.limits import MEBIBYTE
+from termdeck.core.files import replace_file
 from termdeck.core.paths import Paths, private_folder
 from termdeck.workspace.git import Git
 
@@ -31,23 +32,6 @@ _SETTINGS = (
 _ATTRIBUTES = b"* -text -ident !eol !crlf !filter !working-tree-encoding !diff !merge\n"
 
 
-def write_whole(path: Path, content: bytes, *, durable: bool = False) -> None:
-    """Replace a file at once. The caller holds the workspace's lock."""
-    draft = path.with_name(f"{path.name}.draft")
-    with draft.open("wb") as file:
-        file.write(content)
-        if durable:
-            file.flush()
-            os.fsync(file.fileno())
-    draft.replace(path)
-    if durable:
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)
-
-
 def blob_id(content: bytes) -> str:
     return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
 
@@ -66,8 +50,8 @@ class Objects:
             return
         for name in ("objects", "refs", "info"):
             private_folder(self.folder / name)
-        write_whole(self.folder / "info/attributes", _ATTRIBUTES, durable=True)
-        write_whole(self.folder / "HEAD", b"ref: refs/heads/none\n", durable=True)
+        replace_file(self.folder / "info/attributes", _ATTRIBUTES, durable=True)
+        replace_file(self.folder / "HEAD", b"ref: refs/heads/none\n", durable=True)
 
     def git(self, *settings: str, work_tree: Path | None = None, index: Path | None = None) -> Git:
         environment = {

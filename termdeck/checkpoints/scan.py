@@ -21,9 +21,10 @@ from termdeck.checkpoints.index import (
     update_index,
 )
 from termdeck.checkpoints.limits import CheckpointLimits, size_text
-from termdeck.checkpoints.objects import Objects, write_whole
+from termdeck.checkpoints.objects import Objects
 from termdeck.checkpoints.relative import is_misspelled, lineage, parent, within
 from termdeck.checkpoints.snapshot import Reason, Snapshot, entries, save_snapshot
+from termdeck.core.files import replace_file
 from termdeck.workspace.git import GitError, split_records
 
 _ATTEMPTS = 4
@@ -106,7 +107,7 @@ class _Scan:
             changed = commands.enter_context(self._git.start("diff-files", "-z"))
             repository = Repository.read(self._objects.root)
             self._manifest.excludes = repository.excludes
-            write_whole(self._excludes, os.fsencode(repository.excludes))
+            replace_file(self._excludes, os.fsencode(repository.excludes))
             new = commands.enter_context(
                 self._git.start("ls-files", "-z", "--others", "--exclude-standard")
             )

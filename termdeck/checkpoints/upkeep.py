@@ -7,9 +7,10 @@ from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.index import Cache
 from termdeck.checkpoints.journal import journal_file
 from termdeck.checkpoints.limits import CheckpointLimits
-from termdeck.checkpoints.objects import Objects, write_whole
+from termdeck.checkpoints.objects import Objects
 from termdeck.checkpoints.turns import Turns
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
+from termdeck.core.files import replace_file
 
 _LOOSE_OBJECTS = 2000
 _PACKS = 20
@@ -84,7 +85,7 @@ def _free_space(history: CheckpointHistory) -> None:
     asked = "".join(f"{snapshot}\n" for snapshot in sorted(kept - {""})).encode()
     found = objects.git().line("cat-file", "--batch-check=%(objectname)", stdin=asked).split("\n")
     refs = "".join(f"{tree} refs/kept/{tree}\n" for tree in found if tree.isalnum())
-    write_whole(objects.folder / "packed-refs", refs.encode())
+    replace_file(objects.folder / "packed-refs", refs.encode())
     for scratch in objects.folder.glob("scratch/*"):
         if time.time() - scratch.stat().st_mtime > 3600:  # A diff uses one without the lock.
             shutil.rmtree(scratch)

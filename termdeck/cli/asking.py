@@ -10,8 +10,9 @@ def can_ask() -> bool:
 
 
 def ask(question: str, default: str = "") -> str:
+    offer = f" [{one_line(default)}]" if default else ""
     try:
-        return input(f"{question}{f' [{one_line(default)}]' * bool(default)}: ").strip() or default
+        return input(f"{question}{offer}: ").strip() or default
     except EOFError:
         raise KeyboardInterrupt from None
 

@@ -1,17 +1,15 @@
 """The workspace that a `file` or `git` command means."""
 
 from collections.abc import Iterable
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.commands.context import Context
 from termdeck.core.errors import UsageError
 from termdeck.core.lookup import find_record
-from termdeck.store.database import open_database
-from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.sessions import load_sessions
 from termdeck.workspace.files.names import relative
+from termdeck.workspace.projects.registry import main_database
 from termdeck.workspace.root import workspace_root
 
 
@@ -34,6 +32,6 @@ def chosen_place(context: Context, session: str | None, workspace: str | None) -
         raise UsageError("give --session or --workspace, not both")
     folder = Path(context.cwd, workspace or "")
     if session is not None:
-        with closing(open_database(context.paths.database, MIGRATIONS)) as database:
+        with main_database(context.paths) as database:
             folder = Path(find_record(load_sessions(database), session).cwd)
     return Place(workspace_root(folder), folder.resolve())

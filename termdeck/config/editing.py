@@ -1,11 +1,8 @@
 """Change a TOML file, keeping its comments, its order and the way it was saved. It blocks."""
 
-import fcntl
 import os
-import shutil
-import tempfile
-from collections.abc import Iterator, Mapping, MutableMapping
-from contextlib import contextmanager
+from collections.abc import Mapping, MutableMapping
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -17,15 +14,13 @@ from termdeck.config.dotted import Key, plain, spelled
 from termdeck.config.files import naming, read_text
 from termdeck.config.schema import ConfigError
 from termdeck.core.decoding import decode, encode_like
+from termdeck.core.files import holding_lock, replace_file
 from termdeck.core.paths import Paths, private_folder
 
 
-@contextmanager
-def locked(paths: Paths) -> Iterator[None]:
+def locked(paths: Paths) -> AbstractContextManager[None]:
     """Two changes at once must not undo each other."""
-    with open(private_folder(paths.run) / "config.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+    return holding_lock(private_folder(paths.run) / "config.lock")
 
 
 def changed_text(text: str, changes: Mapping[Key, object]) -> str:
@@ -79,16 +74,7 @@ def save(path: Path, text: str) -> None:
             raise ConfigError(f"{path} is read-only; change that, or store it with --stored")
         line_end = "\r\n" if "\r\n" in decode(before, str(path)) else "\n"
         data = encode_like(before, text.replace("\n", line_end))
-        descriptor, draft = tempfile.mkstemp(".new", ".config", private_folder(path.parent))
-        try:
-            with open(descriptor, "wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(descriptor)
-            if path.exists():
-                shutil.copymode(path, draft)
-            os.replace(draft, path)
-        finally:
-            Path(draft).unlink(missing_ok=True)
+        private_folder(path.parent)
+        replace_file(path, data, durable=True, mode=0o600)
     except OSError as error:
         raise ConfigError(f"{path} cannot be written: {error.strerror}") from error

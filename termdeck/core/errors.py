@@ -19,7 +19,8 @@ def expected(error: Exception) -> TermdeckError | None:
     """What any command can meet through its arguments, in words for the user."""
     if isinstance(error, OSError) and error.filename:
         name = str(error.filename)
-        return TermdeckError(f"cannot use {name[:300]}{'…' * bool(name[300:])}: {error.strerror}")
+        name = name if len(name) <= 300 else f"{name[:300]}…"
+        return TermdeckError(f"cannot use {name}: {error.strerror}")
     if isinstance(error, UnicodeEncodeError) and error.encoding == "utf-8":
         return UsageError("an argument or a file's name is not UTF-8; retype or rename it")
     return None

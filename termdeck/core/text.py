@@ -37,9 +37,14 @@ def nearest(word: str, choices: Iterable[str], likeness: float = 0) -> str:
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
-    """A question to put before a cure; none for a word that is no slip of the finger."""
+    """The "did you mean" of an error, or "" when no choice is close enough to be a typing slip."""
     closest = nearest(word, choices, 0.6)
     return f"did you mean `{closest}`? " if closest else ""
+
+
+def plural(number: int, noun: str) -> str:
+    """Such as `1 file` or `2 files`."""
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def age(seconds: float) -> str:

@@ -22,7 +22,7 @@ def token(paths: Paths, read_only: bool, rotate: bool = False) -> str:
     except OSError as error:
         raise TermdeckError(f"cannot use {path}: {error.strerror}") from error
     if len(found) < _SHORTEST:
-        option = " --read-only" * read_only
+        option = " --read-only" if read_only else ""
         raise TermdeckError(f"{path} holds no token; run `termdeck server token{option} --rotate`")
     return found
 

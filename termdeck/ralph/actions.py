@@ -141,7 +141,8 @@ class Actions:
             return ToolResult(call.id, "Dry run: it would be run. Go on as if it had succeeded.")
         consent = Consent(True)
         if not (judgement.blocked or is_granted(command, place.options.allow)):
-            question = f"Run this{where}?" + " It reaches the network." * judgement.network
+            warning = " It reaches the network." if judgement.network else ""
+            question = f"Run this{where}?{warning}"
             request = Request(SignalKind.APPROVAL, command, tool=call.spec.name, command=command)
             usual = judgement.whitelisted and not judgement.network
             asks = not usual or place.options.permission == "ask"

@@ -36,7 +36,8 @@ def as_text(messages: Sequence[Message], tokens: int) -> str:
 def _pieces(messages: Sequence[Message]) -> Iterator[str]:
     for message in messages:
         if isinstance(message, ModelReply):
-            yield from [f"Agent: {message.text}"] * bool(message.text)
+            if message.text:
+                yield f"Agent: {message.text}"
             yield from (f"Call: {call.name} {call.arguments}" for call in message.calls)
         elif isinstance(message, ToolResult):
             yield f"Result ({message.status}): {message.text}"

@@ -56,4 +56,4 @@ def system_prompt(place: Workplace) -> str:
         added="".join(f" and {folder}" for folder in place.bounds.added),
         whitelist=", ".join(dict.fromkeys([*usual, *place.options.allow])) or "none",
     )
-    return visible(text) + _READ_ONLY * read_only
+    return visible(text) + (_READ_ONLY if read_only else "")

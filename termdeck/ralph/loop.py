@@ -151,7 +151,8 @@ class Loop:
 
     def _retry(self, reply: ModelReply, problem: str) -> PromptEnd | None:
         """No call of the reply is carried out, since the others may depend on the bad one."""
-        problem += "; the reply was cut off, so write less at once" * reply.cut_off
+        if reply.cut_off:
+            problem += "; the reply was cut off, so write less at once"
         for call in reply.calls:
             text = f"No call of this turn was carried out: {problem}. Send them again."
             self._conversation.add_result(ToolResult(call.id, text, ToolStatus.FAILED))

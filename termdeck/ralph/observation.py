@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from termdeck.core.decoding import NotText
 from termdeck.core.errors import TermdeckError
+from termdeck.core.text import plural
 from termdeck.ralph.endings import ToolFailure
 from termdeck.ralph.guardrails.paths import Bounds
 from termdeck.ralph.tools.files import read_file
@@ -29,12 +30,12 @@ def observe(bounds: Bounds) -> Observation:
         names = [] if holds_home(bounds.root) else all_files(bounds.root)
         shown = sorted(sorted(names, key=lambda name: (name.count("/"), name))[:_MOST_FILES])
         parts.append("\n".join([f"Files ({len(shown)} of {len(names)}):", *shown]))
-        news.append(_counted(len(names), "file"))
+        news.append(plural(len(names), "file"))
     with suppress(TermdeckError):
         git = Git(bounds.root, settings=("color.status=false",))
         branch, *changes = git.line("status", "--short", "--branch", ".").split("\n")
         parts.append("\n".join(["git status:", branch, *changes[:_MOST_CHANGES]]))
-        news.append(f"{_counted(len(changes), 'change')} in git")
+        news.append(f"{plural(len(changes), 'change')} in git")
     with suppress(TermdeckError, ToolFailure, OSError):
         try:
             parts.append(f"AGENTS.md, which you follow:\n{read_file(bounds.inside('AGENTS.md'))}")
@@ -42,7 +43,3 @@ def observe(bounds: Bounds) -> Observation:
         except NotText as error:
             news.append(str(error))
     return Observation("\n\n".join(parts), ", ".join(news) or "nothing")
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

@@ -3,7 +3,7 @@
 import os
 import signal
 import sys
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -25,8 +25,7 @@ from termdeck.ralph.endings import BadUsage, PromptOutcome
 from termdeck.ralph.options import RalphOptions
 from termdeck.ralph.preparation import Preparation, context_file
 from termdeck.ralph.user import Reporter
-from termdeck.store.database import open_database
-from termdeck.store.migrations import MIGRATIONS
+from termdeck.workspace.projects.registry import main_database
 
 if TYPE_CHECKING:
     from termdeck.ralph.console.keyboard import ConsoleInput
@@ -77,7 +76,7 @@ class _Run:
         self._output = output
         self._contexts = [context_file(name) for name in options.context]
         self._held = cleanup.enter_context(ExitStack())
-        database = cleanup.enter_context(closing(open_database(paths.database, MIGRATIONS)))
+        database = cleanup.enter_context(main_database(paths))
         preparation = Preparation(paths, database, options, self._output, keyboard)
         self._place, layers = preparation.workplace(os.environ)
         self._checkpoints = layers.checkpoints
@@ -124,7 +123,9 @@ class _Run:
         agent = Agent(place, conversation, self._history, self._checkpoints, self._contexts)
         how = f"resumed at turn {conversation.turns}" if conversation.turns else "new"
         facts = [agent.endpoint.model, str(place.bounds.root), f"{conversation.id[:8]} ({how})"]
-        self._output.say("ralph", " · ".join(facts + ["dry run"] * place.options.dry_run))
+        if place.options.dry_run:
+            facts.append("dry run")
+        self._output.say("ralph", " · ".join(facts))
         return agent
 
     def _recall(self, conversation: RalphConversation, keyboard: "ConsoleInput") -> None:

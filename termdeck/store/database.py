@@ -4,8 +4,6 @@ Models are bound to no database. Each query is given one (`query.execute(databas
 process can hold several and a test needs no global state.
 """
 
-import fcntl
-import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +12,7 @@ from pathlib import Path
 import peewee
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.files import holding_lock
 from termdeck.core.paths import private_folder
 from termdeck.store.backups import DAMAGE_CODES, back_up
 
@@ -113,8 +112,7 @@ def _version(database: Database, newest: int) -> int:
 def _migrate(
     database: Database, path: Path, migrations: Sequence[Migration], backed_up: bool
 ) -> None:
-    with open(os.open(f"{path}.lock", os.O_CREAT | os.O_WRONLY, 0o600), "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with holding_lock(f"{path}.lock"):
         version = _version(database, len(migrations))
         if backed_up and 0 < version < len(migrations):
             back_up(path, "migration")

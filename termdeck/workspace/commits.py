@@ -36,7 +36,8 @@ def current_branch(repository: Path) -> str:
 
 def uncommitted(repository: Path, all_submodules: bool = False) -> list[str]:
     """With `all_submodules`, also those whose changes git has been told to ignore."""
-    options = ("--no-renames", "-uall", *["--ignore-submodules=none"] * all_submodules)
+    submodules = ["--ignore-submodules=none"] if all_submodules else []
+    options = ("--no-renames", "-uall", *submodules)
     status = Git(repository, aside=True).run("status", "--porcelain", "-z", *options)
     return [record[3:] for record in paced_records(status)]
 

@@ -25,12 +25,13 @@ CHANGES = ("rename", "replace", "mkdir", "rmdir", "unlink", "symlink", "fchmod")
 CALLER = """
 import sys
 from pathlib import Path
-from termdeck.checkpoints.history import History
+from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.reverts import Reverts
 from termdeck.core.paths import Paths
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
-history = History.of(open_database(Paths().database, MIGRATIONS), Paths(), Path(sys.argv[1]))
+database = open_database(Paths().database, MIGRATIONS)
+history = CheckpointHistory.of(database, Paths(), Path(sys.argv[1]))
 Reverts(history).apply(Reverts(history).preview(history.resolve("wanted")))
 """
 

@@ -50,8 +50,8 @@ def _wait(call: CommandCall, history: CheckpointHistory) -> None:
     context, told = call.context(), False
     while names := working_sessions(context, history):
         if not told:
-            blind = not is_locked(call.paths.server_lock)
-            cure = " If it has finished, `termdeck server start` finds out." * blind
+            no_server = not is_locked(call.paths.server_lock)
+            cure = " If it has finished, `termdeck server start` finds out." if no_server else ""
             print(f"{waiting_note(names)}{cure} Ctrl+C gives up.", file=sys.stderr, flush=True)
             told = True
         time.sleep(_LOOK_SECONDS)

@@ -85,7 +85,8 @@ def _highlighted(call: CommandCall, patches: Iterable[str]) -> Iterator[str]:
     theme = load_theme(call.paths, call.context().settings[General].theme)
     ansi, columns = Ansi(theme, os.environ), os.get_terminal_size().columns or 80
     for index, patch in enumerate(patches):
-        yield from [""] * bool(index)
+        if index:
+            yield ""
         yield from map(ansi.text, diff_lines(patch, columns))
 
 

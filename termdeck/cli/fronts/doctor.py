@@ -14,7 +14,7 @@ def doctor(call: CommandCall) -> int:
     else:
         _print(findings)
         print(f"\nFailed: {', '.join(failed)}." if failed else "\nNo check has failed.")
-    return int(bool(failed))
+    return 1 if failed else 0
 
 
 def _print(findings: list[dict[str, str]]) -> None:

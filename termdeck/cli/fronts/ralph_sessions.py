@@ -9,7 +9,7 @@ from termdeck.agents.logs.base import Log
 from termdeck.agents.ralph.logs import RalphLogs
 from termdeck.cli.printing import print_json, print_result
 from termdeck.core.paths import Paths
-from termdeck.core.text import age, one_line, visible
+from termdeck.core.text import age, one_line, plural, visible
 from termdeck.ralph.archive import ConversationLogs
 from termdeck.ralph.journal import Damaged
 from termdeck.ralph.settings import user_settings
@@ -63,7 +63,7 @@ def _clean(older_than: float | None) -> None:
     paths = Paths()
     days = user_settings(paths).ralph.session.clean_after_days if older_than is None else older_than
     removed = len(ConversationLogs(paths).clean(days))
-    print(f"Removed {removed} conversation{'s' * (removed != 1)} older than {days:g} days.")
+    print(f"Removed {plural(removed, 'conversation')} older than {days:g} days.")
 
 
 def _facts(archive: ConversationLogs, log: Log) -> dict[str, object]:

@@ -10,7 +10,7 @@ from termdeck.cli.printing import print_result
 from termdeck.commands.handlers import transcripts as handlers
 from termdeck.commands.registry import checked_arguments
 from termdeck.core.conversation import Conversation
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, plural
 from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.sources import IndexProgress
 from termdeck.ui.text.paths import abbreviated
@@ -143,9 +143,9 @@ def transcript_export(call: CommandCall) -> None:
 def transcript_forget(call: CommandCall) -> None:
     forgotten = _result(call)
     count, erased = len(forgotten["transcripts"]), len(forgotten["erased"])
-    said = f"forgot {count} transcript{'' if count == 1 else 's'}"
+    said = f"forgot {plural(count, 'transcript')}"
     if erased:
-        said += f", and the raw output of {erased} closed session{'' if erased == 1 else 's'}"
+        said += f", and the raw output of {plural(erased, 'closed session')}"
     print(said)
     for id in forgotten["still_open"]:
         print(f"session {id} is open, and keeps its raw output; close it, then forget {id}")

@@ -100,9 +100,8 @@ def git_stashes(context: Context, **where: Where) -> Rows:
 def git_stash(context: Context, message: str | None, **where: Where) -> str:
     # With literal paths, git would stash the untracked files and then leave them in place.
     git = checkout(chosen_place(context, **where).root, literal=False)
-    return git.line(
-        "stash", "push", "--include-untracked", *[f"--message={message}"] * bool(message)
-    )
+    options = [f"--message={message}"] if message else []
+    return git.line("stash", "push", "--include-untracked", *options)
 
 
 def git_drop_stash(context: Context, stash: str, **where: Where) -> str:

@@ -28,12 +28,14 @@ class PaneFailed(TermdeckError):
 
 
 async def git_commit(context: Context, message: str | None, amend: bool, **where: Where) -> None:
-    root, status = await _standing(context, where)
+    root, status = await _root_and_status(context, where)
     if message and "\0" in message:
         raise UsageError("a commit's message cannot hold a NUL character")
     if not amend:
         status.check_committable()
-    options = [*["--amend"] * amend, *[f"--message={message}"] * bool(message)]
+    options = ["--amend"] if amend else []
+    if message:
+        options.append(f"--message={message}")
     await _in_pane(context, root, "commit", *options)
 
 
@@ -55,12 +57,12 @@ async def git_merge(context: Context, branch: str, **where: Where) -> None:
 
 
 async def git_continue(context: Context, **where: Where) -> None:
-    root, status = await _standing(context, where)
+    root, status = await _root_and_status(context, where)
     await _in_pane(context, root, _operation(status), "--continue", editor=False)
 
 
 async def git_abort(context: Context, **where: Where) -> None:
-    root, status = await _standing(context, where)
+    root, status = await _root_and_status(context, where)
     operation = _operation(status)
     files = [change for change in status.changes if not change.submodule]
     await asyncio.to_thread(safeguard, context, root, "abort", files)
@@ -80,7 +82,7 @@ async def git_fetch(context: Context, remote: str | None, **where: Where) -> Non
 
 
 async def git_pull(context: Context, **where: Where) -> None:
-    root, status = await _standing(context, where)
+    root, status = await _root_and_status(context, where)
     if not status.upstream:
         raise TermdeckError(f"{_branch(status)} follows no remote branch; push it first")
     # In two steps, since `git pull` cannot be told to spare ignored files.
@@ -89,7 +91,7 @@ async def git_pull(context: Context, **where: Where) -> None:
 
 
 async def git_push(context: Context, remote: str | None, **where: Where) -> None:
-    root, status = await _standing(context, where)
+    root, status = await _root_and_status(context, where)
     branch, names = _branch(status), await _remotes(root)
     if not status.commit:
         raise TermdeckError("there is no commit to push yet; commit first")
@@ -99,7 +101,7 @@ async def git_push(context: Context, remote: str | None, **where: Where) -> None
     if not remote and len(names) > 1 and "origin" not in names:
         raise UsageError(f"name the remote to push to: {', '.join(names)}")
     remote = word(remote or ("origin" if "origin" in names else names[0]))
-    follow = ["--set-upstream"] * (not status.upstream)
+    follow = [] if status.upstream else ["--set-upstream"]
     await _in_pane(context, root, "push", *follow, remote, f"refs/heads/{branch}")
 
 
@@ -111,7 +113,7 @@ async def _root(context: Context, where: dict[str, Where]) -> Path:
     return await asyncio.to_thread(lambda: checkout(chosen_place(context, **where).root).folder)
 
 
-async def _standing(context: Context, where: dict[str, Where]) -> tuple[Path, GitStatus]:
+async def _root_and_status(context: Context, where: dict[str, Where]) -> tuple[Path, GitStatus]:
     root = await _root(context, where)
     return root, await asyncio.to_thread(read_status, root, files=False)
 
@@ -138,7 +140,7 @@ async def _in_pane(context: Context, folder: Path, *words: str, editor: bool = T
     """Returns when git has ended and its pane is closed. What it printed goes to the caller."""
     deck, registry = context.deck, Registry()
     before = deck.tabs.focused(context.viewpoint)
-    command = [*["env", "GIT_EDITOR=:"] * (not editor), "git", "--no-pager", *words]
+    command = [*([] if editor else ["env", "GIT_EDITOR=:"]), "git", "--no-pager", *words]
     name = deck.sessions.free_name(f"git-{words[0]}")
     wanted = {"name": name, "cwd": str(folder), "tab": True, "command": command}
     session = deck.sessions.open[await run_command(registry["new"], context, wanted)]

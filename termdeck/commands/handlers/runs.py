@@ -1,8 +1,7 @@
 import asyncio
 import json
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,9 +13,8 @@ from termdeck.core.run import Run, RunStatus
 from termdeck.plans.export import a2a_tasks
 from termdeck.plans.finding import run_named, workspaces_at
 from termdeck.plans.status import details, overview
-from termdeck.store.database import Database, open_database
-from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.runs import load_decisions, load_run, run_ids
+from termdeck.workspace.projects.registry import main_database
 from termdeck.workspace.root import workspace_root
 
 if TYPE_CHECKING:
@@ -148,7 +146,7 @@ async def plan_note(context: Context, text: str | None, run: str | None, clear: 
 
 
 def plan_list(context: Context, all: bool) -> list[Json]:
-    with _database(context) as database:
+    with main_database(context.paths) as database:
         project = None if all else workspaces_at(database, context.paths, context.cwd)
         runs = [load_run(database, id) for id in run_ids(database, project)]
     _keep_going(context, runs)
@@ -164,22 +162,13 @@ def plan_export(context: Context, run: str | None) -> str:
 
 
 def plan_decisions(context: Context) -> list[Json]:
-    with _database(context) as database:
+    with main_database(context.paths) as database:
         project = workspaces_at(database, context.paths, context.cwd)
         return [asdict(decision) for decision in load_decisions(database, project)]
 
 
-@contextmanager
-def _database(context: Context) -> Iterator[Database]:
-    database = open_database(context.paths.database, MIGRATIONS)
-    try:
-        yield database
-    finally:
-        database.close()
-
-
 def _stored(context: Context, word: str | None) -> Run:
-    with _database(context) as database:
+    with main_database(context.paths) as database:
         run = load_run(database, run_named(database, context.paths, word, context.cwd))
     _keep_going(context, [run])
     return run

@@ -31,12 +31,12 @@ _HITS = 50
 _SERVER_SECONDS = 5
 
 
-def _unheard(_: IndexProgress) -> None:
+def _ignore(_: IndexProgress) -> None:
     pass
 
 
 @contextmanager
-def opened(context: Context, report: Report = _unheard) -> Iterator[Archive]:
+def opened(context: Context, report: Report = _ignore) -> Iterator[Archive]:
     if context.live:
         from termdeck.turns.transcripts.library import Library
 
@@ -46,10 +46,10 @@ def opened(context: Context, report: Report = _unheard) -> Iterator[Archive]:
     if paths.database.exists():
         with closing(open_database(paths.database, MIGRATIONS)) as database:
             records = load_sessions(database)
-    has_guest = any(one.agent == SHELL and one.conversation and not one.ended_at for one in records)
-    running = (
-        {row["id"]: row["agent"] for row in _ask_server(paths, "ls") or ()} if has_guest else {}
-    )
+    running = {}
+    # Only the server knows which agent has been typed into a shell.
+    if any(one.agent == SHELL and one.conversation and not one.ended_at for one in records):
+        running = {row["id"]: row["agent"] for row in _ask_server(paths, "ls") or ()}
     profiles = load_profiles(settings)
     origins = Origins(records, profiles, settings[TranscriptSettings], context.env, running)
 
@@ -79,7 +79,7 @@ def _ask_server(paths: Paths, command: str) -> Any:
 
 
 def transcript_list(
-    context: Context, limit: int | None, report: Report = _unheard, **filters: str | None
+    context: Context, limit: int | None, report: Report = _ignore, **filters: str | None
 ) -> list[Row]:
     where, limit = _filter(context, **filters), _checked(limit)
     with opened(context, report) as archive:
@@ -101,7 +101,7 @@ def transcript_search(
     context: Context,
     words: list[str],
     limit: int | None,
-    report: Report = _unheard,
+    report: Report = _ignore,
     **filters: str | None,
 ) -> list[Row]:
     where, limit, typed = _filter(context, **filters), _checked(limit), " ".join(words)
@@ -135,7 +135,7 @@ def transcript_export(
     transcript: str,
     format: str | None,
     output: str | None,
-    report: Report = _unheard,
+    report: Report = _ignore,
 ) -> str | None:
     with opened(context, report) as archive:
         if output is None:
@@ -153,7 +153,7 @@ def transcript_export(
 
 
 def transcript_forget(
-    context: Context, transcript: str | None, older_than: float | None, report: Report = _unheard
+    context: Context, transcript: str | None, older_than: float | None, report: Report = _ignore
 ) -> Row:
     if (transcript is None) == (older_than is None):
         raise UsageError("say what to forget: either a transcript, or --older-than DAYS")
@@ -164,11 +164,11 @@ def transcript_forget(
 
 
 async def transcript_resume(context: Context, transcript: str) -> str:
-    return await _go_on(context, transcript, fork=False)
+    return await _resume_or_fork(context, transcript, fork=False)
 
 
 async def transcript_fork(context: Context, transcript: str) -> str:
-    return await _go_on(context, transcript, fork=True)
+    return await _resume_or_fork(context, transcript, fork=True)
 
 
 async def transcript_changed(context: Context) -> None:
@@ -177,7 +177,7 @@ async def transcript_changed(context: Context) -> None:
     context.deck.part(Library).changed()
 
 
-async def _go_on(context: Context, transcript: str, fork: bool) -> str:
+async def _resume_or_fork(context: Context, transcript: str, fork: bool) -> str:
     import asyncio
 
     from termdeck.turns.transcripts.continuing import go_on
@@ -212,7 +212,11 @@ def _project_folders(context: Context, word: str) -> tuple[str, ...]:
     with main_database(context.paths) as database:
         for project in load_projects(database):
             if real in project.workspaces or word in (project.id, project.name):
-                return (*project.workspaces, *[folder] * (real in project.workspaces))
+                return (
+                    (*project.workspaces, folder)
+                    if real in project.workspaces
+                    else project.workspaces
+                )
         others = folders_of(database, Path(real)) if os.path.isdir(real) else ()
     return (folder, real, *(others if real in others else ()))
 

@@ -45,7 +45,7 @@ def worktree_list(context: Context, all: bool) -> list[dict[str, object]]:
 
 def describe(linked: Linked) -> dict[str, object]:
     try:
-        unsaved, flaws = unsaved_in(linked), ["folder gone"] * (not linked.exists)
+        unsaved, flaws = unsaved_in(linked), [] if linked.exists else ["folder gone"]
     except GitError:  # One that is damaged must not hide the others.
         unsaved, flaws = Unsaved([], [], []), ["git cannot read it"]
     counts = ((unsaved.commits, "unmerged"), (unsaved.files, "uncommitted"))
@@ -91,7 +91,7 @@ async def worktree_finish(
 ) -> str:
     if merge + squash + keep != 1:
         raise UsageError("give one of --merge, --squash and --keep; `worktree diff` shows the work")
-    linked = await _at_rest(context, worktree)
+    linked = await _idle_worktree(context, worktree)
     linked = replace(linked, base=into or linked.base)
     if keep and not linked.branch:
         raise TermdeckError(f"{linked.name} is on no branch; run `git switch -c NAME` there first")
@@ -123,7 +123,7 @@ async def worktree_finish(
 
 
 async def worktree_update(context: Context, worktree: str | None) -> str:
-    linked = await _at_rest(context, worktree)
+    linked = await _idle_worktree(context, worktree)
 
     def update() -> list[str]:
         author = identity(linked.repository, context.env)
@@ -137,7 +137,7 @@ async def worktree_update(context: Context, worktree: str | None) -> str:
 
 
 async def worktree_remove(context: Context, worktree: str | None, lose: str | None) -> str:
-    linked = await _at_rest(context, worktree)
+    linked = await _idle_worktree(context, worktree)
     told = await asyncio.shield(_remove(context, linked, lose, keep_branch=False))
     return "; ".join([f"removed {linked.name}", *told])
 
@@ -147,7 +147,7 @@ async def _remove(
 ) -> list[str]:
     from termdeck.deck.lifecycle import close
 
-    def spared() -> Linked:
+    def check_losses() -> Linked:
         now = replace(named(context, str(linked.path)), base=linked.base)
         unsaved = unsaved_in(now)
         losses = unsaved.losses(replace(now, own_branch=False) if keep_branch else now)
@@ -155,20 +155,22 @@ async def _remove(
             raise WorktreeWouldLose(now.name, losses, unsaved.code(now))
         return now
 
-    await asyncio.to_thread(spared)
-    await asyncio.gather(*(close(context.deck, one) for one in await _inside(context, linked)))
+    await asyncio.to_thread(check_losses)
+    await asyncio.gather(*(close(context.deck, one) for one in await _sessions_in(context, linked)))
     # Again, since a program may write as it ends.
-    told = await asyncio.to_thread(lambda: landing.remove(spared(), keep_branch, context.paths))
+    told = await asyncio.to_thread(
+        lambda: landing.remove(check_losses(), keep_branch, context.paths)
+    )
     context.deck.store.later(forget_worktree, str(linked.path))
     return told
 
 
-async def _at_rest(context: Context, word: str | None) -> Linked:
+async def _idle_worktree(context: Context, word: str | None) -> Linked:
     from termdeck.deck.foreground import is_busy
 
     await context.deck.store.flush()
     linked = await asyncio.to_thread(named, context, word, True)
-    for session in await _inside(context, linked):
+    for session in await _sessions_in(context, linked):
         if session.id != context.pane and await is_busy(context.deck, session):
             doing = "waiting for you" if session.state is State.BLOCKED else "busy"
             cure = f"wait, or `termdeck close {session.id}`"
@@ -176,7 +178,7 @@ async def _at_rest(context: Context, word: str | None) -> Linked:
     return linked
 
 
-async def _inside(context: Context, linked: Linked) -> list[Session]:
+async def _sessions_in(context: Context, linked: Linked) -> list[Session]:
     sessions = list(context.deck.sessions)
     return await asyncio.to_thread(
         lambda: [s for s in sessions if Path(s.record.cwd).resolve().is_relative_to(linked.path)]

@@ -1,13 +1,13 @@
 """Drafts on disk, in termdeck's own folder: the plan, each earlier version, and what was asked."""
 
 import json
-import os
 import shutil
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.files import replace_file
 from termdeck.core.paths import Paths, private_folder
 
 PLAN_NAME = "plan.md"
@@ -80,11 +80,7 @@ class Shelf:
 
     def _write(self, path: Path, text: str) -> None:
         try:
-            unfinished = private_folder(path.parent) / f".{path.name}"
-            with unfinished.open("w", encoding="utf-8", errors="replace") as file:
-                file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            unfinished.replace(path)
+            private_folder(path.parent)
+            replace_file(path, text.encode(errors="replace"), durable=True)
         except OSError as error:
             raise TermdeckError(f"cannot save {path}: {error.strerror}") from error

@@ -50,7 +50,8 @@ class PlanDrafts:
         from termdeck.plans.workers.choice import installed_agent
 
         author = authors.agent or self._deck.settings[PlanSettings].agent
-        for name in [author] * (not authors.agent_command) + [*filter(None, [authors.critic])]:
+        agents = [] if authors.agent_command else [author]
+        for name in [*agents, authors.critic] if authors.critic else agents:
             await asyncio.to_thread(installed_agent, self._deck.profiles, name, cwd, env)
 
     async def create(self, goal: str, title: str, cwd: str, authors: Authors) -> Draft:

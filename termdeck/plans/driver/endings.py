@@ -108,7 +108,8 @@ class Endings:
     def _proof(self, step: Step) -> str:
         plan, options = self._setting.plan, self._setting.run.options
         proofs = [f"`{command}`" for command in checks_for(step, plan, options)]
-        proofs += ["a review"] * bool(reviewer_for(step, plan, options))
+        if reviewer_for(step, plan, options):
+            proofs.append("a review")
         return f"passed {', '.join(proofs)}" if proofs else ""
 
     def _fail(self, step: StepRun, failure: str) -> None:
@@ -116,7 +117,8 @@ class Endings:
         denied = attempt.outcome.denied[:10] if attempt.outcome else []
         attempt.failure = "\n".join([failure, *(f"It was not allowed: {one}" for one in denied)])
         # A conflict is nobody's fault, and cannot repeat for ever: each means that a step landed.
-        step.extra_attempts += bool(attempt.evidence and attempt.evidence.conflicts)
+        if attempt.evidence and attempt.evidence.conflicts:
+            step.extra_attempts += 1
         allowed = self._setting.run.options.attempts + step.extra_attempts
         step.state = StepState.SUBMITTED if step.spent < allowed else StepState.FAILED
         step.activity = one_line(failure.partition("\n")[0])

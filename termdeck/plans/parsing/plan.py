@@ -136,7 +136,7 @@ class _StepReader:
 
     def _detail(self, entry: WrittenStep) -> str:
         first = entry.blocks[0]
-        rest = entry.blocks[1:] if entry.parts else first.children[bool(first.lead) :]
+        rest = entry.blocks[1:] if entry.parts else first.children[1 if first.lead else 0 :]
         detail = self._outline.markdown(rest, fences_of(rest))
         cut_short = entry.words and entry.title != entry.words
         return f"{entry.words}\n\n{detail}".strip() if cut_short else detail

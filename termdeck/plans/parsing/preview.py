@@ -18,18 +18,7 @@ def checks_of(step: Step, plan: Plan) -> list[str]:
 
 
 def preview(plan: Plan) -> dict[str, Any]:
-    shown = (
-        "id",
-        "coordinate",
-        "title",
-        "done",
-        "after",
-        "gate",
-        "group",
-        "line",
-        "agent",
-        "model",
-    )
+    shown = "id coordinate title done after gate group line agent model".split()
     return {
         "title": plan.title,
         "dialect": plan.dialect,
@@ -57,7 +46,7 @@ def preview_lines(seen: Mapping[str, Any]) -> list[str]:
     before: list[str] = []
     for number, stage in enumerate(seen["order"], 1):
         for place, name in enumerate(stage):
-            bracket = " " if len(stage) == 1 else "┌│└"[(place > 0) + (place == len(stage) - 1)]
+            bracket = " " if len(stage) == 1 else {0: "┌", len(stage) - 1: "└"}.get(place, "│")
             start = f"{'' if place else number:>3} {bracket} {names[name]:{width}}"
             lines.append(f"{start}  {steps[name]['title']}")
             margin = f"    {'│' if bracket in '┌│' else ' '} {'':{width}}    "
@@ -75,7 +64,8 @@ def _notes(
 ) -> Iterator[str]:
     waits = [name for name in step["after"] if not steps[name]["done"]]
     if waits != before:
-        yield f"after: {', '.join(waits[:_WAITS_SHOWN])}{', …' * (len(waits) > _WAITS_SHOWN)}"
+        more = ", …" if len(waits) > _WAITS_SHOWN else ""
+        yield f"after: {', '.join(waits[:_WAITS_SHOWN])}{more}"
     if step["gate"]:
         yield "waits for your approval"
     yield from (f"{key}: {step[key]}" for key in ("agent", "model") if step[key])

@@ -57,8 +57,8 @@ def holdings_of(paths: Paths, run: Run) -> UnsavedWork:
     branch = branch_of(run)
     # A worktree on no branch shows a commit of the run's, which is judged with its branch.
     heads = {one.head for one in trees if not one.branch} - {run.tip, run.base} | {branch.head}
-    apart = (replace(branch, path=folder / "none", head=head) for head in sorted(heads))
-    commits = list(dict.fromkeys(one for tip in apart for one in unsaved_in(tip).commits))
+    tips = (replace(branch, path=folder / "none", head=head) for head in sorted(heads))
+    commits = list(dict.fromkeys(one for tip in tips for one in unsaved_in(tip).commits))
     files = [name for one in trees for name in unsaved_files(run, one)]
     pinned = [name for one in trees for name in unsaved_in(replace(one, head="")).repositories]
     refs = Git(project).line("for-each-ref", "--format=%(refname)", refs_of(run)).splitlines()
@@ -67,10 +67,10 @@ def holdings_of(paths: Paths, run: Run) -> UnsavedWork:
         for step in run.steps
         if step.state is not StepState.COMPLETED and f"{refs_of(run)}/steps/{step.id}" in refs
     ]
-    losses = [counted(commits, "unmerged commit")] * bool(commits)
-    losses += [counted(files, "uncommitted file")] * bool(files)
-    losses += [counted(pinned, "unpushed submodule")] * bool(pinned)
-    losses += [f"the work on {counted(unfinished, 'unfinished step')}"] * bool(unfinished)
+    kinds = {"unmerged commit": commits, "uncommitted file": files, "unpushed submodule": pinned}
+    losses = [counted(things, noun) for noun, things in kinds.items() if things]
+    if unfinished:
+        losses.append(f"the work on {counted(unfinished, 'unfinished step')}")
     if run.options.no_commit and run.tip != run.base and not branch.exists:
         losses.append("its uncommitted result")
     found = UnsavedWork(trees, refs, branch.head, losses + _strays(folder, trees), "")

@@ -1,10 +1,10 @@
 """The plan's file during a run. The driver's own copy is the true one. Every call blocks."""
 
 import os
-import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from termdeck.core.files import replace_file
 from termdeck.core.run import Run
 from termdeck.plans.folder import EDITED_PLAN, RunFolder
 from termdeck.plans.model import Step
@@ -65,11 +65,6 @@ def _read(path: Path) -> bytes | None:
 
 
 def _write(path: Path, content: bytes) -> None:
-    if _read(path) == content:
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.termdeck")
-    partial.write_bytes(content)
-    if path.exists():
-        shutil.copymode(path, partial)
-    partial.replace(path)
+    if _read(path) != content:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        replace_file(path, content)

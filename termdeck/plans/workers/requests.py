@@ -94,7 +94,8 @@ def _rules(access: WorkerRights) -> Sequence[Rule]:
     rules = [Rule("deny", path=(".git", ".git/**")), Rule("allow", path=places)]
     for command in access.commands:
         with suppress(ValueError):  # It is no pattern; the exact command is still granted.
-            rules += [Rule("allow", command=(command,))] * bool(shlex.split(command))
+            if shlex.split(command):
+                rules.append(Rule("allow", command=(command,)))
     return rules
 
 

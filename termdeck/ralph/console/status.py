@@ -12,10 +12,10 @@ def in_a_pane() -> bool:
 
 
 def report(state: str, message: str = "", kind: str = "") -> None:
-    fields = [f"state={state}", *[f"kind={kind}"] * bool(kind), "app=ralph"]
+    fields = [f"state={state}", f"kind={kind}" if kind else "", "app=ralph"]
     if message:
         fields.append(f"msg={base64.b64encode(one_line(message, 400).encode()).decode()}")
-    _send(f"7501;{':'.join(fields)}")
+    _send(f"7501;{':'.join(filter(None, fields))}")
 
 
 def name_conversation(id: str) -> None:

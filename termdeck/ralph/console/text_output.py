@@ -47,8 +47,9 @@ def diff_lines(diff: str, paint: Paint, limit: int | None = None) -> list[str]:
         for line in kept
         for piece in folded(line.replace("\n", " "), paint.stream)
     ]
-    hidden = len(lines) - len(kept)
-    return shown + [INDENT + paint("dim", f"… {hidden} more lines")] * bool(hidden)
+    if hidden := len(lines) - len(kept):
+        shown.append(INDENT + paint("dim", f"… {hidden} more lines"))
+    return shown
 
 
 class TextOutput(Reporter):
@@ -98,7 +99,7 @@ class TextOutput(Reporter):
     def called(self, call: Checked, result: ToolResult) -> None:
         lines = visible(result.text).rstrip("\n").split("\n")
         if call.spec.effect in ("reads", "asks") and result.status is ToolStatus.OK:
-            lines = lines * self._verbose
+            lines = lines if self._verbose else []
         elif len(lines) > _OUTPUT_LINES + 2 and not self._verbose:
             lines[1:-_OUTPUT_LINES] = [f"… {len(lines) - _OUTPUT_LINES - 1} more lines"]
         roles = ["dim" if result.status is ToolStatus.OK else "-", *["dim"] * len(lines)]
@@ -147,7 +148,7 @@ class TextOutput(Reporter):
             breaks, rest = 1, rest.lstrip()
         self._column = (len(INDENT) if breaks else self._column) + max(0, wcswidth(rest))
         text = self._paint("dim", rest) if self._open == "dim" else rest
-        return "\n" * breaks + INDENT * bool(breaks) + text
+        return "\n" * breaks + INDENT + text if breaks else text
 
     def _close(self) -> None:
         last = self._wrapped(self._held) if self._held.strip() else ""

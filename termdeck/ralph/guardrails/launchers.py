@@ -92,7 +92,7 @@ def _started(program: str, command: ShellCommand) -> Iterator[ShellCommand]:
         if re.search(r"[ {]", words[start]):
             yield from all_commands(" ".join(words[start:]))
         else:
-            more = [UNKNOWN] * (program in ("xargs", "parallel"))
+            more = [UNKNOWN] if program in ("xargs", "parallel") else []
             yield from _unwrapped(replace(command, words=[*words[start:], *more]))
 
 

@@ -80,7 +80,7 @@ class _Scanner:
                 self._at = redirect.end()
                 self._redirect(command, redirect["operator"])
             elif character in " \t" or self._text.startswith("\\\n", self._at):
-                self._at += 1 + (character == "\\")
+                self._at += 2 if character == "\\" else 1
             elif character == "#":
                 self._at += len(self._text[self._at :].partition("\n")[0])
             elif character in ";&|()\n":
@@ -190,7 +190,8 @@ class _Scanner:
 
     def _takes(self, mark: str) -> bool:
         found = bool(mark) and self._text.startswith(mark, self._at)
-        self._at += len(mark) * found
+        if found:
+            self._at += len(mark)
         return found
 
     def _up_to(self, mark: str) -> str:

@@ -22,5 +22,5 @@ def search_codebase(root: Path, pattern: str, path: Path) -> str:
         elif (folder / hit.path).is_relative_to(path):
             hits.append(hit)
     lines = [f"{hit.path}:{hit.line}:{hit.text[:_LINE_CHARACTERS]}" for hit in sorted(hits)]
-    more = ["[There are more; narrow the search.]"] * (len(hits) > _MOST_MATCHES)
+    more = ["[There are more; narrow the search.]"] if len(hits) > _MOST_MATCHES else []
     return "\n".join(lines[:_MOST_MATCHES] + more) or "No line matches."

@@ -35,8 +35,10 @@ def read_file(path: Path, from_line: str = "1") -> str:
 
 def list_dir(path: Path) -> str:
     with os.scandir(path) as entries:
-        names = sorted(entry.name + "/" * entry.is_dir(follow_symlinks=False) for entry in entries)
-    more = [f"[and {len(names) - _MOST_ENTRIES} more]"] * (len(names) > _MOST_ENTRIES)
+        names = sorted(
+            f"{one.name}/" if one.is_dir(follow_symlinks=False) else one.name for one in entries
+        )
+    more = [f"[and {len(names) - _MOST_ENTRIES} more]"] if len(names) > _MOST_ENTRIES else []
     return "\n".join(names[:_MOST_ENTRIES] + more) or "[Empty]"
 
 

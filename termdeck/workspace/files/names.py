@@ -18,10 +18,10 @@ def relative(root: Path, given: str | Path) -> str:
     if "\0" in str(given):
         raise TermdeckError("a file name cannot hold a NUL character")
     path = root / given
-    whole = path.name == ".."
-    path = Path(
-        os.path.realpath(path) if whole else os.path.realpath(path.parent), path.name * (not whole)
-    )
+    if path.name == "..":
+        path = Path(os.path.realpath(path))
+    else:
+        path = Path(os.path.realpath(path.parent), path.name)
     if not path.is_relative_to(root):
         raise TermdeckError(f"{shown(given)} is outside the workspace {shown(root)}")
     return str(path.relative_to(root))

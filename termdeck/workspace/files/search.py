@@ -142,8 +142,8 @@ class FileSearch:
 
     def _start(self, stack: ExitStack) -> subprocess.Popen[bytes]:
         query = self._query
-        shared = ["-n", "--color=never", *["-i"] * query.ignores_case, *["-w"] * query.word]
-        shared += [*["-F"] * (not query.regex), "-e", query.text]
+        flags = {"-i": query.ignores_case, "-w": query.word, "-F": not query.regex}
+        shared = ["-n", "--color=never", *(flag for flag in flags if flags[flag]), "-e", query.text]
         if shutil.which("rg"):
             # Globs are applied to the hits, since ripgrep's own would override the ignore files.
             options = ("--no-heading", "--with-filename", "--line-buffered")
@@ -154,5 +154,5 @@ class FileSearch:
         where = "--untracked" if (self._root / ".git").exists() else "--no-index"
         settings = ("grep.column=false", "grep.fullName=false")
         git = Git(self._root, {"LC_ALL": "C.UTF-8"}, settings, aside=True)
-        words = ("-z", "-I", where, "--exclude-standard", *["-P"] * query.regex, *shared)
+        words = ("-z", "-I", where, "--exclude-standard", *(["-P"] if query.regex else []), *shared)
         return stack.enter_context(git.start("grep", *words)).process

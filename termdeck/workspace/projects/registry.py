@@ -1,16 +1,16 @@
 """Find or register the project of a folder. Every call blocks."""
 
-import fcntl
 import itertools
 import os
 import secrets
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, closing
 from dataclasses import replace
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.files import holding_lock
 from termdeck.core.paths import Paths
 from termdeck.core.project import Project
 from termdeck.core.text import nearest, one_line
@@ -22,13 +22,9 @@ from termdeck.workspace.projects.fingerprints import Prints, has_any, prints_of,
 NAME_LIMIT = 60
 
 
-@contextmanager
-def main_database(paths: Paths) -> Iterator[Database]:
-    database = open_database(paths.database, MIGRATIONS)
-    try:
-        yield database
-    finally:
-        database.close()
+def main_database(paths: Paths) -> AbstractContextManager[Database]:
+    """A connection of the caller's own, which is closed afterwards."""
+    return closing(open_database(paths.database, MIGRATIONS))
 
 
 def find_project(database: Database, folder: Path) -> Project | None:
@@ -42,9 +38,7 @@ def register_project(database: Database, folder: Path, apart: bool = False) -> P
     """The project that `folder` is in, made if need be. `apart` makes a clone one of its own."""
     prints = prints_of(folder)
     # Not the database's own lock, since recognising runs git.
-    lock_file = os.open(f"{database.database}.projects.lock", os.O_CREAT | os.O_WRONLY, 0o600)
-    with open(lock_file, "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with holding_lock(f"{database.database}.projects.lock"):
         projects = load_projects(database)
         known = _recognised(projects, prints)
         if known is None or (apart and _with(known, prints).folder != prints.checkout):

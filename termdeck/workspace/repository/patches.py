@@ -86,7 +86,7 @@ def change_patch(root: Path, change: StatusEntry, staged: bool) -> str:
         return _patch(git, "--no-index", "--", os.devnull, name)
     if change.conflict:
         return _patch(git, "HEAD", "--", change.path)
-    return _patch(git, *["--cached"] * staged, "--", change.path)
+    return _patch(git, *(["--cached"] if staged else []), "--", change.path)
 
 
 def patch_between(git: Git, old: str, new: str, path: str) -> str:

@@ -108,4 +108,5 @@ def remotes(root: Path) -> list[Remote]:
 
 
 def _rows(output: bytes, size: int) -> Iterator[tuple[str, ...]]:
+    """The records in groups of `size`: `zip` takes each group from the same iterator."""
     return zip(*[paced_records(output)] * size, strict=True)

@@ -165,7 +165,8 @@ def _save_leftovers(linked: Linked, paths: Paths) -> list[str]:
 
 
 def _operation(checkout: Path) -> str:
-    return operation(checkout) or "bisect" * (git_folder(checkout) / "BISECT_LOG").exists()
+    is_bisecting = (git_folder(checkout) / "BISECT_LOG").exists()
+    return operation(checkout) or ("bisect" if is_bisecting else "")
 
 
 def _require_settled(checkout: Path) -> None:

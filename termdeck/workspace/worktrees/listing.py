@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from termdeck.core.project import WorktreeRecord
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, plural
 from termdeck.workspace.commits import commit_of, current_branch, uncommitted
 from termdeck.workspace.git import Git, GitError, split_records
 from termdeck.workspace.pacing import paced_records
@@ -71,9 +71,8 @@ class Unsaved:
 
 def counted(things: list[str], noun: str) -> str:
     names = ", ".join(one_line(one, 50) for one in things[:_NAMED])
-    return (
-        f"{len(things)} {noun}{'s' * (len(things) > 1)} ({names}{', …' * (len(things) > _NAMED)})"
-    )
+    more = ", …" if len(things) > _NAMED else ""
+    return f"{plural(len(things), noun)} ({names}{more})"
 
 
 def _entries(repository: Path) -> list[dict[str, str]]:
@@ -118,9 +117,8 @@ def _unmerged(linked: Linked) -> list[str]:
     if not linked.head.strip("0") or linked.head == target:
         return []
     options = ("-z", "--no-show-signature", "--format=%s")
-    commits = split_records(
-        git.run("log", *options, linked.head, *[f"^{target}"] * bool(target), "--")
-    )
+    span = f"{target}..{linked.head}" if target else linked.head
+    commits = split_records(git.run("log", *options, span, "--"))
     return [] if commits and target and _was_squashed(git, linked.head, target) else commits
 
 

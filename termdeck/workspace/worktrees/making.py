@@ -1,6 +1,5 @@
 """Give a session a branch and a checkout of its own. Every call blocks."""
 
-import fcntl
 import itertools
 import os
 import re
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from termdeck.config.files import read_text
 from termdeck.core.errors import TermdeckError
+from termdeck.core.files import holding_lock
 from termdeck.core.paths import private_folder
 from termdeck.core.project import WorktreeRecord
 from termdeck.core.text import one_line
@@ -52,8 +52,7 @@ def make_worktree(source: Path, home: Path, name: str, carry: bool) -> WorktreeR
         raise TermdeckError(f"a worktree starts from a commit; make the first one in {shown}")
     trees = trees_of(source) if carry else None
     included = included_files(source)
-    with open(private_folder(home) / ".lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    with holding_lock(private_folder(home) / ".lock"):
         path, branch = _free(source, Path(os.path.realpath(home)), name)
         Git(source).run("worktree", "add", "-q", "--no-checkout", "-b", branch, str(path), head)
     record = WorktreeRecord(str(path), branch, current_branch(source))

@@ -76,8 +76,9 @@ def worktree_named(database: Database, word: str | None, cwd: str) -> Linked:
             folder = find_record(load_sessions(database), word).cwd
     folder = os.path.realpath(folder)
     near = repositories(database, folder) if os.path.isdir(folder) else []
-    if owner := holding(load_projects(database), folder):
-        near += [Path(owner.folder)] * os.path.lexists(f"{owner.folder}/.git")
+    owner = holding(load_projects(database), folder)
+    if owner and os.path.lexists(f"{owner.folder}/.git"):
+        near.append(Path(owner.folder))
     present = os.path.isdir(folder)
     for linked in worktrees_of(database, dict.fromkeys(reversed(near))):
         if str(linked.path) == folder or (present and Path(folder).is_relative_to(linked.path)):

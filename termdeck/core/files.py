@@ -1,0 +1,44 @@
+"""Write a file so that a crash leaves no half of it, and take turns with other processes."""
+
+import fcntl
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+def replace_file(path: Path, content: bytes, *, durable: bool = False, mode: int = 0o666) -> None:
+    """Replace it by a rename. It keeps its permissions; `mode` is for a new file.
+
+    The draft's name is fixed, so that the next write clears what a killed one left. Only one
+    process at a time may therefore write `path`. With `durable`, it survives a power cut.
+    """
+    draft = path.with_name(f".{path.name}.termdeck")
+    draft.unlink(missing_ok=True)
+    try:
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+            with suppress(FileNotFoundError):
+                os.fchmod(file.fileno(), stat.S_IMODE(path.stat().st_mode))
+            file.write(content)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+    if durable:
+        folder = os.open(path.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+@contextmanager
+def holding_lock(path: str | Path) -> Iterator[None]:
+    """Wait for the lock file `path`, and hold it meanwhile."""
+    with open(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600), "wb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
