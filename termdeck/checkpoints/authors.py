@@ -10,7 +10,7 @@ from termdeck.workspace.repository.opening import checkout
 
 
 def authors(history: CheckpointHistory, paths: Iterable[str]) -> dict[str, list[str]]:
-    """Sessions' names by path, the latest first. A turn that has been committed does not count."""
+    """By path, the sessions that changed it since its last commit, the latest first."""
     turns = history.changed_by(paths)
     if not turns:
         return {}
@@ -20,7 +20,7 @@ def authors(history: CheckpointHistory, paths: Iterable[str]) -> dict[str, list[
     for path, each in paced(turns.items()):
         counted = [turn for turn in each if turn.created_at > committed.get(path, 0) + 1]
         with suppress(OSError):
-            # Nobody has touched it since, so what a commit left over is still that turn's.
+            # If nobody has touched it since the last turn, what is uncommitted is that turn's work.
             if (history.root / path).lstat().st_mtime <= each[0].created_at:
                 counted = counted or each[:1]
         found[path] = list(dict.fromkeys(names.get(t.session, t.session) for t in counted))

@@ -17,7 +17,7 @@ class Change:
     old: FileEntry | None
     new: FileEntry | None
     uncovered: Reason | None = None
-    """Set when the side that is None has no copy, rather than no file."""
+    """Set when `old` or `new` is None for lack of a copy, although the file may have existed."""
     added: int = 0
     removed: int = 0
 
@@ -43,13 +43,13 @@ def compare(objects: Objects, old: Snapshot, new: Snapshot) -> list[Change]:
     unknown_after = _unknown(objects, new, [p for p, each in changes.items() if not each.new])
     for path in unknown_before.keys() | unknown_after.keys():
         change = changes[path]
-        # A path that a caller asked to cover stands, in earlier snapshots, as it was then.
+        # For an ignored path that was covered later, its first copy stands in for earlier ones.
         if unknown_before.get(path) is Reason.IGNORED and path in new.manifest.first_copies:
             del unknown_before[path]
-            change = _counted(objects, path, new.manifest.first_copies[path], change.new)
+            change = _change_with_counts(objects, path, new.manifest.first_copies[path], change.new)
         elif unknown_after.get(path) is Reason.IGNORED and path in old.manifest.first_copies:
             del unknown_after[path]
-            change = _counted(objects, path, change.old, old.manifest.first_copies[path])
+            change = _change_with_counts(objects, path, change.old, old.manifest.first_copies[path])
         if reason := unknown_before.get(path) or unknown_after.get(path):
             change = replace(change, uncovered=reason, added=0, removed=0)
         changes[path] = change
@@ -76,7 +76,9 @@ def _line_counts(numstat: str) -> tuple[int, int]:
     return (0, 0) if added == "-" else (int(added), int(removed))
 
 
-def _counted(objects: Objects, path: str, old: FileEntry | None, new: FileEntry | None) -> Change:
+def _change_with_counts(
+    objects: Objects, path: str, old: FileEntry | None, new: FileEntry | None
+) -> Change:
     blobs = [entry.blob if entry else objects.write(b"") for entry in (old, new)]
     numstat = objects.git(f"core.bigFileThreshold={DIFF_BYTES}").line("diff", "--numstat", *blobs)
     return Change(path, old, new, None, *_line_counts(numstat or "0\t0\t"))

@@ -27,7 +27,7 @@ class OverBudget(Exception):
 
 @dataclass
 class Budget:
-    """How many more entries Python may handle here."""
+    """How many more entries this process may handle before the scan moves to a child process."""
 
     left: float
 

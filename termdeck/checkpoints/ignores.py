@@ -61,13 +61,13 @@ class Repository:
         try:
             return split_records(git.run("ls-files", "-z", "-c", "-i", "--exclude-standard"))
         except GitError:
-            return []  # An agent that has damaged the repository is when checkpoints matter most.
+            return []  # Checkpoints must go on working when an agent has damaged the repository.
 
 
 def ignored(git: Git, paths: Collection[str]) -> set[str]:
     if not paths:
         return set()
-    asked = join_records(f"./{path}" for path in paths)  # A leading colon would be magic.
+    asked = join_records(f"./{path}" for path in paths)  # git reads a leading `:` as magic.
     found = git.run("check-ignore", "--no-index", "-z", "--stdin", stdin=asked, accept=(0, 1))
     return {path[2:] for path in split_records(found)}
 

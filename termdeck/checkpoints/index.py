@@ -17,7 +17,7 @@ _MANY_FILES = 100
 
 @dataclass
 class Cache:
-    """What the last scan found. It names its index file, so the two change as one."""
+    """What the last scan found. It names its git index, so saving it switches both at once."""
 
     index: str = ""
     snapshot: str = ""
@@ -42,7 +42,7 @@ class Cache:
             return cls()
 
     def emptied(self) -> "Cache":
-        """A cache that has everything read again, and still knows what callers asked to cover."""
+        """A cache that forces a full scan, but remembers which paths callers asked to cover."""
         kept = Manifest(usual=self.manifest.usual, first_copies=self.manifest.first_copies)
         return Cache(manifest=kept)
 

@@ -24,7 +24,7 @@ class Wish:
     target: Manifest
 
     def only(self, chosen: Collection[str]) -> "Wish":
-        """The part at or below `chosen`, and the removal of files where it needs folders."""
+        """Only the changes at or below `chosen`, and those that make way for their folders."""
         inside = [change for change in self.changes if within(change.path, chosen)]
         needed = {step for change in inside if change.new for step in lineage(parent(change.path))}
         needed.difference_update(change.path for change in inside)
@@ -33,7 +33,7 @@ class Wish:
         return Wish(sorted(inside, key=lambda change: change.path), folders, self.target)
 
     def exactly(self, paths: Collection[str]) -> "Wish":
-        """The part at `paths` themselves, and nothing else below a folder among them."""
+        """Only the changes to `paths` themselves, and not to what is inside a folder among them."""
         changes = [change for change in self.changes if change.path in paths]
         folders = {path: mode for path, mode in self.folders.items() if path in paths}
         return Wish(changes, folders, self.target)

@@ -47,7 +47,7 @@ class RevertRequest:
 class Preview:
     request: RevertRequest
     steps: Steps
-    """False when there is nothing to do. It also lists the folders that change."""
+    """The files and folders to change. It is false when there are none."""
     diff: Diff
     """From the present files to what the revert leaves."""
     left_alone: Mapping[str, Reason]
@@ -56,7 +56,7 @@ class Preview:
 
     @property
     def token(self) -> str:
-        """Equal only for previews that would do the same."""
+        """A hash of what the revert would do, to check that the user confirmed this very one."""
         what = (self.request.checkpoint.number, self.request.undo, self.steps)
         return hashlib.sha256(ascii(what).encode()).hexdigest()[:32]
 
@@ -187,7 +187,7 @@ class Reverts:
     ) -> dict[str, list[Checkpoint]]:
         """By path, the turns that have changed it since `checkpoint`, and still hold."""
         gone = taken_back(self.history.checkpoints())
-        # A turn's start is numbered when the turn ends, so time tells better what came after it.
+        # Compare times, not numbers: a turn's first checkpoint is numbered only when it ends.
         at = checkpoint.created_at
         return {
             path: later

@@ -31,12 +31,12 @@ class _Moment:
     at: float
 
     def precedes(self, path: str) -> bool:
-        """Whether `path` has changed since. Of one that is gone, the folder above tells."""
+        """Whether `path` changed after this moment. If it is gone, its folder's time counts."""
         found = (self._status(step) for step in (*lineage(path), ""))
         return next((status.st_ctime > self.at for status in found if status), True)
 
     def precedes_move(self, folder: str) -> bool:
-        """Moving a folder changes no time of the files in it."""
+        """Whether `folder` was moved after this moment, which its files' times do not show."""
         status = self._status(folder)
         return status is not None and status.st_mtime <= self.at < status.st_ctime
 

@@ -138,7 +138,7 @@ class _Scan:
         return fresh | forced.intersection(old.awaited)
 
     def _no_longer_covered(self, rules_changed: bool) -> dict[str, GitIndexEntry]:
-        """Index entries whose files may be unchanged, but are now ignored or out of bounds."""
+        """The index entries to drop because their files are now ignored, or cannot be covered."""
         old, new = self._old.manifest, self._manifest
         dropped: dict[str, GitIndexEntry] = {}
         forced = set(new.forced)

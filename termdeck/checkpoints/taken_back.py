@@ -1,4 +1,4 @@
-"""Which turns and reverts have been taken back. The label of each `before-revert` tells."""
+"""Work out from the labels of `before-revert` checkpoints which turns and reverts were undone."""
 
 from collections.abc import Iterable
 from enum import StrEnum
@@ -12,7 +12,7 @@ class Deed(StrEnum):
     UNDO = "undo of"
     REVERT = "revert to"
     RESTORE = "restore from"
-    """Of some files only."""
+    """A revert of some files only."""
     FAILURE = "failed revert to"
 
     def label(self, number: int) -> str:

@@ -137,7 +137,7 @@ class Turns:
             time.sleep(0.05)
 
     def refresh_idle(self, snapshot: Snapshot) -> None:
-        """Keep changes that are known to be someone else's out of each idle session's next turn."""
+        """Start each idle session's next turn from `snapshot`, so others' changes are not in it."""
         for turn in self.history.records.turns():
             if turn.started_at is None:
                 self.history.records.save_turn(self._idle(turn.session, snapshot))
@@ -147,8 +147,8 @@ class Turns:
     ) -> Snapshot:
         objects, before = self.history.objects, self.history.load(turn.snapshot)
         after = rewound(objects, before, fresh, at)
-        # The turn may have changed those late files too, and then some checkpoint must keep the
-        # state before it: the next turn's, one for its other changes, or else one for these.
+        # The turn may also have changed the files that were rewound. Unless another checkpoint
+        # will hold their earlier state, count them as this turn's, so that they can be undone.
         kept = after is fresh or followed or compare(objects, before, after)
         return after if kept else fresh
 

@@ -10,7 +10,7 @@ _CONFLICTS_OR_BINARY = range(256)
 
 
 def carry_forward(objects: Objects, undoing: Wish, after: Snapshot, present: Snapshot) -> Wish:
-    """Make a wish that starts from the end of a turn into one that starts from the present."""
+    """Rebase the changes that undo a turn, from the end of that turn onto the present files."""
     later = {change.path: change for change in compare(objects, after, present)}
     changes, conflicts = [], []
     for change in undoing.changes:

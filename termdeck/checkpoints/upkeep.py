@@ -80,7 +80,7 @@ def _free_space(history: CheckpointHistory) -> None:
     else:
         records.set_seen("")
         Cache().save(objects)
-    # The database says what is kept. git is told only now, since it never collects by itself.
+    # The database decides what is kept. git needs refs only for this collection.
     records.flush()
     asked = "".join(f"{snapshot}\n" for snapshot in sorted(kept - {""})).encode()
     found = objects.git().line("cat-file", "--batch-check=%(objectname)", stdin=asked).split("\n")

@@ -51,7 +51,7 @@ def attach(paths: Paths, read_only: bool) -> int:
 
 
 def _reach(paths: Paths) -> socket.socket:
-    """The first start after an install, and one with many sessions, can take some seconds."""
+    """Connect to the server. If it has to be started, which can take seconds, say so."""
     if is_locked(paths.server_lock):
         return reach_server(paths, start=True)
     os.write(1, b"starting termdeck...")

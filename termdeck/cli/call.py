@@ -58,7 +58,7 @@ class CommandCall:
         return prepared(command, self.context(on_item), arguments)()
 
     def context(self, on_item: Callable[[Any], None] = lambda _: None) -> "Context":
-        """For what runs in this process."""
+        """The context for a handler that runs in this process."""
         from termdeck.commands.context import Context
 
         return Context(self.paths, working_folder(), os.environ, progress=on_item)

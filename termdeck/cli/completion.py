@@ -45,7 +45,7 @@ def _agents() -> list[str]:
 
 
 def _setting_keys() -> list[str]:
-    """Those of the defaults, so that a broken config file can be mended with their help."""
+    """The keys of the default settings, so that completion works while the config is broken."""
     from termdeck.config.dotted import spelled
     from termdeck.config.settings import settings_of
     from termdeck.config.values import project_values, user_values

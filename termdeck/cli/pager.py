@@ -21,7 +21,7 @@ def page(lines: Iterable[str], env: Mapping[str, str] = os.environ) -> None:
     env = {"LESS": "FRX", "LESSCHARSET": "utf-8", **env}
     pager = subprocess.Popen(command, shell=True, stdin=subprocess.PIPE, env=env)
     assert pager.stdin
-    # Ctrl+C is the pager's; leaving before it would leave the terminal to two programs.
+    # Ignore Ctrl+C: if termdeck exited first, the pager and the shell would share the terminal.
     before = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
         with suppress(BrokenPipeError), pager.stdin:
@@ -32,7 +32,7 @@ def page(lines: Iterable[str], env: Mapping[str, str] = os.environ) -> None:
 
 
 def _pager(env: Mapping[str, str]) -> str | None:
-    """An empty $PAGER asks for none. One that is not installed is passed over."""
+    """The pager's command: none if $PAGER is empty, and less if $PAGER is not installed."""
     command = env.get("PAGER", "less").strip()
     if not command:
         return None

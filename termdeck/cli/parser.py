@@ -136,7 +136,7 @@ def _absolute(path: str) -> str:
 
 
 def _layer_options(hidden: bool) -> list[click.Parameter]:
-    """They go into the environment, which reaches the server and whatever the command starts."""
+    """`-C`, `--set` and the like. They set variables, which the server and new programs get."""
 
     def name_file(context: click.Context, option: Any, path: str | None) -> None:
         if path is not None:
@@ -196,7 +196,7 @@ def root() -> click.Command:
 
 
 def _dashes(error: click.UsageError) -> str:
-    """What looks like an option may be part of a command to run, or of some text."""
+    """A hint to use `--`, where an unknown option may have been meant as text or a command."""
     params = error.ctx.command.params if error.ctx else []
     free = any(isinstance(one, click.Argument) and one.name in _FREE_TEXT for one in params)
     unheard_of = isinstance(error, click.NoSuchOption) and not error.possibilities

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from termdeck.deck.tabs import Viewpoint
 
 
-def _unheard(_item: object) -> None:
+def _ignore(_item: object) -> None:
     pass
 
 
@@ -31,7 +31,7 @@ class Context:
     client: Viewpoint | None = None
     """The focus of the attached client that calls; None for the command line."""
     read_only: bool = False
-    progress: Callable[[object], None] = field(default=_unheard)
+    progress: Callable[[object], None] = field(default=_ignore)
     """Hands the caller one item of a stream, before the result. In the server: on the loop only."""
 
     @property
@@ -56,7 +56,7 @@ class Context:
 
     @cached_property
     def settings(self) -> Settings:
-        """With the caller's own overrides. Where it has any, this reads files."""
+        """The settings with the caller's own overrides. If there are any, this reads files."""
         if self.live and not adds_overrides(self.env):
             return self.live.settings
         from termdeck.config.settings import load_settings

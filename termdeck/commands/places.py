@@ -27,7 +27,7 @@ class Place:
 
 
 def chosen_place(context: Context, session: str | None, workspace: str | None) -> Place:
-    """It blocks."""
+    """The workspace of `--session` or `--workspace`, or else the current one. It blocks."""
     if session and workspace:
         raise UsageError("give --session or --workspace, not both")
     folder = Path(context.cwd, workspace or "")

@@ -20,7 +20,7 @@ _LARGEST_NUMBER = 10**12
 _TYPED = ("text", "payload")
 """Only these can hold a NUL: no path, name or program's argument can."""
 _NO_CHARACTER = re.compile("[\ud800-\udc7f\udd00-\udfff]")
-"""The other lone surrogates stand for the bytes of a name that is not UTF-8."""
+"""Lone surrogates, except those with which Python escapes the bytes of a non-UTF-8 name."""
 
 
 class Registry:
@@ -39,7 +39,7 @@ class Registry:
         return self.commands[name]
 
     def unknown(self, name: str) -> UsageError:
-        """A word such as `stop` is most often a command of some group."""
+        """The error for an unknown name. For `stop`, say, it suggests `server stop`."""
         listed = [one.name for one in self.commands.values() if not one.hidden]
         group, _, word = name.rpartition(" ")
         above = f"{group} " if group in self.groups else ""

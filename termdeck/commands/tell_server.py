@@ -7,6 +7,6 @@ from termdeck.core.paths import Paths
 
 
 def tell_server(paths: Paths, command: str) -> None:
-    """Also from one of its own threads. A server that starts later reads everything afresh."""
+    """Run `command` in the server, if there is one. Its own threads may call this too."""
     with suppress(NoServer, Restarting):
         call_server(reach_server(paths, start=False), command, {})

@@ -30,7 +30,7 @@ def spelled(key: Key) -> str:
 
 
 def plain(word: str) -> str:
-    """What two spellings of one key share. A folder's name is taken as it is."""
+    """A key's word in the form in which it is compared. A folder's name stays as it is."""
     return word if "/" in word else canonical(word)
 
 
@@ -63,7 +63,7 @@ def kind_at(kind: Any, key: Key) -> Any:
 
 
 def typed(text: str, kind: Any) -> object:
-    """Text needs no quotes, and a list of one needs no brackets. Validation judges the rest."""
+    """The value that `text` means for a setting of `kind`. Quotes and brackets are optional."""
     word = text.strip().lower()
     if kind is bool and word in _YES + _NO:
         return word in _YES

@@ -19,7 +19,7 @@ from termdeck.core.paths import Paths, private_folder
 
 
 def locked(paths: Paths) -> AbstractContextManager[None]:
-    """Two changes at once must not undo each other."""
+    """Hold this from reading a file to saving it, so that two changes do not undo each other."""
     return holding_lock(private_folder(paths.run) / "config.lock")
 
 
@@ -66,7 +66,7 @@ def changed_file(path: Path, changes: Mapping[Key, object]) -> str:
 
 
 def save(path: Path, text: str) -> None:
-    """All at once. A link, such as one into a repository of dotfiles, stays a link."""
+    """Replace the file, in its encoding. A symlink, as into a repository of dotfiles, stays."""
     path = Path(os.path.realpath(path))
     try:
         before = path.read_bytes() if path.exists() else b""

@@ -24,7 +24,7 @@ _SLIPS = (
     (r"^[^=]*=\s*[^\s\"'\[{#\d+-]", 'text goes in "quotes"'),
     (r"^\s*[\w.-]+\s*:", "write `key = value`, not `key: value`"),
 )
-"""What the line at fault looks like, and the cure. The first that fits is told."""
+"""Common mistakes: a pattern for the faulty line, and advice. The first match is shown."""
 
 
 def read_text(path: Path) -> str:

@@ -38,7 +38,7 @@ def file_layer(path: Path, optional: bool = False) -> Layer:
         if not (optional or os.path.exists(path)):
             raise ConfigError("there is no such file; check its name")
         table = read_toml(path)
-        # Merging would hide these. Those inside a table are found as it is built.
+        # Merging would hide a top-level key that is spelled twice. `build` finds those in tables.
         loose = Counter(plain(name) for name in table if not isinstance(table[name], Mapping))
         if repeated := [name for name, count in loose.items() if count > 1]:
             raise twice(repeated[0])
@@ -98,7 +98,7 @@ def sources(layers: Iterable[Layer]) -> dict[Key, str]:
 
 
 def blamed(layers: Sequence[Layer], problems: Iterable[ConfigProblem]) -> list[str]:
-    """Each problem, after the name of the highest layer that has a say in its key."""
+    """Each problem as a line that begins with the highest layer that sets its key."""
     held = [
         (canonical(".".join(key)), layer.source)
         for layer in reversed(layers)

@@ -24,7 +24,7 @@ class ConfigError(TermdeckError):
     """A file of settings is wrong."""
 
     lines: Sequence[str] = ()
-    """Each problem by itself, where they were told apart."""
+    """One line for each problem, if the error holds several."""
 
 
 def refusal(lines: Sequence[str]) -> ConfigError:
@@ -59,7 +59,7 @@ class Problems(ConfigError):
 
     @property
     def full(self) -> bool:
-        """Enough has been found; looking for each nearest name takes time."""
+        """Whether to stop looking, since finding the nearest name for each problem is slow."""
         return len(self.found) >= _MOST_PROBLEMS
 
     def check(self) -> None:

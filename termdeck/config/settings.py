@@ -61,7 +61,7 @@ def value_of(key: Key, text: str) -> object:
 
 
 def settings_of(layers: Sequence[Layer]) -> Settings:
-    """Only what the layers add up to is judged, and every problem in that is named."""
+    """Merge the layers and check the result. The error names every problem in it."""
     classes, problems = section_classes(), Problems()
     top = [field.name for field in dataclasses.fields(classes[""])]
     tables = {canonical(name): value for name, value in merged(layers).items()}

@@ -40,7 +40,7 @@ class Checkpoint:
 
     @property
     def can_be_undone(self) -> bool:
-        """It stands for a turn, or for a revert."""
+        """Whether it marks a turn or a revert, which are what `undo` takes back."""
         return self.kind in (CheckpointKind.AFTER_TURN, CheckpointKind.BEFORE_REVERT)
 
     @property

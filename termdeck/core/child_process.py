@@ -15,7 +15,7 @@ _NICENESS = 10
 
 
 async def run_in_child(call: Callable[[], T]) -> T:
-    """Returns or raises what `call` does. It goes there by pickle, and its result comes back so."""
+    """Returns or raises what `call` does. The call and its result are pickled."""
     import asyncio
 
     child = await asyncio.create_subprocess_exec(

@@ -47,7 +47,7 @@ def reach_server(paths: Paths, start: bool) -> socket.socket:
     while (connection := connect(paths.server_socket)) is None:
         if child and (ended := os.waitpid(child, os.WNOHANG))[0]:
             if (status := os.waitstatus_to_exitcode(ended[1])) < 0:
-                # Killed, so the log's last line is not its own.
+                # It was killed, so the log gives no reason. Start another.
                 if not (tries := tries - 1):
                     raise ServerEnded
             elif status != ALREADY_RUNNING:
@@ -72,7 +72,7 @@ def _refusal(paths: Paths) -> str:
 
 
 def working_folder() -> str:
-    """The shell's own name for it, where that is still true, so that symlinks stay as typed."""
+    """The current folder; as $PWD spells it if that is right, so that symlinks stay as typed."""
     named = os.environ.get("PWD", "")
     try:
         return named if os.path.isabs(named) and os.path.samefile(named, ".") else os.getcwd()

@@ -36,7 +36,7 @@ def start_daemon(command: Sequence[str], log: Path, env: Mapping[str, str] | Non
 
 
 def _start_by_subprocess(command: Sequence[str], env: Mapping[str, str], output: int) -> int:
-    """Slower to import. A Python built for an old C library, as conda's is, has no other way."""
+    """For a Python whose `posix_spawn` lacks `setsid`, as conda's does. It is slower to import."""
     import subprocess
 
     child = subprocess.Popen(
@@ -57,7 +57,7 @@ def bound_log(log: Path) -> None:
 
 
 def rotate_log(log: str, older: str) -> None:
-    """The file itself stays, since running processes append to it."""
+    """Move the log's end to `older`. The file is not renamed, since processes have it open."""
     with suppress(FileNotFoundError), open(log, "r+b") as file:
         file.seek(max(0, os.path.getsize(log) - LOG_LIMIT))
         end = file.read()

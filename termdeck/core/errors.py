@@ -16,7 +16,7 @@ class TimedOut(TermdeckError):
 
 
 def expected(error: Exception) -> TermdeckError | None:
-    """What any command can meet through its arguments, in words for the user."""
+    """The user's version of an error that a bad argument can cause; None for any other."""
     if isinstance(error, OSError) and error.filename:
         name = str(error.filename)
         name = name if len(name) <= 300 else f"{name[:300]}…"

@@ -1,4 +1,4 @@
-"""What `server start --http` asked for. It outlasts a restart or a crash, and not a stop."""
+"""What `server start --http` asked for. It is kept through a restart or crash, but not a stop."""
 
 import json
 from typing import NamedTuple
@@ -12,7 +12,7 @@ class HttpFlag(NamedTuple):
     address: str
     """HOST:PORT, `off`, or empty for the config's."""
     folder: str
-    """Where it was asked. A request's relative paths start here."""
+    """Where the command was run. An HTTP request's relative paths start here."""
 
 
 def read_http_flag(paths: Paths) -> HttpFlag | None:
@@ -22,9 +22,9 @@ def read_http_flag(paths: Paths) -> HttpFlag | None:
         return None
 
 
-def write_http_flag(paths: Paths, wish: HttpFlag | None) -> None:
+def write_http_flag(paths: Paths, flag: HttpFlag | None) -> None:
     path = private_folder(paths.run) / "http.json"
-    if wish:
-        path.write_text(json.dumps(wish))
+    if flag:
+        path.write_text(json.dumps(flag))
     else:
         path.unlink(missing_ok=True)

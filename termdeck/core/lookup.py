@@ -12,7 +12,7 @@ class NoSuchSession(TermdeckError):
 
 
 def find_record(records: Collection[SessionRecord], word: str) -> SessionRecord:
-    """By id, then name, then unique id prefix. Of one name, the open or else the newest wins."""
+    """By id, then name, then unique id prefix. Among namesakes, the open or newest wins."""
     exact = [r for r in records if r.id == word] or [r for r in records if r.name == word]
     if exact:
         return max(exact, key=lambda record: (not record.closed, record.created_at))

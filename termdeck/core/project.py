@@ -19,9 +19,9 @@ class Project:
     """Its first commits."""
     remotes: tuple[str, ...] = ()
     tip: str = ""
-    """The commit it was last seen at. A moved checkout has it; a template's other copy may not."""
+    """The commit it was last seen at. It tells a moved checkout from a template's other copy."""
     settings: Mapping[str, Any] = field(default_factory=dict)
-    """The stored ones alone. `config.projects.project_settings` adds the files'."""
+    """Only the stored settings. `config.projects.project_settings` adds the files'."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class WorktreeRecord:
 
 
 def holding(projects: Iterable[Project], folder: str) -> Project | None:
-    """The one with the nearest workspace at or above `folder`. It reads no file."""
+    """The project with the nearest workspace at or above `folder`. It reads no file."""
     owners = {workspace: one for one in projects for workspace in one.workspaces}
     above = map(str, (Path(folder), *Path(folder).parents))
     return next((owners[up] for up in above if up in owners), None)

@@ -100,7 +100,7 @@ class Job:
 
 @dataclass
 class Outcome:
-    """How a worker or a reviewer ended. Its texts are the program's own: unsafe."""
+    """How a worker or a reviewer ended. Its texts may hold control characters."""
 
     ending: Ending
     report: str = ""
@@ -176,7 +176,7 @@ class Attempt:
     """Why it did not finish the step. The first line sums it up."""
     tokens: int = 0
     cost_usd: float = 0
-    """Both include the reviewer's."""
+    """Tokens and cost include the reviewer's."""
 
 
 @dataclass
@@ -199,7 +199,7 @@ class StepRun:
     session: str = ""
     """The session that shows its worker and checks now; "" when there is none."""
     lane: int | None = None
-    """Its place among the steps that are under way."""
+    """The number of the run's pane that it works in; None unless it is under way."""
     alone: bool = False
     """It works in the run's own folder, so nothing else may run."""
     base: str = ""
@@ -264,7 +264,7 @@ class Run:
 
     @property
     def name(self) -> str:
-        """Begins the names of its panes and checkpoints, and is its own signals' session."""
+        """The prefix of its panes' and checkpoints' names, and the `session` of its signals."""
         return f"run-{self.id}"
 
     @property

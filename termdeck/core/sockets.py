@@ -28,7 +28,7 @@ def _try_lock(path: Path) -> int | None:
 
 
 def is_locked(path: Path) -> bool:
-    """Looking holds the lock for an instant, so whoever takes it for good uses `take_lock`."""
+    """This test holds the lock for an instant, which is why `take_lock` tries several times."""
     descriptor = _try_lock(path)
     if descriptor is not None:
         os.close(descriptor)

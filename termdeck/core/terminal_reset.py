@@ -1,4 +1,4 @@
-"""What gives the user's terminal back. It undoes `termdeck.terminal.outer.ENTER`."""
+"""The sequences that restore the user's terminal. They undo `termdeck.terminal.outer.ENTER`."""
 
 LEAVE = (
     b"\x1b[?2026l"

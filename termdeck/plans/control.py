@@ -44,7 +44,7 @@ class Control:
 
     @asynccontextmanager
     async def held_at_rest(self) -> AsyncIterator[None]:
-        """One that has stopped, and is still clearing up, is waited for."""
+        """Keep a stopped run from starting meanwhile. If it is still clearing up, wait first."""
         run = self.run
         busy = (step.state in (StepState.WORKING, StepState.INPUT_REQUIRED) for step in run.steps)
         if not (run.active or any(busy)):
@@ -62,7 +62,7 @@ class Control:
         if not run.active:
             raise TermdeckError(f"run {run.id} is {run.status}, so there is nothing to pause")
         run.status = RunStatus.PAUSED
-        await self._changed("run-pausing", "pausing once the attempts under way have ended")
+        await self._record_change("run-pausing", "pausing once the attempts under way have ended")
 
     async def resume(
         self, env: Mapping[str, str], max_cost: float | None, max_tokens: int | None
@@ -77,7 +77,7 @@ class Control:
         options.max_tokens = options.max_tokens if max_tokens is None else max_tokens
         if spent := await overspent(self._deck, run):
             raise TermdeckError(spent)
-        await self._go_on(env, "run-resumed", "resumed")
+        await self._continue_run(env, "run-resumed", "resumed")
 
     async def approve(self, word: str | None) -> None:
         gated = [
@@ -106,7 +106,7 @@ class Control:
             step.state, step.skipped, step.activity = StepState.SUBMITTED, False, ""
             step.extra_attempts, step.not_before = step.spent, 0
         told = f"retrying {', '.join(step.id for step in steps)}"
-        await self._go_on(env, "step-retried", told, steps)
+        await self._continue_run(env, "step-retried", told, steps)
 
     async def skip(self, word: str | None, env: Mapping[str, str]) -> None:
         failed = [step for step in self.run.steps if step.state is StepState.FAILED]
@@ -116,9 +116,9 @@ class Control:
         await self._stop([step], "skipped")
         step.skipped = step.state is StepState.CANCELED
         if self.run.status is RunStatus.FAILED:
-            await self._go_on(env, "step-skipped", f"skipped {step.id}", [step])
+            await self._continue_run(env, "step-skipped", f"skipped {step.id}", [step])
         else:
-            await self._changed("step-skipped", f"skipped {step.id}", [step])
+            await self._record_change("step-skipped", f"skipped {step.id}", [step])
 
     async def cancel(self) -> None:
         run = self.run
@@ -128,7 +128,7 @@ class Control:
         over = (StepState.COMPLETED, StepState.FAILED, StepState.CANCELED)
         steps = [step for step in run.steps if step.state not in over]
         await self._stop(steps, "cancelled")
-        await self._changed("run-cancelling", "cancelling", steps)
+        await self._record_change("run-cancelling", "cancelling", steps)
         await self.until_at_rest()
 
     async def merge(self, into: str | None, squash: bool, env: Mapping[str, str]) -> str:
@@ -155,12 +155,12 @@ class Control:
         await self._journal.tell("note", f"note: {text}" if text else "notes cleared")
 
     async def _stop(self, steps: list[StepRun], activity: str) -> None:
-        """At once, with nothing awaited first: an attempt must not finish a step after this."""
+        """Mark them cancelled before any `await`, so that no attempt can still finish one."""
         for step in steps:
             step.state, step.activity = StepState.CANCELED, activity
         await self._driver.interrupt(steps)
 
-    async def _go_on(
+    async def _continue_run(
         self, env: Mapping[str, str], kind: str, told: str, steps: Sequence[StepRun] = ()
     ) -> None:
         run = self.run
@@ -174,9 +174,9 @@ class Control:
         for step in run.steps:
             step.not_before = 0
         self._driver.reactivate()
-        await self._changed(kind, told, [*steps, *cancelled])
+        await self._record_change(kind, told, [*steps, *cancelled])
 
-    async def _changed(self, kind: str, told: str, steps: Sequence[StepRun] = ()) -> None:
+    async def _record_change(self, kind: str, told: str, steps: Sequence[StepRun] = ()) -> None:
         self._driver.wake()
         await self._journal.save(*steps)
         await self._journal.tell(kind, told)
@@ -199,7 +199,7 @@ class Control:
 
 
 def find_step(runs: Runs, run: Run, word: str) -> StepRun | None:
-    """By id, or else by coordinate."""
+    """The step whose id is `word`, or else whose coordinate is."""
     pairs = list(zip(runs.plan(run).steps, run.steps, strict=True))
     found = [state for step, state in pairs if step.id.lower() == word.lower()]
     found += [state for step, state in pairs if step.coordinate == word.lower()]

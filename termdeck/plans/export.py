@@ -9,7 +9,7 @@ Json = dict[str, Any]
 
 
 def a2a_tasks(run: Run) -> Json:
-    """A `ListTasksResponse`."""
+    """The run as the protocol's `ListTasksResponse`."""
     return {"tasks": [_task(run, step) for step in run.steps], "totalSize": len(run.steps)}
 
 

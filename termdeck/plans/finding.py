@@ -12,7 +12,7 @@ from termdeck.workspace.projects.registry import folders_of
 
 
 def workspaces_at(database: Database, paths: Paths, cwd: str) -> tuple[str, ...]:
-    """Those of its project. A run's worktree finds them even after the repository has moved."""
+    """The workspaces of the project at `cwd`; in a run's worktree, even if the project moved."""
     folder, worktrees = Path(cwd).resolve(), (paths.data / "worktrees").resolve()
     if folder.is_relative_to(worktrees) and folder != worktrees:
         for id in run_ids(database, prefix=folder.relative_to(worktrees).parts[0]):
@@ -21,7 +21,7 @@ def workspaces_at(database: Database, paths: Paths, cwd: str) -> tuple[str, ...]
 
 
 def run_named(database: Database, paths: Paths, word: str | None, cwd: str) -> str:
-    """Its id. With no `word`, the latest of the project that holds `cwd`."""
+    """The id of the run that `word` begins; without one, of the project's latest run."""
     if not word:
         for id in run_ids(database, workspaces_at(database, paths, cwd), limit=1):
             return id

@@ -58,14 +58,14 @@ async def open_lead(
 
 
 def briefing(run: Run, paths: Paths, env: Mapping[str, str]) -> str:
-    """It blocks."""
+    """The lead's first prompt. It blocks."""
     found = shutil.which("termdeck", path=env.get("PATH", ""))
     plan = ("termdeck" if found else f"{shlex.quote(sys.executable)} -m termdeck") + " plan"
     folder = RunFolder.of(paths, run.id)
     troubled_first = sorted(
         run.steps, key=lambda step: (step.state is StepState.COMPLETED, not step.attempts)
     )
-    steps = [_told(step) for step in troubled_first[:_STEPS_TOLD]]
+    steps = [_step_line(step) for step in troubled_first[:_STEPS_TOLD]]
     if more := len(run.steps) - len(steps):
         steps.append(f"- and {more} more")
     where = f"on the branch {run.branch}, in {run.folder}" if run.branch else f"in {run.folder}"
@@ -94,7 +94,7 @@ def briefing(run: Run, paths: Paths, env: Mapping[str, str]) -> str:
     )
 
 
-def _told(step: StepRun) -> str:
+def _step_line(step: StepRun) -> str:
     failure = step.attempts[-1].failure if step.attempts else ""
     why = one_line(failure or step.activity, 160)
     return f"- {step.id} [{step.label}] {step.title}" + (f": {why}" if why else "")

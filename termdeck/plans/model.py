@@ -26,7 +26,7 @@ class Step:
     title: str
     """One line, free of control characters."""
     detail: str = ""
-    """Its own markdown, past the title."""
+    """The step's markdown after its title."""
     context: str = ""
     """The headings that it stands under, and their prose. A worker also needs `Plan.context`."""
     section: str = ""
@@ -49,7 +49,7 @@ class Step:
     boxes: tuple[int, ...] = ()
     """The lines of its open boxes."""
     fingerprint: int = 0
-    """Of the file, ticks apart. While it holds, `boxes` are still where they were."""
+    """A checksum of the file that ignores ticks. While it matches, `boxes` are still right."""
     agent: str = ""
     model: str = ""
 
@@ -85,7 +85,7 @@ class Plan:
         return waits
 
     def to_json(self) -> dict[str, Any]:
-        """What steps share is stored once, and named by its place."""
+        """Each distinct `after` and context is stored once, and steps refer to it by index."""
         waits = self.waits()
         wait_of = {step.id: n for n, steps in enumerate(waits.values()) for step in steps}
         contexts: dict[str, int] = {}

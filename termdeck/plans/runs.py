@@ -17,7 +17,7 @@ from termdeck.turns.event_log import EventLog
 PAST_LIMIT = 30
 
 _PAST_STEPS = 500
-"""Every start of the server pays for these, so long runs leave room for fewer."""
+"""Past runs are loaded at each start, up to this many steps in all, to keep the start quick."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class RunChanged:
 
 
 class Runs:
-    """Reading this is free. To change a run, call a `plan` command."""
+    """The runs in memory, for reading. To change one, call a `plan` command."""
 
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
@@ -38,7 +38,7 @@ class Runs:
         self._plans: dict[str, Plan] = {}
         self._reserved: set[str] = set()
         self.unfinished: list[Run] = []
-        """Those that the last server left under way."""
+        """The runs that the last server left under way."""
         deck.events.listen(RunChanged, self._log)
         self.loaded = deck.events.spawn(self._load(deck.store.run(_load_recent)))
 
@@ -55,7 +55,7 @@ class Runs:
         return self._runs.get(id)
 
     def plan(self, run: Run) -> Plan:
-        """As it was when the run began. Its steps are in the order of `run.steps`."""
+        """The plan as it was when the run began. Its steps are in the order of `run.steps`."""
         return self._plans[run.id]
 
     def of_session(self, session: str) -> tuple[Run, StepRun | None] | None:
@@ -81,7 +81,7 @@ class Runs:
 
     @contextmanager
     def reserved(self, run: Run) -> Iterator[None]:
-        """Nothing sets it going meanwhile."""
+        """Keep the run from being resumed, merged or removed by anyone else meanwhile."""
         self.require_free(run)
         self._reserved.add(run.id)
         try:
@@ -90,7 +90,7 @@ class Runs:
             self._reserved.remove(run.id)
 
     async def fetch(self, id: str) -> Run:
-        """Also one that is too old to have been loaded."""
+        """Like `get`, but it also loads a run that was too old to be loaded at the start."""
         await self.loaded
         if id not in self._runs:
             stored = await self._deck.store.run(_load_one, id)

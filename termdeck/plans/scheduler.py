@@ -11,7 +11,7 @@ from termdeck.plans.model import Plan, Step
 @dataclass(frozen=True)
 class Start:
     steps: tuple[str, ...]
-    """Those for one worker: several only when it fans out."""
+    """The steps for one worker. There are several only with `--fan-out`."""
     lane: int
     alone: bool
     """Nothing else can run meanwhile, so it needs no worktree of its own."""
@@ -33,7 +33,7 @@ def agenda(
     pairs = _ready(plan, steps)
     gates = [step.id for step, state in pairs if step.gate and not state.approved]
     ready = [(step, state) for step, state in pairs if state.approved or not step.gate]
-    # A limit is the account's, so it holds every step back.
+    # A rate limit applies to the whole account, so it holds every step back.
     if (wake_at := max((state.not_before for _, state in ready), default=0)) > now:
         return Agenda(gates, wake_at=wake_at)
     held = [step for step in steps if step.lane is not None]
@@ -52,7 +52,7 @@ def agenda(
 
 
 def only_retry_helps(plan: Plan, run: Run) -> bool:
-    """Resumed, it would fail again at once."""
+    """Whether the run, if it were resumed, would fail again at once."""
     cut_short = (s.lane is not None or s.label is StepState.CANCELED for s in run.steps)
     failed = any(step.state is StepState.FAILED for step in run.steps)
     return (
@@ -63,7 +63,7 @@ def only_retry_helps(plan: Plan, run: Run) -> bool:
 
 
 def is_settled(step: StepRun) -> bool:
-    """The steps that wait for it may start."""
+    """Whether the steps that wait for this one may start."""
     return step.state is StepState.COMPLETED or step.skipped
 
 
@@ -84,7 +84,7 @@ def _ready(plan: Plan, steps: Sequence[StepRun]) -> list[tuple[Step, StepRun]]:
 
 
 def _units(ready: Sequence[tuple[Step, StepRun]], fan_out: bool) -> list[tuple[str, ...]]:
-    """A step that has been tried before gets a worker of its own."""
+    """Group the ready steps by worker. A step that has been tried before gets its own."""
     units: dict[object, list[str]] = {}
     for step, state in ready:
         together = fan_out and step.group and not state.spent

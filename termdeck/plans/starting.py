@@ -40,7 +40,7 @@ from termdeck.workspace.commits import (
 
 _COUNTS = (("jobs", 32), ("attempts", 100))
 _LIMITS = ("idle_timeout", "max_time", "max_memory", "max_cpu", "max_cost", "max_tokens")
-_RIVALS = (
+_EXCLUSIVE = (
     ("agent", "agent_command"),
     ("reviewer", "review_command"),
     ("reviewer", "no_review"),
@@ -52,7 +52,7 @@ def options_from(
     asked: Mapping[str, Any], settings: PlanSettings, own: ProjectSettings
 ) -> RunOptions:
     """`asked` holds None, False or an empty list for what was not given."""
-    for one, other in _RIVALS:
+    for one, other in _EXCLUSIVE:
         if asked.get(one) and asked.get(other):
             raise UsageError(f"give {_spelled(one)} or {_spelled(other)}, not both")
     for name, most in _COUNTS:
@@ -87,7 +87,7 @@ def new_run(
     options: RunOptions,
     env: Mapping[str, str],
 ) -> Run:
-    """It blocks, and changes nothing."""
+    """Build the run's record, without storing or starting it. It blocks."""
     _choose_agents(profiles, plan, options, str(project), env)
     id = secrets.token_hex(3)
     run = Run(id, plan.title, str(project), file, time.time(), options, {})
@@ -132,7 +132,7 @@ async def start_run(deck: Deck, run: Run, plan: Plan, env: Mapping[str, str]) ->
 
 
 def cautions(run: Run, profiles: Profiles) -> list[str]:
-    """Where the run will not do what the user may expect. It blocks."""
+    """Warnings on where the run will not do what the user may expect. It blocks."""
     options, profile = run.options, profiles.get(run.options.agent)
     usage, who = (profile.usage, profile.name) if profile else ("none", "a command")
     told, project = [], Path(run.project)
@@ -162,7 +162,7 @@ def _choose_agents(
     profiles: Profiles, plan: Plan, options: RunOptions, cwd: str, env: Mapping[str, str]
 ) -> None:
     def agent(name: str) -> Profile:
-        """An image brings its own agents."""
+        """With --docker the agent is in the image, and need not be installed here."""
         if options.docker and name and (profile := profile_named(profiles, name)).program:
             return profile
         return installed_agent(profiles, name, cwd, env)

@@ -36,7 +36,7 @@ class Actions:
     def __init__(self, place: Workplace, safekeeping: Safekeeping) -> None:
         self._place, self._bounds, self._safekeeping = place, place.bounds, safekeeping
         self._own: set[Path] = set()
-        """What it has created in the added folders."""
+        """The files that ralph has created in the `--add-dir` folders."""
 
     def perform(self, call: Checked) -> ToolResult:
         """Raises Violation. Calls that only read may be made from several threads at once."""

@@ -44,7 +44,7 @@ class ConversationLogs:
         )
 
     def latest(self, workspace: Path) -> str | None:
-        """One whose first line is damaged counts too, if that line still names the folder."""
+        """The id of the workspace's newest conversation. A damaged one counts if it names it."""
         for log in self.logs():
             with suppress(OSError):
                 if folder := first_record(log.path).get("workspace"):
@@ -55,7 +55,7 @@ class ConversationLogs:
         return None
 
     def folder(self, id: str) -> str:
-        """Where it last ran; "" if it is damaged."""
+        """The workspace that a conversation last ran in; "" if its log is damaged."""
         try:
             return str(self.read(id).start["workspace"])
         except Damaged:
@@ -71,7 +71,7 @@ class ConversationLogs:
         return conversation
 
     def new(self, id: str = "") -> RalphConversation:
-        """It has no log until something is said."""
+        """An empty conversation. Its log is created with its first record."""
         try:
             journal = ConversationJournal(self.paths, str(uuid.UUID(id) if id else uuid.uuid4()))
         except ValueError:
@@ -81,7 +81,7 @@ class ConversationLogs:
         return RalphConversation(journal)
 
     def fork(self, parent: RalphConversation, id: str = "") -> RalphConversation:
-        """A copy, with a budget of its own."""
+        """Copy a conversation, without its token counts, so that the copy has a fresh budget."""
         copy = self.new(id)
         first = parent.start | {"parent": parent.id, "time": time.time()}
         said = (one for one in parent.journal.standing() if one["type"] != "start")
@@ -113,7 +113,7 @@ class ConversationLogs:
             return True
 
     def clean(self, days: float) -> list[str]:
-        """Remove the conversations that have been still for `days`, and return their ids."""
+        """Remove the conversations that have been unused for `days`, and return their ids."""
         removed = []
         for log in self.logs():
             if time.time() - log.modified_at >= days * 86400:

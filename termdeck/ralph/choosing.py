@@ -13,7 +13,7 @@ from termdeck.ralph.workplace import Workplace
 
 
 def with_resume_settled(options: RalphOptions, archive: ConversationLogs) -> RalphOptions:
-    """What follows `--resume` is a whole id from here on, or else it was the prompt."""
+    """Expand the word after `--resume` to a whole id, or move it to the prompt if it is none."""
     if not options.resume:
         return options
     if archive.names_one(options.resume):

@@ -25,7 +25,7 @@ def summarisable(history: Sequence[Message], keep_turns: int) -> int:
 
 
 def as_text(messages: Sequence[Message], tokens: int) -> str:
-    """For the summariser to read, within `tokens`. The longest pieces give way first."""
+    """The messages as text for the summariser, within `tokens`. The longest are cut first."""
     pieces, room = list(_pieces(messages)), tokens * _CHARACTERS_PER_TOKEN
     limit = max(map(len, pieces))
     while limit > _SHORTEST_PIECE and sum(min(limit, len(piece)) for piece in pieces) > room:

@@ -91,7 +91,7 @@ class RalphConversation:
         self.journal.append(said.kind, text=said.text)
 
     def add_reply(self, reply: ModelReply) -> ModelReply:
-        """Returns it as stored. Some servers give their calls no id, or always the same."""
+        """Store it, and return it with unique call ids. Some servers send none, or repeat one."""
         replies = (record for record in self.journal.records if record["type"] == "reply")
         taken = {"", *(call["id"] for record in replies for call in record["calls"])}
         calls = []
@@ -153,7 +153,7 @@ def _abandoned(calls: Sequence[str]) -> Iterator[ToolResult]:
 
 
 def _compacted(messages: Sequence[Message], dropped: int, summary: str) -> list[Message]:
-    """The user's own words outlast a summary: their context files, and their latest prompt."""
+    """Replace old messages by a summary, but keep the user's context files and last prompt."""
     said = [message for message in messages[:dropped] if isinstance(message, Said)]
     contexts = [one for one in said if one.kind == "context"]
     prompts = [one for one in said if one.kind == "prompt"]

@@ -9,7 +9,7 @@ from termdeck.core.errors import TermdeckError
 class PromptOutcome(StrEnum):
     DONE = "done"
     ANSWERED = "answered"
-    """The model only spoke, to a user who is there to answer."""
+    """The model replied with text alone, which ends the prompt when a user is at the terminal."""
     FAILED = "failed"
     GUARDRAIL = "guardrail"
     EXHAUSTED = "exhausted"
@@ -39,10 +39,10 @@ class BadUsage(TermdeckError):
 
 
 class Violation(TermdeckError):
-    """A hard guardrail, which ends the work."""
+    """A call broke a hard guardrail, which ends the work."""
 
     exit_code = 2
 
 
 class ToolFailure(Exception):
-    """The model is told, and may try something else."""
+    """A tool failed. The model is told why, and may try something else."""

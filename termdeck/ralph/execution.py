@@ -19,7 +19,7 @@ _TOO_SOON = "Not yet: another call of this turn did not succeed. Judge its resul
 def execute(
     calls: Sequence[Checked], actions: Actions, conversation: RalphConversation, output: Reporter
 ) -> PromptEnd | None:
-    """Raises Violation. A declaration counts last, wherever it stood."""
+    """Raises Violation. `declare_done` and `declare_failed` are handled after all other calls."""
     work = [call for call in calls if call.spec.effect != "ends"]
     results = _results(work, actions, output)
     all_well = True
@@ -50,7 +50,7 @@ def execute(
 
 
 def _results(calls: Sequence[Checked], actions: Actions, output: Reporter) -> Iterator[ToolResult]:
-    """Reads that stand together run together. Nothing overtakes a change."""
+    """Consecutive reads run in parallel. Every other call runs alone, in order."""
     for reads, group in groupby(calls, lambda call: call.spec.effect == "reads"):
         together = list(group)
         with ThreadPoolExecutor(_READERS) as pool:

@@ -34,7 +34,7 @@ class ConversationJournal:
         self.path = journal_folder(paths) / f"{id}.jsonl"
         self.records: list[Json] = []
         self._read = (0, 0)
-        """How many records, and how many bytes."""
+        """How many records, and how many bytes, have been read."""
 
     def refresh(self) -> None:
         """Read what is new. A last line without its end is from a kill, or still being written."""
@@ -47,7 +47,7 @@ class ConversationJournal:
             return
         for line in lines:
             record = self._parsed(line, known)
-            # Counted from the last whole read, so that Ctrl+C in here repeats no record.
+            # Assigned and not appended, so that a Ctrl+C in this loop cannot repeat a record.
             self.records[known:] = [record]
             known, offset = known + 1, offset + len(line) + 1
             self._read = known, offset

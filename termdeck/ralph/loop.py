@@ -43,7 +43,7 @@ class Loop:
         self._budget = place.settings.guardrails.max_tokens_per_session
         self._warned = False
         self._malformed = self._idle = 0
-        """How many of the latest replies were so, in a row."""
+        """How many replies in a row had a malformed call, and how many had no call."""
 
     def work(self, prompt: str) -> PromptEnd:
         """With no prompt, go on with what was interrupted."""
@@ -165,7 +165,7 @@ class Loop:
         return None
 
     def _exhausted(self, reason: str) -> PromptEnd:
-        """The summary is from the log: there may be no token left to ask the model with."""
+        """Sum up the work from the log, since there may be no tokens left to ask the model."""
         newest_first = reversed(self._conversation.records("prompt", "reply", "result"))
         records = list(takewhile(lambda record: record["type"] != "prompt", newest_first))
         results = [record for record in records if record["type"] == "result"]

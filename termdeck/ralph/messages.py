@@ -35,7 +35,7 @@ class ModelReply:
     """Anthropic's thinking blocks, which go back exactly as they came."""
     usage: Usage = field(default_factory=Usage)
     cut_off: bool = False
-    """It reached the limit on output."""
+    """The reply stopped at the limit on output tokens."""
 
 
 @dataclass(frozen=True)

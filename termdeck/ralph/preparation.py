@@ -58,7 +58,7 @@ class Preparation:
         return place, layers
 
     def _workspace(self, named: str) -> tuple[Path, Layers]:
-        """Unless one is named, the usual folder's own file may lead on to another."""
+        """The folder and its settings. The default folder's `.ralph.toml` may name another."""
         if named := named or self._resumed_folder():
             return (root := _folder(named)), self._settings(root)
         usual = user_settings(self._paths).ralph.defaults.workspace
@@ -68,13 +68,13 @@ class Preparation:
         return root, layers
 
     def _resumed_folder(self) -> str:
-        """A conversation that is named goes on where it was. A fork goes where it is made."""
+        """The folder that `--resume ID` last ran in, or "". A fork runs in the current one."""
         options = self._options
         if not options.resume or options.fork:
             return ""
         folder = ConversationLogs(self._paths).folder(options.resume)
         with suppress(TermdeckError):
-            # It was reached through this folder's file, whose other settings must hold again.
+            # If this folder's `.ralph.toml` led there, go the same way, so its settings apply.
             here = workspace_settings(self._paths, Path.cwd()).accepted.ralph.defaults.workspace
             usual = user_settings(self._paths).ralph.defaults.workspace
             if usual == "." != here and str(_folder(here)) == folder:

@@ -40,14 +40,14 @@ class Safekeeping:
     def name(self, name: str) -> None:
         if not self._options.dry_run:
             position = self._conversation.position
-            self._tell(self._history.take(name, session=self._session, position=position))
+            self._announce(self._history.take(name, session=self._session, position=position))
             self._started = True
 
     @contextmanager
     def turn(self, prompt: str, start: Position) -> Iterator[None]:
-        """An open turn also keeps reverts away."""
+        """Take checkpoints around the work on one prompt. Reverts wait until it has ended."""
         if not (self._started or self._options.dry_run):
-            with self._tolerantly():
+            with self._warning_on_failure():
                 self._take("ralph starts", start)
             self._started = True
         if self._options.dry_run or not self._settings.automatic:
@@ -55,31 +55,31 @@ class Safekeeping:
             return
         turns = Turns(self._history)
         try:
-            with self._tolerantly():
+            with self._warning_on_failure():
                 turns.close_abandoned()
                 turns.begin(self._session, prompt, refresh=True, position=start, pid=os.getpid())
             yield
         finally:
-            with self._tolerantly():
-                self._tell(turns.end(self._session, position=self._conversation.position))
+            with self._warning_on_failure():
+                self._announce(turns.end(self._session, position=self._conversation.position))
                 turns.close(self._session)
 
     def before(self, action: str, files: Iterable[Path], destructive: bool, asked: bool) -> None:
-        """`files` are covered from now on, even if they are ignored."""
+        """Call it before a change. From now on checkpoints hold `files`, even ignored ones."""
         if new := {one for one in files if one.is_relative_to(self._history.root)} - self._covered:
-            with self._tolerantly():
+            with self._warning_on_failure():
                 self._history.cover(new)
                 self._covered |= new
         automatic = destructive and self._settings.auto_checkpoint_before_destructive
         if asked:
             self._take(action, self._conversation.position)
         elif automatic or self._options.auto_checkpoint:
-            with self._tolerantly():
+            with self._warning_on_failure():
                 always = self._options.auto_checkpoint
                 self._take(action, self._conversation.position, only_if_changed=not always)
 
     def prune(self) -> None:
-        """There may never be a server to do it. Each workspace is pruned now and then."""
+        """Prune old checkpoints now and then, since there may be no server to do it."""
         stamp = self._history.objects.folder / "pruned"
         with suppress(TermdeckError, OSError, KeyboardInterrupt):
             due = not stamp.exists() or time.time() - stamp.stat().st_mtime > _PRUNE_SECONDS
@@ -88,7 +88,7 @@ class Safekeeping:
                 prune_if_idle(Turns(self._history))
 
     def _take(self, action: str, position: Position, only_if_changed: bool = False) -> None:
-        """It has no name, so that it is pruned in time."""
+        """Take an unnamed checkpoint, which pruning removes in time."""
         history = self._history
         with history.locked() as lock:
             snapshot = history.snapshot(lock)
@@ -98,16 +98,16 @@ class Safekeeping:
             draft = replace(draft, session=self._session, position=position)
             held = [one.snapshot for one in history.checkpoints(limit=1)]
             if not (only_if_changed and snapshot.id in held):
-                self._tell(history.records.add(history.after_latest(draft, snapshot)))
+                self._announce(history.records.add(history.after_latest(draft, snapshot)))
 
-    def _tell(self, checkpoint: Checkpoint | None) -> None:
+    def _announce(self, checkpoint: Checkpoint | None) -> None:
         if checkpoint:
             counts = f" (+{checkpoint.added} -{checkpoint.removed})"
             shown = counts if checkpoint.kind is CheckpointKind.AFTER_TURN else ""
             self._say("checkpoint", f"{checkpoint.number} {one_line(checkpoint.title, 60)}{shown}")
 
     @contextmanager
-    def _tolerantly(self) -> Iterator[None]:
+    def _warning_on_failure(self) -> Iterator[None]:
         try:
             yield
         except TermdeckError as error:

@@ -1,6 +1,6 @@
 """ralph's settings in layers: termdeck's config, `~/.ralph/config.toml`, `.ralph.toml`.
 
-The last came with a repository. What it loosens counts only once the user has accepted that.
+The last comes with a repository, so a setting that loosens a guardrail needs the user's consent.
 """
 
 import hashlib
@@ -37,7 +37,7 @@ class Layers:
 
 @dataclass(frozen=True)
 class Offered:
-    """What a workspace's file makes of the user's settings."""
+    """The settings with all of a workspace's file (`accepted`), and with its safe part."""
 
     cautious: Layers
     accepted: Layers

@@ -31,7 +31,7 @@ class User(Protocol):
 
 
 class Reporter:
-    """The default for each report is to show nothing."""
+    """Shows ralph's progress. Subclasses override the reports that they show."""
 
     def __init__(self) -> None:
         self.conversation: RalphConversation | None = None
@@ -44,25 +44,25 @@ class Reporter:
         """The model is at work, with nothing to show."""
 
     def reasoning(self, piece: str) -> None:
-        """A piece of its thoughts."""
+        """A piece of the model's reasoning has arrived."""
 
     def streaming(self, phase: Phase, piece: str) -> None:
-        """A piece of its reply."""
+        """A piece of the model's reply has arrived."""
 
     def replied(self, phase: Phase, text: str) -> None:
-        """The whole of it."""
+        """The reply is complete."""
 
     def calling(self, call: Checked) -> None:
         """A call is about to be carried out."""
 
     def previewed(self) -> None:
-        """The user has been shown it in a question."""
+        """The user has seen the call's diff, in the question that asked for approval."""
 
     def called(self, call: Checked, result: ToolResult) -> None:
-        """It has been."""
+        """A call has been carried out."""
 
     def stopped(self, call: Checked, result: ToolResult) -> None:
-        """A hard guardrail has kept it from that. The ending follows, and says why."""
+        """A hard guardrail has stopped a call. `ended` follows, and says why."""
 
     def refused(self, reason: str) -> None:
         """The work could not begin. The reason also goes to standard error."""

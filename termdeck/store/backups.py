@@ -16,7 +16,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
 
 KEPT = 3
-"""Of each reason, unless the caller says otherwise."""
+"""How many backups to keep for each reason, by default."""
 DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 _STAMP = "%Y%m%d-%H%M%S-%f"
@@ -90,7 +90,7 @@ def set_aside(database: Path, why: str) -> Path:
 
 
 def pin(backup: Backup) -> Path:
-    """Take it out of the rotation, where copies of an empty successor would push it out."""
+    """Rename it out of the rotation, so that backups of a new, empty database do not evict it."""
     name = backup.path.name.removesuffix(f"{backup.reason}.db")
     return backup.path.rename(backup.path.with_name(f"{name}before-damage.db"))
 

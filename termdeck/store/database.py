@@ -72,7 +72,7 @@ def explained(database: Database) -> Iterator[None]:
 
 
 def _codes(error: BaseException | None) -> Iterator[int]:
-    """The first cause may lie deep: a rollback fails too, when SQLite has already done it."""
+    """The SQLite codes of an error and its causes. A failed rollback can hide the first one."""
     while error:
         yield getattr(error, "sqlite_errorcode", sqlite3.SQLITE_OK)
         error = error.__context__

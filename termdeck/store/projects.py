@@ -44,7 +44,7 @@ def load_projects(database: Database) -> list[Project]:
 
 
 def workspaces_with(database: Database, workspace: str) -> tuple[str, ...]:
-    """Those of the project that has this one, which need not exist any more."""
+    """All the workspaces of the project that has `workspace`, which need not exist any more."""
     owners = (one for one in load_projects(database) if workspace in one.workspaces)
     return next((one.workspaces for one in owners), (workspace,))
 

@@ -10,7 +10,7 @@ from termdeck.store.database import Database, explained, writing
 from termdeck.store.fields import JsonField
 
 _CLOCK_SLACK_SECONDS = 0.01
-"""Logs round their times."""
+"""Allows for agents' logs, which round their times."""
 
 
 class PromptStatus(StrEnum):

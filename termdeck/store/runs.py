@@ -65,7 +65,7 @@ class RunChange:
 
     run: Json
     open: bool
-    """A new server has to take it up."""
+    """The run is under way, so a new server has to resume it."""
     steps: Mapping[int, Json]
     decisions: Sequence[Decision] = ()
     plan: Json | None = None
@@ -145,7 +145,7 @@ def project_spend(database: Database, workspaces: Sequence[str]) -> tuple[int, f
 def load_decisions(
     database: Database, workspaces: Sequence[str], limit: int | None = None
 ) -> list[Decision]:
-    """The latest, oldest first."""
+    """The latest `limit` decisions, oldest first."""
     query = DecisionRow.select().where(DecisionRow.project.in_(list(workspaces)))
     with explained(database):
         rows = list(query.order_by(DecisionRow.id.desc()).limit(limit).execute(database))

@@ -1,4 +1,4 @@
-"""The sessions' names, for a shell that waits: no peewee, no migration and no failure."""
+"""The sessions' names for shell completion. It must be quick, so it does without peewee."""
 
 import sqlite3
 from contextlib import closing
@@ -8,7 +8,7 @@ _QUERY = "SELECT name, agent FROM session WHERE ? OR NOT closed ORDER BY created
 
 
 def session_names(database: Path, closed_too: bool) -> dict[str, str]:
-    """Each with its agent."""
+    """Each session's agent, by its name. Empty if the database cannot be read."""
     try:
         with closing(sqlite3.connect(f"{database.as_uri()}?mode=ro", 0.2, uri=True)) as connection:
             return dict(connection.execute(_QUERY, (closed_too,)))

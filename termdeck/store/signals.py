@@ -23,7 +23,7 @@ class SignalRow(peewee.Model):
 
 
 def save_signal(database: Database, signal: Signal, origin: str) -> None:
-    """`origin` is how whoever raised it knows it again after a restart."""
+    """`origin` is a key by which the code that raised the signal finds it after a restart."""
     with writing(database):
         SignalRow.insert(
             id=signal.id,

@@ -115,7 +115,7 @@ def open_transcripts(path: Path) -> Database:
 
 
 def connection(database: Database) -> sqlite3.Connection:
-    """The calling thread's own."""
+    """The calling thread's SQLite connection."""
     opened: sqlite3.Connection = database.connection()
     return opened
 

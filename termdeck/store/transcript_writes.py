@@ -245,9 +245,9 @@ class _Writer:
             self._start += 1
 
     def _details(self) -> Details:
-        """A log that has lost its start says less than is known. What is known stays."""
+        """The new details over the stored ones, since a log that has lost its start lacks some."""
         old, new = self._before.details, self._addition.details
-        # An agent's title tells of the forgotten turns; a session's name does not.
+        # An agent's title could reveal the forgotten turns. A plain session's name cannot.
         title = new.title if self._forgotten_at is None or self._before.plain else ""
         return Details(
             one_line(title, 100) or self._title,

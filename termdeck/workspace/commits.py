@@ -35,7 +35,7 @@ def current_branch(repository: Path) -> str:
 
 
 def uncommitted(repository: Path, all_submodules: bool = False) -> list[str]:
-    """With `all_submodules`, also those whose changes git has been told to ignore."""
+    """The changed paths. `all_submodules` adds submodules that git is configured to ignore."""
     submodules = ["--ignore-submodules=none"] if all_submodules else []
     options = ("--no-renames", "-uall", *submodules)
     status = Git(repository, aside=True).run("status", "--porcelain", "-z", *options)

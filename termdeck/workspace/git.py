@@ -62,7 +62,7 @@ class Git:
     environment: Mapping[str, str] = field(default_factory=dict)
     settings: tuple[str, ...] = ()
     aside: bool = False
-    """It gives way to a key's echo. Only for commands that read: Ctrl+C does not reach it."""
+    """Run at low priority, to keep typing quick. Only for reading: Ctrl+C does not reach it."""
 
     def run(self, *arguments: str, stdin: bytes = b"", accept: Collection[int] = (0,)) -> bytes:
         with self.start(*arguments) as running:

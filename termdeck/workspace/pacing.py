@@ -41,7 +41,7 @@ def _records(output: bytes) -> Iterator[str]:
 
 
 def give_way(pid: int) -> None:
-    """For a program that takes every core. Start it in a Unix session of its own, too.
+    """Lower the priority of a program that takes every core. Give it its own Unix session too.
 
     Linux may share processor time out by session. In the server's, the program would use up the
     server's share however nice it is, and the server would then wait for its next turn.

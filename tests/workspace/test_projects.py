@@ -71,7 +71,7 @@ def test_copies_of_a_template_are_told_apart(id_of, tmp_path):
         git(tmp_path, "clone", "-q", template, copy)
     assert id_of(c) == id_of(d) == id_of(e)
     git(d, "remote", "set-url", "origin", "git@host.test:me/d")
-    id_of(e, apart=True)
+    id_of(e, split=True)
     assert len({id_of(c), id_of(d), id_of(e)}) == 3
 
 

@@ -53,7 +53,7 @@ def _is_valid(call: CommandCall) -> bool:
 
 
 def offer_pruning(call: CommandCall) -> None:
-    """The differences have been shown."""
+    """Offer to remove file settings that hide stored ones. The caller has listed them."""
     from termdeck.commands.handlers.config import all_overrides
 
     if can_ask() and (hidden := all_overrides(call.context())):

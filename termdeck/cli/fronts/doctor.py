@@ -26,7 +26,7 @@ def _print(findings: list[dict[str, str]]) -> None:
 
 
 def _hanging(start: str, text: str) -> None:
-    """A pipe gets whole lines."""
+    """Print `text` wrapped behind `start`. Into a pipe, it is not wrapped."""
     columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
     lines = textwrap.wrap(
         one_line(text, 999),

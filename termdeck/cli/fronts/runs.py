@@ -82,7 +82,7 @@ def _watch(call: CommandCall, id: str) -> int:
 
 
 def _follow(call: CommandCall, id: str) -> Any:
-    """Across a restart or a crash of the server, though not across a stop."""
+    """Watch a run to its end, through a restart or crash of the server, but not a stop."""
     while True:
         try:
             return call.run("plan watch", {"run": id}, _ignore if call.json else print_result)

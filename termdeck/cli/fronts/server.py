@@ -29,10 +29,10 @@ def server_start(call: CommandCall) -> None:
     if address not in ("", OFF):
         Address.parse(address)
     if call.arguments["foreground"]:
-        wish = ("--http", address, working_folder()) if http else ()
+        http_flag = ("--http", address, working_folder()) if http else ()
         if sys.stderr.isatty():
             print_notice("starting the server here; Ctrl+C stops it, and programs keep running")
-        os.execv(sys.executable, python_module("termdeck.server", *wish))
+        os.execv(sys.executable, python_module("termdeck.server", *http_flag))
     if http:
         call.show(call.run("server http", {"address": address}))
         return
@@ -74,11 +74,11 @@ def server_restart(call: CommandCall) -> None:
         if call.run("server status", {})["version"] == __version__:
             call.result()
         else:
-            # Restarting itself, a server from another installation would stay what it is.
-            wish = read_http_flag(call.paths)
+            # A server from another installation would restart as that version, so replace it.
+            http_flag = read_http_flag(call.paths)
             call.run("server stop", {})
             _await_release(call.paths.server_lock)
-            write_http_flag(call.paths, wish)
+            write_http_flag(call.paths, http_flag)
     reach_server(call.paths, start=True).close()
 
 

@@ -5,7 +5,7 @@ from termdeck.core.text import one_line
 
 
 def deny(call: CommandCall) -> None:
-    """A person first sees what the agent would reject with it. A script is told afterwards."""
+    """At a terminal, ask first if this denial would make the agent reject other requests too."""
     word = call.arguments["request"]
     waiting = call.run("signals", {"pending": True}) if can_ask() else []
     named = (

@@ -29,7 +29,7 @@ class ProposedRevert:
     conversation: Position | None
     """Where the conversation would go back to; None when only files do."""
     names: dict[str, str]
-    """Of sessions, by id."""
+    """The sessions' names, by id."""
 
     def __bool__(self) -> bool:
         return bool(self.preview.steps or self.conversation)
@@ -43,7 +43,7 @@ class ProposedRevert:
 
 
 def working_sessions(context: Context, history: CheckpointHistory) -> list[str]:
-    """The names of those that a revert waits for. An agent that asks does not wait for itself."""
+    """The names of the sessions that a revert waits for, except the caller's own."""
     ids = [turn.session for turn in Turns(history).working() if turn.session != context.pane]
     names = session_names(history) if ids else {}
     return [names.get(id, id) for id in ids]

@@ -36,7 +36,7 @@ def chosen_history(
         history = replace(history, root=workspace_root(folder))
         if Turns(history).working():
             with history.locked():
-                pass  # A turn that has just ended is being recorded.
+                pass  # Wait for a turn that has just ended to be recorded.
         yield history
 
 

@@ -58,7 +58,7 @@ def _values(context: Context) -> list[Value]:
 
 
 def _project_here(context: Context) -> Project:
-    """One that is not registered still has the settings that files give it."""
+    """The current project, or a stand-in for an unregistered one, which files may configure."""
     folder = Path(context.cwd).resolve()
     with main_database(context.paths) as database:
         found = find_project(database, folder) if folder.is_dir() else None
@@ -109,8 +109,8 @@ def _change(context: Context, key: Key, value: object, stored: bool) -> str | No
             raise ConfigError(
                 f"`{spelled(key)}` is not set in {changed.source}; see `termdeck config show`"
             )
-        # Judged without the layers above too, which may be absent tomorrow. What was wrong
-        # already does not stand in the way of mending it.
+        # Check with and without the higher layers, which a later command may not have. Only new
+        # problems count, so that a broken config can be mended one setting at a time.
         after = [*before[:at], changed, *before[at + 1 :]]
         for depth in (at + 1, len(after)):
             old = _problems(context, before[:depth])
@@ -143,7 +143,7 @@ def _change_project(context: Context, key: Key, value: object) -> str | None:
     with main_database(context.paths) as database:
         change_settings(database, register_project(database, Path(context.cwd)).id, {name: value})
     hidden = overrides(context.settings.layers, _project_here(context))
-    return _told([one for one in hidden if plain_key(one.key)[-1] == name]) or None
+    return _override_notice([one for one in hidden if plain_key(one.key)[-1] == name]) or None
 
 
 def _problems(context: Context, layers: list[Layer]) -> list[str]:
@@ -167,7 +167,7 @@ def config_check(context: Context) -> str:
     if problems := _problems(context, load_layers(context.paths, context.env)):
         raise refusal(problems)
     _values(context)
-    return _told(all_overrides(context)) or "the settings are valid"
+    return _override_notice(all_overrides(context)) or "the settings are valid"
 
 
 def all_overrides(context: Context) -> list[HiddenSetting]:
@@ -176,7 +176,7 @@ def all_overrides(context: Context) -> list[HiddenSetting]:
         return [one for project in load_projects(database) for one in overrides(layers, project)]
 
 
-def _told(hidden: list[HiddenSetting]) -> str:
+def _override_notice(hidden: list[HiddenSetting]) -> str:
     cure = "`termdeck config prune` removes these from the file, so that what is stored holds"
     return "\n".join([*map(str, hidden), cure]) if hidden else ""
 

@@ -121,7 +121,7 @@ def chosen_project(database: Database, word: str | None, cwd: str) -> Project:
 def project_split(context: Context) -> str:
     with main_database(context.paths) as database:
         before = register_project(database, Path(context.cwd))
-        project = register_project(database, Path(context.cwd), apart=True)
+        project = register_project(database, Path(context.cwd), split=True)
     if project.id == before.id:
         raise TermdeckError(f"this is {project.name}'s main checkout; run this in the other clone")
     tell_server(context.paths, "project refresh")

@@ -175,7 +175,7 @@ def _stored(context: Context, word: str | None) -> Run:
 
 
 def _keep_going(context: Context, runs: Sequence[Run]) -> None:
-    """A run that is shown as under way had better be, so a server that has gone is started."""
+    """Start a server if there is none, so that a run that is shown as working really is."""
     if context.live is None and any(run.active for run in runs):
         reach_server(context.paths, start=True).close()
 

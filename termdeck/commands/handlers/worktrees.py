@@ -101,7 +101,7 @@ async def worktree_finish(
         if not keep:
             landing.target_of(linked)
         head = landing.commit_all(linked, author, text or f"Finish {linked.name}")
-        # A message that went to the uncommitted changes is not said again by the merge.
+        # If the message went into the commit just made, the merge commit does not repeat it.
         text = text if squash or head == linked.head else ""
         if keep:
             done = f"kept the branch {linked.branch}"

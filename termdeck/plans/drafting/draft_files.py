@@ -32,13 +32,13 @@ class Draft:
     created_at: float
     authors: Authors
     objections: str = "Drafting was interrupted."
-    """What stands against it; "" once the critic has passed it."""
+    """Why the draft is not accepted yet; "" once the critic has passed it."""
     edited: bool = False
     """The user has changed it since the critic saw it."""
 
 
 class Shelf:
-    """Every method blocks."""
+    """The files of every draft. Every method blocks."""
 
     def __init__(self, paths: Paths) -> None:
         self._root = paths.data / "drafts"
@@ -54,7 +54,7 @@ class Shelf:
                 stored = json.loads(path.read_bytes())
                 drafts.append(Draft(**stored | {"authors": Authors(**stored["authors"])}))
             except (OSError, ValueError, TypeError, KeyError):
-                # Its plan may be whole, and must not drop out of sight.
+                # The record is damaged, but the plan beside it may be fine, so it is still listed.
                 drafts.append(Draft(path.parent.name, path.parent.name, "", "", 0, Authors()))
         return sorted(drafts, key=lambda draft: -draft.created_at)
 

@@ -25,9 +25,9 @@ class PlanDrafts:
         self.shelf = Shelf(deck.paths)
         self.known: dict[str, Draft] = {}
         self.texts: dict[str, str] = {}
-        """Of those that have been read or written."""
+        """By id, the markdown of each draft that this server has read or written."""
         self.activity: dict[str, str] = {}
-        """Of those that are being drafted."""
+        """By id, what is happening to each draft that an agent is working on."""
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._disk = asyncio.Lock()
 
@@ -37,7 +37,7 @@ class PlanDrafts:
                 self.known.setdefault(draft.id, draft)
 
     async def read(self, draft: Draft) -> None:
-        """From the file, which an editor may have changed."""
+        """Read its markdown again, since the user may have changed the file in an editor."""
         async with self._disk:
             text = await asyncio.to_thread(self.shelf.read, draft)
         before, self.texts[draft.id] = self.texts.get(draft.id, text), text
@@ -46,7 +46,7 @@ class PlanDrafts:
             await self._store(self.shelf.save, replace(draft))
 
     async def check_installed(self, authors: Authors, cwd: str, env: Mapping[str, str]) -> None:
-        """So that a missing critic is not found out after the author has been paid."""
+        """Check both agents up front, so that the author's tokens are not spent for nothing."""
         from termdeck.plans.workers.choice import installed_agent
 
         author = authors.agent or self._deck.settings[PlanSettings].agent
@@ -72,7 +72,7 @@ class PlanDrafts:
         self.texts.pop(draft.id, None)
 
     def refine(self, draft: Draft, env: Mapping[str, str], wishes: str = "") -> asyncio.Task[None]:
-        """Whatever ends the task, the draft's `objections` then say how it stands."""
+        """Start drafting. However the task ends, the draft's `objections` give the result."""
         if draft.id in self._tasks:
             raise TermdeckError("this draft is still being written; wait, or stop that first")
         self.activity[draft.id] = "starting"
@@ -133,7 +133,7 @@ class PlanDrafts:
             await self._store(self.shelf.write, draft, text)
 
     async def _store(self, write: Callable[..., None], *arguments: object) -> None:
-        """In order, and to the end even when the caller is cancelled."""
+        """Write in a thread, one write at a time. Cancelling the caller does not stop it."""
 
         async def in_turn() -> None:
             async with self._disk:

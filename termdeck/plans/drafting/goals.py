@@ -9,7 +9,7 @@ GOAL_LIMIT = 40_000
 
 
 def named_file(typed: str, cwd: str) -> Path | None:
-    """None for a goal. A mistyped file name is refused, so that no agent sets to work on it."""
+    """The file that `typed` names, or None if it is a goal. A mistyped file name is refused."""
     typed = typed.strip()
     path = os.path.join(cwd, os.path.expanduser(typed))
     if os.path.isfile(path):

@@ -68,7 +68,7 @@ def plan_in(report: str) -> str:
 
 
 def objections_in(report: str) -> str:
-    """Empty only when the critic has passed the plan in so many words."""
+    """The critic's objections. They are empty only if it has explicitly passed the plan."""
     passed, reasons = verdict_in(report), without_verdict(report)
     if passed:
         return ""

@@ -24,9 +24,9 @@ def checked(text: str) -> Plan | PlanError:
 
 
 async def refine(goal: str, draft: str, objections: str, rounds: int, ask: Ask, keep: Keep) -> str:
-    """Returns what still stands against the best version; "" when nothing does."""
+    """Returns the objections that remain to the best version; "" when there are none."""
     have_valid = bool(draft) and isinstance(await asyncio.to_thread(checked, draft), Plan)
-    standing = objections or "The author wrote no valid plan."
+    remaining = objections or "The author wrote no valid plan."
     for number in range(1, rounds + 1):
         written = plan_in(await ask("author", number, author_prompt(goal, draft, objections)))
         plan = await asyncio.to_thread(checked, written)
@@ -35,11 +35,11 @@ async def refine(goal: str, draft: str, objections: str, rounds: int, ask: Ask, 
             await keep(draft, isinstance(plan, Plan) or not have_valid)
         if isinstance(plan, PlanError):
             invalid = "\n".join(["The plan is not valid.", *map(str, plan.problems[:20])])
-            objections = f"{invalid}\n\n{standing}" if have_valid else invalid
-            standing = standing if have_valid else invalid
+            objections = f"{invalid}\n\n{remaining}" if have_valid else invalid
+            remaining = remaining if have_valid else invalid
             continue
         have_valid = True
         verdict = await ask("critic", number, critic_prompt(goal, draft, plan))
-        if not (standing := (objections := objections_in(verdict))):
+        if not (remaining := (objections := objections_in(verdict))):
             break
-    return standing
+    return remaining

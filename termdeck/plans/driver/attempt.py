@@ -52,7 +52,7 @@ class Attempting:
             await self._verify(Verifier(self._setting, self._jobs, step, evidence), evidence)
 
     async def put_away(self) -> None:
-        """Free its lane. One that was cut short is ended first, and its work kept."""
+        """Free the step's lane. An attempt that was cut short is ended first; its work is kept."""
         step, attempt = self._step, self._attempt
         if attempt.ended_at is None:
             await self._jobs.abandon()
@@ -77,14 +77,14 @@ class Attempting:
         if dropped := worked is not None and self._is_mixed(worked):
             step.work = ""
         base, conflicts = await self._site.begin(step)
-        await blocking(self._setting.plan_file.lend, self._site.folder(step), self._jobs.home)
+        await blocking(self._setting.plan_file.remember, self._site.folder(step), self._jobs.home)
         step.base = base
         if earlier:
             patch_file = self._journal.folder.patch(step, worked or earlier[-1])
             attempt.briefing = prompts.briefing(earlier[-1], conflicts, patch_file, dropped)
 
     def _is_mixed(self, earlier: Attempt) -> bool:
-        """Whether its work holds that of steps which this attempt will not verify."""
+        """Whether `earlier` also did work for steps that this attempt will not verify."""
         others = earlier.shared_from or not {*earlier.squad} <= {*self._attempt.squad}
         return bool(others) and not self._setting.run.options.in_place
 
@@ -113,12 +113,12 @@ class Attempting:
         step, home = self._step, self._jobs.home
         edited = await blocking(self._setting.plan_file.restore, self._site.folder(step), home)
         evidence = Evidence(plan_edited=edited)
-        await self._note(await self._site.capture(step), evidence)
+        await self._record_changes(await self._site.capture(step), evidence)
         self._attempt.evidence = evidence
         await self._journal.save(step)
         return evidence
 
-    async def _note(self, work: StepChanges, evidence: Evidence) -> None:
+    async def _record_changes(self, work: StepChanges, evidence: Evidence) -> None:
         await blocking(private_folder, self._jobs.home)
         patch_file = self._journal.folder.patch(self._step, self._attempt)
         await blocking(patch_file.write_bytes, work.patch)
@@ -126,7 +126,7 @@ class Attempting:
         evidence.sensitive = sensitive_files(work.files, self._checks(self._given))
 
     async def _failed_checks(self, verifier: Verifier, evidence: Evidence) -> dict[str, str]:
-        """A pass on files that a check has rewritten says nothing of the recorded ones."""
+        """Run the checks. If one rewrites files, as a formatter does, record them and rerun."""
         step, failures = self._step, await verifier.failed_checks(self._given)
         if evidence.amended is not None or all(failures.values()):
             return failures
@@ -134,7 +134,7 @@ class Attempting:
             await self._jobs.sweep()
             evidence.checks, self._attempt.job.name = [], ""
             await self._journal.save(step)
-            await self._note(await self._site.amend(step, rewritten), evidence)
+            await self._record_changes(await self._site.amend(step, rewritten), evidence)
         evidence.amended = rewritten
         await self._journal.save(step)
         return await verifier.failed_checks(self._given)
@@ -146,7 +146,7 @@ class Attempting:
         if not (as_one and any(failures.values())):
             failures |= await verifier.failed_reviews(s for s in self._given if not failures[s.id])
         await self._jobs.sweep()
-        # The user may have skipped one of its squad meanwhile.
+        # The user may meanwhile have skipped one of the other steps that this worker was given.
         held = {self._step.id, *(step.id for step in self._endings.squad())}
         done = [step for step in self._given if step.id in held and not failures[step.id]]
         if not done or (as_one and len(done) < len(self._given)):
@@ -162,7 +162,7 @@ class Attempting:
     async def _merge(self, verifier: Verifier, evidence: Evidence, done: Sequence[Step]) -> str:
         """Two changes that each pass may fail together, so the others' checks run as well."""
         step, checked = self._step, ""
-        # Again after the checks, since the user may have changed the run's worktree meanwhile.
+        # Merge again after the checks, since the user may have changed the run's worktree.
         while True:
             began_on = step.base
             if conflicts := await self._site.merge(step):

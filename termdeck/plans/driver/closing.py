@@ -16,13 +16,13 @@ from termdeck.plans.scheduler import is_settled
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.summary import headline, retry_cure, summary
 
-_NEWS = {RunStatus.COMPLETED: SignalKind.COMPLETED, RunStatus.PAUSED: SignalKind.STALLED}
+_SIGNAL_KINDS = {RunStatus.COMPLETED: SignalKind.COMPLETED, RunStatus.PAUSED: SignalKind.STALLED}
 
 
 async def close_run(
     deck: Deck, run: Run, journal: RunJournal, setting: Setting | None, revived: Callable[[], bool]
 ) -> None:
-    """Its files are written before its status, so whoever sees that can read them."""
+    """The diff and summary are written first, so they exist once the run is seen to have ended."""
     await close_lanes(deck, run)
     try:
         if setting:
@@ -34,14 +34,14 @@ async def close_run(
         deck.events.report(error)
     if revived():
         return
-    is_news = run.ended_at is None
+    just_ended = run.ended_at is None
     run.status, run.reason = _conclusion(run)
     run.ended_at = run.ended_at or time.time()
     await journal.save(at_rest=True)
-    if is_news:
+    if just_ended:
         await journal.tell(f"run-{run.status}", headline(run))
-    if is_news and (run.reason or run.status is RunStatus.COMPLETED):
-        kind = _NEWS.get(run.status, SignalKind.FAILED)
+    if just_ended and (run.reason or run.status is RunStatus.COMPLETED):
+        kind = _SIGNAL_KINDS.get(run.status, SignalKind.FAILED)
         deck.part(Signals).add(new_signal(run.name, kind, f"{run.title}: {headline(run)}"))
 
 

@@ -32,7 +32,7 @@ class Driver:
         self.gates = Gates(deck, run, plan, self.journal, self.wake)
         self._woken = asyncio.Event()
         self._loop: asyncio.Task[None] | None = None
-        self._tending: dict[str, asyncio.Task[None]] = {}
+        self._step_tasks: dict[str, asyncio.Task[None]] = {}
         self._attempts: dict[str, asyncio.Task[None]] = {}
         self._stuck: set[str] = set()
         """Steps that keep their lane after a fault, until the run is resumed."""
@@ -42,7 +42,7 @@ class Driver:
         return self._loop is None
 
     def wake(self) -> None:
-        """Have it look at the run again, after any change."""
+        """Make the loop look at the run again, starting it if need be. Call it after any change."""
         self._woken.set()
         self._loop = self._loop or self._deck.events.spawn(self._drive())
 
@@ -61,8 +61,8 @@ class Driver:
             await asyncio.wait(running)
 
     async def let_go(self) -> None:
-        """The server is stopping. The next one adopts the workers."""
-        tasks = [*filter(None, [self._loop]), *self._tending.values(), *self._attempts.values()]
+        """Stop driving, because the server is stopping. The next server adopts the workers."""
+        tasks = [*filter(None, [self._loop]), *self._step_tasks.values(), *self._attempts.values()]
         for task in tasks:
             task.cancel()
         if tasks:
@@ -79,11 +79,11 @@ class Driver:
                     await self._schedule(setting)
                 except Exception as error:
                     self._halt(error)
-                    if self._tending:
-                        await asyncio.wait(list(self._tending.values()))
+                    if self._step_tasks:
+                        await asyncio.wait(list(self._step_tasks.values()))
                     self._woken.clear()
                 await self.gates.hold(())
-                # First, since no later server comes back to a run that is stored as stopped.
+                # Release before closing: no later server would do it for a run that has stopped.
                 await self.environment.release()
                 await close_run(self._deck, self.run, self.journal, setting, self._woken.is_set)
         finally:
@@ -99,12 +99,14 @@ class Driver:
                 self._start(start)
             for step in run.steps:
                 if step.lane is not None and not (
-                    step.id in self._tending or step.id in self._stuck
+                    step.id in self._step_tasks or step.id in self._stuck
                 ):
-                    self._tending[step.id] = self._deck.events.spawn(self._tend(setting, step))
+                    self._step_tasks[step.id] = self._deck.events.spawn(
+                        self._run_step(setting, step)
+                    )
             await close_idle_lanes(self._deck, run)
             await self.gates.hold(due.gates)
-            if not (self._tending or due.gates or due.wake_at or self._woken.is_set()):
+            if not (self._step_tasks or due.gates or due.wake_at or self._woken.is_set()):
                 return
             await self._note_status(waits=due.wake_at is None)
             pause = due.wake_at and min(_CLOCK_SECONDS, due.wake_at - time.time())
@@ -144,21 +146,21 @@ class Driver:
             step.state = StepState.WORKING
             step.activity = "starting" if step is lead else f"with the worker of {lead.id}"
 
-    async def _tend(self, setting: Setting, step: StepRun) -> None:
+    async def _run_step(self, setting: Setting, step: StepRun) -> None:
         try:
-            attempt, attempting = (
-                step.attempts[-1],
-                Attempting(setting, self.environment, step, self.wake),
-            )
+            attempt = step.attempts[-1]
+            runner = Attempting(setting, self.environment, step, self.wake)
             if attempt.ended_at is None and step.state is not StepState.CANCELED:
                 # A task of its own, so that cancelling it leaves this one to put the step away.
-                running = self._attempts[step.id] = asyncio.create_task(self._go(attempting, step))
+                running = self._attempts[step.id] = asyncio.create_task(
+                    self._run_attempt(runner, step)
+                )
                 await asyncio.wait([running])
                 if not running.cancelled() and (error := running.exception()):
                     self._halt(error)
                     if attempt.ended_at is None:
                         raise error
-            await attempting.put_away()
+            await runner.put_away()
         except Exception as error:
             self._stuck.add(step.id)
             if step.state in (StepState.WORKING, StepState.INPUT_REQUIRED):
@@ -166,16 +168,16 @@ class Driver:
             self._halt(error)
         finally:
             self._attempts.pop(step.id, None)
-            del self._tending[step.id]
+            del self._step_tasks[step.id]
             self._woken.set()
 
-    async def _go(self, attempting: Attempting, step: StepRun) -> None:
+    async def _run_attempt(self, runner: Attempting, step: StepRun) -> None:
         attempt, step.state = step.attempts[-1], StepState.WORKING
         if not attempt.job.session:
             await self.journal.save(step, *map(self.journal.step, attempt.squad))
             again = f" (attempt {step.spent})" if step.spent > 1 else ""
             await self.journal.tell("attempt-started", f"started{again}: {step.title}", step)
-        await attempting.go()
+        await runner.go()
 
     def _halt(self, error: BaseException) -> None:
         run = self.run

@@ -26,7 +26,7 @@ class Endings:
     async def end(
         self, failures: Mapping[str, str], commit: str = "", decisions: Sequence[Decision] = ()
     ) -> None:
-        """A step whose failure is empty is done."""
+        """Close the attempt. `failures` says why each step failed, with "" for one that is done."""
         self._attempt.ended_at = time.time()
         steps = [self._lead, *self.squad()]
         for step in steps:
@@ -49,7 +49,7 @@ class Endings:
                 )
 
     async def end_undone(self, failures: Mapping[str, str], held_back: Sequence[Step]) -> None:
-        """Those `held_back` have not failed, and lose no attempt: their work is mixed with more."""
+        """Close it with nothing landed. The steps `held_back` passed, so they lose no attempt."""
         ids = [step.id for step in held_back]
         others = ", ".join(id for id in failures if id not in ids)
         for id in ids:
@@ -58,7 +58,7 @@ class Endings:
         await self.end({**failures, **dict.fromkeys(ids, why)})
 
     async def excuse(self, outcome: Outcome) -> None:
-        """Its worker failed through no fault of the step, which spends no attempt."""
+        """Close it without counting it, since the worker failed through no fault of the step."""
         lead, trouble, stop = self._lead, outcome.trouble, None
         before = self._in_a_row(trouble)
         if trouble is Trouble.CONTEXT and before >= _FRESH_STARTS:
@@ -116,7 +116,7 @@ class Endings:
         attempt = step.attempts[-1]
         denied = attempt.outcome.denied[:10] if attempt.outcome else []
         attempt.failure = "\n".join([failure, *(f"It was not allowed: {one}" for one in denied)])
-        # A conflict is nobody's fault, and cannot repeat for ever: each means that a step landed.
+        # A conflict costs no attempt. That cannot loop: each one means that another step landed.
         if attempt.evidence and attempt.evidence.conflicts:
             step.extra_attempts += 1
         allowed = self._setting.run.options.attempts + step.extra_attempts
@@ -131,7 +131,7 @@ class Endings:
         await self._journal.save(self._lead, *squad)
 
     def squad(self) -> list[StepRun]:
-        """Without those that the user has skipped or cancelled meanwhile."""
+        """The other steps that the worker was given, less those skipped or cancelled since."""
         steps = map(self._journal.step, self._attempt.squad)
         return [step for step in steps if step.state is StepState.WORKING]
 

@@ -24,16 +24,16 @@ class Gates:
     async def hold(self, ids: Collection[str]) -> None:
         """Make the inbox hold the gates of exactly these steps."""
         await self._signals.loaded
-        standing = self._standing()
-        for id, signal in standing.items():
+        posted = self._pending_gates()
+        for id, signal in posted.items():
             if id not in ids and signal.id not in self._signals.deciding:
                 self._signals.resolve(signal)
         for step in map(self._journal.step, ids):
             if step.approved or step.state not in (StepState.SUBMITTED, StepState.INPUT_REQUIRED):
                 continue  # It was decided while an earlier one was being raised.
             deliver = partial(self._deliver, step)
-            if step.id in standing and standing[step.id].pending:
-                self._signals.reattach(standing[step.id], deliver)
+            if step.id in posted and posted[step.id].pending:
+                self._signals.reattach(posted[step.id], deliver)
             else:
                 signal = new_signal(
                     self._run.name, SignalKind.APPROVAL, f"Start step {step.id}: {step.title}"
@@ -49,18 +49,18 @@ class Gates:
     async def open(self, step: StepRun) -> None:
         """Approve it without the inbox, maybe before the run has reached it."""
         await self._signals.loaded
-        if signal := self._standing().get(step.id):
+        if signal := self._pending_gates().get(step.id):
             self._signals.resolve(signal, "approved", "user")
         await self._deliver(step, Answer("approve"))
 
     def _detail(self, step: StepRun) -> str:
-        """What there is to approve: the title alone may not say."""
+        """The step's text and checks, since its title alone may not say what is approved."""
         run, planned = self._run, self._plan.by_id[step.id]
         checks = (f"Check: {check}" for check in checks_for(planned, self._plan, run.options))
         parts = (f"A gate in run {run.id}: {run.title}", planned.detail, "\n".join(checks))
         return "\n\n".join(filter(None, parts))
 
-    def _standing(self) -> dict[str, Signal]:
+    def _pending_gates(self) -> dict[str, Signal]:
         origins = ((self._signals.origin(one), one) for one in self._signals.pending())
         return {
             origin.removeprefix(self._origin): signal

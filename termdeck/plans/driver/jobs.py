@@ -60,7 +60,7 @@ class Jobs:
     async def assignment(
         self, name: str, role: Role, nonce: str, commands: Sequence[str] | None
     ) -> Assignment:
-        """With no `commands`, it may only read."""
+        """`commands` are those that it may run. None is for a reviewer, which may only read."""
         options = self._setting.run.options
         worker = role.command or profile_named(self._setting.deck.profiles, role.agent)
         handoff = Handoff(self.home / name, nonce)
@@ -85,7 +85,7 @@ class Jobs:
         return replace(assignment, container=container)
 
     async def ask(self, assignment: Assignment, prompt: str) -> Outcome:
-        """Its spending is added to the attempt and the run, and counts once they are saved."""
+        """Run a worker or reviewer, and add its spending to the attempt and the run, unsaved."""
         run, attempt, lane = self._setting.run, self._attempt, self.lane()
         outcome = await run_worker(lane, assignment, prompt, attempt.job, self._save, self._parked)
         if lane.holds(attempt.job, assignment.name):
@@ -113,7 +113,7 @@ class Jobs:
         return await self._command("check", command, merged_onto)
 
     async def _command(self, kind: str, command: str, merged_onto: str) -> CheckResult:
-        """One that a reboot or the user ends has proved nothing, and runs again."""
+        """Run a check or the setup. If a reboot or the user interrupts it, it runs again."""
         job, name = self._attempt.job, f"{kind} {merged_onto} {command}"
         heading, self._checked = self._heading(f"{kind}: {command}"), True
         while True:
@@ -174,7 +174,7 @@ class Jobs:
         return {**await self._env.get(), **own}
 
     def _take_back(self, lane: Lane) -> None:
-        """The user took over one program, not those that follow it."""
+        """End a take-over by the user, which holds for one program and not for the next."""
         run = self._setting.run
         run.taken_over = [id for id in run.taken_over if id != lane.session.id]
 

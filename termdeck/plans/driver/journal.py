@@ -31,9 +31,9 @@ class RunJournal:
     async def save(
         self, *steps: StepRun, decisions: Sequence[Decision] = (), at_rest: bool = False
     ) -> None:
-        """The run and these steps, all or nothing. A new server leaves a run `at_rest` alone.
+        """Save the run and these steps in one transaction. No server resumes one `at_rest`.
 
-        The steps that are under way go too: the run's tip means nothing without them.
+        The steps that are under way are always saved too, so that they match the run's tip.
         """
         busy = (step for step in self._run.steps if step.lane is not None)
         placed = {self._positions[step.id]: step for step in (*steps, *busy)}
@@ -53,7 +53,7 @@ class RunJournal:
         await blocking(_append, self.folder.events, json.dumps(event).encode() + b"\n")
 
     async def transcribe(self, lane: Lane, job: Job, heading: str, home: Path, said: str) -> None:
-        """Keep a job's output, with what it `said` elsewhere, for the run and in `home`."""
+        """Append a job's output and its report, `said`, to the run's transcripts and to `home`."""
         await blocking(self._transcribe, await lane.output(job), one_line(heading), home, said)
 
     def _transcribe(self, output: bytes, heading: str, home: Path, said: str) -> None:

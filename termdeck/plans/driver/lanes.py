@@ -7,7 +7,7 @@ from termdeck.plans.workers.lane import Lane
 
 
 def lane_of(deck: Deck, run: Run, number: int) -> Lane:
-    """One that the user has closed is replaced."""
+    """The run's pane of that number. It is opened if it is new, or the user has closed it."""
     run.lanes += [""] * (number + 1 - len(run.lanes))
     if session := deck.sessions.open.get(run.lanes[number]):
         return Lane(deck, session)
@@ -21,7 +21,7 @@ def lane_of(deck: Deck, run: Run, number: int) -> Lane:
 
 
 async def close_idle_lanes(deck: Deck, run: Run) -> None:
-    """Left open, one would show an old failure, and offer to run its last job again."""
+    """An idle pane would show an old failure, and offer to run its last job again."""
     held = {step.lane for step in run.steps}
     await _close(deck, [id for number, id in enumerate(run.lanes) if number not in held])
 

@@ -86,7 +86,7 @@ def review_prompt(
 
 def briefing(last: Attempt, conflicts: Sequence[str], patch_file: Path, dropped: bool) -> str:
     """What the next worker has to know of the attempt before it, whose work may be `dropped`."""
-    # One that was cut short learnt nothing, so what it was told still holds.
+    # An attempt that was cut short has no failure to report, so its own briefing is passed on.
     told = last.failure if last.counted else last.briefing or "It was interrupted."
     if dropped:
         return _joined(

@@ -48,7 +48,7 @@ def reviewer_for(step: Step, plan: Plan, options: RunOptions) -> Role | None:
 def access_for(
     worker: Profile | str, options: RunOptions, folder: str, checks: Sequence[str] | None
 ) -> WorkerRights:
-    """With None for `checks` it is a reviewer, which may only read."""
+    """What a worker may do. `checks` is None for a reviewer, which may only read."""
     headless = not isinstance(worker, str) and bool(worker.headless)
     if checks is None:
         return WorkerRights("read-only", folder, (), headless)
@@ -66,7 +66,7 @@ def _can_fail(check: str) -> bool:
 
 
 def _parts(checks: Sequence[str]) -> Iterator[str]:
-    """Agents judge each command of a chain by itself."""
+    """The commands of each chained check, since agents ask permission for them one by one."""
     for check in checks:
         with suppress(Unreadable):
             if len(commands := simple_commands(check)) > 1:

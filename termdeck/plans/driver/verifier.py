@@ -21,7 +21,7 @@ _TEXT_LIMIT = 8000
 
 
 class Verifier:
-    """What it has found is kept in the evidence, so after a restart it goes on from there."""
+    """Results are stored in the attempt's evidence, so a restart repeats no check or review."""
 
     def __init__(self, setting: Setting, jobs: Jobs, step: StepRun, evidence: Evidence) -> None:
         self._setting, self._jobs, self._step, self._evidence = setting, jobs, step, evidence
@@ -74,7 +74,7 @@ class Verifier:
             await self._setting.journal.save(self._step)
 
     async def _review(self, step: Step, reviewer: Role, name: str) -> Outcome:
-        """A reviewer's own trouble is no reason to do the step again."""
+        """Run the reviewer; again after a rate limit or an interruption, which fails no step."""
         setting, attempt = self._setting, self._attempt
         nonce = hashlib.sha256(f"{attempt.nonce} {name}".encode()).hexdigest()[:32]
         patch_file = setting.journal.folder.patch(self._step, attempt)

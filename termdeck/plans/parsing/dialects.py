@@ -32,7 +32,7 @@ class WrittenStep:
 
     section: Section
     blocks: list[MarkdownBlock]
-    """Its item; or its heading, and all that is under it."""
+    """Its list item; or, for a task section, the heading and all that is under it."""
     words: str
     id: str = ""
     parallel: bool = False

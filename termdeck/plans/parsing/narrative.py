@@ -1,4 +1,4 @@
-"""Share out the prose that is no step: to the whole plan, or to the steps under its heading."""
+"""Turn the prose between steps into context: for the whole plan, or for one heading's steps."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -26,13 +26,13 @@ class Narrative:
         self.listing_checks = [s for s in outline.sections if s.lists_checks and s not in parts]
         self._sections = [s for s in outline.sections if s not in parts and not s.lists_checks]
 
-        local = {one: self._told(one) for one in above_steps if one not in general}
+        local = {one: self._prose(one) for one in above_steps if one not in general}
         self._local = {one: self._bounded(text, one.heading) for one, text in local.items()}
         self._contexts = {
             path[-1]: "\n\n".join(filter(None, map(self._local.get, path))) for path in paths
         }
         wide = (
-            self._told(one, headed=one not in general)
+            self._prose(one, headed=one not in general)
             for one in self._sections
             if one not in local and (one.blocks or one.children)
         )
@@ -42,7 +42,7 @@ class Narrative:
     def of_step(self, entry: WrittenStep) -> str:
         return self._contexts[entry.section]
 
-    def _told(self, section: Section, headed: bool = True) -> str:
+    def _prose(self, section: Section, headed: bool = True) -> str:
         blocks = [block for block in section.blocks if id(block) not in self._taken]
         steps = [one for top in blocks for one in top.walk() if id(one) in self._taken]
         heading = f"{'#' * section.heading.level} {section.heading.text}" if headed else ""
@@ -57,7 +57,7 @@ class Narrative:
         return text[:CONTEXT_LIMIT].rsplit("\n", 1)[0] + "\n\n(The plan's file has more.)"
 
     def _oversights(self) -> Iterator[PlanProblem]:
-        """What looks like work, and will not be run."""
+        """Warn of what looks like a step, but will not be run."""
         blocks = [block for section in self._sections for block in section.blocks]
         while blocks:
             block = blocks.pop()

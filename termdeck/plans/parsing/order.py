@@ -65,7 +65,7 @@ def _named_waits(placed: Sequence[Placed]) -> dict[str, Ids]:
 
 
 def _waits(placed: Sequence[Placed], named: dict[str, Ids]) -> dict[str, Ids]:
-    """A step that names nothing waits for those above it that nothing else waits for yet."""
+    """A step with no `after` waits for the steps above it that no other step waits for yet."""
     shared: dict[Ids, Ids] = {}
     waits: dict[str, Ids] = {}
     loose_ends: dict[str, None] = {}
@@ -87,7 +87,7 @@ def _waits(placed: Sequence[Placed], named: dict[str, Ids]) -> dict[str, Ids]:
 
 
 def _past_done_steps(steps: dict[str, Step], waits: dict[str, Ids]) -> dict[str, Ids]:
-    """Refuse a cycle. And a ticked step must not free what follows it from what precedes it."""
+    """Refuse a cycle, and make a step that waits for a ticked one inherit that one's waits."""
     distinct = {id(ids): ids for ids in waits.values()}
     graph: dict[str | int, Sequence[str | int]] = {name: [id(waits[name])] for name in waits}
     graph.update(distinct.items())

@@ -12,7 +12,7 @@ from termdeck.plans.parsing.source import lines_of
 @dataclass(eq=False)
 class Section:
     heading: MarkdownBlock
-    """The root's is empty, at level 0."""
+    """The root section has an empty heading, of level 0."""
     parent: "Section | None" = None
     blocks: list[MarkdownBlock] = field(default_factory=list)
     """What stands before its first subheading."""
@@ -32,7 +32,7 @@ class Section:
         return self.name in ("validation commands", "validation command")
 
     def path(self) -> list["Section"]:
-        """From the root down to it."""
+        """The sections from the root down to this one."""
         return [*(self.parent.path() if self.parent else []), self]
 
 

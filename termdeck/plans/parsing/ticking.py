@@ -53,7 +53,7 @@ def _ticked(line: str) -> str:
 
 
 def _moved_boxes(text: str, steps: Sequence[Step]) -> Iterator[int]:
-    """An edit may even have changed the dialect, so the others are tried too."""
+    """Find the steps' open boxes in a plan that was edited, which may have changed its dialect."""
     outline = Outline(text)
     for dialect in dict.fromkeys((recognise(outline), *FINDERS)):
         by_id, by_section = defaultdict(list), defaultdict(list)
@@ -68,7 +68,7 @@ def _moved_boxes(text: str, steps: Sequence[Step]) -> Iterator[int]:
 def _same_step(
     step: Step, numbered: list[WrittenStep], here: list[WrittenStep]
 ) -> WrittenStep | None:
-    """No tick is better than a wrong one, so a guess must be the only candidate."""
+    """Find `step` in the edited plan. In doubt it is None, since a wrong tick would skip work."""
     if len(both := [entry for entry in numbered if entry.title == step.title]) == 1:
         return both[0]
     twins = [entry for entry in here if entry.title == step.title]

@@ -28,7 +28,7 @@ class UnsavedWork:
     losses: list[str]
     """What removing the run would destroy, in words."""
     code: str
-    """Changes with the loss, so that a yes to one is not taken for another."""
+    """A hash of the losses, for `--lose`. A confirmation is void once they have changed."""
 
 
 def trees_folder(paths: Paths, run: Run) -> Path:
@@ -44,7 +44,7 @@ def branch_of(run: Run) -> Linked:
 
 
 def unsaved_files(run: Run, linked: Linked) -> list[str]:
-    """Not its copy of the plan, which the driver writes there."""
+    """A worktree's uncommitted files, except the copy of the plan that the driver wrote."""
     files, plan = unsaved_in(replace(linked, head="")).files, plan_path_in(run)
     return [name for name in files if name != plan]
 
@@ -52,10 +52,10 @@ def unsaved_files(run: Run, linked: Linked) -> list[str]:
 def holdings_of(paths: Paths, run: Run) -> UnsavedWork:
     folder, project = trees_folder(paths, run), Path(run.project)
     if run.options.in_place or not os.path.lexists(project / ".git"):
-        return _coded(run, UnsavedWork([], [], "", _strays(folder, []), ""), [])
+        return _with_code(run, UnsavedWork([], [], "", _strays(folder, []), ""), [])
     trees = [one for one in linked_worktrees(project, {}) if one.path.is_relative_to(folder)]
     branch = branch_of(run)
-    # A worktree on no branch shows a commit of the run's, which is judged with its branch.
+    # A detached worktree at the run's tip or base holds no commit that the branch lacks.
     heads = {one.head for one in trees if not one.branch} - {run.tip, run.base} | {branch.head}
     tips = (replace(branch, path=folder / "none", head=head) for head in sorted(heads))
     commits = list(dict.fromkeys(one for tip in tips for one in unsaved_in(tip).commits))
@@ -74,7 +74,7 @@ def holdings_of(paths: Paths, run: Run) -> UnsavedWork:
     if run.options.no_commit and run.tip != run.base and not branch.exists:
         losses.append("its uncommitted result")
     found = UnsavedWork(trees, refs, branch.head, losses + _strays(folder, trees), "")
-    return _coded(run, found, [*sorted(heads), *files, *(step.work for step in run.steps)])
+    return _with_code(run, found, [*sorted(heads), *files, *(step.work for step in run.steps)])
 
 
 def _strays(folder: Path, trees: list[Linked]) -> list[str]:
@@ -85,6 +85,6 @@ def _strays(folder: Path, trees: list[Linked]) -> list[str]:
     return [f"the files in {path}" for path in sorted(unknown)]
 
 
-def _coded(run: Run, found: UnsavedWork, details: list[str]) -> UnsavedWork:
+def _with_code(run: Run, found: UnsavedWork, details: list[str]) -> UnsavedWork:
     named = ascii((run.id, found.losses, details))
     return replace(found, code=hashlib.sha256(named.encode()).hexdigest()[:6])

@@ -18,7 +18,7 @@ _BY_HAND = "Keep the changes that were made by hand"
 
 
 def refs_of(run: Run) -> str:
-    """Under this are the refs that keep a run's work that is on no branch."""
+    """The prefix of the refs that keep git from collecting a run's work that is on no branch."""
     return f"refs/termdeck/{run.id}"
 
 
@@ -37,8 +37,8 @@ class BranchSite:
         self._run, self._plan, self._author, self._save = run, plan, author, save
         self._repository = Path(run.project)
         self._main = Worktree(self._repository, Path(run.folder), author)
-        self._moving = asyncio.Lock()
-        """Held while the run's own worktree, or the repository's list of them, is in use."""
+        self._worktree_lock = asyncio.Lock()
+        """Held while the run's own worktree, or git's list of worktrees, is in use."""
         self.landing = asyncio.Lock()
 
     def folder(self, step: StepRun) -> Path:
@@ -56,7 +56,7 @@ class BranchSite:
             await self.settle()
 
     async def prepare(self, step: StepRun) -> bool:
-        """`begin` then drops all that git does not ignore here, so none of it is committed."""
+        """`begin` later removes all that the setup left and git does not ignore."""
         worktree = self._worktree(step)
         if str(worktree.path) in self._run.prepared and await blocking(lambda: worktree.exists):
             return False
@@ -75,7 +75,7 @@ class BranchSite:
         return await blocking(self._described, step)
 
     async def rewritten(self, step: StepRun) -> list[str]:
-        """A new file is litter, and a deleted one may be the worker's only copy: neither counts."""
+        """Only modified files. A check's new files are litter, and its deletions may lose work."""
         options = ("-z", "--name-only", "--no-renames", "--diff-filter=M", "--ignore-submodules")
         names = await blocking(self._git(step).run, "diff", *options, step.work, "--")
         return [name for name in split_records(names) if name != self._plan.relative]
@@ -96,7 +96,7 @@ class BranchSite:
     async def merge(self, step: StepRun) -> list[str]:
         if step.alone:
             return []
-        async with self._moving:
+        async with self._worktree_lock:
             tip = await self._catch_up()
         if tip != step.base:
             if conflicts := await blocking(self._lay_out, step, tip):
@@ -112,13 +112,13 @@ class BranchSite:
 
         worktree = self._worktree(step)
         landed = await blocking(commit)
-        # Waiting for a step that is beginning, which may be reading the tip.
-        async with self._moving:
+        # A step that is beginning may be reading the tip, so wait for it.
+        async with self._worktree_lock:
             self._run.tip, step.work = landed, ""
         return "" if self._run.options.no_commit else landed
 
     async def settle(self) -> None:
-        async with self._moving:
+        async with self._worktree_lock:
             await self._show()
 
     async def put_away(self, step: StepRun) -> None:
@@ -150,7 +150,7 @@ class BranchSite:
     async def _claim(self, step: StepRun) -> str:
         """Make its worktree the step's to change. Returns the commit to start from."""
         worktree = self._worktree(step)
-        async with self._moving:
+        async with self._worktree_lock:
             base = await self._catch_up()
             if step.alone:
                 self._run.shown = ""
@@ -183,7 +183,7 @@ class BranchSite:
 
     def _described(self, step: StepRun) -> StepChanges:
         worktree, ends = self._worktree(step), (step.base, step.work)
-        # Sorting them out gives way to every other program, so first see whether there are any.
+        # `leftovers_in` runs at low priority and can be slow, so it is skipped where possible.
         any_ignored = self._git(step).run("ls-files", "-oi", "--exclude-standard", "--directory")
         unseen = leftovers_in(worktree.path, self._repository).own if any_ignored else []
         ignored = [path for path in unseen if path != self._plan.relative]
@@ -196,13 +196,16 @@ class BranchSite:
     async def _catch_up(self) -> str:
         """The tip, with anything that the user has changed or committed in the run's worktree."""
         run = self._run
-        if run.shown == run.tip and (found := await blocking(self._by_hand, run.tip)) != run.tip:
+        if (
+            run.shown == run.tip
+            and (found := await blocking(self._with_users_changes, run.tip)) != run.tip
+        ):
             run.tip = found
             await self._save()
         await self._show()
         return run.tip
 
-    def _by_hand(self, tip: str) -> str:
+    def _with_users_changes(self, tip: str) -> str:
         main = self._main
         if main.is_at(tip, self._run.branch, unless=self._plan.relative):
             return tip

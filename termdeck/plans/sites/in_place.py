@@ -52,7 +52,7 @@ class InPlaceSite:
         return await blocking(self._record, step, None)
 
     async def rewritten(self, step: StepRun) -> list[str]:
-        """Only its own files: a change to any other may be the user's."""
+        """Only files that the step changed count: a change to any other may be the user's."""
         recorded = json.loads(await blocking(self._digest_file(step).read_bytes))
         now = await blocking(self._digests, recorded)
         return [path for path in recorded if now[path] != recorded[path]]

@@ -26,7 +26,7 @@ class PlanFile:
         self.relative = plan_path_in(run)
 
     def adopt(self, folder: Path) -> None:
-        """Take in what the user has changed in it since the last attempt."""
+        """Copy the workspace's plan over the driver's, which keeps the user's own edits."""
         if self.relative and (content := _read(folder / self.relative)) is not None:
             _write(self._copy, content)
 
@@ -35,8 +35,8 @@ class PlanFile:
         if self.relative:
             _write(folder / self.relative, tick(self._copy.read_bytes(), *done))
 
-    def lend(self, folder: Path, keep: Path) -> None:
-        """Note how a worker finds it: other steps may be ticked while that one works."""
+    def remember(self, folder: Path, keep: Path) -> None:
+        """Save the plan in `keep` as a worker finds it, so that `restore` can tell its edits."""
         if self.relative:
             _write(keep / _LENT_COPY, _read(folder / self.relative) or b"")
 

@@ -21,7 +21,7 @@ class StepChanges:
     files: list[str]
     patch: bytes
     ignored: list[str] = field(default_factory=list)
-    """What its folder holds besides, and git ignores."""
+    """The files in the step's folder that git ignores."""
 
 
 class Site(Protocol):
@@ -36,10 +36,10 @@ class Site(Protocol):
         """Give a new folder its ignored files. Returns whether it has yet to be set up."""
 
     async def begin(self, step: StepRun) -> tuple[str, list[str]]:
-        """Lay out its folder with its earlier work. Returns its base, and the files in conflict."""
+        """Fill the step's folder, with any earlier work. Returns its base, and any conflicts."""
 
     async def capture(self, step: StepRun) -> StepChanges:
-        """Record its folder as it is."""
+        """Record the step's folder as it is now."""
 
     async def rewritten(self, step: StepRun) -> list[str]:
         """The files of its work that have changed since they were recorded."""
@@ -64,7 +64,7 @@ class Site(Protocol):
 
 
 async def blocking(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-    """In a thread. A caller that is cancelled waits for it, so nothing else meets it halfway."""
+    """Call `work` in a thread. A cancelled caller still waits, so no one sees it half done."""
     running = asyncio.ensure_future(asyncio.to_thread(work, *args, **kwargs))
     try:
         return await asyncio.shield(running)

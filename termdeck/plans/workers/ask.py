@@ -31,9 +31,9 @@ async def ask_agent(
     command: str | None = None,
     name: str = "ask",
 ) -> str:
-    """Its report, from a pane called `name` that goes when it does. Cancelling this ends it.
+    """Run the agent in a temporary pane, `name`, and return its report. Cancelling ends it.
 
-    With no `agent`, it is the workers' default. A shell `command` answers through the hand-off
+    With no `agent`, the workers' default is used. A shell `command` answers through the hand-off
     files instead. Raises TermdeckError when no report comes.
     """
     settings, nonce = deck.settings[PlanSettings], secrets.token_hex(16)

@@ -18,7 +18,7 @@ _DECISION = re.compile(r"^[ \t>*-]*decision\**:\**(.+)", re.IGNORECASE | re.MULT
 @dataclass(frozen=True)
 class Handoff:
     home: Path
-    """Holds `folder`, and beside it what the worker is not given."""
+    """The parent of `folder`. The worker may use only `folder`."""
     nonce: str
 
     @property

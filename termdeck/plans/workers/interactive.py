@@ -52,7 +52,7 @@ class ScreenReporting(FileReporting):
         if await super().look(denials):
             if await self._has_subagents():
                 return False  # Ending it now would leave their changes half made.
-            # Its closing words are worth a moment, for the sake of its log.
+            # Give it a moment to finish its reply, so that its log is complete.
             self._reported_at = self._reported_at or time.monotonic()
             late = time.monotonic() - self._reported_at > _CLOSING_SECONDS
             return late or session.state is not State.WORKING
@@ -105,7 +105,7 @@ class ScreenReporting(FileReporting):
         self._queue.add(self._session.id, text, self._key)
 
     def _turn_ended(self, prompt: QueuedPrompt, nudges: int, denials: int) -> bool:
-        """A denial ends an agent's turn, so each earns it one more nudge."""
+        """Whether the worker is finished. It is nudged once, and once more for each denial."""
         if self._session.state is State.WORKING:
             return False
         if self._session.state is State.ERROR:
@@ -120,7 +120,7 @@ class ScreenReporting(FileReporting):
         return False
 
     def _remind(self) -> None:
-        """Typed during the turn, since the queue would hold it until there is no need."""
+        """Type the reminder during the turn. The queue would hold it until the turn had ended."""
         session, now = self._session, time.monotonic()
         if not 0 < self._deck.settings[PlanSettings].reminder_seconds < now - self._reminded_at:
             return

@@ -16,7 +16,7 @@ class Meter:
         self._is_looking = bool(log_format)
 
     async def find_logs(self, has_started: bool) -> None:
-        """A wrapper may have moved them, which only the agent's running process can tell."""
+        """Find the logs' folder in the running agent's environment, which a wrapper may change."""
         if self._is_looking and (program := self._session.program):
             process = await asyncio.to_thread(process_facts, program.pid, self._log_format)
             found = process and not process.may_be_wrapper
@@ -29,7 +29,7 @@ class Meter:
             return
         for home in (*reversed(self._session.record.log_homes), self._env):
             if summary := await read_summary(self._log_format, result.conversation, home):
-                # Until its last word, an agent's output may count a response more than once.
+                # Before its final message, an agent's output may count a response more than once.
                 said = result.tokens if result.finished else 0
                 result.tokens = max(said, summary.usage.tokens) or result.tokens
                 result.cost_usd = max(result.cost_usd, summary.usage.cost_usd or 0)

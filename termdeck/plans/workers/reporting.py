@@ -28,7 +28,7 @@ class FileReporting:
         return 0
 
     async def look(self, denials: int) -> bool:
-        """Whether the worker has said its last, with or without a report."""
+        """Whether the worker has finished, with or without a report."""
         with suppress(NotText):  # The worker may be in the middle of writing a character.
             self.report = await asyncio.to_thread(self.handoff.report)
         return self.report is not None

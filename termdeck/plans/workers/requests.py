@@ -38,7 +38,10 @@ class Requests:
         self.denied: list[str] = []
 
     async def settle(self, starting: bool = False) -> str:
-        """Why the worker has to end, or "". While it is `starting`, its dialogs are its own."""
+        """Answer one request. Returns why the worker has to end, or "".
+
+        While it is `starting` it has had no prompt, so its dialogs are accepted, not judged.
+        """
         mine = [one for one in self._signals.pending() if one.session == self._session.id]
         if not (mine and self._session.guarded):
             self.parked = self._stuck_since = None
@@ -46,7 +49,7 @@ class Requests:
         for one in mine:
             await self._deck.part(Enforcer).ruled(one)
         left = [one for one in mine if one.pending and one.id not in self._signals.deciding]
-        # Subagents ask side by side. What is granted goes first, as a denial may take others along.
+        # Subagents ask at the same time. Approve first, since a denial may reject others too.
         granted = [one for one in left if await asyncio.to_thread(self._is_granted, one)]
         signal = next(iter(granted or left), None)
         if signal is None or signal is self.parked:
@@ -64,7 +67,7 @@ class Requests:
         if granted or (starting and signal.kind is SignalKind.APPROVAL):
             await self._decide(signal, "approve")
         elif starting and signal.choices:
-            # Of an offer such as a new model, the last choice leaves things as they are.
+            # In an offer, such as of a new model, the last choice is the one that changes nothing.
             await self._decide(signal, "answer", signal.choices[-1])
         elif self._park:
             self.parked = signal

@@ -12,7 +12,7 @@ _VERDICT = re.compile(
 
 
 def verdict_in(report: str) -> bool | None:
-    """A failure wins over a pass. A pass that is quoted, or inside a sentence, is none."""
+    """None for no verdict. A failure wins, and a quoted or mid-sentence pass does not count."""
     found = {word.upper() for word in _VERDICT.findall(report)}
     return FAIL not in found if found else None
 

@@ -11,14 +11,14 @@ from termdeck.turns.sampling import Sampler
 
 _SAMPLE_SECONDS = 2.0
 _CLOSE_SAMPLE_SECONDS = 0.4
-"""When the user has set a limit on memory or CPU."""
+"""The interval between samples when the user has set a limit on memory or CPU."""
 _MEMORY_SHARE = 0.8
 _WORD = re.compile(r"\b(?!\d[\d.]*(?:ms|[smh])\b)\w+")
 
 
 @dataclass(frozen=True)
 class WorkerLimits:
-    """0 is no limit; for memory, it is most of the machine's."""
+    """0 means no limit, except for memory, where it means most of the machine's."""
 
     idle_seconds: float = 0
     seconds: float = 0
@@ -34,7 +34,7 @@ class Watchdog:
         started_at: float,
         written: Callable[[], int] = int,
     ) -> None:
-        """`written` grows with the work that the program puts in files, and not on its screen."""
+        """`written` counts progress that the screen does not show, such as bytes in a file."""
         self._session, self._limits, self._written = session, limits, written
         self._looked_at = self._sampled_at = time.monotonic()
         self._elapsed = max(0.0, time.time() - started_at)

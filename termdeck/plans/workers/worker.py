@@ -35,7 +35,7 @@ _TAIL_BYTES = 64 << 10
 async def run_worker(
     lane: Lane, assignment: Assignment, prompt: str, job: Job, save: Save, parked: Parked | None
 ) -> Outcome:
-    """`parked` hears when a request starts to wait for the user, and when it stops."""
+    """`parked` is called with a request that waits for the user, and with None afterwards."""
     if not lane.holds(job, assignment.name):
         try:
             program = await asyncio.to_thread(prepare, assignment, prompt)
@@ -47,7 +47,7 @@ async def run_worker(
     requests = Requests(lane.deck, lane.session, assignment.access, assignment.park)
     watchdog = Watchdog(lane.session, assignment.limits, job.started_at, reporting.written)
     objection = await _supervise(lane, reporting, requests, watchdog, parked)
-    # An agent's own screen goes when it does, and leaves nothing in its output.
+    # Read the screen now: an agent draws on the alternate one, which goes when it exits.
     screen = "\n".join(filter(None, lane.session.terminal.text_rows()))
     await lane.stop(EndReason.TIMED_OUT if objection else EndReason.EXITED)
     await reporting.conclude(lane.session.record.exit_code)
@@ -86,7 +86,7 @@ async def _supervise(
     watchdog: Watchdog,
     parked: Parked | None,
 ) -> str:
-    """Returns once the worker has ended or is of no more use; with the reason, if it misbehaved."""
+    """Wait until the worker has ended or finished. Returns why it must be stopped, or ""."""
     finished_at: float | None = None
     waiting: Signal | None = None
     while not await ends_within(lane, LOOK_SECONDS):

@@ -14,7 +14,7 @@ from termdeck.ralph.messages import shortened
 
 _RETRY_SECONDS = 0.3
 _LONGEST_DIFF = 1 << 20
-"""The inbox says how much is left out, and `d` in the pane shows it all."""
+"""A longer diff is cut for the inbox, which says so. `d` in the pane shows all of it."""
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ class JsonOutput(Reporter):
     def __init__(self) -> None:
         super().__init__()
         self._early: list[tuple[Phase, str]] = []
-        """What waits for the conversation's id."""
+        """Lines held back until the conversation's id, which each one carries, is known."""
 
     def say(self, phase: Phase, text: str) -> None:
         self._early.append((phase, text))
@@ -35,7 +35,7 @@ class JsonOutput(Reporter):
         )
 
     def stopped(self, call: Checked, result: ToolResult) -> None:
-        """Without its arguments, which may hold the secret that it was stopped for."""
+        """The call's arguments are left out: they may hold the secret that it was stopped for."""
         self._print("tool", result.text, tool=call.spec.name, args={}, status=result.status)
 
     def ended(self, ending: PromptEnd) -> None:

@@ -47,7 +47,7 @@ class ConsoleInput:
             enable_open_in_editor=True,
             output=self._output,
         )
-        self._box.app.terminal_size_polling_interval = None  # SIGWINCH tells, and costs nothing.
+        self._box.app.terminal_size_polling_interval = None  # SIGWINCH is enough.
 
     def prompt(self) -> str:
         """Raises EOFError for Ctrl+D, and KeyboardInterrupt for Ctrl+C in an empty box."""
@@ -78,7 +78,7 @@ class ConsoleInput:
                     return Consent(False, reason=said)
 
     def confirm(self, question: str, subject: str) -> bool:
-        """The inbox gets a question, since approvals may be given automatically."""
+        """It goes to the inbox as a question, since a policy could answer an approval."""
         self._show(question, subject)
         text = f"{question}\n{subject}"
         request = Request(SignalKind.QUESTION, text, tool="guardrail", choices=("Yes", "No"))
@@ -103,7 +103,7 @@ class ConsoleInput:
     @contextmanager
     def _blocked(self, request: Request) -> Iterator[str]:
         kind = "question" if request.kind is SignalKind.QUESTION else "permission"
-        # The editor keeps the keys that came in one piece with the last Enter.
+        # prompt_toolkit holds back the keys that arrived in the same read as the last Enter.
         late = "".join(key.data for key in get_typeahead(self._box.input))
         self._ahead += "".join(filter(str.isprintable, late)) + typed_ahead()
         status.report("blocked", request.text, kind)

@@ -19,13 +19,13 @@ def report(state: str, message: str = "", kind: str = "") -> None:
 
 
 def name_conversation(id: str) -> None:
-    """Only in a pane, where the title is put back when ralph ends."""
+    """Set the title, but only in a pane: termdeck restores it when ralph ends."""
     if in_a_pane():
         _send(f"2;ralph {id}")
 
 
 def _send(body: str) -> None:
-    # These two would print it.
+    # These two terminals would print the sequence as text.
     if sys.stderr.isatty() and os.environ.get("TERM") not in ("dumb", "linux"):
         sys.stderr.write(f"\x1b]{body}\x1b\\")
         sys.stderr.flush()

@@ -22,7 +22,7 @@ _DIFF_WIDTH = 300
 
 
 def folded(line: str, stream: TextIO) -> list[str]:
-    """In pieces that fit behind the indent. Nothing is left out, not even a space."""
+    """Split a line into pieces that fit behind the indent, dropping nothing, not even a space."""
     if not is_capable(stream):
         return [line]
     room, pieces, used = _room(), [""], 0
@@ -60,7 +60,7 @@ class TextOutput(Reporter):
         self._open = ""
         """The role of the paragraph that is being written."""
         self._held = ""
-        """Its end, which waits to show where the word ends and whether anything follows."""
+        """The paragraph's last word, held back until it is whole and can be wrapped."""
         self._column = 0
         self._placeholder = self._previewed = False
 
@@ -119,7 +119,7 @@ class TextOutput(Reporter):
             super().ended(ending)
 
     def _fitted(self, line: str, whole: bool) -> list[str]:
-        """A line that the terminal wrapped would run into the first column."""
+        """Wrap or clip a line. If the terminal wrapped it, it would run into the first column."""
         width = _room() if self._live else 300
         if whole:
             return (self._live and wrap(line, width)) or [line]

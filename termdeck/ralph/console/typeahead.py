@@ -14,7 +14,7 @@ _LOCAL_MODES, _CHARACTERS = 3, 6
 
 @contextmanager
 def unechoed() -> Iterator[None]:
-    """Keep such keys out of the output, and readable before any Enter."""
+    """Turn off echo and line buffering, so that such keys stay unseen and can be read at once."""
     before, quiet = termios.tcgetattr(sys.stdin), termios.tcgetattr(sys.stdin)
     quiet[_LOCAL_MODES] &= ~(termios.ECHO | termios.ICANON)
     quiet[_CHARACTERS][termios.VMIN], quiet[_CHARACTERS][termios.VTIME] = 1, 0

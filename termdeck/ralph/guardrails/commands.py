@@ -39,7 +39,7 @@ _NETWORK = re.compile(
 @dataclass(frozen=True)
 class Judgement:
     blocked: str = ""
-    """Why it is, or ""."""
+    """Why the command is blocked, or ""."""
     network: bool = False
     whitelisted: bool = False
     commands: list[ShellCommand] = field(default_factory=list)
@@ -64,7 +64,7 @@ def judge_command(text: str, blocked: Sequence[str], whitelist: Iterable[str]) -
 
 
 def is_granted(text: str, allowed: Sequence[str]) -> bool:
-    """Word for word, unless what is allowed ends in `*`."""
+    """Whether `--allow` covers it: word for word, or with any arguments after a last `*`."""
     open_ended = (one.removesuffix("*") for one in allowed if one.endswith("*"))
     return text.strip() in allowed or any(
         _further_words(text, one) is not None for one in open_ended
@@ -130,7 +130,7 @@ def _fits(command: ShellCommand, pattern: ShellCommand) -> bool:
 
 
 def _is_whitelisted(text: str, entry: str) -> bool:
-    """A further target is another command: `make` does not let `make deploy` through."""
+    """Options may be added, but no task runner's target: `make` does not allow `make deploy`."""
     further = _further_words(text, entry)
     if further is None:
         return False
@@ -139,7 +139,7 @@ def _is_whitelisted(text: str, entry: str) -> bool:
 
 
 def _further_words(text: str, start: str) -> tuple[str, ...] | None:
-    """None unless it is `start` with harmless arguments. Errors join the output anyway."""
+    """The arguments that `text` adds to `start`, if all are harmless. So is a last `2>&1`."""
     words, allowed = _plain(text.rstrip().removesuffix(" 2>&1")), _plain(start)
     further = words[len(allowed) :]
     begins = allowed and words[: len(allowed)] == allowed
@@ -156,7 +156,7 @@ def _plain(text: str) -> tuple[str, ...]:
 
 
 def _reaches_further(argument: str) -> bool:
-    """It may name a path outside the workspace or in `.git`, or a program for the tool to run."""
+    """Whether it may name a path outside the workspace or in `.git`, or a program to run."""
     return bool(
         re.search(r"(^|=|^-\w)/|(^|[=/]|^-\w)\.\.(/|$)|[$`;|&<>]|^\w+[:+?!]*=", argument)
         or re.search(r"(?i)(^|[=/]|^-\w)\.git(/|$)", argument)

@@ -24,13 +24,13 @@ _SPAWN = re.compile(r"\b(?:system|[Pp]open|exec\w*|spawn\w*|run|call|check_\w+)\
 
 
 def program_of(command: ShellCommand) -> str:
-    """In lower case, since macOS finds `RM`."""
+    """The program's name, in lower case, since on macOS `RM` also runs `rm`."""
     name = os.path.basename(command.words[0]) if command.words else ""
     return UNKNOWN if UNKNOWN in name else name.lower()
 
 
 def options_in(words: Iterable[str]) -> set[str]:
-    """With `-rf` as `-r` and `-f`."""
+    """The options among `words`, with `-rf` split into `-r` and `-f`."""
     found = set()
     for word in words:
         if re.fullmatch(r"-[a-zA-Z]+", word):
@@ -41,7 +41,7 @@ def options_in(words: Iterable[str]) -> set[str]:
 
 
 def own_options(command: ShellCommand) -> tuple[set[str], list[str]]:
-    """A shell's or an interpreter's, and the words after them, which belong to its script."""
+    """A shell's or interpreter's own options, and the remaining words, which are its script's."""
     valued = r"[-+]\w*[oO]" if SHELL.fullmatch(program_of(command)) else "-[WX]|--require|--import"
     words, place = command.words[1:], 0
     while place < len(words) and re.fullmatch(r"[-+].+", words[place]):
@@ -59,7 +59,7 @@ def inline_code(command: ShellCommand) -> list[str]:
 
 
 def all_commands(script: str) -> Iterator[ShellCommand]:
-    """May raise RecursionError."""
+    """The script's commands, and those that they launch. May raise RecursionError."""
     for command in scan(script):
         yield from _unwrapped(command)
 

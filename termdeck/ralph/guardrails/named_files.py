@@ -55,7 +55,7 @@ def mentioned(commands: list[ShellCommand], cwd: Path, bounds: Bounds) -> list[P
 
 
 def _in_their_folders(commands: list[ShellCommand]) -> Iterator[tuple[ShellCommand, str]]:
-    """Each with where `cd` has led by then. A nested `cd` makes that unknown."""
+    """Each command, with the folder that `cd` has led to; unknown after a subshell's `cd`."""
     folder = ""
     for command in (one for one in commands if not one.foreign):
         yield command, folder

@@ -15,7 +15,7 @@ class Bounds:
     """Further folders that the user has granted. Like the root, they hold no symlink."""
 
     def inside(self, given: str) -> Path:
-        """Where `given` really leads."""
+        """The real path of `given`. Raises Violation if that is out of bounds."""
         if "\0" in given:
             raise ToolFailure("A path cannot hold a NUL character.")
         named = os.path.expanduser(given) if given.startswith("~/") else given
@@ -25,12 +25,12 @@ class Bounds:
         return path
 
     def writable(self, given: str, follow: bool = True) -> Path:
-        """Without `follow`, a last symlink is itself meant."""
+        """Like `inside`, but `.git` is refused too. Without `follow`, a symlink means itself."""
         if not follow and os.path.islink(named := self.root / given) and given[-1] != "/":
             path = self.inside(str(named.parent)) / named.name
         else:
             path = self.inside(given)
-        # In any case of letters, since macOS's file system tells none apart.
+        # Compared in lower case, since macOS's file system ignores case.
         names = (Path(self.name(one)) for one in (path, self.root / given))
         parts = {part.lower() for name in names for part in name.parts}
         if ".git" in parts or path.is_relative_to(os.path.realpath(self.root / ".git")):

@@ -38,7 +38,7 @@ def _is_recursive(command: ShellCommand, everything: Sequence[ShellCommand]) -> 
 
 
 def _deletes_all(words: Sequence[str]) -> bool:
-    """A test picks files only if it comes before the action, and is not turned round."""
+    """Whether `find` deletes everything. A test counts only before the action, without `!`."""
     actions = (
         place
         for place, (word, following) in enumerate(pairwise([*words, ""]))

@@ -43,7 +43,7 @@ class Secrets:
         return text
 
     def environment(self, env: Mapping[str, str], allowed: Iterable[str]) -> dict[str, str]:
-        """What a command sees. No list lets an API key through, under any name."""
+        """The variables that a command sees. An API key is left out even if a list allows it."""
         patterns = (*ALLOWED_VARIABLES, *allowed)
         return {
             name: value

@@ -1,6 +1,9 @@
 """Find every command that a shell script may run. It errs towards finding too many.
 
 `core.shell` does the opposite job: it vouches for a plain command, and refuses all else.
+
+tree-sitter-bash (0.25) cannot replace this. With no parse error, it misses a command on a line
+that starts with a backslash, and substitutions in here-documents and in `${…}`.
 """
 
 import codecs
@@ -50,7 +53,7 @@ class ShellCommand:
 
 
 def scan(script: str) -> list[ShellCommand]:
-    """May raise RecursionError."""
+    """Every simple command in the script, nested ones included. May raise RecursionError."""
     scanner = _Scanner(re.sub(r"\$\{IFS[^}]*\}|\$IFS\b", " ", script), [])
     scanner.script()
     return [command for command in scanner.found if command.words or command.files]
@@ -123,7 +126,7 @@ class _Scanner:
             rest = self._text[self._at :]
             last = re.search(rf"^\t*{re.escape(end)}$", rest, re.MULTILINE)
             if last is None:
-                return  # Such as a shift in arithmetic: what follows is commands.
+                return  # This `<<` was no here-document, but perhaps a shift in arithmetic.
             body = rest[: last.start()]
             self._at += last.end()
             command.fed.append(_Scanner(body, self.found).expansions() if expands else body)
@@ -169,7 +172,7 @@ class _Scanner:
         return UNKNOWN
 
     def _end_of_sum(self) -> int:
-        """0 unless a `$((…))` begins here. `$((a) )` is a command in brackets."""
+        """The end of the `$((…))` that begins here, or 0. `$((a) )` is a subshell, and no sum."""
         if self._text.startswith("$((", self._at):
             depth = 0
             for bracket in _BRACKET.finditer(self._text, self._at + 2):

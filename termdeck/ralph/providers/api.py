@@ -21,7 +21,7 @@ class ModelQuery:
     on_text: Callable[[str], None] = lambda _: None
     on_reasoning: Callable[[str], None] = lambda _: None
     on_call: Callable[[], None] = lambda: None
-    """A call begins. One that writes a file can take a minute to arrive."""
+    """Called when a tool call begins to arrive. One that writes a file can take a minute."""
 
 
 Api = Callable[[ModelQuery], ModelReply]
@@ -43,7 +43,7 @@ def refusal(status: int, body: object, headers: Mapping[str, str]) -> ApiFailure
 
 
 def sendable_arguments(call: ToolCall) -> Json:
-    """Malformed ones go back empty, or the API would refuse the whole history."""
+    """A call's arguments for the history; empty if malformed, or the API would refuse it all."""
     arguments = parse_object(call.arguments)
     text = json.dumps(arguments, ensure_ascii=False).encode(errors="replace").decode()
     return mapping(json.loads(text, parse_constant=lambda _: None))

@@ -25,13 +25,13 @@ class Endpoint:
     context_window: int
     retired: tuple[str, ...] = ()
     needs_reasoning: bool = False
-    """It refuses a history whose replies lack their `reasoning_content`."""
+    """The API refuses a history whose replies lack their `reasoning_content`."""
     key: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
 class ModelChoice:
-    """What the user asked for, now or when the conversation last ran. Empty leaves it open."""
+    """What the user asked for, now or when the conversation last ran. "" is no choice."""
 
     provider: str = ""
     model: str = ""

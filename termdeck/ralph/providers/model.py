@@ -43,7 +43,7 @@ class Model:
         retries = 0
         while True:
             try:
-                return _counted(self._api(query), query)
+                return _with_usage(self._api(query), query)
             except ApiFailure as failure:
                 passing = failure.status in (0, 408, 429) or failure.status >= 500
                 if not passing or retries == RETRIES:
@@ -70,7 +70,7 @@ class Model:
 
 
 def _load_sdk(name: str) -> None:
-    """It makes no garbage, so the collector is kept from walking it: now, later and at exit."""
+    """Import an SDK with the collector off, and freeze its objects, which are never garbage."""
     if name not in sys.modules:
         gc.disable()
         try:
@@ -88,8 +88,8 @@ def _pause(failure: ApiFailure, retries: int) -> float:
         return float(1 << retries)
 
 
-def _counted(reply: ModelReply, query: ModelQuery) -> ModelReply:
-    """The budget must hold for a server that counts no tokens, too."""
+def _with_usage(reply: ModelReply, query: ModelQuery) -> ModelReply:
+    """Estimate the tokens if the server counted none, so that the budget still holds."""
     if reply.usage.tokens:
         return reply
     sent = estimated_tokens([Said("note", query.system), *query.history])

@@ -10,7 +10,7 @@ _LINE_CHARACTERS = 200
 
 
 def search_codebase(root: Path, pattern: str, path: Path) -> str:
-    """From the root where it can be, so that the root's ignore rules hold."""
+    """Search from the root and filter by `path`, so that the root's ignore rules apply."""
     if not path.exists():
         raise ToolFailure("There is no such file or folder.")
     folder = root if path.is_relative_to(root) else path if path.is_dir() else path.parent

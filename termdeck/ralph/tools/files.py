@@ -63,7 +63,7 @@ class FileWrite:
         return _HUNK.sub(lambda m: f"@@ -{int(m[1]) + start}{m[2]}+{int(m[3]) + start}", diff)
 
     def apply(self) -> None:
-        """The user may have saved the file while a question waited."""
+        """Make the change, unless the file has changed while ralph waited for approval."""
         if _current(self.path) != self.before:
             raise ToolFailure("The file has changed meanwhile, and was left alone. Read it again.")
         if self.after is None:
@@ -156,7 +156,7 @@ def _contents(path: Path) -> bytes | None:
 
 
 def _replace(path: Path, data: bytes) -> None:
-    """All at once, so that a kill leaves no half of a file."""
+    """Replace it by a rename. The draft's name is random, since no lock keeps other ralphs out."""
     if path.exists() and not os.access(path, os.W_OK):
         raise ToolFailure("The file is read-only.")
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -14,7 +14,8 @@ from pathlib import Path
 OUTPUT_BYTES = 16_000
 
 _POLL_SECONDS = 0.1
-# Nothing is written to its input, which closes when ralph is killed. The whole group then ends.
+# A background reader waits on ralph's pipe, which closes if ralph is killed. It then kills the
+# command's process group, so that no command outlives ralph.
 _TETHERED = '( (read _ <&3; kill -9 0) & ) 3<&0 >/dev/null 2>&1; exec "$0" -c "$1" </dev/null'
 _UNATTENDED = {"TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat", "GIT_TERMINAL_PROMPT": "0"}
 
@@ -45,7 +46,7 @@ class _Ends:
 
 
 def run_shell(command: str, cwd: Path, env: Mapping[str, str], seconds: float) -> Ran:
-    """What it leaves running in the background is ended with it."""
+    """Run a command. Whatever it leaves running in the background is ended with it."""
     output, deadline = _Ends(), time.monotonic() + seconds
     with (
         subprocess.Popen(

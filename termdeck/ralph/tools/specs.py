@@ -17,7 +17,7 @@ class Spec:
     effect: Literal["reads", "changes", "runs", "asks", "ends"]
     description: str
     parameters: Mapping[str, str]
-    """Their descriptions. All take text, and the first is what the call acts on."""
+    """Each parameter's description. All are text, and the first is what the call acts on."""
     optional: tuple[str, ...] = ()
 
     @property

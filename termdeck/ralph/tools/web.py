@@ -18,7 +18,7 @@ _LARGEST_ANSWER = 4 << 20
 
 
 class _NoRedirect(request.HTTPRedirectHandler):
-    """The key would go along, to a host that the user never named."""
+    """Follow no redirect, which would send the key to a host that the user never named."""
 
     def redirect_request(self, *_: object) -> None:
         return None

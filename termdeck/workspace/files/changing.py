@@ -8,7 +8,7 @@ from termdeck.workspace.files.names import changeable, explained, relative, show
 
 
 def vacant(root: Path, given: str | Path) -> Path:
-    """A free place in the workspace, whose folder now exists."""
+    """The path for a new file, which must not exist yet. Its folder is created."""
     path = changeable(root, given)
     if os.path.lexists(path):
         raise TermdeckError(f"{shown(path.relative_to(root))} exists; choose another name")
@@ -31,7 +31,7 @@ def create(root: Path, given: str | Path, folder: bool) -> str:
 
 
 def move(root: Path, given: str | Path, to: str | Path) -> str:
-    """Into `to`, if that is a folder."""
+    """Rename it to `to`, or move it into `to` if that is a folder."""
     with explained("move", given):
         source, place = existing(root, given), root / relative(root, to)
         if place.is_relative_to(source) and place != source:

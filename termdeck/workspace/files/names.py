@@ -14,7 +14,7 @@ def shown(path: str | Path) -> str:
 
 
 def relative(root: Path, given: str | Path) -> str:
-    """`given` from the root, or "." for that. Symlinks are followed in all but its last part."""
+    """`given` relative to the root, with symlinks resolved in all but its last part."""
     if "\0" in str(given):
         raise TermdeckError("a file name cannot hold a NUL character")
     path = root / given

@@ -12,7 +12,7 @@ MOST_CHARACTERS = 50_000
 
 
 def named(path: Path, agent_folder: str) -> str:
-    """As an agent that works in that folder can find it."""
+    """The name by which an agent that works in `agent_folder` can find `path`."""
     inside = path.is_relative_to(agent_folder)
     return shown(path.relative_to(agent_folder) if inside else path)
 

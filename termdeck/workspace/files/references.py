@@ -19,11 +19,11 @@ class Reference(NamedTuple):
     line: int
     start: int
     end: int
-    """Both count characters in the text."""
+    """`start` and `end` are offsets in the text."""
 
 
 def references(text: str, folders: Sequence[Path]) -> Iterator[Reference]:
-    """Those that name a file, which may be relative to any of `folders`."""
+    """The references in `text` to files that exist, relative to any of `folders`."""
     for number in _NUMBER.finditer(text):
         first = max(text.rfind("\n", 0, number.start()) + 1, number.start() - _LONGEST)
         before = text[first : number.start()]

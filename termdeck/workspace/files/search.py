@@ -102,13 +102,13 @@ class FileSearch:
         self._stopped = False
 
     def stop(self) -> None:
-        """From any thread."""
+        """End the search. Any thread may call this."""
         self._stopped = True
         if self._process:
             self._process.kill()
 
     def hits(self, limit: int | None = None) -> Iterator[FileHit]:
-        """As they are found, a file's together."""
+        """The hits as they are found. Those of one file come together."""
         if limit is not None and limit < 1:
             raise UsageError("--limit must be at least 1")
         return islice(self._all_hits(), limit and min(limit, sys.maxsize))

@@ -27,7 +27,7 @@ class Trashed:
 
 
 class Trash:
-    """Of all workspaces. A slot holds the item, and a note of where it was and since when."""
+    """One trash for all workspaces. Each item has a folder, with a note of its origin."""
 
     def __init__(self, paths: Paths) -> None:
         self._folder = paths.data / "trash"
@@ -50,7 +50,7 @@ class Trash:
         return slot.name
 
     def items(self, root: Path | None = None) -> list[Trashed]:
-        """Of one workspace or of all, newest first."""
+        """The items of one workspace, or of all, newest first."""
         held = (one for one in self._noted() if os.path.lexists(self._folder / one.id / _ITEM))
         found = (one for one in held if root is None or one.workspace == str(root))
         return sorted(found, key=lambda item: -item.trashed_at)

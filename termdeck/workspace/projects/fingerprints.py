@@ -38,7 +38,7 @@ def prints_of(folder: Path) -> Prints:
 
 
 def main_checkout(folder: Path) -> Path:
-    """That fingerprint alone, which needs no walk through the history."""
+    """The main checkout of `folder`. It is quicker than all the fingerprints: it reads no log."""
     root = _workspace(folder)
     with suppress(GitError, GitMissing):
         return Path(_checkout(root))
@@ -63,7 +63,7 @@ def _checkout(root: Path) -> str:
 
 
 def _roots(root: Path, tip: str) -> tuple[str, ...]:
-    """A shallow clone's oldest commit is only where its history was cut."""
+    """The first commits. A shallow clone has none: its oldest is only where it was cut."""
     git = Git(root, aside=True)
     if not tip or git.line("rev-parse", "--is-shallow-repository") == "true":
         return ()
@@ -71,7 +71,7 @@ def _roots(root: Path, tip: str) -> tuple[str, ...]:
 
 
 def remote_of(checkout: Path) -> str:
-    """`origin`, or else the first remote, the same however it is reached and with no password."""
+    """The address of `origin`, or else of the first remote, without scheme, user or password."""
     if not os.path.lexists(checkout / ".git"):
         return ""
     with suppress(GitError, GitMissing):

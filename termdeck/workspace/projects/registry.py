@@ -31,19 +31,19 @@ def find_project(database: Database, folder: Path) -> Project | None:
     """The project that `folder` is in, if that is registered. Nothing is stored."""
     prints = prints_of(folder)
     found = _recognised(load_projects(database), prints)
-    return found and _with(found, prints)
+    return found and _updated(found, prints)
 
 
-def register_project(database: Database, folder: Path, apart: bool = False) -> Project:
-    """The project that `folder` is in, made if need be. `apart` makes a clone one of its own."""
+def register_project(database: Database, folder: Path, split: bool = False) -> Project:
+    """The project that `folder` is in, made if need be. With `split`, a clone gets its own."""
     prints = prints_of(folder)
-    # Not the database's own lock, since recognising runs git.
+    # A lock of its own: recognising runs git, and the database must not be locked that long.
     with holding_lock(f"{database.database}.projects.lock"):
         projects = load_projects(database)
         known = _recognised(projects, prints)
-        if known is None or (apart and _with(known, prints).folder != prints.checkout):
+        if known is None or (split and _updated(known, prints).folder != prints.checkout):
             known = _new(projects, prints)
-        project = _with(known, prints)
+        project = _updated(known, prints)
         for other in projects:
             rest = tuple(
                 w for w in other.workspaces if w not in (prints.checkout, prints.workspace)
@@ -63,7 +63,7 @@ def folders_of(database: Database, folder: Path) -> tuple[str, ...]:
         return found.workspaces
     prints = prints_of(folder)
     found = _recognised(projects, prints)
-    return _with(found, prints).workspaces if found else (prints.checkout, prints.workspace)
+    return _updated(found, prints).workspaces if found else (prints.checkout, prints.workspace)
 
 
 def in_main_checkout(database: Database, folder: str) -> str:
@@ -72,7 +72,7 @@ def in_main_checkout(database: Database, folder: str) -> str:
         return folder
     prints = prints_of(Path(folder))
     found = _recognised(load_projects(database), prints)
-    main = _with(found, prints).folder if found else prints.checkout
+    main = _updated(found, prints).folder if found else prints.checkout
     return str(main / Path(folder).resolve().relative_to(prints.workspace))
 
 
@@ -116,7 +116,7 @@ def _has_moved(project: Project, prints: Prints) -> bool:
 
 
 def _is_clone(project: Project, prints: Prints) -> bool:
-    """A shared first commit is not enough: so have all that were made from one template."""
+    """A shared first commit is not enough, since all copies of a template share that too."""
     if not prints.remote or not _is_in_place(project):
         return False
     related = prints.remote in project.remotes or not set(project.roots).isdisjoint(prints.roots)
@@ -129,7 +129,7 @@ def _is_in_place(project: Project) -> bool:
     return project.folder in project.workspaces and os.path.isdir(project.folder)
 
 
-def _with(project: Project, prints: Prints) -> Project:
+def _updated(project: Project, prints: Prints) -> Project:
     folder = project.folder if _is_in_place(project) or prints.is_stranded else prints.checkout
     remotes = project.remotes
     if prints.remote and folder == prints.checkout:

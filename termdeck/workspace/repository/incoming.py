@@ -1,4 +1,4 @@
-"""A merge overwrites ignored files without a word, and no commit or checkpoint has those."""
+"""Refuse a merge that would overwrite ignored files, which no commit or checkpoint holds."""
 
 from pathlib import Path
 

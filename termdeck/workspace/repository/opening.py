@@ -34,7 +34,7 @@ def checkout(root: Path, literal: bool = True, aside: bool = False) -> Git:
 
 
 def plain_git(repository: Path, literal: bool = True, aside: bool = False) -> Git:
-    """Also for a bare repository."""
+    """Like `checkout`, but without its checks, so that it also serves a bare repository."""
     environment = {
         "GIT_CEILING_DIRECTORIES": str(repository.parent),
         "GIT_LITERAL_PATHSPECS": str(int(literal)),

@@ -46,7 +46,7 @@ class Hunk:
 
     @property
     def line(self) -> int:
-        """Of its first change, in the new file."""
+        """The line of its first change, in the new file."""
         ranges, rows = _RANGES.match(self.text), self.text.split("\n")[1:]
         context = next((at for at, row in enumerate(rows) if row[:1] in "+-"), 0)
         return max(1, int(ranges[3]) + context) if ranges else 1
@@ -56,7 +56,7 @@ class Hunk:
         return "\nnew file mode " in self.header or "\ndeleted file mode " in self.header
 
     def alone(self, reverse: bool) -> bytes:
-        """A patch of it only. git starts looking at the other side's line, so both are the same."""
+        """A patch of this hunk alone. Both sides get the same first line, where git then looks."""
         start = r"\3" if reverse else r"\1"
         text = _RANGES.sub(rf"@@ -{start}\2 +{start}\4 @@", self.text, count=1)
         return os.fsencode(re.sub(r"(?m)^(old|new) mode .*\n", "", self.header) + text)
@@ -94,7 +94,7 @@ def patch_between(git: Git, old: str, new: str, path: str) -> str:
 
 
 def patches_between(git: Git, old: str, new: str) -> list[tuple[Counted, str]]:
-    """Every file's, however long."""
+    """The patch of each changed file, with no limit on its size."""
     output = os.fsdecode(git.run("diff", *PLAIN_DIFF, *_SHAPE, old, new, "--"))
     sections = re.split(r"(?m)^(?=diff --git )", output)[1:]
     # A file that has become a link, or the reverse, has two under the same heading.

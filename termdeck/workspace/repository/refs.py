@@ -29,7 +29,7 @@ class Branch:
     remote: bool
     upstream: str
     standing: str
-    """Against its upstream, in git's words."""
+    """How far it is ahead of or behind its upstream, in git's words."""
     subject: str
 
 
@@ -61,13 +61,13 @@ def message_of(root: Path, commit: str) -> str:
 
 
 def parent_of(root: Path, commit: str) -> str:
-    """The empty tree, for a first commit."""
+    """Its first parent; for a first commit, the empty tree."""
     git = checkout(root)
     return commit_of(root, f"{word(commit)}^") or git.line("hash-object", "-t", "tree", "--stdin")
 
 
 def fork_point(git: Git, one: str, other: str, *merged: str) -> str:
-    """Of `one`, and of `other` as if it had been merged with the commits `merged`."""
+    """The merge base of `one` and `other`, as if `other` had merged the commits `merged`."""
     if found := git.line("merge-base", word(one), word(other), *merged, accept=(0, 1)):
         return found
     raise TermdeckError(f"{shown(other)} has no history in common with {shown(one)}")

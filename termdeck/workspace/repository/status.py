@@ -57,7 +57,7 @@ class GitStatus:
     branch: str = ""
     """Empty on a detached HEAD."""
     commit: str = ""
-    """Empty before the first."""
+    """Empty before the first commit."""
     upstream: str = ""
     ahead: int = 0
     behind: int = 0
@@ -73,7 +73,7 @@ class GitStatus:
 
 
 def read_status(root: Path, *paths: str, files: bool = True) -> GitStatus:
-    """Of `paths`, or of everything. Without `files`, untracked ones are not looked for."""
+    """The status of `paths`, or of everything. Without `files`, untracked files are left out."""
     options = ("--porcelain=v2", "-z", "--branch", "--no-renames", "-uall" if files else "-uno")
     output = checkout(root, aside=True).run("status", *options, "--", *paths)
     status = GitStatus(operation=operation(root))

@@ -26,7 +26,7 @@ class Worktree:
         return (self.path / ".git").is_file()
 
     def create(self, commit: str) -> None:
-        """With no files yet: `show` gives it those."""
+        """Add the worktree, with no files yet. `show` checks them out."""
         if self.path.exists():
             self.path.rename(f"{self.path}.broken-{time.time_ns()}")
         private_folder(self.path.parent)
@@ -37,7 +37,7 @@ class Worktree:
         Git(self.repository).run("worktree", "remove", "--force", "--force", str(self.path))
 
     def show(self, files: str, head: str, branch: str = "") -> None:
-        """Hold exactly the commit `files`, ignored files apart, with HEAD at `head`."""
+        """Check out exactly the commit `files`, with HEAD at `head`. Ignored files stay."""
         self._hold(files)
         if branch:
             self.keep(f"refs/heads/{branch}", head)
@@ -75,7 +75,7 @@ class Worktree:
         return self._line("rev-parse", f"{commit}^{{tree}}")
 
     def commit(self, tree: str, parent: str, message: str) -> str:
-        """It is on no branch yet."""
+        """Make a commit that is on no branch yet, and return its id."""
         text = message.encode(errors="replace")
         return self._git("commit-tree", tree, "-p", parent, stdin=text).decode().strip()
 
@@ -86,7 +86,7 @@ class Worktree:
         self._git("update-ref", "-d", ref)
 
     def carry(self, work: str, onto: str) -> list[str]:
-        """Apply the commit `work` to `onto`, which it shows. Returns the files in conflict.
+        """Cherry-pick `work` onto the checked-out commit `onto`. Returns the files in conflict.
 
         Those stay as they are in `onto`.
         """

@@ -66,7 +66,7 @@ def commit_all(linked: Linked, author: Mapping[str, str], message: str) -> str:
 
 
 def target_of(linked: Linked) -> str:
-    """The commit that its base is at, once that is known to be fit to land on."""
+    """The commit that its base branch is at. Raises if nothing can be merged there now."""
     if linked.exists and _operation(linked.path) != "merge":
         _require_settled(linked.path)
     _require_settled(checkout_of(linked.repository, linked.base) or linked.repository)
@@ -74,7 +74,7 @@ def target_of(linked: Linked) -> str:
         raise TermdeckError(f"{linked.name} began at a detached HEAD; give --into BRANCH")
     if linked.base == linked.branch:
         raise TermdeckError(f"{linked.name} is on `{linked.base}` itself; give --into BRANCH")
-    # Not `commit_of`, which would also take `main~1`.
+    # `commit_of` would also accept `main~1`, which is no branch.
     exactly = ("show-ref", "--verify", "--hash", f"refs/heads/{linked.base}")
     if not (target := Git(linked.repository).line(*exactly, accept=(0, 128))):
         raise TermdeckError(f"there is no branch `{one_line(linked.base)}`; give --into BRANCH")
@@ -82,7 +82,7 @@ def target_of(linked: Linked) -> str:
 
 
 def land(linked: Linked, head: str, squash: bool, author: Mapping[str, str], message: str) -> bool:
-    """All or nothing: the merge is made apart, and its base then only moves forward.
+    """Merge it into its base, all or nothing: outside any checkout, then by a fast-forward.
 
     Returns whether there was anything to add.
     """

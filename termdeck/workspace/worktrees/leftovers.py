@@ -22,7 +22,7 @@ class Leftovers:
 
 
 def leftovers_in(worktree: Path, main: Path) -> Leftovers:
-    """Copies of the files in the checkout `main` are in neither list."""
+    """A file that is the same in the checkout `main` is left out, since it would not be lost."""
     found = Leftovers([], [])
     for name in _unseen(worktree):
         if _is_built(worktree / name):

@@ -47,7 +47,7 @@ class Linked:
 class Unsaved:
     files: list[str]
     commits: list[str]
-    """The subjects of those that its base lacks."""
+    """The subjects of the commits that the base branch lacks."""
     repositories: list[str]
     """Submodules and the like, with history that no remote has."""
 
@@ -64,7 +64,7 @@ class Unsaved:
         ]
 
     def code(self, linked: Linked) -> str:
-        """Changes with the loss, so that a yes to one is not taken for another."""
+        """A hash of the losses, for `--lose`. A confirmation is void once they have changed."""
         named = ascii((str(linked.path), linked.head, self))
         return hashlib.sha256(named.encode()).hexdigest()[:6]
 

@@ -26,11 +26,11 @@ _LONGEST_NAME = 40
 class Trees:
     staged: str
     files: str
-    """With untracked files, and without ignored ones."""
+    """The tree of the working files, with untracked ones and without ignored ones."""
 
 
 def trees_of(checkout: Path) -> Trees:
-    """Through a copy of its index, so that nothing in the checkout changes or is locked."""
+    """Write both trees through a copy of the index, so the checkout is not changed or locked."""
     index = git_folder(checkout) / "index"
     with tempfile.TemporaryDirectory() as scratch:
         copy = os.path.join(scratch, "index")
@@ -43,7 +43,7 @@ def trees_of(checkout: Path) -> Trees:
 
 
 def make_worktree(source: Path, home: Path, name: str, carry: bool) -> WorktreeRecord:
-    """In a new folder under `home`, at the HEAD of the checkout `source`."""
+    """Make one under `home`, at the HEAD of `source`. `carry` brings its uncommitted changes."""
     shown = one_line(str(source))
     if not os.path.lexists(source / ".git"):
         raise TermdeckError(f"a worktree needs a git repository; run `git init` in {shown}")
@@ -69,7 +69,7 @@ def make_worktree(source: Path, home: Path, name: str, carry: bool) -> WorktreeR
 
 
 def unmake(source: Path, record: WorktreeRecord) -> None:
-    """Only for a worktree that nothing has run in."""
+    """Remove a worktree and its branch unchecked. Only for one that nothing has run in."""
     Git(source).run("worktree", "remove", "--force", record.path)
     Git(source).run("update-ref", "-d", f"refs/heads/{record.branch}")
 

@@ -29,11 +29,12 @@ class NoSuchWorktree(TermdeckError):
 def add_worktree(
     database: Database, paths: Paths, project: Project, folder: Path, name: str, carry: bool
 ) -> tuple[WorktreeRecord, Path]:
-    """Also returns the place in it that matches `folder`."""
+    """Make and store a worktree. Returns it, and the place in it that matches `folder`."""
     source = workspace_root(folder)
     record = make_worktree(source, paths.data / "worktrees" / project.id, name, carry)
     if parent := load_worktrees(database).get(str(source)):
-        record = replace(record, base=parent.base)  # It must outlive the one it was forked from.
+        # Merge into the parent's base, since the parent's own branch may be removed first.
+        record = replace(record, base=parent.base)
     save_worktree(database, record)
     register_project(database, Path(record.path))
     inside = record.path / folder.resolve().relative_to(source)
