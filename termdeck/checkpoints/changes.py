@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from termdeck.checkpoints.ignores import ignored_then
-from termdeck.checkpoints.objects import DIFF_BYTES, Objects
-from termdeck.checkpoints.snapshot import FileEntry, Reason, Snapshot, entries
+from termdeck.checkpoints.objects import DIFF_BYTES, ObjectStore
+from termdeck.checkpoints.snapshot import FileEntry, Snapshot, WhyLeftOut, entries
 from termdeck.workspace.git import split_records
 
 
@@ -16,7 +16,7 @@ class Change:
     path: str
     old: FileEntry | None
     new: FileEntry | None
-    uncovered: Reason | None = None
+    uncovered: WhyLeftOut | None = None
     """Set when `old` or `new` is None for lack of a copy, although the file may have existed."""
     added: int = 0
     removed: int = 0
@@ -28,7 +28,7 @@ class Change:
         return "modified" if self.old and self.new else "created" if self.new else "deleted"
 
 
-def compare(objects: Objects, old: Snapshot, new: Snapshot) -> list[Change]:
+def compare(objects: ObjectStore, old: Snapshot, new: Snapshot) -> list[Change]:
     """The changed files, by path."""
     if old.id == new.id:
         return []
@@ -44,10 +44,10 @@ def compare(objects: Objects, old: Snapshot, new: Snapshot) -> list[Change]:
     for path in unknown_before.keys() | unknown_after.keys():
         change = changes[path]
         # For an ignored path that was covered later, its first copy stands in for earlier ones.
-        if unknown_before.get(path) is Reason.IGNORED and path in new.manifest.first_copies:
+        if unknown_before.get(path) is WhyLeftOut.IGNORED and path in new.manifest.first_copies:
             del unknown_before[path]
             change = _change_with_counts(objects, path, new.manifest.first_copies[path], change.new)
-        elif unknown_after.get(path) is Reason.IGNORED and path in old.manifest.first_copies:
+        elif unknown_after.get(path) is WhyLeftOut.IGNORED and path in old.manifest.first_copies:
             del unknown_after[path]
             change = _change_with_counts(objects, path, change.old, old.manifest.first_copies[path])
         if reason := unknown_before.get(path) or unknown_after.get(path):
@@ -56,7 +56,7 @@ def compare(objects: Objects, old: Snapshot, new: Snapshot) -> list[Change]:
     return [change for _, change in sorted(changes.items()) if change.old != change.new]
 
 
-def _content_changes(objects: Objects, old: Snapshot, new: Snapshot) -> dict[str, Change]:
+def _content_changes(objects: ObjectStore, old: Snapshot, new: Snapshot) -> dict[str, Change]:
     git = objects.git(f"core.bigFileThreshold={DIFF_BYTES}")
     output = git.run("diff-tree", "-r", "-z", "--raw", "--numstat", old.tree, new.tree)
     records = split_records(output)
@@ -77,7 +77,7 @@ def _line_counts(numstat: str) -> tuple[int, int]:
 
 
 def _change_with_counts(
-    objects: Objects, path: str, old: FileEntry | None, new: FileEntry | None
+    objects: ObjectStore, path: str, old: FileEntry | None, new: FileEntry | None
 ) -> Change:
     blobs = [entry.blob if entry else objects.write(b"") for entry in (old, new)]
     numstat = objects.git(f"core.bigFileThreshold={DIFF_BYTES}").line("diff", "--numstat", *blobs)
@@ -85,7 +85,7 @@ def _change_with_counts(
 
 
 def _mode_changes(
-    objects: Objects, old: Snapshot, new: Snapshot, listed: dict[str, Change]
+    objects: ObjectStore, old: Snapshot, new: Snapshot, listed: dict[str, Change]
 ) -> dict[str, Change]:
     """Files that differ only in permission bits that git does not hold."""
     paths: set[str] | None = None
@@ -97,10 +97,10 @@ def _mode_changes(
     return {path: Change(path, before[path], after[path]) for path in before.keys() - listed.keys()}
 
 
-def _unknown(objects: Objects, snapshot: Snapshot, missing: list[str]) -> dict[str, Reason]:
+def _unknown(objects: ObjectStore, snapshot: Snapshot, missing: list[str]) -> dict[str, WhyLeftOut]:
     """Those of the paths `missing` from a snapshot that may have been there all the same."""
     manifest = snapshot.manifest
-    reasons = dict.fromkeys(ignored_then(objects, manifest, missing), Reason.IGNORED)
+    reasons = dict.fromkeys(ignored_then(objects, manifest, missing), WhyLeftOut.IGNORED)
     if manifest.uncovered:
         reasons |= {path: why for path in missing if (why := manifest.why_uncovered(path))}
     return reasons

@@ -16,7 +16,7 @@ NOT_THERE = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
 
 
 @dataclass(frozen=True)
-class Confined:
+class ConfinedFolder:
     root: Path
 
     @contextmanager

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from termdeck.checkpoints.changes import Change, compare
 from termdeck.checkpoints.errors import UnknownCheckpoint
 from termdeck.checkpoints.history import CheckpointHistory
-from termdeck.checkpoints.objects import Objects
+from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.patch import patch
 from termdeck.checkpoints.snapshot import Snapshot
 from termdeck.core.checkpoint import Checkpoint
@@ -16,7 +16,7 @@ from termdeck.core.checkpoint import Checkpoint
 class Diff:
     """The changed files. Their text is read only when it is asked for."""
 
-    objects: Objects
+    objects: ObjectStore
     changes: tuple[Change, ...]
     end: str
     """The snapshot that it leads to; for a revert, the one that it starts from."""

@@ -10,7 +10,7 @@ class CheckpointError(TermdeckError):
     """Any of the failures below, or one that no caller tells apart."""
 
 
-class Skipped(CheckpointError):
+class WorkspaceSkipped(CheckpointError):
     """The workspace is a home folder, or is past a limit."""
 
 

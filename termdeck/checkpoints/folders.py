@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
-from termdeck.checkpoints.errors import Skipped
+from termdeck.checkpoints.errors import WorkspaceSkipped
 from termdeck.checkpoints.ignores import ignored, read_rules
 from termdeck.checkpoints.relative import child, parent
-from termdeck.checkpoints.snapshot import Reason
+from termdeck.checkpoints.snapshot import WhyLeftOut
 from termdeck.workspace.git import Git
 
 SETTLING_NS = 2_100_000_000
@@ -26,7 +26,7 @@ class OverBudget(Exception):
 
 
 @dataclass
-class Budget:
+class ScanBudget:
     """How many more entries this process may handle before the scan moves to a child process."""
 
     left: float
@@ -37,15 +37,15 @@ class Budget:
             raise OverBudget
 
 
-def too_many_files(limit: int) -> Skipped:
-    return Skipped(
+def too_many_files(limit: int) -> WorkspaceSkipped:
+    return WorkspaceSkipped(
         f"no checkpoints here: there are more than {limit:,} files; "
         "list the bulky folders in .gitignore, or raise the limit"
     )
 
 
 @dataclass
-class Folders:
+class KnownFolders:
     """The folders that are not ignored."""
 
     modes: dict[str, int] = field(default_factory=dict)
@@ -65,7 +65,7 @@ class FolderWalk:
     """One walk. It counts what is in new folders, so that it gives up early on a vast tree."""
 
     def __init__(
-        self, git: Git, known: Folders, own: Collection[str], limit: int, budget: Budget
+        self, git: Git, known: KnownFolders, own: Collection[str], limit: int, budget: ScanBudget
     ) -> None:
         self._git = git
         self._root = str(git.folder)
@@ -76,12 +76,12 @@ class FolderWalk:
         self._limit = limit
         self._budget = budget
         self._settled = time.time_ns() - SETTLING_NS
-        self._found = Folders()
+        self._found = KnownFolders()
         self._queue = [""]
         self._unchecked: dict[str, bool] = {}
         self._new_files = 0
 
-    def run(self) -> Folders:
+    def run(self) -> KnownFolders:
         while self._queue:
             self._visit(self._queue.pop())
             if not self._queue:
@@ -107,26 +107,28 @@ class FolderWalk:
         except (FileNotFoundError, NotADirectoryError):
             return
         except OSError:
-            self._leave_out(folder, Reason.UNREADABLE)
+            self._leave_out(folder, WhyLeftOut.UNREADABLE)
             return
         self._found.stamps[folder] = stamp if status.st_ctime_ns < self._settled else ""
         if folder:
             self._found.modes[folder] = stat.S_IMODE(status.st_mode)
 
-    def _refusal(self, folder: str) -> Reason | None:
+    def _refusal(self, folder: str) -> WhyLeftOut | None:
         if folder in self._own:
-            return Reason.OWN
+            return WhyLeftOut.OWN
         if folder.rpartition("/")[2].lower() == ".git":
-            return Reason.RESERVED
+            return WhyLeftOut.RESERVED
         if not os.access(f"{self._root}/{folder}", os.R_OK | os.X_OK):
-            return Reason.UNREADABLE
+            return WhyLeftOut.UNREADABLE
         if folder and os.path.lexists(f"{self._root}/{folder}/.git"):
-            return Reason.NESTED
+            return WhyLeftOut.NESTED
         return None
 
-    def _leave_out(self, folder: str, reason: Reason) -> None:
+    def _leave_out(self, folder: str, reason: WhyLeftOut) -> None:
         if not folder:
-            raise Skipped("no checkpoints here: the folder cannot be read; check its permissions")
+            raise WorkspaceSkipped(
+                "no checkpoints here: the folder cannot be read; check its permissions"
+            )
         self._found.uncovered[folder] = reason
         self._found.stamps[folder] = ""
 

@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from termdeck.checkpoints.changes import Change, compare
-from termdeck.checkpoints.errors import CheckpointError, Skipped, UnknownCheckpoint
+from termdeck.checkpoints.errors import CheckpointError, UnknownCheckpoint, WorkspaceSkipped
 from termdeck.checkpoints.limits import CheckpointLimits
-from termdeck.checkpoints.objects import Objects
+from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.relative import relative_to
 from termdeck.checkpoints.revert_process import settle
 from termdeck.checkpoints.scan import ScanRequest
@@ -50,8 +50,8 @@ class CheckpointHistory:
         return CheckpointRecords(self.database, self.root)
 
     @property
-    def objects(self) -> Objects:
-        return Objects.of(self.paths, self.root)
+    def objects(self) -> ObjectStore:
+        return ObjectStore.of(self.paths, self.root)
 
     def take(
         self,
@@ -142,12 +142,12 @@ class CheckpointHistory:
         asked = frozenset(relative_to(self.root, path) for path in cover) - {""}
         try:
             if holds_home(self.root):
-                raise Skipped(
+                raise WorkspaceSkipped(
                     "no checkpoints in a home folder or above it; work in a project's own folder"
                 )
             request = ScanRequest(self.objects, self.limits, self._own_folders(), asked)
             snapshot = take_snapshot(request, lock)
-        except Skipped as error:
+        except WorkspaceSkipped as error:
             self.records.set_skip(Skip(str(error), time.time(), repr(self.limits)))
             raise
         if self.records.skip():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from xdg_base_dirs import xdg_config_home
 
-from termdeck.checkpoints.objects import Objects
+from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.snapshot import Manifest
 from termdeck.workspace.git import Git, GitError, join_records, split_records
 
@@ -25,7 +25,7 @@ def read_rules(path: str | Path, *, follow: bool) -> str:
 
 
 @dataclass(frozen=True)
-class Repository:
+class GitIgnoreState:
     """What the user's own git says of a workspace. A plain folder has only global excludes."""
 
     root: Path
@@ -34,7 +34,7 @@ class Repository:
     """Changes when the set of tracked files may have; empty when nothing is tracked."""
 
     @classmethod
-    def read(cls, root: Path) -> "Repository":
+    def read(cls, root: Path) -> "GitIgnoreState":
         git = Git(root, {"GIT_CEILING_DIRECTORIES": str(root.parent)})
         # 128: no repository, a broken one, or one whose owner git distrusts.
         with (
@@ -72,7 +72,7 @@ def ignored(git: Git, paths: Collection[str]) -> set[str]:
     return {path[2:] for path in split_records(found)}
 
 
-def ignored_then(objects: Objects, manifest: Manifest, paths: Collection[str]) -> set[str]:
+def ignored_then(objects: ObjectStore, manifest: Manifest, paths: Collection[str]) -> set[str]:
     """Those of `paths` that a snapshot's rules kept out of it. A folder's path ends in a slash."""
     paths = set(paths).difference(manifest.forced)
     if not paths or not (manifest.rules or manifest.excludes.strip()):

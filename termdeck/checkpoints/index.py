@@ -6,8 +6,8 @@ import stat
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 
-from termdeck.checkpoints.folders import Folders
-from termdeck.checkpoints.objects import Objects
+from termdeck.checkpoints.folders import KnownFolders
+from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.snapshot import Manifest
 from termdeck.core.files import replace_file
 from termdeck.workspace.git import Git, join_records, split_records
@@ -16,14 +16,14 @@ _MANY_FILES = 100
 
 
 @dataclass
-class Cache:
+class ScanCache:
     """What the last scan found. It names its git index, so saving it switches both at once."""
 
     index: str = ""
     snapshot: str = ""
     tree: str = ""
     manifest: Manifest = field(default_factory=Manifest)
-    folders: Folders = field(default_factory=Folders)
+    folders: KnownFolders = field(default_factory=KnownFolders)
     files: int = 0
     total_bytes: int = 0
     tracked: list[str] = field(default_factory=list)
@@ -32,21 +32,21 @@ class Cache:
     """Forced paths that are not in the index. git would not report their arrival."""
 
     @classmethod
-    def load(cls, objects: Objects) -> "Cache":
+    def load(cls, objects: ObjectStore) -> "ScanCache":
         try:
             fields = json.loads((objects.folder / "cache.json").read_bytes())
             fields["manifest"] = Manifest.parse(fields["manifest"])
-            fields["folders"] = Folders(**fields["folders"])
+            fields["folders"] = KnownFolders(**fields["folders"])
             return cls(**fields)
         except (FileNotFoundError, ValueError, KeyError, TypeError):
             return cls()
 
-    def emptied(self) -> "Cache":
+    def emptied(self) -> "ScanCache":
         """A cache that forces a full scan, but remembers which paths callers asked to cover."""
         kept = Manifest(usual=self.manifest.usual, first_copies=self.manifest.first_copies)
-        return Cache(manifest=kept)
+        return ScanCache(manifest=kept)
 
-    def save(self, objects: Objects) -> None:
+    def save(self, objects: ObjectStore) -> None:
         fields = vars(self) | {"manifest": vars(self.manifest), "folders": vars(self.folders)}
         replace_file(objects.folder / "cache.json", json.dumps(fields).encode())
         for index in objects.folder.glob("index-*"):

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from termdeck.checkpoints.objects import Objects
+from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.snapshot import FileEntry
-from termdeck.checkpoints.steps import FileStep, FolderStep, Steps
+from termdeck.checkpoints.steps import FileStep, FolderStep, RevertSteps
 from termdeck.core.files import replace_file
 
 
@@ -19,20 +19,20 @@ class RevertPhase(StrEnum):
     """The revert is made, and only the staging folder is left to remove."""
 
 
-def journal_file(objects: Objects) -> Path:
+def journal_file(objects: ObjectStore) -> Path:
     return objects.folder / "journal.json"
 
 
 @dataclass
 class RevertJournal:
-    objects: Objects
+    objects: ObjectStore
     staging: str
     """A folder in the workspace's root that holds the files on their way in and out."""
-    steps: Steps
+    steps: RevertSteps
     phase: RevertPhase = RevertPhase.OLD
 
     @classmethod
-    def load(cls, objects: Objects) -> "RevertJournal | None":
+    def load(cls, objects: ObjectStore) -> "RevertJournal | None":
         try:
             fields = json.loads(journal_file(objects).read_bytes())
         except FileNotFoundError:
@@ -42,7 +42,9 @@ class RevertJournal:
             for path, old, new in fields["files"]
         )
         folders = tuple(FolderStep(*step) for step in fields["folders"])
-        return cls(objects, fields["staging"], Steps(files, folders), RevertPhase(fields["phase"]))
+        return cls(
+            objects, fields["staging"], RevertSteps(files, folders), RevertPhase(fields["phase"])
+        )
 
     def enter(self, phase: RevertPhase) -> None:
         fields = vars(self.steps) | {"staging": self.staging, "phase": phase}

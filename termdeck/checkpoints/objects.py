@@ -37,12 +37,12 @@ def blob_id(content: bytes) -> str:
 
 
 @dataclass(frozen=True)
-class Objects:
+class ObjectStore:
     root: Path
     folder: Path
 
     @classmethod
-    def of(cls, paths: Paths, root: Path) -> "Objects":
+    def of(cls, paths: Paths, root: Path) -> "ObjectStore":
         return cls(root, paths.checkpoints / hashlib.sha256(os.fsencode(root)).hexdigest()[:24])
 
     def create(self) -> None:

@@ -4,7 +4,7 @@ import stat
 
 from termdeck.checkpoints.changes import Change
 from termdeck.checkpoints.limits import size_text
-from termdeck.checkpoints.objects import DIFF_BYTES, Objects
+from termdeck.checkpoints.objects import DIFF_BYTES, ObjectStore
 from termdeck.checkpoints.snapshot import SYMLINK, FileEntry
 from termdeck.core.text import visible
 from termdeck.workspace.files.names import shown
@@ -13,7 +13,7 @@ PATCH_LINES = 5000
 LINE_CHARACTERS = 2000
 
 
-def patch(objects: Objects, change: Change) -> str:
+def patch(objects: ObjectStore, change: Change) -> str:
     name = shown(change.path)
     lines = [
         f"--- a/{name}" if change.old or change.uncovered else "--- /dev/null",
@@ -37,7 +37,7 @@ def _mode_text(entry: FileEntry) -> str:
     return "symlink" if entry.mode == SYMLINK else f"{stat.S_IMODE(entry.mode):04o}"
 
 
-def _hunks(objects: Objects, old: FileEntry | None, new: FileEntry | None) -> list[str]:
+def _hunks(objects: ObjectStore, old: FileEntry | None, new: FileEntry | None) -> list[str]:
     if old and new and old.blob == new.blob:
         return []
     blobs = [entry.blob if entry else objects.write(b"") for entry in (old, new)]

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from termdeck.checkpoints.changes import Change
 from termdeck.checkpoints.ignores import ignored_then
-from termdeck.checkpoints.objects import Objects
+from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.relative import child, is_misspelled, lineage, parent, within
-from termdeck.checkpoints.snapshot import Manifest, Reason
-from termdeck.checkpoints.steps import FileStep, FolderStep, Steps
+from termdeck.checkpoints.snapshot import Manifest, WhyLeftOut
+from termdeck.checkpoints.steps import FileStep, FolderStep, RevertSteps
 
 
 @dataclass(frozen=True)
-class Wish:
+class WantedChanges:
     """What a revert would do if nothing were in its way."""
 
     changes: list[Change]
@@ -23,67 +23,71 @@ class Wish:
     """The permissions to give each folder that differs; None to remove it once it is empty."""
     target: Manifest
 
-    def only(self, chosen: Collection[str]) -> "Wish":
+    def only(self, chosen: Collection[str]) -> "WantedChanges":
         """Only the changes at or below `chosen`, and those that make way for their folders."""
         inside = [change for change in self.changes if within(change.path, chosen)]
         needed = {step for change in inside if change.new for step in lineage(parent(change.path))}
         needed.difference_update(change.path for change in inside)
         inside += [change for change in self.changes if change.path in needed]
         folders = {path: mode for path, mode in self.folders.items() if within(path, chosen)}
-        return Wish(sorted(inside, key=lambda change: change.path), folders, self.target)
+        return WantedChanges(sorted(inside, key=lambda change: change.path), folders, self.target)
 
-    def exactly(self, paths: Collection[str]) -> "Wish":
+    def exactly(self, paths: Collection[str]) -> "WantedChanges":
         """Only the changes to `paths` themselves, and not to what is inside a folder among them."""
         changes = [change for change in self.changes if change.path in paths]
         folders = {path: mode for path, mode in self.folders.items() if path in paths}
-        return Wish(changes, folders, self.target)
+        return WantedChanges(changes, folders, self.target)
 
 
 @dataclass(frozen=True)
 class RevertPlan:
     changes: tuple[Change, ...]
     folders: tuple[FolderStep, ...]
-    left_alone: Mapping[str, Reason]
+    left_alone: Mapping[str, WhyLeftOut]
 
     @property
-    def steps(self) -> Steps:
+    def steps(self) -> RevertSteps:
         files = tuple(FileStep(each.path, each.old, each.new) for each in self.changes)
-        return Steps(files, self.folders)
+        return RevertSteps(files, self.folders)
 
 
-def folder_changes(objects: Objects, old: Manifest, new: Manifest) -> dict[str, int | None]:
+def folder_changes(objects: ObjectStore, old: Manifest, new: Manifest) -> dict[str, int | None]:
     gone = [f"{path}/" for path in old.folders.keys() - new.folders.keys()]
     unknown = ignored_then(objects, new, gone)
     removed = [path[:-1] for path in gone if path not in unknown]
-    wished: dict[str, int | None] = {path: None for path in removed if not new.why_uncovered(path)}
-    return wished | dict(new.folders.items() - old.folders.items())
+    removals: dict[str, int | None] = {
+        path: None for path in removed if not new.why_uncovered(path)
+    }
+    return removals | dict(new.folders.items() - old.folders.items())
 
 
-def make_plan(root: Path, present: Manifest, wish: Wish) -> RevertPlan:
-    return _Planner(root, present, wish).plan()
+def make_plan(root: Path, present: Manifest, wanted: WantedChanges) -> RevertPlan:
+    return _Planner(root, present, wanted).plan()
 
 
 class _Planner:
-    def __init__(self, root: Path, present: Manifest, wish: Wish) -> None:
+    def __init__(self, root: Path, present: Manifest, wanted: WantedChanges) -> None:
         self._root = root
         self._present = present
-        self._wish = wish
+        self._wanted = wanted
         self._modes: dict[str, int | None] = {"": stat.S_IFDIR}
-        self._deleted = {each.path for each in wish.changes if not each.new and not each.uncovered}
+        self._deleted = {
+            each.path for each in wanted.changes if not each.new and not each.uncovered
+        }
         self._folders: dict[str, FolderStep] = {}
 
     def plan(self) -> RevertPlan:
-        for path in sorted(self._wish.folders, reverse=True):
-            if self._wish.folders[path] is None:
+        for path in sorted(self._wanted.folders, reverse=True):
+            if self._wanted.folders[path] is None:
                 self._remove_if_emptied(path)
         changes, left_alone = [], {}
-        for change in self._wish.changes:
+        for change in self._wanted.changes:
             if reason := self._obstacle(change):
                 left_alone[change.path] = reason
             else:
                 changes.append(replace(change, uncovered=None))
                 self._create(lineage(parent(change.path)) if change.new else ())
-        for path, mode in self._wish.folders.items():
+        for path, mode in self._wanted.folders.items():
             if mode is not None:
                 self._restore_folder(path, mode)
         return RevertPlan(tuple(changes), tuple(sorted(self._folders.values())), left_alone)
@@ -115,14 +119,14 @@ class _Planner:
             for step in lineage(path)
         )
 
-    def _obstacle(self, change: Change) -> Reason | None:
+    def _obstacle(self, change: Change) -> WhyLeftOut | None:
         if change.old:
             return change.uncovered
         if reason := self._present.why_uncovered(change.path):
             return reason
         if self._is_vacated(change.path) and self._can_be_folder(parent(change.path)):
             return None
-        return change.uncovered or Reason.BLOCKED
+        return change.uncovered or WhyLeftOut.BLOCKED
 
     def _remove_if_emptied(self, folder: str) -> None:
         if not self._is_folder(folder):
@@ -137,7 +141,7 @@ class _Planner:
     def _create(self, folders: Iterable[str]) -> None:
         for folder in folders:
             if not self._is_folder(folder):
-                mode = self._wish.target.folders.get(folder, 0o755)
+                mode = self._wanted.target.folders.get(folder, 0o755)
                 self._folders[folder] = FolderStep(folder, None, mode)
             elif folder in self._folders and self._folders[folder].new is None:
                 del self._folders[folder]

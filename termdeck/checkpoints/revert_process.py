@@ -13,8 +13,8 @@ from pathlib import Path
 
 from termdeck.checkpoints.errors import CheckpointError
 from termdeck.checkpoints.journal import RevertJournal, RevertPhase
-from termdeck.checkpoints.objects import Objects
-from termdeck.checkpoints.swap import Swap
+from termdeck.checkpoints.objects import ObjectStore
+from termdeck.checkpoints.swap import FileSwap
 from termdeck.core.daemon import python_module
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
@@ -40,13 +40,13 @@ def revert_detached(journal: RevertJournal, lock: int) -> None:
         raise CheckpointError(f"the revert failed and no file was changed: {cause}")
 
 
-def settle(objects: Objects) -> RevertPhase | None:
+def settle(objects: ObjectStore) -> RevertPhase | None:
     """Make the workspace whole if a revert was cut short. Returns the state that it is then in."""
     journal = RevertJournal.load(objects)
     if journal is None:
         return None
     try:
-        Swap(journal).settle()
+        FileSwap(journal).settle()
     except OSError as error:
         raise CheckpointError(
             f"a revert stopped halfway and cannot be settled ({_cause(error)}); "
@@ -55,12 +55,12 @@ def settle(objects: Objects) -> RevertPhase | None:
     return journal.phase
 
 
-def guard(objects: Objects) -> None:
+def guard(objects: ObjectStore) -> None:
     def work() -> None:
         journal = RevertJournal.load(objects)
         assert journal
         try:
-            Swap(journal).run()
+            FileSwap(journal).run()
         except (TermdeckError, OSError) as error:
             _report(f"{_cause(error)}\n")
         _conclude(objects)
@@ -69,7 +69,7 @@ def guard(objects: Objects) -> None:
     _conclude(objects)
 
 
-def _conclude(objects: Objects) -> None:
+def _conclude(objects: ObjectStore) -> None:
     journal = RevertJournal.load(objects)
     if journal and journal.phase is RevertPhase.NEW:
         _report(_DONE)
@@ -103,7 +103,7 @@ def _fork(job: Callable[[], None]) -> int:
 def _main() -> None:
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.SIG_IGN)
-    _fork(lambda: guard(Objects(Path(sys.argv[1]), Path(sys.argv[2]))))
+    _fork(lambda: guard(ObjectStore(Path(sys.argv[1]), Path(sys.argv[2]))))
 
 
 if __name__ == "__main__":

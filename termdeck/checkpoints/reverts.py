@@ -14,12 +14,12 @@ from termdeck.checkpoints.diffs import Diff
 from termdeck.checkpoints.errors import CheckpointError, StalePreview, UndoConflict
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.journal import RevertJournal
-from termdeck.checkpoints.plan import RevertPlan, Wish, folder_changes, make_plan
+from termdeck.checkpoints.plan import RevertPlan, WantedChanges, folder_changes, make_plan
 from termdeck.checkpoints.relative import relative_to, within
 from termdeck.checkpoints.revert_process import revert_detached
-from termdeck.checkpoints.snapshot import Reason, Snapshot, entries, save_snapshot
-from termdeck.checkpoints.steps import Steps
-from termdeck.checkpoints.taken_back import Deed, taken_back
+from termdeck.checkpoints.snapshot import Snapshot, WhyLeftOut, entries, save_snapshot
+from termdeck.checkpoints.steps import RevertSteps
+from termdeck.checkpoints.taken_back import RevertKind, taken_back
 from termdeck.checkpoints.turns import Turns
 from termdeck.checkpoints.undo import carry_forward
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind, Position
@@ -39,18 +39,24 @@ class RevertRequest:
         return self.undo and self.checkpoint.kind is CheckpointKind.AFTER_TURN
 
     @property
-    def deed(self) -> Deed:
-        return Deed.RESTORE if self.files else Deed.UNDO if self.undo else Deed.REVERT
+    def kind(self) -> RevertKind:
+        return (
+            RevertKind.RESTORE
+            if self.files
+            else RevertKind.UNDO
+            if self.undo
+            else RevertKind.REVERT
+        )
 
 
 @dataclass(frozen=True)
-class Preview:
+class RevertPreview:
     request: RevertRequest
-    steps: Steps
+    steps: RevertSteps
     """The files and folders to change. It is false when there are none."""
     diff: Diff
     """From the present files to what the revert leaves."""
-    left_alone: Mapping[str, Reason]
+    left_alone: Mapping[str, WhyLeftOut]
     other_sessions: Mapping[str, tuple[str, ...]]
     """For each file to be changed, the other sessions that have changed it since."""
 
@@ -84,7 +90,7 @@ class Reverts:
         files: Collection[str | Path] = (),
         undo: bool = False,
         session: str = "",
-    ) -> Preview:
+    ) -> RevertPreview:
         """What it takes to go back to `checkpoint`, or with `undo` to take back that alone.
 
         What is undone is the turn that ended there, or the revert that followed.
@@ -103,9 +109,13 @@ class Reverts:
             present = history.snapshot(lock)
             plan = self._plan(request, present)
         diff = Diff(history.objects, plan.changes, present.id)
-        return Preview(request, plan.steps, diff, plan.left_alone, self._others(request, plan))
+        return RevertPreview(
+            request, plan.steps, diff, plan.left_alone, self._others(request, plan)
+        )
 
-    def apply(self, preview: Preview, *, position: Position | None = None) -> Checkpoint | None:
+    def apply(
+        self, preview: RevertPreview, *, position: Position | None = None
+    ) -> Checkpoint | None:
         """Returns the `before-revert-<time>` checkpoint, or None if there was nothing to do.
 
         With a `position` there is always one, since the conversation is about to go back.
@@ -127,7 +137,7 @@ class Reverts:
                 try:
                     revert_detached(RevertJournal(history.objects, staging, steps), lock)
                 except CheckpointError:
-                    label = Deed.FAILURE.label(request.checkpoint.number)
+                    label = RevertKind.FAILURE.label(request.checkpoint.number)
                     history.records.relabel([safety.number], label)
                     raise
             with suppress(TermdeckError):  # The revert is made, whatever this scan meets.
@@ -140,34 +150,38 @@ class Reverts:
         if request.undoes_turn:
             source, target = target, history.load(history.resolve(checkpoint.base or 0).snapshot)
         folders = folder_changes(objects, source.manifest, target.manifest)
-        wish = Wish(compare(objects, source, target), folders, target.manifest)
+        wanted = WantedChanges(compare(objects, source, target), folders, target.manifest)
         if request.undo and not request.undoes_turn:
-            wish = wish.exactly(set(history.records.changed_paths(checkpoint.number)))
+            wanted = wanted.exactly(set(history.records.changed_paths(checkpoint.number)))
         if request.files:
-            wish = wish.only(request.files)
-            self._check_known(request.files, wish, target)
+            wanted = wanted.only(request.files)
+            self._check_known(request.files, wanted, target)
         if request.undoes_turn:
-            wish = carry_forward(objects, wish, source, present)
-        elif request.undo and (built_on := self._later_turns(checkpoint, wish.changes)):
+            wanted = carry_forward(objects, wanted, source, present)
+        elif request.undo and (built_on := self._later_turns(checkpoint, wanted.changes)):
             raise UndoConflict(sorted(built_on))
-        plan = make_plan(history.root, present.manifest, wish)
+        plan = make_plan(history.root, present.manifest, wanted)
         if request.undo:
-            if blocked := [path for path, why in plan.left_alone.items() if why is Reason.BLOCKED]:
+            if blocked := [
+                path for path, why in plan.left_alone.items() if why is WhyLeftOut.BLOCKED
+            ]:
                 raise UndoConflict(blocked)
             return plan
         uncovered = target.manifest.uncovered | present.manifest.uncovered
         left_alone = {
-            path: Reason(why)
+            path: WhyLeftOut(why)
             for path, why in uncovered.items()
             if within(path, request.files or {""})
         }
         return replace(plan, left_alone=dict(sorted({**left_alone, **plan.left_alone}.items())))
 
-    def _check_known(self, chosen: Collection[str], wish: Wish, target: Snapshot) -> None:
+    def _check_known(
+        self, chosen: Collection[str], wanted: WantedChanges, target: Snapshot
+    ) -> None:
         manifest = target.manifest
         held = entries(self.history.objects, target.tree, manifest, chosen)
-        changed = (change.path for change in wish.changes)
-        known = {"", *held, *changed, *wish.folders, *manifest.folders, *manifest.uncovered}
+        changed = (change.path for change in wanted.changes)
+        known = {"", *held, *changed, *wanted.folders, *manifest.folders, *manifest.uncovered}
         for path in sorted(set(chosen) - known):
             raise CheckpointError(
                 f"that checkpoint has no copy of {one_line(path)}; "
@@ -196,7 +210,7 @@ class Reverts:
         }
 
     def _take_safety(
-        self, preview: Preview, present: Snapshot, position: Position | None
+        self, preview: RevertPreview, present: Snapshot, position: Position | None
     ) -> Checkpoint:
         history, request = self.history, preview.request
         if preview.created:
@@ -212,7 +226,7 @@ class Reverts:
             present.id,
             time.time(),
             name=next(name for name in names if not history.records.checkpoints(name=name)),
-            label=request.deed.label(request.checkpoint.number),
+            label=request.kind.label(request.checkpoint.number),
             session=request.session,
             position=position,
         )

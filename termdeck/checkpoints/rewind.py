@@ -11,14 +11,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from termdeck.checkpoints.changes import Change, compare
-from termdeck.checkpoints.objects import Objects
+from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.relative import lineage, parent
 from termdeck.checkpoints.snapshot import (
     SYMLINK,
     FileEntry,
     Manifest,
-    Reason,
     Snapshot,
+    WhyLeftOut,
     entries,
     save_snapshot,
 )
@@ -47,13 +47,13 @@ class _Moment:
             return None
 
 
-def rewound(objects: Objects, earlier: Snapshot | None, fresh: Snapshot, at: float) -> Snapshot:
+def rewound(objects: ObjectStore, earlier: Snapshot | None, fresh: Snapshot, at: float) -> Snapshot:
     """`fresh`, with each file that changed after `at` as it is in `earlier`, or else uncovered."""
     moment = _Moment(objects.root, at)
     manifest = replace(fresh.manifest)
     if earlier is None:
         held = entries(objects, fresh.tree, manifest, None).items()
-        late = [Change(p, None, each, Reason.LATE) for p, each in held if moment.precedes(p)]
+        late = [Change(p, None, each, WhyLeftOut.LATE) for p, each in held if moment.precedes(p)]
     else:
         old = earlier.manifest
         moved = set(filter(moment.precedes_move, manifest.folders.keys() - old.folders.keys()))
@@ -99,7 +99,7 @@ def _rewind_notes(manifest: Manifest, late: Sequence[Change]) -> None:
             manifest.uncovered[change.path] = change.uncovered
 
 
-def _rewound_tree(objects: Objects, fresh: Snapshot, late: Sequence[Change]) -> str:
+def _rewound_tree(objects: ObjectStore, fresh: Snapshot, late: Sequence[Change]) -> str:
     removals_first = sorted(late, key=lambda change: change.old is not None)
     records = [f"{_index_entry(each.old, len(fresh.id))}\t{each.path}" for each in removals_first]
     with objects.scratch() as scratch:

@@ -10,20 +10,26 @@ from collections.abc import Collection, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-from termdeck.checkpoints.errors import Skipped
-from termdeck.checkpoints.folders import SETTLING_NS, Budget, Folders, FolderWalk, too_many_files
-from termdeck.checkpoints.ignores import Repository
+from termdeck.checkpoints.errors import WorkspaceSkipped
+from termdeck.checkpoints.folders import (
+    SETTLING_NS,
+    FolderWalk,
+    KnownFolders,
+    ScanBudget,
+    too_many_files,
+)
+from termdeck.checkpoints.ignores import GitIgnoreState
 from termdeck.checkpoints.index import (
-    Cache,
     GitIndexEntry,
+    ScanCache,
     list_indexed,
     parse_changed,
     update_index,
 )
 from termdeck.checkpoints.limits import CheckpointLimits, size_text
-from termdeck.checkpoints.objects import Objects
+from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.relative import is_misspelled, lineage, parent, within
-from termdeck.checkpoints.snapshot import Reason, Snapshot, entries, save_snapshot
+from termdeck.checkpoints.snapshot import Snapshot, WhyLeftOut, entries, save_snapshot
 from termdeck.core.files import replace_file
 from termdeck.workspace.git import GitError, split_records
 
@@ -32,7 +38,7 @@ _ATTEMPTS = 4
 
 @dataclass(frozen=True)
 class ScanRequest:
-    objects: Objects
+    objects: ObjectStore
     limits: CheckpointLimits
     own: frozenset[str]
     """termdeck's folders, where they are inside the workspace."""
@@ -41,19 +47,19 @@ class ScanRequest:
 
 def scan(request: ScanRequest, budget: float) -> Snapshot:
     """Raises OverBudget, with nothing changed, rather than handle more than `budget` entries."""
-    cache = Cache.load(request.objects)
+    cache = ScanCache.load(request.objects)
     if not (request.objects.folder / cache.index).is_file():
         cache = cache.emptied()
     for _ in range(_ATTEMPTS - 1):
         try:
-            return _Scan(request, cache, Budget(budget)).run()
+            return _Scan(request, cache, ScanBudget(budget)).run()
         except GitError:
             continue  # Most often a file went away while git was reading it.
-    return _Scan(request, cache.emptied(), Budget(budget)).run()  # Or the index is damaged.
+    return _Scan(request, cache.emptied(), ScanBudget(budget)).run()  # Or the index is damaged.
 
 
 class _Scan:
-    def __init__(self, request: ScanRequest, old: Cache, budget: Budget) -> None:
+    def __init__(self, request: ScanRequest, old: ScanCache, budget: ScanBudget) -> None:
         self._request = request
         self._objects = request.objects
         self._root = str(request.objects.root)
@@ -105,7 +111,7 @@ class _Scan:
         """The index entries that no longer hold, and the paths that may need a new one."""
         with ExitStack() as commands:
             changed = commands.enter_context(self._git.start("diff-files", "-z"))
-            repository = Repository.read(self._objects.root)
+            repository = GitIgnoreState.read(self._objects.root)
             self._manifest.excludes = repository.excludes
             replace_file(self._excludes, os.fsencode(repository.excludes))
             new = commands.enter_context(
@@ -158,16 +164,16 @@ class _Scan:
         """Returns whether the ignore rules have changed."""
         old, limit = self._old.manifest, self._request.limits.files
 
-        def walk(known: Folders) -> None:
+        def walk(known: KnownFolders) -> None:
             found = FolderWalk(self._git, known, self._request.own, limit, self._budget).run()
             self._manifest.folders, self._manifest.uncovered = found.modes, found.uncovered
             self._manifest.rules = found.rules(self._root)
-            self._new.folders = Folders(stamps=found.stamps, with_rules=found.with_rules)
+            self._new.folders = KnownFolders(stamps=found.stamps, with_rules=found.with_rules)
 
         walk(self._old.folders)
         changed = (self._manifest.rules, self._manifest.excludes) != (old.rules, old.excludes)
         if changed and self._old.index:
-            walk(Folders())
+            walk(KnownFolders())
         return changed
 
     def _note_folders_above(self, paths: Iterable[str]) -> None:
@@ -179,9 +185,9 @@ class _Scan:
             if not self._in_known_folder(folder) or os.path.islink(place):
                 continue
             if folder.rpartition("/")[2].lower() == ".git" or folder in self._request.own:
-                self._manifest.uncovered[folder] = Reason.RESERVED
+                self._manifest.uncovered[folder] = WhyLeftOut.RESERVED
             elif os.path.lexists(f"{place}/.git"):
-                self._manifest.uncovered[folder] = Reason.NESTED
+                self._manifest.uncovered[folder] = WhyLeftOut.NESTED
             elif os.path.isdir(place):
                 folders[folder] = stat.S_IMODE(os.lstat(place).st_mode)
 
@@ -197,7 +203,7 @@ class _Scan:
             except (FileNotFoundError, NotADirectoryError):
                 continue
             except OSError:
-                self._manifest.uncovered[path] = Reason.UNREADABLE
+                self._manifest.uncovered[path] = WhyLeftOut.UNREADABLE
                 continue
             if stat.S_ISDIR(status.st_mode) or is_misspelled(self._root, path):
                 continue
@@ -207,16 +213,16 @@ class _Scan:
                 files[path] = status
         return files
 
-    def _refusal(self, path: str, status: os.stat_result) -> Reason | None:
+    def _refusal(self, path: str, status: os.stat_result) -> WhyLeftOut | None:
         if path.rpartition("/")[2].lower() == ".git":
-            return Reason.RESERVED
+            return WhyLeftOut.RESERVED
         if stat.S_ISLNK(status.st_mode):
-            return Reason.RESERVED if ".gitmodules" in path.lower().split("/") else None
+            return WhyLeftOut.RESERVED if ".gitmodules" in path.lower().split("/") else None
         if not stat.S_ISREG(status.st_mode):
-            return Reason.SPECIAL
+            return WhyLeftOut.SPECIAL
         if status.st_size > self._request.limits.file_bytes:
-            return Reason.OVERSIZED
-        return None if os.access(f"{self._root}/{path}", os.R_OK) else Reason.UNREADABLE
+            return WhyLeftOut.OVERSIZED
+        return None if os.access(f"{self._root}/{path}", os.R_OK) else WhyLeftOut.UNREADABLE
 
     def _count(self, before: dict[str, GitIndexEntry], files: dict[str, os.stat_result]) -> None:
         limits = self._request.limits
@@ -226,7 +232,7 @@ class _Scan:
         self._new.total_bytes += sum(status.st_size for status in files.values())
         self._new.total_bytes -= sum(self._objects.sizes([each.blob for each in before.values()]))
         if self._new.total_bytes > limits.total_bytes:
-            raise Skipped(
+            raise WorkspaceSkipped(
                 f"no checkpoints here: the files add up to over {size_text(limits.total_bytes)}; "
                 "list the bulky ones in .gitignore, or raise the limit"
             )

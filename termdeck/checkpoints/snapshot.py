@@ -8,7 +8,7 @@ from enum import StrEnum
 from itertools import islice
 from typing import Any, NamedTuple
 
-from termdeck.checkpoints.objects import Objects
+from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.relative import lineage
 from termdeck.workspace.git import split_records
 
@@ -23,7 +23,7 @@ class FileEntry(NamedTuple):
     blob: str
 
 
-class Reason(StrEnum):
+class WhyLeftOut(StrEnum):
     """Why something is left out of a snapshot, or left alone by a revert."""
 
     IGNORED = "ignored"
@@ -45,7 +45,7 @@ class Manifest:
     """The permissions of the other files."""
     folders: dict[str, int] = field(default_factory=dict)
     uncovered: dict[str, str] = field(default_factory=dict)
-    """The `Reason` for each file or folder that has no copy although it is not ignored."""
+    """The `WhyLeftOut` for each file or folder that has no copy although it is not ignored."""
     excludes: str = ""
     """The global excludes file, then the repository's info/exclude."""
     rules: dict[str, str] = field(default_factory=dict)
@@ -70,9 +70,9 @@ class Manifest:
             stat.S_IFREG | self.modes.get(path, self.usual[git_mode == "100755"]), blob
         )
 
-    def why_uncovered(self, path: str) -> Reason | None:
+    def why_uncovered(self, path: str) -> WhyLeftOut | None:
         found = next((step for step in lineage(path) if step in self.uncovered), None)
-        return Reason(self.uncovered[found]) if found else None
+        return WhyLeftOut(self.uncovered[found]) if found else None
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ class Snapshot:
         return f"{self.id}:files"
 
 
-def save_snapshot(objects: Objects, tree: str, manifest: Manifest) -> Snapshot:
+def save_snapshot(objects: ObjectStore, tree: str, manifest: Manifest) -> Snapshot:
     blob = objects.write(json.dumps(vars(manifest), sort_keys=True).encode())
     copies = {copy.blob for copy in manifest.first_copies.values() if copy}
     listing = f"040000 tree {tree}\tfiles\n100644 blob {blob}\tmanifest\n"
@@ -93,12 +93,12 @@ def save_snapshot(objects: Objects, tree: str, manifest: Manifest) -> Snapshot:
     return Snapshot(objects.git().line("mktree", stdin=listing.encode()), manifest)
 
 
-def load_snapshot(objects: Objects, snapshot: str) -> Snapshot:
+def load_snapshot(objects: ObjectStore, snapshot: str) -> Snapshot:
     return Snapshot(snapshot, Manifest.parse(json.loads(objects.read(f"{snapshot}:manifest"))))
 
 
 def entries(
-    objects: Objects, tree: str, manifest: Manifest, paths: Collection[str] | None
+    objects: ObjectStore, tree: str, manifest: Manifest, paths: Collection[str] | None
 ) -> dict[str, FileEntry]:
     """Those of `paths` that are files in `tree`; with None, all its files."""
     if paths is not None and not paths:

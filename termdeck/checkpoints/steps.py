@@ -21,7 +21,7 @@ class FolderStep(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Steps:
+class RevertSteps:
     files: tuple[FileStep, ...]
     folders: tuple[FolderStep, ...]
     """Parents come before their children."""

@@ -10,21 +10,21 @@ import shutil
 import stat
 from collections.abc import Iterable
 
-from termdeck.checkpoints.confined import NOT_THERE, Confined
+from termdeck.checkpoints.confined import NOT_THERE, ConfinedFolder
 from termdeck.checkpoints.errors import StalePreview
 from termdeck.checkpoints.journal import RevertJournal, RevertPhase
 from termdeck.checkpoints.relative import lineage, parent
 from termdeck.checkpoints.snapshot import SYMLINK
-from termdeck.checkpoints.steps import FileStep, FolderStep, Steps
+from termdeck.checkpoints.steps import FileStep, FolderStep, RevertSteps
 from termdeck.core.text import one_line
 
 _FLUSHED_ONE_BY_ONE = 200
 
 
-class Swap:
+class FileSwap:
     def __init__(self, journal: RevertJournal) -> None:
         self._journal = journal
-        self._disk = Confined(journal.objects.root)
+        self._disk = ConfinedFolder(journal.objects.root)
         self._files = list(enumerate(journal.steps.files))
 
     def run(self) -> None:
@@ -86,7 +86,7 @@ class Swap:
         touched = {parent(step.path) for _, step in self._files}
         self._flush([path for path in touched if not path or self._disk.is_folder(path)])
 
-    def _with_read_only_folders(self, steps: Steps) -> Steps:
+    def _with_read_only_folders(self, steps: RevertSteps) -> RevertSteps:
         """Add the folders that have to be writable for a moment, so their modes are put back."""
         folders = {folder.path: folder for folder in steps.folders}
         for path in {parent(step.path) for step in steps.files + steps.folders} - {"", *folders}:
@@ -94,7 +94,7 @@ class Swap:
             if status and not status.st_mode & stat.S_IWUSR:
                 mode = stat.S_IMODE(status.st_mode)
                 folders[path] = FolderStep(path, mode, mode)
-        return Steps(steps.files, tuple(sorted(folders.values())))
+        return RevertSteps(steps.files, tuple(sorted(folders.values())))
 
     def _open_up(self, folders: Iterable[FolderStep]) -> None:
         for folder in folders:

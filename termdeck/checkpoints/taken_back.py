@@ -6,7 +6,7 @@ from enum import StrEnum
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 
 
-class Deed(StrEnum):
+class RevertKind(StrEnum):
     """What followed a `before-revert` checkpoint. Its label is one of these, and a number."""
 
     UNDO = "undo of"
@@ -26,12 +26,12 @@ def taken_back(newest_first: Iterable[Checkpoint]) -> set[int]:
     for each in newest_first:
         if each.kind is CheckpointKind.BEFORE_REVERT and each.number in reverted_to:
             numbers.add(each.number)  # Its revert came after it.
-        deed, _, target = each.label.rpartition(" ")
+        action, _, target = each.label.rpartition(" ")
         if each.kind is not CheckpointKind.BEFORE_REVERT or each.number in numbers:
             continue
-        if deed == Deed.UNDO:
+        if action == RevertKind.UNDO:
             numbers.add(int(target))
-        elif deed == Deed.REVERT:
+        elif action == RevertKind.REVERT:
             numbers.update(range(int(target) + 1, each.number))
             reverted_to.add(int(target))
     return numbers

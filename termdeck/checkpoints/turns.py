@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from termdeck.checkpoints.changes import compare
-from termdeck.checkpoints.errors import AgentWorking, Skipped
+from termdeck.checkpoints.errors import AgentWorking, WorkspaceSkipped
 from termdeck.checkpoints.history import CheckpointHistory, with_counts
 from termdeck.checkpoints.rewind import rewound
 from termdeck.checkpoints.snapshot import Snapshot
@@ -168,7 +168,7 @@ class Turns:
             return None
         try:
             return self.history.snapshot(lock)
-        except Skipped:
+        except WorkspaceSkipped:
             return None
 
     def _record(

@@ -2,14 +2,16 @@
 
 from termdeck.checkpoints.changes import Change, compare
 from termdeck.checkpoints.errors import UndoConflict
-from termdeck.checkpoints.objects import Objects
-from termdeck.checkpoints.plan import Wish
+from termdeck.checkpoints.objects import ObjectStore
+from termdeck.checkpoints.plan import WantedChanges
 from termdeck.checkpoints.snapshot import SYMLINK, FileEntry, Snapshot
 
 _CONFLICTS_OR_BINARY = range(256)
 
 
-def carry_forward(objects: Objects, undoing: Wish, after: Snapshot, present: Snapshot) -> Wish:
+def carry_forward(
+    objects: ObjectStore, undoing: WantedChanges, after: Snapshot, present: Snapshot
+) -> WantedChanges:
     """Rebase the changes that undo a turn, from the end of that turn onto the present files."""
     later = {change.path: change for change in compare(objects, after, present)}
     changes, conflicts = [], []
@@ -33,11 +35,14 @@ def carry_forward(objects: Objects, undoing: Wish, after: Snapshot, present: Sna
         for path, mode in undoing.folders.items()
         if present.manifest.folders.get(path) == after.manifest.folders.get(path)
     }
-    return Wish(changes, untouched, undoing.target)
+    return WantedChanges(changes, untouched, undoing.target)
 
 
 def _merge(
-    objects: Objects, base: FileEntry | None, present: FileEntry | None, wanted: FileEntry | None
+    objects: ObjectStore,
+    base: FileEntry | None,
+    present: FileEntry | None,
+    wanted: FileEntry | None,
 ) -> FileEntry | None:
     if not (base and present and wanted) or SYMLINK in (base.mode, present.mode, wanted.mode):
         return None

@@ -4,10 +4,10 @@ import shutil
 import time
 
 from termdeck.checkpoints.history import CheckpointHistory
-from termdeck.checkpoints.index import Cache
+from termdeck.checkpoints.index import ScanCache
 from termdeck.checkpoints.journal import journal_file
 from termdeck.checkpoints.limits import CheckpointLimits
-from termdeck.checkpoints.objects import Objects
+from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.turns import Turns
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 from termdeck.core.files import replace_file
@@ -64,7 +64,7 @@ def _expired(
     return [each for each in automatic if each.number not in numbers]
 
 
-def _is_untidy(objects: Objects) -> bool:
+def _is_untidy(objects: ObjectStore) -> bool:
     lines = objects.git().line("count-objects", "-v").split("\n")
     counts = dict(line.split(": ") for line in lines)
     return int(counts["count"]) > _LOOSE_OBJECTS or int(counts["packs"]) > _PACKS
@@ -76,10 +76,10 @@ def _free_space(history: CheckpointHistory) -> None:
     kept.update(turn.snapshot for turn in records.turns())
     if kept:
         kept.add(records.seen())
-        kept.add(Cache.load(objects).snapshot)
+        kept.add(ScanCache.load(objects).snapshot)
     else:
         records.set_seen("")
-        Cache().save(objects)
+        ScanCache().save(objects)
     # The database decides what is kept. git needs refs only for this collection.
     records.flush()
     asked = "".join(f"{snapshot}\n" for snapshot in sorted(kept - {""})).encode()

@@ -4,7 +4,7 @@ import io
 import os
 import sys
 
-from termdeck.core.errors import TermdeckError, expected
+from termdeck.core.errors import TermdeckError, as_user_error
 from termdeck.core.paths import Paths, private_folder
 
 _ATTACH = {(): False, ("attach",): False, ("attach", "--read-only"): True}
@@ -32,7 +32,7 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Or Python complains as it exits.
         return 0
     except Exception as error:
-        told = expected(error) or TermdeckError(_logged(error))
+        told = as_user_error(error) or TermdeckError(_logged(error))
         return _fail(str(told), told.exit_code)
     return status
 

@@ -13,7 +13,7 @@ from termdeck.commands.context import Context
 from termdeck.commands.declaration import Command
 from termdeck.commands.registry import checked_arguments
 from termdeck.core.discovery import resolve
-from termdeck.core.errors import TermdeckError, UsageError, expected
+from termdeck.core.errors import TermdeckError, UsageError, as_user_error
 
 
 def prepared(command: Command, context: Context, arguments: Mapping[str, object]) -> partial[Any]:
@@ -38,6 +38,6 @@ async def run_command(command: Command, context: Context, arguments: Mapping[str
             return await run_in_child(call)
         return await (call() if inspect.iscoroutinefunction(call.func) else asyncio.to_thread(call))
     except (OSError, UnicodeEncodeError) as error:
-        if told := expected(error):
+        if told := as_user_error(error):
             raise told from error
         raise

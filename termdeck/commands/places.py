@@ -14,7 +14,7 @@ from termdeck.workspace.root import workspace_root
 
 
 @dataclass(frozen=True)
-class Place:
+class ChosenWorkspace:
     root: Path
     folder: Path
     """What the command's paths are relative to."""
@@ -26,7 +26,7 @@ class Place:
         return [self.name(one) for one in given]
 
 
-def chosen_place(context: Context, session: str | None, workspace: str | None) -> Place:
+def chosen_place(context: Context, session: str | None, workspace: str | None) -> ChosenWorkspace:
     """The workspace of `--session` or `--workspace`, or else the current one. It blocks."""
     if session and workspace:
         raise UsageError("give --session or --workspace, not both")
@@ -34,4 +34,4 @@ def chosen_place(context: Context, session: str | None, workspace: str | None) -
     if session is not None:
         with main_database(context.paths) as database:
             folder = Path(find_record(load_sessions(database), session).cwd)
-    return Place(workspace_root(folder), folder.resolve())
+    return ChosenWorkspace(workspace_root(folder), folder.resolve())

@@ -97,7 +97,7 @@ def sources(layers: Iterable[Layer]) -> dict[Key, str]:
     return {plain_key(key): layer.source for layer in layers for key, _ in leaves(layer.table)}
 
 
-def blamed(layers: Sequence[Layer], problems: Iterable[ConfigProblem]) -> list[str]:
+def with_sources(layers: Sequence[Layer], problems: Iterable[ConfigProblem]) -> list[str]:
     """Each problem as a line that begins with the highest layer that sets its key."""
     held = [
         (canonical(".".join(key)), layer.source)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.config.dotted import Key, kind_at, plain, spelled, written
-from termdeck.config.layers import DATABASE, Layer, blamed, file_layer, merged
+from termdeck.config.layers import DATABASE, Layer, file_layer, merged, with_sources
 from termdeck.config.project import ProjectSettings
-from termdeck.config.schema import Problems, Table, build, canonical, convert, refusal
+from termdeck.config.schema import ConfigProblems, Table, build, canonical, convert, refusal
 from termdeck.config.settings import Settings
 from termdeck.core.overrides import PROJECT_CONFIG_FILE
 from termdeck.core.project import Project
@@ -38,8 +38,8 @@ def project_settings(
 def checked(layers: Sequence[Layer]) -> ProjectSettings:
     try:
         return build(ProjectSettings, merged(layers))
-    except Problems as error:
-        raise refusal(blamed(layers, error.found)) from error
+    except ConfigProblems as error:
+        raise refusal(with_sources(layers, error.found)) from error
 
 
 def project_layers(user: Sequence[Layer], project: Project, env: Mapping[str, str]) -> list[Layer]:

@@ -38,7 +38,7 @@ class ConfigProblem(NamedTuple):
     text: str
 
 
-class Problems(ConfigError):
+class ConfigProblems(ConfigError):
     """Gathers what is wrong, so that all of it is told at once."""
 
     def __init__(self) -> None:
@@ -54,7 +54,9 @@ class Problems(ConfigError):
             yield
         except ConfigError as error:
             self.found += (
-                error.found if isinstance(error, Problems) else [ConfigProblem(key, str(error))]
+                error.found
+                if isinstance(error, ConfigProblems)
+                else [ConfigProblem(key, str(error))]
             )
 
     @property
@@ -107,7 +109,7 @@ def join(key: str, name: str) -> str:
 def build(cls: type[T], table: object, key: str = "") -> T:
     """Fill the dataclass `cls` from `table`, which stood at the dotted `key`."""
     fields = {field.name: field for field in dataclasses.fields(cls)}  # type: ignore[arg-type]
-    values, problems, given = {}, Problems(), as_table(table, key)
+    values, problems, given = {}, ConfigProblems(), as_table(table, key)
     for written, value in given.items():
         if problems.full:
             break
@@ -127,7 +129,7 @@ def build(cls: type[T], table: object, key: str = "") -> T:
 
 
 def _each(kind: Any, items: Table) -> list[Any]:
-    values, problems = [], Problems()
+    values, problems = [], ConfigProblems()
     for key, item in items.items():
         if problems.full:
             break

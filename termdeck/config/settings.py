@@ -12,8 +12,16 @@ from typing import Any, TypeVar, cast
 
 from termdeck.config.dotted import Key, kind_at, leaves, nested, typed
 from termdeck.config.keymap import Keymap, build_keymap
-from termdeck.config.layers import Layer, blamed, merged, user_layers
-from termdeck.config.schema import ConfigError, Problems, Table, build, canonical, refusal, unknown
+from termdeck.config.layers import Layer, merged, user_layers, with_sources
+from termdeck.config.schema import (
+    ConfigError,
+    ConfigProblems,
+    Table,
+    build,
+    canonical,
+    refusal,
+    unknown,
+)
 from termdeck.core.discovery import modules_of
 from termdeck.core.paths import Paths
 
@@ -62,7 +70,7 @@ def value_of(key: Key, text: str) -> object:
 
 def settings_of(layers: Sequence[Layer]) -> Settings:
     """Merge the layers and check the result. The error names every problem in it."""
-    classes, problems = section_classes(), Problems()
+    classes, problems = section_classes(), ConfigProblems()
     top = [field.name for field in dataclasses.fields(classes[""])]
     tables = {canonical(name): value for name, value in merged(layers).items()}
     valid = [*top, *filter(None, classes), "keys", "agents"]
@@ -79,7 +87,7 @@ def settings_of(layers: Sequence[Layer]) -> Settings:
     with problems.at("keys"):
         keymap = _keymap(tables.get("keys", {}))
     if problems.found:
-        raise refusal(blamed(layers, problems.found))
+        raise refusal(with_sources(layers, problems.found))
     return Settings(layers, sections, keymap, tables.get("agents", {}))
 
 
@@ -87,7 +95,7 @@ def _keymap(table: object) -> Keymap:
     try:
         return build_keymap(table)
     except ConfigError:
-        problems = Problems()
+        problems = ConfigProblems()
         for key, value in leaves(table) if isinstance(table, Mapping) else ():
             if problems.full:
                 break

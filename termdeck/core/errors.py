@@ -15,7 +15,7 @@ class TimedOut(TermdeckError):
     exit_code = 124
 
 
-def expected(error: Exception) -> TermdeckError | None:
+def as_user_error(error: Exception) -> TermdeckError | None:
     """The user's version of an error that a bad argument can cause; None for any other."""
     if isinstance(error, OSError) and error.filename:
         name = str(error.filename)

@@ -19,7 +19,7 @@ from termdeck.plans.summary import retry_cure
 NOTE_LIMIT = 10_000
 
 
-class Control:
+class RunControl:
     def __init__(self, deck: Deck, run: Run) -> None:
         self._deck, self.run = deck, run
         deck.part(Runs).require_free(run)
@@ -136,7 +136,7 @@ class Control:
         async with self.held_at_rest():
             run.merged_into, told = await blocking(merge_run, run, folder, into, squash, env)
             await self._journal.save(at_rest=True)
-            await self._journal.tell("run-merged", told)
+            await self._journal.log_event("run-merged", told)
         return told
 
     async def note(self, text: str | None, clear: bool) -> None:
@@ -152,7 +152,7 @@ class Control:
             )
         run.notes = notes
         await self._journal.save(at_rest=self._driver.at_rest)
-        await self._journal.tell("note", f"note: {text}" if text else "notes cleared")
+        await self._journal.log_event("note", f"note: {text}" if text else "notes cleared")
 
     async def _stop(self, steps: list[StepRun], activity: str) -> None:
         """Mark them cancelled before any `await`, so that no attempt can still finish one."""
@@ -179,7 +179,7 @@ class Control:
     async def _record_change(self, kind: str, told: str, steps: Sequence[StepRun] = ()) -> None:
         self._driver.wake()
         await self._journal.save(*steps)
-        await self._journal.tell(kind, told)
+        await self._journal.log_event(kind, told)
 
     def _step(self, word: str) -> StepRun:
         if found := find_step(self._deck.part(Runs), self.run, word):

@@ -11,7 +11,7 @@ from termdeck.plans.model import Plan
 from termdeck.plans.parsing.preview import preview
 
 
-def rehearsal(run: Run, plan: Plan, profiles: Profiles) -> dict[str, Any]:
+def describe_dry_run(run: Run, plan: Plan, profiles: Profiles) -> dict[str, Any]:
     seen, options = preview(plan), run.options
     for step, shown in zip(plan.steps, seen["steps"], strict=True):
         checks, worker = checks_for(step, plan, options), worker_for(step, options)

@@ -127,11 +127,11 @@ async def start_run(deck: Deck, run: Run, plan: Plan, env: Mapping[str, str]) ->
     await driver.environment.set(env)
     whole = RunChange.of(run, dict(enumerate(run.steps)), open=True)
     await deck.store.run(save_run, replace(whole, plan=plan.to_json()))
-    await driver.journal.tell("run-started", f"run {run.id} started: {run.title}")
+    await driver.journal.log_event("run-started", f"run {run.id} started: {run.title}")
     driver.wake()
 
 
-def cautions(run: Run, profiles: Profiles) -> list[str]:
+def start_warnings(run: Run, profiles: Profiles) -> list[str]:
     """Warnings on where the run will not do what the user may expect. It blocks."""
     options, profile = run.options, profiles.get(run.options.agent)
     usage, who = (profile.usage, profile.name) if profile else ("none", "a command")

@@ -11,15 +11,15 @@ from termdeck.core.decoding import decode
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import SignalKind
 from termdeck.core.text import one_line
-from termdeck.ralph.endings import ToolFailure, Violation
+from termdeck.ralph.endings import GuardrailViolation, ToolFailure
 from termdeck.ralph.guardrails.commands import is_granted, judge_command
 from termdeck.ralph.guardrails.named_files import mentioned, written
 from termdeck.ralph.messages import ToolResult
-from termdeck.ralph.safekeeping import Safekeeping
+from termdeck.ralph.safekeeping import Checkpointer
 from termdeck.ralph.tools import files
 from termdeck.ralph.tools.codebase import search_codebase
 from termdeck.ralph.tools.shell import run_shell
-from termdeck.ralph.tools.specs import Checked
+from termdeck.ralph.tools.specs import CheckedCall
 from termdeck.ralph.user import Consent
 from termdeck.ralph.workplace import Workplace
 
@@ -33,16 +33,16 @@ class _Denied(Exception):
 
 
 class Actions:
-    def __init__(self, place: Workplace, safekeeping: Safekeeping) -> None:
-        self._place, self._bounds, self._safekeeping = place, place.bounds, safekeeping
+    def __init__(self, place: Workplace, checkpointer: Checkpointer) -> None:
+        self._place, self._bounds, self._checkpointer = place, place.bounds, checkpointer
         self._own: set[Path] = set()
         """The files that ralph has created in the `--add-dir` folders."""
 
-    def perform(self, call: Checked) -> ToolResult:
-        """Raises Violation. Calls that only read may be made from several threads at once."""
+    def perform(self, call: CheckedCall) -> ToolResult:
+        """Raises GuardrailViolation. Calls that only read may come from several threads."""
         try:
             result = self._perform(call)
-        except Violation:
+        except GuardrailViolation:
             raise
         except _Denied as denial:
             result = ToolResult(call.id, f"Denied. {denial}".strip(), ToolStatus.DENIED)
@@ -53,7 +53,7 @@ class Actions:
         redacted = self._place.secrets.redacted
         return replace(result, text=redacted(result.text), diff=redacted(result.diff))
 
-    def _perform(self, call: Checked) -> ToolResult:
+    def _perform(self, call: CheckedCall) -> ToolResult:
         match call.spec.effect:
             case "changes":
                 return self._change(call)
@@ -65,7 +65,7 @@ class Actions:
                 return ToolResult(call.id, text)
         return ToolResult(call.id, self._read(call))
 
-    def _read(self, call: Checked) -> str:
+    def _read(self, call: CheckedCall) -> str:
         if call.spec.name == "search_web":
             return self._search_web(call.subject)
         path = self._bounds.inside(call.arguments.get("path", "."))
@@ -80,11 +80,11 @@ class Actions:
         text = decode(dotenv.read_bytes(), ".env") if dotenv.is_file() else ""
         own = secret_values(dict(re.findall(r"""(\w+) *= *["']?([^\s"']+)""", text)))
         if kind := replace(place.secrets, others=place.secrets.others | own).added("", query):
-            raise Violation(f"the search holds {kind}, and was not sent")
+            raise GuardrailViolation(f"the search holds {kind}, and was not sent")
         assert place.web
         return "Dry run: no search was made." if place.options.dry_run else place.web(query)
 
-    def _change(self, call: Checked) -> ToolResult:
+    def _change(self, call: CheckedCall) -> ToolResult:
         place, tool, given = self._place, call.spec.name, call.arguments
         path = self._bounds.writable(call.subject, follow=tool != "delete_file")
         if tool == "write_file":
@@ -96,7 +96,9 @@ class Actions:
             change, verb = files.deleting(path), "Delete"
         name = self._bounds.name(path)
         if kind := place.secrets.added(*change.texts):
-            raise Violation(f"the text for `{one_line(name)}` holds {kind}, and was not written")
+            raise GuardrailViolation(
+                f"the text for `{one_line(name)}` holds {kind}, and was not written"
+            )
         diff, action = change.diff(name), f"{verb.lower()} {name}"
         if place.options.dry_run:
             return ToolResult(
@@ -110,7 +112,7 @@ class Actions:
             request.detail = f"{verb} this file"
             consent = self._consent(f"{verb} {name}?", request, self._asks_before(verb))
         destructive = verb in ("Overwrite", "Delete")
-        self._safekeeping.before(action, [path], destructive, consent.checkpoint_first)
+        self._checkpointer.before(action, [path], destructive, consent.checkpoint_first)
         change.apply()
         if own:
             self._own.add(path)
@@ -124,14 +126,14 @@ class Actions:
         overwrites = self._place.settings.defaults.confirm_overwrites and permission != "edits"
         return permission == "ask" or verb == "Delete" or (verb == "Overwrite" and overwrites)
 
-    def _run(self, call: Checked) -> ToolResult:
+    def _run(self, call: CheckedCall) -> ToolResult:
         place, command = self._place, call.subject
         rules = place.settings.guardrails
         cwd = self._bounds.inside(call.arguments.get("cwd", "."))
         if "\0" in command or not command.strip():
             raise ToolFailure("The command is empty, or holds a NUL character.")
         if kind := place.secrets.added("", command):
-            raise Violation(f"the command holds {kind}, and was not run")
+            raise GuardrailViolation(f"the command holds {kind}, and was not run")
         judgement = judge_command(command, rules.blocked_commands, place.whitelist)
         where = "" if cwd == self._bounds.root else f" in {self._bounds.name(cwd)}"
         at_risk = written(judgement.commands, cwd, self._bounds)
@@ -149,7 +151,7 @@ class Actions:
             consent = self._consent(question, replace(request, detail=question), asks)
         if not judgement.whitelisted:
             at_risk += mentioned(judgement.commands, cwd, self._bounds)
-        self._safekeeping.before(
+        self._checkpointer.before(
             command, at_risk, not judgement.whitelisted, consent.checkpoint_first
         )
         ran = run_shell(command, cwd, place.command_env, rules.command_seconds)
@@ -165,7 +167,7 @@ class Actions:
         # Whoever gave --no-confirm for one prompt has walked away.
         away = options.permission == "full" and not options.interactive
         if user is None or pointless or away or not user.confirm(question, command):
-            raise Violation(f"`{one_line(command)}` is blocked, and was not run: {reason}")
+            raise GuardrailViolation(f"`{one_line(command)}` is blocked, and was not run: {reason}")
 
     def _consent(self, question: str, request: Request, asks: bool) -> Consent:
         user, permission = self._place.user, self._place.options.permission

@@ -10,11 +10,11 @@ from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.ralph.console import status
 from termdeck.ralph.conversation import RalphConversation
 from termdeck.ralph.endings import PromptEnd, PromptOutcome
-from termdeck.ralph.loop import Loop
-from termdeck.ralph.messages import Said
+from termdeck.ralph.loop import AgentLoop
+from termdeck.ralph.messages import InputMessage
 from termdeck.ralph.providers.endpoint import ModelChoice, choose_endpoint
 from termdeck.ralph.providers.model import Model
-from termdeck.ralph.safekeeping import Safekeeping
+from termdeck.ralph.safekeeping import Checkpointer
 from termdeck.ralph.workplace import Workplace
 
 _STATES = {
@@ -31,7 +31,7 @@ class Agent:
         conversation: RalphConversation,
         history: CheckpointHistory,
         checkpoints: CheckpointSettings,
-        contexts: Sequence[Said],
+        contexts: Sequence[InputMessage],
     ) -> None:
         self.conversation, self._place, self._contexts = conversation, place, contexts
         options, earlier = place.options, conversation.start
@@ -42,22 +42,22 @@ class Agent:
         # An address from the settings is not kept: it must end when they, or their acceptance, do.
         self._choice = replace(choice, provider=endpoint.provider, model=endpoint.model)
         session = os.environ.get("TERMDECK_SESSION", "")
-        self._safekeeping = Safekeeping(place, history, checkpoints, conversation, session)
+        self._checkpointer = Checkpointer(place, history, checkpoints, conversation, session)
         model = Model(endpoint, partial(place.output.say, "ralph"))
-        self._loop = Loop(place, conversation, model, self._safekeeping)
+        self._loop = AgentLoop(place, conversation, model, self._checkpointer)
         place.output.conversation, place.output.turn = conversation, conversation.turns
         status.name_conversation(conversation.id)
 
     def checkpoint(self, name: str) -> None:
         self._prepare()
-        self._safekeeping.name(name)
+        self._checkpointer.name(name)
 
     def work(self, prompt: str) -> PromptEnd:
         status.report("working")
         self._prepare()
         ending = self._loop.work(prompt)
         self._place.output.ended(ending)
-        self._safekeeping.prune()
+        self._checkpointer.prune()
         status.report(_STATES.get(ending.outcome, "error"), ending.text)
         return ending
 

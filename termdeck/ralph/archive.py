@@ -18,10 +18,10 @@ from termdeck.core.paths import Paths, private_folder
 from termdeck.core.text import one_line
 from termdeck.ralph.conversation import RalphConversation
 from termdeck.ralph.endings import BadUsage
-from termdeck.ralph.journal import ConversationJournal, Damaged, journal_folder
+from termdeck.ralph.journal import ConversationJournal, DamagedJournal, journal_folder
 
 
-class InUse(TermdeckError):
+class ConversationInUse(TermdeckError):
     """Another ralph has the conversation open."""
 
 
@@ -58,15 +58,15 @@ class ConversationLogs:
         """The workspace that a conversation last ran in; "" if its log is damaged."""
         try:
             return str(self.read(id).start["workspace"])
-        except Damaged:
+        except DamagedJournal:
             return ""
 
     def read(self, id: str) -> RalphConversation:
-        """Raises Damaged."""
+        """Raises DamagedJournal."""
         conversation = RalphConversation(ConversationJournal(self.paths, id))
         conversation.journal.refresh()
         if not conversation.journal.records:
-            raise Damaged(conversation.journal.path, 1)
+            raise DamagedJournal(conversation.journal.path, 1)
         conversation.history()
         return conversation
 
@@ -84,7 +84,7 @@ class ConversationLogs:
         """Copy a conversation, without its token counts, so that the copy has a fresh budget."""
         copy = self.new(id)
         first = parent.start | {"parent": parent.id, "time": time.time()}
-        said = (one for one in parent.journal.standing() if one["type"] != "start")
+        said = (one for one in parent.journal.live_records() if one["type"] != "start")
         copy.journal.extend([first, *(one | {"usage": {}} for one in said)])
         return copy
 
@@ -96,7 +96,7 @@ class ConversationLogs:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                raise InUse(
+                raise ConversationInUse(
                     f"another ralph has the conversation {id[:8]} open; end that one, or add --fork"
                 ) from None
             try:
@@ -109,7 +109,7 @@ class ConversationLogs:
         try:
             with self.held(id):
                 return False
-        except InUse:
+        except ConversationInUse:
             return True
 
     def clean(self, days: float) -> list[str]:
@@ -117,7 +117,7 @@ class ConversationLogs:
         removed = []
         for log in self.logs():
             if time.time() - log.modified_at >= days * 86400:
-                with suppress(InUse), self.held(log.conversation):
+                with suppress(ConversationInUse), self.held(log.conversation):
                     log.path.unlink(missing_ok=True)
                     removed.append(log.conversation)
         return removed

@@ -7,7 +7,7 @@ from termdeck.core.text import one_line
 from termdeck.ralph.archive import ConversationLogs
 from termdeck.ralph.conversation import RalphConversation
 from termdeck.ralph.endings import PromptOutcome
-from termdeck.ralph.journal import Damaged
+from termdeck.ralph.journal import DamagedJournal
 from termdeck.ralph.options import RalphOptions
 from termdeck.ralph.workplace import Workplace
 
@@ -37,7 +37,7 @@ def _resumed(place: Workplace, archive: ConversationLogs) -> RalphConversation:
         raise TermdeckError(f"there is no conversation in {place.bounds.root}; leave out --resume")
     try:
         found = archive.read(id)
-    except Damaged as damage:
+    except DamagedJournal as damage:
         if _agrees(place, "This conversation is damaged. Start a new one?", str(damage)):
             return archive.new(options.session_id)
         raise
@@ -50,7 +50,7 @@ def _interrupted(place: Workplace, archive: ConversationLogs) -> RalphConversati
         return None
     try:
         found = archive.read(id)
-    except Damaged:
+    except DamagedJournal:
         place.output.say("ralph", f"The last conversation, {id[:8]}, is damaged; this is a new one")
         return None
     if found.outcome is not PromptOutcome.INTERRUPTED:

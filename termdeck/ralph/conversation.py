@@ -10,12 +10,12 @@ from termdeck.agents.ralph.logs import with_usage
 from termdeck.core.checkpoint import Position
 from termdeck.core.conversation import ToolStatus, Usage
 from termdeck.ralph.endings import PromptEnd, PromptOutcome
-from termdeck.ralph.journal import ConversationJournal, Damaged
+from termdeck.ralph.journal import ConversationJournal, DamagedJournal
 from termdeck.ralph.messages import (
+    InputMessage,
     Message,
+    ModelCall,
     ModelReply,
-    Said,
-    ToolCall,
     ToolResult,
     estimated_tokens,
 )
@@ -67,17 +67,19 @@ class RalphConversation:
         return next((string(record.get("text")) for record in self.records("prompt")), "")
 
     def records(self, *types: str) -> list[Json]:
-        return [record for record in self.journal.standing() if record["type"] in types]
+        return [record for record in self.journal.live_records() if record["type"] in types]
 
     def history(self) -> list[Message]:
         """Valid for every API: each call has its result, even if ralph was killed in between."""
         messages: list[Message] = []
         waiting: list[str] = []
-        for record in self.journal.standing():
+        for record in self.journal.live_records():
             try:
                 _add(record, messages, waiting)
             except (KeyError, TypeError, ValueError):
-                raise Damaged(self.journal.path, self.journal.records.index(record) + 1) from None
+                raise DamagedJournal(
+                    self.journal.path, self.journal.records.index(record) + 1
+                ) from None
         return [*messages, *_abandoned(waiting)]
 
     def context_tokens(self, history: Sequence[Message]) -> int:
@@ -87,7 +89,7 @@ class RalphConversation:
                 return message.usage.tokens + estimated_tokens(history[place + 1 :])
         return estimated_tokens(history)
 
-    def say(self, said: Said) -> None:
+    def say(self, said: InputMessage) -> None:
         self.journal.append(said.kind, text=said.text)
 
     def add_reply(self, reply: ModelReply) -> ModelReply:
@@ -127,7 +129,7 @@ def _add(record: Json, messages: list[Message], waiting: list[str]) -> None:
     messages += _abandoned(waiting)
     waiting.clear()
     if kind in _SAID:
-        messages.append(Said(kind, _text(record)))
+        messages.append(InputMessage(kind, _text(record)))
     elif kind == "reply":
         messages.append(reply := _reply(record))
         waiting += (call.id for call in reply.calls)
@@ -142,7 +144,7 @@ def _text(record: Json) -> str:
 
 
 def _reply(record: Json) -> ModelReply:
-    calls = tuple(ToolCall(**call) for call in record["calls"])
+    calls = tuple(ModelCall(**call) for call in record["calls"])
     usage = with_usage(Usage(), record)
     signed = tuple(record["signed"])
     return ModelReply(_text(record), calls, record["reasoning"], signed, usage, record["cut_off"])
@@ -154,7 +156,7 @@ def _abandoned(calls: Sequence[str]) -> Iterator[ToolResult]:
 
 def _compacted(messages: Sequence[Message], dropped: int, summary: str) -> list[Message]:
     """Replace old messages by a summary, but keep the user's context files and last prompt."""
-    said = [message for message in messages[:dropped] if isinstance(message, Said)]
+    said = [message for message in messages[:dropped] if isinstance(message, InputMessage)]
     contexts = [one for one in said if one.kind == "context"]
     prompts = [one for one in said if one.kind == "prompt"]
     # A signature and a count of tokens hold only for the history that they followed.
@@ -162,5 +164,5 @@ def _compacted(messages: Sequence[Message], dropped: int, summary: str) -> list[
         replace(message, signed=(), usage=Usage()) if isinstance(message, ModelReply) else message
         for message in messages[dropped:]
     ]
-    note = Said("note", f"The conversation so far, in summary:\n\n{summary}")
+    note = InputMessage("note", f"The conversation so far, in summary:\n\n{summary}")
     return [*contexts, *prompts[-1:], note, *kept]

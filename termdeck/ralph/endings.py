@@ -38,7 +38,7 @@ class BadUsage(TermdeckError):
     exit_code = 64
 
 
-class Violation(TermdeckError):
+class GuardrailViolation(TermdeckError):
     """A call broke a hard guardrail, which ends the work."""
 
     exit_code = 2

@@ -7,9 +7,9 @@ from itertools import groupby
 from termdeck.core.conversation import ToolStatus
 from termdeck.ralph.actions import Actions
 from termdeck.ralph.conversation import RalphConversation
-from termdeck.ralph.endings import PromptEnd, PromptOutcome, Violation
+from termdeck.ralph.endings import GuardrailViolation, PromptEnd, PromptOutcome
 from termdeck.ralph.messages import ToolResult
-from termdeck.ralph.tools.specs import Checked
+from termdeck.ralph.tools.specs import CheckedCall
 from termdeck.ralph.user import Reporter
 
 _READERS = 8
@@ -17,16 +17,19 @@ _TOO_SOON = "Not yet: another call of this turn did not succeed. Judge its resul
 
 
 def execute(
-    calls: Sequence[Checked], actions: Actions, conversation: RalphConversation, output: Reporter
+    calls: Sequence[CheckedCall],
+    actions: Actions,
+    conversation: RalphConversation,
+    output: Reporter,
 ) -> PromptEnd | None:
-    """Raises Violation. `declare_done` and `declare_failed` are handled after all other calls."""
+    """Raises GuardrailViolation. The `declare_` calls are handled after all others."""
     work = [call for call in calls if call.spec.effect != "ends"]
     results = _results(work, actions, output)
     all_well = True
     for call in work:
         try:
             result = next(results)
-        except Violation as violation:
+        except GuardrailViolation as violation:
             conversation.add_result(
                 result := ToolResult(call.id, f"Guardrail: {violation}.", ToolStatus.DENIED)
             )
@@ -49,7 +52,9 @@ def execute(
     return ending
 
 
-def _results(calls: Sequence[Checked], actions: Actions, output: Reporter) -> Iterator[ToolResult]:
+def _results(
+    calls: Sequence[CheckedCall], actions: Actions, output: Reporter
+) -> Iterator[ToolResult]:
     """Consecutive reads run in parallel. Every other call runs alone, in order."""
     for reads, group in groupby(calls, lambda call: call.spec.effect == "reads"):
         together = list(group)

@@ -16,7 +16,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths, private_folder
 
 
-class Damaged(TermdeckError):
+class DamagedJournal(TermdeckError):
     def __init__(self, path: Path, line: int) -> None:
         super().__init__(
             f"the conversation in {path} is damaged at line {line}; "
@@ -64,7 +64,7 @@ class ConversationJournal:
                 self.refresh()
                 _, offset = self._read
                 if file.seek(0, os.SEEK_END) < offset:
-                    raise Damaged(self.path, len(self.records))
+                    raise DamagedJournal(self.path, len(self.records))
                 file.truncate(offset)
                 file.seek(offset)
                 file.write(text.encode(errors="replace"))
@@ -72,7 +72,7 @@ class ConversationJournal:
             raise TermdeckError(f"cannot save to {self.path}: {error.strerror}") from error
         self.refresh()
 
-    def standing(self) -> list[Json]:
+    def live_records(self) -> list[Json]:
         """The records that no rollback hides."""
         kept, place = [], len(self.records)
         while place:
@@ -93,4 +93,4 @@ class ConversationJournal:
                 return record
         except (ValueError, TypeError, KeyError, RecursionError):
             pass
-        raise Damaged(self.path, known + 1)
+        raise DamagedJournal(self.path, known + 1)

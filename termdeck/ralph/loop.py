@@ -12,14 +12,14 @@ from termdeck.core.text import one_line
 from termdeck.ralph import compaction, instructions
 from termdeck.ralph.actions import Actions
 from termdeck.ralph.conversation import RalphConversation
-from termdeck.ralph.endings import PromptEnd, PromptOutcome, Violation
+from termdeck.ralph.endings import GuardrailViolation, PromptEnd, PromptOutcome
 from termdeck.ralph.execution import execute
-from termdeck.ralph.messages import ModelReply, Said, ToolResult
+from termdeck.ralph.messages import InputMessage, ModelReply, ToolResult
 from termdeck.ralph.observation import observe
 from termdeck.ralph.providers.api import ModelQuery
 from termdeck.ralph.providers.model import Model
-from termdeck.ralph.safekeeping import Safekeeping
-from termdeck.ralph.tools.specs import Checked, Malformed, checked
+from termdeck.ralph.safekeeping import Checkpointer
+from termdeck.ralph.tools.specs import CheckedCall, MalformedCall, check_call
 from termdeck.ralph.user import Phase
 from termdeck.ralph.workplace import Workplace
 
@@ -28,17 +28,17 @@ _NUDGES = 2
 _INTERRUPTED = PromptEnd(PromptOutcome.INTERRUPTED, "Interrupted. The conversation is saved.")
 
 
-class Loop:
+class AgentLoop:
     def __init__(
         self,
         place: Workplace,
         conversation: RalphConversation,
         model: Model,
-        safekeeping: Safekeeping,
+        checkpointer: Checkpointer,
     ) -> None:
         self._place, self._conversation, self._model = place, conversation, model
-        self._output, self._safekeeping = place.output, safekeeping
-        self._actions = Actions(place, safekeeping)
+        self._output, self._checkpointer = place.output, checkpointer
+        self._actions = Actions(place, checkpointer)
         self._system = instructions.system_prompt(place)
         self._budget = place.settings.guardrails.max_tokens_per_session
         self._warned = False
@@ -51,11 +51,13 @@ class Loop:
         self._malformed = self._idle = 0
         self._output.turn = conversation.turns
         before = conversation.position
-        conversation.say(Said("prompt", prompt) if prompt else Said("note", instructions.RESUMED))
+        conversation.say(
+            InputMessage("prompt", prompt) if prompt else InputMessage("note", instructions.RESUMED)
+        )
         ending = None
         with (
             suppress(KeyboardInterrupt),
-            self._safekeeping.turn(prompt or conversation.title, before),
+            self._checkpointer.turn(prompt or conversation.title, before),
         ):
             conversation.end(ending := self._attempt())
         return ending or _INTERRUPTED
@@ -65,7 +67,7 @@ class Loop:
             return self._turns()
         except KeyboardInterrupt:
             return _INTERRUPTED
-        except Violation as violation:
+        except GuardrailViolation as violation:
             return PromptEnd(PromptOutcome.GUARDRAIL, f"Guardrail: {violation}.")
         except TermdeckError as error:
             return PromptEnd(PromptOutcome.FAILED, str(error))
@@ -87,9 +89,11 @@ class Loop:
     def _observe(self) -> None:
         seen = observe(self._place.bounds)
         self._output.say("observe", seen.headline)
-        said = Said("observation", self._place.secrets.redacted(seen.text))
+        said = InputMessage("observation", self._place.secrets.redacted(seen.text))
         history = self._conversation.history()
-        earlier = [one for one in history if isinstance(one, Said) and one.kind == said.kind]
+        earlier = [
+            one for one in history if isinstance(one, InputMessage) and one.kind == said.kind
+        ]
         if earlier[-1:] != [said]:
             self._conversation.say(said)
 
@@ -110,7 +114,7 @@ class Loop:
         if settings.enabled and size >= limit and older:
             self._output.say("compact", f"Summarising {older} messages, at {size:,} tokens")
             self._output.waiting()
-            text = Said("note", compaction.as_text(history[:older], limit))
+            text = InputMessage("note", compaction.as_text(history[:older], limit))
             summary = self._model.ask(ModelQuery(instructions.SUMMARISER, [text]))
             if not summary.text.strip():
                 raise TermdeckError("the model gave an empty summary; try again, or another model")
@@ -132,8 +136,10 @@ class Loop:
             return self._nudge(reply)
         self._idle = 0
         try:
-            calls: Sequence[Checked] = [checked(call, self._place.tools) for call in reply.calls]
-        except Malformed as problem:
+            calls: Sequence[CheckedCall] = [
+                check_call(call, self._place.tools) for call in reply.calls
+            ]
+        except MalformedCall as problem:
             return self._retry(reply, str(problem))
         self._malformed = 0
         return execute(calls, self._actions, self._conversation, self._output)
@@ -146,7 +152,7 @@ class Loop:
             return PromptEnd(
                 PromptOutcome.FAILED, "The model calls no tool, not even to declare it done."
             )
-        self._conversation.say(Said("note", instructions.NUDGE))
+        self._conversation.say(InputMessage("note", instructions.NUDGE))
         return None
 
     def _retry(self, reply: ModelReply, problem: str) -> PromptEnd | None:

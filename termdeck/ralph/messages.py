@@ -11,7 +11,7 @@ _CHARACTERS_PER_TOKEN = 4
 
 
 @dataclass(frozen=True)
-class ToolCall:
+class ModelCall:
     id: str
     name: str
     arguments: str
@@ -19,7 +19,7 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
-class Said:
+class InputMessage:
     """What the model is told: the user's `prompt`, their `context` files, or ralph's own words."""
 
     kind: Literal["prompt", "context", "observation", "note"]
@@ -29,7 +29,7 @@ class Said:
 @dataclass(frozen=True)
 class ModelReply:
     text: str = ""
-    calls: tuple[ToolCall, ...] = ()
+    calls: tuple[ModelCall, ...] = ()
     reasoning: str = ""
     signed: tuple[Json, ...] = ()
     """Anthropic's thinking blocks, which go back exactly as they came."""
@@ -46,7 +46,7 @@ class ToolResult:
     diff: str = ""
 
 
-Message = Said | ModelReply | ToolResult
+Message = InputMessage | ModelReply | ToolResult
 
 
 def estimated_tokens(messages: Iterable[Message]) -> int:

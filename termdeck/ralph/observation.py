@@ -7,7 +7,7 @@ from termdeck.core.decoding import NotText
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import plural
 from termdeck.ralph.endings import ToolFailure
-from termdeck.ralph.guardrails.paths import Bounds
+from termdeck.ralph.guardrails.paths import PathBounds
 from termdeck.ralph.tools.files import read_file
 from termdeck.workspace.files.listing import all_files
 from termdeck.workspace.git import Git
@@ -23,7 +23,7 @@ class Observation:
     headline: str
 
 
-def observe(bounds: Bounds) -> Observation:
+def observe(bounds: PathBounds) -> Observation:
     parts, news = ["The workspace as it is now."], []
     with suppress(TermdeckError):
         # Walking a whole home folder would take minutes.

@@ -15,11 +15,16 @@ from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
 from termdeck.ralph.archive import ConversationLogs
 from termdeck.ralph.endings import BadUsage
-from termdeck.ralph.guardrails.paths import Bounds
+from termdeck.ralph.guardrails.paths import PathBounds
 from termdeck.ralph.guardrails.secrets import Secrets
-from termdeck.ralph.messages import Said
+from termdeck.ralph.messages import InputMessage
 from termdeck.ralph.options import RalphOptions
-from termdeck.ralph.settings import WORKSPACE_FILE, Layers, user_settings, workspace_settings
+from termdeck.ralph.settings import (
+    WORKSPACE_FILE,
+    MergedSettings,
+    user_settings,
+    workspace_settings,
+)
 from termdeck.ralph.tools.web import WebSearch
 from termdeck.ralph.user import Reporter, User
 from termdeck.ralph.workplace import Workplace
@@ -39,14 +44,14 @@ class Preparation:
         self._paths, self._database, self._options = paths, database, options
         self._output, self._user = output, user
 
-    def workplace(self, env: Mapping[str, str]) -> tuple[Workplace, Layers]:
+    def workplace(self, env: Mapping[str, str]) -> tuple[Workplace, MergedSettings]:
         options = self._options
         root, layers = self._workspace(options.workspace or env.get("RALPH_WORKSPACE", ""))
         settings = layers.ralph
         secrets = Secrets.of(env, settings)
         listed = re.findall(r"[^\s,:]+", env.get("RALPH_ENV_ALLOWLIST", ""))
         place = Workplace(
-            Bounds(root, tuple(map(_folder, options.add_dir))),
+            PathBounds(root, tuple(map(_folder, options.add_dir))),
             replace(options, max_turns=options.max_turns or _max_turns(env, settings)),
             settings,
             secrets,
@@ -57,7 +62,7 @@ class Preparation:
         )
         return place, layers
 
-    def _workspace(self, named: str) -> tuple[Path, Layers]:
+    def _workspace(self, named: str) -> tuple[Path, MergedSettings]:
         """The folder and its settings. The default folder's `.ralph.toml` may name another."""
         if named := named or self._resumed_folder():
             return (root := _folder(named)), self._settings(root)
@@ -81,7 +86,7 @@ class Preparation:
                 return ""
         return folder if os.path.isdir(folder) else ""
 
-    def _settings(self, root: Path) -> Layers:
+    def _settings(self, root: Path) -> MergedSettings:
         offered, document = workspace_settings(self._paths, root), f"ralph/accepted/{root}"
         document = document.encode(errors="replace").decode()
         if not offered.loosened or load_document(self._database, document) == offered.fingerprint:
@@ -102,12 +107,12 @@ class Preparation:
         return self._user.confirm(question, lines)
 
 
-def context_file(name: str) -> Said:
+def context_file(name: str) -> InputMessage:
     path = Path(name).expanduser()
     try:
         if not path.exists():
             raise ConfigError("does not exist")
-        return Said("context", f"The user gives you the file {name}:\n\n{read_text(path)}")
+        return InputMessage("context", f"The user gives you the file {name}:\n\n{read_text(path)}")
     except ConfigError as error:
         raise BadUsage(f"the context file {one_line(name)} {error}") from error
 

@@ -20,7 +20,7 @@ from termdeck.ralph.workplace import Workplace
 _PRUNE_SECONDS = 6 * 3600
 
 
-class Safekeeping:
+class Checkpointer:
     """A checkpoint that the user asked for must succeed. Others fail with one warning."""
 
     def __init__(

@@ -30,27 +30,27 @@ _TIGHTER_WHEN_MORE = ("confirm_overwrites", "auto_checkpoint_before_destructive"
 
 
 @dataclass(frozen=True)
-class Layers:
+class MergedSettings:
     ralph: RalphSettings
     checkpoints: CheckpointSettings
 
 
 @dataclass(frozen=True)
-class Offered:
+class WorkspaceSettings:
     """The settings with all of a workspace's file (`accepted`), and with its safe part."""
 
-    cautious: Layers
-    accepted: Layers
+    cautious: MergedSettings
+    accepted: MergedSettings
     loosened: tuple[str, ...]
     """The lines that only `accepted` follows."""
     fingerprint: str
 
 
-def user_settings(paths: Paths) -> Layers:
+def user_settings(paths: Paths) -> MergedSettings:
     return _built(_user_layers(paths))
 
 
-def workspace_settings(paths: Paths, workspace: Path) -> Offered:
+def workspace_settings(paths: Paths, workspace: Path) -> WorkspaceSettings:
     own = _user_layers(paths)
     theirs = _layer(workspace / WORKSPACE_FILE)
     before, after = _built(own), _built({**own, **theirs})
@@ -62,7 +62,7 @@ def workspace_settings(paths: Paths, workspace: Path) -> Offered:
     lines = sorted(f"{'.'.join(key)} = {json.dumps(value)}" for key, value in loose.items())
     fingerprint = hashlib.sha256("\n".join(lines).encode()).hexdigest()
     shown = tuple(one_line(line, len(line)) for line in lines)
-    return Offered(_built(cautious), after, shown, fingerprint)
+    return WorkspaceSettings(_built(cautious), after, shown, fingerprint)
 
 
 def _user_layers(paths: Paths) -> Flat:
@@ -89,7 +89,7 @@ def _flattened(table: Table) -> Flat:
     return {tuple(map(canonical, key)): value for key, value in values}
 
 
-def _built(flat: Flat) -> Layers:
+def _built(flat: Flat) -> MergedSettings:
     tables: dict[str, Any] = {}
     for (*above, name), value in flat.items():
         table = tables
@@ -97,17 +97,17 @@ def _built(flat: Flat) -> Layers:
             table = table.setdefault(step, {})
         table[name] = value
     checkpoints = build(CheckpointSettings, tables.pop("checkpoints", {}))
-    return Layers(build(RalphSettings, tables), checkpoints)
+    return MergedSettings(build(RalphSettings, tables), checkpoints)
 
 
-def _value(layers: Layers, key: Key) -> Any:
+def _value(layers: MergedSettings, key: Key) -> Any:
     value: Any = layers if key[0] == "checkpoints" else layers.ralph
     for step in key:
         value = value.get(step) if isinstance(value, Mapping) else getattr(value, step, None)
     return value
 
 
-def _loosens(key: Key, before: Layers, after: Layers) -> bool:
+def _loosens(key: Key, before: MergedSettings, after: MergedSettings) -> bool:
     """A change counts as loosening unless it is known not to be."""
     old, new = _value(before, key), _value(after, key)
     if old == new or key[0] in _HARMLESS or key[-1] in _HARMLESS:

@@ -7,7 +7,7 @@ from termdeck.agents.request import Request
 from termdeck.ralph.conversation import RalphConversation
 from termdeck.ralph.endings import PromptEnd
 from termdeck.ralph.messages import ToolResult
-from termdeck.ralph.tools.specs import Checked
+from termdeck.ralph.tools.specs import CheckedCall
 
 Phase = Literal[
     "observe", "plan", "tool", "verify", "compact", "checkpoint", "ralph", "done", "failed"
@@ -52,16 +52,16 @@ class Reporter:
     def replied(self, phase: Phase, text: str) -> None:
         """The reply is complete."""
 
-    def calling(self, call: Checked) -> None:
+    def calling(self, call: CheckedCall) -> None:
         """A call is about to be carried out."""
 
     def previewed(self) -> None:
         """The user has seen the call's diff, in the question that asked for approval."""
 
-    def called(self, call: Checked, result: ToolResult) -> None:
+    def called(self, call: CheckedCall, result: ToolResult) -> None:
         """A call has been carried out."""
 
-    def stopped(self, call: Checked, result: ToolResult) -> None:
+    def stopped(self, call: CheckedCall, result: ToolResult) -> None:
         """A hard guardrail has stopped a call. `ended` follows, and says why."""
 
     def refused(self, reason: str) -> None:

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from termdeck.config.sections.ralph import RalphSettings
-from termdeck.ralph.guardrails.paths import Bounds
+from termdeck.ralph.guardrails.paths import PathBounds
 from termdeck.ralph.guardrails.secrets import Secrets
 from termdeck.ralph.options import RalphOptions
-from termdeck.ralph.tools.specs import SPECS, Spec
+from termdeck.ralph.tools.specs import SPECS, ToolSpec
 from termdeck.ralph.tools.web import WebSearch
 from termdeck.ralph.user import Reporter, User
 
 
 @dataclass(frozen=True)
 class Workplace:
-    bounds: Bounds
+    bounds: PathBounds
     options: RalphOptions
     settings: RalphSettings
     secrets: Secrets
@@ -30,5 +30,5 @@ class Workplace:
         return [*lists.test, *lists.build]
 
     @property
-    def tools(self) -> list[Spec]:
+    def tools(self) -> list[ToolSpec]:
         return [spec for spec in SPECS if self.web or spec.name != "search_web"]

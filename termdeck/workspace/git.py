@@ -10,7 +10,7 @@ from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
-from termdeck.workspace.pacing import give_way
+from termdeck.workspace.pacing import lower_priority
 
 TIMEOUT_SECONDS = 600
 PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
@@ -34,7 +34,7 @@ class GitError(TermdeckError):
 
 
 @dataclass(frozen=True)
-class Running:
+class GitProcess:
     """A git command that has been started."""
 
     command: str
@@ -72,7 +72,7 @@ class Git:
         return os.fsdecode(self.run(*arguments, stdin=stdin, accept=accept)).removesuffix("\n")
 
     @contextmanager
-    def start(self, *arguments: str) -> Iterator[Running]:
+    def start(self, *arguments: str) -> Iterator[GitProcess]:
         """Run a command beside the caller. It is ended if its output was never asked for."""
         program = shutil.which("git")
         if program is None:
@@ -95,8 +95,8 @@ class Git:
         with process:
             try:
                 if self.aside:
-                    give_way(process.pid)
-                yield Running(arguments[0], process)
+                    lower_priority(process.pid)
+                yield GitProcess(arguments[0], process)
             finally:
                 process.kill()
 

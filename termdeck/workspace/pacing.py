@@ -40,7 +40,7 @@ def _records(output: bytes) -> Iterator[str]:
         start = end
 
 
-def give_way(pid: int) -> None:
+def lower_priority(pid: int) -> None:
     """Lower the priority of a program that takes every core. Give it its own Unix session too.
 
     Linux may share processor time out by session. In the server's, the program would use up the

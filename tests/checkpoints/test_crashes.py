@@ -14,8 +14,8 @@ import pytest
 from termdeck.checkpoints.errors import CheckpointError
 from termdeck.checkpoints.journal import RevertJournal, RevertPhase, journal_file
 from termdeck.checkpoints.revert_process import guard, settle
-from termdeck.checkpoints.reverts import Preview, Reverts
-from termdeck.checkpoints.swap import Swap
+from termdeck.checkpoints.reverts import RevertPreview, Reverts
+from termdeck.checkpoints.swap import FileSwap
 from termdeck.checkpoints.upkeep import recover
 from tests.checkpoints.trees import state, wait_for, write
 
@@ -38,7 +38,7 @@ Reverts(history).apply(Reverts(history).preview(history.resolve("wanted")))
 
 @dataclass
 class Scene:
-    preview: Preview
+    preview: RevertPreview
     old: dict
     new: dict
 
@@ -119,7 +119,7 @@ def test_the_guard_leaves_the_workspace_whole_with_no_further_run(history, scene
 def test_the_next_use_settles_a_revert_whose_every_process_was_killed(history, scene):
     torn = 0
     for at in itertools.count():
-        if not interrupt(Swap(begin(history, scene)).run, at, kill):
+        if not interrupt(FileSwap(begin(history, scene)).run, at, kill):
             break
         torn += RevertJournal.load(history.objects).phase is RevertPhase.MOVING
         assert recover(history)
@@ -132,7 +132,7 @@ def test_the_next_use_settles_a_revert_whose_every_process_was_killed(history, s
 
 def stop_at_the_last_moment(history, scene):
     journal = begin(history, scene)
-    Swap(journal).run()
+    FileSwap(journal).run()
     journal.enter(RevertPhase.MOVING)
 
 

@@ -8,7 +8,7 @@ from termdeck.checkpoints.diffs import Diffs
 from termdeck.checkpoints.errors import CheckpointError, StalePreview, UndoConflict
 from termdeck.checkpoints.limits import CheckpointLimits
 from termdeck.checkpoints.reverts import Reverts
-from termdeck.checkpoints.snapshot import Reason
+from termdeck.checkpoints.snapshot import WhyLeftOut
 from termdeck.checkpoints.turns import Turns
 from tests.checkpoints.trees import git, needs_permissions, revert, state, turn, write
 
@@ -115,11 +115,11 @@ def test_what_has_no_copy_stays(history, root):
 
     preview = Reverts(history).preview(first)
     assert preview.left_alone == {
-        **dict.fromkeys(["grows", "shrinks"], Reason.OVERSIZED),
-        **dict.fromkeys(["lib", "lib/a", "was", "was/a"], Reason.NESTED),
-        "pipe": Reason.SPECIAL,
-        "swap": Reason.BLOCKED,
-        ".GIT": Reason.RESERVED,
+        **dict.fromkeys(["grows", "shrinks"], WhyLeftOut.OVERSIZED),
+        **dict.fromkeys(["lib", "lib/a", "was", "was/a"], WhyLeftOut.NESTED),
+        "pipe": WhyLeftOut.SPECIAL,
+        "swap": WhyLeftOut.BLOCKED,
+        ".GIT": WhyLeftOut.RESERVED,
     }
     Reverts(history).apply(preview)
     assert state(root) == before
@@ -137,7 +137,7 @@ def test_what_cannot_be_read_stays_and_read_only_folders_are_restored(history, r
     reverts.apply(preview)
     for name in ("secret", "shut"):
         (root / name).chmod(0o700)
-    assert preview.left_alone == dict.fromkeys(["secret", "shut", "shut/a"], Reason.UNREADABLE)
+    assert preview.left_alone == dict.fromkeys(["secret", "shut", "shut/a"], WhyLeftOut.UNREADABLE)
     assert contents(root) == {"secret": "2", "shut/a": "2", "fixed/a": "1"}
     assert (root / "fixed").stat().st_mode & 0o777 == 0o555
 

@@ -8,7 +8,7 @@ import pytest
 
 from termdeck.checkpoints import scan
 from termdeck.checkpoints.diffs import Diffs
-from termdeck.checkpoints.errors import CheckpointError, Skipped, UnknownCheckpoint
+from termdeck.checkpoints.errors import CheckpointError, UnknownCheckpoint, WorkspaceSkipped
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.limits import CheckpointLimits
 from termdeck.checkpoints.snapshot import entries
@@ -164,7 +164,7 @@ def test_a_tree_that_outgrows_a_limit_is_skipped_until_it_shrinks(history, root,
         write(root, dict.fromkeys("abc", round_ * 10))
         history.take(f"fits {round_}")
     write(root, {"d": "0123456789"})
-    with pytest.raises(Skipped, match=reason):
+    with pytest.raises(WorkspaceSkipped, match=reason):
         history.take("too much")
     assert reason in history.skip_reason()
     (root / "a").unlink()
@@ -174,7 +174,7 @@ def test_a_tree_that_outgrows_a_limit_is_skipped_until_it_shrinks(history, root,
 
 def test_a_vast_tree_is_refused_before_anything_is_copied(history, root):
     write(root, {f"d/{number}": str(number) for number in range(600)})
-    with pytest.raises(Skipped, match="more than 550 files"):
+    with pytest.raises(WorkspaceSkipped, match="more than 550 files"):
         replace(history, limits=CheckpointLimits(files=550)).take("vast")
     assert not any((history.objects.folder / "objects").iterdir())
 
@@ -182,7 +182,7 @@ def test_a_vast_tree_is_refused_before_anything_is_copied(history, root):
 def test_home_and_what_holds_it_are_skipped(database, paths, home):
     for folder in (home, home.parent, Path("/")):
         history = CheckpointHistory.of(database, paths, folder)
-        with pytest.raises(Skipped):
+        with pytest.raises(WorkspaceSkipped):
             history.take("everything")
         assert "home folder" in history.skip_reason()
 

@@ -93,6 +93,6 @@ def careful_ralph(tmp_path, capsys, monkeypatch):
 @pytest.fixture
 def ralph(careful_ralph, mocker):
     """It takes no checkpoints, each of which starts a process."""
-    stand_in = mocker.patch("termdeck.ralph.agent.Safekeeping")
+    stand_in = mocker.patch("termdeck.ralph.agent.Checkpointer")
     stand_in.return_value.turn.return_value.__exit__.return_value = False
     return careful_ralph

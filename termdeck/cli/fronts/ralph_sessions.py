@@ -11,7 +11,7 @@ from termdeck.cli.printing import print_json, print_result
 from termdeck.core.paths import Paths
 from termdeck.core.text import age, one_line, plural, visible
 from termdeck.ralph.archive import ConversationLogs
-from termdeck.ralph.journal import Damaged
+from termdeck.ralph.journal import DamagedJournal
 from termdeck.ralph.settings import user_settings
 
 _COLUMNS = ("id", "status", "turns", "tokens", "age", "workspace", "title")
@@ -71,7 +71,7 @@ def _facts(archive: ConversationLogs, log: Log) -> dict[str, object]:
     facts |= {"turns": 0, "tokens": 0, "model": "", "workspace": "", "title": ""}
     try:
         found = archive.read(log.conversation)
-    except Damaged:
+    except DamagedJournal:
         pass
     else:
         facts |= {

@@ -23,7 +23,7 @@ def plan_run(call: CommandCall) -> int:
         call.show(started)
         return 0
     if call.arguments["dry_run"]:
-        print_result(_rehearsal_lines(started))
+        print_result(_dry_run_lines(started))
         return 0
     for warning in started["warnings"]:
         print(f"termdeck: warning: {one_line(warning, 400)}", file=sys.stderr)
@@ -112,7 +112,7 @@ def _whereabouts(run: Mapping[str, Any]) -> list[str]:
     return [f"{name + ':':9}{value}" for name, value in named.items() if value]
 
 
-def _rehearsal_lines(seen: Mapping[str, Any]) -> list[str]:
+def _dry_run_lines(seen: Mapping[str, Any]) -> list[str]:
     from termdeck.plans.parsing.preview import preview_lines
 
     where = "in this folder" if seen["in_place"] else "on a new branch, in its own worktree"

@@ -3,29 +3,33 @@ from dataclasses import dataclass
 
 from termdeck.checkpoints.errors import StalePreview, UnknownCheckpoint
 from termdeck.checkpoints.history import CheckpointHistory
-from termdeck.checkpoints.reverts import Preview, Reverts
-from termdeck.checkpoints.taken_back import Deed, latest_turn
+from termdeck.checkpoints.reverts import RevertPreview, Reverts
+from termdeck.checkpoints.taken_back import RevertKind, latest_turn
 from termdeck.checkpoints.turns import Turns
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.checkpoints import (
     announce,
     chosen_history,
+    position_now,
     session_id,
     session_names,
-    standing,
 )
 from termdeck.core.checkpoint import Position
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 
-_DONE = {Deed.UNDO: "Undid", Deed.REVERT: "Reverted to", Deed.RESTORE: "Restored from"}
+_DONE = {
+    RevertKind.UNDO: "Undid",
+    RevertKind.REVERT: "Reverted to",
+    RevertKind.RESTORE: "Restored from",
+}
 
 
 @dataclass(frozen=True)
 class ProposedRevert:
     """A revert that awaits the user's answer."""
 
-    preview: Preview
+    preview: RevertPreview
     conversation: Position | None
     """Where the conversation would go back to; None when only files do."""
     names: dict[str, str]
@@ -69,7 +73,7 @@ def propose(
     own_turn = (turn.session for turn in Turns(history).working() if turn.session == context.pane)
     preview = Reverts(history).preview(found, files=file, undo=undo, session=next(own_turn, ""))
     position = None if files_only or file or preview.request.undoes_turn else found.position
-    moves = standing(context, position) not in (None, position)
+    moves = position_now(context, position) not in (None, position)
     return ProposedRevert(preview, position if moves else None, session_names(history))
 
 
@@ -127,13 +131,13 @@ def checkpoint_apply(
             raise StalePreview("files have changed since the preview; run the revert again")
         back = proposal.conversation
         try:
-            safety = Reverts(history).apply(proposal.preview, position=standing(context, back))
+            safety = Reverts(history).apply(proposal.preview, position=position_now(context, back))
         finally:
             announce(context)
     if safety is None:
         return "Nothing to change."
     request = proposal.preview.request
-    done = f"{_DONE[request.deed]} {request.checkpoint.number}."
+    done = f"{_DONE[request.kind]} {request.checkpoint.number}."
     way_back = f"To take that back, undo {safety.number} ({safety.name})."
     if back is None:
         return f"{done} {way_back}"

@@ -62,7 +62,7 @@ def session_names(history: CheckpointHistory) -> dict[str, str]:
     return {record.id: record.name for record in load_sessions(history.database)}
 
 
-def standing(context: Context, position: Position | None) -> Position | None:
+def position_now(context: Context, position: Position | None) -> Position | None:
     """Where the conversation that `position` is in stands now."""
     if position is None:
         return None
@@ -90,7 +90,7 @@ def checkpoint_create(
     with chosen_history(context, session, workspace) as history:
         owner = session_id(history, session)
         positions = (each.position for each in history.checkpoints(owner) if each.position)
-        position = standing(context, next(positions, None)) if owner else None
+        position = position_now(context, next(positions, None)) if owner else None
         try:
             taken = history.take(name, session=owner, position=position)
         finally:

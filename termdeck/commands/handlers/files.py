@@ -5,7 +5,7 @@ from pathlib import Path
 
 from termdeck.commands.context import Context
 from termdeck.commands.dispatch import run_command
-from termdeck.commands.places import Place, chosen_place
+from termdeck.commands.places import ChosenWorkspace, chosen_place
 from termdeck.commands.registry import Registry
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.workspace.files import changing, quoting
@@ -99,7 +99,9 @@ async def file_send(
     return await run_command(Registry()["prompt"], context, prompt)
 
 
-def _quote(place: Place, given: str, folder: str, lines: str | None, hunk: str | None) -> str:
+def _quote(
+    place: ChosenWorkspace, given: str, folder: str, lines: str | None, hunk: str | None
+) -> str:
     path = place.name(given)
     name = quoting.named(place.root / path, folder)
     if hunk:

@@ -8,12 +8,12 @@ from termdeck.checkpoints.opening import history_at
 from termdeck.checkpoints.relative import lineage, parent, within
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.checkpoints import announce
-from termdeck.commands.places import Place, chosen_place
+from termdeck.commands.places import ChosenWorkspace, chosen_place
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.repository import refs, staging
-from termdeck.workspace.repository.opening import checkout, word
+from termdeck.workspace.repository.opening import checkout, safe_name
 from termdeck.workspace.repository.patches import Hunk, change_patch, find_hunk, hunks_of
 from termdeck.workspace.repository.status import StatusEntry, read_status
 
@@ -64,7 +64,7 @@ def git_discard(context: Context, paths: list[str], hunk: str | None, **where: W
     place = chosen_place(context, **where)
     changes = _chosen(place, paths, "unstaged to discard", lambda one: one.unstaged)
     part = _hunk(place.root, changes, hunk, staged=False)
-    number = safeguard(context, place.root, "discard", changes)
+    number = checkpoint_before(context, place.root, "discard", changes)
     staging.discard(place.root, changes, part)
     return f"discarded; checkpoint {number} has the files as they were"
 
@@ -72,7 +72,7 @@ def git_discard(context: Context, paths: list[str], hunk: str | None, **where: W
 def git_resolve(context: Context, side: str, paths: list[str], **where: Where) -> str:
     place = chosen_place(context, **where)
     changes = _chosen(place, paths, "in conflict", lambda one: one.conflict)
-    number = safeguard(context, place.root, side, changes)
+    number = checkpoint_before(context, place.root, side, changes)
     for change in changes:
         staging.take_side(place.root, change, side)
     return f"took {side}; checkpoint {number} has the files as they were"
@@ -90,7 +90,7 @@ def git_branches(context: Context, **where: Where) -> Rows:
 
 
 def git_delete_branch(context: Context, branch: str, **where: Where) -> str:
-    return checkout(chosen_place(context, **where).root).line("branch", "-d", word(branch))
+    return checkout(chosen_place(context, **where).root).line("branch", "-d", safe_name(branch))
 
 
 def git_stashes(context: Context, **where: Where) -> Rows:
@@ -116,14 +116,18 @@ def git_remotes(context: Context, **where: Where) -> Rows:
 
 
 def git_add_remote(context: Context, name: str, url: str, **where: Where) -> None:
-    checkout(chosen_place(context, **where).root).run("remote", "add", word(name), word(url))
+    checkout(chosen_place(context, **where).root).run(
+        "remote", "add", safe_name(name), safe_name(url)
+    )
 
 
 def git_remove_remote(context: Context, name: str, **where: Where) -> None:
-    checkout(chosen_place(context, **where).root).run("remote", "remove", word(name))
+    checkout(chosen_place(context, **where).root).run("remote", "remove", safe_name(name))
 
 
-def safeguard(context: Context, root: Path, deed: str, changes: Sequence[StatusEntry]) -> int:
+def checkpoint_before(
+    context: Context, root: Path, action: str, changes: Sequence[StatusEntry]
+) -> int:
     """Take a checkpoint that holds these files, or refuse. Returns its number."""
     for change in changes:
         if change.submodule:
@@ -136,7 +140,7 @@ def safeguard(context: Context, root: Path, deed: str, changes: Sequence[StatusE
     paths = [change.path for change in changes]
     with history_at(context.paths, context.settings[CheckpointSettings], root) as history:
         latest = max((one.number for one in history.checkpoints(limit=1)), default=0)
-        taken = history.take(f"before-{deed}-{latest + 1}", cover=paths)
+        taken = history.take(f"before-{action}-{latest + 1}", cover=paths)
         uncovered = history.load(taken.snapshot).manifest.uncovered
     announce(context)
     for path in paths:
@@ -146,7 +150,7 @@ def safeguard(context: Context, root: Path, deed: str, changes: Sequence[StatusE
 
 
 def _chosen(
-    place: Place, paths: list[str], what: str, fits: Callable[[StatusEntry], object]
+    place: ChosenWorkspace, paths: list[str], what: str, fits: Callable[[StatusEntry], object]
 ) -> list[StatusEntry]:
     changes = [one for one in read_status(place.root, *place.names(paths)).changes if fits(one)]
     if not changes:

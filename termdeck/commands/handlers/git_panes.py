@@ -5,7 +5,7 @@ from pathlib import Path
 
 from termdeck.commands.context import Context
 from termdeck.commands.dispatch import run_command
-from termdeck.commands.handlers.git import safeguard
+from termdeck.commands.handlers.git import checkpoint_before
 from termdeck.commands.places import chosen_place
 from termdeck.commands.registry import Registry
 from termdeck.core.errors import TermdeckError, UsageError
@@ -13,7 +13,7 @@ from termdeck.core.text import one_line
 from termdeck.deck.session import Ended
 from termdeck.workspace.repository import refs
 from termdeck.workspace.repository.incoming import require_room_for
-from termdeck.workspace.repository.opening import checkout, word
+from termdeck.workspace.repository.opening import checkout, safe_name
 from termdeck.workspace.repository.status import GitStatus, read_status
 
 Where = str | None
@@ -47,12 +47,12 @@ async def git_switch(context: Context, branch: str, create: bool, **where: Where
         local = branch.partition("/")[2]
         is_local = any(one.name == local and not one.remote for one in known)
         option, branch = (option, local) if is_local else ("--track", branch)
-    await _in_pane(context, root, "switch", "--no-overwrite-ignore", option, word(branch))
+    await _in_pane(context, root, "switch", "--no-overwrite-ignore", option, safe_name(branch))
 
 
 async def git_merge(context: Context, branch: str, **where: Where) -> None:
     root = await _root(context, where)
-    await asyncio.to_thread(require_room_for, root, word(branch))
+    await asyncio.to_thread(require_room_for, root, safe_name(branch))
     await _in_pane(context, root, "merge", "--no-edit", branch)
 
 
@@ -65,7 +65,7 @@ async def git_abort(context: Context, **where: Where) -> None:
     root, status = await _root_and_status(context, where)
     operation = _operation(status)
     files = [change for change in status.changes if not change.submodule]
-    await asyncio.to_thread(safeguard, context, root, "abort", files)
+    await asyncio.to_thread(checkpoint_before, context, root, "abort", files)
     await _in_pane(context, root, operation, "--abort")
 
 
@@ -78,7 +78,7 @@ async def git_unstash(context: Context, stash: str | None, keep: bool, **where: 
 async def git_fetch(context: Context, remote: str | None, **where: Where) -> None:
     root = await _root(context, where)
     await _remotes(root)
-    await _in_pane(context, root, "fetch", word(remote) if remote else "--all")
+    await _in_pane(context, root, "fetch", safe_name(remote) if remote else "--all")
 
 
 async def git_pull(context: Context, **where: Where) -> None:
@@ -100,13 +100,15 @@ async def git_push(context: Context, remote: str | None, **where: Where) -> None
         return
     if not remote and len(names) > 1 and "origin" not in names:
         raise UsageError(f"name the remote to push to: {', '.join(names)}")
-    remote = word(remote or ("origin" if "origin" in names else names[0]))
+    remote = safe_name(remote or ("origin" if "origin" in names else names[0]))
     follow = [] if status.upstream else ["--set-upstream"]
     await _in_pane(context, root, "push", *follow, remote, f"refs/heads/{branch}")
 
 
 async def git_clone(context: Context, url: str, folder: str | None) -> None:
-    await _in_pane(context, Path(context.cwd), "clone", "--", word(url), *filter(None, [folder]))
+    await _in_pane(
+        context, Path(context.cwd), "clone", "--", safe_name(url), *filter(None, [folder])
+    )
 
 
 async def _root(context: Context, where: dict[str, Where]) -> Path:

@@ -4,7 +4,7 @@ from typing import Any
 
 from termdeck.commands.context import Context
 from termdeck.core.errors import UsageError
-from termdeck.plans.drafting.draft_files import Authors, Draft, Shelf
+from termdeck.plans.drafting.draft_files import Authors, Draft, DraftFiles
 from termdeck.plans.drafting.goals import read_goal
 from termdeck.plans.parsing.plan import read_plan
 from termdeck.plans.parsing.preview import preview
@@ -49,11 +49,11 @@ async def plan_draft(
 
 
 def plan_drafts(context: Context) -> list[dict[str, Any]]:
-    shelf = Shelf(context.paths)
+    shelf = DraftFiles(context.paths)
     return [_described(shelf, draft) for draft in shelf.listed()]
 
 
-def _described(shelf: Shelf, draft: Draft) -> dict[str, Any]:
+def _described(shelf: DraftFiles, draft: Draft) -> dict[str, Any]:
     return {
         "id": draft.id,
         "title": draft.title,

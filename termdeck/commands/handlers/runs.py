@@ -18,7 +18,7 @@ from termdeck.workspace.projects.registry import main_database
 from termdeck.workspace.root import workspace_root
 
 if TYPE_CHECKING:
-    from termdeck.plans.control import Control
+    from termdeck.plans.control import RunControl
 
 Json = dict[str, Any]
 
@@ -39,7 +39,7 @@ async def plan_run(
     from termdeck.deck.reload import settings_for
     from termdeck.plans import starting
     from termdeck.plans.parsing.plan import goal_plan, read_plan
-    from termdeck.plans.rehearsal import rehearsal
+    from termdeck.plans.rehearsal import describe_dry_run
 
     if bool(file) == (goal is not None):
         raise UsageError("give a plan's file, or else --goal TEXT")
@@ -60,9 +60,9 @@ async def plan_run(
         starting.new_run, deck.paths, deck.profiles, plan, file or "", project, options, env
     )
     if dry_run:
-        return await asyncio.to_thread(rehearsal, run, plan, deck.profiles)
+        return await asyncio.to_thread(describe_dry_run, run, plan, deck.profiles)
     warnings = [*map(str, plan.warnings)]
-    warnings += await asyncio.to_thread(starting.cautions, run, deck.profiles)
+    warnings += await asyncio.to_thread(starting.start_warnings, run, deck.profiles)
     # Shielded: a caller that hangs up must not leave a run half made.
     await asyncio.shield(starting.start_run(deck, run, plan, env))
     return details(run, context.paths) | {"warnings": warnings}
@@ -180,18 +180,18 @@ def _keep_going(context: Context, runs: Sequence[Run]) -> None:
         reach_server(context.paths, start=True).close()
 
 
-async def _control(context: Context, word: str | None) -> "Control":
-    from termdeck.plans.control import Control
+async def _control(context: Context, word: str | None) -> "RunControl":
+    from termdeck.plans.control import RunControl
     from termdeck.plans.runs import Runs
 
     deck = context.deck
     id = await deck.store.run(run_named, context.paths, word, context.cwd)
-    return Control(deck, await deck.part(Runs).fetch(id))
+    return RunControl(deck, await deck.part(Runs).fetch(id))
 
 
 async def _control_and_step(
     context: Context, run: str | None, step: str | None
-) -> tuple["Control", str | None]:
+) -> tuple["RunControl", str | None]:
     """One word alone is a step of the latest run, unless it is no such step and names a run."""
     from termdeck.plans.control import find_step
     from termdeck.plans.runs import Runs

@@ -14,7 +14,7 @@ from termdeck.workspace.git import GitError
 from termdeck.workspace.projects.registry import main_database
 from termdeck.workspace.repository.patches import patches_between
 from termdeck.workspace.worktrees import landing
-from termdeck.workspace.worktrees.listing import Linked, Unsaved, unsaved_in
+from termdeck.workspace.worktrees.listing import Linked, UnsavedChanges, unsaved_in
 from termdeck.workspace.worktrees.registry import (
     repositories,
     require_free,
@@ -47,7 +47,7 @@ def describe(linked: Linked) -> dict[str, object]:
     try:
         unsaved, flaws = unsaved_in(linked), [] if linked.exists else ["folder gone"]
     except GitError:  # One that is damaged must not hide the others.
-        unsaved, flaws = Unsaved([], [], []), ["git cannot read it"]
+        unsaved, flaws = UnsavedChanges([], [], []), ["git cannot read it"]
     counts = ((unsaved.commits, "unmerged"), (unsaved.files, "uncommitted"))
     state = flaws + [f"{len(x)} {word}" for x, word in counts if x]
     return {

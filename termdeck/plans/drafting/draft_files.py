@@ -37,7 +37,7 @@ class Draft:
     """The user has changed it since the critic saw it."""
 
 
-class Shelf:
+class DraftFiles:
     """The files of every draft. Every method blocks."""
 
     def __init__(self, paths: Paths) -> None:

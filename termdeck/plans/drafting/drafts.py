@@ -13,7 +13,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
-from termdeck.plans.drafting.draft_files import Authors, Draft, Shelf
+from termdeck.plans.drafting.draft_files import Authors, Draft, DraftFiles
 
 if TYPE_CHECKING:
     from termdeck.plans.drafting.rounds import Role
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class PlanDrafts:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
-        self.shelf = Shelf(deck.paths)
+        self.shelf = DraftFiles(deck.paths)
         self.known: dict[str, Draft] = {}
         self.texts: dict[str, str] = {}
         """By id, the markdown of each draft that this server has read or written."""

@@ -10,12 +10,12 @@ from collections.abc import Callable, Mapping, Sequence
 from termdeck.core.paths import private_folder
 from termdeck.core.run import Attempt, Decision, Ending, Evidence, Outcome, StepRun, StepState
 from termdeck.plans.driver import prompts
-from termdeck.plans.driver.endings import Endings
+from termdeck.plans.driver.endings import AttemptCloser
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.jobs import WORKER, Jobs
 from termdeck.plans.driver.roles import checks_for, worker_for
 from termdeck.plans.driver.sensitive import sensitive_files
-from termdeck.plans.driver.setting import Setting
+from termdeck.plans.driver.setting import RunContext
 from termdeck.plans.driver.verifier import Verifier
 from termdeck.plans.model import Step
 from termdeck.plans.sites.site import StepChanges, blocking
@@ -28,15 +28,15 @@ _IGNORED_KEPT = 100
 _REPORT_LIMIT = 20_000
 
 
-class Attempting:
+class AttemptRunner:
     def __init__(
-        self, setting: Setting, env: RunEnvironment, step: StepRun, wake: Callable[[], None]
+        self, context: RunContext, env: RunEnvironment, step: StepRun, wake: Callable[[], None]
     ) -> None:
-        self._setting, self._step, self._attempt = setting, step, step.attempts[-1]
-        self._site, self._journal = setting.site, setting.journal
-        self._jobs = Jobs(setting, env, step, wake)
-        self._endings = Endings(setting, step)
-        self._given = [setting.plan.by_id[id] for id in (step.id, *self._attempt.squad)]
+        self._context, self._step, self._attempt = context, step, step.attempts[-1]
+        self._site, self._journal = context.site, context.journal
+        self._jobs = Jobs(context, env, step, wake)
+        self._closer = AttemptCloser(context, step)
+        self._given = [context.plan.by_id[id] for id in (step.id, *self._attempt.squad)]
 
     async def go(self) -> None:
         step, attempt = self._step, self._attempt
@@ -45,11 +45,11 @@ class Attempting:
         outcome = attempt.outcome or await self._work()
         evidence = attempt.evidence or await self._capture()
         if outcome.trouble:
-            await self._endings.excuse(outcome)
+            await self._closer.excuse(outcome)
         elif failure := _own_failure(outcome):
-            await self._endings.end({one.id: failure for one in self._given})
+            await self._closer.end({one.id: failure for one in self._given})
         else:
-            await self._verify(Verifier(self._setting, self._jobs, step, evidence), evidence)
+            await self._verify(Verifier(self._context, self._jobs, step, evidence), evidence)
 
     async def put_away(self) -> None:
         """Free the step's lane. An attempt that was cut short is ended first; its work is kept."""
@@ -58,7 +58,7 @@ class Attempting:
             await self._jobs.abandon()
             if step.base and attempt.evidence is None:
                 await self._capture()
-            await self._endings.abandon()
+            await self._closer.abandon()
         await self._jobs.sweep()
         if attempt.evidence and not attempt.evidence.changed:
             step.work = ""
@@ -70,14 +70,14 @@ class Attempting:
         step, attempt = self._step, self._attempt
         if await self._site.prepare(step):
             if (setup := await self._jobs.set_up()) and not setup.passed:
-                await self._endings.stop_for(setup)
-            self._setting.run.prepared.append(str(self._site.folder(step)))
+                await self._closer.stop_for(setup)
+            self._context.run.prepared.append(str(self._site.folder(step)))
         earlier = [one for one in step.attempts[:-1] if one.outcome or one.evidence]
         worked = next((one for one in reversed(earlier) if one.evidence), None)
         if dropped := worked is not None and self._is_mixed(worked):
             step.work = ""
         base, conflicts = await self._site.begin(step)
-        await blocking(self._setting.plan_file.remember, self._site.folder(step), self._jobs.home)
+        await blocking(self._context.plan_file.remember, self._site.folder(step), self._jobs.home)
         step.base = base
         if earlier:
             patch_file = self._journal.folder.patch(step, worked or earlier[-1])
@@ -86,19 +86,19 @@ class Attempting:
     def _is_mixed(self, earlier: Attempt) -> bool:
         """Whether `earlier` also did work for steps that this attempt will not verify."""
         others = earlier.shared_from or not {*earlier.squad} <= {*self._attempt.squad}
-        return bool(others) and not self._setting.run.options.in_place
+        return bool(others) and not self._context.run.options.in_place
 
     async def _work(self) -> Outcome:
-        setting, attempt = self._setting, self._attempt
-        run, checks = setting.run, self._checks(self._given)
+        context, attempt = self._context, self._attempt
+        run, checks = context.run, self._checks(self._given)
         role = worker_for(self._given[0], run.options)
         assignment = await self._jobs.assignment(WORKER, role, attempt.nonce, checks)
         prompt = prompts.worker_prompt(
-            setting.plan,
+            context.plan,
             self._given,
             checks,
             attempt.briefing,
-            await setting.deck.store.run(_recent_decisions, run.project),
+            await context.deck.store.run(_recent_decisions, run.project),
             run.notes,
             assignment.handoff,
             by_file=not assignment.access.headless,
@@ -111,7 +111,7 @@ class Attempting:
 
     async def _capture(self) -> Evidence:
         step, home = self._step, self._jobs.home
-        edited = await blocking(self._setting.plan_file.restore, self._site.folder(step), home)
+        edited = await blocking(self._context.plan_file.restore, self._site.folder(step), home)
         evidence = Evidence(plan_edited=edited)
         await self._record_changes(await self._site.capture(step), evidence)
         self._attempt.evidence = evidence
@@ -141,21 +141,21 @@ class Attempting:
 
     async def _verify(self, verifier: Verifier, evidence: Evidence) -> None:
         # One worker's changes cannot be told apart by step, so on a branch all land, or none.
-        as_one = not self._setting.run.options.in_place
+        as_one = not self._context.run.options.in_place
         failures = await self._failed_checks(verifier, evidence)
         if not (as_one and any(failures.values())):
             failures |= await verifier.failed_reviews(s for s in self._given if not failures[s.id])
         await self._jobs.sweep()
         # The user may meanwhile have skipped one of the other steps that this worker was given.
-        held = {self._step.id, *(step.id for step in self._endings.squad())}
+        held = {self._step.id, *(step.id for step in self._closer.squad())}
         done = [step for step in self._given if step.id in held and not failures[step.id]]
         if not done or (as_one and len(done) < len(self._given)):
-            await self._endings.end_undone(failures, done)
+            await self._closer.end_undone(failures, done)
             return
         self._step.activity = "waiting to merge"
         async with self._site.landing:
             if failure := await self._merge(verifier, evidence, done):
-                await self._endings.end(failures | {step.id: failure for step in done})
+                await self._closer.end(failures | {step.id: failure for step in done})
             else:
                 await self._land(done, failures)
 
@@ -180,27 +180,27 @@ class Attempting:
     def _landed(self) -> list[Step]:
         """The steps that have finished since this attempt began."""
         return [
-            self._setting.plan.by_id[other.id]
-            for other in self._setting.run.steps
+            self._context.plan.by_id[other.id]
+            for other in self._context.run.steps
             if other.state is StepState.COMPLETED
             and other.attempts
             and (other.attempts[-1].ended_at or 0) >= self._attempt.started_at
         ]
 
     async def _land(self, done: Sequence[Step], failures: Mapping[str, str]) -> None:
-        run, step, outcome = self._setting.run, self._step, self._attempt.outcome
+        run, step, outcome = self._context.run, self._step, self._attempt.outcome
         decisions = [
             Decision(run.project, run.id, step.id, text, time.time())
             for text in (outcome.decisions if outcome else ())
         ]
-        commit = await self._site.land(step, done, self._endings.commit_message(done))
+        commit = await self._site.land(step, done, self._closer.commit_message(done))
         # Nothing may be awaited here: the new tip and the steps that it holds are saved as one.
-        await self._endings.end(failures, commit, decisions)
-        await blocking(self._setting.plan_file.record, done)
+        await self._closer.end(failures, commit, decisions)
+        await blocking(self._context.plan_file.record, done)
         await self._site.settle()
 
     def _checks(self, steps: Sequence[Step]) -> list[str]:
-        plan, options = self._setting.plan, self._setting.run.options
+        plan, options = self._context.plan, self._context.run.options
         return list(dict.fromkeys(one for step in steps for one in checks_for(step, plan, options)))
 
 

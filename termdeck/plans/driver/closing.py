@@ -11,7 +11,7 @@ from termdeck.deck.deck import Deck
 from termdeck.inbox.signals import Signals, new_signal
 from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.driver.lanes import close_lanes
-from termdeck.plans.driver.setting import Setting
+from termdeck.plans.driver.setting import RunContext
 from termdeck.plans.scheduler import is_settled
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.summary import headline, retry_cure, summary
@@ -20,13 +20,17 @@ _SIGNAL_KINDS = {RunStatus.COMPLETED: SignalKind.COMPLETED, RunStatus.PAUSED: Si
 
 
 async def close_run(
-    deck: Deck, run: Run, journal: RunJournal, setting: Setting | None, revived: Callable[[], bool]
+    deck: Deck,
+    run: Run,
+    journal: RunJournal,
+    context: RunContext | None,
+    revived: Callable[[], bool],
 ) -> None:
     """The diff and summary are written first, so they exist once the run is seen to have ended."""
     await close_lanes(deck, run)
     try:
-        if setting:
-            await blocking(journal.folder.diff.write_bytes, await setting.site.close())
+        if context:
+            await blocking(journal.folder.diff.write_bytes, await context.site.close())
         status, reason = _conclusion(run)
         text = summary(replace(run, status=status, reason=reason), journal.folder)
         await blocking(journal.folder.summary.write_text, text, "utf-8", "replace")
@@ -39,7 +43,7 @@ async def close_run(
     run.ended_at = run.ended_at or time.time()
     await journal.save(at_rest=True)
     if just_ended:
-        await journal.tell(f"run-{run.status}", headline(run))
+        await journal.log_event(f"run-{run.status}", headline(run))
     if just_ended and (run.reason or run.status is RunStatus.COMPLETED):
         kind = _SIGNAL_KINDS.get(run.status, SignalKind.FAILED)
         deck.part(Signals).add(new_signal(run.name, kind, f"{run.title}: {headline(run)}"))

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from termdeck.core.run import Attempt, Run, RunStatus, StepRun, StepState
 from termdeck.deck.deck import Deck
-from termdeck.plans.driver.attempt import Attempting
+from termdeck.plans.driver.attempt import AttemptRunner
 from termdeck.plans.driver.closing import close_run
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.gates import Gates
@@ -15,7 +15,7 @@ from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.driver.lanes import close_idle_lanes
 from termdeck.plans.driver.limits import overspent
 from termdeck.plans.driver.roles import worker_for
-from termdeck.plans.driver.setting import Setting, open_setting
+from termdeck.plans.driver.setting import RunContext, open_context
 from termdeck.plans.model import Plan
 from termdeck.plans.runs import RunChanged
 from termdeck.plans.scheduler import Agenda, Start, agenda
@@ -72,11 +72,11 @@ class Driver:
         try:
             while self._woken.is_set():
                 self._woken.clear()
-                setting = None
+                context = None
                 try:
                     env = await self.environment.get()
-                    setting = await open_setting(self._deck, self.run, self.plan, self.journal, env)
-                    await self._schedule(setting)
+                    context = await open_context(self._deck, self.run, self.plan, self.journal, env)
+                    await self._schedule(context)
                 except Exception as error:
                     self._halt(error)
                     if self._step_tasks:
@@ -85,12 +85,12 @@ class Driver:
                 await self.gates.hold(())
                 # Release before closing: no later server would do it for a run that has stopped.
                 await self.environment.release()
-                await close_run(self._deck, self.run, self.journal, setting, self._woken.is_set)
+                await close_run(self._deck, self.run, self.journal, context, self._woken.is_set)
         finally:
             self._loop = None
             self._deck.events.emit(RunChanged(self.run))
 
-    async def _schedule(self, setting: Setting) -> None:
+    async def _schedule(self, context: RunContext) -> None:
         run = self.run
         while True:
             self._woken.clear()
@@ -102,7 +102,7 @@ class Driver:
                     step.id in self._step_tasks or step.id in self._stuck
                 ):
                     self._step_tasks[step.id] = self._deck.events.spawn(
-                        self._run_step(setting, step)
+                        self._run_step(context, step)
                     )
             await close_idle_lanes(self._deck, run)
             await self.gates.hold(due.gates)
@@ -146,10 +146,10 @@ class Driver:
             step.state = StepState.WORKING
             step.activity = "starting" if step is lead else f"with the worker of {lead.id}"
 
-    async def _run_step(self, setting: Setting, step: StepRun) -> None:
+    async def _run_step(self, context: RunContext, step: StepRun) -> None:
         try:
             attempt = step.attempts[-1]
-            runner = Attempting(setting, self.environment, step, self.wake)
+            runner = AttemptRunner(context, self.environment, step, self.wake)
             if attempt.ended_at is None and step.state is not StepState.CANCELED:
                 # A task of its own, so that cancelling it leaves this one to put the step away.
                 running = self._attempts[step.id] = asyncio.create_task(
@@ -171,12 +171,12 @@ class Driver:
             del self._step_tasks[step.id]
             self._woken.set()
 
-    async def _run_attempt(self, runner: Attempting, step: StepRun) -> None:
+    async def _run_attempt(self, runner: AttemptRunner, step: StepRun) -> None:
         attempt, step.state = step.attempts[-1], StepState.WORKING
         if not attempt.job.session:
             await self.journal.save(step, *map(self.journal.step, attempt.squad))
             again = f" (attempt {step.spent})" if step.spent > 1 else ""
-            await self.journal.tell("attempt-started", f"started{again}: {step.title}", step)
+            await self.journal.log_event("attempt-started", f"started{again}: {step.title}", step)
         await runner.go()
 
     def _halt(self, error: BaseException) -> None:

@@ -11,17 +11,17 @@ from termdeck.core.text import age, one_line
 from termdeck.plans.driver.jobs import RESTART_SECONDS
 from termdeck.plans.driver.limits import limit_wait
 from termdeck.plans.driver.roles import checks_for, reviewer_for
-from termdeck.plans.driver.setting import Setting
+from termdeck.plans.driver.setting import RunContext
 from termdeck.plans.driver.verifier import stopping_error
 from termdeck.plans.model import Step
 
 _FRESH_STARTS = 3
 
 
-class Endings:
-    def __init__(self, setting: Setting, lead: StepRun) -> None:
-        self._setting, self._lead, self._attempt = setting, lead, lead.attempts[-1]
-        self._journal = setting.journal
+class AttemptCloser:
+    def __init__(self, context: RunContext, lead: StepRun) -> None:
+        self._context, self._lead, self._attempt = context, lead, lead.attempts[-1]
+        self._journal = context.journal
 
     async def end(
         self, failures: Mapping[str, str], commit: str = "", decisions: Sequence[Decision] = ()
@@ -37,14 +37,16 @@ class Endings:
                 self._fail(step, failure)
             else:
                 step.state, step.commit = StepState.COMPLETED, commit
-                step.verified = bool(self._proof(self._setting.plan.by_id[step.id]))
+                step.verified = bool(self._proof(self._context.plan.by_id[step.id]))
                 step.activity = "verified" if step.verified else "unverified: no check, no review"
         await self._journal.save(*steps, decisions=decisions)
         for step in steps:
             if step.state is StepState.SUBMITTED:
-                await self._journal.tell("attempt-failed", f"will retry: {step.activity}", step)
+                await self._journal.log_event(
+                    "attempt-failed", f"will retry: {step.activity}", step
+                )
             else:
-                await self._journal.tell(
+                await self._journal.log_event(
                     f"step-{step.state}", f"{step.state}: {step.activity}", step
                 )
 
@@ -70,7 +72,7 @@ class Endings:
         elif trouble is Trouble.INTERRUPTED:
             lead.not_before, activity = time.time() + RESTART_SECONDS, outcome.problem
         elif trouble is Trouble.LIMIT:
-            pause = limit_wait(self._setting.deck.settings, before)
+            pause = limit_wait(self._context.deck.settings, before)
             lead.not_before = time.time() + pause
             activity = f"waiting {age(pause)} for a rate or usage limit"
         else:
@@ -80,7 +82,7 @@ class Endings:
         await self._close_unspent(activity)
         if stop:
             raise stop
-        await self._journal.tell("attempt-excused", activity, lead)
+        await self._journal.log_event("attempt-excused", activity, lead)
 
     async def stop_for(self, setup: CheckResult) -> None:
         """No worker could pass its checks in a folder that is not set up, so the run stops."""
@@ -94,7 +96,7 @@ class Endings:
         await self._close_unspent("it was cancelled")
 
     def commit_message(self, done: Sequence[Step]) -> str:
-        run, evidence = self._setting.run, self._attempt.evidence
+        run, evidence = self._context.run, self._attempt.evidence
         subject = one_line("; ".join(step.title for step in done), 100)
         lines = [
             f"Step {step.id} of run {run.id}: {self._proof(step) or 'unverified'}." for step in done
@@ -106,7 +108,7 @@ class Endings:
         return "\n".join([subject, "", *(one_line(line, 1000) for line in lines), ""])
 
     def _proof(self, step: Step) -> str:
-        plan, options = self._setting.plan, self._setting.run.options
+        plan, options = self._context.plan, self._context.run.options
         proofs = [f"`{command}`" for command in checks_for(step, plan, options)]
         if reviewer_for(step, plan, options):
             proofs.append("a review")
@@ -119,7 +121,7 @@ class Endings:
         # A conflict costs no attempt. That cannot loop: each one means that another step landed.
         if attempt.evidence and attempt.evidence.conflicts:
             step.extra_attempts += 1
-        allowed = self._setting.run.options.attempts + step.extra_attempts
+        allowed = self._context.run.options.attempts + step.extra_attempts
         step.state = StepState.SUBMITTED if step.spent < allowed else StepState.FAILED
         step.activity = one_line(failure.partition("\n")[0])
 

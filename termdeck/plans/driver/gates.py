@@ -44,7 +44,7 @@ class Gates:
                 step.state, step.activity = StepState.INPUT_REQUIRED, "waits for your approval"
                 await self._journal.save(step)
                 cure = f"`termdeck plan approve {self._run.id} {step.id}`"
-                await self._journal.tell("gate-waiting", f"{step.activity}: {cure}", step)
+                await self._journal.log_event("gate-waiting", f"{step.activity}: {cure}", step)
 
     async def open(self, step: StepRun) -> None:
         """Approve it without the inbox, maybe before the run has reached it."""
@@ -73,5 +73,5 @@ class Gates:
         step.state = StepState.SUBMITTED if step.approved else StepState.FAILED
         step.activity = "approved" if step.approved else "its approval was denied"
         await self._journal.save(step)
-        await self._journal.tell("gate-decided", step.activity, step)
+        await self._journal.log_event("gate-decided", step.activity, step)
         self._wake()

@@ -19,7 +19,7 @@ from termdeck.deck.reload import settings_for
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.lanes import lane_of
 from termdeck.plans.driver.roles import Role, access_for, worker_for
-from termdeck.plans.driver.setting import Setting
+from termdeck.plans.driver.setting import RunContext
 from termdeck.plans.workers.assignment import SHELL_PROGRAM, Assignment
 from termdeck.plans.workers.handoff import Handoff
 from termdeck.plans.workers.lane import Lane, LaneProgram
@@ -38,22 +38,22 @@ _NO_PAGER = (("PAGER", "cat"), ("GIT_PAGER", "cat"))
 
 class Jobs:
     def __init__(
-        self, setting: Setting, env: RunEnvironment, step: StepRun, wake: Callable[[], None]
+        self, context: RunContext, env: RunEnvironment, step: StepRun, wake: Callable[[], None]
     ) -> None:
-        self._setting, self._env, self._step, self._wake = setting, env, step, wake
+        self._context, self._env, self._step, self._wake = context, env, step, wake
         self._attempt = step.attempts[-1]
-        self._save = partial(setting.journal.save, step)
-        self._cwd = str(setting.site.folder(step))
-        self.home = setting.journal.folder.attempt(step, self._attempt)
+        self._save = partial(context.journal.save, step)
+        self._cwd = str(context.site.folder(step))
+        self.home = context.journal.folder.attempt(step, self._attempt)
         self._checked = False
-        options = setting.run.options
+        options = context.run.options
         self._limits = WorkerLimits(
             options.idle_timeout, options.max_time, options.max_memory, options.max_cpu
         )
 
     def lane(self) -> Lane:
         step = self._step
-        lane = lane_of(self._setting.deck, self._setting.run, step.lane or 0)
+        lane = lane_of(self._context.deck, self._context.run, step.lane or 0)
         step.session = lane.session.id
         return lane
 
@@ -61,13 +61,13 @@ class Jobs:
         self, name: str, role: Role, nonce: str, commands: Sequence[str] | None
     ) -> Assignment:
         """`commands` are those that it may run. None is for a reviewer, which may only read."""
-        options = self._setting.run.options
-        worker = role.command or profile_named(self._setting.deck.profiles, role.agent)
+        options = self._context.run.options
+        worker = role.command or profile_named(self._context.deck.profiles, role.agent)
         handoff = Handoff(self.home / name, nonce)
         access = access_for(worker, options, str(handoff.folder), commands)
         if access.headless and commands is not None:
-            rules = self._setting.deck.settings[PolicySettings].rules
-            root, projects = self._setting.run.project, self._setting.deck.part(Projects)
+            rules = self._context.deck.settings[PolicySettings].rules
+            root, projects = self._context.run.project, self._context.deck.part(Projects)
             main = await projects.blocking(lambda database: in_main_checkout(database, root))
             allowed = allowed_by_policy(rules, role.agent, root, main)
             access = replace(access, commands=[*access.commands, *allowed])
@@ -79,17 +79,17 @@ class Jobs:
         )
         if not options.docker:
             return assignment
-        deck, with_key = self._setting.deck, options.preserve_anthropic_api_key
+        deck, with_key = self._context.deck, options.preserve_anthropic_api_key
         settings = (await settings_for(deck, env))[ContainerSettings]
         container = Container(options.docker, with_key, settings, deck.paths)
         return replace(assignment, container=container)
 
     async def ask(self, assignment: Assignment, prompt: str) -> Outcome:
         """Run a worker or reviewer, and add its spending to the attempt and the run, unsaved."""
-        run, attempt, lane = self._setting.run, self._attempt, self.lane()
+        run, attempt, lane = self._context.run, self._attempt, self.lane()
         outcome = await run_worker(lane, assignment, prompt, attempt.job, self._save, self._parked)
         if lane.holds(attempt.job, assignment.name):
-            await self._setting.journal.transcribe(
+            await self._context.journal.transcribe(
                 lane, attempt.job, assignment.note, self.home, outcome.report or outcome.problem
             )
         await self._parked(None)
@@ -101,12 +101,12 @@ class Jobs:
 
     async def set_up(self) -> CheckResult | None:
         """Run the project's setup command. It is read now, so that a resume takes a mended one."""
-        deck, env = self._setting.deck, await self._env.get()
+        deck, env = self._context.deck, await self._env.get()
         settings = await settings_for(deck, env)
-        own = await deck.part(Projects).settings_at(self._setting.run.project, settings, env)
+        own = await deck.part(Projects).settings_at(self._context.run.project, settings, env)
         if not own.setup:
             return None
-        self._step.activity = f"setting up: {one_line(own.setup)}"
+        self._step.activity = f"context up: {one_line(own.setup)}"
         return await self._command("setup", own.setup, "")
 
     async def check(self, command: str, merged_onto: str) -> CheckResult:
@@ -131,7 +131,7 @@ class Jobs:
             await asyncio.sleep(RESTART_SECONDS)
         record = lane.session.record
         said = [await last_lines(lane, job, _OUTPUT_LINES), record.failure, objection]
-        await self._setting.journal.transcribe(lane, job, heading, self.home, objection)
+        await self._context.journal.transcribe(lane, job, heading, self.home, objection)
         self._take_back(lane)
         passed = record.end_reason is EndReason.EXITED
         return CheckResult(
@@ -146,13 +146,13 @@ class Jobs:
 
     async def abandon(self) -> None:
         """End the program that is running, and keep its output and what it has spent."""
-        session = self._setting.deck.sessions.open.get(self._attempt.job.session)
+        session = self._context.deck.sessions.open.get(self._attempt.job.session)
         if session is None:
             return
-        lane, job = Lane(self._setting.deck, session), self._attempt.job
+        lane, job = Lane(self._context.deck, session), self._attempt.job
         await lane.stop()
         if lane.holds(job, WORKER) and self._attempt.outcome is None:
-            role = worker_for(self._setting.plan.by_id[self._step.id], self._setting.run.options)
+            role = worker_for(self._context.plan.by_id[self._step.id], self._context.run.options)
             assignment = await self.assignment(WORKER, role, self._attempt.nonce, ())
             self._attempt.outcome = await self.ask(assignment, "")
 
@@ -175,7 +175,7 @@ class Jobs:
 
     def _take_back(self, lane: Lane) -> None:
         """End a take-over by the user, which holds for one program and not for the next."""
-        run = self._setting.run
+        run = self._context.run
         run.taken_over = [id for id in run.taken_over if id != lane.session.id]
 
     def _heading(self, what: str) -> str:
@@ -187,7 +187,7 @@ class Jobs:
         if request:
             step.state, step.activity = StepState.INPUT_REQUIRED, f"asks: {one_line(request.text)}"
             told = f"{step.activity}; answer {request.id} in the inbox"
-            await self._setting.journal.tell("step-parked", told, step)
+            await self._context.journal.log_event("step-parked", told, step)
         elif step.state is StepState.INPUT_REQUIRED:
             step.state, step.activity = StepState.WORKING, "working"
         else:

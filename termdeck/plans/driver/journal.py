@@ -42,7 +42,7 @@ class RunJournal:
         self._deck.events.emit(Changed())
         await saving
 
-    async def tell(self, kind: str, text: str, step: StepRun | None = None) -> None:
+    async def log_event(self, kind: str, text: str, step: StepRun | None = None) -> None:
         """Add to the event log, and for a step to the progress that `plan run` shows."""
         event: dict[str, object] = {"timestamp": time.time(), "type": kind, "message": text}
         if step:

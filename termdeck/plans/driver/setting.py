@@ -19,7 +19,7 @@ from termdeck.workspace.commits import identity
 
 
 @dataclass(frozen=True)
-class Setting:
+class RunContext:
     deck: Deck
     run: Run
     plan: Plan
@@ -28,9 +28,9 @@ class Setting:
     site: Site
 
 
-async def open_setting(
+async def open_context(
     deck: Deck, run: Run, plan: Plan, journal: RunJournal, env: Mapping[str, str]
-) -> Setting:
+) -> RunContext:
     root, plan_file = Path(run.project), PlanFile(run, journal.folder)
     # The last server may have died between recording a step and ticking it.
     finished = zip(plan.steps, run.steps, strict=True)
@@ -45,4 +45,4 @@ async def open_setting(
     else:
         site = BranchSite(run, plan_file, await blocking(identity, root, env), journal.save)
     await site.open()
-    return Setting(deck, run, plan, journal, plan_file, site)
+    return RunContext(deck, run, plan, journal, plan_file, site)

@@ -11,7 +11,7 @@ from termdeck.plans.driver import prompts
 from termdeck.plans.driver.jobs import RESTART_SECONDS, Jobs
 from termdeck.plans.driver.limits import limit_wait
 from termdeck.plans.driver.roles import Role, checks_for, reviewer_for
-from termdeck.plans.driver.setting import Setting
+from termdeck.plans.driver.setting import RunContext
 from termdeck.plans.model import Step
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.workers.verdict import FAIL, PASS, verdict_in
@@ -23,18 +23,18 @@ _TEXT_LIMIT = 8000
 class Verifier:
     """Results are stored in the attempt's evidence, so a restart repeats no check or review."""
 
-    def __init__(self, setting: Setting, jobs: Jobs, step: StepRun, evidence: Evidence) -> None:
-        self._setting, self._jobs, self._step, self._evidence = setting, jobs, step, evidence
+    def __init__(self, context: RunContext, jobs: Jobs, step: StepRun, evidence: Evidence) -> None:
+        self._context, self._jobs, self._step, self._evidence = context, jobs, step, evidence
         self._attempt = step.attempts[-1]
 
     async def failed_checks(self, steps: Iterable[Step]) -> dict[str, str]:
         """For each step, why its checks do not pass, or ""."""
-        plan, options = self._setting.plan, self._setting.run.options
+        plan, options = self._context.plan, self._context.run.options
         return {step.id: await self.failed_check(checks_for(step, plan, options)) for step in steps}
 
     async def failed_reviews(self, steps: Iterable[Step]) -> dict[str, str]:
         """For each step that has a reviewer, why that does not pass it, or ""."""
-        plan, options, site = self._setting.plan, self._setting.run.options, self._setting.site
+        plan, options, site = self._context.plan, self._context.run.options, self._context.site
         roles = {step.id: role for step in steps if (role := reviewer_for(step, plan, options))}
         # On a branch, what a reviewer writes is dropped. In place it would be committed.
         exposed = options.in_place and roles
@@ -71,20 +71,20 @@ class Verifier:
             passed = verdict_in(outcome.report) if outcome.ending is Ending.REPORTED else None
             text = (outcome.report or outcome.problem)[:_TEXT_LIMIT]
             self._evidence.reviews.append(Review(step.id, str(reviewer), passed, text))
-            await self._setting.journal.save(self._step)
+            await self._context.journal.save(self._step)
 
     async def _review(self, step: Step, reviewer: Role, name: str) -> Outcome:
         """Run the reviewer; again after a rate limit or an interruption, which fails no step."""
-        setting, attempt = self._setting, self._attempt
+        context, attempt = self._context, self._attempt
         nonce = hashlib.sha256(f"{attempt.nonce} {name}".encode()).hexdigest()[:32]
-        patch_file = setting.journal.folder.patch(self._step, attempt)
+        patch_file = context.journal.folder.patch(self._step, attempt)
         patch = (await blocking(patch_file.read_bytes)).decode(errors="replace")
         report, waits = attempt.outcome.report if attempt.outcome else "", 0
         while True:
             assignment = await self._jobs.assignment(name, reviewer, nonce, None)
             handoff, by_file = assignment.handoff, not assignment.access.headless
             prompt = prompts.review_prompt(
-                setting.plan, step, report, self._evidence, patch, patch_file, handoff, by_file
+                context.plan, step, report, self._evidence, patch, patch_file, handoff, by_file
             )
             attempt.phase, self._step.activity = Phase.REVIEWING, "being reviewed"
             outcome = await self._jobs.ask(assignment, prompt)
@@ -95,9 +95,9 @@ class Verifier:
                 raise stopping_error(f"the reviewer {reviewer}", outcome)
             pause = RESTART_SECONDS
             if outcome.trouble is Trouble.LIMIT:
-                pause, waits = limit_wait(setting.deck.settings, waits), waits + 1
+                pause, waits = limit_wait(context.deck.settings, waits), waits + 1
                 self._step.activity = f"its reviewer waits {age(pause)} for a rate limit"
-            await setting.journal.save(self._step)
+            await context.journal.save(self._step)
             await asyncio.sleep(pause)
 
 

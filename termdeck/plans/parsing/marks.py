@@ -29,7 +29,7 @@ class Marks:
 
 
 @dataclass(frozen=True)
-class Edges:
+class TaskFence:
     id: str
     after: tuple[str, ...] | None
     """None keeps the file's order."""
@@ -113,7 +113,7 @@ def safe_id(name: str) -> str:
     return re.sub(r"\.(?=lock$)", "-", plain, flags=re.I)
 
 
-def read_edges(fence: MarkdownBlock, warnings: list[PlanProblem]) -> Edges:
+def read_task_fence(fence: MarkdownBlock, warnings: list[PlanProblem]) -> TaskFence:
     """Raises ValueError, with what is wrong."""
     try:
         written = json.loads(fence.text, object_pairs_hook=_once_each)
@@ -133,7 +133,7 @@ def read_edges(fence: MarkdownBlock, warnings: list[PlanProblem]) -> Edges:
     if not isinstance(after, list) or not all(isinstance(one, str) for one in after):
         raise ValueError("needs a list of ids for `after`; leave it out to keep the file's order")
     waits = tuple(after) if "after" in written else None
-    return Edges(safe_id(name), waits, fence.start + 1)
+    return TaskFence(safe_id(name), waits, fence.start + 1)
 
 
 def _once_each(pairs: list[tuple[str, object]]) -> dict[str, object]:

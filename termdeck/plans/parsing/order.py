@@ -7,7 +7,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from termdeck.core.text import nearest, one_line
 from termdeck.plans.model import PlanProblem, Step
-from termdeck.plans.parsing.marks import Edges, safe_id
+from termdeck.plans.parsing.marks import TaskFence, safe_id
 from termdeck.plans.parsing.source import PlanError
 
 Ids = tuple[str, ...]
@@ -15,20 +15,20 @@ _NAMES_SUGGESTED = 5
 
 
 @dataclass(frozen=True)
-class Placed:
+class PlacedStep:
     step: Step
     parallel: bool
-    edges: Edges | None
+    edges: TaskFence | None
 
     @property
     def section(self) -> str:
         return self.step.coordinate.partition(".")[0]
 
-    def runs_beside(self, other: "Placed") -> bool:
+    def runs_beside(self, other: "PlacedStep") -> bool:
         return self.parallel and other.parallel and self.section == other.section
 
 
-def ordered(placed: Sequence[Placed]) -> tuple[Step, ...]:
+def ordered(placed: Sequence[PlacedStep]) -> tuple[Step, ...]:
     """The steps, with `after` and `group` filled in."""
     steps = {one.step.id: one.step for one in placed}
     after = _past_done_steps(steps, _waits(placed, _named_waits(placed)))
@@ -45,7 +45,7 @@ def ordered(placed: Sequence[Placed]) -> tuple[Step, ...]:
     )
 
 
-def _named_waits(placed: Sequence[Placed]) -> dict[str, Ids]:
+def _named_waits(placed: Sequence[PlacedStep]) -> dict[str, Ids]:
     ids = {one.step.coordinate: one.step.id for one in placed}
     ids |= {one.step.id.lower(): one.step.id for one in placed}
     problems: list[PlanProblem] = []
@@ -64,7 +64,7 @@ def _named_waits(placed: Sequence[Placed]) -> dict[str, Ids]:
     return waits
 
 
-def _waits(placed: Sequence[Placed], named: dict[str, Ids]) -> dict[str, Ids]:
+def _waits(placed: Sequence[PlacedStep], named: dict[str, Ids]) -> dict[str, Ids]:
     """A step with no `after` waits for the steps above it that no other step waits for yet."""
     shared: dict[Ids, Ids] = {}
     waits: dict[str, Ids] = {}

@@ -11,15 +11,15 @@ from termdeck.plans.model import Plan, PlanProblem, Step
 from termdeck.plans.parsing.blocks import MarkdownBlock
 from termdeck.plans.parsing.dialects import FINDERS, WrittenStep, recognise
 from termdeck.plans.parsing.marks import (
-    Edges,
+    TaskFence,
     fences_of,
     listed_commands,
-    read_edges,
     read_marks,
+    read_task_fence,
     words_of,
 )
 from termdeck.plans.parsing.narrative import Narrative, unclosed
-from termdeck.plans.parsing.order import Placed, ordered
+from termdeck.plans.parsing.order import PlacedStep, ordered
 from termdeck.plans.parsing.outline import Outline, Section
 from termdeck.plans.parsing.overrides import Overrides, overrides_for, read_overrides
 from termdeck.plans.parsing.source import (
@@ -104,7 +104,7 @@ class _StepReader:
         self._twins: Counter[tuple[str, str]] = Counter()
         self._lines_by_id: dict[str, int] = {}
 
-    def read(self, entry: WrittenStep) -> Placed:
+    def read(self, entry: WrittenStep) -> PlacedStep:
         place = self._places.setdefault(entry.section, [len(self._places) + 1, 0])
         place[1] += 1
         coordinate = f"s{place[0]}.{place[1]}"
@@ -132,7 +132,7 @@ class _StepReader:
             fingerprint=self._fingerprint,
         )
         self._twins[heading, entry.title] += 1
-        return Placed(step, entry.parallel, edges)
+        return PlacedStep(step, entry.parallel, edges)
 
     def _detail(self, entry: WrittenStep) -> str:
         first = entry.blocks[0]
@@ -141,19 +141,19 @@ class _StepReader:
         cut_short = entry.words and entry.title != entry.words
         return f"{entry.words}\n\n{detail}".strip() if cut_short else detail
 
-    def _edges(self, entry: WrittenStep) -> Edges | None:
+    def _edges(self, entry: WrittenStep) -> TaskFence | None:
         fences = fences_of(entry.blocks)
         try:
             if len(fences) > 1:
                 raise ValueError("is the second on its step; keep one")
-            return read_edges(fences[0], self._warnings) if fences else None
+            return read_task_fence(fences[0], self._warnings) if fences else None
         except ValueError as error:
             self.problems.append(
                 PlanProblem(fences[-1].start + 1, f"this ralph-task fence {error}")
             )
             return None
 
-    def _unique(self, entry: WrittenStep, edges: Edges | None, coordinate: str) -> str:
+    def _unique(self, entry: WrittenStep, edges: TaskFence | None, coordinate: str) -> str:
         name = edges.id if edges else entry.id or coordinate
         if first := self._lines_by_id.get(name.lower()):
             told = f"the id `{name}` is already used on line {first}"
@@ -167,14 +167,14 @@ class _StepReader:
 
 
 def _overridden(
-    placed: Sequence[Placed], overrides: Overrides, warnings: list[PlanProblem]
-) -> list[Placed]:
+    placed: Sequence[PlacedStep], overrides: Overrides, warnings: list[PlanProblem]
+) -> list[PlacedStep]:
     changes = overrides_for([one.step for one in placed], overrides)
     changed = []
     for one, override in zip(placed, changes, strict=True):
         given = override.given()
         parallel = bool(given.pop("parallel", one.parallel))
-        changed.append(Placed(replace(one.step, **given), parallel, one.edges))  # type: ignore[arg-type]
+        changed.append(PlacedStep(replace(one.step, **given), parallel, one.edges))  # type: ignore[arg-type]
     for place, (one, override) in enumerate(zip(changed, changes, strict=True)):
         neighbours = changed[max(0, place - 1) : place] + changed[place + 1 : place + 2]
         if override.parallel is not None and one.edges and one.edges.after is not None:

@@ -16,7 +16,7 @@ from termdeck.plans.sites.plan_file import plan_path_in
 from termdeck.workspace.commits import commit_of, current_branch, identity
 from termdeck.workspace.git import Git
 from termdeck.workspace.worktrees.landing import MergeConflict, land
-from termdeck.workspace.worktrees.listing import Linked, checkout_of, counted, unsaved_in
+from termdeck.workspace.worktrees.listing import Linked, checkout_of, count_and_name, unsaved_in
 
 
 def merge_run(
@@ -32,7 +32,7 @@ def merge_run(
     if not branch.head:
         raise TermdeckError(f"the branch {run.branch} is gone, so there is nothing to merge")
     if files := unsaved_files(run, branch):
-        left = counted(files, "uncommitted file")
+        left = count_and_name(files, "uncommitted file")
         raise TermdeckError(f"{run.folder} has {left}; commit or remove that first")
     if not unsaved_in(branch).commits:
         return branch.base, f"{branch.base or 'HEAD'} already holds all that it has committed"

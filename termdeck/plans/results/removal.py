@@ -8,10 +8,10 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.run import Run
 from termdeck.deck.deck import Deck
-from termdeck.plans.control import Control
+from termdeck.plans.control import RunControl
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.folder import RunFolder
-from termdeck.plans.results.unsaved_work import UnsavedWork, holdings_of, trees_folder
+from termdeck.plans.results.unsaved_work import UnsavedWork, trees_folder, unsaved_work_of
 from termdeck.plans.runs import Runs
 from termdeck.plans.sites.site import blocking
 from termdeck.store.runs import delete_run
@@ -32,7 +32,7 @@ class RunWouldLose(TermdeckError):
 async def remove_run(deck: Deck, run: Run, lose: str | None) -> list[str]:
     """Returns what became of ignored files. Its record goes last, so this can be repeated."""
     runs = deck.part(Runs)
-    async with Control(deck, run).held_at_rest():
+    async with RunControl(deck, run).held_at_rest():
         folders = {session.name: session.record.cwd for session in deck.sessions}
         told = await blocking(_clear, deck.paths, run, lose, folders)
         await deck.store.run(delete_run, run.id)
@@ -42,7 +42,7 @@ async def remove_run(deck: Deck, run: Run, lose: str | None) -> list[str]:
 
 
 def _clear(paths: Paths, run: Run, lose: str | None, sessions: dict[str, str]) -> list[str]:
-    trees, found = trees_folder(paths, run), holdings_of(paths, run)
+    trees, found = trees_folder(paths, run), unsaved_work_of(paths, run)
     for name, cwd in sessions.items():
         if Path(cwd).resolve().is_relative_to(trees):
             raise TermdeckError(f"{name} is open in the run's worktree; `termdeck close` it first")

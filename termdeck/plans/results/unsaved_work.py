@@ -13,7 +13,7 @@ from termdeck.workspace.commits import commit_of, current_branch
 from termdeck.workspace.git import Git
 from termdeck.workspace.worktrees.listing import (
     Linked,
-    counted,
+    count_and_name,
     linked_worktrees,
     unsaved_in,
 )
@@ -49,7 +49,7 @@ def unsaved_files(run: Run, linked: Linked) -> list[str]:
     return [name for name in files if name != plan]
 
 
-def holdings_of(paths: Paths, run: Run) -> UnsavedWork:
+def unsaved_work_of(paths: Paths, run: Run) -> UnsavedWork:
     folder, project = trees_folder(paths, run), Path(run.project)
     if run.options.in_place or not os.path.lexists(project / ".git"):
         return _with_code(run, UnsavedWork([], [], "", _strays(folder, []), ""), [])
@@ -68,9 +68,9 @@ def holdings_of(paths: Paths, run: Run) -> UnsavedWork:
         if step.state is not StepState.COMPLETED and f"{refs_of(run)}/steps/{step.id}" in refs
     ]
     kinds = {"unmerged commit": commits, "uncommitted file": files, "unpushed submodule": pinned}
-    losses = [counted(things, noun) for noun, things in kinds.items() if things]
+    losses = [count_and_name(things, noun) for noun, things in kinds.items() if things]
     if unfinished:
-        losses.append(f"the work on {counted(unfinished, 'unfinished step')}")
+        losses.append(f"the work on {count_and_name(unfinished, 'unfinished step')}")
     if run.options.no_commit and run.tip != run.base and not branch.exists:
         losses.append("its uncommitted result")
     found = UnsavedWork(trees, refs, branch.head, losses + _strays(folder, trees), "")

@@ -10,7 +10,7 @@ from termdeck.plans.sites.plan_file import PlanFile
 from termdeck.plans.sites.site import StepChanges, blocking
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import Git, join_records, split_records
-from termdeck.workspace.worktrees.disposable import Worktree
+from termdeck.workspace.worktrees.disposable import RunWorktree
 from termdeck.workspace.worktrees.leftovers import leftovers_in
 from termdeck.workspace.worktrees.making import copy_included, included_files
 
@@ -36,7 +36,7 @@ class BranchSite:
     ) -> None:
         self._run, self._plan, self._author, self._save = run, plan, author, save
         self._repository = Path(run.project)
-        self._main = Worktree(self._repository, Path(run.folder), author)
+        self._main = RunWorktree(self._repository, Path(run.folder), author)
         self._worktree_lock = asyncio.Lock()
         """Held while the run's own worktree, or git's list of worktrees, is in use."""
         self.landing = asyncio.Lock()
@@ -138,14 +138,14 @@ class BranchSite:
         main = self._main
         for path in await blocking(lambda: list(main.path.parent.glob("lane-*/*/.git"))):
             if path.parent not in held:
-                await blocking(Worktree(self._repository, path.parent, self._author).remove)
+                await blocking(RunWorktree(self._repository, path.parent, self._author).remove)
         return await blocking(main.patch, self._run.base, self._run.tip)
 
-    def _worktree(self, step: StepRun) -> Worktree:
+    def _worktree(self, step: StepRun) -> RunWorktree:
         if step.alone:
             return self._main
         path = self._main.path.parent / f"lane-{step.lane}" / self._main.path.name
-        return Worktree(self._repository, path, self._author)
+        return RunWorktree(self._repository, path, self._author)
 
     async def _claim(self, step: StepRun) -> str:
         """Make its worktree the step's to change. Returns the commit to start from."""
@@ -159,7 +159,7 @@ class BranchSite:
                 await self._create(worktree, base)
         return base
 
-    async def _create(self, worktree: Worktree, commit: str) -> None:
+    async def _create(self, worktree: RunWorktree, commit: str) -> None:
         self._run.prepared = [path for path in self._run.prepared if path != str(worktree.path)]
         await self._save()
         await blocking(worktree.create, commit)

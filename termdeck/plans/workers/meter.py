@@ -9,7 +9,7 @@ from termdeck.deck.summaries import read_summary
 from termdeck.plans.workers.lane import Lane
 
 
-class Meter:
+class SpendMeter:
     def __init__(self, lane: Lane, log_format: str, env: Mapping[str, str]) -> None:
         self._session, self._sessions = lane.session, lane.deck.sessions
         self._log_format, self._env = log_format, env

@@ -10,7 +10,7 @@ from termdeck.agents.headless.dialects import OutputReader
 from termdeck.agents.profile import Profile
 from termdeck.core.decoding import NotText
 from termdeck.plans.workers.handoff import Handoff, report_in, tail_of
-from termdeck.plans.workers.meter import Meter
+from termdeck.plans.workers.meter import SpendMeter
 
 
 class FileReporting:
@@ -44,7 +44,7 @@ class FileReporting:
 class JsonReporting(FileReporting):
     grace_seconds = 1.0
 
-    def __init__(self, handoff: Handoff, profile: Profile, meter: Meter) -> None:
+    def __init__(self, handoff: Handoff, profile: Profile, meter: SpendMeter) -> None:
         super().__init__(handoff)
         self._meter = meter
         self._dialect = dialect_of(profile)

@@ -28,7 +28,7 @@ _DENIAL_LIMIT = 10
 _UNANSWERABLE_SECONDS = 3.0
 
 
-class Requests:
+class WorkerRequests:
     def __init__(self, deck: Deck, session: Session, access: WorkerRights, park: bool) -> None:
         self._deck, self._session, self._access, self._park = deck, session, access, park
         self._signals = deck.part(Signals)

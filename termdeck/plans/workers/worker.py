@@ -17,9 +17,9 @@ from termdeck.plans.workers.assignment import Assignment, prepare
 from termdeck.plans.workers.handoff import Handoff, decisions_in
 from termdeck.plans.workers.interactive import ScreenReporting
 from termdeck.plans.workers.lane import Lane, Save
-from termdeck.plans.workers.meter import Meter
+from termdeck.plans.workers.meter import SpendMeter
 from termdeck.plans.workers.reporting import FileReporting, JsonReporting
-from termdeck.plans.workers.requests import Requests
+from termdeck.plans.workers.requests import WorkerRequests
 from termdeck.plans.workers.watchdog import Watchdog
 from termdeck.transcripts.clean_text import CleanText
 
@@ -44,7 +44,7 @@ async def run_worker(
         await lane.start(job, assignment.name, program, save)
     await lane.session.restored.wait()
     reporting = _reporting(lane, assignment)
-    requests = Requests(lane.deck, lane.session, assignment.access, assignment.park)
+    requests = WorkerRequests(lane.deck, lane.session, assignment.access, assignment.park)
     watchdog = Watchdog(lane.session, assignment.limits, job.started_at, reporting.written)
     objection = await _supervise(lane, reporting, requests, watchdog, parked)
     # Read the screen now: an agent draws on the alternate one, which goes when it exits.
@@ -74,7 +74,7 @@ def _reporting(lane: Lane, assignment: Assignment) -> FileReporting:
     if isinstance(assignment.worker, str):
         return FileReporting(assignment.handoff)
     if assignment.access.headless:
-        meter = Meter(lane, assignment.worker.log_format, assignment.env)
+        meter = SpendMeter(lane, assignment.worker.log_format, assignment.env)
         return JsonReporting(assignment.handoff, assignment.worker, meter)
     return ScreenReporting(assignment.handoff, lane)
 
@@ -82,7 +82,7 @@ def _reporting(lane: Lane, assignment: Assignment) -> FileReporting:
 async def _supervise(
     lane: Lane,
     reporting: FileReporting,
-    requests: Requests,
+    requests: WorkerRequests,
     watchdog: Watchdog,
     parked: Parked | None,
 ) -> str:

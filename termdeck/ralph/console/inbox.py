@@ -18,20 +18,20 @@ _LONGEST_DIFF = 1 << 20
 
 
 @dataclass(frozen=True)
-class Decided:
+class InboxDecision:
     denied: bool
     text: str
     """An answer, or the reason for a denial."""
 
 
-async def decision(id: str, request: Request) -> Decided:
+async def decision(id: str, request: Request) -> InboxDecision:
     """Waits for as long as it takes, through any restarts of the server."""
     request = replace(request, diff=shortened(request.diff, _LONGEST_DIFF))
     frame = control.request(command="hook", arguments={"payload": hook_payload(id, request)})
     while True:
         with suppress(OSError, wire.WireError):
             if result := mapping(await _exchange(frame)):
-                return Decided(result.get("decision") == "deny", string(result.get("text")))
+                return InboxDecision(result.get("decision") == "deny", string(result.get("text")))
         await asyncio.sleep(_RETRY_SECONDS)
 
 

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from termdeck.ralph.endings import PromptEnd, PromptOutcome
 from termdeck.ralph.messages import ToolResult
-from termdeck.ralph.tools.specs import Checked
+from termdeck.ralph.tools.specs import CheckedCall
 from termdeck.ralph.user import Phase, Reporter
 
 
@@ -29,12 +29,12 @@ class JsonOutput(Reporter):
         usage = {"usage": asdict(self.conversation.usage)} if self.conversation else {}
         self._print(phase, text, **usage)
 
-    def called(self, call: Checked, result: ToolResult) -> None:
+    def called(self, call: CheckedCall, result: ToolResult) -> None:
         self._print(
             "tool", result.text, tool=call.spec.name, args=call.arguments, status=result.status
         )
 
-    def stopped(self, call: Checked, result: ToolResult) -> None:
+    def stopped(self, call: CheckedCall, result: ToolResult) -> None:
         """The call's arguments are left out: they may hold the secret that it was stopped for."""
         self._print("tool", result.text, tool=call.spec.name, args={}, status=result.status)
 

@@ -66,7 +66,7 @@ class ConsoleInput:
         with self._blocked(request) as id:
             while True:
                 reply = self._read(f"{CHOICES} ", id, request)
-                if isinstance(reply, inbox.Decided):
+                if isinstance(reply, inbox.InboxDecision):
                     return Consent(not reply.denied, reason=reply.text)
                 word = reply.lower()
                 if word in ("d", "diff"):
@@ -112,8 +112,8 @@ class ConsoleInput:
         finally:
             status.report("working")
 
-    def _read(self, label: str, id: str, request: Request) -> str | inbox.Decided:
-        line: PromptSession[str | inbox.Decided] = PromptSession(
+    def _read(self, label: str, id: str, request: Request) -> str | inbox.InboxDecision:
+        line: PromptSession[str | inbox.InboxDecision] = PromptSession(
             [("bold", label)], output=self._output, enable_suspend=True
         )
 
@@ -138,7 +138,7 @@ class ConsoleInput:
         print(*lines, sep="\n", file=sys.stderr, flush=True)
 
 
-def _said(reply: str | inbox.Decided) -> str:
+def _said(reply: str | inbox.InboxDecision) -> str:
     return reply if isinstance(reply, str) else "" if reply.denied else reply.text
 
 

@@ -12,7 +12,7 @@ from termdeck.core.text import one_line, visible
 from termdeck.ralph.console.colours import Paint, is_capable
 from termdeck.ralph.endings import PromptEnd, PromptOutcome
 from termdeck.ralph.messages import ToolResult, shortened
-from termdeck.ralph.tools.specs import Checked
+from termdeck.ralph.tools.specs import CheckedCall
 from termdeck.ralph.user import Phase, Reporter
 
 INDENT = "  "
@@ -87,7 +87,7 @@ class TextOutput(Reporter):
         if self._verbose and self.conversation:
             self.say("ralph", f"Turn {self.turn}: {self.conversation.spent:,} tokens so far")
 
-    def calling(self, call: Checked) -> None:
+    def calling(self, call: CheckedCall) -> None:
         self._previewed = False
         subject = "" if call.spec.effect == "asks" else one_line(call.subject, 300)
         line = f"\n{INDENT}".join(self._fitted(f"[tool] {call.spec.name} {subject}".rstrip(), True))
@@ -96,7 +96,7 @@ class TextOutput(Reporter):
     def previewed(self) -> None:
         self._previewed = True
 
-    def called(self, call: Checked, result: ToolResult) -> None:
+    def called(self, call: CheckedCall, result: ToolResult) -> None:
         lines = visible(result.text).rstrip("\n").split("\n")
         if call.spec.effect in ("reads", "asks") and result.status is ToolStatus.OK:
             lines = lines if self._verbose else []

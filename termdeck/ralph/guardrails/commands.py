@@ -37,7 +37,7 @@ _NETWORK = re.compile(
 
 
 @dataclass(frozen=True)
-class Judgement:
+class CommandJudgement:
     blocked: str = ""
     """Why the command is blocked, or ""."""
     network: bool = False
@@ -45,17 +45,17 @@ class Judgement:
     commands: list[ShellCommand] = field(default_factory=list)
 
 
-def judge_command(text: str, blocked: Sequence[str], whitelist: Iterable[str]) -> Judgement:
+def judge_command(text: str, blocked: Sequence[str], whitelist: Iterable[str]) -> CommandJudgement:
     try:
         commands = list(islice(all_commands(text[:LENGTH_LIMIT]), _MOST_COMMANDS))
     except RecursionError:
-        return Judgement("it is nested too deeply to be checked")
+        return CommandJudgement("it is nested too deeply to be checked")
     if len(text) > LENGTH_LIMIT or len(commands) == _MOST_COMMANDS:
-        return Judgement("it is too long to be checked")
+        return CommandJudgement("it is too long to be checked")
     reasons = (_danger(command, commands) for command in commands)
     listed = (f"the settings block `{one}`" for one in blocked if _holds(commands, one))
     lines = (" ".join([program_of(one), *one.words[1:], *one.files]) for one in commands)
-    return Judgement(
+    return CommandJudgement(
         next(filter(None, reasons), "") or next(listed, ""),
         any(_NETWORK.fullmatch(line) for line in lines),
         any(_is_whitelisted(text, entry) for entry in whitelist),

@@ -8,9 +8,9 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from termdeck.ralph.endings import Violation
+from termdeck.ralph.endings import GuardrailViolation
 from termdeck.ralph.guardrails.launchers import options_in, program_of
-from termdeck.ralph.guardrails.paths import Bounds
+from termdeck.ralph.guardrails.paths import PathBounds
 from termdeck.ralph.guardrails.shell_scan import UNKNOWN, ShellCommand
 
 _SCRATCH = re.compile(r"/tmp(/.*)?|/dev/(null|tty|stdout|stderr|(fd|shm|tcp|udp)/.*)")
@@ -20,10 +20,10 @@ _WRITES_LAST = ("cp", "install", "ln", "mv")
 _REMOVES = ("rm", "rmdir", "unlink", "mv")
 
 
-def written(commands: list[ShellCommand], cwd: Path, bounds: Bounds) -> list[Path]:
+def written(commands: list[ShellCommand], cwd: Path, bounds: PathBounds) -> list[Path]:
     """What it redirects to, and what `cp`, `rm` and the like change.
 
-    Raises Violation for a place that the file tools may not write to.
+    Raises GuardrailViolation for a place that the file tools may not write to.
     """
     found = []
     for command, folder in _in_their_folders(commands):
@@ -36,7 +36,7 @@ def written(commands: list[ShellCommand], cwd: Path, bounds: Bounds) -> list[Pat
     return [path for path in found if not os.path.isdir(path)]
 
 
-def mentioned(commands: list[ShellCommand], cwd: Path, bounds: Bounds) -> list[Path]:
+def mentioned(commands: list[ShellCommand], cwd: Path, bounds: PathBounds) -> list[Path]:
     """The workspace's files among its arguments, any of which it may change."""
     found = []
     words = {
@@ -46,7 +46,7 @@ def mentioned(commands: list[ShellCommand], cwd: Path, bounds: Bounds) -> list[P
         if UNKNOWN not in folder + word
     }
     for word in words:
-        with suppress(Violation):
+        with suppress(GuardrailViolation):
             bounds.writable(word)
             for name in islice(glob.iglob(os.path.relpath(word, cwd), root_dir=cwd), _MOST_MATCHES):
                 if os.path.isfile(path := bounds.writable(os.path.join(cwd, name))):

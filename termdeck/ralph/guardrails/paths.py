@@ -5,23 +5,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.core.text import one_line
-from termdeck.ralph.endings import ToolFailure, Violation
+from termdeck.ralph.endings import GuardrailViolation, ToolFailure
 
 
 @dataclass(frozen=True)
-class Bounds:
+class PathBounds:
     root: Path
     added: tuple[Path, ...] = ()
     """Further folders that the user has granted. Like the root, they hold no symlink."""
 
     def inside(self, given: str) -> Path:
-        """The real path of `given`. Raises Violation if that is out of bounds."""
+        """The real path of `given`. Raises GuardrailViolation if that is out of bounds."""
         if "\0" in given:
             raise ToolFailure("A path cannot hold a NUL character.")
         named = os.path.expanduser(given) if given.startswith("~/") else given
         path = Path(os.path.realpath(self.root / named))
         if not any(path.is_relative_to(folder) for folder in (self.root, *self.added)):
-            raise Violation(f"`{one_line(given)}` leads outside the workspace {self.root}")
+            raise GuardrailViolation(f"`{one_line(given)}` leads outside the workspace {self.root}")
         return path
 
     def writable(self, given: str, follow: bool = True) -> Path:
@@ -34,7 +34,7 @@ class Bounds:
         names = (Path(self.name(one)) for one in (path, self.root / given))
         parts = {part.lower() for name in names for part in name.parts}
         if ".git" in parts or path.is_relative_to(os.path.realpath(self.root / ".git")):
-            raise Violation(f"`{one_line(given)}` is in .git, which ralph never writes to")
+            raise GuardrailViolation(f"`{one_line(given)}` is in .git, which ralph never writes to")
         return path
 
     def name(self, path: Path) -> str:

@@ -8,7 +8,7 @@ import anthropic
 
 from termdeck.agents.logs.fields import Json, count, mapping, string
 from termdeck.core.conversation import ToolStatus, Usage
-from termdeck.ralph.messages import Message, ModelReply, ToolCall, ToolResult
+from termdeck.ralph.messages import Message, ModelCall, ModelReply, ToolResult
 from termdeck.ralph.providers.api import (
     NO_KEY,
     SILENCE_SECONDS,
@@ -114,6 +114,6 @@ def _assembled(events: Iterable[Json], query: ModelQuery) -> ModelReply:
     )
 
 
-def _call(block: Json) -> ToolCall:
+def _call(block: Json) -> ModelCall:
     arguments = string(block.get("partial_json")) or json.dumps(block.get("input"))
-    return ToolCall(string(block.get("id")), string(block.get("name")), arguments)
+    return ModelCall(string(block.get("id")), string(block.get("name")), arguments)

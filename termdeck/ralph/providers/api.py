@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from termdeck.agents.logs.fields import Json, mapping, parse_object, string
-from termdeck.ralph.messages import Message, ModelReply, ToolCall
-from termdeck.ralph.tools.specs import Spec
+from termdeck.ralph.messages import Message, ModelCall, ModelReply
+from termdeck.ralph.tools.specs import ToolSpec
 
 SILENCE_SECONDS = 600.0
 NO_KEY = "none"
@@ -17,7 +17,7 @@ NO_KEY = "none"
 class ModelQuery:
     system: str
     history: Sequence[Message]
-    tools: Sequence[Spec] = ()
+    tools: Sequence[ToolSpec] = ()
     on_text: Callable[[str], None] = lambda _: None
     on_reasoning: Callable[[str], None] = lambda _: None
     on_call: Callable[[], None] = lambda: None
@@ -42,7 +42,7 @@ def refusal(status: int, body: object, headers: Mapping[str, str]) -> ApiFailure
     return ApiFailure(status if status >= 400 else 0, message, headers.get("retry-after", ""))
 
 
-def sendable_arguments(call: ToolCall) -> Json:
+def sendable_arguments(call: ModelCall) -> Json:
     """A call's arguments for the history; empty if malformed, or the API would refuse it all."""
     arguments = parse_object(call.arguments)
     text = json.dumps(arguments, ensure_ascii=False).encode(errors="replace").decode()

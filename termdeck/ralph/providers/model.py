@@ -13,7 +13,7 @@ from importlib import import_module
 from termdeck.core.conversation import Usage
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
-from termdeck.ralph.messages import ModelReply, Said, estimated_tokens
+from termdeck.ralph.messages import InputMessage, ModelReply, estimated_tokens
 from termdeck.ralph.providers.api import Api, ApiFailure, ModelQuery
 from termdeck.ralph.providers.endpoint import Endpoint
 
@@ -92,5 +92,5 @@ def _with_usage(reply: ModelReply, query: ModelQuery) -> ModelReply:
     """Estimate the tokens if the server counted none, so that the budget still holds."""
     if reply.usage.tokens:
         return reply
-    sent = estimated_tokens([Said("note", query.system), *query.history])
+    sent = estimated_tokens([InputMessage("note", query.system), *query.history])
     return replace(reply, usage=Usage(sent, estimated_tokens([reply])))

@@ -7,7 +7,7 @@ import openai
 
 from termdeck.agents.logs.fields import Json, count, mapping, mappings, string
 from termdeck.core.conversation import Usage
-from termdeck.ralph.messages import Message, ModelReply, ToolCall, ToolResult
+from termdeck.ralph.messages import Message, ModelCall, ModelReply, ToolResult
 from termdeck.ralph.providers.api import (
     NO_KEY,
     SILENCE_SECONDS,
@@ -17,7 +17,7 @@ from termdeck.ralph.providers.api import (
     sendable_arguments,
 )
 from termdeck.ralph.providers.endpoint import Endpoint
-from termdeck.ralph.tools.specs import Spec
+from termdeck.ralph.tools.specs import ToolSpec
 
 _BROKEN_OFF = ("", "insufficient_system_resource", "aborted")
 
@@ -91,13 +91,13 @@ class OpenAIChat:
         return sent
 
 
-def _tool(spec: Spec) -> Json:
+def _tool(spec: ToolSpec) -> Json:
     return {"name": spec.name, "description": spec.description, "parameters": spec.schema}
 
 
 def _assembled(chunks: Iterable[Json], query: ModelQuery) -> ModelReply:
     text, reasoning, finish, usage = "", "", "", Usage()
-    calls: dict[object, ToolCall] = {}
+    calls: dict[object, ModelCall] = {}
     for chunk in chunks:
         if counts := mapping(chunk.get("usage")):
             usage = _usage(counts)
@@ -123,16 +123,16 @@ def _assembled(chunks: Iterable[Json], query: ModelQuery) -> ModelReply:
     )
 
 
-def _extend(calls: dict[object, ToolCall], part: Json) -> None:
+def _extend(calls: dict[object, ModelCall], part: Json) -> None:
     function, id = mapping(part.get("function")), string(part.get("id"))
     name, arguments = string(function.get("name")), function.get("arguments") or ""
     place: object = count(part.get("index"))
     # Some servers give every call the index 0, and send each whole.
     if id and name and place in calls and calls[place].id != id:
         place = id
-    known = calls.get(place, ToolCall("", "", ""))
+    known = calls.get(place, ModelCall("", "", ""))
     piece = arguments if isinstance(arguments, str) else json.dumps(arguments)
-    calls[place] = ToolCall(known.id or id, known.name or name, known.arguments + piece)
+    calls[place] = ModelCall(known.id or id, known.name or name, known.arguments + piece)
 
 
 def _usage(counts: Json) -> Usage:

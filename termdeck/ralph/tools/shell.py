@@ -21,13 +21,13 @@ _UNATTENDED = {"TERM": "dumb", "NO_COLOR": "1", "PAGER": "cat", "GIT_TERMINAL_PR
 
 
 @dataclass(frozen=True)
-class Ran:
+class ShellResult:
     exit_code: int | None
     """None when it ran out of time."""
     output: str
 
 
-class _Ends:
+class _HeadAndTail:
     """The start and the end of any amount of output."""
 
     def __init__(self) -> None:
@@ -45,9 +45,9 @@ class _Ends:
         return (self._start + gap + self._end).decode(errors="replace")
 
 
-def run_shell(command: str, cwd: Path, env: Mapping[str, str], seconds: float) -> Ran:
+def run_shell(command: str, cwd: Path, env: Mapping[str, str], seconds: float) -> ShellResult:
     """Run a command. Whatever it leaves running in the background is ended with it."""
-    output, deadline = _Ends(), time.monotonic() + seconds
+    output, deadline = _HeadAndTail(), time.monotonic() + seconds
     with (
         subprocess.Popen(
             ["/bin/sh", "-c", _TETHERED, shutil.which("bash") or "/bin/sh", command],
@@ -73,9 +73,9 @@ def run_shell(command: str, cwd: Path, env: Mapping[str, str], seconds: float) -
                         break
                 elif ended:
                     break
-            return Ran(process.wait(max(0, deadline - time.monotonic())), output.text())
+            return ShellResult(process.wait(max(0, deadline - time.monotonic())), output.text())
         except subprocess.TimeoutExpired:
-            return Ran(None, output.text())
+            return ShellResult(None, output.text())
         finally:
             _end_group(process.pid)
 

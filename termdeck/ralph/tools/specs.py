@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from termdeck.agents.logs.fields import Json
-from termdeck.ralph.messages import ToolCall
+from termdeck.ralph.messages import ModelCall
 
 Arguments = Mapping[str, str]
 
 
 @dataclass(frozen=True)
-class Spec:
+class ToolSpec:
     name: str
     effect: Literal["reads", "changes", "runs", "asks", "ends"]
     description: str
@@ -36,39 +36,39 @@ _PATH = "Relative to the workspace."
 _FOLDER = "A folder, relative to the workspace. The default is its top."
 
 SPECS = (
-    Spec(
+    ToolSpec(
         "read_file",
         "reads",
         "Read a text file. A long one comes in parts.",
         {"path": _PATH, "from_line": "The line to begin at, counted from 1."},
         ("from_line",),
     ),
-    Spec("list_dir", "reads", "List a folder.", {"path": _FOLDER}, ("path",)),
-    Spec(
+    ToolSpec("list_dir", "reads", "List a folder.", {"path": _FOLDER}, ("path",)),
+    ToolSpec(
         "write_file",
         "changes",
         "Create a file, with its folders, or replace one whole. Prefer edit_file for a change.",
         {"path": _PATH, "content": "All of the file."},
     ),
-    Spec(
+    ToolSpec(
         "edit_file",
         "changes",
         "Replace a piece of text that occurs exactly once in a file.",
         {"path": _PATH, "old": "The text as it stands, exactly.", "new": "What replaces it."},
     ),
-    Spec("delete_file", "changes", "Delete one file.", {"path": _PATH}),
-    Spec(
+    ToolSpec("delete_file", "changes", "Delete one file.", {"path": _PATH}),
+    ToolSpec(
         "run_command",
         "runs",
         "Run a shell command, with no input and a time limit. The user may be asked first.",
         {"cmd": "The command.", "cwd": _FOLDER},
         ("cwd",),
     ),
-    Spec(
+    ToolSpec(
         "run_test", "runs", "Run the tests.", {"cmd": "One plain command, with no pipe or chain."}
     ),
-    Spec("run_build", "runs", "Build.", {"cmd": "One plain command, with no pipe or chain."}),
-    Spec(
+    ToolSpec("run_build", "runs", "Build.", {"cmd": "One plain command, with no pipe or chain."}),
+    ToolSpec(
         "search_codebase",
         "reads",
         "Find the lines that match, in the files that are not ignored.",
@@ -78,31 +78,33 @@ SPECS = (
         },
         ("path",),
     ),
-    Spec("search_web", "reads", "Search the web.", {"query": "Up to 50 words. Never a secret."}),
-    Spec(
+    ToolSpec(
+        "search_web", "reads", "Search the web.", {"query": "Up to 50 words. Never a secret."}
+    ),
+    ToolSpec(
         "ask_user",
         "asks",
         "Ask the user what only they can know or decide.",
         {"question": "One clear question."},
     ),
-    Spec(
+    ToolSpec(
         "declare_done",
         "ends",
         "End the work, once you have seen results that show it is done.",
         {"summary": "Your final answer: what you did or found, and how you checked it."},
     ),
-    Spec("declare_failed", "ends", "Give up.", {"reason": "What stands in the way."}),
+    ToolSpec("declare_failed", "ends", "Give up.", {"reason": "What stands in the way."}),
 )
 
 
-class Malformed(Exception):
+class MalformedCall(Exception):
     """Says what is wrong with a call, for the model to put right."""
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedCall:
     id: str
-    spec: Spec
+    spec: ToolSpec
     arguments: Arguments
 
     @property
@@ -110,22 +112,22 @@ class Checked:
         return self.arguments.get(next(iter(self.spec.parameters)), ".")
 
 
-def checked(call: ToolCall, offered: Sequence[Spec]) -> Checked:
+def check_call(call: ModelCall, offered: Sequence[ToolSpec]) -> CheckedCall:
     spec = next((spec for spec in offered if spec.name == call.name), None)
     if spec is None:
         names = ", ".join(spec.name for spec in offered)
-        raise Malformed(f"there is no tool `{call.name}`; there are {names}")
+        raise MalformedCall(f"there is no tool `{call.name}`; there are {names}")
     try:
         given = json.loads(call.arguments or "{}", strict=False)
     except (ValueError, RecursionError) as error:
-        raise Malformed(f"the arguments of {spec.name} are not JSON ({error})") from None
+        raise MalformedCall(f"the arguments of {spec.name} are not JSON ({error})") from None
     if not isinstance(given, dict):
-        raise Malformed(f"the arguments of {spec.name} must be a JSON object")
+        raise MalformedCall(f"the arguments of {spec.name} must be a JSON object")
     arguments = {}
     for name in spec.parameters:
         value = given.get(name)
         if isinstance(value, str) or (name == "from_line" and isinstance(value, int)):
             arguments[name] = str(value).encode(errors="replace").decode()
         elif value is not None or name not in spec.optional:
-            raise Malformed(f"{spec.name} needs `{name}`, as a string")
-    return Checked(call.id, spec, arguments)
+            raise MalformedCall(f"{spec.name} needs `{name}`, as a string")
+    return CheckedCall(call.id, spec, arguments)

@@ -17,7 +17,7 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import one_line
 from termdeck.workspace.files.names import explained
 from termdeck.workspace.git import Git
-from termdeck.workspace.pacing import give_way, paced
+from termdeck.workspace.pacing import lower_priority, paced
 
 _LONGEST_TEXT = 500
 # ripgrep writes a line of its own when a file turns out to be binary after a match.
@@ -87,7 +87,7 @@ def ripgrep(root: Path, *arguments: str) -> Iterator[subprocess.Popen[bytes]]:
         )
     with process:
         try:
-            give_way(process.pid)
+            lower_priority(process.pid)
             yield process
         finally:
             process.kill()

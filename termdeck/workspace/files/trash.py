@@ -19,7 +19,7 @@ _ITEM, _ORIGIN = "item", "origin.json"
 
 
 @dataclass(frozen=True)
-class Trashed:
+class TrashItem:
     id: str
     workspace: str
     path: str
@@ -49,13 +49,13 @@ class Trash:
                 shutil.move(source / name, slot / _ITEM / name)
         return slot.name
 
-    def items(self, root: Path | None = None) -> list[Trashed]:
+    def items(self, root: Path | None = None) -> list[TrashItem]:
         """The items of one workspace, or of all, newest first."""
         held = (one for one in self._noted() if os.path.lexists(self._folder / one.id / _ITEM))
         found = (one for one in held if root is None or one.workspace == str(root))
         return sorted(found, key=lambda item: -item.trashed_at)
 
-    def restore(self, item: Trashed, root: Path, to: str) -> str:
+    def restore(self, item: TrashItem, root: Path, to: str) -> str:
         slot = self._folder / item.id
         if not root.is_dir():
             raise TermdeckError(f"its workspace {shown(root)} is gone; give --to PATH")
@@ -81,13 +81,13 @@ class Trash:
         (slot / _ORIGIN).write_text(json.dumps(origin))
         return slot
 
-    def _noted(self) -> list[Trashed]:
+    def _noted(self) -> list[TrashItem]:
         found = []
         for note in self._folder.glob(f"*/{_ORIGIN}"):
             with suppress(OSError, ValueError, KeyError, TypeError):  # Half made, or damaged.
                 origin = json.loads(note.read_bytes())
                 place = (str(origin["workspace"]), str(origin["path"]))
-                found.append(Trashed(note.parent.name, *place, float(origin["trashed_at"])))
+                found.append(TrashItem(note.parent.name, *place, float(origin["trashed_at"])))
         return found
 
 

@@ -16,7 +16,7 @@ _ADDRESS = re.compile(r"(?:\w[\w+]*://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/@]*@)?
 
 
 @dataclass(frozen=True)
-class Prints:
+class Fingerprints:
     workspace: str
     checkout: str
     """The main checkout, of which `workspace` may be a worktree."""
@@ -27,14 +27,14 @@ class Prints:
     """A worktree whose repository has moved or gone, so that `checkout` is only itself."""
 
 
-def prints_of(folder: Path) -> Prints:
+def fingerprints_of(folder: Path) -> Fingerprints:
     """Without git, or with a repository that it cannot read, the path is all there is."""
     root = _workspace(folder)
     if os.path.lexists(root / ".git"):
         with suppress(GitError, GitMissing):
             tip = commit_of(root, "HEAD")
-            return Prints(str(root), _checkout(root), _roots(root, tip), remote_of(root), tip)
-    return Prints(str(root), str(root), is_stranded=is_stranded(root))
+            return Fingerprints(str(root), _checkout(root), _roots(root, tip), remote_of(root), tip)
+    return Fingerprints(str(root), str(root), is_stranded=is_stranded(root))
 
 
 def main_checkout(folder: Path) -> Path:

@@ -17,7 +17,12 @@ from termdeck.core.text import nearest, one_line
 from termdeck.store.database import Database, open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.projects import load_projects, save_fingerprints
-from termdeck.workspace.projects.fingerprints import Prints, has_any, prints_of, remote_of
+from termdeck.workspace.projects.fingerprints import (
+    Fingerprints,
+    fingerprints_of,
+    has_any,
+    remote_of,
+)
 
 NAME_LIMIT = 60
 
@@ -29,14 +34,14 @@ def main_database(paths: Paths) -> AbstractContextManager[Database]:
 
 def find_project(database: Database, folder: Path) -> Project | None:
     """The project that `folder` is in, if that is registered. Nothing is stored."""
-    prints = prints_of(folder)
+    prints = fingerprints_of(folder)
     found = _recognised(load_projects(database), prints)
     return found and _updated(found, prints)
 
 
 def register_project(database: Database, folder: Path, split: bool = False) -> Project:
     """The project that `folder` is in, made if need be. With `split`, a clone gets its own."""
-    prints = prints_of(folder)
+    prints = fingerprints_of(folder)
     # A lock of its own: recognising runs git, and the database must not be locked that long.
     with holding_lock(f"{database.database}.projects.lock"):
         projects = load_projects(database)
@@ -61,7 +66,7 @@ def folders_of(database: Database, folder: Path) -> tuple[str, ...]:
     # At the top of a known workspace, git need not be asked.
     if found := next((one for one in projects if real in one.workspaces), None):
         return found.workspaces
-    prints = prints_of(folder)
+    prints = fingerprints_of(folder)
     found = _recognised(projects, prints)
     return _updated(found, prints).workspaces if found else (prints.checkout, prints.workspace)
 
@@ -70,7 +75,7 @@ def in_main_checkout(database: Database, folder: str) -> str:
     """The place in its project's main checkout that `folder` stands for."""
     if not os.path.isdir(folder):
         return folder
-    prints = prints_of(Path(folder))
+    prints = fingerprints_of(Path(folder))
     found = _recognised(load_projects(database), prints)
     main = _updated(found, prints).folder if found else prints.checkout
     return str(main / Path(folder).resolve().relative_to(prints.workspace))
@@ -90,12 +95,12 @@ def project_named(projects: Sequence[Project], word: str) -> Project:
     raise TermdeckError(f"no project `{one_line(word)}`; {cure}`termdeck project list` lists them")
 
 
-def _recognised(projects: Sequence[Project], prints: Prints) -> Project | None:
+def _recognised(projects: Sequence[Project], prints: Fingerprints) -> Project | None:
     tests = (_is_at, _has_moved, _is_clone)
     return next((one for test in tests for one in projects if test(one, prints)), None)
 
 
-def _is_at(project: Project, prints: Prints) -> bool:
+def _is_at(project: Project, prints: Fingerprints) -> bool:
     if prints.checkout not in project.workspaces:
         return False
     if prints.remote in project.remotes:
@@ -106,7 +111,7 @@ def _is_at(project: Project, prints: Prints) -> bool:
     return not (project.roots and prints.roots) or has_any(prints.checkout, project.roots)
 
 
-def _has_moved(project: Project, prints: Prints) -> bool:
+def _has_moved(project: Project, prints: Fingerprints) -> bool:
     if _is_in_place(project):
         return False
     if prints.remote and project.remotes:
@@ -115,7 +120,7 @@ def _has_moved(project: Project, prints: Prints) -> bool:
     return (shared or not prints.roots) and has_any(prints.checkout, filter(None, [project.tip]))
 
 
-def _is_clone(project: Project, prints: Prints) -> bool:
+def _is_clone(project: Project, prints: Fingerprints) -> bool:
     """A shared first commit is not enough, since all copies of a template share that too."""
     if not prints.remote or not _is_in_place(project):
         return False
@@ -129,7 +134,7 @@ def _is_in_place(project: Project) -> bool:
     return project.folder in project.workspaces and os.path.isdir(project.folder)
 
 
-def _updated(project: Project, prints: Prints) -> Project:
+def _updated(project: Project, prints: Fingerprints) -> Project:
     folder = project.folder if _is_in_place(project) or prints.is_stranded else prints.checkout
     remotes = project.remotes
     if prints.remote and folder == prints.checkout:
@@ -145,7 +150,7 @@ def _updated(project: Project, prints: Prints) -> Project:
     )
 
 
-def _new(projects: Sequence[Project], prints: Prints) -> Project:
+def _new(projects: Sequence[Project], prints: Fingerprints) -> Project:
     stem = one_line(os.path.basename(prints.checkout), NAME_LIMIT) or "root"
     taken = {one.name.lower() for one in projects}
     names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))

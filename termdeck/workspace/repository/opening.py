@@ -42,7 +42,7 @@ def plain_git(repository: Path, literal: bool = True, aside: bool = False) -> Gi
     return Git(repository, environment, _SETTINGS, aside)
 
 
-def word(text: str) -> str:
+def safe_name(text: str) -> str:
     """A name that git cannot take for an option."""
     if not text or text.startswith("-") or "\0" in text:
         raise UsageError(f"`{shown(text)}` is no name for git: it is empty, or starts with a dash")

@@ -26,7 +26,7 @@ _SHAPE = (
 _RANGES = re.compile(r"@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@")
 
 
-class Counted(NamedTuple):
+class FileStat(NamedTuple):
     path: str
     letter: str
     added: int
@@ -93,7 +93,7 @@ def patch_between(git: Git, old: str, new: str, path: str) -> str:
     return _patch(git, old, new, "--", path)
 
 
-def patches_between(git: Git, old: str, new: str) -> list[tuple[Counted, str]]:
+def patches_between(git: Git, old: str, new: str) -> list[tuple[FileStat, str]]:
     """The patch of each changed file, with no limit on its size."""
     output = os.fsdecode(git.run("diff", *PLAIN_DIFF, *_SHAPE, old, new, "--"))
     sections = re.split(r"(?m)^(?=diff --git )", output)[1:]
@@ -102,7 +102,7 @@ def patches_between(git: Git, old: str, new: str) -> list[tuple[Counted, str]]:
     return list(zip(counted(git, old, new), ["".join(each) for _, each in by_file], strict=True))
 
 
-def counted(git: Git, *sides: str) -> list[Counted]:
+def counted(git: Git, *sides: str) -> list[FileStat]:
     """The files of `git diff SIDES`."""
     output = git.run("diff", *PLAIN_DIFF, "--raw", "--numstat", "-z", *sides, "--")
     records, letters, found = paced_records(output), {}, []
@@ -112,7 +112,7 @@ def counted(git: Git, *sides: str) -> list[Counted]:
         else:
             added, removed, path = record.split("\t", 2)
             sizes = (int(size) if size.isdigit() else 0 for size in (added, removed))
-            found.append(Counted(path, letters.get(path, "M"), *sizes))
+            found.append(FileStat(path, letters.get(path, "M"), *sizes))
     return found
 
 

@@ -10,7 +10,7 @@ from termdeck.workspace.commits import commit_of
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.git import Git
 from termdeck.workspace.pacing import paced_records
-from termdeck.workspace.repository.opening import checkout, word
+from termdeck.workspace.repository.opening import checkout, safe_name
 
 
 @dataclass(frozen=True)
@@ -52,23 +52,27 @@ def log(root: Path, start: str = "HEAD", limit: int = 200) -> list[Commit]:
     if start == "HEAD" and not commit_of(root, start):
         return []
     most = f"-{min(limit, 2**31 - 1)}"  # Beyond that, git's count wraps around.
-    output = git.run("log", "-z", most, "--format=%H%x00%ct%x00%an%x00%D%x00%s", word(start), "--")
+    output = git.run(
+        "log", "-z", most, "--format=%H%x00%ct%x00%an%x00%D%x00%s", safe_name(start), "--"
+    )
     return [Commit(id, int(at), *rest) for id, at, *rest in _rows(output, 5)]
 
 
 def message_of(root: Path, commit: str) -> str:
-    return checkout(root).line("log", "-1", "--format=%B", word(commit), "--").rstrip("\n")
+    return checkout(root).line("log", "-1", "--format=%B", safe_name(commit), "--").rstrip("\n")
 
 
 def parent_of(root: Path, commit: str) -> str:
     """Its first parent; for a first commit, the empty tree."""
     git = checkout(root)
-    return commit_of(root, f"{word(commit)}^") or git.line("hash-object", "-t", "tree", "--stdin")
+    return commit_of(root, f"{safe_name(commit)}^") or git.line(
+        "hash-object", "-t", "tree", "--stdin"
+    )
 
 
 def fork_point(git: Git, one: str, other: str, *merged: str) -> str:
     """The merge base of `one` and `other`, as if `other` had merged the commits `merged`."""
-    if found := git.line("merge-base", word(one), word(other), *merged, accept=(0, 1)):
+    if found := git.line("merge-base", safe_name(one), safe_name(other), *merged, accept=(0, 1)):
         return found
     raise TermdeckError(f"{shown(other)} has no history in common with {shown(one)}")
 

@@ -16,7 +16,7 @@ _LOCK_SECONDS = 10
 
 
 @dataclass(frozen=True)
-class Worktree:
+class RunWorktree:
     repository: Path
     path: Path
     author: Mapping[str, str]

@@ -18,7 +18,7 @@ from termdeck.workspace.worktrees.leftovers import leftovers_in
 from termdeck.workspace.worktrees.listing import (
     Linked,
     checkout_of,
-    counted,
+    count_and_name,
     merged_tree,
 )
 from termdeck.workspace.worktrees.making import trees_of
@@ -156,11 +156,11 @@ def _save_leftovers(linked: Linked, paths: Paths) -> list[str]:
             linked.path, left.own, linked.repository, f"{linked.name}-ignored"
         )
         told.append(
-            f"trashed {counted(left.own, 'ignored file')}, "
+            f"trashed {count_and_name(left.own, 'ignored file')}, "
             f"which `termdeck file restore {item}` brings back"
         )
     if left.built:
-        told.append(f"deleted {counted(left.built, 'build folder')}")
+        told.append(f"deleted {count_and_name(left.built, 'build folder')}")
     return told
 
 

@@ -44,7 +44,7 @@ class Linked:
 
 
 @dataclass(frozen=True)
-class Unsaved:
+class UnsavedChanges:
     files: list[str]
     commits: list[str]
     """The subjects of the commits that the base branch lacks."""
@@ -54,7 +54,7 @@ class Unsaved:
     def losses(self, linked: Linked) -> list[str]:
         kept = linked.branch and not linked.own_branch
         return [
-            counted(things, noun)
+            count_and_name(things, noun)
             for things, noun in (
                 (self.files, "uncommitted file"),
                 ([] if kept else self.commits, "unmerged commit"),
@@ -69,7 +69,7 @@ class Unsaved:
         return hashlib.sha256(named.encode()).hexdigest()[:6]
 
 
-def counted(things: list[str], noun: str) -> str:
+def count_and_name(things: list[str], noun: str) -> str:
     names = ", ".join(one_line(one, 50) for one in things[:_NAMED])
     more = ", …" if len(things) > _NAMED else ""
     return f"{plural(len(things), noun)} ({names}{more})"
@@ -104,11 +104,13 @@ def linked_worktrees(repository: Path, records: Mapping[str, WorktreeRecord]) ->
     return found
 
 
-def unsaved_in(linked: Linked) -> Unsaved:
+def unsaved_in(linked: Linked) -> UnsavedChanges:
     commits = _unmerged(linked)
     if not linked.exists:
-        return Unsaved(os.listdir(linked.path) if linked.path.is_dir() else [], commits, [])
-    return Unsaved(uncommitted(linked.path, all_submodules=True), commits, _unpushed(linked.path))
+        return UnsavedChanges(os.listdir(linked.path) if linked.path.is_dir() else [], commits, [])
+    return UnsavedChanges(
+        uncommitted(linked.path, all_submodules=True), commits, _unpushed(linked.path)
+    )
 
 
 def _unmerged(linked: Linked) -> list[str]:

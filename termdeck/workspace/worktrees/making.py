@@ -23,13 +23,13 @@ _LONGEST_NAME = 40
 
 
 @dataclass(frozen=True)
-class Trees:
+class CheckoutTrees:
     staged: str
     files: str
     """The tree of the working files, with untracked ones and without ignored ones."""
 
 
-def trees_of(checkout: Path) -> Trees:
+def trees_of(checkout: Path) -> CheckoutTrees:
     """Write both trees through a copy of the index, so the checkout is not changed or locked."""
     index = git_folder(checkout) / "index"
     with tempfile.TemporaryDirectory() as scratch:
@@ -39,7 +39,7 @@ def trees_of(checkout: Path) -> Trees:
         git = Git(checkout, {"GIT_INDEX_FILE": copy}, ("core.splitIndex=false",))
         staged = git.line("write-tree", accept=(0, 128))  # Conflicts make no tree.
         git.run("add", "--all")
-        return Trees(staged or "HEAD", git.line("write-tree"))
+        return CheckoutTrees(staged or "HEAD", git.line("write-tree"))
 
 
 def make_worktree(source: Path, home: Path, name: str, carry: bool) -> WorktreeRecord:

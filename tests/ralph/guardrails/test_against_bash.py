@@ -6,10 +6,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from termdeck.ralph.endings import ToolFailure, Violation
+from termdeck.ralph.endings import GuardrailViolation, ToolFailure
 from termdeck.ralph.guardrails.commands import judge_command
 from termdeck.ralph.guardrails.named_files import mentioned, written
-from termdeck.ralph.guardrails.paths import Bounds
+from termdeck.ralph.guardrails.paths import PathBounds
 from tests.core.shells import BASH, Oracle
 from tests.harness.fuzzing import seeds
 
@@ -117,9 +117,9 @@ PIECES = [
 @example("good >~$a/b")
 @example("cd ~$'\\ud800'; good >$'\\ud800'")
 def test_the_files_of_any_command_are_in_the_workspace_or_it_is_stopped(tmp_path, text):
-    commands, bounds = judge_command(text, (), ()).commands, Bounds(tmp_path)
+    commands, bounds = judge_command(text, (), ()).commands, PathBounds(tmp_path)
     try:
         found = written(commands, tmp_path, bounds) + mentioned(commands, tmp_path, bounds)
-    except (Violation, ToolFailure):
+    except (GuardrailViolation, ToolFailure):
         return
     assert all(path.is_relative_to(tmp_path) for path in found)

@@ -2,10 +2,10 @@
 
 import pytest
 
-from termdeck.ralph.endings import Violation
+from termdeck.ralph.endings import GuardrailViolation
 from termdeck.ralph.guardrails.launchers import all_commands
 from termdeck.ralph.guardrails.named_files import mentioned, written
-from termdeck.ralph.guardrails.paths import Bounds
+from termdeck.ralph.guardrails.paths import PathBounds
 
 OUTSIDE = """
 cp a ../b
@@ -62,8 +62,8 @@ def root(tmp_path_factory):
 
 def verdict(command, root):
     try:
-        written(list(all_commands(command.replace("ROOT", str(root)))), root, Bounds(root))
-    except Violation as violation:
+        written(list(all_commands(command.replace("ROOT", str(root)))), root, PathBounds(root))
+    except GuardrailViolation as violation:
         return "outside" if "outside" in str(violation) else ".git"
     return "allowed"
 
@@ -76,4 +76,4 @@ def test_where_a_command_may_write(root):
 
 def test_a_file_is_found_behind_a_cd(root):
     commands = list(all_commands("cd sub && format .en*"))
-    assert mentioned(commands, root, Bounds(root)) == [root / "sub/.env"]
+    assert mentioned(commands, root, PathBounds(root)) == [root / "sub/.env"]
