@@ -11,11 +11,11 @@ from termdeck.core.decoding import decode
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import SignalKind
 from termdeck.core.text import one_line
-from termdeck.ralph.endings import GuardrailViolation, ToolFailure
+from termdeck.ralph.checkpointer import Checkpointer
 from termdeck.ralph.guardrails.commands import is_granted, judge_command
 from termdeck.ralph.guardrails.named_files import mentioned, written
 from termdeck.ralph.messages import ToolResult
-from termdeck.ralph.safekeeping import Checkpointer
+from termdeck.ralph.outcomes import GuardrailViolation, ToolFailure
 from termdeck.ralph.tools import files
 from termdeck.ralph.tools.codebase import search_codebase
 from termdeck.ralph.tools.shell import run_shell

@@ -7,14 +7,14 @@ from functools import partial
 
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.config.sections.checkpoints import CheckpointSettings
+from termdeck.ralph.checkpointer import Checkpointer
 from termdeck.ralph.console import status
 from termdeck.ralph.conversation import RalphConversation
-from termdeck.ralph.endings import PromptEnd, PromptOutcome
 from termdeck.ralph.loop import AgentLoop
 from termdeck.ralph.messages import InputMessage
+from termdeck.ralph.outcomes import PromptEnd, PromptOutcome
 from termdeck.ralph.providers.endpoint import ModelChoice, choose_endpoint
 from termdeck.ralph.providers.model import Model
-from termdeck.ralph.safekeeping import Checkpointer
 from termdeck.ralph.workplace import Workplace
 
 _STATES = {

@@ -9,7 +9,6 @@ from termdeck.agents.logs.fields import Json, string
 from termdeck.agents.ralph.logs import with_usage
 from termdeck.core.checkpoint import Position
 from termdeck.core.conversation import ToolStatus, Usage
-from termdeck.ralph.endings import PromptEnd, PromptOutcome
 from termdeck.ralph.journal import ConversationJournal, DamagedJournal
 from termdeck.ralph.messages import (
     InputMessage,
@@ -19,6 +18,7 @@ from termdeck.ralph.messages import (
     ToolResult,
     estimated_tokens,
 )
+from termdeck.ralph.outcomes import PromptEnd, PromptOutcome
 
 _UNFINISHED = (
     "This call was interrupted, and may or may not have taken effect. Check before going on."

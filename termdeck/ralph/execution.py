@@ -7,8 +7,8 @@ from itertools import groupby
 from termdeck.core.conversation import ToolStatus
 from termdeck.ralph.actions import Actions
 from termdeck.ralph.conversation import RalphConversation
-from termdeck.ralph.endings import GuardrailViolation, PromptEnd, PromptOutcome
 from termdeck.ralph.messages import ToolResult
+from termdeck.ralph.outcomes import GuardrailViolation, PromptEnd, PromptOutcome
 from termdeck.ralph.tools.specs import CheckedCall
 from termdeck.ralph.user import Reporter
 

@@ -11,14 +11,14 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.ralph import compaction, instructions
 from termdeck.ralph.actions import Actions
+from termdeck.ralph.checkpointer import Checkpointer
 from termdeck.ralph.conversation import RalphConversation
-from termdeck.ralph.endings import GuardrailViolation, PromptEnd, PromptOutcome
 from termdeck.ralph.execution import execute
 from termdeck.ralph.messages import InputMessage, ModelReply, ToolResult
 from termdeck.ralph.observation import observe
+from termdeck.ralph.outcomes import GuardrailViolation, PromptEnd, PromptOutcome
 from termdeck.ralph.providers.api import ModelQuery
 from termdeck.ralph.providers.model import Model
-from termdeck.ralph.safekeeping import Checkpointer
 from termdeck.ralph.tools.specs import CheckedCall, MalformedCall, check_call
 from termdeck.ralph.user import Phase
 from termdeck.ralph.workplace import Workplace

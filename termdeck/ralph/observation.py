@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from termdeck.core.decoding import NotText
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import plural
-from termdeck.ralph.endings import ToolFailure
 from termdeck.ralph.guardrails.paths import PathBounds
+from termdeck.ralph.outcomes import ToolFailure
 from termdeck.ralph.tools.files import read_file
 from termdeck.workspace.files.listing import all_files
 from termdeck.workspace.git import Git

@@ -13,12 +13,12 @@ from termdeck.config.sections.ralph import RalphSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
-from termdeck.ralph.archive import ConversationLogs
-from termdeck.ralph.endings import BadUsage
+from termdeck.ralph.conversation_logs import ConversationLogs
 from termdeck.ralph.guardrails.paths import PathBounds
 from termdeck.ralph.guardrails.secrets import Secrets
 from termdeck.ralph.messages import InputMessage
 from termdeck.ralph.options import RalphOptions
+from termdeck.ralph.outcomes import BadUsage
 from termdeck.ralph.settings import (
     WORKSPACE_FILE,
     MergedSettings,

@@ -14,15 +14,15 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
 from termdeck.ralph.agent import Agent
-from termdeck.ralph.archive import ConversationLogs
-from termdeck.ralph.choosing import choose_conversation, with_resume_settled
+from termdeck.ralph.choose_conversation import choose_conversation, with_resume_settled
 from termdeck.ralph.console import status
 from termdeck.ralph.console.json_output import JsonOutput
 from termdeck.ralph.console.text_output import TextOutput
 from termdeck.ralph.console.typeahead import unechoed
 from termdeck.ralph.conversation import RalphConversation
-from termdeck.ralph.endings import BadUsage, PromptOutcome
+from termdeck.ralph.conversation_logs import ConversationLogs
 from termdeck.ralph.options import RalphOptions
+from termdeck.ralph.outcomes import BadUsage, PromptOutcome
 from termdeck.ralph.preparation import Preparation, context_file
 from termdeck.ralph.user import Reporter
 from termdeck.workspace.projects.registry import main_database

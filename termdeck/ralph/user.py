@@ -5,8 +5,8 @@ from typing import Literal, Protocol
 
 from termdeck.agents.request import Request
 from termdeck.ralph.conversation import RalphConversation
-from termdeck.ralph.endings import PromptEnd
 from termdeck.ralph.messages import ToolResult
+from termdeck.ralph.outcomes import PromptEnd
 from termdeck.ralph.tools.specs import CheckedCall
 
 Phase = Literal[

@@ -9,7 +9,7 @@ import pytest
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.core.checkpoint import Position
 from termdeck.core.conversation import EntryKind
-from termdeck.ralph.archive import ConversationLogs
+from termdeck.ralph.conversation_logs import ConversationLogs
 from termdeck.ralph.rollback import current_position, roll_back
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from termdeck.core.decoding import NotText
-from termdeck.ralph.endings import ToolFailure
+from termdeck.ralph.outcomes import ToolFailure
 from termdeck.ralph.tools import files
 from termdeck.ralph.tools.codebase import search_codebase
 from termdeck.ralph.tools.shell import OUTPUT_BYTES, run_shell

@@ -8,7 +8,7 @@ import click
 from termdeck import __version__
 from termdeck.config.sections.ralph import PROVIDERS
 from termdeck.core.errors import UsageError
-from termdeck.ralph.endings import BadUsage
+from termdeck.ralph.outcomes import BadUsage
 
 _EPILOG = """\b
 termdeck ralph sessions list|show ID|clean   Its conversations.

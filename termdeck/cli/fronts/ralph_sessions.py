@@ -10,7 +10,7 @@ from termdeck.agents.ralph.logs import RalphLogs
 from termdeck.cli.printing import print_json, print_result
 from termdeck.core.paths import Paths
 from termdeck.core.text import age, one_line, plural, visible
-from termdeck.ralph.archive import ConversationLogs
+from termdeck.ralph.conversation_logs import ConversationLogs
 from termdeck.ralph.journal import DamagedJournal
 from termdeck.ralph.settings import user_settings
 

@@ -65,8 +65,8 @@ def _described(shelf: DraftFiles, draft: Draft) -> dict[str, Any]:
 
 
 async def plan_lead(context: Context, run: str | None, agent: str | None) -> str:
-    from termdeck.plans.finding import run_named
     from termdeck.plans.lead import open_lead
+    from termdeck.plans.lookup import run_named
     from termdeck.plans.runs import Runs
 
     deck = context.deck

@@ -11,7 +11,7 @@ from termdeck.core.control import reach_server
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.run import Run, RunStatus
 from termdeck.plans.export import a2a_tasks
-from termdeck.plans.finding import run_named, workspaces_at
+from termdeck.plans.lookup import run_named, workspaces_at
 from termdeck.plans.status import details, overview
 from termdeck.store.runs import load_decisions, load_run, run_ids
 from termdeck.workspace.projects.registry import main_database
@@ -38,8 +38,8 @@ async def plan_run(
     from termdeck.deck.projects import Projects
     from termdeck.deck.reload import settings_for
     from termdeck.plans import starting
+    from termdeck.plans.dry_run import describe_dry_run
     from termdeck.plans.parsing.plan import goal_plan, read_plan
-    from termdeck.plans.rehearsal import describe_dry_run
 
     if bool(file) == (goal is not None):
         raise UsageError("give a plan's file, or else --goal TEXT")

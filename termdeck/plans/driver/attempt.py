@@ -10,12 +10,12 @@ from collections.abc import Callable, Mapping, Sequence
 from termdeck.core.paths import private_folder
 from termdeck.core.run import Attempt, Decision, Ending, Evidence, Outcome, StepRun, StepState
 from termdeck.plans.driver import prompts
-from termdeck.plans.driver.endings import AttemptCloser
+from termdeck.plans.driver.close_attempt import AttemptCloser
+from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.jobs import WORKER, Jobs
 from termdeck.plans.driver.roles import checks_for, worker_for
 from termdeck.plans.driver.sensitive import sensitive_files
-from termdeck.plans.driver.setting import RunContext
 from termdeck.plans.driver.verifier import Verifier
 from termdeck.plans.model import Step
 from termdeck.plans.sites.site import StepChanges, blocking

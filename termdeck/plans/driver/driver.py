@@ -8,14 +8,14 @@ from contextlib import suppress
 from termdeck.core.run import Attempt, Run, RunStatus, StepRun, StepState
 from termdeck.deck.deck import Deck
 from termdeck.plans.driver.attempt import AttemptRunner
-from termdeck.plans.driver.closing import close_run
+from termdeck.plans.driver.close_run import close_run
+from termdeck.plans.driver.context import RunContext, open_context
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.gates import Gates
 from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.driver.lanes import close_idle_lanes
 from termdeck.plans.driver.limits import overspent
 from termdeck.plans.driver.roles import worker_for
-from termdeck.plans.driver.setting import RunContext, open_context
 from termdeck.plans.model import Plan
 from termdeck.plans.runs import RunChanged
 from termdeck.plans.scheduler import Agenda, Start, agenda

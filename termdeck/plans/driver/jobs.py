@@ -16,10 +16,10 @@ from termdeck.core.text import one_line
 from termdeck.deck.containers.wrapping import Container
 from termdeck.deck.projects import Projects
 from termdeck.deck.reload import settings_for
+from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.lanes import lane_of
 from termdeck.plans.driver.roles import Role, access_for, worker_for
-from termdeck.plans.driver.setting import RunContext
 from termdeck.plans.workers.assignment import SHELL_PROGRAM, Assignment
 from termdeck.plans.workers.handoff import Handoff
 from termdeck.plans.workers.lane import Lane, LaneProgram

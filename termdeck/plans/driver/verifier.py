@@ -8,10 +8,10 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Ending, Evidence, Outcome, Phase, Review, StepRun, Trouble
 from termdeck.core.text import age, one_line
 from termdeck.plans.driver import prompts
+from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import RESTART_SECONDS, Jobs
 from termdeck.plans.driver.limits import limit_wait
 from termdeck.plans.driver.roles import Role, checks_for, reviewer_for
-from termdeck.plans.driver.setting import RunContext
 from termdeck.plans.model import Step
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.workers.verdict import FAIL, PASS, verdict_in

@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict
 from datetime import UTC, datetime
 
-from termdeck.ralph.endings import PromptEnd, PromptOutcome
 from termdeck.ralph.messages import ToolResult
+from termdeck.ralph.outcomes import PromptEnd, PromptOutcome
 from termdeck.ralph.tools.specs import CheckedCall
 from termdeck.ralph.user import Phase, Reporter
 

@@ -10,8 +10,8 @@ from wcwidth import clip, wcswidth, wcwidth, wrap
 from termdeck.core.conversation import ToolStatus
 from termdeck.core.text import one_line, visible
 from termdeck.ralph.console.colours import Paint, is_capable
-from termdeck.ralph.endings import PromptEnd, PromptOutcome
 from termdeck.ralph.messages import ToolResult, shortened
+from termdeck.ralph.outcomes import PromptEnd, PromptOutcome
 from termdeck.ralph.tools.specs import CheckedCall
 from termdeck.ralph.user import Phase, Reporter
 

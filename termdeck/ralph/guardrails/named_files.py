@@ -8,10 +8,10 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from termdeck.ralph.endings import GuardrailViolation
 from termdeck.ralph.guardrails.launchers import options_in, program_of
 from termdeck.ralph.guardrails.paths import PathBounds
 from termdeck.ralph.guardrails.shell_scan import UNKNOWN, ShellCommand
+from termdeck.ralph.outcomes import GuardrailViolation
 
 _SCRATCH = re.compile(r"/tmp(/.*)?|/dev/(null|tty|stdout|stderr|(fd|shm|tcp|udp)/.*)")
 _MOST_MATCHES = 200

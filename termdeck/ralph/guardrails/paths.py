@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.core.text import one_line
-from termdeck.ralph.endings import GuardrailViolation, ToolFailure
+from termdeck.ralph.outcomes import GuardrailViolation, ToolFailure
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from termdeck.config.schema import build
 from termdeck.config.sections.ralph import PROVIDERS, Provider, RalphSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
-from termdeck.ralph.endings import BadUsage
+from termdeck.ralph.outcomes import BadUsage
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from termdeck.ralph.endings import ToolFailure
+from termdeck.ralph.outcomes import ToolFailure
 from termdeck.workspace.files.search import FileHit, FileQuery, FileSearch
 
 _MOST_MATCHES = 150

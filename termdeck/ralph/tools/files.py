@@ -10,7 +10,7 @@ from pathlib import Path
 
 from termdeck.agents.logs.tools import replacement_diff
 from termdeck.core.decoding import NotText, decode, encode_like
-from termdeck.ralph.endings import ToolFailure
+from termdeck.ralph.outcomes import ToolFailure
 
 LARGEST_FILE = 10 << 20
 PART_CHARACTERS = 32_000

@@ -10,7 +10,7 @@ from urllib import error, parse, request
 from termdeck.agents.logs.fields import Json, mapping, mappings, parse_object, string
 from termdeck.config.sections.ralph import WebSearchSettings
 from termdeck.core.text import one_line
-from termdeck.ralph.endings import ToolFailure
+from termdeck.ralph.outcomes import ToolFailure
 
 _RESULTS = 8
 _SECONDS = 20

@@ -10,7 +10,7 @@ from termdeck.core.text import one_line
 from termdeck.workspace.commits import commit_of, in_conflict, uncommitted
 from termdeck.workspace.files.trash import Trash
 from termdeck.workspace.git import Git, GitError, split_records
-from termdeck.workspace.repository.incoming import require_room_for
+from termdeck.workspace.repository.merge_guard import require_room_for
 from termdeck.workspace.repository.opening import plain_git
 from termdeck.workspace.repository.refs import fork_point
 from termdeck.workspace.repository.status import git_folder, operation

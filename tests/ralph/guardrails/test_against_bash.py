@@ -6,10 +6,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from termdeck.ralph.endings import GuardrailViolation, ToolFailure
 from termdeck.ralph.guardrails.commands import judge_command
 from termdeck.ralph.guardrails.named_files import mentioned, written
 from termdeck.ralph.guardrails.paths import PathBounds
+from termdeck.ralph.outcomes import GuardrailViolation, ToolFailure
 from tests.core.shells import BASH, Oracle
 from tests.harness.fuzzing import seeds
 

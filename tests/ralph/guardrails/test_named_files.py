@@ -2,10 +2,10 @@
 
 import pytest
 
-from termdeck.ralph.endings import GuardrailViolation
 from termdeck.ralph.guardrails.launchers import all_commands
 from termdeck.ralph.guardrails.named_files import mentioned, written
 from termdeck.ralph.guardrails.paths import PathBounds
+from termdeck.ralph.outcomes import GuardrailViolation
 
 OUTSIDE = """
 cp a ../b

@@ -17,8 +17,8 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.text import one_line
 from termdeck.ralph.conversation import RalphConversation
-from termdeck.ralph.endings import BadUsage
 from termdeck.ralph.journal import ConversationJournal, DamagedJournal, journal_folder
+from termdeck.ralph.outcomes import BadUsage
 
 
 class ConversationInUse(TermdeckError):

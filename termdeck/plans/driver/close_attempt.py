@@ -8,10 +8,10 @@ from dataclasses import replace
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Attempt, CheckResult, Decision, Outcome, StepRun, StepState, Trouble
 from termdeck.core.text import age, one_line
+from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import RESTART_SECONDS
 from termdeck.plans.driver.limits import limit_wait
 from termdeck.plans.driver.roles import checks_for, reviewer_for
-from termdeck.plans.driver.setting import RunContext
 from termdeck.plans.driver.verifier import stopping_error
 from termdeck.plans.model import Step
 

@@ -9,9 +9,9 @@ from termdeck.core.run import Run, RunStatus, StepState
 from termdeck.core.signal import SignalKind
 from termdeck.deck.deck import Deck
 from termdeck.inbox.signals import Signals, new_signal
+from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.driver.lanes import close_lanes
-from termdeck.plans.driver.setting import RunContext
 from termdeck.plans.scheduler import is_settled
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.summary import headline, retry_cure, summary

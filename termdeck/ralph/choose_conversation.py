@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
-from termdeck.ralph.archive import ConversationLogs
 from termdeck.ralph.conversation import RalphConversation
-from termdeck.ralph.endings import PromptOutcome
+from termdeck.ralph.conversation_logs import ConversationLogs
 from termdeck.ralph.journal import DamagedJournal
 from termdeck.ralph.options import RalphOptions
+from termdeck.ralph.outcomes import PromptOutcome
 from termdeck.ralph.workplace import Workplace
 
 
