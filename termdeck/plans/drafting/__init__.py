@@ -1,1 +1,5 @@
-"""An author and a critic agent turn a goal into a plan."""
+"""An author and a critic agent turn a goal into a plan.
+
+`rounds` is their exchange, and knows nothing of the server. `drafts` runs it there, and
+`draft_files` keeps every version on disk.
+"""

@@ -1,1 +1,5 @@
-"""Run one worker, reviewer or check on a pty, and find out how it ended."""
+"""Run one worker, reviewer or check on a pty, and find out how it ended.
+
+`worker.run_worker` starts it in a `lane`, and watches three things until it ends: its report
+(`reporting`, `interactive`), its `requests`, and its limits (`watchdog`).
+"""
