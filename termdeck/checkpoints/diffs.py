@@ -51,7 +51,7 @@ class Diffs:
             return self._diff(checkpoint.snapshot, self.history.snapshot(lock))
 
     def since_seen(self) -> Diff:
-        """From the last `mark_seen`, or else the oldest checkpoint, to the present files."""
+        """The changes from the last `mark_seen`, or else the oldest checkpoint, to the present files."""
         with self.history.locked() as lock:
             present = self.history.snapshot(lock)
             start = self.history.records.seen()

@@ -55,7 +55,7 @@ class RevertPreview:
     steps: RevertSteps
     """The files and folders to change. It is false when there are none."""
     diff: Diff
-    """From the present files to what the revert leaves."""
+    """The changes from the present files to what the revert leaves."""
     left_alone: Mapping[str, WhyLeftOut]
     other_sessions: Mapping[str, tuple[str, ...]]
     """For each file to be changed, the other sessions that have changed it since."""

@@ -18,7 +18,7 @@ _KINDS = {
 _USUAL_WORDS = {"list": "ls", "ls": "list", "ps": "ls", "rm": "remove", "delete": "remove"}
 _LARGEST_NUMBER = 10**12
 _TYPED = ("text", "payload")
-"""Only these can hold a NUL: no path, name or program's argument can."""
+"""Only these parameters can hold a NUL: no path, name or program's argument can."""
 _NO_CHARACTER = re.compile("[\ud800-\udc7f\udd00-\udfff]")
 """Lone surrogates, except those with which Python escapes the bytes of a non-UTF-8 name."""
 

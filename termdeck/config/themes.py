@@ -108,7 +108,7 @@ class Theme:
 
 
 def theme_files(paths: Paths) -> dict[str, Path]:
-    """By name. The user's own hide the built-in ones."""
+    """The themes' files by name. The user's own hide the built-in ones."""
     package = Path(__file__).parent.parent
     # A wheel carries the themes inside the package; a checkout has them beside it.
     built_in = package / "themes" if (package / "themes").is_dir() else package.parent / "themes"

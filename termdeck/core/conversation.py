@@ -158,7 +158,7 @@ class Conversation:
     updated_at: float
     turns: int
     positions: range
-    """Those of its entries. It starts above 0 once capped output has lost its oldest lines."""
+    """The positions of its entries. They start above 0 once old output has been dropped."""
     plain: bool = False
     """It is a program's output, and its id is the session's: there is nothing to resume."""
     home: tuple[tuple[str, str], ...] = ()

@@ -64,7 +64,7 @@ class RunOptions:
     allow: list[str] = field(default_factory=list)
     checks: list[str] = field(default_factory=list)
     default_checks: list[str] = field(default_factory=list)
-    """For a step that has no other check."""
+    """The checks for a step that has no other."""
     reviewer: str = ""
     review_command: str = ""
     no_review: bool = False
@@ -120,7 +120,7 @@ class CheckResult:
     passed: bool
     exit_code: int | None = None
     output: str = ""
-    """Its last lines."""
+    """The last lines that it printed."""
     merged_onto: str = ""
     """The commit that the work was merged with first, if it was."""
 
@@ -156,7 +156,7 @@ class Evidence:
 class Attempt:
     number: int
     agent: str
-    """Its name, or the worker's command."""
+    """The agent's name, or the worker's shell command."""
     nonce: str
     started_at: float
     ended_at: float | None = None
@@ -218,7 +218,7 @@ class StepRun:
 
     @property
     def label(self) -> str:
-        """Its state, as people are told it."""
+        """The state to show to the user: `state`, or else `skipped` or `unverified`."""
         if self.skipped:
             return "skipped"
         unverified = self.state is StepState.COMPLETED and not (self.verified or self.ticked)

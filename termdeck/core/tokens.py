@@ -13,7 +13,7 @@ _SHORTEST = 32
 
 
 def token(paths: Paths, read_only: bool, rotate: bool = False) -> str:
-    """It is made on first use."""
+    """Read a token. It is made on first use, and made anew with `rotate`."""
     path = paths.data / "api" / ("read-only-token" if read_only else "token")
     try:
         if rotate or not path.exists():

@@ -10,7 +10,7 @@ Dialect = Literal["heading-groups", "task-sections", "spec-kit", "checklist", "g
 
 class PlanProblem(NamedTuple):
     line: int
-    """From 1; 0 when it is about the whole plan."""
+    """Counted from 1. It is 0 for a problem with the whole plan."""
     text: str
 
     def __str__(self) -> str:

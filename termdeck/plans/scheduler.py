@@ -23,7 +23,7 @@ class Agenda:
     """Steps that lack only the user's approval."""
     starts: list[Start] = field(default_factory=list)
     wake_at: float | None = None
-    """When a rate limit will have been waited out."""
+    """When to look again, if the steps are waiting for a rate limit to end."""
 
 
 def agenda(

@@ -15,7 +15,7 @@ class ModelCall:
     id: str
     name: str
     arguments: str
-    """As the model wrote them, which may not be JSON."""
+    """The text that the model wrote, which may not be valid JSON."""
 
 
 @dataclass(frozen=True)

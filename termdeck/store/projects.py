@@ -82,7 +82,7 @@ def forget_worktree(database: Database, path: str) -> None:
 
 
 def load_worktrees(database: Database) -> dict[str, WorktreeRecord]:
-    """By path."""
+    """The worktrees that termdeck made, by path."""
     with explained(database):
         rows = WorktreeRow.select().dicts().execute(database)
         return {row["path"]: WorktreeRecord(**row) for row in rows}

@@ -93,7 +93,7 @@ def save_run(database: Database, change: RunChange) -> None:
 
 
 def delete_run(database: Database, id: str) -> None:
-    """Its plan and steps go with it. Its decisions stay, as the project's history."""
+    """Delete it with its plan and steps. Its decisions stay, as the project's history."""
     with writing(database):
         RunRow.delete().where(RunRow.id == id).execute(database)
 

@@ -18,7 +18,7 @@ _DEEPEST_SUBAGENT = 32
 
 
 def mark_rewound(database: Database, number: int, rewinds: Iterable[Rewind]) -> bool:
-    """Within a transaction. Tells whether anything changed."""
+    """Returns whether anything changed. The caller holds a transaction."""
     sql = """UPDATE entry SET rewound = 1 WHERE conversation = ?1 AND under = '' AND NOT rewound
         AND id >= (SELECT id FROM entry WHERE conversation = ?1 AND key = ?2)
         AND id < (SELECT id FROM entry WHERE conversation = ?1 AND key = ?3)"""

@@ -47,7 +47,7 @@ class Addition:
     entries: Sequence[Entry]
     details: Details
     time: float
-    """For the entries that have none."""
+    """The time to give the entries that have none."""
     size_cap: int | None = None
     """For a program's output: the characters to keep. The oldest entries make room."""
     renames_agent: bool = False
@@ -115,7 +115,7 @@ def merge_shards(database: Database, conversations: Iterable[str]) -> None:
 
 
 def remove_entry(database: Database, number: int, entry: Entry) -> None:
-    """Within a transaction."""
+    """Delete an entry and its indexed words. The caller holds a transaction."""
     id, table = entry_id(number, entry.position), shard(number)
     sql = connection(database)
     sql.execute(

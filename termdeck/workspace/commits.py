@@ -38,7 +38,7 @@ def uncommitted(repository: Path, all_submodules: bool = False) -> list[str]:
     """The changed paths. `all_submodules` adds submodules that git is configured to ignore."""
     submodules = ["--ignore-submodules=none"] if all_submodules else []
     options = ("--no-renames", "-uall", *submodules)
-    status = Git(repository, aside=True).run("status", "--porcelain", "-z", *options)
+    status = Git(repository, low_priority=True).run("status", "--porcelain", "-z", *options)
     return [record[3:] for record in paced_records(status)]
 
 

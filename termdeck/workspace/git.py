@@ -61,7 +61,7 @@ class Git:
     folder: Path
     environment: Mapping[str, str] = field(default_factory=dict)
     settings: tuple[str, ...] = ()
-    aside: bool = False
+    low_priority: bool = False
     """Run at low priority, to keep typing quick. Only for reading: Ctrl+C does not reach it."""
 
     def run(self, *arguments: str, stdin: bytes = b"", accept: Collection[int] = (0,)) -> bytes:
@@ -87,14 +87,14 @@ class Git:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
-                start_new_session=self.aside,
+                start_new_session=self.low_priority,
             )
         except OSError as error:
             where = one_line(str(self.folder))
             raise GitError(f"cannot run git in {where}: {error.strerror}") from error
         with process:
             try:
-                if self.aside:
+                if self.low_priority:
                     lower_priority(process.pid)
                 yield GitProcess(arguments[0], process)
             finally:

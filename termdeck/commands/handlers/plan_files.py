@@ -43,21 +43,21 @@ async def plan_draft(
     draft = await drafts.create(text, title, context.cwd, authors)
     drafts.refine(draft, context.env)
     while not detach and (activity := drafts.activity.get(draft.id)):
-        context.progress(_described(drafts.shelf, draft) | {"activity": activity})
+        context.progress(_described(drafts.files, draft) | {"activity": activity})
         await deck.events.until(lambda: drafts.activity.get(draft.id) != activity, Changed)
-    return _described(drafts.shelf, draft) | {"markdown": drafts.texts.get(draft.id, "")}
+    return _described(drafts.files, draft) | {"markdown": drafts.texts.get(draft.id, "")}
 
 
 def plan_drafts(context: Context) -> list[dict[str, Any]]:
-    shelf = DraftFiles(context.paths)
-    return [_described(shelf, draft) for draft in shelf.listed()]
+    files = DraftFiles(context.paths)
+    return [_described(files, draft) for draft in files.listed()]
 
 
-def _described(shelf: DraftFiles, draft: Draft) -> dict[str, Any]:
+def _described(files: DraftFiles, draft: Draft) -> dict[str, Any]:
     return {
         "id": draft.id,
         "title": draft.title,
-        "file": str(shelf.plan_path(draft)),
+        "file": str(files.plan_path(draft)),
         "cwd": draft.cwd,
         "passed": not (draft.objections or draft.edited),
         "objections": draft.objections,

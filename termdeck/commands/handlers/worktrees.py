@@ -64,7 +64,7 @@ def describe(linked: Linked) -> dict[str, object]:
 
 
 def named(context: Context, word: str | None, free: bool = False) -> Linked:
-    """It blocks. With `free`, one that is locked or that a run works in is refused."""
+    """Find a worktree. `free` refuses one that is locked, or that a run works in. It blocks."""
     with main_database(context.paths) as database:
         linked = worktree_named(database, word, context.cwd)
         if free:

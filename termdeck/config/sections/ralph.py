@@ -6,7 +6,7 @@ from termdeck.config.schema import canonical, setting, unknown
 
 PROVIDERS = ("deepseek", "anthropic", "openai")
 OWN_FILE = ".ralph/config.toml"
-"""In the home folder."""
+"""ralph's own config file, relative to the home folder."""
 
 Words = tuple[str, ...]
 

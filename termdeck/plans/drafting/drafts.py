@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class PlanDrafts:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
-        self.shelf = DraftFiles(deck.paths)
+        self.files = DraftFiles(deck.paths)
         self.known: dict[str, Draft] = {}
         self.texts: dict[str, str] = {}
         """By id, the markdown of each draft that this server has read or written."""
@@ -33,17 +33,17 @@ class PlanDrafts:
 
     async def load(self) -> None:
         async with self._disk:
-            for draft in await asyncio.to_thread(self.shelf.listed):
+            for draft in await asyncio.to_thread(self.files.listed):
                 self.known.setdefault(draft.id, draft)
 
     async def read(self, draft: Draft) -> None:
         """Read its markdown again, since the user may have changed the file in an editor."""
         async with self._disk:
-            text = await asyncio.to_thread(self.shelf.read, draft)
+            text = await asyncio.to_thread(self.files.read, draft)
         before, self.texts[draft.id] = self.texts.get(draft.id, text), text
         if before != text:
             draft.edited = True
-            await self._store(self.shelf.save, replace(draft))
+            await self._store(self.files.save, replace(draft))
 
     async def check_installed(self, authors: Authors, cwd: str, env: Mapping[str, str]) -> None:
         """Check both agents up front, so that the author's tokens are not spent for nothing."""
@@ -56,18 +56,18 @@ class PlanDrafts:
 
     async def create(self, goal: str, title: str, cwd: str, authors: Authors) -> Draft:
         draft = Draft(secrets.token_hex(4), one_line(title), goal, cwd, time.time(), authors)
-        await self._store(self.shelf.save, replace(draft))
+        await self._store(self.files.save, replace(draft))
         self.known[draft.id], self.texts[draft.id] = draft, ""
         return draft
 
     async def edit(self, draft: Draft, text: str) -> None:
         self.texts[draft.id], draft.edited = text, True
-        await self._store(self.shelf.write, draft, text)
-        await self._store(self.shelf.save, replace(draft))
+        await self._store(self.files.write, draft, text)
+        await self._store(self.files.save, replace(draft))
 
     async def discard(self, draft: Draft) -> None:
         await self.stop(draft)
-        await self._store(self.shelf.discard, draft)
+        await self._store(self.files.discard, draft)
         self.known.pop(draft.id, None)
         self.texts.pop(draft.id, None)
 
@@ -95,19 +95,19 @@ class PlanDrafts:
         await self.read(draft)
         text = self.texts[draft.id]
         if draft.edited:
-            await self._store(self.shelf.keep_version, draft, text)
+            await self._store(self.files.keep_version, draft, text)
         if wishes:
             draft.goal += f"\n\nThe user adds: {wishes}"
         objections = wishes or ("" if draft.edited or not text else draft.objections)
         draft.objections, draft.edited = Draft.objections, False
-        await self._store(self.shelf.save, replace(draft))
+        await self._store(self.files.save, replace(draft))
         ask, keep = partial(self._ask, draft, env), partial(self._keep, draft)
         try:
             rounds = draft.authors.rounds
             draft.objections = await refine(draft.goal, text, objections, rounds, ask, keep)
         except TermdeckError as error:
             draft.objections = f"Drafting stopped: {error}"
-        await self._store(self.shelf.save, replace(draft))
+        await self._store(self.files.save, replace(draft))
         news = "needs work" if draft.objections else "is ready"
         self._deck.events.emit(Message(f"the draft “{one_line(draft.title, 50)}” {news}"))
 
@@ -127,10 +127,10 @@ class PlanDrafts:
         return await asked(self._deck, authors.agent, prompt, draft.cwd, env)
 
     async def _keep(self, draft: Draft, text: str, best: bool) -> None:
-        await self._store(self.shelf.keep_version, draft, text)
+        await self._store(self.files.keep_version, draft, text)
         if best:
             self.texts[draft.id] = text
-            await self._store(self.shelf.write, draft, text)
+            await self._store(self.files.write, draft, text)
 
     async def _store(self, write: Callable[..., None], *arguments: object) -> None:
         """Write in a thread, one write at a time. Cancelling the caller does not stop it."""

@@ -43,7 +43,7 @@ class MarkdownBlock:
     text: str = ""
     """The words of a heading or paragraph on one line; the content of code."""
     level: int = 0
-    """Of a heading."""
+    """A heading's level, from 1."""
     info: str = ""
     """The language of a fence."""
     numbered: bool = False

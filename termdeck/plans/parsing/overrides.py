@@ -30,7 +30,7 @@ class StepOverride:
 
 
 Overrides = Mapping[str, StepOverride]
-"""By a step's coordinate or id, or a section's coordinate such as `s2`."""
+"""The keys are a step's coordinate or id, or a section's coordinate such as `s2`."""
 
 
 def read_overrides(path: Path) -> Overrides:

@@ -14,7 +14,7 @@ _LENT_COPY = "plan.lent.md"
 
 
 def plan_path_in(run: Run) -> str:
-    """From the workspace's root; empty if the plan is not in there."""
+    """The plan's path relative to the workspace; empty if the plan is not in there."""
     inside = run.plan_file and Path(run.plan_file).is_relative_to(run.project)
     return os.path.relpath(run.plan_file, run.project) if inside else ""
 

@@ -103,7 +103,7 @@ def _rules(access: WorkerRights) -> Sequence[Rule]:
 
 
 def allowed_by_policy(rules: Sequence[Rule], agent: str, *places: str) -> Iterator[str]:
-    """For a headless agent, which cannot ask: the commands that no earlier rule could refuse."""
+    """The commands that the policy surely allows, to grant to a headless agent at its start."""
     for rule in rules:
         folders = (os.path.realpath(os.path.expanduser(folder)) for folder in rule.project)
         elsewhere = rule.project and not any(

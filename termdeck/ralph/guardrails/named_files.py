@@ -21,7 +21,7 @@ _REMOVES = ("rm", "rmdir", "unlink", "mv")
 
 
 def written(commands: list[ShellCommand], cwd: Path, bounds: PathBounds) -> list[Path]:
-    """What it redirects to, and what `cp`, `rm` and the like change.
+    """The files that the commands redirect to, and what `cp`, `rm` and the like change.
 
     Raises GuardrailViolation for a place that the file tools may not write to.
     """

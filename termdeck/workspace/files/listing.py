@@ -40,10 +40,10 @@ def all_files(root: Path) -> list[str]:
         with ripgrep(root, "--files") as process:
             return list(paced_records(process.communicate()[0]))
     with suppress(GitError, GitMissing):
-        return _listed(Git(root, aside=True))
+        return _listed(Git(root, low_priority=True))
     # git reads a plain folder's ignore files too, if it is lent an empty repository.
     with suppress(GitError, GitMissing, OSError), tempfile.TemporaryDirectory() as empty:
-        git = Git(root, {"GIT_DIR": empty, "GIT_WORK_TREE": "."}, aside=True)
+        git = Git(root, {"GIT_DIR": empty, "GIT_WORK_TREE": "."}, low_priority=True)
         Git(Path(empty)).run("init", "-q", "--bare", "--template=")
         return [name for found in _listed(git) for name in _unfolded(root, found)]
     return _walked(root)

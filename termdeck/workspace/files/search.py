@@ -153,6 +153,6 @@ class FileSearch:
             raise TermdeckError("searching needs ripgrep or git; install either")
         where = "--untracked" if (self._root / ".git").exists() else "--no-index"
         settings = ("grep.column=false", "grep.fullName=false")
-        git = Git(self._root, {"LC_ALL": "C.UTF-8"}, settings, aside=True)
+        git = Git(self._root, {"LC_ALL": "C.UTF-8"}, settings, low_priority=True)
         words = ("-z", "-I", where, "--exclude-standard", *(["-P"] if query.regex else []), *shared)
         return stack.enter_context(git.start("grep", *words)).process

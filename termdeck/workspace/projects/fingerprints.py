@@ -28,7 +28,7 @@ class Fingerprints:
 
 
 def fingerprints_of(folder: Path) -> Fingerprints:
-    """Without git, or with a repository that it cannot read, the path is all there is."""
+    """Without git, or a repository that it can read, the only fingerprint is the path."""
     root = _workspace(folder)
     if os.path.lexists(root / ".git"):
         with suppress(GitError, GitMissing):
@@ -64,7 +64,7 @@ def _checkout(root: Path) -> str:
 
 def _roots(root: Path, tip: str) -> tuple[str, ...]:
     """The first commits. A shallow clone has none: its oldest is only where it was cut."""
-    git = Git(root, aside=True)
+    git = Git(root, low_priority=True)
     if not tip or git.line("rev-parse", "--is-shallow-repository") == "true":
         return ()
     return tuple(git.line("rev-list", "--max-parents=0", "--first-parent", tip, "--").split())

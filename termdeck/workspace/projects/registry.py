@@ -82,7 +82,7 @@ def in_main_checkout(database: Database, folder: str) -> str:
 
 
 def project_named(projects: Sequence[Project], word: str) -> Project:
-    """By id, then name, then the start of an id."""
+    """Find a project by id, then name, then the start of an id."""
     for matches in (
         [one for one in projects if word in (one.id, one.name)],
         [one for one in projects if word.lower() == one.name.lower()],

@@ -27,7 +27,7 @@ def require_room_for(root: Path, branch: str) -> None:
 
 
 def _obstacle(root: Path, name: Path) -> str:
-    """What has to give way for a file to be written at `name`."""
+    """The path that a new file at `name` would replace: that one, or a file above it. Or ""."""
     for place in (*reversed(name.parents[:-1]), name):
         if (root / place).is_symlink() or (root / place).is_file():
             return str(place)

@@ -24,22 +24,22 @@ class NoRepository(TermdeckError):
         super().__init__(f"{shown(root)} is not a git repository; run `git init` there, or clone")
 
 
-def checkout(root: Path, literal: bool = True, aside: bool = False) -> Git:
-    """With `literal`, a path is never read as a pattern."""
+def checkout(root: Path, literal: bool = True, low_priority: bool = False) -> Git:
+    """git for the checkout `root`. With `literal`, a path is never read as a pattern."""
     if not root.is_dir():
         raise FolderMissing(root)
     if not os.path.lexists(root / ".git"):
         raise NoRepository(root)
-    return plain_git(root, literal, aside)
+    return plain_git(root, literal, low_priority)
 
 
-def plain_git(repository: Path, literal: bool = True, aside: bool = False) -> Git:
+def plain_git(repository: Path, literal: bool = True, low_priority: bool = False) -> Git:
     """Like `checkout`, but without its checks, so that it also serves a bare repository."""
     environment = {
         "GIT_CEILING_DIRECTORIES": str(repository.parent),
         "GIT_LITERAL_PATHSPECS": str(int(literal)),
     }
-    return Git(repository, environment, _SETTINGS, aside)
+    return Git(repository, environment, _SETTINGS, low_priority)
 
 
 def safe_name(text: str) -> str:

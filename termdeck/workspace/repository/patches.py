@@ -41,7 +41,7 @@ class Hunk:
 
     @property
     def id(self) -> str:
-        """It changes when the hunk does, so that nobody acts on what they have not seen."""
+        """A hash of its text, so that nobody acts on what they have not seen."""
         return "h" + hashlib.sha256(os.fsencode(self.text)).hexdigest()[:10]
 
     @property
@@ -68,7 +68,7 @@ def hunks_of(patch: str) -> list[Hunk]:
 
 
 def find_hunk(patch: str, wanted: str) -> Hunk:
-    """By its id, or its number from 1."""
+    """Find a hunk by its id, or by its number from 1."""
     for number, hunk in enumerate(hunks_of(patch), 1):
         if wanted in (hunk.id, str(number)):
             return hunk

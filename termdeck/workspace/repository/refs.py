@@ -98,7 +98,7 @@ def stashes(root: Path) -> list[Stash]:
 
 
 def find_stash(root: Path, wanted: str) -> Stash:
-    """By number, name or id. Worktrees share one list, so only an id stays true."""
+    """Find it by number, name or id. Worktrees share one list, so only an id is stable."""
     for number, stash in enumerate(stashes(root)):
         if wanted in (str(number), stash.name, stash.id):
             return stash

@@ -75,7 +75,7 @@ class GitStatus:
 def read_status(root: Path, *paths: str, files: bool = True) -> GitStatus:
     """The status of `paths`, or of everything. Without `files`, untracked files are left out."""
     options = ("--porcelain=v2", "-z", "--branch", "--no-renames", "-uall" if files else "-uno")
-    output = checkout(root, aside=True).run("status", *options, "--", *paths)
+    output = checkout(root, low_priority=True).run("status", *options, "--", *paths)
     status = GitStatus(operation=operation(root))
     for record in paced_records(output):
         if record[0] == "#":

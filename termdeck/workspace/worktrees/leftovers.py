@@ -33,7 +33,7 @@ def leftovers_in(worktree: Path, main: Path) -> Leftovers:
 
 
 def _unseen(checkout: Path) -> Iterator[str]:
-    git = Git(checkout, aside=True)
+    git = Git(checkout, low_priority=True)
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
     for record in paced_records(git.run("status", *options)):
         if record.startswith("!! "):

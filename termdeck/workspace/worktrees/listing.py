@@ -32,7 +32,7 @@ class Linked:
     """termdeck made the branch, and so removes it with the worktree."""
     locked: bool
     alias: str = ""
-    """Its name, where its folder's would not tell it from others."""
+    """A name to show in place of its folder's, which all of a project's runs share."""
 
     @property
     def name(self) -> str:

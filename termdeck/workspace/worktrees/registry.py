@@ -67,7 +67,7 @@ def run_name(path: Path, runs: Container[str]) -> str:
 
 
 def worktree_named(database: Database, word: str | None, cwd: str) -> Linked:
-    """By name or branch, in this project before the others; then by session, or by folder."""
+    """Find it by name or branch in this project, by session or folder, or in any project."""
     folder = os.path.join(cwd, word or "")
     if word and not os.path.isabs(word):
         here = worktrees_of(database, repositories(database, cwd)) if os.path.isdir(cwd) else []

@@ -149,7 +149,7 @@ class ChangesView(HunkView):
         )
 
     def _read(self) -> tuple[list[ListedChange], list[DiffFile]]:
-        root, git, files = self.root, checkout(self.root, aside=True), []
+        root, git, files = self.root, checkout(self.root, low_priority=True), []
         sides = sides_of(read_status(root))
         counts = [
             {one.path: (one.added, one.removed) for one in patches.counted(git, *options)}

@@ -47,7 +47,7 @@ class DraftView(Page):
         super().__init__(client, "", self._content_lines)
         self._show_run, self._reopen = show_run, reopen
         self._draft, self._drafts = draft, client.deck.part(PlanDrafts)
-        self._path = self._drafts.shelf.plan_path(draft)
+        self._path = self._drafts.files.plan_path(draft)
         self._parsed: tuple[str, Plan | PlanError | None] = ("", None)
         self._shown: object = None
         self._as_order = False
