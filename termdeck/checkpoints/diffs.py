@@ -51,7 +51,7 @@ class Diffs:
             return self._diff(checkpoint.snapshot, self.history.snapshot(lock))
 
     def since_seen(self) -> Diff:
-        """The changes from the last `mark_seen`, or else the oldest checkpoint, to the present files."""
+        """What has changed since the last `mark_seen`, or else since the oldest checkpoint."""
         with self.history.locked() as lock:
             present = self.history.snapshot(lock)
             start = self.history.records.seen()
