@@ -123,3 +123,21 @@ def test_the_files_of_any_command_are_in_the_workspace_or_it_is_stopped(tmp_path
     except (GuardrailViolation, ToolFailure):
         return
     assert all(path.is_relative_to(tmp_path) for path in found)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "good\n\\sudo a",
+        "good <<E\n`sudo a`\nE",
+        "good <<E\n  $(sudo a)\nE",
+        "good ${a:-`sudo a`}",
+        "a=b; good ${a#$(sudo a)}",
+        "good `good` `sudo a`",
+        "2>&1 {a}>&2 sudo a",
+    ],
+)
+def test_commands_that_a_general_parser_overlooks_are_found(tmp_path, text):
+    ran, _ = Oracle(tmp_path, ["good", "sudo"]).run(BASH, text)
+    assert ("sudo", "a") in ran
+    assert judge_command(text, (), ()).blocked
