@@ -13,9 +13,9 @@ from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.views.dialog import DialogBox
-from termdeck.ui.views.field import Field
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.queue import QueueView
+from termdeck.ui.widgets.field import Field
 
 _LEAST_LINES = 4
 

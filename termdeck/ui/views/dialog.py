@@ -9,7 +9,7 @@ from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.box import boxed
 from termdeck.ui.text.spans import Line, cells, wrap
 from termdeck.ui.view import View
-from termdeck.ui.views.field import Field
+from termdeck.ui.widgets.field import Field
 
 _LEAST_MARGIN = 4
 

@@ -9,7 +9,7 @@ from termdeck.ui.screen_part import Handler
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.views.dialog import DialogBox
-from termdeck.ui.views.field import Field
+from termdeck.ui.widgets.field import Field
 
 _TALLEST_FIELD = 6
 

@@ -11,8 +11,8 @@ from termdeck.ui.screen_part import Handler, ScreenPart
 from termdeck.ui.text.spans import Line, cells, fit, wrap
 from termdeck.ui.topics import by_topic, family
 from termdeck.ui.view import View
-from termdeck.ui.views.field import Field
 from termdeck.ui.views.page import Page
+from termdeck.ui.widgets.field import Field
 
 _COLUMN = 62
 _KEYS = 14

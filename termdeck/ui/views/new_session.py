@@ -16,8 +16,8 @@ from termdeck.ui.keynames import key_of
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems, find_agent_problems
-from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import ChoiceField, Form
+from termdeck.ui.widgets.field import Field
 from termdeck.workspace.projects.registry import find_project
 
 _MOST_FOLDERS = 2000

@@ -18,10 +18,10 @@ from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.topics import in_order
 from termdeck.ui.views.dialog import Confirm
-from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import ChoiceField, Form, Input
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.result import show_result
+from termdeck.ui.widgets.field import Field
 
 _UNSET = "-"
 _MOST_CLOSED = 500

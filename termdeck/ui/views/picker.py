@@ -11,7 +11,7 @@ from termdeck.ui.text import spans
 from termdeck.ui.text.fuzzy import fuzzy_score
 from termdeck.ui.text.spans import Line, clip, fit, layered, spread
 from termdeck.ui.views.dialog import DialogBox
-from termdeck.ui.views.field import Field
+from termdeck.ui.widgets.field import Field
 from termdeck.ui.widgets.scrolling import SelectionBox, wheel_step
 
 _MOST_SHOWN = 14

@@ -14,9 +14,9 @@ from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems, find_agent_problems
 from termdeck.ui.views.dialog import Confirm
-from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import ChoiceField, Form
 from termdeck.ui.views.picker import Picker, PickerItem
+from termdeck.ui.widgets.field import Field
 from termdeck.workspace.projects.suggestions import ProposedSettings, dollars, proposal
 
 _NO_AGENT = "any"

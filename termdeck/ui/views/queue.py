@@ -10,8 +10,8 @@ from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line, fit, layered, wrap
 from termdeck.ui.views.dialog import Confirm, DialogBox
-from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Form
+from termdeck.ui.widgets.field import Field
 from termdeck.ui.widgets.scrolling import SelectionBox, list_step
 
 

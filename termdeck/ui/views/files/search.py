@@ -13,10 +13,10 @@ from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import marked, safe_lines
 from termdeck.ui.text.spans import Line, spread
 from termdeck.ui.views.dialog import Ask
-from termdeck.ui.views.field import Field
 from termdeck.ui.views.files.actions import file_actions
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.rows import Actions, ListRow, RowsView
+from termdeck.ui.widgets.field import Field
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.search import FileHit, FileQuery, FileSearch
 

@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable
 from termdeck.core.errors import TermdeckError
 from termdeck.ui.keynames import key_of
 from termdeck.ui.text.spans import Line
-from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Form
 from termdeck.ui.views.git.runner import GitRunner
+from termdeck.ui.widgets.field import Field
 from termdeck.workspace.repository.refs import message_of
 from termdeck.workspace.repository.status import read_status
 

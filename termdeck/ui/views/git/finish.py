@@ -13,9 +13,9 @@ from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.diff import DiffFile
-from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Form
 from termdeck.ui.views.git.diffs import HunkView, files_between
+from termdeck.ui.widgets.field import Field
 from termdeck.workspace.commits import in_conflict
 from termdeck.workspace.worktrees.landing import MergeConflict, WorktreeChanges, work_of
 from termdeck.workspace.worktrees.listing import Linked

@@ -13,7 +13,6 @@ from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.dialog import Ask, Confirm
-from termdeck.ui.views.field import Field
 from termdeck.ui.views.files.actions import edit, file_actions
 from termdeck.ui.views.files.tree import mark_of
 from termdeck.ui.views.files.viewer import view_file
@@ -23,6 +22,7 @@ from termdeck.ui.views.git.diffs import ListedChange
 from termdeck.ui.views.git.runner import GitRunner
 from termdeck.ui.views.page import Page
 from termdeck.ui.views.rows import Actions, ListRow, RowsView
+from termdeck.ui.widgets.field import Field
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.pacing import paced
 from termdeck.workspace.repository import refs

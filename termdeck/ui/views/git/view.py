@@ -14,12 +14,12 @@ from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.paths import expanded
 from termdeck.ui.text.spans import Line, clip
-from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import Form, Input
 from termdeck.ui.views.git import pages
 from termdeck.ui.views.git.commit import ask_to_commit
 from termdeck.ui.views.git.worktrees import Worktrees
 from termdeck.ui.views.page import title_bar
+from termdeck.ui.widgets.field import Field
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.repository.status import read_status
 

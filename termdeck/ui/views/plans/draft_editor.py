@@ -12,9 +12,9 @@ from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line
 from termdeck.ui.view import View
-from termdeck.ui.views.field import TEXT_LIMIT, Field
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.plans.actions import writable_drafts
+from termdeck.ui.widgets.field import TEXT_LIMIT, Field
 from termdeck.ui.widgets.scrolling import WHEEL_LINES, wheel_step
 
 _UNDO_STEPS = 50

@@ -19,9 +19,9 @@ from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems
-from termdeck.ui.views.field import Field
 from termdeck.ui.views.form import ChoiceField, Form, Input
 from termdeck.ui.views.plans.actions import call_in
+from termdeck.ui.widgets.field import Field
 
 _DEFAULT = "default"
 _PAUSE_SECONDS = 0.15

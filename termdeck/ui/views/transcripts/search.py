@@ -15,7 +15,6 @@ from termdeck.ui.screen_part import Handler
 from termdeck.ui.text import spans
 from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, fit, spread, wrap
-from termdeck.ui.views.field import Field
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.transcripts.filters import Filters
 from termdeck.ui.views.transcripts.reader import Reader
@@ -26,6 +25,7 @@ from termdeck.ui.views.transcripts.results import (
     SearchResults,
     SearchRunner,
 )
+from termdeck.ui.widgets.field import Field
 from termdeck.ui.widgets.list_view import ListView
 
 _FILTER_ROW = 2

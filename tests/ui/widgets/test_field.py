@@ -3,7 +3,7 @@ import random
 import pytest
 import urwid
 
-from termdeck.ui.views.field import Field
+from termdeck.ui.widgets.field import Field
 
 
 @pytest.fixture(autouse=True)
