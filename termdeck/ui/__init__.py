@@ -15,7 +15,7 @@ read input, because its input path delays Esc and changes keys that programs nee
 
     features/   what the keys after the prefix do, and the sidebar's panels
     views/      the full-screen views and dialogs, imported when they are first opened
-    widgets/    scrolling boxes and the list with a preview, on urwid's containers
+    widgets/    scrolling boxes, the list with a preview and the text field, on urwid's widgets
     text/       spans, markdown, diffs and transcripts as lines; the command line uses these too
 
 Drawing happens on the server's loop, so it only reads memory. A view loads in a thread, and then

@@ -4,9 +4,10 @@ from functools import partial
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import SessionRecord
-from termdeck.deck.foreground import is_busy
+from termdeck.deck.foreground import current_folder, is_busy
 from termdeck.deck.session import Session
 from termdeck.ui.client import Client
+from termdeck.ui.views.dialog import Ask, Confirm
 
 
 def focused(client: Client) -> Session:
@@ -15,9 +16,13 @@ def focused(client: Client) -> Session:
     return client.session
 
 
-def rename_session(client: Client, record: SessionRecord) -> None:
-    from termdeck.ui.views.dialog import Ask
+async def folder_here(client: Client) -> str:
+    """The focused pane's current folder; without a pane, the client's."""
+    session = client.session
+    return await current_folder(client.deck, session) if session else client.context.cwd
 
+
+def rename_session(client: Client, record: SessionRecord) -> None:
     def rename(name: str) -> None:
         client.run("rename", session=record.id, name=name)
 
@@ -30,8 +35,6 @@ def reopen_session(client: Client, record: SessionRecord) -> None:
 
 
 def close_session(client: Client, session: Session) -> None:
-    from termdeck.ui.views.dialog import Confirm
-
     async def close() -> None:
         if await is_busy(client.deck, session):
             question = f"{session.label} is busy. End it, and close its pane?"

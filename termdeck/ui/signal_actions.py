@@ -13,6 +13,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.settle_guard import SettleGuard
 from termdeck.ui.text.spans import Line, cells
+from termdeck.ui.views.dialog import Ask, Confirm
 
 CHOICE_KEYS = 9
 
@@ -138,8 +139,6 @@ class SignalAnswers:
         return self._ticks.get(signal.id, frozenset())
 
     def _show_others_first(self, signal: Signal, deny: Handler) -> None:
-        from termdeck.ui.views.dialog import Confirm
-
         if others := denied_with(self._client, signal):
             listed = "; ".join(one_line(other.text) for other in others)
             question = f"{sender(self._client, signal)} will also reject: {listed}"
@@ -164,7 +163,6 @@ class SignalAnswers:
 
     def _ask(self, signal: Signal, title: str, command: str, argument: str) -> None:
         from termdeck.prompts.drafts import Drafts
-        from termdeck.ui.views.dialog import Ask
 
         client = self._client
 

@@ -1,7 +1,8 @@
 """What every part of the screen is: an urwid widget that draws lines, and acts on named keys."""
 
-from collections.abc import Sequence
-from typing import ClassVar
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from typing import ClassVar, TypeVar
 
 import urwid
 
@@ -10,8 +11,11 @@ from termdeck.terminal.rows import Row
 from termdeck.ui.canvas import RowsCanvas
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, spelled
-from termdeck.ui.screen_part import ScreenPart
+from termdeck.ui.screen_part import Handler, ScreenPart
 from termdeck.ui.text.spans import Line
+from termdeck.ui.widgets.field import Field
+
+E = TypeVar("E")
 
 
 class View(ScreenPart):
@@ -19,11 +23,15 @@ class View(ScreenPart):
 
     takes_text = False
     """Printable keys are text here, whatever they are bound to."""
+    field: Field | None = None
+    """It gets that text, and the actions that the view has no handler for."""
 
     def __init__(self, client: Client) -> None:
         super().__init__()
         self.client = client
         self.cursor: tuple[int, int] | None = None
+        self.cleanup = ExitStack()
+        """Unwound when the view closes."""
         self._failing = False
 
     # --- Drawing ---
@@ -54,6 +62,9 @@ class View(ScreenPart):
 
     # --- Input ---
 
+    def handler(self, action: str) -> Handler | None:
+        return super().handler(action) or (self.field.handler(action) if self.field else None)
+
     def press(self, key: Key) -> None:
         if not (self.takes_text and key.text):
             for mode in self.modes:
@@ -69,6 +80,8 @@ class View(ScreenPart):
 
     def typed(self, text: str) -> None:
         """A printable key that is bound to nothing, or a paste."""
+        if self.field:
+            self.field.insert(text)
 
     def pasted(self, paste: Paste) -> None:
         if self.takes_text:
@@ -90,6 +103,13 @@ class View(ScreenPart):
         if self.takes_text or not binding.keys:
             return None
         return spelled(binding.keys[0]), binding.hint
+
+    def listen(self, kind: type[E], listener: Callable[[E], object]) -> None:
+        """Listen to the deck's events until the view closes."""
+        self.cleanup.callback(self.client.deck.events.listen(kind, listener))
+
+    def closed(self) -> None:
+        self.cleanup.close()
 
     def close(self) -> None:
         self.client.close(self)

@@ -8,6 +8,7 @@ from termdeck.deck.session import Session
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.session_actions import focused
+from termdeck.ui.views.dialog import Confirm
 
 
 def _agent(client: Client) -> Session:
@@ -38,8 +39,6 @@ async def _resume_queue(client: Client) -> None:
 
 
 async def _restart(client: Client) -> None:
-    from termdeck.ui.views.dialog import Confirm
-
     session = focused(client)
     restart = partial(client.run, "resume", session=session.id)
     if await is_busy(client.deck, session):

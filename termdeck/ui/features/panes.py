@@ -9,6 +9,7 @@ from termdeck.terminal.events import Paste
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Action, Feature
 from termdeck.ui.session_actions import close_session, focused, rename_session
+from termdeck.ui.views.dialog import Ask, Confirm
 
 
 def _runs(command: str, /, **arguments: object) -> Action:
@@ -69,8 +70,6 @@ def _move_pane(client: Client) -> None:
 
 
 def _rename_tab(client: Client) -> None:
-    from termdeck.ui.views.dialog import Ask
-
     tab = client.deck.tabs.holding(focused(client).id)
     name = tab.name if tab else ""
     client.open(
@@ -79,8 +78,6 @@ def _rename_tab(client: Client) -> None:
 
 
 async def _close_tab(client: Client) -> None:
-    from termdeck.ui.views.dialog import Confirm
-
     deck = client.deck
     tab = deck.tabs.holding(focused(client).id)
     sessions = [deck.sessions.open[pane] for pane in tab.panes] if tab else []

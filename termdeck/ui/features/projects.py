@@ -10,7 +10,7 @@ from termdeck.deck.projects import Projects
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.keynames import chord
-from termdeck.ui.session_actions import focused
+from termdeck.ui.session_actions import focused, folder_here
 
 
 async def _switch(client: Client) -> None:
@@ -28,7 +28,6 @@ async def _set_up(client: Client) -> None:
 async def _worktrees(client: Client) -> None:
     from termdeck.ui.views.git.view import GitView
     from termdeck.ui.views.git.worktrees import Worktrees
-    from termdeck.ui.views.projects import folder_here
 
     project = await client.deck.part(Projects).of_folder(await folder_here(client))
     client.open(GitView(client, Path(project.folder), Worktrees))
@@ -37,7 +36,6 @@ async def _worktrees(client: Client) -> None:
 async def _finish(client: Client) -> None:
     from termdeck.ui.views.git.finish import WorktreeActions, open_finish
     from termdeck.ui.views.git.view import GitView
-    from termdeck.ui.views.projects import folder_here
     from termdeck.workspace.worktrees.registry import NoSuchWorktree
 
     actions = WorktreeActions(client, lambda root: client.open(GitView(client, root)))

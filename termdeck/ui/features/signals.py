@@ -17,6 +17,7 @@ from termdeck.ui.panel import Item, Panel
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.signal_actions import SignalAnswers, deny_word, headline, waited
 from termdeck.ui.text.spans import Line, clip, spread, wrap
+from termdeck.ui.views.dialog import Confirm
 
 _TEXT_LINES = 4
 _PAST_SHOWN = 3
@@ -106,8 +107,6 @@ def _has_more(signal: Signal) -> bool:
 
 
 def _confirm_always(client: Client, signal: Signal, approve: Handler) -> None:
-    from termdeck.ui.views.dialog import Confirm
-
     question = f"This covers: {one_line(signal.always, 2000)}"
     client.open(Confirm(client, "Approve always?", question, approve))
 

@@ -7,20 +7,17 @@ from pathlib import Path
 from termdeck.turns.checkpoints.service import TurnCheckpoints
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
+from termdeck.ui.session_actions import folder_here
 from termdeck.ui.view import View
 
 
 async def _root(client: Client) -> Path:
     from termdeck.workspace.root import workspace_root
 
-    session, deck = client.session, client.deck
-    folder = client.context.cwd
-    if session and session.is_agent:
-        folder = deck.part(TurnCheckpoints).folder(session)
-    elif session:
-        from termdeck.deck.foreground import current_folder
-
-        folder = await current_folder(deck, session)
+    if (session := client.session) and session.is_agent:
+        folder = client.deck.part(TurnCheckpoints).folder(session)
+    else:
+        folder = await folder_here(client)
     return await asyncio.to_thread(workspace_root, Path(folder))
 
 

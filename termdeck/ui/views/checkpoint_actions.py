@@ -5,6 +5,7 @@ from pathlib import Path
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
+from termdeck.ui.views.dialog import Ask
 
 
 def checkpoint_actions(client: Client, root: Path, checkpoint: Checkpoint) -> dict[str, Handler]:
@@ -32,8 +33,6 @@ def checkpoint_actions(client: Client, root: Path, checkpoint: Checkpoint) -> di
 
 
 def ask_name(client: Client, folder: Path) -> None:
-    from termdeck.ui.views.dialog import Ask
-
     async def create(name: str) -> None:
         with client.busy("taking a checkpoint"):
             taken = await client.call("checkpoint create", name=name.strip(), workspace=str(folder))

@@ -37,12 +37,7 @@ class CheckpointsView(RowsView):
             f"which you can then read or undo. {key} takes one now."
         )
         super().__init__(client)
-        events = client.deck.events
-        self._stop = events.listen(CheckpointsChanged, lambda _: client.spawn(self.reload()))
-
-    def closed(self) -> None:
-        self._stop()
-        super().closed()
+        self.listen(CheckpointsChanged, lambda _: client.spawn(self.reload()))
 
     async def load(self) -> None:
         self._listing = await self.client.deck.store.run(read_listing, self._root)

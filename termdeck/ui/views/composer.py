@@ -10,7 +10,6 @@ from termdeck.ui.badges import badge
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_text, left_in_editor
 from termdeck.ui.keynames import key_of
-from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.views.picker import Picker, PickerItem
@@ -29,7 +28,7 @@ class Composer(DialogBox):
         self._session, self._recipients = session, [session]
         self._drafts, self._queue = client.deck.part(Drafts), client.deck.part(PromptQueue)
         hint = f"{key_of(client.keymap, 'edit', 'new-line')} starts a new line"
-        self._field = Field(self._drafts.composer(session.id), hint, True, self._edited)
+        self.field: Field = Field(self._drafts.composer(session.id), hint, True, self._edited)
         self._back = 0
         """How many prompts back in the history the field is; 0 is the user's own draft."""
         self._history = self._queue.history()
@@ -44,17 +43,17 @@ class Composer(DialogBox):
     async def _recover(self) -> None:
         """Take in what was saved in an editor that outlived the server which started it."""
         saved = (await left_in_editor(self.client, self._file_name) or "").rstrip("\n")
-        if saved not in (draft := self._field.text):
-            self._field.set_text(saved if draft in saved else f"{draft}\n\n{saved}")
+        if saved not in (draft := self.field.text):
+            self.field.set_text(saved if draft in saved else f"{draft}\n\n{saved}")
 
     def _edited(self) -> None:
         # Looking through the history must not overwrite the stored draft.
-        if self._back and self._field.text == self._history[self._back - 1]:
+        if self._back and self.field.text == self._history[self._back - 1]:
             return
         if self._back and self._own.strip():
             self._displaced.append(self._own)
         self._back = 0
-        self._store(self._field.text)
+        self._store(self.field.text)
 
     def _store(self, text: str) -> None:
         kept = filter(None, [text, *self._displaced])
@@ -71,30 +70,24 @@ class Composer(DialogBox):
         if held:
             to.append(("warning", f"  {len(held)} held: {held[0].problem}"))
         head = [*list(wrap(to, width))[:3], [("border", "─" * width)]]
-        text = self._field.lines(width, max(1, height - len(head)))
-        self.cursor = (self._field.cursor[0], self._field.cursor[1] + len(head))
+        text = self.field.lines(width, max(1, height - len(head)))
+        self.cursor = (self.field.cursor[0], self.field.cursor[1] + len(head))
         return [*head, *text, *[[]] * (_LEAST_LINES - len(text))][:height]
 
-    def handler(self, action: str) -> Handler | None:
-        return super().handler(action) or self._field.handler(action)
-
-    def typed(self, text: str) -> None:
-        self._field.insert(text)
-
     def on_previous(self) -> None:
-        if not self._field.move_line("up"):
+        if not self.field.move_line("up"):
             self._recall(self._back + 1)
 
     def on_next(self) -> None:
-        if not self._field.move_line("down"):
+        if not self.field.move_line("down"):
             self._recall(self._back - 1)
 
     def _recall(self, back: int) -> None:
-        self._own = self._own if self._back else self._field.text
+        self._own = self._own if self._back else self.field.text
         texts = [self._own, *self._history]
         if 0 <= back < len(texts):
             self._back = back
-            self._field.set_text(texts[back])
+            self.field.set_text(texts[back])
 
     def on_history(self) -> None:
         entries = [
@@ -127,17 +120,17 @@ class Composer(DialogBox):
     def on_editor(self) -> None:
         async def edit() -> None:
             try:
-                edited = await edit_text(self.client, self._field.text, name=self._file_name)
-                self._field.set_text(edited.rstrip("\n"))
+                edited = await edit_text(self.client, self.field.text, name=self._file_name)
+                self.field.set_text(edited.rstrip("\n"))
             finally:
                 self.client.open(self)
 
         self.client.spawn(edit())
 
     def on_send(self) -> None:
-        if self._field.text.strip():
+        if self.field.text.strip():
             self.close()
-            self.client.spawn(self._send(self._field.text))
+            self.client.spawn(self._send(self.field.text))
 
     async def _send(self, text: str) -> None:
         first, *others = (session.id for session in self._recipients)

@@ -97,19 +97,14 @@ class Ask(DialogBox):
         self, client: Client, title: str, accept: Callable[[str], object], text: str = ""
     ) -> None:
         super().__init__(client, title)
-        self._field, self._accept = Field(text), accept
+        self.field: Field = Field(text)
+        self._accept = accept
 
     def body(self, width: int, height: int) -> list[Line]:
-        lines = self._field.lines(width)
-        self.cursor = self._field.cursor
+        lines = self.field.lines(width)
+        self.cursor = self.field.cursor
         return lines
-
-    def handler(self, action: str) -> Handler | None:
-        return super().handler(action) or self._field.handler(action)
-
-    def typed(self, text: str) -> None:
-        self._field.insert(text)
 
     def on_accept(self) -> None:
         self.close()
-        self._accept(self._field.text)
+        self._accept(self.field.text)

@@ -8,11 +8,11 @@ from termdeck.agents.profile import SHELL
 from termdeck.config.projects import project_settings
 from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError
-from termdeck.deck.foreground import current_folder
 from termdeck.deck.projects import Projects
 from termdeck.store.database import Database
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
+from termdeck.ui.session_actions import folder_here
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems, find_agent_problems
@@ -35,8 +35,7 @@ _PERMISSIONS = {
 
 
 async def open_new_session(client: Client) -> None:
-    deck, session = client.deck, client.session
-    folder = await current_folder(deck, session) if session else client.context.cwd
+    deck, folder = client.deck, await folder_here(client)
     problems = await find_agent_problems(client)
     agent = await _project_agent(client, folder) or deck.settings[General].default_agent
     client.open(NewSessionForm(client, folder, problems, agent))

@@ -57,20 +57,20 @@ class Picker(DialogBox):
     def __init__(self, client: Client, title: str, entries: Sequence[PickerItem]) -> None:
         super().__init__(client, title)
         self._entries, self._matches = entries, entries
-        self._field = Field(placeholder="type to filter", changed=self._filter)
+        self.field: Field = Field(placeholder="type to filter", changed=self._filter)
         self._listbox = SelectionBox(client, lambda: len(self._matches), self._item_lines)
 
     def _filter(self) -> None:
-        self._matches = matching(self._field.text[:_LONGEST_QUERY], self._entries)
+        self._matches = matching(self.field.text[:_LONGEST_QUERY], self._entries)
         self._listbox.selected = 0
 
     def body(self, width: int, height: int) -> list[Line]:
         room, count = max(1, min(_MOST_SHOWN, height - 2)), len(self._matches)
         place = [("muted", f" {self._listbox.selected + 1} of {count:,}")] if count > room else []
         rule = [*fit([], width - spans.width(place), ("border", "─")), *place]
-        query = [("accent", "› "), *self._field.lines(width - 2)[0]]
-        self.cursor = (self._field.cursor[0] + 2, 0)
-        why = "Nothing matches." if self._field.text.strip() else "There is nothing to pick."
+        query = [("accent", "› "), *self.field.lines(width - 2)[0]]
+        self.cursor = (self.field.cursor[0] + 2, 0)
+        why = "Nothing matches." if self.field.text.strip() else "There is nothing to pick."
         return [query, rule, *(self._listbox.lines(width, room) or [[("muted", f" {why}")]])]
 
     def _item_lines(self, index: int, width: int) -> list[Line]:
@@ -81,12 +81,6 @@ class Picker(DialogBox):
 
     def hints(self) -> list[Hint]:
         return [("↑↓", "choose"), *super().hints()] if len(self._matches) > 1 else super().hints()
-
-    def handler(self, action: str) -> Handler | None:
-        return super().handler(action) or self._field.handler(action)
-
-    def typed(self, text: str) -> None:
-        self._field.insert(text)
 
     def mouse(self, event: Mouse) -> None:
         index = self._listbox.index_at(event.y - _LIST_TOP)

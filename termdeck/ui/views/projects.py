@@ -6,10 +6,10 @@ from functools import partial
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import Project
 from termdeck.core.text import one_line
-from termdeck.deck.foreground import current_folder
 from termdeck.deck.projects import Projects
 from termdeck.ui.badges import most_urgent
 from termdeck.ui.client import Client
+from termdeck.ui.session_actions import folder_here
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems, find_agent_problems
@@ -27,11 +27,6 @@ _NOTES = {
     "Setup": "Runs in each new worktree, before its agent starts.",
     "Spend cap": "Dollars that its plans may spend together.",
 }
-
-
-async def folder_here(client: Client) -> str:
-    session = client.session
-    return await current_folder(client.deck, session) if session else client.context.cwd
 
 
 async def open_switcher(client: Client) -> None:

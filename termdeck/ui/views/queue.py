@@ -87,7 +87,7 @@ class _PromptEditForm(Form):
     def __init__(self, client: Client, prompt: QueuedPrompt) -> None:
         super().__init__(client, "Edit", {"Prompt": Field(prompt.text, multiline=True)}, self._save)
         self._prompt, self._queue = prompt, client.deck.part(PromptQueue)
-        self._go_on = self._queue.pause(prompt.session)
+        self.cleanup.callback(self._queue.pause(prompt.session))
 
     async def _save(self, values: dict[str, str]) -> None:
         prompt, text = self._prompt, values["Prompt"]
@@ -95,6 +95,3 @@ class _PromptEditForm(Form):
             # The prompt was removed or sent meanwhile, so keep the new text in the composer.
             self.client.deck.part(Drafts).rescue(prompt.session, text)
         await self.client.call("queue edit", id=prompt.id, text=text)
-
-    def closed(self) -> None:
-        self._go_on()

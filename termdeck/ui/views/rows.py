@@ -56,9 +56,9 @@ class RowsView(ListView):
         self.problem = ""
         self.loaded = False
         self._lock = asyncio.Lock()
-        self._tasks = [client.spawn(self.reload())]
+        self.cleanup.callback(client.spawn(self.reload()).cancel)
         if self.follows:
-            self._tasks.append(client.deck.events.spawn(follow(self, self.reload, 1)))
+            self.cleanup.callback(client.deck.events.spawn(follow(self, self.reload, 1)).cancel)
 
     async def load(self) -> None:
         """Read what is to be listed, and `show` it."""
@@ -93,10 +93,6 @@ class RowsView(ListView):
                 await self.reload()
 
         self.client.spawn(then_reload())
-
-    def closed(self) -> None:
-        for task in self._tasks:
-            task.cancel()
 
     @property
     def row(self) -> ListRow | None:

@@ -43,17 +43,13 @@ class SettingsView(RowsView):
         self._themes = dict.fromkeys(themes, "")
         """Each theme's description, once its file has been read."""
         self._labels: dict[str, str] = {}
-        self._stop_listening = client.deck.events.listen(Reloaded, lambda _: self._list())
+        self.listen(Reloaded, lambda _: self._list())
         self._list(f"theme {_theme_name(client.deck.settings[General].theme)}")
 
     async def load(self) -> None:
         paths, names = self.client.deck.paths, list(self._themes)
         self._themes = await asyncio.to_thread(lambda: {n: _described(paths, n) for n in names})
         self._list()
-
-    def closed(self) -> None:
-        super().closed()
-        self._stop_listening()
 
     # --- Rows ---
 

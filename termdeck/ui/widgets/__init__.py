@@ -1,4 +1,4 @@
-"""What scrolling views are built from, on urwid's `ListBox`, `Frame`, `Columns` and `Pile`.
+"""What views are built from, on urwid's `ListBox`, `Frame`, `Columns`, `Pile` and `Edit`.
 
 `scrolling` has the boxes that scroll, `framed` puts one under a heading, and `list_view` is the
 list with an optional preview. To give a list a preview, set one attribute:

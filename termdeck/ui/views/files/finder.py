@@ -45,7 +45,7 @@ class PathPicker(Picker):
         self._read, self._pick = read, pick
         self._changed = asyncio.Event()
         self._is_fresh = self._is_accepted = False
-        self._task = client.deck.events.spawn(self._match())
+        self.cleanup.callback(client.deck.events.spawn(self._match()).cancel)
 
     def _filter(self) -> None:
         self._is_fresh = False
@@ -56,7 +56,7 @@ class PathPicker(Picker):
         self.title = f"Find a file among {len(paths):,}"
         while True:
             self._changed.clear()
-            text = self._field.text[:_LONGEST_PATH]
+            text = self.field.text[:_LONGEST_PATH]
             query, colon, line = text.rpartition(":")
             if not (colon and (not line or (line.isdecimal() and len(line) < 10))):
                 query, line = text, ""
@@ -90,9 +90,6 @@ class PathPicker(Picker):
         self._is_accepted = not self._is_fresh
         if self._is_fresh:
             super().on_accept()
-
-    def closed(self) -> None:
-        self._task.cancel()
 
 
 class Finder(PathPicker):

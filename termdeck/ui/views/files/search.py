@@ -9,7 +9,6 @@ from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.ui.client import Client
-from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import marked, safe_lines
 from termdeck.ui.text.spans import Line, spread
 from termdeck.ui.views.dialog import Ask
@@ -38,13 +37,13 @@ class SearchView(RowsView):
         super().__init__(client)
         self._view = view
         self._root, self._query = root, FileQuery(word, word=bool(word))
-        self._field = Field(word, "text to find in the files", changed=self._restart)
+        self.field: Field = Field(word, "text to find in the files", changed=self._restart)
         self._searching: asyncio.Task[None] | None = None
         self._summary = ""
         self._restart()
 
     def _restart(self, query: FileQuery | None = None) -> None:
-        self._query = replace(query or self._query, text=self._field.text)
+        self._query = replace(query or self._query, text=self.field.text)
         if self._searching:
             self._searching.cancel()
         self._summary = "searching…" if self._query.text else ""
@@ -101,17 +100,11 @@ class SearchView(RowsView):
             *query.globs,
         ]
         options = [("accent", shown(" " + " · ".join(ways) + " "))]
-        field = [("accent", " › "), *self._field.lines(width - 4 - len(options[0][1]))[0]]
-        self.cursor = (self._field.cursor[0] + 3, 1)
+        field = [("accent", " › "), *self.field.lines(width - 4 - len(options[0][1]))[0]]
+        self.cursor = (self.field.cursor[0] + 3, 1)
         title = [("heading", "Search"), ("muted", f"  {shown(self._root.name)}")]
         bar = title_bar(title, [("muted", self._summary)], width)
         return [bar, spread(field, options, width), [("border", "─" * width)]]
-
-    def handler(self, action: str) -> Handler | None:
-        return super().handler(action) or self._field.handler(action)
-
-    def typed(self, text: str) -> None:
-        self._field.insert(text)
 
     def on_regex(self) -> None:
         self._restart(replace(self._query, regex=not self._query.regex))

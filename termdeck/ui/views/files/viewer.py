@@ -59,7 +59,8 @@ class Viewer(ListView):
         self._pattern: re.Pattern[str] | None = None
         self._colouring: asyncio.Task[None] | None = None
         following = client.deck.events.spawn(follow(self, self._read, _FOLLOW_SECONDS))
-        self._tasks = (client.spawn(self._read()), following)
+        self.cleanup.callback(following.cancel)
+        self.cleanup.callback(client.spawn(self._read()).cancel)
 
     async def _read(self) -> None:
         now = await asyncio.to_thread(stamp, self._root / self._path)
@@ -86,10 +87,6 @@ class Viewer(ListView):
         await asyncio.to_thread(source.colour, piece)
         self._colouring = None
         self.client.redraw()
-
-    def closed(self) -> None:
-        for task in self._tasks:
-            task.cancel()
 
     # --- Drawing ---
 

@@ -43,20 +43,22 @@ class DraftEditor(View):
         text = self._drafts.texts[draft.id].expandtabs(4)
         if len(text) > TEXT_LIMIT:
             raise TermdeckError("this draft is too long to edit here; use your editor")
-        self._field = _SeekableField(text, "# A title", multiline=True, changed=self._changed)
-        self._text = self._saved = self._field.text
+        self.field: _SeekableField = _SeekableField(
+            text, "# A title", multiline=True, changed=self._changed
+        )
+        self._text = self._saved = self.field.text
         self._earlier: deque[tuple[str, int]] = deque(maxlen=_UNDO_STEPS)
         self._position = 0
         """Where the cursor was before the latest key or paste."""
         self._changed_at = 0.0
         self._saving: asyncio.Task[None] | None = None
         self._height = 1
-        self._field.move_to(0)
+        self.field.move_to(0)
 
     def lines(self, width: int, height: int) -> list[Line]:
         self._height = max(1, height - 1)
-        body = self._field.lines(width - 2, self._height)
-        self.cursor = (self._field.cursor[0] + 1, self._field.cursor[1] + 1)
+        body = self.field.lines(width - 2, self._height)
+        self.cursor = (self.field.cursor[0] + 1, self.field.cursor[1] + 1)
         title = [("muted", "Editing › "), ("heading", self._draft.title)]
         state = ("muted", " saved") if self._saved == self._text else ("warning", " not yet saved")
         return [title_bar(title, [state], width), *([("text", " "), *line] for line in body)]
@@ -65,7 +67,7 @@ class DraftEditor(View):
         now = time.monotonic()
         if now - self._changed_at > _BURST_SECONDS:
             self._earlier.append((self._text, self._position))
-        self._text, self._changed_at = self._field.text, now
+        self._text, self._changed_at = self.field.text, now
         if self._saving is None or self._saving.done():
             self._saving = self.client.deck.events.spawn(self._save())
 
@@ -80,35 +82,35 @@ class DraftEditor(View):
         moves = {"up": -1, "down": 1, "page-up": -self._height, "page-down": self._height}
         if action in moves:
             return partial(self._move, moves[action])
-        return super().handler(action) or self._field.handler(action)
+        return super().handler(action)
 
     def _move(self, lines: int) -> None:
         for _ in range(abs(lines)):
-            self._field.move_line("down" if lines > 0 else "up")
+            self.field.move_line("down" if lines > 0 else "up")
 
     def press(self, key: Key) -> None:
-        self._position = self._field.position
+        self._position = self.field.position
         super().press(key)
 
     def typed(self, text: str) -> None:
-        self._position = self._field.position
-        self._field.insert(text.expandtabs(4))
+        self._position = self.field.position
+        self.field.insert(text.expandtabs(4))
 
     def mouse(self, event: Mouse) -> None:
         if step := wheel_step(event):
             self._move(step * WHEEL_LINES)
         elif event.action == "press" and event.y > 0:
-            self._move(event.y - 1 - self._field.cursor[1])
+            self._move(event.y - 1 - self.field.cursor[1])
 
     def on_indent(self) -> None:
-        self._field.insert("  ")
+        self.field.insert("  ")
 
     def on_undo(self) -> None:
         if self._earlier:
             self._changed_at = time.monotonic()  # So that undoing is not itself remembered.
             text, position = self._earlier.pop()
-            self._field.set_text(text)
-            self._field.move_to(position)
+            self.field.set_text(text)
+            self.field.move_to(position)
             self._changed_at = 0.0
 
     def on_done(self) -> None:

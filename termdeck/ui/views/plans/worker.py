@@ -37,7 +37,7 @@ class WorkerView(Page):
         self._zoomed, self._zoomed_before = "", client.viewpoint.zoomed
         self._kept: str | None = None
         self._kept_of: tuple[int, float | None] | None = None
-        self._stop = client.deck.events.listen(Printed, self._printed)
+        self.listen(Printed, self._printed)
 
     @property
     def _session(self) -> Session | None:
@@ -48,7 +48,7 @@ class WorkerView(Page):
             self.client.redraw()
 
     def closed(self) -> None:
-        self._stop()
+        super().closed()
         if self.client.viewpoint.zoomed == self._zoomed:
             self.client.viewpoint.zoomed = self._zoomed_before
 

@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Coroutine
-from contextlib import ExitStack
 from functools import partial
 from typing import Any
 
@@ -58,11 +57,10 @@ class Reader(FramedView):
         self._reloading: asyncio.Task[None] | None = None
         self._is_stale = self._is_ready = False
         self._is_sized = asyncio.Event()
-        self._cleanup = ExitStack()
-        self._cleanup.callback(self._live.follow, None)
-        self._cleanup.callback(client.deck.events.listen(Indexed, self._indexed))
+        self.cleanup.callback(self._live.follow, None)
+        self.listen(Indexed, self._indexed)
         # The client's own task, so that keys typed ahead wait for something to act on.
-        self._cleanup.callback(client.spawn(self._open(hit)).cancel)
+        self.cleanup.callback(client.spawn(self._open(hit)).cancel)
 
     # --- Loading ---
 
@@ -74,15 +72,15 @@ class Reader(FramedView):
     async def _open(self, hit: tuple[str, int] | None) -> None:
         await self._is_sized.wait()
         await (self._reading.search(*hit) if hit else self._reading.load())
-        self._cleanup.callback(self.client.deck.events.spawn(self._go_live()).cancel)
+        self.cleanup.callback(self.client.deck.events.spawn(self._go_live()).cancel)
 
     async def _go_live(self) -> None:
-        events, subject = self.client.deck.events, self._subject
+        subject = self._subject
         origins = self._library.origins(self.client.context.env)
         if isinstance(subject, Conversation):
             self._live.follow(await asyncio.to_thread(origins.find_source, subject))
         else:
-            self._cleanup.callback(events.listen(Changed, lambda _: self._follow(subject)))
+            self.listen(Changed, lambda _: self._follow(subject))
             if source := origins.source(subject):
                 await self._library.refresh(source)
             self._follow(subject)
@@ -118,7 +116,7 @@ class Reader(FramedView):
     def closed(self) -> None:
         if self._reloading:
             self._reloading.cancel()
-        self._cleanup.close()
+        super().closed()
 
     # --- Drawing ---
 

@@ -41,21 +41,18 @@ class TranscriptSearch(ListView):
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         deck, self._library = client.deck, client.deck.part(Library)
-        self._field = Field(placeholder="search every transcript", changed=self._ask)
+        self.field: Field = Field(placeholder="search every transcript", changed=self._ask)
         self._filters = Filters(client, self._ask)
         self._searches = SearchRunner(deck, self._answered)
         self._question = SearchRequest("", self._filters.where)
         self._answer: SearchResults | None = None
         self._is_current = asyncio.Event()
         self._filter_ends: list[tuple[int, str]] = []
-        self._stop_listening = deck.events.listen(Indexed, lambda _: self._ask_again())
+        self.listen(Indexed, lambda _: self._ask_again())
+        self.cleanup.callback(self._is_current.set)
+        self.cleanup.callback(self._searches.stop)
         self._ask()
         deck.events.spawn(self._library.scan(self._library.origins(client.context.env).scope()))
-
-    def closed(self) -> None:
-        self._stop_listening()
-        self._searches.stop()
-        self._is_current.set()
 
     # --- Asking ---
 
@@ -64,7 +61,7 @@ class TranscriptSearch(ListView):
         return self._answer.found if self._answer else []
 
     def _ask(self) -> None:
-        self._question = SearchRequest(self._field.text, self._filters.where)
+        self._question = SearchRequest(self.field.text, self._filters.where)
         self._is_current.clear()
         self._ask_again()
 
@@ -85,8 +82,8 @@ class TranscriptSearch(ListView):
     # --- Drawing ---
 
     def heading(self, width: int) -> list[Line]:
-        typed = self._field.lines(width - 4)[0]
-        self.cursor = (min(width - 1, self._field.cursor[0] + 3), 1)
+        typed = self.field.lines(width - 4)[0]
+        self.cursor = (min(width - 1, self.field.cursor[0] + 3), 1)
         return [
             title_bar([("heading", "Transcripts")], [("muted", self._remark())], width),
             [("accent", " › "), *typed],
@@ -185,10 +182,7 @@ class TranscriptSearch(ListView):
         }
         if pick := picks.get(action):
             return lambda: self.client.spawn(pick())
-        return super().handler(action) or self._field.handler(action)
-
-    def typed(self, text: str) -> None:
-        self._field.insert(text)
+        return super().handler(action)
 
     def mouse(self, event: Mouse) -> None:
         if event.action == "press" and event.y == _FILTER_ROW:
