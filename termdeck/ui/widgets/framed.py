@@ -42,8 +42,7 @@ class FramedView(View):
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._heading = FixedRows(())
-        # The part with the focus gets its room first, so a tiny screen shows the heading.
-        self._frame = urwid.Frame[Any, Any, None](FixedRows(()), self._heading, focus_part="header")
+        self._frame = urwid.Frame[Any, Any, None](FixedRows(()), self._heading)
         self._drawn: tuple[urwid.Widget, tuple[int, int]] | None = None
 
     def compose(self, width: int, height: int) -> urwid.Widget:
@@ -58,6 +57,8 @@ class FramedView(View):
         self._heading.shown = self.fixed(heading).shown
         if self._frame.body is not body:
             self._frame.body = body
+        # The part with the focus gets its room first, and a click may have moved the focus.
+        self._frame.focus_position = "header"
         return self._frame
 
     def canvas(self, width: int, height: int) -> urwid.Canvas:

@@ -106,6 +106,7 @@ def test_the_mouse_reaches_the_part_that_it_is_over(size, in_preview):
     assert ">4" in words and "4.0" in words
     mouse(view, "scroll", 5, 3, 0)
     assert view.listbox.selected == 7
+    assert screen(view, size[0], 1) == ["Numbers"]
 
 
 @pytest.mark.fuzz
