@@ -9,7 +9,7 @@ from typing import Any
 from termdeck.commands.dispatch import run_command
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Run, RunStatus, StepState
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, plural
 from termdeck.plans.drafting.draft_files import Draft
 from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.runs import Runs
@@ -48,7 +48,7 @@ def run_actions(client: Client, run: Run, removed: Handler = lambda: None) -> di
         actions["resume"] = partial(client.run, "plan resume", run=run.id)
     if run.active or run.status is RunStatus.PAUSED:
         busy = sum(step.state is StepState.WORKING for step in run.steps)
-        ends = f" This ends {busy} worker{'' if busy == 1 else 's'}." if busy else ""
+        ends = f" This ends {plural(busy, 'worker')}." if busy else ""
         question = f"Cancel “{run.title}”?{ends} What was done is kept."
         cancel = partial(client.run, "plan cancel", run=run.id)
         actions["cancel"] = confirm_action(client, "Cancel the run", question, cancel)
@@ -72,13 +72,9 @@ async def _ask_to_merge(client: Client, run: Run) -> None:
     base = await asyncio.to_thread(current_branch, Path(run.project))
     undone, doubtful = len(run.steps) - run.done, unverified(run)
     question = f"Merge “{run.title}” into {one_line(base or 'HEAD')}?"
-    question += f" It leaves {_steps(undone)} undone." if undone else ""
-    question += f" It has {_steps(doubtful)} unverified." if doubtful else ""
+    question += f" It leaves {plural(undone, 'step')} undone." if undone else ""
+    question += f" It has {plural(doubtful, 'step')} unverified." if doubtful else ""
     client.open(Confirm(client, "Merge the run", question, lambda: client.spawn(merge())))
-
-
-def _steps(count: int) -> str:
-    return f"{count} step{'' if count == 1 else 's'}"
 
 
 def _remove(client: Client, run: Run, removed: Handler, lose: str | None) -> None:

@@ -11,7 +11,7 @@ import urwid
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Run
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, plural
 from termdeck.plans.drafting.draft_files import Draft
 from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.drafting.rounds import checked
@@ -110,9 +110,7 @@ class DraftView(Page):
         elif plan:
             count = sum(not step.done for step in plan.steps)
             passed = "" if draft.objections or draft.edited else " The critic passed it."
-            notes.append(
-                ("ok", f"✓ Valid, with {count} step{'' if count == 1 else 's'} to run.{passed}")
-            )
+            notes.append(("ok", f"✓ Valid, with {plural(count, 'step')} to run.{passed}"))
             notes += (("warning", f"▲ {warning}") for warning in plan.warnings[:5])
         lines = [
             line for role, text in notes for line in wrap([(role, one_line(text, 400))], width)
