@@ -5,7 +5,7 @@ from pathlib import Path
 
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, plural
 from termdeck.turns.checkpoints.listings import Listings
 from termdeck.turns.checkpoints.service import TurnCheckpoints
 from termdeck.ui.client import Client
@@ -57,7 +57,7 @@ def _line(checkpoint: Checkpoint, undone: bool, width: int) -> Line:
     if undone:
         return spread(layered(left, "muted"), [("muted", " undone")], width)
     counts = counts_line(checkpoint.added, checkpoint.removed)
-    files = [("muted", f" {checkpoint.files} file{'' if checkpoint.files == 1 else 's'}")]
+    files = [("muted", f" {plural(checkpoint.files, 'file')}")]
     is_turn = checkpoint.kind is CheckpointKind.AFTER_TURN
     return spread(left, (counts or files) if is_turn else [], width)
 

@@ -13,7 +13,7 @@ from termdeck.core.conversation import (
     ToolStatus,
     Usage,
 )
-from termdeck.core.text import one_line, plural
+from termdeck.core.text import one_line
 from termdeck.ui.text.blocks import indented, safe_lines, verbatim
 from termdeck.ui.text.diff import diff_counts, diff_lines
 from termdeck.ui.text.markdown import markdown_lines
@@ -41,7 +41,7 @@ def header_lines(conversation: Conversation, columns: int) -> list[Line]:
     facts = (
         conversation.agent,
         details.model,
-        plural(conversation.turns, "turn") if conversation.turns else "",
+        _counted(conversation.turns, "turn") if conversation.turns else "",
         usage_text(details.usage),
     )
     place = (
@@ -155,12 +155,12 @@ def _message(entry: Entry, columns: int, unfolded: bool) -> Iterator[Line]:
 def _call(call: ToolCall, columns: int, unfolded: bool, steps: int) -> Iterator[Line]:
     outcome: Line = [("text", "  ")]
     if steps:
-        outcome.append(("accent", f"↳ {plural(steps, 'step')} "))
+        outcome.append(("accent", f"↳ {_counted(steps, 'step')} "))
     elif call.diff:
         added, removed = diff_counts(call.diff)
         outcome += [("added", f"+{added} "), ("removed", f"-{removed} ")]
     elif call.result.strip() and call.status is ToolStatus.OK:
-        outcome.append(("muted", plural(call.result.rstrip().count("\n") + 1, "line") + " "))
+        outcome.append(("muted", _counted(call.result.rstrip().count("\n") + 1, "line") + " "))
     outcome.append(_STATUS[call.status])
     name = one_line(call.name, 60)
     start: Line = [("muted", "▾ " if unfolded else "▸ "), ("tool", name), ("text", "  ")]
@@ -213,6 +213,10 @@ def _first_line(text: str) -> str:
     start = text[:_SUBJECT_SHOWN].strip()
     more = "\n" in start or len(text) > _SUBJECT_SHOWN
     return next(safe_lines(start), "") + (" …" if more else "")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _short(count: int) -> str:

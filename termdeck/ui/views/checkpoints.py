@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, plural
 from termdeck.turns.checkpoints.listings import CheckpointListing, CheckpointsChanged, read_listing
 from termdeck.ui.badges import since
 from termdeck.ui.client import Client
@@ -78,7 +78,7 @@ class CheckpointsView(RowsView):
             (role, checkpoint.title),
         ]
         record = self.client.deck.sessions.records.get(checkpoint.session)
-        files = f"{checkpoint.files} file{'' if checkpoint.files == 1 else 's'}"
+        files = plural(checkpoint.files, "file")
         right = [
             *fit([("muted", f"  {record.name if record else ''}")], 12 if self._is_wide else 0),
             ("muted", f"{files if checkpoint.files else '':>10}"),

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.text import plural
 from termdeck.ui.client import Client
 from termdeck.ui.text.blocks import marked, safe_lines
 from termdeck.ui.text.spans import Line, spread
@@ -85,7 +84,8 @@ class SearchView(RowsView):
             count += 1
             line = [("muted", f"{hit.line:>5}  "), *_excerpt(hit.text, pattern)]
             rows.append(ListRow(f"{path}:{hit.line}", line, (), partial(self._actions, hit)))
-        found = f"{plural(count, 'line')} in {plural(files, 'file')}"
+        found = f"{count:,} line{'' if count == 1 else 's'}"
+        found += f" in {files:,} file{'' if files == 1 else 's'}"
         return f"the first {found}" if count == MOST_HITS else found
 
     def _actions(self, hit: FileHit) -> Actions:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.text import plural
 from termdeck.ui.keynames import key_of
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.form import Form
@@ -31,7 +32,7 @@ class CommitForm(Form):
 
     def note(self) -> Line:
         key = key_of(self.client.keymap, "edit", "new-line")
-        files = f"{self._staged} staged file{'' if self._staged == 1 else 's'}"
+        files = plural(self._staged, "staged file")
         return [("muted", f"{files} · {key} starts a new line")]
 
     def _edited(self) -> None:
