@@ -12,7 +12,7 @@ ABOUT = """A terminal multiplexer for people who run many coding agents at once.
 
 _SECTIONS = {
     "Sessions": "attach new ls focus rename resume fork kill close usage",
-    "Typing and reading": "prompt queue send capture wait explain events",
+    "Typing and reading": "prompt queue go-on send capture wait explain events",
     "Approvals and questions": "signals approve deny answer policy notify",
     "History": "transcript checkpoint bundle",
     "Unattended work": "plan take-over ralph",

@@ -33,6 +33,8 @@ class Context:
     read_only: bool = False
     progress: Callable[[object], None] = field(default=_ignore)
     """Hands the caller one item of a stream, before the result. In the server: on the loop only."""
+    notice: Callable[[str], None] = field(default=_ignore)
+    """Tells the user something beside the result. On the loop only."""
 
     @property
     def deck(self) -> Deck:

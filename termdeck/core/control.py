@@ -6,18 +6,25 @@ A command is answered by any number of `{item}` and `{notice}`, then
 """
 
 import os
+import select
 import socket
 import time
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from pathlib import Path
 
-from termdeck import __version__
+import termdeck
 from termdeck.core import wire
 from termdeck.core.daemon import python_module, start_daemon
-from termdeck.core.errors import TermdeckError
+from termdeck.core.errors import TermdeckError, Unresponsive
+from termdeck.core.locks import ask_to_mend, is_locked
 from termdeck.core.paths import Paths
-from termdeck.core.sockets import connect, is_locked
+from termdeck.core.sockets import connect
 
+ANSWER_SECONDS = 4.0
+"""A healthy server or keeper answers a trivial request in this time, even on a busy machine."""
 _START_SECONDS = 60
+_SLOW_SECONDS = 1.0
 _STARTS = 3
 _CALLERS_OWN = ("TERMDECK_SESSION", "TERMDECK_PROJECT_CONFIG_FILE")
 ALREADY_RUNNING = 3
@@ -40,9 +47,29 @@ class ServerEnded(TermdeckError):
         super().__init__("the server ended before it answered; programs keep running; try again")
 
 
+class SocketWait:
+    """Bounds the wait for the holder of a lock to listen. A start may be slow, but not stuck."""
+
+    def __init__(self, lock: Path) -> None:
+        self._lock, self._began, self._checks = lock, time.monotonic(), 0
+
+    def check(self) -> None:
+        """Call between tries to connect. It blocks for a moment every few seconds."""
+        waited = time.monotonic() - self._began
+        if waited < 0.2 + self._checks * ANSWER_SECONDS:
+            return
+        self._checks += 1
+        ask_to_mend(self._lock)  # Its socket may have been deleted.
+        if self._checks > 1:
+            from termdeck.core.stuck import explain_silence, may_be_starting
+
+            if waited > _START_SECONDS or not may_be_starting(self._lock):
+                raise explain_silence(self._lock)
+
+
 def reach_server(paths: Paths, start: bool) -> socket.socket:
     """Connect, waiting for a server that is starting. With `start`, start one if there is none."""
-    deadline = time.monotonic() + _START_SECONDS
+    wait = SocketWait(paths.server_lock)
     child, tries = None, _STARTS
     while (connection := connect(paths.server_socket)) is None:
         if child and (ended := os.waitpid(child, os.WNOHANG))[0]:
@@ -51,15 +78,14 @@ def reach_server(paths: Paths, start: bool) -> socket.socket:
                 if not (tries := tries - 1):
                     raise ServerEnded
             elif status != ALREADY_RUNNING:
-                raise TermdeckError(_refusal(paths))
+                raise _error(_refusal(paths))
             child = None
         if child is None and not is_locked(paths.server_lock):
             if not start:
                 raise NoServer
             env = {name: value for name, value in os.environ.items() if name not in _CALLERS_OWN}
             child = start_daemon(python_module("termdeck.server"), paths.server_log, env)
-        if time.monotonic() > deadline:
-            raise TermdeckError(f"the server does not answer; see {paths.server_log}")
+        wait.check()
         time.sleep(0.004)
     return connection
 
@@ -69,6 +95,11 @@ def _refusal(paths: Paths) -> str:
     if last.startswith(REFUSAL_MARK):
         return last.removeprefix(REFUSAL_MARK)
     return f"the server failed to start; the details are in {paths.server_log}"
+
+
+def installation() -> str:
+    """The folder that this termdeck runs from."""
+    return os.path.dirname(termdeck.__file__)
 
 
 def working_folder() -> str:
@@ -84,18 +115,27 @@ def working_folder() -> str:
 
 
 def request(**fields: object) -> bytes:
-    return wire.message(version=__version__, cwd=working_folder(), env=dict(os.environ), **fields)
+    return wire.message(
+        version=termdeck.__version__, cwd=working_folder(), env=dict(os.environ), **fields
+    )
 
 
 def messages(connection: socket.socket) -> Iterator[dict[str, object]]:
     frames = wire.FrameReader()
     while data := connection.recv(1 << 16):
-        for _, payload in frames.feed(data):
-            yield wire.read_message(payload)
+        for kind, payload in frames.feed(data):
+            if kind == wire.MESSAGE:
+                yield wire.read_message(payload)
+
+
+def _error(text: str, restarting: bool = False) -> TermdeckError:
+    if text.startswith("the keeper (pid "):  # The server passes on what it finds of its keeper.
+        return Unresponsive(text)
+    return Restarting(text) if restarting else TermdeckError(text)
 
 
 def failure(answer: Mapping[str, object]) -> TermdeckError:
-    error = (Restarting if answer.get("restarting") else TermdeckError)(str(answer["error"]))
+    error = _error(str(answer["error"]), bool(answer.get("restarting")))
     code = answer.get("exit_code")
     error.exit_code = code if isinstance(code, int) else 1
     return error
@@ -112,6 +152,7 @@ def call_server(
     with connection:
         try:
             connection.sendall(request(command=command, arguments=arguments))
+            _await_sign_of_life(connection)
             for answer in messages(connection):
                 if "error" in answer:
                     raise failure(answer)
@@ -127,3 +168,22 @@ def call_server(
         except ConnectionError:
             pass
     raise ServerEnded
+
+
+def _await_sign_of_life(connection: socket.socket) -> None:
+    """A command may rightly take hours. So if it is slow, ask something trivial beside it."""
+    paths = Paths()
+    if _is_readable(connection, _SLOW_SECONDS) or not (second := connect(paths.server_socket)):
+        return
+    with second, suppress(ConnectionError):
+        second.sendall(request(command="server status", arguments={}))
+        if not (_is_readable(second, 1.5 * ANSWER_SECONDS) or _is_readable(connection, 0)):
+            from termdeck.core.stuck import explain_silence
+
+            raise explain_silence(paths.server_lock)
+
+
+def _is_readable(connection: socket.socket, seconds: float) -> bool:
+    poll = select.poll()
+    poll.register(connection, select.POLLIN)
+    return bool(poll.poll(seconds * 1000))

@@ -7,6 +7,14 @@ class TermdeckError(Exception):
     exit_code = 1
 
 
+class Unresponsive(TermdeckError):
+    """The server or the keeper is there, and does not answer. The message begins with which."""
+
+    @property
+    def role(self) -> str:
+        return "keeper" if str(self).startswith("the keeper") else "server"
+
+
 class UsageError(TermdeckError):
     exit_code = 2
 

@@ -92,6 +92,10 @@ class SessionRecord:
     fork_parent: str | None = None
     fork_conversation: str | None = None
     """The conversation that it was forked from, and the copy. Its first turn clears both."""
+    pid: int | None = None
+    """That of its last program, which may outlive its terminal when the keeper dies."""
+    cut_off_conversation: str | None = None
+    """The conversation in which a shutdown cut a turn short, until the next turn."""
     last_state: State | None = None
     last_state_since: float | None = None
     """So that the next server knows how long a kept program has been in its state."""

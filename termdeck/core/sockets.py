@@ -1,11 +1,9 @@
-"""Unix sockets at paths of any length, for one user, each guarded by a lock file."""
+"""Unix sockets at paths of any length, for one user."""
 
-import fcntl
 import os
 import socket
 import struct
 import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,38 +13,9 @@ from termdeck.core.paths import private_folder
 _LONGEST_ADDRESS = 100
 
 
-def _try_lock(path: Path) -> int | None:
-    """Lock `path` until the returned descriptor closes; None when another process holds it."""
-    private_folder(path.parent)
-    descriptor = os.open(path, os.O_CREAT | os.O_RDWR, 0o600)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        os.close(descriptor)
-        return None
-    return descriptor
-
-
-def is_locked(path: Path) -> bool:
-    """This test holds the lock for an instant, which is why `take_lock` tries several times."""
-    descriptor = _try_lock(path)
-    if descriptor is not None:
-        os.close(descriptor)
-    return descriptor is None
-
-
-def take_lock(path: Path) -> int | None:
-    """Lock `path` for good and return the descriptor, unless another process keeps it."""
-    for _ in range(10):
-        if (descriptor := _try_lock(path)) is not None:
-            return descriptor
-        time.sleep(0.01)
-    return None
-
-
 def listen(path: Path) -> socket.socket:
     """Listen on `path`. The caller holds its lock, so a socket that is already there is stale."""
-    path.parent.chmod(0o700)
+    private_folder(path.parent).chmod(0o700)
     path.unlink(missing_ok=True)
     listener = socket.socket(socket.AF_UNIX)
     _at(path, listener.bind)

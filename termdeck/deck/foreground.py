@@ -4,6 +4,7 @@ import asyncio
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
+from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 
@@ -19,13 +20,23 @@ async def foreground_job(deck: Deck, session: Session) -> int | None:
     return None if not group or group == program.pid else group
 
 
-async def is_busy(deck: Deck, session: Session) -> bool:
-    """Whether closing it would cut something short."""
-    if session.program is None:
-        return False
-    if session.is_shell:
-        return await foreground_job(deck, session) is not None
-    return not session.is_agent or session.state not in (State.IDLE, State.ERROR)
+async def why_busy(deck: Deck, session: Session) -> str:
+    """What closing it would cut short, as in "NAME is busy with vim". Empty when nothing."""
+    from termdeck.deck.processes import jobs_of
+
+    if (program := session.program) is None:
+        return ""
+    if session.is_agent:
+        if session.state not in (State.IDLE, State.ERROR):
+            return f"{session.label} is busy"
+        if session.profile.name == session.record.agent:
+            return ""
+    elif not session.is_shell:
+        return f"{session.label} is busy"
+    # An idle agent that was typed into the shell is its foreground job, and loses nothing.
+    ignored = await foreground_job(deck, session) if session.is_agent else None
+    jobs = await asyncio.to_thread(jobs_of, program.pid, ignored)
+    return f"{session.label} is busy with {one_line(', '.join(jobs), 120)}" if jobs else ""
 
 
 async def current_folder(deck: Deck, session: Session) -> str:

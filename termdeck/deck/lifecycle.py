@@ -24,6 +24,7 @@ from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments, program_environment
 from termdeck.deck.forgetting import forget_oldest
+from termdeck.deck.hangup import end_programs
 from termdeck.deck.launching import ReadyProgram, prepare_program
 from termdeck.deck.output import Output
 from termdeck.deck.replay import blank_session
@@ -138,6 +139,26 @@ def reopen(deck: Deck, record: SessionRecord) -> Session:
     return session
 
 
+def adopt(deck: Deck, program: Kept) -> Session:
+    """Open a session for a running program whose record was lost, or says that it is closed."""
+    from termdeck.deck.processes import arguments_of, environment_of, folder_of
+
+    id, arguments = program.session, arguments_of(program.pid)
+    if (record := deck.sessions.records.get(id)) is None:
+        # An agent may be a script, and then its interpreter comes first.
+        agents = (profile_running(deck.profiles, word) for word in arguments[:2])
+        agent = next((profile.name for profile in agents if profile), SHELL)
+        folder = folder_of(program.pid) or "/"
+        record = SessionRecord(id, f"found-{id}", agent, folder, time.time(), *DEFAULT_SIZE)
+        record.command = arguments if agent == SHELL else []
+        deck.part(Environments).keep(record, environment_of(program.pid))
+    record.name, record.closed = deck.sessions.free_name(record.name), False
+    record.launches = int(program.key.rpartition("/")[2])
+    session = open_record(deck, record)
+    deck.sessions.save(record)
+    return session
+
+
 def _check_room(deck: Deck) -> None:
     if len(deck.sessions.open) >= SESSION_LIMIT:
         raise TermdeckError(f"{SESSION_LIMIT} sessions are open, which is the limit; close some")
@@ -238,6 +259,7 @@ def attach(deck: Deck, session: Session, program: Kept) -> None:
     """The keeper has a program for this session."""
     _advance(session, Move.ATTACH)
     session.program = program
+    deck.sessions.update(session.record, pid=program.pid)
     if session.record.ended_at:
         _clear_end(session.record)
         deck.sessions.save(session.record)
@@ -253,14 +275,18 @@ def _clear_end(record: SessionRecord) -> None:
 
 
 async def kill(
-    deck: Deck, sessions: Sequence[Session], reason: EndReason = EndReason.CANCELLED
+    deck: Deck,
+    sessions: Sequence[Session],
+    reason: EndReason = EndReason.CANCELLED,
+    all_processes: bool = False,
 ) -> None:
-    """End each session's program and all that it started. The panes stay."""
-    from termdeck.deck.processes import end_processes
+    """End each session's program, as `hangup.py` decides. The panes stay."""
 
     def starting() -> list[str]:
         return [one.name for one in sessions if one.stage in (Stage.PENDING, Stage.STARTING)]
 
+    if any(session.program for session in sessions):
+        await deck.keeper.ping()  # A frozen one would never report their end.
     try:
         async with asyncio.timeout(_KILL_SECONDS):
             await deck.events.until(lambda: not starting(), Started, Ended)
@@ -269,9 +295,7 @@ async def kill(
                 if session.record.interrupted:  # Now the user has asked, so it stays ended.
                     session.record.interrupted = False
                     deck.sessions.save(session.record)
-            pids = {s.id: s.program.pid if s.program else None for s in sessions}
-            others = {s.program.pid for s in deck.sessions if s.program and s.id not in pids}
-            await asyncio.to_thread(end_processes, pids, others)
+            await end_programs(deck, sessions, all_processes)
             await deck.events.until(lambda: not any(s.program for s in sessions), Ended)
     except TimeoutError:
         if names := ", ".join(starting()):
@@ -339,9 +363,9 @@ def _end(
 # --- Closing ---
 
 
-async def close(deck: Deck, session: Session) -> None:
+async def close(deck: Deck, session: Session, all_processes: bool = False) -> None:
     """End it and remove its pane. It can be reopened, with its output."""
-    await kill(deck, [session])
+    await kill(deck, [session], all_processes=all_processes)
     while session.stage not in (Stage.ENDED, Stage.CLOSED):  # Something has started it again.
         await kill(deck, [session])
     _remove_pane(deck, session)

@@ -4,14 +4,18 @@ import os
 import signal
 import time
 from collections import defaultdict
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 import psutil
 
+from termdeck.core.text import one_line
 from termdeck.deck.environment import SESSION_VARIABLE
 
 _GRACE_SECONDS = 2.0
+_HANG_UP_SECONDS = 0.2
+"""How long a shell's jobs get to act on the hang-up that it passes on, before they are named."""
 
 
 def folder_of(pid: int) -> str | None:
@@ -29,17 +33,96 @@ def environment_of(pid: int) -> dict[str, str]:
         return {}
 
 
+def arguments_of(pid: int) -> list[str]:
+    try:
+        return psutil.Process(pid).cmdline()
+    except psutil.Error:
+        return []
+
+
+def jobs_of(shell: int, ignored: int | None) -> list[str]:
+    """The names of a shell's jobs, whether running, stopped or in the background.
+
+    `ignored` is the process group of one to leave out.
+    """
+    names: dict[int, str] = {}
+    with suppress(psutil.Error):
+        for child in psutil.Process(shell).children():
+            with suppress(psutil.Error, OSError):
+                group = os.getpgid(child.pid)
+                if (
+                    group not in (shell, ignored)
+                    and os.getsid(child.pid) == shell
+                    and _is_alive(child)
+                ):
+                    names.setdefault(group, one_line(child.name()))
+    return list(names.values())
+
+
+@dataclass(frozen=True)
+class HangUp:
+    """One terminal to hang up."""
+
+    pid: int
+    """Its program, which leads the terminal's Unix session."""
+    foreground: int | None
+    """The process group of the job that has the terminal."""
+    is_agent: bool
+    """The program, or else that job, is an agent."""
+
+
+def hang_up(terminals: Sequence[HangUp]) -> None:
+    """Signal what the system would if each terminal closed. Only its program is made to end.
+
+    So is an agent, with all that is still its descendant: it runs tools in Unix sessions of their
+    own, which no hang-up reaches. What has left its parent, as a daemon does, is not touched.
+    """
+    processes = list(psutil.process_iter())
+    children = _children_by_parent(processes)
+    signalled: set[psutil.Process] = set()
+    doomed: set[psutil.Process] = set()
+    for terminal in terminals:
+        program = [one for one in processes if one.pid == terminal.pid]
+        job = [one for one in processes if _group(one) == (terminal.foreground or terminal.pid)]
+        signalled.update(program, job)
+        doomed.update(program)
+        if terminal.is_agent:
+            agent = job if terminal.foreground else program
+            doomed.update(agent, _descendants([one.pid for one in agent], children))
+    for number in (signal.SIGHUP, signal.SIGCONT):
+        _send(signalled | doomed, number)
+    # A shell must get to pass the hang-up on to its jobs before anything else ends it.
+    _send(_survivors(doomed, _GRACE_SECONDS / 4), signal.SIGTERM)
+    _send(_survivors(doomed, _GRACE_SECONDS), signal.SIGKILL)
+
+
+def end_orphaned_agents(agents: Mapping[str, int]) -> None:
+    """End these sessions' programs, by the pids that they had, if they outlived their terminals."""
+    # The variable shows that a pid has not gone to another program since.
+    pids = (pid for id, pid in agents.items() if environment_of(pid).get(SESSION_VARIABLE) == id)
+    hang_up([HangUp(pid, None, is_agent=True) for pid in pids])
+
+
+def left_running(sessions: Mapping[str, int | None], others: Container[int]) -> list[str]:
+    """What these sessions started that still runs, as "NAME (pid N)". Children are left out."""
+    left = _survivors(_members(sessions, others), _HANG_UP_SECONDS)
+    pids, names = {one.pid for one in left}, []
+    for process in sorted(left, key=lambda one: one.pid):
+        with suppress(psutil.Error):
+            if process.ppid() not in pids:
+                names.append(f"{one_line(process.name())} (pid {process.pid})")
+    return names
+
+
 def end_processes(sessions: Mapping[str, int | None], others: Container[int] = ()) -> None:
     """End everything that these sessions started. Each maps to its program's pid, if it runs.
 
     `others` are other sessions' programs. What shares a terminal with them is not looked into.
     """
-    doomed = _members(sessions, others) if sessions else set()
+    doomed = _members(sessions, others)
     for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGCONT):
         _send(doomed, number)
-    deadline = time.monotonic() + _GRACE_SECONDS
-    while any(map(_is_alive, doomed)) and time.monotonic() < deadline:
-        time.sleep(0.01)
+    _survivors(doomed, _GRACE_SECONDS)
     # Some may have forked meanwhile. The pids are not trusted again: they may have been reused.
     for _ in range(5 if doomed else 0):
         doomed = set(filter(_is_alive, doomed | _members(dict.fromkeys(sessions), others)))
@@ -53,22 +136,54 @@ def _members(sessions: Mapping[str, int | None], others: Container[int]) -> set[
     """A daemon leaves its parent and its terminal, but still carries the session's variable."""
     leaders = set(sessions.values())
     found: set[psutil.Process] = set()
-    children: defaultdict[int, list[psutil.Process]] = defaultdict(list)
-    for pid in psutil.pids():
+    candidates = []
+    for pid in psutil.pids() if sessions else ():
         with suppress(psutil.Error, OSError):
             # Kernel threads, which may be most of the list, are in session 0.
             if not (leader := os.getsid(pid)) or leader in others:
                 continue
-            process = psutil.Process(pid)
-            children[process.ppid()].append(process)
+            candidates.append(process := psutil.Process(pid))
             if leader in leaders or process.environ().get(SESSION_VARIABLE) in sessions:
                 found.add(process)
-    parents = list(filter(None, leaders))
-    while parents:
-        for child in children.pop(parents.pop(), ()):
-            found.add(child)
-            parents.append(child.pid)
+    found |= _descendants(filter(None, leaders), _children_by_parent(candidates))
     return {process for process in found if process.pid != os.getpid()}
+
+
+def _children_by_parent(processes: Iterable[psutil.Process]) -> dict[int, list[psutil.Process]]:
+    children: defaultdict[int, list[psutil.Process]] = defaultdict(list)
+    for process in processes:
+        with suppress(psutil.Error):
+            children[process.ppid()].append(process)
+    return children
+
+
+def _descendants(
+    pids: Iterable[int], children: Mapping[int, list[psutil.Process]]
+) -> set[psutil.Process]:
+    """Without this server, which a command in a pane may have started, and what is below it."""
+    found: set[psutil.Process] = set()
+    parents = list(pids)
+    while parents:
+        for child in children.get(parents.pop(), ()):
+            if child not in found and child.pid != os.getpid():
+                found.add(child)
+                parents.append(child.pid)
+    return found
+
+
+def _group(process: psutil.Process) -> int | None:
+    try:
+        return os.getpgid(process.pid)
+    except OSError:
+        return None
+
+
+def _survivors(processes: set[psutil.Process], seconds: float) -> set[psutil.Process]:
+    """Those that have not ended within this time."""
+    deadline = time.monotonic() + seconds
+    while (processes := set(filter(_is_alive, processes))) and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return processes
 
 
 def _send(processes: set[psutil.Process], number: int) -> None:

@@ -6,12 +6,13 @@ import time
 from dataclasses import dataclass, replace
 from functools import partial
 
+from termdeck.core.errors import Unresponsive
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.output import Output
 from termdeck.deck.restore.quitting import Quitting
-from termdeck.deck.session import EndRecalled, Session
+from termdeck.deck.session import EndRecalled, Session, Stage, Started
 from termdeck.deck.snapshots import NO_ROOM
 from termdeck.keeper.link import Kept
 from termdeck.keeper.log_reader import Record
@@ -38,6 +39,9 @@ class Programs:
 
     def started(self, program: Kept) -> None:
         session = self._deck.sessions.open.get(program.session)
+        # A program that only holds an environment has a key that names no launch.
+        if session is None and program.exit_code is None and "/" in program.key:
+            session = lifecycle.adopt(self._deck, program)
         if session is None:
             self._deck.keeper.release(program.handle)
             return
@@ -46,7 +50,10 @@ class Programs:
             self._deck.events.spawn(self._recall_end(session, program))
             return
         self._sessions[program.handle] = session
+        given_up_on = session.stage is Stage.ENDED and session.restored.is_set()
         lifecycle.attach(self._deck, session, program)
+        if given_up_on:  # The keeper was frozen when it was asked for this program.
+            self._deck.events.emit(Started(session, kept=False))
         if program.exit_code is not None:
             self.exited(program.handle, program.exit_code)
 
@@ -70,6 +77,9 @@ class Programs:
             self._quiet_until = time.monotonic() + _REMINDER_SECONDS
             text = "the disk is full, so sessions' output is not saved; free some space"
             self._deck.events.emit(Message(text, error=True))
+
+    def keeper_frozen(self, problem: Unresponsive) -> None:
+        self._deck.events.report(problem)
 
     def keeper_lost(self) -> None:
         sessions, self._sessions = self._sessions, {}

@@ -1,10 +1,12 @@
 """Pick up where the last server, or the last keeper, left off."""
 
 import asyncio
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from termdeck.config.sections.restore import RestoreSettings
+from termdeck.core.daemon import python_module
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import LAYOUT_DOCUMENT, Deck
 from termdeck.deck.events import Changed, Message
@@ -35,9 +37,9 @@ async def recover(deck: Deck, keeper_starting: int | None) -> None:
     if document := await deck.store.run(load_document, LAYOUT_DOCUMENT):
         deck.tabs.load(document)
     last_keeper = await deck.store.run(load_document, _KEEPER_DOCUMENT)
-    _match_panes_to_sessions(deck)
     deck.events.listen(KeeperLost, lambda _: deck.events.spawn(_replace_keeper(deck)))
     await _reach_keeper(deck, keeper_starting)
+    _match_panes_to_sessions(deck)
     deck.events.emit(Recovered())
     rebooted = _keeper_identity(deck) != last_keeper
     cut_off = [
@@ -59,6 +61,7 @@ async def _reach_keeper(deck: Deck, starting: int | None = None) -> None:
         # A dying keeper may take one last connection.
         await asyncio.sleep(0.1)
         await deck.keeper.connect(deck.part(Programs))
+    deck.keeper.revive_with(python_module("termdeck.server"), os.environ)
 
 
 def _keeper_identity(deck: Deck) -> str:
@@ -107,12 +110,12 @@ async def _leave_waiting(deck: Deck, session: Session) -> None:
 
 async def _relaunch_all(deck: Deck, sessions: Sequence[Session], keeper: str) -> None:
     if sessions:
-        from termdeck.deck.processes import end_processes
+        from termdeck.deck.processes import end_orphaned_agents
 
         login = deck.events.spawn(deck.part(LoginEnvironment).get())
         # An agent that outlived its terminal would share the conversation with its successor.
-        orphans = dict.fromkeys(session.id for session in sessions if session.is_agent)
-        await asyncio.to_thread(end_processes, orphans)
+        agents = {s.id: s.record.pid for s in sessions if s.is_agent and s.record.pid}
+        await asyncio.to_thread(end_orphaned_agents, agents)
 
         async def start(session: Session) -> None:
             await session.restored.wait()

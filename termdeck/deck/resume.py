@@ -1,7 +1,7 @@
 """Run a session's program again, or start a copy of its conversation."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -14,6 +14,7 @@ from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
 from termdeck.deck.events import Changed, Message
+from termdeck.deck.hangup import what_lives_on
 from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.replay import replay
@@ -48,20 +49,31 @@ async def resume(
     env: Mapping[str, str],
     viewpoint: Viewpoint,
     fresh: bool = False,
+    notice: Callable[[str], None] = lambda _: None,
 ) -> Session:
-    """Reopen a closed session, or restart an open one in place."""
+    """Reopen a closed session, or restart an open one in place.
+
+    `notice` is told what its last program has left running.
+    """
     if record.worker and not record.conversation:
         raise TermdeckError(f"{record.name} is a plan's; `termdeck plan retry` runs a step again")
     resuming = deck.part(ResumesUnderWay)
     if record.id not in resuming:
-        resuming[record.id] = asyncio.create_task(_resume(deck, record, env, viewpoint, fresh))
+        resuming[record.id] = asyncio.create_task(
+            _resume(deck, record, env, viewpoint, fresh, notice)
+        )
         resuming[record.id].add_done_callback(lambda _: resuming.pop(record.id))
     # Shielded: typed in the session itself, this ends its own caller halfway.
     return await asyncio.shield(resuming[record.id])
 
 
 async def _resume(
-    deck: Deck, record: SessionRecord, env: Mapping[str, str], viewpoint: Viewpoint, fresh: bool
+    deck: Deck,
+    record: SessionRecord,
+    env: Mapping[str, str],
+    viewpoint: Viewpoint,
+    fresh: bool,
+    notice: Callable[[str], None],
 ) -> Session:
     session = deck.sessions.open.get(record.id)
     if session is None:
@@ -69,7 +81,10 @@ async def _resume(
         place(deck, session, viewpoint, Placement())
         await replay(deck, session)
         size_for_pane(deck, session, viewpoint)
+    was_running = session.program is not None
     await lifecycle.kill(deck, [session])
+    if was_running and (left := await what_lives_on(deck, [record])):
+        notice(left)
     await relaunch(deck, session, env, fresh)
     return session
 

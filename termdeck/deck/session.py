@@ -94,6 +94,13 @@ class Session:
         return bool(self.profile.program)
 
     @property
+    def was_cut_off(self) -> bool:
+        """A shutdown ended its agent's last turn, and the agent is back and waits for a prompt."""
+        conversation = self.record.cut_off_conversation
+        at_rest = self.is_agent and self.state is State.IDLE
+        return bool(at_rest and conversation and conversation == self.record.conversation)
+
+    @property
     def is_shell(self) -> bool:
         """It runs an interactive shell, as opposed to a script or another program."""
         if self.is_agent:

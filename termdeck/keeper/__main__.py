@@ -3,8 +3,8 @@
 import signal
 
 from termdeck.core.daemon import leave_caller
+from termdeck.core.locks import take_lock
 from termdeck.core.paths import Paths
-from termdeck.core.sockets import listen, take_lock
 from termdeck.keeper.keeper import Keeper
 
 
@@ -12,8 +12,8 @@ def main() -> None:
     leave_caller()
     signal.signal(signal.SIGHUP, signal.SIG_IGN)
     paths = Paths()
-    if take_lock(paths.keeper_lock) is not None:
-        Keeper(paths, listen(paths.keeper_socket)).run()
+    if (lock := take_lock(paths.keeper_lock)) is not None:
+        Keeper(paths, lock).run()
 
 
 if __name__ == "__main__":

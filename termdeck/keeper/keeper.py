@@ -12,13 +12,15 @@ from functools import partial
 from typing import Any
 
 from termdeck.core import wire
+from termdeck.core.locks import MEND_SIGNAL, claim
 from termdeck.core.paths import Paths
-from termdeck.core.sockets import is_same_user
+from termdeck.core.sockets import is_same_user, listen
 from termdeck.keeper import protocol
 from termdeck.keeper.descriptors import DescriptorLimit
 from termdeck.keeper.log_writer import LogWriter
 from termdeck.keeper.polling import READ, WRITE, Poller
 from termdeck.keeper.program import Program
+from termdeck.keeper.revival import Revival
 
 _LINGER_SECONDS = 10
 """How long a keeper with nothing to keep waits for a server."""
@@ -29,9 +31,10 @@ Fields = dict[str, Any]
 
 
 class Keeper:
-    def __init__(self, paths: Paths, listener: socket.socket) -> None:
-        self._paths = paths
-        self._listener = listener
+    def __init__(self, paths: Paths, lock: int) -> None:
+        self._paths, self._lock = paths, lock
+        self._listener = listen(paths.keeper_socket)
+        self._revival = Revival(paths)
         self._poller = Poller()
         self._descriptors = DescriptorLimit()
         self._programs: dict[int, Program] = {}
@@ -47,15 +50,22 @@ class Keeper:
         os.set_blocking(wake_writer, False)
         signal.set_wakeup_fd(wake_writer, warn_on_full_buffer=False)
         signal.signal(signal.SIGCHLD, lambda *_: None)
-        self._poller.watch(wake_reader, READ, partial(self._reap, wake_reader))
+        signal.signal(MEND_SIGNAL, lambda *_: None)
+        claim(self._paths.keeper_lock, self._lock)
+        self._poller.watch(wake_reader, READ, partial(self._signalled, wake_reader))
         self._poller.watch(self._listener.fileno(), READ, self._accept)
         leave_at = None
         while self._running:
             useless = not (self._programs or self._environments or self._server)
             leave_at = (leave_at or time.monotonic() + _LINGER_SECONDS) if useless else None
-            if leave_at and time.monotonic() >= leave_at:
-                return
-            for key, events in self._poller.wait(_LINGER_SECONDS if useless else None):
+            # With nothing to keep, a server would have nothing to do either.
+            due = leave_at if useless else None if self._server else self._revival.due
+            if due and time.monotonic() >= due:
+                if useless:
+                    return
+                self._revival.start_server()
+                continue
+            for key, events in self._poller.wait(due and due - time.monotonic()):
                 if key.fd in self._poller.watched:
                     try:
                         key.data(events)
@@ -63,6 +73,17 @@ class Keeper:
                         with suppress(OSError):
                             traceback.print_exc()
             self._flush()
+
+    def _signalled(self, wake_reader: int, _events: int) -> None:
+        numbers = os.read(wake_reader, 4096)
+        self._reap()
+        if MEND_SIGNAL in numbers:
+            claim(self._paths.keeper_lock, self._lock)
+            if not self._paths.keeper_socket.exists():
+                old, self._listener = self._listener, listen(self._paths.keeper_socket)
+                self._poller.watch(old.fileno(), 0, self._accept)
+                old.close()
+                self._poller.watch(self._listener.fileno(), READ, self._accept)
 
     # --- Programs ---
 
@@ -92,8 +113,7 @@ class Keeper:
         if program.log.failure and not failed_before:
             self._event("log-failed", program, reason=program.log.failure)
 
-    def _reap(self, wake_reader: int, _events: int) -> None:
-        os.read(wake_reader, 4096)
+    def _reap(self) -> None:
         with suppress(ChildProcessError):
             while (ended := os.waitpid(-1, os.WNOHANG))[0]:
                 for program in self._programs.values():
@@ -131,6 +151,7 @@ class Keeper:
             return
         self._poller.watch(self._server.fileno(), 0, self._talk)
         self._server.close()
+        self._revival.server_left(time.monotonic())
         self._server, self._frames, self._unsent = None, wire.FrameReader(), bytearray()
         for program in self._programs.values():
             self._watch_program(program)
@@ -259,6 +280,12 @@ class Keeper:
         if self._programs[request["handle"]].exit_code is None:
             raise ValueError("the program is still running")
         del self._programs[request["handle"]]
+
+    def _op_revive(self, request: Fields) -> None:
+        self._revival.arm(request.get("command", ()), request.get("env", {}), time.monotonic())
+
+    def _op_ping(self, _request: Fields) -> None:
+        """Any answer shows that the keeper is not frozen."""
 
     def _op_shutdown(self, _request: Fields) -> None:
         self._running = False

@@ -3,14 +3,14 @@
 import asyncio
 import itertools
 import os
-import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
 from termdeck.core import wire
-from termdeck.core.errors import TermdeckError
+from termdeck.core.control import SocketWait
+from termdeck.core.errors import TermdeckError, Unresponsive
 from termdeck.core.paths import Paths
 from termdeck.core.sockets import connect
 from termdeck.keeper import protocol, version_1
@@ -18,7 +18,7 @@ from termdeck.keeper.log_reader import Record
 from termdeck.keeper.spawn import Spawn
 from termdeck.keeper.starter import start_keeper
 
-_START_SECONDS = 30
+_FROZEN_SECONDS = 7
 
 
 class KeeperError(TermdeckError):
@@ -43,6 +43,7 @@ class Listener(Protocol):
     def exited(self, handle: int, exit_code: int) -> None: ...
     def troubled(self, handle: int, problem: str) -> None: ...
     def keeper_lost(self) -> None: ...
+    def keeper_frozen(self, problem: Unresponsive) -> None: ...
 
 
 class KeeperLink(asyncio.Protocol):
@@ -54,6 +55,8 @@ class KeeperLink(asyncio.Protocol):
         self._refs = itertools.count(1)
         self._answers: dict[int | None, asyncio.Future[dict[str, Any]]] = {}
         self._version = protocol.VERSION
+        self._heard = False
+        self._watchdog: asyncio.Task[None] | None = None
         self.pid: int | None = None
 
     async def connect(self, listener: Listener, starting: int | None = None) -> None:
@@ -61,10 +64,9 @@ class KeeperLink(asyncio.Protocol):
 
         The listener hears of each program that it already keeps before this returns.
         """
-        deadline = time.monotonic() + _START_SECONDS
+        wait = SocketWait(self._paths.keeper_lock)
         while (connection := connect(self._paths.keeper_socket)) is None:
-            if time.monotonic() > deadline:
-                raise KeeperError(f"the keeper did not start; see {self._paths.keeper_log}")
+            await asyncio.to_thread(wait.check)
             if starting is None or _has_ended(starting):
                 starting = start_keeper(self._paths)
             await asyncio.sleep(0.005)
@@ -72,10 +74,17 @@ class KeeperLink(asyncio.Protocol):
         self._listener, self._frames = listener, wire.FrameReader()
         greeting = self._answers[None] = loop.create_future()
         await loop.create_unix_connection(lambda: self, sock=connection)
+        self._expect_word()
         await greeting
+
+    def revive_with(self, command: Sequence[str], env: Mapping[str, str]) -> None:
+        """Say how to start this server again should it die. With no command, it is left dead."""
+        self._write(wire.message(op="revive", ref=0, command=list(command), env=dict(env)))
 
     def close(self) -> None:
         self._listener = None
+        if self._watchdog:
+            self._watchdog.cancel()
         if self._transport:
             self._transport.close()
 
@@ -109,6 +118,11 @@ class KeeperLink(asyncio.Protocol):
             return dict((await version_1.held(self._ask, name))["env"])
         return dict((await self._ask("held", name=name))["env"])
 
+    async def ping(self) -> None:
+        """Raises `Unresponsive` if it is frozen."""
+        with suppress(KeeperError):  # A keeper of protocol 1 answers with a refusal.
+            await self._ask("ping")
+
     async def shutdown(self) -> None:
         self._listener = None
         with suppress(KeeperError):
@@ -116,6 +130,7 @@ class KeeperLink(asyncio.Protocol):
 
     def type(self, handle: int, data: bytes) -> None:
         self._write(wire.frame(protocol.INPUT, protocol.HANDLE.pack(handle) + data))
+        self._expect_word()
 
     def consumed(self, handle: int, offset: int) -> None:
         self._write(wire.frame(protocol.CONSUMED, protocol.POSITION.pack(handle, offset)))
@@ -130,7 +145,35 @@ class KeeperLink(asyncio.Protocol):
         ref = next(self._refs)
         self._write(wire.message(op=op, ref=ref, **fields))
         self._answers[ref] = asyncio.get_running_loop().create_future()
+        self._expect_word()
         return await self._answers[ref]
+
+    def _expect_word(self) -> None:
+        if self._watchdog is None or self._watchdog.done():
+            self._watchdog = asyncio.create_task(self._notice_silence())
+
+    async def _notice_silence(self) -> None:
+        """Seconds are counted one by one, so that a stall of this loop is not held against it."""
+        silent = 0
+        while silent < _FROZEN_SECONDS:
+            self._heard = False
+            if silent == 1:  # A key need not bring any output, so ask for some.
+                self._write(wire.message(op="ping", ref=0))
+            await asyncio.sleep(1)
+            if self._transport is None or (self._heard and not self._answers):
+                return
+            silent = 0 if self._heard else silent + 1
+        from termdeck.core.stuck import explain_silence
+
+        problem = await asyncio.to_thread(explain_silence, self._paths.keeper_lock)
+        self._fail_requests(problem)
+        if self._listener:
+            self._listener.keeper_frozen(problem)
+
+    def _fail_requests(self, error: TermdeckError) -> None:
+        while self._answers:
+            if not (answer := self._answers.popitem()[1]).done():
+                answer.set_exception(error)
 
     # --- asyncio.Protocol ---
 
@@ -141,13 +184,12 @@ class KeeperLink(asyncio.Protocol):
     def connection_lost(self, _error: Exception | None) -> None:
         greeted = None not in self._answers
         self._transport, self.pid = None, None
-        while self._answers:
-            if not (answer := self._answers.popitem()[1]).done():
-                answer.set_exception(KeeperError("the keeper ended; try again"))
+        self._fail_requests(KeeperError("the keeper ended; try again"))
         if self._listener and greeted:
             self._listener.keeper_lost()
 
     def data_received(self, data: bytes) -> None:
+        self._heard = True
         for kind, payload in self._frames.feed(data):
             if kind == wire.MESSAGE:
                 self._hear(wire.read_message(payload))

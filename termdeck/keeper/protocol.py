@@ -9,7 +9,7 @@ The keeper greets with `{version, pid, programs}`. A request is `{op, ref, ...}`
 import struct
 
 VERSION = 2
-"""2 added the requests `hold` and `held`."""
+"""2 added the requests `hold`, `held`, `revive` and `ping`."""
 
 # Records, in a log and (behind a POSITION) on the socket.
 OUTPUT = 16

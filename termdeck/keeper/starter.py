@@ -3,8 +3,8 @@
 import os
 
 from termdeck.core.daemon import python_module, start_daemon
+from termdeck.core.locks import is_locked
 from termdeck.core.paths import Paths
-from termdeck.core.sockets import is_locked
 
 _SCOPE = "systemd-run --user --scope --quiet --collect --description=termdeck-keeper --"
 # Where there is no user manager to ask, a keeper in the server's unit is better than none.

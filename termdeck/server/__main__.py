@@ -9,8 +9,8 @@ from termdeck.core.control import ALREADY_RUNNING, REFUSAL_MARK
 from termdeck.core.daemon import leave_caller, python_module
 from termdeck.core.errors import TermdeckError
 from termdeck.core.http_flag import HttpFlag, write_http_flag
+from termdeck.core.locks import claim, take_lock
 from termdeck.core.paths import Paths
-from termdeck.core.sockets import take_lock
 from termdeck.keeper.starter import start_keeper
 
 
@@ -27,6 +27,7 @@ def main() -> int:
         _refuse("a server is already running; `termdeck server status` describes it")
         return ALREADY_RUNNING
     os.set_inheritable(lock, False)
+    claim(paths.server_lock, lock)
     if flag:
         write_http_flag(paths, flag)
     keeper = start_keeper(paths)
@@ -34,7 +35,7 @@ def main() -> int:
     try:
         from termdeck.server.serve import serve
 
-        restart = serve(paths, keeper)
+        restart = serve(paths, lock, keeper)
     except TermdeckError as error:
         _refuse(str(error))
         return 1

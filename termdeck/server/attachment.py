@@ -3,6 +3,7 @@
 import asyncio
 import os
 import termios
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -12,6 +13,7 @@ from termdeck.commands.registry import Registry
 from termdeck.core import wire
 from termdeck.core.errors import TermdeckError
 from termdeck.core.terminal_reset import LEAVE
+from termdeck.deck.deck import Deck
 from termdeck.deck.environment import follow_ssh_agent
 from termdeck.deck.events import StopAsked
 from termdeck.server.connection import Connection
@@ -39,13 +41,27 @@ async def attach(
         follow_ssh_agent(context.env, context.paths)
     loop = asyncio.get_running_loop()
     terminal = connection.descriptors[0] if connection.descriptors else None
+    write: Callable[[bytes], None]
     if terminal is None:
         outlet, write = connection.outlet, lambda data: outlet.write(wire.frame(wire.BYTES, data))
     else:
         outlet = Outlet(terminal)
         write = outlet.write
+    typing_in = options.get("typing_in")
+    if typing_in and not await _focus_program(context.deck, typing_in):
+        connection.send(wire.message(end="pane-gone"))
+        return
+    if options.get("again"):
+        write(LEAVE)  # The last server left the terminal in its modes, which must not pile up.
     attached = Attached(context, registry, outlet, write, _size(options))
     ended = attached.client.ended
+
+    def say_where_keys_go() -> None:
+        if "again" in options:  # A client of 0.1.0 would take any message for the end.
+            connection.send(wire.message(typing_in=attached.typing_in))
+
+    attached.on_keyboard_moved = say_where_keys_go
+    say_where_keys_go()
     if options.get("dropped"):
         notice = "the server has restarted, and what you typed meanwhile was dropped"
     if notice:
@@ -57,6 +73,8 @@ async def attach(
                 attached.receive(payload)
             elif "size" in (fields := wire.read_message(payload)):
                 attached.resize(_size(fields))
+            elif "ping" in fields:
+                say_where_keys_go()
             else:
                 attached.client.end(str(fields.get("end")))
         except wire.WireError as error:  # It concerns this client, and not the others.
@@ -93,6 +111,17 @@ async def attach(
         connection.send(wire.message(end="restart" if stopping.result().restart else "stop"))
     elif terminal is not None:
         _restore(terminal, options.get("modes"))
+
+
+async def _focus_program(deck: Deck, key: object) -> bool:
+    """Make ready for the keys that were typed for this program while no server ran."""
+    session = next((one for one in deck.sessions if one.launch_key == key), None)
+    if session is None:
+        return False
+    await session.restored.wait()  # Its screen says how keys are to be encoded.
+    if session.program:
+        deck.tabs.focus(deck.tabs.viewpoint, session.id)
+    return session.program is not None
 
 
 def _size(fields: dict[str, Any]) -> tuple[int, int]:

@@ -14,6 +14,7 @@ from termdeck.commands.registry import Registry, checked_arguments
 from termdeck.config.schema import ConfigError
 from termdeck.core import wire
 from termdeck.core.errors import TermdeckError
+from termdeck.core.locks import MEND_SIGNAL, ask_to_mend, claim
 from termdeck.core.overrides import adds_overrides
 from termdeck.core.sockets import is_same_user, listen
 from termdeck.deck.deck import Deck
@@ -28,8 +29,8 @@ _PARTING_SECONDS = 0.5
 
 
 class ControlSocket:
-    def __init__(self, deck: Deck, upgrade: UpgradeWatch) -> None:
-        self._deck, self._upgrade = deck, upgrade
+    def __init__(self, deck: Deck, upgrade: UpgradeWatch, lock: int) -> None:
+        self._deck, self._upgrade, self._lock = deck, upgrade, lock
         self._registry = Registry()
         # Import `server restart` now. After a `git pull` it may not fit the loaded modules.
         importlib.import_module("termdeck.commands.handlers.server")
@@ -38,6 +39,7 @@ class ControlSocket:
         self._loop = asyncio.get_running_loop()
         self._stopping: asyncio.Future[StopAsked] = self._loop.create_future()
         self._listen()
+        self._loop.add_signal_handler(MEND_SIGNAL, self._mend)
 
     async def close(self, stop: StopAsked) -> None:
         self._deck.paths.server_socket.unlink(missing_ok=True)
@@ -51,6 +53,17 @@ class ControlSocket:
             await asyncio.wait(self._serving, timeout=_PARTING_SECONDS)
         for task in self._serving:
             task.cancel()
+
+    def _mend(self) -> None:
+        """A caller has found no socket. Whoever deleted it may have taken the keeper's too."""
+        paths = self._deck.paths
+        claim(paths.server_lock, self._lock)
+        if not (self._stopping.done() or paths.server_socket.exists()):
+            ask_to_mend(paths.keeper_lock)
+            self._loop.remove_reader(self._listener)
+            self._listener.close()
+            self._listener = listen(paths.server_socket)
+            self._listen()
 
     def _listen(self) -> None:
         if not self._stopping.done():
@@ -76,7 +89,10 @@ class ControlSocket:
             try:
                 if not is_same_user(peer):
                     raise TermdeckError("this server belongs to another user; run your own")
-                if (request := await connection.first_message()) is not None:
+                request = await connection.first_message()
+                await asyncio.sleep(0)
+                # A caller that gave up on a frozen server has told the user that nothing was done.
+                if request is not None and not connection.closed.done():
                     await self._answer(connection, request)
             except Exception as error:
                 code = error.exit_code if isinstance(error, TermdeckError) else 1
@@ -108,12 +124,13 @@ class ControlSocket:
             await attach(connection, context, arguments, self._registry, self._stopping, notice)
             return
         context.progress = lambda item: connection.send(wire.message(item=item))
+        context.notice = lambda text: connection.send(wire.message(notice=text))
         command = self._registry[str(name)]
         # A pane inherits its overrides from the command that started it, which was warned.
         if command.changes and not (command.hidden or context.pane or name == "server stop"):
             with suppress(ConfigError):  # A command that needs those settings says so itself.
                 if notice := await self._ignored(context):
-                    connection.send(wire.message(notice=notice))
+                    context.notice(notice)
         if name == "server stop":
             checked_arguments(command, arguments)
             self._upgrade.retire()

@@ -28,6 +28,7 @@ from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.runs import Runs
 from termdeck.prompts.box_drafts import BoxDrafts
 from termdeck.prompts.courier import Courier
+from termdeck.prompts.cut_off import CutOffTurns
 from termdeck.prompts.drafts import Drafts
 from termdeck.prompts.holds import Holds
 from termdeck.prompts.queue import PromptQueue
@@ -88,6 +89,7 @@ PARTS = (
     Courier,
     Holds,
     Retyping,
+    CutOffTurns,
     # What is recorded.
     Library,
     Schedule,

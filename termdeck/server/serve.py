@@ -18,7 +18,7 @@ from termdeck.server.parts import PARTS
 from termdeck.server.upgrade import UpgradeWatch
 
 
-def serve(paths: Paths, keeper_starting: int | None) -> bool:
+def serve(paths: Paths, lock: int, keeper_starting: int | None) -> bool:
     """Run until asked to stop. Returns whether to start again."""
     private_folder(paths.state)
     paths.server_log.touch(mode=0o600)
@@ -28,13 +28,13 @@ def serve(paths: Paths, keeper_starting: int | None) -> bool:
     log.rotator = rotate_log
     logging.basicConfig(handlers=[log], format="%(asctime)s %(name)s: %(message)s")
     logging.raiseExceptions = False
-    return asyncio.new_event_loop().run_until_complete(_run(paths, keeper_starting))
+    return asyncio.new_event_loop().run_until_complete(_run(paths, lock, keeper_starting))
 
 
-async def _run(paths: Paths, keeper_starting: int | None) -> bool:
+async def _run(paths: Paths, lock: int, keeper_starting: int | None) -> bool:
     loop = asyncio.get_running_loop()
     settings = load_settings(paths)
-    database = open_main_database(paths, settings)
+    database = open_main_database(paths)
     deck = Deck(paths, database, settings)
     loop.set_exception_handler(
         lambda _, info: deck.events.report(info.get("exception") or RuntimeError(info["message"]))
@@ -48,7 +48,7 @@ async def _run(paths: Paths, keeper_starting: int | None) -> bool:
     )
     deck.start(*PARTS)
     await recover(deck, keeper_starting)
-    control = ControlSocket(deck, upgrade)
+    control = ControlSocket(deck, upgrade, lock)
     upgrade.guard_imports()
     gc.freeze()
     gc.enable()
@@ -61,6 +61,8 @@ async def _run(paths: Paths, keeper_starting: int | None) -> bool:
     await deck.store.flush()
     if any(stop.with_keeper for stop in asked):
         await deck.keeper.shutdown()
+    if not all(stop.restart for stop in asked):
+        deck.keeper.revive_with([], {})
     deck.keeper.close()
     await deck.events.cancel_tasks()
     await deck.store.close()

@@ -8,6 +8,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 import termdeck
+from termdeck.core.control import installation
 from termdeck.core.errors import TermdeckError
 
 _SURVEY_SECONDS = 2.0
@@ -47,7 +48,10 @@ class UpgradeWatch:
             return
         now = _changed_at(termdeck.__file__)
         if now is None:
-            raise TermdeckError("termdeck's files are gone; finish installing it, and try again")
+            raise TermdeckError(
+                f"termdeck's files are gone from {installation()}; finish installing it, or if it "
+                "has moved, run `termdeck server restart` (programs keep running)"
+            )
         if time.monotonic() - self._surveyed_at > _SURVEY_SECONDS:
             self._survey()
         if now != self._installed or self._stale:

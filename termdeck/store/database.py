@@ -40,6 +40,8 @@ def open_database(path: Path, migrations: Sequence[Migration], backed_up: bool =
     One that is `backed_up` is copied before it is migrated.
     """
     private_folder(path.parent)
+    if backed_up and is_emptied(path):
+        raise StoreError(f"the database {path} is empty; `termdeck doctor` says what to do")
     if not path.exists():
         path.touch(mode=0o600)
     database = Database(
@@ -55,6 +57,11 @@ def open_database(path: Path, migrations: Sequence[Migration], backed_up: bool =
         database.close()
         raise
     return database
+
+
+def is_emptied(path: Path) -> bool:
+    """SQLite takes an empty file for a new database, which it is not once there are sessions."""
+    return path.exists() and not path.stat().st_size and any(path.parent.glob("sessions/*"))
 
 
 @contextmanager

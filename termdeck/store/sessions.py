@@ -43,6 +43,8 @@ class SessionRow(peewee.Model):
     used_conversation = peewee.TextField(null=True)
     fork_parent = peewee.TextField(null=True)
     fork_conversation = peewee.TextField(null=True)
+    pid = peewee.IntegerField(null=True)
+    cut_off_conversation = peewee.TextField(null=True)
     last_state = peewee.TextField(null=True)
     last_state_since = peewee.FloatField(null=True)
 

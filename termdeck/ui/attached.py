@@ -58,9 +58,12 @@ class Attached:
         root = self._root = Root(client, features)
         self._screen = ClientScreen(write, size, self._painter())
         self._presence = Presence(client, root)
-        self._frames = FrameScheduler(client, root, self._screen, outlet, self._presence.update)
+        self._frames = FrameScheduler(client, root, self._screen, outlet, self._drawn)
         self._keyboard, self._pointer = Keyboard(client, root), Pointer(client, root)
         self._decoder = InputDecoder()
+        self.typing_in = self._keys_go_to()
+        """The program that the next key would reach, by its launch key; None if a view has it."""
+        self.on_keyboard_moved: Callable[[], None] = lambda: None
         self._events: deque[InputEvent] = deque()
         self._paused: asyncio.Task[None] | None = None
         self._escape_timer: asyncio.TimerHandle | None = None
@@ -123,6 +126,17 @@ class Attached:
             self._paused = self._paused or client.deck.events.spawn(self._pause(set()))
         if colours:
             self._restyle()
+        self._follow_keyboard()
+
+    def _keys_go_to(self) -> str | None:
+        session = self.client.session
+        taken = self.client.after_prefix or self._root.keyboard_view()
+        return session.launch_key if session and not taken else None
+
+    def _follow_keyboard(self) -> None:
+        if (now := self._keys_go_to()) != self.typing_in:
+            self.typing_in = now
+            self.on_keyboard_moved()
 
     async def _pause(self, commands: set[asyncio.Task[None]]) -> None:
         if commands:
@@ -162,6 +176,10 @@ class Attached:
             self._appearance.report(self.client.styles.reported)
 
     # --- Output ---
+
+    def _drawn(self) -> None:
+        self._presence.update()
+        self._follow_keyboard()
 
     def _styles(self) -> Styles:
         return Styles(self._appearance.theme, self._depth, self._colours)

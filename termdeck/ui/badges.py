@@ -26,11 +26,14 @@ _BY_STATE = {
     State.IDLE: Badge(0, "○", "idle", "muted"),
 }
 FINISHED = Badge(5, "✓", "finished", "ok")
+INTERRUPTED = Badge(5, "‖", "interrupted", "warning")
 
 
 def badge(session: Session) -> Badge:
     if session.state is State.EXITED:
         return ended_badge(session.record)
+    if session.was_cut_off:
+        return INTERRUPTED
     return FINISHED if session.unseen and session.state is State.IDLE else _BY_STATE[session.state]
 
 

@@ -6,6 +6,7 @@ import asyncio
 from collections.abc import Callable, Coroutine, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from termdeck.commands.context import Context
@@ -52,7 +53,7 @@ class Client:
     ) -> None:
         self.deck = context.deck
         self.viewpoint = self.deck.tabs.viewpoint.copy()
-        self.context = replace(context, client=self.viewpoint)
+        self.context = replace(context, client=self.viewpoint, notice=partial(self.say, error=True))
         self.registry = registry
         self.styles = styles
         self.write = write

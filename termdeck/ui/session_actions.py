@@ -4,7 +4,7 @@ from functools import partial
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import SessionRecord
-from termdeck.deck.foreground import current_folder, is_busy
+from termdeck.deck.foreground import current_folder, why_busy
 from termdeck.deck.session import Session
 from termdeck.ui.client import Client
 from termdeck.ui.views.dialog import Ask, Confirm
@@ -36,8 +36,8 @@ def reopen_session(client: Client, record: SessionRecord) -> None:
 
 def close_session(client: Client, session: Session) -> None:
     async def close() -> None:
-        if await is_busy(client.deck, session):
-            question = f"{session.label} is busy. End it, and close its pane?"
+        if busy := await why_busy(client.deck, session):
+            question = f"{busy}. End it, and close its pane?"
             yes = partial(client.run, "close", session=session.id)
             client.open(Confirm(client, "Close", question, yes))
         else:

@@ -5,7 +5,7 @@ from termdeck.config.keymap import Binding, Keymap
 _TOPICS = {
     "Every day": "new-session inbox next-waiting compose transcript checkpoints search-transcripts "
     "runs palette find-session sidebar detach",
-    "Agents": "queue fork fork-worktree restart explain usage run-plan draft-plan",
+    "Agents": "queue go-on fork fork-worktree restart explain usage run-plan draft-plan",
     "Panes": "split-right split-down close kill zoom scrollback paste rename focus next-pane "
     "last-pane pane-numbers resize swap-previous swap-next next-layout break-pane move-pane",
     "Tabs": "new-tab tab next-tab previous-tab last-tab rename-tab close-tab",

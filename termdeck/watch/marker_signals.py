@@ -44,6 +44,8 @@ _REMEMBER_BYTES = 4 << 20
 class _MarkerMemory:
     scanned: int = 0
     """How much of the output log has been searched for markers."""
+    redrawing: bool = False
+    """The agent has been restarted and nothing was submitted yet, so it shows only old turns."""
     replied: str = ""
     """The last turn in whose reply a marker was found."""
 
@@ -118,7 +120,9 @@ class MarkerSignals:
             await asyncio.sleep(pause)
             summary = await self._deck.part(Summaries).of(session, log_format)
             turn = f"{session.record.conversation}:{summary.last_prompt_at}" if summary else ""
-            if summary and turn != stored.replied:
+            # A resumed or forked conversation ends with a reply whose markers have been raised.
+            is_own = summary and summary.last_prompt_at >= session.agent_started_at - timing.CLOCK
+            if summary and is_own and turn != stored.replied:
                 for marker in list(markers_in(summary.last_reply))[:_MOST_AT_ONCE]:
                     stored.replied = turn
                     self._memory.save()
@@ -126,6 +130,9 @@ class MarkerSignals:
 
     def on_enter(self) -> None:
         self._said.clear()
+        if self._stored.redrawing:
+            self._stored.redrawing = False
+            self._memory.save()
         if self._question and self._question.id not in self._signals.deciding:
             self._signals.resolve(self._question, "answered", "pane")
 
@@ -153,7 +160,7 @@ class MarkerSignals:
         else:
             echoed = is_echo(marker, typed)
         given = process.arguments[-1] if process else ""
-        if echoed or is_echo(marker, given):
+        if echoed or self._stored.redrawing or is_echo(marker, given):
             return False
         if session.is_agent or session.terminal.screen.alternate:
             if marker.word in self._said:

@@ -119,6 +119,8 @@ LOG_AFTER_TURN = (0.15, 0.5, 2.0)
 """Pauses between readings of the reply, which may be logged after the turn is reported over."""
 SUBAGENT_POLL = 0.4
 """Only the log tells when an unreported subagent has ended."""
+CLOCK = 2.0
+"""The system tells only roughly when a process began."""
 FIND_LOG = 4.0
 """The conversation of an agent that was typed into a shell is found a moment after its turn."""
 

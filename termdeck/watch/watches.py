@@ -86,7 +86,10 @@ class Watches:
         if started.kept:
             self._deck.events.spawn(self._resume(session))
         elif session.program:
-            self._begin(session, session.program, {"scanned": session.program.offset}, kept=False)
+            has_history = session.record.launches > 1 or bool(session.record.fork_parent)
+            restarted = session.is_agent and has_history and not session.guarded
+            memory = {"scanned": session.program.offset, "redrawing": restarted}
+            self._begin(session, session.program, memory, kept=False)
 
     async def _resume(self, session: Session) -> None:
         program = session.program

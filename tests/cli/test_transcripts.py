@@ -8,7 +8,7 @@ from termdeck.commands.context import Context
 from termdeck.commands.dispatch import prepared
 from termdeck.commands.registry import Registry
 from termdeck.core.errors import TermdeckError, UsageError
-from termdeck.core.sockets import is_locked
+from termdeck.core.locks import is_locked
 from termdeck.keeper.segments import segments
 from tests.agents.logs.homes import Home, assistant, call, result, user
 from tests.deck.containers.conftest import Engine

@@ -4,7 +4,7 @@ from termdeck.commands.context import Context
 from termdeck.commands.dispatch import prepared
 from termdeck.commands.registry import Registry
 from termdeck.core.errors import TermdeckError
-from termdeck.core.sockets import is_locked
+from termdeck.core.locks import is_locked
 from termdeck.ralph.conversation import RalphConversation
 from termdeck.ralph.journal import ConversationJournal
 from tests.checkpoints.trees import turn, write

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -12,7 +11,8 @@ from pathlib import Path
 import psutil
 
 from termdeck.core.control import call_server, reach_server
-from termdeck.core.sockets import is_locked
+from termdeck.core.locks import is_locked
+from termdeck.keeper.visit import ask_keeper
 from tests.harness.console import Console
 from tests.harness.waiting import PATIENCE, until
 
@@ -96,8 +96,12 @@ class Product:
         return self.consoles[-1]
 
     def kill_server(self):
-        os.kill(self.call("server status")["pid"], signal.SIGKILL)
-        until(lambda: not is_locked(self.paths.server_lock))
+        """The keeper is told to leave it dead, so only a command or a client starts the next."""
+        process = psutil.Process(self.call("server status")["pid"])
+        process.kill()
+        until(lambda: not is_running(process.pid))
+        until(lambda: self.consoles or not is_locked(self.paths.server_lock))
+        ask_keeper(self.paths, "revive")
 
     def log(self):
         logs = (self.paths.server_log, self.paths.keeper_log)

@@ -21,7 +21,7 @@ def in_shell(termdeck, then="exec sleep 600"):
 
 
 def test_the_terminal_is_given_back_however_it_ends(termdeck):
-    for how in ("detach", "SIGTERM", "SIGKILL", "server killed", "server stopped"):
+    for how in ("detach", "SIGTERM", "SIGKILL", "no next server", "server stopped"):
         end_a_client(termdeck, how)
 
 
@@ -31,9 +31,11 @@ def end_a_client(termdeck, how):
     if how == "detach":
         console.prefix("d")
         console.see("detached", "status=0")
-    elif how == "server killed":
+    elif how == "no next server":
+        termdeck.configure("not toml")
         termdeck.kill_server()
-        console.see("programs keep running", "status=1")
+        console.see("config.toml", "status=1")
+        termdeck.configure("")
     elif how == "server stopped":
         termdeck.run("server", "stop")
         console.see("has stopped", "status=0")

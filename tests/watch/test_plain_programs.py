@@ -8,7 +8,7 @@ from signal import SIGKILL
 import pytest
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.sockets import is_locked
+from termdeck.core.locks import is_locked
 from tests.harness.agents import await_request, signals_of
 from tests.harness.waiting import until
 

@@ -7,8 +7,8 @@ from dataclasses import asdict
 
 from termdeck.admin.bundles.manifest import node_from
 from termdeck.core.control import NoServer, Restarting, call_server, reach_server
+from termdeck.core.locks import take_lock
 from termdeck.core.paths import Paths
-from termdeck.core.sockets import take_lock
 from termdeck.deck.deck import LAYOUT_DOCUMENT, Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.lifecycle import open_record

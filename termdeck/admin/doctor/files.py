@@ -1,40 +1,24 @@
-"""The sockets, the databases and the disk. Nothing is started, and nothing repaired."""
+"""The databases and the disk. Nothing is started, and nothing repaired."""
 
 import os
 import shutil
 import time
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
-from termdeck import __version__
 from termdeck.admin.doctor.finding import Finding
-from termdeck.core.control import call_server
+from termdeck.admin.upkeep.opening import damage_in_main
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
-from termdeck.core.sockets import connect, is_locked
 from termdeck.core.text import age
 from termdeck.store.backups import backups_of, check_restorable, damage_in, last_sound_backup
 from termdeck.store.migrations import MIGRATIONS
 
-_ANSWER_SECONDS = 5
 _FULL_MEGABYTES = 20
 _LOW_MEGABYTES = 500
 
 
-def check_sockets(paths: Paths) -> Iterator[Finding]:
-    yield _check_server(paths)
-    if not _is_held(paths.keeper_lock):
-        yield Finding("keeper", "ok", "not running")
-    elif paths.keeper_socket.is_socket():
-        yield Finding("keeper", "ok", f"listens on {paths.keeper_socket}")
-    else:
-        cure = "finish your work, then end the process that runs termdeck.keeper"
-        yield Finding("keeper", "fail", f"it runs, but {paths.keeper_socket} is gone", cure)
-
-
 def check_databases(paths: Paths) -> Iterator[Finding]:
-    yield _check_main(paths.database)
+    yield _check_main(paths)
     if problem := damage_in(paths.transcript_database):
         cure = f"stop the server and move {paths.transcript_database}* away; it is built again"
         yield Finding("transcripts", "fail", f"damaged: {problem}", cure)
@@ -58,30 +42,11 @@ def check_disk(paths: Paths) -> Finding:
     return Finding("disk", "ok", detail)
 
 
-def _is_held(lock: Path) -> bool:
-    return os.access(lock, os.W_OK) and is_locked(lock)
-
-
-def _check_server(paths: Paths) -> Finding:
-    if not _is_held(paths.server_lock):
-        return Finding("server", "ok", "not running; `termdeck` starts it")
-    cure = "end the process that runs termdeck.server; programs keep running"
-    try:
-        if (connection := connect(paths.server_socket)) is None:
-            return Finding("server", "fail", f"nothing listens on {paths.server_socket}", cure)
-        connection.settimeout(_ANSWER_SECONDS)
-        status: Any = call_server(connection, "server status", {})
-    except (OSError, TermdeckError) as error:
-        return Finding("server", "fail", f"it does not answer: {error}", cure)
-    if status["version"] != __version__:
-        return Finding("server", "warn", f"it is {status['version']}", "`termdeck server restart`")
-    return Finding("server", "ok", f"pid {status['pid']} answers on {paths.server_socket}")
-
-
-def _check_main(database: Path) -> Finding:
+def _check_main(paths: Paths) -> Finding:
+    database = paths.database
     if not os.path.exists(database):
         return Finding("database", "ok", "none yet")
-    if problem := damage_in(database):
+    if problem := damage_in_main(paths):
         cure = "there is no backup; `termdeck server restart` sets it aside, and begins a new one"
         if backup := last_sound_backup(database):
             cure = f"`termdeck backup restore {backup.path.name}`; the damaged one is kept"

@@ -3,19 +3,13 @@
 from contextlib import suppress
 from pathlib import Path
 
-from termdeck.config.settings import Settings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.store.backups import damage_in, last_sound_backup, pin, set_aside
-from termdeck.store.database import Database, DiskFull, open_database
+from termdeck.store.database import Database, DiskFull, is_emptied, open_database
 from termdeck.store.migrations import MIGRATIONS
 
 _RESERVE_BYTES = 256 << 10
-
-
-def replacement_mark(paths: Paths) -> Path:
-    """Exists from when the database is replaced until a server has dealt with that."""
-    return paths.data / "database-replaced"
 
 
 def unheard_notice(paths: Paths) -> Path:
@@ -23,21 +17,18 @@ def unheard_notice(paths: Paths) -> Path:
     return paths.data / "notice"
 
 
-def open_main_database(paths: Paths, settings: Settings) -> Database:
-    if problem := damage_in(paths.database):
+def open_main_database(paths: Paths) -> Database:
+    if problem := damage_in_main(paths):
         raise TermdeckError(_put_away(paths, problem))
-    database = _open_with_reserve(paths)
-    if replacement_mark(paths).exists():
-        from termdeck.admin.upkeep.strays import adopt_strays
+    return _open_with_reserve(paths)
 
-        adopt_strays(paths, database, settings)
-        replacement_mark(paths).unlink()
-    return database
+
+def damage_in_main(paths: Paths) -> str:
+    return "it is empty" if is_emptied(paths.database) else damage_in(paths.database)
 
 
 def _put_away(paths: Paths, problem: str) -> str:
     aside = set_aside(paths.database, "damaged")
-    replacement_mark(paths).touch(mode=0o600)
     told = f"the database was damaged ({problem}) and is kept as {aside}; "
     if backup := last_sound_backup(paths.database):
         told += f"`termdeck backup restore {pin(backup).name}` brings back the last backup"

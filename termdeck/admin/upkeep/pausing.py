@@ -7,8 +7,8 @@ from contextlib import contextmanager, suppress
 
 from termdeck.core.control import NoServer, call_server, reach_server
 from termdeck.core.errors import TermdeckError
+from termdeck.core.locks import take_lock
 from termdeck.core.paths import Paths
-from termdeck.core.sockets import take_lock
 
 _STOP_SECONDS = 30
 

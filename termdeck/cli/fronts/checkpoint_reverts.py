@@ -10,7 +10,7 @@ from termdeck.cli.fronts.checkpoints import history_of, print_diff
 from termdeck.commands.handlers.checkpoint_reverts import last_turn, propose, working_sessions
 from termdeck.core.decoding import decode
 from termdeck.core.errors import TermdeckError
-from termdeck.core.sockets import is_locked
+from termdeck.core.locks import is_locked
 from termdeck.ui.text.checkpoints import proposal_lines, proposal_title, waiting_note
 from termdeck.ui.text.spans import plain
 

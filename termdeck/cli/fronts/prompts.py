@@ -6,7 +6,7 @@ from termdeck.cli.call import CommandCall
 from termdeck.core.control import ServerEnded
 from termdeck.core.decoding import decode
 from termdeck.core.errors import TermdeckError, UsageError
-from termdeck.core.sockets import is_locked
+from termdeck.core.locks import is_locked
 
 _ATTEMPTS = 5
 _PAUSE_SECONDS = 0.5

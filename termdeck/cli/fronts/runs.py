@@ -8,7 +8,7 @@ from termdeck.cli.asking import agreed, can_ask
 from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_result
 from termdeck.core.errors import TermdeckError
-from termdeck.core.sockets import is_locked
+from termdeck.core.locks import is_locked
 from termdeck.core.text import one_line
 
 _SERVER_ENDED = "the server ended before it answered"

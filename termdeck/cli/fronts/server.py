@@ -11,9 +11,10 @@ from termdeck.cli.printing import print_notice
 from termdeck.core.address import Address
 from termdeck.core.control import NoServer, reach_server, working_folder
 from termdeck.core.daemon import python_module
-from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.errors import TermdeckError, Unresponsive, UsageError
 from termdeck.core.http_flag import OFF, read_http_flag, write_http_flag
-from termdeck.core.sockets import is_locked
+from termdeck.core.locks import is_locked
+from termdeck.keeper.visit import ask_keeper
 
 _STOP_SECONDS = 30
 
@@ -51,7 +52,24 @@ def server_status(call: CommandCall) -> None:
 
 
 def server_stop(call: CommandCall) -> None:
-    kill = call.arguments["kill"]
+    paths, kill = call.paths, call.arguments["kill"]
+    for _ in range(2):  # The server and the keeper may both be stuck.
+        try:
+            _stop(call, kill)
+            break
+        except Unresponsive as problem:
+            # The server goes first. It would replace a dead keeper, and restart the programs.
+            _end_by_force(paths.server_lock, gently=True)
+            if with_keeper := kill and problem.role == "keeper":
+                _end_by_force(paths.keeper_lock, gently=False)
+            print_notice(f"{str(problem).partition(';')[0]}, so it was ended by force")
+            if with_keeper:
+                return
+    if not kill:
+        ask_keeper(paths, "revive")  # With no command: a server that has just died stays so.
+
+
+def _stop(call: CommandCall, kill: bool) -> None:
     if kill and is_locked(call.paths.keeper_lock):
         # Only a server can end the programs and record that it did.
         reach_server(call.paths, start=True).close()
@@ -62,6 +80,12 @@ def server_stop(call: CommandCall) -> None:
             _await_release(call.paths.keeper_lock)
 
 
+def _end_by_force(lock: Path, gently: bool) -> None:
+    from termdeck.core.stuck import end_holder
+
+    end_holder(lock, gently)
+
+
 def server_restart(call: CommandCall) -> None:
     from termdeck.config.schema import ConfigError
     from termdeck.config.settings import load_settings
@@ -70,21 +94,30 @@ def server_restart(call: CommandCall) -> None:
         load_settings(call.paths)  # The next server would refuse to start.
     except ConfigError as error:
         raise ConfigError(f"{error}; nothing was restarted") from error
-    with suppress(NoServer):
-        if call.run("server status", {})["version"] == __version__:
-            call.result()
-        else:
-            # A server from another installation would restart as that version, so replace it.
-            http_flag = read_http_flag(call.paths)
-            call.run("server stop", {})
-            _await_release(call.paths.server_lock)
-            write_http_flag(call.paths, http_flag)
+    try:
+        with suppress(NoServer):
+            _restart(call)
+    except Unresponsive as problem:
+        _end_by_force(call.paths.server_lock, gently=False)
+        print_notice(f"{str(problem).partition(';')[0]}, so it was ended by force")
     reach_server(call.paths, start=True).close()
+
+
+def _restart(call: CommandCall) -> None:
+    status = call.run("server status", {})
+    if status["version"] == __version__ and os.path.isdir(status.get("installation", "/")):
+        call.result()
+        return
+    # A server from another installation would restart as that version, so replace it.
+    flag = read_http_flag(call.paths)
+    call.run("server stop", {})
+    _await_release(call.paths.server_lock)
+    write_http_flag(call.paths, flag)
 
 
 def _await_release(lock: Path) -> None:
     deadline = time.monotonic() + _STOP_SECONDS
     while is_locked(lock):
         if time.monotonic() > deadline:
-            raise TermdeckError(f"termdeck has not stopped after {_STOP_SECONDS} s; {lock} is held")
+            raise Unresponsive(f"the {lock.stem} has not stopped after {_STOP_SECONDS} s")
         time.sleep(0.005)

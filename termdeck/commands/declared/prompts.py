@@ -34,6 +34,11 @@ COMMANDS = (
         (_ID, argument("position", "Its new place; 1 goes next.", "int")),
     ),
     Command(
+        "go-on",
+        "Tell every agent that a reboot interrupted in mid-turn to go on.",
+        palette=False,
+    ),
+    Command(
         "queue resume",
         "Let a queue go on that an interrupt, a denial or a failed turn holds.",
         (SESSION,),

@@ -31,6 +31,13 @@ COMMANDS = (
         hidden=True,
     ),
     Command(
+        "server ping-keeper",
+        "Fail if the keeper is frozen.",
+        needs="running-server",
+        hidden=True,
+        changes=False,
+    ),
+    Command(
         "server status",
         "Say whether the server runs; exit 1 when it does not.",
         needs="running-server",

@@ -37,7 +37,12 @@ COMMANDS = (
         "rename", "Name a session.", (SESSION, argument("name", "Its new name.")), palette=False
     ),
     Command("kill", "End a session's program; its pane stays.", (SESSION,), palette=False),
-    Command("close", "End a session's program and remove its pane.", (SESSION,), palette=False),
+    Command(
+        "close",
+        "End a session's program and remove its pane.",
+        (SESSION, flag("all_processes", "Also end what was detached from it, such as a daemon.")),
+        palette=False,
+    ),
     Command(
         "take-over",
         "Take over a plan's worker, so that you can type in it.",

@@ -1,7 +1,7 @@
 import os
 from pathlib import Path
 
-from termdeck.admin.upkeep.opening import replacement_mark, unheard_notice
+from termdeck.admin.upkeep.opening import unheard_notice
 from termdeck.admin.upkeep.pausing import without_server
 from termdeck.commands.context import Context
 from termdeck.core.errors import TermdeckError
@@ -38,7 +38,6 @@ def backup_restore(context: Context, backup: str | None) -> str:
     backups.check_restorable(chosen, len(MIGRATIONS))
     with without_server(paths):
         try:
-            replacement_mark(paths).touch(mode=0o600)
             aside = backups.restore(paths.database, chosen)
         except OSError as error:
             raise TermdeckError(f"cannot restore {chosen}: {error.strerror}") from error

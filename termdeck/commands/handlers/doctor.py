@@ -2,6 +2,7 @@ from contextlib import suppress
 from dataclasses import asdict
 
 from termdeck.admin.doctor import files, programs
+from termdeck.admin.doctor.daemons import check_daemons
 from termdeck.admin.doctor.finding import Finding
 from termdeck.admin.doctor.updates import check_updates
 from termdeck.agents.catalogue import load_profiles
@@ -36,7 +37,7 @@ def doctor(context: Context, updates: bool) -> list[dict[str, str]]:
         *programs.check_agents(profiles, env),
         programs.check_terminal(env),
         config,
-        *files.check_sockets(paths),
+        *check_daemons(paths),
         *files.check_databases(paths),
         files.check_disk(paths),
         *([check_updates(paths, env)] if updates else []),

@@ -6,6 +6,7 @@ from termdeck.commands.context import Context
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import one_line
 from termdeck.deck import layout, lifecycle
+from termdeck.deck.hangup import what_lives_on
 from termdeck.deck.layout import Arrangement, Direction
 from termdeck.deck.placement import UNSEEN_AREA
 from termdeck.deck.sessions import NAME_LIMIT
@@ -132,3 +133,5 @@ async def tab_close(context: Context, tab: int | None) -> None:
     deck = context.deck
     sessions = [deck.sessions.open[pane] for pane in _tab(context, tab).panes]
     await asyncio.shield(asyncio.gather(*(lifecycle.close(deck, session) for session in sessions)))
+    if left := await what_lives_on(deck, [session.record for session in sessions]):
+        context.notice(left)

@@ -7,6 +7,7 @@ from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Ended, Session
+from termdeck.prompts.cut_off import CutOffTurns
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
 
 _OVER = (PromptStatus.FINISHED, PromptStatus.FAILED, PromptStatus.REMOVED)
@@ -140,3 +141,11 @@ async def queue_resume(context: Context, session: str) -> str:
 
 async def queue_retry(context: Context, id: int) -> None:
     context.deck.part(PromptQueue).retry(id)
+
+
+async def go_on(context: Context) -> str:
+    sessions = [session for session in context.deck.sessions if session.was_cut_off]
+    for session in sessions:
+        context.deck.part(CutOffTurns).go_on(session)
+    names = ", ".join(session.name for session in sessions)
+    return f"told to go on: {names}" if sessions else "no agent is interrupted"

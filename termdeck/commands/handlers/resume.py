@@ -11,7 +11,9 @@ from termdeck.deck.worktrees import new_worktree
 async def resume(context: Context, session: str, fresh: bool) -> str:
     deck = context.deck
     record = deck.sessions.record(session)
-    return _started(await resuming.resume(deck, record, context.env, context.viewpoint, fresh))
+    return _started(
+        await resuming.resume(deck, record, context.env, context.viewpoint, fresh, context.notice)
+    )
 
 
 async def fork(

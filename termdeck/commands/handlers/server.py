@@ -4,9 +4,11 @@ import os
 from termdeck import __version__
 from termdeck.commands.api import Api
 from termdeck.commands.context import Context
+from termdeck.core.control import installation
 from termdeck.core.http_flag import HttpFlag
 from termdeck.deck import lifecycle
 from termdeck.deck.events import StopAsked
+from termdeck.deck.hangup import what_lives_on
 from termdeck.deck.reload import reload_settings
 
 
@@ -16,12 +18,17 @@ async def server_status(context: Context) -> dict[str, object]:
         "pid": os.getpid(),
         "keeper_pid": deck.keeper.pid,
         "version": __version__,
+        "installation": installation(),
         "sessions": len(deck.sessions.open),
         "clients": len(deck.tabs.attached),
         "log": str(deck.paths.server_log),
         "http": api.url,
         "http_problem": api.problem,
     }
+
+
+async def server_ping_keeper(context: Context) -> None:
+    await context.deck.keeper.ping()
 
 
 async def server_http(context: Context, address: str | None) -> str | None:
@@ -43,7 +50,10 @@ async def server_restart(context: Context) -> None:
 async def server_stop(context: Context, kill: bool) -> None:
     async def stop() -> None:
         if kill:
-            await lifecycle.kill(context.deck, list(context.deck.sessions))
+            sessions = list(context.deck.sessions)
+            await lifecycle.kill(context.deck, sessions)
+            if left := await what_lives_on(context.deck, [one.record for one in sessions]):
+                context.notice(left)
         context.deck.events.emit(StopAsked(with_keeper=kill))
 
     # Shielded: typed in a pane, this ends its own caller.

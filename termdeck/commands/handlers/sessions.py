@@ -10,11 +10,12 @@ from termdeck.commands.context import Context
 from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.keys import normalise_key
-from termdeck.core.session import Image, SessionRecord, State
+from termdeck.core.session import EndReason, Image, SessionRecord, State
 from termdeck.deck import lifecycle
 from termdeck.deck.containers.removals import Removals
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
+from termdeck.deck.hangup import end_all_processes, what_lives_on
 from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.projects import Projects
@@ -124,6 +125,7 @@ def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -
         "state": session.state if session else State.EXITED,
         "state_since": session.state_since if session else record.ended_at,
         "unseen": bool(session and session.unseen),
+        "attention": _attention(session) if session else None,
         "pid": session.program.pid if session and session.program else None,
         "cwd": record.cwd,
         "image": record.image.name if record.image else None,
@@ -140,6 +142,16 @@ def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -
     }
 
 
+def _attention(session: Session) -> str | None:
+    if session.state is State.BLOCKED:
+        return "waiting"
+    if session.state is State.ERROR or session.record.end_reason is EndReason.FAILED:
+        return "failed"
+    if session.was_cut_off:
+        return "interrupted"
+    return "finished" if session.unseen and session.state is State.IDLE else None
+
+
 async def rename(context: Context, session: str, name: str) -> None:
     sessions = context.deck.sessions
     record = sessions.record(session)
@@ -148,16 +160,29 @@ async def rename(context: Context, session: str, name: str) -> None:
 
 
 async def kill(context: Context, session: str) -> None:
+    deck, found = context.deck, context.deck.sessions.find(session)
     # Shielded: a command typed in the session itself loses its caller halfway.
-    await asyncio.shield(lifecycle.kill(context.deck, [context.deck.sessions.find(session)]))
+    await asyncio.shield(lifecycle.kill(deck, [found]))
+    await _tidy_up(context, found.record)
+
+
+async def close(context: Context, session: str, all_processes: bool) -> None:
+    deck, record = context.deck, context.deck.sessions.record(session)
+
+    async def closed() -> None:
+        if found := deck.sessions.open.get(record.id):
+            await lifecycle.close(deck, found, all_processes)
+        elif all_processes:
+            await end_all_processes(deck, [record])
+
+    await asyncio.shield(closed())
+    await _tidy_up(context, record)
+
+
+async def _tidy_up(context: Context, record: SessionRecord) -> None:
     await context.deck.part(Removals).finished()
-
-
-async def close(context: Context, session: str) -> None:
-    deck = context.deck
-    if found := deck.sessions.open.get(deck.sessions.record(session).id):
-        await asyncio.shield(lifecycle.close(deck, found))
-        await deck.part(Removals).finished()
+    if left := await what_lives_on(context.deck, [record]):
+        context.notice(left)
 
 
 async def take_over(context: Context, session: str) -> None:

@@ -166,12 +166,12 @@ async def _remove(
 
 
 async def _idle_worktree(context: Context, word: str | None) -> Linked:
-    from termdeck.deck.foreground import is_busy
+    from termdeck.deck.foreground import why_busy
 
     await context.deck.store.flush()
     linked = await asyncio.to_thread(named, context, word, True)
     for session in await _sessions_in(context, linked):
-        if session.id != context.pane and await is_busy(context.deck, session):
+        if session.id != context.pane and await why_busy(context.deck, session):
             doing = "waiting for you" if session.state is State.BLOCKED else "busy"
             cure = f"wait, or `termdeck close {session.id}`"
             raise TermdeckError(f"{session.name} is {doing} in {linked.name}; {cure}")

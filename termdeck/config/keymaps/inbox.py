@@ -8,6 +8,7 @@ DECK = Mode(
         bind("next-waiting", "w tab", "Jump to the next agent that waits or has finished", "next"),
         bind("compose", "i", "Write a prompt, for one agent or several", "prompt"),
         bind("queue", "Q", "Edit the prompts that wait for this agent"),
+        bind("go-on", "A", "Tell every agent that a reboot interrupted to go on"),
         bind("resume-queue", "C", "Continue this agent's held queue of prompts"),
         bind("fork", "F", "Fork this conversation into a new pane"),
         bind("restart", "", "Restart this session in place; an agent resumes"),

@@ -23,6 +23,8 @@ _COLUMNS = {
 STATEMENTS = (
     *(f"ALTER TABLE session ADD COLUMN {name} {kind}" for name, (kind, _) in _COLUMNS.items()),
     *(f"UPDATE session SET {name} = {value}" for name, (_, value) in _COLUMNS.items()),
+    "ALTER TABLE session ADD COLUMN pid INTEGER",
+    "ALTER TABLE session ADD COLUMN cut_off_conversation TEXT",
     """DELETE FROM session_note WHERE kind IN (
         'image', 'image-with-key', 'container', 'guest', 'log-homes', 'used-conversation', 'fork',
         'state-since'

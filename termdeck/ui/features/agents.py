@@ -3,7 +3,7 @@
 from functools import partial
 
 from termdeck.core.errors import TermdeckError
-from termdeck.deck.foreground import is_busy
+from termdeck.deck.foreground import why_busy
 from termdeck.deck.session import Session
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
@@ -38,11 +38,15 @@ async def _resume_queue(client: Client) -> None:
     client.say(await client.call("queue resume", session=_agent(client).id))
 
 
+async def _go_on(client: Client) -> None:
+    client.say(await client.call("go-on"))
+
+
 async def _restart(client: Client) -> None:
     session = focused(client)
     restart = partial(client.run, "resume", session=session.id)
-    if await is_busy(client.deck, session):
-        question = f"{session.label} is busy. Cut that short, and restart it?"
+    if busy := await why_busy(client.deck, session):
+        question = f"{busy}. Cut that short, and restart it?"
         client.open(Confirm(client, "Restart", question, restart))
     else:
         restart()
@@ -59,6 +63,7 @@ FEATURE = Feature(
         "compose": _compose,
         "queue": _queue,
         "resume-queue": lambda client: client.spawn(_resume_queue(client)),
+        "go-on": lambda client: client.spawn(_go_on(client)),
         "fork": lambda client: client.run("fork", session=focused(client).id),
         "restart": lambda client: client.spawn(_restart(client)),
         "explain": _explain,

@@ -3,7 +3,7 @@
 from functools import partial
 
 from termdeck.core.errors import TermdeckError
-from termdeck.deck.foreground import current_folder, is_busy
+from termdeck.deck.foreground import current_folder, why_busy
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Paste
 from termdeck.ui.client import Client
@@ -81,13 +81,13 @@ async def _close_tab(client: Client) -> None:
     deck = client.deck
     tab = deck.tabs.holding(focused(client).id)
     sessions = [deck.sessions.open[pane] for pane in tab.panes] if tab else []
-    busy = [session.label for session in sessions if await is_busy(deck, session)]
+    busy = [why for session in sessions if (why := await why_busy(deck, session))]
 
     def close() -> None:
         for session in sessions:
             client.run("close", session=session.id)
 
-    warning = f" Still busy: {', '.join(busy)}." if busy else ""
+    warning = "".join(f" {why}." for why in busy)
     question = f"Close this tab, and end every session in it?{warning}"
     client.open(Confirm(client, "Close the tab", question, close))
 

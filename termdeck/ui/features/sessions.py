@@ -11,7 +11,7 @@ from termdeck.deck.projects import Projects
 from termdeck.deck.session import Session
 from termdeck.inbox.signals import Signals
 from termdeck.prompts.queue import PromptQueue
-from termdeck.ui.badges import FINISHED, WAITING, Badge, badge, ended_badge, since
+from termdeck.ui.badges import FINISHED, INTERRUPTED, WAITING, Badge, badge, ended_badge, since
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.keynames import chord, hint_line
@@ -25,7 +25,7 @@ _CLOSED_SHOWN = 3
 _CLOSED_LISTED = 50
 _WIDE = 32
 _HOLD_LINES = 3
-_COUNTED = (WAITING.word, "error", FINISHED.word, "working")
+_COUNTED = (WAITING.word, "error", INTERRUPTED.word, FINISHED.word, "working")
 
 
 class SessionsPanel(Panel):
@@ -131,11 +131,14 @@ def _counts(client: Client) -> list[tuple[int, Line]]:
     asking = {signal.session for signal in pending}
     counts = Counter(badge(one) for one in client.deck.sessions if one.id not in asking)
     counts[WAITING] += len(pending)
-    return [
-        (_COUNTED.index(state.word), [(state.role, f"{count} {state.word}")])
+    figures: dict[Badge, Line] = {
+        state: [(state.role, f"{count} {state.word}")]
         for state, count in counts.items()
         if count and state.word in _COUNTED
-    ]
+    }
+    if INTERRUPTED in figures and (key := chord(client.keymap, "go-on")):
+        figures[INTERRUPTED] += [("text", " "), *hint_line((key, "go on"))]
+    return [(_COUNTED.index(state.word), figure) for state, figure in figures.items()]
 
 
 FEATURE = Feature(

@@ -13,7 +13,7 @@ import psutil
 from termdeck.core.control import ServerEnded
 from termdeck.core.daemon import python_module, start_daemon
 from termdeck.core.errors import TermdeckError
-from termdeck.core.sockets import is_locked
+from termdeck.core.locks import is_locked
 from tests.bench.soak.stage import numbers_in
 from tests.harness.console import Console
 from tests.harness.product import PROGRAM

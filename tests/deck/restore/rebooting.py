@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import psutil
 
-from termdeck.core.sockets import is_locked
+from termdeck.core.locks import is_locked
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.session_notes import load_notes

@@ -1,4 +1,4 @@
-from termdeck.core.sockets import is_locked
+from termdeck.core.locks import is_locked
 from tests.plans.parsing.samples import SAMPLES
 
 
