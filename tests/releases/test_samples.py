@@ -11,8 +11,8 @@ from tests.harness.agents import write_fake
 from tests.releases.sample import HOME, SAMPLES
 
 RELEASES = sorted(path.stem for path in SAMPLES.glob("*.json"))
-# These tell of the moment at which a command runs.
-PASSING = {"age", "taken"}
+# These tell of the moment at which a command runs, or confirm the very next command.
+PASSING = {"age", "taken", "code"}
 SESSION_FIELDS = ("id", "name", "agent", "cwd", "project", "conversation", "closed", "tab")
 
 

@@ -47,7 +47,7 @@ def test_a_sessions_whole_tree_is_counted_warned_of_and_ended(termdeck):
     assert (quiet["warning"], quiet["tokens"], usage["total"]["cost_usd"]) == ("", None, None)
     assert "of this machine's memory" in termdeck.run("usage").stdout.splitlines()[2]
 
-    termdeck.call("close", session=busy)
+    termdeck.call("close", session=busy, all_processes=True)
     assert not any(map(is_running, family))
 
 

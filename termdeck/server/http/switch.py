@@ -80,7 +80,7 @@ class Switch:
                 module = await asyncio.to_thread(
                     importlib.import_module, "termdeck.server.http.site"
                 )
-                self._site = module.Site(self._deck)
+                self._site = module.HttpSite(self._deck)
             assert self._site
             try:
                 folder = flag.folder if flag else os.path.expanduser("~")

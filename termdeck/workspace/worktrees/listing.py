@@ -4,7 +4,7 @@ import hashlib
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cache
 from pathlib import Path
 
@@ -65,7 +65,7 @@ class UnsavedChanges:
 
     def code(self, linked: Linked) -> str:
         """A hash of the losses, for `--lose`. A confirmation is void once they have changed."""
-        named = ascii((str(linked.path), linked.head, self))
+        named = ascii((str(linked.path), linked.head, astuple(self)))
         return hashlib.sha256(named.encode()).hexdigest()[:6]
 
 
