@@ -14,7 +14,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 
 
-def lack_of(profile: Profile, env: Mapping[str, str]) -> str:
+def missing_requirement(profile: Profile, env: Mapping[str, str]) -> str:
     """What the user must set up before it can work, or ""."""
     if not profile.needs_provider or _has_provider(profile, env):
         return ""

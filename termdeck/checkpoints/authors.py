@@ -6,7 +6,7 @@ from contextlib import suppress
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.store.sessions import load_sessions
 from termdeck.workspace.pacing import paced, paced_records
-from termdeck.workspace.repository.opening import checkout
+from termdeck.workspace.repository.checkout import checkout
 
 
 def authors(history: CheckpointHistory, paths: Iterable[str]) -> dict[str, list[str]]:

@@ -53,9 +53,9 @@ class CommandCall:
                 connection = reach_server(self.paths, start=command.needs == "server")
                 with suppress(Restarting):
                     return call_server(connection, name, arguments, on_item, print_notice)
-        from termdeck.commands.dispatch import prepared
+        from termdeck.commands.dispatch import bound_handler
 
-        return prepared(command, self.context(on_item), arguments)()
+        return bound_handler(command, self.context(on_item), arguments)()
 
     def context(self, on_item: Callable[[Any], None] = lambda _: None) -> "Context":
         """The context for a handler that runs in this process."""

@@ -16,7 +16,9 @@ from termdeck.core.discovery import resolve
 from termdeck.core.errors import TermdeckError, UsageError, as_user_error
 
 
-def prepared(command: Command, context: Context, arguments: Mapping[str, object]) -> partial[Any]:
+def bound_handler(
+    command: Command, context: Context, arguments: Mapping[str, object]
+) -> partial[Any]:
     if command.needs == "terminal":
         raise UsageError(f"`{command.name}` runs only from a shell: termdeck {command.name}")
     if command.changes and context.read_only:
@@ -30,7 +32,7 @@ def prepared(command: Command, context: Context, arguments: Mapping[str, object]
 async def run_command(command: Command, context: Context, arguments: Mapping[str, object]) -> Any:
     import asyncio
 
-    call = prepared(command, context.without_server() if command.heavy else context, arguments)
+    call = bound_handler(command, context.without_server() if command.heavy else context, arguments)
     try:
         if command.heavy:
             from termdeck.core.child_process import run_in_child

@@ -15,13 +15,13 @@ PROJECT = "project"
 
 
 @dataclass(frozen=True)
-class Value:
+class SettingValue:
     key: Key
     value: Any
     source: str
 
 
-def user_values(settings: Settings) -> Iterator[Value]:
+def user_values(settings: Settings) -> Iterator[SettingValue]:
     table: dict[str, Any] = {}
     for kind, section in sorted(settings.sections.items(), key=lambda pair: _table(pair[0])):
         table |= {_table(kind): _data(section)} if _table(kind) else _data(section)
@@ -34,13 +34,13 @@ def user_values(settings: Settings) -> Iterator[Value]:
     decided = sources(settings.layers)
     for key, value in leaves(table):
         if value is not None or key[0] != "projects":
-            yield Value(key, value, decided.get(plain_key(key), DEFAULT))
+            yield SettingValue(key, value, decided.get(plain_key(key), DEFAULT))
 
 
-def project_values(layers: Sequence[Layer]) -> Iterator[Value]:
+def project_values(layers: Sequence[Layer]) -> Iterator[SettingValue]:
     decided = sources(layers)
     for name, value in _data(checked(layers)).items():
-        yield Value((PROJECT, name), value, decided.get((name,), DEFAULT))
+        yield SettingValue((PROJECT, name), value, decided.get((name,), DEFAULT))
 
 
 def _table(kind: Any) -> str:

@@ -32,7 +32,7 @@ class WorktreeRecord:
     """The branch that it is merged into; empty if it began at a detached HEAD."""
 
 
-def holding(projects: Iterable[Project], folder: str) -> Project | None:
+def project_holding(projects: Iterable[Project], folder: str) -> Project | None:
     """The project with the nearest workspace at or above `folder`. It reads no file."""
     owners = {workspace: one for one in projects for workspace in one.workspaces}
     above = map(str, (Path(folder), *Path(folder).parents))

@@ -39,16 +39,16 @@ _FEATURES = {
 }
 
 
-class Unreadable(ValueError):
+class UnreadableCommand(ValueError):
     """Says what the command holds that keeps it from being known in advance."""
 
 
 def simple_commands(text: str) -> list[Words]:
     """The words of each command in a chain or pipeline, in order."""
     if len(text) > LENGTH_LIMIT:
-        raise Unreadable(f"more than {LENGTH_LIMIT} characters")
+        raise UnreadableCommand(f"more than {LENGTH_LIMIT} characters")
     if _HIDDEN.search(text):
-        raise Unreadable("an invisible character")
+        raise UnreadableCommand("an invisible character")
     commands: list[Words] = []
     words: list[str] = []
     in_word, joint, at = False, "", 0
@@ -57,7 +57,7 @@ def simple_commands(text: str) -> list[Words]:
         token = _TOKEN.match(text, at)
         if token is None:
             found = (name for marks, name in _FEATURES.items() if text[at] in marks)
-            raise Unreadable(next(found, f"the character {text[at]!r}"))
+            raise UnreadableCommand(next(found, f"the character {text[at]!r}"))
         at, kind = token.end(), token.lastgroup or ""
         if kind == "space":
             in_word = False
@@ -69,9 +69,9 @@ def simple_commands(text: str) -> list[Words]:
             commands.append(_checked(words))
             words, in_word, joint = [], False, token[0]
         elif token[0] != "\n":
-            raise Unreadable(f"a stray `{token[0]}`")
+            raise UnreadableCommand(f"a stray `{token[0]}`")
     if joint not in ("\n", ";"):
-        raise Unreadable("an unfinished chain" if joint else "no command")
+        raise UnreadableCommand("an unfinished chain" if joint else "no command")
     return commands
 
 
@@ -80,17 +80,17 @@ def _literal(kind: str, piece: str, word_so_far: str) -> str:
         return re.sub(r'\\([$`"\\])', r"\1", piece)
     # `~` names a home and, in zsh, `=ls` names a program. `HEAD~1` is only itself.
     if kind == "bare" and re.search(r"^[~=]|[=:]~", word_so_far[-1:] + piece):
-        raise Unreadable("a `~` or `=` that the shell expands")
+        raise UnreadableCommand("a `~` or `=` that the shell expands")
     return piece
 
 
 def _checked(words: list[str]) -> Words:
     if _ASSIGNMENT.match(words[0]) or _may_assign(*words):
-        raise Unreadable("a variable assignment")
+        raise UnreadableCommand("a variable assignment")
     if any(map(_SUBSCRIPT.search, words)):
-        raise Unreadable("a substitution in a subscript")
+        raise UnreadableCommand("a substitution in a subscript")
     if _KEYWORD.fullmatch(words[0]):
-        raise Unreadable(f"the keyword `{words[0]}`")
+        raise UnreadableCommand(f"the keyword `{words[0]}`")
     return tuple(words)
 
 

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from termdeck.agents.find_program import locate
 from termdeck.agents.launch import Launch, invocation
-from termdeck.agents.lookup import locate
 from termdeck.config.sections.general import General
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments

@@ -10,7 +10,7 @@ from typing import TypeVar
 from termdeck.config.project import ProjectSettings
 from termdeck.config.settings import Settings
 from termdeck.core.errors import TermdeckError
-from termdeck.core.project import Project, holding
+from termdeck.core.project import Project, project_holding
 from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
@@ -45,7 +45,7 @@ class Projects:
     def shows(self, viewpoint: Viewpoint, folder: str) -> bool:
         """Whether what happened in `folder` belongs on that client's screen."""
         project = self.shown(viewpoint)
-        return project is None or holding(self.known.values(), folder) is project
+        return project is None or project_holding(self.known.values(), folder) is project
 
     def _started(self, event: Started) -> None:
         if not event.session.record.project:
@@ -55,7 +55,7 @@ class Projects:
 
     def notice(self, record: SessionRecord) -> None:
         """Give it the likeliest project now, and the right one soon."""
-        if not record.project and (likely := holding(self.known.values(), record.cwd)):
+        if not record.project and (likely := project_holding(self.known.values(), record.cwd)):
             record.project = likely.id
         self._waiting[record.id] = record
         self._register_soon()
@@ -75,12 +75,12 @@ class Projects:
         await self.settled()
         for session in self._deck.sessions:
             before = self.known.get(session.record.project)
-            now = holding(self.known.values(), session.record.cwd)
+            now = project_holding(self.known.values(), session.record.cwd)
             if (
                 before
                 and now
                 and not session.is_shell
-                and not holding([before], session.record.cwd)
+                and not project_holding([before], session.record.cwd)
             ):
                 session.record.project = now.id
                 self._deck.sessions.save(session.record)

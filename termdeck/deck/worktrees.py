@@ -40,7 +40,7 @@ async def new_worktree(
     """Gives the folder to start in. If no session comes of it, the worktree is taken back."""
     from termdeck.config.projects import project_settings
     from termdeck.store.projects import forget_worktree
-    from termdeck.workspace.worktrees.making import unmake
+    from termdeck.workspace.worktrees.making import undo_worktree
     from termdeck.workspace.worktrees.registry import add_worktree
 
     projects, settings = deck.part(Projects), await settings_for(deck, env)
@@ -60,5 +60,5 @@ async def new_worktree(
         made = (one for id, one in deck.sessions.records.items() if id not in before)
         if not any(one.cwd == str(inside) for one in made):
             deck.part(Setups).pop(str(inside), None)
-            await asyncio.to_thread(unmake, Path(folder), record)
+            await asyncio.to_thread(undo_worktree, Path(folder), record)
             deck.store.later(forget_worktree, record.path)

@@ -12,7 +12,7 @@ from termdeck.deck.events import Message
 from termdeck.deck.session import Session
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.turn_events import TurnEnded
-from termdeck.inbox.policy.enforcer import Enforcer
+from termdeck.inbox.policy.enforcer import PolicyEnforcer
 from termdeck.inbox.signals import Raised, Signals
 
 _BODY_LIMIT = 500
@@ -45,7 +45,7 @@ class Notify:
 class Notifications:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
-        self._enforcer = deck.part(Enforcer)
+        self._enforcer = deck.part(PolicyEnforcer)
         self._unsent: list[tuple[str, str]] = []
         self._sending = False
         deck.events.listen(Raised, lambda raised: deck.events.spawn(self._consider(raised.signal)))

@@ -12,8 +12,8 @@ from termdeck.core.text import visible
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.session import Closed, Ended, Printed, Session, Started, Typed
-from termdeck.prompts.drafts import Drafts
-from termdeck.prompts.keyboard import box, can_paste, has_menu, paste, press, within
+from termdeck.prompts.drafts import ComposerDrafts
+from termdeck.prompts.keyboard import box_text, can_paste, has_menu, paste, press, within
 from termdeck.prompts.notes import Notes
 from termdeck.prompts.typed_text import TypedText
 
@@ -63,7 +63,7 @@ class BoxDrafts:
 
     def is_exact(self, session: Session) -> bool:
         """Whether its draft could be taken out and put back with nothing lost."""
-        shown = box(session)
+        shown = box_text(session)
         return bool(shown and session.profile.clear_keys and self._box(session).typed.settle(shown))
 
     def owed(self, session: Session) -> str:
@@ -84,12 +84,12 @@ class BoxDrafts:
         draft, last_key = self.held(session), session.last_input
         self._owe(session, draft)
         await self._deck.store.flush()
-        if session.last_input == last_key and session.state is State.IDLE and box(session):
+        if session.last_input == last_key and session.state is State.IDLE and box_text(session):
             press(self._deck, session, session.profile.clear_keys)
-            if await within(_PATIENCE_SECONDS, lambda: box(session) == ""):
+            if await within(_PATIENCE_SECONDS, lambda: box_text(session) == ""):
                 self._note(session)
                 return True
-        if box(session):
+        if box_text(session):
             self._aside.set(session.id, None)
         return False
 
@@ -99,19 +99,21 @@ class BoxDrafts:
         shown = self.held(session)
         if not shown and can_paste(session, draft):
             paste(self._deck, session, draft)
-            if not session.profile.box or await within(_PATIENCE_SECONDS, lambda: box(session)):
+            if not session.profile.box or await within(
+                _PATIENCE_SECONDS, lambda: box_text(session)
+            ):
                 shown = draft
             elif session.program is None:
                 return
         if shown.split() != draft.split():
-            self._deck.part(Drafts).rescue(session.id, draft)
+            self._deck.part(ComposerDrafts).rescue(session.id, draft)
             self._deck.events.emit(Message(f"{session.name}: your draft is in the composer"))
         self._note(session)
         self._aside.set(session.id, None)
 
     def _owe(self, session: Session, draft: str) -> None:
         if (older := self.owed(session)) and older != draft:
-            self._deck.part(Drafts).rescue(session.id, older)
+            self._deck.part(ComposerDrafts).rescue(session.id, older)
         self._aside.set(session.id, draft)
 
     def _started(self, started: Started) -> None:
@@ -167,7 +169,7 @@ class BoxDrafts:
         pressed = bool(known.unread)
         while known.unread:
             known.typed.feed(known.unread.pop(0))
-        typed, shown = known.typed, box(session)
+        typed, shown = known.typed, box_text(session)
         if shown and not typed.text and (returned := TypedText(known.last_prompt)).shows_as(shown):
             typed = known.typed = returned
         if shown is not None:

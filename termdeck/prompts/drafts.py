@@ -9,7 +9,7 @@ from termdeck.prompts.notes import Notes
 _SAVE_SECONDS = 0.2
 
 
-class Drafts:
+class ComposerDrafts:
     def __init__(self, deck: Deck) -> None:
         self._saved: Notes[str] = Notes(deck, "composer")
         self._unsaved: dict[str, str] = {}

@@ -4,7 +4,7 @@ import re
 import time
 
 from termdeck.deck.session import Session
-from termdeck.prompts.keyboard import box
+from termdeck.prompts.keyboard import box_text
 
 _ENDING_LENGTH = 20
 _DRAWN_SECONDS = 0.1
@@ -22,13 +22,13 @@ class PromptEcho:
     def is_shown(self) -> bool:
         """With no box to read, the proof is that the text appears: a dialog would not show it."""
         if self._session.profile.box:
-            return bool(box(self._session))
+            return bool(box_text(self._session))
         return self._count() > self._count_before
 
     def is_whole(self) -> bool:
         """Whether the last of several pastes has been drawn."""
         still = time.monotonic() - self._session.last_output > _DRAWN_SECONDS
-        return still and _alphanumeric(box(self._session) or "").endswith(self._ending[-1:])
+        return still and _alphanumeric(box_text(self._session) or "").endswith(self._ending[-1:])
 
     def note_enter(self) -> None:
         self._letters_at_enter = self._letters()
@@ -37,7 +37,7 @@ class PromptEcho:
     def has_left(self) -> bool:
         """A swallowed Enter changes nothing, and one that made a new line adds no word."""
         if self._session.profile.box:
-            return not box(self._session)
+            return not box_text(self._session)
         line_was_read = self._column_at_enter > 0 and self._session.terminal.screen.cursor.x == 0
         return line_was_read or self._letters() != self._letters_at_enter
 

@@ -19,7 +19,7 @@ _SAME_EVENT_SECONDS = 3.0
 _QUOTED_LENGTH = 40
 
 
-class Holds:
+class QueueHolds:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._queue, self._signals = deck.part(PromptQueue), deck.part(Signals)

@@ -16,7 +16,7 @@ from termdeck.terminal.keyboard import encode_input, key_named
 _LOOK_SECONDS = 0.03
 
 
-def box(session: Session) -> str | None:
+def box_text(session: Session) -> str | None:
     """What its input box holds; None when none is to be seen."""
     return read_input_box(session.profile, session.terminal) if session.program else None
 

@@ -14,7 +14,7 @@ from termdeck.prompts.box_drafts import BoxDrafts
 from termdeck.prompts.echo import PromptEcho
 from termdeck.prompts.keyboard import (
     await_quiet,
-    box,
+    box_text,
     can_paste,
     is_at_rest,
     is_ready,
@@ -56,7 +56,7 @@ class Submission:
             self._fail(str(error))
             return
         await self._recognise_command()
-        free = is_ready(session) and (not session.profile.box or box(session) == "")
+        free = is_ready(session) and (not session.profile.box or box_text(session) == "")
         if not (free and self._undisturbed()):
             self._queue.mark(prompt, PromptStatus.QUEUED)
             return
@@ -68,13 +68,13 @@ class Submission:
         session, prompt = self._session, self._prompt
         await self._recognise_command()
         if prompt.launch == session.record.launches and session.program:
-            if is_ready(session) and not box(session) and not await self._logged():
-                await within(_ENTER_SECONDS, lambda: not is_ready(session) or box(session))
+            if is_ready(session) and not box_text(session) and not await self._logged():
+                await within(_ENTER_SECONDS, lambda: not is_ready(session) or box_text(session))
             at_work = session.state in (State.WORKING, State.BLOCKED)
-            if (at_work and not box(session)) or await self._logged():
+            if (at_work and not box_text(session)) or await self._logged():
                 self._queue.mark(prompt, PromptStatus.SUBMITTED)
                 return
-            if box(session) and not session.last_input:
+            if box_text(session) and not session.last_input:
                 with self._deck.part(BoxDrafts).borrowed(session, prompt.text):
                     await self._enter()
                 return
@@ -210,11 +210,11 @@ class Submission:
     async def _take_back(self) -> bool:
         """Clear the box, where the text would pass for a draft. Returns whether it is free."""
         session = self._session
-        if box(session) and is_ready(session) and self._undisturbed():
+        if box_text(session) and is_ready(session) and self._undisturbed():
             press(self._deck, session, session.profile.clear_keys)
             self._last_key = session.last_input
-            await within(_ENTER_SECONDS, lambda: box(session) == "")
-        return box(session) == "" and self._undisturbed()
+            await within(_ENTER_SECONDS, lambda: box_text(session) == "")
+        return box_text(session) == "" and self._undisturbed()
 
     async def _judge_by_log(self) -> None:
         """Queue the prompt again only if the log proves that the agent never got it."""
@@ -248,7 +248,7 @@ class Submission:
         return session.program is not None and session.last_input == self._last_key
 
     def _is_back_in_box(self) -> bool:
-        return self._undisturbed() and bool(box(self._session))
+        return self._undisturbed() and bool(box_text(self._session))
 
     def _taken(self) -> bool:
         if not self._session.profile.box:

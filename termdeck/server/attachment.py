@@ -17,7 +17,7 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.environment import follow_ssh_agent
 from termdeck.deck.events import StopAsked
 from termdeck.server.connection import Connection
-from termdeck.ui.attached import Attached
+from termdeck.ui.attached import AttachedClient
 from termdeck.ui.outlet import Outlet
 
 _LARGEST_SIDE = 2000
@@ -53,7 +53,7 @@ async def attach(
         return
     if options.get("again"):
         write(LEAVE)  # The last server left the terminal in its modes, which must not pile up.
-    attached = Attached(context, registry, outlet, write, _size(options))
+    attached = AttachedClient(context, registry, outlet, write, _size(options))
     ended = attached.client.ended
 
     def say_where_keys_go() -> None:

@@ -21,19 +21,19 @@ from termdeck.deck.snapshots import Snapshots
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.worktrees import Setups
 from termdeck.inbox.notifications import Notifications
-from termdeck.inbox.policy.enforcer import Enforcer
+from termdeck.inbox.policy.enforcer import PolicyEnforcer
 from termdeck.inbox.signals import Signals
 from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.runs import Runs
 from termdeck.prompts.box_drafts import BoxDrafts
-from termdeck.prompts.courier import Courier
 from termdeck.prompts.cut_off import CutOffTurns
-from termdeck.prompts.drafts import Drafts
-from termdeck.prompts.holds import Holds
+from termdeck.prompts.drafts import ComposerDrafts
+from termdeck.prompts.holds import QueueHolds
 from termdeck.prompts.queue import PromptQueue
 from termdeck.prompts.replies import Replies
 from termdeck.prompts.retyping import Retyping
+from termdeck.prompts.sender import PromptSender
 from termdeck.server.http.run_records import RecordedRuns
 from termdeck.server.http.start_lock import SessionStartLock
 from termdeck.server.http.switch import Switch
@@ -79,15 +79,15 @@ PARTS = (
     RecordedRuns,
     # The inbox. A rule may answer a request before the user is told of it.
     Signals,
-    Enforcer,
+    PolicyEnforcer,
     Notifications,
     # Prompts.
-    Drafts,
+    ComposerDrafts,
     PromptQueue,
     BoxDrafts,
     Replies,
-    Courier,
-    Holds,
+    PromptSender,
+    QueueHolds,
     Retyping,
     CutOffTurns,
     # What is recorded.

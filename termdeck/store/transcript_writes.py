@@ -55,7 +55,7 @@ class Addition:
     home: tuple[tuple[str, str], ...] = ()
 
 
-class Overtaken(Exception):
+class BookmarkMoved(Exception):
     """Another process has moved the bookmark."""
 
 
@@ -86,7 +86,7 @@ def add(database: Database, addition: Addition, reached: Bookmark | None = None)
     sql = connection(database)
     with writing(database):
         if reached and bookmark(database, addition.conversation).revision != reached.revision:
-            raise Overtaken
+            raise BookmarkMoved
         writer = _Writer(database, addition)
         changed = writer.write()
         if reached:

@@ -11,7 +11,7 @@ _SECONDS = {"m": 60, "h": 3600, "d": 86400, "w": 7 * 86400}
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
-def moment(text: str, end_of_day: bool = False) -> float:
+def parse_date(text: str, end_of_day: bool = False) -> float:
     """A day, a local time, or an age such as `3d`. A day stands for its start, or for its end."""
     text = text.strip()
     if age := re.fullmatch(r"([0-9]{1,9}) ?([mhdw])", text.lower()):

@@ -14,7 +14,7 @@ from termdeck.store import transcript_revising as revising
 from termdeck.store import transcript_writes as writes
 from termdeck.store.database import Database
 from termdeck.store.transcript_forgetting import forget
-from termdeck.store.transcript_writes import Addition, Bookmark, Overtaken
+from termdeck.store.transcript_writes import Addition, Bookmark, BookmarkMoved
 from termdeck.transcripts.output import output_log, read_output
 from termdeck.transcripts.sources import (
     AgentLog,
@@ -141,7 +141,7 @@ def _index(database: Database, job: IndexJob) -> Iterator[tuple[int, bool]]:
                 yield log.size, True
             writes.add(database, empty, replace(at, stamp=log.stamp))
             return
-        except Overtaken:
+        except BookmarkMoved:
             continue
 
 

@@ -39,7 +39,7 @@ _EVENTS_A_TURN = 256
 _BACKLOG_LIMIT = 8 << 20
 
 
-class Attached:
+class AttachedClient:
     def __init__(
         self,
         context: Context,

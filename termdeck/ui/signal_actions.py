@@ -162,7 +162,7 @@ class SignalAnswers:
             raise
 
     def _ask(self, signal: Signal, title: str, command: str, argument: str) -> None:
-        from termdeck.prompts.drafts import Drafts
+        from termdeck.prompts.drafts import ComposerDrafts
 
         client = self._client
 
@@ -176,7 +176,7 @@ class SignalAnswers:
             except TermdeckError as error:
                 if not text.strip():
                     raise
-                client.deck.part(Drafts).rescue(signal.session, text)
+                client.deck.part(ComposerDrafts).rescue(signal.session, text)
                 raise TermdeckError(f"{error}. Your text is in its composer") from error
 
         def accept(text: str) -> None:

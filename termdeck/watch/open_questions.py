@@ -84,7 +84,7 @@ class OpenQuestions:
 
     async def _add_unseen(self) -> None:
         """A turn may end so soon after its question that only the log shows it."""
-        from termdeck.agents.logged import logged_questions
+        from termdeck.agents.logged_requests import logged_questions
 
         session, seen, self._seen = self._session, self._seen, set()
         rules = [rule for rule in session.profile.dialogs if rule.call]

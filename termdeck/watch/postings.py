@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, fields, replace
 from functools import partial
 
 from termdeck.agents.request import Request
-from termdeck.agents.targets import Targets, after_change, read_targets
+from termdeck.agents.target_files import Targets, after_change, read_targets
 from termdeck.core.answer import Answer
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import Particulars, Signal

@@ -80,7 +80,7 @@ class ScreenRequests:
                 self._program.press(*self._program.session.profile.stash_keys)
 
     async def _from_log(self, dialog: Dialog, verdict: Verdict) -> Request | None:
-        from termdeck.agents.logged import logged_request
+        from termdeck.agents.logged_requests import logged_request
 
         process, said = self._agent.process, verdict.reported_message
         summary = await self._program.deck.part(Summaries).of(self._program.session)

@@ -4,7 +4,7 @@ import pytest
 
 from termdeck.agents.channel import read_hook
 from termdeck.agents.opencode.requests import permission_request, subagent_of
-from termdeck.agents.targets import after_change, read_targets
+from termdeck.agents.target_files import after_change, read_targets
 from termdeck.core.answer import Answer
 from termdeck.core.errors import UsageError
 from termdeck.core.signal import Takes

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from termdeck.commands.context import Context
-from termdeck.commands.dispatch import prepared
+from termdeck.commands.dispatch import bound_handler
 from termdeck.commands.registry import Registry
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.locks import is_locked
@@ -37,7 +37,7 @@ def home(termdeck, paths):
 def here(termdeck, command, **arguments):
     """Run a command as the command line would, without starting an interpreter for it."""
     context = Context(termdeck.paths, str(termdeck.folder), os.environ)
-    return prepared(Registry()[f"transcript {command}"], context, arguments)()
+    return bound_handler(Registry()[f"transcript {command}"], context, arguments)()
 
 
 def ids(rows):

@@ -1,7 +1,7 @@
 import pytest
 
 from termdeck.commands.context import Context
-from termdeck.commands.dispatch import prepared
+from termdeck.commands.dispatch import bound_handler
 from termdeck.commands.registry import Registry
 from termdeck.core.errors import TermdeckError
 from termdeck.core.locks import is_locked
@@ -16,7 +16,7 @@ from tests.turns.checkpoints.turning import history_of
 def call(termdeck):
     def call(command, /, **arguments):
         context = Context(termdeck.paths, str(termdeck.folder), {})
-        return prepared(Registry()[f"checkpoint {command}"], context, arguments)()
+        return bound_handler(Registry()[f"checkpoint {command}"], context, arguments)()
 
     return call
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from termdeck.core.shell import LENGTH_LIMIT, Unreadable, simple_commands
+from termdeck.core.shell import LENGTH_LIMIT, UnreadableCommand, simple_commands
 from tests.harness.fuzzing import examples
 
 
@@ -38,7 +38,7 @@ def test_plain_commands_are_split(text, commands):
     ],
 )
 def test_whatever_the_shell_would_interpret_is_refused(text):
-    with pytest.raises(Unreadable):
+    with pytest.raises(UnreadableCommand):
         simple_commands(text)
 
 
@@ -53,7 +53,7 @@ def test_the_words_are_those_that_bash_passes(samples):
     for sample in samples:
         try:
             (words,) = simple_commands(f"show {sample}")
-        except Unreadable:
+        except UnreadableCommand:
             continue
         script.append(f"show {sample}")
         expected.append("".join(f"<{word}>" for word in words[1:]))

@@ -2,7 +2,7 @@ import asyncio
 
 from termdeck.config.settings import load_settings
 from termdeck.deck.deck import Deck
-from termdeck.prompts.drafts import Drafts
+from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.queue import HISTORY_LIMIT, PromptQueue
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
@@ -10,7 +10,7 @@ from termdeck.store.migrations import MIGRATIONS
 
 async def new_deck(paths):
     deck = Deck(paths, open_database(paths.database, MIGRATIONS), load_settings(paths))
-    deck.start(Drafts, PromptQueue)
+    deck.start(ComposerDrafts, PromptQueue)
     await deck.store.flush()
     await asyncio.sleep(0)
     return deck
@@ -25,14 +25,14 @@ def test_the_composers_draft_and_history_are_there_for_the_next_server(paths):
         queue.add("api", "still waiting")
         for number in range(HISTORY_LIMIT + 5):
             queue.remove(queue.add("api", f"prompt {number}").id)
-        deck.part(Drafts).set_composer("api", draft)
-        deck.part(Drafts).set_composer("web", "sent")
-        deck.part(Drafts).set_composer("web", "")
+        deck.part(ComposerDrafts).set_composer("api", draft)
+        deck.part(ComposerDrafts).set_composer("web", "sent")
+        deck.part(ComposerDrafts).set_composer("web", "")
         await deck.cleanup.aclose()
         await deck.store.close()
 
         deck = await new_deck(paths)
-        assert [deck.part(Drafts).composer(name) for name in ("api", "web")] == [draft, ""]
+        assert [deck.part(ComposerDrafts).composer(name) for name in ("api", "web")] == [draft, ""]
         history = deck.part(PromptQueue).history()
         assert (history[0], history[-1]) == (f"prompt {HISTORY_LIMIT + 4}", "still waiting")
         assert "prompt 0" not in history

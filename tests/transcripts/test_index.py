@@ -150,7 +150,7 @@ def test_an_overtaken_refresh_does_not_move_the_bookmark_back(home, paths, trans
         mocker.stopall()
         home.say("c", user("two"))
         Transcripts(paths, home.env).scan(Scope())
-        with pytest.raises(transcript_writes.Overtaken) as raised:
+        with pytest.raises(transcript_writes.BookmarkMoved) as raised:
             add(*arguments)
         raise raised.value
 

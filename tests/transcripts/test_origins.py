@@ -7,7 +7,7 @@ from termdeck.config.sections.transcripts import TranscriptSettings
 from termdeck.config.settings import load_settings
 from termdeck.core.errors import UsageError
 from termdeck.core.session import SessionRecord
-from termdeck.transcripts.dates import moment
+from termdeck.transcripts.dates import parse_date
 from termdeck.transcripts.origins import Origins
 from tests.agents.logs.homes import user
 
@@ -25,13 +25,13 @@ def test_a_shell_shows_a_conversation_only_while_an_agent_runs_in_it(paths, home
 
 
 def test_a_day_ends_where_the_next_begins():
-    assert moment("2026-03-01", end_of_day=True) == datetime(2026, 3, 2).timestamp()
-    assert moment(" 2026-03-01 14:00", end_of_day=True) == datetime(2026, 3, 1, 14).timestamp()
-    assert moment("Yesterday", end_of_day=True) == moment("today")
-    assert moment("1w") == pytest.approx(moment("7d"), abs=60)
+    assert parse_date("2026-03-01", end_of_day=True) == datetime(2026, 3, 2).timestamp()
+    assert parse_date(" 2026-03-01 14:00", end_of_day=True) == datetime(2026, 3, 1, 14).timestamp()
+    assert parse_date("Yesterday", end_of_day=True) == parse_date("today")
+    assert parse_date("1w") == pytest.approx(parse_date("7d"), abs=60)
 
 
 @pytest.mark.parametrize("text", ["", "soon", "2026-13-01", "-3d", "9999-12-31", "25:00"])
 def test_what_is_no_date_is_refused(text):
     with pytest.raises(UsageError):
-        moment(text, end_of_day=True)
+        parse_date(text, end_of_day=True)

@@ -3,7 +3,7 @@
 import os
 
 from termdeck.commands.context import Context
-from termdeck.commands.dispatch import prepared
+from termdeck.commands.dispatch import bound_handler
 from termdeck.commands.registry import Registry
 from termdeck.core.paths import Paths
 from tests.checkpoints.trees import git, write
@@ -29,4 +29,4 @@ def commit(root, files, message):
 
 
 def run(root, name, /, **arguments):
-    return prepared(Registry()[name], Context(Paths(), str(root), os.environ), arguments)()
+    return bound_handler(Registry()[name], Context(Paths(), str(root), os.environ), arguments)()

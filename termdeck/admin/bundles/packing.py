@@ -25,7 +25,7 @@ from termdeck.agents.logs.jsonl import opened
 from termdeck.agents.logs.moving import LogFiles
 from termdeck.agents.profile import Profile
 from termdeck.core.errors import TermdeckError
-from termdeck.core.project import Project, holding
+from termdeck.core.project import Project, project_holding
 from termdeck.core.session import SessionRecord
 from termdeck.deck import layout
 from termdeck.deck.deck import LAYOUT_DOCUMENT
@@ -48,7 +48,11 @@ class Packer:
     def project(self, project: Project, target: Path) -> None:
         projects = [project, *(p for p in load_projects(self.database) if p.id != project.id)]
         records = load_sessions(self.database)
-        own = [one for one in records if holding(projects, os.path.realpath(one.cwd)) is project]
+        own = [
+            one
+            for one in records
+            if project_holding(projects, os.path.realpath(one.cwd)) is project
+        ]
         if not own:
             raise TermdeckError(f"{project.name} has no sessions, so there is nothing to export")
         self._write(target, own[-SESSION_LIMIT:], project)

@@ -13,9 +13,9 @@ from contextlib import closing
 from functools import partial
 
 from termdeck.admin.doctor.finding import Finding
-from termdeck.agents.lookup import locate
+from termdeck.agents.find_program import locate
 from termdeck.agents.profile import Profile
-from termdeck.agents.readiness import lack_of
+from termdeck.agents.readiness import missing_requirement
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 
@@ -75,7 +75,7 @@ def check_terminal(env: Env) -> Finding:
 def _check_agent(env: Env, profile: Profile) -> Finding:
     name = f"agent {profile.name}"
     how = f"`{profile.install}`" if profile.install else f"set agents.{profile.name}.program"
-    if lack := lack_of(profile, env):
+    if lack := missing_requirement(profile, env):
         return Finding(name, "note", "no model to ask", f"it {lack}")
     if profile.command[0] == sys.executable:
         return Finding(name, "ok", "built in")

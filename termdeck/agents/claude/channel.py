@@ -6,10 +6,10 @@ from collections.abc import AsyncIterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 from termdeck.agents.channel import Channel, ChannelState, Offer
-from termdeck.agents.exact import PLAN_TOOL, question_requests, tool_request
 from termdeck.agents.forms import McpForm
 from termdeck.agents.logs.fields import Json, mapping, mappings, string, strings
 from termdeck.agents.request import Request, subagent_name
+from termdeck.agents.tool_requests import PLAN_TOOL, question_requests, tool_request
 from termdeck.core.answer import Answer
 from termdeck.core.daemon import python_module
 

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from termdeck.agents.exact import argument_lines, mcp_request, question_requests
 from termdeck.agents.logs.fields import Json, mapping, mappings, string, strings
 from termdeck.agents.opencode.api import OpenCodeApi
 from termdeck.agents.request import APPROVAL_WITH_REASON, Request, subagent_name
+from termdeck.agents.tool_requests import argument_lines, mcp_request, question_requests
 from termdeck.core.answer import Answer
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import SignalKind, Takes

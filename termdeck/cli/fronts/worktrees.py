@@ -4,7 +4,7 @@ from termdeck.cli.pager import page
 from termdeck.commands.handlers.worktrees import named
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line, visible
-from termdeck.workspace.worktrees.listing import Linked, unsaved_in
+from termdeck.workspace.worktrees.listing import LinkedWorktree, unsaved_in
 
 _WAYS = ("merge", "squash", "keep")
 
@@ -42,5 +42,5 @@ def _joined(files: list[dict[str, str]]) -> str:
     return visible("".join(file["patch"] for file in files))
 
 
-def _chosen(call: CommandCall) -> Linked:
+def _chosen(call: CommandCall) -> LinkedWorktree:
     return named(call.context(), call.arguments["worktree"])

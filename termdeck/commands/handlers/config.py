@@ -15,7 +15,7 @@ from termdeck.config.schema import ConfigError, refusal, unknown
 from termdeck.config.sections.general import General
 from termdeck.config.settings import load_layers, settings_of, value_of
 from termdeck.config.themes import load_theme
-from termdeck.config.values import PROJECT, Value, project_values, user_values
+from termdeck.config.values import PROJECT, SettingValue, project_values, user_values
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import Project
 from termdeck.core.text import visible
@@ -37,7 +37,7 @@ def config_show(context: Context, table: str | None, changed: bool) -> list[dict
     ]
 
 
-def _masked(one: Value) -> object:
+def _masked(one: SettingValue) -> object:
     if one.key == _SECRET:
         return [url.partition("://")[0] + "://…" for url in one.value]
     return one.value
@@ -51,7 +51,7 @@ def config_get(context: Context, key: str) -> object:
     return {spelled(one.key[len(wanted) :]): one.value for one in values}
 
 
-def _values(context: Context) -> list[Value]:
+def _values(context: Context) -> list[SettingValue]:
     settings = settings_of(load_layers(context.paths, context.env))
     layers = project_layers(settings.layers, _project_here(context), context.env)
     return [*user_values(settings), *project_values(layers)]
@@ -65,7 +65,7 @@ def _project_here(context: Context) -> Project:
     return found or Project("", folder.name, str(folder), 0, (str(folder),))
 
 
-def _under(context: Context, key: Key) -> list[Value]:
+def _under(context: Context, key: Key) -> list[SettingValue]:
     values = _values(context)
     if found := [one for one in values if plain_key(one.key[: len(key)]) == plain_key(key)]:
         return found

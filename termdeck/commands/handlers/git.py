@@ -13,7 +13,7 @@ from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.repository import refs, staging
-from termdeck.workspace.repository.opening import checkout, safe_name
+from termdeck.workspace.repository.checkout import checkout, safe_name
 from termdeck.workspace.repository.patches import Hunk, change_patch, find_hunk, hunks_of
 from termdeck.workspace.repository.status import StatusEntry, read_status
 

@@ -12,8 +12,8 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import one_line
 from termdeck.deck.session import Ended
 from termdeck.workspace.repository import refs
+from termdeck.workspace.repository.checkout import checkout, safe_name
 from termdeck.workspace.repository.merge_guard import require_room_for
-from termdeck.workspace.repository.opening import checkout, safe_name
 from termdeck.workspace.repository.status import GitStatus, read_status
 
 Where = str | None

@@ -19,7 +19,7 @@ from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.sessions import load_sessions
 from termdeck.transcripts.archive import Archive
-from termdeck.transcripts.dates import moment
+from termdeck.transcripts.dates import parse_date
 from termdeck.transcripts.export import as_json, as_markdown, describe, nested
 from termdeck.transcripts.index import Filter, Query, Report, Transcripts
 from termdeck.transcripts.origins import Origins
@@ -197,8 +197,8 @@ def _filter(
     return Filter(
         _project_folders(context, project) if project else (),
         (agent or "").strip().lower(),
-        moment(since) if since else None,
-        moment(until, end_of_day=True) if until else None,
+        parse_date(since) if since else None,
+        parse_date(until, end_of_day=True) if until else None,
     )
 
 

@@ -14,7 +14,7 @@ from termdeck.workspace.git import GitError
 from termdeck.workspace.projects.registry import main_database
 from termdeck.workspace.repository.patches import patches_between
 from termdeck.workspace.worktrees import landing
-from termdeck.workspace.worktrees.listing import Linked, UnsavedChanges, unsaved_in
+from termdeck.workspace.worktrees.listing import LinkedWorktree, UnsavedChanges, unsaved_in
 from termdeck.workspace.worktrees.registry import (
     repositories,
     require_free,
@@ -43,7 +43,7 @@ def worktree_list(context: Context, all: bool) -> list[dict[str, object]]:
     return [describe(linked) for linked in found]
 
 
-def describe(linked: Linked) -> dict[str, object]:
+def describe(linked: LinkedWorktree) -> dict[str, object]:
     try:
         unsaved, flaws = unsaved_in(linked), [] if linked.exists else ["folder gone"]
     except GitError:  # One that is damaged must not hide the others.
@@ -63,7 +63,7 @@ def describe(linked: Linked) -> dict[str, object]:
     }
 
 
-def named(context: Context, word: str | None, free: bool = False) -> Linked:
+def named(context: Context, word: str | None, free: bool = False) -> LinkedWorktree:
     """Find a worktree. `free` refuses one that is locked, or that a run works in. It blocks."""
     with main_database(context.paths) as database:
         linked = worktree_named(database, word, context.cwd)
@@ -96,7 +96,7 @@ async def worktree_finish(
     if keep and not linked.branch:
         raise TermdeckError(f"{linked.name} is on no branch; run `git switch -c NAME` there first")
 
-    def land() -> tuple[Linked, str]:
+    def land() -> tuple[LinkedWorktree, str]:
         author, text = identity(linked.repository, context.env), (message or "").strip()
         if not keep:
             landing.target_of(linked)
@@ -143,11 +143,11 @@ async def worktree_remove(context: Context, worktree: str | None, lose: str | No
 
 
 async def _remove(
-    context: Context, linked: Linked, lose: str | None, keep_branch: bool
+    context: Context, linked: LinkedWorktree, lose: str | None, keep_branch: bool
 ) -> list[str]:
     from termdeck.deck.lifecycle import close
 
-    def check_losses() -> Linked:
+    def check_losses() -> LinkedWorktree:
         now = replace(named(context, str(linked.path)), base=linked.base)
         unsaved = unsaved_in(now)
         losses = unsaved.losses(replace(now, own_branch=False) if keep_branch else now)
@@ -165,7 +165,7 @@ async def _remove(
     return told
 
 
-async def _idle_worktree(context: Context, word: str | None) -> Linked:
+async def _idle_worktree(context: Context, word: str | None) -> LinkedWorktree:
     from termdeck.deck.foreground import why_busy
 
     await context.deck.store.flush()
@@ -178,7 +178,7 @@ async def _idle_worktree(context: Context, word: str | None) -> Linked:
     return linked
 
 
-async def _sessions_in(context: Context, linked: Linked) -> list[Session]:
+async def _sessions_in(context: Context, linked: LinkedWorktree) -> list[Session]:
     sessions = list(context.deck.sessions)
     return await asyncio.to_thread(
         lambda: [s for s in sessions if Path(s.record.cwd).resolve().is_relative_to(linked.path)]

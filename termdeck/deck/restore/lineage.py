@@ -5,9 +5,9 @@ import os
 from collections.abc import Sequence
 from dataclasses import replace
 
-from termdeck.agents.arguments import lasting_command
 from termdeck.agents.launch import Launch
 from termdeck.agents.profile import Profile
+from termdeck.agents.rerun_command import lasting_command
 from termdeck.core.session import SessionRecord, State
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed

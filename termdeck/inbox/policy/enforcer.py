@@ -22,7 +22,7 @@ _TOGETHER_SECONDS = 0.5
 """A denial waits this long for the other requests of one reply, which it would reject too."""
 
 
-class Enforcer:
+class PolicyEnforcer:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._signals = deck.part(Signals)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from termdeck.config.sections.policy import Decision, Rule
-from termdeck.core.shell import Unreadable, Words, simple_commands
+from termdeck.core.shell import UnreadableCommand, Words, simple_commands
 from termdeck.inbox.policy.patterns import command_allows, command_refuses, is_inside, path_matches
 
 
@@ -79,7 +79,7 @@ def _judge_command(rules: Numbered, command: str) -> list[PolicyRuling]:
     rules = [(number, rule) for number, rule in rules if not rule.path]
     try:
         commands = simple_commands(command)
-    except Unreadable as error:
+    except UnreadableCommand as error:
         if rules and not rules[0][1].command and rules[0][1].decision == "deny":
             return [_first(rules, command)]
         return [PolicyRuling("ask", f"it holds {error}")]

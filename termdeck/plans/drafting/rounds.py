@@ -16,7 +16,7 @@ Keep = Callable[[str, bool], Awaitable[None]]
 """Takes each version as soon as it is written, and whether it is the best so far."""
 
 
-def checked(text: str) -> Plan | PlanError:
+def plan_or_error(text: str) -> Plan | PlanError:
     try:
         return parse_plan(text)
     except PlanError as error:
@@ -25,11 +25,11 @@ def checked(text: str) -> Plan | PlanError:
 
 async def refine(goal: str, draft: str, objections: str, rounds: int, ask: Ask, keep: Keep) -> str:
     """Returns the objections that remain to the best version; "" when there are none."""
-    have_valid = bool(draft) and isinstance(await asyncio.to_thread(checked, draft), Plan)
+    have_valid = bool(draft) and isinstance(await asyncio.to_thread(plan_or_error, draft), Plan)
     remaining = objections or "The author wrote no valid plan."
     for number in range(1, rounds + 1):
         written = plan_in(await ask("author", number, author_prompt(goal, draft, objections)))
-        plan = await asyncio.to_thread(checked, written)
+        plan = await asyncio.to_thread(plan_or_error, written)
         if written:
             draft = written
             await keep(draft, isinstance(plan, Plan) or not have_valid)

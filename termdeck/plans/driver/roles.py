@@ -8,7 +8,7 @@ from typing import NamedTuple
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.profile import Profile
 from termdeck.core.run import RunOptions
-from termdeck.core.shell import Unreadable, simple_commands
+from termdeck.core.shell import UnreadableCommand, simple_commands
 from termdeck.plans.model import Plan, Step
 from termdeck.plans.parsing.preview import checks_of
 
@@ -68,6 +68,6 @@ def _can_fail(check: str) -> bool:
 def _parts(checks: Sequence[str]) -> Iterator[str]:
     """The commands of each chained check, since agents ask permission for them one by one."""
     for check in checks:
-        with suppress(Unreadable):
+        with suppress(UnreadableCommand):
             if len(commands := simple_commands(check)) > 1:
                 yield from map(shlex.join, commands)

@@ -16,7 +16,12 @@ from termdeck.plans.sites.plan_file import plan_path_in
 from termdeck.workspace.commits import commit_of, current_branch, identity
 from termdeck.workspace.git import Git
 from termdeck.workspace.worktrees.landing import MergeConflict, land
-from termdeck.workspace.worktrees.listing import Linked, checkout_of, count_and_name, unsaved_in
+from termdeck.workspace.worktrees.listing import (
+    LinkedWorktree,
+    checkout_of,
+    count_and_name,
+    unsaved_in,
+)
 
 
 def merge_run(
@@ -46,7 +51,7 @@ def merge_run(
     return branch.base, f"{'squashed' if squash else 'merged'} {run.branch} into {branch.base}"
 
 
-def _land(branch: Linked, squash: bool, env: Mapping[str, str]) -> None:
+def _land(branch: LinkedWorktree, squash: bool, env: Mapping[str, str]) -> None:
     project = branch.repository
     if branch.base == current_branch(project) and not commit_of(project, "HEAD"):
         Git(project).run("merge", "-q", "--ff-only", branch.head)  # The repository is new.
@@ -55,7 +60,7 @@ def _land(branch: Linked, squash: bool, env: Mapping[str, str]) -> None:
 
 
 @contextmanager
-def _plan_set_aside(run: Run, branch: Linked, folder: RunFolder) -> Iterator[None]:
+def _plan_set_aside(run: Run, branch: LinkedWorktree, folder: RunFolder) -> Iterator[None]:
     """git refuses to replace an uncommitted plan, even by the same one with more ticks."""
     name, checkout = plan_path_in(run), checkout_of(branch.repository, branch.base)
     if not (name and checkout and _is_superseded(checkout, name, branch.head)):

@@ -12,7 +12,7 @@ from termdeck.plans.sites.plan_file import plan_path_in
 from termdeck.workspace.commits import commit_of, current_branch
 from termdeck.workspace.git import Git
 from termdeck.workspace.worktrees.listing import (
-    Linked,
+    LinkedWorktree,
     count_and_name,
     linked_worktrees,
     unsaved_in,
@@ -21,7 +21,7 @@ from termdeck.workspace.worktrees.listing import (
 
 @dataclass(frozen=True)
 class UnsavedWork:
-    worktrees: list[Linked]
+    worktrees: list[LinkedWorktree]
     refs: list[str]
     branch_tip: str
     """Empty when the branch is gone, or is the user's own."""
@@ -36,14 +36,16 @@ def trees_folder(paths: Paths, run: Run) -> Path:
     return (paths.data / "worktrees" / run.id).resolve()
 
 
-def branch_of(run: Run) -> Linked:
+def branch_of(run: Run) -> LinkedWorktree:
     """The run's branch, with the one that its project is on as the base."""
     project = Path(run.project)
     head = commit_of(project, f"refs/heads/{run.branch}")
-    return Linked(project, Path(run.folder), head, run.branch, current_branch(project), True, False)
+    return LinkedWorktree(
+        project, Path(run.folder), head, run.branch, current_branch(project), True, False
+    )
 
 
-def unsaved_files(run: Run, linked: Linked) -> list[str]:
+def unsaved_files(run: Run, linked: LinkedWorktree) -> list[str]:
     """A worktree's uncommitted files, except the copy of the plan that the driver wrote."""
     files, plan = unsaved_in(replace(linked, head="")).files, plan_path_in(run)
     return [name for name in files if name != plan]
@@ -77,7 +79,7 @@ def unsaved_work_of(paths: Paths, run: Run) -> UnsavedWork:
     return _with_code(run, found, [*sorted(heads), *files, *(step.work for step in run.steps)])
 
 
-def _strays(folder: Path, trees: list[Linked]) -> list[str]:
+def _strays(folder: Path, trees: list[LinkedWorktree]) -> list[str]:
     """Folders that git no longer knows: their repository has moved, or they were damaged."""
     lanes = [one for one in folder.glob("lane-*") if one.is_dir() and not one.is_symlink()]
     entries = {*folder.glob("*"), *(one for lane in lanes for one in lane.iterdir())}

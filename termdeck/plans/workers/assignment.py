@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from termdeck.agents.find_program import locate
 from termdeck.agents.headless import relay
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.command import worker_invocation
-from termdeck.agents.lookup import locate
 from termdeck.agents.profile import Profile
 from termdeck.core.daemon import python_module
 from termdeck.deck.containers.launching import as_in_image, contained

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from termdeck.agents.catalogue import Profiles, profile_named
+from termdeck.agents.find_program import locate
 from termdeck.agents.headless.command import dialect_of
-from termdeck.agents.lookup import locate
 from termdeck.agents.profile import Profile
-from termdeck.agents.readiness import lack_of
+from termdeck.agents.readiness import missing_requirement
 from termdeck.core.errors import TermdeckError, UsageError
 
 
@@ -23,7 +23,7 @@ def installed_agent(profiles: Profiles, name: str, cwd: str, env: Mapping[str, s
         return profile
     for profile in filter(dialect_of, profiles.values()):
         with suppress(TermdeckError):
-            if not lack_of(profile, env):
+            if not missing_requirement(profile, env):
                 return installed_agent(profiles, profile.name, cwd, env)
     raise TermdeckError(
         "no coding agent is installed; install one, set an API key for the built-in one, "

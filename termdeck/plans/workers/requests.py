@@ -16,7 +16,7 @@ from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.inbox.answers import decide
-from termdeck.inbox.policy.enforcer import Enforcer
+from termdeck.inbox.policy.enforcer import PolicyEnforcer
 from termdeck.inbox.policy.patterns import is_inside
 from termdeck.inbox.policy.rules import PolicyQuestion, judge
 from termdeck.inbox.signals import Signals
@@ -47,7 +47,7 @@ class WorkerRequests:
             self.parked = self._stuck_since = None
             return ""
         for one in mine:
-            await self._deck.part(Enforcer).ruled(one)
+            await self._deck.part(PolicyEnforcer).ruled(one)
         left = [one for one in mine if one.pending and one.id not in self._signals.deciding]
         # Subagents ask at the same time. Approve first, since a denial may reject others too.
         granted = [one for one in left if await asyncio.to_thread(self._is_granted, one)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from itertools import islice
 
-from termdeck.core.shell import LENGTH_LIMIT, Unreadable, simple_commands
+from termdeck.core.shell import LENGTH_LIMIT, UnreadableCommand, simple_commands
 from termdeck.ralph.guardrails.launchers import (
     INTERPRETER,
     SHELL,
@@ -150,7 +150,7 @@ def _plain(text: str) -> tuple[str, ...]:
     """The words of a command that has nothing chained on, or else none."""
     try:
         commands = simple_commands(text)
-    except Unreadable:
+    except UnreadableCommand:
         return ()
     return commands[0] if len(commands) == 1 else ()
 

@@ -14,7 +14,7 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
 from termdeck.deck.session import Session
 from termdeck.deck.summaries import Summaries
-from termdeck.prompts.keyboard import box
+from termdeck.prompts.keyboard import box_text
 from termdeck.turns.checkpoints.jobs import CheckpointJobs
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ class TurnFollower:
             turn.entered = True
             turn.expires = turn.since + _START_SECONDS
             self._labelled_at = max(self._labelled_at, self._ended_at)
-            turn.label = box(self._session) or turn.label
+            turn.label = box_text(self._session) or turn.label
             self._refresh()
         elif self._pause is None:
             delay = max(0, self._refreshed_at + _TYPING_SECONDS - time.monotonic())

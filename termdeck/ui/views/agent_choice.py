@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable, Mapping
 
 from termdeck.agents.profile import SHELL, Profile
-from termdeck.agents.readiness import lack_of
+from termdeck.agents.readiness import missing_requirement
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.form import ChoiceField
@@ -20,7 +20,7 @@ async def find_agent_problems(client: Client) -> AgentProblems:
     def lack(profile: Profile) -> str:
         if profile.program and not shutil.which(profile.command[0], path=env.get("PATH")):
             return "is not on your PATH" + (f": {profile.install}" if profile.install else "")
-        return lack_of(profile, env)
+        return missing_requirement(profile, env)
 
     def look() -> AgentProblems:
         return {

@@ -4,7 +4,7 @@ from functools import partial
 
 from termdeck.core.text import one_line
 from termdeck.deck.session import Session
-from termdeck.prompts.drafts import Drafts
+from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.queue import PromptQueue
 from termdeck.ui.badges import badge
 from termdeck.ui.client import Client
@@ -26,7 +26,7 @@ class Composer(DialogBox):
     def __init__(self, client: Client, session: Session) -> None:
         super().__init__(client, "Prompt")
         self._session, self._recipients = session, [session]
-        self._drafts, self._queue = client.deck.part(Drafts), client.deck.part(PromptQueue)
+        self._drafts, self._queue = client.deck.part(ComposerDrafts), client.deck.part(PromptQueue)
         hint = f"{key_of(client.keymap, 'edit', 'new-line')} starts a new line"
         self.field: Field = Field(self._drafts.composer(session.id), hint, True, self._edited)
         self._back = 0

@@ -4,7 +4,7 @@ from functools import partial
 
 from termdeck.core.text import one_line
 from termdeck.deck.session import Session
-from termdeck.prompts.drafts import Drafts
+from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
@@ -93,5 +93,5 @@ class _PromptEditForm(Form):
         prompt, text = self._prompt, values["Prompt"]
         if prompt not in self._queue.waiting(prompt.session):
             # The prompt was removed or sent meanwhile, so keep the new text in the composer.
-            self.client.deck.part(Drafts).rescue(prompt.session, text)
+            self.client.deck.part(ComposerDrafts).rescue(prompt.session, text)
         await self.client.call("queue edit", id=prompt.id, text=text)

@@ -11,7 +11,7 @@ from termdeck.config.schema import ConfigError
 from termdeck.config.sections.general import General
 from termdeck.config.sections.notifications import Occasion
 from termdeck.config.themes import load_theme
-from termdeck.config.values import Value, user_values
+from termdeck.config.values import SettingValue, user_values
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Reloaded
@@ -86,12 +86,18 @@ class SettingsView(RowsView):
             for binding in mode.bindings:
                 yield self._keys_row(values["keys", mode.name, binding.action], binding.help)
 
-    def _keys_row(self, one: Value, label: str) -> ListRow:
+    def _keys_row(self, one: SettingValue, label: str) -> ListRow:
         ask = partial(self._ask_words, one, "Keys, such as: v ctrl+x f5")
         return self._row(one, label, _or_none(" ".join(map(keynames.spelled, one.value))), ask)
 
     def _row(
-        self, one: Value, label: str, shown: Line, change: Handler, part: str = "", own: bool = True
+        self,
+        one: SettingValue,
+        label: str,
+        shown: Line,
+        change: Handler,
+        part: str = "",
+        own: bool = True,
     ) -> ListRow:
         """A setting may fill several rows, each a `part`. Only `own` rows name its source."""
         key = f"{spelled(one.key)} {part}".strip()
@@ -106,16 +112,16 @@ class SettingsView(RowsView):
 
     # --- Changes ---
 
-    def _ask_words(self, one: Value, title: str) -> None:
+    def _ask_words(self, one: SettingValue, title: str) -> None:
         def accept(text: str) -> None:
             self._set(one, text.split())
 
         self.client.open(Ask(self.client, title, accept, " ".join(one.value)))
 
-    def _set(self, one: Value, value: object) -> None:
+    def _set(self, one: SettingValue, value: object) -> None:
         self._call("config set", one, value=value if isinstance(value, str) else written(value))
 
-    def _call(self, command: str, one: Value, **arguments: object) -> None:
+    def _call(self, command: str, one: SettingValue, **arguments: object) -> None:
         async def call() -> None:
             if said := await self.client.call(command, key=spelled(one.key), **arguments):
                 self.client.say(said, error=True)

@@ -13,7 +13,7 @@ from termdeck.workspace.files.contents import MOST_BYTES
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.git import PLAIN_DIFF, Git
 from termdeck.workspace.pacing import paced_records
-from termdeck.workspace.repository.opening import checkout
+from termdeck.workspace.repository.checkout import checkout
 from termdeck.workspace.repository.status import StatusEntry
 
 _SHAPE = (
@@ -99,10 +99,10 @@ def patches_between(git: Git, old: str, new: str) -> list[tuple[FileStat, str]]:
     sections = re.split(r"(?m)^(?=diff --git )", output)[1:]
     # A file that has become a link, or the reverse, has two under the same heading.
     by_file = groupby(sections, lambda section: section.partition("\n")[0])
-    return list(zip(counted(git, old, new), ["".join(each) for _, each in by_file], strict=True))
+    return list(zip(file_stats(git, old, new), ["".join(each) for _, each in by_file], strict=True))
 
 
-def counted(git: Git, *sides: str) -> list[FileStat]:
+def file_stats(git: Git, *sides: str) -> list[FileStat]:
     """The files of `git diff SIDES`."""
     output = git.run("diff", *PLAIN_DIFF, "--raw", "--numstat", "-z", *sides, "--")
     records, letters, found = paced_records(output), {}, []

@@ -10,7 +10,7 @@ from termdeck.workspace.commits import commit_of
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.git import Git
 from termdeck.workspace.pacing import paced_records
-from termdeck.workspace.repository.opening import checkout, safe_name
+from termdeck.workspace.repository.checkout import checkout, safe_name
 
 
 @dataclass(frozen=True)

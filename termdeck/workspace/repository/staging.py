@@ -10,7 +10,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.workspace.files.contents import read_bytes
 from termdeck.workspace.files.names import explained, shown
 from termdeck.workspace.git import join_records
-from termdeck.workspace.repository.opening import checkout
+from termdeck.workspace.repository.checkout import checkout
 from termdeck.workspace.repository.patches import Hunk
 from termdeck.workspace.repository.status import StatusEntry
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from termdeck.core.errors import TermdeckError
 from termdeck.workspace.pacing import paced_records
-from termdeck.workspace.repository.opening import checkout
+from termdeck.workspace.repository.checkout import checkout
 
 _FIELDS_BEFORE_PATH = {"1": 8, "u": 10}
 _OPERATIONS = (

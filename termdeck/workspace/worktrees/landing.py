@@ -10,13 +10,13 @@ from termdeck.core.text import one_line
 from termdeck.workspace.commits import commit_of, in_conflict, uncommitted
 from termdeck.workspace.files.trash import Trash
 from termdeck.workspace.git import Git, GitError, split_records
+from termdeck.workspace.repository.checkout import plain_git
 from termdeck.workspace.repository.merge_guard import require_room_for
-from termdeck.workspace.repository.opening import plain_git
 from termdeck.workspace.repository.refs import fork_point
 from termdeck.workspace.repository.status import git_folder, operation
 from termdeck.workspace.worktrees.leftovers import leftovers_in
 from termdeck.workspace.worktrees.listing import (
-    Linked,
+    LinkedWorktree,
     checkout_of,
     count_and_name,
     merged_tree,
@@ -39,7 +39,7 @@ class WorktreeChanges:
     has_uncommitted: bool
 
 
-def work_of(linked: Linked) -> WorktreeChanges:
+def work_of(linked: LinkedWorktree) -> WorktreeChanges:
     git = plain_git(linked.repository)
     target = f"refs/heads/{linked.base}" if linked.base else "HEAD"
     committed = git.line("rev-parse", f"{linked.head}^{{tree}}")
@@ -50,7 +50,7 @@ def work_of(linked: Linked) -> WorktreeChanges:
     return WorktreeChanges(git, fork_point(git, target, *heads), new, new != committed)
 
 
-def commit_all(linked: Linked, author: Mapping[str, str], message: str) -> str:
+def commit_all(linked: LinkedWorktree, author: Mapping[str, str], message: str) -> str:
     """Returns its HEAD. A merge whose conflicts have been resolved is concluded."""
     if not linked.exists:
         return linked.head
@@ -65,7 +65,7 @@ def commit_all(linked: Linked, author: Mapping[str, str], message: str) -> str:
     return commit_of(linked.path, "HEAD")
 
 
-def target_of(linked: Linked) -> str:
+def target_of(linked: LinkedWorktree) -> str:
     """The commit that its base branch is at. Raises if nothing can be merged there now."""
     if linked.exists and _operation(linked.path) != "merge":
         _require_settled(linked.path)
@@ -81,7 +81,9 @@ def target_of(linked: Linked) -> str:
     return target
 
 
-def land(linked: Linked, head: str, squash: bool, author: Mapping[str, str], message: str) -> bool:
+def land(
+    linked: LinkedWorktree, head: str, squash: bool, author: Mapping[str, str], message: str
+) -> bool:
     """Merge it into its base, all or nothing: outside any checkout, then by a fast-forward.
 
     Returns whether there was anything to add.
@@ -117,7 +119,7 @@ def land(linked: Linked, head: str, squash: bool, author: Mapping[str, str], mes
     return True
 
 
-def _message(git: Git, linked: Linked, target: str, head: str, squash: bool) -> str:
+def _message(git: Git, linked: LinkedWorktree, target: str, head: str, squash: bool) -> str:
     if not squash:
         return f"Merge {linked.branch or linked.name}\n"
     options = ("-z", "--reverse", "--no-merges", "--no-show-signature", "--format=%B")
@@ -125,7 +127,7 @@ def _message(git: Git, linked: Linked, target: str, head: str, squash: bool) -> 
     return "\n".join(messages) or linked.name
 
 
-def update(linked: Linked, author: Mapping[str, str]) -> list[str]:
+def update(linked: LinkedWorktree, author: Mapping[str, str]) -> list[str]:
     """Merge its base into it. Returns the files in conflict."""
     git = Git(linked.path, author)
     options = ("-q", "--ff", "--no-edit", "--no-gpg-sign", "--no-overwrite-ignore")
@@ -139,7 +141,7 @@ def update(linked: Linked, author: Mapping[str, str]) -> list[str]:
     return []
 
 
-def remove(linked: Linked, keep_branch: bool, paths: Paths) -> list[str]:
+def remove(linked: LinkedWorktree, keep_branch: bool, paths: Paths) -> list[str]:
     """The caller has made sure of what is lost. Returns what became of the ignored files."""
     git = Git(linked.repository)
     told = _save_leftovers(linked, paths) if linked.exists else []
@@ -149,7 +151,7 @@ def remove(linked: Linked, keep_branch: bool, paths: Paths) -> list[str]:
     return told
 
 
-def _save_leftovers(linked: Linked, paths: Paths) -> list[str]:
+def _save_leftovers(linked: LinkedWorktree, paths: Paths) -> list[str]:
     left, told = leftovers_in(linked.path, linked.repository), []
     if left.own:
         item = Trash(paths).gather(

@@ -20,7 +20,7 @@ _SQUASHES_TRIED = 30
 
 
 @dataclass(frozen=True)
-class Linked:
+class LinkedWorktree:
     """A worktree beside the main checkout, whoever made it."""
 
     repository: Path
@@ -51,7 +51,7 @@ class UnsavedChanges:
     repositories: list[str]
     """Submodules and the like, with history that no remote has."""
 
-    def losses(self, linked: Linked) -> list[str]:
+    def losses(self, linked: LinkedWorktree) -> list[str]:
         kept = linked.branch and not linked.own_branch
         return [
             count_and_name(things, noun)
@@ -63,7 +63,7 @@ class UnsavedChanges:
             if things
         ]
 
-    def code(self, linked: Linked) -> str:
+    def code(self, linked: LinkedWorktree) -> str:
         """A hash of the losses, for `--lose`. A confirmation is void once they have changed."""
         named = ascii((str(linked.path), linked.head, astuple(self)))
         return hashlib.sha256(named.encode()).hexdigest()[:6]
@@ -87,7 +87,9 @@ def checkout_of(repository: Path, branch: str) -> Path | None:
     return next((Path(one["worktree"]) for one in showing if os.path.isdir(one["worktree"])), None)
 
 
-def linked_worktrees(repository: Path, records: Mapping[str, WorktreeRecord]) -> list[Linked]:
+def linked_worktrees(
+    repository: Path, records: Mapping[str, WorktreeRecord]
+) -> list[LinkedWorktree]:
     found, is_branch = [], cache(lambda name: commit_of(repository, f"refs/heads/{name}"))
     for entry in _entries(repository)[1:]:
         path, branch = entry["worktree"], entry.get("branch", "").removeprefix("refs/heads/")
@@ -95,7 +97,7 @@ def linked_worktrees(repository: Path, records: Mapping[str, WorktreeRecord]) ->
         base = record.base if record and is_branch(record.base) else ""
         own = record is not None and record.branch == branch
         head, base = entry.get("HEAD", ""), base or current_branch(repository)
-        linked = Linked(repository, Path(path), head, branch, base, own, "locked" in entry)
+        linked = LinkedWorktree(repository, Path(path), head, branch, base, own, "locked" in entry)
         if record and is_stranded(linked.path):
             # The main checkout has moved, and the worktree still names its old place.
             with suppress(GitError):
@@ -104,7 +106,7 @@ def linked_worktrees(repository: Path, records: Mapping[str, WorktreeRecord]) ->
     return found
 
 
-def unsaved_in(linked: Linked) -> UnsavedChanges:
+def unsaved_in(linked: LinkedWorktree) -> UnsavedChanges:
     commits = _unmerged(linked)
     if not linked.exists:
         return UnsavedChanges(os.listdir(linked.path) if linked.path.is_dir() else [], commits, [])
@@ -113,7 +115,7 @@ def unsaved_in(linked: Linked) -> UnsavedChanges:
     )
 
 
-def _unmerged(linked: Linked) -> list[str]:
+def _unmerged(linked: LinkedWorktree) -> list[str]:
     git = Git(linked.repository)
     target = commit_of(linked.repository, f"refs/heads/{linked.base}" if linked.base else "HEAD")
     if not linked.head.strip("0") or linked.head == target:

@@ -63,12 +63,12 @@ def make_worktree(source: Path, home: Path, name: str, carry: bool) -> WorktreeR
         for file in included:
             copy_included(source / file, path / file, path)
     except (OSError, GitError) as error:
-        unmake(source, record)
+        undo_worktree(source, record)
         raise TermdeckError(f"cannot fill a worktree from {shown}: {error}") from error
     return record
 
 
-def unmake(source: Path, record: WorktreeRecord) -> None:
+def undo_worktree(source: Path, record: WorktreeRecord) -> None:
     """Remove a worktree and its branch unchecked. Only for one that nothing has run in."""
     Git(source).run("worktree", "remove", "--force", record.path)
     Git(source).run("update-ref", "-d", f"refs/heads/{record.branch}")

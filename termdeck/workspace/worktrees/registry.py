@@ -9,7 +9,7 @@ from pathlib import Path
 from termdeck.core.errors import TermdeckError
 from termdeck.core.lookup import NoSuchSession, find_record
 from termdeck.core.paths import Paths
-from termdeck.core.project import Project, WorktreeRecord, holding
+from termdeck.core.project import Project, WorktreeRecord, project_holding
 from termdeck.core.text import one_line
 from termdeck.store.database import Database
 from termdeck.store.projects import load_projects, load_worktrees, save_worktree
@@ -18,7 +18,7 @@ from termdeck.store.sessions import load_sessions
 from termdeck.workspace.projects.fingerprints import main_checkout
 from termdeck.workspace.projects.registry import register_project
 from termdeck.workspace.root import workspace_root
-from termdeck.workspace.worktrees.listing import Linked, linked_worktrees
+from termdeck.workspace.worktrees.listing import LinkedWorktree, linked_worktrees
 from termdeck.workspace.worktrees.making import make_worktree
 
 
@@ -50,7 +50,7 @@ def repositories(database: Database, cwd: str | None) -> list[Path]:
     return [folder for folder in folders if (folder / ".git").exists() or folder.suffix == ".git"]
 
 
-def worktrees_of(database: Database, checkouts: Iterable[Path]) -> list[Linked]:
+def worktrees_of(database: Database, checkouts: Iterable[Path]) -> list[LinkedWorktree]:
     records = load_worktrees(database)
     present = (checkout for checkout in checkouts if checkout.is_dir())
     found = (linked for checkout in present for linked in linked_worktrees(checkout, records))
@@ -66,7 +66,7 @@ def run_name(path: Path, runs: Container[str]) -> str:
     return ""
 
 
-def worktree_named(database: Database, word: str | None, cwd: str) -> Linked:
+def worktree_named(database: Database, word: str | None, cwd: str) -> LinkedWorktree:
     """Find it by name or branch in this project, by session or folder, or in any project."""
     folder = os.path.join(cwd, word or "")
     if word and not os.path.isabs(word):
@@ -77,7 +77,7 @@ def worktree_named(database: Database, word: str | None, cwd: str) -> Linked:
             folder = find_record(load_sessions(database), word).cwd
     folder = os.path.realpath(folder)
     near = repositories(database, folder) if os.path.isdir(folder) else []
-    owner = holding(load_projects(database), folder)
+    owner = project_holding(load_projects(database), folder)
     if owner and os.path.lexists(f"{owner.folder}/.git"):
         near.append(Path(owner.folder))
     present = os.path.isdir(folder)
@@ -90,14 +90,14 @@ def worktree_named(database: Database, word: str | None, cwd: str) -> Linked:
     raise NoSuchWorktree(f"{problem}; `termdeck worktree list --all` lists them")
 
 
-def _called(worktrees: list[Linked], word: str) -> Linked | None:
+def _called(worktrees: list[LinkedWorktree], word: str) -> LinkedWorktree | None:
     found = [linked for linked in worktrees if word in (linked.name, linked.branch)]
     if len(found) > 1:
         raise TermdeckError(f"several worktrees are called `{one_line(word)}`; give its folder")
     return found[0] if found else None
 
 
-def require_free(database: Database, paths: Paths, linked: Linked) -> None:
+def require_free(database: Database, paths: Paths, linked: LinkedWorktree) -> None:
     if linked.locked:
         raise TermdeckError(f"{linked.name} is locked; `git worktree unlock` frees it")
     for run in run_ids(database, only_open=True):

@@ -11,7 +11,7 @@ from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.lifecycle import open_record
 from termdeck.deck.projects import Projects
 from termdeck.inbox.policy import rules
-from termdeck.inbox.policy.enforcer import Enforcer
+from termdeck.inbox.policy.enforcer import PolicyEnforcer
 from termdeck.inbox.signals import Signals, new_signal
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
@@ -38,8 +38,8 @@ def test_rules_that_change_while_a_request_is_judged_decide_it(
 
     async def story(database):
         deck = Deck(paths, database, settings(before))
-        deck.start(Projects, Signals, Enforcer)
-        enforcer, signals = deck.part(Enforcer), deck.part(Signals)
+        deck.start(Projects, Signals, PolicyEnforcer)
+        enforcer, signals = deck.part(PolicyEnforcer), deck.part(Signals)
         await signals.loaded
         session = open_record(deck, SessionRecord("s", "s", "shell", "/", 0, 80, 24))
         signal = new_signal(session.id, SignalKind.APPROVAL, "touch a")

@@ -18,7 +18,7 @@ from termdeck.transcripts.export import describe
 from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.sources import Source
 from termdeck.turns.transcripts.library import Indexed, Library
-from termdeck.ui.views.transcripts.live import Live
+from termdeck.ui.views.transcripts.live import LiveIndexing
 
 _WINDOW = 100
 """Entries are read so many at a time, and so many of the last are watched for changes."""
@@ -91,7 +91,7 @@ async def _produce(
 ) -> None:
     library, events = caller.deck.part(Library), caller.deck.events
     reader = _TranscriptTail(library, stream, caller.arguments["start"] or 0)
-    live, woken, ids = Live(library), asyncio.Event(), [subject.id]
+    live, woken, ids = LiveIndexing(library), asyncio.Event(), [subject.id]
     stale = True
 
     def indexed(event: Indexed) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.session import Session
-from termdeck.prompts.drafts import Drafts
+from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_file, views_aside
 from termdeck.ui.screen_part import Handler
@@ -34,7 +34,7 @@ def send(client: Client, path: Path, quote: Callable[[str], str]) -> None:
     def compose(agent: Session) -> None:
         from termdeck.ui.views.composer import Composer
 
-        client.deck.part(Drafts).rescue(agent.id, quote(named(path, agent.record.cwd)))
+        client.deck.part(ComposerDrafts).rescue(agent.id, quote(named(path, agent.record.cwd)))
         client.open(Composer(client, agent))
 
     if client.context.read_only:

@@ -25,7 +25,7 @@ from termdeck.workspace.files.quoting import quote_file, quote_hunk
 from termdeck.workspace.git import Git
 from termdeck.workspace.pacing import paced
 from termdeck.workspace.repository import patches, refs
-from termdeck.workspace.repository.opening import checkout
+from termdeck.workspace.repository.checkout import checkout
 from termdeck.workspace.repository.patches import Hunk
 from termdeck.workspace.repository.status import GitStatus, StatusEntry, read_status
 
@@ -152,7 +152,7 @@ class ChangesView(HunkView):
         root, git, files = self.root, checkout(self.root, low_priority=True), []
         sides = sides_of(read_status(root))
         counts = [
-            {one.path: (one.added, one.removed) for one in patches.counted(git, *options)}
+            {one.path: (one.added, one.removed) for one in patches.file_stats(git, *options)}
             for options in ((), ("--cached",))
         ]
         new = (change.path for change, _ in sides if change.untracked)
@@ -251,5 +251,5 @@ def files_between(git: Git, old: str, new: str) -> list[DiffFile]:
             added,
             removed,
         )
-        for path, letter, added, removed in paced(patches.counted(git, old, new))
+        for path, letter, added, removed in paced(patches.file_stats(git, old, new))
     ]

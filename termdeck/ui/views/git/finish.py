@@ -18,7 +18,7 @@ from termdeck.ui.views.git.diffs import HunkView, files_between
 from termdeck.ui.widgets.field import Field
 from termdeck.workspace.commits import in_conflict
 from termdeck.workspace.worktrees.landing import MergeConflict, WorktreeChanges, work_of
-from termdeck.workspace.worktrees.listing import Linked
+from termdeck.workspace.worktrees.listing import LinkedWorktree
 
 _CLOSING = "The worktree is removed, and its sessions close."
 
@@ -82,7 +82,7 @@ class FinishView(HunkView):
     def __init__(
         self,
         actions: WorktreeActions,
-        linked: Linked,
+        linked: LinkedWorktree,
         work: WorktreeChanges,
         files: Sequence[DiffFile],
     ) -> None:

@@ -14,7 +14,7 @@ from termdeck.core.run import Run
 from termdeck.core.text import one_line, plural
 from termdeck.plans.drafting.draft_files import Draft
 from termdeck.plans.drafting.drafts import PlanDrafts
-from termdeck.plans.drafting.rounds import checked
+from termdeck.plans.drafting.rounds import plan_or_error
 from termdeck.plans.model import Plan
 from termdeck.plans.parsing.preview import preview, preview_lines
 from termdeck.plans.parsing.source import PlanError
@@ -82,7 +82,7 @@ class DraftView(Page):
         return title_bar(title, [(badge.role, f" {badge.shape} {badge.word}")], width)
 
     async def _parse(self, text: str) -> None:
-        plan = await asyncio.to_thread(checked, text)
+        plan = await asyncio.to_thread(plan_or_error, text)
         if text == self._parsed[0]:
             self._parsed = (text, plan)
 

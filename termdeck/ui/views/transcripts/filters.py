@@ -7,7 +7,7 @@ from pathlib import Path
 
 from termdeck.core.text import one_line
 from termdeck.deck.projects import Projects
-from termdeck.transcripts.dates import moment
+from termdeck.transcripts.dates import parse_date
 from termdeck.transcripts.index import Filter, Transcripts
 from termdeck.turns.transcripts.library import Library
 from termdeck.ui.client import Client
@@ -85,7 +85,10 @@ class Filters:
 
     def _set_dates(self, typed: str, label: str = "") -> None:
         first, _, last = (part.strip() for part in typed.partition(".."))
-        since, until = moment(first) if first else None, moment(last, True) if last else None
+        since, until = (
+            parse_date(first) if first else None,
+            parse_date(last, True) if last else None,
+        )
         label = label or (typed if last else first and f"since {first}")
         self._set("date", label, replace(self.where, since=since, until=until))
 

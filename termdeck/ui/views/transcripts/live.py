@@ -4,7 +4,7 @@ from termdeck.transcripts.sources import Source
 from termdeck.turns.transcripts.library import Library
 
 
-class Live:
+class LiveIndexing:
     def __init__(self, library: Library) -> None:
         self._library = library
         self._source: Source | None = None

@@ -25,7 +25,7 @@ from termdeck.ui.views.files.references import open_at, pick_reference, referenc
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.transcripts.actions import transcript_actions
-from termdeck.ui.views.transcripts.live import Live
+from termdeck.ui.views.transcripts.live import LiveIndexing
 from termdeck.ui.views.transcripts.open_transcript import OpenTranscript
 from termdeck.ui.views.transcripts.window import Place, Window
 from termdeck.ui.widgets.framed import FramedView
@@ -53,7 +53,7 @@ class Reader(FramedView):
         self._library = client.deck.part(Library)
         self._window = Window(client, self._line)
         self._reading = OpenTranscript(self._library, self._ids, self._window)
-        self._live = Live(self._library)
+        self._live = LiveIndexing(self._library)
         self._reloading: asyncio.Task[None] | None = None
         self._is_stale = self._is_ready = False
         self._is_sized = asyncio.Event()

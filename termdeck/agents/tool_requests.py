@@ -7,7 +7,7 @@ from dataclasses import replace
 from termdeck.agents.logs.fields import Json, mappings, string
 from termdeck.agents.logs.tools import tool_call
 from termdeck.agents.request import APPROVAL_WITH_REASON, Request, mcp_name, plan_title
-from termdeck.agents.targets import against_files, read_targets
+from termdeck.agents.target_files import against_files, read_targets
 from termdeck.core.signal import SignalKind, Takes
 
 PLAN_TOOL = "ExitPlanMode"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from termdeck.agents.exact import tool_request
+from termdeck.agents.tool_requests import tool_request
 
 
 def overwriting(folder, data):

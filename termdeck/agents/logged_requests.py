@@ -7,11 +7,11 @@ from dataclasses import replace
 
 from termdeck.agents.dialog_rules import DialogRule
 from termdeck.agents.dialogs import Dialog
-from termdeck.agents.exact import question_requests, tool_request
 from termdeck.agents.logs.base import Summary
 from termdeck.agents.logs.fields import mappings, parse_object, string, strings
 from termdeck.agents.request import Request, plan_title
-from termdeck.agents.targets import against_files, read_targets
+from termdeck.agents.target_files import against_files, read_targets
+from termdeck.agents.tool_requests import question_requests, tool_request
 from termdeck.agents.view import squashed
 from termdeck.core.conversation import ToolCall, ToolStatus
 from termdeck.core.signal import SignalKind, Takes

@@ -12,7 +12,7 @@ from termdeck.deck.session import Closed, Session, Started, StateChanged
 from termdeck.deck.turn_events import TurnEnded
 from termdeck.inbox.signals import Signals
 from termdeck.prompts.box_drafts import BoxDrafts
-from termdeck.prompts.keyboard import box, has_menu, is_at_rest
+from termdeck.prompts.keyboard import box_text, has_menu, is_at_rest
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
 from termdeck.prompts.replies import Replies
 from termdeck.prompts.submission import Submission
@@ -31,7 +31,7 @@ _WAITS = {
 }
 
 
-class Courier:
+class PromptSender:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._queue, self._drafts = deck.part(PromptQueue), deck.part(BoxDrafts)
@@ -110,7 +110,7 @@ class Courier:
             pass  # If that is a denial, the queue is about to be held.
         elif (
             session.profile.box
-            and box(session) is None
+            and box_text(session) is None
             and (watch := self._deck.part(Watches).of(session.id))
         ):
             async with watch.room_to_type():
@@ -127,7 +127,7 @@ class Courier:
         return any(one.session == session.id for one in map(signals.get, signals.deciding) if one)
 
     async def _type(self, session: Session) -> None:
-        if session.profile.box and box(session) is None:
+        if session.profile.box and box_text(session) is None:
             self._queue.explain_wait(session.id, "its input box is not on the screen")
         elif queued := self._queue.due(session.id):
             await self._deliver(session, queued[0])

@@ -2,8 +2,8 @@ import shlex
 
 import pytest
 
-from termdeck.agents.arguments import lasting_command
 from termdeck.agents.catalogue import load_profiles
+from termdeck.agents.rerun_command import lasting_command
 from termdeck.config.settings import load_settings
 
 ID = "0199c5a2-7b1e-4c3d-9a8b-0123456789ab"

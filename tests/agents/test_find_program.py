@@ -1,6 +1,6 @@
 import pytest
 
-from termdeck.agents.lookup import FoundProgram, locate
+from termdeck.agents.find_program import FoundProgram, locate
 from termdeck.agents.profile import Profile
 from termdeck.core.errors import TermdeckError
 
