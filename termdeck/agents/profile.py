@@ -66,6 +66,9 @@ class Profile:
     session_variables: Words = setting(
         (), "Variables that it sets for its children, and no session inherits. `*` is a wildcard."
     )
+    daemon_arguments: Words = setting(
+        (), "Arguments that mark a daemon which its copies share. Closing a pane leaves that."
+    )
     tied_to_folder: bool = setting(
         False, "Whether a conversation, and each fork of it, always works in its first folder."
     )

@@ -22,7 +22,8 @@ async def end_programs(deck: Deck, sessions: Sequence[Session], all_processes: b
             # For an agent that was typed into a shell, the session's profile is the agent's.
             in_shell = session.profile.name != session.record.agent or not session.is_agent
             job = await foreground_job(deck, session) if in_shell else None
-            terminals.append(HangUp(program.pid, job, session.is_agent))
+            shared = session.profile.daemon_arguments
+            terminals.append(HangUp(program.pid, job, session.is_agent, shared))
     if terminals:
         await asyncio.to_thread(hang_up, terminals)
     await end_all_processes(deck, [one.record for one in thorough])

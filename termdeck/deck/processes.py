@@ -4,7 +4,7 @@ import os
 import signal
 import time
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -69,6 +69,8 @@ class HangUp:
     """The process group of the job that has the terminal."""
     is_agent: bool
     """The program, or else that job, is an agent."""
+    daemon_arguments: Collection[str] = ()
+    """These mark a child that the agent shares with its copies in other terminals."""
 
 
 def hang_up(terminals: Sequence[HangUp]) -> None:
@@ -88,7 +90,10 @@ def hang_up(terminals: Sequence[HangUp]) -> None:
         doomed.update(program)
         if terminal.is_agent:
             agent = job if terminal.foreground else program
-            doomed.update(agent, _descendants([one.pid for one in agent], children))
+            family = _descendants([one.pid for one in agent], children)
+            shared = {one for one in family if _is_daemon(one, terminal.daemon_arguments)}
+            shared |= _descendants([one.pid for one in shared], children)
+            doomed.update(agent, family - shared)
     for number in (signal.SIGHUP, signal.SIGCONT):
         _send(signalled | doomed, number)
     # A shell must get to pass the hang-up on to its jobs before anything else ends it.
@@ -169,6 +174,11 @@ def _descendants(
                 found.add(child)
                 parents.append(child.pid)
     return found
+
+
+def _is_daemon(process: psutil.Process, marks: Collection[str]) -> bool:
+    leads = _group(process) == process.pid
+    return bool(marks) and leads and any(word in marks for word in arguments_of(process.pid))
 
 
 def _group(process: psutil.Process) -> int | None:

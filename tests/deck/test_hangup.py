@@ -2,9 +2,10 @@
 
 import pytest
 
-from tests.harness.agents import await_request, install_fake, start_agent
+from tests.harness.agents import await_request, install_fake, prepare_real, start_agent
 from tests.harness.product import is_running
 from tests.harness.waiting import until
+from tests.prompts.conversing import ask
 
 DETACHED = {
     "nohup": "nohup sleep 901 >/dev/null 2>&1 & echo $! > nohup",
@@ -60,19 +61,22 @@ def test_reopening_ends_nothing(termdeck):
 @pytest.mark.parametrize("typed", [False, True])
 def test_an_agents_own_children_end_with_it(termdeck, typed):
     program = install_fake(termdeck)
+    config = termdeck.paths.config_file
+    config.write_text(config.read_text().replace("usage =", 'daemon_arguments = ["907"]\nusage ='))
     if typed:
         agent = termdeck.new("bash", "--norc")
         termdeck.call("send", session=agent, text=f"{program}\r")
         until(lambda: termdeck.session(agent)["agent"] == "fake")
     else:
         agent = start_agent(termdeck, "fake")
+    shared = "setsid sh -c 'echo $$ > shared; exec sleep 907'"
     tool = "setsid -w sh -c 'trap \"\" HUP TERM; echo $$ > tool; exec sleep 906'"
-    termdeck.call("prompt", session=agent, text=f"RUN: {DETACHED['daemon']}; {tool}")
+    termdeck.call("prompt", session=agent, text=f"RUN: {DETACHED['daemon']}; {shared} & {tool}")
     await_request(termdeck, agent)
     termdeck.run("send", agent, "--enter")
-    pids = {name: pid_in(termdeck, name) for name in ("daemon", "tool")}
+    pids = {name: pid_in(termdeck, name) for name in ("daemon", "shared", "tool")}
     assert f"pid {pids['daemon']}" in termdeck.run("close", agent).stderr
-    assert alive(pids) == {"daemon"}
+    assert alive(pids) == {"daemon", "shared"}
 
 
 def test_the_question_names_a_shells_jobs(termdeck):
@@ -84,3 +88,16 @@ def test_the_question_names_a_shells_jobs(termdeck):
     assert alive(pids) == set(pids)
     console.type("y")
     until(lambda: not alive(pids))
+
+
+@pytest.mark.agents
+def test_closing_a_typed_codex_leaves_the_daemon_that_another_one_uses(termdeck):
+    prepare_real(termdeck)
+    shells = []
+    for _ in range(2):
+        shells.append(shell := termdeck.new("bash", "--norc", size="120x40", tab=True))
+        termdeck.call("send", session=shell, text="codex\r")
+        until(lambda: termdeck.session(shells[-1])["agent"] == "codex")
+        termdeck.await_state(shell, "idle")
+    termdeck.call("close", session=shells[0])
+    assert ask(termdeck, shells[1], "SAY: still here") == "still here"
