@@ -177,10 +177,12 @@ def _await_sign_of_life(connection: socket.socket) -> None:
         return
     with second, suppress(ConnectionError):
         second.sendall(request(command="server status", arguments={}))
-        if not (_is_readable(second, 1.5 * ANSWER_SECONDS) or _is_readable(connection, 0)):
-            from termdeck.core.stuck import explain_silence
+        deadline = time.monotonic() + _START_SECONDS
+        while not (_is_readable(second, 1.5 * ANSWER_SECONDS) or _is_readable(connection, 0)):
+            from termdeck.core.stuck import explain_silence, may_be_starved
 
-            raise explain_silence(paths.server_lock)
+            if time.monotonic() > deadline or not may_be_starved(paths.server_lock):
+                raise explain_silence(paths.server_lock)
 
 
 def _is_readable(connection: socket.socket, seconds: float) -> bool:

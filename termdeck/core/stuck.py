@@ -19,6 +19,8 @@ _CURES = {
     "keeper": "`termdeck server stop --kill` ends it, and every program with it",
 }
 _GRACE_SECONDS = 2.0
+_OVERLOAD = 1.5
+"""Processes that wait to run, for each processor."""
 
 
 def explain_silence(lock: Path) -> Unresponsive:
@@ -50,6 +52,12 @@ def may_be_starting(lock: Path) -> bool:
     with suppress(psutil.Error):
         return not any(str(one.laddr).endswith(".sock") for one in holder.net_connections("unix"))
     return True
+
+
+def may_be_starved(lock: Path) -> bool:
+    """Whether the holder of `lock` may only be waiting for a processor."""
+    overloaded = os.getloadavg()[0] > _OVERLOAD * (os.cpu_count() or 1)
+    return overloaded and (holder := local_holder(lock)) is not None and not is_suspended(holder)
 
 
 def local_holder(lock: Path) -> psutil.Process | None:

@@ -43,9 +43,9 @@ class StoreThread:
         job = partial(work, self._database, *args, **kwargs)
         self._submit(partial(self._hold, job)).add_done_callback(self._written)
 
-    async def flush(self) -> None:
-        """Wait until everything asked for so far is written, or held."""
-        await self._submit(self._catch_up)
+    async def flush(self) -> bool:
+        """Wait until all that was asked for is written or held. Tells whether it is written."""
+        return await self._submit(self._catch_up)
 
     async def close(self) -> None:
         await self._submit(self._database.close)

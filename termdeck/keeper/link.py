@@ -6,6 +6,7 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, Protocol
 
 from termdeck.core import wire
@@ -19,6 +20,7 @@ from termdeck.keeper.spawn import Spawn
 from termdeck.keeper.starter import start_keeper
 
 _FROZEN_SECONDS = 7
+_STARVED_SECONDS = 60
 
 
 class KeeperError(TermdeckError):
@@ -154,18 +156,20 @@ class KeeperLink(asyncio.Protocol):
 
     async def _notice_silence(self) -> None:
         """Seconds are counted one by one, so that a stall of this loop is not held against it."""
-        silent = 0
-        while silent < _FROZEN_SECONDS:
-            self._heard = False
+        silent, lock = 0, self._paths.keeper_lock
+        self._heard = False
+        while silent < _FROZEN_SECONDS or await _may_be_starved(lock, silent):
             if silent == 1:  # A key need not bring any output, so ask for some.
                 self._write(wire.message(op="ping", ref=0))
             await asyncio.sleep(1)
             if self._transport is None or (self._heard and not self._answers):
                 return
-            silent = 0 if self._heard else silent + 1
+            silent, self._heard = 0 if self._heard else silent + 1, False
         from termdeck.core.stuck import explain_silence
 
-        problem = await asyncio.to_thread(explain_silence, self._paths.keeper_lock)
+        problem = await asyncio.to_thread(explain_silence, lock)
+        if self._heard:
+            return
         self._fail_requests(problem)
         if self._listener:
             self._listener.keeper_frozen(problem)
@@ -217,6 +221,12 @@ class KeeperLink(asyncio.Protocol):
             answer.set_exception(KeeperError(fields["error"]))
         else:
             answer.set_result(fields)
+
+
+async def _may_be_starved(lock: Path, silent: int) -> bool:
+    from termdeck.core.stuck import may_be_starved
+
+    return silent < _STARVED_SECONDS and await asyncio.to_thread(may_be_starved, lock)
 
 
 def _tell(listener: Listener, event: dict[str, Any]) -> None:

@@ -44,6 +44,7 @@ async def server_take_tokens(context: Context) -> None:
 async def server_restart(context: Context) -> None:
     if context.client:  # With wrong settings the next server would not start. A shell checks too.
         await reload_settings(context.deck)
+    await _tell_of_unsaved(context)
     context.deck.events.emit(StopAsked(restart=True))
 
 
@@ -54,10 +55,16 @@ async def server_stop(context: Context, kill: bool) -> None:
             await lifecycle.kill(context.deck, sessions)
             if left := await what_lives_on(context.deck, [one.record for one in sessions]):
                 context.notice(left)
+        await _tell_of_unsaved(context)
         context.deck.events.emit(StopAsked(with_keeper=kill))
 
     # Shielded: typed in a pane, this ends its own caller.
     await asyncio.shield(stop())
+
+
+async def _tell_of_unsaved(context: Context) -> None:
+    if not await context.deck.store.flush():
+        context.notice("the disk is full, so the changes since it filled up are not saved")
 
 
 async def server_reload(context: Context) -> None:
