@@ -1,9 +1,17 @@
 """Something that a session reported."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
+from typing import Any
+
+from termdeck.core.secrets import MASK, masked
 
 ID_PREFIX = "sig-"
+RECORDED_TEXT_LIMIT = 16_000
+"""A diff can be megabytes, and all the recent signals stay in memory and go in one reply."""
+TEXTS = ("text", "command", "diff", "plan", "detail", "always", "answer")
+
+_CUT = " more characters\n"
 
 
 class SignalKind(StrEnum):
@@ -91,3 +99,28 @@ class Signal(Particulars):
     """The choices, words or reason that were delivered. Words for a plain program are not kept."""
     also_denies: tuple[str, ...] = ()
     """The ids of other waiting requests that the agent rejects when this one is denied."""
+
+    def for_the_record(self) -> "Signal":
+        """A copy to store or to log. Only one that waits for an answer is kept as it was given."""
+        words: dict[str, Any] = {name: recorded_text(getattr(self, name)) for name in TEXTS}
+        copy = replace(self, **words, choices=tuple(map(recorded_text, self.choices)))
+        copy.complete = self.complete and replace(copy, answer=self.answer) == self
+        return copy
+
+    def without_words(self) -> "Signal":
+        """A copy that says only what kind it was, and who decided what."""
+        words: dict[str, Any] = dict.fromkeys((*TEXTS, "subagent"), "") | {"text": "(forgotten)"}
+        return replace(self, **words, choices=(), paths=(), changed=(), complete=False)
+
+
+def recorded_text(text: str) -> str:
+    """Its start, with secrets masked. Doing this again changes nothing."""
+    cut = len(text) - RECORDED_TEXT_LIMIT
+    if cut > 0 and not (cut < RECORDED_TEXT_LIMIT and text.endswith(_CUT)):
+        return masked(f"{text[:RECORDED_TEXT_LIMIT]}\n… {cut}{_CUT}")
+    return masked(text)
+
+
+def is_abridged(text: str) -> bool:
+    """Whether `recorded_text` has left something out of it."""
+    return MASK in text or text.endswith(_CUT)

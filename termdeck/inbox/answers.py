@@ -5,8 +5,9 @@ from contextlib import suppress
 
 from termdeck.core.answer import Answer, Decision, read_answer
 from termdeck.core.errors import TermdeckError
+from termdeck.core.secrets import asks_for_secret
 from termdeck.core.session import State
-from termdeck.core.signal import Signal, Takes
+from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
@@ -61,8 +62,7 @@ async def _deliver(
         return error
     else:
         session = deck.sessions.open.get(signal.session)
-        # Words typed to a plain program may be a password, so they are not stored.
-        kept = answer.choices or (session and session.is_agent)
+        kept = answer.choices or not may_be_password(session, signal)
         if kept and (answer.decision != "deny" or Takes.REASON in signal.takes or by == "user"):
             signal.answer = answer.text
         for one in (signal, *others):
@@ -71,6 +71,12 @@ async def _deliver(
     finally:
         signals.deciding.difference_update(one.id for one in (signal, *others))
         deck.events.emit(Changed())
+
+
+def may_be_password(session: Session | None, signal: Signal) -> bool:
+    """Whether the words that answer `signal` must not be stored. A plain program may hide them."""
+    asks = signal.kind is SignalKind.QUESTION and asks_for_secret(signal.text)
+    return asks or not (session and session.is_agent)
 
 
 async def first_request(deck: Deck, session: Session) -> Signal | None:

@@ -4,8 +4,9 @@ import asyncio
 from dataclasses import dataclass
 
 from termdeck.config.sections.notifications import NotificationSettings
+from termdeck.core.secrets import masked
 from termdeck.core.session import EndReason, State
-from termdeck.core.signal import Signal, SignalKind
+from termdeck.core.signal import Signal, SignalKind, recorded_text
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
@@ -35,7 +36,7 @@ _NEWS = {
 
 @dataclass(frozen=True)
 class Notify:
-    """Clients ring the bell and show a desktop notice. Title and body are each one safe line."""
+    """Clients ring the bell and show a desktop notice. Title and body are each one masked line."""
 
     session: Session | None
     title: str
@@ -58,7 +59,7 @@ class Notifications:
         deck = self._deck
         if session and self._is_looked_at(session):
             return
-        title, body = one_line(title), one_line(body, _BODY_LIMIT)
+        title, body = one_line(masked(title)), one_line(recorded_text(body), _BODY_LIMIT)
         deck.events.emit(Notify(session, title, body))
         settings = deck.settings[NotificationSettings]
         if settings.urls and len(self._unsent) < _BACKLOG_LIMIT:

@@ -8,14 +8,13 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from termdeck.core.answer import Answer
-from termdeck.core.signal import ID_PREFIX, USUALLY_TAKES, Signal, SignalKind
+from termdeck.core.erasure import Erasure
+from termdeck.core.signal import ID_PREFIX, TEXTS, USUALLY_TAKES, Signal, SignalKind, is_abridged
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.store.signals import load_signals, save_signal
 
 RECENT_LIMIT = 500
-DECIDED_TEXT_LIMIT = 16_000
-"""A diff can be megabytes, and all the recent signals stay in memory and go in one reply."""
 GONE = "gone"
 _RESTORE_SECONDS = 10
 
@@ -42,9 +41,9 @@ def new_signal(session: str, kind: SignalKind, text: str) -> Signal:
     return Signal(id, session, kind, text, time.time(), takes=takes)
 
 
-def _start_of(text: str) -> str:
-    cut = len(text) - DECIDED_TEXT_LIMIT
-    return f"{text[:DECIDED_TEXT_LIMIT]}\n… {cut} more characters\n" if cut > 0 else text
+def _become(signal: Signal, other: Signal) -> None:
+    """In place, since its raiser and the views hold the same object."""
+    vars(signal).update(vars(other))
 
 
 class Signals:
@@ -56,6 +55,7 @@ class Signals:
         self._deliveries: dict[str, Deliver] = {}
         self.deciding: set[str] = set()
         """The signals whose answer is on its way."""
+        deck.events.listen(Erasure, self._erase)
         self.loaded = deck.events.spawn(self._load())
 
     def pending(self) -> list[Signal]:
@@ -83,12 +83,23 @@ class Signals:
         if deliver:
             signal.pending = True
             self._deliveries[signal.id] = deliver
+        else:
+            _become(signal, signal.for_the_record())
         self._keep(signal, origin)
         self._announce(Raised(signal))
         return signal
 
-    def reattach(self, signal: Signal, deliver: Deliver) -> None:
-        """After a restart, whoever raised a pending signal gives it its way back again."""
+    def reattach(self, signal: Signal, deliver: Deliver, real: Signal | None = None) -> None:
+        """After a restart, whoever raised a pending signal gives it its way back again.
+
+        It was stored with its secrets masked, so it takes its words from `real`: the same request,
+        read anew.
+        """
+        if real and any(is_abridged(getattr(signal, name)) for name in TEXTS):
+            words = {name: getattr(real, name) or getattr(signal, name) for name in TEXTS}
+            vars(signal).update(words, complete=real.complete and not signal.changed)
+        if real and any(map(is_abridged, signal.choices)):
+            signal.choices = real.choices
         self._deliveries[signal.id] = deliver
         self._deck.events.emit(Changed())
 
@@ -106,13 +117,18 @@ class Signals:
             self._deliveries.pop(signal.id, None)
             signal.pending, signal.decided_at = False, time.time()
             signal.decision, signal.decided_by = decision, by
-            signal.diff, signal.detail = _start_of(signal.diff), _start_of(signal.detail)
-            signal.plan = _start_of(signal.plan)
+            _become(signal, signal.for_the_record())
             self._announce(Resolved(signal))
 
     def _announce(self, event: Raised | Resolved) -> None:
         self._deck.store.later(save_signal, replace(event.signal), self.origin(event.signal))
         self._deck.events.emit(event)
+        self._deck.events.emit(Changed())
+
+    def _erase(self, erasure: Erasure) -> None:
+        for signal in self._signals.values():
+            if not signal.pending and erasure.covers(signal.session, signal.created_at):
+                _become(signal, signal.without_words())
         self._deck.events.emit(Changed())
 
     def _keep(self, signal: Signal, origin: str) -> None:

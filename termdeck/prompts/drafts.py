@@ -2,6 +2,7 @@
 
 import asyncio
 
+from termdeck.core.erasure import Erasure
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import StartFailed
 from termdeck.prompts.notes import Notes
@@ -14,6 +15,7 @@ class ComposerDrafts:
         self._saved: Notes[str] = Notes(deck, "composer")
         self._unsaved: dict[str, str] = {}
         deck.events.listen(StartFailed, lambda event: self.rescue(event.session.id, event.prompt))
+        deck.events.listen(Erasure, self._erase)
         deck.cleanup.callback(self._save)
 
     def composer(self, session_id: str) -> str:
@@ -31,6 +33,10 @@ class ComposerDrafts:
         held = self.composer(session_id)
         if text not in held:
             self.set_composer(session_id, f"{held}\n\n{text}" if held else text)
+
+    def _erase(self, erasure: Erasure) -> None:
+        if erasure.takes_drafts:
+            self._unsaved.pop(erasure.session, None)
 
     def _save(self) -> None:
         while self._unsaved:

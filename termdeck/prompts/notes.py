@@ -3,6 +3,7 @@
 import asyncio
 from typing import Any, Generic, TypeVar
 
+from termdeck.core.erasure import Erasure
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Forgotten
 from termdeck.store.session_notes import load_notes, save_note
@@ -17,10 +18,15 @@ class Notes(Generic[T]):
         self._store, self._kind = deck.store, kind
         self._values: dict[str, T] = {}
         deck.events.listen(Forgotten, lambda gone: self._values.pop(gone.session_id, None))
+        deck.events.listen(Erasure, self._erase)
         deck.events.spawn(self._load(deck.store.run(load_notes, kind)))
 
     async def _load(self, loading: asyncio.Future[dict[str, Any]]) -> None:
         self._values = await loading | self._values
+
+    def _erase(self, erasure: Erasure) -> None:
+        if erasure.takes_drafts:
+            self.set(erasure.session, None)
 
     def get(self, session_id: str) -> T | None:
         return self._values.get(session_id)

@@ -5,21 +5,21 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from termdeck.core.erasure import Erasure
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import visible
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.session import Forgotten
-from termdeck.store.prompts import PromptStatus, QueuedPrompt, load_prompts, save_prompts
+from termdeck.store.prompts import WAITING, PromptStatus, QueuedPrompt, load_prompts, save_prompts
 from termdeck.watch.events import AnsweredLate
 
-__all__ = ["PromptQueue", "PromptStatus", "QueueChanged", "QueuedPrompt"]
+__all__ = ["WAITING", "PromptQueue", "PromptStatus", "QueueChanged", "QueuedPrompt"]
 
 TEXT_LIMIT = 500_000
 QUEUE_LIMIT = 100
 HISTORY_LIMIT = 200
 
-WAITING = (PromptStatus.QUEUED, PromptStatus.SENDING, PromptStatus.FAILED)
 _PAST = (PromptStatus.FINISHED, PromptStatus.REMOVED)
 
 
@@ -35,12 +35,17 @@ class PromptQueue:
         self._paused: list[str] = []
         self._held: dict[str, list[QueuedPrompt]] = {}
         deck.events.listen(Forgotten, self._forgotten)
+        deck.events.listen(Erasure, self._erase)
         deck.events.listen(AnsweredLate, lambda late: self.add_first(late.session_id, late.text))
         deck.events.spawn(self._load(deck.store.run(load_prompts)))
 
     def _forgotten(self, gone: Forgotten) -> None:
         for prompt in self.having(gone.session_id, *WAITING, PromptStatus.SUBMITTED):
             self.mark(prompt, PromptStatus.REMOVED)
+
+    def _erase(self, erasure: Erasure) -> None:
+        for prompt in self._prompts.values():
+            prompt.erase(erasure)
 
     async def _load(self, loading: asyncio.Future[list[QueuedPrompt]]) -> None:
         self._prompts = {prompt.id: prompt for prompt in await loading}
@@ -70,7 +75,8 @@ class PromptQueue:
 
     def history(self) -> list[str]:
         """Newest first, each text once."""
-        return list(dict.fromkeys(prompt.text for prompt in reversed(self._prompts.values())))
+        texts = (prompt.text for prompt in reversed(self._prompts.values()))
+        return list(dict.fromkeys(filter(None, texts)))
 
     def keyed(self, session_id: str, key: str) -> QueuedPrompt | None:
         return next((p for p in self.having(session_id, *PromptStatus) if p.key == key), None)

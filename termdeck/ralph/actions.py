@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from termdeck.agents.request import Request
-from termdeck.config.secrets import secret_values
 from termdeck.core.conversation import ToolStatus
 from termdeck.core.decoding import decode
 from termdeck.core.errors import TermdeckError
+from termdeck.core.secrets import secret_values
 from termdeck.core.signal import SignalKind
 from termdeck.core.text import one_line
 from termdeck.ralph.checkpointer import Checkpointer

@@ -1,11 +1,13 @@
 """Stored prompts: those that wait, and the latest of those that were sent."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from enum import StrEnum
 
 import peewee
 
+from termdeck.core.erasure import Erasure
+from termdeck.core.secrets import masked
 from termdeck.store.database import Database, explained, writing
 from termdeck.store.fields import JsonField
 
@@ -22,6 +24,9 @@ class PromptStatus(StrEnum):
     """Its turn has ended."""
     FAILED = "not-submitted"
     REMOVED = "removed"
+
+
+WAITING = (PromptStatus.QUEUED, PromptStatus.SENDING, PromptStatus.FAILED)
 
 
 @dataclass
@@ -48,6 +53,18 @@ class QueuedPrompt:
         """Whether something in the agent's log can have come of this prompt."""
         return logged_at >= self.sent_at - _CLOCK_SLACK_SECONDS
 
+    def for_the_record(self) -> "QueuedPrompt":
+        """A copy to store. One that has yet to be sent keeps its secrets, or it would be lost."""
+        text = self.text if self.status in WAITING else masked(self.text)
+        return replace(self, text=text, reply=masked(self.reply), problem=masked(self.problem))
+
+    def erase(self, erasure: Erasure) -> bool:
+        """Drop its words if `erasure` covers it. Its key stays, so it is still not sent twice."""
+        covered = erasure.covers(self.session, self.sent_at or self.queued_at)
+        if erased := covered and self.status not in WAITING:
+            self.text = self.reply = self.problem = ""
+        return erased
+
 
 class PromptRow(peewee.Model):
     id = peewee.IntegerField(primary_key=True)
@@ -71,9 +88,10 @@ class PromptRow(peewee.Model):
 def save_prompts(
     database: Database, prompts: Sequence[QueuedPrompt], forget: Sequence[int] = ()
 ) -> None:
+    rows = [asdict(prompt.for_the_record()) for prompt in prompts]
     with writing(database):
-        for prompt in prompts:
-            PromptRow.insert(asdict(prompt)).on_conflict_replace().execute(database)
+        for row in rows:
+            PromptRow.insert(row).on_conflict_replace().execute(database)
         if forget:
             PromptRow.delete().where(PromptRow.id.in_(forget)).execute(database)
 

@@ -1,4 +1,4 @@
-"""Stored signals, and who decided what."""
+"""Stored signals, and who decided what. Their secrets are masked, even while they wait."""
 
 from dataclasses import asdict, replace
 from typing import Any
@@ -31,7 +31,7 @@ def save_signal(database: Database, signal: Signal, origin: str) -> None:
             created_at=signal.created_at,
             pending=signal.pending,
             origin=origin,
-            content=asdict(signal),
+            content=asdict(signal.for_the_record()),
         ).on_conflict_replace().execute(database)
 
 
@@ -43,6 +43,13 @@ def load_signals(database: Database, limit: int) -> list[tuple[Signal, str]]:
         rows += SignalRow.select().where(SignalRow.pending).execute(database)
     unique = sorted({row.id: row for row in rows}.values(), key=lambda row: row.created_at)
     return [(_signal(row.content), row.origin) for row in unique]
+
+
+def decided_signals(database: Database, session: str) -> list[tuple[Signal, str]]:
+    """Those of one session that wait for nothing, each with its origin."""
+    query = SignalRow.select().where((SignalRow.session == session) & ~SignalRow.pending)
+    with explained(database):
+        return [(_signal(row.content), row.origin) for row in query.execute(database)]
 
 
 def prune_signals(database: Database, keep: int) -> None:

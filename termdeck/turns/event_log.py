@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from termdeck.core.erasure import Erasure
 from termdeck.core.signal import Signal
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Closed, Ended, Session, Started, StateChanged
@@ -29,6 +30,7 @@ class EventLog:
         listen(Closed, lambda closed: self._about(closed.session, "closed"))
         listen(Raised, lambda raised: self._signal("signal", raised.signal))
         listen(Resolved, lambda done: self._signal("resolved", done.signal))
+        listen(Erasure, self._erase)
 
     def add(self, kind: str, **fields: object) -> None:
         self.recent.append({"type": kind, "time": time.time(), **fields})
@@ -51,4 +53,11 @@ class EventLog:
     def _signal(self, kind: str, signal: Signal) -> None:
         record = self._deck.sessions.records.get(signal.session)
         name = record.name if record else ""
-        self.add(kind, session=signal.session, name=name, signal=asdict(signal))
+        self.add(kind, session=signal.session, name=name, signal=asdict(signal.for_the_record()))
+
+    def _erase(self, erasure: Erasure) -> None:
+        for event in self.recent:
+            if (said := event.get("signal")) and erasure.covers(
+                said["session"], said["created_at"]
+            ):
+                event["signal"] = asdict(Signal(**said).without_words())

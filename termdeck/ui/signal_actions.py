@@ -7,6 +7,7 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.run import Run
 from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.core.text import age, one_line
+from termdeck.inbox.answers import may_be_password
 from termdeck.inbox.signals import Signals
 from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
@@ -174,7 +175,8 @@ class SignalAnswers:
                 client.open(Ask(client, title, accept, text))
                 client.say(str(error), True)
             except TermdeckError as error:
-                if not text.strip():
+                session = client.deck.sessions.open.get(signal.session)
+                if not text.strip() or may_be_password(session, signal):
                     raise
                 client.deck.part(ComposerDrafts).rescue(signal.session, text)
                 raise TermdeckError(f"{error}. Your text is in its composer") from error

@@ -1,6 +1,7 @@
 """Raise the signals that a program prints as marker words."""
 
 import asyncio
+import sys
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -19,7 +20,7 @@ from termdeck.agents.markers import (
 )
 from termdeck.core.answer import Answer
 from termdeck.core.errors import TermdeckError
-from termdeck.core.signal import Signal, SignalKind
+from termdeck.core.signal import Signal, SignalKind, is_abridged, recorded_text
 from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
 from termdeck.deck.session import Session
@@ -81,7 +82,21 @@ class MarkerSignals:
         for signal in self._signals.pending():
             if self._signals.origin(signal) == self._origin:
                 self._question = signal
-                self._signals.reattach(signal, partial(self._deliver, signal))
+                self._deck.events.spawn(self._take_back(signal))
+
+    async def _take_back(self, signal: Signal) -> None:
+        """The last server stored the question masked, so its real words are read again."""
+        session, found = self._session, []
+        if is_abridged(signal.text + signal.detail) and signal.source == "log":
+            summary = await self._deck.part(Summaries).of(session)
+            found = list(markers_in(summary.last_reply if summary else ""))
+        elif is_abridged(signal.text + signal.detail):
+            folder = self._deck.paths.session_folder(session.id)
+            found = await asyncio.to_thread(_last_markers, folder)
+        again = (_signal(session, marker, signal.source) for marker in reversed(found))
+        real = next((one for one in again if recorded_text(one.text) == signal.text), None)
+        if signal.pending:
+            self._signals.reattach(signal, partial(self._deliver, signal), real)
 
     def on_output(self, data: bytes) -> None:
         """Most output is cleared here, so that the log is read back only for a likely marker."""
@@ -224,6 +239,11 @@ def _scan(
 ) -> tuple[list[Marker], bytes]:
     """The `last` scan also takes a line that was never ended."""
     return markers_among(chain(_pieces(folder, start, stop), [b"\n"] if last else []), carry)
+
+
+def _last_markers(folder: Path) -> list[Marker]:
+    pieces = deque(_pieces(folder, 0, sys.maxsize), maxlen=_REMEMBER_BYTES // _PIECE_BYTES)
+    return list(markers_in(plain_text(b"".join(pieces))))
 
 
 def markers_among(pieces: Iterable[bytes], carry: bytes) -> tuple[list[Marker], bytes]:

@@ -13,7 +13,7 @@ from termdeck.agents.request import Request
 from termdeck.agents.target_files import Targets, after_change, read_targets
 from termdeck.core.answer import Answer
 from termdeck.core.errors import TermdeckError
-from termdeck.core.signal import Particulars, Signal
+from termdeck.core.signal import Particulars, Signal, recorded_text
 from termdeck.deck.events import Changed
 from termdeck.inbox.signals import GONE, Deliver, Signals, new_signal
 from termdeck.watch import timing
@@ -74,7 +74,9 @@ class Postings:
         posting = Posting(request, origin, send, denied_together, signal)
         self._open = [*(one for one in self._open if one.signal.pending), posting]
         if inherited:
-            self._signals.reattach(signal, partial(self._deliver, posting))
+            self._signals.reattach(
+                signal, partial(self._deliver, posting), self._signal_for(request)
+            )
         else:
             self._signals.add(signal, partial(self._deliver, posting), origin)
         if request.writes:
@@ -167,6 +169,6 @@ class Postings:
 def _fits(request: Request, signal: Signal) -> bool:
     """A key made from the screen does not tell two edits of one file apart, nor two plans."""
     pairs = ((signal.diff, request.diff), (signal.plan, request.plan))
-    if any(one and other and one != other for one, other in pairs):
+    if any(one and other and recorded_text(one) != recorded_text(other) for one, other in pairs):
         return False
-    return request.source != "report" or signal.text == request.text
+    return request.source != "report" or recorded_text(signal.text) == recorded_text(request.text)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from termdeck.core.session import EndReason
-from termdeck.core.signal import Signal, SignalKind
+from termdeck.core.signal import Signal, SignalKind, recorded_text
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
 from termdeck.deck.session import (
@@ -179,7 +179,7 @@ class Watches:
             if one.created_at >= since
         )
         for signal in due:
-            key = (signal.session, signal.kind, signal.text)
+            key = (signal.session, signal.kind, recorded_text(signal.text))
             raised[key] -= 1
             if raised[key] < 0:
                 self._signals.add(signal)

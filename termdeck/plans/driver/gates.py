@@ -32,13 +32,12 @@ class Gates:
             if step.approved or step.state not in (StepState.SUBMITTED, StepState.INPUT_REQUIRED):
                 continue  # It was decided while an earlier one was being raised.
             deliver = partial(self._deliver, step)
+            asked = f"Start step {step.id}: {self._plan.by_id[step.id].title}"
+            signal = new_signal(self._run.name, SignalKind.APPROVAL, asked)
+            signal.detail, signal.complete = self._detail(step), True
             if step.id in posted and posted[step.id].pending:
-                self._signals.reattach(posted[step.id], deliver)
+                self._signals.reattach(posted[step.id], deliver, signal)
             else:
-                signal = new_signal(
-                    self._run.name, SignalKind.APPROVAL, f"Start step {step.id}: {step.title}"
-                )
-                signal.detail, signal.complete = self._detail(step), True
                 self._signals.add(signal, deliver, self._origin + step.id)
             if step.state is not StepState.INPUT_REQUIRED:
                 step.state, step.activity = StepState.INPUT_REQUIRED, "waits for your approval"

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from termdeck.config.secrets import SHORTEST_SECRET, secret_values, secrets_in
 from termdeck.config.sections.ralph import RalphSettings
+from termdeck.core.secrets import SHORTEST_SECRET, secret_values, secrets_in
 from termdeck.ralph.providers.endpoint import known_endpoints
 
 ALLOWED_VARIABLES = (

@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from termdeck.core.session import SessionRecord
 from termdeck.core.signal import SignalKind
 from termdeck.deck.session import Ended, Fed
-from termdeck.inbox.signals import GONE
+from termdeck.inbox.signals import GONE, Signals
 from termdeck.server.http.caller import Caller
 from termdeck.server.http.route import Route, Socket
 from termdeck.server.http.routes.sessions import SIGNAL_NAMES
@@ -21,7 +21,7 @@ def tell_end(stream: ResponseStream, record: SessionRecord) -> None:
 
 
 async def _events(caller: Caller) -> Socket:
-    record, events = caller.record, caller.deck.events
+    record, events, inbox = caller.record, caller.deck.events, caller.deck.part(Signals)
 
     async def produce(stream: ResponseStream) -> None:
         decoder = codecs.getincrementaldecoder("utf-8")("replace")
@@ -36,14 +36,17 @@ async def _events(caller: Caller) -> Socket:
             if event.get("session") != record.id or not (signal := event.get("signal")):
                 return
             kind, id, decision = signal["kind"], signal["id"], signal["decision"]
+            # The log is masked, and whoever answers from here must see the real text.
+            waiting = inbox.get(id)
+            text = waiting.text if waiting else signal["text"]
             if event["type"] == "resolved":
                 if kind is SignalKind.APPROVAL and decision != GONE:
                     approved = decision.startswith("approved")
                     stream.tell("approval-decision", approved=approved, request=id)
             elif kind is SignalKind.APPROVAL:
-                stream.tell("approval-requested", prompt=signal["text"], request=id)
+                stream.tell("approval-requested", prompt=text, request=id)
             elif kind in SIGNAL_NAMES:
-                stream.tell("signal", signal=SIGNAL_NAMES[kind], text=signal["text"], request=id)
+                stream.tell("signal", signal=SIGNAL_NAMES[kind], text=text, request=id)
 
         with ExitStack() as listening:
             listening.callback(events.listen(Fed, fed))
