@@ -24,7 +24,7 @@ from termdeck.deck.session import Session
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import read_log
 
-Save = Callable[[], Awaitable[None]]
+Save = Callable[[], Awaitable[object]]
 
 _NOTHING = Launch(["true"])
 """Without a command, a lane would count as a shell, and be closed or restarted like one."""
