@@ -19,6 +19,8 @@ class CheckpointLimits:
     """Pruning removes older checkpoints, except named ones. 0 keeps any age."""
     keep_count: int = 1000
     """Pruning keeps this many of the newest checkpoints, beside the named ones."""
+    store_bytes: int = 5120 * MEBIBYTE
+    """When all workspaces' copies add up to more, the oldest go, except named ones."""
 
     @classmethod
     def of(cls, settings: CheckpointSettings) -> "CheckpointLimits":
@@ -28,6 +30,7 @@ class CheckpointLimits:
             int(settings.total_megabytes * MEBIBYTE),
             settings.keep_days,
             settings.keep_count,
+            int(settings.store_megabytes * MEBIBYTE),
         )
 
 

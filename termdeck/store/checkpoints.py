@@ -1,5 +1,6 @@
 """The records of checkpoints and turns. The files themselves are in git's object store."""
 
+import math
 import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
@@ -96,6 +97,46 @@ def stored_turns(database: Database, root: Path | None = None) -> list[Checkpoin
         query = query.where(_TurnRow.root == os.fsencode(root))
     rows = _rows(database, query)
     return [CheckpointedTurn(**_from_columns(row | {"root": _path(row["root"])})) for row in rows]
+
+
+def erase_labels(
+    database: Database,
+    *,
+    conversation: str = "",
+    session: str = "",
+    since: float = 0,
+    until: float = math.inf,
+) -> None:
+    """Blank the prompts of a conversation's turns, and those of a session's between two times.
+
+    Only ralph's checkpoints name their conversation. This works on a backup of any age too.
+    """
+    with writing(database):
+        if not database.table_exists("checkpoint"):
+            return
+        pair = _Checkpoint.alias()
+        starts = pair.select(pair.base).where(
+            pair.root == _Checkpoint.root,
+            pair.kind == CheckpointKind.AFTER_TURN,
+            pair.created_at >= since,
+        )
+        # A turn's first checkpoint is dated before its prompt, and its second after its last word.
+        start = pair.select(pair.created_at).where(
+            pair.root == _Checkpoint.root,
+            pair.number == _Checkpoint.base,
+            _Checkpoint.kind == CheckpointKind.AFTER_TURN,
+        )
+        began = peewee.fn.coalesce(start, _Checkpoint.created_at)
+        reaches = (_Checkpoint.created_at >= since) | _Checkpoint.number.in_(starts)
+        in_session = (_Checkpoint.session == session) & reaches & (began <= until)
+        _Checkpoint.update(label="").where(
+            _Checkpoint.kind != CheckpointKind.BEFORE_REVERT,
+            (_Checkpoint.conversation == conversation) | in_session,
+        ).execute(database)
+        is_open = (_TurnRow.session == session) & (_TurnRow.snapshot_at <= until)
+        _TurnRow.update(label="").where((_TurnRow.conversation == conversation) | is_open).execute(
+            database
+        )
 
 
 @dataclass(frozen=True)

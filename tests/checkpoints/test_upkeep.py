@@ -8,8 +8,12 @@ import pytest
 from termdeck.checkpoints.diffs import Diffs
 from termdeck.checkpoints.errors import UnknownCheckpoint
 from termdeck.checkpoints.limits import CheckpointLimits
+from termdeck.checkpoints.space import size_and_cap
 from termdeck.checkpoints.turns import Turns
 from termdeck.checkpoints.upkeep import forget, prune
+from termdeck.config.sections.checkpoints import CheckpointSettings
+from termdeck.core.checkpoint import Position
+from termdeck.store.checkpoints import erase_labels
 from tests.checkpoints.trees import revert, turn, write
 
 BULK = 500_000
@@ -59,3 +63,26 @@ def test_a_number_is_never_reused(history):
     assert history.take("named").number == 4
     with pytest.raises(UnknownCheckpoint):
         history.resolve(3)
+
+
+def test_labels_are_erased_for_a_stretch_of_a_session_or_for_a_conversation(history, root):
+    turns = Turns(history)
+    turn(history, {"a": "1"}, prompt="earlier")
+    turns.begin("s", "private")
+    said_at = time.time()
+    write(root, {"a": "2"})
+    revert(history, turns.end("s"), undo=True)
+    turn(history, {"a": "3"}, prompt="later")
+    turns.begin("ralph", "private too", position=Position("c", "1"))
+
+    erase_labels(history.database, session="s", since=said_at, until=said_at)
+    erase_labels(history.database, conversation="c")
+    labels = [each.label for each in history.checkpoints()]
+    assert labels == ["later", "later", "undo of 4", "", "", "earlier", "earlier"]
+    assert [each.label for each in turns.working()] == [""]
+
+
+def test_the_size_is_that_of_all_copies(history, paths):
+    assert size_and_cap(paths, CheckpointSettings(store_megabytes=1)) == (0, 1 << 20)
+    turn(history, {"a": random.Random(0).randbytes(BULK)})
+    assert size_and_cap(paths, CheckpointSettings())[0] == stored_bytes(history) > BULK

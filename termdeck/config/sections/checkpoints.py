@@ -23,6 +23,12 @@ class CheckpointSettings:
     total_megabytes: float = setting(
         2048.0, "A workspace whose files add up to more is skipped.", least=0, most=1e9
     )
+    store_megabytes: float = setting(
+        5120.0,
+        "The cap on all workspaces' checkpoints together. The oldest go, except named ones.",
+        least=0,
+        most=1e9,
+    )
     keep_days: float = setting(
         30.0, "Older checkpoints are pruned, except named ones; 0 keeps any age.", least=0
     )
