@@ -55,6 +55,8 @@ def paths(tmp_path_factory, monkeypatch):
         monkeypatch.setenv(f"XDG_{kind}_HOME", str(root / kind.lower()))
     for name in ("XDG_RUNTIME_DIR", "TERMDECK_SESSION", "NO_COLOR", "TMUX", "COLUMNS", "LINES"):
         monkeypatch.delenv(name, raising=False)
+    for name in ("DISPLAY", "WAYLAND_DISPLAY"):  # Or a test would reach the real desktop.
+        monkeypatch.delenv(name, raising=False)
     return Paths()
 
 

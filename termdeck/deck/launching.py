@@ -9,6 +9,7 @@ from termdeck.agents.launch import Launch, invocation
 from termdeck.config.sections.general import General
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
+from termdeck.deck.login_shell import as_login_shell
 from termdeck.deck.reload import settings_for
 from termdeck.deck.session import Session
 from termdeck.deck.worktrees import Setups
@@ -40,8 +41,11 @@ async def prepare_program(
 
         planned, removal = await invocation_inside(deck, session, record.image, launch, caller)
     else:
-        shell = (await settings_for(deck, caller))[General].shell or env.get("SHELL") or "/bin/sh"
+        general = (await settings_for(deck, caller))[General]
+        shell = general.shell or env.get("SHELL") or "/bin/sh"
         planned = invocation(session.profile, launch, shell)
+        if general.login_shell and not (session.is_agent or launch.command):
+            planned = as_login_shell(planned, env)
     added = dict(planned.env)
     found = await asyncio.to_thread(
         locate, planned.command[0], session.profile, record.cwd, {**env, **added}, spare_path

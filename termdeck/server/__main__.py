@@ -16,8 +16,9 @@ from termdeck.keeper.starter import start_keeper
 
 def main() -> int:
     flag = HttpFlag(*sys.argv[2:]) if sys.argv[1:2] == ["--http"] else None
+    under_launchd = sys.argv[1:] == ["--launchd"]
     # A restart hands its lock on, so that no other server can slip in between.
-    lock = int(sys.argv[1]) if sys.argv[1:] and not flag else None
+    lock = int(sys.argv[1]) if sys.argv[1:] and not (flag or under_launchd) else None
     if lock is None:
         leave_caller()
     # It belongs to no pane: closing the one it was started from must not end it.
@@ -25,7 +26,8 @@ def main() -> int:
     paths = Paths()
     if lock is None and (lock := take_lock(paths.server_lock)) is None:
         _refuse("a server is already running; `termdeck server status` describes it")
-        return ALREADY_RUNNING
+        # launchd starts a job again after any other status, for ever.
+        return 0 if under_launchd else ALREADY_RUNNING
     os.set_inheritable(lock, False)
     claim(paths.server_lock, lock)
     if flag:

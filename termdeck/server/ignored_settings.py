@@ -7,7 +7,7 @@ from termdeck.config.layers import DATABASE, merged
 from termdeck.config.settings import Settings, load_layers
 from termdeck.core.paths import Paths
 
-_PER_CALLER = ("shell", "default_agent", "projects", "plans", "containers", "ralph")
+_PER_CALLER = ("shell", "login_shell", "default_agent", "projects", "plans", "containers", "ralph")
 """These are read for each new session and run. All sessions share the rest."""
 _NAMED = 3
 

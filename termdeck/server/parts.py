@@ -44,6 +44,7 @@ from termdeck.turns.transcripts.library import Library
 from termdeck.turns.transcripts.schedule import Schedule
 from termdeck.turns.usage import UsageMeter
 from termdeck.ui.appearance import Appearance
+from termdeck.ui.desktop import LastNotice
 from termdeck.ui.kept_text import KeptText
 from termdeck.watch.suspension import Suspensions
 from termdeck.watch.typed_agents import TypedAgents
@@ -69,6 +70,7 @@ PARTS = (
     # What clients share.
     Appearance,
     KeptText,
+    LastNotice,
     # Checkpoints come before prompts, so that a turn's is under way before the next turn is typed.
     TurnCheckpoints,
     Listings,

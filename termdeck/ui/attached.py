@@ -214,7 +214,7 @@ class AttachedClient:
             and client.deck.settings[TerminalSettings].clipboard
         ):
             client.kept.copied = effect.text
-            client.write(outer.clipboard(effect.text))
+            client.deck.events.spawn(client.desktop.copy(effect.text))
 
     def _session_closed(self, event: Closed) -> None:
         if view := self.client.pane_views.get(event.session.id):

@@ -17,9 +17,9 @@ from termdeck.config.sections.sidebar import SidebarSettings
 from termdeck.core.text import one_line
 from termdeck.deck.events import Message
 from termdeck.deck.session import Session
-from termdeck.terminal import outer
 from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.keyboard import encode_input
+from termdeck.ui.desktop import Desktop
 from termdeck.ui.kept_text import KeptText
 from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.styles import Styles
@@ -58,6 +58,7 @@ class Client:
         self.styles = styles
         self.write = write
         """Sends bytes to the user's terminal as they are."""
+        self.desktop = Desktop(context.env, write)
         self.actions = actions
         """What the keys after the prefix do, by their names in the keymap."""
         self.views: list[ScreenPart] = []
@@ -199,9 +200,14 @@ class Client:
 
     def copy(self, text: str) -> None:
         self.kept.copied = text
-        self.write(outer.clipboard(text))
-        lines = len(text.splitlines())
-        self.say(f"copied {lines} lines" if lines > 1 else f"copied {len(text)} characters")
+        self.spawn(self._copy(text))
+
+    async def _copy(self, text: str) -> None:
+        """A terminal never says whether it took the text, so only a program's word counts."""
+        handover, lines = await self.desktop.copy(text), len(text.splitlines())
+        amount = f"{lines} lines" if lines > 1 else f"{len(text)} characters"
+        told = f"copied {amount}" if handover.taken else f"asked your terminal to copy {amount}"
+        self.say("; ".join(filter(None, (handover.problem, told))), error=bool(handover.problem))
 
     def say(self, text: str, error: bool = False) -> None:
         message = self.message = Message(one_line(text, 1000), error)

@@ -104,3 +104,8 @@ def test_rebinding_never_leaves_a_key_with_two_actions(data):
     }
     owners |= {key: action for action, chosen in table.items() for key in chosen}
     assert {key: keymap.action(mode.name, key) for key in keys} == {k: owners.get(k) for k in keys}
+
+
+def test_no_action_needs_alt_which_a_macs_terminal_does_not_send():
+    bindings = [binding for mode in default_modes().values() for binding in mode.bindings]
+    assert [b.action for b in bindings if b.keys and all("alt+" in key for key in b.keys)] == []

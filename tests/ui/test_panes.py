@@ -142,7 +142,7 @@ def test_scrollback_searches_copies_and_stays_put(termdeck):
     console.see("needle 漢字")
     console.type("Vy")
     console.see("999")
-    assert copied(console) == [long]
+    console.until(lambda: copied(console) == [long])
 
 
 def test_programs_set_the_clipboard_once_and_titles_stay_text(termdeck):
@@ -153,7 +153,7 @@ def test_programs_set_the_clipboard_once_and_titles_stay_text(termdeck):
     console.see("┏ sh")
     console.press("enter")
     console.see("┏ 漢字 5m title")
-    assert copied(console) == ["from the pane"]
+    console.until(lambda: copied(console) == ["from the pane"])
     assert "\x9b".encode() not in console.output
 
     termdeck.kill_server()

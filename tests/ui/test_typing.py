@@ -31,7 +31,7 @@ def test_typing_and_pasting_leave_the_scrollback_whole(termdeck):
 
     console.prefix("[")
     console.type("ky")
-    console.see("copied 10 characters")
+    console.see("to copy 10 characters")
     console.prefix("[")
     console.prefix("]", "enter")
     console.see("got:got:pasted")
@@ -56,7 +56,7 @@ def test_the_scrollback_keeps_its_place_at_another_width(termdeck):
     console.see("line-141-" + "0" * 100)
     console.until(lambda: "line-140-" in console.rows[console.terminal.screen.cursor.y])
     console.type("y")
-    console.see("copied")
+    console.see("to copy")
     copied = [one.text for one in console.effects if isinstance(one, Clipboard)]
     assert copied == ["line-140-" + "0" * 200]
 
@@ -129,7 +129,7 @@ def test_a_double_click_copies_a_word_and_a_fast_wheel_loses_no_step(termdeck):
     console = termdeck.attach()
     x, y = console.find("src/")
     console.type(f"\x1b[<0;{x + 2};{y + 1}M\x1b[<0;{x + 2};{y + 1}m" * 2)
-    console.see("copied")
+    console.see("to copy")
     copied = [one.text for one in console.effects if isinstance(one, Clipboard)]
     assert copied == ["src/漢/main.py:1"]
     console.lose("/70 ")

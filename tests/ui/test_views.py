@@ -74,7 +74,7 @@ def test_the_palette_finds_actions_sessions_and_commands(termdeck):
     console.prefix("E")
     console.see("Explain alpha", "reason")
     console.type("/source\ry")
-    console.see("copied")
+    console.see("to copy")
     console.type("/no such thing\r")
     console.see("not found on this page")
 

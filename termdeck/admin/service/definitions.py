@@ -44,7 +44,7 @@ def systemd_unit(env: Mapping[str, str], log: Path) -> str:
 def launchd_agent(env: Mapping[str, str], log: Path) -> str:
     agent = {
         "Label": LABEL,
-        "ProgramArguments": python_module("termdeck.server"),
+        "ProgramArguments": python_module("termdeck.server", "--launchd"),
         "EnvironmentVariables": _of(env),
         "StandardErrorPath": str(log),
         "AbandonProcessGroup": True,

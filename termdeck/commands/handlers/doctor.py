@@ -4,6 +4,7 @@ from dataclasses import asdict
 from termdeck.admin.doctor import files, programs
 from termdeck.admin.doctor.daemons import check_daemons
 from termdeck.admin.doctor.finding import Finding
+from termdeck.admin.doctor.keychain import check_keychain
 from termdeck.admin.doctor.updates import check_updates
 from termdeck.agents.catalogue import load_profiles
 from termdeck.commands.context import Context
@@ -38,6 +39,7 @@ def doctor(context: Context, updates: bool) -> list[dict[str, str]]:
         programs.check_terminal(env),
         config,
         *check_daemons(paths),
+        *check_keychain(paths, env),
         *files.check_databases(paths),
         files.check_disk(paths),
         *([check_updates(paths, env)] if updates else []),

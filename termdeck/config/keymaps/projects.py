@@ -10,7 +10,7 @@ DECK = Mode(
         bind(
             "finish-worktree", "M", "Finish this worktree: see its diff, then merge, squash or keep"
         ),
-        bind("fork-worktree", "alt+f", "Fork this conversation and its changes into a worktree"),
+        bind("fork-worktree", "Y alt+f", "Fork this conversation and its changes into a worktree"),
         bind("settings", "S", "Change the theme, notifications and keys"),
     ),
 )

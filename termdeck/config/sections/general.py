@@ -14,6 +14,7 @@ class General:
 
     theme: str = setting("terminal", "A built-in theme, or a file in `themes/` beside the config.")
     shell: str = setting("", "The program of a shell pane. Empty means `$SHELL`.")
+    login_shell: bool = setting(True, "Start a shell pane as a login shell, as tmux does.")
     default_agent: str = setting(
         "", "What the new-session dialog offers first. Empty means the agent used last."
     )

@@ -22,7 +22,7 @@ class NotificationSettings:
     TABLE: ClassVar = "notifications"
 
     bell: bool = setting(True, "Ring the terminal's bell.")
-    desktop: bool = setting(True, "Have the terminal show a desktop notice.")
+    desktop: bool = setting(True, "Show a notice on the desktop of each attached terminal.")
     urls: tuple[str, ...] = setting(
         (), "Apprise URLs to notify: Telegram, Slack, a webhook, mail.", check=_addresses
     )

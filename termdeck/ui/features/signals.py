@@ -9,9 +9,9 @@ from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.core.text import one_line, visible
 from termdeck.inbox.notifications import Notify
 from termdeck.inbox.signals import Signals
-from termdeck.terminal import outer
 from termdeck.ui.badges import since
 from termdeck.ui.client import Client
+from termdeck.ui.desktop import LastNotice
 from termdeck.ui.feature import Feature
 from termdeck.ui.panel import Item, Panel
 from termdeck.ui.screen_part import Handler
@@ -136,7 +136,14 @@ def _attached(client: Client) -> None:
         if settings.bell:
             client.write(b"\a")
         if settings.desktop:
-            client.write(outer.desktop_notice(event.title, event.body, client.context.env))
+            last = client.deck.part(LastNotice)
+            client.spawn(show(event, shown_here=last.event is event))
+            if client.desktop.is_local:
+                last.event = event
+
+    async def show(event: Notify, shown_here: bool) -> None:
+        if problem := (await client.desktop.notify(event.title, event.body, shown_here)).problem:
+            client.say(f"{problem}; asked your terminal to show the notice")
 
     client.listen(Notify, notify)
 

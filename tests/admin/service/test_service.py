@@ -14,6 +14,7 @@ from termdeck.admin.service.systems import Launchd
 from termdeck.core.errors import TermdeckError
 from tests.deck.offline import run_here
 from tests.harness.product import is_running
+from tests.harness.waiting import until
 
 SYSTEMCTL = """
 import os, select, shlex, subprocess, sys, pathlib
@@ -110,7 +111,7 @@ asked.write_text(before + json.dumps(sys.argv[1:]) + "\\n")
     launchd = Launchd(paths, {"HOME": str(tmp_path), "PATH": os.environ["PATH"]})
     agent = plistlib.loads(launchd.definition().encode())
     assert agent["AbandonProcessGroup"]
-    assert agent["ProgramArguments"][-1] == "termdeck.server"
+    assert "termdeck.server" in agent["ProgramArguments"]
     launchd.stop()
     launchd.start()
     assert launchd.pid() == 77
@@ -121,3 +122,15 @@ asked.write_text(before + json.dumps(sys.argv[1:]) + "\\n")
         ["bootstrap", domain, str(launchd.file)],
         ["bootout", f"{domain}/{agent['Label']}"],
     ]
+
+
+def test_launchds_server_gives_launchd_no_reason_to_respawn_it_beside_another(termdeck):
+    agent = plistlib.loads(Launchd(termdeck.paths, os.environ).definition().encode())
+    assert agent["KeepAlive"] == {"SuccessfulExit": False}
+    with subprocess.Popen(agent["ProgramArguments"]) as first:
+        until(termdeck.paths.server_socket.exists)
+        second = subprocess.run(agent["ProgramArguments"], capture_output=True, text=True)
+        serving = termdeck.call("server status")["pid"]
+        first.terminate()
+    assert (second.returncode, serving) == (0, first.pid)
+    assert "already running" in second.stderr
