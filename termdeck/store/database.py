@@ -123,6 +123,8 @@ def _migrate(
         version = _version(database, len(migrations))
         if backed_up and 0 < version < len(migrations):
             back_up(path, "migration")
+        if version == 0:  # Only a new file takes it. Its free pages can then be given back.
+            database.pragma("auto_vacuum", "incremental")
         database.pragma("journal_mode", "wal")
         for number, statements in enumerate(migrations[version:], version + 1):
             with writing(database):

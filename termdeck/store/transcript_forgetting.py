@@ -1,4 +1,4 @@
-"""Forget conversations, and leave none of their text in the database's files.
+"""Forget conversations, and leave none of their text in the database's files or in its backup.
 
 A forgotten conversation keeps its id and the time. Whatever its log holds from before then is
 never stored again; what is said later is.
@@ -8,6 +8,7 @@ import time
 from collections.abc import Sequence
 
 from termdeck.store.database import Database, writing
+from termdeck.store.transcript_backup import back_up_forgetting
 from termdeck.store.transcript_reads import rows
 from termdeck.store.transcript_schema import (
     ENTRY_COLUMNS,
@@ -16,6 +17,7 @@ from termdeck.store.transcript_schema import (
     entry_id,
     shard,
 )
+from termdeck.store.transcript_space import give_back_space
 from termdeck.store.transcript_writes import remove_entry
 
 _ENTRIES_PER_TRANSACTION = 200
@@ -40,7 +42,7 @@ def forget(database: Database, conversations: Sequence[str]) -> None:
 
 
 def scrub(database: Database) -> None:
-    """Erase the text of what has been forgotten. It also finishes a scrub that was cut off."""
+    """Erase the text before each marked transcript's start. It also finishes a cut-off scrub."""
     forgotten = rows(database, "SELECT number, start FROM conversation WHERE needs_scrub")
     if not forgotten:
         return
@@ -52,8 +54,8 @@ def scrub(database: Database) -> None:
     for table in {shard(number) for number, _ in forgotten}:
         with writing(database):
             sql.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-    [(held_by_a_reader, _, _)] = rows(database, "PRAGMA wal_checkpoint(TRUNCATE)")
-    if not held_by_a_reader:
+    ids = {id for (id,) in rows(database, "SELECT id FROM conversation WHERE needs_scrub")}
+    if all([give_back_space(database), back_up_forgetting(database, ids)]):
         with writing(database):
             sql.executemany(
                 "UPDATE conversation SET needs_scrub = 0 WHERE number = ? AND start = ?", forgotten

@@ -3,14 +3,16 @@
 An entry's id is its conversation's number followed by its position, so any window of any
 conversation is one seek. The full-text index is cut into shards of conversations: a search can
 stop at the newest ones, and scrubbing forgotten words out of it rewrites one shard, not all.
+A long text is stored packed, as a blob.
 
 The queries are SQL, not models: building a model query takes longer than running most of them.
 """
 
 import json
 import sqlite3
+import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from termdeck.core.conversation import (
     Conversation,
@@ -21,12 +23,17 @@ from termdeck.core.conversation import (
     ToolStatus,
     Usage,
 )
-from termdeck.store.database import Database, Migration, explained, open_database
+from termdeck.store.database import Database, Migration, explained, open_database, writing
 
 Row = tuple[Any, ...]
+Chore = Literal["restoring", "packing"]
 
 POSITION_BITS = 32
 CONVERSATIONS_PER_SHARD = 64
+PACKED_COLUMNS = ("text", "input", "diff")
+"""The last three. A prompt is never packed, since the list of turns reads only its start."""
+PACKED_FROM = 1024
+_LOG_BYTES = 8 << 20
 
 MIGRATIONS: tuple[Migration, ...] = (
     (
@@ -96,6 +103,11 @@ MIGRATIONS: tuple[Migration, ...] = (
             OR (part.id > conversation.id || '_' AND part.id < conversation.id || '`')
         ) WHERE outdated""",
     ),
+    (
+        "CREATE TABLE due (chore TEXT PRIMARY KEY)",
+        "INSERT INTO due SELECT 'restoring' WHERE NOT EXISTS (SELECT 1 FROM conversation)",
+        "INSERT INTO due SELECT 'packing' WHERE EXISTS (SELECT 1 FROM conversation)",
+    ),
 )
 
 CONVERSATION_COLUMNS = """id, agent, plain, title, folder, model, parent, input_tokens,
@@ -111,7 +123,36 @@ def open_transcripts(path: Path) -> Database:
     with explained(database):
         # On every connection: a page freed long before a text is forgotten may hold its words.
         database.pragma("secure_delete", 1, permanent=True)
+        database.pragma("journal_size_limit", _LOG_BYTES, permanent=True)
+        database.register_function(packed, "packed", 1)
+        database.register_function(unpacked, "unpacked", 1)
     return database
+
+
+def is_due(database: Database, chore: Chore) -> bool:
+    with explained(database):
+        found = connection(database).execute("SELECT 1 FROM due WHERE chore = ?", (chore,))
+        return bool(found.fetchall())
+
+
+def mark_done(database: Database, chore: Chore) -> None:
+    with writing(database):
+        connection(database).execute("DELETE FROM due WHERE chore = ?", (chore,))
+
+
+def packed(text: str | bytes) -> str | bytes:
+    if isinstance(text, str) and len(text) >= PACKED_FROM:
+        return zlib.compress(text.encode(), 3)
+    return text
+
+
+def unpacked(stored: str | bytes) -> str:
+    if isinstance(stored, str):
+        return stored
+    try:
+        return zlib.decompress(stored).decode()
+    except zlib.error:
+        return "(this text is damaged in termdeck's database)"
 
 
 def connection(database: Database) -> sqlite3.Connection:
@@ -155,8 +196,8 @@ def conversation_from(row: Row) -> Conversation:
 
 
 def entry_from(row: Row) -> Entry:
-    id, turn, time, rewound, key, kind, subagent, under, status, tool, subject, text, *rest = row
-    input, diff = rest
+    id, turn, time, rewound, key, kind, subagent, under, status, tool, subject, *rest = row
+    text, input, diff = map(unpacked, rest)
     call = ToolCall(tool, subject, input, text, diff, ToolStatus(status)) if status else None
     text, position = "" if call else text, position_of(id)
     return Entry(

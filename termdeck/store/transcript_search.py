@@ -75,11 +75,15 @@ def _confirmed(
         # `input` is JSON, where quotes and backslashes are escaped.
         in_json = json.dumps(literal, ensure_ascii=False)[1:-1]
         test, pattern = ("LIKE ? ESCAPE '\\'", _like) if literal.isascii() else ("GLOB ?", _glob)
-        conditions.append(f"({' OR '.join(f'{column} {test}' for column in _COLUMNS)})")
+        conditions.append(f"({' OR '.join(f'{_text_of(column)} {test}' for column in _COLUMNS)})")
         values += (pattern(in_json if column == "input" else literal) for column in _COLUMNS)
     sql = f"SELECT id FROM entry WHERE {' AND '.join(conditions)} ORDER BY id DESC LIMIT ?"
     found = rows(database, sql, [*values, -1 if most is None else most])
     return conversation, [position_of(id) for (id,) in reversed(found)]
+
+
+def _text_of(column: str) -> str:
+    return f"iif(typeof({column}) = 'blob', unpacked({column}), {column})"
 
 
 def _like(literal: str) -> str:

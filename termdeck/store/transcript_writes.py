@@ -20,6 +20,7 @@ from termdeck.store.transcript_schema import (
     entry_content,
     entry_from,
     entry_id,
+    packed,
     shard,
     storable,
 )
@@ -194,7 +195,7 @@ class _Writer:
         when = entry.time or self._addition.time or time.time()
         old = entry_from(row) if row else None
         if old and old.position >= self._start:
-            if row[4:] == content or not _supersedes(entry, old):
+            if entry_content(old) == content or not _supersedes(entry, old):
                 return False
             self._remove(old)
             row = (*row[:4], *content)
@@ -205,6 +206,8 @@ class _Writer:
             row = (entry_id(self.number, self._stop), turn, when, rewound, *content)
             self._stop += 1
         stored = entry_from(row)
+        if entry.kind is not EntryKind.USER:
+            row = (*row[:-3], *map(packed, row[-3:]))
         self._sql.execute(
             f"INSERT INTO entry (conversation, {ENTRY_COLUMNS}) VALUES (?{', ?' * len(row)})",
             (self.number, *row),

@@ -50,7 +50,8 @@ class Archive:
             )
         # Index only the logs that `word` may mean, so as not to wait for a long first scan.
         stale = self.index.stale(self.origins.scope())
-        if meant := [job.source for job in stale if word and job.log.conversation.startswith(word)]:
+        meant = [job.source for job in stale if word and job.log.conversation.startswith(word)]
+        if meant or self.index.awaits_restoring():
             self.scan(Scope(tuple(meant), homes=()))
         return self.index.resolve(word)
 

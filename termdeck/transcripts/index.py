@@ -16,16 +16,27 @@ from termdeck.core.text import one_line, visible
 from termdeck.store import transcript_forgetting as forgetting
 from termdeck.store import transcript_reads as reads
 from termdeck.store import transcript_writes as writes
+from termdeck.store.transcript_backup import restore_missing, transcript_backup
+from termdeck.store.transcript_cap import keep_under
 from termdeck.store.transcript_reads import Filter
 from termdeck.store.transcript_schema import (
     CONVERSATIONS_PER_SHARD,
     POSITION_BITS,
+    is_due,
     open_transcripts,
 )
 from termdeck.store.transcript_search import matches
+from termdeck.store.transcript_space import pack_old_entries
 from termdeck.store.transcript_words import Query, entry_text
-from termdeck.transcripts.refresh import IndexJob, locate, run_jobs, scope_jobs, stale
-from termdeck.transcripts.sources import IndexProgress, Scope, Source
+from termdeck.transcripts.refresh import (
+    NAMES_PER_REPORT,
+    IndexJob,
+    locate,
+    run_jobs,
+    scope_jobs,
+    stale,
+)
+from termdeck.transcripts.sources import IndexProgress, Scope, SessionOutput, Source
 from termdeck.transcripts.tree import Tree
 
 __all__ = ["Filter", "Hit", "Query", "Transcripts"]
@@ -63,8 +74,10 @@ class Transcripts:
     def scan(self, scope: Scope, report: Report = lambda _: None) -> None:
         """Index what is new in `scope`."""
         forgetting.scrub(self._database)
+        if is_due(self._database, "restoring"):
+            _report_changes(self.restore(), report)
         jobs, known = self.stale(scope), writes.stamps(self._database)
-        run_jobs(self._database, jobs, report)
+        self._run(jobs, report)
         new = [job.log.conversation for job in jobs if job.log.conversation not in known]
         if len(new) >= CONVERSATIONS_PER_SHARD:
             writes.merge_shards(self._database, new)
@@ -75,7 +88,23 @@ class Transcripts:
 
     def refresh(self, sources: Sequence[Source], report: Report = lambda _: None) -> None:
         """Index what is new in `sources` alone. One that has no log yet is passed over."""
-        run_jobs(self._database, self._jobs(sources), report)
+        if self.awaits_restoring():
+            restored = restore_missing(self._database, {one.conversation for one in sources})
+            _report_changes(restored, report)
+        self._run(self._jobs(sources), report)
+
+    def awaits_restoring(self) -> bool:
+        """Whether this is a new database, which the next scan fills from the last one's backup."""
+        backup = transcript_backup(self._paths.transcript_database)
+        return is_due(self._database, "restoring") and backup.exists()
+
+    def restore(self) -> list[str]:
+        """Take from the backup what is missing here. Returns those transcripts' ids."""
+        return restore_missing(self._database)
+
+    def tidy(self, total_cap: int) -> None:
+        pack_old_entries(self._database)
+        keep_under(self._database, total_cap)
 
     def conversations(
         self, where: Filter = EVERYTHING, limit: int | None = None
@@ -161,9 +190,19 @@ class Transcripts:
     def forget(self, *ids: str) -> None:
         forgetting.forget(self._database, ids)
 
+    def _run(self, jobs: Sequence[IndexJob], report: Report) -> None:
+        run_jobs(self._database, jobs, report)
+        if caps := [job.source.total_cap for job in jobs if isinstance(job.source, SessionOutput)]:
+            _report_changes(keep_under(self._database, min(caps)), report)
+
     def _jobs(self, sources: Sequence[Source]) -> list[IndexJob]:
         located = (locate(source, self._paths, self._env) for source in sources)
         return [job for job in located if job]
+
+
+def _report_changes(conversations: Sequence[str], report: Report) -> None:
+    for start in range(0, len(conversations), NAMES_PER_REPORT):
+        report(IndexProgress(changed=tuple(conversations[start : start + NAMES_PER_REPORT])))
 
 
 def _hit(conversation: Conversation, entry: Entry, pattern: re.Pattern[str]) -> Hit:

@@ -26,8 +26,8 @@ class Origins:
         agent = self._agent(record)
         format = self._log_format(agent)
         if not format:
-            cap = self.settings.output_megabytes << 20
-            output = SessionOutput(record.id, record.name, record.agent, record.cwd, cap)
+            caps = self.settings.output_megabytes << 20, self.settings.total_megabytes << 20
+            output = SessionOutput(record.id, record.name, record.agent, record.cwd, *caps)
             return None if record.worker else output
         if not record.conversation:
             return None

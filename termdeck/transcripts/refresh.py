@@ -27,7 +27,7 @@ from termdeck.transcripts.sources import (
 )
 
 _REPORT_SECONDS = 0.25
-_NAMES_PER_REPORT = 100
+NAMES_PER_REPORT = 100
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def run_jobs(
                 if has_changed:
                     changed[job.log.conversation] = None
                 is_due = time.monotonic() - reported_at >= _REPORT_SECONDS
-                if is_due or len(changed) >= _NAMES_PER_REPORT:
+                if is_due or len(changed) >= NAMES_PER_REPORT:
                     send_report(finished + min(offset, job.log.size))
         except FileNotFoundError:
             pass

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass
 from termdeck.agents.logs.formats import LOG_VARIABLES
 
 OUTPUT_CAP = 16 << 20
+TOTAL_CAP = 2 << 30
 
 Home = tuple[tuple[str, str], ...]
 """From `log_env`: where agents keep their logs. Empty means our own environment."""
@@ -33,6 +34,8 @@ class SessionOutput:
     folder: str
     size_cap: int = OUTPUT_CAP
     """The characters of clean text to keep."""
+    total_cap: int = TOTAL_CAP
+    """The bytes that the whole database may take once this is in it."""
 
 
 Source = AgentLog | SessionOutput

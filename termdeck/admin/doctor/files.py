@@ -4,6 +4,7 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from termdeck.admin.doctor.finding import Finding
 from termdeck.admin.upkeep.opening import damage_in_main
@@ -12,6 +13,7 @@ from termdeck.core.paths import Paths
 from termdeck.core.text import age
 from termdeck.store.backups import backups_of, check_restorable, damage_in, last_sound_backup
 from termdeck.store.migrations import MIGRATIONS
+from termdeck.store.transcript_backup import transcript_backup
 
 _FULL_MEGABYTES = 20
 _LOW_MEGABYTES = 500
@@ -19,9 +21,7 @@ _LOW_MEGABYTES = 500
 
 def check_databases(paths: Paths) -> Iterator[Finding]:
     yield _check_main(paths)
-    if problem := damage_in(paths.transcript_database):
-        cure = f"stop the server and move {paths.transcript_database}* away; it is built again"
-        yield Finding("transcripts", "fail", f"damaged: {problem}", cure)
+    yield from _check_transcripts(paths.transcript_database)
     for aside in sorted(paths.data.glob(f"{paths.database.name}.damaged-*[0-9]")):
         cure = "`termdeck backup list` shows what can be restored; delete it when you are done"
         yield Finding("database", "note", f"a damaged one is kept as {aside}", cure)
@@ -40,6 +40,27 @@ def check_disk(paths: Paths) -> Finding:
     if folder == paths.data and folder.stat().st_mode & 0o077:
         return Finding("disk", "warn", f"others may look into {folder}", f"chmod 700 {folder}")
     return Finding("disk", "ok", detail)
+
+
+def _check_transcripts(database: Path) -> Iterator[Finding]:
+    backup = transcript_backup(database)
+    backup_damage = damage_in(backup)
+    if problem := damage_in(database):
+        cure = f"`termdeck backup restore {backup.name}` keeps the damaged one, and builds another "
+        if backup.exists() and not backup_damage:
+            cure += "from the backup and the logs"
+        else:
+            cure += (
+                "from the logs alone. There is no sound backup, so a conversation whose log is "
+                "gone is lost, and one that you forgot returns"
+            )
+        yield Finding("transcripts", "fail", f"damaged: {problem}", cure)
+    elif backup_damage:
+        detail = f"their backup is damaged: {backup_damage}"
+        yield Finding("transcripts", "warn", detail, "`termdeck backup create` makes it anew")
+    for aside in sorted(database.parent.glob(f"{database.name}.damaged-*[0-9]")):
+        cure = "delete it when you miss nothing; `transcript forget` cannot erase from it"
+        yield Finding("transcripts", "note", f"a damaged database is kept as {aside}", cure)
 
 
 def _check_main(paths: Paths) -> Finding:

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from contextlib import closing
 
 from termdeck.config.schema import ConfigError
+from termdeck.config.sections.transcripts import TranscriptSettings
 from termdeck.config.sections.upkeep import UpkeepSettings
 from termdeck.config.settings import load_settings
 from termdeck.core.daemon import bound_log
@@ -18,7 +19,9 @@ from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.sessions import load_sessions
 from termdeck.store.signals import prune_signals
+from termdeck.store.transcript_backup import back_up_transcripts
 from termdeck.transcripts.erasing import erase_output
+from termdeck.transcripts.index import Transcripts
 from termdeck.workspace.files.trash import prune_trash
 
 
@@ -27,17 +30,29 @@ def do_chores(paths: Paths) -> None:
     for log in (paths.server_log, paths.keeper_log):
         bound_log(log)
     try:
-        settings = load_settings(paths)[UpkeepSettings]
+        settings = load_settings(paths)
     except ConfigError:  # The settings that say what to keep cannot be read, so remove nothing.
-        back_up(paths.database, "daily", keep=sys.maxsize)
+        _back_up(paths, keep=sys.maxsize)
         return
+    upkeep = settings[UpkeepSettings]
     try:
         with closing(open_database(paths.database, MIGRATIONS)) as database:
-            _erase_old_output(paths, load_sessions(database), settings)
-            prune_signals(database, settings.signals)
-        prune_trash(paths, settings.trash_days)
+            _erase_old_output(paths, load_sessions(database), upkeep)
+            prune_signals(database, upkeep.signals)
+        prune_trash(paths, upkeep.trash_days)
+        if paths.transcript_database.exists():
+            with closing(Transcripts(paths)) as transcripts:
+                transcripts.tidy(settings[TranscriptSettings].total_megabytes << 20)
     finally:
-        back_up(paths.database, "daily", settings.backups)
+        _back_up(paths, upkeep.backups)
+
+
+def _back_up(paths: Paths, keep: int) -> None:
+    try:
+        back_up(paths.database, "daily", keep)
+    finally:
+        if paths.transcript_database.exists():
+            back_up_transcripts(paths.transcript_database)
 
 
 def _erase_old_output(

@@ -1,6 +1,6 @@
 from termdeck.commands.declaration import Command, argument
 
-GROUPS = {"backup": "Back up the database, and restore it."}
+GROUPS = {"backup": "Back up the databases, and restore them."}
 
 COMMANDS = (
     Command(
@@ -11,14 +11,19 @@ COMMANDS = (
         columns=("name", "reason", "bytes"),
         changes=False,
     ),
-    Command("backup create", "Back up the database now, and print where.", needs="nothing"),
+    Command(
+        "backup create",
+        "Back up the database and the conversations now, and print where the first is.",
+        needs="nothing",
+    ),
     Command(
         "backup restore",
         "Stop the server and put a backup in the database's place. Programs keep running.",
         (
             argument(
                 "backup",
-                "A name or a file. By default the last sound one, after a question.",
+                "A name or a file; transcripts.db for the conversations. By default the last sound"
+                " one of the database, after a question.",
                 required=False,
             ),
         ),
