@@ -55,6 +55,8 @@ def invocation(profile: Profile, launch: Launch, shell: str) -> Invocation:
     after = _supported(profile, profile.prompt, "take a first prompt") if launch.prompt else ()
     chosen = values["new"] if any("{new}" in word for word in history) else None
     options = {word.partition("=")[0] for word in (*profile.arguments, *own)}
+    if (launch.resume or launch.fork) and profile.folder_options:
+        before += [] if options & {*profile.folder_options} else [profile.folder_options[0], "."]
     channel = channel_of(profile)
     opening, secrets = channel.launch(options) if channel else ([], {})
     command = [*program, *_filled(before, values), *opening, *own, *_filled(after, values)]

@@ -63,6 +63,9 @@ class Profile:
     start: Words = setting((), "Arguments that give a new conversation the id `{new}`.")
     resume: Words = setting((), "Arguments that resume `{conversation}`. They come first.")
     fork: Words = setting((), "Arguments that copy `{conversation}`, maybe as `{new}`.")
+    folder_options: Words = setting(
+        (), "Options that name its folder. A resume or fork with none gets the first, with `.`."
+    )
     session_variables: Words = setting(
         (), "Variables that it sets for its children, and no session inherits. `*` is a wildcard."
     )
@@ -70,7 +73,7 @@ class Profile:
         (), "Arguments that mark a daemon which its copies share. Closing a pane leaves that."
     )
     tied_to_folder: bool = setting(
-        False, "Whether a conversation, and each fork of it, always works in its first folder."
+        False, "Whether a conversation, and each fork of it, keeps its folder wherever it starts."
     )
     log_format: str = setting(
         "", "The agent whose log format it writes.", check=_agent_with("logs", "log format")

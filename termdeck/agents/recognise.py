@@ -93,15 +93,19 @@ def agent_in_job(group: int, programs: Mapping[str, str]) -> tuple[str, int] | N
     """The agent's name and pid. It may run under an interpreter, a wrapper or `npx`."""
     for process in _family(group):
         with suppress(psutil.Error, OSError):
-            words = [os.path.basename(word) for word in process.cmdline() if word[:1] != "-"]
-            names = [process.name(), *words[:1]]
-            if words and _INTERPRETER.fullmatch(words[0]):
-                names += [*words[1:2], " ".join(words[1:3])]
-            for name in names:
-                agent = programs.get(name) or programs.get(os.path.splitext(name)[0])
-                if agent and os.getpgid(process.pid) == group:
+            for name in program_names(process):
+                if (agent := programs.get(name)) and os.getpgid(process.pid) == group:
                     return agent, process.pid
     return None
+
+
+def program_names(process: psutil.Process) -> list[str]:
+    """The names that it may go by: its own, and that of the script which it interprets."""
+    words = [os.path.basename(word) for word in process.cmdline() if word[:1] != "-"]
+    names = [process.name(), *words[:1]]
+    if words and _INTERPRETER.fullmatch(words[0]):
+        names += [*words[1:2], " ".join(words[1:3])]
+    return [form for name in names for form in (name, os.path.splitext(name)[0])]
 
 
 def exact_identity(

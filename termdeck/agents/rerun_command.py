@@ -58,6 +58,16 @@ def lasting_command(
     return program + kept
 
 
+def without_folder(profile: Profile, command: Sequence[str]) -> list[str]:
+    """`command` without the options that would take its agent back to the folder it has left."""
+    options = profile.folder_options
+    return [
+        word
+        for before, word in zip(["", *command], command, strict=False)
+        if before not in options and word.partition("=")[0] not in options
+    ]
+
+
 def _takes_value(*templates: Sequence[str]) -> dict[str, bool]:
     """For each fixed word of a profile's templates: whether a value follows it."""
     return {

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from termdeck.agents.launch import Launch
 from termdeck.agents.profile import Profile
+from termdeck.agents.rerun_command import without_folder
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.core.text import one_line
@@ -18,8 +19,10 @@ from termdeck.deck.hangup import what_lives_on
 from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.replay import replay
+from termdeck.deck.restore.elsewhere import refuse_if_open
 from termdeck.deck.restore.folders import nearest_folder
 from termdeck.deck.restore.lineage import continuation
+from termdeck.deck.restore.relocation import folder_instead, relocate_for, surviving_folder
 from termdeck.deck.session import Ended, Session, StateChanged
 from termdeck.deck.tabs import Viewpoint
 
@@ -50,6 +53,7 @@ async def resume(
     viewpoint: Viewpoint,
     fresh: bool = False,
     notice: Callable[[str], None] = lambda _: None,
+    cwd: str | None = None,
 ) -> Session:
     """Reopen a closed session, or restart an open one in place.
 
@@ -59,9 +63,8 @@ async def resume(
         raise TermdeckError(f"{record.name} is a plan's; `termdeck plan retry` runs a step again")
     resuming = deck.part(ResumesUnderWay)
     if record.id not in resuming:
-        resuming[record.id] = asyncio.create_task(
-            _resume(deck, record, env, viewpoint, fresh, notice)
-        )
+        work = _resume(deck, record, env, viewpoint, fresh, notice, cwd)
+        resuming[record.id] = asyncio.create_task(work)
         resuming[record.id].add_done_callback(lambda _: resuming.pop(record.id))
     # Shielded: typed in the session itself, this ends its own caller halfway.
     return await asyncio.shield(resuming[record.id])
@@ -74,7 +77,12 @@ async def _resume(
     viewpoint: Viewpoint,
     fresh: bool,
     notice: Callable[[str], None],
+    cwd: str | None,
 ) -> Session:
+    profile = deck.profiles.get(record.agent)
+    if profile and profile.resume and record.conversation and not fresh:
+        # Asked again as it starts. Asking now too spares a pane, or the program that runs in it.
+        await refuse_if_open(deck, profile, record.conversation, record.log_home, record.id)
     session = deck.sessions.open.get(record.id)
     if session is None:
         session = lifecycle.reopen(deck, record)
@@ -85,12 +93,16 @@ async def _resume(
     await lifecycle.kill(deck, [session])
     if was_running and (left := await what_lives_on(deck, [record])):
         notice(left)
-    await relaunch(deck, session, env, fresh)
+    await relaunch(deck, session, env, fresh, cwd)
     return session
 
 
 async def relaunch(
-    deck: Deck, session: Session, env: Mapping[str, str], fresh: bool = False
+    deck: Deck,
+    session: Session,
+    env: Mapping[str, str],
+    fresh: bool = False,
+    cwd: str | None = None,
 ) -> None:
     """Start a session that has no program. `env` gives what its own environment lacks."""
     record = session.record
@@ -99,23 +111,65 @@ async def relaunch(
     lifecycle.expect_restart(deck, session)
     await session.restored.wait()
     launch = Launch(record.command, record.model, record.permission)
-    typed = record.with_typed_agent()
+    typed, before = record.with_typed_agent(), record.cwd
+    deck.part(Environments).refill(typed, env)
     if session.is_agent:
         try:
-            launch = await continuation(record, session.profile, fresh)
+            launch, record.cwd = await _onward(deck, record, session.profile, fresh, cwd)
         except Exception as error:
             lifecycle.fail(deck, session, error)
             return
     elif session.is_shell:
-        record.cwd = await asyncio.to_thread(nearest_folder, typed.cwd)
-    deck.part(Environments).refill(typed, env)
-    await lifecycle.start(deck, session, launch, RESTARTED, env.get("PATH", ""))
+        folder = cwd or await surviving_folder(deck, typed.cwd)
+        record.cwd = folder or await asyncio.to_thread(nearest_folder, typed.cwd)
+    else:  # A command that was meant for one folder could do harm in another.
+        record.cwd = cwd or before
+    has_moved = record.cwd != before and (bool(cwd) or session.is_agent)
+    if has_moved:
+        record.project = ""
+        record.command = without_folder(session.profile, record.command)
+    note = f"{RESTARTED} in {record.cwd}" if has_moved else RESTARTED
+    await lifecycle.start(deck, session, launch, note, env.get("PATH", ""))
     session.notice = RESTARTED if session.program else ""
     deck.events.emit(Changed())
     if launch.resume and not record.failure:
         deck.events.spawn(_explain_refusal(deck, session, launch.resume))
     if typed is not record and session.program and (profile := deck.profiles.get(typed.agent)):
-        deck.events.emit(TypedAgentDue(session, profile, await continuation(typed, profile, fresh)))
+        try:
+            launch, _ = await _onward(deck, typed, profile, fresh, cwd)
+        except TermdeckError as error:
+            deck.events.emit(
+                Message(f"{record.name} has not resumed its agent: {error}", error=True)
+            )
+        else:
+            deck.events.emit(TypedAgentDue(session, profile, launch))
+
+
+async def _onward(
+    deck: Deck, record: SessionRecord, profile: Profile, fresh: bool, cwd: str | None
+) -> tuple[Launch, str]:
+    """How its agent goes on, and in which folder."""
+    launch = await continuation(record, profile, fresh)
+    if launch.resume:
+        await refuse_if_open(deck, profile, launch.resume, record.log_home, record.id)
+    env = deck.part(Environments).whole(record.id)
+    return await _in_folder(deck, record, profile, launch, cwd, env)
+
+
+async def _in_folder(
+    deck: Deck,
+    record: SessionRecord,
+    profile: Profile,
+    launch: Launch,
+    cwd: str | None,
+    env: Mapping[str, str],
+) -> tuple[Launch, str]:
+    cure = f"termdeck resume {record.id}"
+    folder = cwd or await folder_instead(deck, record.cwd, record.name, cure)
+    if folder == record.cwd:
+        return launch, folder
+    await relocate_for(profile, launch, folder, {**env, **record.log_home})
+    return replace(launch, command=without_folder(profile, launch.command)), folder
 
 
 async def _explain_refusal(deck: Deck, session: Session, conversation: str) -> None:
@@ -129,8 +183,11 @@ async def _explain_refusal(deck: Deck, session: Session, conversation: str) -> N
         async with asyncio.timeout(_REFUSAL_SECONDS):
             await deck.events.until(decided, StateChanged, Ended)
     if record.end_reason is EndReason.FAILED and (record.exit_code or 0) <= 128:
-        shown = "\n".join(session.terminal.text_rows()).rpartition(f"── {RESTARTED} ─")[2]
-        said = one_line(shown.lstrip("─"), 400) or f"exit {record.exit_code}"
+        shown = "\n".join(session.terminal.text_rows()).rpartition(f"── {RESTARTED} ")[2]
+        said = (
+            one_line(shown.removeprefix(f"in {record.cwd} ").lstrip("─"), 400)
+            or f"exit {record.exit_code}"
+        )
         record.conversation = conversation
         failure = (
             f"{record.name} could not resume conversation {conversation} ({said}); "
@@ -161,7 +218,8 @@ async def fork(
         raise TermdeckError(f"{source.name} has no conversation yet; prompt it, or start a new one")
     launch = replace(onward, resume=None, fork=parent)
     env = deck.part(Environments).of(source, env)
-    wanted = NewSession(cwd or source.cwd, env, profile.name, name, launch, source.image)
+    launch, cwd = await _in_folder(deck, source, profile, launch, cwd, env)
+    wanted = NewSession(cwd, env, profile.name, name, launch, source.image)
     session = lifecycle.create(deck, wanted)
     if not name:
         session.record.name = deck.sessions.free_name(f"{source.name}-fork")

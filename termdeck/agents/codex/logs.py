@@ -78,6 +78,12 @@ class CodexLogs(ThreadedLogs, MovableLogs):
     def folder(self, cwd: str, env: Env) -> Path:
         return _home(env) / "sessions"
 
+    def held_file(self, conversation: str, env: Env) -> Path | None:
+        if (locks := _home(env) / "thread-writer-locks").is_dir():
+            return locks / f"{conversation}.lock"
+        log = self.locate(conversation, env)
+        return log.path if log else None
+
     def own_files(self, log: Log) -> dict[str, Path]:
         threads = (log, *log.subagents)
         return {plain_name(path): path for one in threads for path in (*one.earlier, one.path)}

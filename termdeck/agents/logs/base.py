@@ -193,6 +193,14 @@ class LogFormat(ABC):
         """The conversation that a process names in a file of its own. None if it has no file."""
         return None
 
+    def held_file(self, conversation: str, env: Env) -> Path | None:
+        """A file that the agent keeps open for just as long as it has the conversation open."""
+        return None
+
+    def relocate(self, conversation: str, cwd: str, program: Sequence[str], env: Env) -> None:
+        """Have the conversation go on in `cwd`. Most agents need only be resumed there."""
+        return
+
     def locate(self, conversation: str, env: Env) -> Log | None:
         """This is called often, so override it if `logs` has to list many files."""
         return newest(self.logs(env, conversation), conversation)

@@ -1,9 +1,10 @@
 """OpenCode's log: one SQLite database for all conversations, with a session for each subagent."""
 
 import json
+import os
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -24,6 +25,7 @@ from termdeck.agents.logs.fields import Json, count, mapping, number, parse_obje
 from termdeck.agents.opencode import log_parts
 from termdeck.agents.request import subagent_name
 from termdeck.core.conversation import Details, Entry, EntryKind, Rewind, Usage
+from termdeck.core.errors import TermdeckError
 
 _TAIL_MESSAGES = 400
 _PROMPTS_REMEMBERED = 500
@@ -63,7 +65,7 @@ _PARTS = "SELECT id, time_created, data FROM part WHERE message_id = ? ORDER BY 
 
 
 class OpenCodeLogs(LogFormat):
-    """A conversation cannot be moved, since only OpenCode may write to its database."""
+    """No file can carry a conversation away, since only OpenCode may write to its database."""
 
     folder_variables = ("XDG_DATA_HOME",)
     other_variables = ("OPENCODE_DB",)
@@ -99,6 +101,19 @@ class OpenCodeLogs(LogFormat):
 
     def folder(self, cwd: str, env: Env) -> Path:
         return _folder(env)
+
+    def relocate(self, conversation: str, cwd: str, program: Sequence[str], env: Env) -> None:
+        from termdeck.agents.opencode.relocating import import_in
+
+        def is_there() -> bool:
+            log = self.locate(conversation, env)
+            folder = next(self.read(log)).details.folder if log else cwd
+            return os.path.realpath(folder) == os.path.realpath(cwd)
+
+        if not is_there():
+            import_in(cwd, conversation, program, env)
+            if not is_there():
+                raise TermdeckError(f"OpenCode did not move the conversation to {cwd}; upgrade it")
 
 
 def _folder(env: Env) -> Path:

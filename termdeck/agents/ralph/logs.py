@@ -1,7 +1,11 @@
 """Read ralph's logs, `ralph/<id>.jsonl` in termdeck's data folder. `ralph/journal` writes them."""
 
+import fcntl
 import glob
-from collections.abc import Iterator
+import json
+import os
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -46,6 +50,23 @@ class RalphLogs(MovableLogs):
 
     def folder(self, cwd: str, env: Env) -> Path:
         return _folder(env)
+
+    def held_file(self, conversation: str, env: Env) -> Path:
+        return _folder(env) / f"{conversation}.lock"
+
+    def relocate(self, conversation: str, cwd: str, program: Sequence[str], env: Env) -> None:
+        """ralph resumes in the workspace of the latest `start` record, if that still exists."""
+        if (log := self.locate(conversation, env)) is None:
+            return
+        with log.path.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            lines = [line for line in file if line.endswith(b"\n")]
+            records = (parse_object(line.decode(errors="replace")) for line in reversed(lines))
+            if start := next((one for one in records if one.get("type") == "start"), None):
+                moved = start | {"workspace": os.path.realpath(cwd), "time": time.time()}
+                file.seek(sum(map(len, lines)))  # Over a last line that a kill cut short.
+                file.write(json.dumps(moved).encode() + b"\n")
+                file.truncate()
 
 
 def _folder(env: Env) -> Path:

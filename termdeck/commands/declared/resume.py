@@ -4,7 +4,11 @@ COMMANDS = (
     Command(
         "resume",
         "Reopen a closed session, or restart an open one in place.",
-        (SESSION, flag("fresh", "Start a new conversation instead of resuming its own.")),
+        (
+            SESSION,
+            flag("fresh", "Start a new conversation instead of resuming its own."),
+            option("cwd", "DIR", "Go on in this folder, from now on.", "path"),
+        ),
     ),
     Command(
         "fork",

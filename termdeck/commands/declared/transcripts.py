@@ -71,7 +71,7 @@ COMMANDS = (
     Command(
         "transcript resume",
         "Go on with a conversation, also one that was never in termdeck; print the session's id.",
-        (_TRANSCRIPT,),
+        (_TRANSCRIPT, option("cwd", "DIR", "Go on in this folder.", "path")),
         palette=False,
     ),
     Command(

@@ -1,4 +1,5 @@
 import asyncio
+import os
 from functools import partial
 
 from termdeck.commands.context import Context
@@ -8,12 +9,32 @@ from termdeck.deck.session import Session
 from termdeck.deck.worktrees import new_worktree
 
 
-async def resume(context: Context, session: str, fresh: bool) -> str:
-    deck = context.deck
+async def resume(context: Context, session: str, fresh: bool, cwd: str | None) -> str:
+    deck, folder = context.deck, await chosen_folder(context, cwd)
     record = deck.sessions.record(session)
-    return _started(
-        await resuming.resume(deck, record, context.env, context.viewpoint, fresh, context.notice)
+    before = record.cwd
+    resumed = await resuming.resume(
+        deck, record, context.env, context.viewpoint, fresh, context.notice, folder
     )
+    if folder is None and resumed.is_agent:
+        tell_of_move(context, before, resumed)
+    return _started(resumed)
+
+
+def tell_of_move(context: Context, before: str, session: Session) -> None:
+    """An attached client has had the message already."""
+    if session.record.cwd != before and context.client is None:
+        context.notice(f"it goes on in {session.record.cwd}, not in {before}")
+
+
+async def chosen_folder(context: Context, cwd: str | None) -> str | None:
+    """Checked before anything is ended or moved for it."""
+    if cwd is None:
+        return None
+    folder = os.path.normpath(os.path.join(context.cwd, os.path.expanduser(cwd)))
+    if not await asyncio.to_thread(os.path.isdir, folder):
+        raise TermdeckError(f"there is no folder {folder}; create it, or choose another")
+    return folder
 
 
 async def fork(

@@ -163,8 +163,11 @@ def transcript_forget(
         return asdict(archive.forget(transcript or ""))
 
 
-async def transcript_resume(context: Context, transcript: str) -> str:
-    return await _resume_or_fork(context, transcript, fork=False)
+async def transcript_resume(context: Context, transcript: str, cwd: str | None) -> str:
+    from termdeck.commands.handlers.resume import chosen_folder
+
+    folder = await chosen_folder(context, cwd)
+    return await _resume_or_fork(context, transcript, fork=False, cwd=folder)
 
 
 async def transcript_fork(context: Context, transcript: str) -> str:
@@ -177,17 +180,24 @@ async def transcript_changed(context: Context) -> None:
     context.deck.part(Library).changed()
 
 
-async def _resume_or_fork(context: Context, transcript: str, fork: bool) -> str:
+async def _resume_or_fork(
+    context: Context, transcript: str, fork: bool, cwd: str | None = None
+) -> str:
     import asyncio
 
+    from termdeck.commands.handlers.resume import tell_of_move
     from termdeck.turns.transcripts.continuing import go_on
     from termdeck.turns.transcripts.library import Library
 
     library = context.deck.part(Library)
     found = await asyncio.to_thread(lambda: library.archive(context.env).find(transcript))
-    session = await asyncio.shield(go_on(context.deck, found, context.env, context.viewpoint, fork))
+    session = await asyncio.shield(
+        go_on(context.deck, found, context.env, context.viewpoint, fork, cwd)
+    )
     if session.record.failure:
         raise TermdeckError(session.record.failure)
+    if cwd is None and not found.plain:
+        tell_of_move(context, found.details.folder, session)
     return session.id
 
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import math
-import os
 from collections.abc import Mapping
 
 from termdeck.agents.catalogue import profile_named
@@ -16,6 +15,8 @@ from termdeck.deck import resume as resuming
 from termdeck.deck.deck import Deck
 from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place, size_for_pane
+from termdeck.deck.restore.elsewhere import refuse_if_open
+from termdeck.deck.restore.relocation import folder_instead, relocate_for
 from termdeck.deck.session import Session
 from termdeck.deck.tabs import Viewpoint
 from termdeck.transcripts.sources import AgentLog
@@ -23,24 +24,38 @@ from termdeck.turns.transcripts.library import Library
 
 
 async def go_on(
-    deck: Deck, conversation: Conversation, env: Mapping[str, str], viewpoint: Viewpoint, fork: bool
+    deck: Deck,
+    conversation: Conversation,
+    env: Mapping[str, str],
+    viewpoint: Viewpoint,
+    fork: bool,
+    cwd: str | None = None,
 ) -> Session:
-    """A session that still runs the conversation is only focused, never restarted."""
-    origins = deck.part(Library).origins(env)
-    source = await asyncio.to_thread(origins.find_source, conversation)
-    has_folder = await asyncio.to_thread(os.path.isdir, conversation.details.folder)
-    # Asked after the waits, so that of two requests at once the second finds the first's session.
-    for record in deck.part(Library).origins().holders(conversation.id)[:1]:
-        if fork and record.agent != conversation.agent:
-            break  # The agent was typed into a shell, so fork from its log instead.
-        if fork:
-            return await resuming.fork(deck, record, env, viewpoint)
-        session = deck.sessions.open.get(record.id)
-        if session is None or record.ended_at:
-            session = await resuming.resume(deck, record, env, viewpoint)
-        deck.tabs.focus(viewpoint, session.id)
-        return session
+    """A session that still runs the conversation is only focused, unless it is to move to `cwd`."""
+    # One at a time, so that of two requests at once the second finds the first's session.
+    async with deck.part(Library).going_on:
+        for record in deck.part(Library).origins().holders(conversation.id)[:1]:
+            if fork and record.agent != conversation.agent:
+                break  # The agent was typed into a shell, so fork from its log instead.
+            if fork:
+                return await resuming.fork(deck, record, env, viewpoint)
+            session = deck.sessions.open.get(record.id)
+            if session is None or record.ended_at or cwd not in (None, record.cwd):
+                session = await resuming.resume(deck, record, env, viewpoint, cwd=cwd)
+            deck.tabs.focus(viewpoint, session.id)
+            return session
+        return await _in_new_session(deck, conversation, env, viewpoint, fork, cwd)
 
+
+async def _in_new_session(
+    deck: Deck,
+    conversation: Conversation,
+    env: Mapping[str, str],
+    viewpoint: Viewpoint,
+    fork: bool,
+    cwd: str | None,
+) -> Session:
+    source = await asyncio.to_thread(deck.part(Library).origins(env).find_source, conversation)
     contained = _contained_holder(deck, conversation)
     profile = profile_named(deck.profiles, contained.agent if contained else conversation.agent)
     if profile.log_format and source is None:
@@ -48,15 +63,18 @@ async def go_on(
             f"{profile.name} no longer has its log of this conversation, so it cannot go on; "
             f"`termdeck transcript export {conversation.id}` gives the text for a new one"
         )
-    if not has_folder:
-        folder = conversation.details.folder or "of this conversation"
-        raise TermdeckError(f"the folder {folder} is gone; create it, then try again")
     if isinstance(source, AgentLog):
         env = {name: value for name, value in env.items() if name not in LOG_VARIABLES}
         env |= dict(source.env)
+    if not fork:
+        await refuse_if_open(deck, profile, conversation.id, env)
+    own, cure = conversation.details.folder, f"termdeck transcript resume {conversation.id}"
+    folder = cwd or await folder_instead(deck, own, profile.name, cure)
     launch = Launch(fork=conversation.id) if fork else Launch(resume=conversation.id)
+    if folder != own:
+        await relocate_for(profile, launch, folder, env)
     image = contained.image if contained else None
-    wanted = NewSession(conversation.details.folder, env, profile.name, None, launch, image)
+    wanted = NewSession(folder, env, profile.name, None, launch, image)
     session = lifecycle.create(deck, wanted)
     session.record.conversation = launch.resume
     place(deck, session, viewpoint, Placement())

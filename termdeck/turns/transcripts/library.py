@@ -52,6 +52,8 @@ class Library:
         self._listing: asyncio.Task[None] | None = None
         self._list_again = False
         self._problems: set[str] = set()
+        self.going_on = asyncio.Lock()
+        """Held while a transcript's conversation is being resumed or forked."""
         self.recent: Sequence[Conversation] = ()
         """Kept up to date while a client is attached."""
         self.progress: float | None = None
@@ -136,11 +138,14 @@ class Library:
             return self._index
 
     def _is_stale(self, scope: Scope) -> bool:
+        from termdeck.store.transcript_backup import transcript_backup
         from termdeck.transcripts.refresh import scope_jobs
 
-        if self._deck.paths.transcript_database.exists():
+        database = self._deck.paths.transcript_database
+        if database.exists() or transcript_backup(database).exists():
             index = self._opened()
-            return bool((scope.homes and index.count() > _LOOKED_AT_HERE) or index.stale(scope))
+            too_many = scope.homes and index.count() > _LOOKED_AT_HERE
+            return bool(too_many or index.awaits_restoring() or index.stale(scope))
         return bool(scope_jobs(scope, self._deck.paths, os.environ))
 
     def _progressed(self, progress: IndexProgress | None) -> None:

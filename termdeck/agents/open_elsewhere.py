@@ -1,0 +1,113 @@
+"""Which process, outside termdeck's panes, has a conversation open. All of this blocks."""
+
+import os
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import psutil
+
+from termdeck.agents.folders import agent_declaring
+from termdeck.agents.logs.base import Env, Log, LogFormat
+from termdeck.agents.logs.formats import log_format
+from termdeck.agents.profile import Profile
+from termdeck.agents.recognise import program_names
+
+_FORKS = {"fork", "--fork", "--fork-session"}
+
+
+@dataclass(frozen=True)
+class OutsideProcess:
+    pid: int
+    terminal: str
+    exact: bool
+    """False when the agent leaves no mark of what it has open, so that this is inferred."""
+
+
+@dataclass(frozen=True)
+class OwnUse:
+    """What termdeck's own sessions account for."""
+
+    programs: Collection[int]
+    """The pids of the panes' programs."""
+    conversations: Collection[str]
+    """Those that the panes have open."""
+    until: float
+    """When a session last had the wanted conversation, so that its writes are no clue."""
+
+
+def process_with(
+    profile: Profile, conversation: str, env: Env, own: OwnUse
+) -> OutsideProcess | None:
+    processes = _outside_agents(profile, own.programs)
+    for process in processes:
+        with suppress(psutil.Error, OSError):
+            marked = _marked(profile, process, conversation, env)
+            if marked or (
+                marked is None and _inferred(profile, process, processes, conversation, env, own)
+            ):
+                return OutsideProcess(process.pid, process.terminal() or "", exact=bool(marked))
+    return None
+
+
+def _outside_agents(profile: Profile, programs: Collection[int]) -> list[psutil.Process]:
+    wanted = {os.path.basename(profile.program), profile.log_format} - {""}
+    found = []
+    for pid in psutil.pids():
+        with suppress(psutil.Error, OSError):
+            # Kernel threads, which may be most of the list, are in session 0.
+            if (leader := os.getsid(pid)) and leader not in programs:
+                process = psutil.Process(pid)
+                if (
+                    wanted.intersection(program_names(process))
+                    and process.uids().real == os.getuid()
+                    and process.status() != psutil.STATUS_ZOMBIE
+                ):
+                    found.append(process)
+    return found
+
+
+def _marked(profile: Profile, process: psutil.Process, conversation: str, env: Env) -> bool | None:
+    """Whether the agent's own files say that it has it open. None if it keeps no such file."""
+    if agent := agent_declaring("conversation_file", profile.conversation_file):
+        named = log_format(agent).open_conversation(process.pid, process.create_time(), env)
+        return named == conversation
+    if profile.log_format and (held := log_format(profile.log_format).held_file(conversation, env)):
+        return os.path.realpath(held) in (file.path for file in process.open_files())
+    return None
+
+
+def _inferred(
+    profile: Profile,
+    process: psutil.Process,
+    peers: Sequence[psutil.Process],
+    conversation: str,
+    env: Env,
+    own: OwnUse,
+) -> bool:
+    """Each agent in a folder is taken to have one of the conversations last written there.
+
+    Until one has been written, it has the one on its command line.
+    """
+    words = {word.rpartition("=")[2] for word in process.cmdline()}
+    named = conversation in words and not words & _FORKS
+    if not profile.log_format:
+        return named
+    logs, folder = log_format(profile.log_format), process.cwd()
+    written = [
+        log
+        for log in sorted(logs.logs(env), key=lambda log: -log.modified_at)
+        if log.modified_at > process.create_time()
+        and log.conversation not in own.conversations
+        and (log.conversation != conversation or log.modified_at > own.until)
+        and _folder_of(logs, log) == folder
+    ]
+    # A launcher and the program that it starts are one agent, in one process group.
+    agents = len({os.getpgid(peer.pid) for peer in peers if peer.cwd() == folder})
+    latest = [log.conversation for log in written[:agents]]
+    return conversation in latest or (named and len(latest) < agents)
+
+
+def _folder_of(logs: LogFormat, log: Log) -> str:
+    start = next(logs.read(log), None)
+    return os.path.realpath(start.details.folder) if start and start.details.folder else ""
