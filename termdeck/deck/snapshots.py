@@ -88,8 +88,8 @@ class Snapshots:
         finally:
             self._due.discard(session.id)
 
-    async def save(self, session: Session) -> None:
-        unchanged = self._saved_at.get(session.id, 0) == session.offset
+    async def save(self, session: Session, again: bool = False) -> None:
+        unchanged = not again and self._saved_at.get(session.id, 0) == session.offset
         if unchanged or session.mid_record or not session.restored.is_set():
             return
         self._saved_at[session.id] = session.offset

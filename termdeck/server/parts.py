@@ -40,6 +40,7 @@ from termdeck.server.http.switch import Switch
 from termdeck.turns.checkpoints.listings import Listings
 from termdeck.turns.checkpoints.service import TurnCheckpoints
 from termdeck.turns.event_log import EventLog
+from termdeck.turns.transcripts.forgetting import ConversationHistory
 from termdeck.turns.transcripts.library import Library
 from termdeck.turns.transcripts.schedule import Schedule
 from termdeck.turns.usage import UsageMeter
@@ -95,6 +96,7 @@ PARTS = (
     # What is recorded.
     Library,
     Schedule,
+    ConversationHistory,
     UsageMeter,
     Daily,
     # Watching. It raises most of the events that the parts above listen to.

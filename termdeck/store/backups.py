@@ -6,8 +6,8 @@ This uses SQLite directly, on connections of its own. Everything here blocks.
 import os
 import re
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -40,6 +40,19 @@ def backups_of(database: Path) -> list[Backup]:
         for path in files
         if (match := re.fullmatch(pattern, path.name))
     ]
+
+
+def copies_of(database: Path) -> list[Path]:
+    """Its backups, and the databases that `set_aside` has renamed."""
+    asides = sorted(database.parent.glob(f"{database.name}.*-*[0-9]"))
+    return [*(one.path for one in backups_of(database)), *asides]
+
+
+def is_older_copy_without(copy: Path, newest_format: int, sessions: Collection[str]) -> bool:
+    with suppress(sqlite3.Error), closing(_connect(copy)) as connection:
+        if connection.execute("PRAGMA user_version").fetchone()[0] < newest_format:
+            return not any(id in sessions for (id,) in connection.execute("SELECT id FROM session"))
+    return False
 
 
 def back_up(database: Path, reason: str, keep: int = KEPT) -> Path:

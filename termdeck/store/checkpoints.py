@@ -128,12 +128,12 @@ def erase_labels(
         )
         began = peewee.fn.coalesce(start, _Checkpoint.created_at)
         reaches = (_Checkpoint.created_at >= since) | _Checkpoint.number.in_(starts)
-        in_session = (_Checkpoint.session == session) & reaches & (began <= until)
+        in_session = (_Checkpoint.session == session) & bool(session) & reaches & (began <= until)
         _Checkpoint.update(label="").where(
             _Checkpoint.kind != CheckpointKind.BEFORE_REVERT,
             (_Checkpoint.conversation == conversation) | in_session,
         ).execute(database)
-        is_open = (_TurnRow.session == session) & (_TurnRow.snapshot_at <= until)
+        is_open = (_TurnRow.session == session) & bool(session) & (_TurnRow.snapshot_at <= until)
         _TurnRow.update(label="").where((_TurnRow.conversation == conversation) | is_open).execute(
             database
         )

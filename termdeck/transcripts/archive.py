@@ -4,18 +4,25 @@ Everything here blocks.
 """
 
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from termdeck.agents.logs.formats import LOG_FORMATS
 from termdeck.core.conversation import Conversation
 from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.locks import is_locked
 from termdeck.core.lookup import NoSuchSession, find_record
 from termdeck.core.paths import Paths
 from termdeck.core.session import SessionRecord
 from termdeck.core.text import one_line
+from termdeck.store.backups import copies_of
+from termdeck.store.quotes import Quotes, erase_from_copies
+from termdeck.store.transcript_backup import transcript_backup
 from termdeck.transcripts.erasing import erase_output
 from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.origins import Origins
+from termdeck.transcripts.quoting import quotes_of
 from termdeck.transcripts.sources import Scope
 
 
@@ -25,7 +32,9 @@ class ForgetResult:
     erased: list[str]
     """The closed sessions whose raw output went too."""
     still_open: list[str]
-    """The open sessions, whose raw output is kept."""
+    """The open sessions that still have the words on their screens."""
+    not_erased: list[str]
+    """The files and folders that may still hold them."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +45,8 @@ class Archive:
     scan: Callable[[Scope], object]
     drop: Callable[..., object]
     """The two heavy writes, `Transcripts.scan` and `forget`, wherever the caller wants them run."""
+    erase: Callable[[Quotes], bool]
+    """From the main database. True if a server did it, and wiped the open panes too."""
 
     def refresh(self) -> None:
         self.scan(self.origins.scope())
@@ -66,22 +77,61 @@ class Archive:
         self.refresh()
         cutoff = time.time() - days * 86400
         old = [found for found in self.index.conversations() if found.updated_at < cutoff]
-        closed = (one for one in self.origins.records if one.closed)
-        return self._forget(old, [one for one in closed if (one.ended_at or 0) < cutoff])
-
-    def _forget(self, found: list[Conversation], records: list[SessionRecord]) -> ForgetResult:
-        ids = [conversation.id for conversation in found]
-        if ids:
-            self.drop(*ids)
-        wanted = set(ids)
-        holders = (one for one in self.origins.records if wanted & {*self.origins.ids(one)})
-        sessions = {record.id: record for record in (*records, *holders)}.values()
-        erased = [
-            record.id
-            for record in sessions
-            if record.closed and erase_output(self.paths.session_folder(record.id))
+        records = self.origins.records
+        over = [one for one in records if one.closed and (one.ended_at or 0) < cutoff]
+        # A conversation may have gone on elsewhere since its session was closed.
+        ids = {found.id for found in old}
+        over = [
+            record
+            for record in over
+            if all(id in ids or not self.index.conversation(id) for id in self.origins.ids(record))
         ]
-        return ForgetResult(ids, erased, [record.id for record in sessions if not record.closed])
+        spared = {one.id for one in records} - {one.id for one in over} - ids
+        return self._forget(old, over, spared)
+
+    def _forget(
+        self, found: list[Conversation], records: list[SessionRecord], spared: Collection[str] = ()
+    ) -> ForgetResult:
+        wanted: dict[str, Conversation | None] = {
+            id: None for record in records for id in self.origins.ids(record) or [record.id]
+        }
+        wanted |= {conversation.id: conversation for conversation in found}
+        # The transcripts go last, so that whatever cuts this short, it can be asked for again.
+        quotes = quotes_of(wanted, self.index, self.origins, self.paths)
+        quotes = replace(quotes, spared=list(spared))
+        wiped = self.erase(quotes) if wanted else False
+        not_erased = erase_from_copies(self.paths.database, quotes) if wanted else []
+        ids = set(quotes.sessions).difference(spared)
+        sessions = [record for record in self.origins.records if record.id in ids]
+        erased, still_open = [], []
+        for record in sessions:
+            if record.closed or (record.ended_at and not wiped):
+                if erase_output(self.paths.session_folder(record.id)) and record.closed:
+                    erased.append(record.id)
+            elif not wiped or (self.origins.has_agent(record) and record.conversation in wanted):
+                still_open.append(record.id)
+        not_erased += filter(None, map(self._remove_own_log, wanted))
+        if wanted:
+            # A shell's transcript holds what the agent that was typed into it drew.
+            self.drop(*wanted, *ids)
+        database = self.paths.transcript_database
+        not_erased += (*copies_of(database), *copies_of(transcript_backup(database)))
+        if any(record.worker for record in sessions):
+            not_erased.append(self.paths.data / "runs")
+        forgotten = [conversation.id for conversation in found]
+        return ForgetResult(forgotten, erased, still_open, list(map(str, not_erased)))
+
+    def _remove_own_log(self, conversation: str) -> Path | None:
+        """The built-in agent's log is one of termdeck's own files. Returns it if it is in use."""
+        for logs in LOG_FORMATS.values():
+            folder = logs.folder("", self.origins.env)
+            is_ours = folder and folder.parent == self.paths.data
+            if is_ours and (log := logs.locate(conversation, self.origins.env)):
+                lock = logs.held_file(conversation, self.origins.env)
+                if lock and lock.exists() and is_locked(lock):
+                    return log.path
+                log.path.unlink(missing_ok=True)
+        return None
 
     def _session(self, word: str) -> SessionRecord | None:
         try:

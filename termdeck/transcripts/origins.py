@@ -39,6 +39,10 @@ class Origins:
         own = record.conversation if self._agent(record) != SHELL else None
         return list(dict.fromkeys(filter(None, (own, source.conversation if source else None))))
 
+    def has_agent(self, record: SessionRecord) -> bool:
+        """Whether one is running in it now."""
+        return not record.ended_at and self._agent(record) != SHELL
+
     def holders(self, conversation: str) -> list[SessionRecord]:
         """The sessions whose transcript it is: running ones, open ones, then the newest."""
         found = [one for one in self.records if conversation in (one.conversation, one.id)]

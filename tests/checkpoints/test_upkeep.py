@@ -74,12 +74,13 @@ def test_labels_are_erased_for_a_stretch_of_a_session_or_for_a_conversation(hist
     revert(history, turns.end("s"), undo=True)
     turn(history, {"a": "3"}, prompt="later")
     turns.begin("ralph", "private too", position=Position("c", "1"))
+    turns.begin("", "in no session", position=Position("other", "1"))
 
     erase_labels(history.database, session="s", since=said_at, until=said_at)
     erase_labels(history.database, conversation="c")
     labels = [each.label for each in history.checkpoints()]
     assert labels == ["later", "later", "undo of 4", "", "", "earlier", "earlier"]
-    assert [each.label for each in turns.working()] == [""]
+    assert sorted(each.label for each in turns.working()) == ["", "in no session"]
 
 
 def test_the_size_is_that_of_all_copies(history, paths):

@@ -66,7 +66,9 @@ def test_forgetting_by_age_goes_by_the_latest_activity(home, paths, transcripts)
     home.say("resumed", user("now"))
     home.say("never-indexed", user("then", at=long_ago))
     origins = Origins([], {}, TranscriptSettings(), home.env, {})
-    archive = Archive(transcripts, origins, paths, transcripts.scan, transcripts.forget)
+    archive = Archive(
+        transcripts, origins, paths, transcripts.scan, transcripts.forget, lambda _: False
+    )
     assert archive.forget_older_than(30).transcripts == ["never-indexed"]
     transcripts.scan(Scope())
     assert [found.id for found in transcripts.conversations()] == ["resumed"]

@@ -4,10 +4,15 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from termdeck.admin.doctor.finding import Finding
 from termdeck.admin.upkeep.opening import damage_in_main
+from termdeck.checkpoints.space import size_and_cap
+from termdeck.config.sections.checkpoints import CheckpointSettings
+from termdeck.config.sections.transcripts import TranscriptSettings
+from termdeck.config.settings import Settings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.text import age
@@ -25,6 +30,42 @@ def check_databases(paths: Paths) -> Iterator[Finding]:
     for aside in sorted(paths.data.glob(f"{paths.database.name}.damaged-*[0-9]")):
         cure = "`termdeck backup list` shows what can be restored; delete it when you are done"
         yield Finding("database", "note", f"a damaged one is kept as {aside}", cure)
+
+
+def check_sizes(paths: Paths, settings: Settings) -> Iterator[Finding]:
+    size, cap = size_and_cap(paths, settings[CheckpointSettings])
+    cure = (
+        "`termdeck checkpoint forget` removes a named one; or raise `checkpoints.store_megabytes`"
+    )
+    yield _sized("checkpoints", size, cap, "", cure)
+    size, cap = (
+        _bytes_of(paths.transcript_database),
+        settings[TranscriptSettings].total_megabytes << 20,
+    )
+    backup = transcript_backup(paths.transcript_database)
+    besides = f", and a backup of {_megabytes(_bytes_of(backup))}" if backup.exists() else ""
+    cure = (
+        "no conversation is removed unasked: `termdeck transcript forget --older-than DAYS` "
+        "does that; or raise `transcripts.total_megabytes`"
+    )
+    yield _sized("transcripts", size, cap, besides, cure)
+
+
+def _sized(store: str, size: int, cap: int, besides: str, cure: str) -> Finding:
+    detail = f"{_megabytes(size)} of {_megabytes(cap)}{besides}"
+    return Finding(store, "note", detail, cure) if size > cap > 0 else Finding(store, "ok", detail)
+
+
+def _bytes_of(database: Path) -> int:
+    size = 0
+    for file in (database, f"{database}-wal"):
+        with suppress(OSError):
+            size += os.path.getsize(file)
+    return size
+
+
+def _megabytes(size: int) -> str:
+    return f"{size / 2**20:,.1f}".removesuffix(".0") + " MB"
 
 
 def check_disk(paths: Paths) -> Finding:

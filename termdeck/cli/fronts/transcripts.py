@@ -148,4 +148,6 @@ def transcript_forget(call: CommandCall) -> None:
         said += f", and the raw output of {plural(erased, 'closed session')}"
     print(said)
     for id in forgotten["still_open"]:
-        print(f"session {id} is open, and keeps its raw output; close it, then forget {id}")
+        print(f"session {id} still has it on its screen; close it, then forget {id}")
+    for path in forgotten["not_erased"]:
+        print(f"{path} may still hold its words; remove that when you no longer need it")

@@ -59,7 +59,7 @@ COMMANDS = (
     ),
     Command(
         "transcript forget",
-        "Erase a transcript, and a closed session's raw output. The agent's own log stays.",
+        "Erase a conversation's words from all of termdeck's files. The agent's own log stays.",
         (
             argument("transcript", _NAMING, required=False),
             option("older_than", "DAYS", "All that have been still for this long.", "float"),
@@ -78,6 +78,14 @@ COMMANDS = (
         "transcript fork",
         "Open a copy of a conversation in a new pane, and print the session's id.",
         (_TRANSCRIPT,),
+        palette=False,
+    ),
+    Command(
+        "transcript erase",
+        "Have the server erase what it quotes of the conversations that are being forgotten.",
+        (argument("quotes", "Where those are, as JSON."),),
+        needs="running-server",
+        hidden=True,
         palette=False,
     ),
     Command(

@@ -27,8 +27,9 @@ def doctor(context: Context, updates: bool) -> list[dict[str, str]]:
                 config_check(context)
         where = str(paths.config_file) if paths.config_file.exists() else "the defaults"
         config = Finding("config", "ok", where)
+        sizes = list(files.check_sizes(paths, settings))
     except TermdeckError as error:
-        profiles = []  # The config says which programs they are.
+        profiles, sizes = [], []  # The config says which programs they are, and the caps.
         cure = "correct it, as with `termdeck config edit`"
         config = Finding("config", "fail", str(error), cure)
     findings = [
@@ -41,6 +42,7 @@ def doctor(context: Context, updates: bool) -> list[dict[str, str]]:
         *check_daemons(paths),
         *check_keychain(paths, env),
         *files.check_databases(paths),
+        *sizes,
         files.check_disk(paths),
         *([check_updates(paths, env)] if updates else []),
     ]

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +12,13 @@ from termdeck.agents.catalogue import load_profiles
 from termdeck.agents.profile import SHELL
 from termdeck.commands.context import Context
 from termdeck.config.sections.transcripts import TranscriptSettings
-from termdeck.core.control import call_server, reach_server
+from termdeck.core.control import NoServer, call_server, reach_server
 from termdeck.core.conversation import Conversation
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
+from termdeck.store.quotes import Quotes, erase_quotes
 from termdeck.store.sessions import load_sessions
 from termdeck.transcripts.archive import Archive
 from termdeck.transcripts.dates import parse_date
@@ -64,9 +66,22 @@ def opened(context: Context, report: Report = _ignore) -> Iterator[Archive]:
         changed.extend(ids)
 
     with closing(Transcripts(paths, context.env)) as index:
-        yield Archive(index, origins, paths, lambda scope: index.scan(scope, reported), forget)
+        scan = partial(index.scan, report=reported)
+        yield Archive(index, origins, paths, scan, forget, partial(_erase, paths))
     if changed:
         _ask_server(paths, "transcript changed")
+
+
+def _erase(paths: Paths, quotes: Quotes) -> bool:
+    """A running server has the words in memory too, and would store them again."""
+    with suppress(NoServer):
+        connection = reach_server(paths, start=False)
+        call_server(connection, "transcript erase", {"quotes": quotes.dumps()})
+        return True
+    if paths.database.exists():
+        with closing(open_database(paths.database, MIGRATIONS)) as database:
+            erase_quotes(database, quotes)
+    return False
 
 
 def _ask_server(paths: Paths, command: str) -> Any:
@@ -178,6 +193,16 @@ async def transcript_changed(context: Context) -> None:
     from termdeck.turns.transcripts.library import Library
 
     context.deck.part(Library).changed()
+
+
+async def transcript_erase(context: Context, quotes: str) -> None:
+    from termdeck.turns.transcripts.forgetting import erase_in_server
+
+    try:
+        wanted = Quotes.loads(quotes)
+    except (ValueError, TypeError, KeyError):
+        raise UsageError("this is a step of `termdeck transcript forget`; run that") from None
+    await erase_in_server(context.deck, wanted)
 
 
 async def _resume_or_fork(

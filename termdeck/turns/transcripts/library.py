@@ -17,6 +17,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from termdeck.config.sections.transcripts import TranscriptSettings
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
+from termdeck.store.quotes import Quotes
+from termdeck.turns.transcripts.forgetting import erase_in_server
 
 if TYPE_CHECKING:
     from termdeck.core.conversation import Conversation
@@ -102,12 +104,17 @@ class Library:
             is_one = len(scope.sources) == 1 and not scope.homes
             await (self.refresh(scope.sources[0]) if is_one else self.scan(scope))
 
+        def erase(quotes: Quotes) -> bool:
+            wait(erase_in_server(self._deck, quotes))
+            return True
+
         return Archive(
             self._opened(),
             self.origins(env),
             self._deck.paths,
             lambda scope: wait(scan(scope)),
             lambda *ids: wait(self._forget(ids)),
+            erase,
         )
 
     async def _forget(self, ids: Sequence[str]) -> None:

@@ -44,6 +44,18 @@ def test_each_failure_has_a_cure_and_nothing_is_started(termdeck, only_git, tmp_
     assert all(one["cure"] for one in findings if one["status"] != "ok")
 
 
+def test_each_store_has_its_size_and_its_cap(termdeck, only_git):
+    (termdeck.paths.checkpoints / "one").mkdir(parents=True)
+    (termdeck.paths.checkpoints / "one" / "pack").write_bytes(bytes(3 << 19))
+    found = {one["check"]: one for one in run_here(termdeck, "doctor", only_git)}
+    assert found["transcripts"]["detail"] == "0 MB of 2,048 MB"
+    assert found["checkpoints"]["detail"].startswith("1.5 MB of ")
+    capped = only_git | {"TERMDECK_CFG_CHECKPOINTS_STORE_MEGABYTES": "1"}
+    found = {one["check"]: one for one in run_here(termdeck, "doctor", capped)}
+    assert found["checkpoints"]["status"] == "note"
+    assert "checkpoints.store_megabytes" in found["checkpoints"]["cure"]
+
+
 def test_a_bad_config_is_a_finding(termdeck, only_git):
     termdeck.configure("colour = ")
     findings = run_here(termdeck, "doctor", only_git)

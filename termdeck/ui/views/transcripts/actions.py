@@ -32,11 +32,19 @@ def _go_on(client: Client, action: str, conversation: Conversation) -> None:
 def _forget(client: Client, conversation: Conversation) -> None:
     async def forget() -> None:
         with client.busy("erasing the transcript"):
-            await client.call("transcript forget", transcript=conversation.id)
-        client.say(f"forgot {title}")
+            result = await client.call("transcript forget", transcript=conversation.id)
+        if result["still_open"]:
+            client.say("forgot it, but its pane still shows it; close that, then forget it again")
+        elif left := result["not_erased"]:
+            client.say(f"forgot it, but {left[0]} may still hold its words")
+        else:
+            client.say(f"forgot {title}")
 
     title = conversation.details.title or conversation.id
-    question = f"Erase “{title}” from termdeck? This cannot be undone."
+    question = (
+        f"Erase “{title}” from termdeck, with its pane's output and whatever quotes it? "
+        "This cannot be undone."
+    )
     if not conversation.plain:
-        question += " The agent's own log stays."
+        question += " The agent's own log stays, unless it is ralph's."
     client.open(Confirm(client, "Forget", question, lambda: client.spawn(forget())))

@@ -1,0 +1,90 @@
+"""Erase what the main database, and each copy of it, quotes of forgotten conversations."""
+
+import json
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+from termdeck.core.erasure import Erasure
+from termdeck.core.errors import TermdeckError
+from termdeck.core.session import SessionRecord
+from termdeck.store.backups import copies_of, damage_in, is_older_copy_without
+from termdeck.store.checkpoints import erase_labels
+from termdeck.store.database import Database, StoreError, explained, open_database, writing
+from termdeck.store.erasing import erase_words
+from termdeck.store.migrations import MIGRATIONS
+from termdeck.store.sessions import load_sessions, save_session
+
+
+@dataclass(frozen=True)
+class Quotes:
+    """Where some conversations' words may be, outside their transcripts."""
+
+    conversations: Sequence[str]
+    erasures: Sequence[Erasure]
+    first_prompts: Sequence[str]
+    """These may be on an agent's command line."""
+    spared: Sequence[str] = ()
+    """The sessions that keep their output, since it holds more than what is forgotten."""
+
+    @property
+    def sessions(self) -> list[str]:
+        return list(dict.fromkeys(erasure.session for erasure in self.erasures))
+
+    def taken_from(self, record: SessionRecord) -> SessionRecord:
+        def unquoted(command: list[str]) -> list[str]:
+            said = {prompt.strip() for prompt in self.first_prompts} - {""}
+            return command[:1] + [
+                word
+                for word in command[1:]
+                if not said & {word.strip(), word.partition("=")[2].strip()}
+            ]
+
+        typed = record.typed_agent
+        typed = typed and replace(typed, command=unquoted(typed.command))
+        return replace(record, command=unquoted(record.command), typed_agent=typed)
+
+    def dumps(self) -> str:
+        return json.dumps(asdict(self))
+
+    @classmethod
+    def loads(cls, text: str) -> "Quotes":
+        fields = json.loads(text)
+        return cls(**fields | {"erasures": [Erasure(**one) for one in fields["erasures"]]})
+
+
+def erase_quotes(database: Database, quotes: Quotes) -> None:
+    """From its tables, its free pages and its write-ahead log."""
+    with writing(database):
+        for conversation in quotes.conversations:
+            erase_labels(database, conversation=conversation)
+        for erasure in quotes.erasures:
+            erase_words(database, erasure)
+            erase_labels(database, **asdict(erasure))
+        sessions = set(quotes.sessions)
+        for record in load_sessions(database):
+            if record.id in sessions and (unquoted := quotes.taken_from(record)) != record:
+                save_session(database, unquoted)
+    with explained(database):
+        database.execute_sql("VACUUM")
+        held_by_a_reader, _, _ = database.execute_sql("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    if held_by_a_reader:
+        raise StoreError(f"another program is reading {database.database}; end it, and try again")
+
+
+def erase_from_copies(database: Path, quotes: Quotes) -> list[Path]:
+    """From its backups, and the databases that were set aside. Returns those that it cannot."""
+    failed = []
+    for copy in copies_of(database):
+        try:
+            if damage_in(copy):
+                failed.append(copy)
+            # Opening upgrades it, and then the release that it is from could not read it.
+            elif not is_older_copy_without(copy, len(MIGRATIONS), quotes.sessions):
+                with closing(open_database(copy, MIGRATIONS, backed_up=False)) as opened:
+                    erase_quotes(opened, quotes)
+                Path(f"{copy}.lock").unlink(missing_ok=True)
+        except (TermdeckError, OSError):
+            failed.append(copy)
+    return failed
