@@ -47,9 +47,11 @@ def _fail(reason: str, status: int) -> int:
 def _logged(error: Exception) -> str:
     import traceback
 
+    from termdeck.core.secrets import masked
+
     try:
         path = private_folder(Paths().state) / "client.log"
-        path.write_text(traceback.format_exc(), errors="replace")
+        path.write_text(masked(traceback.format_exc()), errors="replace")
     except OSError:
         return f"internal error: {error!r}"
     return f"internal error ({type(error).__name__}); the details are in {path}"

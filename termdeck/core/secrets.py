@@ -44,7 +44,8 @@ _GAP = r"[ \t\0]{1,9}"
 _ARGUMENTS = rf"\b[^\n;|&]{{0,300}}?{_GAP}"
 _PREFIX = r"\b(?:gh[pousr]_|github_pat_|xox[abeprs]-|AIza|A[KS]IA|glpat-|[sr]k_live_|(?<!-)sk-)"
 _LIKELY_VALUES = (
-    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[^\0]*?(?:-----END [A-Z0-9 ]*-----|(?=\0)|\Z)",
+    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY[ A-Z]*-----"
+    r"(?:[^\0]{0,20000}?-----END [A-Z0-9 ]*-----|(?:(?:\s|\\n){1,9}[\w+/=-]{16,})*)",
     # A token that a pane has wrapped, or that was cut short to fit a line.
     rf"{_PREFIX}[\w-]{{0,200}}(?:\n[ │]*(?=[\w-]{{0,99}}\d)[\w-]{{6,}})+",
     rf"{_PREFIX}[\w-]{{4,200}}(?=\n?…)",
@@ -136,6 +137,8 @@ def masked(text: str) -> str:
 
 def masked_words(command: Sequence[str]) -> list[str]:
     """A command line, in which one word may say that the next is a secret."""
+    if not command:
+        return []
     words = masked("\0".join(command)).split("\0")
     return words if len(words) == len(command) else [*map(masked, command)]
 

@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from termdeck import __version__
 from termdeck.agents.catalogue import Profiles
-from termdeck.config.secrets import is_secret
+from termdeck.config.secrets import is_named_secret, is_secret
 from termdeck.config.sections.restore import RestoreSettings
 from termdeck.config.settings import Settings
 from termdeck.core.errors import TermdeckError
@@ -17,6 +18,7 @@ from termdeck.core.run import Run
 from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Closed, Session, Started
+from termdeck.deck.withheld import SECRET_VARIABLE
 
 SESSION_VARIABLE = "TERMDECK_SESSION"
 
@@ -26,6 +28,7 @@ _OUTER = re.compile(
     r"AI_AGENT|AGENT|TMUX|TMUX_PANE|STY|WINDOW|ZELLIJ|ZELLIJ_(SESSION_NAME|PANE_ID)|HERDR_\w+"
     r"|TERM_SESSION_ID|TERMCAP|COLUMNS|LINES|VTE_VERSION|WT_SESSION|LC_TERMINAL\w*"
     r"|KITTY_(WINDOW_ID|PID)|ITERM_SESSION_ID|WEZTERM_PANE|ALACRITTY_WINDOW_ID"
+    rf"|{SECRET_VARIABLE}"
 )
 # These hold for one login or one terminal, so after a reboot the new login's are the right ones.
 _PASSING = re.compile(
@@ -60,7 +63,17 @@ class Environments:
 
     def refill(self, record: SessionRecord, fallback: Mapping[str, str]) -> None:
         """Make the session's environment whole again, before its program is started again."""
-        self._whole[record.id] = self.of(record, fallback)
+        # The secrets that were given last win, so that a mistyped one can be put right.
+        given = {name: fallback[name] for name in fallback.keys() & {SECRET_VARIABLE}}
+        self._whole[record.id] = self.of(record, fallback) | given
+
+    def withhold(self, record: SessionRecord) -> None:
+        """Take what `restore.secret_variables` names out of a record that was made before that."""
+        settings = self._deck.settings
+        if (env := without_named(record.env, settings)) != record.env:
+            self._whole[record.id], record.env = self.of(record, {}), env
+        if typed := record.typed_agent:
+            record.typed_agent = replace(typed, env=without_named(typed.env, settings))
 
     def _started(self, started: Started) -> None:
         if started.kept:
@@ -99,6 +112,11 @@ def storable(env: Mapping[str, str], settings: Settings, profiles: Profiles) -> 
         for name, value in _without_outer(env, profiles).items()
         if not (_PASSING.fullmatch(name) or is_secret(name, value, settings[RestoreSettings]))
     }
+
+
+def without_named(env: Mapping[str, str], settings: Settings) -> dict[str, str]:
+    named = settings[RestoreSettings]
+    return {name: value for name, value in env.items() if not is_named_secret(name, named)}
 
 
 def _without_outer(env: Mapping[str, str], profiles: Profiles) -> dict[str, str]:

@@ -19,6 +19,7 @@ from termdeck.agents.profile import SHELL
 from termdeck.config.sections.restore import RestoreSettings
 from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.core.errors import TermdeckError
+from termdeck.core.secrets import masked
 from termdeck.core.session import EndReason, Image, SessionRecord, State
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
@@ -30,6 +31,7 @@ from termdeck.deck.output import Output
 from termdeck.deck.replay import blank_session
 from termdeck.deck.session import Closed, Ended, Session, Stage, Started, StartFailed
 from termdeck.deck.snapshots import Snapshots
+from termdeck.deck.withheld import unmasked
 from termdeck.keeper.link import KeeperError, Kept
 from termdeck.keeper.spawn import Spawn
 from termdeck.store.database import DiskFull
@@ -97,7 +99,7 @@ def create(deck: Deck, wanted: NewSession) -> Session:
     profile = profile_named(deck.profiles, wanted.agent or (implied.name if implied else SHELL))
     invocation(profile, launch, "sh")  # This raises for a choice that the agent does not have.
     plain = launch.command and not profile.program
-    stem = os.path.basename(launch.command[0]) if plain else profile.name
+    stem = os.path.basename(masked(launch.command[0])) if plain else profile.name
     record = SessionRecord(
         id=secrets.token_hex(4),
         name=sessions.checked_name(wanted.name) if wanted.name else sessions.free_name(stem),
@@ -202,6 +204,9 @@ async def _spawn(
     try:
         env = program_environment(deck, record, deck.part(Environments).whole(record.id))
         if isinstance(program, Launch):
+            caller = deck.part(Environments).whole(record.id)
+            command = unmasked(program.command, caller, f"termdeck resume {record.id}")
+            program = replace(program, command=command)
             ready = await prepare_program(deck, session, program, env, spare_path)
         else:
             ready = program

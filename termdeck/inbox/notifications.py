@@ -1,6 +1,7 @@
 """Tell the user, once, of each signal from a pane that nobody is looking at."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from termdeck.config.sections.notifications import NotificationSettings
@@ -18,6 +19,7 @@ from termdeck.inbox.signals import Raised, Signals
 
 _BODY_LIMIT = 500
 _BACKLOG_LIMIT = 50
+_RETRY_SECONDS = (30.0, 300.0, 1800.0)
 _AFTERMATH_SECONDS = 1.5
 """Signals this close to the end of a turn or a program are the same event."""
 _WORKER_SECONDS = 5.0
@@ -122,10 +124,23 @@ class Notifications:
             while notices := self._unsent:
                 self._unsent = []
                 urls = self._deck.settings[NotificationSettings].urls
-                for delivery in await send_notices(urls, notices):
+                for url, delivery in zip(urls, await send_notices(urls, notices), strict=True):
                     if delivery.problem:
+                        self._deck.events.spawn(self._send_again(url, delivery.unsent))
                         failure = f"could not notify {delivery.target}: {delivery.problem}"
-                        cure = "`termdeck notify test` tries again"
+                        cure = "it will be tried again, and `termdeck notify test` checks the URL"
                         self._deck.events.emit(Message(f"{failure}; {cure}", error=True))
         finally:
             self._sending = False
+
+    async def _send_again(self, url: str, notices: Sequence[tuple[str, str]]) -> None:
+        """Whoever relies on a URL is away, and would not see the message that it failed."""
+        from termdeck.inbox.notify_urls import send_notices
+
+        for pause in _RETRY_SECONDS:
+            await asyncio.sleep(pause)
+            if url not in self._deck.settings[NotificationSettings].urls:
+                return
+            (delivery,) = await send_notices([url], notices)
+            if not (notices := delivery.unsent):
+                return

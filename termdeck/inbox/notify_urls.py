@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from subprocess import DEVNULL, PIPE
 
 from termdeck.core.daemon import python_module
@@ -16,6 +16,7 @@ class Delivery:
     target: str
     """Names the URL without giving it away."""
     problem: str
+    unsent: Sequence[tuple[str, str]] = field(default=(), compare=False)
 
 
 async def send_notices(
@@ -36,5 +37,6 @@ async def send_notices(
         problems = [problem for target, problem in results if target == index]
         problems += [silence] * (len(notices) - len(problems))
         target = f"URL {index + 1} ({url.strip().partition(':')[0]})"
-        deliveries.append(Delivery(target, next(filter(None, problems), "")))
+        unsent = [notice for notice, problem in zip(notices, problems, strict=True) if problem]
+        deliveries.append(Delivery(target, next(filter(None, problems), ""), unsent))
     return deliveries

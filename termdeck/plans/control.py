@@ -166,7 +166,7 @@ class RunControl:
         run = self.run
         refuse_rival(self._deck.part(Runs), run)
         if self._driver.at_rest:
-            await self._driver.environment.set({**run.env, **env})
+            await self._driver.environment.renew(env)
         self._deck.part(Runs).require_free(run)
         cancelled = [s for s in run.steps if s.state is StepState.CANCELED and not s.skipped]
         for step in cancelled:

@@ -19,6 +19,7 @@ from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.run import Run, RunOptions, StepRun, StepState
+from termdeck.core.secrets import MASK, masked, masked_json
 from termdeck.deck.containers.wrapping import check_choice
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
@@ -90,8 +91,8 @@ def new_run(
     """Build the run's record, without storing or starting it. It blocks."""
     _choose_agents(profiles, plan, options, str(project), env)
     id = secrets.token_hex(3)
-    run = Run(id, plan.title, str(project), file, time.time(), options, {})
-    run.steps = [StepRun(step.id, step.title, ticked=step.done) for step in plan.steps]
+    run = Run(id, masked(plan.title), str(project), file, time.time(), options, {})
+    run.steps = [StepRun(step.id, masked(step.title), ticked=step.done) for step in plan.steps]
     for step in run.steps:
         step.state = StepState.COMPLETED if step.ticked else step.state
     if not os.path.lexists(project / ".git"):
@@ -103,7 +104,7 @@ def new_run(
             raise UsageError(f"{why}; drop --fan-out or --in-place, or add --no-commit")
         run.folder, run.branch = run.project, current_branch(project)
     else:
-        words = re.findall(r"[a-z0-9]+", plan.title.lower())[:5]
+        words = re.findall(r"[a-z0-9]+", run.title.replace(MASK, "").lower())[:5]
         # git cannot have both a branch and a folder of branches with one name.
         prefix = "termdeck-" if commit_of(project, "refs/heads/termdeck") else "termdeck/"
         run.branch = prefix + "-".join([*words, id])[-60:].lstrip("-")
@@ -186,7 +187,8 @@ def _choose_agents(
 def _write_request(folder: RunFolder, run: Run) -> None:
     private_folder(folder.path)
     named = ("id", "title", "project", "plan_file", "created_at", "branch", "folder", "base")
-    request = {name: getattr(run, name) for name in named} | {"options": asdict(run.options)}
+    request = {name: getattr(run, name) for name in named}
+    request["options"] = masked_json(asdict(run.options))
     folder.request.write_text(json.dumps(request, indent=2) + "\n")
     for path in (folder.raw_transcript, folder.clean_transcript, folder.diff):
         path.touch()

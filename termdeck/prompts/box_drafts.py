@@ -1,6 +1,7 @@
 """What is half typed in each agent's own input box: noted as it is typed, put back when lost."""
 
 import asyncio
+import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ _LOOK_SECONDS = 0.25
 _AFTER_KEYS_SECONDS = 3.0
 """A box that changes later than this after a key was not changed by the user."""
 _PATIENCE_SECONDS = 5.0
+_ECHOED_LETTERS = 200
+"""The start of a longer draft may have scrolled off the screen."""
 
 
 @dataclass
@@ -29,6 +32,10 @@ class _BoxNotes:
     unread: list[bytes] = field(default_factory=list)
     launch: int = 0
     due: bool = False
+    before: str = ""
+    """The letters on the screen when the first key of `typed` was pressed."""
+    hidden: str = ""
+    """What was typed and never shown, such as a password. It is not stored."""
     last_prompt: str = ""
     """An agent that is interrupted before it answers may put this back into its box."""
 
@@ -51,7 +58,7 @@ class BoxDrafts:
     def held(self, session: Session) -> str:
         """The draft in its box at this moment."""
         self._note(session)
-        return self._shown.get(session.id) or ""
+        return self._box(session).hidden or self._shown.get(session.id) or ""
 
     def is_being_typed(self, session: Session) -> bool:
         """The keys count too, since a busy agent may be slow to show them."""
@@ -140,7 +147,10 @@ class BoxDrafts:
             unknown = session.state is State.UNKNOWN
             in_menu = unknown and (session.profile.box or has_menu(session))
             if session.state is not State.BLOCKED and not in_menu:
-                self._box(session).unread.append(typed.data)
+                known = self._box(session)
+                if not (known.unread or known.typed.text):
+                    known.before = _letters(*session.terminal.text_rows())
+                known.unread.append(typed.data)
             self._look_soon(session)
 
     def _printed(self, printed: Printed) -> None:
@@ -164,9 +174,9 @@ class BoxDrafts:
         known = self._box(session)
         if session.id in self._borrowed or not session.restored.is_set():
             return
-        if not known.unread and session.profile.box is None:
+        pressed = bool(known.unread or known.hidden)
+        if not pressed and session.profile.box is None:
             return
-        pressed = bool(known.unread)
         while known.unread:
             known.typed.feed(known.unread.pop(0))
         typed, shown = known.typed, box_text(session)
@@ -177,12 +187,33 @@ class BoxDrafts:
                 # More of the keys may yet be drawn, so settle a copy and keep what they typed.
                 typed = replace(typed)
             typed.settle(shown)
-        if shown is not None or (pressed and (typed.sure or not session.profile.box)):
+        known.hidden = ""
+        if shown is not None:
             self._shown.set(session.id, typed.text)
+        elif pressed and (typed.sure or not session.profile.box):
+            if _is_echoed(session, typed.text, known.before):
+                self._shown.set(session.id, typed.text)
+            else:
+                known.hidden = typed.text
 
     def _note_all(self) -> None:
         for session in self._deck.sessions:
             self._note(session)
+
+
+def _is_echoed(session: Session, text: str, before: str) -> bool:
+    """Whether the screen has gained `text`.
+
+    The terminal's own echo flag cannot tell, since an agent turns it off to draw its input box.
+    """
+    end = _letters(text)[-_ECHOED_LETTERS:]
+    now = _letters(*session.terminal.text_rows())
+    return now.count(end) > before.count(end) if end else not text
+
+
+def _letters(*lines: str) -> str:
+    """Without the margins, borders and line breaks that an agent draws around a draft."""
+    return re.sub(r"\W+", "", "".join(lines))
 
 
 def _lags(session: Session) -> bool:

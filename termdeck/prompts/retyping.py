@@ -10,6 +10,7 @@ from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.resume import TypedAgentDue
+from termdeck.deck.withheld import is_masked
 from termdeck.prompts.keyboard import within
 
 _PROMPT_SECONDS = 30.0
@@ -34,6 +35,11 @@ class Retyping:
 
         ready = await within(_PROMPT_SECONDS, lambda: session.program is not program or at_prompt())
         if session.program is not program:
+            return
+        if is_masked([line]):
+            cure = f"to resume its agent, put the secret back in and run {line}"
+            deck.events.emit(Message(f"{session.name}: {cure}"))
+            deck.sessions.tell(session, line.encode() if ready and line.isprintable() else b"")
             return
         if not (ready and session.last_input == last_key and line.isprintable()):
             deck.events.emit(Message(f"{session.name}: to resume its agent, run {line}"))

@@ -35,7 +35,8 @@ class Agent:
     ) -> None:
         self.conversation, self._place, self._contexts = conversation, place, contexts
         options, earlier = place.options, conversation.start
-        choice = ModelChoice(options.provider, options.model, options.base_url)
+        key_for = options.base_url if options.provider else ""
+        choice = ModelChoice(options.provider, options.model, options.base_url, key_for)
         if earlier:
             choice = choice.over(ModelChoice(*(earlier.get(name, "") for name in asdict(choice))))
         self.endpoint = endpoint = choose_endpoint(choice, place.settings, os.environ)

@@ -7,6 +7,7 @@ reverse one. All of these are imported at each start, so a part imports what is 
 
 from termdeck.admin.upkeep.daily import Daily
 from termdeck.commands.api import Api
+from termdeck.deck.command_lines import CommandLines
 from termdeck.deck.containers.removals import Removals
 from termdeck.deck.environment import Environments
 from termdeck.deck.output import Output
@@ -37,6 +38,7 @@ from termdeck.prompts.sender import PromptSender
 from termdeck.server.http.run_records import RecordedRuns
 from termdeck.server.http.start_lock import SessionStartLock
 from termdeck.server.http.switch import Switch
+from termdeck.server.scrubbing import Scrubbing
 from termdeck.turns.checkpoints.listings import Listings
 from termdeck.turns.checkpoints.service import TurnCheckpoints
 from termdeck.turns.event_log import EventLog
@@ -60,6 +62,7 @@ PARTS = (
     Quitting,
     Programs,
     Environments,
+    CommandLines,
     LoginEnvironment,
     Removals,
     Projects,
@@ -99,6 +102,7 @@ PARTS = (
     ConversationHistory,
     UsageMeter,
     Daily,
+    Scrubbing,
     # Watching. It raises most of the events that the parts above listen to.
     TypedAgents,
     Watches,

@@ -9,6 +9,7 @@ from termdeck.admin.upkeep.opening import open_main_database
 from termdeck.config.settings import load_settings
 from termdeck.core.daemon import LOG_LIMIT, rotate_log
 from termdeck.core.paths import Paths, private_folder
+from termdeck.core.secrets import masked
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import StopAsked
 from termdeck.deck.recovery import recover
@@ -16,6 +17,13 @@ from termdeck.deck.snapshots import Snapshots
 from termdeck.server.control import ControlSocket
 from termdeck.server.parts import PARTS
 from termdeck.server.upgrade import UpgradeWatch
+
+
+class _MaskingFormatter(logging.Formatter):
+    """An error may quote the command that caused it, and people attach this log to reports."""
+
+    def format(self, record: logging.LogRecord) -> str:
+        return masked(super().format(record))
 
 
 def serve(paths: Paths, lock: int, keeper_starting: int | None) -> bool:
@@ -26,7 +34,8 @@ def serve(paths: Paths, lock: int, keeper_starting: int | None) -> bool:
         paths.server_log, maxBytes=LOG_LIMIT, backupCount=1, errors="backslashreplace"
     )
     log.rotator = rotate_log
-    logging.basicConfig(handlers=[log], format="%(asctime)s %(name)s: %(message)s")
+    log.setFormatter(_MaskingFormatter("%(asctime)s %(name)s: %(message)s"))
+    logging.basicConfig(handlers=[log])
     logging.raiseExceptions = False
     return asyncio.new_event_loop().run_until_complete(_run(paths, lock, keeper_starting))
 

@@ -9,11 +9,18 @@ from typing import Any
 
 import peewee
 
-from termdeck.core.run import Decision, Run, StepRun
+from termdeck.core.run import Decision, Run, RunStatus, StepRun
+from termdeck.core.secrets import masked, masked_json
 from termdeck.store.database import Database, explained, writing
 from termdeck.store.fields import JsonField
 
 Json = dict[str, Any]
+
+_WORDS = frozenset(
+    {"title", "reason", "agent_command", "review_command", "checks", "activity", "agent", "name"}
+    | {"briefing", "report", "problem", "denied", "decisions", "reviewer", "text", "failure"}
+)
+_STILL_NEEDED = frozenset({"notes", "default_checks", "allow"})
 
 
 class RunRow(peewee.Model):
@@ -77,7 +84,8 @@ class RunChange:
 
 
 def save_run(database: Database, change: RunChange) -> None:
-    run = change.run
+    run = recorded_run(change.run)
+    steps = {position: recorded_step(step) for position, step in change.steps.items()}
     fields = {name: run[name] for name in ("id", "project", "created_at", "tokens", "cost_usd")}
     fields |= {"open": change.open, "content": run}
     with writing(database):
@@ -85,11 +93,38 @@ def save_run(database: Database, change: RunChange) -> None:
         upsert.execute(database)
         if change.plan:
             PlanRow.insert(run=run["id"], content=change.plan).execute(database)
-        for position, step in change.steps.items():
+        if run["status"] == RunStatus.COMPLETED and not run["plan_file"]:
+            goal = masked_json(load_plan(database, run["id"]))
+            PlanRow.update(content=goal).where(PlanRow.run == run["id"]).execute(database)
+        for position, step in steps.items():
             row = StepRow.insert(run=run["id"], position=position, content=step)
             row.on_conflict_replace().execute(database)
         for decision in change.decisions:
-            DecisionRow.insert(asdict(decision)).execute(database)
+            DecisionRow.insert(asdict(replace(decision, text=masked(decision.text)))).execute(
+                database
+            )
+
+
+def recorded_run(run: Json) -> Json:
+    """With secrets masked. Notes, and commands from the settings, are kept until it is complete."""
+    done = run["status"] == RunStatus.COMPLETED
+    return dict(_with_masked(run, _WORDS | _STILL_NEEDED if done else _WORDS))
+
+
+def recorded_step(step: Json) -> Json:
+    return dict(_with_masked(step, _WORDS))
+
+
+def _with_masked(value: Any, names: frozenset[str]) -> Any:
+    """Only the fields with these names, since a masked path or id would break the run."""
+    if isinstance(value, list):
+        return [_with_masked(one, names) for one in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        name: masked_json(one) if name in names else _with_masked(one, names)
+        for name, one in value.items()
+    }
 
 
 def delete_run(database: Database, id: str) -> None:

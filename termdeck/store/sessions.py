@@ -6,6 +6,7 @@ from typing import Any
 
 import peewee
 
+from termdeck.core.secrets import masked, masked_words
 from termdeck.core.session import EndReason, Image, SessionRecord, State, TypedAgent
 from termdeck.store.database import Database, explained, writing
 from termdeck.store.documents import DocumentRow
@@ -53,7 +54,11 @@ class SessionRow(peewee.Model):
 
 
 def save_session(database: Database, record: SessionRecord) -> None:
+    """Its command lines are stored with their secrets masked."""
     fields = asdict(record)
+    fields |= {"command": masked_words(record.command), "failure": masked(record.failure)}
+    if record.typed_agent:
+        fields["typed_agent"]["command"] = masked_words(record.typed_agent.command)
     with writing(database):
         query = SessionRow.insert(fields).on_conflict(
             conflict_target=[SessionRow.id], update=fields

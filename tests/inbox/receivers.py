@@ -28,6 +28,7 @@ class _Receiver(socketserver.ThreadingTCPServer):
     def __init__(self, handler, certificate):
         super().__init__(("127.0.0.1", 0), handler)
         self.port, self.received, self.tls = self.server_address[1], [], None
+        self.statuses = []
         if certificate:
             self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             self.tls.load_cert_chain(certificate)
@@ -46,7 +47,7 @@ class _Hook(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         self.server.received.append(json.loads(body))
-        self.send_response_only(200)
+        self.send_response_only(self.server.statuses.pop(0) if self.server.statuses else 200)
         self.send_header("Content-Length", "0")
         self.end_headers()
 

@@ -1,5 +1,14 @@
 """Policy and notifications through the whole product."""
 
+import asyncio
+
+from termdeck.config.settings import load_settings
+from termdeck.deck.deck import Deck
+from termdeck.inbox.notifications import Notifications
+from termdeck.inbox.policy.enforcer import PolicyEnforcer
+from termdeck.inbox.signals import Signals
+from termdeck.store.database import open_database
+from termdeck.store.migrations import MIGRATIONS
 from tests.harness.agents import await_request, install_fake, signals_of, start_agent, submit
 from tests.harness.waiting import until
 from tests.inbox.receivers import webhook
@@ -69,3 +78,21 @@ def test_policy_check_needs_no_server(termdeck):
     assert verdict == {"decision": "ask", "reason": "it holds a redirect", "rules": []}
     assert "decision: deny" in termdeck.run("policy", "check", "ls && rm a").stdout
     assert not termdeck.paths.server_socket.exists()
+
+
+def test_a_notice_that_is_refused_is_sent_again(termdeck, paths, mocker):
+    mocker.patch("termdeck.inbox.notifications._RETRY_SECONDS", [0])
+
+    async def story():
+        deck = Deck(paths, open_database(paths.database, MIGRATIONS), load_settings(paths))
+        deck.start(Signals, PolicyEnforcer, Notifications)
+        deck.part(Notifications).tell(None, "api needs approval", "touch a")
+        while sending := asyncio.all_tasks() - {asyncio.current_task()}:
+            await asyncio.wait(sending)
+        await deck.store.close()
+
+    with webhook() as hook:
+        hook.statuses = [503]
+        termdeck.configure(f'[notifications]\nurls = "json://127.0.0.1:{hook.port}"')
+        asyncio.run(story())
+    assert [post["message"] for post in hook.received] == ["touch a", "touch a"]

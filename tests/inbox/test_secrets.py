@@ -40,9 +40,7 @@ def test_a_request_is_real_while_it_waits_and_masked_everywhere_else(termdeck):
 
 
 def test_a_programs_question_is_read_again_after_a_restart(termdeck):
-    program = termdeck.python(
-        f"print('Use {TOKEN}?\\nQUESTION'); input(); print('thanks'); input()"
-    )
+    program = termdeck.python(f"print('Use {TOKEN}?\\nQUESTION'); input(); input()")
     asked = await_request(termdeck, program)
     termdeck.kill_server()
     assert await_real_text(termdeck, program) == asked

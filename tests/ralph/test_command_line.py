@@ -121,3 +121,20 @@ def test_sessions_are_listed_shown_and_cleaned(ralph, model):
     assert "Removed 0" in ralph("sessions", "clean", "--older-than", 40).out
     assert "Removed 1" in ralph("sessions", "clean").out
     assert [one["id"] for one in ralph.json("sessions", "list")] == [new["id"]]
+
+
+def test_an_address_gets_a_key_only_when_it_is_named_with_the_provider(ralph, model, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "made-up-key")
+
+    def sends_key(*words):
+        model.script(done())
+        ralph(*words, "go")
+        return "made-up-key" in str(model.requests[-1].headers)
+
+    assert sends_key()
+    assert not sends_key("--base-url", f"{model.url}/one", "--resume")
+    assert not sends_key("--resume")
+    assert sends_key("--openai", "--resume")
+    assert sends_key("--resume")
+    assert not sends_key("--base-url", f"{model.url}/two", "--resume")
+    assert not sends_key("--base-url", f"{model.url}/one", "--new-session")

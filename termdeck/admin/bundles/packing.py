@@ -1,7 +1,6 @@
-"""Write a bundle."""
+"""Write a bundle. It is made to be handed on, so the secrets in it are masked."""
 
 import os
-import shutil
 import zipfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
@@ -20,12 +19,14 @@ from termdeck.admin.bundles.manifest import (
     PackedWorktree,
     node_from,
 )
+from termdeck.admin.bundles.masking import masked_log_line
 from termdeck.agents.logs.formats import MOVABLE_FORMATS
 from termdeck.agents.logs.jsonl import opened
 from termdeck.agents.logs.moving import LogFiles
 from termdeck.agents.profile import Profile
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import Project, project_holding
+from termdeck.core.secrets import masked, masked_words
 from termdeck.core.session import SessionRecord
 from termdeck.deck import layout
 from termdeck.deck.deck import LAYOUT_DOCUMENT
@@ -102,12 +103,11 @@ class Packer:
                 opened(path) as log,
                 bundle.open(f"{number}/{name}", "w", force_zip64=True) as copy,
             ):
-                shutil.copyfileobj(log, copy)
+                copy.writelines(map(masked_log_line, log))
         own = list(files.own)
         with bundle.open(f"{number}/{TRANSCRIPT}", "w") as member:
-            for piece in self.transcript(record):
-                member.write(piece.encode(errors="replace"))
-        command = list(record.command)
+            member.write(masked("".join(self.transcript(record))).encode(errors="replace"))
+        command = masked_words(record.command)
         if profile and profile.program and command[:1] and os.path.isabs(command[0]):
             command[0] = os.path.basename(command[0])
         here = Path(os.path.realpath(record.cwd))

@@ -69,7 +69,11 @@ def _flag(name: str, help: str) -> Callable[[Callable[..., int]], Callable[..., 
 @_flag("--deepseek", "Use DeepSeek, with DEEPSEEK_API_KEY.")
 @_flag("--anthropic", "Use Anthropic, with ANTHROPIC_API_KEY.")
 @_flag("--openai", "Use OpenAI, with OPENAI_API_KEY.")
-@click.option("--base-url", metavar="URL", help="A compatible or local server. It needs no key.")
+@click.option(
+    "--base-url",
+    metavar="URL",
+    help="A compatible server. Name a provider to send a key.",
+)
 @click.option("--model", metavar="NAME", help="The model, in place of the provider's default.")
 @click.option("--workspace", metavar="DIR", help="The folder to work in, if not this one.")
 @click.option("--add-dir", metavar="DIR", multiple=True, help="Another folder to read and write.")

@@ -8,11 +8,13 @@ from dataclasses import replace
 from termdeck.agents.launch import Launch
 from termdeck.agents.profile import Profile
 from termdeck.agents.rerun_command import lasting_command
+from termdeck.core.secrets import masked
 from termdeck.core.session import SessionRecord, State
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.session import Session
 from termdeck.deck.turn_events import TurnEnded
+from termdeck.deck.withheld import is_masked
 
 
 class UsedConversations:
@@ -80,6 +82,5 @@ def _lasting(
     def is_path(word: str) -> bool:
         return os.path.exists(os.path.join(record.cwd, word))
 
-    return lasting_command(
-        profile, record.command, first_prompt or "", is_path, keep_history=keep_history
-    )
+    prompt = masked(first_prompt or "") if is_masked(record.command) else first_prompt or ""
+    return lasting_command(profile, record.command, prompt, is_path, keep_history=keep_history)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from termdeck.config.sections.policy import Decision, Rule
 from termdeck.core.shell import UnreadableCommand, Words, simple_commands
-from termdeck.inbox.policy.patterns import command_allows, command_refuses, is_inside, path_matches
+from termdeck.inbox.policy.patterns import command_allows, command_refuses, in_project, path_matches
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,10 @@ def judge(rules: Sequence[Rule], request: PolicyQuestion) -> PolicyRuling:
 
 def _fits(rule: Rule, request: PolicyQuestion) -> bool:
     folders = [os.path.realpath(one) for one in (request.folder, request.main_folder) if one]
-    projects = (os.path.realpath(os.path.expanduser(project)) for project in rule.project)
     return (
         (not rule.agent or request.agent in map(str.lower, rule.agent))
         and _fits_tool(rule, request)
-        and (
-            not rule.project
-            or any(is_inside(one, project) for project in projects for one in folders)
-        )
+        and in_project(rule, folders)
     )
 
 
@@ -103,9 +99,10 @@ def _judge_path(rules: Numbered, path: str, folder: str) -> PolicyRuling:
 
     def covers(rule: Rule) -> bool:
         # Only where a link really leads can be allowed, while either name can be refused.
-        names = [real] if rule.decision == "allow" else [real, os.path.normpath(named)]
+        refusing = rule.decision != "allow"
+        names = [real, os.path.normpath(named)] if refusing else [real]
         return not rule.path or any(
-            path_matches(pattern, name, folder) for pattern in rule.path for name in names
+            path_matches(pattern, name, folder, refusing) for pattern in rule.path for name in names
         )
 
     return _first([(n, rule) for n, rule in rules if not rule.command and covers(rule)], path)

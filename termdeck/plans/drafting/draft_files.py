@@ -9,6 +9,7 @@ from pathlib import Path
 from termdeck.core.errors import TermdeckError
 from termdeck.core.files import replace_file
 from termdeck.core.paths import Paths, private_folder
+from termdeck.core.secrets import masked_json
 
 PLAN_NAME = "plan.md"
 _RECORD_NAME = "draft.json"
@@ -65,7 +66,8 @@ class DraftFiles:
         return "\n".join(lines_of(read_source(path))) if path.exists() else ""
 
     def save(self, draft: Draft) -> None:
-        self._write(self._root / draft.id / _RECORD_NAME, json.dumps(asdict(draft)))
+        record = asdict(draft) | {"authors": masked_json(asdict(draft.authors))}
+        self._write(self._root / draft.id / _RECORD_NAME, json.dumps(record))
 
     def write(self, draft: Draft, text: str) -> None:
         self._write(self.plan_path(draft), text)

@@ -13,6 +13,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
+from termdeck.deck.withheld import unmasked
 from termdeck.plans.drafting.draft_files import Authors, Draft, DraftFiles
 
 if TYPE_CHECKING:
@@ -75,6 +76,9 @@ class PlanDrafts:
         """Start drafting. However the task ends, the draft's `objections` give the result."""
         if draft.id in self._tasks:
             raise TermdeckError("this draft is still being written; wait, or stop that first")
+        if command := draft.authors.agent_command:
+            (command,) = unmasked([command], env, "termdeck")
+            draft.authors = replace(draft.authors, agent_command=command)
         self.activity[draft.id] = "starting"
         task = self._tasks[draft.id] = self._deck.events.spawn(self._refine(draft, env, wishes))
         task.add_done_callback(lambda _: self._ended(draft))

@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Run, RunStatus, StepState
+from termdeck.core.secrets import masked
 from termdeck.core.signal import SignalKind
 from termdeck.deck.deck import Deck
 from termdeck.inbox.signals import Signals, new_signal
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.driver.lanes import close_lanes
+from termdeck.plans.masked_files import mask_hand_offs
 from termdeck.plans.scheduler import is_settled
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.summary import headline, retry_cure, summary
@@ -33,7 +35,8 @@ async def close_run(
             await blocking(journal.folder.diff.write_bytes, await context.site.close())
         status, reason = _conclusion(run)
         text = summary(replace(run, status=status, reason=reason), journal.folder)
-        await blocking(journal.folder.summary.write_text, text, "utf-8", "replace")
+        await blocking(journal.folder.summary.write_text, masked(text), "utf-8", "replace")
+        await blocking(mask_hand_offs, journal.folder.path)
     except TermdeckError as error:
         deck.events.report(error)
     if revived():

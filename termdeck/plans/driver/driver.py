@@ -18,7 +18,7 @@ from termdeck.plans.driver.limits import overspent
 from termdeck.plans.driver.roles import worker_for
 from termdeck.plans.model import Plan
 from termdeck.plans.runs import RunChanged
-from termdeck.plans.scheduler import Agenda, Start, agenda
+from termdeck.plans.scheduler import Agenda, Start, agenda, is_settled
 
 _CLOCK_SECONDS = 30.0
 """The longest wait between looks at the time: timers stand still while a laptop sleeps."""
@@ -84,7 +84,9 @@ class Driver:
                     self._woken.clear()
                 await self.gates.hold(())
                 # Release before closing: no later server would do it for a run that has stopped.
-                await self.environment.release()
+                # One that has paused or failed keeps its keys, for whoever makes it go on.
+                if self.run.status is RunStatus.CANCELED or all(map(is_settled, self.run.steps)):
+                    await self.environment.release()
                 await close_run(self._deck, self.run, self.journal, context, self._woken.is_set)
         finally:
             self._loop = None

@@ -28,7 +28,8 @@ class Drivers:
         return self._drivers[run.id]
 
     def forget(self, run: Run) -> None:
-        self._drivers.pop(run.id, None)
+        if driver := self._drivers.pop(run.id, None):
+            self._deck.events.spawn(driver.environment.release())
 
     def _take_up_unfinished(self, _: Recovered) -> None:
         for run in self._runs.unfinished:

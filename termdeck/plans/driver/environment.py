@@ -1,13 +1,18 @@
-"""A run's whole environment, secrets included. The keeper holds it, so it outlives the server."""
+"""A run's secrets: its whole environment, and the commands that it was given.
+
+The keeper holds them, so they outlive the server and the pane that started the run.
+"""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Run
+from termdeck.core.secrets import masked
 from termdeck.deck.deck import Deck
 from termdeck.deck.restore.login import LoginEnvironment
+from termdeck.deck.withheld import held_words, hold_words, is_masked, unmasked
 
 _RUN_VARIABLE = "TERMDECK_RUN"
 _OTHER_CHECKOUT = frozenset({"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"})
@@ -28,21 +33,54 @@ class RunEnvironment:
         async with self._asking:
             while keeper.pid is None:  # It has died, and is being replaced.
                 await asyncio.sleep(0.1)
-            if not self._values:
-                self._values, self._held_by = await keeper.held(self._run.name), keeper.pid
+            await self._recall()
+            if self._run.active:
+                self._give_secrets({})
             if not self._values:
                 await self.set({**await self._deck.part(LoginEnvironment).get(), **self._run.env})
             elif self._held_by != keeper.pid:
                 await self.set(self._values)
             return self._values
 
+    async def renew(self, env: Mapping[str, str]) -> None:
+        """For a run that goes on: the caller's variables win, and the run's own fill the gaps."""
+        await self._recall()
+        self._give_secrets(env)
+        await self.set({**self._run.env, **self._values, **env})
+
     async def set(self, env: Mapping[str, str]) -> None:
         self._values = {name: env[name] for name in env.keys() - _OTHER_CHECKOUT}
         self._values[_RUN_VARIABLE] = self._run.id
         await self._deck.keeper.hold(self._run.name, self._values)
+        await self._hold_commands(self._commands())
         self._held_by = self._deck.keeper.pid
 
     async def release(self) -> None:
         with suppress(TermdeckError):
             await self._deck.keeper.hold(self._run.name, {})
+        await self._hold_commands([])
         self._held_by = None
+
+    async def _recall(self) -> None:
+        keeper = self._deck.keeper
+        if not self._values:
+            self._values, self._held_by = await keeper.held(self._run.name), keeper.pid
+            if not is_masked(self._commands()):
+                await self._hold_commands(self._commands())  # An older server may have run it.
+            elif held := await held_words(self._deck, self._run.name):
+                self._set_commands(held)
+
+    async def _hold_commands(self, words: Sequence[str]) -> None:
+        if any(masked(command) != command for command in self._commands()):
+            await hold_words(self._deck, self._run.name, words)
+
+    def _give_secrets(self, env: Mapping[str, str]) -> None:
+        self._set_commands(unmasked(self._commands(), env, f"termdeck plan resume {self._run.id}"))
+
+    def _commands(self) -> list[str]:
+        options = self._run.options
+        return [options.agent_command, options.review_command, *options.checks]
+
+    def _set_commands(self, commands: Sequence[str]) -> None:
+        options = self._run.options
+        options.agent_command, options.review_command, *options.checks = commands

@@ -8,8 +8,10 @@ from pathlib import Path
 
 from termdeck.core.paths import private_folder
 from termdeck.core.run import Decision, Job, Run, StepRun
+from termdeck.core.secrets import masked
 from termdeck.core.text import one_line, visible
 from termdeck.deck.deck import Deck
+from termdeck.deck.environment import without_named
 from termdeck.deck.events import Changed
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.runs import RunChanged
@@ -37,13 +39,15 @@ class RunJournal:
         """
         busy = (step for step in self._run.steps if step.lane is not None)
         placed = {self._positions[step.id]: step for step in (*steps, *busy)}
-        change = RunChange.of(self._run, placed, open=not at_rest)
+        env = without_named(self._run.env, self._deck.settings)
+        change = RunChange.of(replace(self._run, env=env), placed, open=not at_rest)
         saving = self._deck.store.run(save_run, replace(change, decisions=decisions))
         self._deck.events.emit(Changed())
         await saving
 
     async def log_event(self, kind: str, text: str, step: StepRun | None = None) -> None:
         """Add to the event log, and for a step to the progress that `plan run` shows."""
+        text = masked(text)
         event: dict[str, object] = {"timestamp": time.time(), "type": kind, "message": text}
         if step:
             event |= {"step": step.id, "state": step.state, "attempt": len(step.attempts)}
@@ -54,7 +58,8 @@ class RunJournal:
 
     async def transcribe(self, lane: Lane, job: Job, heading: str, home: Path, said: str) -> None:
         """Append a job's output and its report, `said`, to the run's transcripts and to `home`."""
-        await blocking(self._transcribe, await lane.output(job), one_line(heading), home, said)
+        heading = one_line(masked(heading))
+        await blocking(self._transcribe, await lane.output(job), heading, home, said)
 
     def _transcribe(self, output: bytes, heading: str, home: Path, said: str) -> None:
         cleaner = CleanText()

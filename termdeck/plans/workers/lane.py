@@ -10,6 +10,7 @@ from termdeck.agents.launch import Launch
 from termdeck.agents.profile import SHELL
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Job
+from termdeck.core.secrets import masked
 from termdeck.core.session import EndReason, Image
 from termdeck.core.text import one_line
 from termdeck.deck import lifecycle
@@ -95,7 +96,7 @@ class Lane:
         ready = ReadyProgram(
             program.command, {}, program.conversation, program.stdin, program.removal
         )
-        await lifecycle.start(deck, session, ready, one_line(program.note))
+        await lifecycle.start(deck, session, ready, one_line(masked(program.note)))
 
     @property
     def ended(self) -> bool:

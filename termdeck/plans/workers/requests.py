@@ -1,7 +1,6 @@
 """Deal with whatever a worker asks: answer by policy, else deny or leave it to the user."""
 
 import asyncio
-import os
 import shlex
 import time
 from collections.abc import Iterator, Sequence
@@ -17,7 +16,7 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.inbox.answers import decide
 from termdeck.inbox.policy.enforcer import PolicyEnforcer
-from termdeck.inbox.policy.patterns import is_inside
+from termdeck.inbox.policy.patterns import in_project
 from termdeck.inbox.policy.rules import PolicyQuestion, judge
 from termdeck.inbox.signals import Signals
 
@@ -105,10 +104,7 @@ def _rules(access: WorkerRights) -> Sequence[Rule]:
 def allowed_by_policy(rules: Sequence[Rule], agent: str, *places: str) -> Iterator[str]:
     """The commands that the policy surely allows, to grant to a headless agent at its start."""
     for rule in rules:
-        folders = (os.path.realpath(os.path.expanduser(folder)) for folder in rule.project)
-        elsewhere = rule.project and not any(
-            is_inside(one, folder) for folder in folders for one in places
-        )
+        elsewhere = not in_project(rule, places)
         if elsewhere or rule.path or (rule.agent and agent not in map(str.lower, rule.agent)):
             continue
         if rule.decision != "allow":

@@ -120,12 +120,12 @@ def _holds(commands: Sequence[ShellCommand], pattern: str) -> bool:
 
 def _fits(command: ShellCommand, pattern: ShellCommand) -> bool:
     rest = iter([*command.words[1:], *command.files])
-    operands = (word for word in [*pattern.words[1:], *pattern.files] if word[:1] != "-")
+    operands = (word.casefold() for word in [*pattern.words[1:], *pattern.files] if word[:1] != "-")
     name = program_of(pattern) or "*"
     return (
         any(fnmatchcase(program_of(command), one) for one in (name, f"{name}.*"))
         and options_in(pattern.words) <= options_in(command.words)
-        and all(any(fnmatchcase(word, wanted) for word in rest) for wanted in operands)
+        and all(any(fnmatchcase(word.casefold(), wanted) for word in rest) for wanted in operands)
     )
 
 

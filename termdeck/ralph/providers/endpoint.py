@@ -27,6 +27,8 @@ class Endpoint:
     needs_reasoning: bool = False
     """The API refuses a history whose replies lack their `reasoning_content`."""
     key: str = field(default="", repr=False)
+    key_withheld: bool = False
+    """The address was given without a provider, so it is sent nobody's key."""
 
 
 @dataclass(frozen=True)
@@ -36,13 +38,15 @@ class ModelChoice:
     provider: str = ""
     model: str = ""
     base_url: str = ""
+    key_for: str = ""
+    """The `base_url` that the user named together with the provider, and so may have its key."""
 
     def over(self, earlier: "ModelChoice") -> "ModelChoice":
         if self.provider not in ("", earlier.provider):
             return self
-        return ModelChoice(
-            earlier.provider, self.model or earlier.model, self.base_url or earlier.base_url
-        )
+        url = self.base_url or earlier.base_url
+        key_for = url if self.provider else earlier.key_for
+        return ModelChoice(earlier.provider, self.model or earlier.model, url, key_for)
 
 
 def known_endpoints() -> dict[str, Endpoint]:
@@ -56,8 +60,11 @@ def choose_endpoint(
     known = known_endpoints()
     usual = known[choice.provider or _default_provider(choice, settings, env, known)]
     own = settings.providers.get(usual.provider, Provider())
-    url = choice.base_url or own.base_url or env.get(usual.url_variable, "")
-    key = env.get(usual.key_variable, "").strip()
+    own_url = own.base_url or env.get(usual.url_variable, "")
+    url = choice.base_url or own_url
+    trusted = {one.rstrip("/") for one in (own_url, usual.base_url, choice.key_for)}
+    withheld = url.rstrip("/") not in trusted
+    key = "" if withheld else env.get(usual.key_variable, "").strip()
     model = choice.model or own.model or usual.model
     if url:
         _check_address(url)
@@ -70,9 +77,8 @@ def choose_endpoint(
     if not (key.isascii() and key.isprintable()):
         raise TermdeckError(f"{usual.key_variable} holds characters that no key has; set it again")
     window = own.context_window or usual.context_window
-    return replace(
-        usual, base_url=url or usual.base_url, model=model, context_window=window, key=key
-    )
+    chosen = replace(usual, base_url=url or usual.base_url, model=model, context_window=window)
+    return replace(chosen, key=key, key_withheld=withheld)
 
 
 def _default_provider(

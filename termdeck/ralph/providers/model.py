@@ -62,6 +62,8 @@ class Model:
 
     def _explained(self, failure: ApiFailure) -> str:
         cause, variable = self._cause(failure).rstrip("."), self.endpoint.key_variable
+        if failure.status in (401, 403) and self.endpoint.key_withheld:
+            return f"{cause}; no key was sent, so add --{self.endpoint.provider} to send {variable}"
         if failure.status in (401, 403):
             return f"the key was refused ({cause}); check {variable}"
         if failure.status == 404:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from termdeck.core.run import Phase, Run
+from termdeck.core.secrets import masked_json
 from termdeck.deck.deck import Deck
 from termdeck.plans.folder import RunFolder
 from termdeck.store.documents import load_document, save_document
@@ -67,7 +68,9 @@ class RecordedRuns:
     async def add(self, plan_path: str | None, preview: dict[str, Any]) -> RecordedRun:
         status = "succeeded" if preview else "created"
         runs = await self.all()
-        run = RecordedRun(secrets.token_hex(4), time.time(), plan_path, status, preview)
+        run = RecordedRun(
+            secrets.token_hex(4), time.time(), plan_path, status, masked_json(preview)
+        )
         runs[:] = [*runs, run][-_KEPT:]
         await self.save()
         return run

@@ -181,3 +181,30 @@ def test_an_mcp_tool_is_named_as_its_agent_does_or_as_all_do(name):
         assert (
             judge(rules(f'decision = "{decision}"\ntool = "{name}"'), request).decision == decision
         )
+
+
+@pytest.mark.parametrize(
+    ("request_", "decision"),
+    [
+        ({"command": "RM x"}, "deny"),
+        ({"command": "/BIN/Rm x"}, "deny"),
+        ({"command": "cat .ENV"}, "deny"),
+        ({"command": "git branch -D x"}, "deny"),
+        ({"command": "git branch -d x"}, "allow"),
+        ({"command": "GIT branch -d x"}, "ask"),
+        ({"paths": ("src/.ENV",)}, "deny"),
+        ({"paths": ("/SHOP/src/Cafe\u0301/menu",)}, "deny"),
+        ({"paths": ("src/Other",)}, "allow"),
+        ({"paths": ("SRC/other",)}, "ask"),
+        ({"tool": "WebFetch"}, "deny"),
+    ],
+)
+def test_refusals_ignore_letter_case_and_permissions_do_not(request_, decision):
+    mixed = rules(
+        'decision = "deny"\ncommand = ["rm *", "cat .env", "git branch -D *"]',
+        'decision = "deny"\npath = ["**/.env", "src/caf\u00e9/"]',
+        'decision = "deny"\ntool = "WebFetch"\nproject = "/Shop"',
+        'decision = "allow"\ncommand = ["git *", "cat *"]',
+        'decision = "allow"\npath = "src/"',
+    )
+    assert judge(mixed, PolicyQuestion("claude", "/shop", **request_)).decision == decision
