@@ -2,20 +2,41 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cache, partial
+from typing import NamedTuple
 
+from termdeck.checkpoints.credits import Author, credits_of
 from termdeck.checkpoints.history import CheckpointHistory
+from termdeck.checkpoints.taken_back import taken_back
 from termdeck.store.sessions import load_sessions
 from termdeck.workspace.pacing import paced, paced_records
 from termdeck.workspace.repository.checkout import checkout
 
 
-def authors(history: CheckpointHistory, paths: Iterable[str]) -> dict[str, list[str]]:
-    """By path, the sessions that changed it since its last commit, the latest first."""
-    turns = history.changed_by(paths)
+class Authorship(NamedTuple):
+    """Sessions by name, the latest first."""
+
+    sure: list[str]
+    unclear: list[str]
+
+    @property
+    def marked(self) -> list[str]:
+        return [*self.sure, *(f"{name}?" for name in self.unclear)]
+
+
+def authors(history: CheckpointHistory, paths: Iterable[str]) -> dict[str, Authorship]:
+    """By path, the sessions whose turns changed it since its last commit, and still hold."""
+    gone = taken_back(history.checkpoints())
+    turns = {
+        path: held
+        for path, each in history.changed_by(paths).items()
+        if (held := [turn for turn in each if turn.number not in gone])
+    }
     if not turns:
         return {}
     names = {record.id: record.name for record in load_sessions(history.database)}
     committed = _committed(history, min(each[-1].created_at for each in turns.values()))
+    credits = cache(partial(credits_of, history.records))
     found = {}
     for path, each in paced(turns.items()):
         counted = [turn for turn in each if turn.created_at > committed.get(path, 0) + 1]
@@ -23,7 +44,14 @@ def authors(history: CheckpointHistory, paths: Iterable[str]) -> dict[str, list[
             # If nobody has touched it since the last turn, what is uncommitted is that turn's work.
             if (history.root / path).lstat().st_mtime <= each[0].created_at:
                 counted = counted or each[:1]
-        found[path] = list(dict.fromkeys(names.get(t.session, t.session) for t in counted))
+        is_sure: dict[str, bool] = {}
+        for turn in counted:
+            name, credit = names.get(turn.session, turn.session), credits(turn).get(path)
+            is_sure[name] = is_sure.get(name) or not credit or credit.author is Author.TURN
+        found[path] = Authorship(
+            [name for name, sure in is_sure.items() if sure],
+            [name for name, sure in is_sure.items() if not sure],
+        )
     return found
 
 

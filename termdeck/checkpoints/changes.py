@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from termdeck.checkpoints.head import HEAD_PATH
 from termdeck.checkpoints.ignores import ignored_then
 from termdeck.checkpoints.objects import DIFF_BYTES, ObjectStore
-from termdeck.checkpoints.snapshot import FileEntry, Snapshot, WhyLeftOut, entries
+from termdeck.checkpoints.snapshot import FileEntry, Manifest, Snapshot, WhyLeftOut, entries
 from termdeck.workspace.git import split_records
 
 
@@ -20,6 +21,11 @@ class Change:
     """Set when `old` or `new` is None for lack of a copy, although the file may have existed."""
     added: int = 0
     removed: int = 0
+    ignored: bool = False
+    """git ignores it, so it may hold secrets, and its text is never shown."""
+
+    def reversed(self) -> "Change":
+        return replace(self, old=self.new, new=self.old, added=self.removed, removed=self.added)
 
     @property
     def status(self) -> Literal["created", "deleted", "modified", "uncovered"]:
@@ -29,7 +35,7 @@ class Change:
 
 
 def compare(objects: ObjectStore, old: Snapshot, new: Snapshot) -> list[Change]:
-    """The changed files, by path."""
+    """The changed files, by path, without those that are ignored on both sides."""
     if old.id == new.id:
         return []
     changes = _content_changes(objects, old, new)
@@ -46,14 +52,53 @@ def compare(objects: ObjectStore, old: Snapshot, new: Snapshot) -> list[Change]:
         # For an ignored path that was covered later, its first copy stands in for earlier ones.
         if unknown_before.get(path) is WhyLeftOut.IGNORED and path in new.manifest.first_copies:
             del unknown_before[path]
-            change = _change_with_counts(objects, path, new.manifest.first_copies[path], change.new)
+            change = counted_change(objects, path, new.manifest.first_copies[path], change.new)
         elif unknown_after.get(path) is WhyLeftOut.IGNORED and path in old.manifest.first_copies:
             del unknown_after[path]
-            change = _change_with_counts(objects, path, change.old, old.manifest.first_copies[path])
+            change = counted_change(objects, path, change.old, old.manifest.first_copies[path])
         if reason := unknown_before.get(path) or unknown_after.get(path):
             change = replace(change, uncovered=reason, added=0, removed=0)
         changes[path] = change
+    for manifest in (old.manifest, new.manifest):
+        named = changes.keys() & manifest.first_copies.keys()
+        for path in ignored_then(objects, replace(manifest, forced=[]), named):
+            changes[path] = replace(changes[path], ignored=True)
     return [change for _, change in sorted(changes.items()) if change.old != change.new]
+
+
+def compare_all(objects: ObjectStore, old: Snapshot, new: Snapshot) -> list[Change]:
+    """As `compare`, with ignored files, and with HEAD and what else has changed but has no copy."""
+    changes = {change.path: change for change in compare(objects, old, new)}
+    before, after = old.manifest, new.manifest
+    if before.ignored is None or after.ignored is None:
+        return list(changes.values())
+    paths = {path for path, _ in before.ignored.items() ^ after.ignored.items()}
+    paths.update(path for path, each in changes.items() if each.uncovered is WhyLeftOut.IGNORED)
+    were = before.ignored | entries(objects, old.tree, before, paths)
+    are = after.ignored | entries(objects, new.tree, after, paths)
+    for path in paths:
+        was, now = were.get(path), are.get(path)
+        reason = None if was else before.why_no_copy(path)
+        reason = reason or (None if now else after.why_no_copy(path))
+        changes[path] = Change(path, was, now, reason, ignored=True)
+    found = {path: change for path, change in changes.items() if change.old != change.new}
+    for path, why in changed_without_copy(before, after).items():
+        found.setdefault(path, Change(path, None, None, why))
+    if before.head and before.head != after.head:
+        found[HEAD_PATH] = Change(HEAD_PATH, None, None, WhyLeftOut.RESERVED)
+    return [change for _, change in sorted(found.items())]
+
+
+def changed_without_copy(old: Manifest, new: Manifest) -> dict[str, WhyLeftOut]:
+    """Of a folder with no copy, only its coming and going shows. A new build folder is no news."""
+    changed = {}
+    for path, _ in old.stamps.items() ^ new.stamps.items():
+        side, other = (old, new) if path in old.stamps else (new, old)
+        why = side.why_no_copy(path)
+        is_on_both_sides = path in other.folders or path in other.ignored_folders
+        if why and not is_on_both_sides and (side is old or why is not WhyLeftOut.BUILT):
+            changed[path] = why
+    return changed
 
 
 def _content_changes(objects: ObjectStore, old: Snapshot, new: Snapshot) -> dict[str, Change]:
@@ -76,9 +121,15 @@ def _line_counts(numstat: str) -> tuple[int, int]:
     return (0, 0) if added == "-" else (int(added), int(removed))
 
 
-def _change_with_counts(
-    objects: ObjectStore, path: str, old: FileEntry | None, new: FileEntry | None
+def counted_change(
+    objects: ObjectStore,
+    path: str,
+    old: FileEntry | None,
+    new: FileEntry | None,
+    ignored: bool = False,
 ) -> Change:
+    if ignored:
+        return Change(path, old, new, ignored=True)
     blobs = [entry.blob if entry else objects.write(b"") for entry in (old, new)]
     numstat = objects.git(f"core.bigFileThreshold={DIFF_BYTES}").line("diff", "--numstat", *blobs)
     return Change(path, old, new, None, *_line_counts(numstat or "0\t0\t"))

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from termdeck.checkpoints.changes import Change, compare
+from termdeck.checkpoints.changes import Change, compare, compare_all
+from termdeck.checkpoints.credits import credits_of, own_changes
 from termdeck.checkpoints.errors import UnknownCheckpoint
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.patch import patch
 from termdeck.checkpoints.snapshot import Snapshot
-from termdeck.core.checkpoint import Checkpoint
+from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class Diffs:
         if checkpoint.base is None:
             return Diff(self.history.objects, (), checkpoint.snapshot)
         for base in self.history.records.checkpoints(number=checkpoint.base):
-            return self.between(base, checkpoint)
+            is_turn = checkpoint.kind is CheckpointKind.AFTER_TURN
+            return self._of_turn(base, checkpoint) if is_turn else self.between(base, checkpoint)
         raise UnknownCheckpoint(
             f"the checkpoint before {checkpoint.number} is no longer kept; "
             "compare it with another, or with the present files"
@@ -64,6 +66,12 @@ class Diffs:
         with self.history.locked():
             self.history.load(diff.end)  # Refuses a snapshot that has been pruned meanwhile.
             self.history.records.set_seen(diff.end)
+
+    def _of_turn(self, start: Checkpoint, end: Checkpoint) -> Diff:
+        history, objects = self.history, self.history.objects
+        before, after = history.load(start.snapshot), history.load(end.snapshot)
+        whole, credits = compare_all(objects, before, after), credits_of(history.records, end)
+        return Diff(objects, tuple(own_changes(objects, whole, credits, before)), after.id)
 
     def _diff(self, old: str, new: Snapshot) -> Diff:
         objects = self.history.objects

@@ -53,6 +53,8 @@ class KnownFolders:
     """Each folder's inode and ctime, or "" if it has to be listed again next time."""
     with_rules: list[str] = field(default_factory=list)
     uncovered: dict[str, str] = field(default_factory=dict)
+    ignored: dict[str, list[str]] = field(default_factory=dict)
+    """The ignored names in each folder that has any."""
 
     def rules(self, root: str) -> dict[str, str]:
         return {
@@ -62,7 +64,7 @@ class KnownFolders:
 
 
 class FolderWalk:
-    """One walk. It counts what is in new folders, so that it gives up early on a vast tree."""
+    """One walk. It counts what it lists, so that it gives up early on a vast tree."""
 
     def __init__(
         self, git: Git, known: KnownFolders, own: Collection[str], limit: int, budget: ScanBudget
@@ -71,6 +73,7 @@ class FolderWalk:
         self._root = str(git.folder)
         self._stamps = known.stamps
         self._had_rules = set(known.with_rules)
+        self._had_ignored = known.ignored
         self._children = _by_parent(known.stamps)
         self._own = own
         self._limit = limit
@@ -79,7 +82,7 @@ class FolderWalk:
         self._found = KnownFolders()
         self._queue = [""]
         self._unchecked: dict[str, bool] = {}
-        self._new_files = 0
+        self._files = 0
 
     def run(self) -> KnownFolders:
         while self._queue:
@@ -87,6 +90,7 @@ class FolderWalk:
             if not self._queue:
                 self._admit_unchecked()
         self._found.with_rules.sort()
+        self._found.ignored = {key: sorted(names) for key, names in self._found.ignored.items()}
         return self._found
 
     def _visit(self, folder: str) -> None:
@@ -99,6 +103,8 @@ class FolderWalk:
                 self._queue += self._children.get(folder, ())
                 if folder in self._had_rules:
                     self._found.with_rules.append(folder)
+                if folder in self._had_ignored:
+                    self._found.ignored[folder] = self._had_ignored[folder]
             elif reason := self._refusal(folder):
                 self._leave_out(folder, reason)
                 return
@@ -140,7 +146,7 @@ class FolderWalk:
                 is_folder = item.is_dir(follow_symlinks=False)
                 if item.name == ".gitignore" and not is_folder:
                     self._found.with_rules.append(folder)
-                if item.name == ".git" or not (is_folder or is_new):
+                if item.name == ".git":
                     continue
                 path = child(folder, item.name)
                 if is_folder and path in self._stamps:
@@ -151,13 +157,17 @@ class FolderWalk:
                         self._admit_unchecked()
 
     def _admit_unchecked(self) -> None:
-        for path in self._unchecked.keys() - ignored(self._git, self._unchecked):
-            if self._unchecked[path]:
+        matched = ignored(self._git, self._unchecked)
+        for path, is_folder in self._unchecked.items():
+            if path in matched:
+                folder, _, name = path.rpartition("/")
+                self._found.ignored.setdefault(folder, []).append(name)
+            elif is_folder:
                 self._queue.append(path)
             else:
-                self._new_files += 1
+                self._files += 1
         self._unchecked = {}
-        if max(self._new_files, len(self._found.modes)) > self._limit:
+        if max(self._files, len(self._found.modes)) > self._limit:
             raise too_many_files(self._limit)
 
 

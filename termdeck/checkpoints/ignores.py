@@ -8,6 +8,7 @@ from pathlib import Path
 
 from xdg_base_dirs import xdg_config_home
 
+from termdeck.checkpoints.head import Head, repository_git
 from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.snapshot import Manifest
 from termdeck.workspace.git import Git, GitError, join_records, split_records
@@ -32,19 +33,21 @@ class GitIgnoreState:
     excludes: str
     index_stamp: str
     """Changes when the set of tracked files may have; empty when nothing is tracked."""
+    head: Head | None
 
     @classmethod
     def read(cls, root: Path) -> "GitIgnoreState":
-        git = Git(root, {"GIT_CEILING_DIRECTORIES": str(root.parent)})
+        git = repository_git(root)
         # 128: no repository, a broken one, or one whose owner git distrusts.
         with (
             git.start("config", "--path", "core.excludesFile") as setting,
             git.start("rev-parse", "--git-path", "info/exclude") as exclude,
             git.start("rev-parse", "--git-path", "index") as index,
+            git.start("rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--") as where,
         ):
-            global_file, local_file, index_file = (
+            global_file, local_file, index_file, place = (
                 os.fsdecode(each.output(accept=(0, 1, 128))).removesuffix("\n")
-                for each in (setting, exclude, index)
+                for each in (setting, exclude, index, where)
             )
         files = [global_file or xdg_config_home() / "git/ignore", local_file]
         excludes = "\n".join(read_rules(root / file, follow=True) for file in files if file)
@@ -52,7 +55,8 @@ class GitIgnoreState:
         if index_file and os.path.isfile(root / index_file):
             found = os.stat(root / index_file)
             stamp = f"{found.st_ino} {found.st_ctime_ns} {found.st_size}"
-        return cls(root, excludes, stamp)
+        commit, ref, *_ = place.split("\n") if "\n" in place else ("", "")
+        return cls(root, excludes, stamp, Head(ref, commit) if index_file else None)
 
     def tracked_though_ignored(self) -> list[str]:
         if not self.index_stamp:
@@ -75,7 +79,7 @@ def ignored(git: Git, paths: Collection[str]) -> set[str]:
 def ignored_then(objects: ObjectStore, manifest: Manifest, paths: Collection[str]) -> set[str]:
     """Those of `paths` that a snapshot's rules kept out of it. A folder's path ends in a slash."""
     paths = set(paths).difference(manifest.forced)
-    if not paths or not (manifest.rules or manifest.excludes.strip()):
+    if not paths or not manifest.has_ignore_rules:
         return set()
     with objects.scratch() as scratch:
         (scratch / "excludes").write_bytes(os.fsencode(manifest.excludes))

@@ -3,14 +3,15 @@
 import json
 import os
 import stat
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from termdeck.checkpoints.folders import KnownFolders
 from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.snapshot import Manifest
 from termdeck.core.files import replace_file
-from termdeck.workspace.git import Git, join_records, split_records
+from termdeck.workspace.git import Git, GitError, join_records, split_records
 
 _MANY_FILES = 100
 
@@ -30,6 +31,7 @@ class ScanCache:
     tracked_stamp: str = ""
     awaited: list[str] = field(default_factory=list)
     """Forced paths that are not in the index. git would not report their arrival."""
+    ignored_stamps: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def load(cls, objects: ObjectStore) -> "ScanCache":
@@ -101,6 +103,20 @@ def update_index(
             lines.append(f"{git_mode} {blob}\t{path}")
     if lines:
         git.run("update-index", "-z", "--replace", "--index-info", stdin=join_records(lines))
+
+
+def copy_files(objects: ObjectStore, paths: Sequence[str]) -> dict[str, str]:
+    """Copy files into the store alone. Returns the blob of each that could be read."""
+    if not paths:
+        return {}
+    settings = ["core.bigFileThreshold=0"] if len(paths) > _MANY_FILES else []
+    with objects.scratch() as scratch, suppress(GitError):
+        git = objects.git(*settings, work_tree=objects.root, index=scratch / "index")
+        git.run("update-index", "-z", "--add", "--remove", "--stdin", stdin=join_records(paths))
+        return {path: each.blob for path, each in list_indexed(git).items()}
+    # One that is unreadable, or that a running program keeps changing, must not cost the others.
+    half = len(paths) // 2
+    return copy_files(objects, paths[:half]) | copy_files(objects, paths[half:]) if half else {}
 
 
 def _copy(git: Git, paths: Collection[str]) -> dict[str, str]:

@@ -21,6 +21,7 @@ _SETTINGS = (
     "core.attributesFile=/dev/null",
     "core.excludesFile=/dev/null",
     "core.fileMode=true",
+    "core.sharedRepository=0600",  # Some copies are of files such as .env.
     "core.protectNTFS=false",
     "core.protectHFS=false",
     "core.compression=1",

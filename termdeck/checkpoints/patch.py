@@ -22,6 +22,8 @@ def patch(objects: ObjectStore, change: Change) -> str:
     if change.uncovered:
         side = "after" if change.old else "before"
         lines.append(f"No copy from {side} the change: {change.uncovered}")
+    elif change.ignored:
+        lines += [*_mode_note(change.old, change.new), "Ignored by git, so its text is not shown"]
     else:
         lines += _mode_note(change.old, change.new) + _hunks(objects, change.old, change.new)
     return "\n".join(lines) + "\n"

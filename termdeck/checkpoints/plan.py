@@ -38,6 +38,13 @@ class WantedChanges:
         folders = {path: mode for path, mode in self.folders.items() if path in paths}
         return WantedChanges(changes, folders, self.target)
 
+    def without(self, paths: Collection[str]) -> "WantedChanges":
+        """Without the changes to `paths`. Only the folders of the other files still come and go."""
+        changes = [change for change in self.changes if change.path not in paths]
+        above = {step for change in changes for step in lineage(change.path)}
+        folders = {path: mode for path, mode in self.folders.items() if path in above or not paths}
+        return WantedChanges(changes, folders, self.target)
+
 
 @dataclass(frozen=True)
 class RevertPlan:
@@ -61,6 +68,16 @@ def folder_changes(objects: ObjectStore, old: Manifest, new: Manifest) -> dict[s
     return removals | dict(new.folders.items() - old.folders.items())
 
 
+def all_folder_changes(objects: ObjectStore, old: Manifest, new: Manifest) -> dict[str, int | None]:
+    """With the ignored folders, but with none that would come back as an empty build folder."""
+    changes = folder_changes(objects, old, new)
+    if old.ignored is None or new.ignored is None:
+        return changes
+    were, are = old.all_folders, new.all_folders
+    changes |= dict.fromkeys(were.keys() - are.keys()) | dict(are.items() - were.items())
+    return {path: mode for path, mode in changes.items() if not new.why_no_copy(path)}
+
+
 def make_plan(root: Path, present: Manifest, wanted: WantedChanges) -> RevertPlan:
     return _Planner(root, present, wanted).plan()
 
@@ -70,6 +87,7 @@ class _Planner:
         self._root = root
         self._present = present
         self._wanted = wanted
+        self._target_folders = wanted.target.all_folders
         self._modes: dict[str, int | None] = {"": stat.S_IFDIR}
         self._deleted = {
             each.path for each in wanted.changes if not each.new and not each.uncovered
@@ -120,7 +138,7 @@ class _Planner:
         )
 
     def _obstacle(self, change: Change) -> WhyLeftOut | None:
-        if change.old:
+        if change.old or not change.new:
             return change.uncovered
         if reason := self._present.why_uncovered(change.path):
             return reason
@@ -141,7 +159,7 @@ class _Planner:
     def _create(self, folders: Iterable[str]) -> None:
         for folder in folders:
             if not self._is_folder(folder):
-                mode = self._wanted.target.folders.get(folder, 0o755)
+                mode = self._target_folders.get(folder, 0o755)
                 self._folders[folder] = FolderStep(folder, None, mode)
             elif folder in self._folders and self._folders[folder].new is None:
                 del self._folders[folder]
@@ -150,5 +168,6 @@ class _Planner:
         if self._can_be_folder(folder):
             self._create(lineage(folder))
             now = stat.S_IMODE(self._mode(folder) or 0)
-            if folder in self._present.folders and now != mode:
+            known = folder in self._present.folders or folder in self._present.ignored_folders
+            if known and now != mode:
                 self._folders[folder] = FolderStep(folder, now, mode)

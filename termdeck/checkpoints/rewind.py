@@ -6,11 +6,13 @@ program can set, tells on which side of the prompt its last change lies.
 
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TypeVar
 
 from termdeck.checkpoints.changes import Change, compare
+from termdeck.checkpoints.head import head_moved_at
 from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.relative import lineage, parent
 from termdeck.checkpoints.snapshot import (
@@ -23,6 +25,8 @@ from termdeck.checkpoints.snapshot import (
     save_snapshot,
 )
 from termdeck.workspace.git import join_records
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,12 @@ class _Moment:
         """Whether `folder` was moved after this moment, which its files' times do not show."""
         status = self._status(folder)
         return status is not None and status.st_mtime <= self.at < status.st_ctime
+
+    def rewound(self, old: Mapping[str, T], new: Mapping[str, T]) -> dict[str, T]:
+        """`new`, but as in `old` for the paths that changed after this moment."""
+        late = {path for path, _ in old.items() ^ new.items() if self.precedes(path)}
+        early = {path: value for path, value in new.items() if path not in late}
+        return early | {path: old[path] for path in late & old.keys()}
 
     def _status(self, path: str) -> os.stat_result | None:
         try:
@@ -67,10 +77,27 @@ def rewound(objects: ObjectStore, earlier: Snapshot | None, fresh: Snapshot, at:
                 folder = parent(change.path)
                 manifest.rules = {key: x for key, x in manifest.rules.items() if key != folder}
                 manifest.rules |= {folder: old.rules[folder]} if folder in old.rules else {}
-    if not late:
+    _rewind_outside_the_tree(manifest, earlier.manifest if earlier else None, moment)
+    if not late and replace(manifest, folders=fresh.manifest.folders) == fresh.manifest:
         return fresh
     _rewind_notes(manifest, late)
     return save_snapshot(objects, _rewound_tree(objects, fresh, late), manifest)
+
+
+def _rewind_outside_the_tree(new: Manifest, old: Manifest | None, moment: _Moment) -> None:
+    copies = new.ignored or {}
+    if old is None or old.ignored is None:
+        new.ignored = moment.rewound({}, copies)
+        late = copies.keys() - new.ignored.keys()
+        new.ignored_left_out = new.ignored_left_out | dict.fromkeys(late, WhyLeftOut.LATE)
+        return
+    new.ignored = moment.rewound(old.ignored, copies)
+    new.ignored_folders = moment.rewound(old.ignored_folders, new.ignored_folders)
+    new.ignored_left_out = moment.rewound(old.ignored_left_out, new.ignored_left_out)
+    new.uncovered = moment.rewound(old.uncovered, new.uncovered)
+    new.stamps = moment.rewound(old.stamps, new.stamps)
+    if old.head != new.head and not 0 < head_moved_at(moment.root) <= moment.at:
+        new.head = old.head
 
 
 def _rewind_folders(new: Manifest, old: Manifest, moment: _Moment, early: set[Change]) -> None:

@@ -7,7 +7,7 @@ import stat
 import time
 from collections import Counter
 from collections.abc import Collection, Iterable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 
 from termdeck.checkpoints.errors import WorkspaceSkipped
@@ -18,6 +18,7 @@ from termdeck.checkpoints.folders import (
     ScanBudget,
     too_many_files,
 )
+from termdeck.checkpoints.ignored_files import IgnoredFiles, IgnoredScan
 from termdeck.checkpoints.ignores import GitIgnoreState
 from termdeck.checkpoints.index import (
     GitIndexEntry,
@@ -88,6 +89,8 @@ class _Scan:
             update_index(self._git, before, files, unsettled)
             self._new.tree = self._git.line("write-tree")
         self._keep_first_copies()
+        self._copy_ignored()
+        self._stamp_what_has_no_copy()
         if (self._new.tree, self._manifest) != (self._old.tree, self._old.manifest):
             self._new.snapshot = save_snapshot(self._objects, self._new.tree, self._manifest).id
         if self._new != self._old:
@@ -112,7 +115,7 @@ class _Scan:
         with ExitStack() as commands:
             changed = commands.enter_context(self._git.start("diff-files", "-z"))
             repository = GitIgnoreState.read(self._objects.root)
-            self._manifest.excludes = repository.excludes
+            self._manifest.excludes, self._manifest.head = repository.excludes, repository.head
             replace_file(self._excludes, os.fsencode(repository.excludes))
             new = commands.enter_context(
                 self._git.start("ls-files", "-z", "--others", "--exclude-standard")
@@ -168,9 +171,9 @@ class _Scan:
             found = FolderWalk(self._git, known, self._request.own, limit, self._budget).run()
             self._manifest.folders, self._manifest.uncovered = found.modes, found.uncovered
             self._manifest.rules = found.rules(self._root)
-            self._new.folders = KnownFolders(stamps=found.stamps, with_rules=found.with_rules)
+            self._new.folders = replace(found, modes={}, uncovered={})
 
-        walk(self._old.folders)
+        walk(KnownFolders() if old.ignored is None else self._old.folders)
         changed = (self._manifest.rules, self._manifest.excludes) != (old.rules, old.excludes)
         if changed and self._old.index:
             walk(KnownFolders())
@@ -263,3 +266,23 @@ class _Scan:
         found = entries(self._objects, self._new.tree, self._manifest, asked)
         copies = {path: found.get(path) for path in asked}
         self._manifest.first_copies = self._manifest.first_copies | copies
+
+    def _copy_ignored(self) -> None:
+        manifest, request = self._manifest, self._request
+        skipped = {*manifest.forced, *request.own}
+        earlier = IgnoredFiles(self._old.manifest.ignored or {}, stamps=self._old.ignored_stamps)
+        walk = IgnoredScan(self._objects, request.limits.file_bytes, skipped, self._budget)
+        found = walk.run(self._new.folders.ignored, earlier)
+        manifest.ignored, manifest.ignored_folders = found.copies, found.folders
+        manifest.ignored_left_out, self._new.ignored_stamps = found.left_out, found.stamps
+
+    def _stamp_what_has_no_copy(self) -> None:
+        manifest, stamps = self._manifest, {}
+        for path, why in (manifest.ignored_left_out | manifest.uncovered).items():
+            with suppress(OSError):
+                status = os.lstat(f"{self._root}/{path}")
+                if stat.S_ISREG(status.st_mode):
+                    stamps[path] = f"{status.st_size} {status.st_mtime_ns}"
+                elif stat.S_ISDIR(status.st_mode) and path and why != WhyLeftOut.OWN:
+                    stamps[path] = ""
+        manifest.stamps = stamps

@@ -1,6 +1,8 @@
 """A workspace at one moment: a git tree of its files, and a manifest of what git cannot hold."""
 
+import hashlib
 import json
+import os
 import stat
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -8,6 +10,7 @@ from enum import StrEnum
 from itertools import islice
 from typing import Any, NamedTuple
 
+from termdeck.checkpoints.head import Head
 from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.relative import lineage
 from termdeck.workspace.git import split_records
@@ -34,7 +37,11 @@ class WhyLeftOut(StrEnum):
     RESERVED = "a name that git reserves"
     OWN = "termdeck's own data"
     LATE = "changed before it could be copied"
+    BUILT = "a build folder"
+    CROWDED = "too many ignored files"
     BLOCKED = "something that stays is in its way"
+    CHANGED_SINCE = "changed again since"
+    FOREIGN = "not this turn's work"
 
 
 @dataclass
@@ -54,11 +61,33 @@ class Manifest:
     """Paths that are covered although they are ignored."""
     first_copies: dict[str, FileEntry | None] = field(default_factory=dict)
     """What each path that a caller asked to cover held when it first asked."""
+    ignored: dict[str, FileEntry] | None = None
+    """The copies of the other ignored files. None in a snapshot that version 0.1.0 took."""
+    ignored_folders: dict[str, int] = field(default_factory=dict)
+    ignored_left_out: dict[str, str] = field(default_factory=dict)
+    """The `WhyLeftOut` for each ignored file or folder that has no copy."""
+    stamps: dict[str, str] = field(default_factory=dict)
+    """What shows a change to something with no copy: a file's size and time, or "" for a folder."""
+    head: Head | None = None
 
     @classmethod
     def parse(cls, fields: dict[str, Any]) -> "Manifest":
         copies = {path: copy and FileEntry(*copy) for path, copy in fields["first_copies"].items()}
-        return replace(cls(**fields), first_copies=copies)
+        ignored, head = fields.get("ignored"), fields.get("head")
+        return replace(
+            cls(**fields),
+            first_copies=copies,
+            ignored=ignored and {path: FileEntry(*copy) for path, copy in ignored.items()},
+            head=head and Head(*head),
+        )
+
+    @property
+    def has_ignore_rules(self) -> bool:
+        return bool(self.rules or self.excludes.strip())
+
+    @property
+    def all_folders(self) -> dict[str, int]:
+        return self.ignored_folders | self.folders
 
     def entry(self, path: str, git_mode: str, blob: str) -> FileEntry | None:
         """An entry as git lists it, with its full permissions."""
@@ -73,6 +102,11 @@ class Manifest:
     def why_uncovered(self, path: str) -> WhyLeftOut | None:
         found = next((step for step in lineage(path) if step in self.uncovered), None)
         return WhyLeftOut(self.uncovered[found]) if found else None
+
+    def why_no_copy(self, path: str) -> WhyLeftOut | None:
+        """For a path, ignored or not, that this snapshot lacks. None if it did not exist."""
+        reasons = (self.ignored_left_out.get(step) for step in (*lineage(path), ""))
+        return self.why_uncovered(path) or next((WhyLeftOut(why) for why in reasons if why), None)
 
 
 @dataclass(frozen=True)
@@ -90,6 +124,10 @@ def save_snapshot(objects: ObjectStore, tree: str, manifest: Manifest) -> Snapsh
     copies = {copy.blob for copy in manifest.first_copies.values() if copy}
     listing = f"040000 tree {tree}\tfiles\n100644 blob {blob}\tmanifest\n"
     listing += "".join(f"100644 blob {copy}\t{copy}\n" for copy in copies)
+    for path, copy in (manifest.ignored or {}).items():
+        # The name is the same in every snapshot, which is how git finds versions to pack together.
+        name = hashlib.blake2b(os.fsencode(path), digest_size=16).hexdigest()
+        listing += f"100644 blob {copy.blob}\t{name}\n"
     return Snapshot(objects.git().line("mktree", stdin=listing.encode()), manifest)
 
 

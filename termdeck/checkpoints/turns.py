@@ -1,20 +1,37 @@
 """Checkpoints around each turn of an agent."""
 
+import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from termdeck.checkpoints.changes import compare
+from termdeck.checkpoints.attribution import attribute
+from termdeck.checkpoints.changes import Change, compare_all
+from termdeck.checkpoints.credits import Credit, dump_credits, own_changes
 from termdeck.checkpoints.errors import AgentWorking, WorkspaceSkipped
 from termdeck.checkpoints.history import CheckpointHistory, with_counts
+from termdeck.checkpoints.ignored_files import is_by_product
 from termdeck.checkpoints.rewind import rewound
 from termdeck.checkpoints.snapshot import Snapshot
-from termdeck.core.checkpoint import Checkpoint, CheckpointedTurn, CheckpointKind, Position
+from termdeck.checkpoints.trail import marked
+from termdeck.core.checkpoint import (
+    AgentLog,
+    Checkpoint,
+    CheckpointedTurn,
+    CheckpointKind,
+    Position,
+    Span,
+    Stint,
+    Trail,
+)
+from termdeck.core.secrets import masked
 from termdeck.core.text import one_line
+from termdeck.store.checkpoints import stored_turns
 from termdeck.workspace.root import FolderMissing
 
 SKIP_SECONDS = 300
 """How long a skipped workspace is left unscanned, unless the limits change."""
+_PROMPT_CHARACTERS = 4000
 
 
 @dataclass(frozen=True)
@@ -48,11 +65,14 @@ class Turns:
         refresh: bool = False,
         position: Position | None = None,
         pid: int | None = None,
+        since: float | None = None,
+        log: AgentLog | None = None,
     ) -> None:
         """Open a turn, from the state that was last prepared. An open turn only gains a label.
 
         Pass `refresh` if the agent cannot have started yet, to begin from the files as they are.
         Pass the agent's `pid` if nobody else would end the turn when that process dies.
+        `since` is when the agent got its prompt, if that was a while ago.
         """
         records = self.history.records
         with self.history.locked() as lock:
@@ -60,9 +80,12 @@ class Turns:
             if turn.started_at is None:
                 if refresh or not turn.snapshot:
                     turn = self._idle(session, self._snapshot(lock))
-                turn = replace(turn, started_at=time.time(), position=position, pid=pid)
+                now = time.time()
+                stint = Stint(session, since or now, log=log)
+                trail = Trail(stint, min(stint.began, turn.snapshot_at))
+                turn = replace(turn, started_at=now, position=position, pid=pid, trail=trail)
             others = [other for other in self.working() if other.session != session]
-            label = turn.label or one_line(prompt)
+            label = turn.label or _label(prompt)
             with records.transaction():
                 records.save_turn(replace(turn, label=label, shared=turn.shared or bool(others)))
                 for other in others:
@@ -73,9 +96,36 @@ class Turns:
         records = self.history.records
         with self.history.locked():
             if ended:
-                records.relabel({ended.number, ended.base or 0}, one_line(prompt))
+                records.relabel({ended.number, ended.base or 0}, _label(prompt))
             elif (turn := self._turn(session)).started_at is not None:
-                records.save_turn(replace(turn, label=one_line(prompt)))
+                records.save_turn(replace(turn, label=_label(prompt)))
+
+    def note(
+        self,
+        session: str,
+        *,
+        log: AgentLog | None = None,
+        waits_from: float | None = None,
+        waits_until: float | None = None,
+    ) -> None:
+        """Tell the open turn where its agent logs, or that a wait for the user began or ended."""
+        with self.history.locked():
+            turn = self._turn(session)
+            if not turn.trail:
+                return
+            own = turn.trail.own
+            waits = own.waits
+            if (until := waits_until or waits_from) is not None:
+                waits = _ended_by(waits, until)
+            if waits_from is not None:
+                waits = (*waits, (waits_from, math.inf))
+            own = replace(own, waits=waits, log=log or own.log)
+            self.history.records.save_turn(replace(turn, trail=replace(turn.trail, own=own)))
+
+    def look(self) -> None:
+        """Scan, so that the open turns can tell what has changed so far from what comes later."""
+        with self.history.locked() as lock:
+            self._snapshot(lock)
 
     def end(
         self,
@@ -84,6 +134,7 @@ class Turns:
         position: Position | None = None,
         at: float | None = None,
         followed: Callable[[], bool] = lambda: False,
+        log: AgentLog | None = None,
     ) -> Checkpoint | None:
         """Close the open turn, and prepare the next. Returns its checkpoint, if files changed.
 
@@ -93,8 +144,9 @@ class Turns:
             turn = self._turn(session)
             if turn.started_at is None:
                 return None
+            turn = self._stopped(turn, at or time.time(), log)
             try:
-                after = self._snapshot(lock)
+                after = self._snapshot(lock, ending=session)
                 if at is not None and after and turn.snapshot not in ("", after.id):
                     after = self._as_it_ended(turn, after, at, followed())
                 return self._record(turn, after, position)
@@ -142,6 +194,20 @@ class Turns:
             if turn.started_at is None:
                 self.history.records.save_turn(self._idle(turn.session, snapshot))
 
+    def _stopped(self, turn: CheckpointedTurn, at: float, log: AgentLog | None) -> CheckpointedTurn:
+        """Close its trail. It and the other open turns each learn when the other was at work."""
+        trail = _trail(turn)
+        waits = _ended_by(trail.own.waits, at)
+        own = replace(trail.own, ended=at, waits=waits, log=log or trail.own.log)
+        records = self.history.records
+        with records.transaction():
+            others = [each for each in stored_turns(records.database) if _overlap(turn, each)]
+            for other in others:
+                theirs = replace(_trail(other), peers=(*_trail(other).peers, own))
+                replace(records, root=other.root).save_turn(replace(other, trail=theirs))
+        peers = (*trail.peers, *(_trail(other).own for other in others))
+        return replace(turn, trail=replace(trail, own=own, peers=peers))
+
     def _as_it_ended(
         self, turn: CheckpointedTurn, fresh: Snapshot, at: float, followed: bool
     ) -> Snapshot:
@@ -149,7 +215,7 @@ class Turns:
         after = rewound(objects, before, fresh, at)
         # The turn may also have changed the files that were rewound. Unless another checkpoint
         # will hold their earlier state, count them as this turn's, so that they can be undone.
-        kept = after is fresh or followed or compare(objects, before, after)
+        kept = after is fresh or followed or _matters(compare_all(objects, before, after))
         return after if kept else fresh
 
     def _turn(self, session: str) -> CheckpointedTurn:
@@ -161,27 +227,37 @@ class Turns:
             self.history.root, session, snapshot.id if snapshot else "", time.time()
         )
 
-    def _snapshot(self, lock: int) -> Snapshot | None:
+    def _snapshot(self, lock: int, ending: str = "") -> Snapshot | None:
         skip = self.history.records.skip()
         same_limits = skip and skip.limits == repr(self.history.limits)
         if skip and same_limits and 0 <= time.time() - skip.at < SKIP_SECONDS:
             return None
+        history, at = self.history, time.time()
         try:
-            return self.history.snapshot(lock)
+            snapshot = history.snapshot(lock)
         except WorkspaceSkipped:
             return None
+        for turn in history.records.turns():
+            if turn.trail and turn.snapshot and turn.session != ending:
+                trail = marked(history.objects, turn.trail, turn.snapshot, snapshot, at)
+                history.records.save_turn(replace(turn, trail=trail))
+        return snapshot
 
     def _record(
         self, turn: CheckpointedTurn, after: Snapshot | None, position: Position | None
     ) -> Checkpoint | None:
         history, records = self.history, self.history.records
         idle = self._idle(turn.session, after)
-        if not turn.snapshot or (after and after.id == turn.snapshot):
+        if not turn.snapshot or (after and after.id == turn.snapshot and not _trail(turn).marks):
             records.save_turn(idle)
             return None
         before = history.load(turn.snapshot)
-        changes = compare(history.objects, before, after) if after else []
-        if after and not changes:
+        whole = compare_all(history.objects, before, after) if after else []
+        credits: dict[str, Credit] = {}
+        if after and (_matters(whole) or _trail(turn).marks):
+            credits = attribute(history.objects, _trail(turn), before, after, whole)
+        changes = own_changes(history.objects, whole, credits, before)
+        if after and not _matters([*whole, *changes]):
             records.save_turn(idle)
             return None
         draft = Checkpoint(
@@ -206,7 +282,33 @@ class Turns:
                 draft, kind=CheckpointKind.AFTER_TURN, snapshot=after.id, created_at=time.time()
             )
             end = with_counts(replace(end, position=position, base=start.number), changes)
-            return records.add(end, (change.path for change in changes))
+            return records.add(end, (change.path for change in changes), dump_credits(credits))
+
+
+def _label(prompt: str) -> str:
+    """It is masked before it is cut, since the start of a key may not look like one."""
+    return one_line(masked(prompt[:_PROMPT_CHARACTERS]))
+
+
+def _matters(changes: list[Change]) -> bool:
+    """A turn that has only added to a log, or the like, is not worth a checkpoint."""
+    return any(not (each.ignored and each.new and is_by_product(each.path)) for each in changes)
+
+
+def _overlap(turn: CheckpointedTurn, other: CheckpointedTurn) -> bool:
+    """Whether `other` is open in the same files, as it also is in a plain folder within another."""
+    outer, inner = sorted((turn.root, other.root))
+    shares = inner == outer or (inner.is_relative_to(outer) and not (inner / ".git").exists())
+    return shares and other.started_at is not None and other.session != turn.session
+
+
+def _trail(turn: CheckpointedTurn) -> Trail:
+    """A turn that version 0.1.0 opened has none."""
+    return turn.trail or Trail(Stint(turn.session, turn.started_at or 0), turn.snapshot_at)
+
+
+def _ended_by(waits: tuple[Span, ...], at: float) -> tuple[Span, ...]:
+    return tuple((start, min(end, at)) for start, end in waits if start < at)
 
 
 def _abandoned(turn: CheckpointedTurn) -> bool:

@@ -1,19 +1,21 @@
-"""Housekeeping: retention, and settling reverts that a crash cut short."""
+"""Housekeeping: retention, the cap on size, and settling reverts that a crash cut short."""
 
-import shutil
+import math
 import time
+from collections.abc import Collection
+from dataclasses import replace
 
 from termdeck.checkpoints.history import CheckpointHistory
-from termdeck.checkpoints.index import ScanCache
 from termdeck.checkpoints.journal import journal_file
 from termdeck.checkpoints.limits import CheckpointLimits
-from termdeck.checkpoints.objects import ObjectStore
+from termdeck.checkpoints.space import folder_bytes, freeing, may_hold_waste, pack_if_grown
 from termdeck.checkpoints.turns import Turns
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
-from termdeck.core.files import replace_file
+from termdeck.store.checkpoints import workspace_roots
 
-_LOOSE_OBJECTS = 2000
-_PACKS = 20
+_DAY_SECONDS = 86400
+_CAP_SHARE = 0.9
+"""The cap is undershot a little, so that the next turn does not reach it again."""
 
 
 def recover(history: CheckpointHistory) -> bool:
@@ -26,12 +28,12 @@ def recover(history: CheckpointHistory) -> bool:
 
 def prune(history: CheckpointHistory) -> list[Checkpoint]:
     """Remove the checkpoints that retention no longer keeps, and free their space."""
-    with history.locked():
-        expired = _expired(history.checkpoints(), history.limits, time.time())
-        history.records.delete([checkpoint.number for checkpoint in expired])
-        if expired or _is_untidy(history.objects):
-            _free_space(history)
-        return expired
+    recover(history)
+    expired = _expired(history.checkpoints(), history.limits, time.time())
+    is_orphan = _is_unused(history) and not history.root.is_dir()
+    if expired or is_orphan or may_hold_waste(history.objects):
+        _remove(history, {checkpoint.number for checkpoint in expired})
+    return expired
 
 
 def prune_if_idle(turns: Turns) -> None:
@@ -42,57 +44,62 @@ def prune_if_idle(turns: Turns) -> None:
 
 def forget(history: CheckpointHistory, checkpoint: Checkpoint) -> None:
     """Remove one checkpoint, named or not, and free its space. A turn's two go together."""
-    with history.locked():
-        numbers = {checkpoint.number}
-        for turn in history.records.checkpoints(kind=CheckpointKind.AFTER_TURN):
-            if turn.base and checkpoint.number in (turn.number, turn.base):
-                numbers |= {turn.number, turn.base}
-        history.records.delete(numbers)
-        _free_space(history)
+    _remove(history, {checkpoint.number})
+
+
+def keep_small(history: CheckpointHistory) -> None:
+    """Call it after adding to a workspace's store. The cap is on all workspaces together."""
+    pack_if_grown(history)
+    folder, cap = history.paths.checkpoints, history.limits.store_bytes
+    if folder_bytes(folder) <= cap:
+        return
+    histories = [replace(history, root=root) for root in workspace_roots(history.database)]
+    for each in histories:
+        if _is_unused(each) or may_hold_waste(each.objects):
+            _remove(each, ())
+    while (size := folder_bytes(folder)) > cap:
+        spare = [(one, each) for each in histories for one in _spare(each.checkpoints())]
+        if not spare:
+            return
+        spare.sort(key=lambda pair: pair[0].created_at)
+        oldest = spare[: math.ceil(len(spare) * (1 - cap * _CAP_SHARE / size))]
+        for each in histories:
+            if numbers := {one.number for one, owner in oldest if owner is each}:
+                _remove(each, numbers)
+
+
+def _is_unused(history: CheckpointHistory) -> bool:
+    """Whether it holds nothing but copies that would speed up a next scan."""
+    in_use = history.checkpoints(limit=1) or history.records.turns()
+    return not in_use and folder_bytes(history.objects.folder / "objects") > 0
+
+
+def _remove(history: CheckpointHistory, numbers: Collection[int]) -> None:
+    with freeing(history):
+        turns = history.records.checkpoints(kind=CheckpointKind.AFTER_TURN)
+        pairs = ({turn.number, turn.base or 0} for turn in turns)
+        whole = [number for pair in pairs if pair.intersection(numbers) for number in pair]
+        history.records.delete({*numbers, *whole})
+
+
+def _spare(newest_first: list[Checkpoint]) -> list[Checkpoint]:
+    """What the cap may remove. The latest turn can be undone for a day, whatever its size."""
+    automatic = [each for each in newest_first if each.kind is not CheckpointKind.NAMED]
+    recent = [each for each in automatic if each.created_at > time.time() - _DAY_SECONDS]
+    turns = [each for each in recent if each.kind is CheckpointKind.AFTER_TURN]
+    kept_from = min((each.base or 0 for each in turns[:1]), default=math.inf)
+    kept_from = min([kept_from, *(each.number for each in recent[:1])])
+    return [each for each in automatic if each.number < kept_from]
 
 
 def _expired(
     newest_first: list[Checkpoint], limits: CheckpointLimits, now: float
 ) -> list[Checkpoint]:
     automatic = [each for each in newest_first if each.kind is not CheckpointKind.NAMED]
-    oldest = now - limits.keep_days * 86400 if limits.keep_days else 0
+    oldest = now - limits.keep_days * _DAY_SECONDS if limits.keep_days else 0
     kept = [each for each in automatic[: limits.keep_count] if each.created_at >= oldest]
     numbers = {each.number for each in kept}
     numbers.update(
         each.base for each in kept if each.kind is CheckpointKind.AFTER_TURN and each.base
     )
     return [each for each in automatic if each.number not in numbers]
-
-
-def _is_untidy(objects: ObjectStore) -> bool:
-    lines = objects.git().line("count-objects", "-v").split("\n")
-    counts = dict(line.split(": ") for line in lines)
-    return int(counts["count"]) > _LOOSE_OBJECTS or int(counts["packs"]) > _PACKS
-
-
-def _free_space(history: CheckpointHistory) -> None:
-    objects, records = history.objects, history.records
-    kept = {checkpoint.snapshot for checkpoint in history.checkpoints()}
-    kept.update(turn.snapshot for turn in records.turns())
-    if kept:
-        kept.add(records.seen())
-        kept.add(ScanCache.load(objects).snapshot)
-    else:
-        records.set_seen("")
-        ScanCache().save(objects)
-    # The database decides what is kept. git needs refs only for this collection.
-    records.flush()
-    asked = "".join(f"{snapshot}\n" for snapshot in sorted(kept - {""})).encode()
-    found = objects.git().line("cat-file", "--batch-check=%(objectname)", stdin=asked).split("\n")
-    refs = "".join(f"{tree} refs/kept/{tree}\n" for tree in found if tree.isalnum())
-    replace_file(objects.folder / "packed-refs", refs.encode())
-    for scratch in objects.folder.glob("scratch/*"):
-        if time.time() - scratch.stat().st_mtime > 3600:  # A diff uses one without the lock.
-            shutil.rmtree(scratch)
-    if refs:
-        git = objects.git("pack.threads=1", "pack.windowMemory=64m")
-        git.run("repack", "-a", "-d", "-q", "-n", "--no-write-bitmap-index")
-    else:
-        for pack in objects.folder.glob("objects/pack/*"):
-            pack.unlink()
-    objects.git().run("prune", "--expire=now")

@@ -1,8 +1,13 @@
 """What is recorded about checkpoints and turns."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
+from typing import Any
+
+Span = tuple[float, float]
 
 
 class CheckpointKind(StrEnum):
@@ -30,7 +35,7 @@ class Checkpoint:
     label: str = ""
     session: str = ""
     shared: bool = False
-    """Another session's turn overlapped this one, so some of the changes may be that session's."""
+    """Another session's turn overlapped this one, so the files may have changes from both."""
     position: Position | None = None
     base: int | None = None
     """The checkpoint that the counts compare with: a turn's start, or else the one before."""
@@ -53,6 +58,66 @@ class Checkpoint:
 
 
 @dataclass(frozen=True)
+class AgentLog:
+    """Where an agent logs its tool calls."""
+
+    format: str
+    conversation: str
+    env: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class Stint:
+    """When one session's turn ran. An end that has not come yet is infinite."""
+
+    session: str
+    began: float
+    ended: float = math.inf
+    waits: tuple[Span, ...] = ()
+    """When it was waiting for the user."""
+    log: AgentLog | None = None
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Stint":
+        waits = tuple((start, end) for start, end in fields["waits"])
+        log = fields["log"] and AgentLog(**fields["log"])
+        return cls(fields["session"], fields["began"], fields["ended"], waits, log)
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A scan during a turn that found changes."""
+
+    snapshot: str
+    since: float
+    """When the scan before it began."""
+    at: float
+    written: Mapping[str, Span]
+    """For each changed path, the earliest and the latest time for its last write."""
+
+
+@dataclass(frozen=True)
+class Trail:
+    """What is noted while a turn is open, to tell at its end which changes are its own."""
+
+    own: Stint
+    scanned_at: float
+    marks: tuple[Mark, ...] = ()
+    peers: tuple[Stint, ...] = ()
+    """The other sessions' turns that have ended meanwhile."""
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> "Trail":
+        """The inverse of `dataclasses.asdict`."""
+        return cls(
+            Stint.from_json(fields["own"]),
+            fields["scanned_at"],
+            tuple(Mark(**mark) for mark in fields["marks"]),
+            tuple(map(Stint.from_json, fields["peers"])),
+        )
+
+
+@dataclass(frozen=True)
 class CheckpointedTurn:
     """A session's turn: the one in progress, or the next while `started_at` is None."""
 
@@ -66,6 +131,7 @@ class CheckpointedTurn:
     shared: bool = False
     position: Position | None = None
     pid: int | None = None
+    trail: Trail | None = None
 
 
 @dataclass(frozen=True)

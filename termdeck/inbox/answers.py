@@ -57,11 +57,13 @@ async def _deliver(
     others = [one for one in others if one.id not in signals.deciding]
     signals.deciding.update(one.id for one in others)
     try:
+        if session := deck.sessions.open.get(signal.session):
+            for prepare in deck.before_answer:
+                await prepare(session)
         await deliver(answer)
     except Exception as error:
         return error
     else:
-        session = deck.sessions.open.get(signal.session)
         kept = answer.choices or not may_be_password(session, signal)
         if kept and (answer.decision != "deny" or Takes.REASON in signal.takes or by == "user"):
             signal.answer = answer.text

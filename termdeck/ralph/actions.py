@@ -61,7 +61,8 @@ class Actions:
                 return self._run(call)
             case "asks":
                 user = self._place.user
-                text = user.answer(call.subject) or "No answer was given." if user else _NOBODY
+                with self._checkpointer.waiting():
+                    text = user.answer(call.subject) or "No answer was given." if user else _NOBODY
                 return ToolResult(call.id, text)
         return ToolResult(call.id, self._read(call))
 
@@ -166,8 +167,11 @@ class Actions:
         pointless = options.dry_run or options.permission == "read-only"
         # Whoever gave --no-confirm for one prompt has walked away.
         away = options.permission == "full" and not options.interactive
-        if user is None or pointless or away or not user.confirm(question, command):
-            raise GuardrailViolation(f"`{one_line(command)}` is blocked, and was not run: {reason}")
+        if user and not (pointless or away):
+            with self._checkpointer.waiting():
+                if user.confirm(question, command):
+                    return
+        raise GuardrailViolation(f"`{one_line(command)}` is blocked, and was not run: {reason}")
 
     def _consent(self, question: str, request: Request, asks: bool) -> Consent:
         user, permission = self._place.user, self._place.options.permission
@@ -175,8 +179,10 @@ class Actions:
             raise _Denied(_READ_ONLY)
         if permission == "full" or not asks:
             return Consent(True)
-        consent = user.approve(question, request) if user else Consent(False, reason=_UNATTENDED)
+        consent = Consent(False, reason=_UNATTENDED)
         if user:
+            with self._checkpointer.waiting():
+                consent = user.approve(question, request)
             self._place.output.previewed()
         if not consent.given:
             raise _Denied(consent.reason or "The user said no.")

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.turns import Turns
-from termdeck.checkpoints.upkeep import prune_if_idle
+from termdeck.checkpoints.upkeep import keep_small, prune_if_idle
 from termdeck.config.sections.checkpoints import CheckpointSettings
-from termdeck.core.checkpoint import Checkpoint, CheckpointKind, Position
+from termdeck.core.checkpoint import AgentLog, Checkpoint, CheckpointKind, Position
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.ralph.conversation import RalphConversation
@@ -53,16 +53,43 @@ class Checkpointer:
         if self._options.dry_run or not self._settings.automatic:
             yield
             return
-        turns = Turns(self._history)
+        turns, since = Turns(self._history), time.time()
         try:
             with self._warning_on_failure():
                 turns.close_abandoned()
-                turns.begin(self._session, prompt, refresh=True, position=start, pid=os.getpid())
+                home = {"XDG_DATA_HOME": str(self._history.paths.data.parent)}
+                log = AgentLog("ralph", self._conversation.id, home)
+                turns.begin(
+                    self._session,
+                    prompt,
+                    refresh=True,
+                    position=start,
+                    pid=os.getpid(),
+                    since=since,
+                    log=log,
+                )
             yield
         finally:
             with self._warning_on_failure():
                 self._announce(turns.end(self._session, position=self._conversation.position))
                 turns.close(self._session)
+            with suppress(TermdeckError):
+                keep_small(self._history)
+
+    @contextmanager
+    def waiting(self) -> Iterator[None]:
+        """What changes while ralph waits for the user is no part of its turn."""
+        turns = Turns(self._history)
+        if self._options.dry_run or not self._settings.automatic:
+            yield
+            return
+        with self._warning_on_failure():
+            turns.note(self._session, waits_from=time.time())
+            turns.look()
+        yield
+        with self._warning_on_failure():
+            turns.look()
+            turns.note(self._session, waits_until=time.time())
 
     def before(self, action: str, files: Iterable[Path], destructive: bool, asked: bool) -> None:
         """Call it before a change. From now on checkpoints hold `files`, even ignored ones."""

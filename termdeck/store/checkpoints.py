@@ -1,16 +1,24 @@
 """The records of checkpoints and turns. The files themselves are in git's object store."""
 
+import json
 import math
 import os
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import peewee
 
-from termdeck.core.checkpoint import Checkpoint, CheckpointedTurn, CheckpointKind, Position, Skip
+from termdeck.core.checkpoint import (
+    Checkpoint,
+    CheckpointedTurn,
+    CheckpointKind,
+    Position,
+    Skip,
+    Trail,
+)
 from termdeck.store.database import Database, explained, writing
 
 
@@ -49,6 +57,7 @@ class _Checkpoint(_SessionRow):
     added = peewee.IntegerField()
     removed = peewee.IntegerField()
     paths = peewee.BlobField()
+    credits = peewee.TextField(null=True)
 
     class Meta:
         table_name = "checkpoint"
@@ -59,6 +68,7 @@ class _TurnRow(_SessionRow):
     snapshot_at = peewee.FloatField()
     started_at = peewee.FloatField(null=True)
     pid = peewee.IntegerField(null=True)
+    trail = peewee.TextField(null=True)
 
     class Meta:
         table_name = "checkpoint_turn"
@@ -95,8 +105,12 @@ def stored_turns(database: Database, root: Path | None = None) -> list[Checkpoin
     query = _TurnRow.select().order_by(_TurnRow.started_at)
     if root is not None:
         query = query.where(_TurnRow.root == os.fsencode(root))
-    rows = _rows(database, query)
-    return [CheckpointedTurn(**_from_columns(row | {"root": _path(row["root"])})) for row in rows]
+    return [_turn(row) for row in _rows(database, query)]
+
+
+def _turn(row: dict[str, Any]) -> CheckpointedTurn:
+    trail = row["trail"] and Trail.from_json(json.loads(row["trail"]))
+    return CheckpointedTurn(**_from_columns(row | {"root": _path(row["root"]), "trail": trail}))
 
 
 def erase_labels(
@@ -158,21 +172,26 @@ class CheckpointRecords:
         with explained(self.database):
             self.database.pragma("wal_checkpoint", "FULL")
 
-    def add(self, checkpoint: Checkpoint, paths: Iterable[str] = ()) -> Checkpoint:
+    def add(
+        self, checkpoint: Checkpoint, paths: Iterable[str] = (), credits: str | None = None
+    ) -> Checkpoint:
         """Store it under the next number, with the paths that its turn or revert changed."""
         with self.transaction():
             self._update_workspace(last_number=_Workspace.last_number + 1)
             checkpoint = replace(checkpoint, number=self._workspace()["last_number"])
             _Checkpoint.insert(
-                root=self._key, paths=os.fsencode("\0".join(paths)), **_to_columns(checkpoint)
+                root=self._key,
+                paths=os.fsencode("\0".join(paths)),
+                credits=credits,
+                **_to_columns(checkpoint),
             ).execute(self.database)
         return checkpoint
 
     def checkpoints(self, limit: int | None = None, **equal: str | int) -> list[Checkpoint]:
         """Newest first, of those whose columns have the values in `equal`."""
-        columns = [getattr(_Checkpoint, name) for name in _Checkpoint._meta.fields]
+        names = _Checkpoint._meta.fields.keys() - {"root", "paths", "credits"}
         query = (
-            _Checkpoint.select(*(each for each in columns if each.name not in ("root", "paths")))
+            _Checkpoint.select(*(getattr(_Checkpoint, name) for name in names))
             .filter(root=self._key, **equal)
             .order_by(_Checkpoint.number.desc())
             .limit(limit)
@@ -191,6 +210,12 @@ class CheckpointRecords:
             paths = os.fsdecode(bytes(row["paths"]))
             yield row["number"], paths.split("\0") if paths else []
 
+    def credits(self, **equal: str | int) -> list[str]:
+        """Of those turns that have any stored. `checkpoints.credits` reads them."""
+        query = _Checkpoint.select(_Checkpoint.credits).where(_Checkpoint.credits.is_null(False))
+        rows = _rows(self.database, query.filter(root=self._key, **equal))
+        return [row["credits"] for row in rows]
+
     def relabel(self, numbers: Collection[int], label: str) -> None:
         with self.transaction():
             _Checkpoint.update(label=label).where(
@@ -208,8 +233,9 @@ class CheckpointRecords:
         return stored_turns(self.database, self.root)
 
     def save_turn(self, turn: CheckpointedTurn) -> None:
+        trail = turn.trail and json.dumps(asdict(turn.trail))
         with self.transaction():
-            query = _TurnRow.insert(**_to_columns(turn) | {"root": self._key})
+            query = _TurnRow.insert(**_to_columns(turn) | {"root": self._key, "trail": trail})
             query.on_conflict_replace().execute(self.database)
 
     def delete_turn(self, session: str) -> None:

@@ -8,9 +8,9 @@ import pytest
 from termdeck.checkpoints.diffs import Diffs
 from termdeck.checkpoints.errors import UnknownCheckpoint
 from termdeck.checkpoints.limits import CheckpointLimits
-from termdeck.checkpoints.space import size_and_cap
+from termdeck.checkpoints.space import folder_bytes, size_and_cap
 from termdeck.checkpoints.turns import Turns
-from termdeck.checkpoints.upkeep import forget, prune
+from termdeck.checkpoints.upkeep import forget, keep_small, prune
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import Position
 from termdeck.store.checkpoints import erase_labels
@@ -87,3 +87,49 @@ def test_the_size_is_that_of_all_copies(history, paths):
     assert size_and_cap(paths, CheckpointSettings(store_megabytes=1)) == (0, 1 << 20)
     turn(history, {"a": random.Random(0).randbytes(BULK)})
     assert size_and_cap(paths, CheckpointSettings())[0] == stored_bytes(history) > BULK
+
+
+@pytest.mark.parametrize("rules", ["", "*.db"])
+def test_small_edits_of_a_large_file_are_packed_as_they_come(history, root, mocker, rules):
+    mocker.patch("termdeck.checkpoints.space.GROWTH_BYTES", BULK)
+    bulk = random.Random(0).randbytes(BULK)
+    write(root, {".gitignore": rules, "dev.db": bulk})
+    for number in range(5):
+        last = turn(history, {"dev.db": bulk + b"%d" % number})
+        keep_small(history)
+    assert stored_bytes(history) < 2.5 * BULK
+    revert(history, last, undo=True)
+    assert (root / "dev.db").read_bytes() == bulk + b"3"
+
+
+def test_the_cap_takes_the_oldest_of_all_workspaces_but_no_named_one(history, root):
+    def bulk(seed):
+        return {"a": random.Random(seed).randbytes(BULK)}
+
+    elsewhere = replace(history, root=root.with_name("elsewhere"))
+    write(elsewhere.root, bulk(0))
+    named = elsewhere.take("named")
+    for files in (bulk(1), {"a": "small"}, {"a": "smaller"}):
+        turn(elsewhere, files)
+    kept = [turn(history, files) for files in (bulk(2), {"a": "small"})]
+
+    keep_small(replace(history, limits=CheckpointLimits(store_bytes=int(2.8 * BULK))))
+    assert folder_bytes(history.paths.checkpoints) < 2.8 * BULK
+    assert [each.number for each in elsewhere.checkpoints()] == [7, 6, named.number]
+    assert set(kept) <= set(history.checkpoints())
+
+    keep_small(replace(history, limits=CheckpointLimits(store_bytes=0)))
+    assert [each.number for each in history.checkpoints()] == [kept[1].number, kept[1].base]
+    revert(elsewhere, named)
+    assert (elsewhere.root / "a").read_bytes() == bulk(0)["a"]
+
+
+def test_forgetting_erases_a_copy_that_was_packed(history, root, mocker):
+    mocker.patch("termdeck.checkpoints.space.GROWTH_BYTES", 0)
+    write(root, {".gitignore": ".env", ".env": random.Random(0).randbytes(BULK)})
+    first = history.take("first")
+    write(root, {".env": ""})
+    history.take("second")
+    keep_small(history)
+    forget(history, first)
+    assert stored_bytes(history) < BULK / 10

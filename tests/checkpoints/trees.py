@@ -68,3 +68,18 @@ def wait_until_settled(root):
     """Until every timestamp is old enough for a scan to rely on it."""
     newest = max(os.lstat(root / path).st_ctime_ns for path in ["", *state(root)])
     wait_for(lambda: time.time_ns() > newest + scan.SETTLING_NS)
+
+
+def let_time_pass():
+    """Until a file's time, or a call's, can be told from those so far."""
+    then = time.time()
+    wait_for(lambda: time.time() > then + 0.08)
+
+
+def shared_turn(history, files):
+    """A turn of `s`, during all of which another session was at work too."""
+    turns = Turns(history)
+    turns.begin("other", refresh=True)
+    ended = turn(history, files)
+    turns.end("other")
+    return ended

@@ -7,7 +7,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.locks import is_locked
 from termdeck.ralph.conversation import RalphConversation
 from termdeck.ralph.journal import ConversationJournal
-from tests.checkpoints.trees import turn, write
+from tests.checkpoints.trees import shared_turn, turn, write
 from tests.harness.product import PROGRAM
 from tests.turns.checkpoints.turning import history_of
 
@@ -149,3 +149,18 @@ def test_ralphs_conversation_goes_back_unless_files_only(termdeck, call):
     assert prompts() == ["one"]
     revert(history.checkpoints()[0].name)
     assert prompts() == ["one", "two"]
+
+
+def test_undo_asks_about_each_unclear_file_and_names_what_stays(termdeck, call):
+    ended = shared_turn(history_of(termdeck), dict.fromkeys("abcd", ""))
+    assert call("undo", checkpoint=str(ended.number))["unclear"] == {x: ["other"] for x in "abcd"}
+    said = termdeck.run("checkpoint", "undo", ended.number, input="y\nn\ny\n").stdout
+    assert "Delete a too? It may be the work of other." in said
+    assert f"Undid {ended.number}, except for a, c, d." in said
+    termdeck.run("checkpoint", "undo", ended.number, "--include", "d", input="y\n\na\n")
+    assert [path.name for path in termdeck.folder.iterdir()] == ["a"]
+
+
+def test_a_label_holds_no_secret(termdeck):
+    key = "sk-ant-api03-" + "Ab1" * 30
+    assert "Ab1Ab1" not in turn(history_of(termdeck), {"a": ""}, prompt=f"use {key}").label

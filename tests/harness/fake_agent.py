@@ -114,9 +114,12 @@ class Agent:
         self.record(role, message=message)
         self.show(role, text)
 
-    def log_call(self, tool, **outcome):
-        call = {"type": "tool_use", "id": str(uuid.uuid4()), "name": tool, "input": {}}
+    def log_call(self, tool, command=None, **outcome):
+        given = {"command": command} if command else {}
+        call = {"type": "tool_use", "id": str(uuid.uuid4()), "name": tool, "input": given}
         self.record("assistant", message={"content": [call]})
+        if command:
+            subprocess.run(command, shell=True, stdin=subprocess.DEVNULL, capture_output=True)
         result = {"type": "tool_result", "tool_use_id": call["id"], "content": "over"}
         self.record("user", message={"content": [result]}, **outcome)
 
@@ -176,7 +179,7 @@ class Agent:
                 return False
             self.go_on()
             self.allowed |= {command.split()[0]} if choice == 2 else set()
-        subprocess.run(command, shell=True, stdin=subprocess.DEVNULL, capture_output=True)
+        self.log_call("Bash", command)
         return True
 
     def question(self):
@@ -201,7 +204,7 @@ class Agent:
     def subagent(self, name, file):
         while not Path(file).exists():
             time.sleep(0.02)
-        Path("late.txt").write_text("by the subagent\n")
+        self.log_call("Bash", "echo by the subagent > late.txt")
         self.log_end_of(name)
 
     def turn(self, prompt):

@@ -62,12 +62,20 @@ def finish_the_plan(termdeck, record):
     assert (HOME / "scripts" / "calls").read_text().split() == ["first", "before", "gated"]
 
 
+def diff_of(termdeck, checkpoint):
+    return termdeck.run("checkpoint", "diff", checkpoint["number"]).stdout
+
+
 def restore_files(termdeck, record):
     old, parser = termdeck.folder / "old.txt", termdeck.folder / "parser.py"
     assert as_then(termdeck.json("file", "trashed"), record["trash"]) == record["trash"]
     termdeck.run("file", "restore", record["trash"][0]["id"])
     assert old.read_bytes() == b"thrown away\r\n\xff"
     old.unlink()
+    turns = [one for one in record["printed"]["checkpoint list"] if one["kind"] == "after-turn"]
+    [number] = [one["number"] for one in turns if "+++ b/parser.py" in diff_of(termdeck, one)]
+    termdeck.run("checkpoint", "undo", number, input="y\n")
+    assert not parser.exists()
     termdeck.run("checkpoint", "revert", "tidy", "--files-only", input="y\n")
     assert old.read_bytes() == b"thrown away\r\n\xff" and not parser.exists()
 

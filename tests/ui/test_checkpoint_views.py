@@ -1,5 +1,5 @@
 from termdeck.checkpoints.turns import Turns
-from tests.checkpoints.trees import turn, write
+from tests.checkpoints.trees import shared_turn, turn, write
 from tests.turns.checkpoints.turning import history_of
 
 LONG = "".join(f"line {number}\n" for number in range(200))
@@ -93,6 +93,25 @@ def test_creating_and_reverting(termdeck):
     console.prefix(":")
     console.type("undo last turn\r")
     console.see("Undo 4: second turn", "delete     c")
+
+
+def test_undo_asks_about_each_unclear_file(termdeck):
+    termdeck.configure("[inbox]\nsettle_seconds = 0")
+    shared_turn(history_of(termdeck), dict.fromkeys("abcd", ""))
+    termdeck.new("cat")
+    console = termdeck.attach(size=(100, 30))
+    console.see("CHECKPOINTS")
+    console.prefix("u")
+    console.see("1 of 2")
+    for keys in (("y", "esc"), ("y", "n", "a")):
+        console.press("u")
+        console.see("ask        a  (may be the work of s)", "Go ahead?")
+        console.press("y")
+        console.see("Delete a too?")
+        console.press(*keys)
+        console.lose("Delete")
+    console.see("except for b")
+    assert [path.name for path in termdeck.folder.iterdir()] == ["b"]
 
 
 def test_a_skipped_workspace_says_why(termdeck):

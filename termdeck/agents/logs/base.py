@@ -64,6 +64,8 @@ class Batch:
     """How much of the log's `size` has been read."""
     rewinds: Sequence[Rewind] = ()
     state: ConversationState = field(default_factory=ConversationState)
+    call_ends: Mapping[str, float] = field(default_factory=dict)
+    """When each call among the entries got its result, by key."""
 
 
 @dataclass(frozen=True, slots=True)

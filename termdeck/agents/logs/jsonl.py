@@ -178,13 +178,15 @@ def batches(path: Path, parser: RecordParser) -> Iterator[Batch]:
         more = True
         while more:
             entries: list[Entry] = []
+            ends: dict[str, float] = {}
             stop = cursor.offset + BATCH_BYTES
-            while cursor.offset < stop and (more := _read_line(file, parser, entries)):
+            while cursor.offset < stop and (more := _read_line(file, parser, entries, ends)):
                 cursor.offset = file.tell()
             cursor.anchor = _anchor(path, file, cursor.offset)
             rewinds, parser.rewinds = parser.rewinds, []
             state = ConversationState(cursor.interrupted, cursor.compacted_at, cursor.denied_at)
-            yield Batch(entries, cursor.details, cursor.dumps(), cursor.offset, rewinds, state)
+            stored = cursor.dumps()
+            yield Batch(entries, cursor.details, stored, cursor.offset, rewinds, state, ends)
 
 
 def first_record(path: Path) -> Json:
@@ -192,7 +194,9 @@ def first_record(path: Path) -> Json:
         return parse_object(file.readline(LONGEST_LINE).decode(errors="replace"))
 
 
-def _read_line(file: BinaryIO, parser: RecordParser, entries: list[Entry]) -> bool:
+def _read_line(
+    file: BinaryIO, parser: RecordParser, entries: list[Entry], ends: dict[str, float]
+) -> bool:
     """False at the end of the file, and at a line that is still being written."""
     line = file.readline(LONGEST_LINE)
     if len(line) == LONGEST_LINE and not line.endswith(b"\n"):
@@ -209,8 +213,10 @@ def _read_line(file: BinaryIO, parser: RecordParser, entries: list[Entry]) -> bo
     # If the agent died in mid-line, its next process's first record is on that same line.
     if not record and (start := text.rfind(parser.opening)) > 0:
         record = parse_object(text[start:])
-    if record:
-        entries += filter(_says_something, parser.entries(record))
+    for entry in filter(_says_something, parser.entries(record) if record else ()):
+        entries.append(entry)
+        if entry.tool and entry.tool.status is not ToolStatus.PENDING:
+            ends[entry.key] = parser.cursor.active_at
     return True
 
 

@@ -114,11 +114,13 @@ class ThreadedLogs(LogFormat):
                 in_subagent(replace(one, key=key_in(id, one.key)), origin.name, threads.calls[id])
                 for one in last.entries
             ]
-            yield threads.whole(replace(last, entries=[*lead, *entries], rewinds=()))
+            ends = {key_in(id, key): at for key, at in last.call_ends.items()}
+            batch = replace(last, entries=[*lead, *entries], rewinds=(), call_ends=ends)
+            yield threads.whole(batch)
             lead = []
         if last:
             threads.stamps[id] = log.stamp
-            yield threads.whole(replace(last, entries=[], rewinds=()))
+            yield threads.whole(replace(last, entries=[], rewinds=(), call_ends={}))
 
 
 class _Threads:

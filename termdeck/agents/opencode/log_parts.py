@@ -24,11 +24,15 @@ def ends_turn(message: Json, parts: list[Json]) -> bool:
     return is_final or bool(message.get("error")) or cuts_turn_short(message, parts)
 
 
+def ended_at(part: Json) -> float:
+    """0 unless it is a call that has ended."""
+    return number(mapping(mapping(part.get("state")).get("time")).get("end")) / 1000
+
+
 def denied_at(part: Json) -> float:
     """0 unless it is a call that the user rejected."""
-    state = mapping(part.get("state"))
-    was_denied = string(state.get("error")).startswith("The user rejected")
-    return number(mapping(state.get("time")).get("end")) / 1000 if was_denied else 0
+    error = string(mapping(part.get("state")).get("error"))
+    return ended_at(part) if error.startswith("The user rejected") else 0
 
 
 def subagent_of(part: Json) -> str:

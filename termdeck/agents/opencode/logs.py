@@ -156,6 +156,7 @@ class _DatabasePass:
         self._details = replace(_details(next(iter(self._sessions), {})), usage=usage)
         self._entries: list[Entry] = []
         self._rewinds: list[Rewind] = []
+        self._ends: dict[str, float] = {}
         self._size = 0
 
     def batches(self) -> Iterator[Batch]:
@@ -172,8 +173,8 @@ class _DatabasePass:
             cursor.interrupted, cursor.compacted_at, cursor.denied_at, running
         )
         dumped = json.dumps(vars(cursor))
-        batch = Batch(self._entries, self._details, dumped, 0, self._rewinds, state)
-        self._entries, self._rewinds, self._size = [], [], 0
+        batch = Batch(self._entries, self._details, dumped, 0, self._rewinds, state, self._ends)
+        self._entries, self._rewinds, self._ends, self._size = [], [], {}, 0
         return batch
 
     def _find_undone_turns(self) -> None:
@@ -227,6 +228,8 @@ class _DatabasePass:
             parts.append(part := parse_object(string(data)))
             entries += log_parts.part_entries(key, number(created) / 1000, part, message)
             self._cursor.denied_at = max(self._cursor.denied_at, log_parts.denied_at(part))
+            if ended_at := log_parts.ended_at(part):
+                self._ends[key] = ended_at
             if subagent := log_parts.subagent_of(part):
                 self._cursor.calls.setdefault(subagent, key)
         return [*entries, *log_parts.failure_entries(id, time, message)], parts

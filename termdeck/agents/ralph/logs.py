@@ -90,6 +90,7 @@ class RalphParser(jsonl.RecordParser):
     def entries(self, record: Json) -> Iterator[Entry]:
         kind, text = string(record.get("type")), string(record.get("text"))
         entry = Entry(jsonl.digest(record), EntryKind.NOTICE, text, seconds(record.get("time")))
+        self.cursor.active_at = entry.time
         details = self.cursor.details
         self.cursor.details = replace(details, usage=with_usage(details.usage, record))
         self.note_details(

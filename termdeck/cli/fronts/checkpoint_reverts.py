@@ -1,5 +1,6 @@
 import sys
 import time
+from dataclasses import replace
 from typing import Any
 
 from termdeck.checkpoints.diffs import Diff
@@ -7,11 +8,21 @@ from termdeck.checkpoints.errors import AgentWorking, StalePreview
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.cli.call import CommandCall
 from termdeck.cli.fronts.checkpoints import history_of, print_diff
-from termdeck.commands.handlers.checkpoint_reverts import last_turn, propose, working_sessions
+from termdeck.commands.handlers.checkpoint_reverts import (
+    ProposedRevert,
+    last_turn,
+    propose,
+    working_sessions,
+)
 from termdeck.core.decoding import decode
 from termdeck.core.errors import TermdeckError
 from termdeck.core.locks import is_locked
-from termdeck.ui.text.checkpoints import proposal_lines, proposal_title, waiting_note
+from termdeck.ui.text.checkpoints import (
+    proposal_lines,
+    proposal_title,
+    unclear_question,
+    waiting_note,
+)
 from termdeck.ui.text.spans import plain
 
 _LOOK_SECONDS = 0.2
@@ -19,13 +30,15 @@ _ANSWER_BYTES = 100
 
 
 def checkpoint_revert(call: CommandCall, undo: bool = False) -> None:
-    given: dict[str, Any] = {"files_only": False, "undo": undo} | call.arguments
+    given: dict[str, Any] = {"files_only": False, "undo": undo, "include": []} | call.arguments
     with history_of(call) as history:
         if given["checkpoint"] is None:
             _wait(call, history)  # The turn that is running will be the latest.
             given["checkpoint"] = last_turn(history, given["session"])
         history.resolve(given["checkpoint"])  # A mistyped name is refused before any waiting.
-        asked = {name: given[name] for name in ("checkpoint", "file", "files_only", "undo")}
+        asked = {
+            name: given[name] for name in ("checkpoint", "file", "files_only", "undo", "include")
+        }
         while True:
             _wait(call, history)
             proposal = propose(call.context(), history, **asked)
@@ -34,9 +47,11 @@ def checkpoint_revert(call: CommandCall, undo: bool = False) -> None:
                 return
             if not _agreed(call, proposal.preview.diff):
                 raise TermdeckError("nothing was changed; answer y to go ahead")
+            include = [*given["include"], *_included(call, proposal)]
             _wait(call, history)
             try:
-                call.show(call.run("checkpoint apply", given | {"token": proposal.token}))
+                answers = {"token": proposal.token, "include": include}
+                call.show(call.run("checkpoint apply", given | answers))
                 return
             except (AgentWorking, StalePreview):
                 print("The workspace has changed since that preview, so here is a new one.")
@@ -58,12 +73,34 @@ def _wait(call: CommandCall, history: CheckpointHistory) -> None:
 
 
 def _agreed(call: CommandCall, diff: Diff) -> bool:
+    return _answer(call, "Go ahead? d shows the diff. [y/N/d] ", diff) in ("y", "yes")
+
+
+def _included(call: CommandCall, proposal: ProposedRevert) -> list[str]:
+    """Ask about each unclear file. When the input ends, the rest stay as they are."""
+    preview = proposal.preview
+    places = [str(preview.diff.objects.root / change.path) for change in preview.unclear]
+    included: list[str] = []
+    for at, change in enumerate(preview.unclear):
+        keys = "a takes all the rest, d shows the diff. [y/N/a/d] "
+        diff = replace(preview.diff, changes=(change,))
+        answer = _answer(call, f"{unclear_question(proposal, change)} {keys}", diff)
+        if answer is None:
+            break
+        if answer in ("a", "all"):
+            return included + places[at:]
+        if answer in ("y", "yes"):
+            included.append(places[at])
+    return included
+
+
+def _answer(call: CommandCall, question: str, diff: Diff) -> str | None:
     while True:
-        print("Go ahead? d shows the diff. [y/N/d] ", end="", flush=True)
+        print(question, end="", flush=True)
         line = sys.stdin.buffer.readline(_ANSWER_BYTES) if sys.stdin else b""
         if not (line.endswith(b"\n") and sys.stdin.isatty()):
             print()
         answer = decode(line, "standard input").strip().lower()
         if answer not in ("d", "diff"):
-            return answer in ("y", "yes")
+            return answer if line else None
         print_diff(call, diff)

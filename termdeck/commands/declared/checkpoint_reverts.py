@@ -2,6 +2,13 @@ from termdeck.commands.declaration import Command, argument, flag, option
 from termdeck.commands.declared.checkpoints import CHECKPOINT, in_workspace
 
 _FILE = option("file", "PATH", "Only this file or folder.", "path", many=True)
+_INCLUDE = option(
+    "include",
+    "PATH",
+    "Take this file back too, although it may not be the turn's.",
+    "path",
+    many=True,
+)
 _FILES_ONLY = flag("files_only", "Leave ralph's conversation where it is.")
 _UNDONE = CHECKPOINT._replace(
     required=False,
@@ -17,7 +24,7 @@ COMMANDS = in_workspace(
     Command(
         "checkpoint undo",
         "Take back one turn, or one revert, after a preview and a question.",
-        (_UNDONE, _FILE),
+        (_UNDONE, _FILE, _INCLUDE),
     ),
     Command(
         "checkpoint apply",
@@ -26,6 +33,7 @@ COMMANDS = in_workspace(
             CHECKPOINT,
             argument("token", "From the preview."),
             _FILE,
+            _INCLUDE,
             _FILES_ONLY,
             flag("undo", "The preview was of an undo."),
         ),

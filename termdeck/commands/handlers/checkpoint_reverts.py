@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from termdeck.checkpoints.errors import StalePreview, UnknownCheckpoint
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.reverts import RevertPreview, Reverts
+from termdeck.checkpoints.snapshot import WhyLeftOut
 from termdeck.checkpoints.taken_back import RevertKind, latest_turn
 from termdeck.checkpoints.turns import Turns
 from termdeck.commands.context import Context
@@ -17,7 +18,9 @@ from termdeck.commands.handlers.checkpoints import (
 from termdeck.core.checkpoint import Position
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
+from termdeck.workspace.files.names import shown
 
+_MOST_NAMED = 3
 _DONE = {
     RevertKind.UNDO: "Undid",
     RevertKind.REVERT: "Reverted to",
@@ -36,7 +39,7 @@ class ProposedRevert:
     """The sessions' names, by id."""
 
     def __bool__(self) -> bool:
-        return bool(self.preview.steps or self.conversation)
+        return bool(self.preview.fullest or self.preview.only_marks or self.conversation)
 
     @property
     def token(self) -> str:
@@ -44,6 +47,9 @@ class ProposedRevert:
 
     def changed_by(self, path: str) -> list[str]:
         return [self.names.get(id, id) for id in self.preview.other_sessions.get(path, ())]
+
+    def suspects(self, path: str) -> list[str]:
+        return [self.names.get(id, id) for id in self.preview.suspects.get(path, ())]
 
 
 def working_sessions(context: Context, history: CheckpointHistory) -> list[str]:
@@ -68,10 +74,13 @@ def propose(
     file: Sequence[str],
     files_only: bool,
     undo: bool,
+    include: Sequence[str] = (),
 ) -> ProposedRevert:
     found = history.resolve(checkpoint)
     own_turn = (turn.session for turn in Turns(history).working() if turn.session == context.pane)
-    preview = Reverts(history).preview(found, files=file, undo=undo, session=next(own_turn, ""))
+    preview = Reverts(history).preview(
+        found, files=file, undo=undo, session=next(own_turn, ""), include=include
+    )
     position = None if files_only or file or preview.request.undoes_turn else found.position
     moves = position_now(context, position) not in (None, position)
     return ProposedRevert(preview, position if moves else None, session_names(history))
@@ -85,10 +94,12 @@ def checkpoint_revert(
     workspace: str | None,
     files_only: bool,
     undo: bool = False,
+    include: Sequence[str] = (),
 ) -> dict[str, object]:
     with chosen_history(context, session, workspace) as history:
-        proposal = propose(context, history, checkpoint, file, files_only, undo)
+        proposal = propose(context, history, checkpoint, file, files_only, undo, include)
         preview = proposal.preview
+        head = preview.head
         return {
             "checkpoint": preview.request.checkpoint.number,
             "token": proposal.token,
@@ -97,6 +108,8 @@ def checkpoint_revert(
             "deleted": preview.deleted,
             "left_alone": dict(preview.left_alone),
             "changed_by": {path: proposal.changed_by(path) for path in preview.other_sessions},
+            "unclear": {each.path: proposal.suspects(each.path) for each in preview.unclear},
+            "head": head and head.then._asdict() | {"command": head.command},
             "conversation": proposal.conversation is not None,
             "working": working_sessions(context, history),
         }
@@ -106,13 +119,14 @@ def checkpoint_undo(
     context: Context,
     checkpoint: str | None,
     file: list[str],
+    include: list[str],
     session: str | None,
     workspace: str | None,
 ) -> dict[str, object]:
     if checkpoint is None:
         with chosen_history(context, session, workspace) as history:
             checkpoint = last_turn(history, session)
-    return checkpoint_revert(context, checkpoint, file, session, workspace, False, undo=True)
+    return checkpoint_revert(context, checkpoint, file, session, workspace, False, True, include)
 
 
 def checkpoint_apply(
@@ -120,13 +134,14 @@ def checkpoint_apply(
     checkpoint: str,
     token: str,
     file: list[str],
+    include: list[str],
     files_only: bool,
     undo: bool,
     session: str | None,
     workspace: str | None,
 ) -> str:
     with chosen_history(context, session, workspace) as history:
-        proposal = propose(context, history, checkpoint, file, files_only, undo)
+        proposal = propose(context, history, checkpoint, file, files_only, undo, include)
         if proposal.token != token:
             raise StalePreview("files have changed since the preview; run the revert again")
         back = proposal.conversation
@@ -136,8 +151,7 @@ def checkpoint_apply(
             announce(context)
     if safety is None:
         return "Nothing to change."
-    request = proposal.preview.request
-    done = f"{_DONE[request.kind]} {request.checkpoint.number}."
+    done = _outcome(proposal.preview)
     way_back = f"To take that back, undo {safety.number} ({safety.name})."
     if back is None:
         return f"{done} {way_back}"
@@ -147,3 +161,16 @@ def checkpoint_apply(
         return f"{done} {roll_back(context.paths, back)} {way_back}"
     except TermdeckError as error:
         raise TermdeckError(f"the files went back, but not the conversation: {error}") from error
+
+
+def _outcome(preview: RevertPreview) -> str:
+    """An undo that could not take all of its turn back says so."""
+    request, head = preview.request, preview.head
+    left = [path for path, why in preview.left_alone.items() if why is not WhyLeftOut.FOREIGN]
+    left = [change.path for change in preview.unclear] + left if request.undo else []
+    names = ", ".join(map(shown, left[:_MOST_NAMED]))
+    more = f" and {len(left) - _MOST_NAMED:,} more" if len(left) > _MOST_NAMED else ""
+    exceptions = f", except for {names}{more}" if left else ""
+    moved = f" HEAD stays; `{head.command}` brings it back." if head and head.command else ""
+    moved = moved if head and request.undo and not head.moved_again else ""
+    return f"{_DONE[request.kind]} {request.checkpoint.number}{exceptions}.{moved}"

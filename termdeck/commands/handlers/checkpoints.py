@@ -8,7 +8,7 @@ from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.opening import history_at
 from termdeck.checkpoints.taken_back import taken_back
 from termdeck.checkpoints.turns import Turns
-from termdeck.checkpoints.upkeep import forget
+from termdeck.checkpoints.upkeep import forget, keep_small
 from termdeck.commands.context import Context
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import Checkpoint, Position
@@ -93,6 +93,7 @@ def checkpoint_create(
         position = position_now(context, next(positions, None)) if owner else None
         try:
             taken = history.take(name, session=owner, position=position)
+            keep_small(history)
         finally:
             announce(context)
         return _described(history, [taken])[0]
@@ -103,11 +104,12 @@ def checkpoint_show(
 ) -> dict[str, object]:
     with chosen_history(context, session, workspace) as history:
         found = history.resolve(checkpoint)
+        manifest = history.load(found.snapshot).manifest
         base_is_kept = history.records.checkpoints(number=found.base or 0)
         return _described(history, [found])[0] | {
             "workspace": str(history.root),
             "changes": _changes(Diffs(history).of(found)) if base_is_kept else [],
-            "uncovered": history.load(found.snapshot).manifest.uncovered,
+            "uncovered": manifest.uncovered | manifest.ignored_left_out,
         }
 
 

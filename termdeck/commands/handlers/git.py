@@ -26,10 +26,11 @@ def git_status(context: Context, **where: Where) -> dict[str, object]:
     status = read_status(root)
     with history_at(context.paths, context.settings[CheckpointSettings], root) as history:
         sessions = authors(history, (change.path for change in status.changes))
-    changes = [
-        change._asdict() | {"conflict": change.conflict, "sessions": sessions.get(change.path, [])}
-        for change in status.changes
-    ]
+    changes = []
+    for change in status.changes:
+        sure, unclear = sessions.get(change.path, ([], []))
+        credit = {"sessions": sure, "unclear_sessions": unclear}
+        changes.append(change._asdict() | {"conflict": change.conflict} | credit)
     return vars(status) | {"changes": changes}
 
 

@@ -49,6 +49,8 @@ REVERT = Mode(
     "In the preview of a revert",
     (
         bind("diff", "d", "Show what it would change", "diff"),
+        bind("all", "a", "Take back all the unclear files that are yet to be asked about", "all"),
+        bind("cancel", "esc ctrl+c", "Change nothing"),
         bind("files-only", "f", "Leave ralph's conversation, or roll it back too", "files only"),
     ),
 )

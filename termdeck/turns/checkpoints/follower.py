@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from termdeck.core.checkpoint import Checkpoint, CheckpointedTurn
+from termdeck.core.checkpoint import AgentLog, Checkpoint, CheckpointedTurn
+from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
 from termdeck.deck.session import Session
@@ -26,6 +27,8 @@ _START_SECONDS = 15.0
 """How long after Enter, or after a launch, a turn may be seen to start."""
 _NOTICE_SECONDS = 2.0
 """How long a turn that nobody typed may have run before it was seen."""
+_STILL_WAITING_SECONDS = 2.0
+"""A key or an answer may end a wait. It did not, if the agent is still blocked after this."""
 _LOG_PAUSES = (0, 0.1, 0.2, 0.5, 1, 2, 4, 8)
 _LOG_SLACK_SECONDS = 0.05
 _ENTERS = (b"\r", b"\n", b"\x1b[13u", b"\x1b[13;1u")
@@ -42,6 +45,7 @@ class _Turn:
     open: bool = False
     label: str = ""
     checkpoint: Checkpoint | None = None
+    waiting_since: float | None = None
 
     def submitted(self) -> float | None:
         return self.since if self.entered or self.open else None
@@ -66,6 +70,8 @@ class TurnFollower:
         self._labelled_at = self._refreshed_at = self._ended_at = 0.0
         self._refresh_queued: _Turn | None = None
         self._pause: asyncio.TimerHandle | None = None
+        self._waiting_again: asyncio.TimerHandle | None = None
+        self._looking: asyncio.Task[None] | None = None
         self._followed_at = now = time.time()
         self._turn = _Turn(left.snapshot_at if left else now, now + _START_SECONDS)
         if left is None:
@@ -75,12 +81,15 @@ class TurnFollower:
                 self._refresh()
         elif left.started_at is not None:
             self._turn.open, self._turn.label = True, left.label
+            waits = left.trail.own.waits if left.trail else ()
+            self._turn.waiting_since = next((start for start, end in waits if end > now), None)
             if not left.label:
                 deck.events.spawn(self._find_label(self._turn, left.started_at - _START_SECONDS))
 
     def typed(self, data: bytes) -> None:
         turn = self._turn
         if turn.open:
+            self.answered(time.time() - (time.monotonic() - self._session.last_input))
             return
         if data.endswith(_ENTERS) or b"\r" in data.rpartition(b"\x1b[201~")[2]:
             # From when the key was sent: the agent may have written before this is heard of.
@@ -105,6 +114,61 @@ class TurnFollower:
             self._refresh()
         self._jobs.add(self._session.id, partial(self._begin, turn))
         self._deck.events.spawn(self._find_label(turn, turn.since))
+
+    def blocked(self) -> None:
+        turn = self._turn
+        if turn.open and turn.waiting_since is None and self._session.state is State.BLOCKED:
+            turn.waiting_since = time.time()
+            self._note(waits_from=turn.waiting_since)
+            self.look()
+
+    def working(self) -> None:
+        """If it was waiting, it has been answered in some way that was not seen."""
+        self.begin()
+        self._stop_waiting(time.time() - _NOTICE_SECONDS)
+
+    def answered(self, at: float) -> None:
+        if self._turn.waiting_since is not None:
+            self.look()
+            self._stop_waiting(at)
+        if self._waiting_again:
+            self._waiting_again.cancel()
+        if self._session.state is State.BLOCKED:
+            loop = asyncio.get_running_loop()
+            self._waiting_again = loop.call_later(_STILL_WAITING_SECONDS, self.blocked)
+
+    def look(self) -> asyncio.Task[None] | None:
+        """Scan during a wait, to part what others have changed from what the agent does next."""
+        if self._turn.waiting_since is not None and self._looking is None:
+            self._looking = self._jobs.add(self._session.id, self._look)
+        return self._looking
+
+    def _stop_waiting(self, at: float) -> None:
+        if self._turn.waiting_since is not None:
+            self._turn.waiting_since = None
+            self._note(waits_until=at)
+
+    def _note(self, waits_from: float | None = None, waits_until: float | None = None) -> None:
+        async def job() -> None:
+            if self.root:
+                await self._jobs.run(self.root, partial(note, log=self._log))
+
+        def note(turns: Turns, log: AgentLog | None) -> None:
+            turns.note(self._session.id, log=log, waits_from=waits_from, waits_until=waits_until)
+
+        self._jobs.add(self._session.id, job)
+
+    async def _look(self) -> None:
+        self._looking = None
+        if self.root:
+            await self._jobs.run(self.root, lambda turns: turns.look())
+
+    @property
+    def _log(self) -> AgentLog | None:
+        name, record = self._session.profile.log_format, self._session.record
+        if name and record.conversation:
+            return AgentLog(name, record.conversation, record.log_home)
+        return None
 
     def end(self) -> None:
         if self._turn.open:
@@ -162,17 +226,23 @@ class TurnFollower:
 
     async def _begin(self, turn: _Turn) -> None:
         if self.root:
-            id, pid = self._session.id, self._pid
-            await self._jobs.run(self.root, lambda turns: turns.begin(id, turn.label, pid=pid))
+            id, pid, log = self._session.id, self._pid, self._log
+            await self._jobs.run(
+                self.root,
+                lambda turns: turns.begin(id, turn.label, pid=pid, since=turn.since, log=log),
+            )
 
     async def _end(self, turn: _Turn, at: float, following: _Turn) -> None:
         def end(turns: Turns) -> Checkpoint | None:
-            return turns.end(self._session.id, at=at, followed=lambda: bool(following.submitted()))
+            id = self._session.id
+            return turns.end(id, at=at, followed=lambda: bool(following.submitted()), log=log)
 
+        log = self._log
         if self.root:
             turn.checkpoint = await self._jobs.run(self.root, end)
             if turn.checkpoint and turn.checkpoint.label != turn.label:
                 await self._relabel(turn)
+            self._jobs.keep_small(self.root)
 
     async def _close(self) -> None:
         if self.root:
@@ -189,6 +259,7 @@ class TurnFollower:
             if summary and summary.last_prompt and summary.last_prompt_at > earliest:
                 self._labelled_at, turn.label = summary.last_prompt_at, summary.last_prompt
                 self._jobs.add(self._session.id, partial(self._relabel, turn))
+                self._note()  # Other sessions' turns need its log, which may have just been found.
                 return
 
     async def _relabel(self, turn: _Turn) -> None:

@@ -30,6 +30,7 @@ class CheckpointJobs:
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="checkpoints")
         self._last: dict[str, asyncio.Task[None]] = {}
         self._told = ""
+        self._growing: set[Path] = set()
 
     def add(self, session: str, job: Callable[[], Awaitable[object]]) -> asyncio.Task[None]:
         self._last[session] = self._deck.events.spawn(
@@ -57,6 +58,15 @@ class CheckpointJobs:
 
     def prune(self) -> None:
         self.add(_UPKEEP, lambda: self._everywhere(_prune))
+
+    def keep_small(self, root: Path) -> None:
+        async def job() -> None:
+            self._growing.discard(root)
+            await self.run(root, _keep_small)
+
+        if root not in self._growing:
+            self._growing.add(root)
+            self.add(_UPKEEP, job)
 
     async def _everywhere(self, work: Callable[[Turns], None]) -> None:
         from termdeck.store.checkpoints import workspace_roots
@@ -93,6 +103,12 @@ def _recover(turns: Turns) -> None:
     from termdeck.checkpoints.upkeep import recover
 
     recover(turns.history)
+
+
+def _keep_small(turns: Turns) -> None:
+    from termdeck.checkpoints.upkeep import keep_small
+
+    keep_small(turns.history)
 
 
 def _prune(turns: Turns) -> None:

@@ -13,7 +13,7 @@ from termdeck.core.checkpoint import CheckpointedTurn
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Ended, Printed, Session, Started, StateChanged, Typed
+from termdeck.deck.session import Ended, Printed, Seen, Session, Started, StateChanged, Typed
 from termdeck.deck.turn_events import TurnEnded, TurnStarted
 from termdeck.store.database import Database
 from termdeck.turns.checkpoints.listings import CheckpointsChanged
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from termdeck.turns.checkpoints.jobs import CheckpointJobs
 
 _LAUNCH_SECONDS = 10
+_ANSWER_SECONDS = 1
 _RELIST_SECONDS = 1
 _PRUNE_SECONDS = 6 * 3600
 _PRUNE_DELAY_SECONDS = 120
@@ -42,6 +43,7 @@ class TurnCheckpoints:
             # Asked for at once, so that the store answers before any session comes back.
             deck.events.spawn(self._recover(deck.store.run(_stored_turns)))
         deck.before_first_prompt.append(self._prepare_launch)
+        deck.before_answer.append(self._prepare_answer)
         self._prepared: set[str] = set()
         listen = deck.events.listen
         listen(Started, self._started)
@@ -49,6 +51,7 @@ class TurnCheckpoints:
         listen(Changed, self._survey)  # An agent may have been typed into a shell.
         listen(Reloaded, self._survey)
         listen(Typed, self._typed)
+        listen(Seen, self._seen)
         listen(Printed, self._printed)
         listen(TurnStarted, self._turn_started)
         listen(TurnEnded, self._turn_ended)
@@ -117,6 +120,17 @@ class TurnCheckpoints:
             if done:
                 self._prepared.add(session.id)
 
+    async def _prepare_answer(self, session: Session) -> None:
+        if follower := self._followers.get(session.id):
+            if looking := follower.look():
+                await asyncio.wait([looking], timeout=_ANSWER_SECONDS)
+            follower.answered(time.time())
+
+    def _seen(self, seen: Seen) -> None:
+        """The user may be back from their editor, and about to answer with a key."""
+        if follower := self._followers.get(seen.session.id):
+            follower.look()
+
     def _survey(self, _: object) -> None:
         for id, session in self._running.items():
             takes_its_own = self._takes_its_own(session)
@@ -162,7 +176,9 @@ class TurnCheckpoints:
         """The last server may have died between hearing of a turn's start or end and noting it."""
         if follower := self._followers.get(changed.session.id):
             if changed.session.state is State.WORKING:
-                follower.begin()
+                follower.working()
+            elif changed.session.state is State.BLOCKED:
+                follower.blocked()
             elif changed.session.state in (State.IDLE, State.ERROR):
                 follower.end()
 

@@ -1,11 +1,16 @@
 """A revert's preview in words, for the command line and for the deck."""
 
+from termdeck.checkpoints.changes import Change
+from termdeck.checkpoints.head import MovedHead
+from termdeck.checkpoints.snapshot import WhyLeftOut
 from termdeck.commands.handlers.checkpoint_reverts import ProposedRevert
 from termdeck.core.checkpoint import CheckpointKind
+from termdeck.core.text import visible
 from termdeck.ui.text.spans import Line
 from termdeck.workspace.files.names import shown
 
 _MOST_LEFT_ALONE = 20
+_HAS_COPY = (WhyLeftOut.FOREIGN, WhyLeftOut.CHANGED_SINCE)
 
 
 def proposal_title(proposal: ProposedRevert) -> str:
@@ -32,23 +37,62 @@ def proposal_lines(proposal: ProposedRevert) -> list[Line]:
     for path, old, new in preview.steps.folders:
         verb = "create" if old is None else "delete" if new is None else f"mode {new:04o}"
         lines.append([("muted", f"  {verb:<11}{shown(path)}/")])
-    alone = list(preview.left_alone.items())
-    for path, why in alone[:_MOST_LEFT_ALONE]:
-        lines.append([("muted", f"  {'leave':<11}{shown(path)}  ({why})")])
-    if len(alone) > _MOST_LEFT_ALONE:
-        lines.append([("muted", f"  {'leave':<11}{len(alone) - _MOST_LEFT_ALONE:,} more")])
+    for change in preview.unclear:
+        why = f"  ({_doubt(proposal, change)})"
+        lines.append([("warning", f"  {'ask':<11}"), ("text", shown(change.path)), ("muted", why)])
+    lines += _left_alone_lines(proposal)
     notes = [[("text", text)] for text in _notes(proposal)]
+    notes += [[("warning", text)] for text in _head_notes(preview.head)]
     return [*lines, [], *notes] if lines else notes
+
+
+def unclear_question(proposal: ProposedRevert, change: Change) -> str:
+    verb = "Overwrite" if change.old and change.new else "Delete" if change.old else "Create"
+    return f"{verb} {shown(change.path)} too? It {_doubt(proposal, change)}."
 
 
 def waiting_note(names: list[str]) -> str:
     return f"Waiting for {', '.join(names)} to finish working here."
 
 
+def _doubt(proposal: ProposedRevert, change: Change) -> str:
+    others = " or ".join(proposal.suspects(change.path))
+    return f"may be the work of {others}" if others else "may not be this turn's work"
+
+
+def _left_alone_lines(proposal: ProposedRevert) -> list[Line]:
+    """What an undo cannot bring back is a loss, so it comes first, and all of it is named."""
+    lost: list[Line] = []
+    kept: list[Line] = []
+    for path, why in proposal.preview.left_alone.items():
+        others = ", ".join(proposal.suspects(path)) if why is WhyLeftOut.FOREIGN else ""
+        text = f"{shown(path)}  ({f'changed by {others}' if others else why})"
+        if proposal.preview.request.undo and why not in _HAS_COPY:
+            lost.append([("warning", f"  {'no copy':<11}"), ("text", text)])
+        else:
+            kept.append([("muted", f"  {'leave':<11}{text}")])
+    if len(kept) > _MOST_LEFT_ALONE:
+        more = f"  {'leave':<11}{len(kept) - _MOST_LEFT_ALONE:,} more"
+        kept[_MOST_LEFT_ALONE:] = [[("muted", more)]]
+    return lost + kept
+
+
+def _head_notes(head: MovedHead | None) -> list[str]:
+    if head is None:
+        return []
+    if head.now is None:
+        return [f"The repository is gone, and no checkpoint holds it. HEAD was {head.then}."]
+    again = " and takes the later commits off the branch too" if head.moved_again else ""
+    return [
+        visible(f"HEAD has moved from {head.then} to {head.now}, and stays there."),
+        visible(f"This brings it back{again}: {head.command}"),
+    ]
+
+
 def _notes(proposal: ProposedRevert) -> list[str]:
     preview = proposal.preview
+    checkpoint = preview.request.checkpoint
     if not proposal:
-        checkpoint = preview.request.checkpoint
         if checkpoint.kind is CheckpointKind.AFTER_TURN and not preview.request.undo:
             return [f"Nothing to change. To take that turn back, undo {checkpoint.number}."]
         is_undone = preview.request.undo and not preview.left_alone
@@ -60,6 +104,11 @@ def _notes(proposal: ProposedRevert) -> list[str]:
         if proposal.conversation
         else "Only files go back; an agent's conversation stays as it is.",
     ]
-    if preview.request.undo and preview.request.checkpoint.shared:
-        notes.append("That turn was shared, so some of these changes may be another session's.")
+    if preview.unclear:
+        notes.append("After a yes, you are asked about each file that may not be this turn's work.")
+    elif preview.only_marks:
+        notes = ["Nothing to change. A yes marks the turn undone, so the next undo passes over it."]
+    if preview.request.undoes_turn and set(_HAS_COPY).intersection(preview.left_alone.values()):
+        command = f"termdeck checkpoint revert {checkpoint.base} --file PATH"
+        notes.append(f"To put back a file that it leaves: {command}")
     return notes

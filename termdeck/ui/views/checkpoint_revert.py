@@ -2,8 +2,10 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
+from termdeck.checkpoints.changes import Change
 from termdeck.checkpoints.errors import AgentWorking, StalePreview
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.commands.handlers.checkpoint_reverts import ProposedRevert, propose, working_sessions
@@ -12,7 +14,12 @@ from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.settle_guard import SettleGuard
-from termdeck.ui.text.checkpoints import proposal_lines, proposal_title, waiting_note
+from termdeck.ui.text.checkpoints import (
+    proposal_lines,
+    proposal_title,
+    unclear_question,
+    waiting_note,
+)
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.views.checkpoint_history import diff_files, read_history
 from termdeck.ui.views.diff import DiffView
@@ -31,6 +38,9 @@ class RevertView(Page):
         self._root, self._number, self._files, self._undo = root, str(number), list(files), undo
         self._files_only = False
         self._proposal: ProposedRevert | None = None
+        self._unanswered: list[Change] = []
+        """After the yes, the unclear files that are yet to be asked about."""
+        self._included: list[str] = []
         self._note: Line = []
         self._asking = self._applying = False
         self._settle_guard = SettleGuard(client)
@@ -46,7 +56,10 @@ class RevertView(Page):
             keymap = self.client.keymap
             yes, no = key_of(keymap, "confirm", "yes"), key_of(keymap, "confirm", "no").upper()
             keys = f"[{yes}/{no}/{key_of(keymap, 'revert', 'diff')}]"
-            note += [("strong", "Go ahead? "), ("key", keys)]
+            question = "Go ahead?"
+            if self._proposal and self._unanswered:
+                question = unclear_question(self._proposal, self._unanswered[0])
+            note += [("strong", f"{question} "), ("key", keys)]
         return [[], *([("text", " "), *line] for line in wrap(note, width - 2))]
 
     def _tell(self, role: str, text: str) -> None:
@@ -61,6 +74,7 @@ class RevertView(Page):
 
         client, context = self.client, self.client.context
         unexpected = bool(remark)
+        self._unanswered, self._included = [], []
         try:
             while names := await read_history(
                 client, self._root, lambda h: working_sessions(context, h)
@@ -89,6 +103,7 @@ class RevertView(Page):
                 checkpoint=self._number,
                 token=proposal.token,
                 file=self._files,
+                include=self._included,
                 files_only=self._files_only,
                 undo=self._undo,
                 workspace=str(self._root),
@@ -114,6 +129,8 @@ class RevertView(Page):
             return None
         if action == "files-only" and not (self._files_only or self._rolls_back()):
             return None
+        if action == "all" and not self._unanswered:
+            return None
         return super().handler(action)
 
     def hints(self) -> list[Hint]:
@@ -129,17 +146,39 @@ class RevertView(Page):
         self._settle_guard.run_if_settled(self._go_ahead)
 
     def _go_ahead(self) -> None:
-        if self._proposal:
+        if self._unanswered:
+            self._included.append(self._unanswered.pop(0).path)
+        elif self._proposal:
+            self._unanswered = list(self._proposal.preview.unclear)
+        self._ask_or_apply()
+
+    def _ask_or_apply(self) -> None:
+        if self._unanswered:
+            self.client.redraw()
+        elif self._proposal:
             self._applying = True
             self._tell("muted", "Putting the files back…")
             self.client.spawn(self._apply(self._proposal))
 
+    def on_all(self) -> None:
+        self._included += [change.path for change in self._unanswered]
+        self._unanswered = []
+        self._ask_or_apply()
+
     def on_no(self) -> None:
+        if self._unanswered:
+            del self._unanswered[0]
+            self._ask_or_apply()
+        else:
+            self.close()
+
+    def on_cancel(self) -> None:
         self.close()
 
     def on_diff(self) -> None:
         if self._proposal:
-            files = diff_files(self._proposal.preview.diff)
+            diff = self._proposal.preview.diff
+            files = diff_files(replace(diff, changes=tuple(self._unanswered[:1]) or diff.changes))
             self.client.open(DiffView(self.client, f"Preview: {self._title}", files))
 
     def on_files_only(self) -> None:

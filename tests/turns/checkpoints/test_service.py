@@ -12,6 +12,7 @@ from tests.turns.checkpoints.turning import (
     allow_sh,
     await_prepared,
     await_turn,
+    await_waiting,
     changed,
     history_of,
 )
@@ -126,6 +127,24 @@ def test_an_agent_that_acts_as_it_is_launched_can_be_undone(termdeck):
     assert changed(history, await_turn(history, "")) == ["precious"]
 
 
+def test_what_changes_while_an_agent_waits_is_left_by_its_undo(termdeck):
+    install_fake(termdeck)
+    folder, history = termdeck.folder, history_of(termdeck)
+    (folder / "both").write_text("1\n2\n3\n4\n")
+    session = start_agent(termdeck, "fake")
+    await_prepared(history, session)
+    submit(termdeck, session, "waits\nRUN: echo agent >> both")
+    await_request(termdeck, session)
+    await_waiting(history, session)
+    (folder / "mine").write_text("")
+    (folder / "both").write_text("user\n2\n3\n4\n")
+    termdeck.call("approve", request=session)
+    assert changed(history, await_turn(history, "waits")) == ["both"]
+    assert "leave      mine" in termdeck.run("checkpoint", "undo", input="y\n").stdout
+    assert (folder / "both").read_text() == "user\n2\n3\n4\n"
+    assert (folder / "mine").exists()
+
+
 def test_they_can_be_turned_off(termdeck):
     install_fake(termdeck, "[checkpoints]\nautomatic = false")
     allow_sh(termdeck, start_agent(termdeck, "fake"))
@@ -150,3 +169,37 @@ def test_a_real_agents_shell_command_is_undone(termdeck, agent):
     assert (folder / "kept").read_text() == "precious\nmore\n"
     termdeck.run("checkpoint", "revert", first.base, input="y")
     assert {path.name: path.read_text() for path in folder.iterdir()} == {"kept": "precious\n"}
+
+
+@pytest.mark.agents
+@pytest.mark.timeout(400)
+@pytest.mark.parametrize("agent", ["claude", "codex", "opencode"])
+def test_a_real_agents_undo_leaves_what_another_and_the_user_wrote(termdeck, tmp_path, agent):
+    folder, history = termdeck.folder, history_of(termdeck)
+    (folder / ".gitignore").write_text(".env\n")
+    (folder / ".env").write_text("only copy\n")
+    hold = f"while ! test -e {tmp_path}/go; do sleep 0.1; done"
+    (folder / "first.sh").write_text(f"rm .env; echo > by-first; {hold}")
+    first = start_agent(termdeck, agent, name="first", prompt="RUN: sh first.sh")
+    await_request(termdeck, first)
+    await_waiting(history, first)
+    (folder / "by-user").write_text("")
+    termdeck.call("approve", request=first)
+    until((folder / "by-first").exists)
+
+    # The second edits one file and writes one by a command, while the first one's command runs.
+    script = "WRITE: edited text RUN: echo text > commanded"
+    second = start_agent(termdeck, agent, name="second", prompt=script)
+    for name in ("edited", "commanded"):
+        await_request(termdeck, second)
+        termdeck.call("approve", request=second)
+        until((folder / name).exists)
+    assert changed(history, await_turn(history, "commanded")) == ["commanded", "edited"]
+    (tmp_path / "go").touch()
+    assert changed(history, await_turn(history, "first.sh")) == [".env", "by-first"]
+
+    said = termdeck.run("checkpoint", "undo", "--session", first, input="y\n").stdout
+    assert "edited  (changed by second)" in said and " ask " not in said
+    said = termdeck.run("checkpoint", "undo", "--session", second, input="y\n").stdout
+    assert "2 to delete" in said
+    assert sorted(os.listdir(folder)) == [".env", ".gitignore", "by-user", "first.sh"]

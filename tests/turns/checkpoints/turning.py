@@ -36,3 +36,8 @@ def await_turn(history, label):
 
 def changed(history, turn):
     return history.records.changed_paths(turn.number)
+
+
+def await_waiting(history, session):
+    turns = history.records.turns
+    until(lambda: any(t.session == session and t.trail and t.trail.own.waits for t in turns()))

@@ -68,7 +68,8 @@ class GitView(pages.CheckoutView):
     def _read_authors(self) -> dict[str, list[str]]:
         deck = self.client.deck
         with history_at(deck.paths, deck.settings[CheckpointSettings], self.git.root) as history:
-            return authors(history, (change.path for change in self.status.changes))
+            found = authors(history, (change.path for change in self.status.changes))
+        return {path: authorship.marked for path, authorship in found.items()}
 
     # --- Drawing ---
 
