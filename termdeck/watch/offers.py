@@ -13,6 +13,7 @@ from functools import partial
 from termdeck.agents.channel import Offer, read_hook
 from termdeck.agents.logs.fields import Json
 from termdeck.core.answer import Answer
+from termdeck.deck.events import StopAsked
 from termdeck.watch import timing
 from termdeck.watch.decide import Pairing, pair_offers
 from termdeck.watch.postings import Posting, Postings
@@ -49,12 +50,17 @@ class Offers:
             return None
         offer, output = replace(offer, id=offer.id or id), None
         self._hooks[offer] = asyncio.Queue()
+        stops: list[StopAsked] = []
+        stop_listening = self._program.deck.events.listen(StopAsked, stops.append)
         try:
             self.add(offer)
             output = await self._hooks[offer].get()
         finally:
             del self._hooks[offer]
-            if output is None:  # Perhaps the agent has ended its hook.
+            stop_listening()
+            # Perhaps the agent has ended its hook. If the server is stopping instead, the hook
+            # asks the next one, and the request must keep its id.
+            if output is None and not stops:
                 self.withdraw([offer])
         return output
 

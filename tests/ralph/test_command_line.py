@@ -124,12 +124,14 @@ def test_sessions_are_listed_shown_and_cleaned(ralph, model):
 
 
 def test_an_address_gets_a_key_only_when_it_is_named_with_the_provider(ralph, model, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "made-up-key")
-
     def sends_key(*words):
+        monkeypatch.setenv("OPENAI_API_KEY", "made-up-key")
+        monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Gateway: made-up-key")
         model.script(done())
         ralph(*words, "go")
-        return "made-up-key" in str(model.requests[-1].headers)
+        headers = model.requests[-1].headers
+        assert ("x-gateway" in headers) == ("made-up-key" in headers["authorization"])
+        return "made-up-key" in str(headers)
 
     assert sends_key()
     assert not sends_key("--base-url", f"{model.url}/one", "--resume")

@@ -1,8 +1,13 @@
 """Requests that come through a hook, whatever the screen shows."""
 
+from contextlib import closing
+
 import pytest
 
 from termdeck.core.errors import TermdeckError
+from termdeck.store.database import open_database
+from termdeck.store.migrations import MIGRATIONS
+from termdeck.store.signals import load_signals
 from tests.harness.agents import ask, await_request, install_fake, signals_of, start_agent
 from tests.harness.hooks import Hook
 from tests.harness.waiting import until
@@ -100,3 +105,16 @@ def test_a_reported_wait_is_blocked_at_once_and_offers_no_answer_it_cannot_give(
     assert "answer in its pane" in termdeck.run("deny", session, status=1).stderr
     request = await_request(termdeck, session)
     assert (request["takes"], request["detail"]) == ([], "Sign in first")
+
+
+def test_a_hooks_request_still_waits_when_the_server_has_stopped(termdeck):
+    install_fake(termdeck)
+    agent = start_agent(termdeck, "fake")
+    hook = Hook(agent, "Bash", {"command": "make"})
+    asked = await_request(termdeck, agent)
+    termdeck.run("server", "stop")
+    with closing(open_database(termdeck.paths.database, MIGRATIONS)) as database:
+        stored = [(signal.id, signal.pending) for signal, _ in load_signals(database, 10)]
+    with hook.process:
+        hook.process.kill()
+    assert stored == [(asked["id"], True)]

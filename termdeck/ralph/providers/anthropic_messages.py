@@ -1,7 +1,6 @@
 """Anthropic's messages API."""
 
 import json
-import os
 import re
 from collections.abc import Iterable
 
@@ -27,8 +26,6 @@ _COUNTS = ("input", "output", "cache_read_input", "cache_creation_input")
 class AnthropicMessages:
     def __init__(self, endpoint: Endpoint) -> None:
         self._model = endpoint.model
-        if endpoint.key_withheld:  # The SDK would add these, and a gateway's key may be among them.
-            os.environ.pop("ANTHROPIC_CUSTOM_HEADERS", None)
         self._client = anthropic.Anthropic(
             api_key=endpoint.key or NO_KEY,
             base_url=endpoint.base_url.rstrip("/").removesuffix("/v1"),

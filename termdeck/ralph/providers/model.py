@@ -1,6 +1,7 @@
 """Ask the model, and try again where that may help."""
 
 import gc
+import os
 import sys
 import threading
 import time
@@ -31,6 +32,10 @@ class Model:
     @cached_property
     def _api(self) -> Api:
         self._loading.join()
+        if self.endpoint.key_withheld:
+            # The SDK would add these by itself, and a gateway's key may be among them.
+            for name in ("CUSTOM_HEADERS", "ADMIN_KEY", "ORG_ID", "PROJECT_ID"):
+                os.environ.pop(f"{self.endpoint.api.upper()}_{name}", None)
         if self.endpoint.api == "anthropic":
             from termdeck.ralph.providers.anthropic_messages import AnthropicMessages
 
