@@ -80,7 +80,7 @@ _NEAR_A_PLACE = re.compile(
 )
 """Each of those places holds one of these. Most lines do not, and this is much quicker to find."""
 _NO_SECRET = re.compile(
-    r"(?i)true|false|none|null|\$\{?[a-z_]\w*\}?|\$|\$\{\{.*|<.*>|[~.]{0,2}/[a-z_./-]*"
+    r"(?i)true|false|none|null|\.\.\.|\$\{?[a-z_]\w*\}?|\$|\$\{\{.*|<.*>|[~.]{0,2}/[a-z_./-]*"
 )
 _PROMPT_FOR_ONE = re.compile(rf"(?i)(?:{_NAME}|\bPIN|\bOTP|passcode)\b")
 

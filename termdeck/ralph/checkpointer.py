@@ -13,6 +13,7 @@ from termdeck.checkpoints.upkeep import keep_small, prune_if_idle
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import AgentLog, Checkpoint, CheckpointKind, Position
 from termdeck.core.errors import TermdeckError
+from termdeck.core.secrets import masked
 from termdeck.core.text import one_line
 from termdeck.ralph.conversation import RalphConversation
 from termdeck.ralph.workplace import Workplace
@@ -119,9 +120,8 @@ class Checkpointer:
         history = self._history
         with history.locked() as lock:
             snapshot = history.snapshot(lock)
-            draft = Checkpoint(
-                0, CheckpointKind.BEFORE_TURN, snapshot.id, time.time(), label=one_line(action)
-            )
+            label = one_line(masked(action))
+            draft = Checkpoint(0, CheckpointKind.BEFORE_TURN, snapshot.id, time.time(), label=label)
             draft = replace(draft, session=self._session, position=position)
             held = [one.snapshot for one in history.checkpoints(limit=1)]
             if not (only_if_changed and snapshot.id in held):

@@ -73,6 +73,7 @@ def test_a_secret_is_masked_whole(text, secret):
         "git clone ssh://git@example.com:22/shop; curl http://localhost:8080/a@b",
         "def check(password: str, token: Token) -> None:\n    if token == other: pass",
         "Enter your password: \nThe token is invalid. Fix the password reset in task-runner-v2",
+        "give it with `TERMDECK_SECRET=... termdeck resume api`",
         "pytest tests/test_token.py -k secret",
     ],
 )
