@@ -8,7 +8,7 @@ AGENT_TESTS := tests/rig/with-agents $(abspath $(BIN))/python -m pytest -q -m ag
 # The tests start hundreds of servers, each of which would otherwise compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-agents test-xterm test-wheel fuzz lint docs picture sample bench clean
+.PHONY: run test test-agents test-xterm test-podman test-wheel fuzz lint docs picture sample bench clean
 
 run: $(VENV)/has-run
 	@$(BIN)/termdeck
@@ -22,6 +22,9 @@ test-agents: $(VENV)/has-test
 test-xterm: $(VENV)/has-test
 	$(PYTEST) -m xterm
 
+test-podman: $(VENV)/has-test
+	$(PYTEST) -m podman tests/deck/containers
+
 FUZZ_SCALE ?= 50
 FUZZ_SEED ?= $(shell date +%s)
 fuzz: $(VENV)/has-test
@@ -34,6 +37,7 @@ test-wheel:
 	$(PYTHON) -m venv dist/trial
 	dist/trial/bin/python -m pip install -q --disable-pip-version-check .
 	test -s dist/trial/share/man/man1/termdeck.1
+	test -x dist/trial/lib/python*/site-packages/termdeck/workspace/nested_git/git
 	cd dist/trial && export HOME=$$PWD XDG_CONFIG_HOME= XDG_DATA_HOME= XDG_STATE_HOME= && \
 		bin/termdeck new -- true && bin/termdeck server stop --kill
 

@@ -34,12 +34,14 @@ class OwnUse:
     """Those that the panes have open."""
     until: float
     """When a session last had the wanted conversation, so that its writes are no clue."""
+    contained: Collection[str] = ()
+    """The sessions in containers. Their agents are the engine's children, and not a pane's."""
 
 
 def process_with(
     profile: Profile, conversation: str, env: Env, own: OwnUse
 ) -> OutsideProcess | None:
-    processes = _outside_agents(profile, own.programs)
+    processes = _outside_agents(profile, own)
     for process in processes:
         with suppress(psutil.Error, OSError):
             marked = _marked(profile, process, conversation, env)
@@ -50,21 +52,29 @@ def process_with(
     return None
 
 
-def _outside_agents(profile: Profile, programs: Collection[int]) -> list[psutil.Process]:
+def _outside_agents(profile: Profile, own: OwnUse) -> list[psutil.Process]:
     wanted = {os.path.basename(profile.program), profile.log_format} - {""}
     found = []
     for pid in psutil.pids():
         with suppress(psutil.Error, OSError):
             # Kernel threads, which may be most of the list, are in session 0.
-            if (leader := os.getsid(pid)) and leader not in programs:
+            if (leader := os.getsid(pid)) and leader not in own.programs:
                 process = psutil.Process(pid)
                 if (
                     wanted.intersection(program_names(process))
                     and process.uids().real == os.getuid()
                     and process.status() != psutil.STATUS_ZOMBIE
+                    and not (own.contained and _session_of(process) in own.contained)
                 ):
                     found.append(process)
     return found
+
+
+def _session_of(process: psutil.Process) -> str:
+    try:
+        return process.environ().get("TERMDECK_SESSION", "")
+    except psutil.AccessDenied:
+        return ""
 
 
 def _marked(profile: Profile, process: psutil.Process, conversation: str, env: Env) -> bool | None:

@@ -52,5 +52,8 @@ async def prepare_program(
     )
     if found.search_path:
         added["PATH"] = found.search_path
-    command = deck.part(Setups).before([found.program, *planned.command[1:]], record.cwd)
+    command = [found.program, *planned.command[1:]]
+    if not record.image:
+        command = deck.part(Setups).before(command, record.cwd)
+    deck.part(Setups).pop(record.cwd, None)
     return ReadyProgram(command, added, planned.conversation, container_removal=removal)

@@ -168,7 +168,8 @@ async def _in_folder(
     folder = cwd or await folder_instead(deck, record.cwd, record.name, cure)
     if folder == record.cwd:
         return launch, folder
-    await relocate_for(profile, launch, folder, {**env, **record.log_home})
+    if not record.image:  # A container does that inside, as it starts.
+        await relocate_for(profile, launch, folder, {**env, **record.log_home})
     return replace(launch, command=without_folder(profile, launch.command)), folder
 
 

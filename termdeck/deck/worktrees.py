@@ -29,7 +29,7 @@ class Setups(dict[str, str]):
         super().__init__()
 
     def before(self, command: Sequence[str], folder: str) -> list[str]:
-        setup = self.pop(folder, "")
+        setup = self.get(folder, "")
         return ["/bin/sh", "-c", _SETUP_FIRST, "sh", setup, *command] if setup else list(command)
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -126,6 +126,8 @@ class AgentTracker:
 
         # A log format has the name of the program that writes it.
         if process := await asyncio.to_thread(process_facts, pid, log_format):
+            if self._session.record.image:  # The process is only the engine's client.
+                process = replace(process, env=self._session.record.log_home)
             self.process = process
             if log_format:
                 self._deck.sessions.saw_agent(self._session, process.env, process.started_at)

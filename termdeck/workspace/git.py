@@ -15,6 +15,7 @@ from termdeck.workspace.pacing import lower_priority
 TIMEOUT_SECONDS = 600
 PLAIN_DIFF = ("--no-ext-diff", "--no-textconv", "--no-color", "--no-renames")
 
+_NESTED_GIT = Path(__file__).with_name("nested_git") / "git"
 _OPTIONS = ("--no-pager", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null")
 _ENVIRONMENT = (
     ("GIT_OPTIONAL_LOCKS", "0"),
@@ -56,6 +57,7 @@ class Git:
     """git in `folder`, without the caller's GIT_* variables, hooks, fsmonitor or network.
 
     A repository's own filters and diff drivers still apply to commands that read file contents.
+    Those of a repository inside it do not: see `nested_git/git`.
     """
 
     folder: Path
@@ -63,6 +65,8 @@ class Git:
     settings: tuple[str, ...] = ()
     low_priority: bool = False
     """Run at low priority, to keep typing quick. Only for reading: Ctrl+C does not reach it."""
+    nested: bool = False
+    """`folder` is a repository inside the workspace, whose own filters are not to be run."""
 
     def run(self, *arguments: str, stdin: bytes = b"", accept: Collection[int] = (0,)) -> bytes:
         with self.start(*arguments) as running:
@@ -79,9 +83,13 @@ class Git:
             raise GitMissing("git is not on the PATH; install git")
         inherited = {key: value for key, value in os.environ.items() if not key.startswith("GIT_")}
         settings = [word for setting in self.settings for word in ("-c", setting)]
+        program = os.path.abspath(program)
+        inherited |= {"GIT_EXEC_PATH": str(_NESTED_GIT.parent), "TERMDECK_GIT": program}
+        if self.nested:
+            program, inherited["GIT_DIR"] = str(_NESTED_GIT), ".git"
         try:
             process = subprocess.Popen(
-                [os.path.abspath(program), *_OPTIONS, *settings, *arguments],
+                [program, *_OPTIONS, *settings, *arguments],
                 cwd=self.folder,
                 env={**inherited, **dict(_ENVIRONMENT), **self.environment},
                 stdin=subprocess.PIPE,

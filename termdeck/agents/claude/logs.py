@@ -27,6 +27,7 @@ _LONGEST_PROJECT_NAME = 200
 
 
 class ClaudeLogs(ThreadedLogs, MovableLogs):
+    folder_for_each_project = True
     folder_variables = ("CLAUDE_CONFIG_DIR",)
     folder_field = "cwd"
     separators = (",", ":")

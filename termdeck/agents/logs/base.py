@@ -172,6 +172,8 @@ class LogFormat(ABC):
     """The variables besides HOME that name a folder where the agent keeps logs."""
     other_variables: tuple[str, ...] = ()
     """Any others that are read from `env`. They are stored, so they must hold no secret."""
+    folder_for_each_project = False
+    """Whether `folder` holds nothing of other projects, so that a container may have it."""
     stamps_every_change = True
     """False if a log can change while its `stamp` stays the same."""
 
@@ -188,7 +190,7 @@ class LogFormat(ABC):
         return ""
 
     def folder(self, cwd: str, env: Env) -> Path | None:
-        """The narrowest folder with what the agent logs in `cwd`. A container gets it mounted."""
+        """The narrowest folder with what the agent logs in `cwd`."""
         return None
 
     def open_conversation(self, pid: int, started_at: float, env: Env) -> str | None:

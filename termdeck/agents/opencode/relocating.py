@@ -19,13 +19,13 @@ _SECONDS = 90
 
 
 def import_in(folder: str, conversation: str, program: Sequence[str], env: Env) -> None:
-    def run(*words: str, output: IO[str] | int = subprocess.DEVNULL) -> None:
+    def run(*words: str, given: str = "", output: IO[str] | int = subprocess.DEVNULL) -> None:
         try:
             done = subprocess.run(
                 [*program, *words],
                 cwd=folder,
                 env={**env, "PWD": folder},
-                stdin=subprocess.DEVNULL,
+                input=given.encode(),
                 stdout=output,
                 stderr=subprocess.PIPE,
                 timeout=_SECONDS,
@@ -41,7 +41,5 @@ def import_in(folder: str, conversation: str, program: Sequence[str], env: Env) 
         run("export", conversation, output=exported)
         exported.seek(0)
         info = parse_object(exported.read()).get("info")
-    with tempfile.NamedTemporaryFile("w", suffix=".json") as file:
-        json.dump({"info": info, "messages": []}, file)
-        file.flush()
-        run("import", file.name)
+    # Not by a file, which a `program` that runs in a container could not see.
+    run("import", "/dev/stdin", given=json.dumps({"info": info, "messages": []}))

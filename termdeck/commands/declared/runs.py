@@ -39,7 +39,9 @@ COMMANDS = (
             option("attempts", "N", "How often a step is tried (3).", "int"),
             option("jobs", "N", "How many steps may run at once (4).", "int"),
             flag("fan_out", "Give each parallel group to one worker."),
-            option("docker", "IMAGE", "Run workers and reviewers in containers of this image."),
+            option(
+                "docker", "IMAGE", "Run workers, reviewers and checks in containers of this image."
+            ),
             flag("preserve_anthropic_api_key", "Pass ANTHROPIC_API_KEY into the containers."),
             flag("in_place", "Work in this checkout, not on a new branch."),
             flag("no_commit", "Leave the changes uncommitted."),

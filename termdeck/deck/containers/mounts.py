@@ -5,31 +5,37 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from termdeck.agents.logs.formats import LOG_FORMATS
 from termdeck.core.errors import TermdeckError
-from termdeck.core.paths import private_folder
-from termdeck.workspace.git import Git, GitError, GitMissing
+from termdeck.core.paths import Paths, private_folder
+from termdeck.deck.containers.agent_logs import container_home, folder_in_home
+from termdeck.deck.containers.repository import workspace_mounts
+from termdeck.workspace.git import GitMissing
 from termdeck.workspace.root import holds_home, workspace_root
 
 
 def own_mounts(
-    cwd: str, shared: Iterable[Path], log_format: str, home: Path, env: Mapping[str, str]
+    cwd: Path, shared: Mapping[Path, Path], paths: Paths, real_home: Path, commit_in_checkout: bool
 ) -> list[str]:
-    """`home` stands in for the user's, which holds keys that the program has no need of."""
-    real_home = Path(env["HOME"])
-    sources = {folder: folder for folder in (*_workspace(Path(cwd)), *shared)}
-    format = LOG_FORMATS.get(log_format)
-    if format and (logs := format.folder(cwd, env)):
-        sources[format.folder(cwd, {"HOME": env["HOME"]}) or logs] = private_folder(logs)
+    """`shared` has sources by target. The user's home holds keys, so another stands in for it."""
+    if holds_home(cwd):
+        raise TermdeckError(f"{cwd} holds your whole home; start the container in a project")
+    root, home = cwd, private_folder(container_home(paths))
+    with suppress(GitMissing):
+        root = workspace_root(cwd)
+    workspace = workspace_mounts(root, commit_in_checkout)
+    sources = {**{path: path for path in workspace}, **shared}
     for target in sources:
-        if target.is_relative_to(real_home):
+        if target.is_relative_to(real_home) and not any(up in sources for up in target.parents):
             # The engine would make it, and then root would own it.
-            private_folder(home / target.relative_to(real_home))
-    sources = {real_home: private_folder(home), **sources}
+            folder_in_home(paths, home / target.relative_to(real_home))
+    sources = {real_home: home, **sources}
     for path in (*sources, *sources.values()):
         if ":" in str(path):
             raise TermdeckError(f"a container cannot mount {path}; use a path with no colon")
-    return [f"{source}:{target}" for target, source in sources.items()]
+    return [
+        f"{source}:{target}{'' if workspace.get(target, True) else ':ro'}"
+        for target, source in sources.items()
+    ]
 
 
 def extra_mounts(written: Iterable[str], cwd: str, home: str) -> list[str]:
@@ -47,16 +53,3 @@ def extra_mounts(written: Iterable[str], cwd: str, home: str) -> list[str]:
                 raise TermdeckError(f"the volume {source} does not exist; create it, or drop it")
         mounts.append(f"{source}:{rest}")
     return mounts
-
-
-def _workspace(cwd: Path) -> list[Path]:
-    """A worktree's history is in the git folder of its main checkout."""
-    if holds_home(cwd):
-        raise TermdeckError(f"{cwd} holds your whole home; start the container in a project")
-    folders = [cwd]
-    with suppress(GitError, GitMissing):
-        folders = [root := workspace_root(cwd)]
-        if os.path.lexists(root / ".git"):
-            shared = (root / Git(root).line("rev-parse", "--git-common-dir")).resolve()
-            folders += [] if shared.is_relative_to(root) else [shared]
-    return folders

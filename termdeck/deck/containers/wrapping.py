@@ -2,7 +2,6 @@
 
 import os
 import re
-import shutil
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,8 @@ from termdeck.config.sections.containers import ContainerSettings
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
+from termdeck.deck.containers.agent_logs import log_home, log_mounts
+from termdeck.deck.containers.engine import find_engine
 from termdeck.deck.containers.mounts import extra_mounts, own_mounts
 
 _KEY = "ANTHROPIC_API_KEY"
@@ -44,6 +45,8 @@ class Inside:
     """Names that it needs, beyond the usual ones."""
     shared: Iterable[Path] = ()
     log_format: str = ""
+    conversation: str = ""
+    """The one that it resumes or forks."""
     terminal: bool = True
 
 
@@ -53,6 +56,7 @@ class Wrapped:
     env: dict[str, str]
     removal: list[str]
     """The command that removes the container."""
+    log_home: dict[str, str]
 
 
 def check_choice(image: str | None, with_key: bool) -> None:
@@ -60,15 +64,6 @@ def check_choice(image: str | None, with_key: bool) -> None:
         raise UsageError("--preserve-anthropic-api-key needs --docker IMAGE")
     if image is not None and not re.fullmatch(r"[A-Za-z0-9][\w./:@+-]*", image):
         raise UsageError(f"`{one_line(image)}` is no image's name; give one such as node:22")
-
-
-def find_engine(settings: ContainerSettings, env: Mapping[str, str]) -> str:
-    names = [os.path.expanduser(settings.engine)] if settings.engine else ["docker", "podman"]
-    for name in names:
-        if found := shutil.which(name, path=env.get("PATH", os.defpath)):
-            return os.path.abspath(found)
-    cure = "correct `containers.engine`" if settings.engine else "install it"
-    raise TermdeckError(f"--docker needs {' or '.join(names)} on your PATH; {cure}")
 
 
 def wrap(container: Container, inside: Inside, given: Mapping[str, str]) -> Wrapped:
@@ -79,21 +74,23 @@ def wrap(container: Container, inside: Inside, given: Mapping[str, str]) -> Wrap
         raise TermdeckError(f"there is no folder {cwd}; create it, or choose another")
     env = {"HOME": str(Path.home()), **given}
     engine = find_engine(settings, env)
-    home = container.paths.data / "container-home"
-    mounts = own_mounts(cwd, inside.shared, inside.log_format, home, env)
+    shared = {folder: folder for folder in inside.shared}
+    shared |= log_mounts(inside.log_format, cwd, inside.conversation, env)
+    paths, home = container.paths, Path(env["HOME"])
+    mounts = own_mounts(Path(cwd), shared, paths, home, settings.commit_in_checkout)
     mounts += extra_mounts(_extra(settings.volumes, env, "VOLUMES"), cwd, env["HOME"])
     variables = _variables(container, inside, env)
-    podman = "podman" in os.path.basename(os.path.realpath(engine))
-    command = [engine, "run", "--rm", "--init", "-i", "--name", inside.name, "-w", cwd]
+    command = [engine.program, "run", "--rm", "--init", "-i", "--name", inside.name, "-w", cwd]
     command += ["-t", f"--detach-keys={_DETACH_KEYS}"] if inside.terminal else []
-    command += ["--userns=keep-id"] if podman else ["--user", f"{os.getuid()}:{os.getgid()}"]
+    command += engine.as_user
     command += [word for mount in mounts for word in ("-v", mount)]
     for name, value in variables.items():
         command += ["-e", f"{name}={value}" if name in _ENGINES_OWN else name]
         if name not in _ENGINES_OWN and value is not None:
             env[name] = value
     command += [*settings.arguments, container.image, *inside.command]
-    return Wrapped(command, env, [engine, "rm", "-f", inside.name])
+    removal = [engine.program, "rm", "-f", *engine.at_once, inside.name]
+    return Wrapped(command, env, removal, log_home(inside.log_format, paths, env))
 
 
 def _variables(

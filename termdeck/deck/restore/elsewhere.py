@@ -30,7 +30,8 @@ async def refuse_if_open(
     records = deck.sessions.records.values()
     ends = (one.ended_at or time.time() for one in records if one.conversation == conversation)
     pids = {one.program.pid for one in running if one.program}
-    own = OwnUse(pids, agents, max(ends, default=0) + _LAST_WRITE_SECONDS)
+    contained = {one.id for one in records if one.image}
+    own = OwnUse(pids, agents, max(ends, default=0) + _LAST_WRITE_SECONDS, contained)
     if found := await asyncio.to_thread(process_with, profile, conversation, log_home, own):
         where = "in another terminal" if found.terminal else "in another program"
         process = ", ".join(filter(None, (profile.name, f"pid {found.pid}", found.terminal)))

@@ -1,8 +1,7 @@
 """Run one attempt's programs in its step's lane: the worker, the checks and the reviewer."""
 
 import asyncio
-import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -20,9 +19,9 @@ from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.lanes import lane_of
 from termdeck.plans.driver.roles import Role, access_for, worker_for
-from termdeck.plans.workers.assignment import SHELL_PROGRAM, Assignment
+from termdeck.plans.workers.assignment import Assignment, check_program
 from termdeck.plans.workers.handoff import Handoff
-from termdeck.plans.workers.lane import Lane, LaneProgram
+from termdeck.plans.workers.lane import Lane
 from termdeck.plans.workers.requests import allowed_by_policy
 from termdeck.plans.workers.watchdog import Watchdog, WorkerLimits
 from termdeck.plans.workers.worker import LOOK_SECONDS, ends_within, last_lines, run_worker
@@ -33,7 +32,6 @@ RESTART_SECONDS = 1.0
 """The pause before an interrupted program starts again: the server may be about to stop."""
 
 _OUTPUT_LINES = 40
-_NO_PAGER = (("PAGER", "cat"), ("GIT_PAGER", "cat"))
 
 
 class Jobs:
@@ -77,12 +75,14 @@ class Jobs:
         assignment = Assignment(
             name, heading, worker, self._cwd, env, handoff, access, role.model, self._limits, park
         )
+        return replace(assignment, container=await self._container(env))
+
+    async def _container(self, env: Mapping[str, str]) -> Container | None:
+        deck, options = self._context.deck, self._context.run.options
         if not options.docker:
-            return assignment
-        deck, with_key = self._context.deck, options.preserve_anthropic_api_key
+            return None
         settings = (await settings_for(deck, env))[ContainerSettings]
-        container = Container(options.docker, with_key, settings, deck.paths)
-        return replace(assignment, container=container)
+        return Container(options.docker, options.preserve_anthropic_api_key, settings, deck.paths)
 
     async def ask(self, assignment: Assignment, prompt: str) -> Outcome:
         """Run a worker or reviewer, and add its spending to the attempt and the run, unsaved."""
@@ -106,7 +106,7 @@ class Jobs:
         own = await deck.part(Projects).settings_at(self._context.run.project, settings, env)
         if not own.setup:
             return None
-        self._step.activity = f"context up: {one_line(own.setup)}"
+        self._step.activity = f"setting up: {one_line(own.setup)}"
         return await self._command("setup", own.setup, "")
 
     async def check(self, command: str, merged_onto: str) -> CheckResult:
@@ -119,9 +119,10 @@ class Jobs:
         while True:
             lane = self.lane()
             if not lane.holds(job, name):
-                env = await self._environment() | dict(_NO_PAGER)
-                words = [SHELL_PROGRAM, "-c", command]
-                program = LaneProgram(words, self._cwd, env, heading, stdin=os.devnull)
+                env = await self._environment()
+                program = await asyncio.to_thread(
+                    check_program, command, self._cwd, env, heading, await self._container(env)
+                )
                 await lane.start(job, name, program, self._save)
             await lane.session.restored.wait()
             objection = await self._supervise_check(lane)

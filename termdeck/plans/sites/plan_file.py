@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from termdeck.core.errors import TermdeckError
 from termdeck.core.files import replace_file
 from termdeck.core.run import Run
 from termdeck.plans.folder import EDITED_PLAN, RunFolder
@@ -27,25 +28,25 @@ class PlanFile:
 
     def adopt(self, folder: Path) -> None:
         """Copy the workspace's plan over the driver's, which keeps the user's own edits."""
-        if self.relative and (content := _read(folder / self.relative)) is not None:
+        if self.relative and (content := _read(self._in(folder))) is not None:
             _write(self._copy, content)
 
     def place(self, folder: Path, done: Iterable[Step] = ()) -> None:
         """Write it into a workspace, with these steps ticked as well."""
         if self.relative:
-            _write(folder / self.relative, tick(self._copy.read_bytes(), *done))
+            _write(self._in(folder), tick(self._copy.read_bytes(), *done))
 
     def remember(self, folder: Path, keep: Path) -> None:
         """Save the plan in `keep` as a worker finds it, so that `restore` can tell its edits."""
         if self.relative:
-            _write(keep / _LENT_COPY, _read(folder / self.relative) or b"")
+            _write(keep / _LENT_COPY, _read(self._in(folder)) or b"")
 
     def restore(self, folder: Path, keep: Path) -> bool:
         """Undo a worker's edit, which is saved in `keep`. Returns whether there was one."""
         lent = _read(keep / _LENT_COPY)
-        if lent is not None and (found := _read(folder / self.relative) or b"") != lent:
+        if lent is not None and (found := _read(self._in(folder)) or b"") != lent:
             _write(keep / EDITED_PLAN, found)
-            _write(folder / self.relative, lent)
+            _write(self._in(folder), lent)
         (keep / _LENT_COPY).unlink(missing_ok=True)
         return (keep / EDITED_PLAN).exists()
 
@@ -58,6 +59,13 @@ class PlanFile:
         writable = not self.relative and os.access(self._original.parent, os.W_OK)
         if writable and (content := _read(self._original)) is not None:
             _write(self._original, tick(content, *steps))
+
+    def _in(self, folder: Path) -> Path:
+        """A worker in a container must not reach a file outside by leaving a link here."""
+        path, top = folder / self.relative, os.path.realpath(folder)
+        if not Path(os.path.realpath(path)).is_relative_to(top):
+            raise TermdeckError(f"the plan {path} now leads out of the workspace; remove the link")
+        return path
 
 
 def _read(path: Path) -> bytes | None:

@@ -22,6 +22,7 @@ from termdeck.plans.workers.watchdog import WorkerLimits
 SHELL_PROGRAM = "/bin/sh"
 
 _OF_THE_STEP = ("TERMDECK_RUN", "TERMDECK_STEP", "TERMDECK_ATTEMPT", "TERMDECK_ROLE")
+_NO_PAGER = (("PAGER", "cat"), ("GIT_PAGER", "cat"))
 
 
 @dataclass(frozen=True)
@@ -83,15 +84,32 @@ def _placed(
     container, handoff = assignment.container, assignment.handoff
     if container is None:
         return program
-    inside = Inside(
-        f"termdeck-{secrets.token_hex(6)}",
-        program.command,
-        program.cwd,
-        [*_OF_THE_STEP, *handoff.variables(), *variables],
-        [handoff.folder],
-        log_format,
+    inside = replace(
+        _inside(program, *handoff.variables(), *variables),
+        shared=[handoff.folder],
+        log_format=log_format,
         terminal=isinstance(assignment.worker, str) or not assignment.access.headless,
     )
+    return _wrapped(program, container, inside)
+
+
+def check_program(
+    command: str, cwd: str, env: Mapping[str, str], note: str, container: Container | None
+) -> LaneProgram:
+    """A check or a setup. It runs what the worker wrote, so it is contained alike. It blocks."""
+    words = [SHELL_PROGRAM, "-c", command]
+    program = LaneProgram(words, cwd, {**env, **dict(_NO_PAGER)}, note, stdin=os.devnull)
+    if container is None:
+        return program
+    return _wrapped(program, container, replace(_inside(program, *dict(_NO_PAGER)), terminal=False))
+
+
+def _inside(program: LaneProgram, *variables: str) -> Inside:
+    name = f"termdeck-{secrets.token_hex(6)}"
+    return Inside(name, program.command, program.cwd, [*_OF_THE_STEP, *variables])
+
+
+def _wrapped(program: LaneProgram, container: Container, inside: Inside) -> LaneProgram:
     wrapped = wrap(container, inside, program.env)
     return replace(
         program,
@@ -99,4 +117,5 @@ def _placed(
         env=wrapped.env,
         container=container,
         removal=wrapped.removal,
+        log_home=wrapped.log_home if inside.log_format else None,
     )

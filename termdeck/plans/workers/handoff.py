@@ -1,16 +1,19 @@
 """The files through which a worker gets its prompt and gives its report. Every call blocks."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.core.decoding import decode
+from termdeck.core.files import replace_file
 from termdeck.core.paths import private_folder
 from termdeck.core.text import one_line
 
 BEGIN, END = "<<<BEGIN>>>", "<<<END>>>"
 REPORT_LIMIT = 1 << 20
 
+_WARILY = os.O_NOFOLLOW | os.O_NONBLOCK
 _DECISION_LIMIT = 20
 _DECISION = re.compile(r"^[ \t>*-]*decision\**:\**(.+)", re.IGNORECASE | re.MULTILINE)
 
@@ -48,7 +51,8 @@ class Handoff:
     def prepare(self, prompt: str) -> None:
         private_folder(self.folder)
         self.output.unlink(missing_ok=True)
-        self.prompt.write_text(prompt.rstrip("\n") + "\n", "utf-8", "replace")
+        # By a rename, since an earlier try may have left a link in its place.
+        replace_file(self.prompt, (prompt.rstrip("\n") + "\n").encode(errors="replace"))
 
     def report(self) -> str | None:
         """None until the worker has written a whole one. Raises NotText."""
@@ -81,9 +85,8 @@ def report_in(text: str) -> str | None:
 def tail_of(path: Path) -> bytes:
     """The last whole lines of a file that a worker wrote; nothing when there is no file."""
     try:
-        if not path.is_file():  # Opening a pipe would wait for ever.
-            return b""
-        with path.open("rb") as file:
+        # A link may lead out of the worker's container, and opening a pipe would wait for ever.
+        with open(path, "rb", opener=lambda name, flags: os.open(name, flags | _WARILY)) as file:
             if file.seek(max(0, path.stat().st_size - REPORT_LIMIT)):
                 file.readline(REPORT_LIMIT)  # The cut may have split a character.
             return file.read(REPORT_LIMIT)

@@ -52,6 +52,8 @@ class LaneProgram:
     container: Container | None = None
     removal: Sequence[str] = ()
     """The command that removes its container."""
+    log_home: Mapping[str, str] | None = None
+    """Where the agent in its container keeps its logs."""
 
 
 class Lane:
@@ -92,6 +94,8 @@ class Lane:
         inside = program.container if session.is_agent else None
         record.image = Image(inside.image, inside.with_key) if inside else None
         deck.part(Environments).keep(record, program.env)
+        if program.log_home:
+            deck.sessions.saw_agent(session, program.log_home, 0)
         self._found_ended = False
         ready = ReadyProgram(
             program.command, {}, program.conversation, program.stdin, program.removal

@@ -13,7 +13,8 @@ class SpendMeter:
     def __init__(self, lane: Lane, log_format: str, env: Mapping[str, str]) -> None:
         self._session, self._sessions = lane.session, lane.deck.sessions
         self._log_format, self._env = log_format, env
-        self._is_looking = bool(log_format)
+        # Of a worker in a container only the engine's client can be seen.
+        self._is_looking = bool(log_format) and not lane.session.record.container_removal
 
     async def find_logs(self, has_started: bool) -> None:
         """Find the logs' folder in the running agent's environment, which a wrapper may change."""

@@ -12,6 +12,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.session import SessionRecord
 from termdeck.deck import lifecycle
 from termdeck.deck import resume as resuming
+from termdeck.deck.containers.agent_logs import is_container_home
 from termdeck.deck.deck import Deck
 from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place, size_for_pane
@@ -63,7 +64,15 @@ async def _in_new_session(
             f"{profile.name} no longer has its log of this conversation, so it cannot go on; "
             f"`termdeck transcript export {conversation.id}` gives the text for a new one"
         )
-    if isinstance(source, AgentLog):
+    if isinstance(source, AgentLog) and is_container_home(dict(source.env), deck.paths):
+        # Outside, the agent would run whatever settings and plugins a container left in that home.
+        if not contained:
+            words = " ".join(profile.resume).format(conversation=conversation.id)
+            raise TermdeckError(
+                "this conversation was held in a container, and goes on only in one: run "
+                f"`termdeck new --agent {profile.name} --docker IMAGE -- {profile.program} {words}`"
+            )
+    elif isinstance(source, AgentLog):
         env = {name: value for name, value in env.items() if name not in LOG_VARIABLES}
         env |= dict(source.env)
     if not fork:
@@ -71,7 +80,7 @@ async def _in_new_session(
     own, cure = conversation.details.folder, f"termdeck transcript resume {conversation.id}"
     folder = cwd or await folder_instead(deck, own, profile.name, cure)
     launch = Launch(fork=conversation.id) if fork else Launch(resume=conversation.id)
-    if folder != own:
+    if folder != own and not contained:
         await relocate_for(profile, launch, folder, env)
     image = contained.image if contained else None
     wanted = NewSession(folder, env, profile.name, None, launch, image)

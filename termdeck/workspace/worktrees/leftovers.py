@@ -32,8 +32,8 @@ def leftovers_in(worktree: Path, main: Path) -> Leftovers:
     return found
 
 
-def _unseen(checkout: Path) -> Iterator[str]:
-    git = Git(checkout, low_priority=True)
+def _unseen(checkout: Path, nested: bool = False) -> Iterator[str]:
+    git = Git(checkout, low_priority=True, nested=nested)
     options = ("--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignored=matching")
     for record in paced_records(git.run("status", *options)):
         if record.startswith("!! "):
@@ -42,7 +42,7 @@ def _unseen(checkout: Path) -> Iterator[str]:
         name = record.partition("\t")[2]
         if record[2:].startswith("160000 "):
             if (checkout / name / ".git").exists():
-                yield from (f"{name}/{inner}" for inner in _unseen(checkout / name))
+                yield from (f"{name}/{inner}" for inner in _unseen(checkout / name, True))
             else:  # git never looks into the folder of a submodule that is not checked out.
                 yield from (f"{name}/{inner.name}" for inner in (checkout / name).glob("*"))
         # Marked skip-worktree or assume-unchanged, so that its edits show in no status.

@@ -22,6 +22,6 @@ class Engine:
 
 @pytest.fixture(autouse=True)
 def engine(tmp_path, monkeypatch):
-    """First on the PATH of every test here, so that none can reach a real engine."""
+    """First on the PATH of every test here, so that none can reach the user's engine."""
     monkeypatch.setenv("PATH", f"{tmp_path / 'engine'}:{os.environ['PATH']}")
     return Engine(tmp_path / "engine")

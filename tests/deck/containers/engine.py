@@ -9,6 +9,10 @@ from pathlib import Path
 
 
 def main():
+    if sys.argv[1] == "info":
+        told = Path(sys.argv[0] + ".info")
+        print(told.read_text() if told.exists() else '{"SecurityOptions": []}')
+        return 0
     parser = argparse.ArgumentParser(allow_abbrev=False)
     verbs = parser.add_subparsers(dest="verb", required=True)
     remove, run = verbs.add_parser("rm"), verbs.add_parser("run")

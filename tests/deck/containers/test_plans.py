@@ -11,13 +11,13 @@ def plans(termdeck, monkeypatch):
     return plans
 
 
-def test_each_worker_has_a_container_that_goes_with_it(plans, engine):
+def test_each_worker_and_check_has_a_container_that_goes_with_it(plans, engine):
     run = plans.run(numbered(step("one"), step("two")), docker="box:1")
     assert {"one.txt", "two.txt"} <= set(plans.files(run))
-    workers = engine.asked("run")
-    assert len(workers) == 2
-    assert all(f"{plans.folder}/.git:{plans.folder}/.git" in one["v"] for one in workers)
-    assert [one["name"] for one in engine.asked("rm")] == [one["name"] for one in workers]
+    jobs = engine.asked("run")
+    assert [one["command"][2] for one in jobs[1::2]] == ["test -s one.txt", "test -s two.txt"]
+    assert all(f"{plans.folder}/.git:{plans.folder}/.git:ro" in one["v"] for one in jobs)
+    assert [one["name"] for one in engine.asked("rm")] == [one["name"] for one in jobs]
 
 
 def test_a_headless_agent_need_only_be_in_the_image(plans, engine):
@@ -27,5 +27,19 @@ def test_a_headless_agent_need_only_be_in_the_image(plans, engine):
     plans.termdeck.configure('agents.boxed.headless = ["-p"]')
     run = plans.run(numbered(step("one")), agent="boxed", docker="box:1")
     assert "## Step" in plans.show(run, "one.txt")
-    (worker,) = engine.asked("run")
+    worker, _check = engine.asked("run")
     assert (worker["command"], worker["t"]) == (["boxed", "-p"], False)
+
+
+def test_a_link_that_a_worker_leaves_is_not_followed_out(plans, tmp_path):
+    (outside := tmp_path / "outside").write_text("hush\n")
+    plans.script(
+        one=f'echo 1 > one.txt; ln -s {outside} "$TERMDECK_DECISIONS_FILE"; report',
+        two=f"echo 2 > two.txt; ln -sf {outside} PLAN.md; report",
+    )
+    run = plans.run(numbered(step("one"), step("two")), docker="box:1")
+    assert "one.txt" in plans.files(run)
+    assert "leads out of the workspace" in str(run)
+    records = (plans.termdeck.paths.data / "runs").rglob("*")
+    files = [path for path in records if path.is_file() and not path.is_symlink()]
+    assert files and not [path for path in files if b"hush" in path.read_bytes()]

@@ -1,5 +1,12 @@
+import json
 import os
+import uuid
 
+import pytest
+
+from termdeck.agents.logs.formats import log_format
+from termdeck.core.errors import TermdeckError
+from termdeck.deck.containers.agent_logs import container_home
 from tests.harness.agents import await_request
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
@@ -31,3 +38,19 @@ def test_ralph_runs_from_the_images_path_and_its_turns_can_be_reverted(termdeck,
     assert engine.asked("run")[0]["command"][:2] == ["termdeck", "ralph"]
     assert (termdeck.folder / "proof").exists()
     until(lambda: [one.files for one in history_of(termdeck).checkpoints()] == [1, 0])
+
+
+def test_a_conversation_from_a_containers_home_never_goes_on_outside(termdeck):
+    conversation = str(uuid.uuid4())
+    home = {"HOME": str(container_home(termdeck.paths))}
+    log = log_format("ralph").folder("", home) / f"{conversation}.jsonl"
+    log.parent.mkdir(parents=True)
+    records = [
+        {"type": "start", "workspace": str(termdeck.folder)},
+        {"type": "prompt", "text": "x"},
+    ]
+    log.write_text("".join(json.dumps(one | {"time": 1}) + "\n" for one in records))
+    started = termdeck.new("--help", agent="ralph", docker="box:1")
+    termdeck.await_state(started, "exited")
+    with pytest.raises(TermdeckError, match="goes on only in one"):
+        termdeck.call("transcript resume", transcript=conversation)

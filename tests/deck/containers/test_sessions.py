@@ -68,9 +68,9 @@ def test_a_worktree_brings_its_git_folder_and_the_home_stays_out(paths, engine, 
     command = wrap(container, Inside("name", ["true"], str(tree)), env).command
     mounts = [command[at + 1] for at, word in enumerate(command) if word == "-v"]
     stand_in = paths.data / "container-home"
-    assert mounts == [f"{stand_in}:{home}", f"{tree}:{tree}", f"{main}/.git:{main}/.git"]
+    assert mounts[:3] == [f"{stand_in}:{home}", f"{tree}:{tree}", f"{main}/.git:{main}/.git:ro"]
+    assert all(one.startswith((f"{main}/.git/", f"{tree}/.git:")) for one in mounts[3:])
     assert (stand_in / "tree").is_dir()
-    assert "--userns=keep-id" in command
     inner = env | {"RALPHEX_EXTRA_ENV": "DOCKER_HOST=inner"}
     wrapped = wrap(container, Inside("name", ["true"], str(tree)), inner)
     assert ("DOCKER_HOST=inner" in wrapped.command, "DOCKER_HOST" in wrapped.env) == (True, False)
