@@ -94,6 +94,7 @@ def test_an_answer_never_reaches_a_shell_s_prompt(termdeck):
     script = "echo QUESTION; until [ -e go ]; do sleep 0.05; done"
     termdeck.call("send", session=shell, text=f"sh -c '{script}'", enter=True)
     question = await_request(termdeck, shell)
+    termdeck.await_state(shell, "working")  # Or the `idle` below may be the one from before.
     (termdeck.folder / "go").touch()
     termdeck.await_state(shell, "idle")
     with pytest.raises(TermdeckError, match="nothing was sent"):
