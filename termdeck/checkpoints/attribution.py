@@ -6,6 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from termdeck.agents.logs.writes import LoggedWrites, logged_writes
 from termdeck.checkpoints.changes import Change
@@ -38,7 +39,7 @@ def attribute(
     objects: ObjectStore, trail: Trail, before: Snapshot, after: Snapshot, whole: list[Change]
 ) -> dict[str, Credit]:
     """A credit for each path whose change is not simply the turn's."""
-    logged = _own_writes(trail.own)
+    logged = _own_writes(trail.own) if whole or trail.marks else _writes(trail.own)
     # With no log, all is the turn's that nothing speaks against, however early or late.
     unbounded = trail.own if logged else replace(trail.own, began=0, ended=math.inf)
     own = Claimant(objects.root, unbounded, logged)
@@ -48,7 +49,19 @@ def attribute(
         theirs = [peer.claim(occasion) for peer in peers]
         by_path[change.path].append(_judged(objects, change, own.claim(occasion), theirs))
     credits = {path: _credit(objects, each) for path, each in by_path.items()}
+    unseen = _edited_without_copy(objects, before, logged) - by_path.keys()
+    credits |= dict.fromkeys(unseen, Credit(Author.TURN))
     return {path: credit for path, credit in credits.items() if credit}
+
+
+def _edited_without_copy(
+    objects: ObjectStore, before: Snapshot, logged: LoggedWrites | None
+) -> set[str]:
+    """What it edited where no snapshot looks, as in a submodule."""
+    places = {Path(file) for call in (logged.calls if logged else ()) for file in call.files}
+    inside = (place for place in places if place.is_relative_to(objects.root) and place.is_file())
+    paths = (str(place.relative_to(objects.root)) for place in inside)
+    return {path for path in paths if before.manifest.why_no_copy(path)}
 
 
 def _writes(stint: Stint) -> LoggedWrites | None:

@@ -72,11 +72,12 @@ class Claimant:
         edits = tuple(call for call, _ in calls if place in call.files)
         commands = [call for call, _ in calls if not call.files]
         at_last = [call for call, spans in calls if _meets(occasion.last, spans)]
+        hooked = _meets(occasion.last, ((edit.ended, edit.hooks_until) for edit in edits))
         waited = sum(_overlap(occasion.between, wait) for wait in self._waits)
         return Claim(
             self._session,
             named=bool(edits) or any(names & call.words for call in commands),
-            running=any(place in call.files or not call.files for call in at_last),
+            running=hooked or any(place in call.files or not call.files for call in at_last),
             possible=bool(at_last) or self._left_running(occasion.last),
             by_command=bool(commands),
             edits=edits,

@@ -21,6 +21,8 @@ class Author(StrEnum):
 
 
 class Credit(NamedTuple):
+    """`Credit(Author.TURN)` alone is for an edit that no snapshot shows."""
+
     author: Author
     others: tuple[str, ...] = ()
     """The other sessions that changed it, or may have."""
@@ -73,4 +75,6 @@ def own_changes(
             changes[path] = counted_change(objects, path, *credit.part, ignored=is_ignored)
         elif change and not credit.part and credit.author is not Author.OTHER:
             changes[path] = change
+        elif credit == Credit(Author.TURN):
+            changes[path] = Change(path, None, None, before.manifest.why_no_copy(path))
     return [change for _, change in sorted(changes.items())]

@@ -31,7 +31,7 @@ _BUILD_FOLDER = re.compile(
 _BUILD_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg", "CMakeCache.txt")
 # SQLite makes its `-shm` file again from the two beside it.
 _BUILT_FILES = (".pyc", ".pyo", ".o", ".class", ".tsbuildinfo", ".DS_Store", ".swp", "-shm")
-_BY_PRODUCTS = (".log", ".pid", ".tmp", ".coverage", ".eslintcache", ".gitignore")
+_BY_PRODUCTS = (".log", ".pid", ".tmp", ".coverage", ".eslintcache", ".gitignore", "/workspace.xml")
 _LISTING_COST = 0.05
 
 

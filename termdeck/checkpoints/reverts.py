@@ -3,7 +3,7 @@
 import hashlib
 import secrets
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
@@ -41,6 +41,8 @@ class RevertPreview:
     """What it would do to the files that may or may not be the turn's. They are not in `steps`."""
     suspects: Mapping[str, tuple[str, ...]]
     """For a file that is unclear or left alone, the other sessions that changed it, or may have."""
+    unwatched: Sequence[str]
+    """The folders in which the turn's commands may have changed files, with nothing to show it."""
     head: MovedHead | None
     fullest: RevertSteps
     """The steps if every unclear file were included."""
@@ -97,8 +99,8 @@ class Reverts:
         Turns(history).close_abandoned()
         with history.locked() as lock:
             present = history.snapshot(lock)
-            proposal = work_out(history, request, present)
-        plan, fullest = proposal.plan, proposal.fullest
+            outline = work_out(history, request, present)
+        plan, fullest = outline.plan, outline.fullest
         planned = {change.path for change in plan.changes}
         holds = request.undoes_turn and checkpoint.number not in taken_back(history.checkpoints())
         return RevertPreview(
@@ -108,8 +110,9 @@ class Reverts:
             plan.left_alone,
             self._others(request, plan),
             unclear=tuple(change for change in fullest.changes if change.path not in planned),
-            suspects=proposal.suspects,
-            head=proposal.head,
+            suspects=outline.suspects,
+            unwatched=outline.unwatched,
+            head=outline.head,
             fullest=fullest.steps,
             only_marks=holds and not (plan.steps or request.files),
         )

@@ -86,6 +86,13 @@ class Manifest:
         return bool(self.rules or self.excludes.strip())
 
     @property
+    def unwatched(self) -> list[str]:
+        """The folders, other than build folders, whose changes no snapshot shows."""
+        reasons = self.ignored_left_out | self.uncovered
+        blind = (WhyLeftOut.NESTED, WhyLeftOut.CROWDED)
+        return sorted(p for p, why in reasons.items() if why in blind and not self.stamps.get(p))
+
+    @property
     def all_folders(self) -> dict[str, int]:
         return self.ignored_folders | self.folders
 

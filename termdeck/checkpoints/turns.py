@@ -3,12 +3,13 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from termdeck.checkpoints.attribution import attribute
 from termdeck.checkpoints.changes import Change, compare_all
 from termdeck.checkpoints.credits import Credit, dump_credits, own_changes
-from termdeck.checkpoints.errors import AgentWorking, WorkspaceSkipped
+from termdeck.checkpoints.errors import AgentWorking, CheckpointError, WorkspaceSkipped
 from termdeck.checkpoints.history import CheckpointHistory, with_counts
 from termdeck.checkpoints.ignored_files import is_by_product
 from termdeck.checkpoints.rewind import rewound
@@ -239,8 +240,9 @@ class Turns:
             return None
         for turn in history.records.turns():
             if turn.trail and turn.snapshot and turn.session != ending:
-                trail = marked(history.objects, turn.trail, turn.snapshot, snapshot, at)
-                history.records.save_turn(replace(turn, trail=trail))
+                with suppress(CheckpointError):  # That turn's lost copies must not stop this one.
+                    trail = marked(history.objects, turn.trail, turn.snapshot, snapshot, at)
+                    history.records.save_turn(replace(turn, trail=trail))
         return snapshot
 
     def _record(
@@ -248,13 +250,13 @@ class Turns:
     ) -> Checkpoint | None:
         history, records = self.history, self.history.records
         idle = self._idle(turn.session, after)
-        if not turn.snapshot or (after and after.id == turn.snapshot and not _trail(turn).marks):
+        if not turn.snapshot:
             records.save_turn(idle)
             return None
-        before = history.load(turn.snapshot)
+        before = after if after and after.id == turn.snapshot else history.load(turn.snapshot)
         whole = compare_all(history.objects, before, after) if after else []
         credits: dict[str, Credit] = {}
-        if after and (_matters(whole) or _trail(turn).marks):
+        if after and (_matters(whole) or _trail(turn).marks or before.manifest.unwatched):
             credits = attribute(history.objects, _trail(turn), before, after, whole)
         changes = own_changes(history.objects, whole, credits, before)
         if after and not _matters([*whole, *changes]):

@@ -1,6 +1,6 @@
 """Work out what a revert or an undo should change, and what it should leave and name."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from termdeck.checkpoints.changes import Change, compare, compare_all
@@ -21,9 +21,6 @@ from termdeck.checkpoints.taken_back import RevertKind, taken_back
 from termdeck.checkpoints.undo import carry_forward, database_of, keeping_databases_whole
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 from termdeck.core.text import one_line
-
-_UNWATCHED = (WhyLeftOut.NESTED, WhyLeftOut.CROWDED)
-"""A turn may have changed what is in such a folder, and no snapshot would show it."""
 
 
 @dataclass(frozen=True)
@@ -57,6 +54,7 @@ class RevertOutline:
     """The plan if every unclear file were included."""
     head: MovedHead | None = None
     suspects: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    unwatched: Sequence[str] = ()
 
 
 def work_out(
@@ -152,15 +150,14 @@ def _undoing_turn(
     fullest = make_plan(history.root, present.manifest, wanted)
     plan = _unblocked(make_plan(history.root, present.manifest, wanted.without(held)))
 
-    no_copy = before.manifest.ignored_left_out | before.manifest.uncovered
-    left = {path or ".": WhyLeftOut(why) for path, why in no_copy.items() if why in _UNWATCHED}
-    left |= {**fullest.left_alone, **dict.fromkeys(others, WhyLeftOut.FOREIGN)}
+    left = {**fullest.left_alone, **dict.fromkeys(others, WhyLeftOut.FOREIGN)}
     moved_head = before.manifest.head != after.manifest.head and HEAD_PATH not in foreign
     return RevertOutline(
         _also_leaving(plan, request, left),
         fullest,
         _moved_head(before, after, present) if moved_head and not request.files else None,
         {path: credit.others for path, credit in credits.items() if credit.others},
+        [] if request.files else [path for path in before.manifest.unwatched if path not in left],
     )
 
 

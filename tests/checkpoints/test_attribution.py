@@ -145,6 +145,25 @@ def test_a_file_that_the_user_saved_after_its_edit_is_asked_about(history, root,
     assert undoing(history, one.end()) == (["more"], ["code"], [])
 
 
+def test_what_a_formatter_makes_of_its_edit_is_the_turns(history, root, agent):
+    one = agent("one")
+    one.edit("code", "line 1", "one")
+    write(root, {"code": (root / "code").read_text().upper()})
+    let_time_pass()
+    assert undoing(history, one.end()) == (["code"], [], [])
+
+
+def test_a_turn_that_only_edited_a_nested_repository_is_named_as_such(history, root, agent):
+    write(root, {"lib/code": LINES})
+    git(root / "lib", "init")
+    one = agent("one")
+    one.edit("lib/code", "line 1", "one")
+    ended = one.end()
+    assert undoing(history, ended) == ([], [], ["lib/code"])
+    assert Reverts(history).preview(ended, undo=True).unwatched == ["lib"]
+    assert agent("two").end() is None
+
+
 def test_an_agent_in_a_plain_folder_inside_is_told_apart_too(history, home, root, agent):
     (root / "inner").mkdir()
     outer, inner = agent("outer"), Agent(replace(history, root=root / "inner"), home, "inner")

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from termdeck.agents.logs.base import Log, LogFormat
@@ -18,6 +18,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.shell import UnreadableCommand, Words, simple_commands
 
 _LONG_LOG_BYTES = 1 << 20
+_HOOK_SECONDS = 5
 # A subagent's own calls are in the log, so the call that starts it or waits for it adds nothing.
 _HARMLESS_TOOLS = re.compile(
     "read|read_file|grep|glob|ls|list|list_dir|view_image|search(_codebase|_web)?|toolsearch"
@@ -50,6 +51,8 @@ class Write:
     """What an edit adds and removes: `+` or `-`, and the line without its margins."""
     rewrites: bool = False
     """The edit gives a whole file, and may not say which lines it removes."""
+    hooks_until: float = 0
+    """Until then, a hook such as a formatter may still have been at an edit's files."""
     words: frozenset[str] = frozenset()
     """A command's words, some of which may be paths."""
 
@@ -85,7 +88,10 @@ def _read(name: str, log: Log, began: float, ended: float) -> LoggedWrites | Non
         if entry.tool and _may_write(entry.tool):
             # Some calls are logged only as they end.
             start = entry.time if entry.time < end else min(previous, end)
-            calls.append(_write(entry.tool, start, end, entry.under, folder))
+            call = _write(entry.tool, start, end, entry.under, folder)
+            following = (one.time for one in during if one.time > end and one.under == entry.under)
+            hooks_until = min(next(following, math.inf), end + _HOOK_SECONDS)
+            calls.append(replace(call, hooks_until=hooks_until))
         previous = ends.get(entry.key, entry.time)
     last = next((entry for entry in reversed(during) if not entry.under), during[-1])
     return LoggedWrites(calls, math.inf if _ends_turn(last) else previous)

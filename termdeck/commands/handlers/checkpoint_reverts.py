@@ -109,6 +109,7 @@ def checkpoint_revert(
             "left_alone": dict(preview.left_alone),
             "changed_by": {path: proposal.changed_by(path) for path in preview.other_sessions},
             "unclear": {each.path: proposal.suspects(each.path) for each in preview.unclear},
+            "unwatched": list(preview.unwatched),
             "head": head and head.then._asdict() | {"command": head.command},
             "conversation": proposal.conversation is not None,
             "working": working_sessions(context, history),

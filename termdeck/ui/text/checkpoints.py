@@ -108,6 +108,9 @@ def _notes(proposal: ProposedRevert) -> list[str]:
         notes.append("After a yes, you are asked about each file that may not be this turn's work.")
     elif preview.only_marks:
         notes = ["Nothing to change. A yes marks the turn undone, so the next undo passes over it."]
+    if preview.unwatched:
+        folders = ", ".join(f"{shown(path or '.')}/" for path in preview.unwatched)
+        notes.append(f"Checkpoints do not cover what a command changed in {folders}")
     if preview.request.undoes_turn and set(_HAS_COPY).intersection(preview.left_alone.values()):
         command = f"termdeck checkpoint revert {checkpoint.base} --file PATH"
         notes.append(f"To put back a file that it leaves: {command}")
