@@ -22,6 +22,8 @@ class OutsideProcess:
     terminal: str
     exact: bool
     """False when the agent leaves no mark of what it has open, so that this is inferred."""
+    is_daemon: bool = False
+    """It serves the agent's terminals, and none of them seems to have the conversation."""
 
 
 @dataclass(frozen=True)
@@ -42,14 +44,24 @@ def process_with(
     profile: Profile, conversation: str, env: Env, own: OwnUse
 ) -> OutsideProcess | None:
     processes = _outside_agents(profile, own)
-    for process in processes:
+    daemons = [one for one in processes if _is_daemon(profile, one)]
+    others = [one for one in processes if one not in daemons]
+    # A daemon holds a conversation for its terminals, and for a while after the last has quit.
+    daemon = next((one for one in daemons if _marked(profile, one, conversation, env)), None)
+    for process in others:
         with suppress(psutil.Error, OSError):
-            marked = _marked(profile, process, conversation, env)
+            marked = None if daemon else _marked(profile, process, conversation, env)
             if marked or (
-                marked is None and _inferred(profile, process, processes, conversation, env, own)
+                marked is None and _inferred(profile, process, others, conversation, env, own)
             ):
                 return OutsideProcess(process.pid, process.terminal() or "", exact=bool(marked))
-    return None
+    return OutsideProcess(daemon.pid, "", exact=True, is_daemon=True) if daemon else None
+
+
+def _is_daemon(profile: Profile, process: psutil.Process) -> bool:
+    with suppress(psutil.Error):
+        return not {*profile.daemon_arguments}.isdisjoint(process.cmdline())
+    return False
 
 
 def _outside_agents(profile: Profile, own: OwnUse) -> list[psutil.Process]:
@@ -79,11 +91,15 @@ def _session_of(process: psutil.Process) -> str:
 
 def _marked(profile: Profile, process: psutil.Process, conversation: str, env: Env) -> bool | None:
     """Whether the agent's own files say that it has it open. None if it keeps no such file."""
-    if agent := agent_declaring("conversation_file", profile.conversation_file):
-        named = log_format(agent).open_conversation(process.pid, process.create_time(), env)
-        return named == conversation
-    if profile.log_format and (held := log_format(profile.log_format).held_file(conversation, env)):
-        return os.path.realpath(held) in (file.path for file in process.open_files())
+    try:
+        if agent := agent_declaring("conversation_file", profile.conversation_file):
+            named = log_format(agent).open_conversation(process.pid, process.create_time(), env)
+            return named == conversation
+        logs = log_format(profile.log_format) if profile.log_format else None
+        if logs and (held := logs.held_file(conversation, env)):
+            return os.path.realpath(held) in (file.path for file in process.open_files())
+    except psutil.Error:
+        return False
     return None
 
 

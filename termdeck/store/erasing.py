@@ -13,6 +13,8 @@ def erase_words(database: Database, erasure: Erasure) -> None:
         for signal, origin in decided_signals(database, erasure.session):
             if erasure.covers(signal.session, signal.created_at):
                 save_signal(database, signal.without_words(), origin)
-        save_prompts(database, [one for one in load_prompts(database) if one.erase(erasure)])
+        save_prompts(
+            database, [one for one in load_prompts(database, erasure.session) if one.erase(erasure)]
+        )
         if erasure.takes_drafts:
             NoteRow.delete().where(NoteRow.session == erasure.session).execute(database)

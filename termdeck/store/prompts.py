@@ -96,8 +96,11 @@ def save_prompts(
             PromptRow.delete().where(PromptRow.id.in_(forget)).execute(database)
 
 
-def load_prompts(database: Database) -> list[QueuedPrompt]:
+def load_prompts(database: Database, session: str | None = None) -> list[QueuedPrompt]:
     """Oldest first."""
+    query = PromptRow.select().order_by(PromptRow.id)
+    if session is not None:
+        query = query.where(PromptRow.session == session)
     with explained(database):
-        rows = list(PromptRow.select().order_by(PromptRow.id).dicts().execute(database))
+        rows = list(query.dicts().execute(database))
     return [QueuedPrompt(**row | {"status": PromptStatus(row["status"])}) for row in rows]

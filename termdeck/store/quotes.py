@@ -57,7 +57,8 @@ class Quotes:
 def erase_quotes(database: Database, quotes: Quotes) -> None:
     """From its tables, its free pages and its write-ahead log."""
     with writing(database):
-        for conversation in quotes.conversations:
+        named = "SELECT conversation FROM checkpoint UNION SELECT conversation FROM checkpoint_turn"
+        for conversation in {id for (id,) in database.execute_sql(named)} & {*quotes.conversations}:
             erase_labels(database, conversation=conversation)
         for erasure in quotes.erasures:
             erase_words(database, erasure)

@@ -44,10 +44,11 @@ def quotes_of(
     erasures += (
         Erasure(id) for id, found in wanted.items() if id in history or (found and found.plain)
     )
+    held = {id for switches in history.values() for id, _ in switches}
     prompts = [
         entry.text
         for id in wanted
-        if erasures and (turn := index.next_turn(id, -1))
+        if id in held and (turn := index.next_turn(id, -1))
         for entry in index.entries(id, turn.position, turn.position + 1)
     ]
     return Quotes(list(wanted), erasures, prompts)

@@ -32,10 +32,20 @@ async def refuse_if_open(
     pids = {one.program.pid for one in running if one.program}
     contained = {one.id for one in records if one.image}
     own = OwnUse(pids, agents, max(ends, default=0) + _LAST_WRITE_SECONDS, contained)
-    if found := await asyncio.to_thread(process_with, profile, conversation, log_home, own):
+    found = await asyncio.to_thread(process_with, profile, conversation, log_home, own)
+    if found is None:
+        return
+    if not found.is_daemon:
         where = "in another terminal" if found.terminal else "in another program"
         process = ", ".join(filter(None, (profile.name, f"pid {found.pid}", found.terminal)))
         raise TermdeckError(
             f"this conversation {'is' if found.exact else 'seems to be'} open {where} ({process}); "
             f"quit that and try again{copy}"
+        )
+    # An agent that is typed into a shell goes through that same daemon.
+    record = deck.sessions.records.get(session)
+    if not (record and record.typed_agent):
+        raise TermdeckError(
+            f"{profile.name}'s daemon (pid {found.pid}) has this conversation open, until a minute "
+            f"after the last window on it is closed; try again then{copy}"
         )

@@ -243,12 +243,6 @@ def test_a_real_conversation_goes_on_elsewhere(termdeck, tmp_path, monkeypatch, 
     prepare_real(termdeck)
     termdeck.run("bundle", "import", file)
     termdeck.run("resume", "moved")
-    if agent == "codex":
-        termdeck.see("moved", "2. Use current directory")
-        while "2. Use current directory" in termdeck.screen("moved"):  # It drops early keys.
-            chosen = "› 2." in termdeck.screen("moved")
-            termdeck.call("send", session="moved", key=["enter" if chosen else "down"])
-            termdeck.run("wait", "moved", "--state", "idle", "--timeout", 1, status=None)
     termdeck.see("moved", "before the move")
     assert ask(termdeck, "moved", "SAY: after it") == "after it"
     assert termdeck.session("moved")["conversation"] == conversation

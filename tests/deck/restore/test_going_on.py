@@ -101,7 +101,7 @@ def test_one_from_another_terminal_goes_on_only_once_that_has_quit(termdeck, age
     session = termdeck.run("transcript", "resume", conversation).stdout.strip()
     assert termdeck.session(session)["cwd"] == str(termdeck.folder.resolve())
     termdeck.see(session, "apricot")
-    if agent != "fake":
+    if agent in ("codex", "opencode"):  # These two note a conversation's folder themselves.
         assert works_in(termdeck, session) == termdeck.folder.resolve()
 
 
@@ -118,6 +118,26 @@ def test_a_reboot_leaves_alone_one_that_was_taken_up_elsewhere(termdeck, agent, 
     assert termdeck.session(session)["conversation"] == conversation
     copy = termdeck.run("transcript", "fork", conversation).stdout.strip()
     termdeck.see(copy, "apricot")
+
+
+@pytest.mark.agents
+@pytest.mark.timeout(400)
+def test_a_daemon_that_lingers_stops_no_typed_agent_but_a_terminal_on_it_does(termdeck):
+    prepare_real(termdeck)
+    shell = termdeck.new()
+    termdeck.call("send", session=shell, text="codex\r")
+    until(lambda: termdeck.session(shell)["agent"] == "codex")
+    ask(termdeck, shell, "SAY: apricot")
+    conversation = until(lambda: termdeck.session(shell)["conversation"])
+    termdeck.run("resume", shell)
+    until(lambda: termdeck.session(shell)["agent"] == "codex", lambda: termdeck.screen(shell))
+    ask(termdeck, shell, "SAY: banana")
+    assert prompts_of(termdeck, shell) == ["SAY: apricot", "SAY: banana"]
+
+    termdeck.call("close", session=shell)
+    assert "daemon" in termdeck.run("transcript", "resume", conversation, status=1).stderr
+    termdeck.console(["codex", "resume", conversation]).see("banana")
+    assert "another terminal" in termdeck.run("transcript", "resume", conversation, status=1).stderr
 
 
 def test_one_that_another_session_has_opened_is_refused(termdeck):

@@ -45,12 +45,13 @@ def work(termdeck, session, word):
     ],
 )
 def test_no_file_holds_its_words(termdeck, agent, server):
+    word = WORD + agent  # The real agents' logs outlast a test, and the next one indexes them.
     install_fake(termdeck, QUICK)
     other = start_agent(termdeck, "fake")
     work(termdeck, other, "apricot")
-    first_prompt = ("--model", "big", f"SAY: {WORD} first") if agent == "fake" else ()
+    first_prompt = ("--model", "big", f"SAY: {word} first") if agent == "fake" else ()
     session = start_agent(termdeck, agent, *first_prompt)
-    work(termdeck, session, WORD)
+    work(termdeck, session, word)
     conversation = until(lambda: termdeck.session(session)["conversation"])
     termdeck.call("close", session=session)
     termdeck.run("transcript", "list")
@@ -58,17 +59,17 @@ def test_no_file_holds_its_words(termdeck, agent, server):
     termdeck.run("backup", "restore", backup)
     if server == "running":
         termdeck.call("ls")
-    assert len(files_with(termdeck, WORD)) >= 6
+    assert len(files_with(termdeck, word)) >= 6
 
     termdeck.run("transcript", "forget", conversation)
 
-    assert files_with(termdeck, WORD[3:]) == []
-    assert WORD not in told(termdeck)
+    assert files_with(termdeck, word[3:]) == []
+    assert word not in told(termdeck)
     assert "apricot" in json.dumps(termdeck.call("signals"))
     assert "apricot" in json.dumps(termdeck.json("checkpoint", "list"))
     termdeck.run("backup", "restore", backup)
-    assert WORD not in told(termdeck)
-    assert files_with(termdeck, WORD[3:]) == []
+    assert word not in told(termdeck)
+    assert files_with(termdeck, word[3:]) == []
 
 
 def test_an_earlier_conversation_of_an_open_session_goes_and_the_later_stays(termdeck):
