@@ -8,13 +8,16 @@ from pathlib import Path
 
 from termdeck.core.erasure import Erasure
 from termdeck.core.errors import TermdeckError
+from termdeck.core.secrets import masked
 from termdeck.core.session import SessionRecord
 from termdeck.store.backups import copies_of, damage_in, is_older_copy_without
 from termdeck.store.checkpoints import erase_labels
 from termdeck.store.database import Database, StoreError, explained, open_database, writing
 from termdeck.store.erasing import erase_words
 from termdeck.store.migrations import MIGRATIONS
+from termdeck.store.prompts import WAITING, PromptStatus, load_prompts, save_prompts
 from termdeck.store.sessions import load_sessions, save_session
+from termdeck.store.signals import load_signals, save_signal
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,10 @@ class Quotes:
         return list(dict.fromkeys(erasure.session for erasure in self.erasures))
 
     def taken_from(self, record: SessionRecord) -> SessionRecord:
+        # A stored command line has its secrets masked.
+        said = {form.strip() for one in self.first_prompts for form in (one, masked(one))} - {""}
+
         def unquoted(command: list[str]) -> list[str]:
-            said = {prompt.strip() for prompt in self.first_prompts} - {""}
             return command[:1] + [
                 word
                 for word in command[1:]
@@ -84,8 +89,28 @@ def erase_from_copies(database: Path, quotes: Quotes) -> list[Path]:
             # Opening upgrades it, and then the release that it is from could not read it.
             elif not is_older_copy_without(copy, len(MIGRATIONS), quotes.sessions):
                 with closing(open_database(copy, MIGRATIONS, backed_up=False)) as opened:
+                    _end_waits(opened, quotes.erasures)
                     erase_quotes(opened, quotes)
                 Path(f"{copy}.lock").unlink(missing_ok=True)
         except (TermdeckError, OSError):
             failed.append(copy)
     return failed
+
+
+def _end_waits(copy: Database, erasures: Sequence[Erasure]) -> None:
+    """What waits is never erased. But what waited when a copy was made has been said since."""
+
+    def covered(session: str, moment: float) -> bool:
+        return any(erasure.covers(session, moment) for erasure in erasures)
+
+    with writing(copy):
+        for signal, origin in load_signals(copy, limit=0):
+            if covered(signal.session, signal.created_at):
+                save_signal(copy, replace(signal, pending=False, decision="gone"), origin)
+        over = [
+            replace(prompt, status=PromptStatus.REMOVED)
+            for prompt in load_prompts(copy)
+            if prompt.status in WAITING
+            and covered(prompt.session, prompt.sent_at or prompt.queued_at)
+        ]
+        save_prompts(copy, over)

@@ -92,6 +92,20 @@ def test_an_earlier_conversation_of_an_open_session_goes_and_the_later_stays(ter
     assert "still has it on its screen" in termdeck.run("transcript", "forget", session).stdout
 
 
+def test_a_backup_loses_what_waited_when_it_was_made(termdeck):
+    install_fake(termdeck, QUICK)
+    token = "ghp_" + "a1B2" * 9
+    session = termdeck.new("--model", "big", f"RUN: echo {WORD} {token}", agent="fake")
+    request = await_request(termdeck, session)
+    termdeck.call("prompt", session=session, text=f"SAY: {WORD} was queued")
+    termdeck.run("backup", "create")
+    termdeck.call("approve", request=request["id"])
+    termdeck.see(session, f"fake: {WORD} was queued")
+    termdeck.call("close", session=session)
+    termdeck.run("transcript", "forget", session)
+    assert files_with(termdeck, WORD[3:]) == []
+
+
 def test_an_open_shell_loses_its_output_and_goes_on(termdeck):
     shell = termdeck.new()
     termdeck.call("send", session=shell, text=f"echo {WORD}; seq 100; echo {WORD}-$((1+1))\r")
