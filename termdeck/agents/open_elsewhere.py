@@ -128,10 +128,19 @@ def _inferred(
         and (log.conversation != conversation or log.modified_at > own.until)
         and _folder_of(logs, log) == folder
     ]
-    # A launcher and the program that it starts are one agent, in one process group.
-    agents = len({os.getpgid(peer.pid) for peer in peers if peer.cwd() == folder})
+    agents = _agents_in(folder, peers)
     latest = [log.conversation for log in written[:agents]]
     return conversation in latest or (named and len(latest) < agents)
+
+
+def _agents_in(folder: str, processes: Sequence[psutil.Process]) -> int:
+    """A launcher and the program that it starts are one agent, in one process group."""
+    groups = set()
+    for process in processes:
+        with suppress(psutil.Error, OSError):  # It may have ended since it was listed.
+            if process.cwd() == folder:
+                groups.add(os.getpgid(process.pid))
+    return len(groups)
 
 
 def _folder_of(logs: LogFormat, log: Log) -> str:
