@@ -16,7 +16,7 @@ from termdeck.checkpoints.rewind import rewound
 from termdeck.checkpoints.snapshot import Snapshot
 from termdeck.checkpoints.trail import marked
 from termdeck.core.checkpoint import (
-    AgentLog,
+    CallLog,
     Checkpoint,
     CheckpointedTurn,
     CheckpointKind,
@@ -67,7 +67,7 @@ class Turns:
         position: Position | None = None,
         pid: int | None = None,
         since: float | None = None,
-        log: AgentLog | None = None,
+        log: CallLog | None = None,
     ) -> None:
         """Open a turn, from the state that was last prepared. An open turn only gains a label.
 
@@ -105,7 +105,7 @@ class Turns:
         self,
         session: str,
         *,
-        log: AgentLog | None = None,
+        log: CallLog | None = None,
         waits_from: float | None = None,
         waits_until: float | None = None,
     ) -> None:
@@ -135,7 +135,7 @@ class Turns:
         position: Position | None = None,
         at: float | None = None,
         followed: Callable[[], bool] = lambda: False,
-        log: AgentLog | None = None,
+        log: CallLog | None = None,
     ) -> Checkpoint | None:
         """Close the open turn, and prepare the next. Returns its checkpoint, if files changed.
 
@@ -195,7 +195,7 @@ class Turns:
             if turn.started_at is None:
                 self.history.records.save_turn(self._idle(turn.session, snapshot))
 
-    def _stopped(self, turn: CheckpointedTurn, at: float, log: AgentLog | None) -> CheckpointedTurn:
+    def _stopped(self, turn: CheckpointedTurn, at: float, log: CallLog | None) -> CheckpointedTurn:
         """Close its trail. It and the other open turns each learn when the other was at work."""
         trail = _trail(turn)
         waits = _ended_by(trail.own.waits, at)

@@ -58,7 +58,7 @@ class Checkpoint:
 
 
 @dataclass(frozen=True)
-class AgentLog:
+class CallLog:
     """Where an agent logs its tool calls."""
 
     format: str
@@ -75,12 +75,12 @@ class Stint:
     ended: float = math.inf
     waits: tuple[Span, ...] = ()
     """When it was waiting for the user."""
-    log: AgentLog | None = None
+    log: CallLog | None = None
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> "Stint":
         waits = tuple((start, end) for start, end in fields["waits"])
-        log = fields["log"] and AgentLog(**fields["log"])
+        log = fields["log"] and CallLog(**fields["log"])
         return cls(fields["session"], fields["began"], fields["ended"], waits, log)
 
 

@@ -11,7 +11,7 @@ from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.turns import Turns
 from termdeck.checkpoints.upkeep import keep_small, prune_if_idle
 from termdeck.config.sections.checkpoints import CheckpointSettings
-from termdeck.core.checkpoint import AgentLog, Checkpoint, CheckpointKind, Position
+from termdeck.core.checkpoint import CallLog, Checkpoint, CheckpointKind, Position
 from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import masked
 from termdeck.core.text import one_line
@@ -59,7 +59,7 @@ class Checkpointer:
             with self._warning_on_failure():
                 turns.close_abandoned()
                 home = {"XDG_DATA_HOME": str(self._history.paths.data.parent)}
-                log = AgentLog("ralph", self._conversation.id, home)
+                log = CallLog("ralph", self._conversation.id, home)
                 turns.begin(
                     self._session,
                     prompt,

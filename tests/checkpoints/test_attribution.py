@@ -12,7 +12,7 @@ from termdeck.checkpoints.diffs import Diffs
 from termdeck.checkpoints.reverts import Reverts
 from termdeck.checkpoints.turns import Turns
 from termdeck.checkpoints.upkeep import forget
-from termdeck.core.checkpoint import AgentLog
+from termdeck.core.checkpoint import CallLog
 from tests.checkpoints.trees import git, let_time_pass, revert, turn, write
 
 LINES = "".join(f"line {number}\n" for number in range(9))
@@ -25,7 +25,7 @@ class Agent:
         self.root, self.turns, self.name = history.root, Turns(history), name
         self.file = home / f".claude/projects/work/{name}.jsonl"
         self.file.parent.mkdir(parents=True, exist_ok=True)
-        log = AgentLog("claude", name, {"HOME": str(home)})
+        log = CallLog("claude", name, {"HOME": str(home)})
         self.turns.begin(name, refresh=True, log=log)
         self.log("user", "a prompt")
 

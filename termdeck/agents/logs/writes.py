@@ -11,7 +11,7 @@ from functools import partial
 
 from termdeck.agents.logs.base import Log, LogFormat
 from termdeck.agents.logs.formats import log_format
-from termdeck.core.checkpoint import AgentLog
+from termdeck.core.checkpoint import CallLog
 from termdeck.core.child_process import run_in_child
 from termdeck.core.conversation import Entry, EntryKind, ToolCall, ToolStatus
 from termdeck.core.errors import TermdeckError
@@ -64,7 +64,7 @@ class LoggedWrites:
     """Later calls may be missing. Infinite once the log shows that the turn has ended."""
 
 
-def logged_writes(source: AgentLog, began: float, ended: float) -> LoggedWrites | None:
+def logged_writes(source: CallLog, began: float, ended: float) -> LoggedWrites | None:
     """None if the log says nothing of that time. A long one is read by another process."""
     with suppress(TermdeckError, OSError):
         if log := log_format(source.format).locate(source.conversation, source.env):

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from termdeck.core.checkpoint import AgentLog, Checkpoint, CheckpointedTurn
+from termdeck.core.checkpoint import CallLog, Checkpoint, CheckpointedTurn
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.foreground import foreground_job
@@ -153,7 +153,7 @@ class TurnFollower:
             if self.root:
                 await self._jobs.run(self.root, partial(note, log=self._log))
 
-        def note(turns: Turns, log: AgentLog | None) -> None:
+        def note(turns: Turns, log: CallLog | None) -> None:
             turns.note(self._session.id, log=log, waits_from=waits_from, waits_until=waits_until)
 
         self._jobs.add(self._session.id, job)
@@ -164,10 +164,10 @@ class TurnFollower:
             await self._jobs.run(self.root, lambda turns: turns.look())
 
     @property
-    def _log(self) -> AgentLog | None:
+    def _log(self) -> CallLog | None:
         name, record = self._session.profile.log_format, self._session.record
         if name and record.conversation:
-            return AgentLog(name, record.conversation, record.log_home)
+            return CallLog(name, record.conversation, record.log_home)
         return None
 
     def end(self) -> None:
