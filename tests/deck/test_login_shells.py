@@ -21,12 +21,12 @@ def test_a_shell_pane_reads_the_login_profile_and_closes_as_a_shell(termdeck, sh
     until(lambda: not termdeck.call("ls"))
 
 
-def test_bash_keeps_the_callers_path_behind_one_that_a_profile_sets(termdeck):
-    Path(os.environ["HOME"], ".bash_profile").write_text("PATH=/first:/bin\n")
+def test_bash_gets_back_the_callers_folders_that_a_profile_drops(termdeck):
+    Path(os.environ["HOME"], ".bash_profile").write_text("PATH=/profiles:/bin\n")
     env = {"SHELL": shutil.which("bash"), "PATH": "/my tools:/bin:/usr/bin"}
     session = termdeck.run("new", env=env).stdout.strip()
     termdeck.call("send", session=session, text='echo "[$PATH]"', enter=True)
-    termdeck.see(session, "[/first:/bin:/my tools:/usr/bin]")
+    termdeck.see(session, "[/my tools:/usr/bin:/profiles:/bin]")
 
 
 @pytest.mark.parametrize(
