@@ -3,6 +3,7 @@
 import itertools
 import os
 import signal
+import subprocess
 import threading
 import time
 import traceback
@@ -14,6 +15,7 @@ from termdeck.core.control import ServerEnded
 from termdeck.core.daemon import python_module, start_daemon
 from termdeck.core.errors import TermdeckError
 from termdeck.core.locks import is_locked
+from termdeck.keeper.visit import ask_keeper
 from tests.bench.soak.stage import numbers_in
 from tests.harness.console import Console
 from tests.harness.product import PROGRAM
@@ -70,7 +72,12 @@ def visit(stage, chance):
             stage.resizes += 1
             time.sleep(chance.uniform(0.1, 2))
         if (way := chance.choice(["detach", signal.SIGHUP, signal.SIGKILL])) == "detach":
-            console.prefix("d")
+            # A server that dies between the prefix and its key takes both with it.
+            for _ in range(30):
+                console.prefix("d")
+                with suppress(subprocess.TimeoutExpired):
+                    console.process.wait(3)
+                    break
         else:
             console.process.send_signal(way)
         until(has_left, lambda: f"the client stays after {way!r}\n{console.text}", timeout=90)
@@ -168,6 +175,7 @@ def go_without_server(stage):
 
     _kill(stage.servers())
     until(lambda: not is_locked(stage.paths.server_lock))
+    ask_keeper(stage.paths, "revive")
     before = sizes()
     with suppress(AssertionError):
         until(lambda: all(old != new for old, new in zip(before, sizes(), strict=True)), timeout=15)
