@@ -5,7 +5,8 @@ the tabs. All else in the server is a part, a class that is made once with the d
 
 The kernel imports nothing that is built on it. It emits events (`session.py`, `turn_events.py`,
 `events.py`), and the parts above listen. Where one of them must delay or refuse something, it adds
-a function to a list: `Deck.before_first_prompt`, `Deck.settings_checks`, `Sessions.input_guards`.
+a function to a list: `Deck.before_first_prompt`, `Deck.before_answer`, `Deck.settings_checks` or
+`Sessions.input_guards`.
 
 To read it, go in this order:
 
@@ -13,6 +14,7 @@ To read it, go in this order:
 - `lifecycle.py`: the only code that starts, ends and closes a session. `launching.py` and
   `environment.py` work out what it runs, in a container (`containers/`) or a new worktree
   (`worktrees.py`) if that was asked for.
+- `hangup.py`, `processes.py`: which processes go when a program is ended.
 - `programs.py`, `output.py`: what the keeper reports, and how bytes reach a screen.
 - `snapshots.py`, `replay.py`, `recovery.py`: how a new server takes over from the last one.
 - `resume.py`, `restore/`: what to run when a session has to start again.

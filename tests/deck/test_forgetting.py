@@ -9,7 +9,8 @@ def traces_of(termdeck, session):
     with closing(sqlite3.connect(termdeck.paths.database)) as database:
         tables = ("session", "session_note", "document")
         rows = [row for table in tables for row in database.execute(f"SELECT * FROM {table}")]
-    found = [row for row in rows if session in str(row)]
+    # The ids of its conversations stay, so that forgetting one can still find what quotes it.
+    found = [row for row in rows if session in str(row) and row[0] != f"conversations:{session}"]
     return found + list(termdeck.paths.sessions.glob(session))
 
 
