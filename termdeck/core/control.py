@@ -26,7 +26,8 @@ ANSWER_SECONDS = 4.0
 _START_SECONDS = 60
 _SLOW_SECONDS = 1.0
 _STARTS = 3
-_CALLERS_OWN = ("TERMDECK_SESSION", "TERMDECK_PROJECT_CONFIG_FILE")
+_CALLERS_OWN = ("TERMDECK_SESSION", "TERMDECK_PROJECT_CONFIG_FILE", "TERMDECK_SECRET")
+"""These are meant for one command. A server that it starts would apply them to every session."""
 ALREADY_RUNNING = 3
 """The exit code of a server that found another one's lock."""
 REFUSAL_MARK = "termdeck: "

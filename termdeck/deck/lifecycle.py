@@ -202,9 +202,9 @@ async def _spawn(
     record, conversation = session.record, session.record.conversation
     launch = program if isinstance(program, Launch) else Launch()
     try:
-        env = program_environment(deck, record, deck.part(Environments).whole(record.id))
+        caller = deck.part(Environments).whole(record.id)
+        env = program_environment(deck, record, caller)
         if isinstance(program, Launch):
-            caller = deck.part(Environments).whole(record.id)
             command = unmasked(program.command, caller, f"termdeck resume {record.id}")
             program = replace(program, command=command)
             ready = await prepare_program(deck, session, program, env, spare_path)

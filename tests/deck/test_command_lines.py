@@ -4,6 +4,7 @@ import zipfile
 from termdeck.admin.bundles.masking import masked_log_line
 from termdeck.core.secrets import MASK
 from tests.deck.restore.rebooting import reboot, stored_bytes
+from tests.harness.agents import install_fake, start_agent
 from tests.harness.waiting import until
 
 
@@ -34,3 +35,17 @@ def test_a_bundled_log_loses_its_secrets_and_keeps_its_shape():
         clean = masked_log_line(line)
         assert (len(clean), json.loads(clean)["data"]) == (len(line), "token=picture")
         assert secret not in json.loads(clean)["input"]["command"]
+
+
+def test_a_secret_that_is_given_for_one_session_reaches_no_other(termdeck):
+    install_fake(termdeck)
+    agent = start_agent(termdeck, "fake", "--model", "token=of-the-agent-1")
+    plain = termdeck.new("sh", "-c", 'echo "got $0"; cat', "token=of-the-command-2")
+    reboot(termdeck)
+
+    # This command also starts the server, which then resumes the agent by itself.
+    termdeck.run("resume", plain, env={"TERMDECK_SECRET": "given-again"})
+
+    termdeck.see(plain, "got token=given-again")
+    termdeck.await_state(agent, "exited", "idle")
+    assert "TERMDECK_SECRET=..." in (termdeck.session(agent)["failure"] or "")
