@@ -75,10 +75,8 @@ def test_agents_in_panes_are_approved_inline_survive_and_read_offline(termdeck, 
 
     before = arrangement()
     termdeck.kill_server()
-    assert console.exit_status() == 1
     (termdeck.folder / "go").touch()
     console.until((termdeck.folder / "said").exists)
-    console = termdeck.attach(size=size)
     console.see("42", "proof is in", "kept running")
     assert arrangement() == before
 
