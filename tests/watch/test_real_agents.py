@@ -84,7 +84,8 @@ def approve_deny_and_answer(termdeck, agent, session):
 
 def told_to_the_model():
     """The last message of each of the latest requests."""
-    lines = Path(os.environ["MOCK_MODEL_LOG"]).read_text().splitlines()[-2:]
+    # Earlier tests may have written gigabytes, so only the end is read.
+    lines = subprocess.check_output(["tail", "-n", "2", os.environ["MOCK_MODEL_LOG"]]).splitlines()
     bodies = [json.loads(line).get("body", {}) for line in lines]
     return json.dumps([(body.get("messages") or body.get("input") or [])[-1:] for body in bodies])
 
