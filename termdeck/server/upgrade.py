@@ -26,6 +26,16 @@ def _changed_at(path: str) -> int | None:
         return None
 
 
+def _installed_at() -> int:
+    now = _changed_at(termdeck.__file__)
+    if now is None:
+        raise TermdeckError(
+            f"termdeck's files are gone from {installation()}; finish installing it, or if it "
+            "has moved, run `termdeck server restart` (programs keep running)"
+        )
+    return now
+
+
 class UpgradeWatch:
     """An installer rewrites every file, so one of them tells, and is looked at each time.
 
@@ -46,12 +56,7 @@ class UpgradeWatch:
     def check(self) -> None:
         if self._retired:
             return
-        now = _changed_at(termdeck.__file__)
-        if now is None:
-            raise TermdeckError(
-                f"termdeck's files are gone from {installation()}; finish installing it, or if it "
-                "has moved, run `termdeck server restart` (programs keep running)"
-            )
+        now = _installed_at()
         if time.monotonic() - self._surveyed_at > _SURVEY_SECONDS:
             self._survey()
         if now != self._installed or self._stale:
@@ -66,6 +71,8 @@ class UpgradeWatch:
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         """Python asks this before it imports anything. It finds nothing itself."""
+        if self._retired and name.startswith("termdeck."):
+            _installed_at()  # With its files gone, the import must fail with that cause.
         self.check()
         return None
 
