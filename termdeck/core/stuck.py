@@ -86,8 +86,16 @@ def end_holder(lock: Path, gently: bool) -> None:
             for number in numbers:
                 holder.send_signal(number)
         deadline = time.monotonic() + _GRACE_SECONDS
-        while _has(holder, os.path.realpath(lock)) and time.monotonic() < deadline:
+        while not _has_ended(holder) and time.monotonic() < deadline:
             time.sleep(0.01)
+
+
+def _has_ended(process: psutil.Process) -> bool:
+    """It shows as a zombie while its other threads are still ending, and they keep its socket."""
+    try:
+        return process.status() == psutil.STATUS_ZOMBIE and process.num_threads() <= 1
+    except psutil.Error:
+        return True
 
 
 def _has(process: psutil.Process, path: str) -> bool:
