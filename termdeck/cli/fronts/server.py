@@ -14,6 +14,7 @@ from termdeck.core.daemon import python_module
 from termdeck.core.errors import TermdeckError, Unresponsive, UsageError
 from termdeck.core.http_flag import OFF, read_http_flag, write_http_flag
 from termdeck.core.locks import is_locked
+from termdeck.core.paths import Paths
 from termdeck.keeper.visit import ask_keeper
 
 _STOP_SECONDS = 30
@@ -58,11 +59,8 @@ def server_stop(call: CommandCall) -> None:
             _stop(call, kill)
             break
         except Unresponsive as problem:
-            # The server goes first. It would replace a dead keeper, and restart the programs.
-            _end_by_force(paths.server_lock, gently=True)
-            if with_keeper := kill and problem.role == "keeper":
-                _end_by_force(paths.keeper_lock, gently=False)
-            print_notice(f"{str(problem).partition(';')[0]}, so it was ended by force")
+            with_keeper = kill and problem.role == "keeper"
+            _end_by_force(problem, paths, gently=True, with_keeper=with_keeper)
             if with_keeper:
                 return
     if not kill:
@@ -80,10 +78,16 @@ def _stop(call: CommandCall, kill: bool) -> None:
             _await_release(call.paths.keeper_lock)
 
 
-def _end_by_force(lock: Path, gently: bool) -> None:
+def _end_by_force(
+    problem: Unresponsive, paths: Paths, gently: bool, with_keeper: bool = False
+) -> None:
     from termdeck.core.stuck import end_holder
 
-    end_holder(lock, gently)
+    # The server goes first. It would replace a dead keeper, and restart the programs.
+    end_holder(paths.server_lock, gently)
+    if with_keeper:
+        end_holder(paths.keeper_lock, gently=False)
+    print_notice(f"{str(problem).partition(';')[0]}, so it was ended by force")
 
 
 def server_restart(call: CommandCall) -> None:
@@ -98,8 +102,7 @@ def server_restart(call: CommandCall) -> None:
         with suppress(NoServer):
             _restart(call)
     except Unresponsive as problem:
-        _end_by_force(call.paths.server_lock, gently=False)
-        print_notice(f"{str(problem).partition(';')[0]}, so it was ended by force")
+        _end_by_force(problem, call.paths, gently=False)
     reach_server(call.paths, start=True).close()
 
 
