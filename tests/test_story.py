@@ -1,6 +1,7 @@
 """The main job, from an empty deck to reading offline, with the real Claude Code and Codex."""
 
 import os
+import re
 import time
 
 import pytest
@@ -50,7 +51,8 @@ def test_agents_in_panes_are_approved_inline_survive_and_read_offline(termdeck, 
         return "\n".join(row[:25] for row in console.rows)
 
     def pause_to_read(count):
-        console.until(lambda: sidebar().count("touch proof") == count)
+        # The command alone would not do: a transcript's title in the sidebar has it too.
+        console.until(lambda: len(re.findall(r"asks .*\n +touch proof", sidebar())) == count)
         seen = time.monotonic()
         console.until(lambda: time.monotonic() - seen > InboxSettings().settle_seconds + 0.1)
 
