@@ -51,6 +51,18 @@ class Trouble(StrEnum):
     INTERRUPTED = "interrupted"
 
 
+class DoubtKind(StrEnum):
+    """Why passing checks do not show that a step was done."""
+
+    NO_CHECK = "no-check"
+    GREEN_ALREADY = "green-already"
+    SHARED_CHECK = "shared-check"
+    EMPTY_DIFF = "empty-diff"
+    LOST_LINES = "lost-lines"
+    CHECK_CHANGED = "check-changed"
+    UNCOMMITTED = "uncommitted"
+
+
 @dataclass
 class RunOptions:
     """What `plan run` was asked for, with the settings filling the gaps. 0 is no limit."""
@@ -123,6 +135,18 @@ class CheckResult:
     """The last lines that it printed."""
     merged_onto: str = ""
     """The commit that the work was merged with first, if it was."""
+    step: str = ""
+    """The step that it ran for, if it reads `TERMDECK_STEP`."""
+
+
+@dataclass
+class Doubt:
+    """A reason to call the reviewer."""
+
+    step: str
+    kind: DoubtKind
+    text: str
+    """A clause for people, such as `tests/test_cart.py lost 455 lines`."""
 
 
 @dataclass
@@ -146,6 +170,10 @@ class Evidence:
     plan_edited: bool = False
     """The worker changed the plan's file, and that was undone."""
     checks: list[CheckResult] = field(default_factory=list)
+    doubts: list[Doubt] | None = None
+    """Why its checks are not enough. None until they have passed and been weighed."""
+    turned: dict[str, list[str]] = field(default_factory=dict)
+    """For each step, the checks that failed before the work and pass after it."""
     reviews: list[Review] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
     merged_onto: str = ""
@@ -170,8 +198,12 @@ class Attempt:
     briefing: str = ""
     """What its worker was told of the earlier attempts."""
     job: Job = field(default_factory=Job)
+    before: list[CheckResult] = field(default_factory=list)
+    """How its checks did without the step's work."""
     outcome: Outcome | None = None
     evidence: Evidence | None = None
+    landed: str = ""
+    """Once its work has landed: the run's tip then, or in place the checkpoint before the work."""
     failure: str = ""
     """Why it did not finish the step. The first line sums it up."""
     tokens: int = 0
@@ -187,7 +219,15 @@ class StepRun:
     activity: str = ""
     """A few words on what it is doing or waiting for, or why it ended."""
     verified: bool = False
-    """A check or a reviewer passed it."""
+    """It is `proven`, and none of its checks is `failing`."""
+    proven: bool = False
+    """Its work made a failing check pass and left no doubt, or a reviewer passed it."""
+    grounds: str = ""
+    """Why it is proven or not, as a clause. `verdict` is the one to show."""
+    failing: list[str] = field(default_factory=list)
+    """Its checks that do not pass on the run's tree, although it is done."""
+    repairs: list[str] = field(default_factory=list)
+    """The steps whose checks it broke. It was sent back, and must pass those too."""
     ticked: bool = False
     """The plan had it as done before the run."""
     skipped: bool = False
@@ -224,6 +264,19 @@ class StepRun:
         unverified = self.state is StepState.COMPLETED and not (self.verified or self.ticked)
         return "unverified" if unverified else self.state
 
+    @property
+    def verdict(self) -> str:
+        """Why a step that is done is verified or not, as a clause."""
+        if self.failing:
+            return f"`{self.failing[0]}` fails on the run's tree"
+        return self.grounds
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """Why its latest work needed a reviewer."""
+        weighed = (one.evidence.doubts for one in reversed(self.attempts) if one.evidence)
+        return [doubt for doubt in next(weighed, None) or () if doubt.step == self.id]
+
 
 @dataclass
 class Run:
@@ -249,6 +302,8 @@ class Run:
     """The commit that holds every finished step."""
     shown: str = ""
     """The commit that its worktree is known to hold."""
+    checked: bool = False
+    """Every finished step's checks have run on the tree as it is now."""
     merged_into: str = ""
     """The branch that `plan merge` has brought all its commits into."""
     lanes: list[str] = field(default_factory=list)
@@ -274,6 +329,21 @@ class Run:
     @property
     def done(self) -> int:
         return sum(step.state is StepState.COMPLETED for step in self.steps)
+
+    @property
+    def shortfall(self) -> str:
+        """Why the run is no success, or "". The exit status and the API's status follow this."""
+        if undone := len(self.steps) - self.done:
+            return self.reason or f"{undone} of its steps are not done"
+        if self.status is not RunStatus.COMPLETED:
+            return self.reason or "its final checks have not run"
+        doubtful = [
+            f"{step.id} is unverified: {step.verdict or 'no check, no review'}"
+            for step in self.steps
+            if step.failing or (step.label == "unverified" and not self.options.no_review)
+        ]
+        more = [f"and {len(doubtful) - 3} more"] if len(doubtful) > 3 else []
+        return "; ".join([*doubtful[:3], *more])
 
 
 @dataclass(frozen=True)
