@@ -85,6 +85,7 @@ class RunOptions:
     fan_out: bool = False
     in_place: bool = False
     no_commit: bool = False
+    no_hooks: bool = False
     idle_timeout: float = 0
     max_time: float = 0
     max_memory: int = 0
@@ -176,6 +177,8 @@ class Evidence:
     """For each step, the checks that failed before the work and pass after it."""
     reviews: list[Review] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
+    entangled: list[str] = field(default_factory=list)
+    """In place: files where it changed the user's uncommitted lines, so it made no commit."""
     merged_onto: str = ""
     """The commit that the work was merged with, because other steps finished meanwhile."""
 
@@ -246,6 +249,8 @@ class StepRun:
     """The commit, or in place the checkpoint, that its attempt started from."""
     work: str = ""
     """The commit that holds what its workers have done; in place, the checkpoint before that."""
+    marked: list[str] = field(default_factory=list)
+    """The files that its workers were given with conflicts to resolve."""
     commit: str = ""
 
     @property
@@ -297,6 +302,10 @@ class Run:
     folder: str = ""
     """Where the result is: its worktree, or in place the project."""
     branch: str = ""
+    started_on: str | None = None
+    """The branch that it lands on; "" for a detached HEAD, and None if that was not recorded."""
+    pull_request: str = ""
+    """The address of the one that `plan merge --pr` opened."""
     base: str = ""
     tip: str = ""
     """The commit that holds every finished step."""

@@ -110,6 +110,7 @@ def new_run(
         run.branch = prefix + "-".join([*words, id])[-60:].lstrip("-")
         run.folder = os.path.realpath(paths.data / "worktrees" / id / project.name)
         run.base = run.tip = commit_of(project, "HEAD")
+        run.started_on = current_branch(project)
     return run
 
 
