@@ -76,7 +76,7 @@ class AttemptRunner:
         worked = next((one for one in reversed(earlier) if one.evidence), None)
         if dropped := worked is not None and self._is_mixed(worked):
             step.work = ""
-        base, conflicts = await self._site.begin(step)
+        base, conflicts = await self._site.begin(step, await self._site.claim(step))
         await blocking(self._context.plan_file.remember, self._site.folder(step), self._jobs.home)
         step.base = base
         if earlier:

@@ -66,9 +66,21 @@ class BranchSite:
         await blocking(self._copy_included, worktree.path)
         return True
 
-    async def begin(self, step: StepRun) -> tuple[str, list[str]]:
+    async def claim(self, step: StepRun) -> str:
         base = await self._claim(step)
-        return base, await blocking(self._lay_out, step, base)
+        if not step.alone:
+            await blocking(self._worktree(step).show, base, base)
+            await blocking(self._plan.place, self.folder(step))
+        return base
+
+    async def rewind(self, step: StepRun, commit: str) -> None:
+        await blocking(self._worktree(step).hold, commit)
+        await blocking(self._plan.place, self.folder(step))
+
+    async def begin(self, step: StepRun, claimed: str) -> tuple[str, list[str]]:
+        if step.alone:
+            await blocking(self._main.hold, claimed)
+        return claimed, await blocking(self._lay_out, step, claimed)
 
     async def capture(self, step: StepRun) -> StepChanges:
         step.work = await blocking(self._commit_work, step, step.base)

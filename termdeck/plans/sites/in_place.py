@@ -42,7 +42,13 @@ class InPlaceSite:
     async def prepare(self, step: StepRun) -> bool:
         return False
 
-    async def begin(self, step: StepRun) -> tuple[str, list[str]]:
+    async def claim(self, step: StepRun) -> str:
+        return ""
+
+    async def rewind(self, step: StepRun, commit: str) -> None:
+        """The user's folder is never reset."""
+
+    async def begin(self, step: StepRun, claimed: str) -> tuple[str, list[str]]:
         await blocking(self._plan.adopt, self._root)
         again = f"-{len(step.attempts)}" if len(step.attempts) > 1 else ""
         step.work = step.work or await blocking(self._checkpoint, f"before-{step.id}{again}")

@@ -35,7 +35,13 @@ class Site(Protocol):
     async def prepare(self, step: StepRun) -> bool:
         """Give a new folder its ignored files. Returns whether it has yet to be set up."""
 
-    async def begin(self, step: StepRun) -> tuple[str, list[str]]:
+    async def claim(self, step: StepRun) -> str:
+        """Make the step's folder hold what has landed. Returns that commit; in place, ""."""
+
+    async def rewind(self, step: StepRun, commit: str) -> None:
+        """Make its folder hold exactly the files of that commit. In place, nothing changes."""
+
+    async def begin(self, step: StepRun, claimed: str) -> tuple[str, list[str]]:
         """Fill the step's folder, with any earlier work. Returns its base, and any conflicts."""
 
     async def capture(self, step: StepRun) -> StepChanges:

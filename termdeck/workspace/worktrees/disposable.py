@@ -38,7 +38,7 @@ class RunWorktree:
 
     def show(self, files: str, head: str, branch: str = "") -> None:
         """Check out exactly the commit `files`, with HEAD at `head`. Ignored files stay."""
-        self._hold(files)
+        self.hold(files)
         if branch:
             self.keep(f"refs/heads/{branch}", head)
             self._git("symbolic-ref", "HEAD", f"refs/heads/{branch}")
@@ -94,7 +94,7 @@ class RunWorktree:
         if conflicts := in_conflict(self.path):
             from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
             self._git("reset", "-q", onto, *from_stdin, stdin=join_records(conflicts))
-            self._hold(self._line("write-tree"))
+            self.hold(self._line("write-tree"))
         return conflicts
 
     def changed(self, old: str, new: str) -> list[str]:
@@ -104,7 +104,8 @@ class RunWorktree:
     def patch(self, old: str, new: str) -> bytes:
         return self._git("diff-tree", "-p", "--binary", *PLAIN_DIFF, old, new)
 
-    def _hold(self, tree: str) -> None:
+    def hold(self, tree: str) -> None:
+        """Make its files exactly those of `tree`, wherever HEAD is. Ignored files stay."""
         self._git("read-tree", "--reset", "-u", tree)
         self._git("clean", "-fdq")
 
