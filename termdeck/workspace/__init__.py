@@ -7,6 +7,7 @@ A project is a code base, and may have many workspaces.
 - `files/` lists, reads, searches, moves and trashes files, and keeps each path in the workspace.
 - `repository/` is the git view's side: status, patches, staging, branches and stashes.
 - `worktrees/` makes, merges and removes worktrees, and knows what removing one would lose.
+- `redirect/` makes programs in a worktree use its code, and not the checkout's.
 
 git always runs through `git.Git`, which turns off hooks, the network and optional locks: agents
 work in the same repositories at the same time. A git command that needs the user's hooks or a
