@@ -67,6 +67,8 @@ class DoubtKind(StrEnum):
 class RunOptions:
     """What `plan run` was asked for, with the settings filling the gaps. 0 is no limit."""
 
+    dialect: str = ""
+    """The dialect that the user named for the plan; "" lets the parser tell."""
     agent: str = ""
     model: str = ""
     agent_command: str = ""

@@ -52,6 +52,8 @@ class Step:
     """A checksum of the file that ignores ticks. While it matches, `boxes` are still right."""
     agent: str = ""
     model: str = ""
+    criteria: tuple[str, ...] = ()
+    """What its author says must be true once it is done. The reviewer judges these."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class Plan:
     context: str = ""
     """The narrative that is about the whole plan."""
     warnings: tuple[PlanProblem, ...] = ()
+    criteria: tuple[str, ...] = ()
+    """What must be true once the whole plan is done; one step alone may meet only some."""
 
     @cached_property
     def by_id(self) -> Mapping[str, Step]:
@@ -112,10 +116,12 @@ class Plan:
                     "checks": tuple(step["checks"]),
                     "files": tuple(step["files"]),
                     "boxes": tuple(step["boxes"]),
+                    "criteria": tuple(step.get("criteria", ())),
                 }
             )
             for step in stored["steps"]
         )
         warnings = tuple(PlanProblem(*warning) for warning in stored["warnings"])
-        checks = tuple(stored["checks"])
-        return cls(stored["title"], stored["dialect"], steps, checks, stored["context"], warnings)
+        checks, criteria = tuple(stored["checks"]), tuple(stored.get("criteria", ()))
+        title, context = stored["title"], stored["context"]
+        return cls(title, stored["dialect"], steps, checks, context, warnings, criteria)

@@ -1,5 +1,12 @@
 from termdeck.commands.declaration import Command, argument, flag, option
 
+DIALECT = option(
+    "dialect",
+    "DIALECT",
+    "How to read the plan, where termdeck cannot tell or tells wrongly.",
+    choices=("task-sections", "spec-kit", "checklist", "heading-groups"),
+)
+
 COMMANDS = (
     Command(
         "plan check",
@@ -7,6 +14,7 @@ COMMANDS = (
         (
             argument("file", "A markdown plan.", "path"),
             option("plan_config", "FILE", "A TOML file that overrides single steps.", "path"),
+            DIALECT,
         ),
         needs="nothing",
         json=True,

@@ -1,4 +1,5 @@
 from termdeck.commands.declaration import Command, argument, flag, option
+from termdeck.commands.declared.plan_files import DIALECT
 
 GROUPS = {"plan": "Check, draft and run markdown plans."}
 
@@ -52,6 +53,7 @@ COMMANDS = (
             _MAX_COST,
             _MAX_TOKENS,
             option("plan_config", "FILE", "A TOML file that overrides single steps.", "path"),
+            DIALECT,
             flag("dry_run", "Show the steps, agents and commands, and run nothing."),
             flag("detach", "Print the run's id and return at once."),
         ),

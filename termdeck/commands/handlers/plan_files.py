@@ -14,9 +14,12 @@ from termdeck.plans.parsing.preview import preview
 _MOST_ROUNDS = 10
 
 
-def plan_check(context: Context, file: str, plan_config: str | None) -> dict[str, Any]:
+def plan_check(
+    context: Context, file: str, plan_config: str | None, dialect: str | None
+) -> dict[str, Any]:
     folder = Path(context.cwd)
-    return preview(read_plan(folder / file, folder / plan_config if plan_config else None))
+    overrides = folder / plan_config if plan_config else None
+    return preview(read_plan(folder / file, overrides, dialect or ""))
 
 
 async def plan_draft(

@@ -53,7 +53,7 @@ async def plan_run(
     if file:
         file = os.path.realpath(os.path.join(context.cwd, os.path.expanduser(file)))
         overrides = Path(context.cwd, plan_config) if plan_config else None
-        plan = await asyncio.to_thread(read_plan, Path(file), overrides)
+        plan = await asyncio.to_thread(read_plan, Path(file), overrides, options.dialect)
     else:
         plan = goal_plan(goal or "")
     run = await asyncio.to_thread(

@@ -117,11 +117,14 @@ def _hand_in(what: str, handoff: Handoff, by_file: bool) -> str:
 
 
 def _step(step: Step) -> str:
-    return _joined(f"## Step {step.id}: {step.title}", step.detail)
+    criteria = f"### Acceptance criteria\n\n{_list(step.criteria)}" if step.criteria else ""
+    return _joined(f"## Step {step.id}: {step.title}", step.detail, criteria)
 
 
 def _context(plan: Plan, step: Step) -> str:
-    return _joined(plan.context, step.context)
+    scope = "Hold a step to those that concern its work; other steps meet the rest."
+    criteria = f"### Acceptance criteria of the whole plan\n\n{scope}\n\n{_list(plan.criteria)}"
+    return _joined(plan.context, step.context, criteria if plan.criteria else "")
 
 
 def _cut(text: str) -> str:

@@ -37,12 +37,12 @@ _NO_STEPS = (
 )
 
 
-def read_plan(path: Path, overrides: Path | None = None) -> Plan:
+def read_plan(path: Path, overrides: Path | None = None, dialect: str = "") -> Plan:
     """`overrides` is a plan config. This reads files, so the server calls it in a thread."""
     changes = read_overrides(overrides) if overrides else {}
     try:
         with naming(overrides):
-            plan = parse_plan(read_source(path), changes)
+            plan = parse_plan(read_source(path), changes, dialect)
     except PlanError as error:
         raise PlanError(*error.problems, name=str(path)) from error
     return plan if plan.title else replace(plan, title=one_line(path.stem))
@@ -61,9 +61,9 @@ def goal_plan(goal: str) -> Plan:
     return Plan(title, "goal", (replace(step, gate=marks.gate),), warnings=tuple(warnings))
 
 
-def parse_plan(text: str, overrides: Overrides | None = None) -> Plan:
+def parse_plan(text: str, overrides: Overrides | None = None, named: str = "") -> Plan:
     outline = Outline(text)
-    dialect = recognise(outline)
+    dialect = next((one for one in FINDERS if one == named), None) or recognise(outline)
     warnings = list(unclosed(outline))
     entries = list(FINDERS[dialect](outline, warnings))
     if not entries:
