@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from termdeck.core.spending import Spending, total_spending
+
 
 class StepState(StrEnum):
     """The task states of the A2A protocol."""
@@ -45,6 +47,13 @@ class Trouble(StrEnum):
     """Why a worker failed, when that says nothing about the step."""
 
     LIMIT = "limit"
+    OUTAGE = "outage"
+    """The provider's server failed, or could not be reached."""
+    CREDIT = "credit"
+    CAP = "cap"
+    """It was ended because a cap on spending was reached."""
+    UNTRUSTED = "untrusted"
+    """It asked whether its folder is trusted, and the user has not said so."""
     CONTEXT = "context"
     LOGIN = "login"
     MISSING = "missing"
@@ -96,6 +105,10 @@ class RunOptions:
     """In seconds."""
     max_cost: float = 0
     max_tokens: int = 0
+    until: float = 0
+    """No attempt starts after this moment."""
+    trust: bool = False
+    """The user has agreed that the agents may trust the project's folder."""
     docker: str = ""
     """The image that workers and reviewers run in."""
     preserve_anthropic_api_key: bool = False
@@ -111,21 +124,23 @@ class Job:
     offset: int = 0
     """Where its output begins in the session's log."""
     started_at: float = 0
+    counted: Spending = field(default_factory=Spending)
+    """How much of its spending the attempt and the run hold already."""
 
 
 @dataclass
-class Outcome:
+class Outcome(Spending):
     """How a worker or a reviewer ended. Its texts may hold control characters."""
 
     ending: Ending
     report: str = ""
     problem: str = ""
     trouble: Trouble | None = None
-    tokens: int = 0
-    cost_usd: float = 0
+    resets_at: float = 0
+    """When its limit ends, if the agent said so."""
     conversation: str = ""
     denied: list[str] = field(default_factory=list)
-    """What it asked to do, and was refused."""
+    """What it asked to do, and was refused. A shell command starts with `$ `."""
     decisions: list[str] = field(default_factory=list)
 
 
@@ -186,7 +201,9 @@ class Evidence:
 
 
 @dataclass
-class Attempt:
+class Attempt(Spending):
+    """Its spending includes the reviewer's."""
+
     number: int
     agent: str
     """The agent's name, or the worker's shell command."""
@@ -211,9 +228,6 @@ class Attempt:
     """Once its work has landed: the run's tip then, or in place the checkpoint before the work."""
     failure: str = ""
     """Why it did not finish the step. The first line sums it up."""
-    tokens: int = 0
-    cost_usd: float = 0
-    """Tokens and cost include the reviewer's."""
 
 
 @dataclass
@@ -241,6 +255,7 @@ class StepRun:
     extra_attempts: int = 0
     """Granted by retries, and for attempts that failed through another step."""
     not_before: float = 0
+    """Until when it waits for a limit or an outage to end."""
     session: str = ""
     """The session that shows its worker and checks now; "" when there is none."""
     lane: int | None = None
@@ -258,6 +273,10 @@ class StepRun:
     @property
     def spent(self) -> int:
         return sum(attempt.counted for attempt in self.attempts)
+
+    @property
+    def spending(self) -> Spending:
+        return total_spending(self.attempts)
 
     @property
     def cost_usd(self) -> float:
@@ -286,7 +305,7 @@ class StepRun:
 
 
 @dataclass
-class Run:
+class Run(Spending):
     id: str
     title: str
     project: str
@@ -323,8 +342,6 @@ class Run:
     """The worktrees that have had their ignored files and the project's setup command."""
     taken_over: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    tokens: int = 0
-    cost_usd: float = 0
     steps: list[StepRun] = field(default_factory=list)
     """In the plan's order."""
 

@@ -23,6 +23,7 @@ from termdeck.core.secrets import MASK, masked, masked_json
 from termdeck.deck.containers.wrapping import check_choice
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
+from termdeck.plans.deadline import deadline_from
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.driver.roles import reviewer_for, worker_for
 from termdeck.plans.folder import RunFolder
@@ -68,7 +69,8 @@ def options_from(
     usual = ("agent", "jobs", "attempts", "idle_timeout", "max_time", "max_memory", "max_cpu")
     options = RunOptions(**{name: getattr(settings, name) for name in usual} | given)
     options.agent = given.get("agent") or own.default_agent or options.agent
-    options.allow = list(settings.allow)
+    options.allow = [*settings.allow, *given.get("allow", ())]
+    options.until = deadline_from(given["until"]) if "until" in given else 0
     options.default_checks = list(settings.check if own.check is None else own.check)
     return options
 

@@ -24,9 +24,17 @@ COMMANDS = (
             option(
                 "permission",
                 "MODE",
-                "`edits` lets workers edit their workspace and run the checks.",
+                "`edits` lets workers do ordinary work in their workspace.",
                 choices=("edits", "full"),
             ),
+            option(
+                "allow",
+                "CMD",
+                "Let workers run this too. A last `*` takes any arguments.",
+                many=True,
+            ),
+            flag("trust", "Let the agents trust this project's folder, which they remember."),
+            option("until", "TIME", "Start no attempt after this time, such as 07:00 or 8h."),
             option(
                 "on_prompt",
                 "ACTION",

@@ -1,0 +1,63 @@
+"""Tokens and dollars, and how they are put in words. An unknown cost is never shown as zero."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+@dataclass(kw_only=True)
+class Spending:
+    tokens: int = 0
+    cost_usd: float = 0
+    """As far as it is known."""
+    estimated: bool = False
+    """Some of the cost was worked out from tokens and a table of prices."""
+    unpriced_tokens: int = 0
+    """Those of the tokens that have no known price, and so are missing from the cost."""
+
+    def add(self, other: "Spending") -> None:
+        self.tokens += other.tokens
+        self.cost_usd += other.cost_usd
+        self.estimated |= other.estimated
+        self.unpriced_tokens += other.unpriced_tokens
+
+    def since(self, earlier: "Spending") -> "Spending":
+        """What has been added to an `earlier` count of the same work."""
+        return Spending(
+            tokens=self.tokens - earlier.tokens,
+            cost_usd=self.cost_usd - earlier.cost_usd,
+            estimated=self.estimated,
+            unpriced_tokens=self.unpriced_tokens - earlier.unpriced_tokens,
+        )
+
+    @property
+    def known_cost(self) -> float | None:
+        """For JSON, where an unknown cost is null."""
+        return round(self.cost_usd, 6) or None
+
+    @property
+    def cost_text(self) -> str:
+        """Such as `$1.20`, `~$1.20` for an estimate, and `$1.20+` if part is unknown. Or ""."""
+        if not self.known_cost:
+            return ""
+        return dollars(self.cost_usd, self.estimated) + ("+" if self.unpriced_tokens else "")
+
+    @property
+    def spent_text(self) -> str:
+        """The cost and the tokens, with the marks spelled out. "" if nothing was reported."""
+        if not self.known_cost:
+            return f"{self.tokens} tokens, cost unknown" if self.tokens else ""
+        estimate = " (estimated)" if self.estimated else ""
+        unpriced = f" ({self.unpriced_tokens} of unknown cost)" if self.unpriced_tokens else ""
+        return f"{self.cost_text}{estimate}, {self.tokens} tokens{unpriced}"
+
+
+def total_spending(parts: Iterable[Spending]) -> Spending:
+    total = Spending()
+    for part in parts:
+        total.add(part)
+    return total
+
+
+def dollars(amount: float, estimated: bool = False) -> str:
+    figure = "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"
+    return f"~{figure}" if estimated else figure
