@@ -342,6 +342,13 @@ class Run(Spending):
     """The worktrees that have had their ignored files and the project's setup command."""
     taken_over: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    changes: list[str] = field(default_factory=list)
+    """What the user has changed in its plan and its options since it began, in words."""
+    plan_config: str = ""
+    plan_digest: str = ""
+    """Of the user's plan and plan config, as they were last read."""
+    removed: list[StepRun] = field(default_factory=list)
+    """The steps that were tried, and then taken out of the plan."""
     steps: list[StepRun] = field(default_factory=list)
     """In the plan's order."""
 

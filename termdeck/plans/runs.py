@@ -55,7 +55,7 @@ class Runs:
         return self._runs.get(id)
 
     def plan(self, run: Run) -> Plan:
-        """The plan as it was when the run began. Its steps are in the order of `run.steps`."""
+        """The plan as it was last taken up. Its steps are in the order of `run.steps`."""
         return self._plans[run.id]
 
     def of_session(self, session: str) -> tuple[Run, StepRun | None] | None:

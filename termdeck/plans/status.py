@@ -6,6 +6,7 @@ from typing import Any
 from termdeck.core.paths import Paths
 from termdeck.core.run import Run, StepRun
 from termdeck.plans.folder import RunFolder
+from termdeck.plans.report.doubts import doubts_of
 from termdeck.plans.summary import headline
 
 
@@ -15,11 +16,13 @@ def overview(run: Run) -> dict[str, Any]:
         "title": run.title,
         "status": run.status,
         "reason": run.reason,
+        "shortfall": run.shortfall or None,
         "done": run.done,
         "total": len(run.steps),
         "unverified": sum(step.label == "unverified" for step in run.steps),
         "branch": run.branch or None,
         "merged_into": run.merged_into or None,
+        "pull_request": run.pull_request or None,
         "cost_usd": round(run.cost_usd, 6),
         "tokens": run.tokens,
         "project": run.project,
@@ -35,6 +38,8 @@ def details(run: Run, paths: Paths) -> dict[str, Any]:
         "worktree": run.folder,
         "folder": str(RunFolder.of(paths, run.id).path),
         "notes": run.notes,
+        "changes": run.changes,
+        "doubts": [asdict(one) for one in doubts_of(run)],
         "steps": [_step(step) for step in run.steps],
     }
 
@@ -46,6 +51,9 @@ def _step(step: StepRun) -> dict[str, Any]:
         "state": step.state,
         "attempts": step.spent,
         "verified": step.verified,
+        "verdict": step.verdict,
+        "doubts": [asdict(doubt) for doubt in step.doubts],
+        "agent": step.attempts[-1].agent if step.attempts else None,
         "label": step.label,
         "skipped": step.skipped,
         "activity": step.activity,

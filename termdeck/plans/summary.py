@@ -1,6 +1,6 @@
 """A run in words: one line, and `summary.md`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from termdeck.core.run import Attempt, Run, StepRun
 from termdeck.core.text import one_line, visible
@@ -14,8 +14,27 @@ def headline(run: Run) -> str:
         f"{labels.count(word)} {word}" for word in ("unverified", "skipped") if word in labels
     ]
     if run.cost_usd or run.tokens:
-        parts.append(f"${run.cost_usd:.2f}" if run.cost_usd else f"{run.tokens} tokens")
+        parts.append(spending(attempts_of(run)))
     return f"run {run.id} {run.status}: {', '.join(parts)}"
+
+
+def attempts_of(run: Run) -> list[Attempt]:
+    return [one for step in (*run.steps, *run.removed) for one in step.attempts]
+
+
+def spending(attempts: Sequence[Attempt]) -> str:
+    cost, tokens = sum(one.cost_usd for one in attempts), sum(one.tokens for one in attempts)
+    if cost or tokens:
+        return f"${cost:.2f}" if cost else f"{tokens} tokens"
+    return "cost unknown" if any(one.outcome and not one.shared_from for one in attempts) else ""
+
+
+def duration(seconds: float) -> str:
+    """In its two largest units, such as `2h 05m`."""
+    minutes, rest = divmod(max(0, round(seconds)), 60)
+    if minutes >= 60:
+        return f"{minutes // 60}h {minutes % 60:02}m"
+    return f"{minutes}m {rest:02}s" if minutes else f"{rest}s"
 
 
 def retry_cure(run: Run) -> str:

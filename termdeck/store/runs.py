@@ -19,7 +19,7 @@ Json = dict[str, Any]
 _WORDS = frozenset(
     {"title", "reason", "agent_command", "review_command", "checks", "activity", "agent", "name"}
     | {"briefing", "report", "problem", "denied", "decisions", "reviewer", "text", "failure"}
-    | {"before", "turned", "grounds", "failing"}
+    | {"before", "turned", "grounds", "failing", "changes"}
 )
 _STILL_NEEDED = frozenset({"notes", "default_checks", "allow"})
 

@@ -1,4 +1,5 @@
 import re
+import shutil
 import sys
 import time
 from collections.abc import Mapping
@@ -9,12 +10,13 @@ from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_result
 from termdeck.core.errors import TermdeckError
 from termdeck.core.locks import is_locked
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, plural
 
 _SERVER_ENDED = "the server ended before it answered"
 _LOSS = re.compile(r"removing run (?P<run>\w+) would lose (?P<what>.*); .*--lose (?P<code>\w+).*")
 _RESTART_SECONDS = 2.0
 _INTERRUPTED = 130
+_NARROWEST, _WIDEST = 50, 120
 
 
 def plan_run(call: CommandCall) -> int:
@@ -52,6 +54,14 @@ def plan_status(call: CommandCall) -> None:
         print_result("`termdeck signals --pending` lists what it waits for.")
 
 
+def plan_report(call: CommandCall) -> None:
+    from termdeck.plans.report.text import report_lines
+
+    report = call.result()
+    width = min(shutil.get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else sys.maxsize
+    print_result([*report_lines(report, max(width, _NARROWEST)), *_whereabouts(report)])
+
+
 def plan_remove(call: CommandCall) -> None:
     try:
         call.show(call.result())
@@ -72,9 +82,11 @@ def _watch(call: CommandCall, id: str) -> int:
         print(f"\nThe run goes on in the background; {cure}.", file=sys.stderr)
         return _INTERRUPTED
     call.show(run if call.json else [run["headline"], *_whereabouts(run)])
-    if run["done"] < run["total"]:
-        reason = run["reason"] or f"{run['total'] - run['done']} of its steps are not done"
-        raise TermdeckError(f"run {id} {run['status']}: {reason}")
+    if run["doubts"] and not call.json:
+        doubts = plural(len(run["doubts"]), "doubt")
+        print_result(f"\n`termdeck plan report {id}` shows {doubts}.")
+    if run["shortfall"]:
+        raise TermdeckError(f"run {id} {run['status']}: {run['shortfall']}")
     mergeable = run["worktree"] != run["project"] and any(one["commit"] for one in run["steps"])
     if mergeable and not (call.json or run["merged_into"]):
         print_result(f"\n`termdeck plan merge {id}` brings it into your branch.")
@@ -105,8 +117,9 @@ def _whereabouts(run: Mapping[str, Any]) -> list[str]:
     named = {
         "branch": run["branch"],
         "merged": run["merged_into"] and f"into {run['merged_into']}",
-        "files": run["worktree"],
-        "records": run["folder"],
+        "request": run["pull_request"],
+        "files": run.get("worktree"),
+        "records": run.get("folder"),
         "spent": spent,
     }
     return [f"{name + ':':9}{value}" for name, value in named.items() if value]

@@ -13,7 +13,7 @@ _MAX_TOKENS = option("max_tokens", "N", "Pause once the run has used this many t
 COMMANDS = (
     Command(
         "plan run",
-        "Work through a plan, and exit 0 once every step is done.",
+        "Work through a plan, and exit 0 once every step is verified.",
         (
             argument("file", "The plan.", "path", required=False),
             option("goal", "TEXT", "Run this one line instead of a file."),
@@ -54,6 +54,7 @@ COMMANDS = (
             flag("preserve_anthropic_api_key", "Pass ANTHROPIC_API_KEY into the containers."),
             flag("in_place", "Work in this checkout, not on a new branch."),
             flag("no_commit", "Leave the changes uncommitted."),
+            flag("no_hooks", "Commit without running your git hooks."),
             option("idle_timeout", "SECONDS", "End a worker that is silent this long.", "float"),
             option("max_time", "SECONDS", "End a worker or a check that takes longer.", "float"),
             option("max_memory", "MB", "End a worker that uses more memory.", "int"),
@@ -86,8 +87,17 @@ COMMANDS = (
         changes=False,
     ),
     Command(
+        "plan report",
+        "Show a run's doubts, then each step's report, time and cost.",
+        (_RUN,),
+        needs="nothing",
+        json=True,
+        changes=False,
+        palette=False,
+    ),
+    Command(
         "plan watch",
-        "Show a run's progress until it stops, and exit 0 if every step is done.",
+        "Show a run's progress until it stops, and exit 0 if every step is verified.",
         (_RUN,),
         changes=False,
         palette=False,

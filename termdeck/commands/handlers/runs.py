@@ -12,6 +12,7 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.run import Run, RunStatus
 from termdeck.plans.export import a2a_tasks
 from termdeck.plans.lookup import run_named, workspaces_at
+from termdeck.plans.report.contents import report_of
 from termdeck.plans.status import details, overview
 from termdeck.store.runs import load_decisions, load_run, run_ids
 from termdeck.workspace.projects.registry import main_database
@@ -155,6 +156,10 @@ def plan_list(context: Context, all: bool) -> list[Json]:
 
 def plan_status(context: Context, run: str | None) -> Json:
     return details(_stored(context, run), context.paths)
+
+
+def plan_report(context: Context, run: str | None) -> Json:
+    return report_of(_stored(context, run))
 
 
 def plan_export(context: Context, run: str | None) -> str:

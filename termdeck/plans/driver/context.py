@@ -11,6 +11,7 @@ from termdeck.core.run import Run, StepState
 from termdeck.deck.deck import Deck
 from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.model import Plan
+from termdeck.plans.runs import Runs
 from termdeck.plans.sites.branch import BranchSite
 from termdeck.plans.sites.in_place import InPlaceSite
 from termdeck.plans.sites.plan_file import PlanFile
@@ -22,10 +23,14 @@ from termdeck.workspace.commits import identity
 class RunContext:
     deck: Deck
     run: Run
-    plan: Plan
     journal: RunJournal
     plan_file: PlanFile
     site: Site
+
+    @property
+    def plan(self) -> Plan:
+        """It is replaced when the user's edits are taken up, which may be while steps run."""
+        return self.deck.part(Runs).plan(self.run)
 
 
 async def open_context(
@@ -45,4 +50,4 @@ async def open_context(
     else:
         site = BranchSite(run, plan_file, await blocking(identity, root, env), journal.save)
     await site.open()
-    return RunContext(deck, run, plan, journal, plan_file, site)
+    return RunContext(deck, run, journal, plan_file, site)

@@ -17,7 +17,7 @@ from termdeck.plans.driver.lanes import close_idle_lanes
 from termdeck.plans.driver.limits import overspent
 from termdeck.plans.driver.roles import worker_for
 from termdeck.plans.model import Plan
-from termdeck.plans.runs import RunChanged
+from termdeck.plans.runs import RunChanged, Runs
 from termdeck.plans.scheduler import Agenda, Start, agenda, is_settled
 
 _CLOCK_SECONDS = 30.0
@@ -25,17 +25,21 @@ _CLOCK_SECONDS = 30.0
 
 
 class Driver:
-    def __init__(self, deck: Deck, run: Run, plan: Plan) -> None:
-        self.run, self.plan, self._deck = run, plan, deck
+    def __init__(self, deck: Deck, run: Run) -> None:
+        self.run, self._deck = run, deck
         self.journal = RunJournal(deck, run)
         self.environment = RunEnvironment(deck, run)
-        self.gates = Gates(deck, run, plan, self.journal, self.wake)
+        self.gates = Gates(deck, run, self.journal, self.wake)
         self._woken = asyncio.Event()
         self._loop: asyncio.Task[None] | None = None
         self._step_tasks: dict[str, asyncio.Task[None]] = {}
         self._attempts: dict[str, asyncio.Task[None]] = {}
         self._stuck: set[str] = set()
         """Steps that keep their lane after a fault, until the run is resumed."""
+
+    @property
+    def plan(self) -> Plan:
+        return self._deck.part(Runs).plan(self.run)
 
     @property
     def at_rest(self) -> bool:

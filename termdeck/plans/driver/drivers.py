@@ -24,7 +24,7 @@ class Drivers:
         from termdeck.plans.driver.driver import Driver
 
         if run.id not in self._drivers:
-            self._drivers[run.id] = Driver(self._deck, run, self._runs.plan(run))
+            self._drivers[run.id] = Driver(self._deck, run)
         return self._drivers[run.id]
 
     def forget(self, run: Run) -> None:

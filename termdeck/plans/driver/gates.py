@@ -11,15 +11,18 @@ from termdeck.inbox.signals import Signals, new_signal
 from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.driver.roles import checks_for
 from termdeck.plans.model import Plan
+from termdeck.plans.runs import Runs
 
 
 class Gates:
-    def __init__(
-        self, deck: Deck, run: Run, plan: Plan, journal: RunJournal, wake: Callable[[], None]
-    ) -> None:
-        self._run, self._plan, self._journal, self._wake = run, plan, journal, wake
+    def __init__(self, deck: Deck, run: Run, journal: RunJournal, wake: Callable[[], None]) -> None:
+        self._run, self._runs, self._journal, self._wake = run, deck.part(Runs), journal, wake
         self._signals = deck.part(Signals)
         self._origin = f"gate:{run.id}:"
+
+    @property
+    def _plan(self) -> Plan:
+        return self._runs.plan(self._run)
 
     async def hold(self, ids: Collection[str]) -> None:
         """Make the inbox hold the gates of exactly these steps."""

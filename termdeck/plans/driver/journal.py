@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from termdeck.core.paths import private_folder
-from termdeck.core.run import Decision, Job, Run, StepRun
+from termdeck.core.run import Decision, Job, Run, RunStatus, StepRun
 from termdeck.core.secrets import masked
 from termdeck.core.text import one_line, visible
 from termdeck.deck.deck import Deck
@@ -24,8 +24,12 @@ from termdeck.transcripts.clean_text import CleanText
 class RunJournal:
     def __init__(self, deck: Deck, run: Run) -> None:
         self._deck, self._run = deck, run
-        self._positions = {step.id: position for position, step in enumerate(run.steps)}
         self.folder = RunFolder.of(deck.paths, run.id)
+        self.renumber()
+
+    def renumber(self) -> None:
+        """Call it when the run's list of steps has changed."""
+        self._positions = {step.id: position for position, step in enumerate(self._run.steps)}
 
     def step(self, id: str) -> StepRun:
         return self._run.steps[self._positions[id]]
@@ -52,6 +56,8 @@ class RunJournal:
         if step:
             event |= {"step": step.id, "state": step.state, "attempt": len(step.attempts)}
         event["status"] = self._run.status
+        if self._run.status is RunStatus.COMPLETED:
+            event["shortfall"] = masked(self._run.shortfall)
         news = one_line(f"{step.id} {text}", 400) if step else ""
         self._deck.events.emit(RunChanged(self._run, news))
         await blocking(_append, self.folder.events, json.dumps(event).encode() + b"\n")

@@ -31,7 +31,7 @@ class PlacedStep:
 def ordered(placed: Sequence[PlacedStep]) -> tuple[Step, ...]:
     """The steps, with `after` and `group` filled in."""
     steps = {one.step.id: one.step for one in placed}
-    after = _past_done_steps(steps, _waits(placed, _named_waits(placed)))
+    after = past_done_steps(steps, _waits(placed, _named_waits(placed)))
     keys = [(one.section, id(after[one.step.id])) for one in placed]
     sizes = Counter(keys)
     groups: dict[tuple[str, int], str] = {}
@@ -86,7 +86,7 @@ def _waits(placed: Sequence[PlacedStep], named: dict[str, Ids]) -> dict[str, Ids
     return waits
 
 
-def _past_done_steps(steps: dict[str, Step], waits: dict[str, Ids]) -> dict[str, Ids]:
+def past_done_steps(steps: dict[str, Step], waits: dict[str, Ids]) -> dict[str, Ids]:
     """Refuse a cycle, and make a step that waits for a ticked one inherit that one's waits."""
     distinct = {id(ids): ids for ids in waits.values()}
     graph: dict[str | int, Sequence[str | int]] = {name: [id(waits[name])] for name in waits}

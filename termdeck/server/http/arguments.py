@@ -29,6 +29,7 @@ async def arguments_of(route: Route, request: web.Request) -> Json:
     else:
         given = json_object(await _body(request))
     arguments = checked(f"{route.method} {route.path}", route.params, given)
+    arguments |= {name: None for name in route.null_if_absent if given.get(name) is None}
     arguments |= request.match_info
     for name in _NAMING_SESSIONS:
         if isinstance(arguments.get(name), str):

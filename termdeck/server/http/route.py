@@ -26,6 +26,8 @@ class Route:
     """It answers with plain text, from a string or a file's path."""
     schema: Mapping[str, object] | None = None
     public: bool = False
+    null_if_absent: tuple[str, ...] = ()
+    """The flags for which leaving one out differs from sending false."""
 
 
 @dataclass(frozen=True)

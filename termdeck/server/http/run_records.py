@@ -12,11 +12,21 @@ from termdeck.core.run import Phase, Run
 from termdeck.core.secrets import masked_json
 from termdeck.deck.deck import Deck
 from termdeck.plans.folder import RunFolder
+from termdeck.server.http.openapi import record
 from termdeck.store.documents import load_document, save_document
+
+STATUSES = ("created", "running", "succeeded", "failed")
+RUN_SCHEMA = record(
+    id="string",
+    created_at="string",
+    plan_path="string?",
+    phase=("planning", "executing", "validating", "reviewing", "complete"),
+    status=STATUSES,
+)
 
 _DOCUMENT = "api-runs"
 _KEPT = 50
-_STATUSES = {"completed": "succeeded", "failed": "failed", "canceled": "failed"}
+_STATUS_OF = {"completed": "succeeded", "failed": "failed", "canceled": "failed"}
 _EVENTS = {
     "attempt-started": "task_started",
     "step-completed": "task_succeeded",
@@ -86,7 +96,9 @@ class RecordedRuns:
 
 def described(overview: dict[str, Any], run: Run | None) -> dict[str, Any]:
     """`overview` is a row of `plan list`. A `run` that is under way tells the phase."""
-    status = _STATUSES.get(overview["status"], "running")
+    status = _STATUS_OF.get(overview["status"], "running")
+    if status == "succeeded" and overview["shortfall"]:
+        status = "failed"
     doing = {step.attempts[-1].phase for step in run.steps if step.lane is not None} if run else ()
     if status != "running":
         phase = "complete"
@@ -116,10 +128,13 @@ def events_of(run: Run, folder: RunFolder) -> list[dict[str, Any]]:
             continue
         event = {
             "type": _EVENTS.get(logged["type"], logged["type"].replace("-", "_")),
-            "status": _STATUSES.get(logged["status"], "running"),
+            "status": _STATUS_OF.get(logged["status"], "running"),
             "timestamp": stamp(logged["timestamp"]),
             "message": logged["message"],
         }
+        if event["status"] == "succeeded" and logged.get("shortfall"):
+            event["status"] = "failed"
+            event["type"] = event["type"].replace("run_succeeded", "run_failed")
         if logged.get("step") in steps:
             number, step = steps[logged["step"]]
             event |= {"task_number": number, "task_title": step.title, "attempt": logged["attempt"]}

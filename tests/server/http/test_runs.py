@@ -78,4 +78,4 @@ def test_a_run_is_steered(termdeck, api):
     plans.await_call("three", 2)
     api.await_fields(run, status="failed")
     api.post(f"{run}/skip", 202, step=api.get(f"{run}/summary.json")["steps"][2]["id"])
-    api.await_fields(run, status="succeeded")
+    api.await_fields(run, state="completed", status="failed", done=2)

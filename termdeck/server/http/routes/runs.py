@@ -1,14 +1,11 @@
 """Runs of plans, as RalphTerm's clients ask for them."""
 
 import asyncio
-import os
 from dataclasses import replace
 from pathlib import Path
 
-from termdeck.commands.declaration import flag, option
-from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Run
-from termdeck.core.text import one_line
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.runs import Runs
 from termdeck.plans.status import details, overview
@@ -18,79 +15,14 @@ from termdeck.server.http.openapi import array, record
 from termdeck.server.http.refusal import Refusal
 from termdeck.server.http.route import Json, Route
 from termdeck.server.http.run_records import (
+    RUN_SCHEMA,
+    STATUSES,
     RecordedRun,
     RecordedRuns,
     artifacts,
     described,
     events_of,
 )
-
-_NEW = (
-    option("plan_path", "", "The plan, from `repo_path`.", "path"),
-    option("repo_path", "", "The project's folder.", "path"),
-    option("workspace_id", "", "Any name: work on a new branch, in a worktree, not in place."),
-    option("agent", "", "The workers' agent."),
-    option("agent_command", "", "A shell command to use as the worker."),
-    option("review_agent", "", "An agent that must pass every step's diff."),
-    option("review_command", "", "A shell command to use as the reviewer."),
-    flag("require_review", "Refuse to start without a reviewer."),
-    option("max_review_retries", "", "How often a step is tried again.", "int"),
-    option("agent_timeout_ms", "", "End a worker or a check that takes longer.", "int"),
-    flag("no_commit", "Leave the changes uncommitted."),
-    flag("dry_run", "Read the plan, and run nothing."),
-    option("check", "", "Commands that must pass after every step.", many=True),
-)
-_STATUSES = ("created", "running", "succeeded", "failed")
-_RUN = record(
-    id="string",
-    created_at="string",
-    plan_path="string?",
-    phase=("planning", "executing", "validating", "reviewing", "complete"),
-    status=_STATUSES,
-)
-
-
-async def _create(caller: Caller) -> Json:
-    given, recorded = caller.arguments, caller.deck.part(RecordedRuns)
-    reviewed = bool(given["review_agent"] or given["review_command"])
-    retries, milliseconds = given["max_review_retries"], given["agent_timeout_ms"]
-    if given["require_review"] and not reviewed:
-        raise UsageError("`require_review` needs `review_agent` or `review_command`")
-    if not 0 <= (retries or 0) < 100:
-        raise UsageError("`max_review_retries` takes a number from 0 to 99")
-    if milliseconds is not None and milliseconds <= 0:
-        raise UsageError("`agent_timeout_ms` takes a number above 0")
-    if not (plan := given["plan_path"]):
-        if given["agent"] or given["agent_command"] or given["dry_run"]:
-            raise UsageError("there is nothing to run; give `plan_path`")
-        return (await recorded.add(None, {})).described()
-    folder = caller.path(given["repo_path"] or (os.path.dirname(plan) if plan[0] in "/~" else "."))
-    if not await asyncio.to_thread(os.path.isdir, folder):
-        raise UsageError(f"{one_line(folder)} is no folder; check `repo_path` and `plan_path`")
-    result = await replace(caller, folder=folder).run(
-        "plan run",
-        file=plan,
-        reviewer=given["review_agent"],
-        no_review=not reviewed,
-        attempts=None if retries is None else retries + 1,
-        max_time=milliseconds and milliseconds / 1000,
-        in_place=not given["workspace_id"],
-        **{
-            name: given[name]
-            for name in (
-                "agent",
-                "agent_command",
-                "review_command",
-                "no_commit",
-                "dry_run",
-                "check",
-            )
-        },
-    )
-    if given["dry_run"]:
-        return (await recorded.add(plan, result)).described()
-    run = await caller.deck.part(Runs).fetch(result["id"])
-    return described(overview(run), run) | {"warnings": result["warnings"]}
 
 
 async def _list(caller: Caller) -> list[Json]:
@@ -178,14 +110,13 @@ async def _cancel(caller: Caller) -> None:
 
 
 _ONE = "/v1/runs/{run}"
-_EVENT = record(type="string", status=_STATUSES, timestamp="string")
+_EVENT = record(type="string", status=STATUSES, timestamp="string")
 ROUTES = (
-    Route("POST", "/v1/runs", "Start a run.", _create, _NEW, failure=400, schema=_RUN),
-    Route("GET", "/v1/runs", "List the runs, newest first.", _list, schema=array(_RUN)),
-    Route("GET", _ONE, "Describe a run.", _one, schema=_RUN),
+    Route("GET", "/v1/runs", "List the runs, newest first.", _list, schema=array(RUN_SCHEMA)),
+    Route("GET", _ONE, "Describe a run.", _one, schema=RUN_SCHEMA),
     Route("GET", f"{_ONE}/events", "List a run's events.", _events, schema=array(_EVENT)),
     Route("GET", f"{_ONE}/summary", "Sum a run up, in markdown.", _summary, text=True),
-    Route("GET", f"{_ONE}/summary.json", "Give its steps and evidence.", _details, schema=_RUN),
+    Route("GET", f"{_ONE}/summary.json", "Give its evidence.", _details, schema=RUN_SCHEMA),
     Route("GET", f"{_ONE}/diff", "Show what a run has changed.", _diff, text=True),
     Route(
         "GET",

@@ -8,6 +8,7 @@ from termdeck.server.http.openapi import description, record
 from termdeck.server.http.refusal import Refusal
 from termdeck.server.http.route import CommandRoutes, Json, Route, Socket
 from termdeck.server.http.routes import live_transcript, runs, session_events, sessions, terminal
+from termdeck.server.http.routes.new_run import new_run_route
 from termdeck.server.http.stream import ResponseStream
 
 
@@ -54,7 +55,9 @@ def all_routes(registry: Registry) -> list[Route]:
             help="Say what taking back this turn would change, and give the token for that.",
         ),
         command("POST", f"{checkpoint}/revert", "checkpoint apply"),
+        new_run_route(registry["plan run"]),
         *runs.ROUTES,
+        runs.for_known_run(command("GET", f"{run}/report", "plan report")),
         *(
             runs.for_known_run(command("POST", f"{run}/{name}", f"plan {name}", status=202))
             for name in ("pause", "resume", "approve", "retry", "skip")

@@ -1,0 +1,96 @@
+"""What in a run deserves a look before it is merged."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from termdeck.core.run import DoubtKind, Run, StepRun, StepState
+from termdeck.core.text import one_line, plural
+
+_NAMED = 5
+_LONGEST = 400
+
+
+class Worry(StrEnum):
+    """The gravest come first."""
+
+    FAILED = "failed"
+    UNVERIFIED = "unverified"
+    TESTS_REMOVED = "tests removed"
+    NOT_COMMITTED = "not committed"
+    SKIPPED = "skipped"
+    DENIED = "denied"
+    PLAN_EDITED = "plan edited"
+    RETRIED = "retried"
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Worry
+    step: str
+    text: str
+    cure: str = ""
+    """A command that deals with it."""
+
+
+def doubts_of(run: Run) -> list[Finding]:
+    found = [one for step in run.steps for one in _of_step(run, step)]
+    return sorted(found, key=lambda one: list(Worry).index(one.kind))
+
+
+def _of_step(run: Run, step: StepRun) -> Iterator[Finding]:
+    def finding(kind: Worry, text: str, cure: str = "") -> Finding:
+        return Finding(kind, step.id, one_line(text, _LONGEST), cure)
+
+    retry = f"termdeck plan retry {run.id} {step.id}"
+    done, last = step.state is StepState.COMPLETED, step.attempts[-1] if step.attempts else None
+    if step.skipped:
+        yield finding(Worry.SKIPPED, "the run went on without it", retry)
+    elif step.state is StepState.FAILED:
+        tries = f" (after {plural(step.spent, 'attempt')})" if step.spent > 1 else ""
+        yield finding(Worry.FAILED, step.activity + tries, retry)
+    elif step.label == "unverified" or (done and step.failing):
+        yield finding(Worry.UNVERIFIED, step.verdict or "no check or reviewer passed it", retry)
+    if lost := _lost_lines(step):
+        passed = "; its reviewer passed that" if step.verified else ""
+        yield finding(Worry.TESTS_REMOVED, _listed(lost) + passed)
+    if done and last and last.evidence:
+        if files := last.evidence.entangled:
+            why = f"it changed lines of yours that were not committed, in {_listed(files)}"
+            yield finding(Worry.NOT_COMMITTED, why)
+        if files := last.evidence.ignored:
+            yield finding(Worry.NOT_COMMITTED, f"git ignores {_listed(files)}")
+    for denied in _denials(step):
+        yield finding(Worry.DENIED, denied)
+    if any(one.evidence and one.evidence.plan_edited for one in step.attempts):
+        yield finding(Worry.PLAN_EDITED, "the plan was changed during its work; that was undone")
+    if step.state is not StepState.FAILED and (why := _why_retried(step)):
+        yield finding(Worry.RETRIED, why)
+
+
+def _lost_lines(step: StepRun) -> list[str]:
+    """From the work that landed. What a refused attempt removed is no loss."""
+    weighed = (one.evidence.doubts or () for one in step.attempts if one.evidence and one.landed)
+    doubts = [doubt for some in weighed for doubt in some]
+    doubts += step.doubts if step.state is StepState.COMPLETED else ()
+    lost = (one for one in doubts if one.kind is DoubtKind.LOST_LINES and one.step == step.id)
+    return list(dict.fromkeys(one.text for one in lost))
+
+
+def _denials(step: StepRun) -> list[str]:
+    outcomes = (one.outcome for one in step.attempts if one.outcome and not one.shared_from)
+    return list(dict.fromkeys(denied for outcome in outcomes for denied in outcome.denied))
+
+
+def _why_retried(step: StepRun) -> str:
+    if step.spent < 2:
+        return ""
+    failures = (one.failure.partition("\n")[0] for one in step.attempts if one.counted)
+    causes = [*dict.fromkeys(filter(None, failures))]
+    causes += [f"it broke the checks of {_listed(step.repairs)}"] if step.repairs else []
+    return ": ".join(filter(None, [plural(step.spent, "attempt"), "; ".join(causes)]))
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
+    return ", ".join(names[:_NAMED]) + more

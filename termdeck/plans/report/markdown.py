@@ -1,0 +1,60 @@
+"""The report for other people to read, as the text of a pull request."""
+
+import re
+from collections.abc import Iterator
+
+from termdeck.core.run import Run
+from termdeck.plans.report.contents import Json, facts_of, report_of, totals_of
+
+_MOST_CHARACTERS = 60_000
+"""GitHub takes 65,536."""
+_CUT = "\n\n*The report is cut short here.*"
+_CODE_OR_MARK = re.compile(r"(?<!`)`[^`]+`(?!`)|(?P<mark>[\\`*_\[\]<>|~&])|(?P<link>[@#])")
+
+
+def report_markdown(run: Run) -> str:
+    """It names none of this machine's folders. Workers' reports give way when room runs out."""
+    report = report_of(run)
+    room = _MOST_CHARACTERS // 2 // len(run.steps)
+    text = "\n".join(_lines(report, room))
+    for folder in (run.folder, run.project):
+        text = re.sub(rf"(?<![\w/.]){re.escape(folder)}(?![\w-])", ".", text)
+    if len(text) >= _MOST_CHARACTERS:
+        text = text[: text.rindex("\n", 0, _MOST_CHARACTERS - 100)] + _CUT
+    return text + "\n"
+
+
+def _lines(report: Json, room: int) -> Iterator[str]:
+    yield " · ".join(totals_of(report))
+    yield from ("", "## Doubts", "")
+    for doubt in report["doubts"]:
+        yield f"- **{doubt['kind'].capitalize()}**, `{doubt['step']}`: {_plain(doubt['text'])}"
+    if not report["doubts"]:
+        yield "None."
+    if report["changes"]:
+        yield from ("", "## Changed during the run", "")
+        yield from (f"- {_plain(change)}" for change in report["changes"])
+    yield from ("", "## Steps")
+    for step in report["steps"]:
+        yield from ("", f"### {_plain(step['id'])}: {_plain(step['title'])}", "")
+        yield " · ".join([f"**{step['state'].capitalize()}**", *map(_plain, facts_of(step))])
+        if step["why"]:
+            yield from ("", _plain(step["why"][0].upper() + step["why"][1:]))
+        if said := step["report"]:
+            yield from ("", *_fenced(said if len(said) <= room else said[:room] + "…"))
+
+
+def _plain(text: str) -> str:
+    """Code spans stay. Nothing else is markup, mentions a person or closes an issue."""
+
+    def escaped(found: re.Match[str]) -> str:
+        if found["link"]:
+            return f"{found[0]}&#8203;"
+        return f"\\{found[0]}" if found["mark"] else found[0]
+
+    return _CODE_OR_MARK.sub(escaped, text)
+
+
+def _fenced(text: str) -> list[str]:
+    fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+    return [f"{fence}text", text, fence]
