@@ -24,3 +24,24 @@ def test_a_fork_works_in_its_worktree(termdeck):
     proofs = [Path(termdeck.session(copy)["cwd"], "proof"), termdeck.folder / "proof"]
     until(lambda: any(proof.exists() for proof in proofs), lambda: termdeck.screen(copy))
     assert not (termdeck.folder / "proof").exists()
+
+
+@pytest.mark.parametrize("parent_has_exited", [False, True])
+def test_a_fork_does_not_count_its_parents_tokens(termdeck, parent_has_exited):
+    def leave(session):
+        termdeck.call("send", session=session, text="/exit", enter=True)
+        termdeck.await_state(session, "exited")
+
+    session = start_agent(termdeck, "claude")
+    ask(termdeck, session, "SAY: one")
+    ask(termdeck, session, "SAY: two")
+    if parent_has_exited:  # Only then has it logged a total, which the fork takes over.
+        leave(session)
+        termdeck.call("resume", session=session)
+        termdeck.await_state(session, "idle")
+    copy = termdeck.call("fork", session=session)
+    termdeck.await_state(copy, "idle")
+    ask(termdeck, copy, "SAY: three")
+    leave(copy)
+    parent, fork = termdeck.json("usage")["sessions"]
+    assert parent["tokens"] == 2 * fork["tokens"] > 0

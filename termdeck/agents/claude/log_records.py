@@ -97,9 +97,16 @@ class ClaudeParser(jsonl.RecordParser):
                 cursor.memory["named_by_user"] = True
             case "ai-title" if not cursor.memory.get("named_by_user"):
                 self.note_details(title=record.get("aiTitle"))
-            case "cost-state" if "totalCostUSD" in record:
+            case "cost-state" if "totalCostUSD" in record and not self._counts_parent(record):
                 total = total_usage(mapping(record.get("modelUsage")))
                 cursor.total = replace(total, cost_usd=number(record["totalCostUSD"]))
+
+    def _counts_parent(self, cost_state: Json) -> bool:
+        """A fork goes on from the total that its parent last logged, and does not say how much."""
+        inherited_until = number(self.cursor.memory.get("inherited_until"))
+        return (
+            bool(inherited_until) and number(cost_state.get("startTime")) / 1000 <= inherited_until
+        )
 
     def _follow_chain(self, record: Json) -> None:
         """Each record names its parent. Keep the latest few of that chain."""
@@ -217,7 +224,10 @@ class ClaudeParser(jsonl.RecordParser):
             return
         self.note_details(model=message.get("model"))
         self.cursor.memory["chain"] = [_key(record)[:_ID_LENGTH]]
-        self._count(string(message.get("id")) or _key(record), mapping(message.get("usage")))
+        if _is_inherited(record):
+            self.cursor.memory["inherited_until"] = _time(record)
+        else:
+            self._count(string(message.get("id")) or _key(record), mapping(message.get("usage")))
         content = message.get("content")
         blocks = [{"text": content}] if isinstance(content, str) else mappings(content)
         for index, block in enumerate(blocks):
@@ -245,6 +255,12 @@ class ClaudeParser(jsonl.RecordParser):
 
 def _key(record: Json) -> str:
     return string(record.get("uuid")) or jsonl.digest(record)
+
+
+def _is_inherited(record: Json) -> bool:
+    """Whether a fork copied this response from its parent, which has paid for it."""
+    paid_by = record.get("requestSessionId")
+    return bool(record.get("forkedFrom")) or paid_by not in (None, record.get("sessionId"))
 
 
 def _entry(record: Json, kind: EntryKind, text: str = "") -> Entry:
