@@ -1,6 +1,7 @@
 """What the rules make of one request. It follows links on disk, so call it from a thread."""
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -39,7 +40,7 @@ def judge(rules: Sequence[Rule], request: PolicyQuestion) -> PolicyRuling:
     if not (request.tool or request.command or request.paths):
         return PolicyRuling("ask", "it names no tool, command or file")
     fitting = [(number, rule) for number, rule in enumerate(rules, 1) if _fits(rule, request)]
-    verdicts = _judge_command(fitting, request.command) if request.command else []
+    verdicts = _judge_command(fitting, request.command, request.folder) if request.command else []
     verdicts += [_judge_path(fitting, path, request.folder) for path in request.paths]
     if not verdicts:
         verdicts = [_first([(n, r) for n, r in fitting if not r.command + r.path], request.tool)]
@@ -71,41 +72,56 @@ def _fits_tool(rule: Rule, request: PolicyQuestion) -> bool:
     return not named or not named.isdisjoint(tools)
 
 
-def _judge_command(rules: Numbered, command: str) -> list[PolicyRuling]:
-    rules = [(number, rule) for number, rule in rules if not rule.path]
+def _judge_command(rules: Numbered, command: str, folder: str) -> list[PolicyRuling]:
     try:
         commands = simple_commands(command)
     except UnreadableCommand as error:
+        rules = [(number, rule) for number, rule in rules if not rule.path]
         if rules and not rules[0][1].command and rules[0][1].decision == "deny":
             return [_first(rules, command)]
         return [PolicyRuling("ask", f"it holds {error}")]
-    return [
-        _first([(n, rule) for n, rule in rules if _covers(rule, words)], " ".join(words))
-        for words in commands
-    ]
+    verdicts, folders = [], [folder]
+    for words in commands:
+        paths = _possible_paths(words, folders)
+        covering = [(n, rule) for n, rule in rules if _covers(rule, words, paths, folder)]
+        verdicts.append(_first(covering, " ".join(words)))
+        if words[0] in ("cd", "pushd"):
+            folders += [os.path.join(folders[-1], word) for word in words[1:][-1:]]
+    return verdicts
 
 
-def _covers(rule: Rule, words: Words) -> bool:
+def _possible_paths(words: Words, folders: Sequence[str]) -> list[str]:
+    """Any argument may be a file, and so may the end of one, as in `--file=x` or `HEAD:x`."""
+    names = {name for word in words[1:] for name in (word, re.split("[=:@]", word)[-1]) if name}
+    return [os.path.join(folder, name) for folder in folders for name in names]
+
+
+def _covers(rule: Rule, words: Words, paths: Sequence[str], folder: str) -> bool:
+    if rule.path:
+        # A file that may not be read must not get out through `cat`. Naming one allows nothing.
+        refusing = rule.decision != "allow" and not rule.command
+        return refusing and any(_covers_path(rule, path, folder) for path in paths)
     matches = command_allows if rule.decision == "allow" else command_refuses
     return not rule.command or any(matches(pattern, words) for pattern in rule.command)
+
+
+def _covers_path(rule: Rule, path: str, folder: str) -> bool:
+    """Only where a link really leads can be allowed, while either name can be refused."""
+    real, refusing = os.path.realpath(path), rule.decision != "allow"
+    names = [real, os.path.normpath(path)] if refusing else [real]
+    return not rule.path or any(
+        path_matches(pattern, name, folder, refusing) for pattern in rule.path for name in names
+    )
 
 
 def _judge_path(rules: Numbered, path: str, folder: str) -> PolicyRuling:
     try:
         named = os.path.join(folder, os.path.expanduser(path))
-        real = os.path.realpath(named)
+        os.path.realpath(named)
     except ValueError:
         return PolicyRuling("ask", "it names a file with a character that no file name has")
-
-    def covers(rule: Rule) -> bool:
-        # Only where a link really leads can be allowed, while either name can be refused.
-        refusing = rule.decision != "allow"
-        names = [real, os.path.normpath(named)] if refusing else [real]
-        return not rule.path or any(
-            path_matches(pattern, name, folder, refusing) for pattern in rule.path for name in names
-        )
-
-    return _first([(n, rule) for n, rule in rules if not rule.command and covers(rule)], path)
+    covering = [(n, r) for n, r in rules if not r.command and _covers_path(r, named, folder)]
+    return _first(covering, path)
 
 
 def _first(matching: Numbered, subject: str) -> PolicyRuling:

@@ -208,3 +208,32 @@ def test_refusals_ignore_letter_case_and_permissions_do_not(request_, decision):
         'decision = "allow"\npath = "src/"',
     )
     assert judge(mixed, PolicyQuestion("claude", "/shop", **request_)).decision == decision
+
+
+@pytest.mark.parametrize(
+    ("command", "decision"),
+    [
+        ("cat .env", "deny"),
+        ("ls && head -n 5 api/.ENV", "deny"),
+        ("cat harmless", "deny"),
+        ("docker run --env-file=.env shop", "deny"),
+        ("git show HEAD:.env", "deny"),
+        ("cd keys && cat deploy", "ask"),
+        ("cat .env.example", "allow"),
+        ("cat deploy", "allow"),
+    ],
+)
+def test_a_refused_file_is_refused_in_a_command_too(tmp_path, command, decision):
+    (tmp_path / "harmless").symlink_to(".env")
+    guarding = rules(
+        'decision = "deny"\npath = "**/.env"',
+        'decision = "ask"\npath = "keys/deploy"',
+        'decision = "allow"',
+    )
+    asked = PolicyQuestion("claude", str(tmp_path), "Bash", command)
+    assert judge(guarding, asked).decision == decision
+
+
+def test_an_allowed_file_allows_no_command():
+    sources = rules('decision = "allow"\npath = "src/"')
+    assert judge(sources, PolicyQuestion("a", "/", "Bash", "rm src/main.py")).decision == "ask"
