@@ -13,6 +13,7 @@ from termdeck.core.paths import Paths
 from termdeck.core.text import one_line
 
 _PATIENCE_SECONDS = 120
+_NO_SERVICE = "without a service, `termdeck` starts its server by itself"
 
 
 class Systemd:
@@ -23,9 +24,30 @@ class Systemd:
     def definition(self) -> str:
         return systemd_unit(self._env, self._paths.server_log)
 
-    def enable(self) -> None:
+    def enable(self) -> str:
+        """Returns what else the user should know."""
         self._ask("daemon-reload")
+        told = self._outlast_logout()
         self._ask("enable", self.file.name)
+        return told
+
+    def _outlast_logout(self) -> str:
+        """Unless a user lingers, systemd ends their units at the last logout, agents included."""
+        user = str(os.getuid())
+        try:
+            lingers = _run(
+                ["loginctl", "show-user", user, "--property=Linger", "--value"], self._env
+            )
+        except TermdeckError:
+            return ""  # No logind watches this user's logins, so none will end the units.
+        if lingers.strip() == "yes":
+            return ""
+        cure = (
+            "a service would end your agents when you log out, so none is installed until "
+            f"`sudo loginctl enable-linger {user}` has been run"
+        )
+        _run(["loginctl", "--no-ask-password", "enable-linger", user], self._env, cure)
+        return "Lingering is now on, so that agents go on after you log out."
 
     def remove(self) -> None:
         self._ask("disable", "--now", self.file.name)
@@ -56,8 +78,9 @@ class Launchd:
     def definition(self) -> str:
         return launchd_agent(self._env, self._paths.server_log)
 
-    def enable(self) -> None:
+    def enable(self) -> str:
         self._ask("enable", self._target)
+        return ""
 
     def remove(self) -> None:
         self.stop()
@@ -95,8 +118,7 @@ def this_system(paths: Paths, env: Mapping[str, str]) -> System:
     return (Launchd if sys.platform == "darwin" else Systemd)(paths, env)
 
 
-def _run(command: list[str], env: Mapping[str, str]) -> str:
-    cure = "without a service, `termdeck` starts its server by itself"
+def _run(command: list[str], env: Mapping[str, str], cure: str = _NO_SERVICE) -> str:
     try:
         done = subprocess.run(
             command, env=env, input="", capture_output=True, text=True, timeout=_PATIENCE_SECONDS

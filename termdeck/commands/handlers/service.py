@@ -17,13 +17,14 @@ def service_install(context: Context) -> str:
     system.file.parent.mkdir(parents=True, exist_ok=True)
     system.file.write_text(system.definition(), "utf-8", "surrogateescape")
     try:
-        system.enable()
+        told = system.enable()
     except TermdeckError:
         if not existed:
             system.file.unlink()
         raise
     service_restart(context)
-    return f"Installed {system.file}. The server runs, and starts whenever you log in."
+    installed = f"Installed {system.file}. The server runs, and starts whenever you log in."
+    return f"{installed} {told}".rstrip()
 
 
 def service_uninstall(context: Context) -> str:

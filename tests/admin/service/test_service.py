@@ -42,6 +42,16 @@ else:
     assert verb in ("daemon-reload", "enable", "stop", "disable")
 """
 
+LOGINCTL = """
+import os, pathlib, sys
+lingers, user = pathlib.Path(sys.argv[0] + ".lingers"), str(os.getuid())
+if sys.argv[1:] == ["show-user", user, "--property=Linger", "--value"]:
+    print("yes" if lingers.exists() else "no")
+else:
+    assert sys.argv[1:] == ["--no-ask-password", "enable-linger", user]
+    lingers.touch()
+"""
+
 
 @pytest.fixture
 def stand_in(tmp_path, monkeypatch):
@@ -64,10 +74,17 @@ def test_no_step_in_a_services_life_ends_a_program(termdeck, stand_in):
             run_here(termdeck, f"service {step}")
 
     stand_in("systemctl", SYSTEMCTL)
+    stand_in("loginctl", LOGINCTL.replace("lingers.touch()", "sys.exit('Access denied')"))
+    with pytest.raises(TermdeckError, match=r"Access denied.*would end your agents"):
+        run_here(termdeck, "service install")
+    assert not run_here(termdeck, "service status")["installed"]
+
+    stand_in("loginctl", LOGINCTL)
     session = termdeck.new()
     program, servers = termdeck.session(session)["pid"], {termdeck.call("server status")["pid"]}
     for step in ("install", "restart"):
-        run_here(termdeck, f"service {step}")
+        told = run_here(termdeck, f"service {step}")
+        assert step == "restart" or "Lingering is now on" in told
         servers.add(pid := termdeck.call("server status")["pid"])
         assert run_here(termdeck, "service status")["pid"] == pid
     assert len(servers) == 3
