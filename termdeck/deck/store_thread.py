@@ -5,16 +5,18 @@ import logging
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Concatenate, ParamSpec, TypeVar
 
 from termdeck.deck.events import Events, Message
-from termdeck.store.database import Database, DiskFull, refusing_writes
+from termdeck.store.database import Database, DiskFull, refusing_writes, writing
+from termdeck.store.reserve import make_room_to_save
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_HELD_LIMIT = 5000
 _RETRY_SECONDS = 0.5
 
 
@@ -28,7 +30,7 @@ class StoreThread:
         self._database = database
         self._events = events
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="store")
-        self._held: deque[Callable[[], object]] = deque(maxlen=_HELD_LIMIT)
+        self._held: deque[Callable[[], object]] = deque()
         self._full = False
 
     def run(
@@ -46,6 +48,10 @@ class StoreThread:
     async def flush(self) -> bool:
         """Wait until all that was asked for is written or held. Tells whether it is written."""
         return await self._submit(self._catch_up)
+
+    async def flush_to_stop(self) -> bool:
+        """Like `flush`, but on a full disk it spends the reserve, since nothing can be held now."""
+        return await self.flush() or await self._submit(self._save_held)
 
     async def close(self) -> None:
         await self._submit(self._database.close)
@@ -75,6 +81,16 @@ class StoreThread:
                 self._held.appendleft(job)
                 return False
         return True
+
+    def _save_held(self) -> bool:
+        make_room_to_save(Path(self._database.database))
+        # In one transaction, a page that many writes change takes room only once.
+        with suppress(DiskFull):
+            with writing(self._database):
+                for job in self._held:
+                    job()
+            self._held.clear()
+        return not self._held
 
     def _written(self, writing: asyncio.Future[bool]) -> None:
         if writing.cancelled() or writing.exception():

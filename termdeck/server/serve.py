@@ -67,7 +67,7 @@ async def _run(paths: Paths, lock: int, keeper_starting: int | None) -> bool:
     await deck.cleanup.aclose()
     saves = (deck.part(Snapshots).save(session) for session in deck.sessions)
     await asyncio.gather(*saves, return_exceptions=True)
-    await deck.store.flush()
+    await deck.store.flush_to_stop()
     if any(stop.with_keeper for stop in asked):
         await deck.keeper.shutdown()
     if not all(stop.restart for stop in asked):

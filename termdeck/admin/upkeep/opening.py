@@ -8,8 +8,7 @@ from termdeck.core.paths import Paths
 from termdeck.store.backups import damage_in, last_sound_backup, pin, set_aside
 from termdeck.store.database import Database, DiskFull, is_emptied, open_database
 from termdeck.store.migrations import MIGRATIONS
-
-_RESERVE_BYTES = 256 << 10
+from termdeck.store.reserve import keep_reserve, make_room_to_open
 
 
 def unheard_notice(paths: Paths) -> Path:
@@ -40,15 +39,10 @@ def _put_away(paths: Paths, problem: str) -> str:
 
 
 def _open_with_reserve(paths: Paths) -> Database:
-    """Even reading needs a little room, and with no server nobody could reach the panes."""
-    reserve = paths.data / "reserve"
     try:
         database = open_database(paths.database, MIGRATIONS)
     except DiskFull:
-        reserve.unlink(missing_ok=True)
-        return open_database(paths.database, MIGRATIONS)
-    with suppress(OSError):
-        if not reserve.exists() or reserve.stat().st_size < _RESERVE_BYTES:
-            reserve.touch(mode=0o600)
-            reserve.write_bytes(b"\xff" * _RESERVE_BYTES)
+        make_room_to_open(paths.database)
+        database = open_database(paths.database, MIGRATIONS)
+    keep_reserve(paths.database)
     return database

@@ -63,8 +63,8 @@ async def server_stop(context: Context, kill: bool) -> None:
 
 
 async def _tell_of_unsaved(context: Context) -> None:
-    if not await context.deck.store.flush():
-        context.notice("the disk is full, so the changes since it filled up are not saved")
+    if not await context.deck.store.flush_to_stop():
+        context.notice("the disk is too full to save the changes since it filled up")
 
 
 async def server_reload(context: Context) -> None:

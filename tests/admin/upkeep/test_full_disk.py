@@ -4,6 +4,7 @@ import asyncio
 import errno
 import os
 import shutil
+import signal
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -17,10 +18,11 @@ from termdeck.core.sockets import connect
 from termdeck.deck import snapshots
 from termdeck.deck.programs import Programs
 from termdeck.store.database import DiskFull
-from tests.harness.product import PROGRAM
+from tests.harness.product import PROGRAM, is_running
+from tests.harness.waiting import until
 
 _HOLD = """
-mount -t tmpfs -o size=4m small "$1" && echo mounted || exit
+mount -t tmpfs -o size=8m small "$1" && echo mounted || exit
 while read -r _; do "$2" server start; echo "$?"; done
 """
 
@@ -88,6 +90,23 @@ def test_panes_and_commands_work_on_a_full_disk(termdeck, small_disk):
     small_disk()
     listed = call_server(reach_server(termdeck.paths, start=False), "ls", {})
     assert [bool(one["pid"]) for one in listed] == [True, True]
+
+
+@pytest.mark.parametrize("by_signal", [False, True])
+def test_a_server_that_stops_on_a_full_disk_saves_what_it_held(termdeck, small_disk, by_signal):
+    small_disk()
+    session = termdeck.new()
+    for round in ("first", "second"):
+        fill(termdeck.paths.data / "filler")
+        for number in range(600):
+            termdeck.call("rename", session=session, name=f"{round}-{number}")
+        if by_signal:
+            os.kill(server := termdeck.call("server status")["pid"], signal.SIGTERM)
+            until(lambda server=server: not is_running(server))
+        else:
+            assert not termdeck.run("server", "stop").stderr
+        small_disk()
+        assert termdeck.session(session)["name"] == f"{round}-599"
 
 
 def test_logs_ends_and_snapshots_tell_of_a_full_disk_once(mocker, tmp_path):
