@@ -102,7 +102,7 @@ def _author(own: Claim, rivals: Sequence[Claim]) -> Author | None:
     if not own.named:
         if any(claim.named and claim.running for claim in rivals):
             return Author.OTHER
-        return Author.UNCLEAR if rivals else Author.TURN
+        return Author.UNCLEAR if rivals or own.midway else Author.TURN
     alone = own.by_command or not (rivals or own.waited)
     return Author.TURN if own.running and alone and not any(c.named for c in rivals) else None
 

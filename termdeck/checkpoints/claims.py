@@ -14,6 +14,8 @@ TICK_SECONDS = 0.012
 _LOG_SECONDS = 0.05
 """An agent stamps a call's records about this close to its start and end."""
 _GLANCE_SECONDS = 0.5
+EDGE_SECONDS = 3.0
+"""A command mostly writes as it starts or as it ends. The user may save a file at any time."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,8 @@ class Claim:
     """A call that could write it was running when it was last written."""
     possible: bool = False
     """Something that a call set going, such as a background job, could have written it."""
+    midway: bool = False
+    """Each command that was running had begun long before, and was far from its end."""
     by_command: bool = False
     edits: tuple[Write, ...] = ()
     waited: bool = False
@@ -54,11 +58,13 @@ class Claimant:
         self._root, self._session = root, stint.session
         self._waits = [(start, end - TICK_SECONDS) for start, end in stint.waits]
         self._calls = [(call, self._running(call)) for call in logged.calls] if logged else []
+        self._edges = [edge for _, spans in self._calls for span in spans for edge in _edges(span)]
         # Where the log says nothing, the agent may have been running any command.
         unlogged = logged.logged_until if logged else stint.began - TICK_SECONDS
         if unlogged < stint.ended:
             spans = list(_without((unlogged, stint.ended), self._waits))
             self._calls.append((Write(unlogged, stint.ended), spans))
+            self._edges += spans
 
     def _running(self, call: Write) -> list[Span]:
         """A call that waits for approval has not begun. One that ended in a wait ran in it."""
@@ -79,6 +85,7 @@ class Claimant:
             named=bool(edits) or any(names & call.words for call in commands),
             running=hooked or any(place in call.files or not call.files for call in at_last),
             possible=bool(at_last) or self._left_running(occasion.last),
+            midway=not _meets(occasion.last, self._edges),
             by_command=bool(commands),
             edits=edits,
             waited=waited > _GLANCE_SECONDS,
@@ -90,6 +97,11 @@ class Claimant:
             return bool(commands)
         # Only one of these is waiting for its approval, and the logs do not say which.
         return len({call.thread for call in commands if call.ended >= when[0]}) > 1
+
+
+def _edges(span: Span) -> tuple[Span, Span]:
+    start, end = span
+    return (start, min(end, start + EDGE_SECONDS)), (max(start, end - EDGE_SECONDS), end)
 
 
 def _endings(place: str) -> set[str]:

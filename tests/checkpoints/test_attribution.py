@@ -7,6 +7,7 @@ from time import time
 
 import pytest
 
+from termdeck.checkpoints import claims
 from termdeck.checkpoints.authors import authors
 from termdeck.checkpoints.diffs import Diffs
 from termdeck.checkpoints.reverts import Reverts
@@ -14,6 +15,7 @@ from termdeck.checkpoints.turns import Turns
 from termdeck.checkpoints.upkeep import forget
 from termdeck.core.checkpoint import CallLog
 from tests.checkpoints.trees import git, let_time_pass, revert, turn, write
+from tests.harness.waiting import until
 
 LINES = "".join(f"line {number}\n" for number in range(9))
 
@@ -90,6 +92,23 @@ def test_a_turn_that_wrote_nothing_takes_nothing_back(history, root, agent):
     assert (ended.files, Diffs(history).of(ended).changes) == (0, ())
     assert undoing(history, editor.end()) == (["code"], [], ["made", "users"])
     assert undoing(history, runner.end()) == (["made"], ["users"], ["code"])
+
+
+def test_a_save_in_the_middle_of_a_long_command_is_asked_about(history, root, agent, mocker):
+    mocker.patch.object(claims, "EDGE_SECONDS", 1)
+    runner = agent("runner")
+
+    def go_on():
+        began = time()
+        until(lambda: time() - began > 1.2)
+
+    with runner.call("Bash", command="make test > named"):
+        write(root, {"first": ""})
+        go_on()
+        write(root, {"code": "saved by the user", "named": ""})
+        go_on()
+        write(root, {"last": ""})
+    assert undoing(history, runner.end()) == (["first", "last", "named"], ["code"], [])
 
 
 def test_a_command_does_not_get_what_another_names_and_two_at_once_are_asked(history, root, agent):
