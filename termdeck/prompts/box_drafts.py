@@ -16,7 +16,7 @@ from termdeck.deck.session import Closed, Ended, Printed, Session, Started, Type
 from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.keyboard import box_text, can_paste, has_menu, paste, press, within
 from termdeck.prompts.notes import Notes
-from termdeck.prompts.typed_text import TypedText
+from termdeck.prompts.typed_text import PICTURE_LABEL, TypedText
 
 _LOOK_SECONDS = 0.25
 _AFTER_KEYS_SECONDS = 3.0
@@ -115,6 +115,9 @@ class BoxDrafts:
         if shown.split() != draft.split():
             self._deck.part(ComposerDrafts).rescue(session.id, draft)
             self._deck.events.emit(Message(f"{session.name}: your draft is in the composer"))
+        if picture := PICTURE_LABEL.search(draft):
+            told = f"{session.name}: {picture[0]} in your draft is only text now; paste it again"
+            self._deck.events.emit(Message(told, error=True))
         self._note(session)
         self._aside.set(session.id, None)
 

@@ -12,6 +12,9 @@ from termdeck.terminal.input import InputDecoder
 
 _NEW_LINE = ("shift+enter", "alt+enter", "ctrl+j")
 _LABEL = re.compile(r"\[Pasted[^\]]*\]")
+PICTURE_LABEL = re.compile(r"\[Image #?\d+\]")
+_ANY_LABEL = re.compile(f"{_LABEL.pattern}|{PICTURE_LABEL.pattern}")
+"""A picture that was dropped on the terminal came as a paste of its path."""
 _MODE_KEY = "!"
 """Typed first, it turns the box into a shell's, and is not shown as part of the text."""
 _SCROLLED_LINES = 3
@@ -77,8 +80,10 @@ class TypedText:
         if _shows_part_of(shown, typed):
             return self.sure
         hidden = [pasted for pasted in self._pastes if _squeezed(pasted) not in seen]
-        complete = len(hidden) == len(_LABEL.findall(shown))
-        self.text = _LABEL.sub(lambda _: hidden.pop(0), shown) if complete else shown
+        label = next(
+            (one for one in (_ANY_LABEL, _LABEL) if len(one.findall(shown)) == len(hidden)), None
+        )
+        self.text = label.sub(lambda _: hidden.pop(0), shown) if label else shown
         self.sure, self._after = False, 0
         return _is_plain(shown)
 

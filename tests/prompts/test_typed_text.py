@@ -23,6 +23,8 @@ def pasted(text):
         ("read @ma\t", "read @main.py", "read @main.py", True),
         (UP, "from the\nhistory", "from the\nhistory", False),
         ("see \x16", "see [Image #1]", "see [Image #1]", False),
+        ("see " + pasted("/tmp/shot.png"), "see [Image #1]", "see /tmp/shot.png", False),
+        ("\x16" + pasted("a\rb"), "[Image #1][Pasted text #2]", "[Image #1]a\nb", False),
         ("!", "", "!", False),
         ("!ls", "ls", "!ls", False),
         ("gone\x15", "", "", True),
