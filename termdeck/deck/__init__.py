@@ -5,7 +5,7 @@ the tabs. All else in the server is a part, a class that is made once with the d
 
 The kernel imports nothing that is built on it. It emits events (`session.py`, `turn_events.py`,
 `events.py`), and the parts above listen. Where one of them must delay or refuse something, it adds
-a function to a list: `Deck.before_first_prompt`, `Deck.before_answer`, `Deck.settings_checks` or
+a function to a list: `Deck.before_prompt`, `Deck.before_answer`, `Deck.settings_checks` or
 `Sessions.input_guards`.
 
 To read it, go in this order:

@@ -34,8 +34,8 @@ class Deck:
         self.profiles: Profiles = load_profiles(settings)
         self.settings_checks: list[Callable[[Settings], object]] = []
         """Each raises ConfigError to refuse new settings. They run in a thread."""
-        self.before_first_prompt: list[Callable[[Session], Awaitable[None]]] = []
-        """Each is awaited before an agent is launched with a prompt, to start work at once."""
+        self.before_prompt: list[Callable[[Session], Awaitable[None]]] = []
+        """Each is awaited before an agent is launched with a prompt, or sent a queued one."""
         self.before_answer: list[Callable[[Session], Awaitable[None]]] = []
         """Each is awaited before a session is sent the answer to a request."""
         self.events = Events(paths.server_log)

@@ -2,24 +2,31 @@
 
 import asyncio
 import shutil
-from collections.abc import Sequence
 
+from termdeck.config.sections.restore import RestoreSettings
 from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Forgotten
-from termdeck.store.sessions import forget_sessions
+from termdeck.store.sessions import forget_sessions, sessions_with_unsent_text
 
 
-def forget_oldest(deck: Deck, closed: Sequence[SessionRecord], count: int) -> None:
-    oldest = sorted(closed, key=lambda record: record.ended_at or record.created_at)[:count]
-    for record in oldest:
-        del deck.sessions.records[record.id]
-        deck.events.emit(Forgotten(record.id))
-    deck.events.spawn(_erase(deck, [record.id for record in oldest]))
-
-
-async def _erase(deck: Deck, ids: Sequence[str]) -> None:
-    """The records go last, so that a crash leaves no folder that nothing knows of."""
+async def forget_oldest(deck: Deck, just_closed: str) -> None:
+    """One that holds text which the user wrote and never sent is kept, since it has no copy."""
+    if not _excess(deck, just_closed):
+        return
+    unsent = await deck.store.run(sessions_with_unsent_text)
+    ids = [record.id for record in _excess(deck, just_closed) if record.id not in unsent]
+    for id in ids:
+        del deck.sessions.records[id]
+        deck.events.emit(Forgotten(id))
+    # The records go last, so that a crash leaves no folder that nothing knows of.
     for id in ids:
         await asyncio.to_thread(shutil.rmtree, deck.paths.session_folder(id), ignore_errors=True)
     deck.store.later(forget_sessions, ids)
+
+
+def _excess(deck: Deck, just_closed: str) -> list[SessionRecord]:
+    records = deck.sessions.records.values()
+    closed = [record for record in records if record.closed and record.id != just_closed]
+    closed.sort(key=lambda record: record.ended_at or record.created_at, reverse=True)
+    return closed[deck.settings[RestoreSettings].closed_sessions - 1 :]

@@ -16,7 +16,6 @@ from enum import StrEnum
 from termdeck.agents.catalogue import profile_named, profile_running
 from termdeck.agents.launch import Launch, invocation
 from termdeck.agents.profile import SHELL
-from termdeck.config.sections.restore import RestoreSettings
 from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import masked
@@ -212,7 +211,7 @@ async def _spawn(
             ready = program
         record.container_removal = list(ready.container_removal)
         _set_conversation(record, ready.conversation, launch.fork)
-        for prepare in deck.before_first_prompt if launch.prompt else ():
+        for prepare in deck.before_prompt if launch.prompt else ():
             await prepare(session)
         # Stored first: the keeper must never run a program that no record accounts for.
         await _store(deck, record)
@@ -380,12 +379,10 @@ def _remove_pane(deck: Deck, session: Session) -> None:
     if session.stage is Stage.CLOSED:
         return
     _advance(session, Move.CLOSE)
-    closed = [record for record in deck.sessions.records.values() if record.closed]
-    if (excess := len(closed) + 1 - deck.settings[RestoreSettings].closed_sessions) > 0:
-        forget_oldest(deck, closed, excess)
     del deck.sessions.open[session.id]
     session.record.closed, session.record.interrupted = True, False
     deck.sessions.save(session.record)
     deck.tabs.remove(session.id)
     deck.part(Output).forget(session)
     deck.events.emit(Closed(session))
+    deck.events.spawn(forget_oldest(deck, session.id))

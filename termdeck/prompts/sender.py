@@ -21,6 +21,7 @@ from termdeck.watch.watches import Watches
 _LEAST_PAUSE_SECONDS = 0.1
 _ENLARGE_SECONDS = 3.0
 """The pause between two tries at an input box that shows only on a larger screen."""
+_UNEXPLAINED_SECONDS = 1
 _MENU_SECONDS = 0.5
 _WAITS = {
     State.STARTING: "the agent is starting",
@@ -70,6 +71,8 @@ class PromptSender:
     async def _step(self, session: Session) -> float | None:
         """Do the next thing. Returns when to look again; None waits for a change of state."""
         queue, settings = self._queue, self._deck.settings[PromptSettings]
+        if session.program and queue.due(session.id):
+            await self._prepare(session)
         starting = session.state is State.STARTING
         for prompt in [] if starting else queue.having(session.id, PromptStatus.SENDING):
             await Submission(self._deck, session, prompt).settle()
@@ -121,6 +124,12 @@ class PromptSender:
         else:
             await self._type(session)
         return max(settings.settle_seconds, _LEAST_PAUSE_SECONDS)
+
+    async def _prepare(self, session: Session) -> None:
+        preparing = asyncio.gather(*(prepare(session) for prepare in self._deck.before_prompt))
+        if not (await asyncio.wait([preparing], timeout=_UNEXPLAINED_SECONDS))[0]:
+            self._queue.explain_wait(session.id, "the first checkpoint is being taken")
+        await preparing
 
     def _is_being_answered(self, session: Session) -> bool:
         signals = self._deck.part(Signals)

@@ -11,6 +11,7 @@ from termdeck.core.session import EndReason, Image, SessionRecord, State, TypedA
 from termdeck.store.database import Database, explained, writing
 from termdeck.store.documents import DocumentRow
 from termdeck.store.fields import JsonField
+from termdeck.store.prompts import WAITING, PromptRow
 from termdeck.store.session_notes import NoteRow
 
 
@@ -73,6 +74,15 @@ def forget_sessions(database: Database, ids: Iterable[str]) -> None:
             SessionRow.delete().where(SessionRow.id == id).execute(database)
             NoteRow.delete().where(NoteRow.session == id).execute(database)
             DocumentRow.delete().where(DocumentRow.name.endswith(f"/{id}")).execute(database)
+
+
+def sessions_with_unsent_text(database: Database) -> set[str]:
+    """Those that have a draft, or a prompt that waits."""
+    waiting = PromptRow.select(PromptRow.session).where(PromptRow.status.in_(WAITING))
+    with explained(database):
+        return {
+            row[0] for row in (waiting | NoteRow.select(NoteRow.session)).tuples().execute(database)
+        }
 
 
 def load_sessions(database: Database) -> list[SessionRecord]:

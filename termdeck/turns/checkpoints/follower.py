@@ -16,6 +16,7 @@ from termdeck.deck.foreground import foreground_job
 from termdeck.deck.session import Session
 from termdeck.deck.summaries import Summaries
 from termdeck.prompts.keyboard import box_text
+from termdeck.turns.checkpoints.first_scan import FirstScan, submits
 from termdeck.turns.checkpoints.jobs import CheckpointJobs
 
 if TYPE_CHECKING:
@@ -31,7 +32,6 @@ _STILL_WAITING_SECONDS = 2.0
 """A key or an answer may end a wait. It did not, if the agent is still blocked after this."""
 _LOG_PAUSES = (0, 0.1, 0.2, 0.5, 1, 2, 4, 8)
 _LOG_SLACK_SECONDS = 0.05
-_ENTERS = (b"\r", b"\n", b"\x1b[13u", b"\x1b[13;1u")
 
 
 @dataclass
@@ -74,11 +74,13 @@ class TurnFollower:
         self._looking: asyncio.Task[None] | None = None
         self._followed_at = now = time.time()
         self._turn = _Turn(left.snapshot_at if left else now, now + _START_SECONDS)
+        self.first_scan: FirstScan | None = None
         if left is None:
             jobs.add(session.id, self._find_workspace)
             self._turn.entered = prompted
             if not prompted:
                 self._refresh()
+                self.first_scan = FirstScan(deck, session, jobs.latest(session.id))
         elif left.started_at is not None:
             self._turn.open, self._turn.label = True, left.label
             waits = left.trail.own.waits if left.trail else ()
@@ -91,7 +93,7 @@ class TurnFollower:
         if turn.open:
             self.answered(time.time() - (time.monotonic() - self._session.last_input))
             return
-        if data.endswith(_ENTERS) or b"\r" in data.rpartition(b"\x1b[201~")[2]:
+        if submits(data):
             # From when the key was sent: the agent may have written before this is heard of.
             turn.since = time.time() - (time.monotonic() - self._session.last_input)
             turn.entered = True

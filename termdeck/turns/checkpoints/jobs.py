@@ -38,6 +38,10 @@ class CheckpointJobs:
         )
         return self._last[session]
 
+    def latest(self, session: str) -> asyncio.Task[None]:
+        """The job that was just added."""
+        return self._last[session]
+
     async def run(self, root: Path, work: Callable[[Turns], T]) -> T:
         def opened() -> T:
             from termdeck.checkpoints.opening import history_at

@@ -16,13 +16,13 @@ from termdeck.deck.events import Changed
 from termdeck.deck.session import Ended, Printed, Seen, Session, Started, StateChanged, Typed
 from termdeck.deck.turn_events import TurnEnded, TurnStarted
 from termdeck.store.database import Database
+from termdeck.turns.checkpoints.first_scan import FirstScan
 from termdeck.turns.checkpoints.listings import CheckpointsChanged
 
 if TYPE_CHECKING:
     from termdeck.turns.checkpoints.follower import TurnFollower
     from termdeck.turns.checkpoints.jobs import CheckpointJobs
 
-_LAUNCH_SECONDS = 10
 _ANSWER_SECONDS = 1
 _RELIST_SECONDS = 1
 _PRUNE_SECONDS = 6 * 3600
@@ -42,7 +42,8 @@ class TurnCheckpoints:
         if deck.paths.checkpoints.exists():
             # Asked for at once, so that the store answers before any session comes back.
             deck.events.spawn(self._recover(deck.store.run(_stored_turns)))
-        deck.before_first_prompt.append(self._prepare_launch)
+        deck.before_prompt.append(self._prepare_prompt)
+        deck.sessions.input_guards.append(self._holds_first_prompt)
         deck.before_answer.append(self._prepare_answer)
         self._prepared: set[str] = set()
         listen = deck.events.listen
@@ -104,9 +105,17 @@ class TurnCheckpoints:
         """Checkpoints that an agent takes in a container stay there, so they do not count."""
         return session.profile.own_checkpoints and not session.record.image
 
-    async def _prepare_launch(self, session: Session) -> None:
-        """A huge tree holds the launch only so long; the scan then goes on beside the agent."""
+    def _holds_first_prompt(self, session: Session, data: bytes) -> bool:
+        follower = self._followers.get(session.id)
+        return bool(follower and follower.first_scan and follower.first_scan.holds(data))
 
+    async def _prepare_prompt(self, session: Session) -> None:
+        if not (follower := self._followers.get(session.id)):
+            await self._prepare_launch(session)
+        elif follower.first_scan:
+            await follower.first_scan.wait()
+
+    async def _prepare_launch(self, session: Session) -> None:
         async def prepare() -> None:
             from termdeck.workspace.root import workspace_root
 
@@ -114,10 +123,9 @@ class TurnCheckpoints:
             await self._jobs.run(root, lambda turns: turns.prepare(session.id))
 
         if self._is_wanted(session):
-            done, _ = await asyncio.wait(
-                [self._jobs.add(session.id, prepare)], timeout=_LAUNCH_SECONDS
-            )
-            if done:
+            scan = self._jobs.add(session.id, prepare)
+            await FirstScan(self._deck, session, scan).wait()
+            if scan.done():
                 self._prepared.add(session.id)
 
     async def _prepare_answer(self, session: Session) -> None:

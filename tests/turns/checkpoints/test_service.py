@@ -203,3 +203,23 @@ def test_a_real_agents_undo_leaves_what_another_and_the_user_wrote(termdeck, tmp
     said = termdeck.run("checkpoint", "undo", "--session", second, input="y\n").stdout
     assert "2 to delete" in said
     assert sorted(os.listdir(folder)) == [".env", ".gitignore", "by-user", "first.sh"]
+
+
+@pytest.mark.parametrize("given", ["typed", "queued"])
+def test_the_first_prompt_waits_for_the_first_scan(termdeck, given):
+    install_fake(termdeck)
+    history, file = history_of(termdeck), termdeck.folder / "only-copy"
+    file.write_text("old\n")
+    console, prompt = termdeck.attach(), "RUN: sh -c 'echo new > only-copy'"
+    with history.locked():  # The scan waits, as if the tree were huge.
+        session = start_agent(termdeck, "fake")
+        if given == "typed":
+            termdeck.call("send", session=session, text=prompt, enter=True)
+        else:
+            termdeck.call("prompt", session=session, text=prompt)
+        console.see("once the first checkpoint is taken")
+        assert termdeck.session(session)["state"] == "idle"
+    await_request(termdeck, session)
+    termdeck.call("approve", request=session)
+    termdeck.run("checkpoint", "undo", await_turn(history, "only-copy").number, input="y\n")
+    assert file.read_text() == "old\n"
