@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from termdeck.core.errors import TermdeckError
+from termdeck.prompts.cut_off import GO_ON
+from tests.deck.restore.rebooting import await_stored, reboot
 from tests.harness.agents import REAL_AGENTS, signals_of, start_agent
 from tests.harness.waiting import until
 from tests.prompts.conversing import ask, prompts_of
@@ -89,3 +91,25 @@ def test_opencode_asleep_on_a_usage_limit_is_signalled(termdeck):
     session = start_agent(termdeck, "opencode", prompt="USAGE_LIMIT: 7200")
     (signal,) = until(lambda: signals_of(termdeck, session))
     assert signal["kind"] == "stalled" and signal["text"].startswith("usage limit: ")
+
+
+@each_agent
+def test_after_a_reboot_a_turn_goes_on_and_a_dropped_picture_is_back(termdeck, agent):
+    working, drafting = start_agent(termdeck, agent), start_agent(termdeck, agent)
+    (picture := termdeck.folder / "dot.png").write_bytes(ONE_PIXEL)
+    termdeck.call("send", session=drafting, text="look at ")
+    termdeck.call("send", session=drafting, text=f"\x1b[200~{picture}\x1b[201~")
+    termdeck.see(drafting, "[Image")
+    await_stored(termdeck, drafting, "dot.png")
+    termdeck.call("prompt", session=working, text="SLOW: 300")
+    until(lambda: termdeck.session(working)["conversation"] and prompts_of(termdeck, working))
+    termdeck.call("rename", session=working, name="cut")  # Its answer waits for earlier writes.
+
+    reboot(termdeck)
+
+    termdeck.await_state(working, "idle")
+    assert termdeck.session(working)["attention"] == "interrupted"
+    termdeck.run("go-on")
+    until(lambda: prompts_of(termdeck, working) == ["SLOW: 300", GO_ON])
+    assert termdeck.session(working)["attention"] != "interrupted"
+    termdeck.see(drafting, "dot.png")
