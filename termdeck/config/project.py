@@ -10,7 +10,9 @@ class ProjectSettings:
     """What holds for one project. `termdeck init` stores the same keys."""
 
     default_agent: str | None = setting(None, "The agent of its new sessions and its plans.")
-    check: tuple[str, ...] | None = setting(None, "The check for a step that has no other.")
+    check: tuple[str, ...] | None = setting(
+        None, "The check that runs for every step, beside its own."
+    )
     setup: str | None = setting(None, "A command to run in each new worktree, before its agent.")
     max_cost: float | None = setting(None, "Dollars that its runs may spend together.", least=0)
     max_tokens: int | None = setting(None, "Tokens that its runs may spend together.", least=0)

@@ -155,6 +155,8 @@ class CheckResult:
     """The commit that the work was merged with first, if it was."""
     step: str = ""
     """The step that it ran for, if it reads `TERMDECK_STEP`."""
+    excused: bool = False
+    """It is the project's check, and failed in the same way before the step."""
 
 
 @dataclass
@@ -182,7 +184,9 @@ class Evidence:
     sensitive: list[str] = field(default_factory=list)
     """The test and build files among those."""
     ignored: list[str] = field(default_factory=list)
-    """Files that the checks could see and that no commit holds, since git ignores them."""
+    """Files in the folder that no commit holds, since git ignores them."""
+    altered: list[str] = field(default_factory=list)
+    """The ignored files that the worker changed, and that could not be hidden from the checks."""
     amended: list[str] | None = None
     """The files that its checks rewrote, and then ran on again. None until they have run once."""
     plan_edited: bool = False
@@ -191,7 +195,7 @@ class Evidence:
     doubts: list[Doubt] | None = None
     """Why its checks are not enough. None until they have passed and been weighed."""
     turned: dict[str, list[str]] = field(default_factory=dict)
-    """For each step, the checks that failed before the work and pass after it."""
+    """For each step, its own checks that failed before the work and pass after it."""
     reviews: list[Review] = field(default_factory=list)
     conflicts: list[str] = field(default_factory=list)
     entangled: list[str] = field(default_factory=list)
@@ -296,6 +300,11 @@ class StepRun:
         if self.failing:
             return f"`{self.failing[0]}` fails on the run's tree"
         return self.grounds
+
+    def conclude(self) -> None:
+        """For a step that is done, once `proven` or `failing` has changed."""
+        self.verified = self.proven and not self.failing
+        self.activity = "verified" if self.verified else f"unverified: {self.verdict}"
 
     @property
     def doubts(self) -> list[Doubt]:

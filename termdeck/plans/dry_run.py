@@ -6,7 +6,14 @@ from typing import Any
 from termdeck.agents.catalogue import Profiles
 from termdeck.agents.headless.command import worker_invocation
 from termdeck.core.run import Run, RunOptions
-from termdeck.plans.driver.roles import Role, access_for, checks_for, reviewer_for, worker_for
+from termdeck.plans.driver.roles import (
+    Role,
+    access_for,
+    checks_for,
+    reviewer_for,
+    reviews_all,
+    worker_for,
+)
 from termdeck.plans.model import Plan
 from termdeck.plans.parsing.preview import preview
 
@@ -15,10 +22,11 @@ def describe_dry_run(run: Run, plan: Plan, profiles: Profiles) -> dict[str, Any]
     seen, options = preview(plan), run.options
     for step, shown in zip(plan.steps, seen["steps"], strict=True):
         checks, worker = checks_for(step, plan, options), worker_for(step, options)
-        reviewer = reviewer_for(step, plan, options)
+        reviewer = reviewer_for(step, options)
         shown["checks"], shown["agent"], shown["model"] = checks, worker.agent, worker.model
         shown["command"] = _command(profiles, worker, options, checks)
         shown["review_command"] = reviewer and _command(profiles, reviewer, options, None)
+        shown["always_reviewed"] = bool(reviewer) and (reviews_all(options) or not checks)
     return seen | {"in_place": options.in_place, "jobs": 1 if options.in_place else options.jobs}
 
 

@@ -51,5 +51,13 @@ class RunFolder:
         """Holds `diff.patch`, `output.txt`, and a folder for each worker and reviewer."""
         return self.path / "steps" / (attempt.shared_from or f"{step.id}/{attempt.number}")
 
+    def began(self, step: StepRun) -> Path:
+        """An empty file, as old as the step's work."""
+        return self.path / "steps" / step.id / "began"
+
+    def workplace(self, step: StepRun) -> Path:
+        """Holds what the driver keeps about the folder that the step works in."""
+        return self.path / "workplaces" / ("main" if step.alone else f"lane-{step.lane}")
+
     def patch(self, step: StepRun, attempt: Attempt) -> Path:
         return self.attempt(step, attempt) / "diff.patch"

@@ -177,7 +177,7 @@ def _choose_agents(
     elif options.agent or not all(step.agent for step in steps):
         options.agent = agent(options.agent).name
     workers = {worker_for(step, options) for step in steps}
-    for role in workers | {reviewer_for(step, plan, options) for step in steps}:
+    for role in workers | {reviewer_for(step, options) for step in steps}:
         if role and role.agent:
             profile = agent(role.agent)
             worker_invocation(

@@ -134,7 +134,8 @@ def _dry_run_lines(seen: Mapping[str, Any]) -> list[str]:
         if not step["done"]:
             lines.append(f"{step['id']}  worker: {step['command']}")
             if step["review_command"]:
-                lines.append(f"{step['id']}  reviewer: {step['review_command']}")
+                when = "" if step["always_reviewed"] else ", if in doubt"
+                lines.append(f"{step['id']}  reviewer{when}: {step['review_command']}")
             elif not step["checks"]:
                 lines.append(f"{step['id']}  would be unverified")
     return lines

@@ -44,7 +44,7 @@ COMMANDS = (
             option("check", "CMD", "A command that must pass after every step.", many=True),
             option("reviewer", "AGENT", "An agent that must pass every step's diff."),
             option("review_command", "CMD", "A shell command to use as the reviewer."),
-            flag("no_review", "Leave a step with no check unverified."),
+            flag("no_review", "Call no reviewer; a step in doubt is left unverified."),
             option("attempts", "N", "How often a step is tried (3).", "int"),
             option("jobs", "N", "How many steps may run at once (4).", "int"),
             flag("fan_out", "Give each parallel group to one worker."),

@@ -13,7 +13,7 @@ class PlanSettings:
     agent: str = setting("", "The workers' agent. Empty takes the first that is installed.")
     jobs: int = setting(4, "How many steps may run at once.", least=1, most=32)
     attempts: int = setting(3, "How often a step is tried.", least=1, most=100)
-    check: tuple[str, ...] = setting((), "The check for a step that has no other.")
+    check: tuple[str, ...] = setting((), "The check that runs for every step, beside its own.")
     allow: tuple[str, ...] = setting(
         (), "Commands that workers may run besides the checks. A last `*` takes any arguments."
     )

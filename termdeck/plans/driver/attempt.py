@@ -10,14 +10,18 @@ from collections.abc import Callable, Mapping, Sequence
 from termdeck.core.paths import private_folder
 from termdeck.core.run import Attempt, Decision, Ending, Evidence, Outcome, StepRun, StepState
 from termdeck.plans.driver import prompts
+from termdeck.plans.driver.baseline import Baseline
+from termdeck.plans.driver.checks import CheckRunner
 from termdeck.plans.driver.close_attempt import AttemptCloser
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.jobs import WORKER, Jobs
-from termdeck.plans.driver.roles import checks_for, worker_for
-from termdeck.plans.driver.sensitive import sensitive_files
+from termdeck.plans.driver.roles import worker_for
 from termdeck.plans.driver.verifier import Verifier
 from termdeck.plans.model import Step
+from termdeck.plans.proof.known import IN_PLACE
+from termdeck.plans.proof.sensitive import is_build_file, sensitive_files
+from termdeck.plans.proof.unrunnable import Obstacle
 from termdeck.plans.sites.site import StepChanges, blocking
 from termdeck.store.database import Database
 from termdeck.store.projects import workspaces_with
@@ -35,7 +39,10 @@ class AttemptRunner:
         self._context, self._step, self._attempt = context, step, step.attempts[-1]
         self._site, self._journal = context.site, context.journal
         self._jobs = Jobs(context, env, step, wake)
+        self._checks = CheckRunner(context, self._jobs, step)
+        self._baseline = Baseline(context, self._checks, step)
         self._closer = AttemptCloser(context, step)
+        self._began = context.journal.folder.began(step)
         self._given = [context.plan.by_id[id] for id in (step.id, *self._attempt.squad)]
 
     async def go(self) -> None:
@@ -49,7 +56,8 @@ class AttemptRunner:
         elif failure := _own_failure(outcome):
             await self._closer.end({one.id: failure for one in self._given})
         else:
-            await self._verify(Verifier(self._context, self._jobs, step, evidence), evidence)
+            verifier = Verifier(self._context, self._jobs, self._checks, step, evidence)
+            await self._verify(verifier, evidence)
 
     async def put_away(self) -> None:
         """Free the step's lane. An attempt that was cut short is ended first; its work is kept."""
@@ -59,7 +67,7 @@ class AttemptRunner:
             if step.base and attempt.evidence is None:
                 await self._capture()
             await self._closer.abandon()
-        await self._jobs.sweep()
+        await self._checks.finish()
         if attempt.evidence and not attempt.evidence.changed:
             step.work = ""
         await self._site.put_away(step)
@@ -68,20 +76,44 @@ class AttemptRunner:
 
     async def _begin(self) -> None:
         step, attempt = self._step, self._attempt
-        if await self._site.prepare(step):
-            if (setup := await self._jobs.set_up()) and not setup.passed:
-                await self._closer.stop_for(setup)
-            self._context.run.prepared.append(str(self._site.folder(step)))
+        await self._set_up()
+        claimed = await self._site.claim(step)
+        obstacle = await self._baseline.take(claimed)
+        await self._checks.finish()
+        if obstacle:
+            await self._stop_at(obstacle)
         earlier = [one for one in step.attempts[:-1] if one.outcome or one.evidence]
         worked = next((one for one in reversed(earlier) if one.evidence), None)
-        if dropped := worked is not None and self._is_mixed(worked):
+        if dropped := worked is not None and not worked.landed and self._is_mixed(worked):
             step.work = ""
-        base, conflicts = await self._site.begin(step, await self._site.claim(step))
+        fresh = not step.work
+        base, conflicts = await self._site.begin(step, claimed)
         await blocking(self._context.plan_file.remember, self._site.folder(step), self._jobs.home)
+        if fresh:
+            await blocking(private_folder, self._began.parent)
+            await blocking(self._began.touch)
         step.base = base
         if earlier:
             patch_file = self._journal.folder.patch(step, worked or earlier[-1])
             attempt.briefing = prompts.briefing(earlier[-1], conflicts, patch_file, dropped)
+
+    async def _set_up(self) -> None:
+        run, ignored = self._context.run, self._checks.ignored
+        if run.options.in_place:
+            return
+        await self._checks.finish()
+        is_new = await self._site.prepare(self._step)
+        if is_new and (setup := await self._jobs.set_up()) and not setup.passed:
+            await self._closer.stop_for(setup)
+        await blocking(ignored.note_given, is_new)
+        if is_new:
+            run.prepared.append(str(self._checks.folder))
+
+    async def _stop_at(self, obstacle: Obstacle) -> None:
+        """The folder is set up again when the run goes on, since the cure may lie in the setup."""
+        run = self._context.run
+        run.prepared = [path for path in run.prepared if path != str(self._checks.folder)]
+        await self._closer.stop_at(obstacle)
 
     def _is_mixed(self, earlier: Attempt) -> bool:
         """Whether `earlier` also did work for steps that this attempt will not verify."""
@@ -90,7 +122,7 @@ class AttemptRunner:
 
     async def _work(self) -> Outcome:
         context, attempt = self._context, self._attempt
-        run, checks = context.run, self._checks(self._given)
+        run, checks = context.run, self._commands()
         role = worker_for(self._given[0], run.options)
         assignment = await self._jobs.assignment(WORKER, role, attempt.nonce, checks)
         prompt = prompts.worker_prompt(
@@ -104,6 +136,7 @@ class AttemptRunner:
             by_file=not assignment.access.headless,
         )
         self._step.activity = "working"
+        context.known.on.pop(IN_PLACE, None)
         outcome = attempt.outcome = await self._jobs.ask(assignment, prompt)
         outcome.report = outcome.report[:_REPORT_LIMIT]
         await self._journal.save(self._step)
@@ -114,6 +147,7 @@ class AttemptRunner:
         edited = await blocking(self._context.plan_file.restore, self._site.folder(step), home)
         evidence = Evidence(plan_edited=edited)
         await self._record_changes(await self._site.capture(step), evidence)
+        evidence.altered = await blocking(self._altered, evidence)
         self._attempt.evidence = evidence
         await self._journal.save(step)
         return evidence
@@ -123,7 +157,17 @@ class AttemptRunner:
         patch_file = self._journal.folder.patch(self._step, self._attempt)
         await blocking(patch_file.write_bytes, work.patch)
         evidence.changed, evidence.ignored = work.files, work.ignored[:_IGNORED_KEPT]
-        evidence.sensitive = sensitive_files(work.files, self._checks(self._given))
+        folder, commands = self._checks.folder, self._commands()
+        evidence.sensitive = await blocking(sensitive_files, work.files, commands, folder)
+
+    def _altered(self, evidence: Evidence) -> list[str]:
+        options = self._context.run.options
+        if (options.in_place and options.no_commit) or not self._began.exists():
+            return []
+        # Installed packages are meant to change with the file that lists them.
+        packages_too = not any(map(is_build_file, evidence.changed))
+        since = self._began.stat().st_mtime_ns
+        return self._checks.ignored.altered(since, packages_too)[:_IGNORED_KEPT]
 
     async def _failed_checks(self, verifier: Verifier, evidence: Evidence) -> dict[str, str]:
         """Run the checks. If one rewrites files, as a formatter does, record them and rerun."""
@@ -131,7 +175,7 @@ class AttemptRunner:
         if evidence.amended is not None or all(failures.values()):
             return failures
         if rewritten := await self._site.rewritten(step) if evidence.checks else []:
-            await self._jobs.sweep()
+            await self._checks.finish()
             evidence.checks, self._attempt.job.name = [], ""
             await self._journal.save(step)
             await self._record_changes(await self._site.amend(step, rewritten), evidence)
@@ -143,8 +187,13 @@ class AttemptRunner:
         # One worker's changes cannot be told apart by step, so on a branch all land, or none.
         as_one = not self._context.run.options.in_place
         failures = await self._failed_checks(verifier, evidence)
+        if obstacle := await self._baseline.unmended(evidence.checks):
+            await self._stop_at(obstacle)
         if not (as_one and any(failures.values())):
-            failures |= await verifier.failed_reviews(s for s in self._given if not failures[s.id])
+            passed = [step for step in self._given if not failures[step.id]]
+            busy = (other for other in self._context.run.steps if other.state is StepState.WORKING)
+            beside = [*(other.id for other in busy), *self._landed()]
+            failures |= await verifier.failed_reviews(passed, beside)
         await self._jobs.sweep()
         # The user may meanwhile have skipped one of the other steps that this worker was given.
         held = {self._step.id, *(step.id for step in self._closer.squad())}
@@ -173,14 +222,13 @@ class AttemptRunner:
             if evidence.merged_onto == checked:
                 return ""
             checked = evidence.merged_onto
-            commands = self._checks([*done, *self._landed()])
-            if failure := await verifier.failed_check(commands, checked):
+            if failure := await verifier.failed_check(done, self._landed(), checked):
                 return failure
 
-    def _landed(self) -> list[Step]:
+    def _landed(self) -> list[str]:
         """The steps that have finished since this attempt began."""
         return [
-            self._context.plan.by_id[other.id]
+            other.id
             for other in self._context.run.steps
             if other.state is StepState.COMPLETED
             and other.attempts
@@ -193,15 +241,24 @@ class AttemptRunner:
             Decision(run.project, run.id, step.id, text, time.time())
             for text in (outcome.decisions if outcome else ())
         ]
+        before = step.base
         commit = await self._site.land(step, done, self._closer.commit_message(done))
         # Nothing may be awaited here: the new tip and the steps that it holds are saved as one.
+        self._note_landing(before)
         await self._closer.end(failures, commit, decisions)
         await blocking(self._context.plan_file.record, done)
         await self._site.settle()
 
-    def _checks(self, steps: Sequence[Step]) -> list[str]:
-        plan, options = self._context.plan, self._context.run.options
-        return list(dict.fromkeys(one for step in steps for one in checks_for(step, plan, options)))
+    def _note_landing(self, checkpoint: str) -> None:
+        """The checks that have just run need not run again on the tree that has landed."""
+        run, evidence = self._context.run, self._attempt.evidence or Evidence()
+        tree = IN_PLACE if run.options.in_place else run.tip
+        self._attempt.landed, run.checked = tree or checkpoint, False
+        latest = (one for one in evidence.checks if one.merged_onto == evidence.merged_onto)
+        self._context.known.add(tree, latest)
+
+    def _commands(self) -> list[str]:
+        return self._checks.commands(step.id for step in self._given)
 
 
 def _own_failure(outcome: Outcome) -> str:

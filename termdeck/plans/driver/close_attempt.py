@@ -6,14 +6,24 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import Attempt, CheckResult, Decision, Outcome, StepRun, StepState, Trouble
+from termdeck.core.run import (
+    Attempt,
+    CheckResult,
+    Decision,
+    Evidence,
+    Outcome,
+    StepRun,
+    StepState,
+    Trouble,
+)
 from termdeck.core.text import age, one_line
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import RESTART_SECONDS
 from termdeck.plans.driver.limits import limit_wait
-from termdeck.plans.driver.roles import checks_for, reviewer_for
 from termdeck.plans.driver.verifier import stopping_error
 from termdeck.plans.model import Step
+from termdeck.plans.proof.doubts import conclude
+from termdeck.plans.proof.unrunnable import Obstacle
 
 _FRESH_STARTS = 3
 
@@ -37,8 +47,7 @@ class AttemptCloser:
                 self._fail(step, failure)
             else:
                 step.state, step.commit = StepState.COMPLETED, commit
-                step.verified = bool(self._proof(self._context.plan.by_id[step.id]))
-                step.activity = "verified" if step.verified else "unverified: no check, no review"
+                self._conclude(step)
         await self._journal.save(*steps, decisions=decisions)
         for step in steps:
             if step.state is StepState.SUBMITTED:
@@ -92,27 +101,31 @@ class AttemptCloser:
         await self._close_unspent(f"{why}\n{setup.output}".strip())
         raise TermdeckError(f"{why}; mend it, or change it with `termdeck init --setup CMD`")
 
+    async def stop_at(self, obstacle: Obstacle) -> None:
+        """A check that cannot run would fail every attempt, so the run stops, and spends none."""
+        self._lead.state, self._lead.activity = StepState.SUBMITTED, str(obstacle)
+        await self._close_unspent(str(obstacle))
+        raise TermdeckError(f"{obstacle}; {obstacle.cure}")
+
     async def abandon(self) -> None:
         await self._close_unspent("it was cancelled")
 
     def commit_message(self, done: Sequence[Step]) -> str:
         run, evidence = self._context.run, self._attempt.evidence
         subject = one_line("; ".join(step.title for step in done), 100)
-        lines = [
-            f"Step {step.id} of run {run.id}: {self._proof(step) or 'unverified'}." for step in done
-        ]
+        lines = [f"Step {step.id} of run {run.id}: {self._proof(step)}." for step in done]
         if evidence and evidence.sensitive:
             lines.append(f"Test and build files changed: {', '.join(evidence.sensitive[:20])}")
         if evidence and evidence.ignored:
-            lines.append(f"Present for the checks, but ignored: {', '.join(evidence.ignored[:20])}")
+            lines.append(f"Ignored by git, so not committed: {', '.join(evidence.ignored[:20])}")
         return "\n".join([subject, "", *(one_line(line, 1000) for line in lines), ""])
 
-    def _proof(self, step: Step) -> str:
-        plan, options = self._context.plan, self._context.run.options
-        proofs = [f"`{command}`" for command in checks_for(step, plan, options)]
-        if reviewer_for(step, plan, options):
-            proofs.append("a review")
-        return f"passed {', '.join(proofs)}" if proofs else ""
+    def _conclude(self, step: StepRun) -> None:
+        conclude(step, self._attempt.evidence or Evidence())
+
+    def _proof(self, planned: Step) -> str:
+        self._conclude(step := StepRun(planned.id, planned.title))
+        return f"{'verified' if step.verified else 'unverified'}; {step.verdict}"
 
     def _fail(self, step: StepRun, failure: str) -> None:
         attempt = step.attempts[-1]

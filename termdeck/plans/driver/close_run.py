@@ -53,7 +53,7 @@ async def close_run(
 
 
 def _conclusion(run: Run) -> tuple[RunStatus, str]:
-    if all(step.lane is None and is_settled(step) for step in run.steps):
+    if run.checked and all(step.lane is None and is_settled(step) for step in run.steps):
         return RunStatus.COMPLETED, ""
     if not run.active:
         return run.status, run.reason

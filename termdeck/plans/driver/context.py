@@ -1,7 +1,7 @@
 """What the parts of one run's driver share."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from termdeck.core.run import Run, StepState
 from termdeck.deck.deck import Deck
 from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.model import Plan
+from termdeck.plans.proof.known import KnownResults
 from termdeck.plans.runs import Runs
 from termdeck.plans.sites.branch import BranchSite
 from termdeck.plans.sites.in_place import InPlaceSite
@@ -26,6 +27,7 @@ class RunContext:
     journal: RunJournal
     plan_file: PlanFile
     site: Site
+    known: KnownResults = field(default_factory=KnownResults)
 
     @property
     def plan(self) -> Plan:

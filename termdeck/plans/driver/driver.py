@@ -11,6 +11,7 @@ from termdeck.plans.driver.attempt import AttemptRunner
 from termdeck.plans.driver.close_run import close_run
 from termdeck.plans.driver.context import RunContext, open_context
 from termdeck.plans.driver.environment import RunEnvironment
+from termdeck.plans.driver.final_checks import FinalChecks
 from termdeck.plans.driver.gates import Gates
 from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.driver.lanes import close_idle_lanes
@@ -52,7 +53,7 @@ class Driver:
 
     def reactivate(self) -> None:
         self.run.status, self.run.reason, self.run.ended_at = RunStatus.WORKING, "", None
-        self.run.merged_into = ""
+        self.run.merged_into, self.run.checked = "", False
         self._stuck.clear()
 
     async def interrupt(self, steps: list[StepRun]) -> None:
@@ -89,7 +90,8 @@ class Driver:
                 await self.gates.hold(())
                 # Release before closing: no later server would do it for a run that has stopped.
                 # One that has paused or failed keeps its keys, for whoever makes it go on.
-                if self.run.status is RunStatus.CANCELED or all(map(is_settled, self.run.steps)):
+                finished = self.run.checked and all(map(is_settled, self.run.steps))
+                if self.run.status is RunStatus.CANCELED or finished:
                     await self.environment.release()
                 await close_run(self._deck, self.run, self.journal, context, self._woken.is_set)
         finally:
@@ -110,6 +112,9 @@ class Driver:
                     self._step_tasks[step.id] = self._deck.events.spawn(
                         self._run_step(context, step)
                     )
+            if not (self._step_tasks or due.gates or due.wake_at) and self._needs_final_checks():
+                await self._check_final_tree(context)
+                continue
             await close_idle_lanes(self._deck, run)
             await self.gates.hold(due.gates)
             if not (self._step_tasks or due.gates or due.wake_at or self._woken.is_set()):
@@ -119,6 +124,28 @@ class Driver:
             with suppress(TimeoutError):
                 async with asyncio.timeout(pause):
                     await self._woken.wait()
+
+    def _needs_final_checks(self) -> bool:
+        """A pause holds back attempts, and not the checks that would complete the run."""
+        run = self.run
+        only_they_remain = run.status is RunStatus.PAUSED and all(map(is_settled, run.steps))
+        idle = all(step.lane is None for step in run.steps)
+        return idle and not run.checked and (run.active or only_they_remain)
+
+    async def _check_final_tree(self, context: RunContext) -> None:
+        """Any change to the run cuts this short. What it has learnt is known to the next try."""
+        final = FinalChecks(context, self.environment)
+        checking, woken = asyncio.create_task(final.run()), asyncio.create_task(self._woken.wait())
+        try:
+            await asyncio.wait([checking, woken], return_when=asyncio.FIRST_COMPLETED)
+        finally:
+            woken.cancel()
+            checking.cancel()
+            await asyncio.wait([checking])
+        await final.put_away()
+        found = None if checking.cancelled() else checking.result()
+        if found and not self._woken.is_set():
+            await final.record(found)
 
     async def _due(self) -> Agenda:
         run = self.run

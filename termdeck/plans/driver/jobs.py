@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from termdeck.agents.catalogue import profile_named
 from termdeck.config.sections.containers import ContainerSettings
@@ -26,6 +27,7 @@ from termdeck.plans.workers.requests import allowed_by_policy
 from termdeck.plans.workers.watchdog import Watchdog, WorkerLimits
 from termdeck.plans.workers.worker import LOOK_SECONDS, ends_within, last_lines, run_worker
 from termdeck.workspace.projects.registry import in_main_checkout
+from termdeck.workspace.redirect.environment import redirected, redirected_command
 
 WORKER = "worker"
 RESTART_SECONDS = 1.0
@@ -44,6 +46,7 @@ class Jobs:
         self._cwd = str(context.site.folder(step))
         self.home = context.journal.folder.attempt(step, self._attempt)
         self._checked = False
+        self._redirected: Mapping[str, str] | None = None
         options = context.run.options
         self._limits = WorkerLimits(
             options.idle_timeout, options.max_time, options.max_memory, options.max_cpu
@@ -70,7 +73,7 @@ class Jobs:
             allowed = allowed_by_policy(rules, role.agent, root, main)
             access = replace(access, commands=[*access.commands, *allowed])
         kind = name.partition("-")[0]
-        env = await self._environment() | {"TERMDECK_ROLE": kind}
+        env = await self._in_folder() | self._of_step() | {"TERMDECK_ROLE": kind}
         heading, park = self._heading(f"{kind}: {role}"), options.on_prompt == "ask"
         assignment = Assignment(
             name, heading, worker, self._cwd, env, handoff, access, role.model, self._limits, park
@@ -107,21 +110,38 @@ class Jobs:
         if not own.setup:
             return None
         self._step.activity = f"setting up: {one_line(own.setup)}"
-        return await self._command("setup", own.setup, "")
+        return await self._command(
+            "setup", own.setup, f"setup  {own.setup}", {**env, **self._of_step()}
+        )
 
-    async def check(self, command: str, merged_onto: str) -> CheckResult:
-        return await self._command("check", command, merged_onto)
+    async def check(self, command: str, merged_onto: str, asker: StepRun, kind: str) -> CheckResult:
+        """`asker` is the step whose check it is."""
+        run, words = self._context.run, command
+        env = await self._in_folder() | {
+            "TERMDECK_STEP": asker.id,
+            "TERMDECK_ATTEMPT": str(max(1, len(asker.attempts))),
+            # Python would take a cached module for an edit of the same size in the same second.
+            "PYTHONDONTWRITEBYTECODE": "1",
+        }
+        if not run.options.docker:
+            words = await asyncio.to_thread(
+                redirected_command, command, Path(run.project), Path(self._cwd)
+            )
+        name = f"{kind} {asker.id} {merged_onto} {command}"
+        result = await self._command(kind, command, name, env, words)
+        return replace(result, merged_onto=merged_onto)
 
-    async def _command(self, kind: str, command: str, merged_onto: str) -> CheckResult:
-        """Run a check or the setup. If a reboot or the user interrupts it, it runs again."""
-        job, name = self._attempt.job, f"{kind} {merged_onto} {command}"
+    async def _command(
+        self, kind: str, command: str, name: str, env: Mapping[str, str], words: str = ""
+    ) -> CheckResult:
+        """Run a check or the setup, as `words` if given. It runs again if it is interrupted."""
+        job, words = self._attempt.job, words or command
         heading, self._checked = self._heading(f"{kind}: {command}"), True
         while True:
             lane = self.lane()
             if not lane.holds(job, name):
-                env = await self._environment()
                 program = await asyncio.to_thread(
-                    check_program, command, self._cwd, env, heading, await self._container(env)
+                    check_program, words, self._cwd, env, heading, await self._container(env)
                 )
                 await lane.start(job, name, program, self._save)
             await lane.session.restored.wait()
@@ -135,9 +155,7 @@ class Jobs:
         await self._context.journal.transcribe(lane, job, heading, self.home, objection)
         self._take_back(lane)
         passed = record.end_reason is EndReason.EXITED
-        return CheckResult(
-            command, passed, record.exit_code, "\n".join(filter(None, said)), merged_onto
-        )
+        return CheckResult(command, passed, record.exit_code, "\n".join(filter(None, said)))
 
     async def sweep(self) -> None:
         """End what the checks left running. Until now, a later check may have needed it."""
@@ -166,13 +184,23 @@ class Jobs:
                 return f"It was ended: {objection}."
         return ""
 
-    async def _environment(self) -> dict[str, str]:
-        step = self._step
-        own = {
-            "TERMDECK_STEP": " ".join([step.id, *self._attempt.squad]),
+    async def _in_folder(self) -> dict[str, str]:
+        """The run's variables, leading to this folder where they led to the user's checkout."""
+        run, env = self._context.run, await self._env.get()
+        if run.options.docker or run.options.in_place:  # A container never sees the checkout.
+            return dict(env)
+        if self._redirected is None:
+            scratch = self._context.journal.folder.workplace(self._step) / "stand-ins"
+            self._redirected = await asyncio.to_thread(
+                redirected, env, Path(run.project), Path(self._cwd), scratch, [*run.prepared]
+            )
+        return dict(self._redirected)
+
+    def _of_step(self) -> dict[str, str]:
+        return {
+            "TERMDECK_STEP": " ".join([self._step.id, *self._attempt.squad]),
             "TERMDECK_ATTEMPT": str(self._attempt.number),
         }
-        return {**await self._env.get(), **own}
 
     def _take_back(self, lane: Lane) -> None:
         """End a take-over by the user, which holds for one program and not for the next."""

@@ -42,7 +42,8 @@ class RunJournal:
         The steps that are under way are always saved too, so that they match the run's tip.
         """
         busy = (step for step in self._run.steps if step.lane is not None)
-        placed = {self._positions[step.id]: step for step in (*steps, *busy)}
+        planned = (step for step in (*steps, *busy) if step.id in self._positions)
+        placed = {self._positions[step.id]: step for step in planned}
         env = without_named(self._run.env, self._deck.settings)
         change = RunChange.of(replace(self._run, env=env), placed, open=not at_rest)
         saving = self._deck.store.run(save_run, replace(change, decisions=decisions))

@@ -25,8 +25,14 @@ class Role(NamedTuple):
 
 
 def checks_for(step: Step, plan: Plan, options: RunOptions) -> list[str]:
-    own = dict.fromkeys([*checks_of(step, plan), *options.checks])
-    return [*filter(_can_fail, own)] or [*filter(_can_fail, options.default_checks)]
+    """Its own checks, and then the project's."""
+    project = filter(_can_fail, options.default_checks)
+    return list(dict.fromkeys([*own_checks(step, plan, options), *project]))
+
+
+def own_checks(step: Step, plan: Plan, options: RunOptions) -> list[str]:
+    """Those that the plan or the command line asks of it."""
+    return list(dict.fromkeys(filter(_can_fail, [*checks_of(step, plan), *options.checks])))
 
 
 def worker_for(step: Step, options: RunOptions) -> Role:
@@ -37,12 +43,15 @@ def worker_for(step: Step, options: RunOptions) -> Role:
     return Role(agent, step.model or (options.model if agent == options.agent else ""))
 
 
-def reviewer_for(step: Step, plan: Plan, options: RunOptions) -> Role | None:
-    if options.reviewer or options.review_command:
+def reviewer_for(step: Step, options: RunOptions) -> Role | None:
+    """Who reviews the step when its checks leave a doubt, or when `reviews_all`."""
+    if reviews_all(options):
         return Role(options.reviewer.lower(), command=options.review_command)
-    if options.no_review or checks_for(step, plan, options):
-        return None
-    return worker_for(step, options)
+    return None if options.no_review else worker_for(step, options)
+
+
+def reviews_all(options: RunOptions) -> bool:
+    return bool(options.reviewer or options.review_command)
 
 
 def access_for(

@@ -2,19 +2,33 @@
 
 import asyncio
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import Ending, Evidence, Outcome, Phase, Review, StepRun, Trouble
+from termdeck.core.run import (
+    CheckResult,
+    Ending,
+    Evidence,
+    Outcome,
+    Phase,
+    Review,
+    StepRun,
+    Trouble,
+)
+from termdeck.core.secrets import masked
 from termdeck.core.text import age, one_line
 from termdeck.plans.driver import prompts
+from termdeck.plans.driver.checks import CheckRunner
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import RESTART_SECONDS, Jobs
 from termdeck.plans.driver.limits import limit_wait
-from termdeck.plans.driver.roles import Role, checks_for, reviewer_for
+from termdeck.plans.driver.roles import Role, own_checks, reviewer_for, reviews_all
+from termdeck.plans.driver.weighing import Weighing
 from termdeck.plans.model import Step
+from termdeck.plans.proof.doubts import named
+from termdeck.plans.proof.known import Check, fails_anew
 from termdeck.plans.sites.site import blocking
-from termdeck.plans.workers.verdict import FAIL, PASS, verdict_in
+from termdeck.plans.workers.verdict import verdict_in
 
 _REVIEW_TRIES = 2
 _TEXT_LIMIT = 8000
@@ -23,50 +37,88 @@ _TEXT_LIMIT = 8000
 class Verifier:
     """Results are stored in the attempt's evidence, so a restart repeats no check or review."""
 
-    def __init__(self, context: RunContext, jobs: Jobs, step: StepRun, evidence: Evidence) -> None:
+    def __init__(
+        self,
+        context: RunContext,
+        jobs: Jobs,
+        checks: CheckRunner,
+        step: StepRun,
+        evidence: Evidence,
+    ) -> None:
         self._context, self._jobs, self._step, self._evidence = context, jobs, step, evidence
-        self._attempt = step.attempts[-1]
+        self._checks, self._attempt = checks, step.attempts[-1]
 
     async def failed_checks(self, steps: Iterable[Step]) -> dict[str, str]:
         """For each step, why its checks do not pass, or ""."""
-        plan, options = self._context.plan, self._context.run.options
-        return {step.id: await self.failed_check(checks_for(step, plan, options)) for step in steps}
+        return {step.id: await self.failed_check([step]) for step in steps}
 
-    async def failed_reviews(self, steps: Iterable[Step]) -> dict[str, str]:
-        """For each step that has a reviewer, why that does not pass it, or ""."""
-        plan, options, site = self._context.plan, self._context.run.options, self._context.site
-        roles = {step.id: role for step in steps if (role := reviewer_for(step, plan, options))}
-        # On a branch, what a reviewer writes is dropped. In place it would be committed.
-        exposed = options.in_place and roles
-        before = await site.rewritten(self._step) if exposed else []
-        failures = {id: await self._failed_review(plan.by_id[id], roles[id]) for id in roles}
-        if exposed and (since := sorted({*await site.rewritten(self._step)} - {*before})):
-            changed = f"{', '.join(since[:10])} changed during the review, after the checks"
-            return {id: failure or changed for id, failure in failures.items()}
-        return failures
-
-    async def failed_check(self, commands: Iterable[str], merged_onto: str = "") -> str:
+    async def failed_check(
+        self, steps: Sequence[Step], others: Iterable[str] = (), merged_onto: str = ""
+    ) -> str:
+        """Run the checks of `steps`, and then those of the finished steps `others`."""
         results = self._evidence.checks
-        for command in commands:
-            known = (r for r in results if (r.command, r.merged_onto) == (command, merged_onto))
+        checks = await self._checks.required([*(step.id for step in steps), *others])
+        for check, owner in checks.items():
+            known = (r for r in results if (Check.of(r), r.merged_onto) == (check, merged_onto))
             if (result := next(known, None)) is None:
-                self._attempt.phase = Phase.VALIDATING
-                self._step.activity = f"checking: {one_line(command)}"
-                results.append(result := await self._jobs.check(command, merged_onto))
-            if not result.passed:
-                when = " once other steps' work was merged in" if merged_onto else ""
-                summary = f"the check `{command}` failed{when} (exit {result.exit_code})"
-                return f"{summary}\n{result.output}".strip()
+                results.append(result := await self._checks.after_work(check, owner, merged_onto))
+            result.excused = not result.passed and self._is_old_failure(result, steps)
+            if not (result.passed or result.excused):
+                return self._failure(result)
         return ""
 
+    async def failed_reviews(self, steps: Sequence[Step], beside: Iterable[str]) -> dict[str, str]:
+        """For each of these steps, whose checks pass: why a reviewer refuses it, if one does."""
+        context, evidence = self._context, self._evidence
+        options, site = context.run.options, context.site
+        if steps and evidence.doubts is None:
+            await context.journal.save(self._step)
+            weighing = Weighing(context, self._checks, self._step, evidence)
+            evidence.doubts = await weighing.doubts([step.id for step in steps], beside)
+        doubted = {doubt.step for doubt in evidence.doubts or ()}
+        wanted = (step for step in steps if reviews_all(options) or step.id in doubted)
+        roles = {step: role for step in wanted if (role := reviewer_for(step, options))}
+        if not roles:
+            return {}
+        await blocking(self._checks.ignored.put_back)
+        self._checks.hidden = None
+        # On a branch, what a reviewer writes is dropped. In place it would be committed.
+        before = await site.rewritten(self._step) if options.in_place else []
+        failures = {step.id: await self._failed_review(step, role) for step, role in roles.items()}
+        if options.in_place and (since := sorted({*await site.rewritten(self._step)} - {*before})):
+            changed = f"{', '.join(since[:10])} changed during the review, after the checks"
+            return {step.id: failures.get(step.id) or changed for step in steps}
+        return failures
+
+    def _is_old_failure(self, result: CheckResult, steps: Sequence[Step]) -> bool:
+        """A step with checks of its own need not mend what the project's check found before it.
+
+        It lands all the same, and is verified if that check passes at the end of the run.
+        """
+        plan, options = self._context.plan, self._context.run.options
+        own = [own_checks(step, plan, options) for step in steps]
+        if result.command not in options.default_checks or not all(own):
+            return False
+        before = (one for one in self._attempt.before if not one.passed)
+        same = (one for one in before if masked(one.command) == masked(result.command))
+        asked_for = any(result.command in some for some in own)
+        return not asked_for and any(not fails_anew(one, result) for one in same)
+
+    def _failure(self, result: CheckResult) -> str:
+        when = " once other steps' work was merged in" if result.merged_onto else ""
+        summary = f"the check `{result.command}` failed{when} (exit {result.exit_code})"
+        if hidden := self._checks.hidden:
+            summary += f", without {named(hidden)}, which git would not commit"
+        return f"{summary}\n{result.output}".strip()
+
     async def _failed_review(self, step: Step, reviewer: Role) -> str:
+        """With no verdict the work is not refused. It lands, and is unverified."""
         while True:
             given = [review for review in self._evidence.reviews if review.step == step.id]
-            if given and given[-1].passed is not None:
-                last = given[-1]
-                return "" if last.passed else f"the reviewer rejected it: {last.text}"
-            if len(given) >= _REVIEW_TRIES:
-                return f"the reviewer gave no {PASS} or {FAIL}\n{given[-1].text}"
+            if given and given[-1].passed is False:
+                return f"the reviewer rejected it: {given[-1].text}"
+            if len(given) >= _REVIEW_TRIES or (given and given[-1].passed):
+                return ""
             outcome = await self._review(step, reviewer, f"reviewer-{step.id}-{len(given) + 1}")
             passed = verdict_in(outcome.report) if outcome.ending is Ending.REPORTED else None
             text = (outcome.report or outcome.problem)[:_TEXT_LIMIT]
@@ -79,12 +131,22 @@ class Verifier:
         nonce = hashlib.sha256(f"{attempt.nonce} {name}".encode()).hexdigest()[:32]
         patch_file = context.journal.folder.patch(self._step, attempt)
         patch = (await blocking(patch_file.read_bytes)).decode(errors="replace")
+        state, folder = context.journal.step(step.id), context.journal.folder
+        landed = [folder.patch(state, one) for one in state.attempts if one.landed]
         report, waits = attempt.outcome.report if attempt.outcome else "", 0
         while True:
             assignment = await self._jobs.assignment(name, reviewer, nonce, None)
             handoff, by_file = assignment.handoff, not assignment.access.headless
             prompt = prompts.review_prompt(
-                context.plan, step, report, self._evidence, patch, patch_file, handoff, by_file
+                context.plan,
+                step,
+                report,
+                self._evidence,
+                patch,
+                patch_file,
+                landed,
+                handoff,
+                by_file,
             )
             attempt.phase, self._step.activity = Phase.REVIEWING, "being reviewed"
             outcome = await self._jobs.ask(assignment, prompt)

@@ -1,7 +1,7 @@
 """A run on its own branch and worktree. Steps that run side by side get a worktree each."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from termdeck.core.run import Run, StepRun, StepState
@@ -235,3 +235,17 @@ class BranchSite:
         await blocking(self._main.show, tip, run.base if run.options.no_commit else tip, run.branch)
         await blocking(self._plan.place, self._main.path)
         run.shown = tip
+
+    async def originals(self, step: StepRun, paths: Collection[str]) -> dict[str, bytes | None]:
+        def read() -> dict[str, bytes | None]:
+            git, options = self._git(step), ("-r", "-z", "--no-renames", "--diff-filter=a")
+            records = split_records(git.run("diff-tree", *options, step.base, step.work))
+            return {
+                path: git.run("cat-file", "--filters", f"{step.base}:{path}")
+                if modes.startswith(":100")  # A file, and not a link or a submodule.
+                else None
+                for modes, path in zip(records[::2], records[1::2], strict=True)
+                if path in paths
+            }
+
+        return await blocking(read)

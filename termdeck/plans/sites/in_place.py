@@ -119,3 +119,15 @@ class InPlaceSite:
                 with suppress(OSError), (self._root / path).open("rb") as file:
                     digests[path] = hashlib.file_digest(file, "sha256").hexdigest()
         return digests
+
+    async def originals(self, step: StepRun, paths: Collection[str]) -> dict[str, bytes | None]:
+        def read() -> dict[str, bytes | None]:
+            with self._history() as history:
+                changes = Diffs(history).to_present(history.resolve(step.base)).changes
+                return {
+                    change.path: history.objects.read(change.old.blob) if change.old else None
+                    for change in changes
+                    if change.path in paths and (change.old or change.uncovered)
+                }
+
+        return await blocking(read)

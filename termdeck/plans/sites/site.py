@@ -1,7 +1,7 @@
 """What the driver needs of the place where a run works. A restart may repeat any of these calls."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ParamSpec, Protocol, TypeVar
@@ -67,6 +67,9 @@ class Site(Protocol):
 
     async def close(self) -> bytes:
         """Tidy up for now. Returns all that the run has changed, as a patch."""
+
+    async def originals(self, step: StepRun, paths: Collection[str]) -> dict[str, bytes | None]:
+        """Those of its changed files that existed before, as they were; None if that is unknown."""
 
 
 async def blocking(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:

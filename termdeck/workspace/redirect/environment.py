@@ -4,7 +4,7 @@ import json
 import os
 import re
 import shlex
-import shutil
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +21,7 @@ _EDITABLE_RECORDS = ("*.pth", "*.egg-link", "__editable__*.py", "*.dist-info/dir
 def redirected(
     env: Mapping[str, str], checkout: Path, folder: Path, scratch: Path, others: Iterable[str] = ()
 ) -> dict[str, str]:
-    """`scratch` is filled anew, and must last while the programs run.
+    """`scratch` gets stand-ins for some programs. It serves this one folder, and must outlast them.
 
     `others` are more worktrees of the project. A `pip install -e .` in one of them points the
     environment that they all share at that one.
@@ -29,7 +29,6 @@ def redirected(
     redirection = Redirection(checkout.resolve(), folder.resolve())
     if redirection.checkout == redirection.folder:
         return dict(env)
-    shutil.rmtree(scratch, ignore_errors=True)
     relink_node_modules(redirection)
     roots = [str(redirection.checkout), *(one for one in others if one != str(folder))]
     moved = {name: _value(name, value, redirection) for name, value in env.items()}
@@ -78,9 +77,9 @@ def _with_stand_ins(
     search_path: str, redirection: Redirection, roots: list[str], scratch: Path
 ) -> Iterator[str]:
     """Put a folder of stand-ins before each entry that holds a way into the checkout."""
-    for number, entry in enumerate(search_path.split(os.pathsep)):
+    for entry in search_path.split(os.pathsep):
         if os.path.isabs(entry):
-            stand_ins = scratch / str(number)
+            stand_ins = scratch / f"{zlib.crc32(os.fsencode(entry)):08x}"
             links = inward_links(Path(entry), redirection)
             # A link to what git ignores, such as a downloaded tool, has no counterpart.
             make_links(stand_ins, {name: to for name, to in links.items() if to.exists()})

@@ -22,9 +22,11 @@ def inward_links(folder: Path, redirection: Redirection) -> dict[Path, Path]:
 
 def make_links(folder: Path, links: dict[Path, Path]) -> None:
     for name, target in links.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).unlink(missing_ok=True)
-        (folder / name).symlink_to(target)
+        link = folder / name
+        if not (link.is_symlink() and link.readlink() == target):
+            link.parent.mkdir(parents=True, exist_ok=True)
+            link.unlink(missing_ok=True)
+            link.symlink_to(target)
 
 
 def relink_node_modules(redirection: Redirection) -> None:

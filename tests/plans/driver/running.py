@@ -16,7 +16,9 @@ NAME=$(sed -n 's/^## Step [^ ]* \\([a-z0-9]*\\).*/\\1/p' "$TERMDECK_PROMPT_FILE"
 [ "$TERMDECK_ROLE" = reviewer ] && NAME=reviewer
 echo "$NAME" >> "$HERE/calls"
 cp "$TERMDECK_PROMPT_FILE" "$HERE/$NAME.$TRY.prompt"
-if [ -e "$HERE/$NAME.sh" ]; then . "$HERE/$NAME.sh"; else echo "$NAME" >> "$NAME.txt"; report; fi
+if [ -e "$HERE/$NAME.sh" ]; then . "$HERE/$NAME.sh"
+elif [ "$NAME" = reviewer ]; then report REVIEW_PASS
+else echo "$NAME" >> "$NAME.txt"; report; fi
 """
 
 

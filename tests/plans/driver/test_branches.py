@@ -45,7 +45,8 @@ def test_a_plan_becomes_a_branch_and_the_dirty_checkout_stays_as_it_is(repositor
     assert [(s["state"], s["attempts"]) for s in run["steps"]] == [
         ("completed", n) for n in (0, 1, 1)
     ]
-    assert plans.calls() == ["one", "two"] == plans.subjects(run)
+    assert plans.calls() == ["one", "reviewer", "two", "reviewer"]
+    assert plans.subjects(run) == ["one", "two"]
     assert plans.files(run) == ["PLAN.md", "README", "one.txt", "two.txt"]
     assert plans.show(run, "README") == "shop\n"
     assert Path(run["worktree"], "PLAN.md").read_bytes() == plan.replace(b"[ ]", b"[x]")

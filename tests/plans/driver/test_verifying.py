@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from termdeck.plans.driver.sensitive import sensitive_files
+from termdeck.plans.proof.sensitive import sensitive_files
 from termdeck.plans.workers.handoff import report_in
 from termdeck.plans.workers.verdict import verdict_in
 from tests.plans.driver.running import by_title, numbered, record, states, step
@@ -14,12 +14,12 @@ def test_a_step_with_no_check_is_reviewed_and_the_verdict_feeds_back(plans):
         a="mkdir -p tests; echo $TRY > tests/test_a.py; echo x > Makefile; echo x > a.txt; report",
         reviewer="""echo meddling > a.txt; case $TRY in
         1) report 'REVIEW_FAIL: it lacks a docstring';;
-        2) report 'I would say REVIEW_PASS, if asked.';;
-        3) report '**REVIEW_PASS**';; esac""",
+        2) [ -e $HERE/asked ] && report '**REVIEW_PASS**' || report 'Maybe REVIEW_PASS.'
+           touch $HERE/asked;; esac""",
     )
     run = plans.run(numbered("a", step("b")))
 
-    assert plans.calls() == ["a", "reviewer", "a", "reviewer", "reviewer", "a", "reviewer", "b"]
+    assert plans.calls() == ["a", "reviewer", "a", "reviewer", "reviewer", "b"]
     assert all(one["verified"] for one in run["steps"])
     assert "it lacks a docstring" in plans.prompt("a", 2)
     assert "- Makefile\n- tests/test_a.py\n" in plans.prompt("reviewer")
@@ -41,7 +41,7 @@ def test_unverified_is_said_everywhere_and_a_project_can_have_a_default_check(pl
 
     plans.configure(f'[plans]\ncheck = "true"\n[projects."{plans.folder}"]\ncheck = "false"')
     run = plans.run(numbered(step("b"), "c"), no_review=True, attempts=1)
-    assert states(run) == {"b": "completed", "c": "failed"}
+    assert states(run) == {"b": "unverified", "c": "failed"}
 
 
 @pytest.mark.parametrize("in_place", [False, True])
@@ -68,7 +68,10 @@ def test_what_is_committed_is_what_passed(plans, in_place):
         a="echo messy > a.txt; echo 1 > a.env; report",
         b="echo good > b.txt; report",
     )
-    tidies, spoils = "echo tidy > a.txt; touch litter", "grep good b.txt && echo bad > b.txt"
+    tidies, spoils = (
+        "grep . a.txt && echo tidy > a.txt && touch litter",
+        "grep good b.txt && echo bad > b.txt",
+    )
     text = numbered(f"a `accept: {tidies}` `accept: grep tidy a.txt`", f"b `accept: {spoils}`")
     run = plans.run(text, attempts=1, in_place=in_place)
 
@@ -135,4 +138,4 @@ def test_reports(text, report):
 def test_test_and_build_files():
     risky = ["a/tests/x.c", "x_test.go", "a.spec.ts", "CartTest.java", "package.json", "bin/verify"]
     harmless = ["src/contest.py", "latest.md", "out.txt", "src/Latest.java"]
-    assert sensitive_files(risky + harmless, ["./bin/verify out.txt"]) == risky
+    assert sensitive_files(risky + harmless, ["./bin/verify out.txt"], Path()) == risky

@@ -1,0 +1,106 @@
+"""Why passing checks may not show that a step was done."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from termdeck.core.run import DoubtKind, Evidence, Review, StepRun
+from termdeck.core.text import one_line, plural
+
+Finding = tuple[DoubtKind, str]
+
+HOLDS_ITS_TESTS = (".rs", ".zig")
+"""Source files of these languages have their tests inside."""
+
+_NAMED = 5
+_INNER_TESTS = re.compile(rb'^\s*(#\[cfg\(test\)\]|#\[(\w+::)?test\]|test ")', re.MULTILINE)
+_SKIPS = re.compile(
+    rb"\b(mark|pytest|unittest)\.(skip|xfail|importorskip|expectedFailure)|\bskipTest\(|SkipTest\b"
+    rb"|\b(it|test|describe|context)\.(skip|only|todo|fixme)\b|^\s*[xf](it|describe|test)\b[( ]"
+    rb"|\bt\.Skip|#\[ignore|@(Disabled|Ignore|skip)|^\s*(skip|exit 0)\b|__test__ *= *False"
+    rb"|collect_ignore|pytest_(ignore_collect|collection_modifyitems)|--deselect|//go:build ignore"
+)
+_TEST_NAME = re.compile(rb"^(?:async )?(?:def|class) ([Tt]est\w*)", re.MULTILINE)
+
+
+def weakenings(
+    folder: Path, sensitive: Sequence[str], originals: Mapping[str, bytes | None]
+) -> Iterator[Finding]:
+    """What the existing tests and build files have lost. It blocks.
+
+    `originals` has each changed file that existed before, with None where no copy was kept.
+    """
+    for path, old in originals.items():
+        file = folder / path
+        new = file.read_bytes() if file.is_file() and not file.is_symlink() else None
+        if path not in sensitive:
+            old, new = _inner_tests(old or b""), _inner_tests(new or b"")
+        if new is None and not file.exists():
+            yield DoubtKind.LOST_LINES, f"{path} was deleted"
+        elif old is None or new is None:
+            yield DoubtKind.LOST_LINES, f"{path} was replaced"
+        elif lost := (_lines(old) - _lines(new)).total():
+            yield DoubtKind.LOST_LINES, f"{path} lost {plural(lost, 'line')}"
+        elif any(map(_SKIPS.search, _lines(new) - _lines(old))):
+            yield DoubtKind.CHECK_CHANGED, f"{path} gained a line that skips tests"
+        elif _redefined(new) > _redefined(old):
+            yield DoubtKind.CHECK_CHANGED, f"{path} defines a test again, which hides the first"
+
+
+def lack_of_proof(
+    checks: Sequence[str], turned: Sequence[str], own: Sequence[str]
+) -> list[Finding]:
+    """`own` are those of the checks that `turned` green for which no other work can account."""
+    if not checks:
+        return [(DoubtKind.NO_CHECK, "it has no check")]
+    if not turned:
+        return [(DoubtKind.GREEN_ALREADY, "its checks passed before the work as well")]
+    if not own:
+        return [
+            (DoubtKind.SHARED_CHECK, f"{quoted(turned)} passes now, but is not this step's own")
+        ]
+    return []
+
+
+def conclude(step: StepRun, evidence: Evidence) -> None:
+    """Say of a step whose work lands whether it is verified, and why."""
+    doubts = [doubt for doubt in evidence.doubts or () if doubt.step == step.id]
+    review = last_review(step.id, evidence)
+    turned = f"{quoted(evidence.turned.get(step.id, ()))} failed before it and passed after it"
+    step.grounds = named([doubt.text for doubt in doubts], "; ") or turned
+    step.proven = bool(review.passed) if review else not doubts
+    if review:
+        step.grounds += f"; its reviewer {'passed it' if review.passed else 'gave no verdict'}"
+    elif doubts:
+        step.grounds += "; nobody reviewed it"
+    latest = (one for one in evidence.checks if one.merged_onto == evidence.merged_onto)
+    step.failing = [one.command for one in latest if one.excused]
+    step.conclude()
+
+
+def last_review(step: str, evidence: Evidence) -> Review | None:
+    return next((one for one in reversed(evidence.reviews) if one.step == step), None)
+
+
+def quoted(commands: Iterable[str]) -> str:
+    return named([f"`{one_line(command, 100)}`" for command in commands])
+
+
+def named(items: Sequence[str], joint: str = ", ") -> str:
+    more = [f"and {len(items) - _NAMED} more"] if len(items) > _NAMED else []
+    return joint.join([*items[:_NAMED], *more])
+
+
+def _lines(content: bytes) -> Counter[bytes]:
+    return Counter(filter(None, map(bytes.rstrip, content.splitlines())))
+
+
+def _inner_tests(source: bytes) -> bytes:
+    first = _INNER_TESTS.search(source)
+    return source[first.start() :] if first else b""
+
+
+def _redefined(content: bytes) -> int:
+    names = _TEST_NAME.findall(content)
+    return len(names) - len({*names})
