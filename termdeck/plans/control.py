@@ -1,14 +1,21 @@
-"""What the user can do to a run. Each change is stored first, and the driver then acts on it."""
+"""What the user can do to a run. Each change is stored first, and the driver then acts on it.
+
+Each command returns what it did, in words.
+"""
 
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import replace
+from typing import Any
 
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.run import Run, RunStatus, StepRun, StepState
-from termdeck.core.text import nearest, one_line, visible
+from termdeck.core.text import nearest, one_line, plural, visible
 from termdeck.deck.deck import Deck
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.driver.limits import overspent
+from termdeck.plans.repair.pending import Repair, prepared_repair
+from termdeck.plans.repair.wording import named
 from termdeck.plans.results.merging import merge_run
 from termdeck.plans.runs import RunChanged, Runs
 from termdeck.plans.scheduler import is_settled, only_retry_helps
@@ -17,6 +24,7 @@ from termdeck.plans.starting import refuse_rival
 from termdeck.plans.summary import retry_cure
 
 NOTE_LIMIT = 10_000
+_CHANGES_TOLD = 40
 
 
 class RunControl:
@@ -55,31 +63,35 @@ class RunControl:
         with self._deck.part(Runs).reserved(run):
             yield
 
-    async def pause(self) -> None:
+    async def pause(self) -> str:
         run = self.run
         if run.status is RunStatus.PAUSED:
-            return
+            return f"run {run.id} is paused already"
         if not run.active:
             raise TermdeckError(f"run {run.id} is {run.status}, so there is nothing to pause")
-        run.status = RunStatus.PAUSED
+        run.status, busy = RunStatus.PAUSED, self._under_way()
         await self._record_change("run-pausing", "pausing once the attempts under way have ended")
+        meanwhile = f", once the work on {named(busy)} has ended" if busy else ""
+        return f"paused run {run.id}{meanwhile}; `termdeck plan resume {run.id}` goes on"
 
-    async def resume(
-        self, env: Mapping[str, str], max_cost: float | None, max_tokens: int | None
-    ) -> None:
-        run, options = self.run, self.run.options
-        if run.status is RunStatus.COMPLETED:
-            raise TermdeckError(f"run {run.id} is completed, so there is nothing to resume")
-        if only_retry_helps(self._driver.plan, run):
-            cure = retry_cure(run)
-            raise TermdeckError(f"what is left of run {run.id} waits for a failed step; {cure}")
-        options.max_cost = options.max_cost if max_cost is None else max_cost
-        options.max_tokens = options.max_tokens if max_tokens is None else max_tokens
-        if spent := await overspent(self._deck, run):
-            raise TermdeckError(spent)
-        await self._continue_run(env, "run-resumed", "resumed")
+    async def resume(self, asked: Mapping[str, Any], env: Mapping[str, str]) -> str:
+        """A failed step is tried again if it was edited, or if the run cannot go on without."""
+        run = self.run
+        async with self._driver.repairing:
+            repair = await prepared_repair(self._deck, self._driver, asked, env)
+            if self._is_over(repair):
+                raise TermdeckError(f"run {run.id} is completed, so there is nothing to resume")
+            failed = [step.id for step in run.steps if step.state is StepState.FAILED]
+            if not only_retry_helps(self._driver.plan, run):
+                failed = [id for id in failed if id in repair.revision.edited]
+            elif not repair.changes:
+                cure = retry_cure(run)
+                raise TermdeckError(f"what is left of run {run.id} waits for a failed step; {cure}")
+            if spent := await overspent(self._deck, replace(run, options=repair.options)):
+                raise TermdeckError(spent)
+            return await self._go_on(repair, failed, env, "run-resumed")
 
-    async def approve(self, word: str | None) -> None:
+    async def approve(self, word: str | None) -> str:
         gated = [
             step
             for step in self.run.steps
@@ -93,43 +105,58 @@ class RunControl:
             refuse_rival(self._deck.part(Runs), self.run)
             self._driver.reactivate()
         await self._driver.gates.open(step)
+        return f"approved {step.id} of run {self.run.id}: {step.title}{self._if_stopped()}"
 
-    async def retry(self, word: str | None, env: Mapping[str, str]) -> None:
-        stopped = (StepState.FAILED, StepState.CANCELED)
-        failed = [step for step in self.run.steps if step.state in stopped and not step.skipped]
-        steps = [self._step(word)] if word else failed
-        if not steps:
-            raise TermdeckError(f"no step of run {self.run.id} has failed; name the one to retry")
-        if steps[0].state not in stopped:
-            raise TermdeckError(f"step {steps[0].id} is {steps[0].state}, so it needs no retry")
-        for step in steps:
-            step.state, step.skipped, step.activity = StepState.SUBMITTED, False, ""
-            step.extra_attempts, step.not_before = step.spent, 0
-        told = f"retrying {', '.join(step.id for step in steps)}"
-        await self._continue_run(env, "step-retried", told, steps)
+    async def retry(
+        self, word: str | None, asked: Mapping[str, Any], env: Mapping[str, str]
+    ) -> str:
+        run = self.run
+        async with self._driver.repairing:
+            repair = await prepared_repair(self._deck, self._driver, asked, env)
+            stopped = [s for s in run.steps if s.state in (StepState.FAILED, StepState.CANCELED)]
+            doubtful = [s for s in run.steps if s.label == "unverified" or s.failing]
+            steps = [self._step(word)] if word else [s for s in stopped if not s.skipped]
+            if not (steps or repair.revision.changes):
+                steps = doubtful
+            ids = [step.id for step in steps if step in stopped or step in doubtful]
+            if not ids and (not repair.changes or self._is_over(repair)):
+                if word:
+                    why = f"step {steps[0].id} is {steps[0].state}"
+                    raise TermdeckError(f"{why}, so it needs no retry")
+                raise TermdeckError(f"no step of run {run.id} has failed; name the one to retry")
+            if asked["agent"] or asked["agent_command"] or asked["model"]:
+                repair.lend_workers(ids)
+            return await self._go_on(repair, ids, env, "step-retried")
 
-    async def skip(self, word: str | None, env: Mapping[str, str]) -> None:
-        failed = [step for step in self.run.steps if step.state is StepState.FAILED]
+    async def skip(self, word: str | None, env: Mapping[str, str]) -> str:
+        run = self.run
+        failed = [step for step in run.steps if step.state is StepState.FAILED]
         step = self._step(word) if word else self._only(failed, "has failed")
         if step.state is StepState.COMPLETED:
             raise TermdeckError(f"step {step.id} is done already")
         await self._stop([step], "skipped")
-        step.skipped = step.state is StepState.CANCELED
-        if self.run.status is RunStatus.FAILED:
-            await self._continue_run(env, "step-skipped", f"skipped {step.id}", [step])
-        else:
-            await self._record_change("step-skipped", f"skipped {step.id}", [step])
+        step.skipped, revived = step.state is StepState.CANCELED, []
+        if run.status is RunStatus.FAILED:
+            await self._renew(env)
+            revived = self._reactivate()
+        await self._record_change("step-skipped", f"skipped {step.id}", [step, *revived])
+        return f"skipped {step.id} of run {run.id}: {step.title}{self._if_stopped()}"
 
-    async def cancel(self) -> None:
+    async def cancel(self) -> str:
         run = self.run
         if run.status is RunStatus.COMPLETED:
             raise TermdeckError(f"run {run.id} is completed, so there is nothing to cancel")
         run.status, run.reason, run.ended_at = RunStatus.CANCELED, "", None
         over = (StepState.COMPLETED, StepState.FAILED, StepState.CANCELED)
-        steps = [step for step in run.steps if step.state not in over]
+        steps, busy = [step for step in run.steps if step.state not in over], self._under_way()
         await self._stop(steps, "cancelled")
         await self._record_change("run-cancelling", "cancelling", steps)
         await self.until_at_rest()
+        ended = f" and ended the work on {named(busy)}" if busy else ""
+        kept = f"{run.done} of {plural(len(run.steps), 'step')} done"
+        return (
+            f"cancelled run {run.id}{ended}, with {kept}; `termdeck plan resume {run.id}` goes on"
+        )
 
     async def merge(self, into: str | None, squash: bool, env: Mapping[str, str]) -> str:
         run, folder = self.run, self._journal.folder
@@ -139,7 +166,7 @@ class RunControl:
             await self._journal.log_event("run-merged", told)
         return told
 
-    async def note(self, text: str | None, clear: bool) -> None:
+    async def note(self, text: str | None, clear: bool) -> str:
         run, text = self.run, visible(text or "").strip()
         if not (text or clear):
             raise UsageError("the note is empty; give some text, or --clear")
@@ -150,9 +177,12 @@ class RunControl:
             raise UsageError(
                 f"notes take {NOTE_LIMIT} characters in all; --clear drops the earlier"
             )
-        run.notes = notes
+        dropped, run.notes = len(run.notes) if clear else 0, notes
         await self._journal.save(at_rest=self._driver.at_rest)
         await self._journal.log_event("note", f"note: {text}" if text else "notes cleared")
+        told = [f"dropped {plural(dropped, 'note')} of run {run.id}"] if clear else []
+        told += [f"every coming step of run {run.id} will read the note"] if text else []
+        return "; ".join(told)
 
     async def _stop(self, steps: list[StepRun], activity: str) -> None:
         """Mark them cancelled before any `await`, so that no attempt can still finish one."""
@@ -160,21 +190,66 @@ class RunControl:
             step.state, step.activity = StepState.CANCELED, activity
         await self._driver.interrupt(steps)
 
-    async def _continue_run(
-        self, env: Mapping[str, str], kind: str, told: str, steps: Sequence[StepRun] = ()
-    ) -> None:
+    async def _go_on(
+        self, repair: Repair, again: Sequence[str], env: Mapping[str, str], kind: str
+    ) -> str:
+        """Carry the repair out, and give the steps `again` a new set of attempts."""
+        run, before, was_active = self.run, replace(self.run.options), self.run.active
+        vars(run.options).update(vars(repair.options))
+        try:
+            await self._renew(env)
+            await repair.write_plan()
+            self._deck.part(Runs).require_free(run)
+        except TermdeckError:
+            vars(run.options).update(vars(before))
+            raise
+        repair.apply(again)
+        self._reactivate()
+        left = [step.id for step in run.steps if not is_settled(step)]
+        again = [id for id in left if id in again or id in repair.revision.reopened]
+        self._driver.wake()
+        await self._journal.save()
+        for change in repair.changes:
+            await self._journal.log_event("run-changed", change)
+        did = (
+            f"retrying {named(again)} of" if again else "going on with" if was_active else "resumed"
+        )
+        told = f"{did} run {run.id}, with {plural(len(left), 'step')} left"
+        await self._journal.log_event(kind, told)
+        changes, more = repair.changes[:_CHANGES_TOLD], len(repair.changes) - _CHANGES_TOLD
+        changes += [f"and {more} more"] if more > 0 else []
+        heading = ["What changed:"] if changes else []
+        lines = [told, repair.remark, *heading, *(f"  {change}" for change in changes)]
+        return "\n".join(filter(None, lines))
+
+    def _is_over(self, repair: Repair) -> bool:
+        return self.run.status is RunStatus.COMPLETED and not repair.revision.changes
+
+    async def _renew(self, env: Mapping[str, str]) -> None:
+        """Steps that are under way keep their variables."""
+        refuse_rival(self._deck.part(Runs), self.run)
+        await self._driver.environment.renew(env if self._driver.at_rest else {})
+        self._deck.part(Runs).require_free(self.run)
+
+    def _reactivate(self) -> list[StepRun]:
+        """Returns the steps that a cancel had stopped."""
         run = self.run
-        refuse_rival(self._deck.part(Runs), run)
-        if self._driver.at_rest:
-            await self._driver.environment.renew(env)
-        self._deck.part(Runs).require_free(run)
         cancelled = [s for s in run.steps if s.state is StepState.CANCELED and not s.skipped]
         for step in cancelled:
             step.state, step.activity = StepState.SUBMITTED, ""
         for step in run.steps:
             step.not_before = 0
         self._driver.reactivate()
-        await self._record_change(kind, told, [*steps, *cancelled])
+        return cancelled
+
+    def _under_way(self) -> list[str]:
+        return [step.id for step in self.run.steps if step.state is StepState.WORKING]
+
+    def _if_stopped(self) -> str:
+        run = self.run
+        if run.status not in (RunStatus.PAUSED, RunStatus.CANCELED):
+            return ""
+        return f"\nthe run is {run.status}; `termdeck plan resume {run.id}` goes on"
 
     async def _record_change(self, kind: str, told: str, steps: Sequence[StepRun] = ()) -> None:
         self._driver.wake()

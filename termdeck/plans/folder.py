@@ -47,6 +47,11 @@ class RunFolder:
         """The driver's own copy, ticked as steps finish."""
         return self.path / "plan.md"
 
+    @property
+    def exposed_plan(self) -> Path:
+        """The user's plan as it was after the last attempt during which it changed."""
+        return self.path / "plan.exposed.md"
+
     def attempt(self, step: StepRun, attempt: Attempt) -> Path:
         """Holds `diff.patch`, `output.txt`, and a folder for each worker and reviewer."""
         return self.path / "steps" / (attempt.shared_from or f"{step.id}/{attempt.number}")

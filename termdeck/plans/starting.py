@@ -28,6 +28,7 @@ from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.driver.roles import reviewer_for, worker_for
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.model import Plan
+from termdeck.plans.repair.source import digest_of
 from termdeck.plans.runs import Runs
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.workers.choice import installed_agent
@@ -42,7 +43,7 @@ from termdeck.workspace.commits import (
 
 _COUNTS = (("jobs", 32), ("attempts", 100))
 _LIMITS = ("idle_timeout", "max_time", "max_memory", "max_cpu", "max_cost", "max_tokens")
-_EXCLUSIVE = (
+EXCLUSIVE = (
     ("agent", "agent_command"),
     ("reviewer", "review_command"),
     ("reviewer", "no_review"),
@@ -54,18 +55,20 @@ def options_from(
     asked: Mapping[str, Any], settings: PlanSettings, own: ProjectSettings
 ) -> RunOptions:
     """`asked` holds None, False or an empty list for what was not given."""
-    for one, other in _EXCLUSIVE:
+    for one, other in EXCLUSIVE:
         if asked.get(one) and asked.get(other):
-            raise UsageError(f"give {_spelled(one)} or {_spelled(other)}, not both")
+            raise UsageError(f"give {spelled(one)} or {spelled(other)}, not both")
     for name, most in _COUNTS:
         if asked.get(name) is not None and not 1 <= asked[name] <= most:
-            raise UsageError(f"{_spelled(name)} takes a number from 1 to {most}")
-    check_limits(asked)
+            raise UsageError(f"{spelled(name)} takes a number from 1 to {most}")
+    for name in _LIMITS:
+        if (asked.get(name) or 0) < 0:
+            raise UsageError(f"{spelled(name)} cannot be negative; 0 is no limit")
     check_choice(asked.get("docker"), bool(asked.get("preserve_anthropic_api_key")))
     given = {f.name: asked[f.name] for f in fields(RunOptions) if asked.get(f.name) is not None}
     for name, value in [*given.items(), *(("check", one) for one in given.get("checks", ()))]:
         if isinstance(value, str) and not value.strip():
-            raise UsageError(f"{_spelled(name)} is empty; give a value, or leave it out")
+            raise UsageError(f"{spelled(name)} is empty; give a value, or leave it out")
     usual = ("agent", "jobs", "attempts", "idle_timeout", "max_time", "max_memory", "max_cpu")
     options = RunOptions(**{name: getattr(settings, name) for name in usual} | given)
     options.agent = given.get("agent") or own.default_agent or options.agent
@@ -73,12 +76,6 @@ def options_from(
     options.until = deadline_from(given["until"]) if "until" in given else 0
     options.default_checks = list(settings.check if own.check is None else own.check)
     return options
-
-
-def check_limits(asked: Mapping[str, Any]) -> None:
-    for name in _LIMITS:
-        if (asked.get(name) or 0) < 0:
-            raise UsageError(f"{_spelled(name)} cannot be negative; 0 is no limit")
 
 
 def new_run(
@@ -91,7 +88,7 @@ def new_run(
     env: Mapping[str, str],
 ) -> Run:
     """Build the run's record, without storing or starting it. It blocks."""
-    _choose_agents(profiles, plan, options, str(project), env)
+    choose_agents(profiles, plan, options, str(project), env)
     id = secrets.token_hex(3)
     run = Run(id, masked(plan.title), str(project), file, time.time(), options, {})
     run.steps = [StepRun(step.id, masked(step.title), ticked=step.done) for step in plan.steps]
@@ -162,7 +159,7 @@ def refuse_rival(runs: Runs, run: Run) -> None:
             )
 
 
-def _choose_agents(
+def choose_agents(
     profiles: Profiles, plan: Plan, options: RunOptions, cwd: str, env: Mapping[str, str]
 ) -> None:
     def agent(name: str) -> Profile:
@@ -197,7 +194,8 @@ def _write_request(folder: RunFolder, run: Run) -> None:
         path.touch()
     if run.plan_file:
         folder.plan.write_bytes(Path(run.plan_file).read_bytes())
+        run.plan_digest = digest_of(run.plan_file, run.plan_config)
 
 
-def _spelled(name: str) -> str:
+def spelled(name: str) -> str:
     return "--" + name.replace("_", "-")

@@ -77,6 +77,7 @@ class RunChange:
     steps: Mapping[int, Json]
     decisions: Sequence[Decision] = ()
     plan: Json | None = None
+    """With a plan, `steps` must be all of them."""
 
     @classmethod
     def of(cls, run: Run, steps: Mapping[int, StepRun], open: bool) -> "RunChange":
@@ -93,7 +94,9 @@ def save_run(database: Database, change: RunChange) -> None:
         upsert = RunRow.insert(fields).on_conflict(conflict_target=[RunRow.id], update=fields)
         upsert.execute(database)
         if change.plan:
-            PlanRow.insert(run=run["id"], content=change.plan).execute(database)
+            row = PlanRow.insert(run=run["id"], content=change.plan)
+            row.on_conflict_replace().execute(database)
+            StepRow.delete().where(StepRow.run == run["id"]).execute(database)
         if run["status"] == RunStatus.COMPLETED and not run["plan_file"]:
             goal = masked_json(load_plan(database, run["id"]))
             PlanRow.update(content=goal).where(PlanRow.run == run["id"]).execute(database)

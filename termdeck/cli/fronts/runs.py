@@ -14,6 +14,7 @@ from termdeck.core.text import one_line, plural
 
 _SERVER_ENDED = "the server ended before it answered"
 _LOSS = re.compile(r"removing run (?P<run>\w+) would lose (?P<what>.*); .*--lose (?P<code>\w+).*")
+_DOUBTFUL_EDITS = re.compile(r"(?P<why>.*?), with these edits: (?P<edits>.*); `--edits take`.*")
 _RESTART_SECONDS = 2.0
 _INTERRUPTED = 130
 _NARROWEST, _WIDEST = 50, 120
@@ -60,6 +61,23 @@ def plan_report(call: CommandCall) -> None:
     report = call.result()
     width = min(shutil.get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else sys.maxsize
     print_result([*report_lines(report, max(width, _NARROWEST)), *_whereabouts(report)])
+
+
+def plan_resume(call: CommandCall) -> None:
+    try:
+        call.show(call.result())
+    except TermdeckError as error:
+        doubt = _DOUBTFUL_EDITS.fullmatch(str(error))
+        if not (doubt and can_ask()):
+            raise
+        print_result([f"{doubt['why']}:", *(f"  {one}" for one in doubt["edits"].split(" ¦ "))])
+        if not agreed("Are these edits yours, and meant for this run?"):
+            cure = "undo them, or give `--edits ignore`"
+            raise TermdeckError(f"nothing was changed; {cure}") from None
+        call.show(call.run(call.command.name, call.arguments | {"edits": "take"}))
+
+
+plan_retry = plan_resume
 
 
 def plan_remove(call: CommandCall) -> None:

@@ -30,6 +30,7 @@ async def plan_run(
     goal: str | None,
     plan_config: str | None,
     check: list[str],
+    again: bool,
     dry_run: bool,
     detach: bool,
     **asked: Any,
@@ -40,7 +41,9 @@ async def plan_run(
     from termdeck.deck.reload import settings_for
     from termdeck.plans import starting
     from termdeck.plans.dry_run import describe_dry_run
+    from termdeck.plans.merged_steps import without_merged
     from termdeck.plans.parsing.plan import goal_plan, read_plan
+    from termdeck.plans.repair.wording import named
 
     if bool(file) == (goal is not None):
         raise UsageError("give a plan's file, or else --goal TEXT")
@@ -57,12 +60,17 @@ async def plan_run(
         plan = await asyncio.to_thread(read_plan, Path(file), overrides, options.dialect)
     else:
         plan = goal_plan(goal or "")
+    plan, merged = (plan, []) if again else await asyncio.to_thread(without_merged, plan, project)
     run = await asyncio.to_thread(
         starting.new_run, deck.paths, deck.profiles, plan, file or "", project, options, env
     )
+    run.plan_config = os.path.join(context.cwd, plan_config) if plan_config else ""
     if dry_run:
         return await asyncio.to_thread(describe_dry_run, run, plan, deck.profiles)
     warnings = [*map(str, plan.warnings)]
+    if merged:
+        were = f"{named(merged)} {'was' if len(merged) == 1 else 'were'}"
+        warnings.append(f"{were} done by an earlier run and merged; --again does every step")
     warnings += await asyncio.to_thread(starting.start_warnings, run, deck.profiles)
     # Shielded: a caller that hangs up must not leave a run half made.
     await asyncio.shield(starting.start_run(deck, run, plan, env))
@@ -75,41 +83,40 @@ async def plan_watch(context: Context, run: str | None) -> Json:
     return details(control.run, context.paths)
 
 
-async def plan_pause(context: Context, run: str | None) -> None:
-    await (await _control(context, run)).pause()
+async def plan_pause(context: Context, run: str | None) -> str:
+    return await (await _control(context, run)).pause()
 
 
-async def plan_resume(
-    context: Context, run: str | None, max_cost: float | None, max_tokens: int | None
-) -> None:
-    from termdeck.plans.starting import check_limits
-
-    check_limits({"max_cost": max_cost, "max_tokens": max_tokens})
-    await (await _control(context, run)).resume(context.env, max_cost, max_tokens)
+async def plan_resume(context: Context, run: str | None, **asked: Any) -> str:
+    control = await _control(context, run)
+    return await asyncio.shield(
+        control.resume(_repair_options(context, control, asked), context.env)
+    )
 
 
-async def plan_approve(context: Context, run: str | None, step: str | None) -> None:
+async def plan_approve(context: Context, run: str | None, step: str | None) -> str:
     from termdeck.commands.approving import check_may_approve
 
     control, step = await _control_and_step(context, run, step)
     if context.pane in control.run.lanes:
         raise TermdeckError("a worker cannot open its own run's gate; approve from another pane")
     check_may_approve(context)
-    await control.approve(step)
+    return await control.approve(step)
 
 
-async def plan_retry(context: Context, run: str | None, step: str | None) -> None:
+async def plan_retry(context: Context, run: str | None, step: str | None, **asked: Any) -> str:
     control, step = await _control_and_step(context, run, step)
-    await control.retry(step, context.env)
+    asked = _repair_options(context, control, asked)
+    return await asyncio.shield(control.retry(step, asked, context.env))
 
 
-async def plan_skip(context: Context, run: str | None, step: str | None) -> None:
+async def plan_skip(context: Context, run: str | None, step: str | None) -> str:
     control, step = await _control_and_step(context, run, step)
-    await asyncio.shield(control.skip(step, context.env))
+    return await asyncio.shield(control.skip(step, context.env))
 
 
-async def plan_cancel(context: Context, run: str | None) -> None:
-    await asyncio.shield((await _control(context, run)).cancel())
+async def plan_cancel(context: Context, run: str | None) -> str:
+    return await asyncio.shield((await _control(context, run)).cancel())
 
 
 async def plan_merge(context: Context, run: str | None, squash: bool, into: str | None) -> str:
@@ -142,8 +149,8 @@ async def plan_prune(context: Context, all: bool) -> str:
     return f"{removed} removed, {kept} kept"
 
 
-async def plan_note(context: Context, text: str | None, run: str | None, clear: bool) -> None:
-    await (await _control(context, run)).note(text, clear)
+async def plan_note(context: Context, text: str | None, run: str | None, clear: bool) -> str:
+    return await (await _control(context, run)).note(text, clear)
 
 
 def plan_list(context: Context, all: bool) -> list[Json]:
@@ -170,6 +177,13 @@ def plan_decisions(context: Context) -> list[Json]:
     with main_database(context.paths) as database:
         project = workspaces_at(database, context.paths, context.cwd)
         return [asdict(decision) for decision in load_decisions(database, project)]
+
+
+def _repair_options(context: Context, control: "RunControl", asked: Json) -> Json:
+    if context.pane in control.run.lanes:
+        raise TermdeckError("a worker cannot change its own run; do that from another pane")
+    config = asked["plan_config"] and os.path.join(context.cwd, asked["plan_config"])
+    return asked | {"checks": asked["check"], "plan_config": config}
 
 
 def _stored(context: Context, word: str | None) -> Run:

@@ -22,6 +22,7 @@ from termdeck.plans.model import Step
 from termdeck.plans.proof.known import IN_PLACE
 from termdeck.plans.proof.sensitive import is_build_file, sensitive_files
 from termdeck.plans.proof.unrunnable import Obstacle
+from termdeck.plans.repair.source import note_exposure
 from termdeck.plans.sites.site import StepChanges, blocking
 from termdeck.store.database import Database
 from termdeck.store.projects import workspaces_with
@@ -70,6 +71,7 @@ class AttemptRunner:
         await self._checks.finish()
         if attempt.evidence and not attempt.evidence.changed:
             step.work = ""
+        await blocking(note_exposure, self._context.run, attempt, self._journal.folder)
         await self._site.put_away(step)
         step.lane, step.alone, step.base, step.session = None, False, "", ""
         await self._journal.save(step)

@@ -21,6 +21,7 @@ from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import RESTART_SECONDS
 from termdeck.plans.driver.limits import limit_wait
 from termdeck.plans.driver.verifier import stopping_error
+from termdeck.plans.merged_steps import trailers
 from termdeck.plans.model import Step
 from termdeck.plans.proof.doubts import conclude
 from termdeck.plans.proof.unrunnable import Obstacle
@@ -118,6 +119,8 @@ class AttemptCloser:
             lines.append(f"Test and build files changed: {', '.join(evidence.sensitive[:20])}")
         if evidence and evidence.ignored:
             lines.append(f"Ignored by git, so not committed: {', '.join(evidence.ignored[:20])}")
+        if named := trailers(self._context.plan, done):
+            lines += ["", *named]
         return "\n".join([subject, "", *(one_line(line, 1000) for line in lines), ""])
 
     def _conclude(self, step: StepRun) -> None:

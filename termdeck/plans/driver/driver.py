@@ -31,6 +31,8 @@ class Driver:
         self.journal = RunJournal(deck, run)
         self.environment = RunEnvironment(deck, run)
         self.gates = Gates(deck, run, self.journal, self.wake)
+        self.repairing = asyncio.Lock()
+        """Held from reading the plan again until the run has taken it up."""
         self._woken = asyncio.Event()
         self._loop: asyncio.Task[None] | None = None
         self._step_tasks: dict[str, asyncio.Task[None]] = {}

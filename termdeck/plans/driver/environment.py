@@ -33,7 +33,7 @@ class RunEnvironment:
         async with self._asking:
             while keeper.pid is None:  # It has died, and is being replaced.
                 await asyncio.sleep(0.1)
-            await self._recall()
+            await self.recall()
             if self._run.active:
                 self._give_secrets({})
             if not self._values:
@@ -44,7 +44,7 @@ class RunEnvironment:
 
     async def renew(self, env: Mapping[str, str]) -> None:
         """For a run that goes on: the caller's variables win, and the run's own fill the gaps."""
-        await self._recall()
+        await self.recall()
         self._give_secrets(env)
         await self.set({**self._run.env, **self._values, **env})
 
@@ -61,7 +61,8 @@ class RunEnvironment:
         await self._hold_commands([])
         self._held_by = None
 
-    async def _recall(self) -> None:
+    async def recall(self) -> None:
+        """Take back from the keeper what the store has only masked."""
         keeper = self._deck.keeper
         if not self._values:
             self._values, self._held_by = await keeper.held(self._run.name), keeper.pid

@@ -3,7 +3,7 @@
 import json
 import time
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from termdeck.core.paths import private_folder
@@ -14,7 +14,8 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.environment import without_named
 from termdeck.deck.events import Changed
 from termdeck.plans.folder import RunFolder
-from termdeck.plans.runs import RunChanged
+from termdeck.plans.model import Plan
+from termdeck.plans.runs import RunChanged, Runs
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.workers.lane import Lane
 from termdeck.store.runs import RunChange, save_run
@@ -25,11 +26,13 @@ class RunJournal:
     def __init__(self, deck: Deck, run: Run) -> None:
         self._deck, self._run = deck, run
         self.folder = RunFolder.of(deck.paths, run.id)
-        self.renumber()
+        self._positions = {step.id: position for position, step in enumerate(run.steps)}
+        self._unsaved_plan: Plan | None = None
 
-    def renumber(self) -> None:
-        """Call it when the run's list of steps has changed."""
+    def plan_replaced(self) -> None:
+        """Steps are stored by position, so saves hold them all until one has stored the plan."""
         self._positions = {step.id: position for position, step in enumerate(self._run.steps)}
+        self._unsaved_plan = self._deck.part(Runs).plan(self._run)
 
     def step(self, id: str) -> StepRun:
         return self._run.steps[self._positions[id]]
@@ -46,9 +49,14 @@ class RunJournal:
         placed = {self._positions[step.id]: step for step in planned}
         env = without_named(self._run.env, self._deck.settings)
         change = RunChange.of(replace(self._run, env=env), placed, open=not at_rest)
+        if plan := self._unsaved_plan:
+            every = {position: asdict(step) for position, step in enumerate(self._run.steps)}
+            change = replace(change, steps=every, plan=plan.to_json())
         saving = self._deck.store.run(save_run, replace(change, decisions=decisions))
         self._deck.events.emit(Changed())
         await saving
+        if plan is self._unsaved_plan:
+            self._unsaved_plan = None
 
     async def log_event(self, kind: str, text: str, step: StepRun | None = None) -> None:
         """Add to the event log, and for a step to the progress that `plan run` shows."""

@@ -1,0 +1,25 @@
+"""What makes a step the same one, in a plan that has been edited since."""
+
+import hashlib
+import json
+import re
+
+from termdeck.plans.model import Plan, Step
+from termdeck.plans.parsing.blocks import BOX
+
+_NUMBERING = re.compile(r"^(?:[^\W\d]+ )?\d+(?:[.:)]| [-–—]) (?=\S)")
+
+
+def instructions(step: Step) -> str:
+    """What it asks for, apart from its checks, its ticks and where its lines break."""
+    text = BOX.sub("", "\n".join([step.title, step.detail, *step.criteria]))
+    for check in (*step.checks, *step.files):
+        text = re.sub(rf"`+(?:accept(?:-file)?:)?\s*{re.escape(check)}\s*`+", "", text)
+    return " ".join(word for word in text.split() if word not in ("-", "*"))
+
+
+def step_key(plan: Plan, step: Step) -> str:
+    """It holds when the plan's file moves, and when steps or sections are added around it."""
+    section = _NUMBERING.sub("", step.section)
+    parts = (plan.title, section, instructions(step), step.twin, step.checks, step.files)
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
