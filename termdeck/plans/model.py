@@ -5,7 +5,17 @@ from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
-Dialect = Literal["heading-groups", "task-sections", "spec-kit", "checklist", "goal"]
+Dialect = Literal[
+    "prd",
+    "cursor",
+    "task-sections",
+    "spec-kit",
+    "kiro",
+    "outline",
+    "checklist",
+    "heading-groups",
+    "goal",
+]
 
 
 class PlanProblem(NamedTuple):
@@ -47,13 +57,15 @@ class Step:
     twin: int = 0
     """How many earlier steps have its section and title. It tells them apart when lines move."""
     boxes: tuple[int, ...] = ()
-    """The lines of its open boxes."""
+    """The lines of its open boxes, or of the heading or record that is ticked in their place."""
     fingerprint: int = 0
     """A checksum of the file that ignores ticks. While it matches, `boxes` are still right."""
     agent: str = ""
     model: str = ""
     criteria: tuple[str, ...] = ()
     """What its author says must be true once it is done. The reviewer judges these."""
+    ticked_as: str = ""
+    """Its dialect, where a tick is more than filling in `boxes`."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +73,7 @@ class Plan:
     title: str
     dialect: Dialect
     steps: tuple[Step, ...]
-    """In the file's order."""
+    """In the file's order, or in that of its priorities and dependencies."""
     checks: tuple[str, ...] = ()
     """Shell commands that must exit 0 after every step."""
     context: str = ""

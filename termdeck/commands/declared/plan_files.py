@@ -4,7 +4,10 @@ DIALECT = option(
     "dialect",
     "DIALECT",
     "How to read the plan, where termdeck cannot tell or tells wrongly.",
-    choices=("task-sections", "spec-kit", "checklist", "heading-groups"),
+    choices=(
+        *("prd", "cursor", "task-sections", "spec-kit", "kiro", "outline", "checklist"),
+        "heading-groups",
+    ),
 )
 
 COMMANDS = (
@@ -12,7 +15,7 @@ COMMANDS = (
         "plan check",
         "Show what a plan would run, in what order and with which checks.",
         (
-            argument("file", "A markdown plan.", "path"),
+            argument("file", "A plan: markdown, or a prd.json.", "path"),
             option("plan_config", "FILE", "A TOML file that overrides single steps.", "path"),
             DIALECT,
         ),

@@ -169,6 +169,8 @@ def _step(step: Step) -> str:
 
 def _context(plan: Plan, step: Step) -> str:
     scope = "Hold a step to those that concern its work; other steps meet the rest."
+    if step.id == plan.steps[-1].id and not step.group:
+        scope = "This is the last step, so all should hold now, as far as the files can show."
     criteria = f"### Acceptance criteria of the whole plan\n\n{scope}\n\n{_list(plan.criteria)}"
     return _joined(plan.context, step.context, criteria if plan.criteria else "")
 

@@ -9,6 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from termdeck.plans.parsing.wording import Purpose
+
 Kind = Literal["heading", "item", "paragraph", "code", "comment", "html", "other"]
 Token = dict[str, Any]
 
@@ -50,6 +52,8 @@ class MarkdownBlock:
     ticked: bool | None = None
     """None unless it is an item with a box."""
     unclosed: bool = False
+    purpose: Purpose = ""
+    """What the heading or the label above it says that it is."""
     children: list["MarkdownBlock"] = field(default_factory=list)
 
     def walk(self) -> Iterator["MarkdownBlock"]:
@@ -62,6 +66,14 @@ class MarkdownBlock:
         """The paragraph that an item opens with."""
         opening = self.children[0] if self.children else None
         return opening if opening and opening.kind == "paragraph" else None
+
+    @property
+    def opening(self) -> str:
+        return self.lead.text if self.lead else ""
+
+    @property
+    def is_one_line(self) -> bool:
+        return self.end == self.start + 1
 
 
 def read_blocks(lines: Sequence[str]) -> list[MarkdownBlock]:

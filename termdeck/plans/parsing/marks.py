@@ -10,13 +10,14 @@ from pathlib import PurePosixPath
 from termdeck.core.text import nearest, one_line
 from termdeck.plans.model import PlanProblem
 from termdeck.plans.parsing.blocks import MarkdownBlock
+from termdeck.plans.parsing.wording import NEVER_STEPS
 
 _CODE_SPAN = re.compile(r"(?<!`)(`+)(?!`)(.{1,4000}?)(?<!`)\1(?!`)")
 _ACCEPT = re.compile(r"\s*accept(?P<file>[-_ ]file)?\s*:(?P<what>.*)", re.I)
 _HTTP_HEADER = re.compile(r"(?:application|text|image|audio|video|\*)/[\w*+.-]+(?:[,;].*)?", re.I)
 _LOOSE_ACCEPT = re.compile(r"\baccept(?:-file)?:", re.I)
 _GATE = re.compile(r"\[approval\]", re.I)
-_LAST_GATE = re.compile(r"\[approval\][\s.*_]*$", re.I)
+_LAST_GATE = re.compile(r"\[approval\][\s.*_✅]*$", re.I)
 _KEYS = ("id", "after")
 _UNUSED_KEYS = ("team", "binding", "requires", "providers", "differentFrom", "inputs", "outputs")
 
@@ -63,6 +64,11 @@ def fences_of(blocks: Iterable[MarkdownBlock]) -> list[MarkdownBlock]:
 
 def is_marked(block: MarkdownBlock) -> bool:
     return bool(fences_of([block])) or read_marks([block], []) != Marks((), (), False)
+
+
+def may_be_step(item: MarkdownBlock) -> bool:
+    """File lists, risks and criteria are no steps, unless a check or a gate says so."""
+    return item.purpose not in NEVER_STEPS or is_marked(item)
 
 
 def read_marks(blocks: Iterable[MarkdownBlock], warnings: list[PlanProblem]) -> Marks:

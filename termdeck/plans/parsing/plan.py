@@ -1,27 +1,26 @@
 """From a file, a text or a one-line goal to a `Plan`. Each raises `PlanError` to refuse."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from termdeck.config.files import naming
 from termdeck.core.text import one_line
-from termdeck.plans.model import Plan, PlanProblem, Step
+from termdeck.plans.model import Dialect, Plan, PlanProblem, Step
 from termdeck.plans.parsing.blocks import MarkdownBlock
-from termdeck.plans.parsing.dialects import FINDERS, WrittenStep, recognise
+from termdeck.plans.parsing.cursor import read_todos
+from termdeck.plans.parsing.dialects import FINDERS, LAST_RESORTS, arranged, recognise
+from termdeck.plans.parsing.doubt import why_no_plan
 from termdeck.plans.parsing.marks import (
-    TaskFence,
-    fences_of,
-    listed_commands,
     read_marks,
-    read_task_fence,
     words_of,
 )
 from termdeck.plans.parsing.narrative import Narrative, unclosed
 from termdeck.plans.parsing.order import PlacedStep, ordered
-from termdeck.plans.parsing.outline import Outline, Section
+from termdeck.plans.parsing.outline import Outline
 from termdeck.plans.parsing.overrides import Overrides, overrides_for, read_overrides
+from termdeck.plans.parsing.prd import read_stories
+from termdeck.plans.parsing.records import RecordedPlan, placed_records
 from termdeck.plans.parsing.source import (
     STEP_LIMIT,
     PlanError,
@@ -30,15 +29,21 @@ from termdeck.plans.parsing.source import (
     read_source,
     refusal,
 )
+from termdeck.plans.parsing.steps import StepReader, commands_in
+from termdeck.plans.parsing.written import WrittenStep
 
 _NO_STEPS = (
     "the plan has no steps; list them under a heading, as `- [ ]` boxes, "
-    "or as `### Task 1: TITLE` sections"
+    "or as `### Step 1: TITLE` sections"
+)
+_SETTLE = (
+    "if it is one, add `--dialect heading-groups` to run its list items, "
+    "`--dialect checklist` for its boxes, or `--dialect outline` for its headings"
 )
 
 
 def read_plan(path: Path, overrides: Path | None = None, dialect: str = "") -> Plan:
-    """`overrides` is a plan config. This reads files, so the server calls it in a thread."""
+    """`overrides` is a plan config. A `dialect` settles how the file is read. It blocks."""
     changes = read_overrides(overrides) if overrides else {}
     try:
         with naming(overrides):
@@ -62,108 +67,77 @@ def goal_plan(goal: str) -> Plan:
 
 
 def parse_plan(text: str, overrides: Overrides | None = None, named: str = "") -> Plan:
+    lines_of(text)  # It refuses what is too large, whatever the format.
+    recorded = read_stories(text) if named in ("", "prd") else None
+    recorded = recorded or (read_todos(text) if named in ("", "cursor") else None)
+    if recorded:
+        return _recorded_plan(recorded, overrides)
     outline = Outline(text)
     dialect = next((one for one in FINDERS if one == named), None) or recognise(outline)
-    warnings = list(unclosed(outline))
-    entries = list(FINDERS[dialect](outline, warnings))
-    if not entries:
-        raise PlanError(PlanProblem(0, _NO_STEPS), *warnings)
-    if len(entries) > STEP_LIMIT:
-        raise refusal(f"the plan has more than the limit of {STEP_LIMIT:,} steps; split it")
-    narrative = Narrative(outline, entries)
-    reader = _StepReader(outline, narrative, fingerprint(text), warnings)
+    if named and named != dialect:
+        raise refusal(f"this is no `{one_line(named)}` plan; it reads as `{dialect}`")
+    outline = arranged(outline, dialect)
+    entries, warnings = _entries(outline, dialect, bool(named))
+    narrative = Narrative(outline, entries, dialect)
+    reader = StepReader(outline, narrative, entries, fingerprint(text), warnings)
     placed = [reader.read(entry) for entry in entries]
     if reader.problems:
         raise PlanError(*reader.problems)
+    return _assembled(outline.title, dialect, placed, narrative, overrides, warnings)
+
+
+def _entries(
+    outline: Outline, dialect: Dialect, settled: bool
+) -> tuple[list[WrittenStep], list[PlanProblem]]:
+    hidden = list(unclosed(outline))
+    warnings = list(hidden)
+    entries = list(FINDERS[dialect](outline, warnings))
+    if not entries and settled and dialect in LAST_RESORTS:
+        entries, warnings = list(LAST_RESORTS[dialect](outline)), hidden
+    if not entries:
+        told = f"no step is written as `{dialect}` has them" if settled else _NO_STEPS
+        if not settled and any(one.items for one in outline.sections if not one.lists_checks):
+            told = f"this may be no plan: it has no steps, only lists that are not run; {_SETTLE}"
+        raise PlanError(PlanProblem(0, told), *warnings)
+    _check_count(len(entries))
+    if not settled and (cause := why_no_plan(outline, dialect, entries)):
+        raise refusal(f"this may be no plan: {cause}; {_SETTLE}")
+    return entries, warnings
+
+
+def _check_count(steps: int) -> None:
+    if steps > STEP_LIMIT:
+        raise refusal(f"the plan has more than the limit of {STEP_LIMIT:,} steps; split it")
+
+
+def _recorded_plan(recorded: RecordedPlan, overrides: Overrides | None) -> Plan:
+    if not recorded.records:
+        raise PlanError(PlanProblem(0, "the plan has no steps to run"), *recorded.warnings)
+    _check_count(len(recorded.records))
+    outline, warnings = Outline(recorded.body), list(recorded.warnings)
+    narrative = Narrative(outline, [], recorded.dialect)
+    placed = list(placed_records(recorded, warnings))
+    final, marks = placed[-1].step, read_marks(narrative.judged.get(0, ()), warnings)
+    final = replace(final, checks=final.checks + marks.checks, files=final.files + marks.files)
+    placed[-1] = replace(placed[-1], step=final)
+    title = recorded.title or outline.title
+    plan = _assembled(title, recorded.dialect, placed, narrative, overrides, warnings)
+    return replace(plan, context="\n\n".join(filter(None, (recorded.summary, plan.context))))
+
+
+def _assembled(
+    title: str,
+    dialect: Dialect,
+    placed: Sequence[PlacedStep],
+    narrative: Narrative,
+    overrides: Overrides | None,
+    warnings: list[PlanProblem],
+) -> Plan:
     if overrides:
         placed = _overridden(placed, overrides, warnings)
-    steps, checks = ordered(placed), tuple(_commands(narrative.listing_checks, warnings))
-    told = tuple(sorted({*warnings, *narrative.warnings}))
-    return Plan(one_line(outline.title), dialect, steps, checks, narrative.of_plan, told)
-
-
-def _commands(sections: Sequence[Section], warnings: list[PlanProblem]) -> Iterator[str]:
-    for section in sections:
-        commands = dict.fromkeys(listed_commands(section.blocks, warnings))
-        if not commands:
-            told = "no command is listed here; give each a bullet, in backticks"
-            warnings.append(PlanProblem(section.heading.start + 1, told))
-        yield from commands
-
-
-class _StepReader:
-    """Turns entries into steps, in the file's order, numbering them as it goes."""
-
-    def __init__(
-        self, outline: Outline, narrative: Narrative, fingerprint: int, warnings: list[PlanProblem]
-    ) -> None:
-        self._outline, self._narrative = outline, narrative
-        self._fingerprint, self._warnings = fingerprint, warnings
-        self.problems: list[PlanProblem] = []
-        self._places: dict[Section, list[int]] = {}
-        self._twins: Counter[tuple[str, str]] = Counter()
-        self._lines_by_id: dict[str, int] = {}
-
-    def read(self, entry: WrittenStep) -> PlacedStep:
-        place = self._places.setdefault(entry.section, [len(self._places) + 1, 0])
-        place[1] += 1
-        coordinate = f"s{place[0]}.{place[1]}"
-        edges = self._edges(entry)
-        marks = read_marks(entry.blocks, self._warnings)
-        listed = _commands([part for part in entry.parts if part.lists_checks], self._warnings)
-        heading = one_line(entry.section.heading.text)
-        detail = self._detail(entry)
-        if not (title := entry.title or one_line(detail)):
-            self.problems.append(PlanProblem(entry.line, "this step is empty; say what to do"))
-        step = Step(
-            id=self._unique(entry, edges, coordinate),
-            coordinate=coordinate,
-            title=title,
-            detail=detail,
-            context=self._narrative.of_step(entry),
-            section=heading,
-            done=bool(entry.boxes) and not entry.open_boxes,
-            checks=(*marks.checks, *listed),
-            files=marks.files,
-            gate=marks.gate,
-            line=entry.line,
-            twin=self._twins[heading, entry.title],
-            boxes=entry.open_boxes,
-            fingerprint=self._fingerprint,
-        )
-        self._twins[heading, entry.title] += 1
-        return PlacedStep(step, entry.parallel, edges)
-
-    def _detail(self, entry: WrittenStep) -> str:
-        first = entry.blocks[0]
-        rest = entry.blocks[1:] if entry.parts else first.children[1 if first.lead else 0 :]
-        detail = self._outline.markdown(rest, fences_of(rest))
-        cut_short = entry.words and entry.title != entry.words
-        return f"{entry.words}\n\n{detail}".strip() if cut_short else detail
-
-    def _edges(self, entry: WrittenStep) -> TaskFence | None:
-        fences = fences_of(entry.blocks)
-        try:
-            if len(fences) > 1:
-                raise ValueError("is the second on its step; keep one")
-            return read_task_fence(fences[0], self._warnings) if fences else None
-        except ValueError as error:
-            self.problems.append(
-                PlanProblem(fences[-1].start + 1, f"this ralph-task fence {error}")
-            )
-            return None
-
-    def _unique(self, entry: WrittenStep, edges: TaskFence | None, coordinate: str) -> str:
-        name = edges.id if edges else entry.id or coordinate
-        if first := self._lines_by_id.get(name.lower()):
-            told = f"the id `{name}` is already used on line {first}"
-            if edges or not entry.id:
-                self.problems.append(PlanProblem(entry.line, f"{told}; give each step its own"))
-            else:
-                name = f"{name}-{coordinate}"
-                self._warnings.append(PlanProblem(entry.line, f"{told}; this step is `{name}`"))
-        self._lines_by_id[name.lower()] = entry.line
-        return name
+    steps, checks = ordered(placed), tuple(commands_in(narrative.listing_checks, warnings))
+    told, criteria = tuple(sorted({*warnings, *narrative.warnings})), tuple(narrative.criteria)
+    return Plan(one_line(title), dialect, steps, checks, narrative.of_plan, told, criteria)
 
 
 def _overridden(

@@ -1,7 +1,7 @@
 """What a plan would do, as data for `plan check`, and that data as text."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from termdeck.core.text import visible
@@ -18,7 +18,7 @@ def checks_of(step: Step, plan: Plan) -> list[str]:
 
 
 def preview(plan: Plan) -> dict[str, Any]:
-    shown = "id coordinate title done after gate group line agent model".split()
+    shown = "id coordinate title done after gate group line agent model criteria".split()
     return {
         "title": plan.title,
         "dialect": plan.dialect,
@@ -27,6 +27,7 @@ def preview(plan: Plan) -> dict[str, Any]:
             for step in plan.steps
         ],
         "checks": plan.checks,
+        "criteria": plan.criteria,
         "order": [[step.id for step in stage] for stage in stages(plan.steps)],
         "warnings": [warning._asdict() for warning in plan.warnings],
     }
@@ -54,6 +55,8 @@ def preview_lines(seen: Mapping[str, Any]) -> list[str]:
         before = stage
     if seen["checks"]:
         lines += ["", "After every step:", *(f"  {command}" for command in seen["checks"])]
+    if seen["criteria"]:
+        lines += ["", f"The whole plan has {_counted(seen['criteria'])}."]
     if seen["warnings"]:
         lines += ["", *(f"warning: {PlanProblem(**warning)}" for warning in seen["warnings"])]
     return [visible(line) for line in lines]
@@ -72,3 +75,9 @@ def _notes(
     yield from (f"check: {command}" for command in step["checks"] if command not in general)
     if not step["checks"]:
         yield "no check"
+    if step["criteria"]:
+        yield _counted(step["criteria"])
+
+
+def _counted(criteria: Sequence[str]) -> str:
+    return f"{len(criteria)} {'criteria' if criteria[1:] else 'criterion'} for the reviewer"

@@ -16,6 +16,8 @@ STEP_LIMIT = 2_000
 _TOO_LARGE = f"the plan is larger than the limit of {SIZE_LIMIT >> 20} MB; split it"
 _PROBLEMS_TOLD = 5
 
+HEADING_TICK = " ✅"
+"""What a finished step's heading gains, if the step has no box."""
 LINE_END = re.compile(r"(\r\r\n|\r\n|\r|\n)")
 UNSEEN = re.compile(r"[\ufeff\x1a]|\x1b\[[0-9;]*m")
 """Byte order marks, the end-of-file mark of DOS, and the colours of text from a terminal."""
@@ -39,7 +41,7 @@ def refusal(text: str) -> PlanError:
 def read_source(path: Path) -> str:
     try:
         if not stat.S_ISREG(path.stat().st_mode):
-            raise refusal("this is not a file; name a markdown file")
+            raise refusal("this is not a file; name a plan")
         with path.open("rb") as file:
             data = file.read(SIZE_LIMIT + 1)
     except OSError as error:
@@ -67,4 +69,4 @@ def lines_of(text: str) -> list[str]:
 
 def fingerprint(text: str) -> int:
     """The same for two texts that differ only in which boxes are ticked."""
-    return zlib.crc32(BOX.sub("[ ]", text).encode())
+    return zlib.crc32(BOX.sub("[ ]", text).replace(HEADING_TICK, "").encode())

@@ -23,6 +23,9 @@ def sample(number):
         ("06", "spec-kit", "{T002 T003} T004 {T005 T006} T007 T008", ["T001"], [52]),
         ("07", "checklist", "s1.2 s1.3 s2.1 s2.2", ["s1.1"], []),
         ("08", "task-sections", "task-1.2 task-2.1 task-3", ["task-1.1"], []),
+        ("09", "outline", "step-1 step-2 step-3", [], []),
+        ("10", "kiro", "task-2.1 task-2.3 task-3.1 task-3.2 task-4", ["task-1"], [9]),
+        ("11", "outline", "s1.1", [], []),
     ],
 )
 def test_a_sample_runs_in_the_order_its_author_expects(number, dialect, expected, done, warned):
@@ -93,7 +96,7 @@ def test_how_it_is_typed_changes_nothing(respelling):
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 def test_how_it_is_saved_changes_nothing(encoding, tmp_path):
-    for path, end in zip(SAMPLES.values(), LINE_ENDS * 3, strict=False):
+    for path, end in zip(SAMPLES.values(), LINE_ENDS * 4, strict=False):
         (saved := tmp_path / path.name).write_text(path.read_text(), encoding, newline=end)
         assert meaning(read_plan(saved)) == meaning(read_plan(path))
 

@@ -1,0 +1,158 @@
+"""Find the headings that are an outline's steps: `Step 1`, `Phase 2` or `3.`.
+
+A document may hold several such series, such as numbered findings and then numbered changes, or
+numbered chapters with phases in one of them. Only one kind of series is the work.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from termdeck.plans.model import PlanProblem
+from termdeck.plans.parsing.outline import Outline, Section
+from termdeck.plans.parsing.wording import NEVER_STEPS, purpose_of, share_of_orders
+
+_WORDS = (
+    "step|phase|stage|milestone|part|sprint|slice|commit|pr|change|fix|fase|paso|passo|etapa|"
+    "[ée]tape|schritt|шаг|этап|фаза|阶段|步骤|ステップ|フェーズ"
+)
+_LEAD = r"(?:\[[ xX]\] |[^\w`]){0,8}"
+_GAP = r"[*_ ]*[-:.)—–：、]*(?:\*\* )?"
+NAMED = re.compile(
+    rf"{_LEAD}(?P<word>{_WORDS}) ?#?(?P<number>\d{{1,3}}(?:\.\d{{1,3}}){{0,3}}[a-z]?(?![a-z\d])|"
+    r"(?<= )(?:[a-z]\d?|[ivx]{2,4}|one|two|three|four|five|six|seven|eight|nine|ten)"
+    rf"(?= ?[:.)—–]| -|$)|[一二三四五六七八九十]+){_GAP}(?P<title>.*)",
+    re.I,
+)
+NUMBERED = re.compile(
+    rf"{_LEAD}(?P<word>)(?P<number>\d{{1,2}}(?:\.\d{{1,2}}){{0,2}}[a-z]?)"
+    rf"(?:\\?[.):](?!\d)|\ufe0f?\u20e3|、|(?= )){_GAP}(?P<title>.*[^\W\d].*)",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class StepHeading:
+    section: Section
+    word: str
+    """Such as `phase`; "" for a bare number."""
+    number: str
+    title: str
+
+    @property
+    def place(self) -> list[int]:
+        return [int(part) for part in re.findall(r"\d+", self.number)]
+
+
+def step_headings(outline: Outline, warnings: list[PlanProblem]) -> list[StepHeading]:
+    every = _matching(outline, NAMED)
+    named = _outermost(one for one in every if not _above(one) & {*NEVER_STEPS, "tests", "notes"})
+    named = named or _outermost(one for one in every if not _above(one) & {*NEVER_STEPS, "tests"})
+    named = _without_mentions(named)
+    inside = {one.section for one in named}
+    numbered = [one for one in numbered_headings(outline) if inside.isdisjoint(one.section.path())]
+    series = _series_of_work([one for one in numbered if not _under_an_aside(one)])
+    if named and not _only_divides(named, series):
+        chosen = named
+        passed = [one for one in series if _reads_as_work(one)]
+        told = f"these numbered headings are read as context; the steps are the `{named[0].word}`s"
+        warnings += (PlanProblem(one[0].section.heading.start + 1, told) for one in passed)
+    else:
+        chosen = [one for run in series for one in run if not _is_aside(one, warnings)]
+    return chosen
+
+
+def numbered_headings(outline: Outline) -> list[StepHeading]:
+    return _matching(outline, NUMBERED)
+
+
+def _matching(outline: Outline, pattern: re.Pattern[str]) -> list[StepHeading]:
+    found = ((one, pattern.fullmatch(one.heading.text[:1000])) for one in outline.sections)
+    return [
+        StepHeading(section, match["word"].lower(), match["number"].lower(), match["title"])
+        for section, match in found
+        if match and not (outline.is_title(section) and _titles_more(section))
+    ]
+
+
+def _titles_more(section: Section) -> bool:
+    return bool(section.children or section.items)
+
+
+def _outermost(headings: Iterable[StepHeading]) -> list[StepHeading]:
+    kept: list[StepHeading] = []
+    for one in headings:
+        if not (kept and kept[-1].section in one.section.path()):
+            kept.append(one)
+    return kept
+
+
+def _without_mentions(named: Sequence[StepHeading]) -> list[StepHeading]:
+    """A lone `Phase 1 rules` in one chapter is no step, if another has its own run from 1."""
+    runs = [list(run) for _, run in groupby(named, lambda one: one.section.parent)]
+    firsts = {(run[0].word, run[0].number) for run in runs if len(run) > 2}
+    lone = [run[0] for run in runs if len(run) == 1 and not _reads_as_work(run)]
+    return [one for one in named if not (one in lone and (one.word, one.number) in firsts)]
+
+
+def _above(heading: StepHeading) -> set[str]:
+    return {heading.section.parent.purpose} if heading.section.parent else set()
+
+
+def _under_an_aside(heading: StepHeading) -> bool:
+    return bool(_above(heading) - {"", "work"})
+
+
+def _series_of_work(numbered: Sequence[StepHeading]) -> list[list[StepHeading]]:
+    """Each series is the numbered headings under one heading."""
+    # In `3. Implementation`, over `3.1` and `3.2`, the chapter is not a step, and its parts are.
+    chapters = {one.section for one in numbered if purpose_of(one.title) == "work"}
+    within = [one for one in numbered if one.section.parent in chapters]
+    outermost = _outermost(within or numbered)
+    if not (len(outermost) > 1 or any(one.number == "1" for one in outermost)):
+        return []
+    if outermost[0].place > outermost[-1].place and outermost[0].place[0] > 1 + _is_flat(outermost):
+        return []  # Versions in a changelog count down.
+    series = [list(run) for _, run in groupby(outermost, lambda one: one.section.parent)]
+    if not any(map(_reads_as_work, series)):
+        return series
+    kept: list[list[StepHeading]] = []
+    for run in series:
+        goes_on = kept and run[0].place > kept[-1][-1].place
+        if goes_on or _reads_as_work(run) or not any(_above(one[0]) == {"work"} for one in series):
+            kept.append(run)
+    return kept
+
+
+def _is_flat(headings: Sequence[StepHeading]) -> bool:
+    return all(len(one.place) == 1 for one in headings)
+
+
+def _reads_as_work(series: Sequence[StepHeading]) -> bool:
+    return _above(series[0]) == {"work"} or share_of_orders(one.title for one in series) >= 0.5
+
+
+def _only_divides(named: Sequence[StepHeading], series: Sequence[list[StepHeading]]) -> bool:
+    """Whether every `Step N` is the detail of a numbered heading that is work itself."""
+    work = {
+        one.section
+        for run in series
+        if _reads_as_work(run)
+        for one in run
+        if purpose_of(one.title) != "work"
+    }
+    return all(not work.isdisjoint(one.section.path()) for one in named)
+
+
+def _is_aside(heading: StepHeading, warnings: list[PlanProblem]) -> bool:
+    """Under `Changes`, `2. Context` is code to write. Among chapters, it is a chapter."""
+    purpose, title = purpose_of(heading.title), heading.title.lower()
+    checking = purpose in ("criteria", "manual") and "verif" in title
+    aside = (purpose in NEVER_STEPS and not checking) or (
+        purpose == "notes" and _above(heading) != {"work"}
+    )
+    if aside:
+        told = "this numbered heading is not read as a step; call it `Step N` if it is one"
+        warnings.append(PlanProblem(heading.section.heading.start + 1, told))
+    return aside
