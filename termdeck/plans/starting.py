@@ -32,6 +32,7 @@ from termdeck.plans.repair.source import digest_of
 from termdeck.plans.runs import Runs
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.workers.choice import installed_agent
+from termdeck.plans.workers.trust import require_trust
 from termdeck.store.runs import RunChange, save_run
 from termdeck.workspace.commits import (
     commit_of,
@@ -140,7 +141,7 @@ def start_warnings(run: Run, profiles: Profiles) -> list[str]:
     left_out = [] if options.in_place else uncommitted(project)
     if any(str(project / path) != run.plan_file for path in left_out):
         told.append("the run starts from your last commit, without your uncommitted changes")
-    if options.max_cost and usage != "cost":
+    if options.max_cost and usage == "none":
         told.append(f"{who} reports no cost, so --max-cost does not count its work")
     if options.max_tokens and usage == "none":
         told.append(f"{who} reports no tokens, so --max-tokens does not count its work")
@@ -182,6 +183,12 @@ def choose_agents(
             )
             if options.fan_out and role in workers and not profile.fans_out:
                 raise UsageError(f"{profile.name} starts no subagents; drop --fan-out")
+            headless = bool(profile.headless) and not (options.interactive and role in workers)
+            # A container has settings of its own, and confines whatever a folder sets up.
+            if not (options.trust or (options.docker and headless)):
+                require_trust(
+                    profile, headless, Path(cwd), {"HOME": os.devnull} if options.docker else env
+                )
 
 
 def _write_request(folder: RunFolder, run: Run) -> None:

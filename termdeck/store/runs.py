@@ -171,16 +171,6 @@ def load_plan(database: Database, run: str) -> Json:
     return dict(row.content)
 
 
-def project_spend(database: Database, workspaces: Sequence[str]) -> tuple[int, float]:
-    """The tokens and dollars of all the runs started in these."""
-    sums = RunRow.select(peewee.fn.TOTAL(RunRow.tokens), peewee.fn.TOTAL(RunRow.cost_usd))
-    with explained(database):
-        ((tokens, cost),) = (
-            sums.where(RunRow.project.in_(list(workspaces))).tuples().execute(database)
-        )
-    return int(tokens), float(cost)
-
-
 def load_decisions(
     database: Database, workspaces: Sequence[str], limit: int | None = None
 ) -> list[Decision]:

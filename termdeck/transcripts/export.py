@@ -7,6 +7,7 @@ from dataclasses import asdict
 from datetime import datetime
 
 from termdeck.core.conversation import Conversation, Entry, EntryKind, Node, ToolCall
+from termdeck.core.spending import dollars
 from termdeck.core.text import one_line, visible
 from termdeck.transcripts.tree import Tree
 
@@ -49,7 +50,7 @@ def as_markdown(conversation: Conversation, tree: Tree) -> Iterator[str]:
         "Folder": details.folder,
         "Started": f"{datetime.fromtimestamp(conversation.started_at):%Y-%m-%d %H:%M}",
         "Tokens": f"{usage.tokens:,}" if usage.tokens else "",
-        "Cost": "" if usage.cost_usd is None else f"${usage.cost_usd:.2f}",
+        "Cost": dollars(usage.cost_usd) if usage.cost_usd else "",
     }
     yield f"# {details.title or one_line(conversation.id)}\n\n"
     yield "".join(f"- {name}: {one_line(fact, 1000)}\n" for name, fact in facts.items() if fact)

@@ -7,14 +7,16 @@ import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from termdeck.config.sections.usage import UsageSettings
 from termdeck.core.session import State
+from termdeck.core.spending import Spending
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
 from termdeck.deck.session import Closed, Ended, Printed, Started
 from termdeck.deck.summaries import Summaries
+from termdeck.turns.prices import priced
 
 if TYPE_CHECKING:
     from termdeck.turns.sampling import Host, Sampler
@@ -27,6 +29,7 @@ _SPAN_SECONDS = 0.5
 """The shortest time over which CPU is measured."""
 _SUSTAINED_SECONDS = 30.0
 _TOTAL = ""
+_SPENDING = ("tokens", "cost_usd", "estimated", "unpriced_tokens")
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,15 @@ class Figures:
     processes: int = 0
     tokens: int | None = None
     cost_usd: float | None = None
+    estimated: bool = False
+    unpriced_tokens: int = 0
+    """Those of the tokens that the cost leaves out."""
     warning: str = ""
+
+    @property
+    def cost_text(self) -> str:
+        cost, unpriced = self.cost_usd or 0, self.unpriced_tokens
+        return Spending(cost_usd=cost, estimated=self.estimated, unpriced_tokens=unpriced).cost_text
 
 
 class UsageMeter:
@@ -105,7 +116,7 @@ class UsageMeter:
             figures = {}
             for session in sessions:
                 old = self.of(session.id)
-                tokens, cost = old.tokens, old.cost_usd
+                spent = {name: getattr(old, name) for name in _SPENDING}
                 # A log grows only while its agent is at work, and that shows on its screen.
                 if self._logs_read.get(session.id) != session.offset:
                     at_work = session.state is State.WORKING
@@ -113,10 +124,9 @@ class UsageMeter:
                     summary = await self._deck.part(Summaries).of(session)
                     if summary and summary.subagents_running:
                         self._logs_read[session.id] = -1  # They may work with nothing on screen.
-                    tokens = summary.usage.tokens if summary else None
-                    cost = summary.usage.cost_usd if summary else None
+                    spent = _spent(await priced(summary.usage, summary.model)) if summary else {}
                 load = vars(loads[session.id]) if session.id in loads else {}
-                figures[session.id] = Figures(**load, tokens=tokens, cost_usd=cost)
+                figures[session.id] = Figures(**load, **spent)
             figures[_TOTAL] = _sum(list(figures.values()))
             self._publish({key: self._warned(key, figures[key], sampler.host) for key in figures})
 
@@ -146,6 +156,10 @@ class UsageMeter:
             self._deck.events.emit(Changed())
 
 
+def _spent(spending: Spending) -> dict[str, Any]:
+    return vars(spending) | {"cost_usd": spending.known_cost}
+
+
 def _new_sampler() -> Sampler:
     from termdeck.turns.sampling import Sampler
 
@@ -161,6 +175,8 @@ def _sum(figures: list[Figures]) -> Figures:
         sum(one.processes for one in figures),
         sum(tokens) if tokens else None,
         sum(costs) if costs else None,
+        any(one.estimated for one in figures),
+        sum(one.unpriced_tokens for one in figures),
     )
 
 

@@ -1,39 +1,65 @@
 """`claude -p --output-format stream-json`."""
 
 import textwrap
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
 
 from termdeck.agents.claude.log_records import total_usage
-from termdeck.agents.headless.base import Grant, HeadlessResult, WorkerRights, tool_line
+from termdeck.agents.claude.worker_rights import answer_hook, arguments_for, lacks_trust
+from termdeck.agents.headless.base import (
+    Dialect,
+    Grant,
+    HeadlessResult,
+    WhyNot,
+    WorkerRights,
+    tool_line,
+)
 from termdeck.agents.logs.fields import Json, count, mapping, mappings, number, string
+from termdeck.core.conversation import Usage
 
-_MODES = {"read-only": "manual", "edits": "acceptEdits", "full": "bypassPermissions"}
-_COUNTS = ("input", "output", "cache_creation_input", "cache_read_input")
+_COUNTS = ("input", "output", "cache_read_input", "cache_creation_input")
 
 
-class ClaudeDialect:
-    def grant(self, access: WorkerRights) -> Grant:
-        arguments = ["--add-dir", access.folder]
-        if access.headless:
-            arguments += ["--permission-mode", _MODES[access.mode]]
-        if access.mode == "read-only":
-            # The user's own settings may allow these.
-            arguments += ["--disallowedTools", "Edit", "Write", "NotebookEdit"]
-        if access.commands:
-            arguments += ["--allowedTools", *(f"Bash({command})" for command in access.commands)]
-        return Grant(arguments)
+class ClaudeDialect(Dialect):
+    def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
+        return Grant(arguments_for(access), access.variables())
+
+    def answer(self, request: Json, why_not: WhyNot) -> Json:
+        return answer_hook(request, why_not)
+
+    def needs_trust(self, project: Path, env: Mapping[str, str], headless: bool) -> bool:
+        return lacks_trust(project, env, headless)
 
     def read(self, event: Json, result: HeadlessResult) -> str:
         result.conversation = string(event.get("session_id")) or result.conversation
-        if event.get("type") == "result":
-            return _finish(event, result)
-        if event.get("subtype") == "api_retry":
-            return f"retrying: {event.get('error')}"
-        if event.get("type") != "assistant":
-            return ""
-        message = mapping(event.get("message"))
-        result.tokens += _tokens(message)  # An estimate, until the `result` event replaces it.
-        shown = "\n".join(filter(None, map(_shown, mappings(message.get("content")))))
-        return textwrap.indent(shown, "  ┆ ") if event.get("parent_tool_use_id") else shown
+        match event.get("type"), event.get("subtype"):
+            case "result", _:
+                return _finish(event, result)
+            case "assistant", _:
+                return _replied(event, result)
+            case "rate_limit_event", _:
+                limit = mapping(event.get("rate_limit_info"))
+                refused = limit.get("status") == "rejected"
+                result.resets_at = number(limit.get("resetsAt")) if refused else 0
+            case "system", "api_retry":
+                status = count(event.get("error_status")) or "connection error"
+                result.retrying = f"API Error: {status} ({string(event.get('error'))})"
+                return f"retrying: {result.retrying}"
+        return ""
+
+
+def _replied(event: Json, result: HeadlessResult) -> str:
+    message, in_subagent = mapping(event.get("message")), event.get("parent_tool_use_id")
+    result.retrying = ""
+    # Each block of a response comes with all of its usage. The `result` event has the exact sum.
+    if (id := string(message.get("id"))) not in result.responses:
+        result.responses.add(id)
+        result.usage += _usage(message)
+    if not (in_subagent or event.get("error")):
+        result.model = string(message.get("model")) or result.model
+    shown = "\n".join(filter(None, map(_shown, mappings(message.get("content")))))
+    return textwrap.indent(shown, "  ┆ ") if in_subagent else shown
 
 
 def _shown(block: Json) -> str:
@@ -42,17 +68,19 @@ def _shown(block: Json) -> str:
     return string(block.get("text"))
 
 
-def _tokens(holder: Json) -> int:
-    return sum(count(mapping(holder.get("usage")).get(f"{kind}_tokens")) for kind in _COUNTS)
+def _usage(holder: Json) -> Usage:
+    return Usage(*(count(mapping(holder.get("usage")).get(f"{kind}_tokens")) for kind in _COUNTS))
 
 
 def _finish(event: Json, result: HeadlessResult) -> str:
     result.finished = True
     # `usage` is only the main thread's last stretch.
-    result.tokens = total_usage(mapping(event.get("modelUsage"))).tokens or _tokens(event)
-    result.cost_usd = number(event.get("total_cost_usd"))
-    result.denied = [
-        tool_line(string(denial.get("tool_name")), mapping(denial.get("tool_input")))[2:]
+    whole = total_usage(mapping(event.get("modelUsage")))
+    cost = number(event.get("total_cost_usd")) or None
+    result.usage = replace(whole if whole.tokens else _usage(event), cost_usd=cost)
+    result.denied = []
+    denials = [
+        result.deny(string(denial.get("tool_name")), mapping(denial.get("tool_input")))
         for denial in mappings(event.get("permission_denials"))
     ]
     text = string(event.get("result"))
@@ -60,7 +88,7 @@ def _finish(event: Json, result: HeadlessResult) -> str:
         result.error = text or string(event.get("subtype")) or "it reports an error"
     else:
         result.text = text
-    return "\n".join([*(f"denied: {one}" for one in result.denied), result.error]).strip()
+    return "\n".join([*denials, result.error]).strip()
 
 
 DIALECT = ClaudeDialect()

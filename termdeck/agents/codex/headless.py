@@ -1,22 +1,41 @@
 """`codex exec --json`."""
 
-from termdeck.agents.headless.base import Grant, HeadlessResult, WorkerRights
+import tomllib
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from termdeck.agents.headless.base import Dialect, Grant, HeadlessResult, WorkerRights
+from termdeck.agents.logs.base import agent_folder
 from termdeck.agents.logs.fields import Json, count, mapping, mappings, string
+from termdeck.core.conversation import Usage
 
 _MODES = {"read-only": "read-only", "edits": "workspace-write", "full": "danger-full-access"}
 
 
-class CodexDialect:
-    def grant(self, access: WorkerRights) -> Grant:
+class CodexDialect(Dialect):
+    sandboxed = True
+
+    def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
         """Its sandbox lets any command run, so the checks need no grant of their own."""
         arguments = [] if access.mode == "read-only" else ["--add-dir", access.folder]
         if access.headless:
-            arguments += ["--skip-git-repo-check", "-s", _MODES[access.mode]]
+            mode = "full" if access.any_command else access.mode
+            arguments += ["--skip-git-repo-check", "-s", _MODES[mode]]
             arguments += ["-c", 'approval_policy="never"']
         return Grant(arguments)
 
+    def needs_trust(self, project: Path, env: Mapping[str, str], headless: bool) -> bool:
+        """Headless, it leaves out the config of a folder that it does not trust."""
+        known: Json = {}
+        with suppress(OSError, ValueError):
+            config = agent_folder(env, "CODEX_HOME", ".codex") / "config.toml"
+            known = mapping(tomllib.loads(config.read_text("utf-8-sig")).get("projects"))
+        return not (headless or mapping(known.get(str(project))).get("trust_level"))
+
     def read(self, event: Json, result: HeadlessResult) -> str:
         item = mapping(event.get("item"))
+        result.retrying = string(event.get("message")) if event.get("type") == "error" else ""
         match event.get("type"), item.get("type"):
             case "thread.started", _:
                 result.conversation = string(event.get("thread_id"))
@@ -34,8 +53,7 @@ class CodexDialect:
                 result.text = string(item.get("text"))
                 return result.text
             case "turn.completed", _:
-                usage = mapping(event.get("usage"))
-                result.tokens = count(usage.get("input_tokens")) + count(usage.get("output_tokens"))
+                result.usage = _usage(mapping(event.get("usage")))
                 result.finished = True
             case "turn.failed", _:
                 result.error = string(mapping(event.get("error")).get("message")) or "it failed"
@@ -43,6 +61,13 @@ class CodexDialect:
             case "error", _:
                 return string(event.get("message"))
         return ""
+
+
+def _usage(counts: Json) -> Usage:
+    """Its count of input includes what was read from the cache, and written to it."""
+    kinds = ("input", "output", "cached_input", "cache_write_input")
+    given, output, read, written = (count(counts.get(f"{kind}_tokens")) for kind in kinds)
+    return Usage(max(0, given - read - written), output, read, written)
 
 
 DIALECT = CodexDialect()

@@ -1,5 +1,6 @@
 """Run an agent for one turn with no screen. Each dialect is the `headless.py` in its folder.
 
-`base` has the protocol, and `command` builds the command line. `relay` is the process that runs it
-in a pane and prints its progress. `dialects` reads the output, and `trouble` classifies an error.
+`base` has the interface, and `command` builds the command line. `relay` is the process that runs it
+in a pane and prints its progress. `dialects` reads the output, `trouble` classifies an error,
+and `resets` finds when a limit ends.
 """

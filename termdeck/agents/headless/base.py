@@ -1,15 +1,23 @@
-"""The `Dialect` protocol. An agent's `headless.py` provides one as `DIALECT`."""
+"""What a `Dialect` does. An agent's `headless.py` provides one as `DIALECT`."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, Protocol
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
 
 from termdeck.agents.logs.fields import Json
+from termdeck.core.conversation import Usage
+
+RIGHTS_VARIABLE = "TERMDECK_WORKER_RIGHTS"
+
+WhyNot = Callable[[str, str], str]
+"""From a command and its folder to the reason why it may not run, or ""."""
 
 
 @dataclass(frozen=True)
 class WorkerRights:
-    """What a worker may do without asking."""
+    """What a worker may do without asking. `agents.guard` adds the ordinary commands."""
 
     mode: Literal["read-only", "edits", "full"]
     folder: str
@@ -17,6 +25,29 @@ class WorkerRights:
     commands: Sequence[str] = ()
     """Shell commands. A last `*` takes any arguments."""
     headless: bool = True
+    checks: Sequence[str] = ()
+    """It may run these as they are written, and their programs with any arguments."""
+    forbidden: Sequence[str] = ()
+    """Commands that the user's policy denies or asks about, however ordinary they are."""
+    workspace: str = ""
+    repository: str = ""
+    """The git folder that its workspace shares with the user's checkout."""
+    contained: bool = False
+    budget_usd: float = 0
+    """What is left under the caps; 0 when there is none."""
+
+    @property
+    def any_command(self) -> bool:
+        """A container is a sandbox, so a worker may run anything inside it."""
+        return self.mode == "full" or (self.contained and self.mode == "edits")
+
+    @property
+    def patterns(self) -> list[str]:
+        """For an agent's own rules, which would take a check's `*` for any text."""
+        return [*(check for check in self.checks if "*" not in check), *self.commands]
+
+    def variables(self) -> dict[str, str]:
+        return {RIGHTS_VARIABLE: json.dumps(asdict(self))}
 
 
 @dataclass(frozen=True)
@@ -33,21 +64,56 @@ class HeadlessResult:
     """Its turn has ended, with or without an error."""
     text: str = ""
     error: str = ""
+    retrying: str = ""
+    """The error of a request that it keeps trying by itself."""
+    resets_at: float = 0
+    """When its limit ends, or when it will next try."""
     conversation: str = ""
-    tokens: int = 0
-    cost_usd: float = 0
+    model: str = ""
+    usage: Usage = field(default_factory=Usage)
+    responses: set[str] = field(default_factory=set)
+    """Those that `usage` holds, for an agent that prints one several times."""
     denied: list[str] = field(default_factory=list)
 
+    @property
+    def tokens(self) -> int:
+        return self.usage.tokens
 
-class Dialect(Protocol):
-    def grant(self, access: WorkerRights) -> Grant:
+    @property
+    def cost_usd(self) -> float:
+        return self.usage.cost_usd or 0
+
+    def deny(self, name: str, arguments: Json) -> str:
+        """Note a refused call. Returns what a person should see of it."""
+        command = arguments.get("command")
+        self.denied.append(f"$ {command}" if command else tool_line(name, arguments)[2:])
+        return f"denied: {self.denied[-1]}"
+
+
+class Dialect:
+    sandboxed = False
+    """Its own sandbox decides what runs, so whatever it asks for is outside that."""
+    files: Sequence[Path] = ()
+    """What its grant needs. For a container, they are copied into the hand-off folder."""
+
+    def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
         """Headless, this follows the profile's `headless` arguments, and sets the mode itself.
 
-        With a screen, it adds to the profile's permission mode.
+        With a screen, it adds to the profile's permission mode. `env` is the worker's.
         """
+        raise NotImplementedError
 
     def read(self, event: Json, result: HeadlessResult) -> str:
         """Take one line of output into `result`. Returns what a person should see of it."""
+        raise NotImplementedError
+
+    def answer(self, request: Json, why_not: WhyNot) -> Json:
+        """Answer the agent's question about a command, if its grant has it ask `guard.hook`."""
+        raise NotImplementedError
+
+    def needs_trust(self, project: Path, env: Mapping[str, str], headless: bool) -> bool:
+        """Whether working there takes a trust that the user has not given the agent. It blocks."""
+        return False
 
 
 def tool_line(name: str, arguments: Json) -> str:

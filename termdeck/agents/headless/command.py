@@ -1,5 +1,7 @@
 """The command line that makes an agent a worker."""
 
+from collections.abc import Mapping
+
 from termdeck.agents.headless.base import Dialect, Grant, WorkerRights
 from termdeck.agents.headless.dialects import dialect_named
 from termdeck.agents.launch import Invocation, Launch, invocation
@@ -11,10 +13,12 @@ def dialect_of(profile: Profile) -> Dialect | None:
     return dialect_named(profile.dialect) if profile.headless else None
 
 
-def worker_invocation(profile: Profile, model: str, access: WorkerRights) -> Invocation:
+def worker_invocation(
+    profile: Profile, model: str, access: WorkerRights, env: Mapping[str, str] | None = None
+) -> Invocation:
     """Raises UsageError for a choice that this agent does not have."""
     dialect = dialect_of(profile)
-    grant = dialect.grant(access) if dialect else Grant()
+    grant = dialect.grant(access, env or {}) if dialect else Grant()
     if not access.headless:
         mode = access.mode if access.mode in profile.permissions else None
         planned = invocation(profile, Launch(grant.arguments, model or None, mode), "sh")

@@ -81,6 +81,7 @@ class Summary:
     """How many the user sent. Messages from teammates or the system do not count."""
     usage: Usage = field(default_factory=Usage)
     """It includes that of the subagents."""
+    model: str = ""
     whole: bool = True
     """False when the start of a long log was passed over: `prompts` and `usage` may be low."""
     cursor: str = field(default="", repr=False)
@@ -110,6 +111,7 @@ class Summary:
         summary = replace(
             summary,
             usage=batch.details.usage,
+            model=batch.details.model,
             cursor=batch.cursor,
             interrupted=batch.state.interrupted,
             compacted_at=batch.state.compacted_at,

@@ -1,38 +1,58 @@
 """`opencode run --format json`."""
 
 import json
+from collections.abc import Mapping
+from pathlib import Path
 
-from termdeck.agents.headless.base import Grant, HeadlessResult, WorkerRights, tool_line
-from termdeck.agents.logs.fields import Json, count, mapping, number, string
+from termdeck.agents.guard.hook import REFUSED, hook_command
+from termdeck.agents.headless.base import (
+    Dialect,
+    Grant,
+    HeadlessResult,
+    WhyNot,
+    WorkerRights,
+    tool_line,
+)
+from termdeck.agents.logs.fields import Json, count, mapping, number, parse_object, string
+from termdeck.core.conversation import Usage
+from termdeck.core.errors import TermdeckError
+
+_CONFIG = "OPENCODE_CONFIG_CONTENT"
+_PLUGIN = Path(__file__).with_name("worker_plugin.js")
 
 
-class OpenCodeDialect:
-    def grant(self, access: WorkerRights) -> Grant:
-        if access.mode == "full":
-            return Grant(["--auto"] if access.headless else [])
-        # Headless, a request that would be asked ends the turn, while one that is denied does not.
-        other = "deny" if access.headless else "ask"
-        permission = {
-            "edit": "deny" if access.mode == "read-only" else "allow",
-            "bash": {"*": other, **dict.fromkeys(access.commands, "allow")},
-            "external_directory": {"*": other, f"{access.folder}/*": "allow"},
-        }
-        return Grant(env={"OPENCODE_PERMISSION": json.dumps(permission)})
+class OpenCodeDialect(Dialect):
+    files = (_PLUGIN,)
+
+    def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
+        full = access.mode == "full"
+        variables = {} if full else {"OPENCODE_PERMISSION": json.dumps(_permission(access))}
+        if not access.headless:
+            return Grant(env=variables)
+        variables |= {_CONFIG: json.dumps(_config(access, env)), **access.variables()}
+        return Grant(["--auto"] if full else [], variables)
+
+    def answer(self, request: Json, why_not: WhyNot) -> Json:
+        return {"refusal": why_not(request["command"], request["cwd"])}
 
     def read(self, event: Json, result: HeadlessResult) -> str:
         result.conversation = string(event.get("sessionID")) or result.conversation
         part = mapping(event.get("part"))
         match event.get("type"):
             case "step_start":
-                result.finished = False
+                result.finished, result.retrying, result.resets_at = False, "", 0
+            case "retry":
+                # It retries only a limit or a server's failure, but may not say which it was.
+                result.retrying = f"{string(event.get('message'))} (the request is being retried)"
+                result.resets_at = number(event.get("next")) / 1000
+                return result.retrying
             case "text":
                 result.text = string(part.get("text"))
                 return result.text
             case "tool_use":
                 return _tool_used(part, result)
             case "step_finish":
-                result.tokens += count(mapping(part.get("tokens")).get("total"))
-                result.cost_usd += number(part.get("cost"))
+                result.usage += _usage(part)
                 result.finished, result.error = part.get("reason") == "stop", ""
             case "error":
                 error = mapping(event.get("error"))
@@ -43,13 +63,50 @@ class OpenCodeDialect:
         return ""
 
 
+def _permission(access: WorkerRights) -> Json:
+    other = "deny" if access.headless else "ask"
+    edits = {"*": "allow", **dict.fromkeys((".git", ".git/*"), "deny")}
+    commands = {"*": other, **dict.fromkeys(access.patterns, "allow")}
+    return {
+        "edit": "deny" if access.mode == "read-only" else edits,
+        "bash": "allow" if access.any_command else commands,
+        "external_directory": {"*": other, f"{access.folder}/*": "allow"},
+    }
+
+
+def _config(access: WorkerRights, env: Mapping[str, str]) -> Json:
+    """The user's own inline config, with the plugin added."""
+    text = env.get(_CONFIG, "").strip()
+    if not (own := parse_object(text)) and text not in ("", "{}"):
+        raise TermdeckError(f"{_CONFIG} is not plain JSON; take out its comments, or unset it")
+    place = Path(access.folder, _PLUGIN.name) if access.contained else _PLUGIN
+    guard = None if access.any_command or access.contained else hook_command("opencode")
+    return {
+        **own,
+        "plugin": [*own.get("plugin", []), [place.absolute().as_uri(), {"guard": guard}]],
+        # Headless, whatever the user's config asks about is rejected, and that would end the turn.
+        "experimental": {**mapping(own.get("experimental")), "continue_loop_on_deny": True},
+    }
+
+
+def _usage(part: Json) -> Usage:
+    tokens = mapping(part.get("tokens"))
+    cache = mapping(tokens.get("cache"))
+    return Usage(
+        count(tokens.get("input")),
+        count(tokens.get("output")) + count(tokens.get("reasoning")),
+        count(cache.get("read")),
+        count(cache.get("write")),
+        number(part.get("cost")) or None,
+    )
+
+
 def _tool_used(part: Json, result: HeadlessResult) -> str:
     state = mapping(part.get("state"))
-    line = tool_line(string(part.get("tool")), mapping(state.get("input")))
-    if "this specific tool call" not in string(state.get("error")):
-        return line
-    result.denied.append(line[2:])
-    return f"denied: {line[2:]}"
+    name, arguments = string(part.get("tool")), mapping(state.get("input"))
+    error = string(state.get("error"))
+    refused = "this specific tool call" in error or error.startswith(REFUSED)
+    return result.deny(name, arguments) if refused else tool_line(name, arguments)
 
 
 DIALECT = OpenCodeDialect()

@@ -1,20 +1,23 @@
 """`termdeck ralph --output json`."""
 
-from termdeck.agents.headless.base import Grant, HeadlessResult, WorkerRights, tool_line
+from collections.abc import Mapping
+
+from termdeck.agents.headless.base import Dialect, Grant, HeadlessResult, WorkerRights, tool_line
 from termdeck.agents.logs.fields import Json, mapping, string
 from termdeck.agents.ralph.logs import with_usage
 from termdeck.core.conversation import Usage
 
 
-class RalphDialect:
-    def grant(self, access: WorkerRights) -> Grant:
+class RalphDialect(Dialect):
+    def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
         mode = ["--permission", access.mode] if access.headless else []
-        allowed = [f"--allow={command}" for command in access.commands]
-        return Grant([*mode, "--add-dir", access.folder, *allowed])
+        allowed = [f"--allow={command}" for command in access.patterns]
+        return Grant([*mode, "--add-dir", access.folder, *allowed], access.variables())
 
     def read(self, event: Json, result: HeadlessResult) -> str:
         result.conversation = string(event.get("session_id")) or result.conversation
-        result.tokens = with_usage(Usage(), event).tokens or result.tokens
+        if (usage := with_usage(Usage(), event)).tokens:
+            result.usage = usage
         text = string(event.get("result"))
         match event.get("phase"):
             case "tool":
@@ -32,11 +35,8 @@ class RalphDialect:
 
 def _tool_used(event: Json, result: HeadlessResult) -> str:
     arguments = mapping(event.get("args"))
-    line = tool_line(string(event.get("tool")), {**arguments, "command": arguments.get("cmd")})
-    if event.get("status") != "denied":
-        return line
-    result.denied.append(line[2:])
-    return f"denied: {line[2:]}"
+    name, arguments = string(event.get("tool")), {**arguments, "command": arguments.get("cmd")}
+    return (result.deny if event.get("status") == "denied" else tool_line)(name, arguments)
 
 
 DIALECT = RalphDialect()

@@ -11,6 +11,7 @@ from termdeck.cli.printing import print_result
 from termdeck.core.errors import TermdeckError
 from termdeck.core.locks import is_locked
 from termdeck.core.text import one_line, plural
+from termdeck.core.trust import trust_question
 
 _SERVER_ENDED = "the server ended before it answered"
 _LOSS = re.compile(r"removing run (?P<run>\w+) would lose (?P<what>.*); .*--lose (?P<code>\w+).*")
@@ -21,7 +22,7 @@ _NARROWEST, _WIDEST = 50, 120
 
 
 def plan_run(call: CommandCall) -> int:
-    started = call.result()
+    started = _with_trust(call)
     if call.json and (call.arguments["dry_run"] or call.arguments["detach"]):
         call.show(started)
         return 0
@@ -36,6 +37,19 @@ def plan_run(call: CommandCall) -> int:
     if not call.json:
         print_result(f"run {started['id']}: {started['title']}")
     return _watch(call, started["id"])
+
+
+def _with_trust(call: CommandCall) -> Any:
+    """The command's result. If an agent has to trust the folder first, the user is asked."""
+    try:
+        return call.result()
+    except TermdeckError as error:
+        if not ((question := trust_question(str(error))) and can_ask()):
+            raise
+    if not agreed(question):
+        raise TermdeckError("nothing was started, and the folder stays untrusted")
+    call.arguments |= {"trust": True}
+    return call.result()
 
 
 def plan_watch(call: CommandCall) -> int:

@@ -9,7 +9,6 @@ def usage(call: CommandCall) -> None:
         | {
             "cpu": f"{row['cpu_percent']:.0f}%",
             "memory": f"{row['memory_bytes'] / 2**20:.0f}M",
-            "cost": None if row["cost_usd"] is None else f"${row['cost_usd']:.2f}",
         }
         for row in [*result["sessions"], {"name": "total", **result["total"]}]
     ]

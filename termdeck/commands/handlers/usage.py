@@ -17,4 +17,5 @@ async def usage(context: Context) -> dict[str, object]:
 
 
 def _fields(figures: Figures) -> dict[str, object]:
-    return asdict(figures) | {"cpu_percent": round(figures.cpu_percent, 1)}
+    cpu, cost = round(figures.cpu_percent, 1), figures.cost_text or None
+    return asdict(figures) | {"cpu_percent": cpu, "cost": cost}

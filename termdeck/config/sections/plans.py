@@ -15,7 +15,8 @@ class PlanSettings:
     attempts: int = setting(3, "How often a step is tried.", least=1, most=100)
     check: tuple[str, ...] = setting((), "The check that runs for every step, beside its own.")
     allow: tuple[str, ...] = setting(
-        (), "Commands that workers may run besides the checks. A last `*` takes any arguments."
+        (),
+        "Commands that workers may run besides the usual. A last `*` takes any arguments.",
     )
     idle_timeout: float = setting(900.0, "Seconds that a worker may be silent.", least=0)
     max_time: float = setting(7200.0, "Seconds that a worker or a check may take.", least=0)
@@ -25,9 +26,12 @@ class PlanSettings:
         1200.0, "How often an interactive worker is told to stay on its step.", least=0
     )
     limit_wait_seconds: float = setting(
-        60.0, "The first wait after a rate or usage limit. It doubles, up to 16 times.", least=0.1
+        60.0,
+        "The first wait for an outage, or a limit with no stated end. It doubles four times.",
+        least=0.1,
     )
     max_cost: float = setting(0.0, "Dollars that each project's runs may spend together.", least=0)
+    max_daily_cost: float = setting(0.0, "Dollars that all runs may spend in one day.", least=0)
     max_tokens: int = setting(0, "Tokens that each project's runs may spend together.", least=0)
 
 

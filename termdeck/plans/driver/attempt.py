@@ -16,6 +16,7 @@ from termdeck.plans.driver.close_attempt import AttemptCloser
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.jobs import WORKER, Jobs
+from termdeck.plans.driver.rights import rights_text
 from termdeck.plans.driver.roles import worker_for
 from termdeck.plans.driver.verifier import Verifier
 from termdeck.plans.model import Step
@@ -136,6 +137,7 @@ class AttemptRunner:
             run.notes,
             assignment.handoff,
             by_file=not assignment.access.headless,
+            allowed=rights_text(assignment),
         )
         self._step.activity = "working"
         context.known.on.pop(IN_PLACE, None)

@@ -3,7 +3,7 @@
 import itertools
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import (
@@ -16,11 +16,12 @@ from termdeck.core.run import (
     StepState,
     Trouble,
 )
-from termdeck.core.text import age, one_line
+from termdeck.core.spending import Spending
+from termdeck.core.text import one_line
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import RESTART_SECONDS
-from termdeck.plans.driver.limits import limit_wait
-from termdeck.plans.driver.verifier import stopping_error
+from termdeck.plans.driver.limits import wait_for
+from termdeck.plans.driver.troubles import WAITED_OUT, stopping_error
 from termdeck.plans.merged_steps import trailers
 from termdeck.plans.model import Step
 from termdeck.plans.proof.doubts import conclude
@@ -81,10 +82,10 @@ class AttemptCloser:
             activity = "out of context; a fresh worker goes on"
         elif trouble is Trouble.INTERRUPTED:
             lead.not_before, activity = time.time() + RESTART_SECONDS, outcome.problem
-        elif trouble is Trouble.LIMIT:
-            pause = limit_wait(self._context.deck.settings, before)
-            lead.not_before = time.time() + pause
-            activity = f"waiting {age(pause)} for a rate or usage limit"
+        elif trouble is Trouble.CAP:
+            activity = "stopped at a cap on spending; its work so far is kept"
+        elif trouble in WAITED_OUT:
+            lead.not_before, activity = wait_for(self._context.deck.settings, outcome, before)
         else:
             stop = stopping_error(self._attempt.agent, outcome)
             activity = str(stop)
@@ -133,7 +134,9 @@ class AttemptCloser:
     def _fail(self, step: StepRun, failure: str) -> None:
         attempt = step.attempts[-1]
         denied = attempt.outcome.denied[:10] if attempt.outcome else []
-        attempt.failure = "\n".join([failure, *(f"It was not allowed: {one}" for one in denied)])
+        attempt.failure = "\n".join(
+            [failure, *(f"It was not allowed: {one.removeprefix('$ ')}" for one in denied)]
+        )
         # A conflict costs no attempt. That cannot loop: each one means that another step landed.
         if attempt.evidence and attempt.evidence.conflicts:
             step.extra_attempts += 1
@@ -154,7 +157,7 @@ class AttemptCloser:
         return [step for step in steps if step.state is StepState.WORKING]
 
     def _share(self, step: StepRun) -> Attempt:
-        share = replace(self._attempt, squad=[], failure="", tokens=0, cost_usd=0)
+        share = replace(self._attempt, squad=[], failure="", **asdict(Spending()))
         share.number = len(step.attempts) + 1
         share.shared_from = f"{self._lead.id}/{self._attempt.number}"
         return share
@@ -162,4 +165,5 @@ class AttemptCloser:
     def _in_a_row(self, trouble: Trouble | None) -> int:
         """How many attempts just before this one had the same trouble."""
         earlier = (attempt.outcome for attempt in reversed(self._lead.attempts[:-1]))
-        return len([*itertools.takewhile(lambda one: one and one.trouble is trouble, earlier)])
+        alike = WAITED_OUT if trouble in WAITED_OUT else (trouble,)
+        return len([*itertools.takewhile(lambda one: one and one.trouble in alike, earlier)])

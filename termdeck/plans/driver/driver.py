@@ -15,7 +15,7 @@ from termdeck.plans.driver.final_checks import FinalChecks
 from termdeck.plans.driver.gates import Gates
 from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.driver.lanes import close_idle_lanes
-from termdeck.plans.driver.limits import overspent
+from termdeck.plans.driver.limits import CapReached, overspent, past_deadline
 from termdeck.plans.driver.roles import worker_for
 from termdeck.plans.model import Plan
 from termdeck.plans.runs import RunChanged, Runs
@@ -57,6 +57,8 @@ class Driver:
         self.run.status, self.run.reason, self.run.ended_at = RunStatus.WORKING, "", None
         self.run.merged_into, self.run.checked = "", False
         self._stuck.clear()
+        if self.run.options.until <= time.time():
+            self.run.options.until = 0
 
     async def interrupt(self, steps: list[StepRun]) -> None:
         """Stop driving these steps' attempts. Their programs run on, until they are put away."""
@@ -156,8 +158,9 @@ class Driver:
             return Agenda()
         warm = [number for number, id in enumerate(run.lanes) if id in self._deck.sessions.open]
         due = agenda(self.plan, run.steps, run.options, time.time(), warm)
-        if spent and due.starts:
-            run.status, run.reason = RunStatus.PAUSED, spent
+        late = past_deadline(run, due.wake_at or time.time())
+        if (spent or late) and (due.starts or due.wake_at):
+            run.status, run.reason = RunStatus.PAUSED, spent or late
             return Agenda()
         return due
 
@@ -216,7 +219,10 @@ class Driver:
 
     def _halt(self, error: BaseException) -> None:
         run = self.run
-        if run.status is not RunStatus.FAILED or not run.reason:
+        if isinstance(error, CapReached):
+            if run.status not in (RunStatus.FAILED, RunStatus.CANCELED):
+                run.status, run.reason = RunStatus.PAUSED, str(error)
+        elif run.status is not RunStatus.FAILED or not run.reason:
             cause = self._deck.events.describe(error)
             run.reason = f"{cause}; then `termdeck plan resume {run.id}` goes on"
             run.status = (

@@ -8,10 +8,8 @@ from pathlib import Path
 
 from termdeck.agents.catalogue import profile_named
 from termdeck.config.sections.containers import ContainerSettings
-from termdeck.config.sections.policy import PolicySettings
-from termdeck.core.run import CheckResult, Outcome, StepRun, StepState
+from termdeck.core.run import CheckResult, Ending, Outcome, StepRun, Trouble
 from termdeck.core.session import EndReason
-from termdeck.core.signal import Signal
 from termdeck.core.text import one_line
 from termdeck.deck.containers.wrapping import Container
 from termdeck.deck.projects import Projects
@@ -19,14 +17,15 @@ from termdeck.deck.reload import settings_for
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.lanes import lane_of
+from termdeck.plans.driver.rights import situated
 from termdeck.plans.driver.roles import Role, access_for, worker_for
+from termdeck.plans.driver.step_overseer import StepOverseer
 from termdeck.plans.workers.assignment import Assignment, check_program
 from termdeck.plans.workers.handoff import Handoff
 from termdeck.plans.workers.lane import Lane
-from termdeck.plans.workers.requests import allowed_by_policy
 from termdeck.plans.workers.watchdog import Watchdog, WorkerLimits
 from termdeck.plans.workers.worker import LOOK_SECONDS, ends_within, last_lines, run_worker
-from termdeck.workspace.projects.registry import in_main_checkout
+from termdeck.store.ledger import Spender
 from termdeck.workspace.redirect.environment import redirected, redirected_command
 
 WORKER = "worker"
@@ -66,19 +65,17 @@ class Jobs:
         worker = role.command or profile_named(self._context.deck.profiles, role.agent)
         handoff = Handoff(self.home / name, nonce)
         access = access_for(worker, options, str(handoff.folder), commands)
-        if access.headless and commands is not None:
-            rules = self._context.deck.settings[PolicySettings].rules
-            root, projects = self._context.run.project, self._context.deck.part(Projects)
-            main = await projects.blocking(lambda database: in_main_checkout(database, root))
-            allowed = allowed_by_policy(rules, role.agent, root, main)
-            access = replace(access, commands=[*access.commands, *allowed])
+        if role.agent:
+            access = await situated(self._context, access, role.agent, self._cwd)
         kind = name.partition("-")[0]
         env = await self._in_folder() | self._of_step() | {"TERMDECK_ROLE": kind}
         heading, park = self._heading(f"{kind}: {role}"), options.on_prompt == "ask"
         assignment = Assignment(
             name, heading, worker, self._cwd, env, handoff, access, role.model, self._limits, park
         )
-        return replace(assignment, container=await self._container(env))
+        run, container = self._context.run, await self._container(env)
+        spender = Spender("", run.project, role.agent, "", kind, run.id)
+        return replace(assignment, container=container, trust=options.trust, spender=spender)
 
     async def _container(self, env: Mapping[str, str]) -> Container | None:
         deck, options = self._context.deck, self._context.run.options
@@ -88,18 +85,21 @@ class Jobs:
         return Container(options.docker, options.preserve_anthropic_api_key, settings, deck.paths)
 
     async def ask(self, assignment: Assignment, prompt: str) -> Outcome:
-        """Run a worker or reviewer, and add its spending to the attempt and the run, unsaved."""
-        run, attempt, lane = self._context.run, self._attempt, self.lane()
-        outcome = await run_worker(lane, assignment, prompt, attempt.job, self._save, self._parked)
+        """Run a worker or reviewer. What it spends is added to the attempt and the run."""
+        attempt, lane = self._attempt, self.lane()
+        overseer = StepOverseer(self._context, self._step, self._wake)
+        is_new = not (
+            lane.holds(attempt.job, assignment.name) or isinstance(assignment.worker, str)
+        )
+        if is_new and (cap := await overseer.cap_reached()):
+            return Outcome(Ending.CANCELLED, problem=cap, trouble=Trouble.CAP)
+        outcome = await run_worker(lane, assignment, prompt, attempt.job, self._save, overseer)
         if lane.holds(attempt.job, assignment.name):
             await self._context.journal.transcribe(
                 lane, attempt.job, assignment.note, self.home, outcome.report or outcome.problem
             )
-        await self._parked(None)
+        await overseer.parked(None)
         self._take_back(lane)
-        for account in (attempt, run):
-            account.tokens += outcome.tokens
-            account.cost_usd += outcome.cost_usd
         return outcome
 
     async def set_up(self) -> CheckResult | None:
@@ -177,7 +177,7 @@ class Jobs:
 
     async def _supervise_check(self, lane: Lane) -> str:
         limits = replace(self._limits, idle_seconds=0, cpu_seconds=0)
-        watchdog = Watchdog(lane.session, limits, self._attempt.job.started_at)
+        watchdog = Watchdog(lane, limits, self._attempt.job.started_at)
         while not await ends_within(lane, LOOK_SECONDS):
             if objection := await watchdog.objection():
                 await lane.stop(EndReason.TIMED_OUT)
@@ -210,16 +210,3 @@ class Jobs:
     def _heading(self, what: str) -> str:
         step = self._step
         return f"{step.id} {one_line(step.title, 60)} · attempt {self._attempt.number} · {what}"
-
-    async def _parked(self, request: Signal | None) -> None:
-        step = self._step
-        if request:
-            step.state, step.activity = StepState.INPUT_REQUIRED, f"asks: {one_line(request.text)}"
-            told = f"{step.activity}; answer {request.id} in the inbox"
-            await self._context.journal.log_event("step-parked", told, step)
-        elif step.state is StepState.INPUT_REQUIRED:
-            step.state, step.activity = StepState.WORKING, "working"
-        else:
-            return
-        await self._save()
-        self._wake()

@@ -1,63 +1,81 @@
-"""What bounds a run: the money and tokens it may spend, and how long it waits for a rate limit."""
+"""What bounds a run: its caps, its deadline, and how long it waits for a limit or an outage."""
 
-import asyncio
+import time
+from contextlib import suppress
 
-from termdeck.config.project import ProjectSettings
-from termdeck.config.projects import project_settings
 from termdeck.config.schema import ConfigError
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.config.settings import Settings
+from termdeck.core.clock import clock_text
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import Run
+from termdeck.core.run import Outcome, Run, Trouble
+from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
-from termdeck.deck.reload import settings_for
-from termdeck.store.projects import load_projects
-from termdeck.store.runs import project_spend
+from termdeck.plans.workers.caps import Cap, budget_under, first_reached, standing_caps
 
 _DOUBLINGS = 4
 _MOST_WAITS = 100
+_LONGEST_RESET_SECONDS = 35 * 86400
 
 
-def limit_wait(settings: Settings, waits: int) -> float:
-    """How long to wait for a limit that has been waited for `waits` times in a row."""
+class CapReached(TermdeckError):
+    """It pauses the run, where another error would fail it. Its text says how to go on."""
+
+
+def wait_for(settings: Settings, outcome: Outcome, waits: int) -> tuple[float, str]:
+    """Until when to wait, and that in words, after `waits` such waits in a row."""
+    now, limited = time.time(), outcome.trouble is Trouble.LIMIT
+    what = "a rate or usage limit" if limited else "an outage"
+    said = one_line(outcome.problem.strip().rpartition("\n")[2], 120)
     if waits and waits % _MOST_WAITS == 0:
-        raise TermdeckError(f"a rate or usage limit has outlasted {waits} waits; check the account")
-    return settings[PlanSettings].limit_wait_seconds * (1 << min(waits, _DOUBLINGS))
+        raise TermdeckError(f"{what} has outlasted {waits} waits ({said}); check the provider")
+    until = now + settings[PlanSettings].limit_wait_seconds * (1 << min(waits, _DOUBLINGS))
+    # A stated time that has proved wrong before no longer shortens the wait.
+    if limited and (until if waits else now) < outcome.resets_at < now + _LONGEST_RESET_SECONDS:
+        until = outcome.resets_at
+        return until, f"waiting until {clock_text(until, now)}, when {what} resets"
+    return until, f"waiting until {clock_text(until, now)} for {what}: {said}"
+
+
+def past_deadline(run: Run, starts_at: float) -> str:
+    """Why no attempt may start at that time, or ""."""
+    until, now = run.options.until, time.time()
+    if not 0 < until <= starts_at:
+        return ""
+    told = f"it was to start no attempt after {clock_text(until, now)}"
+    if until > now:
+        told += f", and has to wait until {clock_text(starts_at, now)}"
+    return f"{told}; `termdeck plan resume {run.id}` goes on"
 
 
 async def overspent(deck: Deck, run: Run) -> str:
     """Which cap has been reached and how to lift it, or ""."""
-    resume, options = f"termdeck plan resume {run.id}", run.options
-    if 0 < options.max_cost <= run.cost_usd:
-        spent = f"it has spent ${run.cost_usd:.2f} of ${options.max_cost:.2f}"
-        return f"{spent}; `{resume} --max-cost USD` goes on"
-    if 0 < options.max_tokens <= run.tokens:
-        spent = f"it has used {run.tokens} of {options.max_tokens} tokens"
-        return f"{spent}; `{resume} --max-tokens N` goes on"
-    return await _project_overspent(deck, run, resume)
-
-
-async def _project_overspent(deck: Deck, run: Run, resume: str) -> str:
-    projects = await deck.store.run(load_projects)
-    project = next((one for one in projects if run.project in one.workspaces), None)
     try:
-        settings = await settings_for(deck, run.env)
-        own = (
-            await asyncio.to_thread(project_settings, settings, project, run.env)
-            if project
-            else ProjectSettings()
-        )
+        return first_reached(await _caps(deck, run))
     except ConfigError as error:
-        return f"its caps are unknown: {error}; then run `{resume}`"
-    usual = settings[PlanSettings]
-    max_cost = usual.max_cost if own.max_cost is None else own.max_cost
-    max_tokens = usual.max_tokens if own.max_tokens is None else own.max_tokens
-    if max_cost or max_tokens:
-        workspaces = project.workspaces if project else (run.project,)
-        tokens, cost = await deck.store.run(project_spend, workspaces)
-        cure = "raise the cap with `termdeck config set project.{} N`, then run " + f"`{resume}`"
-        if max_cost and cost >= max_cost:
-            return f"this project's runs have spent ${cost:.2f}; {cure.format('max_cost')}"
-        if max_tokens and tokens >= max_tokens:
-            return f"this project's runs have used {tokens} tokens; {cure.format('max_tokens')}"
-    return ""
+        return f"its caps are unknown: {error}; then run `termdeck plan resume {run.id}`"
+
+
+async def budget_of(deck: Deck, run: Run) -> float:
+    """The dollars that it may still spend; 0 when there is no cap."""
+    with suppress(ConfigError):
+        return budget_under(await _caps(deck, run))
+    return 0
+
+
+async def cap_on_attempts(deck: Deck, run: Run) -> str:
+    """As `overspent`, for work under way, which a slip in the config must not throw away."""
+    with suppress(ConfigError):
+        return first_reached(await _caps(deck, run))
+    return _own_cap(run).reached
+
+
+async def _caps(deck: Deck, run: Run) -> list[Cap]:
+    then = f"run `termdeck plan resume {run.id}`"
+    return [_own_cap(run), *await standing_caps(deck, run.project, run.env, then)]
+
+
+def _own_cap(run: Run) -> Cap:
+    resume, options = f"termdeck plan resume {run.id}", run.options
+    cures = f"`{resume} --max-cost USD` goes on", f"`{resume} --max-tokens N` goes on"
+    return Cap("it has", run, options.max_cost, options.max_tokens, *cures)

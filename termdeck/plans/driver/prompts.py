@@ -50,6 +50,7 @@ def worker_prompt(
     notes: Sequence[str],
     handoff: Handoff,
     by_file: bool,
+    allowed: str,
 ) -> str:
     task = "That is one step of a plan. Do it, and no other."
     if len(steps) > 1:
@@ -61,6 +62,7 @@ def worker_prompt(
         "do not count.",
         _section(f"Context, from the plan “{plan.title}”", _context(plan, steps[0])),
         _section("Checks that will be run when you finish", _list(checks)),
+        _section("What you may do", allowed),
         _section("Earlier decisions", _list(decision.text for decision in decisions)),
         _section("Notes from the user", _list(notes)),
         _section("The last attempt", briefing),

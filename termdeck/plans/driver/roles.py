@@ -1,14 +1,11 @@
 """Who works on a step, who reviews it, and which checks it must pass."""
 
-import shlex
-from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.profile import Profile
 from termdeck.core.run import RunOptions
-from termdeck.core.shell import UnreadableCommand, simple_commands
 from termdeck.plans.model import Plan, Step
 from termdeck.plans.parsing.preview import checks_of
 
@@ -59,24 +56,19 @@ def access_for(
 ) -> WorkerRights:
     """What a worker may do. `checks` is None for a reviewer, which may only read."""
     headless = not isinstance(worker, str) and bool(worker.headless)
+    contained = bool(options.docker)
     if checks is None:
-        return WorkerRights("read-only", folder, (), headless)
+        return WorkerRights("read-only", folder, (), headless, contained=contained)
     return WorkerRights(
         "full" if options.permission == "full" else "edits",
         folder,
-        list(dict.fromkeys([*checks, *_parts(checks), *options.allow])),
+        list(dict.fromkeys(options.allow)),
         headless and not options.interactive,
+        list(checks),
+        contained=contained,
     )
 
 
 def _can_fail(check: str) -> bool:
     """The shell exits 0 for a blank or a comment, which would pass for proof."""
     return any(line.strip()[:1] not in ("", "#") for line in check.split("\n"))
-
-
-def _parts(checks: Sequence[str]) -> Iterator[str]:
-    """The commands of each chained check, since agents ask permission for them one by one."""
-    for check in checks:
-        with suppress(UnreadableCommand):
-            if len(commands := simple_commands(check)) > 1:
-                yield from map(shlex.join, commands)

@@ -1,10 +1,8 @@
 """Decide whether a step is done: by its checks, then by its reviewer. Nothing else counts."""
 
-import asyncio
 import hashlib
 from collections.abc import Iterable, Sequence
 
-from termdeck.core.errors import TermdeckError
 from termdeck.core.run import (
     CheckResult,
     Ending,
@@ -16,13 +14,12 @@ from termdeck.core.run import (
     Trouble,
 )
 from termdeck.core.secrets import masked
-from termdeck.core.text import age, one_line
 from termdeck.plans.driver import prompts
 from termdeck.plans.driver.checks import CheckRunner
 from termdeck.plans.driver.context import RunContext
-from termdeck.plans.driver.jobs import RESTART_SECONDS, Jobs
-from termdeck.plans.driver.limits import limit_wait
+from termdeck.plans.driver.jobs import Jobs
 from termdeck.plans.driver.roles import Role, own_checks, reviewer_for, reviews_all
+from termdeck.plans.driver.troubles import WAITED_OUT, wait_for_reviewer
 from termdeck.plans.driver.weighing import Weighing
 from termdeck.plans.model import Step
 from termdeck.plans.proof.doubts import named
@@ -153,18 +150,5 @@ class Verifier:
             if outcome.trouble in (None, Trouble.CONTEXT):
                 return outcome
             attempt.job.name = ""
-            if outcome.trouble in (Trouble.LOGIN, Trouble.MISSING):
-                raise stopping_error(f"the reviewer {reviewer}", outcome)
-            pause = RESTART_SECONDS
-            if outcome.trouble is Trouble.LIMIT:
-                pause, waits = limit_wait(context.deck.settings, waits), waits + 1
-                self._step.activity = f"its reviewer waits {age(pause)} for a rate limit"
-            await context.journal.save(self._step)
-            await asyncio.sleep(pause)
-
-
-def stopping_error(who: str, outcome: Outcome) -> TermdeckError:
-    problem = one_line(outcome.problem.strip().rpartition("\n")[2], 400)
-    if outcome.trouble is Trouble.LOGIN:
-        return TermdeckError(f"{who} is not logged in ({problem}); log in, or set its API key")
-    return TermdeckError(f"{who} cannot start: {problem}")
+            await wait_for_reviewer(context, self._step, str(reviewer), outcome, waits)
+            waits += outcome.trouble in WAITED_OUT

@@ -10,14 +10,16 @@ from dataclasses import dataclass, field, replace
 from termdeck.agents.find_program import locate
 from termdeck.agents.headless import relay
 from termdeck.agents.headless.base import WorkerRights
-from termdeck.agents.headless.command import worker_invocation
+from termdeck.agents.headless.command import dialect_of, worker_invocation
 from termdeck.agents.profile import Profile
 from termdeck.core.daemon import python_module
+from termdeck.core.files import replace_file
 from termdeck.deck.containers.launching import as_in_image, contained
 from termdeck.deck.containers.wrapping import Container, Inside, wrap
 from termdeck.plans.workers.handoff import Handoff
 from termdeck.plans.workers.lane import LaneProgram
 from termdeck.plans.workers.watchdog import WorkerLimits
+from termdeck.store.ledger import Spender
 
 SHELL_PROGRAM = "/bin/sh"
 
@@ -41,6 +43,10 @@ class Assignment:
     park: bool = False
     """A prompt that no rule answers waits in the inbox, instead of being denied."""
     container: Container | None = None
+    trust: bool = False
+    """The user has agreed that its agent may trust the folder."""
+    spender: Spender | None = None
+    """Whose spending it is. The source and the model are filled in as it runs."""
 
 
 def prepare(assignment: Assignment, prompt: str) -> LaneProgram:
@@ -54,9 +60,11 @@ def prepare(assignment: Assignment, prompt: str) -> LaneProgram:
         )
     if assignment.container:
         planned = worker_invocation(contained(worker), assignment.model, assignment.access)
-        command = as_in_image(planned.command, worker)
+        command, dialect = as_in_image(planned.command, worker), dialect_of(worker)
+        for file in dialect.files if dialect else ():
+            replace_file(handoff.folder / file.name, file.read_bytes())
     else:
-        planned = worker_invocation(worker, assignment.model, assignment.access)
+        planned = worker_invocation(worker, assignment.model, assignment.access, env)
         found = locate(planned.command[0], worker, cwd, env, os.path.dirname(sys.executable))
         env["PATH"] = found.search_path or env.get("PATH", os.defpath)
         command = [found.program, *planned.command[1:]]

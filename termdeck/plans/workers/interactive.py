@@ -83,9 +83,6 @@ class ScreenReporting(FileReporting):
         for prompt in self._queue.waiting(session.id):
             self._queue.mark(prompt, PromptStatus.REMOVED)
         self.result.conversation = session.record.conversation or ""
-        if summary := await self._deck.part(Summaries).of(session):
-            self.result.tokens = summary.usage.tokens
-            self.result.cost_usd = summary.usage.cost_usd or 0
 
     async def _has_subagents(self) -> bool:
         if self._session.state not in (State.WORKING, State.BLOCKED):

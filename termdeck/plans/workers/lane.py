@@ -12,6 +12,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Job
 from termdeck.core.secrets import masked
 from termdeck.core.session import EndReason, Image
+from termdeck.core.spending import Spending
 from termdeck.core.text import one_line
 from termdeck.deck import lifecycle
 from termdeck.deck.containers.removals import Removals
@@ -82,7 +83,7 @@ class Lane:
         if session.program:
             await self.stop()
         job.name, job.session, job.launch = name, session.id, record.launches + 1
-        job.offset, job.started_at = session.offset, time.time()
+        job.offset, job.started_at, job.counted = session.offset, time.time(), Spending()
         await save()
         if record.closed:
             raise LaneClosed

@@ -1,16 +1,20 @@
 """How a worker's report arrives: by file from any program, or in a headless agent's JSON."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 from termdeck.agents.headless import relay
 from termdeck.agents.headless.base import HeadlessResult
 from termdeck.agents.headless.command import dialect_of
 from termdeck.agents.headless.dialects import OutputReader
+from termdeck.agents.headless.trouble import trouble_in
 from termdeck.agents.profile import Profile
 from termdeck.core.decoding import NotText
+from termdeck.core.run import Trouble
 from termdeck.plans.workers.handoff import Handoff, report_in, tail_of
-from termdeck.plans.workers.meter import SpendMeter
+
+_RETRY_SECONDS = 300
 
 
 class FileReporting:
@@ -44,9 +48,9 @@ class FileReporting:
 class JsonReporting(FileReporting):
     grace_seconds = 1.0
 
-    def __init__(self, handoff: Handoff, profile: Profile, meter: SpendMeter) -> None:
+    def __init__(self, handoff: Handoff, profile: Profile) -> None:
         super().__init__(handoff)
-        self._meter = meter
+        self._failing_since: float | None = None
         self._dialect = dialect_of(profile)
         self._reading = OutputReader(handoff.home / relay.OUTPUT_FILE, self._dialect)
         self.result = self._reading.result
@@ -56,13 +60,21 @@ class JsonReporting(FileReporting):
 
     async def look(self, denials: int) -> bool:
         await asyncio.to_thread(self._reading.advance)
-        await self._meter.find_logs(has_started=bool(self.result.conversation))
-        return self.result.finished
+        return self.result.finished or self._is_stalled()
+
+    def _is_stalled(self) -> bool:
+        """Some agents retry for ever. The run takes a long wait over, so that it can be seen."""
+        result, now = self.result, time.time()
+        self._failing_since = (self._failing_since or now) if result.retrying else None
+        if self._failing_since is None:
+            return False
+        hopeless = trouble_in(result.retrying) is Trouble.CREDIT
+        return hopeless or max(now, result.resets_at) - self._failing_since > _RETRY_SECONDS
 
     async def conclude(self, exit_code: int | None) -> None:
         await asyncio.to_thread(self._reading.advance, True)
-        await self._meter.count(self.result)
         result, text = self.result, self.result.text.strip()
+        result.error = result.error or ("" if result.finished else result.retrying)
         whole = result.finished if self._dialect else exit_code == 0 and text
         if whole and not result.error:
             self.report = report_in(text) or text

@@ -6,19 +6,22 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from termdeck.agents.guard.judge import refusal
 from termdeck.agents.headless.base import WorkerRights
+from termdeck.agents.headless.command import dialect_of
 from termdeck.config.sections.policy import Rule
 from termdeck.core.answer import Decision
 from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.text import one_line
-from termdeck.deck.deck import Deck
-from termdeck.deck.session import Session
 from termdeck.inbox.answers import decide
 from termdeck.inbox.policy.enforcer import PolicyEnforcer
 from termdeck.inbox.policy.patterns import in_project
 from termdeck.inbox.policy.rules import PolicyQuestion, judge
 from termdeck.inbox.signals import Signals
+from termdeck.plans.workers.assignment import Assignment
+from termdeck.plans.workers.lane import Lane
+from termdeck.plans.workers.trust import asks_for_trust
 
 BY = "plan"
 
@@ -28,23 +31,31 @@ _UNANSWERABLE_SECONDS = 3.0
 
 
 class WorkerRequests:
-    def __init__(self, deck: Deck, session: Session, access: WorkerRights, park: bool) -> None:
-        self._deck, self._session, self._access, self._park = deck, session, access, park
-        self._signals = deck.part(Signals)
+    def __init__(self, lane: Lane, assignment: Assignment) -> None:
+        self._deck, self._session, self._access = lane.deck, lane.session, assignment.access
+        self._park, self._trust, worker = assignment.park, assignment.trust, assignment.worker
+        dialect = None if isinstance(worker, str) else dialect_of(worker)
+        self._sandboxed = bool(dialect and dialect.sandboxed)
+        self._signals = lane.deck.part(Signals)
         self._stuck_since: float | None = None
         self.parked: Signal | None = None
         """The request that waits in the inbox."""
         self.denied: list[str] = []
+        self.untrusted = False
+        """It asks whether its folder is trusted, and the user has not agreed."""
 
     async def settle(self, starting: bool = False) -> str:
         """Answer one request. Returns why the worker has to end, or "".
 
-        While it is `starting` it has had no prompt, so its dialogs are accepted, not judged.
+        While it is `starting` it has had no prompt, so its dialogs are settled, not judged.
         """
         mine = [one for one in self._signals.pending() if one.session == self._session.id]
         if not (mine and self._session.guarded):
             self.parked = self._stuck_since = None
             return ""
+        if starting and not self._trust and any(map(asks_for_trust, mine)):
+            self.untrusted = True
+            return "it asks whether its folder is trusted"
         for one in mine:
             await self._deck.part(PolicyEnforcer).ruled(one)
         left = [one for one in mine if one.pending and one.id not in self._signals.deciding]
@@ -60,7 +71,9 @@ class WorkerRequests:
             self._stuck_since = self._stuck_since or time.monotonic()
             if time.monotonic() - self._stuck_since > _UNANSWERABLE_SECONDS and signal.pending:
                 return f"it waited at a prompt that could not be answered: {asked}"
-        return f"it kept asking: {asked}" if len(self.denied) >= _DENIAL_LIMIT else ""
+        last = self.denied[-_DENIAL_LIMIT:]
+        looping = len(last) == _DENIAL_LIMIT and len(set(last)) == 1
+        return f"it kept asking: {asked}" if looping else ""
 
     async def _answer(self, signal: Signal, granted: bool, starting: bool) -> None:
         if granted or (starting and signal.kind is SignalKind.APPROVAL):
@@ -72,7 +85,7 @@ class WorkerRequests:
             self.parked = signal
         else:
             await self._decide(signal, "deny", _REFUSAL)
-            self.denied.append(one_line(signal.text))
+            self.denied.append(f"$ {signal.command}" if signal.command else signal.text)
 
     async def _decide(self, signal: Signal, decision: Decision, text: str = "") -> None:
         await decide(self._deck, signal.id, decision, text, BY)
@@ -83,8 +96,12 @@ class WorkerRequests:
             return False
         if access.mode == "full":
             return True
-        if signal.complete and signal.command.strip() in access.commands:
-            return True
+        if signal.complete and signal.command:
+            if access.any_command or signal.command.strip() in (*access.commands, *access.checks):
+                return True
+            # An agent with a sandbox asks only to leave it, and does not say in which folder.
+            if not (self._sandboxed or refusal(signal.command, access)):
+                return True
         request = PolicyQuestion(
             "", folder, signal.tool, signal.command, signal.paths, mcp_tool=signal.mcp_tool
         )
@@ -94,7 +111,7 @@ class WorkerRequests:
 def _rules(access: WorkerRights) -> Sequence[Rule]:
     places = (f"{access.folder}/**", *(["**"] if access.mode == "edits" else []))
     rules = [Rule("deny", path=(".git", ".git/**")), Rule("allow", path=places)]
-    for command in access.commands:
+    for command in access.patterns:
         with suppress(ValueError):  # It is no pattern; the exact command is still granted.
             if shlex.split(command):
                 rules.append(Rule("allow", command=(command,)))
@@ -103,11 +120,26 @@ def _rules(access: WorkerRights) -> Sequence[Rule]:
 
 def allowed_by_policy(rules: Sequence[Rule], agent: str, *places: str) -> Iterator[str]:
     """The commands that the policy surely allows, to grant to a headless agent at its start."""
-    for rule in rules:
-        elsewhere = not in_project(rule, places)
-        if elsewhere or rule.path or (rule.agent and agent not in map(str.lower, rule.agent)):
-            continue
+    for rule in _command_rules(rules, agent, places):
         if rule.decision != "allow":
             return
-        if not rule.tool or "shell" in map(str.lower, rule.tool):
+        if _is_for_shell(rule):
             yield from rule.command
+
+
+def forbidden_by_policy(rules: Sequence[Rule], agent: str, *places: str) -> Iterator[str]:
+    """The commands that the policy names in order to deny them, or to have them asked about."""
+    for rule in _command_rules(rules, agent, places):
+        if rule.decision != "allow" and _is_for_shell(rule):
+            yield from rule.command
+
+
+def _command_rules(rules: Sequence[Rule], agent: str, places: Sequence[str]) -> Iterator[Rule]:
+    for rule in rules:
+        mine = not rule.agent or agent in map(str.lower, rule.agent)
+        if mine and in_project(rule, places) and not rule.path:
+            yield rule
+
+
+def _is_for_shell(rule: Rule) -> bool:
+    return not rule.tool or "shell" in map(str.lower, rule.tool)

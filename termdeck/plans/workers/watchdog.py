@@ -6,12 +6,15 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from termdeck.deck.session import Session
+from termdeck.deck.containers.load import container_load
+from termdeck.plans.workers.lane import Lane
 from termdeck.turns.sampling import Sampler
 
 _SAMPLE_SECONDS = 2.0
 _CLOSE_SAMPLE_SECONDS = 0.4
 """The interval between samples when the user has set a limit on memory or CPU."""
+_CONTAINER_SLOWER = 4
+"""A sample in a container costs a run of its engine."""
 _MEMORY_SHARE = 0.8
 _WORD = re.compile(r"\b(?!\d[\d.]*(?:ms|[smh])\b)\w+")
 
@@ -29,13 +32,14 @@ class WorkerLimits:
 class Watchdog:
     def __init__(
         self,
-        session: Session,
+        lane: Lane,
         limits: WorkerLimits,
         started_at: float,
         written: Callable[[], int] = int,
     ) -> None:
         """`written` counts progress that the screen does not show, such as bytes in a file."""
-        self._session, self._limits, self._written = session, limits, written
+        self._deck, self._session = lane.deck, lane.session
+        self._limits, self._written = limits, written
         self._looked_at = self._sampled_at = time.monotonic()
         self._elapsed = max(0.0, time.time() - started_at)
         self._silence = self._cpu_seconds = 0.0
@@ -57,6 +61,8 @@ class Watchdog:
         if 0 < limits.seconds < self._elapsed:
             return f"it took over {limits.seconds:g} s"
         pause = _CLOSE_SAMPLE_SECONDS if limits.megabytes or limits.cpu_seconds else _SAMPLE_SECONDS
+        if self._session.record.container_removal:
+            pause *= _CONTAINER_SLOWER
         return await self._overuse() if now - self._sampled_at >= pause else ""
 
     def _has_progressed(self) -> bool:
@@ -75,12 +81,15 @@ class Watchdog:
         if session.program is None:
             return ""
         sampler = self._sampler = self._sampler or Sampler()
-        loads = await asyncio.to_thread(sampler.sample, {session.program.pid: session.id})
-        load, now = loads[session.id], time.monotonic()
-        self._cpu_seconds += load.cpu_percent / 100 * (now - self._sampled_at)
-        self._sampled_at = now
+        if session.record.container_removal:
+            memory, self._cpu_seconds = await container_load(self._deck, session) or (0, 0)
+        else:
+            loads = await asyncio.to_thread(sampler.sample, {session.program.pid: session.id})
+            memory, cores = loads[session.id].memory_bytes, loads[session.id].cpu_percent / 100
+            self._cpu_seconds += cores * (time.monotonic() - self._sampled_at)
+        self._sampled_at = time.monotonic()
         most = limits.megabytes << 20 or int(sampler.host.memory_bytes * _MEMORY_SHARE)
-        if load.memory_bytes > most:
+        if memory > most:
             return f"it used over {most >> 20} MB of memory"
         if 0 < limits.cpu_seconds < self._cpu_seconds:
             return f"it used over {limits.cpu_seconds:g} s of CPU"

@@ -1,10 +1,11 @@
 """Start a worker, or adopt the one that the last server started, and see it to its end."""
 
 import asyncio
+import re
 import time
-from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from termdeck.agents.headless.resets import reset_in
 from termdeck.agents.headless.trouble import trouble_in
 from termdeck.core.decoding import NotText
 from termdeck.core.errors import TermdeckError
@@ -18,24 +19,23 @@ from termdeck.plans.workers.handoff import Handoff, decisions_in
 from termdeck.plans.workers.interactive import ScreenReporting
 from termdeck.plans.workers.lane import Lane, Save
 from termdeck.plans.workers.meter import SpendMeter
+from termdeck.plans.workers.overseer import Overseer
 from termdeck.plans.workers.reporting import FileReporting, JsonReporting
 from termdeck.plans.workers.requests import WorkerRequests
 from termdeck.plans.workers.watchdog import Watchdog
 from termdeck.transcripts.clean_text import CleanText
-
-Parked = Callable[[Signal | None], Awaitable[None]]
 
 LOOK_SECONDS = 0.25
 _NOT_RUNNABLE = (126, 127)
 _DENIALS_KEPT = 50
 _PROBLEM_LIMIT = 8000
 _TAIL_BYTES = 64 << 10
+_RETRY_LINE = re.compile(r"^.*\b(?:retrying|reconnecting)\b.*$", re.IGNORECASE | re.MULTILINE)
 
 
 async def run_worker(
-    lane: Lane, assignment: Assignment, prompt: str, job: Job, save: Save, parked: Parked | None
+    lane: Lane, assignment: Assignment, prompt: str, job: Job, save: Save, overseer: Overseer
 ) -> Outcome:
-    """`parked` is called with a request that waits for the user, and with None afterwards."""
     if not lane.holds(job, assignment.name):
         try:
             program = await asyncio.to_thread(prepare, assignment, prompt)
@@ -44,19 +44,29 @@ async def run_worker(
         await lane.start(job, assignment.name, program, save)
     await lane.session.restored.wait()
     reporting = _reporting(lane, assignment)
-    requests = WorkerRequests(lane.deck, lane.session, assignment.access, assignment.park)
-    watchdog = Watchdog(lane.session, assignment.limits, job.started_at, reporting.written)
-    objection = await _supervise(lane, reporting, requests, watchdog, parked)
+    requests, meter = WorkerRequests(lane, assignment), SpendMeter(lane, assignment, overseer)
+    watchdog = Watchdog(lane, assignment.limits, job.started_at, reporting.written)
+    objection = await _supervise(lane, reporting, requests, watchdog, meter, overseer)
     # Read the screen now: an agent draws on the alternate one, which goes when it exits.
     screen = "\n".join(filter(None, lane.session.terminal.text_rows()))
     await lane.stop(EndReason.TIMED_OUT if objection else EndReason.EXITED)
     await reporting.conclude(lane.session.record.exit_code)
     outcome = await _outcome(lane, job, reporting, objection, screen)
     result = reporting.result
-    denied = [one_line(one, 400) for one in [*result.denied, *requests.denied][:_DENIALS_KEPT]]
+    await meter.count(result, ended=True)
+    if requests.untrusted:
+        outcome = Outcome(Ending.CANCELLED, problem=objection, trouble=Trouble.UNTRUSTED)
+    # The agent may have stopped by itself, at the budget that it was given.
+    elif outcome.ending is not Ending.REPORTED and (cap := await meter.cap_reached()):
+        outcome = Outcome(Ending.CANCELLED, problem=cap, trouble=Trouble.CAP)
+    elif outcome.trouble is Trouble.LIMIT:
+        zone = assignment.env.get("TZ", "UTC" if assignment.container else "")
+        said = f"{outcome.problem}\n{screen[-2000:] if lane.session.is_agent else ''}"
+        outcome.resets_at = result.resets_at or reset_in(said, time.time(), zone)
+    denied = dict.fromkeys(one_line(one, 400) for one in [*result.denied, *requests.denied])
+    outcome.add(meter.total)
     outcome.problem = outcome.problem[:_PROBLEM_LIMIT]
-    outcome.tokens, outcome.cost_usd = result.tokens, result.cost_usd
-    outcome.conversation, outcome.denied = result.conversation, denied
+    outcome.conversation, outcome.denied = result.conversation, [*denied][:_DENIALS_KEPT]
     outcome.decisions = decisions_in(await _decision_log(lane, assignment.handoff), outcome.report)
     return outcome
 
@@ -74,8 +84,7 @@ def _reporting(lane: Lane, assignment: Assignment) -> FileReporting:
     if isinstance(assignment.worker, str):
         return FileReporting(assignment.handoff)
     if assignment.access.headless:
-        meter = SpendMeter(lane, assignment.worker.log_format, assignment.env)
-        return JsonReporting(assignment.handoff, assignment.worker, meter)
+        return JsonReporting(assignment.handoff, assignment.worker)
     return ScreenReporting(assignment.handoff, lane)
 
 
@@ -84,11 +93,13 @@ async def _supervise(
     reporting: FileReporting,
     requests: WorkerRequests,
     watchdog: Watchdog,
-    parked: Parked | None,
+    meter: SpendMeter,
+    overseer: Overseer,
 ) -> str:
     """Wait until the worker has ended or finished. Returns why it must be stopped, or ""."""
     finished_at: float | None = None
     waiting: Signal | None = None
+    retrying = ""
     while not await ends_within(lane, LOOK_SECONDS):
         if await reporting.look(len(requests.denied)) and lane.session.guarded:
             finished_at = finished_at or time.monotonic()
@@ -96,10 +107,14 @@ async def _supervise(
                 break
             continue
         finished_at = None
+        await meter.count(reporting.result)
+        if lane.session.guarded and (cap := await meter.cap_reached()):
+            return cap
+        if reporting.result.retrying != retrying:
+            await overseer.retrying(retrying := reporting.result.retrying)
         objection = await requests.settle(reporting.starting)
-        if requests.parked is not waiting and parked:
-            waiting = requests.parked
-            await parked(waiting)
+        if requests.parked is not waiting:
+            await overseer.parked(waiting := requests.parked)
         if objection := objection or await watchdog.objection(excused=bool(requests.parked)):
             return objection
     return ""
@@ -131,13 +146,15 @@ async def _outcome(
     if error and record.exit_code not in _NOT_RUNNABLE:
         return Outcome(Ending.CRASHED, problem=error, trouble=trouble_in(error))
     said = error or await last_lines(lane, job, 10)
-    trouble = trouble_in("\n".join(said.splitlines()[-3:]))
+    trouble = trouble_in("\n".join(said.splitlines()[-3:]), own_error=False)
     if objection or record.end_reason is EndReason.TIMED_OUT:
         said = screen[-2000:] if lane.session.is_agent else said
         problem = f"{objection or 'the watchdog ended it'}\n{said}".strip()
-        # An agent may retry a rate limit by itself until its time is up.
-        limited = trouble if trouble is Trouble.LIMIT else None
-        return Outcome(Ending.TIMED_OUT, problem=problem, trouble=limited)
+        # An agent may retry a request by itself until its time is up.
+        if lane.session.is_agent and (retries := _RETRY_LINE.findall(screen)):
+            problem, trouble = f"{problem}\n{retries[-1].strip()}", trouble_in(retries[-1])
+        passing = trouble in (Trouble.LIMIT, Trouble.OUTAGE, Trouble.CREDIT)
+        return Outcome(Ending.TIMED_OUT, problem=problem, trouble=trouble if passing else None)
     if record.end_reason is not EndReason.FAILED:
         return Outcome(Ending.NO_REPORT, problem=f"it ended without a report\n{said}".strip())
     if record.exit_code in _NOT_RUNNABLE:

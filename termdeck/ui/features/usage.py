@@ -19,12 +19,12 @@ def _totals(client: Client) -> list[tuple[int, Line]]:
         return []
     role, mark = ("error", "! ") if total.warning else ("muted", "")
     figures = [f"{mark}cpu {total.cpu_percent:.0f}%", _memory(total.memory_bytes)]
-    figures += [] if total.cost_usd is None else [f"${total.cost_usd:.2f}"]
+    figures += [total.cost_text] if total.cost_text else []
     return [(place, [(role, text)]) for place, text in enumerate(figures, 10)]
 
 
 def _row(name: str, figures: Figures) -> dict[str, object]:
-    cost = None if figures.cost_usd is None else f"${figures.cost_usd:.2f}"
+    cost = figures.cost_text or None
     tokens = None if figures.tokens is None else f"{figures.tokens:,}"
     values = (f"{figures.cpu_percent:.0f}%", _memory(figures.memory_bytes), figures.processes)
     return dict(zip(_COLUMNS, (name, *values, tokens, cost, figures.warning), strict=True))

@@ -13,6 +13,7 @@ from termdeck.core.conversation import (
     ToolStatus,
     Usage,
 )
+from termdeck.core.spending import dollars
 from termdeck.core.text import one_line
 from termdeck.ui.text.blocks import indented, safe_lines, verbatim
 from termdeck.ui.text.diff import diff_counts, diff_lines
@@ -63,8 +64,8 @@ def usage_text(usage: Usage) -> str:
         parts.append(f"{_short(usage.input + usage.cache_write)} in")
         parts += [f"{_short(usage.cache_read)} cached"] if usage.cache_read else []
         parts.append(f"{_short(usage.output)} out")
-    if usage.cost_usd is not None:
-        parts.append("<$0.01" if 0 < usage.cost_usd < 0.005 else f"${usage.cost_usd:,.2f}")
+    if usage.cost_usd:
+        parts.append(dollars(usage.cost_usd))
     return " · ".join(parts)
 
 

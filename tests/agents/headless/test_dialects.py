@@ -1,11 +1,13 @@
 import json
 import random
+from datetime import datetime
 from pathlib import Path
 
 import pytest
 
 from termdeck.agents.headless import dialects
 from termdeck.agents.headless.dialects import OutputReader, dialect_named
+from termdeck.agents.headless.resets import reset_in
 from termdeck.agents.headless.trouble import trouble_in
 from termdeck.core.run import Trouble
 from tests.harness.fuzzing import seeds
@@ -48,7 +50,19 @@ def test_recorded_output_read_as_it_is_written(tmp_path, name, text, tokens, cos
     ("message", "trouble"),
     [
         ("You've hit your usage limit. Try again at 5pm.", Trouble.LIMIT),
-        ("APIError 529 Overloaded", Trouble.LIMIT),
+        ("API Error: Request rejected (429) · The usage limit has been reached", Trouble.LIMIT),
+        ("You exceeded your quota, check your plan and billing. Please retry in 3s", Trouble.LIMIT),
+        ("You've hit your usage limit. Buy more credits or try again at 1:05 AM.", Trouble.LIMIT),
+        ("APIError 529 Overloaded", Trouble.OUTAGE),
+        ("API Error: 503 Service Unavailable. This is a server-side issue", Trouble.OUTAGE),
+        ("API Error: Connection dropped (ECONNRESET). Check the gateway", Trouble.OUTAGE),
+        ("We\u2019re currently experiencing high demand, which may cause errors.", Trouble.OUTAGE),
+        ("stream disconnected before completion: error sending request", Trouble.OUTAGE),
+        ("Reconnecting... waiting for network (Connection failed)", Trouble.OUTAGE),
+        ("Cannot connect to API: ECONNREFUSED: Unable to connect.", Trouble.OUTAGE),
+        ("Credit balance is too low", Trouble.CREDIT),
+        ("Quota exceeded. Check your plan and billing details.", Trouble.CREDIT),
+        ("unexpected status 402 Payment Required: Insufficient Balance", Trouble.CREDIT),
         ("Invalid API key · Please run /login", Trouble.LOGIN),
         ("unexpected status 401 Unauthorized", Trouble.LOGIN),
         ("Missing environment variable: `OPENAI_API_KEY`.", Trouble.LOGIN),
@@ -60,6 +74,33 @@ def test_recorded_output_read_as_it_is_written(tmp_path, name, text, tokens, cos
 )
 def test_trouble(message, trouble):
     assert trouble_in(message) is trouble
+
+
+@pytest.mark.parametrize("said", ["ConnectionError: connection refused", "got status 500"])
+def test_a_commands_failed_connection_may_be_that_of_its_tests(said):
+    assert (trouble_in(said), trouble_in(said, own_error=False)) == (Trouble.OUTAGE, None)
+
+
+@pytest.mark.parametrize(
+    ("message", "zone", "moment"),
+    [
+        ("You've hit your 5-hour limit · resets 6:56am (UTC)", "Asia/Tokyo", "2030-12-30 06:57"),
+        ("You've hit your limit · resets 3pm (Asia/Tokyo)", "", "2030-12-30 06:01"),
+        ("weekly limit · resets Jan 2, 1am (UTC)", "", "2031-01-02 01:01"),
+        ("Try again at 1:10 AM.", "UTC", "2030-12-31 01:11"),
+        ("Try again at 4:59 AM.", "UTC", "2030-12-30 05:00"),
+        ("or try again at Jan 3rd, 2031 10:11 PM.", "UTC", "2031-01-03 22:12"),
+        ("Try again in 2 days 3 hours 5 minutes.", "", "2031-01-01 08:05"),
+        ("[retrying in 1h 59m attempt #1]", "", "2030-12-30 06:59"),
+        ("Please try again in 1m30s", "", "2030-12-30 05:01:30"),
+        ("try again in a moment, or try again at 77:00", "", "1970-01-01 00:00"),
+    ],
+)
+def test_a_stated_reset(message, zone, moment):
+    now, wanted = (
+        datetime.fromisoformat(f"{one}+00:00").timestamp() for one in ("2030-12-30 05:00", moment)
+    )
+    assert reset_in(message, now, zone) == wanted
 
 
 ODD = [None, True, -1, 1e308, float("nan"), 10**30, "", "\ud800\x1b[2J", [], [{}], {"type": []}]

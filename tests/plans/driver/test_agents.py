@@ -63,13 +63,15 @@ def test_an_interactive_worker_is_prompted_answered_and_reaped(plans):
         f'[plans]\nallow = "sh {plans.scripts}/report.sh"\n'
         + termdeck.paths.config_file.read_text()
     )
-    text = numbered(f"a `accept: test -e a.txt`{making}", f"{step('b')}\n\n   RUN: rm README")
+    text = numbered(
+        f"a `accept: test -e a.txt`{making}", f"{step('b')}\n\n   RUN: chmod 600 README"
+    )
 
     run = plans.run(text, agent="fake", attempts=1)
 
     assert states(run) == {"a": "completed", "b": "failed"}
     assert endings(run["steps"][1]) == ["no-report"]
-    assert "It was not allowed: rm README" in run["steps"][1]["history"][0]["failure"]
+    assert "It was not allowed: chmod 600 README" in run["steps"][1]["history"][0]["failure"]
     decided = [(s["decision"], s["decided_by"]) for s in plans.signals(run["id"]) if s["decision"]]
     assert decided == [("approved", "policy 1"), ("approved", "plan"), ("denied", "plan")]
     assert not is_running(int((plans.scripts / "pid").read_text()))
@@ -124,6 +126,7 @@ def test_a_real_agent_finishes_a_plan_with_parallel_steps(
         bullets(a, b) + numbered(reviewed),
         agent=agent,
         interactive=mode == "interactive",
+        trust=True,
         attempts=1,
     )
 
@@ -132,7 +135,7 @@ def test_a_real_agent_finishes_a_plan_with_parallel_steps(
     )
     assert [plans.show(run, f"{name}.txt") for name in "ab"] == ["a\n", "b\n"]
     assert all(one["verified"] and one["history"][0]["tokens"] for one in run["steps"])
-    assert agent == "codex" or all(one["cost_usd"] for one in run["steps"])
+    assert all(one["cost_usd"] for one in run["steps"])
     assert "REVIEW_PASS" in run["steps"][2]["history"][0]["evidence"]["reviews"][0]["text"]
     assert not any(os.path.basename(p.exe()).startswith(agent) for p in termdeck.processes())
 
@@ -154,7 +157,11 @@ def test_an_interactive_workers_subagents_are_answered_by_the_run(
     script = f"PARALLEL {start} run: python3 -c pass {start} pause: 5 run: {granted}"
 
     run = repository.run(
-        numbered(f"{step('a')}\n\n   {script}"), agent=agent, interactive=True, attempts=1
+        numbered(f"{step('a')}\n\n   {script}"),
+        agent=agent,
+        interactive=True,
+        trust=True,
+        attempts=1,
     )
 
     assert states(run) == {"a": "completed"}

@@ -1,0 +1,66 @@
+"""Whether a worker's rights cover a command line."""
+
+import os
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from glob import escape
+
+from termdeck.agents.guard.grants import grants_for
+from termdeck.agents.guard.ordinary import require_ordinary
+from termdeck.agents.guard.script import ANY, ScriptCommand, as_typed, read_script
+from termdeck.agents.guard.workspace import GuardedWorkspace, NotOrdinary
+from termdeck.agents.headless.base import WorkerRights
+from termdeck.core.shell import UnreadableCommand
+
+
+def refusal(text: str, rights: WorkerRights, cwd: str = "") -> str:
+    """Why the worker may not run this, or "". It blocks. `cwd` is relative to the workspace."""
+    if rights.any_command or text.strip() in (*rights.commands, *rights.checks):
+        return ""
+    workspace = GuardedWorkspace(rights.workspace, rights.folder, "", rights.mode != "read-only")
+    try:
+        workspace.enter(cwd)
+        for position, command in enumerate(read_script(text)):
+            _require_allowed(command, position, rights, workspace)
+    except UnreadableCommand as error:
+        return f"it holds {error}, so what it does cannot be known in advance"
+    except (NotOrdinary, OSError, ValueError) as error:
+        return str(error)
+    return ""
+
+
+def _require_allowed(
+    command: ScriptCommand, position: int, rights: WorkerRights, workspace: GuardedWorkspace
+) -> None:
+    words = command.words
+    for file in command.inputs:
+        workspace.may_name(file)
+    for file in command.outputs:
+        if file != os.devnull:
+            workspace.may_write(file)
+    if words[0] == "cd":
+        # Anywhere else it may be skipped, or fail, and leave the rest to run in another folder.
+        if position or len(words) != 2 or words[1][:1] in "-+" or not command.guards_next:
+            raise NotOrdinary("`cd` may only begin a line, as `cd FOLDER && …`")
+        workspace.enter(words[1])
+    elif not _among(words, rights.commands):
+        if _among(words, rights.forbidden):
+            raise NotOrdinary("the user's policy does not allow it")
+        if not _among(words, (one for check in rights.checks for one in grants_for(check))):
+            require_ordinary(words, workspace)
+
+
+def _among(words: Sequence[str], patterns: Iterable[str]) -> bool:
+    return any(_matches(words, pattern) for pattern in patterns)
+
+
+def _matches(words: Sequence[str], pattern: str) -> bool:
+    with suppress(UnreadableCommand):
+        first, *others = read_script(pattern)
+        wanted, open_ended = first.words, first.words[-1].endswith(ANY)
+        wanted = wanted[:-1] if wanted[-1] == ANY else wanted
+        if not others and (len(words) >= len(wanted) if open_ended else len(words) == len(wanted)):
+            pairs = zip(words, wanted, strict=False)
+            return all(fnmatchcase(as_typed(word), as_typed(escape(one))) for word, one in pairs)
+    return False

@@ -1,0 +1,28 @@
+"""Have the user's word before an agent trusts a folder, since it then runs what that configures."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from termdeck.agents.headless.command import dialect_of
+from termdeck.agents.profile import Profile
+from termdeck.core.signal import Signal
+from termdeck.core.trust import trust_refusal
+from termdeck.workspace.projects.fingerprints import main_checkout
+
+
+def require_trust(
+    profile: Profile, headless: bool, project: Path, env: Mapping[str, str], cure: str = ""
+) -> None:
+    """It blocks, and raises a UsageError, of which `trust_question` makes a question."""
+    dialect = dialect_of(profile)
+    if not (dialect and dialect.needs_trust(project, env, headless)):
+        return
+    # An agent files a worktree's trust under the main checkout.
+    if dialect.needs_trust(main_checkout(project), env, headless=False):
+        raise trust_refusal(profile.name, project, cure)
+
+
+def asks_for_trust(signal: Signal) -> bool:
+    """For a dialog that an agent shows as it starts."""
+    return bool(re.search(r"\btrust", signal.text, re.IGNORECASE))
