@@ -26,32 +26,38 @@ class FirstScan:
         self._deck, self._session = deck, session
         self._over = deck.events.spawn(_within_limit(scan))
         self._held: list[bytes] = []
-        self._told = False
 
     async def wait(self) -> None:
-        done, _ = await asyncio.wait([self._over], timeout=_QUIET_SECONDS)
-        if not (done or self._told):
-            self._told = True
-            told = f"{self._session.name}: the prompt goes once the first checkpoint is taken"
-            self._deck.events.emit(Message(told))
+        if not (await asyncio.wait([self._over], timeout=_QUIET_SECONDS))[0]:
+            self._tell("the prompt goes once the first checkpoint is taken")
         await asyncio.wait([self._over])
 
     def holds(self, data: bytes) -> bool:
         """Take the Enter that would submit a prompt, and the keys that follow it."""
-        prompts = not self._over.done() and self._session.state is not State.BLOCKED
-        if not self._held and not (prompts and submits(data)):
+        if self._session.state is State.BLOCKED:
             return False
-        if not self._held:
+        if self._held:
+            self._tell("your keys go once the first checkpoint is taken")
+        elif not self._over.done() and submits(data):
             self._deck.events.spawn(self._pass_on())
+        else:
+            return False
         self._held.append(data)
         return True
 
     async def _pass_on(self) -> None:
-        launch = self._session.launch_key
+        session, launch = self._session, self._session.launch_key
         await self.wait()
         held, self._held = self._held, []
-        for data in held if self._session.launch_key == launch else ():
-            self._deck.sessions.type(self._session, data)
+        # An Enter that was meant for the input box must not answer a dialog.
+        if session.launch_key != launch or session.state is State.BLOCKED:
+            self._tell("its screen has changed, so the prompt was not sent", error=True)
+            return
+        for data in held:
+            self._deck.sessions.type(session, data)
+
+    def _tell(self, text: str, error: bool = False) -> None:
+        self._deck.events.emit(Message(f"{self._session.name}: {text}", error=error))
 
 
 async def _within_limit(scan: asyncio.Task[None]) -> None:
