@@ -16,10 +16,8 @@ from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.driver.limits import overspent
 from termdeck.plans.repair.pending import Repair, prepared_repair
 from termdeck.plans.repair.wording import named
-from termdeck.plans.results.merging import merge_run
 from termdeck.plans.runs import RunChanged, Runs
 from termdeck.plans.scheduler import is_settled, only_retry_helps
-from termdeck.plans.sites.site import blocking
 from termdeck.plans.starting import refuse_rival
 from termdeck.plans.summary import retry_cure
 
@@ -157,14 +155,6 @@ class RunControl:
         return (
             f"cancelled run {run.id}{ended}, with {kept}; `termdeck plan resume {run.id}` goes on"
         )
-
-    async def merge(self, into: str | None, squash: bool, env: Mapping[str, str]) -> str:
-        run, folder = self.run, self._journal.folder
-        async with self.held_at_rest():
-            run.merged_into, told = await blocking(merge_run, run, folder, into, squash, env)
-            await self._journal.save(at_rest=True)
-            await self._journal.log_event("run-merged", told)
-        return told
 
     async def note(self, text: str | None, clear: bool) -> str:
         run, text = self.run, visible(text or "").strip()

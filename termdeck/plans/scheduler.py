@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from termdeck.core.run import Run, RunOptions, RunStatus, StepRun, StepState
 from termdeck.plans.model import Plan, Step
 
+_CONFLICTS_BEFORE_ALONE = 2
+
 
 @dataclass(frozen=True)
 class Start:
@@ -39,7 +41,7 @@ def agenda(
     held = [step for step in steps if step.lane is not None]
     if any(step.alone for step in held):
         return Agenda(gates)
-    units = _units(ready, options.fan_out)
+    units = _units(_without_collisions(ready, held), options.fan_out)
     in_order = options.in_place or (options.jobs == 1 and options.on_prompt != "ask")
     if not held and units and (in_order or len(units) == 1):
         return Agenda(gates, [Start(units[0], 0, alone=True)])
@@ -81,6 +83,33 @@ def _ready(plan: Plan, steps: Sequence[StepRun]) -> list[tuple[Step, StepRun]]:
             if met[id(step.after)]:
                 ready.append((step, state))
     return ready
+
+
+def _without_collisions(
+    ready: Sequence[tuple[Step, StepRun]], held: Sequence[StepRun]
+) -> list[tuple[Step, StepRun]]:
+    """Steps that conflicted in the same file take turns. After two conflicts, one runs alone."""
+    working = [step for step in held if step.state is not StepState.INPUT_REQUIRED]
+    if any(len(_conflicts(step)) >= _CONFLICTS_BEFORE_ALONE for step in working):
+        return []
+    taken = {name for step in working for names in _conflicts(step) for name in names}
+    free = []
+    for step, state in ready:
+        conflicts = _conflicts(state)
+        if len(conflicts) >= _CONFLICTS_BEFORE_ALONE:
+            return [] if working else [(step, state)]
+        files = {name for names in conflicts for name in names}
+        if taken.isdisjoint(files):
+            taken |= files
+            free.append((step, state))
+    return free
+
+
+def _conflicts(step: StepRun) -> list[list[str]]:
+    """The files in conflict, for each of its attempts that had any."""
+    return [
+        one.evidence.conflicts for one in step.attempts if one.evidence and one.evidence.conflicts
+    ]
 
 
 def _units(ready: Sequence[tuple[Step, StepRun]], fan_out: bool) -> list[tuple[str, ...]]:

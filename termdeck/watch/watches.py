@@ -198,7 +198,8 @@ class Watches:
 def _news_of_end(session: Session) -> str:
     """Nothing for an end that the user asked for, for a reboot, or for a plan's worker."""
     record = session.record
-    if session.guarded or record.end_reason in (EndReason.CANCELLED, EndReason.LOST):
+    is_run_for_user = session.guarded or (record.worker and not session.is_agent)
+    if is_run_for_user or record.end_reason in (EndReason.CANCELLED, EndReason.LOST):
         return ""
     if session.is_shell and not record.exit_code:
         return ""

@@ -1,14 +1,27 @@
-"""Make commits in a user's name, without their hooks. Every call blocks."""
+"""Read commits and branches, and find the name to commit in. Every call blocks."""
 
 import os
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
-from termdeck.workspace.git import Git, GitError, join_records, split_records
+from termdeck.workspace.git import Git, GitError, split_records
 from termdeck.workspace.pacing import paced_records
 
 _ROLES = ("AUTHOR", "COMMITTER")
 _STAND_IN = (("NAME", "termdeck"), ("EMAIL", "termdeck@localhost"))
+
+
+@dataclass(frozen=True)
+class StoredCommit:
+    id: str
+    tree: str
+    parents: list[str]
+    author: dict[str, str]
+    """As the variables that would give a new commit the same author."""
+    message: str
+    signed: bool
 
 
 def identity(repository: Path, env: Mapping[str, str]) -> dict[str, str]:
@@ -52,16 +65,33 @@ def empty_commit(repository: Path, author: Mapping[str, str], message: str) -> s
     return git.line("commit-tree", git.line("mktree"), "-m", message)
 
 
-def commit_only(
-    repository: Path, author: Mapping[str, str], paths: Collection[str], message: str
-) -> str:
-    """Commit these paths, and leave all else, staged or not, as it is. Empty if none changed."""
-    git = Git(repository, {**author, "GIT_LITERAL_PATHSPECS": "1"})
-    changed = join_records(set(uncommitted(repository)).intersection(paths))
-    if not changed:
-        return ""
-    git.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=changed)
-    from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
-    text = os.fsdecode(message.encode(errors="replace"))
-    git.run("commit", "-q", "--no-gpg-sign", "--only", "-m", text, *from_stdin, stdin=changed)
-    return commit_of(repository, "HEAD")
+def read_commit(repository: Path, id: str) -> StoredCommit:
+    header, _, message = os.fsdecode(Git(repository).run("cat-file", "commit", id)).partition(
+        "\n\n"
+    )
+    named = re.search(r"(?m)^author (.*?) ?<(.*)> (.*)$", header)
+    keys = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_AUTHOR_DATE")
+    author = dict(zip(keys, (named[1], named[2], f"@{named[3]}"), strict=True)) if named else {}
+    parents = re.findall(r"(?m)^parent (\w+)$", header)
+    return StoredCommit(id, header.split()[1], parents, author, message, "\ngpgsig" in header)
+
+
+def tree_of(repository: Path, commit: str) -> str:
+    return Git(repository).line("rev-parse", f"{commit}^{{tree}}")
+
+
+def branch_tip(repository: Path, branch: str) -> str:
+    """Empty if there is no such branch. `commit_of` would also accept `main~1`."""
+    exactly = ("show-ref", "--verify", "--hash", f"refs/heads/{branch}")
+    return Git(repository).line(*exactly, accept=(0, 128))
+
+
+def present_name(repository: Path, branch: str) -> str:
+    """What the branch is called now, if it was renamed. git notes that in its reflog."""
+    if not branch or branch_tip(repository, branch):
+        return branch
+    note = f"--grep-reflog=Branch: renamed refs/heads/{branch} to "
+    options = ("--walk-reflogs", "--fixed-strings", "--no-show-signature", "--format=%gD")
+    entries = Git(repository).line("log", *options, note, "--branches", accept=(0, 128)).split()
+    names = {entry.rpartition("@{")[0].removeprefix("refs/heads/") for entry in entries}
+    return names.pop() if len(names) == 1 else branch

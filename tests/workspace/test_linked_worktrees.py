@@ -1,6 +1,6 @@
-from termdeck.workspace.worktrees.landing import remove
 from termdeck.workspace.worktrees.listing import linked_worktrees, unsaved_in
 from termdeck.workspace.worktrees.registry import run_name
+from termdeck.workspace.worktrees.removing import remove
 from tests.workspace.changed_files import repository, run
 from tests.workspace.checkouts import git
 

@@ -128,15 +128,6 @@ COMMANDS = (
     Command("plan skip", "Go on without a step; by default the one that failed.", (_RUN, _STEP)),
     Command("plan cancel", "End a run's workers. What they did is kept.", (_RUN,)),
     Command(
-        "plan merge",
-        "Merge a run's branch into the one that its project is on.",
-        (
-            _RUN,
-            flag("squash", "Add its changes as one commit."),
-            option("into", "BRANCH", "Merge into this branch instead."),
-        ),
-    ),
-    Command(
         "plan remove",
         "Delete a run with its branch, worktree and records. "
         "What would be lost is named first, with a code.",

@@ -28,23 +28,13 @@ COMMANDS = (
         palette=False,
     ),
     Command(
-        "worktree finish",
-        "Commit a worktree's changes, land its branch, and remove it. "
-        "With no way given, show the diff and ask.",
-        (
-            _WORKTREE,
-            flag("merge", "Merge the branch into its base."),
-            flag("squash", "Add its changes to its base as one commit."),
-            flag("keep", "Merge nothing, and keep the branch."),
-            option("into", "BRANCH", "Land on this branch instead of its base."),
-            option("message", "TEXT", "The message of the commits that this makes."),
-        ),
-        palette=False,
-    ),
-    Command(
         "worktree update",
         "Commit a worktree's changes and merge its base into it, leaving conflicts to resolve.",
-        (_WORKTREE,),
+        (
+            _WORKTREE,
+            option("message", "TEXT", "The message for its uncommitted changes."),
+            flag("no_hooks", "Commit them without running your git hooks."),
+        ),
         palette=False,
     ),
     Command(

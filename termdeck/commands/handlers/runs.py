@@ -119,10 +119,6 @@ async def plan_cancel(context: Context, run: str | None) -> str:
     return await asyncio.shield((await _control(context, run)).cancel())
 
 
-async def plan_merge(context: Context, run: str | None, squash: bool, into: str | None) -> str:
-    return await asyncio.shield((await _control(context, run)).merge(into, squash, context.env))
-
-
 async def plan_remove(context: Context, run: str, lose: str | None) -> str:
     from termdeck.plans.results.removal import remove_run
 

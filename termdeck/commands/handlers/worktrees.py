@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from termdeck.commands.context import Context
-from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.store.projects import forget_worktree
 from termdeck.workspace.commits import identity
 from termdeck.workspace.git import GitError
 from termdeck.workspace.projects.registry import main_database
 from termdeck.workspace.repository.patches import patches_between
-from termdeck.workspace.worktrees import landing
+from termdeck.workspace.worktrees import merging, removing
+from termdeck.workspace.worktrees.changes import work_of
 from termdeck.workspace.worktrees.listing import LinkedWorktree, UnsavedChanges, unsaved_in
 from termdeck.workspace.worktrees.registry import (
     repositories,
@@ -23,7 +24,10 @@ from termdeck.workspace.worktrees.registry import (
 )
 
 if TYPE_CHECKING:
+    from termdeck.core.run import Run
     from termdeck.deck.session import Session
+    from termdeck.plans.landing.opening import LandingCaller
+    from termdeck.plans.landing.request import LandingWay, LandingWork
 
 
 class WorktreeWouldLose(TermdeckError):
@@ -73,83 +77,72 @@ def named(context: Context, word: str | None, free: bool = False) -> LinkedWorkt
 
 
 def worktree_diff(context: Context, worktree: str | None) -> list[dict[str, object]]:
-    work = landing.work_of(named(context, worktree))
+    work = work_of(named(context, worktree))
     return [
         {"path": file.path, "added": file.added, "removed": file.removed, "patch": patch}
         for file, patch in patches_between(work.git, work.old, work.new)
     ]
 
 
-async def worktree_finish(
-    context: Context,
-    worktree: str | None,
-    merge: bool,
-    squash: bool,
-    keep: bool,
-    into: str | None,
-    message: str | None,
+async def worktree_update(
+    context: Context, worktree: str | None, message: str | None, no_hooks: bool
 ) -> str:
-    if merge + squash + keep != 1:
-        raise UsageError("give one of --merge, --squash and --keep; `worktree diff` shows the work")
-    linked = await _idle_worktree(context, worktree)
-    linked = replace(linked, base=into or linked.base)
-    if keep and not linked.branch:
-        raise TermdeckError(f"{linked.name} is on no branch; run `git switch -c NAME` there first")
+    from termdeck.plans.landing.opening import landing_of
+    from termdeck.plans.landing.request import LandingWay
 
-    def land() -> tuple[LinkedWorktree, str]:
-        author, text = identity(linked.repository, context.env), (message or "").strip()
-        if not keep:
-            landing.target_of(linked)
-        head = landing.commit_all(linked, author, text or f"Finish {linked.name}")
-        # If the message went into the commit just made, the merge commit does not repeat it.
-        text = text if squash or head == linked.head else ""
-        if keep:
-            done = f"kept the branch {linked.branch}"
-        elif landing.land(linked, head, squash, author, text):
-            done = f"{'squashed' if squash else 'merged'} {linked.name} into {linked.base}"
-        else:
-            done = f"{linked.name} adds nothing to {linked.base}"
-        return replace(linked, head=head), done
-
-    async def finish() -> str:
-        landed, done = await asyncio.to_thread(land)
-        try:
-            return "; ".join([done, *await _remove(context, landed, None, keep)])
-        except WorktreeWouldLose as error:
-            raise TermdeckError(f"{done}, but left its worktree: {error}") from error
-
-    # Shielded: typed in the worktree's own pane, this ends its caller halfway.
-    return await asyncio.shield(finish())
-
-
-async def worktree_update(context: Context, worktree: str | None) -> str:
-    linked = await _idle_worktree(context, worktree)
-
-    def update() -> list[str]:
-        author = identity(linked.repository, context.env)
-        landing.target_of(linked)
-        landing.commit_all(linked, author, f"Work on {linked.name}")
-        return landing.update(linked, author)
-
-    if conflicts := await asyncio.to_thread(update):
+    linked = await idle_worktree(context, worktree)
+    await asyncio.to_thread(merging.target_of, linked)
+    way = LandingWay(keep=True, message=(message or "").strip(), no_hooks=no_hooks)
+    work, _ = await work_in(context, linked, way)
+    async with landing_of(landing_caller(context), work, way) as landing:
+        await landing.commit_changes(f"Work on {linked.name}")
+    author = await asyncio.to_thread(identity, linked.repository, context.env)
+    if conflicts := await asyncio.to_thread(merging.update, linked, author):
         return f"resolve and stage {', '.join(conflicts)} in {linked.path}, then finish it"
     return f"{linked.name} is up to date with {linked.base}"
 
 
+def landing_caller(context: Context) -> LandingCaller:
+    from termdeck.plans.landing.opening import LandingCaller
+
+    return LandingCaller(context.deck, context.env, context.client, context.progress)
+
+
+async def work_in(
+    context: Context, linked: LinkedWorktree, way: LandingWay
+) -> tuple[LandingWork, Run | None]:
+    """What would land from a worktree, and the run that it belongs to."""
+    from termdeck.deck.containers.repository import noted_image
+    from termdeck.plans.landing.request import LandingWork
+    from termdeck.plans.results.merging import work_of_run
+    from termdeck.plans.runs import Runs
+
+    deck = context.deck
+    if linked.run:
+        run = await deck.part(Runs).fetch(linked.run)
+        return work_of_run(deck, run, linked, way, context.env), run
+    there = (
+        one for one in deck.sessions.records.values() if Path(one.cwd).is_relative_to(linked.path)
+    )
+    image = await asyncio.to_thread(noted_image, linked.path)
+    return LandingWork(linked, image or next((one.image for one in there if one.image), None)), None
+
+
 async def worktree_remove(context: Context, worktree: str | None, lose: str | None) -> str:
-    linked = await _idle_worktree(context, worktree)
-    told = await asyncio.shield(_remove(context, linked, lose, keep_branch=False))
+    linked = await idle_worktree(context, worktree)
+    told = await asyncio.shield(remove_worktree(context, linked, lose, keep_branch=False))
     return "; ".join([f"removed {linked.name}", *told])
 
 
-async def _remove(
-    context: Context, linked: LinkedWorktree, lose: str | None, keep_branch: bool
+async def remove_worktree(
+    context: Context, linked: LinkedWorktree, lose: str | None, keep_branch: bool, landed: str = ""
 ) -> list[str]:
+    """The commit `landed` is no loss, even if it was squashed and a hook then changed that."""
     from termdeck.deck.lifecycle import close
 
     def check_losses() -> LinkedWorktree:
         now = replace(named(context, str(linked.path)), base=linked.base)
-        unsaved = unsaved_in(now)
+        unsaved = unsaved_in(replace(now, head="") if now.head == landed else now)
         losses = unsaved.losses(replace(now, own_branch=False) if keep_branch else now)
         if losses and lose != unsaved.code(now):
             raise WorktreeWouldLose(now.name, losses, unsaved.code(now))
@@ -159,13 +152,13 @@ async def _remove(
     await asyncio.gather(*(close(context.deck, one) for one in await _sessions_in(context, linked)))
     # Again, since a program may write as it ends.
     told = await asyncio.to_thread(
-        lambda: landing.remove(check_losses(), keep_branch, context.paths)
+        lambda: removing.remove(check_losses(), keep_branch, context.paths)
     )
     context.deck.store.later(forget_worktree, str(linked.path))
     return told
 
 
-async def _idle_worktree(context: Context, word: str | None) -> LinkedWorktree:
+async def idle_worktree(context: Context, word: str | None) -> LinkedWorktree:
     from termdeck.deck.foreground import why_busy
 
     await context.deck.store.flush()

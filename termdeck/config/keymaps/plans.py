@@ -18,7 +18,7 @@ GUARDED = Mode("guarded", "", (bind("show-run", "esc", "Go up to its run", "run"
 _PAUSE = bind("pause", "p", "Pause the run; attempts under way finish", "pause")
 _RESUME = bind("resume", "c", "Go on with a run that has stopped", "go on")
 _CANCEL = bind("cancel", "X", "Cancel the run", "cancel")
-_MERGE = bind("merge", "m", "Merge the run's branch into yours", "merge")
+_MERGE = bind("merge", "m", "Land the run: merge, squash, or open a pull request", "merge")
 
 RUNS = Mode(
     "runs",

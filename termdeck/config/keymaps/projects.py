@@ -21,8 +21,15 @@ FINISH = Mode(
     (
         bind("merge", "m", "Merge it into its base", "merge"),
         bind("squash", "s", "Add it to its base as one commit", "squash"),
+        bind("pull-request", "P", "Push its branch, and open a pull request", "pull request"),
         bind("keep", "b", "Keep its branch, unmerged", "keep branch"),
     ),
+)
+
+LANDING = Mode(
+    "landing",
+    "At the question whether to land a run or a worktree",
+    (bind("options", "o", "Choose the way, the branch and the message", "options"),),
 )
 
 SETTINGS = Mode(
@@ -36,4 +43,4 @@ SETTINGS = Mode(
     ),
 )
 
-MODES = (DECK, FINISH, SETTINGS)
+MODES = (DECK, FINISH, LANDING, SETTINGS)

@@ -14,6 +14,11 @@ class ContainerSettings:
     volumes: tuple[str, ...] = setting((), "Further mounts, each `SOURCE:TARGET[:ro]`.")
     env: tuple[str, ...] = setting((), "Further variables, each `NAME` or `NAME=VALUE`.")
     arguments: tuple[str, ...] = setting((), "Further arguments for `docker run`.")
+    trusted_filters: tuple[str, ...] = setting(
+        (),
+        "The git filters and merge drivers that load no code from a workspace. "
+        "With any other but those of git-lfs and git-crypt, no container starts.",
+    )
     commit_in_checkout: bool = setting(
         False,
         "Let a container write to the git folder of a main checkout, so that it can commit there. "

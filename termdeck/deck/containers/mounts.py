@@ -5,16 +5,24 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from termdeck.config.sections.containers import ContainerSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths, private_folder
+from termdeck.core.session import Image
 from termdeck.deck.containers.agent_logs import container_home, folder_in_home
-from termdeck.deck.containers.repository import workspace_mounts
+from termdeck.deck.containers.filters import require_harmless_filters
+from termdeck.deck.containers.repository import note_image, workspace_mounts
 from termdeck.workspace.git import GitMissing
 from termdeck.workspace.root import holds_home, workspace_root
 
 
 def own_mounts(
-    cwd: Path, shared: Mapping[Path, Path], paths: Paths, real_home: Path, commit_in_checkout: bool
+    cwd: Path,
+    shared: Mapping[Path, Path],
+    paths: Paths,
+    real_home: Path,
+    settings: ContainerSettings,
+    image: Image,
 ) -> list[str]:
     """`shared` has sources by target. The user's home holds keys, so another stands in for it."""
     if holds_home(cwd):
@@ -22,7 +30,9 @@ def own_mounts(
     root, home = cwd, private_folder(container_home(paths))
     with suppress(GitMissing):
         root = workspace_root(cwd)
-    workspace = workspace_mounts(root, commit_in_checkout)
+        require_harmless_filters(root, settings)
+    note_image(root, image)
+    workspace = workspace_mounts(root, settings.commit_in_checkout)
     sources = {**{path: path for path in workspace}, **shared}
     for target in sources:
         if target.is_relative_to(real_home) and not any(up in sources for up in target.parents):

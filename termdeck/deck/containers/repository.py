@@ -12,10 +12,13 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from termdeck.core.session import Image
 from termdeck.workspace.git import Git, GitError, GitMissing, split_records
+from termdeck.workspace.repository.status import git_folder
 
 _WRITTEN_BY_A_COMMIT = ("objects", "refs", "logs", "reftable", "rr-cache", "lfs")
 _LEAD_TO_A_PROGRAM = ("commondir", "gitdir", "config", "config.worktree", "modules", "worktrees")
+_IMAGE_NOTE = "termdeck-image"
 _INCLUDES = re.compile(r"include(if\..*)?\.path")
 _NAMES_A_PROGRAM = re.compile(
     r"filter\..*\.(clean|smudge|process)|merge\..*\.driver|diff\..*(command|textconv|external)"
@@ -36,10 +39,30 @@ def workspace_mounts(root: Path, commit_in_checkout: bool) -> dict[Path, bool]:
                 (own / "config.worktree").open("a").close()  # Only what exists can be mounted.
                 writable = (own, *(common / name for name in _WRITTEN_BY_A_COMMIT))
                 mounts |= {one: True for one in writable if one.is_dir() and not one.is_symlink()}
-            guarded += [own / name for name in _LEAD_TO_A_PROGRAM]
+            guarded += [own / name for name in (*_LEAD_TO_A_PROGRAM, _IMAGE_NOTE)]
             guarded += [*_hooks(root, common), *_named_by_config(git), *_links(git, common)]
     _make_read_only(mounts, guarded)
     return mounts
+
+
+def note_image(root: Path, image: Image) -> None:
+    """A linked worktree remembers its image for longer than a closed session is kept."""
+    if (root / ".git").is_file() and (own := git_folder(root)).parent.name == "worktrees":
+        # Written in place, since a running container has this very file mounted read-only.
+        with suppress(FileNotFoundError), open(own / _IMAGE_NOTE, "w", opener=_no_link) as note:
+            note.write(image.name)
+
+
+def noted_image(worktree: Path) -> Image | None:
+    """The image in which a worktree's hooks and checks must run. They get no API key."""
+    try:
+        return Image((git_folder(worktree) / _IMAGE_NOTE).read_text(), False)
+    except FileNotFoundError:
+        return None
+
+
+def _no_link(path: str, flags: int) -> int:
+    return os.open(path, flags | os.O_NOFOLLOW, 0o644)
 
 
 def _make_read_only(mounts: dict[Path, bool], paths: Iterable[Path]) -> None:

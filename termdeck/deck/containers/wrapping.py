@@ -9,6 +9,7 @@ from pathlib import Path
 from termdeck.config.sections.containers import ContainerSettings
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths
+from termdeck.core.session import Image
 from termdeck.core.text import one_line
 from termdeck.deck.containers.agent_logs import log_home, log_mounts
 from termdeck.deck.containers.engine import find_engine
@@ -77,7 +78,8 @@ def wrap(container: Container, inside: Inside, given: Mapping[str, str]) -> Wrap
     shared = {folder: folder for folder in inside.shared}
     shared |= log_mounts(inside.log_format, cwd, inside.conversation, env)
     paths, home = container.paths, Path(env["HOME"])
-    mounts = own_mounts(Path(cwd), shared, paths, home, settings.commit_in_checkout)
+    image = Image(container.image, container.with_key)
+    mounts = own_mounts(Path(cwd), shared, paths, home, settings, image)
     mounts += extra_mounts(_extra(settings.volumes, env, "VOLUMES"), cwd, env["HOME"])
     variables = _variables(container, inside, env)
     command = [engine.program, "run", "--rm", "--init", "-i", "--name", inside.name, "-w", cwd]

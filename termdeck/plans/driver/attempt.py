@@ -6,6 +6,7 @@ same code starts an attempt, and takes one up after a restart.
 
 import time
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 from termdeck.core.paths import private_folder
 from termdeck.core.run import Attempt, Decision, Ending, Evidence, Outcome, StepRun, StepState
@@ -13,6 +14,7 @@ from termdeck.plans.driver import prompts
 from termdeck.plans.driver.baseline import Baseline
 from termdeck.plans.driver.checks import CheckRunner
 from termdeck.plans.driver.close_attempt import AttemptCloser
+from termdeck.plans.driver.committing import StepCommit
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.jobs import WORKER, Jobs
@@ -45,6 +47,7 @@ class AttemptRunner:
         self._baseline = Baseline(context, self._checks, step)
         self._closer = AttemptCloser(context, step)
         self._began = context.journal.folder.began(step)
+        self._commit = StepCommit(context, self._jobs, step)
         self._given = [context.plan.by_id[id] for id in (step.id, *self._attempt.squad)]
 
     async def go(self) -> None:
@@ -57,6 +60,8 @@ class AttemptRunner:
             await self._closer.excuse(outcome)
         elif failure := _own_failure(outcome):
             await self._closer.end({one.id: failure for one in self._given})
+        elif marked := await self._site.unresolved(step):
+            await self._closer.end({one.id: prompts.markers_left(marked) for one in self._given})
         else:
             verifier = Verifier(self._context, self._jobs, self._checks, step, evidence)
             await self._verify(verifier, evidence)
@@ -207,7 +212,11 @@ class AttemptRunner:
             return
         self._step.activity = "waiting to merge"
         async with self._site.landing:
-            if failure := await self._merge(verifier, evidence, done):
+            if failure := await self._commit.refusal(
+                partial(self._closer.commit_message, done),
+                partial(self._merge, verifier, evidence, done),
+                partial(self._recheck, verifier, evidence, done),
+            ):
                 await self._closer.end(failures | {step.id: failure for step in done})
             else:
                 await self._land(done, failures)
@@ -229,6 +238,17 @@ class AttemptRunner:
             if failure := await verifier.failed_check(done, self._landed(), checked):
                 return failure
 
+    async def _recheck(
+        self, verifier: Verifier, evidence: Evidence, done: Sequence[Step], files: Sequence[str]
+    ) -> str:
+        """Take in the files that a hook rewrote, and run the checks on the result."""
+        await self._checks.finish()
+        evidence.checks, self._attempt.job.name = [], ""
+        evidence.amended = sorted({*(evidence.amended or ()), *files})
+        await self._journal.save(self._step)
+        await self._record_changes(await self._site.amend(self._step, files), evidence)
+        return await verifier.failed_check(done, (), evidence.merged_onto)
+
     def _landed(self) -> list[str]:
         """The steps that have finished since this attempt began."""
         return [
@@ -246,7 +266,7 @@ class AttemptRunner:
             for text in (outcome.decisions if outcome else ())
         ]
         before = step.base
-        commit = await self._site.land(step, done, self._closer.commit_message(done))
+        commit = await self._commit.land(done)
         # Nothing may be awaited here: the new tip and the steps that it holds are saved as one.
         self._note_landing(before)
         await self._closer.end(failures, commit, decisions)

@@ -46,9 +46,8 @@ async def open_context(
     )
     site: Site
     if run.options.in_place:
-        author = None if run.options.no_commit else await blocking(identity, root, env)
         history = partial(history_at, deck.paths, deck.settings[CheckpointSettings], root)
-        site = InPlaceSite(run, plan_file, journal.folder, author, history)
+        site = InPlaceSite(run, plan_file, journal.folder, history)
     else:
         site = BranchSite(run, plan_file, await blocking(identity, root, env), journal.save)
     await site.open()

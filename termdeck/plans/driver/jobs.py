@@ -68,16 +68,16 @@ class Jobs:
         if role.agent:
             access = await situated(self._context, access, role.agent, self._cwd)
         kind = name.partition("-")[0]
-        env = await self._in_folder() | self._of_step() | {"TERMDECK_ROLE": kind}
+        env = await self.in_folder() | self._of_step() | {"TERMDECK_ROLE": kind}
         heading, park = self._heading(f"{kind}: {role}"), options.on_prompt == "ask"
         assignment = Assignment(
             name, heading, worker, self._cwd, env, handoff, access, role.model, self._limits, park
         )
-        run, container = self._context.run, await self._container(env)
+        run, container = self._context.run, await self.container(env)
         spender = Spender("", run.project, role.agent, "", kind, run.id)
         return replace(assignment, container=container, trust=options.trust, spender=spender)
 
-    async def _container(self, env: Mapping[str, str]) -> Container | None:
+    async def container(self, env: Mapping[str, str]) -> Container | None:
         deck, options = self._context.deck, self._context.run.options
         if not options.docker:
             return None
@@ -117,7 +117,7 @@ class Jobs:
     async def check(self, command: str, merged_onto: str, asker: StepRun, kind: str) -> CheckResult:
         """`asker` is the step whose check it is."""
         run, words = self._context.run, command
-        env = await self._in_folder() | {
+        env = await self.in_folder() | {
             "TERMDECK_STEP": asker.id,
             "TERMDECK_ATTEMPT": str(max(1, len(asker.attempts))),
             # Python would take a cached module for an edit of the same size in the same second.
@@ -141,7 +141,7 @@ class Jobs:
             lane = self.lane()
             if not lane.holds(job, name):
                 program = await asyncio.to_thread(
-                    check_program, words, self._cwd, env, heading, await self._container(env)
+                    check_program, words, self._cwd, env, heading, await self.container(env)
                 )
                 await lane.start(job, name, program, self._save)
             await lane.session.restored.wait()
@@ -184,7 +184,7 @@ class Jobs:
                 return f"It was ended: {objection}."
         return ""
 
-    async def _in_folder(self) -> dict[str, str]:
+    async def in_folder(self) -> dict[str, str]:
         """The run's variables, leading to this folder where they led to the user's checkout."""
         run, env = self._context.run, await self._env.get()
         if run.options.docker or run.options.in_place:  # A container never sees the checkout.

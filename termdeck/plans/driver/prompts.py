@@ -10,6 +10,7 @@ from termdeck.plans.workers.verdict import FAIL, PASS
 
 GIVING_UP = "FAILED"
 
+_MARKERS_LEFT = "it left a conflict's markers in"
 _REPORT_LIMIT = 6000
 _DIFF_LIMIT = 60_000
 _LISTED_FILES = 100
@@ -132,10 +133,15 @@ def briefing(last: Attempt, conflicts: Sequence[str], patch_file: Path, dropped:
     if conflicts:
         return _joined(
             told,
-            "Other steps have changed these files since, so that attempt's changes to them are "
-            f"not in the folder. Make them again; they are in {patch_file}",
+            "Its changes are in the folder, merged with what other steps have done since. Do not "
+            "make them again. In the files below the two conflict. Resolve each place between "
+            "`<<<<<<<` and `>>>>>>>` so that both sides' work is kept, and leave no marker. A file "
+            "with no markers is binary, or one side deleted it. If you need that attempt's own "
+            f"changes, they are in {patch_file}",
             _list(conflicts[:_LISTED_FILES]),
         )
+    if told.startswith(_MARKERS_LEFT):
+        return _joined(told, f"Its other changes are still in the folder. All are in {patch_file}")
     kept = "Its changes are still in the folder."
     return _joined(
         told, kept if last.evidence and last.evidence.changed and kept not in told else ""
@@ -153,6 +159,11 @@ def _doubts(step: Step, evidence: Evidence) -> str:
             for kind, some in by_kind.items()
         )
     )
+
+
+def markers_left(files: Sequence[str]) -> str:
+    undone = "Its changes to those files were undone, and have to be made again."
+    return f"{_MARKERS_LEFT} {', '.join(files[:_LISTED_FILES])}\n{undone}"
 
 
 def _hand_in(what: str, handoff: Handoff, by_file: bool) -> str:

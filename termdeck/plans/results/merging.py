@@ -1,33 +1,126 @@
-"""Bring a run's branch into one of the user's. Every call blocks."""
+"""Land a run's branch. What is particular to a run is here, and the rest in `plans/landing/`."""
 
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import Run
+from termdeck.core.run import Run, StepState
+from termdeck.core.session import Image
 from termdeck.core.text import one_line
+from termdeck.deck.deck import Deck
+from termdeck.deck.withheld import unmasked
+from termdeck.plans.control import RunControl
+from termdeck.plans.driver.drivers import Drivers
+from termdeck.plans.driver.roles import own_checks
 from termdeck.plans.folder import RunFolder
-from termdeck.plans.parsing.ticking import only_ticks_differ
+from termdeck.plans.landing.landing import Landing
+from termdeck.plans.landing.opening import LandingCaller, landing_of
+from termdeck.plans.landing.request import LandingWay, LandingWork
+from termdeck.plans.parsing.ticking import only_ticks_differ, tick
+from termdeck.plans.report.markdown import report_markdown
 from termdeck.plans.results.unsaved_work import branch_of, unsaved_files
+from termdeck.plans.runs import Runs
 from termdeck.plans.sites.plan_file import plan_path_in
-from termdeck.workspace.commits import commit_of, current_branch, identity
+from termdeck.plans.sites.site import blocking
+from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import Git
-from termdeck.workspace.worktrees.landing import MergeConflict, land
 from termdeck.workspace.worktrees.listing import (
     LinkedWorktree,
     checkout_of,
     count_and_name,
     unsaved_in,
 )
+from termdeck.workspace.worktrees.merging import MergeConflict, target_of
 
 
-def merge_run(
-    run: Run, folder: RunFolder, into: str | None, squash: bool, env: Mapping[str, str]
-) -> tuple[str, str]:
-    """All or nothing. Returns the branch that now holds it, and what was done, in words."""
+class RunFallsShort(TermdeckError):
+    """Landing the run needs a yes."""
+
+    def __init__(self, run: Run) -> None:
+        self.cause = shortfall_of(run)
+        super().__init__(f"{self.cause}; --partial lands it as it is")
+
+
+def shortfall_of(run: Run) -> str:
+    if run.done < len(run.steps):
+        return f"run {run.id} is {run.status} with {run.done} of {len(run.steps)} steps done"
+    return run.shortfall and f"in run {run.id}, {one_line(run.shortfall, 300)}"
+
+
+async def merge_run(
+    caller: LandingCaller, run: Run, into: str | None, way: LandingWay, partial_too: bool
+) -> str:
+    """Returns what was done, in words."""
+    deck = caller.deck
+    async with RunControl(deck, run).held_at_rest():
+        linked, has_news = await blocking(_mergeable, run, into)
+        work = work_of_run(deck, run, linked, way, caller.env)
+        async with landing_of(caller, work, way) as landing:
+            try:
+                if has_news and run.shortfall and not partial_too:
+                    await landing.require_mergeable()
+                    raise RunFallsShort(run)
+                told = await landing.land() if has_news else landing.nothing_to_land()
+                await record_landing(deck, run, landing, told)
+                told = await landing.publish(told)
+            except MergeConflict as error:
+                where = run.folder if linked.exists else f"a checkout of {run.branch}"
+                cure = f"`git merge {linked.base}` in {where} lets you resolve that"
+                raise TermdeckError(f"{error.cause}; {cure}") from error
+            if landing.pull_request:
+                await record_landing(deck, run, landing, told)
+    return told
+
+
+def work_of_run(
+    deck: Deck, run: Run, linked: LinkedWorktree, way: LandingWay, env: Mapping[str, str]
+) -> LandingWork:
+    plan, options, name = deck.part(Runs).plan(run), run.options, plan_path_in(run)
+    states = zip(plan.steps, run.steps, strict=True)
+    done = [step for step, one in states if one.state is StepState.COMPLETED and not one.ticked]
+    checks: dict[tuple[str, str], Mapping[str, str]] = {}
+    if not (way.no_check or way.keep):
+        given = unmasked(options.checks, env, f"termdeck plan merge {run.id}")
+        options = replace(options, checks=given)
+        for step in done:
+            for command in own_checks(step, plan, options):
+                key = (command, step.id if "TERMDECK_STEP" in command else "")
+                checks[key] = {"TERMDECK_RUN": run.id, "TERMDECK_STEP": step.id}
+    return LandingWork(
+        linked,
+        image=Image(options.docker, options.preserve_anthropic_api_key) if options.docker else None,
+        env=run.env,
+        checks=checks,
+        began_at=run.base,
+        title=run.title,
+        report=partial(report_markdown, run),
+        plan=name,
+        settle_plan=lambda users: tick(users, *done),
+        set_plan_aside=partial(_plan_set_aside, name, linked, RunFolder.of(deck.paths, run.id)),
+    )
+
+
+async def record_landing(deck: Deck, run: Run, landing: Landing, told: str) -> None:
+    """Signing gives commits new ids, and the run may yet go on from them."""
+    copies, journal = landing.copies, deck.part(Drivers).of(run).journal
+    run.merged_into = landing.merged_into or run.merged_into
+    run.pull_request = landing.pull_request or run.pull_request
+    run.base, run.tip, run.shown = (copies.get(id, id) for id in (run.base, run.tip, run.shown))
+    for step in run.steps:
+        step.commit = copies.get(step.commit, step.commit)
+        for attempt in step.attempts:
+            attempt.landed = copies.get(attempt.landed, attempt.landed)
+    await journal.save(*run.steps if copies else (), at_rest=True)
+    if told:
+        await journal.log_event("run-merged", told)
+
+
+def _mergeable(run: Run, into: str | None) -> tuple[LinkedWorktree, bool]:
+    """Its branch, and whether that holds anything that the base lacks."""
     if run.options.in_place:
         raise TermdeckError(f"run {run.id} worked in place, so there is nothing to merge")
     if run.options.no_commit:
@@ -39,35 +132,32 @@ def merge_run(
     if files := unsaved_files(run, branch):
         left = count_and_name(files, "uncommitted file")
         raise TermdeckError(f"{run.folder} has {left}; commit or remove that first")
-    if not unsaved_in(branch).commits:
-        return branch.base, f"{branch.base or 'HEAD'} already holds all that it has committed"
-    try:
-        with _plan_set_aside(run, branch, folder):
-            _land(branch, squash, env)
-    except MergeConflict as error:
-        files_named = one_line(str(error).partition(" conflicts ")[2].rpartition(";")[0], 400)
-        cure = f"`git merge {run.branch}` lets you resolve that"
-        raise TermdeckError(f"run {run.id} conflicts {files_named}; {cure}") from error
-    return branch.base, f"{'squashed' if squash else 'merged'} {run.branch} into {branch.base}"
-
-
-def _land(branch: LinkedWorktree, squash: bool, env: Mapping[str, str]) -> None:
-    project = branch.repository
-    if branch.base == current_branch(project) and not commit_of(project, "HEAD"):
-        Git(project).run("merge", "-q", "--ff-only", branch.head)  # The repository is new.
-    else:
-        land(branch, branch.head, squash, identity(project, env), "")
+    target_of(branch)
+    return branch, bool(unsaved_in(branch).commits)
 
 
 @contextmanager
-def _plan_set_aside(run: Run, branch: LinkedWorktree, folder: RunFolder) -> Iterator[None]:
-    """git refuses to replace an uncommitted plan, even by the same one with more ticks."""
-    name, checkout = plan_path_in(run), checkout_of(branch.repository, branch.base)
-    if not (name and checkout and _is_superseded(checkout, name, branch.head)):
+def _plan_set_aside(
+    name: str, branch: LinkedWorktree, folder: RunFolder, head: str
+) -> Iterator[None]:
+    """git refuses to replace an uncommitted plan, even by the same one with more ticks.
+
+    An edit that the run has taken up, and that its branch lacks, is put back with the ticks.
+    """
+    checkout = checkout_of(branch.repository, branch.base)
+    if not (name and checkout and _is_uncommitted(checkout, name)):
         yield
         return
     path, git = checkout / name, Git(checkout, {"GIT_LITERAL_PATHSPECS": "1"})
     written, staged = path.read_bytes(), git.run("ls-files", "-z", "--stage", "--", name)
+    landing = git.run("cat-file", "--filters", f"{head}:{name}", accept=(0, 128))
+    ticked = next(
+        (one for one in (landing, folder.plan.read_bytes()) if only_ticks_differ(written, one)),
+        None,
+    )
+    if not (landing and ticked):
+        yield
+        return
     (folder.path / "plan.before-merge.md").write_bytes(written)
     mode, before = path.stat().st_mode, commit_of(checkout, "HEAD")
     try:
@@ -82,13 +172,12 @@ def _plan_set_aside(run: Run, branch: LinkedWorktree, folder: RunFolder) -> Iter
             path.write_bytes(written)
             path.chmod(mode)
             git.run("update-index", "-z", "--index-info", stdin=staged)
+        elif ticked != landing:
+            path.write_bytes(ticked)
 
 
-def _is_superseded(checkout: Path, name: str, head: str) -> bool:
+def _is_uncommitted(checkout: Path, name: str) -> bool:
     git, path = Git(checkout, {"GIT_LITERAL_PATHSPECS": "1"}), checkout / name
     if os.path.islink(path) or not path.is_file():
         return False
-    if not git.run("status", "--porcelain", "--untracked-files=all", "--", name):
-        return False
-    theirs = git.run("cat-file", "--filters", f"{head}:{name}", accept=(0, 128))
-    return bool(theirs) and only_ticks_differ(path.read_bytes(), theirs)
+    return bool(git.run("status", "--porcelain", "--untracked-files=all", "--", name))

@@ -16,7 +16,7 @@ from termdeck.plans.runs import Runs
 from termdeck.plans.sites.site import blocking
 from termdeck.store.runs import delete_run
 from termdeck.workspace.git import Git
-from termdeck.workspace.worktrees import landing
+from termdeck.workspace.worktrees import removing
 from termdeck.workspace.worktrees.listing import checkout_of
 
 
@@ -51,7 +51,7 @@ def _clear(paths: Paths, run: Run, lose: str | None, sessions: dict[str, str]) -
             raise TermdeckError(f"{linked.path} is locked; `git worktree unlock` frees it")
     if found.losses and lose != found.code:
         raise RunWouldLose(run, found)
-    told = [note for linked in found.worktrees for note in landing.remove(linked, True, paths)]
+    told = [note for linked in found.worktrees for note in removing.remove(linked, True, paths)]
     git = Git(Path(run.project))
     if found.branch_tip and checkout_of(git.folder, run.branch):
         told.append(f"kept the branch {run.branch}, which is checked out")

@@ -9,7 +9,7 @@ from termdeck.core.paths import Paths
 from termdeck.core.run import Run, StepState
 from termdeck.plans.sites.branch import refs_of
 from termdeck.plans.sites.plan_file import plan_path_in
-from termdeck.workspace.commits import commit_of, current_branch
+from termdeck.workspace.commits import commit_of, current_branch, present_name
 from termdeck.workspace.git import Git
 from termdeck.workspace.worktrees.listing import (
     LinkedWorktree,
@@ -37,12 +37,12 @@ def trees_folder(paths: Paths, run: Run) -> Path:
 
 
 def branch_of(run: Run) -> LinkedWorktree:
-    """The run's branch, with the one that its project is on as the base."""
+    """The run's branch. Its base is the one that it was merged into, or else started from."""
     project = Path(run.project)
     head = commit_of(project, f"refs/heads/{run.branch}")
-    return LinkedWorktree(
-        project, Path(run.folder), head, run.branch, current_branch(project), True, False
-    )
+    began = current_branch(project) if run.started_on is None else run.started_on
+    base = present_name(project, run.merged_into or began)
+    return LinkedWorktree(project, Path(run.folder), head, run.branch, base, True, False, run.name)
 
 
 def unsaved_files(run: Run, linked: LinkedWorktree) -> list[str]:

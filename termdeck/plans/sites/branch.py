@@ -7,9 +7,10 @@ from pathlib import Path
 from termdeck.core.run import Run, StepRun, StepState
 from termdeck.plans.model import Step
 from termdeck.plans.sites.plan_file import PlanFile
-from termdeck.plans.sites.site import StepChanges, blocking
+from termdeck.plans.sites.site import MakeCommit, StepChanges, blocking
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import Git, join_records, split_records
+from termdeck.workspace.repository.status import git_folder
 from termdeck.workspace.worktrees.disposable import RunWorktree
 from termdeck.workspace.worktrees.leftovers import leftovers_in
 from termdeck.workspace.worktrees.making import copy_included, included_files
@@ -80,7 +81,9 @@ class BranchSite:
     async def begin(self, step: StepRun, claimed: str) -> tuple[str, list[str]]:
         if step.alone:
             await blocking(self._main.hold, claimed)
-        return claimed, await blocking(self._lay_out, step, claimed)
+        conflicts = await blocking(self._lay_out, step, claimed)
+        step.marked = sorted({*step.marked, *conflicts})
+        return claimed, conflicts
 
     async def capture(self, step: StepRun) -> StepChanges:
         step.work = await blocking(self._commit_work, step, step.base)
@@ -96,7 +99,7 @@ class BranchSite:
         def amended() -> str:
             git, worktree = self._git(step), self._worktree(step)
             git.run("read-tree", "--reset", step.work)
-            git.run("update-index", "--add", "-z", "--stdin", stdin=join_records(files))
+            git.run("update-index", "--add", "--remove", "-z", "--stdin", stdin=join_records(files))
             work = worktree.commit(git.line("write-tree"), step.base, _unverified(step))
             worktree.show(work, step.base)
             self._plan.place(worktree.path)
@@ -116,14 +119,35 @@ class BranchSite:
             step.work, step.base = await blocking(self._commit_work, step, tip), tip
         return []
 
-    async def land(self, step: StepRun, done: Sequence[Step], message: str) -> str:
-        def commit() -> str:
+    async def unresolved(self, step: StepRun) -> list[str]:
+        worktree = self._worktree(step)
+        files = step.marked and await blocking(worktree.marked, step.base, step.work, step.marked)
+        if files:
+            tree = await blocking(worktree.without, step.work, step.base, files)
+            step.work = await blocking(worktree.commit, tree, step.base, _unverified(step))
+            # Resolving a conflict costs no attempt, so neither does the first failure to.
+            before = [one.evidence for one in step.attempts[-2:-1]]
+            step.extra_attempts += any(one and one.conflicts for one in before)
+        return files
+
+    async def stage(self, step: StepRun) -> Path | None:
+        worktree = self._worktree(step)
+        await blocking(worktree.show, step.work, step.base, self._run.branch if step.alone else "")
+        await blocking(self._plan.place, worktree.path)
+        return await blocking(git_folder, worktree.path) / "index"
+
+    async def restaged(self, step: StepRun) -> list[str]:
+        options = ("--cached", "-z", "--name-only", "--no-renames")
+        names = await blocking(self._git(step).run, "diff-index", *options, step.work, "--")
+        return [name for name in split_records(names) if name != self._plan.relative]
+
+    async def land(self, step: StepRun, done: Sequence[Step], commit: MakeCommit) -> str:
+        def ticked() -> str:
             self._plan.place(worktree.path, done)
-            tree = worktree.with_file(step.work, self._plan.relative)
-            return worktree.commit(tree, step.base, message)
+            return worktree.with_file(step.work, self._plan.relative)
 
         worktree = self._worktree(step)
-        landed = await blocking(commit)
+        landed = await commit(await blocking(ticked), [step.base])
         # A step that is beginning may be reading the tip, so wait for it.
         async with self._worktree_lock:
             self._run.tip, step.work = landed, ""

@@ -3,20 +3,24 @@
 import asyncio
 import hashlib
 import json
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 from termdeck.checkpoints.diffs import Diffs
 from termdeck.checkpoints.history import CheckpointHistory
+from termdeck.core.checkpoint import Checkpoint
 from termdeck.core.paths import private_folder
 from termdeck.core.run import Run, StepRun
 from termdeck.core.text import one_line
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.model import Step
+from termdeck.plans.parsing.ticking import tick
+from termdeck.plans.sites.own_commit import OwnCommit
 from termdeck.plans.sites.plan_file import PlanFile
-from termdeck.plans.sites.site import StepChanges, blocking
-from termdeck.workspace.commits import commit_only
+from termdeck.plans.sites.site import MakeCommit, StepChanges, blocking
+from termdeck.plans.sites.step_edits import edits_in
+from termdeck.workspace.own_lines import OwnLines, Separated
 
 
 class InPlaceSite:
@@ -25,11 +29,9 @@ class InPlaceSite:
         run: Run,
         plan: PlanFile,
         records: RunFolder,
-        author: Mapping[str, str] | None,
         history: Callable[[], AbstractContextManager[CheckpointHistory]],
     ) -> None:
-        """With no `author`, nothing is committed."""
-        self._run, self._plan, self._author, self._history = run, plan, author, history
+        self._run, self._plan, self._history = run, plan, history
         self._root, self._records = Path(run.project), records
         self.landing = asyncio.Lock()
 
@@ -51,7 +53,8 @@ class InPlaceSite:
     async def begin(self, step: StepRun, claimed: str) -> tuple[str, list[str]]:
         await blocking(self._plan.adopt, self._root)
         again = f"-{len(step.attempts)}" if len(step.attempts) > 1 else ""
-        step.work = step.work or await blocking(self._checkpoint, f"before-{step.id}{again}")
+        before = await blocking(self._checkpoint, f"before-{step.id}{again}")
+        step.work = step.work or before
         return step.work, []
 
     async def capture(self, step: StepRun) -> StepChanges:
@@ -70,47 +73,120 @@ class InPlaceSite:
     async def merge(self, step: StepRun) -> list[str]:
         return []
 
-    async def land(self, step: StepRun, done: Sequence[Step], message: str) -> str:
+    async def unresolved(self, step: StepRun) -> list[str]:
+        return []
+
+    async def stage(self, step: StepRun) -> Path | None:
+        own = self._own_commit(step)
+        if await blocking(own.note.exists):
+            return None
+        separated = await blocking(self._separate, step)
+        if separated.entangled or not separated.committed:
+            return None
+        await blocking(own.stage, separated)
+        return own.index
+
+    async def restaged(self, step: StepRun) -> list[str]:
+        """A hook's `git add` would take the user's lines too, so it counts for nothing."""
+        return []
+
+    async def land(self, step: StepRun, done: Sequence[Step], commit: MakeCommit) -> str:
         await blocking(self._plan.adopt, self._root)
         await blocking(self._plan.place, self._root, done)
-        evidence, commit = step.attempts[-1].evidence, ""
-        if self._author is not None and evidence:
-            paths = [*evidence.changed, self._plan.relative]
-            commit = await blocking(commit_only, self._root, self._author, paths, message)
+        landed = "" if self._run.options.no_commit else await self._commit(step, done, commit)
         step.work = ""
-        return commit
+        return landed
 
     async def settle(self) -> None:
         """Steps land in the folder itself."""
 
     async def put_away(self, step: StepRun) -> None:
         """A failed step's changes stay, and its checkpoint undoes them."""
+        if step.work and not self._run.options.no_commit:
+            await blocking(self._own_commit(step).index.unlink, missing_ok=True)
+            await blocking(self._checkpoint, f"after-{step.id}-{len(step.attempts)}")
 
     async def close(self) -> bytes:
-        return (await blocking(self._since, self._run.base, None)).patch
+        return (await blocking(self._since, self._run.base, None))[0].patch
+
+    async def _commit(self, step: StepRun, done: Sequence[Step], commit: MakeCommit) -> str:
+        own, evidence = self._own_commit(step), step.attempts[-1].evidence
+        while not (landed := await blocking(own.conclude)):
+            separated = await blocking(self._separate, step)
+            if evidence and separated.entangled:
+                # Half of a step would be a commit that no check has seen.
+                evidence.entangled = separated.entangled
+                break
+            await blocking(self._add_ticks, separated, done)
+            if not separated.committed:
+                break
+            tree = await blocking(own.stage, separated)
+            made = await commit(tree, [separated.parent] if separated.parent else [])
+            await blocking(own.record, separated, made)
+        await blocking(own.index.unlink, missing_ok=True)
+        return landed
+
+    def _own_commit(self, step: StepRun) -> OwnCommit:
+        return OwnCommit(self._root, self._digest_file(step).with_name("commit.json"))
+
+    def _separate(self, step: StepRun) -> Separated:
+        evidence, lines = step.attempts[-1].evidence, OwnLines(self._root)
+        paths = {*(evidence.changed if evidence else ())} - {self._plan.relative}
+        with self._history() as history:
+            edits, unknown = edits_in(history, self._spans(step, history), paths, lines)
+        separated = lines.separate(edits)
+        separated.entangled += unknown
+        return separated
+
+    def _add_ticks(self, separated: Separated, done: Sequence[Step]) -> None:
+        """Only the ticks: the rest of a plan that differs from HEAD's is the user's."""
+        if self._plan.relative:
+            OwnLines(self._root).revise(
+                separated, self._plan.relative, lambda old: tick(old, *done)
+            )
+
+    def _spans(self, step: StepRun, history: CheckpointHistory) -> Iterator[tuple[str, str]]:
+        """The snapshots around each of its attempts. What changed between two is the user's."""
+
+        def taken(moment: str) -> list[Checkpoint]:
+            return history.records.checkpoints(name=self._named(moment))
+
+        start = history.resolve(step.work)
+        for number in range(1, len(step.attempts)):
+            around = taken(f"after-{step.id}-{number}") + taken(f"before-{step.id}-{number + 1}")
+            if len(around) == 2 and around[0].number > start.number:
+                yield start.snapshot, around[0].snapshot
+                start = around[1]
+        recorded = self._digest_file(step).with_name("snapshot")
+        end = recorded.read_text() if recorded.exists() else Diffs(history).to_present(start).end
+        yield start.snapshot, end
+
+    def _named(self, moment: str) -> str:
+        return one_line(f"{self._run.name}-{moment}", 100)
 
     def _checkpoint(self, moment: str) -> str:
-        name = one_line(f"{self._run.name}-{moment}", 100)
+        name = self._named(moment)
         with self._history() as history:
             if not history.records.checkpoints(name=name):
                 history.take(name)
         return name
 
     def _record(self, step: StepRun, only: Collection[str] | None) -> StepChanges:
-        work = self._since(step.base, only)
-        private_folder(self._digest_file(step).parent)
+        work, snapshot = self._since(step.base, only)
+        (private_folder(self._digest_file(step).parent) / "snapshot").write_text(snapshot)
         self._digest_file(step).write_text(json.dumps(self._digests(work.files)))
         return work
 
     def _digest_file(self, step: StepRun) -> Path:
         return self._records.attempt(step, step.attempts[-1]) / "digests.json"
 
-    def _since(self, checkpoint: str, only: Collection[str] | None) -> StepChanges:
+    def _since(self, checkpoint: str, only: Collection[str] | None) -> tuple[StepChanges, str]:
+        """Also returns the snapshot of the present."""
         with self._history() as history:
             diff = Diffs(history).to_present(history.resolve(checkpoint))
             changes = [one for one in diff.changes if only is None or one.path in only]
             patch = "".join(map(diff.patch, changes)).encode(errors="surrogateescape")
-            return StepChanges([change.path for change in changes], patch)
+            return StepChanges([change.path for change in changes], patch), diff.end
 
     def _digests(self, paths: Iterable[str]) -> dict[str, str]:
         digests = dict.fromkeys(paths, "")

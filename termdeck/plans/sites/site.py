@@ -1,7 +1,7 @@
 """What the driver needs of the place where a run works. A restart may repeat any of these calls."""
 
 import asyncio
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ParamSpec, Protocol, TypeVar
@@ -12,6 +12,9 @@ from termdeck.plans.model import Step
 
 P = ParamSpec("P")
 T = TypeVar("T")
+
+MakeCommit = Callable[[str, Sequence[str]], Awaitable[str]]
+"""Makes a commit of a tree, with these parents."""
 
 
 @dataclass(frozen=True)
@@ -56,7 +59,16 @@ class Site(Protocol):
     async def merge(self, step: StepRun) -> list[str]:
         """Move its work onto what has landed since it began. Returns the files that conflict."""
 
-    async def land(self, step: StepRun, done: Sequence[Step], message: str) -> str:
+    async def unresolved(self, step: StepRun) -> list[str]:
+        """The files in which a conflict's markers were left. They are taken out of its work."""
+
+    async def stage(self, step: StepRun) -> Path | None:
+        """Stage its work for a hook. Returns the index, or None if no commit will be made."""
+
+    async def restaged(self, step: StepRun) -> list[str]:
+        """The files that a hook has added to what was staged."""
+
+    async def land(self, step: StepRun, done: Sequence[Step], commit: MakeCommit) -> str:
         """Tick the steps that are `done`, and commit. It counts once the run is next saved."""
 
     async def settle(self) -> None:

@@ -57,7 +57,7 @@ def _inset(cursor: tuple[int, int] | None) -> tuple[int, int] | None:
 
 
 class Confirm(DialogBox):
-    modes = ("confirm",)
+    modes: tuple[str, ...] = ("confirm",)
     takes_text = False
     widest = 56
 
@@ -76,7 +76,7 @@ class Confirm(DialogBox):
             x = event.x - 2
             for key, word in self.hints():
                 if 0 <= x < cells(f"{key} {word}"):
-                    self.on_yes() if word == "yes" else self.on_no()
+                    getattr(self, f"on_{word}")()
                 x -= cells(f"{key} {word}   ")
 
     def help_hint(self) -> None:

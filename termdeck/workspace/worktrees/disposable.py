@@ -10,8 +10,13 @@ from pathlib import Path
 from termdeck.core.paths import private_folder
 from termdeck.workspace.commits import in_conflict
 from termdeck.workspace.git import PLAIN_DIFF, Git, GitError, join_records, split_records
+from termdeck.workspace.worktrees.conflicts import has_markers, join_changelogs
+from termdeck.workspace.worktrees.making import share_keys
 
-_SETTINGS = ("rerere.enabled=false", "gc.auto=0", "maintenance.auto=false")
+_SETTINGS = (
+    *("rerere.enabled=false", "gc.auto=0", "maintenance.auto=false"),
+    "merge.conflictStyle=diff3",
+)
 _LOCK_SECONDS = 10
 
 
@@ -32,6 +37,7 @@ class RunWorktree:
         private_folder(self.path.parent)
         options = ("-q", "--force", "--force", "--detach", "--no-checkout")
         Git(self.repository).run("worktree", "add", *options, str(self.path), commit)
+        share_keys(self.repository, self.path)
 
     def remove(self) -> None:
         Git(self.repository).run("worktree", "remove", "--force", "--force", str(self.path))
@@ -88,14 +94,26 @@ class RunWorktree:
     def carry(self, work: str, onto: str) -> list[str]:
         """Cherry-pick `work` onto the checked-out commit `onto`. Returns the files in conflict.
 
-        Those stay as they are in `onto`.
+        Those hold git's markers, as ordinary changes: a worker may have no right to stage a file.
         """
         self._git("cherry-pick", "--no-commit", work, accept=(0, 1))
         if conflicts := in_conflict(self.path):
-            from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
-            self._git("reset", "-q", onto, *from_stdin, stdin=join_records(conflicts))
-            self.hold(self._line("write-tree"))
+            conflicts = join_changelogs(self.path, conflicts)
+            self._git("add", "--all")
         return conflicts
+
+    def without(self, work: str, base: str, files: Collection[str]) -> str:
+        """The tree of `work`, with these files as they are in `base`."""
+        self._git("read-tree", "--reset", work)
+        from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
+        self._git("reset", "-q", base, *from_stdin, stdin=join_records(files))
+        return self._line("write-tree")
+
+    def marked(self, old: str, new: str, files: Collection[str]) -> list[str]:
+        """Those of `files` that have gained a conflict's marker."""
+        search = ("-r", "-z", "--name-only", "-G^(<{7}|[|]{7}|>{7}) ", *PLAIN_DIFF)
+        touched = split_records(self._git("diff-tree", *search, old, new))
+        return [name for name in touched if name in files and has_markers(self.path / name)]
 
     def changed(self, old: str, new: str) -> list[str]:
         names = self._git("diff-tree", "-r", "-z", "--name-only", *PLAIN_DIFF, old, new)

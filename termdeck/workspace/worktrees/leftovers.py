@@ -9,8 +9,16 @@ from pathlib import Path
 from termdeck.workspace.git import Git
 from termdeck.workspace.pacing import paced_records
 
-_BUILT_FOLDERS = ("__pycache__", "node_modules", "build", "dist", "target", ".next", ".tox")
-_BUILT_MARKS = ("CACHEDIR.TAG", "pyvenv.cfg")
+_CACHE_SIGNATURE = b"Signature: 8a477f597d28d172789f06886806bc55"
+_MADE_FROM = {
+    "node_modules": ("package.json",),
+    ".next": ("package.json",),
+    ".tox": ("tox.ini", "tox.toml", "pyproject.toml", "setup.cfg"),
+}
+_IN_A_VIRTUAL_ENVIRONMENT = frozenset(
+    {"pyvenv.cfg", "bin", "lib", "lib64", "include", "share", "etc", "man", ".gitignore"}
+    | {"CACHEDIR.TAG", ".lock"}
+)
 
 
 @dataclass(frozen=True)
@@ -18,7 +26,7 @@ class Leftovers:
     own: list[str]
     """Files and folders that may be someone's work."""
     built: list[str]
-    """Folders that a tool can make again."""
+    """Folders that a tool can surely make again. A name such as `build` does not show that."""
 
 
 def leftovers_in(worktree: Path, main: Path) -> Leftovers:
@@ -53,7 +61,17 @@ def _unseen(checkout: Path, nested: bool = False) -> Iterator[str]:
 def _is_built(path: Path) -> bool:
     if path.is_symlink() or not path.is_dir():
         return False
-    return path.name in _BUILT_FOLDERS or any(os.path.exists(path / one) for one in _BUILT_MARKS)
+    try:
+        names = set(os.listdir(path))
+        if "pyvenv.cfg" in names:
+            return names <= _IN_A_VIRTUAL_ENVIRONMENT
+        if path.name == "__pycache__":
+            return all(name.endswith(".pyc") for name in names)
+        if (path / "CACHEDIR.TAG").is_file():
+            return (path / "CACHEDIR.TAG").read_bytes().startswith(_CACHE_SIGNATURE)
+    except OSError:
+        return False
+    return any(path.with_name(source).is_file() for source in _MADE_FROM.get(path.name, ()))
 
 
 def _is_copy(path: Path, original: Path) -> bool:

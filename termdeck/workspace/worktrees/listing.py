@@ -5,12 +5,18 @@ import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import astuple, dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from termdeck.core.project import WorktreeRecord
 from termdeck.core.text import one_line, plural
-from termdeck.workspace.commits import commit_of, current_branch, uncommitted
+from termdeck.workspace.commits import (
+    branch_tip,
+    commit_of,
+    current_branch,
+    present_name,
+    uncommitted,
+)
 from termdeck.workspace.git import Git, GitError, split_records
 from termdeck.workspace.pacing import paced_records
 from termdeck.workspace.repository.status import is_stranded
@@ -37,6 +43,11 @@ class LinkedWorktree:
     @property
     def name(self) -> str:
         return self.alias or self.path.name
+
+    @property
+    def run(self) -> str:
+        """The id of the run that it belongs to, or ""."""
+        return self.alias.split("-")[1] if self.alias else ""
 
     @property
     def exists(self) -> bool:
@@ -87,16 +98,26 @@ def checkout_of(repository: Path, branch: str) -> Path | None:
     return next((Path(one["worktree"]) for one in showing if os.path.isdir(one["worktree"])), None)
 
 
+def detached_checkouts(repository: Path) -> list[Path]:
+    return [Path(one["worktree"]) for one in _entries(repository) if "detached" in one]
+
+
+def base_commit(linked: LinkedWorktree) -> str:
+    """What its work is compared with: its base, or the main checkout's HEAD if it has none."""
+    tip = linked.base and branch_tip(linked.repository, linked.base)
+    return tip or commit_of(linked.repository, "HEAD")
+
+
 def linked_worktrees(
     repository: Path, records: Mapping[str, WorktreeRecord]
 ) -> list[LinkedWorktree]:
-    found, is_branch = [], cache(lambda name: commit_of(repository, f"refs/heads/{name}"))
+    found, named_now = [], cache(partial(present_name, repository))
     for entry in _entries(repository)[1:]:
         path, branch = entry["worktree"], entry.get("branch", "").removeprefix("refs/heads/")
         record = records.get(path)
-        base = record.base if record and is_branch(record.base) else ""
+        base = named_now(record.base) if record else current_branch(repository)
         own = record is not None and record.branch == branch
-        head, base = entry.get("HEAD", ""), base or current_branch(repository)
+        head = entry.get("HEAD", "")
         linked = LinkedWorktree(repository, Path(path), head, branch, base, own, "locked" in entry)
         if record and is_stranded(linked.path):
             # The main checkout has moved, and the worktree still names its old place.
@@ -117,7 +138,7 @@ def unsaved_in(linked: LinkedWorktree) -> UnsavedChanges:
 
 def _unmerged(linked: LinkedWorktree) -> list[str]:
     git = Git(linked.repository)
-    target = commit_of(linked.repository, f"refs/heads/{linked.base}" if linked.base else "HEAD")
+    target = base_commit(linked)
     if not linked.head.strip("0") or linked.head == target:
         return []
     options = ("-z", "--no-show-signature", "--format=%s")

@@ -57,6 +57,7 @@ def make_worktree(source: Path, home: Path, name: str, carry: bool) -> WorktreeR
         Git(source).run("worktree", "add", "-q", "--no-checkout", "-b", branch, str(path), head)
     record = WorktreeRecord(str(path), branch, current_branch(source))
     try:
+        share_keys(source, path)
         Git(path).run("read-tree", "--reset", "-u", trees.files if trees else head)
         if trees:
             Git(path).run("read-tree", "--reset", trees.staged)
@@ -66,6 +67,18 @@ def make_worktree(source: Path, home: Path, name: str, carry: bool) -> WorktreeR
         undo_worktree(source, record)
         raise TermdeckError(f"cannot fill a worktree from {shown}: {error}") from error
     return record
+
+
+def share_keys(source: Path, worktree: Path) -> None:
+    """git-crypt looks for its keys in each worktree's own git folder.
+
+    A link and not a copy, so that locking the repository leaves no key behind.
+    """
+    common = source / Git(source).line("rev-parse", "--git-common-dir")
+    for keys in (git_folder(source) / "git-crypt", common / "git-crypt"):
+        if keys.is_dir():
+            (git_folder(worktree) / "git-crypt").symlink_to(keys.resolve())
+            return
 
 
 def undo_worktree(source: Path, record: WorktreeRecord) -> None:

@@ -13,8 +13,9 @@ from termdeck.core.project import Project, WorktreeRecord, project_holding
 from termdeck.core.text import one_line
 from termdeck.store.database import Database
 from termdeck.store.projects import load_projects, load_worktrees, save_worktree
-from termdeck.store.runs import run_ids
+from termdeck.store.runs import load_run, run_ids
 from termdeck.store.sessions import load_sessions
+from termdeck.workspace.commits import present_name
 from termdeck.workspace.projects.fingerprints import main_checkout
 from termdeck.workspace.projects.registry import register_project
 from termdeck.workspace.root import workspace_root
@@ -55,7 +56,12 @@ def worktrees_of(database: Database, checkouts: Iterable[Path]) -> list[LinkedWo
     present = (checkout for checkout in checkouts if checkout.is_dir())
     found = (linked for checkout in present for linked in linked_worktrees(checkout, records))
     runs = set(run_ids(database))
-    return [replace(linked, alias=run_name(linked.path, runs)) for linked in found]
+    return [_as_a_runs(database, replace(one, alias=run_name(one.path, runs))) for one in found]
+
+
+def _as_a_runs(database: Database, linked: LinkedWorktree) -> LinkedWorktree:
+    began = load_run(database, linked.run).started_on if linked.run else None
+    return linked if began is None else replace(linked, base=present_name(linked.repository, began))
 
 
 def run_name(path: Path, runs: Container[str]) -> str:

@@ -144,7 +144,9 @@ def test_config_and_hooks_stay_read_only_when_git_outside_replaces_the_config(pl
     plans.git("config", "include.path", "../shared.gitconfig")
     guarded = ".git .git/config .git/commondir .git/hooks/pre-commit shared.gitconfig"
     tries = changes(guarded, "tools tools/clean.sh tools/hooks/pre-commit tools/other README")
-    with start(paths, plans.folder, f"git log --format=%s; read x; {tries}") as inside:
+    with start(
+        paths, plans.folder, f"git log --format=%s; read x; {tries}", trusted_filters=("own",)
+    ) as inside:
         assert inside.stdout.readline() == "Begin\n"
         plans.git("config", "user.name", "Outside")
         assert inside.communicate("\n")[0].split() == ["tools/other", "README"]

@@ -144,12 +144,8 @@ def test_in_place_commits_only_the_steps_own_files(plans):
 
     assert plans.wait()["branch"] == "main"
     assert plans.git("log", "--format=%s").split() == ["b", "a", "Begin"]
-    assert plans.git("ls-tree", "--name-only", "HEAD").split("\n")[:-1] == [
-        "PLAN.md",
-        "README",
-        "b [1].txt",
-    ]
-    assert plans.git("status", "--porcelain") == " M README\nA  staged\n"
+    assert plans.git("ls-tree", "--name-only", "HEAD").split("\n")[:-1] == ["README", "b [1].txt"]
+    assert plans.git("status", "--porcelain") == " M README\nA  staged\n?? PLAN.md\n"
     assert (folder / "PLAN.md").read_text() == "# Shop\n\n- [x] a\n- [x] b\n"
 
 

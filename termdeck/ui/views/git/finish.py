@@ -8,17 +8,18 @@ from pathlib import Path
 
 from termdeck.commands.handlers.worktrees import WorktreeWouldLose, named
 from termdeck.core.text import one_line
+from termdeck.plans.landing.committer import HookRefused
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.text.spans import Line
-from termdeck.ui.views.dialog import Confirm
+from termdeck.ui.views.dialog import Ask, Confirm
 from termdeck.ui.views.diff import DiffFile
-from termdeck.ui.views.form import Form
 from termdeck.ui.views.git.diffs import HunkView, files_between
-from termdeck.ui.widgets.field import Field
+from termdeck.ui.views.git.landing import PULL_REQUEST, Arguments, LandingOffer
+from termdeck.ui.views.git.runner import behind_its_pane
 from termdeck.workspace.commits import in_conflict
-from termdeck.workspace.worktrees.landing import MergeConflict, WorktreeChanges, work_of
+from termdeck.workspace.worktrees.changes import WorktreeChanges, work_of
 from termdeck.workspace.worktrees.listing import LinkedWorktree
+from termdeck.workspace.worktrees.merging import MergeConflict
 
 _CLOSING = "The worktree is removed, and its sessions close."
 
@@ -36,16 +37,26 @@ class WorktreeActions:
         question = f"Commit the changes in {one_line(Path(path).name)}, and merge {base} into it?"
         self.client.open(Confirm(self.client, "Update", question, partial(self.update, path)))
 
-    def update(self, path: str) -> None:
+    def update(self, path: str, message: str = "") -> None:
+        client = self.client
+
         async def update() -> None:
-            said = await self.client.call("worktree update", worktree=path)
+            try:
+                updating = client.call("worktree update", worktree=path, message=message)
+                said = await behind_its_pane(client, updating)
+            except HookRefused as refused:
+                if refused.subject:
+                    client.open(
+                        Ask(client, "A message for its changes", partial(self.update, path))
+                    )
+                raise
             self.changed()
             if await asyncio.to_thread(in_conflict, Path(path)):
                 self.open_checkout(Path(path))
                 said = "resolve and stage these files, or send them to the agent; then finish again"
-            self.client.say(said)
+            client.say(said)
 
-        self.client.spawn(update())
+        client.spawn(update())
 
     def ask_to_remove(self, path: str) -> None:
         question = f"Remove the worktree {one_line(Path(path).name)}, and close its sessions?"
@@ -92,64 +103,46 @@ class FinishView(HunkView):
         super().__init__(actions.client, linked.path, title, files, "finish")
 
     def on_merge(self) -> None:
-        self._ask("merge", f"Merge {self._name} into {self._base}")
+        self._ask("merge")
 
     def on_squash(self) -> None:
-        self._ask("squash", f"Squash {self._name} into {self._base}")
+        self._ask("squash")
+
+    def on_pull_request(self) -> None:
+        self._ask(PULL_REQUEST)
 
     def on_keep(self) -> None:
-        self._ask("keep", f"Keep the branch {one_line(self._linked.branch)}, unmerged")
+        self._ask("keep")
 
-    def _ask(self, way: str, deed: str) -> None:
+    def _ask(self, way: str) -> None:
         """Ask for a message if finishing makes a commit, and otherwise only for a yes."""
-        client = self.client
-
-        def finish(message: str = "") -> None:
-            client.spawn(self._finish(way, message))
-
-        if way == "squash":
-            hint = "empty joins its commits' messages"
-            client.open(_MessageForm(client, deed, hint, "It all becomes one commit.", finish))
-        elif self._work.has_uncommitted:
-            note = "Its uncommitted changes are committed with this."
-            client.open(_MessageForm(client, deed, f"Finish {self._name}", note, finish))
+        loose, base = self._work.has_uncommitted, self._linked.base
+        remark = f"Its uncommitted changes are committed. {_CLOSING}" if loose else _CLOSING
+        ways = ("merge", "squash", PULL_REQUEST, "keep")
+        offer = LandingOffer(self.client, "Finish", self._name, ways, self._land, remark)
+        if loose or way == "squash":
+            offer.fill_in({"As": way, "Into": base})
         else:
-            client.open(Confirm(client, "Finish", f"{deed}? {_CLOSING}", finish))
+            offer.ask(way, base)
 
-    async def _finish(self, way: str, message: str) -> None:
-        self.close()
-        with self.client.busy(f"finishing {self._name}"):
-            await self._land(way, message)
-
-    async def _land(self, way: str, message: str) -> None:
+    async def _land(self, arguments: Arguments) -> None:
         client, path = self.client, str(self._linked.path)
+        self.close()
         # By name again, since it may have a new commit or be on another branch.
         linked = await asyncio.to_thread(named, replace(client.context, cwd=path), path)
         if (await asyncio.to_thread(work_of, linked)).new != self._work.new:
             client.say(f"{self._name} has changed since; here is its diff now", error=True)
             await open_finish(self._worktree, path)
             return
+        merge = not {"squash", "pr", "keep"} & arguments.keys()
         try:
             client.say(
-                await client.call("worktree finish", worktree=path, message=message, **{way: True})
+                await client.call("worktree finish", worktree=path, merge=merge, **arguments)
             )
         except MergeConflict as error:
-            cause = one_line(str(error).rpartition(";")[0], 400)
-            question = f"{cause}. Merge {self._base} into the worktree, to resolve that there?"
+            question = (
+                f"{error.cause}. Merge {self._base} into the worktree, to resolve that there?"
+            )
             client.open(Confirm(client, "Conflict", question, partial(self._worktree.update, path)))
         finally:
             self._worktree.changed()
-
-
-class _MessageForm(Form):
-    def __init__(
-        self, client: Client, title: str, hint: str, note: str, then: Callable[[str], None]
-    ) -> None:
-        async def submit(values: dict[str, str]) -> None:
-            then(values["Message"])
-
-        super().__init__(client, title, {"Message": Field("", hint, True)}, submit)
-        self._note = f"{note} {_CLOSING}"
-
-    def note(self) -> Line:
-        return [("muted", self._note)]

@@ -1,12 +1,12 @@
 """Run the `git` commands for a view."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Awaitable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from termdeck.commands.handlers.git_panes import PaneFailed
 from termdeck.deck.events import Changed
@@ -14,6 +14,8 @@ from termdeck.ui.client import Client
 from termdeck.ui.editor import views_aside
 from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.views.page import Page
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class GitRunner:
         if client.registry[name].needs == "nothing":
             return await run()
         try:
-            await _behind_its_pane(client, run())
+            await behind_its_pane(client, run())
         except PaneFailed as failure:
             if client.views and failure.output:
                 text = "\n".join(failure.output)
@@ -38,7 +40,7 @@ class GitRunner:
         return f"{name}: done"
 
 
-async def _behind_its_pane(client: Client, command: Coroutine[Any, Any, object]) -> None:
+async def behind_its_pane(client: Client, command: Awaitable[T]) -> T:
     """Hide the views only once the command's pane is open, or keys would reach another."""
     before, deck = client.session, client.deck
     running = asyncio.ensure_future(command)
@@ -46,6 +48,6 @@ async def _behind_its_pane(client: Client, command: Coroutine[Any, Any, object])
     try:
         await asyncio.wait([running, opened], return_when=asyncio.FIRST_COMPLETED)
         with nullcontext() if running.done() else views_aside(client, before):
-            await running
+            return await running
     finally:
         opened.cancel()

@@ -3,7 +3,6 @@
 import asyncio
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from termdeck.commands.dispatch import run_command
@@ -64,17 +63,19 @@ def run_actions(client: Client, run: Run, removed: Handler = lambda: None) -> di
 
 
 async def _ask_to_merge(client: Client, run: Run) -> None:
-    from termdeck.workspace.commits import current_branch
+    from termdeck.plans.results.unsaved_work import branch_of
+    from termdeck.ui.views.git.landing import PULL_REQUEST, Arguments, LandingOffer
 
-    async def merge() -> None:
-        client.say(await client.call("plan merge", run=run.id, into=base))
+    async def land(arguments: Arguments) -> None:
+        client.say(await client.call("plan merge", run=run.id, **arguments))
 
-    base = await asyncio.to_thread(current_branch, Path(run.project))
+    base = (await asyncio.to_thread(branch_of, run)).base
     undone, doubtful = len(run.steps) - run.done, unverified(run)
-    question = f"Merge “{run.title}” into {one_line(base or 'HEAD')}?"
-    question += f" It leaves {plural(undone, 'step')} undone." if undone else ""
-    question += f" It has {plural(doubtful, 'step')} unverified." if doubtful else ""
-    client.open(Confirm(client, "Merge the run", question, lambda: client.spawn(merge())))
+    remarks = [f"It leaves {plural(undone, 'step')} undone."] if undone else []
+    remarks += [f"It has {plural(doubtful, 'step')} unverified."] if doubtful else []
+    name, ways = f"“{one_line(run.title, 60)}”", ("merge", "squash", PULL_REQUEST)
+    offer = LandingOffer(client, "Merge the run", name, ways, land, " ".join(remarks))
+    offer.ask("merge", base, partial_too=bool(remarks))
 
 
 def _remove(client: Client, run: Run, removed: Handler, lose: str | None) -> None:

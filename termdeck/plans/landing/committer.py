@@ -1,0 +1,156 @@
+"""Make commits as the user's own git would: past their hooks, and signed if their config says so.
+
+`git commit` does both at once. Here they are apart, since a hook may have to run in a container,
+which must not have the user's key.
+"""
+
+import os
+import shlex
+import tempfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+from termdeck.plans.landing.pane import LandingPane, ProgramFailed, Ran
+from termdeck.plans.sites.site import blocking
+from termdeck.workspace.commit_rules import CommitRules
+from termdeck.workspace.commits import read_commit
+from termdeck.workspace.git import Git
+from termdeck.workspace.repository.status import git_folder
+
+PRE_COMMIT, PRE_MERGE = "pre-commit", "pre-merge-commit"
+MESSAGE_HOOKS = ("prepare-commit-msg", "commit-msg")
+
+_LONGEST_MESSAGE = 1 << 20
+
+
+class HookRefused(ProgramFailed):
+    def __init__(self, hook: str, ran: Ran, subject: str = "") -> None:
+        """`subject` is given when it was the message that the hook refused."""
+        self.hook, self.subject, self.status = hook, subject, ran.exit_code
+        what = f"the message `{one_line(subject, 100)}`" if subject else "the change"
+        cure = "give another with --message" if subject else "mend that, or give --no-hooks"
+        super().__init__(f"your {hook} hook refused {what}", ran.output, cure)
+
+
+class NotSigned(ProgramFailed):
+    def __init__(self, ran: Ran) -> None:
+        super().__init__("git could not sign the commit", ran.output, "unlock your signing key")
+
+
+@dataclass(frozen=True)
+class Committer:
+    pane: LandingPane
+    rules: CommitRules
+    author: Mapping[str, str]
+    no_hooks: bool
+
+    def has_hook(self, *names: str) -> bool:
+        return not self.no_hooks and self.rules.has_hook(*names)
+
+    async def gate(self, name: str, folder: Path, index: Path | None = None) -> None:
+        """Have a hook judge what is staged in `folder`, or in another `index` for it."""
+        if self.has_hook(name) and not (ran := await self._hook(name, folder, index)).passed:
+            raise HookRefused(name, ran)
+
+    async def worded(self, text: str, folder: Path, source: str, index: Path | None = None) -> str:
+        """The message as the hooks leave it. They may add to it, as Gerrit's does."""
+        if not self.has_hook(*MESSAGE_HOOKS):
+            return text
+        # Some hooks ignore their argument, and read the file where git keeps it.
+        file = await blocking(git_folder, folder) / "COMMIT_EDITMSG"
+        await blocking(write_anew, file, _encoded(text.rstrip("\n") + "\n"))
+        for name, arguments in zip(MESSAGE_HOOKS, ([str(file), source], [str(file)]), strict=True):
+            if self.has_hook(name):
+                ran = await self._hook(name, folder, index, arguments)
+                if not ran.passed:
+                    raise HookRefused(name, ran, text.partition("\n")[0])
+        return await blocking(_read_message, file)
+
+    async def commit(
+        self,
+        tree: str,
+        parents: Sequence[str],
+        message: str,
+        *,
+        author: Mapping[str, str] | None = None,
+        sign: bool = True,
+        seconds: float = 0,
+    ) -> str:
+        """Returns a commit that is on no branch yet. The signer may take `seconds`."""
+        words = ["commit-tree", tree, *(word for parent in parents for word in ("-p", parent))]
+        names, checkout = {**self.author, **(author or {})}, self.rules.checkout
+        if not (sign and self.rules.signs):
+            return await blocking(Git(checkout, names).line, *words, stdin=_encoded(message))
+        with tempfile.TemporaryDirectory() as scratch:
+            text, made = Path(scratch, "message"), Path(scratch, "commit")
+            await blocking(text.write_bytes, _encoded(message))
+            variables = (f"{name}={value}" for name, value in names.items())
+            command = shlex.join(["env", *variables, "git", *words, "-S", "-F", str(text)])
+            subject = one_line(message.partition("\n")[0], 60)
+            ran = await self.pane.trusted(
+                f"signing: {subject}", f"{command} > {shlex.quote(str(made))}", checkout, seconds
+            )
+            if not ran.passed:
+                raise NotSigned(ran)
+            return (await blocking(made.read_text)).strip()
+
+    async def signed_copies(self, commits: Sequence[str], known: dict[str, str]) -> None:
+        """Add to `known` a copy of each that is unsigned, or follows one. Parents come first."""
+        for id in commits if self.rules.signs else ():
+            old = await blocking(read_commit, self.rules.checkout, id)
+            parents = [known.get(parent, parent) for parent in old.parents]
+            if id not in known and not (old.signed and parents == old.parents):
+                known[id] = await self.commit(old.tree, parents, old.message, author=old.author)
+
+    async def _hook(
+        self, name: str, folder: Path, index: Path | None, arguments: Sequence[str] = ()
+    ) -> Ran:
+        commands = []
+        if name in self.rules.configured_hooks:
+            configured = ("-c", "core.hooksPath=/dev/null", "hook", "run", "--ignore-missing")
+            commands.append(["git", *configured, name, "--", *arguments])
+        if program := self.rules.hook(name):
+            commands.append([str(program), *arguments])
+        index = index or await blocking(git_folder, folder) / "index"
+        variables = {**self.author, "GIT_INDEX_FILE": str(index), "GIT_EDITOR": ":"}
+        exports = shlex.join(f"{key}={value}" for key, value in variables.items())
+        # The tools of husky's hooks are installed in the checkout, and a worktree may lack them.
+        tools = shlex.quote(str(self.rules.checkout / "node_modules/.bin"))
+        script = f'export {exports} PATH="$PATH":{tools}; ' + " && ".join(map(shlex.join, commands))
+        needs = await blocking(self._unmounted, program, folder) if self.pane.container else []
+        return await self.pane.hook(f"{name} hook", script, folder, needs)
+
+    def _unmounted(self, program: Path | None, folder: Path) -> list[Path]:
+        """What a hook is made of, beyond the workspace and repository that a container has."""
+        if program is None:
+            return []
+        hooks = self.rules.hooks
+        common = (folder / Git(folder).line("rev-parse", "--git-common-dir")).resolve()
+        needs = [hooks.parent if hooks.name == "_" else hooks]  # Husky's run those beside `_`.
+        needs += [program.resolve()] if program.is_symlink() else []
+        return [one for one in needs if not any(map(one.is_relative_to, (folder, common)))]
+
+
+def write_anew(file: Path, content: bytes) -> None:
+    """For a file in a worktree's git folder, where a container may have left a link."""
+    file.unlink(missing_ok=True)
+    with file.open("xb") as new:
+        new.write(content)
+
+
+def _encoded(message: str) -> bytes:
+    try:
+        return os.fsencode(message)
+    except UnicodeEncodeError:
+        return message.encode(errors="replace")
+
+
+def _read_message(file: Path) -> str:
+    with open(os.open(file, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as written:
+        text = os.fsdecode(written.read(_LONGEST_MESSAGE) or b"")
+    if not text.strip():
+        raise TermdeckError("your hooks left the commit's message empty; mend them")
+    return text

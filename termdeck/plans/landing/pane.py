@@ -1,0 +1,102 @@
+"""Run the user's hooks, checks, signer and `git push` in a lane, one after another."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.run import Job
+from termdeck.core.secrets import masked
+from termdeck.core.session import EndReason
+from termdeck.core.text import one_line
+from termdeck.deck.containers.wrapping import Container
+from termdeck.plans.workers.assignment import SHELL_PROGRAM, check_program
+from termdeck.plans.workers.lane import Lane, LaneProgram
+from termdeck.plans.workers.watchdog import Watchdog, WorkerLimits
+from termdeck.plans.workers.worker import LOOK_SECONDS, ends_within, last_lines
+
+_OUTPUT_LINES = 40
+_END_OF_INPUT = b"\x04"
+_OTHER_CHECKOUT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+
+
+class ProgramFailed(TermdeckError):
+    """`output` is the end of what it printed."""
+
+    def __init__(self, what: str, output: str, cure: str = "") -> None:
+        self.what, self.output, self.cure = what, masked(output), cure
+        said = one_line(self.output.strip().rpartition("\n")[2], 200)
+        super().__init__(
+            masked("; ".join(filter(None, [f"{what} ({said})" if said else what, cure])))
+        )
+
+
+@dataclass(frozen=True)
+class Ran:
+    passed: bool
+    exit_code: int | None
+    output: str
+
+
+@dataclass(frozen=True)
+class LandingPane:
+    lane: Callable[[], Lane]
+    env: Mapping[str, str]
+    limits: WorkerLimits
+    container: Container | None
+    tell: Callable[[str], object]
+    """Is told what runs now."""
+    attended: bool = False
+    """The user has the pane before them, and can answer it."""
+
+    async def check(self, what: str, command: str, folder: Path, env: Mapping[str, str]) -> Ran:
+        """With no input, and in the container, exactly as a step's check runs."""
+        program = await asyncio.to_thread(
+            check_program, command, str(folder), env, what, self.container
+        )
+        return await self._run(program, replace(self.limits, idle_seconds=0))
+
+    async def hook(self, what: str, command: str, folder: Path, needs: Sequence[Path]) -> Ran:
+        """A container can read the paths that it `needs`."""
+        if (container := self.container) is not None:
+            volumes = (*container.settings.volumes, *(f"{path}:{path}:ro" for path in needs))
+            container = replace(container, settings=replace(container.settings, volumes=volumes))
+        program = await asyncio.to_thread(
+            check_program, command, str(folder), self.env, what, container
+        )
+        return await self._run(program, self.limits, may_ask=container is None)
+
+    async def trusted(self, what: str, command: str, folder: Path, seconds: float = 0) -> Ran:
+        """A command that loads none of the work's files, so it needs no container."""
+        # gpg asks for its passphrase on the terminal that this variable names.
+        asking = "GPG_TTY=$(tty); export GPG_TTY; " if self.attended else ""
+        env = {**self.env, "GIT_PAGER": "cat"}
+        program = LaneProgram([SHELL_PROGRAM, "-c", asking + command], str(folder), env, what)
+        limits = replace(self.limits, seconds=seconds or self.limits.seconds)
+        return await self._run(program, limits, may_ask=True)
+
+    async def _run(self, program: LaneProgram, limits: WorkerLimits, may_ask: bool = False) -> Ran:
+        lane, job, objection = self.lane(), Job(), ""
+        env = {name: value for name, value in program.env.items() if name not in _OTHER_CHECKOUT}
+        self.tell(one_line(masked(program.note), 200))
+        await lane.start(job, program.note, replace(program, env=env), _unsaved)
+        watchdog = Watchdog(lane.session, limits, job.started_at)
+        lane.session.guarded = not self.attended
+        while not await ends_within(lane, LOOK_SECONDS):
+            if objection := await watchdog.objection():
+                await lane.stop(EndReason.TIMED_OUT)
+            elif may_ask and lane.session.guarded:
+                # Nobody will answer a question, so it had better fail now than hours later.
+                lane.deck.sessions.tell(lane.session, _END_OF_INPUT)
+        record = lane.session.record
+        if lane.interrupted:
+            raise TermdeckError(f"the {one_line(masked(program.note))} was stopped")
+        ended = f"It was ended: {objection}." if objection else ""
+        said = [await last_lines(lane, job, _OUTPUT_LINES), record.failure, ended]
+        passed = record.end_reason is EndReason.EXITED
+        return Ran(passed, record.exit_code, "\n".join(filter(None, said)))
+
+
+async def _unsaved() -> None:
+    """A restart runs these programs anew, so they need no record."""

@@ -1,0 +1,51 @@
+"""What is to land, and how."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+
+from termdeck.core.errors import UsageError
+from termdeck.core.session import Image
+from termdeck.workspace.worktrees.listing import LinkedWorktree
+
+Checks = Mapping[tuple[str, str], Mapping[str, str]]
+"""The variables for each check, by its command and the step that it needs to be told of."""
+
+
+@dataclass(frozen=True)
+class LandingWay:
+    squash: bool = False
+    keep: bool = False
+    """Nothing is merged here."""
+    pr: bool = False
+    push: bool = False
+    message: str = ""
+    no_check: bool = False
+    no_hooks: bool = False
+
+    def __post_init__(self) -> None:
+        if self.pr and self.squash:
+            raise UsageError("a pull request is squashed as it is merged; give --pr or --squash")
+
+
+@dataclass(frozen=True)
+class LandingWork:
+    linked: LinkedWorktree
+    """Its `base` is where it lands."""
+    image: Image | None = None
+    """The one that it was written in. Its files are run nowhere else."""
+    env: Mapping[str, str] = field(default_factory=dict)
+    """Variables that it was made with. The caller's go over them."""
+    checks: Checks = field(default_factory=dict)
+    """Beside the project's."""
+    began_at: str = ""
+    """The commit that it started from, if that is known. What came before is the user's."""
+    title: str = ""
+    report: Callable[[], str] | None = None
+    """Gives a pull request's text. Without it, the commits' messages do."""
+    plan: str = ""
+    """The path of a run's plan, which both the user and the run may have changed."""
+    settle_plan: Callable[[bytes], bytes] = bytes
+    """Makes the plan that lands from the user's, if the two conflict."""
+    set_plan_aside: Callable[[str], AbstractContextManager[object]] = nullcontext
+    """Takes an uncommitted plan out of the way of a commit that supersedes it."""

@@ -1,0 +1,95 @@
+"""A worktree for one landing, in which hooks and checks see exactly what would land."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from termdeck.core.text import one_line
+from termdeck.plans.landing.committer import write_anew
+from termdeck.plans.landing.pane import LandingPane, ProgramFailed
+from termdeck.plans.landing.request import Checks
+from termdeck.plans.sites.site import blocking
+from termdeck.workspace.git import Git, GitError, split_records
+from termdeck.workspace.redirect.environment import redirected, redirected_command
+from termdeck.workspace.repository.status import git_folder
+from termdeck.workspace.worktrees.disposable import RunWorktree
+from termdeck.workspace.worktrees.listing import LinkedWorktree
+from termdeck.workspace.worktrees.making import copy_included, included_files
+
+
+class Trial:
+    def __init__(self, linked: LinkedWorktree, home: Path, author: Mapping[str, str]) -> None:
+        self._linked, self._home = linked, home
+        self._worktree = RunWorktree(linked.repository, home / linked.repository.name, author)
+        self.folder = self._worktree.path
+
+    async def open(self, pane: LandingPane, tree: str, parent: str, setup: str) -> dict[str, str]:
+        """Make it anew, with the merged `tree`. Returns the environment for what runs there."""
+        await blocking(self._fill, tree, parent, bool(setup))
+        env = await self._environment(pane)
+        if setup:
+            ran = await pane.check(f"setup: {setup}", setup, self.folder, env)
+            if not ran.passed:
+                what = f"the setup command `{one_line(setup, 100)}` failed on the merged tree"
+                raise ProgramFailed(what, ran.output, "nothing was merged")
+            env = await self._environment(pane)
+        return env
+
+    async def stage(self, tree: str, parent: str, merged: str = "") -> None:
+        """As just before a commit on `parent`, or one that merges `merged` into it."""
+        await blocking(self._worktree.show, tree, parent)
+        note = await blocking(git_folder, self.folder) / "MERGE_HEAD"
+        if merged:
+            await blocking(write_anew, note, f"{merged}\n".encode())
+        else:
+            await blocking(note.unlink, missing_ok=True)
+
+    async def check(self, pane: LandingPane, commit: str, checks: Checks) -> None:
+        await self.stage(commit, commit)
+        for (command, _), variables in checks.items():
+            checkout = self.folder if pane.container else self._linked.repository
+            here = redirected_command(command, checkout, self.folder)
+            ran = await pane.check(
+                f"check: {command}", here, self.folder, {**pane.env, **variables}
+            )
+            if not ran.passed:
+                what = (
+                    f"`{one_line(command, 100)}` fails once it is merged with {self._linked.base}"
+                )
+                mend = f"`termdeck worktree update {self._linked.name}` brings that in, to mend"
+                raise ProgramFailed(what, ran.output, f"nothing was merged; {mend}")
+
+    def remove(self) -> None:
+        """It holds nothing but copies. It blocks."""
+        if self._worktree.exists:
+            with suppress(GitError):
+                self._worktree.remove()
+        shutil.rmtree(self._home, ignore_errors=True)
+
+    async def _environment(self, pane: LandingPane) -> dict[str, str]:
+        if pane.container:
+            return dict(pane.env)
+        repository, scratch = self._linked.repository, self._home / ".redirect"
+        others = [str(self._linked.path)]
+        return await blocking(redirected, pane.env, repository, self.folder, scratch, others)
+
+    def _fill(self, tree: str, parent: str, has_setup: bool) -> None:
+        repository = self._linked.repository
+        self.remove()
+        self._worktree.create(parent)
+        self._worktree.show(tree, parent)
+        for file in included_files(repository):
+            copy_included(repository / file, self.folder / file, self.folder)
+        if not has_setup and self._linked.exists:
+            self._borrow_packages()
+
+    def _borrow_packages(self) -> None:
+        """With no setup command, the packages that were installed for the work must do."""
+        listing = ("ls-files", "-z", "--", ":(glob)**/package.json")
+        for manifest in split_records(Git(self.folder).run(*listing)):
+            name = Path(manifest).with_name("node_modules")
+            source, target = self._linked.path / name, self.folder / name
+            if source.is_dir() and source.resolve() == source and not os.path.lexists(target):
+                shutil.copytree(source, target, symlinks=True)

@@ -1,0 +1,131 @@
+"""The dialogs that land a run or a worktree, and what follows when that is refused."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from functools import partial
+
+from termdeck.core.text import one_line
+from termdeck.plans.landing.committer import HookRefused
+from termdeck.plans.landing.pane import ProgramFailed
+from termdeck.plans.results.merging import RunFallsShort
+from termdeck.ui.client import Client
+from termdeck.ui.text.blocks import verbatim
+from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.views.dialog import Confirm
+from termdeck.ui.views.form import ChoiceField, Form, Input
+from termdeck.ui.views.git.runner import behind_its_pane
+from termdeck.ui.views.page import Page
+from termdeck.ui.widgets.field import Field
+from termdeck.workspace.worktrees.merging import NoTarget
+
+Arguments = dict[str, object]
+Values = dict[str, str]
+"""What the form holds, by label."""
+
+PULL_REQUEST = "pull request"
+_FLAGS = {"merge": (), "squash": ("squash",), PULL_REQUEST: ("pr",), "keep": ("keep",)}
+_SKIPPED = {
+    "nothing": (),
+    "checks": ("no_check",),
+    "hooks": ("no_hooks",),
+    "both": ("no_check", "no_hooks"),
+}
+_MEANINGS = {
+    "merge": "Merge {name} into {base}",
+    "squash": "Squash {name} into {base}",
+    PULL_REQUEST: "Push {name}, and open a pull request against {base}",
+    "keep": "Keep the branch of {name}, unmerged",
+}
+
+
+@dataclass(frozen=True)
+class LandingOffer:
+    client: Client
+    title: str
+    name: str
+    """Of the work."""
+    ways: tuple[str, ...]
+    land: Callable[[Arguments], Awaitable[object]]
+    """Takes the options that `plan merge` and `worktree finish` share."""
+    remark: str
+
+    def meaning(self, way: str, base: str) -> str:
+        return _MEANINGS[way].format(name=self.name, base=one_line(base) or "a branch")
+
+    def ask(self, way: str, base: str, partial_too: bool = False) -> None:
+        """A yes lands it as proposed. With no `base` to propose, the form opens at once."""
+        values = {"As": way, "Into": base}
+        if base or way == "keep":
+            question = f"{self.meaning(way, base)}? {self.remark}".strip()
+            self.client.open(_LandingQuestion(self, question, values, partial_too))
+        else:
+            self.fill_in(values)
+
+    def fill_in(self, values: Values, problem: str = "") -> None:
+        self.client.open(_LandingForm(self, values, problem))
+
+    def start(self, values: Values, partial_too: bool = False) -> None:
+        self.client.spawn(self._land(values, partial_too))
+
+    async def _land(self, values: Values, partial_too: bool) -> None:
+        client, way = self.client, _FLAGS[values["As"]]
+        arguments: Arguments = dict.fromkeys([*way, *_SKIPPED[values.get("Skip", "nothing")]], True)
+        arguments |= {"into": values["Into"].strip() or None, "message": values.get("Message")}
+        arguments |= {"push": values.get("Push") == "yes", "partial": partial_too}
+        try:
+            with client.busy("landing"):
+                await behind_its_pane(client, self.land(arguments))
+        except RunFallsShort as short:
+            question, yes = f"{short.cause}. Land it as it is?", partial(self.start, values, True)
+            client.open(Confirm(client, self.title, question, yes))
+        except NoTarget as error:
+            self.fill_in(values, error.cause)
+        except ProgramFailed as failure:
+            if isinstance(failure, HookRefused) and failure.subject:
+                self.fill_in(values, str(failure).rpartition(";")[0])
+            else:
+                client.open(Page(client, f"{self.title}: it failed", partial(_told, failure)))
+
+
+class _LandingQuestion(Confirm):
+    modes = ("confirm", "landing")
+
+    def __init__(
+        self, offer: LandingOffer, question: str, values: Values, partial_too: bool
+    ) -> None:
+        yes = partial(offer.start, values, partial_too)
+        super().__init__(offer.client, offer.title, question, yes)
+        self._offer, self._values = offer, values
+
+    def on_options(self) -> None:
+        self.close()
+        self._offer.fill_in(self._values)
+
+
+class _LandingForm(Form):
+    def __init__(self, offer: LandingOffer, values: Values, problem: str) -> None:
+        async def submit(values: Values) -> None:
+            self.close()
+            offer.start(values)
+
+        inputs: dict[str, Input] = {
+            "Message": Field(values.get("Message", ""), "empty for the usual one", True),
+            "As": ChoiceField(lambda: offer.ways, values["As"]),
+            "Into": Field(values["Into"], "a branch"),
+            "Push": ChoiceField(lambda: ("no", "yes"), values.get("Push", "")),
+            "Skip": ChoiceField(lambda: list(_SKIPPED), values.get("Skip", "")),
+        }
+        super().__init__(offer.client, offer.title, inputs, submit)
+        self._offer, self._problem = offer, problem
+
+    def note(self) -> Line:
+        way, skipped = self.inputs["As"].text, _SKIPPED[self.inputs["Skip"].text]
+        unchecked = way == "keep" or "no_check" in skipped
+        once = "" if unchecked else ", once the checks pass on the merged tree"
+        meaning = self._offer.meaning(way, self.inputs["Into"].text)
+        return [("muted", f"{meaning}{once}. {self._offer.remark}".strip())]
+
+
+def _told(failure: ProgramFailed, width: int) -> list[Line]:
+    said = "; ".join(filter(None, [failure.what, failure.cure]))
+    return [[], *wrap([("error", said)], width), [], *verbatim(failure.output, "text", width)]
