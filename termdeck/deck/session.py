@@ -51,6 +51,8 @@ class Session:
         self.reports: dict[str, ProgramReport] = {}
         """What the program says of itself in OSC 7501, by id."""
         self.title = ""
+        self.caption = ""
+        """What a run's pane is being used for. It stands in for the name and the title."""
         self.unseen = False
         """It finished a turn, and nobody has looked at it since."""
         self.notice = ""
@@ -81,12 +83,16 @@ class Session:
     @property
     def label(self) -> str:
         """What to call it on screen."""
+        if self.caption:
+            return self.caption
         has_own_title = self.title not in ("", self.profile.title)
         return self.title if has_own_title and not self.record.named else self.name
 
     @property
     def byline(self) -> str:
         """What `label` leaves out: the name that commands know it by, or else its agent."""
+        if self.caption:
+            return ""
         return self.profile.name if self.label == self.name else self.name
 
     @property

@@ -110,7 +110,7 @@ class Notifications:
 
     def _announce(self, session: Session, kind: SignalKind, text: str) -> None:
         if kind in self._deck.settings[NotificationSettings].signals:
-            self.tell(session, f"{session.name} {_NEWS[kind]}", text)
+            self.tell(session, f"{session.caption or session.name} {_NEWS[kind]}", text)
 
     def _is_looked_at(self, session: Session) -> bool:
         tabs = self._deck.tabs

@@ -42,9 +42,10 @@ def _task(run: Run, step: StepRun) -> Json:
         "metadata": {
             "title": step.title,
             "verified": step.verified,
+            "verdict": _valid(step.verdict),
             "skipped": step.skipped,
             "commit": step.commit,
-            "costUsd": step.cost_usd,
+            "costUsd": step.spending.known_cost,
         },
     }
 
@@ -59,7 +60,7 @@ def _evidence(task: str, attempt: Attempt) -> Json:
         "reviews": [{"passed": r.passed, "text": _valid(r.text)} for r in evidence.reviews],
         "failure": _valid(attempt.failure),
         "tokens": attempt.tokens,
-        "costUsd": attempt.cost_usd,
+        "costUsd": attempt.known_cost,
     }
     name = f"{task}/{attempt.number}/evidence"
     return {"artifactId": name, "name": "evidence", "parts": [{"data": data}]}

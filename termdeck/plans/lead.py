@@ -82,6 +82,7 @@ def briefing(run: Run, paths: Paths, env: Mapping[str, str]) -> str:
             f"{folder.clean_transcript.name}, and each attempt's diff and output under steps/.",
             "",
             "The run moves on, so look again before you answer:",
+            f"- {plan} report {run.id}",
             f"- {plan} status {run.id} --json",
             f"- {plan} decisions",
             "To steer it:",

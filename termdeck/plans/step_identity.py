@@ -10,16 +10,21 @@ from termdeck.plans.parsing.blocks import BOX
 _NUMBERING = re.compile(r"^(?:[^\W\d]+ )?\d+(?:[.:)]| [-–—]) (?=\S)")
 
 
+def unticked(text: str) -> str:
+    """Its words, without the marks that a run adds."""
+    return " ".join(BOX.sub("", text).replace("✅", "").split())
+
+
 def instructions(step: Step) -> str:
     """What it asks for, apart from its checks, its ticks and where its lines break."""
-    text = BOX.sub("", "\n".join([step.title, step.detail, *step.criteria]))
+    text = "\n".join([step.title, step.detail, *step.criteria])
     for check in (*step.checks, *step.files):
         text = re.sub(rf"`+(?:accept(?:-file)?:)?\s*{re.escape(check)}\s*`+", "", text)
-    return " ".join(word for word in text.split() if word not in ("-", "*"))
+    return " ".join(word for word in unticked(text).split() if word not in ("-", "*"))
 
 
 def step_key(plan: Plan, step: Step) -> str:
     """It holds when the plan's file moves, and when steps or sections are added around it."""
-    section = _NUMBERING.sub("", step.section)
+    section = _NUMBERING.sub("", unticked(step.section))
     parts = (plan.title, section, instructions(step), step.twin, step.checks, step.files)
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]

@@ -1,8 +1,8 @@
 """A run in words: one line, and `summary.md`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from termdeck.core.run import Attempt, Run, StepRun
+from termdeck.core.run import Attempt, Run, StepRun, StepState
 from termdeck.core.text import one_line, visible
 from termdeck.plans.folder import EDITED_PLAN, RunFolder
 
@@ -14,19 +14,13 @@ def headline(run: Run) -> str:
         f"{labels.count(word)} {word}" for word in ("unverified", "skipped") if word in labels
     ]
     if run.cost_usd or run.tokens:
-        parts.append(spending(attempts_of(run)))
+        parts.append(run.cost_text or f"{run.tokens} tokens")
     return f"run {run.id} {run.status}: {', '.join(parts)}"
 
 
-def attempts_of(run: Run) -> list[Attempt]:
-    return [one for step in (*run.steps, *run.removed) for one in step.attempts]
-
-
-def spending(attempts: Sequence[Attempt]) -> str:
-    cost, tokens = sum(one.cost_usd for one in attempts), sum(one.tokens for one in attempts)
-    if cost or tokens:
-        return f"${cost:.2f}" if cost else f"{tokens} tokens"
-    return "cost unknown" if any(one.outcome and not one.shared_from for one in attempts) else ""
+def stopped_by(run: Run) -> str:
+    """Why it stopped, unless that is only that steps have failed."""
+    return "" if run.reason.endswith(retry_cure(run)) else one_line(run.reason, 1000)
 
 
 def duration(seconds: float) -> str:
@@ -45,7 +39,7 @@ def summary(run: Run, folder: RunFolder) -> str:
     lines = [f"# {run.title}", "", f"{headline(run).capitalize()}.", ""]
     lines += [run.reason, ""] if run.reason else []
     lines += [f"- Branch: `{run.branch}`"] if run.branch else []
-    lines += [f"- Folder: `{run.folder}`", f"- Tokens: {run.tokens}"]
+    lines += [f"- Folder: `{run.folder}`", f"- Spent: {run.spent_text or 'unknown'}"]
     for step in run.steps:
         lines += ["", f"## {step.id}: {step.title}", "", *_step(run, step, folder)]
     return visible("\n".join(lines)) + "\n"
@@ -54,13 +48,15 @@ def summary(run: Run, folder: RunFolder) -> str:
 def _step(run: Run, step: StepRun, folder: RunFolder) -> Iterator[str]:
     state = "done before this run" if step.ticked else step.label
     yield f"**{state}**" + (f", as `{step.commit[:12]}`" if step.commit else "")
+    if step.state is StepState.COMPLETED and step.verdict:
+        yield f"\nWhy: {one_line(step.verdict, 600)}."
     if step.work and run.options.in_place:
         yield f"\n`termdeck checkpoint revert {step.work}` goes back to before it."
     elif step.work:
         yield f"\nIts unverified work is kept: `git show {step.work[:12]}`."
     for attempt in step.attempts:
         ending = attempt.outcome.ending if attempt.outcome else "not finished"
-        spent = f", {attempt.tokens} tokens, ${attempt.cost_usd:.2f}" if attempt.tokens else ""
+        spent = f", {attempt.spent_text}" if attempt.spent_text else ""
         yield f"\nAttempt {attempt.number} (`{one_line(attempt.agent, 60)}`): {ending}{spent}"
         yield from (f"- {line}" for line in _evidence(attempt))
         if attempt.evidence and attempt.evidence.plan_edited:
@@ -83,6 +79,7 @@ def _evidence(attempt: Attempt) -> Iterator[str]:
         for review in evidence.reviews:
             yield f"Review: {one_line(review.text, 400)}"
     if attempt.outcome:
+        yield from (f"Denied: {one_line(denied)}" for denied in attempt.outcome.denied)
         yield from (f"Decision: {decision}" for decision in attempt.outcome.decisions)
     if attempt.failure:
         yield f"Not done: {one_line(attempt.failure, 600)}"

@@ -45,6 +45,8 @@ def deny_word(signal: Signal) -> str:
 def sender(client: Client, signal: Signal) -> str:
     if run := run_of(client, signal):
         return one_line(run.title, _LONGEST_TITLE)
+    if (session := client.deck.sessions.open.get(signal.session)) and session.caption:
+        return session.caption
     record = client.deck.sessions.records.get(signal.session)
     return record.name if record else signal.session
 
@@ -107,7 +109,7 @@ class SignalAnswers:
         elif its_run := run_of(client, signal):
             from termdeck.ui.views.plans.runs import open_run
 
-            actions["open"] = partial(open_run, client, its_run)
+            actions["open"] = partial(open_run, client, its_run, report=not its_run.active)
         if not signal.pending or signal.id in self._signals.deciding:
             return actions
         run = partial(self._decide, signal)

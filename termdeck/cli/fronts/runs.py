@@ -8,6 +8,7 @@ from typing import Any
 from termdeck.cli.asking import agreed, can_ask
 from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_result
+from termdeck.core.clock import clock_text
 from termdeck.core.errors import TermdeckError
 from termdeck.core.locks import is_locked
 from termdeck.core.text import one_line, plural
@@ -27,7 +28,9 @@ def plan_run(call: CommandCall) -> int:
         call.show(started)
         return 0
     if call.arguments["dry_run"]:
-        print_result(_dry_run_lines(started))
+        from termdeck.plans.dry_run import dry_run_lines
+
+        print_result(dry_run_lines(started))
         return 0
     for warning in started["warnings"]:
         print(f"termdeck: warning: {one_line(warning, 400)}", file=sys.stderr)
@@ -64,9 +67,21 @@ def plan_status(call: CommandCall) -> None:
     for row in rows:
         row["title"] = one_line(row["title"], 50)
     print_result(rows, ("id", "state", "attempts", "title", "note"))
+    if denied := [one for one in run["doubts"] if one["kind"] == "denied"]:
+        print_result("")
+        for one in denied:
+            cure = f"`{one['cure'] or one['options']}` allows that"
+            print_result(f"{one['step']} was denied: {one['text']}; {cure}")
     print_result(["", *_whereabouts(run), *filter(None, [run["reason"]])])
     if any(step["state"] == "input-required" for step in run["steps"]):
         print_result("`termdeck signals --pending` lists what it waits for.")
+    _point_to_report(run)
+
+
+def _point_to_report(run: Mapping[str, Any]) -> None:
+    if run["doubts"]:
+        doubts = plural(len(run["doubts"]), "doubt")
+        print_result(f"\n`termdeck plan report {run['id']}` shows {doubts}.")
 
 
 def plan_report(call: CommandCall) -> None:
@@ -114,9 +129,8 @@ def _watch(call: CommandCall, id: str) -> int:
         print(f"\nThe run goes on in the background; {cure}.", file=sys.stderr)
         return _INTERRUPTED
     call.show(run if call.json else [run["headline"], *_whereabouts(run)])
-    if run["doubts"] and not call.json:
-        doubts = plural(len(run["doubts"]), "doubt")
-        print_result(f"\n`termdeck plan report {id}` shows {doubts}.")
+    if not call.json:
+        _point_to_report(run)
     if run["shortfall"]:
         raise TermdeckError(f"run {id} {run['status']}: {run['shortfall']}")
     mergeable = run["worktree"] != run["project"] and any(one["commit"] for one in run["steps"])
@@ -145,29 +159,13 @@ def _ignore(_news: str) -> None:
 
 
 def _whereabouts(run: Mapping[str, Any]) -> list[str]:
-    spent = f"${run['cost_usd']:.2f}, {run['tokens']} tokens" if run["tokens"] else None
     named = {
         "branch": run["branch"],
         "merged": run["merged_into"] and f"into {run['merged_into']}",
         "request": run["pull_request"],
         "files": run.get("worktree"),
         "records": run.get("folder"),
-        "spent": spent,
+        "until": run.get("until") and clock_text(run["until"], time.time()),
+        "spent": None if "totals" in run else run["spent"],
     }
     return [f"{name + ':':9}{value}" for name, value in named.items() if value]
-
-
-def _dry_run_lines(seen: Mapping[str, Any]) -> list[str]:
-    from termdeck.plans.parsing.preview import preview_lines
-
-    where = "in this folder" if seen["in_place"] else "on a new branch, in its own worktree"
-    lines = [*preview_lines(seen), "", f"It would run {where}, up to {seen['jobs']} at a time."]
-    for step in seen["steps"]:
-        if not step["done"]:
-            lines.append(f"{step['id']}  worker: {step['command']}")
-            if step["review_command"]:
-                when = "" if step["always_reviewed"] else ", if in doubt"
-                lines.append(f"{step['id']}  reviewer{when}: {step['review_command']}")
-            elif not step["checks"]:
-                lines.append(f"{step['id']}  would be unverified")
-    return lines

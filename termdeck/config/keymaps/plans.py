@@ -19,12 +19,14 @@ _PAUSE = bind("pause", "p", "Pause the run; attempts under way finish", "pause")
 _RESUME = bind("resume", "c", "Go on with a run that has stopped", "go on")
 _CANCEL = bind("cancel", "X", "Cancel the run", "cancel")
 _MERGE = bind("merge", "m", "Land the run: merge, squash, or open a pull request", "merge")
+_REPORT = bind("report", "R", "Show the run's report, doubts first", "report")
 
 RUNS = Mode(
     "runs",
     "On a run or a draft, in their list or the sidebar",
     (
         bind("open", "enter", "Open it", "open"),
+        _REPORT,
         _MERGE,
         bind("run-plan", "N", "Run a plan or a one-line goal", "run a plan"),
         bind("draft-plan", "w", "Have agents write a plan", "draft"),
@@ -44,7 +46,12 @@ RUN = Mode(
         bind("approve", "a", "Open this step's gate, or answer its worker", "approve"),
         bind("retry", "r", "Try this step again", "retry"),
         _RESUME,
+        _REPORT,
         _MERGE,
+        bind(
+            "options", "o", "Retry or go on with another agent, model or other options", "options"
+        ),
+        bind("edit", "e", "Edit the plan in $EDITOR", "edit plan"),
         bind("evidence", "space", "Show all of this step's evidence", "evidence"),
         bind("diff", "d", "Show what this step changed", "diff"),
         _PAUSE,

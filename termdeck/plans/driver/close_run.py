@@ -14,6 +14,7 @@ from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.driver.lanes import close_lanes
 from termdeck.plans.masked_files import mask_hand_offs
+from termdeck.plans.report.notices import ending_notice
 from termdeck.plans.scheduler import is_settled
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.summary import headline, retry_cure, summary
@@ -49,7 +50,9 @@ async def close_run(
         await journal.log_event(f"run-{run.status}", headline(run))
     if just_ended and (run.reason or run.status is RunStatus.COMPLETED):
         kind = _SIGNAL_KINDS.get(run.status, SignalKind.FAILED)
-        deck.part(Signals).add(new_signal(run.name, kind, f"{run.title}: {headline(run)}"))
+        if kind is SignalKind.COMPLETED and run.shortfall and run.done == len(run.steps):
+            kind = SignalKind.FAILED
+        deck.part(Signals).add(new_signal(run.name, kind, ending_notice(run)))
 
 
 def _conclusion(run: Run) -> tuple[RunStatus, str]:

@@ -6,6 +6,7 @@ import time
 from contextlib import suppress
 
 from termdeck.core.run import Attempt, Run, RunStatus, StepRun, StepState
+from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.plans.driver.attempt import AttemptRunner
 from termdeck.plans.driver.close_run import close_run
@@ -214,7 +215,8 @@ class Driver:
         if not attempt.job.session:
             await self.journal.save(step, *map(self.journal.step, attempt.squad))
             again = f" (attempt {step.spent})" if step.spent > 1 else ""
-            await self.journal.log_event("attempt-started", f"started{again}: {step.title}", step)
+            told = f"started{again}: {step.title} · {one_line(attempt.agent, 30)}"
+            await self.journal.log_event("attempt-started", told, step)
         await runner.go()
 
     def _halt(self, error: BaseException) -> None:

@@ -35,6 +35,9 @@ class Drivers:
         for run in self._runs.unfinished:
             for session in filter(None, map(self._deck.sessions.open.get, run.lanes)):
                 session.guarded = session.id not in run.taken_over
+            from termdeck.plans.driver.lanes import caption_lanes
+
+            caption_lanes(self._deck, run.steps)
             self.of(run).wake()
 
     def _taken_over(self, event: TakenOver) -> None:

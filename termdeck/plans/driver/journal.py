@@ -13,6 +13,7 @@ from termdeck.core.text import one_line, visible
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import without_named
 from termdeck.deck.events import Changed
+from termdeck.plans.driver.lanes import caption_lanes
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.model import Plan
 from termdeck.plans.runs import RunChanged, Runs
@@ -53,6 +54,7 @@ class RunJournal:
             every = {position: asdict(step) for position, step in enumerate(self._run.steps)}
             change = replace(change, steps=every, plan=plan.to_json())
         saving = self._deck.store.run(save_run, replace(change, decisions=decisions))
+        caption_lanes(self._deck, steps)
         self._deck.events.emit(Changed())
         await saving
         if plan is self._unsaved_plan:

@@ -1,8 +1,11 @@
 """A run's panes: one for each step that is under way, in a tab of their own."""
 
-from termdeck.core.run import Run
+from collections.abc import Iterable
+
+from termdeck.core.run import Run, StepRun
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
+from termdeck.plans.report.notices import pane_caption, pane_remark
 from termdeck.plans.workers.lane import Lane
 
 
@@ -18,6 +21,12 @@ def lane_of(deck: Deck, run: Run, number: int) -> Lane:
         tab.name = one_line(run.title, 24)
         deck.tabs.changed()
     return lane
+
+
+def caption_lanes(deck: Deck, steps: Iterable[StepRun]) -> None:
+    for step in steps:
+        if step.attempts and (session := deck.sessions.open.get(step.session)):
+            session.caption, session.notice = pane_caption(step), pane_remark(step)
 
 
 async def close_idle_lanes(deck: Deck, run: Run) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from termdeck.core.text import one_line
 from termdeck.plans.model import Plan, Step
-from termdeck.plans.step_identity import instructions
+from termdeck.plans.step_identity import instructions, unticked
 
 _IDS_NAMED = 12
 
@@ -23,7 +23,7 @@ def plan_changes(was: Plan, now: Plan) -> Iterator[str]:
     if was.title != now.title:
         yield f"the plan's title is now “{now.title}”"
     yield from list_changes("plan's check", was.checks, now.checks)
-    if was.context.split() != now.context.split():
+    if unticked(was.context) != unticked(now.context):
         yield "the plan's notes have changed"
     if was.criteria != now.criteria:
         yield "the plan's criteria have changed"
@@ -56,8 +56,9 @@ def order_changes(old: Plan, steps: Sequence[Step]) -> Iterator[str]:
             before = old.by_id[step.id]
             if before.group != step.group or not {*step.after} <= {*before.after}:
                 yield f"{step.id}: it now waits for {named(step.after) or 'no step'}"
-        headed = (step for step in steps if step.context != old.by_id[step.id].context)
-        if ids := [step.id for step in headed]:
+        contexts = {step.id: (step.context, old.by_id[step.id].context) for step in steps}
+        differ = {pair for pair in {*contexts.values()} if unticked(pair[0]) != unticked(pair[1])}
+        if ids := [id for id, pair in contexts.items() if pair in differ]:
             yield f"the text above {named(ids)} has changed"
 
 

@@ -1,64 +1,69 @@
 """A run's report as plain data, which is what `plan report --json` prints."""
 
 import time
+from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
 from termdeck.core.run import Attempt, Run, StepRun
 from termdeck.core.secrets import masked_json
-from termdeck.core.text import one_line, visible
+from termdeck.core.text import one_line, plural, visible
 from termdeck.plans.report.doubts import doubts_of
-from termdeck.plans.status import overview
-from termdeck.plans.summary import attempts_of, duration, headline, retry_cure, spending
+from termdeck.plans.status import figures, overview
+from termdeck.plans.summary import duration, headline, stopped_by
 
 Json = dict[str, Any]
 
+_UNKNOWN = "cost unknown"
+
 
 def report_of(run: Run) -> Json:
-    """Its texts are safe to print. `took` and `spent` are the figures in words."""
-    seconds = (run.ended_at or time.time()) - run.created_at
+    """Its texts are safe to print."""
+    return report_head(run) | {"steps": [step_report(step) for step in run.steps]}
+
+
+def report_head(run: Run) -> Json:
+    seconds = _time_worked(run)
+    words = Counter(map(_state, run.steps))
+    verified = f"{words.pop('verified', 0)} of {plural(len(run.steps), 'step')} verified"
+    counts = ", ".join([verified, *(f"{count} {word}" for word, count in words.items())])
+    worked = any(step.attempts for step in run.steps)
     told = {
         "headline": headline(run),
         "seconds": round(seconds, 1),
-        "took": duration(seconds),
-        "spent": spending(attempts_of(run)),
-        "stopped_by": "" if run.reason.endswith(retry_cure(run)) else one_line(run.reason, 1000),
+        "totals": [counts, duration(seconds), *([run.spent_text or _UNKNOWN] if worked else [])],
+        "stopped_by": stopped_by(run),
         "doubts": [asdict(one) for one in doubts_of(run)],
         "changes": run.changes,
-        "steps": [_step(step) for step in run.steps],
     }
     return overview(run) | dict(masked_json(told))
 
 
-def _step(step: StepRun) -> Json:
+def step_report(step: StepRun) -> Json:
     seconds = sum(map(_seconds, step.attempts))
     said = (one.outcome.report for one in reversed(step.attempts) if one.outcome)
     evidence = next((one.evidence for one in reversed(step.attempts) if one.evidence), None)
     checks = {one.command: one.passed for one in evidence.checks} if evidence else {}
     decided = (one.outcome.decisions for one in step.attempts if one.outcome)
-    return {
-        "id": step.id,
+    told = {
         "title": step.title,
         "label": step.label,
-        "state": step_word(step),
+        "state": _state(step),
         "verified": step.verified,
         "why": one_line(_why(step), 600),
         "agents": [*dict.fromkeys(one_line(one.agent, 60) for one in step.attempts)],
         "attempts": step.spent,
         "seconds": round(seconds, 1),
-        "took": duration(seconds) if step.attempts else "",
-        "tokens": sum(one.tokens for one in step.attempts),
-        "cost_usd": round(step.cost_usd, 6),
-        "spent": spending(step.attempts),
         "commit": step.commit or None,
         "changed": [*map(visible, evidence.changed)] if evidence else [],
         "checks": [{"command": one_line(one, 400), "passed": ok} for one, ok in checks.items()],
         "report": visible(next(filter(None, said), "")).strip(),
         "decisions": [*dict.fromkeys(one_line(text, 1000) for some in decided for text in some)],
     }
+    return {"id": step.id} | dict(masked_json(told)) | figures(step.spending)
 
 
-def step_word(step: StepRun) -> str:
+def _state(step: StepRun) -> str:
     if step.ticked and not step.failing:
         return "done before"
     words = {"completed": "verified", "submitted": "not started", "input-required": "waiting"}
@@ -76,15 +81,21 @@ def _seconds(attempt: Attempt) -> float:
     return (attempt.ended_at or time.time()) - attempt.started_at
 
 
+def _time_worked(run: Run) -> float:
+    """Attempts side by side count once, and the hours that the run stood still do not count."""
+    attempts = (one for step in (*run.steps, *run.removed) for one in step.attempts)
+    total = reached = 0.0
+    for attempt in sorted(attempts, key=lambda one: one.started_at):
+        end = attempt.started_at + _seconds(attempt)
+        total += max(0, end - max(reached, attempt.started_at))
+        reached = max(reached, end)
+    return total
+
+
 def facts_of(step: Json) -> list[str]:
     """Who worked on a step of the report, how often, for how long and at what cost."""
+    if not step["agents"]:
+        return []
     tries = f"{step['attempts']} attempts" if step["attempts"] > 1 else ""
-    return [*filter(None, [", ".join(step["agents"]), tries, step["took"], step["spent"]])]
-
-
-def totals_of(report: Json) -> list[str]:
-    """How many steps ended each way, and the whole run's time and cost."""
-    words = [step["state"] for step in report["steps"]]
-    verified = f"{words.count('verified')} of {len(words)} steps verified"
-    others = [f"{words.count(one)} {one}" for one in dict.fromkeys(words) if one != "verified"]
-    return [*filter(None, [", ".join([verified, *others]), report["took"], report["spent"]])]
+    facts = [", ".join(step["agents"]), tries, duration(step["seconds"]), step["spent"]]
+    return [*filter(None, facts)]

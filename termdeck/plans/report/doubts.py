@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from termdeck.core.run import DoubtKind, Run, StepRun, StepState
-from termdeck.core.text import one_line, plural
+from termdeck.core.run import DoubtKind, Run, RunStatus, StepRun, StepState
+from termdeck.core.text import one_line, plural, visible
+from termdeck.plans.denials import denials_of
 
 _NAMED = 5
 _LONGEST = 400
@@ -24,6 +25,9 @@ class Worry(StrEnum):
     RETRIED = "retried"
 
 
+GRAVE = (Worry.FAILED, Worry.UNVERIFIED, Worry.TESTS_REMOVED)
+
+
 @dataclass(frozen=True)
 class Finding:
     kind: Worry
@@ -31,6 +35,8 @@ class Finding:
     text: str
     cure: str = ""
     """A command that deals with it."""
+    options: str = ""
+    """For a denial: the options that would allow it."""
 
 
 def doubts_of(run: Run) -> list[Finding]:
@@ -47,7 +53,7 @@ def _of_step(run: Run, step: StepRun) -> Iterator[Finding]:
     if step.skipped:
         yield finding(Worry.SKIPPED, "the run went on without it", retry)
     elif step.state is StepState.FAILED:
-        tries = f" (after {plural(step.spent, 'attempt')})" if step.spent > 1 else ""
+        tries = f"; it had {step.spent} attempts" if step.spent > 1 else ""
         yield finding(Worry.FAILED, step.activity + tries, retry)
     elif step.label == "unverified" or (done and step.failing):
         yield finding(Worry.UNVERIFIED, step.verdict or "no check or reviewer passed it", retry)
@@ -60,8 +66,14 @@ def _of_step(run: Run, step: StepRun) -> Iterator[Finding]:
             yield finding(Worry.NOT_COMMITTED, why)
         if files := last.evidence.ignored:
             yield finding(Worry.NOT_COMMITTED, f"git ignores {_listed(files)}")
-    for denied in _denials(step):
-        yield finding(Worry.DENIED, denied)
+    for denial in denials_of(step):
+        if step.state is StepState.FAILED:
+            cure = f"{retry} {denial.cure}"
+        else:
+            going = run.status is not RunStatus.COMPLETED
+            cure = f"termdeck plan resume {run.id} {denial.cure}" if going else ""
+        what = one_line(denial.what, _LONGEST)
+        yield Finding(Worry.DENIED, step.id, what, visible(cure), visible(denial.cure))
     if any(one.evidence and one.evidence.plan_edited for one in step.attempts):
         yield finding(Worry.PLAN_EDITED, "the plan was changed during its work; that was undone")
     if step.state is not StepState.FAILED and (why := _why_retried(step)):
@@ -77,17 +89,11 @@ def _lost_lines(step: StepRun) -> list[str]:
     return list(dict.fromkeys(one.text for one in lost))
 
 
-def _denials(step: StepRun) -> list[str]:
-    outcomes = (one.outcome for one in step.attempts if one.outcome and not one.shared_from)
-    return list(dict.fromkeys(denied for outcome in outcomes for denied in outcome.denied))
-
-
 def _why_retried(step: StepRun) -> str:
     if step.spent < 2:
         return ""
     failures = (one.failure.partition("\n")[0] for one in step.attempts if one.counted)
-    causes = [*dict.fromkeys(filter(None, failures))]
-    causes += [f"it broke the checks of {_listed(step.repairs)}"] if step.repairs else []
+    causes = dict.fromkeys(filter(None, failures))
     return ": ".join(filter(None, [plural(step.spent, "attempt"), "; ".join(causes)]))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from termdeck.core.run import Run
-from termdeck.plans.report.contents import Json, facts_of, report_of, totals_of
+from termdeck.plans.report.contents import Json, facts_of, report_of
 
 _MOST_CHARACTERS = 60_000
 """GitHub takes 65,536."""
@@ -25,7 +25,7 @@ def report_markdown(run: Run) -> str:
 
 
 def _lines(report: Json, room: int) -> Iterator[str]:
-    yield " · ".join(totals_of(report))
+    yield _plain(" · ".join(report["totals"]))
     yield from ("", "## Doubts", "")
     for doubt in report["doubts"]:
         yield f"- **{doubt['kind'].capitalize()}**, `{doubt['step']}`: {_plain(doubt['text'])}"

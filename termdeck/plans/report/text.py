@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator
 
 from termdeck.core.text import plural
-from termdeck.plans.report.contents import Json, facts_of, totals_of
+from termdeck.plans.report.contents import Json, facts_of
 
 
 def report_lines(report: Json, width: int) -> Iterator[str]:
@@ -19,7 +19,7 @@ def report_lines(report: Json, width: int) -> Iterator[str]:
         )
 
     yield f"run {report['id']} {report['status']}: {report['title']}"
-    yield " · ".join(totals_of(report))
+    yield from wrapped(" · ".join(report["totals"]))
     if report["stopped_by"]:
         yield from wrapped(report["stopped_by"])
     doubts = report["doubts"]
@@ -30,6 +30,8 @@ def report_lines(report: Json, width: int) -> Iterator[str]:
         yield from wrapped(doubt["text"], lead)
         if doubt["cure"]:
             yield f"{'':{len(lead)}}$ {doubt['cure']}"
+        elif doubt["options"]:
+            yield f"{'':{len(lead)}}next time, give {doubt['options']}"
     if report["changes"]:
         yield from ("", "CHANGED DURING THE RUN")
         for change in report["changes"]:

@@ -12,6 +12,7 @@ from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.widgets.field import Field
 
 _TALLEST_FIELD = 6
+_LEAST_NOTE, _TALLEST_NOTE = 2, 4
 
 
 class ChoiceField:
@@ -78,7 +79,7 @@ class Form(DialogBox):
         """The form stays open, with the reason, when `submit` raises."""
         super().__init__(client, title)
         self.inputs, self._submit = inputs, submit
-        self._index = 0
+        self._index = self._top = 0
         self._problem = ""
         self._busy = False
         self._owners: list[int] = []
@@ -90,6 +91,12 @@ class Form(DialogBox):
     @property
     def input(self) -> Input:
         return self.inputs[self.label]
+
+    def show_inputs(self, inputs: dict[str, Input]) -> None:
+        """Replace them. The cursor stays on its input, if that is still there."""
+        label, labels = self.label, list(inputs)
+        self.inputs = inputs
+        self._index = labels.index(label) if label in inputs else min(self._index, len(labels) - 1)
 
     def note(self) -> Line:
         """Help for the input that has the cursor."""
@@ -118,11 +125,21 @@ class Form(DialogBox):
             lines += gap
             self._owners += [index] * (len(lines) - first)
         note = [("error", self._problem)] if self._problem else self.note()
-        lines += [[("text", "  "), *line] for line in wrap(note, width - 2)][:4]
-        hidden = max(0, focus_line + 1 - height)
+        noted = [[("text", "  "), *line] for line in wrap(note, width - 2)][:_TALLEST_NOTE]
+        if len(lines) + len(noted) <= height:
+            return lines + noted
+        # The inputs scroll under the cursor, and the note stays in sight.
+        noted = (noted + [[]] * _LEAST_NOTE)[: max(len(noted), _LEAST_NOTE)] if height > 8 else []
+        room = max(1, height - len(noted) - 1)
+        hidden = self._top = max(
+            min(self._top, focus_line, len(lines) - room), focus_line + 1 - room, 0
+        )
         self.cursor = self.cursor and (self.cursor[0], self.cursor[1] - hidden)
-        self._owners = self._owners[hidden:]
-        return lines[hidden : hidden + height]
+        self._owners = self._owners[hidden : hidden + room]
+        more = [("↑", hidden > 0), ("↓", hidden + room < len(lines))]
+        arrows = "".join(arrow for arrow, holds in more if holds)
+        rule = [("muted", f"  {arrows} more")] if arrows else []
+        return [*lines[hidden : hidden + room], rule, *noted][:height]
 
     def hints(self) -> list[tuple[str, str]]:
         *first, last = super().hints() or [("", "")]

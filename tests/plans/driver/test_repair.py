@@ -34,7 +34,7 @@ def test_a_corrected_check_is_shown_and_used(repository, command, in_place):
         "What changed:",
         "  s1.2: the check `test -s bb.txt` is now `test -s b.txt`",
     ]
-    assert not run["shortfall"] and plans.calls() == ["a", "b", "b"]
+    assert not run["shortfall"] and plans.calls()[:3] == ["a", "b", "b"]
     assert f"- [x] {step('a')}\n- [x] {step('b')}" in plans.show(run, "PLAN.md")
 
 

@@ -1,7 +1,9 @@
+import json
 import re
 
+from termdeck.commands.declared.runs import RUN_ARGUMENTS
 from tests.harness.waiting import until
-from tests.plans.driver.running import Plans, numbered, step
+from tests.plans.driver.running import Plans, numbered, record, step
 
 
 def test_runs_as_a_ralphterm_client_sees_them(termdeck, api):
@@ -47,11 +49,10 @@ def test_runs_as_a_ralphterm_client_sees_them(termdeck, api):
         api.get(f"{run}/progress/{outside}", 404)
     api.post(f"{run}/cancel", 409)
 
-    held = f"until [ -e {plans.scripts}/reviewed ]; do sleep 0.05; done"
+    held = f"test -e three.txt && until [ -e {plans.scripts}/reviewed ]; do sleep 0.05; done"
     plans.script(reviewer="await never")
     id = plans.start(numbered(f"three `accept: {held}`"), review_command=plans.worker)
-    plans.until(lambda status: status["steps"][0]["activity"].startswith("checking"))
-    assert api.get(f"/v1/runs/{id}")["phase"] == "validating"
+    api.await_fields(f"/v1/runs/{id}", phase="validating")
     plans.release("reviewed")
     api.await_fields(f"/v1/runs/{id}", phase="reviewing")
     plans.call("cancel")
@@ -79,3 +80,27 @@ def test_a_run_is_steered(termdeck, api):
     api.await_fields(run, status="failed")
     api.post(f"{run}/skip", 202, step=api.get(f"{run}/summary.json")["steps"][2]["id"])
     api.await_fields(run, state="completed", status="failed", done=2)
+
+
+def test_a_request_takes_all_that_plan_run_takes(termdeck, api):
+    def taken(path):
+        body = api.get("/v1/openapi.json")["paths"][path]["post"]["requestBody"]
+        return body["content"]["application/json"]["schema"]["properties"].keys()
+
+    assert taken("/v1/runs") >= {one.name for one in RUN_ARGUMENTS}
+    assert taken("/v1/runs/{run}/retry") >= {"agent", "model", "permission", "allow", "edits"}
+    plans = Plans(termdeck)
+    plans.init()
+    asked = {"goal": "one `accept-file: two.txt`", "agent_command": plans.worker, "attempts": 1}
+    assert "not both" in api.post("/v1/runs", 400, **asked, max_review_retries=1)["error"]
+    made = api.post("/v1/runs", **asked, permission="full", allow=["npm ci"], max_cost=2, jobs=2)
+    run = f"/v1/runs/{made['id']}"
+    api.await_fields(run, status="failed")
+    options = json.loads(record(plans.status(), "request.json"))["options"]
+    given = {"permission": "full", "allow": ["npm ci"], "max_cost": 2, "jobs": 2}
+    assert options == options | given | {"in_place": False, "no_review": False}
+    assert api.get(f"{run}/report")["doubts"][0]["kind"] == "failed"
+
+    other = "touch two.txt; " + plans.worker
+    assert "the worker is now" in api.post(f"{run}/retry", 202, agent_command=other)["result"]
+    api.await_fields(run, status="succeeded")

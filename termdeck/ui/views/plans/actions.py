@@ -17,6 +17,8 @@ from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.plans.badges import unverified
+from termdeck.ui.views.plans.report import ReportView
+from termdeck.ui.views.plans.steering import steering
 
 
 async def call_in(client: Client, folder: str, command: str, /, **arguments: object) -> Any:
@@ -42,14 +44,16 @@ def run_actions(client: Client, run: Run, removed: Handler = lambda: None) -> di
     if runs.get(run.id) is None:  # Another client has removed it.
         return actions
     if run.active:
-        actions["pause"] = partial(client.run, "plan pause", run=run.id)
-    elif run.status is not RunStatus.COMPLETED and not only_retry_helps(runs.plan(run), run):
-        actions["resume"] = partial(client.run, "plan resume", run=run.id)
+        actions["pause"] = steering(client, run, "pause")
+    elif run.status is not RunStatus.COMPLETED:
+        command = "retry" if only_retry_helps(runs.plan(run), run) else "resume"
+        actions["resume"] = steering(client, run, command)
+    actions["report"] = lambda: client.open(ReportView(client, run))
     if run.active or run.status is RunStatus.PAUSED:
         busy = sum(step.state is StepState.WORKING for step in run.steps)
         ends = f" This ends {plural(busy, 'worker')}." if busy else ""
         question = f"Cancel “{run.title}”?{ends} What was done is kept."
-        cancel = partial(client.run, "plan cancel", run=run.id)
+        cancel = steering(client, run, "cancel")
         actions["cancel"] = confirm_action(client, "Cancel the run", question, cancel)
     if not run.active:
         what = "records" if run.options.in_place else "branch, worktree and records"

@@ -1,6 +1,7 @@
 """How a run, a step and a draft stand, as a shape and a word."""
 
 from termdeck.core.run import Run, RunStatus, StepRun
+from termdeck.core.spending import Spending
 from termdeck.plans.drafting.draft_files import Draft
 from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.ui.badges import Badge
@@ -21,7 +22,9 @@ _BY_LABEL = {
 
 
 def step_badge(step: StepRun) -> Badge:
-    return Badge(0, "✓", "ticked before", "muted") if step.ticked else _BY_LABEL[step.label]
+    if step.failing:
+        return UNVERIFIED
+    return Badge(0, "✓", "done before", "muted") if step.ticked else _BY_LABEL[step.label]
 
 
 def unverified(run: Run) -> int:
@@ -50,10 +53,10 @@ def progress_bar(run: Run, width: int) -> Line:
     return [(run_badge(run).role, "━" * filled), ("border", "─" * (width - filled))]
 
 
-def spend(cost_usd: float, tokens: int) -> str:
-    """Some agents tell only their tokens."""
-    if cost_usd:
-        return f"${cost_usd:.2f}" if cost_usd >= 0.005 else "<$0.01"
-    if tokens >= 1000:
+def spend(spending: Spending) -> str:
+    """Tokens stand in for a cost that is unknown."""
+    if cost := spending.cost_text:
+        return cost
+    if (tokens := spending.tokens) >= 1000:
         return f"{tokens / 1000:.0f}k tok"
     return f"{tokens} tok" if tokens else ""

@@ -6,12 +6,13 @@ from itertools import islice
 
 from termdeck.core.run import Attempt, CheckResult, Evidence, Review, Run, StepRun
 from termdeck.core.text import age, one_line
+from termdeck.plans.denials import denials_of
 from termdeck.plans.driver.roles import checks_for
 from termdeck.plans.model import Plan
 from termdeck.ui.text.blocks import indented, verbatim
 from termdeck.ui.text.markdown import markdown_lines
 from termdeck.ui.text.spans import Line, wrap
-from termdeck.ui.views.plans.badges import spend, step_badge
+from termdeck.ui.views.plans.badges import UNVERIFIED, spend, step_badge
 
 _LONGEST_TEXT = 400
 _FILES_SHOWN = 40
@@ -24,14 +25,17 @@ def evidence_lines(run: Run, plan: Plan, step: StepRun, width: int) -> Iterator[
     planned, badge = plan.by_id[step.id], step_badge(step)
     state = [(badge.role, f"{badge.shape} {badge.word}"), ("strong", f"  {step.title}")]
     yield from wrap(state, width)
-    if step.label == "unverified":
-        yield from _sentence("warning", "No check or reviewer passed this step.", width)
+    if badge is UNVERIFIED:
+        yield from _field("Why", step.verdict or "no check or reviewer passed it", width, "warning")
+    elif step.verified and step.verdict:
+        yield from _field("Why", step.verdict, width)
     elif step.ticked:
-        yield from _sentence(
-            "muted", "The plan had it as done, so this run did not check it.", width
-        )
+        yield from _sentence("muted", "It was ticked or merged before this run.", width)
     elif step.activity not in ("", badge.word) and not (step.verified or _repeats_failure(step)):
         yield from _sentence("muted", step.activity, width)
+    for denial in denials_of(step):
+        yield from _field("Denied", denial.what, width, "warning")
+        yield from indented(_field("allowed by", denial.cure, width - 2, "code"), _MARGIN)
     for attempt in reversed(step.attempts):
         yield []
         yield from _attempt(attempt, width)
@@ -79,7 +83,7 @@ def _attempt(attempt: Attempt, width: int) -> Iterator[Line]:
     facts = [
         one_line(attempt.agent, 30),
         age((attempt.ended_at or time.time()) - attempt.started_at),
-        spend(attempt.cost_usd, attempt.tokens),
+        spend(attempt),
         outcome.ending if outcome else "",
         "" if attempt.counted else "not counted",
     ]
@@ -93,9 +97,8 @@ def _attempt(attempt: Attempt, width: int) -> Iterator[Line]:
     if evidence:
         yield from indented(_evidence(evidence, width - 2), _MARGIN)
     if outcome:
-        for name, texts in (("Denied", outcome.denied), ("Decided", outcome.decisions)):
-            for text in texts:
-                yield from indented(_field(name, text, width - 2), _MARGIN)
+        for text in outcome.decisions:
+            yield from indented(_field("Decided", text, width - 2), _MARGIN)
         if outcome.report:
             yield [_MARGIN, ("muted", "The worker says")]
             yield from indented(_markdown(outcome.report, width - 2), _MARGIN)
@@ -104,6 +107,8 @@ def _attempt(attempt: Attempt, width: int) -> Iterator[Line]:
 def _evidence(evidence: Evidence, width: int) -> Iterator[Line]:
     for check in evidence.checks:
         yield from _check(check, width)
+    for doubt in evidence.doubts or ():
+        yield from indented(_sentence("text", doubt.text, width - 2), ("warning", "? "))
     for review in evidence.reviews:
         word = {True: "passed it", False: "refused it", None: "gave no verdict"}[review.passed]
         told = f"the reviewer ({one_line(review.reviewer, 30)}) {word}"
@@ -114,6 +119,7 @@ def _evidence(evidence: Evidence, width: int) -> Iterator[Line]:
         yield from _sentence("warning", "The worker edited the plan; that was undone.", width)
     for name, role, paths in (
         ("Conflicts in", "error", evidence.conflicts),
+        ("Not committed, since it changed your own lines in", "warning", evidence.entangled),
         ("Changed tests or build files", "warning", evidence.sensitive),
         ("Ignored by git, so not committed", "warning", evidence.ignored),
         ("Rewritten by a check, and checked again", "muted", evidence.amended or []),

@@ -4,16 +4,20 @@ import time
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 import urwid
 
+from termdeck.core.clock import clock_text
 from termdeck.core.run import Run, RunStatus, StepRun, StepState
-from termdeck.core.text import age, one_line
+from termdeck.core.text import age, one_line, plural
 from termdeck.plans.folder import RunFolder
+from termdeck.plans.report.doubts import doubts_of
 from termdeck.plans.runs import Runs
 from termdeck.plans.summary import retry_cure
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
+from termdeck.ui.editor import edit_file, views_aside
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, clip, wrap
@@ -24,6 +28,7 @@ from termdeck.ui.views.plans.actions import confirm_action, run_actions
 from termdeck.ui.views.plans.evidence import evidence_lines
 from termdeck.ui.views.plans.listing import PlanListView
 from termdeck.ui.views.plans.patches import show_patch
+from termdeck.ui.views.plans.steering import steering, steering_with_options
 from termdeck.ui.views.plans.tree import most_pressing, tree_rows
 from termdeck.ui.views.plans.worker import WorkerView
 from termdeck.ui.widgets.list_view import TextPreview
@@ -44,11 +49,15 @@ class RunView(PlanListView):
 
     @property
     def _step(self) -> StepRun:
-        return next(step for step in self._run.steps if self.row and step.id == self.row.key)
+        """A repair may have taken the chosen one out of the plan since the last frame."""
+        chosen = (step for step in self._run.steps if self.row and step.id == self.row.key)
+        return next(chosen, self._run.steps[0])
 
     # --- Drawing ---
 
     def compose(self, width: int, height: int) -> urwid.Widget:
+        if (runs := self.client.deck.part(Runs)).get(self._run.id):
+            self._plan = runs.plan(self._run)
         wide = width >= self.side_by_side_from
         self.relist(tree_rows(self._run, self._plan, self._step_actions, wide))
         if self._following and (pressing := most_pressing(self._run)) != self._step.id:
@@ -62,11 +71,14 @@ class RunView(PlanListView):
         run, badge = self._run, badges.run_badge(self._run)
         state = [(badge.role, f" {badge.shape} {badge.word}"), ("text", f" {badges.progress(run)}")]
         bar = title_bar([("muted", "Runs › "), ("heading", run.title)], state, width)
-        doubtful = badges.unverified(run)
+        doubtful, doubts = badges.unverified(run), len(doubts_of(run))
+        until = run.options.until if run.active else 0
         facts = [
             ("warning", f"{doubtful} unverified" if doubtful else ""),
+            ("warning", f"{plural(doubts, 'doubt')} in the report" if doubts > doubtful else ""),
+            ("text", f"until {clock_text(until, time.time())}" if until else ""),
             ("ok", f"merged into {one_line(run.merged_into)}" if run.merged_into else ""),
-            ("text", badges.spend(run.cost_usd, run.tokens)),
+            ("text", badges.spend(run)),
             ("muted", age((run.ended_at or time.time()) - run.created_at)),
             ("muted", one_line(run.branch or abbreviated(run.folder, self.client.context.env))),
         ]
@@ -99,7 +111,11 @@ class RunView(PlanListView):
         if run.status is not RunStatus.COMPLETED:
             actions["note"] = lambda: client.open(Ask(client, "Tell every coming step", self._note))
         if run.notes:
-            actions["clear-notes"] = partial(client.run, "plan note", run=run.id, clear=True)
+            actions["clear-notes"] = steering(client, run, "note", clear=True)
+        if run.plan_file and not client.context.read_only:
+            actions["edit"] = lambda: client.spawn(self._edit_plan())
+        if run.plan_file or run.status is not RunStatus.COMPLETED:
+            actions["options"] = steering_with_options(client, run, "resume")
         if run.branch:
             actions["copy"] = partial(client.copy, run.branch)
         if not run.active:
@@ -112,15 +128,16 @@ class RunView(PlanListView):
         client, run = self.client, self._run
 
         def command(name: str) -> Handler:
-            return partial(client.run, f"plan {name}", run=run.id, step=step.id)
+            return steering(client, run, name, step=step.id)
 
         actions: dict[str, Handler] = {}
         if step.attempts:
             actions["open"] = lambda: client.open(WorkerView(client, run, step))
         if any(attempt.evidence for attempt in step.attempts):
             actions["diff"] = partial(self._show_diff, step)
-        if step.skipped or step.state in (StepState.FAILED, StepState.CANCELED):
+        if step.label in ("skipped", "unverified", StepState.FAILED, StepState.CANCELED):
             actions["retry"] = command("retry")
+            actions["options"] = steering_with_options(client, run, "retry", step.id)
         if not (step.skipped or step.state is StepState.COMPLETED):
             question = f"Go on without “{step.title}”? What waits for it will run."
             actions["skip"] = confirm_action(client, "Skip the step", question, command("skip"))
@@ -134,7 +151,12 @@ class RunView(PlanListView):
 
     def _note(self, text: str) -> None:
         if text.strip():
-            self.client.run("plan note", run=self._run.id, text=text)
+            steering(self.client, self._run, "note", text=text)()
+
+    async def _edit_plan(self) -> None:
+        with views_aside(self.client, self.client.session):
+            await edit_file(self.client, Path(self._run.plan_file))
+        self.client.say("a retry, or going on, takes up your edits")
 
     def _show_diff(self, step: StepRun) -> None:
         attempt = next(one for one in reversed(step.attempts) if one.evidence)

@@ -1,11 +1,13 @@
 """The first level: every run, and the drafts."""
 
 import os
+from collections.abc import Iterable
 from functools import partial
 
 import urwid
 
 from termdeck.core.run import Run, RunStatus
+from termdeck.core.spending import total_spending
 from termdeck.core.text import one_line
 from termdeck.deck.projects import Projects
 from termdeck.plans.drafting.draft_files import Draft
@@ -15,15 +17,18 @@ from termdeck.ui.badges import Badge, since
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
+from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.spans import Line, fit, wrap
 from termdeck.ui.view import View
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.plans import badges
 from termdeck.ui.views.plans.actions import discard_action, run_actions
 from termdeck.ui.views.plans.listing import PlanListView
+from termdeck.ui.views.plans.report import ReportView, report_rows
 from termdeck.ui.views.rows import ListRow
+from termdeck.ui.widgets.list_view import TextPreview
 
-_WIDE, _MEDIUM = 140, 76
+_WIDE, _MEDIUM = 98, 70
 _EXAMPLE = (
     "# Release 2.0",
     "1. Update the changelog `accept: grep -q 2.0 CHANGELOG.md`",
@@ -31,10 +36,12 @@ _EXAMPLE = (
 )
 
 
-def open_run(client: Client, run: Run, step: str = "") -> None:
+def open_run(client: Client, run: Run, step: str = "", report: bool = False) -> None:
     from termdeck.ui.views.plans.run import RunView
 
     _open_over_list(client, run.id, RunView(client, run, step))
+    if report:
+        client.open(ReportView(client, run))
 
 
 def open_draft(client: Client, draft: Draft) -> None:
@@ -65,6 +72,7 @@ class RunsView(PlanListView):
         self._runs, self._drafts = client.deck.part(Runs), client.deck.part(PlanDrafts)
         self._width = _MEDIUM
         self.choose("")
+        self.preview = TextPreview(client, self._preview)
 
     async def load(self) -> None:
         await self._drafts.load()
@@ -97,31 +105,41 @@ class RunsView(PlanListView):
         right = [("warning", f"  {doubtful} unverified")] if doubtful else []
         if run.merged_into and not doubtful:
             right.append(("ok", "  merged"))
-        right += [*_project(run.project), *badges.progress_bar(run, 12)] if wide else []
-        right.append(("text", f"{badges.progress(run):>8}"))
+        right += _project(run.project) if wide else []
+        right.append(("text", f"{badges.progress(run):>7}"))
         if self._width >= _MEDIUM:
-            spent, moment = badges.spend(run.cost_usd, run.tokens), run.ended_at or run.created_at
-            right.append(("muted", f"{spent:>10}{since(moment):>5}"))
+            spent, moment = badges.spend(run), run.ended_at or run.created_at
+            right.append(("muted", f"{spent:>9}{since(moment):>4}"))
         show = partial(open_run, self.client, run)
         left = _named(badges.run_badge(run), run.title)
         return ListRow(run.id, left, right, lambda: run_actions(self.client, run) | {"open": show})
 
     def _draft_row(self, draft: Draft) -> ListRow:
-        right = [*_project(draft.cwd), ("text", " " * 30)] if self._width >= _WIDE else []
-        right.append(("muted", f"{since(draft.created_at):>5}"))
+        right = [*_project(draft.cwd), ("text", " " * 16)] if self._width >= _WIDE else []
+        right.append(("muted", f"{since(draft.created_at):>4}"))
         show, remove = partial(open_draft, self.client, draft), discard_action(self.client, draft)
         left = _named(badges.draft_badge(self._drafts, draft), draft.title)
         return ListRow(draft.id, left, right, lambda: {"open": show, "remove": remove})
 
+    def _preview(self, width: int) -> Iterable[Line]:
+        key = self.row.key if self.row else ""
+        if run := self._runs.get(key):
+            return report_rows(run, width)
+        draft = self._drafts.known.get(key)
+        return verbatim(draft.goal, "text", width) if draft else ()
+
+    def list_width(self, width: int) -> int:
+        return min(width // 2, _WIDE + 2)
+
     def heading(self, width: int) -> list[Line]:
         runs = self._shown_runs()
-        spent = badges.spend(sum(run.cost_usd for run in runs), sum(run.tokens for run in runs))
-        running = f"{sum(run.active for run in runs)} running" if runs else ""
+        spent = badges.spend(total_spending(runs))
+        running = f"{going} running" if (going := sum(run.active for run in runs)) else ""
         remark = " · ".join(filter(None, (running, spent)))
         return [title_bar([("heading", "Runs")], [("muted", remark)], width)]
 
     def compose(self, width: int, height: int) -> urwid.Widget:
-        self._width = width
+        self._width = self.list_width(width) if width >= self.side_by_side_from else width
         self.relist(self._rows())
         if self.rows:
             self.client.tick(20)
@@ -159,4 +177,4 @@ def _named(badge: Badge, title: str) -> Line:
 
 
 def _project(folder: str) -> Line:
-    return fit([("muted", f"  {one_line(os.path.basename(folder))}")], 18)
+    return fit([("muted", f"  {one_line(os.path.basename(folder))}")], 14)

@@ -3,8 +3,11 @@
 import asyncio
 import glob
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
+from functools import partial
 from itertools import islice
+from pathlib import Path
+from typing import Any
 
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.errors import TermdeckError
@@ -13,27 +16,31 @@ from termdeck.deck.foreground import current_folder
 from termdeck.plans.drafting.draft_files import Draft
 from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.drafting.goals import named_file
+from termdeck.plans.dry_run import dry_run_lines
+from termdeck.plans.merged_steps import without_merged
 from termdeck.plans.parsing.plan import read_plan
 from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
+from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems
 from termdeck.ui.views.form import ChoiceField, Form, Input
+from termdeck.ui.views.page import Page
 from termdeck.ui.views.plans.actions import call_in
+from termdeck.ui.views.plans.option_inputs import OptionInputs
+from termdeck.ui.views.plans.steering import call_asking
 from termdeck.ui.widgets.field import Field
+from termdeck.workspace.root import workspace_root
 
 _DEFAULT = "default"
 _PAUSE_SECONDS = 0.15
 _MOST_NAMES = 500
+_USUAL = ("agent", "model", "check", "permission", "until", "max_cost", "in_place")
+_GIVEN_BY_THE_FORM = ("file", "goal", "detach")
 _NOTES = {
     "Folder": "The project to work on.",
-    "Agent": "Who works on the steps that name no agent of their own.",
     "Author": "Who writes the plan.",
-    "Check": "A command that must pass after every step.",
-    "Permission": "`edits` lets workers edit their workspace and run the checks. "
-    "`full` never asks: use it only where nothing can be harmed.",
-    "Work": "In a git repository, a branch leaves your checkout as it is.",
     "Critic": "A different agent finds more.",
 }
 
@@ -46,9 +53,8 @@ async def plan_folder(client: Client) -> str:
     return client.context.cwd
 
 
-def _agents(client: Client, problems: AgentProblems, headless: bool = True) -> ChoiceField:
-    profiles = sorted(client.deck.profiles.values(), key=lambda profile: not profile.headless)
-    names = [one.name for one in profiles if (one.headless if headless else one.program)]
+def _agents(client: Client, problems: AgentProblems) -> ChoiceField:
+    names = [one.name for one in client.deck.profiles.values() if one.headless]
     return AgentChoice([_DEFAULT, *names], client.deck.settings[PlanSettings].agent, problems)
 
 
@@ -59,7 +65,9 @@ def _chosen(name: str) -> str | None:
 def _names_like(path: str) -> list[str]:
     found = sorted(islice(glob.iglob(glob.escape(path) + "*"), _MOST_NAMES))
     folders = [f"{one}/" for one in found if os.path.isdir(one)]
-    return [one for one in found if one.lower().endswith((".md", ".markdown", ".txt"))] + folders
+    return [
+        one for one in found if one.lower().endswith((".md", ".markdown", ".txt", "prd.json"))
+    ] + folders
 
 
 class _PlanForm(Form):
@@ -126,15 +134,20 @@ class RunForm(_PlanForm):
     ) -> None:
         self._show = show
         what = Field(file, "a markdown file, or a one-line goal", changed=self._look_again)
-        rest: dict[str, Input] = {
-            "Agent": _agents(client, problems, headless=False),
-            "Check": Field(placeholder="optional"),
-            "Permission": ChoiceField(lambda: ("edits", "full")),
-            "Work": ChoiceField(lambda: ("on-a-branch", "in-place")),
-        }
-        super().__init__(client, "Run a plan", folder, ("Plan", what), rest, self._start)
+        params = [p for p in client.registry["plan run"].params if p.name not in _GIVEN_BY_THE_FORM]
+        self._options = OptionInputs(client, params, _USUAL, problems, _DEFAULT)
+        super().__init__(client, "Run a plan", folder, ("Plan", what), {}, self._start)
+        self._own = dict(self.inputs)
+        self.show_inputs(self._own | self._options.shown())
         self._looking: asyncio.Task[None] | None = None
         self._look_again()
+
+    def body(self, width: int, height: int) -> list[Line]:
+        self.show_inputs(self._own | self._options.shown())
+        return super().body(width, height)
+
+    def note(self) -> Line:
+        return super().note() if self.label in self._own else self._options.note(self.label)
 
     def _look_again(self) -> None:
         self.closed()
@@ -142,7 +155,8 @@ class RunForm(_PlanForm):
 
     async def _look(self) -> None:
         await asyncio.sleep(_PAUSE_SECONDS)
-        self.remark = await asyncio.to_thread(_summary, self.what.text, self.folder)
+        dialect, again = self._options.text("dialect"), bool(self._options.text("again"))
+        self.remark = await asyncio.to_thread(_summary, self.what.text, self.folder, dialect, again)
         self.client.redraw()
 
     def closed(self) -> None:
@@ -152,24 +166,24 @@ class RunForm(_PlanForm):
     async def _start(self, values: dict[str, str]) -> None:
         folder = await self.checked_folder()
         file = await asyncio.to_thread(named_file, values["Plan"], folder)
-        started = await call_in(
-            self.client,
-            folder,
-            "plan run",
-            file=file and str(file),
-            goal=None if file else values["Plan"],
-            agent=_chosen(values["Agent"]),
-            check=[*filter(None, [values["Check"].strip()])],
-            permission=values["Permission"],
-            in_place=values["Work"] == "in-place",
-            detach=True,
+        named = {"file": str(file)} if file else {"goal": values["Plan"]}
+        asked = {**named, **self._options.values(), "detach": True}
+        started = await call_asking(
+            self.client, partial(call_in, self.client, folder, "plan run"), asked
         )
+        if asked.get("dry_run"):
+            self.client.open(Page(self.client, "Dry run", partial(_dry_run, started)))
+            return
         self._show(await self.client.deck.part(Runs).fetch(started["id"]))
         if started["warnings"]:
             self.client.say("; ".join(started["warnings"]), error=True)
 
 
-def _summary(typed: str, folder: str) -> Line:
+def _dry_run(seen: Mapping[str, Any], width: int) -> list[Line]:
+    return [*verbatim("\n".join(dry_run_lines(seen)), "text", width)]
+
+
+def _summary(typed: str, folder: str, dialect: str, again: bool) -> Line:
     try:
         file = named_file(typed, folder)
     except TermdeckError:
@@ -177,12 +191,14 @@ def _summary(typed: str, folder: str) -> Line:
     if file is None:
         return [("muted", "This is a goal: it runs as one step.")]
     try:
-        plan = read_plan(file)
+        plan = read_plan(file, None, dialect)
+        plan, merged = (plan, []) if again else without_merged(plan, workspace_root(Path(folder)))
     except TermdeckError as error:
         return [("warning", " ".join(str(error).removeprefix(f"{file}: ").split()))]
     left = [step for step in plan.steps if not step.done]
     unchecked = sum(not (step.checks or step.files or plan.checks) for step in left)
     told = f"{plan.title}: {len(left)} to run"
+    told += f", {len(merged)} merged before" if merged else ""
     told += f", {unchecked} with no check" if unchecked else ""
     return [("ok", f"{told}. "), *(("warning", f"{one}. ") for one in plan.warnings[:2])]
 

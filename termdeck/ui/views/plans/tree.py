@@ -3,12 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 
-from termdeck.core.run import Run, StepRun, StepState
+from termdeck.core.run import DoubtKind, Run, StepRun, StepState
 from termdeck.core.text import one_line
 from termdeck.plans.model import Plan, Step
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line
-from termdeck.ui.views.plans.badges import step_badge
+from termdeck.ui.views.plans.badges import UNVERIFIED, step_badge
 from termdeck.ui.views.rows import ListRow
 
 _WORD_WIDTH = 24
@@ -30,7 +30,7 @@ def _part(step: StepRun) -> str:
 
 def most_pressing(run: Run) -> str:
     order = ("WAITING FOR YOU", "STOPPED", "RUNNING", "NEXT", "DONE", "SKIPPED")
-    return min(run.steps, key=lambda step: order.index(_part(step))).id
+    return min(run.steps, key=lambda s: (order.index(_part(s)), s.label != "unverified")).id
 
 
 def tree_rows(run: Run, plan: Plan, actions: Actions, airy: bool) -> list[ListRow]:
@@ -83,5 +83,7 @@ def _step_status(step: StepRun, planned: Step) -> Line:
         word = step.activity or word
     elif step.label == "completed" and step.verified:
         word = "verified"
+        if any(doubt.kind is DoubtKind.LOST_LINES for doubt in step.doubts):
+            word, badge = "tests removed, reviewed", UNVERIFIED
     tries = [("muted", f" try {step.spent}")] if step.spent > 1 else []
     return [*tries, (badge.role, f"  {one_line(word, _WORD_WIDTH)}")] if word else tries

@@ -55,6 +55,7 @@ class WorkerView(Page):
     def title_line(self, width: int, place: str) -> Line:
         step, badge = self._step, step_badge(self._step)
         title = [("muted", f"Runs › … › {step.id}  "), ("heading", step.title)]
+        title.append(("muted", f" · {one_line(step.attempts[-1].agent, 30)}"))
         word = one_line(step.activity, 30) if self._session and step.activity else badge.word
         return title_bar(title, [(badge.role, f" {badge.shape} {word}")], width)
 

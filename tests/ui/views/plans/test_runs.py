@@ -50,7 +50,7 @@ def test_a_run_is_followed_and_steered_through_three_levels(termdeck, tmp_path):
     console.press("enter")
     console.see("DONE 2", "RUNNING 1", "NEXT 2", "needs approval")
     choose(console, "Polish")
-    console.see("No check or reviewer passed this step.")
+    console.see("? unverified  Polish beta", "Why ")
     console.click(*console.find("Write alpha"))
     console.see("Changed alpha.txt", "All good.")
     console.type("d")

@@ -1,0 +1,81 @@
+"""`plan report`, and what a run says of itself on its panes and in its notices."""
+
+import json
+
+from termdeck.core.run import (
+    Attempt,
+    Ending,
+    Outcome,
+    Run,
+    RunOptions,
+    RunStatus,
+    StepRun,
+    StepState,
+)
+from termdeck.plans.report.contents import report_of
+from termdeck.plans.report.markdown import report_markdown
+from termdeck.plans.report.text import report_lines
+from tests.plans.driver.running import numbered, step
+
+
+def test_doubts_come_first_and_then_each_steps_report(plans, termdeck):
+    plans.init(**{"test_cart.py": "".join(f"def test_{n}(): assert {n}\n" for n in range(40))})
+    plans.script(
+        slow='[ $TRY = 2 ] && echo x > slow.txt; report "$(printf "Took two \\033[2Jtries")"',
+        cheat="echo x > cheat.txt; echo 'def test_ok(): pass' > test_cart.py; report",
+        reviewer="report 'Hard to say'",
+        bad="report FAILED",
+    )
+    steps = numbered(step("slow"), step("cheat"), step("bad"), step("never"))
+    id = plans.run(steps, attempts=2)["id"]
+    termdeck.run("server", "stop")
+
+    report = json.loads(termdeck.run("plan", "report", "--json").stdout)
+    assert [(one["kind"], one["step"]) for one in report["doubts"]] == [
+        ("failed", "s1.3"),
+        ("unverified", "s1.2"),
+        ("tests removed", "s1.2"),
+        ("retried", "s1.1"),
+    ]
+    states = [one["state"] for one in report["steps"]]
+    assert states == ["verified", "unverified", "failed", "not started"]
+    assert report["cost_usd"] is None and 0 < report["steps"][0]["seconds"] < report["seconds"]
+
+    text = termdeck.run("plan", "report").stdout
+    marks = ("4 DOUBTS", f"plan retry {id} s1.3", "test_cart.py lost 40", "STEPS", "Took two")
+    places = [text.index(mark) for mark in marks]
+    assert places == sorted(places)
+    assert "\x1b" not in text and "$0.00" not in text and "cost unknown" in text
+
+    (notice,) = plans.signals(id)
+    assert "s1.3 “bad” (exec sh " in notice["text"] and "the worker gave up" in notice["text"]
+
+
+def finished(*reports, **spent):
+    run = Run("abc123", "Shop", "/home/me/shop", "", 0, RunOptions(), folder="/data/abc123/shop")
+    run.status = RunStatus.COMPLETED
+    for number, said in enumerate(reports):
+        outcome = Outcome(Ending.REPORTED, said, denied=["$ npm ci"] if not number else [])
+        attempt = Attempt(
+            1, "worker", "", 3600 * number, 3600 * number + 90, outcome=outcome, **spent
+        )
+        run.add(attempt)
+        title = "Thank @ann <img> for #12"
+        run.steps.append(StepRun(f"s{number}", title, StepState.COMPLETED, attempts=[attempt]))
+        run.steps[-1].verified = True
+    return run
+
+
+def test_an_estimate_is_marked_and_a_denial_has_its_cure():
+    run = finished("One", "Two", tokens=500, cost_usd=0.6, estimated=True)
+    text = "\n".join(report_lines(report_of(run), 100))
+    assert "2 of 2 steps verified · 3m 00s · ~$1.20 (estimated), 1000 tokens" in text
+    assert "--allow 'npm ci'" in text and "worker · 1m 30s · ~$0.60" in text
+
+
+def test_the_markdown_keeps_others_text_as_text_and_fits_a_pull_request():
+    text = report_markdown(finished("Edited /data/abc123/shop/a.py\n```\n# Fixes #1"))
+    assert text.index("## Doubts") < text.index("npm ci") < text.index("## Steps")
+    assert "````text\nEdited ./a.py\n```\n# Fixes #1\n````" in text
+    assert not any(mark in text for mark in ("@ann", " <img>", "#12", "termdeck plan"))
+    assert len(report_markdown(finished(*["long " * 4000] * 600))) < 65_536
