@@ -81,7 +81,7 @@ class LandingPane:
         env = {name: value for name, value in program.env.items() if name not in _OTHER_CHECKOUT}
         self.tell(one_line(masked(program.note), 200))
         await lane.start(job, program.note, replace(program, env=env), _unsaved)
-        watchdog = Watchdog(lane.session, limits, job.started_at)
+        watchdog = Watchdog(lane, limits, job.started_at)
         lane.session.guarded = not self.attended
         while not await ends_within(lane, LOOK_SECONDS):
             if objection := await watchdog.objection():
