@@ -11,11 +11,12 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import secret_values
 from termdeck.core.signal import SignalKind
 from termdeck.core.text import one_line
+from termdeck.ralph.allowances import Allowance, Allowances
 from termdeck.ralph.checkpointer import Checkpointer
 from termdeck.ralph.guardrails.commands import is_granted, judge_command
 from termdeck.ralph.guardrails.named_files import mentioned, written
 from termdeck.ralph.messages import ToolResult
-from termdeck.ralph.outcomes import GuardrailViolation, ToolFailure
+from termdeck.ralph.outcomes import GuardrailViolation, SecretStopped, ToolFailure
 from termdeck.ralph.tools import files
 from termdeck.ralph.tools.codebase import search_codebase
 from termdeck.ralph.tools.shell import run_shell
@@ -32,8 +33,16 @@ class _Denied(Exception):
     pass
 
 
+def _start_of(path: Path) -> str:
+    if not path.is_file():
+        return ""
+    with path.open(errors="replace") as file:
+        return file.read(1 << 20)
+
+
 class Actions:
-    def __init__(self, place: Workplace, checkpointer: Checkpointer) -> None:
+    def __init__(self, place: Workplace, checkpointer: Checkpointer, allowed: Allowances) -> None:
+        self._allowed = allowed
         self._place, self._bounds, self._checkpointer = place, place.bounds, checkpointer
         self._own: set[Path] = set()
         """The files that ralph has created in the `--add-dir` folders."""
@@ -42,8 +51,12 @@ class Actions:
         """Raises GuardrailViolation. Calls that only read may come from several threads."""
         try:
             result = self._perform(call)
-        except GuardrailViolation:
-            raise
+        except GuardrailViolation as violation:
+            if not self._place.options.worker:
+                raise
+            # Nothing was done, and a worker that is told why can still finish its step.
+            result = ToolResult(call.id, f"Denied. Guardrail: {violation}.", ToolStatus.DENIED)
+            result = replace(result, withheld=isinstance(violation, SecretStopped))
         except _Denied as denial:
             result = ToolResult(call.id, f"Denied. {denial}".strip(), ToolStatus.DENIED)
         except (ToolFailure, TermdeckError) as failure:
@@ -81,7 +94,7 @@ class Actions:
         text = decode(dotenv.read_bytes(), ".env") if dotenv.is_file() else ""
         own = secret_values(dict(re.findall(r"""(\w+) *= *["']?([^\s"']+)""", text)))
         if kind := replace(place.secrets, others=place.secrets.others | own).added("", query):
-            raise GuardrailViolation(f"the search holds {kind}, and was not sent")
+            raise SecretStopped(f"the search holds {kind}, and was not sent")
         assert place.web
         return "Dry run: no search was made." if place.options.dry_run else place.web(query)
 
@@ -96,8 +109,8 @@ class Actions:
         else:
             change, verb = files.deleting(path), "Delete"
         name = self._bounds.name(path)
-        if kind := place.secrets.added(*change.texts):
-            raise GuardrailViolation(
+        if kind := place.secrets.added_to_file(*change.texts, name):
+            raise SecretStopped(
                 f"the text for `{one_line(name)}` holds {kind}, and was not written"
             )
         diff, action = change.diff(name), f"{verb.lower()} {name}"
@@ -134,10 +147,16 @@ class Actions:
         if "\0" in command or not command.strip():
             raise ToolFailure("The command is empty, or holds a NUL character.")
         if kind := place.secrets.added("", command):
-            raise GuardrailViolation(f"the command holds {kind}, and was not run")
+            raise SecretStopped(f"the command holds {kind}, and was not run")
         judgement = judge_command(command, rules.blocked_commands, place.whitelist)
         where = "" if cwd == self._bounds.root else f" in {self._bounds.name(cwd)}"
         at_risk = written(judgement.commands, cwd, self._bounds)
+        for path in at_risk:
+            # A command may name a password that the file has already, to take it out.
+            name = self._bounds.name(path)
+            suspect = place.secrets.added_to_file("", command, name)
+            if suspect and (kind := place.secrets.added_to_file(_start_of(path), command, name)):
+                raise SecretStopped(f"the command writes {kind} to a file, and was not run")
         if judgement.blocked:
             self._unblock(command, judgement.blocked, where)
         if place.options.dry_run:
@@ -149,7 +168,11 @@ class Actions:
             request = Request(SignalKind.APPROVAL, command, tool=call.spec.name, command=command)
             usual = judgement.whitelisted and not judgement.network
             asks = not usual or place.options.permission == "ask"
-            consent = self._consent(question, replace(request, detail=question), asks)
+            asks = asks and not self._allowed.cover(command, str(cwd))
+            offered = Allowance.offered_for(command, str(cwd))
+            request = replace(request, detail=question, always=str(offered))
+            if (consent := self._consent(question, request, asks)).always:
+                self._allowed.add(offered)
         if not judgement.whitelisted:
             at_risk += mentioned(judgement.commands, cwd, self._bounds)
         self._checkpointer.before(
@@ -162,12 +185,10 @@ class Actions:
         return ToolResult(call.id, f"{head}\n{ran.output}".rstrip(), status)
 
     def _unblock(self, command: str, reason: str, where: str) -> None:
-        user, options = self._place.user, self._place.options
+        user, options = self._place.present_user, self._place.options
         question = f"This command is blocked: {reason}. Run it{where} all the same?"
         pointless = options.dry_run or options.permission == "read-only"
-        # Whoever gave --no-confirm for one prompt has walked away.
-        away = options.permission == "full" and not options.interactive
-        if user and not (pointless or away):
+        if user and not pointless:
             with self._checkpointer.waiting():
                 if user.confirm(question, command):
                     return

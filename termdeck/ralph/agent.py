@@ -36,7 +36,9 @@ class Agent:
         self.conversation, self._place, self._contexts = conversation, place, contexts
         options, earlier = place.options, conversation.start
         key_for = options.base_url if options.provider else ""
-        choice = ModelChoice(options.provider, options.model, options.base_url, key_for)
+        choice = ModelChoice(
+            options.provider, options.model, options.base_url, key_for, options.model
+        )
         if earlier:
             choice = choice.over(ModelChoice(*(earlier.get(name, "") for name in asdict(choice))))
         self.endpoint = endpoint = choose_endpoint(choice, place.settings, os.environ)
@@ -44,7 +46,7 @@ class Agent:
         self._choice = replace(choice, provider=endpoint.provider, model=endpoint.model)
         session = os.environ.get("TERMDECK_SESSION", "")
         self._checkpointer = Checkpointer(place, history, checkpoints, conversation, session)
-        model = Model(endpoint, partial(place.output.say, "ralph"))
+        model = Model(endpoint, partial(place.output.say, "ralph"), patient=not options.worker)
         self._loop = AgentLoop(place, conversation, model, self._checkpointer)
         place.output.conversation, place.output.turn = conversation, conversation.turns
         status.name_conversation(conversation.id)

@@ -10,7 +10,7 @@ _CHARACTERS_PER_TOKEN = 3
 
 
 def threshold(settings: Compaction, window: int) -> int:
-    return int(min(window, settings.max_context_tokens) * settings.threshold_pct / 100)
+    return int(min(window, settings.max_context_tokens or window) * settings.threshold_pct / 100)
 
 
 def summarisable(history: Sequence[Message], keep_turns: int) -> int:

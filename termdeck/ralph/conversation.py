@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from functools import reduce
 
-from termdeck.agents.logs.fields import Json, string
+from termdeck.agents.logs.fields import Json, count, string
 from termdeck.agents.ralph.logs import with_usage
 from termdeck.core.checkpoint import Position
 from termdeck.core.conversation import ToolStatus, Usage
@@ -24,6 +24,8 @@ _UNFINISHED = (
     "This call was interrupted, and may or may not have taken effect. Check before going on."
 )
 _SAID = ("prompt", "context", "observation", "note")
+_GRANTS = ("allowance", "budget")
+"""What the user has granted. Such a record may stand between a call and its result."""
 
 
 class RalphConversation:
@@ -49,6 +51,15 @@ class RalphConversation:
         """The tokens that count against the budget: all but those read from a cache."""
         usage = self.usage
         return usage.tokens - usage.cache_read
+
+    @property
+    def budget_spent(self) -> int:
+        """What has been spent since the user last chose to go on past the budget."""
+        renewals = (one for one in reversed(self.journal.records) if one["type"] == "budget")
+        return self.spent - count(next(renewals, {}).get("spent"))
+
+    def renew_budget(self) -> None:
+        self.journal.append("budget", spent=self.spent)
 
     @property
     def turns(self) -> int:
@@ -120,6 +131,8 @@ class RalphConversation:
 
 def _add(record: Json, messages: list[Message], waiting: list[str]) -> None:
     kind = record["type"]
+    if kind in _GRANTS:
+        return
     if kind == "result":
         if record["call"] in waiting:
             waiting.remove(record["call"])

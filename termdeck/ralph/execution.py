@@ -36,7 +36,7 @@ def execute(
             output.stopped(call, result)
             raise
         conversation.add_result(result)
-        output.called(call, result)
+        (output.stopped if result.withheld else output.called)(call, result)
         all_well &= result.status is ToolStatus.OK
     ending = None
     for call in calls:

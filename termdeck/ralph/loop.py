@@ -11,20 +11,23 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.ralph import compaction, instructions
 from termdeck.ralph.actions import Actions
+from termdeck.ralph.allowances import Allowances
 from termdeck.ralph.checkpointer import Checkpointer
 from termdeck.ralph.conversation import RalphConversation
 from termdeck.ralph.execution import execute
-from termdeck.ralph.messages import InputMessage, ModelReply, ToolResult
+from termdeck.ralph.messages import InputMessage, Message, ModelReply, ToolResult
 from termdeck.ralph.observation import observe
 from termdeck.ralph.outcomes import GuardrailViolation, PromptEnd, PromptOutcome
 from termdeck.ralph.providers.api import ModelQuery
-from termdeck.ralph.providers.model import Model
+from termdeck.ralph.providers.model import ContextOverflow, Model
+from termdeck.ralph.providers.window import SMALLEST_WINDOW
 from termdeck.ralph.tools.specs import CheckedCall, MalformedCall, check_call
 from termdeck.ralph.user import Phase
 from termdeck.ralph.workplace import Workplace
 
 _WARNING_SHARE = 0.8
 _NUDGES = 2
+_OVER_BUDGET = "The budget of"
 _INTERRUPTED = PromptEnd(PromptOutcome.INTERRUPTED, "Interrupted. The conversation is saved.")
 
 
@@ -38,7 +41,7 @@ class AgentLoop:
     ) -> None:
         self._place, self._conversation, self._model = place, conversation, model
         self._output, self._checkpointer = place.output, checkpointer
-        self._actions = Actions(place, checkpointer)
+        self._actions = Actions(place, checkpointer, Allowances(conversation))
         self._system = instructions.system_prompt(place)
         self._budget = place.settings.guardrails.max_tokens_per_session
         self._warned = False
@@ -51,6 +54,10 @@ class AgentLoop:
         self._malformed = self._idle = 0
         self._output.turn = conversation.turns
         before = conversation.position
+        # The user has been told that the budget is spent, and has come back to go on.
+        told = conversation.records("end")[-1:]
+        if any(str(end.get("text")).startswith(_OVER_BUDGET) for end in told) and self._is_spent():
+            self._renew_budget()
         conversation.say(
             InputMessage("prompt", prompt) if prompt else InputMessage("note", instructions.RESUMED)
         )
@@ -73,18 +80,33 @@ class AgentLoop:
             return PromptEnd(PromptOutcome.FAILED, str(error))
 
     def _turns(self) -> PromptEnd:
-        limit = self._place.options.max_turns
+        limit, turn = self._place.options.max_turns, 0
         self._observe()
-        for turn in range(limit):
+        while True:
+            if limit and turn and turn % limit == 0:
+                reason = f"Stopped at the limit of {limit} turns."
+                if not self._goes_on(f"Go on for {limit} more turns?", reason):
+                    return self._exhausted(reason)
             self._output.turn = self._conversation.turns + 1
-            if self._has_budget():
+            if not self._is_spent():
                 self._compact()
-            if not self._has_budget():
-                cure = "raise max_tokens_per_session, or start a new conversation"
-                return self._exhausted(f"The budget of {self._budget:,} tokens is spent; {cure}.")
-            if ending := self._act(self._ask("verify" if turn else "plan")):
+            self._warn_of_budget()
+            if self._is_spent():
+                reason = (
+                    f"{_OVER_BUDGET} {self._budget:,} tokens is spent (max_tokens_per_session)."
+                )
+                if not self._goes_on(f"Go on with {self._budget:,} more tokens?", reason):
+                    return self._exhausted(reason)
+                self._renew_budget()
+            if ending := self._act(self._ask_within_window("verify" if turn else "plan")):
                 return ending
-        return self._exhausted(f"Stopped at the limit of {limit} turns.")
+            turn += 1
+
+    def _goes_on(self, question: str, reason: str) -> bool:
+        if not (user := self._place.present_user):
+            return False
+        with self._checkpointer.waiting():
+            return user.confirm(question, reason)
 
     def _observe(self) -> None:
         seen = observe(self._place.bounds)
@@ -97,29 +119,56 @@ class AgentLoop:
         if earlier[-1:] != [said]:
             self._conversation.say(said)
 
-    def _has_budget(self) -> bool:
-        spent = self._conversation.spent
-        if spent >= self._budget * _WARNING_SHARE and not self._warned:
+    def _is_spent(self) -> bool:
+        return not self._place.options.worker and self._conversation.budget_spent >= self._budget
+
+    def _renew_budget(self) -> None:
+        self._conversation.renew_budget()
+        self._warned = False
+
+    def _warn_of_budget(self) -> None:
+        spent, quiet = self._conversation.budget_spent, self._warned or self._place.options.worker
+        if spent >= self._budget * _WARNING_SHARE and not quiet:
             self._warned = True
             share = f"{spent * 100 // self._budget}% of the token budget"
             self._output.say("ralph", f"Warning: {share} is spent ({spent:,} of {self._budget:,})")
-        return spent < self._budget
 
     def _compact(self) -> None:
-        conversation, settings = self._conversation, self._place.settings.compaction
-        history = conversation.history()
-        limit = compaction.threshold(settings, self._model.endpoint.context_window)
-        size = conversation.context_tokens(history)
+        settings, history = self._place.settings.compaction, self._conversation.history()
+        size = self._conversation.context_tokens(history)
         older = compaction.summarisable(history, settings.keep_recent_turns)
-        if settings.enabled and size >= limit and older:
-            self._output.say("compact", f"Summarising {older} messages, at {size:,} tokens")
-            self._output.waiting()
-            text = InputMessage("note", compaction.as_text(history[:older], limit))
-            summary = self._model.ask(ModelQuery(instructions.SUMMARISER, [text]))
-            if not summary.text.strip():
-                raise TermdeckError("the model gave an empty summary; try again, or another model")
-            conversation.compact(summary, older)
-            self._observe()
+        # A short history fits any model, and looking a window up takes time.
+        least = self._model.endpoint.context_window or SMALLEST_WINDOW
+        due = settings.enabled and older and size >= compaction.threshold(settings, least)
+        if due and size >= compaction.threshold(settings, self._model.window):
+            self._summarise(history, older)
+
+    def _summarise(self, history: Sequence[Message], older: int) -> None:
+        size = self._conversation.context_tokens(history)
+        self._output.say("compact", f"Summarising {older} messages, at {size:,} tokens")
+        self._output.waiting()
+        room = compaction.threshold(self._place.settings.compaction, self._model.window)
+        text = InputMessage("note", compaction.as_text(history[:older], room))
+        summary = self._model.ask(ModelQuery(instructions.SUMMARISER, [text]))
+        if not summary.text.strip():
+            raise TermdeckError("the model gave an empty summary; try again, or another model")
+        self._conversation.compact(summary, older)
+        self._observe()
+
+    def _ask_within_window(self, phase: Phase) -> ModelReply:
+        """If the model refuses the history as too long, summarise the older turns, and then all."""
+        settings = self._place.settings.compaction
+        for kept in (settings.keep_recent_turns, 0) if settings.enabled else ():
+            try:
+                return self._ask(phase)
+            except ContextOverflow:
+                history = self._conversation.history()
+                older = compaction.summarisable(history, kept)
+                if not (older := older or compaction.summarisable(history, 0)):
+                    raise
+                self._model.narrow_window(self._conversation.context_tokens(history))
+                self._summarise(history, older)
+        return self._ask(phase)
 
     def _ask(self, phase: Phase) -> ModelReply:
         output, history = self._output, self._conversation.history()
@@ -183,4 +232,6 @@ class AgentLoop:
             f"Tool calls: {len(results)}. Files changed: {', '.join(changed) or 'none'}.",
             f"Last said: {one_line(next(words, 'nothing'), 400)}",
         ]
+        if self._place.options.interactive:
+            lines.append("Any prompt, such as `go on`, takes it up again.")
         return PromptEnd(PromptOutcome.EXHAUSTED, "\n".join(lines))

@@ -32,7 +32,7 @@ class ModelReply:
     calls: tuple[ModelCall, ...] = ()
     reasoning: str = ""
     signed: tuple[Json, ...] = ()
-    """Anthropic's thinking blocks, which go back exactly as they came."""
+    """Anthropic's thinking blocks, or the Responses API's items. They go back as they came."""
     usage: Usage = field(default_factory=Usage)
     cut_off: bool = False
     """The reply stopped at the limit on output tokens."""
@@ -44,6 +44,8 @@ class ToolResult:
     text: str
     status: ToolStatus = ToolStatus.OK
     diff: str = ""
+    withheld: bool = False
+    """The call holds a secret, so its arguments must not be shown."""
 
 
 Message = InputMessage | ModelReply | ToolResult

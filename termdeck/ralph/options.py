@@ -16,8 +16,11 @@ class RalphOptions:
     add_dir: tuple[str, ...] = ()
     context: tuple[str, ...] = ()
     max_turns: int = 0
+    """Once the workplace is prepared, 0 is no limit."""
     permission: Permission = "default"
     allow: tuple[str, ...] = ()
+    worker: bool = False
+    """It works for a plan's run, whose caps hold in place of its own limits."""
     dry_run: bool = False
     accept_settings: bool = False
     output: str = "terminal"

@@ -44,5 +44,9 @@ class GuardrailViolation(TermdeckError):
     exit_code = 2
 
 
+class SecretStopped(GuardrailViolation):
+    """The call would have written or sent a secret."""
+
+
 class ToolFailure(Exception):
     """A tool failed. The model is told why, and may try something else."""

@@ -50,9 +50,10 @@ class Preparation:
         settings = layers.ralph
         secrets = Secrets.of(env, settings)
         listed = re.findall(r"[^\s,:]+", env.get("RALPH_ENV_ALLOWLIST", ""))
+        turns = options.max_turns or (0 if options.worker else _max_turns(env, settings))
         place = Workplace(
             PathBounds(root, tuple(map(_folder, options.add_dir))),
-            replace(options, max_turns=options.max_turns or _max_turns(env, settings)),
+            replace(options, max_turns=turns),
             settings,
             secrets,
             secrets.environment(env, [*settings.guardrails.env_allowlist, *listed]),

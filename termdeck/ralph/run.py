@@ -1,6 +1,7 @@
 """One run of `termdeck ralph`, from its options to its exit status."""
 
 import os
+import shlex
 import signal
 import sys
 from contextlib import ExitStack
@@ -12,7 +13,7 @@ from termdeck.checkpoints.limits import CheckpointLimits
 from termdeck.core.decoding import decode
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, visible
 from termdeck.ralph.agent import Agent
 from termdeck.ralph.choose_conversation import choose_conversation, with_resume_settled
 from termdeck.ralph.console import status
@@ -73,7 +74,7 @@ class _Run:
         cleanup: ExitStack,
     ) -> None:
         self._keyboard, self._archive = keyboard, ConversationLogs(paths)
-        self._output = output
+        self._output, self._given = output, options
         self._contexts = [context_file(name) for name in options.context]
         self._held = cleanup.enter_context(ExitStack())
         database = cleanup.enter_context(main_database(paths))
@@ -99,7 +100,7 @@ class _Run:
         if not (keyboard and self._place.options.interactive):
             ending = agent.work(options.prompt)
             if ending.outcome in (PromptOutcome.INTERRUPTED, PromptOutcome.EXHAUSTED):
-                print(f"Go on with: termdeck ralph --resume {conversation.id[:8]}", file=sys.stderr)
+                print(f"Go on with: {self._resuming(conversation)}", file=sys.stderr)
             return ending.exit_code
         from termdeck.ralph.console.chat import chat
 
@@ -115,6 +116,19 @@ class _Run:
             return chat(agent, keyboard, self._output, lambda: self._open(self._archive.new()))
         finally:
             status.report("clear")
+
+    def _resuming(self, conversation: RalphConversation) -> str:
+        """A conversation keeps its model and its folder, but not the rights of one command."""
+        options = self._given
+        words = ["termdeck", "ralph", "--resume", conversation.id[:8]]
+        words += ["--permission", options.permission] if options.permission != "default" else []
+        words += ["--max-turns", str(options.max_turns)] if options.max_turns else []
+        words += ["--dry-run"] if options.dry_run else []
+        words += (
+            f"--add-dir={os.path.abspath(os.path.expanduser(one))}" for one in options.add_dir
+        )
+        words += (f"--allow={command}" for command in options.allow)
+        return visible(shlex.join(words))
 
     def _open(self, conversation: RalphConversation) -> Agent:
         self._held.close()

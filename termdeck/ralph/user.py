@@ -19,6 +19,8 @@ class Consent:
     given: bool
     checkpoint_first: bool = False
     reason: str = ""
+    always: bool = False
+    """It also holds for what the request's `always` says."""
 
 
 class User(Protocol):
@@ -62,7 +64,7 @@ class Reporter:
         """A call has been carried out."""
 
     def stopped(self, call: CheckedCall, result: ToolResult) -> None:
-        """A hard guardrail has stopped a call. `ended` follows, and says why."""
+        """A hard guardrail has stopped a call. Unless ralph is a worker, `ended` follows."""
 
     def refused(self, reason: str) -> None:
         """The work could not begin. The reason also goes to standard error."""

@@ -25,6 +25,12 @@ class Workplace:
     """None without a terminal."""
 
     @property
+    def present_user(self) -> User | None:
+        """Whoever gave --no-confirm for one prompt has walked away."""
+        away = self.options.permission == "full" and not self.options.interactive
+        return None if away else self.user
+
+    @property
     def whitelist(self) -> list[str]:
         lists = self.settings.whitelisted_commands
         return [*lists.test, *lists.build]

@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
 from urllib.parse import parse_qsl, urlsplit
 
+from tests.ralph.scripted_responses import check_responses, response_events
+
 SUMMARY = "Task: summarised."
 
 
@@ -22,6 +24,9 @@ class Turn:
     """The stream ends early."""
     hold: threading.Event | None = None
     """The stream stops after its text, until this is set."""
+    code: str = ""
+    """An error's code. With the status 200, the Responses API fails in the stream."""
+    retry_after: str = "0"
 
 
 def call(name, text="", **arguments):
@@ -40,7 +45,7 @@ class Received:
 
     @property
     def text(self):
-        return json.dumps(self.body["messages"], ensure_ascii=False)
+        return json.dumps(self.body.get("messages") or self.body["input"], ensure_ascii=False)
 
 
 class Scripted(ThreadingHTTPServer):
@@ -50,6 +55,9 @@ class Scripted(ThreadingHTTPServer):
         self.turns, self.requests, self.summaries = [], [], []
         self.searches, self.refused = [], []
         self.search_answer = (200, {})
+        self.models = []
+        """What `/models` lists."""
+        self.has_responses = True
         self.ids = count()
         self.reasoned = {}
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -76,16 +84,22 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_GET(self):
         url = urlsplit(self.path)
+        if url.path.endswith("/models"):
+            return self._json(200, {"data": self.server.models})
         self.server.searches.append(Received(url.path, self._headers(), dict(parse_qsl(url.query))))
-        self._json(*self.server.search_answer)
+        return self._json(*self.server.search_answer)
 
     def do_POST(self):
         server = self.server
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         anthropic = self.path.endswith("/v1/messages")
+        responses = self.path.endswith("/responses")
+        if responses and not server.has_responses:
+            return self._json(404, {"error": {"message": "No such route"}})
+        check = _check_anthropic if anthropic else check_responses if responses else _check_openai
         try:
             assert body["stream"], "it must stream"
-            (_check_anthropic if anthropic else _check_openai)(body, server.reasoned)
+            check(body, server.reasoned)
             summarising = "tools" not in body
             assert summarising or server.turns, "the script has run out"
         except (AssertionError, KeyError, ValueError) as problem:
@@ -96,7 +110,8 @@ class _Handler(BaseHTTPRequestHandler):
         turn = turn(received) if callable(turn) else turn
         (server.summaries if summarising else server.requests).append(received)
         if turn.status != 200:
-            return self._json(turn.status, {"error": {"message": turn.text or "Scripted failure"}})
+            error = {"message": turn.text or "Scripted failure", "code": turn.code or None}
+            return self._json(turn.status, {"error": error}, turn.retry_after)
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
@@ -110,27 +125,31 @@ class _Handler(BaseHTTPRequestHandler):
             for name, given in turn.calls
         ]
         thought = f"thought {next(server.ids)}" * (anthropic or "deepseek" in body["model"])
+        if responses and "reasoning" in body:
+            thought = f"rs_{next(server.ids)}"
         server.reasoned |= {id: thought for id, _, _ in calls}
-        events = _anthropic_events if anthropic else _openai_events
+        events = (
+            _anthropic_events if anthropic else response_events if responses else _openai_events
+        )
         for event in events(turn, calls, thought, tokens):
             if event is not None:
-                name = f"event: {event['type']}\n" if anthropic else ""
+                name = f"event: {event['type']}\n" if "type" in event else ""
                 self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
             elif turn.broken:
                 return None
             elif turn.hold:
                 turn.hold.wait(60)
-        return self.wfile.write(b"" if anthropic else b"data: [DONE]\n\n")
+        return self.wfile.write(b"" if anthropic or responses else b"data: [DONE]\n\n")
 
     def _headers(self):
         return {name.lower(): value for name, value in self.headers.items()}
 
-    def _json(self, status, content):
+    def _json(self, status, content, retry_after="0"):
         data = json.dumps(content).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(data)))
-        self.send_header("Retry-After", "0")
+        self.send_header("Retry-After", retry_after)
         self.send_header("Location", f"{self.server.url}/elsewhere")
         self.end_headers()
         self.wfile.write(data)

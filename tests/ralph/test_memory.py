@@ -63,8 +63,9 @@ def test_200_turns_with_compaction_a_kill_and_a_resume(ralph, model, paths):
     [
         ("", False),
         ("[providers.anthropic]\ncontext_window = 10000", True),
-        ("[compaction]\nthreshold_pct = 12", True),
-        ("[compaction]\nthreshold_pct = 12\nenabled = false", False),
+        ("[compaction]\nthreshold_pct = 12", False),
+        ("[compaction]\nthreshold_pct = 12\nmax_context_tokens = 64000", True),
+        ("[compaction]\nmax_context_tokens = 5000\nenabled = false", False),
     ],
 )
 def test_the_threshold_and_what_outlasts_a_summary(ralph, model, settings, compacts):

@@ -138,14 +138,14 @@ def test_a_plan_drives_its_screen_but_cannot_accept_a_repositorys_settings(
 ):
     monkeypatch.chdir(termdeck.folder)
     plans = Plans(termdeck)
-    plans.init(**{".ralph.toml": "[whitelisted_commands]\ntest = ['touch']"})
+    plans.init(**{".ralph.toml": "[whitelisted_commands]\ntest = ['tar']"})
 
     def reporting(request):
         [path] = {word.rstrip(",") for word in request.text.split() if ".report.md" in word}
         return call("write_file", path=path, content="<<<BEGIN>>>\nMade it.\n<<<END>>>\n")
 
     model.script(call("write_file", path="a.txt", content="made"))
-    model.script(call("run_test", cmd="touch b.txt"), reporting, done())
+    model.script(call("run_test", cmd="tar -cf b.txt README"), reporting, done())
 
     run = plans.run(numbered(step("a")), agent="ralph", interactive=True, attempts=1)
 

@@ -6,6 +6,7 @@ import threading
 
 from wcwidth import wcswidth
 
+from termdeck.ralph.console.keyboard import CHOICES_WITH_ALWAYS
 from tests.harness.product import PROGRAM
 from tests.ralph.scripted import Turn, call
 
@@ -15,7 +16,7 @@ BOX = "┃ Ask ralph"
 
 def reply(console, question, text):
     """Keys that come before the input line answer nothing, so wait for that too."""
-    labels = (CHOICES, "[y/N]", "Your answer:")
+    labels = (CHOICES, CHOICES_WITH_ALWAYS, "[y/N]", "Your answer:")
     console.until(lambda: question in console.text and console.text.rstrip().endswith(labels))
     console.type(f"{text}\r")
 

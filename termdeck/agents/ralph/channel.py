@@ -34,6 +34,7 @@ class RalphChannel(Channel):
             paths=tuple(strings(fields.get("paths"))),
             diff=string(fields.get("diff")),
             detail=string(fields.get("detail")),
+            always=string(fields.get("always")),
             choices=tuple(strings(fields.get("choices"))),
             takes=(Takes.WORDS, Takes.DENIAL, Takes.FOLLOW_UP) if asks else APPROVAL_WITH_REASON,
         )

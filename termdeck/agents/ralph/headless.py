@@ -12,10 +12,12 @@ class RalphDialect(Dialect):
     def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
         mode = ["--permission", access.mode] if access.headless else []
         allowed = [f"--allow={command}" for command in access.patterns]
-        return Grant([*mode, "--add-dir", access.folder, *allowed], access.variables())
+        arguments = [*mode, "--worker", "--add-dir", access.folder, *allowed]
+        return Grant(arguments, access.variables())
 
     def read(self, event: Json, result: HeadlessResult) -> str:
         result.conversation = string(event.get("session_id")) or result.conversation
+        result.model = string(event.get("model")) or result.model
         if (usage := with_usage(Usage(), event)).tokens:
             result.usage = usage
         text = string(event.get("result"))

@@ -99,6 +99,7 @@ def _flag(name: str, help: str) -> Callable[[Callable[..., int]], Callable[..., 
     multiple=True,
     help="A command to run unasked, word for word. A last `*` takes any arguments.",
 )
+@_flag("--worker", "Work for a plan's run: with no turn or token limit, since the run has caps.")
 @_flag("--accept-settings", "Accept what the workspace's .ralph.toml loosens, as it is now.")
 @click.option("--output", type=click.Choice(["terminal", "json"]), help="How to report.")
 @_flag("--verbose", "Also show the model's reasoning, whole results and token counts.")

@@ -29,8 +29,14 @@ class Defaults:
 @dataclass(frozen=True)
 class Provider:
     model: str = setting("", "The model, in place of the provider's default.")
-    context_window: int = setting(0, "The model's window in tokens, in place of that.", least=0)
+    context_window: int = setting(0, "The model's window in tokens; 0 looks it up.", least=0)
     base_url: str = setting("", "A compatible or local server. It needs no key.")
+    openai_api: Literal["auto", "responses", "chat"] = setting(
+        "auto", "Which of OpenAI's two APIs to speak. `auto` goes by the address and the model."
+    )
+    reasoning_effort: Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"] = setting(
+        "medium", "How hard the model thinks, over the Responses API."
+    )
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,9 @@ class WebSearchSettings:
 class Guardrails:
     blocked_commands: Words = setting((), "Commands to block, beside the built-in ones.")
     env_allowlist: Words = setting((), "Variables that commands see, beside the built-in ones.")
-    max_tokens_per_session: int = setting(200_000, "One conversation's budget.", least=1)
+    max_tokens_per_session: int = setting(
+        200_000, "A conversation's budget. Going on after it is spent grants another.", least=1
+    )
     command_seconds: float = setting(300.0, "How long a command may run.", least=0.01, most=86400)
 
 
@@ -78,7 +86,7 @@ class Resuming:
 class Compaction:
     enabled: bool = setting(True, "Whether older turns are summarised when the context fills.")
     threshold_pct: float = setting(80.0, "How full it may get, in percent.", least=1, most=100)
-    max_context_tokens: int = setting(64_000, "Its size, unless the window is smaller.", least=1)
+    max_context_tokens: int = setting(0, "A size below the model's window; 0 for none.", least=0)
     keep_recent_turns: int = setting(3, "How many turns stay word for word.", least=0)
 
 

@@ -22,6 +22,7 @@ class InboxDecision:
     denied: bool
     text: str
     """An answer, or the reason for a denial."""
+    always: bool = False
 
 
 async def decision(id: str, request: Request) -> InboxDecision:
@@ -31,7 +32,8 @@ async def decision(id: str, request: Request) -> InboxDecision:
     while True:
         with suppress(OSError, wire.WireError):
             if result := mapping(await _exchange(frame)):
-                return InboxDecision(result.get("decision") == "deny", string(result.get("text")))
+                decided, text = result.get("decision"), string(result.get("text"))
+                return InboxDecision(decided == "deny", text, decided == "always")
         await asyncio.sleep(_RETRY_SECONDS)
 
 

@@ -26,8 +26,7 @@ class JsonOutput(Reporter):
         self.ended(PromptEnd(PromptOutcome.FAILED, reason))
 
     def replied(self, phase: Phase, text: str) -> None:
-        usage = {"usage": asdict(self.conversation.usage)} if self.conversation else {}
-        self._print(phase, text, **usage)
+        self._print(phase, text, **self._spent())
 
     def called(self, call: CheckedCall, result: ToolResult) -> None:
         self._print(
@@ -39,9 +38,14 @@ class JsonOutput(Reporter):
         self._print("tool", result.text, tool=call.spec.name, args={}, status=result.status)
 
     def ended(self, ending: PromptEnd) -> None:
-        usage = {"usage": asdict(self.conversation.usage)} if self.conversation else {}
         phase: Phase = "failed" if ending.exit_code else "done"
-        self._print(phase, ending.text, status=ending.outcome, **usage)
+        self._print(phase, ending.text, status=ending.outcome, **self._spent())
+
+    def _spent(self) -> dict[str, object]:
+        if self.conversation is None:
+            return {}
+        model = self.conversation.start.get("model")
+        return {"usage": asdict(self.conversation.usage), "model": model}
 
     def _catch_up(self) -> None:
         while self._early:

@@ -23,6 +23,7 @@ from termdeck.ralph.console.typeahead import typed_ahead
 from termdeck.ralph.user import Consent
 
 CHOICES = "[y/N/d(iff)/c(heckpoint+proceed)]"
+CHOICES_WITH_ALWAYS = "[y/N/a(lways)/d(iff)/c(heckpoint+proceed)]"
 
 _GUTTER = "┃ "
 _PREVIEW_LINES = 8
@@ -63,14 +64,19 @@ class ConsoleInput:
 
     def approve(self, question: str, request: Request) -> Consent:
         self._show(question, request.text, request.diff)
+        if request.always:
+            self._print(_wrapped(f"{INDENT}Always: {request.always}"))
+        choices = CHOICES_WITH_ALWAYS if request.always else CHOICES
         with self._blocked(request) as id:
             while True:
-                reply = self._read(f"{CHOICES} ", id, request)
+                reply = self._read(f"{choices} ", id, request)
                 if isinstance(reply, inbox.InboxDecision):
-                    return Consent(not reply.denied, reason=reply.text)
+                    return Consent(not reply.denied, reason=reply.text, always=reply.always)
                 word = reply.lower()
                 if word in ("d", "diff"):
                     self._print(*diff_lines(request.diff, self._paint) or ["There is no diff."])
+                elif word in ("a", "always") and request.always:
+                    return Consent(True, always=True)
                 elif word in (*_YES, "c", "checkpoint"):
                     return Consent(True, checkpoint_first=word not in _YES)
                 else:
@@ -121,6 +127,7 @@ class ConsoleInput:
             decided = await inbox.decision(id, request)
             if not line.app.is_done:
                 word = "no" if decided.denied else decided.text or "yes"
+                word = "always" if decided.always else word
                 line.default_buffer.text = f"{visible(word)} (inbox)"
                 line.app.exit(result=decided)
 

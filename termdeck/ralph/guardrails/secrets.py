@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from termdeck.config.sections.ralph import RalphSettings
 from termdeck.core.secrets import SHORTEST_SECRET, secret_values, secrets_in
+from termdeck.ralph.guardrails.passwords import passwords_in
 from termdeck.ralph.providers.endpoint import known_endpoints
 
 ALLOWED_VARIABLES = (
@@ -36,6 +37,11 @@ class Secrets:
         """The kind of secret that `after` holds more of, or ""."""
         new = Counter(self._found(after)) - Counter(self._found(before))
         return next((kind for kind, _ in new), "")
+
+    def added_to_file(self, before: str, after: str, path: str) -> str:
+        """A file may not gain a password either. A command may use one, as to try a login."""
+        new = Counter(passwords_in(after, path)) - Counter(passwords_in(before, path))
+        return self.added(before, after) or ("a hard-coded password" if new else "")
 
     def redacted(self, text: str) -> str:
         for key in self.keys:

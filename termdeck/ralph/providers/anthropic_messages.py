@@ -73,7 +73,8 @@ def _blocks(message: Message) -> list[Json]:
         {"type": "tool_use", "id": _id(one.id), "name": one.name, "input": sendable_arguments(one)}
         for one in message.calls
     ]
-    return [*message.signed, *(blocks if message.text.strip() or not calls else []), *calls]
+    thoughts = [one for one in message.signed if string(one.get("type")).endswith("thinking")]
+    return [*thoughts, *(blocks if message.text.strip() or not calls else []), *calls]
 
 
 def _id(call: str) -> str:
@@ -110,7 +111,7 @@ def _assembled(events: Iterable[Json], query: ModelQuery) -> ModelReply:
         "".join(string(block.get("thinking")) for block in found),
         tuple(block for block in found if block.get("signature") or block.get("data")),
         Usage(*(count(counts.get(f"{name}_tokens")) for name in _COUNTS)),
-        cut_off=stop == "max_tokens",
+        cut_off=stop in ("max_tokens", "model_context_window_exceeded"),
     )
 
 

@@ -1,16 +1,20 @@
-"""What the two APIs have in common."""
+"""What the APIs have in common."""
 
 import json
+import re
+import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
-from termdeck.agents.logs.fields import Json, mapping, parse_object, string
+from termdeck.agents.logs.fields import Json, count, mapping, parse_object, string
 from termdeck.ralph.messages import Message, ModelCall, ModelReply
 from termdeck.ralph.tools.specs import ToolSpec
 
 SILENCE_SECONDS = 600.0
 NO_KEY = "none"
 """Keeps an SDK from looking for credentials elsewhere."""
+_OVERFLOW = re.compile(r"(?i)context[ _](length|window|size|limit)|prompt is too long")
+_TELLING_CODES = ("insufficient_quota", "context_length_exceeded", "invalid_encrypted_content")
 
 
 @dataclass(frozen=True)
@@ -34,12 +38,27 @@ class ApiFailure(Exception):
         super().__init__(message)
         self.status, self.retry_after = status, retry_after
 
+    @property
+    def may_pass(self) -> bool:
+        """An account with no credit is also a 429, which no retry mends."""
+        limited = self.status == 429 and "insufficient_quota" not in str(self)
+        return limited or self.status in (0, 408) or self.status >= 500
+
+    @property
+    def is_overflow(self) -> bool:
+        return self.status in (400, 413, 422) and bool(_OVERFLOW.search(str(self)))
+
 
 def refusal(status: int, body: object, headers: Mapping[str, str]) -> ApiFailure:
     error = mapping(body).get("error", body)
     message = string(mapping(error).get("message")) or str(error or "no reason given")
+    fields = mapping(error)
+    codes = [one for one in _TELLING_CODES if one in (fields.get("code"), fields.get("type"))]
+    message = f"{codes[0]}: {message}" if codes else message
+    until_reset = max(0, round(count(fields.get("resets_at")) - time.time()))
+    wait = headers.get("retry-after") or count(fields.get("resets_in_seconds")) or until_reset
     # An error inside a stream comes under the stream's own status.
-    return ApiFailure(status if status >= 400 else 0, message, headers.get("retry-after", ""))
+    return ApiFailure(status if status >= 400 else 0, message, str(wait or ""))
 
 
 def sendable_arguments(call: ModelCall) -> Json:

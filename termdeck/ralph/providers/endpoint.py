@@ -1,5 +1,6 @@
 """Which provider, model, address and key to use."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,6 +14,8 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.ralph.outcomes import BadUsage
 
+_OPENAIS = re.compile(r"(openai/)?(gpt-\d|o\d(-|$)|codex-)")
+
 
 @dataclass(frozen=True)
 class Endpoint:
@@ -22,7 +25,14 @@ class Endpoint:
     url_variable: str
     base_url: str
     model: str
-    context_window: int
+    least_window: int
+    context_window: int = 0
+    """As the settings give it; 0 when it is to be looked up."""
+    official: bool = True
+    """The address is the provider's own."""
+    openai_api: str = "chat"
+    """`chat` or `responses`; or `either`, which tries the Responses API first."""
+    reasoning_effort: str = "medium"
     retired: tuple[str, ...] = ()
     needs_reasoning: bool = False
     """The API refuses a history whose replies lack their `reasoning_content`."""
@@ -40,13 +50,16 @@ class ModelChoice:
     base_url: str = ""
     key_for: str = ""
     """The `base_url` that the user named together with the provider, and so may have its key."""
+    named_model: str = ""
+    """The model, if the user named it. A local server may be sent a default name, and ignore it."""
 
     def over(self, earlier: "ModelChoice") -> "ModelChoice":
         if self.provider not in ("", earlier.provider):
             return self
         url = self.base_url or earlier.base_url
         key_for = url if self.provider else earlier.key_for
-        return ModelChoice(earlier.provider, self.model or earlier.model, url, key_for)
+        named = self.named_model or earlier.named_model
+        return ModelChoice(earlier.provider, self.model or earlier.model, url, key_for, named)
 
 
 def known_endpoints() -> dict[str, Endpoint]:
@@ -76,9 +89,17 @@ def choose_endpoint(
         raise TermdeckError(f"the model {model} is retired; use {usual.model}")
     if not (key.isascii() and key.isprintable()):
         raise TermdeckError(f"{usual.key_variable} holds characters that no key has; set it again")
-    window = own.context_window or usual.context_window
-    chosen = replace(usual, base_url=url or usual.base_url, model=model, context_window=window)
-    return replace(chosen, key=key, key_withheld=withheld)
+    url = url or usual.base_url
+    official = urlsplit(url).hostname == urlsplit(usual.base_url).hostname
+    named = model in (choice.named_model, own.model) or model != usual.model
+    api: str
+    if usual.provider != "openai" or own.openai_api != "auto":
+        api = own.openai_api if usual.provider == "openai" else "chat"
+    else:
+        api = "responses" if official else "either" if named and _OPENAIS.match(model) else "chat"
+    chosen = replace(usual, base_url=url, model=model, official=official, openai_api=api)
+    chosen = replace(chosen, context_window=own.context_window, key=key, key_withheld=withheld)
+    return replace(chosen, reasoning_effort=own.reasoning_effort)
 
 
 def _default_provider(

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 import sys
 import threading
 import time
@@ -17,17 +18,31 @@ from termdeck.core.text import one_line
 from termdeck.ralph.messages import InputMessage, ModelReply, estimated_tokens
 from termdeck.ralph.providers.api import Api, ApiFailure, ModelQuery
 from termdeck.ralph.providers.endpoint import Endpoint
+from termdeck.ralph.providers.window import SMALLEST_WINDOW, context_window
 
 RETRIES = 3
 _LONGEST_WAIT_SECONDS = 60
 
 
+class ContextOverflow(TermdeckError):
+    """The model has refused a history as too long."""
+
+
 class Model:
-    def __init__(self, endpoint: Endpoint, tell: Callable[[str], None]) -> None:
-        self.endpoint, self._tell = endpoint, tell
+    def __init__(self, endpoint: Endpoint, tell: Callable[[str], None], patient: bool) -> None:
+        """Unless `patient`, a long wait that the provider asks for is left to the caller."""
+        self.endpoint, self._tell, self._patient = endpoint, tell, patient
         # An SDK takes a second or two to import, which passes while the user types.
         self._loading = threading.Thread(target=_load_sdk, args=[endpoint.api], daemon=True)
         self._loading.start()
+
+    @cached_property
+    def window(self) -> int:
+        return context_window(self.endpoint)
+
+    def narrow_window(self, refused: int) -> None:
+        """Believe a refusal over the table: some models keep part of their window for output."""
+        self.window = max(SMALLEST_WINDOW, min(self.window, refused) * 9 // 10)
 
     @cached_property
     def _api(self) -> Api:
@@ -40,6 +55,10 @@ class Model:
             from termdeck.ralph.providers.anthropic_messages import AnthropicMessages
 
             return AnthropicMessages(self.endpoint)
+        if self.endpoint.openai_api != "chat":
+            from termdeck.ralph.providers.openai_responses import OpenAIResponses
+
+            return OpenAIResponses(self.endpoint)
         from termdeck.ralph.providers.openai_chat import OpenAIChat
 
         return OpenAIChat(self.endpoint)
@@ -50,20 +69,35 @@ class Model:
             try:
                 return _with_usage(self._api(query), query)
             except ApiFailure as failure:
-                passing = failure.status in (0, 408, 429) or failure.status >= 500
-                if not passing or retries == RETRIES:
+                if self._changes_api(failure):
+                    continue
+                if failure.is_overflow:
+                    raise ContextOverflow(
+                        f"{self._cause(failure)}; start a new conversation"
+                    ) from failure
+                too_long = not self._patient and _stated_wait(failure) > _LONGEST_WAIT_SECONDS
+                if not failure.may_pass or too_long or retries == RETRIES:
                     raise TermdeckError(self._explained(failure)) from failure
                 seconds = _pause(failure, retries)
                 retries += 1
                 self._tell(f"{self._cause(failure)}; retry {retries} of {RETRIES} in {seconds:g} s")
                 time.sleep(seconds)
 
+    def _changes_api(self, failure: ApiFailure) -> bool:
+        """A gateway in front of OpenAI's models may have the chat API only."""
+        if self.endpoint.openai_api != "either" or failure.status not in (404, 405, 501):
+            return False
+        self._tell(f"{self.endpoint.base_url} has no Responses API; the chat API is used")
+        self.endpoint = replace(self.endpoint, openai_api="chat")
+        del self._api
+        return True
+
     def _cause(self, failure: ApiFailure) -> str:
         endpoint = self.endpoint
         reason = str(failure).replace(endpoint.key, "[key]") if endpoint.key else str(failure)
         if failure.status:
             return f"{endpoint.provider} answered HTTP {failure.status}: {one_line(reason, 400)}"
-        return f"no answer from {endpoint.base_url}: {one_line(reason, 400)}"
+        return f"the connection to {endpoint.base_url} failed: {one_line(reason, 400)}"
 
     def _explained(self, failure: ApiFailure) -> str:
         cause, variable = self._cause(failure).rstrip("."), self.endpoint.key_variable
@@ -73,7 +107,11 @@ class Model:
             return f"the key was refused ({cause}); check {variable}"
         if failure.status == 404:
             return f"{cause}; check the model ({self.endpoint.model}) and the address"
-        return f"{cause}; the conversation is saved, and --resume goes on with it"
+        if failure.status == 402 or "insufficient_quota" in str(failure):
+            return f"the account has no credit ({cause}); add some, and --resume goes on"
+        wait = _stated_wait(failure)
+        when = f"; try again in {wait:.0f} seconds" if wait >= 1 else ""
+        return f"{cause}; the conversation is saved, and --resume goes on with it{when}"
 
 
 def _load_sdk(name: str) -> None:
@@ -88,11 +126,15 @@ def _load_sdk(name: str) -> None:
             gc.enable()
 
 
+def _stated_wait(failure: ApiFailure) -> float:
+    """In seconds; negative if the provider names none."""
+    stated = re.fullmatch(r"\d{1,9}(\.\d+)?", failure.retry_after.strip())
+    return float(stated[0]) if stated else -1
+
+
 def _pause(failure: ApiFailure, retries: int) -> float:
-    try:
-        return max(0.0, min(_LONGEST_WAIT_SECONDS, float(failure.retry_after)))
-    except ValueError:
-        return float(1 << retries)
+    wait = _stated_wait(failure)
+    return min(_LONGEST_WAIT_SECONDS, wait) if wait >= 0 else float(1 << retries)
 
 
 def _with_usage(reply: ModelReply, query: ModelQuery) -> ModelReply:

@@ -1,4 +1,4 @@
-"""The chat completions API: OpenAI, DeepSeek, and compatible servers."""
+"""The chat completions API: DeepSeek, and compatible servers."""
 
 import json
 from collections.abc import Iterable
@@ -22,15 +22,18 @@ from termdeck.ralph.tools.specs import ToolSpec
 _BROKEN_OFF = ("", "insufficient_system_resource", "aborted")
 
 
+def client_for(endpoint: Endpoint) -> openai.OpenAI:
+    return openai.OpenAI(
+        api_key=endpoint.key or NO_KEY,
+        base_url=endpoint.base_url,
+        max_retries=0,
+        timeout=openai.Timeout(SILENCE_SECONDS, connect=15),
+    )
+
+
 class OpenAIChat:
     def __init__(self, endpoint: Endpoint) -> None:
-        self._endpoint = endpoint
-        self._client = openai.OpenAI(
-            api_key=endpoint.key or NO_KEY,
-            base_url=endpoint.base_url,
-            max_retries=0,
-            timeout=openai.Timeout(SILENCE_SECONDS, connect=15),
-        )
+        self._endpoint, self._client = endpoint, client_for(endpoint)
         self._options: Json = {"stream_options": {"include_usage": True}}
 
     def __call__(self, query: ModelQuery) -> ModelReply:
@@ -39,7 +42,7 @@ class OpenAIChat:
             "messages": [{"role": "system", "content": query.system}, *self._sent(query.history)],
         }
         if query.tools:
-            body["tools"] = [{"type": "function", "function": _tool(one)} for one in query.tools]
+            body["tools"] = [{"type": "function", "function": tool_of(one)} for one in query.tools]
         try:
             with self._client.chat.completions.create(
                 model=self._endpoint.model,
@@ -79,8 +82,7 @@ class OpenAIChat:
 
     def _reply(self, reply: ModelReply) -> Json:
         sent: Json = {"role": "assistant", "content": reply.text or ("" if reply.calls else "…")}
-        official = self._endpoint.base_url.startswith("https://api.openai.com/")
-        if self._endpoint.needs_reasoning or (reply.reasoning and not official):
+        if self._endpoint.needs_reasoning or (reply.reasoning and not self._endpoint.official):
             sent["reasoning_content"] = reply.reasoning
         for call in reply.calls:
             arguments = json.dumps(sendable_arguments(call), ensure_ascii=False)
@@ -91,7 +93,7 @@ class OpenAIChat:
         return sent
 
 
-def _tool(spec: ToolSpec) -> Json:
+def tool_of(spec: ToolSpec) -> Json:
     return {"name": spec.name, "description": spec.description, "parameters": spec.schema}
 
 

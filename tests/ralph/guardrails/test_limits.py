@@ -187,7 +187,7 @@ def test_the_budget_warns_and_then_halts(ralph, model):
     [warning] = [line for line in lines if "Warning" in line["result"]]
     assert (warning["turn"], "81%" in warning["result"]) == (3, True)
     assert "Files changed: a" in lines[-1]["result"]
-    assert "max_tokens_per_session" in ralph("--resume", status=3).out
+    assert "max_tokens_per_session" in lines[-1]["result"]
 
 
 def test_the_budget_holds_when_the_server_counts_nothing(ralph, model):
