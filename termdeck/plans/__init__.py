@@ -16,5 +16,6 @@ Every stage is stored before the next begins, and the programs run under the kee
 server picks a run up where it was, with the same code that starts one.
 
 `runs.Runs` holds the runs in memory for views to read, and `control` has all that the user can do
-to one. `status`, `summary`, `export` and `dry_run` describe a run.
+to one, with `repair/` for edits and new options. `report/`, `status`, `summary`, `export` and
+`dry_run` describe a run.
 """

@@ -55,6 +55,8 @@ def come_back_from_the_power_cut(termdeck, record):
 
 def finish_the_plan(termdeck, record):
     runs = [termdeck.call("plan status", run=one["id"]) for one in termdeck.call("plan list")]
+    for then in (one for run in record["runs"] for one in (run, *run["steps"])):
+        then["cost_usd"] = then["cost_usd"] or None  # 0.1.0 gave 0 for a cost that was unknown.
     assert as_then(runs, record["runs"]) == record["runs"]
     termdeck.call("plan approve")
     run = termdeck.call("plan watch")

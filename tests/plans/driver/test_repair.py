@@ -35,7 +35,8 @@ def test_a_corrected_check_is_shown_and_used(repository, command, in_place):
         "  s1.2: the check `test -s bb.txt` is now `test -s b.txt`",
     ]
     assert not run["shortfall"] and plans.calls()[:3] == ["a", "b", "b"]
-    assert f"- [x] {step('a')}\n- [x] {step('b')}" in plans.show(run, "PLAN.md")
+    ticked = Path(run["worktree"], "PLAN.md").read_text()
+    assert f"- [x] {step('a')}\n- [x] {step('b')}" in ticked
 
 
 def test_steps_are_added_removed_and_moved_and_keep_their_ids(repository, termdeck):
