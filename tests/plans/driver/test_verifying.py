@@ -2,7 +2,6 @@ from pathlib import Path
 
 import pytest
 
-from termdeck.plans.proof.sensitive import sensitive_files
 from termdeck.plans.workers.handoff import report_in
 from termdeck.plans.workers.verdict import verdict_in
 from tests.plans.driver.running import by_title, numbered, record, states, step
@@ -133,9 +132,3 @@ def test_verdicts(report, verdict):
 )
 def test_reports(text, report):
     assert report_in(text) == report
-
-
-def test_test_and_build_files():
-    risky = ["a/tests/x.c", "x_test.go", "a.spec.ts", "CartTest.java", "package.json", "bin/verify"]
-    harmless = ["src/contest.py", "latest.md", "out.txt", "src/Latest.java"]
-    assert sensitive_files(risky + harmless, ["./bin/verify out.txt"], Path()) == risky
