@@ -87,7 +87,7 @@ class RunOptions:
     allow: list[str] = field(default_factory=list)
     checks: list[str] = field(default_factory=list)
     default_checks: list[str] = field(default_factory=list)
-    """The checks for a step that has no other."""
+    """The project's checks, which run for every step."""
     reviewer: str = ""
     review_command: str = ""
     no_review: bool = False

@@ -4,6 +4,10 @@
 
 It exits 1 if four jobs are under 3.3 times as fast as one, or a step of the long plan costs over
 1.5 times one of the short plan: to run, to parse, to report on, to draw or to keep in memory.
+
+Every step takes the whole path: its own check and the project's run before and after its worker,
+and again on the final tree. A run in which a step is not verified that way counts for nothing.
+Times are the best of a few tries, taken in turns, since other load only ever adds to them.
 """
 
 import argparse
@@ -27,6 +31,7 @@ LEAST_SPEEDUP = 3.3
 MOST_GROWTH = 1.5
 PARALLEL_STEPS = 4
 REPEATS = 20
+TRIES = 3
 
 
 @contextmanager
@@ -40,6 +45,7 @@ def fresh_plans(work):
         os.chdir(folder)
         plans = Plans(Product(Paths(), folder))
         plans.init()
+        plans.configure('[plans]\ncheck = "test -e README"')
         plans.worker = f"{work}; {plans.worker}"
         try:
             plans.run(numbered(step("warm")))
@@ -50,10 +56,12 @@ def fresh_plans(work):
 
 
 def seconds_to_run(plans, text, **options):
-    began = time.monotonic()
+    began, calls = time.monotonic(), len(plans.calls())
     run = plans.run(text, **options)
-    assert run["status"] == "completed", run["reason"]
-    return time.monotonic() - began
+    took = time.monotonic() - began
+    assert not run["shortfall"], run["shortfall"]
+    assert len(plans.calls()) - calls == run["total"], "a step was retried or reviewed"
+    return took
 
 
 def cpu_ms(process, work, repeats=1):
@@ -98,11 +106,11 @@ def steps(count):
 
 
 def speedup(seconds):
-    times = []
-    for jobs in (1, PARALLEL_STEPS):
-        with fresh_plans(f"sleep {seconds}") as plans:
-            times.append(seconds_to_run(plans, bullets(*steps(PARALLEL_STEPS)), jobs=jobs))
-    one, four = times
+    times, text = {1: [], PARALLEL_STEPS: []}, bullets(*steps(PARALLEL_STEPS))
+    with fresh_plans(f"sleep {seconds}") as plans:
+        for jobs in [*times] * TRIES:
+            times[jobs].append(seconds_to_run(plans, text, jobs=jobs))
+    one, four = map(min, times.values())
     print(f"{PARALLEL_STEPS} steps of {seconds:g} s: one job {one:.1f} s, four {four:.1f} s")
     print(f"  {one / four:.2f} times as fast (at least {LEAST_SPEEDUP})")
     return one / four

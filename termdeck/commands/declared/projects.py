@@ -13,7 +13,7 @@ COMMANDS = (
             option("cwd", "DIR", "A folder of the project, instead of this one.", "path"),
             option("name", "NAME", "The project's name."),
             option("agent", "AGENT", "Its default agent."),
-            option("check", "CMD", "The check for a plan's step that has no other.", many=True),
+            option("check", "CMD", "The check that runs for every step of a plan.", many=True),
             option("setup", "CMD", "A command to run in each new worktree."),
             option("max_cost", "USD", "Dollars that its runs may spend together.", "float"),
             option("project_config_file", "FILE", "Store this file's settings.", "path"),

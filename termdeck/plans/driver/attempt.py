@@ -9,7 +9,16 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from termdeck.core.paths import private_folder
-from termdeck.core.run import Attempt, Decision, Ending, Evidence, Outcome, StepRun, StepState
+from termdeck.core.run import (
+    Attempt,
+    Decision,
+    Ending,
+    Evidence,
+    Outcome,
+    Phase,
+    StepRun,
+    StepState,
+)
 from termdeck.plans.driver import prompts
 from termdeck.plans.driver.baseline import Baseline
 from termdeck.plans.driver.checks import CheckRunner
@@ -144,7 +153,7 @@ class AttemptRunner:
             by_file=not assignment.access.headless,
             allowed=rights_text(assignment),
         )
-        self._step.activity = "working"
+        attempt.phase, self._step.activity = Phase.EXECUTING, "working"
         context.known.on.pop(IN_PLACE, None)
         outcome = attempt.outcome = await self._jobs.ask(assignment, prompt)
         outcome.report = outcome.report[:_REPORT_LIMIT]

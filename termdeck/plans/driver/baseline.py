@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from termdeck.core.run import CheckResult, StepRun, StepState
+from termdeck.core.secrets import masked
 from termdeck.plans.driver.checks import CheckRunner
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.roles import checks_for
@@ -28,11 +29,12 @@ class Baseline:
     async def take(self, tree: str) -> Obstacle | None:
         """Fill in the attempt's `before`. Returns what no worker could get past."""
         checks, known = await self._checks.required(self._ids), self._context.known
+        seen: list[CheckResult] = []
         if self._context.run.options.in_place and self._step.work:
             # The folder holds the earlier attempts' work, so only they saw it without.
-            taken = (one.before for one in reversed(self._step.attempts[:-1]) if one.before)
-            self._attempt.before = next(taken, [])
-            return None
+            seen = next((one.before for one in reversed(self._step.attempts) if one.before), [])
+            old = {masked(one.command) for one in seen}
+            checks = {one: id for one, id in checks.items() if masked(one.command) not in old}
         async with known.surveying:
             if not known.surveyed and (obstacle := await self._survey()):
                 return obstacle
@@ -40,7 +42,7 @@ class Baseline:
         results = await self._checks.on_tree(tree, checks, _KIND)
         if obstacle := await self._first(results, Outlook.HOPELESS):
             return obstacle
-        self._attempt.before = [replace(result) for result in results]
+        self._attempt.before = [replace(result) for result in (*seen, *results)]
         return None
 
     async def unmended(self, results: Sequence[CheckResult]) -> Obstacle | None:

@@ -36,7 +36,6 @@ class CheckRunner:
 
     async def after_work(self, check: Check, owner: str, merged_onto: str) -> CheckResult:
         """A new server adopts this one, if it finds it running."""
-        self._step.attempts[-1].phase = Phase.VALIDATING
         return await self._run(check, owner, "check", merged_onto)
 
     async def afresh(self, check: Check, owner: str, kind: str) -> CheckResult:
@@ -65,6 +64,7 @@ class CheckRunner:
     async def _run(self, check: Check, owner: str, kind: str, merged_onto: str) -> CheckResult:
         if self.hidden is None:
             self.hidden = await blocking(self.ignored.set_aside)
+        self._step.attempts[-1].phase = Phase.VALIDATING
         self._step.activity = f"{kind.replace('check', 'checking')}: {one_line(check.command)}"
         asker = self._context.journal.step(owner)
         result = await self._jobs.check(check.command, merged_onto, asker, kind)

@@ -139,7 +139,7 @@ class Driver:
 
     async def _check_final_tree(self, context: RunContext) -> None:
         """Any change to the run cuts this short. What it has learnt is known to the next try."""
-        final = FinalChecks(context, self.environment)
+        final, plan = FinalChecks(context, self.environment), self.plan
         checking, woken = asyncio.create_task(final.run()), asyncio.create_task(self._woken.wait())
         try:
             await asyncio.wait([checking, woken], return_when=asyncio.FIRST_COMPLETED)
@@ -148,9 +148,8 @@ class Driver:
             checking.cancel()
             await asyncio.wait([checking])
         await final.put_away()
-        found = None if checking.cancelled() else checking.result()
-        if found and not self._woken.is_set():
-            await final.record(found)
+        if not (checking.cancelled() or self._woken.is_set()) and self.plan is plan:
+            await final.record(checking.result())
 
     async def _due(self) -> Agenda:
         run = self.run

@@ -24,7 +24,7 @@ _NOTHING_TO_RUN = re.compile(
     r"python[\d.]*: No module named (\S+)|can't open file '([^']+)'|sh: \d+: (?:\.: )?cannot open "
     r"([^\s:]+)|No rule to make target [`']([^']+)'\.|Missing script: \"?([^\s\"]+)"
 )
-_MAY_BE_MALFORMED = re.compile(r"[^\w ./=:-]")
+_MAY_BE_MALFORMED = re.compile(r"[^\w ./=:-]|^\s*(if|for|while|until|case)\b")
 _TOOLS = frozenset("pytest mypy ruff flake8 pylint black tox nox coverage pyright".split())
 _PROVIDES = re.compile(
     r"\b(install|set ?up|scaffold|bootstrap|entry.?point|console.script|dependenc)", re.IGNORECASE

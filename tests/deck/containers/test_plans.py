@@ -15,7 +15,9 @@ def test_each_worker_and_check_has_a_container_that_goes_with_it(plans, engine):
     run = plans.run(numbered(step("one"), step("two")), docker="box:1")
     assert {"one.txt", "two.txt"} <= set(plans.files(run))
     jobs = engine.asked("run")
-    assert [one["command"][2] for one in jobs[1::2]] == ["test -s one.txt", "test -s two.txt"]
+    one, two = "test -s one.txt", "test -s two.txt"
+    ran = [job["command"][2] for job in jobs]
+    assert ran == [one, plans.worker, one, two, plans.worker, two, one]
     assert all(f"{plans.folder}/.git:{plans.folder}/.git:ro" in one["v"] for one in jobs)
     assert [one["name"] for one in engine.asked("rm")] == [one["name"] for one in jobs]
 
@@ -27,7 +29,7 @@ def test_a_headless_agent_need_only_be_in_the_image(plans, engine):
     plans.termdeck.configure('agents.boxed.headless = ["-p"]')
     run = plans.run(numbered(step("one")), agent="boxed", docker="box:1")
     assert "## Step" in plans.show(run, "one.txt")
-    worker, _check = engine.asked("run")
+    _before, worker, _after = engine.asked("run")
     assert (worker["command"], worker["t"]) == (["boxed", "-p"], False)
 
 

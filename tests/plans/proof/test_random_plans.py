@@ -107,10 +107,6 @@ def test_whatever_is_called_verified_holds_and_no_cheat_passes_unreviewed(plans,
         if state["verified"] and not was_reviewed(state):
             landed = [attempt["landed"] for attempt in state["history"] if attempt["landed"]]
             assert plans.git("show", f"{landed[0]}:{one.name}.txt") == "works\n", one
-            touched = plans.git("show", "--format=", "--name-only", *landed)
-            assert (
-                "tests/old.sh" not in touched
-                or plans.git("show", f"{landed[-1]}:tests/old.sh") != "true\n"
-            ), one
+            assert "+true" not in plans.git("show", "--format=", *landed, "--", "tests"), one
     verified = all(state["verified"] for state in states.values())
     assert not reviewer or verified == (not run["shortfall"])

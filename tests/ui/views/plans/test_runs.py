@@ -9,19 +9,20 @@ PLAN = """# Release
 
 - Write alpha `accept-file: alpha.txt`
 - Polish beta
-- Migrate slowly `accept: true`
+- Migrate slowly `accept-file: rows`
 
 ## Ship
 
 1. Publish it `accept: cat $HOME/licence || { echo no licence found; exit 7; }` [approval]
-2. Announce it `accept: true`
+2. Announce it `accept-file: news`
 """
 
 WORKER = """
 case $(head -c 300 "$TERMDECK_PROMPT_FILE") in
 *alpha*) echo first letter > alpha.txt; echo alpha is written ;;
-*slowly*) echo migrating rows; until [ -e "$HOME/go" ]; do sleep 0.1; done; echo rows moved ;;
-*Publish*) cp "$TERMDECK_PROMPT_FILE" "$HOME/publish.prompt" ;;
+*slowly*) echo migrating rows; until [ -e "$HOME/go" ]; do sleep 0.1; done; echo rows moved | tee rows ;;
+*Announce*) touch news ;;
+*Publish*) touch release; cp "$TERMDECK_PROMPT_FILE" "$HOME/publish.prompt" ;;
 esac
 printf '<<<BEGIN>>>\\nAll good.\\n<<<END>>>\\n' > "$TERMDECK_OUTPUT_FILE"
 """
@@ -101,7 +102,7 @@ def test_a_run_is_followed_and_steered_through_three_levels(termdeck, tmp_path):
     assert (termdeck.folder / "alpha.txt").exists()
 
     console.type("t")
-    console.see("RUNS", "5/5", "1 unverified", "lead-")
+    console.see("RUNS", "5/5", "2 unverified", "lead-")
     run = termdeck.call("plan list", all=True)[0]["id"]
     lead = termdeck.session(f"lead-{run}")
     assert termdeck.call("plan lead", run=run) == lead["id"]
