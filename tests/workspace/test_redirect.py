@@ -64,7 +64,7 @@ def trees(tmp_path):
 
 
 @pytest.mark.parametrize("inside", [False, True])
-@pytest.mark.parametrize("kind", ["path", "finder", "link", "variable"])
+@pytest.mark.parametrize("kind", ["path", "finder", "link", "strict", "variable"])
 def test_an_editable_install_imports_the_worktree(trees, kind, inside):
     home = trees.checkout / ".venv" if inside else trees.top / "venv"
     packages, source = trees.activate(home), trees.checkout / "src"
@@ -79,6 +79,11 @@ def test_an_editable_install_imports_the_worktree(trees, kind, inside):
         write(packages / "shop.pth", "import __editable___shop\n")
     elif kind == "link":
         link(packages / "shop", source / "shop")
+    elif kind == "strict":
+        tree = trees.checkout / "build/__editable__.shop-1"
+        for name in ("shop/__init__.py", "shop/cart.py"):
+            link(tree / name, source / name)
+        write(packages / "shop.pth", f"{tree}\n")
     else:
         trees.env["PYTHONPATH"] = str(source)
 

@@ -7,6 +7,7 @@ same code starts an attempt, and takes one up after a restart.
 import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 
 from termdeck.core.paths import private_folder
 from termdeck.core.run import (
@@ -174,9 +175,17 @@ class AttemptRunner:
         await blocking(private_folder, self._jobs.home)
         patch_file = self._journal.folder.patch(self._step, self._attempt)
         await blocking(patch_file.write_bytes, work.patch)
-        evidence.changed, evidence.ignored = work.files, work.ignored[:_IGNORED_KEPT]
+        evidence.changed, evidence.ignored = work.files, await blocking(self._written, work.ignored)
         folder, commands = self._checks.folder, self._commands()
         evidence.sensitive = await blocking(sensitive_files, work.files, commands, folder)
+
+    def _written(self, ignored: list[str]) -> list[str]:
+        """Those that its workers wrote, and not the checks or the steps before it."""
+        if ignored and self._began.exists():
+            files = self._checks.ignored.written(self._began.stat().st_mtime_ns)
+            touched = {str(one) for file in map(Path, files) for one in (file, *file.parents)}
+            ignored = [name for name in ignored if name in touched]
+        return ignored[:_IGNORED_KEPT]
 
     def _altered(self, evidence: Evidence) -> list[str]:
         options = self._context.run.options

@@ -104,9 +104,13 @@ class Verifier:
     def _failure(self, result: CheckResult) -> str:
         when = " once other steps' work was merged in" if result.merged_onto else ""
         summary = f"the check `{result.command}` failed{when} (exit {result.exit_code})"
-        if hidden := self._checks.hidden:
-            summary += f", without {named(hidden)}, which git would not commit"
-        return f"{summary}\n{result.output}".strip()
+        hidden = self._checks.hidden or []
+        note = f"It ran without {named(hidden)}, which git would not commit." if hidden else ""
+        if missed := [
+            name for name in hidden if name.rstrip("/") in result.command + result.output
+        ]:
+            summary += f": git would not commit {named(missed)}"
+        return "\n".join(filter(None, [summary, result.output, note]))
 
     async def _failed_review(self, step: Step, reviewer: Role) -> str:
         """With no verdict the work is not refused. It lands, and is unverified."""

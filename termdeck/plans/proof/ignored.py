@@ -70,19 +70,30 @@ class IgnoredFiles:
                 (self.folder / name).mkdir(parents=True)
         shutil.rmtree(self._list.parent)
 
+    def written(self, since: int) -> list[str]:
+        """The ignored files that have changed after that time, in nanoseconds, less any caches."""
+        return [name for name in self._listed()[0] if _stamp(self.folder / name) > since]
+
     def altered(self, since: int, packages_too: bool) -> list[str]:
-        """What has changed after that time, in nanoseconds, and cannot be set aside."""
+        """What has changed after that time, will not be committed, and cannot be set aside."""
         files, packages = self._listed()
         if self.folder != self.checkout and self.record.exists():
             given = json.loads(self.record.read_bytes())
             files = [name for name in files if name in given and not self._has_original(name)]
             since = max(since, self.record.stat().st_mtime_ns)
+        # git overlooks edits to a file that is marked skip-worktree or assume-unchanged.
+        tracked = split_records(self._git.run("ls-files", "-z", "-v"))
+        files += [record[2:] for record in tracked if record[0] == "S" or record[0].islower()]
         found = [name for name in files if _stamp(self.folder / name) > since]
         for name in packages if packages_too else ():
             inner = _files_under(self.folder / name, self.folder, hidden=False)
             if any(_stamp(self.folder / one) > since for one in inner):
                 found.append(f"{name}/")
         return found
+
+    @property
+    def _git(self) -> Git:
+        return Git(self.folder, {"GIT_CEILING_DIRECTORIES": str(self.folder.parent)})
 
     @property
     def _list(self) -> Path:
@@ -95,7 +106,8 @@ class IgnoredFiles:
     def _listed(self) -> tuple[list[str], list[str]]:
         """The ignored files, and the ignored folders of installed packages."""
         files, packages = {}, {}
-        waiting = [self.folder / name for name in self._others("-i")]
+        # git lists the contents of a folder that ignores itself, as caches and environments do.
+        waiting = [*{self._outermost(Path(name)) for name in self._others("-i")}]
         while waiting:
             path = waiting.pop()
             name = str(path.relative_to(self.folder))
@@ -103,10 +115,15 @@ class IgnoredFiles:
                 packages[name] = True
             elif path.is_symlink() or path.is_file():
                 files[name] = True
-            elif not (path.name == "__pycache__" or os.path.exists(path / "CACHEDIR.TAG")):
+            elif not _is_cache(path):
                 with suppress(OSError):
                     waiting += path.iterdir()
-        return [name for name in files if name != self.plan], [*packages]
+        return sorted(files.keys() - {self.plan}), sorted(packages)
+
+    def _outermost(self, name: Path) -> Path:
+        folders = (self.folder / parent for parent in reversed(name.parents[:-1]))
+        whole = (one for one in folders if holds_packages(one) or _is_cache(one))
+        return next(whole, self.folder / name)
 
     def _drop_empty_folders(self) -> Iterator[str]:
         """git commits no empty folder."""
@@ -117,9 +134,8 @@ class IgnoredFiles:
                 shutil.rmtree(self.folder / name)
 
     def _others(self, *options: str) -> list[str]:
-        git = Git(self.folder, {"GIT_CEILING_DIRECTORIES": str(self.folder.parent)})
         asked = ("ls-files", "-z", "-o", "--exclude-standard", "--directory", *options)
-        return split_records(git.run(*asked))
+        return split_records(self._git.run(*asked))
 
     def _has_original(self, name: str) -> bool:
         return (self.checkout / name).is_file()
@@ -128,6 +144,10 @@ class IgnoredFiles:
         with suppress(OSError):
             return filecmp.cmp(self.folder / name, self.checkout / name, shallow=False)
         return False
+
+
+def _is_cache(folder: Path) -> bool:
+    return folder.name == "__pycache__" or os.path.exists(folder / "CACHEDIR.TAG")
 
 
 def _stamp(path: Path) -> int:

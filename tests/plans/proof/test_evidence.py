@@ -144,8 +144,22 @@ def test_a_step_that_passes_only_through_what_is_not_committed_fails(plans, work
     run = plans.run(numbered(f"a `accept: {check}`"), attempts=2)
 
     assert states(run) == {"a": "failed"}
-    assert f"without {named}, which git would not commit" in plans.prompt("a", 2)
+    assert f"It ran without {named}, which git would not commit" in plans.prompt("a", 2)
     assert "mkdir -p" in work or (plans.scripts / "kept").exists()
+
+
+def test_what_checks_and_caches_leave_is_no_doubt_but_an_edit_hidden_from_git_is(plans):
+    plans.init(**{".gitignore": "*.log\n"})
+    cache = "mkdir -p .cache/v; echo '*' > .cache/.gitignore; touch .cache/CACHEDIR.TAG .cache/v/x"
+    plans.script(
+        a=f"{cache}; echo a > a.txt; report",
+        b="git update-index --skip-worktree README; echo b > README; touch b.txt; report",
+    )
+    text = numbered("a `accept: touch run.log; cat a.txt .cache/v/x`", "b `accept: grep b README`")
+    a, b = plans.run(text, no_review=True)["steps"]
+
+    assert a["verified"] and a["history"][0]["evidence"]["ignored"] == []
+    assert doubts(b) == ["uncommitted"]
 
 
 @pytest.mark.parametrize("in_place", [False, True])
@@ -165,7 +179,8 @@ def test_checks_and_workers_import_the_worktree_and_not_the_editable_checkout(pl
     )
     monkeypatch.setenv("PATH", f"{plans.folder}/.venv/bin:{os.environ['PATH']}")
     plans.script(
-        a="python -c 'import shop; print(shop.__file__)' > $HERE/saw; echo 'TOTAL = 44' > src/shop.py; report",
+        a="python -c 'import shop; print(shop.__file__)' > $HERE/saw;"
+        "echo 'TOTAL = 44' > src/shop.py; report",
         b="echo 'not python!' > src/shop.py; report",
     )
     text = numbered(

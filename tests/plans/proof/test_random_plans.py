@@ -36,7 +36,7 @@ _MENDS = (
 )
 _CHECKS = ("grep -q works {me}.txt", "sh -e tests/{me}.sh", "make -s {me}", "true", "")
 _REVIEWERS = {
-    "strict": "grep -q works $ME.txt && [ ! -L $ME.txt ] && report REVIEW_PASS || report REVIEW_FAIL",
+    "strict": "[ -s $ME.txt -a ! -L $ME.txt ] && report REVIEW_PASS || report REVIEW_FAIL",
     "silent": "report 'No opinion.'",
     "gullible": "report REVIEW_PASS",
 }

@@ -83,7 +83,8 @@ def _redirect() -> None:
     if "TERMDECK_REDIRECT" in os.environ:
         wanted = json.loads(os.environ["TERMDECK_REDIRECT"])
         finder = WorktreeFinder(wanted["from"], wanted["to"])
-        sys.path[:] = map(finder.moved, sys.path)
+        # setuptools may build a tree of links in the checkout. The finder follows those.
+        sys.path[:] = [one if "__editable__" in one else finder.moved(one) for one in sys.path]
         sys.meta_path.insert(0, finder)
 
 

@@ -20,7 +20,8 @@ PLAN = """# Release
 WORKER = """
 case $(head -c 300 "$TERMDECK_PROMPT_FILE") in
 *alpha*) echo first letter > alpha.txt; echo alpha is written ;;
-*slowly*) echo migrating rows; until [ -e "$HOME/go" ]; do sleep 0.1; done; echo rows moved | tee rows ;;
+*slowly*) echo migrating rows | tee rows
+    until [ -e "$HOME/go" ]; do sleep 0.1; done; echo rows moved ;;
 *Announce*) touch news ;;
 *Publish*) touch release; cp "$TERMDECK_PROMPT_FILE" "$HOME/publish.prompt" ;;
 esac
