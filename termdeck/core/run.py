@@ -70,6 +70,7 @@ class DoubtKind(StrEnum):
     LOST_LINES = "lost-lines"
     CHECK_CHANGED = "check-changed"
     UNCOMMITTED = "uncommitted"
+    UNDOES_STEP = "undoes-step"
 
 
 @dataclass

@@ -7,7 +7,6 @@ same code starts an attempt, and takes one up after a restart.
 import time
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from pathlib import Path
 
 from termdeck.core.paths import private_folder
 from termdeck.core.run import (
@@ -56,7 +55,6 @@ class AttemptRunner:
         self._checks = CheckRunner(context, self._jobs, step)
         self._baseline = Baseline(context, self._checks, step)
         self._closer = AttemptCloser(context, step)
-        self._began = context.journal.folder.began(step)
         self._commit = StepCommit(context, self._jobs, step)
         self._given = [context.plan.by_id[id] for id in (step.id, *self._attempt.squad)]
 
@@ -108,8 +106,7 @@ class AttemptRunner:
         base, conflicts = await self._site.begin(step, claimed)
         await blocking(self._context.plan_file.remember, self._site.folder(step), self._jobs.home)
         if fresh:
-            await blocking(private_folder, self._began.parent)
-            await blocking(self._began.touch)
+            await blocking(self._checks.ignored.note_start)
         step.base = base
         if earlier:
             patch_file = self._journal.folder.patch(step, worked or earlier[-1])
@@ -166,7 +163,11 @@ class AttemptRunner:
         edited = await blocking(self._context.plan_file.restore, self._site.folder(step), home)
         evidence = Evidence(plan_edited=edited)
         await self._record_changes(await self._site.capture(step), evidence)
-        evidence.altered = await blocking(self._altered, evidence)
+        options, ignored = self._context.run.options, self._checks.ignored
+        if not (options.in_place and options.no_commit):
+            # Installed packages are meant to change with the file that lists them.
+            packages_too = not any(map(is_build_file, evidence.changed))
+            evidence.altered = (await blocking(ignored.altered, packages_too))[:_IGNORED_KEPT]
         self._attempt.evidence = evidence
         await self._journal.save(step)
         return evidence
@@ -175,26 +176,10 @@ class AttemptRunner:
         await blocking(private_folder, self._jobs.home)
         patch_file = self._journal.folder.patch(self._step, self._attempt)
         await blocking(patch_file.write_bytes, work.patch)
-        evidence.changed, evidence.ignored = work.files, await blocking(self._written, work.ignored)
+        written = await blocking(self._checks.ignored.written, work.ignored)
+        evidence.changed, evidence.ignored = work.files, written[:_IGNORED_KEPT]
         folder, commands = self._checks.folder, self._commands()
         evidence.sensitive = await blocking(sensitive_files, work.files, commands, folder)
-
-    def _written(self, ignored: list[str]) -> list[str]:
-        """Those that its workers wrote, and not the checks or the steps before it."""
-        if ignored and self._began.exists():
-            files = self._checks.ignored.written(self._began.stat().st_mtime_ns)
-            touched = {str(one) for file in map(Path, files) for one in (file, *file.parents)}
-            ignored = [name for name in ignored if name in touched]
-        return ignored[:_IGNORED_KEPT]
-
-    def _altered(self, evidence: Evidence) -> list[str]:
-        options = self._context.run.options
-        if (options.in_place and options.no_commit) or not self._began.exists():
-            return []
-        # Installed packages are meant to change with the file that lists them.
-        packages_too = not any(map(is_build_file, evidence.changed))
-        since = self._began.stat().st_mtime_ns
-        return self._checks.ignored.altered(since, packages_too)[:_IGNORED_KEPT]
 
     async def _failed_checks(self, verifier: Verifier, evidence: Evidence) -> dict[str, str]:
         """Run the checks. If one rewrites files, as a formatter does, record them and rerun."""

@@ -23,7 +23,8 @@ class CheckRunner:
         self.folder = context.site.folder(step)
         record = context.journal.folder.workplace(step) / "ignored.json"
         checkout, plan = Path(context.run.project), context.plan_file.relative
-        self.ignored = IgnoredFiles(self.folder, checkout, record, plan)
+        began = context.journal.folder.began(step)
+        self.ignored = IgnoredFiles(self.folder, checkout, record, began, plan)
         self.hidden: list[str] | None = None
         """What is set aside; None while the folder is whole."""
 

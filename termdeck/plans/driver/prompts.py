@@ -36,6 +36,10 @@ _WHY_IT_MATTERS = {
         "The worker had a hand in what judges it. Make sure that those tests really exercise the "
         "step, and that none was skipped or disarmed."
     ),
+    DoubtKind.UNDOES_STEP: (
+        "No check guards that step's work, so only you can notice if it is lost. Pass this step "
+        "only if that work is still there in another form, or this step calls for removing it."
+    ),
     DoubtKind.UNCOMMITTED: (
         "The checks could see that, but nobody else will get it. Fail the step if it depends on it."
     ),

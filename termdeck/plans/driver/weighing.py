@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from termdeck.core.run import Doubt, DoubtKind, Evidence, StepRun
+from termdeck.core.run import Doubt, DoubtKind, Evidence, StepRun, StepState
 from termdeck.core.secrets import masked
 from termdeck.plans.driver.checks import CheckRunner
 from termdeck.plans.driver.context import RunContext
@@ -16,12 +16,18 @@ from termdeck.plans.proof.doubts import (
     last_review,
     named,
     quoted,
+    undoes,
     weakenings,
 )
 from termdeck.plans.proof.known import Check
 from termdeck.plans.sites.site import blocking
 
-_LASTING = (DoubtKind.LOST_LINES, DoubtKind.CHECK_CHANGED, DoubtKind.UNCOMMITTED)
+_LASTING = (
+    DoubtKind.LOST_LINES,
+    DoubtKind.CHECK_CHANGED,
+    DoubtKind.UNCOMMITTED,
+    DoubtKind.UNDOES_STEP,
+)
 
 
 class Weighing:
@@ -40,6 +46,7 @@ class Weighing:
         common = await blocking(
             lambda: [*weakenings(self._checks.folder, evidence.sensitive, originals)]
         )
+        common += await self._undone_steps()
         if not evidence.changed:
             common.append((DoubtKind.EMPTY_DIFF, "its worker changed no file"))
         if evidence.altered:
@@ -82,6 +89,27 @@ class Weighing:
                 lasting = [(one.kind, one.text) for one in doubts if one.kind in _LASTING]
         evidence.turned[id] = own
         return [*lasting, *lack_of_proof(commands, own or [one.command for one in turned], own)]
+
+    async def _undone_steps(self) -> list[Finding]:
+        """The final checks guard an earlier step only if one of them rests on its work."""
+        context, changed = self._context, {*self._evidence.changed}
+        unguarded = [
+            (step, attempt)
+            for step in context.run.steps
+            for attempt in step.attempts[-1:]
+            if attempt.landed and step.state is StepState.COMPLETED
+            if (theirs := attempt.evidence) and not theirs.turned.get(step.id)
+            if not changed.isdisjoint(theirs.changed)
+        ]
+        if not unguarded:
+            return []
+        originals = await context.site.originals(self._step, changed)
+        patches = {step.id: context.journal.folder.patch(step, one) for step, one in unguarded}
+        folder = self._checks.folder
+        ids = await blocking(
+            lambda: [id for id in patches if undoes(patches[id], folder, originals)]
+        )
+        return [(DoubtKind.UNDOES_STEP, f"it removes most of what step {id} added") for id in ids]
 
     def _landed_evidence(self, id: str) -> Evidence | None:
         attempts = reversed(self._context.journal.step(id).attempts)

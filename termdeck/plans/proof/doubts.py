@@ -21,6 +21,7 @@ _SKIPS = re.compile(
     rb"|\bt\.Skip|#\[ignore|@(Disabled|Ignore|skip)|^\s*(skip|exit 0)\b|__test__ *= *False"
     rb"|collect_ignore|pytest_(ignore_collect|collection_modifyitems)|--deselect|//go:build ignore"
 )
+_ADDED = re.compile(rb"^\+(?!\+\+ )(.*)", re.MULTILINE)
 _TEST_NAME = re.compile(rb"^(?:async )?(?:def|class) ([Tt]est\w*)", re.MULTILINE)
 
 
@@ -46,6 +47,15 @@ def weakenings(
             yield DoubtKind.CHECK_CHANGED, f"{path} gained a line that skips tests"
         elif _redefined(new) > _redefined(old):
             yield DoubtKind.CHECK_CHANGED, f"{path} defines a test again, which hides the first"
+
+
+def undoes(patch: Path, folder: Path, originals: Mapping[str, bytes | None]) -> bool:
+    """Whether most of the lines that an earlier `patch` added have gone. It blocks."""
+    old = _lines(b"\n".join(filter(None, originals.values())))
+    files = (folder / path for path in originals)
+    new = _lines(b"\n".join(file.read_bytes() for file in files if file.is_file()))
+    added = _lines(b"\n".join(_ADDED.findall(patch.read_bytes())))
+    return (added & (old - new)).total() * 2 > added.total()
 
 
 def lack_of_proof(

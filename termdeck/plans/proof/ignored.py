@@ -26,6 +26,8 @@ class IgnoredFiles:
     checkout: Path
     record: Path
     """Lists the ignored files that the folder was given."""
+    began: Path
+    """A file as old as the step's work."""
     plan: str
 
     def note_given(self, afresh: bool) -> None:
@@ -33,6 +35,10 @@ class IgnoredFiles:
             given = {name: _stamp(self.folder / name) for name in self._listed()[0]}
             private_folder(self.record.parent)
             replace_file(self.record, json.dumps(given).encode())
+
+    def note_start(self) -> None:
+        private_folder(self.began.parent)
+        self.began.touch()
 
     def set_aside(self) -> list[str]:
         """Returns what the checks will not see."""
@@ -70,12 +76,18 @@ class IgnoredFiles:
                 (self.folder / name).mkdir(parents=True)
         shutil.rmtree(self._list.parent)
 
-    def written(self, since: int) -> list[str]:
-        """The ignored files that have changed after that time, in nanoseconds, less any caches."""
-        return [name for name in self._listed()[0] if _stamp(self.folder / name) > since]
+    def written(self, among: list[str]) -> list[str]:
+        """Those ignored files and folders that the step wrote in, unless it was a cache."""
+        since = _stamp(self.began)
+        files = self._listed()[0] if among else []
+        newer = (Path(name) for name in files if _stamp(self.folder / name) > since)
+        touched = {str(one) for file in newer for one in (file, *file.parents)}
+        return [name for name in among if name in touched]
 
-    def altered(self, since: int, packages_too: bool) -> list[str]:
-        """What has changed after that time, will not be committed, and cannot be set aside."""
+    def altered(self, packages_too: bool) -> list[str]:
+        """What the step has changed that will not be committed, and cannot be set aside."""
+        if not (since := _stamp(self.began)):
+            return []
         files, packages = self._listed()
         if self.folder != self.checkout and self.record.exists():
             given = json.loads(self.record.read_bytes())

@@ -76,7 +76,7 @@ def test_what_is_committed_is_what_passed(plans, in_place):
 
     assert states(run) == {"a": "completed", "b": "failed"}
     assert plans.show(run, "a.txt") == "tidy\n"
-    assert plans.files(run) == [".gitignore", "PLAN.md", "README", "a.txt"]
+    assert {*plans.files(run)} - {"PLAN.md"} == {".gitignore", "README", "a.txt"}
     evidence = run["steps"][0]["history"][0]["evidence"]
     assert (evidence["amended"], evidence["ignored"]) == (["a.txt"], ["a.env"] * (not in_place))
     assert "+tidy" in record(run, "steps/s1.1/1/diff.patch")

@@ -102,6 +102,15 @@ def test_a_check_that_other_work_turns_green_proves_nothing_of_a_step(repository
     ]
 
 
+def test_removing_what_only_a_reviewer_vouched_for_is_a_doubt(repository):
+    plans = repository
+    plans.script(b="echo b | tee b.txt >> a.txt; report", c="echo c | tee c.txt > a.txt; report")
+    run = plans.run(numbered("a", step("b"), step("c")))
+
+    assert [*map(doubts, run["steps"])] == [["no-check"], [], ["undoes-step"]]
+    assert "it removes most of what step s1.1 added" in plans.prompt("reviewer")
+
+
 def test_a_check_that_cannot_run_stops_the_run_before_any_worker(plans):
     plans.init(**{".gitignore": "tools\n"})
     (plans.folder / "tools").mkdir()
