@@ -379,7 +379,7 @@ class Run(Spending):
     def shortfall(self) -> str:
         """Why the run is no success, or "". The exit status and the API's status follow this."""
         if undone := len(self.steps) - self.done:
-            return self.reason or f"{undone} of its steps are not done"
+            return self.reason or f"{undone} of its steps {'is' if undone == 1 else 'are'} not done"
         if self.status is not RunStatus.COMPLETED:
             return self.reason or "its final checks have not run"
         doubtful = [

@@ -1,6 +1,6 @@
 """Know the steps that an earlier run has done and that were merged. Every call blocks.
 
-A step with no box cannot be ticked, so its commit names it in a trailer. The record then goes
+Not every step can be ticked, so its commit also names it in a trailer. The record then goes
 wherever the work goes: through a rebase, a pull request or a clone, and away with a reset.
 """
 
@@ -22,24 +22,24 @@ _KEY = re.compile(rf"^[ *]*{_TRAILER}: ([0-9a-f]{{16}})\s*$", re.MULTILINE)
 _REVERTED = re.compile(r"^This reverts commit ([0-9a-f]{40,64})(, reversing)?", re.MULTILINE)
 
 
-def trailers(plan: Plan, steps: Iterable[Step]) -> list[str]:
-    return [f"{_TRAILER}: {step_key(plan, step)}" for step in steps if _needs_trailer(plan, step)]
+def trailers(plan: Plan, steps: Iterable[Step], in_place: bool) -> list[str]:
+    """In place a box is ticked at once. A goal is meant anew each time that it is given."""
+    named = (step for step in steps if plan.dialect != "goal" and not (in_place and step.boxes))
+    return [f"{_TRAILER}: {step_key(plan, step)}" for step in named]
 
 
-def without_merged(plan: Plan, project: Path) -> tuple[Plan, list[str]]:
+def without_merged(plan: Plan, file: Path, project: Path) -> tuple[Plan, list[str]]:
     """The plan with those steps as done, and their ids."""
-    open_steps = [step for step in plan.steps if _needs_trailer(plan, step) and not step.done]
-    if not (open_steps and (project / ".git").exists() and commit_of(project, "HEAD")):
+    if not ((project / ".git").exists() and commit_of(project, "HEAD")):
         return plan, []
-    keys = _merged_keys(Git(project))
+    # A box is the user's to tick and untick, unless no merge can bring this file its ticks.
+    git = Git(project)
+    ignored = bool(git.run("check-ignore", "--", str(file), accept=(0, 1, 128)))
+    open_steps = [step for step in plan.steps if not step.done and (ignored or not step.boxes)]
+    keys = _merged_keys(git) if open_steps else ()
     merged = dict.fromkeys(step.id for step in open_steps if step_key(plan, step) in keys)
     steps = tuple(replace(step, done=True) if step.id in merged else step for step in plan.steps)
     return (waiting_past(replace(plan, steps=steps), ()) if merged else plan), list(merged)
-
-
-def _needs_trailer(plan: Plan, step: Step) -> bool:
-    """A box is the user's to tick and untick, and a goal is meant anew each time it is given."""
-    return plan.dialect != "goal" and not step.boxes
 
 
 def _merged_keys(git: Git) -> set[str]:

@@ -60,7 +60,9 @@ async def plan_run(
         plan = await asyncio.to_thread(read_plan, Path(file), overrides, options.dialect)
     else:
         plan = goal_plan(goal or "")
-    plan, merged = (plan, []) if again else await asyncio.to_thread(without_merged, plan, project)
+    merged: list[str] = []
+    if file and not again:
+        plan, merged = await asyncio.to_thread(without_merged, plan, Path(file), project)
     run = await asyncio.to_thread(
         starting.new_run, deck.paths, deck.profiles, plan, file or "", project, options, env
     )

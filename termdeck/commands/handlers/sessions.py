@@ -120,7 +120,7 @@ def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -
     return {
         "id": record.id,
         "name": record.name,
-        "title": session.title if session else "",
+        "title": (session.caption or session.title) if session else "",
         "agent": session.profile.name if session else record.agent,
         "state": session.state if session else State.EXITED,
         "state_since": session.state_since if session else record.ended_at,

@@ -120,7 +120,7 @@ class AttemptCloser:
             lines.append(f"Test and build files changed: {', '.join(evidence.sensitive[:20])}")
         if evidence and evidence.ignored:
             lines.append(f"Ignored by git, so not committed: {', '.join(evidence.ignored[:20])}")
-        if named := trailers(self._context.plan, done):
+        if named := trailers(self._context.plan, done, run.options.in_place):
             lines += ["", *named]
         return "\n".join([subject, "", *(one_line(line, 1000) for line in lines), ""])
 

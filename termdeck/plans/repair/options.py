@@ -14,7 +14,6 @@ from termdeck.plans.repair.wording import list_changes
 from termdeck.plans.starting import EXCLUSIVE, options_from, spelled
 
 _LISTS = {
-    "allow": "allowed command",
     "checks": "run's check",
     "default_checks": "project's check",
 }
@@ -53,7 +52,9 @@ def option_changes(old: RunOptions, new: RunOptions, now: float) -> Iterator[str
         yield f"the worker is now {workers[1]}, not {workers[0]}"
     for name in (field.name for field in fields(RunOptions)):
         before, after = getattr(old, name), getattr(new, name)
-        if name in _LISTS:
+        if name == "allow":
+            yield from (f"`{one_line(one)}` is now allowed" for one in after if one not in before)
+        elif name in _LISTS:
             yield from list_changes(_LISTS[name], [*map(masked, before)], [*map(masked, after)])
         elif before == after or name in ("agent", "agent_command"):
             continue

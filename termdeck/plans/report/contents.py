@@ -39,7 +39,8 @@ def report_head(run: Run) -> Json:
     return overview(run) | dict(masked_json(told))
 
 
-def step_report(step: StepRun) -> Json:
+def step_report(step: StepRun, room: int | None = None) -> Json:
+    """What its worker said is cut to about `room` characters."""
     seconds = sum(map(_seconds, step.attempts))
     said = (one.outcome.report for one in reversed(step.attempts) if one.outcome)
     evidence = next((one.evidence for one in reversed(step.attempts) if one.evidence), None)
@@ -57,10 +58,17 @@ def step_report(step: StepRun) -> Json:
         "commit": step.commit or None,
         "changed": [*map(visible, evidence.changed)] if evidence else [],
         "checks": [{"command": one_line(one, 400), "passed": ok} for one, ok in checks.items()],
-        "report": visible(next(filter(None, said), "")).strip(),
+        "report": visible(_shortened(next(filter(None, said), ""), room)).strip(),
         "decisions": [*dict.fromkeys(one_line(text, 1000) for some in decided for text in some)],
     }
     return {"id": step.id} | dict(masked_json(told)) | figures(step.spending)
+
+
+def _shortened(text: str, room: int | None) -> str:
+    """Between words, since half a secret would not be masked."""
+    if room is None or len(text) <= room:
+        return text
+    return " ".join([*text[:room].rsplit(maxsplit=1)[:-1], "…"])
 
 
 def _state(step: StepRun) -> str:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from termdeck.core.run import Run
-from termdeck.plans.report.contents import Json, facts_of, report_of
+from termdeck.plans.report.contents import Json, facts_of, report_head, step_report
 
 _MOST_CHARACTERS = 60_000
 """GitHub takes 65,536."""
@@ -14,9 +14,9 @@ _CODE_OR_MARK = re.compile(r"(?<!`)`[^`]+`(?!`)|(?P<mark>[\\`*_\[\]<>|~&])|(?P<l
 
 def report_markdown(run: Run) -> str:
     """It names none of this machine's folders. Workers' reports give way when room runs out."""
-    report = report_of(run)
     room = _MOST_CHARACTERS // 2 // len(run.steps)
-    text = "\n".join(_lines(report, room))
+    report = report_head(run) | {"steps": [step_report(step, room) for step in run.steps]}
+    text = "\n".join(_lines(report))
     for folder in (run.folder, run.project):
         text = re.sub(rf"(?<![\w/.]){re.escape(folder)}(?![\w-])", ".", text)
     if len(text) >= _MOST_CHARACTERS:
@@ -24,7 +24,7 @@ def report_markdown(run: Run) -> str:
     return text + "\n"
 
 
-def _lines(report: Json, room: int) -> Iterator[str]:
+def _lines(report: Json) -> Iterator[str]:
     yield _plain(" · ".join(report["totals"]))
     yield from ("", "## Doubts", "")
     for doubt in report["doubts"]:
@@ -41,7 +41,7 @@ def _lines(report: Json, room: int) -> Iterator[str]:
         if step["why"]:
             yield from ("", _plain(step["why"][0].upper() + step["why"][1:]))
         if said := step["report"]:
-            yield from ("", *_fenced(said if len(said) <= room else said[:room] + "…"))
+            yield from ("", *_fenced(said))
 
 
 def _plain(text: str) -> str:

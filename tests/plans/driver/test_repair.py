@@ -128,7 +128,11 @@ def test_retry_takes_another_worker_and_other_options(repository, termdeck):
     assert "nosuch" in plans.refusal("retry", agent="nosuch") and plans.status() == run
     asked = {"agent_command": plans.worker, "permission": "full", "allow": ["npm ci"]}
     told = plans.call("retry", check=["test -e README"], **asked)
-    for change in ("not `exit 3`", "--permission is now full, not edits", "`npm ci` is new"):
+    for change in (
+        "not `exit 3`",
+        "--permission is now full, not edits",
+        "`npm ci` is now allowed",
+    ):
         assert change in told
     assert not plans.wait()["shortfall"] and plans.calls() == ["a"]
 
@@ -185,6 +189,15 @@ def test_a_step_that_was_reverted_or_changed_is_done_again(repository):
     plans.git("revert", "--no-edit", "HEAD")
     edit(plans, "1. a", "1. a, better")
     assert [one["done"] for one in plans.call("run", **dry(plans))["steps"]] == [False, True, False]
+
+
+@pytest.mark.parametrize("ignored", [False, True], ids=["unticked", "ignored"])
+def test_a_box_decides_unless_no_merge_can_tick_it(plans, ignored):
+    plans.init(**{".gitignore": "PLAN.md\n" if ignored else ""})
+    plans.run(f"- [ ] {step('a')}\n")
+    plans.call("merge")
+    plans.write(f"- [ ] {step('a')}\n")
+    assert plans.call("run", **dry(plans))["steps"][0]["done"] is ignored
 
 
 def dry(plans):

@@ -192,7 +192,8 @@ def _summary(typed: str, folder: str, dialect: str, again: bool) -> Line:
         return [("muted", "This is a goal: it runs as one step.")]
     try:
         plan = read_plan(file, None, dialect)
-        plan, merged = (plan, []) if again else without_merged(plan, workspace_root(Path(folder)))
+        project = workspace_root(Path(folder))
+        plan, merged = (plan, []) if again else without_merged(plan, file, project)
     except TermdeckError as error:
         return [("warning", " ".join(str(error).removeprefix(f"{file}: ").split()))]
     left = [step for step in plan.steps if not step.done]
