@@ -59,6 +59,11 @@ def plan_watch(call: CommandCall) -> int:
     return _watch(call, call.run("plan status", call.arguments)["id"])
 
 
+def plan_list(call: CommandCall) -> None:
+    """The cost in words shows whether it is an estimate."""
+    call.show([run | {"cost_usd": run["cost"]} for run in call.result()])
+
+
 def plan_status(call: CommandCall) -> None:
     run = call.result()
     print_result(f"run {run['id']}: {run['title']}")
@@ -94,7 +99,7 @@ def plan_report(call: CommandCall) -> None:
 
 def plan_resume(call: CommandCall) -> None:
     try:
-        call.show(call.result())
+        call.show(_with_trust(call))
     except TermdeckError as error:
         doubt = _DOUBTFUL_EDITS.fullmatch(str(error))
         if not (doubt and can_ask()):
@@ -103,7 +108,8 @@ def plan_resume(call: CommandCall) -> None:
         if not agreed("Are these edits yours, and meant for this run?"):
             cure = "undo them, or give `--edits ignore`"
             raise TermdeckError(f"nothing was changed; {cure}") from None
-        call.show(call.run(call.command.name, call.arguments | {"edits": "take"}))
+        call.arguments["edits"] = "take"
+        call.show(_with_trust(call))
 
 
 plan_retry = plan_resume

@@ -86,7 +86,7 @@ COMMANDS = (
         (flag("all", "List every project's."),),
         needs="nothing",
         json=True,
-        columns=("id", "status", "done", "total", "unverified", "cost", "title"),
+        columns=("id", "status", "done", "total", "unverified", "cost_usd", "title"),
         changes=False,
     ),
     Command(

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.harness.product import PROGRAM
 from tests.plans.driver.running import bullets, by_title, numbered, states, step
 
 MISTYPED = "b `accept: test -s bb.txt`"
@@ -108,6 +109,14 @@ def test_an_edit_that_a_worker_gets_past_the_driver_needs_the_users_word(reposit
     assert "removed s1.2: hard" in refusal and "Store" not in refusal
     plans.call("retry", edits="ignore")
     assert states(plans.wait()) == {"a": "failed", "hard": "submitted"}
+
+
+def test_a_worker_cannot_repair_its_own_run(repository):
+    plans = repository
+    asking = f'{PROGRAM} plan resume $TERMDECK_RUN --check true 2> "$HERE/said"'
+    plans.script(a=f"{asking}; echo a > a.txt; report")
+    assert plans.run(numbered(step("a")))["changes"] == []
+    assert "cannot change its own run" in (plans.scripts / "said").read_text()
 
 
 def test_an_edit_in_the_stopped_runs_worktree_counts_and_a_broken_plan_changes_nothing(repository):
