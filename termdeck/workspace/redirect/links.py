@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from termdeck.workspace.git import Git, split_records
@@ -12,11 +13,11 @@ from termdeck.workspace.redirect.mapping import Redirection
 
 def inward_links(folder: Path, redirection: Redirection) -> dict[Path, Path]:
     """The links in `folder` to the checkout's own code, each with where it should lead."""
-    found = {}
-    for entry in _entries(folder):
-        there = redirection.counterpart(os.path.realpath(entry)) if entry.is_symlink() else None
+    found, inside = {}, f"{redirection.checkout}{os.sep}"
+    for link, target in _links(folder):
+        there = redirection.counterpart(target) if f"{target}{os.sep}".startswith(inside) else None
         if there and not redirection.is_installed(there):
-            found[Path(entry).relative_to(folder)] = there
+            found[Path(link).relative_to(folder)] = there
     return found
 
 
@@ -52,11 +53,24 @@ def _make_own(folder: Path) -> None:
         fresh.rename(folder)
 
 
-def _entries(folder: Path) -> Iterator[os.DirEntry[str]]:
-    """With those of npm's `@scope` and `.bin` folders."""
-    with suppress(OSError), os.scandir(folder) as entries:
+def _links(folder: Path) -> Iterator[tuple[str, str]]:
+    """Each link with its real path, also in npm's `@scope` and `.bin` folders."""
+    with suppress(OSError):
+        real = folder.stat()
+        links, inner = _scanned(folder, real.st_ino, real.st_mtime_ns)
+        yield from links
+        for one in inner:
+            yield from _links(one)
+
+
+@lru_cache(maxsize=256)
+def _scanned(folder: Path, *_version: int) -> tuple[list[tuple[str, str]], list[Path]]:
+    """Following all the links of `/usr/bin` would otherwise be most of what a step costs."""
+    links, inner = [], []
+    with os.scandir(folder) as entries:
         for entry in entries:
             if (entry.name.startswith("@") or entry.name == ".bin") and entry.is_dir():
-                yield from _entries(Path(entry))
-            else:
-                yield entry
+                inner.append(Path(entry))
+            elif entry.is_symlink():
+                links.append((entry.path, os.path.realpath(entry)))
+    return links, inner
