@@ -214,6 +214,7 @@ class AttemptRunner:
             await self._closer.end_undone(failures, done)
             return
         self._step.activity = "waiting to merge"
+        await self._commit.prepare()
         async with self._site.landing:
             if failure := await self._commit.refusal(
                 partial(self._closer.commit_message, done),

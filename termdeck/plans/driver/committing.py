@@ -40,6 +40,11 @@ class StepCommit:
         self._committer: Committer | None = None
         self._message = ""
 
+    async def prepare(self) -> None:
+        """Read the user's rules now, so that no other step waits to land meanwhile."""
+        if not self._context.run.options.no_commit:
+            self._committer = await self._open()
+
     async def refusal(
         self, message: Callable[[], str], merge: Callable[[], Awaitable[str]], recheck: Recheck
     ) -> str:
@@ -49,7 +54,7 @@ class StepCommit:
             judged_on, self._message = step.base, self._with_workers_subject(message())
             if self._context.run.options.no_commit:
                 break
-            committer = self._committer = await self._open()
+            committer = self._committer or await self._open()
             if not committer.has_hook(PRE_COMMIT, *MESSAGE_HOOKS):
                 break
             try:
