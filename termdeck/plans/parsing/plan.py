@@ -98,6 +98,8 @@ def _entries(
         told = f"no step is written as `{dialect}` has them" if settled else _NO_STEPS
         if not settled and any(one.items for one in outline.sections if not one.lists_checks):
             told = f"this may be no plan: it has no steps, only lists that are not run; {_SETTLE}"
+        if any('"userStories"' in line for line in outline.lines):
+            told = "this is not JSON; remove the fence or the comment around its stories"
         raise PlanError(PlanProblem(0, told), *warnings)
     _check_count(len(entries))
     if not settled and (cause := why_no_plan(outline, dialect, entries)):

@@ -47,18 +47,20 @@ class StepHeading:
 
 def step_headings(outline: Outline, warnings: list[PlanProblem]) -> list[StepHeading]:
     every = _matching(outline, NAMED)
-    named = _outermost(one for one in every if not _above(one) & {*NEVER_STEPS, "tests", "notes"})
+    named = _outermost(_outside_asides(every))
     named = named or _outermost(one for one in every if not _above(one) & {*NEVER_STEPS, "tests"})
     named = _without_mentions(named)
     inside = {one.section for one in named}
     numbered = [one for one in numbered_headings(outline) if inside.isdisjoint(one.section.path())]
-    series = _series_of_work([one for one in numbered if not _under_an_aside(one)])
+    unread: list[PlanProblem] = []
+    series = _series_of_work(_outside_asides(numbered), unread)
     if named and not _only_divides(named, series):
         chosen = named
         passed = [one for one in series if _reads_as_work(one)]
         told = f"these numbered headings are read as context; the steps are the `{named[0].word}`s"
         warnings += (PlanProblem(one[0].section.heading.start + 1, told) for one in passed)
     else:
+        warnings += unread
         chosen = [one for run in series for one in run if not _is_aside(one, warnings)]
     return chosen
 
@@ -92,7 +94,7 @@ def _without_mentions(named: Sequence[StepHeading]) -> list[StepHeading]:
     """A lone `Phase 1 rules` in one chapter is no step, if another has its own run from 1."""
     runs = [list(run) for _, run in groupby(named, lambda one: one.section.parent)]
     firsts = {(run[0].word, run[0].number) for run in runs if len(run) > 2}
-    lone = [run[0] for run in runs if len(run) == 1 and not _reads_as_work(run)]
+    lone = {run[0] for run in runs if len(run) == 1 and not _reads_as_work(run)}
     return [one for one in named if not (one in lone and (one.word, one.number) in firsts)]
 
 
@@ -100,11 +102,21 @@ def _above(heading: StepHeading) -> set[str]:
     return {heading.section.parent.purpose} if heading.section.parent else set()
 
 
-def _under_an_aside(heading: StepHeading) -> bool:
-    return bool(_above(heading) - {"", "work"})
+def _outside_asides(headings: Iterable[StepHeading]) -> list[StepHeading]:
+    """Under a heading such as `Testing`, only one that goes on with the steps' count is kept."""
+    kept: list[StepHeading] = []
+    for one in headings:
+        last = kept[-1] if kept else one
+        following = [number + 1 for number in last.place[:1]]
+        counts_on = one.word == last.word and one.place == following and last is not one
+        if _above(one) <= {"", "work"} or (counts_on and not _above(one) & {"files", "risks"}):
+            kept.append(one)
+    return kept
 
 
-def _series_of_work(numbered: Sequence[StepHeading]) -> list[list[StepHeading]]:
+def _series_of_work(
+    numbered: Sequence[StepHeading], warnings: list[PlanProblem]
+) -> list[list[StepHeading]]:
     """Each series is the numbered headings under one heading."""
     # In `3. Implementation`, over `3.1` and `3.2`, the chapter is not a step, and its parts are.
     chapters = {one.section for one in numbered if purpose_of(one.title) == "work"}
@@ -112,21 +124,21 @@ def _series_of_work(numbered: Sequence[StepHeading]) -> list[list[StepHeading]]:
     outermost = _outermost(within or numbered)
     if not (len(outermost) > 1 or any(one.number == "1" for one in outermost)):
         return []
-    if outermost[0].place > outermost[-1].place and outermost[0].place[0] > 1 + _is_flat(outermost):
+    if len(outermost[0].place) > 1 and outermost[0].place > outermost[-1].place:
         return []  # Versions in a changelog count down.
     series = [list(run) for _, run in groupby(outermost, lambda one: one.section.parent)]
     if not any(map(_reads_as_work, series)):
         return series
     kept: list[list[StepHeading]] = []
+    declared = any(_above(run[0]) == {"work"} for run in series)
     for run in series:
         goes_on = kept and run[0].place > kept[-1][-1].place
-        if goes_on or _reads_as_work(run) or not any(_above(one[0]) == {"work"} for one in series):
+        if goes_on or _reads_as_work(run) or not declared:
             kept.append(run)
+        else:
+            told = "these numbered headings are read as context; call each `Step N` if it is one"
+            warnings.append(PlanProblem(run[0].section.heading.start + 1, told))
     return kept
-
-
-def _is_flat(headings: Sequence[StepHeading]) -> bool:
-    return all(len(one.place) == 1 for one in headings)
 
 
 def _reads_as_work(series: Sequence[StepHeading]) -> bool:

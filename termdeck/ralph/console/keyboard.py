@@ -65,7 +65,7 @@ class ConsoleInput:
     def approve(self, question: str, request: Request) -> Consent:
         self._show(question, request.text, request.diff)
         if request.always:
-            self._print(_wrapped(f"{INDENT}Always: {request.always}"))
+            self._print(self._paint("ralph", _wrapped(f"{INDENT}Always: {request.always}")))
         choices = CHOICES_WITH_ALWAYS if request.always else CHOICES
         with self._blocked(request) as id:
             while True:

@@ -50,6 +50,8 @@ def test_all_under_a_step_is_its_detail_and_criteria_are_kept_apart():
         ("## 1. Context | - x | ## 2. Add a | ## 3. Add b | ## 4. Files to modify", "Add a, Add b"),
         ("## 1. Goals | ## 2. Implementation | ### 2.1 a | ### 2.2 b | ## 3. Risks", "a, b"),
         ("## Findings | ### 1. x | ### 2. y | ## Fixes | ### 1. a | ### 2. b", "a, b"),
+        ("## Work | ### Step 1: a | ## Testing | ### Step 2: b | ### Step 1: x", "a, b"),
+        ("## Changes | ### 1. a | ## Tests | ### 2. b | ## Risks | ### 3. x", "a, b"),
         ("## 1. x | ## 2. Roadmap | ### Phase 1: a | ### Phase 2: b", "a, b"),
         ("## 1. Add a | ### Step 1: x | ### Step 2: y | ## 2. Add b", "Add a, Add b"),
         ("## Timeline | ### Phase 1: x | ## Phase 1: a | ## Phase 1 risks | ## Phase 2: b", "a, b"),

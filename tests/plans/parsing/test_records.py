@@ -105,6 +105,7 @@ def test_front_matter_without_todos_leaves_the_steps_to_the_markdown():
         (todos("- {id: a, content: x, dependencies: [a]}"), "line 3: .*cycle"),
         (todos("- {content: x, status: cancelled}"), "no steps"),
         ('{"userStories": [\n{"title": "x"},\n]}', "line [23]: this is not JSON"),
+        ('// Mine\n{"userStories": []}', "remove the fence or the comment"),
         ('{"name": "a package"}', "no steps; list them under `userStories`"),
         ('{"userStories": [\n{"id": "a"}]}', "line 2: this story has no `title`"),
     ],
