@@ -2,10 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from termdeck.core.run import Attempt, RunOptions, StepRun, StepState
+from termdeck.core.run import Attempt, Evidence, RunOptions, StepRun, StepState
 from termdeck.plans.model import Plan, Step
 from termdeck.plans.scheduler import agenda
 
+CONFLICT = Attempt(1, "", "", 0, evidence=Evidence(conflicts=["routes"]))
 STATES = {
     ".": {},
     "x": {"state": StepState.COMPLETED},
@@ -16,6 +17,10 @@ STATES = {
     "?": {"state": StepState.INPUT_REQUIRED, "lane": 0},
     "l": {"state": StepState.COMPLETED, "lane": 0},
     "r": {"attempts": [Attempt(1, "", "", 0)]},
+    "c": {"attempts": [CONFLICT]},
+    "C": {"attempts": [CONFLICT, CONFLICT]},
+    "v": {"attempts": [CONFLICT], "state": StepState.WORKING, "lane": 0},
+    "V": {"attempts": [CONFLICT, CONFLICT], "state": StepState.WORKING, "lane": 0},
     "z": {"not_before": 5},
 }
 
@@ -94,3 +99,11 @@ def test_any_plan_finishes_in_order_within_its_jobs(data, jobs, fan_out):
         for id in running.pop(data.draw(st.integers(0, len(running) - 1))).steps:
             steps[id] = StepRun(id, "", StepState.COMPLETED)
     assert {step.state for step in steps.values()} == {StepState.COMPLETED}
+
+
+@pytest.mark.parametrize(
+    ("marks", "started"),
+    [("xcc..", "bd"), ("xvc..", "d"), ("xwC..", ""), ("x.C..", "c"), ("xV...", "")],
+)
+def test_steps_that_collide_take_turns(marks, started):
+    assert "".join(start.steps[0] for start in due(marks, jobs=4).starts) == started

@@ -1,3 +1,5 @@
+import os
+
 from termdeck.cli.asking import agreed, ask, can_ask
 from termdeck.cli.call import CommandCall
 from termdeck.cli.fronts.worktrees import chosen_worktree, joined_patches
@@ -30,6 +32,9 @@ def worktree_finish(call: CommandCall) -> None:
 
 def _land(call: CommandCall) -> None:
     """At a terminal, ask for what a refusal says is missing."""
+    if can_ask():
+        # gpg runs under the server, and would find no terminal to ask for its passphrase on.
+        os.environ.setdefault("GPG_TTY", os.ttyname(0))
     while True:
         try:
             call.show(call.result())

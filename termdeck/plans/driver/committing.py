@@ -67,7 +67,15 @@ class StepCommit:
         return failure
 
     async def land(self, done: Sequence[Step]) -> str:
-        return await self._site.land(self._step, done, self._commit)
+        step = self._step
+        commit, evidence = (
+            await self._site.land(step, done, self._commit),
+            step.attempts[-1].evidence,
+        )
+        if evidence and evidence.entangled:
+            told = f"left uncommitted: it changed your own lines in {', '.join(evidence.entangled)}"
+            await self._context.journal.log_event("not-committed", told, step)
+        return commit
 
     async def _judge(self, committer: Committer, recheck: Recheck) -> str:
         """A hook that mends files and then fails, as a formatter's does, gets a second look."""

@@ -133,15 +133,15 @@ class Landing:
         if self._checks or committer.has_hook(PRE_COMMIT, PRE_MERGE, *MESSAGE_HOOKS):
             env = await self._trial.open(committer.pane, merge.tree, merge.onto, self._setup)
             committer = replace(committer, pane=replace(committer.pane, env=env))
-        head = merge.head
+        head = await self._with_hooks_changes(committer, merge)
+        head = head if way.squash else await self._signed(head, merge)
+        messages = await blocking(merging.messages, linked, merge.head) if way.squash else []
+        if head != merge.head and (again := await blocking(self._merge, head, merge.target)):
+            merge = again
         if way.squash:
-            messages = await blocking(merging.messages, linked, head)
             text = _squashed(self._message, messages) or linked.name
             result = await self._commit(committer, merge, PRE_COMMIT, "", text)
         else:
-            head = await self._signed(await self._with_hooks_changes(committer, merge), merge)
-            if head != merge.head and (again := await blocking(self._merge, head, merge.target)):
-                merge = again
             name, is_judged = linked.branch or linked.name, committer.has_hook(*MESSAGE_HOOKS)
             usual = merging.merge_message(name) if is_judged else f"Merge {name}\n"
             text = self._message or usual
@@ -161,9 +161,11 @@ class Landing:
         if not committer.has_hook(PRE_COMMIT) or (merge.fork, tree) in self._passed:
             return merge.head
         await self._trial.stage(tree, merge.fork)
-        if (changed := await self._gated(committer, PRE_COMMIT, self._trial.folder)) == tree:
+        passed = await self._gated(committer, PRE_COMMIT, self._trial.folder)
+        self._passed.add((merge.fork, passed))
+        if passed == tree:
             return merge.head
-        return await self._committer.commit(changed, [merge.head], _HOOKS_CHANGES)
+        return await self._committer.commit(passed, [merge.head], _HOOKS_CHANGES, sign=False)
 
     async def _signed(self, head: str, merge: Merge) -> str:
         if self._committer.rules.signs:

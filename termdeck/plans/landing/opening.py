@@ -72,7 +72,8 @@ async def landing_of(
         try:
             yield Landing(work, way, project, committer, trial, publisher)
         except ProgramFailed as failure:
-            caller.tell(failure.output)
+            if failure.output:
+                caller.tell(failure.output)
             raise
         finally:
             await asyncio.shield(clear_up())

@@ -17,7 +17,8 @@ from termdeck.plans.workers.watchdog import Watchdog, WorkerLimits
 from termdeck.plans.workers.worker import LOOK_SECONDS, ends_within, last_lines
 
 _OUTPUT_LINES = 40
-_END_OF_INPUT = b"\x04"
+_END_OF_INPUT, _INTERRUPT = b"\x04", b"\x03"
+_TIDYING_SECONDS = 2.0
 _OTHER_CHECKOUT = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 
 
@@ -83,18 +84,25 @@ class LandingPane:
         await lane.start(job, program.note, replace(program, env=env), _unsaved)
         watchdog = Watchdog(lane, limits, job.started_at)
         lane.session.guarded = not self.attended
-        while not await ends_within(lane, LOOK_SECONDS):
-            if objection := await watchdog.objection():
-                await lane.stop(EndReason.TIMED_OUT)
-            elif may_ask and lane.session.guarded:
-                # Nobody will answer a question, so it had better fail now than hours later.
-                lane.deck.sessions.tell(lane.session, _END_OF_INPUT)
+        try:
+            while not (objection or await ends_within(lane, LOOK_SECONDS)):
+                objection = await watchdog.objection()
+                if may_ask and lane.session.guarded:
+                    # Nobody will answer a question, so it had better fail now than hours later.
+                    lane.deck.sessions.tell(lane.session, _END_OF_INPUT)
+        finally:
+            if may_ask and not lane.ended:
+                # A hook may have stashed the user's changes, and puts them back only on Ctrl+C.
+                lane.deck.sessions.tell(lane.session, _INTERRUPT)
+                await ends_within(lane, _TIDYING_SECONDS)
         record = lane.session.record
-        if lane.interrupted:
+        if objection:
+            await lane.stop(EndReason.TIMED_OUT)
+        elif lane.interrupted:
             raise TermdeckError(f"the {one_line(masked(program.note))} was stopped")
         ended = f"It was ended: {objection}." if objection else ""
         said = [await last_lines(lane, job, _OUTPUT_LINES), record.failure, ended]
-        passed = record.end_reason is EndReason.EXITED
+        passed = record.end_reason is EndReason.EXITED and not objection
         return Ran(passed, record.exit_code, "\n".join(filter(None, said)))
 
 

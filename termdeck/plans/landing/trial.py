@@ -8,7 +8,7 @@ from pathlib import Path
 
 from termdeck.core.text import one_line
 from termdeck.plans.landing.committer import write_anew
-from termdeck.plans.landing.pane import LandingPane, ProgramFailed
+from termdeck.plans.landing.pane import LandingPane, ProgramFailed, Ran
 from termdeck.plans.landing.request import Checks
 from termdeck.plans.sites.site import blocking
 from termdeck.workspace.git import Git, GitError, split_records
@@ -17,6 +17,8 @@ from termdeck.workspace.repository.status import git_folder
 from termdeck.workspace.worktrees.disposable import RunWorktree
 from termdeck.workspace.worktrees.listing import LinkedWorktree
 from termdeck.workspace.worktrees.making import copy_included, included_files
+
+_NOT_FOUND = 127
 
 
 class Trial:
@@ -58,8 +60,7 @@ class Trial:
                 what = (
                     f"`{one_line(command, 100)}` fails once it is merged with {self._linked.base}"
                 )
-                mend = f"`termdeck worktree update {self._linked.name}` brings that in, to mend"
-                raise ProgramFailed(what, ran.output, f"nothing was merged; {mend}")
+                raise ProgramFailed(what, ran.output, f"nothing was merged; {self._cure(ran)}")
 
     def remove(self) -> None:
         """It holds nothing but copies. It blocks."""
@@ -67,6 +68,12 @@ class Trial:
             with suppress(GitError):
                 self._worktree.remove()
         shutil.rmtree(self._home, ignore_errors=True)
+
+    def _cure(self, ran: Ran) -> str:
+        if ran.exit_code == _NOT_FOUND:
+            return "it ran in a new worktree, which `termdeck init --setup CMD` can prepare"
+        update = f"`termdeck worktree update {self._linked.name}`"
+        return f"{update} gives you that tree to mend, and --no-check lands it anyway"
 
     async def _environment(self, pane: LandingPane) -> dict[str, str]:
         if pane.container:

@@ -10,9 +10,11 @@ from pathlib import Path
 import pytest
 
 from termdeck.config.sections.containers import ContainerSettings
+from termdeck.deck.containers.repository import noted_image
 from termdeck.deck.containers.wrapping import Container, Inside, wrap
 from tests.harness.waiting import until
 from tests.plans.driver.running import Plans, numbered
+from tests.plans.landing.users import add_remote, program
 
 pytestmark = pytest.mark.podman
 
@@ -104,6 +106,27 @@ def test_a_plans_setup_worker_and_check_all_run_inside(plans, tmp_path):
     assert "check.sh" in plans.files(run), run
     assert not escaped.exists()
     assert containers() == []
+
+
+@pytest.mark.parametrize("hooks", [".git/hooks", ".husky/_"])
+def test_hooks_and_checks_run_inside_until_the_work_has_landed(plans, hooks):
+    escaped = plans.scripts / "escaped"
+    for name in ("pre-commit", "commit-msg", "pre-push"):
+        program(plans.folder / hooks / name, "sh tool.sh")
+    plans.git("config", "core.hooksPath", hooks)
+    tool = f"echo 'touch {escaped}; ls /in-the-image' > tool.sh"
+    worker = f"""{tool}; printf '<<<BEGIN>>>\\ndone\\n<<<END>>>\\n' > "$TERMDECK_OUTPUT_FILE" """
+    options = {"docker": IMAGE, "agent_command": worker, "no_review": True}
+    assert plans.run(numbered("one `accept: sh tool.sh`"), **options)["status"] == "completed"
+    add_remote(plans)
+    assert "pre-push hook" in plans.refusal("merge", push=True)
+    plans.call("merge", squash=True)
+
+    session = plans.termdeck.new("touch", "new", name="w", docker=IMAGE, worktree=True)
+    plans.termdeck.await_state(session, "exited")
+    assert noted_image(Path(plans.termdeck.session(session)["cwd"])).name == IMAGE
+    plans.termdeck.call("worktree finish", worktree="w", merge=True)
+    assert (plans.folder / "new").exists() and not escaped.exists() and containers() == []
 
 
 def test_a_shell_under_a_docker_script_is_set_up_inside_and_goes_with_its_pane(plans, engine):
