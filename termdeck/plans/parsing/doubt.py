@@ -50,7 +50,8 @@ def why_no_plan(outline: Outline, dialect: Dialect, entries: Sequence[WrittenSte
 
 def _doubt_of_headings(outline: Outline, entries: Sequence[WrittenStep]) -> str:
     headings = step_headings(outline, [])
-    if any(one.word for one in headings) or all(one.section.purpose == "work" for one in entries):
+    named = any(one.word not in ("", "part") for one in headings)
+    if named or all(one.section.purpose == "work" for one in entries):
         return ""
     beside = {entry.section for entry in entries}
     chapters = [
@@ -61,6 +62,11 @@ def _doubt_of_headings(outline: Outline, entries: Sequence[WrittenStep]) -> str:
     if len(chapters) > 1:
         return f"its numbered headings read as chapters, such as `{name_of(chapters[0].title)}`"
     sign = _sign_of_a_note(outline) if headings else ""
+    items = [item.opening for entry in entries for item in entry.blocks if item.kind == "item"]
+    unplanned = not _PLAN_TITLE.search(name_of(outline.title))
+    boxed = any(box.kind == "item" for entry in entries for box in entry.boxes)
+    if unplanned and not boxed and len(items) > _MANY and share_of_orders(items) < 0.2:
+        sign = f"nor do their {len(items)} list items, which have no check or box"
     return f"its numbered headings do not read as work, and {sign}" if sign else ""
 
 

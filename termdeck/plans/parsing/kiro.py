@@ -30,8 +30,9 @@ class _NumberedTask:
 
     @property
     def is_work(self) -> bool:
-        """A task whose parts are all optional is work only if it says more than its title."""
-        own = not self.parts or len(self.item.children) > 1
+        """A task whose parts are all optional is work itself, unless it only heads some tests."""
+        heads_tests = not self.item.children[1:] and re.search(r"(?i)\btest|optional", self.words)
+        own = not (self.parts and heads_tests)
         return not self.optional and own and all(part.optional for part in self.parts)
 
 
