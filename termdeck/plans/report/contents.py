@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from termdeck.core.run import Attempt, Run, StepRun
+from termdeck.core.run import Attempt, Run, StepRun, Trouble
 from termdeck.core.secrets import masked_json
 from termdeck.core.text import one_line, plural, visible
 from termdeck.plans.report.doubts import doubts_of
@@ -15,6 +15,7 @@ from termdeck.plans.summary import duration, headline, stopped_by
 Json = dict[str, Any]
 
 _UNKNOWN = "cost unknown"
+_WAITED = (Trouble.LIMIT, Trouble.OUTAGE)
 
 
 def report_of(run: Run) -> Json:
@@ -54,6 +55,7 @@ def step_report(step: StepRun, room: int | None = None) -> Json:
         "why": one_line(_why(step), 600),
         "agents": [*dict.fromkeys(one_line(one.agent, 60) for one in step.attempts)],
         "attempts": step.spent,
+        "waits": sum(bool(one.outcome and one.outcome.trouble in _WAITED) for one in step.attempts),
         "seconds": round(seconds, 1),
         "commit": step.commit or None,
         "changed": [*map(visible, evidence.changed)] if evidence else [],
@@ -105,5 +107,6 @@ def facts_of(step: Json) -> list[str]:
     if not step["agents"]:
         return []
     tries = f"{step['attempts']} attempts" if step["attempts"] > 1 else ""
-    facts = [", ".join(step["agents"]), tries, duration(step["seconds"]), step["spent"]]
+    waits = f"{plural(step['waits'], 'wait')} for the provider" if step["waits"] else ""
+    facts = [", ".join(step["agents"]), tries, waits, duration(step["seconds"]), step["spent"]]
     return [*filter(None, facts)]

@@ -47,6 +47,8 @@ class RunsPanel(Panel):
         words: Line = [("warning", f" {doubtful} unverified")] if doubtful else []
         if run.status not in (RunStatus.WORKING, RunStatus.COMPLETED):
             words.insert(0, (badge.role, f" {badge.word}"))
+        if waits := badges.waiting(run):
+            words.insert(0, ("warning", f" {waits}"))
         if words:
             lines.append([("text", " "), *words])
         show = partial(_open_run, self.client, run)

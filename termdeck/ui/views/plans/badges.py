@@ -1,5 +1,8 @@
 """How a run, a step and a draft stand, as a shape and a word."""
 
+import time
+
+from termdeck.core.clock import clock_text
 from termdeck.core.run import Run, RunStatus, StepRun
 from termdeck.core.spending import Spending
 from termdeck.plans.drafting.draft_files import Draft
@@ -42,6 +45,12 @@ def draft_badge(drafts: PlanDrafts, draft: Draft) -> Badge:
     if draft.edited:
         return Badge(0, "◇", "edited", "accent")
     return Badge(0, "◇", *(("needs work", "warning") if draft.objections else ("ready", "ok")))
+
+
+def waiting(run: Run) -> str:
+    """Until when it waits for a limit or an outage to end, or ""."""
+    now, until = time.time(), max(step.not_before for step in run.steps)
+    return f"waits until {clock_text(until, now)}" if run.active and until > now else ""
 
 
 def progress(run: Run) -> str:

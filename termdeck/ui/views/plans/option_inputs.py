@@ -50,7 +50,9 @@ class OptionInputs:
         if isinstance(one, AgentChoice) and (warning := one.warning()):
             return warning
         another = f" {key_of(self._client.keymap, 'edit', 'new-line')} adds another."
-        return [("muted", param.help + (another if param.many else ""))]
+        spelled = f"--{param.name.replace('_', '-')} {'' if param.choices else param.metavar}"
+        helped = param.help + (another if param.many else "")
+        return [("code", spelled.strip()), ("muted", f"  {helped}")]
 
     def values(self) -> Mapping[str, object]:
         given = (label for label, one in self._inputs.items() if self._is_set(one))

@@ -18,6 +18,7 @@ from termdeck.plans.summary import retry_cure
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_file, views_aside
+from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, clip, wrap
@@ -45,6 +46,7 @@ class RunView(PlanListView):
         self._following = not step
         """Until the user does something here, the selection is on the step that matters most."""
         self._most_heading_lines = 1
+        self._edited = False
         self.preview = TextPreview(client, self._evidence)
 
     @property
@@ -76,7 +78,8 @@ class RunView(PlanListView):
         facts = [
             ("warning", f"{doubtful} unverified" if doubtful else ""),
             ("warning", f"{plural(doubts, 'doubt')} in the report" if doubts > doubtful else ""),
-            ("text", f"until {clock_text(until, time.time())}" if until else ""),
+            ("warning", badges.waiting(run)),
+            ("text", f"starts no attempt after {clock_text(until, time.time())}" if until else ""),
             ("ok", f"merged into {one_line(run.merged_into)}" if run.merged_into else ""),
             ("text", badges.spend(run)),
             ("muted", age((run.ended_at or time.time()) - run.created_at)),
@@ -112,6 +115,8 @@ class RunView(PlanListView):
             actions["note"] = lambda: client.open(Ask(client, "Tell every coming step", self._note))
         if run.notes:
             actions["clear-notes"] = steering(client, run, "note", clear=True)
+        if self._edited:
+            actions.setdefault("resume", steering(client, run, "resume"))
         if run.plan_file and not client.context.read_only:
             actions["edit"] = lambda: client.spawn(self._edit_plan())
         if run.plan_file or run.status is not RunStatus.COMPLETED:
@@ -156,7 +161,8 @@ class RunView(PlanListView):
     async def _edit_plan(self) -> None:
         with views_aside(self.client, self.client.session):
             await edit_file(self.client, Path(self._run.plan_file))
-        self.client.say("a retry, or going on, takes up your edits")
+        self._edited = True
+        self.client.say(f"{key_of(self.client.keymap, 'run', 'resume')} goes on with your edits")
 
     def _show_diff(self, step: StepRun) -> None:
         attempt = next(one for one in reversed(step.attempts) if one.evidence)
