@@ -14,7 +14,7 @@ from termdeck.core.text import nearest, one_line, plural, visible
 from termdeck.deck.deck import Deck
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.driver.limits import overspent
-from termdeck.plans.repair.pending import Repair, prepared_repair
+from termdeck.plans.repair.pending import Repair, has_unread_edits, prepared_repair
 from termdeck.plans.repair.wording import named
 from termdeck.plans.runs import RunChanged, Runs
 from termdeck.plans.scheduler import is_settled, only_retry_helps
@@ -103,7 +103,7 @@ class RunControl:
             refuse_rival(self._deck.part(Runs), self.run)
             self._driver.reactivate()
         await self._driver.gates.open(step)
-        return f"approved {step.id} of run {self.run.id}: {step.title}{self._if_stopped()}"
+        return f"approved {step.id} of run {self.run.id}: {step.title}{await self._remark()}"
 
     async def retry(
         self, word: str | None, asked: Mapping[str, Any], env: Mapping[str, str]
@@ -138,7 +138,7 @@ class RunControl:
             await self._renew(env)
             revived = self._reactivate()
         await self._record_change("step-skipped", f"skipped {step.id}", [step, *revived])
-        return f"skipped {step.id} of run {run.id}: {step.title}{self._if_stopped()}"
+        return f"skipped {step.id} of run {run.id}: {step.title}{await self._remark()}"
 
     async def cancel(self) -> str:
         run = self.run
@@ -235,11 +235,14 @@ class RunControl:
     def _under_way(self) -> list[str]:
         return [step.id for step in self.run.steps if step.state is StepState.WORKING]
 
-    def _if_stopped(self) -> str:
-        run = self.run
-        if run.status not in (RunStatus.PAUSED, RunStatus.CANCELED):
-            return ""
-        return f"\nthe run is {run.status}; `termdeck plan resume {run.id}` goes on"
+    async def _remark(self) -> str:
+        """For a command that neither resumes the run nor reads its plan again."""
+        run, resume = self.run, f"`termdeck plan resume {self.run.id}`"
+        if run.status in (RunStatus.PAUSED, RunStatus.CANCELED):
+            return f"\nthe run is {run.status}; {resume} goes on"
+        if await has_unread_edits(self._driver):
+            return f"\nthe plan has edits that the run does not follow; {resume} takes them up"
+        return ""
 
     async def _record_change(self, kind: str, told: str, steps: Sequence[StepRun] = ()) -> None:
         self._driver.wake()

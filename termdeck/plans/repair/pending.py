@@ -143,6 +143,21 @@ async def prepared_repair(
     return Repair(deck, driver, options, told, revision, edited, config or run.plan_config, remark)
 
 
+async def has_unread_edits(driver: Driver) -> bool:
+    """Whether the plan's file differs from what the run is working through."""
+    run, plan = driver.run, driver.plan
+    if not run.plan_file:
+        return False
+    try:
+        edited = await blocking(edited_plan, run, plan, driver.journal.folder, "", "")
+    except TermdeckError:
+        return True
+    if not edited:
+        return False
+    earlier = await blocking(matched, plan.steps, edited.plan.steps)
+    return plan is driver.plan and bool(revised(run, plan, edited.plan, earlier).changes)
+
+
 async def _revision(run: Run, old: Plan, edited: EditedPlan, asked: Mapping[str, Any]) -> Revision:
     async def revision_to(new: Plan) -> Revision:
         return revised(run, old, new, await blocking(matched, old.steps, new.steps))

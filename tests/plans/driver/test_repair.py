@@ -40,6 +40,37 @@ def test_a_corrected_check_is_shown_and_used(repository, command, in_place):
     assert f"- [x] {step('a')}\n- [x] {step('b')}" in ticked
 
 
+@PLACES
+def test_a_check_that_cannot_run_is_corrected_and_the_run_resumed(repository, in_place):
+    plans = repository
+    run = plans.run(numbered("a `accept: tesst -s a.txt`"), in_place=in_place)
+    assert "cannot run" in run["reason"]
+    edit(plans, "tesst", "test")
+    assert "is now `test -s a.txt`" in plans.call("resume")
+    assert not plans.wait()["shortfall"] and plans.calls() == ["a"]
+
+
+def test_a_run_that_waits_at_a_gate_takes_edits(repository, termdeck):
+    plans = repository
+    gated = [step("a", "[approval]"), step("b", "[approval]")]
+    plans.start(numbered(*gated))
+    plans.until(lambda run: run["status"] == "input-required")
+    plans.write(numbered(step("first"), step("a"), gated[1]))
+    assert "takes them up" in plans.call("approve", step="s1.2")
+    assert "s1.1: it no longer waits for approval" in plans.call("resume")
+    assert not plans.wait()["shortfall"] and plans.calls() == ["first", "a", "b"]
+    assert termdeck.call("signals", pending=True) == []
+
+
+def test_a_corrected_check_of_a_done_step_must_hold_at_the_end(repository):
+    plans = repository
+    plans.script(a="echo $TRY >> a.txt; report")
+    plans.run(numbered(step("a"), step("b")))
+    edit(plans, "test -s a.txt", "grep -q 2 a.txt")
+    plans.call("resume")
+    assert not plans.wait()["shortfall"] and plans.calls() == ["a", "b", "a"]
+
+
 def test_steps_are_added_removed_and_moved_and_keep_their_ids(repository, termdeck):
     plans = repository
     plans.script(bad="echo half > bad.txt; report FAILED")

@@ -113,7 +113,7 @@ def test_a_run_is_followed_and_steered_through_three_levels(termdeck, tmp_path):
 def test_a_goal_runs_from_the_dialog_and_a_pane_leads_up_to_its_run(termdeck):
     install_fake(termdeck, '[plans]\nagent = "fake"\n[agents.absent]\nprogram = "no-such-program"')
     (termdeck.folder / "empty.md").write_text("# Nothing")
-    console = termdeck.attach(size=(100, 30))
+    console = termdeck.attach(size=(100, 60))
     console.see("SESSIONS")
     console.prefix("P")
     console.type("Nem\t")
