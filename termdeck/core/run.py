@@ -305,7 +305,8 @@ class StepRun:
     def conclude(self) -> None:
         """For a step that is done, once `proven` or `failing` has changed."""
         self.verified = self.proven and not self.failing
-        self.activity = "verified" if self.verified else f"unverified: {self.verdict}"
+        doubt = self.verdict and f"unverified: {self.verdict}"
+        self.activity = "verified" if self.verified else doubt
 
     @property
     def doubts(self) -> list[Doubt]:

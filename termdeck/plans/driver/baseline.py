@@ -75,7 +75,10 @@ class Baseline:
             found = (obstacle_in(one, self._undone(), folder, checkout) for one in results)
             return next((one for one in found if one and one.outlook is outlook), None)
 
-        return await blocking(first) if not all(one.passed for one in results) else None
+        # What a repair finds missing was there before, and is the step's to bring back.
+        if self._step.repairs or all(one.passed for one in results):
+            return None
+        return await blocking(first)
 
     def _undone(self) -> Iterator[Step]:
         for step, state in zip(self._context.plan.steps, self._context.run.steps, strict=True):

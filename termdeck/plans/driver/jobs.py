@@ -120,8 +120,6 @@ class Jobs:
         env = await self.in_folder() | {
             "TERMDECK_STEP": asker.id,
             "TERMDECK_ATTEMPT": str(max(1, len(asker.attempts))),
-            # Python would take a cached module for an edit of the same size in the same second.
-            "PYTHONDONTWRITEBYTECODE": "1",
         }
         if not run.options.docker:
             words = await asyncio.to_thread(

@@ -12,6 +12,7 @@ from termdeck.core.run import CheckResult
 from termdeck.core.text import one_line
 from termdeck.plans.model import Step
 from termdeck.plans.proof.check_text import TASK_RUNNERS, first_program, programs_in
+from termdeck.workspace.git import Git
 
 _NOT_RUN = (126, 127)
 _NO_PROGRAM = re.compile(
@@ -25,7 +26,11 @@ _NOTHING_TO_RUN = re.compile(
     r"([^\s:]+)|No rule to make target [`']([^']+)'\.|Missing script: \"?([^\s\"]+)"
 )
 _MAY_BE_MALFORMED = re.compile(r"[^\w ./=:-]|^\s*(if|for|while|until|case)\b")
-_TOOLS = frozenset("pytest mypy ruff flake8 pylint black tox nox coverage pyright".split())
+_TOOLS = frozenset(
+    "pytest mypy ruff flake8 pylint black tox nox coverage pyright python python3 uv poetry".split()
+    + "node npm npx pnpm yarn cargo go make cmake mvn gradle dotnet docker".split()
+)
+"""A plan may well mention one of these, and no step is going to write it."""
 _PROVIDES = re.compile(
     r"\b(install|set ?up|scaffold|bootstrap|entry.?point|console.script|dependenc)", re.IGNORECASE
 )
@@ -63,21 +68,20 @@ def obstacle_in(
     missing, cause = found
     missing = missing.removeprefix(f"{folder}/")
     name = re.compile(rf"(?<![\w-]){re.escape(os.path.basename(missing))}(?![\w-])")
-    told = [f"{step.title}\n{step.detail}".replace(f"accept: {command}", "") for step in steps]
+    itself = re.compile(rf"`(accept: *)?{re.escape(command)}`")
+    told = (itself.sub("", f"{step.title}\n{step.detail}") for step in steps)
     mentions = [text for text in told if name.search(text)]
-    places = (missing, f"node_modules/.bin/{missing}")
-    left_behind = any(
-        os.path.exists(checkout / p) and not os.path.exists(folder / p) for p in places
-    )
     if any(map(_PROVIDES.search, mentions)):
         outlook = Outlook.AWAITED
-    elif left_behind:
+    elif _is_left_behind(missing, folder, checkout):
         cure = "your checkout has that, but no commit does; commit it, or have each worktree get it"
         return Obstacle(
             command, cause, f"{cure} with `termdeck init --setup CMD`", Outlook.HOPELESS
         )
-    elif _is_tool(missing, result):
+    elif missing in _TOOLS:
         outlook = Outlook.HOPELESS
+    elif _is_program(missing, result):
+        outlook = Outlook.DOUBTFUL if mentions else Outlook.HOPELESS
     elif mentions:
         outlook = Outlook.AWAITED
     else:
@@ -114,11 +118,17 @@ def _missing(result: CheckResult) -> tuple[str, str] | None:
     return None
 
 
-def _is_tool(missing: str, result: CheckResult) -> bool:
+def _is_left_behind(missing: str, folder: Path, checkout: Path) -> bool:
+    """Whether the user has it, and no worktree gets it. A tracked file was removed by a step."""
+    for path in (missing, f"node_modules/.bin/{missing}"):
+        if os.path.exists(checkout / path) and not os.path.exists(folder / path):
+            return not Git(checkout).run("ls-tree", "HEAD", "--", path, accept=(0, 128))
+    return False
+
+
+def _is_program(missing: str, result: CheckResult) -> bool:
     """Whether it is a program to be installed, and not a file or function of the project's."""
     programs = programs_in(result.command)
-    if missing in _TOOLS:
-        return True
     if ("/" in missing and not missing.startswith("/")) or not {".", "source"}.isdisjoint(programs):
         return False
     by_runner = not TASK_RUNNERS.isdisjoint(programs) and _NO_PROGRAM.search(result.output)

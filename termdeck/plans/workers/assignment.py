@@ -24,7 +24,8 @@ from termdeck.store.ledger import Spender
 SHELL_PROGRAM = "/bin/sh"
 
 _OF_THE_STEP = ("TERMDECK_RUN", "TERMDECK_STEP", "TERMDECK_ATTEMPT", "TERMDECK_ROLE")
-_NO_PAGER = (("PAGER", "cat"), ("GIT_PAGER", "cat"))
+_OF_A_CHECK = (("PAGER", "cat"), ("GIT_PAGER", "cat"), ("PYTHONDONTWRITEBYTECODE", "1"))
+"""Python would take its cached module for an edit of the same size in the same second."""
 
 
 @dataclass(frozen=True)
@@ -106,10 +107,12 @@ def check_program(
 ) -> LaneProgram:
     """A check or a setup. It runs what the worker wrote, so it is contained alike. It blocks."""
     words = [SHELL_PROGRAM, "-c", command]
-    program = LaneProgram(words, cwd, {**env, **dict(_NO_PAGER)}, note, stdin=os.devnull)
+    program = LaneProgram(words, cwd, {**env, **dict(_OF_A_CHECK)}, note, stdin=os.devnull)
     if container is None:
         return program
-    return _wrapped(program, container, replace(_inside(program, *dict(_NO_PAGER)), terminal=False))
+    return _wrapped(
+        program, container, replace(_inside(program, *dict(_OF_A_CHECK)), terminal=False)
+    )
 
 
 def _inside(program: LaneProgram, *variables: str) -> Inside:

@@ -102,6 +102,17 @@ def test_a_check_that_other_work_turns_green_proves_nothing_of_a_step(repository
     ]
 
 
+def test_with_one_worker_for_a_group_each_step_needs_its_own_proof(repository):
+    plans = repository
+    plans.script(a="echo a | tee a.txt > s1.3; report")
+    text = bullets(step("a"), "b", "c `accept: test -e $TERMDECK_STEP`")
+    run = plans.run(text, fan_out=True, check=["ls *.txt"], no_review=True)
+
+    assert plans.calls() == ["a"]
+    assert "is not this step's own" in by_title(run)["b"]["activity"]
+    assert states(run) == {"a": "completed", "b": "unverified", "c": "completed"}
+
+
 def test_removing_what_only_a_reviewer_vouched_for_is_a_doubt(repository):
     plans = repository
     plans.script(b="echo b | tee b.txt >> a.txt; report", c="echo c | tee c.txt > a.txt; report")

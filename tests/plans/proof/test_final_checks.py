@@ -18,6 +18,13 @@ def test_the_step_that_broke_an_earlier_check_is_sent_back(repository, options):
     assert all(one["verified"] for one in run["steps"])
 
 
+def test_a_step_that_deleted_an_earlier_checks_script_is_sent_back_too(plans):
+    plans.init(judge="test -s a.txt\n")
+    plans.script(b="echo b > b.txt; [ $TRY = 1 ] && rm judge || git checkout main judge; report")
+    run = plans.run(numbered("a `accept: sh judge`", step("b")))
+    assert plans.calls() == ["a", "b", "b", "reviewer"] and not run["shortfall"]
+
+
 def test_a_repair_that_fails_or_is_skipped_leaves_the_broken_step_unverified(repository):
     plans = repository
     plans.script(b="echo b > b.txt; rm -f a.txt; report")

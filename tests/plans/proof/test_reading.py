@@ -78,7 +78,8 @@ def test_what_weakens_a_test(tmp_path, name, old, new, found):
 @pytest.mark.parametrize(
     ("check", "title", "outlook"),
     [
-        ("pytets -q", "Add pytets tests", Outlook.HOPELESS),
+        ("pytets -q", "Add tests `accept: pytets -q`", Outlook.HOPELESS),
+        ("shopctl --help", "Write shopctl", Outlook.DOUBTFUL),
         ("true && pytets", "Add a flag", Outlook.HOPELESS),
         ("shopctl --help", "Add the console script shopctl", Outlook.AWAITED),
         (".venv/bin/pytest", "Add a flag", Outlook.HOPELESS),

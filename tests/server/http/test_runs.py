@@ -104,3 +104,15 @@ def test_a_request_takes_all_that_plan_run_takes(termdeck, api):
     other = "touch two.txt; " + plans.worker
     assert "the worker is now" in api.post(f"{run}/retry", 202, agent_command=other)["result"]
     api.await_fields(run, status="succeeded")
+
+
+def test_a_run_succeeds_only_when_every_step_is_verified(termdeck, api):
+    plans = Plans(termdeck)
+    plans.write(numbered("one `accept: true`"))
+    plans.init()
+    plans.script(reviewer="report 'No opinion.'")
+    for asked, status in (({}, "failed"), ({"no_review": True}, "succeeded")):
+        made = api.post(
+            "/v1/runs", plan_path="PLAN.md", agent_command=plans.worker, workspace_id="w", **asked
+        )
+        api.await_fields(f"/v1/runs/{made['id']}", state="completed", status=status)
