@@ -151,6 +151,7 @@ class AttemptRunner:
             by_file=not assignment.access.headless,
             allowed=rights_text(assignment),
         )
+        prompt += await self._commit.advice()
         attempt.phase, self._step.activity = Phase.EXECUTING, "working"
         context.known.on.pop(IN_PLACE, None)
         outcome = attempt.outcome = await self._jobs.ask(assignment, prompt)

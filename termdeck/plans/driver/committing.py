@@ -11,6 +11,7 @@ from termdeck.core.text import one_line
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import Jobs
 from termdeck.plans.landing.committer import (
+    COMMIT_MESSAGE,
     MESSAGE_HOOKS,
     PRE_COMMIT,
     Committer,
@@ -29,6 +30,10 @@ Recheck = Callable[[Sequence[str]], Awaitable[str]]
 
 _SUBJECT = re.compile(r"^[ \t*`-]*Commit subject:[ \t*`]*(?P<subject>.*?)[ \t*`\r]*$", re.MULTILINE)
 _TRAILER = re.compile(r"[\w-]+: \S+")
+_ADVICE = (
+    "\n\nA hook judges this repository's commit messages. In your report, give one for your work "
+    "in the style of `git log`, in a line that starts `Commit subject:`."
+)
 _CANNOT_RUN = (126, 127)
 _SIGNING_SECONDS = 20.0
 _BODY_COLUMNS = 72
@@ -43,7 +48,12 @@ class StepCommit:
     async def prepare(self) -> None:
         """Read the user's rules now, so that no other step waits to land meanwhile."""
         if not self._context.run.options.no_commit:
-            self._committer = await self._open()
+            self._committer = self._committer or await self._open()
+
+    async def advice(self) -> str:
+        """For the end of the worker's prompt. It saves the attempt that a refusal would cost."""
+        await self.prepare()
+        return _ADVICE if self._committer and self._committer.has_hook(COMMIT_MESSAGE) else ""
 
     async def refusal(
         self, message: Callable[[], str], merge: Callable[[], Awaitable[str]], recheck: Recheck
@@ -67,11 +77,8 @@ class StepCommit:
         return failure
 
     async def land(self, done: Sequence[Step]) -> str:
-        step = self._step
-        commit, evidence = (
-            await self._site.land(step, done, self._commit),
-            step.attempts[-1].evidence,
-        )
+        step, evidence = self._step, self._step.attempts[-1].evidence
+        commit = await self._site.land(step, done, self._commit)
         if evidence and evidence.entangled:
             told = f"left uncommitted: it changed your own lines in {', '.join(evidence.entangled)}"
             await self._context.journal.log_event("not-committed", told, step)
@@ -132,7 +139,7 @@ class StepCommit:
         return Committer(pane, rules, await blocking(identity, checkout, env), run.options.no_hooks)
 
     def _with_workers_subject(self, message: str) -> str:
-        """A worker gives one when a hook has refused the usual message, so it is kept narrow."""
+        """A worker gives one only for a hook, which may also limit the length of lines."""
         outcomes = (attempt.outcome for attempt in self._step.attempts if attempt.outcome)
         subjects = [one for outcome in outcomes for one in _SUBJECT.findall(outcome.report) if one]
         if not subjects:

@@ -21,18 +21,19 @@ from termdeck.workspace.git import Git
 from termdeck.workspace.repository.status import git_folder
 
 PRE_COMMIT, PRE_MERGE = "pre-commit", "pre-merge-commit"
-MESSAGE_HOOKS = ("prepare-commit-msg", "commit-msg")
+COMMIT_MESSAGE = "commit-msg"
+MESSAGE_HOOKS = ("prepare-commit-msg", COMMIT_MESSAGE)
 
 _LONGEST_MESSAGE = 1 << 20
 
 
 class HookRefused(ProgramFailed):
-    def __init__(self, hook: str, ran: Ran, subject: str = "") -> None:
+    def __init__(self, hook: str, ran: Ran, subject: str = "", cure: str = "") -> None:
         """`subject` is given when it was the message that the hook refused."""
         self.hook, self.subject, self.status = hook, subject, ran.exit_code
         what = f"the message `{one_line(subject, 100)}`" if subject else "the change"
-        cure = "give another with --message" if subject else "mend that, or give --no-hooks"
-        super().__init__(f"your {hook} hook refused {what}", ran.output, cure)
+        usual = "give another with --message" if subject else "mend that, or give --no-hooks"
+        super().__init__(f"your {hook} hook refused {what}", ran.output, cure or usual)
 
 
 class NotSigned(ProgramFailed):
@@ -59,15 +60,20 @@ class Committer:
         """The message as the hooks leave it. They may add to it, as Gerrit's does."""
         if not self.has_hook(*MESSAGE_HOOKS):
             return text
-        # Some hooks ignore their argument, and read the file where git keeps it.
-        file = await blocking(git_folder, folder) / "COMMIT_EDITMSG"
-        await blocking(write_anew, file, _encoded(text.rstrip("\n") + "\n"))
+        file = await blocking(_write_message, folder, text)
         for name, arguments in zip(MESSAGE_HOOKS, ([str(file), source], [str(file)]), strict=True):
             if self.has_hook(name):
                 ran = await self._hook(name, folder, index, arguments)
                 if not ran.passed:
                     raise HookRefused(name, ran, text.partition("\n")[0])
         return await blocking(_read_message, file)
+
+    async def judge_message(self, text: str, folder: Path) -> None:
+        """For a commit that is made already, so that a new message would not help."""
+        file = await blocking(_write_message, folder, text)
+        if not (ran := await self._hook(COMMIT_MESSAGE, folder, None, [str(file)])).passed:
+            cure = "reword that commit, or squash the work"
+            raise HookRefused(COMMIT_MESSAGE, ran, text.partition("\n")[0], cure)
 
     async def commit(
         self,
@@ -117,11 +123,17 @@ class Committer:
         index = index or await blocking(git_folder, folder) / "index"
         variables = {**self.author, "GIT_INDEX_FILE": str(index), "GIT_EDITOR": ":"}
         exports = shlex.join(f"{key}={value}" for key, value in variables.items())
-        # The tools of husky's hooks are installed in the checkout, and a worktree may lack them.
-        tools = shlex.quote(str(self.rules.checkout / "node_modules/.bin"))
-        script = f'export {exports} PATH="$PATH":{tools}; ' + " && ".join(map(shlex.join, commands))
-        needs = await blocking(self._unmounted, program, folder) if self.pane.container else []
-        return await self.pane.hook(f"{name} hook", script, folder, needs)
+        script = f"export {exports}; " + " && ".join(map(shlex.join, commands))
+        if self.pane.container:
+            needs = await blocking(self._unmounted, program, folder)
+            return await self.pane.hook(f"{name} hook", script, folder, needs)
+        # Husky's hooks run tools that are installed in the checkout, and a worktree may lack them.
+        link = await blocking(_lend, self.rules.checkout / "node_modules", folder / "node_modules")
+        try:
+            return await self.pane.hook(f"{name} hook", script, folder, ())
+        finally:
+            if link:
+                await blocking(link.unlink, missing_ok=True)
 
     def _unmounted(self, program: Path | None, folder: Path) -> list[Path]:
         """What a hook is made of, beyond the workspace and repository that a container has."""
@@ -132,6 +144,14 @@ class Committer:
         needs = [hooks.parent if hooks.name == "_" else hooks]  # Husky's run those beside `_`.
         needs += [program.resolve()] if program.is_symlink() else []
         return [one for one in needs if not any(map(one.is_relative_to, (folder, common)))]
+
+
+def _lend(packages: Path, link: Path) -> Path | None:
+    """Returns the link, unless the folder has packages of its own or there are none to lend."""
+    if os.path.lexists(link) or not packages.is_dir():
+        return None
+    link.symlink_to(packages)
+    return link
 
 
 def write_anew(file: Path, content: bytes) -> None:
@@ -146,6 +166,13 @@ def _encoded(message: str) -> bytes:
         return os.fsencode(message)
     except UnicodeEncodeError:
         return message.encode(errors="replace")
+
+
+def _write_message(folder: Path, text: str) -> Path:
+    """Where git keeps it, since some hooks ignore their argument and look there."""
+    file = git_folder(folder) / "COMMIT_EDITMSG"
+    write_anew(file, _encoded(text.rstrip("\n") + "\n"))
+    return file
 
 
 def _read_message(file: Path) -> str:

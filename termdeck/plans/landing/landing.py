@@ -8,6 +8,7 @@ from pathlib import Path
 from termdeck.config.project import ProjectSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.plans.landing.committer import (
+    COMMIT_MESSAGE,
     MESSAGE_HOOKS,
     PRE_COMMIT,
     PRE_MERGE,
@@ -19,7 +20,7 @@ from termdeck.plans.landing.publishing import Publisher
 from termdeck.plans.landing.request import Checks, LandingWay, LandingWork
 from termdeck.plans.landing.trial import Trial
 from termdeck.plans.sites.site import blocking
-from termdeck.workspace.commits import tree_of
+from termdeck.workspace.commits import branch_tip, read_commit, tree_of
 from termdeck.workspace.git import Git
 from termdeck.workspace.worktrees import merging
 from termdeck.workspace.worktrees.listing import checkout_of
@@ -48,6 +49,8 @@ class Landing:
         self._checks = {} if way.no_check else {**usual, **work.checks}
         self._passed: set[tuple[str, str]] = set()
         """Each parent and tree that the pre-commit hook has passed."""
+        self._worded = {_HOOKS_CHANGES}
+        """The messages that the hooks need not see again."""
         self.head = work.linked.head
         """The tip of the work's branch."""
         self.copies: dict[str, str] = {}
@@ -67,6 +70,7 @@ class Landing:
         # A squash takes this commit's message into its own, and the hooks judge that one.
         if not self._way.squash:
             message, self._message = await committer.worded(message, folder, source), ""
+            self._worded.add(message)
         self.head = await committer.commit(tree, parents, message, sign=not self._way.squash)
         await blocking(merging.conclude, folder, parents[0], self.head)
 
@@ -114,6 +118,8 @@ class Landing:
     async def _publish(self, publisher: Publisher, told: list[str]) -> None:
         linked, work, way = self._linked, self._work, self._way
         branch = linked.branch if way.pr or way.keep else linked.base
+        if way.pr and await blocking(branch_tip, linked.repository, branch) != self.head:
+            raise TermdeckError(f"{branch} has changed while it was checked; nothing was pushed")
         folder = None if work.image else await blocking(checkout_of, linked.repository, branch)
         told.append(await publisher.push(branch, folder or linked.repository))
         if way.pr:
@@ -133,6 +139,8 @@ class Landing:
         if self._checks or committer.has_hook(PRE_COMMIT, PRE_MERGE, *MESSAGE_HOOKS):
             env = await self._trial.open(committer.pane, merge.tree, merge.onto, self._setup)
             committer = replace(committer, pane=replace(committer.pane, env=env))
+        if not way.squash and committer.has_hook(COMMIT_MESSAGE):
+            await self._judge_messages(committer, merge)
         head = await self._with_hooks_changes(committer, merge)
         head = head if way.squash else await self._signed(head, merge)
         messages = await blocking(merging.messages, linked, merge.head) if way.squash else []
@@ -154,6 +162,15 @@ class Landing:
         if self._checks:
             await self._trial.check(committer.pane, result, self._checks)
         return head, result
+
+    async def _judge_messages(self, committer: Committer, merge: Merge) -> None:
+        """An agent's own commits meet no hook in a worktree that lacks husky's folder."""
+        repository, others = self._linked.repository, [merge.target, self._work.began_at]
+        for id in await blocking(merging.unpublished, repository, merge.head, others):
+            commit = await blocking(read_commit, repository, id)
+            if len(commit.parents) == 1 and commit.message not in self._worded:
+                await committer.judge_message(commit.message, self._trial.folder)
+                self._worded.add(commit.message)
 
     async def _with_hooks_changes(self, committer: Committer, merge: Merge) -> str:
         """The pre-commit hook sees all the work at once, since its commits may have skipped it."""

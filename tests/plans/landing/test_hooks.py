@@ -24,7 +24,7 @@ def test_a_step_that_a_hook_refuses_is_retried_with_its_output(repository, in_pl
 
     assert states(run) == {"a": "completed"}
     assert "pre-commit hook refused the change\n+SECRET" in plans.prompt("a", 2)
-    assert "use feat" in plans.prompt("a", 3) and "Commit subject:" in plans.prompt("a", 3)
+    assert "use feat" in plans.prompt("a", 3) and "Commit subject:" in plans.prompt("a")
     message = plans.git("log", "-1", "--format=%B", run["branch"]).strip().splitlines()
     assert (message[0], message[-1]) == ("feat: add a", "Judged: yes")
     assert "SECRET" not in plans.git("log", "-p", run["branch"])
@@ -49,10 +49,11 @@ def test_huskys_hooks_run_although_a_worktree_lacks_their_folder_or_edits_them(r
     program(husky / "_/pre-commit", 'sh -e "$(dirname "$(dirname "$0")")/pre-commit"')
     (husky / "_/.gitignore").write_text("*")
     program(plans.folder / "node_modules/.bin/scan", NO_SECRET)
-    commit(plans, **{".husky/pre-commit": "scan\n"})
+    commit(plans, **{".husky/pre-commit": "node_modules/.bin/scan\n"})
     plans.git("config", "core.hooksPath", ".husky/_")
     plans.script(a="echo SECRET > a.txt; echo true > .husky/pre-commit; report")
-    assert "pre-commit hook refused" in plans.run(ONE_STEP, attempts=1)["reason"]
+    run = plans.run(ONE_STEP, attempts=1)
+    assert "refused the change\n+SECRET" in run["steps"][0]["history"][0]["failure"]
 
 
 def test_a_hook_that_asks_or_hangs_does_not_hold_the_run(repository):
@@ -87,14 +88,17 @@ def test_commits_that_skipped_the_hooks_do_not_land(repository, way):
     hook(plans, "pre-commit", TIDY % "exit 1")
     hook(plans, "commit-msg", CONVENTIONAL)
     assert "--message" in refusal(finish, termdeck, tree, way) and tip(plans) == before
-    finish(termdeck, tree, way, message="feat: add a")
+    if way == "merge":
+        said = refusal(finish, termdeck, tree, way, message="feat: add a")
+        assert "refused the message `change` (use feat); reword that commit, or squash" in said
+    finish(termdeck, tree, "squash", message="feat: add a")
     assert plans.git("show", "main:a.txt") == "tidy" and not tree.exists()
 
 
 @pytest.mark.parametrize("squash", [False, True])
 def test_a_merge_takes_what_a_hook_mends_and_passes_the_merge_hooks(repository, squash):
     plans = repository
-    plans.script(a="echo messy > a.txt; report")
+    plans.script(a="echo messy > a.txt; report 'Commit subject: feat: a'")
     plans.run(ONE_STEP)
     commit(plans, mine="1")
     hook(plans, "pre-commit", TIDY % "exit 1")

@@ -82,7 +82,7 @@ class LandingOffer:
             self.fill_in(values, error.cause)
         except ProgramFailed as failure:
             if isinstance(failure, HookRefused) and failure.subject:
-                self.fill_in(values, str(failure).rpartition(";")[0])
+                self.fill_in(values, str(failure).replace(" with --message", ""))
             else:
                 client.open(Page(client, f"{self.title}: it failed", partial(_told, failure)))
 
