@@ -9,15 +9,15 @@ class Spending:
     tokens: int = 0
     cost_usd: float = 0
     """As far as it is known."""
-    estimated: bool = False
-    """Some of the cost was worked out from tokens and a table of prices."""
+    estimated_tokens: int = 0
+    """Those of the tokens whose cost was worked out from a table of prices."""
     unpriced_tokens: int = 0
     """Those of the tokens that have no known price, and so are missing from the cost."""
 
     def add(self, other: "Spending") -> None:
         self.tokens += other.tokens
         self.cost_usd += other.cost_usd
-        self.estimated |= other.estimated
+        self.estimated_tokens += other.estimated_tokens
         self.unpriced_tokens += other.unpriced_tokens
 
     def since(self, earlier: "Spending") -> "Spending":
@@ -25,9 +25,13 @@ class Spending:
         return Spending(
             tokens=self.tokens - earlier.tokens,
             cost_usd=self.cost_usd - earlier.cost_usd,
-            estimated=self.estimated,
+            estimated_tokens=self.estimated_tokens - earlier.estimated_tokens,
             unpriced_tokens=self.unpriced_tokens - earlier.unpriced_tokens,
         )
+
+    @property
+    def estimated(self) -> bool:
+        return bool(self.estimated_tokens)
 
     @property
     def known_cost(self) -> float | None:

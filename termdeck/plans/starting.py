@@ -12,7 +12,7 @@ from typing import Any
 
 from termdeck.agents.catalogue import Profiles, profile_named
 from termdeck.agents.headless.base import WorkerRights
-from termdeck.agents.headless.command import worker_invocation
+from termdeck.agents.headless.command import dialect_of, worker_invocation
 from termdeck.agents.profile import Profile
 from termdeck.config.project import ProjectSettings
 from termdeck.config.sections.plans import PlanSettings
@@ -145,6 +145,10 @@ def start_warnings(run: Run, profiles: Profiles) -> list[str]:
         told.append(f"{who} reports no cost, so --max-cost does not count its work")
     if options.max_tokens and usage == "none":
         told.append(f"{who} reports no tokens, so --max-tokens does not count its work")
+    dialect = profile and dialect_of(profile)
+    confined = not (options.interactive or options.docker or options.permission == "full")
+    if options.allow and confined and dialect and dialect.sandboxed:
+        told.append(f"headless, {who} lets no command out of its sandbox; --interactive would")
     if options.on_prompt == "ask" and profile and profile.headless and not options.interactive:
         told.append(f"headless, {who} never asks; --on-prompt ask needs --interactive")
     return told

@@ -138,7 +138,8 @@ class Actions:
     def _asks_before(self, verb: str) -> bool:
         permission = self._place.options.permission
         overwrites = self._place.settings.defaults.confirm_overwrites and permission != "edits"
-        return permission == "ask" or verb == "Delete" or (verb == "Overwrite" and overwrites)
+        deletes = verb == "Delete" and not self._place.rights
+        return permission == "ask" or deletes or (verb == "Overwrite" and overwrites)
 
     def _run(self, call: CheckedCall) -> ToolResult:
         place, command = self._place, call.subject
@@ -148,7 +149,8 @@ class Actions:
             raise ToolFailure("The command is empty, or holds a NUL character.")
         if kind := place.secrets.added("", command):
             raise SecretStopped(f"the command holds {kind}, and was not run")
-        judgement = judge_command(command, rules.blocked_commands, place.whitelist)
+        by_run = place.run_allows(command, cwd)
+        judgement = judge_command(command, rules.blocked_commands, place.whitelist, by_run)
         where = "" if cwd == self._bounds.root else f" in {self._bounds.name(cwd)}"
         at_risk = written(judgement.commands, cwd, self._bounds)
         for path in at_risk:
@@ -162,7 +164,7 @@ class Actions:
         if place.options.dry_run:
             return ToolResult(call.id, "Dry run: it would be run. Go on as if it had succeeded.")
         consent = Consent(True)
-        if not (judgement.blocked or is_granted(command, place.options.allow)):
+        if not (judgement.blocked or by_run or is_granted(command, place.options.allow)):
             warning = " It reaches the network." if judgement.network else ""
             question = f"Run this{where}?{warning}"
             request = Request(SignalKind.APPROVAL, command, tool=call.spec.name, command=command)

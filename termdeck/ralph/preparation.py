@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from termdeck.agents.headless.base import WorkerRights
 from termdeck.config.files import read_text
 from termdeck.config.schema import ConfigError
 from termdeck.config.sections.ralph import RalphSettings
@@ -60,6 +61,7 @@ class Preparation:
             WebSearch.of(settings.search, env),
             self._output,
             self._user,
+            WorkerRights.given_in(env) if options.worker else None,
         )
         return place, layers
 

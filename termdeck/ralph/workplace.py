@@ -1,8 +1,11 @@
 """Where ralph works, by which rules, and for whom. It holds for every conversation of one run."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from termdeck.agents.guard.judge import refusal
+from termdeck.agents.headless.base import WorkerRights
 from termdeck.config.sections.ralph import RalphSettings
 from termdeck.ralph.guardrails.paths import PathBounds
 from termdeck.ralph.guardrails.secrets import Secrets
@@ -23,12 +26,21 @@ class Workplace:
     output: Reporter
     user: User | None
     """None without a terminal."""
+    rights: WorkerRights | None = None
+    """What the run that it works for allows."""
 
     @property
     def present_user(self) -> User | None:
         """Whoever gave --no-confirm for one prompt has walked away."""
         away = self.options.permission == "full" and not self.options.interactive
         return None if away else self.user
+
+    def run_allows(self, command: str, cwd: Path) -> bool:
+        """Full rights count as the usual ones here, so that they lift no guardrail."""
+        rights = self.rights
+        if rights and rights.mode == "full":
+            rights = replace(rights, mode="edits")
+        return bool(rights and not refusal(command, rights, str(cwd)))
 
     @property
     def whitelist(self) -> list[str]:

@@ -21,7 +21,7 @@ class LedgerRow(peewee.Model):
     run = peewee.TextField()
     tokens = peewee.IntegerField()
     cost_usd = peewee.FloatField()
-    estimated = peewee.BooleanField()
+    estimated_tokens = peewee.IntegerField()
     unpriced_tokens = peewee.IntegerField()
 
     class Meta:
@@ -83,7 +83,7 @@ def _sums(
             Spending(
                 tokens=int(tokens),
                 cost_usd=cost,
-                estimated=bool(estimated),
+                estimated_tokens=int(estimated),
                 unpriced_tokens=int(unpriced),
             ),
         )

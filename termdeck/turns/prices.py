@@ -30,7 +30,7 @@ async def priced(usage: Usage, model: str) -> Spending:
         return Spending(tokens=usage.tokens, unpriced_tokens=usage.tokens)
     counts = (usage.input, usage.output, usage.cache_read, usage.cache_write)
     cost = sum(count * rate for count, rate in zip(counts, rates, strict=True))
-    return Spending(tokens=usage.tokens, cost_usd=cost, estimated=True)
+    return Spending(tokens=usage.tokens, cost_usd=cost, estimated_tokens=usage.tokens)
 
 
 def rates_of(model: str) -> Rates:

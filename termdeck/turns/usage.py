@@ -29,7 +29,7 @@ _SPAN_SECONDS = 0.5
 """The shortest time over which CPU is measured."""
 _SUSTAINED_SECONDS = 30.0
 _TOTAL = ""
-_SPENDING = ("tokens", "cost_usd", "estimated", "unpriced_tokens")
+_SPENDING = ("tokens", "cost_usd", "estimated_tokens", "unpriced_tokens")
 
 
 @dataclass(frozen=True)
@@ -40,15 +40,14 @@ class Figures:
     processes: int = 0
     tokens: int | None = None
     cost_usd: float | None = None
-    estimated: bool = False
+    estimated_tokens: int = 0
     unpriced_tokens: int = 0
     """Those of the tokens that the cost leaves out."""
     warning: str = ""
 
     @property
     def cost_text(self) -> str:
-        cost, unpriced = self.cost_usd or 0, self.unpriced_tokens
-        return Spending(cost_usd=cost, estimated=self.estimated, unpriced_tokens=unpriced).cost_text
+        return Spending(**{name: getattr(self, name) or 0 for name in _SPENDING}).cost_text
 
 
 class UsageMeter:
@@ -175,7 +174,7 @@ def _sum(figures: list[Figures]) -> Figures:
         sum(one.processes for one in figures),
         sum(tokens) if tokens else None,
         sum(costs) if costs else None,
-        any(one.estimated for one in figures),
+        sum(one.estimated_tokens for one in figures),
         sum(one.unpriced_tokens for one in figures),
     )
 

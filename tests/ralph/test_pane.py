@@ -133,6 +133,21 @@ def test_it_works_and_reviews_for_a_plan(termdeck, model, monkeypatch):
     assert attempt["outcome"]["report"] == "Made it." and attempt["tokens"] > 0
 
 
+def test_as_a_worker_it_does_ordinary_work_and_nothing_beyond_it(termdeck, model, monkeypatch):
+    monkeypatch.chdir(termdeck.folder)
+    plans = Plans(termdeck)
+    plans.init(old="x")
+    beyond = ["git diff --output=made", "rm -r ../other"]
+    ordinary = ["git log --oneline | grep Begin > a.txt", "mkdir -p cache/x && rm -rf cache"]
+    commands = [call("run_command", cmd=one) for one in [*beyond, *ordinary]]
+    model.script(*commands, call("delete_file", path="old"), done("Done."))
+
+    run = plans.run(numbered(step("a")), agent="ralph", attempts=1)
+
+    assert plans.files(run) == ["PLAN.md", "README", "a.txt"]
+    assert run["steps"][0]["history"][0]["outcome"]["denied"] == [f"$ {one}" for one in beyond]
+
+
 def test_a_plan_drives_its_screen_but_cannot_accept_a_repositorys_settings(
     termdeck, model, monkeypatch
 ):

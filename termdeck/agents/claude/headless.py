@@ -8,6 +8,7 @@ from pathlib import Path
 from termdeck.agents.claude.log_records import total_usage
 from termdeck.agents.claude.worker_rights import answer_hook, arguments_for, lacks_trust
 from termdeck.agents.headless.base import (
+    SANDBOX_SIGN,
     Dialect,
     Grant,
     HeadlessResult,
@@ -16,7 +17,7 @@ from termdeck.agents.headless.base import (
     tool_line,
 )
 from termdeck.agents.logs.fields import Json, count, mapping, mappings, number, string
-from termdeck.core.conversation import Usage
+from termdeck.core.conversation import ToolCall, ToolStatus, Usage
 
 _COUNTS = ("input", "output", "cache_read_input", "cache_creation_input")
 
@@ -27,6 +28,11 @@ class ClaudeDialect(Dialect):
 
     def answer(self, request: Json, why_not: WhyNot) -> Json:
         return answer_hook(request, why_not)
+
+    def blocked(self, call: ToolCall) -> str:
+        failed = call.name == "Bash" and call.status is ToolStatus.FAILED
+        stopped = SANDBOX_SIGN.search(call.result) or "<sandbox_violations>" in call.result
+        return f"$ {call.subject}" if failed and stopped else ""
 
     def needs_trust(self, project: Path, env: Mapping[str, str], headless: bool) -> bool:
         return lacks_trust(project, env, headless)

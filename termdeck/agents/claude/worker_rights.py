@@ -33,15 +33,15 @@ def arguments_for(access: WorkerRights) -> list[str]:
 
 
 def _settings(access: WorkerRights) -> Json:
-    if access.mode == "full" or access.contained:
-        return {}
     settings: dict[str, object] = {}
+    if access.forbidden and access.mode != "full":
+        settings["permissions"] = {"ask": [f"Bash({one})" for one in access.forbidden]}
+    if access.mode == "full" or access.contained:
+        return settings
     if access.headless:
         command = shlex.join(hook_command("claude"))
         hook = {"matcher": "Bash", "hooks": [{"type": "command", "command": command}]}
         settings["hooks"] = {"PermissionRequest": [hook]}
-    if access.forbidden:
-        settings["permissions"] = {"ask": [f"Bash({one})" for one in access.forbidden]}
     if access.mode == "edits":
         # Where it cannot start its sandbox, Claude Code asks about each command as usual.
         programs = [one for check in access.checks for one in grants_for(check)]

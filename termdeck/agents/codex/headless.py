@@ -1,20 +1,25 @@
 """`codex exec --json`."""
 
+import re
+import shlex
 import tomllib
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from termdeck.agents.headless.base import Dialect, Grant, HeadlessResult, WorkerRights
+from termdeck.agents.codex.log_calls import SHELL
+from termdeck.agents.headless.base import SANDBOX_SIGN, Dialect, Grant, HeadlessResult, WorkerRights
 from termdeck.agents.logs.base import agent_folder
 from termdeck.agents.logs.fields import Json, count, mapping, mappings, string
-from termdeck.core.conversation import Usage
+from termdeck.core.conversation import ToolCall, ToolStatus, Usage
 
 _MODES = {"read-only": "read-only", "edits": "workspace-write", "full": "danger-full-access"}
+_FAILED_IN_SCRIPT = re.compile(r'"exit_code":[1-9]|^Script failed')
 
 
 class CodexDialect(Dialect):
     sandboxed = True
+    advice = "It refuses `rm -f`: delete with `rm` or `rm -r`."
 
     def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
         """Its sandbox lets any command run, so the checks need no grant of their own."""
@@ -24,6 +29,12 @@ class CodexDialect(Dialect):
             arguments += ["--skip-git-repo-check", "-s", _MODES[mode]]
             arguments += ["-c", 'approval_policy="never"']
         return Grant(arguments)
+
+    def blocked(self, call: ToolCall) -> str:
+        """With no `$`, since no option lets one command out of the sandbox."""
+        failed = call.status is not ToolStatus.OK or _FAILED_IN_SCRIPT.search(call.result)
+        stopped = SANDBOX_SIGN.search(call.result) or "` rejected: " in call.result
+        return call.subject if call.name == SHELL and failed and stopped else ""
 
     def needs_trust(self, project: Path, env: Mapping[str, str], headless: bool) -> bool:
         """Headless, it leaves out the config of a folder that it does not trust."""
@@ -44,7 +55,7 @@ class CodexDialect(Dialect):
             case "item.started", "collab_tool_call":
                 return f"→ {string(item.get('tool'))}"
             case "item.completed", "command_execution" if item.get("exit_code") is None:
-                result.denied.append(string(item.get("command")))
+                result.denied.append(_unwrapped(string(item.get("command"))))
                 return f"denied: {result.denied[-1]}"
             case "item.completed", "file_change":
                 paths = (string(change.get("path")) for change in mappings(item.get("changes")))
@@ -61,6 +72,14 @@ class CodexDialect(Dialect):
             case "error", _:
                 return string(event.get("message"))
         return ""
+
+
+def _unwrapped(command: str) -> str:
+    """As the model wrote it, without the shell that Codex puts around it."""
+    with suppress(ValueError):
+        _, option, script = shlex.split(command)
+        return script if option in ("-c", "-lc") else command
+    return command
 
 
 def _usage(counts: Json) -> Usage:

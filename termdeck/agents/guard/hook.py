@@ -9,7 +9,7 @@ import sys
 from functools import partial
 
 from termdeck.agents.guard.judge import refusal
-from termdeck.agents.headless.base import RIGHTS_VARIABLE, WorkerRights
+from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.dialects import dialect_named
 from termdeck.core.daemon import python_module
 
@@ -20,12 +20,14 @@ def hook_command(dialect: str) -> list[str]:
     return python_module(f"{__package__}.hook", dialect)
 
 
-def why_not(rights_json: str, command: str, cwd: str) -> str:
+def why_not(rights: WorkerRights, command: str, cwd: str) -> str:
     """The refusal in words for the model, or ""."""
-    why = refusal(command, WorkerRights(**json.loads(rights_json)), cwd)
+    why = refusal(command, rights, cwd)
     return why and f"{REFUSED}: {why}. Go on in another way."
 
 
-if __name__ == "__main__" and (asker := dialect_named(sys.argv[1])):
-    judged = partial(why_not, os.environ[RIGHTS_VARIABLE])
-    print(json.dumps(asker.answer(json.load(sys.stdin), judged)))
+if __name__ == "__main__":
+    asker, given = dialect_named(sys.argv[1]), WorkerRights.given_in(os.environ)
+    if not (asker and given):
+        sys.exit("termdeck: this is only for a plan's worker")
+    print(json.dumps(asker.answer(json.load(sys.stdin), partial(why_not, given))))

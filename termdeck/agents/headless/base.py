@@ -1,15 +1,21 @@
 """What a `Dialect` does. An agent's `headless.py` provides one as `DIALECT`."""
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from termdeck.agents.logs.fields import Json
-from termdeck.core.conversation import Usage
+from termdeck.core.conversation import ToolCall, Usage
 
 RIGHTS_VARIABLE = "TERMDECK_WORKER_RIGHTS"
+
+SANDBOX_SIGN = re.compile(
+    "Read-only file system|Operation not permitted|Could not resolve host|in name resolution"
+)
+"""What a program says when a sandbox keeps it from a file or from the network."""
 
 WhyNot = Callable[[str, str], str]
 """From a command and its folder to the reason why it may not run, or ""."""
@@ -48,6 +54,10 @@ class WorkerRights:
 
     def variables(self) -> dict[str, str]:
         return {RIGHTS_VARIABLE: json.dumps(asdict(self))}
+
+    @classmethod
+    def given_in(cls, env: Mapping[str, str]) -> "WorkerRights | None":
+        return cls(**json.loads(env[RIGHTS_VARIABLE])) if RIGHTS_VARIABLE in env else None
 
 
 @dataclass(frozen=True)
@@ -93,6 +103,8 @@ class HeadlessResult:
 class Dialect:
     sandboxed = False
     """Its own sandbox decides what runs, so whatever it asks for is outside that."""
+    advice = ""
+    """What a worker in that sandbox has to know."""
     files: Sequence[Path] = ()
     """What its grant needs. For a container, they are copied into the hand-off folder."""
 
@@ -110,6 +122,10 @@ class Dialect:
     def answer(self, request: Json, why_not: WhyNot) -> Json:
         """Answer the agent's question about a command, if its grant has it ask `guard.hook`."""
         raise NotImplementedError
+
+    def blocked(self, call: ToolCall) -> str:
+        """The entry for `denied`, if this call in its log was stopped by its sandbox. Or ""."""
+        return ""
 
     def needs_trust(self, project: Path, env: Mapping[str, str], headless: bool) -> bool:
         """Whether working there takes a trust that the user has not given the agent. It blocks."""

@@ -66,10 +66,14 @@ class OpenCodeDialect(Dialect):
 def _permission(access: WorkerRights) -> Json:
     other = "deny" if access.headless else "ask"
     edits = {"*": "allow", **dict.fromkeys((".git", ".git/*"), "deny")}
-    commands = {"*": other, **dict.fromkeys(access.patterns, "allow")}
+    # The last rule that matches decides.
+    commands = {"*": other}
+    if access.any_command:
+        commands = {"*": "allow", **dict.fromkeys(access.forbidden, other)}
+    commands |= dict.fromkeys(access.patterns, "allow")
     return {
         "edit": "deny" if access.mode == "read-only" else edits,
-        "bash": "allow" if access.any_command else commands,
+        "bash": commands,
         "external_directory": {"*": other, f"{access.folder}/*": "allow"},
     }
 

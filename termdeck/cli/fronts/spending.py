@@ -10,7 +10,7 @@ def spending(call: CommandCall) -> None:
     total = result["total"]
     rows = [*result["entries"], {"day": "total", **total}]
     print_result(rows, ("day", "project", "agent", "model", "tokens", "cost"))
-    if total["estimated"]:
+    if total["estimated_tokens"]:
         print_result("~ marks an estimate, from tokens and a table of prices.")
     if total["unpriced_tokens"] and total["cost_usd"]:
         print_result("+ marks a sum that leaves out tokens of unknown price.")

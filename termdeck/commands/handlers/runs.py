@@ -54,6 +54,7 @@ async def plan_run(
     settings = await settings_for(deck, env)
     own = await deck.part(Projects).settings_at(str(project), settings, env)
     options = starting.options_from(asked | {"checks": check}, settings[PlanSettings], own)
+    options.trust |= dry_run  # It starts no agent.
     if file:
         file = os.path.realpath(os.path.join(context.cwd, os.path.expanduser(file)))
         overrides = Path(context.cwd, plan_config) if plan_config else None

@@ -49,7 +49,7 @@ def rights_text(assignment: Assignment) -> str:
         return "You may run any command."
     dialect = dialect_of(worker)
     if dialect and dialect.sandboxed:
-        return f"You may run any command inside your sandbox. {_IF_REFUSED}"
+        return f"You may run any command inside your sandbox. {dialect.advice} {_IF_REFUSED}"
     programs = (one for check in access.checks for one in grants_for(check) if one[-1] == "*")
     named = ", ".join(f"`{one}`" for one in dict.fromkeys([*programs, *access.commands]))
     more = f", and these, where `*` is any arguments: {named}" if named else ""

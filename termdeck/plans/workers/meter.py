@@ -5,6 +5,7 @@ Its logs are read as well as its output, which leaves out subagents, or gives on
 
 import asyncio
 import time
+from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date
 from typing import TYPE_CHECKING
@@ -38,6 +39,8 @@ class SpendMeter:
         self._summary: Summary | None = None
         self._conversation, self._read_at = "", 0.0
         self.total = Spending()
+        self.log_home: Mapping[str, str] | None = None
+        """The environment by which its log was found."""
 
     async def count(self, result: HeadlessResult, ended: bool = False) -> None:
         """Bring `total` up to date, in the ledger and for the overseer."""
@@ -77,6 +80,6 @@ class SpendMeter:
         previous = self._summary if conversation == self._conversation else None
         for home in (*reversed(self._session.record.log_homes), self._assignment.env):
             if summary := await read_summary(self._log_format, conversation, home, previous):
-                self._summary, self._conversation = summary, conversation
+                self._summary, self._conversation, self.log_home = summary, conversation, home
                 break
         self._read_at = time.monotonic()

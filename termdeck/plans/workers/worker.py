@@ -15,6 +15,7 @@ from termdeck.core.signal import Signal
 from termdeck.core.text import one_line
 from termdeck.deck.session import Ended
 from termdeck.plans.workers.assignment import Assignment, prepare
+from termdeck.plans.workers.blocked import blocked_commands
 from termdeck.plans.workers.handoff import Handoff, decisions_in
 from termdeck.plans.workers.interactive import ScreenReporting
 from termdeck.plans.workers.lane import Lane, Save
@@ -63,12 +64,21 @@ async def run_worker(
         zone = assignment.env.get("TZ", "UTC" if assignment.container else "")
         said = f"{outcome.problem}\n{screen[-2000:] if lane.session.is_agent else ''}"
         outcome.resets_at = result.resets_at or reset_in(said, time.time(), zone)
-    denied = dict.fromkeys(one_line(one, 400) for one in [*result.denied, *requests.denied])
+    worker, access = assignment.worker, assignment.access
+    if meter.log_home is not None and not (isinstance(worker, str) or access.any_command):
+        result.denied += await blocked_commands(worker, result.conversation, meter.log_home)
+    denied = dict.fromkeys(map(_kept_denial, [*result.denied, *requests.denied]))
     outcome.add(meter.total)
     outcome.problem = outcome.problem[:_PROBLEM_LIMIT]
     outcome.conversation, outcome.denied = result.conversation, [*denied][:_DENIALS_KEPT]
     outcome.decisions = decisions_in(await _decision_log(lane, assignment.handoff), outcome.report)
     return outcome
+
+
+def _kept_denial(what: str) -> str:
+    """A command that had to be shortened loses its `$`, since allowing that text would not help."""
+    kept = one_line(what, 400)
+    return kept if kept == what else kept.removeprefix("$ ")
 
 
 async def _decision_log(lane: Lane, handoff: Handoff) -> str:

@@ -45,14 +45,17 @@ class CommandJudgement:
     commands: list[ShellCommand] = field(default_factory=list)
 
 
-def judge_command(text: str, blocked: Sequence[str], whitelist: Iterable[str]) -> CommandJudgement:
+def judge_command(
+    text: str, blocked: Sequence[str], whitelist: Iterable[str], trees: bool = False
+) -> CommandJudgement:
+    """`trees` allows it to remove whole folders."""
     try:
         commands = list(islice(all_commands(text[:LENGTH_LIMIT]), _MOST_COMMANDS))
     except RecursionError:
         return CommandJudgement("it is nested too deeply to be checked")
     if len(text) > LENGTH_LIMIT or len(commands) == _MOST_COMMANDS:
         return CommandJudgement("it is too long to be checked")
-    reasons = (_danger(command, commands) for command in commands)
+    reasons = (_danger(command, commands, trees) for command in commands)
     listed = (f"the settings block `{one}`" for one in blocked if _holds(commands, one))
     lines = (" ".join([program_of(one), *one.words[1:], *one.files]) for one in commands)
     return CommandJudgement(
@@ -71,13 +74,13 @@ def is_granted(text: str, allowed: Sequence[str]) -> bool:
     )
 
 
-def _danger(command: ShellCommand, everything: Sequence[ShellCommand]) -> str:
+def _danger(command: ShellCommand, everything: Sequence[ShellCommand], trees: bool) -> str:
     program = program_of(command)
     if program == UNKNOWN or (re.search(r"[*?]|\[.+\]", program) and command.words[1:]):
         return "which program it runs cannot be known in advance"
     if program in _AS_ANOTHER_USER:
         return f"`{program}` acts as another user"
-    if removes_a_tree(command, everything):
+    if not trees and removes_a_tree(command, everything):
         return "it removes whole folders, as `rm -rf` does"
     script = _script_of(command)
     fetching = [one for one in everything if _DOWNLOADER.fullmatch(program_of(one))]

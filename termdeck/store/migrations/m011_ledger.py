@@ -11,7 +11,7 @@ STATEMENTS = (
         run TEXT NOT NULL,
         tokens INTEGER NOT NULL,
         cost_usd REAL NOT NULL,
-        estimated INTEGER NOT NULL,
+        estimated_tokens INTEGER NOT NULL,
         unpriced_tokens INTEGER NOT NULL,
         PRIMARY KEY (source, day)
     )""",

@@ -129,6 +129,20 @@ def test_hooks_and_checks_run_inside_until_the_work_has_landed(plans, hooks):
     assert (plans.folder / "new").exists() and not escaped.exists() and containers() == []
 
 
+@pytest.mark.parametrize(
+    ("limit", "worker", "told"),
+    [
+        ({"max_memory": 20}, "x=$(yes | head -c 40000000); sleep 600", "over 20 MB of memory"),
+        ({"max_cpu": 0.5}, "while :; do seq 100000 > /dev/null; done", "over 0.5 s of CPU"),
+    ],
+)
+def test_a_plans_limits_hold_inside(plans, limit, worker, told):
+    text = numbered("one `accept: test -e never`")
+    run = plans.run(text, docker=IMAGE, agent_command=worker, attempts=1, **limit)
+    assert told in run["steps"][0]["history"][0]["failure"]
+    assert containers() == []
+
+
 def test_a_shell_under_a_docker_script_is_set_up_inside_and_goes_with_its_pane(plans, engine):
     termdeck = plans.termdeck
     (engine.folder / "docker").write_text(f'#!/bin/sh\nexec {PODMAN} "$@"\n')

@@ -90,19 +90,24 @@ def test_a_cap_ends_every_attempt_under_way_and_keeps_their_work(repository, mod
     assert (run["status"], run["tokens"]) == ("paused", 200_000)
     assert [troubles(one) for one in run["steps"]] == [["cap"], ["cap"]]
     told = "~$1.00 of $0.90" if model != "home-made" else "200000 tokens of unknown price"
-    assert told in run["reason"] and "$0.00" not in run["reason"]
+    assert told in run["reason"] and "$0.00" not in record(run, "summary.md")
     assert "--max-budget-usd 0." in (repository.scripts / "arguments").read_text()
     repository.call("resume", max_cost=5)
     assert repository.wait()["status"] == "completed"
 
 
 def test_a_cap_holds_back_the_reviewer_without_losing_the_work(repository):
-    scripted_claude(repository, "[ $TERMDECK_ROLE = worker ] && work 2 || finish 1")
+    script = """[ $TERMDECK_ROLE = worker ] && { work 2; exit; }
+        spend claude-opus-4-5; until [ -e $cd_/go ]; do sleep 0.05; done; finish 1"""
+    scripted_claude(repository, script)
     run = repository.run(numbered(step("a")), agent="claude", reviewer="claude", max_cost=1)
     assert (run["status"], repository.calls()) == ("paused", ["worker"])
     repository.call("resume", max_cost=5)
+    # The agent's own figure then takes the place of the estimate.
+    assert repository.until(lambda run: run["estimated"])["cost_usd"] == 2.5
+    repository.release()
     run = repository.wait()
-    assert (run["status"], run["cost_usd"]) == ("completed", 3)
+    assert (run["status"], run["cost_usd"], run["estimated"]) == ("completed", 3, False)
     assert repository.calls() == ["worker", "reviewer"]
 
 
@@ -180,7 +185,7 @@ def test_a_real_worker_does_ordinary_work_and_nothing_beyond_it(real, outside_tm
     # This repository is in /tmp, which Codex's sandbox leaves open.
     assert agent == "codex" or not real.git("branch", "--list", "made")
     denied = run["steps"][0]["history"][0]["outcome"]["denied"]
-    assert any("-exec" in one for one in denied), record(run, "transcript.clean.txt")
+    assert all(any(word in one for one in denied) for word in ("kept", "--output")), denied
 
 
 @pytest.mark.agents
@@ -200,6 +205,4 @@ def test_a_cap_stops_a_real_worker(real, agent):
     script = "\n\n   RUN: ls" * 4 + "\n\n   PAUSE: 600\n\n   RUN: ls"
     run = real.run(numbered(step("a") + script), agent=agent, max_cost=0.01)
     assert (run["status"], troubles(run["steps"][0])) == ("paused", ["cap"])
-    assert run["cost_usd"] >= 0.01 and run["steps"][0]["history"][0]["estimated"] == (
-        agent == "codex"
-    )
+    assert run["cost_usd"] >= 0.01 and run["estimated"] == (agent == "codex")

@@ -67,7 +67,7 @@ def finished(*reports, **spent):
 
 
 def test_an_estimate_is_marked_and_a_denial_has_its_cure():
-    run = finished("One", "Two", tokens=500, cost_usd=0.6, estimated=True)
+    run = finished("One", "Two", tokens=500, cost_usd=0.6, estimated_tokens=500)
     text = "\n".join(report_lines(report_of(run), 100))
     assert "2 of 2 steps verified · 3m 00s · ~$1.20 (estimated), 1000 tokens" in text
     assert "--allow 'npm ci'" in text and "worker · 1m 30s · ~$0.60" in text
