@@ -14,13 +14,17 @@ from termdeck.agents.headless.base import WorkerRights
 from termdeck.core.shell import UnreadableCommand
 
 
-def refusal(text: str, rights: WorkerRights, cwd: str = "") -> str:
-    """Why the worker may not run this, or "". It blocks. `cwd` is relative to the workspace."""
+def refusal(text: str, rights: WorkerRights, cwd: str | None = "") -> str:
+    """Why the worker may not run this, or "". It blocks.
+
+    `cwd` is relative to the workspace. None is for an agent that does not say where in it it is.
+    """
     if rights.any_command or text.strip() in (*rights.commands, *rights.checks):
         return ""
-    workspace = GuardedWorkspace(rights.workspace, rights.folder, "", rights.mode != "read-only")
+    writable = rights.mode != "read-only"
+    workspace = GuardedWorkspace(rights.workspace, rights.folder, writable, cwd is not None)
     try:
-        workspace.enter(cwd)
+        workspace.enter(cwd or "")
         for position, command in enumerate(read_script(text)):
             _require_allowed(command, position, rights, workspace)
     except UnreadableCommand as error:

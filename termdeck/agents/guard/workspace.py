@@ -14,8 +14,9 @@ class NotOrdinary(Exception):
 
 
 class GuardedWorkspace:
-    def __init__(self, root: str, handoff: str, cwd: str, writable: bool) -> None:
-        self.root, self.cwd = _real(root), _real(os.path.join(root, cwd))
+    def __init__(self, root: str, handoff: str, writable: bool, cwd_known: bool) -> None:
+        self.root = self.cwd = _real(root)
+        self._cwd_known = cwd_known
         self._handoff, self._writable = _real(handoff), writable
         self._changed = False
         self._arrived: list[Path] = []
@@ -51,6 +52,9 @@ class GuardedWorkspace:
     def may_remove(self, word: str) -> Path:
         """A link itself is removed, unless a slash follows its name."""
         folder, name = os.path.split(word)
+        if not (self._cwd_known or os.path.isdir(self.cwd / folder)):
+            # So it is meant for another folder, where a link of that name may lead outside.
+            raise NotOrdinary(f"there is no folder `{folder}` at the top of the workspace")
         path = self.resolve(word) if name in ("", ".", "..") else self.resolve(folder) / name
         if path in (self.root, self._handoff):
             raise NotOrdinary(f"`{word}` is the workspace itself")

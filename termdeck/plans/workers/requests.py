@@ -100,7 +100,7 @@ class WorkerRequests:
             if access.any_command or signal.command.strip() in (*access.commands, *access.checks):
                 return True
             # An agent with a sandbox asks only to leave it, and does not say in which folder.
-            if not (self._sandboxed or refusal(signal.command, access)):
+            if not (self._sandboxed or refusal(signal.command, access, cwd=None)):
                 return True
         request = PolicyQuestion(
             "", folder, signal.tool, signal.command, signal.paths, mcp_tool=signal.mcp_tool

@@ -104,6 +104,7 @@ def test_a_reviewer_only_reads_and_a_folder_outside_is_no_place_to_run(rights):
     assert not refusal("git diff | grep x", reviewer)
     assert refusal("rm b.txt", reviewer) and refusal("ls > c.txt", reviewer)
     assert refusal("rm x", rights, "src/out") and not refusal("rm ../b.txt", rights, "src")
+    assert refusal("rm out/x", rights, None) and not refusal("rm src/a.py", rights, None)
 
 
 @pytest.mark.parametrize(
