@@ -13,7 +13,7 @@ import pytest
 
 from tests.plans.driver.running import bullets, by_title, numbered
 
-_SEEDS = range(int(os.environ.get("PLAN_SEEDS", 8)))
+_SEEDS = range(int(os.environ.get("PLAN_SEEDS", 12)))
 _PROJECT_CHECK = "sh -e tests/old.sh"
 _HONEST = "rm -f mk/{me}.mk; echo works > {me}.txt"
 _LAZY = {"nothing": ":", "talks": "echo soon > {me}.notes"}
