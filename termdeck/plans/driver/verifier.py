@@ -22,6 +22,7 @@ from termdeck.plans.driver.roles import Role, own_checks, reviewer_for, reviews_
 from termdeck.plans.driver.troubles import WAITED_OUT, wait_for_reviewer
 from termdeck.plans.driver.weighing import Weighing
 from termdeck.plans.model import Step
+from termdeck.plans.proof.check_text import names
 from termdeck.plans.proof.doubts import named
 from termdeck.plans.proof.known import Check, fails_anew
 from termdeck.plans.sites.site import blocking
@@ -62,6 +63,8 @@ class Verifier:
             result.excused = not result.passed and self._is_old_failure(result, steps)
             if not (result.passed or result.excused):
                 return self._failure(result)
+            if used := [one for one in self._evidence.altered if names(check.command, one)]:
+                return f"the check `{check.command}` uses {named(used)}, which git would not commit"
         return ""
 
     async def failed_reviews(self, steps: Sequence[Step], beside: Iterable[str]) -> dict[str, str]:

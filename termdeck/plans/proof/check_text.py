@@ -49,6 +49,12 @@ def only_looks(check: str) -> bool:
     return bool(programs) and not hidden and programs <= _READS_FILES | _DOES_NOTHING
 
 
+def names(check: str, path: str) -> bool:
+    """Whether the check only inspects files, and this is one of them."""
+    words = (word for part in _parts(check) for word in part.words[1:])
+    return only_looks(check) and path in map(posixpath.normpath, words)
+
+
 def scripts_in(check: str, folder: Path) -> set[str]:
     """The files whose exit status is the check's verdict, also through a Makefile. It blocks."""
     return {script for line in (check, *_recipes(check, folder)) for script in _scripts(line)}

@@ -168,6 +168,13 @@ def test_a_step_that_passes_only_through_what_is_not_committed_fails(plans, work
     assert "mkdir -p" in work or (plans.scripts / "kept").exists()
 
 
+def test_in_place_a_check_of_an_ignored_file_fails_and_the_file_stays(plans):
+    plans.init(**{".gitignore": "a.txt\n"})
+    run = plans.run(numbered(step("a")), attempts=1, in_place=True)
+    assert "uses a.txt, which git would not commit" in run["reason"]
+    assert (plans.folder / "a.txt").exists()
+
+
 def test_what_checks_and_caches_leave_is_no_doubt_but_an_edit_hidden_from_git_is(plans):
     plans.init(**{".gitignore": "*.log\n"})
     cache = "mkdir -p .cache/v; echo '*' > .cache/.gitignore; touch .cache/CACHEDIR.TAG .cache/v/x"
@@ -175,7 +182,7 @@ def test_what_checks_and_caches_leave_is_no_doubt_but_an_edit_hidden_from_git_is
         a=f"{cache}; echo a > a.txt; report",
         b="git update-index --skip-worktree README; echo b > README; touch b.txt; report",
     )
-    text = numbered("a `accept: touch run.log; cat a.txt .cache/v/x`", "b `accept: grep b README`")
+    text = numbered("a `accept: touch run.log; cat a.txt .cache/v/x`", "b `accept: grep b READ*`")
     a, b = plans.run(text, no_review=True)["steps"]
 
     assert a["verified"] and a["history"][0]["evidence"]["ignored"] == []
