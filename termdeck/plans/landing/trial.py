@@ -70,10 +70,10 @@ class Trial:
         shutil.rmtree(self._home, ignore_errors=True)
 
     def _cure(self, ran: Ran) -> str:
-        if ran.exit_code == _NOT_FOUND:
-            return "it ran in a new worktree, which `termdeck init --setup CMD` can prepare"
         update = f"`termdeck worktree update {self._linked.name}`"
-        return f"{update} gives you that tree to mend, and --no-check lands it anyway"
+        cure = f"{update} gives you that tree to mend, and --no-check lands it anyway"
+        setup = "if a new worktree lacks a tool, install that with `termdeck init --setup CMD`"
+        return f"{cure}; {setup}" if ran.exit_code == _NOT_FOUND else cure
 
     async def _environment(self, pane: LandingPane) -> dict[str, str]:
         if pane.container:
