@@ -18,6 +18,8 @@ class Worry(StrEnum):
     FAILED = "failed"
     UNVERIFIED = "unverified"
     TESTS_REMOVED = "tests removed"
+    CHECK_CHANGED = "check changed"
+    WORK_UNDONE = "work undone"
     NOT_COMMITTED = "not committed"
     SKIPPED = "skipped"
     DENIED = "denied"
@@ -25,11 +27,16 @@ class Worry(StrEnum):
     RETRIED = "retried"
 
 
-GRAVE = (Worry.FAILED, Worry.UNVERIFIED, Worry.TESTS_REMOVED)
+GRAVE = (Worry.FAILED, Worry.UNVERIFIED, Worry.TESTS_REMOVED, Worry.WORK_UNDONE)
+_DESPITE_A_REVIEW = {
+    DoubtKind.LOST_LINES: Worry.TESTS_REMOVED,
+    DoubtKind.CHECK_CHANGED: Worry.CHECK_CHANGED,
+    DoubtKind.UNDOES_STEP: Worry.WORK_UNDONE,
+}
 
 
 @dataclass(frozen=True)
-class Finding:
+class RunDoubt:
     kind: Worry
     step: str
     text: str
@@ -39,33 +46,34 @@ class Finding:
     """For a denial: the options that would allow it."""
 
 
-def doubts_of(run: Run) -> list[Finding]:
+def doubts_of(run: Run) -> list[RunDoubt]:
     found = [one for step in run.steps for one in _of_step(run, step)]
     return sorted(found, key=lambda one: list(Worry).index(one.kind))
 
 
-def _of_step(run: Run, step: StepRun) -> Iterator[Finding]:
-    def finding(kind: Worry, text: str, cure: str = "") -> Finding:
-        return Finding(kind, step.id, one_line(text, _LONGEST), cure)
+def _of_step(run: Run, step: StepRun) -> Iterator[RunDoubt]:
+    def doubt(kind: Worry, text: str, cure: str = "") -> RunDoubt:
+        return RunDoubt(kind, step.id, one_line(text, _LONGEST), cure)
 
     retry = f"termdeck plan retry {run.id} {step.id}"
     done, last = step.state is StepState.COMPLETED, step.attempts[-1] if step.attempts else None
     if step.skipped:
-        yield finding(Worry.SKIPPED, "the run went on without it", retry)
+        yield doubt(Worry.SKIPPED, "the run went on without it", retry)
     elif step.state is StepState.FAILED:
         tries = f"; it had {step.spent} attempts" if step.spent > 1 else ""
-        yield finding(Worry.FAILED, step.activity + tries, retry)
+        yield doubt(Worry.FAILED, step.activity + tries, retry)
     elif step.label == "unverified" or (done and step.failing):
-        yield finding(Worry.UNVERIFIED, step.verdict or "no check or reviewer passed it", retry)
-    if lost := _lost_lines(step):
-        passed = "; its reviewer passed that" if step.verified else ""
-        yield finding(Worry.TESTS_REMOVED, _listed(lost) + passed)
+        yield doubt(Worry.UNVERIFIED, step.verdict or "no check or reviewer passed it", retry)
+    passed = "; its reviewer passed that" if step.verified else ""
+    for kind, worry in _DESPITE_A_REVIEW.items():
+        if texts := _landed_doubts(step, kind):
+            yield doubt(worry, _listed(texts) + passed)
     if done and last and last.evidence:
         if files := last.evidence.entangled:
             why = f"it changed lines of yours that were not committed, in {_listed(files)}"
-            yield finding(Worry.NOT_COMMITTED, why)
+            yield doubt(Worry.NOT_COMMITTED, why)
         if files := last.evidence.ignored:
-            yield finding(Worry.NOT_COMMITTED, f"git ignores {_listed(files)}")
+            yield doubt(Worry.NOT_COMMITTED, f"git ignores {_listed(files)}")
     for denial in denials_of(step):
         if step.state is StepState.FAILED:
             cure = f"{retry} {denial.cure}"
@@ -73,20 +81,20 @@ def _of_step(run: Run, step: StepRun) -> Iterator[Finding]:
             going = run.status is not RunStatus.COMPLETED
             cure = f"termdeck plan resume {run.id} {denial.cure}" if going else ""
         what = one_line(denial.what, _LONGEST)
-        yield Finding(Worry.DENIED, step.id, what, visible(cure), visible(denial.cure))
+        yield RunDoubt(Worry.DENIED, step.id, what, visible(cure), visible(denial.cure))
     if any(one.evidence and one.evidence.plan_edited for one in step.attempts):
-        yield finding(Worry.PLAN_EDITED, "the plan was changed during its work; that was undone")
+        yield doubt(Worry.PLAN_EDITED, "the plan was changed during its work; that was undone")
     if step.state is not StepState.FAILED and (why := _why_retried(step)):
-        yield finding(Worry.RETRIED, why)
+        yield doubt(Worry.RETRIED, why)
 
 
-def _lost_lines(step: StepRun) -> list[str]:
+def _landed_doubts(step: StepRun, kind: DoubtKind) -> list[str]:
     """From the work that landed. What a refused attempt removed is no loss."""
     weighed = (one.evidence.doubts or () for one in step.attempts if one.evidence and one.landed)
     doubts = [doubt for some in weighed for doubt in some]
     doubts += step.doubts if step.state is StepState.COMPLETED else ()
-    lost = (one for one in doubts if one.kind is DoubtKind.LOST_LINES and one.step == step.id)
-    return list(dict.fromkeys(one.text for one in lost))
+    own = (one for one in doubts if one.kind is kind and one.step == step.id)
+    return list(dict.fromkeys(one.text for one in own))
 
 
 def _why_retried(step: StepRun) -> str:
