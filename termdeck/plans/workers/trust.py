@@ -6,7 +6,7 @@ from pathlib import Path
 
 from termdeck.agents.headless.command import dialect_of
 from termdeck.agents.profile import Profile
-from termdeck.core.signal import Signal
+from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.trust import trust_refusal
 from termdeck.workspace.projects.fingerprints import main_checkout
 
@@ -24,5 +24,6 @@ def require_trust(
 
 
 def asks_for_trust(signal: Signal) -> bool:
-    """For a dialog that an agent shows as it starts."""
-    return bool(re.search(r"\btrust", signal.text, re.IGNORECASE))
+    """For a dialog that an agent shows as it starts. Of a question, the last choice is taken."""
+    words = f"{signal.text} {signal.detail}".lower()
+    return signal.kind is SignalKind.APPROVAL and bool(re.search(r"(?<![\w/-])trust", words))

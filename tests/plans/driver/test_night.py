@@ -206,3 +206,14 @@ def test_a_cap_stops_a_real_worker(real, agent):
     run = real.run(numbered(step("a") + script), agent=agent, max_cost=0.01)
     assert (run["status"], troubles(run["steps"][0])) == ("paused", ["cap"])
     assert run["cost_usd"] >= 0.01 and run["estimated"] == (agent == "codex")
+
+
+@pytest.mark.agents
+@pytest.mark.timeout(200)
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_a_trust_dialog_that_was_not_foreseen_stops_the_run(real, agent):
+    real.configure(f"[agents.{agent}]\nheadless = []")
+    run = real.run(numbered(step("a")), agent=agent)
+    assert troubles(run["steps"][0]) == ["untrusted"] and "--trust" in run["reason"]
+    real.configure("")
+    assert "--trust" in real.refusal("run", file="PLAN.md", agent=agent, interactive=True)
