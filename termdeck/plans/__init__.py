@@ -11,7 +11,7 @@ From a file to a branch:
    start, and gives each an attempt: check, work, record, check, review, merge, commit.
 4. `workers/` runs each worker, reviewer and check in a "lane", one of the run's panes.
 5. `sites/` is where the files are: the run's own branch and worktrees, or the user's folder.
-6. `results/` merges a finished run, or removes it.
+6. `results/` merges a finished run, by way of `landing/`, or removes it.
 
 Every stage is stored before the next begins, and the programs run under the keeper. So a new
 server picks a run up where it was, with the same code that starts one.
