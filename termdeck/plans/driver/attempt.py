@@ -27,6 +27,7 @@ from termdeck.plans.driver.committing import StepCommit
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.jobs import WORKER, Jobs
+from termdeck.plans.driver.lanes import close_if_worn
 from termdeck.plans.driver.rights import rights_text
 from termdeck.plans.driver.roles import worker_for
 from termdeck.plans.driver.verifier import Verifier
@@ -87,6 +88,7 @@ class AttemptRunner:
             step.work = ""
         await blocking(note_exposure, self._context.run, attempt, self._journal.folder)
         await self._site.put_away(step)
+        await close_if_worn(self._context.deck, self._context.run, step.lane or 0)
         step.lane, step.alone, step.base, step.session = None, False, "", ""
         await self._journal.save(step)
 

@@ -12,6 +12,7 @@ from termdeck.plans.driver.checks import CheckRunner, Checks, keyed
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.jobs import Jobs
+from termdeck.plans.driver.lanes import close_if_worn
 from termdeck.plans.driver.roles import checks_for, own_checks
 from termdeck.plans.parsing.preview import checks_of
 from termdeck.plans.proof.known import IN_PLACE, Check
@@ -65,6 +66,7 @@ class FinalChecks:
         if any(self._unknown(self._tip, checks) for checks in asked.values()):
             await self._claim()
         for id, checks in asked.items():
+            await close_if_worn(self._context.deck, run, self._stand_in.lane or 0)
             results = await self._results(self._tip, checks)
             found.failing[id] = [result for result in results if not result.passed]
         causes = []

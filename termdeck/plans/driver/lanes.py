@@ -8,6 +8,8 @@ from termdeck.deck.deck import Deck
 from termdeck.plans.report.notices import pane_caption, pane_remark
 from termdeck.plans.workers.lane import Lane
 
+_MOST_PROGRAMS = 200
+
 
 def lane_of(deck: Deck, run: Run, number: int) -> Lane:
     """The run's pane of that number. It is opened if it is new, or the user has closed it."""
@@ -33,6 +35,12 @@ async def close_idle_lanes(deck: Deck, run: Run) -> None:
     """An idle pane would show an old failure, and offer to run its last job again."""
     held = {step.lane for step in run.steps}
     await _close(deck, [id for number, id in enumerate(run.lanes) if number not in held])
+
+
+async def close_if_worn(deck: Deck, run: Run, number: int) -> None:
+    """Each program adds a file to its pane's log, and makes the next a little slower to start."""
+    sessions = map(deck.sessions.open.get, run.lanes[number : number + 1])
+    await _close(deck, [s.id for s in sessions if s and s.record.launches >= _MOST_PROGRAMS])
 
 
 async def close_lanes(deck: Deck, run: Run) -> None:

@@ -100,3 +100,10 @@ def test_a_run_that_is_cancelled_in_its_final_checks_is_not_complete(repository)
     plans.release()
     plans.call("resume")
     assert not plans.wait()["shortfall"]
+
+
+def test_a_pane_that_has_run_many_programs_gives_way_to_a_new_one(repository):
+    plans = repository
+    many = " ".join(f"`accept: test {number} -gt 0`" for number in range(1, 101))
+    run = plans.run(numbered(step("a", many), step("b")), check=["true"])
+    assert not run["shortfall"] and len(plans.panes(run["id"], all=True)) == 2
