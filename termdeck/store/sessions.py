@@ -61,8 +61,10 @@ def save_session(database: Database, record: SessionRecord) -> None:
     if record.typed_agent:
         fields["typed_agent"]["command"] = masked_words(record.typed_agent.command)
     with writing(database):
+        # Taken from the row being inserted, so that each value is encoded only once.
+        columns = [getattr(SessionRow, name) for name in fields]
         query = SessionRow.insert(fields).on_conflict(
-            conflict_target=[SessionRow.id], update=fields
+            conflict_target=[SessionRow.id], preserve=columns
         )
         query.execute(database)
 

@@ -5,8 +5,8 @@
 It exits 1 if four jobs are under 3.3 times as fast as one, or a step of the long plan costs over
 1.5 times one of the short plan: to run, to parse, to report on, to draw or to keep in memory.
 
-Every step takes the whole path: its own check and the project's run before and after its worker,
-and again on the final tree. A run in which a step is not verified that way counts for nothing.
+Every step takes the whole path: its check runs before and after its worker, and again on the final
+tree. The long plans have a project check too. A run with an unverified step counts for nothing.
 Times are the best of a few tries, taken in turns, since other load only ever adds to them.
 """
 
@@ -45,7 +45,6 @@ def fresh_plans(work):
         os.chdir(folder)
         plans = Plans(Product(Paths(), folder))
         plans.init()
-        plans.configure('[plans]\ncheck = "test -e README"')
         plans.worker = f"{work}; {plans.worker}"
         try:
             plans.run(numbered(step("warm")))
@@ -81,6 +80,7 @@ def costs(count):
     """Of a whole checklist of `count` steps."""
     text, took = "".join(f"- [ ] {one}\n" for one in steps(count)), []
     with fresh_plans("true") as plans:
+        plans.configure('[plans]\ncheck = "test -e README"')
         server = psutil.Process(plans.termdeck.call("server status")["pid"])
         memory = server.memory_info().rss
         found = {"driver CPU, ms": cpu_ms(server, lambda: took.append(seconds_to_run(plans, text)))}

@@ -9,7 +9,7 @@ from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import Jobs
 from termdeck.plans.driver.roles import checks_for
 from termdeck.plans.proof.check_text import reads_step
-from termdeck.plans.proof.ignored import IgnoredFiles
+from termdeck.plans.proof.ignored import UncommittedFiles
 from termdeck.plans.proof.known import Check
 from termdeck.plans.sites.site import blocking
 
@@ -24,7 +24,7 @@ class CheckRunner:
         record = context.journal.folder.workplace(step) / "ignored.json"
         checkout, plan = Path(context.run.project), context.plan_file.relative
         began = context.journal.folder.began(step)
-        self.ignored = IgnoredFiles(self.folder, checkout, record, began, plan)
+        self.ignored = UncommittedFiles(self.folder, checkout, record, began, plan)
         self.hidden: list[str] | None = None
         """What is set aside; None while the folder is whole."""
 

@@ -21,7 +21,7 @@ from termdeck.workspace.redirect.mapping import holds_packages
 
 
 @dataclass(frozen=True)
-class IgnoredFiles:
+class UncommittedFiles:
     folder: Path
     checkout: Path
     record: Path
