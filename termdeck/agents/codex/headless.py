@@ -24,6 +24,9 @@ class CodexDialect(Dialect):
     def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
         """Its sandbox lets any command run, so the checks need no grant of their own."""
         arguments = [] if access.mode == "read-only" else ["--add-dir", access.folder]
+        # A login shell may set the PATH anew, as Debian's does. That would lose the active
+        # environment, and the entries that lead into the worktree.
+        arguments += ["-c", "allow_login_shell=false"]
         if access.headless:
             mode = "full" if access.any_command else access.mode
             arguments += ["--skip-git-repo-check", "-s", _MODES[mode]]

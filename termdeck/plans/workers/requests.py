@@ -53,7 +53,8 @@ class WorkerRequests:
         if not (mine and self._session.guarded):
             self.parked = self._stuck_since = None
             return ""
-        if starting and not self._trust and any(map(asks_for_trust, mine)):
+        handoff = self._access.folder
+        if starting and not self._trust and any(asks_for_trust(one, handoff) for one in mine):
             self.untrusted = True
             return "it asks whether its folder is trusted"
         for one in mine:

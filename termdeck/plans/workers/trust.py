@@ -23,7 +23,13 @@ def require_trust(
         raise trust_refusal(profile.name, project, cure)
 
 
-def asks_for_trust(signal: Signal) -> bool:
-    """For a dialog that an agent shows as it starts. Of a question, the last choice is taken."""
+def asks_for_trust(signal: Signal, handoff: str) -> bool:
+    """For a dialog that an agent shows as it starts. Of a question, the last choice is taken.
+
+    The hand-off folder is termdeck's own, so a dialog about that needs no word from the user.
+    """
+    # A narrow pane wraps the path, and an agent may shorten its start.
+    if "".join(signal.text.split()).endswith("/".join(Path(handoff).parts[-3:])):
+        return False
     words = f"{signal.text} {signal.detail}".lower()
     return signal.kind is SignalKind.APPROVAL and bool(re.search(r"(?<![\w/-])trust", words))
