@@ -44,7 +44,7 @@ def _settings(access: WorkerRights) -> Json:
         settings["hooks"] = {"PermissionRequest": [hook]}
     if access.mode == "edits":
         # Where it cannot start its sandbox, Claude Code asks about each command as usual.
-        programs = [one for check in access.checks for one in grants_for(check)]
+        programs = dict.fromkeys(one for check in access.checks for one in grants_for(check))
         settings["sandbox"] = {
             "enabled": True,
             "autoAllowBashIfSandboxed": True,

@@ -10,6 +10,7 @@ from termdeck.config.sections.policy import PolicySettings
 from termdeck.deck.projects import Projects
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.limits import budget_of
+from termdeck.plans.driver.recipes import programs_behind
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.workers.assignment import Assignment
 from termdeck.plans.workers.requests import allowed_by_policy, forbidden_by_policy
@@ -29,7 +30,9 @@ async def situated(context: RunContext, access: WorkerRights, agent: str, cwd: s
     deck, run = context.deck, context.run
     access = replace(access, workspace=cwd, budget_usd=await budget_of(deck, run))
     if access.mode == "edits":
-        access = replace(access, repository=await blocking(_repository, Path(cwd)))
+        repository = await blocking(_repository, Path(cwd))
+        behind = await blocking(programs_behind, access.checks, Path(cwd))
+        access = replace(access, repository=repository, checks=[*access.checks, *behind])
     if rules := deck.settings[PolicySettings].rules:
         root = run.project
         main = await deck.part(Projects).blocking(lambda database: in_main_checkout(database, root))

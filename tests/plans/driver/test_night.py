@@ -1,6 +1,7 @@
 """A run that nobody watches: outages, limits, deadlines, caps and trust."""
 
 import json
+import os
 import time
 from datetime import date
 
@@ -8,6 +9,7 @@ import pytest
 
 from tests.harness.agents import REAL_AGENTS, prepare_real
 from tests.plans.driver.running import bullets, numbered, record, states, step
+from tests.plans.landing.users import program
 
 
 def scripted_claude(plans, script, config=""):
@@ -149,6 +151,14 @@ def test_a_folder_with_hooks_is_not_trusted_unasked(repository):
     assert "`go vet *`" in (repository.scripts / "prompt").read_text()
 
 
+def test_a_worker_may_run_the_program_behind_a_make_target(plans):
+    plans.init(Makefile="test:\n\tcksum a.txt\ndeploy:\n\tfly deploy\n")
+    scripted_claude(plans, "work")
+    plans.run(numbered(step("a")), agent="claude", check=["make test"])
+    prompt = (plans.scripts / "prompt").read_text()
+    assert "`cksum *`" in prompt and "fly" not in prompt
+
+
 @pytest.fixture
 def real(repository, termdeck, monkeypatch, outside_tmp):
     monkeypatch.setenv("XDG_DATA_HOME", str(outside_tmp))
@@ -217,3 +227,19 @@ def test_a_trust_dialog_that_was_not_foreseen_stops_the_run(real, agent):
     assert troubles(run["steps"][0]) == ["untrusted"] and "--trust" in run["reason"]
     real.configure("")
     assert "--trust" in real.refusal("run", file="PLAN.md", agent=agent, interactive=True)
+
+
+@pytest.mark.agents
+@pytest.mark.timeout(200)
+@pytest.mark.parametrize("agent", ["claude", "codex"])
+def test_an_interactive_worker_in_a_trusted_folder_starts_with_the_users_path(
+    real, termdeck, agent
+):
+    report = "printf '<<<BEGIN>>>\\ndone\\n<<<END>>>\\n' > \"$TERMDECK_OUTPUT_FILE\""
+    program(real.scripts / "bin/do-it", f"echo x > a.txt; {report}")
+    env = {"PATH": f"{real.scripts}/bin:{os.environ['PATH']}"}
+    real.write(numbered(f"{step('a')}\n\n   RUN: do-it"))
+    words = ["plan", "run", "PLAN.md", "--agent", agent, "--interactive", "--attempts", "1"]
+    for trust in (["--trust"], []):
+        termdeck.run(*words, "--allow", "do-it", *trust, env=env)
+        assert states(real.status()) == {"a": "completed"}
