@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from termdeck.core.run import Run
+from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.recovery import Recovered
 from termdeck.deck.session import TakenOver
@@ -11,12 +12,16 @@ from termdeck.plans.runs import Runs
 if TYPE_CHECKING:
     from termdeck.plans.driver.driver import Driver
 
+LANDING_PANE = "landing-"
+"""How the name of a landing's pane begins."""
+
 
 class Drivers:
     def __init__(self, deck: Deck) -> None:
         self._deck, self._runs = deck, deck.part(Runs)
         self._drivers: dict[str, Driver] = {}
         deck.events.listen(Recovered, self._take_up_unfinished)
+        deck.events.listen(Recovered, self._close_landings)
         deck.events.listen(TakenOver, self._taken_over)
         deck.cleanup.push_async_callback(self._let_go)
 
@@ -39,6 +44,12 @@ class Drivers:
 
             caption_lanes(self._deck, run.steps)
             self.of(run).wake()
+
+    def _close_landings(self, _: Recovered) -> None:
+        """A landing ends with its server, but its pane and the check in it would stay."""
+        for session in self._deck.sessions.open.values():
+            if session.record.worker and session.name.startswith(LANDING_PANE):
+                self._deck.events.spawn(lifecycle.close(self._deck, session))
 
     def _taken_over(self, event: TakenOver) -> None:
         for driver in self._drivers.values():

@@ -19,6 +19,7 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.projects import Projects
 from termdeck.deck.reload import settings_for
 from termdeck.deck.tabs import Viewpoint
+from termdeck.plans.driver.drivers import LANDING_PANE
 from termdeck.plans.landing.committer import Committer
 from termdeck.plans.landing.landing import Landing
 from termdeck.plans.landing.pane import LandingPane, ProgramFailed
@@ -111,7 +112,7 @@ class _OneLane:
 
     def __init__(self, caller: LandingCaller, name: str, folder: Path) -> None:
         self._deck, self._viewpoint = caller.deck, caller.viewpoint
-        self._name, self._folder = f"landing-{name}", folder
+        self._name, self._folder = LANDING_PANE + name, folder
         self._lane: Lane | None = None
 
     def get(self) -> Lane:

@@ -2,9 +2,11 @@ import os
 import random
 import signal
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.deck.restore.rebooting import reboot
 from tests.harness.agents import install_fake
+from tests.harness.product import is_running
 from tests.harness.waiting import until
 from tests.plans.driver.running import bullets, endings, numbered, states, step
 
@@ -93,3 +95,20 @@ def test_a_runs_secrets_outlive_the_server_and_never_reach_the_disk(
     assert repository.show(run, "b.txt") == "open-sesame\n"
     databases = termdeck.paths.data.glob("termdeck.db*")
     assert b"open-sesame" not in b"".join(file.read_bytes() for file in databases)
+
+
+def test_a_landing_that_dies_with_its_server_leaves_no_check_running(repository, termdeck):
+    plans = repository
+    plans.run(numbered(step("a")))
+    pid, before = plans.scripts / "pid", plans.git("rev-parse", "main")
+    plans.configure(f"[plans]\ncheck = 'echo $$ > {pid}.new; mv {pid}.new {pid}; exec sleep 600'")
+    with ThreadPoolExecutor() as pool:
+        merging = pool.submit(termdeck.run, "plan", "merge", status=1)
+        until(pid.exists)
+        termdeck.kill_server()
+        merging.result()
+
+    until(lambda: termdeck.call("ls") == [] and not is_running(int(pid.read_text())))
+    assert plans.git("rev-parse", "main") == before
+    plans.call("merge", no_check=True)
+    assert (plans.folder / "a.txt").exists()
