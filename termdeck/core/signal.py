@@ -99,6 +99,8 @@ class Signal(Particulars):
     """The choices, words or reason that were delivered. Words for a plain program are not kept."""
     also_denies: tuple[str, ...] = ()
     """The ids of other waiting requests that the agent rejects when this one is denied."""
+    caption: str = ""
+    """The step and the agent that it is about, if it comes from a run."""
 
     def for_the_record(self) -> "Signal":
         """A copy to store or to log. Only one that waits for an answer is kept as it was given."""
@@ -109,7 +111,8 @@ class Signal(Particulars):
 
     def without_words(self) -> "Signal":
         """A copy that says only what kind it was, and who decided what."""
-        words: dict[str, Any] = dict.fromkeys((*TEXTS, "subagent"), "") | {"text": "(forgotten)"}
+        words: dict[str, Any] = dict.fromkeys((*TEXTS, "subagent", "caption"), "")
+        words["text"] = "(forgotten)"
         return replace(self, **words, choices=(), paths=(), changed=(), complete=False)
 
 

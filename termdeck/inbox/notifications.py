@@ -77,7 +77,7 @@ class Notifications:
             await asyncio.sleep(_WORKER_SECONDS)
         of_a_run = signal.session not in self._deck.sessions.records
         if of_a_run and signal.kind in self._deck.settings[NotificationSettings].signals:
-            self.tell(None, f"{signal.session} {_NEWS[signal.kind]}", signal.text)
+            self.tell(None, f"{signal.caption or signal.session} {_NEWS[signal.kind]}", signal.text)
         if session is None or signal.decision:
             return
         if signal.kind is SignalKind.EXITED:

@@ -80,6 +80,8 @@ class Signals:
         session = self._deck.sessions.open.get(signal.session)
         if session and session.guarded and not deliver:
             return signal  # What a worker says of itself is for its run to judge.
+        if session:
+            signal.caption = session.caption  # A run's pane goes on to other steps.
         if deliver:
             signal.pending = True
             self._deliveries[signal.id] = deliver

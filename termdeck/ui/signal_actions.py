@@ -43,10 +43,10 @@ def deny_word(signal: Signal) -> str:
 
 
 def sender(client: Client, signal: Signal) -> str:
+    if signal.caption:
+        return signal.caption
     if run := run_of(client, signal):
         return one_line(run.title, _LONGEST_TITLE)
-    if (session := client.deck.sessions.open.get(signal.session)) and session.caption:
-        return session.caption
     record = client.deck.sessions.records.get(signal.session)
     return record.name if record else signal.session
 

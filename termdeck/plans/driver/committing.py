@@ -158,7 +158,7 @@ class StepCommit:
                 f"your {refused.hook} hook cannot run ({said}); install what it needs, as "
                 "`termdeck init --setup CMD` does in each worktree, or go on with --no-hooks"
             )
-        cure = "Make it pass, and leave the hook as it is."
+        cure = "The change has to pass with the hook left as it is."
         if refused.subject:
             cure = "Give one that it takes, in a line of your report that starts `Commit subject:`."
         return "\n".join(filter(None, [refused.what, refused.output, cure]))

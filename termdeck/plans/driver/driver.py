@@ -8,6 +8,7 @@ from contextlib import suppress
 from termdeck.core.run import Attempt, Run, RunStatus, StepRun, StepState
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
+from termdeck.inbox.signals import Signals
 from termdeck.plans.driver.attempt import AttemptRunner
 from termdeck.plans.driver.close_run import close_run
 from termdeck.plans.driver.context import RunContext, open_context
@@ -19,6 +20,7 @@ from termdeck.plans.driver.lanes import close_idle_lanes
 from termdeck.plans.driver.limits import CapReached, overspent, past_deadline
 from termdeck.plans.driver.roles import worker_for
 from termdeck.plans.model import Plan
+from termdeck.plans.report.notices import failure_notice
 from termdeck.plans.runs import RunChanged, Runs
 from termdeck.plans.scheduler import Agenda, Start, agenda, is_settled
 
@@ -40,6 +42,7 @@ class Driver:
         self._attempts: dict[str, asyncio.Task[None]] = {}
         self._stuck: set[str] = set()
         """Steps that keep their lane after a fault, until the run is resumed."""
+        self._just_tried: list[StepRun] = []
 
     @property
     def plan(self) -> Plan:
@@ -120,6 +123,7 @@ class Driver:
             if not (self._step_tasks or due.gates or due.wake_at) and self._needs_final_checks():
                 await self._check_final_tree(context)
                 continue
+            self._tell_of_failures(goes_on=bool(self._step_tasks or due.gates or due.wake_at))
             await close_idle_lanes(self._deck, run)
             await self.gates.hold(due.gates)
             if not (self._step_tasks or due.gates or due.wake_at or self._woken.is_set()):
@@ -129,6 +133,13 @@ class Driver:
             with suppress(TimeoutError):
                 async with asyncio.timeout(pause):
                     await self._woken.wait()
+
+    def _tell_of_failures(self, goes_on: bool) -> None:
+        """A run that stops names its failed steps in a notice of its own."""
+        tried, self._just_tried = self._just_tried, []
+        for step in tried:
+            if goes_on and self.run.active and step.state is StepState.FAILED:
+                self._deck.part(Signals).add(failure_notice(self.run, step))
 
     def _needs_final_checks(self) -> bool:
         """A pause holds back attempts, and not the checks that would complete the run."""
@@ -199,6 +210,7 @@ class Driver:
                     if attempt.ended_at is None:
                         raise error
             await runner.put_away()
+            self._just_tried += [step, *map(self.journal.step, attempt.squad)]
         except Exception as error:
             self._stuck.add(step.id)
             if step.state in (StepState.WORKING, StepState.INPUT_REQUIRED):

@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from termdeck.core.run import Attempt, Run, StepRun, Trouble
-from termdeck.core.secrets import masked_json
+from termdeck.core.run import Attempt, Run, StepRun, StepState, Trouble
+from termdeck.core.secrets import masked, masked_json
 from termdeck.core.text import one_line, plural, visible
 from termdeck.plans.report.doubts import doubts_of
 from termdeck.plans.status import figures, overview
@@ -16,6 +16,7 @@ Json = dict[str, Any]
 
 _UNKNOWN = "cost unknown"
 _WAITED = (Trouble.LIMIT, Trouble.OUTAGE)
+_OUTPUT_LINES = 8
 
 
 def report_of(run: Run) -> Json:
@@ -53,6 +54,7 @@ def step_report(step: StepRun, room: int | None = None) -> Json:
         "state": _state(step),
         "verified": step.verified,
         "why": one_line(_why(step), 600),
+        "output": _output(step),
         "agents": [*dict.fromkeys(one_line(one.agent, 60) for one in step.attempts)],
         "attempts": step.spent,
         "waits": sum(bool(one.outcome and one.outcome.trouble in _WAITED) for one in step.attempts),
@@ -85,6 +87,14 @@ def _state(step: StepRun) -> str:
 def _why(step: StepRun) -> str:
     why = step.verdict if step.label in ("completed", "unverified") else step.activity
     return "" if why in (step.label, "cancelled") else why
+
+
+def _output(step: StepRun) -> list[str]:
+    """The last words of the check, hook or reviewer that failed it."""
+    if step.state is not StepState.FAILED or not step.attempts:
+        return []
+    lines = filter(str.strip, masked(step.attempts[-1].failure).splitlines()[1:])
+    return [one_line(line, 200) for line in [*lines][-_OUTPUT_LINES:]]
 
 
 def _seconds(attempt: Attempt) -> float:

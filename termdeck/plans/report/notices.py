@@ -1,8 +1,10 @@
-"""A run in a line or two: on its workers' panes, and in the notice that it has stopped."""
+"""A run in a line or two: on its workers' panes, and in its notices."""
 
 from termdeck.core.run import Run, RunStatus, StepRun
 from termdeck.core.secrets import masked
+from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.text import one_line, plural
+from termdeck.inbox.signals import new_signal
 from termdeck.plans.report.doubts import GRAVE, doubts_of
 from termdeck.plans.summary import headline, stopped_by
 
@@ -14,8 +16,7 @@ def pane_caption(step: StepRun) -> str:
     attempt = step.attempts[-1]
     job = attempt.job.name.partition(" ")[0].partition("-")[0]
     doing = {"worker": attempt.agent, "reviewer": "review", "setup": "setup", "": attempt.agent}
-    who = one_line(doing.get(job, "check"), 30)
-    return masked(" · ".join(filter(None, [f"{step.id} {one_line(step.title, 60)}", who])))
+    return _caption(step, doing.get(job, "check"))
 
 
 def pane_remark(step: StepRun) -> str:
@@ -23,6 +24,15 @@ def pane_remark(step: StepRun) -> str:
     if len(step.attempts) < 2 or not (cause := step.attempts[-2].failure.partition("\n")[0]):
         return ""
     return one_line(masked(f"attempt {len(step.attempts)}, since {cause}"), 160)
+
+
+def failure_notice(run: Run, step: StepRun) -> Signal:
+    """For a step that has failed for good in a run that goes on."""
+    cure = f"`termdeck plan retry {run.id} {step.id}` tries it again"
+    text = f"{run.title}: {step.activity}; the run goes on without it, and {cure}"
+    notice = new_signal(run.name, SignalKind.FAILED, text)
+    notice.caption = _caption(step, step.attempts[-1].agent)
+    return notice
 
 
 def ending_notice(run: Run) -> str:
@@ -46,3 +56,8 @@ def ending_notice(run: Run) -> str:
 def _named(step: StepRun) -> str:
     agent = f" ({one_line(step.attempts[-1].agent, 30)})" if step.attempts else ""
     return f"{step.id} “{one_line(step.title, 60)}”{agent}"
+
+
+def _caption(step: StepRun, who: str) -> str:
+    parts = [f"{step.id} {one_line(step.title, 60)}", one_line(who, 30)]
+    return masked(" · ".join(filter(None, parts)))

@@ -41,6 +41,8 @@ def report_lines(report: Json, width: int) -> Iterator[str]:
         yield from wrapped(step["title"], f"  {step['id']}  ")
         yield from wrapped(" · ".join([step["state"], *facts_of(step)]), "    ")
         yield from wrapped(step["why"], "    ")
+        for line in step["output"]:
+            yield from wrapped(line, "      ")
         for line in step["report"].splitlines():
             yield from wrapped(line, "    │ ", "    │ ") or ["    │"]
         yield ""

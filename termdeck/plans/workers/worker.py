@@ -166,7 +166,7 @@ async def _outcome(
         passing = trouble in (Trouble.LIMIT, Trouble.OUTAGE, Trouble.CREDIT)
         return Outcome(Ending.TIMED_OUT, problem=problem, trouble=trouble if passing else None)
     if record.end_reason is not EndReason.FAILED:
-        return Outcome(Ending.NO_REPORT, problem=f"it ended without a report\n{said}".strip())
+        return Outcome(Ending.NO_REPORT, problem=f"it stopped as if it were done\n{said}".strip())
     if record.exit_code in _NOT_RUNNABLE:
         complaint = said.rpartition("\n")[2]
         problem = f"its program cannot be run ({complaint}); install it, or give its full path"

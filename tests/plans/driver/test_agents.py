@@ -74,6 +74,8 @@ def test_an_interactive_worker_is_prompted_answered_and_reaped(plans):
     assert "It was not allowed: chmod 600 README" in run["steps"][1]["history"][0]["failure"]
     decided = [(s["decision"], s["decided_by"]) for s in plans.signals(run["id"]) if s["decision"]]
     assert decided == [("approved", "policy 1"), ("approved", "plan"), ("denied", "plan")]
+    about = [one["caption"][:4] for one in plans.signals(run["id"]) if one["decision"]]
+    assert about == ["s1.1", "s1.1", "s1.2"]
     assert not is_running(int((plans.scripts / "pid").read_text()))
     assert plans.panes(run["id"]) == plans.panes("fake") == []
 

@@ -15,7 +15,7 @@ from termdeck.core.run import (
 from termdeck.plans.report.contents import report_of
 from termdeck.plans.report.markdown import report_markdown
 from termdeck.plans.report.text import report_lines
-from tests.plans.driver.running import numbered, step
+from tests.plans.driver.running import bullets, numbered, step
 
 
 def test_doubts_come_first_and_then_each_steps_report(plans, termdeck):
@@ -49,6 +49,28 @@ def test_doubts_come_first_and_then_each_steps_report(plans, termdeck):
 
     (notice,) = plans.signals(id)
     assert "s1.3 “bad” (exec sh " in notice["text"] and "the worker gave up" in notice["text"]
+
+
+def test_a_step_that_fails_while_others_go_on_is_told_of_at_once(repository, termdeck):
+    plans = repository
+    plans.script(slow="await go; echo x > slow.txt; report")
+    id = plans.start(bullets(step("slow"), "bad `accept: seq 101 130; false`"), attempts=1)
+    plans.until(lambda _: plans.signals(id))
+
+    (notice,) = plans.signals(id)
+    assert notice["kind"] == "failed" and notice["caption"].startswith("s1.2 bad · exec sh")
+    assert "`seq 101 130; false` failed" in notice["text"]
+    assert f"`termdeck plan retry {id} s1.2`" in notice["text"]
+    text = termdeck.run("plan", "report").stdout
+    assert "\n      129\n      130\n" in text and "\n      102\n" not in text
+
+    plans.call("retry", run=id, step="s1.2")
+    plans.until(lambda _: len(plans.signals(id)) == 2)
+    plans.release()
+    plans.wait()
+    plans.until(
+        lambda _: [bool(one["caption"]) for one in plans.signals(id)] == [True, True, False]
+    )
 
 
 def finished(*reports, **spent):

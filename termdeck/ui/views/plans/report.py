@@ -88,6 +88,8 @@ def _step(run: Run, state: StepRun, width: int) -> Iterator[Line]:
     yield from indented(wrap(facts, width - 2), _MARGIN)
     if step["why"]:
         yield from indented(wrap([("text", step["why"])], width - 2), _MARGIN)
+    for line in step["output"]:
+        yield from indented(wrap([("muted", line)], width - 2), _MARGIN)
     if step["report"]:
         said = islice(markdown_lines(step["report"], max(2, width - 4)), _LONGEST_REPORT)
         yield from indented(said, _RULE, _RULE)
