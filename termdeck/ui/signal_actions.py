@@ -44,7 +44,8 @@ def deny_word(signal: Signal) -> str:
 
 def sender(client: Client, signal: Signal) -> str:
     if signal.caption:
-        return signal.caption
+        step, dot, agent = signal.caption.rpartition(" · ")
+        return f"{one_line(step, _LONGEST_TITLE)}{dot}{one_line(agent, _LONGEST_TITLE)}"
     if run := run_of(client, signal):
         return one_line(run.title, _LONGEST_TITLE)
     record = client.deck.sessions.records.get(signal.session)
@@ -78,7 +79,9 @@ def headline(client: Client, signal: Signal, room: int = 80) -> Line:
     elif role == "warning" and not signal.pending:
         role, shape, verb = "muted", "·", "asked"
     name = "strong" if signal.pending else "text"
-    return [(role, f"{shape} "), (name, sender(client, signal)), ("muted", f" {verb}")]
+    who = sender(client, signal)
+    who = one_line(who, max(8, room - cells(verb) - 3)) if signal.caption else who
+    return [(role, f"{shape} "), (name, who), ("muted", f" {verb}")]
 
 
 def waited(client: Client, signal: Signal) -> str:

@@ -93,7 +93,7 @@ class SignalsPanel(Panel):
         client = self.client
         client.tick(20)
         when = since(signal.decided_at or signal.created_at)
-        line = spread(headline(client, signal), [("muted", f" {when}")], width)
+        line = spread(headline(client, signal, width - 4), [("muted", f" {when}")], width)
         # The key differs from the pending item's, so that the selection moves on.
         return Item(f"past {signal.id}", [line], self._actions(signal))
 

@@ -64,7 +64,9 @@ def test_misbehaving_workers_each_get_the_right_outcome(plans):
         assert not is_running(int((plans.scripts / name).read_text()))
     assert len(plans.panes(run["id"], all=True)) == 4
     news = [one for one in plans.signals(run["id"]) if not one["decision"]]
-    assert [(one["session"], one["kind"]) for one in news] == [(f"run-{run['id']}", "failed")]
+    assert {(one["session"], one["kind"]) for one in news} == {(f"run-{run['id']}", "failed")}
+    about = [one["caption"].partition(" ")[0] for one in news]
+    assert len(set(about)) == len(about), "a step is told of once, and so is the run"
 
 
 def test_the_watchdog_ends_a_worker(plans):
