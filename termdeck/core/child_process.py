@@ -4,6 +4,7 @@ import os
 import pickle
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar, cast
 
 from termdeck.core.daemon import python_module
@@ -43,7 +44,9 @@ def main() -> None:
         outcome = pickle.load(sys.stdin.buffer)(), None
     except (TermdeckError, OSError, UnicodeError) as error:
         outcome = None, error
-    pickle.dump(outcome, sys.stdout.buffer)
+    # The server may have stopped meanwhile, which is no fault to put in its log.
+    with suppress(BrokenPipeError), sys.stdout.buffer as answer:
+        pickle.dump(outcome, answer)
 
 
 if __name__ == "__main__":
