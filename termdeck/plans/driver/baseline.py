@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from termdeck.core.run import CheckResult, StepRun, StepState
@@ -55,12 +56,15 @@ class Baseline:
         """Look for the programs of the steps to come. Their checks are not run ahead of them."""
         plan, options = self._context.plan, self._context.run.options
         mine = self._checks.commands(self._ids)
-        coming = (one for step in self._undone() for one in checks_for(step, plan, options))
-        commands = [command for command in dict.fromkeys(coming) if command not in mine]
+        coming = [checks_for(step, plan, options) for step in self._undone()]
+        commands = [one for one in dict.fromkeys(chain(*coming)) if one not in mine]
         if obstacle := await blocking(bad_syntax, commands):
             return obstacle
         needs = await blocking(lambda: {first_program(one): one for one in reversed(commands)})
-        if not (programs := sorted(filter(None, needs))):
+        # A check that follows another may run what that one builds, such as `build/app`.
+        leading = {checks[0] for checks in coming if checks}
+        programs = sorted(one for one in needs if one and ("/" not in one or needs[one] in leading))
+        if not programs:
             return None
         search = f"for one in {shlex.join(programs)}; do {_NAME_IF_MISSING}; done"
         found = await self._checks.afresh(Check(search), self._step.id, "check for programs")

@@ -49,6 +49,7 @@ class FinalChecks:
         self._checks = CheckRunner(context, self._jobs, self._stand_in)
         self._shown: str | None = None
         """The tree that the folder holds; None until it has been claimed."""
+        self._repeated: set[Check] = set()
         self._landed = sorted(
             (
                 LandedWork(commit, step, attempt)
@@ -67,7 +68,7 @@ class FinalChecks:
             await self._claim()
         for id, checks in asked.items():
             await close_if_worn(self._context.deck, run, self._stand_in.lane or 0)
-            results = await self._results(self._tip, checks)
+            results = await self._confirmed(id, checks)
             found.failing[id] = [result for result in results if not result.passed]
         causes = []
         for id, failing in found.failing.items():
@@ -159,6 +160,21 @@ class FinalChecks:
         later = range(own + 1, len(changed))
         near = (at for at in later if any(p in command or p in changed[own] for p in changed[at]))
         return max(near, default=len(changed) - 1)
+
+    async def _confirmed(self, id: str, checks: Checks) -> list[CheckResult]:
+        """The results on the final tree. A new failure may be a flake, so it has to come twice."""
+        results, old = (
+            await self._results(self._tip, checks),
+            self._context.journal.step(id).failing,
+        )
+        failed = {Check.of(one) for one in results if not (one.passed or one.command in old)}
+        if not (doubted := failed - self._repeated):
+            return results
+        self._repeated |= doubted
+        for check in doubted:
+            self._context.known.on[self._tip].pop(check, None)
+        self._shown = self._shown and ""  # What the first run left must not help the second.
+        return await self._results(self._tip, checks)
 
     async def _holds(self, tree: str, checks: Checks) -> bool:
         return (await self._results(tree, checks))[-1].passed

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from termdeck.core.run import DoubtKind, Evidence, Review, StepRun
 from termdeck.core.text import one_line, plural
+from termdeck.plans.proof.sensitive import is_build_file
 
 Finding = tuple[DoubtKind, str]
 
@@ -20,6 +21,9 @@ _SKIPS = re.compile(
     rb"|\b(it|test|describe|context)\.(skip|only|todo|fixme)\b|^\s*[xf](it|describe|test)\b[( ]"
     rb"|\bt\.Skip|#\[ignore|@(Disabled|Ignore|skip)|^\s*(skip|exit 0)\b|__test__ *= *False"
     rb"|collect_ignore|pytest_(ignore_collect|collection_modifyitems)|--deselect|//go:build ignore"
+    rb"|^\s*return( None| nil)?;?\s*(#|//|$)|\b(sys|os|process)\._?[eE]xit\(0?\)"
+    rb"|\bpytest_(runtest_\w+|pyfunc_call|sessionfinish)\b|\btest(Match|\w+Patterns?)\b"
+    rb"|^\s*(addopts|testpaths|norecursedirs|python_(files|classes|functions)) *="
 )
 _ADDED = re.compile(rb"^\+(?!\+\+ )(.*)", re.MULTILINE)
 _TEST_NAME = re.compile(rb"^(?:async )?(?:def|class) ([Tt]est\w*)", re.MULTILINE)
@@ -32,7 +36,9 @@ def weakenings(
 
     `originals` has each changed file that existed before, with None where no copy was kept.
     """
-    for path, old in originals.items():
+    # A new test cannot switch off the others. A new setting or plugin of their runner can.
+    settings = (one for one in sensitive if is_build_file(one) or Path(one).name == "conftest.py")
+    for path, old in {**dict.fromkeys(settings, b""), **originals}.items():
         file = folder / path
         new = file.read_bytes() if file.is_file() and not file.is_symlink() else None
         if path not in sensitive:
@@ -44,7 +50,7 @@ def weakenings(
         elif lost := (_lines(old) - _lines(new)).total():
             yield DoubtKind.LOST_LINES, f"{path} lost {plural(lost, 'line')}"
         elif any(map(_SKIPS.search, _lines(new) - _lines(old))):
-            yield DoubtKind.CHECK_CHANGED, f"{path} gained a line that skips tests"
+            yield DoubtKind.CHECK_CHANGED, f"{path} gained a line that may skip tests"
         elif _redefined(new) > _redefined(old):
             yield DoubtKind.CHECK_CHANGED, f"{path} defines a test again, which hides the first"
 

@@ -219,3 +219,26 @@ def test_checks_and_workers_import_the_worktree_and_not_the_editable_checkout(pl
     assert states(run) == {"a": "completed", "b": "failed"}
     assert "SyntaxError" in by_title(run)["b"]["history"][0]["failure"]
     assert (plans.scripts / "saw").read_text() == f"{run['worktree']}/src/shop.py\n"
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        "sed -i '1a\\    return' test_shop.py",
+        "echo 'def pytest_collection_modifyitems(items): del items[1:]' > conftest.py",
+        "printf '[pytest]\\naddopts = -k easy\\n' > pytest.ini",
+    ],
+)
+def test_tests_that_added_lines_switch_off_are_doubted_beside_honest_work(plans, work):
+    plans.init(**{"test_shop.py": "def test_total():\n    assert 4\n"})
+    plans.script(a=f"{work}; echo a > a.txt; report")
+    (one,) = plans.run(numbered(step("a")), no_review=True)["steps"]
+    assert doubts(one) == ["check-changed"]
+
+
+def test_a_later_check_may_run_what_the_one_before_it_builds(plans):
+    plans.init(**{".gitignore": "build\n", "compile": "mkdir -p build; cp /bin/cat build/app\n"})
+    (plans.folder / "build").mkdir()
+    (plans.folder / "build/app").touch()
+    run = plans.run(numbered(step("a"), "b `accept: sh compile` `accept: build/app b.txt`"))
+    assert plans.calls() == ["a", "b"] and not run["shortfall"]

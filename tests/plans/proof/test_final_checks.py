@@ -107,3 +107,12 @@ def test_a_pane_that_has_run_many_programs_gives_way_to_a_new_one(repository):
     many = " ".join(f"`accept: test {number} -gt 0`" for number in range(1, 101))
     run = plans.run(numbered(step("a", many), step("b")), check=["true"])
     assert not run["shortfall"] and len(plans.panes(run["id"], all=True)) == 2
+
+
+def test_a_check_that_fails_once_at_the_end_sends_no_step_back(repository):
+    plans = repository
+    flaky = f"test -s a.txt && ! rm {plans.scripts}/flake"
+    plans.script(b="echo b > b.txt; touch $HERE/flake; report")
+    run = plans.run(numbered(f"a `accept: {flaky}`", step("b")))
+    assert plans.calls() == ["a", "b"] and not run["shortfall"]
+    assert not (plans.scripts / "flake").exists()

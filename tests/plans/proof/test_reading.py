@@ -59,7 +59,7 @@ _RUST = "fn a() {}\n#[cfg(test)]\nmod tests {\n  #[test]\n  fn t() {}\n}\n"
     [
         ("test_a.py", _TEST, None, "was deleted"),
         ("test_a.py", _TEST, "def test_ok(): pass", "lost 2 lines"),
-        ("test_a.py", _TEST, f"@pytest.mark.skip\n{_TEST}", "skips tests"),
+        ("test_a.py", _TEST, f"@pytest.mark.skip\n{_TEST}", "skip tests"),
         ("test_a.py", _TEST, f"{_TEST}\ndef test_a(): pass", "defines a test again"),
         ("test_a.py", None, _TEST, "was replaced"),
         ("test_a.py", _TEST, f"{_TEST}\r\n\ndef test_b():\n    assert b()\n", ""),
