@@ -13,7 +13,7 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.plans.landing.opening import landing_of
 from termdeck.plans.landing.request import LandingWay
 from termdeck.plans.lookup import run_named
-from termdeck.plans.results.merging import RunFallsShort, merge_run, record_landing
+from termdeck.plans.results.merging import RunFallsShort, merge_run, record_landing, shortfall_of
 from termdeck.plans.runs import Runs
 from termdeck.workspace.worktrees.merging import target_of
 
@@ -52,7 +52,7 @@ async def worktree_finish(
     work, run = await work_in(context, linked, way)
     if not way.keep:
         await asyncio.to_thread(target_of, linked)
-        if run and run.shortfall and not partial:
+        if run and shortfall_of(run) and not partial:
             raise RunFallsShort(run)
     async with landing_of(landing_caller(context), work, way) as landing:
         await landing.commit_changes(f"Finish {linked.name}")

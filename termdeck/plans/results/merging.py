@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import Run, StepState
+from termdeck.core.run import DoubtKind, Run, StepState
 from termdeck.core.session import Image
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
@@ -36,6 +36,8 @@ from termdeck.workspace.worktrees.listing import (
 )
 from termdeck.workspace.worktrees.merging import MergeConflict, target_of
 
+_HARMFUL = (DoubtKind.EMPTY_DIFF, DoubtKind.LOST_LINES, DoubtKind.UNDOES_STEP)
+
 
 class RunFallsShort(TermdeckError):
     """Landing the run needs a yes."""
@@ -48,7 +50,14 @@ class RunFallsShort(TermdeckError):
 def shortfall_of(run: Run) -> str:
     if run.done < len(run.steps):
         return f"run {run.id} is {run.status} with {run.done} of {len(run.steps)} steps done"
-    return run.shortfall and f"in run {run.id}, {one_line(run.shortfall, 300)}"
+    # With --no-review nobody has looked at these, although the run counts as a success.
+    unseen = (
+        f"{step.id} is unverified: {step.verdict}"
+        for step in run.steps
+        if step.label == "unverified" and any(one.kind in _HARMFUL for one in step.doubts)
+    )
+    cause = run.shortfall or "; ".join(unseen)
+    return cause and f"in run {run.id}, {one_line(cause, 300)}"
 
 
 async def merge_run(
@@ -61,7 +70,7 @@ async def merge_run(
         work = work_of_run(deck, run, linked, way, caller.env)
         async with landing_of(caller, work, way) as landing:
             try:
-                if has_news and run.shortfall and not partial_too:
+                if has_news and shortfall_of(run) and not partial_too:
                     await landing.require_mergeable()
                     raise RunFallsShort(run)
                 told = await landing.land() if has_news else landing.nothing_to_land()
@@ -133,7 +142,10 @@ def _mergeable(run: Run, into: str | None) -> tuple[LinkedWorktree, bool]:
         left = count_and_name(files, "uncommitted file")
         raise TermdeckError(f"{run.folder} has {left}; commit or remove that first")
     target_of(branch)
-    return branch, bool(unsaved_in(branch).commits)
+    has_news = bool(unsaved_in(branch).commits)
+    if not (has_news or run.done):
+        raise TermdeckError(f"{shortfall_of(run)}, so there is nothing to merge")
+    return branch, has_news
 
 
 @contextmanager

@@ -149,3 +149,17 @@ def test_packages_installed_for_the_work_serve_a_project_with_no_setup(repositor
     told = finish(plans.termdeck, tree, "merge")
     assert "trashed 2 ignored files (dist, tools/build)" in told
     assert "deleted 1 build folder (node_modules)" in told
+
+
+def test_a_run_with_no_review_asks_before_removed_tests_land(plans):
+    plans.init(**{"test_shop.py": "assert 4\n"})
+    plans.script(a="echo a > a.txt; : > test_shop.py; report")
+    assert not plans.run(ONE_STEP, no_review=True)["shortfall"]
+    assert "test_shop.py lost 1 line" in plans.refusal("merge")
+    assert "merged" in plans.call("merge", partial=True)
+
+
+def test_a_run_that_did_nothing_is_not_said_to_have_landed(repository):
+    repository.script(a="report FAILED")
+    repository.run(ONE_STEP, attempts=1)
+    assert "0 of 1 steps done, so there is nothing to merge" in repository.refusal("merge")
