@@ -36,9 +36,17 @@ class _Stage:
 
 
 def attribute(
-    objects: ObjectStore, trail: Trail, before: Snapshot, after: Snapshot, whole: list[Change]
+    objects: ObjectStore,
+    trail: Trail,
+    before: Snapshot,
+    after: Snapshot,
+    whole: list[Change],
+    background_jobs: bool = True,
 ) -> dict[str, Credit]:
-    """A credit for each path whose change is not simply the turn's."""
+    """A credit for each path whose change is not simply the turn's.
+
+    Without `background_jobs`, a call is taken to write only while it runs.
+    """
     logged = _own_writes(trail.own) if whole or trail.marks else _writes(trail.own)
     # With no log, all is the turn's that nothing speaks against, however early or late.
     unbounded = trail.own if logged else replace(trail.own, began=0, ended=math.inf)
@@ -47,7 +55,9 @@ def attribute(
     by_path: dict[str, list[_Stage]] = defaultdict(list)
     for change, occasion in stages(objects, trail, before, after, whole):
         theirs = [peer.claim(occasion) for peer in peers]
-        by_path[change.path].append(_judged(objects, change, own.claim(occasion), theirs))
+        claim = own.claim(occasion)
+        claim = replace(claim, possible=claim.possible and background_jobs)
+        by_path[change.path].append(_judged(objects, change, claim, theirs))
     credits = {path: _credit(objects, each) for path, each in by_path.items()}
     unseen = _edited_without_copy(objects, before, logged) - by_path.keys()
     credits |= dict.fromkeys(unseen, Credit(Author.TURN))

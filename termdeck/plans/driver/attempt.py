@@ -165,12 +165,14 @@ class AttemptRunner:
         step, home = self._step, self._jobs.home
         edited = await blocking(self._context.plan_file.restore, self._site.folder(step), home)
         evidence = Evidence(plan_edited=edited)
-        await self._record_changes(await self._site.capture(step), evidence)
+        work = await self._site.capture(step, self._jobs.worker_log())
+        await self._record_changes(work, evidence)
         options, ignored = self._context.run.options, self._checks.ignored
         if not (options.in_place and options.no_commit):
             # Installed packages are meant to change with the file that lists them.
             packages_too = not any(map(is_build_file, evidence.changed))
-            evidence.altered = (await blocking(ignored.altered, packages_too))[:_IGNORED_KEPT]
+            altered = [*work.not_its_own, *await blocking(ignored.altered, packages_too)]
+            evidence.altered = altered[:_IGNORED_KEPT]
         self._attempt.evidence = evidence
         await self._journal.save(step)
         return evidence

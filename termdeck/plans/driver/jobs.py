@@ -8,6 +8,7 @@ from pathlib import Path
 
 from termdeck.agents.catalogue import profile_named
 from termdeck.config.sections.containers import ContainerSettings
+from termdeck.core.checkpoint import CallLog
 from termdeck.core.run import CheckResult, Ending, Outcome, StepRun, Trouble
 from termdeck.core.session import EndReason
 from termdeck.core.text import one_line
@@ -101,6 +102,21 @@ class Jobs:
         await overseer.parked(None)
         self._take_back(lane)
         return outcome
+
+    def worker_log(self) -> CallLog | None:
+        """Where the attempt's worker logged its tool calls. A shell command has no such place."""
+        context, attempt = self._context, self._attempt
+        role = worker_for(context.plan.by_id[self._step.id], context.run.options)
+        session = context.deck.sessions.open.get(attempt.job.session)
+        if role.command or not (
+            session and attempt.outcome and role.agent in context.deck.profiles
+        ):
+            return None
+        name = context.deck.profiles[role.agent].log_format
+        conversation = attempt.outcome.conversation or session.record.conversation
+        if not (name and conversation):
+            return None
+        return CallLog(name, conversation, session.record.log_home)
 
     async def set_up(self) -> CheckResult | None:
         """Run the project's setup command. It is read now, so that a resume takes a mended one."""

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
+from termdeck.core.checkpoint import CallLog
 from termdeck.core.run import Run, StepRun, StepState
 from termdeck.plans.model import Step
 from termdeck.plans.sites.plan_file import PlanFile
@@ -85,7 +86,7 @@ class BranchSite:
         step.marked = sorted({*step.marked, *conflicts})
         return claimed, conflicts
 
-    async def capture(self, step: StepRun) -> StepChanges:
+    async def capture(self, step: StepRun, log: CallLog | None) -> StepChanges:
         step.work = await blocking(self._commit_work, step, step.base)
         return await blocking(self._described, step)
 

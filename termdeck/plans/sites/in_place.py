@@ -5,13 +5,17 @@ import hashlib
 import json
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, suppress
+from dataclasses import replace
 from pathlib import Path
 
+from termdeck.checkpoints.credits import Author
 from termdeck.checkpoints.diffs import Diffs
 from termdeck.checkpoints.history import CheckpointHistory
-from termdeck.core.checkpoint import Checkpoint
+from termdeck.core.checkpoint import CallLog, Checkpoint, Stint
+from termdeck.core.errors import TermdeckError
+from termdeck.core.files import replace_file
 from termdeck.core.paths import private_folder
-from termdeck.core.run import Run, StepRun
+from termdeck.core.run import Attempt, Run, StepRun
 from termdeck.core.text import one_line
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.model import Step
@@ -19,8 +23,11 @@ from termdeck.plans.parsing.ticking import tick
 from termdeck.plans.sites.own_commit import OwnCommit
 from termdeck.plans.sites.plan_file import PlanFile
 from termdeck.plans.sites.site import MakeCommit, StepChanges, blocking
-from termdeck.plans.sites.step_edits import edits_in
+from termdeck.plans.sites.step_edits import authors_since, edits_in
+from termdeck.workspace.commits import current_branch, present_name
 from termdeck.workspace.own_lines import OwnLines, Separated
+
+_AUTHORS = "authors.json"
 
 
 class InPlaceSite:
@@ -45,6 +52,7 @@ class InPlaceSite:
         return False
 
     async def claim(self, step: StepRun) -> str:
+        await blocking(self._require_its_branch)
         return ""
 
     async def rewind(self, step: StepRun, commit: str) -> None:
@@ -52,12 +60,12 @@ class InPlaceSite:
 
     async def begin(self, step: StepRun, claimed: str) -> tuple[str, list[str]]:
         await blocking(self._plan.adopt, self._root)
-        again = f"-{len(step.attempts)}" if len(step.attempts) > 1 else ""
-        before = await blocking(self._checkpoint, f"before-{step.id}{again}")
+        before = await blocking(self._checkpoint, _before(step))
         step.work = step.work or before
         return step.work, []
 
-    async def capture(self, step: StepRun) -> StepChanges:
+    async def capture(self, step: StepRun, log: CallLog | None) -> StepChanges:
+        await blocking(self._note_authors, step, log)
         return await blocking(self._record, step, None)
 
     async def rewritten(self, step: StepRun) -> list[str]:
@@ -129,13 +137,48 @@ class InPlaceSite:
     def _own_commit(self, step: StepRun) -> OwnCommit:
         return OwnCommit(self._root, self._digest_file(step).with_name("commit.json"))
 
+    def _require_its_branch(self) -> None:
+        run = self._run
+        if run.options.no_commit or not run.branch:
+            return
+        branch = current_branch(self._root)
+        if branch != run.branch and branch != present_name(self._root, run.branch):
+            raise TermdeckError(
+                f"your checkout is on {branch or 'no branch'} now, and the run commits to "
+                f"{run.branch}; switch back"
+            )
+
+    def _note_authors(self, step: StepRun, log: CallLog | None) -> None:
+        """Files tell when they were written only until they are written again, so this is kept."""
+        attempt, found = step.attempts[-1], {}
+        earlier = next((one for one in reversed(step.attempts[:-1]) if one.evidence), None)
+        if earlier and earlier.evidence and not earlier.landed:
+            found = dict.fromkeys(earlier.evidence.changed, Author.TURN)
+            found |= self._authors(step, earlier)
+        if log:
+            with self._history() as history:
+                start = history.resolve(self._named(_before(step)))
+                now = authors_since(history, start, Stint("", attempt.started_at, log=log))
+            for path, author in now.items():
+                found[path] = author if found.get(path, author) is author else Author.UNCLEAR
+        note = private_folder(self._records.attempt(step, attempt)) / _AUTHORS
+        replace_file(note, json.dumps(found).encode())
+
+    def _authors(self, step: StepRun, attempt: Attempt) -> dict[str, Author]:
+        note = self._records.attempt(step, attempt) / _AUTHORS
+        noted = json.loads(note.read_bytes()) if note.exists() else {}
+        return {path: Author(author) for path, author in noted.items()}
+
     def _separate(self, step: StepRun) -> Separated:
+        self._require_its_branch()
         evidence, lines = step.attempts[-1].evidence, OwnLines(self._root)
         paths = {*(evidence.changed if evidence else ())} - {self._plan.relative}
         with self._history() as history:
             edits, unknown = edits_in(history, self._spans(step, history), paths, lines)
         separated = lines.separate(edits)
-        separated.entangled += unknown
+        authors = self._authors(step, step.attempts[-1])
+        unclear = (path for path in paths if authors.get(path) is Author.UNCLEAR)
+        separated.entangled = sorted({*separated.entangled, *unknown, *unclear})
         return separated
 
     def _add_ticks(self, separated: Separated, done: Sequence[Step]) -> None:
@@ -172,19 +215,24 @@ class InPlaceSite:
         return name
 
     def _record(self, step: StepRun, only: Collection[str] | None) -> StepChanges:
-        work, snapshot = self._since(step.base, only)
+        authors = self._authors(step, step.attempts[-1])
+        others = sorted(path for path in authors if authors[path] is Author.OTHER)
+        work, snapshot = self._since(step.base, only, others)
         (private_folder(self._digest_file(step).parent) / "snapshot").write_text(snapshot)
         self._digest_file(step).write_text(json.dumps(self._digests(work.files)))
-        return work
+        return replace(work, not_its_own=others)
 
     def _digest_file(self, step: StepRun) -> Path:
         return self._records.attempt(step, step.attempts[-1]) / "digests.json"
 
-    def _since(self, checkpoint: str, only: Collection[str] | None) -> tuple[StepChanges, str]:
+    def _since(
+        self, checkpoint: str, only: Collection[str] | None, without: Collection[str] = ()
+    ) -> tuple[StepChanges, str]:
         """Also returns the snapshot of the present."""
         with self._history() as history:
             diff = Diffs(history).to_present(history.resolve(checkpoint))
             changes = [one for one in diff.changes if only is None or one.path in only]
+            changes = [one for one in changes if one.path not in without]
             patch = "".join(map(diff.patch, changes)).encode(errors="surrogateescape")
             return StepChanges([change.path for change in changes], patch), diff.end
 
@@ -207,3 +255,8 @@ class InPlaceSite:
                 }
 
         return await blocking(read)
+
+
+def _before(step: StepRun) -> str:
+    again = f"-{len(step.attempts)}" if len(step.attempts) > 1 else ""
+    return f"before-{step.id}{again}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ParamSpec, Protocol, TypeVar
 
+from termdeck.core.checkpoint import CallLog
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import StepRun
 from termdeck.plans.model import Step
@@ -25,6 +26,8 @@ class StepChanges:
     patch: bytes
     ignored: list[str] = field(default_factory=list)
     """The files in the step's folder that git ignores."""
+    not_its_own: list[str] = field(default_factory=list)
+    """In place: the files that someone else changed meanwhile."""
 
 
 class Site(Protocol):
@@ -47,8 +50,8 @@ class Site(Protocol):
     async def begin(self, step: StepRun, claimed: str) -> tuple[str, list[str]]:
         """Fill the step's folder, with any earlier work. Returns its base, and any conflicts."""
 
-    async def capture(self, step: StepRun) -> StepChanges:
-        """Record the step's folder as it is now."""
+    async def capture(self, step: StepRun, log: CallLog | None) -> StepChanges:
+        """Record the step's folder as it is now. `log` is its worker's."""
 
     async def rewritten(self, step: StepRun) -> list[str]:
         """The files of its work that have changed since they were recorded."""

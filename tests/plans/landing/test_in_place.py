@@ -1,5 +1,11 @@
 """In place, a commit holds the step's lines and none of the user's."""
 
+import time
+
+import pytest
+
+from tests.harness.agents import REAL_AGENTS, prepare_real
+from tests.harness.waiting import until
 from tests.plans.driver.running import numbered, states, step
 from tests.plans.landing.users import commit, hook, tip
 
@@ -53,3 +59,42 @@ def test_what_the_user_writes_between_two_attempts_is_theirs(repository):
     run = plans.wait()
     assert plans.show(run, "app") == "one\nhalf\nfeature\n"
     assert plans.files(run) == [".gitignore", "README", "app"]
+
+
+def test_nothing_is_committed_to_a_branch_that_the_user_has_switched_to(repository):
+    plans, before = repository, tip(repository)
+    plans.script(a="await go; echo a > a.txt; report")
+    plans.start(numbered(step("a")), in_place=True)
+    plans.await_call("a")
+    plans.git("switch", "-qc", "other")
+    plans.release()
+    assert "is on other now, and the run commits to main" in plans.wait()["reason"]
+
+    plans.git("switch", "-q", "main")
+    plans.call("resume")
+    run = plans.wait()
+    assert not run["shortfall"] and plans.show(run, "a.txt") == "a\n"
+    assert tip(plans, "other") == before
+
+
+@pytest.mark.agents
+@pytest.mark.timeout(200)
+@pytest.mark.parametrize("agent", REAL_AGENTS)
+def test_a_file_that_the_user_saves_while_an_agent_works_is_not_committed(
+    repository, termdeck, agent
+):
+    plans = repository
+    prepare_real(termdeck, trust=False)
+    script = ("RUN: touch b.txt", "WRITE: a.txt a", "PAUSE: 6", "SAY: done")
+    text = numbered("\n\n   ".join([step("a"), *script]))
+    plans.start(text, agent=agent, in_place=True, attempts=1, no_review=True, trust=True)
+    made = plans.folder / "a.txt"
+    # A call's own moments are the agent's, so the user saves well after it.
+    until(lambda: made.exists() and time.time() > made.stat().st_mtime + 2, timeout=120)
+    (plans.folder / "README").write_text("shop\nmine\n")
+    (plans.folder / "notes").write_text("mine\n")
+
+    run = plans.wait()
+    assert plans.files(run) == ["README", "a.txt", "b.txt"]
+    assert plans.show(run, "README") == "shop\n"
+    assert "README, notes changed, and will not be committed" in run["steps"][0]["activity"]
