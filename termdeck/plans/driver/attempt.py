@@ -33,7 +33,7 @@ from termdeck.plans.driver.roles import worker_for
 from termdeck.plans.driver.verifier import Verifier
 from termdeck.plans.model import Step
 from termdeck.plans.proof.known import IN_PLACE
-from termdeck.plans.proof.sensitive import is_build_file, sensitive_files
+from termdeck.plans.proof.sensitive import is_build_file, lists_packages, sensitive_files
 from termdeck.plans.proof.unrunnable import Obstacle
 from termdeck.plans.repair.source import note_exposure
 from termdeck.plans.sites.site import StepChanges, blocking
@@ -289,6 +289,9 @@ class AttemptRunner:
         self._attempt.landed, run.checked = tree or checkpoint, False
         latest = (one for one in evidence.checks if one.merged_onto == evidence.merged_onto)
         self._context.known.add(tree, latest)
+        if any(map(lists_packages, evidence.changed)):
+            # The other worktrees lack what it added, so each is set up again before its next use.
+            run.prepared = [path for path in run.prepared if path == str(self._checks.folder)]
 
     def _commands(self) -> list[str]:
         return self._checks.commands(step.id for step in self._given)

@@ -19,8 +19,9 @@ from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.lanes import lane_of
 from termdeck.plans.driver.rights import situated
-from termdeck.plans.driver.roles import Role, access_for, worker_for
+from termdeck.plans.driver.roles import Role, access_for, checks_for, worker_for
 from termdeck.plans.driver.step_overseer import StepOverseer
+from termdeck.plans.sites.site import blocking
 from termdeck.plans.workers.assignment import Assignment, check_program
 from termdeck.plans.workers.handoff import Handoff
 from termdeck.plans.workers.lane import Lane
@@ -28,6 +29,7 @@ from termdeck.plans.workers.watchdog import Watchdog, WorkerLimits
 from termdeck.plans.workers.worker import LOOK_SECONDS, ends_within, last_lines, run_worker
 from termdeck.store.ledger import Spender
 from termdeck.workspace.redirect.environment import redirected, redirected_command
+from termdeck.workspace.worktrees.packages import lend_packages
 
 WORKER = "worker"
 RESTART_SECONDS = 1.0
@@ -124,6 +126,10 @@ class Jobs:
         settings = await settings_for(deck, env)
         own = await deck.part(Projects).settings_at(self._context.run.project, settings, env)
         if not own.setup:
+            run, plan = self._context.run, self._context.plan
+            if not run.options.docker:
+                checks = (one for step in plan.steps for one in checks_for(step, plan, run.options))
+                await blocking(lend_packages, [Path(run.project)], Path(self._cwd), checks)
             return None
         self._step.activity = f"setting up: {one_line(own.setup)}"
         return await self._command(
@@ -206,9 +212,16 @@ class Jobs:
         if self._redirected is None:
             scratch = self._context.journal.folder.workplace(self._step) / "stand-ins"
             self._redirected = await asyncio.to_thread(
-                redirected, env, Path(run.project), Path(self._cwd), scratch, [*run.prepared]
+                redirected, env, Path(run.project), Path(self._cwd), scratch, self._worktrees()
             )
         return dict(self._redirected)
+
+    def _worktrees(self) -> list[str]:
+        """Also those that are yet to be set up, since that may point a shared install at them."""
+        run, site = self._context.run, self._context.site
+        lanes = range(max(run.options.jobs, len(run.lanes)))
+        places = (replace(self._step, alone=False, lane=lane) for lane in lanes)
+        return [run.folder, *(str(site.folder(one)) for one in places)]
 
     def _of_step(self) -> dict[str, str]:
         return {

@@ -137,7 +137,9 @@ class Landing:
         """Returns the work's tip as it lands, and the commit that the branch would move to."""
         committer, linked, way = self._committer, self._linked, self._way
         if self._checks or committer.has_hook(PRE_COMMIT, PRE_MERGE, *MESSAGE_HOOKS):
-            env = await self._trial.open(committer.pane, merge.tree, merge.onto, self._setup)
+            env = await self._trial.open(
+                committer.pane, merge.tree, merge.onto, self._setup, self._checks
+            )
             committer = replace(committer, pane=replace(committer.pane, env=env))
         if not way.squash and committer.has_hook(COMMIT_MESSAGE):
             await self._judge_messages(committer, merge)

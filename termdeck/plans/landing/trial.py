@@ -1,6 +1,5 @@
 """A worktree for one landing, in which hooks and checks see exactly what would land."""
 
-import os
 import shutil
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,12 +10,13 @@ from termdeck.plans.landing.committer import write_anew
 from termdeck.plans.landing.pane import LandingPane, ProgramFailed, Ran
 from termdeck.plans.landing.request import Checks
 from termdeck.plans.sites.site import blocking
-from termdeck.workspace.git import Git, GitError, split_records
+from termdeck.workspace.git import GitError
 from termdeck.workspace.redirect.environment import redirected, redirected_command
 from termdeck.workspace.repository.status import git_folder
 from termdeck.workspace.worktrees.disposable import RunWorktree
 from termdeck.workspace.worktrees.listing import LinkedWorktree
 from termdeck.workspace.worktrees.making import copy_included, included_files
+from termdeck.workspace.worktrees.packages import lend_packages
 
 _NOT_FOUND = 127
 
@@ -27,9 +27,16 @@ class Trial:
         self._worktree = RunWorktree(linked.repository, home / linked.repository.name, author)
         self.folder = self._worktree.path
 
-    async def open(self, pane: LandingPane, tree: str, parent: str, setup: str) -> dict[str, str]:
+    async def open(
+        self, pane: LandingPane, tree: str, parent: str, setup: str, checks: Checks
+    ) -> dict[str, str]:
         """Make it anew, with the merged `tree`. Returns the environment for what runs there."""
-        await blocking(self._fill, tree, parent, bool(setup))
+        await blocking(self._fill, tree, parent)
+        if not setup:
+            # A container has no use for what was installed outside it.
+            sources = [self._linked.path, *([] if pane.container else [self._linked.repository])]
+            named = None if pane.container else [command for command, _ in checks]
+            await blocking(lend_packages, sources, self.folder, named)
         env = await self._environment(pane)
         if setup:
             ran = await pane.check(f"setup: {setup}", setup, self.folder, env)
@@ -82,21 +89,10 @@ class Trial:
         others = [str(self._linked.path)]
         return await blocking(redirected, pane.env, repository, self.folder, scratch, others)
 
-    def _fill(self, tree: str, parent: str, has_setup: bool) -> None:
+    def _fill(self, tree: str, parent: str) -> None:
         repository = self._linked.repository
         self.remove()
         self._worktree.create(parent)
         self._worktree.show(tree, parent)
         for file in included_files(repository):
             copy_included(repository / file, self.folder / file, self.folder)
-        if not has_setup and self._linked.exists:
-            self._borrow_packages()
-
-    def _borrow_packages(self) -> None:
-        """With no setup command, the packages that were installed for the work must do."""
-        listing = ("ls-files", "-z", "--", ":(glob)**/package.json")
-        for manifest in split_records(Git(self.folder).run(*listing)):
-            name = Path(manifest).with_name("node_modules")
-            source, target = self._linked.path / name, self.folder / name
-            if source.is_dir() and source.resolve() == source and not os.path.lexists(target):
-                shutil.copytree(source, target, symlinks=True)

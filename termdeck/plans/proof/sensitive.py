@@ -23,6 +23,10 @@ _BUILD = (
     r"|\.gitlab-ci\.yml|\.pre-commit-config\.yaml|\.?lefthook\.ya?ml"
     r"|(run[_-]?)?(checks?|verify|validate|lint|ci|tests)\.(ba)?sh)$"
 )
+_PACKAGES = (
+    r"(^|/)(package\.json|composer\.json|pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt"
+    r"|Gemfile|mix\.exs)$|[.-]lock(\.json|\.yaml)?$"
+)
 _NAMED_CLASS = r"[a-z](Tests?|Spec)\.\w+$"
 _DOCUMENT = r"(?!(.*/)?(tests?|testdata|fixtures?)/).*\.(md|rst)"
 
@@ -48,3 +52,7 @@ def is_test(path: str) -> bool:
 
 def is_build_file(path: str) -> bool:
     return bool(re.search(_BUILD, path, re.IGNORECASE))
+
+
+def lists_packages(path: str) -> bool:
+    return bool(re.search(_PACKAGES, path))

@@ -215,8 +215,12 @@ class BranchSite:
 
     def _commit_work(self, step: StepRun, base: str) -> str:
         worktree = self._worktree(step)
-        tree = worktree.snapshot(base, self._plan.relative)
+        tree = worktree.snapshot(base, self._never_changed())
         return worktree.commit(tree, base, _unverified(step))
+
+    def _never_changed(self) -> list[str]:
+        """The copy of a file such as `.env` stays private, whatever becomes of `.gitignore`."""
+        return [*filter(None, [self._plan.relative]), *included_files(self._repository)]
 
     def _described(self, step: StepRun) -> StepChanges:
         worktree, ends = self._worktree(step), (step.base, step.work)
@@ -248,7 +252,7 @@ class BranchSite:
             return tip
         if not self._run.options.no_commit:
             tip = commit_of(self._repository, self._run.branch) or tip
-        tree = main.snapshot(tip, self._plan.relative)
+        tree = main.snapshot(tip, self._never_changed())
         return tip if tree == main.tree_of(tip) else main.commit(tree, tip, _BY_HAND)
 
     async def _show(self) -> None:

@@ -63,11 +63,11 @@ class RunWorktree:
             f"# branch.head {branch}",
         ]
 
-    def snapshot(self, base: str, unchanged: str = "") -> str:
-        """The tree of its files as they are. The path `unchanged` stays as it is in `base`."""
+    def snapshot(self, base: str, unchanged: Collection[str]) -> str:
+        """The tree of its files as they are. The paths `unchanged` stay as they are in `base`."""
         self._git("add", "--all")
         if unchanged:
-            self._git("reset", "-q", base, "--", unchanged)
+            self._reset(base, unchanged)
         return self._line("write-tree")
 
     def with_file(self, commit: str, path: str) -> str:
@@ -105,8 +105,7 @@ class RunWorktree:
     def without(self, work: str, base: str, files: Collection[str]) -> str:
         """The tree of `work`, with these files as they are in `base`."""
         self._git("read-tree", "--reset", work)
-        from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
-        self._git("reset", "-q", base, *from_stdin, stdin=join_records(files))
+        self._reset(base, files)
         return self._line("write-tree")
 
     def marked(self, old: str, new: str, files: Collection[str]) -> list[str]:
@@ -126,6 +125,10 @@ class RunWorktree:
         """Make its files exactly those of `tree`, wherever HEAD is. Ignored files stay."""
         self._git("read-tree", "--reset", "-u", tree)
         self._git("clean", "-fdq")
+
+    def _reset(self, base: str, files: Collection[str]) -> None:
+        from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
+        self._git("reset", "-q", base, *from_stdin, stdin=join_records(files))
 
     def _line(self, *arguments: str) -> str:
         return os.fsdecode(self._git(*arguments)).strip()
