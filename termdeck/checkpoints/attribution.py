@@ -18,10 +18,10 @@ from termdeck.checkpoints.snapshot import FileEntry, Snapshot
 from termdeck.checkpoints.trail import stages
 from termdeck.checkpoints.undo import merged_entry
 from termdeck.core.checkpoint import Stint, Trail
+from termdeck.core.hunks import changed_spans, git_lines
 
 _LOG_PAUSES = (0.1, 0.2, 0.4)
 """An agent may show that its turn is over a moment before it logs that."""
-_HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -129,11 +129,10 @@ def _by_lines(
     blobs = [entry.blob if entry else objects.write(b"") for entry in (change.old, change.new)]
     if change.uncovered or max(objects.sizes(blobs)) > DIFF_BYTES:
         return unclear
-    old, new = (re.findall(rb"[^\n]*\n|[^\n]+", text) for text in objects.read_each(blobs))
-    hunks = _HUNK.findall(objects.git().run("diff", "--text", "--unified=0", *blobs))
+    old, new = map(git_lines, objects.read_each(blobs))
+    hunks = changed_spans(objects.git().run("diff", "--text", "--unified=0", *blobs))
     without, owners = list(new), set()
-    for old_start, old_count, new_start, new_count in reversed(hunks):
-        removed, added = _lines(old_start, old_count), _lines(new_start, new_count)
+    for removed, added in reversed(hunks):
         lines = _telling_lines(old[removed], new[added])
         is_own, is_theirs = own.explains(lines), any(claim.explains(lines) for claim in rivals)
         if is_own == is_theirs:
@@ -148,13 +147,6 @@ def _by_lines(
     if change.new is None:
         return unclear
     return Author.TURN, others, FileEntry(change.new.mode, objects.write(b"".join(without)))
-
-
-def _lines(start: bytes, count: bytes) -> slice:
-    """A hunk counts from 1, but an empty side is named by the line before it."""
-    length = int(count or 1)
-    first = int(start) - 1 if length else int(start)
-    return slice(first, first + length)
 
 
 def _telling_lines(removed: Sequence[bytes], added: Sequence[bytes]) -> list[str]:

@@ -1,7 +1,7 @@
 """Make other people's text safe to show, and short enough to."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 _SEQUENCE = re.compile(
     r"\x1b(?:\[[0-?]*[ -/]*[@-~]|[\]PX^_][^\x07\x1b]*(?:\x07|\x1b\\)?|[ -/]*[0-~])"
@@ -45,6 +45,12 @@ def suggestion(word: str, choices: Iterable[str]) -> str:
 def plural(number: int, noun: str) -> str:
     """Such as `1 file` or `2 files`."""
     return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def listed(items: Sequence[str], most: int = 5, joint: str = ", ") -> str:
+    """Such as `a, b and 3 more`."""
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return joint.join(items[:most]) + more
 
 
 def age(seconds: float) -> str:

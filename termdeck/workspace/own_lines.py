@@ -4,18 +4,17 @@ An edit is a file before and after. The difference between those two is made aga
 HEAD has, and in the one that is staged. What the user had changed before is in neither result.
 """
 
-import re
 import tempfile
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from termdeck.core.hunks import changed_spans, git_lines
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import PLAIN_DIFF, Git, join_records, split_records
 
 LINK_MODE = "120000"
-_HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 
 class Version(NamedTuple):
@@ -148,35 +147,25 @@ class OwnLines:
 
 def transplanted(before: bytes, after: bytes, onto: bytes) -> bytes:
     """`onto`, changed as `before` was. Unlike a merge, it takes changes to neighbouring lines."""
-    theirs, lines, new = _hunks(before, onto), _lines(onto), _lines(after)
+    theirs, lines, new = _hunks(before, onto), git_lines(onto), git_lines(after)
     for old, replacement in reversed(_hunks(before, after)):
         if any(old.start < own.stop and own.start < old.stop for own, _ in theirs):
             raise Entangled
-        shift = sum(len(there) - len(own) for own, there in theirs if own.stop <= old.start)
-        lines[old.start + shift : old.stop + shift] = new[replacement.start : replacement.stop]
+        shifts = [there.stop - own.stop for own, there in theirs if own.stop <= old.start]
+        shift = shifts[-1] if shifts else 0
+        lines[old.start + shift : old.stop + shift] = new[replacement]
     ended = (line if line.endswith(b"\n") else line + b"\n" for line in lines[:-1])
     return b"".join([*ended, *lines[-1:]])
 
 
-def _lines(text: bytes) -> list[bytes]:
-    return re.findall(rb"[^\n]*\n|[^\n]+", text)
-
-
-def _hunks(old: bytes, new: bytes) -> list[tuple[range, range]]:
+def _hunks(old: bytes, new: bytes) -> list[tuple[slice, slice]]:
     """The numbers of the lines that differ, on each side and from 0."""
     with tempfile.TemporaryDirectory() as scratch:
         Path(scratch, "old").write_bytes(old)
         Path(scratch, "new").write_bytes(new)
         options = ("--no-index", "-U0", "--inter-hunk-context=0", *PLAIN_DIFF)
         git = Git(Path(scratch), settings=("core.autocrlf=false", "core.attributesFile=/dev/null"))
-        found = _HUNK.findall(git.run("diff", *options, "old", "new", accept=(0, 1)))
+        found = changed_spans(git.run("diff", *options, "old", "new", accept=(0, 1)))
     if old != new and not found:
         raise Entangled  # A binary file has no lines to tell apart.
-    return [(_span(*numbers[:2]), _span(*numbers[2:])) for numbers in found]
-
-
-def _span(first: bytes, count: bytes) -> range:
-    """An empty hunk names the line before it."""
-    length = int(count or 1)
-    start = int(first) - 1 if length else int(first)
-    return range(start, start + length)
+    return found

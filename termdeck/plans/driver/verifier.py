@@ -14,6 +14,7 @@ from termdeck.core.run import (
     Trouble,
 )
 from termdeck.core.secrets import masked
+from termdeck.core.text import listed
 from termdeck.plans.driver import prompts
 from termdeck.plans.driver.checks import CheckRunner
 from termdeck.plans.driver.context import RunContext
@@ -23,7 +24,6 @@ from termdeck.plans.driver.troubles import WAITED_OUT, wait_for_reviewer
 from termdeck.plans.driver.weighing import Weighing
 from termdeck.plans.model import Step
 from termdeck.plans.proof.check_text import names
-from termdeck.plans.proof.doubts import named
 from termdeck.plans.proof.known import Check, fails_anew
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.workers.verdict import verdict_in
@@ -64,7 +64,9 @@ class Verifier:
             if not (result.passed or result.excused):
                 return self._failure(result)
             if used := [one for one in self._evidence.altered if names(check.command, one)]:
-                return f"the check `{check.command}` uses {named(used)}, which git would not commit"
+                return (
+                    f"the check `{check.command}` uses {listed(used)}, which git would not commit"
+                )
         return ""
 
     async def failed_reviews(self, steps: Sequence[Step], beside: Iterable[str]) -> dict[str, str]:
@@ -108,11 +110,11 @@ class Verifier:
         when = " once other steps' work was merged in" if result.merged_onto else ""
         summary = f"the check `{result.command}` failed{when} (exit {result.exit_code})"
         hidden = self._checks.hidden or []
-        note = f"It ran without {named(hidden)}, which git would not commit." if hidden else ""
+        note = f"It ran without {listed(hidden)}, which git would not commit." if hidden else ""
         if missed := [
             name for name in hidden if name.rstrip("/") in result.command + result.output
         ]:
-            summary += f": git would not commit {named(missed)}"
+            summary += f": git would not commit {listed(missed)}"
         return "\n".join(filter(None, [summary, result.output, note]))
 
     async def _failed_review(self, step: Step, reviewer: Role) -> str:

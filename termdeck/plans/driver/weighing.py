@@ -5,6 +5,7 @@ from pathlib import Path
 
 from termdeck.core.run import Doubt, DoubtKind, Evidence, StepRun, StepState
 from termdeck.core.secrets import masked
+from termdeck.core.text import listed
 from termdeck.plans.driver.checks import CheckRunner
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.roles import own_checks
@@ -14,7 +15,6 @@ from termdeck.plans.proof.doubts import (
     Finding,
     lack_of_proof,
     last_review,
-    named,
     quoted,
     undoes,
     weakenings,
@@ -50,7 +50,7 @@ class Weighing:
         if not evidence.changed:
             common.append((DoubtKind.EMPTY_DIFF, "its worker changed no file"))
         if evidence.altered:
-            text = f"{named(evidence.altered)} changed, and will not be committed"
+            text = f"{listed(evidence.altered)} changed, and will not be committed"
             common.append((DoubtKind.UNCOMMITTED, text))
         together = {*beside, self._step.id, *self._attempt.squad}
         found = {id: await self._of_step(id, together - {id}) for id in ids}
@@ -131,7 +131,7 @@ class Weighing:
         if options.in_place:  # The user's own folder is no place for the experiment.
             commands = quoted(check.command for check in exposed)
             return [
-                (DoubtKind.CHECK_CHANGED, f"it changed {named(files)}, which {commands} may use")
+                (DoubtKind.CHECK_CHANGED, f"it changed {listed(files)}, which {commands} may use")
             ]
         await self._checks.finish()
         await self._context.site.rewind(self._step, self._step.work)
@@ -140,7 +140,7 @@ class Weighing:
         for check in exposed:
             result = await self._checks.afresh(check, checks[check], "check with the old tests")
             if not result.passed:
-                text = f"{quoted([check.command])} passes only with its changes to {named(files)}"
+                text = f"{quoted([check.command])} passes only with its changes to {listed(files)}"
                 found.append((DoubtKind.CHECK_CHANGED, text))
                 break
         await self._checks.finish()

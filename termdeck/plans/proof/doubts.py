@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from termdeck.core.run import DoubtKind, Evidence, Review, StepRun
-from termdeck.core.text import one_line, plural
+from termdeck.core.text import listed, one_line, plural
 from termdeck.plans.proof.sensitive import is_build_file
 
 Finding = tuple[DoubtKind, str]
@@ -14,7 +14,6 @@ Finding = tuple[DoubtKind, str]
 HOLDS_ITS_TESTS = (".rs", ".zig")
 """Source files of these languages have their tests inside."""
 
-_NAMED = 5
 _INNER_TESTS = re.compile(rb'^\s*(#\[cfg\(test\)\]|#\[(\w+::)?test\]|test ")', re.MULTILINE)
 _SKIPS = re.compile(
     rb"\b(mark|pytest|unittest)\.(skip|xfail|importorskip|expectedFailure)|\bskipTest\(|SkipTest\b"
@@ -84,7 +83,7 @@ def conclude(step: StepRun, evidence: Evidence) -> None:
     doubts = [doubt for doubt in evidence.doubts or () if doubt.step == step.id]
     review = last_review(step.id, evidence)
     turned = f"{quoted(evidence.turned.get(step.id, ()))} failed before it and passed after it"
-    step.grounds = named([doubt.text for doubt in doubts], "; ") or turned
+    step.grounds = listed([doubt.text for doubt in doubts], joint="; ") or turned
     step.proven = bool(review.passed) if review else not doubts
     if review:
         step.grounds += f"; its reviewer {'passed it' if review.passed else 'gave no verdict'}"
@@ -100,12 +99,7 @@ def last_review(step: str, evidence: Evidence) -> Review | None:
 
 
 def quoted(commands: Iterable[str]) -> str:
-    return named([f"`{one_line(command, 100)}`" for command in commands])
-
-
-def named(items: Sequence[str], joint: str = ", ") -> str:
-    more = [f"and {len(items) - _NAMED} more"] if len(items) > _NAMED else []
-    return joint.join([*items[:_NAMED], *more])
+    return listed([f"`{one_line(command, 100)}`" for command in commands])
 
 
 def _lines(content: bytes) -> Counter[bytes]:

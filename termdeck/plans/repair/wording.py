@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from termdeck.core.text import one_line
+from termdeck.core.text import listed, one_line
 from termdeck.plans.model import Plan, Step
 from termdeck.plans.step_identity import instructions, unticked
 
@@ -63,5 +63,4 @@ def order_changes(old: Plan, steps: Sequence[Step]) -> Iterator[str]:
 
 
 def named(ids: Sequence[str]) -> str:
-    more = f" and {len(ids) - _IDS_NAMED} more" if len(ids) > _IDS_NAMED else ""
-    return ", ".join(ids[:_IDS_NAMED]) + more
+    return listed(ids, _IDS_NAMED)

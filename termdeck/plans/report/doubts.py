@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from termdeck.core.run import DoubtKind, Run, RunStatus, StepRun, StepState
-from termdeck.core.text import one_line, plural, visible
+from termdeck.core.text import listed, one_line, plural, visible
 from termdeck.plans.denials import denials_of
 
-_NAMED = 5
 _LONGEST = 400
 
 
@@ -67,13 +66,13 @@ def _of_step(run: Run, step: StepRun) -> Iterator[RunDoubt]:
     passed = "; its reviewer passed that" if step.verified else ""
     for kind, worry in _DESPITE_A_REVIEW.items():
         if texts := _landed_doubts(step, kind):
-            yield doubt(worry, _listed(texts) + passed)
+            yield doubt(worry, listed(texts) + passed)
     if done and last and last.evidence:
         if files := last.evidence.entangled:
-            why = f"it changed lines of yours that were not committed, in {_listed(files)}"
+            why = f"it changed lines of yours that were not committed, in {listed(files)}"
             yield doubt(Worry.NOT_COMMITTED, why)
         if files := last.evidence.ignored:
-            yield doubt(Worry.NOT_COMMITTED, f"git ignores {_listed(files)}")
+            yield doubt(Worry.NOT_COMMITTED, f"git ignores {listed(files)}")
     for denial in denials_of(step):
         if step.state is StepState.FAILED:
             cure = f"{retry} {denial.cure}"
@@ -103,8 +102,3 @@ def _why_retried(step: StepRun) -> str:
     failures = (one.failure.partition("\n")[0] for one in step.attempts if one.counted)
     causes = dict.fromkeys(filter(None, failures))
     return ": ".join(filter(None, [plural(step.spent, "attempt"), "; ".join(causes)]))
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-    return ", ".join(names[:_NAMED]) + more

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from termdeck.core.run import Attempt, CheckResult, Evidence, Review, Run, StepRun
-from termdeck.core.text import age, one_line
+from termdeck.core.text import age, listed, one_line
 from termdeck.plans.denials import denials_of
 from termdeck.plans.driver.roles import checks_for
 from termdeck.plans.model import Plan
@@ -126,9 +126,8 @@ def _evidence(evidence: Evidence, width: int) -> Iterator[Line]:
         ("Changed", "muted", evidence.changed),
     ):
         if paths:
-            more = f" and {len(paths) - _FILES_SHOWN} more" if len(paths) > _FILES_SHOWN else ""
-            names = one_line(", ".join(paths[:_FILES_SHOWN]), 4000)
-            yield from wrap([(role, f"{name} "), ("text", names + more)], width)
+            names = one_line(listed(paths, _FILES_SHOWN), 4000)
+            yield from wrap([(role, f"{name} "), ("text", names)], width)
 
 
 def _mark(passed: bool) -> tuple[str, str]:
