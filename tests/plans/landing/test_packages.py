@@ -1,5 +1,6 @@
 """A worktree has the project's packages, with or without a setup command."""
 
+import os
 import venv
 
 from tests.plans.driver.running import bullets, numbered, step
@@ -58,3 +59,18 @@ def test_a_dependency_that_a_step_adds_reaches_the_other_worktrees(plans):
     run = plans.run(text, attempts=1)
 
     assert not run["shortfall"] and plans.calls().count("d") == 1
+
+
+def test_a_shared_install_that_a_later_worktree_takes_over_is_still_redirected(plans, monkeypatch):
+    plans.init(**{"shop.py": "TOTAL = 3\n", ".gitignore": "__pycache__\n"})
+    venv.create(shared := plans.scripts / "venv", symlinks=True)
+    monkeypatch.setenv("PATH", f"{shared}/bin:{os.environ['PATH']}")
+    record = next(shared.glob("lib/*/site-packages")) / "shop.pth"
+    plans.termdeck.run("init", "--setup", f"pwd > {record}")
+    plans.script(
+        b="await installed; echo 'TOTAL = 44' > shop.py; report",
+        c=f"pwd > {record}; touch $HERE/installed; echo c > c.txt; report",
+    )
+    judge = "cd / && python -c 'import shop; assert shop.TOTAL == 44'"
+    run = plans.run(bullets(f"b `accept: {judge}`", step("c")), attempts=1, jobs=2)
+    assert not run["shortfall"]
