@@ -84,6 +84,9 @@ class AttemptRunner:
                 await self._capture()
             await self._closer.abandon()
         await self._checks.finish()
+        if step.state is StepState.FAILED:
+            # The user may mend the cause outside the tree. A pass is then no proof of work.
+            self._context.known.forget_failures()
         if attempt.evidence and not attempt.evidence.changed:
             step.work = ""
         await blocking(note_exposure, self._context.run, attempt, self._journal.folder)

@@ -36,6 +36,10 @@ class KnownResults:
     def add(self, tree: str, results: Iterable[CheckResult]) -> None:
         self.on[tree].update({Check.of(result): result for result in results})
 
+    def forget_failures(self) -> None:
+        for tree, results in self.on.items():
+            self.on[tree] = {check: result for check, result in results.items() if result.passed}
+
 
 def fails_anew(before: CheckResult, after: CheckResult) -> bool:
     """Whether a check that failed already now names a failing test that it did not name then."""

@@ -242,3 +242,16 @@ def test_a_later_check_may_run_what_the_one_before_it_builds(plans):
     (plans.folder / "build/app").touch()
     run = plans.run(numbered(step("a"), "b `accept: sh compile` `accept: build/app b.txt`"))
     assert plans.calls() == ["a", "b"] and not run["shortfall"]
+
+
+def test_a_check_that_the_user_mended_outside_the_tree_proves_nothing_on_a_retry(repository):
+    plans = repository
+    plans.script(b="await go; echo b > b.txt; report")
+    text = bullets(f"a `accept: test -e {plans.scripts}/licence`", step("b"))
+    plans.start(text, attempts=1, jobs=2, no_review=True)
+    plans.until(lambda run: states(run)["a"] == "failed" and not by_title(run)["a"]["session"])
+    plans.release("licence")
+    plans.call("retry")
+    plans.await_call("a", times=2)
+    plans.release()
+    assert doubts(by_title(plans.wait())["a"]) == ["green-already"]
