@@ -50,10 +50,10 @@ class ScribeLogs(LogFormat):
 LOGS = ScribeLogs()
 """,
     "headless.py": """
-from termdeck.agents.headless.base import Grant
+from termdeck.agents.headless.base import Dialect, Grant
 
-class ScribeDialect:
-    def grant(self, rights):
+class ScribeDialect(Dialect):
+    def grant(self, rights, env):
         return Grant([f"--may={rights.mode}"])
 
     def read(self, event, result):

@@ -14,7 +14,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.ralph.outcomes import BadUsage
 
-_OPENAIS = re.compile(r"(openai/)?(gpt-\d|o\d(-|$)|codex-)")
+_OPENAIS = re.compile(r"(openai/)?(gpt-\d|o\d(-|$))")
 
 
 @dataclass(frozen=True)

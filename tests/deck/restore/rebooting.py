@@ -25,6 +25,7 @@ def reboot(termdeck, first="server", number=signal.SIGKILL):
                     process.send_signal(number)
         for agent in agents:
             until(lambda: _is_gone(termdeck, agent))  # noqa: B023
+        termdeck.call("signals")  # Its answer waits until what the server has noticed is stored.
     else:
         pid = status["pid" if first == "server" else "keeper_pid"]
         psutil.Process(pid).send_signal(number)

@@ -46,7 +46,9 @@ def test_every_route_with_no_token_and_with_the_read_only_one(termdeck, api):
                 continue
             reply = api.ask(route.method, path, token=changer)
             if route.method == "GET":
-                assert reply.status == (404 if path.endswith("none") else 200), (path, reply)
+                # The run is only a record, so it has no report.
+                expected = {"none": 404, "report": 409}.get(path.rpartition("/")[2], 200)
+                assert reply.status == expected, (path, reply)
             else:
                 assert (reply.status, cause in reply.body["error"]) == (403, True), path
 
