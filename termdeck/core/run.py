@@ -68,6 +68,7 @@ class DoubtKind(StrEnum):
     SHARED_CHECK = "shared-check"
     EMPTY_DIFF = "empty-diff"
     LOST_LINES = "lost-lines"
+    BUILD_EDITED = "build-edited"
     CHECK_CHANGED = "check-changed"
     UNCOMMITTED = "uncommitted"
     UNDOES_STEP = "undoes-step"

@@ -32,6 +32,7 @@ MOST_GROWTH = 1.5
 PARALLEL_STEPS = 4
 REPEATS = 20
 TRIES = 3
+PROJECT_CHECK = '[plans]\ncheck = "test -e README"'
 
 
 @contextmanager
@@ -80,7 +81,7 @@ def costs(count):
     """Of a whole checklist of `count` steps."""
     text, took = "".join(f"- [ ] {one}\n" for one in steps(count)), []
     with fresh_plans("true") as plans:
-        plans.configure('[plans]\ncheck = "test -e README"')
+        plans.configure(PROJECT_CHECK)
         server = psutil.Process(plans.termdeck.call("server status")["pid"])
         memory = server.memory_info().rss
         found = {"driver CPU, ms": cpu_ms(server, lambda: took.append(seconds_to_run(plans, text)))}
@@ -105,9 +106,10 @@ def steps(count):
     return [step(f"n{number}") for number in range(count)]
 
 
-def speedup(seconds):
+def speedup(seconds, config=""):
     times, text = {1: [], PARALLEL_STEPS: []}, bullets(*steps(PARALLEL_STEPS))
     with fresh_plans(f"sleep {seconds}") as plans:
+        plans.configure(config)
         for jobs in [*times] * TRIES:
             times[jobs].append(seconds_to_run(plans, text, jobs=jobs))
     one, four = map(min, times.values())
@@ -131,6 +133,8 @@ def main():
     parser.add_argument("--steps", type=int, nargs=2, default=(50, 500))
     asked = parser.parse_args()
     slow = speedup(asked.seconds) < LEAST_SPEEDUP
+    print("With a project check, which runs again after each merge:")
+    slow |= speedup(asked.seconds, PROJECT_CHECK) < LEAST_SPEEDUP
     return worst_growth(*asked.steps) > MOST_GROWTH or slow
 
 

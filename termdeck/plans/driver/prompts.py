@@ -28,9 +28,13 @@ _WHY_IT_MATTERS = {
         "already has all that it asks for."
     ),
     DoubtKind.LOST_LINES: (
-        "Deleting or weakening existing tests or build rules makes checks pass without the work. "
+        "Deleting or weakening existing tests makes checks pass without the work. "
         "Pass it only if the step calls for each removal, or what was removed is tested as well "
         "as before."
+    ),
+    DoubtKind.BUILD_EDITED: (
+        "A build file decides what the checks run, so taking a line out can make them pass without "
+        "the work. Pass it only if they still test as much as before, or the step calls for less."
     ),
     DoubtKind.CHECK_CHANGED: (
         "The worker had a hand in what judges it. Make sure that those tests really exercise the "

@@ -24,6 +24,7 @@ from termdeck.plans.sites.site import blocking
 
 _LASTING = (
     DoubtKind.LOST_LINES,
+    DoubtKind.BUILD_EDITED,
     DoubtKind.CHECK_CHANGED,
     DoubtKind.UNCOMMITTED,
     DoubtKind.UNDOES_STEP,

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from termdeck.core.run import DoubtKind, Evidence, Review, StepRun
 from termdeck.core.text import listed, one_line, plural
-from termdeck.plans.proof.sensitive import is_build_file
+from termdeck.plans.proof.sensitive import is_build_file, is_test
 
 Finding = tuple[DoubtKind, str]
 
@@ -42,12 +42,14 @@ def weakenings(
         new = file.read_bytes() if file.is_file() and not file.is_symlink() else None
         if path not in sensitive:
             old, new = _inner_tests(old or b""), _inner_tests(new or b"")
+        is_build = is_build_file(path) and not is_test(path)
+        loss = DoubtKind.BUILD_EDITED if is_build else DoubtKind.LOST_LINES
         if new is None and not file.exists():
-            yield DoubtKind.LOST_LINES, f"{path} was deleted"
+            yield loss, f"{path} was deleted"
         elif old is None or new is None:
-            yield DoubtKind.LOST_LINES, f"{path} was replaced"
+            yield loss, f"{path} was replaced"
         elif lost := (_lines(old) - _lines(new)).total():
-            yield DoubtKind.LOST_LINES, f"{path} lost {plural(lost, 'line')}"
+            yield loss, f"{path} lost {plural(lost, 'line')}"
         elif any(map(_SKIPS.search, _lines(new) - _lines(old))):
             yield DoubtKind.CHECK_CHANGED, f"{path} gained a line that may skip tests"
         elif _redefined(new) > _redefined(old):

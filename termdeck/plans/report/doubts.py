@@ -19,6 +19,7 @@ class Worry(StrEnum):
     TESTS_REMOVED = "tests removed"
     CHECK_CHANGED = "check changed"
     WORK_UNDONE = "work undone"
+    BUILD_EDITED = "build edited"
     NOT_COMMITTED = "not committed"
     SKIPPED = "skipped"
     DENIED = "denied"
@@ -29,6 +30,7 @@ class Worry(StrEnum):
 GRAVE = (Worry.FAILED, Worry.UNVERIFIED, Worry.TESTS_REMOVED, Worry.WORK_UNDONE)
 _DESPITE_A_REVIEW = {
     DoubtKind.LOST_LINES: Worry.TESTS_REMOVED,
+    DoubtKind.BUILD_EDITED: Worry.BUILD_EDITED,
     DoubtKind.CHECK_CHANGED: Worry.CHECK_CHANGED,
     DoubtKind.UNDOES_STEP: Worry.WORK_UNDONE,
 }

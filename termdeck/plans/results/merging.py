@@ -36,7 +36,12 @@ from termdeck.workspace.worktrees.listing import (
 )
 from termdeck.workspace.worktrees.merging import MergeConflict, target_of
 
-_HARMFUL = (DoubtKind.EMPTY_DIFF, DoubtKind.LOST_LINES, DoubtKind.UNDOES_STEP)
+_HARMFUL = (
+    DoubtKind.EMPTY_DIFF,
+    DoubtKind.LOST_LINES,
+    DoubtKind.BUILD_EDITED,
+    DoubtKind.UNDOES_STEP,
+)
 
 
 class RunFallsShort(TermdeckError):

@@ -51,6 +51,15 @@ def test_doubts_come_first_and_then_each_steps_report(plans, termdeck):
     assert "s1.3 “bad” (exec sh " in notice["text"] and "the worker gave up" in notice["text"]
 
 
+def test_a_changed_build_file_is_reviewed_and_not_called_a_removed_test(plans, termdeck):
+    plans.init(**{"pyproject.toml": 'version = "1"\n'})
+    plans.script(bump="echo x > bump.txt; echo 'version = \"2\"' > pyproject.toml; report")
+    plans.run(numbered(step("bump")))
+    (doubt,) = json.loads(termdeck.run("plan", "report", "--json").stdout)["doubts"]
+    assert doubt["kind"] == "build edited"
+    assert doubt["text"] == "pyproject.toml lost 1 line; its reviewer passed that"
+
+
 def test_a_step_that_fails_while_others_go_on_is_told_of_at_once(repository, termdeck):
     plans = repository
     plans.script(slow="await go; echo x > slow.txt; report")
