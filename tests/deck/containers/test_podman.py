@@ -132,7 +132,8 @@ def test_hooks_and_checks_run_inside_until_the_work_has_landed(plans, hooks):
 @pytest.mark.parametrize(
     ("limit", "worker", "told"),
     [
-        ({"max_memory": 20}, "x=$(yes | head -c 40000000); sleep 600", "over 20 MB of memory"),
+        # A shell would give way to its last command, and so free its memory.
+        ({"max_memory": 20}, "x=$(yes | head -c 40000000); sleep 600; :", "over 20 MB of memory"),
         ({"max_cpu": 0.5}, "while :; do seq 100000 > /dev/null; done", "over 0.5 s of CPU"),
     ],
 )
