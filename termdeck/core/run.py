@@ -60,6 +60,9 @@ class Trouble(StrEnum):
     INTERRUPTED = "interrupted"
 
 
+WAITED_OUT = (Trouble.LIMIT, Trouble.OUTAGE)
+
+
 class DoubtKind(StrEnum):
     """Why passing checks do not show that a step was done."""
 

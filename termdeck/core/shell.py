@@ -9,6 +9,8 @@ import re
 Words = tuple[str, ...]
 
 LENGTH_LIMIT = 20_000
+NOT_RUNNABLE = (126, 127)
+"""A shell's exit statuses for a program that is not executable, or is not found."""
 
 _TOKEN = re.compile(
     r"""(?P<space>[ \t]+)

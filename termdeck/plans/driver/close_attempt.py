@@ -7,6 +7,7 @@ from dataclasses import asdict, replace
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import (
+    WAITED_OUT,
     Attempt,
     CheckResult,
     Decision,
@@ -21,7 +22,7 @@ from termdeck.core.text import one_line
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import RESTART_SECONDS
 from termdeck.plans.driver.limits import wait_for
-from termdeck.plans.driver.troubles import WAITED_OUT, stopping_error
+from termdeck.plans.driver.troubles import stopping_error
 from termdeck.plans.merged_steps import trailers
 from termdeck.plans.model import Step
 from termdeck.plans.proof.doubts import conclude

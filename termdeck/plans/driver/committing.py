@@ -7,6 +7,7 @@ from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import StepRun
+from termdeck.core.shell import NOT_RUNNABLE
 from termdeck.core.text import one_line
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import Jobs
@@ -34,7 +35,6 @@ _ADVICE = (
     "\n\nA hook judges this repository's commit messages. In your report, give one for your work "
     "in the style of `git log`, in a line that starts `Commit subject:`."
 )
-_CANNOT_RUN = (126, 127)
 _SIGNING_SECONDS = 20.0
 _BODY_COLUMNS = 72
 
@@ -151,7 +151,7 @@ class StepCommit:
         return "\n".join([one_line(subjects[-1], 200), *body])
 
     def _explained(self, refused: HookRefused) -> str:
-        if refused.status in _CANNOT_RUN:
+        if refused.status in NOT_RUNNABLE:
             # No worker could mend that, so it must not cost attempts.
             said = one_line(refused.output.rpartition("\n")[2], 200)
             raise TermdeckError(

@@ -4,13 +4,11 @@ import asyncio
 import time
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import Outcome, StepRun, Trouble
+from termdeck.core.run import WAITED_OUT, Outcome, StepRun, Trouble
 from termdeck.core.text import one_line
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import RESTART_SECONDS
 from termdeck.plans.driver.limits import CapReached, wait_for
-
-WAITED_OUT = (Trouble.LIMIT, Trouble.OUTAGE)
 
 _CLOCK_SECONDS = 1.0
 """The time between looks at the clock, which runs on while a laptop sleeps and timers do not."""

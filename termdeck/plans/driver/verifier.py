@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 
 from termdeck.core.run import (
+    WAITED_OUT,
     CheckResult,
     Ending,
     Evidence,
@@ -20,7 +21,7 @@ from termdeck.plans.driver.checks import CheckRunner
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import Jobs
 from termdeck.plans.driver.roles import Role, own_checks, reviewer_for, reviews_all
-from termdeck.plans.driver.troubles import WAITED_OUT, wait_for_reviewer
+from termdeck.plans.driver.troubles import wait_for_reviewer
 from termdeck.plans.driver.weighing import Weighing
 from termdeck.plans.model import Step
 from termdeck.plans.proof.check_text import names

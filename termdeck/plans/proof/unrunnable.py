@@ -9,12 +9,12 @@ from enum import Enum, auto
 from pathlib import Path
 
 from termdeck.core.run import CheckResult
+from termdeck.core.shell import NOT_RUNNABLE
 from termdeck.core.text import one_line
 from termdeck.plans.model import Step
 from termdeck.plans.proof.check_text import TASK_RUNNERS, first_program, programs_in
 from termdeck.workspace.git import Git
 
-_NOT_RUN = (126, 127)
 _NO_PROGRAM = re.compile(
     r"([^\s:'‘]+)['’]?: (?:(?:command )?not found|No such file or directory|Permission denied"
     r"|cannot execute|Exec format error|Is a directory)",
@@ -85,7 +85,7 @@ def obstacle_in(
     elif mentions:
         outlook = Outlook.AWAITED
     else:
-        unusable = result.exit_code in _NOT_RUN and os.path.exists(folder / missing)
+        unusable = result.exit_code in NOT_RUNNABLE and os.path.exists(folder / missing)
         outlook = Outlook.HOPELESS if unusable else Outlook.DOUBTFUL
     cure = f"provide {one_line(missing, 100)}, correct the check, or say in a step to install it"
     return Obstacle(command, cause, cure, outlook)
@@ -105,7 +105,7 @@ def _missing(result: CheckResult) -> tuple[str, str] | None:
     """What the check lacks, and the line that says so."""
     if result.passed:
         return None
-    not_run = result.exit_code in _NOT_RUN or _PASSED_ON.search(result.output)
+    not_run = result.exit_code in NOT_RUNNABLE or _PASSED_ON.search(result.output)
     for line in reversed(result.output.splitlines()):
         if not_run and (match := _NO_PROGRAM.search(line)):
             return match[1], one_line(line, 200)
@@ -113,7 +113,7 @@ def _missing(result: CheckResult) -> tuple[str, str] | None:
             missing = match[match.lastindex or 0]
             if os.path.basename(missing) in result.command:
                 return missing, one_line(line, 200)
-    if result.exit_code in _NOT_RUN:
+    if result.exit_code in NOT_RUNNABLE:
         return first_program(result.command) or "its program", f"exit {result.exit_code}"
     return None
 

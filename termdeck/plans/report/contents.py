@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
-from termdeck.core.run import Attempt, Run, StepRun, StepState, Trouble
+from termdeck.core.run import WAITED_OUT, Attempt, Run, StepRun, StepState
 from termdeck.core.secrets import masked, masked_json
 from termdeck.core.text import one_line, plural, visible
 from termdeck.plans.report.doubts import doubts_of
@@ -15,7 +15,6 @@ from termdeck.plans.summary import duration, headline, stopped_by
 Json = dict[str, Any]
 
 _UNKNOWN = "cost unknown"
-_WAITED = (Trouble.LIMIT, Trouble.OUTAGE)
 _OUTPUT_LINES = 8
 
 
@@ -57,7 +56,9 @@ def step_report(step: StepRun, room: int | None = None) -> Json:
         "output": _output(step),
         "agents": [*dict.fromkeys(one_line(one.agent, 60) for one in step.attempts)],
         "attempts": step.spent,
-        "waits": sum(bool(one.outcome and one.outcome.trouble in _WAITED) for one in step.attempts),
+        "waits": sum(
+            bool(one.outcome and one.outcome.trouble in WAITED_OUT) for one in step.attempts
+        ),
         "seconds": round(seconds, 1),
         "commit": step.commit or None,
         "changed": [*map(visible, evidence.changed)] if evidence else [],

@@ -11,6 +11,7 @@ from termdeck.core.decoding import NotText
 from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Ending, Job, Outcome, Trouble
 from termdeck.core.session import EndReason
+from termdeck.core.shell import NOT_RUNNABLE
 from termdeck.core.signal import Signal
 from termdeck.core.text import one_line
 from termdeck.deck.session import Ended
@@ -27,7 +28,6 @@ from termdeck.plans.workers.watchdog import Watchdog
 from termdeck.transcripts.clean_text import CleanText
 
 LOOK_SECONDS = 0.25
-_NOT_RUNNABLE = (126, 127)
 _DENIALS_KEPT = 50
 _PROBLEM_LIMIT = 8000
 _TAIL_BYTES = 64 << 10
@@ -153,7 +153,7 @@ async def _outcome(
         cause = "its terminal was lost" if record.exit_code is None else "it was ended by hand"
         return Outcome(Ending.CANCELLED, problem=cause, trouble=Trouble.INTERRUPTED)
     error = record.failure or reporting.result.error
-    if error and record.exit_code not in _NOT_RUNNABLE:
+    if error and record.exit_code not in NOT_RUNNABLE:
         return Outcome(Ending.CRASHED, problem=error, trouble=trouble_in(error))
     said = error or await last_lines(lane, job, 10)
     trouble = trouble_in("\n".join(said.splitlines()[-3:]), own_error=False)
@@ -167,7 +167,7 @@ async def _outcome(
         return Outcome(Ending.TIMED_OUT, problem=problem, trouble=trouble if passing else None)
     if record.end_reason is not EndReason.FAILED:
         return Outcome(Ending.NO_REPORT, problem=f"it stopped as if it were done\n{said}".strip())
-    if record.exit_code in _NOT_RUNNABLE:
+    if record.exit_code in NOT_RUNNABLE:
         complaint = said.rpartition("\n")[2]
         problem = f"its program cannot be run ({complaint}); install it, or give its full path"
         return Outcome(Ending.CRASHED, problem=problem, trouble=Trouble.MISSING)
