@@ -50,6 +50,8 @@ class Session:
         """When its agent's process began, or 0 if that has not been seen."""
         self.reports: dict[str, ProgramReport] = {}
         """What the program says of itself in OSC 7501, by id."""
+        self.ports: tuple[int, ...] = ()
+        """The TCP ports that its processes listen on, lowest first."""
         self.title = ""
         self.caption = ""
         """What a run's pane is being used for. It stands in for the name and the title."""
