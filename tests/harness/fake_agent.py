@@ -8,12 +8,14 @@ A prompt's lines are directives, as for the mock model:
     TRY: command   as RUN, but go on after a denial     RETRY: why show that it retries
     SUBAGENT: file unreported, as in Codex: once that file exists, it writes `late.txt`
     SHELL: file    as in Claude Code: a background shell, which starts a reply once that file exists
-    SILENT         end the turn with no reply
+    SILENT         end the turn with no reply           DO: command run it without asking
+    TELL: text     say this, and go on
 
 Enter after `@word` picks a completion. `/compact` compacts, `/cost` prints a line,
 `/clear` starts a new conversation, `/resume ID` opens another, `/menu` shows a menu that no rule
 knows, and `/exit` quits. Enter approves an open dialog, as in Codex. With `--quiet` it reports
-nothing. Its log has Claude Code's format, and like Claude Code it writes none before a prompt.
+nothing. With `--script` the first turn follows those directives, so that its prompt can be plain
+words. Its log has Claude Code's format, and like Claude Code it writes none before a prompt.
 """
 
 import argparse
@@ -36,7 +38,7 @@ from pathlib import Path
 
 KEY = re.compile(r"\x1b\[200~(.*?)\x1b\[201~|(?!\x1b\[200~)(?:\x1b\[[0-9;]*[A-Za-z~]|.)", re.S)
 DIRECTIVE = re.compile(
-    r"\b((?:RUN|TRY|SAY|SLOW|HOLD|FAIL|RETRY|SUBAGENT|SHELL):|ASK\b|SILENT\b) *(.*)"
+    r"\b((?:RUN|TRY|DO|TELL|SAY|SLOW|HOLD|FAIL|RETRY|SUBAGENT|SHELL):|ASK\b|SILENT\b) *(.*)"
 )
 
 
@@ -45,8 +47,8 @@ def log_path(conversation):
 
 
 class Agent:
-    def __init__(self, conversation, quiet):
-        self.conversation, self.quiet = conversation, quiet
+    def __init__(self, conversation, quiet, model, script):
+        self.conversation, self.quiet, self.model, self.script = conversation, quiet, model, script
         self.history, self.draft, self.dialog = [], "", None
         self.working, self.allowed, self.input = False, set(), ""
         self.retry, self.shell = "", None
@@ -110,7 +112,7 @@ class Agent:
         content = text if role == "user" else [{"type": "text", "text": text}]
         message = {"role": role, "content": content, "id": str(uuid.uuid4())}
         if role == "assistant":
-            message |= {"model": "fake", "usage": {"input_tokens": 1200, "output_tokens": 80}}
+            message |= {"model": self.model, "usage": {"input_tokens": 1200, "output_tokens": 80}}
         self.record(role, message=message)
         self.show(role, text)
 
@@ -209,7 +211,8 @@ class Agent:
 
     def turn(self, prompt):
         self.log("user", prompt)
-        self.follow(prompt)
+        script, self.script = self.script or prompt, None
+        self.follow(script)
 
     def follow(self, script):
         self.working = True
@@ -218,6 +221,10 @@ class Agent:
         for name, value in DIRECTIVE.findall(script):
             if name in ("RUN:", "TRY:"):
                 going = self.approval(value, needed=name == "RUN:")
+            elif name == "DO:":
+                self.log_call("Bash", value)
+            elif name == "TELL:":
+                self.log("assistant", value)
             elif name == "RETRY:":
                 self.retry = f"again: {value}"
             elif name == "SUBAGENT:":
@@ -295,12 +302,13 @@ class Agent:
 
 def main():
     parser = argparse.ArgumentParser()
-    for name in ("--id", "--resume", "--fork", "--model", "--mode"):
+    for name in ("--id", "--resume", "--fork", "--model", "--mode", "--script"):
         parser.add_argument(name)
     parser.add_argument("--quiet", action="store_true")
     parser.add_argument("prompt", nargs="?", default="")
     given = parser.parse_args()
-    agent = Agent(given.resume or given.id or str(uuid.uuid4()), given.quiet)
+    conversation = given.resume or given.id or str(uuid.uuid4())
+    agent = Agent(conversation, given.quiet, given.model or "fake", given.script)
     if earlier := given.resume or given.fork:
         if not log_path(earlier).exists():
             sys.exit(f"No conversation {earlier}")
