@@ -51,6 +51,13 @@ ROLES = {
     "tool": "warning",
     "added": "ok",
     "removed": "error",
+    # Where the terminal can show tints, `ui.diff_tints` puts them in place of these six.
+    "added-line": "ok",
+    "removed-line": "error",
+    "added-word": "plain reverse ok",
+    "removed-word": "plain reverse error",
+    "added-number": "reverse ok",
+    "removed-number": "reverse error",
     "match": "plain reverse warning",
     "selected": "on surface",
     "title": "on surface",

@@ -9,6 +9,7 @@ from termdeck.terminal.colours import Depth, OuterColours, colour_sgr
 from termdeck.terminal.rows import Row, make_row
 from termdeck.terminal.style import restyled
 from termdeck.terminal.widths import to_cells
+from termdeck.ui.diff_tints import diff_roles
 from termdeck.ui.text.spans import Line, Span
 
 _SURFACE_TINT = 0.13
@@ -29,6 +30,7 @@ class Styles:
             # A reversed title would merge with a selected row below it, so underline it.
             self._roles |= {"selected": "plain reverse", "title": "underline"}
         if depth:
+            self._roles |= diff_roles(theme, depth, outer)
             self._roles |= {canonical(role): words.lower() for role, words in theme.roles.items()}
         defaults = ((colours["foreground"], False), (colours["background"], True))
         codes = (colour_sgr(colour, depth, back) for colour, back in defaults if colour is not None)

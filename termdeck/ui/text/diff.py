@@ -1,82 +1,58 @@
-"""A unified diff as highlighted lines with line numbers."""
+"""A unified diff as lines to draw: numbered, tinted, highlighted, and with changed words marked."""
 
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
 
-from termdeck.ui.text.blocks import indented, safe_lines
+from termdeck.core.text import visible
+from termdeck.ui.text.blocks import TAB_SIZE
+from termdeck.ui.text.changed_words import LinePair, changed_stretches, paired
+from termdeck.ui.text.diff_parts import DiffLine, DiffNote, FileName, HunkLines, diff_parts
 from termdeck.ui.text.highlight import highlight
-from termdeck.ui.text.spans import Line, clip, wrap
+from termdeck.ui.text.spans import Line, cells, clip, fit, head, plain, wrap
+from termdeck.workspace.pacing import paced
 
-_HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)")
-_FILE_HEADER = re.compile(r"\n--- [^\n]*\n\+\+\+ [^\n]*(?=\n[-+@ ])")
-_NOISE = ("index ", "Index: ", "=====")
-_PLAIN_FILE = re.compile(r"\n(?:new|deleted) file mode 100644(?=\n)")
-_ROLES = {"+": "added", "-": "removed"}
-_NARROWEST_NUMBERED = 30
-_GAP = "⋯"
-# A long hunk is coloured in pieces, so that its start shows at once.
-_PIECE_LINES = 300
+SIDE_BY_SIDE_FROM = 130
+PIECE_LINES = 300
+"""A long hunk is coloured in pieces, so that its start shows at once."""
 
+_KINDS = {"+": "added", "-": "removed"}
+_TWO_NUMBERS_FROM = 60
+_ONE_NUMBER_FROM = 30
+_NO_NEWLINE = "No newline at end of file"
 
-@dataclass
-class _Hunk:
-    """A numbered hunk knows how many lines it has left; some agents write none."""
-
-    old: int = 0
-    new: int = 0
-    old_left: int = 0
-    new_left: int = 0
-    rows: list[tuple[str, int, int, str]] = field(default_factory=list)
-    """Sign, old and new line number (0 for none), and text."""
-
-    @property
-    def is_open(self) -> bool:
-        return self.old_left > 0 or self.new_left > 0
-
-    def add(self, sign: str, text: str) -> None:
-        in_old, in_new = sign in " -" and self.is_open, sign in " +" and self.is_open
-        self.rows.append((sign, self.old if in_old else 0, self.new if in_new else 0, text))
-        if in_old:
-            self.old, self.old_left = self.old + 1, self.old_left - 1
-        if in_new:
-            self.new, self.new_left = self.new + 1, self.new_left - 1
+Coloured = Mapping[DiffLine, Line]
 
 
-def diff_lines(diff: str, columns: int, names: bool = True) -> Iterator[Line]:
-    """Lazy. With `names`, each file's name heads its changes."""
-    lines = (line for line in _lines(diff, columns, names) if line is not None)
-    for index, line in enumerate(lines):
+def diff_lines(diff: str, columns: int, names: bool = True, split: bool = True) -> Iterator[Line]:
+    """Lazy. With `names`, each file's name heads its changes.
+
+    With `split`, the old and the new stand side by side where there is room.
+    """
+    for index, line in enumerate(_lines(diff, columns, names, split)):
         if index or line:
             yield clip(line, columns)
 
 
-def hunk_lines(diff: str, columns: int) -> Iterator[tuple[int, Line]]:
-    """The lines of one file's diff, each with its hunk's number from 0. Lazy."""
-    hunk, (header, mark, rest) = -1, diff.partition("\n@@ ")
-    if mark:  # Without hunks, that line is all there is to show.
-        header = _PLAIN_FILE.sub("", header)
-    for line in _lines(header + mark + rest, columns, names=False):
-        if line is None:
-            hunk += 1
+def _lines(diff: str, columns: int, names: bool, split: bool) -> Iterator[Line]:
+    follows_hunk = False
+    for part in diff_parts(diff, PIECE_LINES):
+        if isinstance(part, FileName):
+            if names:
+                yield []
+                yield from wrap([("strong", shown_text(part.path))], columns)
+        elif isinstance(part, DiffNote):
+            yield from note_rows(part, columns)
         else:
-            yield max(0, hunk), clip(line, columns)
-
-
-def diff_counts(diff: str) -> tuple[int, int]:
-    """The lines added and removed."""
-    text = "\n" + diff
-    headers = sum(not _in_hunk(text, found.start()) for found in _FILE_HEADER.finditer(text))
-    return text.count("\n+") - headers, text.count("\n-") - headers
-
-
-def _in_hunk(text: str, at: int) -> bool:
-    """Whether a numbered hunk still has old lines to come there."""
-    start = text.rfind("\n@@ -", 0, at) + 1
-    if not (start and (found := _HUNK.match(text, start))):
-        return False
-    seen = sum(text.count(f"\n{sign}", start, at) for sign in " -")
-    return seen < int(found[2] or 1)
+            if part.starts_hunk and (follows_hunk or part.context):
+                yield gap_row(part, columns)
+            pairs, colours = list(paired(part.lines)), coloured(part.lines, part.path)
+            shape = DiffShape(columns, part.digits if part.old or part.new else 0)
+            if split and columns >= SIDE_BY_SIDE_FROM and part.old and part.new:
+                yield from (row for pair in pairs for row in shape.pair_rows(pair, colours))
+            else:
+                yield from (row for line in part.lines for row in shape.rows(line, colours))
+        follows_hunk = isinstance(part, HunkLines)
 
 
 def counts_line(added: int, removed: int) -> Line:
@@ -84,97 +60,122 @@ def counts_line(added: int, removed: int) -> Line:
     return [*line, ("error", f" -{removed}")] if removed else line
 
 
-def _lines(diff: str, columns: int, names: bool) -> Iterator[Line | None]:
-    """None comes before each hunk."""
-    path, hunk, digits, hunks = "", _Hunk(), 3, 0
-    unnamed = ""
-    for line, following in _with_following(diff):
-        sign = line[:1] or " "
-        starts_file = line.startswith("--- ") and following.startswith("+++ ")
-        if sign in " +-\\" and (hunk.is_open or not (starts_file or unnamed)):
-            hunk.add(sign, line[1:])
-            if len(hunk.rows) >= _PIECE_LINES:
-                yield from _drain(hunk, path, digits, columns)
-            continue
-        yield from _drain(hunk, path, digits, columns)
-        name = ""
-        if line.startswith("diff --git "):
-            name = line.rpartition(" b/")[2] if " b/" in line else line.removeprefix("diff --git ")
-            hunk, path, hunks = _Hunk(), name, -1
-        elif starts_file:
-            unnamed = line
-        elif unnamed:
-            name = "" if hunks < 0 else _file_name(unnamed, line)
-            path, hunks, unnamed = name or path, 0, ""
-        elif line.startswith("@@"):
-            yield None
-            hunk, context = _hunk(line)
-            digits = max(3, len(str(max(hunk.old + hunk.old_left, hunk.new + hunk.new_left))))
-            if hunks > 0 or context:
-                yield [("muted", f"{_GAP:>{digits}} {context}".rstrip())]
-            hunks = max(hunks, 0) + 1
-        elif not line.startswith(_NOISE):
-            yield from wrap([("muted", line)], columns)
-        if name and names:
-            yield []
-            yield from wrap([("strong", name)], columns)
-    yield from _drain(hunk, path, digits, columns)
+def shown_text(text: str) -> str:
+    return visible(text).expandtabs(TAB_SIZE)
 
 
-def _with_following(diff: str) -> Iterator[tuple[str, str]]:
-    """Lines keep their tabs and length here: a sign belongs to a whole line."""
-    previous = None
-    for found in re.finditer(r"[^\n]*\n|[^\n]+", diff):
-        line = found[0].removesuffix("\n")
-        # A carriage return in a changed line stays in view: it may be the whole change.
-        if not line.startswith(("+", "-")) or line.startswith(("+++ ", "--- ")):
-            line = line.removesuffix("\r")
-        if previous is not None:
-            yield previous, line
-        is_content = line.startswith((" ", "+", "-")) and not line.startswith(("+++ ", "--- "))
-        previous = line[:1] + _safe(line[1:]) if is_content else _safe(line)
-    if previous is not None:
-        yield previous, ""
+def note_rows(note: DiffNote, columns: int) -> Iterator[Line]:
+    return wrap([("muted", shown_text(note.text))], columns)
 
 
-def _safe(text: str) -> str:
-    return "".join(safe_lines(text))
+def gap_row(hunk: HunkLines, columns: int) -> Line:
+    """What stands for the lines that are left out above a hunk."""
+    label = f"{'⋯':>{hunk.digits}} {shown_text(hunk.context)}".rstrip()
+    return clip([("muted", label)], columns)
 
 
-def _hunk(header: str) -> tuple[_Hunk, str]:
-    found = _HUNK.match(header)
-    if found is None:
-        return _Hunk(), header.strip("@ ")
-    old, old_size, new, new_size = (int(number or 1) for number in found.groups()[:4])
-    return _Hunk(old, new, old_size, new_size), found[5]
+def coloured(lines: Sequence[DiffLine], path: str) -> Coloured:
+    """The spans of each line's text. Each side is highlighted by itself, as the code that it is."""
+    colours: dict[DiffLine, Line] = {}
+    for signs in (" -", " +"):
+        side = [line for line in lines if line.sign in signs]
+        marked = [_with_edges(line) for line in paced(side)]
+        syntax = highlight([text for text, _ in marked], path if side else "", "")
+        for line, (_, edges), spans in zip(side, marked, syntax, strict=True):
+            base, word = _role(line, "line"), _role(line, "word")
+            colours[line] = [
+                (f"{base}{role} {word}" if at % 2 else f"{base}{role}", text)
+                for at, piece in enumerate(_cut(spans, edges))
+                for role, text in piece
+            ]
+    return colours
 
 
-def _file_name(old_line: str, new_line: str) -> str:
-    old, new = (re.sub(r"\s+\d{4}-\d\d-\d\d .*", "", x[4:]).strip() for x in (old_line, new_line))
-    if old.startswith(("a/", "/dev/null")) and new.startswith(("b/", "/dev/null")) and old != new:
-        old, new = old.removeprefix("a/"), new.removeprefix("b/")
-    return old if new == "/dev/null" else new
+def _role(line: DiffLine, part: str) -> str:
+    return f"{_KINDS[line.sign]}-{part}" if line.sign in _KINDS else "text"
 
 
-def _drain(hunk: _Hunk, path: str, digits: int, columns: int) -> Iterator[Line]:
-    rows, hunk.rows = hunk.rows, []
-    # Each side is coloured by itself, as the code that it is.
-    before, after = (
-        iter(
-            highlight([text for sign, _, _, text in rows if sign in side], path if rows else "", "")
+def _with_edges(line: DiffLine) -> tuple[str, list[int]]:
+    """Its text as it is shown, and where the changed words start and end in that."""
+    text, edges = shown_text(line.text), []
+    for start, end in changed_stretches(line):
+        edges += [len(shown_text(line.text[:at])) for at in (start, end)]
+        # A tab that has come or gone would look like the spaces that took its place.
+        for at in (at for at in range(start, end) if line.text[at] == "\t"):
+            column = len(shown_text(line.text[:at]))
+            text = f"{text[:column]}→{text[column + 1 :]}"
+    return text, edges
+
+
+def _cut(spans: Line, edges: Iterable[int]) -> Iterator[Line]:
+    """The spans up to each of the offsets `edges`, and then the rest."""
+    rest, role, text, at, used = iter(spans), "", "", 0, 0
+    for edge in edges:
+        piece: Line = []
+        while at < edge:
+            if used == len(text):
+                (role, text), used = next(rest), 0
+            size = min(len(text) - used, edge - at)
+            piece.append((role, text[used : used + size]))
+            at, used = at + size, used + size
+        yield piece
+    yield [(role, text[used:]), *rest] if used < len(text) else list(rest)
+
+
+def _breaks(text: str, columns: int) -> Iterator[int]:
+    """Where to fold a long line: after a space if one is near. Unlike `wrap`, it drops none."""
+    at = 0
+    while True:
+        # A bounded slice keeps a huge line linear; marks rarely run past four to a cell.
+        size = len(head(text[at : at + 4 * columns + 16], columns)) or 1
+        if at + size >= len(text):
+            return
+        space = text.rfind(" ", at + size * 2 // 3, at + size)
+        at = space + 1 if space >= 0 else at + size
+        yield at
+
+
+@dataclass(frozen=True)
+class DiffShape:
+    """How lines are set in a width. Their rows are the same in number with or without colours."""
+
+    columns: int
+    digits: int
+    """Of a line's number; 0 if the diff has none."""
+
+    @property
+    def left_columns(self) -> int:
+        return (self.columns - 1) // 2
+
+    def rows(self, line: DiffLine, colours: Coloured) -> Iterator[Line]:
+        numbers: tuple[int, ...] = (line.old, line.new)
+        if self.columns < _TWO_NUMBERS_FROM:
+            numbers = (line.new or line.old,) if self.columns >= _ONE_NUMBER_FROM else ()
+        return self._rows(line, colours, numbers, self.columns)
+
+    def side_rows(self, pair: LinePair, colours: Coloured) -> Iterator[tuple[Line, Line]]:
+        (old, new), left = pair, self.left_columns
+        return zip_longest(
+            self._rows(old, colours, (old.old,), left) if old else (),
+            self._rows(new, colours, (new.new,), self.columns - left - 1) if new else (),
+            fillvalue=[],
         )
-        for side in (" -", " +")
-    )
-    for sign, old, new, text in rows:
-        if sign == "\\":
-            yield from wrap([("muted", text.strip())], columns)
-            continue
-        spans = next(before) if sign in " -" else []
-        spans = next(after) if sign in " +" else spans
-        base = _ROLES.get(sign, "text")
-        numbered = (old or new) and columns >= _NARROWEST_NUMBERED
-        gutter = f"{old or '':>{digits}} {new or '':>{digits}} " if numbered else ""
-        body = wrap([(base + role, piece) for role, piece in spans], columns - len(gutter) - 2)
-        # Where a theme has no background for a change, coloured code around it would hide it.
-        edge = "muted" if sign == " " else f"{base} strong"
-        yield from indented(indented(body, (edge, f"{sign} ")), (edge, gutter))
+
+    def pair_rows(self, pair: LinePair, colours: Coloured) -> Iterator[Line]:
+        for old, new in self.side_rows(pair, colours):
+            yield [*fit(old, self.left_columns), ("border", "│"), *new]
+
+    def _rows(
+        self, line: DiffLine, colours: Coloured, numbers: tuple[int, ...], columns: int
+    ) -> Iterator[Line]:
+        base, is_change = _role(line, "line"), line.sign in _KINDS
+        gutter = "".join(f"{number or '':>{self.digits}} " for number in numbers if self.digits)
+        edge = _role(line, "number") if is_change else "muted"
+        lead = [(edge, gutter), (f"{edge} strong", line.sign), (base, " ")]
+        room = max(2, columns - cells(gutter) - 2)
+        spans = colours.get(line) or [(base, shown_text(line.text))]
+        for row in _cut(spans, _breaks(plain(spans), room)):
+            yield fit([*lead, *row], columns, (base, " ")) if is_change else [*lead, *row]
+            lead = [(edge, " " * (len(gutter) + 1)), (base, " ")]
+        if line.lacks_newline:
+            yield clip([("text", " " * (len(gutter) + 2)), ("quote", _NO_NEWLINE)], columns)

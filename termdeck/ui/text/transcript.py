@@ -16,7 +16,8 @@ from termdeck.core.conversation import (
 from termdeck.core.spending import dollars
 from termdeck.core.text import one_line
 from termdeck.ui.text.blocks import indented, safe_lines, verbatim
-from termdeck.ui.text.diff import diff_counts, diff_lines
+from termdeck.ui.text.diff import diff_lines
+from termdeck.ui.text.diff_parts import diff_counts
 from termdeck.ui.text.markdown import markdown_lines
 from termdeck.ui.text.spans import Line, Span, cells, clip, layered, spread, width, wrap
 

@@ -2,15 +2,16 @@
 
 import asyncio
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import islice
 
 from termdeck.ui.client import Client
-from termdeck.ui.text.diff import hunk_lines
+from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.spans import Line
 from termdeck.ui.widgets.list_view import Preview
 from termdeck.workspace.pacing import paced
+from termdeck.workspace.repository.patches import hunks_of
 
 _LINES_AT_ONCE = 200
 
@@ -89,7 +90,7 @@ class Patch(Preview):
     async def _fill(self, drawn: _PatchLines) -> None:
         try:
             drawn.text = await asyncio.to_thread(self._read)
-            source, latest = hunk_lines(drawn.text, max(2, drawn.width - 2)), 0
+            source, latest = _hunk_lines(drawn.text, max(2, drawn.width - 2)), 0
             while piece := await asyncio.to_thread(list, paced(islice(source, _LINES_AT_ONCE))):
                 in_view = len(drawn.lines) <= self.top + self.height
                 for hunk, line in piece:
@@ -136,3 +137,9 @@ class Patch(Preview):
 
     def _hunk_of(self, line: int) -> int:
         return bisect_right(self._drawn.starts, line) - 1
+
+
+def _hunk_lines(patch: str, columns: int) -> Iterator[tuple[int, Line]]:
+    texts = [hunk.header + hunk.text for hunk in hunks_of(patch)] or [patch]
+    for number, text in enumerate(texts):
+        yield from ((number, line) for line in diff_lines(text, columns, names=False))

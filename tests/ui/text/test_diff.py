@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termdeck.core.text import visible
-from termdeck.ui.text.diff import diff_counts, diff_lines, hunk_lines
+from termdeck.ui.text.diff import diff_lines
+from termdeck.ui.text.diff_parts import HunkLines, diff_counts, diff_parts
 from termdeck.ui.text.spans import cells, plain
 
 GIT = """\
@@ -26,8 +27,19 @@ Binary files a/logo.png and b/logo.png differ
 """
 
 
-def shown(diff, **options):
-    return [plain(line).rstrip() for line in diff_lines(diff, 60, **options)]
+def shown(diff, columns=60, **options):
+    return [plain(line).rstrip() for line in diff_lines(diff, columns, **options)]
+
+
+def change(old, new):
+    rows = difflib.unified_diff(old, new, "a/f.py", "b/f.py", lineterm="")
+    return "".join(f"{row}\n" for row in rows)
+
+
+def marks(old, new):
+    """The marked text of each line."""
+    lines = diff_lines(change(old, new), 100, names=False)
+    return ["".join(text for role, text in line if "-word" in role) for line in lines]
 
 
 def test_a_diff_from_git():
@@ -38,14 +50,62 @@ def test_a_diff_from_git():
         "     10 +     return 2",
         "  ⋯ class A:",
         " 20     - x",
-        "No newline at end of file",
+        "          No newline at end of file",
         "     20 + x␍",
         "",
         "logo.png",
         "Binary files a/logo.png and b/logo.png differ",
     ]
     assert diff_counts(GIT) == (2, 2)
-    assert ("added keyword", "return") in list(diff_lines(GIT, 60))[3]
+    assert ("added-line keyword", "return") in list(diff_lines(GIT, 60))[3]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "marked"),
+    [
+        (["total = price * 2"], ["total = cost * 2 + tax"], ["price", "cost + tax"]),
+        (["import os"], ["def main(): pass"], ["", ""]),
+        (["send(a, b)"], ["# Why.", "send(a, c)"], ["b", "", "c"]),
+        (["x = f(1)", "y = g(a, 2)"], ["y = g(a, 3)"], ["", "2", "3"]),
+        (["\tgo()"], ["    go()"], ["→   ", "    "]),
+        (["go()"], ["go()  "], ["", "  "]),
+        (["go()\r"], ["go()"], ["␍", ""]),
+        (["# 今日は晴れです"], ["# 今日は雨です"], ["晴れ", "雨"]),
+        (["say('👩‍💻 cafe')"], ["say('👩‍🚀 cafe\u0301')"], ["👩‍💻 cafe", "👩‍🚀 cafe\u0301"]),
+    ],
+)
+def test_the_changed_words_are_marked(old, new, marked):
+    assert [text.replace(" ", "") for text in marks(old, new)] == [
+        text.replace(" ", "") for text in marked
+    ]
+    assert [bool(text) for text in marks(old, new)] == [bool(text) for text in marked]
+
+
+def test_a_file_with_crlf_throughout_reads_like_any_other():
+    assert shown(change(["a\r", "b\r"], ["a\r", "c\r"])) == shown(change(["a", "b"], ["a", "c"]))
+
+
+def test_side_by_side_a_line_faces_what_it_became():
+    diff = change(["top", "send(a, b)"], ["top", "# Why.", "send(a, c)"])
+    sides = [[side.strip() for side in row.split("│")] for row in shown(diff, 140, names=False)]
+    assert sides == [
+        ["1   top", "1   top"],
+        ["", "2 + # Why."],
+        ["2 - send(a, b)", "3 + send(a, c)"],
+    ]
+    assert "│" not in "".join(shown(diff, 140, split=False) + shown(change([], ["new"]), 140))
+
+
+def test_a_long_line_is_folded_and_loses_nothing():
+    text = "word  语言 " * 40
+    rows = list(diff_lines(change([], [text]), 40, names=False))
+    assert {cells(plain(row)) for row in rows} == {40}
+    assert "".join(plain(row)[6:] for row in rows).replace(" ", "") == text.replace(" ", "")
+
+
+def test_a_rename_is_told_in_one_line():
+    diff = "diff --git a/old b/new\nsimilarity index 100%\nrename from old\nrename to new\n"
+    assert shown(diff) == ["new", "Renamed from old"]
 
 
 def test_content_that_looks_like_a_header_is_content():
@@ -86,7 +146,10 @@ def test_each_line_has_its_own_numbers_sign_and_hunk(old, new, context):
             else:
                 expected += [(hunk, n + 1, "", "-", old[n]) for n in range(i, i_end)]
                 expected += [(hunk, "", n + 1, "+", new[n]) for n in range(j, j_end)]
-    drawn = [(hunk, plain(line)) for hunk, line in hunk_lines(diff, 200) if len(line) > 1]
+    hunks = [part for part in diff_parts(diff) if isinstance(part, HunkLines)]
+    numbers = [number for number, hunk in enumerate(hunks) for _ in hunk.lines]
+    rows = [plain(line) for line in diff_lines(diff, 120, names=False) if len(line) > 1]
+    drawn = list(zip(numbers, rows, strict=True))
     assert [(hunk, text[:9]) for hunk, text in drawn] == [
         (hunk, f"{before:>3} {after:>3} {sign}") for hunk, before, after, sign, _ in expected
     ]
@@ -102,7 +165,7 @@ def test_each_line_has_its_own_numbers_sign_and_hunk(old, new, context):
 @pytest.mark.fuzz
 @given(
     st.lists(st.sampled_from([*GIT.split("\n"), "@@", "\x1b[2J"]) | st.text(max_size=30)),
-    st.integers(2, 50),
+    st.integers(2, 50) | st.just(131),
 )
 def test_any_text_is_drawn_safely_within_its_width(rows, columns):
     for line in diff_lines("\n".join(rows), columns):

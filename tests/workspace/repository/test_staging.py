@@ -7,7 +7,7 @@ import re
 import pytest
 
 from termdeck.core.errors import TermdeckError
-from termdeck.ui.text.diff import hunk_lines
+from termdeck.ui.text.diff_parts import HunkLines, diff_parts
 from termdeck.workspace.repository import staging
 from termdeck.workspace.repository.patches import change_patch, hunks_of
 from termdeck.workspace.repository.status import StatusEntry, read_status
@@ -85,7 +85,7 @@ def test_any_hunk_moves_alone(tmp_path, seed):
             (root / name).stat().st_mode,
         )
         hunks = hunks_of(patch)
-        assert {number for number, _ in hunk_lines(patch, 60)} == set(range(len(hunks)))
+        assert sum(isinstance(part, HunkLines) for part in diff_parts(patch)) == len(hunks)
         getattr(staging, deed)(root, changes, hunk := chance.choice(hunks))
         if deed == "stage":
             index = spliced(hunk, index, file, reverse=False)

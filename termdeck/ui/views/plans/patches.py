@@ -7,7 +7,7 @@ from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
 from termdeck.ui.client import Client
-from termdeck.ui.text.diff import diff_counts
+from termdeck.ui.text.diff_parts import diff_counts
 from termdeck.ui.views.diff import DiffFile, DiffView
 
 _SIZE_LIMIT = 32 << 20
