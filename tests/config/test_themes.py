@@ -42,7 +42,6 @@ def contrast(one, other):
 
 def test_every_built_in_theme_loads_and_can_be_read(paths):
     names = set(theme_files(paths))
-    assert len(names) >= 5
     assert {"terminal", "paper", "high-contrast"} <= names
     assert all(load_theme(paths, name).description for name in names)
     for name in names - {"terminal"}:
@@ -51,6 +50,14 @@ def test_every_built_in_theme_loads_and_can_be_read(paths):
         for role, colour in colours.items():
             assert contrast(colour, background) >= 4.5, (name, role)
             assert contrast(colour, surface) >= 3, (name, role)
+
+
+@pytest.mark.parametrize("family", ["catppuccin", "gruvbox", "tokyo-night", "solarized"])
+def test_a_borrowed_theme_comes_light_and_dark_with_its_credit(paths, family):
+    files = {name: file for name, file in theme_files(paths).items() if name.startswith(family)}
+    backgrounds = [load_theme(paths, name).named_colours()["background"] for name in files]
+    assert sorted(sum(colour) > 384 for colour in backgrounds) == [False, True]
+    assert all(file.read_text().startswith("# The colours of") for file in files.values())
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,10 @@ from tests.bench.scratch import scratch_product
 from tests.harness.product import PROGRAM
 from tests.scene.cast import stage
 
-_WORKER = 'echo Written > "$TERMDECK_STEP.txt"'
+_WORKER = r"""
+echo Written > "$TERMDECK_STEP.txt"
+printf '<<<BEGIN>>>\nI wrote it.\n<<<END>>>\n' > "$TERMDECK_OUTPUT_FILE"
+"""
 
 
 def write_launcher(termdeck):
