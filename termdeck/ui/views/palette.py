@@ -60,9 +60,10 @@ _ALSO_CALLED = {
     "new-checkpoint": "snapshot",
     "files": "files tree explorer trash",
     "search-files": "grep",
+    "server stop": "kill server shutdown",
     "git": "git diff stage branch stash pull fetch merge conflict amend log clone remote",
 }
-"""By action: what people type for it. These words bring it to the top."""
+"""By action or command: what people type for it. These words bring it to the top."""
 
 
 def open_palette(client: Client) -> None:
@@ -113,7 +114,12 @@ def _where(client: Client, record: SessionRecord) -> str:
 
 def command_entries(client: Client) -> list[PickerItem]:
     return [
-        PickerItem(command.name, partial(_begin, client, command), command.help)
+        PickerItem(
+            command.name,
+            partial(_begin, client, command),
+            command.help,
+            words=_ALSO_CALLED.get(command.name, ""),
+        )
         for command in client.registry.commands.values()
         if command.palette and not command.hidden and command.needs != "terminal"
     ]

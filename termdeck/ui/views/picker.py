@@ -8,7 +8,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text import spans
-from termdeck.ui.text.fuzzy import fuzzy_score
+from termdeck.ui.text.fuzzy import fuzzy_score, resembles
 from termdeck.ui.text.spans import Line, clip, fit, layered, spread
 from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.widgets.field import Field
@@ -34,21 +34,28 @@ class PickerItem:
 
 
 def matching(query: str, entries: Sequence[PickerItem]) -> Sequence[PickerItem]:
-    """Best first. Scattered letters count only while no entry has the words themselves."""
+    """Best first. Near words count only while no entry has the words themselves."""
     wanted = query.lower().split()
     if not wanted:
         return entries
-    texts = [f"{entry.label} {entry.words} {entry.detail}".lower() for entry in entries]
-    whole = [all(word in text for word in wanted) for text in texts]
-    strict, scored = any(whole), []
-    for entry, text, has_words in zip(entries, texts, whole, strict=True):
-        if (has_words or not strict) and (anywhere := fuzzy_score(query, text)) is not None:
-            near = (fuzzy_score(query, part) for part in (entry.label, entry.words))
-            score = min([anywhere + _DETAIL_COST, *(one for one in near if one is not None)])
-            if set(wanted) <= set(entry.words.split()):
-                score = -2 if all(word in entry.label.lower() for word in wanted) else -1
-            scored.append((score, entry))
-    return [entry for _, entry in sorted(scored, key=lambda pair: pair[0])]
+    texts = [(one, f"{one.label} {one.words} {one.detail}".lower()) for one in entries]
+    found = [(entry, text) for entry, text in texts if all(word in text for word in wanted)]
+    if found:
+        return [entry for entry, _ in sorted(found, key=lambda pair: _rank(query, *pair))]
+    return [
+        entry
+        for entry, text in texts
+        if all(word in text or resembles(word, f"{entry.label} {entry.words}") for word in wanted)
+    ]
+
+
+def _rank(query: str, entry: PickerItem, text: str) -> int:
+    wanted = query.lower().split()
+    if set(wanted) <= set(entry.words.split()):
+        return -2 if all(word in entry.label.lower() for word in wanted) else -1
+    named = (fuzzy_score(query, part) for part in (entry.label, entry.words))
+    anywhere = (fuzzy_score(query, text) or 0) + _DETAIL_COST
+    return min([anywhere, *(score for score in named if score is not None)])
 
 
 class Picker(DialogBox):

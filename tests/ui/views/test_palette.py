@@ -89,3 +89,16 @@ def test_scattered_letters_count_only_when_nothing_has_the_word():
     entries = [PickerItem(label, print) for label in ("unzoom and do", "to undo", "Undo")]
     assert [one.label for one in matching("undo", entries)] == ["Undo", "to undo"]
     assert [one.label for one in matching("uzm", entries)] == ["unzoom and do"]
+
+
+@pytest.mark.parametrize("query", ["make coffee", "weather", "sudo rm", "qwerty", "send email"])
+def test_what_the_deck_cannot_do_finds_nothing(entries, query):
+    assert matching(query, entries) == []
+
+
+def test_a_slip_or_a_short_form_still_finds_it_and_nothing_unrelated(entries):
+    assert [name_of(one) for one in matching("kill server", entries)] == ["server stop"]
+    for query, word in {"chekcpoint": "checkpoint", "wrktree": "worktree"}.items():
+        found = matching(query, entries)
+        assert found
+        assert all(word in f"{one.label} {one.words}".lower() for one in found)
