@@ -35,6 +35,7 @@ ROLES = {
     "text": "",
     "muted": "muted",
     "border": "border",
+    "behind": "dim muted",
     "accent": "accent",
     "ok": "ok",
     "warning": "warning",

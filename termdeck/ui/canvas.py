@@ -1,7 +1,7 @@
 """The one kind of canvas that the deck draws: rows of cells, as the emulator keeps them."""
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 import urwid
 
@@ -43,6 +43,22 @@ class RowsCanvas(urwid.Canvas):
             cells = row.cells[trim_left : trim_left + width]
             text = "".join(cells) + " " * (width - len(cells))
             yield [(Stretch(row, trim_left, width), None, text.encode(errors="replace"))]
+
+
+def cells_of(canvas: urwid.Canvas) -> Iterator[list[str]]:
+    """The cells of each line of a composed canvas."""
+    for runs in canvas.content():
+        cells: list[str] = []
+        for attribute, _, _ in runs:
+            row, start, width = cast(Stretch, attribute)
+            part = [*row.cells[start : start + width]]
+            # An edge may cut a wide character in two, and half of one is drawn as a blank.
+            if part and not part[0]:
+                part[0] = " "
+            if row.cells[start + width : start + width + 1] == ("",):
+                part[-1] = " "
+            cells += part + [" "] * (width - len(part))
+        yield cells
 
 
 def fitted(rows: Sequence[Row], lines: int) -> Sequence[Row]:

@@ -19,6 +19,7 @@ from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.widgets.scrolling import wheel_step
 
 _DOUBLE_CLICK_SECONDS = 0.4
+_RIGHT_BUTTON = 3
 Target = Callable[[Mouse], object]
 
 
@@ -58,12 +59,16 @@ class Pointer:
     def _target(self, event: Mouse) -> Target | None:
         client = self._client
         placed = [(v, r) for v, r in self._root.placed if not client.views or v is client.views[-1]]
+        if placed and placed[-1][0].follows_mouse:
+            return partial(self._in_view, *placed[-1])
         under = [(view, rect) for view, rect in placed if rect.holds(event.x, event.y)]
         if not under:
             return None
         view, rect = under[-1]
         inside = (s for s, area in self._root.insides.items() if area == rect and not client.views)
         session = view.session if isinstance(view, Border) else next(inside, None)
+        if _asks_for_menu(event) and self._open_menu(view, rect, session, event):
+            return self._in_menu
         if isinstance(view, Border) and (drag := self._divider_drag(event)):
             return partial(drag, view.session)
         if (
@@ -79,12 +84,34 @@ class Pointer:
             return partial(self._in_pane, view, rect, event)
         return partial(self._in_view, view, rect)
 
+    def _open_menu(self, view: ScreenPart, rect: Rect, pane: Session | None, event: Mouse) -> bool:
+        from termdeck.ui.menus import open_menu
+
+        if (
+            isinstance(view, Pane)
+            and view.session.terminal.screen.mouse_tracking
+            and self._reaches_program(view, event)
+        ):
+            return False
+        if subject := pane or view.pointed_at(_within(rect, event)):
+            open_menu(self._client, subject, (event.x, event.y), in_pane=pane is not None)
+        return subject is not None
+
+    def _in_menu(self, event: Mouse) -> None:
+        """The button that opened the menu can be dragged to an item, and let go there."""
+        for view, rect in self._root.placed:
+            if view.follows_mouse and event.action != "press":
+                self._in_view(view, rect, event)
+
+    def _reaches_program(self, pane: Pane, event: Mouse) -> bool:
+        return not (pane.modes or self._client.context.read_only or "shift" in event.modifiers)
+
     def _focus(self, session: Session) -> None:
         self._client.in_sidebar = False
         self._client.deck.tabs.focus(self._client.viewpoint, session.id)
 
     def _in_view(self, view: ScreenPart, rect: Rect, event: Mouse) -> None:
-        if event.action != "move":
+        if event.action != "move" or view.follows_mouse:
             view.mouse(_within(rect, event))
             if self._double:
                 view.double_click(_within(rect, event))
@@ -93,7 +120,7 @@ class Pointer:
     def _in_pane(self, pane: Pane, rect: Rect, first: Mouse, event: Mouse) -> None:
         client, session = self._client, pane.session
         screen = session.terminal.screen
-        if not (pane.modes or client.context.read_only or "shift" in first.modifiers):
+        if self._reaches_program(pane, first):
             x = min(max(0, event.x - rect.x), screen.columns - 1)
             y = min(max(0, event.y - rect.y + pane.top), screen.lines - 1)
             data = encode_input(replace(event, x=x, y=y), screen)
@@ -143,6 +170,10 @@ class Pointer:
             self._client.deck.tabs.changed()
         elif event.action == "release" and _is_click(first, event):
             self._focus(session)
+
+
+def _asks_for_menu(event: Mouse) -> bool:
+    return event.action == "press" and event.button == _RIGHT_BUTTON
 
 
 def _is_click(press: Mouse, release: Mouse) -> bool:

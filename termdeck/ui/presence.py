@@ -46,9 +46,11 @@ class Presence:
         self.follow_mouse_mode()
 
     def follow_mouse_mode(self) -> None:
-        """Every movement is reported only while the focused program wants that."""
+        """Every movement is reported only while a menu or the focused program wants that."""
         session = self._focused
-        wanted = session is not None and session.terminal.screen.mouse_tracking == _ALL_MOTION
+        wanted = any(view.follows_mouse for view in self._client.views[-1:]) or (
+            session is not None and session.terminal.screen.mouse_tracking == _ALL_MOTION
+        )
         if wanted != self._all_motion:
             self._all_motion = wanted
             self._client.write(outer.all_motion(wanted))

@@ -9,7 +9,7 @@ from termdeck.config.sections.sidebar import SidebarSettings
 from termdeck.deck.layout import Rect
 from termdeck.deck.session import Session
 from termdeck.ui.bars import HintBar, MessageBar, PrefixKeys, TabBar, prefix_hints
-from termdeck.ui.canvas import RowsCanvas
+from termdeck.ui.canvas import RowsCanvas, cells_of
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.keynames import Hint, key_of, spelled
@@ -79,6 +79,9 @@ class Root(urwid.Widget):
             keyboard = self.pane(self.typing_in)
         canvas = urwid.CompositeCanvas(RowsCanvas((), (width, height)))
         for view, (x, y, columns, lines) in self.placed:
+            if view.dims_behind:
+                rows = [self._client.styles.dimmed(cells) for cells in cells_of(canvas)]
+                canvas = urwid.CompositeCanvas(RowsCanvas(rows, (width, height)))
             drawn = view.render((columns, lines), focus=view is keyboard)
             canvas.overlay(urwid.CompositeCanvas(drawn), x, y)
         return canvas
@@ -137,7 +140,8 @@ class Root(urwid.Widget):
             if isinstance(view, Border):
                 self.covered.add(view.session)
             elif isinstance(view, Pane):
-                if any(_overlap(rect, above) for _, above in self.placed[index + 1 :]):
+                above = self.placed[index + 1 :]
+                if any(over.dims_behind or _overlap(rect, area) for over, area in above):
                     self.covered.add(view.session)
                 else:
                     self.bare[view.session] = (view, rect)

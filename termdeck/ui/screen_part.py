@@ -10,6 +10,8 @@ from collections.abc import Callable
 import urwid
 
 from termdeck.deck.layout import Rect
+from termdeck.deck.session import Session
+from termdeck.deck.tabs import Tab
 from termdeck.terminal.events import Key, Mouse, Paste
 from termdeck.ui.keynames import Hint
 
@@ -23,6 +25,10 @@ class ScreenPart(urwid.Widget):
     """The modes of the keymap that apply here; the first to have a key wins."""
     numbers_panes = False
     """While it is open, each pane's border shows its number."""
+    follows_mouse = False
+    """While it is on top, it gets every mouse event, even those outside it."""
+    dims_behind = False
+    """While it is open, what lies under it is drawn faintly."""
 
     def place(self, area: Rect) -> Rect:
         """The part of `area` that it covers."""
@@ -43,6 +49,10 @@ class ScreenPart(urwid.Widget):
 
     def double_click(self, event: Mouse) -> None:
         """Called after `mouse` for the second press."""
+
+    def pointed_at(self, event: Mouse) -> Session | Tab | None:
+        """The session or tab that is drawn there, for the menu of a right click."""
+        return None
 
     @abstractmethod
     def hints(self) -> list[Hint]:

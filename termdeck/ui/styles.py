@@ -1,5 +1,6 @@
 """From roles to cells. termdeck's own text becomes the same rows that a pane has."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 from termdeck.config.schema import canonical
@@ -48,6 +49,10 @@ class Styles:
 
     def row(self, line: Line) -> Row:
         return self._row(tuple(line))
+
+    def dimmed(self, cells: Sequence[str]) -> Row:
+        """These cells as they look behind a dialog."""
+        return make_row(cells, [self._style("behind")] * len(cells), False)
 
     def _compute_row(self, line: tuple[Span, ...]) -> Row:
         cells: list[str] = []

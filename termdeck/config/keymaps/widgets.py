@@ -76,6 +76,10 @@ DIALOG = Mode(
     ),
 )
 
+MENU = Mode(
+    "menu", "In the menu of a right click", (bind("pick", "enter space", "Do it", "do it"),)
+)
+
 CONFIRM = Mode(
     "confirm",
     "At a yes-or-no question",
@@ -101,4 +105,4 @@ EDIT = Mode(
     ),
 )
 
-MODES = (VIEW, HELP, LIST, PAGE, SIDEBAR, SESSIONS, DIALOG, CONFIRM, EDIT)
+MODES = (VIEW, HELP, LIST, PAGE, SIDEBAR, SESSIONS, DIALOG, MENU, CONFIRM, EDIT)

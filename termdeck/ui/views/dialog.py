@@ -17,6 +17,7 @@ _LEAST_MARGIN = 4
 class DialogBox(View):
     modes: tuple[str, ...] = ("dialog", "edit")
     takes_text = True
+    dims_behind = True
     widest = 68
 
     def __init__(self, client: Client, title: str) -> None:

@@ -1,0 +1,77 @@
+"""What a right click offers for a pane, a session and a tab."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from termdeck.deck.session import Session
+from termdeck.deck.tabs import Tab
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import chord
+from termdeck.ui.session_actions import close_session, rename_session
+from termdeck.ui.views.menu import Menu, MenuItem
+
+_FOR_AGENTS = {
+    "compose": "Write a prompt",
+    "transcript": "Read the transcript",
+    "checkpoints": "See or undo a turn",
+    "git": "Review the changes",
+    "fork": "Fork",
+}
+_FOR_PROGRAMS = {"git": "Review the changes", "files": "Browse the files"}
+_FOR_PANES = {
+    "paste": "Paste",
+    "scrollback": "Scroll back and copy",
+    "split-right": "Split to the right",
+    "split-down": "Split below",
+    "zoom": "Zoom, or unzoom",
+    "move-pane": "Move to another tab",
+}
+_FOR_TABS = {
+    "new-tab": "New tab",
+    "rename-tab": "Rename",
+    "next-layout": "Even out the panes",
+    "close-tab": "Close the tab",
+}
+"""Each gives a short name to some of the actions that follow the prefix."""
+
+
+def open_menu(
+    client: Client, subject: Session | Tab, corner: tuple[int, int], in_pane: bool
+) -> None:
+    if isinstance(subject, Tab):
+        pane = client.deck.tabs.latest(client.viewpoint, subject.panes) or subject.panes[0]
+        title, items = f"Tab {client.deck.tabs.number(subject)}", _acting(client, pane, _FOR_TABS)
+    else:
+        title, items = subject.label, _session_items(client, subject, in_pane)
+    client.open(Menu(client, title, items, corner))
+
+
+def _session_items(client: Client, session: Session, in_pane: bool) -> list[MenuItem]:
+    go = MenuItem("Go to its pane", partial(client.show_session, session.id))
+    return [
+        *(_acting(client, session.id, _FOR_PANES) if in_pane else [go]),
+        *_acting(client, session.id, _FOR_AGENTS if session.is_agent else _FOR_PROGRAMS),
+        *_acting(client, session.id, {"restart": "Restart"}),
+        # These two need no visit to the pane.
+        MenuItem(
+            "Rename",
+            partial(rename_session, client, session.record),
+            chord(client.keymap, "rename"),
+        ),
+        MenuItem("Close", partial(close_session, client, session), chord(client.keymap, "close")),
+    ]
+
+
+def _acting(client: Client, pane: str, actions: Mapping[str, str]) -> list[MenuItem]:
+    def act(action: str) -> None:
+        # It may have closed while the menu was open, and the action would then hit another pane.
+        if pane not in client.deck.sessions.open:
+            client.say("that pane has closed", error=True)
+            return
+        client.deck.tabs.focus(client.viewpoint, pane)
+        client.act(action)
+
+    return [
+        MenuItem(words, partial(act, action), chord(client.keymap, action))
+        for action, words in actions.items()
+    ]
