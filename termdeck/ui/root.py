@@ -8,14 +8,16 @@ import urwid
 from termdeck.config.sections.sidebar import SidebarSettings
 from termdeck.deck.layout import Rect
 from termdeck.deck.session import Session
-from termdeck.ui.bars import HintBar, MessageBar, PrefixKeys, TabBar, prefix_hints
 from termdeck.ui.canvas import RowsCanvas, cells_of
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
+from termdeck.ui.hint_bar import HintBar, MessageBar
 from termdeck.ui.keynames import Hint, key_of, spelled
 from termdeck.ui.pane import Border, Pane
+from termdeck.ui.prefix_keys import PrefixKeys, prefix_hints
 from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.sidebar import Sidebar
+from termdeck.ui.tab_bar import TabBar
 from termdeck.ui.views.welcome import Welcome
 
 _LEAST_LINES_FOR_BARS = 6

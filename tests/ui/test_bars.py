@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from termdeck.config.keymap import build_keymap
 from termdeck.ui import tab_labels as labelling
 from termdeck.ui.badges import FINISHED, WAITING
-from termdeck.ui.bars import HintBar
+from termdeck.ui.hint_bar import HintBar
 from termdeck.ui.tab_labels import ShownTab, tab_labels
 from termdeck.ui.text.spans import plain, width
 
