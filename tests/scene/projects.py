@@ -53,10 +53,8 @@ _SHOP = {
 
         ## Documents
 
-        1. Write the changelog
-           - check: `test -e s1.1.txt`
-        2. Write the upgrade guide
-           - check: `test -e s1.2.txt`
+        1. Write the changelog `accept-file: s1.1.txt`
+        2. Write the upgrade guide `accept-file: s1.2.txt`
         """,
 }
 _BLOG = {
