@@ -1,22 +1,36 @@
 """The keys that follow the prefix, as hints and as a popup."""
 
 import time
+from collections.abc import Iterable, Sequence
+from itertools import groupby, zip_longest
 
-from termdeck.config.keymap import Keymap
+from termdeck.config.keymap import Binding, Keymap
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, spelled
 from termdeck.ui.text.box import boxed
 from termdeck.ui.text.spans import Line, fit
-from termdeck.ui.topics import in_order
+from termdeck.ui.topics import by_topic, family, in_order
 from termdeck.ui.view import View
 
 _HESITATION_SECONDS = 0.8
-_KEY_CELL = 15
+_NARROWEST_COLUMN = 15
+_WIDEST_COLUMN = 24
 
 
 def prefix_hints(keymap: Keymap) -> list[Hint]:
-    bindings = sorted(in_order(keymap), key=lambda one: one.action != "help")
-    return [(spelled(one.keys[0]), one.hint) for one in bindings if one.hint and one.keys]
+    return _hints(sorted(in_order(keymap), key=lambda one: one.action != "help"))
+
+
+def _hints(bindings: Iterable[Binding]) -> list[Hint]:
+    """A family, such as the four ways to move the focus, is one hint."""
+    hints = []
+    for _, group in groupby((one for one in bindings if one.hint and one.keys), family):
+        first, *others = group
+        keys = [spelled(one.keys[0]) for one in (first, *others)]
+        if others and all(key.isdecimal() for key in keys):
+            keys = [keys[0], "…", max(keys)]
+        hints.append(("".join(keys), first.hint))
+    return hints
 
 
 class PrefixKeys(View):
@@ -26,7 +40,7 @@ class PrefixKeys(View):
         super().__init__(client)
         self._due: float | None = None
 
-    def wrapped(self, width: int) -> list[Line]:
+    def wrapped(self, width: int, height: int) -> list[Line]:
         if not self.client.after_prefix:
             self._due = None
             return []
@@ -34,14 +48,32 @@ class PrefixKeys(View):
         if (left := self._due - time.monotonic()) > 0:
             self.client.tick(left)
             return []
-        cells = [
-            fit([("key", f"{key:>2}"), ("text", f" {word}")], _KEY_CELL)
-            for key, word in prefix_hints(self.client.keymap)
-        ]
-        across = max(1, (width - 4) // _KEY_CELL)
-        rows = [cells[start : start + across] for start in range(0, len(cells), across)]
-        body = [[span for cell in row for span in cell] for row in rows]
+        topics = by_topic(self.client.keymap).items()
+        groups = [_group(topic, hints) for topic, bindings in topics if (hints := _hints(bindings))]
+        body = _side_by_side(groups, width - 4, height - 2)
         return boxed([("strong", "After the prefix")], body, width)
 
     def lines(self, width: int, height: int) -> list[Line]:
-        return self.wrapped(width)
+        return self.wrapped(width, height)
+
+
+def _group(topic: str, hints: Sequence[Hint]) -> list[Line]:
+    entries: list[Line] = [[("key", key), ("text", f" {word}")] for key, word in hints]
+    return [[("muted strong", topic.upper())], *entries]
+
+
+def _side_by_side(groups: Sequence[list[Line]], width: int, height: int) -> list[Line]:
+    """Groups that do not fit lose their last lines, which hold the least used keys."""
+    count = max(1, min(len(groups), (width + 1) // _NARROWEST_COLUMN))
+    for most in range(max(map(len, groups), default=1), 0, -1):
+        columns: list[list[Line]] = [[] for _ in range(count)]
+        for group in groups:
+            shortest = min(columns, key=len)
+            shortest += [[], *group[:most]] if shortest else group[:most]
+        if max(map(len, columns)) <= height:
+            break
+    each = min((width + 1) // count, _WIDEST_COLUMN)
+    return [
+        [span for cell in row for span in fit(fit(cell or [], each - 1), each)]
+        for row in zip_longest(*columns)
+    ]

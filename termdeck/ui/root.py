@@ -103,8 +103,11 @@ class Root(urwid.Widget):
             rect = view.place(body)
             placed = [(view, rect)] if rect == body else [*placed, (view, rect)]
         placed.append((self._hint_bar, Rect(0, body.height, width, bars)))
-        for note in (self._message_bar, self._prefix_keys):
-            if tall := min(len(note.wrapped(width)), body.height):
+        for note, lines in (
+            (self._message_bar, self._message_bar.wrapped(width)),
+            (self._prefix_keys, self._prefix_keys.wrapped(width, body.height)),
+        ):
+            if tall := min(len(lines), body.height):
                 placed.append((note, Rect(0, body.height - tall, width, tall)))
         self.placed = [(view, rect) for view, rect in placed if rect.width > 0 and rect.height > 0]
         self._find_bare_panes()
