@@ -10,6 +10,9 @@ from termdeck.terminal.rows import Row, make_row, style_runs
 # A line counts towards the scrollback's limit as if rows were at least this wide, so that
 # squeezing a pane for a moment pushes nothing out.
 _NOMINAL_COLUMNS = 200
+# The first character of a packed row, by whether the row wraps and whether it has a prompt.
+_SIGNS = {(False, False): ".", (True, False): "+", (False, True): "$", (True, True): "&"}
+_FLAGS = {sign: flags for flags, sign in _SIGNS.items()}
 
 
 class HistoryBlock(ABC):
@@ -68,24 +71,24 @@ class PackedRows(HistoryBlock):
         records = _records(self.data)
         for number, record in enumerate(records, 1):
             parts.append(_cells(record))
-            if record[0] == "." or number == len(records):
+            if not _FLAGS[record[0]][0] or number == len(records):
                 shapes.append(joined_shape(parts))
                 parts = []
         return shapes
 
 
 def pack_rows(rows: Sequence[Row]) -> bytes:
-    """One line for each row: whether it wraps, its cells, and runs of styles between tabs."""
+    """One line for each row: its sign, its cells, and runs of styles between tabs."""
     records: list[str] = []
     previous = None
     for row in rows:
         if row is previous:
             records.append(records[-1])
             continue
-        text, cells, styles, wrapped = previous = row
+        text, cells, styles, wrapped, prompt = previous = row
         body = text if text.isascii() and len(text) == len(cells) else "\0" + "\0".join(cells)
         runs = "".join([f"\t{style}\t{count}" for style, count in style_runs(styles)])
-        records.append(f"{'+' if wrapped else '.'}{body}{runs}\n")
+        records.append(f"{_SIGNS[wrapped, prompt]}{body}{runs}\n")
     return zlib.compress("".join(records).encode(), 1)
 
 
@@ -105,5 +108,5 @@ def unpack_rows(data: bytes) -> list[Row]:
         styles: list[str] = []
         for style, count in zip(runs[1::2], runs[2::2], strict=True):
             styles += [style] * int(count)
-        rows.append(make_row(_cells(record), styles, record[0] == "+"))
+        rows.append(make_row(_cells(record), styles, *_FLAGS[record[0]]))
     return rows

@@ -34,6 +34,10 @@ def run(screen: Screen, body: str, terminator: str) -> None:
                 screen.effects.append(status)
         case "133" if text[:1].isalpha() and text[1:2] in ("", ";"):
             screen.effects.append(PromptMark(text[0]))
+            # `k=s` and `k=c` are the prompts of a command's further lines.
+            if text[0] == "A" and not re.search(";k=[sc]", text):
+                screen.mark_prompt()
+                screen.prompt_marked = True
         case "7" if path := _directory(text):
             screen.effects.append(Directory(path))
         # A number after OSC 9 is one of ConEmu's commands, such as a progress bar.

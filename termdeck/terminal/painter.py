@@ -76,7 +76,7 @@ class Painter:
         """Draw `width` of the row's cells from `start` on, with the cursor already at `column`."""
         if width <= 0:
             return b""
-        text, cells, styles, _ = row
+        text, cells, styles, _, _ = row
         if start or len(cells) > width:
             cells, styles = _clipped(cells, start, start + width), styles[start : start + width]
             text = "".join(cells)

@@ -56,7 +56,10 @@ def reflow(
         cells: list[str] = []
         styles: list[str] = []
         offsets = {}
+        prompts = []
         for y in range(first, last):
+            if rows[y].prompt:
+                prompts.append(len(cells))
             offsets.update({n: len(cells) + x for n, (x, at) in enumerate(marks) if at == y})
             cells += rows[y].cells
             styles += rows[y].styles
@@ -72,5 +75,6 @@ def reflow(
                     moved[n] = min(offset - start, columns), len(result)
             stop = end if end < length else max(end, start + columns)
             wrapped = end < length or rows[last - 1].wrapped
-            result.append(make_row(cells[start:stop], styles[start:stop], wrapped))
+            prompt = any(start <= at and (at < end or end >= length) for at in prompts)
+            result.append(make_row(cells[start:stop], styles[start:stop], wrapped, prompt))
     return result, moved

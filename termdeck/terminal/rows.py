@@ -16,13 +16,17 @@ class Row(NamedTuple):
     cells: tuple[str, ...]
     styles: tuple[str, ...]
     wrapped: bool
+    prompt: bool = False
+    """A shell's prompt begins on it."""
 
 
 BLANK = Row("", (), (), False)
 
 
-def make_row(cells: Sequence[str], styles: Iterable[str], wrapped: bool) -> Row:
-    return Row("".join(cells), tuple(cells), tuple(styles), wrapped)
+def make_row(
+    cells: Sequence[str], styles: Iterable[str], wrapped: bool, prompt: bool = False
+) -> Row:
+    return Row("".join(cells), tuple(cells), tuple(styles), wrapped, prompt)
 
 
 @lru_cache(maxsize=64)
@@ -56,24 +60,31 @@ def highlighted(row: Row, start: int, end: int) -> Row:
 class Line:
     """A mutable row. `row` caches its frozen copy, so every change must set that to None."""
 
-    __slots__ = ("cells", "row", "styles", "wrapped")
+    __slots__ = ("cells", "prompt", "row", "styles", "wrapped")
 
     def __init__(self, row: Row = BLANK) -> None:
         self.cells = [*row.cells]
         self.styles = [*row.styles]
         self.wrapped = row.wrapped
+        self.prompt = row.prompt
         self.row: Row | None = row
 
     def freeze(self) -> Row:
         if self.row is None:
             cells = self.cells
-            self.row = Row("".join(cells), tuple(cells), tuple(self.styles), self.wrapped)
+            self.row = Row(
+                "".join(cells), tuple(cells), tuple(self.styles), self.wrapped, self.prompt
+            )
         return self.row
 
     def set_wrapped(self, wrapped: bool) -> None:
         if self.wrapped != wrapped:
             self.wrapped = wrapped
             self.row = None
+
+    def mark_prompt(self) -> None:
+        self.prompt = True
+        self.row = None
 
     def split_at(self, x: int) -> None:
         """Make a cell begin at `x`: pad up to it, or blank a wide character that lies across it."""

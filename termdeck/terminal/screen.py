@@ -69,6 +69,8 @@ class Screen(Grid):
         self.mode = set(modes.DEFAULT)
         self.tabstops = set(range(8, self.columns, 8))
         self.held = None
+        # The prompt that is up came with OSC 133, so it needs no other mark.
+        self.prompt_marked = False
         self.cursor_shape = self.modify_other_keys = self.mouse_tracking = 0
         self.soft_reset()
 
@@ -186,6 +188,11 @@ class Screen(Grid):
             self.held = (self.held or Frame(self.frozen(), self.visible_cursor())) if on else None
         elif mode == modes.CURSOR_VISIBLE:
             self.at.hidden = not on
+        elif mode == modes.BRACKETED_PASTE:
+            # bash, zsh and fish switch it on at each prompt, which finds those without OSC 133.
+            if on and not self.prompt_marked:
+                self.mark_prompt()
+            self.prompt_marked &= on
         elif mode == modes.ORIGIN:
             self.cursor_position()
         elif mode in modes.ALTERNATE or mode == modes.SAVED_CURSOR:
@@ -198,6 +205,10 @@ class Screen(Grid):
                 self.restore_cursor()
         else:
             self.apply_modes()
+
+    def mark_prompt(self) -> None:
+        if not self.alternate:
+            self.grid[self.at.y].mark_prompt()
 
     def use_alternate(self, on: bool) -> None:
         if on == self.alternate:

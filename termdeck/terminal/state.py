@@ -32,6 +32,7 @@ class ScreenSettings(NamedTuple):
     held_cursor: tuple[int, int] | None
     rows_sent_ahead: int
     first_line: int
+    prompt_marked: bool = False
 
 
 class ScreenSnapshot(NamedTuple):
@@ -68,6 +69,7 @@ def capture(screen: Screen, pending: bytes, backlog: bytes) -> ScreenSnapshot:
         held_cursor=screen.held.cursor if screen.held else None,
         rows_sent_ahead=screen.rows_sent_ahead,
         first_line=screen.history.base,
+        prompt_marked=screen.prompt_marked,
     )
     return ScreenSnapshot(
         settings,
@@ -103,6 +105,7 @@ def reinstate(screen: Screen, snapshot: ScreenSnapshot) -> None:
         cursor = settings.held_cursor
         screen.held = Frame(list(snapshot.held_rows), (cursor[0], cursor[1]) if cursor else None)
     screen.rows_sent_ahead = settings.rows_sent_ahead
+    screen.prompt_marked = settings.prompt_marked
     screen.apply_modes()
     screen.history.base = settings.first_line
     for block in snapshot.blocks:
