@@ -27,6 +27,7 @@ from termdeck.deck.forgetting import forget_oldest
 from termdeck.deck.hangup import end_programs
 from termdeck.deck.launching import ReadyProgram, prepare_program
 from termdeck.deck.output import Output
+from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.replay import blank_session
 from termdeck.deck.session import Closed, Ended, Session, Stage, Started, StartFailed
 from termdeck.deck.snapshots import Snapshots
@@ -203,6 +204,7 @@ async def _spawn(
     try:
         caller = deck.part(Environments).whole(record.id)
         env = program_environment(deck, record, caller)
+        env = await deck.part(PortBlocks).given_to(env, record.cwd)
         if isinstance(program, Launch):
             command = unmasked(program.command, caller, f"termdeck resume {record.id}")
             program = replace(program, command=command)

@@ -10,7 +10,9 @@ from termdeck.commands.api import Api
 from termdeck.deck.command_lines import CommandLines
 from termdeck.deck.containers.removals import Removals
 from termdeck.deck.environment import Environments
+from termdeck.deck.listening import ListeningPorts
 from termdeck.deck.output import Output
+from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.programs import Programs
 from termdeck.deck.projects import Projects
 from termdeck.deck.restore.folders import ShellFolders
@@ -67,6 +69,8 @@ PARTS = (
     Removals,
     Projects,
     Setups,
+    PortBlocks,
+    ListeningPorts,
     ShellFolders,
     UsedConversations,
     ResumesUnderWay,

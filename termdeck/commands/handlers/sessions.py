@@ -17,6 +17,7 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.hangup import end_all_processes, what_lives_on
 from termdeck.deck.lifecycle import NewSession
+from termdeck.deck.listening import ListeningPorts
 from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.projects import Projects
 from termdeck.deck.reload import settings_for
@@ -101,6 +102,7 @@ def _size(text: str) -> tuple[int, int]:
 
 
 async def ls(context: Context, all: bool) -> list[dict[str, object]]:
+    await context.deck.part(ListeningPorts).refresh()
     records = context.deck.sessions.records.values()
     return _describe_all(context.deck, (record for record in records if all or not record.closed))
 

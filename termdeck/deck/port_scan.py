@@ -1,0 +1,58 @@
+"""Ask the system which TCP ports each session's processes listen on. It blocks."""
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
+
+import psutil
+
+from termdeck.agents.channel import PORT_VARIABLE
+from termdeck.deck.environment import SESSION_VARIABLE
+from termdeck.deck.processes import environment_of
+from termdeck.workspace.pacing import paced
+
+
+class PortScan:
+    def __init__(self) -> None:
+        self._owners: dict[tuple[int, int], str] = {}
+        """The session of each process that the last scan met, by its pid and its Unix session."""
+
+    def listening(self, programs: Mapping[str, int | None]) -> dict[str, tuple[int, ...]]:
+        """`programs` maps each session to its program's pid, if it runs."""
+        leaders = {pid: id for id, pid in programs.items() if pid}
+        owners: dict[tuple[int, int], str] = {}
+        ports: defaultdict[str, set[int]] = defaultdict(set)
+        for pid in paced(psutil.pids()):
+            with suppress(psutil.Error, OSError):
+                if (owner := self._owner(pid, leaders, owners)) in programs:
+                    ports[owner] |= _ports_of(pid)
+        self._owners = owners
+        return {id: tuple(sorted(found)) for id, found in ports.items()}
+
+    def _owner(
+        self, pid: int, leaders: Mapping[int, str], owners: dict[tuple[int, int], str]
+    ) -> str:
+        # Kernel threads are in session 0. A command in a pane may have started this server.
+        if pid <= 1 or pid == os.getpid() or not (leader := os.getsid(pid)):
+            return ""
+        key = (pid, leader)
+        if key not in owners:
+            owner = leaders.get(leader, self._owners.get(key))
+            if owner is None:
+                # A daemon leaves its parent and its terminal, but keeps the session's variable.
+                parent = self._owner(psutil.Process(pid).ppid(), leaders, owners)
+                if parent in leaders.values():
+                    owner = parent
+                else:
+                    owner = environment_of(pid).get(SESSION_VARIABLE, "")
+            owners[key] = owner
+        return owners[key]
+
+
+def _ports_of(pid: int) -> set[int]:
+    sockets = psutil.Process(pid).net_connections("tcp")
+    ports = {one.laddr.port for one in sockets if one.status == psutil.CONN_LISTEN and one.laddr}
+    # An agent may listen only because termdeck asked it to, for its channel.
+    channel = environment_of(pid).get(PORT_VARIABLE) if ports else None
+    return {port for port in ports if str(port) != channel}
