@@ -13,7 +13,7 @@ from termdeck.config.files import naming, read_toml
 from termdeck.config.schema import ConfigError, Table, as_table, build, canonical, convert, unknown
 from termdeck.config.settings import Settings
 from termdeck.core.errors import UsageError
-from termdeck.core.text import nearest, one_line
+from termdeck.core.text import one_line, suggestion
 
 _GENERIC = Path(__file__).with_name("generic.toml")
 # These name code in an agent's folder, so a config may use only what some folder's profile does.
@@ -105,7 +105,7 @@ def profile_named(profiles: Profiles, name: str) -> Profile:
     if profile := profiles.get(name.lower()):
         return profile
     raise UsageError(
-        f"unknown agent `{one_line(name)}`; did you mean `{nearest(name, profiles)}`? "
+        f"unknown agent `{one_line(name)}`; {suggestion(name, profiles)}"
         f"There are: {', '.join(profiles)}"
     )
 

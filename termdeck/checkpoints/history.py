@@ -100,7 +100,8 @@ class CheckpointHistory:
         if found:
             return found[0]
         names = [each.name for each in self.checkpoints() if each.name and not text.isdigit()]
-        hint = f"did you mean {nearest(text, names)}?" if names else "see termdeck checkpoint list"
+        closest = nearest(text, names)
+        hint = f"did you mean {closest}?" if closest else "see termdeck checkpoint list"
         raise UnknownCheckpoint(f"no checkpoint {text} in {one_line(str(self.root))}; {hint}")
 
     def changed_by(self, files: Iterable[str]) -> dict[str, list[Checkpoint]]:

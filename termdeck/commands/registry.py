@@ -48,7 +48,7 @@ class Registry:
         inside = [one for one in listed if one.endswith(f" {word}")]
         if inside and not (above or meant):
             hint = f"did you mean `{'` or `'.join(inside[:4])}`? "
-        elif closest := meant or nearest(word, beside, 0.6):
+        elif closest := meant or nearest(word, beside):
             hint = f"did you mean `{above}{closest}`? "
         else:
             hint = ""

@@ -9,7 +9,7 @@ import typing
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from termdeck.config.schema import ConfigError, Table, canonical
+from termdeck.config.schema import ConfigError, Table, canonical, written_name
 from termdeck.core.text import one_line
 
 Key = tuple[str, ...]
@@ -59,7 +59,8 @@ def kind_at(kind: Any, key: Key) -> Any:
     if typing.get_origin(kind) is Mapping:
         return kind_at(typing.get_args(kind)[1], key[1:])
     fields = dataclasses.fields(kind) if dataclasses.is_dataclass(kind) else ()
-    return next((kind_at(f.type, key[1:]) for f in fields if f.name == canonical(key[0])), Any)
+    named = (field for field in fields if written_name(field) == canonical(key[0]))
+    return next((kind_at(field.type, key[1:]) for field in named), Any)
 
 
 def typed(text: str, kind: Any) -> object:

@@ -5,10 +5,14 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
-from termdeck.config.schema import ConfigError, Table
+from termdeck.config.key_lines import line_of
+from termdeck.config.schema import ConfigError, ConfigProblem, ConfigProblems, Table, build, refusal
 from termdeck.core.decoding import NotText, decode
 from termdeck.core.text import one_line
+
+T = TypeVar("T")
 
 SIZE_LIMIT = 1 << 20
 
@@ -59,6 +63,24 @@ def parse_toml(text: str) -> Table:
         raise ConfigError("a number is too long, or a value is nested too deeply") from error
 
 
+def build_file(cls: type[T], path: Path) -> T:
+    """Fill the dataclass `cls` from a file. The error names each problem with its line."""
+    with naming(path):
+        return build_text(cls, read_text(path))
+
+
+def build_text(cls: type[T], text: str) -> T:
+    try:
+        return build(cls, parse_toml(text))
+    except ConfigProblems as error:
+        raise refusal([with_line(text, problem) for problem in error.found]) from error
+
+
+def with_line(text: str, problem: ConfigProblem) -> str:
+    line = line_of(text, problem.key)
+    return f"line {line}: {problem.text}" if line else problem.text
+
+
 def _explained(complaint: str, text: str) -> str:
     place = _PLACE.search(complaint)
     cause = one_line(complaint[: place.start()] if place else complaint)
@@ -79,4 +101,4 @@ def naming(source: object) -> Iterator[None]:
     try:
         yield
     except ConfigError as error:
-        raise ConfigError(f"{source}: {error}") from error
+        raise refusal([f"{source}: {line}" for line in error.lines or [str(error)]]) from error

@@ -1,15 +1,30 @@
 """Which key does what. Each module in `keymaps/` lists its `MODES`; `[keys.MODE]` rebinds them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from functools import partial
 from typing import NamedTuple
 
-from termdeck.config.schema import ConfigError, as_table, canonical, convert, unknown
+from termdeck.config.schema import (
+    ConfigError,
+    ConfigProblems,
+    as_table,
+    build,
+    canonical,
+    convert,
+    setting,
+    unknown,
+)
 from termdeck.core.discovery import modules_of
 from termdeck.core.errors import TermdeckError
-from termdeck.core.keys import normalise_key
+from termdeck.core.keys import KEY_NAMES_ADVICE, normalise_key
 
 DEFAULT_PREFIXES = ("ctrl+space", "ctrl+\\")
+DIRECT = "direct"
+"""The table that binds the deck's actions to keys with no prefix."""
+
+_Claim = tuple[str, str, Sequence[str]]
+"""Where in the settings the user gives keys to an action, that action, and the keys as written."""
 
 
 class Binding(NamedTuple):
@@ -33,10 +48,62 @@ def bind(action: str, keys: str, help: str, hint: str = "") -> Binding:
     return Binding(action, tuple(keys.split()), help, hint)
 
 
+class OwnAction(NamedTuple):
+    """An action of the deck that the user has defined, with its keys as they were written."""
+
+    action: str
+    help: str
+    keys: Sequence[str]
+    direct: Sequence[str]
+    where: str
+    """Its table in the settings, which holds `key` and `direct`."""
+
+
+def _check_keys(names: Iterable[str]) -> None:
+    _canonical(names)
+
+
+def _check_prefixes(names: Iterable[str]) -> None:
+    if not _canonical(names):
+        raise ValueError("it needs at least one key")
+
+
+@dataclass(frozen=True)
+class KeyOptions:
+    """What `[keys]` holds beside its tables of bindings."""
+
+    prefix: tuple[str, ...] = setting(
+        DEFAULT_PREFIXES, "The keys that come before one of `[keys.deck]`.", check=_check_prefixes
+    )
+    repeat: tuple[str, ...] = setting(
+        (),
+        "More keys of `[keys.deck]` that work again with no second prefix. "
+        "Moves and resizes already do, unless their key types a character.",
+        check=_check_keys,
+    )
+    repeat_ms: int = setting(
+        600, "How long a key may take to repeat. 0 turns repeating off.", least=0, most=10_000
+    )
+    passthrough: Mapping[str, tuple[str, ...]] = setting(
+        {},
+        "For a key of `[keys.direct]`, the programs and agents that get it themselves while they "
+        'are in the foreground, as in `"ctrl+h" = ["vim", "nvim"]`. `*` matches any text.',
+        check=lambda table: [normalise_key(key) for key in table],
+    )
+
+
 @dataclass(frozen=True)
 class Keymap:
     prefixes: tuple[str, ...]
     modes: Mapping[str, Mode]
+    direct: Mapping[str, str]
+    """The deck's action for each key that needs no prefix."""
+    passthrough: Mapping[str, tuple[str, ...]]
+    repeat: tuple[str, ...]
+    repeat_ms: int
+
+    def direct_keys(self, action: str) -> tuple[str, ...]:
+        return tuple(key for key, its_action in self.direct.items() if its_action == action)
 
     def action(self, mode: str, key: str) -> str | None:
         return next((b.action for b in self.modes[mode].bindings if key in b.keys), None)
@@ -56,50 +123,106 @@ def default_modes() -> dict[str, Mode]:
     return modes
 
 
-def build_keymap(table: object) -> Keymap:
-    modes = default_modes()
-    prefixes: tuple[str, ...] = DEFAULT_PREFIXES
+def build_keymap(table: object, own: Sequence[OwnAction] = ()) -> Keymap:
+    """The defaults and the user's `own` actions, with the `[keys]` table applied."""
+    modes, problems = default_modes(), ConfigProblems()
+    deck = modes["deck"]
+    added = (Binding(one.action, (), one.help) for one in own)
+    modes["deck"] = deck = deck._replace(bindings=(*deck.bindings, *added))
+    options = [field.name for field in fields(KeyOptions)]
+    tables: dict[str, object] = {}
     for written, value in as_table(table, "keys").items():
-        name = _dashed(written)
-        if name == "prefix":
-            if not (prefixes := _keys(value, "keys.prefix")):
-                raise ConfigError("`keys.prefix` needs at least one key")
-        elif name in modes:
-            modes[name] = _rebound(modes[name], value)
-        else:
-            actions = [f"{one.name}.{b.action}" for one in modes.values() for b in one.bindings]
-            raise unknown("setting", "keys", written, ["prefix", *modes, *actions])
-    return Keymap(prefixes, modes)
+        if problems.full:
+            break
+        with problems.at(f"keys.{written}"):
+            name = canonical(written) if canonical(written) in options else _dashed(written)
+            if name not in (valid := [*options, DIRECT, *modes]):
+                actions = [f"{one.name}.{b.action}" for one in modes.values() for b in one.bindings]
+                raise unknown("setting", "keys", written, valid, actions)
+            tables[name] = value
+    chosen = KeyOptions()
+    with problems.at("keys"):
+        chosen = build(KeyOptions, {n: tables[n] for n in options if n in tables}, "keys")
+    prefixes = _canonical(chosen.prefix)
+    direct: dict[str, str] = {}
+    for name, mode in modes.items():
+        claims = [(f"{one.where}.key", one.action, one.keys) for one in own if name == "deck"]
+        with problems.at(f"keys.{name}"):
+            modes[name] = _rebound(mode, claims + _claims(mode, tables.get(name, {}), name))
+    with problems.at(f"keys.{DIRECT}"):
+        claims = [(f"{one.where}.direct", one.action, one.direct) for one in own]
+        claims += _claims(deck, tables.get(DIRECT, {}), DIRECT)
+        direct = _owners(claims, partial(_check_direct, prefixes))
+    problems.check()
+    passthrough = {normalise_key(key): names for key, names in chosen.passthrough.items()}
+    repeat = _canonical(chosen.repeat)
+    return Keymap(prefixes, modes, direct, passthrough, repeat, chosen.repeat_ms)
 
 
 def _dashed(name: str) -> str:
     return canonical(name).replace("_", "-")
 
 
-def _rebound(mode: Mode, table: object) -> Mode:
-    """A key that the user gives to one action is taken from whichever had it."""
-    where = f"keys.{mode.name}"
-    actions = [binding.action for binding in mode.bindings]
-    chosen: dict[str, tuple[str, ...]] = {}
-    owners: dict[str, str] = {}
-    for written, value in as_table(table, where).items():
-        action = _dashed(written)
-        if action not in actions:
-            raise unknown("action", where, written, actions)
-        chosen[action] = _keys(value, f"{where}.{action}")
-        for key in chosen[action]:
-            if owners.setdefault(key, action) != action:
-                raise ConfigError(f"`{where}` gives `{key}` to both `{owners[key]}` and `{action}`")
-    bindings = (
-        b._replace(keys=chosen.get(b.action, tuple(key for key in b.keys if key not in owners)))
-        for b in mode.bindings
-    )
-    return mode._replace(bindings=tuple(bindings))
-
-
-def _keys(value: object, where: str) -> tuple[str, ...]:
-    names = convert(tuple[str, ...], value, where)
+def _canonical(names: Iterable[str]) -> tuple[str, ...]:
     try:
         return tuple(normalise_key(name) for name in names if name)
     except TermdeckError as error:
-        raise ConfigError(f"`{where}`: {error}") from error
+        raise ConfigError(f"{error} ({KEY_NAMES_ADVICE})") from error
+
+
+def _claims(mode: Mode, table: object, name: str) -> list[_Claim]:
+    where, claims, problems = f"keys.{name}", [], ConfigProblems()
+    actions = {_dashed(binding.action): binding.action for binding in mode.bindings}
+    for written, value in as_table(table, where).items():
+        if problems.full:
+            break
+        with problems.at(key := f"{where}.{written}"):
+            if (action := actions.get(_dashed(written))) is None:
+                raise unknown("action", where, written, actions.values())
+            claims.append((key, action, convert(tuple[str, ...], value, key)))
+    # What is wrong with the other lines is told too, so that one round of mending is enough.
+    with problems.at(where):
+        _owners(claims)
+    problems.check()
+    return claims
+
+
+def _owners(claims: Iterable[_Claim], check: Callable[[str], object] = str) -> dict[str, str]:
+    """The action of each key that the user has bound."""
+    owners: dict[str, str] = {}
+    problems = ConfigProblems()
+    for where, action, names in claims:
+        with problems.at(where):
+            try:
+                keys = _canonical(names)
+                for key in keys:
+                    check(key)
+            except TermdeckError as error:
+                raise ConfigError(f"`{where}`: {error}") from error
+            for key in keys:
+                if owners.setdefault(key, action) != action:
+                    table = where.rpartition(".")[0]
+                    raise ConfigError(
+                        f"`{table}` gives `{key}` to both `{owners[key]}` and `{action}`"
+                    )
+    problems.check()
+    return owners
+
+
+def _rebound(mode: Mode, claims: Sequence[_Claim]) -> Mode:
+    """A key that the user gives to one action is taken from whichever had it."""
+    owners, named = _owners(claims), {action for _, action, _ in claims}
+
+    def keys_of(binding: Binding) -> tuple[str, ...]:
+        if binding.action in named:
+            return tuple(key for key, action in owners.items() if action == binding.action)
+        return tuple(key for key in binding.keys if key not in owners)
+
+    return mode._replace(bindings=tuple(one._replace(keys=keys_of(one)) for one in mode.bindings))
+
+
+def _check_direct(prefixes: Sequence[str], key: str) -> None:
+    if key in prefixes:
+        raise ConfigError(f"`{key}` is the prefix; choose another key")
+    if key in ("space", "enter", "backspace") or (len(key) == 1 and key.isalnum()):
+        raise ConfigError(f"with no prefix, `{key}` could not be typed; add `ctrl+` or `alt+`")

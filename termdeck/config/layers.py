@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from termdeck.config.dotted import Key, leaves, nested, plain, plain_key, split_key
-from termdeck.config.files import naming, read_toml
+from termdeck.config.files import naming, parse_toml, read_text, with_line
 from termdeck.config.schema import ConfigError, ConfigProblem, Table, canonical, twice
 from termdeck.core import overrides
 from termdeck.core.paths import Paths
@@ -26,6 +26,8 @@ class Layer:
     """A file's path, a variable's name, `database` or `--set`."""
     table: Table
     file: Path | None = None
+    text: str = ""
+    """The file as it was read, to say on which line a mistake is."""
 
 
 def user_files(paths: Paths, env: Mapping[str, str]) -> list[Path]:
@@ -37,12 +39,12 @@ def file_layer(path: Path, optional: bool = False) -> Layer:
     with naming(path):
         if not (optional or os.path.exists(path)):
             raise ConfigError("there is no such file; check its name")
-        table = read_toml(path)
+        table = parse_toml(text := read_text(path))
         # Merging would hide a top-level key that is spelled twice. `build` finds those in tables.
         loose = Counter(plain(name) for name in table if not isinstance(table[name], Mapping))
         if repeated := [name for name, count in loose.items() if count > 1]:
             raise twice(repeated[0])
-        return Layer(str(path), table, path)
+        return Layer(str(path), table, path, text)
 
 
 def user_layers(
@@ -100,15 +102,15 @@ def sources(layers: Iterable[Layer]) -> dict[Key, str]:
 def with_sources(layers: Sequence[Layer], problems: Iterable[ConfigProblem]) -> list[str]:
     """Each problem as a line that begins with the highest layer that sets its key."""
     held = [
-        (canonical(".".join(key)), layer.source)
+        (canonical(".".join(key)), layer)
         for layer in reversed(layers)
         for key in _every_key(layer.table)
     ]
     lines = []
     for problem in problems:
         key = canonical(problem.key).partition("[")[0]
-        source = next((source for name, source in held if name == key), layers[-1].source)
-        lines.append(f"{source}: {problem.text}")
+        layer = next((layer for name, layer in held if name == key), layers[-1])
+        lines.append(f"{layer.source}: {with_line(layer.text, problem)}")
     return lines
 
 

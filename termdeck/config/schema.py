@@ -5,12 +5,12 @@ import math
 import re
 import types
 import typing
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.text import nearest, one_line
+from termdeck.core.text import name_advice, one_line
 
 T = TypeVar("T")
 Table = Mapping[str, Any]
@@ -92,10 +92,17 @@ def canonical(key: str) -> str:
     return key.strip().lower().replace("-", "_")
 
 
-def unknown(what: str, key: str, name: str, valid: typing.Iterable[str]) -> ConfigError:
-    closest = nearest(name, valid)
-    cure = f"; the nearest valid name is `{closest}`" if closest else ""
-    return ConfigError(f"unknown {what} `{one_line(join(key, name))}`{cure}")
+def written_name(field: dataclasses.Field[Any]) -> str:
+    """A field's key in the file. One that is a word of Python's, such as `in`, ends in `_`."""
+    return field.name.removesuffix("_")
+
+
+def unknown(
+    what: str, key: str, name: str, valid: Iterable[str], elsewhere: Iterable[str] = ()
+) -> ConfigError:
+    """`elsewhere` holds the dotted names in other tables that may have been meant."""
+    advice = name_advice(name, valid, elsewhere)
+    return ConfigError(f"unknown {what} `{one_line(join(key, name))}`{advice}")
 
 
 def twice(key: str) -> ConfigError:
@@ -108,7 +115,7 @@ def join(key: str, name: str) -> str:
 
 def build(cls: type[T], table: object, key: str = "") -> T:
     """Fill the dataclass `cls` from `table`, which stood at the dotted `key`."""
-    fields = {field.name: field for field in dataclasses.fields(cls)}  # type: ignore[arg-type]
+    fields = {written_name(field): field for field in dataclasses.fields(cls)}  # type: ignore[arg-type]
     values, problems, given = {}, ConfigProblems(), as_table(table, key)
     for written, value in given.items():
         if problems.full:
@@ -125,7 +132,7 @@ def build(cls: type[T], table: object, key: str = "") -> T:
         if needed and name not in map(canonical, given):
             problems.found.append(ConfigProblem(key, f"`{join(key, name)}` is missing"))
     problems.check()
-    return cls(**values)
+    return cls(**{fields[name].name: value for name, value in values.items()})
 
 
 def _each(kind: Any, items: Table) -> list[Any]:
@@ -155,10 +162,7 @@ def convert(kind: Any, value: object, key: str) -> Any:
     if origin is Literal:
         if (word := str(value).strip().lower()) in arguments:
             return word
-        raise ConfigError(
-            f"`{key}` cannot be `{one_line(word)}`; the nearest valid name is "
-            f"`{nearest(word, arguments)}` (it takes {', '.join(arguments)})"
-        )
+        raise ConfigError(f"`{key}` cannot be `{one_line(word)}`{name_advice(word, arguments)}")
     if origin is tuple:
         items = value if isinstance(value, list | tuple) else [value]
         return tuple(_each(arguments[0], {f"{key}[{n}]": one for n, one in enumerate(items, 1)}))

@@ -10,11 +10,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
-from termdeck.config.dotted import Key, kind_at, leaves, nested, typed
-from termdeck.config.keymap import Keymap, build_keymap
+from termdeck.config.dotted import Key, kind_at, typed
+from termdeck.config.keymap import Keymap, KeyOptions, build_keymap
 from termdeck.config.layers import Layer, merged, user_layers, with_sources
 from termdeck.config.schema import (
-    ConfigError,
     ConfigProblems,
     Table,
     build,
@@ -63,7 +62,8 @@ def value_of(key: Key, text: str) -> object:
     """What `text` means for the setting at `key`."""
     classes, table = section_classes(), canonical(key[0])
     if table == "keys":
-        return typed(text, tuple[str, ...])
+        kind = kind_at(KeyOptions, key[1:])
+        return typed(text, int if kind is int else tuple[str, ...])
     inside = table and table in classes
     return typed(text, kind_at(classes[table], key[1:]) if inside else kind_at(classes[""], key))
 
@@ -78,28 +78,14 @@ def settings_of(layers: Sequence[Layer]) -> Settings:
         # A key that belongs under a table is the commonest slip, so offer those too.
         inner = [f"{t}.{f.name}" for t, c in classes.items() if t for f in dataclasses.fields(c)]
         with problems.at(name):
-            raise unknown("setting", "", name, valid + inner)
+            raise unknown("setting", "", name, valid, inner)
     tables[""] = {name: tables[name] for name in top if name in tables}
     sections = {}
     for name, cls in classes.items():
         with problems.at(name):
             sections[cls] = build(cls, tables.get(name, {}), name)
     with problems.at("keys"):
-        keymap = _keymap(tables.get("keys", {}))
+        keymap = build_keymap(tables.get("keys", {}))
     if problems.found:
         raise refusal(with_sources(layers, problems.found))
     return Settings(layers, sections, keymap, tables.get("agents", {}))
-
-
-def _keymap(table: object) -> Keymap:
-    try:
-        return build_keymap(table)
-    except ConfigError:
-        problems = ConfigProblems()
-        for key, value in leaves(table) if isinstance(table, Mapping) else ():
-            if problems.full:
-                break
-            with problems.at(".".join(("keys", *key))):
-                build_keymap(nested(key, value))
-        problems.check()
-        raise

@@ -11,7 +11,7 @@ from termdeck.config.files import naming, read_toml
 from termdeck.config.schema import ConfigError, Table, as_table, build, canonical, setting, unknown
 from termdeck.core.overrides import user_overrides
 from termdeck.core.paths import Paths
-from termdeck.core.text import nearest, one_line
+from termdeck.core.text import name_advice, nearest, one_line
 
 Colour = int | tuple[int, int, int]
 
@@ -87,7 +87,7 @@ def parse_colour(text: str) -> Colour | None:
         return _NAMED[word]
     raise ConfigError(
         f"`{one_line(text)}` is no colour; give #rrggbb, 0 to 255, or a name such as "
-        f"`{nearest(word, [*_NAMED, *ATTRIBUTES])}`"
+        f"`{nearest(word, [*_NAMED, *ATTRIBUTES]) or 'blue'}`"
     )
 
 
@@ -131,10 +131,7 @@ def load_theme(paths: Paths, name: str) -> Theme:
     path = files.get(name.strip().lower())
     if path is None:
         where = "" if user_overrides(os.environ) else f"{paths.config_file}: "
-        raise ConfigError(
-            f"{where}`theme` cannot be `{one_line(name)}`; the nearest valid name is "
-            f"`{nearest(name, files)}` (there are {', '.join(files)})"
-        )
+        raise ConfigError(f"{where}`theme` cannot be `{one_line(name)}`{name_advice(name, files)}")
     with naming(path):
         theme = build(Theme, _as_declared(read_toml(path)))
         for role, words in theme.roles.items():

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from termdeck.config.dotted import Key, leaves, plain_key
+from termdeck.config.keymap import DIRECT, KeyOptions
 from termdeck.config.layers import DEFAULT, Layer, sources
 from termdeck.config.projects import checked
+from termdeck.config.schema import written_name
 from termdeck.config.settings import Settings
 
 PROJECT = "project"
@@ -27,7 +29,11 @@ def user_values(settings: Settings) -> Iterator[SettingValue]:
         table |= {_table(kind): _data(section)} if _table(kind) else _data(section)
     keymap = settings.keymap
     table["agents"] = settings.agents
-    table["keys"] = {"prefix": list(keymap.prefixes)} | {
+    options = KeyOptions(keymap.prefixes, keymap.repeat, keymap.repeat_ms, keymap.passthrough)
+    actions = (binding.action for binding in keymap.modes["deck"].bindings)
+    direct = {DIRECT: {action: list(keymap.direct_keys(action)) for action in actions}}
+    table["keys"] = _data(options) | direct
+    table["keys"] |= {
         name: {binding.action: list(binding.keys) for binding in mode.bindings}
         for name, mode in keymap.modes.items()
     }
@@ -50,7 +56,8 @@ def _table(kind: Any) -> str:
 def _data(value: Any) -> Any:
     if dataclasses.is_dataclass(value):
         return {
-            field.name: _data(getattr(value, field.name)) for field in dataclasses.fields(value)
+            written_name(field): _data(getattr(value, field.name))
+            for field in dataclasses.fields(value)
         }
     if isinstance(value, Mapping):
         return {name: _data(item) for name, item in value.items()}

@@ -32,6 +32,10 @@ _KEY_SPELLINGS = {
     "minus": "-",
     "backslash": "\\",
 }
+KEY_NAMES_ADVICE = (
+    f"a key is one character or {', '.join(NAMED_KEYS[:15])} or f1 to f35, "
+    f"after any of {' '.join(f'{modifier}+' for modifier in MODIFIERS)}"
+)
 _MODIFIER = re.compile(r"([A-Za-z]+)[+-](?=.)")
 
 
@@ -69,7 +73,8 @@ def normalise_key(name: str) -> str:
             break
         if word not in _MODIFIER_SPELLINGS:
             mistyped = True
-            word = nearest(word, MODIFIERS)
+            if not (word := nearest(word, MODIFIERS)):
+                raise _not_a_key(name, f"no modifier is called '{one_line(match[1], 20)}'")
         held.add(_MODIFIER_SPELLINGS[word])
         rest = rest[match.end() :]
     word = re.sub("[ _-]", "", rest.lower())
@@ -80,9 +85,13 @@ def normalise_key(name: str) -> str:
         held.add("shift")
     else:
         mistyped = mistyped or word not in _KEY_SPELLINGS
-        key = _KEY_SPELLINGS[word if word in _KEY_SPELLINGS else nearest(word, _KEY_SPELLINGS)]
+        if not (word := word if word in _KEY_SPELLINGS else nearest(word, _KEY_SPELLINGS)):
+            raise _not_a_key(name, "no key has that name")
+        key = _KEY_SPELLINGS[word]
     if mistyped:
-        raise TermdeckError(
-            f"'{one_line(name, 40)}' is not a key: did you mean '{key_name(key, held)}'?"
-        )
+        raise _not_a_key(name, f"did you mean '{key_name(key, held)}'?")
     return key_name(key, held)
+
+
+def _not_a_key(name: str, cure: str) -> TermdeckError:
+    return TermdeckError(f"'{one_line(name, 40)}' is not a key: {cure}")

@@ -8,6 +8,8 @@ _SEQUENCE = re.compile(
 )
 # Controls, the marks that reorder or break a line, and bytes that were not UTF-8.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_LIKENESS_OF_A_SLIP, _NEAR = 0.6, 0.75
+_MOST_NAMES = 150
 
 
 def _picture(match: re.Match[str]) -> str:
@@ -27,18 +29,37 @@ def one_line(text: str, limit: int = 200) -> str:
     return line if len(line) <= limit else line[: limit - 1] + "…"
 
 
-def nearest(word: str, choices: Iterable[str], likeness: float = 0) -> str:
-    """The choice that `word` most resembles, or "" when none has that `likeness`, from 0 to 1."""
+def nearest(word: str, choices: Iterable[str]) -> str:
+    """The choice that `word` most resembles, or "" when none is near enough to have been meant."""
     import difflib
 
-    by_lower = {choice.lower(): choice for choice in choices}
-    found = difflib.get_close_matches(word.lower()[:100], by_lower, n=1, cutoff=likeness)
-    return by_lower[found[0]] if found else ""
+    word, by_lower = word.lower()[:100], {choice.lower(): choice for choice in choices}
+    for alike in difflib.get_close_matches(word, by_lower, n=3, cutoff=_LIKENESS_OF_A_SLIP):
+        likeness = difflib.SequenceMatcher(None, alike, word).ratio()
+        # In a short word, one slip of the fingers already changes a third of it.
+        wrong = sum(a != b for a, b in zip(word, alike, strict=False))
+        slip = len(word) == len(alike) and (wrong == 1 or sorted(word) == sorted(alike))
+        if likeness >= _NEAR or slip or alike.startswith(word) or word.startswith(alike):
+            return by_lower[alike]
+    return ""
+
+
+def name_advice(word: str, valid: Iterable[str], elsewhere: Iterable[str] = ()) -> str:
+    """What follows "unknown name": the nearest name if one is near, and all the valid ones.
+
+    `elsewhere` holds dotted names, whose last part may have been written in the wrong place.
+    """
+    names, dotted = sorted(valid), list(elsewhere)
+    by_last_part = {name.rpartition(".")[2]: name for name in reversed(dotted)}
+    closest = nearest(word, [*names, *by_last_part, *(dotted if "." in word else ())])
+    closest = closest if closest in names else by_last_part.get(closest, closest)
+    near = f"; the nearest valid name is `{closest}`" if closest else ""
+    return near + (f"; the valid names are {listed(names, _MOST_NAMES)}" if names else "")
 
 
 def suggestion(word: str, choices: Iterable[str]) -> str:
     """The "did you mean" of an error, or "" when no choice is close enough to be a typing slip."""
-    closest = nearest(word, choices, 0.6)
+    closest = nearest(word, choices)
     return f"did you mean `{closest}`? " if closest else ""
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.run import Run, RunStatus, StepRun, StepState
-from termdeck.core.text import nearest, one_line, plural, visible
+from termdeck.core.text import listed, one_line, plural, suggestion, visible
 from termdeck.deck.deck import Deck
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.driver.limits import overspent
@@ -252,10 +252,9 @@ class RunControl:
     def _step(self, word: str) -> StepRun:
         if found := find_step(self._deck.part(Runs), self.run, word):
             return found
-        closest = nearest(word, (step.id for step in self.run.steps))
-        raise TermdeckError(
-            f"run {self.run.id} has no step `{one_line(word)}`; did you mean `{closest}`?"
-        )
+        ids = [step.id for step in self.run.steps]
+        cure = f"{suggestion(word, ids)}It has {listed(ids, 10)}"
+        raise TermdeckError(f"run {self.run.id} has no step `{one_line(word)}`; {cure}")
 
     def _only(self, steps: Sequence[StepRun], what: str) -> StepRun:
         if not steps:

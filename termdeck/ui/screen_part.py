@@ -29,6 +29,10 @@ class ScreenPart(urwid.Widget):
     """While it is on top, it gets every mouse event, even those outside it."""
     dims_behind = False
     """While it is open, what lies under it is drawn faintly."""
+    takes_every_key = False
+    """It holds a program, which gets the keys of `[keys.direct]` too."""
+    own_direct_actions: frozenset[str] = frozenset()
+    """The direct keys of these actions work even so."""
 
     def place(self, area: Rect) -> Rect:
         """The part of `area` that it covers."""

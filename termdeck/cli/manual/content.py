@@ -11,7 +11,8 @@ import click
 
 from termdeck.agents.profile import Profile
 from termdeck.cli.parser import root
-from termdeck.config.keymap import DEFAULT_PREFIXES, default_modes
+from termdeck.config.keymap import DEFAULT_PREFIXES, KeyOptions, default_modes
+from termdeck.config.schema import written_name
 from termdeck.config.settings import section_classes
 from termdeck.config.themes import Theme
 
@@ -71,6 +72,7 @@ def keys() -> Iterator[Topic]:
 def settings() -> Iterator[Topic]:
     for table, section in sorted(section_classes().items()):
         yield from _tables(table, section)
+    yield from _tables("keys", KeyOptions)
     yield from _tables("agents.NAME", Profile)
     for topic in _tables("", Theme):
         yield dataclasses.replace(topic, title=f"In a theme: {topic.title}")
@@ -81,7 +83,7 @@ def _tables(name: str, section: type, brackets: str = "[{}]") -> Iterator[Topic]
     for field in dataclasses.fields(section):
         if section is Profile and field.name == "name":
             continue
-        key = f"{name}.{field.name}".lstrip(".")
+        key = f"{name}.{written_name(field)}".lstrip(".")
         origin, arguments = typing.get_origin(field.type), typing.get_args(field.type)
         nested = next(
             (one for one in (field.type, *arguments) if dataclasses.is_dataclass(one)), None
@@ -90,7 +92,8 @@ def _tables(name: str, section: type, brackets: str = "[{}]") -> Iterator[Topic]
         if isinstance(nested, type) and not issubclass(section, nested):
             suffix = ".NAME" if origin is Mapping else ""
             inner.append((key + suffix, nested, "[[{}]]" if origin is tuple else "[{}]"))
-        entries.append((field.name, field.metadata["help"] + ("" if nested else _default(field))))
+        meaning = field.metadata["help"] + ("" if nested else _default(field))
+        entries.append((written_name(field), meaning))
     about = (section.__doc__ or "").split("\n\n")[0]
     # A dataclass without a docstring has its signature for one.
     about = "" if about.startswith(f"{section.__name__}(") else " ".join(about.split())

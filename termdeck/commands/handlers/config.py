@@ -69,7 +69,10 @@ def _under(context: Context, key: Key) -> list[SettingValue]:
     values = _values(context)
     if found := [one for one in values if plain_key(one.key[: len(key)]) == plain_key(key)]:
         return found
-    raise unknown("setting", "", spelled(key), (spelled(one.key) for one in values))
+    table = plain_key(key[:-1])
+    beside = (one.key[len(table) :] for one in values if plain_key(one.key[: len(table)]) == table)
+    names = dict.fromkeys(spelled((*key[:-1], rest[0])) for rest in beside if rest)
+    raise unknown("setting", "", spelled(key), names, (spelled(one.key) for one in values))
 
 
 def config_set(context: Context, key: str, value: str, stored: bool) -> str | None:
@@ -104,13 +107,14 @@ def _change(context: Context, key: Key, value: object, stored: bool) -> str | No
             if stored
             else changed_file(paths.config_file, {key: value})
         )
-        changed = replace(before[at], table=parse_toml(text))
+        changed = replace(before[at], table=parse_toml(text), text="")
         if changed.table == before[at].table and value is None:
             raise ConfigError(
                 f"`{spelled(key)}` is not set in {changed.source}; see `termdeck config show`"
             )
         # Check with and without the higher layers, which a later command may not have. Only new
         # problems count, so that a broken config can be mended one setting at a time.
+        before = [replace(layer, text="") for layer in before]  # A change moves the lines.
         after = [*before[:at], changed, *before[at + 1 :]]
         for depth in (at + 1, len(after)):
             old = _problems(context, before[:depth])

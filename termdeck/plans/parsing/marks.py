@@ -130,7 +130,9 @@ def read_task_fence(fence: MarkdownBlock, warnings: list[PlanProblem]) -> TaskFe
         raise ValueError('must be one object, such as {"id": "NAME"}')
     known = (*_KEYS, *_UNUSED_KEYS)
     for key in sorted(written.keys() - {key.lower() for key in known}):
-        raise ValueError(f"has no key `{one_line(key)}`; the nearest is `{nearest(key, known)}`")
+        closest = nearest(key, known)
+        cure = f"the nearest is `{closest}`" if closest else f"it takes {', '.join(_KEYS)}"
+        raise ValueError(f"has no key `{one_line(key)}`; {cure}")
     if unused := [key for key in _UNUSED_KEYS if key.lower() in written]:
         warnings.append(PlanProblem(fence.start + 1, f"termdeck ignores `{'`, `'.join(unused)}`"))
     name, after = written.get("id"), written.get("after", [])
