@@ -99,6 +99,15 @@ class SessionRecord:
     last_state: State | None = None
     last_state_since: float | None = None
     """So that the next server knows how long a kept program has been in its state."""
+    topic: str = ""
+    """Its agent's title or first prompt, as last seen."""
+    task: str = ""
+    """The start of the latest prompt."""
+
+    @property
+    def label(self) -> str:
+        """What to call it on screen once it is closed. An open one has `Session.label`."""
+        return self.name if self.named else self.topic or self.name
 
     @property
     def log_home(self) -> Mapping[str, str]:

@@ -29,7 +29,7 @@ from termdeck.deck.launching import ReadyProgram, prepare_program
 from termdeck.deck.output import Output
 from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.replay import blank_session
-from termdeck.deck.session import Closed, Ended, Session, Stage, Started, StartFailed
+from termdeck.deck.session import Closed, Ended, Prompted, Session, Stage, Started, StartFailed
 from termdeck.deck.snapshots import Snapshots
 from termdeck.deck.withheld import unmasked
 from termdeck.keeper.link import KeeperError, Kept
@@ -213,6 +213,8 @@ async def _spawn(
             ready = program
         record.container_removal = list(ready.container_removal)
         _set_conversation(record, ready.conversation, launch.fork)
+        if launch.prompt:
+            deck.events.emit(Prompted(session, launch.prompt))
         for prepare in deck.before_prompt if launch.prompt else ():
             await prepare(session)
         # Stored first: the keeper must never run a program that no record accounts for.

@@ -89,7 +89,7 @@ class Projects:
         await asyncio.sleep(_SETTLE_SECONDS)
         while True:
             records, self._waiting = list(self._waiting.values()), {}
-            folders = [record.cwd for record in records]
+            folders = [record.with_typed_agent().cwd for record in records]
             found = await self.blocking(lambda database: _registered(database, folders))  # noqa: B023
             for record, folder in zip(records, folders, strict=True):
                 if found.get(folder, record.project) != record.project:

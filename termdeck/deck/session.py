@@ -8,9 +8,14 @@ from enum import StrEnum
 
 from termdeck.agents.profile import Profile
 from termdeck.core.session import EndReason, SessionRecord, State
+from termdeck.core.text import one_line
+from termdeck.deck.facts import Attention, Facts
+from termdeck.deck.naming import agent_title, command_label, program_title
 from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import Effect, ProgramReport
 from termdeck.terminal.emulator import Terminal
+
+TASK_LIMIT = 300
 
 _SHELLS = frozenset("sh ash bash csh dash elvish fish ksh mksh nu pwsh tcsh xonsh zsh".split())
 
@@ -53,6 +58,12 @@ class Session:
         self.ports: tuple[int, ...] = ()
         """The TCP ports that its processes listen on, lowest first."""
         self.title = ""
+        self.spent_title = ""
+        """A title that was left behind by a job that has ended, or by the shell before an agent."""
+        self.twin = 1
+        """Its number among the open sessions that have the same topic."""
+        self.facts = Facts(prompt=record.task, task=one_line(record.task, TASK_LIMIT))
+        self._command = command_label(record.command)
         self.caption = ""
         """What a run's pane is being used for. It stands in for the name and the title."""
         self.unseen = False
@@ -84,11 +95,23 @@ class Session:
 
     @property
     def label(self) -> str:
-        """What to call it on screen."""
-        if self.caption:
-            return self.caption
-        has_own_title = self.title not in ("", self.profile.title)
-        return self.title if has_own_title and not self.record.named else self.name
+        """What to call it, wherever a person reads. No two open sessions have the same."""
+        return self.topic if self.twin == 1 else f"{self.topic} #{self.twin}"
+
+    @property
+    def topic(self) -> str:
+        """Its label, without the number that tells it from a twin."""
+        record, profile = self.record, self.profile
+        if self.caption or record.named or record.worker:
+            return self.caption or record.name
+        title = "" if self.title == self.spent_title else self.title
+        if self.is_agent:
+            names = (profile.title, profile.name, profile.program)
+            title = agent_title(title, profile.title_noise, self.folder, *names)
+            return title or self.facts.first_prompt or record.topic or record.name
+        if self.is_shell:
+            return self.facts.job or program_title(title) or record.name
+        return program_title(title) or (self._command if " " in self._command else record.name)
 
     @property
     def byline(self) -> str:
@@ -96,6 +119,41 @@ class Session:
         if self.caption:
             return ""
         return self.profile.name if self.label == self.name else self.name
+
+    @property
+    def folder(self) -> str:
+        """Where it works. An agent that was typed into a shell may have a folder of its own."""
+        typed = self.record.typed_agent
+        return typed.cwd if typed and self.is_agent else self.record.cwd
+
+    @property
+    def attention(self) -> Attention | None:
+        facts, state = self.facts, self.state
+        if state is State.BLOCKED:
+            return Attention.WAITING
+        if facts.limited and state in (State.ERROR, State.WORKING):
+            return Attention.LIMITED
+        if state is State.ERROR or self.record.end_reason is EndReason.FAILED:
+            return Attention.FAILED
+        if facts.stalled and state is State.WORKING:
+            return Attention.STALLED
+        if facts.requests:  # A question need not block its agent.
+            return Attention.WAITING
+        if self.was_cut_off:
+            return Attention.INTERRUPTED
+        if self.unseen and state is State.IDLE:
+            return Attention.INTERRUPTED if facts.interrupted else Attention.FINISHED
+        return None
+
+    @property
+    def trouble(self) -> str:
+        """Why it has failed, is limited or has stalled, if it says."""
+        troubled = self.attention in (Attention.FAILED, Attention.LIMITED, Attention.STALLED)
+        return one_line(self.record.failure) or self.facts.trouble if troubled else ""
+
+    @property
+    def resets_at(self) -> float | None:
+        return self.facts.resets_at if self.attention is Attention.LIMITED else None
 
     @property
     def is_agent(self) -> bool:
@@ -172,6 +230,14 @@ class Typed:
 
     session: Session
     data: bytes
+
+
+@dataclass(frozen=True)
+class Prompted:
+    """An agent was launched with this prompt, or the user entered it in the agent's own box."""
+
+    session: Session
+    text: str
 
 
 @dataclass(frozen=True)

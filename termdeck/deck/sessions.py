@@ -4,6 +4,7 @@ import itertools
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.lookup import find_record
@@ -58,6 +59,16 @@ class Sessions:
         if any(getattr(record, name) != value for name, value in facts.items()):
             vars(record).update(facts)
             self._store_record(record)
+
+    def set_facts(self, session: Session, **facts: Any) -> None:
+        if any(getattr(session.facts, name) != value for name, value in facts.items()):
+            session.facts = replace(session.facts, **facts)
+            self._events.emit(Changed())
+
+    def label(self, session_id: str) -> str:
+        """Of an open or a closed session. A forgotten one has only its id."""
+        found = self.open.get(session_id) or self.records.get(session_id)
+        return found.label if found else session_id
 
     def free_name(self, stem: str) -> str:
         taken = {session.name for session in self}

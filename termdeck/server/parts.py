@@ -7,9 +7,11 @@ reverse one. All of these are imported at each start, so a part imports what is 
 
 from termdeck.admin.upkeep.daily import Daily
 from termdeck.commands.api import Api
+from termdeck.deck.checkouts import Checkouts
 from termdeck.deck.command_lines import CommandLines
 from termdeck.deck.containers.removals import Removals
 from termdeck.deck.environment import Environments
+from termdeck.deck.labels import Labels
 from termdeck.deck.listening import ListeningPorts
 from termdeck.deck.output import Output
 from termdeck.deck.port_blocks import PortBlocks
@@ -44,6 +46,7 @@ from termdeck.server.scrubbing import Scrubbing
 from termdeck.turns.checkpoints.listings import Listings
 from termdeck.turns.checkpoints.service import TurnCheckpoints
 from termdeck.turns.event_log import EventLog
+from termdeck.turns.progress import Progress
 from termdeck.turns.transcripts.forgetting import ConversationHistory
 from termdeck.turns.transcripts.library import Library
 from termdeck.turns.transcripts.schedule import Schedule
@@ -75,6 +78,8 @@ PARTS = (
     UsedConversations,
     ResumesUnderWay,
     Summaries,
+    Labels,
+    Checkouts,
     # What clients share.
     Appearance,
     KeptText,
@@ -105,6 +110,7 @@ PARTS = (
     Schedule,
     ConversationHistory,
     UsageMeter,
+    Progress,
     Daily,
     Scrubbing,
     # Watching. It raises most of the events that the parts above listen to.

@@ -48,7 +48,9 @@ class Quotes:
 
         typed = record.typed_agent
         typed = typed and replace(typed, command=unquoted(typed.command))
-        return replace(record, command=unquoted(record.command), typed_agent=typed)
+        return replace(
+            record, command=unquoted(record.command), typed_agent=typed, topic="", task=""
+        )
 
     def dumps(self) -> str:
         return json.dumps(asdict(self))

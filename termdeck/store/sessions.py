@@ -49,6 +49,8 @@ class SessionRow(peewee.Model):
     cut_off_conversation = peewee.TextField(null=True)
     last_state = peewee.TextField(null=True)
     last_state_since = peewee.FloatField(null=True)
+    topic = peewee.TextField()
+    task = peewee.TextField()
 
     class Meta:
         table_name = "session"

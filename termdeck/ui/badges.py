@@ -1,11 +1,13 @@
 """A session's state as a shape and a word. Colour only repeats them."""
 
 import time
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.core.text import age
+from termdeck.deck.facts import Attention
 from termdeck.deck.session import Session
 
 
@@ -16,32 +18,46 @@ class Badge(NamedTuple):
     role: str
 
 
-WAITING = Badge(7, "▲", "waiting", "warning")
+WAITING = Badge(10, "▲", "waiting", "warning")
+FAILED = Badge(9, "✗", "failed", "error")
+LIMITED = Badge(8, "◷", "limited", "warning")
+STALLED = Badge(7, "!", "stalled", "error")
+INTERRUPTED = Badge(6, "‖", "interrupted", "warning")
+FINISHED = Badge(5, "✓", "finished", "ok")
+WORKING = Badge(3, "●", "working", "accent")
+RUNNING = Badge(1, "▸", "running", "muted")
+"""A program that is no agent may run all day, so it never counts as working."""
+BY_ATTENTION = {
+    Attention.WAITING: WAITING,
+    Attention.FAILED: FAILED,
+    Attention.LIMITED: LIMITED,
+    Attention.STALLED: STALLED,
+    Attention.INTERRUPTED: INTERRUPTED,
+    Attention.FINISHED: FINISHED,
+}
 _BY_STATE = {
-    State.BLOCKED: WAITING,
-    State.ERROR: Badge(6, "✗", "error", "error"),
-    State.WORKING: Badge(3, "●", "working", "accent"),
+    State.WORKING: WORKING,
     State.STARTING: Badge(2, "◌", "starting", "muted"),
     State.UNKNOWN: Badge(1, "?", "unknown", "muted"),
     State.IDLE: Badge(0, "○", "idle", "muted"),
 }
-FINISHED = Badge(5, "✓", "finished", "ok")
-INTERRUPTED = Badge(5, "‖", "interrupted", "warning")
 
 
 def badge(session: Session) -> Badge:
     if session.state is State.EXITED:
         return ended_badge(session.record)
-    if session.was_cut_off:
-        return INTERRUPTED
-    return FINISHED if session.unseen and session.state is State.IDLE else _BY_STATE[session.state]
+    if attention := session.attention:
+        return BY_ATTENTION[attention]
+    if not session.is_agent and session.state in (State.WORKING, State.UNKNOWN):
+        return RUNNING
+    return _BY_STATE[session.state]
 
 
 def ended_badge(record: SessionRecord) -> Badge:
     if record.closed:
         return Badge(0, "·", "closed", "muted")
     if record.end_reason is EndReason.FAILED:
-        return Badge(4, "✗", "failed" if record.failure else f"exit {record.exit_code}", "error")
+        return FAILED if record.failure else FAILED._replace(word=f"exit {record.exit_code}")
     return Badge(
         0,
         "■",
@@ -50,10 +66,22 @@ def ended_badge(record: SessionRecord) -> Badge:
     )
 
 
+def tally(sessions: Iterable[Session]) -> dict[Badge, int]:
+    """How many want a visit for each reason, and how many work. The most urgent comes first."""
+    counts = Counter(
+        BY_ATTENTION[one.attention] if one.attention else badge(one) for one in sessions
+    )
+    return {one: counts[one] for one in (*BY_ATTENTION.values(), WORKING) if counts[one]}
+
+
+def rolled_up(sessions: Iterable[Session]) -> list[Badge]:
+    """What a tab or a project shows: every trouble, so that no request hides one."""
+    found = list(tally(sessions))
+    return [one for one in found if one.urgency > FINISHED.urgency] or found[:1]
+
+
 def most_urgent(sessions: Iterable[Session]) -> Badge | None:
-    """What a tab shows for its sessions; None when none has anything to say."""
-    top = max(map(badge, sessions), default=None)
-    return top if top and top.urgency >= _BY_STATE[State.WORKING].urgency else None
+    return next(iter(tally(sessions)), None)
 
 
 def since(moment: float) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from termdeck.core.session import State
 from termdeck.deck.events import Changed
 from termdeck.deck.foreground import foreground_job
+from termdeck.deck.naming import command_label
 from termdeck.watch import timing
 from termdeck.watch.keys import RecentInput
 from termdeck.watch.memory import WatchMemory
@@ -47,6 +48,9 @@ class AgentTracker:
         self.known: Identity | None = None
         self._suspected = self._alternate = False
         self._agent = ""
+        self._named_job: int | None = None
+        self._job_began_at = 0.0
+        self._job_title = ""
         self._clue: tuple[object, ...] = ()
         self._checked_at = self._unsure_until = 0.0
 
@@ -76,12 +80,33 @@ class AgentTracker:
                 self._agent = found[0]
                 await self._look_at(found[1], deck.profiles[self._agent].log_format)
         profile = deck.profiles.get(self._agent or session.record.agent, session.profile)
+        if program.is_shell:
+            await self._name_job()
         if profile is not session.profile:
             session.profile = profile
             # `idle` was the shell's state. Whoever waits for the agent must hear when it is ready.
             if session.is_agent and session.state is State.IDLE:
                 deck.sessions.set_state(session, State.STARTING)
             deck.events.emit(Changed())
+
+    async def _name_job(self) -> None:
+        """A job may replace its program soon after it starts, so it is read again for a while."""
+        from termdeck.deck.processes import arguments_of
+
+        session, job, now = self._session, self.job, time.monotonic()
+        if job is None:
+            # A shell may set a title of its own at its prompt, and that one is not spent.
+            session.spent_title = self._job_title or session.spent_title
+            self._named_job, self._job_title = None, ""
+            self._deck.sessions.set_facts(session, job="")
+            return
+        self._job_title = session.title
+        if job != self._named_job:
+            self._named_job, self._job_began_at = job, now
+        if now - self._job_began_at < timing.JOB_START or not session.facts.job:
+            words = await asyncio.to_thread(arguments_of, job)
+            if words:
+                self._deck.sessions.set_facts(session, job=command_label(words))
 
     async def follow_conversation(self, has_draft: bool) -> None:
         from termdeck.agents.recognise import exact_identity

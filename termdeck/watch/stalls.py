@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from termdeck.agents.verdict import Verdict, announced_wait, names_a_spent_limit, trouble_named
 from termdeck.config.sections.watch import WatchSettings
 from termdeck.core.session import State
+from termdeck.core.signal import recorded_text
 from termdeck.core.text import age
 from termdeck.watch import timing
 from termdeck.watch.memory import WatchMemory
@@ -24,6 +25,7 @@ class _StallMemory:
     stalled: bool = False
     retrying: bool = False
     """Its retries have been signalled, and have not ended."""
+    stall_cause: str = ""
 
 
 class Stalls:
@@ -43,6 +45,10 @@ class Stalls:
     def stalled(self) -> bool:
         return self._stored.stalled
 
+    @property
+    def cause(self) -> str:
+        return self._stored.stall_cause if self.stalled else ""
+
     def work_began(self) -> None:
         self._progress_at = time.monotonic()
 
@@ -57,7 +63,9 @@ class Stalls:
             self._words = set()
             return ""
         retries = self._look_for_retries(verdict)
-        return retries if self._stored.retrying else self._look_for_silence(verdict, tokens)
+        stall = retries if self._stored.retrying else self._look_for_silence(verdict, tokens)
+        self._stored.stall_cause = recorded_text(stall) or self._stored.stall_cause
+        return stall
 
     def end(self) -> None:
         if self._alarm:

@@ -4,10 +4,12 @@ import time
 from dataclasses import dataclass, replace
 
 from termdeck.agents.verdict import REPORTED, Verdict, as_meant, trouble_named
+from termdeck.core.secrets import masked
 from termdeck.core.session import State
 from termdeck.core.signal import SignalKind
+from termdeck.core.text import one_line
 from termdeck.deck.events import Changed
-from termdeck.deck.turn_events import TurnStarted
+from termdeck.deck.turn_events import TurnOutcome, TurnStarted
 from termdeck.inbox.signals import Signals, new_signal
 from termdeck.terminal.effects import ProgramReport
 from termdeck.watch import timing
@@ -25,6 +27,10 @@ class _StateMemory:
     unseen: bool = False
     failed: bool = False
     """The present error has been signalled."""
+    cut_short: bool = False
+    """The last turn was interrupted."""
+    limited: bool = False
+    resets_at: float | None = None
 
 
 class StateTracker:
@@ -122,6 +128,32 @@ class StateTracker:
             self._signal(SignalKind.FAILED, trouble_named(verdict.message) or "It reports an error")
         if stall := self._stalls.look(self.verdict, self._turn.tokens):
             self._signal(SignalKind.STALLED, stall)
+        self._note_trouble(verdict)
+
+    def _note_trouble(self, verdict: Verdict) -> None:
+        session, stored = self._session, self._stored
+        failed = verdict.state is State.ERROR
+        cause = verdict.message if failed else self._stalls.cause
+        if cause:
+            from termdeck.watch.limits import is_limit, limit_ends_at
+
+            limited = session.is_agent and is_limit(cause)
+            # "In 2h" counts from when it was first said.
+            if limited and not (stored.limited and stored.resets_at):
+                stored.resets_at = limit_ends_at(cause, session.record.env.get("TZ", ""))
+            if (limited, stored.resets_at) != (stored.limited, session.facts.resets_at):
+                stored.limited = limited
+                self._memory.save()
+        elif verdict.state in (State.WORKING, State.IDLE):
+            stored.limited, stored.resets_at = False, None
+        self._program.deck.sessions.set_facts(
+            session,
+            trouble=one_line(masked(cause)),
+            stalled=self.stalled,
+            limited=stored.limited,
+            resets_at=stored.resets_at,
+            interrupted=stored.cut_short,
+        )
 
     def _follow_verdict(self, verdict: Verdict) -> None:
         turn = self._turn
@@ -160,7 +192,10 @@ class StateTracker:
         self._reported_over, self._submitted_at = False, None
         if self._turn.is_open:
             # What the listeners store goes first, so that a crash in between loses none of it.
-            self._events.emit(self._turn.end())
+            ended = self._turn.end()
+            self._stored.cut_short = cut_short = ended.outcome is TurnOutcome.INTERRUPTED
+            self._program.deck.sessions.set_facts(self._session, interrupted=cut_short)
+            self._events.emit(ended)
             self._memory.save()
             self._events.emit(Changed())
 
@@ -169,6 +204,9 @@ class StateTracker:
         if state is State.WORKING and session.state is not State.WORKING:
             self._stalls.work_began()
             stored.failed = False
+            if session.state is State.ERROR:
+                stored.limited, stored.resets_at = False, None
+                self._program.deck.sessions.set_facts(session, limited=False, resets_at=None)
         if state is State.WORKING and session.is_agent and not turn.is_open:
             self._submitted_at = None
             session.unseen = stored.unseen = False

@@ -10,6 +10,7 @@ from termdeck.core.session import State, TypedAgent
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import storable
 from termdeck.deck.events import Changed
+from termdeck.deck.projects import Projects
 from termdeck.deck.restore.quitting import Quitting
 from termdeck.deck.session import Session, Typed
 from termdeck.watch.watches import Watches
@@ -54,6 +55,7 @@ class TypedAgents:
         )
         self._set(session, agent)
         if not seen:
+            self._deck.part(Projects).notice(session.record)
             self._deck.events.spawn(self._note_environment(session, process.pid))
 
     async def _note_environment(self, session: Session, pid: int) -> None:

@@ -13,7 +13,7 @@ from termdeck.agents.verdict import Verdict, trouble_named
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Session
+from termdeck.deck.session import Prompted, Session
 from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import Effect, ProgramReport, Title
 from termdeck.watch import timing
@@ -106,6 +106,8 @@ class Watch:
                 prompt = (draft or plain_text(self._input.data)).strip()
                 if prompt and prompt[0] not in "/!":
                     self._state.note_prompt()
+                    if draft and not self._session.profile.log_format:
+                        self.program.deck.events.emit(Prompted(self._session, prompt))
         self.program.look.within()
 
     def on_seen(self) -> None:

@@ -72,6 +72,8 @@ class Batch:
 class Summary:
     """How a conversation stands now."""
 
+    first_prompt: str = ""
+    """Empty when the start of a long log was passed over."""
     last_prompt: str = ""
     last_prompt_at: float = 0
     last_reply: str = ""
@@ -152,6 +154,7 @@ class Summary:
         if entry.kind is EntryKind.USER and entry.key not in self.prompt_keys:
             return replace(
                 self,
+                first_prompt=self.first_prompt or (entry.text if self.whole else ""),
                 last_prompt=entry.text,
                 last_prompt_at=entry.time,
                 last_reply="",

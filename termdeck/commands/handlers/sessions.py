@@ -2,6 +2,7 @@ import asyncio
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import Literal
 
@@ -10,11 +11,12 @@ from termdeck.commands.context import Context
 from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.keys import normalise_key
-from termdeck.core.session import EndReason, Image, SessionRecord, State
+from termdeck.core.session import Image, SessionRecord, State
 from termdeck.deck import lifecycle
 from termdeck.deck.containers.removals import Removals
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
+from termdeck.deck.facts import Facts
 from termdeck.deck.hangup import end_all_processes, what_lives_on
 from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.listening import ListeningPorts
@@ -27,10 +29,13 @@ from termdeck.deck.worktrees import new_worktree
 from termdeck.inbox.answers import first_request
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.keyboard import encode_input, key_named
+from termdeck.turns.progress import Progress
 
 SIZE_LIMIT = 1000
 _LINES_A_TURN = 200
 _WORDS_IN_A_BRANCH = 4
+_FACTS_SECONDS = 0.5
+"""How long `ls` waits for a log or a branch that is being read."""
 
 
 async def new(
@@ -103,6 +108,8 @@ def _size(text: str) -> tuple[int, int]:
 
 async def ls(context: Context, all: bool) -> list[dict[str, object]]:
     await context.deck.part(ListeningPorts).refresh()
+    with suppress(TimeoutError):
+        await asyncio.wait_for(context.deck.part(Progress).settled(), _FACTS_SECONDS)
     records = context.deck.sessions.records.values()
     return _describe_all(context.deck, (record for record in records if all or not record.closed))
 
@@ -119,15 +126,28 @@ def _describe_all(deck: Deck, records: Iterable[SessionRecord]) -> list[dict[str
 
 def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -> dict[str, object]:
     session = deck.sessions.open.get(record.id)
+    facts = session.facts if session else Facts(prompt=record.task)
     return {
         "id": record.id,
         "name": record.name,
+        "label": deck.sessions.label(record.id),
         "title": (session.caption or session.title) if session else "",
         "agent": session.profile.name if session else record.agent,
         "state": session.state if session else State.EXITED,
         "state_since": session.state_since if session else record.ended_at,
         "unseen": bool(session and session.unseen),
-        "attention": _attention(session) if session else None,
+        "attention": session.attention if session else None,
+        "resets_at": session.resets_at if session else None,
+        "task": facts.prompt or None,
+        "activity": (session and session.trouble) or facts.activity or None,
+        "queued": facts.queued,
+        "branch": facts.branch or None,
+        "worktree": facts.worktree or None,
+        "added": facts.added,
+        "removed": facts.removed,
+        "ports": list(session.ports) if session else [],
+        "asleep": False,
+        "machine": None,
         "pid": session.program.pid if session and session.program else None,
         "cwd": record.cwd,
         "image": record.image.name if record.image else None,
@@ -142,16 +162,6 @@ def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -
         "size": [record.columns, record.lines],
         "created_at": record.created_at,
     }
-
-
-def _attention(session: Session) -> str | None:
-    if session.state is State.BLOCKED:
-        return "waiting"
-    if session.state is State.ERROR or session.record.end_reason is EndReason.FAILED:
-        return "failed"
-    if session.was_cut_off:
-        return "interrupted"
-    return "finished" if session.unseen and session.state is State.IDLE else None
 
 
 async def rename(context: Context, session: str, name: str) -> None:

@@ -34,7 +34,7 @@ async def erase_in_server(deck: Deck, quotes: Quotes) -> None:
     for id in quotes.sessions:
         if record := deck.sessions.records.get(id):
             unquoted = quotes.taken_from(record)
-            deck.sessions.update(record, command=unquoted.command, typed_agent=unquoted.typed_agent)
+            deck.sessions.update(record, **vars(unquoted))
         if id not in quotes.spared and (session := deck.sessions.open.get(id)):
             await _wipe(deck, session)
     await deck.store.run(erase_quotes, quotes)

@@ -1,17 +1,25 @@
 """The sessions panel, starting a session, and the count of who is doing what."""
 
 import heapq
-from collections import Counter
 from functools import lru_cache, partial
 from itertools import islice
 
 from termdeck.core.project import Project
 from termdeck.core.session import SessionRecord
+from termdeck.deck.facts import Attention
 from termdeck.deck.projects import Projects
 from termdeck.deck.session import Session
 from termdeck.inbox.signals import Signals
 from termdeck.prompts.queue import PromptQueue
-from termdeck.ui.badges import FINISHED, INTERRUPTED, WAITING, Badge, badge, ended_badge, since
+from termdeck.ui.badges import (
+    INTERRUPTED,
+    WAITING,
+    Badge,
+    badge,
+    ended_badge,
+    since,
+    tally,
+)
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.keynames import chord, hint_line
@@ -25,7 +33,6 @@ _CLOSED_SHOWN = 3
 _CLOSED_LISTED = 50
 _WIDE = 32
 _HOLD_LINES = 3
-_COUNTED = (WAITING.word, "error", INTERRUPTED.word, FINISHED.word, "working")
 
 
 class SessionsPanel(Panel):
@@ -127,18 +134,18 @@ def _find_session(client: Client) -> None:
 
 def _counts(client: Client) -> list[tuple[int, Line]]:
     """Count requests, and not waiting sessions, since a plan's gate has no session."""
-    pending = client.deck.part(Signals).pending()
-    asking = {signal.session for signal in pending}
-    counts = Counter(badge(one) for one in client.deck.sessions if one.id not in asking)
-    counts[WAITING] += len(pending)
+    sessions = client.deck.sessions
+    counts = tally(sessions)
+    unposted = sum(
+        one.attention is Attention.WAITING and not one.facts.requests for one in sessions
+    )
+    counts[WAITING] = len(client.deck.part(Signals).pending()) + unposted
     figures: dict[Badge, Line] = {
-        state: [(state.role, f"{count} {state.word}")]
-        for state, count in counts.items()
-        if count and state.word in _COUNTED
+        state: [(state.role, f"{count} {state.word}")] for state, count in counts.items() if count
     }
-    if INTERRUPTED in figures and (key := chord(client.keymap, "go-on")):
-        figures[INTERRUPTED] += [("text", " "), *hint_line((key, "go on"))]
-    return [(_COUNTED.index(state.word), figure) for state, figure in figures.items()]
+    if any(one.was_cut_off for one in sessions) and (key := chord(client.keymap, "go-on")):
+        figures.setdefault(INTERRUPTED, []).extend([("text", " "), *hint_line((key, "go on"))])
+    return [(WAITING.urgency - state.urgency, figure) for state, figure in figures.items()]
 
 
 FEATURE = Feature(

@@ -1,0 +1,142 @@
+"""Keep each session's project, branch and changed lines fresh.
+
+Nothing polls. A folder is read after something that may have changed it, once for all its
+sessions, and ever more rarely the longer git takes over it.
+"""
+
+import asyncio
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed
+from termdeck.deck.projects import Projects
+from termdeck.deck.session import Seen, Session, StateChanged, Typed
+
+_SETTLE_SECONDS = 0.3
+"""A command that was just entered has this long to do its work."""
+_PAUSE_SECONDS = 1.0
+_PAUSE_FACTOR = 8
+"""So git runs for about a ninth of the time at most."""
+
+
+class Checkouts:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._projects = deck.part(Projects)
+        self._placed: dict[str, tuple[str, str]] = {}
+        """By session: its folder and its project's name."""
+        self._roots: dict[str, Path] = {}
+        """By folder."""
+        self._unplaced: set[str] = set()
+        self._placing: asyncio.Task[None] | None = None
+        self._stale: set[Path] = set()
+        self._followers: dict[Path, asyncio.Task[None]] = {}
+        self._one_at_a_time = asyncio.Lock()
+        deck.events.listen(Changed, self._look)
+        deck.events.listen(Typed, self._typed)
+        deck.events.listen(StateChanged, lambda changed: self.refresh(changed.session))
+        deck.events.listen(Seen, lambda seen: self.refresh(seen.session))
+
+    def refresh(self, session: Session) -> None:
+        """Its files or its branch may have changed."""
+        if root := self._roots.get(session.folder):
+            self._refresh(root)
+
+    def refresh_all(self) -> None:
+        for session in self._deck.sessions:
+            self.refresh(session)
+
+    async def placed(self) -> None:
+        """Wait until every session's branch has been read once."""
+        if self._placing:
+            await asyncio.wait([self._placing])
+
+    def _typed(self, typed: Typed) -> None:
+        if not typed.session.is_agent and typed.data.endswith((b"\r", b"\n")):
+            self.refresh(typed.session)
+
+    def _look(self, _changed: Changed) -> None:
+        sessions, known = self._deck.sessions.open, self._projects.known
+        before, self._placed = self._placed, {}
+        for id, session in sessions.items():
+            project = known.get(session.record.project)
+            self._placed[id] = session.folder, project.name if project else ""
+        if self._placed == before:
+            return
+        moved = {id: now for id, now in self._placed.items() if now != before.get(id)}
+        for id, (folder, name) in moved.items():
+            self._unplaced.add(folder)
+            name = one_line(name or os.path.basename(folder) or folder)
+            self._deck.sessions.set_facts(sessions[id], project=name)
+        if self._placing is None or self._placing.done():
+            self._placing = self._deck.events.spawn(self._place())
+
+    async def _place(self) -> None:
+        while self._unplaced:
+            folder = self._unplaced.pop()
+            root = self._roots[folder] = await asyncio.to_thread(_root_of, folder)
+            await self._read_branch(root)
+            self._refresh(root)
+        in_use = {session.folder for session in self._deck.sessions}
+        self._roots = {folder: root for folder, root in self._roots.items() if folder in in_use}
+
+    def _refresh(self, root: Path) -> None:
+        self._stale.add(root)
+        if root not in self._followers:
+            self._followers[root] = self._deck.events.spawn(self._follow(root))
+
+    async def _follow(self, root: Path) -> None:
+        try:
+            await asyncio.sleep(_SETTLE_SECONDS)
+            while root in self._stale:
+                async with self._one_at_a_time:
+                    self._stale.discard(root)
+                    began = time.monotonic()
+                    if await self._read_branch(root):
+                        await self._count_lines(root)
+                await asyncio.sleep(max(_PAUSE_SECONDS, _PAUSE_FACTOR * (time.monotonic() - began)))
+        finally:
+            del self._followers[root]
+
+    async def _read_branch(self, root: Path) -> bool:
+        """Whether it is a checkout."""
+        branch, worktree = await asyncio.to_thread(_whereabouts, root)
+        self._set(root, branch=one_line(branch), worktree=one_line(worktree))
+        if not branch:
+            self._set(root, added=0, removed=0)
+        return bool(branch)
+
+    async def _count_lines(self, root: Path) -> None:
+        from termdeck.store.projects import load_worktrees
+        from termdeck.workspace.repository.standing import lines_changed
+
+        with suppress(TermdeckError, OSError):  # The git view says what is wrong with a repository.
+            worktrees = await self._deck.store.run(load_worktrees)
+            added, removed = await asyncio.to_thread(lines_changed, root, worktrees)
+            self._set(root, added=added, removed=removed)
+
+    def _set(self, root: Path, **facts: object) -> None:
+        for session in self._deck.sessions:
+            if self._roots.get(session.folder) == root:
+                self._deck.sessions.set_facts(session, **facts)
+
+
+def _root_of(folder: str) -> Path:
+    from termdeck.workspace.root import workspace_root
+
+    with suppress(TermdeckError):
+        return workspace_root(Path(folder))
+    return Path(folder)
+
+
+def _whereabouts(root: Path) -> tuple[str, str]:
+    from termdeck.workspace.repository.standing import whereabouts
+
+    with suppress(TermdeckError, OSError):
+        return whereabouts(root)
+    return "", ""

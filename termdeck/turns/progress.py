@@ -1,0 +1,186 @@
+"""Keep fresh what each agent was asked, what it is doing, and what waits on it.
+
+The agent's log is the authority, and is read only after its screen or its state has changed. Until
+there is a log, and for an agent that keeps none, the prompts that termdeck saw go in stand for it.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import re
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from termdeck.core.erasure import Erasure
+from termdeck.core.secrets import masked
+from termdeck.core.session import State
+from termdeck.core.text import one_line, visible
+from termdeck.deck.checkouts import Checkouts
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed
+from termdeck.deck.naming import prompt_label
+from termdeck.deck.session import TASK_LIMIT, Closed, Printed, Prompted, Session, StateChanged
+from termdeck.deck.summaries import Summaries
+from termdeck.inbox.signals import Signals
+from termdeck.prompts.queue import PromptQueue, PromptStatus, QueueChanged
+from termdeck.turns.checkpoints.listings import CheckpointsChanged
+
+if TYPE_CHECKING:
+    from termdeck.agents.logs.base import Summary
+
+_PAUSE_SECONDS = 1.5
+"""Between two readings of one log. An agent may also write its log this long after its screen."""
+_PROMPT_LIMIT = 4000
+_WORDS = ("first_prompt", "prompt", "task", "last_words", "activity")
+_MARKUP = re.compile(r"\*\*|`+|^#+ ", re.MULTILINE)
+
+
+@dataclass
+class _Reading:
+    agent: str
+    conversation: str | None = None
+    summary: Summary | None = None
+    due: int = 0
+    """How many more times to read the log."""
+    task: asyncio.Task[None] | None = None
+    hurry: asyncio.Event = field(default_factory=asyncio.Event)
+    fresh: asyncio.Event = field(default_factory=asyncio.Event)
+    """The log has been read since the last change of state."""
+    erased_at: float = 0
+
+
+class Progress:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._queue, self._signals = deck.part(PromptQueue), deck.part(Signals)
+        self._checkouts = deck.part(Checkouts)
+        self._readings: dict[str, _Reading] = {}
+        listen = deck.events.listen
+        listen(Changed, self._look)
+        listen(Printed, self._printed)
+        listen(StateChanged, lambda changed: self._read_now(changed.session))
+        listen(Prompted, lambda prompted: self._note_prompt(prompted.session, prompted.text))
+        listen(QueueChanged, self._queue_changed)
+        listen(Erasure, self._erase)
+        listen(Closed, lambda closed: self._readings.pop(closed.session.id, None))
+        listen(CheckpointsChanged, lambda _: self._checkouts.refresh_all())
+
+    async def settled(self) -> None:
+        """Wait until the facts have caught up with the sessions' states."""
+        for reading in list(self._readings.values()):
+            await reading.fresh.wait()
+        await self._checkouts.placed()
+
+    def _look(self, _changed: Changed) -> None:
+        asking = [signal.session for signal in self._signals.pending()]
+        for session in self._deck.sessions:
+            if (requests := asking.count(session.id)) != session.facts.requests:
+                self._deck.sessions.set_facts(session, requests=requests)
+            reading = self._reading(session)
+            if reading.agent != session.profile.name:
+                reading.agent, reading.summary = session.profile.name, None
+                if session.program and not session.is_agent:  # It is a plain shell again.
+                    self._forget_words(session)
+                self._read_now(session)
+            if reading.conversation != session.record.conversation:
+                reading.conversation = session.record.conversation
+                self._read_now(session)
+
+    def _reading(self, session: Session) -> _Reading:
+        if session.id not in self._readings:
+            reading = self._readings[session.id] = _Reading(session.profile.name)
+            reading.fresh.set()
+            self._count_queue(session)
+        return self._readings[session.id]
+
+    def _printed(self, printed: Printed) -> None:
+        if printed.session.state is State.WORKING and printed.session.profile.log_format:
+            self._read(printed.session, times=1)
+
+    def _read_now(self, session: Session) -> None:
+        if session.profile.log_format and session.id in self._deck.sessions.open:
+            reading = self._reading(session)
+            reading.fresh.clear()
+            reading.hurry.set()
+            self._read(session, times=2)
+
+    def _read(self, session: Session, times: int) -> None:
+        reading = self._reading(session)
+        reading.due = max(reading.due, times)
+        if reading.task is None or reading.task.done():
+            reading.task = self._deck.events.spawn(self._follow(session, reading))
+
+    async def _follow(self, session: Session, reading: _Reading) -> None:
+        try:
+            while reading.due and session.id in self._deck.sessions.open:
+                reading.due -= 1
+                reading.hurry.clear()
+                summary = await self._deck.part(Summaries).of(session)
+                if summary and session.is_agent:
+                    self._note_summary(session, reading, summary)
+                if not reading.hurry.is_set():
+                    reading.fresh.set()
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(reading.hurry.wait(), _PAUSE_SECONDS)
+        finally:
+            reading.fresh.set()
+
+    def _note_summary(self, session: Session, reading: _Reading, summary: Summary) -> None:
+        before, reading.summary = reading.summary, summary
+        if before is None or before.stamp != summary.stamp:
+            self._checkouts.refresh(session)
+        if not summary.last_prompt or 0 < summary.last_prompt_at <= reading.erased_at:
+            return
+        said = _one_line(_MARKUP.sub("", summary.last_reply[:_PROMPT_LIMIT]))
+        is_busy = session.state in (State.WORKING, State.BLOCKED)
+        call = next(reversed([*summary.pending.values()]), None) if is_busy else None
+        doing = _one_line(f"{call.name} {_shortened(call.subject, session)}") if call else said
+        first = summary.first_prompt if not reading.erased_at else ""
+        self._note_prompt(session, summary.last_prompt, first, last_words=said, activity=doing)
+
+    def _note_prompt(self, session: Session, text: str, first: str = "", **words: str) -> None:
+        prompt = visible(masked(text[:_PROMPT_LIMIT])).strip()
+        if not words and prompt.startswith("/"):
+            return  # A command to the agent is no task.
+        first = prompt_label(masked(first[:_PROMPT_LIMIT])) or session.facts.first_prompt
+        if not (first or session.record.topic):
+            first = prompt_label(prompt)
+        if prompt != session.facts.prompt:
+            words = {"last_words": "", "activity": ""} | words
+        sessions = self._deck.sessions
+        sessions.update(session.record, task="" if session.record.worker else prompt)
+        task = one_line(prompt, TASK_LIMIT)
+        sessions.set_facts(session, first_prompt=first, prompt=prompt, task=task, **words)
+
+    def _queue_changed(self, changed: QueueChanged) -> None:
+        if session := self._deck.sessions.open.get(changed.session_id):
+            self._count_queue(session)
+            sent = self._queue.having(session.id, PromptStatus.SUBMITTED)
+            if sent and not self._reading(session).summary:
+                self._note_prompt(session, sent[-1].text)
+
+    def _count_queue(self, session: Session) -> None:
+        self._deck.sessions.set_facts(session, queued=len(self._queue.waiting(session.id)))
+
+    def _erase(self, erasure: Erasure) -> None:
+        if session := self._deck.sessions.open.get(erasure.session):
+            self._reading(session).erased_at = min(erasure.until, time.time())
+            session.spent_title = session.title
+            self._forget_words(session)
+            self._read_now(session)
+
+    def _forget_words(self, session: Session) -> None:
+        self._deck.sessions.update(session.record, topic="", task="")
+        self._deck.sessions.set_facts(session, **dict.fromkeys(_WORDS, ""))
+
+
+def _one_line(text: str) -> str:
+    return one_line(masked(text[:_PROMPT_LIMIT]), TASK_LIMIT)
+
+
+def _shortened(subject: str, session: Session) -> str:
+    return (
+        subject.replace(session.folder.rstrip("/") + "/", "") if session.folder != "/" else subject
+    )

@@ -1,0 +1,134 @@
+"""Who a session is, as spans. Every view takes these, so that a session reads alike everywhere.
+
+Each function gives an empty line when it has nothing to say, and `joined` leaves those out.
+"""
+
+import time
+from collections.abc import Iterable
+
+from termdeck.core.session import State
+from termdeck.deck.session import Session
+from termdeck.ui.badges import Badge, badge, since
+from termdeck.ui.text.spans import Line, clip, width
+
+_MOST_PORTS = 3
+_LEAST_BRANCH = 8
+_DAY_SECONDS = 86_400
+
+
+def joined(*parts: Line, joint: str = " · ") -> Line:
+    line: Line = []
+    for part in filter(None, parts):
+        line += [("muted", joint), *part] if line else part
+    return line
+
+
+def shape(session: Session) -> Line:
+    """`●`"""
+    shown = badge(session)
+    return [(shown.role, shown.shape)]
+
+
+def shapes(badges: Iterable[Badge]) -> Line:
+    """`▲✗`, for what `badges.rolled_up` returns."""
+    return [(one.role, one.shape) for one in badges]
+
+
+def state(session: Session, timed: bool = True) -> Line:
+    """`● working 2m`, or `◷ limited until 15:00`."""
+    shown = badge(session)
+    words = [shown.shape, shown.word]
+    if timed and session.resets_at:
+        words.append(reset_time(session.resets_at))
+    elif timed and session.state in (State.WORKING, State.BLOCKED):
+        words.append(since(session.state_since).removeprefix("now"))
+    return [(shown.role, " ".join(words).rstrip())]
+
+
+def reset_time(moment: float) -> str:
+    left = moment - time.time()
+    form = "%H:%M" if abs(left) < _DAY_SECONDS else "%b %d"
+    return f"{'until' if left > 0 else 'lifted at'} {time.strftime(form, time.localtime(moment))}"
+
+
+def label(session: Session, room: int = 200, role: str = "text") -> Line:
+    """`Fix the feed #2`. When it is cut to `room`, the number that tells it from its twin stays."""
+    number: Line = [(role, f" #{session.twin}")] if session.twin > 1 else []
+    return [*clip([(role, session.topic)], room - width(number)), *number]
+
+
+def titled(session: Session, room: int = 200, role: str = "text") -> Line:
+    """`● Fix the feed`"""
+    return [*shape(session), ("text", " "), *label(session, room - 2, role)]
+
+
+def agent(session: Session) -> Line:
+    """`claude`, unless the label says so already."""
+    name = session.profile.name
+    said = session.caption or session.topic.startswith(name)
+    return [("muted", name)] if session.is_agent and not said else []
+
+
+def project(session: Session) -> Line:
+    return [("accent", session.facts.project)] if session.facts.project else []
+
+
+def branch(session: Session, room: int = 200) -> Line:
+    """`⎇ totals`. A worktree's own branch goes without the prefix that all of them have."""
+    facts = session.facts
+    own = facts.worktree and facts.branch.endswith(f"/{facts.worktree}")
+    name = facts.worktree if own else facts.branch
+    return clip([("muted", f"⎇ {name}")], room) if name else []
+
+
+def place(session: Session, room: int = 200) -> Line:
+    """`shop ⎇ main`. The branch gives way first."""
+    where = branch(session, max(_LEAST_BRANCH, room - width(project(session)) - 1))
+    name = clip(project(session), room - width(where) - 1 if where else room)
+    return joined(name, where, joint=" ")
+
+
+def task(session: Session, role: str = "text") -> Line:
+    """The latest prompt."""
+    return [(role, session.facts.task)] if session.facts.task else []
+
+
+def activity(session: Session) -> Line:
+    """What is wrong, if anything is, and otherwise its tool call or its last words."""
+    if session.trouble:
+        return [(badge(session).role, session.trouble)]
+    return [("muted", session.facts.activity)] if session.facts.activity else []
+
+
+def changes(session: Session) -> Line:
+    """`+9 −3`"""
+    return line_counts(session.facts.added, session.facts.removed)
+
+
+def line_counts(added: int, removed: int) -> Line:
+    plus: Line = [("ok", f"+{_short(added)}")] if added else []
+    return joined(plus, [("error", f"−{_short(removed)}")] if removed else [], joint=" ")
+
+
+def queued(session: Session) -> Line:
+    """`2 queued`"""
+    return [("accent", f"{session.facts.queued} queued")] if session.facts.queued else []
+
+
+def ports(session: Session) -> Line:
+    """`:3000 :5173`"""
+    words = [f":{port}" for port in session.ports[:_MOST_PORTS]]
+    words += ["…"] if len(session.ports) > _MOST_PORTS else []
+    return [("accent", " ".join(words))] if words else []
+
+
+def heading(session: Session, room: int = 200) -> Line:
+    """`shop ⎇ main · Add migration · codex`"""
+    where = place(session, room // 2)
+    whole = joined(where, label(session, role="strong"), agent(session))
+    short = joined(where, label(session, room - width(where) - 3, "strong"))
+    return whole if width(whole) <= room else short
+
+
+def _short(number: int) -> str:
+    return str(number) if number < 10_000 else f"{number // 1000}k"

@@ -1,0 +1,16 @@
+"""Tell a usage limit from other troubles, and find when it ends."""
+
+import time
+
+from termdeck.agents.headless.resets import reset_in
+from termdeck.agents.headless.trouble import trouble_in
+from termdeck.core.run import Trouble
+
+
+def is_limit(message: str) -> bool:
+    """An empty account or a failed login is none, since waiting does not end those."""
+    return trouble_in(message) is Trouble.LIMIT
+
+
+def limit_ends_at(message: str, zone: str) -> float | None:
+    return reset_in(" ".join(message.split()), time.time(), zone) or None
