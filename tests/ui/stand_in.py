@@ -1,11 +1,13 @@
 """As much of a client as a view needs to be drawn and moved through, with no server."""
 
 import asyncio
+from pathlib import Path
 from types import SimpleNamespace
 
 from termdeck.config.keymap import build_keymap
 from termdeck.config.themes import load_theme
 from termdeck.core.paths import Paths
+from termdeck.deck.events import Events
 from termdeck.terminal.colours import Depth, OuterColours
 from termdeck.ui.styles import Styles
 
@@ -14,11 +16,14 @@ def stand_in_client():
     def fail(error):
         raise error
 
+    events = Events(Path("server.log"))
+    events.report = fail
     return SimpleNamespace(
         styles=Styles(load_theme(Paths(), "terminal"), Depth.TRUE, OuterColours()),
         keymap=build_keymap({}),
-        deck=SimpleNamespace(events=SimpleNamespace(report=fail)),
+        deck=SimpleNamespace(events=events),
         spawn=asyncio.ensure_future,
+        tick=lambda seconds: None,
         redraw=lambda: None,
         close=lambda view: None,
         fail=fail,

@@ -31,6 +31,15 @@ LIST = Mode(
     ),
 )
 
+PREVIEW = Mode(
+    "preview",
+    "In a list with a preview",
+    (
+        bind("preview-down", "shift+down J", "Scroll the preview down"),
+        bind("preview-up", "shift+up K", "Scroll the preview up"),
+    ),
+)
+
 PAGE = Mode(
     "page",
     "On a page of text",
@@ -105,4 +114,4 @@ EDIT = Mode(
     ),
 )
 
-MODES = (VIEW, HELP, LIST, PAGE, SIDEBAR, SESSIONS, DIALOG, MENU, CONFIRM, EDIT)
+MODES = (VIEW, HELP, LIST, PREVIEW, PAGE, SIDEBAR, SESSIONS, DIALOG, MENU, CONFIRM, EDIT)

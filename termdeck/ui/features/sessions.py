@@ -127,7 +127,7 @@ def _new_session(client: Client) -> None:
 
 
 def _find_session(client: Client) -> None:
-    from termdeck.ui.views.palette import open_session_finder
+    from termdeck.ui.views.session_finder import open_session_finder
 
     open_session_finder(client)
 

@@ -29,7 +29,8 @@ from termdeck.ui.text.spans import Line, fit, layered, plain, spread, wrap
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem
-from termdeck.ui.widgets.list_view import ListView, TextPreview
+from termdeck.ui.widgets.list_view import ListView
+from termdeck.ui.widgets.preview import ItemPreview, Previewed
 from termdeck.ui.widgets.scrolling import WHEEL_LINES, list_step
 
 _PAST_SHOWN = 30
@@ -55,8 +56,10 @@ class Inbox(ListView):
         """The list as of the last frame or key."""
         self._request_length = sys.maxsize
         """In lines, once the preview has read to the end of the request's text."""
-        self.preview = self._details = TextPreview(client, self._preview_lines, margin=2)
-        self._details.title = self._rule
+        self.preview = self._details = ItemPreview(
+            self, lambda: Previewed(None, [], self._preview_lines)
+        )
+        self._details.title = self._details_rule
 
     def _listed(self) -> list[Signal]:
         past = (signal for signal in self._signals.recent() if not signal.pending)
@@ -120,7 +123,7 @@ class Inbox(ListView):
     def list_height(self, height: int) -> int:
         return max(1, min(len(self._shown), (height - 1) // 3))
 
-    def _rule(self, width: int) -> Line:
+    def _details_rule(self, width: int) -> Line:
         key = key_of(self.client.keymap, "list", "page-down")
         below = f" more below: {key} " if self._details.has_more else ""
         return [*fit([], width - len(below), ("border", "─")), ("warning", below)]

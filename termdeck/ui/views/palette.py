@@ -8,23 +8,19 @@ from functools import partial
 from termdeck.commands.context import Context
 from termdeck.commands.declaration import Command, Param
 from termdeck.core.errors import UsageError
-from termdeck.core.session import SessionRecord
-from termdeck.core.text import one_line
-from termdeck.ui.badges import badge
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import chord
-from termdeck.ui.session_actions import reopen_session
-from termdeck.ui.text.paths import abbreviated, expanded
+from termdeck.ui.text.paths import expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.topics import in_order
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.form import ChoiceField, Form, Input
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.result import show_result
+from termdeck.ui.views.session_finder import session_entries
 from termdeck.ui.widgets.field import Field
 
 _UNSET = "-"
-_MOST_CLOSED = 500
 _ALSO_CALLED = {
     "help": "help shortcuts bindings",
     "new-session": "new agent session launch claude codex",
@@ -67,18 +63,8 @@ _ALSO_CALLED = {
 
 
 def open_palette(client: Client) -> None:
-    entries = [*action_entries(client), *_session_entries(client), *command_entries(client)]
+    entries = [*action_entries(client), *session_entries(client), *command_entries(client)]
     client.open(Picker(client, "Palette", entries))
-
-
-def open_session_finder(client: Client) -> None:
-    closed = [r for r in client.deck.sessions.records.values() if r.closed and not r.worker]
-    closed.sort(key=lambda record: record.ended_at or 0, reverse=True)
-    entries = [
-        PickerItem(one.name, partial(reopen_session, client, one), _where(client, one), "closed")
-        for one in closed[:_MOST_CLOSED]
-    ]
-    client.open(Picker(client, "Sessions", [*_session_entries(client, ""), *entries]))
 
 
 def action_entries(client: Client) -> list[PickerItem]:
@@ -93,23 +79,6 @@ def action_entries(client: Client) -> list[PickerItem]:
         for one in in_order(keymap)
         if one.action != "palette"
     ]
-
-
-def _session_entries(client: Client, verb: str = "Go to ") -> list[PickerItem]:
-    return [
-        PickerItem(
-            verb + one.label,
-            partial(client.show_session, one.id),
-            ("" if one.name in (one.label, one.record.agent) else f"{one.name} · ")
-            + _where(client, one.record),
-            badge(one).word,
-        )
-        for one in client.deck.sessions
-    ]
-
-
-def _where(client: Client, record: SessionRecord) -> str:
-    return f"{record.agent} · {one_line(abbreviated(record.cwd, client.context.env))}"
 
 
 def command_entries(client: Client) -> list[PickerItem]:

@@ -9,7 +9,7 @@ from itertools import islice
 from termdeck.ui.client import Client
 from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.spans import Line
-from termdeck.ui.widgets.list_view import Preview
+from termdeck.ui.widgets.preview import Preview
 from termdeck.workspace.pacing import paced
 from termdeck.workspace.repository.patches import hunks_of
 

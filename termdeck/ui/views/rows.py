@@ -14,6 +14,7 @@ from termdeck.ui.text.spans import Line, clip, layered, plain, spread, wrap
 from termdeck.ui.view import View
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.widgets.list_view import ListView
+from termdeck.ui.widgets.preview import ItemPreview, Previewed
 
 Actions = Mapping[str, Handler]
 
@@ -28,6 +29,7 @@ class ListRow(NamedTuple):
     right: Sequence[tuple[str, str]] = ()
     actions: Callable[[], Actions] | None = None
     """None for a heading, which cannot be chosen."""
+    previewed: Callable[[], Previewed] | None = None
 
 
 async def follow(view: View, look: Callable[[], Awaitable[object]], seconds: float) -> None:
@@ -80,6 +82,8 @@ class RowsView(ListView):
         self.listbox.selected = index
         self.rows, self.problem, self.loaded = rows, "", True
         self.move(0)
+        if isinstance(self.preview, ItemPreview):
+            self.preview.loader.recheck()
         self.client.redraw()
 
     def do(self, work: Coroutine[Any, Any, object]) -> None:
@@ -106,6 +110,10 @@ class RowsView(ListView):
 
     def selected_key(self) -> object:
         return self.row and self.row.key
+
+    def previewed(self) -> Previewed | None:
+        """For an `ItemPreview`, in a list whose rows say what to show of themselves."""
+        return self.row.previewed() if self.row and self.row.previewed else None
 
     def notice(self, width: int) -> list[Line]:
         if self.problem:

@@ -1,7 +1,13 @@
 """What views are built from, on urwid's `ListBox`, `Frame`, `Columns`, `Pile` and `Edit`.
 
 `scrolling` has the boxes that scroll, `framed` puts one under a heading, and `list_view` is the
-list with an optional preview. To give a list a preview, set one attribute:
+list with its preview. To give a list a preview, add the mode `preview` and say what to show:
 
-    self.preview = TextPreview(client, self._lines_about_the_selected_item)
+    self.preview = ItemPreview(self, self._previewed)
+
+    def _previewed(self) -> Previewed | None:
+        return Previewed(key, title, lines=..., reading=Reading(...), session=...)
+
+`lines` come from memory. A `Reading` is done by `loader` in a thread, and a `session` is drawn by
+`live_screen`.
 """

@@ -1,67 +1,42 @@
 """A full-screen list under a heading, with an optional preview of the selected item."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
 
 import urwid
 
 from termdeck.ui.client import Client
+from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.text.spans import Line
+from termdeck.ui.text import spans
+from termdeck.ui.text.spans import Line, clip, fit, layered, spread
 from termdeck.ui.widgets.framed import FramedView
-from termdeck.ui.widgets.scrolling import WHEEL_LINES, ScrollBox, SelectionBox, list_step
+from termdeck.ui.widgets.preview import ItemPreview, Preview
+from termdeck.ui.widgets.scrolling import WHEEL_LINES, SelectionBox, list_step
 
+Title = Callable[[int], Line]
+
+SIDE_BY_SIDE_FROM = 120
 _LEAST_LINES_TO_SHARE = 12
-
-
-class Preview(ScrollBox):
-    """The part of a `ListView` that shows the selected item. It scrolls by itself."""
-
-    title: Callable[[int], Line] | None = None
-    """Its first line, for a width. Without one, a plain rule parts it from a list above."""
-
-    def prepare(self, width: int, height: int) -> None:
-        """Called for each frame, before `title`."""
-
-
-class TextPreview(Preview):
-    def __init__(
-        self, client: Client, content: Callable[[int], Iterable[Line]], margin: int = 1
-    ) -> None:
-        """`content` gives the lines for a width. It is read only as far as the screen reaches."""
-        super().__init__(client, lambda: len(self._lines), self._line)
-        self._content, self._margin = content, margin
-        self._lines: list[Line] = []
-
-    @property
-    def has_more(self) -> bool:
-        return len(self._lines) > self.top + self.height
-
-    def prepare(self, width: int, height: int) -> None:
-        content = self._content(max(2, width - 2 * self._margin))
-        self._lines = list(islice(content, self.top + height + 1))
-        shown = self.lay_out(height)
-        if self.has_more and not self.title:
-            self._lines[shown[-1]] = [("muted", "…")]
-
-    def _line(self, index: int, width: int) -> list[Line]:
-        return [[("text", " " * self._margin), *self._lines[index]]]
+_LEAST_LINES_TO_HALVE = 30
+_LEAST_PREVIEW_LINES = 6
 
 
 class ListView(FramedView):
     """A subclass gives `item_count` and `item_lines`. The keys of the `list` mode then work."""
 
     wheel_items = WHEEL_LINES
-    side_by_side_from = 110
+    side_by_side_from = SIDE_BY_SIDE_FROM
     """From this width on, the preview is beside the list instead of below it."""
+    has_wide_heading = False
+    """Its heading runs over both columns, and so an `ItemPreview` shows no title there."""
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self.listbox = SelectionBox(client, self.item_count, self.item_lines)
         self.listbox.on_click, self.listbox.on_wheel = self.clicked, None
         self.preview: Preview | None = None
-        self._previewed: object = None
+        self._last_key: object = None
 
     # --- What is shown ---
 
@@ -87,45 +62,88 @@ class ListView(FramedView):
 
     def list_width(self, width: int) -> int:
         """The list's share of the width, beside a preview."""
-        return min(width // 2, 84)
+        return min(max(56, width * 2 // 5), 84)
 
     def list_height(self, height: int) -> int:
-        """The list's share of the height, above a preview."""
-        return height if height < _LEAST_LINES_TO_SHARE else min(self.item_count(), height // 2)
+        """The list's share of the height, above a preview. On a low screen the list comes first."""
+        count = self.item_count() * self.listbox.item_height
+        if height >= _LEAST_LINES_TO_HALVE:
+            return min(count, height // 2)
+        has_room = height >= max(_LEAST_LINES_TO_SHARE, count + _LEAST_PREVIEW_LINES)
+        return count if has_room else height
 
     def compose(self, width: int, height: int) -> urwid.Widget:
+        preview = self.preview
+        if preview is not None and self._last_key != (key := self.selected_key()):
+            self._last_key, preview.top = key, 0
+        is_beside = width >= self.side_by_side_from
+        if is_beside and isinstance(preview, ItemPreview) and not self.has_wide_heading:
+            columns = self.list_width(width)
+            heading, notice = self.heading(columns), self.notice(columns)
+            left = self.frame(heading, self.fixed(notice) if notice else self.listbox)
+            return self._beside(left, preview, partial(self._title_bar, preview), width, height)
         heading = self.heading(width)
         if notice := self.notice(width):
             return self.frame(heading, self.fixed(notice))
-        if self.preview is None:
+        if preview is None:
             return self.frame(heading, self.listbox)
-        return self.frame(heading, self._split(self.preview, width, height - len(heading)))
+        height -= len(heading)
+        if is_beside:
+            return self.frame(
+                heading, self._beside(self.listbox, preview, preview.title, width, height)
+            )
+        return self.frame(heading, self._above(preview, width, height))
 
-    def _split(self, preview: Preview, width: int, height: int) -> urwid.Widget:
-        if self._previewed != (key := self.selected_key()):
-            self._previewed, preview.top = key, 0
-        if width < self.side_by_side_from:
-            rows = self.list_height(height)
-            below = self._titled(preview, preview.title or _rule, width, height - rows)
-            return urwid.Pile([(rows, self.listbox), below]) if rows < height else self.listbox
+    def _beside(
+        self, left: urwid.Widget, preview: Preview, title: Title | None, width: int, height: int
+    ) -> urwid.Widget:
         columns = self.list_width(width)
-        divider = self.fixed([[("border", "│")]] * height, part_of=preview)
-        beside = self._titled(preview, preview.title, width - columns - 1, height)
-        return urwid.Columns([(columns, self.listbox), (1, divider), beside])
+        top = "border" if left is self.listbox else "border title"
+        divider = self.fixed([[(top, "│")], *[[("border", "│")]] * (height - 1)], part_of=preview)
+        beside = self._titled(preview, title, width - columns - 1, height)
+        return urwid.Columns([(columns, left), (1, divider), beside])
+
+    def _above(self, preview: Preview, width: int, height: int) -> urwid.Widget:
+        if (rows := self.list_height(height)) >= height:
+            return self.listbox
+        title = preview.title or partial(self._rule, preview)
+        return urwid.Pile(
+            [(rows, self.listbox), self._titled(preview, title, width, height - rows)]
+        )
 
     def _titled(
-        self, preview: Preview, title: Callable[[int], Line] | None, width: int, height: int
+        self, preview: Preview, title: Title | None, width: int, height: int
     ) -> urwid.Widget:
         preview.prepare(width, max(1, height - 1 if title else height))
         if title is None:
             return preview
         return urwid.Frame(preview, self.fixed([title(width)], preview), focus_part="header")
 
+    def more_below(self) -> Line:
+        """What a preview's title says while there is more of it than fits."""
+        return [("muted", f" more: {key_of(self.client.keymap, 'preview', 'preview-down')} ")]
+
+    def _title_bar(self, preview: ItemPreview, width: int) -> Line:
+        title = [("text", " "), *(preview.item.title if preview.item else ())]
+        return layered(spread(title, self.more_below() if preview.has_more else [], width), "title")
+
+    def _rule(self, preview: Preview, width: int) -> Line:
+        title: Line = []
+        more: Line = []
+        if isinstance(preview, ItemPreview) and preview.item:
+            title, more = preview.item.title, self.more_below() if preview.has_more else []
+        room = width - spans.width(more)
+        left = [("text", " "), *clip(title, room - 2), ("text", " ")] if title else []
+        return [*fit(left, room, ("border", "─")), *more]
+
     # --- Input ---
 
     def handler(self, action: str) -> Handler | None:
         if step := list_step(action, self.page_items(), max(1, self.item_count())):
             return partial(self.move, step)
+        if action in ("preview-up", "preview-down") and (preview := self.preview) is not None:
+            lines = max(1, preview.height // 2)
+            return partial(preview.scroll, lines if action == "preview-down" else -lines)
         return super().handler(action)
 
     def page_items(self) -> int:
@@ -142,7 +160,3 @@ class ListView(FramedView):
 
     def on_back(self) -> None:
         self.close()
-
-
-def _rule(width: int) -> Line:
-    return [("border", "─" * width)]

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termdeck.terminal.events import Mouse
-from termdeck.ui.widgets.list_view import ListView, TextPreview
+from termdeck.ui.widgets.list_view import ListView
+from termdeck.ui.widgets.preview import ItemPreview, Previewed
 from tests.ui.stand_in import stand_in_client
 
 MOVES = ("up", "down", "page-up", "page-down", "top", "bottom")
@@ -19,7 +20,9 @@ class Numbers(ListView):
         self.length, self.rows_built, self.preview_lines_built = length, 0, 0
         self.listbox.item_height = item_height
         if preview:
-            self.preview = TextPreview(self.client, self._about)
+            self.preview = ItemPreview(
+                self, lambda: Previewed(self.selected_key(), [("text", "About")], self._about)
+            )
 
     def heading(self, width):
         return [[("heading", "Numbers")]]
@@ -57,7 +60,7 @@ def mouse(view, action, button, x, y):
     view.mouse(Mouse(action, button, x, y, frozenset()))
 
 
-@pytest.mark.parametrize(("width", "rows"), [(80, 11), (160, 23)])
+@pytest.mark.parametrize(("width", "rows"), [(80, 23), (160, 23)])
 @pytest.mark.parametrize("length", [500, 50_000])
 def test_a_frame_builds_only_the_rows_on_the_screen(length, width, rows, mocker):
     view = Numbers(length)
@@ -88,12 +91,17 @@ def test_the_list_scrolls_only_when_the_selection_would_leave_it():
 def test_the_preview_is_beside_a_wide_list_and_below_a_narrow_one():
     view = Numbers(2)
     beside = [row.split() for row in screen(view, 120, 4)]
-    assert beside == [["Numbers"], [">0", "│", "0.0"], ["1", "│", "0.1"], ["│", "…"]]
-    assert screen(view, 9, 14)[:5] == ["Numbers", ">0", " 1", "─" * 9, " 0.0"]
+    assert beside == [
+        ["Numbers", "│", "About", "more:", "Shift+↓"],
+        [">0", "│", "0.0"],
+        ["1", "│", "0.1"],
+        ["│", "0.2"],
+    ]
+    assert screen(view, 24, 14)[:5] == ["Numbers", ">0", " 1", " About ── more: Shift+↓", " 0.0"]
     assert screen(Numbers(9), 9, 4) == ["Numbers", ">0", " 1", " 2"]
 
 
-@pytest.mark.parametrize(("size", "in_preview"), [((120, 24), (90, 3)), ((80, 24), (3, 20))])
+@pytest.mark.parametrize(("size", "in_preview"), [((120, 24), (90, 3)), ((80, 40), (3, 30))])
 def test_the_mouse_reaches_the_part_that_it_is_over(size, in_preview):
     view = Numbers(100)
     screen(view, *size)
@@ -106,7 +114,7 @@ def test_the_mouse_reaches_the_part_that_it_is_over(size, in_preview):
     assert ">4" in words and "4.0" in words
     mouse(view, "scroll", 5, 3, 0)
     assert view.listbox.selected == 7
-    assert screen(view, size[0], 1) == ["Numbers"]
+    assert screen(view, size[0], 1)[0].startswith("Numbers")
 
 
 @pytest.mark.fuzz

@@ -32,11 +32,12 @@ from termdeck.ui.views.plans.patches import show_patch
 from termdeck.ui.views.plans.steering import steering, steering_with_options
 from termdeck.ui.views.plans.tree import most_pressing, tree_rows
 from termdeck.ui.views.plans.worker import WorkerView
-from termdeck.ui.widgets.list_view import TextPreview
+from termdeck.ui.widgets.preview import ItemPreview, Previewed
 
 
 class RunView(PlanListView):
-    modes = ("run", "list")
+    modes = ("run", "preview", "list")
+    has_wide_heading = True
 
     def __init__(self, client: Client, run: Run, step: str = "") -> None:
         super().__init__(client)
@@ -47,7 +48,7 @@ class RunView(PlanListView):
         """Until the user does something here, the selection is on the step that matters most."""
         self._most_heading_lines = 1
         self._edited = False
-        self.preview = TextPreview(client, self._evidence)
+        self.preview = ItemPreview(self, self.previewed)
 
     @property
     def _step(self) -> StepRun:
@@ -68,6 +69,9 @@ class RunView(PlanListView):
             self.client.tick(1)
         self._most_heading_lines = max(1, height // 3)
         return super().compose(width, height)
+
+    def previewed(self) -> Previewed:
+        return Previewed(self._step.id, [], self._evidence)
 
     def heading(self, width: int) -> list[Line]:
         run, badge = self._run, badges.run_badge(self._run)

@@ -1,7 +1,6 @@
 """The first level: every run, and the drafts."""
 
 import os
-from collections.abc import Iterable
 from functools import partial
 
 import urwid
@@ -26,7 +25,7 @@ from termdeck.ui.views.plans.actions import discard_action, run_actions
 from termdeck.ui.views.plans.listing import PlanListView
 from termdeck.ui.views.plans.report import ReportView, report_rows
 from termdeck.ui.views.rows import ListRow
-from termdeck.ui.widgets.list_view import TextPreview
+from termdeck.ui.widgets.preview import ItemPreview, Previewed
 
 _WIDE, _MEDIUM = 98, 70
 _EXAMPLE = (
@@ -65,14 +64,14 @@ def _open_over_list(client: Client, key: str, view: View) -> None:
 
 
 class RunsView(PlanListView):
-    modes = ("runs", "list")
+    modes = ("runs", "preview", "list")
 
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._runs, self._drafts = client.deck.part(Runs), client.deck.part(PlanDrafts)
         self._width = _MEDIUM
         self.choose("")
-        self.preview = TextPreview(client, self._preview)
+        self.preview = ItemPreview(self, self.previewed)
 
     async def load(self) -> None:
         await self._drafts.load()
@@ -121,12 +120,13 @@ class RunsView(PlanListView):
         left = _named(badges.draft_badge(self._drafts, draft), draft.title)
         return ListRow(draft.id, left, right, lambda: {"open": show, "remove": remove})
 
-    def _preview(self, width: int) -> Iterable[Line]:
+    def previewed(self) -> Previewed | None:
         key = self.row.key if self.row else ""
         if run := self._runs.get(key):
-            return report_rows(run, width)
-        draft = self._drafts.known.get(key)
-        return verbatim(draft.goal, "text", width) if draft else ()
+            return Previewed(key, [("strong", run.title)], partial(report_rows, run))
+        if draft := self._drafts.known.get(key):
+            return Previewed(key, [("strong", draft.title)], partial(verbatim, draft.goal, "text"))
+        return None
 
     def list_width(self, width: int) -> int:
         return min(width // 2, _WIDE + 2)

@@ -1,0 +1,98 @@
+"""The part of a list that shows the selected item."""
+
+import time
+from collections.abc import Callable, Hashable, Iterable
+from itertools import islice
+from typing import NamedTuple
+
+import urwid
+
+from termdeck.deck.session import Session
+from termdeck.terminal.rows import BLANK
+from termdeck.ui.canvas import RowsCanvas
+from termdeck.ui.text.spans import Line
+from termdeck.ui.view import View
+from termdeck.ui.widgets.live_screen import LEAST_ROWS, LiveScreen
+from termdeck.ui.widgets.loader import PreviewLoader, Reading
+from termdeck.ui.widgets.scrolling import ScrollBox
+
+_HOLD_SECONDS = 0.15
+"""How long the last item stays while the next is read, so that a quick read shows no blank."""
+
+
+class Preview(ScrollBox):
+    """It scrolls by itself."""
+
+    title: Callable[[int], Line] | None = None
+    """Its first line, for a width. Without one, a plain rule parts it from a list above."""
+
+    def prepare(self, width: int, height: int) -> None:
+        """Called for each frame, before `title`."""
+
+
+class Previewed(NamedTuple):
+    """What there is to show of an item, from the top down. Any part may be missing."""
+
+    key: Hashable
+    """Tells it from every other item."""
+    title: Line
+    lines: Callable[[int], Iterable[Line]] | None = None
+    """For a width. Called for every frame, so it only reads memory."""
+    reading: Reading | None = None
+    """Lines that have to be read off the loop."""
+    session: Session | None = None
+    """Its live screen fills the room that the lines leave."""
+
+
+class ItemPreview(Preview):
+    """Its title heads its column, level with the list's own."""
+
+    def __init__(self, view: View, selected: Callable[[], Previewed | None]) -> None:
+        super().__init__(view.client, lambda: len(self._lines), self._line)
+        self._selected = selected
+        self.loader, self._live = PreviewLoader(view), LiveScreen(view)
+        self.item: Previewed | None = None
+        """The one that is drawn."""
+        self._lines: list[Line] = []
+        self._waiting_since = 0.0
+
+    @property
+    def has_more(self) -> bool:
+        return len(self._lines) > self.top + self.height
+
+    def prepare(self, width: int, height: int) -> None:
+        item, columns = self._selected(), max(2, width - 2)
+        is_new = not (item and self.item and item.key == self.item.key)
+        count = (0 if is_new else self.top) + height + 1
+        lines = list(islice(item.lines(columns), count)) if item and item.lines else []
+        if item and item.reading:
+            read = self.loader.lines(item.key, item.reading, columns, count)
+            if read is None and self._is_worth_waiting():
+                if not lines:
+                    self.lay_out(height)
+                    return
+            elif read is None:
+                read = [[("muted", "Reading…")]]
+            else:
+                self._waiting_since = 0.0
+            lines += read or ()
+        self.item, self._lines, self.top = item, lines, 0 if is_new else self.top
+        self.lay_out(height)
+
+    def _is_worth_waiting(self) -> bool:
+        self._waiting_since = self._waiting_since or time.monotonic()
+        left = self._waiting_since + _HOLD_SECONDS - time.monotonic()
+        if left > 0:
+            self.client.tick(left)
+        return left > 0
+
+    def _line(self, index: int, width: int) -> list[Line]:
+        return [[("text", " "), *self._lines[index]]]
+
+    def render(self, size: tuple[int, ...], focus: bool = False) -> urwid.CompositeCanvas:
+        width, height = size
+        rows = [self.client.styles.row(line) for line in self.lines(width, height)]
+        if self.item and self.item.session and height - len(rows) >= LEAST_ROWS and width > 8:
+            rows += [BLANK] if rows and height - len(rows) > 2 * LEAST_ROWS else []
+            rows += self._live.rows(self.item.session, width, height - len(rows))
+        return urwid.CompositeCanvas(RowsCanvas(rows, (width, height)))
