@@ -21,8 +21,8 @@ def test_agents_in_panes_are_approved_inline_survive_and_read_offline(termdeck, 
     for agent, permission in (("claude", "ask"), ("codex", "ask"), ("shell", "")):
         console.prefix("N")
         console.see("New session")
-        console.type(agent)
-        console.press("down", "down", "down", *permission, "enter")
+        console.type(f"\t{agent}")
+        console.press("up", "up", "up", "up", *permission, "enter")
         console.lose("New session")
         termdeck.await_state(agent, "idle")
 

@@ -113,6 +113,7 @@ class Profile:
     clear_keys: Keys = setting(
         (), "Keys that empty its input box. On an empty one they may quit.", check=check_keys
     )
+    interrupt_keys: Keys = setting(("esc",), "Keys that stop its turn.", check=check_keys)
     stash_keys: Keys = setting(
         (), "Keys that put a draft aside for a dialog, and bring it back.", check=check_keys
     )

@@ -12,11 +12,11 @@ ABOUT = """A terminal multiplexer for people who run many coding agents at once.
 
 _SECTIONS = {
     "Sessions": "attach new ls focus rename resume fork kill close usage spending",
-    "Typing and reading": "prompt queue go-on send capture wait explain events",
+    "Typing and reading": "prompt queue interrupt go-on send capture wait explain events",
     "Approvals and questions": "signals approve deny answer policy notify",
     "History": "transcript checkpoint bundle",
     "Unattended work": "plan take-over ralph",
-    "Projects": "init project worktree git file",
+    "Projects": "init project worktree compare git file",
     "Layout": "tab pane resize set-size",
     "Setup": "config doctor completion server service backup",
 }

@@ -28,6 +28,7 @@ from termdeck.deck.worktrees import Setups
 from termdeck.inbox.notifications import Notifications
 from termdeck.inbox.policy.enforcer import PolicyEnforcer
 from termdeck.inbox.signals import Signals
+from termdeck.plans.comparison.candidates import Comparisons
 from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.runs import Runs
@@ -118,6 +119,7 @@ PARTS = (
     Watches,
     Suspensions,
     # Plans are last, so that their drivers stop first.
+    Comparisons,
     Runs,
     PlanDrafts,
     Drivers,

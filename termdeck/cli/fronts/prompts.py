@@ -17,7 +17,7 @@ _STDIN_LIMIT = 4 << 20
 def prompt(call: CommandCall) -> None:
     """Ask again when the server dies meanwhile; `once` makes that the same prompt."""
     arguments = call.arguments
-    _read_text(call)
+    read_text_argument(call)
     arguments["once"] = arguments["once"] or secrets.token_hex(8)
     started, timeout = time.monotonic(), arguments["timeout"]
     for attempt in range(1, _ATTEMPTS + 1):
@@ -35,11 +35,11 @@ def prompt(call: CommandCall) -> None:
 
 
 def queue_edit(call: CommandCall) -> None:
-    _read_text(call)
+    read_text_argument(call)
     call.result()
 
 
-def _read_text(call: CommandCall) -> None:
+def read_text_argument(call: CommandCall) -> None:
     if call.arguments["text"] == "-":
         if len(data := sys.stdin.buffer.read(_STDIN_LIMIT + 1)) > _STDIN_LIMIT:
             raise UsageError(f"a prompt takes at most {_STDIN_LIMIT >> 20} MB; name a file instead")

@@ -11,7 +11,7 @@ from termdeck.commands.handlers.worktrees import (
 )
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.plans.landing.opening import landing_of
-from termdeck.plans.landing.request import LandingWay
+from termdeck.plans.landing.request import LandingWay, WorktreeFinished
 from termdeck.plans.lookup import run_named
 from termdeck.plans.results.merging import RunFallsShort, merge_run, record_landing, shortfall_of
 from termdeck.plans.runs import Runs
@@ -65,6 +65,8 @@ async def worktree_finish(
         await idle_worktree(context, str(linked.path))
         # Shielded: typed in the worktree's own pane, this ends its caller halfway.
         removal = remove_worktree(context, linked, None, keeps_branch, landed=landing.head)
-        return "; ".join([done, *await asyncio.shield(removal)])
+        told = await asyncio.shield(removal)
     except TermdeckError as error:
         raise TermdeckError(f"{done}, but left its worktree: {error}") from error
+    context.deck.events.emit(WorktreeFinished(str(linked.path), not way.keep, context.client))
+    return "; ".join([done, *told])

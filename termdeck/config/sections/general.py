@@ -16,7 +16,7 @@ class General:
     shell: str = setting("", "The program of a shell pane. Empty means `$SHELL`.")
     login_shell: bool = setting(True, "Start a shell pane as a login shell, as tmux does.")
     default_agent: str = setting(
-        "", "What the new-session dialog offers first. Empty means the agent used last."
+        "", "What the new-agent dialog offers in a new project. Empty means the agent used last."
     )
     projects: Mapping[str, ProjectSettings] = setting(
         {}, "`[projects.NAME]` tables, each by a project's name, id or folder."

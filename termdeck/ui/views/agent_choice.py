@@ -2,12 +2,15 @@
 
 import asyncio
 import shutil
+from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from termdeck.agents.profile import SHELL, Profile
 from termdeck.agents.readiness import missing_requirement
 from termdeck.ui.client import Client
-from termdeck.ui.text.spans import Line
+from termdeck.ui.keynames import Hint
+from termdeck.ui.screen_part import Handler
+from termdeck.ui.text.spans import Line, Span
 from termdeck.ui.views.form import ChoiceField
 
 AgentProblems = Mapping[str, str]
@@ -31,10 +34,47 @@ async def find_agent_problems(client: Client) -> AgentProblems:
 
 
 class AgentChoice(ChoiceField):
-    def __init__(self, names: Iterable[str], chosen: str, problems: AgentProblems) -> None:
+    def __init__(
+        self,
+        names: Iterable[str],
+        chosen: str,
+        problems: AgentProblems,
+        changed: Handler = lambda: None,
+    ) -> None:
         ordered = sorted(names, key=lambda name: (name in problems, name == SHELL))
-        super().__init__(lambda: ordered, chosen, problems)
+        super().__init__(lambda: ordered, chosen, problems, changed)
         self._problems = problems
 
     def warning(self) -> Line:
         return [("warning", self._problems[self.text])] if self.text in self._problems else []
+
+
+class AgentTicks(AgentChoice):
+    """Any number of agents, each any number of times."""
+
+    def __init__(self, names: Iterable[str], problems: AgentProblems) -> None:
+        super().__init__(names, "", problems)
+        self._counts = Counter[str]()
+        self.focused = False
+
+    @property
+    def agents(self) -> list[str]:
+        return list(self._counts.elements())
+
+    def insert(self, text: str) -> None:
+        count = self._counts[self.text]
+        counts = {" ": 0 if count else 1, "+": count + 1, "-": max(0, count - 1)}
+        if text in counts:
+            self._counts[self.text], self._typed = counts[text], ""
+        else:
+            super().insert(text)
+
+    def hints(self) -> list[Hint]:
+        return [("Space", "tick"), ("+", "once more"), *super().hints()]
+
+    def word(self, option: str, chosen: bool) -> Span:
+        count = self._counts[option]
+        text = f"✓{option}×{count}" if count > 1 else f"✓{option}" if count else option
+        if chosen and self.focused:
+            return ("key", f"[{text}]")
+        return ("ok strong" if count else "muted", f" {text} ")

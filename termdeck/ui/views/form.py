@@ -5,13 +5,15 @@ from functools import partial
 
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
+from termdeck.ui.keynames import Hint
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text import spans
-from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.text.spans import Line, Span, wrap
 from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.widgets.field import Field
 
 _TALLEST_FIELD = 6
+_TALLEST_CHOICE = 4
 _LEAST_NOTE, _TALLEST_NOTE = 2, 4
 
 
@@ -21,10 +23,14 @@ class ChoiceField:
     cursor = None
 
     def __init__(
-        self, options: Callable[[], Sequence[str]], chosen: str = "", faint: Container[str] = ()
+        self,
+        options: Callable[[], Sequence[str]],
+        chosen: str = "",
+        faint: Container[str] = (),
+        changed: Handler = lambda: None,
     ) -> None:
         """Those in `faint` can be chosen, but are not expected to work."""
-        self._faint = faint
+        self._faint, self._changed = faint, changed
         self._options, self._chosen, self._typed = options, chosen, ""
 
     @property
@@ -32,10 +38,16 @@ class ChoiceField:
         options = self._options()
         return self._chosen if self._chosen in options else options[0]
 
+    def set_text(self, option: str) -> None:
+        """Choose for the user, so that `changed` is not called."""
+        self._chosen = option
+
     def insert(self, text: str) -> None:
         for typed in (self._typed + text.lower(), text.lower()):
-            if match := next((one for one in self._options() if one.startswith(typed)), None):
+            matches = (one for one in self._options() if one.lower().startswith(typed))
+            if match := next(matches, None):
                 self._typed, self._chosen = typed, match
+                self._changed()
                 return
         if text == " ":
             self._step(1)
@@ -46,21 +58,35 @@ class ChoiceField:
     def handler(self, action: str) -> Handler | None:
         return {"left": partial(self._step, -1), "right": partial(self._step, 1)}.get(action)
 
+    def hints(self) -> list[Hint]:
+        return [("←→", "choose")]
+
     def lines(self, width: int, most: int = 1) -> list[Line]:
-        line: Line = []
+        """Of a long list, the lines around the chosen option."""
+        lines: list[Line] = [[]]
+        chosen, chosen_line = self.text, 0
         for option in self._options():
-            chosen = option == self.text
-            # No-break spaces keep a word and its brackets on one line.
-            role = "muted" if option in self._faint else "text"
-            line += [
-                ("key", f"[{option}]") if chosen else (role, f"\xa0{option}\xa0"),
-                ("text", " "),
-            ]
-        return list(wrap(line[:-1], width))
+            word = spans.clip([self.word(option, option == chosen)], width)
+            if lines[-1] and spans.width(lines[-1] + word) > width:
+                lines.append([])
+            lines[-1] += word
+            if option == chosen:
+                chosen_line = len(lines) - 1
+        most = min(most, _TALLEST_CHOICE)
+        top = max(0, min(chosen_line - 1, len(lines) - most))
+        shown = lines[top : top + most]
+        if top + most < len(lines):
+            shown[-1] = spans.clip([*shown[-1], ("muted", "…")], width)
+        return shown
+
+    def word(self, option: str, chosen: bool) -> Span:
+        role = "muted" if option in self._faint else "text"
+        return ("key", f"[{option}]") if chosen else (role, f" {option} ")
 
     def _step(self, step: int) -> None:
         options = self._options()
         self._typed, self._chosen = "", options[(options.index(self.text) + step) % len(options)]
+        self._changed()
 
 
 Input = Field | ChoiceField
@@ -143,7 +169,7 @@ class Form(DialogBox):
 
     def hints(self) -> list[tuple[str, str]]:
         *first, last = super().hints() or [("", "")]
-        choosing = [("←→", "choose")] if isinstance(self.input, ChoiceField) else []
+        choosing = self.input.hints() if isinstance(self.input, ChoiceField) else []
         moving = [("↑↓", "field")] if len(self.inputs) > 1 else []
         return [*first, *moving, *choosing, last]
 
@@ -156,21 +182,21 @@ class Form(DialogBox):
 
     def mouse(self, event: Mouse) -> None:
         if event.action == "press" and 0 < event.y <= len(self._owners):
-            self._index = max(0, self._owners[event.y - 1])
+            self._index, self._problem = max(0, self._owners[event.y - 1]), ""
 
     def on_next(self) -> None:
         if not self.input.move_line("down"):
             self.next_input()
 
     def next_input(self) -> None:
-        self._index = (self._index + 1) % len(self.inputs)
+        self._index, self._problem = (self._index + 1) % len(self.inputs), ""
 
     def on_complete(self) -> None:
         self.next_input()
 
     def on_previous(self) -> None:
         if not self.input.move_line("up"):
-            self._index = (self._index - 1) % len(self.inputs)
+            self._index, self._problem = (self._index - 1) % len(self.inputs), ""
 
     def on_accept(self) -> None:
         if not self._busy:

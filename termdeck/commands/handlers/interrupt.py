@@ -1,0 +1,44 @@
+import asyncio
+
+from termdeck.commands.context import Context
+from termdeck.core.errors import TermdeckError
+from termdeck.core.session import State
+from termdeck.core.text import listed
+from termdeck.deck.deck import Deck
+from termdeck.deck.session import Session
+from termdeck.terminal.keyboard import encode_input, key_named
+
+_BETWEEN_KEYS_SECONDS = 0.3
+"""Two escapes in one read would be taken for Alt and Esc."""
+
+
+async def interrupt(context: Context, session: str, also: list[str]) -> str:
+    deck = context.deck
+    found = list(dict.fromkeys(map(deck.sessions.find, [session, *also])))
+    left = {one: why for one in found if (why := _why_not(one))}
+    working = [one for one in found if one not in left]
+    await asyncio.gather(*(_press_keys(deck, one) for one in working))
+    reasons = listed([f"{one.name} {why}" for one, why in left.items()], joint="; ")
+    if not working:
+        raise TermdeckError(f"nothing was interrupted: {reasons}")
+    done = f"interrupted {listed([one.name for one in working])}"
+    return f"{done}; {reasons}" if left else done
+
+
+def _why_not(session: Session) -> str:
+    """At any other time the same keys would deny a request, clear a draft or quit the agent."""
+    if session.guarded:
+        return "is driven by a plan"
+    if not session.is_agent:
+        return "runs no agent"
+    if session.state is State.BLOCKED:
+        return "waits for an answer"
+    return "" if session.state is State.WORKING else "is not working"
+
+
+async def _press_keys(deck: Deck, session: Session) -> None:
+    for place, name in enumerate(session.profile.interrupt_keys):
+        if place:
+            await asyncio.sleep(_BETWEEN_KEYS_SECONDS)
+        if not _why_not(session):
+            deck.sessions.type(session, encode_input(key_named(name), session.terminal.screen))

@@ -1,0 +1,6 @@
+"""One prompt, given to several agents in worktrees of their own, so that the best work can land.
+
+Each of those sessions is a *candidate*. `candidates` stores what is known of each, and measures it
+when its turn ends. `checking` runs the project's check on a copy of its files, as a landing would,
+so that the check neither races with the agent nor leaves anything among its changes.
+"""

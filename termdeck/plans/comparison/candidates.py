@@ -1,0 +1,131 @@
+"""The sessions that are being compared, and what each has come to."""
+
+import asyncio
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line
+from termdeck.deck import lifecycle
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed
+from termdeck.deck.recovery import Recovered
+from termdeck.deck.session import Closed, Session
+from termdeck.deck.turn_events import TurnEnded, TurnOutcome, TurnStarted
+from termdeck.prompts.notes import Notes
+
+CHECK_PANE = "compare-check"
+
+CheckResult = Literal["", "running", "passed", "failed", "none"]
+"""Empty while its present files have not been checked; `none` if the project has no check."""
+
+
+@dataclass(frozen=True)
+class Candidate:
+    comparison: str
+    """The name that it shares with the others."""
+    task: str
+    worktree: str
+    at_rest: bool = False
+    """It has ended a turn, and begun no other."""
+    tree: str = ""
+    """Its files as they were last measured. All that follows is about those."""
+    files: int = 0
+    added: int = 0
+    removed: int = 0
+    check: CheckResult = ""
+    failure: str = ""
+    """What failed, and then the end of its output."""
+
+
+class Comparisons:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._notes: Notes[dict[str, Any]] = Notes(deck, "candidate")
+        self._checks: dict[str, asyncio.Task[None]] = {}
+        # The copies of one project would fight over its ports and its test database.
+        self._one_check = asyncio.Lock()
+        deck.events.listen(TurnStarted, self._turn_started)
+        deck.events.listen(TurnEnded, self._turn_ended)
+        deck.events.listen(Closed, lambda closed: self.stop_check(closed.session.id))
+        deck.events.listen(Recovered, self._recovered)
+
+    def of(self, session_id: str) -> Candidate | None:
+        note = self._notes.get(session_id)
+        return Candidate(**note) if note else None
+
+    def members(self, name: str | None = None) -> dict[str, Candidate]:
+        """By session, oldest first, with the closed ones. Without a name, every comparison's."""
+        found = ((id, self.of(id)) for id in self._deck.sessions.records)
+        return {id: one for id, one in found if one and name in (None, one.comparison)}
+
+    def sessions(self, name: str) -> list[Session]:
+        return [one for id in self.members(name) if (one := self._deck.sessions.open.get(id))]
+
+    def set(self, session_id: str, candidate: Candidate | None) -> None:
+        self._notes.set(session_id, asdict(candidate) if candidate else None)
+        self._deck.events.emit(Changed())
+
+    def _update(self, session_id: str, **changes: Any) -> None:
+        if candidate := self.of(session_id):
+            self.set(session_id, replace(candidate, **changes))
+
+    # --- Measuring ---
+
+    def _turn_started(self, event: TurnStarted) -> None:
+        self.stop_check(event.session.id)
+        self._update(event.session.id, at_rest=False, check="", failure="")
+
+    def _turn_ended(self, event: TurnEnded) -> None:
+        if event.outcome is TurnOutcome.FINISHED:
+            self.check(event.session.id)
+        self._update(event.session.id, at_rest=True)
+
+    def _recovered(self, _: Recovered) -> None:
+        """A check ends with its server, so it starts again."""
+        for session in self._deck.sessions:
+            if session.record.worker and session.name.startswith(CHECK_PANE):
+                self._deck.events.spawn(lifecycle.close(self._deck, session))
+            elif (candidate := self.of(session.id)) and candidate.check == "running":
+                self.check(session.id)
+
+    async def measure(self, session_id: str) -> None:
+        """Count its changes. A check's result goes if the files are not those that it was for."""
+        from termdeck.plans.comparison.checking import changes_in
+
+        if (candidate := self.of(session_id)) is None:
+            return
+        sizes = await asyncio.to_thread(changes_in, self._deck.paths, candidate.worktree)
+        now = self.of(session_id)
+        if now and now.tree != sizes.tree and now.check in ("passed", "failed"):
+            self._update(session_id, check="", failure="")
+        self._update(session_id, **sizes._asdict())
+
+    def check(self, session_id: str) -> None:
+        if self.of(session_id):
+            self.stop_check(session_id)
+            self._update(session_id, check="running", failure="")
+            self._checks[session_id] = self._deck.events.spawn(self._check(session_id))
+
+    def stop_check(self, session_id: str) -> None:
+        if (task := self._checks.pop(session_id, None)) and task.cancel():
+            self._update(session_id, check="")
+
+    async def _check(self, session_id: str) -> None:
+        from termdeck.plans.comparison.checking import run_checks
+
+        try:
+            await self.measure(session_id)
+            async with self._one_check:
+                candidate, session = self.of(session_id), self._deck.sessions.open.get(session_id)
+                if not (candidate and session and candidate.files):
+                    self._update(session_id, check="")
+                    return
+                failure = await run_checks(self._deck, session, candidate.worktree, CHECK_PANE)
+        except TermdeckError as error:
+            failure = f"it could not be checked: {one_line(str(error), 600)}"
+        except Exception:
+            self._update(session_id, check="")
+            raise
+        result = "none" if failure is None else "failed" if failure else "passed"
+        self._update(session_id, check=result, failure=failure or "")

@@ -1,0 +1,137 @@
+from pathlib import Path
+
+import pytest
+
+from tests.harness.agents import install_fake, start_agent
+from tests.harness.waiting import until
+from tests.workspace.checkouts import git, repository
+
+# Each agent writes the name of its own worktree, so only the second passes the check.
+TASK = "Name it\nDO: basename $PWD > name.txt"
+CHECK = "touch litter; grep -e -2 name.txt || { echo wrong name; exit 1; }"
+
+
+def start(termdeck, text=TASK, agents=("fake", "fake"), **options):
+    words = [word for agent in agents for word in ("--agent", agent)]
+    return termdeck.run("compare", "start", "--name", "naming", *words, text, **options)
+
+
+def results(termdeck):
+    return termdeck.json("compare", "list", "--wait", "--timeout", "40")
+
+
+def branches(shop):
+    return git(shop, "branch", "--format=%(refname:short)").split()
+
+
+@pytest.fixture
+def shop(termdeck):
+    install_fake(termdeck)
+    return repository(termdeck.folder)
+
+
+def test_the_work_is_checked_and_the_pick_lands_while_the_rest_stays_on_branches(termdeck, shop):
+    termdeck.run("init", "--check", CHECK)
+    assert start(termdeck, agents=("fake:claude-sonnet-4-5", "fake")).stdout == "naming\n"
+    first, second = results(termdeck)
+    assert (first["check"], second["check"]) == ("failed", "passed")
+    assert "wrong name" in first["failure"]
+    assert (first["files"], first["added"], first["removed"]) == (1, 1, 0)
+    assert first["cost_usd"] > 0
+    assert not (Path(first["worktree"]) / "litter").exists()
+
+    refused = termdeck.run("compare", "pick", first["name"], status=1)
+    assert "nothing was merged" in refused.stderr
+    assert len(results(termdeck)) == 2
+
+    picked = termdeck.run("compare", "pick", second["name"], "--squash")
+    assert "kept the branch termdeck/naming-fake" in picked.stdout
+    assert (shop / "name.txt").read_text() == "naming-fake-2\n"
+    assert branches(shop) == ["main", "termdeck/naming-fake"]
+    assert git(shop, "show", "termdeck/naming-fake:name.txt") == "naming-fake"
+    assert len(git(shop, "worktree", "list").splitlines()) == 1
+    assert termdeck.call("ls") == results(termdeck) == []
+
+
+def test_a_result_lasts_through_a_restart_but_not_through_an_edit(termdeck, shop):
+    termdeck.run("init", "--check", CHECK)
+    start(termdeck)
+    first, _ = results(termdeck)
+    termdeck.run("server", "restart")
+    (Path(first["worktree"]) / "name.txt").write_text("mended-2\n")
+    assert [one["check"] for one in results(termdeck)] == [None, "passed"]
+    termdeck.run("compare", "check")
+    assert [one["check"] for one in results(termdeck)] == ["passed", "passed"]
+
+
+def test_a_check_that_its_server_left_starts_again(termdeck, shop, tmp_path):
+    termdeck.run("init", "--check", f"until [ -e {tmp_path}/go ]; do sleep 0.05; done")
+    start(termdeck)
+    until(lambda: any(one["name"] == "compare-check" and one["pid"] for one in termdeck.call("ls")))
+    termdeck.kill_server()
+    termdeck.call("ls")
+    (tmp_path / "go").touch()
+    assert [one["check"] for one in results(termdeck)] == ["passed", "passed"]
+    assert len(termdeck.call("ls")) == 2
+    assert len(git(shop, "worktree", "list").splitlines()) == 3
+
+
+def test_a_busy_agent_is_left_alone_unless_its_work_is_discarded(termdeck, shop, tmp_path):
+    start(termdeck, f"{TASK}\nHOLD: go")
+    first, second = termdeck.json("compare", "list")
+    (Path(first["worktree"]) / "go").touch()
+    termdeck.await_state(second["id"], "working")
+    until(lambda: termdeck.json("compare", "list")[0]["check"] == "none")
+    late = termdeck.run("compare", "list", "--wait", "--timeout", "0", status=124)
+    assert "not done: fake-2" in late.stderr
+    assert "left naming-fake-2 as it is" in termdeck.run("compare", "pick", "fake").stdout
+    assert termdeck.session(second["id"])["state"] == "working"
+    termdeck.run("compare", "end", "--discard")
+    assert branches(shop) == ["main"]
+    assert termdeck.call("ls") == []
+
+
+def test_an_agent_that_cannot_start_and_a_dirty_checkout_are_told_of(termdeck):
+    gone = '[agents.gone]\nprogram = "no-such-agent"\nprompt = ["{prompt}"]\n'
+    install_fake(termdeck, gone)
+    shop = repository(termdeck.folder)
+    (shop / "draft.txt").write_text("mine")
+    assert "did not start" in start(termdeck, agents=("gone", "gone"), status=1).stderr
+    assert (termdeck.call("ls"), branches(shop)) == ([], ["main"])
+
+    told = start(termdeck, "-", ("gone", "fake"), input=TASK).stderr
+    assert "gone did not start" in told
+    assert "without your 1 uncommitted file (draft.txt)" in told
+    assert [one["files"] for one in results(termdeck)] == [0, 1]
+    assert "has changed nothing" in termdeck.run("compare", "pick", "gone", status=1).stderr
+    termdeck.run("compare", "pick", "fake")
+    assert branches(shop) == ["main"]
+    assert (shop / "draft.txt").read_text() == "mine"
+
+
+def test_bad_choices_start_nothing(termdeck):
+    install_fake(termdeck)
+    for text, agents, problem in (
+        (TASK, ["fake"], "takes 2 to 8 agents"),
+        (TASK, ["fake"] * 9, "takes 2 to 8 agents"),
+        (TASK, ["fake", "fakke"], "fakke"),
+        (TASK, ["fake", "shell"], "cannot take a first prompt"),
+        (" ", ["fake", "fake"], "needs a prompt"),
+        (TASK, ["fake", "fake"], "needs a git repository"),
+    ):
+        assert problem in start(termdeck, text, agents, status=None).stderr
+    assert termdeck.call("ls", all=True) == []
+    assert "`termdeck compare start`" in termdeck.run("compare", "end", status=1).stderr
+
+
+def test_an_interrupt_stops_a_turn_and_never_answers_a_request(termdeck):
+    install_fake(termdeck)
+    working = start_agent(termdeck, "fake", prompt="HOLD: never", name="one")
+    waiting = start_agent(termdeck, "fake", prompt="RUN: touch a", name="two")
+    termdeck.await_state(working, "working")
+    termdeck.await_state(waiting, "blocked")
+    told = termdeck.run("interrupt", "one", "--also", "two").stdout
+    assert told == "interrupted one; two waits for an answer\n"
+    termdeck.await_state(working, "idle")
+    assert "one is not working" in termdeck.run("interrupt", "one", status=1).stderr
+    assert termdeck.session(waiting)["state"] == "blocked"
