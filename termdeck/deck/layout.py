@@ -1,7 +1,7 @@
 """A tab's tree of tiled panes. Every function is pure; a pane is its session's id."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -69,11 +69,29 @@ def substitute(node: Node, new: Mapping[str, Node]) -> Node:
     return replace(node, first=substitute(node.first, new), second=substitute(node.second, new))
 
 
-def remove(node: Node, pane: str) -> Node | None:
+def only(node: Node, kept: Collection[str]) -> Node | None:
+    """The tree that is left when all other panes give up their room."""
     if isinstance(node, str):
-        return None if node == pane else node
-    first, second = remove(node.first, pane), remove(node.second, pane)
+        return node if node in kept else None
+    first, second = only(node.first, kept), only(node.second, kept)
     return replace(node, first=first, second=second) if first and second else first or second
+
+
+def remove(node: Node, pane: str) -> Node | None:
+    return only(node, {*panes(node)} - {pane})
+
+
+def with_ratios(node: Node, part: Node) -> Node:
+    """`node` with the ratios of `part`, which `only` has made of it."""
+    if isinstance(node, str) or isinstance(part, str):
+        return node
+    kept = set(panes(part))
+    if kept.isdisjoint(panes(node.second)):
+        return replace(node, first=with_ratios(node.first, part))
+    if kept.isdisjoint(panes(node.first)):
+        return replace(node, second=with_ratios(node.second, part))
+    first, second = with_ratios(node.first, part.first), with_ratios(node.second, part.second)
+    return Split(node.side, first, second, part.ratio)
 
 
 def arrange(order: Sequence[str], how: Arrangement) -> Node:

@@ -4,49 +4,62 @@ from dataclasses import dataclass
 
 from termdeck.deck import layout
 from termdeck.deck.deck import Deck
-from termdeck.deck.layout import Rect, Side
+from termdeck.deck.layout import Side
 from termdeck.deck.projects import Projects
 from termdeck.deck.session import Session
-from termdeck.deck.tabs import Viewpoint
-
-UNSEEN_AREA = Rect(0, 0, 160, 48)
-"""Stands for the screen while no client is attached."""
+from termdeck.deck.sizing import UNSEEN_AREA, Sizing
+from termdeck.deck.tab_names import TabNames
+from termdeck.deck.tabs import Tab, Viewpoint
 
 
 @dataclass(frozen=True)
 class Placement:
-    """With neither `split` nor `tab`: where there is most room in the tab, else a new tab."""
+    """With neither `split` nor `tab`: in a tab of its project that has room, else a new tab."""
 
     split: Side | None = None
     tab: bool = False
     beside: str | None = None
     """The pane to start from; the focused one by default."""
     focus: bool = True
+    prompt: str = ""
+    """The session's first prompt, which a new tab is called after."""
 
 
 def place(deck: Deck, session: Session, viewpoint: Viewpoint, placement: Placement) -> None:
     tabs = deck.tabs
     anchor = placement.beside if tabs.holding(placement.beside) else tabs.focused(viewpoint)
     deck.part(Projects).notice(session.record)
-    project = session.record.project
-    if viewpoint.one_project and not placement.split and tabs.project_of(anchor or "") != project:
-        kin = [one.id for one in deck.sessions if project and one.record.project == project]
-        anchor = tabs.latest(viewpoint, [pane for pane in kin if tabs.holding(pane)])
-    tab = tabs.holding(anchor)
-    if placement.tab or tab is None or anchor is None:
+    if placement.tab or anchor is None:
         tabs.add(session.id)
     elif placement.split:
         tabs.add(session.id, (anchor, placement.split))
     else:
-        rects = layout.tile(tab.root, viewpoint.area or UNSEEN_AREA)
-        tabs.add(session.id, layout.roomiest_split(rects))
+        area = (deck.part(Sizing).desk or viewpoint).area or UNSEEN_AREA
+        own = _own_tabs(deck, session, viewpoint, anchor, anchor == placement.beside)
+        splits = (layout.roomiest_split(layout.tile(tab.root, area)) for tab in own)
+        tabs.add(session.id, next(filter(None, splits), None))
+    deck.part(TabNames).settle(placement.prompt)
     if placement.focus:
         tabs.focus(viewpoint, session.id)
 
 
+def _own_tabs(
+    deck: Deck, session: Session, viewpoint: Viewpoint, anchor: str, chosen: bool
+) -> list[Tab]:
+    """Of its project's tabs, the one that was used last and the last in the bar."""
+    tabs, record = deck.tabs, session.record
+    belongs_beside = chosen and (record.worker or tabs.project_of(anchor) == record.project)
+    if belongs_beside or not record.project:
+        return [*filter(None, [tabs.holding(anchor)])]
+    own = [tab for tab in tabs if tabs.home(tab) == record.project]
+    latest = tabs.latest(viewpoint, [pane for tab in own for pane in tab.panes])
+    return [*filter(None, [tabs.holding(latest)]), *own[-1:]]
+
+
 def size_for_pane(deck: Deck, session: Session, viewpoint: Viewpoint) -> None:
     """Size it as the client will, so that its program draws only once."""
-    tab = deck.tabs.holding(session.id)
-    if tab and viewpoint.area:
-        inside = layout.tile(tab.root, viewpoint.area)[session.id].inside()
+    tab, sizer = deck.tabs.holding(session.id), deck.part(Sizing).desk or viewpoint
+    if tab and sizer.area:
+        rects = layout.tile(tab.root, sizer.area) | deck.tabs.shown(sizer, sizer.area)
+        inside = rects[session.id].inside()
         deck.sessions.resize(session, max(1, inside.width), max(1, inside.height))

@@ -42,6 +42,11 @@ class Projects:
         """None while it shows all projects."""
         return self.known.get(self._deck.tabs.project(viewpoint))
 
+    def in_use(self) -> list[Project]:
+        """Those that have a pane, oldest first."""
+        used = {session.record.project for session in self._deck.sessions}
+        return [project for project in self.known.values() if project.id in used]
+
     def shows(self, viewpoint: Viewpoint, folder: str) -> bool:
         """Whether what happened in `folder` belongs on that client's screen."""
         project = self.shown(viewpoint)
@@ -59,6 +64,12 @@ class Projects:
             record.project = likely.id
         self._waiting[record.id] = record
         self._register_soon()
+
+    async def meet(self, folder: str) -> None:
+        """Find the projects of the folder and of every pane now, to place a new pane."""
+        unsure = [one.record for one in self._deck.sessions if not one.record.project]
+        if unsure or not any(folder in one.workspaces for one in self.known.values()):
+            await self._identify(unsure, folder)
 
     def _register_soon(self) -> None:
         if self._registering is None or self._registering.done():
@@ -89,15 +100,19 @@ class Projects:
         await asyncio.sleep(_SETTLE_SECONDS)
         while True:
             records, self._waiting = list(self._waiting.values()), {}
-            folders = [record.with_typed_agent().cwd for record in records]
-            found = await self.blocking(lambda database: _registered(database, folders))  # noqa: B023
-            for record, folder in zip(records, folders, strict=True):
-                if found.get(folder, record.project) != record.project:
-                    record.project = found[folder]
-                    self._deck.sessions.save(record)
-            await self._load()
+            await self._identify(records)
             if not self._waiting:
                 return
+
+    async def _identify(self, records: list[SessionRecord], *also: str) -> None:
+        folders = [record.with_typed_agent().cwd for record in records]
+        found = await self.blocking(lambda database: _registered(database, [*folders, *also]))
+        for record, folder in zip(records, folders, strict=True):
+            if found.get(folder, record.project) != record.project:
+                record.project = found[folder]
+                self._deck.sessions.save(record)
+                self._deck.tabs.changed()
+        await self._load()
 
     async def _load(self) -> None:
         from termdeck.store.projects import load_projects

@@ -15,6 +15,7 @@ from termdeck.deck.replay import replay
 from termdeck.deck.restore.login import LoginEnvironment
 from termdeck.deck.resume import relaunch
 from termdeck.deck.session import Ended, Session, Stage, Started
+from termdeck.deck.tab_names import TabNames
 from termdeck.keeper.link import KeeperError
 from termdeck.store.documents import load_document, save_document
 from termdeck.store.sessions import load_sessions
@@ -77,6 +78,7 @@ def _match_panes_to_sessions(deck: Deck) -> None:
     for session in deck.sessions:
         if session.id not in panes:
             deck.tabs.add(session.id)
+    deck.part(TabNames).settle()
 
 
 async def _bring_back(deck: Deck, session: Session) -> None:

@@ -16,6 +16,10 @@ class Tab:
     root: Node
     name: str = ""
     """Empty until the user names it."""
+    project: str = ""
+    """That of the pane which opened it. Read it through `Tabs.home`."""
+    topic: str | None = None
+    """What tells it from its project's other tabs; None until `TabNames` has settled that."""
 
     @property
     def panes(self) -> list[str]:
@@ -30,6 +34,10 @@ class Viewpoint:
     zoomed: str | None = None
     area: Rect | None = None
     """Where the client shows panes; None while there is no client."""
+    screen: tuple[int, int] = (0, 0)
+    """The columns and lines of the client's terminal."""
+    visiting: bool = False
+    """It is a small screen that looks at a larger one's panes, and so shows one at a time."""
     sizes_panes: bool = True
     """False for a read-only client."""
     looking: bool = False
@@ -38,18 +46,25 @@ class Viewpoint:
     """It shows only the project of the pane that has the focus."""
 
     def copy(self) -> "Viewpoint":
-        return replace(self, recent=list(self.recent))
+        return replace(self, recent=list(self.recent), visiting=False)
 
 
 class Tabs:
     def __init__(self, changed: Callable[[], None]) -> None:
         self._tabs: list[Tab] = []
-        self.changed = changed
+        self._changed = changed
         self.viewpoint = Viewpoint()
         """That of the client last typed in. Commands from a shell act on it."""
         self.attached: list[Viewpoint] = []
         """From the client typed in longest ago to the one typed in last."""
         self.project_of: Callable[[str], str] = lambda _pane: ""
+        self.had_desk = False
+        """A client that is not small has sized the panes."""
+
+    def changed(self) -> None:
+        for tab in self._tabs:
+            tab.project = self.home(tab)
+        self._changed()
 
     def __iter__(self) -> Iterator[Tab]:
         return iter(self._tabs)
@@ -68,6 +83,13 @@ class Tabs:
     def holding(self, pane: str | None) -> Tab | None:
         return next((tab for tab in self._tabs if pane in tab.panes), None)
 
+    # --- Projects ---
+
+    def home(self, tab: Tab) -> str:
+        """The project that it belongs to. That lasts for as long as it has a pane there."""
+        projects = [*filter(None, map(self.project_of, tab.panes))]
+        return projects[0] if projects and tab.project not in projects else tab.project
+
     def project(self, viewpoint: Viewpoint) -> str:
         """The id of the one project that it shows; empty for all."""
         return self.project_of(self.focused(viewpoint) or "") if viewpoint.one_project else ""
@@ -75,7 +97,21 @@ class Tabs:
     def within(self, viewpoint: Viewpoint) -> list[Tab]:
         """The tabs that it shows. They keep their numbers."""
         project = self.project(viewpoint)
-        return [t for t in self._tabs if not project or project in map(self.project_of, t.panes)]
+        return [tab for tab in self._tabs if self.panes_of(tab, project)]
+
+    def panes_of(self, tab: Tab, project: str) -> list[str]:
+        """With no `project`, all of them."""
+        return [pane for pane in tab.panes if not project or self.project_of(pane) == project]
+
+    def panes_shown(self, viewpoint: Viewpoint, tab: Tab) -> list[str]:
+        """Those that it would show there. A tab with nothing of its project is shown whole."""
+        return self.panes_of(tab, self.project(viewpoint)) or tab.panes
+
+    def tree(self, viewpoint: Viewpoint, tab: Tab) -> Node:
+        """How it tiles the tab. `layout.with_ratios` takes a change of sizes back to the tab."""
+        if not viewpoint.one_project:
+            return tab.root
+        return layout.only(tab.root, self.panes_shown(viewpoint, tab)) or tab.root
 
     # --- Focus ---
 
@@ -106,9 +142,10 @@ class Tabs:
         tab = self.current(viewpoint)
         if tab is None:
             return {}
-        if viewpoint.zoomed and viewpoint.zoomed == self.focused(viewpoint):
-            return {viewpoint.zoomed: area}
-        return layout.tile(tab.root, area)
+        focused = self.focused(viewpoint)
+        if focused and (viewpoint.visiting or viewpoint.zoomed == focused):
+            return {focused: area}
+        return layout.tile(self.tree(viewpoint, tab), area)
 
     # --- Changes ---
 
@@ -127,14 +164,28 @@ class Tabs:
             return
         rest = layout.remove(tab.root, pane)
         for viewpoint in {self.viewpoint, *self.attached}:
-            # Whoever was in the pane stays in its tab.
-            if rest and self.focused(viewpoint) == pane:
-                self.focus(viewpoint, self.latest(viewpoint, layout.panes(rest)))
+            if self.focused(viewpoint) == pane:
+                self.focus(viewpoint, self._successor(viewpoint, tab, pane))
             viewpoint.recent = [one for one in viewpoint.recent if one != pane]
         if rest is None:
             self._tabs.remove(tab)
         else:
             tab.root = rest
+        self.changed()
+
+    def _successor(self, viewpoint: Viewpoint, tab: Tab, leaving: str) -> str | None:
+        """Whoever was in the pane stays in the project that they show, and in the tab."""
+        project = self.project(viewpoint)
+        kin = [one for other in self for one in self.panes_of(other, project)] if project else []
+        for panes in (self.panes_of(tab, project), kin, tab.panes):
+            if others := [one for one in panes if one != leaving]:
+                return self.latest(viewpoint, others)
+        return None
+
+    def move(self, tab: Tab, number: int) -> None:
+        self.numbered(number)
+        self._tabs.remove(tab)
+        self._tabs.insert(number - 1, tab)
         self.changed()
 
     def swap(self, one: str, other: str) -> None:
@@ -150,10 +201,15 @@ class Tabs:
             "recent": list(self.viewpoint.recent),
             "zoomed": self.viewpoint.zoomed,
             "one_project": self.viewpoint.one_project,
+            "had_desk": self.had_desk,
         }
 
     def load(self, document: dict[str, Any]) -> None:
-        self._tabs = [Tab(_node(tab["root"]), tab["name"]) for tab in document["tabs"]]
+        self._tabs = [
+            Tab(_node(tab["root"]), tab["name"], tab.get("project", ""), tab.get("topic"))
+            for tab in document["tabs"]
+        ]
+        self.had_desk = document.get("had_desk", False)
         self.viewpoint = Viewpoint(document["recent"], document["zoomed"])
         self.viewpoint.one_project = document.get("one_project", False)
 

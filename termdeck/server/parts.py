@@ -22,8 +22,10 @@ from termdeck.deck.restore.lineage import UsedConversations
 from termdeck.deck.restore.login import LoginEnvironment
 from termdeck.deck.restore.quitting import Quitting
 from termdeck.deck.resume import ResumesUnderWay
+from termdeck.deck.sizing import Sizing
 from termdeck.deck.snapshots import Snapshots
 from termdeck.deck.summaries import Summaries
+from termdeck.deck.tab_names import TabNames
 from termdeck.deck.worktrees import Setups
 from termdeck.inbox.notifications import Notifications
 from termdeck.inbox.policy.enforcer import PolicyEnforcer
@@ -72,6 +74,8 @@ PARTS = (
     LoginEnvironment,
     Removals,
     Projects,
+    TabNames,
+    Sizing,
     Setups,
     PortBlocks,
     ListeningPorts,

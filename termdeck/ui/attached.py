@@ -57,7 +57,7 @@ class AttachedClient:
         client = self.client = Client(context, registry, actions, self._styles(), write)
         root = self._root = Root(client, features)
         self._screen = ClientScreen(write, size, self._painter())
-        self._presence = Presence(client, root)
+        self._presence = Presence(client, root, size)
         self._frames = FrameScheduler(client, root, self._screen, outlet, self._drawn)
         self._keyboard, self._pointer = Keyboard(client, root), Pointer(client, root)
         self._decoder = InputDecoder()
@@ -94,6 +94,7 @@ class AttachedClient:
 
     def resize(self, size: tuple[int, int]) -> None:
         self._screen.size = size
+        self._presence.resized(size)
         self._frames.repaint()
 
     def close(self) -> None:

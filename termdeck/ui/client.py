@@ -17,6 +17,7 @@ from termdeck.config.sections.sidebar import SidebarSettings
 from termdeck.core.text import one_line
 from termdeck.deck.events import Message
 from termdeck.deck.session import Session
+from termdeck.deck.sizing import Sizing
 from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.keyboard import encode_input
 from termdeck.ui.desktop import Desktop
@@ -141,6 +142,7 @@ class Client:
         if session.guarded:
             self.say("this pane is read-only; take it over to type in it", error=True)
             return None
+        self.deck.part(Sizing).typed_in(self.viewpoint, session)
         self.deck.sessions.type(session, encode_input(event, session.terminal.screen))
         if session.notice:
             session.notice = ""

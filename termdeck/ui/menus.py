@@ -29,6 +29,8 @@ _FOR_PANES = {
 _FOR_TABS = {
     "new-tab": "New tab",
     "rename-tab": "Rename",
+    "move-tab-left": "Move left",
+    "move-tab-right": "Move right",
     "next-layout": "Even out the panes",
     "close-tab": "Close the tab",
 }
@@ -39,7 +41,8 @@ def open_menu(
     client: Client, subject: Session | Tab, corner: tuple[int, int], in_pane: bool
 ) -> None:
     if isinstance(subject, Tab):
-        pane = client.deck.tabs.latest(client.viewpoint, subject.panes) or subject.panes[0]
+        panes = client.deck.tabs.panes_shown(client.viewpoint, subject)
+        pane = client.deck.tabs.latest(client.viewpoint, panes) or panes[0]
         title, items = f"Tab {client.deck.tabs.number(subject)}", _acting(client, pane, _FOR_TABS)
     else:
         title, items = subject.label, _session_items(client, subject, in_pane)

@@ -11,6 +11,7 @@ from termdeck.terminal.rows import Row
 from termdeck.ui.badges import badge, since
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import hint_line, key_of
+from termdeck.ui.narrowed import narrowed
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.box import HEAVY, ROUND, edge
 from termdeck.ui.text.spans import Line, wrap
@@ -27,6 +28,8 @@ class Pane(View):
         self.session = session
         self.top = 0
         """The first screen line shown; more than 0 when another client has made it taller."""
+        self.narrowed = False
+        """Its rows are broken anew to fit, so a click is not where the program would think."""
         self._rows: Sequence[Row] = ()
         self._typing_until = 0.0
 
@@ -37,7 +40,10 @@ class Pane(View):
         terminal = session.terminal
         rows, cursor = terminal.rows(), terminal.shown_cursor()
         self.top = 0
-        if len(rows) > height:
+        self.narrowed = self.client.viewpoint.visiting and terminal.screen.columns > width
+        if self.narrowed:
+            rows, cursor = narrowed(rows, cursor, width, height)
+        elif len(rows) > height:
             last = max((y for y, row in enumerate(rows) if row.text.strip()), default=0)
             self.top = max(0, max(last, cursor[1] if cursor else 0) + 1 - height)
             rows = rows[self.top :]
@@ -127,9 +133,13 @@ class Border(View):
         return [("muted", self.session.notice)] if self.session.notice else []
 
     def _remark(self) -> Line:
+        viewpoint, tabs = self.client.viewpoint, self.client.deck.tabs
+        tab = tabs.holding(self.session.id) if viewpoint.visiting else None
+        panes = tabs.panes_shown(viewpoint, tab) if tab else [self.session.id]
         words = {
+            f"pane {panes.index(self.session.id) + 1} of {len(panes)}": len(panes) > 1,
             "read-only": self.session.guarded and self.session.program,
-            "zoomed": self.client.viewpoint.zoomed == self.session.id,
+            "zoomed": viewpoint.zoomed == self.session.id,
         }
         remark = " · ".join(word for word, holds in words.items() if holds)
         return [("accent", remark)] if remark else []

@@ -104,7 +104,8 @@ class Pointer:
                 self._in_view(view, rect, event)
 
     def _reaches_program(self, pane: Pane, event: Mouse) -> bool:
-        return not (pane.modes or self._client.context.read_only or "shift" in event.modifiers)
+        refused = pane.modes or pane.narrowed
+        return not (refused or self._client.context.read_only or "shift" in event.modifiers)
 
     def _focus(self, session: Session) -> None:
         self._client.in_sidebar = False
@@ -156,9 +157,11 @@ class Pointer:
     def _divider_drag(self, event: Mouse) -> Callable[[Session, Mouse], None] | None:
         client, viewpoint = self._client, self._client.viewpoint
         tab = client.deck.tabs.current(viewpoint)
-        if not tab or not viewpoint.area or viewpoint.zoomed or client.context.read_only:
+        alone = viewpoint.zoomed or viewpoint.visiting
+        if not tab or not viewpoint.area or alone or client.context.read_only:
             return None
-        divider = layout.divider_at(tab.root, viewpoint.area, event.x, event.y)
+        tree = client.deck.tabs.tree(viewpoint, tab)
+        divider = layout.divider_at(tree, viewpoint.area, event.x, event.y)
         return divider and partial(self._drag_divider, tab, divider, event)
 
     def _drag_divider(
@@ -166,7 +169,9 @@ class Pointer:
     ) -> None:
         moved = event.x - first.x if divider.split.side == "right" else event.y - first.y
         if event.action == "drag":
-            tab.root = layout.move_divider(tab.root, divider, divider.position + moved)
+            tree = self._client.deck.tabs.tree(self._client.viewpoint, tab)
+            resized = layout.move_divider(tree, divider, divider.position + moved)
+            tab.root = layout.with_ratios(tab.root, resized)
             self._client.deck.tabs.changed()
         elif event.action == "release" and _is_click(first, event):
             self._focus(session)

@@ -1,6 +1,7 @@
 """Tell the deck what a client shows: the panes' sizes, the focus, and what has been seen."""
 
 from termdeck.deck.session import Seen, Session
+from termdeck.deck.sizing import Sizing
 from termdeck.terminal import outer
 from termdeck.terminal.events import Focus
 from termdeck.terminal.keyboard import encode_input
@@ -11,19 +12,24 @@ _ALL_MOTION = 1003
 
 
 class Presence:
-    def __init__(self, client: Client, root: Root) -> None:
+    def __init__(self, client: Client, root: Root, screen: tuple[int, int]) -> None:
         self._client, self._root = client, root
+        self._sizing = client.deck.part(Sizing)
         self.in_front = True
         """The terminal's window has the focus."""
         self._focused: Session | None = None
         self._all_motion = False
         client.viewpoint.sizes_panes, client.viewpoint.looking = not client.context.read_only, False
         client.deck.tabs.attached.insert(0, client.viewpoint)
+        self.resized(screen)
 
     def take_lead(self) -> bool:
-        """Make this the client that sizes panes. Returns whether it was not already."""
+        """Make this the client that was used last. Returns whether it was not already."""
         tabs, viewpoint = self._client.deck.tabs, self._client.viewpoint
-        if tabs.viewpoint is viewpoint or self._client.context.read_only:
+        if self._client.context.read_only:
+            return False
+        self._sizing.used(viewpoint)
+        if tabs.viewpoint is viewpoint:
             return False
         tabs.attached.remove(viewpoint)
         tabs.attached.append(viewpoint)
@@ -31,12 +37,17 @@ class Presence:
         tabs.changed()
         return True
 
+    def resized(self, screen: tuple[int, int]) -> None:
+        self._client.viewpoint.screen = screen
+        self._sizing.look(self._client.viewpoint)
+
     def update(self) -> None:
         """Call after each whole frame."""
         client = self._client
         if client.context.read_only:
             return
-        self._size_panes()
+        for shown, inside in self._root.insides.items():
+            self._sizing.fit(client.viewpoint, shown, inside)
         session = client.session if self.in_front else None
         looking = session in self._root.bare or session in self._root.covered
         client.viewpoint.looking = looking
@@ -63,17 +74,8 @@ class Presence:
         others = [other for other in tabs.attached if other.sizes_panes]
         if tabs.viewpoint is viewpoint and others:
             tabs.viewpoint = others[-1]
+        self._sizing.left(viewpoint)
         tabs.changed()
-
-    def _size_panes(self) -> None:
-        deck, viewpoint = self._client.deck, self._client.viewpoint
-        later = deck.tabs.attached[deck.tabs.attached.index(viewpoint) + 1 :]
-        taken = {
-            pane for other in later if other.area for pane in deck.tabs.shown(other, other.area)
-        }
-        for session, inside in self._root.insides.items():
-            if session.id not in taken and inside.width > 0 and inside.height > 0:
-                deck.sessions.resize(session, inside.width, inside.height)
 
     def _move_focus(self, session: Session | None) -> None:
         if session is not self._focused:

@@ -40,6 +40,16 @@ def test_no_ratio_squeezes_a_pane_away_while_there_is_room(root):
     assert all(min(r.width, r.height) >= 3 for r in layout.tile(root, AREA).values())
 
 
+@pytest.mark.fuzz
+@given(trees(), st.sets(st.sampled_from("12345678")), st.sampled_from(["left", "down"]))
+def test_resizing_some_of_the_panes_leaves_the_others_in_the_tree(root, others, direction):
+    kept = {"0", *others}
+    resized = layout.resize(layout.only(root, kept), AREA, "0", direction, 3)
+    whole = layout.with_ratios(root, resized)
+    assert layout.only(whole, kept) == resized
+    assert layout.panes(whole) == layout.panes(root)
+
+
 @pytest.mark.parametrize(
     ("pane", "direction", "found"),
     [

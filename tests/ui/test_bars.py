@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from termdeck.config.keymap import build_keymap
+from termdeck.deck.tab_names import TabName
 from termdeck.ui import tab_labels as labelling
 from termdeck.ui.badges import FINISHED, WAITING
 from termdeck.ui.hint_bar import HintBar
@@ -29,15 +30,38 @@ def test_a_hint_is_shown_whole_or_not_at_all(figures):
 
 def tabs(count, current, badges=()):
     return [
-        ShownTab(n, f"agent-{n}", dict(badges).get(n), n == current) for n in range(1, count + 1)
+        ShownTab(n, TabName("", f"agent-{n}"), [*filter(None, [dict(badges).get(n)])], n == current)
+        for n in range(1, count + 1)
     ]
 
 
 def test_tabs_out_of_sight_are_counted_and_the_most_urgent_is_a_click_away():
     labels = tab_labels(tabs(200, 100, {7: WAITING, 90: FINISHED}), 54)
     shown = "".join(plain(label) for _, label in labels)
-    assert shown.split() == ["‹99", "▲", "100", "agent-100", "101", "agent-101", "99›"]
-    assert [number for number, _ in labels] == [7, 100, 101, 102]
+    assert shown.split() == [
+        "‹98",
+        "▲",
+        "99",
+        "agent-99",
+        "100",
+        "agent-100",
+        "101",
+        "agent-1…",
+        "99›",
+    ]
+    assert [number for number, _ in labels] == [7, 99, 100, 101, 102]
+
+
+def test_a_project_is_named_once_for_a_run_of_its_tabs_before_names_shrink():
+    names = [("shop", ""), ("shop", "round-totals"), ("shop", "cart"), ("blog", "dark-style")]
+    shown = [ShownTab(n, TabName(*name), [], n == 1) for n, name in enumerate(names, 1)]
+
+    def bar(room):
+        return " ".join("".join(plain(label) for _, label in tab_labels(shown, room)).split())
+
+    assert bar(80) == "1 shop 2 shop/round-totals 3 shop/cart 4 blog/dark-style"
+    assert bar(54) == "1 shop 2 /round-totals 3 /cart 4 blog/dark-style"
+    assert bar(34) == "1 shop 2 /round-t… 3 /cart 1›"
 
 
 def test_only_the_tabs_in_sight_are_labelled(mocker):

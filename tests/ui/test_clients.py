@@ -77,14 +77,62 @@ def test_each_client_has_its_own_focus_and_the_last_typist_sets_the_size(termdec
     big = termdeck.attach(size=(120, 36))
     big.see("┏ two")
     small = termdeck.attach(size=(80, 24))
-    small.until(lambda: termdeck.session("two")["size"] == [52, 20])
+    small.see("┏ two")
+    assert termdeck.session("two")["size"] == [92, 32]
+    small.type(" ")
+    small.until(lambda: termdeck.session("two")["size"] == small_size(small))
     big.type("stty size\r")
     big.until(lambda: termdeck.session("two")["size"] == [92, 32])
     small.prefix("1")
     small.see("┏ one")
+    small.type(" ")
+    small.until(lambda: termdeck.session("one")["size"] == small_size(small))
     big.type("echo still-$((1 + 1))\r")
     big.see("┏ two", "still-2")
-    assert termdeck.session("one")["size"] == [52, 20]
+    assert termdeck.session("one")["size"] == small_size(small)
+
+
+def small_size(console):
+    return [console.terminal.screen.columns - console.find("┏")[0] - 2, 20]
+
+
+def test_a_phone_shrinks_only_the_pane_that_it_types_in(termdeck):
+    sentence = "this sentence is a good deal wider than a phone and ends in marmalade"
+    termdeck.new(name="away")
+    termdeck.new(name="beside", tab=True)
+    termdeck.new("sh", "-c", f"echo {sentence}; cat", name="wide", split="down")
+    desk = termdeck.attach()
+
+    def sizes():
+        return {one["name"]: one["size"] for one in termdeck.call("ls")}
+
+    desk.see("marmalade")
+    desk.until(lambda: sizes()["wide"] == [92, 15])
+    before = sizes()
+    phone = termdeck.attach(size=(40, 20))
+    phone.see("marmalade", "pane 2 of 2")
+    phone.type("\x1b[O\x1b[I")
+    phone.click(5, 5)
+    phone.prefix("a")
+    phone.see("Inbox")
+    phone.prefix("1")
+    phone.see("┏ away")
+    phone.prefix("2")
+    phone.see("marmalade")
+    assert sizes() == before
+
+    phone.type("x")
+    phone.until(lambda: sizes() == before | {"wide": [38, 16]})
+    desk.type("y")
+    desk.until(lambda: sizes() == before)
+
+    desk.prefix("d")
+    desk.exit_status()
+    termdeck.run("server", "restart")
+    phone.see("kept running")
+    phone.prefix("o")
+    phone.see("pane 1 of 2")
+    assert sizes() == before
 
 
 def test_a_read_only_client_changes_nothing(termdeck):

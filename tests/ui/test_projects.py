@@ -9,7 +9,7 @@ def test_the_switcher_narrows_the_deck_to_one_project(termdeck, tmp_path):
     termdeck.new(name="posts", cwd=str(blog))
     termdeck.new(name="cart", tab=True)
     console = termdeck.attach()
-    console.see("1 posts", "2 cart", "  blog  ", "  shop  ")
+    console.see("1 blog/posts", "2 shop/cart", "  blog  ", "  shop  ")
     console.prefix("W")
     console.see("All projects")
     console.type("blog\r")

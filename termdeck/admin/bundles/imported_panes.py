@@ -12,6 +12,7 @@ from termdeck.core.paths import Paths
 from termdeck.deck.deck import LAYOUT_DOCUMENT, Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.lifecycle import open_record
+from termdeck.deck.tab_names import TabNames
 from termdeck.deck.tabs import Tab, Tabs
 from termdeck.store.database import Database
 from termdeck.store.documents import load_document, save_document
@@ -47,6 +48,7 @@ async def take_in(deck: Deck) -> None:
     unplaced = {session.id for session in deck.sessions if not deck.tabs.holding(session.id)}
     arrived = (Tab(node_from(tab["root"]), tab["name"]) for tab in stored)
     _add(deck.tabs, [tab for tab in arrived if unplaced.issuperset(tab.panes)])
+    deck.part(TabNames).settle()
     deck.events.emit(Changed())
 
 

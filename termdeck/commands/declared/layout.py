@@ -38,7 +38,7 @@ _ALL = (
         "tab list",
         "List tabs.",
         json=True,
-        columns=("number", "name", "sessions"),
+        columns=("number", "label", "sessions"),
         changes=False,
     ),
     Command(
@@ -46,6 +46,11 @@ _ALL = (
         "Go to a tab.",
         (argument("which", "Its number, `next`, `previous` or `last`."),),
         changes=False,
+    ),
+    Command(
+        "tab move",
+        "Move a tab along the bar.",
+        (argument("to", "Its new number, `left` or `right`."), _TAB),
     ),
     Command("tab rename", "Name a tab.", (argument("name", "Its name; empty for none."), _TAB)),
     Command(

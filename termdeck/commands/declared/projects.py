@@ -53,6 +53,18 @@ COMMANDS = (
         palette=False,
     ),
     Command(
+        "project next",
+        "Show the next project that has panes, and nothing of the others.",
+        changes=False,
+        palette=False,
+    ),
+    Command(
+        "project previous",
+        "Show the previous project that has panes, and nothing of the others.",
+        changes=False,
+        palette=False,
+    ),
+    Command(
         "project refresh",
         "Read the stored projects again.",
         needs="running-server",

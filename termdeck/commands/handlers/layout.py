@@ -7,9 +7,10 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import one_line
 from termdeck.deck import layout, lifecycle
 from termdeck.deck.hangup import what_lives_on
-from termdeck.deck.layout import Arrangement, Direction
-from termdeck.deck.placement import UNSEEN_AREA
+from termdeck.deck.layout import Arrangement, Direction, Split
 from termdeck.deck.sessions import NAME_LIMIT
+from termdeck.deck.sizing import UNSEEN_AREA
+from termdeck.deck.tab_names import TabNames
 from termdeck.deck.tabs import Tab
 
 T = TypeVar("T")
@@ -29,6 +30,12 @@ def _tab(context: Context, number: int | None) -> Tab:
     return _pane(context)[1] if number is None else context.deck.tabs.numbered(number)
 
 
+def _meant(context: Context, number: int | None) -> list[str]:
+    """A tab's panes. Unless it is given by its number, not those of projects that are hidden."""
+    tab = _tab(context, number)
+    return context.deck.tabs.panes_shown(context.viewpoint, tab) if number is None else tab.panes
+
+
 def _beside(items: Sequence[T], item: T, which: str) -> T:
     return items[(items.index(item) + _STEPS[which]) % len(items)]
 
@@ -42,12 +49,13 @@ async def pane_focus(
 ) -> None:
     tabs, viewpoint = context.deck.tabs, context.viewpoint
     pane, tab = _pane(context)
+    panes = tabs.panes_shown(viewpoint, tab)
     if which == "next" or which == "previous":
-        candidates = [_beside(tab.panes, pane, which)]
+        candidates = [_beside(panes, pane, which)]
     elif which == "last":
-        candidates = [other for other in tab.panes if other != pane]
+        candidates = [other for other in panes if other != pane]
     else:
-        rects = layout.tile(tab.root, viewpoint.area or UNSEEN_AREA)
+        rects = layout.tile(tabs.tree(viewpoint, tab), viewpoint.area or UNSEEN_AREA)
         candidates = layout.neighbours(rects, pane, which)
     tabs.focus(viewpoint, tabs.latest(viewpoint, candidates))
 
@@ -63,14 +71,17 @@ async def pane_resize(
 ) -> None:
     pane, tab = _pane(context, session)
     area = context.viewpoint.area or UNSEEN_AREA
-    tab.root = layout.resize(tab.root, area, pane, direction, 2 if cells is None else cells)
+    tree = tab.root if session else context.deck.tabs.tree(context.viewpoint, tab)
+    resized = layout.resize(tree, area, pane, direction, 2 if cells is None else cells)
+    tab.root = layout.with_ratios(tab.root, resized)
     context.viewpoint.zoomed = None
     context.deck.tabs.changed()
 
 
 async def pane_swap(context: Context, other: str, session: str | None) -> None:
     pane, tab = _pane(context, session)
-    partner = _beside(tab.panes, pane, other) if other in _STEPS else _pane(context, other)[0]
+    panes = tab.panes if session else _meant(context, None)
+    partner = _beside(panes, pane, other) if other in _STEPS else _pane(context, other)[0]
     context.deck.tabs.swap(pane, partner)
 
 
@@ -87,6 +98,7 @@ async def pane_move(context: Context, tab: int | None, session: str | None) -> N
     else:
         rects = layout.tile(target.root, viewpoint.area or UNSEEN_AREA)
         tabs.add(pane, layout.roomiest_split(rects) or (target.panes[-1], "down"))
+    context.deck.part(TabNames).settle()
     if had_focus:
         tabs.focus(viewpoint, pane)
 
@@ -95,7 +107,14 @@ async def tab_list(context: Context) -> list[dict[str, object]]:
     tabs = context.deck.tabs
     current = tabs.current(context.viewpoint)
     return [
-        {"number": number, "name": tab.name, "sessions": tab.panes, "current": tab is current}
+        {
+            "number": number,
+            "name": tab.name,
+            "label": context.deck.part(TabNames).of(tab).text,
+            "project": tabs.home(tab) or None,
+            "sessions": tab.panes,
+            "current": tab is current,
+        }
         for number, tab in enumerate(tabs, 1)
     ]
 
@@ -104,15 +123,28 @@ async def tab_focus(context: Context, which: str) -> None:
     tabs, viewpoint = context.deck.tabs, context.viewpoint
     current = _pane(context)[1]
     if which in _STEPS:
-        shown = sorted({current, *tabs.within(viewpoint)}, key=tabs.number)
-        candidates = _beside(shown, current, which).panes
+        targets = [_beside(tabs.within(viewpoint), current, which)]
     elif which == "last":
-        candidates = [pane for tab in tabs if tab is not current for pane in tab.panes]
+        targets = [tab for tab in tabs.within(viewpoint) if tab is not current]
     elif which.isdecimal():
-        candidates = tabs.numbered(int(which[:9])).panes
+        targets = [tabs.numbered(int(which[:9]))]
     else:
         raise UsageError("give a tab's number, `next`, `previous` or `last`")
+    candidates = [pane for tab in targets for pane in tabs.panes_shown(viewpoint, tab)]
     tabs.focus(viewpoint, tabs.latest(viewpoint, candidates))
+
+
+async def tab_move(context: Context, to: str, tab: int | None) -> None:
+    tabs, moved = context.deck.tabs, _tab(context, tab)
+    if to in ("left", "right"):
+        shown = tabs.within(context.viewpoint) if tab is None else list(tabs)
+        place = shown.index(moved) + (-1 if to == "left" else 1)
+        if 0 <= place < len(shown):
+            tabs.move(moved, tabs.number(shown[place]))
+    elif to.isdecimal():
+        tabs.move(moved, int(to[:9]))
+    else:
+        raise UsageError("give the tab's new number, `left` or `right`")
 
 
 async def tab_rename(context: Context, name: str, tab: int | None) -> None:
@@ -123,15 +155,19 @@ async def tab_rename(context: Context, name: str, tab: int | None) -> None:
 async def tab_even(context: Context, how: Arrangement | None, tab: int | None) -> None:
     found = _tab(context, tab)
     ways: tuple[Arrangement, ...] = (how,) if how else ("grid", "columns", "rows")
-    roots = list(dict.fromkeys(layout.arrange(found.panes, way) for way in ways))
-    found.root = _beside(roots, found.root, "next") if found.root in roots else roots[0]
+    panes = _meant(context, tab)
+    roots = list(dict.fromkeys(layout.arrange(panes, way) for way in ways))
+    before = layout.only(found.root, panes)
+    root = _beside(roots, before, "next") if before and before in roots else roots[0]
+    hidden = layout.only(found.root, {*found.panes} - {*panes})
+    found.root = Split("right", root, hidden, len(panes) / len(found.panes)) if hidden else root
     context.viewpoint.zoomed = None
     context.deck.tabs.changed()
 
 
 async def tab_close(context: Context, tab: int | None) -> None:
     deck = context.deck
-    sessions = [deck.sessions.open[pane] for pane in _tab(context, tab).panes]
+    sessions = [deck.sessions.open[pane] for pane in _meant(context, tab)]
     await asyncio.shield(asyncio.gather(*(lifecycle.close(deck, session) for session in sessions)))
     if left := await what_lives_on(deck, [session.record for session in sessions]):
         context.notice(left)

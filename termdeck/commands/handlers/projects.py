@@ -152,6 +152,32 @@ async def project_switch(context: Context, project: str | None, all: bool) -> No
     deck.tabs.changed()
 
 
+async def project_next(context: Context) -> str:
+    return await _step(context, 1)
+
+
+async def project_previous(context: Context) -> str:
+    return await _step(context, -1)
+
+
+async def _step(context: Context, step: int) -> str:
+    """Returns the name of the project that is now shown."""
+    from termdeck.deck.projects import Projects
+
+    deck, viewpoint = context.deck, context.viewpoint
+    tabs, projects = deck.tabs, deck.part(Projects)
+    await projects.settled()
+    if not (order := [one.id for one in projects.in_use()]):
+        raise TermdeckError("no project has a pane; start a session first")
+    here = tabs.project_of(tabs.focused(viewpoint) or "")
+    there = order[(order.index(here) + step) % len(order)] if here in order else order[0]
+    viewpoint.one_project = True
+    tabs.focus(
+        viewpoint, tabs.latest(viewpoint, [p for tab in tabs for p in tabs.panes_of(tab, there)])
+    )
+    return projects.known[there].name
+
+
 async def project_refresh(context: Context) -> None:
     from termdeck.deck.projects import Projects
 

@@ -25,6 +25,7 @@ from termdeck.deck.projects import Projects
 from termdeck.deck.reload import settings_for
 from termdeck.deck.replay import blank_session, replay
 from termdeck.deck.session import Session, StateChanged, TakenOver
+from termdeck.deck.tab_names import TabNames
 from termdeck.deck.worktrees import new_worktree
 from termdeck.inbox.answers import first_request
 from termdeck.terminal.emulator import Terminal
@@ -69,12 +70,14 @@ async def new(
         agent = await _default_agent(context, folder)
     image = Image(docker, preserve_anthropic_api_key) if docker else None
     wanted = NewSession(folder, context.env, agent, name, launch, image)
+    if len(deck.tabs) and (viewpoint.one_project or not split):
+        await deck.part(Projects).meet(folder)
     if worktree:
         session = await _in_worktree(deck, wanted)
     else:
         session = lifecycle.create(deck, wanted)
     focus = not no_focus and context.pane not in deck.sessions.open
-    place(deck, session, viewpoint, Placement(split, tab, context.pane, focus))
+    place(deck, session, viewpoint, Placement(split, tab, context.pane, focus, prompt or ""))
     if wanted_size:
         deck.sessions.resize(session, *wanted_size)
     else:
@@ -167,8 +170,10 @@ def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -
 async def rename(context: Context, session: str, name: str) -> None:
     sessions = context.deck.sessions
     record = sessions.record(session)
+    before = record.name
     record.name, record.named = sessions.checked_name(name, record), True
     sessions.save(record)
+    context.deck.part(TabNames).follow_rename(record, before)
 
 
 async def kill(context: Context, session: str) -> None:

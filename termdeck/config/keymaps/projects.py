@@ -5,6 +5,10 @@ DECK = Mode(
     "",
     (
         bind("switch-project", "W", "Switch to one project, or show all"),
+        bind("previous-project", "(", "Show the previous project, and only its panes"),
+        bind("next-project", ")", "Show the next project, and only its panes"),
+        bind("move-tab-left", "<", "Move this tab to the left"),
+        bind("move-tab-right", ">", "Move this tab to the right"),
         bind("set-up-project", "I", "Set this project up: agent, check, worktree setup, spend cap"),
         bind("worktrees", "B", "List this project's worktrees"),
         bind(

@@ -5,6 +5,7 @@ from functools import partial
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.foreground import current_folder, why_busy
 from termdeck.deck.session import Session
+from termdeck.deck.tab_names import TabNames
 from termdeck.terminal.events import Paste
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Action, Feature
@@ -59,7 +60,7 @@ def _move_pane(client: Client) -> None:
     move = partial(client.run, "pane move", session=session.id)
     entries = [
         PickerItem(
-            f"{number} {tab.name}".strip(),
+            f"{number} {deck.part(TabNames).of(tab).text}",
             partial(move, tab=number),
             ", ".join(deck.sessions.open[pane].label for pane in tab.panes),
         )
@@ -80,7 +81,8 @@ def _rename_tab(client: Client) -> None:
 async def _close_tab(client: Client) -> None:
     deck = client.deck
     tab = deck.tabs.holding(focused(client).id)
-    sessions = [deck.sessions.open[pane] for pane in tab.panes] if tab else []
+    panes = deck.tabs.panes_shown(client.viewpoint, tab) if tab else []
+    sessions = [deck.sessions.open[pane] for pane in panes]
     busy = [why for session in sessions if (why := await why_busy(deck, session))]
 
     def close() -> None:
@@ -116,6 +118,7 @@ FEATURE = Feature(
         "break-pane": _runs("pane move"),
         "move-pane": _move_pane,
         "rename-tab": _rename_tab,
+        **{f"move-tab-{way}": _runs("tab move", to=way) for way in ("left", "right")},
         **{
             f"{which}-tab": _runs("tab focus", which=which)
             for which in ("next", "previous", "last")

@@ -19,6 +19,14 @@ async def _switch(client: Client) -> None:
     await open_switcher(client)
 
 
+async def _step(client: Client, which: str) -> None:
+    was_narrow = client.viewpoint.one_project
+    name = await client.call(f"project {which}")
+    if not was_narrow:
+        key = chord(client.keymap, "switch-project") or "the palette"
+        client.say(f"showing only {name}; {key} shows all projects again")
+
+
 async def _set_up(client: Client) -> None:
     from termdeck.ui.views.projects import open_setup
 
@@ -65,6 +73,8 @@ def _attached(client: Client) -> None:
 FEATURE = Feature(
     actions={
         "switch-project": lambda client: client.spawn(_switch(client)),
+        "next-project": lambda client: client.spawn(_step(client, "next")),
+        "previous-project": lambda client: client.spawn(_step(client, "previous")),
         "set-up-project": lambda client: client.spawn(_set_up(client)),
         "worktrees": lambda client: client.spawn(_worktrees(client)),
         "finish-worktree": lambda client: client.spawn(_finish(client)),

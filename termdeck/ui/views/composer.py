@@ -23,9 +23,9 @@ class Composer(DialogBox):
     modes = ("composer", "dialog", "edit")
     widest = 96
 
-    def __init__(self, client: Client, session: Session) -> None:
+    def __init__(self, client: Client, session: Session, *others: Session) -> None:
         super().__init__(client, "Prompt")
-        self._session, self._recipients = session, [session]
+        self._session, self._recipients = session, [session, *others]
         self._drafts, self._queue = client.deck.part(ComposerDrafts), client.deck.part(PromptQueue)
         hint = f"{key_of(client.keymap, 'edit', 'new-line')} starts a new line"
         self.field: Field = Field(self._drafts.composer(session.id), hint, True, self._edited)

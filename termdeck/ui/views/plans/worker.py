@@ -8,6 +8,7 @@ import urwid
 from termdeck.core.run import Run, StepRun
 from termdeck.core.text import one_line
 from termdeck.deck.session import Printed, Session
+from termdeck.deck.sizing import Sizing
 from termdeck.plans.folder import RunFolder
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
@@ -80,7 +81,7 @@ class WorkerView(Page):
                 self.client.redraw()
             return
         tiled = any(one.area and session.id in tabs.shown(one, one.area) for one in tabs.attached)
-        if tabs.viewpoint is viewpoint and not tiled:
+        if deck.part(Sizing).desk is viewpoint and not tiled:
             deck.sessions.resize(session, *self._size)
 
     def _load_kept(self) -> None:
