@@ -17,6 +17,7 @@ _SECTIONS = {
     "History": "transcript checkpoint bundle",
     "Unattended work": "plan take-over ralph",
     "Projects": "init project worktree compare git file",
+    "Your own commands": "command scratch hooks",
     "Layout": "tab pane resize set-size",
     "Setup": "config doctor completion server service backup",
 }

@@ -82,9 +82,9 @@ def setting(
     return dataclasses.field(default_factory=lambda: default, metadata=metadata)
 
 
-def required(help: str) -> Any:
+def required(help: str, *, check: Callable[[Any], object] | None = None) -> Any:
     """Declare a field that has no default."""
-    return dataclasses.field(metadata={"help": help})
+    return dataclasses.field(metadata={"help": help, "check": check})
 
 
 def canonical(key: str) -> str:

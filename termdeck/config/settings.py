@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 from termdeck.config.dotted import Key, kind_at, typed
 from termdeck.config.keymap import Keymap, KeyOptions, build_keymap
 from termdeck.config.layers import Layer, merged, user_layers, with_sources
+from termdeck.config.own_commands import own_actions
 from termdeck.config.schema import (
     ConfigProblems,
     Table,
@@ -21,6 +22,7 @@ from termdeck.config.schema import (
     refusal,
     unknown,
 )
+from termdeck.config.sections.general import General
 from termdeck.core.discovery import modules_of
 from termdeck.core.paths import Paths
 
@@ -85,7 +87,9 @@ def settings_of(layers: Sequence[Layer]) -> Settings:
         with problems.at(name):
             sections[cls] = build(cls, tables.get(name, {}), name)
     with problems.at("keys"):
-        keymap = build_keymap(tables.get("keys", {}))
+        general = sections.get(General)
+        own = own_actions(general.commands) if general else []
+        keymap = build_keymap(tables.get("keys", {}), own)
     if problems.found:
         raise refusal(with_sources(layers, problems.found))
     return Settings(layers, sections, keymap, tables.get("agents", {}))

@@ -21,6 +21,7 @@ from termdeck.deck.session import Closed, Session, Started
 from termdeck.deck.withheld import SECRET_VARIABLE
 
 SESSION_VARIABLE = "TERMDECK_SESSION"
+POPUP_VARIABLE = "TERMDECK_POPUP"
 
 # What an outer agent, multiplexer or terminal says about itself would mislead the program. Each
 # agent's profile adds its own variables.
@@ -28,13 +29,14 @@ _OUTER = re.compile(
     r"AI_AGENT|AGENT|TMUX|TMUX_PANE|STY|WINDOW|ZELLIJ|ZELLIJ_(SESSION_NAME|PANE_ID)|HERDR_\w+"
     r"|TERM_SESSION_ID|TERMCAP|COLUMNS|LINES|VTE_VERSION|WT_SESSION|LC_TERMINAL\w*"
     r"|KITTY_(WINDOW_ID|PID)|ITERM_SESSION_ID|WEZTERM_PANE|ALACRITTY_WINDOW_ID"
-    rf"|{SECRET_VARIABLE}"
+    rf"|{SECRET_VARIABLE}|{POPUP_VARIABLE}"
 )
 # These hold for one login or one terminal, so after a reboot the new login's are the right ones.
 _PASSING = re.compile(
     r"_|SHLVL|PWD|OLDPWD|TERM|COLORTERM|TERM_PROGRAM\w*|TERMDECK_SESSION|TMPDIR|GPG_TTY"
     r"|(WAYLAND_)?DISPLAY|XAUTHORITY|WINDOWID|DBUS_\w+|SSH_\w+|XDG_(RUNTIME_DIR|SEAT\w*|VTNR)"
     r"|INVOCATION_ID|JOURNAL_STREAM|MANAGERPID|SYSTEMD_EXEC_PID|XPC_\w+|VSCODE_\w+|\w+_SOCK(ET)?"
+    r"|TERMDECK_SELECTION"
 )
 _LONGEST_SOCKET_PATH = 100
 

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
@@ -26,6 +26,18 @@ class Message:
 @dataclass(frozen=True)
 class Changed:
     """Something that the screen shows has changed, beyond a pane's own content."""
+
+
+@dataclass(frozen=True)
+class ClientAttached:
+    env: Mapping[str, str]
+    again: bool
+    """It was attached to the last server, and has followed to this one."""
+
+
+@dataclass(frozen=True)
+class ClientDetached:
+    server_stops: bool
 
 
 @dataclass(frozen=True)

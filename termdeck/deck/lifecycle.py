@@ -320,7 +320,7 @@ def exited(deck: Deck, session: Session, status: int, told_to_quit: bool) -> Non
     reason = session.killed_for or (EndReason.FAILED if status else EndReason.EXITED)
     interrupted = not session.killed_for and (signalled or stopped)
     _end(deck, session, reason, 128 - status if status < 0 else status, interrupted)
-    if session.is_shell and reason is EndReason.EXITED:
+    if session.closes_on_success and reason is EndReason.EXITED:
         _remove_pane(deck, session)
 
 

@@ -10,7 +10,7 @@ from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Effected, Fed, Session
+from termdeck.deck.session import Effected, Fed, PopupEffected, Session
 from termdeck.deck.snapshots import Snapshots
 from termdeck.keeper import protocol
 from termdeck.keeper.log_reader import GAP, Record
@@ -93,7 +93,7 @@ class Output:
             record = Record(record.kind, record.payload[: backlog.slice], session.offset)
         began = time.thread_time()
         self.apply(session, record, replayed=False)
-        if record.kind == protocol.OUTPUT:
+        if record.kind == protocol.OUTPUT and session.listed:
             self._deck.events.emit(Fed(session, record.payload))
         if len(record.payload) >= _LEAST_SLICE:
             fitting = len(record.payload) * _TURN_SECONDS / max(1e-6, time.thread_time() - began)
@@ -128,7 +128,8 @@ class Output:
             if title != session.title:
                 session.title = title
                 self._deck.events.emit(Changed())
-        self._deck.events.emit(Effected(session, effect, replayed))
+        kind = Effected if session.listed else PopupEffected
+        self._deck.events.emit(kind(session, effect, replayed))
 
     def _watch_frame(self, session: Session, backlog: _Backlog) -> None:
         """A program that opens a synchronized frame and never ends it must not freeze its pane."""

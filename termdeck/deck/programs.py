@@ -11,6 +11,7 @@ from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.output import Output
+from termdeck.deck.popups import ID_PREFIX, Popup, Popups
 from termdeck.deck.restore.quitting import Quitting
 from termdeck.deck.session import EndRecalled, Session, Stage, Started
 from termdeck.deck.snapshots import NO_ROOM
@@ -38,6 +39,11 @@ class Programs:
         self._quiet_until = 0.0
 
     def started(self, program: Kept) -> None:
+        if program.session.startswith(ID_PREFIX):
+            self._sessions[program.handle] = self._deck.part(Popups).attach(program)
+            if program.exit_code is not None:
+                self.exited(program.handle, program.exit_code)
+            return
         session = self._deck.sessions.open.get(program.session)
         # A program that only holds an environment has a key that names no launch.
         if session is None and program.exit_code is None and "/" in program.key:
@@ -69,7 +75,7 @@ class Programs:
         if problem.endswith(tuple(map(os.strerror, NO_ROOM))):
             self._tell_of_gaps()
         elif session := self._sessions.get(handle):
-            self._deck.events.emit(Message(f"{session.name}: {problem}", error=True))
+            self._deck.events.emit(Message(f"{session.label}: {problem}", error=True))
 
     def _tell_of_gaps(self) -> None:
         """Every session's log meets the same full disk, so one message speaks for all."""
@@ -84,10 +90,15 @@ class Programs:
     def keeper_lost(self) -> None:
         sessions, self._sessions = self._sessions, {}
         for session in sessions.values():
-            self._output.arrive(session, partial(lifecycle.lose, self._deck, session))
+            if session.listed:
+                self._output.arrive(session, partial(lifecycle.lose, self._deck, session))
+        self._deck.part(Popups).lose_all()
         self._deck.events.emit(KeeperLost())
 
     def _end(self, session: Session, handle: int, status: int) -> None:
+        if isinstance(session, Popup):
+            self._deck.part(Popups).exited(session, status)
+            return
         told_to_quit = self._quitting.was_asked(session, session.profile.name)
         lifecycle.exited(self._deck, session, status, told_to_quit)
         self._deck.events.spawn(self._release(session, handle))

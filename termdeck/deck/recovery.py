@@ -10,6 +10,7 @@ from termdeck.core.daemon import python_module
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import LAYOUT_DOCUMENT, Deck
 from termdeck.deck.events import Changed, Message
+from termdeck.deck.popups import Popups
 from termdeck.deck.programs import KeeperLost, Programs
 from termdeck.deck.replay import replay
 from termdeck.deck.restore.login import LoginEnvironment
@@ -50,6 +51,7 @@ async def recover(deck: Deck, keeper_starting: int | None) -> None:
         and (not session.record.ended_at or (rebooted and session.record.interrupted))
     ]
     replays = [deck.events.spawn(_bring_back(deck, session)) for session in deck.sessions]
+    replays += deck.part(Popups).recover()
     _restart(deck, cut_off)
     if replays:
         await asyncio.wait(replays, timeout=_PATIENCE_SECONDS)

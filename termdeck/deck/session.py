@@ -16,6 +16,8 @@ from termdeck.terminal.effects import Effect, ProgramReport
 from termdeck.terminal.emulator import Terminal
 
 TASK_LIMIT = 300
+HELPER_NAME = "termdeck"
+"""The `$0` of a shell line that is run for the user, as in `sh -c LINE termdeck`."""
 
 _SHELLS = frozenset("sh ash bash csh dash elvish fish ksh mksh nu pwsh tcsh xonsh zsh".split())
 
@@ -32,6 +34,9 @@ class Stage(StrEnum):
 
 
 class Session:
+    listed = True
+    """False for a popup, which nothing lists, watches or records."""
+
     def __init__(self, record: SessionRecord, profile: Profile, scrollback: int) -> None:
         self.record = record
         self.profile = profile
@@ -167,6 +172,10 @@ class Session:
         return bool(at_rest and conversation and conversation == self.record.conversation)
 
     @property
+    def closes_on_success(self) -> bool:
+        return self.is_shell or self.record.command[1:4:2] == ["-c", HELPER_NAME]
+
+    @property
     def is_shell(self) -> bool:
         """It runs an interactive shell, as opposed to a script or another program."""
         if self.is_agent:
@@ -222,6 +231,10 @@ class Effected:
     effect: Effect
     replayed: bool
     """It comes from the log, so it may have been acted on before."""
+
+
+class PopupEffected(Effected):
+    """The same of a popup's program. Only the clients listen to it."""
 
 
 @dataclass(frozen=True)

@@ -106,13 +106,15 @@ class Sessions:
 
     def screen_changed(self, session: Session) -> None:
         self._events.emit(ScreenChanged(session))
-        self._events.emit(Printed(session))
+        if session.listed:
+            self._events.emit(Printed(session))
 
     def type(self, session: Session, data: bytes) -> None:
         if session.program and data and not any(keep(session, data) for keep in self.input_guards):
             session.last_input = time.monotonic()
             self._keeper.type(session.program.handle, data)
-            self._events.emit(Typed(session, data))
+            if session.listed:
+                self._events.emit(Typed(session, data))
 
     def tell(self, session: Session, data: bytes) -> None:
         """Send what the user did not type: the reply to a query, or news of the focus."""

@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import json
+import shutil
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
@@ -11,7 +12,7 @@ from pathlib import Path
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Closed, Session
+from termdeck.deck.session import Closed, Session, Stage
 from termdeck.terminal.effects import ProgramReport
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.snapshot import encode_snapshot, restore_terminal
@@ -90,10 +91,17 @@ class Snapshots:
 
     async def save(self, session: Session, again: bool = False) -> None:
         unchanged = not again and self._saved_at.get(session.id, 0) == session.offset
-        if unchanged or session.mid_record or not session.restored.is_set():
+        removed = session.stage is Stage.CLOSED and not session.listed
+        if unchanged or removed or session.mid_record or not session.restored.is_set():
             return
         self._saved_at[session.id] = session.offset
         reports = [asdict(report) for report in session.reports.values()]
         header = json.dumps({"offset": session.offset, "title": session.title, "reports": reports})
         folder, snapshot = self._deck.paths.session_folder(session.id), session.terminal.snapshot()
         await asyncio.wrap_future(self._thread.submit(_write, folder, header.encode(), snapshot))
+
+    async def remove_folder(self, session_id: str) -> None:
+        """After any snapshot that is being written, which would make the folder again."""
+        self._saved_at.pop(session_id, None)
+        folder = self._deck.paths.session_folder(session_id)
+        await asyncio.wrap_future(self._thread.submit(shutil.rmtree, folder, ignore_errors=True))

@@ -15,7 +15,8 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.terminal_reset import LEAVE
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import follow_ssh_agent
-from termdeck.deck.events import StopAsked
+from termdeck.deck.events import ClientAttached, ClientDetached, StopAsked
+from termdeck.deck.popups import Popups
 from termdeck.server.connection import Connection
 from termdeck.ui.attached import AttachedClient
 from termdeck.ui.outlet import Outlet
@@ -31,7 +32,8 @@ async def attach(
     stopping: asyncio.Future[StopAsked],
     notice: str | None,
 ) -> None:
-    if context.pane in context.deck.sessions.open:
+    popups = context.deck.part(Popups)
+    if context.pane in context.deck.sessions.open or popups.get(context.pane):
         raise TermdeckError(
             "this is a pane of termdeck, which cannot show itself; "
             "use `termdeck new` here, or attach from another terminal"
@@ -48,13 +50,25 @@ async def attach(
         outlet = Outlet(terminal)
         write = outlet.write
     typing_in = options.get("typing_in")
-    if typing_in and not await _focus_program(context.deck, typing_in):
+    popup = next((one for one in popups if one.launch_key == typing_in), None)
+    if popup:
+        await popup.restored.wait()
+    if (
+        typing_in
+        and not (popup and popup.program)
+        and not await _focus_program(context.deck, typing_in)
+    ):
         connection.send(wire.message(end="pane-gone"))
         return
     if options.get("again"):
         write(LEAVE)  # The last server left the terminal in its modes, which must not pile up.
     attached = AttachedClient(context, registry, outlet, write, _size(options))
     ended = attached.client.ended
+    if popup:
+        popups.show(attached.client.viewpoint, popup)
+    elif not (typing_in or context.read_only):
+        popups.welcome(attached.client.viewpoint)
+    context.deck.events.emit(ClientAttached(context.env, bool(options.get("again"))))
 
     def say_where_keys_go() -> None:
         if "again" in options:  # A client of 0.1.0 would take any message for the end.
@@ -102,6 +116,7 @@ async def attach(
         reason = ended.result() if ended.done() else None
     finally:
         attached.close()
+        context.deck.events.emit(ClientDetached(stopping.done()))
         if terminal is not None:
             loop.remove_reader(terminal)
             outlet.close()

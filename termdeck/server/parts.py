@@ -14,6 +14,7 @@ from termdeck.deck.environment import Environments
 from termdeck.deck.labels import Labels
 from termdeck.deck.listening import ListeningPorts
 from termdeck.deck.output import Output
+from termdeck.deck.popups import Popups
 from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.programs import Programs
 from termdeck.deck.projects import Projects
@@ -48,6 +49,7 @@ from termdeck.server.http.switch import Switch
 from termdeck.server.scrubbing import Scrubbing
 from termdeck.turns.checkpoints.listings import Listings
 from termdeck.turns.checkpoints.service import TurnCheckpoints
+from termdeck.turns.event_hooks import EventHooks
 from termdeck.turns.event_log import EventLog
 from termdeck.turns.progress import Progress
 from termdeck.turns.transcripts.forgetting import ConversationHistory
@@ -57,6 +59,7 @@ from termdeck.turns.usage import UsageMeter
 from termdeck.ui.appearance import Appearance
 from termdeck.ui.desktop import LastNotice
 from termdeck.ui.kept_text import KeptText
+from termdeck.ui.status_commands import StatusCommands
 from termdeck.watch.suspension import Suspensions
 from termdeck.watch.typed_agents import TypedAgents
 from termdeck.watch.watches import Watches
@@ -68,6 +71,7 @@ PARTS = (
     Snapshots,
     Output,
     Quitting,
+    Popups,
     Programs,
     Environments,
     CommandLines,
@@ -89,6 +93,7 @@ PARTS = (
     Appearance,
     KeptText,
     LastNotice,
+    StatusCommands,
     # Checkpoints come before prompts, so that a turn's is under way before the next turn is typed.
     TurnCheckpoints,
     Listings,
@@ -101,6 +106,7 @@ PARTS = (
     Signals,
     PolicyEnforcer,
     Notifications,
+    EventHooks,
     # Prompts.
     ComposerDrafts,
     PromptQueue,

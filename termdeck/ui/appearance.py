@@ -4,7 +4,8 @@ from termdeck.config.sections.general import General
 from termdeck.config.settings import Settings
 from termdeck.config.themes import Theme, load_theme
 from termdeck.deck.deck import Deck, Reloaded
-from termdeck.deck.session import Started
+from termdeck.deck.popups import Popups, PopupStarted
+from termdeck.deck.session import Session, Started
 from termdeck.terminal.colours import OuterColours
 
 
@@ -15,7 +16,8 @@ class Appearance:
         self._colours: OuterColours | None = None
         deck.settings_checks.append(self._load)
         deck.events.listen(Reloaded, self._reloaded)
-        deck.events.listen(Started, self._started)
+        deck.events.listen(Started, lambda started: self._tell(started.session))
+        deck.events.listen(PopupStarted, lambda started: self._tell(started.popup))
 
     def _load(self, settings: Settings) -> Theme:
         self._checked = load_theme(self._deck.paths, settings[General].theme)
@@ -27,9 +29,9 @@ class Appearance:
     def report(self, colours: OuterColours) -> None:
         """Tell programs the colours of the client last typed in, also after it detaches."""
         self._colours = colours
-        for session in self._deck.sessions:
+        for session in (*self._deck.sessions, *self._deck.part(Popups)):
             session.terminal.colours = colours
 
-    def _started(self, event: Started) -> None:
+    def _tell(self, session: Session) -> None:
         if self._colours:
-            event.session.terminal.colours = self._colours
+            session.terminal.colours = self._colours

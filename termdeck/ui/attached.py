@@ -11,7 +11,7 @@ from termdeck.commands.registry import Registry
 from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.deck.deck import Reloaded
 from termdeck.deck.events import Changed, Message
-from termdeck.deck.session import Closed, Effected, ScreenChanged
+from termdeck.deck.session import Closed, Effected, PopupEffected, ScreenChanged
 from termdeck.terminal import outer
 from termdeck.terminal.colours import OuterColours
 from termdeck.terminal.effects import Bell, Clipboard
@@ -74,6 +74,7 @@ class AttachedClient:
         client.listen(Message, lambda message: client.say(message.text, message.error))
         client.listen(Reloaded, lambda _: self._restyle())
         client.listen(Effected, self._effected)
+        client.listen(PopupEffected, self._effected)
         client.listen(Closed, self._session_closed)
         write(outer.ENTER + b"\x1b[?25l" + outer.QUERIES)
         self._lead()
@@ -130,7 +131,7 @@ class AttachedClient:
         self._follow_keyboard()
 
     def _keys_go_to(self) -> str | None:
-        session = self.client.session
+        session = self.client.popup or self.client.session
         taken = self.client.after_prefix or self._root.keyboard_view()
         return session.launch_key if session and not taken else None
 

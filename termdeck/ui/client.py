@@ -16,6 +16,7 @@ from termdeck.config.keymap import Keymap
 from termdeck.config.sections.sidebar import SidebarSettings
 from termdeck.core.text import one_line
 from termdeck.deck.events import Message
+from termdeck.deck.popups import Popup, Popups
 from termdeck.deck.session import Session
 from termdeck.deck.sizing import Sizing
 from termdeck.terminal.events import Key, Paste
@@ -62,6 +63,8 @@ class Client:
         self.desktop = Desktop(context.env, write)
         self.actions = actions
         """What the keys after the prefix do, by their names in the keymap."""
+        self.popup_actions: Mapping[str, Callable[[Client], object]] = {}
+        """What some of them do instead while a popup has the keyboard."""
         self.views: list[ScreenPart] = []
         """Dialogs and full-screen views; the last is on top, and has the keyboard."""
         self.pane_views: dict[str, ScreenPart] = {}
@@ -96,7 +99,15 @@ class Client:
         """The one in the focused pane."""
         return self.deck.sessions.open.get(self.deck.tabs.focused(self.viewpoint) or "")
 
+    @property
+    def popup(self) -> Popup | None:
+        """The one that stands over the panes, and takes their keys. Views stand over it."""
+        return self.deck.part(Popups).shown.get(self.viewpoint)
+
     # --- Views ---
+
+    def put_popup_away(self) -> None:
+        self.deck.part(Popups).put_away(self.viewpoint)
 
     def open(self, view: ScreenPart) -> None:
         self.views.append(view)
@@ -118,6 +129,7 @@ class Client:
     def back_to_panes(self) -> None:
         for view in reversed(self.views):
             self.close(view)
+        self.put_popup_away()
         self.in_sidebar = False
         self.redraw()
 
@@ -133,7 +145,7 @@ class Client:
 
     def send_input(self, event: Key | Paste) -> Session | None:
         """Send it to the focused pane's program. Returns the session, or None if refused."""
-        session = self.session
+        session = self.popup or self.session
         if session is None:
             return None
         if self.context.read_only:
@@ -152,6 +164,9 @@ class Client:
     def act(self, action: str) -> None:
         """Do one of the actions that follow the prefix."""
         self.redraw()
+        if self.popup and not self.views and action in self.popup_actions:
+            self.popup_actions[action](self)
+            return
         if action not in _KEEP_VIEWS:
             self.back_to_panes()
         self.actions[action](self)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from termdeck.core.discovery import modules_of
 from termdeck.ui.client import Client
@@ -11,13 +12,22 @@ from termdeck.ui.text.spans import Line
 Action = Callable[[Client], object]
 
 
+class StatusFigure(NamedTuple):
+    line: Line
+    short: Line | None = None
+    """A figure that has a short form is never left out for lack of room."""
+
+
+Segment = Callable[[Client], Sequence[StatusFigure]]
+
+
 @dataclass(frozen=True)
 class Feature:
     actions: Mapping[str, Action] = field(default_factory=dict)
     """By their names in the keymap's `deck`, `empty` and `ended` modes."""
     panels: Sequence[Callable[[Client], Panel]] = ()
-    status: Callable[[Client], Sequence[tuple[int, Line]]] | None = None
-    """Figures for the right of the hint bar, each with its place in the order."""
+    segments: Mapping[str, Segment] = field(default_factory=dict)
+    """For the status line, by their names in `status.segments`."""
     attached: Action | None = None
     """Called once for each new client."""
 

@@ -118,5 +118,6 @@ class FrameScheduler:
         self._screen.flush(cursor)
 
     def _set_cursor_shape(self) -> None:
-        session = None if self._root.keyboard_view() else self._client.session
+        client = self._client
+        session = None if self._root.keyboard_view() else client.popup or client.session
         self._screen.cursor_shape = session.terminal.screen.cursor_shape if session else 0

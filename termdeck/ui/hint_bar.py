@@ -3,49 +3,60 @@
 from collections.abc import Callable, Sequence
 
 from termdeck.ui.client import Client
-from termdeck.ui.feature import Feature
+from termdeck.ui.feature import StatusFigure
 from termdeck.ui.keynames import Hint, hint_line
+from termdeck.ui.status_line import status_line
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, clip, fit, layered, spread, wrap
 from termdeck.ui.view import View
 
 _MESSAGE_LINES = 5
+_GAP = 2
 
 
 class HintBar(View):
     def __init__(
-        self, client: Client, features: Sequence[Feature], hints: Callable[[], list[Hint]]
+        self,
+        client: Client,
+        figures: Callable[[], Sequence[StatusFigure]],
+        hints: Callable[[], list[Hint]],
     ) -> None:
         super().__init__(client)
-        self._features, self._hints = features, hints
+        self._figures, self._hints = figures, hints
 
     def lines(self, width: int, height: int) -> list[Line]:
         client = self.client
-        left: Line = [("text", " ")]
+        lead: Line = [("text", " ")]
         if client.after_prefix:
-            left += [("match", " prefix "), ("text", " ")]
-        figures = [figure for one in self._features if one.status for figure in one.status(client)]
-        shown = [line for _, line in sorted(figures, key=lambda figure: figure[0])]
-        shown[:0] = [
-            clip([("accent", f"◌ {what}…")], width // 3) for what in client.waiting_for[:1]
-        ]
-        # The first figure and the way out always have room; then the way to the other keys.
-        wanted = self._hints()
+            lead += [("match", " prefix "), ("text", " ")]
+        figures = list(self._figures())
+        for what in client.waiting_for[:1]:
+            busy = clip([("accent", f"◌ {what}…")], width // 3)
+            figures.insert(0, StatusFigure(busy, [("accent", "◌")]))
+        hints, room = self._hints(), width - spans.width(lead) - 1
+        # Over a pane the hints never change, so the first two will do if the status needs room.
+        everyday = not (client.after_prefix or client.keyboard_view())
+        needed = hints[-1:] if everyday and client.popup else hints[:2] if everyday else hints
+        right = status_line(figures, room, spare=room - spans.width(_joined(needed)) - _GAP)
+        room -= spans.width(right) + _GAP if right else 0
+        while len(hints) > 1 and spans.width(_joined(hints)) > room:
+            del hints[self._least_needed(hints, everyday)]
+        left = _joined(hints) if spans.width(_joined(hints)) <= room else []
+        return [spread([*lead, *left], [*right, ("text", " ")], width)]
+
+    def _least_needed(self, hints: Sequence[Hint], everyday: bool) -> int:
+        """In a view the way out stays longest, and then the way to the other keys."""
+        client = self.client
+        if client.after_prefix or (everyday and not client.popup):
+            return -1
         (to_keys,) = client.keymap.modes["view"].bindings
-        kept = 2 if wanted[-2:-1] and wanted[-2][1] == to_keys.hint else 1
-        hints = [[*hint_line(hint), ("text", "  ")] for hint in wanted]
-        # Each hint counts the gap after it, which the last needs only before a figure.
-        room = width - spans.width(left) - 1 + (-spans.width(shown[0]) if shown else 2)
-        while len(hints) > 1 and sum(map(spans.width, hints)) > room:
-            del hints[-1 if client.after_prefix else max(0, len(hints) - kept - 1)]
-        left += [span for hint in hints for span in hint][:-1]
-        right: Line = []
-        for figure in shown:
-            longer = [*right, ("muted", " · "), *figure] if right else figure
-            if spans.width(left) + 2 + spans.width(longer) >= width:
-                break
-            right = longer
-        return [spread(left, [*right, ("text", " ")], width)]
+        kept = 2 if hints[-2][1] == to_keys.hint else 1
+        return max(0, len(hints) - kept - 1)
+
+
+def _joined(hints: Sequence[Hint]) -> Line:
+    lines = (hint_line(hint) if hint[1] else [("key", hint[0])] for hint in hints)
+    return [span for line in lines for span in (("text", " " * _GAP), *line)][1:]
 
 
 class MessageBar(View):

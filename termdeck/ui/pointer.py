@@ -59,6 +59,8 @@ class Pointer:
     def _target(self, event: Mouse) -> Target | None:
         client = self._client
         placed = [(v, r) for v, r in self._root.placed if not client.views or v is client.views[-1]]
+        if client.popup and not client.views:
+            return self._in_popup(event)
         if placed and placed[-1][0].follows_mouse:
             return partial(self._in_view, *placed[-1])
         under = [(view, rect) for view, rect in placed if rect.holds(event.x, event.y)]
@@ -83,6 +85,17 @@ class Pointer:
         if isinstance(view, Pane):
             return partial(self._in_pane, view, rect, event)
         return partial(self._in_view, view, rect)
+
+    def _in_popup(self, event: Mouse) -> Target | None:
+        """A click beside a popup does nothing, so that a slip hides no work."""
+        for view, rect in self._root.popup_parts[1:]:
+            if rect.holds(event.x, event.y):
+                if isinstance(view, Pane):
+                    view = self._client.pane_views.get(view.session.id, view)
+                if isinstance(view, Pane):
+                    return partial(self._in_pane, view, rect, event)
+                return partial(self._in_view, view, rect)
+        return None
 
     def _open_menu(self, view: ScreenPart, rect: Rect, pane: Session | None, event: Mouse) -> bool:
         from termdeck.ui.menus import open_menu

@@ -48,8 +48,8 @@ class Presence:
             return
         for shown, inside in self._root.insides.items():
             self._sizing.fit(client.viewpoint, shown, inside)
-        session = client.session if self.in_front else None
-        looking = session in self._root.bare or session in self._root.covered
+        session = (client.popup or client.session) if self.in_front else None
+        looking = not client.popup and (session in self._root.bare or session in self._root.covered)
         client.viewpoint.looking = looking
         if session and looking and (session.unseen or session is not self._focused):
             client.deck.events.emit(Seen(session))

@@ -1,12 +1,14 @@
 """The whole screen of one client: which view goes where."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 import urwid
 
 from termdeck.config.sections.sidebar import SidebarSettings
 from termdeck.deck.layout import Rect
+from termdeck.deck.popups import Popup
 from termdeck.deck.session import Session
 from termdeck.ui.canvas import RowsCanvas, cells_of
 from termdeck.ui.client import Client
@@ -14,14 +16,16 @@ from termdeck.ui.feature import Feature
 from termdeck.ui.hint_bar import HintBar, MessageBar
 from termdeck.ui.keynames import Hint, key_of, spelled
 from termdeck.ui.pane import Border, Pane
+from termdeck.ui.popup import PopupBorder
 from termdeck.ui.prefix_keys import PrefixKeys, prefix_hints
 from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.sidebar import Sidebar
+from termdeck.ui.status_line import figures_of
 from termdeck.ui.tab_bar import TabBar
 from termdeck.ui.views.welcome import Welcome
 
 _LEAST_LINES_FOR_BARS = 6
-_EVERYDAY_ACTIONS = ("help", "new-session", "inbox", "palette")
+_EVERYDAY_ACTIONS = ("help", "new-session", "inbox", "overview")
 
 
 class Root(urwid.Widget):
@@ -33,12 +37,16 @@ class Root(urwid.Widget):
         self._client = client
         self.sidebar = Sidebar(client, features)
         self._tab_bar, self._welcome = TabBar(client), Welcome(client)
+        segments = {name: one for feature in features for name, one in feature.segments.items()}
         self._hint_bar, self._message_bar = (
-            HintBar(client, features, self._hints),
+            HintBar(client, partial(figures_of, client, segments), self._hints),
             MessageBar(client),
         )
         self._prefix_keys = PrefixKeys(client)
         self._panes: dict[Session, tuple[Border, Pane]] = {}
+        self._popup_border: PopupBorder | None = None
+        self.popup_parts: list[tuple[ScreenPart, Rect]] = []
+        """The border of the last frame's popup, and what was inside it."""
         self.placed: list[tuple[ScreenPart, Rect]] = []
         """The last frame, from the bottom up."""
         self.bare: dict[Session, tuple[Pane, Rect]] = {}
@@ -50,7 +58,14 @@ class Root(urwid.Widget):
         """The session whose program had the keyboard in the last frame."""
 
     def pane(self, session: Session) -> Pane:
+        if isinstance(session, Popup):
+            return self._border_of(session).pane
         return self._parts(session)[1]
+
+    def _border_of(self, popup: Popup) -> PopupBorder:
+        if self._popup_border is None or self._popup_border.popup is not popup:
+            self._popup_border = PopupBorder(self._client, popup)
+        return self._popup_border
 
     def _parts(self, session: Session) -> tuple[Border, Pane]:
         if session not in self._panes:
@@ -62,9 +77,9 @@ class Root(urwid.Widget):
         client = self._client
         if client.views:
             return client.views[-1]
-        if client.in_sidebar and self.sidebar.has_keyboard():
+        if client.in_sidebar and not client.popup and self.sidebar.has_keyboard():
             return self.sidebar
-        if (session := client.session) is None:
+        if (session := client.popup or client.session) is None:
             return self._welcome
         pane = self.pane(session)
         return client.pane_views.get(session.id, pane if pane.modes else None)
@@ -76,7 +91,7 @@ class Root(urwid.Widget):
     def _composed(self, width: int, height: int) -> urwid.Canvas:
         keyboard = self.keyboard_view()
         self._arrange(width, height)
-        self.typing_in = None if keyboard else self._client.session
+        self.typing_in = None if keyboard else self._client.popup or self._client.session
         if self.typing_in:
             keyboard = self.pane(self.typing_in)
         canvas = urwid.CompositeCanvas(RowsCanvas((), (width, height)))
@@ -99,6 +114,8 @@ class Root(urwid.Widget):
         placed += self._tiles(area) or [(self._welcome, area)]
         if beside or client.in_sidebar:
             placed.append((self.sidebar, body._replace(width=side)))
+        self.popup_parts = self._border_of(client.popup).arranged(body) if client.popup else []
+        placed += self.popup_parts
         for view in client.views:
             rect = view.place(body)
             placed = [(view, rect)] if rect == body else [*placed, (view, rect)]
@@ -150,6 +167,8 @@ class Root(urwid.Widget):
                     self.covered.add(view.session)
                 else:
                     self.bare[view.session] = (view, rect)
+        if self.popup_parts and self._client.popup:
+            self.covered.add(self._client.popup)
         self.covered -= self.bare.keys()
 
     def _hints(self) -> list[Hint]:
@@ -161,9 +180,11 @@ class Root(urwid.Widget):
             if rest and rest[0] not in dict(hints):
                 hints.insert(len(hints) - 1, rest)
             return hints
+        if popup := self._client.popup:
+            return self._border_of(popup).hints()
         words = {one.action: one.hint for one in keymap.modes["deck"].bindings if one.keys}
         everyday = [(key_of(keymap, "deck", a), words[a]) for a in _EVERYDAY_ACTIONS if a in words]
-        return [(spelled(keymap.prefixes[0]), "prefix, then"), *everyday]
+        return [(spelled(keymap.prefixes[0]), ""), *everyday]
 
 
 def _overlap(one: Rect, other: Rect) -> bool:

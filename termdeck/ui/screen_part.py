@@ -66,5 +66,9 @@ class ScreenPart(urwid.Widget):
     def help_hint(self) -> Hint | None:
         """The key that shows the rest of its keys."""
 
+    async def selected_text(self) -> str:
+        """What the user has marked in it, for a command of their own."""
+        return ""
+
     def closed(self) -> None:
         """It has left the screen for good: stop listening, and cancel what it started."""

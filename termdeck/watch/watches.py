@@ -201,6 +201,6 @@ def _news_of_end(session: Session) -> str:
     is_run_for_user = session.guarded or (record.worker and not session.is_agent)
     if is_run_for_user or record.end_reason in (EndReason.CANCELLED, EndReason.LOST):
         return ""
-    if session.is_shell and not record.exit_code:
+    if session.closes_on_success and not record.exit_code:
         return ""
     return record.failure or f"Exited with {record.exit_code}"

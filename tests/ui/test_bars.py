@@ -8,17 +8,21 @@ from termdeck.config.keymap import build_keymap
 from termdeck.deck.tab_names import TabName
 from termdeck.ui import tab_labels as labelling
 from termdeck.ui.badges import FINISHED, WAITING
+from termdeck.ui.feature import StatusFigure
 from termdeck.ui.hint_bar import HintBar
 from termdeck.ui.tab_labels import ShownTab, tab_labels
 from termdeck.ui.text.spans import plain, width
 
 
-@pytest.mark.parametrize("figures", [[], [(0, [("text", "2 working")]), (1, [("text", "3M")])]])
+@pytest.mark.parametrize("figures", [[], ["2 working", "3M"]])
 def test_a_hint_is_shown_whole_or_not_at_all(figures):
-    feature = SimpleNamespace(status=lambda _: figures)
+    figures = [StatusFigure([("text", text)]) for text in figures]
     client = SimpleNamespace(after_prefix=False, waiting_for=[], keymap=build_keymap({}))
+    client.keyboard_view = object
     bar = HintBar(
-        client, [feature], lambda: [("/", "search"), ("y", "copy"), ("?", "keys"), ("Esc", "back")]
+        client,
+        lambda: figures,
+        lambda: [("/", "search"), ("y", "copy"), ("?", "keys"), ("Esc", "back")],
     )
     for columns in range(len(" Esc back "), 60):
         text = plain(bar.lines(columns, 1)[0])

@@ -40,7 +40,7 @@ def painted(covered, before, typed):
     async def scene():
         pane, written = OnePane(covered), bytearray()
         screen = ClientScreen(written.extend, SIZE, Painter(Depth.TRUE))
-        client, outlet = SimpleNamespace(session=None), SimpleNamespace(backlog=0)
+        client, outlet = SimpleNamespace(session=None, popup=None), SimpleNamespace(backlog=0)
         pane.keyboard_view = lambda: None
         frames = FrameScheduler(client, pane, screen, outlet, lambda: None)
         frames.draw()

@@ -84,7 +84,7 @@ def test_a_reload_rebinds_keys_and_a_wrong_one_changes_nothing(termdeck):
     console.see("^Space")
     termdeck.configure('theme = "paper"\n[keys]\nprefix = "ctrl+a"\n[keys.deck]\nhelp = "f1"')
     console.prefix("R")
-    console.see("^A prefix, then", "F1 help")
+    console.see("^A  F1 help")
     console.until(lambda: b"48;2;251;250;246" in console.output)
     termdeck.configure('theme = "midnight"\n[keys.deck]\nhlep = "?"')
     console.press("ctrl+a", "R")

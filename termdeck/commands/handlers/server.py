@@ -9,6 +9,7 @@ from termdeck.core.http_flag import HttpFlag
 from termdeck.deck import lifecycle
 from termdeck.deck.events import StopAsked
 from termdeck.deck.hangup import what_lives_on
+from termdeck.deck.popups import Popups
 from termdeck.deck.reload import reload_settings
 
 
@@ -52,7 +53,8 @@ async def server_stop(context: Context, kill: bool) -> None:
     async def stop() -> None:
         if kill:
             sessions = list(context.deck.sessions)
-            await lifecycle.kill(context.deck, sessions)
+            popups = context.deck.part(Popups)
+            await asyncio.gather(lifecycle.kill(context.deck, sessions), *map(popups.close, popups))
             if left := await what_lives_on(context.deck, [one.record for one in sessions]):
                 context.notice(left)
         await _tell_of_unsaved(context)

@@ -2,6 +2,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
+from termdeck.config.own_commands import EventHook, OwnCommand, check_names
 from termdeck.config.project import ProjectSettings
 from termdeck.config.schema import setting
 
@@ -21,6 +22,10 @@ class General:
     projects: Mapping[str, ProjectSettings] = setting(
         {}, "`[projects.NAME]` tables, each by a project's name, id or folder."
     )
+    commands: Mapping[str, OwnCommand] = setting(
+        {}, "`[commands.NAME]` tables: commands of your own.", check=check_names
+    )
+    hooks: tuple[EventHook, ...] = setting((), "`[[hooks]]` tables: what to run on an event.")
 
 
 SECTION = General

@@ -32,7 +32,7 @@ def _shell(client: Client, **placement: object) -> None:
 def _scrollback(client: Client) -> None:
     from termdeck.ui.views.scrollback import Scrollback
 
-    session = focused(client)
+    session = client.popup or focused(client)
     if isinstance(shown := client.pane_views.get(session.id), Scrollback):
         shown.by_mouse = False
     else:

@@ -1,4 +1,4 @@
-"""The sessions panel, starting a session, and the count of who is doing what."""
+"""The sessions panel, and starting a session."""
 
 import heapq
 from functools import lru_cache, partial
@@ -6,19 +6,14 @@ from itertools import islice
 
 from termdeck.core.project import Project
 from termdeck.core.session import SessionRecord
-from termdeck.deck.facts import Attention
 from termdeck.deck.projects import Projects
 from termdeck.deck.session import Session
-from termdeck.inbox.signals import Signals
 from termdeck.prompts.queue import PromptQueue
 from termdeck.ui.badges import (
-    INTERRUPTED,
-    WAITING,
     Badge,
     badge,
     ended_badge,
     since,
-    tally,
 )
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
@@ -132,22 +127,4 @@ def _find_session(client: Client) -> None:
     open_session_finder(client)
 
 
-def _counts(client: Client) -> list[tuple[int, Line]]:
-    """Count requests, and not waiting sessions, since a plan's gate has no session."""
-    sessions = client.deck.sessions
-    counts = tally(sessions)
-    unposted = sum(
-        one.attention is Attention.WAITING and not one.facts.requests for one in sessions
-    )
-    counts[WAITING] = len(client.deck.part(Signals).pending()) + unposted
-    figures: dict[Badge, Line] = {
-        state: [(state.role, f"{count} {state.word}")] for state, count in counts.items() if count
-    }
-    if any(one.was_cut_off for one in sessions) and (key := chord(client.keymap, "go-on")):
-        figures.setdefault(INTERRUPTED, []).extend([("text", " "), *hint_line((key, "go on"))])
-    return [(WAITING.urgency - state.urgency, figure) for state, figure in figures.items()]
-
-
-FEATURE = Feature(
-    {"new-session": _new_session, "find-session": _find_session}, (SessionsPanel,), _counts
-)
+FEATURE = Feature({"new-session": _new_session, "find-session": _find_session}, (SessionsPanel,))

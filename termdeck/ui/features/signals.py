@@ -149,5 +149,5 @@ def _attached(client: Client) -> None:
 
 
 FEATURE = Feature(
-    {"inbox": _inbox, "next-waiting": _next_waiting}, (SignalsPanel,), None, _attached
+    {"inbox": _inbox, "next-waiting": _next_waiting}, (SignalsPanel,), attached=_attached
 )

@@ -1,8 +1,8 @@
-"""What the sessions consume: in the hint bar, and on a page."""
+"""What the sessions consume: in the status line, and on a page."""
 
 from termdeck.turns.usage import Figures, UsageMeter
 from termdeck.ui.client import Client
-from termdeck.ui.feature import Feature
+from termdeck.ui.feature import Feature, StatusFigure
 from termdeck.ui.text.results import table
 from termdeck.ui.text.spans import Line
 
@@ -13,14 +13,20 @@ def _memory(size: int) -> str:
     return f"{size / 2**30:.1f}G" if size >= 2**30 else f"{size / 2**20:.0f}M"
 
 
-def _totals(client: Client) -> list[tuple[int, Line]]:
+def _cost(client: Client) -> list[StatusFigure]:
+    cost = client.deck.part(UsageMeter).total().cost_text
+    return [StatusFigure([("muted", cost)])] if cost else []
+
+
+def _load(client: Client) -> list[StatusFigure]:
     total = client.deck.part(UsageMeter).total()
-    if not total.processes:
-        return []
     role, mark = ("error", "! ") if total.warning else ("muted", "")
-    figures = [f"{mark}cpu {total.cpu_percent:.0f}%", _memory(total.memory_bytes)]
-    figures += [total.cost_text] if total.cost_text else []
-    return [(place, [(role, text)]) for place, text in enumerate(figures, 10)]
+    texts = (f"{mark}cpu {total.cpu_percent:.0f}%", _memory(total.memory_bytes))
+    return [StatusFigure([(role, text)]) for text in texts if total.processes]
+
+
+def _overload(client: Client) -> list[StatusFigure]:
+    return _load(client) if client.deck.part(UsageMeter).total().warning else []
 
 
 def _row(name: str, figures: Figures) -> dict[str, object]:
@@ -45,4 +51,4 @@ def _open(client: Client) -> None:
     client.spawn(usage.refresh())
 
 
-FEATURE = Feature({"usage": _open}, status=_totals)
+FEATURE = Feature({"usage": _open}, segments={"cost": _cost, "load": _load, "overload": _overload})

@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from termdeck.commands.context import Context
@@ -10,6 +10,7 @@ from termdeck.commands.declaration import Command, Param
 from termdeck.core.errors import UsageError
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import chord
+from termdeck.ui.own_commands import run_typed
 from termdeck.ui.text.paths import expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.topics import in_order
@@ -21,6 +22,7 @@ from termdeck.ui.views.session_finder import session_entries
 from termdeck.ui.widgets.field import Field
 
 _UNSET = "-"
+_PLACES = {"popup": "a popup", "split": "a split", "tab": "a tab", "background": "the background"}
 _ALSO_CALLED = {
     "help": "help shortcuts bindings",
     "new-session": "new agent session launch claude codex",
@@ -64,7 +66,23 @@ _ALSO_CALLED = {
 
 def open_palette(client: Client) -> None:
     entries = [*action_entries(client), *session_entries(client), *command_entries(client)]
-    client.open(Picker(client, "Palette", entries))
+    client.open(_Palette(client, "Palette", entries))
+
+
+class _Palette(Picker):
+    """Only a `!` makes it a shell line, so that Enter never runs a search that found nothing."""
+
+    placeholder = "type to filter, or ! and a shell command"
+    no_match = "Nothing matches. After a !, it is a shell command."
+
+    def matches_for(self, query: str) -> Sequence[PickerItem]:
+        if not query.lstrip().startswith("!"):
+            return super().matches_for(query)
+        line = query.lstrip().removeprefix("!").strip()
+        return [
+            PickerItem(f"Run it in {words}", partial(run_typed, self.client, line, place))
+            for place, words in _PLACES.items()
+        ]
 
 
 def action_entries(client: Client) -> list[PickerItem]:

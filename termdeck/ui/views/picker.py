@@ -60,16 +60,20 @@ def _rank(query: str, entry: PickerItem, text: str) -> int:
 
 class Picker(DialogBox):
     widest = 84
+    placeholder, no_match = "type to filter", "Nothing matches."
 
     def __init__(self, client: Client, title: str, entries: Sequence[PickerItem]) -> None:
         super().__init__(client, title)
         self._entries, self._matches = entries, entries
-        self.field: Field = Field(placeholder="type to filter", changed=self._filter)
+        self.field: Field = Field(placeholder=self.placeholder, changed=self._filter)
         self._listbox = SelectionBox(client, lambda: len(self._matches), self._item_lines)
 
     def _filter(self) -> None:
-        self._matches = matching(self.field.text[:_LONGEST_QUERY], self._entries)
+        self._matches = self.matches_for(self.field.text)
         self._listbox.selected = 0
+
+    def matches_for(self, query: str) -> Sequence[PickerItem]:
+        return matching(query[:_LONGEST_QUERY], self._entries)
 
     def body(self, width: int, height: int) -> list[Line]:
         room, count = max(1, min(_MOST_SHOWN, height - 2)), len(self._matches)
@@ -77,7 +81,7 @@ class Picker(DialogBox):
         rule = [*fit([], width - spans.width(place), ("border", "─")), *place]
         query = [("accent", "› "), *self.field.lines(width - 2)[0]]
         self.cursor = (self.field.cursor[0] + 2, 0)
-        why = "Nothing matches." if self.field.text.strip() else "There is nothing to pick."
+        why = self.no_match if self.field.text.strip() else "There is nothing to pick."
         return [query, rule, *(self._listbox.lines(width, room) or [[("muted", f" {why}")]])]
 
     def _item_lines(self, index: int, width: int) -> list[Line]:

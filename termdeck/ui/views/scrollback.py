@@ -263,6 +263,11 @@ class Scrollback(View):
         if not stay:
             self.close()
 
+    async def selected_text(self) -> str:
+        if not self._anchor:
+            return ""
+        return await terminal_text.text_between(self._terminal, *self._selection())
+
     def on_copy(self) -> None:
         self.client.spawn(self._copy(stay=False))
 

@@ -1,0 +1,58 @@
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import ClassVar
+
+from termdeck.config.own_commands import check_line, check_names
+from termdeck.config.schema import ConfigProblems, required, setting, unknown
+
+BUILT_IN_SEGMENTS = ("agents", "cost", "load", "clock", "host", "branch", "project")
+
+
+@dataclass(frozen=True)
+class SegmentCommand:
+    """A segment that shows the last line that a command prints."""
+
+    run: str = required("The line, for `/bin/sh`.", check=check_line)
+    every: float = setting(
+        15.0, "Seconds from the end of one run to the next.", least=0.1, most=86_400
+    )
+    timeout: float = setting(
+        10.0, "Seconds after which it is ended, with what it started.", least=0.1, most=86_400
+    )
+
+
+@dataclass(frozen=True)
+class StatusSettings:
+    """The right of the bottom line."""
+
+    TABLE: ClassVar = "status"
+
+    segments: tuple[str, ...] | None = setting(
+        None,
+        "What it shows, from left to right: "
+        f"{', '.join(f'`{name}`' for name in BUILT_IN_SEGMENTS)}, or one of `commands`. "
+        "By default `agents`, `cost`, and then all of `commands`.",
+    )
+    clock: str = setting("%H:%M", "The clock's format, as for `strftime`.")
+    commands: Mapping[str, SegmentCommand] = setting(
+        {}, "`[status.commands.NAME]` tables: segments of your own.", check=check_names
+    )
+
+    def __post_init__(self) -> None:
+        valid, problems = (
+            list(dict.fromkeys([*BUILT_IN_SEGMENTS, *self.commands])),
+            ConfigProblems(),
+        )
+        for name in self.segments or ():
+            with problems.at("status.segments"):
+                if name not in valid and not problems.full:
+                    raise unknown("segment", "", name, valid)
+        problems.check()
+
+    @property
+    def shown(self) -> tuple[str, ...]:
+        names = ("agents", "cost", *self.commands) if self.segments is None else self.segments
+        return tuple(dict.fromkeys(names))
+
+
+SECTION = StatusSettings
