@@ -1,6 +1,6 @@
 """Which key does what. Each module in `keymaps/` lists its `MODES`; `[keys.MODE]` rebinds them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import partial
 from typing import NamedTuple
@@ -22,6 +22,7 @@ from termdeck.core.keys import KEY_NAMES_ADVICE, normalise_key
 DEFAULT_PREFIXES = ("ctrl+space", "ctrl+\\")
 DIRECT = "direct"
 """The table that binds the deck's actions to keys with no prefix."""
+_CLEAR_SCREEN = "ctrl+l"
 
 _Claim = tuple[str, str, Sequence[str]]
 """Where in the settings the user gives keys to an action, that action, and the keys as written."""
@@ -77,13 +78,14 @@ class KeyOptions:
     )
     repeat: tuple[str, ...] = setting(
         (),
-        "More keys of `[keys.deck]` that work again with no second prefix. "
-        "Moves and resizes already do, unless their key types a character.",
+        "Keys of `[keys.deck]` that may follow one another with no second prefix. "
+        "Moves and resizes repeat without being named here.",
         check=_check_keys,
     )
     repeat_ms: int = setting(
         600, "How long a key may take to repeat. 0 turns repeating off.", least=0, most=10_000
     )
+    resize_cells: int = setting(2, "How far a key moves a pane's edge.", least=1, most=200)
     passthrough: Mapping[str, tuple[str, ...]] = setting(
         {},
         "For a key of `[keys.direct]`, the programs and agents that get it themselves while they "
@@ -101,6 +103,7 @@ class Keymap:
     passthrough: Mapping[str, tuple[str, ...]]
     repeat: tuple[str, ...]
     repeat_ms: int
+    resize_cells: int
 
     def direct_keys(self, action: str) -> tuple[str, ...]:
         return tuple(key for key, its_action in self.direct.items() if its_action == action)
@@ -145,18 +148,22 @@ def build_keymap(table: object, own: Sequence[OwnAction] = ()) -> Keymap:
         chosen = build(KeyOptions, {n: tables[n] for n in options if n in tables}, "keys")
     prefixes = _canonical(chosen.prefix)
     direct: dict[str, str] = {}
-    for name, mode in modes.items():
-        claims = [(f"{one.where}.key", one.action, one.keys) for one in own if name == "deck"]
-        with problems.at(f"keys.{name}"):
-            modes[name] = _rebound(mode, claims + _claims(mode, tables.get(name, {}), name))
     with problems.at(f"keys.{DIRECT}"):
         claims = [(f"{one.where}.direct", one.action, one.direct) for one in own]
         claims += _claims(deck, tables.get(DIRECT, {}), DIRECT)
         direct = _owners(claims, partial(_check_direct, prefixes))
+    # After the prefix, these go to the program, unless the user binds them there.
+    modes["deck"] = _without(deck, {*prefixes, *(direct.keys() & {_CLEAR_SCREEN})})
+    for name, mode in modes.items():
+        claims = [(f"{one.where}.key", one.action, one.keys) for one in own if name == "deck"]
+        with problems.at(f"keys.{name}"):
+            modes[name] = _rebound(mode, claims + _claims(mode, tables.get(name, {}), name))
     problems.check()
     passthrough = {normalise_key(key): names for key, names in chosen.passthrough.items()}
     repeat = _canonical(chosen.repeat)
-    return Keymap(prefixes, modes, direct, passthrough, repeat, chosen.repeat_ms)
+    return Keymap(
+        prefixes, modes, direct, passthrough, repeat, chosen.repeat_ms, chosen.resize_cells
+    )
 
 
 def _dashed(name: str) -> str:
@@ -219,6 +226,14 @@ def _rebound(mode: Mode, claims: Sequence[_Claim]) -> Mode:
         return tuple(key for key in binding.keys if key not in owners)
 
     return mode._replace(bindings=tuple(one._replace(keys=keys_of(one)) for one in mode.bindings))
+
+
+def _without(mode: Mode, keys: Container[str]) -> Mode:
+    bindings = (
+        one._replace(keys=tuple(key for key in one.keys if key not in keys))
+        for one in mode.bindings
+    )
+    return mode._replace(bindings=tuple(bindings))
 
 
 def _check_direct(prefixes: Sequence[str], key: str) -> None:

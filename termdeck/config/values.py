@@ -29,7 +29,9 @@ def user_values(settings: Settings) -> Iterator[SettingValue]:
         table |= {_table(kind): _data(section)} if _table(kind) else _data(section)
     keymap = settings.keymap
     table["agents"] = settings.agents
-    options = KeyOptions(keymap.prefixes, keymap.repeat, keymap.repeat_ms, keymap.passthrough)
+    options = KeyOptions(
+        keymap.prefixes, keymap.repeat, keymap.repeat_ms, keymap.resize_cells, keymap.passthrough
+    )
     actions = (binding.action for binding in keymap.modes["deck"].bindings)
     direct = {DIRECT: {action: list(keymap.direct_keys(action)) for action in actions}}
     table["keys"] = _data(options) | direct

@@ -62,7 +62,9 @@ async def attach(
         return
     if options.get("again"):
         write(LEAVE)  # The last server left the terminal in its modes, which must not pile up.
-    attached = AttachedClient(context, registry, outlet, write, _size(options))
+    attached = AttachedClient(
+        context, registry, outlet, write, _size(options), _erases_with_ctrl_h(terminal)
+    )
     ended = attached.client.ended
     if popup:
         popups.show(attached.client.viewpoint, popup)
@@ -144,6 +146,12 @@ def _size(fields: dict[str, Any]) -> tuple[int, int]:
         case [int(columns), int(lines)] if columns > 0 and lines > 0:
             return min(columns, _LARGEST_SIDE), min(lines, _LARGEST_SIDE)
     raise wire.WireError("a terminal's size must be two positive numbers")
+
+
+def _erases_with_ctrl_h(terminal: int | None) -> bool:
+    with suppress(termios.error):
+        return terminal is not None and termios.tcgetattr(terminal)[6][termios.VERASE] == b"\b"
+    return False
 
 
 def _restore(terminal: int, modes: Any) -> None:

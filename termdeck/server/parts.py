@@ -61,6 +61,7 @@ from termdeck.ui.desktop import LastNotice
 from termdeck.ui.kept_text import KeptText
 from termdeck.ui.status_commands import StatusCommands
 from termdeck.watch.suspension import Suspensions
+from termdeck.watch.synchronized import SynchronizedInput
 from termdeck.watch.typed_agents import TypedAgents
 from termdeck.watch.watches import Watches
 
@@ -128,6 +129,7 @@ PARTS = (
     TypedAgents,
     Watches,
     Suspensions,
+    SynchronizedInput,
     # Plans are last, so that their drivers stop first.
     Comparisons,
     Runs,

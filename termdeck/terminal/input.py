@@ -31,8 +31,11 @@ _LONGEST_KEY = 16
 
 
 class InputDecoder:
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock = clock
+    def __init__(
+        self, clock: Callable[[], float] = time.monotonic, erases_with_ctrl_h: bool = False
+    ) -> None:
+        """Some terminals send for Backspace the byte that others send for Ctrl+H."""
+        self._clock, self._erases_with_ctrl_h = clock, erases_with_ctrl_h
         self._pasted_at = 0.0
         self._held = b""
         self._paste: bytearray | None = None
@@ -80,6 +83,8 @@ class InputDecoder:
         last = end < 0
         end = len(data) if last else end
         text, used = codecs.utf_8_decode(data[at:end], "replace", not last)
+        if self._erases_with_ctrl_h:
+            text = text.replace("\b", "\x7f")
         if alt and text:
             events.append(input_sequences.with_alt(input_sequences.character_key(text[0])))
             text = text[1:]

@@ -24,6 +24,11 @@ def all_motion(on: bool) -> bytes:
     return b"\x1b[?1003h" if on else b"\x1b[?1003l\x1b[?1000h\x1b[?1002h"
 
 
+def mouse(on: bool) -> bytes:
+    """Take the mouse, or leave it to the terminal."""
+    return b"\x1b[?1000h\x1b[?1002h" if on else b"\x1b[?1003l\x1b[?1002l\x1b[?1000l"
+
+
 def clipboard(text: str) -> bytes:
     """Put `text` on the system clipboard."""
     return b"\x1b]52;c;%s\x07" % binascii.b2a_base64(text.encode(errors="replace"), newline=False)

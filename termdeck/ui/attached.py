@@ -47,6 +47,7 @@ class AttachedClient:
         outlet: Outlet,
         write: Callable[[bytes], None],
         size: tuple[int, int],
+        erases_with_ctrl_h: bool = False,
     ) -> None:
         urwid.set_encoding("utf-8")
         self._appearance = context.deck.part(Appearance)
@@ -60,7 +61,7 @@ class AttachedClient:
         self._presence = Presence(client, root, size)
         self._frames = FrameScheduler(client, root, self._screen, outlet, self._drawn)
         self._keyboard, self._pointer = Keyboard(client, root), Pointer(client, root)
-        self._decoder = InputDecoder()
+        self._decoder = InputDecoder(erases_with_ctrl_h=erases_with_ctrl_h)
         self.typing_in = self._keys_go_to()
         """The program that the next key would reach, by its launch key; None if a view has it."""
         self.on_keyboard_moved: Callable[[], None] = lambda: None
@@ -160,6 +161,7 @@ class AttachedClient:
         elif isinstance(event, Mouse):
             if event.action == "press":
                 self._lead()
+                self._keyboard.repeat.end()
                 if self.client.after_prefix:
                     self.client.after_prefix = False
                     self.client.redraw()

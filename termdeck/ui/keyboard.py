@@ -1,78 +1,116 @@
-"""Send each key where it belongs: to the prefix, to a view, or to a program."""
+"""Send each key where it belongs: to the prefix, to an action, to a view, or to a program."""
 
-import time
+import asyncio
 
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.input import PASTE_LIMIT
+from termdeck.terminal.keyboard import key_named
 from termdeck.ui.client import Client
+from termdeck.ui.key_repeat import KeyRepeat
 from termdeck.ui.keynames import chord, spelled
 from termdeck.ui.root import Root
-
-_REPEAT_SECONDS = 0.6
+from termdeck.ui.screen_part import ScreenPart
+from termdeck.watch.synchronized import SynchronizedInput
 
 
 class Keyboard:
     def __init__(self, client: Client, root: Root) -> None:
         self._client, self._root = client, root
-        self._repeat_until = 0.0
+        self._synchronized = client.deck.part(SynchronizedInput)
+        self.repeat = KeyRepeat(client, self._deliver)
 
     def press(self, key: Key) -> Session | None:
-        """Returns the session whose program got the key, if one did."""
+        """Returns the session whose program may have got the key, if one did."""
         client, keymap = self._client, self._client.keymap
         if client.message and client.message.error:
             client.message = None
             client.redraw()
-        if key.name in keymap.prefixes:
-            client.after_prefix = not client.after_prefix
-            client.redraw()
-            if client.after_prefix:
-                return None
-        elif client.after_prefix:
+        if self.repeat.last and self.repeat.takes(key):
+            return None
+        if client.views and client.views[-1].takes_every_key:
+            return self._deliver(key)
+        if client.after_prefix:
             client.after_prefix = False
-            self._after_prefix(key)
-            return None
-        elif self._repeat_until and self._repeat(key):
-            return None
-        if view := self._root.keyboard_view():
-            view.press(key)
+            client.redraw()
+            return self._after_prefix(key)
+        if key.name in keymap.prefixes:
+            client.after_prefix = True
             client.redraw()
             return None
-        return client.send_input(key)
+        if action := keymap.direct.get(key.name):
+            return self._direct(key, action)
+        return self._deliver(key)
 
     def paste(self, paste: Paste) -> None:
         client = self._client
         client.after_prefix = False
+        self.repeat.end()
         if paste.refused:
             client.say(f"a paste is limited to {PASTE_LIMIT >> 20} MB; nothing was pasted", True)
         elif (view := self._root.keyboard_view()) is None:
-            client.send_input(paste)
+            self._send(paste)
         else:
             view.pasted(paste)
         client.redraw()
 
-    def _after_prefix(self, key: Key) -> None:
+    def _deliver(self, key: Key) -> Session | None:
+        if view := self._root.keyboard_view():
+            view.press(key)
+            self._client.redraw()
+            return None
+        return self._send(key)
+
+    def _send(self, event: Key | Paste) -> Session | None:
         client = self._client
-        client.redraw()
-        if action := client.keymap.action("deck", key.name):
-            self._act(action)
-        elif client.keymap.action("dialog", key.name) != "cancel":
-            keys = chord(client.keymap, "help")
+        session = client.send_input(event)
+        if session and self._synchronized.tabs:
+            self._synchronized.pass_on(event, session, client.viewpoint, client.pane_views)
+        return session
+
+    def _after_prefix(self, key: Key) -> Session | None:
+        client, keymap = self._client, self._client.keymap
+        action = keymap.action("deck", key.name)
+        if action == "send-prefix":
+            return self._deliver(key_named(keymap.prefixes[0]))
+        if action:
+            self.repeat.act(key)
+        elif key.name in keymap.prefixes or key.name in keymap.direct:
+            return self._deliver(key)
+        elif keymap.action("dialog", key.name) != "cancel":
+            keys = chord(keymap, "help")
             cure = f"; {keys} shows the keys" if keys else ""
             client.say(f"{spelled(key.name)} does nothing after the prefix{cure}", error=True)
+        return None
 
-    def _act(self, action: str) -> None:
-        if action.startswith("resize-"):
-            self._repeat_until = time.monotonic() + _REPEAT_SECONDS
-        self._client.act(action)
+    def _direct(self, key: Key, action: str) -> Session | None:
+        client, view = self._client, self._root.keyboard_view()
+        if view and self._uses(view, key):
+            return self._deliver(key)
+        programs = client.keymap.passthrough.get(key.name)
+        if programs and not view and (session := client.session):
+            client.spawn(self._pass_or_act(key, action, session, programs))
+            return session
+        client.act(action)
+        return None
 
-    def _repeat(self, key: Key) -> bool:
-        """Resizing goes on without the prefix, but never takes a key that types something."""
-        action = self._client.keymap.action("deck", key.name) or ""
-        again = (
-            time.monotonic() < self._repeat_until and action.startswith("resize-") and not key.text
-        )
-        self._repeat_until = 0.0
-        if again:
-            self._act(action)
-        return again
+    def _uses(self, view: ScreenPart, key: Key) -> bool:
+        """A view's own keys come first, and a stray key never closes one that holds typed text."""
+        actions = (self._client.keymap.action(mode, key.name) for mode in view.modes)
+        return view.takes_text or any(action and view.handler(action) for action in actions)
+
+    async def _pass_or_act(
+        self, key: Key, action: str, session: Session, programs: tuple[str, ...]
+    ) -> None:
+        """The keys that follow wait for this, so they arrive where the focus is afterwards."""
+        from termdeck.deck.foreground_names import runs_one_of
+
+        client = self._client
+        if await runs_one_of(client.deck, session, programs):
+            if client.session is session:
+                self._deliver(key)
+            return
+        before = set(client.running)
+        client.act(action)
+        if begun := client.running - before:
+            await asyncio.wait(begun)

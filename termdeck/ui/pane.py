@@ -13,6 +13,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.keynames import hint_line, key_of
 from termdeck.ui.narrowed import narrowed
 from termdeck.ui.screen_part import Handler
+from termdeck.ui.sync_marks import with_sync_mark
 from termdeck.ui.text.box import HEAVY, ROUND, edge
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.view import View
@@ -142,4 +143,4 @@ class Border(View):
             "zoomed": viewpoint.zoomed == self.session.id,
         }
         remark = " · ".join(word for word, holds in words.items() if holds)
-        return [("accent", remark)] if remark else []
+        return with_sync_mark(self.client, self.session, [("accent", remark)] if remark else [])

@@ -1,5 +1,6 @@
 """Tell the deck what a client shows: the panes' sizes, the focus, and what has been seen."""
 
+from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.deck.session import Seen, Session
 from termdeck.deck.sizing import Sizing
 from termdeck.terminal import outer
@@ -18,7 +19,7 @@ class Presence:
         self.in_front = True
         """The terminal's window has the focus."""
         self._focused: Session | None = None
-        self._all_motion = False
+        self._all_motion, self._has_mouse = False, True
         client.viewpoint.sizes_panes, client.viewpoint.looking = not client.context.read_only, False
         client.deck.tabs.attached.insert(0, client.viewpoint)
         self.resized(screen)
@@ -58,7 +59,12 @@ class Presence:
 
     def follow_mouse_mode(self) -> None:
         """Every movement is reported only while a menu or the focused program wants that."""
-        session = self._focused
+        session, has_mouse = self._focused, self._client.deck.settings[TerminalSettings].mouse
+        if has_mouse != self._has_mouse:
+            self._has_mouse, self._all_motion = has_mouse, False
+            self._client.write(outer.mouse(has_mouse))
+        if not has_mouse:
+            return
         wanted = any(view.follows_mouse for view in self._client.views[-1:]) or (
             session is not None and session.terminal.screen.mouse_tracking == _ALL_MOTION
         )

@@ -30,9 +30,9 @@ class ScreenPart(urwid.Widget):
     dims_behind = False
     """While it is open, what lies under it is drawn faintly."""
     takes_every_key = False
-    """It holds a program, which gets the keys of `[keys.direct]` too."""
-    own_direct_actions: frozenset[str] = frozenset()
-    """The direct keys of these actions work even so."""
+    """While it is on top, it gets even the prefix."""
+    takes_text = False
+    """Printable keys are text here, whatever they are bound to."""
 
     def place(self, area: Rect) -> Rect:
         """The part of `area` that it covers."""

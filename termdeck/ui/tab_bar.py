@@ -7,6 +7,7 @@ from termdeck.terminal.events import Mouse
 from termdeck.ui.badges import rolled_up
 from termdeck.ui.client import Client
 from termdeck.ui.session_spans import shapes
+from termdeck.ui.sync_marks import tab_sync_mark
 from termdeck.ui.tab_labels import ShownTab, tab_labels
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, clip, spread
@@ -60,6 +61,7 @@ class TabBar(View):
                 names.of(tab, project),
                 rolled_up(deck.sessions.open[pane] for pane in panes),
                 tab is current,
+                tab_sync_mark(self.client, tab),
             )
             for number, tab in enumerate(tabs, 1)
             if (panes := tabs.panes_of(tab, project))

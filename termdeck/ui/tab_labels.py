@@ -6,7 +6,7 @@ from typing import NamedTuple
 from termdeck.deck.tab_names import TabName
 from termdeck.ui.badges import FINISHED, Badge
 from termdeck.ui.session_spans import shapes
-from termdeck.ui.text.spans import Line, clip, layered, width
+from termdeck.ui.text.spans import Line, Span, clip, layered, width
 
 _USUAL_NAME = 12
 _SHORTEST_NAME = 8
@@ -20,6 +20,7 @@ class ShownTab(NamedTuple):
     name: TabName
     badges: Sequence[Badge]
     current: bool
+    mark: Sequence[Span] = ()
 
 
 Labels = list[tuple[int, Line]]
@@ -83,7 +84,7 @@ def _label(tab: ShownTab, longest: int, with_project: bool) -> Line:
     if project and topic:
         label.append(("muted", "/"))
     label += [*clip([(role, topic)], longest), *_shapes(tab.badges), ("text", " ")]
-    return layered(label, "selected") if tab.current else label
+    return [*(layered(label, "selected") if tab.current else label), *tab.mark]
 
 
 def _overflow(hidden: Sequence[ShownTab], form: str) -> Labels:

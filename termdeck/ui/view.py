@@ -21,10 +21,8 @@ E = TypeVar("E")
 class View(ScreenPart):
     no_cache: ClassVar = ["render"]
 
-    takes_text = False
-    """Printable keys are text here, whatever they are bound to."""
     field: Field | None = None
-    """It gets that text, and the actions that the view has no handler for."""
+    """It gets the text that is typed, and the actions that the view has no handler for."""
 
     def __init__(self, client: Client) -> None:
         super().__init__()

@@ -14,6 +14,7 @@ class TerminalSettings:
     log_megabytes: int = setting(
         64, "Disk for each session's raw output; the oldest goes first.", least=1, most=100_000
     )
+    mouse: bool = setting(True, "Whether the deck takes the mouse. If not, your terminal has it.")
     clipboard: bool = setting(True, "Whether programs may set the clipboard. None may read it.")
 
 

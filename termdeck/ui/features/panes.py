@@ -29,6 +29,10 @@ def _shell(client: Client, **placement: object) -> None:
     client.opening_pane = client.spawn(start(client.session))
 
 
+def _resize(way: str, client: Client) -> None:
+    client.run("pane resize", direction=way, cells=client.keymap.resize_cells)
+
+
 def _scrollback(client: Client) -> None:
     from termdeck.ui.views.scrollback import Scrollback
 
@@ -110,7 +114,7 @@ FEATURE = Feature(
         "scrollback": _scrollback,
         "paste": _paste,
         **{f"focus-{way}": _runs("pane focus", which=way) for way in _DIRECTIONS},
-        **{f"resize-{way}": _runs("pane resize", direction=way) for way in _DIRECTIONS},
+        **{f"resize-{way}": partial(_resize, way) for way in _DIRECTIONS},
         **{f"{which}-pane": _runs("pane focus", which=which) for which in ("next", "last")},
         "pane-numbers": _pane_numbers,
         **{f"swap-{which}": _runs("pane swap", other=which) for which in ("next", "previous")},

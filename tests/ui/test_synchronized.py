@@ -1,0 +1,80 @@
+"""One key for every pane of a tab, but never for a dialog."""
+
+import pytest
+
+from tests.harness.agents import ask, install_fake, signals_of, start_agent
+from tests.ui.test_direct_keys import SHOW_INPUT, got, row_of_panes
+
+
+def test_each_pane_gets_keys_and_pastes_as_it_asked(termdeck):
+    termdeck.python(SHOW_INPUT, name="elsewhere")
+    modes = "print('\\x1b[?1h\\x1b[?2004h', end='')\n"
+    termdeck.python(modes + SHOW_INPUT, name="modern", tab=True)
+    row_of_panes(termdeck, "plain")
+    termdeck.see("modern", "ready")
+    console = termdeck.attach()
+    console.prefix("*")
+    console.until(lambda: console.text.count("SYNC") == 3)
+    console.type("a\x1b[A\x1b[200~b\x1b[201~")
+    console.prefix(",", "ctrl+u", "x", "enter")
+    console.see("2 x")
+    console.prefix("*")
+    console.lose("SYNC")
+    console.type("c")
+    console.until(lambda: got(termdeck, "plain") == b"a\x1b[Abc")
+    assert got(termdeck, "modern") == b"a\x1bOA\x1b[200~b\x1b[201~"
+    assert got(termdeck, "elsewhere") == b""
+
+
+def test_a_request_gets_no_key_and_its_answer_goes_nowhere_else(termdeck):
+    install_fake(termdeck)
+    asking = start_agent(termdeck, "fake")
+    idle = start_agent(termdeck, "fake", split="right")
+    row_of_panes(termdeck, "typed")
+    termdeck.call("tab even", how="columns")
+    console = termdeck.attach(size=(200, 30))
+    request = ask(termdeck, asking, "RUN: touch approved")
+    assert termdeck.call("tab sync") == "on"
+    console.see("sync paused")
+    console.type("1 SAY: heard\r1")
+    console.until(lambda: termdeck.screen(idle).count("heard") == 2)
+    assert signals_of(termdeck, asking, pending=True)[0]["id"] == request["id"]
+
+    console.prefix("left", "left", "esc")
+    termdeck.await_state(asking, "idle")
+    console.type("rest\rwhole")
+    termdeck.see(asking, "> whole")
+    assert got(termdeck, "typed") == b"1 SAY: heard\r1rest\rwhole"
+    assert not (termdeck.folder / "approved").exists()
+
+
+@pytest.mark.parametrize("hidden_by", ["menu", "zoom", "scrollback"])
+def test_a_pane_that_missed_a_part_of_a_line_gets_none_of_the_rest(termdeck, hidden_by):
+    install_fake(termdeck)
+    agent = start_agent(termdeck, "fake")
+    row_of_panes(termdeck, "typed")
+    console = termdeck.attach(size=(160, 30))
+    if hidden_by == "menu":
+        termdeck.call("send", session=agent, text="/menu", enter=True)
+        termdeck.await_state(agent, "unknown", "blocked")
+    elif hidden_by == "zoom":
+        console.prefix("z")
+    else:
+        console.prefix("o")
+        console.prefix("[")
+        console.prefix("o")
+    console.prefix("*")
+    console.type("echo ")
+    console.until(lambda: got(termdeck, "typed") == b"echo ")
+    if hidden_by == "menu":
+        console.see("sync paused")
+        termdeck.call("send", session=agent, key=["esc"])
+        termdeck.await_state(agent, "idle")
+    elif hidden_by == "zoom":
+        console.prefix("z")
+    else:
+        console.prefix("o", "q")
+        console.prefix("o")
+    console.type("rm\rnext")
+    termdeck.see(agent, "> next")
+    assert "rm" not in termdeck.screen(agent).split()
