@@ -14,7 +14,9 @@ from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.jump import RawLines
 from termdeck.terminal.state import ScreenSettings, ScreenSnapshot
 
-_MAGIC = b"termdeck screen 1\n"
+_MAGIC = b"termdeck screen 2\n"
+_READABLE = (b"termdeck screen 1\n", _MAGIC)
+"""Version 2 only adds the marks of a shell's prompts."""
 
 
 def encode_snapshot(snapshot: ScreenSnapshot) -> bytes:
@@ -65,7 +67,7 @@ def _decode(body: bytes) -> ScreenSnapshot:
 def restore_terminal(data: bytes, scrollback: int) -> Terminal:
     checksum, body = data[len(_MAGIC) : len(_MAGIC) + 4], data[len(_MAGIC) + 4 :]
     try:
-        if data.startswith(_MAGIC) and checksum == zlib.crc32(body).to_bytes(4):
+        if data.startswith(_READABLE) and checksum == zlib.crc32(body).to_bytes(4):
             return Terminal.from_snapshot(_decode(body), scrollback)
     except (ValueError, TypeError, LookupError, zlib.error):
         pass
