@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 
+HELPER_SHELL = ["/bin/sh", "-c", 'exec "$@"', "termdeck"]
+"""Comes before a program that termdeck runs for the user, so that the next server can tell."""
+
 
 class State(StrEnum):
     STARTING = "starting"
@@ -103,6 +106,15 @@ class SessionRecord:
     """Its agent's title or first prompt, as last seen."""
     task: str = ""
     """The start of the latest prompt."""
+
+    @property
+    def is_helper(self) -> bool:
+        return self.command[: len(HELPER_SHELL)] == HELPER_SHELL
+
+    @property
+    def is_history(self) -> bool:
+        """It is closed, and was the user's own, so it is offered to be opened again."""
+        return self.closed and not (self.worker or self.is_helper)
 
     @property
     def label(self) -> str:

@@ -22,13 +22,13 @@ class Origins:
     """By session, the agent that is in it now: a shell has one that was typed into it."""
 
     def source(self, record: SessionRecord) -> Source | None:
-        """None for an agent that has not named its conversation yet, and for a plan's output."""
+        """None for an agent that has named no conversation yet, and for termdeck's programs."""
         agent = self._agent(record)
         format = self._log_format(agent)
         if not format:
             caps = self.settings.output_megabytes << 20, self.settings.total_megabytes << 20
             output = SessionOutput(record.id, record.name, record.agent, record.cwd, *caps)
-            return None if record.worker else output
+            return None if record.worker or record.is_helper else output
         if not record.conversation:
             return None
         return AgentLog(format, record.conversation, agent, self._home(record))

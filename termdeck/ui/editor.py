@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from termdeck.commands.helper_panes import run_in_helper_pane
 from termdeck.core.decoding import NotText, decode
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
-from termdeck.deck.session import Ended, Session
+from termdeck.deck.session import Session
 from termdeck.ui.client import Client
 
 # Through a shell, since the variable may hold arguments. The file's name stays an argument.
@@ -30,18 +31,10 @@ def at_line(editor: str, path: Path, line: int) -> list[str]:
 
 async def edit_file(client: Client, path: Path, line: int = 0) -> None:
     """Returns when the editor has exited, with the focus back where it was."""
-    deck = client.deck
     client.back_to_panes()
-    before = client.session
     editor = client.context.env.get("VISUAL") or client.context.env.get("EDITOR", "")
     command = ["sh", "-c", _SCRIPT, "sh", *at_line(editor, path, line)]
-    name = deck.sessions.free_name("editor")
-    session = deck.sessions.open[await client.call("new", name=name, tab=True, command=command)]
-    await deck.events.until(lambda: session.record.ended_at, Ended)
-    await client.call("close", session=session.id)
-    if before and before.id in deck.sessions.open:
-        deck.tabs.focus(client.viewpoint, before.id)
-    if session.record.exit_code == 127:
+    if (await run_in_helper_pane(client.context, "editor", command)).exit_code == 127:
         raise TermdeckError("your editor was not found; set $EDITOR, and attach again")
 
 

@@ -152,3 +152,22 @@ def test_hooks_run_in_a_pane_and_the_other_pages_work(termdeck, tmp_path):
     console.press("P")
     console.see("HEAD is detached")
     assert [session["name"] for session in termdeck.call("ls")] == ["cat"]
+
+
+def test_a_git_pane_leaves_no_trace_even_if_the_server_is_replaced(termdeck):
+    root = repository(termdeck.folder, {"a.txt": LINES})
+    hook = '#!/bin/sh\nprintf "go on? "; read word </dev/tty'
+    write(root, {".git/hooks/pre-commit": hook, "a.txt": "changed\n"})
+    (root / ".git/hooks/pre-commit").chmod(0o755)
+    termdeck.new("cat", name="mine")
+    console = termdeck.attach()
+    console.prefix("g")
+    console.see("a.txt")
+    console.type("scChange it\r")
+    console.see("go on?")
+    termdeck.run("server", "restart")
+    termdeck.call("send", session="git-commit", text="yes", enter=True)
+    console.until(lambda: [one["name"] for one in termdeck.call("ls")] == ["mine"])
+    console.lose("git-commit")
+    assert termdeck.call("signals") == []
+    assert termdeck.json("transcript", "search", "go on") == []

@@ -6,11 +6,11 @@ from pathlib import Path
 from termdeck.commands.context import Context
 from termdeck.commands.dispatch import run_command
 from termdeck.commands.handlers.git import checkpoint_before
+from termdeck.commands.helper_panes import run_in_helper_pane
 from termdeck.commands.places import chosen_place
 from termdeck.commands.registry import Registry
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import one_line
-from termdeck.deck.session import Ended
 from termdeck.workspace.repository import refs
 from termdeck.workspace.repository.checkout import checkout, safe_name
 from termdeck.workspace.repository.merge_guard import require_room_for
@@ -140,23 +140,13 @@ def _operation(status: GitStatus) -> str:
 
 async def _in_pane(context: Context, folder: Path, *words: str, editor: bool = True) -> None:
     """Returns when git has ended and its pane is closed. What it printed goes to the caller."""
-    deck, registry = context.deck, Registry()
-    before = deck.tabs.focused(context.viewpoint)
     command = [*([] if editor else ["env", "GIT_EDITOR=:"]), "git", "--no-pager", *words]
-    name = deck.sessions.free_name(f"git-{words[0]}")
-    wanted = {"name": name, "cwd": str(folder), "tab": True, "command": command}
-    session = deck.sessions.open[await run_command(registry["new"], context, wanted)]
-    await deck.events.until(lambda: session.record.ended_at, Ended)
+    record = await run_in_helper_pane(context, f"git-{words[0]}", command, str(folder))
     screen = await run_command(
-        registry["capture"], context, {"session": session.id, "scrollback": True}
+        Registry()["capture"], context, {"session": record.id, "scrollback": True}
     )
     output = "\n".join(screen["rows"]).strip().splitlines()
-    watched = deck.tabs.focused(context.viewpoint) == session.id
-    if session.id in deck.sessions.open:
-        await run_command(registry["close"], context, {"session": session.id})
-    if watched and before and before in deck.sessions.open:
-        deck.tabs.focus(context.viewpoint, before)
     if output:
         context.progress("\n".join(output))
-    if session.record.exit_code != 0:
+    if record.exit_code != 0:
         raise PaneFailed(words[0], output)

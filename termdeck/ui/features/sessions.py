@@ -46,7 +46,7 @@ class SessionsPanel(Panel):
             (
                 record
                 for record in sessions.records.values()
-                if record.closed and not record.worker and only in ("", record.project)
+                if record.is_history and only in ("", record.project)
             ),
             key=lambda record: record.ended_at or 0,
         )

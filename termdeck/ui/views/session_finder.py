@@ -14,7 +14,7 @@ _MOST_CLOSED = 500
 
 
 def open_session_finder(client: Client) -> None:
-    closed = [r for r in client.deck.sessions.records.values() if r.closed and not r.worker]
+    closed = [r for r in client.deck.sessions.records.values() if r.is_history]
     closed.sort(key=lambda record: record.ended_at or 0, reverse=True)
     entries = [
         PickerItem(one.name, partial(reopen_session, client, one), _where(client, one), "closed")
