@@ -8,12 +8,13 @@ from termdeck.checkpoints.objects import DIFF_BYTES, ObjectStore
 from termdeck.checkpoints.snapshot import SYMLINK, FileEntry
 from termdeck.core.text import visible
 from termdeck.workspace.files.names import shown
+from termdeck.workspace.pacing import paced
 
 PATCH_LINES = 5000
 LINE_CHARACTERS = 2000
 
 
-def patch(objects: ObjectStore, change: Change) -> str:
+def patch(objects: ObjectStore, change: Change, most_lines: int | None = PATCH_LINES) -> str:
     name = shown(change.path)
     lines = [
         f"--- a/{name}" if change.old or change.uncovered else "--- /dev/null",
@@ -25,7 +26,7 @@ def patch(objects: ObjectStore, change: Change) -> str:
     elif change.ignored:
         lines += [*_mode_note(change.old, change.new), "Ignored by git, so its text is not shown"]
     else:
-        lines += _mode_note(change.old, change.new) + _hunks(objects, change.old, change.new)
+        lines += _mode_note(change.old, change.new) + _hunks(objects, change, most_lines)
     return "\n".join(lines) + "\n"
 
 
@@ -39,7 +40,8 @@ def _mode_text(entry: FileEntry) -> str:
     return "symlink" if entry.mode == SYMLINK else f"{stat.S_IMODE(entry.mode):04o}"
 
 
-def _hunks(objects: ObjectStore, old: FileEntry | None, new: FileEntry | None) -> list[str]:
+def _hunks(objects: ObjectStore, change: Change, most_lines: int | None) -> list[str]:
+    old, new = change.old, change.new
     if old and new and old.blob == new.blob:
         return []
     blobs = [entry.blob if entry else objects.write(b"") for entry in (old, new)]
@@ -56,8 +58,8 @@ def _hunks(objects: ObjectStore, old: FileEntry | None, new: FileEntry | None) -
     lines = output[start + 1 : -1].decode(errors="replace").split("\n")
     kept = [
         visible(line[:LINE_CHARACTERS]) + ("…" if len(line) > LINE_CHARACTERS else "")
-        for line in lines[:PATCH_LINES]
+        for line in paced(lines[:most_lines])
     ]
-    if len(lines) > PATCH_LINES:
-        kept.append(f"… {len(lines) - PATCH_LINES:,} more lines")
+    if len(lines) > len(kept):
+        kept.append(f"… {len(lines) - len(kept):,} more lines")
     return kept

@@ -16,7 +16,7 @@ _SECTIONS = {
     "Approvals and questions": "signals approve deny answer policy notify",
     "History": "transcript checkpoint bundle",
     "Unattended work": "plan take-over ralph",
-    "Projects": "init project worktree compare git file",
+    "Projects": "init project worktree compare git review file",
     "Your own commands": "command scratch hooks",
     "Layout": "tab pane resize set-size",
     "Setup": "config doctor completion server service backup",

@@ -15,5 +15,6 @@ The path of a prompt:
 
 `box_drafts` follows what is half typed in an agent's own box, with `typed_text`, so that it can be
 put back. `drafts` keeps what is half typed in termdeck's composer. Both store it through `notes`.
+`reviews` keeps comments on diffs until an agent has taken them, in words from `review_prompts`.
 `retyping` types an agent's command again into a shell that has been restarted.
 """

@@ -42,6 +42,7 @@ from termdeck.prompts.holds import QueueHolds
 from termdeck.prompts.queue import PromptQueue
 from termdeck.prompts.replies import Replies
 from termdeck.prompts.retyping import Retyping
+from termdeck.prompts.reviews import Reviews
 from termdeck.prompts.sender import PromptSender
 from termdeck.server.http.run_records import RecordedRuns
 from termdeck.server.http.start_lock import SessionStartLock
@@ -117,6 +118,7 @@ PARTS = (
     QueueHolds,
     Retyping,
     CutOffTurns,
+    Reviews,
     # What is recorded.
     Library,
     Schedule,

@@ -22,7 +22,8 @@ from termdeck.terminal.colours import Depth
 from termdeck.terminal.keyboard import key_named
 from termdeck.terminal.painter import Painter
 from termdeck.ui.screen import ClientScreen
-from termdeck.ui.views.diff import DiffFile, DiffView
+from termdeck.ui.views.diff import DiffView
+from termdeck.ui.views.diff_file import DiffFile
 from termdeck.ui.views.page import Page
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.rows import ListRow, RowsView
@@ -50,7 +51,9 @@ def views(client, length):
     rows.show([ListRow(name, [("text", name)], [("muted", "now")], dict) for name in names])
     return {
         "A list": rows,
-        "A list with a preview": DiffView(client, "", [DiffFile(n, lambda: PATCH) for n in names]),
+        "A list with a preview": DiffView(
+            client, Path(), "", [DiffFile(n, lambda: PATCH) for n in names]
+        ),
         "A page": Page(client, "", lambda _: [[("text", name)] for name in names]),
         "A picker": Picker(client, "", [PickerItem(name, print) for name in names]),
     }

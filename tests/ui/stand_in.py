@@ -18,10 +18,11 @@ def stand_in_client():
 
     events = Events(Path("server.log"))
     events.report = fail
+    no_reviews = SimpleNamespace(of=lambda root: [], seen_changes=lambda root, path: ())
     return SimpleNamespace(
         styles=Styles(load_theme(Paths(), "terminal"), Depth.TRUE, OuterColours()),
         keymap=build_keymap({}),
-        deck=SimpleNamespace(events=events),
+        deck=SimpleNamespace(events=events, part=lambda _: no_reviews),
         spawn=asyncio.ensure_future,
         tick=lambda seconds: None,
         redraw=lambda: None,

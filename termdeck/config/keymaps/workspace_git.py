@@ -3,6 +3,7 @@ from termdeck.config.keymap import Mode, bind
 _PAGES = ("changes", "log", "branches", "stashes", "worktrees", "remotes")
 _OURS = bind("ours", "o", "Settle the conflict with our file", "ours")
 _THEIRS = bind("theirs", "t", "Settle the conflict with their file", "theirs")
+_HAND_OVER = bind("hand-over", "H", "Ask the agent to resolve the conflicts", "agent resolves")
 _COMMIT = bind("commit", "c", "Commit what is staged", "commit")
 _FILE = (
     bind("send", "a", "Send it to an agent with a comment", "to agent"),
@@ -16,6 +17,7 @@ GIT = Mode(
     "git",
     "In the git view",
     (
+        _HAND_OVER,
         _COMMIT,
         bind("next-page", "tab right l", "The next page", "page"),
         bind("previous-page", "shift+tab left h", "The previous page"),
@@ -54,6 +56,7 @@ STAGING = Mode(
     "staging",
     "In the diff of uncommitted changes",
     (
+        _HAND_OVER,
         _OURS,
         _THEIRS,
         bind("stage", "s", "Stage the marked hunk", "stage"),
@@ -67,7 +70,7 @@ STAGING = Mode(
     ),
 )
 
-HUNKS = Mode("hunks", "On the marked hunk of a git diff", _FILE)
+HUNKS = Mode("hunks", "On a hunk of a diff", tuple(one._replace(hint="") for one in _FILE))
 
 LOG = Mode(
     "git-log",

@@ -1,11 +1,13 @@
 """A revert's preview, and the question."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from termdeck.checkpoints.changes import Change
+from termdeck.checkpoints.diffs import Diff
 from termdeck.checkpoints.errors import AgentWorking, StalePreview
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.commands.handlers.checkpoint_reverts import ProposedRevert, propose, working_sessions
@@ -20,12 +22,16 @@ from termdeck.ui.text.checkpoints import (
     unclear_question,
     waiting_note,
 )
+from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.views.checkpoint_history import diff_files, read_history
 from termdeck.ui.views.diff import DiffView
 from termdeck.ui.views.page import Page
+from termdeck.workspace.pacing import paced
 
 _LOOK_SECONDS = 0.3
+_MOST_FILES = 30
+_MOST_ROWS = 600
 
 
 class RevertView(Page):
@@ -42,13 +48,40 @@ class RevertView(Page):
         """After the yes, the unclear files that are yet to be asked about."""
         self._included: list[str] = []
         self._note: Line = []
+        self._diff_for: tuple[Diff, int] | None = None
+        self._diff_rows: list[Line] = []
         self._asking = self._applying = False
         self._settle_guard = SettleGuard(client)
         self._task = client.spawn(self._propose())
 
     def _content_lines(self, width: int) -> list[Line]:
-        body = proposal_lines(self._proposal) if self._proposal is not None else []
-        return [[], *(part for line in body for part in wrap(line, width))]
+        if self._proposal is None:
+            return []
+        if self._diff_for != (wanted := (self._diff(self._proposal), width)):
+            self._diff_for, self._diff_rows = wanted, []
+            self.cleanup.callback(self.client.deck.events.spawn(self._draw_diff(*wanted)).cancel)
+        summary = (part for line in proposal_lines(self._proposal) for part in wrap(line, width))
+        return [[], *summary, *self._diff_rows]
+
+    def _diff(self, proposal: ProposedRevert) -> Diff:
+        """While it asks about one file, the diff is that file's."""
+        diff = proposal.preview.diff
+        return replace(diff, changes=tuple(self._unanswered[:1]) or diff.changes)
+
+    async def _draw_diff(self, diff: Diff, width: int) -> None:
+        def rows() -> Iterator[Line]:
+            for patch in islice(diff.patches(), _MOST_FILES):
+                yield []
+                yield from diff_lines(patch, width)
+
+        drawn = await asyncio.to_thread(list, paced(islice(rows(), _MOST_ROWS)))
+        if len(drawn) == _MOST_ROWS or len(diff.changes) > _MOST_FILES:
+            key = key_of(self.client.keymap, "revert", "diff")
+            drawn += [[], [("muted", "… "), ("key", key), ("muted", " shows all of the diff")]]
+        if self._diff_for == (diff, width):
+            self._diff_rows = drawn
+            self.refresh()
+            self.client.redraw()
 
     def footer(self, width: int) -> list[Line]:
         note = list(self._note)
@@ -141,6 +174,7 @@ class RevertView(Page):
 
     def closed(self) -> None:
         self._task.cancel()
+        super().closed()
 
     def on_yes(self) -> None:
         self._settle_guard.run_if_settled(self._go_ahead)
@@ -154,6 +188,7 @@ class RevertView(Page):
 
     def _ask_or_apply(self) -> None:
         if self._unanswered:
+            self.refresh()
             self.client.redraw()
         elif self._proposal:
             self._applying = True
@@ -177,9 +212,9 @@ class RevertView(Page):
 
     def on_diff(self) -> None:
         if self._proposal:
-            diff = self._proposal.preview.diff
-            files = diff_files(replace(diff, changes=tuple(self._unanswered[:1]) or diff.changes))
-            self.client.open(DiffView(self.client, f"Preview: {self._title}", files))
+            files = diff_files(self._diff(self._proposal))
+            view = DiffView(self.client, self._root, f"Preview: {self._title}", files)
+            self.client.spawn(view.open())
 
     def on_files_only(self) -> None:
         self._files_only, self._asking = not self._files_only, False

@@ -1,111 +1,179 @@
-"""Changed files, and the highlighted patch of one of them."""
+"""The one view for every diff: changed files, the patch of one of them, and its review."""
 
 import asyncio
-import sys
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import plural
+from termdeck.prompts.reviews import ReviewChanged, Reviews
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
+from termdeck.ui.session_spans import line_counts
 from termdeck.ui.text import spans
-from termdeck.ui.text.diff import counts_line
 from termdeck.ui.text.spans import Line, cells, fit, layered, spread
+from termdeck.ui.views.diff_file import DiffFile
+from termdeck.ui.views.files.actions import edit, send
+from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.patch import Patch
-from termdeck.ui.views.rows import message_lines
+from termdeck.ui.views.review.actions import CommentDialog, ask_to_drop, edit_comment, send_comments
+from termdeck.ui.views.review.comments import CommentsView
+from termdeck.ui.views.review.seen import SeenFiles
+from termdeck.ui.views.rows import follow, message_lines
 from termdeck.ui.widgets.list_view import ListView
-from termdeck.ui.widgets.scrolling import WHEEL_LINES, list_step
-from termdeck.workspace.files.names import shown
+from termdeck.ui.widgets.scrolling import WHEEL_LINES
+from termdeck.workspace.files.quoting import quote_file, quote_hunk
 from termdeck.workspace.pacing import paced
+from termdeck.workspace.repository.patches import Hunk, hunks_of
 
 _MARKS = {
     "created": ("ok", "A"),
     "deleted": ("error", "D"),
     "modified": ("warning", "M"),
+    "renamed": ("accent", "R"),
     "conflict": ("error", "!"),
 }
-
-
-@dataclass(frozen=True)
-class DiffFile:
-    path: str
-    patch: Callable[[], str]
-    """Its unified diff. It is called in a thread, when the file is shown."""
-    status: str = "modified"
-    """`created`, `deleted`, `modified`, or any other word."""
-    added: int = 0
-    removed: int = 0
-    note: str = ""
-    """Shown after its status."""
-    settled: bool = False
-    """It is ticked in the list, as a staged file is."""
-
-    @property
-    def name(self) -> str:
-        return shown(self.path)
+_FOLLOW_SECONDS = 0.5
+_LEAST_LIST_WIDTH = 22
 
 
 class DiffView(ListView):
     marks_hunk = False
-    """A bar shows which hunk is chosen."""
+    """A bar shows which hunk has the cursor."""
+    follows = False
+    """`load` is called now and then while the view is in front."""
 
     def __init__(
         self,
         client: Client,
+        root: Path,
         title: str,
-        files: Sequence[DiffFile],
+        files: Sequence[DiffFile] = (),
         *,
         empty: str = "Nothing has changed.",
+        author: str = "",
         mode: str = "",
         actions: Mapping[str, Callable[[DiffFile], object]] | None = None,
     ) -> None:
-        """`actions` are those of the caller's own keymap `mode`; each gets the file on show."""
+        """`root` is the files' workspace, and `author` the id of the session that changed them.
+
+        `actions` are those of the caller's own keymap `mode`; each gets the file on show.
+        """
         super().__init__(client)
-        self.modes = (*filter(None, [mode]), "diff", "list")
+        self.modes = (*filter(None, [mode]), "diff", "hunks", "list")
+        self.root, self._author = root, author
         self._title, self._empty, self._actions = title, empty, actions or {}
+        self._reviews, self._seen = client.deck.part(Reviews), SeenFiles(client, root)
+        self._comments = self._reviews.of(root)
         self.listbox.on_wheel = self.move
         self._files: Sequence[DiffFile] = ()
-        self.patch = Patch(client, str, self.marks_hunk)
-        self.show_files(files, 0)
+        self.patch = Patch(client, "", self.marks_hunk)
+        self.cleanup.callback(lambda: self.patch.stop())
+        self._is_started = False
+        self.show_files(files)
 
     @property
     def file(self) -> DiffFile | None:
         return self._files[self.listbox.selected] if self._files else None
 
-    def show_files(self, files: Sequence[DiffFile], index: int) -> None:
-        """Read the patches again. On the same file, the hunk in the same place stays chosen."""
-        before, self._files = self.file, files
-        self._totals = counts_line(sum(f.added for f in files), sum(f.removed for f in files))
-        self.listbox.selected = max(0, min(index, len(files) - 1))
-        if file := self.file:
-            self._open(file, self.patch.hunk if before and before.path == file.path else 0)
+    def show_files(self, files: Sequence[DiffFile], key: str = "") -> None:
+        """Show the file with `key`; or stay on this one, or go to what has taken its place."""
+        before, index = self.file, min(self.listbox.selected, max(0, len(files) - 1))
+        key = key or (before.key if before else "")
+        if key and files and files[index].key != key:
+            index = next((at for at, file in enumerate(files) if file.key == key), index)
+        self._files, self.listbox.selected = files, index
+        self._totals = _counts(sum(f.added for f in files), sum(f.removed for f in files))
+        self._longest_name = max((len(file.path) for file in files), default=0)
+        if (file := self.file) and not (before and before.key == file.key):
+            self._open(file)
+        elif file and before and before.stamp != file.stamp:
+            self._load(file.patch)
+        self.client.spawn(self._seen.check(files))
 
-    def _show(self, index: int, hunk: int = 0) -> None:
+    async def open(self) -> None:
+        """Only once its first patch is read, so that the first key finds the lines."""
+        with self.client.busy("reading the diff"):
+            await self.patch.loaded()
+        self.client.open(self)
+
+    async def load(self) -> None:
+        """A view that `follows` reads its files again here, and shows them if they have changed."""
+
+    def _start(self) -> None:
+        """Only once it is drawn: a view that never opens is never closed either."""
+
+        async def look() -> None:
+            with suppress(TermdeckError):  # git was caught in mid-change, or the folder has gone.
+                await self.load()
+
+        self._is_started = True
+        self.listen(ReviewChanged, self._comments_changed)
+        if self._comments != self._reviews.of(self.root):
+            self._comments_changed(ReviewChanged())
+        if self.follows:
+            following = self.client.deck.events.spawn(follow(self, look, _FOLLOW_SECONDS))
+            self.cleanup.callback(following.cancel)
+
+    def _show(self, index: int, at_end: bool = False) -> None:
         if 0 <= index < len(self._files) and index != self.listbox.selected:
             self.listbox.selected = index
-            self._open(self._files[index], hunk)
+            self._open(self._files[index], at_end)
 
-    def _open(self, file: DiffFile, hunk: int) -> None:
-        self.patch.stop()
-        self.preview = self.patch = Patch(self.client, file.patch, self.marks_hunk, hunk)
-        self.patch.title = partial(self._patch_title, file)
+    def _open(self, file: DiffFile, at_end: bool = False) -> None:
+        before = self.patch
+        before.stop()
+        self.preview = self.patch = Patch(self.client, file.path, self.marks_hunk, at_end)
+        self.patch.title = self._patch_title
+        self.patch.follow_on(before)
+        self._load(file.patch)
 
-    def closed(self) -> None:
-        self.patch.stop()
+    def _load(self, read: Callable[[], str] | None) -> None:
+        if file := self.file:
+            paths = (file.path, file.source)
+            self.patch.load(read, [one for one in self._comments if one.anchor.path in paths])
+
+    def _comments_changed(self, _: ReviewChanged) -> None:
+        self._comments = self._reviews.of(self.root)
+        self._load(None)
+
+    def chosen(self) -> Hunk | None:
+        """The hunk that has the cursor. None for a patch without hunks, such as a binary file's."""
+        hunks = hunks_of(self.patch.content.text)
+        return hunks[min(self.patch.hunk, len(hunks) - 1)] if hunks else None
 
     # --- Drawing ---
 
     def heading(self, width: int) -> list[Line]:
-        count = len(self._files)
-        place = f" file {self.listbox.selected + 1} of {count}" if count else ""
-        return [title_bar([("heading", self._title)], [("muted", place), *self._totals], width)]
+        if not self._is_started:
+            self._start()
+        count, seen, unsent = len(self._files), len(self._seen.keys), self._unsent()
+        self._comment_counts = Counter(one.anchor.path for one in self._comments)
+        is_wide, at = width >= 80, self.listbox.selected + 1
+        facts: Line = []
+        if unsent:
+            facts.append(
+                ("warning", f" {plural(unsent, 'comment')} ·" if is_wide else f" ✎{unsent}")
+            )
+        if seen:
+            facts.append(("ok", f" {seen} seen ·" if is_wide else f" ✓{seen}"))
+        if count:
+            facts.append(("muted", f" file {at} of {count}" if width >= 60 else f" {at}/{count}"))
+        totals = self._totals if width >= 60 else []
+        return [title_bar([("heading", self._title)], [*facts, *totals], width)]
+
+    def _unsent(self) -> int:
+        return sum(not one.prompt for one in self._comments)
 
     def notice(self, width: int) -> list[Line]:
         return [] if self._files else message_lines(self._empty, "muted", width)
 
     def list_width(self, width: int) -> int:
-        return min(44, width // 4)
+        return min(44, width // 4, max(_LEAST_LIST_WIDTH, self._longest_name + 18))
 
     def list_height(self, height: int) -> int:
         return min(len(self._files), height // 5) if len(self._files) > 1 else 0
@@ -115,17 +183,24 @@ class DiffView(ListView):
 
     def item_lines(self, index: int, width: int) -> list[Line]:
         file, chosen = self._files[index], index == self.listbox.selected
-        tick = ("ok", " ✓" if file.settled else "")
-        counts = [tick, *counts_line(file.added, file.removed), ("text", " ")]
+        comments, is_seen = self._comment_counts[file.path], file.key in self._seen.keys
+        counts = [
+            ("warning", f" ✎{comments}" if comments else ""),
+            ("ok", " ●" if file.staged else ""),
+            *_counts(file.added, file.removed),
+            ("text", " "),
+        ]
         room = width - 4 - spans.width(counts)
-        mark = _MARKS.get(file.status, ("muted", "?"))
-        left = [("accent", "▌" if chosen else " "), mark, ("text", f" {_end(file.name, room)}")]
-        line = spread(left, counts, width)
-        return [layered(line, "strong") if chosen else line]
+        mark = ("ok", "✓") if is_seen else _MARKS.get(file.status, ("muted", "?"))
+        name = ("muted" if is_seen else "text", f" {_end(file.name, room)}")
+        line = spread([("accent", "▌" if chosen else " "), mark, name], counts, width)
+        return [layered(line, "selected") if chosen else line]
 
-    def _patch_title(self, file: DiffFile, width: int) -> Line:
+    def _patch_title(self, width: int) -> Line:
+        file = self._files[self.listbox.selected]
         place = (place := self.patch.place()) and f" {place} "
-        facts = f" {' · '.join(filter(None, [file.status, file.note]))} "
+        seen = "seen" if file.key in self._seen.keys else ""
+        facts = f" {' · '.join(filter(None, [file.status, file.note, seen]))} "
         room = width - cells(place)
         name = _end(file.name, max(room // 2, room - 2 - cells(facts)))
         heading = [("border", "─ "), ("strong", name), ("muted", facts)]
@@ -135,16 +210,31 @@ class DiffView(ListView):
 
     def handler(self, action: str) -> Handler | None:
         if not self._files:
-            return self.close if action == "back" else None
+            return super().handler(action) if action in ("back", "comments") else None
         if action in self._actions:
             return partial(self._actions[action], self._files[self.listbox.selected])
-        if len(self._files) == 1 and action in ("next-file", "previous-file", "find"):
+        patch, has_others = self.patch, len(self._files) > 1
+        applies = {
+            "next-file": has_others,
+            "previous-file": has_others,
+            "find": has_others,
+            "send-comments": self._comments,
+            "drop-comment": patch.comment,
+            "other-side": patch.is_split,
+        }
+        if not applies.get(action, True):
             return None
-        # The keys of a list scroll the patch here. Files have keys of their own.
-        if step := list_step(action, max(1, self.patch.height - 1), 0):
-            return partial(self.patch.scroll, step)
-        ends = {"top": self.patch.to_top, "bottom": self.patch.to_bottom}
-        return ends.get(action) or super().handler(action)
+        # The keys of a list move in the patch here. Files have keys of their own.
+        everything = len(patch.content.lines) + patch.height
+        moves: dict[str, Handler] = {
+            "up": partial(patch.move, -1),
+            "down": partial(patch.move, 1),
+            "page-up": partial(patch.turn_page, -1),
+            "page-down": partial(patch.turn_page, 1),
+            "top": partial(patch.move, -everything),
+            "bottom": partial(patch.move, everything),
+        }
+        return moves.get(action) or super().handler(action)
 
     def move(self, step: int) -> None:
         self._show(self.listbox.selected + step)
@@ -159,12 +249,24 @@ class DiffView(ListView):
         self._show((self.listbox.selected - 1) % len(self._files))
 
     def on_next_hunk(self) -> None:
-        if not (self.patch.step(1) or self.patch.is_arriving):
+        if self.patch.is_loaded and not self.patch.step(1):
             self._show(self.listbox.selected + 1)
 
     def on_previous_hunk(self) -> None:
         if not self.patch.step(-1):
-            self._show(self.listbox.selected - 1, hunk=sys.maxsize)
+            self._show(self.listbox.selected - 1, at_end=True)
+
+    def on_other_side(self) -> None:
+        self.patch.on_old_side = not self.patch.on_old_side
+
+    def on_layout(self) -> None:
+        self.patch.wants_split = not self.patch.is_split
+
+    def on_back(self) -> None:
+        if self.patch.range_start:
+            self.patch.range_start = None
+        else:
+            self.close()
 
     def on_find(self) -> None:
         from termdeck.ui.views.files.finder import PathPicker
@@ -183,6 +285,61 @@ class DiffView(ListView):
             self.client.copy(await asyncio.to_thread(file.patch))
 
         self.client.spawn(copy(self._files[self.listbox.selected]))
+
+    def on_view(self) -> None:
+        if self.file:
+            view_file(self.client, self.root, self.file.path, self.patch.line_number)
+
+    def on_edit(self) -> None:
+        if self.file:
+            self.client.spawn(edit(self.client, self.root / self.file.path, self.patch.line_number))
+
+    def on_send(self) -> None:
+        if self.file:
+            hunk = self.chosen()
+            quote = partial(quote_hunk, hunk=hunk.text) if hunk else quote_file
+            send(self.client, self.root / self.file.path, quote)
+
+    # --- Review ---
+
+    def on_range(self) -> None:
+        self.patch.range_start = None if self.patch.range_start else self.patch.line
+
+    def on_comment(self) -> None:
+        patch = self.patch
+        if patch.comment and not patch.range_start:
+            edit_comment(self.client, patch.comment)
+        elif patch.is_loaded:
+            self.client.open(CommentDialog(self.client, self.root, patch.anchor(), self._author))
+            patch.range_start = None
+
+    def on_drop_comment(self) -> None:
+        if self.patch.comment:
+            ask_to_drop(self.client, self.patch.comment)
+
+    def on_send_comments(self) -> None:
+        self.client.spawn(send_comments(self.client, [one.id for one in self._comments]))
+
+    def on_comments(self) -> None:
+        self.client.open(CommentsView(self.client, self.root))
+
+    def on_seen(self) -> None:
+        async def toggle(file: DiffFile) -> None:
+            await (patch := self.patch).loaded()
+            if patch is self.patch and await self._seen.toggle(file, patch.content.text):
+                at, count = self.listbox.selected, len(self._files)
+                onwards = (index % count for index in range(at, at + count))
+                self._show(
+                    next((n for n in onwards if self._files[n].key not in self._seen.keys), at)
+                )
+                await self.patch.loaded()
+
+        if self.file:
+            self.client.spawn(toggle(self.file))
+
+
+def _counts(added: int, removed: int) -> Line:
+    return [("text", " "), *line_counts(added, removed)] if added or removed else []
 
 
 def _end(name: str, columns: int) -> str:

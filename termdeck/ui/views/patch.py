@@ -1,145 +1,377 @@
-"""One file's patch in the diff view: its lines, how far it is scrolled, and the chosen hunk."""
+"""One file's patch in the diff view: a cursor on its lines, and the comments between them.
+
+Only the lines on the screen are laid out, and only those near it are highlighted, so the length of
+a patch costs time once, in a thread.
+"""
 
 import asyncio
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from itertools import islice
+import time
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
+from termdeck.core.errors import TermdeckError
+from termdeck.core.review import LineAnchor, ReviewComment
+from termdeck.core.text import one_line
 from termdeck.ui.client import Client
-from termdeck.ui.text.diff import diff_lines
-from termdeck.ui.text.spans import Line
+from termdeck.ui.text.diff import SIDE_BY_SIDE_FROM, DiffShape, coloured, gap_row, note_rows
+from termdeck.ui.text.diff_parts import DiffLine
+from termdeck.ui.text.spans import Line, Span, fit, layered
+from termdeck.ui.views.patch_lines import PatchEntry, PatchLines
+from termdeck.ui.views.review.comment_lines import comment_rows
 from termdeck.ui.widgets.preview import Preview
-from termdeck.workspace.pacing import paced
-from termdeck.workspace.repository.patches import hunks_of
 
-_LINES_AT_ONCE = 200
+_MARGIN_ENTRIES = 2
+"""As many stay in sight beyond the cursor."""
+_COLOUR_AHEAD = 60
+_HOLD_SECONDS = 0.15
 
-
-@dataclass
-class _PatchLines:
-    """The patch at one width. Its lines arrive piece by piece."""
-
-    width: int = 0
-    text: str = ""
-    lines: list[Line] = field(default_factory=list)
-    starts: list[int] = field(default_factory=lambda: [0])
-    """Of the hunks. The first has the file's header too."""
-    whole: bool = False
+Position = tuple[int, int]
+"""An entry, and a row of it."""
 
 
 class Patch(Preview):
-    def __init__(self, client: Client, read: Callable[[], str], marks: bool, hunk: int = 0) -> None:
-        """With `marks`, a bar shows which hunk is chosen. `hunk` may lie past the last one."""
-        super().__init__(client, self._line_count, self._line)
-        self._read, self._marks = read, marks
-        self.on_click = self._choose_hunk_of
-        self.hunk = hunk
-        """From 0."""
-        self._seeks_hunk = True
-        self._drawn = _PatchLines()
-        self._drawing: asyncio.Task[None] | None = None
+    def __init__(self, client: Client, path: str, marks_hunk: bool, at_end: bool = False) -> None:
+        """With `marks_hunk`, a bar shows which hunk has the cursor. `at_end` starts in the last."""
+        super().__init__(client, lambda: 0, lambda index, width: ())
+        self._path, self._marks_hunk, self._at_end = path, marks_hunk, at_end
+        self.content = PatchLines()
+        self.is_loaded = False
+        self.wants_split: bool | None = None
+        """None leaves it to the width."""
+        self.is_split = False
+        self.on_old_side = False
+        self.range_start: DiffLine | None = None
+        self._cursor, self._first = 0, (0, 0)
+        self._cursor_row: int | None = None
+        """The row of the screen that the cursor should be on in the next frame."""
+        self._width = 80
+        self._drawn: list[Line] = []
+        self._held_until = 0.0
+        self._shown: list[int] = []
+        """For each row on the screen, its entry."""
+        self._colours: dict[DiffLine, Line] = {}
+        self._comments: dict[DiffLine | None, list[ReviewComment]] = {}
+        """By the line that they are drawn under. Under None are those that have none here."""
+        self._commented: dict[DiffLine, ReviewComment] = {}
+        self._read: Callable[[], str] | None = None
+        self._loading: asyncio.Task[None] | None = None
+        self._colouring: asyncio.Task[None] | None = None
 
-    @property
-    def text(self) -> str | None:
-        """Exactly what is on show; None until all of it is."""
-        return self._drawn.text if self._drawn.whole else None
+    # --- Loading ---
 
-    @property
-    def is_arriving(self) -> bool:
-        return self._drawing is not None and not self._drawn.whole
+    def load(self, read: Callable[[], str] | None, comments: Sequence[ReviewComment]) -> None:
+        """Read it, or read it again with the reader's place kept. None reads only the comments."""
+        if read is None and self._loading and not self._loading.done():
+            read = self._read
+        self.stop()
+        self._read = read
+        self._loading = self.client.spawn(self._load(read, comments))
+
+    async def loaded(self) -> None:
+        if self._loading:
+            await asyncio.wait([self._loading])
+
+    def follow_on(self, before: "Patch") -> None:
+        """Take its place. Its rows stay for a moment, so that a quick read shows no blank."""
+        self.wants_split = before.wants_split
+        self._width, self.height = before._width, before.height
+        self._drawn, self._held_until = before._drawn, time.monotonic() + _HOLD_SECONDS
+
+    async def _load(
+        self, read: Callable[[], str] | None, comments: Sequence[ReviewComment]
+    ) -> None:
+        content = self.content
+        if read and ((text := await asyncio.to_thread(_patch_or_why, read)) != content.text):
+            content = await asyncio.to_thread(PatchLines, text)
+        spans = await asyncio.to_thread(lambda: [content.find(one.anchor) for one in comments])
+        if content is not self.content:
+            await self._replace(content)
+        self._comments, self._commented = {}, {}
+        for comment, span in zip(comments, spans, strict=True):
+            self._comments.setdefault(content.lines[span[-1]] if span else None, []).append(comment)
+            self._commented |= {content.lines[at]: comment for at in span or ()}
+        self.is_loaded = True
+
+    async def _replace(self, content: PatchLines) -> None:
+        def carried(*lines: DiffLine | None) -> list[DiffLine | None]:
+            return [line and content.successor(self.content, line) for line in lines]
+
+        while True:  # Until the cursor has stood still for as long as this takes.
+            before = self.line, self.range_start
+            line, range_start = await asyncio.to_thread(carried, *before)
+            near = content.lines[-_COLOUR_AHEAD:] if self._at_end else content.lines[:_COLOUR_AHEAD]
+            if line:
+                at = content.index[line]
+                near = content.lines[max(0, at - _COLOUR_AHEAD) : at + _COLOUR_AHEAD]
+            colours = await asyncio.to_thread(self._coloured, content, near)
+            if before == (self.line, self.range_start):
+                break
+        row = self._row_of_cursor()
+        self.content, self._colours, self.range_start = content, colours, range_start
+        self._cursor, self._first, self._shown = 0, (0, 0), []
+        if line:
+            self._go_to_line(line, row)
+        else:
+            self._go_to_hunk(content.hunks - 1 if self._at_end else 0)
+
+    def _coloured(self, content: PatchLines, lines: Sequence[DiffLine]) -> dict[DiffLine, Line]:
+        pieces = {id(piece := content.pieces[line]): piece for line in lines}.values()
+        return {k: v for piece in pieces for k, v in coloured(piece, self._path).items()}
+
+    def _colour_near_screen(self) -> None:
+        async def colour(content: PatchLines) -> None:
+            colours = await asyncio.to_thread(self._coloured, content, plain)
+            if content is self.content:
+                self._colours |= colours
+            self._colouring = None
+            self.client.redraw()
+
+        first = self._first[0]
+        near = self._entries[max(0, first - _COLOUR_AHEAD) : first + self.height + _COLOUR_AHEAD]
+        plain = [x for entry in near for x in entry.pair if x and x not in self._colours]
+        if plain and self._colouring is None:
+            # Not the client's task, since keys would wait for it.
+            self._colouring = self.client.deck.events.spawn(colour(self.content))
 
     def stop(self) -> None:
-        if self._drawing:
-            self._drawing.cancel()
+        for task in filter(None, (self._loading, self._colouring)):
+            task.cancel()
+        self._colouring = None
+
+    # --- What the cursor is on ---
+
+    @property
+    def _entries(self) -> list[PatchEntry]:
+        return self.content.entries[self.is_split]
+
+    @property
+    def hunk(self) -> int:
+        """From 0."""
+        return self._entries[self._cursor].hunk if self._entries else 0
+
+    @property
+    def line(self) -> DiffLine | None:
+        old, new = self._entries[self._cursor].pair if self._entries else (None, None)
+        return (old or new) if self.on_old_side else (new or old)
+
+    @property
+    def line_number(self) -> int:
+        """In the changed file; 0 if it has no lines."""
+        return self.content.places[self.content.index[self.line]] if self.line else 0
+
+    def _chosen(self) -> range:
+        ends = [self.content.index[line] for line in (self.line, self.range_start) if line]
+        return range(min(ends), max(ends) + 1) if ends else range(0)
+
+    def anchor(self) -> LineAnchor:
+        chosen = self._chosen()
+        return self.content.anchor(self._path, chosen) if chosen else LineAnchor(self._path)
+
+    @property
+    def comment(self) -> ReviewComment | None:
+        if self.line:
+            return self._commented.get(self.line)
+        return next((one for one in self._comments.get(None, ()) if not one.anchor.quote), None)
+
+    def place(self) -> str:
+        if self.range_start:
+            return f"{len(self._chosen())} chosen"
+        if self.content.hunks > 1:
+            return f"hunk {self.hunk + 1} of {self.content.hunks}"
+        count = len(self._entries)
+        return f"{self._cursor + 1:,} of {count:,}" if count > self.height else ""
 
     # --- Drawing ---
 
     def prepare(self, width: int, height: int) -> None:
-        if self._drawn.width != width:
-            self.stop()
-            self._drawn, self._seeks_hunk = _PatchLines(width), True
-            self._drawing = self.client.spawn(self._fill(self._drawn))
-        drawn, self.height = self._drawn, height
-        if drawn.whole:
-            self.hunk = min(self.hunk, len(drawn.starts) - 1)
-            if self._seeks_hunk:
-                self.top, self._seeks_hunk = drawn.starts[self.hunk], False
-        self.lay_out(height)
+        split = width > SIDE_BY_SIDE_FROM if self.wants_split is None else self.wants_split
+        split = split and self.content.has_two_sides and width >= 24
+        line, row = self.line, self._row_of_cursor()
+        changed = (split, width, height) != (self.is_split, self._width, self.height)
+        self._width, self.height = width, height
+        if split != self.is_split:
+            at_top = self._first == (0, 0) and self._cursor < height // 2
+            self.is_split, self._cursor, self._first = split, 0, (0, 0)
+            if line:
+                self._go_to_line(line, None if at_top else row)
+        if self._entries and self._cursor_row is not None:
+            self._first = self._above((self._cursor, 0), min(self._cursor_row, height - 1))
+            self._cursor_row, changed = None, True
+        if self._entries and changed:
+            self._reveal(0)
 
-    def _line_count(self) -> int:
-        """With blank lines after the text, for as far as it may be scrolled."""
-        return (self._last_top() if self._drawn.whole else self.top) + self.height
+    def lines(self, width: int, height: int) -> list[Line]:
+        if not self.is_loaded:
+            if (left := self._held_until - time.monotonic()) <= 0:
+                return [[("muted", " Reading…")]]
+            self.client.tick(left)
+            return self._drawn[:height]
+        shown = list(self._on_screen())
+        self._shown = [index for index, _ in shown]
+        self._colour_near_screen()
+        self._drawn = [row for _, row in shown]
+        return self._drawn
 
-    def _line(self, index: int, width: int) -> list[Line]:
-        if index >= len(self._drawn.lines):
-            return [[]]
-        chosen = self._marks and self._hunk_of(index) == self.hunk
-        return [[("accent", "┃" if chosen else " "), *self._drawn.lines[index]]]
+    def _on_screen(self) -> Iterator[tuple[int, Line]]:
+        (first, skipped), room = self._first, self.height
+        for index in range(first, len(self._entries)):
+            rows = self._rows(index)[skipped:][:room]
+            yield from ((index, row) for row in rows)
+            if not (room := room - len(rows)):
+                return
+            skipped = 0
 
-    def place(self) -> str:
-        drawn, count = self._drawn, len(self._drawn.lines)
-        if not drawn.whole:
-            return "reading…" if count > self.height else ""
-        if self._marks and len(drawn.starts) > 1:
-            return f"hunk {self.hunk + 1} of {len(drawn.starts)}"
-        if count <= self.height:
-            return ""
-        return f"{self.top + 1}–{min(count, self.top + self.height)} of {count}"
+    def _rows(self, index: int) -> list[Line]:
+        entry, columns = self._entries[index], max(2, self._width - 1)
+        in_hunk = self._marks_hunk and entry.hunk == self.hunk and self.content.hunks > 1
+        margin = ("accent", "┃" if in_hunk else " ")
+        rows = self._comment_rows(None, margin) if index == 0 else []
+        rows += [[margin, *gap_row(entry.gap, columns)]] if entry.gap else []
+        if entry.note:
+            mark = ("key", "▶") if index == self._cursor else margin
+            return rows + [[mark, *row] for row in note_rows(entry.note, columns)]
+        shape, (old, new) = DiffShape(columns, self.content.digits), entry.pair
+        if self.is_split:
+            on_old = old is not new or self.on_old_side
+            on_new = old is not new or not self.on_old_side
+            for at, (left, right) in enumerate(shape.side_rows(entry.pair, self._colours)):
+                left = self._marked(old if on_old else None, left, margin, at)
+                right = self._marked(new if on_new else None, right, ("border", "│"), at)
+                rows.append([*fit(left, shape.left_columns + 1), *right])
+        elif line := old or new:
+            own = enumerate(shape.rows(line, self._colours))
+            rows += [self._marked(line, row, margin, at) for at, row in own]
+        for line in dict.fromkeys(filter(None, entry.pair)):
+            rows += self._comment_rows(line, margin)
+        return rows
 
-    async def _fill(self, drawn: _PatchLines) -> None:
-        try:
-            drawn.text = await asyncio.to_thread(self._read)
-            source, latest = _hunk_lines(drawn.text, max(2, drawn.width - 2)), 0
-            while piece := await asyncio.to_thread(list, paced(islice(source, _LINES_AT_ONCE))):
-                in_view = len(drawn.lines) <= self.top + self.height
-                for hunk, line in piece:
-                    drawn.starts += [len(drawn.lines)] * (hunk - latest)
-                    drawn.lines.append(line)
-                    latest = hunk
-                if in_view:
-                    self.client.redraw()
-        finally:
-            drawn.whole = True
+    def _marked(self, line: DiffLine | None, row: Line, margin: Span, at: int) -> Line:
+        """`row` after its margin, which shows the cursor, a chosen range and commented lines."""
+        if line is None:
+            return [margin, *row]
+        if line is self.line and at == 0:
+            return [("key", "▶"), *layered(row[:1], "match"), *row[1:]]
+        if self.range_start and self.content.index[line] in self._chosen():
+            return [("key", "▌"), *layered(row[:1], "match"), *row[1:]]
+        return [("warning", "┆") if line in self._commented else margin, *row]
 
-    def _last_top(self) -> int:
-        """Far enough to see the end, and to have the last hunk at the top of a long patch."""
-        spare = len(self._drawn.lines) - self.height
-        return max(spare, self._drawn.starts[-1]) if spare > 0 else 0
+    def _comment_rows(self, line: DiffLine | None, margin: Span) -> list[Line]:
+        draw = partial(comment_rows, self.client, columns=self._width - 1, placed=line is not None)
+        return [[margin, *row] for one in self._comments.get(line, ()) for row in draw(one)]
 
     # --- Moving ---
 
-    def scroll(self, lines: int) -> None:
-        """The chosen hunk is always one that can be seen."""
-        self.top, self._seeks_hunk = max(0, self.top + lines), False
-        if self._drawn.whole:
-            self.top = min(self.top, self._last_top())
-        first, last = self._hunk_of(self.top), self._hunk_of(self.top + self.height - 1)
-        self.hunk = min(max(self.hunk, first), last)
+    def _row_of_cursor(self) -> int | None:
+        return self._shown.index(self._cursor) if self._cursor in self._shown else None
 
-    def to_top(self) -> None:
-        self.top = self.hunk = 0
+    def _above(self, position: Position, rows: int) -> Position:
+        index, row = position
+        while rows > row and index > 0:
+            index, rows = index - 1, rows - row
+            row = len(self._rows(index))
+        return index, max(0, row - rows)
 
-    def to_bottom(self) -> None:
-        self.scroll(len(self._drawn.lines) - self.height - self.top)
+    def _below(self, position: Position, rows: int) -> Position:
+        index, row = position[0], position[1] + rows
+        while index < len(self._entries) - 1 and row >= (size := len(self._rows(index))):
+            index, row = index + 1, row - size
+        return min((index, row), self._top_for_end(len(self._entries) - 1))
 
-    def _choose_hunk_of(self, line: int) -> None:
-        self.hunk = self._hunk_of(line)
+    def _top_for_end(self, index: int) -> Position:
+        """Where the screen starts if it ends with that entry."""
+        return self._above((index, len(self._rows(index))), self.height)
+
+    def _reveal(self, margin: int = _MARGIN_ENTRIES) -> None:
+        """Scroll as little as shows the cursor's entry, and its neighbours if they fit."""
+        last = len(self._entries) - 1
+        margin = margin if self.height > 4 * margin else 0
+        first = min(self._first, (max(0, self._cursor - margin), 0))
+        first = max(first, self._top_for_end(min(last, self._cursor + margin)))
+        self._first = min(first, (self._cursor, 0))
+
+    def _go_to_line(self, line: DiffLine, row: int | None) -> None:
+        self._cursor = self.content.entry_of[self.is_split][line]
+        self.on_old_side = line.sign == "-" if line.sign != " " else self.on_old_side
+        self._cursor_row = row
+        self._reveal(0)
+
+    def _hunk_entries(self, hunk: int) -> range:
+        start, stop = (
+            bisect_left(self._entries, n, key=lambda e: e.hunk) for n in (hunk, hunk + 1)
+        )
+        return range(start, stop)
+
+    def _go_to_hunk(self, hunk: int) -> None:
+        """To its first change. It comes to the top, unless all of it is on the screen."""
+        if not (own := self._hunk_entries(max(0, hunk))):
+            return
+        pairs = ((at, self._entries[at].pair) for at in own)
+        self._cursor = next((at for at, (old, new) in pairs if old is not new), own.start)
+        if not (own.start in self._shown[1:] and own[-1] in self._shown[:-1]):
+            self._first = (own.start, 0)
+        if self._shown:
+            self._first = self._below(self._first, 0)
+            self._reveal(0)
+        elif hunk > 0:
+            self._cursor_row = self.height // 3
 
     def step(self, by: int) -> bool:
-        """Choose the next hunk or the one before. Returns whether there is one."""
-        starts, hunk = self._drawn.starts, self.hunk + by
-        # Where no hunk is marked, a patch that fits on the screen is one stop.
-        if not (0 <= hunk < len(starts) and (self._marks or self._last_top())):
+        """Go to the next hunk or the one before. Returns whether there is one."""
+        if not 0 <= self.hunk + by < self.content.hunks:
             return False
-        self.hunk, self.top = hunk, min(starts[hunk], self._last_top())
+        self.range_start = None
+        self._go_to_hunk(self.hunk + by)
         return True
 
-    def _hunk_of(self, line: int) -> int:
-        return bisect_right(self._drawn.starts, line) - 1
+    def _put_cursor(self, index: int) -> None:
+        """A range stays in its hunk: the lines between two hunks are not there to be quoted."""
+        within = self._hunk_entries(self.hunk) if self.range_start else range(len(self._entries))
+        self._cursor = max(within.start, min(index, within[-1]))
+
+    def move(self, step: int) -> None:
+        if not self._entries:
+            return
+        end = self._top_for_end(self._cursor)
+        if step == 1 and (self._cursor, 0) <= self._first < end:  # It is taller than the screen.
+            self._first = self._below(self._first, 1)
+            return
+        self._put_cursor(self._cursor + step)
+        self._reveal()
+
+    def turn_page(self, step: int) -> None:
+        before, row = self._first, self._row_of_cursor() or 0
+        self.scroll(step * max(1, self.height - 1))
+        if self._first == before:
+            self.move(step * len(self._entries))
+        else:
+            self._put_cursor(self._entry_at(row))
+
+    def scroll(self, lines: int) -> None:
+        """The cursor is dragged along, so that it is always on a line that can be seen."""
+        if not self._entries:
+            return
+        first = self._first
+        self._first = (
+            self._above(first, -lines) if lines < 0 else max(first, self._below(first, lines))
+        )
+        self._put_cursor(max(self._first[0], min(self._cursor, self._entry_at(self.height))))
+
+    def _entry_at(self, row: int) -> int:
+        return [index for index, _ in self._on_screen()][: row + 1][-1]
+
+    def mouse_event(
+        self, size: tuple[int, ...], event: str, button: int, col: int, row: int, focus: bool
+    ) -> bool:
+        if button == 1 and 0 <= row < len(self._shown):
+            self._put_cursor(self._shown[row])
+            self.on_old_side = self.is_split and col < self._width // 2
+            return True
+        return super().mouse_event(size, event, button, col, row, focus)
 
 
-def _hunk_lines(patch: str, columns: int) -> Iterator[tuple[int, Line]]:
-    texts = [hunk.header + hunk.text for hunk in hunks_of(patch)] or [patch]
-    for number, text in enumerate(texts):
-        yield from ((number, line) for line in diff_lines(text, columns, names=False))
+def _patch_or_why(read: Callable[[], str]) -> str:
+    try:
+        return read() or "No line has changed.\n"
+    except TermdeckError as error:
+        return f"It cannot be shown: {one_line(str(error), 1000)}\n"

@@ -27,7 +27,7 @@ class Field:
         changed: Callable[[], object] = lambda: None,
     ) -> None:
         self._edit = urwid.Edit(edit_text=visible(text), multiline=multiline)
-        self._multiline, self._placeholder, self._changed = multiline, placeholder, changed
+        self._multiline, self.placeholder, self._changed = multiline, placeholder, changed
         self._width = 40
         self._top = 0
         self._most = 1
@@ -85,7 +85,7 @@ class Field:
         self._width, self._most = max(2, width), most
         if not self.text:
             self.cursor = (0, 0)
-            return [[("muted", self._placeholder)]]
+            return [[("muted", self.placeholder)]]
         canvas = self._near_cursor().render((self._width,), focus=True)
         x, y = canvas.cursor or (0, 0)
         if self._drawn_start != self._part_start:

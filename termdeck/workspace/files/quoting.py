@@ -23,14 +23,14 @@ def quote_file(name: str) -> str:
 
 def quote_lines(name: str, first: int, lines: Sequence[str]) -> str:
     last = f"-{first + len(lines) - 1}" if len(lines) > 1 else ""
-    return quote_file(f"{name}:{first}{last}") + _fenced("\n".join(lines), "")
+    return quote_file(f"{name}:{first}{last}") + fenced("\n".join(lines), "")
 
 
 def quote_hunk(name: str, hunk: str) -> str:
-    return f"In this change to {name}:\n" + _fenced(hunk.removesuffix("\n"), "diff")
+    return f"In this change to {name}:\n" + fenced(hunk.removesuffix("\n"), "diff")
 
 
-def _fenced(text: str, language: str) -> str:
+def fenced(text: str, language: str) -> str:
     if len(text) > MOST_CHARACTERS:
         raise TermdeckError(f"a quote holds {MOST_CHARACTERS:,} characters; send the file instead")
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])

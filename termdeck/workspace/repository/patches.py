@@ -23,6 +23,7 @@ _SHAPE = (
     "--dst-prefix=b/",
     "--submodule=short",
 )
+RENAMES = "--find-renames"
 _RANGES = re.compile(r"@@ -(\d+)(,\d+)? \+(\d+)(,\d+)? @@")
 
 
@@ -31,6 +32,10 @@ class FileStat(NamedTuple):
     letter: str
     added: int
     removed: int
+    source: str = ""
+    """Its path before a rename."""
+    contents: str = ""
+    """Its modes and the ids of its contents, on both sides."""
 
 
 @dataclass(frozen=True)
@@ -89,8 +94,10 @@ def change_patch(root: Path, change: StatusEntry, staged: bool) -> str:
     return _patch(git, *(["--cached"] if staged else []), "--", change.path)
 
 
-def patch_between(git: Git, old: str, new: str, path: str) -> str:
-    return _patch(git, old, new, "--", path)
+def patch_between(git: Git, old: str, new: str, file: FileStat) -> str:
+    if file.source:
+        return _patch(git, RENAMES, old, new, "--", file.source, file.path)
+    return _patch(git, old, new, "--", file.path)
 
 
 def patches_between(git: Git, old: str, new: str) -> list[tuple[FileStat, str]]:
@@ -104,15 +111,20 @@ def patches_between(git: Git, old: str, new: str) -> list[tuple[FileStat, str]]:
 
 def file_stats(git: Git, *sides: str) -> list[FileStat]:
     """The files of `git diff SIDES`."""
-    output = git.run("diff", *PLAIN_DIFF, "--raw", "--numstat", "-z", *sides, "--")
-    records, letters, found = paced_records(output), {}, []
+    output = git.run("diff", *PLAIN_DIFF, "--raw", "--no-abbrev", "--numstat", "-z", *sides, "--")
+    records, raw, found = paced_records(output), {}, []
     for record in records:
         if record.startswith(":"):
-            letters[next(records)] = record[-1]
+            contents, letter = record.rsplit(" ", 1)
+            source = next(records) if letter[0] == "R" else ""
+            raw[next(records)] = (letter[0], source, contents)
         else:
             added, removed, path = record.split("\t", 2)
-            sizes = (int(size) if size.isdigit() else 0 for size in (added, removed))
-            found.append(FileStat(path, letters.get(path, "M"), *sizes))
+            if not path:  # A rename, whose two names follow.
+                _, path = next(records), next(records)
+            letter, source, contents = raw.get(path, ("M", "", ""))
+            more, fewer = (int(size) if size.isdigit() else 0 for size in (added, removed))
+            found.append(FileStat(path, letter, more, fewer, source, contents))
     return found
 
 

@@ -33,6 +33,7 @@ from termdeck.workspace.worktrees.listing import (
 
 class MergeConflict(TermdeckError):
     def __init__(self, linked: LinkedWorktree, files: list[str]) -> None:
+        self.linked = linked
         self.cause = f"{linked.name} conflicts with {linked.base} in {one_line(', '.join(files))}"
         cure = f"`termdeck worktree update {linked.name}` brings that in, to resolve"
         super().__init__(f"{self.cause}; {cure if linked.exists else 'merge it by hand'}")

@@ -2,7 +2,7 @@
 
 import asyncio
 import io
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Mapping
 from contextlib import suppress
 from functools import partial
 from itertools import islice
@@ -13,23 +13,24 @@ from termdeck.core.errors import TermdeckError
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.views.dialog import Confirm
-from termdeck.ui.views.diff import DiffFile, DiffView
-from termdeck.ui.views.files.actions import edit, send
-from termdeck.ui.views.files.viewer import view_file
+from termdeck.ui.views.diff import DiffView
+from termdeck.ui.views.diff_file import DiffFile
+from termdeck.ui.views.files.actions import edit
 from termdeck.ui.views.git.commit import ask_to_commit
 from termdeck.ui.views.git.runner import GitRunner
+from termdeck.ui.views.review.actions import hand_conflict
 from termdeck.workspace.commits import commit_of
-from termdeck.workspace.files.contents import read_bytes
+from termdeck.workspace.files.contents import read_bytes, stamp
 from termdeck.workspace.files.names import shown
-from termdeck.workspace.files.quoting import quote_file, quote_hunk
 from termdeck.workspace.git import Git
 from termdeck.workspace.pacing import paced
 from termdeck.workspace.repository import patches, refs
 from termdeck.workspace.repository.checkout import checkout
-from termdeck.workspace.repository.patches import Hunk
-from termdeck.workspace.repository.status import GitStatus, StatusEntry, read_status
+from termdeck.workspace.repository.patches import FileStat, Hunk
+from termdeck.workspace.repository.status import GitStatus, StatusEntry, git_folder, read_status
 
-_STATUSES = {"A": "created", "?": "created", "D": "deleted"}
+_STATUSES = {"A": "created", "?": "created", "D": "deleted", "R": "renamed"}
+_SIDE_ACTIONS = ("stage", "unstage", "discard", "ours", "theirs", "hand-over")
 _MOST_COUNTED = 200
 """git counts no lines of untracked files, so each of those has to be read."""
 Do = Callable[[Coroutine[Any, Any, object]], object]
@@ -76,7 +77,12 @@ def side_actions(
         return asking("Conflict", question, run("resolve", side=which))
 
     if change.conflict:
-        return {"stage": run("stage"), "ours": take("ours"), "theirs": take("theirs")}
+        return {
+            "stage": run("stage"),
+            "ours": take("ours"),
+            "theirs": take("theirs"),
+            "hand-over": lambda: client.spawn(hand_conflict(client, git.root)),
+        }
     part = hunk and hunk.id
     if side.staged:
         return {"unstage": run("unstage", hunk=part)}
@@ -88,86 +94,58 @@ def side_actions(
     return {"stage": run("stage", hunk=part), "discard": discard}
 
 
-class HunkView(DiffView):
-    """A diff of files in a workspace, so a hunk leads to its file and can go to an agent."""
+class ChangesView(DiffView):
+    marks_hunk = follows = True
 
-    marks_hunk = True
-
-    def __init__(
-        self,
-        client: Client,
-        root: Path,
-        title: str,
-        files: Sequence[DiffFile],
-        mode: str = "",
-    ) -> None:
-        super().__init__(client, title, files)
-        self.modes = (*filter(None, [mode]), "diff", "hunks", "list")
-        self.root = root
-
-    def chosen(self) -> Hunk | None:
-        """None for a patch without hunks, such as a binary file's."""
-        hunks = patches.hunks_of(self.patch.text or "")
-        return hunks[min(self.patch.hunk, len(hunks) - 1)] if hunks else None
-
-    def _line(self) -> int:
-        return hunk.line if (hunk := self.chosen()) else 0
-
-    def on_view(self) -> None:
-        if self.file:
-            view_file(self.client, self.root, self.file.path, self._line())
-
-    def on_edit(self) -> None:
-        if self.file:
-            self.client.spawn(edit(self.client, self.root / self.file.path, self._line()))
-
-    def on_send(self) -> None:
-        if self.file:
-            hunk = self.chosen()
-            quote = partial(quote_hunk, hunk=hunk.text) if hunk else quote_file
-            send(self.client, self.root / self.file.path, quote)
-
-
-class ChangesView(HunkView):
     def __init__(
         self,
         git: GitRunner,
         authors: Mapping[str, list[str]],
-        changed: Callable[[], Awaitable[None]],
+        changed: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
-        super().__init__(git.client, git.root, f"Changes in {shown(git.root.name)}", (), "staging")
+        super().__init__(git.client, git.root, f"Changes in {shown(git.root.name)}", mode="staging")
         self._git, self._authors, self._changed = git, authors, changed
         self._sides: list[ListedChange] = []
+        self._state: object = None
+        self._lock = asyncio.Lock()
 
     async def load(self, key: str = "") -> None:
-        """Stay on the same file, or else go to the one that has taken its place."""
-        key = key or (self._sides[self.listbox.selected].key if self._sides else "")
-        self._sides, files = await asyncio.to_thread(self._read)
-        keys = (side.key for side in self._sides)
-        self.show_files(
-            files, next((at for at, k in enumerate(keys) if k == key), self.listbox.selected)
-        )
+        """Show the file with `key`, or stay in place."""
+        async with self._lock:
+            status, state = await asyncio.to_thread(checkout_state, self.root)
+            if state != self._state:
+                self._sides, files = await asyncio.to_thread(self._read, status)
+                self._state = state
+                self.show_files(files, key)
 
-    def _read(self) -> tuple[list[ListedChange], list[DiffFile]]:
+    def _read(self, status: GitStatus) -> tuple[list[ListedChange], list[DiffFile]]:
         root, git, files = self.root, checkout(self.root, low_priority=True), []
-        sides = sides_of(read_status(root))
-        counts = [
-            {one.path: (one.added, one.removed) for one in patches.file_stats(git, *options)}
+        sides = sides_of(status)
+        stats = [
+            {one.path: one for one in patches.file_stats(git, *options)}
             for options in ((), ("--cached",))
         ]
-        new = (change.path for change, _ in sides if change.untracked)
-        counts[0] |= {path: (_line_count(root, path), 0) for path in islice(new, _MOST_COUNTED)}
+        moves = [one for one in patches.file_stats(git, "--cached", patches.RENAMES) if one.source]
+        renames = {one.path: f"renamed from {shown(one.source)}" for one in moves}
+        renames |= {one.source: f"renamed to {shown(one.path)}" for one in moves}
+        new = islice((change.path for change, _ in sides if change.untracked), _MOST_COUNTED)
+        stats[0] |= {path: FileStat(path, "A", _line_count(root, path), 0) for path in new}
         for change, staged in paced(sides):
-            status = _STATUSES.get(change.code[0 if staged else 1], "modified")
-            state = change.conflict or ("staged" if staged else "not staged")
-            authors = ", ".join(self._authors.get(change.path, ()))
+            path = change.path
+            stat = stats[staged].get(path) or FileStat(path, "M", 0, 0)
+            notes = [change.conflict or ("staged" if staged else "not staged")]
+            notes += [renames[path]] if staged and path in renames else []
+            notes += [f"by {', '.join(self._authors[path])}"] if self._authors.get(path) else []
+            status_word = _STATUSES.get(change.code[0 if staged else 1], "modified")
             file = DiffFile(
-                change.path,
+                path,
                 partial(patches.change_patch, root, change, staged),
-                "conflict" if change.conflict else status,
-                *counts[staged].get(change.path, (0, 0)),
-                note=f"{state} · by {authors}" if authors else state,
-                settled=staged,
+                "conflict" if change.conflict else status_word,
+                stat.added,
+                stat.removed,
+                " · ".join(notes),
+                staged,
+                stamp=(change, stat.contents, () if staged else stamp(root / path)),
             )
             files.append(file)
         return sides, files
@@ -184,11 +162,12 @@ class ChangesView(HunkView):
 
     async def _reload(self) -> None:
         await self.load()
-        await self._changed()
+        if self._changed:
+            await self._changed()
 
     def handler(self, action: str) -> Handler | None:
         verb = action.removesuffix("-file")
-        if not self._sides or verb not in ("stage", "unstage", "discard", "ours", "theirs"):
+        if not self._sides or verb not in _SIDE_ACTIONS:
             return super().handler(action)
         side = self._sides[self.listbox.selected]
         if verb not in side_actions(self._git, self._do, side):
@@ -196,19 +175,27 @@ class ChangesView(HunkView):
         return partial(self._act, verb, side, whole=verb != action)
 
     def _act(self, verb: str, side: ListedChange, whole: bool) -> None:
-        if whole or self.patch.text is not None:  # Not on a patch that has yet to be seen.
+        if whole or self.patch.is_loaded:  # Not on a patch that has yet to be seen.
             is_plain = not (whole or side.change.submodule or "T" in side.change.code)
             side_actions(self._git, self._do, side, self.chosen() if is_plain else None)[verb]()
 
     def on_edit(self) -> None:
         if self.file:
-            self._do(edit(self.client, self.root / self.file.path, self._line()))
+            self._do(edit(self.client, self.root / self.file.path, self.patch.line_number))
 
     def on_commit(self) -> None:
         self.client.spawn(ask_to_commit(self._git, False, self._reload))
 
     def on_refresh(self) -> None:
+        self._state = None
         self.client.spawn(self._reload())
+
+
+def checkout_state(root: Path) -> tuple[GitStatus, object]:
+    """The status, and something that differs whenever a change in it does. It blocks."""
+    status = read_status(root)
+    files = [(change, stamp(root / change.path)) for change in paced(status.changes)]
+    return status, hash((status.commit, stamp(git_folder(root) / "index"), *files))
 
 
 def _line_count(root: Path, path: str) -> int:
@@ -221,7 +208,7 @@ def _line_count(root: Path, path: str) -> int:
 
 async def show_commit(client: Client, root: Path, commit: str, title: str, stash: bool) -> None:
     files = await asyncio.to_thread(_commit_files, root, commit, stash)
-    client.open(HunkView(client, root, title, files))
+    await DiffView(client, root, title, files).open()
 
 
 async def show_branch(client: Client, root: Path, branch: str) -> None:
@@ -232,7 +219,7 @@ async def show_branch(client: Client, root: Path, branch: str) -> None:
         return files_between(git, refs.fork_point(git, "HEAD", branch), branch)
 
     files = await asyncio.to_thread(read)
-    client.open(HunkView(client, root, f"What {shown(branch)} adds to this branch", files))
+    await DiffView(client, root, f"What {shown(branch)} adds to this branch", files).open()
 
 
 def _commit_files(root: Path, commit: str, stash: bool) -> list[DiffFile]:
@@ -245,11 +232,13 @@ def _commit_files(root: Path, commit: str, stash: bool) -> list[DiffFile]:
 def files_between(git: Git, old: str, new: str) -> list[DiffFile]:
     return [
         DiffFile(
-            path,
-            partial(patches.patch_between, git, old, new, path),
-            _STATUSES.get(letter, "modified"),
-            added,
-            removed,
+            file.path,
+            partial(patches.patch_between, git, old, new, file),
+            _STATUSES.get(file.letter, "modified"),
+            file.added,
+            file.removed,
+            source=file.source,
+            stamp=file.contents,
         )
-        for path, letter, added, removed in paced(patches.file_stats(git, old, new))
+        for file in paced(patches.file_stats(git, patches.RENAMES, old, new))
     ]

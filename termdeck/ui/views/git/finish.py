@@ -1,21 +1,27 @@
 """Finish a worktree: its diff first, then a merge, a squash or neither. Or remove it."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from termdeck.commands.handlers.review import running_agents
 from termdeck.commands.handlers.worktrees import WorktreeWouldLose, named
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, plural
 from termdeck.plans.landing.committer import HookRefused
+from termdeck.prompts.reviews import Reviews
 from termdeck.ui.client import Client
+from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
+from termdeck.ui.views.checkpoint_history import read_history
 from termdeck.ui.views.dialog import Ask, Confirm
-from termdeck.ui.views.diff import DiffFile
-from termdeck.ui.views.git.diffs import HunkView, files_between
+from termdeck.ui.views.diff import DiffView
+from termdeck.ui.views.git.diffs import checkout_state, files_between
 from termdeck.ui.views.git.landing import PULL_REQUEST, Arguments, LandingOffer
 from termdeck.ui.views.git.runner import behind_its_pane
+from termdeck.ui.views.git.suggestion import suggested_messages
+from termdeck.ui.views.review.actions import hand_conflict
 from termdeck.workspace.commits import in_conflict
 from termdeck.workspace.worktrees.changes import WorktreeChanges, work_of
 from termdeck.workspace.worktrees.listing import LinkedWorktree
@@ -37,7 +43,11 @@ class WorktreeActions:
         question = f"Commit the changes in {one_line(Path(path).name)}, and merge {base} into it?"
         self.client.open(Confirm(self.client, "Update", question, partial(self.update, path)))
 
-    def update(self, path: str, message: str = "") -> None:
+    def ask_to_resolve(self, conflict: MergeConflict) -> None:
+        self.client.open(_ConflictQuestion(self, conflict))
+
+    def update(self, path: str, message: str = "", hand_over: bool = False) -> None:
+        """With `hand_over`, the conflicts that it brings go to the worktree's agent."""
         client = self.client
 
         async def update() -> None:
@@ -46,14 +56,17 @@ class WorktreeActions:
                 said = await behind_its_pane(client, updating)
             except HookRefused as refused:
                 if refused.subject:
-                    client.open(
-                        Ask(client, "A message for its changes", partial(self.update, path))
-                    )
+                    again = partial(self.update, path, hand_over=hand_over)
+                    client.open(Ask(client, "A message for its changes", again))
                 raise
             self.changed()
             if await asyncio.to_thread(in_conflict, Path(path)):
                 self.open_checkout(Path(path))
-                said = "resolve and stage these files, or send them to the agent; then finish again"
+                if hand_over:
+                    await hand_conflict(client, Path(path))
+                    return
+                key = key_of(client.keymap, "git", "hand-over")
+                said = f"resolve and stage these files, or {key} asks the agent; then finish again"
             client.say(said)
 
         client.spawn(update())
@@ -75,32 +88,65 @@ class WorktreeActions:
         self.client.spawn(remove(self.client))
 
 
-async def open_finish(actions: WorktreeActions, folder: str) -> None:
+class _ConflictQuestion(Confirm):
+    modes = ("confirm", "conflict")
+
+    def __init__(self, actions: WorktreeActions, conflict: MergeConflict) -> None:
+        self._update = partial(actions.update, str(conflict.linked.path))
+        base = one_line(conflict.linked.base)
+        question = f"{conflict.cause}. Merge {base} into the worktree, to resolve that there?"
+        super().__init__(actions.client, "Conflict", question, self._update)
+
+    def on_hand_over(self) -> None:
+        self.close()
+        self._update(hand_over=True)
+
+    on_agent = on_hand_over
+    """A click finds its handler by the word in the hint."""
+
+
+async def linked_at(client: Client, folder: str) -> LinkedWorktree:
     """`folder` is anywhere in the worktree."""
+    return await asyncio.to_thread(named, replace(client.context, cwd=folder), folder)
+
+
+async def open_finish(actions: WorktreeActions, folder: str) -> None:
     client = actions.client
     with client.busy("reading the worktree"):
-        linked = await asyncio.to_thread(named, replace(client.context, cwd=folder), folder)
-        work = await asyncio.to_thread(work_of, linked)
-        files = await asyncio.to_thread(files_between, work.git, work.old, work.new)
-    if files:
-        client.open(FinishView(actions, linked, work, files))
+        view = FinishView(actions, linked := await linked_at(client, folder))
+        await view.load()
+    if view.file:
+        await view.open()
         return
     question = f"{one_line(linked.name)} has no changes. Remove it, and close its sessions?"
     client.open(Confirm(client, "Finish", question, partial(actions.remove, str(linked.path))))
 
 
-class FinishView(HunkView):
-    def __init__(
-        self,
-        actions: WorktreeActions,
-        linked: LinkedWorktree,
-        work: WorktreeChanges,
-        files: Sequence[DiffFile],
-    ) -> None:
-        self._worktree, self._linked, self._work = actions, linked, work
+class FinishView(DiffView):
+    """Call `load` before it is opened."""
+
+    follows = True
+    _work: WorktreeChanges
+
+    def __init__(self, actions: WorktreeActions, linked: LinkedWorktree) -> None:
+        self._worktree, self._linked = actions, linked
         self._name, self._base = one_line(linked.name), one_line(linked.base or "HEAD")
         title = f"Finish {self._name} → {self._base}"
-        super().__init__(actions.client, linked.path, title, files, "finish")
+        super().__init__(actions.client, linked.path, title, mode="finish")
+        self._state: object = ()
+
+    async def load(self) -> None:
+        state = None
+        if self._linked.exists:
+            _, state = await asyncio.to_thread(checkout_state, self.root)
+        if state == self._state:
+            return
+        linked = await linked_at(self.client, str(self.root))
+        work = await asyncio.to_thread(work_of, linked)
+        files = await asyncio.to_thread(files_between, work.git, work.old, work.new)
+        if self._state == () or self.client.views[-1:] == [self]:  # Not behind the question.
+            self._state, self._linked, self._work = state, linked, work
+            self.show_files(files)
 
     def on_merge(self) -> None:
         self._ask("merge")
@@ -115,11 +161,21 @@ class FinishView(HunkView):
         self._ask("keep")
 
     def _ask(self, way: str) -> None:
+        self.client.spawn(self._offer(way))
+
+    async def _offer(self, way: str) -> None:
         """Ask for a message if finishing makes a commit, and otherwise only for a yes."""
-        loose, base = self._work.has_uncommitted, self._linked.base
-        remark = f"Its uncommitted changes are committed. {_CLOSING}" if loose else _CLOSING
+        client, loose, base = self.client, self._work.has_uncommitted, self._linked.base
+        remarks = ["Its uncommitted changes are committed."] if loose else []
+        if comments := client.deck.part(Reviews).of(self.root):
+            remarks.append(f"{plural(len(comments), 'comment')} did not reach its agent yet.")
+        remark = " ".join([*remarks, _CLOSING])
+        asked = next((one.facts.first_prompt for one in running_agents(client.deck, self.root)), "")
+        suggested = await read_history(
+            client, self.root, partial(suggested_messages, self._linked, loose, asked)
+        )
         ways = ("merge", "squash", PULL_REQUEST, "keep")
-        offer = LandingOffer(self.client, "Finish", self._name, ways, self._land, remark)
+        offer = LandingOffer(client, "Finish", self._name, ways, self._land, remark, suggested)
         if loose or way == "squash":
             offer.fill_in({"As": way, "Into": base})
         else:
@@ -129,7 +185,7 @@ class FinishView(HunkView):
         client, path = self.client, str(self._linked.path)
         self.close()
         # By name again, since it may have a new commit or be on another branch.
-        linked = await asyncio.to_thread(named, replace(client.context, cwd=path), path)
+        linked = await linked_at(client, path)
         if (await asyncio.to_thread(work_of, linked)).new != self._work.new:
             client.say(f"{self._name} has changed since; here is its diff now", error=True)
             await open_finish(self._worktree, path)
@@ -140,9 +196,6 @@ class FinishView(HunkView):
                 await client.call("worktree finish", worktree=path, merge=merge, **arguments)
             )
         except MergeConflict as error:
-            question = (
-                f"{error.cause}. Merge {self._base} into the worktree, to resolve that there?"
-            )
-            client.open(Confirm(client, "Conflict", question, partial(self._worktree.update, path)))
+            self._worktree.ask_to_resolve(error)
         finally:
             self._worktree.changed()

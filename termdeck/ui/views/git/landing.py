@@ -1,6 +1,6 @@
 """The dialogs that land a run or a worktree, and what follows when that is refused."""
 
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,6 +9,8 @@ from termdeck.plans.landing.committer import HookRefused
 from termdeck.plans.landing.pane import ProgramFailed
 from termdeck.plans.results.merging import RunFallsShort
 from termdeck.ui.client import Client
+from termdeck.ui.keynames import Hint, key_of
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.blocks import verbatim
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.views.dialog import Confirm
@@ -48,6 +50,8 @@ class LandingOffer:
     land: Callable[[Arguments], Awaitable[object]]
     """Takes the options that `plan merge` and `worktree finish` share."""
     remark: str
+    suggested: Mapping[str, str]
+    """By way, the message to use if none is typed."""
 
     def meaning(self, way: str, base: str) -> str:
         return _MEANINGS[way].format(name=self.name, base=one_line(base) or "a branch")
@@ -106,10 +110,11 @@ class _LandingForm(Form):
     def __init__(self, offer: LandingOffer, values: Values, problem: str) -> None:
         async def submit(values: Values) -> None:
             self.close()
-            offer.start(values)
+            offer.start(values | {"Message": values["Message"].strip() or self._suggestion()})
 
+        self._message = Field(values.get("Message", ""), multiline=True)
         inputs: dict[str, Input] = {
-            "Message": Field(values.get("Message", ""), "empty for the usual one", True),
+            "Message": self._message,
             "As": ChoiceField(lambda: offer.ways, values["As"]),
             "Into": Field(values["Into"], "a branch"),
             "Push": ChoiceField(lambda: ("no", "yes"), values.get("Push", "")),
@@ -117,6 +122,26 @@ class _LandingForm(Form):
         }
         super().__init__(offer.client, offer.title, inputs, submit)
         self._offer, self._problem = offer, problem
+
+    def _suggestion(self) -> str:
+        return self._offer.suggested.get(self.inputs["As"].text, "")
+
+    def body(self, width: int, height: int) -> list[Line]:
+        self._message.placeholder = self._suggestion() or "empty for the usual one"
+        return super().body(width, height)
+
+    def _offers_suggestion(self) -> bool:
+        return self.input is self._message and not self._message.text and bool(self._suggestion())
+
+    def handler(self, action: str) -> Handler | None:
+        if action in ("right", "end") and self._offers_suggestion():
+            return partial(self._message.set_text, self._suggestion())
+        return super().handler(action)
+
+    def hints(self) -> list[Hint]:
+        key = key_of(self.client.keymap, "edit", "right")
+        first, *rest = super().hints()
+        return [first, *([(key, "edit the message")] if self._offers_suggestion() else []), *rest]
 
     def note(self) -> Line:
         way, skipped = self.inputs["As"].text, _SKIPPED[self.inputs["Skip"].text]

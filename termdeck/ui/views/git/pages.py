@@ -117,7 +117,7 @@ class Changes(GitPage):
     async def _show(self, side: ListedChange) -> None:
         changes = diffs.ChangesView(self.git, self.view.authors, self.view.reload)
         await changes.load(side.key)
-        self.client.open(changes)
+        await changes.open()
 
     def actions(self) -> Actions:
         return {

@@ -19,6 +19,7 @@ from termdeck.ui.views.git import pages
 from termdeck.ui.views.git.commit import ask_to_commit
 from termdeck.ui.views.git.worktrees import Worktrees
 from termdeck.ui.views.page import title_bar
+from termdeck.ui.views.review.actions import hand_conflict
 from termdeck.ui.widgets.field import Field
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.repository.status import read_status
@@ -97,12 +98,16 @@ class GitView(pages.CheckoutView):
         line = [("warning strong", f" {operation} in progress")]
         if operation == "rebase":
             line.append(("warning", " (ours is the new base)"))
-        for action in ("continue", "abort"):
+        offered = {"hand-over": "to the agent"} if self._has_conflicts() else {}
+        for action, word in (offered | {"continue": "continue", "abort": "abort"}).items():
             line += [
                 ("key", f"  {key_of(self.client.keymap, 'git', action)}"),
-                ("muted", f" {action}"),
+                ("muted", f" {word}"),
             ]
         return line
+
+    def _has_conflicts(self) -> bool:
+        return any(change.conflict for change in self.status.changes)
 
     # --- Input ---
 
@@ -113,6 +118,8 @@ class GitView(pages.CheckoutView):
             return partial(self._turn_to, int(action[5:]) - 1)
         page, operation = self._page, self.status.operation
         own = {verb: page.run(verb) for verb in ("fetch", "pull", "push")}
+        if action == "hand-over" and self._has_conflicts():
+            return lambda: self.client.spawn(hand_conflict(self.client, self.git.root))
         if operation:
             question = f"Give up this {operation}? A checkpoint is taken first."
             own["continue"] = page.run("continue")

@@ -69,16 +69,27 @@ def run_actions(client: Client, run: Run, removed: Handler = lambda: None) -> di
 async def _ask_to_merge(client: Client, run: Run) -> None:
     from termdeck.plans.results.unsaved_work import branch_of
     from termdeck.ui.views.git.landing import PULL_REQUEST, Arguments, LandingOffer
+    from termdeck.ui.views.git.review import worktree_actions
+    from termdeck.ui.views.git.suggestion import subject_of
+    from termdeck.workspace.worktrees.merging import MergeConflict
 
     async def land(arguments: Arguments) -> None:
-        client.say(await client.call("plan merge", run=run.id, **arguments))
+        try:
+            client.say(await client.call("plan merge", run=run.id, **arguments))
+        except TermdeckError as error:
+            if not (
+                isinstance(conflict := error.__cause__, MergeConflict) and conflict.linked.exists
+            ):
+                raise
+            worktree_actions(client).ask_to_resolve(conflict)
 
     base = (await asyncio.to_thread(branch_of, run)).base
     undone, doubtful = len(run.steps) - run.done, unverified(run)
     remarks = [f"It leaves {plural(undone, 'step')} undone."] if undone else []
     remarks += [f"It has {plural(doubtful, 'step')} unverified."] if doubtful else []
     name, ways = f"“{one_line(run.title, 60)}”", ("merge", "squash", PULL_REQUEST)
-    offer = LandingOffer(client, "Merge the run", name, ways, land, " ".join(remarks))
+    suggested = {"squash": subject_of(run.title)} if run.done > 1 else {}
+    offer = LandingOffer(client, "Merge the run", name, ways, land, " ".join(remarks), suggested)
     offer.ask("merge", base, partial_too=bool(remarks))
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 from termdeck.core.errors import TermdeckError
 from termdeck.ui.client import Client
 from termdeck.ui.text.diff_parts import diff_counts
-from termdeck.ui.views.diff import DiffFile, DiffView
+from termdeck.ui.views.diff import DiffView
+from termdeck.ui.views.diff_file import DiffFile
 
 _SIZE_LIMIT = 32 << 20
 _FILE_START = re.compile(r"^(?=diff --git )", re.M)
@@ -16,8 +17,8 @@ _NAME = re.compile(r'^(?:\+\+\+ "?b/|(?:rename|copy) to "?)(.+?)"?\t?$', re.M)
 _BINARY = re.compile(r"^GIT binary patch\n.*", re.M | re.S)
 
 
-async def show_patch(client: Client, title: str, path: Path, empty: str) -> None:
-    client.open(DiffView(client, title, await asyncio.to_thread(_read, path), empty=empty))
+async def show_patch(client: Client, root: Path, title: str, path: Path, empty: str) -> None:
+    await DiffView(client, root, title, await asyncio.to_thread(_read, path), empty=empty).open()
 
 
 def _read(path: Path) -> list[DiffFile]:
@@ -35,6 +36,7 @@ def files_of(patch: str) -> list[DiffFile]:
         head = text.partition("\n@@")[0]
         status = "created" if "\nnew file" in head else "modified"
         status = "deleted" if "\ndeleted file" in head else status
+        status = "renamed" if "\nrename from " in head else status
         files.append(DiffFile(_name(head), partial(str, text), status, *diff_counts(text)))
     return files
 

@@ -129,7 +129,13 @@ class RunView(PlanListView):
             actions["copy"] = partial(client.copy, run.branch)
         if not run.active:
             actions["run-diff"] = lambda: client.spawn(
-                show_patch(client, run.title, self._folder.diff, "This run has changed nothing.")
+                show_patch(
+                    client,
+                    Path(run.folder),
+                    run.title,
+                    self._folder.diff,
+                    "This run has changed nothing.",
+                )
             )
         return actions
 
@@ -172,7 +178,11 @@ class RunView(PlanListView):
         attempt = next(one for one in reversed(step.attempts) if one.evidence)
         path = self._folder.patch(step, attempt)
         title = f"{step.title} · attempt {attempt.number}"
-        self.client.spawn(show_patch(self.client, title, path, "This attempt changed nothing."))
+        self.client.spawn(
+            show_patch(
+                self.client, Path(self._run.folder), title, path, "This attempt changed nothing."
+            )
+        )
 
     def mouse(self, event: Mouse) -> None:
         self._following &= event.action not in ("press", "scroll")

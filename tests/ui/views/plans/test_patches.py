@@ -24,7 +24,7 @@ def test_a_patch_is_split_by_file_whatever_the_names(tmp_path):
     assert [(one.path, one.status) for one in files] == [
         ("gone b", "deleted"),
         ("kept", "modified"),
-        ("new", "modified"),
+        ("new", "renamed"),
         ("é b.bin", "created"),
     ]
     assert (files[1].added, files[1].removed) == (2, 1)

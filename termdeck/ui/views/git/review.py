@@ -1,0 +1,36 @@
+"""Open the diff that shows all of a session's work."""
+
+import asyncio
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.deck.session import Session
+from termdeck.turns.checkpoints.service import TurnCheckpoints
+from termdeck.ui.client import Client
+from termdeck.ui.views.checkpoint_diffs import show_unseen
+from termdeck.ui.views.git.diffs import ChangesView
+from termdeck.ui.views.git.finish import FinishView, WorktreeActions, linked_at
+from termdeck.ui.views.git.runner import GitRunner
+from termdeck.ui.views.git.view import GitView
+from termdeck.workspace.root import workspace_root
+
+
+def worktree_actions(client: Client) -> WorktreeActions:
+    return WorktreeActions(client, lambda root: client.open(GitView(client, root)))
+
+
+async def review_session(client: Client, session: Session) -> None:
+    """In a worktree, what landing would bring; in another checkout, what is not committed."""
+    folder = Path(client.deck.part(TurnCheckpoints).folder(session))
+    root = await asyncio.to_thread(workspace_root, folder)
+    if not await asyncio.to_thread((root / ".git").exists):
+        await show_unseen(client, root)
+        return
+    view: FinishView | ChangesView
+    try:
+        view = FinishView(worktree_actions(client), await linked_at(client, str(root)))
+    except TermdeckError:  # It is no linked worktree.
+        view = ChangesView(GitRunner(client, root), {})
+    with client.busy("reading the changes"):
+        await view.load()
+    await view.open()

@@ -1,0 +1,148 @@
+"""One file's patch, read into what a cursor moves over. It is made in a thread."""
+
+import hashlib
+import os
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from termdeck.core.review import LineAnchor, quotable
+from termdeck.ui.text.changed_words import LONGEST_COMPARED, LinePair, common_start, paired
+from termdeck.ui.text.diff_parts import DiffLine, DiffNote, HunkLines, diff_parts
+from termdeck.workspace.pacing import paced
+
+_PIECE_LINES = 150
+_BEFORE_DIFFERENCE = 100
+_PLAIN_FILE = re.compile(r"(new|deleted) file mode 100644")
+_PLACES = re.compile(r"^@@ .*\n", re.MULTILINE)
+
+
+class PatchEntry(NamedTuple):
+    """One stop of the cursor: a line, two lines that face each other, or a note."""
+
+    hunk: int
+    pair: LinePair = (None, None)
+    note: DiffNote | None = None
+    gap: HunkLines | None = None
+    """The hunk that it is the first line of, if lines are left out above that."""
+
+
+def change_hash(patch: str, stamp: object) -> str:
+    """The same for the same change, wherever its hunks have moved and whichever diff shows it."""
+    _, mark, hunks = patch.partition("\n@@ ")
+    text = _PLACES.sub("", f"@@ {hunks}") if mark else patch
+    if not (mark or "\nindex " in patch):  # Nothing in it tells one content from another.
+        text += str(stamp)
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:16]
+
+
+class PatchLines:
+    def __init__(self, text: str = "") -> None:
+        self.text = text
+        self.lines: list[DiffLine] = []
+        self.index: dict[DiffLine, int] = {}
+        self.places: list[int] = []
+        """For each line, its number in the changed file; for a removed one, that of the next."""
+        self.quotes: list[str] = []
+        self.pieces: dict[DiffLine, Sequence[DiffLine]] = {}
+        """For each line, those that are highlighted with it."""
+        self.entries: dict[bool, list[PatchEntry]] = {False: [], True: []}
+        self.entry_of: dict[bool, dict[DiffLine, int]] = {False: {}, True: {}}
+        """Both for one column (False) and for side by side (True)."""
+        self.hunks, self.digits, self.has_two_sides = 0, 3, False
+        for part in diff_parts(text):
+            if isinstance(part, HunkLines) and part.lines:
+                self._add_hunk(part)
+            elif isinstance(part, DiffNote) and not (
+                "\n@@ " in text and _PLAIN_FILE.match(part.text)
+            ):
+                self._add_note(part)
+        if text and not self.entries[False]:
+            self._add_note(DiffNote("No line has changed."))
+
+    def _add_note(self, note: DiffNote) -> None:
+        for entries in self.entries.values():
+            entries.append(PatchEntry(max(0, self.hunks - 1), note=note))
+
+    def _add_hunk(self, hunk: HunkLines) -> None:
+        lines, place = hunk.lines, hunk.new.start
+        for at, line in paced(enumerate(lines)):
+            if at % _PIECE_LINES == 0:
+                piece = lines[at : at + _PIECE_LINES]
+            self.index[line], self.pieces[line] = len(self.lines), piece
+            self.lines.append(line)
+            self.quotes.append(quotable(line.text))
+            self.places.append(line.new or place)
+            place = line.new + 1 if line.new else place
+        single = ((None if x.sign == "+" else x, None if x.sign == "-" else x) for x in lines)
+        for split, pairs in ((False, single), (True, paired(lines))):
+            entries, gap = self.entries[split], hunk if self.hunks or hunk.context else None
+            for pair in paced(pairs):
+                self.entry_of[split] |= {line: len(entries) for line in pair if line}
+                entries.append(PatchEntry(self.hunks, pair, gap=gap))
+                gap = None
+        _shorten([line for line in paced(lines) if len(line.text) > LONGEST_COMPARED])
+        self.hunks += 1
+        self.digits = max(self.digits, hunk.digits)
+        self.has_two_sides |= bool(hunk.old and hunk.new)
+
+    def anchor(self, path: str, span: range) -> LineAnchor:
+        """What a comment on the lines at these indexes remembers of them."""
+        before, after = range(span.start - 1, -1, -1), range(span.stop, len(self.lines))
+        first = self.places[span.start]
+        kept = sum(self.lines[at].sign != "-" for at in span)
+        quote = tuple(self.lines[at].sign + self.quotes[at] for at in span)
+        above, below = self._next_kept(before, first - 1), self._next_kept(after, first + kept)
+        return LineAnchor(path, max(1, first), quote, above, below)
+
+    def _next_kept(self, indexes: range, number: int) -> str | None:
+        at = next((at for at in indexes if self.lines[at].sign != "-"), None)
+        return self.quotes[at] if at is not None and self.lines[at].new == number else None
+
+    def find(self, anchor: LineAnchor) -> range | None:
+        """The indexes of the lines that `anchor` is about, if this patch has them."""
+        signs = " +" if anchor.kept else "-"
+        side = [at for at, line in paced(enumerate(self.lines)) if line.sign in signs]
+        wanted = anchor
+        if not anchor.kept:
+            wanted = LineAnchor("", anchor.line, tuple(f" {line[1:]}" for line in anchor.quote))
+        texts, numbers = [self.quotes[at] for at in side], [self.places[at] for at in side]
+        if (found := wanted.find(texts, numbers)) is None:
+            return None
+        start = side[found] - next(at for at, line in enumerate(wanted.quote) if line[0] != "-")
+        whole = range(max(0, start), min(len(self.lines), start + len(anchor.quote)))
+        if tuple(self.lines[at].sign + self.quotes[at] for at in whole) == anchor.quote:
+            return whole
+        return range(side[found], side[found + len(wanted.kept) - 1] + 1)
+
+    def successor(self, before: "PatchLines", line: DiffLine) -> DiffLine | None:
+        """What a line of an earlier form of this patch has become, or else the nearest line."""
+        at = before.index[line]
+        if found := self.find(before.anchor("", range(at, at + 1))):
+            return self.lines[found.start]
+        # It has changed itself, so count from the line above it, which may have moved too.
+        place = before.places[at]
+        for above in range(at - 1, max(-1, at - 4), -1):
+            if found := self.find(before.anchor("", range(above, above + 1))):
+                place += self.places[found.start] - before.places[above]
+                break
+        at = bisect_left(self.places, place)
+        while line.new and at + 1 < len(self.lines) and not self.lines[at].new:
+            at += 1
+        return self.lines[min(at, len(self.lines) - 1)] if self.lines else None
+
+
+def _shorten(lines: list[DiffLine]) -> None:
+    """Of a line that would fill many screens, keep the part where it starts to differ."""
+    starts = [
+        max(0, common_start(line.text, line.partner.text) - _BEFORE_DIFFERENCE)
+        if line.partner
+        else 0
+        for line in lines
+    ]
+    for line, start in zip(lines, starts, strict=True):
+        end = start + LONGEST_COMPARED // 4
+        before = f"[{start:,} characters]… " if start else ""
+        after = f" …[{len(line.text) - end:,} characters]" if end < len(line.text) else ""
+        line.text = before + line.text[start:end] + after

@@ -1,0 +1,1 @@
+"""Comments on a diff: how they are drawn, written, listed and sent."""

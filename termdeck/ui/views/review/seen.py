@@ -1,0 +1,50 @@
+"""Which of a diff's files are marked as seen, as they are now."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from termdeck.core.errors import TermdeckError
+from termdeck.prompts.reviews import Reviews
+from termdeck.ui.client import Client
+from termdeck.ui.views.diff_file import DiffFile
+from termdeck.ui.views.patch_lines import change_hash
+from termdeck.ui.views.review.actions import writable_reviews
+from termdeck.workspace.pacing import paced
+
+
+class SeenFiles:
+    """A mark belongs to a change. Only the patches of files that have a mark are read to tell."""
+
+    def __init__(self, client: Client, root: Path) -> None:
+        self._client, self._root = client, root
+        self._marks = client.deck.part(Reviews).seen_changes
+        self._hashes: dict[tuple[str, object], str] = {}
+        self.keys: set[str] = set()
+        """Of the files that are seen."""
+
+    async def check(self, files: Sequence[DiffFile]) -> None:
+        def read() -> list[DiffFile]:
+            marked = [file for file in paced(files) if self._marks(self._root, file.path)]
+            for file in marked:
+                if (file.key, file.stamp) not in self._hashes:
+                    with suppress(TermdeckError):  # It has gone since it was listed.
+                        self._hashes[file.key, file.stamp] = change_hash(file.patch(), file.stamp)
+            return marked
+
+        marked = await asyncio.to_thread(read)
+        self.keys = {
+            file.key
+            for file in marked
+            if self._hashes.get((file.key, file.stamp)) in self._marks(self._root, file.path)
+        }
+
+    async def toggle(self, file: DiffFile, shown: str) -> bool:
+        """The mark is for the patch that was `shown`. Returns whether the file is seen now."""
+        reviews, seen = writable_reviews(self._client), file.key not in self.keys
+        change = await asyncio.to_thread(change_hash, shown, file.stamp)
+        self._hashes[file.key, file.stamp] = change
+        reviews.mark_seen(self._root, file.path, change, seen)
+        self.keys ^= {file.key}
+        return seen
