@@ -10,4 +10,5 @@ LEAVE = (
     b"\x1b]8;;\x1b\\"
     b"\x1b[?1049l"
     b"\x1b[0m\x1b[0 q\x1b[?7h\x1b[?25h"
+    b"\x1b]7501;state=clear\x07\x1b[23;2t"
 )

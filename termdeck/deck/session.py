@@ -176,6 +176,12 @@ class Session:
         return self.is_shell or self.record.command[1:4:2] == ["-c", HELPER_NAME]
 
     @property
+    def past_is_transcript(self) -> bool:
+        """Its agent fills the screen and keeps no scrollback, but has a log that can be read."""
+        has_log = bool(self.profile.log_format and self.record.conversation)
+        return has_log and self.terminal.screen.alternate
+
+    @property
     def is_shell(self) -> bool:
         """It runs an interactive shell, as opposed to a script or another program."""
         if self.is_agent:

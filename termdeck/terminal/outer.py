@@ -5,8 +5,10 @@ from collections.abc import Mapping
 
 from termdeck.core.text import one_line
 from termdeck.terminal.colours import Depth
+from termdeck.terminal.effects import ProgramReport
 
 ENTER = (
+    b"\x1b[22;2t"  # Save the title.
     b"\x1b[?1049h\x1b[?7l"
     b"\x1b[?1000h\x1b[?1002h\x1b[?1006h\x1b[?2004h\x1b[?1004h"
     # Application keypad, modifyOtherKeys (xterm, tmux), then kitty's protocol with shifted and
@@ -59,6 +61,21 @@ def desktop_notice(title: str, body: str, env: Mapping[str, str]) -> bytes:
     else:
         # Never a digit first: OSC 9 followed by a number is a command in some terminals.
         sequence = f"\x1b]9;termdeck: {title}: {body}\x07"
-    if "TMUX" in env:
-        sequence = f"\x1bPtmux;\x1b{sequence}\x1b\\"
-    return sequence.encode()
+    return (_through_tmux(sequence) if "TMUX" in env else sequence).encode()
+
+
+def title(text: str) -> bytes:
+    return f"\x1b]2;{one_line(text)}\x07".encode()
+
+
+def status_report(report: ProgramReport, env: Mapping[str, str]) -> bytes:
+    """OSC 7501. A terminal that does not know it ignores it."""
+    message = binascii.b2a_base64(one_line(report.message).encode(), newline=False).decode()
+    fields = {"state": report.state, "app": report.app, "kind": report.kind, "msg": message}
+    body = ":".join(f"{name}={value}" for name, value in fields.items() if value)
+    sequence = f"\x1b]7501;{body}\x07"
+    return (sequence + _through_tmux(sequence) if "TMUX" in env else sequence).encode()
+
+
+def _through_tmux(sequence: str) -> str:
+    return f"\x1bPtmux;\x1b{sequence}\x1b\\"

@@ -57,6 +57,22 @@ def highlighted(row: Row, start: int, end: int) -> Row:
     return make_row(cells, styles, row.wrapped)
 
 
+def restyled_row(row: Row, start: int, end: int, style: str) -> Row:
+    """The row with those of cells `start` up to `end` that it has in this style."""
+    end = min(end, len(row.cells))
+    if row.cells[end : end + 1] == ("",):
+        end += 1
+    return row._replace(styles=row.styles[:start] + (style,) * (end - start) + row.styles[end:])
+
+
+def overlaid(row: Row, x: int, over: Row) -> Row:
+    """The row with `over` written on it from cell `x` on."""
+    line = Line(row)
+    line.write(x, over.cells, "")
+    line.styles[x : x + len(over.styles)] = over.styles
+    return line.freeze()
+
+
 class Line:
     """A mutable row. `row` caches its frozen copy, so every change must set that to None."""
 

@@ -1,19 +1,23 @@
-"""The clipboard and the notices of the desktop at which a client sits.
+"""The clipboard, the browser and the notices of the desktop at which a client sits.
 
-A terminal can be asked for both, but may ignore that and never says so: Terminal.app has neither,
-and iTerm2 has its clipboard switched off. So where the client is local, the system's own programs
-are run, with the client's environment. Asking the terminal is the fallback.
+A terminal can be asked to copy and to notify, but may ignore that and never says so: Terminal.app
+does neither, and iTerm2 has its clipboard switched off. So where the client is local, the system's
+own programs are run, with the client's environment. Asking the terminal is the fallback.
 """
 
 import asyncio
 import html
 import os
+import re
 import shutil
 import subprocess
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
+from termdeck.core.errors import TermdeckError
 from termdeck.core.ssh import came_over_ssh
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
@@ -22,6 +26,7 @@ from termdeck.terminal import outer
 Env = Mapping[str, str]
 
 _PATIENCE_SECONDS = 5
+_OPENING_SECONDS = 2
 # The words are arguments, so that nothing in them is read as AppleScript.
 _APPLESCRIPT = (
     *("-e", "on run argv"),
@@ -68,6 +73,30 @@ class Desktop:
             self._write(outer.clipboard(text))
         return handover
 
+    async def browse(self, address: str) -> None:
+        """Only a web address is handed over, since other schemes can start any program."""
+        if re.match(r"(localhost|127\.0\.0\.1):\d", address):
+            address = f"http://{address}"
+        if not re.match("https?://", address, re.IGNORECASE):
+            raise TermdeckError("only http and https addresses are opened")
+        if not self.is_local:
+            raise TermdeckError("your browser cannot be reached over SSH")
+        if not (openers := _installed(_openers(self._env), self._env)):
+            raise TermdeckError("there is no desktop with `xdg-open` here")
+        opener = await asyncio.create_subprocess_exec(
+            *openers[0],
+            address,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env=self._env,
+            start_new_session=True,
+        )
+        # It may run for as long as the browser that it has started.
+        with suppress(TimeoutError):
+            if status := await asyncio.wait_for(opener.wait(), _OPENING_SECONDS):
+                raise TermdeckError(f"{os.path.basename(openers[0][0])} exited with {status}")
+
     async def notify(self, title: str, body: str, shown_here: bool) -> Handover:
         """`shown_here` says that another local client has passed this notice on."""
         env, handover = self._env, Handover()
@@ -88,6 +117,13 @@ def _copiers(env: Env) -> Iterator[list[str]]:
     if env.get("DISPLAY"):
         yield ["xclip", "-selection", "clipboard"]
         yield ["xsel", "--clipboard", "--input"]
+
+
+def _openers(env: Env) -> Iterator[list[str]]:
+    if sys.platform == "darwin":  # Elsewhere `open` may be the program that opens a console.
+        yield ["open"]
+    if env.get("WAYLAND_DISPLAY") or env.get("DISPLAY"):
+        yield ["xdg-open"]
 
 
 def _notifiers(env: Env, title: str, body: str) -> Iterator[list[str]]:

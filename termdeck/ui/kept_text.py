@@ -9,6 +9,10 @@ class KeptText:
     def __init__(self, _deck: Deck) -> None:
         self.copied = ""
         """The last copy of any client that may type."""
+        self.searches: list[str] = []
+        """Copy mode's, oldest first."""
+        self.pipe_command = ""
+        """The last that a selection was piped to."""
         self.commit_messages: dict[Path, str] = {}
         """What has been typed but not committed, by workspace."""
         self.first_prompt = ""

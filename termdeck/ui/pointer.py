@@ -29,7 +29,9 @@ class Pointer:
         self._held: Target | None = None
         """What a button went down on; it has the mouse until that comes up."""
         self._last_press: tuple[Mouse, float] | None = None
-        self._double = False
+        self._clicks = 0
+        """Which of several quick presses in one place the present event is, or 0."""
+        self._presses = 0
         self._click: asyncio.TimerHandle | None = None
         """A click in a pane, which waits to see whether it is half of a double click."""
 
@@ -41,7 +43,9 @@ class Pointer:
     def handle(self, event: Mouse) -> None:
         if event.action in ("press", "scroll"):
             self.forget_click()
-        self._double = event.action == "press" and self._repeats_press(event)
+        if event.action == "press":
+            self._presses = self._presses + 1 if self._repeats_press(event) else 1
+        self._clicks = self._presses if event.action == "press" else 0
         dragging = event.action in ("drag", "release")
         target = self._held if dragging else self._target(event)
         if event.action in ("press", "release"):
@@ -127,14 +131,19 @@ class Pointer:
     def _in_view(self, view: ScreenPart, rect: Rect, event: Mouse) -> None:
         if event.action != "move" or view.follows_mouse:
             view.mouse(_within(rect, event))
-            if self._double:
+            if self._clicks == 2:
                 view.double_click(_within(rect, event))
+            elif self._clicks > 2:
+                view.triple_click(_within(rect, event))
             self._client.redraw()
 
     def _in_pane(self, pane: Pane, rect: Rect, first: Mouse, event: Mouse) -> None:
         client, session = self._client, pane.session
         screen = session.terminal.screen
-        if self._reaches_program(pane, first):
+        scrolls = wheel_step(event) < 0
+        # An agent that does not track the mouse would get arrows, and recall its old prompts.
+        ours = wheel_step(event) and session.past_is_transcript and not screen.mouse_tracking
+        if self._reaches_program(pane, first) and not ours:
             x = min(max(0, event.x - rect.x), screen.columns - 1)
             y = min(max(0, event.y - rect.y + pane.top), screen.lines - 1)
             data = encode_input(replace(event, x=x, y=y), screen)
@@ -143,11 +152,12 @@ class Pointer:
                 return
         if event.action == "release" and first.button == 1 and _is_click(first, event):
             self._await_second_click(session, event.x - rect.x, event.y - rect.y + pane.top)
-        scrolls = wheel_step(event) < 0
-        if scrolls or self._double or (event.action == "drag" and first.button == 1):
+        if scrolls or self._clicks > 1 or (event.action == "drag" and first.button == 1):
             from termdeck.ui.views.scrollback import Scrollback
+            from termdeck.ui.views.scrolling_back import past_of
 
-            view = Scrollback(client, session, (rect.width, rect.height), by_mouse=True)
+            make = past_of if scrolls else Scrollback
+            view = make(client, session, (rect.width, rect.height), by_mouse=True)
             client.open_in_pane(session, view)
             if not scrolls:
                 self._held = partial(self._in_view, view, rect)

@@ -54,6 +54,9 @@ class ScreenPart(urwid.Widget):
     def double_click(self, event: Mouse) -> None:
         """Called after `mouse` for the second press."""
 
+    def triple_click(self, event: Mouse) -> None:
+        """Called after `mouse` for the third press, and any further one."""
+
     def pointed_at(self, event: Mouse) -> Session | Tab | None:
         """The session or tab that is drawn there, for the menu of a right click."""
         return None

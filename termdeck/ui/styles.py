@@ -50,6 +50,10 @@ class Styles:
     def row(self, line: Line) -> Row:
         return self._row(tuple(line))
 
+    def of(self, role: str) -> str:
+        """The style of a cell in this role."""
+        return self._style(role)
+
     def dimmed(self, cells: Sequence[str]) -> Row:
         """These cells as they look behind a dialog."""
         return make_row(cells, [self._style("behind")] * len(cells), False)

@@ -30,7 +30,11 @@ SHARED = {
 }
 """Keys, and the only actions that a view may give them to."""
 
-CURSOR_KEYS = {"scrollback": ("home", "end", "e"), "edit": ("home", "end")}
+CURSOR_KEYS = {
+    "scrollback": ("home", "end", "e", "?"),
+    "scrollback-emacs": ("home", "end"),
+    "edit": ("home", "end"),
+}
 """Where a cursor moves within a line, these move it as they do in an editor."""
 
 

@@ -98,8 +98,8 @@ def test_paths_on_screen_open_and_selections_reach_an_agent(termdeck):
     termdeck.await_state(agent, "idle")
 
     console.prefix("v")
-    console.see("Open a file")
-    console.type("cart\r")
+    console.see("a-z open")
+    console.type(console.rows[console.find("fake: see")[1]].partition("src/cart.py:2")[0][-1])
     console.see("line 2 of 2")
     console.prefix("t")
     console.see("turn 2 of 2")

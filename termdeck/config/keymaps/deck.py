@@ -75,33 +75,4 @@ GUARDED = Mode(
     (bind("take-over", "T", "Take it over, to type in it", "take over"),),
 )
 
-SCROLLBACK = Mode(
-    "scrollback",
-    "In the scrollback",
-    (
-        bind("up", "up k", "Up"),
-        bind("down", "down j", "Down"),
-        bind("left", "left h", "Left"),
-        bind("right", "right l", "Right"),
-        bind("page-up", "pageup ctrl+b", "A page up"),
-        bind("page-down", "pagedown ctrl+f", "A page down"),
-        bind("half-up", "ctrl+u", "Half a page up"),
-        bind("half-down", "ctrl+d", "Half a page down"),
-        bind("top", "g", "To the oldest line"),
-        bind("bottom", "G", "To the newest line"),
-        bind("line-start", "0 home", "To the start of the line"),
-        bind("line-end", "$ end", "To the end of the line"),
-        bind("next-word", "w", "To the next word"),
-        bind("previous-word", "b", "To the previous word"),
-        bind("word-end", "e", "To the end of the word"),
-        bind("search", "/ ctrl+r", "Search, from here towards older lines", "search"),
-        bind("next-match", "n", "The next older match", "next"),
-        bind("previous-match", "N", "The next newer match"),
-        bind("select", "v space", "Start or drop a selection", "select"),
-        bind("select-lines", "V", "Select whole lines"),
-        bind("copy", "y enter", "Copy the selection, or this line", "copy"),
-        bind("back", "esc q ctrl+c", "Back to the live screen", "back"),
-    ),
-)
-
-MODES = (DECK, EMPTY, ENDED, GUARDED, SCROLLBACK)
+MODES = (DECK, EMPTY, ENDED, GUARDED)

@@ -1,5 +1,5 @@
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from termdeck.config.schema import setting
 
@@ -16,6 +16,11 @@ class TerminalSettings:
     )
     mouse: bool = setting(True, "Whether the deck takes the mouse. If not, your terminal has it.")
     clipboard: bool = setting(True, "Whether programs may set the clipboard. None may read it.")
+    copy_keys: Literal["vi", "emacs"] = setting("vi", "Whose keys work in copy mode.")
+    copy_command: str = setting(
+        "", "A shell line that also gets each copy from copy mode or the mouse, as its input."
+    )
+    outer_title: bool = setting(True, "Whether your terminal's title says how many requests wait.")
 
 
 SECTION = TerminalSettings

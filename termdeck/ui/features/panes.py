@@ -33,17 +33,6 @@ def _resize(way: str, client: Client) -> None:
     client.run("pane resize", direction=way, cells=client.keymap.resize_cells)
 
 
-def _scrollback(client: Client) -> None:
-    from termdeck.ui.views.scrollback import Scrollback
-
-    session = client.popup or focused(client)
-    if isinstance(shown := client.pane_views.get(session.id), Scrollback):
-        shown.by_mouse = False
-    else:
-        size = (session.record.columns, session.record.lines)
-        client.open_in_pane(session, Scrollback(client, session, size))
-
-
 def _paste(client: Client) -> None:
     if not client.kept.copied:
         raise TermdeckError("nothing has been copied yet")
@@ -111,7 +100,6 @@ FEATURE = Feature(
         "resume": _on_focused("resume"),
         "rename": lambda client: rename_session(client, focused(client).record),
         "zoom": _runs("pane zoom"),
-        "scrollback": _scrollback,
         "paste": _paste,
         **{f"focus-{way}": _runs("pane focus", which=way) for way in _DIRECTIONS},
         **{f"resize-{way}": partial(_resize, way) for way in _DIRECTIONS},

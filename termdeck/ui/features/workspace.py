@@ -55,18 +55,11 @@ def _git(client: Client) -> None:
     _open(client, GitView)
 
 
-def _open_path(client: Client) -> None:
-    from termdeck.ui.views.files.references import pick_in_pane
-
-    client.spawn(pick_in_pane(client))
-
-
 FEATURE = Feature(
     {
         "files": _files,
         "find-file": _find_file,
         "search-files": _search_files,
         "git": _git,
-        "open-path": _open_path,
     }
 )

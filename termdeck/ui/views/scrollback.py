@@ -1,210 +1,125 @@
-"""A pane's scrollback: move, search, select and copy. It stays put while output arrives."""
+"""Copy mode: move in a pane's scrollback, search, select and copy. `copying/` has its parts."""
 
 import asyncio
-import re
+from collections import deque
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
+from termdeck.config.sections.terminal import TerminalSettings
+from termdeck.core.errors import TermdeckError
+from termdeck.core.keys import split_key
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Key, Mouse, Paste
-from termdeck.terminal.rows import Row, highlighted, make_row
+from termdeck.terminal.rows import Row, highlighted, overlaid, restyled_row
 from termdeck.ui import terminal_text
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import Hint, chord
+from termdeck.ui.copying import motions, piping
+from termdeck.ui.copying.cursor import CharMove, CopyCursor, Move
+from termdeck.ui.copying.finder import ScrollbackFinder
+from termdeck.ui.copying.selection import Selection, SelectionShape
+from termdeck.ui.copying.viewport import Viewport
+from termdeck.ui.keynames import Hint, chord, key_of, spelled
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.terminal_text import Position
+from termdeck.ui.terminal_text import FAR, Match
 from termdeck.ui.view import View
-from termdeck.ui.views.dialog import Ask
 from termdeck.ui.widgets.scrolling import WHEEL_LINES, wheel_step
 
-_FAR = 1 << 30
+_LARGEST_COUNT = 9_999_999
 _TEXT_KEYS_BY_MOUSE = ("search", "back")
-
-
-class _Place(NamedTuple):
-    """Where the cursor is, in terms that outlast a change of width, unlike a line's number."""
-
-    columns: int
-    text: str
-    depth: float
-    """From 0 at the oldest line to 1 at the newest."""
-    y: int
+_OTHER_KEYS_BY_MOUSE = (
+    *("up", "down", "left", "right", "line-start", "line-end"),
+    *("page-up", "page-down", "half-up", "half-down", "search-back"),
+)
 
 
 class Scrollback(View):
-    modes = ("scrollback",)
-
     def __init__(
         self, client: Client, session: Session, size: tuple[int, int], by_mouse: bool = False
     ) -> None:
         super().__init__(client)
-        self._terminal = terminal = session.terminal
-        self._width, self._height = size
+        self._session, self._terminal = session, session.terminal
         self.by_mouse = by_mouse
         """Opened with the mouse, it closes at the bottom, or when the user types."""
-        self._place: _Place | None = None
-        self._returning: asyncio.Task[None] | None = None
-        cursor = terminal.screen.cursor
-        self._at: Position = (terminal.top_line + cursor.y, min(cursor.x, self._width - 1))
-        self._top = terminal.top_line
-        self._anchor: Position | None = None
-        self._whole_lines = False
-        self._pattern: re.Pattern[str] | None = None
-        self._go(*self._at)
+        self._emacs = client.deck.settings[TerminalSettings].copy_keys == "emacs"
+        self.viewport = Viewport(self._terminal, size, client.spawn)
+        self._cursor = CopyCursor(self._terminal, self.viewport, self._emacs)
+        finder = self._finder = ScrollbackFinder(client, self._terminal, self.viewport)
+        self._count = 0
+        self._just_went_to_top = False
+        self._awaits_char: CharMove | None = None
+        self._work: asyncio.Task[None] | None = None
+        self._typed_ahead: deque[Key] = deque()
+        """Keys that came while a long move or a search was under way."""
+        self._moves: dict[str, Move] = self._cursor.moves | {
+            "search": partial(self._begin_search, False),
+            "search-back": partial(self._begin_search, True),
+            "next-match": partial(finder.repeat, False),
+            "previous-match": partial(finder.repeat, True),
+            "search-word": partial(self._search_word, False),
+            "search-word-back": partial(self._search_word, True),
+            "copy": partial(self._copy_lines, False),
+            "copy-lines": partial(self._copy_lines, True),
+            "copy-to-end": self._copy_to_end,
+            "copy-more": self._copy_more,
+            "pipe": self._pipe,
+        }
+        for close in (self.viewport.close, finder.close, self._stop_work):
+            self.cleanup.callback(close)
+
+    @property
+    def modes(self) -> tuple[str, ...]:  # type: ignore[override]
+        if self._finder.field:
+            return ("dialog", "edit")
+        return ("scrollback-emacs",) if self._emacs and not self.by_mouse else ("scrollback",)
 
     # --- Drawing ---
 
     def rows_of(self, width: int, height: int) -> list[Row]:
-        self._width, self._height = width, height
-        self._keep_place()
-        numbers = range(self._top, self._top + height)
-        rows = {number: self._terminal.line(number) for number in numbers}
-        marked = [self._selection()] if self._anchor else []
-        if self._pattern and not marked:
-            around = range(self._top - 1, self._top + height + 1)
-            lines = dict.fromkeys(
-                terminal_text.whole_line(self._terminal, number) for number in around
-            )
-            marked = [
-                m
-                for one in lines
-                for m in terminal_text.matches_in(self._terminal, one, self._pattern)
-            ]
-        for first, last in marked:
-            for number in range(max(first[0], numbers.start), min(last[0] + 1, numbers.stop)):
-                start = first[1] if number == first[0] else 0
-                end = min(width, last[1] + 1 if number == last[0] else width)
-                rows[number] = highlighted(rows[number], start, end)
-        rows[self._top] = self._with_position(rows[self._top], width)
-        self.cursor = (self._at[1], self._at[0] - self._top)
-        return list(rows.values())
-
-    def _with_position(self, row: Row, width: int) -> Row:
-        terminal = self._terminal
-        above = f" {terminal.top_line - self._top}/{terminal.top_line - terminal.first_line} "
-        label, keep = self.client.styles.row([("match", above)]), max(0, width - len(above))
-        cells = [*row.cells[: keep + 1], *" " * (keep + 1)]
-        if not cells[keep]:
-            cells[keep - 1] = " "
-        styles = [*row.styles, *[""] * keep][:keep]
-        return make_row([*cells[:keep], *label.cells], [*styles, *label.styles], False)
-
-    # --- Moving ---
-
-    def _keep_place(self) -> None:
-        terminal, place = self._terminal, self._place
-        first, columns = terminal.first_line, terminal.screen.columns
-        span = max(1, terminal_text.last_line(terminal) - first)
-        if place and place.columns != columns:
-            self.closed()
-            self._place, self._anchor = place._replace(columns=columns), None
-            self._show(first + round(place.depth * span), place.y)
-            self._returning = self.client.spawn(self._return_to(place))
-        self._go(*self._at)
-        if self._returning is None or self._returning.done():
-            line = self._at[0]
-            text = terminal_text.line_text(terminal, terminal_text.whole_line(terminal, line))
-            self._place = _Place(columns, text, (line - first) / span, line - self._top)
-
-    async def _return_to(self, place: _Place) -> None:
-        if (
-            line := await terminal_text.nearest_line(self._terminal, place.text, self._at[0])
-        ) is not None:
-            self._show(line, place.y)
-
-    def closed(self) -> None:
-        if self._returning:
-            self._returning.cancel()
-
-    def _show(self, line: int, y: int) -> None:
-        self._top = line - y
-        self._go(line, self._at[1])
-
-    def _lowest_top(self) -> int:
-        return max(
-            self._terminal.top_line, terminal_text.last_line(self._terminal) - self._height + 1
-        )
-
-    def _go(self, line: int, x: int) -> None:
-        first, last = self._terminal.first_line, terminal_text.last_line(self._terminal)
-        line = min(max(first, line), last)
-        self._at = (line, min(max(0, x), self._width - 1))
-        self._top = max(
-            first, min(max(self._top, line - self._height + 1), line, self._lowest_top())
-        )
-
-    def _step(self, lines: int, cells: int) -> None:
-        line, x = self._at
-        row = self._terminal.line(line).cells
-        onto_right_half = cells and 0 <= x + cells < len(row) and not row[x + cells]
-        self._go(line + lines, x + cells * (2 if onto_right_half else 1))
-
-    def _scroll(self, lines: int) -> None:
-        self._top = min(max(self._terminal.first_line, self._top + lines), self._lowest_top())
-        self._go(
-            min(max(self._top, self._at[0] + lines), self._top + self._height - 1), self._at[1]
-        )
-
-    def _to_word(self, pattern: str, step: int) -> None:
-        line, x = self._at
-        while abs(line - self._at[0]) < self._height:
-            text = "".join(cell[:1] or "_" for cell in self._terminal.line(line).cells)
-            stops = [m.start() for m in re.finditer(pattern, text) if (m.start() - x) * step > 0]
-            if stops:
-                self._go(line, stops[0 if step > 0 else -1])
-                return
-            line, x = line + step, -step * _FAR
-
-    def handler(self, action: str) -> Handler | None:
-        page, (line, _) = max(1, self._height - 1), self._at
-        moves: dict[str, Handler] = {
-            "up": partial(self._step, -1, 0),
-            "down": partial(self._step, 1, 0),
-            "left": partial(self._step, 0, -1),
-            "right": partial(self._step, 0, 1),
-            "page-up": partial(self._scroll, -page),
-            "page-down": partial(self._scroll, page),
-            "half-up": partial(self._scroll, -page // 2),
-            "half-down": partial(self._scroll, page // 2),
-            "top": partial(self._go, -_FAR, 0),
-            "bottom": partial(self._go, line + _FAR, 0),
-            "line-start": partial(self._go, line, 0),
-            "line-end": self._to_line_end,
-            "next-word": partial(self._to_word, r"(?<!\S)\S", 1),
-            "previous-word": partial(self._to_word, r"(?<!\S)\S", -1),
-            "word-end": partial(self._to_word, r"\S(?!\S)", 1),
-            "select": partial(self._select, False),
-            "select-lines": partial(self._select, True),
-        }
-        if self._pattern:
-            moves |= {
-                "next-match": partial(self._find, True),
-                "previous-match": partial(self._find, False),
-            }
-        return moves.get(action) or super().handler(action)
-
-    def _to_line_end(self) -> None:
-        cells = self._terminal.line(self._at[0]).cells
-        self._go(self._at[0], max((x for x, cell in enumerate(cells) if cell.strip()), default=0))
-
-    def press(self, key: Key) -> None:
-        action = self.client.keymap.action("scrollback", key.name)
-        if not self.by_mouse or action in _TEXT_KEYS_BY_MOUSE:
-            super().press(key)
-        elif key.text or action is None:
-            # Letters go to the program even if bound here, or `git` would lose its g.
-            self.close()
-            self.client.send_input(key)
-        elif action == "copy":
-            self.close()  # An Enter could answer a question that is out of sight.
+        viewport, styles, field = self.viewport, self.client.styles, self._finder.field
+        if viewport.fit(width, max(1, height - 1) if field else height):
+            self._cursor.forget_places()
+        rows = {number: self._terminal.line(number) for number in viewport.rows}
+        if self._cursor.anchor:
+            for number, cells in self._cursor.selection().cells_on(viewport.rows).items():
+                rows[number] = highlighted(rows[number], cells.start, min(width, cells.stop))
         else:
-            super().press(key)
+            for match in self._finder.matches_on(viewport.rows):
+                for number, cells in match.cells_on(viewport.rows).items():
+                    start, end = cells.start, min(len(rows[number].cells), cells.stop)
+                    rows[number] = (
+                        restyled_row(rows[number], start, end, styles.of("match"))
+                        if match.first == viewport.at
+                        else highlighted(rows[number], start, end)
+                    )
+        self.cursor = (min(viewport.at[1], width - 1), viewport.at[0] - viewport.top)
+        label = styles.row([("match", self._position())])
+        left = max(0, width - len(label.cells))
+        # The label gives way to the cursor, which would otherwise be on text that it hides.
+        corner = viewport.rows[-1] if self.cursor[1] == 0 and self.cursor[0] >= left else None
+        under = viewport.top if corner is None else corner
+        rows[under] = overlaid(rows[under], left, label)
+        if field is None:
+            return list(rows.values())
+        line, x = self._finder.line(field, width)
+        self.cursor = (x, height - 1)
+        return [*rows.values(), styles.row(line)][-height:]
 
-    def pasted(self, paste: Paste) -> None:
-        self.close()
-        self.client.paste(paste)
+    def _position(self) -> str:
+        terminal, cursor = self._terminal, self._cursor
+        words = [
+            str(self._count or ""),
+            cursor.shape if cursor.anchor and cursor.shape is not SelectionShape.CHARACTERS else "",
+            f"{max(0, terminal.top_line - self.viewport.top)}"
+            f"/{terminal.top_line - terminal.first_line}",
+        ]
+        return f" {' · '.join(filter(None, words))} "
 
     def hints(self) -> list[Hint]:
+        if self._awaits_char:
+            return [
+                ("any key", "the character"),
+                (key_of(self.client.keymap, "dialog", "cancel"), "cancel"),
+            ]
         hints = super().hints()
         if not self.by_mouse:
             return hints
@@ -215,85 +130,207 @@ class Scrollback(View):
         return [(keys, "select by key"), *hints] if keys else hints
 
     def help_hint(self) -> Hint | None:
-        return None if self.by_mouse else super().help_hint()
+        """vi has a use for `?`, so the hint is the first key for help that is left."""
+        keymap = self.client.keymap
+        (binding,) = keymap.modes["view"].bindings
+        free = [key for key in binding.keys if not keymap.action(self.modes[0], key)]
+        if self.by_mouse or self.takes_text or self._awaits_char or not free:
+            return None
+        return spelled(free[0]), binding.hint
 
-    def mouse(self, event: Mouse) -> None:
-        if step := wheel_step(event):
-            self._scroll(step * WHEEL_LINES)
-            if self.by_mouse and self._top >= self._terminal.top_line and not self._anchor:
-                self.close()
-        elif event.action == "press":
-            self._go(self._top + event.y, event.x)
-            self._anchor, self._whole_lines = None, False
-        elif event.action == "drag":
-            self._anchor = self._anchor or self._at
-            self._go(self._top + min(max(-1, event.y), self._height), event.x)
-        elif event.action == "release" and self._anchor:
-            self.client.spawn(self._copy(stay=self._top < self._terminal.top_line))
-        elif event.action == "release" and self.by_mouse and self._top >= self._terminal.top_line:
+    # --- Keys ---
+
+    def handler(self, action: str) -> Handler | None:
+        finder = self._finder
+        if finder.field:
+            while_typing: dict[str, Handler] = {
+                "accept": partial(self._act, finder.accept),
+                "cancel": self._cancel_search,
+                "previous": partial(finder.recall, 1),
+                "next": partial(finder.recall, -1),
+            }
+            return while_typing.get(action) or finder.field.handler(action)
+        if action.endswith("-match") and not finder.can_repeat:
+            return None
+        if move := self._moves.get(action):
+            return partial(self._act, move)
+        if char_move := self._cursor.char_moves.get(action):
+            return partial(setattr, self, "_awaits_char", char_move)
+        return super().handler(action)
+
+    @property
+    def takes_text(self) -> bool:  # type: ignore[override]
+        return self._finder.field is not None
+
+    def press(self, key: Key) -> None:
+        if self._work is None:
+            self._press(key)
+        elif self.client.keymap.action("dialog", key.name) == "cancel":
+            self._stop_work()
+        else:
+            self._typed_ahead.append(key)
+
+    def _press(self, key: Key) -> None:
+        action = self.client.keymap.action(self.modes[0], key.name)
+        if self.by_mouse:
+            self._press_by_mouse(key, action)
+        elif self.takes_text:
+            self._press_while_typing(key)
+        elif char_move := self._awaits_char:
+            self._awaits_char = None
+            self._act(partial(char_move, key.text) if key.text else lambda _: None)
+        elif (digit := _digit_of(key)) and (action is None or (digit == "0" and self._count)):
+            self._count = min(self._count * 10 + int(digit), _LARGEST_COUNT)
+        elif action == "top" and self._just_went_to_top:
+            self._just_went_to_top = False  # vim's key is `gg`, and `12gg` must stay on line 12.
+        else:
+            self._just_went_to_top = action == "top"
+            super().press(key)
+            if action is None:
+                self._count = 0
+
+    def _press_while_typing(self, key: Key) -> None:
+        mode = "scrollback-emacs" if self._emacs else "scrollback"
+        action = None if key.text else self.client.keymap.action(mode, key.name)
+        if action in ("search", "search-back"):
+            self._act(lambda _: self._finder.go_on(older=action == "search-back"))
+        elif action == "back":
+            self._cancel_search()
+        else:
+            super().press(key)
+
+    def _press_by_mouse(self, key: Key, action: str | None) -> None:
+        if action in _TEXT_KEYS_BY_MOUSE or (action in _OTHER_KEYS_BY_MOUSE and not key.text):
+            super().press(key)
+            return
+        # Letters go to the program even if bound here, or `git` would lose its g.
+        self.close()
+        if key.text or action != "copy":  # An Enter could answer a question that is out of sight.
+            self.client.send_input(key)
+
+    def _act(self, move: Move) -> None:
+        count, self._count = self._count, 0
+        if work := move(count):
+            self._work = self.client.spawn(work)
+            self._work.add_done_callback(self._worked)
+
+    def _worked(self, _task: asyncio.Task[None]) -> None:
+        self._work = None
+        while self._typed_ahead and self._work is None:
+            try:
+                self._press(self._typed_ahead.popleft())
+            except TermdeckError as error:
+                self.client.fail(error)
+        self.client.redraw()
+
+    def _stop_work(self) -> None:
+        self._typed_ahead.clear()
+        if self._work and self._work is not asyncio.current_task():
+            self._work.cancel()
+
+    def typed(self, text: str) -> None:
+        if field := self._finder.field:
+            field.insert(text)
+
+    def pasted(self, paste: Paste) -> None:
+        if self.takes_text:
+            super().pasted(paste)
+        else:
+            self.close()
+            self.client.paste(paste)
+
+    def on_back(self) -> None:
+        if self._count:
+            self._count = 0
+        elif self._cursor.anchor:
+            self._cursor.anchor = None
+        else:
             self.close()
 
-    # --- Selecting and searching ---
+    # --- The mouse ---
 
-    def _select(self, whole_lines: bool) -> None:
-        dropping = self._anchor and self._whole_lines == whole_lines
-        self._anchor, self._whole_lines = (
-            None if dropping else self._anchor or self._at,
-            whole_lines,
-        )
+    def mouse(self, event: Mouse) -> None:
+        viewport, cursor = self.viewport, self._cursor
+        if step := wheel_step(event):
+            cursor.scroll(step * WHEEL_LINES, carried=step * WHEEL_LINES)
+            if self.by_mouse and not viewport.is_scrolled and not cursor.anchor:
+                self.close()
+        elif event.action == "press":
+            viewport.go(viewport.top + event.y, event.x)
+            cursor.anchor = None
+        elif event.action == "drag":
+            if cursor.anchor is None:
+                block = "alt" in event.modifiers
+                shape = SelectionShape.BLOCK if block else SelectionShape.CHARACTERS
+                cursor.select(Match(viewport.at, viewport.at), shape)
+            viewport.go(viewport.top + min(max(-1, event.y), viewport.height), event.x)
+        elif event.action == "release" and cursor.anchor:
+            self.client.spawn(self._copy(cursor.selection(), stay=viewport.is_scrolled))
+        elif event.action == "release" and self.by_mouse and not viewport.is_scrolled:
+            self.close()
 
     def double_click(self, event: Mouse) -> None:
         """Select a word. Letting go of the button then copies it."""
-        if word := terminal_text.word_at(self._terminal, (self._top + event.y, event.x)):
-            self._anchor, self._whole_lines = word.first, False
-            self._go(*word.last)
+        if word := terminal_text.word_at(self._terminal, self.viewport.at):
+            self._cursor.select(word)
 
-    def _selection(self) -> tuple[Position, Position]:
-        first, last = sorted((self._anchor or self._at, self._at))
-        if self._whole_lines or self._anchor is None:
-            above, below = (
-                terminal_text.whole_line(self._terminal, end[0]) for end in (first, last)
-            )
-            return (above.start, 0), (below.stop - 1, _FAR)
-        return first, last
+    def triple_click(self, event: Mouse) -> None:
+        self._cursor.select(Match(self.viewport.at, self.viewport.at), SelectionShape.LINES)
 
-    async def _copy(self, stay: bool) -> None:
-        self.client.copy(await terminal_text.text_between(self._terminal, *self._selection()))
-        self._anchor = None
+    # --- Searching ---
+
+    def _begin_search(self, older: bool, count: int) -> None:
+        # Whoever has turned the wheel is looking for something further up.
+        self._finder.begin(older or self.by_mouse)
+        self.by_mouse, self._count = False, count
+
+    def _cancel_search(self) -> None:
+        self._count = 0
+        self._finder.cancel()
+
+    async def _search_word(self, older: bool, count: int) -> None:
+        if text := (await self.selected_text()).partition("\n")[0]:
+            start, self._cursor.anchor = self._cursor.selection().ends().first, None
+            await self._finder.find_text(text, start, older, count)
+        else:
+            await self._finder.find_word(self._cursor.walker(), older, count)
+
+    # --- Copying ---
+
+    async def selected_text(self) -> str:
+        return await self._cursor.selection().text() if self._cursor.anchor else ""
+
+    async def _copy(self, selection: Selection, stay: bool = False, after: str = "") -> None:
+        text = after + await selection.text()
+        self.client.copy(text)
+        piping.pipe_copy(self.client, self._session, text)
+        self._cursor.anchor = None
         if not stay:
             self.close()
 
-    async def selected_text(self) -> str:
-        if not self._anchor:
-            return ""
-        return await terminal_text.text_between(self._terminal, *self._selection())
+    async def _copy_lines(self, whole: bool, count: int) -> None:
+        """With nothing selected, a count says how many lines."""
+        selection = self._cursor.selection()
+        if count > 1 and not self._cursor.anchor:
+            await motions.line_end(walker := self._cursor.walker(), count)
+            selection = replace(selection, cursor=walker.at)
+        await self._copy(replace(selection, shape=SelectionShape.LINES) if whole else selection)
 
-    def on_copy(self) -> None:
-        self.client.spawn(self._copy(stay=False))
+    async def _copy_to_end(self, _count: int) -> None:
+        at = self.viewport.at
+        end = (terminal_text.whole_line(self._terminal, at[0])[-1], FAR)
+        await self._copy(Selection(self._terminal, SelectionShape.CHARACTERS, at, end))
 
-    def on_search(self) -> None:
-        self.client.open(Ask(self.client, "Search the scrollback", self._search))
+    async def _copy_more(self, _count: int) -> None:
+        before = self.client.kept.copied
+        await self._copy(self._cursor.selection(), after=f"{before}\n" if before else "")
 
-    def _search(self, query: str) -> None:
-        self.by_mouse = False
-        self._pattern = terminal_text.pattern_for(query) if query else self._pattern
-        self._find(older=True)
+    async def _pipe(self, _count: int) -> None:
+        text = await self._cursor.selection().text()
+        piping.ask_and_pipe(self.client, self._session, text, begun=self.close)
 
-    def _find(self, older: bool) -> None:
-        async def find(pattern: re.Pattern[str]) -> None:
-            match = await terminal_text.search(self._terminal, pattern, self._at, older)
-            if match is None:
-                self.client.say("not found in this pane's scrollback", error=True)
-                return
-            if not self._top < match.first[0] < self._top + self._height:
-                self._scroll(match.first[0] - self._height // 2 - self._top)
-            self._go(*match.first)
 
-        if self._pattern:
-            self.client.spawn(find(self._pattern))
-
-    def on_back(self) -> None:
-        if self._anchor:
-            self._anchor = None
-        else:
-            self.close()
+def _digit_of(key: Key) -> str:
+    """Emacs users hold Alt for a count."""
+    modifiers, name = split_key(key.name)
+    return name if modifiers <= {"alt"} and name in tuple("0123456789") else ""

@@ -12,6 +12,7 @@ from termdeck.deck.session import Session
 from termdeck.terminal.rows import Row
 from termdeck.ui.client import Client
 from termdeck.ui.text.spans import head
+from termdeck.ui.views.files.tree import TreeView
 from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.workspace.files.names import shown
@@ -50,20 +51,8 @@ async def open_at(client: Client, text: str, column: int, folder: str) -> bool:
     at = len(head(text, column))
     root, found = await asyncio.to_thread(_look, text, folder)
     if hit := next((one for one in found if one.start <= at < one.end), None):
-        await _open(client, root, hit)
+        await open_path(client, root, hit.path, hit.line)
     return hit is not None
-
-
-async def pick_in_pane(client: Client) -> None:
-    if (session := client.session) is None:
-        raise TermdeckError("there is no pane to take a path from")
-    if pick := (shown_view := client.pane_views.get(session.id)) and shown_view.handler(
-        "open-path"
-    ):
-        pick()
-        return
-    folder = await current_folder(client.deck, session)
-    await pick_reference(client, _joined(session.terminal.rows()), folder)
 
 
 async def pick_reference(client: Client, text: str, folder: str) -> None:
@@ -77,7 +66,7 @@ async def pick_reference(client: Client, text: str, folder: str) -> None:
     if not entries:
         raise TermdeckError("no path:line on the screen names a file")
     if len(entries) == 1:
-        await _open(client, root, found[-1])
+        await open_path(client, root, found[-1].path, found[-1].line)
     else:
         client.open(Picker(client, "Open a file", entries))
 
@@ -92,10 +81,16 @@ def _look(text: str, folder: str) -> tuple[Path, list[Reference]]:
 
 
 def _spawn_open(client: Client, root: Path, reference: Reference) -> None:
-    client.spawn(_open(client, root, reference))
+    client.spawn(open_path(client, root, reference.path, reference.line))
 
 
-async def _open(client: Client, root: Path, reference: Reference) -> None:
-    if not reference.path.is_relative_to(root):
-        root = await asyncio.to_thread(workspace_root, reference.path.parent)
-    view_file(client, root, str(reference.path.relative_to(root)), reference.line)
+async def open_path(client: Client, root: Path, path: Path, line: int) -> None:
+    """A file in the viewer, and a folder in the tree."""
+    is_folder = await asyncio.to_thread(path.is_dir)
+    if not path.is_relative_to(root):
+        root = await asyncio.to_thread(workspace_root, path if is_folder else path.parent)
+    inside = str(path.relative_to(root))
+    if is_folder:
+        client.open(TreeView(client, root, inside))
+    else:
+        view_file(client, root, inside, line)

@@ -40,12 +40,13 @@ class TreeView(RowsView):
     modes = ("tree", "file", "list")
     empty = "This folder is empty."
 
-    def __init__(self, client: Client, root: Path) -> None:
+    def __init__(self, client: Client, root: Path, folder: str = "") -> None:
+        """It opens with `folder` unfolded and selected."""
         super().__init__(client)
         self._root = root
-        self._unfolded: frozenset[str] = frozenset()
+        self._unfolded = frozenset(map(str, (folder, *Path(folder).parents))) - {"", "."}
         self._marks: dict[str, Span] = {}
-        self._wanted = ""
+        self._wanted = folder
 
     async def load(self) -> None:
         await self._list()

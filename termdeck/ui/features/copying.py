@@ -1,0 +1,28 @@
+"""The keys that take text from the panes: copy mode, and labels on what the screen names."""
+
+from functools import partial
+
+from termdeck.ui.client import Client
+from termdeck.ui.feature import Feature
+from termdeck.ui.session_actions import focused
+
+
+def _scroll_back(client: Client) -> None:
+    from termdeck.ui.views.scrolling_back import scroll_back
+
+    scroll_back(client, client.popup or focused(client))
+
+
+def _label(client: Client, only_lines: bool) -> None:
+    from termdeck.ui.views.labels import label_panes
+
+    client.spawn(label_panes(client, only_lines))
+
+
+FEATURE = Feature(
+    {
+        "scrollback": _scroll_back,
+        "label-paths": partial(_label, only_lines=False),
+        "open-path": partial(_label, only_lines=True),
+    }
+)
