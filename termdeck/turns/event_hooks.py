@@ -21,6 +21,7 @@ from termdeck.core.text import one_line, plural
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import ClientAttached, ClientDetached, Message
 from termdeck.deck.facts import Attention
+from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.session import Session
 from termdeck.deck.shell_lines import outside_panes, run_line
 from termdeck.deck.turn_events import TurnEnded, TurnOutcome
@@ -149,6 +150,7 @@ class EventHooks:
                 continue
             chain = f"{occurrence.env[_CHAIN_VARIABLE]} {queue.mark}".strip()
             env = {**occurrence.env, _CHAIN_VARIABLE: chain, "TERMDECK_EVENT": name}
+            env = await self._deck.part(PortBlocks).given_to(env, occurrence.folder)
             text = json.dumps({"event": name, **occurrence.fields}) + "\n"
             result = await run_line(hook.run, occurrence.folder, env, hook.timeout, text.encode())
             queue.runs += 1

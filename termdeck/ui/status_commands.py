@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from termdeck.config.sections.status import SegmentCommand, StatusSettings
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed, ClientAttached, ClientDetached, Message
+from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.shell_lines import LineResult, outside_panes, run_line
 
 
@@ -38,6 +39,7 @@ class StatusCommands:
         while True:
             session = deck.sessions.open.get(deck.tabs.focused(deck.tabs.viewpoint) or "")
             folder, env = outside_panes(deck, session, self._env)
+            env = await deck.part(PortBlocks).given_to(env, folder)
             result = await run_line(command.run, folder, env, command.timeout)
             if result.failure and not has_told:  # From then on, its mark says it.
                 has_told = True
