@@ -18,7 +18,7 @@ _SECTIONS = {
     "Unattended work": "plan take-over ralph",
     "Projects": "init project worktree compare git review file",
     "Your own commands": "command scratch hooks",
-    "Layout": "tab pane resize set-size",
+    "Layout": "layout tab pane resize set-size",
     "Setup": "config doctor completion server service backup",
 }
 _DETAIL = re.compile(r"[.;] |, and (?:print|name) |\.$")

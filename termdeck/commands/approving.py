@@ -3,15 +3,20 @@
 from termdeck.commands.context import Context
 from termdeck.config.sections.approvals import ApprovalSettings
 from termdeck.core.errors import TermdeckError
+from termdeck.deck.session import Session
 from termdeck.plans.runs import Runs
 
 
-def check_may_approve(context: Context) -> None:
+def calling_agent(context: Context) -> Session | None:
+    """The pane that the command was typed in, if an agent or a plan drives that."""
     deck = context.deck
     caller = deck.sessions.open.get(context.pane or "")
-    if caller is None or deck.settings[ApprovalSettings].from_agents:
-        return
-    if caller.is_agent or deck.part(Runs).of_session(caller.id):
+    return caller if caller and (caller.is_agent or deck.part(Runs).of_session(caller.id)) else None
+
+
+def check_may_approve(context: Context) -> None:
+    caller = calling_agent(context)
+    if caller and not context.deck.settings[ApprovalSettings].from_agents:
         raise TermdeckError(
             f"{caller.name} is an agent's pane, and approving is left to the user; "
             "they can allow it with `approvals.from_agents` in the config"

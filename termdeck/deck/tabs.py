@@ -182,6 +182,14 @@ class Tabs:
                 return self.latest(viewpoint, others)
         return None
 
+    def relocate(self, pane: str, beside: tuple[str, Side] | None) -> None:
+        """Take a pane to another tab, or a new one. Whoever is in it goes along."""
+        inside = [one for one in {self.viewpoint, *self.attached} if self.focused(one) == pane]
+        self.remove(pane)
+        self.add(pane, beside)
+        for viewpoint in inside:
+            self.focus(viewpoint, pane)
+
     def move(self, tab: Tab, number: int) -> None:
         self.numbered(number)
         self._tabs.remove(tab)

@@ -4,11 +4,13 @@ import asyncio
 import shlex
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from termdeck.deck.deck import Deck
 from termdeck.deck.projects import Projects
 from termdeck.deck.reload import settings_for
+from termdeck.deck.session import Session
 
 # In the session's own pane, so that it can be watched, can ask, and outlives the server.
 _SETUP_FIRST = """
@@ -20,6 +22,25 @@ sh -c "$1" || {
 shift
 exec "$@"
 """
+_SETUP_LOOK_SECONDS = 0.25
+
+
+@dataclass(frozen=True)
+class WorktreeOpened:
+    """A new worktree has its first session, which may not have started yet."""
+
+    session: Session
+    env: Mapping[str, str]
+
+
+async def await_setup(session: Session) -> None:
+    """The setup's shell becomes the session's own program, and only its arguments show when."""
+    from termdeck.deck.processes import arguments_of
+
+    while (program := session.program) and _SETUP_FIRST in await asyncio.to_thread(
+        arguments_of, program.pid
+    ):
+        await asyncio.sleep(_SETUP_LOOK_SECONDS)
 
 
 class Setups(dict[str, str]):
@@ -57,8 +78,11 @@ async def new_worktree(
         await projects.of_folder(record.path)
         yield str(inside)
     finally:
-        made = (one for id, one in deck.sessions.records.items() if id not in before)
-        if not any(one.cwd == str(inside) for one in made):
+        new = (one for id, one in deck.sessions.records.items() if id not in before)
+        made = next((one for one in new if one.cwd == str(inside)), None)
+        if made and (session := deck.sessions.open.get(made.id)):
+            deck.events.emit(WorktreeOpened(session, env))
+        if made is None:
             deck.part(Setups).pop(str(inside), None)
             await asyncio.to_thread(undo_worktree, Path(folder), record)
             deck.store.later(forget_worktree, record.path)

@@ -10,11 +10,24 @@ from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.resume import TypedAgentDue
+from termdeck.deck.session import Session
 from termdeck.deck.withheld import is_masked
 from termdeck.prompts.keyboard import within
 
 _PROMPT_SECONDS = 30.0
 _QUIET_SECONDS = 0.5
+
+
+async def await_shell_prompt(session: Session) -> bool:
+    """Whether this shell has come to its prompt, and nobody has typed in it meanwhile."""
+    program, last_key = session.program, session.last_input
+
+    def at_prompt() -> bool:
+        quiet = time.monotonic() - session.last_output > _QUIET_SECONDS
+        return quiet and session.state is State.IDLE and session.terminal.screen.cursor.x > 0
+
+    ready = await within(_PROMPT_SECONDS, lambda: session.program is not program or at_prompt())
+    return ready and session.program is program and session.last_input == last_key
 
 
 class Retyping:
@@ -27,13 +40,8 @@ class Retyping:
         deck, session = self._deck, due.session
         by_hand = replace(due.profile, arguments=(), start=(), channel="none")
         line = shlex.join(invocation(by_hand, due.launch, "").command)
-        program, last_key = session.program, session.last_input
-
-        def at_prompt() -> bool:
-            quiet = time.monotonic() - session.last_output > _QUIET_SECONDS
-            return quiet and session.state is State.IDLE and session.terminal.screen.cursor.x > 0
-
-        ready = await within(_PROMPT_SECONDS, lambda: session.program is not program or at_prompt())
+        program = session.program
+        ready = await await_shell_prompt(session)
         if session.program is not program:
             return
         if is_masked([line]):
@@ -41,7 +49,7 @@ class Retyping:
             deck.events.emit(Message(f"{session.name}: {cure}"))
             deck.sessions.tell(session, line.encode() if ready and line.isprintable() else b"")
             return
-        if not (ready and session.last_input == last_key and line.isprintable()):
+        if not (ready and line.isprintable()):
             deck.events.emit(Message(f"{session.name}: to resume its agent, run {line}"))
             return
         enter = "\r" if deck.settings[RestoreSettings].agents else ""

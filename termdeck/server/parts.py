@@ -31,6 +31,8 @@ from termdeck.deck.worktrees import Setups
 from termdeck.inbox.notifications import Notifications
 from termdeck.inbox.policy.enforcer import PolicyEnforcer
 from termdeck.inbox.signals import Signals
+from termdeck.layouts.memory import LayoutMemory
+from termdeck.layouts.worktrees import WorktreeLayouts
 from termdeck.plans.comparison.candidates import Comparisons
 from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.driver.drivers import Drivers
@@ -119,6 +121,9 @@ PARTS = (
     Retyping,
     CutOffTurns,
     Reviews,
+    # Saved layouts.
+    LayoutMemory,
+    WorktreeLayouts,
     # What is recorded.
     Library,
     Schedule,

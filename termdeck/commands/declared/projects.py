@@ -15,6 +15,8 @@ COMMANDS = (
             option("agent", "AGENT", "Its default agent."),
             option("check", "CMD", "The check that runs for every step of a plan.", many=True),
             option("setup", "CMD", "A command to run in each new worktree."),
+            option("layout", "NAME", "The layout that it opens with."),
+            option("worktree_layout", "NAME", "The layout to bring up in each new worktree."),
             option("max_cost", "USD", "Dollars that its runs may spend together.", "float"),
             option("project_config_file", "FILE", "Store this file's settings.", "path"),
             flag("yes", "Ask nothing, and take the suggested check if none is set."),
@@ -47,7 +49,7 @@ COMMANDS = (
     ),
     Command(
         "project switch",
-        "Show one project's sessions, tabs and runs. A shell opens if it has no session.",
+        "Show one project's sessions, tabs and runs. With none, its layout or a shell opens.",
         (_PROJECT, flag("all", "Show all projects.")),
         changes=False,
         palette=False,

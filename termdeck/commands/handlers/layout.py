@@ -91,16 +91,12 @@ async def pane_move(context: Context, tab: int | None, session: str | None) -> N
     target = None if tab is None else tabs.numbered(tab)
     if target is source or (target is None and source.root == pane):
         return
-    had_focus = tabs.focused(viewpoint) == pane
-    tabs.remove(pane)
     if target is None:
-        tabs.add(pane)
+        tabs.relocate(pane, None)
     else:
         rects = layout.tile(target.root, viewpoint.area or UNSEEN_AREA)
-        tabs.add(pane, layout.roomiest_split(rects) or (target.panes[-1], "down"))
+        tabs.relocate(pane, layout.roomiest_split(rects) or (target.panes[-1], "down"))
     context.deck.part(TabNames).settle()
-    if had_focus:
-        tabs.focus(viewpoint, pane)
 
 
 async def tab_list(context: Context) -> list[dict[str, object]]:

@@ -32,11 +32,14 @@ def init(
     agent: str | None,
     check: list[str],
     setup: str | None,
+    layout: str | None,
+    worktree_layout: str | None,
     max_cost: float | None,
     project_config_file: str | None,
     yes: bool,
 ) -> dict[str, object]:
     given = {"default_agent": agent, "check": check or None, "setup": setup, "max_cost": max_cost}
+    given |= {"layout": layout, "worktree_layout": worktree_layout}
     layers = [file_layer(Path(context.cwd, project_config_file))] if project_config_file else []
     layers.append(Layer("init", {key: one for key, one in given.items() if one is not None}))
     wanted = checked(layers)
@@ -50,6 +53,10 @@ def init(
     settings = context.settings
     with main_database(context.paths) as database:
         project = register_project(database, Path(context.cwd, cwd or ""))
+        for named in filter(None, (layout, worktree_layout)):
+            from termdeck.layouts.finding import find_layout
+
+            find_layout(context.paths, Path(project.folder), named)
         if name is not None:
             rename_project(database, project.id, _free_name(database, project, name))
         if yes and "check" not in changes and not project_settings(settings, project, {}).check:
@@ -129,8 +136,6 @@ def project_split(context: Context) -> str:
 
 
 async def project_switch(context: Context, project: str | None, all: bool) -> None:
-    from termdeck.commands.dispatch import run_command
-    from termdeck.commands.registry import Registry
     from termdeck.deck.projects import Projects
 
     if all and project:
@@ -144,12 +149,30 @@ async def project_switch(context: Context, project: str | None, all: bool) -> No
         if not panes:
             if not await asyncio.to_thread(os.path.isdir, found.folder):
                 raise TermdeckError(f"{found.folder} is gone; start a session where it now is")
-            panes = [
-                await run_command(Registry()["new"], context, {"cwd": found.folder, "tab": True})
-            ]
+            await _open_project(context, found.folder)
+            panes = [*filter(None, [deck.tabs.focused(viewpoint)])]
         deck.tabs.focus(viewpoint, deck.tabs.latest(viewpoint, panes))
     viewpoint.one_project = not all
     deck.tabs.changed()
+
+
+async def _open_project(context: Context, folder: str) -> None:
+    """With its layout, or else a shell. A layout that cannot run must not keep the user out."""
+    from termdeck.commands.dispatch import run_command
+    from termdeck.commands.registry import Registry
+    from termdeck.layouts.choosing import choose, project_layout
+    from termdeck.layouts.opening import LayoutOpening
+
+    deck, env = context.deck, context.env
+    if not context.read_only and await project_layout(deck, folder, env):
+        try:
+            chosen = await choose(deck, None, folder, env)
+            await LayoutOpening(deck, chosen, env, context.viewpoint).run(focus=True)
+            return
+        except TermdeckError as error:
+            context.notice(str(error))
+    shell = await run_command(Registry()["new"], context, {"cwd": folder, "tab": True})
+    deck.tabs.focus(context.viewpoint, shell)
 
 
 async def project_next(context: Context) -> str:

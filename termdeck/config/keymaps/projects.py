@@ -10,6 +10,8 @@ DECK = Mode(
         bind("move-tab-left", "<", "Move this tab to the left"),
         bind("move-tab-right", ">", "Move this tab to the right"),
         bind("set-up-project", "I", "Set this project up: agent, check, worktree setup, spend cap"),
+        bind("layouts", "", "Bring up a saved layout"),
+        bind("save-layout", "", "Save these tabs as a layout"),
         bind("worktrees", "B", "List this project's worktrees"),
         bind(
             "finish-worktree", "M", "Finish this worktree: see its diff, then merge, squash or keep"
@@ -47,4 +49,10 @@ SETTINGS = Mode(
     ),
 )
 
-MODES = (DECK, FINISH, LANDING, SETTINGS)
+LAYOUT_CONSENT = Mode(
+    "layout-consent",
+    "At a layout that came with a repository",
+    (bind("accept", "y", "Accept it until it changes, and bring it up", "accept"),),
+)
+
+MODES = (DECK, LAYOUT_CONSENT, FINISH, LANDING, SETTINGS)

@@ -1,4 +1,4 @@
-"""The project switcher, worktrees, and the settings screen."""
+"""The project switcher, layouts, worktrees, and the settings screen."""
 
 import asyncio
 from pathlib import Path
@@ -31,6 +31,18 @@ async def _set_up(client: Client) -> None:
     from termdeck.ui.views.projects import open_setup
 
     await open_setup(client)
+
+
+async def _layouts(client: Client) -> None:
+    from termdeck.ui.views.layouts import open_layouts
+
+    await open_layouts(client)
+
+
+def _save_layout(client: Client) -> None:
+    from termdeck.ui.views.layouts import ask_to_save
+
+    ask_to_save(client)
 
 
 async def _worktrees(client: Client) -> None:
@@ -76,6 +88,8 @@ FEATURE = Feature(
         "next-project": lambda client: client.spawn(_step(client, "next")),
         "previous-project": lambda client: client.spawn(_step(client, "previous")),
         "set-up-project": lambda client: client.spawn(_set_up(client)),
+        "layouts": lambda client: client.spawn(_layouts(client)),
+        "save-layout": _save_layout,
         "worktrees": lambda client: client.spawn(_worktrees(client)),
         "finish-worktree": lambda client: client.spawn(_finish(client)),
         "fork-worktree": lambda client: client.run(

@@ -1,0 +1,149 @@
+"""Describe the present tabs as a layout. No environment is written, and secrets are masked."""
+
+import asyncio
+import os
+import shlex
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.files import replace_file
+from termdeck.core.secrets import MASK, masked, masked_words
+from termdeck.deck import layout
+from termdeck.deck.deck import Deck
+from termdeck.deck.foreground import foreground_job
+from termdeck.deck.layout import Node
+from termdeck.deck.restore.lineage import continuation
+from termdeck.deck.session import Session
+from termdeck.layouts.file import (
+    LayoutPane,
+    LayoutTab,
+    SavedLayout,
+    as_toml,
+    cuts_of,
+    line_of_command,
+)
+from termdeck.layouts.finding import LayoutFile, own_path
+from termdeck.layouts.memory import LayoutMemory
+from termdeck.layouts.planning import plan
+from termdeck.workspace.root import FolderMissing, workspace_root
+
+
+class WrittenLayout(NamedTuple):
+    path: Path
+    panes: int
+    earlier: Path | None
+    """Where the file that it replaced is kept."""
+    lacks_secrets: bool
+
+
+async def save(
+    deck: Deck, name: str, tabs: Sequence[tuple[str, Node]], env: Mapping[str, str]
+) -> WrittenLayout:
+    """`tabs` has each tab's name and tree. Their sessions then count as the layout's panes."""
+    path = own_path(deck.paths, name)
+    own = {one.id: one for one in deck.sessions if not (one.record.worker or one.caption)}
+    trees = [(title, tree) for title, root in tabs if (tree := layout.only(root, own))]
+    if not trees:
+        raise TermdeckError("there is no pane to save; start a session first")
+    panes = {id: await _pane(deck, own[id]) for _, tree in trees for id in layout.panes(tree)}
+    root = await asyncio.to_thread(_shared_root, [pane.cwd for pane in panes.values()])
+    home = env.get("HOME", "")
+    panes = {id: replace(pane, cwd=_written(pane.cwd, root, home)) for id, pane in panes.items()}
+    placed = [_placed(tree, panes) for _, tree in trees]
+    saved = SavedLayout(
+        tuple(
+            LayoutTab(masked(title), panes=tuple(tab.values()))
+            for (title, _), tab in zip(trees, placed, strict=True)
+        ),
+        root and _written(root, "", home),
+    )
+    file = LayoutFile(path.stem, path, False, as_toml(saved), saved)
+    planned = await asyncio.to_thread(plan, file, deck.profiles, Path(root))
+    async with deck.part(LayoutMemory).changing() as memory:
+        earlier = await asyncio.to_thread(_write, path, file.text)
+        for tab, ids in zip(planned, placed, strict=True):
+            for pane, id in zip(tab.panes, ids, strict=True):
+                memory.sessions[pane.key], memory.typed[id] = id, own[id].record.launches
+    return WrittenLayout(path, len(panes), earlier, MASK in file.text)
+
+
+async def _pane(deck: Deck, session: Session) -> LayoutPane:
+    record = session.record.with_typed_agent() if session.is_agent else session.record
+    pane = LayoutPane(
+        name=masked(record.name) if record.named else "",
+        cwd=record.cwd,
+        docker=record.image.name if record.image else "",
+    )
+    if session.is_agent:
+        # Without its first prompt and its conversation, which belong to this one session.
+        command = (await continuation(record, session.profile, fresh=True)).command
+        return replace(
+            pane,
+            agent=session.profile.name,
+            model=record.model or "",
+            permission=record.permission or "",
+            run="" if command == [session.profile.program] else shlex.join(masked_words(command)),
+        )
+    pane = replace(pane, run=line_of_command(masked_words(record.command)))
+    if session.is_shell and not record.image and (job := await foreground_job(deck, session)):
+        return replace(pane, type=await asyncio.to_thread(_job_line, job))
+    return pane
+
+
+def _job_line(group: int) -> str:
+    """What the system still knows of a typed line: its programs, but no variable or redirection."""
+    import psutil
+
+    commands = []
+    with suppress(psutil.Error, OSError):
+        shell = psutil.Process(group).parent()
+        for child in sorted(shell.children() if shell else (), key=lambda one: one.pid):
+            if os.getpgid(child.pid) == group:
+                words = child.cmdline()
+                # A program that sets its own title, as npm does, leaves one word and empty ones.
+                commands.append(words if any(words[1:]) else "".join(words).split())
+    line = " | ".join(shlex.join(masked_words(words)) for words in commands)
+    return line if line.isprintable() else ""
+
+
+def _placed(tree: Node, panes: Mapping[str, LayoutPane]) -> dict[str, LayoutPane]:
+    """By session, in the order in which the splits must be made."""
+    first = layout.panes(tree)[0]
+    placed = {first: panes[first]}
+    for id, of, side, size in cuts_of(tree):
+        number = list(placed).index(of) + 1
+        earlier = None if number == len(placed) else panes[of].name or number
+        placed[id] = replace(panes[id], split=side, of=earlier, size=size)
+    return placed
+
+
+def _shared_root(folders: Sequence[str]) -> str:
+    """The one workspace that holds them all, if there is one."""
+    with suppress(FolderMissing):
+        roots = {workspace_root(Path(folder)) for folder in set(folders)}
+        for root in roots:
+            if all(Path(os.path.realpath(folder)).is_relative_to(root) for folder in folders):
+                return str(root)
+    return ""
+
+
+def _written(folder: str, root: str, home: str) -> str:
+    if root:
+        inside = os.path.relpath(os.path.realpath(folder), root)
+        return "" if inside == "." else f"./{inside}" if inside.startswith("~") else inside
+    at_home = home.strip("/") and Path(folder).is_relative_to(home)
+    return str("~" / Path(folder).relative_to(home)) if at_home else folder
+
+
+def _write(path: Path, text: str) -> Path | None:
+    """The file may have been edited by hand, so what it held is kept beside it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    content, earlier = text.encode(errors="replace"), None
+    if path.exists() and (before := path.read_bytes()) != content:
+        replace_file(earlier := path.with_suffix(".toml.old"), before)
+    replace_file(path.resolve(), content)
+    return earlier
