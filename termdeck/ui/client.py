@@ -22,26 +22,17 @@ from termdeck.deck.sizing import Sizing
 from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.keyboard import encode_input
 from termdeck.ui.desktop import Desktop
+from termdeck.ui.held_key import HeldKey
 from termdeck.ui.kept_text import KeptText
 from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.styles import Styles
+from termdeck.ui.view_stack import PASSING, STACKED, acting
 
 E = TypeVar("E")
 
 _MESSAGE_SECONDS = 3.0
 _ERROR_SECONDS = 15.0
 _BUSY_SECONDS = 0.3
-_KEEP_VIEWS = (
-    "help",
-    "palette",
-    "detach",
-    "suspend",
-    "redraw",
-    "reload-config",
-    "toggle-sidebar",
-    "paste",
-)
-"""Any other action of the deck is about the panes, so it goes back to them first."""
 
 
 class Client:
@@ -72,6 +63,7 @@ class Client:
         self.sidebar_shown = self.deck.settings[SidebarSettings].show
         self.in_sidebar = False
         self.after_prefix = False
+        self.held_key = HeldKey()
         self.message: Message | None = None
         self.kept = KeptText(self.deck) if context.read_only else self.deck.part(KeptText)
         self.waiting_for: list[str] = []
@@ -110,6 +102,7 @@ class Client:
         self.deck.part(Popups).put_away(self.viewpoint)
 
     def open(self, view: ScreenPart) -> None:
+        view.opened_by = acting.get() or (self.views[-1].opened_by if self.views else "")
         self.views.append(view)
         self.redraw()
 
@@ -167,9 +160,16 @@ class Client:
         if self.popup and not self.views and action in self.popup_actions:
             self.popup_actions[action](self)
             return
-        if action not in _KEEP_VIEWS:
+        if action in STACKED:
+            for view in [one for one in reversed(self.views) if one.opened_by == action]:
+                self.close(view)
+        elif action not in PASSING:
             self.back_to_panes()
-        self.actions[action](self)
+        token = acting.set(action if action in STACKED else "")
+        try:
+            self.actions[action](self)
+        finally:
+            acting.reset(token)
 
     async def call(self, command: str, /, **arguments: object) -> Any:
         return await run_command(self.registry[command], self.context, arguments)

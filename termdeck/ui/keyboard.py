@@ -23,6 +23,9 @@ class Keyboard:
     def press(self, key: Key) -> Session | None:
         """Returns the session whose program may have got the key, if one did."""
         client, keymap = self._client, self._client.keymap
+        if client.held_key.is_repeat(key.name):
+            client.say(f"{spelled(key.name)} was held or pressed twice, so it counted once", True)
+            return None
         if client.message and client.message.error:
             client.message = None
             client.redraw()

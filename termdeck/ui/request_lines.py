@@ -2,36 +2,44 @@
 
 import time
 from collections.abc import Container, Iterator
+from itertools import islice
 
 from termdeck.core.signal import Signal, Takes
 from termdeck.core.text import one_line, visible
+from termdeck.deck.session import Session
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
 from termdeck.ui.signal_actions import CHOICE_KEYS, denied_with
+from termdeck.ui.text.blocks import indented
 from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.paths import abbreviated
-from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.text.spans import Line, clip, plain, wrap
+
+_LEAD_COLUMNS = 11
+_HANGING_FROM = 60
+
+
+def exchange_lines(session: Session, width: int, most: int) -> Iterator[Line]:
+    """The user's latest prompt and the agent's last words, in at most `most` lines each."""
+    for lead, text in (("You asked", session.facts.task), ("It said", session.facts.last_words)):
+        if not text:
+            continue
+        hangs = width >= _HANGING_FROM
+        columns = width - _LEAD_COLUMNS if hangs else width
+        start: Line = [] if hangs else [("muted", f"{lead}  ")]
+        lines = list(islice(wrap([*start, ("text", text)], columns), most + 1))
+        if len(lines) > most:
+            gap = "" if plain(lines[-2]).endswith(" ") else " "
+            lines[most - 1 :] = [clip([*lines[-2], ("text", gap), *lines[-1]], columns)]
+        yield from indented(lines, ("muted", lead.ljust(_LEAD_COLUMNS))) if hangs else lines
 
 
 def request_lines(
     client: Client, signal: Signal, ticked: Container[int], width: int
 ) -> Iterator[Line]:
-    """Who asks, and for what. It cannot be approved until all of this has been seen."""
-    record = client.deck.sessions.records.get(signal.session)
-    record = record and record.with_typed_agent()
-    where = [record.agent, abbreviated(record.cwd, client.context.env)] if record else []
-    subagent = f"subagent {one_line(signal.subagent)}" if signal.subagent else ""
-    tool = "" if signal.tool == signal.text else one_line(signal.tool)
-    facts = [*where, subagent, tool, outcome(signal) if signal.decision else ""]
-    yield from wrap([("muted", " · ".join(filter(None, facts)))], width)
-    if signal.pending:
-        for caution in _cautions(client, signal):
-            yield from wrap(caution, width)
+    """What is asked for, and where. It cannot be approved until all of this has been seen."""
     if not signal.plan:
-        yield []
         yield from _text("strong", signal.text, width, "$ " if signal.command else "")
-    if signal.choices:
-        yield []
     for place, choice in enumerate(signal.choices):
         number = place + 1
         key = (
@@ -41,9 +49,24 @@ def request_lines(
         ticks = signal.pending and Takes.SEVERAL in signal.takes
         yield from _text("text", choice, width, f"{key}  {box if ticks else ''}")
     if signal.answer:
-        yield []
         lead = "reason: " if signal.decision == "denied" else "answer: "
         yield from _text("strong", signal.answer, width, lead)
+    if circumstances := _circumstances(client, signal):
+        yield from wrap([("muted", circumstances)], width)
+    for caution in _cautions(client, signal) if signal.pending else ():
+        yield from wrap(caution, width)
+
+
+def _circumstances(client: Client, signal: Signal) -> str:
+    record = client.deck.sessions.records.get(signal.session)
+    folder = record and one_line(abbreviated(record.with_typed_agent().cwd, client.context.env))
+    facts = [
+        f"in {folder}" if folder else "",
+        f"subagent {one_line(signal.subagent)}" if signal.subagent else "",
+        "" if signal.tool == signal.text else one_line(signal.tool),
+        outcome(signal) if signal.decision else "",
+    ]
+    return " · ".join(filter(None, facts))
 
 
 def _cautions(client: Client, signal: Signal) -> Iterator[Line]:
@@ -64,6 +87,7 @@ def _cautions(client: Client, signal: Signal) -> Iterator[Line]:
 
 
 def detail_lines(signal: Signal, width: int) -> Iterator[Line]:
+    """Colouring is slow, so read these off the loop."""
     if signal.detail:
         yield []
         yield from _text("muted", signal.detail, width, "")

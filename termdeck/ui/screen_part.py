@@ -29,6 +29,8 @@ class ScreenPart(urwid.Widget):
     """While it is on top, it gets every mouse event, even those outside it."""
     dims_behind = False
     """While it is open, what lies under it is drawn faintly."""
+    opened_by = ""
+    """The action after the prefix that led to it, if that stacks its views over others."""
     takes_every_key = False
     """While it is on top, it gets even the prefix."""
     takes_text = False

@@ -21,4 +21,10 @@ class SettleGuard:
         if time.monotonic() - max(changed_at, self._changed_at) >= seconds:
             act()
         else:
+            spend_key(self._client)  # Or a held key would only have to wait.
             self._client.say("that had only just appeared, so nothing was done; look again", True)
+
+
+def spend_key(client: Client) -> None:
+    """The repeats of the key that is being acted on will reach nothing, not even a pane."""
+    client.held_key.spend(client.deck.settings[InboxSettings].settle_seconds)

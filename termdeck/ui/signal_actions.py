@@ -10,10 +10,11 @@ from termdeck.core.text import age, one_line
 from termdeck.inbox.answers import may_be_password
 from termdeck.inbox.signals import Signals
 from termdeck.plans.runs import Runs
+from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.settle_guard import SettleGuard
-from termdeck.ui.text.spans import Line, cells
+from termdeck.ui.settle_guard import SettleGuard, spend_key
+from termdeck.ui.text.spans import Line, cells, plain
 from termdeck.ui.views.dialog import Ask, Confirm
 
 CHOICE_KEYS = 9
@@ -48,8 +49,7 @@ def sender(client: Client, signal: Signal) -> str:
         return f"{one_line(step, _LONGEST_TITLE)}{dot}{one_line(agent, _LONGEST_TITLE)}"
     if run := run_of(client, signal):
         return one_line(run.title, _LONGEST_TITLE)
-    record = client.deck.sessions.records.get(signal.session)
-    return record.name if record else signal.session
+    return client.deck.sessions.label(signal.session)
 
 
 def _request_verb(signal: Signal) -> str:
@@ -79,15 +79,30 @@ def headline(client: Client, signal: Signal, room: int = 80) -> Line:
     elif role == "warning" and not signal.pending:
         role, shape, verb = "muted", "·", "asked"
     name = "strong" if signal.pending else "text"
-    who = sender(client, signal)
-    who = one_line(who, max(8, room - cells(verb) - 3)) if signal.caption else who
-    return [(role, f"{shape} "), (name, who), ("muted", f" {verb}")]
+    asker = one_line(sender(client, signal), max(8, room - cells(verb) - 3))
+    return [(role, f"{shape} "), (name, asker), ("muted", f" {verb}")]
 
 
 def waited(client: Client, signal: Signal) -> str:
     seconds = time.time() - signal.created_at
     client.tick(1 if seconds < 60 else 20)
     return age(seconds)
+
+
+class AlwaysConfirm(Confirm):
+    widest = 68
+
+    def __init__(self, client: Client, signal: Signal, grant: Handler) -> None:
+        session = client.deck.sessions.open.get(signal.session)
+        asker = plain(who.heading(session)) if session else sender(client, signal)
+        question = f"For {asker}, this covers: {one_line(signal.always, 2000)}"
+        super().__init__(client, "Approve always?", question, grant)
+        self._settle_guard = SettleGuard(client)
+        self._settle_guard.note_change()
+
+    def on_yes(self) -> None:
+        """A `y` that was already on its way meant "once"."""
+        self._settle_guard.run_if_settled(super().on_yes)
 
 
 class SignalAnswers:
@@ -125,7 +140,7 @@ class SignalAnswers:
         if Takes.APPROVAL in signal.takes:
             actions["approve"] = partial(run, "approve")
         if signal.always:
-            actions["always"] = partial(run, "approve", always=True)
+            actions["always"] = partial(self._ask_always, signal)
         if Takes.WORDS in signal.takes or len(signal.choices) > CHOICE_KEYS:
             title = f"Answer {sender(client, signal)}: {one_line(signal.text)}"
             actions["answer"] = partial(self._ask, signal, title, "answer", "text")
@@ -144,6 +159,12 @@ class SignalAnswers:
     def ticked(self, signal: Signal) -> frozenset[int]:
         return self._ticks.get(signal.id, frozenset())
 
+    def _ask_always(self, signal: Signal) -> None:
+        """Its key also opens the inbox, so that key alone must never be enough."""
+        spend_key(self._client)
+        grant = partial(self._decide, signal, "approve", always=True)
+        self._client.open(AlwaysConfirm(self._client, signal, grant))
+
     def _show_others_first(self, signal: Signal, deny: Handler) -> None:
         if others := denied_with(self._client, signal):
             listed = "; ".join(one_line(other.text) for other in others)
@@ -153,6 +174,7 @@ class SignalAnswers:
             deny()
 
     def _decide(self, signal: Signal, command: str, **arguments: object) -> None:
+        spend_key(self._client)
         # The signal's own age counts too: the key may have been on its way before it arrived.
         raised = time.monotonic() - (time.time() - signal.created_at)
         SettleGuard(self._client).run_if_settled(

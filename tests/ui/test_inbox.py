@@ -76,6 +76,8 @@ def test_the_inbox_shows_all_of_a_request_and_returns(termdeck, deck_of_two):
     deck.see("Inbox", "file-29", "always covers")
     assert decisions(termdeck) == ["", ""]
     deck.type("a")
+    deck.see("Approve always?")
+    deck.type("y")
     deck.see("2  Postgres")
     deck.type("2")
     deck.see("┏ shell")
@@ -103,7 +105,7 @@ def test_a_request_is_found_by_its_text(termdeck, deck_of_two):
     deck.see("› yarn")
     assert decisions(termdeck) == ["", ""]
     deck.type("\r")
-    deck.see("$ touch yarn")
+    deck.see("You asked  RUN: touch yarn")
     deck.type("y")
     deck.until(lambda: any(decisions(termdeck)))
     assert decisions(termdeck) == ["", "approved"]
@@ -371,3 +373,63 @@ def test_a_plan_is_rendered_and_sent_back_with_a_comment(termdeck, deck):
     deck.see("What should change in the plan?")
     deck.type("Make it five\r")
     assert hook.decision() == {"behavior": "deny", "message": "Make it five"}
+
+
+@pytest.mark.parametrize("size", [(160, 40), (80, 24), (40, 20)])
+def test_any_request_is_read_and_answered_in_three_keys(termdeck, size):
+    deck = open_deck(termdeck, ["one", "two", "three"])
+    for name in ("one", "two", "three"):
+        ask(termdeck, name, f"RUN: touch {name}s")
+    deck.resize_deck(*size)
+    deck.prefix("a")
+    deck.see("d ▲ three", "n no")
+    deck.type("d")
+    deck.see("You asked  RUN: touch threes", "$ touch threes", "always covers")
+    if size[0] >= 80:
+        deck.see("its pane, live", "Run this?")
+    deck.type("y")
+    deck.see("2 waiting", "c ▲ two")
+    assert decisions(termdeck) == ["", "", "approved"]
+
+
+def test_the_key_for_always_is_never_enough(termdeck, deck):
+    ask(termdeck, "one", "RUN: touch first")
+    for opener in "as":
+        deck.prefix(opener)
+        deck.see("y once")
+        deck.type("aaaa")
+        deck.see("Approve always?")
+        deck.type("n")
+        deck.lose("Approve always?")
+        deck.press("esc")
+        deck.see("N new agent")
+    assert decisions(termdeck) == [""]
+
+
+def test_a_key_that_opened_the_inbox_is_not_repeated_into_it(termdeck):
+    deck = open_deck(termdeck, ["one"], "[inbox]\nsettle_seconds = 10")
+    ask(termdeck, "one", "RUN: touch first")
+    deck.prefix("a", "a", "a")
+    deck.see("Inbox", "a was held or pressed twice")
+    assert "Approve always?" not in deck.text
+
+
+def test_answering_from_inside_a_view_returns_to_the_same_place(termdeck, deck):
+    (termdeck.folder / "notes.txt").write_text("".join(f"note {n}\n" for n in range(1, 300)))
+    deck.prefix("ctrl+f")
+    deck.type("note 250")
+    deck.see("1 line in 1 file")
+    deck.press("enter")
+    deck.see("line 250 of 299")
+    ask(termdeck, "one", "RUN: touch first")
+    deck.prefix("a")
+    deck.see("Inbox")
+    deck.prefix("a", "esc")  # It is not stacked on itself.
+    deck.see("line 250 of 299")
+    deck.prefix("a")
+    deck.see("You asked")
+    deck.type("y")
+    deck.see("line 250 of 299")
+    deck.press("esc")
+    deck.see("1 line in 1 file")
+    assert decisions(termdeck) == ["approved"]

@@ -5,7 +5,9 @@ SIGNALS = Mode(
     "On a signal, in the inbox or the sidebar",
     (
         bind("approve", "y", "Approve it once, or send the ticked choices", "once"),
-        bind("always", "a", "Approve it, and what else is shown, always", "always"),
+        bind(
+            "always", "a", "Approve it, and what else is shown, always; this asks first", "always"
+        ),
         bind("deny", "n", "Deny it, or dismiss the question", "no"),
         bind("reason", "r", "Deny it, and say what to do instead", "reason"),
         *(bind(f"choice-{n}", str(n), f"Answer with choice {n}, or tick it") for n in range(1, 10)),
@@ -18,7 +20,14 @@ SIGNALS = Mode(
 INBOX = Mode(
     "inbox",
     "In the inbox",
-    (bind("find", "/", "Find a request by its session or text"),),
+    (
+        bind("find", "/", "Find a request by its session or text"),
+        bind(
+            "jump",
+            "b c d e f h l m o p s t u v w x z B C D E F H L M O P S T U V W X Z",
+            "Go to the request that has this letter",
+        ),
+    ),
 )
 
 MODES = (SIGNALS, INBOX)

@@ -17,7 +17,6 @@ from termdeck.ui.panel import Item, Panel
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.signal_actions import SignalAnswers, deny_word, headline, waited
 from termdeck.ui.text.spans import Line, clip, spread, wrap
-from termdeck.ui.views.dialog import Confirm
 
 _TEXT_LINES = 4
 _PAST_SHOWN = 3
@@ -74,8 +73,6 @@ class SignalsPanel(Panel):
                 for name, act in actions.items()
             }
             words = _REVIEW_BUTTONS
-        elif always := actions.get("always"):
-            actions["always"] = partial(_confirm_always, client, signal, always)
         for number, choice in enumerate(signal.choices if words is _BUTTONS else (), 1):
             body.append(clip([("key", f"{number} "), ("text", one_line(choice))], width - 2))
         top = spread(
@@ -104,11 +101,6 @@ def _has_more(signal: Signal) -> bool:
         return len(signal.choices) > _TEXT_LINES or Takes.SEVERAL in signal.takes
     unshown = signal.diff or signal.plan or (signal.detail and not signal.command)
     return bool(unshown) or not signal.complete
-
-
-def _confirm_always(client: Client, signal: Signal, approve: Handler) -> None:
-    question = f"This covers: {one_line(signal.always, 2000)}"
-    client.open(Confirm(client, "Approve always?", question, approve))
 
 
 def _inbox(client: Client, start: Signal | None = None) -> None:

@@ -9,7 +9,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text import spans
-from termdeck.ui.text.spans import Line, clip, fit, layered, spread
+from termdeck.ui.text.spans import Line, fit, layered, spread
 from termdeck.ui.widgets.framed import FramedView
 from termdeck.ui.widgets.preview import ItemPreview, Preview
 from termdeck.ui.widgets.scrolling import WHEEL_LINES, SelectionBox, list_step
@@ -124,16 +124,17 @@ class ListView(FramedView):
         return [("muted", f" more: {key_of(self.client.keymap, 'preview', 'preview-down')} ")]
 
     def _title_bar(self, preview: ItemPreview, width: int) -> Line:
-        title = [("text", " "), *(preview.item.title if preview.item else ())]
-        return layered(spread(title, self.more_below() if preview.has_more else [], width), "title")
+        more = self.more_below() if preview.has_more else []
+        title = preview.item_title(width - spans.width(more) - 2)
+        return layered(spread([("text", " "), *title], more, width), "title")
 
     def _rule(self, preview: Preview, width: int) -> Line:
-        title: Line = []
-        more: Line = []
-        if isinstance(preview, ItemPreview) and preview.item:
-            title, more = preview.item.title, self.more_below() if preview.has_more else []
+        if not isinstance(preview, ItemPreview):
+            return [("border", "─" * width)]
+        more = self.more_below() if preview.has_more else []
         room = width - spans.width(more)
-        left = [("text", " "), *clip(title, room - 2), ("text", " ")] if title else []
+        title = preview.item_title(room - 3)
+        left = [("border", "─"), ("text", " "), *title, ("text", " ")] if title else []
         return [*fit(left, room, ("border", "─")), *more]
 
     # --- Input ---

@@ -1,11 +1,12 @@
 """A session's live screen inside a view. It only looks: the pty keeps its size."""
 
 import asyncio
-from collections.abc import Sequence
 from functools import lru_cache
 
 from termdeck.deck.session import ScreenChanged, Session
-from termdeck.terminal.rows import BLANK, Row, make_row
+from termdeck.terminal.rows import Row, make_row
+from termdeck.ui.canvas import fitted
+from termdeck.ui.narrowed import narrowed
 from termdeck.ui.text.box import ROUND, edge
 from termdeck.ui.text.spans import Line
 from termdeck.ui.view import View
@@ -24,14 +25,16 @@ class LiveScreen:
         self._view, self._listening = view, False
 
     def rows(self, session: Session, width: int, height: int) -> list[Row]:
-        """The screen in a border, in at most `height` rows. The view is redrawn as it changes."""
+        """The screen in a border, in `height` rows. The view is redrawn as it changes."""
         if not self._listening:
             self._listening = True
             self._view.listen(ScreenChanged, self._changed)
         self._watched, row = session, self._client.styles.row
         title: Line = [("muted", "its pane, live" if session.program else "its last screen")]
         side = row([("border", ROUND[5])])
-        inside = _newest(session.terminal.rows(), height - 2) or [BLANK]
+        inside = fitted(
+            narrowed(session.terminal.rows(), None, width - 2, height - 2)[0], height - 2
+        )
         return [
             row(edge(ROUND[:2], ROUND[4], "border", width, title, [])),
             *(_between(side, one, width - 2) for one in inside),
@@ -44,23 +47,10 @@ class LiveScreen:
             asyncio.get_running_loop().call_later(_FRAME_SECONDS, self._client.redraw)
 
 
-def _newest(rows: Sequence[Row], height: int) -> Sequence[Row]:
-    """The end of what is written. A full-screen program's gap above its input box goes first."""
-    written = [bool(row.text.strip()) for row in rows]
-    end = max((y + 1 for y, has_text in enumerate(written) if has_text), default=0)
-    if end <= height:
-        return rows[:height]
-    kept = [rows[y] for y in range(end) if written[y] or (y and written[y - 1])]
-    return [*kept, *[BLANK] * (height - len(kept))][-height:]
-
-
 @lru_cache(maxsize=512)
 def _between(side: Row, row: Row, columns: int) -> Row:
-    """`row`, cut or padded to `columns`, with `side` at both ends."""
-    cells, styles = [*row.cells[:columns]], row.styles[:columns]
-    if cells and row.cells[columns : columns + 1] == ("",):
-        cells[-1] = " "  # Half of a wide character.
-    missing = columns - len(cells)
+    """`row`, padded to `columns`, with `side` at both ends."""
+    cells, styles, missing = row.cells, row.styles, columns - len(row.cells)
     return make_row(
         [*side.cells, *cells, *" " * missing, *side.cells],
         [*side.styles, *styles, *[""] * missing, *side.styles],

@@ -64,6 +64,12 @@ class PreviewLoader:
         self._start()
         return answer.lines if (answer := self._answers.get(key)) else None
 
+    @property
+    def is_served(self) -> bool:
+        """Whether the last call to `lines` has got what it asked for."""
+        answer = self._wish and self._answers.get(self._wish.key)
+        return bool(self._wish and answer and _serves(answer, self._wish))
+
     def recheck(self) -> None:
         """Things may have changed, so each item's stamp is taken anew when it is next drawn."""
         self._round += 1

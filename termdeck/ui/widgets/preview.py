@@ -10,7 +10,7 @@ import urwid
 from termdeck.deck.session import Session
 from termdeck.terminal.rows import BLANK
 from termdeck.ui.canvas import RowsCanvas
-from termdeck.ui.text.spans import Line
+from termdeck.ui.text.spans import Line, clip
 from termdeck.ui.view import View
 from termdeck.ui.widgets.live_screen import LEAST_ROWS, LiveScreen
 from termdeck.ui.widgets.loader import PreviewLoader, Reading
@@ -35,7 +35,8 @@ class Previewed(NamedTuple):
 
     key: Hashable
     """Tells it from every other item."""
-    title: Line
+    title: Line | Callable[[int], Line]
+    """A function is given the room, and so can choose what gives way."""
     lines: Callable[[int], Iterable[Line]] | None = None
     """For a width. Called for every frame, so it only reads memory."""
     reading: Reading | None = None
@@ -56,11 +57,22 @@ class ItemPreview(Preview):
         self._lines: list[Line] = []
         self._waiting_since = 0.0
 
+    def item_title(self, room: int) -> Line:
+        title = self.item.title if self.item else []
+        return clip(title(room) if callable(title) else title, room)
+
     @property
     def has_more(self) -> bool:
         return len(self._lines) > self.top + self.height
 
+    @property
+    def shows_end(self) -> bool:
+        """Unlike `not has_more`, this waits for what is still being read."""
+        is_read = not (self.item and self.item.reading) or self.loader.is_served
+        return is_read and not self.has_more
+
     def prepare(self, width: int, height: int) -> None:
+        self.height = height
         item, columns = self._selected(), max(2, width - 2)
         is_new = not (item and self.item and item.key == self.item.key)
         count = (0 if is_new else self.top) + height + 1

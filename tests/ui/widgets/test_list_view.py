@@ -97,7 +97,7 @@ def test_the_preview_is_beside_a_wide_list_and_below_a_narrow_one():
         ["1", "│", "0.1"],
         ["│", "0.2"],
     ]
-    assert screen(view, 24, 14)[:5] == ["Numbers", ">0", " 1", " About ── more: Shift+↓", " 0.0"]
+    assert screen(view, 24, 14)[:5] == ["Numbers", ">0", " 1", "─ About ─ more: Shift+↓", " 0.0"]
     assert screen(Numbers(9), 9, 4) == ["Numbers", ">0", " 1", " 2"]
 
 
