@@ -51,6 +51,7 @@ lint: $(VENV)/has-lint
 bench: $(VENV)/has-test
 	$(BIN)/python -m tests.bench.muxbench --termdeck $(BIN)/termdeck --repeat 3 $(ARGS)
 	$(BIN)/python -m tests.bench.deckbench
+	$(BIN)/python -m tests.bench.customizing
 
 docs: $(VENV)/has-run
 	$(BIN)/python -m termdeck.cli.manual

@@ -4,8 +4,13 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 
-HELPER_SHELL = ["/bin/sh", "-c", 'exec "$@"', "termdeck"]
-"""Comes before a program that termdeck runs for the user, so that the next server can tell."""
+HELPER_NAME = "termdeck"
+"""The `$0` of each shell line that termdeck runs for the user, so that the next server can tell.
+
+The pane of such a line goes when it succeeds.
+"""
+HELPER_SHELL = ["/bin/sh", "-c", 'exec "$@"', HELPER_NAME]
+"""That line for a program of termdeck's own choosing, which is also left out of the history."""
 
 
 class State(StrEnum):

@@ -17,6 +17,7 @@ from typing import Literal
 
 from termdeck.agents.find_program import locate
 from termdeck.agents.profile import SHELL
+from termdeck.config.own_commands import action_of
 from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, SessionRecord
@@ -45,6 +46,7 @@ _LEAST_MARGINS = (8, 2)
 """Less would show only stray letters of what lies behind."""
 _UNSEEN_SCREEN = (120, 40)
 _INTERRUPTED = 130
+_KILL_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,11 @@ class PopupPurpose:
     width: str = ""
     height: str = ""
     keep_open: bool = False
+
+    @property
+    def toggles(self) -> tuple[str, str]:
+        """The actions that put it away. Only their direct keys are kept from its program."""
+        return "popups", "scratch" if self.kind == "scratch" else action_of(self.name)
 
     def place(self, screen: Rect) -> Rect:
         """Where it stands on `screen`, with its border."""
@@ -140,7 +147,8 @@ class Popups:
     # --- Showing ---
 
     def show(self, viewpoint: Viewpoint, popup: Popup) -> None:
-        if popup.id in self._popups:
+        if popup.id in self._popups and self.shown.get(viewpoint) is not popup:
+            self.put_away(viewpoint)
             self.shown[viewpoint], popup.left_open = popup, False
             self._deck.events.emit(Changed())
 
@@ -182,7 +190,8 @@ class Popups:
             raise TermdeckError("a popup needs an attached terminal; run `termdeck` to attach one")
         if len(self._popups) >= POPUP_LIMIT:
             raise TermdeckError(
-                f"{POPUP_LIMIT} popups and background commands are open, which is the limit"
+                f"{POPUP_LIMIT} popups and background commands are open, which is the limit; "
+                "show some with `popups` in the palette, and close them"
             )
         popup = Popup(deck, ID_PREFIX + secrets.token_hex(4), purpose, folder)
         popup.restored.set()
@@ -273,11 +282,16 @@ class Popups:
         popup.record.ended_at = time.time()
         popup.record.exit_code = 128 - status if status < 0 else status
         popup.terminal.end_synchronized()
-        wanted = popup.has_failed or (popup.purpose.keep_open and not popup.killed_for)
         self._deck.events.emit(PopupEnded(popup))
-        if not (wanted and popup.last_line):
+        if not self._is_worth_keeping(popup):
             self._remove(popup)
         self._deck.events.emit(Changed())
+
+    def _is_worth_keeping(self, popup: Popup) -> bool:
+        """A failure out of sight stays even with no output, or nobody might learn of it."""
+        if popup.has_failed:
+            return bool(popup.last_line) or popup not in self.shown.values()
+        return popup.purpose.keep_open and not popup.killed_for and bool(popup.last_line)
 
     def lose_all(self) -> None:
         """The keeper has died, and the user is told of that once for every program."""
@@ -290,9 +304,15 @@ class Popups:
         if popup.program:
             await deck.keeper.ping()  # A frozen one would never report its end.
             popup.killed_for = EndReason.CANCELLED
-            # What runs in the background ignores a hang-up.
-            await end_programs(deck, [popup], all_processes=popup.purpose.kind == "background")
-            await deck.events.until(lambda: popup.stage is Stage.CLOSED, PopupClosed)
+            # No list would show what it left behind. A shell's jobs are the user's to keep.
+            await end_programs(deck, [popup], all_processes=popup.purpose.kind != "scratch")
+            try:
+                async with asyncio.timeout(_KILL_SECONDS):
+                    await deck.events.until(lambda: popup.stage is Stage.CLOSED, PopupClosed)
+            except TimeoutError:
+                raise TermdeckError(
+                    f"{popup.label} will not end; it may belong to another user"
+                ) from None
         elif popup.stage is Stage.ENDED:
             self._remove(popup)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from termdeck.agents.profile import Profile
-from termdeck.core.session import EndReason, SessionRecord, State
+from termdeck.core.session import HELPER_NAME, EndReason, SessionRecord, State
 from termdeck.core.text import one_line
 from termdeck.deck.facts import Attention, Facts
 from termdeck.deck.naming import agent_title, command_label, program_title
@@ -16,8 +16,6 @@ from termdeck.terminal.effects import Effect, ProgramReport
 from termdeck.terminal.emulator import Terminal
 
 TASK_LIMIT = 300
-HELPER_NAME = "termdeck"
-"""The `$0` of a shell line that is run for the user, as in `sh -c LINE termdeck`."""
 
 _SHELLS = frozenset("sh ash bash csh dash elvish fish ksh mksh nu pwsh tcsh xonsh zsh".split())
 

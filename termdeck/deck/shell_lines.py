@@ -11,12 +11,12 @@ from typing import cast
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import project_holding
-from termdeck.core.session import SessionRecord
+from termdeck.core.session import HELPER_NAME, SessionRecord
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import SESSION_VARIABLE
 from termdeck.deck.projects import Projects
-from termdeck.deck.session import HELPER_NAME, Session
+from termdeck.deck.session import Session
 
 _TAIL_BYTES = 8 << 10
 _FLOOD_BYTES = 256 << 10

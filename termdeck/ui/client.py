@@ -147,7 +147,8 @@ class Client:
         if session.guarded:
             self.say("this pane is read-only; take it over to type in it", error=True)
             return None
-        self.deck.part(Sizing).typed_in(self.viewpoint, session)
+        if session.listed:
+            self.deck.part(Sizing).typed_in(self.viewpoint, session)
         self.deck.sessions.type(session, encode_input(event, session.terminal.screen))
         if session.notice:
             session.notice = ""

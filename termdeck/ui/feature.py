@@ -15,7 +15,9 @@ Action = Callable[[Client], object]
 class StatusFigure(NamedTuple):
     line: Line
     short: Line | None = None
-    """A figure that has a short form is never left out for lack of room."""
+    """What stands for it where there is little room."""
+    vital: bool = False
+    """It is never left out for lack of room, so it needs a short form."""
 
 
 Segment = Callable[[Client], Sequence[StatusFigure]]

@@ -32,11 +32,11 @@ class HintBar(View):
         figures = list(self._figures())
         for what in client.waiting_for[:1]:
             busy = clip([("accent", f"◌ {what}…")], width // 3)
-            figures.insert(0, StatusFigure(busy, [("accent", "◌")]))
+            figures.insert(0, StatusFigure(busy, [("accent", "◌")], vital=True))
         hints, room = self._hints(), width - spans.width(lead) - 1
         # Over a pane the hints never change, so the first two will do if the status needs room.
         everyday = not (client.after_prefix or client.keyboard_view())
-        needed = hints[-1:] if everyday and client.popup else hints[:2] if everyday else hints
+        needed = hints[:2] if everyday else hints
         right = status_line(figures, room, spare=room - spans.width(_joined(needed)) - _GAP)
         room -= spans.width(right) + _GAP if right else 0
         while len(hints) > 1 and spans.width(_joined(hints)) > room:
@@ -47,7 +47,7 @@ class HintBar(View):
     def _least_needed(self, hints: Sequence[Hint], everyday: bool) -> int:
         """In a view the way out stays longest, and then the way to the other keys."""
         client = self.client
-        if client.after_prefix or (everyday and not client.popup):
+        if client.after_prefix or everyday:
             return -1
         (to_keys,) = client.keymap.modes["view"].bindings
         kept = 2 if hints[-2][1] == to_keys.hint else 1

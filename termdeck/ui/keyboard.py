@@ -67,7 +67,7 @@ class Keyboard:
     def _send(self, event: Key | Paste) -> Session | None:
         client = self._client
         session = client.send_input(event)
-        if session and self._synchronized.tabs:
+        if session and session.listed and self._synchronized.tabs:
             self._synchronized.pass_on(event, session, client.viewpoint, client.pane_views)
         return session
 
@@ -90,8 +90,10 @@ class Keyboard:
         client, view = self._client, self._root.keyboard_view()
         if view and self._uses(view, key):
             return self._deliver(key)
+        if client.popup and not view and action not in client.popup.purpose.toggles:
+            return self._deliver(key)
         programs = client.keymap.passthrough.get(key.name)
-        if programs and not view and (session := client.session):
+        if programs and not (view or client.popup) and (session := client.session):
             client.spawn(self._pass_or_act(key, action, session, programs))
             return session
         client.act(action)

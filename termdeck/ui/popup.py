@@ -1,16 +1,17 @@
 """A popup as one client shows it: a border, and a pane like any other inside."""
 
+import os
 from functools import partial
 
 from termdeck.core.text import one_line
 from termdeck.deck.layout import Rect
 from termdeck.deck.popups import Popup, Popups
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import Hint, chord, hint_line, key_of
+from termdeck.ui.keynames import chord, hint_line, key_of
 from termdeck.ui.pane import Pane
 from termdeck.ui.screen_part import Handler, ScreenPart
+from termdeck.ui.text import spans
 from termdeck.ui.text.box import HEAVY, edge
-from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line
 from termdeck.ui.view import View
 
@@ -43,15 +44,13 @@ class PopupBorder(View):
         role = "error" if popup.has_failed else "accent"
         title: Line = [("strong", popup.label)]
         if popup.purpose.kind != "scratch":  # A shell moves, and its prompt says where to.
-            folder = abbreviated(popup.record.cwd, self.client.context.env)
+            folder = os.path.basename(popup.record.cwd) or "/"
             title.append(("muted", f" · {one_line(folder)}"))
         middle = [(role, HEAVY[5]), ("text", " " * (width - 2)), (role, HEAVY[5])]
-        key = key_of(self.client.keymap, "popup", "back") if popup.record.ended_at else ""
-        footer = hint_line((key, "close")) if key else []
         return [
             edge(HEAVY[:2], HEAVY[4], role, width, title, self._outcome()),
             *[middle] * (height - 2),
-            edge(HEAVY[2:4], HEAVY[4], role, width, footer, []),
+            edge(HEAVY[2:4], HEAVY[4], role, width, self._footer(width - 4), []),
         ]
 
     def _outcome(self) -> Line:
@@ -60,9 +59,17 @@ class PopupBorder(View):
             return [("error", f"✗ exit {record.exit_code}")]
         return [("ok", "✓ done")] if record.ended_at else []
 
-    def hints(self) -> list[Hint]:
+    def _footer(self, room: int) -> Line:
         keymap = self.client.keymap
-        away = "scratch" if self.popup.purpose.kind == "scratch" else "popups"
-        words = {"scrollback": "scroll", "zoom": "zoom", "close": "end it", away: "put away"}
-        hints = [(chord(keymap, action), word) for action, word in words.items()]
-        return [hint for hint in hints if hint[0]]
+        if self.popup.record.ended_at:
+            hints = [(key_of(keymap, "popup", "back"), "close")]
+        else:
+            away = "scratch" if self.popup.purpose.kind == "scratch" else "popups"
+            words = {away: "put away", "zoom": "zoom", "scrollback": "scroll", "close": "end it"}
+            hints = [(chord(keymap, action), word) for action, word in words.items()]
+        line: Line = []
+        for hint in hints:
+            longer = [*line, ("text", "  "), *hint_line(hint)] if line else hint_line(hint)
+            if hint[0] and spans.width(longer) <= room:
+                line = longer
+        return line

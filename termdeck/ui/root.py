@@ -180,8 +180,6 @@ class Root(urwid.Widget):
             if rest and rest[0] not in dict(hints):
                 hints.insert(len(hints) - 1, rest)
             return hints
-        if popup := self._client.popup:
-            return self._border_of(popup).hints()
         words = {one.action: one.hint for one in keymap.modes["deck"].bindings if one.keys}
         everyday = [(key_of(keymap, "deck", a), words[a]) for a in _EVERYDAY_ACTIONS if a in words]
         return [(spelled(keymap.prefixes[0]), ""), *everyday]

@@ -28,20 +28,23 @@ def figures_of(client: Client, segments: Mapping[str, Segment]) -> list[StatusFi
 def status_line(figures: Sequence[StatusFigure], room: int, spare: int) -> Line:
     """`room` is all that there is, and `spare` what is left beside the hints that are needed.
 
-    A figure with a short form is always there. The others are added in order, if they fit.
+    The vital figures are always there. The others are added in order, if they fit.
     """
-    vital = {place: one.line for place, one in enumerate(figures) if one.short}
-    shown = dict(vital)
-    if width(_in_order(shown)) > max(spare, room // 3):
-        shorts = [span for one in figures if one.short for span in (_SPACE, *one.short)][1:]
-        shown = {min(vital): clip(shorts, room)} if vital else {}
-    for place, figure in enumerate(figures):
-        # With nothing urgent, the first figure has room even beside a long list of hints.
+    shown = {place for place, one in enumerate(figures) if one.vital}
+    short = width(_joined(figures, shown, short=False)) > max(spare, room // 3)
+    for place in range(len(figures)):
+        # With nothing vital, one figure has room even beside a long list of hints.
         limit = spare if shown else max(spare, room // 6)
-        if not figure.short and width(_in_order(shown | {place: figure.line})) <= limit:
-            shown[place] = figure.line
-    return _in_order(shown)
+        if width(_joined(figures, shown | {place}, short)) <= limit:
+            shown.add(place)
+    return clip(_joined(figures, shown, short), room)
 
 
-def _in_order(lines: Mapping[int, Line]) -> Line:
-    return [span for place in sorted(lines) for span in (_DOT, *lines[place])][1:]
+def _joined(figures: Sequence[StatusFigure], shown: set[int], short: bool) -> Line:
+    line: Line = []
+    after_short = False
+    for figure in (figures[place] for place in sorted(shown)):
+        brief = figure.short if short else None
+        line += [_SPACE if brief and after_short else _DOT, *(brief or figure.line)]
+        after_short = bool(brief)
+    return line[1:]

@@ -3,6 +3,7 @@ import os
 from collections.abc import Mapping
 
 from termdeck.agents.launch import Invocation, Launch
+from termdeck.commands.approving import calling_agent
 from termdeck.commands.context import Context
 from termdeck.config.own_commands import LINE_LIMIT, CommandPlace, OwnCommand, check_line
 from termdeck.config.sections.general import General
@@ -18,7 +19,6 @@ from termdeck.deck.popups import PopupPurpose, Popups
 from termdeck.deck.projects import Projects
 from termdeck.deck.session import Session, Stage
 from termdeck.deck.shell_lines import branch_at, line_variables, shell_command
-from termdeck.plans.runs import Runs
 from termdeck.turns.event_hooks import EventHooks
 
 SELECTION_VARIABLE = "TERMDECK_SELECTION"
@@ -160,9 +160,7 @@ async def _in_pane(
 
 def _check_is_user(context: Context) -> None:
     """A popup takes the user's keys, and a line runs with the user's rights, such as approving."""
-    deck = context.deck
-    caller = deck.sessions.open.get(context.pane or "")
-    if caller and (caller.is_agent or deck.part(Runs).of_session(caller.id)):
+    if caller := calling_agent(context):
         raise TermdeckError(
             f"{caller.name} is an agent's pane, and commands and popups are left to the user; "
             "`termdeck new` starts a program"

@@ -67,7 +67,7 @@ def _status(client: Client) -> list[StatusFigure]:
     text = f"□ {one_line(first.label, _NAME_CELLS)}{' failed' if first.has_failed else ''}{more}"
     key = chord(client.keymap, "popups")
     line: Line = [(role, text), ("key", f" {key}" if key else "")]
-    return [StatusFigure(line, [(role, f"□{len(popups)}")])]
+    return [StatusFigure(line, [(role, f"□{len(popups)}")], vital=True)]
 
 
 # --- With a popup over the panes ---
@@ -104,12 +104,11 @@ def _ended(client: Client, event: PopupEnded) -> None:
     popup = event.popup
     said, status = popup.last_line, popup.record.exit_code
     in_sight = popup is client.popup
-    if popup.has_failed and not said:
-        client.say(f"{popup.label} exited with {status}, and printed nothing", error=True)
-    elif popup.has_failed and not in_sight:
+    if popup.has_failed and not (said and in_sight):
         key = chord(client.keymap, "popups")
-        rest = f"; {key} shows its output" if key else ""
-        client.say(f"{popup.label} exited with {status}: {said}{rest}", error=True)
+        rest = f"; {key} shows its output" if key and said else ""
+        cause = f": {said}" if said else ", and printed nothing"
+        client.say(f"{popup.label} exited with {status}{cause}{rest}", error=True)
     elif status == 0 and not in_sight and popup.purpose.kind == "background":
         client.say(f"{popup.label}: {said or 'done'}")
 

@@ -34,7 +34,7 @@ def _agents(client: Client) -> list[StatusFigure]:
         if cut_off and (key := chord(client.keymap, "go-on")):
             line += [("text", " "), *hint_line((key, "go on"))]
         short = [(state.role, f"{state.shape}{counts[state]}")]
-        figures.append(StatusFigure(line, short if state.urgency > FINISHED.urgency else None))
+        figures.append(StatusFigure(line, short, vital=state.urgency > FINISHED.urgency))
     return figures
 
 
