@@ -151,7 +151,7 @@ def build_keymap(table: object, own: Sequence[OwnAction] = ()) -> Keymap:
     with problems.at(f"keys.{DIRECT}"):
         claims = [(f"{one.where}.direct", one.action, one.direct) for one in own]
         claims += _claims(deck, tables.get(DIRECT, {}), DIRECT)
-        direct = _owners(claims, partial(_check_direct, prefixes))
+        direct = _owners(claims, partial(check_direct, prefixes))
     # After the prefix, these go to the program, unless the user binds them there.
     modes["deck"] = _without(deck, {*prefixes, *(direct.keys() & {_CLEAR_SCREEN})})
     for name, mode in modes.items():
@@ -236,8 +236,8 @@ def _without(mode: Mode, keys: Container[str]) -> Mode:
     return mode._replace(bindings=tuple(bindings))
 
 
-def _check_direct(prefixes: Sequence[str], key: str) -> None:
+def check_direct(prefixes: Sequence[str], key: str) -> None:
     if key in prefixes:
         raise ConfigError(f"`{key}` is the prefix; choose another key")
     if key in ("space", "enter", "backspace") or (len(key) == 1 and key.isalnum()):
-        raise ConfigError(f"with no prefix, `{key}` could not be typed; add `ctrl+` or `alt+`")
+        raise ConfigError(f"`{key}` could not be typed any more; add `ctrl+` or `alt+`")

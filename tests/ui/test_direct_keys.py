@@ -159,3 +159,27 @@ def test_the_prefix_twice_is_sent_unless_it_is_bound(termdeck):
     console = termdeck.attach()
     console.press("ctrl+a", "ctrl+a", "ctrl+a", "a", "ctrl+z", "ctrl+z")
     console.until(lambda: got(termdeck, "left") == b"\x01\x1a")
+
+
+def test_the_actions_that_only_tmux_users_bind(termdeck):
+    termdeck.configure(
+        "[keys.direct]\nsplit-left = 'f1'\nrotate-panes = 'f2'\nclear-scrollback = 'f3'\n"
+        "toggle-mouse = 'f4'\nprevious-pane = 'f5'\n"
+    )
+    first = termdeck.new("sh", "-c", "seq 100; cat", name="first")
+    console = termdeck.attach()
+    console.see("100")
+
+    def panes():
+        return termdeck.call("tab list")[0]["sessions"]
+
+    console.press("f1")
+    console.until(lambda: panes()[1:] == [first])
+    console.press("f2")
+    console.until(lambda: panes()[0] == first)
+    console.press("f5", "f3", "f4")
+    console.until(lambda: not console.terminal.screen.mouse_tracking)
+    console.press("f4")
+    console.until(lambda: console.terminal.screen.mouse_tracking)
+    termdeck.kill_server()
+    assert termdeck.call("capture", session=first, scrollback=True)["scrollback_lines"] == 0

@@ -35,6 +35,12 @@ def config_set(call: CommandCall) -> None:
         offer_pruning(call)
 
 
+def config_import_tmux(call: CommandCall) -> None:
+    from termdeck.cli.tmux_import import import_tmux
+
+    import_tmux(call.context(), call.arguments["file"], call.arguments["yes"])
+
+
 def config_check(call: CommandCall) -> int:
     if not _is_valid(call):
         return 1

@@ -1,4 +1,4 @@
-from termdeck.commands.declaration import Command, argument, flag
+from termdeck.commands.declaration import Command, argument, flag, option
 
 GROUPS = {"config": "Show, change and check the settings."}
 
@@ -26,6 +26,30 @@ COMMANDS = (
         needs="nothing",
     ),
     Command("config unset", "Remove a setting.", (_KEY, _STORED), needs="nothing"),
+    Command(
+        "config bind",
+        "Give an action a key, and say what has lost that key.",
+        (
+            argument(
+                "action", "Its table and name, as in `deck.zoom` and `direct.zoom`; or `prefix`."
+            ),
+            argument("key", "Such as `Z` or `alt+z`."),
+            flag("add", "Keep the keys that it has."),
+        ),
+        needs="nothing",
+        palette=False,
+    ),
+    Command(
+        "config import-tmux",
+        "Show which of your tmux keys and settings can be taken over, and write them on a yes.",
+        (
+            option(
+                "file", "FILE", "Read this, and not the files that tmux reads.", "path", many=True
+            ),
+            flag("yes", "Write them without asking."),
+        ),
+        needs="terminal",
+    ),
     Command("config edit", "Open config.toml in your editor, then check it.", needs="terminal"),
     Command(
         "config check",

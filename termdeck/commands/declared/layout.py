@@ -34,6 +34,7 @@ _ALL = (
         "Move a pane to another tab.",
         (argument("tab", "The tab's number; a new tab by default.", "int", required=False), _PANE),
     ),
+    Command("pane clear", "Empty a pane's scrollback. Its transcript stays.", (_PANE,)),
     Command(
         "tab list",
         "List tabs.",
@@ -62,6 +63,17 @@ _ALL = (
                 "The arrangement; the next one by default.",
                 required=False,
                 choices=("grid", "columns", "rows"),
+            ),
+            _TAB,
+        ),
+    ),
+    Command("tab rotate", "Move each pane of a tab to the place before it.", (_TAB,)),
+    Command(
+        "tab sync",
+        "Have what you type in a tab go to all of its panes, or stop that. Prints `on` or `off`.",
+        (
+            argument(
+                "how", "The opposite of now by default.", required=False, choices=("on", "off")
             ),
             _TAB,
         ),

@@ -1,4 +1,5 @@
 from collections import defaultdict
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,10 +14,11 @@ from termdeck.config.project import ProjectSettings
 from termdeck.config.projects import HiddenSetting, checked, overrides, project_layers
 from termdeck.config.schema import ConfigError, refusal, unknown
 from termdeck.config.sections.general import General
-from termdeck.config.settings import load_layers, settings_of, value_of
+from termdeck.config.settings import Settings, load_layers, settings_of, value_of
 from termdeck.config.themes import load_theme
 from termdeck.config.values import PROJECT, SettingValue, project_values, user_values
 from termdeck.core.errors import TermdeckError
+from termdeck.core.keys import normalise_key
 from termdeck.core.project import Project
 from termdeck.core.text import visible
 from termdeck.store.documents import save_document
@@ -91,30 +93,64 @@ def config_unset(context: Context, key: str, stored: bool) -> str | None:
     return _change(context, where, None, stored)
 
 
+def config_bind(context: Context, action: str, key: str, add: bool) -> str | None:
+    from termdeck.config.rebinding import bind_key
+
+    told = []
+
+    def changes(settings: Settings) -> Mapping[Key, object]:
+        found, loss = bind_key(settings, split_key(action), normalise_key(key), add)
+        told.append(loss)
+        return found
+
+    return change_file(context, changes) or told[0] or None
+
+
+def saved_settings(context: Context) -> Settings:
+    """Those of the database and config.toml, without what overrides them for this command."""
+    layers = load_layers(context.paths, context.env)
+    return settings_of(layers[: _place_of(layers, str(context.paths.config_file)) + 1])
+
+
+def change_file(
+    context: Context, changes: Callable[[Settings], Mapping[Key, object]]
+) -> str | None:
+    """Make the changes that follow from the saved settings: all of them, or none."""
+    return _save(context, lambda: changes(saved_settings(context)), stored=False)
+
+
+def _place_of(layers: list[Layer], source: str) -> int:
+    return [layer.source for layer in layers].index(source)
+
+
 def _change(context: Context, key: Key, value: object, stored: bool) -> str | None:
+    return _save(context, lambda: {key: value}, stored)
+
+
+def _save(context: Context, wanted: Callable[[], Mapping[Key, object]], stored: bool) -> str | None:
+    """Returns a warning, if the changes have been saved but do not hold."""
     import tomlkit
 
     from termdeck.config.editing import changed_file, changed_text, locked, save
 
     paths = context.paths
     with locked(paths):
-        before = load_layers(paths, context.env)
-        at = [layer.source for layer in before].index(
-            DATABASE if stored else str(paths.config_file)
-        )
+        changes = wanted()
+        # Problems are compared without their lines, which a change moves.
+        before = [replace(layer, text="") for layer in load_layers(paths, context.env)]
+        at = _place_of(before, DATABASE if stored else str(paths.config_file))
         text = (
-            changed_text(tomlkit.dumps(before[at].table), {key: value})
+            changed_text(tomlkit.dumps(before[at].table), changes)
             if stored
-            else changed_file(paths.config_file, {key: value})
+            else changed_file(paths.config_file, changes)
         )
-        changed = replace(before[at], table=parse_toml(text), text="")
-        if changed.table == before[at].table and value is None:
+        changed = replace(before[at], table=parse_toml(text))
+        if changed.table == before[at].table and list(changes.values()) == [None]:
             raise ConfigError(
-                f"`{spelled(key)}` is not set in {changed.source}; see `termdeck config show`"
+                f"`{spelled(*changes)}` is not set in {changed.source}; see `termdeck config show`"
             )
         # Check with and without the higher layers, which a later command may not have. Only new
         # problems count, so that a broken config can be mended one setting at a time.
-        before = [replace(layer, text="") for layer in before]  # A change moves the lines.
         after = [*before[:at], changed, *before[at + 1 :]]
         for depth in (at + 1, len(after)):
             old = _problems(context, before[:depth])
@@ -129,10 +165,12 @@ def _change(context: Context, key: Key, value: object, stored: bool) -> str | No
         tell_server(paths, "server reload")
     except TermdeckError as error:
         return f"saved, but the server refused the settings: {error}"
-    source = sources(after).get(plain_key(key), changed.source)
-    return (
-        None if value is None or source == changed.source else f"saved, but {source} overrides it"
-    )
+    deciding = sources(after)
+    for key, value in changes.items():
+        source = deciding.get(plain_key(key), changed.source)
+        if value is not None and source != changed.source:
+            return f"saved, but {source} overrides it"
+    return None
 
 
 def _change_project(context: Context, key: Key, value: object) -> str | None:

@@ -10,8 +10,10 @@ from termdeck.deck.hangup import what_lives_on
 from termdeck.deck.layout import Arrangement, Direction, Split
 from termdeck.deck.sessions import NAME_LIMIT
 from termdeck.deck.sizing import UNSEEN_AREA
+from termdeck.deck.snapshots import Snapshots
 from termdeck.deck.tab_names import TabNames
 from termdeck.deck.tabs import Tab
+from termdeck.watch.synchronized import SynchronizedInput
 
 T = TypeVar("T")
 _STEPS = {"next": 1, "previous": -1}
@@ -99,6 +101,16 @@ async def pane_move(context: Context, tab: int | None, session: str | None) -> N
     context.deck.part(TabNames).settle()
 
 
+async def pane_clear(context: Context, session: str | None) -> None:
+    deck = context.deck
+    found = deck.sessions.open[_pane(context, session)[0]]
+    await found.restored.wait()
+    found.terminal.screen.history.clear()
+    deck.sessions.screen_changed(found)
+    # Or the next server would replay the lines from the log.
+    await deck.part(Snapshots).save(found, again=True)
+
+
 async def tab_list(context: Context) -> list[dict[str, object]]:
     tabs = context.deck.tabs
     current = tabs.current(context.viewpoint)
@@ -159,6 +171,19 @@ async def tab_even(context: Context, how: Arrangement | None, tab: int | None) -
     found.root = Split("right", root, hidden, len(panes) / len(found.panes)) if hidden else root
     context.viewpoint.zoomed = None
     context.deck.tabs.changed()
+
+
+async def tab_rotate(context: Context, tab: int | None) -> None:
+    found, panes = _tab(context, tab), _meant(context, tab)
+    found.root = layout.substitute(found.root, dict(zip(panes, panes[1:] + panes[:1], strict=True)))
+    context.deck.tabs.changed()
+
+
+async def tab_sync(context: Context, how: str | None, tab: int | None) -> str:
+    synchronized, found = context.deck.part(SynchronizedInput), _tab(context, tab)
+    on = how == "on" if how else found not in synchronized.tabs
+    synchronized.switch(found, on)
+    return "on" if on else "off"
 
 
 async def tab_close(context: Context, tab: int | None) -> None:

@@ -43,6 +43,9 @@ SETTINGS = Mode(
     "On the settings screen",
     (
         bind("open", "enter space", "Change it", "change"),
+        bind("add-key", "a", "Give it another key, and keep those that it has", "add key"),
+        bind("direct-key", "d", "Give it a key that needs no prefix", "no prefix"),
+        bind("type-keys", "t", "Type the names of its keys, or remove them", "type"),
         bind("reset", "x", "Take it out of the config file", "default"),
         bind("find", "/", "Find a setting", "find"),
         bind("edit-file", "e", "Open the config file in your editor", "edit file"),

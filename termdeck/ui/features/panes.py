@@ -4,6 +4,7 @@ from functools import partial
 
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.foreground import current_folder, why_busy
+from termdeck.deck.layout import Side
 from termdeck.deck.session import Session
 from termdeck.deck.tab_names import TabNames
 from termdeck.terminal.events import Paste
@@ -27,6 +28,16 @@ def _shell(client: Client, **placement: object) -> None:
         await client.call("new", cwd=folder, **placement)
 
     client.opening_pane = client.spawn(start(client.session))
+
+
+def _split_before(side: Side, client: Client) -> None:
+    session = focused(client)
+
+    async def start() -> None:
+        await client.call("new", cwd=await current_folder(client.deck, session), split=side)
+        await client.call("pane swap", other=session.id)
+
+    client.opening_pane = client.spawn(start())
 
 
 def _resize(way: str, client: Client) -> None:
@@ -93,6 +104,8 @@ FEATURE = Feature(
     actions={
         "split-right": partial(_shell, split="right"),
         "split-down": partial(_shell, split="down"),
+        "split-left": partial(_split_before, "right"),
+        "split-up": partial(_split_before, "down"),
         "new-tab": partial(_shell, tab=True),
         "close": lambda client: close_session(client, focused(client)),
         "kill": _on_focused("kill"),
@@ -103,10 +116,16 @@ FEATURE = Feature(
         "paste": _paste,
         **{f"focus-{way}": _runs("pane focus", which=way) for way in _DIRECTIONS},
         **{f"resize-{way}": partial(_resize, way) for way in _DIRECTIONS},
-        **{f"{which}-pane": _runs("pane focus", which=which) for which in ("next", "last")},
+        **{
+            f"{which}-pane": _runs("pane focus", which=which)
+            for which in ("next", "previous", "last")
+        },
         "pane-numbers": _pane_numbers,
         **{f"swap-{which}": _runs("pane swap", other=which) for which in ("next", "previous")},
         "next-layout": _runs("tab even"),
+        **{f"even-{how}": _runs("tab even", how=how) for how in ("columns", "rows", "grid")},
+        "rotate-panes": _runs("tab rotate"),
+        "clear-scrollback": _runs("pane clear"),
         "break-pane": _runs("pane move"),
         "move-pane": _move_pane,
         "rename-tab": _rename_tab,

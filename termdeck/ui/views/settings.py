@@ -6,6 +6,7 @@ from functools import partial
 from typing import get_args
 
 from termdeck.config.dotted import spelled, written
+from termdeck.config.keymap import DIRECT
 from termdeck.config.layers import DEFAULT
 from termdeck.config.schema import ConfigError
 from termdeck.config.sections.general import General
@@ -20,8 +21,9 @@ from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_file
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.paths import abbreviated
-from termdeck.ui.text.spans import Line, clip, fit
+from termdeck.ui.text.spans import Line, clip, fit, wrap
 from termdeck.ui.views.dialog import Ask
+from termdeck.ui.views.key_capture import KeyCapture
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.rows import ListRow, RowsView
@@ -43,6 +45,8 @@ class SettingsView(RowsView):
         self._themes = dict.fromkeys(themes, "")
         """Each theme's description, once its file has been read."""
         self._labels: dict[str, str] = {}
+        self._outcome: Line = []
+        """What came of the last key that was set. A message would cover the chosen row."""
         self.listen(Reloaded, lambda _: self._list())
         self._list(f"theme {_theme_name(client.deck.settings[General].theme)}")
 
@@ -84,11 +88,30 @@ class SettingsView(RowsView):
         for mode in sorted(settings.keymap.modes.values(), key=lambda one: one.name != "deck"):
             yield from _heading(f"Keys · {mode.title}")
             for binding in mode.bindings:
-                yield self._keys_row(values["keys", mode.name, binding.action], binding.help)
+                direct = values["keys", DIRECT, binding.action] if mode.name == "deck" else None
+                yield self._keys_row(
+                    values["keys", mode.name, binding.action], binding.help, direct
+                )
 
-    def _keys_row(self, one: SettingValue, label: str) -> ListRow:
-        ask = partial(self._ask_words, one, "Keys, such as: v ctrl+x f5")
-        return self._row(one, label, _or_none(" ".join(map(keynames.spelled, one.value))), ask)
+    def _keys_row(
+        self, one: SettingValue, label: str, direct: SettingValue | None = None
+    ) -> ListRow:
+        row = self._row(
+            one, label, _or_none(_spelled_keys(one)), partial(self._capture, one, label)
+        )
+        actions: dict[str, Handler] = {
+            "open": partial(self._capture, one, label),
+            "add-key": partial(self._capture, one, label, add=True),
+            "type-keys": partial(self._ask_words, one, "Keys, such as: v ctrl+x f5"),
+        }
+        if changed := [each for each in (one, direct) if each and each.source != DEFAULT]:
+            actions["reset"] = partial(self._unset, *changed)
+        if direct:
+            actions["direct-key"] = partial(self._capture, direct, label)
+            if direct.value:
+                shown = [("key", f" {_spelled_keys(direct)}"), ("muted", " with no prefix")]
+                row = row._replace(right=shown)
+        return row._replace(actions=lambda: actions)
 
     def _row(
         self,
@@ -106,11 +129,36 @@ class SettingsView(RowsView):
         source = one_line(one.source.rpartition("/")[2]) if changed and own else ""
         actions: dict[str, Handler] = {"open": change}
         if changed:
-            actions["reset"] = partial(self._call, "config unset", one)
+            actions["reset"] = partial(self._unset, one)
         left = [("text", " "), *fit(shown, _VALUE_COLUMNS), ("text", f" {one_line(label)}")]
         return ListRow(key, left, [("muted", f" {source}")], lambda: actions)
 
     # --- Changes ---
+
+    def _capture(self, one: SettingValue, label: str, add: bool = False) -> None:
+        self._outcome = []
+
+        async def bind(key: str) -> None:
+            action = spelled(one.key[1:])
+            loss = await self.client.call("config bind", action=action, key=key, add=add)
+            free = f"{keynames.spelled(key)} is set. Nothing else had it."
+            self._outcome = [("warning", one_line(loss, 1000))] if loss else [("ok", free)]
+
+        titles = {
+            "deck": "Press the key, without the prefix",
+            DIRECT: "Press a key that needs no prefix",
+        }
+        title, has = titles.get(one.key[1], "Press the key"), _spelled_keys(one)
+        note = f"It {'joins' if add else 'replaces'} {has}." if has else "It has no such key yet."
+        self.client.open(
+            KeyCapture(
+                self.client, title, one_line(label), note, lambda key: self.client.spawn(bind(key))
+            )
+        )
+
+    def _unset(self, *settings: SettingValue) -> None:
+        for one in settings:
+            self._call("config unset", one)
 
     def _ask_words(self, one: SettingValue, title: str) -> None:
         def accept(text: str) -> None:
@@ -122,6 +170,8 @@ class SettingsView(RowsView):
         self._call("config set", one, value=value if isinstance(value, str) else written(value))
 
     def _call(self, command: str, one: SettingValue, **arguments: object) -> None:
+        self._outcome = []
+
         async def call() -> None:
             if said := await self.client.call(command, key=spelled(one.key), **arguments):
                 self.client.say(said, error=True)
@@ -133,7 +183,9 @@ class SettingsView(RowsView):
     def heading(self, width: int) -> list[Line]:
         client = self.client
         file = one_line(abbreviated(str(client.deck.paths.config_file), client.context.env))
-        return [title_bar([("heading", "Settings")], clip([("muted", file)], width - 12), width)]
+        title = title_bar([("heading", "Settings")], clip([("muted", file)], width - 12), width)
+        outcome = wrap(self._outcome, width - 3) if self._outcome else ()
+        return [title, *([("text", "  "), *line] for line in outcome)]
 
     def on_find(self) -> None:
         entries = [
@@ -168,6 +220,10 @@ def _heading(title: str) -> list[ListRow]:
 
 def _switch(on: bool) -> Line:
     return [("ok", "● on")] if on else [("muted", "○ off")]
+
+
+def _spelled_keys(one: SettingValue) -> str:
+    return " ".join(map(keynames.spelled, one.value))
 
 
 def _or_none(text: str) -> Line:
