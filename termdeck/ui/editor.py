@@ -40,14 +40,16 @@ async def edit_file(client: Client, path: Path, line: int = 0) -> None:
 
 @contextmanager
 def views_aside(client: Client, home: Session | None) -> Iterator[None]:
-    """Hide the open views during the block. They return if the focus is then on `home`."""
+    """Hide the open views during the block. They return unless the user has left `home`."""
     views, client.views = client.views, []
     client.redraw()
     try:
         yield
     finally:
-        if client.session is home and not client.views and not client.ended.done():
-            client.views = views
+        is_back = client.session is home or bool(home and home.record.closed)
+        only_dialogs = all(view.dims_behind for view in client.views)
+        if is_back and only_dialogs and not client.ended.done():
+            client.views = views + client.views
         else:
             for view in views:
                 view.closed()

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness.agents import install_fake, start_agent
+from tests.harness.agents import REAL_AGENTS, install_fake, prepare_real, start_agent
 from tests.harness.waiting import until
 from tests.workspace.checkouts import git, repository
 
@@ -135,3 +135,32 @@ def test_an_interrupt_stops_a_turn_and_never_answers_a_request(termdeck):
     termdeck.await_state(working, "idle")
     assert "one is not working" in termdeck.run("interrupt", "one", status=1).stderr
     assert termdeck.session(waiting)["state"] == "blocked"
+
+
+@pytest.mark.agents
+def test_real_agents_are_compared_interrupted_and_landed(termdeck):
+    shop = repository(termdeck.folder)
+    prepare_real(termdeck)
+    termdeck.run("init", "--check", "grep codex name.txt")
+    words = [word for agent in REAL_AGENTS for word in ("--agent", agent)]
+    task = "RUN: basename $PWD > name.txt"
+    termdeck.run("compare", "start", "--name", "real", "--permission", "ask", *words, task)
+
+    def are_checked():
+        for request in termdeck.call("signals", pending=True):
+            termdeck.call("approve", request=request["id"])
+        return all(one["check"] in ("passed", "failed") for one in termdeck.call("compare list"))
+
+    until(are_checked, lambda: "\n".join(map(termdeck.screen, REAL_AGENTS)), timeout=120)
+    found = results(termdeck)
+    assert [one["check"] for one in found] == ["failed", "passed", "failed"]
+    assert all(one["tokens"] and one["added"] == 1 for one in found)
+
+    termdeck.run("prompt", "claude", "SLOW: 120", "--also", "codex", "--also", "opencode")
+    for agent in REAL_AGENTS:
+        termdeck.await_state(agent, "working")
+        termdeck.run("interrupt", agent)
+        termdeck.await_state(agent, "idle")
+    termdeck.run("compare", "pick", "codex")
+    assert (shop / "name.txt").read_text() == "real-codex\n"
+    assert branches(shop) == ["main", "termdeck/real-claude", "termdeck/real-opencode"]

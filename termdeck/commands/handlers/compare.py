@@ -24,7 +24,7 @@ from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.session import Closed, Ended, Session
 from termdeck.deck.worktrees import new_worktree
-from termdeck.plans.comparison.candidates import Candidate, Comparisons
+from termdeck.plans.comparison.candidates import Candidate, Comparisons, ComparisonStarted
 from termdeck.turns.usage import UsageMeter
 from termdeck.workspace.commits import uncommitted
 from termdeck.workspace.root import workspace_root
@@ -70,7 +70,7 @@ async def compare_start(
         sessions.append(session)
         await lifecycle.start(deck, session, one.launch)
         if session.record.failure:
-            problems.append(f"{session.name} did not start: {session.record.failure}")
+            problems.append(f"{one.agent} did not start: {session.record.failure}")
     if all(session.record.failure for session in sessions):
         await _end(context, name, discard=False)
         raise TermdeckError("; ".join(problems))
@@ -79,6 +79,7 @@ async def compare_start(
         problems.append(f"the agents start from your last commit, without your {files}")
     if problems:
         context.notice("; ".join(problems))
+    deck.events.emit(ComparisonStarted(name, context.client))
     return name
 
 

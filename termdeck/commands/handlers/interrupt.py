@@ -18,10 +18,11 @@ async def interrupt(context: Context, session: str, also: list[str]) -> str:
     left = {one: why for one in found if (why := _why_not(one))}
     working = [one for one in found if one not in left]
     await asyncio.gather(*(_press_keys(deck, one) for one in working))
-    reasons = listed([f"{one.name} {why}" for one, why in left.items()], joint="; ")
+    called = {one: one.label if context.client else one.name for one in found}
+    reasons = listed([f"{called[one]} {why}" for one, why in left.items()], joint="; ")
     if not working:
         raise TermdeckError(f"nothing was interrupted: {reasons}")
-    done = f"interrupted {listed([one.name for one in working])}"
+    done = f"interrupted {listed([called[one] for one in working])}"
     return f"{done}; {reasons}" if left else done
 
 

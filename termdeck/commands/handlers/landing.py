@@ -10,8 +10,9 @@ from termdeck.commands.handlers.worktrees import (
     work_in,
 )
 from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.plans.landing.finished import WorktreeFinished
 from termdeck.plans.landing.opening import landing_of
-from termdeck.plans.landing.request import LandingWay, WorktreeFinished
+from termdeck.plans.landing.request import LandingWay
 from termdeck.plans.lookup import run_named
 from termdeck.plans.results.merging import RunFallsShort, merge_run, record_landing, shortfall_of
 from termdeck.plans.runs import Runs

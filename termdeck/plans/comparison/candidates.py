@@ -11,7 +11,9 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.recovery import Recovered
 from termdeck.deck.session import Closed, Session
+from termdeck.deck.tabs import Viewpoint
 from termdeck.deck.turn_events import TurnEnded, TurnOutcome, TurnStarted
+from termdeck.plans.landing.finished import WorktreeFinished
 from termdeck.prompts.notes import Notes
 
 CHECK_PANE = "compare-check"
@@ -38,6 +40,21 @@ class Candidate:
     """What failed, and then the end of its output."""
 
 
+@dataclass(frozen=True)
+class ComparisonStarted:
+    name: str
+    viewpoint: Viewpoint | None
+    """Of the user in the deck who started it."""
+
+
+@dataclass(frozen=True)
+class Picked:
+    """One candidate's work has landed, by whichever command, and the others are still there."""
+
+    comparison: str
+    viewpoint: Viewpoint | None
+
+
 class Comparisons:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
@@ -49,6 +66,7 @@ class Comparisons:
         deck.events.listen(TurnEnded, self._turn_ended)
         deck.events.listen(Closed, lambda closed: self.stop_check(closed.session.id))
         deck.events.listen(Recovered, self._recovered)
+        deck.events.listen(WorktreeFinished, self._finished)
 
     def of(self, session_id: str) -> Candidate | None:
         note = self._notes.get(session_id)
@@ -69,6 +87,13 @@ class Comparisons:
     def _update(self, session_id: str, **changes: Any) -> None:
         if candidate := self.of(session_id):
             self.set(session_id, replace(candidate, **changes))
+
+    def _finished(self, event: WorktreeFinished) -> None:
+        for id, candidate in self.members().items():
+            if candidate.worktree == event.path:
+                self.set(id, None)
+                if event.landed:
+                    self._deck.events.emit(Picked(candidate.comparison, event.viewpoint))
 
     # --- Measuring ---
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from termdeck.core.errors import UsageError
 from termdeck.core.session import Image
-from termdeck.deck.tabs import Viewpoint
 from termdeck.workspace.worktrees.listing import LinkedWorktree
 
 Checks = Mapping[tuple[str, str], Mapping[str, str]]
@@ -27,17 +26,6 @@ class LandingWay:
     def __post_init__(self) -> None:
         if self.pr and self.squash:
             raise UsageError("a pull request is squashed as it is merged; give --pr or --squash")
-
-
-@dataclass(frozen=True)
-class WorktreeFinished:
-    """Its work is merged, pushed or kept on its branch, and its folder is gone."""
-
-    path: str
-    landed: bool
-    """It was merged, or became a pull request."""
-    viewpoint: Viewpoint | None
-    """Of the user in the deck who finished it."""
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,56 @@
+"""The overview, and the question that follows when one agent of a comparison has landed."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from termdeck.plans.comparison.candidates import Comparisons, ComparisonStarted, Picked
+from termdeck.ui.client import Client
+from termdeck.ui.feature import Feature
+
+if TYPE_CHECKING:
+    from termdeck.ui.views.overview.listing import OverviewPlace
+    from termdeck.ui.views.overview.view import Overview
+
+_places: WeakKeyDictionary[Client, OverviewPlace] = WeakKeyDictionary()
+
+
+def _open(client: Client) -> Overview:
+    """Back from the pane that it led to, all is as it was. Otherwise the most urgent is first."""
+    from termdeck.ui.views.overview.listing import OverviewPlace
+    from termdeck.ui.views.overview.view import Overview
+
+    for view in client.views:
+        if isinstance(view, Overview):
+            while client.views[-1] is not view:
+                client.close(client.views[-1])
+            return view
+    place = _places.get(client)
+    if not (place and place.visited and place.visited is client.session):
+        place = _places[client] = OverviewPlace()
+    place.visited = None
+    client.open(view := Overview(client, place))
+    view.opened_by = "overview"  # Even if it is the new-agent dialog that has led here.
+    return view
+
+
+def _started(client: Client, event: ComparisonStarted) -> None:
+    if event.viewpoint is client.viewpoint:
+        _open(client).show(client.deck.part(Comparisons).sessions(event.name)[0])
+
+
+def _picked(client: Client, event: Picked) -> None:
+    from termdeck.ui.views.overview.comparison import ask_about_the_rest
+
+    if event.viewpoint is client.viewpoint:
+        ask_about_the_rest(client, event.comparison, "The other agents")
+
+
+def _attached(client: Client) -> None:
+    client.listen(ComparisonStarted, partial(_started, client))
+    client.listen(Picked, partial(_picked, client))
+
+
+FEATURE = Feature({"overview": _open}, attached=_attached)

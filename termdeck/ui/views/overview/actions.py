@@ -1,0 +1,78 @@
+"""What the overview's keys do to sessions. Each leaves the overview open underneath."""
+
+import asyncio
+from collections.abc import Sequence
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import listed, one_line, plural
+from termdeck.deck.foreground import why_busy
+from termdeck.deck.session import Session
+from termdeck.ui.client import Client
+from termdeck.ui.views.dialog import Confirm
+
+_LONGEST_LABEL = 40
+
+
+def prompt(client: Client, sessions: Sequence[Session]) -> None:
+    from termdeck.ui.views.composer import Composer
+
+    if client.context.read_only:
+        raise TermdeckError("this client is read-only; attach without --read-only to prompt")
+    if others := [one.label for one in sessions if not (one.is_agent and one.program)]:
+        raise TermdeckError(f"no agent runs in {listed(others)}")
+    client.open(Composer(client, *sessions))
+
+
+async def interrupt(client: Client, sessions: Sequence[Session]) -> None:
+    first, *others = (one.id for one in sessions)
+    client.say(await client.call("interrupt", session=first, also=others))
+
+
+async def ask_to_close(client: Client, sessions: Sequence[Session]) -> None:
+    async def close() -> None:
+        await asyncio.gather(*(client.call("close", session=one.id) for one in sessions))
+        client.say(f"closed {plural(len(sessions), 'session')}")
+
+    reasons = await asyncio.gather(*(why_busy(client.deck, one) for one in sessions))
+    busy = sum(map(bool, reasons))
+    labels = listed([f"“{one_line(one.label, _LONGEST_LABEL)}”" for one in sessions])
+    who_is = "It is" if len(sessions) == 1 else f"{busy} of them {'is' if busy == 1 else 'are'}"
+    question = f"Close {labels}?" + (f" {who_is} busy, and will be cut short." if busy else "")
+    title = f"Close {plural(len(sessions), 'session')}"
+    client.open(Confirm(client, title, question, lambda: client.spawn(close())))
+
+
+async def review(client: Client, session: Session) -> None:
+    from termdeck.ui.views.git.review import review_session
+
+    await review_session(client, session)
+
+
+async def land(client: Client, session: Session) -> None:
+    """Its diff opens with the question over it, so a no leaves the user reading it."""
+    from termdeck.ui.views.git.finish import FinishView, open_finish
+    from termdeck.ui.views.git.review import worktree_actions
+
+    if not session.facts.worktree:
+        raise TermdeckError(f"{session.label} works in no worktree, so it has nothing to land")
+    await open_finish(worktree_actions(client), session.folder)
+    if client.views and isinstance(view := client.views[-1], FinishView):
+        view.on_merge()
+
+
+def read_transcript(client: Client, session: Session) -> None:
+    from termdeck.ui.views.transcripts.reader import Reader
+
+    client.open(Reader(client, session.record))
+
+
+def edit_queue(client: Client, session: Session) -> None:
+    from termdeck.ui.views.queue import QueueView
+
+    client.open(QueueView(client, session))
+
+
+async def start_another(client: Client, session: Session | None) -> None:
+    from termdeck.ui.views.new_session import open_new_session
+
+    await open_new_session(client, session.folder if session else None)

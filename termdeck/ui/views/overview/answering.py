@@ -1,0 +1,55 @@
+"""Let a key answer only the request that the user has been reading."""
+
+from functools import partial
+
+from termdeck.core.signal import Signal, SignalKind
+from termdeck.deck.session import Session
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import key_of
+from termdeck.ui.screen_part import Handler
+from termdeck.ui.settle_guard import SettleGuard
+from termdeck.ui.signal_actions import SignalAnswers
+from termdeck.ui.views.dialog import Confirm
+
+
+class ShownRequest:
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self.answers, self.guard = SignalAnswers(client), SettleGuard(client)
+        self._session: Session | None = None
+        self._signal: Signal | None = None
+        self._seen_text = self._seen_details = False
+
+    def drawn(
+        self, session: Session | None, signal: Signal | None, text: bool, details: bool
+    ) -> None:
+        """Call for each frame, with whether the ends of its text and details are on the screen."""
+        if signal is not self._signal:
+            self._seen_text = self._seen_details = False
+            if signal and session is self._session:
+                self.guard.note_change()
+        self._session, self._signal = session, signal
+        self._seen_text |= text
+        self._seen_details |= details
+
+    def handler(self, signal: Signal, action: str) -> Handler | None:
+        act = self.answers.actions(signal).get(action) if action != "open" else None
+        if act is None:
+            return None
+        if signal is not self._signal:
+            return partial(self._refuse, "that request has not been on the screen")
+        if action in ("approve", "always") and signal.kind is SignalKind.APPROVAL:
+            if not self._seen_text:
+                key = key_of(self._client.keymap, "preview", "preview-down")
+                return partial(self._refuse, "you have not seen all of it", f"; {key} shows more")
+            if not self._seen_details:
+                act = partial(self._confirm_unseen, signal, act)
+        return partial(self.guard.run_if_settled, act)
+
+    def _refuse(self, why: str, cure: str = "") -> None:
+        self._client.say(f"{why}, so nothing was done{cure}", error=True)
+
+    def _confirm_unseen(self, signal: Signal, approve: Handler) -> None:
+        what = "its diff" if signal.diff else "the plan" if signal.plan else "its details"
+        question = f"The end of {what} has not been on the screen. Approve it all the same?"
+        self._client.open(Confirm(self._client, "Part of it is unseen", question, approve))
