@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Coroutine, Iterator, Mapping
+from collections.abc import Callable, Container, Coroutine, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
@@ -56,6 +56,8 @@ class Client:
         """What the keys after the prefix do, by their names in the keymap."""
         self.popup_actions: Mapping[str, Callable[[Client], object]] = {}
         """What some of them do instead while a popup has the keyboard."""
+        self.background_actions: Container[str] = ()
+        """The user's own commands that show nothing, and so leave the open views in place."""
         self.views: list[ScreenPart] = []
         """Dialogs and full-screen views; the last is on top, and has the keyboard."""
         self.pane_views: dict[str, ScreenPart] = {}
@@ -164,7 +166,7 @@ class Client:
         if action in STACKED:
             for view in [one for one in reversed(self.views) if one.opened_by == action]:
                 self.close(view)
-        elif action not in PASSING:
+        elif action not in PASSING and action not in self.background_actions:
             self.back_to_panes()
         token = acting.set(action if action in STACKED else "")
         try:

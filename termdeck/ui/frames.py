@@ -13,6 +13,8 @@ from termdeck.ui.root import Root
 from termdeck.ui.screen import ClientScreen
 
 _FRAME_SECONDS = 1 / 60
+_BEHIND_POPUP_SECONDS = 1.0
+"""A popup may be open for hours, and each change behind it costs a whole frame."""
 
 
 class FrameScheduler:
@@ -62,6 +64,8 @@ class FrameScheduler:
             else:
                 self._stale.add(session)
                 self._schedule()
+        elif session in self._root.covered and self._client.popup not in (None, session):
+            self._redraw_within(_BEHIND_POPUP_SECONDS)
         elif session in self._root.covered:
             self.redraw()
             if echo:
@@ -71,6 +75,13 @@ class FrameScheduler:
         self._closed = True
         for timer in filter(None, (self._timer, self._clock)):
             timer.cancel()
+
+    def _redraw_within(self, seconds: float) -> None:
+        if self._closed or (self._clock and self._clock.when() <= self._loop.time() + seconds):
+            return
+        if self._clock:
+            self._clock.cancel()
+        self._clock = self._loop.call_later(seconds, self.redraw)
 
     def _schedule(self) -> None:
         if self._timer is None and not self._closed:
@@ -97,8 +108,9 @@ class FrameScheduler:
         self._urwid.draw_screen()
         if self._clock:
             self._clock.cancel()
+        self._clock = None
         if seconds := self._client.clock_seconds:
-            self._clock = self._loop.call_later(seconds, self.redraw)
+            self._redraw_within(seconds)
         self._drawn()
 
     def _draw_panes(self, sessions: set[Session] | tuple[Session]) -> None:

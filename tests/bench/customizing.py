@@ -34,6 +34,7 @@ CASES = {
     "hanging": both("sleep 600"),
     "flooding": both("yes"),
     "popup": "",
+    "popup-agents": "",
 }
 
 
@@ -42,8 +43,9 @@ def measure(trial, name):
     config.parent.mkdir()
     config.write_text(CASES[name])
     echo = trial.python(mux.ECHO_PROGRAM)
-    if name == "popup":
-        terminal = trial.start(Layout([trial.prompt()]))
+    if name.startswith("popup"):
+        agents = [trial.python(mux.AGENT_PROGRAM, "") for _ in range(3 if "agents" in name else 0)]
+        terminal = trial.start(Layout([trial.prompt(), *agents]))
         trial.mux.call("command", "exec", " ".join(echo))
         terminal.wait_for(READY)
     else:
@@ -66,7 +68,7 @@ def measure(trial, name):
 def main():
     mux.adopt_orphans()
     plain = None
-    for name in CASES:
+    for name in sys.argv[1:] or CASES:
         with tempfile.TemporaryDirectory(prefix="cb", ignore_cleanup_errors=True) as home:
             trial = mux.Trial(mux.Termdeck(PROGRAM, Path(home), time.monotonic() + 300), False)
             try:

@@ -89,8 +89,10 @@ def test_the_output_of_a_failure_stays_readable(termdeck, place):
 def test_what_a_background_command_starts_outlives_it(termdeck, home):
     termdeck.configure(command("open", "sleep 600 & echo $! > ~/pid; echo opened", "background"))
     console = termdeck.attach()
+    console.prefix("U")
+    console.see("PROCESSES")
     console.prefix("G")
-    console.see("open: opened")
+    console.see("open: opened", "PROCESSES")  # The view stays.
     until(lambda: not list(termdeck.paths.sessions.glob("popup-*")))
     assert is_running(int(written(home / "pid")))
 

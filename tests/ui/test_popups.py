@@ -155,6 +155,16 @@ def test_the_scratch_shell_keeps_running_and_two_clients_share_it(termdeck, cons
         one.lose("Scratch shell")
 
 
+def test_the_panes_behind_a_popup_go_on_being_drawn(termdeck):
+    behind = termdeck.new()
+    console = termdeck.attach()
+    console.prefix("b")
+    console.prefix("`")
+    console.see("Scratch shell")
+    termdeck.call("send", session=behind, text="abcdef")
+    console.see("$ abcdef")
+
+
 def test_a_read_only_client_opens_no_popup(termdeck, console):
     open_vim(termdeck, console)
     console.prefix("d")
@@ -183,8 +193,8 @@ def test_a_request_is_told_of_and_answered_while_a_popup_is_open(termdeck, conso
     console.see("touch made", "y once")
     console.press("y")
     until((termdeck.folder / "made").exists)
-    if "┃yy" not in console.text:
-        console.press("esc")
+    console.lose("y once")
+    console.press("esc")
     console.see("┃yy")
 
 

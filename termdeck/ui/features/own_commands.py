@@ -122,9 +122,12 @@ def _attached(client: Client) -> None:
     built_in, popups = client.actions, client.deck.part(Popups)
 
     def take_commands(_: object = None) -> None:
-        names = client.deck.settings[General].commands
-        own: dict[str, Action] = {action_of(name): partial(run_own, name) for name in names}
+        commands = client.deck.settings[General].commands
+        own: dict[str, Action] = {action_of(name): partial(run_own, name) for name in commands}
         client.actions = {**built_in, **own}
+        client.background_actions = {
+            action_of(name) for name, one in commands.items() if one.in_ == "background"
+        }
         client.popup_actions = {
             **own,
             **{name: built_in[name] for name in ("scratch", "run-command", "scrollback")},

@@ -73,7 +73,7 @@ class _Palette(Picker):
     """Only a `!` makes it a shell line, so that Enter never runs a search that found nothing."""
 
     placeholder = "type to filter, or ! and a shell command"
-    no_match = "Nothing matches. After a !, it is a shell command."
+    no_match = "Nothing matches. !LINE runs a line."
 
     def matches_for(self, query: str) -> Sequence[PickerItem]:
         if not query.lstrip().startswith("!"):
