@@ -26,6 +26,8 @@ class LineAnchor:
     above: str | None = None
     below: str | None = None
     """The lines around it in the changed file, where the diff showed them."""
+    old_line: int = 0
+    """Where it starts in the file as it was. Removed lines are known by that."""
 
     @property
     def kept(self) -> list[str]:
@@ -34,7 +36,8 @@ class LineAnchor:
 
     def place(self, line: int | None = None) -> str:
         """What follows the file's name, such as `:3-5`."""
-        first, more = line or self.line, len(self.kept) - 1
+        first = line or (self.line if self.kept else self.old_line)
+        more = len(self.kept or self.quote) - 1
         if not first:
             return ""
         return f":{first}-{first + more}" if more > 0 else f":{first}"
@@ -80,7 +83,7 @@ class ReviewComment:
     anchor: LineAnchor
     text: str
     author: str = ""
-    """The id of the session whose turn made the change, if the diff was a turn's."""
+    """The id of the session or run that made the change, if the diff was a turn's or a run's."""
     recipient: str = ""
     prompt: int = 0
     """The session and the queued prompt that it is on its way in."""

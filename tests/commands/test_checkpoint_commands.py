@@ -82,7 +82,7 @@ def test_revert_asks_first(termdeck):
     assert [(folder / name).read_text() for name in "abc"] == ["old\n", "new\n", "new\n"]
 
     console = termdeck.console([PROGRAM, "checkpoint", "revert", "start"])
-    console.see("[y/N/d]")
+    console.see("[y/N/d]", " - ")
     write(folder, {"unseen": "not in the preview\n"})
     console.type("y\r")
     console.see("here is a new one", "delete     unseen")

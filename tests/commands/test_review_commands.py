@@ -70,6 +70,20 @@ def test_comments_wait_for_a_busy_agent_through_restarts_and_arrive_as_one(termd
     )
 
 
+def test_comments_outlive_the_agent_that_they_waited_for(termdeck):
+    repository(termdeck.folder, {"a.txt": LINES})
+    install_lifelike(termdeck)
+    busy = start_agent(termdeck, "fake")
+    termdeck.call("prompt", session=busy, text="HOLD: never")
+    comment(termdeck, "Still wanted.", 3)
+    review(termdeck, "send")
+    termdeck.call("close", session=busy)
+    successor = start_agent(termdeck, "fake")
+    review(termdeck, "send")
+    assert received(termdeck, successor).endswith("Still wanted.")
+    assert termdeck.call("queue list") == []
+
+
 def test_a_comment_goes_to_the_agent_that_changed_its_file(termdeck):
     repository(termdeck.folder, {"a.txt": LINES, "b.txt": LINES})
     install_lifelike(termdeck)

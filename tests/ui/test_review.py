@@ -9,6 +9,7 @@ from tests.harness.agents import start_agent
 from tests.harness.waiting import until
 from tests.prompts.conversing import install_lifelike, prompts_of
 from tests.turns.checkpoints.turning import await_turn, history_of
+from tests.ui.views.plans.test_runs import choose
 from tests.workspace.changed_files import LINES, commit, repository
 
 EDITED = LINES.replace("line 20\n", "line twenty\n")
@@ -42,6 +43,8 @@ def test_comments_on_a_turn_go_to_its_agent(termdeck):
     console.prefix("u")
     console.see("cp ~/edited", "1 of 1")
     console.press("enter")
+    cursor_on(console, "+ line twenty")
+    console.press("<")
     cursor_on(console, "- line 20")
     console.type("\rKeep this.\r")
     console.see("1 comment", "│ Keep this.")
@@ -181,6 +184,44 @@ def test_landing_suggests_the_task_and_hands_its_conflict_over(termdeck):
     console.see("merge in progress", "1 file in conflict")
     until(lambda: "- a.txt (both changed)" in prompts_of(termdeck, agent)[-1])
     assert git(folder, "log", "-1", "--format=%s") == b"Spell out twenty\n"
+
+
+def test_a_runs_step_takes_comments_and_its_conflict_goes_to_an_agent(termdeck):
+    plan = "1. Spell it `accept: grep twenty a.txt`\n2. Wait `accept-file: waited`\n"
+    root = repository(termdeck.folder, {"a.txt": LINES, "PLAN.md": plan})
+    worker = """if grep -q twenty a.txt; then until [ -e ~/go ]; do sleep 0.1; done; touch waited
+        else sed -i s/20/twenty/ a.txt; fi
+        printf '<<<BEGIN>>>\\nDone.\\n<<<END>>>\\n' > "$TERMDECK_OUTPUT_FILE"
+    """
+    install_lifelike(termdeck)
+    termdeck.run("plan", "run", "PLAN.md", "--agent-command", worker, "--no-review", "--detach")
+    console = termdeck.attach(size=(100, 40))
+    console.prefix("P")
+    console.see("1/2")
+    console.press("enter")
+    console.see("DONE 1")
+    choose(console, "Spell it")
+    console.press("d")
+    console.see("+ line twenty")
+    console.type("j\rUse capitals.\r")
+    console.see("│ Use capitals.")
+    console.press("A")
+    console.see("noted for the run's coming steps")
+    console.press("q")
+    console.see("Note Address 1 review comment")
+
+    commit(root, {"a.txt": LINES.replace("line 20\n", "line XX\n")}, "Roman")
+    write(Path.home(), {"go": ""})
+    console.until(lambda: termdeck.call("plan list", all=True)[0]["status"] == "completed")
+    console.see("m merge")
+    console.press("m")
+    console.see("Merge the run")
+    console.press("y")
+    console.see("H agent")
+    console.press("H")
+    console.see("A new fake")
+    console.type("new fake\r")
+    console.see("merge in progress", "1 file in conflict")
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from termdeck.checkpoints.diffs import Diff
 from termdeck.checkpoints.errors import AgentWorking, StalePreview
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.cli.call import CommandCall
-from termdeck.cli.fronts.checkpoints import history_of, print_diff
+from termdeck.cli.fronts.checkpoints import history_of, print_diff, print_diff_start
 from termdeck.commands.handlers.checkpoint_reverts import (
     ProposedRevert,
     last_turn,
@@ -45,6 +45,7 @@ def checkpoint_revert(call: CommandCall, undo: bool = False) -> None:
             print(proposal_title(proposal), *map(plain, proposal_lines(proposal)), sep="\n")
             if not proposal:
                 return
+            print_diff_start(call, proposal.preview.diff)
             if not _agreed(call, proposal.preview.diff):
                 raise TermdeckError("nothing was changed; answer y to go ahead")
             include = [*given["include"], *_included(call, proposal)]

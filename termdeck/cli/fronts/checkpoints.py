@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
+from itertools import islice
 from typing import Any
 
 from termdeck.checkpoints.diffs import Diff, Diffs
@@ -74,6 +75,14 @@ def print_diff(call: CommandCall, diff: Diff) -> None:
         page(_highlighted(call, diff.patches()))
     else:
         sys.stdout.writelines(diff.patches())
+
+
+def print_diff_start(call: CommandCall, diff: Diff) -> None:
+    """On a terminal, as much as fills half of it, so that what came before stays in sight."""
+    if sys.stdout.isatty():
+        most = (os.get_terminal_size().lines or 24) // 2
+        lines = list(islice(_highlighted(call, diff.patches()), most + 1))
+        print("", *lines[:most], *(["…"] if lines[most:] else []), "", sep="\n")
 
 
 def _highlighted(call: CommandCall, patches: Iterable[str]) -> Iterator[str]:

@@ -9,10 +9,13 @@ from termdeck.commands.places import chosen_place
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.review import LineAnchor, ReviewComment
+from termdeck.core.run import Run
 from termdeck.core.session import State
 from termdeck.core.text import plural
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
+from termdeck.plans.control import RunControl
+from termdeck.plans.runs import Runs
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
 from termdeck.prompts.review_prompts import comments_prompt, conflict_prompt, file_lines
 from termdeck.prompts.reviews import Reviews
@@ -114,12 +117,26 @@ async def review_send(
         root = (await asyncio.to_thread(chosen_place, context, session, workspace)).root
         if not (comments := reviews.of(root)):
             raise TermdeckError(f"there is no comment to send in {shown(root)}")
+    told = []
+    for run in [] if to else deck.part(Runs).all():
+        if run.active and (own := [one for one in comments if one.author == run.id]):
+            told.append(await _note_for_run(deck, run, own))
+            comments = [one for one in comments if one not in own]
     batches, unclear = await _by_recipient(deck, comments, to)
-    told = [await _send(deck, agent, batch) for agent, batch in batches.items()]
+    told += [await _send(deck, agent, batch) for agent, batch in batches.items()]
     if unclear:
         cause = "; ".join([*told, unclear[0].cause])
         raise NoRecipient(cause, unclear[0].root, unclear[0].comments)
     return "; ".join(told)
+
+
+async def _note_for_run(deck: Deck, run: Run, comments: list[ReviewComment]) -> str:
+    """A run's workers take no prompts, but each coming step is given the run's notes."""
+    text = await asyncio.to_thread(comments_prompt, comments, run.folder)
+    await RunControl(deck, run).note(text, clear=False)
+    for comment in comments:
+        deck.part(Reviews).drop(comment.id)
+    return f"noted for the run's coming steps: {plural(len(comments), 'comment')}"
 
 
 async def _by_recipient(
@@ -128,7 +145,8 @@ async def _by_recipient(
     alike: dict[tuple[str, str, str], list[ReviewComment]] = {}
     for one in comments:
         chosen = one.recipient if _can_be_prompted(deck.sessions.open.get(one.recipient)) else ""
-        alike.setdefault((one.workspace, one.anchor.path, chosen or one.author), []).append(one)
+        author = one.author if one.author in deck.sessions.records else ""
+        alike.setdefault((one.workspace, one.anchor.path, chosen or author), []).append(one)
     batches: dict[Session, list[ReviewComment]] = {}
     unclear: dict[str, NoRecipient] = {}
     for (workspace, path, author), group in alike.items():

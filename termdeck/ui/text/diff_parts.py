@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from termdeck.workspace.pacing import paced
+
 _HUNK = re.compile(r"@@ -(\d{1,9})(?:,(\d{1,9}))? \+(\d{1,9})(?:,(\d{1,9}))? @@ ?(.*)")
 _FILE_HEADER = re.compile(r"\n--- [^\n]*\n\+\+\+ [^\n]*(?=\n[-+@ ])")
 _NOISE = ("index ", "Index: ", "=====", "similarity index ", "rename to ", "copy to ")
@@ -59,7 +61,7 @@ def diff_parts(diff: str, most_lines: int | None = None) -> Iterator[DiffPart]:
     """Lazy. A hunk of over `most_lines` comes in pieces."""
     hunk, old, new = HunkLines(""), iter(range(0)), iter(range(0))
     left, named_by_git, old_name = 0, False, ""
-    for line, following in _with_following(diff):
+    for line, following in paced(_with_following(diff)):
         sign = line[:1] if line not in ("", "\r") else " "
         starts_file = line.startswith("--- ") and following.startswith("+++ ")
         if sign == "\\" and hunk.lines:

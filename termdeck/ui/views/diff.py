@@ -11,6 +11,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.text import plural
 from termdeck.prompts.reviews import ReviewChanged, Reviews
 from termdeck.ui.client import Client
+from termdeck.ui.keynames import Hint
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.session_spans import line_counts
 from termdeck.ui.text import spans
@@ -59,7 +60,7 @@ class DiffView(ListView):
         mode: str = "",
         actions: Mapping[str, Callable[[DiffFile], object]] | None = None,
     ) -> None:
-        """`root` is the files' workspace, and `author` the id of the session that changed them.
+        """`root` is the files' workspace, and `author` the session or run that changed them.
 
         `actions` are those of the caller's own keymap `mode`; each gets the file on show.
         """
@@ -235,6 +236,10 @@ class DiffView(ListView):
             "bottom": partial(patch.move, everything),
         }
         return moves.get(action) or super().handler(action)
+
+    def hints(self) -> list[Hint]:
+        """On a narrow screen only the first few fit, and the caller's own keys would fill those."""
+        return sorted(super().hints(), key=lambda hint: hint[1] not in ("comment", "send"))
 
     def move(self, step: int) -> None:
         self._show(self.listbox.selected + step)

@@ -6,18 +6,18 @@ a patch costs time once, in a thread.
 
 import asyncio
 import time
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.review import LineAnchor, ReviewComment
 from termdeck.core.text import one_line
 from termdeck.ui.client import Client
+from termdeck.ui.text.changed_words import LinePair
 from termdeck.ui.text.diff import SIDE_BY_SIDE_FROM, DiffShape, coloured, gap_row, note_rows
 from termdeck.ui.text.diff_parts import DiffLine
 from termdeck.ui.text.spans import Line, Span, fit, layered
-from termdeck.ui.views.patch_lines import PatchEntry, PatchLines
+from termdeck.ui.views.patch_lines import PatchEntries, PatchLines
 from termdeck.ui.views.review.comment_lines import comment_rows
 from termdeck.ui.widgets.preview import Preview
 
@@ -54,6 +54,7 @@ class Patch(Preview):
         self._comments: dict[DiffLine | None, list[ReviewComment]] = {}
         """By the line that they are drawn under. Under None are those that have none here."""
         self._commented: dict[DiffLine, ReviewComment] = {}
+        self._laid_out_rows = lru_cache(512)(self._lay_out_rows)
         self._read: Callable[[], str] | None = None
         self._loading: asyncio.Task[None] | None = None
         self._colouring: asyncio.Task[None] | None = None
@@ -109,6 +110,7 @@ class Patch(Preview):
                 break
         row = self._row_of_cursor()
         self.content, self._colours, self.range_start = content, colours, range_start
+        self._laid_out_rows.cache_clear()
         self._cursor, self._first, self._shown = 0, (0, 0), []
         if line:
             self._go_to_line(line, row)
@@ -124,12 +126,15 @@ class Patch(Preview):
             colours = await asyncio.to_thread(self._coloured, content, plain)
             if content is self.content:
                 self._colours |= colours
+                self._laid_out_rows.cache_clear()
             self._colouring = None
             self.client.redraw()
 
-        first = self._first[0]
-        near = self._entries[max(0, first - _COLOUR_AHEAD) : first + self.height + _COLOUR_AHEAD]
-        plain = [x for entry in near for x in entry.pair if x and x not in self._colours]
+        first, entries = self._first[0], self._entries
+        near = range(len(entries))[
+            max(0, first - _COLOUR_AHEAD) : first + self.height + _COLOUR_AHEAD
+        ]
+        plain = [x for at in near for x in entries[at].pair if x and x not in self._colours]
         if plain and self._colouring is None:
             # Not the client's task, since keys would wait for it.
             self._colouring = self.client.deck.events.spawn(colour(self.content))
@@ -142,7 +147,7 @@ class Patch(Preview):
     # --- What the cursor is on ---
 
     @property
-    def _entries(self) -> list[PatchEntry]:
+    def _entries(self) -> PatchEntries:
         return self.content.entries[self.is_split]
 
     @property
@@ -195,6 +200,8 @@ class Patch(Preview):
             self.is_split, self._cursor, self._first = split, 0, (0, 0)
             if line:
                 self._go_to_line(line, None if at_top else row)
+            # Most comments are about the new side, so a patch opens on that one.
+            self.on_old_side &= bool(self._shown)
         if self._entries and self._cursor_row is not None:
             self._first = self._above((self._cursor, 0), min(self._cursor_row, height - 1))
             self._cursor_row, changed = None, True
@@ -222,8 +229,19 @@ class Patch(Preview):
                 return
             skipped = 0
 
+    def _lay_out_rows(
+        self, pair: LinePair, is_split: bool, columns: int
+    ) -> list[tuple[Line, Line]]:
+        """Its rows on the two sides. In one column, all is on the left."""
+        shape = DiffShape(columns, self.content.digits)
+        if is_split:
+            sides = shape.side_rows(pair, self._colours)
+            return [(fit(left, shape.left_columns), right) for left, right in sides]
+        line = pair[0] or pair[1]
+        return [(row, []) for row in shape.rows(line, self._colours)] if line else []
+
     def _rows(self, index: int) -> list[Line]:
-        entry, columns = self._entries[index], max(2, self._width - 1)
+        entry, columns, cursor = self._entries[index], max(2, self._width - 1), self.line
         in_hunk = self._marks_hunk and entry.hunk == self.hunk and self.content.hunks > 1
         margin = ("accent", "┃" if in_hunk else " ")
         rows = self._comment_rows(None, margin) if index == 0 else []
@@ -231,34 +249,39 @@ class Patch(Preview):
         if entry.note:
             mark = ("key", "▶") if index == self._cursor else margin
             return rows + [[mark, *row] for row in note_rows(entry.note, columns)]
-        shape, (old, new) = DiffShape(columns, self.content.digits), entry.pair
-        if self.is_split:
-            on_old = old is not new or self.on_old_side
-            on_new = old is not new or not self.on_old_side
-            for at, (left, right) in enumerate(shape.side_rows(entry.pair, self._colours)):
-                left = self._marked(old if on_old else None, left, margin, at)
-                right = self._marked(new if on_new else None, right, ("border", "│"), at)
-                rows.append([*fit(left, shape.left_columns + 1), *right])
-        elif line := old or new:
-            own = enumerate(shape.rows(line, self._colours))
-            rows += [self._marked(line, row, margin, at) for at, row in own]
-        for line in dict.fromkeys(filter(None, entry.pair)):
-            rows += self._comment_rows(line, margin)
+        old, new = entry.pair
+        if not self.is_split:
+            old, new = old or new, None
+        elif old is new:  # A line of context has the cursor on one side only.
+            old, new = (old, None) if self.on_old_side else (None, new)
+        for at, (left, right) in enumerate(self._laid_out_rows(entry.pair, self.is_split, columns)):
+            row = self._marked(old, left, margin, old is cursor and at == 0)
+            if self.is_split:
+                row += self._marked(new, right, ("border", "│"), new is cursor and at == 0)
+            rows.append(row)
+        for line in (old, new):
+            rows += self._comment_rows(line, margin) if line and line in self._comments else []
         return rows
 
-    def _marked(self, line: DiffLine | None, row: Line, margin: Span, at: int) -> Line:
+    def _marked(self, line: DiffLine | None, row: Line, margin: Span, has_cursor: bool) -> Line:
         """`row` after its margin, which shows the cursor, a chosen range and commented lines."""
         if line is None:
             return [margin, *row]
-        if line is self.line and at == 0:
+        if has_cursor:
             return [("key", "▶"), *layered(row[:1], "match"), *row[1:]]
         if self.range_start and self.content.index[line] in self._chosen():
             return [("key", "▌"), *layered(row[:1], "match"), *row[1:]]
         return [("warning", "┆") if line in self._commented else margin, *row]
 
     def _comment_rows(self, line: DiffLine | None, margin: Span) -> list[Line]:
-        draw = partial(comment_rows, self.client, columns=self._width - 1, placed=line is not None)
-        return [[margin, *row] for one in self._comments.get(line, ()) for row in draw(one)]
+        """Side by side, a comment stands under its own side."""
+        lead, columns = [margin], self._width - 1
+        if self.is_split and line:
+            left = DiffShape(columns, 0).left_columns
+            lead += [("text", " " * left), ("border", "│")] if line.new else []
+            columns = columns - left - 1 if line.new else left
+        draw = partial(comment_rows, self.client, columns=columns, placed=line is not None)
+        return [[*lead, *row] for one in self._comments.get(line, ()) for row in draw(one)]
 
     # --- Moving ---
 
@@ -291,20 +314,15 @@ class Patch(Preview):
         self._first = min(first, (self._cursor, 0))
 
     def _go_to_line(self, line: DiffLine, row: int | None) -> None:
-        self._cursor = self.content.entry_of[self.is_split][line]
-        self.on_old_side = line.sign == "-" if line.sign != " " else self.on_old_side
+        self._cursor = self._entries.index[line]
+        if line.partner:
+            self.on_old_side = line.sign == "-"
         self._cursor_row = row
         self._reveal(0)
 
-    def _hunk_entries(self, hunk: int) -> range:
-        start, stop = (
-            bisect_left(self._entries, n, key=lambda e: e.hunk) for n in (hunk, hunk + 1)
-        )
-        return range(start, stop)
-
     def _go_to_hunk(self, hunk: int) -> None:
         """To its first change. It comes to the top, unless all of it is on the screen."""
-        if not (own := self._hunk_entries(max(0, hunk))):
+        if not (own := self._entries.of_hunk(max(0, hunk))):
             return
         pairs = ((at, self._entries[at].pair) for at in own)
         self._cursor = next((at for at, (old, new) in pairs if old is not new), own.start)
@@ -326,14 +344,14 @@ class Patch(Preview):
 
     def _put_cursor(self, index: int) -> None:
         """A range stays in its hunk: the lines between two hunks are not there to be quoted."""
-        within = self._hunk_entries(self.hunk) if self.range_start else range(len(self._entries))
+        within = self._entries.of_hunk(self.hunk) if self.range_start else range(len(self._entries))
         self._cursor = max(within.start, min(index, within[-1]))
 
     def move(self, step: int) -> None:
         if not self._entries:
             return
-        end = self._top_for_end(self._cursor)
-        if step == 1 and (self._cursor, 0) <= self._first < end:  # It is taller than the screen.
+        # An entry that is taller than the screen is read to its end first.
+        if step == 1 and (self._cursor, 0) <= self._first < self._top_for_end(self._cursor):
             self._first = self._below(self._first, 1)
             return
         self._put_cursor(self._cursor + step)

@@ -28,6 +28,45 @@ class PatchEntry(NamedTuple):
     """The hunk that it is the first line of, if lines are left out above that."""
 
 
+class PatchEntries:
+    """Each is made when it is asked for: an object for every line would slow the collector."""
+
+    def __init__(self, is_split: bool) -> None:
+        self._is_split = is_split
+        self._items: list[DiffLine | DiffNote] = []
+        self._hunks: list[int] = []
+        self._gaps: dict[int, HunkLines] = {}
+        self.index: dict[DiffLine, int] = {}
+
+    def __len__(self) -> int:
+        return len(self._items)
+
+    def __getitem__(self, at: int) -> PatchEntry:
+        item, hunk = self._items[at], self._hunks[at]
+        if isinstance(item, DiffNote):
+            return PatchEntry(hunk, note=item)
+        other = item if item.sign == " " else item.partner if self._is_split else None
+        pair = (item, other) if item.sign == "-" else (other, item)
+        return PatchEntry(hunk, pair, gap=self._gaps.get(at))
+
+    def of_hunk(self, hunk: int) -> range:
+        return range(bisect_left(self._hunks, hunk), bisect_left(self._hunks, hunk + 1))
+
+    def add_note(self, hunk: int, note: DiffNote) -> None:
+        self._items.append(note)
+        self._hunks.append(hunk)
+
+    def add_hunk(self, number: int, hunk: HunkLines) -> None:
+        if number or hunk.context:
+            self._gaps[len(self)] = hunk
+        pairs = paired(hunk.lines) if self._is_split else ((line,) for line in hunk.lines)
+        for pair in paced(pairs):
+            lines = [line for line in pair if line]
+            self.index |= dict.fromkeys(lines, len(self))
+            self._items.append(lines[0])
+            self._hunks.append(number)
+
+
 def change_hash(patch: str, stamp: object) -> str:
     """The same for the same change, wherever its hunks have moved and whichever diff shows it."""
     _, mark, hunks = patch.partition("\n@@ ")
@@ -47,23 +86,21 @@ class PatchLines:
         self.quotes: list[str] = []
         self.pieces: dict[DiffLine, Sequence[DiffLine]] = {}
         """For each line, those that are highlighted with it."""
-        self.entries: dict[bool, list[PatchEntry]] = {False: [], True: []}
-        self.entry_of: dict[bool, dict[DiffLine, int]] = {False: {}, True: {}}
+        self.entries = {split: PatchEntries(split) for split in (False, True)}
         """Both for one column (False) and for side by side (True)."""
         self.hunks, self.digits, self.has_two_sides = 0, 3, False
+        has_lines = "\n@@ " in text
         for part in diff_parts(text):
             if isinstance(part, HunkLines) and part.lines:
                 self._add_hunk(part)
-            elif isinstance(part, DiffNote) and not (
-                "\n@@ " in text and _PLAIN_FILE.match(part.text)
-            ):
+            elif isinstance(part, DiffNote) and not (has_lines and _PLAIN_FILE.match(part.text)):
                 self._add_note(part)
         if text and not self.entries[False]:
             self._add_note(DiffNote("No line has changed."))
 
     def _add_note(self, note: DiffNote) -> None:
         for entries in self.entries.values():
-            entries.append(PatchEntry(max(0, self.hunks - 1), note=note))
+            entries.add_note(max(0, self.hunks - 1), note)
 
     def _add_hunk(self, hunk: HunkLines) -> None:
         lines, place = hunk.lines, hunk.new.start
@@ -75,13 +112,8 @@ class PatchLines:
             self.quotes.append(quotable(line.text))
             self.places.append(line.new or place)
             place = line.new + 1 if line.new else place
-        single = ((None if x.sign == "+" else x, None if x.sign == "-" else x) for x in lines)
-        for split, pairs in ((False, single), (True, paired(lines))):
-            entries, gap = self.entries[split], hunk if self.hunks or hunk.context else None
-            for pair in paced(pairs):
-                self.entry_of[split] |= {line: len(entries) for line in pair if line}
-                entries.append(PatchEntry(self.hunks, pair, gap=gap))
-                gap = None
+        for entries in self.entries.values():
+            entries.add_hunk(self.hunks, hunk)
         _shorten([line for line in paced(lines) if len(line.text) > LONGEST_COMPARED])
         self.hunks += 1
         self.digits = max(self.digits, hunk.digits)
@@ -94,7 +126,7 @@ class PatchLines:
         kept = sum(self.lines[at].sign != "-" for at in span)
         quote = tuple(self.lines[at].sign + self.quotes[at] for at in span)
         above, below = self._next_kept(before, first - 1), self._next_kept(after, first + kept)
-        return LineAnchor(path, max(1, first), quote, above, below)
+        return LineAnchor(path, max(1, first), quote, above, below, self.lines[span.start].old)
 
     def _next_kept(self, indexes: range, number: int) -> str | None:
         at = next((at for at in indexes if self.lines[at].sign != "-"), None)
@@ -106,8 +138,9 @@ class PatchLines:
         side = [at for at, line in paced(enumerate(self.lines)) if line.sign in signs]
         wanted = anchor
         if not anchor.kept:
-            wanted = LineAnchor("", anchor.line, tuple(f" {line[1:]}" for line in anchor.quote))
-        texts, numbers = [self.quotes[at] for at in side], [self.places[at] for at in side]
+            wanted = LineAnchor("", anchor.old_line, tuple(f" {line[1:]}" for line in anchor.quote))
+        texts = [self.quotes[at] for at in side]
+        numbers = [self.lines[at].new or self.lines[at].old for at in side]
         if (found := wanted.find(texts, numbers)) is None:
             return None
         start = side[found] - next(at for at, line in enumerate(wanted.quote) if line[0] != "-")

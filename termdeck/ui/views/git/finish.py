@@ -168,7 +168,7 @@ class FinishView(DiffView):
         client, loose, base = self.client, self._work.has_uncommitted, self._linked.base
         remarks = ["Its uncommitted changes are committed."] if loose else []
         if comments := client.deck.part(Reviews).of(self.root):
-            remarks.append(f"{plural(len(comments), 'comment')} did not reach its agent yet.")
+            remarks.append(f"{plural(len(comments), 'comment')} did not reach its agent.")
         remark = " ".join([*remarks, _CLOSING])
         asked = next((one.facts.first_prompt for one in running_agents(client.deck, self.root)), "")
         suggested = await read_history(

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.run import Run
 from termdeck.ui.client import Client
 from termdeck.ui.text.diff_parts import diff_counts
 from termdeck.ui.views.diff import DiffView
@@ -17,8 +18,9 @@ _NAME = re.compile(r'^(?:\+\+\+ "?b/|(?:rename|copy) to "?)(.+?)"?\t?$', re.M)
 _BINARY = re.compile(r"^GIT binary patch\n.*", re.M | re.S)
 
 
-async def show_patch(client: Client, root: Path, title: str, path: Path, empty: str) -> None:
-    await DiffView(client, root, title, await asyncio.to_thread(_read, path), empty=empty).open()
+async def show_patch(client: Client, run: Run, title: str, path: Path, empty: str) -> None:
+    files = await asyncio.to_thread(_read, path)
+    await DiffView(client, Path(run.folder), title, files, empty=empty, author=run.id).open()
 
 
 def _read(path: Path) -> list[DiffFile]:

@@ -131,7 +131,7 @@ class RunView(PlanListView):
             actions["run-diff"] = lambda: client.spawn(
                 show_patch(
                     client,
-                    Path(run.folder),
+                    run,
                     run.title,
                     self._folder.diff,
                     "This run has changed nothing.",
@@ -179,9 +179,7 @@ class RunView(PlanListView):
         path = self._folder.patch(step, attempt)
         title = f"{step.title} · attempt {attempt.number}"
         self.client.spawn(
-            show_patch(
-                self.client, Path(self._run.folder), title, path, "This attempt changed nothing."
-            )
+            show_patch(self.client, self._run, title, path, "This attempt changed nothing.")
         )
 
     def mouse(self, event: Mouse) -> None:

@@ -5,10 +5,13 @@ from functools import partial
 from itertools import groupby
 from pathlib import Path
 
+from termdeck.commands.handlers.review import running_agents
 from termdeck.core.review import ReviewComment
 from termdeck.core.text import one_line, plural
+from termdeck.deck.session import Session
 from termdeck.prompts.queue import QueueChanged
 from termdeck.prompts.reviews import ReviewChanged, Reviews
+from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
 from termdeck.ui.text.blocks import verbatim
@@ -49,11 +52,24 @@ class CommentsView(RowsView):
         rows: list[ListRow] = []
         comments = sorted(self._reviews.comments.values(), key=order)
         for workspace, group in groupby(comments, lambda one: Path(one.workspace)):
-            folder = shown(abbreviated(str(workspace.parent), self.client.context.env))
             rows += [ListRow("", [])] if rows else []
-            rows.append(ListRow("", [("strong", shown(workspace.name)), ("muted", f"  {folder}")]))
+            rows.append(ListRow("", self._workspace_heading(workspace)))
             rows += map(self._row, group)
         self.show(rows)
+
+    def _workspace_heading(self, workspace: Path) -> Line:
+        agents = running_agents(self.client.deck, workspace)
+        if len(agents) == 1:
+            return who.heading(agents[0])
+        folder = shown(abbreviated(str(workspace), self.client.context.env))
+        return who.place(agents[0]) if agents else [("strong", folder)]
+
+    def _agent(self, comment: ReviewComment) -> Session | None:
+        """The one that will get it, where that is known without reading anything."""
+        deck = self.client.deck
+        there = running_agents(deck, Path(comment.workspace))
+        own = deck.sessions.open.get(comment.recipient or comment.author)
+        return own or (there[0] if len(there) == 1 else None)
 
     def _row(self, comment: ReviewComment) -> ListRow:
         place = shown(Path(comment.anchor.path).name) + comment.anchor.place()
@@ -81,7 +97,9 @@ class CommentsView(RowsView):
             return None
         comment = self._reviews.comments[int(self.row.key)]
         title = [("strong", shown(comment.anchor.path) + comment.anchor.place())]
-        return Previewed(comment.id, title, partial(self._preview_lines, comment))
+        if agent := self._agent(comment):
+            title += [("muted", "  for "), *who.titled(agent)]
+        return Previewed(comment.id, title, partial(self._preview_lines, comment), session=agent)
 
     def _preview_lines(self, comment: ReviewComment, width: int) -> Iterator[Line]:
         yield from quote_rows(comment.anchor, width, _MOST_QUOTED)
