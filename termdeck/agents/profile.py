@@ -124,6 +124,9 @@ class Profile:
     paste_piece: Pattern | None = setting(
         None, "Matches as much of a prompt as it takes unchanged in one paste. The rest follows."
     )
+    image_label: Pattern | None = setting(
+        None, "What its box shows for a pasted image, without spaces. Unset, it takes no images."
+    )
     paste_least_lines: int = setting(
         0, "On a lower screen it changes every paste, so a prompt goes in one piece.", least=0
     )

@@ -6,12 +6,14 @@ import time
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
+from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.turn_events import TurnStarted
 from termdeck.prompts.box_drafts import BoxDrafts
 from termdeck.prompts.echo import PromptEcho
+from termdeck.prompts.images import as_dropped, check_image, without_images
 from termdeck.prompts.keyboard import (
     await_quiet,
     box_text,
@@ -41,7 +43,11 @@ class Submission:
         self._command: SlashCommandRun | None = None
         self._turn_started = False
         self._last_key = session.last_input
-        self._echo = PromptEcho(session, prompt.text)
+        takes_images = session.profile.image_label and session.profile.box
+        self._text, self._images = (
+            without_images(prompt.text) if takes_images else (prompt.text, [])
+        )
+        self._echo = PromptEcho(session, self._text)
 
     async def send(self) -> None:
         session, prompt = self._session, self._prompt
@@ -52,6 +58,8 @@ class Submission:
         prompt.offset = session.offset
         try:
             await self._queue.mark_sending(prompt)
+            for path in self._images:
+                await asyncio.to_thread(check_image, path)
         except TermdeckError as error:
             self._fail(str(error))
             return
@@ -85,7 +93,7 @@ class Submission:
 
     async def _recognise_command(self) -> None:
         """`/tmp is full` begins with a folder's name, and so is no command."""
-        text = self._prompt.text
+        text = self._text
         name = slash_command(text)
         is_folder = bool(name) and await asyncio.to_thread(os.path.isdir, name)
         if looks_like_command(text) and not is_folder:
@@ -93,16 +101,43 @@ class Submission:
 
     async def _type(self) -> None:
         """Enter follows only once the text is seen in the box: in a dialog it would approve."""
-        if await self._paste():
-            await self._enter()
-        else:
+        if self._text and not await self._paste():
             self._fail("its input box did not show the text")
+            return
+        for path in self._images:
+            if not await self._attach(path):
+                await self._take_back()
+                self._fail(f"the agent did not attach {one_line(path, 300)}")
+                return
+        await self._enter()
+
+    async def _attach(self, path: str) -> bool:
+        """An agent reads the file in its own time, and an Enter before that would lose it."""
+        session, label = self._session, self._session.profile.image_label
+
+        def labels() -> list[str]:
+            """Without spaces, since a line may break anywhere in one."""
+            return label.findall("".join((box_text(session) or "").split())) if label else []
+
+        before = labels()
+
+        def attached() -> bool:
+            now = labels()
+            return len(now) > len(before) or not set(now) <= set(before)
+
+        if not self._undisturbed():
+            return False
+        paste(self._deck, session, as_dropped(path))
+        self._last_key = session.last_input
+        await within(_PATIENCE_SECONDS, lambda: attached() or not self._undisturbed())
+        return attached()
 
     async def _paste(self) -> bool:
         """False if the text did not show in time, and the user typed nothing meanwhile."""
         session = self._session
         is_command, lines = self._command is not None, session.terminal.screen.lines
-        pieces = pastes_for(session.profile, self._prompt.text, is_command, lines)
+        text = f"{self._text} " if self._images else self._text
+        pieces = pastes_for(session.profile, text, is_command, lines)
         paste(self._deck, session, *pieces)
         self._last_key = session.last_input
         if not await within(

@@ -1,6 +1,7 @@
 """Prompts and turns with the real Claude Code, Codex and OpenCode."""
 
 import os
+import re
 from pathlib import Path
 
 import pytest
@@ -17,6 +18,9 @@ each_agent = pytest.mark.parametrize("agent", REAL_AGENTS)
 ONE_PIXEL = bytes.fromhex(
     "89504e470d0a1a0a0000000d4948445200000001000000010802000000907753de"
     "0000000c49444154789c63606060000000040001f61738550000000049454e44ae426082"
+)
+ONE_PIXEL_GIF = bytes.fromhex(
+    "47494638396101000100800000000000ffffff2c00000000010001000002024401003b"
 )
 
 
@@ -39,6 +43,32 @@ def test_prompts_arrive_as_written_and_commands_answer(termdeck, agent):
 
     termdeck.call("send", session=session, key=["ctrl+z"])
     assert ask(termdeck, session, "SAY: awake") == "awake"
+
+
+@each_agent
+def test_the_composer_attaches_images(termdeck, agent):
+    for name, data in (("dot.png", ONE_PIXEL), ("it's a shot (2)\u202fé.gif", ONE_PIXEL_GIF)):
+        (termdeck.folder / name).write_bytes(data)
+    session = start_agent(termdeck, agent)
+    console = termdeck.attach()
+    console.prefix("i")
+    console.type(f"compare {agent}'s marmot in @dot.png with @shot")
+    console.see("it's a shot (2)")
+    console.press("tab")
+    console.see("2 images")
+    console.press("enter")
+    until(lambda: "Done." in termdeck.screen(session), lambda: termdeck.call("queue list"))
+    termdeck.await_state(session, "idle")
+    assert max(images_in_requests(f"{agent}'s marmot")) == 2
+    long = "a line\n" * 40 + f"{agent}'s otter"
+    termdeck.run("prompt", session, long, "--image", "dot.png", "--wait")
+    assert max(images_in_requests(f"{agent}'s otter")) == 3
+
+
+def images_in_requests(text):
+    lines = Path(os.environ["MOCK_MODEL_LOG"]).read_text().splitlines()
+    image = r'"type": ?"(image|input_image|image_url)"'
+    return [len(re.findall(image, line)) for line in lines if text in line]
 
 
 def last_request_with(text):

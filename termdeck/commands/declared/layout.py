@@ -39,7 +39,7 @@ _ALL = (
         "tab list",
         "List tabs.",
         json=True,
-        columns=("number", "label", "sessions"),
+        columns=("number", "name", "sessions", "label"),
         changes=False,
     ),
     Command(

@@ -1,4 +1,5 @@
 import asyncio
+import os
 import shlex
 
 from termdeck.commands.context import Context
@@ -8,6 +9,7 @@ from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Ended, Session
 from termdeck.prompts.cut_off import CutOffTurns
+from termdeck.prompts.images import check_image, with_images
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
 
 _OVER = (PromptStatus.FINISHED, PromptStatus.FAILED, PromptStatus.REMOVED)
@@ -19,10 +21,15 @@ async def prompt(
     text: str,
     wait: bool,
     timeout: float | None,
+    image: list[str],
     also: list[str],
     once: str | None,
 ) -> str:
     check_timeout(timeout)
+    if paths := [os.path.normpath(os.path.join(context.cwd, one)) for one in image]:
+        text = with_images(text, paths)
+        for path in paths:
+            await asyncio.to_thread(check_image, path)
     deck = context.deck
     queue = deck.part(PromptQueue)
     agents = list(dict.fromkeys(_agent(deck, word) for word in [session, *also]))
@@ -58,12 +65,12 @@ def _agent(deck: Deck, word: str) -> Session:
 
 
 def _report(context: Context, prompts: dict[Session, QueuedPrompt], wait: bool) -> str:
-    done, failures = [], []
+    done, failures, labelled = [], [], context.client is not None
     for agent, one in prompts.items():
         if one.status in (PromptStatus.FAILED, PromptStatus.REMOVED) or (wait and one.problem):
-            failures.append(_fate(agent, one))
+            failures.append(_fate(agent, one, labelled))
         elif not wait:
-            done.append(_fate(agent, one) + _others_held(context.deck, agent, one))
+            done.append(_fate(agent, one, labelled) + _others_held(context.deck, agent, one))
         else:
             done.append(f"{agent.name}:\n{one.reply}" if len(prompts) > 1 else one.reply)
     report = ("\n\n" if wait else "\n").join(done)
@@ -74,7 +81,9 @@ def _report(context: Context, prompts: dict[Session, QueuedPrompt], wait: bool) 
     return report
 
 
-def _fate(agent: Session, one: QueuedPrompt) -> str:
+def _fate(agent: Session, one: QueuedPrompt, labelled: bool = False) -> str:
+    """The deck shows a session's label, and a script knows it by its name."""
+    name = agent.label if labelled else agent.name
     fate = {
         PromptStatus.QUEUED: "is queued for",
         PromptStatus.SENDING: "is being typed into",
@@ -82,11 +91,11 @@ def _fate(agent: Session, one: QueuedPrompt) -> str:
         PromptStatus.REMOVED: "was taken out of the queue of",
     }.get(one.status, "was submitted to")
     if one.held:
-        return f"prompt {one.id} is held for {agent.name}: {one.problem}; {_resume_hint(agent)}"
+        return f"prompt {one.id} is held for {name}: {one.problem}; {_resume_hint(agent)}"
     problem = f": {one.problem}" if one.problem else ""
     failed = one.status is PromptStatus.FAILED
     cure = f"; `termdeck queue retry {one.id}` tries again" if failed else ""
-    return f"prompt {one.id} {fate} {agent.name}{problem}{cure}"
+    return f"prompt {one.id} {fate} {name}{problem}{cure}"
 
 
 def _others_held(deck: Deck, agent: Session, one: QueuedPrompt) -> str:

@@ -22,7 +22,7 @@ COMPOSER = Mode(
     "In the composer",
     (
         bind("send", "enter", "Submit it, or queue it for a busy agent", "send"),
-        bind("recipients", "ctrl+t", "Add or remove an agent to send to", "to"),
+        bind("recipients", "ctrl+t", "Pick whom to send to: agents, a tab or a project", "to"),
         bind("history", "ctrl+r", "Search earlier prompts; ↑ steps through them", "history"),
         bind("editor", "ctrl+g", "Go on in $EDITOR", "editor"),
         bind("queue", "ctrl+o", "Edit the queue", "queue"),

@@ -1,22 +1,31 @@
 """Write a prompt at leisure, and send it to one agent or several."""
 
+import asyncio
+import os
 from functools import partial
 
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, plural
 from termdeck.deck.session import Session
 from termdeck.prompts.drafts import ComposerDrafts
+from termdeck.prompts.images import named_images, with_images, without_images
 from termdeck.prompts.queue import PromptQueue
-from termdeck.ui.badges import badge
+from termdeck.terminal.events import Mouse
+from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_text, left_in_editor
-from termdeck.ui.keynames import key_of
-from termdeck.ui.text.spans import Line, wrap
+from termdeck.ui.keynames import Hint, key_of
+from termdeck.ui.text.spans import Line, clip, wrap
 from termdeck.ui.views.dialog import DialogBox
+from termdeck.ui.views.mentions import Mentions
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.queue import QueueView
+from termdeck.ui.views.recipients import Recipients
 from termdeck.ui.widgets.field import Field
+from termdeck.ui.widgets.scrolling import wheel_step
 
 _LEAST_LINES = 4
+_MOST_RECIPIENTS = 3
+_MOST_FILES = 8
 
 
 class Composer(DialogBox):
@@ -27,7 +36,7 @@ class Composer(DialogBox):
         super().__init__(client, "Prompt")
         self._session, self._recipients = session, [session, *others]
         self._drafts, self._queue = client.deck.part(ComposerDrafts), client.deck.part(PromptQueue)
-        hint = f"{key_of(client.keymap, 'edit', 'new-line')} starts a new line"
+        hint = f"@ names a file · {key_of(client.keymap, 'edit', 'new-line')} new line"
         self.field: Field = Field(self._drafts.composer(session.id), hint, True, self._edited)
         self._back = 0
         """How many prompts back in the history the field is; 0 is the user's own draft."""
@@ -38,6 +47,10 @@ class Composer(DialogBox):
         self._displaced: list[str] = []
         """Drafts that an edited old prompt replaced. They are stored to show the next time."""
         self._file_name = f"prompt-{session.id}"
+        self._mentions = Mentions(self, self.field, session.folder)
+        self._files_top = 0
+        self._images: list[str] = []
+        self._finding_images = client.deck.events.spawn(self._find_images())
         client.spawn(self._recover())
 
     async def _recover(self) -> None:
@@ -46,10 +59,23 @@ class Composer(DialogBox):
         if saved not in (draft := self.field.text):
             self.field.set_text(saved if draft in saved else f"{draft}\n\n{saved}")
 
+    async def _find_images(self) -> None:
+        """One search at a time, which goes on until it has seen the latest text."""
+        text = None
+        while text != self.field.text:
+            text = self.field.text
+            found = (await asyncio.to_thread(named_images, text, self._session.folder))[1]
+            if (images := [*dict.fromkeys([*without_images(text)[1], *found])]) != self._images:
+                self._images = images
+                self.client.redraw()
+
     def _edited(self) -> None:
+        if self._finding_images.done():
+            self._finding_images = self.client.deck.events.spawn(self._find_images())
         # Looking through the history must not overwrite the stored draft.
         if self._back and self.field.text == self._history[self._back - 1]:
             return
+        self._mentions.edited()
         if self._back and self._own.strip():
             self._displaced.append(self._own)
         self._back = 0
@@ -60,26 +86,93 @@ class Composer(DialogBox):
         self._drafts.set_composer(self._session.id, "\n\n".join(kept))
 
     def body(self, width: int, height: int) -> list[Line]:
-        to: Line = [("muted", "To")]
-        for session in self._recipients:
-            state = badge(session)
-            to += [(state.role, f"  {state.shape}\xa0"), ("strong", session.name)]
-        held = self._queue.held(self._session.id)
-        if queued := len(self._queue.waiting(self._session.id)) - len(held):
-            to.append(("warning", f"  {queued} queued"))
-        if held:
-            to.append(("warning", f"  {len(held)} held: {held[0].problem}"))
-        head = [*list(wrap(to, width))[:3], [("border", "─" * width)]]
-        text = self.field.lines(width, max(1, height - len(head)))
+        rule: Line = [("border", "─" * width)]
+        head = [*self._to_lines(width), *self._queue_lines(width), rule]
+        foot = self._image_lines(width)
+        room = height - len(head) - len(foot)
+        files = (
+            self._mentions.lines(width, min(_MOST_FILES, max(1, room // 2)))
+            if self._mentions.is_open
+            else []
+        )
+        text = self.field.lines(width, max(1, room - len(files) - (1 if files else 0)))
         self.cursor = (self.field.cursor[0], self.field.cursor[1] + len(head))
-        return [*head, *text, *[[]] * (_LEAST_LINES - len(text))][:height]
+        self._files_top = len(head) + len(text) + 2
+        below: list[Line] = [rule, *files] if files else [[]] * (_LEAST_LINES - len(text))
+        return [*head, *text, *below, *foot][:height]
+
+    def _to_lines(self, width: int) -> list[Line]:
+        """A row for each recipient, and for many a count of the rest."""
+        many = len(self._recipients) > _MOST_RECIPIENTS
+        named = self._recipients[: _MOST_RECIPIENTS - 1 if many else None]
+        lines = [[*who.shape(one), ("text", " "), *who.heading(one, width - 5)] for one in named]
+        if rest := self._recipients[len(named) :]:
+            projects = ", ".join(dict.fromkeys(one.facts.project for one in rest))
+            lines.append([("strong", f"and {len(rest)} more"), ("muted", f" in {projects}")])
+        return [
+            clip([("muted", "   " if number else "To "), *line], width)
+            for number, line in enumerate(lines)
+        ]
+
+    def _queue_lines(self, width: int) -> list[Line]:
+        held = self._queue.held(self._recipients[0].id)
+        queued = len(self._queue.waiting(self._recipients[0].id)) - len(held)
+        words = [f"{queued} queued"] if queued else []
+        words += [f"{len(held)} held: {held[0].problem}"] if held else []
+        told = list(wrap([("warning", " · ".join(words))], width - 3))[:2] if words else []
+        return [[("text", "   "), *line] for line in told]
+
+    def _image_lines(self, width: int) -> list[Line]:
+        if not self._images:
+            return []
+        names = ", ".join(one_line(os.path.basename(path)) for path in self._images)
+        lines = [[("accent", f"{plural(len(self._images), 'image')} "), ("text", names)]]
+        if blind := {one.profile.name for one in self._recipients if not one.profile.image_label}:
+            lines.append([("warning", f"{', '.join(sorted(blind))} gets only the path")])
+        return [clip(line, width) for line in lines]
+
+    def hints(self) -> list[Hint]:
+        if not self._mentions.has_offer:
+            return super().hints()
+        key = partial(key_of, self.client.keymap, "dialog")
+        return [(key("complete"), "complete"), ("↑↓", "choose"), (key("cancel"), "close")]
+
+    def mouse(self, event: Mouse) -> None:
+        files, pressed = self._mentions.list, event.action == "press" and event.button == 1
+        if pressed and 0 < event.y <= min(len(self._recipients), _MOST_RECIPIENTS):
+            self.on_recipients()
+        elif self._mentions.is_open:
+            files.move(wheel_step(event))
+            if pressed and (index := files.index_at(event.y - self._files_top)) is not None:
+                files.selected = index
+                self._mentions.accept()
+
+    def closed(self) -> None:
+        self._mentions.dismiss()
+        super().closed()
+
+    def on_cancel(self) -> None:
+        if self._mentions.is_open:
+            self._mentions.dismiss()
+        else:
+            self.close()
+
+    def on_complete(self) -> None:
+        if not self._mentions.is_open:
+            self._mentions.edited()
+        if self._mentions.is_open:
+            self._mentions.accept()
 
     def on_previous(self) -> None:
-        if not self.field.move_line("up"):
+        if self._mentions.is_open:
+            self._mentions.list.move(-1)
+        elif not self.field.move_line("up"):
             self._recall(self._back + 1)
 
     def on_next(self) -> None:
-        if not self.field.move_line("down"):
+        if self._mentions.is_open:
+            self._mentions.list.move(1)
+        elif not self.field.move_line("down"):
             self._recall(self._back - 1)
 
     def _recall(self, back: int) -> None:
@@ -88,6 +181,7 @@ class Composer(DialogBox):
         if 0 <= back < len(texts):
             self._back = back
             self.field.set_text(texts[back])
+            self._mentions.dismiss()
 
     def on_history(self) -> None:
         entries = [
@@ -97,25 +191,11 @@ class Composer(DialogBox):
         self.client.open(Picker(self.client, "Earlier prompts", entries))
 
     def on_recipients(self) -> None:
-        agents = [one for one in self.client.deck.sessions if one.is_agent and one.program]
-        entries = [
-            PickerItem(
-                one.name,
-                partial(self._toggle, one),
-                badge(one).word if one.label == one.name else f"{one.label} · {badge(one).word}",
-                "remove" if one in self._recipients else "add",
-            )
-            for one in agents
-        ]
-        everyone = PickerItem("Every agent", partial(setattr, self, "_recipients", agents))
-        self.client.open(Picker(self.client, "Send to", [*entries, everyone] if agents else []))
-
-    def _toggle(self, session: Session) -> None:
-        others = [one for one in self._recipients if one is not session]
-        self._recipients = [*others, session] if others == self._recipients else others or [session]
+        choose = partial(setattr, self, "_recipients")
+        self.client.open(Recipients(self.client, self._recipients, choose))
 
     def on_queue(self) -> None:
-        self.client.open(QueueView(self.client, self._session))
+        self.client.open(QueueView(self.client, self._recipients[0]))
 
     def on_editor(self) -> None:
         async def edit() -> None:
@@ -128,7 +208,9 @@ class Composer(DialogBox):
         self.client.spawn(edit())
 
     def on_send(self) -> None:
-        if self.field.text.strip():
+        if self._mentions.has_offer:
+            self._mentions.accept()
+        elif self.field.text.strip():
             self.close()
             self.client.spawn(self._send(self.field.text))
 
@@ -136,11 +218,12 @@ class Composer(DialogBox):
         first, *others = (session.id for session in self._recipients)
         if not self._back:
             self._store("")
+        whole = text
         try:
-            self.client.say(await self.client.call("prompt", session=first, text=text, also=others))
+            whole = with_images(*await asyncio.to_thread(named_images, text, self._session.folder))
+            told = await self.client.call("prompt", session=first, text=whole, also=others)
+            self.client.say("; ".join(told.splitlines()))
         except Exception:
-            if not any(
-                prompt.text.strip() == text.strip() for prompt in self._queue.waiting(first)
-            ):
+            if not any(one.text.strip() == whole.strip() for one in self._queue.waiting(first)):
                 self._drafts.rescue(self._session.id, text)
             raise

@@ -40,6 +40,14 @@ class Field:
     def text(self) -> str:
         return str(self._edit.edit_text)
 
+    @property
+    def before_cursor(self) -> str:
+        return self.text[: self._edit.edit_pos]
+
+    def replace_before(self, length: int, text: str) -> None:
+        """Put `text` in place of that many characters before the cursor."""
+        self._replace(self._edit.edit_pos - length, self._edit.edit_pos, visible(text))
+
     def set_text(self, text: str) -> None:
         self._replace(0, len(self.text), visible(text))
 

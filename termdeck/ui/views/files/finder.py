@@ -1,35 +1,19 @@
 """Find a file by a few letters of its path."""
 
 import asyncio
-import heapq
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from termdeck.ui.client import Client
-from termdeck.ui.text.fuzzy import fuzzy_score
+from termdeck.ui.text.path_matching import best_paths
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.workspace.files.listing import all_files
 from termdeck.workspace.files.names import shown
-from termdeck.workspace.pacing import paced
 
-_MOST_LISTED = 200
-_PATHS_AT_ONCE = 2000
-_IN_FOLDER_COST = 60
 _LONGEST_PATH = 1000
-
-
-def scored(query: str, paths: Sequence[str]) -> list[tuple[int, int, str]]:
-    """A match in a file's own name beats one in its folder's; then the shorter path wins."""
-    found = []
-    for path in paced(paths):
-        if (score := fuzzy_score(query, path)) is not None:
-            own = fuzzy_score(query, path.rpartition("/")[2])
-            score += _IN_FOLDER_COST
-            found.append((score if own is None else min(own, score), len(path), path))
-    return heapq.nsmallest(_MOST_LISTED, found)
 
 
 class PathPicker(Picker):
@@ -60,14 +44,9 @@ class PathPicker(Picker):
             query, colon, line = text.rpartition(":")
             if not (colon and (not line or (line.isdecimal() and len(line) < 10))):
                 query, line = text, ""
-            best: list[tuple[int, int, str]] = []
-            for start in range(0, len(paths), _PATHS_AT_ONCE):
-                more = await asyncio.to_thread(scored, query, paths[start : start + _PATHS_AT_ONCE])
-                best = sorted(best + more)[:_MOST_LISTED]
-                if self._changed.is_set():
-                    break
-            else:
-                self._list([path for _, _, path in best], int(line or 0))
+            best = await best_paths(query, paths, self._changed.is_set)
+            if not self._changed.is_set():
+                self._list(best, int(line or 0))
             await self._changed.wait()
 
     def _list(self, paths: list[str], line: int) -> None:
