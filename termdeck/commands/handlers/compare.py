@@ -33,6 +33,7 @@ from termdeck.workspace.worktrees.registry import NoSuchWorktree
 
 MOST_CANDIDATES = 8
 _WORDS_IN_A_NAME = 3
+_FILLER_LETTERS = 2
 _LONGEST_NAME = 24
 """A branch's name is cut at 40, and must have room for the agent's."""
 
@@ -50,8 +51,9 @@ async def compare_start(
     wanted = _wanted(context, folder, agent, Launch((), None, permission, text))
     if not await asyncio.to_thread(os.path.isdir, folder):
         raise TermdeckError(f"there is no folder {folder}")
-    stem = name or " ".join(masked(text).split()[:_WORDS_IN_A_NAME])
-    name, task = _free_name(deck, stem), one_line(masked(text))
+    task = one_line(masked(text))
+    telling = [word for word in re.findall(r"\w+", task) if len(word) > _FILLER_LETTERS]
+    name = _free_name(deck, name or " ".join(telling[:_WORDS_IN_A_NAME]) or task)
     sessions: list[Session] = []
     problems = []
     for one in wanted:

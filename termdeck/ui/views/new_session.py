@@ -107,7 +107,9 @@ class NewSessionForm(Form):
         """The inputs that the user has set, which another project's habits leave alone."""
         self._agent = AgentChoice(profiles, "", problems, self._agent_chosen)
         rivals = [name for name, one in profiles.items() if one.prompt]
-        self._rivals = AgentTicks(rivals, problems)
+        self._rivals = AgentTicks(
+            [one for one in rivals if one not in problems] or rivals, problems
+        )
         self._project = ChoiceField(self._project_names, changed=self._project_chosen)
         self._folder = Field(abbreviated(folder, client.context.env), changed=self._folder_changed)
         self._model = Field(placeholder="the agent's own", changed=self._chose("Model"))

@@ -175,14 +175,14 @@ def test_a_comparison_is_read_and_its_pick_lands_without_leaving(termdeck):
     console.type("Name it DO: basename $PWD > name.txt\tfake\tfake \r")
     console.see("Overview  2 agents", "CHECK", "✗ failed", "✓ passed")
     console.type("=")
-    console.see("Compare", "wrong name", "name-it-do-fake-2", "1 file")
+    console.see("Compare", "wrong name", "name-basename-pwd-fake-2", "1 file")
     console.type("lm")
-    console.see("Merge name-it-do-fake-2 into main")
+    console.see("Merge name-basename-pwd-fake-2 into main")
     console.press("enter")
-    console.see("Close name-it-do-fake, and keep its work")
-    assert (shop / "name.txt").read_text() == "name-it-do-fake-2\n"
+    console.see("Close name-basename-pwd-fake, and keep its")
+    assert (shop / "name.txt").read_text() == "name-basename-pwd-fake-2\n"
     assert Path(termdeck.session("fake")["cwd"]).exists()
     console.type("y")
     console.see("Overview", "No agent is open")
     until(lambda: len(git(shop, "worktree", "list").splitlines()) == 1)
-    assert git(shop, "show", "termdeck/name-it-do-fake:name.txt") == "name-it-do-fake"
+    assert git(shop, "show", "termdeck/name-basename-pwd-fake:name.txt") == "name-basename-pwd-fake"

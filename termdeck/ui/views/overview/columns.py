@@ -13,11 +13,12 @@ from termdeck.ui import session_spans as who
 from termdeck.ui.badges import badge, since
 from termdeck.ui.text.spans import Line
 
-_CHECKS: dict[str, Line] = {
-    "passed": [("ok", "✓ passed")],
-    "failed": [("error", "✗ failed")],
-    "running": [("accent", "◌ running")],
-    "none": [("muted", "no check")],
+_CHECKS = {
+    "passed": ("ok", "✓ {}passed"),
+    "failed": ("error", "✗ {}failed"),
+    "running": ("accent", "◌ {}running"),
+    "none": ("muted", "no check"),
+    "": ("muted", "unchecked"),
 }
 _SAME_START = 20
 """A label that begins as the task does is that task, cut short."""
@@ -50,8 +51,12 @@ def urgency(row: AgentRow) -> tuple[int, float]:
     return -rank, began if rank else -began
 
 
-def check_result(candidate: Candidate | None) -> Line:
-    return _CHECKS.get(candidate.check, []) if candidate else []
+def check_result(candidate: Candidate | None, subject: str = "check ") -> Line:
+    """`✗ check failed`. Under a heading it needs no subject."""
+    if candidate is None:
+        return []
+    role, words = _CHECKS[candidate.check]
+    return [(role, words.format(subject))]
 
 
 def cost(figures: Figures) -> Line:
@@ -95,7 +100,7 @@ BRANCH = Column(
 )
 AGENT = Column(
     "AGENT",
-    lambda row, _: [("muted", row.session.profile.name)],
+    lambda row, _: [] if row.session.caption else [("muted", row.session.profile.name)],
     8,
     lambda row: row.session.profile.name,
 )
@@ -111,7 +116,7 @@ LINES = Column(
 )
 QUEUE = Column("QUEUE", _queue, 6, lambda row: -row.session.facts.queued, to_the_right=True)
 QUEUED = Column("QUEUE", lambda row, _: who.queued(row.session), 10, QUEUE.order, to_the_right=True)
-CHECK = Column("CHECK", lambda row, _: check_result(row.candidate), 9)
+CHECK = Column("CHECK", lambda row, _: check_result(row.candidate, ""), 9)
 AGE = Column(
     "AGE",
     lambda row, _: [("muted", since(row.session.state_since))],

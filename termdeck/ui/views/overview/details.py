@@ -10,6 +10,8 @@ from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, clip, fit, wrap
 from termdeck.ui.views.overview.columns import AgentRow, check_result, cost
 
+_LEAST_TO_SPELL = 60
+
 
 def figures_line(row: AgentRow) -> Line:
     """All that a narrow table may have no column for."""
@@ -54,7 +56,7 @@ def comparison_lines(rows: Sequence[AgentRow], selected: AgentRow, width: int) -
                 (_role(one, selected), one.session.profile.name),
             ],
             who.changes(one.session),
-            check_result(one.candidate),
+            check_result(one.candidate, "" if width < _LEAST_TO_SPELL else "check "),
             cost(one.figures),
             file_count(one),
             who.branch(one.session),

@@ -10,10 +10,11 @@ from termdeck.ui.views.overview.columns import AgentRow, Column
 Stack = tuple[Column, ...]
 """The columns that stand above each other: one for each line of a row."""
 
-GUTTER = 2
+_GUTTER = 3
 _GAP = 2
 _LEAST_SHARED = 21
 """A task or an activity in less room than this says nothing."""
+_LEAST_AIRY = 28
 _AMPLE = 36
 _NARROW = 60
 _LEAST_STACKED = 8
@@ -74,7 +75,8 @@ class AgentTable:
     def _choose(self, width: int, lines: int, count: int) -> list[Stack]:
         """Spare lines go to whole texts, and rather than lose a column, a row takes two lines."""
         stacks, airy = self._used(_ONE_LINE), self._used(_AIRY)
-        if self._shared(stacks, width) < _AMPLE <= self._shared(airy, width) and 2 * count <= lines:
+        is_cramped = self._shared(stacks, width) < _AMPLE
+        if is_cramped and self._shared(airy, width) >= _LEAST_AIRY and 2 * count <= lines:
             return airy
         for column in _GIVE_WAY:
             if self._shared(stacks, width) >= _LEAST_SHARED:
@@ -103,10 +105,10 @@ class AgentTable:
     def _shared(self, stacks: Sequence[Stack], width: int) -> int:
         sizes = [self._size(one) for one in stacks]
         gaps = sum(_gap(one) for one in stacks) - _GAP + 1
-        return (width - GUTTER - sum(sizes) - gaps) // sizes.count(0)
+        return (width - _GUTTER - sum(sizes) - gaps) // sizes.count(0)
 
     def heading(self, sorted_by: Column, arrow: str) -> list[Line]:
-        lines: list[Line] = [[("text", " " * GUTTER)] for _ in range(self.row_height)]
+        lines: list[Line] = [[("text", " " * _GUTTER)] for _ in range(self.row_height)]
         for stack, size in self._laid_out:
             for line, column in zip(lines, stack, strict=True):
                 is_sorted = column.order is sorted_by.order
@@ -121,7 +123,7 @@ class AgentTable:
         return lines[: self.heading_height]
 
     def lines(self, row: AgentRow, gutters: Sequence[Line]) -> list[Line]:
-        lines = [[*gutter] for gutter in gutters[: self.row_height]]
+        lines = [[*fit(gutter, _GUTTER)] for gutter in gutters[: self.row_height]]
         for place, (stack, size) in enumerate(self._laid_out, 1):
             gap = ("text", " " * (_gap(stack) if place < len(self._laid_out) else 0))
             for line, column in zip(lines, stack, strict=True):
@@ -130,7 +132,7 @@ class AgentTable:
 
     def column_at(self, x: int, y: int) -> Column | None:
         """`y` counts the lines of the heading."""
-        x -= GUTTER
+        x -= _GUTTER
         for stack, size in self._laid_out:
             if (x := x - size - _gap(stack)) < 0:
                 return stack[y]

@@ -76,7 +76,7 @@ class Overview(ListView):
         self._details = ItemPreview(self, self._previewed)
         self._request_end = sys.maxsize
         """The line of the details at which the request's own text ends."""
-        self._table_width = self._table_top = self._details_height = 0
+        self._table_width = self._table_top = self._table_room = self._details_height = 0
         self._has_spare_lines = self._selection_lost = False
         self._refresh()
         self._table.measure(self._all)
@@ -145,6 +145,7 @@ class Overview(ListView):
         self._has_spare_lines = 2 * len(self._all) <= height - 3
         self._table_width = self.list_width(width) if is_beside else width
         room = height - 3 if is_beside or showing is Showing.TABLE else self._list_room(height - 3)
+        self._table_room = room
         self._table.measure(self._rows[self.listbox.top // self._table.row_height :][:height])
         self._table.lay_out(self._table_width, room, len(self._rows))
         self.listbox.item_height = self._table.row_height
@@ -183,17 +184,19 @@ class Overview(ListView):
     def _title(self, width: int) -> Line:
         place, shown, count = self.position, len(self._rows), len(self._all)
         noun = plural(count, "session" if place.with_shells else "agent")
-        amount: Line = [("muted", noun if shown == count else f"{shown} of {count}")]
-        marks: Line = [("accent", f"{len(self._marked)} marked")] if self._marked else []
-        is_plain = width < _LEAST_TO_NAME and shown == count
-        left = who.joined(
-            [("heading", "Overview")], marks or ([] if is_plain else amount), joint="  "
-        )
+        amount = noun if shown == count else f"{shown} of {count}"
+        if self._marked:
+            amount = f"{len(self._marked)} marked"
+        elif shown == count and shown * self._table.row_height > self._table_room:
+            position = f"{self.listbox.selected + 1}/"
+            amount = position + (noun if width >= _LEAST_TO_NAME else str(count))
+        counted: Line = [("accent" if self._marked else "muted", amount)]
+        left = who.joined([("heading", "Overview")], counted, joint="  ")
         if width < _LEAST_TO_NAME and (place.sorted_by is not SORTED_BY[0] or place.reversed):
             left.append(("muted", f" by {place.sorted_by.heading.lower()}"))
         if self.takes_text or place.query:
             left = who.joined(
-                left if width >= _LEAST_TO_NAME else amount, [("key", "/")], joint="  "
+                left if width >= _LEAST_TO_NAME else counted, [("key", "/")], joint="  "
             )
             start, room = spans.width(left) + 1, min(30, width // 3)
             text = self._query.lines(room)[0]
@@ -271,8 +274,9 @@ class Overview(ListView):
         lines: list[Line] = []
         if is_roomy or not request:
             lines.append(clip(details.figures_line(row), width))
-        if is_roomy and (story := list(details.story_lines(row, width, _STORY_LINES))):
-            lines += [[], *story]
+        if is_roomy or self._showing is Showing.DETAILS:
+            story = list(details.story_lines(row, width, _STORY_LINES if is_roomy else 2))
+            lines += [*gap, *story] if story else []
         if row.candidate and (is_roomy or not request):
             deck = self.client.deck
             rivals = agent_rows(deck, deck.part(Comparisons).sessions(row.candidate.comparison))
@@ -325,7 +329,9 @@ class Overview(ListView):
             return partial(self._request.guard.run_if_settled, act)
         if action == "next-waiting" and not self._others_wanting():
             return None
-        return None if action == "mark" and not row else super().handler(action)
+        if not row and action in ("mark", "sort", "layout"):
+            return None
+        return super().handler(action)
 
     def _for_sessions(self, row: AgentRow) -> dict[str, Handler]:
         client, session = self.client, row.session
