@@ -11,7 +11,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 
 if TYPE_CHECKING:
-    from termdeck.ui.views.overview.listing import OverviewPlace
+    from termdeck.ui.views.overview.roster import OverviewPlace
     from termdeck.ui.views.overview.view import Overview
 
 _places: WeakKeyDictionary[Client, OverviewPlace] = WeakKeyDictionary()
@@ -19,7 +19,7 @@ _places: WeakKeyDictionary[Client, OverviewPlace] = WeakKeyDictionary()
 
 def _open(client: Client) -> Overview:
     """Back from the pane that it led to, all is as it was. Otherwise the most urgent is first."""
-    from termdeck.ui.views.overview.listing import OverviewPlace
+    from termdeck.ui.views.overview.roster import OverviewPlace
     from termdeck.ui.views.overview.view import Overview
 
     for view in client.views:

@@ -86,6 +86,14 @@ def test_the_selection_follows_its_session_so_a_key_answers_what_was_read(termde
     until((termdeck.folder / "three").exists)
 
 
+def test_a_program_is_listed_while_the_status_line_counts_it(termdeck):
+    termdeck.new(name="plain")
+    termdeck.await_state(termdeck.new("false", name="build"), "exited")
+    console = overview(termdeck)
+    console.see("1 session", "exit 1")
+    assert order(console, "plain", "build") == ["build"]
+
+
 def test_a_key_waits_when_its_session_has_gone(termdeck):
     install_fake(termdeck, "[inbox]\nsettle_seconds = 5\n")
     first = agent(termdeck, "first", "RUN: touch one", "blocked")

@@ -2,7 +2,8 @@
 
 columns     what each column shows of an agent, and how it sorts
 table       which columns fit, and a row as lines
-listing     the filter and the order
+roster      the filter, the order, the selection and the marks
+title       its first line
 details     what stands beside the table
 answering   lets a key answer only the request that is on the screen
 actions     what the other keys do to sessions

@@ -1,16 +1,38 @@
 """What the overview's keys do to sessions. Each leaves the overview open underneath."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import listed, one_line, plural
 from termdeck.deck.foreground import why_busy
 from termdeck.deck.session import Session
 from termdeck.ui.client import Client
+from termdeck.ui.screen_part import Handler
+from termdeck.ui.session_actions import rename_session
 from termdeck.ui.views.dialog import Confirm
 
 _LONGEST_LABEL = 40
+
+
+def for_session(
+    client: Client, session: Session, targets: Callable[[], Sequence[Session]]
+) -> dict[str, Handler]:
+    """By action. `targets` gives the sessions for those that take several."""
+    found: dict[str, Handler] = {
+        "prompt": lambda: prompt(client, targets()),
+        "interrupt": lambda: client.spawn(_interrupt(client, targets())),
+        "close": lambda: client.spawn(_ask_to_close(client, targets())),
+        "review": lambda: client.spawn(_review(client, session)),
+        "transcript": partial(_read_transcript, client, session),
+        "rename": partial(rename_session, client, session.record),
+    }
+    if session.facts.worktree:
+        found["land"] = lambda: client.spawn(_land(client, session))
+    if session.is_agent:
+        found["queue"] = partial(_edit_queue, client, session)
+    return found
 
 
 def prompt(client: Client, sessions: Sequence[Session]) -> None:
@@ -23,12 +45,12 @@ def prompt(client: Client, sessions: Sequence[Session]) -> None:
     client.open(Composer(client, *sessions))
 
 
-async def interrupt(client: Client, sessions: Sequence[Session]) -> None:
+async def _interrupt(client: Client, sessions: Sequence[Session]) -> None:
     first, *others = (one.id for one in sessions)
     client.say(await client.call("interrupt", session=first, also=others))
 
 
-async def ask_to_close(client: Client, sessions: Sequence[Session]) -> None:
+async def _ask_to_close(client: Client, sessions: Sequence[Session]) -> None:
     async def close() -> None:
         await asyncio.gather(*(client.call("close", session=one.id) for one in sessions))
         client.say(f"closed {plural(len(sessions), 'session')}")
@@ -42,31 +64,29 @@ async def ask_to_close(client: Client, sessions: Sequence[Session]) -> None:
     client.open(Confirm(client, title, question, lambda: client.spawn(close())))
 
 
-async def review(client: Client, session: Session) -> None:
+async def _review(client: Client, session: Session) -> None:
     from termdeck.ui.views.git.review import review_session
 
     await review_session(client, session)
 
 
-async def land(client: Client, session: Session) -> None:
+async def _land(client: Client, session: Session) -> None:
     """Its diff opens with the question over it, so a no leaves the user reading it."""
     from termdeck.ui.views.git.finish import FinishView, open_finish
     from termdeck.ui.views.git.review import worktree_actions
 
-    if not session.facts.worktree:
-        raise TermdeckError(f"{session.label} works in no worktree, so it has nothing to land")
     await open_finish(worktree_actions(client), session.folder)
     if client.views and isinstance(view := client.views[-1], FinishView):
         view.on_merge()
 
 
-def read_transcript(client: Client, session: Session) -> None:
+def _read_transcript(client: Client, session: Session) -> None:
     from termdeck.ui.views.transcripts.reader import Reader
 
     client.open(Reader(client, session.record))
 
 
-def edit_queue(client: Client, session: Session) -> None:
+def _edit_queue(client: Client, session: Session) -> None:
     from termdeck.ui.views.queue import QueueView
 
     client.open(QueueView(client, session))

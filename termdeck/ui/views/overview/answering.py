@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from termdeck.core.signal import Signal, SignalKind
+from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.deck.session import Session
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import key_of
+from termdeck.ui.keynames import Hint, key_of, spelled
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.settle_guard import SettleGuard
-from termdeck.ui.signal_actions import SignalAnswers
+from termdeck.ui.signal_actions import CHOICE_KEYS, SignalAnswers, deny_word
 from termdeck.ui.views.dialog import Confirm
 
 
@@ -18,12 +18,20 @@ class ShownRequest:
         self.answers, self.guard = SignalAnswers(client), SettleGuard(client)
         self._session: Session | None = None
         self._signal: Signal | None = None
-        self._seen_text = self._seen_details = False
+        self._seen_text = self._seen_details = self._is_elsewhere = False
+
+    def selection_lost(self) -> None:
+        """Keys wait from now, and again from the frame in which the user first sees that."""
+        self.guard.note_change()
+        self._is_elsewhere = True
 
     def drawn(
         self, session: Session | None, signal: Signal | None, text: bool, details: bool
     ) -> None:
         """Call for each frame, with whether the ends of its text and details are on the screen."""
+        if self._is_elsewhere:
+            self._is_elsewhere = False
+            self.guard.note_change()
         if signal is not self._signal:
             self._seen_text = self._seen_details = False
             if signal and session is self._session:
@@ -45,6 +53,19 @@ class ShownRequest:
             if not self._seen_details:
                 act = partial(self._confirm_unseen, signal, act)
         return partial(self.guard.run_if_settled, act)
+
+    def hints(self, signal: Signal) -> list[Hint]:
+        ticks, possible = Takes.SEVERAL in signal.takes, self.answers.actions(signal)
+        words = {"deny": deny_word(signal), "approve": "send" if ticks else "once"}
+        words |= {"approve": "approve", "reason": "send back"} if signal.plan else {}
+        hints = [
+            (spelled(one.keys[0]), words.get(one.action, one.hint))
+            for one in self._client.keymap.modes["signals"].bindings
+            if one.hint and one.keys and one.action in possible and one.action != "open"
+        ]
+        count = min(CHOICE_KEYS, len(signal.choices))
+        choices = (f"1-{count}" if count > 1 else "1", "tick" if ticks else "choose")
+        return [choices, *hints] if count else hints
 
     def _refuse(self, why: str, cure: str = "") -> None:
         self._client.say(f"{why}, so nothing was done{cure}", error=True)

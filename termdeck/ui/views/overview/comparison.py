@@ -22,7 +22,7 @@ from termdeck.ui.view import View
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.overview import actions, details
 from termdeck.ui.views.overview.columns import AgentRow, check_result, cost
-from termdeck.ui.views.overview.listing import agent_rows
+from termdeck.ui.views.overview.roster import agent_rows
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.widgets.loader import PreviewLoader, Reading
 from termdeck.ui.widgets.scrolling import WHEEL_LINES, list_step, wheel_step
@@ -152,15 +152,11 @@ class ComparisonView(View):
             return partial(setattr, self, "_top", 0)
         if step := list_step(action, self._page - 1, self._page):
             return partial(self._scroll, step)
-        acts: dict[str, Handler] = {
-            "open": partial(client.show_session, session.id),
-            "review": lambda: client.spawn(actions.review(client, session)),
-            "land": lambda: client.spawn(actions.land(client, session)),
-            "prompt": partial(actions.prompt, client, [session]),
-            "prompt-all": lambda: actions.prompt(
-                client, [s for s in self._sessions() if s.program]
-            ),
-        }
+        acts = actions.for_session(client, session, lambda: [session])
+        acts["open"] = partial(client.show_session, session.id)
+        acts["prompt-all"] = lambda: actions.prompt(
+            client, [s for s in self._sessions() if s.program]
+        )
         if action in acts:
             return partial(self._guard.run_if_settled, acts[action])
         return super().handler(action)

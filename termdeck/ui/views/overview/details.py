@@ -1,28 +1,97 @@
 """What stands beside the overview's table, above the selected agent's live screen."""
 
+import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from termdeck.core.text import one_line, plural
+from termdeck.deck.session import Session
+from termdeck.plans.comparison.candidates import Comparisons
 from termdeck.ui import session_spans as who
-from termdeck.ui.request_lines import exchange_lines
+from termdeck.ui.keynames import hint_line
+from termdeck.ui.request_lines import detail_lines, exchange_lines, request_lines
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, clip, fit, wrap
+from termdeck.ui.view import View
+from termdeck.ui.views.overview.answering import ShownRequest
 from termdeck.ui.views.overview.columns import AgentRow, check_result, cost
+from termdeck.ui.views.overview.roster import Roster, agent_rows
+from termdeck.ui.views.overview.table import NARROW
+from termdeck.ui.widgets.loader import Reading
+from termdeck.ui.widgets.preview import ItemPreview, Previewed
 
-_LEAST_TO_SPELL = 60
+_ROOMY = 22
+_STORY_LINES = 4
 
 
-def figures_line(row: AgentRow) -> Line:
+class AgentDetails(ItemPreview):
+    def __init__(self, view: View, roster: Roster, request: ShownRequest) -> None:
+        super().__init__(view, self._previewed)
+        self._roster, self._request = roster, request
+        self.is_alone = False
+        """The table is not on the screen."""
+        self._request_end = sys.maxsize
+        """The line at which the request's own text ends, once it has been drawn that far."""
+
+    def note_what_is_read(self, is_shown: bool) -> None:
+        row = self._roster.selected if is_shown else None
+        text_ends = self._request_end <= self.top + self.height
+        all_ends = text_ends and self.shows_end
+        self._request.drawn(row and row.session, row and row.request, text_ends, all_ends)
+
+    def _previewed(self) -> Previewed | None:
+        self._request_end = sys.maxsize
+        if (row := self._roster.selected) is None:
+            return None
+        request = row.request
+        more = (request.detail, request.plan, request.diff) if request else ()
+        return Previewed(
+            (row.session.id, request and request.id, *more),
+            partial(who.heading, row.session),
+            partial(self._lines_of, row),
+            Reading(partial(detail_lines, replace(request))) if request and any(more) else None,
+            row.session,
+        )
+
+    def _lines_of(self, row: AgentRow, width: int) -> Iterator[Line]:
+        yield from (lines := self._context(row, width))
+        if request := row.request:
+            length, ticked = len(lines), self._request.answers.ticked(request)
+            for line in request_lines(self.client, request, ticked, width):
+                length += 1
+                yield line
+            self._request_end = length
+
+    def _context(self, row: AgentRow, width: int) -> list[Line]:
+        """On a low screen a request has the room, since it cannot be approved unseen."""
+        session, is_roomy = row.session, self.height >= _ROOMY
+        parts: list[list[Line]] = []
+        if row.request and width < NARROW:  # The hint bar has no room for these.
+            keys = map(hint_line, self._request.hints(row.request))
+            parts.append([clip(who.joined(*keys, joint="  "), width)])
+        if is_roomy or not row.request:
+            parts.append([clip(_figures(row), width)])
+        if is_roomy or self.is_alone:
+            parts.append(list(_story(session, width, _STORY_LINES if is_roomy else 2)))
+        if row.candidate and (is_roomy or not row.request):
+            deck = self.client.deck
+            rivals = agent_rows(deck, deck.part(Comparisons).sessions(row.candidate.comparison))
+            parts.append(list(comparison_lines(rivals, row, width)))
+        gap: list[Line] = [[]] if is_roomy else []
+        lines = [line for part in parts if part for line in (*part, *gap)]
+        return lines[:-1] if gap and not row.request else lines
+
+
+def _figures(row: AgentRow) -> Line:
     """All that a narrow table may have no column for."""
     session = row.session
     parts = [who.state(session), who.changes(session), check_result(row.candidate)]
     return who.joined(*parts, who.queued(session), who.ports(session), cost(row.figures))
 
 
-def story_lines(row: AgentRow, width: int, most: int) -> Iterator[Line]:
-    """What it was asked, and what it has said since, in `most` lines each."""
-    session = row.session
+def _story(session: Session, width: int, most: int) -> Iterator[Line]:
     yield from exchange_lines(session, width, most)
     if session.trouble and session.trouble != session.facts.last_words:
         yield from excerpt(("error", session.trouble), width, most)
@@ -56,7 +125,7 @@ def comparison_lines(rows: Sequence[AgentRow], selected: AgentRow, width: int) -
                 (_role(one, selected), one.session.profile.name),
             ],
             who.changes(one.session),
-            check_result(one.candidate, "" if width < _LEAST_TO_SPELL else "check "),
+            check_result(one.candidate, "" if width < NARROW else "check "),
             cost(one.figures),
             file_count(one),
             who.branch(one.session),

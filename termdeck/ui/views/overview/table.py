@@ -16,7 +16,7 @@ _LEAST_SHARED = 21
 """A task or an activity in less room than this says nothing."""
 _LEAST_AIRY = 28
 _AMPLE = 36
-_NARROW = 60
+NARROW = 60
 _LEAST_STACKED = 8
 """Rows take two lines only if this many, or all of them, still fit."""
 
@@ -82,14 +82,14 @@ class AgentTable:
             if self._shared(stacks, width) >= _LEAST_SHARED:
                 break
             if column is not c.AGENT and 2 * min(count, _LEAST_STACKED) <= lines:
-                return self._used(_NARROW_TWO_LINES if width < _NARROW else _TWO_LINES)
+                return self._used(_NARROW_TWO_LINES if width < NARROW else _TWO_LINES)
             stacks = [one for one in stacks if one != (column,)]
             stacks = [(c.SHAPE,), *stacks] if column is c.STATE else stacks
         return stacks
 
     @property
     def heading_height(self) -> int:
-        if self._width < _NARROW:
+        if self._width < NARROW:
             return 0
         return 2 if any(stack[0] is c.AGE and c.COST in stack for stack, _ in self._laid_out) else 1
 
@@ -130,13 +130,29 @@ class AgentTable:
                 line += [*_aligned(column, column.cell(row, size), size), gap]
         return [fit(line, self._width) for line in lines]
 
-    def column_at(self, x: int, y: int) -> Column | None:
-        """`y` counts the lines of the heading."""
+    def sorting_at(self, x: int, y: int) -> Column | None:
+        """What a click there sorts by. `y` counts the lines of the heading."""
         x -= _GUTTER
         for stack, size in self._laid_out:
             if (x := x - size - _gap(stack)) < 0:
-                return stack[y]
+                return next((one for one in c.SORTED_BY if one.order is stack[y].order), None)
         return None
+
+
+def bracket(rows: Sequence[AgentRow], index: int, row_height: int) -> tuple[str, str]:
+    """What joins the agents of a comparison, for each line of a row."""
+
+    def comparison(at: int) -> str:
+        candidate = rows[at].candidate if 0 <= at < len(rows) else None
+        return candidate.comparison if candidate else ""
+
+    own = comparison(index)
+    above, below = own and comparison(index - 1) == own, own and comparison(index + 1) == own
+    if below:
+        return ("│" if above else "╭"), "│"
+    if above:
+        return ("│" if row_height > 1 else "╰"), "╰"
+    return " ", " "
 
 
 def _gap(stack: Stack) -> int:
