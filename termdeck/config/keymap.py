@@ -54,6 +54,7 @@ class OwnAction(NamedTuple):
 
     action: str
     help: str
+    hint: str
     keys: Sequence[str]
     direct: Sequence[str]
     where: str
@@ -130,7 +131,7 @@ def build_keymap(table: object, own: Sequence[OwnAction] = ()) -> Keymap:
     """The defaults and the user's `own` actions, with the `[keys]` table applied."""
     modes, problems = default_modes(), ConfigProblems()
     deck = modes["deck"]
-    added = (Binding(one.action, (), one.help) for one in own)
+    added = (Binding(one.action, (), one.help, one.hint) for one in own)
     modes["deck"] = deck = deck._replace(bindings=(*deck.bindings, *added))
     options = [field.name for field in fields(KeyOptions)]
     tables: dict[str, object] = {}

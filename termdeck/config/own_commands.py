@@ -105,6 +105,7 @@ def own_actions(commands: Mapping[str, OwnCommand]) -> list[OwnAction]:
         OwnAction(
             action_of(name),
             one_line(one.help) or f"Run {name}",
+            name,
             one.key,
             one.direct,
             f"commands.{name}",

@@ -33,5 +33,10 @@ def chord(keymap: Keymap, action: str) -> str:
     return key and f"{spelled(keymap.prefixes[0])} {key}"
 
 
+def quickest(keymap: Keymap, action: str) -> str:
+    """The action's direct key if the user has given it one, and otherwise its chord."""
+    return next(map(spelled, keymap.direct_keys(action)), "") or chord(keymap, action)
+
+
 def hint_line(hint: Hint) -> Line:
     return [("key", hint[0]), ("muted", f" {hint[1]}")]

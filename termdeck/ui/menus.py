@@ -6,7 +6,7 @@ from functools import partial
 from termdeck.deck.session import Session
 from termdeck.deck.tabs import Tab
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import chord
+from termdeck.ui.keynames import quickest
 from termdeck.ui.session_actions import close_session, rename_session
 from termdeck.ui.views.menu import Menu, MenuItem
 
@@ -59,9 +59,11 @@ def _session_items(client: Client, session: Session, in_pane: bool) -> list[Menu
         MenuItem(
             "Rename",
             partial(rename_session, client, session.record),
-            chord(client.keymap, "rename"),
+            quickest(client.keymap, "rename"),
         ),
-        MenuItem("Close", partial(close_session, client, session), chord(client.keymap, "close")),
+        MenuItem(
+            "Close", partial(close_session, client, session), quickest(client.keymap, "close")
+        ),
     ]
 
 
@@ -75,6 +77,6 @@ def _acting(client: Client, pane: str, actions: Mapping[str, str]) -> list[MenuI
         client.act(action)
 
     return [
-        MenuItem(words, partial(act, action), chord(client.keymap, action))
+        MenuItem(words, partial(act, action), quickest(client.keymap, action))
         for action, words in actions.items()
     ]

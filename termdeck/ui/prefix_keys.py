@@ -15,6 +15,7 @@ from termdeck.ui.view import View
 _HESITATION_SECONDS = 0.8
 _NARROWEST_COLUMN = 15
 _WIDEST_COLUMN = 24
+_SHORTEST_GROUP = 6
 
 
 def prefix_hints(keymap: Keymap) -> list[Hint]:
@@ -63,17 +64,25 @@ def _group(topic: str, hints: Sequence[Hint]) -> list[Line]:
 
 
 def _side_by_side(groups: Sequence[list[Line]], width: int, height: int) -> list[Line]:
-    """Groups that do not fit lose their last lines, which hold the least used keys."""
+    """Without room for all, groups lose their last keys, and then the last groups go."""
     count = max(1, min(len(groups), (width + 1) // _NARROWEST_COLUMN))
-    for most in range(max(map(len, groups), default=1), 0, -1):
-        columns: list[list[Line]] = [[] for _ in range(count)]
-        for group in groups:
-            shortest = min(columns, key=len)
-            shortest += [[], *group[:most]] if shortest else group[:most]
-        if max(map(len, columns)) <= height:
-            break
+    lengths = range(max(_SHORTEST_GROUP, *map(len, groups), 0), _SHORTEST_GROUP - 1, -1)
+    ways = (
+        _stacked([group[:most] for group in groups[:kept]], count)
+        for kept in range(len(groups), -1, -1)
+        for most in lengths
+    )
+    columns = next(way for way in ways if max(map(len, way)) <= max(0, height))
     each = min((width + 1) // count, _WIDEST_COLUMN)
     return [
         [span for cell in row for span in fit(fit(cell or [], each - 1), each)]
         for row in zip_longest(*columns)
     ]
+
+
+def _stacked(groups: Sequence[list[Line]], count: int) -> list[list[Line]]:
+    columns: list[list[Line]] = [[] for _ in range(count)]
+    for group in groups:
+        shortest = min(columns, key=len)
+        shortest += [[], *group] if shortest else group
+    return columns

@@ -1,19 +1,26 @@
 """The actions that follow the prefix, in the order in which they are offered."""
 
 from termdeck.config.keymap import Binding, Keymap
+from termdeck.config.own_commands import action_of
 
 _TOPICS = {
-    "Every day": "new-session inbox next-waiting compose transcript checkpoints search-transcripts "
-    "runs palette find-session sidebar detach",
-    "Agents": "queue go-on fork fork-worktree restart explain usage run-plan draft-plan",
-    "Panes": "split-right split-down close kill zoom scrollback paste rename focus next-pane "
-    "last-pane pane-numbers resize swap-previous swap-next next-layout break-pane move-pane",
-    "Tabs": "new-tab tab next-tab previous-tab last-tab rename-tab close-tab",
-    "Files and projects": "git unseen-changes undo-turn new-checkpoint files find-file "
-    "search-files open-path worktrees finish-worktree switch-project set-up-project",
+    "Every day": "new-session inbox overview next-waiting compose transcript checkpoints "
+    "search-transcripts runs palette find-session sidebar detach",
+    "Panes": "split-right split-down split-left split-up close kill zoom focus scrollback "
+    "label-paths paste clear-scrollback scratch popups run-command rename next-pane previous-pane "
+    "last-pane pane-numbers resize swap-previous swap-next rotate-panes next-layout even-columns "
+    "even-rows even-grid break-pane move-pane synchronize",
+    "Git and files": "git unseen-changes review-changes review-comments undo-turn new-checkpoint "
+    "worktrees finish-worktree files find-file search-files open-path",
+    "Tabs": "new-tab tab next-tab previous-tab last-tab rename-tab move-tab close-tab "
+    "layouts save-layout",
+    "Agents": "queue resume-queue go-on fork fork-worktree restart explain usage run-plan "
+    "draft-plan prune-runs",
+    "Projects": "switch-project next-project previous-project set-up-project",
 }
 """The actions after the prefix, by name; a family has one name."""
-_OTHER_TOPIC = "The deck itself"
+_OWN_TOPIC = "Your commands"
+_OTHER_TOPIC = "The deck"
 
 
 def by_topic(keymap: Keymap) -> dict[str, list[Binding]]:
@@ -24,7 +31,10 @@ def by_topic(keymap: Keymap) -> dict[str, list[Binding]]:
         topic: [binding for name in names.split() for binding in families.pop(name, ())]
         for topic, names in _TOPICS.items()
     }
-    return topics | {_OTHER_TOPIC: [one for members in families.values() for one in members]}
+    for binding in (one for members in families.values() for one in members):
+        is_own = binding.action.startswith(action_of(""))
+        topics.setdefault(_OWN_TOPIC if is_own else _OTHER_TOPIC, []).append(binding)
+    return topics
 
 
 def in_order(keymap: Keymap) -> list[Binding]:

@@ -175,3 +175,21 @@ def test_the_sidebar_follows_the_focus_among_many_sessions(termdeck):
     console.type("job02\r")
     console.until(lambda: any(row.startswith(" ▌") and "job02" in row[:26] for row in console.rows))
     console.see("┏ job02")
+
+
+def test_the_keys_are_grouped_after_the_prefix_with_the_user_s_own(termdeck):
+    termdeck.configure(
+        '[keys.direct]\nzoom = "alt+z"\n[commands.lazygit]\nrun = "true"\nkey = "G"\n'
+    )
+    termdeck.new("cat")
+    console = termdeck.attach(size=(80, 24))
+    console.prefix()
+    for group, entry in {"GIT AND FILES": "B worktrees", "YOUR COMMANDS": "G lazygit"}.items():
+        (x, y), (column, line) = console.find(group), console.find(entry)
+        assert (column, line > y) == (x, True)
+    console.see("g git", "←→↑↓ focus", "1…9 go to")
+    console.type(":zoom")
+    console.see("Alt+z")
+    console.press("ctrl+c")
+    console.prefix("?")
+    console.see("With no prefix", "Alt+z")

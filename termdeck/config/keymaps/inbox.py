@@ -7,13 +7,13 @@ DECK = Mode(
         bind("inbox", "a", "Open the inbox on the longest wait", "inbox"),
         bind("next-waiting", "w tab", "Jump to the next agent that waits or has finished", "next"),
         bind("compose", "i", "Write a prompt, for one agent or several", "prompt"),
-        bind("queue", "Q", "Edit the prompts that wait for this agent"),
+        bind("queue", "Q", "Edit the prompts that wait for this agent", "queue"),
         bind("go-on", "A", "Tell every agent that a reboot interrupted to go on"),
         bind("resume-queue", "C", "Continue this agent's held queue of prompts"),
-        bind("fork", "F", "Fork this conversation into a new pane"),
+        bind("fork", "F", "Fork this conversation into a new pane", "fork"),
         bind("restart", "", "Restart this session in place; an agent resumes"),
-        bind("usage", "U", "Show CPU, memory, tokens and cost"),
-        bind("explain", "E", "Explain this session's state"),
+        bind("usage", "U", "Show CPU, memory, tokens and cost", "usage"),
+        bind("explain", "E", "Explain this session's state", "explain"),
     ),
 )
 

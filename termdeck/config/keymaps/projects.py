@@ -4,20 +4,23 @@ DECK = Mode(
     "deck",
     "",
     (
-        bind("switch-project", "W", "Switch to one project, or show all"),
-        bind("previous-project", "(", "Show the previous project, and only its panes"),
-        bind("next-project", ")", "Show the next project, and only its panes"),
+        bind("switch-project", "W", "Switch to one project, or show all", "switch"),
+        bind("previous-project", "(", "Show the previous project, and only its panes", "previous"),
+        bind("next-project", ")", "Show the next project, and only its panes", "next"),
         bind("move-tab-left", "<", "Move this tab to the left"),
         bind("move-tab-right", ">", "Move this tab to the right"),
         bind("set-up-project", "I", "Set this project up: agent, check, worktree setup, spend cap"),
         bind("layouts", "", "Bring up a saved layout"),
         bind("save-layout", "", "Save these tabs as a layout"),
-        bind("worktrees", "B", "List this project's worktrees"),
+        bind("worktrees", "B", "List this project's worktrees", "worktrees"),
         bind(
-            "finish-worktree", "M", "Finish this worktree: see its diff, then merge, squash or keep"
+            "finish-worktree",
+            "M",
+            "Finish this worktree: see its diff, then merge, squash or keep",
+            "land",
         ),
         bind("fork-worktree", "Y alt+f", "Fork this conversation and its changes into a worktree"),
-        bind("settings", "S", "Change the theme, notifications and keys"),
+        bind("settings", "S", "Change the theme, notifications and keys", "settings"),
     ),
 )
 

@@ -6,7 +6,12 @@ DECK = Mode(
     (
         bind("checkpoints", "u", "List the checkpoints: see, undo or revert a turn", "undo"),
         bind("undo-turn", "", "Undo this agent's last turn: roll back its changes to the files"),
-        bind("unseen-changes", "D", "Show the diff of what changed since you last looked"),
+        bind(
+            "unseen-changes",
+            "D",
+            "Show the diff of what changed since you last looked",
+            "new changes",
+        ),
         bind("new-checkpoint", "", "Take a checkpoint: save a snapshot of the files"),
     ),
 )

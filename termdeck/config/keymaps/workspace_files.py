@@ -4,8 +4,8 @@ DECK = Mode(
     "deck",
     "",
     (
-        bind("files", "e", "Browse this workspace's files"),
-        bind("find-file", "f", "Find a file by its name"),
+        bind("files", "e", "Browse this workspace's files", "files"),
+        bind("find-file", "f", "Find a file by its name", "find a file"),
         bind("search-files", "ctrl+f", "Search in the files"),
         bind("open-path", "v", "View a `path:line` that this pane shows"),
     ),

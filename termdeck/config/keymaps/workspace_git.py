@@ -11,7 +11,9 @@ _FILE = (
     bind("view", "v", "View the file"),
 )
 
-DECK = Mode("deck", "", (bind("git", "g", "Review, commit and push this workspace's changes"),))
+DECK = Mode(
+    "deck", "", (bind("git", "g", "Review, commit and push this workspace's changes", "git"),)
+)
 
 GIT = Mode(
     "git",

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 from typing import NamedTuple
 
-from termdeck.config.keymap import Binding, Keymap
+from termdeck.config.keymap import DIRECT, Binding, Keymap
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of, spelled
 from termdeck.ui.screen_part import Handler, ScreenPart
 from termdeck.ui.text.spans import Line, cells, fit, wrap
-from termdeck.ui.topics import by_topic, family
+from termdeck.ui.topics import by_topic, family, in_order
 from termdeck.ui.view import View
 from termdeck.ui.views.page import Page
 from termdeck.ui.widgets.field import Field
@@ -57,7 +57,12 @@ class Help(Page):
 
     def _sections_lines(self, width: int) -> list[Line]:
         keymap, words = self.client.keymap, self._filter.text[:_LONGEST_QUERY].split()
-        sections = self._here + [
+        direct = [
+            one._replace(keys=keys)
+            for one in in_order(keymap)
+            if (keys := keymap.direct_keys(one.action))
+        ]
+        sections = [*self._here, _Section("With no prefix", DIRECT, direct)] + [
             _Section(f"{keymap.modes['deck'].title} · {topic}", "deck", bindings)
             for topic, bindings in by_topic(keymap).items()
         ]

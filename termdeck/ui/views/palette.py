@@ -9,7 +9,7 @@ from termdeck.commands.context import Context
 from termdeck.commands.declaration import Command, Param
 from termdeck.core.errors import UsageError
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import chord
+from termdeck.ui.keynames import quickest
 from termdeck.ui.own_commands import run_typed
 from termdeck.ui.text.paths import expanded
 from termdeck.ui.text.spans import Line
@@ -37,6 +37,12 @@ _ALSO_CALLED = {
     "kill": "kill stop",
     "next-layout": "layout tile balance",
     "inbox": "approve approvals deny questions permissions signals",
+    "overview": "dashboard table agents all top",
+    "scratch": "floating terminal popup",
+    "synchronize": "synchronize sync broadcast",
+    "label-paths": "url link hash hints thumbs fingers",
+    "review-comments": "comments",
+    "layouts": "tmuxinator",
     "compose": "send message broadcast",
     "queue": "queue",
     "usage": "usage spend money",
@@ -91,7 +97,7 @@ def action_entries(client: Client) -> list[PickerItem]:
         PickerItem(
             one.help,
             partial(client.act, one.action),
-            remark=chord(keymap, one.action),
+            remark=quickest(keymap, one.action),
             words=_ALSO_CALLED.get(one.action, ""),
         )
         for one in in_order(keymap)
