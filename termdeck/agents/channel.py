@@ -19,9 +19,6 @@ if TYPE_CHECKING:
     from termdeck.core.answer import Answer
     from termdeck.terminal.effects import ProgramReport
 
-PORT_VARIABLE = "TERMDECK_AGENT_PORT"
-"""Names the port on which an agent listens, where its channel is one."""
-
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Offer:

@@ -72,4 +72,5 @@ class ListeningPorts:
 
         self._scan = self._scan or PortScan()
         began = time.thread_time()
-        return self._scan.listening(programs), time.thread_time() - began
+        found = self._scan.listening(programs, self._deck.profiles.programs)
+        return found, time.thread_time() - began

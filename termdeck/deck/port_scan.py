@@ -2,12 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from contextlib import suppress
 
 import psutil
 
-from termdeck.agents.channel import PORT_VARIABLE
+from termdeck.agents.recognise import program_names
 from termdeck.deck.environment import SESSION_VARIABLE
 from termdeck.deck.processes import environment_of
 from termdeck.workspace.pacing import paced
@@ -18,15 +18,20 @@ class PortScan:
         self._owners: dict[tuple[int, int], str] = {}
         """The session of each process that the last scan met, by its pid and its Unix session."""
 
-    def listening(self, programs: Mapping[str, int | None]) -> dict[str, tuple[int, ...]]:
-        """`programs` maps each session to its program's pid, if it runs."""
+    def listening(
+        self, programs: Mapping[str, int | None], agents: Container[str]
+    ) -> dict[str, tuple[int, ...]]:
+        """`programs` maps each session to its program's pid, if it runs.
+
+        `agents` are the names of agents' programs.
+        """
         leaders = {pid: id for id, pid in programs.items() if pid}
         owners: dict[tuple[int, int], str] = {}
         ports: defaultdict[str, set[int]] = defaultdict(set)
         for pid in paced(psutil.pids()):
             with suppress(psutil.Error, OSError):
                 if (owner := self._owner(pid, leaders, owners)) in programs:
-                    ports[owner] |= _ports_of(pid)
+                    ports[owner] |= _ports_of(psutil.Process(pid), agents)
         self._owners = owners
         return {id: tuple(sorted(found)) for id, found in ports.items()}
 
@@ -50,9 +55,8 @@ class PortScan:
         return owners[key]
 
 
-def _ports_of(pid: int) -> set[int]:
-    sockets = psutil.Process(pid).net_connections("tcp")
+def _ports_of(process: psutil.Process, agents: Container[str]) -> set[int]:
+    """Some agents listen for their own purposes, on a port that is of no use to the user."""
+    sockets = process.net_connections("tcp")
     ports = {one.laddr.port for one in sockets if one.status == psutil.CONN_LISTEN and one.laddr}
-    # An agent may listen only because termdeck asked it to, for its channel.
-    channel = environment_of(pid).get(PORT_VARIABLE) if ports else None
-    return {port for port in ports if str(port) != channel}
+    return set() if ports and any(name in agents for name in program_names(process)) else ports

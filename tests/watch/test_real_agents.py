@@ -10,9 +10,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from termdeck.agents.channel import PORT_VARIABLE
 from termdeck.agents.logs.formats import log_format
-from termdeck.agents.opencode.channel import PASSWORD_VARIABLE
+from termdeck.agents.opencode.channel import PASSWORD_VARIABLE, PORT_VARIABLE
 from tests.harness.agents import (
     REAL_AGENTS,
     ask,

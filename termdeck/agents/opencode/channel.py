@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from termdeck.agents.channel import PORT_VARIABLE, Channel, ChannelState, Offer, OffersEnded
+from termdeck.agents.channel import Channel, ChannelState, Offer, OffersEnded
 from termdeck.agents.logs.fields import Json, mapping, mappings, string
 from termdeck.agents.opencode.api import OpenCodeApi
 from termdeck.agents.opencode.requests import requests_of, send_answers, subagent_of
@@ -19,6 +19,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.signal import SignalKind
 from termdeck.terminal.effects import ProgramReport
 
+PORT_VARIABLE = "TERMDECK_AGENT_PORT"
 PASSWORD_VARIABLE = "OPENCODE_SERVER_PASSWORD"
 
 _News = ChannelState | Offer | OffersEnded | Identity

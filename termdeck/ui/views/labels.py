@@ -18,7 +18,7 @@ from termdeck.ui.copying.targets import ScreenTarget, TargetKind, targets_in
 from termdeck.ui.keynames import Hint
 from termdeck.ui.pane import Pane
 from termdeck.ui.session_actions import focused
-from termdeck.ui.terminal_text import whole_line
+from termdeck.ui.terminal_text import FAR, whole_line
 from termdeck.ui.view import View
 from termdeck.ui.views.files.references import open_path
 from termdeck.ui.views.scrollback import Scrollback
@@ -158,13 +158,11 @@ class PaneLabels(View):
 
     def rows_of(self, width: int, height: int) -> list[Row]:
         pane, styles = self._pane, self.client.styles
-        rows = {number: styles.dimmed(pane.rows[number].cells) for number in pane.shown}
+        rows = {y: restyled_row(pane.rows[y], 0, FAR, styles.of("muted")) for y in pane.shown}
         left = list(self._picks.left_in(pane))
         for _, target in left:
             for number, cells in target.place.cells_on(pane.shown).items():
-                rows[number] = restyled_row(
-                    rows[number], cells.start, cells.stop, styles.of("link")
-                )
+                rows[number] = restyled_row(rows[number], cells.start, cells.stop, styles.of("key"))
         for label, target in left:
             number, cells = next(iter(target.place.cells_on(pane.shown).items()))
             # In the blanks before it if they have room, so that it hides nothing.
