@@ -83,12 +83,9 @@ def _is_in_use(port: int) -> bool:
 
 def _worktree_holding(folder: str) -> str:
     """git's folder for the linked worktree that `folder` is in, or ""."""
+    from termdeck.workspace.repository.status import git_folder
+
     inside = Path(os.path.realpath(folder))
-    for top in (inside, *inside.parents):
-        with suppress(OSError, ValueError):
-            if (top / ".git").is_file():
-                named = os.fsdecode((top / ".git").read_bytes()).removeprefix("gitdir: ")
-                own = top / named.rstrip("\r\n")
-                if (own / "commondir").is_file():  # A submodule's has none.
-                    return os.path.realpath(own)
-    return ""
+    own = (git_folder(top) for top in (inside, *inside.parents))
+    # A submodule's has no `commondir`, so it belongs to the worktree around it.
+    return next((os.path.realpath(one) for one in own if os.path.isfile(one / "commondir")), "")

@@ -65,6 +65,13 @@ def restyled_row(row: Row, start: int, end: int, style: str) -> Row:
     return row._replace(styles=row.styles[:start] + (style,) * (end - start) + row.styles[end:])
 
 
+def scrolled(row: Row, left: int) -> Row:
+    """The row from cell `left` on. Half of a wide character becomes a blank."""
+    line = Line(row)
+    line.split_at(left)
+    return make_row(line.cells[left:], line.styles[left:], row.wrapped)
+
+
 def overlaid(row: Row, x: int, over: Row) -> Row:
     """The row with `over` written on it from cell `x` on."""
     line = Line(row)

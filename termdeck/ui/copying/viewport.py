@@ -28,7 +28,9 @@ class Viewport:
         spawn: Callable[[Coroutine[Any, Any, None]], asyncio.Task[None]],
     ) -> None:
         self._terminal, self._spawn = terminal, spawn
-        self.width, self.height = size
+        self.width, self.height = max(size[0], terminal.screen.columns), size[1]
+        self.left = 0
+        """The first cell that is shown, where another client has made the terminal wider."""
         self._place: _Place | None = None
         self._returning: asyncio.Task[None] | None = None
         cursor = terminal.screen.cursor
@@ -78,9 +80,9 @@ class Viewport:
 
     def fit(self, width: int, height: int) -> bool:
         """Call for each frame. True if the lines have reflowed, which voids every position."""
-        self.width, self.height = width, height
         terminal, place = self._terminal, self._place
         first, columns = terminal.first_line, terminal.screen.columns
+        self.width, self.height = max(width, columns), height
         span = max(1, terminal_text.last_line(terminal) - first)
         reflowed = place is not None and place.columns != columns
         if place and reflowed:
@@ -89,6 +91,9 @@ class Viewport:
             self.show(first + round(place.depth * span), place.y)
             self._returning = self._spawn(self._return_to(place))
         self._hold(*self.at)
+        if not self.left <= self.at[1] < self.left + width - 1:
+            self.left = max(0, self.at[1] - width // 2)
+        self.left = min(self.left, self.width - width)
         if self._returning is None or self._returning.done():
             line = self.at[0]
             text = terminal_text.line_text(terminal, terminal_text.whole_line(terminal, line))

@@ -16,9 +16,9 @@ from termdeck.ui.canvas import cells_of
 from termdeck.ui.client import Client
 from termdeck.ui.copying.targets import ScreenTarget, TargetKind, targets_in
 from termdeck.ui.keynames import Hint
-from termdeck.ui.pane import Pane
+from termdeck.terminal.reflow import reflow
 from termdeck.ui.session_actions import focused
-from termdeck.ui.terminal_text import FAR, whole_line
+from termdeck.ui.terminal_text import FAR, last_written, whole_line
 from termdeck.ui.view import View
 from termdeck.ui.views.files.references import open_path
 from termdeck.ui.views.scrollback import Scrollback
@@ -90,9 +90,8 @@ def _freeze(client: Client, session: Session, inside: Rect) -> _FrozenPane:
         drawn = cells_of(view.render((inside.width, inside.height)))
         return _FrozenPane(session, [*map(client.styles.dimmed, drawn)], range(inside.height))
     else:
-        pane = Pane(client, session)
-        rows = list(pane.rows_of(inside.width, inside.height))[: inside.height]
-        top = terminal.top_line + pane.top
+        top = terminal.top_line
+        rows = list(terminal.rows()[: last_written(terminal) - top + 1])
     if terminal.screen.alternate:
         # A full-screen program breaks its long lines itself, which the terminal cannot know.
         columns = terminal.screen.columns
@@ -100,7 +99,10 @@ def _freeze(client: Client, session: Session, inside: Rect) -> _FrozenPane:
     end = top + len(rows)
     above = [*map(terminal.line, range(whole_line(terminal, top).start, top))]
     below = [*map(terminal.line, range(end, whole_line(terminal, end - 1).stop))]
-    return _FrozenPane(session, above + rows + below, range(len(above), len(above) + len(rows)))
+    if terminal.screen.columns > inside.width:  # A wider client has sized it.
+        above, rows, below = (reflow(part, inside.width)[0] for part in (above, rows, below))
+    shown = range(len(above), len(above) + len(rows))[-inside.height :]
+    return _FrozenPane(session, above + rows + below, shown)
 
 
 def _is_full(row: Row, columns: int) -> bool:

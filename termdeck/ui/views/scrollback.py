@@ -10,7 +10,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.keys import split_key
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Key, Mouse, Paste
-from termdeck.terminal.rows import Row, highlighted, overlaid, restyled_row
+from termdeck.terminal.rows import Row, highlighted, overlaid, restyled_row, scrolled
 from termdeck.ui import terminal_text
 from termdeck.ui.client import Client
 from termdeck.ui.copying import motions, piping
@@ -81,7 +81,8 @@ class Scrollback(View):
         rows = {number: self._terminal.line(number) for number in viewport.rows}
         if self._cursor.anchor:
             for number, cells in self._cursor.selection().cells_on(viewport.rows).items():
-                rows[number] = highlighted(rows[number], cells.start, min(width, cells.stop))
+                end = min(viewport.width, cells.stop)
+                rows[number] = highlighted(rows[number], cells.start, end)
         else:
             for match in self._finder.matches_on(viewport.rows):
                 for number, cells in match.cells_on(viewport.rows).items():
@@ -91,7 +92,9 @@ class Scrollback(View):
                         if match.first == viewport.at
                         else highlighted(rows[number], start, end)
                     )
-        self.cursor = (min(viewport.at[1], width - 1), viewport.at[0] - viewport.top)
+        if viewport.left:
+            rows = {number: scrolled(row, viewport.left) for number, row in rows.items()}
+        self.cursor = (min(viewport.at[1] - viewport.left, width - 1), viewport.at[0] - viewport.top)
         label = styles.row([("match", self._position())])
         left = max(0, width - len(label.cells))
         # The label gives way to the cursor, which would otherwise be on text that it hides.
@@ -256,14 +259,15 @@ class Scrollback(View):
             if self.by_mouse and not viewport.is_scrolled and not cursor.anchor:
                 self.close()
         elif event.action == "press":
-            viewport.go(viewport.top + event.y, event.x)
+            viewport.go(viewport.top + event.y, viewport.left + event.x)
             cursor.anchor = None
         elif event.action == "drag":
             if cursor.anchor is None:
                 block = "alt" in event.modifiers
                 shape = SelectionShape.BLOCK if block else SelectionShape.CHARACTERS
                 cursor.select(Match(viewport.at, viewport.at), shape)
-            viewport.go(viewport.top + min(max(-1, event.y), viewport.height), event.x)
+            y = min(max(-1, event.y), viewport.height)
+            viewport.go(viewport.top + y, viewport.left + event.x)
         elif event.action == "release" and cursor.anchor:
             self.client.spawn(self._copy(cursor.selection(), stay=viewport.is_scrolled))
         elif event.action == "release" and self.by_mouse and not viewport.is_scrolled:

@@ -162,3 +162,20 @@ def test_real_agents_keep_the_wheel_and_the_key_opens_their_transcript(termdeck,
     console.prefix("[")
     console.see("turn 1 of 1", "its screen")
     assert termdeck.session(session)["ports"] == []
+
+
+def test_a_phone_reaches_all_of_a_pane_that_the_desk_keeps_wide(termdeck):
+    address = "https://shop.example/" + "x" * 50 + "/end"
+    termdeck.new("sh", "-c", f"echo - {address} last; cat", name="words")
+    termdeck.attach(size=(160, 40)).see("/end last")
+    phone = termdeck.attach(size=(40, 20))
+    phone.see("last")
+    phone.prefix("V")
+    phone.see("a-z copy")
+    phone.type("a")
+    phone.until(lambda: copied(phone) == [address])
+    phone.prefix("[")
+    phone.see("- https://shop")
+    phone.lose("last")
+    phone.type("k$")
+    phone.see("/end last")
