@@ -6,7 +6,6 @@ import os
 import socket
 import zlib
 from collections.abc import Mapping
-from contextlib import suppress
 from pathlib import Path
 
 from termdeck.core.errors import TermdeckError

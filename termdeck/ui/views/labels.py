@@ -11,12 +11,12 @@ from termdeck.deck.foreground import current_folder
 from termdeck.deck.layout import Rect
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Mouse
+from termdeck.terminal.reflow import reflow
 from termdeck.terminal.rows import Row, overlaid, restyled_row
 from termdeck.ui.canvas import cells_of
 from termdeck.ui.client import Client
 from termdeck.ui.copying.targets import ScreenTarget, TargetKind, targets_in
 from termdeck.ui.keynames import Hint
-from termdeck.terminal.reflow import reflow
 from termdeck.ui.session_actions import focused
 from termdeck.ui.terminal_text import FAR, last_written, whole_line
 from termdeck.ui.view import View

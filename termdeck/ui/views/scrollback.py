@@ -94,7 +94,10 @@ class Scrollback(View):
                     )
         if viewport.left:
             rows = {number: scrolled(row, viewport.left) for number, row in rows.items()}
-        self.cursor = (min(viewport.at[1] - viewport.left, width - 1), viewport.at[0] - viewport.top)
+        self.cursor = (
+            min(viewport.at[1] - viewport.left, width - 1),
+            viewport.at[0] - viewport.top,
+        )
         label = styles.row([("match", self._position())])
         left = max(0, width - len(label.cells))
         # The label gives way to the cursor, which would otherwise be on text that it hides.

@@ -66,3 +66,17 @@ def test_a_pane_closes_when_no_step_needs_it(plans):
 def test_a_check_that_is_only_a_comment_verifies_nothing(plans):
     run = plans.run(numbered("one"), check=["# make test"], no_review=True)
     assert states(run) == {"one": "unverified"}
+
+
+def test_each_lane_has_ports_of_its_own_for_its_setup_worker_and_checks(plans):
+    plans.init()
+    note = f'echo "$PWD $TERMDECK_PORT" >> {plans.scripts}/ports'
+    plans.termdeck.run("init", "--setup", note)
+    plans.script(**{name: f"{note}; echo x > {name}.txt; report" for name in "ab"})
+
+    run = plans.run(bullets(*map(step, "ab")), jobs=2, check=[note])
+
+    assert states(run) == dict.fromkeys("ab", "completed")
+    noted = {tuple(line.split()) for line in (plans.scripts / "ports").read_text().splitlines()}
+    folders, ports = zip(*noted, strict=True)
+    assert len(noted) == len(set(folders)) == len(set(ports)) >= 2
