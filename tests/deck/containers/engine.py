@@ -39,7 +39,8 @@ def main():
     assert all(os.path.exists(mount[0]) for mount in mounts)
     env = {"PATH": f"{here / 'image'}:{os.environ['PATH']}"}
     for name, given, value in (entry.partition("=") for entry in asked.e):
-        env[name] = value if given else os.environ[name]
+        if given or name in os.environ:  # Docker and Podman pass over a name that is not set.
+            env[name] = value if given else os.environ[name]
     for path in (asked.w, env.get("TERMDECK_OUTPUT_FILE", asked.w)):
         assert any(path.startswith(mount[1]) and mount[0] == mount[1] for mount in mounts), path
     return subprocess.run(
