@@ -32,6 +32,8 @@ _ACTIONS = (
     ("next-big-word", "W", "", "To the next word after a blank"),
     ("previous-big-word", "B", "", "To the previous word after a blank"),
     ("big-word-end", "E", "", "To the end of the word before a blank"),
+    ("previous-word-end", "", "", "To the end of the previous word; also `ge`"),
+    ("previous-big-word-end", "", "", "To the previous end before a blank; also `gE`"),
     ("next-paragraph", "}", "alt+} }", "To the next empty line"),
     ("previous-paragraph", "{", "alt+{ {", "To the previous empty line"),
     ("other-bracket", "%", "ctrl+alt+f ctrl+alt+b %", "To the matching bracket"),

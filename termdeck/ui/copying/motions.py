@@ -55,6 +55,17 @@ async def previous_word(big: bool, walker: Walker, count: int) -> None:
         _to_edge(walker, big, -1)
 
 
+async def previous_word_end(big: bool, walker: Walker, count: int) -> None:
+    for _ in range(count):
+        if walker.kind(big):
+            _to_edge(walker, big, -1)
+        if not await walker.step(-1):
+            return
+        while walker.chars and not walker.kind(big):
+            if not await walker.step(-1):
+                return
+
+
 async def past_word(big: bool, walker: Walker, count: int) -> None:
     """Emacs's cursor stands between characters, so it stops after the word."""
     for _ in range(count):
@@ -211,6 +222,8 @@ VI: dict[str, Motion] = {
     "next-big-word": partial(next_word, True),
     "previous-big-word": partial(previous_word, True),
     "big-word-end": partial(word_end, True),
+    "previous-word-end": partial(previous_word_end, False),
+    "previous-big-word-end": partial(previous_word_end, True),
     "line-start": line_start,
     "first-word": first_word,
     "line-end": line_end,

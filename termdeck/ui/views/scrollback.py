@@ -20,11 +20,13 @@ from termdeck.ui.copying.selection import Selection, SelectionShape
 from termdeck.ui.copying.viewport import Viewport
 from termdeck.ui.keynames import Hint, chord, key_of, spelled
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.terminal_text import FAR, Match
+from termdeck.ui.terminal_text import FAR, Match, Position
 from termdeck.ui.view import View
 from termdeck.ui.widgets.scrolling import WHEEL_LINES, wheel_step
 
 _LARGEST_COUNT = 9_999_999
+# `g` goes to the top at once, as in tmux. If one of these follows, vim's pair of keys was meant.
+_AFTER_G = {"top": "top", "word-end": "previous-word-end", "big-word-end": "previous-big-word-end"}
 _TEXT_KEYS_BY_MOUSE = ("search", "back")
 _OTHER_KEYS_BY_MOUSE = (
     *("up", "down", "left", "right", "line-start", "line-end"),
@@ -45,7 +47,8 @@ class Scrollback(View):
         self._cursor = CopyCursor(self._terminal, self.viewport, self._emacs)
         finder = self._finder = ScrollbackFinder(client, self._terminal, self.viewport)
         self._count = 0
-        self._just_went_to_top = False
+        self._before_top: tuple[int, Position, int] | None = None
+        """The top row, the cursor and the count, if the last key was the one for the top."""
         self._awaits_char: CharMove | None = None
         self._work: asyncio.Task[None] | None = None
         self._typed_ahead: deque[Key] = deque()
@@ -178,6 +181,7 @@ class Scrollback(View):
 
     def _press(self, key: Key) -> None:
         action = self.client.keymap.action(self.modes[0], key.name)
+        before_top, self._before_top = self._before_top, None
         if self.by_mouse:
             self._press_by_mouse(key, action)
         elif self.takes_text:
@@ -187,10 +191,13 @@ class Scrollback(View):
             self._act(partial(char_move, key.text) if key.text else lambda _: None)
         elif (digit := _digit_of(key)) and (action is None or (digit == "0" and self._count)):
             self._count = min(self._count * 10 + int(digit), _LARGEST_COUNT)
-        elif action == "top" and self._just_went_to_top:
-            self._just_went_to_top = False  # vim's key is `gg`, and `12gg` must stay on line 12.
+        elif before_top and action in _AFTER_G:
+            self.viewport.top, at, self._count = before_top
+            self.viewport.go(*at)
+            self._act(self._moves[_AFTER_G[action]])
         else:
-            self._just_went_to_top = action == "top"
+            if action == "top" and not self._emacs:
+                self._before_top = (self.viewport.top, self.viewport.at, self._count)
             super().press(key)
             if action is None:
                 self._count = 0

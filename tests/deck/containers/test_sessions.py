@@ -1,4 +1,6 @@
 import os
+import re
+from tests.workspace.checkouts import repository
 import subprocess
 
 import pytest
@@ -35,6 +37,12 @@ def test_only_what_is_asked_for_goes_in_and_no_secret_is_an_argument(termdeck, e
     assert [one["name"] for one in engine.asked("rm")] == [second["name"]]
     termdeck.run("server", "stop", "--kill")
     assert len(engine.asked("rm")) == 2
+
+
+def test_a_container_in_a_worktree_is_told_its_ports(termdeck, engine):
+    repository(termdeck.folder, {"a": "1"})
+    session = termdeck.new("sh", "-c", 'echo "[$TERMDECK_PORT]"', docker="box:1", worktree=True)
+    until(lambda: re.search(r"\[2\d{3}0\]", termdeck.screen(session)))
 
 
 def test_an_agent_is_approved_resumed_and_forked_in_its_image(termdeck, engine):

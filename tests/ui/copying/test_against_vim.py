@@ -13,7 +13,7 @@ from tests.ui.copying.copy_mode import CopyMode, terminal_with
 
 PLAIN = [*"foo bar_1 a x Ab ab 42 . , -> ( ) ( ) [ ] { } src/a.py ... _".split(), *" " * 14]
 WIDE = [*PLAIN, *"漢字 かな カナ 한글 é naïve 漢".split()]
-BY_TEXT = [*"hlwbeWBE0^$%;,+-", *(f"{way}{char}" for way in "fFtT" for char in "a.(漢")]
+BY_TEXT = [*"hlwbeWBE0^$%;,+-", "ge", "gE", *(f"{way}{char}" for way in "fFtT" for char in "a.(漢")]
 SEARCHES = ["/foo\r", "?a.\r", "/\\<a\\>\r", "?^x\r", "/[0-9]\r", "/AB\r", "?字$\r", "n", "N"]
 SCRIPT = """
 set encoding=utf-8 cpoptions+=%M selection=old virtualedit=block ignorecase smartcase scrolloff=0
