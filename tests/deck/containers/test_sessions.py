@@ -1,6 +1,5 @@
 import os
 import re
-from tests.workspace.checkouts import repository
 import subprocess
 
 import pytest
@@ -12,6 +11,7 @@ from termdeck.deck.containers.wrapping import Container, Inside, wrap
 from tests.harness.agents import await_request, install_fake, start_agent, submit
 from tests.harness.waiting import until
 from tests.prompts.conversing import ask
+from tests.workspace.checkouts import repository
 
 
 def test_only_what_is_asked_for_goes_in_and_no_secret_is_an_argument(termdeck, engine, tmp_path):
