@@ -32,7 +32,7 @@ class Sizing:
         if viewpoint is self.desk:
             return
         if self.desk:
-            fits = _cells(viewpoint) >= _cells(self.desk)
+            fits = _covers(viewpoint.screen, self.desk.screen)
         else:
             fits = not (_is_small(viewpoint) and self._tabs.had_desk)
         if fits:
@@ -86,9 +86,9 @@ class Sizing:
         return session.id in self._tabs.shown(viewpoint, viewpoint.area)
 
 
-def _cells(viewpoint: Viewpoint) -> int:
-    return viewpoint.screen[0] * viewpoint.screen[1]
+def _covers(size: tuple[int, int], other: tuple[int, int]) -> bool:
+    return size[0] >= other[0] and size[1] >= other[1]
 
 
 def _is_small(viewpoint: Viewpoint) -> bool:
-    return any(has < needs for has, needs in zip(viewpoint.screen, _LEAST_DESK, strict=True))
+    return not _covers(viewpoint.screen, _LEAST_DESK)

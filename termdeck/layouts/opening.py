@@ -18,13 +18,21 @@ from termdeck.deck.sessions import NAME_LIMIT
 from termdeck.deck.tabs import Viewpoint
 from termdeck.layouts.choosing import ChosenLayout
 from termdeck.layouts.memory import LayoutMemory, Remembered
-from termdeck.layouts.planning import PlannedPane, PlannedTab, check_startable, plan
+from termdeck.layouts.planning import (
+    PlannedPane,
+    PlannedTab,
+    check_startable,
+    plan,
+    without_finished,
+)
 from termdeck.prompts.retyping import await_shell_prompt
 
 
 class Opened(NamedTuple):
     started: list[Session]
     kept: list[Session]
+    left_out: int
+    """How many panes were in worktrees that are gone."""
 
 
 class LayoutOpening:
@@ -43,6 +51,8 @@ class LayoutOpening:
     async def _run(self, focus: bool) -> Opened:
         deck, file = self._deck, self._chosen.file
         tabs = await asyncio.to_thread(plan, file, deck.profiles, self._chosen.root)
+        planned = [pane for tab in tabs for pane in tab.panes]
+        tabs = await asyncio.to_thread(without_finished, tabs, deck.paths.data / "worktrees")
         panes = [pane for tab in tabs for pane in tab.panes]
         async with deck.part(LayoutMemory).changing() as memory:
             self._find(panes, memory)
@@ -70,7 +80,8 @@ class LayoutOpening:
             deck.tabs.focus(self._viewpoint, self._sessions[wanted.key].id)
         await asyncio.gather(*(self._start(pane, pane in missing) for pane in due))
         started = [self._sessions[pane.key] for pane in due]
-        return Opened(started, [one for one in self._sessions.values() if one not in started])
+        kept = [one for one in self._sessions.values() if one not in started]
+        return Opened(started, kept, len(planned) - len(panes))
 
     def _find(self, panes: Sequence[PlannedPane], memory: Remembered) -> None:
         """A session with a pane's name, folder and agent counts too, whoever started it."""

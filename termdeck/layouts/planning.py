@@ -72,6 +72,21 @@ def plan(file: LayoutFile, profiles: Profiles, root: Path) -> list[PlannedTab]:
     return tabs
 
 
+def without_finished(tabs: list[PlannedTab], worktrees: Path) -> list[PlannedTab]:
+    """Leave out the panes of worktrees that are gone, since their work is done. It blocks."""
+
+    def is_finished(pane: PlannedPane) -> bool:
+        folder = Path(os.path.realpath(pane.cwd))
+        return folder.is_relative_to(worktrees.resolve()) and not folder.exists()
+
+    left = []
+    for tab in tabs:
+        panes = [pane for pane in tab.panes if not is_finished(pane)]
+        if tree := layout.only(tab.tree, {pane.key for pane in panes}):
+            left.append(PlannedTab(tab.name, tree, panes))
+    return left or tabs
+
+
 def check_startable(file: LayoutFile, panes: Sequence[PlannedPane], env: Mapping[str, str]) -> None:
     """Whether these panes' folders and programs are there. It blocks."""
     with _reported(file) as problems:

@@ -105,7 +105,11 @@ def _job_line(group: int) -> str:
             if os.getpgid(child.pid) == group:
                 words = child.cmdline()
                 # A program that sets its own title, as npm does, leaves one word and empty ones.
-                commands.append(words if any(words[1:]) else "".join(words).split())
+                program, *rest = (words if any(words[1:]) else "".join(words).split()) or [""]
+                on_path = os.path.dirname(program) in child.environ().get("PATH", "").split(":")
+                commands += (
+                    [[os.path.basename(program) if on_path else program, *rest]] if program else []
+                )
     line = " | ".join(shlex.join(masked_words(words)) for words in commands)
     return line if line.isprintable() else ""
 

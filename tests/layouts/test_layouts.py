@@ -1,3 +1,4 @@
+import shutil
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -197,3 +198,10 @@ def test_a_project_names_a_layout_for_itself_and_one_for_its_worktrees(termdeck)
         assert termdeck.session(agent)["focused"]
     tree = Path(termdeck.session("two")["cwd"])
     assert termdeck.json("layout", "up", cwd=tree)["started"] == []
+
+    termdeck.run("layout", "save", "all")
+    for name in ("two", "server-2", "web"):
+        termdeck.call("close", session=name)
+    shutil.rmtree(tree)
+    told = termdeck.run("layout", "up", "all").stdout
+    assert "started 1 pane;" in told and "left out 2 panes whose worktree is gone" in told

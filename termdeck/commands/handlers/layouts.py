@@ -39,9 +39,11 @@ async def _chosen(context: Context, name: str | None, cwd: str | None) -> Chosen
 async def layout_up(context: Context, name: str | None, cwd: str | None) -> dict[str, object]:
     chosen = await _chosen(context, name, cwd)
     opening = LayoutOpening(context.deck, chosen, context.env, context.viewpoint)
-    started, kept = await opening.run(focus=not calling_agent(context))
+    started, kept, left_out = await opening.run(focus=not calling_agent(context))
     there = f"; {len(kept)} open already" if kept else ""
     told = f"started {plural(len(started), 'pane')}{there}" if started else "up already"
+    if left_out:
+        told += f"; left out {plural(left_out, 'pane')} whose worktree is gone"
     return {
         "name": chosen.file.name,
         "started": [session.id for session in started],

@@ -14,7 +14,8 @@ from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_text, left_in_editor
 from termdeck.ui.keynames import Hint, key_of
-from termdeck.ui.text.spans import Line, clip, wrap
+from termdeck.ui.text import spans
+from termdeck.ui.text.spans import Line, clip, fit, wrap
 from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.views.mentions import Mentions
 from termdeck.ui.views.picker import Picker, PickerItem
@@ -26,6 +27,14 @@ from termdeck.ui.widgets.scrolling import wheel_step
 _LEAST_LINES = 4
 _MOST_RECIPIENTS = 3
 _MOST_FILES = 8
+_ROOM_FOR_BRANCH = 50
+
+
+def _described(session: Session, room: int) -> Line:
+    if room >= _ROOM_FOR_BRANCH:
+        return who.heading(session, room)
+    project = clip(who.project(session), room // 3)
+    return who.joined(project, who.label(session, room - spans.width(project) - 3, "strong"))
 
 
 class Composer(DialogBox):
@@ -86,7 +95,7 @@ class Composer(DialogBox):
         self._drafts.set_composer(self._session.id, "\n\n".join(kept))
 
     def body(self, width: int, height: int) -> list[Line]:
-        rule: Line = [("border", "─" * width)]
+        rule = self._rule(width, "composer", "recipients", "recipients")
         head = [*self._to_lines(width), *self._queue_lines(width), rule]
         foot = self._image_lines(width)
         room = height - len(head) - len(foot)
@@ -98,14 +107,22 @@ class Composer(DialogBox):
         text = self.field.lines(width, max(1, room - len(files) - (1 if files else 0)))
         self.cursor = (self.field.cursor[0], self.field.cursor[1] + len(head))
         self._files_top = len(head) + len(text) + 2
-        below: list[Line] = [rule, *files] if files else [[]] * (_LEAST_LINES - len(text))
+        below: list[Line] = [[]] * (_LEAST_LINES - len(text))
+        if files:
+            below = [self._rule(width, "dialog", "complete", "completes"), *files]
         return [*head, *text, *below, *foot][:height]
+
+    def _rule(self, width: int, mode: str, action: str, word: str) -> Line:
+        """It names a key, since a phone's hint bar has no room for that."""
+        key = key_of(self.client.keymap, mode, action)
+        hint: Line = [("key", f" {key}"), ("muted", f" {word}")] if key else []
+        return [*fit([], width - spans.width(hint), ("border", "─")), *hint]
 
     def _to_lines(self, width: int) -> list[Line]:
         """A row for each recipient, and for many a count of the rest."""
         many = len(self._recipients) > _MOST_RECIPIENTS
         named = self._recipients[: _MOST_RECIPIENTS - 1 if many else None]
-        lines = [[*who.shape(one), ("text", " "), *who.heading(one, width - 5)] for one in named]
+        lines = [[*who.shape(one), ("text", " "), *_described(one, width - 5)] for one in named]
         if rest := self._recipients[len(named) :]:
             projects = ", ".join(dict.fromkeys(one.facts.project for one in rest))
             lines.append([("strong", f"and {len(rest)} more"), ("muted", f" in {projects}")])

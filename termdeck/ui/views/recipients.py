@@ -24,6 +24,9 @@ class _Choice(NamedTuple):
 
 
 class Recipients(Picker):
+    widest = 96
+    placeholder = "type to filter · Space ticks"
+
     def __init__(
         self, client: Client, chosen: Sequence[Session], done: Callable[[list[Session]], object]
     ) -> None:
