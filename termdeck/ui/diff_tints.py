@@ -8,49 +8,55 @@ from termdeck.terminal.colours import Colour, Depth, OuterColours, Rgb, standard
 
 _KINDS = (("added", "ok", 2), ("removed", "error", 1))
 """Each with its colour in a theme, and the terminal's own for a theme that has none."""
-_SHARES = {"dark": (0.14, 0.32), "light": (0.12, 0.32)}
-"""How far a line's tint and a word's are from the background."""
-_CUBE_LEVELS = {"dark": ((1, 0), (2, 0)), "light": ((5, 4), (5, 3))}
-"""The same among 256 colours, as the level of the strongest channel and of the other two."""
+_LINE_SHARE, _WORD_SHARE = 0.13, 0.32
+"""How far a tint is from the background, in a theme whose text is `_FULL_CONTRAST` from it."""
+_FULL_CONTRAST = 510
+_CUBE_LEVELS = {True: ((1, 0), (2, 0)), False: ((5, 4), (5, 3))}
+"""Among 256 colours, on dark and on light: the level of the hue's channel, and of the other two."""
 
 
 def diff_roles(theme: Theme, depth: Depth, outer: OuterColours) -> dict[str, str]:
     """A tint needs a known background and over 16 colours. Otherwise the plain roles stay."""
 
-    def rgb(colour: Colour) -> Rgb:
+    def rgb(name: str, usual: Colour | None) -> Rgb | None:
+        colour = usual if colours[name] is None else colours[name]
         return (
             outer.palette.get(colour, standard_rgb(colour)) if isinstance(colour, int) else colour
         )
 
-    colours, roles = theme.named_colours(), {}
-    background = outer.background if colours["background"] is None else colours["background"]
+    colours = theme.named_colours()
+    roles: dict[str, str] = {}
+    back, fore = rgb("background", outer.background), rgb("foreground", outer.foreground)
     own = {canonical(role): words.lower() for role, words in theme.roles.items()}
     for kind, name, usual in _KINDS:
-        if background is not None and depth > Depth.BASIC:
-            line, word = _tints(rgb(colours[name] or usual), rgb(background), depth)
-            # The cube's tints are too strong for highlighted code to be read on a word's.
-            text = "foreground " if depth is Depth.INDEXED else ""
-            roles[f"{kind}-line"] = f"on {line}"
-            roles[f"{kind}-word"] = f"bold {text}on {word}"
-            roles[f"{kind}-number"] = f"{text or name} on {line}"
+        if back and (colour := rgb(name, usual)) and depth > Depth.BASIC:
+            looks = _mixed(colour, back, fore, name) if depth is Depth.TRUE else _cube(colour, back)
+            roles |= {f"{kind}-{part}": look for part, look in looks.items()}
         if kind in own:
             roles[f"{kind}-line"] = roles[f"{kind}-number"] = own[kind]
     return roles
 
 
-def _tints(colour: Rgb, background: Rgb, depth: Depth) -> list[str]:
-    shade = "dark" if sum(background) < 384 else "light"
-    if depth is Depth.INDEXED:
-        # The nearest of the 256 to a soft tint is a grey, so keep the hue instead.
-        weight = (36, 6, 1)[colour.index(max(colour))]
-        return [
-            str(16 + most * weight + rest * (43 - weight)) for most, rest in _CUBE_LEVELS[shade]
-        ]
-    # Only the hue is taken: a pale or dark colour would mix to grey.
-    hue = rgb_to_hsv(*colour)[0]
-    pure = hsv_to_rgb(hue, 0.8, 190 if shade == "dark" else 230)
-    channels = list(zip(background, pure, strict=True))
-    return [
-        "#" + bytes(round(back + (fore - back) * share) for back, fore in channels).hex()
-        for share in _SHARES[shade]
-    ]
+def _is_dark(background: Rgb) -> bool:
+    return sum(background) < 384
+
+
+def _mixed(colour: Rgb, background: Rgb, foreground: Rgb | None, name: str) -> dict[str, str]:
+    """Only the hue is taken, since a pale or dark colour would mix to grey."""
+    pure = hsv_to_rgb(rgb_to_hsv(*colour)[0], 0.8, 190 if _is_dark(background) else 230)
+    contrast = abs(sum(foreground) - sum(background)) if foreground else _FULL_CONTRAST
+    strength, channels = min(1, contrast / _FULL_CONTRAST), list(zip(background, pure, strict=True))
+    line, word = (
+        bytes(round(back + (fore - back) * share * strength) for back, fore in channels).hex()
+        for share in (_LINE_SHARE, _WORD_SHARE)
+    )
+    return {"line": f"on #{line}", "word": f"bold on #{word}", "number": f"{name} on #{line}"}
+
+
+def _cube(colour: Rgb, background: Rgb) -> dict[str, str]:
+    """The nearest of the 256 to a soft tint is a grey. These are stronger, so their text is too."""
+    # An olive counts as a green.
+    _, weight = max((colour[0], 36), (colour[1] * 1.25, 6), (colour[2], 1))
+    levels, text = _CUBE_LEVELS[_is_dark(background)], 231 if _is_dark(background) else 16
+    line, word = (f"{text} on {16 + most * weight + rest * (43 - weight)}" for most, rest in levels)
+    return {"line": line, "word": f"bold {word}", "number": line}

@@ -10,6 +10,10 @@ DARK = OuterColours((220, 220, 220), (20, 20, 24))
 LIGHT = OuterColours((30, 30, 30), (255, 255, 255))
 
 
+def rgb(colour):
+    return standard_rgb(colour) if isinstance(colour, int) else colour
+
+
 def look(styles, role):
     return look_of(look_of(styles.row([(role, "x")]).styles[0]).sgr(styles.depth))
 
@@ -20,12 +24,13 @@ def test_every_theme_has_four_tints_on_which_its_text_can_be_read(paths, depth, 
     for name in theme_files(paths):
         styles = Styles(load_theme(paths, name), depth, outer)
         roles = ("added-line", "added-word", "removed-line", "removed-word")
-        tints = [look(styles, role).background for role in roles]
-        tints = [standard_rgb(tint) if isinstance(tint, int) else tint for tint in tints]
+        looks = [look(styles, role) for role in roles]
+        tints = [rgb(one.background) for one in looks]
         assert len({*tints, styles.reported.background}) == 5, name
         assert tints[1][1] - tints[1][0] > tints[3][1] - tints[3][0] + 20, name
-        for tint in tints:
-            assert contrast(tint, styles.reported.foreground) >= 3, (name, tint)
+        for one, tint in zip(looks, tints, strict=True):
+            text = rgb(one.foreground or styles.reported.foreground)
+            assert contrast(tint, text) >= 3, (name, tint)
 
 
 @pytest.mark.parametrize("outer", [DARK, OuterColours()])

@@ -1,5 +1,6 @@
 """A unified diff as lines to draw: numbered, tinted, highlighted, and with changed words marked."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -19,6 +20,7 @@ PIECE_LINES = 300
 _KINDS = {"+": "added", "-": "removed"}
 _TWO_NUMBERS_FROM = 60
 _ONE_NUMBER_FROM = 30
+_CONFLICT_MARKER = re.compile(r"(<{7}|\|{7}|>{7}) |={7}$")
 _NO_NEWLINE = "No newline at end of file"
 
 Coloured = Mapping[DiffLine, Line]
@@ -83,12 +85,21 @@ def coloured(lines: Sequence[DiffLine], path: str) -> Coloured:
         syntax = highlight([text for text, _ in marked], path if side else "", "")
         for line, (_, edges), spans in zip(side, marked, syntax, strict=True):
             base, word = _role(line, "line"), _role(line, "word")
+            if line.sign in _KINDS:
+                spans = _on_a_tint(spans)
             colours[line] = [
                 (f"{base}{role} {word}" if at % 2 else f"{base}{role}", text)
                 for at, piece in enumerate(_cut(spans, edges))
                 for role, text in piece
             ]
     return colours
+
+
+def _on_a_tint(spans: Line) -> Line:
+    """A comment's muted colour cannot be read there, and a conflict's markers have to stand out."""
+    if _CONFLICT_MARKER.match(text := plain(spans)):
+        return [(" warning strong", text)]
+    return [(role.replace("comment", "emphasis"), text) for role, text in spans]
 
 
 def _role(line: DiffLine, part: str) -> str:
@@ -157,7 +168,7 @@ class DiffShape:
         (old, new), left = pair, self.left_columns
         return zip_longest(
             self._rows(old, colours, (old.old,), left) if old else (),
-            self._rows(new, colours, (new.new,), self.columns - left - 1) if new else (),
+            self._rows(new, colours, (new.new,), left) if new else (),
             fillvalue=[],
         )
 

@@ -245,7 +245,9 @@ class Patch(Preview):
         in_hunk = self._marks_hunk and entry.hunk == self.hunk and self.content.hunks > 1
         margin = ("accent", "┃" if in_hunk else " ")
         rows = self._comment_rows(None, margin) if index == 0 else []
-        rows += [[margin, *gap_row(entry.gap, columns)]] if entry.gap else []
+        if entry.gap:
+            label = [*gap_row(entry.gap, columns - 1), ("text", " ")]
+            rows.append([margin, *fit(label, columns, ("border", "┄"))])
         if entry.note:
             mark = ("key", "▶") if index == self._cursor else margin
             return rows + [[mark, *row] for row in note_rows(entry.note, columns)]

@@ -144,7 +144,8 @@ class FinishView(DiffView):
         linked = await linked_at(self.client, str(self.root))
         work = await asyncio.to_thread(work_of, linked)
         files = await asyncio.to_thread(files_between, work.git, work.old, work.new)
-        if self._state == () or self.client.views[-1:] == [self]:  # Not behind the question.
+        # Once the question is open, the yes is for the work that was on show.
+        if self not in self.client.views[:-1]:
             self._state, self._linked, self._work = state, linked, work
             self.show_files(files)
 
