@@ -1,10 +1,13 @@
-"""The names of the programs that have a session's terminal right now."""
+"""Whether a program of some name has a session's terminal right now."""
 
 import asyncio
 import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import psutil
 
@@ -14,39 +17,79 @@ from termdeck.deck.session import Session
 
 _RUN_AS_ANOTHER_USER = ("sudo", "doas")
 """They may give their program a terminal of its own, so only their arguments name it."""
+_GONE = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
+_FRESH_SECONDS = 1.0
 
 
-async def runs_one_of(deck: Deck, session: Session, patterns: Sequence[str]) -> bool:
-    """Whether its agent, or a program in its foreground, has one of these names."""
-    if (program := session.program) is None:
-        return False
-    if session.is_agent and _matches(session.profile.name, patterns):
+class _Sighting(NamedTuple):
+    process: psutil.Process
+    name: str
+    at: float
+
+
+class ForegroundNames:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self._seen: WeakKeyDictionary[Session, _Sighting] = WeakKeyDictionary()
+
+    def is_known(self, session: Session, patterns: Sequence[str]) -> bool:
+        """A yes that needs no asking: a program keeps the terminal until it ends or is stopped."""
+        if session.is_agent and _matches(session.profile.name, patterns):
+            return True
+        seen = self._seen.get(session)
+        if not (seen and _matches(seen.name, patterns) and _runs(seen.process)):
+            return False
+        if time.monotonic() - seen.at > _FRESH_SECONDS:
+            # It may have been sent to the background meanwhile, or have started a shell.
+            self._seen[session] = seen._replace(at=time.monotonic())
+            self._deck.events.spawn(self.find(session, patterns))
         return True
+
+    async def find(self, session: Session, patterns: Sequence[str]) -> bool:
+        seen = None
+        if program := session.program:
+            with suppress(TermdeckError):
+                group = await self._deck.keeper.foreground(program.handle) or program.pid
+                seen = await asyncio.to_thread(_first_named, group, patterns)
+        if seen:
+            self._seen[session] = seen
+        else:
+            self._seen.pop(session, None)
+        return seen is not None
+
+
+def _runs(process: psutil.Process) -> bool:
     try:
-        group = await deck.keeper.foreground(program.handle) or program.pid
-    except TermdeckError:
+        return process.status() not in _GONE
+    except psutil.Error:
         return False
-    return await asyncio.to_thread(any, (_matches(name, patterns) for name in _names_in(group)))
 
 
 def _matches(name: str, patterns: Sequence[str]) -> bool:
     return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
 
 
-def _names_in(group: int) -> Iterator[str]:
+def _first_named(group: int, patterns: Sequence[str]) -> _Sighting | None:
+    for pid in _members(group):
+        with suppress(psutil.Error):
+            for name in _names_of(process := psutil.Process(pid)):
+                if _matches(name, patterns):
+                    return _Sighting(process, name, time.monotonic())
+    return None
+
+
+def _members(group: int) -> Iterator[int]:
     """The whole group counts: `git commit` leads the one that its editor is in."""
-    yield from _names_of(group)
+    yield group
     for pid in psutil.pids():
         with suppress(OSError):
             if pid != group and os.getpgid(pid) == group:
-                yield from _names_of(pid)
+                yield pid
 
 
-def _names_of(pid: int) -> Iterator[str]:
-    with suppress(psutil.Error):
-        process = psutil.Process(pid)
-        yield (name := process.name())
-        if name in _RUN_AS_ANOTHER_USER:
-            yield from map(os.path.basename, process.cmdline()[1:])
-        # Debian's `vi` and `editor` are links to `vim.basic`, and Nix runs `.nvim-wrapped`.
-        yield os.path.basename(process.exe()).strip(".").removesuffix("-wrapped").partition(".")[0]
+def _names_of(process: psutil.Process) -> Iterator[str]:
+    yield (name := process.name())
+    if name in _RUN_AS_ANOTHER_USER:
+        yield from map(os.path.basename, process.cmdline()[1:])
+    # Debian's `vi` and `editor` are links to `vim.basic`, and Nix runs `.nvim-wrapped`.
+    yield os.path.basename(process.exe()).strip(".").removesuffix("-wrapped").partition(".")[0]

@@ -1,6 +1,8 @@
 """Send each key where it belongs: to the prefix, to an action, to a view, or to a program."""
 
 import asyncio
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Key, Paste
@@ -13,12 +15,21 @@ from termdeck.ui.root import Root
 from termdeck.ui.screen_part import ScreenPart
 from termdeck.watch.synchronized import SynchronizedInput
 
+if TYPE_CHECKING:
+    from termdeck.deck.foreground_names import ForegroundNames
+
 
 class Keyboard:
     def __init__(self, client: Client, root: Root) -> None:
         self._client, self._root = client, root
         self._synchronized = client.deck.part(SynchronizedInput)
         self.repeat = KeyRepeat(client, self._deliver)
+
+    @cached_property
+    def _foreground(self) -> "ForegroundNames":
+        from termdeck.deck.foreground_names import ForegroundNames
+
+        return ForegroundNames(self._client.deck)
 
     def press(self, key: Key) -> Session | None:
         """Returns the session whose program may have got the key, if one did."""
@@ -94,6 +105,8 @@ class Keyboard:
             return self._deliver(key)
         programs = client.keymap.passthrough.get(key.name)
         if programs and not (view or client.popup) and (session := client.session):
+            if self._foreground.is_known(session, programs):
+                return self._deliver(key)
             client.spawn(self._pass_or_act(key, action, session, programs))
             return session
         client.act(action)
@@ -108,10 +121,8 @@ class Keyboard:
         self, key: Key, action: str, session: Session, programs: tuple[str, ...]
     ) -> None:
         """The keys that follow wait for this, so they arrive where the focus is afterwards."""
-        from termdeck.deck.foreground_names import runs_one_of
-
         client = self._client
-        if await runs_one_of(client.deck, session, programs):
+        if await self._foreground.find(session, programs):
             if client.session is session:
                 self._deliver(key)
             return

@@ -131,6 +131,21 @@ def test_the_manuals_lines_move_across_an_editors_splits_and_the_panes(
     assert got(termdeck, "left") == got(termdeck, "right") == b""
 
 
+def test_an_editor_that_is_put_in_the_background_gets_the_key_no_more(termdeck):
+    termdeck.configure(snippet("toml"))
+    row_of_panes(termdeck, "left")
+    termdeck.new("sh", name="editor", split="right")
+    console = termdeck.attach()
+    console.type("vi -N -n -u NONE +'map <C-h> :echo 6*7<CR>'\r")
+    termdeck.see("editor", "~")
+    console.press("ctrl+h")
+    termdeck.see("editor", "42")
+    console.press("ctrl+z")
+    termdeck.see("editor", "Stopped")
+    console.press("ctrl+h")
+    await_focus(termdeck, console, "left")
+
+
 def test_moves_repeat_after_one_prefix_and_take_no_text(termdeck):
     termdeck.configure("[keys]\nrepeat_ms = 10000\n[keys.deck]\nfocus-right = ['l', 'right']\n")
     row_of_panes(termdeck, "a", "b", "c")

@@ -1,8 +1,18 @@
 """One key for every pane of a tab, but never for a dialog."""
 
+import subprocess
+
 import pytest
 
-from tests.harness.agents import ask, install_fake, signals_of, start_agent
+from tests.harness.agents import (
+    REAL_AGENTS,
+    ask,
+    await_request,
+    install_fake,
+    signals_of,
+    start_agent,
+)
+from tests.harness.waiting import until
 from tests.ui.test_direct_keys import SHOW_INPUT, got, row_of_panes
 
 
@@ -78,3 +88,47 @@ def test_a_pane_that_missed_a_part_of_a_line_gets_none_of_the_rest(termdeck, hid
     console.type("rm\rnext")
     termdeck.see(agent, "> next")
     assert "rm" not in termdeck.screen(agent).split()
+
+
+def test_a_workers_read_only_pane_gets_nothing_until_it_is_taken_over(termdeck, tmp_path):
+    subprocess.run(["git", "init", "-q"], cwd=termdeck.folder, check=True)
+    (termdeck.folder / "PLAN.md").write_text("# Plan\n\n- Wait `accept-file: never`\n")
+    (tmp_path / "worker.sh").write_text("echo waiting; exec cat /dev/tty")
+    command = f"sh {tmp_path}/worker.sh"
+    termdeck.run("plan", "run", "PLAN.md", "--agent-command", command, "--no-review", "--detach")
+    worker = until(
+        lambda: [s for s in termdeck.call("ls") if "waiting" in termdeck.screen(s["id"])]
+    )
+    worker = worker[0]["id"]
+    termdeck.call("focus", session=worker)
+    row_of_panes(termdeck, "typed")
+    console = termdeck.attach(size=(160, 30))
+    console.prefix("*")
+    console.type("early\r")
+    console.until(lambda: got(termdeck, "typed") == b"early\r")
+    console.see("sync paused", "read-only")
+    termdeck.call("take-over", session=worker)
+    console.type("after\r")
+    termdeck.see(worker, "after")
+    assert "early" not in termdeck.screen(worker)
+
+
+@pytest.mark.agents
+@pytest.mark.timeout(400)
+@pytest.mark.parametrize("agent", REAL_AGENTS)
+def test_a_real_agent_gets_the_prompt_but_no_answer_to_its_request(termdeck, agent):
+    session = start_agent(termdeck, agent)
+    row_of_panes(termdeck, "typed")
+    console = termdeck.attach(size=(240, 50))
+    console.prefix("*")
+    console.see("SYNC")
+    # Codex takes a burst of keys for a paste, and the Enter after it for a line break.
+    console.type("\x1b[200~RUN: touch approved\x1b[201~")
+    termdeck.see(session, "RUN: touch approved")
+    console.press("enter")
+    request = await_request(termdeck, session)
+    console.type("y1\r\r")
+    console.until(lambda: got(termdeck, "typed").endswith(b"y1\r\r"))
+    termdeck.call("deny", request=request["id"])
+    termdeck.await_state(session, "idle")
+    assert not (termdeck.folder / "approved").exists()
