@@ -17,7 +17,7 @@ from termdeck.commands.context import Context
 from termdeck.commands.handlers.config import change_file, saved_settings
 from termdeck.config.settings import Settings
 from termdeck.core.errors import TermdeckError
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, visible
 
 _WIDEST_LEFT = 36
 _NAVIGATOR = (
@@ -77,5 +77,4 @@ def _report(proposal: Proposal, columns: int) -> Iterator[str]:
 
 def _wrapped(text: str, width: int) -> list[str]:
     """Nothing is cut off: a shell line that the user agrees to must be seen whole."""
-    line = one_line(text, len(text) + 1)
-    return textwrap.wrap(line, width, subsequent_indent="  ", break_on_hyphens=False)
+    return textwrap.wrap(visible(text), width, subsequent_indent="  ", break_on_hyphens=False)

@@ -91,7 +91,6 @@ class KeyOptions:
         {},
         "For a key of `[keys.direct]`, the programs and agents that get it themselves while they "
         'are in the foreground, as in `"ctrl+h" = ["vim", "nvim"]`. `*` matches any text.',
-        check=lambda table: [normalise_key(key) for key in table],
     )
 
 
@@ -159,8 +158,11 @@ def build_keymap(table: object, own: Sequence[OwnAction] = ()) -> Keymap:
         claims = [(f"{one.where}.key", one.action, one.keys) for one in own if name == "deck"]
         with problems.at(f"keys.{name}"):
             modes[name] = _rebound(mode, claims + _claims(mode, tables.get(name, {}), name))
+    passthrough: dict[str, tuple[str, ...]] = {}
+    for written, programs in chosen.passthrough.items():
+        with problems.at(f"keys.passthrough.{written}"):
+            passthrough |= dict.fromkeys(_canonical([written]), programs)
     problems.check()
-    passthrough = {normalise_key(key): names for key, names in chosen.passthrough.items()}
     repeat = _canonical(chosen.repeat)
     return Keymap(
         prefixes, modes, direct, passthrough, repeat, chosen.repeat_ms, chosen.resize_cells

@@ -7,10 +7,11 @@ from typing import Literal, NamedTuple, TypeAlias
 
 Side = Literal["right", "down"]
 Direction = Literal["left", "right", "up", "down"]
-Arrangement = Literal["grid", "columns", "rows"]
+Arrangement = Literal["grid", "columns", "rows", "main-left", "main-top"]
 Route = tuple[int, ...]
 """The way from the root to a split: 0 for each `first`, 1 for each `second`."""
 
+_MAIN_SHARE = 0.6
 SMALLEST_PANE = 3
 """A border on each side, and one cell between them."""
 
@@ -95,7 +96,10 @@ def with_ratios(node: Node, part: Node) -> Node:
 
 
 def arrange(order: Sequence[str], how: Arrangement) -> Node:
-    """Give every pane the same room."""
+    """Give every pane the same room, or every pane but the first, which is the main one."""
+    if how in ("main-left", "main-top") and order[1:]:
+        sides: tuple[Side, Side] = ("right", "down") if how == "main-left" else ("down", "right")
+        return Split(sides[0], order[0], _chain(order[1:], sides[1]), _MAIN_SHARE)
     if how != "grid":
         return _chain(order, "right" if how == "columns" else "down")
     across = math.ceil(math.sqrt(len(order)))

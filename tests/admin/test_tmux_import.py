@@ -119,6 +119,10 @@ WAYS = {
     'bind -n M-k run "(echo #{pane_current_command} | grep -iq vim && tmux send-keys M-k) '
     '|| tmux select-pane -U"': ("direct", "alt+k", "focus-up"),
     "bind -T copy-mode C-o send -X other-end": ("scrollback-emacs", "ctrl+o", "other-end"),
+    "bind -n S-Enter send Escape '[13;2u'": ("direct", "shift+enter", None),
+    "bind o run ''": ("deck", "o", "next-pane"),
+    "bind v selectl main-vertical": ("deck", "v", "main-left"),
+    "unbind :": ("deck", ":", "palette"),
     "unbind z": ("deck", "z", None),
     "unbind s": ("deck", "s", "sidebar"),
     "bind -n x kill-pane": ("direct", "x", None),

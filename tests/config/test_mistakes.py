@@ -80,6 +80,11 @@ def test_every_wrong_key_and_action_is_told_with_its_line(paths):
     assert prefix.startswith("line 8: ") and "is the prefix" in prefix
 
 
+def test_a_wrong_key_that_should_pass_through_is_told_with_its_line(paths):
+    (told,) = problems(paths, "[keys.passthrough]\nf1 = 'vim'\n'ctlr+h' = ['vim']\n")
+    assert told.startswith("line 3: ") and "did you mean 'ctrl+h'" in told
+
+
 @pytest.mark.parametrize(
     ("word", "meant"),
     [("tba", "tab"), ("tap", "tab"), ("zom", "zoom"), ("split", "split-right")]

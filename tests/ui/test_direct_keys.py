@@ -179,7 +179,7 @@ def test_the_prefix_twice_is_sent_unless_it_is_bound(termdeck):
 def test_the_actions_that_only_tmux_users_bind(termdeck):
     termdeck.configure(
         "[keys.direct]\nsplit-left = 'f1'\nrotate-panes = 'f2'\nclear-scrollback = 'f3'\n"
-        "toggle-mouse = 'f4'\nprevious-pane = 'f5'\n"
+        "toggle-mouse = 'f4'\nprevious-pane = 'f5'\nmain-left = 'f6'\n"
     )
     first = termdeck.new("sh", "-c", "seq 100; cat", name="first")
     console = termdeck.attach()
@@ -192,6 +192,10 @@ def test_the_actions_that_only_tmux_users_bind(termdeck):
     console.until(lambda: panes()[1:] == [first])
     console.press("f2")
     console.until(lambda: panes()[0] == first)
+    console.press("f6")
+    console.until(
+        lambda: termdeck.session(first)["size"][0] > termdeck.session(panes()[1])["size"][0] + 9
+    )
     console.press("f5", "f3", "f4")
     console.until(lambda: not console.terminal.screen.mouse_tracking)
     console.press("f4")

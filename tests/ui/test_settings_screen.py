@@ -12,7 +12,7 @@ def test_the_settings_screen_writes_the_file_and_reloads(termdeck):
     console.type("/Ring the\r\r")
     console.see("▌ ○ off")
     console.type("/deck.settings\r\r")
-    console.see("Press the key", "It replaces S.")
+    console.see("Press what follows", "It replaces S.")
     console.press("f9")
     console.see("F9")
     console.type("/git-log.message\rt f8\r")

@@ -23,6 +23,8 @@ _SHOWN_AS = {
     "copy-mode": "copy mode ",
     "copy-mode-vi": "copy mode ",
 }
+_WAYS_TO_ALL = ("help", "palette")
+"""`unbind -a` leaves these, or there would be no way to termdeck's other actions."""
 _LARGEST_STEP = 200
 
 
@@ -79,14 +81,15 @@ class KeyCarrier:
 
     def _carry_unbound(self) -> None:
         """A key that does something else here than it did in tmux was not what the user removed."""
-        removed = []
+        removed: dict[str, list[str]] = {}
         for habit in self._habits.unbound:
             table, key = self._tables.get(habit.key.table), _key_of(habit.key)
-            if table and habit.meaning and self._keys.owner(table, key) == habit.meaning.action:
+            action = habit.meaning.action if habit.meaning else ""
+            if table and action not in _WAYS_TO_ALL and self._keys.owner(table, key) == action:
                 self._keys.take(table, key)
-                removed.append(_shown(habit.key))
-        if removed:
-            self._proposal.carried.append(Carried(", ".join(removed), "unbound"))
+                removed.setdefault(habit.key.table, []).append(habit.key.name)
+        for table, names in removed.items():
+            self._proposal.carried.append(Carried(_SHOWN_AS[table] + " ".join(names), "unbound"))
 
     def _carry_bound(self, habit: KeyHabit) -> None:
         table, meaning = self._tables.get(habit.key.table), habit.meaning

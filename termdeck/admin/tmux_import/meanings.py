@@ -16,6 +16,7 @@ from termdeck.admin.tmux_import.shell_lines import (
     sending,
 )
 from termdeck.admin.tmux_import.syntax import Statement
+from termdeck.config.own_commands import check_line
 
 _WAYS = {"L": "left", "R": "right", "U": "up", "D": "down"}
 _PLAIN = {
@@ -69,6 +70,8 @@ _TARGETS = {"+1": "+", "-1": "-", "{next}": "+", "{previous}": "-", "{last}": "!
 _BY_ARGUMENT = {
     "even-horizontal": "even-columns",
     "even-vertical": "even-rows",
+    "main-vertical": "main-left",
+    "main-horizontal": "main-top",
     "tiled": "even-grid",
     "synchronize-panes": "synchronize",
     "mouse": "toggle-mouse",
@@ -213,6 +216,10 @@ def _line_of(statement: Statement) -> str:
 
 
 def _command(line: str, table: Mapping[str, object], name: str = "") -> Meaning:
+    try:
+        check_line(line)
+    except ValueError as error:
+        raise NoEquivalent(f"its shell line will not do: {error}") from error
     return Meaning(command={"run": line, **table}, name=name_for(name or line))
 
 
@@ -261,6 +268,8 @@ def _typing(statements: Sequence[Statement]) -> Meaning:
     for one in statements:
         if one.flags.keys() & set("tMH"):
             raise NoEquivalent("termdeck cannot send that")
+        if re.search(r"\[\d+;\d+u|\[27;\d+;\d+~", one.text):
+            raise NoEquivalent("not needed: programs get such keys as they are")
         if one.name == "clear-history":
             lines.append('termdeck pane clear --session "$TERMDECK_SESSION_ID"')
         elif "R" in one.flags and not one.arguments:

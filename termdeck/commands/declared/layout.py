@@ -56,13 +56,13 @@ _ALL = (
     Command("tab rename", "Name a tab.", (argument("name", "Its name; empty for none."), _TAB)),
     Command(
         "tab even",
-        "Give a tab's panes equal room.",
+        "Give a tab's panes equal room, or all but a main one.",
         (
             argument(
                 "how",
                 "The arrangement; the next one by default.",
                 required=False,
-                choices=("grid", "columns", "rows"),
+                choices=("grid", "columns", "rows", "main-left", "main-top"),
             ),
             _TAB,
         ),

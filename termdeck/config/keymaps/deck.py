@@ -50,6 +50,8 @@ DECK = Mode(
         bind("even-columns", "", "Put the panes side by side, equally wide"),
         bind("even-rows", "", "Stack the panes, equally high"),
         bind("even-grid", "", "Tile the panes in a grid"),
+        bind("main-left", "", "Make the first pane large, and stack the others beside it"),
+        bind("main-top", "", "Make the first pane large, and line the others up below it"),
         bind("clear-scrollback", "", "Empty this pane's scrollback"),
         bind("toggle-mouse", "", "Leave the mouse to your terminal, or take it back"),
         bind("kill", "", "End this pane's program, and keep its screen"),

@@ -124,6 +124,7 @@ FEATURE = Feature(
         **{f"swap-{which}": _runs("pane swap", other=which) for which in ("next", "previous")},
         "next-layout": _runs("tab even"),
         **{f"even-{how}": _runs("tab even", how=how) for how in ("columns", "rows", "grid")},
+        **{how: _runs("tab even", how=how) for how in ("main-left", "main-top")},
         "rotate-panes": _runs("tab rotate"),
         "clear-scrollback": _runs("pane clear"),
         "break-pane": _runs("pane move"),

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from typing import get_args
 
+import urwid
+
 from termdeck.config.dotted import spelled, written
 from termdeck.config.keymap import DIRECT
 from termdeck.config.layers import DEFAULT
@@ -33,7 +35,8 @@ _SWITCHES = {
     "desktop": "Show a desktop notice",
     "send_text": "Send the command or question to the URLs",
 }
-_VALUE_COLUMNS = 18
+_VALUE_COLUMNS, _NARROW_VALUE_COLUMNS = 18, 9
+_NARROW = 60
 
 
 class SettingsView(RowsView):
@@ -45,6 +48,7 @@ class SettingsView(RowsView):
         self._themes = dict.fromkeys(themes, "")
         """Each theme's description, once its file has been read."""
         self._labels: dict[str, str] = {}
+        self._narrow = False
         self._outcome: Line = []
         """What came of the last key that was set. A message would cover the chosen row."""
         self.listen(Reloaded, lambda _: self._list())
@@ -109,7 +113,8 @@ class SettingsView(RowsView):
         if direct:
             actions["direct-key"] = partial(self._capture, direct, label)
             if direct.value:
-                shown = [("key", f" {_spelled_keys(direct)}"), ("muted", " with no prefix")]
+                remark = "" if self._narrow else " with no prefix"
+                shown = [("key", f" {_spelled_keys(direct)}"), ("muted", remark)]
                 row = row._replace(right=shown)
         return row._replace(actions=lambda: actions)
 
@@ -126,11 +131,14 @@ class SettingsView(RowsView):
         key = f"{spelled(one.key)} {part}".strip()
         self._labels[key] = label
         changed = one.source != DEFAULT
-        source = one_line(one.source.rpartition("/")[2]) if changed and own else ""
+        source = (
+            one_line(one.source.rpartition("/")[2]) if changed and own and not self._narrow else ""
+        )
         actions: dict[str, Handler] = {"open": change}
         if changed:
             actions["reset"] = partial(self._unset, one)
-        left = [("text", " "), *fit(shown, _VALUE_COLUMNS), ("text", f" {one_line(label)}")]
+        columns = _NARROW_VALUE_COLUMNS if self._narrow else _VALUE_COLUMNS
+        left = [("text", " "), *fit(shown, columns), ("text", f" {one_line(label)}")]
         return ListRow(key, left, [("muted", f" {source}")], lambda: actions)
 
     # --- Changes ---
@@ -145,7 +153,7 @@ class SettingsView(RowsView):
             self._outcome = [("warning", one_line(loss, 1000))] if loss else [("ok", free)]
 
         titles = {
-            "deck": "Press the key, without the prefix",
+            "deck": "Press what follows the prefix",
             DIRECT: "Press a key that needs no prefix",
         }
         title, has = titles.get(one.key[1], "Press the key"), _spelled_keys(one)
@@ -179,6 +187,12 @@ class SettingsView(RowsView):
         self.client.spawn(call())
 
     # --- The view ---
+
+    def canvas(self, width: int, height: int) -> urwid.Canvas:
+        if self._narrow != (width < _NARROW):
+            self._narrow = not self._narrow
+            self._list()
+        return super().canvas(width, height)
 
     def heading(self, width: int) -> list[Line]:
         client = self.client
