@@ -156,6 +156,11 @@ class SignalAnswers:
             actions["approve"] = partial(run, "answer", text=labels)
         return actions
 
+    def confirm_unseen(self, signal: Signal, approve: Handler) -> None:
+        what = "its diff" if signal.diff else "the plan" if signal.plan else "its details"
+        question = f"The end of {what} has not been on the screen. Approve it all the same?"
+        self._client.open(Confirm(self._client, "Part of it is unseen", question, approve))
+
     def ticked(self, signal: Signal) -> frozenset[int]:
         return self._ticks.get(signal.id, frozenset())
 

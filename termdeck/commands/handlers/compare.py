@@ -12,7 +12,12 @@ from termdeck.agents.launch import Launch, invocation
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.landing import worktree_finish
 from termdeck.commands.handlers.sessions import check_timeout
-from termdeck.commands.handlers.worktrees import WorktreeWouldLose, named, worktree_remove
+from termdeck.commands.handlers.worktrees import (
+    WorktreeWouldLose,
+    named,
+    sessions_in,
+    worktree_remove,
+)
 from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.secrets import masked
 from termdeck.core.session import State
@@ -32,6 +37,7 @@ from termdeck.workspace.worktrees.listing import count_and_name
 from termdeck.workspace.worktrees.registry import NoSuchWorktree
 
 MOST_CANDIDATES = 8
+_STOPPED = (State.EXITED, State.ERROR)
 _WORDS_IN_A_NAME = 3
 _FILLER_LETTERS = 2
 _LONGEST_NAME = 24
@@ -68,7 +74,7 @@ async def compare_start(
             problems.append(f"{one.agent} did not start: {error}")
             continue
         comparisons.set(session.id, Candidate(name, task, str(top)))
-        _place(context, session, sessions)
+        _place(context, session, sessions, task)
         sessions.append(session)
         await lifecycle.start(deck, session, one.launch)
         if session.record.failure:
@@ -111,13 +117,13 @@ def _free_name(deck: Deck, words: str) -> str:
     return next(name for name in names if name not in taken)
 
 
-def _place(context: Context, session: Session, earlier: Sequence[Session]) -> None:
+def _place(context: Context, session: Session, earlier: Sequence[Session], task: str) -> None:
     """They share a tab of their own, as far as it has room."""
     deck = context.deck
     if earlier:
-        placement = Placement(beside=earlier[-1].id, focus=False)
+        placement = Placement(beside=earlier[-1].id, focus=False, prompt=task)
     else:
-        placement = Placement(tab=True, focus=context.pane not in deck.sessions.open)
+        placement = Placement(tab=True, focus=context.pane not in deck.sessions.open, prompt=task)
     place(deck, session, context.viewpoint, placement)
     size_for_pane(deck, session, context.viewpoint)
 
@@ -158,7 +164,7 @@ async def compare_list(
         return [
             one.name
             for one, found in candidates()
-            if found.check == "running" or not (found.at_rest or one.state is State.EXITED)
+            if found.check == "running" or not (found.at_rest or one.state in _STOPPED)
         ]
 
     try:
@@ -240,8 +246,8 @@ async def _end(context: Context, name: str, discard: bool) -> list[str]:
     for id, candidate in comparisons.members(name).items():
         try:
             with suppress(NoSuchWorktree):
-                await asyncio.to_thread(named, context, candidate.worktree)
-                if discard and (session := deck.sessions.open.get(id)):
+                linked = await asyncio.to_thread(named, context, candidate.worktree)
+                for session in await sessions_in(context, linked) if discard else ():
                     await lifecycle.close(deck, session)
                 told.append(await _put_away(context, candidate, discard))
             comparisons.set(id, None)

@@ -149,7 +149,7 @@ async def remove_worktree(
         return now
 
     await asyncio.to_thread(check_losses)
-    await asyncio.gather(*(close(context.deck, one) for one in await _sessions_in(context, linked)))
+    await asyncio.gather(*(close(context.deck, one) for one in await sessions_in(context, linked)))
     # Again, since a program may write as it ends.
     told = await asyncio.to_thread(
         lambda: removing.remove(check_losses(), keep_branch, context.paths)
@@ -163,7 +163,7 @@ async def idle_worktree(context: Context, word: str | None) -> LinkedWorktree:
 
     await context.deck.store.flush()
     linked = await asyncio.to_thread(named, context, word, True)
-    for session in await _sessions_in(context, linked):
+    for session in await sessions_in(context, linked):
         if session.id != context.pane and await why_busy(context.deck, session):
             doing = "waiting for you" if session.state is State.BLOCKED else "busy"
             cure = f"wait, or `termdeck close {session.id}`"
@@ -171,7 +171,7 @@ async def idle_worktree(context: Context, word: str | None) -> LinkedWorktree:
     return linked
 
 
-async def _sessions_in(context: Context, linked: LinkedWorktree) -> list[Session]:
+async def sessions_in(context: Context, linked: LinkedWorktree) -> list[Session]:
     sessions = list(context.deck.sessions)
     return await asyncio.to_thread(
         lambda: [s for s in sessions if Path(s.record.cwd).resolve().is_relative_to(linked.path)]

@@ -28,7 +28,6 @@ from termdeck.ui.signal_actions import (
     sender,
 )
 from termdeck.ui.text.spans import Line, layered, plain
-from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.inbox_rows import JumpKeys, RequestRows
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem
@@ -247,7 +246,7 @@ class Inbox(ListView):
             if approves and not self._seen_request:
                 return self._point_below
             if approves and not self._seen_details:
-                act = partial(self._confirm_unseen, signal, act)
+                act = partial(self._answers.confirm_unseen, signal, act)
             return act if action == "open" else partial(self._settle_guard.run_if_settled, act)
         details = self._details
         if action in ("page-up", "page-down"):
@@ -256,11 +255,6 @@ class Inbox(ListView):
             all_shown = self._seen_details and not details.top
             return None if all_shown else partial(details.scroll, details.height)
         return super().handler(action)
-
-    def _confirm_unseen(self, signal: Signal, approve: Handler) -> None:
-        what = "its diff" if signal.diff else "the plan" if signal.plan else "its details"
-        question = f"The end of {what} has not been on the screen. Approve it all the same?"
-        self.client.open(Confirm(self.client, "Part of it is unseen", question, approve))
 
     def _point_below(self) -> None:
         key = key_of(self.client.keymap, "list", "page-down")

@@ -86,6 +86,24 @@ def test_the_selection_follows_its_session_so_a_key_answers_what_was_read(termde
     until((termdeck.folder / "three").exists)
 
 
+def test_a_question_and_an_always_are_answered_in_place(termdeck):
+    install_fake(termdeck, AT_ONCE)
+    asking = agent(termdeck, "asking", "ASK", "blocked")
+    agent(termdeck, "running", "RUN: touch one\nRUN: touch two", "blocked")
+    console = overview(termdeck, (80, 24))
+    console.see("1-2 choose", "2  Postgres")
+    console.type("2")
+    termdeck.see(asking, "You chose Postgres")
+    console.type("w")
+    console.see("always covers")
+    console.type("a")
+    console.see("Approve always?")
+    console.type("y")
+    until((termdeck.folder / "two").exists)
+    console.type("m")
+    console.see("Overview", "“running” works in no worktree")
+
+
 def test_a_program_is_listed_while_the_status_line_counts_it(termdeck):
     termdeck.new(name="plain")
     termdeck.await_state(termdeck.new("false", name="build"), "exited")

@@ -25,11 +25,10 @@ def for_session(
         "interrupt": lambda: client.spawn(_interrupt(client, targets())),
         "close": lambda: client.spawn(_ask_to_close(client, targets())),
         "review": lambda: client.spawn(_review(client, session)),
+        "land": lambda: client.spawn(_land(client, session)),
         "transcript": partial(_read_transcript, client, session),
         "rename": partial(rename_session, client, session.record),
     }
-    if session.facts.worktree:
-        found["land"] = lambda: client.spawn(_land(client, session))
     if session.is_agent:
         found["queue"] = partial(_edit_queue, client, session)
     return found
@@ -75,6 +74,10 @@ async def _land(client: Client, session: Session) -> None:
     from termdeck.ui.views.git.finish import FinishView, open_finish
     from termdeck.ui.views.git.review import worktree_actions
 
+    if not session.facts.worktree:
+        raise TermdeckError(
+            f"“{session.label}” works in no worktree, so its changes are in your folder already"
+        )
     await open_finish(worktree_actions(client), session.folder)
     if client.views and isinstance(view := client.views[-1], FinishView):
         view.on_merge()

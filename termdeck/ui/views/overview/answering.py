@@ -9,7 +9,6 @@ from termdeck.ui.keynames import Hint, key_of, spelled
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.settle_guard import SettleGuard
 from termdeck.ui.signal_actions import CHOICE_KEYS, SignalAnswers, deny_word
-from termdeck.ui.views.dialog import Confirm
 
 
 class ShownRequest:
@@ -51,7 +50,7 @@ class ShownRequest:
                 key = key_of(self._client.keymap, "preview", "preview-down")
                 return partial(self._refuse, "you have not seen all of it", f"; {key} shows more")
             if not self._seen_details:
-                act = partial(self._confirm_unseen, signal, act)
+                act = partial(self.answers.confirm_unseen, signal, act)
         return partial(self.guard.run_if_settled, act)
 
     def hints(self, signal: Signal) -> list[Hint]:
@@ -69,8 +68,3 @@ class ShownRequest:
 
     def _refuse(self, why: str, cure: str = "") -> None:
         self._client.say(f"{why}, so nothing was done{cure}", error=True)
-
-    def _confirm_unseen(self, signal: Signal, approve: Handler) -> None:
-        what = "its diff" if signal.diff else "the plan" if signal.plan else "its details"
-        question = f"The end of {what} has not been on the screen. Approve it all the same?"
-        self._client.open(Confirm(self._client, "Part of it is unseen", question, approve))

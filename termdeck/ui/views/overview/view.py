@@ -8,7 +8,7 @@ import urwid
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import Hint
+from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line, layered
 from termdeck.ui.views.overview import actions
@@ -131,7 +131,10 @@ class Overview(ListView):
             return [("↑↓", "select"), *super().hints()]
         row = self._roster.selected
         answers = dict(self._request.hints(row.request) if row and row.request else ())
-        return [*answers.items(), *(one for one in super().hints() if one[0] not in answers)]
+        taken = {*answers}
+        if not (row and row.session.facts.worktree):
+            taken.add(key_of(self.client.keymap, "overview", "land"))
+        return [*answers.items(), *(one for one in super().hints() if one[0] not in taken)]
 
     def press(self, key: Key) -> None:
         if (row := self._roster.selected) and row.session.record.closed:
