@@ -148,7 +148,9 @@ def _each(kind: Any, items: Table) -> list[Any]:
 
 def as_table(value: object, key: str) -> Table:
     if not isinstance(value, Mapping):
-        raise ConfigError(f"`{key}` must be a table, such as [{key}]")
+        name = re.sub(r"\[\d+\]", "", key)
+        header = f"[[{name}]]" if key.endswith("]") else f"[{name}]"
+        raise ConfigError(f"`{key}` must be a table, such as {header}")
     return value
 
 

@@ -33,6 +33,7 @@ class Projects:
         self._registering: asyncio.Task[None] | None = None
         deck.tabs.project_of = self._of_pane
         deck.events.listen(Started, self._started)
+        deck.events.spawn(self._load())  # The tabs are called after them.
 
     def _of_pane(self, pane: str) -> str:
         record = self._deck.sessions.records.get(pane)
@@ -55,8 +56,6 @@ class Projects:
     def _started(self, event: Started) -> None:
         if not event.session.record.project:
             self.notice(event.session.record)
-        elif not self.known:
-            self._register_soon()
 
     def notice(self, record: SessionRecord) -> None:
         """Give it the likeliest project now, and the right one soon."""

@@ -13,6 +13,7 @@ from termdeck.deck.projects import Projects
 from termdeck.deck.reload import settings_for
 from termdeck.layouts.finding import LayoutFile, find_layout
 from termdeck.layouts.memory import LayoutMemory
+from termdeck.workspace.repository.standing import whereabouts
 from termdeck.workspace.root import workspace_root
 
 
@@ -40,7 +41,7 @@ async def project_layout(deck: Deck, folder: str, env: Mapping[str, str]) -> str
     """The name of the layout that the project has for this checkout."""
     own = await deck.part(Projects).settings_at(folder, await settings_for(deck, env), env)
     workspace = await asyncio.to_thread(workspace_root, Path(folder))
-    linked = await asyncio.to_thread(_worktree_name, workspace)
+    linked = (await asyncio.to_thread(whereabouts, workspace)).worktree
     return (own.worktree_layout if linked else None) or own.layout
 
 
@@ -61,10 +62,5 @@ async def choose(
     if file.from_repository:
         project = (await deck.part(Projects).of_folder(str(workspace))).id
         accepted = file.code in (await deck.part(LayoutMemory).read()).accepted.get(project, ())
-    return ChosenLayout(file, top, await asyncio.to_thread(_worktree_name, top), project, accepted)
-
-
-def _worktree_name(folder: Path) -> str:
-    """A submodule has a file for `.git` too, which points elsewhere."""
-    link = folder / ".git"
-    return folder.name if link.is_file() and b"/worktrees/" in link.read_bytes() else ""
+    worktree = (await asyncio.to_thread(whereabouts, top)).worktree
+    return ChosenLayout(file, top, worktree, project, accepted)

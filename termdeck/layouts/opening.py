@@ -70,6 +70,8 @@ class LayoutOpening:
             for tab in tabs:
                 self._add(tab)
             memory.sessions |= {key: session.id for key, session in self._sessions.items()}
+            for pane in missing:
+                memory.commands[self._sessions[pane.key].id] = pane.given.type or pane.given.run
             due = [pane for pane in panes if pane in missing or self._is_due(pane, memory)]
             for pane in (one for one in due if one.given.type):
                 session = self._sessions[pane.key]

@@ -8,8 +8,10 @@ import pytest
 
 from termdeck.cli.fronts.ralph_sessions import SESSIONS
 from termdeck.cli.parser import root
+from termdeck.config.files import build_file
 from termdeck.config.settings import load_settings
 from termdeck.config.themes import load_theme
+from termdeck.layouts.file import SavedLayout
 from termdeck.plans.parsing.overrides import read_overrides
 from termdeck.ralph.settings import workspace_settings
 
@@ -61,6 +63,7 @@ def test_settings_load(paths, page, tmp_path, monkeypatch):
     file, load = {
         "themes": (paths.user_themes / "mine.toml", lambda: load_theme(paths, "mine")),
         "ralph": (tmp_path / ".ralph.toml", lambda: workspace_settings(paths, tmp_path)),
+        "layouts": (tmp_path / "up.toml", lambda: build_file(SavedLayout, tmp_path / "up.toml")),
         "plan-files": (tmp_path / "plan.toml", lambda: read_overrides(tmp_path / "plan.toml")),
     }.get(page.stem, (paths.config_file, lambda: load_settings(paths, {})))
     for text in blocks(page, "toml"):

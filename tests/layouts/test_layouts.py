@@ -1,4 +1,3 @@
-import shutil
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -200,8 +199,8 @@ def test_a_project_names_a_layout_for_itself_and_one_for_its_worktrees(termdeck)
     assert termdeck.json("layout", "up", cwd=tree)["started"] == []
 
     termdeck.run("layout", "save", "all")
-    for name in ("two", "server-2", "web"):
-        termdeck.call("close", session=name)
-    shutil.rmtree(tree)
+    termdeck.call("close", session="web")
+    termdeck.await_state("two", "idle")
+    termdeck.run("worktree", "finish", "two", "--keep", "--message", "Set up")
     told = termdeck.run("layout", "up", "all").stdout
     assert "started 1 pane;" in told and "left out 2 panes whose worktree is gone" in told

@@ -160,11 +160,14 @@ async def remove_worktree(
 
 async def idle_worktree(context: Context, word: str | None) -> LinkedWorktree:
     from termdeck.deck.foreground import why_busy
+    from termdeck.layouts.memory import LayoutMemory
 
     await context.deck.store.flush()
+    layouts = await context.deck.part(LayoutMemory).read()
     linked = await asyncio.to_thread(named, context, word, True)
     for session in await sessions_in(context, linked):
-        if session.id != context.pane and await why_busy(context.deck, session):
+        may_end = session.id == context.pane or layouts.runs_its_command(session)
+        if not may_end and await why_busy(context.deck, session):
             doing = "waiting for you" if session.state is State.BLOCKED else "busy"
             cure = f"wait, or `termdeck close {session.id}`"
             raise TermdeckError(f"{session.name} is {doing} in {linked.name}; {cure}")

@@ -21,7 +21,7 @@ class QueueView(DialogBox):
     widest = 96
 
     def __init__(self, client: Client, session: Session) -> None:
-        super().__init__(client, f"Queue of {session.name}")
+        super().__init__(client, f"Queue of {session.label}")
         self._session = session
         self._listbox = SelectionBox(client, lambda: len(self._prompts()), self._item_lines)
         self._listbox.item_height = 2
