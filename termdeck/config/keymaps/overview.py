@@ -8,7 +8,7 @@ OVERVIEW = Mode(
     (
         bind("next-waiting", "w", "Select the next agent that waits, or wants a visit", "next"),
         bind("compare", "=", "Compare it with the agents that got the same prompt", "compare"),
-        bind("prompt", "p i", "Write a prompt for it, or for the marked ones", "prompt"),
+        bind("prompt", "p", "Write a prompt for it, or for the marked ones", "prompt"),
         bind("review", "d", "Review its changes", "diff"),
         bind("land", "m", "Land the work in its worktree", "land"),
         bind("find", "/", "Filter by words; one after `!` must be missing", "filter"),

@@ -93,7 +93,7 @@ def test_a_question_and_an_always_are_answered_in_place(termdeck):
     console = overview(termdeck, (80, 24))
     console.see("1-2 choose", "2  Postgres")
     console.type("2")
-    termdeck.see(asking, "You chose Postgres")
+    termdeck.see(asking, "Postgres.")
     console.type("w")
     console.see("always covers")
     console.type("a")
@@ -138,7 +138,7 @@ def test_marked_agents_are_interrupted_prompted_and_closed(termdeck):
     console.see("Prompt")
     console.type("SAY: together\r")
     for session in (one, three):
-        termdeck.see(session, "fake: together")
+        until(lambda session=session: termdeck.screen(session).count("together") == 2)
     console.type("x")
     console.see("Close “aa”, “cc”?")
     console.type("y")

@@ -32,6 +32,8 @@ class AgentDetails(ItemPreview):
         self._roster, self._request = roster, request
         self.is_alone = False
         """The table is not on the screen."""
+        self.names_keys = False
+        """The hint bar has no room for the keys that answer."""
         self._request_end = sys.maxsize
         """The line at which the request's own text ends, once it has been drawn that far."""
 
@@ -68,7 +70,7 @@ class AgentDetails(ItemPreview):
         """On a low screen a request has the room, since it cannot be approved unseen."""
         session, is_roomy = row.session, self.height >= _ROOMY
         parts: list[list[Line]] = []
-        if row.request and width < NARROW:  # The hint bar has no room for these.
+        if row.request and self.names_keys:
             keys = map(hint_line, self._request.hints(row.request))
             parts.append([clip(who.joined(*keys, joint="  "), width)])
         if is_roomy or not row.request:

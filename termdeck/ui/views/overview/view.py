@@ -17,12 +17,12 @@ from termdeck.ui.views.overview.columns import SORTED_BY, AgentRow
 from termdeck.ui.views.overview.comparison import ComparisonView
 from termdeck.ui.views.overview.details import AgentDetails
 from termdeck.ui.views.overview.roster import OverviewPlace, Roster
-from termdeck.ui.views.overview.table import AgentTable, bracket
+from termdeck.ui.views.overview.table import NARROW, AgentTable, bracket
 from termdeck.ui.views.overview.title import empty_notice, overview_title
 from termdeck.ui.widgets.field import Field
 from termdeck.ui.widgets.list_view import ListView
 
-_MODES = ("signals", "overview", "preview", "list")
+_MODES = ("overview", "signals", "preview", "list")
 _HEADING_LINES = 3
 _LEAST_TO_SPLIT = 10
 _WHOLE_TABLE, _AIRY_TABLE, _STACKED_TABLE = 132, 122, 92
@@ -79,6 +79,7 @@ class Overview(ListView):
             self.list_width(width) if is_beside else width, room // 2 if is_above else room
         )
         self._details.is_alone = showing is Showing.DETAILS
+        self._details.names_keys = width < NARROW and not self.takes_text
         self.preview = None if showing is Showing.TABLE else self._details
         if showing is Showing.DETAILS:
             self._table_width = 0
@@ -131,10 +132,13 @@ class Overview(ListView):
             return [("↑↓", "select"), *super().hints()]
         row = self._roster.selected
         answers = dict(self._request.hints(row.request) if row and row.request else ())
+        if row:
+            answers[key_of(self.client.keymap, "signals", "open")] = "pane"
         taken = {*answers}
         if not (row and row.session.facts.worktree):
             taken.add(key_of(self.client.keymap, "overview", "land"))
-        return [*answers.items(), *(one for one in super().hints() if one[0] not in taken)]
+        hints = [*answers.items(), *(one for one in super().hints() if one[0] not in taken)]
+        return [one for one in hints if one[0]]
 
     def press(self, key: Key) -> None:
         if (row := self._roster.selected) and row.session.record.closed:
