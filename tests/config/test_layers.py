@@ -76,7 +76,7 @@ def test_a_projects_table_overrides_stored_settings_until_pruned(context, paths,
     paths.config_file.write_text(
         '# top\n[projects.shop]\n# why\ncheck = "file"  # mine\nmax_cost = 5\nsetup = "kept"\n'
     )
-    result = init(context(), None, None, None, ["stored"], None, 5.0, None, False)
+    result = init(context(), None, None, None, ["stored"], None, None, None, 5.0, None, False)
     assert result["overridden"] == [
         f'{paths.config_file}: projects.shop.check = "file" overrides the stored ["stored"]'
     ]
@@ -84,7 +84,10 @@ def test_a_projects_table_overrides_stored_settings_until_pruned(context, paths,
     (own := tmp_path / "own.toml").write_text('check = ["own"]')
     with_file = context(TERMDECK_PROJECT_CONFIG_FILE=str(own))
     assert shown(with_file, "project.check") == (["own"], str(own))
-    assert init(context(), None, None, None, [], None, 0.0, None, False)["max_cost"] is None
+    assert (
+        init(context(), None, None, None, [], None, None, None, 0.0, None, False)["max_cost"]
+        is None
+    )
     config.config_prune(context())
     assert shown(context(), "project.check") == (["stored"], "database")
     left = paths.config_file.read_text()

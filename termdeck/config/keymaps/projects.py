@@ -58,7 +58,7 @@ SETTINGS = Mode(
 LAYOUT_CONSENT = Mode(
     "layout-consent",
     "At a layout that came with a repository",
-    (bind("accept", "y", "Accept it until it changes, and bring it up", "accept"),),
+    (bind("yes", "y", "Accept it until it changes, and bring it up", "accept"),),
 )
 
 MODES = (DECK, LAYOUT_CONSENT, FINISH, LANDING, SETTINGS)

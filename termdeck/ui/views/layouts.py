@@ -82,7 +82,7 @@ class LayoutConsent(Page):
                 lines.append([("accent", text)])
         return [piece for line in lines for piece in wrap(line, width)]
 
-    def on_accept(self) -> None:
+    def on_yes(self) -> None:
         async def accept() -> None:
             client, folder, name = self.client, self._folder, self._name
             await _call_in(client, folder, "layout accept", name=name, code=self._shown["code"])
