@@ -50,8 +50,9 @@ def main():
     cases = {
         "no direct keys": ("", b"x"),
         "no direct keys, again": ("", b"x"),
+        "Ctrl+H, with no direct keys": ("", b"\b"),
         "a letter, with every action on a direct key": (every_action_direct(), b"x"),
-        "a direct key that passes through": (every_action_direct(), b"\b"),
+        "Ctrl+H, as a direct key that passes through": (every_action_direct(), b"\b"),
     }
     times = {name: [] for name in cases}
     with scratch_product() as termdeck:

@@ -90,11 +90,11 @@ def test_a_morning_with_only_the_imported_keys(termdeck, monkeypatch):
     # A note in a popup, where Ctrl+H is vim's, and a look at the scratch shell.
     prefix("g")
     console.see('"notes.txt"')
+    console.lose("all-42-green")
     console.type("ishipx")
     console.press("ctrl+h", "esc")
     console.type(":wq\r")
-    console.lose("notes.txt")
-    console.until(lambda: (source / "notes.txt").exists())
+    console.see("all-42-green")  # The popup covered it.
     assert (source / "notes.txt").read_text() == "ship\n"
     console.press("alt+t")
     console.type("echo scratch-$((2+3))\r")
