@@ -68,6 +68,28 @@ _ALSO_CALLED = {
     "git": "git diff stage branch stash pull fetch merge conflict amend log clone remote",
 }
 """By action or command: what people type for it. These words bring it to the top."""
+_TMUX_COMMANDS = {
+    "split-right": "split-window splitw -h",
+    "split-down": "split-window splitw -v",
+    "new-tab": "new-window neww",
+    "close": "kill-pane",
+    "close-tab": "kill-window",
+    "rename-tab": "rename-window",
+    "move-pane": "join-pane",
+    "move-tab-left": "swap-window move-window",
+    "move-tab-right": "swap-window move-window",
+    "clear-scrollback": "clear-history",
+    "scrollback": "copy-mode",
+    "help": "list-keys",
+    "reload-config": "source-file",
+    "synchronize": "setw synchronize-panes on off",
+    "server stop": "kill-server",
+}
+"""What a tmux user types after the same key."""
+
+
+def _other_words(name: str) -> str:
+    return " ".join(table[name] for table in (_ALSO_CALLED, _TMUX_COMMANDS) if name in table)
 
 
 def open_palette(client: Client) -> None:
@@ -98,7 +120,7 @@ def action_entries(client: Client) -> list[PickerItem]:
             one.help,
             partial(client.act, one.action),
             remark=quickest(keymap, one.action),
-            words=_ALSO_CALLED.get(one.action, ""),
+            words=_other_words(one.action),
         )
         for one in in_order(keymap)
         if one.action != "palette"
@@ -111,7 +133,7 @@ def command_entries(client: Client) -> list[PickerItem]:
             command.name,
             partial(_begin, client, command),
             command.help,
-            words=_ALSO_CALLED.get(command.name, ""),
+            words=_other_words(command.name),
         )
         for command in client.registry.commands.values()
         if command.palette and not command.hidden and command.needs != "terminal"

@@ -68,6 +68,17 @@ def test_every_feature_is_found_by_plain_words(entries):
     assert missed == {}
 
 
+def test_tmuxs_commands_find_what_does_the_same(entries):
+    same = {
+        "split-window -h": "split-right",
+        "splitw -v": "split-down",
+        "kill-window": "close-tab",
+        "setw synchronize-panes on": "synchronize",
+        "kill-server": "server stop",
+    }
+    assert {words: name_of(matching(words, entries)[0]) for words in same} == same
+
+
 def test_a_word_leads_first_to_the_screen_that_is_named_for_it(entries):
     firsts = {
         "draft": "draft-plan",
