@@ -1,9 +1,30 @@
 """Tell apart the sessions that have one label, and store each agent's for when it is closed."""
 
+from collections.abc import Iterable
 from itertools import count
+from typing import TYPE_CHECKING
 
+from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
+
+if TYPE_CHECKING:
+    from termdeck.core.conversation import Conversation
+
+
+def conversation_labels(deck: Deck, conversations: Iterable["Conversation"]) -> dict[str, str]:
+    """By id. One that an open session holds has that session's label, and any other its title."""
+    labels = {one.id: one.details.title or one_line(one.id) for one in conversations}
+    for session in deck.sessions.open.values():
+        held = session.record.conversation if session.is_agent else session.id
+        # A name that was made up says less than a title does.
+        if held and held in labels and (session.record.named or session.topic != session.name):
+            labels[held] = session.label
+    return labels
+
+
+def conversation_label(deck: Deck, conversation: "Conversation") -> str:
+    return conversation_labels(deck, [conversation])[conversation.id]
 
 
 class Labels:

@@ -117,13 +117,6 @@ class Session:
         return program_title(title) or (self._command if " " in self._command else record.name)
 
     @property
-    def byline(self) -> str:
-        """What `label` leaves out: the name that commands know it by, or else its agent."""
-        if self.caption:
-            return ""
-        return self.profile.name if self.label == self.name else self.name
-
-    @property
     def folder(self) -> str:
         """Where it works. An agent that was typed into a shell may have a folder of its own."""
         typed = self.record.typed_agent

@@ -27,6 +27,7 @@ FINISHED = Badge(5, "✓", "finished", "ok")
 WORKING = Badge(3, "●", "working", "accent")
 RUNNING = Badge(1, "▸", "running", "muted")
 """A program that is no agent may run all day, so it never counts as working."""
+TROUBLES = (FAILED, LIMITED, STALLED, INTERRUPTED)
 BY_ATTENTION = {
     Attention.WAITING: WAITING,
     Attention.FAILED: FAILED,

@@ -77,6 +77,7 @@ class Client:
         """Like `redraw`, but writes every row, changed or not."""
         self.paste: Callable[[Paste], None] = lambda _: None
         """Pastes into whatever has the keyboard."""
+        self.toggle_rail: Callable[[], None] = lambda: None
         self.clock_seconds = 0.0
         self.cleanup = ExitStack()
         self.ended: asyncio.Future[str] = asyncio.get_running_loop().create_future()

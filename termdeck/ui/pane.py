@@ -8,17 +8,20 @@ from termdeck.core.session import State
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Key
 from termdeck.terminal.rows import Row
-from termdeck.ui.badges import badge, since
+from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import hint_line, key_of
 from termdeck.ui.narrowed import narrowed
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.sync_marks import with_sync_mark
+from termdeck.ui.text import spans
 from termdeck.ui.text.box import HEAVY, ROUND, edge
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.view import View
 
 _TYPING_SECONDS = 0.6
+_LEAST_LABEL = 28
+_LEAST_BRANCH = 12
 
 
 class Pane(View):
@@ -101,31 +104,39 @@ class Border(View):
     def lines(self, width: int, height: int) -> list[Line]:
         marks = HEAVY if self.focused else ROUND
         role = "accent" if self.focused else "border"
-        if self.session.state is State.BLOCKED:
+        if self.session.state is State.BLOCKED and not self.focused:
             role = "warning"
         middle = [(role, marks[5]), ("text", " " * (width - 2)), (role, marks[5])]
+        state = self._state(width)
+        title = self._title(width - spans.width(state) - (7 if state else 4))
         return [
-            edge(marks[:2], marks[4], role, width, self._title(width), self._state()),
+            edge(marks[:2], marks[4], role, width, title, state),
             *[middle] * (height - 2),
-            edge(marks[2:4], marks[4], role, width, self._footer(), self._remark()),
+            edge(marks[2:4], marks[4], role, width, self._footer(), self._remark(width - 10)),
         ]
 
-    def _title(self, width: int) -> Line:
+    def _title(self, room: int) -> Line:
+        """The label comes first. The agent, and then the branch, are added while they fit."""
         session = self.session
-        title = [("match", f" {self.number} "), ("text", " ")] if self.number else []
-        title.append(("strong" if self.focused else "text", session.label))
-        if session.is_agent and not session.label.startswith(session.byline) and width > 44:
-            title.append(("muted", f" · {session.byline}"))
-        return title
+        number = [("match", f" {self.number} "), ("text", " ")] if self.number else []
+        room -= spans.width(number)
+        more = who.joined(who.agent(session), who.branch(session, max(room // 3, _LEAST_BRANCH)))
+        if room - spans.width(more) - 3 < min(spans.cells(session.label), _LEAST_LABEL):
+            more = who.agent(session)
+        if room - spans.width(more) - 3 < min(spans.cells(session.label), _LEAST_LABEL):
+            more = []
+        room -= spans.width(more) + 3 if more else 0
+        label = who.label(session, room, "strong" if self.focused else "text")
+        return [*number, *who.joined(label, more)]
 
-    def _state(self) -> Line:
+    def _state(self, width: int) -> Line:
         session = self.session
-        if not session.is_agent and session.state in (State.IDLE, State.STARTING):
+        if not (session.is_agent or session.attention or session.state is State.EXITED):
             return []
-        _, shape, word, role = badge(session)
-        timed = session.state in (State.WORKING, State.BLOCKED)
-        lasting = since(session.state_since) if timed else "now"
-        return [(role, f"{shape} {word}" + ("" if lasting == "now" else f" {lasting}"))]
+        self.client.tick(20)
+        forms = who.state(session), who.state(session, timed=False)
+        room = width // (2 if session.attention or session.state is State.EXITED else 3) - 1
+        return next((one for one in forms if spans.width(one) <= room), who.shape(session))
 
     def _footer(self) -> Line:
         if self.session.state is State.EXITED and self.focused and not self.session.guarded:
@@ -133,14 +144,17 @@ class Border(View):
             return hint_line((key, "resume" if self.session.is_agent else "run again"))
         return [("muted", self.session.notice)] if self.session.notice else []
 
-    def _remark(self) -> Line:
-        viewpoint, tabs = self.client.viewpoint, self.client.deck.tabs
-        tab = tabs.holding(self.session.id) if viewpoint.visiting else None
-        panes = tabs.panes_shown(viewpoint, tab) if tab else [self.session.id]
+    def _remark(self, room: int) -> Line:
+        """Its figures give way to what is said at the left."""
+        session, viewpoint, tabs = self.session, self.client.viewpoint, self.client.deck.tabs
+        tab = tabs.holding(session.id) if viewpoint.visiting else None
+        panes = tabs.panes_shown(viewpoint, tab) if tab else [session.id]
         words = {
-            f"pane {panes.index(self.session.id) + 1} of {len(panes)}": len(panes) > 1,
-            "read-only": self.session.guarded and self.session.program,
-            "zoomed": viewpoint.zoomed == self.session.id,
+            f"pane {panes.index(session.id) + 1} of {len(panes)}": len(panes) > 1,
+            "read-only": session.guarded and session.program,
+            "zoomed": viewpoint.zoomed == session.id,
         }
-        remark = " · ".join(word for word, holds in words.items() if holds)
-        return with_sync_mark(self.client, self.session, [("accent", remark)] if remark else [])
+        modes = who.joined(*([("accent", word)] for word, holds in words.items() if holds))
+        modes = with_sync_mark(self.client, session, modes)
+        whole = who.joined(who.changes(session), who.queued(session), who.ports(session), modes)
+        return whole if spans.width(whole) + spans.width(self._footer()) <= room else modes

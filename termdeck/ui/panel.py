@@ -2,10 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from enum import Enum, auto
 
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line
+
+
+class Rank(Enum):
+    """In which order items get the sidebar's rows."""
+
+    REQUEST = auto()
+    """The selection starts here too."""
+    PRESENT = auto()
+    HISTORY = auto()
 
 
 @dataclass(frozen=True)
@@ -22,14 +32,22 @@ class Item:
     """Actions to show under it, each with its word."""
     current: bool = False
     """It is what the client is looking at."""
-    urgent: bool = False
-    """The selection starts here, and its panel gets room first."""
+    rank: Rank = Rank.PRESENT
+    """Within a panel, the items come in this order."""
+    brief: Line | None = None
+    """What to show when there is room for one line only; by default its first."""
+    session: str = ""
+    """The id of the session that it is about, for the menu of a right click."""
+    is_heading: bool = False
+
+    @property
+    def height(self) -> int:
+        return len(self.lines) + (1 if self.buttons else 0)
 
 
 class Panel:
     title = ""
-    order = 0
-    """Its place in the sidebar, from the top."""
+    """In lower case, it is also its name in the setting `sidebar.panels`."""
     mode = ""
     """The keymap's mode for its items."""
     empty = ""
@@ -43,7 +61,7 @@ class Panel:
         return ()
 
     def dealt_with(self, key: str) -> bool:
-        """Whether this urgent item is gone because the user answered it in this panel."""
+        """Whether this request is gone because the user answered it in this panel."""
         return False
 
     def remark(self) -> Line:

@@ -75,6 +75,8 @@ class Pointer:
         session = view.session if isinstance(view, Border) else next(inside, None)
         if _asks_for_menu(event) and self._open_menu(view, rect, session, event):
             return self._in_menu
+        if drag_edge := self._sidebar_drag(view, event):
+            return drag_edge
         if isinstance(view, Border) and (drag := self._divider_drag(event)):
             return partial(drag, view.session)
         if (
@@ -176,6 +178,18 @@ class Pointer:
 
         aimed_at = line()
         self._click = asyncio.get_running_loop().call_later(_DOUBLE_CLICK_SECONDS, clicked_once)
+
+    def _sidebar_drag(self, view: ScreenPart, event: Mouse) -> Target | None:
+        """Its edge is its last column, and the border of any pane beside that."""
+        client, size = self._client, self._root.sidebar.size
+        width = size.beside_panes
+        on_edge = event.x == (width if isinstance(view, Border) else width - 1)
+        covered = client.views or (client.in_sidebar and size.opened != width)
+        if not (width and on_edge and event.action == "press" and event.button == 1) or covered:
+            return None
+        if isinstance(view, Border):
+            self._focus(view.session)
+        return partial(size.drag, event, width)
 
     def _divider_drag(self, event: Mouse) -> Callable[[Session, Mouse], None] | None:
         client, viewpoint = self._client, self._client.viewpoint

@@ -6,7 +6,6 @@ from typing import ClassVar
 
 import urwid
 
-from termdeck.config.sections.sidebar import SidebarSettings
 from termdeck.deck.layout import Rect
 from termdeck.deck.popups import Popup
 from termdeck.deck.session import Session
@@ -18,6 +17,7 @@ from termdeck.ui.keynames import Hint, key_of, spelled
 from termdeck.ui.pane import Border, Pane
 from termdeck.ui.popup import PopupBorder
 from termdeck.ui.prefix_keys import PrefixKeys, prefix_hints
+from termdeck.ui.rail import Rail
 from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.sidebar import Sidebar
 from termdeck.ui.status_line import figures_of
@@ -36,6 +36,7 @@ class Root(urwid.Widget):
         super().__init__()
         self._client = client
         self.sidebar = Sidebar(client, features)
+        self._rail = Rail(client)
         self._tab_bar, self._welcome = TabBar(client), Welcome(client)
         segments = {name: one for feature in features for name, one in feature.segments.items()}
         self._hint_bar, self._message_bar = (
@@ -107,13 +108,17 @@ class Root(urwid.Widget):
         client = self._client
         bars = 1 if height >= _LEAST_LINES_FOR_BARS else 0
         body = Rect(0, 0, width, height - bars)
-        side = self._sidebar_width(width)
-        beside = side if client.sidebar_shown and self._has_room(width) else 0
+        side = self.sidebar.size
+        side.fit(width)
+        beside = side.beside_panes
         client.viewpoint.area = area = Rect(beside, bars, width - beside, height - 2 * bars)
         placed: list[tuple[ScreenPart, Rect]] = [(self._tab_bar, Rect(beside, 0, area.width, bars))]
         placed += self._tiles(area) or [(self._welcome, area)]
-        if beside or client.in_sidebar:
-            placed.append((self.sidebar, body._replace(width=side)))
+        if client.in_sidebar:
+            placed.append((self.sidebar, body._replace(width=side.opened)))
+        elif beside:
+            shown = self._rail if side.is_rail else self.sidebar
+            placed.append((shown, body._replace(width=beside)))
         self.popup_parts = self._border_of(client.popup).arranged(body) if client.popup else []
         placed += self.popup_parts
         for view in client.views:
@@ -128,15 +133,6 @@ class Root(urwid.Widget):
                 placed.append((note, Rect(0, body.height - tall, width, tall)))
         self.placed = [(view, rect) for view, rect in placed if rect.width > 0 and rect.height > 0]
         self._find_bare_panes()
-
-    def _has_room(self, width: int) -> bool:
-        return width >= max(
-            self._client.deck.settings[SidebarSettings].hide_below, self._sidebar_width(width) + 10
-        )
-
-    def _sidebar_width(self, width: int) -> int:
-        chosen = self._client.deck.settings[SidebarSettings].width
-        return min(width, chosen or min(max(26, width // 5), 38))
 
     def _tiles(self, area: Rect) -> list[tuple[ScreenPart, Rect]]:
         client, deck = self._client, self._client.deck

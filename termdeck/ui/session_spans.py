@@ -74,23 +74,34 @@ def project(session: Session) -> Line:
 
 
 def branch(session: Session, room: int = 200) -> Line:
-    """`⎇ totals`. A worktree's own branch goes without the prefix that all of them have."""
+    """`⎇ totals`"""
+    return _branch(_branch_name(session), room)
+
+
+def _branch_name(session: Session) -> str:
+    """A worktree's own branch goes without the prefix that all of them have."""
     facts = session.facts
-    own = facts.worktree and facts.branch.endswith(f"/{facts.worktree}")
-    name = facts.worktree if own else facts.branch
+    return facts.branch.removeprefix("termdeck/") if facts.worktree else facts.branch
+
+
+def _branch(name: str, room: int) -> Line:
     return clip([("muted", f"⎇ {name}")], room) if name else []
 
 
 def place(session: Session, room: int = 200) -> Line:
     """`shop ⎇ main`. The branch gives way first."""
-    where = branch(session, max(_LEAST_BRANCH, room - width(project(session)) - 1))
-    name = clip(project(session), room - width(where) - 1 if where else room)
-    return joined(name, where, joint=" ")
+    return place_named(project(session), _branch_name(session), room)
+
+
+def place_named(name: Line, branch_name: str, room: int) -> Line:
+    where = _branch(branch_name, max(_LEAST_BRANCH, room - width(name) - 1))
+    return joined(clip(name, room - width(where) - 1 if where else room), where, joint=" ")
 
 
 def task(session: Session, role: str = "text") -> Line:
-    """The latest prompt."""
-    return [(role, session.facts.task)] if session.facts.task else []
+    """The latest prompt, or the step that a run's worker is at."""
+    words = session.caption or session.facts.task
+    return [(role, words)] if words else []
 
 
 def activity(session: Session) -> Line:
@@ -128,6 +139,15 @@ def heading(session: Session, room: int = 200) -> Line:
     whole = joined(where, label(session, role="strong"), agent(session))
     short = joined(where, label(session, room - width(where) - 3, "strong"))
     return whole if width(whole) <= room else short
+
+
+def particulars(session: Session, room: int) -> Line:
+    """`claude ⎇ totals +9 −3 · 2 queued`. The agent gives way first, and then the branch."""
+    figures = joined(changes(session), queued(session), ports(session))
+    left = room - width(figures) - (1 if figures else 0)
+    where = branch(session, left) if left >= min(_LEAST_BRANCH, width(branch(session))) else []
+    name = agent(session) if width(agent(session)) + width(branch(session)) < left else []
+    return clip(joined(name, where, figures, joint=" "), room)
 
 
 def _short(number: int) -> str:

@@ -7,15 +7,20 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 
+from termdeck.config.sections.sidebar import SidebarSettings
+from termdeck.deck.session import Session
 from termdeck.terminal.events import Key, Mouse
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.keynames import Hint, key_of
-from termdeck.ui.panel import Item, Panel
+from termdeck.ui.panel import Item, Panel, Rank
 from termdeck.ui.screen_part import Handler
+from termdeck.ui.session_spans import joined
 from termdeck.ui.settle_guard import SettleGuard
+from termdeck.ui.sidebar_rows import RowShares, Selection
+from termdeck.ui.sidebar_width import SidebarWidth
 from termdeck.ui.text import spans
-from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
+from termdeck.ui.text.spans import Line, clip, fit, layered, spread
 from termdeck.ui.view import View
 from termdeck.ui.widgets.scrolling import list_step, wheel_step
 
@@ -32,31 +37,30 @@ class _ClickTarget:
     buttons: Sequence[tuple[int, str]] = ()
     """The column at which each button ends, and its action."""
 
-
-def shares(wants: Sequence[int], first: Sequence[bool], room: int) -> list[int]:
-    """Deal out `room` lines in turn. Those that come `first` get three for the others' one."""
-    given = [0] * len(wants)
-    while room > 0 and given != list(wants):
-        for index, want in enumerate(wants):
-            more = min(3 if first[index] else 1, want - given[index], room)
-            given[index] += more
-            room -= more
-    return given
+    @property
+    def meaning(self) -> tuple[str, bool]:
+        return self.item.key, bool(self.buttons)
 
 
 class Sidebar(View):
     def __init__(self, client: Client, features: Sequence[Feature]) -> None:
         super().__init__(client)
         made = (make(client) for feature in features for make in feature.panels)
-        self._panels = sorted(made, key=lambda panel: panel.order)
+        self._by_name = {panel.title.lower(): panel for panel in made}
+        self.size = SidebarWidth(client)
+        client.toggle_rail = self.size.toggle_rail
         self._width = 30
         self._selected: tuple[Panel, str] | None = None
         self._first: dict[Panel, int] = {}
         """The index of each panel's first shown item."""
         self._targets: dict[int, _ClickTarget] = {}
         self._targets_since: dict[int, float] = {}
+        self._titles: dict[int, Panel] = {}
         self._whole: set[tuple[Panel, str]] = set()
         """The items that the last frame showed with all their lines."""
+        self._folded: set[Panel] = set()
+        self._opened: list[Panel] = []
+        """Those that the user has unfolded, the latest first."""
         self._settle_guard = SettleGuard(client)
         self._was_urgent = False
         self._followed: dict[Panel, str] = {}
@@ -67,7 +71,8 @@ class Sidebar(View):
     def _items(self) -> dict[Panel, Sequence[Item]]:
         held, width = {} if self._held is None else self._held, self._width - _MARGIN - 1
         if width not in held:
-            held[width] = {panel: panel.items(width) for panel in self._panels}
+            names = self.client.deck.settings[SidebarSettings].panels
+            held[width] = {self._by_name[one]: self._by_name[one].items(width) for one in names}
         return held[width]
 
     @contextmanager
@@ -90,17 +95,17 @@ class Sidebar(View):
         entries = self._entries()
         found = next((e for e in entries if (e[0], e[1].key) == self._selected), None)
         if found is None:
-            found = max(entries, key=lambda e: (e[1].urgent, e[1].current), default=None)
+            found = max(entries, key=lambda e: (_asks(e), e[1].current), default=None)
             # If a request vanished unanswered, stay here, or a key for it would reach a pane.
             gone = self._selected if self._was_urgent else None
-            if gone and gone[0].dealt_with(gone[1]) and not (found and found[1].urgent):
+            if gone and gone[0].dealt_with(gone[1]) and not _asks(found):
                 self.client.in_sidebar = False  # Nothing waits any more: back to the pane.
                 self.client.redraw()
                 return self._selection()
             if self._selected:
                 self._settle_guard.note_change()
         self._selected = found and (found[0], found[1].key)
-        self._was_urgent = bool(found and found[1].urgent)
+        self._was_urgent = _asks(found)
         return found
 
     def has_keyboard(self) -> bool:
@@ -110,65 +115,78 @@ class Sidebar(View):
     # --- Drawing ---
 
     def lines(self, width: int, height: int) -> list[Line]:
-        self._width = width
-        self._selection()
+        has_edge = self.size.needs_edge(width)
+        self._width = width - 1 if has_edge else width
+        selection = self._selection()
         shown = {panel: items for panel, items in self._items().items() if items or panel.empty}
-        inner = width - _MARGIN - 1
-        notes = {panel: list(wrap([("muted", panel.empty)], inner)) for panel in shown}
-        wants = [sum(map(_height, items)) or len(notes[panel]) for panel, items in shown.items()]
-        first = [self._comes_first(panel, items) for panel, items in shown.items()]
-        gap = 1 if height >= 28 or sum(wants) + 2 * len(wants) < height else 0
-        given = shares(wants, first, height - 1 - (1 + gap) * len(wants))
+        room = height - 1 - len(shown)
+        share = partial(
+            RowShares, shown, selected=selection, folded=self._folded, opened=self._opened
+        )
+        # A blank line above each title is the first thing to go.
+        gap, shares = 1, share(room - len(shown))
+        if shares.is_short or room < 2 * len(shown):
+            gap, shares = 0, share(room)
         lines: list[Line] = [[("heading", " termdeck")]]
-        before, self._targets, self._whole = self._targets, {}, set()
-        for (panel, items), room in zip(shown.items(), given, strict=True):
+        before, self._targets, self._titles, self._whole = self._targets, {}, {}, set()
+        spare = shares.left
+        for panel, items in shown.items():
             lines += [[]] * gap
-            start = self._scrolled(panel, items, room)
-            body = self._body(panel, items[start:], room, len(lines) + 1)
-            hidden = len(items) - len(
-                {s.item.key for s in self._targets.values() if s.panel is panel}
-            )
-            remark = panel.remark() or ([("muted", f"+{hidden}")] if hidden else [])
-            focused = self._selected and self._selected[0] is panel
-            title = [("heading" if focused else "muted strong", f" {panel.title.upper()}")]
-            lines.append(spread(title, [*remark, ("text", " ")], width))
-            note = [[("text", " " * _MARGIN), *line] for line in notes[panel][:room]]
-            lines += body if items else note
+            self._titles[len(lines)] = panel
+            start = self._scrolled(panel, items, shares)
+            body = self._body(panel, items[start:], shares, len(lines) + 1)
+            if not items and spare:
+                body, spare = [clip([("muted", " " * _MARGIN + panel.empty)], width - 1)], spare - 1
+            lines += [self._title(panel, items), *body]
         for y, target in self._targets.items():
-            if y not in before or before[y].item.key != target.item.key:
+            if y not in before or before[y].meaning != target.meaning:
                 self._targets_since[y] = time.monotonic()
-        return lines
+        if not has_edge:
+            return lines
+        lines += [[]] * (height - len(lines))
+        return [[*fit(line, width - 1), ("border", "│")] for line in lines]
 
-    def _comes_first(self, panel: Panel, items: Sequence[Item]) -> bool:
-        selected = self._selected is not None and self._selected[0] is panel
-        return selected or any(item.urgent or item.current for item in items)
+    def _title(self, panel: Panel, items: Sequence[Item]) -> Line:
+        drawn = {target.item.key for target in self._targets.values() if target.panel is panel}
+        counted = (one for one in items if one.rank is not Rank.HISTORY and not one.is_heading)
+        hidden = sum(one.key not in drawn for one in counted)
+        mark = "▸" if items and not drawn else f"{hidden} more" if hidden else ""
+        right = joined(panel.remark(), [("muted", mark)] if mark else [], joint="  ")
+        focused = self._selected and self._selected[0] is panel
+        title = [("heading" if focused else "muted strong", f" {panel.title.upper()}")]
+        return spread(title, right, self._width - 1)
 
-    def _scrolled(self, panel: Panel, items: Sequence[Item], room: int) -> int:
+    def _scrolled(self, panel: Panel, items: Sequence[Item], shares: RowShares) -> int:
         """The first item to show. The selection is kept in sight, and so is a new current item."""
-        start = min(self._first.get(panel, 0), _first_fitting(items, len(items), room))
+        room, heights = shares.rows[panel], [shares.height(panel, item) for item in items]
+        start = min(self._first.get(panel, 0), _first_fitting(heights, room))
         current = next((item.key for item in items if item.current), "")
         wanted = self._selected[1] if self._selected and self._selected[0] is panel else ""
+        if not wanted and (requests := sum(item.rank is Rank.REQUEST for item in items)):
+            start = min(start, _first_fitting(heights[:requests], room))
         if room and self._followed.get(panel) != current:
             self._followed[panel], wanted = current, wanted or current
         for index, item in enumerate(items if wanted else ()):
             if item.key == wanted:
-                start = min(index, max(start, _first_fitting(items, index + 1, room)))
+                start = min(index, max(start, _first_fitting(heights[: index + 1], room)))
         self._first[panel] = start
         return start
 
-    def _body(self, panel: Panel, items: Sequence[Item], room: int, top: int) -> list[Line]:
+    def _body(self, panel: Panel, items: Sequence[Item], shares: RowShares, top: int) -> list[Line]:
         body: list[Line] = []
+        room = shares.rows[panel]
         for item in items:
             if len(body) >= room:
                 break
             selected = (panel, item.key) == self._selected
             mark = ("accent", " ▌" if selected or (item.current and not self._selected) else "  ")
-            drawn = [(line, _ClickTarget(panel, item)) for line in item.lines]
-            if item.buttons:
-                drawn.append(self._buttons(panel, item, selected))
-            if len(item.lines) <= room - len(body):
+            if (panel, item.key) in shares.whole and item.height <= room - len(body):
                 self._whole.add((panel, item.key))
-            for line, target in drawn[: room - len(body)]:
+                drawn = [(line, _ClickTarget(panel, item)) for line in item.lines]
+                drawn += [self._buttons(panel, item, selected)] if item.buttons else []
+            else:
+                drawn = [(item.brief or item.lines[0], _ClickTarget(panel, item))]
+            for line, target in drawn:
                 self._targets[top + len(body)] = target
                 line = fit(line, self._width - _MARGIN - 1)
                 lit = selected and target is drawn[0][1]
@@ -240,16 +258,43 @@ class Sidebar(View):
     def on_previous_panel(self) -> None:
         self._move_panel(-1)
 
+    def on_fold(self) -> None:
+        """A folded panel still opens while the selection is in it, so the selection moves on."""
+        if self._selected:
+            panel = self._selected[0]
+            self._set_folded(panel, panel not in self._folded)
+            if panel in self._folded:
+                self._move_panel(1)
+
+    def _set_folded(self, panel: Panel, folded: bool) -> None:
+        self._folded = self._folded | {panel} if folded else self._folded - {panel}
+        others = [one for one in self._opened if one is not panel]
+        self._opened = others if folded else [panel, *others]
+
+    def on_narrower(self) -> None:
+        self.size.step(-1)
+
+    def on_wider(self) -> None:
+        self.size.step(1)
+
     def on_back(self) -> None:
         self.client.in_sidebar = False
 
-    def mouse(self, event: Mouse) -> None:
+    def pointed_at(self, event: Mouse) -> Session | None:
         target = self._targets.get(event.y)
-        if target is None:
+        return self.client.deck.sessions.open.get(target.item.session) if target else None
+
+    def mouse(self, event: Mouse) -> None:
+        clicked = event.action == "press" and event.button == 1
+        if clicked and (panel := self._titles.get(event.y)):
+            is_open = any(target.panel is panel for target in self._targets.values())
+            self._set_folded(panel, is_open and panel not in self._folded)
+            self.client.redraw()
+        elif (target := self._targets.get(event.y)) is None:
             return
-        if step := wheel_step(event):
+        elif step := wheel_step(event):
             self._first[target.panel] = max(0, self._first[target.panel] + step)
-        elif event.action == "press" and event.button == 1:
+        elif clicked:
             action = next((action for end, action in target.buttons if event.x < end), "open")
             if action == "open":
                 target.item.actions[action]()
@@ -259,12 +304,13 @@ class Sidebar(View):
                 )
 
 
-def _first_fitting(items: Sequence[Item], end: int, room: int) -> int:
-    """The earliest start from which the items before `end` fit in `room` lines."""
-    while end and (room := room - _height(items[end - 1])) >= 0:
-        end -= 1
-    return end
+def _asks(entry: Selection | None) -> bool:
+    return entry is not None and entry[1].rank is Rank.REQUEST
 
 
-def _height(item: Item) -> int:
-    return len(item.lines) + (1 if item.buttons else 0)
+def _first_fitting(heights: Sequence[int], room: int) -> int:
+    """The earliest start from which these items fit in `room` lines."""
+    start = len(heights)
+    while start and (room := room - heights[start - 1]) >= 0:
+        start -= 1
+    return start

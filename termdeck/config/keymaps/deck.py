@@ -12,6 +12,8 @@ DECK = Mode(
         bind("find-session", "j", "Find a session by its name, agent or folder", "find"),
         bind("sidebar", "s", "Go to the sidebar", "sidebar"),
         bind("toggle-sidebar", "b", "Show or hide the sidebar"),
+        bind("sidebar-rail", "", "Make the sidebar a narrow rail, or full again"),
+        bind("sidebar-panels", "", "Turn the sidebar's panels on or off"),
         bind("split-right", "% |", "Split: a shell to the right", "split right"),
         bind("split-down", '" -', "Split: a shell below", "split down"),
         bind("new-tab", "c", "Open a shell in a new tab", "new tab"),

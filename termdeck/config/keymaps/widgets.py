@@ -57,6 +57,9 @@ SIDEBAR = Mode(
     (
         bind("next-panel", "tab", "To the next panel", "panel"),
         bind("previous-panel", "shift+tab", "To the previous panel"),
+        bind("fold", "z", "Fold this panel, or keep it open"),
+        bind("narrower", "<", "Make the sidebar narrower, down to a rail"),
+        bind("wider", ">", "Make the sidebar wider"),
     ),
 )
 

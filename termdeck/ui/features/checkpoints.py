@@ -10,7 +10,8 @@ from termdeck.turns.checkpoints.listings import Listings
 from termdeck.turns.checkpoints.service import TurnCheckpoints
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
-from termdeck.ui.panel import Item, Panel
+from termdeck.ui.panel import Item, Panel, Rank
+from termdeck.ui.session_spans import line_counts
 from termdeck.ui.text.spans import Line, layered, spread, wrap
 from termdeck.ui.views.checkpoint_actions import ask_name, checkpoint_actions
 
@@ -21,7 +22,6 @@ _WIDE = 30
 
 class CheckpointsPanel(Panel):
     title = "Checkpoints"
-    order = 40
     mode = "checkpoints"
 
     def items(self, width: int) -> list[Item]:
@@ -39,6 +39,7 @@ class CheckpointsPanel(Panel):
                     str(each.number),
                     [_line(each, each.number in listing.undone, width)],
                     checkpoint_actions(client, root, each),
+                    rank=Rank.HISTORY,
                 )
                 for each in listing.checkpoints[: None if client.in_sidebar else _SHOWN]
             ]
@@ -46,8 +47,6 @@ class CheckpointsPanel(Panel):
 
 
 def _line(checkpoint: Checkpoint, undone: bool, width: int) -> Line:
-    from termdeck.ui.text.diff import counts_line
-
     shared = "shared " if width >= _WIDE else "⇄ "
     left = [
         ("muted", f"{checkpoint.number} "),
@@ -56,7 +55,8 @@ def _line(checkpoint: Checkpoint, undone: bool, width: int) -> Line:
     ]
     if undone:
         return spread(layered(left, "muted"), [("muted", " undone")], width)
-    counts = counts_line(checkpoint.added, checkpoint.removed)
+    counts = line_counts(checkpoint.added, checkpoint.removed)
+    counts = [("text", " "), *counts] if counts else []
     files = [("muted", f" {plural(checkpoint.files, 'file')}")]
     is_turn = checkpoint.kind is CheckpointKind.AFTER_TURN
     return spread(left, (counts or files) if is_turn else [], width)

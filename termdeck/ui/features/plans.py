@@ -21,7 +21,6 @@ _RECENT_SHOWN = 2
 
 class RunsPanel(Panel):
     title = "Runs"
-    order = 25
     mode = "runs"
 
     def items(self, width: int) -> list[Item]:

@@ -1,15 +1,20 @@
 """The sessions panel, and starting a session."""
 
 import heapq
-from functools import lru_cache, partial
+from functools import partial
 from itertools import islice
 
 from termdeck.core.project import Project
 from termdeck.core.session import SessionRecord
 from termdeck.deck.projects import Projects
+from termdeck.deck.facts import Attention
 from termdeck.deck.session import Session
 from termdeck.prompts.queue import PromptQueue
+from termdeck.ui import session_spans as who
 from termdeck.ui.badges import (
+    INTERRUPTED,
+    TROUBLES,
+    WAITING,
     Badge,
     badge,
     ended_badge,
@@ -18,31 +23,42 @@ from termdeck.ui.badges import (
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.keynames import chord, hint_line
-from termdeck.ui.panel import Item, Panel
+from termdeck.ui.panel import Item, Panel, Rank
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.session_actions import close_session, rename_session, reopen_session
-from termdeck.ui.text.spans import Line, clip, spread, wrap
+from termdeck.ui.session_groups import by_project
+from termdeck.ui.text import spans
+from termdeck.ui.text.spans import Line, spread, wrap
 
 _CLOSED_SHOWN = 3
 """While the sidebar has the keyboard, more are listed."""
 _CLOSED_LISTED = 50
-_WIDE = 32
 _HOLD_LINES = 3
+_INDENT = ("text", "  ")
 
 
 class SessionsPanel(Panel):
     title = "Sessions"
-    order = 10
     mode = "sessions"
     empty = "None yet."
 
+    def __init__(self, client: Client) -> None:
+        super().__init__(client)
+        self._made: dict[str, tuple[object, Item]] = {}
+        """By session: its item, and all that the item was made from."""
+
+    def remark(self) -> Line:
+        """Its troubles, as they may be scrolled out of sight."""
+        shown = (one for _, sessions in by_project(self.client) for one in sessions)
+        return who.shapes(one for one in tally(shown) if one in TROUBLES)
+
     def items(self, width: int) -> list[Item]:
-        sessions = self.client.deck.sessions
+        client, sessions = self.client, self.client.deck.sessions
         if sessions.records:
-            self.client.tick(20)
-        only = self.client.deck.tabs.project(self.client.viewpoint)
+            client.tick(20)
+        only, current = client.deck.tabs.project(client.viewpoint), client.session
         closed = heapq.nlargest(
-            _CLOSED_LISTED if self.client.in_sidebar else _CLOSED_SHOWN,
+            _CLOSED_LISTED if client.in_sidebar else _CLOSED_SHOWN,
             (
                 record
                 for record in sessions.records.values()
@@ -50,39 +66,56 @@ class SessionsPanel(Panel):
             ),
             key=lambda record: record.ended_at or 0,
         )
-        current = self.client.session
-        groups: dict[str, list[Item]] = {}
-        for one in sessions:
-            if only in ("", one.record.project):
-                groups.setdefault(one.record.project, []).append(
-                    self._open(one, one is current, width)
-                )
-        known = self.client.deck.part(Projects).known
-        several = len(groups.keys() & known.keys()) > 1
-        items = []
-        for id, group in groups.items():
-            items += [self._heading(known[id]), *group] if several and id in known else group
-        if several and closed:  # Or they would seem to belong to the last project.
-            find = partial(_find_session, self.client)
-            items.append(Item("closed", [[("muted", "closed")]], {"open": find, "find": find}))
+        before, self._made, items = self._made, {}, []
+        for project, group in by_project(client):
+            items += [self._heading(project)] if project else []
+            for one in group:
+                source = self._source(one, one is current, width)
+                made_from, item = before.get(one.id, (None, None))
+                if item is None or made_from != source:
+                    item = self._open(one, one is current, width)
+                self._made[one.id] = source, item
+                items.append(item)
+        if items and closed:  # Or they would seem to belong to the last project.
+            find = partial(_find_session, client)
+            actions = {"open": find, "find": find}
+            items.append(Item("closed", [[("muted", "closed")]], actions, rank=Rank.HISTORY))
         return items + [self._closed(record, width) for record in closed]
 
     def _heading(self, project: Project) -> Item:
         switch = partial(self.client.run, "project switch", project=project.id)
-        return Item(f"project {project.id}", [[("accent", project.name)]], {"open": switch})
+        name = [("accent", project.name)]
+        return Item(f"project {project.id}", [name], {"open": switch}, is_heading=True)
+
+    def _source(self, one: Session, current: bool, width: int) -> object:
+        shown = (
+            one.label,
+            badge(one),
+            since(one.state_since),
+            one.facts,
+            one.ports,
+            one.profile.name,
+        )
+        return id(one), shown, current, width, self._hold(one, width)
 
     def _open(self, session: Session, current: bool, width: int) -> Item:
-        client = self.client
-        name = ("strong" if current else "text", session.label)
-        byline = "" if session.label.startswith(session.byline) else session.byline
-        line = _line(badge(session), name, byline, since(session.state_since), width)
+        client, role = self.client, "strong" if current else "text"
+
+        def top(right: Line) -> Line:
+            room = width - spans.width(right) - 1
+            return spread(who.titled(session, room, role), right, width)
+
+        age: Line = [("muted", since(session.state_since))]
+        below = who.particulars(session, width - 2)
+        lines = [top(age), *([[_INDENT, *below]] if below else []), *self._hold(session, width)]
+        brief = top(who.queued(session) or who.ports(session)[:1] or age)
         actions = {
             "open": partial(client.show_session, session.id),
             "rename": partial(rename_session, client, session.record),
             "close": partial(close_session, client, session),
             "find": partial(_find_session, client),
         }
-        return Item(session.id, [line, *self._hold(session, width)], actions, current=current)
+        return Item(session.id, lines, actions, current=current, brief=brief, session=session.id)
 
     def _hold(self, session: Session, width: int) -> list[Line]:
         """Why its queue is held, and the key that lets it go on."""
@@ -93,26 +126,17 @@ class SessionsPanel(Panel):
         lines = list(islice(why, _HOLD_LINES))
         if session is self.client.session and (key := chord(self.client.keymap, "resume-queue")):
             lines.append(hint_line((key, "continue")))
-        return [[("text", "  "), *line] for line in lines]
+        return [[_INDENT, *line] for line in lines]
 
     def _closed(self, record: SessionRecord, width: int) -> Item:
-        ago = since(record.ended_at or 0)
-        line = _line(ended_badge(record), ("muted", record.name), "", ago, width)
+        left = [("muted", f"{ended_badge(record).shape} {record.label}")]
+        line = spread(left, [("muted", f" {since(record.ended_at or 0)}")], width)
         actions: dict[str, Handler] = {
             "open": partial(reopen_session, self.client, record),
             "rename": partial(rename_session, self.client, record),
             "find": partial(_find_session, self.client),
         }
-        return Item(record.id, [line], actions)
-
-
-@lru_cache(1024)
-def _line(state: Badge, name: tuple[str, str], byline: str, ago: str, width: int) -> Line:
-    # The state's word has room on a wide sidebar, or where no agent needs naming.
-    words: Line = [("muted", f" {byline}")] if byline else []
-    words += [(state.role, f" {state.word}")] if width >= _WIDE or not byline else []
-    right = [*clip(words, width // 2), ("muted", f" {ago:>3}")]
-    return spread([(state.role, f"{state.shape} "), name], right, width)
+        return Item(record.id, [line], actions, rank=Rank.HISTORY)
 
 
 def _new_session(client: Client) -> None:

@@ -2,33 +2,43 @@
 
 from functools import partial
 from itertools import islice
+from weakref import WeakKeyDictionary
 
 from termdeck.config.sections.notifications import NotificationSettings
-from termdeck.core.session import State
 from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.core.text import one_line, visible
+from termdeck.deck.facts import Attention
+from termdeck.deck.session import Session
 from termdeck.inbox.notifications import Notify
 from termdeck.inbox.signals import Signals
-from termdeck.ui.badges import since
+from termdeck.ui import session_spans as who
+from termdeck.ui.badges import badge, since
 from termdeck.ui.client import Client
 from termdeck.ui.desktop import LastNotice
 from termdeck.ui.feature import Feature
-from termdeck.ui.panel import Item, Panel
+from termdeck.ui.panel import Item, Panel, Rank
+from termdeck.ui.request_card import INDENT, card_head
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.signal_actions import SignalAnswers, deny_word, headline, waited
+from termdeck.ui.signal_actions import SignalAnswers, deny_word, headline
+from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, clip, spread, wrap
 
 _TEXT_LINES = 4
 _PAST_SHOWN = 3
 _PENDING_LISTED = 20
 """Each is laid out for every frame. The inbox has them all."""
+_LEAST_TO_APPROVE = 16
+"""In fewer columns, a request's project and task cannot be read."""
+_TROUBLES = (Attention.FAILED, Attention.LIMITED, Attention.STALLED, Attention.INTERRUPTED)
 _BUTTONS = {"approve": "once", "always": "always", "answer": "type"}
 _REVIEW_BUTTONS = {"details": "review"}
+
+_Visit = tuple[str, float]
+_laps: WeakKeyDictionary[Client, list[_Visit]] = WeakKeyDictionary()
 
 
 class SignalsPanel(Panel):
     title = "Signals"
-    order = 20
     mode = "signals"
     empty = "Nothing waits."
 
@@ -44,10 +54,36 @@ class SignalsPanel(Panel):
         return [("warning", str(count))] if count else []
 
     def items(self, width: int) -> list[Item]:
-        signals = self.client.deck.part(Signals)
-        if pending := signals.pending():
-            return [self._request(signal, width) for signal in pending[:_PENDING_LISTED]]
-        return [self._past(signal, width) for signal in signals.recent()[:_PAST_SHOWN]]
+        """Requests, then the sessions in trouble, then what has happened lately."""
+        deck, signals = self.client.deck, self.client.deck.part(Signals)
+        pending = signals.pending()
+        troubled = [one for one in _wanting(self.client) if one.attention in _TROUBLES]
+        listed = {one.id for one in troubled}
+        past = (one for one in signals.recent() if not one.pending and one.session not in listed)
+        recent = list(islice(past, _PAST_SHOWN))
+        # A run has no session whose state could show its failure.
+        failures = [
+            one
+            for one in recent
+            if one.kind is SignalKind.FAILED and one.session not in deck.sessions.records
+        ]
+        history = [] if pending else [one for one in recent if one not in failures]
+        return [
+            *(self._request(signal, width) for signal in pending[:_PENDING_LISTED]),
+            *(self._trouble(session, width) for session in troubled[:_PENDING_LISTED]),
+            *(self._past(signal, width, Rank.PRESENT) for signal in failures),
+            *(self._past(signal, width, Rank.HISTORY) for signal in history),
+        ]
+
+    def _trouble(self, session: Session, width: int) -> Item:
+        shown = badge(session)
+        word: Line = [(shown.role, f" {shown.word}")]
+        top = spread(who.titled(session, width - spans.width(word)), word, width)
+        why = who.reset_time(session.resets_at) if session.resets_at else session.trouble
+        below = who.joined(who.project(session), [("muted", why)] if why else [])
+        lines = [top, [INDENT, *clip(below, width - 2)]]
+        actions = {"open": partial(self.client.show_session, session.id)}
+        return Item(f"trouble {session.id}", lines, actions, session=session.id)
 
     def _actions(self, signal: Signal) -> dict[str, Handler]:
         details = partial(_inbox, self.client, signal)
@@ -57,15 +93,17 @@ class SignalsPanel(Panel):
         client = self.client
         actions = self._actions(signal)
         shown = visible(signal.text[: width * _TEXT_LINES * 2]).expandtabs(1).split("\n")
+        paragraphs: list[Line] = [[("text", one)] for one in shown]
+        paragraphs[0].insert(0, ("key", _lead(signal)))
         body = list(
             islice(
-                (line for one in shown for line in wrap([("text", one)], width - 2)),
+                (line for one in paragraphs for line in wrap(one, width - 2)),
                 _TEXT_LINES + 1,
             )
         )
         cut = len(body) > _TEXT_LINES or len(signal.text) > width * _TEXT_LINES * 2
         words = _BUTTONS
-        if cut or _has_more(signal):
+        if cut or _has_more(signal) or width < _LEAST_TO_APPROVE:
             body[_TEXT_LINES - 1 :] = [[("muted", "… more in the inbox")]]
             # Nothing is approved or chosen unseen.
             actions = {
@@ -75,24 +113,38 @@ class SignalsPanel(Panel):
             words = _REVIEW_BUTTONS
         for number, choice in enumerate(signal.choices if words is _BUTTONS else (), 1):
             body.append(clip([("key", f"{number} "), ("text", one_line(choice))], width - 2))
-        top = spread(
-            headline(client, signal, width - 4), [("muted", f" {waited(client, signal)}")], width
-        )
         buttons = [(name, word) for name, word in words.items() if name in actions]
         if "deny" in actions:
             buttons.append(("deny", deny_word(signal)))
-        if signal.subagent:
-            body.insert(0, clip([("muted", f"↳ {one_line(signal.subagent)}")], width - 2))
-        lines = [top, *([("text", "  "), *line] for line in body)]
-        return Item(signal.id, lines, actions, buttons, urgent=True)
+        head, brief = card_head(client, signal, width)
+        lines = [*head, *([INDENT, *line] for line in body)]
+        return Item(
+            signal.id,
+            lines,
+            actions,
+            buttons,
+            rank=Rank.REQUEST,
+            brief=brief,
+            session=signal.session,
+        )
 
-    def _past(self, signal: Signal, width: int) -> Item:
+    def _past(self, signal: Signal, width: int, rank: Rank) -> Item:
         client = self.client
         client.tick(20)
         when = since(signal.decided_at or signal.created_at)
         line = spread(headline(client, signal, width - 4), [("muted", f" {when}")], width)
         # The key differs from the pending item's, so that the selection moves on.
-        return Item(f"past {signal.id}", [line], self._actions(signal))
+        actions = self._actions(signal)
+        return Item(f"past {signal.id}", [line], actions, rank=rank, session=signal.session)
+
+
+def _lead(signal: Signal) -> str:
+    """What its text is, where that does not speak for itself."""
+    if signal.command:
+        return "$ "
+    if signal.plan:
+        return "plan "
+    return f"{one_line(signal.tool)} " if signal.paths and signal.tool else ""
 
 
 def _has_more(signal: Signal) -> bool:
@@ -109,13 +161,27 @@ def _inbox(client: Client, start: Signal | None = None) -> None:
     client.open(Inbox(client, start))
 
 
+def _wanting(client: Client) -> list[Session]:
+    """The most urgent come first, and among those the longest wait."""
+    wanting = [one for one in client.deck.sessions if one.attention]
+    return sorted(wanting, key=lambda one: (-badge(one).urgency, one.state_since))
+
+
 def _next_waiting(client: Client) -> None:
-    """Those that wait come first, then those that failed or finished; each by longest."""
-    wanting = [one for one in client.deck.sessions if one.state is State.BLOCKED or one.unseen]
-    wanting.sort(key=lambda one: (one.state is not State.BLOCKED, one.state_since))
-    if wanting:
-        after = wanting.index(client.session) + 1 if client.session in wanting else 0
-        client.show_session(wanting[after % len(wanting)].id)
+    """A visit may end a session's need of one, so a lap is kept as the visits that were made."""
+
+    def visit(session: Session) -> _Visit:
+        return session.id, session.state_since
+
+    wanting, here, lap = _wanting(client), client.session, _laps.get(client, [])
+    if not (lap and here and lap[-1][0] == here.id):
+        lap = [visit(here)] if here else []
+    ahead = [one for one in wanting if visit(one) not in lap and one is not here]
+    if not ahead:
+        ahead, lap = [one for one in wanting if one is not here] or wanting, []
+    if ahead:
+        _laps[client] = [*lap, visit(ahead[0])]
+        client.show_session(ahead[0].id)
     elif client.deck.part(Signals).pending():
         _inbox(client)  # A plan's gate has no pane.
     else:

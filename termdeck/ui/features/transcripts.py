@@ -6,13 +6,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from termdeck.core.text import one_line
+from termdeck.deck.labels import conversation_labels
 from termdeck.deck.projects import Projects
 from termdeck.turns.transcripts.library import Library
 from termdeck.turns.transcripts.schedule import Schedule
 from termdeck.ui.badges import since
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
-from termdeck.ui.panel import Item, Panel
+from termdeck.ui.panel import Item, Panel, Rank
+from termdeck.ui.screen_part import Handler
 from termdeck.ui.session_actions import focused
 from termdeck.ui.text.spans import Line, spread
 
@@ -26,7 +28,6 @@ _WIDE = 32
 
 class TranscriptsPanel(Panel):
     title = "Transcripts"
-    order = 30
     mode = "transcripts"
 
     def items(self, width: int) -> list[Item]:
@@ -37,25 +38,29 @@ class TranscriptsPanel(Panel):
         if recent:
             self.client.tick(20)
         shown = recent if self.client.in_sidebar else recent[:_SHOWN]
-        return [self._item(conversation, width) for conversation in shown]
+        titles = conversation_labels(deck, shown)
+        return [self._item(one, titles[one.id], width) for one in shown]
 
     def remark(self) -> Line:
         progress = self.client.deck.part(Library).progress
         return [] if progress is None else [("accent", f"indexing {progress:.0%}")]
 
-    def _item(self, conversation: Conversation, width: int) -> Item:
+    def _item(self, conversation: Conversation, title: str, width: int) -> Item:
         from termdeck.ui.views.transcripts.actions import transcript_actions
 
         client = self.client
-        title = conversation.details.title or one_line(conversation.id)
         agent = f" {one_line(conversation.agent, 10)}" if width >= _WIDE else ""
         line = spread(
             [("muted" if conversation.plain else "text", title)],
             [("muted", f"{agent} {since(conversation.updated_at):>3}")],
             width,
         )
-        actions = {"open": partial(_read, client, conversation), "search": partial(_search, client)}
-        return Item(conversation.id, [line], transcript_actions(client, conversation) | actions)
+        actions: dict[str, Handler] = {
+            "open": partial(_read, client, conversation),
+            "search": partial(_search, client),
+        }
+        actions = transcript_actions(client, conversation) | actions
+        return Item(conversation.id, [line], actions, rank=Rank.HISTORY)
 
 
 def _read(client: Client, conversation: Conversation) -> None:

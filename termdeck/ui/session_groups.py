@@ -1,0 +1,16 @@
+"""The open sessions that a client shows, project by project."""
+
+from termdeck.core.project import Project
+from termdeck.deck.projects import Projects
+from termdeck.deck.session import Session
+from termdeck.ui.client import Client
+
+
+def by_project(client: Client) -> list[tuple[Project | None, list[Session]]]:
+    """Those with no project come first, or they would seem to belong to the one above them."""
+    only, known = client.deck.tabs.project(client.viewpoint), client.deck.part(Projects).known
+    groups: dict[str, list[Session]] = {"": []}
+    for one in client.deck.sessions:
+        if only in ("", project := one.record.project):
+            groups.setdefault(project if project in known else "", []).append(one)
+    return [(known.get(id), sessions) for id, sessions in groups.items() if sessions]
