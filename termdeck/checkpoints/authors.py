@@ -34,7 +34,7 @@ def authors(history: CheckpointHistory, paths: Iterable[str]) -> dict[str, Autho
     }
     if not turns:
         return {}
-    names = {record.id: record.name for record in load_sessions(history.database)}
+    names = {record.id: record.label for record in load_sessions(history.database)}
     committed = _committed(history, min(each[-1].created_at for each in turns.values()))
     credits = cache(partial(credits_of, history.records))
     found = {}

@@ -36,7 +36,8 @@ async def why_busy(deck: Deck, session: Session) -> str:
     # An idle agent that was typed into the shell is its foreground job, and loses nothing.
     ignored = await foreground_job(deck, session) if session.is_agent else None
     jobs = await asyncio.to_thread(jobs_of, program.pid, ignored)
-    return f"{session.label} is busy with {one_line(', '.join(jobs), 120)}" if jobs else ""
+    who = session.label if session.is_agent else session.name  # A shell's label is its job.
+    return f"{who} is busy with {one_line(', '.join(jobs), 120)}" if jobs else ""
 
 
 async def current_folder(deck: Deck, session: Session) -> str:

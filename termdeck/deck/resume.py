@@ -139,7 +139,7 @@ async def relaunch(
             launch, _ = await _onward(deck, typed, profile, fresh, cwd)
         except TermdeckError as error:
             deck.events.emit(
-                Message(f"{record.name} has not resumed its agent: {error}", error=True)
+                Message(f"{record.label} has not resumed its agent: {error}", error=True)
             )
         else:
             deck.events.emit(TypedAgentDue(session, profile, launch))
@@ -191,7 +191,7 @@ async def _explain_refusal(deck: Deck, session: Session, conversation: str) -> N
         )
         record.conversation = conversation
         failure = (
-            f"{record.name} could not resume conversation {conversation} ({said}); "
+            f"{record.label} could not resume conversation {conversation} ({said}); "
             f"`termdeck resume {record.id}` tries again, and with --fresh starts a new one"
         )
         session.notice = "could not resume"

@@ -11,6 +11,7 @@ from termdeck.core.signal import Signal, SignalKind, recorded_text
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
+from termdeck.deck.facts import Attention
 from termdeck.deck.session import Session
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.turn_events import TurnEnded
@@ -24,6 +25,8 @@ _AFTERMATH_SECONDS = 1.5
 """Signals this close to the end of a turn or a program are the same event."""
 _WORKER_SECONDS = 5.0
 """Long enough for a run to answer its worker's request, unless it is leaving that to the user."""
+_TOPIC_LIMIT = 48
+_TROUBLES = (SignalKind.FAILED, SignalKind.STALLED)
 _NEWS = {
     SignalKind.APPROVAL: "needs approval",
     SignalKind.QUESTION: "has a question",
@@ -45,6 +48,14 @@ class Notify:
     body: str
 
 
+def _who(session: Session) -> str:
+    """Its label, short enough to leave the news in sight, and led by its project."""
+    if session.caption or session.record.named:
+        return session.label
+    label = one_line(session.topic, _TOPIC_LIMIT) + session.label.removeprefix(session.topic)
+    return ": ".join(filter(None, (session.facts.project, label)))
+
+
 class Notifications:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
@@ -56,8 +67,11 @@ class Notifications:
             TurnEnded, lambda ended: deck.events.spawn(self._consider_turn(ended.session))
         )
 
-    def tell(self, session: Session | None, title: str, body: str) -> None:
-        """Notify by every means, unless the session's pane is being looked at."""
+    def tell(self, session: Session | None, title: str, body: str, bare: str = "") -> None:
+        """Notify by every means, unless the session's pane is being looked at.
+
+        `bare` is the title for URLs that get no text, if `title` quotes a prompt.
+        """
         deck = self._deck
         if session and self._is_looked_at(session):
             return
@@ -65,7 +79,8 @@ class Notifications:
         deck.events.emit(Notify(session, title, body))
         settings = deck.settings[NotificationSettings]
         if settings.urls and len(self._unsent) < _BACKLOG_LIMIT:
-            self._unsent.append((title, body if settings.send_text else ""))
+            without_text = one_line(masked(bare)) or title, ""
+            self._unsent.append((title, body) if settings.send_text else without_text)
             if not self._sending:
                 self._sending = True
                 deck.events.spawn(self._send())
@@ -110,7 +125,10 @@ class Notifications:
 
     def _announce(self, session: Session, kind: SignalKind, text: str) -> None:
         if kind in self._deck.settings[NotificationSettings].signals:
-            self.tell(session, f"{session.caption or session.name} {_NEWS[kind]}", text)
+            limited = kind in _TROUBLES and session.attention is Attention.LIMITED
+            news = "has hit a usage limit" if limited else _NEWS[kind]
+            bare = f"{session.caption or session.name} {news}"
+            self.tell(session, f"{_who(session)} {news}", text, bare)
 
     def _is_looked_at(self, session: Session) -> bool:
         tabs = self._deck.tabs

@@ -114,9 +114,9 @@ class BoxDrafts:
                 return
         if shown.split() != draft.split():
             self._deck.part(ComposerDrafts).rescue(session.id, draft)
-            self._deck.events.emit(Message(f"{session.name}: your draft is in the composer"))
+            self._deck.events.emit(Message(f"{session.label}: your draft is in the composer"))
         if picture := PICTURE_LABEL.search(draft):
-            told = f"{session.name}: {picture[0]} in your draft is only text now; paste it again"
+            told = f"{session.label}: {picture[0]} in your draft is only text now; paste it again"
             self._deck.events.emit(Message(told, error=True))
         self._note(session)
         self._aside.set(session.id, None)

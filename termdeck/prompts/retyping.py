@@ -46,11 +46,11 @@ class Retyping:
             return
         if is_masked([line]):
             cure = f"to resume its agent, put the secret back in and run {line}"
-            deck.events.emit(Message(f"{session.name}: {cure}"))
+            deck.events.emit(Message(f"{session.label}: {cure}"))
             deck.sessions.tell(session, line.encode() if ready and line.isprintable() else b"")
             return
         if not (ready and line.isprintable()):
-            deck.events.emit(Message(f"{session.name}: to resume its agent, run {line}"))
+            deck.events.emit(Message(f"{session.label}: to resume its agent, run {line}"))
             return
         enter = "\r" if deck.settings[RestoreSettings].agents else ""
         agent = session.record.typed_agent

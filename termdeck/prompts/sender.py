@@ -154,6 +154,6 @@ class PromptSender:
 
     def _report_failure(self, session: Session, prompt: QueuedPrompt) -> None:
         if prompt.status is PromptStatus.FAILED:
-            name = session.caption or session.name
+            name = session.label
             text = f"prompt {prompt.id} was not submitted to {name}: {prompt.problem}"
             self._deck.events.emit(Message(text, error=True))

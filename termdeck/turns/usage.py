@@ -146,7 +146,7 @@ class UsageMeter:
     def _publish(self, figures: dict[str, Figures]) -> None:
         for key, new in figures.items():
             if new.warning and not self.of(key).warning:
-                who = self._deck.sessions.records[key].name if key else "all sessions together"
+                who = self._deck.sessions.label(key) if key else "all sessions together"
                 self._deck.events.emit(Message(f"{who}: {new.warning}", error=True))
         self._figures = figures
         shown = self._shown

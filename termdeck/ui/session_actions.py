@@ -26,7 +26,8 @@ def rename_session(client: Client, record: SessionRecord) -> None:
     def rename(name: str) -> None:
         client.run("rename", session=record.id, name=name)
 
-    client.open(Ask(client, f"Rename {record.name}", rename, record.name if record.named else ""))
+    title = f"Rename {client.deck.sessions.label(record.id)}"
+    client.open(Ask(client, title, rename, record.name if record.named else ""))
 
 
 def reopen_session(client: Client, record: SessionRecord) -> None:

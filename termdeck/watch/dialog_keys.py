@@ -144,7 +144,7 @@ class DialogKeys:
             return time.monotonic() - max(shown_at, self._session.last_input) > self._deaf
 
         if not await self._program.until(listening, timing.USER_TYPING):
-            raise TermdeckError(f"someone is typing in {self._session.name}; nothing was sent")
+            raise TermdeckError(f"someone is typing in {self._session.label}; nothing was sent")
 
     async def _reply(self, dialog: Dialog, reply: DialogReply | None) -> None:
         if reply and (place := dialog.place_of(reply.option)) is not None:
@@ -261,7 +261,7 @@ class DialogKeys:
         raise RequestChanged(self._session)
 
     def _not_offered(self) -> TermdeckError:
-        name = self._session.name
+        name = self._session.label
         return TermdeckError(f"{name}'s dialog does not offer that; answer in its pane")
 
 

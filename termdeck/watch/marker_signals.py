@@ -209,7 +209,7 @@ class MarkerSignals:
                 raise RequestChanged(session)
             verdict = self._screen.judge()
             if verdict.dialog or (session.profile.box and verdict.draft != ""):
-                raise TermdeckError(f"{session.name}'s input box is not free; answer in its pane")
+                raise TermdeckError(f"{session.label}'s input box is not free; answer in its pane")
             sent = time.monotonic()
             program.paste(answer.text)
             program.press("enter")

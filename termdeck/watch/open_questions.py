@@ -135,7 +135,7 @@ class OpenQuestions:
                 raise RequestChanged(self._session)
             state = self._screen.judge().state
             if state is State.BLOCKED:
-                name = self._session.name
+                name = self._session.label
                 raise TermdeckError(f"{name} waits for another answer first; nothing was sent")
             if self._dropped or state in AT_REST:
                 if answer.decision == "answer":

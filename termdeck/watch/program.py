@@ -88,11 +88,11 @@ class WatchedProgram:
 
 class RequestChanged(TermdeckError):
     def __init__(self, session: Session) -> None:
-        super().__init__(f"{session.name}'s request has changed or is gone; nothing was sent")
+        super().__init__(f"{session.label}'s request has changed or is gone; nothing was sent")
 
 
 class AnswerNotTaken(TermdeckError):
     def __init__(self, session: Session) -> None:
         super().__init__(
-            f"{session.name} has not taken the answer; look at its pane before trying again"
+            f"{session.label} has not taken the answer; look at its pane before trying again"
         )

@@ -30,7 +30,7 @@ COMMANDS = (
         "List sessions.",
         (flag("all", "Add the closed ones."),),
         json=True,
-        columns=("id", "name", "agent", "state", "pid", "cwd"),
+        columns=("id", "name", "agent", "state", "pid", "cwd", "label"),
         changes=False,
     ),
     Command(

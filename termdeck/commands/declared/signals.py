@@ -8,7 +8,7 @@ COMMANDS = (
         "List what sessions have reported, oldest first.",
         (flag("pending", "Only those that wait for an answer."),),
         json=True,
-        columns=("id", "name", "kind", "pending", "text"),
+        columns=("id", "name", "kind", "pending", "project", "label", "text"),
         changes=False,
     ),
     Command(

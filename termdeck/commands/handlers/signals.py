@@ -8,6 +8,7 @@ from termdeck.core.session import State
 from termdeck.core.signal import ID_PREFIX, Signal, Takes
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
+from termdeck.deck.facts import Facts
 from termdeck.inbox.answers import decide, first_request
 from termdeck.inbox.signals import Signals
 from termdeck.prompts.queue import PromptQueue
@@ -25,7 +26,16 @@ async def signals(context: Context, pending: bool) -> list[dict[str, object]]:
 
 def _described(deck: Deck, signal: Signal) -> dict[str, object]:
     record = deck.sessions.records.get(signal.session)
-    return {**asdict(signal), "name": record.name if record else ""}
+    session = deck.sessions.open.get(signal.session)
+    facts = session.facts if session else Facts()
+    return {
+        **asdict(signal),
+        "name": record.name if record else "",
+        "label": signal.caption or deck.sessions.label(signal.session),
+        "project": facts.project or None,
+        "branch": facts.branch or None,
+        "task": (signal.pending and facts.prompt) or None,
+    }
 
 
 async def approve(context: Context, request: str, always: bool) -> None:

@@ -5,7 +5,12 @@ DECK = Mode(
     "",
     (
         bind("inbox", "a", "Open the inbox on the longest wait", "inbox"),
-        bind("next-waiting", "w tab", "Jump to the next agent that waits or has finished", "next"),
+        bind(
+            "next-waiting",
+            "w tab",
+            "Go to the next agent that waits, is in trouble or has finished",
+            "next",
+        ),
         bind("compose", "i", "Write a prompt, for one agent or several", "prompt"),
         bind("queue", "Q", "Edit the prompts that wait for this agent", "queue"),
         bind("go-on", "A", "Tell every agent that a reboot interrupted to go on"),

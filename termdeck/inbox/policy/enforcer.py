@@ -108,7 +108,7 @@ class PolicyEnforcer:
                 await decide(deck, signal.id, "deny", "The user's policy does not allow this.", by)
         except TermdeckError as error:
             if signal.pending and (session := deck.sessions.open.get(signal.session)):
-                deck.events.emit(Message(f"{by} could not answer {session.name}: {error}", True))
+                deck.events.emit(Message(f"{by} could not answer {session.label}: {error}", True))
 
     def _would_deny_others(self, signal: Signal) -> bool:
         """A plan's worker is denied at once, since its run answers whatever the rules leave."""

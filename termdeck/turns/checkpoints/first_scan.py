@@ -57,7 +57,7 @@ class FirstScan:
             self._deck.sessions.type(session, data)
 
     def _tell(self, text: str, error: bool = False) -> None:
-        self._deck.events.emit(Message(f"{self._session.name}: {text}", error=error))
+        self._deck.events.emit(Message(f"{self._session.label}: {text}", error=error))
 
 
 async def _within_limit(scan: asyncio.Task[None]) -> None:

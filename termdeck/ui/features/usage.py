@@ -1,5 +1,6 @@
 """What the sessions consume: in the status line, and on a page."""
 
+from termdeck.core.text import one_line
 from termdeck.turns.usage import Figures, UsageMeter
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature, StatusFigure
@@ -42,7 +43,7 @@ def _open(client: Client) -> None:
     usage = client.deck.part(UsageMeter)
 
     def content(_width: int) -> list[Line]:
-        rows = [_row(one.name, usage.of(one.id)) for one in client.deck.sessions]
+        rows = [_row(one_line(one.label, 40), usage.of(one.id)) for one in client.deck.sessions]
         heading, *sessions, total = table([*rows, _row("total", usage.total())], _COLUMNS)
         body: list[Line] = [[("text", line)] for line in sessions]
         return [[], [("muted", heading)], *body, [], [("strong", total)]]
