@@ -6,16 +6,12 @@ from itertools import islice
 
 from termdeck.core.project import Project
 from termdeck.core.session import SessionRecord
-from termdeck.deck.projects import Projects
-from termdeck.deck.facts import Attention
 from termdeck.deck.session import Session
 from termdeck.prompts.queue import PromptQueue
 from termdeck.ui import session_spans as who
+from termdeck.ui.badges import tally
 from termdeck.ui.badges import (
-    INTERRUPTED,
     TROUBLES,
-    WAITING,
-    Badge,
     badge,
     ended_badge,
     since,
