@@ -9,12 +9,12 @@ from termdeck.core.session import SessionRecord
 from termdeck.deck.session import Session
 from termdeck.prompts.queue import PromptQueue
 from termdeck.ui import session_spans as who
-from termdeck.ui.badges import tally
 from termdeck.ui.badges import (
     TROUBLES,
     badge,
     ended_badge,
     since,
+    tally,
 )
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
