@@ -1,9 +1,9 @@
-"""What a key and its frame cost in views of 50,000 rows.
+"""What a key and its frame cost in each list of a large deck, and in views of 50,000 rows.
 
-    python -m tests.bench.lists [--against CHECKOUT]
+    python -m tests.bench.lists [deck|rows] [--against CHECKOUT]
 
-It exits 1 if 50,000 rows cost over 1.25 times as much as 500. With `--against`, it also measures
-the package in that other checkout, in alternating rounds.
+It exits 1 if a key in the deck takes longer than a frame, or if 50,000 rows cost over 1.25 times as
+much as 500. With `--against`, the rows are also measured in that checkout, in alternating rounds.
 """
 
 import argparse
@@ -27,10 +27,12 @@ from termdeck.ui.views.diff_file import DiffFile
 from termdeck.ui.views.page import Page
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.rows import ListRow, RowsView
+from tests.bench import real_lists
 from tests.ui.stand_in import stand_in_client
 
 FEW, MANY = 500, 50_000
 MOST_GROWTH = 1.25
+FRAME_SECONDS = 1 / 60
 ROUNDS = 7
 AREA = Rect(0, 0, 160, 45)
 KEYS = ["pagedown"] * 8 + ["down"] * 60 + ["pageup"] * 4 + ["up"] * 28
@@ -94,10 +96,16 @@ def round_in(checkout):
     return json.loads(subprocess.check_output([sys.executable, "-c", code]))
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--against", type=Path, metavar="CHECKOUT")
-    checkouts = [Path.cwd(), *filter(None, [parser.parse_args().against])]
+def deck_is_slow():
+    slowest = 0.0
+    for name, cpu, wait in real_lists.measure():
+        slowest = max(slowest, cpu, wait)
+        print(f"{name}: {cpu * 1000:.1f} ms of CPU, drawn after {wait * 1000:.1f} ms", flush=True)
+    return slowest > FRAME_SECONDS
+
+
+def rows_grow(against):
+    checkouts = [Path.cwd(), *filter(None, [against])]
     rounds = [[round_in(checkout) for checkout in checkouts] for _ in range(ROUNDS)]
     here, *others = (
         {name: min(one[name] for one in results) for name in results[0]}
@@ -110,7 +118,17 @@ def main():
         ratios = [f"{growths[-1]:.2f} times {FEW} rows"]
         ratios += [f"{here[many] / other[many]:.2f} times the other checkout" for other in others]
         print(f"{name}: {here[many] * 1000:.2f} ms, {', '.join(ratios)}")
-    return int(max(growths) > MOST_GROWTH)
+    return max(growths) > MOST_GROWTH
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=("deck", "rows"))
+    parser.add_argument("--against", type=Path, metavar="CHECKOUT")
+    options = parser.parse_args()
+    grow = options.part != "deck" and rows_grow(options.against)
+    is_slow = options.part != "rows" and deck_is_slow()
+    return int(grow or is_slow)
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ def test_reading_diffs(termdeck):
     turn(history, {"a.py": "x = 1\n", "long.txt": edited}, prompt="add retries")
     termdeck.new("cat")
     console = termdeck.attach(size=(130, 30))
-    console.see("CHECKPOINTS", "3 add retr", "+21 -20")
+    console.see("CHECKPOINTS", "3 add retr", "+21 −20")
     history.take("later")
     termdeck.call("checkpoint create", name="by-call", workspace=str(termdeck.folder))
     console.see("5 by-call")

@@ -24,7 +24,7 @@ INBOX = Mode(
         bind("find", "/", "Find a request by its session or text"),
         bind(
             "jump",
-            "b c d e f h l m o p s t u v w x z B C D E F H L M O P S T U V W X Z",
+            "b c d f h l m o p s t u v w x z B C D E F H L M O P S T U V W X Z",
             "Go to the request that has this letter",
         ),
     ),

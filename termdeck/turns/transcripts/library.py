@@ -81,6 +81,10 @@ class Library:
     async def read(self, work: Callable[[Transcripts], T]) -> T:
         return await self._loop.run_in_executor(self._threads, lambda: work(self._opened()))
 
+    def read_now(self, work: Callable[[Transcripts], T]) -> T:
+        """Like `read`, for a thread."""
+        return self._threads.submit(lambda: work(self._opened())).result()
+
     async def scan(self, scope: Scope) -> None:
         """Index what is new in `scope`. Among few logs, no process starts when there is nothing."""
         if await self._loop.run_in_executor(self._threads, self._is_stale, scope):

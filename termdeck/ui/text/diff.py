@@ -57,11 +57,6 @@ def _lines(diff: str, columns: int, names: bool, split: bool) -> Iterator[Line]:
         follows_hunk = isinstance(part, HunkLines)
 
 
-def counts_line(added: int, removed: int) -> Line:
-    line = [("ok", f" +{added}")] if added else []
-    return [*line, ("error", f" -{removed}")] if removed else line
-
-
 def shown_text(text: str) -> str:
     return visible(text).expandtabs(TAB_SIZE)
 

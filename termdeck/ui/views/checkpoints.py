@@ -1,29 +1,37 @@
 """Every checkpoint of one workspace."""
 
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from termdeck.checkpoints.diffs import Diffs
+from termdeck.checkpoints.opening import history_at
+from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import Checkpoint, CheckpointKind
 from termdeck.core.text import one_line, plural
 from termdeck.turns.checkpoints.listings import CheckpointListing, CheckpointsChanged, read_listing
+from termdeck.ui import session_spans as who
 from termdeck.ui.badges import since
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
-from termdeck.ui.text.diff import counts_line
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, fit, wrap
 from termdeck.ui.views.checkpoint_actions import ask_name, checkpoint_actions
 from termdeck.ui.views.checkpoint_diffs import show_between
+from termdeck.ui.views.checkpoint_history import diff_files
 from termdeck.ui.views.dialog import Confirm
+from termdeck.ui.views.diff_preview import changes_lines
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.rows import Actions, ListRow, RowsView
+from termdeck.ui.widgets.loader import Reading
+from termdeck.ui.widgets.preview import ItemPreview, Previewed
 from termdeck.workspace.files.names import shown
 
 _WIDE = 80
 
 
 class CheckpointsView(RowsView):
-    modes = ("checkpoints", "checkpoint-list", "list")
+    modes = ("checkpoints", "checkpoint-list", "preview", "list")
     follows = False
 
     def __init__(self, client: Client, root: Path) -> None:
@@ -37,6 +45,7 @@ class CheckpointsView(RowsView):
             f"which you can then read or undo. {key} takes one now."
         )
         super().__init__(client)
+        self.preview = ItemPreview(self, self.previewed)
         self.listen(CheckpointsChanged, lambda _: client.spawn(self.reload()))
 
     async def load(self) -> None:
@@ -80,12 +89,42 @@ class CheckpointsView(RowsView):
         record = self.client.deck.sessions.records.get(checkpoint.session)
         files = plural(checkpoint.files, "file")
         right = [
-            *fit([("muted", f"  {record.name if record else ''}")], 12 if self._is_wide else 0),
+            *fit(
+                [("muted", f"  {self.client.deck.sessions.label(record.id) if record else ''}")],
+                14 if self._is_wide else 0,
+            ),
             ("muted", f"{files if checkpoint.files else '':>10}"),
-            *fit(counts_line(checkpoint.added, checkpoint.removed), 12),
+            *fit([("text", " "), *who.line_counts(checkpoint.added, checkpoint.removed)], 12),
             ("muted", f"{since(checkpoint.created_at):>4}"),
         ]
-        return ListRow(str(number), left, right, partial(self._actions, checkpoint))
+        return ListRow(
+            str(number),
+            left,
+            right,
+            partial(self._actions, checkpoint),
+            partial(self._previewed, checkpoint),
+        )
+
+    def list_width(self, width: int) -> int:
+        return min(width // 2, 96)
+
+    def _previewed(self, chosen: Checkpoint) -> Previewed:
+        """What it changed; while another is marked, how the two differ."""
+        deck, marked = self.client.deck, None if self._marked == chosen else self._marked
+        old, new = sorted((marked or chosen, chosen), key=lambda each: each.created_at)
+        settings = deck.settings[CheckpointSettings]
+
+        def lines(width: int) -> Iterator[Line]:
+            with history_at(deck.paths, settings, self._root) as history:
+                diff = Diffs(history).between(old, new) if marked else Diffs(history).of(chosen)
+            empty = "No file changed." if marked or chosen.base else "It is the first."
+            return changes_lines(diff_files(diff), width, empty)
+
+        what = f"From {old.number} to {new.number}" if marked else f"{new.number} {new.title}"
+        has_author = chosen.session in deck.sessions.records and not marked
+        author = deck.sessions.label(chosen.session) if has_author else chosen.title
+        title = [("strong", what), ("muted", "" if author == chosen.title else f" · {author}")]
+        return Previewed((old.number, new.number), title, reading=Reading(lines))
 
     def _actions(self, chosen: Checkpoint) -> Actions:
         actions = checkpoint_actions(self.client, self._root, chosen)

@@ -17,6 +17,7 @@ from termdeck.ui.session_spans import line_counts
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, cells, fit, layered, spread
 from termdeck.ui.views.diff_file import DiffFile
+from termdeck.ui.views.diff_preview import changes_lines
 from termdeck.ui.views.files.actions import edit, send
 from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.page import title_bar
@@ -26,6 +27,8 @@ from termdeck.ui.views.review.comments import CommentsView
 from termdeck.ui.views.review.seen import SeenFiles
 from termdeck.ui.views.rows import follow, message_lines
 from termdeck.ui.widgets.list_view import ListView
+from termdeck.ui.widgets.loader import Reading
+from termdeck.ui.widgets.preview import Previewed
 from termdeck.ui.widgets.scrolling import WHEEL_LINES
 from termdeck.workspace.files.quoting import quote_file, quote_hunk
 from termdeck.workspace.pacing import paced
@@ -277,13 +280,22 @@ class DiffView(ListView):
         from termdeck.ui.views.files.finder import PathPicker
 
         places: dict[str, int] = {}
+        files = self._files
 
         def read() -> list[str]:
-            for index, file in paced(enumerate(self._files)):
+            for index, file in paced(enumerate(files)):
                 places.setdefault(file.path, index)
             return list(places)
 
-        self.client.open(PathPicker(self.client, read, lambda path, _: self._show(places[path])))
+        def previewed(path: str, _: int) -> Previewed:
+            file = files[places[path]]
+            reading = Reading(lambda width: changes_lines([file], width, ""))
+            return Previewed(path, [("strong", file.name)], reading=reading)
+
+        def pick(path: str, _: int) -> None:
+            self._show(places[path])
+
+        self.client.open(PathPicker(self.client, read, pick, previewed))
 
     def on_copy(self) -> None:
         async def copy(file: DiffFile) -> None:

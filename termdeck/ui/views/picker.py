@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from termdeck.terminal.events import Mouse
 from termdeck.ui.client import Client
@@ -17,7 +18,7 @@ from termdeck.ui.widgets.scrolling import SelectionBox, wheel_step
 _MOST_SHOWN = 14
 _LIST_TOP = 3
 """Below the border, the query and a rule."""
-_LONGEST_QUERY = 200
+LONGEST_QUERY = 200
 _DETAIL_COST = 60
 
 
@@ -33,7 +34,10 @@ class PickerItem:
     """Not shown. They find it as its label does, and typed whole they put it first."""
 
 
-def matching(query: str, entries: Sequence[PickerItem]) -> Sequence[PickerItem]:
+P = TypeVar("P", bound=PickerItem)
+
+
+def matching(query: str, entries: Sequence[P]) -> Sequence[P]:
     """Best first. Near words count only while no entry has the words themselves."""
     wanted = query.lower().split()
     if not wanted:
@@ -73,7 +77,7 @@ class Picker(DialogBox):
         self._listbox.selected = 0
 
     def matches_for(self, query: str) -> Sequence[PickerItem]:
-        return matching(query[:_LONGEST_QUERY], self._entries)
+        return matching(query[:LONGEST_QUERY], self._entries)
 
     def body(self, width: int, height: int) -> list[Line]:
         room, count = max(1, min(_MOST_SHOWN, height - 2)), len(self._matches)

@@ -1,22 +1,26 @@
 """The project switcher, and the dialog that sets a project up."""
 
 import asyncio
+from collections.abc import Iterator
 from functools import partial
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import Project
 from termdeck.core.text import one_line
 from termdeck.deck.projects import Projects
-from termdeck.ui.badges import most_urgent
+from termdeck.deck.session import Session
+from termdeck.ui import session_spans as who
+from termdeck.ui.badges import badge, rolled_up, tally
 from termdeck.ui.client import Client
 from termdeck.ui.session_actions import folder_here
 from termdeck.ui.text.paths import abbreviated
-from termdeck.ui.text.spans import Line
+from termdeck.ui.text.spans import Line, clip, fit, wrap
 from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems, find_agent_problems
 from termdeck.ui.views.dialog import Confirm
+from termdeck.ui.views.finder import FinderItem, FinderView
 from termdeck.ui.views.form import ChoiceField, Form
-from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.widgets.field import Field
+from termdeck.ui.widgets.preview import Previewed
 from termdeck.workspace.projects.suggestions import ProposedSettings, dollars, proposal
 
 _NO_AGENT = "any"
@@ -35,22 +39,47 @@ async def open_switcher(client: Client) -> None:
     shown = deck.tabs.project(client.viewpoint)
     used = {record.project: record.created_at for record in deck.sessions.records.values()}
 
-    switch = partial(client.run, "project switch")
+    def entry(project: Project | None) -> FinderItem:
+        name = project.name if project else "All projects"
+        folder = one_line(abbreviated(project.folder, client.context.env)) if project else ""
 
-    def entry(project: Project) -> PickerItem:
-        sessions = [one for one in deck.sessions if one.record.project == project.id]
-        badge = most_urgent(sessions)
-        remarks = [f"{badge.shape} {badge.word}"] if badge else []
-        remarks += [f"{len(sessions)} open"] if sessions else []
-        remarks += ["shown"] if project.id == shown else []
-        folder = one_line(abbreviated(project.folder, client.context.env))
-        return PickerItem(
-            project.name, partial(switch, project=project.id), folder, " · ".join(remarks)
-        )
+        def sessions() -> list[Session]:
+            return [one for one in deck.sessions if not project or one.record.project == project.id]
+
+        def switch() -> None:
+            client.back_to_panes()
+            client.run("project switch", **({"project": project.id} if project else {"all": True}))
+
+        def row(width: int) -> tuple[Line, Line]:
+            own = sessions()
+            is_shown = project.id == shown if project else not shown
+            return [("strong", name), ("muted", f"  {folder}")], who.joined(
+                who.shapes(rolled_up(own)),
+                [("muted", f"{len(own)} open")] if own else [],
+                [("accent", "shown")] if is_shown else [],
+            )
+
+        def previewed() -> Previewed:
+            title = [("strong", name), ("muted", f"  {folder}")]
+            return Previewed(project and project.id, title, partial(_session_lines, sessions()))
+
+        return FinderItem(name, switch, folder, previewed=previewed, row=row)
 
     latest = sorted(projects.known.values(), key=lambda one: -used.get(one.id, one.created_at))
-    every = PickerItem("All projects", partial(switch, all=True), remark="" if shown else "shown")
-    client.open(Picker(client, "Projects", [every, *map(entry, latest)]))
+    client.open(FinderView(client, "Projects", [entry(None), *map(entry, latest)]))
+
+
+def _session_lines(sessions: list[Session], width: int) -> Iterator[Line]:
+    """The most urgent first."""
+    if not sessions:
+        yield [("muted", "No session is open in it.")]
+    counts = ([(one.role, f"{count} {one.word}")] for one, count in tally(sessions).items())
+    if summary := who.joined(*counts):
+        yield from (*wrap(summary, width), [])
+    columns = min(44, width // 2)
+    for one in sorted(sessions, key=lambda one: -badge(one).urgency):
+        about = who.joined(who.place(one), who.changes(one), who.activity(one))
+        yield clip([*fit(who.titled(one, columns), columns + 2), *about], width)
 
 
 async def open_setup(client: Client) -> None:

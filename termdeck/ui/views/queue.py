@@ -6,25 +6,29 @@ from termdeck.core.text import one_line
 from termdeck.deck.session import Session
 from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
+from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.text.spans import Line, fit, layered, wrap
-from termdeck.ui.views.dialog import Confirm, DialogBox
+from termdeck.ui.text.blocks import verbatim
+from termdeck.ui.text.spans import Line, fit, layered
+from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.form import Form
+from termdeck.ui.views.page import title_bar
+from termdeck.ui.views.rows import message_lines
 from termdeck.ui.widgets.field import Field
-from termdeck.ui.widgets.scrolling import SelectionBox, list_step
+from termdeck.ui.widgets.list_view import ListView
+from termdeck.ui.widgets.preview import ItemPreview, Previewed
 
 
-class QueueView(DialogBox):
-    modes = ("queue", "list")
-    takes_text = False
-    widest = 96
+class QueueView(ListView):
+    modes = ("queue", "preview", "list")
+    wheel_items = 1
 
     def __init__(self, client: Client, session: Session) -> None:
-        super().__init__(client, f"Queue of {session.label}")
+        super().__init__(client)
         self._session = session
-        self._listbox = SelectionBox(client, lambda: len(self._prompts()), self._item_lines)
-        self._listbox.item_height = 2
+        self.listbox.item_height = 2
+        self.preview = ItemPreview(self, self._previewed)
         self._selected = next((prompt.id for prompt in self._prompts()), 0)
 
     def _prompts(self) -> list[QueuedPrompt]:
@@ -34,25 +38,46 @@ class QueueView(DialogBox):
         """None when the selected prompt has gone to the agent: no key then acts on another."""
         return next((n for n, one in enumerate(self._prompts()) if one.id == self._selected), None)
 
-    def body(self, width: int, height: int) -> list[Line]:
-        # From the top each time, so that as many of the earlier prompts show as fit.
-        self._listbox.top, self._listbox.selected = 0, self._index() or 0
-        empty = wrap([("muted", "Nothing waits. A prompt for a busy agent is kept here.")], width)
-        return self._listbox.lines(width, height) or list(empty)
+    def heading(self, width: int) -> list[Line]:
+        self.listbox.selected = self._index() or 0
+        return [title_bar([("heading", f"Queue of {self._session.label}")], [], width)]
 
-    def _item_lines(self, index: int, width: int) -> list[Line]:
+    def notice(self, width: int) -> list[Line]:
+        empty = "Nothing waits. A prompt for a busy agent is kept here."
+        return [] if self._prompts() else message_lines(empty, "muted", width)
+
+    def item_count(self) -> int:
+        return len(self._prompts())
+
+    def item_lines(self, index: int, width: int) -> list[Line]:
         prompt = self._prompts()[index]
-        line = fit([("muted", f"{index + 1:>2} "), ("text", one_line(prompt.text, width))], width)
-        selected = prompt.id == self._selected
-        return [layered(line, "selected strong") if selected else line, _status_line(prompt)]
+        chosen = prompt.id == self._selected
+        mark = ("accent", "▌" if chosen else " ")
+        text = [("muted", f"{index + 1:>2} "), ("text", one_line(prompt.text, width))]
+        lines = [fit([mark, *text], width), fit([mark, *_status_line(prompt)], width)]
+        return [layered(line, "selected") if chosen else line for line in lines]
+
+    def _previewed(self) -> Previewed:
+        """The whole prompt, over the pane of the agent that it waits for."""
+        index, session = self._index(), self._session
+        text = "" if index is None else self._prompts()[index].text
+        lines = partial(verbatim, text, "text")
+        return Previewed(self._selected, partial(who.heading, session), lines, session=session)
+
+    def move(self, step: int) -> None:
+        if prompts := self._prompts():
+            index = self._index()
+            place = 0 if index is None else max(0, min(index + step, len(prompts) - 1))
+            self._selected = prompts[place].id
+
+    def clicked(self, index: int) -> None:
+        self._selected = self._prompts()[index].id
 
     def handler(self, action: str) -> Handler | None:
+        return self._own_handler(action) or super().handler(action)
+
+    def _own_handler(self, action: str) -> Handler | None:
         index, prompts = self._index(), self._prompts()
-        if prompts and (step := list_step(action, max(1, self._listbox.height // 2), len(prompts))):
-            place = 0 if index is None else max(0, min(index + step, len(prompts) - 1))
-            return lambda: setattr(self, "_selected", prompts[place].id)
-        if action == "back":
-            return self.close
         if action == "resume" and any(prompt.held for prompt in prompts):
             return partial(self.client.run, "queue resume", session=self._session.id)
         if index is None:

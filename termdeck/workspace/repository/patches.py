@@ -100,6 +100,11 @@ def patch_between(git: Git, old: str, new: str, file: FileStat) -> str:
     return _patch(git, old, new, "--", file.path)
 
 
+def patch_since(git: Git, commit: str, path: str) -> str:
+    """From that commit to the file as it is now."""
+    return _patch(git, commit, "--", path)
+
+
 def patches_between(git: Git, old: str, new: str) -> list[tuple[FileStat, str]]:
     """The patch of each changed file, with no limit on its size."""
     output = os.fsdecode(git.run("diff", *PLAIN_DIFF, *_SHAPE, old, new, "--"))

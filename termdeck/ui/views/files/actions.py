@@ -50,6 +50,6 @@ def send(client: Client, path: Path, quote: Callable[[str], str]) -> None:
         return
     ordered = sorted(agents, key=lambda one: one not in near)
     entries = [
-        PickerItem(one.name, partial(compose, one), shown(one.record.cwd)) for one in ordered
+        PickerItem(one.label, partial(compose, one), shown(one.record.cwd)) for one in ordered
     ]
     client.open(Picker(client, "Send to", entries))

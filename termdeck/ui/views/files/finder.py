@@ -7,31 +7,34 @@ from pathlib import Path
 
 from termdeck.ui.client import Client
 from termdeck.ui.text.path_matching import best_paths
-from termdeck.ui.text.spans import Line
+from termdeck.ui.views.files.preview import file_previewed
 from termdeck.ui.views.files.viewer import view_file
-from termdeck.ui.views.picker import Picker, PickerItem
+from termdeck.ui.views.finder import FinderItem, FinderView
+from termdeck.ui.widgets.preview import Previewed
 from termdeck.workspace.files.listing import all_files
 from termdeck.workspace.files.names import shown
 
 _LONGEST_PATH = 1000
 
 
-class PathPicker(Picker):
+class PathPicker(FinderView):
     """Matches in a thread, so there may be any number of paths. `name:12` also gives a line."""
 
-    widest = 100
-
     def __init__(
-        self, client: Client, read: Callable[[], Sequence[str]], pick: Callable[[str, int], object]
+        self,
+        client: Client,
+        read: Callable[[], Sequence[str]],
+        pick: Callable[[str, int], object],
+        previewed: Callable[[str, int], Previewed],
     ) -> None:
-        """`read` is called in a thread."""
+        """`read` is called in a thread. The other two take a path and a line."""
         super().__init__(client, "Find a file", ())
-        self._read, self._pick = read, pick
+        self._read, self._pick, self._preview_of = read, pick, previewed
         self._changed = asyncio.Event()
         self._is_fresh = self._is_accepted = False
         self.cleanup.callback(client.deck.events.spawn(self._match()).cancel)
 
-    def _filter(self) -> None:
+    def filter(self) -> None:
         self._is_fresh = False
         self._changed.set()
 
@@ -50,19 +53,23 @@ class PathPicker(Picker):
             await self._changed.wait()
 
     def _list(self, paths: list[str], line: int) -> None:
-        self._matches = [
-            PickerItem(shown(name), partial(self._pick, path, line), shown(folder))
+        self.matches = [
+            FinderItem(
+                shown(name),
+                partial(self._pick, path, line),
+                shown(folder),
+                previewed=partial(self._preview_of, path, line),
+            )
             for path in paths
             for folder, _, name in [path.rpartition("/")]
         ]
-        self._listbox.selected, self._is_fresh = 0, True
+        self.listbox.selected, self._is_fresh = 0, True
         self.client.redraw()
         if self._is_accepted:
             self.on_accept()
 
-    def body(self, width: int, height: int) -> list[Line]:
-        lines = super().body(width, height)
-        return lines if self._is_fresh or self._matches else [*lines[:2], [("muted", " Reading…")]]
+    def nothing(self) -> str:
+        return super().nothing() if self._is_fresh else "Reading…"
 
     def on_accept(self) -> None:
         """Enter that is typed ahead of the matches waits for them."""
@@ -73,4 +80,9 @@ class PathPicker(Picker):
 
 class Finder(PathPicker):
     def __init__(self, client: Client, root: Path) -> None:
-        super().__init__(client, partial(all_files, root), partial(view_file, client, root))
+        super().__init__(
+            client,
+            partial(all_files, root),
+            partial(view_file, client, root),
+            partial(file_previewed, root),
+        )

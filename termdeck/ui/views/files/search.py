@@ -13,20 +13,22 @@ from termdeck.ui.text.blocks import marked, safe_lines
 from termdeck.ui.text.spans import Line, spread
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.files.actions import file_actions
+from termdeck.ui.views.files.preview import file_previewed
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.rows import Actions, ListRow, RowsView
 from termdeck.ui.widgets.field import Field
+from termdeck.ui.widgets.preview import ItemPreview
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.search import FileHit, FileQuery, FileSearch
 
 MOST_HITS = 5000
 _TYPING_SECONDS = 0.01
 _STREAM_SECONDS = 0.1
-_BEFORE_MATCH = 40
+_BEFORE_MATCH = 24
 
 
 class SearchView(RowsView):
-    modes = ("file-search", "edit")
+    modes = ("file-search", "preview", "edit")
     takes_text = True
     follows = False
 
@@ -40,6 +42,7 @@ class SearchView(RowsView):
         self.field: Field = Field(word, "text to find in the files", changed=self._restart)
         self._searching: asyncio.Task[None] | None = None
         self._summary = ""
+        self.preview = ItemPreview(self, self.previewed)
         self._restart()
 
     def _restart(self, query: FileQuery | None = None) -> None:
@@ -83,7 +86,9 @@ class SearchView(RowsView):
                 rows.append(ListRow("", [("strong", shown(path))]))
             count += 1
             line = [("muted", f"{hit.line:>5}  "), *_excerpt(hit.text, pattern)]
-            rows.append(ListRow(f"{path}:{hit.line}", line, (), partial(self._actions, hit)))
+            previewed = partial(file_previewed, self._root, path, hit.line, pattern)
+            actions = partial(self._actions, hit)
+            rows.append(ListRow(f"{path}:{hit.line}", line, (), actions, previewed))
         found = f"{count:,} line{'' if count == 1 else 's'}"
         found += f" in {files:,} file{'' if files == 1 else 's'}"
         return f"the first {found}" if count == MOST_HITS else found
@@ -91,6 +96,9 @@ class SearchView(RowsView):
     def _actions(self, hit: FileHit) -> Actions:
         actions = file_actions(self.client, self._root, hit.path, hit.line)
         return actions | {"open": partial(self._view, hit.path, hit.line)}
+
+    def list_width(self, width: int) -> int:
+        return min(width // 2, 96)
 
     def heading(self, width: int) -> list[Line]:
         query = self._query

@@ -17,10 +17,12 @@ from termdeck.ui.text.spans import Line, Span
 from termdeck.ui.views.dialog import Ask, Confirm
 from termdeck.ui.views.files.actions import file_actions
 from termdeck.ui.views.files.finder import Finder
+from termdeck.ui.views.files.preview import file_previewed
 from termdeck.ui.views.files.viewer import file_search, view_file
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.rows import Actions, ListRow, RowsView
+from termdeck.ui.widgets.preview import ItemPreview, Previewed
 from termdeck.workspace.files.listing import FolderItem, entries
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.pacing import paced
@@ -37,7 +39,7 @@ def mark_of(change: StatusEntry, side: int | None = None) -> Span:
 
 
 class TreeView(RowsView):
-    modes = ("tree", "file", "list")
+    modes = ("tree", "file", "preview", "list")
     empty = "This folder is empty."
 
     def __init__(self, client: Client, root: Path, folder: str = "") -> None:
@@ -47,6 +49,7 @@ class TreeView(RowsView):
         self._unfolded = frozenset(map(str, (folder, *Path(folder).parents))) - {"", "."}
         self._marks: dict[str, Span] = {}
         self._wanted = folder
+        self.preview = ItemPreview(self, self.previewed)
 
     async def load(self) -> None:
         await self._list()
@@ -78,6 +81,12 @@ class TreeView(RowsView):
                     yield from self._rows(entry.path, unfolded)
                 except TermdeckError as error:
                     yield ListRow("", [("warning", f"      {indent}{error}")])
+
+    def previewed(self) -> Previewed | None:
+        return file_previewed(self._root, self.row.key) if self.row and self.row.key else None
+
+    def list_width(self, width: int) -> int:
+        return min(max(44, width // 3), 64)
 
     def heading(self, width: int) -> list[Line]:
         place = shown(abbreviated(str(self._root), self.client.context.env))

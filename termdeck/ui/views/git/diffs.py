@@ -207,7 +207,7 @@ def _line_count(root: Path, path: str) -> int:
 
 
 async def show_commit(client: Client, root: Path, commit: str, title: str, stash: bool) -> None:
-    files = await asyncio.to_thread(_commit_files, root, commit, stash)
+    files = await asyncio.to_thread(commit_files, root, commit, stash)
     await DiffView(client, root, title, files).open()
 
 
@@ -222,7 +222,7 @@ async def show_branch(client: Client, root: Path, branch: str) -> None:
     await DiffView(client, root, f"What {shown(branch)} adds to this branch", files).open()
 
 
-def _commit_files(root: Path, commit: str, stash: bool) -> list[DiffFile]:
+def commit_files(root: Path, commit: str, stash: bool) -> list[DiffFile]:
     files = files_between(checkout(root), refs.parent_of(root, commit), commit)
     if stash and (untracked := commit_of(root, f"{commit}^3")):
         files += files_between(checkout(root), refs.parent_of(root, untracked), untracked)

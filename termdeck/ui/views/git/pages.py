@@ -17,12 +17,13 @@ from termdeck.ui.views.files.actions import edit, file_actions
 from termdeck.ui.views.files.tree import mark_of
 from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.form import Form, Input
-from termdeck.ui.views.git import diffs
+from termdeck.ui.views.git import diffs, previews
 from termdeck.ui.views.git.diffs import ListedChange
 from termdeck.ui.views.git.runner import GitRunner
 from termdeck.ui.views.page import Page
 from termdeck.ui.views.rows import Actions, ListRow, RowsView
 from termdeck.ui.widgets.field import Field
+from termdeck.ui.widgets.preview import ItemPreview
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.pacing import paced
 from termdeck.workspace.repository import refs
@@ -39,6 +40,7 @@ class CheckoutView(RowsView):
         super().__init__(client)
         self.git = GitRunner(client, root)
         self.status = GitStatus()
+        self.preview = ItemPreview(self, self.previewed)
         self.authors: dict[str, list[str]] = {}
         """By path, the sessions that changed the file."""
 
@@ -100,7 +102,13 @@ class Changes(GitPage):
         note = change.conflict or ("submodule" if change.submodule else "")
         left = [(role, f" {mark} "), ("text", shown(change.path)), ("muted", f"  {note}")]
         authors = ", ".join(self.view.authors.get(change.path, ()))
-        return ListRow(side.key, left, [("accent", f" {authors}")], partial(self._actions, side))
+        return ListRow(
+            side.key,
+            left,
+            [("accent", f" {authors}")],
+            partial(self._actions, side),
+            partial(previews.change, self.root, side),
+        )
 
     def _actions(self, side: ListedChange) -> Actions:
         view, path = self.view, side.change.path
@@ -142,8 +150,14 @@ class CommitLog(GitPage):
         for commit in paced(refs.log(self.root, limit=self._limit)):
             left = [("warning", f"{commit.id[:8]} "), ("text", one_line(commit.subject))]
             left.append(("accent", f"  {one_line(commit.refs)}"))
-            right = [("muted", f" {one_line(commit.author, 20)}"), *_age(commit.committed_at)]
-            yield ListRow(commit.id, left, right, partial(self._actions, commit))
+            right = [("muted", f" {one_line(commit.author, 12)}"), *_age(commit.committed_at)]
+            yield ListRow(
+                commit.id,
+                left,
+                right,
+                partial(self._actions, commit),
+                partial(previews.commit, self.root, commit),
+            )
 
     def _actions(self, commit: refs.Commit) -> Actions:
         title = f"{commit.id[:8]} {one_line(commit.subject)}"
@@ -170,7 +184,13 @@ class Branches(GitPage):
             left = [("ok", "● " if branch.current else "  "), (role, shown(branch.name))]
             left.append(("muted", f"  {one_line(branch.subject)}"))
             right = [("warning", f" {branch.standing}"), ("muted", f" {shown(branch.upstream)}")]
-            yield ListRow(branch.name, left, right, partial(self._actions, branch))
+            yield ListRow(
+                branch.name,
+                left,
+                right,
+                partial(self._actions, branch),
+                partial(previews.branch, self.root, branch),
+            )
 
     def _actions(self, branch: refs.Branch) -> Actions:
         client, name = self.client, branch.name
@@ -196,7 +216,13 @@ class Stashes(GitPage):
     def rows(self) -> Iterator[ListRow]:
         for stash in paced(refs.stashes(self.root)):
             left = [("warning", f"{stash.name} "), ("text", one_line(stash.subject))]
-            yield ListRow(stash.id, left, _age(stash.created_at), partial(self._actions, stash))
+            yield ListRow(
+                stash.id,
+                left,
+                _age(stash.created_at),
+                partial(self._actions, stash),
+                partial(previews.stash, self.root, stash),
+            )
 
     def _actions(self, stash: refs.Stash) -> Actions:
         title, drop = one_line(stash.subject), self.run("drop-stash", stash=stash.id)
@@ -219,7 +245,13 @@ class Remotes(GitPage):
     def rows(self) -> Iterator[ListRow]:
         for remote in refs.remotes(self.root):
             left = [("strong", shown(remote.name)), ("muted", f"  {shown(remote.url)}")]
-            yield ListRow(remote.name, left, (), partial(self._actions, remote.name))
+            yield ListRow(
+                remote.name,
+                left,
+                (),
+                partial(self._actions, remote.name),
+                partial(previews.remote, self.root, remote),
+            )
 
     def _actions(self, name: str) -> Actions:
         remove = self.run("remove-remote", name=name)

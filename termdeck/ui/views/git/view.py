@@ -43,7 +43,7 @@ class GitView(pages.CheckoutView):
         self._enter(self._pages[_PAGES.index(page)])
 
     def _enter(self, page: pages.GitPage) -> None:
-        self._page, self.empty, self.modes = page, page.empty, (page.mode, "git", "list")
+        self._page, self.empty, self.modes = page, page.empty, (page.mode, "git", "preview", "list")
         self.rows, self.listbox.selected, self.loaded = (), 0, False
 
     async def load(self) -> None:
@@ -51,6 +51,7 @@ class GitView(pages.CheckoutView):
         if not needs_status:
             await self._list()
         self.status = await asyncio.to_thread(read_status, self.git.root)
+        self.has_wide_heading = bool(self.status.operation)  # Its keys need the room.
         self.client.redraw()
         if needs_status:
             await self._list()

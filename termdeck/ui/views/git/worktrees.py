@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from termdeck.commands.handlers.worktrees import worktree_list
+from termdeck.ui.views.git import previews
 from termdeck.ui.views.git.finish import WorktreeActions, open_finish
 from termdeck.ui.views.git.pages import GitPage
 from termdeck.ui.views.rows import Actions, ListRow
@@ -28,7 +29,9 @@ class Worktrees(GitPage):
             right = [
                 ("muted" if tree["state"] == "nothing to merge" else "warning", f" {tree['state']}")
             ]
-            yield ListRow(path, left, right, partial(self._actions, path, str(tree["base"])))
+            name, base = str(tree["name"]), str(tree["base"])
+            previewed = partial(previews.worktree, self.client, Path(path), name, base)
+            yield ListRow(path, left, right, partial(self._actions, path, base), previewed)
 
     def _actions(self, path: str, base: str) -> Actions:
         client = self.client

@@ -4,8 +4,9 @@ import asyncio
 import os
 from dataclasses import replace
 
-from termdeck.core.conversation import EntryKind
+from termdeck.core.conversation import Conversation, EntryKind
 from termdeck.core.text import one_line
+from termdeck.deck.labels import conversation_label
 from termdeck.terminal.events import Mouse
 from termdeck.turns.transcripts.library import Indexed, Library
 from termdeck.ui.badges import since
@@ -17,6 +18,7 @@ from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, fit, spread, wrap
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.transcripts.filters import Filters
+from termdeck.ui.views.transcripts.preview import transcript_reading
 from termdeck.ui.views.transcripts.reader import Reader
 from termdeck.ui.views.transcripts.results import (
     PAGE,
@@ -27,6 +29,7 @@ from termdeck.ui.views.transcripts.results import (
 )
 from termdeck.ui.widgets.field import Field
 from termdeck.ui.widgets.list_view import ListView
+from termdeck.ui.widgets.preview import ItemPreview, Previewed
 
 _FILTER_ROW = 2
 _WIDEST = 140
@@ -34,7 +37,7 @@ _SPEAKERS = {EntryKind.USER: "you", EntryKind.ASSISTANT: "reply", EntryKind.THIN
 
 
 class TranscriptSearch(ListView):
-    modes = ("transcript-search", "edit")
+    modes = ("transcript-search", "preview", "edit")
     takes_text = True
     wheel_items = 1
 
@@ -48,6 +51,7 @@ class TranscriptSearch(ListView):
         self._answer: SearchResults | None = None
         self._is_current = asyncio.Event()
         self._filter_ends: list[tuple[int, str]] = []
+        self.preview = ItemPreview(self, self._previewed)
         self.listen(Indexed, lambda _: self._ask_again())
         self.cleanup.callback(self._is_current.set)
         self.cleanup.callback(self._searches.stop)
@@ -91,6 +95,24 @@ class TranscriptSearch(ListView):
             [("border", "─" * width)],
         ]
 
+    def list_width(self, width: int) -> int:
+        return min(width // 2, 96)
+
+    def _previewed(self) -> Previewed | None:
+        if not (self._answer and self._found):
+            return None
+        found = self._found[min(self.listbox.selected, len(self._found) - 1)]
+        conversation = found.conversation
+        hit = (found.hit.position, self._answer.pattern) if found.hit else None
+        return Previewed(
+            (conversation.id, conversation.updated_at, hit),
+            [("strong", self._title(conversation))],
+            reading=transcript_reading(self.client, [conversation.id], hit),
+        )
+
+    def _title(self, conversation: Conversation) -> str:
+        return conversation_label(self.client.deck, conversation)
+
     def notice(self, width: int) -> list[Line]:
         lines = () if self._found else wrap([self._nothing()], _columns(width) - 1)
         return [[("text", "   "), *line] for line in lines]
@@ -132,9 +154,9 @@ class TranscriptSearch(ListView):
         details = conversation.details
         place = one_line(os.path.basename(details.folder), 20)
         when = since(hit.time if hit else conversation.updated_at)
-        facts = f"  {place} " if columns >= 60 else ""
+        facts = f"  {place} " if columns >= 56 else ""
         facts += f" {one_line(conversation.agent, 12):<8} {when:>4} "
-        title = ("strong" if hit else "text", details.title or one_line(conversation.id))
+        title = ("strong" if hit else "text", self._title(conversation))
         heading = spread([title], [("muted", facts)], columns)
         if hit is None:
             return [heading]

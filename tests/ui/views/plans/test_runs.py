@@ -78,7 +78,7 @@ def test_a_run_is_followed_and_steered_through_three_levels(termdeck, tmp_path):
 
     console.see("WAITING FOR YOU")
     console.prefix("a")
-    console.see("Inbox", "Release asks", "Enter run")
+    console.see("Inbox", "▲ Release", "Enter run")
     console.press("enter")
     console.see("WAITING FOR YOU")
     choose(console, "Publish")
