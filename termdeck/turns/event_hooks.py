@@ -19,6 +19,7 @@ from termdeck.core.secrets import masked
 from termdeck.core.signal import SignalKind
 from termdeck.core.text import one_line, plural
 from termdeck.deck.deck import Deck, Reloaded
+from termdeck.deck.environment import Environments
 from termdeck.deck.events import ClientAttached, ClientDetached, Message
 from termdeck.deck.facts import Attention
 from termdeck.deck.port_blocks import PortBlocks
@@ -64,7 +65,8 @@ class HookQueue:
 
     @property
     def mark(self) -> str:
-        return f"{zlib.crc32(self.hook.run.encode(errors='replace')):08x}"
+        """In decimal: a session's record withholds hex digits, which look like a secret."""
+        return str(zlib.crc32(self.hook.run.encode(errors="replace")))
 
 
 class EventHooks:
@@ -127,7 +129,8 @@ class EventHooks:
         deck, id = self._deck, event.get("session", "")
         session, record = deck.sessions.open.get(id), deck.sessions.records.get(id)
         folder, env = outside_panes(deck, session or record, self._env)
-        env[_CHAIN_VARIABLE] = record.env.get(_CHAIN_VARIABLE, "") if record else ""
+        own = deck.part(Environments).of(record, {}) if record else {}
+        env[_CHAIN_VARIABLE] = own.get(_CHAIN_VARIABLE, "")
         occurrence = _Occurrence(names, {**_describe(session), **event}, folder, env)
         for queue in queues:
             if queue.mark in env[_CHAIN_VARIABLE].split():

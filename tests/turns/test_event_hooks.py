@@ -106,14 +106,13 @@ def test_failures_are_told_once_to_whoever_attaches_and_are_listed(termdeck):
 
 
 def test_a_hook_is_not_run_for_the_sessions_that_it_starts(termdeck, log):
-    again = f"{PROGRAM} new > /dev/null"
-    termdeck.configure(hook("started", again) + hook("started", f"cat >> {log}"))
-    termdeck.new()
-    events(log, 2)
-    until(lambda: termdeck.call("hooks")[0]["runs"])
-    starter, _ = termdeck.call("hooks")
-    assert (starter["runs"], starter["waiting"]) == (1, 0)
-    assert len(termdeck.call("ls")) == 2
+    termdeck.configure(hook("started", f'event=$(cat); {PROGRAM} new; echo "$event" >> {log}'))
+    termdeck.new(name="first")
+    events(log, 1)
+    # Events are taken in order, so a run for the hook's own session would come before this one's.
+    termdeck.new(name="second")
+    assert [one["name"] for one in events(log, 2)] == ["first", "second"]
+    assert len(termdeck.call("ls")) == 4
 
 
 def test_a_storm_waits_in_a_bounded_queue_and_a_reload_empties_it(termdeck, log):
