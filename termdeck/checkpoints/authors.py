@@ -1,6 +1,6 @@
 """Which sessions made a checkout's uncommitted changes, as far as the checkpoints tell."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import cache, partial
 from typing import NamedTuple
@@ -8,20 +8,18 @@ from typing import NamedTuple
 from termdeck.checkpoints.credits import Author, credits_of
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.checkpoints.taken_back import taken_back
-from termdeck.store.sessions import load_sessions
 from termdeck.workspace.pacing import paced, paced_records
 from termdeck.workspace.repository.checkout import checkout
 
 
 class Authorship(NamedTuple):
-    """Sessions by name, the latest first."""
+    """Sessions by id, the latest first."""
 
     sure: list[str]
     unclear: list[str]
 
-    @property
-    def marked(self) -> list[str]:
-        return [*self.sure, *(f"{name}?" for name in self.unclear)]
+    def marked(self, label: Callable[[str], str]) -> list[str]:
+        return [*map(label, self.sure), *(f"{label(id)}?" for id in self.unclear)]
 
 
 def authors(history: CheckpointHistory, paths: Iterable[str]) -> dict[str, Authorship]:
@@ -34,7 +32,6 @@ def authors(history: CheckpointHistory, paths: Iterable[str]) -> dict[str, Autho
     }
     if not turns:
         return {}
-    names = {record.id: record.label for record in load_sessions(history.database)}
     committed = _committed(history, min(each[-1].created_at for each in turns.values()))
     credits = cache(partial(credits_of, history.records))
     found = {}
@@ -46,11 +43,11 @@ def authors(history: CheckpointHistory, paths: Iterable[str]) -> dict[str, Autho
                 counted = counted or each[:1]
         is_sure: dict[str, bool] = {}
         for turn in counted:
-            name, credit = names.get(turn.session, turn.session), credits(turn).get(path)
-            is_sure[name] = is_sure.get(name) or not credit or credit.author is Author.TURN
+            id, credit = turn.session, credits(turn).get(path)
+            is_sure[id] = is_sure.get(id) or not credit or credit.author is Author.TURN
         found[path] = Authorship(
-            [name for name, sure in is_sure.items() if sure],
-            [name for name, sure in is_sure.items() if not sure],
+            [id for id, sure in is_sure.items() if sure],
+            [id for id, sure in is_sure.items() if not sure],
         )
     return found
 

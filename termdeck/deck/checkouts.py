@@ -7,18 +7,24 @@ sessions, and ever more rarely the longer git takes over it.
 import asyncio
 import os
 import time
+from collections.abc import Collection
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 
+from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.errors import TermdeckError
+from termdeck.core.session import State
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.projects import Projects
-from termdeck.deck.session import Seen, Session, StateChanged, Typed
+from termdeck.deck.session import Closed, Seen, Session, StateChanged, Typed
 
 _SETTLE_SECONDS = 0.3
 """A command that was just entered has this long to do its work."""
+_FILE_CLOCK_SECONDS = 0.02
+"""A file's time may lag the clock by a tick."""
 _PAUSE_SECONDS = 1.0
 _PAUSE_FACTOR = 8
 """So git runs for about a ninth of the time at most."""
@@ -40,6 +46,7 @@ class Checkouts:
         deck.events.listen(Changed, self._look)
         deck.events.listen(Typed, self._typed)
         deck.events.listen(StateChanged, lambda changed: self.refresh(changed.session))
+        deck.events.listen(Closed, lambda closed: self.refresh(closed.session))
         deck.events.listen(Seen, lambda seen: self.refresh(seen.session))
 
     def refresh(self, session: Session) -> None:
@@ -117,13 +124,36 @@ class Checkouts:
 
         with suppress(TermdeckError, OSError):  # The git view says what is wrong with a repository.
             worktrees = await self._deck.store.run(load_worktrees)
-            added, removed = await asyncio.to_thread(lines_changed, root, worktrees)
-            self._set(root, added=added, removed=removed)
+            counts = await asyncio.to_thread(lines_changed, root, worktrees)
+            turns = {one.id: _latest_turn(one) for one in self._in(root) if one.is_agent}
+            is_shared = len(turns) > 1 and counts
+            own = await asyncio.to_thread(self._shares, root, counts, turns) if is_shared else None
+            for session in self._in(root):
+                paths = counts if own is None else own.get(session.id, ())
+                added, removed = (sum(counts[path][side] for path in paths) for side in (0, 1))
+                self._deck.sessions.set_facts(session, added=added, removed=removed)
+
+    def _shares(
+        self, root: Path, paths: Collection[str], turns: dict[str, tuple[float, float]]
+    ) -> dict[str, set[str]]:
+        from termdeck.checkpoints.opening import history_at
+        from termdeck.checkpoints.shares import files_by_session
+
+        with history_at(self._deck.paths, self._deck.settings[CheckpointSettings], root) as history:
+            return files_by_session(history, paths, turns)
+
+    def _in(self, root: Path) -> list[Session]:
+        return [one for one in self._deck.sessions if self._roots.get(one.folder) == root]
 
     def _set(self, root: Path, **facts: object) -> None:
-        for session in self._deck.sessions:
-            if self._roots.get(session.folder) == root:
-                self._deck.sessions.set_facts(session, **facts)
+        for session in self._in(root):
+            self._deck.sessions.set_facts(session, **facts)
+
+
+def _latest_turn(session: Session) -> tuple[float, float]:
+    at_work = session.state in (State.WORKING, State.BLOCKED)
+    start = session.facts.prompted_at - _FILE_CLOCK_SECONDS if session.facts.prompted_at else inf
+    return start, inf if at_work else session.state_since
 
 
 def _root_of(folder: str) -> Path:

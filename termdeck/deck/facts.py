@@ -30,13 +30,17 @@ class Facts:
     """The name of the linked worktree that it is in."""
     added: int = 0
     removed: int = 0
-    """Lines since the last commit, or in a linked worktree since it left its base."""
+    """Lines since the last commit, or in a linked worktree since it left its base.
+
+    Where several agents share a checkout, each has those of the files that its own turns changed.
+    """
 
     first_prompt: str = ""
     prompt: str = ""
     """The latest one, with its line breaks."""
     task: str = ""
     """The same on one line."""
+    prompted_at: float = 0
     last_words: str = ""
     """The last thing that its agent has said since that prompt."""
     activity: str = ""

@@ -46,5 +46,9 @@ class Labels:
             topic = topics[session.id]
             session.twin = next(number for number in count(1) if (topic, number) not in taken)
             taken.add((topic, session.twin))
-            if session.is_agent and not session.record.worker and topic != session.name:
+            if (
+                session.is_agent
+                and not session.record.worker
+                and topic not in (session.name, session.profile.name)
+            ):
                 sessions.update(session.record, topic=topic)

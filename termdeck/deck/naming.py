@@ -26,6 +26,8 @@ def program_title(title: str) -> str:
 def agent_title(title: str, noise: re.Pattern[str] | None, folder: str, *names: str) -> str:
     """What is left of a title without spinners. The agent's own `names` say nothing of its work."""
     words = _SPINNER.sub("", noise.sub("", title) if noise else title).strip()
+    if any(words.startswith(f"{name} -") and words[len(name) + 2 :][:1] != " " for name in names):
+        return ""  # A shell has put the agent's command line there.
     empty = {word.casefold() for word in (*names, os.path.basename(folder))}
     parts = [part for part in re.split(r" [-|·–—] ", words) if part.casefold() not in empty]
     return program_title(" - ".join(parts))

@@ -111,7 +111,8 @@ class Session:
         if self.is_agent:
             names = (profile.title, profile.name, profile.program)
             title = agent_title(title, profile.title_noise, self.folder, *names)
-            return title or self.facts.first_prompt or record.topic or record.name
+            plain = record.name if profile.name == record.agent else profile.name
+            return title or self.facts.first_prompt or record.topic or plain
         if self.is_shell:
             return self.facts.job or program_title(title) or record.name
         return program_title(title) or (self._command if " " in self._command else record.name)

@@ -137,6 +137,7 @@ class Progress:
         is_busy = session.state in (State.WORKING, State.BLOCKED)
         call = next(reversed([*summary.pending.values()]), None) if is_busy else None
         doing = _one_line(f"{call.name} {_shortened(call.subject, session)}") if call else said
+        self._deck.sessions.set_facts(session, prompted_at=summary.last_prompt_at)
         first = summary.first_prompt if not reading.erased_at else ""
         self._note_prompt(session, summary.last_prompt, first, last_words=said, activity=doing)
 
@@ -147,9 +148,11 @@ class Progress:
         first = prompt_label(masked(first[:_PROMPT_LIMIT])) or session.facts.first_prompt
         if not (first or session.record.topic):
             first = prompt_label(prompt)
-        if prompt != session.facts.prompt:
+        if is_new := prompt != session.facts.prompt:
             words = {"last_words": "", "activity": ""} | words
         sessions = self._deck.sessions
+        if is_new and not self._reading(session).summary:
+            sessions.set_facts(session, prompted_at=time.time())
         sessions.update(session.record, task="" if session.record.worker else prompt)
         task = one_line(prompt, TASK_LIMIT)
         sessions.set_facts(session, first_prompt=first, prompt=prompt, task=task, **words)

@@ -81,10 +81,6 @@ def rolled_up(sessions: Iterable[Session]) -> list[Badge]:
     return [one for one in found if one.urgency > FINISHED.urgency] or found[:1]
 
 
-def most_urgent(sessions: Iterable[Session]) -> Badge | None:
-    return next(iter(tally(sessions)), None)
-
-
 def since(moment: float) -> str:
     """In minutes at the finest, so that an idle screen is seldom redrawn."""
     seconds = time.time() - moment

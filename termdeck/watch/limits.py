@@ -13,4 +13,4 @@ def is_limit(message: str) -> bool:
 
 
 def limit_ends_at(message: str, zone: str) -> float | None:
-    return reset_in(" ".join(message.split()), time.time(), zone) or None
+    return reset_in(" ".join(message.split()), time.time(), zone, margin=0) or None

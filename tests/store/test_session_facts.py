@@ -53,3 +53,15 @@ def test_the_notes_of_format_7_become_fields(paths):
     assert [kind for kind in NOTES if load_notes(database, kind)] == ["composer"]
     save_session(database, full)
     assert load_sessions(database)[0] == full
+
+
+def test_a_session_of_format_11_gains_an_empty_topic(paths):
+    old = open_database(paths.database, MIGRATIONS[:11])
+    old.execute_sql(
+        "INSERT INTO session (id, name, agent, cwd, created_at, columns, lines, named, command,"
+        " env, launches, failure, interrupted, closed)"
+        " VALUES ('a', 'claude-2', 'claude', '\"/\"', 1, 80, 24, 0, '[]', '{}', 0, '', 0, 0)"
+    )
+    old.close()
+    (record,) = load_sessions(open_database(paths.database, MIGRATIONS))
+    assert (record.topic, record.task, record.label) == ("", "", "claude-2")

@@ -23,15 +23,17 @@ _JUST_PASSED_SECONDS = 3600
 """A time of day that has only just passed means that moment, and not the same one tomorrow."""
 
 
-def reset_in(message: str, now: float, zone: str = "") -> float:
-    """The moment, or 0 if it names none. `zone` is the agent's, if not this machine's."""
+def reset_in(message: str, now: float, zone: str = "", margin: float = 60) -> float:
+    """The moment, or 0 if it names none. `zone` is the agent's, if not this machine's.
+
+    A time of day has its seconds left off, so by default `margin` waits until that minute is over.
+    """
     if span := _SPAN.search(message):
         parts = re.findall(_PART, span["span"].lower())
         return now + sum(float(amount) * _UNITS[unit] for amount, unit in parts)
     if found := _MOMENT.search(message):
         with suppress(ValueError):
-            # The seconds are left off, so the limit may last until that minute is over.
-            return _moment(found, now - _JUST_PASSED_SECONDS, _zone(found["zone"] or zone)) + 60
+            return _moment(found, now - _JUST_PASSED_SECONDS, _zone(found["zone"] or zone)) + margin
     return 0
 
 

@@ -156,5 +156,5 @@ async def go_on(context: Context) -> str:
     sessions = [session for session in context.deck.sessions if session.was_cut_off]
     for session in sessions:
         context.deck.part(CutOffTurns).go_on(session)
-    names = ", ".join(session.name for session in sessions)
+    names = ", ".join(one.label if context.client else one.name for one in sessions)
     return f"told to go on: {names}" if sessions else "no agent is interrupted"

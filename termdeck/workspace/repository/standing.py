@@ -32,8 +32,10 @@ def whereabouts(root: Path) -> Whereabouts:
     return Whereabouts(branch, root.name if _is_linked(root) else "")
 
 
-def lines_changed(root: Path, worktrees: Mapping[str, WorktreeRecord]) -> tuple[int, int]:
-    """Lines added and removed, those of new files too."""
+def lines_changed(
+    root: Path, worktrees: Mapping[str, WorktreeRecord]
+) -> dict[str, tuple[int, int]]:
+    """By path, the lines added and removed. New files count too."""
     git = plain_git(root, low_priority=True)
     # Nobody asked for this, so the filters that the repository defines are not run.
     counts = replace(git, nested=True).run(
@@ -41,8 +43,8 @@ def lines_changed(root: Path, worktrees: Mapping[str, WorktreeRecord]) -> tuple[
     )
     rows = [row.split("\t", 2) for row in paced_records(counts) if not row.startswith("-")]
     new = git.run("ls-files", "-z", "--others", "--exclude-standard").split(b"\0", _MOST_NEW_FILES)
-    added = sum(_lines_in(root / os.fsdecode(name)) for name in new[:-1])
-    return added + sum(int(row[0]) for row in rows), sum(int(row[1]) for row in rows)
+    found = {path: (_lines_in(root / path), 0) for path in map(os.fsdecode, new[:-1])}
+    return found | {path: (int(added), int(removed)) for added, removed, path in rows}
 
 
 def _is_linked(root: Path) -> bool:

@@ -71,7 +71,7 @@ class GitView(pages.CheckoutView):
         deck = self.client.deck
         with history_at(deck.paths, deck.settings[CheckpointSettings], self.git.root) as history:
             found = authors(history, (change.path for change in self.status.changes))
-        return {path: authorship.marked for path, authorship in found.items()}
+        return {path: authorship.marked(deck.sessions.label) for path, authorship in found.items()}
 
     # --- Drawing ---
 

@@ -3,6 +3,7 @@
 from functools import partial
 
 from termdeck.core.conversation import Conversation
+from termdeck.deck.labels import conversation_label
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.views.dialog import Confirm
@@ -40,7 +41,7 @@ def _forget(client: Client, conversation: Conversation) -> None:
         else:
             client.say(f"forgot {title}")
 
-    title = conversation.details.title or conversation.id
+    title = conversation_label(client.deck, conversation)
     question = (
         f"Erase “{title}” from termdeck, with its pane's output and whatever quotes it? "
         "This cannot be undone."

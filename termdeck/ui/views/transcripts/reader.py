@@ -11,6 +11,7 @@ from termdeck.core.conversation import START, Conversation, EntryKind, Turn
 from termdeck.core.session import SessionRecord
 from termdeck.core.text import one_line
 from termdeck.deck.events import Changed
+from termdeck.deck.labels import conversation_label
 from termdeck.terminal.events import Mouse
 from termdeck.turns.transcripts.library import Indexed, Library
 from termdeck.ui.client import Client
@@ -163,7 +164,7 @@ class Reader(FramedView):
         facts += [conversation.agent, usage_text(conversation.details.usage)]
         while facts and len(" · ".join(facts)) > width - _TITLE_ROOM:
             facts.pop()
-        title = conversation.details.title or one_line(conversation.id)
+        title = conversation_label(self.client.deck, conversation)
         remark = " " + " · ".join(filter(None, facts))
         return title_bar([("heading", title)], [("muted", remark)], width)
 
