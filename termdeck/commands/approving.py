@@ -4,14 +4,12 @@ from termdeck.commands.context import Context
 from termdeck.config.sections.approvals import ApprovalSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.session import Session
-from termdeck.plans.runs import Runs
 
 
 def calling_agent(context: Context) -> Session | None:
-    """The pane that the command was typed in, if an agent or a plan drives that."""
-    deck = context.deck
-    caller = deck.sessions.open.get(context.pane or "")
-    return caller if caller and (caller.is_agent or deck.part(Runs).of_session(caller.id)) else None
+    """The pane that the command was typed in, if that runs an agent, or what one has written."""
+    caller = context.deck.sessions.open.get(context.pane or "")
+    return caller if caller and (caller.is_agent or caller.record.worker) else None
 
 
 def check_may_approve(context: Context) -> None:

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 from tests.harness.agents import REAL_AGENTS, install_fake, prepare_real, start_agent
+from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
 from tests.workspace.checkouts import git, repository
 
@@ -11,8 +12,9 @@ TASK = "Name it\nDO: basename $PWD > name.txt"
 CHECK = "touch litter; grep -e -2 name.txt || { echo wrong name; exit 1; }"
 
 
-def start(termdeck, text=TASK, agents=("fake", "fake"), **options):
+def start(termdeck, text=TASK, agents=("fake", "fake"), permission="full", **options):
     words = [word for agent in agents for word in ("--agent", agent)]
+    words += ["--permission", permission] if permission else []
     return termdeck.run("compare", "start", "--name", "naming", *words, text, **options)
 
 
@@ -51,6 +53,54 @@ def test_the_work_is_checked_and_the_pick_lands_while_the_rest_stays_on_branches
     assert git(shop, "show", "termdeck/naming-fake:name.txt") == "naming-fake"
     assert len(git(shop, "worktree", "list").splitlines()) == 1
     assert termdeck.call("ls") == results(termdeck) == []
+
+
+@pytest.mark.parametrize("permission", [None, "ask"])
+def test_what_an_agent_may_not_run_unasked_is_run_only_when_the_user_says(
+    termdeck, shop, tmp_path, permission
+):
+    termdeck.run("init", "--check", f"touch {tmp_path}/checked")
+    assert "`termdeck compare check naming`" in start(termdeck, permission=permission).stderr
+    first, _ = found = results(termdeck)
+    assert [(one["files"], one["check"]) for one in found] == [(1, None), (1, None)]
+    from_agent = {"TERMDECK_SESSION": first["id"]}
+    for words in (["check"], ["pick", first["id"]], ["end", "--discard"]):
+        refused = termdeck.run("compare", *words, env=from_agent, status=1)
+        assert "is an agent's pane" in refused.stderr
+    assert not (tmp_path / "checked").exists()
+
+    termdeck.run("compare", "check")
+    assert [one["check"] for one in results(termdeck)] == ["passed", "passed"]
+    termdeck.call("prompt", session=first["id"], text="DO: echo more >> name.txt", wait=True)
+    assert [one["check"] for one in results(termdeck)] == [None, "passed"]
+
+
+def test_the_code_that_a_check_runs_cannot_approve(termdeck, shop):
+    asker = start_agent(termdeck, "fake", prompt="RUN: touch a", name="asker")
+    termdeck.await_state(asker, "blocked")
+    termdeck.run("init", "--check", f"{PROGRAM} approve asker")
+    start(termdeck)
+    assert all("approving is left to the user" in one["failure"] for one in results(termdeck))
+    assert termdeck.session(asker)["state"] == "blocked"
+
+
+def test_a_later_worktree_in_the_same_folder_is_no_part_of_the_comparison(termdeck, shop):
+    start(termdeck, "SAY: nothing to do")
+    first, _ = results(termdeck)
+    termdeck.run("worktree", "remove", "naming-fake")
+    mine = termdeck.new("cat", name="naming-fake", worktree=True)
+    assert termdeck.session(mine)["cwd"] == first["worktree"]
+    (work := Path(first["worktree"]) / "work.txt").write_text("mine")
+    termdeck.run("compare", "end", "--discard")
+    assert work.read_text() == "mine"
+
+
+def test_a_forgotten_candidate_stays_in_its_comparison(termdeck, shop):
+    start(termdeck)
+    first, _ = results(termdeck)
+    termdeck.run("transcript", "forget", first["id"])
+    termdeck.run("server", "restart")
+    assert [one["files"] for one in termdeck.json("compare", "list")] == [1, 1]
 
 
 def test_a_result_lasts_through_a_restart_but_not_through_an_edit(termdeck, shop):
@@ -93,7 +143,7 @@ def test_a_busy_agent_is_left_alone_unless_its_work_is_discarded(termdeck, shop,
 
 def test_an_agent_that_cannot_start_and_a_dirty_checkout_are_told_of(termdeck):
     gone = '[agents.gone]\nprogram = "no-such-agent"\nprompt = ["{prompt}"]\n'
-    install_fake(termdeck, gone)
+    install_fake(termdeck, gone + "permissions.full.arguments = []\n")
     shop = repository(termdeck.folder)
     (shop / "draft.txt").write_text("mine")
     assert "did not start" in start(termdeck, agents=("gone", "gone"), status=1).stderr
@@ -119,7 +169,7 @@ def test_bad_choices_start_nothing(termdeck):
         (" ", ["fake", "fake"], "needs a prompt"),
         (TASK, ["fake", "fake"], "needs a git repository"),
     ):
-        assert problem in start(termdeck, text, agents, status=None).stderr
+        assert problem in start(termdeck, text, agents, None, status=None).stderr
     assert termdeck.call("ls", all=True) == []
     assert "`termdeck compare start`" in termdeck.run("compare", "end", status=1).stderr
 
@@ -146,12 +196,14 @@ def test_real_agents_are_compared_interrupted_and_landed(termdeck):
     task = "RUN: basename $PWD > name.txt"
     termdeck.run("compare", "start", "--name", "real", "--permission", "ask", *words, task)
 
-    def are_checked():
+    def have_written():
         for request in termdeck.call("signals", pending=True):
             termdeck.call("approve", request=request["id"])
-        return all(one["check"] in ("passed", "failed") for one in termdeck.call("compare list"))
+        return all(one["files"] for one in termdeck.call("compare list"))
 
-    until(are_checked, lambda: "\n".join(map(termdeck.screen, REAL_AGENTS)), timeout=120)
+    until(have_written, lambda: "\n".join(map(termdeck.screen, REAL_AGENTS)), timeout=120)
+    results(termdeck)
+    termdeck.run("compare", "check")
     found = results(termdeck)
     assert [one["check"] for one in found] == ["failed", "passed", "failed"]
     assert all(one["tokens"] and one["added"] == 1 for one in found)

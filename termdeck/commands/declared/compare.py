@@ -31,7 +31,7 @@ COMMANDS = (
         "List the agents that are being compared, with their changes, check results and cost.",
         (
             argument("comparison", "Its name, or one of its sessions.", required=False),
-            flag("wait", "First wait until each has ended its turn and been checked."),
+            flag("wait", "First wait until each has ended its turn, and no check runs."),
             option("timeout", "SECONDS", "Stop waiting after this long, with exit 124.", "float"),
         ),
         json=True,
@@ -41,7 +41,7 @@ COMMANDS = (
     ),
     Command(
         "compare check",
-        "Run the project's check again on the work of each agent of a comparison.",
+        "Run the project's check on the work of each agent of a comparison.",
         (_COMPARISON,),
         palette=False,
     ),

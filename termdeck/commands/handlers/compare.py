@@ -9,6 +9,7 @@ from pathlib import Path
 
 from termdeck.agents.catalogue import profile_named
 from termdeck.agents.launch import Launch, invocation
+from termdeck.commands.approving import check_may_approve
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.landing import worktree_finish
 from termdeck.commands.handlers.sessions import check_timeout
@@ -29,7 +30,12 @@ from termdeck.deck.lifecycle import NewSession
 from termdeck.deck.placement import Placement, place, size_for_pane
 from termdeck.deck.session import Closed, Ended, Session
 from termdeck.deck.worktrees import new_worktree
-from termdeck.plans.comparison.candidates import Candidate, Comparisons, ComparisonStarted
+from termdeck.plans.comparison.candidates import (
+    Candidate,
+    Comparisons,
+    ComparisonStarted,
+    is_checked_unasked,
+)
 from termdeck.turns.usage import UsageMeter
 from termdeck.workspace.commits import uncommitted
 from termdeck.workspace.root import workspace_root
@@ -73,7 +79,7 @@ async def compare_start(
                 raise
             problems.append(f"{one.agent} did not start: {error}")
             continue
-        comparisons.set(session.id, Candidate(name, task, str(top)))
+        comparisons.set(session.id, Candidate(name, str(top)))
         _place(context, session, sessions, task)
         sessions.append(session)
         await lifecycle.start(deck, session, one.launch)
@@ -85,6 +91,8 @@ async def compare_start(
     if left := await asyncio.to_thread(uncommitted, Path(folder)):
         files = count_and_name(left, "uncommitted file")
         problems.append(f"the agents start from your last commit, without your {files}")
+    if not (is_checked_unasked(permission) or context.client):
+        problems.append(f"`termdeck compare check {name}` runs the project's check on their work")
     if problems:
         context.notice("; ".join(problems))
     deck.events.emit(ComparisonStarted(name, context.client))
@@ -202,6 +210,7 @@ def _describe(deck: Deck, session: Session, candidate: Candidate) -> dict[str, o
 
 
 async def compare_check(context: Context, comparison: str | None) -> str:
+    check_may_approve(context)
     comparisons = context.deck.part(Comparisons)
     name = _named(context.deck, comparison)
     for session in comparisons.sessions(name):
@@ -212,6 +221,7 @@ async def compare_check(context: Context, comparison: str | None) -> str:
 async def compare_pick(
     context: Context, session: str, squash: bool, message: str | None, no_check: bool, discard: bool
 ) -> str:
+    check_may_approve(context)
     found = context.deck.sessions.record(session)
     if (candidate := context.deck.part(Comparisons).of(found.id)) is None:
         raise TermdeckError(f"{found.name} is in no comparison; `termdeck compare list` lists them")
@@ -236,6 +246,8 @@ def _has_changes(context: Context, worktree: str) -> bool:
 
 
 async def compare_end(context: Context, comparison: str | None, discard: bool) -> str:
+    if discard:
+        check_may_approve(context)
     name = _named(context.deck, comparison)
     return "; ".join(await asyncio.shield(_end(context, name, discard))) or f"ended {name}"
 
@@ -249,14 +261,14 @@ async def _end(context: Context, name: str, discard: bool) -> list[str]:
                 linked = await asyncio.to_thread(named, context, candidate.worktree)
                 for session in await sessions_in(context, linked) if discard else ():
                     await lifecycle.close(deck, session)
-                told.append(await _put_away(context, candidate, discard))
+                told.append(await _put_away(context, id, candidate, discard))
             comparisons.set(id, None)
         except TermdeckError as error:
             told.append(f"left {Path(candidate.worktree).name} as it is: {error}")
     return told
 
 
-async def _put_away(context: Context, candidate: Candidate, discard: bool) -> str:
+async def _put_away(context: Context, id: str, candidate: Candidate, discard: bool) -> str:
     try:
         return await worktree_remove(context, candidate.worktree, None)
     except WorktreeWouldLose as loss:
@@ -264,6 +276,6 @@ async def _put_away(context: Context, candidate: Candidate, discard: bool) -> st
             return await worktree_remove(context, candidate.worktree, loss.code)
     # Nothing lands, so a hook has no reason to keep this work from being saved.
     way = {"keep": True, "no_hooks": True}
-    return await worktree_finish(
-        context, candidate.worktree, False, None, candidate.task, False, **way
-    )
+    record = context.deck.sessions.records.get(id)
+    message = record.topic if record else None
+    return await worktree_finish(context, candidate.worktree, False, None, message, False, **way)

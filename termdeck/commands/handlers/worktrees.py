@@ -112,7 +112,7 @@ async def work_in(
     context: Context, linked: LinkedWorktree, way: LandingWay
 ) -> tuple[LandingWork, Run | None]:
     """What would land from a worktree, and the run that it belongs to."""
-    from termdeck.deck.containers.repository import noted_image
+    from termdeck.plans.landing.opening import image_of
     from termdeck.plans.landing.request import LandingWork
     from termdeck.plans.results.merging import work_of_run
     from termdeck.plans.runs import Runs
@@ -121,11 +121,7 @@ async def work_in(
     if linked.run:
         run = await deck.part(Runs).fetch(linked.run)
         return work_of_run(deck, run, linked, way, context.env), run
-    there = (
-        one for one in deck.sessions.records.values() if Path(one.cwd).is_relative_to(linked.path)
-    )
-    image = await asyncio.to_thread(noted_image, linked.path)
-    return LandingWork(linked, image or next((one.image for one in there if one.image), None)), None
+    return LandingWork(linked, await image_of(deck, linked)), None
 
 
 async def worktree_remove(context: Context, worktree: str | None, lose: str | None) -> str:

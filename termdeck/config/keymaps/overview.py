@@ -38,7 +38,7 @@ COMPARISON = Mode(
         bind("open", "enter", "Go to its pane", "pane"),
         bind("prompt", "p", "Write a prompt for it", "prompt"),
         bind("prompt-all", "P", "Write a prompt for all of them", "prompt all"),
-        bind("check", "R", "Run the checks again", "check"),
+        bind("check", "R", "Run the project's check on each one's work", "check"),
         bind("end", "x", "End the comparison, and land nothing", "end"),
     ),
 )

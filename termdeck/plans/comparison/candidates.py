@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import asdict, dataclass, replace
+from pathlib import Path
 from typing import Any, Literal
 
 from termdeck.core.errors import TermdeckError
@@ -10,13 +11,15 @@ from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.recovery import Recovered
-from termdeck.deck.session import Closed, Session
+from termdeck.deck.session import Closed, Forgotten, Session
 from termdeck.deck.tabs import Viewpoint
 from termdeck.deck.turn_events import TurnEnded, TurnOutcome, TurnStarted
+from termdeck.deck.worktrees import WorktreeOpened
 from termdeck.plans.landing.finished import WorktreeFinished
-from termdeck.prompts.notes import Notes
+from termdeck.store.documents import load_document, save_document
 
 CHECK_PANE = "compare-check"
+_DOCUMENT = "candidates"
 
 CheckResult = Literal["", "running", "passed", "failed", "none"]
 """Empty while its present files have not been checked; `none` if the project has no check."""
@@ -26,7 +29,6 @@ CheckResult = Literal["", "running", "passed", "failed", "none"]
 class Candidate:
     comparison: str
     """The name that it shares with the others."""
-    task: str
     worktree: str
     at_rest: bool = False
     """It has ended a turn, and begun no other."""
@@ -55,10 +57,15 @@ class Picked:
     viewpoint: Viewpoint | None
 
 
+def is_checked_unasked(permission: str | None) -> bool:
+    return permission == "full"
+
+
 class Comparisons:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
-        self._notes: Notes[dict[str, Any]] = Notes(deck, "candidate")
+        self._candidates: dict[str, Candidate] = {}
+        """By session, oldest first."""
         self._checks: dict[str, asyncio.Task[None]] = {}
         # The copies of one project would fight over its ports and its test database.
         self._one_check = asyncio.Lock()
@@ -67,21 +74,32 @@ class Comparisons:
         deck.events.listen(Closed, lambda closed: self.stop_check(closed.session.id))
         deck.events.listen(Recovered, self._recovered)
         deck.events.listen(WorktreeFinished, self._finished)
+        deck.events.listen(WorktreeOpened, self._folder_reused)
+        deck.events.listen(Forgotten, lambda gone: self.set(gone.session_id, None))
+        deck.events.spawn(self._load(deck.store.run(load_document, _DOCUMENT)))
+
+    async def _load(self, loading: asyncio.Future[Any]) -> None:
+        self._candidates = {id: Candidate(**one) for id, one in (await loading or {}).items()}
 
     def of(self, session_id: str) -> Candidate | None:
-        note = self._notes.get(session_id)
-        return Candidate(**note) if note else None
+        return self._candidates.get(session_id)
 
     def members(self, name: str | None = None) -> dict[str, Candidate]:
         """By session, oldest first, with the closed ones. Without a name, every comparison's."""
-        found = ((id, self.of(id)) for id in self._deck.sessions.records)
-        return {id: one for id, one in found if one and name in (None, one.comparison)}
+        return {id: one for id, one in self._candidates.items() if name in (None, one.comparison)}
 
     def sessions(self, name: str) -> list[Session]:
         return [one for id in self.members(name) if (one := self._deck.sessions.open.get(id))]
 
     def set(self, session_id: str, candidate: Candidate | None) -> None:
-        self._notes.set(session_id, asdict(candidate) if candidate else None)
+        if candidate == self.of(session_id):
+            return
+        if candidate:
+            self._candidates[session_id] = candidate
+        else:
+            del self._candidates[session_id]
+        stored = {id: asdict(one) for id, one in self._candidates.items()}
+        self._deck.store.later(save_document, _DOCUMENT, stored)
         self._deck.events.emit(Changed())
 
     def _update(self, session_id: str, **changes: Any) -> None:
@@ -95,6 +113,12 @@ class Comparisons:
                 if event.landed:
                     self._deck.events.emit(Picked(candidate.comparison, event.viewpoint))
 
+    def _folder_reused(self, event: WorktreeOpened) -> None:
+        """A candidate's worktree was removed, and the end of its comparison must spare this one."""
+        for id, candidate in self.members().items():
+            if Path(event.session.record.cwd).is_relative_to(candidate.worktree):
+                self.set(id, None)
+
     # --- Measuring ---
 
     def _turn_started(self, event: TurnStarted) -> None:
@@ -102,9 +126,12 @@ class Comparisons:
         self._update(event.session.id, at_rest=False, check="", failure="")
 
     def _turn_ended(self, event: TurnEnded) -> None:
-        if event.outcome is TurnOutcome.FINISHED:
-            self.check(event.session.id)
-        self._update(event.session.id, at_rest=True)
+        session = event.session
+        # What the user had checked or counted in the middle of the turn no longer holds.
+        self.stop_check(session.id)
+        self._update(session.id, at_rest=True, check="", failure="", files=0)
+        if event.outcome is TurnOutcome.FINISHED and is_checked_unasked(session.record.permission):
+            self.check(session.id)
 
     def _recovered(self, _: Recovered) -> None:
         """A check ends with its server, so it starts again."""

@@ -15,6 +15,7 @@ from termdeck.deck.environment import Environments
 from termdeck.deck.projects import Projects
 from termdeck.deck.reload import settings_for
 from termdeck.deck.session import Session
+from termdeck.plans.landing.opening import container_for, image_of
 from termdeck.plans.landing.pane import LandingPane, ProgramFailed
 from termdeck.plans.landing.request import Checks
 from termdeck.plans.landing.trial import Trial
@@ -60,6 +61,7 @@ async def run_checks(deck: Deck, session: Session, worktree: str, pane_name: str
     plans = settings[PlanSettings]
     if not (commands := plans.check if project.check is None else project.check):
         return None
+    container = await container_for(deck, settings, linked, await image_of(deck, linked))
     author = await blocking(identity, linked.repository, env)
     tree = (await blocking(work_of, linked)).new
     # No branch holds this commit, so nothing is committed for the agent or for the user.
@@ -69,7 +71,7 @@ async def run_checks(deck: Deck, session: Session, worktree: str, pane_name: str
     lane = Lane.open(deck, pane_name, str(linked.repository))
     lane.session.caption = f"Check {linked.name}"
     limits = WorkerLimits(plans.idle_timeout, plans.max_time)
-    pane = LandingPane(lambda: lane, env, limits, None, lambda _: None)
+    pane = LandingPane(lambda: lane, env, limits, container, lambda _: None)
 
     async def clear_up() -> None:
         if lane.session.id in deck.sessions.open:

@@ -11,9 +11,12 @@ from pathlib import Path
 
 from termdeck.config.sections.containers import ContainerSettings
 from termdeck.config.sections.plans import PlanSettings
+from termdeck.config.settings import Settings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
+from termdeck.core.session import Image
 from termdeck.deck.containers.filters import require_harmless_filters
+from termdeck.deck.containers.repository import noted_image
 from termdeck.deck.containers.wrapping import Container
 from termdeck.deck.deck import Deck
 from termdeck.deck.projects import Projects
@@ -31,6 +34,7 @@ from termdeck.plans.workers.lane import Lane
 from termdeck.plans.workers.watchdog import WorkerLimits
 from termdeck.workspace.commit_rules import commit_rules
 from termdeck.workspace.commits import identity
+from termdeck.workspace.worktrees.listing import LinkedWorktree
 
 
 @dataclass(frozen=True)
@@ -49,12 +53,10 @@ async def landing_of(
     deck, linked, env = caller.deck, work.linked, {**work.env, **caller.env}
     settings = await settings_for(deck, env)
     project = await deck.part(Projects).settings_at(str(linked.repository), settings, env)
-    plans, container = settings[PlanSettings], None
+    plans = settings[PlanSettings]
     if project.check is None:
         project = replace(project, check=plans.check)
-    if image := work.image:
-        container = Container(image.name, image.with_key, settings[ContainerSettings], deck.paths)
-        await blocking(require_harmless_filters, linked.repository, container.settings)
+    container = await container_for(deck, settings, linked, work.image)
     lanes = _OneLane(caller, linked.name, linked.repository)
     limits = WorkerLimits(plans.idle_timeout, plans.max_time)
     pane = LandingPane(lanes.get, env, limits, container, caller.tell, bool(caller.viewpoint))
@@ -78,6 +80,23 @@ async def landing_of(
             raise
         finally:
             await asyncio.shield(clear_up())
+
+
+async def image_of(deck: Deck, linked: LinkedWorktree) -> Image | None:
+    """The one in which some of a worktree's files were written. They are run nowhere else."""
+    records = deck.sessions.records.values()
+    there = [one.image for one in records if Path(one.cwd).is_relative_to(linked.path)]
+    return await blocking(noted_image, linked.path) or next(filter(None, there), None)
+
+
+async def container_for(
+    deck: Deck, settings: Settings, linked: LinkedWorktree, image: Image | None
+) -> Container | None:
+    if image is None:
+        return None
+    container = Container(image.name, image.with_key, settings[ContainerSettings], deck.paths)
+    await blocking(require_harmless_filters, linked.repository, container.settings)
+    return container
 
 
 def _publisher(committer: Committer, work: LandingWork, way: LandingWay) -> Publisher | None:

@@ -13,6 +13,7 @@ from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import project_holding
 from termdeck.core.text import listed, one_line
+from termdeck.plans.comparison.candidates import is_checked_unasked
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
@@ -230,7 +231,8 @@ class NewSessionForm(Form):
         if not self._rivals.agents:
             return "Tick agents to give the same prompt, and then land the best of their work."
         commands = self._known.check if self._known else ()
-        check = f"`{one_line(' && '.join(commands), 60)}` runs on the work of each"
+        when = "" if is_checked_unasked(self._permission.text) else ", when you ask for that"
+        check = f"`{one_line(' && '.join(commands), 60)}` runs on the work of each{when}"
         judged = check if commands else "The project has no check to run on their work"
         who = listed(self._agents(), 8)
         return f"{who}: each gets a worktree from your last commit. {judged}."

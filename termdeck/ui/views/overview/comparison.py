@@ -74,7 +74,7 @@ class ComparisonView(View):
 
     def lines(self, width: int, height: int) -> list[Line]:
         rows = agent_rows(self.client.deck, sessions := self._sessions())
-        if not rows or not (first := rows[0].candidate):
+        if not rows:
             self.close()
             return []
         if self._selected not in sessions:
@@ -85,7 +85,7 @@ class ComparisonView(View):
         start = max(at - count + 1, min(start, at, len(rows) - count))
         shown, self._column = rows[start : start + count], (width + 1) // count
         self._shown, self._has_more = [row.session for row in shown], False
-        title: Line = [("heading", "Compare"), ("text", f"  {first.task}")]
+        title: Line = [("heading", "Compare"), ("text", f"  {rows[0].session.facts.task}")]
         place = f" {at + 1} of {len(rows)}" if count < len(rows) else ""
         lines = [title_bar(title, [("muted", place)], width)]
         if count < len(rows):
