@@ -15,11 +15,9 @@ from termdeck.deck.store_thread import StoreThread
 from termdeck.deck.tabs import Tabs
 from termdeck.keeper.link import KeeperLink
 from termdeck.store.database import Database
-from termdeck.store.documents import save_document
+from termdeck.store.documents import LAYOUT_DOCUMENT, save_document
 
 T = TypeVar("T")
-
-LAYOUT_DOCUMENT = "layout"
 
 
 @dataclass(frozen=True)

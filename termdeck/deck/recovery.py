@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from termdeck.config.sections.restore import RestoreSettings
 from termdeck.core.daemon import python_module
 from termdeck.deck import lifecycle
-from termdeck.deck.deck import LAYOUT_DOCUMENT, Deck
+from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
 from termdeck.deck.popups import Popups
 from termdeck.deck.programs import KeeperLost, Programs
@@ -18,7 +18,7 @@ from termdeck.deck.resume import relaunch
 from termdeck.deck.session import Ended, Session, Stage, Started
 from termdeck.deck.tab_names import TabNames
 from termdeck.keeper.link import KeeperError
-from termdeck.store.documents import load_document, save_document
+from termdeck.store.documents import LAYOUT_DOCUMENT, load_document, save_document
 from termdeck.store.sessions import load_sessions
 
 _PATIENCE_SECONDS = 1.0

@@ -191,7 +191,7 @@ async def _explain_refusal(deck: Deck, session: Session, conversation: str) -> N
         )
         record.conversation = conversation
         failure = (
-            f"{record.label} could not resume conversation {conversation} ({said}); "
+            f"{record.name} could not resume conversation {conversation} ({said}); "
             f"`termdeck resume {record.id}` tries again, and with --fresh starts a new one"
         )
         session.notice = "could not resume"

@@ -7,6 +7,7 @@ import os
 import re
 from typing import NamedTuple
 
+from termdeck.core.erasure import Erasure
 from termdeck.core.secrets import masked
 from termdeck.core.session import SessionRecord
 from termdeck.core.text import one_line
@@ -38,6 +39,7 @@ class TabName(NamedTuple):
 class TabNames:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
+        deck.events.listen(Erasure, self._erase)
 
     def of(self, tab: Tab, project: str = "") -> TabName:
         """`project` is the only one that the client shows, if there is such a one."""
@@ -58,14 +60,23 @@ class TabNames:
             taken = {one.topic for one in tabs if tabs.home(one) == home and not one.name}
             topics = [] if founder.record.named else ["", _gist(prompt or founder.record.task)]
             tab.topic = next((one for one in topics if one not in taken), founder.name)
+            tab.quotes = founder.id if tab.topic and tab.topic in topics else ""
             tabs.changed()
 
     def follow_rename(self, record: SessionRecord, before: str) -> None:
         """A tab that is called after a session, or holds nothing else, takes its new name."""
         tab = self._deck.tabs.holding(record.id)
         if tab and (tab.topic == before or tab.root == record.id):
-            tab.topic = record.name
-            self._deck.tabs.changed()
+            self._call_after(tab, record)
+
+    def _erase(self, erasure: Erasure) -> None:
+        for tab in self._deck.tabs:
+            if tab.quotes == erasure.session:
+                self._call_after(tab, self._deck.sessions.records[tab.panes[0]])
+
+    def _call_after(self, tab: Tab, record: SessionRecord) -> None:
+        tab.topic, tab.quotes = record.name, ""
+        self._deck.tabs.changed()
 
 
 def _gist(prompt: str) -> str:

@@ -20,6 +20,8 @@ class Tab:
     """That of the pane which opened it. Read it through `Tabs.home`."""
     topic: str | None = None
     """What tells it from its project's other tabs; None until `TabNames` has settled that."""
+    quotes: str = ""
+    """The session whose first prompt gave the topic."""
 
     @property
     def panes(self) -> list[str]:
@@ -213,10 +215,7 @@ class Tabs:
         }
 
     def load(self, document: dict[str, Any]) -> None:
-        self._tabs = [
-            Tab(_node(tab["root"]), tab["name"], tab.get("project", ""), tab.get("topic"))
-            for tab in document["tabs"]
-        ]
+        self._tabs = [Tab(**tab | {"root": _node(tab["root"])}) for tab in document["tabs"]]
         self.had_desk = document.get("had_desk", False)
         self.viewpoint = Viewpoint(document["recent"], document["zoomed"])
         self.viewpoint.one_project = document.get("one_project", False)

@@ -7,6 +7,8 @@ import peewee
 from termdeck.store.database import Database, explained, writing
 from termdeck.store.fields import JsonField
 
+LAYOUT_DOCUMENT = "layout"
+
 
 class DocumentRow(peewee.Model):
     name = peewee.TextField(primary_key=True)

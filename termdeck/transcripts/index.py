@@ -67,6 +67,10 @@ class Transcripts:
         self._paths, self._env = paths, env
         self._database = open_transcripts(paths.transcript_database)
 
+    def forgotten_at(self, conversation: str) -> float:
+        """What it held until then is forgotten. 0 if nothing is."""
+        return writes.forgotten_at(self._database, conversation)
+
     def close(self) -> None:
         """Close the calling thread's connection. Others close when their threads end."""
         self._database.close()

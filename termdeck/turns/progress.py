@@ -14,6 +14,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from termdeck.core.erasure import Erasure
+from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import masked
 from termdeck.core.session import State
 from termdeck.core.text import one_line, visible
@@ -26,6 +27,7 @@ from termdeck.deck.summaries import Summaries
 from termdeck.inbox.signals import Signals
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueueChanged
 from termdeck.turns.checkpoints.listings import CheckpointsChanged
+from termdeck.turns.transcripts.library import Library
 
 if TYPE_CHECKING:
     from termdeck.agents.logs.base import Summary
@@ -49,6 +51,9 @@ class _Reading:
     fresh: asyncio.Event = field(default_factory=asyncio.Event)
     """The log has been read since the last change of state."""
     erased_at: float = 0
+    """The agent's log still holds what was said until then, but that was forgotten."""
+    looked_up: str | None = None
+    """The conversation for which the index has been asked that."""
 
 
 class Progress:
@@ -117,7 +122,10 @@ class Progress:
             while reading.due and session.id in self._deck.sessions.open:
                 reading.due -= 1
                 reading.hurry.clear()
+                conversation = session.record.conversation
                 summary = await self._deck.part(Summaries).of(session)
+                if summary and conversation and conversation != reading.looked_up:
+                    await self._look_up_erasure(reading, conversation)
                 if summary and session.is_agent:
                     self._note_summary(session, reading, summary)
                 if not reading.hurry.is_set():
@@ -126,6 +134,12 @@ class Progress:
                     await asyncio.wait_for(reading.hurry.wait(), _PAUSE_SECONDS)
         finally:
             reading.fresh.set()
+
+    async def _look_up_erasure(self, reading: _Reading, conversation: str) -> None:
+        with suppress(TermdeckError):  # The transcripts say what is wrong with their index.
+            forgotten_at = await self._deck.part(Library).forgotten_at(conversation)
+            reading.erased_at = max(reading.erased_at, forgotten_at)
+        reading.looked_up = conversation
 
     def _note_summary(self, session: Session, reading: _Reading, summary: Summary) -> None:
         before, reading.summary = reading.summary, summary

@@ -1,7 +1,6 @@
 """Projects as places: where a session goes, what a tab is called, and what a project shows."""
 
-from termdeck.deck.deck import LAYOUT_DOCUMENT
-from termdeck.store.documents import load_document, save_document
+from termdeck.store.documents import LAYOUT_DOCUMENT, load_document, save_document
 from termdeck.workspace.projects.registry import main_database
 from tests.harness.waiting import until
 from tests.prompts.conversing import install_lifelike

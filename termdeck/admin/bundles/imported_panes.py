@@ -9,13 +9,13 @@ from termdeck.admin.bundles.manifest import node_from
 from termdeck.core.control import NoServer, Restarting, call_server, reach_server
 from termdeck.core.locks import take_lock
 from termdeck.core.paths import Paths
-from termdeck.deck.deck import LAYOUT_DOCUMENT, Deck
+from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.lifecycle import open_record
 from termdeck.deck.tab_names import TabNames
 from termdeck.deck.tabs import Tab, Tabs
 from termdeck.store.database import Database
-from termdeck.store.documents import load_document, save_document
+from termdeck.store.documents import LAYOUT_DOCUMENT, load_document, save_document
 from termdeck.store.sessions import load_sessions
 
 _HANDOVER = "imported-tabs"

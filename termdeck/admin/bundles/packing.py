@@ -29,10 +29,9 @@ from termdeck.core.project import Project, project_holding
 from termdeck.core.secrets import masked, masked_words
 from termdeck.core.session import SessionRecord
 from termdeck.deck import layout
-from termdeck.deck.deck import LAYOUT_DOCUMENT
 from termdeck.deck.layout import Node
 from termdeck.store.database import Database
-from termdeck.store.documents import load_document
+from termdeck.store.documents import LAYOUT_DOCUMENT, load_document
 from termdeck.store.projects import load_projects, load_worktrees
 from termdeck.store.sessions import load_sessions
 

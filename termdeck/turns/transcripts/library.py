@@ -85,6 +85,11 @@ class Library:
         """Like `read`, for a thread."""
         return self._threads.submit(lambda: work(self._opened())).result()
 
+    async def forgotten_at(self, conversation: str) -> float:
+        if not await asyncio.to_thread(self._deck.paths.transcript_database.exists):
+            return 0
+        return await self.read(lambda index: index.forgotten_at(conversation))
+
     async def scan(self, scope: Scope) -> None:
         """Index what is new in `scope`. Among few logs, no process starts when there is nothing."""
         if await self._loop.run_in_executor(self._threads, self._is_stale, scope):

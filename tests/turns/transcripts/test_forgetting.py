@@ -92,6 +92,25 @@ def test_an_earlier_conversation_of_an_open_session_goes_and_the_later_stays(ter
     assert "still has it on its screen" in termdeck.run("transcript", "forget", session).stdout
 
 
+@pytest.mark.parametrize("server", ["running", "stopped"])
+def test_its_label_task_and_tab_name_go_and_do_not_come_back_from_the_agents_log(termdeck, server):
+    install_fake(termdeck, QUICK)
+    termdeck.new("cat")
+    session = termdeck.new(agent="fake", prompt=f"{WORD} first\nSAY: {WORD}", tab=True)
+    until(lambda: termdeck.session(session)["activity"] == WORD)
+    termdeck.call("kill", session=session)
+    termdeck.await_state(session, "exited")
+    termdeck.run("backup", "create")
+    if server == "stopped":
+        termdeck.run("server", "stop")
+    termdeck.run("transcript", "forget", session)
+    assert files_with(termdeck, WORD[3:]) == []
+
+    termdeck.run("server", "restart" if server == "running" else "start")
+    assert WORD not in told(termdeck)
+    assert files_with(termdeck, WORD[3:]) == []
+
+
 def test_a_backup_loses_what_waited_when_it_was_made(termdeck):
     install_fake(termdeck, QUICK)
     token = "ghp_" + "a1B2" * 9
