@@ -124,7 +124,7 @@ def test_a_command_does_not_get_what_another_names_and_two_at_once_are_asked(his
     assert undoing(history, second) == (["code", "named"], ["either"], ["report"])
     assert undoing(history, first, include=["either"])[:2] == (["either", "report"], [])
     credited = authors(history, ["report", "code", "either"])
-    marks = {path: each.marked for path, each in credited.items()}
+    marks = {path: each.marked(str) for path, each in credited.items()}
     assert marks == {"report": ["one"], "code": ["two"], "either": ["one?", "two?"]}
     revert(history, first, undo=True)
     assert (root / "either").exists() and "report" not in authors(history, ["report"])

@@ -90,6 +90,7 @@ def test_a_comment_goes_to_the_agent_that_changed_its_file(termdeck):
     ann, bob = (start_agent(termdeck, "fake", name=name) for name in ("ann", "bob"))
     termdeck.call("prompt", session=bob, text="DO: echo more >> a.txt", wait=True)
     await_turn(history_of(termdeck), "more")
+    assert [one["sessions"] for one in termdeck.json("git", "status")["changes"]] == [["bob"]]
     comment(termdeck, "For bob.", 1)
     comment(termdeck, "For whom?", 1, "b.txt")
     with pytest.raises(TermdeckError, match=r"bob: 1 comment; several agents work.*--to"):

@@ -18,6 +18,7 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
 from termdeck.deck.lifecycle import Move, NewSession
 from termdeck.deck.output import Output
+from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.programs import Programs
 from termdeck.deck.restore.quitting import Quitting
 from termdeck.deck.session import Closed, Ended, Stage, Started
@@ -61,7 +62,7 @@ def test_the_table_has_every_stage_and_move():
 @asynccontextmanager
 async def kernel(paths):
     deck = Deck(paths, open_database(paths.database, MIGRATIONS), load_settings(paths))
-    deck.start(Snapshots, Output, Quitting, Programs, Environments, Setups)
+    deck.start(Snapshots, Output, Quitting, Programs, Environments, Setups, PortBlocks)
     await deck.keeper.connect(deck.part(Programs))
     try:
         yield deck
@@ -142,4 +143,5 @@ def test_nothing_else_writes_a_stage_or_spawns():
                 writes = isinstance(node.ctx, ast.Store) and node.attr in fields.get(owner, ())
                 if writes or (owner, node.attr) == ("keeper", "spawn"):
                     writers.add(str(path.relative_to(root)))
-    assert writers == {"deck/lifecycle.py"}
+    # A popup has a program, but is no session.
+    assert writers == {"deck/lifecycle.py", "deck/popups.py"}

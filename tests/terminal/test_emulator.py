@@ -193,7 +193,8 @@ def test_restart_keeps_the_output_above_a_divider():
 def test_a_damaged_snapshot_is_refused():
     data = encode_snapshot(fed(numbered(0, 100)).snapshot())
     flipped = data[:-9] + bytes([data[-9] ^ 1]) + data[-8:]
-    for damaged in b"", data[:20], data[:22], data[:-1], flipped, data.replace(b" 1\n", b" 9\n", 1):
+    later = b"termdeck screen 9\n" + data.partition(b"\n")[2]
+    for damaged in b"", data[:20], data[:22], data[:-1], flipped, later:
         with pytest.raises(TermdeckError, match="damaged"):
             restore_terminal(damaged, 100)
 

@@ -35,7 +35,7 @@ def test_state_stays_small_and_reset_recovers(name):
     assert len(snapshot.backlog) <= 131_072 and len(repr(snapshot.settings)) < 2000
     assert max(len(row.text) for row in terminal.rows()) < 80 * 32
     terminal.feed(b"\x1bcok")
-    assert terminal.rows()[0] == ("ok", ("o", "k"), ("", ""), False)
+    assert terminal.rows()[0] == ("ok", ("o", "k"), ("", ""), False, False)
     assert terminal.text_rows()[1:] == [""] * 23 and terminal.shown_cursor() == (2, 0)
 
 

@@ -3,7 +3,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from termdeck.checkpoints.authors import authors
+from termdeck.checkpoints.authors import Authorship, authors
 from termdeck.checkpoints.opening import history_at
 from termdeck.checkpoints.relative import lineage, parent, within
 from termdeck.commands.context import Context
@@ -11,6 +11,7 @@ from termdeck.commands.handlers.checkpoints import announce
 from termdeck.commands.places import ChosenWorkspace, chosen_place
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.store.sessions import load_sessions
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.repository import refs, staging
 from termdeck.workspace.repository.checkout import checkout, safe_name
@@ -26,9 +27,11 @@ def git_status(context: Context, **where: Where) -> dict[str, object]:
     status = read_status(root)
     with history_at(context.paths, context.settings[CheckpointSettings], root) as history:
         sessions = authors(history, (change.path for change in status.changes))
+        names = {record.id: record.name for record in load_sessions(history.database)}
     changes = []
     for change in status.changes:
-        sure, unclear = sessions.get(change.path, ([], []))
+        ids = sessions.get(change.path, Authorship([], []))
+        sure, unclear = ([names.get(id, id) for id in each] for each in ids)
         credit = {"sessions": sure, "unclear_sessions": unclear}
         changes.append(change._asdict() | {"conflict": change.conflict} | credit)
     return vars(status) | {"changes": changes}

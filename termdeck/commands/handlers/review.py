@@ -217,7 +217,7 @@ async def _recipient(
 
     def last_authors() -> set[str]:
         with history_at(deck.paths, deck.settings[CheckpointSettings], root) as history:
-            return {name for one in authors(history, paths).values() for name in one.sure[:1]}
+            return {id for one in authors(history, paths).values() for id in one.sure[:1]}
 
     if to:
         if not _can_be_prompted(agent := deck.sessions.find(to)):
@@ -230,8 +230,8 @@ async def _recipient(
     if not (there := running_agents(deck, root)):
         raise NoRecipient(f"no agent is running in {shown(root.name)}", root)
     if len(there) > 1:
-        names = await asyncio.to_thread(last_authors)
-        there = [one for one in there if one.name in names]
+        ids = await asyncio.to_thread(last_authors)
+        there = [one for one in there if one.id in ids]
     if len(there) != 1:
         raise NoRecipient(f"several agents work in {shown(root.name)}", root)
     return there[0]
