@@ -12,6 +12,8 @@ _NAMES = {
     "scroll-up": "scroll-up",
     "scroll-down": "scroll-down scroll-down-and-cancel",
     "centre": "scroll-middle",
+    "line-to-top": "scroll-top",
+    "line-to-bottom": "scroll-bottom",
     "top": "history-top",
     "bottom": "history-bottom",
     "screen-top": "top-line",

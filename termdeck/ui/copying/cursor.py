@@ -43,6 +43,8 @@ class CopyCursor:
             "scroll-up": lambda count: self.scroll(-(count or 1), carried=0),
             "scroll-down": lambda count: self.scroll(count or 1, carried=0),
             "centre": lambda _: viewport.show(viewport.at[0], (viewport.height - 1) // 2),
+            "line-to-top": lambda _: viewport.show(viewport.at[0], 0),
+            "line-to-bottom": lambda _: viewport.show(viewport.at[0], viewport.height - 1),
             "top": lambda count: self._to_row(terminal.first_line + (count or 1) - 1),
             "bottom": self._bottom,
             **{

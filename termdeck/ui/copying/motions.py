@@ -1,6 +1,7 @@
 """vi's motions. Each moves a walker `count` times, as vim moves its cursor."""
 
 from collections.abc import Awaitable, Callable
+from copy import copy
 from functools import partial
 
 from termdeck.ui.copying.walker import Walker
@@ -118,6 +119,30 @@ async def paragraph(direction: int, walker: Walker, count: int) -> None:
                 return
 
 
+async def sentence(direction: int, walker: Walker, count: int) -> None:
+    """Empty lines count as one sentence, which is met at its nearer end."""
+    for _ in range(count):
+        passed_text = bool(walker.chars)
+        while await walker.step(direction):
+            if await _begins_sentence(walker) if walker.chars else passed_text:
+                break
+            passed_text = bool(walker.chars)
+
+
+async def _begins_sentence(walker: Walker) -> bool:
+    if not walker.kind() or walker.kind(offset=-1):
+        return False
+    before = copy(walker)
+    if not await before.step(-1):
+        return True
+    while before.chars and not before.kind():
+        if not await before.step(-1):
+            return True
+    while before.index and before.char in ")]\"'":
+        before.index -= 1
+    return not before.chars or before.char in ".!?"
+
+
 async def to_char(
     char: str, direction: int, short: bool, again: bool, walker: Walker, count: int
 ) -> None:
@@ -229,6 +254,8 @@ VI: dict[str, Motion] = {
     "line-end": line_end,
     "next-line": partial(to_line, 1),
     "previous-line": partial(to_line, -1),
+    "next-sentence": partial(sentence, 1),
+    "previous-sentence": partial(sentence, -1),
     "next-paragraph": partial(paragraph, 1),
     "previous-paragraph": partial(paragraph, -1),
 }

@@ -27,6 +27,12 @@ from termdeck.ui.widgets.scrolling import WHEEL_LINES, wheel_step
 _LARGEST_COUNT = 9_999_999
 # `g` goes to the top at once, as in tmux. If one of these follows, vim's pair of keys was meant.
 _AFTER_G = {"top": "top", "word-end": "previous-word-end", "big-word-end": "previous-big-word-end"}
+# So does `z`, which puts the line in the middle.
+_AFTER_Z = {
+    **dict.fromkeys(("t", "enter"), "line-to-top"),
+    **dict.fromkeys(("b", "-"), "line-to-bottom"),
+    **dict.fromkeys(("z", "."), "centre"),
+}
 _TEXT_KEYS_BY_MOUSE = ("search", "back")
 _OTHER_KEYS_BY_MOUSE = (
     *("up", "down", "left", "right", "line-start", "line-end"),
@@ -49,6 +55,7 @@ class Scrollback(View):
         self._count = 0
         self._before_top: tuple[int, Position, int] | None = None
         """The top row, the cursor and the count, if the last key was the one for the top."""
+        self._after_z = False
         self._awaits_char: CharMove | None = None
         self._work: asyncio.Task[None] | None = None
         self._typed_ahead: deque[Key] = deque()
@@ -182,6 +189,7 @@ class Scrollback(View):
     def _press(self, key: Key) -> None:
         action = self.client.keymap.action(self.modes[0], key.name)
         before_top, self._before_top = self._before_top, None
+        after_z, self._after_z = self._after_z, False
         if self.by_mouse:
             self._press_by_mouse(key, action)
         elif self.takes_text:
@@ -195,7 +203,10 @@ class Scrollback(View):
             self.viewport.top, at, self._count = before_top
             self.viewport.go(*at)
             self._act(self._moves[_AFTER_G[action]])
+        elif after_z and key.name in _AFTER_Z:
+            self._act(self._moves[_AFTER_Z[key.name]])
         else:
+            self._after_z = action == "centre" and key.name == "z"
             if action == "top" and not self._emacs:
                 self._before_top = (self.viewport.top, self.viewport.at, self._count)
             super().press(key)

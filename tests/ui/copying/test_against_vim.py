@@ -109,6 +109,22 @@ def test_motions_by_text_cross_wrapped_rows_and_wide_characters(tmp_path, column
     assert differences(tmp_path, columns, WIDE, columns, keys, place, 800) == []
 
 
+def test_sentences(tmp_path):
+    def keys(chance):
+        """vim refuses a count that reaches past the text's end, where this goes to the end."""
+        return [f"{chance.randint(8, 30)}G", "w", *counted(chance, ["(", ")"], 2)]
+
+    words = ["foo", "bar baz", "a.b", "end. ", "so? ", "(yes!) ", 'no." ', "fine.", " ", " "]
+    assert differences(tmp_path, 5, words, 200, keys, place) == []
+
+
+def test_scrolling_a_line_to_the_top_and_the_bottom(tmp_path):
+    def keys(chance):
+        return [f"{chance.randint(1, 30)}G", *chance.choices(["zt", "zb", "zz"], k=2), "l"]
+
+    assert differences(tmp_path, 6, PLAIN, 200, keys, lambda result: result[:3], 60) == []
+
+
 def test_searches(tmp_path):
     def keys(chance):
         return counted(chance, SEARCHES) + chance.choices(["*", "#", "2*"], k=chance.randint(0, 1))
