@@ -87,10 +87,17 @@ class KeyOptions:
         600, "How long a key may take to repeat. 0 turns repeating off.", least=0, most=10_000
     )
     resize_cells: int = setting(2, "How far a key moves a pane's edge.", least=1, most=200)
+    wrap: bool = setting(True, "At an edge, a move of the focus goes on at the opposite one.")
     passthrough: Mapping[str, tuple[str, ...]] = setting(
         {},
         "For a key of `[keys.direct]`, the programs and agents that get it themselves while they "
         'are in the foreground, as in `"ctrl+h" = ["vim", "nvim"]`. `*` matches any text.',
+    )
+    passthrough_ms: int = setting(
+        100,
+        "How long typing waits for such a program to say whether it has used the key.",
+        least=0,
+        most=5000,
     )
 
 
@@ -104,6 +111,8 @@ class Keymap:
     repeat: tuple[str, ...]
     repeat_ms: int
     resize_cells: int
+    wrap: bool
+    passthrough_ms: int
 
     def direct_keys(self, action: str) -> tuple[str, ...]:
         return tuple(key for key, its_action in self.direct.items() if its_action == action)
@@ -165,7 +174,15 @@ def build_keymap(table: object, own: Sequence[OwnAction] = ()) -> Keymap:
     problems.check()
     repeat = _canonical(chosen.repeat)
     return Keymap(
-        prefixes, modes, direct, passthrough, repeat, chosen.repeat_ms, chosen.resize_cells
+        prefixes,
+        modes,
+        direct,
+        passthrough,
+        repeat,
+        chosen.repeat_ms,
+        chosen.resize_cells,
+        chosen.wrap,
+        chosen.passthrough_ms,
     )
 
 

@@ -30,7 +30,13 @@ def user_values(settings: Settings) -> Iterator[SettingValue]:
     keymap = settings.keymap
     table["agents"] = settings.agents
     options = KeyOptions(
-        keymap.prefixes, keymap.repeat, keymap.repeat_ms, keymap.resize_cells, keymap.passthrough
+        keymap.prefixes,
+        keymap.repeat,
+        keymap.repeat_ms,
+        keymap.resize_cells,
+        keymap.wrap,
+        keymap.passthrough,
+        keymap.passthrough_ms,
     )
     actions = (binding.action for binding in keymap.modes["deck"].bindings)
     direct = {DIRECT: {action: list(keymap.direct_keys(action)) for action in actions}}

@@ -201,6 +201,19 @@ def neighbours(rects: Mapping[str, Rect], pane: str, direction: Direction) -> li
     return found
 
 
+def opposite(rects: Mapping[str, Rect], pane: str, direction: Direction) -> list[str]:
+    """For a pane at the edge on that side, the panes in line with it at the opposite edge."""
+    along: Side = "right" if direction in ("left", "right") else "down"
+    extents = [rect.extent(along) for rect in rects.values()]
+    span = max(begin + size for begin, size in extents) - min(begin for begin, _ in extents)
+    shift = -span if direction == along else span
+    x, y, width, height = rects[pane]
+    outside = (
+        Rect(x + shift, y, width, height) if along == "right" else Rect(x, y + shift, width, height)
+    )
+    return neighbours({**rects, pane: outside}, pane, direction)
+
+
 def roomiest_split(rects: Mapping[str, Rect]) -> tuple[str, Side] | None:
     """Where a new pane fits best; None when both halves would be too small to work in."""
     pane = max(reversed(list(rects)), key=lambda key: rects[key].width * rects[key].height)

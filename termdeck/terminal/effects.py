@@ -63,7 +63,24 @@ class ProgramReport:
     message: str = ""
 
 
-Effect = QueryReply | Bell | Clipboard | Title | Directory | Notice | PromptMark | ProgramReport
+@dataclass(frozen=True)
+class KeyAnswer:
+    """OSC 777 `termdeck`: whether the program had a use for a direct key that was passed to it."""
+
+    used: bool
+
+
+Effect = (
+    QueryReply
+    | Bell
+    | Clipboard
+    | Title
+    | Directory
+    | Notice
+    | PromptMark
+    | ProgramReport
+    | KeyAnswer
+)
 
 USUALLY_KEPT = 32
 _KEPT = {QueryReply: 1024, ProgramReport: 256, Bell: 1, Clipboard: 1}

@@ -5,7 +5,14 @@ import re
 
 from termdeck.core.text import one_line
 from termdeck.terminal import replies
-from termdeck.terminal.effects import Clipboard, Directory, Notice, ProgramReport, PromptMark
+from termdeck.terminal.effects import (
+    Clipboard,
+    Directory,
+    KeyAnswer,
+    Notice,
+    ProgramReport,
+    PromptMark,
+)
 from termdeck.terminal.screen import Screen
 from termdeck.terminal.style import linked
 
@@ -46,6 +53,8 @@ def run(screen: Screen, body: str, terminator: str) -> None:
         case "777" if text.startswith("notify;"):
             notice = ": ".join(filter(None, text.split(";", 2)[1:]))
             screen.effects.append(Notice(one_line(notice, 500)))
+        case "777" if text in ("termdeck;key-used", "termdeck;key-unused"):
+            screen.effects.append(KeyAnswer(used=text.endswith("-used")))
         # A request to read the clipboard is "?", which is not base64.
         case "52" if copied := _from_base64(text.partition(";")[2]):
             screen.effects.append(Clipboard(copied.decode(errors="replace")))

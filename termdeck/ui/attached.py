@@ -117,6 +117,9 @@ class AttachedClient:
         for _ in range(_EVENTS_A_TURN):
             if self._paused or not self._events or client.ended.done():
                 break
+            if self._keyboard.passthrough.holds(self._events[0]):
+                self._paused = client.deck.events.spawn(self._await_editor())
+                break
             event, before = self._events.popleft(), set(client.running)
             colours = colours or isinstance(event, ColourReport)
             try:
@@ -149,6 +152,10 @@ class AttachedClient:
             )
         self._paused = None
         self._take([])
+
+    async def _await_editor(self) -> None:
+        await self._keyboard.passthrough.settled()
+        await self._pause(set())
 
     def _handle(self, event: InputEvent) -> None:
         if isinstance(event, Key):

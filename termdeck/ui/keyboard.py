@@ -1,9 +1,5 @@
 """Send each key where it belongs: to the prefix, to an action, to a view, or to a program."""
 
-import asyncio
-from functools import cached_property
-from typing import TYPE_CHECKING
-
 from termdeck.deck.session import Session
 from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.input import PASTE_LIMIT
@@ -11,12 +7,10 @@ from termdeck.terminal.keyboard import key_named
 from termdeck.ui.client import Client
 from termdeck.ui.key_repeat import KeyRepeat
 from termdeck.ui.keynames import chord, spelled
+from termdeck.ui.passthrough import Passthrough
 from termdeck.ui.root import Root
 from termdeck.ui.screen_part import ScreenPart
 from termdeck.watch.synchronized import SynchronizedInput
-
-if TYPE_CHECKING:
-    from termdeck.deck.foreground_names import ForegroundNames
 
 
 class Keyboard:
@@ -24,12 +18,7 @@ class Keyboard:
         self._client, self._root = client, root
         self._synchronized = client.deck.part(SynchronizedInput)
         self.repeat = KeyRepeat(client, self._deliver)
-
-    @cached_property
-    def _foreground(self) -> "ForegroundNames":
-        from termdeck.deck.foreground_names import ForegroundNames
-
-        return ForegroundNames(self._client.deck)
+        self.passthrough = Passthrough(client, self._deliver)
 
     def press(self, key: Key) -> Session | None:
         """Returns the session whose program may have got the key, if one did."""
@@ -105,9 +94,7 @@ class Keyboard:
             return self._deliver(key)
         programs = client.keymap.passthrough.get(key.name)
         if programs and not (view or client.popup) and (session := client.session):
-            if self._foreground.is_known(session, programs):
-                return self._deliver(key)
-            client.spawn(self._pass_or_act(key, action, session, programs))
+            self.passthrough.press(key, action, session, programs)
             return session
         client.act(action)
         return None
@@ -116,17 +103,3 @@ class Keyboard:
         """A view's own keys come first, and a stray key never closes one that holds typed text."""
         actions = (self._client.keymap.action(mode, key.name) for mode in view.modes)
         return view.takes_text or any(action and view.handler(action) for action in actions)
-
-    async def _pass_or_act(
-        self, key: Key, action: str, session: Session, programs: tuple[str, ...]
-    ) -> None:
-        """The keys that follow wait for this, so they arrive where the focus is afterwards."""
-        client = self._client
-        if await self._foreground.find(session, programs):
-            if client.session is session:
-                self._deliver(key)
-            return
-        before = set(client.running)
-        client.act(action)
-        if begun := client.running - before:
-            await asyncio.wait(begun)

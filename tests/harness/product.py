@@ -67,6 +67,9 @@ class Product:
     def session(self, word):
         return next(s for s in self.call("ls", all=True) if word in (s["id"], s["name"]))
 
+    def focused(self, field="name"):
+        return next(one[field] for one in self.call("ls") if one["focused"])
+
     def screen(self, session, **options):
         return "\n".join(self.call("capture", session=session, **options)["rows"])
 

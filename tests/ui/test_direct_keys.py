@@ -1,6 +1,5 @@
 """Keys with no prefix, keys that pass through, and keys that repeat."""
 
-import os
 import re
 import termios
 from pathlib import Path
@@ -23,12 +22,8 @@ def snippet(language):
     return re.search(rf"```{language}\n(.*?)```", PAGE, re.DOTALL)[1]
 
 
-def focused(termdeck):
-    return next(one["name"] for one in termdeck.call("ls") if one["focused"])
-
-
 def await_focus(termdeck, console, name):
-    console.until(lambda: focused(termdeck) == name)
+    console.until(lambda: termdeck.focused() == name)
 
 
 def row_of_panes(termdeck, *names):
@@ -87,7 +82,7 @@ def test_a_dialog_keeps_its_keys_and_the_scrollback_lets_them_move(termdeck):
     console.prefix(",")
     console.press("ctrl+u", "w", "o", "x", "ctrl+h", "alt+z", "r", "k", "enter")
     console.see("1 work")
-    assert focused(termdeck) == "right"
+    assert termdeck.focused() == "right"
     console.prefix("[", "ctrl+h")
     await_focus(termdeck, console, "left")
 
@@ -96,10 +91,9 @@ def test_a_dialog_keeps_its_keys_and_the_scrollback_lets_them_move(termdeck):
     ("editor", "language", "file"), [("vim", "vim", "vimrc"), ("nvim", "lua", "init.lua")]
 )
 def test_the_manuals_lines_move_across_an_editors_splits_and_the_panes(
-    termdeck, monkeypatch, editor, language, file
+    termdeck, editor, language, file
 ):
-    monkeypatch.setenv("PATH", f"{Path(PROGRAM).parent}:{os.environ['PATH']}")
-    termdeck.configure(snippet("toml"))
+    termdeck.configure("[keys]\npassthrough_ms = 5000\n" + snippet("toml"))
     (termdeck.folder / file).write_text(snippet(language))
     row_of_panes(termdeck, "left")
     termdeck.new("sh", name="editor", split="right")
@@ -114,13 +108,10 @@ def test_the_manuals_lines_move_across_an_editors_splits_and_the_panes(
     console.see("in-one")
     console.press("ctrl+l")
     console.see("in-two")
-    assert focused(termdeck) == "editor"
-    console.press("ctrl+l")
-    await_focus(termdeck, console, "right")
-    console.press("ctrl+h", "ctrl+h")
+    assert termdeck.focused() == "editor"
+    console.write(b"\fls\b\b\bpwd")
+    console.until(lambda: (got(termdeck, "right"), got(termdeck, "left")) == (b"ls", b"pwd"))
     console.see("in-one")
-    console.press("ctrl+h")
-    await_focus(termdeck, console, "left")
     console.press("ctrl+l")
     console.type(":qa\r")
     console.see("left-0")
@@ -128,7 +119,34 @@ def test_the_manuals_lines_move_across_an_editors_splits_and_the_panes(
     console.see("back-42")
     console.press("ctrl+l")
     await_focus(termdeck, console, "right")
-    assert got(termdeck, "left") == got(termdeck, "right") == b""
+    assert (got(termdeck, "right"), got(termdeck, "left")) == (b"ls", b"pwd")
+
+
+def test_a_program_can_hand_back_only_a_key_that_it_was_passed(termdeck):
+    termdeck.configure('[keys.direct]\nfocus-left = "f1"\n[keys.passthrough]\nf1 = ["sh"]\n')
+    row_of_panes(termdeck, "left", "middle")
+    answer = r"printf '\033]777;termdeck;key-unused\007'"
+    script = f"stty raw; while head -c 3 >/dev/null; do {answer}; {answer}; echo answered; done"
+    termdeck.new("sh", "-c", script, name="right", split="right")
+    console = termdeck.attach(size=(200, 30))
+    console.type("abc")
+    console.see("answered")
+    assert termdeck.focused() == "right"
+    console.press("f1")
+    await_focus(termdeck, console, "middle")
+    console.type("x")
+    console.until(lambda: got(termdeck, "middle") == b"x")
+
+
+@pytest.mark.parametrize(("wrap", "lands"), [("true", "left below"), ("false", "top top")])
+def test_the_focus_wraps_at_an_edge(termdeck, wrap, lands):
+    termdeck.configure(f"[keys]\nwrap = {wrap}\n")
+    row_of_panes(termdeck, "left", "top")
+    termdeck.new("cat", name="below", split="down")
+    for way, name in zip(("right", "up"), lands.split(), strict=True):
+        termdeck.call("focus", session="top")
+        termdeck.call("pane focus", which=way)
+        assert termdeck.focused() == name
 
 
 def test_an_editor_that_is_put_in_the_background_gets_the_key_no_more(termdeck):

@@ -5,10 +5,6 @@ from termdeck.terminal.effects import Clipboard
 SHOW_INPUT = "import os, tty\ntty.setraw(0)\nprint('ready')\nwhile 1: print(os.read(0, 99))"
 
 
-def focused(termdeck):
-    return next(one["name"] for one in termdeck.call("ls") if one["focused"])
-
-
 def size(termdeck, name):
     return termdeck.session(name)["size"]
 
@@ -28,7 +24,7 @@ def test_splits_focus_and_tabs_by_key(termdeck):
     console.press("ctrl+\\", '"')
     console.type("pwd\r")
     console.see("shop/api")
-    assert focused(termdeck) == "shell-3"
+    assert termdeck.focused() == "shell-3"
 
     steps = [
         ("up", "shell-2"),
@@ -39,9 +35,9 @@ def test_splits_focus_and_tabs_by_key(termdeck):
     ]
     for key, name in steps:
         console.prefix(key)
-        console.until(lambda: focused(termdeck) == name)  # noqa: B023
+        console.until(lambda: termdeck.focused() == name)  # noqa: B023
     console.prefix("q", "3")
-    console.until(lambda: focused(termdeck) == "shell-3")
+    console.until(lambda: termdeck.focused() == "shell-3")
 
     console.prefix("z")
     console.see("zoomed")
@@ -119,7 +115,7 @@ def test_the_mouse_focuses_resizes_selects_and_reaches_programs(termdeck):
     console.mouse(x + 4, y, button=32)
     console.mouse(x + 4, y, final="m")
     console.until(lambda: copied(console) == ["these"])
-    assert focused(termdeck) == "left"
+    assert termdeck.focused() == "left"
     console.mouse(x, y, button=64)
     console.see(" 3/70 ")
     console.mouse(x, y, button=65)

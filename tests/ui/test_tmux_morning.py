@@ -27,17 +27,14 @@ def test_a_morning_with_only_the_imported_keys(termdeck, monkeypatch):
     def prefix(*keys):
         console.press("ctrl+a", *keys)
 
-    def focused():
-        return next(one["id"] for one in termdeck.call("ls") if one["focused"])
-
     def await_focus(session):
-        console.until(lambda: focused() == session)
+        console.until(lambda: termdeck.focused("id") == session)
 
     def opened_by(key):
         known = {one["id"] for one in termdeck.call("ls")}
         prefix(key)
-        console.until(lambda: focused() not in known)
-        return focused()
+        console.until(lambda: termdeck.focused("id") not in known)
+        return termdeck.focused("id")
 
     def tabs():
         return [one["sessions"] for one in termdeck.call("tab list")]

@@ -143,6 +143,8 @@ class KeyCarrier:
         if meaning.passes_to:
             programs = [*self._keymap.passthrough.get(key, ()), *meaning.passes_to]
             self._proposal.set(("keys", "passthrough", key), list(dict.fromkeys(programs)))
+        if meaning.stops_at_edge:
+            self._proposal.set(("keys", "wrap"), False)
         if meaning.cells:
             self._steps[meaning.cells] += 1
         if habit.repeats and table == "deck":

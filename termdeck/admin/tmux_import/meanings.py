@@ -94,6 +94,7 @@ class Meaning:
     """The key that the command types, in tmux's spelling, if it types just one."""
     passes_to: tuple[str, ...] = ()
     cells: int = 0
+    stops_at_edge: bool = False
     pipe: str = ""
     caveat: str = ""
 
@@ -162,6 +163,10 @@ class Translator:
         return meaning
 
     def _conditional(self, key: str, condition: str, yes: str, no: str = "") -> Meaning:
+        if "pane_at_" in condition and not (yes and no):
+            meaning = self._nested(key, yes or no)
+            if meaning.action.startswith("focus-"):
+                return replace(meaning, stops_at_edge=True, caveat="and stops at the edge")
         if not (yes and no):
             return replace(self._nested(key, yes or no), caveat="without its condition")
         if_so, if_not = self._nested(key, yes), self._nested(key, no)

@@ -59,6 +59,8 @@ async def pane_focus(
     else:
         rects = layout.tile(tabs.tree(viewpoint, tab), viewpoint.area or UNSEEN_AREA)
         candidates = layout.neighbours(rects, pane, which)
+        if not candidates and context.deck.settings.keymap.wrap:
+            candidates = layout.opposite(rects, pane, which)
     tabs.focus(viewpoint, tabs.latest(viewpoint, candidates))
 
 

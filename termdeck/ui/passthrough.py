@@ -1,0 +1,113 @@
+"""Direct keys that some programs get themselves, and may hand back.
+
+An editor answers such a key with an escape sequence, to say whether it had a use for it. What is
+typed next waits a moment for that, so that it arrives where the focus is afterwards.
+"""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from termdeck.deck.session import Effected, Session
+from termdeck.terminal.effects import KeyAnswer
+from termdeck.terminal.events import InputEvent, Key, Paste
+from termdeck.ui.client import Client
+
+if TYPE_CHECKING:
+    from termdeck.deck.foreground_names import ForegroundNames
+
+_LATEST_ANSWER_SECONDS = 5.0
+
+
+@dataclass
+class _PassedKey:
+    key: Key
+    action: str
+    session: Session
+    follows_silence: bool
+    """The same key got no answer just before, as when it is held down in fzf."""
+    at: float = field(default_factory=time.monotonic)
+    answered: bool = False
+    settled: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Passthrough:
+    def __init__(self, client: Client, deliver: Callable[[Key], object]) -> None:
+        self._client, self._deliver = client, deliver
+        self._passed: _PassedKey | None = None
+        client.listen(Effected, self._effected)
+
+    @cached_property
+    def _foreground(self) -> "ForegroundNames":
+        from termdeck.deck.foreground_names import ForegroundNames
+
+        return ForegroundNames(self._client.deck)
+
+    def press(self, key: Key, action: str, session: Session, programs: Sequence[str]) -> None:
+        if self._foreground.is_known(session, programs):
+            self._pass(key, action, session)
+        else:
+            self._client.spawn(self._pass_or_act(key, action, session, programs))
+
+    def holds(self, event: InputEvent) -> bool:
+        """Whether it must wait until `settled` returns."""
+        passed = self._passed
+        if passed is None or passed.settled.is_set() or not isinstance(event, Key | Paste):
+            return False
+        if passed.follows_silence and event == passed.key:
+            return False
+        return passed.answered or self._patience(passed) > 0
+
+    async def settled(self) -> None:
+        if passed := self._passed:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(None if passed.answered else self._patience(passed)):
+                    await passed.settled.wait()
+
+    def _patience(self, passed: _PassedKey) -> float:
+        return passed.at + self._client.keymap.passthrough_ms / 1000 - time.monotonic()
+
+    async def _pass_or_act(
+        self, key: Key, action: str, session: Session, programs: Sequence[str]
+    ) -> None:
+        """The keys that follow wait for this, as for any work that a key starts."""
+        if not await self._foreground.find(session, programs):
+            await self._act(action)
+        elif self._client.session is session:
+            self._pass(key, action, session)
+
+    def _pass(self, key: Key, action: str, session: Session) -> None:
+        last = self._awaited(session)
+        self._passed = _PassedKey(key, action, session, last is not None and last.key == key)
+        self._deliver(key)
+
+    def _awaited(self, session: Session) -> _PassedKey | None:
+        """Output can do nothing but what the user's own key has just asked for, and only once."""
+        passed = self._passed
+        if passed is None or passed.answered or passed.session is not session:
+            return None
+        return passed if time.monotonic() - passed.at < _LATEST_ANSWER_SECONDS else None
+
+    def _effected(self, event: Effected) -> None:
+        client, answer = self._client, event.effect
+        if not isinstance(answer, KeyAnswer) or event.replayed:
+            return
+        if passed := self._awaited(event.session):
+            passed.answered = True
+            has_moved_on = client.session is not passed.session or client.keyboard_view()
+            if answer.used or has_moved_on or client.popup:
+                passed.settled.set()
+            else:
+                acting = client.spawn(self._act(passed.action))
+                acting.add_done_callback(lambda _: passed.settled.set())
+
+    async def _act(self, action: str) -> None:
+        client = self._client
+        before = set(client.running)
+        client.act(action)
+        if begun := client.running - before:
+            await asyncio.wait(begun, timeout=_LATEST_ANSWER_SECONDS)
