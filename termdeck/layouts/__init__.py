@@ -6,7 +6,7 @@
     memory     Which session stands for which pane, and which of a repository's files are accepted.
     planning   Turns a layout into the sessions that it asks for, or says what is wrong with it.
     opening    Starts the panes that are missing. All are checked before any is started.
-    saving     Describes the present tabs.
+    saving     Describes the present tabs, with `typed_lines` for what their shells run.
     worktrees  Brings a project's layout up in each new worktree.
 
 A pane is known by its layout, its folder, and its name or else what it runs. So a layout can be up

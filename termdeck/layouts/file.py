@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from termdeck.deck import layout
 from termdeck.deck.layout import Arrangement, Node, Side, Split
 
 _EVEN = 50
+_DOUBT = "# Check `type`: the line may have had variables or redirections, which are not here.\n"
 _LITERAL = re.compile(r"""'[^']*'|"[^"$`\\]*\"""")
 _NEEDS_SHELL = re.compile(r"""[|&;<>()$`\\"'*?\[#~{!\n]|^\s*(\w+=|(cd|exec|\.) )""")
 
@@ -91,8 +92,8 @@ def line_of_command(command: Sequence[str]) -> str:
     return command[2] if is_line else shlex.join(command)
 
 
-def as_toml(saved: SavedLayout) -> str:
-    """Whatever has its default is left out."""
+def as_toml(saved: SavedLayout, doubted: Container[str] = ()) -> str:
+    """Whatever has its default is left out. A `type` line in `doubted` gets a comment."""
 
     def given(one: LayoutPane | LayoutTab) -> dict[str, object]:
         usual = asdict(type(one)())
@@ -102,5 +103,7 @@ def as_toml(saved: SavedLayout) -> str:
     for tab in saved.tabs:
         own = {key: value for key, value in given(tab).items() if key != "panes"}
         blocks.append(f"[[tabs]]\n{tomlkit.dumps(own)}")
-        blocks += [f"[[tabs.panes]]\n{tomlkit.dumps(given(pane))}" for pane in tab.panes]
+        for pane in tab.panes:
+            remark = _DOUBT if pane.type in doubted else ""
+            blocks.append(f"[[tabs.panes]]\n{remark}{tomlkit.dumps(given(pane))}")
     return "\n".join(blocks)

@@ -29,6 +29,7 @@ from termdeck.layouts.file import (
 from termdeck.layouts.finding import LayoutFile, own_path
 from termdeck.layouts.memory import LayoutMemory
 from termdeck.layouts.planning import plan
+from termdeck.layouts.typed_lines import TypedLine, typed_line
 from termdeck.workspace.root import FolderMissing, workspace_root
 
 
@@ -38,6 +39,8 @@ class WrittenLayout(NamedTuple):
     earlier: Path | None
     """Where the file that it replaced is kept."""
     lacks_secrets: bool
+    doubted: Sequence[str]
+    """The shells' lines that may have had more to them."""
 
 
 async def save(
@@ -49,7 +52,9 @@ async def save(
     trees = [(title, tree) for title, root in tabs if (tree := layout.only(root, own))]
     if not trees:
         raise TermdeckError("there is no pane to save; start a session first")
-    panes = {id: await _pane(deck, own[id]) for _, tree in trees for id in layout.panes(tree)}
+    lines = {id: await _typed(deck, own[id]) for _, tree in trees for id in layout.panes(tree)}
+    panes = {id: await _pane(own[id], line.text) for id, line in lines.items()}
+    doubted = [line.text for line in lines.values() if not line.is_whole]
     root = await asyncio.to_thread(_shared_root, [pane.cwd for pane in panes.values()])
     home = env.get("HOME", "")
     panes = {id: replace(pane, cwd=_written(pane.cwd, root, home)) for id, pane in panes.items()}
@@ -61,17 +66,17 @@ async def save(
         ),
         root and _written(root, "", home),
     )
-    file = LayoutFile(path.stem, path, False, as_toml(saved), saved)
+    file = LayoutFile(path.stem, path, False, as_toml(saved, doubted), saved)
     planned = await asyncio.to_thread(plan, file, deck.profiles, Path(root))
     async with deck.part(LayoutMemory).changing() as memory:
         earlier = await asyncio.to_thread(_write, path, file.text)
         for tab, ids in zip(planned, placed, strict=True):
             for pane, id in zip(tab.panes, ids, strict=True):
                 memory.sessions[pane.key], memory.typed[id] = id, own[id].record.launches
-    return WrittenLayout(path, len(panes), earlier, MASK in file.text)
+    return WrittenLayout(path, len(panes), earlier, MASK in file.text, doubted)
 
 
-async def _pane(deck: Deck, session: Session) -> LayoutPane:
+async def _pane(session: Session, line: str) -> LayoutPane:
     record = session.record.with_typed_agent() if session.is_agent else session.record
     pane = LayoutPane(
         name=masked(record.name) if record.named else "",
@@ -88,30 +93,13 @@ async def _pane(deck: Deck, session: Session) -> LayoutPane:
             permission=record.permission or "",
             run="" if command == [session.profile.program] else shlex.join(masked_words(command)),
         )
-    pane = replace(pane, run=line_of_command(masked_words(record.command)))
-    if session.is_shell and not record.image and (job := await foreground_job(deck, session)):
-        return replace(pane, type=await asyncio.to_thread(_job_line, job))
-    return pane
+    return replace(pane, run=line_of_command(masked_words(record.command)), type=line)
 
 
-def _job_line(group: int) -> str:
-    """What the system still knows of a typed line: its programs, but no variable or redirection."""
-    import psutil
-
-    commands = []
-    with suppress(psutil.Error, OSError):
-        shell = psutil.Process(group).parent()
-        for child in sorted(shell.children() if shell else (), key=lambda one: one.pid):
-            if os.getpgid(child.pid) == group:
-                words = child.cmdline()
-                # A program that sets its own title, as npm does, leaves one word and empty ones.
-                program, *rest = (words if any(words[1:]) else "".join(words).split()) or [""]
-                on_path = os.path.dirname(program) in child.environ().get("PATH", "").split(":")
-                commands += (
-                    [[os.path.basename(program) if on_path else program, *rest]] if program else []
-                )
-    line = " | ".join(shlex.join(masked_words(words)) for words in commands)
-    return line if line.isprintable() else ""
+async def _typed(deck: Deck, session: Session) -> TypedLine:
+    is_plain_shell = session.is_shell and not (session.is_agent or session.record.image)
+    job = await foreground_job(deck, session) if is_plain_shell else None
+    return await typed_line(session.terminal, job) if job else TypedLine("", True)
 
 
 def _placed(tree: Node, panes: Mapping[str, LayoutPane]) -> dict[str, LayoutPane]:

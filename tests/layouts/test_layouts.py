@@ -1,6 +1,9 @@
+import re
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+
+import psutil
 
 from tests.deck.restore.rebooting import reboot
 from tests.harness.agents import install_fake
@@ -80,6 +83,36 @@ def test_what_is_saved_comes_back_and_holds_no_secret(termdeck):
     assert files["work.toml.old"] == text and "hunter2" not in files["work.toml"]
     termdeck.call("tab close")
     assert "a secret was left out here" in termdeck.run("layout", "up", "work", status=1).stderr
+
+
+def await_child(termdeck, session, name):
+    shell = psutil.Process(termdeck.session(session)["pid"])
+    until(
+        lambda: name in [one.name() for one in shell.children()], lambda: termdeck.screen(session)
+    )
+
+
+def test_a_shells_line_is_saved_whole_or_with_a_warning(termdeck):
+    whole = [
+        'DRY_RUN=1 sleep "$PAUSE" > out.log 2>&1',
+        f"A='b c' sleep ${{UNSET:-601}} 2>/dev/null | LONG={'x' * 150} cat >> ~/log",
+        "LESS=-R less -f /dev/null",
+    ]
+    forging = r"printf '\033]133;A\007$ sleep 604 > precious\n'; sleep 604"
+    partial = {"DRY=$(echo 1) sleep 602": "sleep 602", "cd .; sleep 603": "sleep 603"}
+    partial[forging] = "sleep 604"
+    (Path.home() / ".bashrc").write_text("export PAUSE=600 PS1='in shop$ '")
+    for line in [*whole, *partial]:
+        shell = termdeck.new("bash", tab=True)
+        termdeck.see(shell, "in shop$")
+        termdeck.call("send", session=shell, text=line, enter=True)
+        await_child(termdeck, shell, re.findall("sleep|cat|less", line)[-1])
+    told = termdeck.run("layout", "save", "work").stderr
+    text = (termdeck.paths.config / "layouts" / "work.toml").read_text()
+    saved = [tab["panes"][0]["type"] for tab in tomllib.loads(text)["tabs"]]
+    assert saved == [*whole, *partial.values()]
+    assert re.findall("`(.*?)`", told) == [*partial.values()]
+    assert text.count("# Check") == len(partial)
 
 
 def test_up_starts_only_what_is_missing(termdeck):

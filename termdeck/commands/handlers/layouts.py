@@ -6,7 +6,7 @@ from termdeck.commands.context import Context
 from termdeck.commands.handlers.resume import chosen_folder
 from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import MASK
-from termdeck.core.text import plural
+from termdeck.core.text import one_line, plural
 from termdeck.layouts.choosing import ChosenLayout, choose
 from termdeck.layouts.file import as_toml
 from termdeck.layouts.finding import layout_paths
@@ -27,6 +27,11 @@ async def layout_save(context: Context, name: str, tab: list[int]) -> str:
     saved = await save(context.deck, name, trees, context.env)
     if saved.lacks_secrets:
         context.notice(f"a secret was left out; in {saved.path}, put a variable for {MASK}")
+    if saved.doubted:
+        lines = ", ".join(f"`{one_line(line, 40)}`" for line in saved.doubted)
+        context.notice(
+            f"saved, but without any variables or redirections of {lines}; check {saved.path}"
+        )
     kept = f"; the earlier one is now {saved.earlier.name}" if saved.earlier else ""
     return f"saved {plural(saved.panes, 'pane')} to {saved.path}{kept}"
 

@@ -54,7 +54,7 @@ def ask_to_save(client: Client) -> None:
     async def save(name: str) -> None:
         before = client.message
         told = await client.call("layout save", name=name)
-        if client.message is before:  # Otherwise it has warned of a secret.
+        if client.message is before:  # Otherwise it has warned of what is missing.
             client.say(told)
 
     client.open(Ask(client, "Save these tabs as a layout", lambda name: client.spawn(save(name))))
