@@ -1,7 +1,8 @@
-"""Keep each session's `ports` true, with no timer in an idle deck.
+"""Keep each session's `ports` true, with no timer in an idle deck that nobody looks at.
 
 A server nearly always starts or ends after a key or with some output. So those cause a look, and a
-few more follow for a server that starts slowly and says nothing.
+few more follow for a server that starts slowly and says nothing. While a client is attached,
+the looks go on, slowly.
 """
 
 import asyncio
@@ -10,7 +11,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from termdeck.deck.deck import Deck
-from termdeck.deck.events import Changed
+from termdeck.deck.events import Changed, ClientAttached
 from termdeck.deck.session import Ended, Printed, Seen, Started, Typed
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ _SETTLE_SECONDS = 0.5
 _LEAST_PAUSE_SECONDS = 2.0
 _LATER_LOOKS_SECONDS = (1.0, 4.0, 10.0)
 """Each is waited for after the pause that follows the look before it."""
+_WATCHED_SECONDS = 15.0
 _CPU_SHARE = 0.005
 
 
@@ -31,7 +33,7 @@ class ListeningPorts:
         self._following: asyncio.Task[None] | None = None
         self._looking = asyncio.Lock()
         self._fresh_until = 0.0
-        for kind in (Started, Printed, Typed, Seen, Ended):
+        for kind in (Started, Printed, Typed, Seen, Ended, ClientAttached):
             deck.events.listen(kind, self._stir)
 
     def _stir(self, _event: object) -> None:
@@ -51,6 +53,8 @@ class ListeningPorts:
                 self._stirred.clear()
                 later = list(_LATER_LOOKS_SECONDS)
             await self.refresh()
+            if not later and self._deck.tabs.attached:
+                later = [_WATCHED_SECONDS]
             await asyncio.sleep(self._fresh_until - time.monotonic())
 
     async def refresh(self) -> None:

@@ -1,11 +1,16 @@
+import asyncio
 import os
 import shlex
 import socket
+import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 
 from termdeck.core.errors import TermdeckError
+from termdeck.deck import listening
+from termdeck.deck.events import ClientAttached, Events
 from termdeck.deck.port_blocks import with_block_for
 from tests.harness.waiting import until
 from tests.workspace.changed_files import run
@@ -91,3 +96,34 @@ def test_a_sessions_ports_are_those_of_its_whole_tree(termdeck):
     termdeck.kill_server()
     console.see(f":{servers[1][0]}")
     assert termdeck.session(session)["ports"] == [port for port, _ in servers[1:]]
+
+
+def test_a_server_that_starts_late_and_prints_nothing_is_found(tmp_path, monkeypatch, mocker):
+    for name in ("_SETTLE_SECONDS", "_LEAST_PAUSE_SECONDS", "_WATCHED_SECONDS"):
+        monkeypatch.setattr(listening, name, 0.01)
+    monkeypatch.setattr(listening, "_LATER_LOOKS_SECONDS", ())
+    monkeypatch.setattr(listening, "_CPU_SHARE", 1)
+    looks = mocker.spy(listening.ListeningPorts, "refresh")
+
+    async def ports_of(server):
+        session = SimpleNamespace(id="late", program=server, ports=())
+        deck = SimpleNamespace(
+            events=Events(tmp_path / "log"),
+            sessions=[session],
+            tabs=SimpleNamespace(attached=["a client"]),
+            profiles=SimpleNamespace(programs=()),
+        )
+        listening.ListeningPorts(deck)
+        deck.events.emit(ClientAttached({}, again=False))
+        await asyncio.to_thread(until, lambda: looks.call_count > 3)
+        server.stdin.close()
+        await asyncio.to_thread(until, lambda: session.ports)
+        return session.ports
+
+    late = [sys.executable, "-Sc", f"open(0).read(){SERVE}"]
+    with subprocess.Popen(late, cwd=tmp_path, stdin=subprocess.PIPE, start_new_session=True) as one:
+        try:
+            (port,) = asyncio.run(ports_of(one))
+            socket.create_connection(("127.0.0.1", port)).close()
+        finally:
+            one.kill()
