@@ -174,3 +174,20 @@ def test_what_cannot_be_read_is_named_and_changes_nothing(termdeck, imported, tm
     lacking = termdeck.run("config", "import-tmux", env={"PATH": str(tmp_path)}, status=1)
     assert "tmux is not installed" in lacking.stderr
     assert not termdeck.paths.config_file.exists() and not (Path.home() / "ran").exists()
+
+
+def test_a_typed_line_an_edge_and_a_segment_that_may_fail(termdeck, imported):
+    imported(
+        "bind T { new-window -c /tmp; send-keys 'echo typed-$((6*7))' Enter }\n"
+        "bind h if -F '#{pane_at_left}' '' 'select-pane -L'\n"
+        "set -g status-right '#(cd #{pane_current_path}; git branch --show-current)'\n",
+        "--yes",
+    )
+    table = tomllib.loads(termdeck.paths.config_file.read_text())
+    assert table["keys"]["wrap"] is False
+    segment = table["status"]["commands"]["git"]["run"]
+    assert subprocess.run(["sh", "-c", segment], cwd="/", capture_output=True).returncode == 0
+    shell = termdeck.call("command run", name="echo")
+    termdeck.see(shell, "typed-42")
+    termdeck.call("send", session=shell, text="echo in-$PWD", enter=True)
+    termdeck.see(shell, "in-/tmp")

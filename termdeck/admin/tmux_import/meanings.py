@@ -113,6 +113,8 @@ class Translator:
             return self._one(key, first)
         if set(names) <= {"send-keys", "clear-history"} and "X" not in first.flags:
             return _typing(kept)
+        if names[1:] == ["send-keys"] and (typed := _opening_with_line(*kept)):
+            return typed
         if "X" in first.flags or first.name in ("copy-mode", "split-window", "select-pane"):
             return replace(self._one(key, first), caveat="only its first command")
         meanings = [self._one(key, one) for one in kept]
@@ -242,6 +244,17 @@ def _opening(statement: Statement) -> Meaning:
     )
     run = in_folder(folder, rewritten(line) or 'exec "$SHELL" -l')
     return replace(_command(run, place, flags.get("n", "")), caveat=caveat)
+
+
+def _opening_with_line(opening: Statement, sent: Statement) -> Meaning | None:
+    """A new shell and a line that is typed into it, as in `neww ; send top Enter`."""
+    if opening.name not in ("new-window", "split-window") or opening.arguments or sent.flags:
+        return None
+    if len(sent.arguments) != 2 or sent.arguments[1] not in ("Enter", "C-m"):
+        return None
+    line = f'"$SHELL" -ic {shlex.quote(sent.arguments[0])}; exec "$SHELL"'
+    meaning = _opening(replace(opening, arguments=(line,)))
+    return replace(meaning, name=name_for(opening.flags.get("n") or sent.arguments[0]))
 
 
 def _popup(statement: Statement) -> Meaning:

@@ -79,6 +79,9 @@ def _carry_status(habits: TmuxHabits, proposal: Proposal) -> None:
                 continue
             name, every = name_for(line), int(habits.options["status-interval"]) or 15
             name = f"my-{name}" if name in BUILT_IN_SEGMENTS else name
+            if "${PWD}" in line:
+                # It is meant to fail in some folders, and tmux takes no notice of that.
+                line = f"{line.rstrip('; ')} || true"
             table = {"run": line, "every": min(every, 86_400)}
             segments.append(proposal.add_table(("status", "commands"), name, table))
             proposal.carried.append(Carried(f"the status line's {part[0]}", "a segment"))

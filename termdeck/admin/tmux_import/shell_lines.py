@@ -70,7 +70,7 @@ def _named_key(word: str) -> str:
 
 def name_for(line: str) -> str:
     """The first program that it runs."""
-    words = re.sub(r"^cd .*? && ", "", line).replace("'", " ").replace('"', " ").split()
+    words = re.sub(r"^cd .*?(&&|;) *", "", line).replace("'", " ").replace('"', " ").split()
     program = next((word for word in words if not _NO_PROGRAM.fullmatch(word)), "")
     stem = os.path.basename(program).removesuffix(".sh")
     return "-".join(re.findall("[a-z0-9]+", stem.lower()))[:30] or "command"
