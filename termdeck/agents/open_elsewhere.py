@@ -11,7 +11,7 @@ from termdeck.agents.folders import agent_declaring
 from termdeck.agents.logs.base import Env, Log, LogFormat
 from termdeck.agents.logs.formats import log_format
 from termdeck.agents.profile import Profile
-from termdeck.agents.recognise import program_names
+from termdeck.agents.recognise import is_daemon, program_names
 
 _FORKS = {"fork", "--fork", "--fork-session"}
 
@@ -44,7 +44,7 @@ def process_with(
     profile: Profile, conversation: str, env: Env, own: OwnUse
 ) -> OutsideProcess | None:
     processes = _outside_agents(profile, own)
-    daemons = [one for one in processes if _is_daemon(profile, one)]
+    daemons = [one for one in processes if is_daemon(one, profile.daemon_arguments)]
     others = [one for one in processes if one not in daemons]
     # A daemon holds a conversation for its terminals, and for a while after the last has quit.
     daemon = next((one for one in daemons if _marked(profile, one, conversation, env)), None)
@@ -56,12 +56,6 @@ def process_with(
             ):
                 return OutsideProcess(process.pid, process.terminal() or "", exact=bool(marked))
     return OutsideProcess(daemon.pid, "", exact=True, is_daemon=True) if daemon else None
-
-
-def _is_daemon(profile: Profile, process: psutil.Process) -> bool:
-    with suppress(psutil.Error):
-        return not {*profile.daemon_arguments}.isdisjoint(process.cmdline())
-    return False
 
 
 def _outside_agents(profile: Profile, own: OwnUse) -> list[psutil.Process]:

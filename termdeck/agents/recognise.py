@@ -108,6 +108,13 @@ def program_names(process: psutil.Process) -> list[str]:
     return [form for name in names for form in (name, os.path.splitext(name)[0])]
 
 
+def is_daemon(process: psutil.Process, daemon_arguments: Collection[str]) -> bool:
+    """Whether it is a process that an agent shares among its terminals."""
+    with suppress(psutil.Error):
+        return bool(daemon_arguments) and not {*daemon_arguments}.isdisjoint(process.cmdline())
+    return False
+
+
 def exact_identity(
     profile: Profile, process: Process, title: str, current: str | None
 ) -> Identity | None:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import psutil
 
+from termdeck.agents.recognise import is_daemon
 from termdeck.core.text import one_line
 from termdeck.deck.environment import SESSION_VARIABLE
 
@@ -91,7 +92,8 @@ def hang_up(terminals: Sequence[HangUp]) -> None:
         if terminal.is_agent:
             agent = job if terminal.foreground else program
             family = _descendants([one.pid for one in agent], children)
-            shared = {one for one in family if _is_daemon(one, terminal.daemon_arguments)}
+            leaders = (one for one in family if _group(one) == one.pid)
+            shared = {one for one in leaders if is_daemon(one, terminal.daemon_arguments)}
             shared |= _descendants([one.pid for one in shared], children)
             doomed.update(agent, family - shared)
     for number in (signal.SIGHUP, signal.SIGCONT):
@@ -174,11 +176,6 @@ def _descendants(
                 found.add(child)
                 parents.append(child.pid)
     return found
-
-
-def _is_daemon(process: psutil.Process, marks: Collection[str]) -> bool:
-    leads = _group(process) == process.pid
-    return bool(marks) and leads and any(word in marks for word in arguments_of(process.pid))
 
 
 def _group(process: psutil.Process) -> int | None:
