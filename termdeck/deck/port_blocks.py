@@ -82,9 +82,8 @@ def _is_in_use(port: int) -> bool:
 
 def _worktree_holding(folder: str) -> str:
     """git's folder for the linked worktree that `folder` is in, or ""."""
-    from termdeck.workspace.repository.status import git_folder
+    from termdeck.workspace.repository.status import git_folder, is_linked
 
     inside = Path(os.path.realpath(folder))
-    own = (git_folder(top) for top in (inside, *inside.parents))
-    # A submodule's has no `commondir`, so it belongs to the worktree around it.
-    return next((os.path.realpath(one) for one in own if os.path.isfile(one / "commondir")), "")
+    top = next(filter(is_linked, (inside, *inside.parents)), None)
+    return os.path.realpath(git_folder(top)) if top else ""

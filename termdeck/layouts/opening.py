@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.secrets import masked
 from termdeck.core.session import Image
 from termdeck.core.text import one_line
 from termdeck.deck import layout, lifecycle
@@ -71,7 +72,8 @@ class LayoutOpening:
                 self._add(tab)
             memory.sessions |= {key: session.id for key, session in self._sessions.items()}
             for pane in missing:
-                memory.commands[self._sessions[pane.key].id] = pane.given.type or pane.given.run
+                line = pane.given.type or pane.given.run
+                memory.commands[self._sessions[pane.key].id] = masked(line)
             due = [pane for pane in panes if pane in missing or self._is_due(pane, memory)]
             for pane in (one for one in due if one.given.type):
                 session = self._sessions[pane.key]

@@ -1,5 +1,6 @@
 """From a layout to the sessions that it asks for. Every mistake is told at once, with its line."""
 
+import hashlib
 import json
 import os
 from collections import Counter
@@ -57,7 +58,8 @@ def plan(file: LayoutFile, profiles: Profiles, root: Path) -> list[PlannedTab]:
                 where = f"tabs[{number}].panes[{place}]"
                 cwd = os.path.normpath(root / os.path.expanduser(pane.cwd))
                 what = pane.name or [pane.agent, pane.run, pane.type]
-                key = json.dumps([file.name, os.path.realpath(cwd), what])
+                named = json.dumps([file.name, os.path.realpath(cwd), what])
+                key = hashlib.sha256(named.encode()).hexdigest()  # It is stored, unlike a secret.
                 seen[key] += 1
                 with problems.at(where):
                     profile, launch = _program(pane, profiles, where)

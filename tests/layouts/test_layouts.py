@@ -165,6 +165,16 @@ def test_a_mistake_gets_its_line_and_nothing_starts(termdeck):
     assert "cannot name a layout" in termdeck.run("layout", "save", "../up", status=2).stderr
 
 
+def test_a_secret_that_is_written_in_a_layout_is_not_stored(termdeck):
+    token = "ghp_" + "a1B2" * 9
+    write(termdeck, "dev", f'[[tabs]]\n[[tabs.panes]]\nrun = "TOKEN={token} cat"\n')
+    assert len(termdeck.json("layout", "up", "dev")["started"]) == 1
+    assert termdeck.json("layout", "up", "dev")["started"] == []
+    termdeck.run("server", "stop")
+    for file in termdeck.paths.data.glob("termdeck.db*"):
+        assert token.encode() not in file.read_bytes()
+
+
 def test_a_repositorys_layout_runs_only_as_the_user_has_accepted_it(termdeck):
     install_fake(termdeck, "[approvals]\nfrom_agents = true\n")
     commit(repository(termdeck.folder), {".termdeck/layouts/dev.toml": COUNTING})

@@ -1,5 +1,6 @@
 """Labels, tasks, branches, lines and troubles, as `ls --json` gives them."""
 
+import os
 import subprocess
 import time
 
@@ -74,6 +75,28 @@ def test_a_worktree_counts_its_commits_and_runs_no_filter(termdeck):
     session = termdeck.new("cat", cwd=str(tree))
     await_fields(termdeck, session, branch="side", worktree="tree", added=3, removed=0)
     assert not (folder / "ran").exists()
+
+
+def test_a_repository_of_dotfiles_does_not_count_the_whole_home_as_new(termdeck):
+    home = repository(termdeck, "home")
+    (home / "a.txt").write_text("one\n")
+    (home / "diary.txt").write_text("dear\ndiary\n")
+    termdeck.run("server", "start", env={"HOME": str(home)})
+    await_fields(termdeck, termdeck.new("cat", cwd=str(home)), added=0, removed=1)
+
+
+def test_a_secret_in_a_first_prompt_does_not_name_a_branch(termdeck):
+    install_fake(termdeck)
+    wanted = {"agent": "fake", "worktree": True, "prompt": f"Try {KEY} now"}
+    session = termdeck.new(cwd=str(repository(termdeck)), **wanted)
+    await_fields(termdeck, session, branch="termdeck/try-masked-secret-now")
+
+
+def test_a_pipe_called_dot_git_above_a_folder_holds_up_no_start(termdeck):
+    (inside := termdeck.folder / "inside").mkdir()
+    repository(termdeck, inside / "blog")
+    os.mkfifo(termdeck.folder / ".git")
+    await_fields(termdeck, termdeck.new("cat", cwd=str(inside / "blog")), branch="main")
 
 
 def test_a_typed_agent_belongs_to_the_project_that_it_runs_in(termdeck):

@@ -11,6 +11,7 @@ from termdeck.commands.context import Context
 from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.keys import normalise_key
+from termdeck.core.secrets import masked
 from termdeck.core.session import Image, SessionRecord, State
 from termdeck.deck import lifecycle
 from termdeck.deck.containers.removals import Removals
@@ -96,7 +97,7 @@ async def _default_agent(context: Context, folder: str) -> str | None:
 
 
 async def _in_worktree(deck: Deck, wanted: NewSession) -> Session:
-    words = " ".join((wanted.launch.prompt or "").split()[:_WORDS_IN_A_BRANCH])
+    words = " ".join(masked(wanted.launch.prompt or "").split()[:_WORDS_IN_A_BRANCH])
     stem = wanted.name or words or wanted.agent or "work"
     async with new_worktree(deck, wanted.env, wanted.cwd, stem, carry=False) as folder:
         return lifecycle.create(deck, replace(wanted, cwd=folder))

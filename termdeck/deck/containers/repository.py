@@ -14,7 +14,7 @@ from pathlib import Path
 
 from termdeck.core.session import Image
 from termdeck.workspace.git import Git, GitError, GitMissing, split_records
-from termdeck.workspace.repository.status import git_folder
+from termdeck.workspace.repository.status import git_folder, is_linked
 
 _WRITTEN_BY_A_COMMIT = ("objects", "refs", "logs", "reftable", "rr-cache", "lfs")
 _LEAD_TO_A_PROGRAM = ("commondir", "gitdir", "config", "config.worktree", "modules", "worktrees")
@@ -47,9 +47,10 @@ def workspace_mounts(root: Path, commit_in_checkout: bool) -> dict[Path, bool]:
 
 def note_image(root: Path, image: Image) -> None:
     """A linked worktree remembers its image for longer than a closed session is kept."""
-    if (root / ".git").is_file() and (own := git_folder(root)).parent.name == "worktrees":
+    if is_linked(root):
+        path = git_folder(root) / _IMAGE_NOTE
         # Written in place, since a running container has this very file mounted read-only.
-        with suppress(FileNotFoundError), open(own / _IMAGE_NOTE, "w", opener=_no_link) as note:
+        with suppress(FileNotFoundError), open(path, "w", opener=_no_link) as note:
             note.write(image.name)
 
 

@@ -13,7 +13,8 @@ from termdeck.workspace.commits import commit_of, current_branch
 from termdeck.workspace.git import PLAIN_DIFF, Git
 from termdeck.workspace.pacing import paced_records
 from termdeck.workspace.repository.checkout import plain_git
-from termdeck.workspace.repository.status import git_folder
+from termdeck.workspace.repository.status import is_linked
+from termdeck.workspace.root import holds_home
 
 _MOST_NEW_FILES = 2000
 _LARGEST_NEW_FILE = 1 << 20
@@ -29,7 +30,7 @@ def whereabouts(root: Path) -> Whereabouts:
     if not os.path.lexists(root / ".git"):
         return Whereabouts()
     branch = current_branch(root) or commit_of(root, "HEAD")[:_SHORT_ID]
-    return Whereabouts(branch, root.name if _is_linked(root) else "")
+    return Whereabouts(branch, root.name if is_linked(root) else "")
 
 
 def lines_changed(
@@ -42,13 +43,16 @@ def lines_changed(
         "diff", "--numstat", "-z", *PLAIN_DIFF, "--ignore-submodules", _start(git, worktrees), "--"
     )
     rows = [row.split("\t", 2) for row in paced_records(counts) if not row.startswith("-")]
-    new = git.run("ls-files", "-z", "--others", "--exclude-standard").split(b"\0", _MOST_NEW_FILES)
-    found = {path: (_lines_in(root / path), 0) for path in map(os.fsdecode, new[:-1])}
+    found = {path: (_lines_in(root / path), 0) for path in _new_files(git)}
     return found | {path: (int(added), int(removed)) for added, removed, path in rows}
 
 
-def _is_linked(root: Path) -> bool:
-    return (git_folder(root) / "commondir").exists()
+def _new_files(git: Git) -> list[str]:
+    """A repository of dotfiles has none, or the whole home folder would be read at each command."""
+    if holds_home(git.folder):
+        return []
+    listed = git.run("ls-files", "-z", "--others", "--exclude-standard")
+    return [*map(os.fsdecode, listed.split(b"\0", _MOST_NEW_FILES)[:-1])]
 
 
 def _start(git: Git, worktrees: Mapping[str, WorktreeRecord]) -> str:
@@ -56,7 +60,7 @@ def _start(git: Git, worktrees: Mapping[str, WorktreeRecord]) -> str:
     root = git.folder
     if not (head := commit_of(root, "HEAD")):
         return git.line("hash-object", "-t", "tree", "--stdin")
-    if not _is_linked(root):
+    if not is_linked(root):
         return head
     record = worktrees.get(str(root))
     base = f"refs/heads/{record.base}" if record and record.base else "main-worktree/HEAD"

@@ -1,6 +1,7 @@
 """Where a checkout stands, and which of its files have changed."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -96,11 +97,16 @@ def operation(root: Path) -> str:
 
 def git_folder(root: Path) -> Path:
     """Where git keeps a checkout's index and state. In a worktree, `.git` only names that."""
-    try:
-        named = os.fsdecode((root / ".git").read_bytes())
-    except OSError:
-        return root / ".git"
-    return root / named.removeprefix("gitdir: ").rstrip("\r\n").partition("\0")[0]
+    with suppress(OSError):
+        if (root / ".git").is_file():  # Reading a pipe of that name would never end.
+            named = os.fsdecode((root / ".git").read_bytes())
+            return root / named.removeprefix("gitdir: ").rstrip("\r\n").partition("\0")[0]
+    return root / ".git"
+
+
+def is_linked(root: Path) -> bool:
+    """Whether it is the top of a linked worktree. A submodule's git folder has no `commondir`."""
+    return os.path.isfile(git_folder(root) / "commondir")
 
 
 def is_stranded(root: Path) -> bool:
