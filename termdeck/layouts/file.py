@@ -1,5 +1,6 @@
 """What a layout holds. A tab's panes are a flat list, in which each splits an earlier one."""
 
+import os
 import re
 import shlex
 from collections.abc import Container, Iterator, Sequence
@@ -14,6 +15,7 @@ from termdeck.deck.layout import Arrangement, Node, Side, Split
 
 _EVEN = 50
 _DOUBT = "# Check `type`: the line may have had variables or redirections, which are not here.\n"
+_ENDS = ("done", "fi", "esac")
 _LITERAL = re.compile(r"""'[^']*'|"[^"$`\\]*\"""")
 _NEEDS_SHELL = re.compile(r"""[|&;<>()$`\\"'*?\[#~{!\n]|^\s*(\w+=|(cd|exec|\.) )""")
 
@@ -81,6 +83,14 @@ def tree_of(first: str, cuts: Sequence[Cut]) -> Node:
 def command_of(line: str) -> list[str]:
     """Plain words are run as they are, so that an agent among them is recognised."""
     return ["sh", "-c", line] if needs_shell(line) else shlex.split(line)
+
+
+def program_of(line: str) -> str:
+    """The program that a shell line is for, which comes after whatever prepares for it."""
+    last = re.split("&&|;", _LITERAL.sub("", line).strip("; "))[-1]
+    words = (word for word in last.split() if "=" not in word and word not in ("exec", "env"))
+    program = os.path.basename(next(words, ""))
+    return program if re.fullmatch(r"[\w.+-]{1,30}", program) and program not in _ENDS else ""
 
 
 def needs_shell(line: str) -> bool:

@@ -18,6 +18,7 @@ from termdeck.deck.session import Session, Stage
 from termdeck.deck.sessions import NAME_LIMIT
 from termdeck.deck.tabs import Viewpoint
 from termdeck.layouts.choosing import ChosenLayout
+from termdeck.layouts.file import needs_shell, program_of
 from termdeck.layouts.memory import LayoutMemory, Remembered
 from termdeck.layouts.planning import (
     PlannedPane,
@@ -137,7 +138,11 @@ class LayoutOpening:
         name = self._deck.sessions.free_name(stem) if stem else None
         image = Image(given.docker) if given.docker else None
         wanted = NewSession(pane.cwd, self._env, pane.profile.name, name, pane.launch, image)
-        return lifecycle.create(self._deck, wanted)
+        session = lifecycle.create(self._deck, wanted)
+        # Or each such pane would be called after the `sh` that runs its line.
+        if not name and needs_shell(given.run) and (program := masked(program_of(given.run))):
+            session.record.name = self._deck.sessions.free_name(program)
+        return session
 
     async def _start(self, pane: PlannedPane, is_new: bool) -> None:
         deck, session = self._deck, self._sessions[pane.key]

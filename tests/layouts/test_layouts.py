@@ -247,3 +247,12 @@ def test_a_project_names_a_layout_for_itself_and_one_for_its_worktrees(termdeck)
     termdeck.run("worktree", "finish", "two", "--keep", "--message", "Set up")
     told = termdeck.run("layout", "up", "all").stdout
     assert "started 1 pane;" in told and "left out 2 panes whose worktree is gone" in told
+
+
+def test_a_pane_is_called_after_the_program_of_its_line(termdeck):
+    lines = ["cd . && PORT=$HOME exec /bin/sleep 600", "sleep 600 | cat", "while :; do cat; done"]
+    write(
+        termdeck, "dev", "[[tabs]]" + "".join(f"\n[[tabs.panes]]\nrun = '{one}'" for one in lines)
+    )
+    termdeck.run("layout", "up", "dev")
+    assert [one["label"] for one in termdeck.call("ls")] == ["sleep", "sleep-2", "sh"]
