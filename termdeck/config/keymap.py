@@ -18,6 +18,7 @@ from termdeck.config.schema import (
 from termdeck.core.discovery import modules_of
 from termdeck.core.errors import TermdeckError
 from termdeck.core.keys import KEY_NAMES_ADVICE, normalise_key
+from termdeck.core.text import one_line
 
 DEFAULT_PREFIXES = ("ctrl+space", "ctrl+\\")
 DIRECT = "direct"
@@ -197,6 +198,13 @@ def _canonical(names: Iterable[str]) -> tuple[str, ...]:
         raise ConfigError(f"{error} ({KEY_NAMES_ADVICE})") from error
 
 
+def _is_key(name: str) -> bool:
+    try:
+        return bool(normalise_key(name))
+    except TermdeckError:
+        return False
+
+
 def _claims(mode: Mode, table: object, name: str) -> list[_Claim]:
     where, claims, problems = f"keys.{name}", [], ConfigProblems()
     actions = {_dashed(binding.action): binding.action for binding in mode.bindings}
@@ -205,6 +213,15 @@ def _claims(mode: Mode, table: object, name: str) -> list[_Claim]:
             break
         with problems.at(key := f"{where}.{written}"):
             if (action := actions.get(_dashed(written))) is None:
+                # An action may have a key's name, as `up` has, so the key must be one too.
+                if (
+                    isinstance(value, str)
+                    and _is_key(written)
+                    and (meant := actions.get(_dashed(value)))
+                ):
+                    raise ConfigError(
+                        f'the action comes first: write `{meant} = "{one_line(written)}"`'
+                    )
                 raise unknown("action", where, written, actions.values())
             claims.append((key, action, convert(tuple[str, ...], value, key)))
     # What is wrong with the other lines is told too, so that one round of mending is enough.

@@ -220,3 +220,21 @@ def test_the_actions_that_only_tmux_users_bind(termdeck):
     console.until(lambda: console.terminal.screen.mouse_tracking)
     termdeck.kill_server()
     assert termdeck.call("capture", session=first, scrollback=True)["scrollback_lines"] == 0
+
+
+def test_page_up_pages_at_once_and_the_palette_takes_a_windows_name(termdeck):
+    termdeck.new("sh", "-c", "seq -f row-%g. 200; cat")
+    console = termdeck.attach()
+    console.see("row-200.")
+    console.prefix("pageup")
+    console.see("row-150.")
+    console.press("q")
+    console.prefix(":")
+    console.type("rename-window 'my logs'\r")
+    console.see("1 my logs")
+
+
+def test_a_binding_in_tmuxs_order_is_turned_round(termdeck):
+    termdeck.configure('[keys.direct]\n"C-h" = "focus-left"\n')
+    told = termdeck.run("config", "check", status=1).stderr
+    assert "line 2" in told and 'write `focus-left = "C-h"`' in told

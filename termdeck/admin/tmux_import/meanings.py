@@ -57,6 +57,7 @@ _BY_FLAG = {
     "select-window": {"n": "next-tab", "p": "previous-tab", "l": "last-tab"},
     "select-layout": {"n": "next-layout", "E": "even-grid"},
     "switch-client": {"n": "next-project", "p": "previous-project", "t": "switch-project"},
+    "copy-mode": {"u": "page-back"},
     "next-window": {"a": "next-waiting"},
     "choose-tree": {"s": "switch-project"},
 }

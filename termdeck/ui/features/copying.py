@@ -13,6 +13,14 @@ def _scroll_back(client: Client) -> None:
     scroll_back(client, client.popup or focused(client))
 
 
+def _page_back(client: Client) -> None:
+    session = client.popup or focused(client)
+    if session.id not in client.pane_views:
+        _scroll_back(client)
+    if page_up := client.pane_views[session.id].handler("page-up"):
+        page_up()
+
+
 def _label(client: Client, only_lines: bool) -> None:
     from termdeck.ui.views.labels import label_panes
 
@@ -22,6 +30,7 @@ def _label(client: Client, only_lines: bool) -> None:
 FEATURE = Feature(
     {
         "scrollback": _scroll_back,
+        "page-back": _page_back,
         "label-paths": partial(_label, only_lines=False),
         "open-path": partial(_label, only_lines=True),
     }

@@ -131,7 +131,7 @@ def _attached(client: Client) -> None:
         client.popup_actions = {
             **own,
             **{name: built_in[name] for name in ("scratch", "run-command", "scrollback")},
-            **{name: built_in[name] for name in ("label-paths", "open-path")},
+            **{name: built_in[name] for name in ("page-back", "label-paths", "open-path")},
             "popups": Client.put_popup_away,
             "close": _close,
             "kill": _close,

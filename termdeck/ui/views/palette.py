@@ -1,6 +1,7 @@
 """Everything the deck can do, found by typing: its actions, its sessions, and every command."""
 
 import os
+import re
 import shlex
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -86,6 +87,7 @@ _TMUX_COMMANDS = {
     "server stop": "kill-server",
 }
 """What a tmux user types after the same key."""
+_RENAME_WINDOW = re.compile(r"""(rename-window|renamew) +(['"]?)(?P<name>.+)\2""")
 
 
 def _other_words(name: str) -> str:
@@ -104,6 +106,9 @@ class _Palette(Picker):
     no_match = "Nothing matches. !LINE runs a line."
 
     def matches_for(self, query: str) -> Sequence[PickerItem]:
+        if renaming := _RENAME_WINDOW.fullmatch(query.strip()):
+            rename = partial(self.client.run, "tab rename", name=renaming["name"])
+            return [PickerItem(f"Name this tab {renaming['name']}", rename)]
         if not query.lstrip().startswith("!"):
             return super().matches_for(query)
         line = query.lstrip().removeprefix("!").strip()
