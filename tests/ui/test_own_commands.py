@@ -147,5 +147,6 @@ def test_a_script_lists_and_runs_commands_but_an_agent_does_not(termdeck, home):
     robot = {"TERMDECK_SESSION": termdeck.new(agent="robot")}
     for words in (["command", "run", "note"], ["command", "exec", "true"], ["scratch"]):
         assert "agent's pane" in termdeck.run(*words, env=robot, status=1).stderr
+    assert "agent's pane" in termdeck.run("tab", "sync", "on", env=robot, status=1).stderr
     termdeck.run("command", "run", "note")
     assert written(home / "told") == "ran\n"

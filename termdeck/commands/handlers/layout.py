@@ -2,6 +2,7 @@ import asyncio
 from collections.abc import Sequence
 from typing import Literal, TypeVar
 
+from termdeck.commands.approving import calling_agent
 from termdeck.commands.context import Context
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import one_line
@@ -184,6 +185,8 @@ async def tab_rotate(context: Context, tab: int | None) -> None:
 async def tab_sync(context: Context, how: str | None, tab: int | None) -> str:
     synchronized, found = context.deck.part(SynchronizedInput), _tab(context, tab)
     on = how == "on" if how else found not in synchronized.tabs
+    if on and (caller := calling_agent(context)):
+        raise TermdeckError(f"{caller.name} is an agent's pane; only the user shares their keys")
     synchronized.switch(found, on)
     return "on" if on else "off"
 
