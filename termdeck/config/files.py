@@ -63,13 +63,8 @@ def parse_toml(text: str) -> Table:
         raise ConfigError("a number is too long, or a value is nested too deeply") from error
 
 
-def build_file(cls: type[T], path: Path) -> T:
-    """Fill the dataclass `cls` from a file. The error names each problem with its line."""
-    with naming(path):
-        return build_text(cls, read_text(path))
-
-
 def build_text(cls: type[T], text: str) -> T:
+    """Fill the dataclass `cls` from TOML. The error names each problem with its line."""
     try:
         return build(cls, parse_toml(text))
     except ConfigProblems as error:

@@ -8,7 +8,7 @@ import pytest
 
 from termdeck.cli.fronts.ralph_sessions import SESSIONS
 from termdeck.cli.parser import root
-from termdeck.config.files import build_file
+from termdeck.config.files import build_text
 from termdeck.config.settings import load_settings
 from termdeck.config.themes import load_theme
 from termdeck.layouts.file import SavedLayout
@@ -60,10 +60,11 @@ def test_settings_load(paths, page, tmp_path, monkeypatch):
     """Each reader refuses a key or a value that it does not know."""
     monkeypatch.setenv("HOME", str(tmp_path))
     paths.user_themes.mkdir(parents=True)
+    layout = tmp_path / "up.toml"
     file, load = {
         "themes": (paths.user_themes / "mine.toml", lambda: load_theme(paths, "mine")),
         "ralph": (tmp_path / ".ralph.toml", lambda: workspace_settings(paths, tmp_path)),
-        "layouts": (tmp_path / "up.toml", lambda: build_file(SavedLayout, tmp_path / "up.toml")),
+        "layouts": (layout, lambda: build_text(SavedLayout, layout.read_text())),
         "plan-files": (tmp_path / "plan.toml", lambda: read_overrides(tmp_path / "plan.toml")),
     }.get(page.stem, (paths.config_file, lambda: load_settings(paths, {})))
     for text in blocks(page, "toml"):

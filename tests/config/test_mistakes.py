@@ -5,7 +5,7 @@ from typing import Literal
 
 import pytest
 
-from termdeck.config.files import build_file
+from termdeck.config.files import build_text, naming
 from termdeck.config.key_lines import line_of
 from termdeck.config.schema import ConfigError, setting
 from termdeck.config.settings import load_settings
@@ -106,11 +106,9 @@ class Places:
 
 def test_any_file_is_checked_the_same_way(tmp_path):
     file = tmp_path / "places.toml"
-    file.write_text("[[places]]\nin = 'tab'\n")
-    assert build_file(Places, file) == Places((Place("tab"),))
-    file.write_text("[[places]]\nin = 'tab'\n[[places]]\nin = 'window'\n")
-    with pytest.raises(ConfigError) as raised:
-        build_file(Places, file)
+    assert build_text(Places, "[[places]]\nin = 'tab'\n") == Places((Place("tab"),))
+    with pytest.raises(ConfigError) as raised, naming(file):
+        build_text(Places, "[[places]]\nin = 'tab'\n[[places]]\nin = 'window'\n")
     assert str(raised.value) == (
         f"{file}: line 4: `places[2].in` cannot be `window`; the valid names are popup, tab"
     )
