@@ -109,7 +109,9 @@ class Sidebar(View):
         return found
 
     def has_keyboard(self) -> bool:
-        self._selection()
+        """Asked several times for each key, so it lists the items only if it may have to leave."""
+        if self._selected is None or self._selected[0].dealt_with(self._selected[1]):
+            self._selection()
         return self.client.in_sidebar
 
     # --- Drawing ---
@@ -214,6 +216,7 @@ class Sidebar(View):
 
     def press(self, key: Key) -> None:
         with self.items_held():
+            self._selection()  # The key is looked up in the selected panel's mode.
             super().press(key)
 
     def handler(self, action: str) -> Handler | None:
@@ -228,7 +231,7 @@ class Sidebar(View):
 
     def hints(self) -> list[Hint]:
         """Leave out keys that would only open the details, and use the buttons' own words."""
-        hints, selection = super().hints(), self._selection()
+        selection, hints = self._selection(), super().hints()
         if selection is None:
             return hints
         panel, item = selection
