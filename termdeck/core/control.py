@@ -53,19 +53,24 @@ class SocketWait:
 
     def __init__(self, lock: Path) -> None:
         self._lock, self._began, self._checks = lock, time.monotonic(), 0
+        self._is_last_try = False
 
     def check(self) -> None:
         """Call between tries to connect. It blocks for a moment every few seconds."""
+        if self._is_last_try:
+            from termdeck.core.stuck import explain_silence
+
+            raise explain_silence(self._lock)
         waited = time.monotonic() - self._began
         if waited < 0.2 + self._checks * ANSWER_SECONDS:
             return
         self._checks += 1
         ask_to_mend(self._lock)  # Its socket may have been deleted.
         if self._checks > 1:
-            from termdeck.core.stuck import explain_silence, may_be_starting
+            from termdeck.core.stuck import may_be_starting
 
-            if waited > _START_SECONDS or not may_be_starting(self._lock):
-                raise explain_silence(self._lock)
+            # Looking takes time, and a holder that is found listening may have just begun to.
+            self._is_last_try = waited > _START_SECONDS or not may_be_starting(self._lock)
 
 
 def reach_server(paths: Paths, start: bool) -> socket.socket:
