@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from termdeck.core.errors import TermdeckError
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import Git
 from termdeck.workspace.repository.checkout import plain_git
@@ -24,7 +25,8 @@ class WorktreeChanges:
 
 def work_of(linked: LinkedWorktree) -> WorktreeChanges:
     git = plain_git(linked.repository)
-    target = base_commit(linked) or "HEAD"
+    if not (target := base_commit(linked)):
+        raise TermdeckError("the main checkout has no commit yet to compare this worktree with")
     committed = git.line("rev-parse", f"{linked.head}^{{tree}}")
     new = trees_of(linked.path).files if linked.exists else committed
     # What an unconcluded merge has brought in from its base is not its own work.

@@ -215,3 +215,17 @@ def test_a_comparison_is_read_and_its_pick_lands_without_leaving(termdeck):
     console.see("Overview", "No agent is open")
     until(lambda: len(git(shop, "worktree", "list").splitlines()) == 1)
     assert git(shop, "show", "termdeck/name-basename-pwd-fake:name.txt") == "name-basename-pwd-fake"
+
+
+def test_a_worker_is_reviewed_in_a_repository_with_no_commit_and_lands_with_its_run(termdeck):
+    git(termdeck.folder, "init")
+    (termdeck.folder / "PLAN.md").write_text("# Release\n\n- Write the notes\n")
+    worker = "echo 'a first note' > notes.txt; echo written; sleep 600"
+    termdeck.run("plan", "run", "PLAN.md", "--agent-command", worker, "--detach")
+    console = overview(termdeck)
+    console.type(".")
+    console.see("Write the notes", "written")
+    console.type("m")
+    console.see("its work lands with the run “Release”")
+    console.type("d")
+    console.see("notes.txt", "a first note")

@@ -13,6 +13,7 @@ from termdeck.ui.views.git.finish import FinishView, WorktreeActions, linked_at
 from termdeck.ui.views.git.runner import GitRunner
 from termdeck.ui.views.git.view import GitView
 from termdeck.workspace.root import workspace_root
+from termdeck.workspace.worktrees.listing import base_commit
 
 
 def worktree_actions(client: Client) -> WorktreeActions:
@@ -20,16 +21,21 @@ def worktree_actions(client: Client) -> WorktreeActions:
 
 
 async def review_session(client: Client, session: Session) -> None:
-    """In a worktree, what landing would bring; in another checkout, what is not committed."""
+    """What landing its worktree would bring; with nowhere to land, what is not committed."""
     folder = Path(client.deck.part(TurnCheckpoints).folder(session))
     root = await asyncio.to_thread(workspace_root, folder)
     if not await asyncio.to_thread((root / ".git").exists):
         await show_unseen(client, root)
         return
-    view: FinishView | ChangesView
     try:
-        view = FinishView(worktree_actions(client), await linked_at(client, str(root)))
+        linked = await linked_at(client, str(root))
+        base = await asyncio.to_thread(base_commit, linked)
     except TermdeckError:  # It is no linked worktree.
+        base = ""
+    view: FinishView | ChangesView
+    if base:
+        view = FinishView(worktree_actions(client), linked)
+    else:
         view = ChangesView(GitRunner(client, root), {})
     with client.busy("reading the changes"):
         await view.load()

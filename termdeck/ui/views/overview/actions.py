@@ -8,7 +8,9 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.text import listed, one_line, plural
 from termdeck.deck.foreground import why_busy
 from termdeck.deck.session import Session
+from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
+from termdeck.ui.keynames import chord
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.session_actions import rename_session
 from termdeck.ui.views.dialog import Confirm
@@ -74,6 +76,11 @@ async def _land(client: Client, session: Session) -> None:
     from termdeck.ui.views.git.finish import FinishView, open_finish
     from termdeck.ui.views.git.review import worktree_actions
 
+    if found := client.deck.part(Runs).of_session(session.id):
+        raise TermdeckError(
+            f"its work lands with the run “{found[0].title}”; "
+            f"{chord(client.keymap, 'runs') or 'the palette'} lists the runs"
+        )
     if not session.facts.worktree:
         raise TermdeckError(
             f"“{session.label}” works in no worktree, so its changes are in your folder already"
