@@ -22,6 +22,8 @@ from termdeck.ui.view import View
 _TYPING_SECONDS = 0.6
 _LEAST_LABEL = 28
 _LEAST_BRANCH = 12
+_LABEL_BEFORE_STATE = 18
+"""So much of the label shows before the state has more than its shape."""
 
 
 class Pane(View):
@@ -136,6 +138,7 @@ class Border(View):
         self.client.tick(20)
         forms = who.state(session), who.state(session, timed=False)
         room = width // (2 if session.attention or session.state is State.EXITED else 3) - 1
+        room = min(room, width - 7 - min(spans.cells(session.label), _LABEL_BEFORE_STATE))
         return next((one for one in forms if spans.width(one) <= room), who.shape(session))
 
     def _footer(self) -> Line:

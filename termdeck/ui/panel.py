@@ -39,6 +39,8 @@ class Item:
     session: str = ""
     """The id of the session that it is about, for the menu of a right click."""
     is_heading: bool = False
+    hints: Sequence[tuple[str, str]] = ()
+    """Keys that the keymap has no hint for, each with its word."""
 
     @property
     def height(self) -> int:

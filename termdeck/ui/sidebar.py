@@ -239,7 +239,8 @@ class Sidebar(View):
         names = (name for name, act in item.actions.items() if act is details and name != "details")
         idle = {key_of(self.client.keymap, panel.mode, name) for name in names}
         words = {key_of(self.client.keymap, panel.mode, name): word for name, word in item.buttons}
-        return [(key, words.get(key, word)) for key, word in hints if key not in idle]
+        own = [(key, words.get(key, word)) for key, word in hints if key not in idle]
+        return [*item.hints, *own]
 
     def _move(self, step: int) -> None:
         keys = [(panel, item.key) for panel, item in self._entries()]
@@ -247,13 +248,13 @@ class Sidebar(View):
             self._selected = keys[min(max(0, keys.index(self._selected) + step), len(keys) - 1)]
 
     def _move_panel(self, step: int) -> None:
-        firsts = list(
-            {panel: (panel, item.key) for panel, item in reversed(self._entries())}.values()
-        )
-        for index, (panel, _) in enumerate(firsts):
-            if self._selected and panel is self._selected[0]:
-                self._selected = firsts[(index - step) % len(firsts)]
-                return
+        """Onto what the client is looking at, if the panel lists that."""
+        listed = {panel: items for panel, items in self._items().items() if items}
+        if self._selected and self._selected[0] in listed:
+            panels = list(listed)
+            panel = panels[(panels.index(self._selected[0]) + step) % len(panels)]
+            item = max(listed[panel], key=lambda one: (one.current, not one.is_heading))
+            self._selected = panel, item.key
 
     def on_next_panel(self) -> None:
         self._move_panel(1)

@@ -36,13 +36,16 @@ class RowShares:
             is_request = item.rank is Rank.REQUEST
             self._list({} if is_request else {panel: self._listed[panel] + 1})
             self._expand(panel, [item])
+        # Every request has its row by now, so the panel that the user is in may have most others.
+        if selected and selected[1].rank is not Rank.REQUEST:
+            self._list_more(selected[0], panels, self.left * 2 // 3)
+        for panel, items in requests.items():
+            self._expand(panel, items[:1])
+        for panel in (one for one in opened if one in shown and one is not in_use):
+            self._list_more(panel, panels, self.left // 2)
         for panel, items in requests.items():
             for item in items:
                 self._expand(panel, [item])
-        for panel in (one for one in dict.fromkeys((in_use, *opened)) if one and one in shown):
-            if panel is not in_use or panels[panel][0].rank is Rank.HISTORY:
-                share = max(_FIRST_FEW, self.left // 2)
-                self._list({panel: min(len(panels[panel]), self._listed[panel] + share)})
         present = _ranked(shown, Rank.PRESENT)
         wanted = {p: len(requests.get(p, ())) + len(items) for p, items in present.items()}
         self._list({p: min(count, self._listed[p] + _FIRST_FEW) for p, count in wanted.items()})
@@ -71,6 +74,9 @@ class RowShares:
                 self._listed[panel] += 1
                 self.rows[panel] += 1
                 self.left -= 1
+
+    def _list_more(self, panel: Panel, panels: Mapping[Panel, Sequence[Item]], rows: int) -> None:
+        self._list({panel: min(len(panels[panel]), self._listed[panel] + max(_FIRST_FEW, rows))})
 
     def _expand(self, panel: Panel, items: Iterable[Item]) -> None:
         for item in items if self.rows[panel] else ():

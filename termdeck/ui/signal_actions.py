@@ -38,6 +38,12 @@ def run_of(client: Client, signal: Signal) -> Run | None:
     return run if run and run.name == signal.session else None
 
 
+def choice_hints(signal: Signal) -> list[tuple[str, str]]:
+    count = min(CHOICE_KEYS, len(signal.choices)) if signal.pending else 0
+    word = "tick" if Takes.SEVERAL in signal.takes else "choose"
+    return [(f"1-{count}" if count > 1 else "1", word)] if count else []
+
+
 def deny_word(signal: Signal) -> str:
     """A question is "dismissed", since "no" may be one of its own choices."""
     return "dismiss" if signal.kind is SignalKind.QUESTION else "no"

@@ -10,6 +10,8 @@ from termdeck.ui.text.spans import Line, clip, width
 
 _DOT, _SPACE = ("muted", " · "), ("text", " ")
 _COMMAND_CELLS = 48
+_HINT_CELLS = 38
+"""Words give way to shapes before the keys have less than this."""
 
 
 def figures_of(client: Client, segments: Mapping[str, Segment]) -> list[StatusFigure]:
@@ -31,7 +33,9 @@ def status_line(figures: Sequence[StatusFigure], room: int, spare: int) -> Line:
     The vital figures are always there. The others are added in order, if they fit.
     """
     shown = {place for place, one in enumerate(figures) if one.vital}
-    short = width(_joined(figures, shown, short=False)) > max(spare, room // 3)
+    short = width(_joined(figures, shown, short=False)) > max(
+        min(spare, room - _HINT_CELLS), room // 3
+    )
     for place in range(len(figures)):
         # With nothing vital, one figure has room even beside a long list of hints.
         limit = spare if shown else max(spare, room // 6)

@@ -40,7 +40,7 @@ def tab_labels(tabs: Sequence[ShownTab], room: int) -> Labels:
         return []
 
     def fits(start: int, end: int) -> bool:
-        sides = [*_overflow(tabs[:start], "‹{}"), *_overflow(tabs[end:], "{}›")]
+        sides = [*_overflow(tabs[:start], "‹{}"), *_overflow(tabs[end:], "+{}›")]
         return _width([*_labels(tabs[start:end], _SHORTEST_NAME), *sides]) <= room
 
     first = next((index for index, tab in enumerate(tabs) if tab.current), 0)
@@ -51,7 +51,7 @@ def tab_labels(tabs: Sequence[ShownTab], room: int) -> Labels:
             last += 1
         if first > 0 and fits(first - 1, last):
             first -= 1
-    left, right = _overflow(tabs[:first][::-1], "‹{}"), _overflow(tabs[last:], "{}›")
+    left, right = _overflow(tabs[:first][::-1], "‹{}"), _overflow(tabs[last:], "+{}›")
     labels = _labels(tabs[first:last], _SHORTEST_NAME)
     if (spare := room - _width([*left, *right])) < _width(labels):
         tab = tabs[first]

@@ -40,7 +40,7 @@ def tabs(count, current, badges=()):
 
 
 def test_tabs_out_of_sight_are_counted_and_the_most_urgent_is_a_click_away():
-    labels = tab_labels(tabs(200, 100, {7: WAITING, 90: FINISHED}), 54)
+    labels = tab_labels(tabs(200, 100, {7: WAITING, 90: FINISHED}), 55)
     shown = "".join(plain(label) for _, label in labels)
     assert shown.split() == [
         "‹98",
@@ -51,7 +51,7 @@ def test_tabs_out_of_sight_are_counted_and_the_most_urgent_is_a_click_away():
         "agent-100",
         "101",
         "agent-1…",
-        "99›",
+        "+99›",
     ]
     assert [number for number, _ in labels] == [7, 99, 100, 101, 102]
 
@@ -65,7 +65,7 @@ def test_a_project_is_named_once_for_a_run_of_its_tabs_before_names_shrink():
 
     assert bar(80) == "1 shop 2 shop/round-totals 3 shop/cart 4 blog/dark-style"
     assert bar(54) == "1 shop 2 /round-totals 3 /cart 4 blog/dark-style"
-    assert bar(34) == "1 shop 2 /round-t… 3 /cart 1›"
+    assert bar(35) == "1 shop 2 /round-t… 3 /cart +1›"
 
 
 def test_only_the_tabs_in_sight_are_labelled(mocker):

@@ -12,14 +12,14 @@ from termdeck.deck.session import Session
 from termdeck.inbox.notifications import Notify
 from termdeck.inbox.signals import Signals
 from termdeck.ui import session_spans as who
-from termdeck.ui.badges import badge, since
+from termdeck.ui.badges import WAITING, badge, since
 from termdeck.ui.client import Client
 from termdeck.ui.desktop import LastNotice
 from termdeck.ui.feature import Feature
 from termdeck.ui.panel import Item, Panel, Rank
 from termdeck.ui.request_card import INDENT, card_head
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.signal_actions import SignalAnswers, deny_word, headline
+from termdeck.ui.signal_actions import SignalAnswers, choice_hints, deny_word, headline
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, clip, spread, wrap
 
@@ -51,7 +51,7 @@ class SignalsPanel(Panel):
 
     def remark(self) -> Line:
         count = len(self.client.deck.part(Signals).pending())
-        return [("warning", str(count))] if count else []
+        return [(WAITING.role, f"{WAITING.shape}{count}")] if count else []
 
     def items(self, width: int) -> list[Item]:
         """Requests, then the sessions in trouble, then what has happened lately."""
@@ -126,6 +126,7 @@ class SignalsPanel(Panel):
             rank=Rank.REQUEST,
             brief=brief,
             session=signal.session,
+            hints=choice_hints(signal) if words is _BUTTONS else (),
         )
 
     def _past(self, signal: Signal, width: int, rank: Rank) -> Item:

@@ -10,7 +10,7 @@ from termdeck.agents.readiness import missing_requirement
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.text.spans import Line, Span
+from termdeck.ui.text.spans import Line, Span, clip
 from termdeck.ui.views.form import ChoiceField
 
 AgentProblems = Mapping[str, str]
@@ -71,6 +71,13 @@ class AgentTicks(AgentChoice):
 
     def hints(self) -> list[Hint]:
         return [("Space", "tick"), ("+", "once more"), *super().hints()]
+
+    def lines(self, width: int, most: int = 1) -> list[Line]:
+        """Unused, it says so. It keeps its height, so that the form stands still."""
+        lines = super().lines(width, most)
+        if self.focused or self.agents:
+            return lines
+        return [clip([("muted", "no other agent")], width), *[[]] * (len(lines) - 1)]
 
     def word(self, option: str, chosen: bool) -> Span:
         count = self._counts[option]

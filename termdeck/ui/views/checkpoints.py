@@ -14,7 +14,7 @@ from termdeck.ui import session_spans as who
 from termdeck.ui.badges import since
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
-from termdeck.ui.text.paths import abbreviated
+from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, fit, wrap
 from termdeck.ui.views.checkpoint_actions import ask_name, checkpoint_actions
 from termdeck.ui.views.checkpoint_diffs import show_between
@@ -25,9 +25,7 @@ from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.rows import Actions, ListRow, RowsView
 from termdeck.ui.widgets.loader import Reading
 from termdeck.ui.widgets.preview import ItemPreview, Previewed
-from termdeck.workspace.files.names import shown
-
-_WIDE = 80
+from termdeck.ui.workspace_names import workspace_title
 
 
 class CheckpointsView(RowsView):
@@ -38,7 +36,6 @@ class CheckpointsView(RowsView):
         self._root = root
         self._listing = CheckpointListing()
         self._marked: Checkpoint | None = None
-        self._is_wide = True
         key = key_of(client.keymap, "checkpoints", "create")
         self.empty = (
             "No checkpoints here yet. Each turn of an agent that changes a file adds one, "
@@ -53,14 +50,12 @@ class CheckpointsView(RowsView):
         self._show()
 
     def _show(self) -> None:
-        self.show([self._row(each) for each in self._listing.checkpoints])
+        listed = self._listing.checkpoints
+        counts = max((spans.width(_counts(each)) for each in listed), default=0)
+        self.show([self._row(each, counts) for each in listed])
 
     def heading(self, width: int) -> list[Line]:
-        if self._is_wide != (width >= _WIDE):
-            self._is_wide = width >= _WIDE
-            if self.loaded:
-                self._show()
-        folder = shown(abbreviated(str(self._root), self.client.context.env))
+        folder = workspace_title(self.client, self._root)
         title = [("heading", "Checkpoints"), ("muted", f"  {folder}")]
         place = f" {self.listbox.selected + 1} of {len(self.rows)}" if self.rows else ""
         note = ([("text", " "), *line] for line in wrap(self._note(), width - 2))
@@ -73,7 +68,8 @@ class CheckpointsView(RowsView):
             return [("accent", text)]
         return [("warning", one_line(self._listing.problem, 400))]
 
-    def _row(self, checkpoint: Checkpoint) -> ListRow:
+    def _row(self, checkpoint: Checkpoint, counts: int) -> ListRow:
+        """`counts` is the width of the column of changed lines."""
         number, listing = checkpoint.number, self._listing
         undone = number in listing.undone
         role = (
@@ -86,23 +82,22 @@ class CheckpointsView(RowsView):
             ("warning", "(shared) " if checkpoint.shared else ""),
             (role, checkpoint.title),
         ]
-        record = self.client.deck.sessions.records.get(checkpoint.session)
-        files = plural(checkpoint.files, "file")
-        right = [
-            *fit(
-                [("muted", f"  {self.client.deck.sessions.label(record.id) if record else ''}")],
-                14 if self._is_wide else 0,
-            ),
-            ("muted", f"{files if checkpoint.files else '':>10}"),
-            *fit([("text", " "), *who.line_counts(checkpoint.added, checkpoint.removed)], 12),
-            ("muted", f"{since(checkpoint.created_at):>4}"),
-        ]
+        sessions = self.client.deck.sessions
+        if checkpoint.session in sessions.records:
+            author = sessions.label(checkpoint.session)
+            left.append(("muted", f"  {author}" if author != checkpoint.title else ""))
+        files = plural(checkpoint.files, "file") if checkpoint.files else ""
         return ListRow(
             str(number),
             left,
-            right,
+            [
+                ("text", " "),
+                *fit(_counts(checkpoint), counts),
+                ("muted", f"{since(checkpoint.created_at):>4}"),
+            ],
             partial(self._actions, checkpoint),
             partial(self._previewed, checkpoint),
+            aside=[("muted", f"{files:>10}")],
         )
 
     def list_width(self, width: int) -> int:
@@ -160,3 +155,7 @@ class CheckpointsView(RowsView):
             self._mark(None)
         else:
             self.close()
+
+
+def _counts(checkpoint: Checkpoint) -> Line:
+    return who.line_counts(checkpoint.added, checkpoint.removed)

@@ -8,6 +8,7 @@ from termdeck.config.keymap import DIRECT, Binding, Keymap
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of, spelled
 from termdeck.ui.screen_part import Handler, ScreenPart
+from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, cells, fit, wrap
 from termdeck.ui.topics import by_topic, family, in_order
 from termdeck.ui.view import View
@@ -168,7 +169,9 @@ def _is_about(words: Sequence[str], section: _Section, binding: Binding) -> bool
 def _columns(bindings: Sequence[Binding], width: int) -> list[Line]:
     count = max(1, width // _COLUMN)
     column = width // count
-    entries = [_entry(binding, column) for binding in bindings]
+    # Where there is room the keys' column is the same in every section.
+    keys = _KEYS if width >= _COLUMN else max(spans.width(_keys(one)) for one in bindings)
+    entries = [_entry(binding, keys, column) for binding in bindings]
     length = -(-len(entries) // count)
     parts = [
         [line for entry in entries[start : start + length] for line in entry]
@@ -179,12 +182,15 @@ def _columns(bindings: Sequence[Binding], width: int) -> list[Line]:
     ]
 
 
-def _entry(binding: Binding, width: int) -> list[Line]:
+def _keys(binding: Binding) -> Line:
     keys = [spelled(key) for key in binding.keys]
     while len(keys) > 1 and cells(" ".join(keys)) > _KEYS:
         keys.pop()
-    lead = [("key", " ".join(keys))] if keys else [("muted", "(palette)")]
+    return [("key", " ".join(keys))] if keys else [("muted", "(palette)")]
+
+
+def _entry(binding: Binding, keys: int, width: int) -> list[Line]:
     return [
-        [("text", "  "), *fit([] if index else lead, _KEYS + 1), *line]
-        for index, line in enumerate(wrap([("text", binding.help)], width - _KEYS - 4))
+        [("text", "  "), *fit([] if index else _keys(binding), keys + 1), *line]
+        for index, line in enumerate(wrap([("text", binding.help)], width - keys - 4))
     ]

@@ -20,8 +20,8 @@ from termdeck.ui.request_lines import detail_lines, exchange_lines, outcome, req
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.settle_guard import SettleGuard, spend_key
 from termdeck.ui.signal_actions import (
-    CHOICE_KEYS,
     SignalAnswers,
+    choice_hints,
     deny_word,
     headline,
     run_of,
@@ -121,7 +121,7 @@ class Inbox(ListView):
         columns = self.list_width(width) if is_beside else width
         has_room = 2 * len(shown) < height - (0 if is_beside else _LINES_FOR_A_REQUEST)
         self._is_narrow = columns < _ONE_LINE_FROM
-        self.listbox.item_height = 2 if self._is_narrow and has_room else 1
+        self.listbox.item_height = 2 if (self._is_narrow or is_beside) and has_room else 1
         self._rows, self._request_length = RequestRows(self.client, shown, columns), sys.maxsize
         widget, details = super().compose(width, height), self._details
         if self._selected and self._request_length <= details.top + details.height:
@@ -207,7 +207,8 @@ class Inbox(ListView):
     # --- Input ---
 
     def hints(self) -> list[Hint]:
-        signal, choosing = self._selected, []
+        signal = self._selected
+        choosing = choice_hints(signal) if signal else []
         moving = [("↑↓", "request")] if len(self._listed()) > 1 else []
         words = {"review": "more"}
         if signal:
@@ -219,9 +220,6 @@ class Inbox(ListView):
                 words |= {"once": "approve", "reason": "send back"}
             elif Takes.SEVERAL in signal.takes:
                 words["once"] = "send"
-            if signal.pending and (count := min(CHOICE_KEYS, len(signal.choices))):
-                keys = f"1-{count}" if count > 1 else "1"
-                choosing = [(keys, "tick" if Takes.SEVERAL in signal.takes else "choose")]
         hints = [(key, words.get(word, word)) for key, word in super().hints()]
         if self._is_narrow:  # Few hints fit, and the request itself names the key for always.
             always = key_of(self.client.keymap, "signals", "always")

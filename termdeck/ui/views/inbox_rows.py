@@ -14,6 +14,7 @@ from termdeck.ui.text.spans import Line, clip, fit, spread
 
 _MEASURED_ROWS = 40
 _WIDEST_PROJECT = 12
+_PLACES_FROM = 60
 _MARGINS = 10
 """The selection's mark, the key, the shape and the age."""
 
@@ -43,6 +44,8 @@ class RequestRows:
         projects = (spans.width(self._project(one)) for one in first)
         self._project_columns = min(max(projects, default=0), _WIDEST_PROJECT, room // 6)
         self._label_columns = min(max(labels, default=0), (room - self._project_columns) * 9 // 20)
+        places = (spans.width(self._place(one, room // 3)) for one in first)
+        self._place_columns = max(places, default=0) if width >= _PLACES_FROM else 0
 
     def one_line(self, signal: Signal) -> Line:
         left = [
@@ -56,11 +59,13 @@ class RequestRows:
         return spread(left, self._age(signal), self._width - 3)
 
     def two_lines(self, signal: Signal) -> list[Line]:
-        age = self._age(signal)
-        label = self._label(signal, self._width - 5 - spans.width(age))
-        project = clip(self._project(signal), _WIDEST_PROJECT)
+        right, project = self._age(signal), clip(self._project(signal), _WIDEST_PROJECT)
+        if self._place_columns:
+            place = fit(self._place(signal, self._place_columns), self._place_columns)
+            right, project = [("text", "  "), *place, *right], []
+        label = self._label(signal, self._width - 5 - spans.width(right))
         below = [("text", "  "), *who.joined(project, self._what(signal), joint="  ")]
-        top = spread([*self._shape(signal), *label], age, self._width - 3)
+        top = spread([*self._shape(signal), *label], right, self._width - 3)
         return [top, fit(clip(below, self._width - 4), self._width - 3)]
 
     def _shape(self, signal: Signal) -> Line:
@@ -78,6 +83,10 @@ class RequestRows:
             return who.project(session)
         run = run_of(self._client, signal)
         return [("accent", one_line(os.path.basename(run.project)))] if run else []
+
+    def _place(self, signal: Signal, room: int) -> Line:
+        session = self._client.deck.sessions.open.get(signal.session)
+        return who.place(session, room) if session else clip(self._project(signal), room)
 
     def _what(self, signal: Signal) -> Line:
         run = run_of(self._client, signal)

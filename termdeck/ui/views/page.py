@@ -21,7 +21,8 @@ _UNWRAPPED = 500
 
 
 def title_bar(title: Line, remark: Line, width: int) -> Line:
-    return layered(spread([("text", " "), *title], [*remark, ("text", " ")], width), "title")
+    gap = ("text", " " if plain(remark)[:1].strip() else "")
+    return layered(spread([("text", " "), *title], [gap, *remark, ("text", " ")], width), "title")
 
 
 class Page(FramedView):

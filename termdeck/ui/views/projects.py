@@ -13,8 +13,9 @@ from termdeck.ui import session_spans as who
 from termdeck.ui.badges import badge, rolled_up, tally
 from termdeck.ui.client import Client
 from termdeck.ui.session_actions import folder_here
+from termdeck.ui.text import spans
 from termdeck.ui.text.paths import abbreviated
-from termdeck.ui.text.spans import Line, clip, fit, wrap
+from termdeck.ui.text.spans import Line, clip, fit
 from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems, find_agent_problems
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.views.finder import FinderItem, FinderView
@@ -23,6 +24,7 @@ from termdeck.ui.widgets.field import Field
 from termdeck.ui.widgets.preview import Previewed
 from termdeck.workspace.projects.suggestions import ProposedSettings, dollars, proposal
 
+_COUNTS_FROM, _ACTIVITY_FROM = 50, 70
 _NO_AGENT = "any"
 _NOTES = {
     "Name": "All this is stored by termdeck; nothing is written to the repository.",
@@ -55,7 +57,7 @@ async def open_switcher(client: Client) -> None:
             is_shown = project.id == shown if project else not shown
             return [("strong", name), ("muted", f"  {folder}")], who.joined(
                 who.shapes(rolled_up(own)),
-                [("muted", f"{len(own)} open")] if own else [],
+                [("muted", f"{len(own)} open")] if own and width >= _COUNTS_FROM else [],
                 [("accent", "shown")] if is_shown else [],
             )
 
@@ -73,13 +75,17 @@ def _session_lines(sessions: list[Session], width: int) -> Iterator[Line]:
     """The most urgent first."""
     if not sessions:
         yield [("muted", "No session is open in it.")]
-    counts = ([(one.role, f"{count} {one.word}")] for one, count in tally(sessions).items())
-    if summary := who.joined(*counts):
-        yield from (*wrap(summary, width), [])
-    columns = min(44, width // 2)
+    if counts := tally(sessions).items():
+        words = who.joined(*([(one.role, f"{count} {one.word}")] for one, count in counts))
+        shapes = [(one.role, f"{one.shape}{count} ") for one, count in counts]
+        yield from (words if spans.width(words) <= width else clip(shapes, width), [])
+    is_wide = width >= _ACTIVITY_FROM
+    labels, places = (min(44, width * 2 // 5), width // 5) if is_wide else (width * 3 // 5, width)
     for one in sorted(sessions, key=lambda one: -badge(one).urgency):
-        about = who.joined(who.place(one), who.changes(one), who.activity(one))
-        yield clip([*fit(who.titled(one, columns), columns + 2), *about], width)
+        line = fit(who.titled(one, labels), labels + 2)
+        place = who.place(one, min(places, width - labels - 2))
+        about = who.joined(who.changes(one), who.activity(one))
+        yield clip([*line, *fit(place, places + 2), *about], width) if is_wide else [*line, *place]
 
 
 async def open_setup(client: Client) -> None:

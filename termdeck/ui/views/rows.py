@@ -21,6 +21,7 @@ Actions = Mapping[str, Handler]
 _REST_FACTOR = 10
 """Wait this many times as long as the last reload took, to bound the cost of polling."""
 _MOST_FOUND = 2000
+_ASIDES_FROM = 60
 
 
 class ListRow(NamedTuple):
@@ -30,6 +31,8 @@ class ListRow(NamedTuple):
     actions: Callable[[], Actions] | None = None
     """None for a heading, which cannot be chosen."""
     previewed: Callable[[], Previewed] | None = None
+    aside: Sequence[tuple[str, str]] = ()
+    """It stands before `right`, except in a narrow list."""
 
 
 async def follow(view: View, look: Callable[[], Awaitable[object]], seconds: float) -> None:
@@ -126,7 +129,8 @@ class RowsView(ListView):
         row = self.rows[index]
         chosen = index == self.listbox.selected and row.actions
         left = [("accent", "▌" if chosen else " "), *row.left]
-        line = spread(left, [*clip([*row.right], width // 2), ("text", " ")], width)
+        right = [*(row.aside if width >= _ASIDES_FROM else ()), *row.right]
+        line = spread(left, [*clip(right, width // 2), ("text", " ")], width)
         return [layered(line, "selected") if chosen else line]
 
     # --- Input ---

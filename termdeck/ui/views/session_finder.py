@@ -15,7 +15,7 @@ from termdeck.ui.request_lines import exchange_lines
 from termdeck.ui.session_actions import reopen_session
 from termdeck.ui.text import spans
 from termdeck.ui.text.paths import abbreviated
-from termdeck.ui.text.spans import Line, clip
+from termdeck.ui.text.spans import Line, clip, fit
 from termdeck.ui.views.finder import FinderItem, FinderView
 from termdeck.ui.widgets.preview import Previewed
 
@@ -56,8 +56,8 @@ def session_entries(client: Client, verb: str = "Go to ") -> list[FinderItem]:
 
 
 def session_row(session: Session, width: int) -> tuple[Line, Line]:
-    place = who.place(session, width // 3)
-    return who.titled(session, width - spans.width(place) - 3), place
+    columns = width // 3
+    return who.titled(session, width - columns - 3), fit(who.place(session, columns), columns)
 
 
 def session_previewed(session: Session) -> Previewed:
@@ -72,7 +72,8 @@ def session_previewed(session: Session) -> Previewed:
 def _closed_row(record: SessionRecord, width: int) -> tuple[Line, Line]:
     folder = one_line(os.path.basename(record.cwd), width // 5)
     when = since(record.ended_at or record.created_at)
-    return [("muted", f"· {record.label}")], [("muted", f"{folder} · closed {when}")]
+    right = [("muted", f"{folder} · closed {when}")]
+    return [("muted", f"· {record.label}")], fit(right, max(width // 3, spans.width(right)))
 
 
 def _closed_previewed(client: Client, record: SessionRecord) -> Previewed:

@@ -12,7 +12,6 @@ from termdeck.checkpoints.relative import lineage, parent
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import age
 from termdeck.ui.client import Client
-from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.text.spans import Line, Span
 from termdeck.ui.views.dialog import Ask, Confirm
 from termdeck.ui.views.files.actions import file_actions
@@ -23,6 +22,7 @@ from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.rows import Actions, ListRow, RowsView
 from termdeck.ui.widgets.preview import ItemPreview, Previewed
+from termdeck.ui.workspace_names import workspace_title
 from termdeck.workspace.files.listing import FolderItem, entries
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.pacing import paced
@@ -89,7 +89,7 @@ class TreeView(RowsView):
         return min(max(44, width // 3), 64)
 
     def heading(self, width: int) -> list[Line]:
-        place = shown(abbreviated(str(self._root), self.client.context.env))
+        place = workspace_title(self.client, self._root)
         return [title_bar([("heading", "Files"), ("muted", f"  {place}")], [], width)]
 
     def _actions(self, entry: FolderItem) -> Actions:

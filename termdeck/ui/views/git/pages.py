@@ -150,13 +150,13 @@ class CommitLog(GitPage):
         for commit in paced(refs.log(self.root, limit=self._limit)):
             left = [("warning", f"{commit.id[:8]} "), ("text", one_line(commit.subject))]
             left.append(("accent", f"  {one_line(commit.refs)}"))
-            right = [("muted", f" {one_line(commit.author, 12)}"), *_age(commit.committed_at)]
             yield ListRow(
                 commit.id,
                 left,
-                right,
+                _age(commit.committed_at),
                 partial(self._actions, commit),
                 partial(previews.commit, self.root, commit),
+                aside=[("muted", f" {one_line(commit.author, 12)}")],
             )
 
     def _actions(self, commit: refs.Commit) -> Actions:

@@ -21,6 +21,7 @@ from termdeck.ui.views.git.worktrees import Worktrees
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.review.actions import hand_conflict
 from termdeck.ui.widgets.field import Field
+from termdeck.ui.workspace_names import project_name
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.repository.status import read_status
 
@@ -40,6 +41,7 @@ class GitView(pages.CheckoutView):
     ) -> None:
         super().__init__(client, root)
         self._pages: list[pages.GitPage] = [kind(self) for kind in _PAGES]
+        self._tabs = self._pages
         self._enter(self._pages[_PAGES.index(page)])
 
     def _enter(self, page: pages.GitPage) -> None:
@@ -77,14 +79,18 @@ class GitView(pages.CheckoutView):
 
     def heading(self, width: int) -> list[Line]:
         status = self.status
-        title = [("heading", "Git"), ("text", f"  {shown(self.git.root.name)}  ")]
+        root = self.git.root
+        is_named = status.branch == f"termdeck/{root.name}"
+        place = project_name(self.client, root) if is_named else shown(root.name)
+        title = [("heading", "Git"), ("text", f"  {place}  ")]
         if status.branch or status.commit:
             title.append(("strong", shown(status.branch) or f"detached at {status.commit[:8]}"))
             title.append(("muted", "" if status.commit else " · no commits yet"))
         standing = [("ok", f" ↑{status.ahead}")] if status.ahead else []
         standing += [("warning", f" ↓{status.behind}")] if status.behind else []
+        self._tabs = self._tabs_in(width)
         tabs: Line = []
-        for page in self._pages:
+        for page in self._tabs:
             tabs += [
                 ("text", " "),
                 ("key link" if page is self._page else "muted", page.title),
@@ -92,6 +98,14 @@ class GitView(pages.CheckoutView):
             ]
         bar = title_bar(title, [*standing, ("muted", f" {shown(status.upstream)}")], width)
         return [bar, clip(tabs, width), clip(self._operation(), width) or [("border", "─" * width)]]
+
+    def _tabs_in(self, width: int) -> list[pages.GitPage]:
+        """The first are left out, if that brings the present page and the next into sight."""
+        end = self._pages.index(self._page) + 2
+        start = 0
+        while start < end - 2 and sum(len(one.title) + 2 for one in self._pages[start:end]) > width:
+            start += 1
+        return self._pages[start:]
 
     def _operation(self) -> Line:
         if not (operation := self.status.operation):
@@ -132,9 +146,9 @@ class GitView(pages.CheckoutView):
             super().mouse(event)
             return
         column = event.x
-        for index, page in enumerate(self._pages):
+        for page in self._tabs:
             if 0 <= column < len(page.title) + 2:
-                self._turn_to(index)
+                self._turn_to(self._pages.index(page))
             column -= len(page.title) + 2
 
     def _turn_to(self, index: int) -> None:

@@ -20,16 +20,17 @@ class Worktrees(GitPage):
 
     def rows(self) -> Iterator[ListRow]:
         for tree in worktree_list(replace(self.client.context, cwd=str(self.root)), all=False):
-            path = str(tree["path"])
+            path, name, base = str(tree["path"]), str(tree["name"]), str(tree["base"])
+            is_named = tree["branch"] == f"termdeck/{name}"
+            branch = "" if is_named else f"  {tree['branch'] or 'detached'}"
             left = [
                 ("ok", "● " if path == str(self.root) else "  "),
-                ("strong", shown(str(tree["name"]))),
-                ("muted", shown(f"  {tree['branch'] or 'detached'} → {tree['base']}")),
+                ("strong", shown(name)),
+                ("muted", shown(f"{branch} → {base}")),
             ]
             right = [
                 ("muted" if tree["state"] == "nothing to merge" else "warning", f" {tree['state']}")
             ]
-            name, base = str(tree["name"]), str(tree["base"])
             previewed = partial(previews.worktree, self.client, Path(path), name, base)
             yield ListRow(path, left, right, partial(self._actions, path, base), previewed)
 

@@ -8,7 +8,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of, spelled
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.settle_guard import SettleGuard
-from termdeck.ui.signal_actions import CHOICE_KEYS, SignalAnswers, deny_word
+from termdeck.ui.signal_actions import SignalAnswers, choice_hints, deny_word
 
 
 class ShownRequest:
@@ -62,9 +62,7 @@ class ShownRequest:
             for one in self._client.keymap.modes["signals"].bindings
             if one.hint and one.keys and one.action in possible and one.action != "open"
         ]
-        count = min(CHOICE_KEYS, len(signal.choices))
-        choices = (f"1-{count}" if count > 1 else "1", "tick" if ticks else "choose")
-        return [choices, *hints] if count else hints
+        return [*choice_hints(signal), *hints]
 
     def _refuse(self, why: str, cure: str = "") -> None:
         self._client.say(f"{why}, so nothing was done{cure}", error=True)

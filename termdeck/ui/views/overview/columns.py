@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from termdeck.core.session import State
 from termdeck.core.signal import Signal
 from termdeck.core.text import one_line
 from termdeck.deck.session import Session
@@ -60,7 +61,7 @@ def check_result(candidate: Candidate | None, subject: str = "check ") -> Line:
 
 
 def cost(figures: Figures) -> Line:
-    text = figures.cost_text.replace("~<", "<")  # Under a cent, it hardly matters who counted.
+    text = who.cost_text(figures.cost_text)
     return [("text", text)] if text else []
 
 
@@ -76,7 +77,8 @@ def _now(row: AgentRow, _room: int) -> Line:
     if request:
         return [("warning", ("$ " if request.command else "") + one_line(request.text))]
     resets = [("warning", who.reset_time(session.resets_at))] if session.resets_at else []
-    return who.joined(who.ports(session), resets, who.activity(session))
+    ended = [(badge(session).role, badge(session).word)] if session.state is State.EXITED else []
+    return who.joined(who.ports(session), resets, who.activity(session)) or ended
 
 
 def _queue(row: AgentRow, _room: int) -> Line:

@@ -68,9 +68,10 @@ class AgentTable:
 
     def lay_out(self, width: int, lines: int, count: int) -> None:
         """For `count` rows in so many `lines`."""
+        self._width = width
         stacks = self._choose(width, lines, count)
         shared = max(1, self._shared(stacks, width))
-        self._width, self._laid_out = width, [(one, self._size(one) or shared) for one in stacks]
+        self._laid_out = [(one, self._size(one) or shared) for one in stacks]
 
     def _choose(self, width: int, lines: int, count: int) -> list[Stack]:
         """Spare lines go to whole texts, and rather than lose a column, a row takes two lines."""
@@ -100,7 +101,8 @@ class AgentTable:
         """0 for one that shares the rest."""
         if not stack[0].widest:
             return 0
-        return max(max(self._needs[one], len(one.heading)) for one in stack) or 1
+        headings = [len(one.heading) for one in stack if self._width >= NARROW]
+        return max(1, *headings, *(self._needs[one] for one in stack))
 
     def _shared(self, stacks: Sequence[Stack], width: int) -> int:
         sizes = [self._size(one) for one in stacks]

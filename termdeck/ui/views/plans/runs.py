@@ -110,14 +110,14 @@ class RunsView(PlanListView):
             spent, moment = badges.spend(run), run.ended_at or run.created_at
             right.append(("muted", f"{spent:>9}{since(moment):>4}"))
         show = partial(open_run, self.client, run)
-        left = _named(badges.run_badge(run), run.title)
+        left = _named(badges.run_badge(run), run.title, self._width)
         return ListRow(run.id, left, right, lambda: run_actions(self.client, run) | {"open": show})
 
     def _draft_row(self, draft: Draft) -> ListRow:
         right = [*_project(draft.cwd), ("text", " " * 16)] if self._width >= _WIDE else []
         right.append(("muted", f"{since(draft.created_at):>4}"))
         show, remove = partial(open_draft, self.client, draft), discard_action(self.client, draft)
-        left = _named(badges.draft_badge(self._drafts, draft), draft.title)
+        left = _named(badges.draft_badge(self._drafts, draft), draft.title, self._width)
         return ListRow(draft.id, left, right, lambda: {"open": show, "remove": remove})
 
     def previewed(self) -> Previewed | None:
@@ -172,8 +172,9 @@ class RunsView(PlanListView):
         return super().handler(action)
 
 
-def _named(badge: Badge, title: str) -> Line:
-    return [(badge.role, f" {badge.shape} {badge.word:<11} "), ("text", title)]
+def _named(badge: Badge, title: str, width: int) -> Line:
+    word = badge.word.ljust(11 if width >= _MEDIUM else 0)
+    return [(badge.role, f" {badge.shape} {word} "), ("text", title)]
 
 
 def _project(folder: str) -> Line:

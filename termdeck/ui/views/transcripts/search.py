@@ -1,8 +1,8 @@
 """Search every transcript as you type. With nothing typed, it lists them all."""
 
 import asyncio
-import os
 from dataclasses import replace
+from pathlib import Path
 
 from termdeck.core.conversation import Conversation, EntryKind
 from termdeck.core.text import one_line
@@ -30,6 +30,7 @@ from termdeck.ui.views.transcripts.results import (
 from termdeck.ui.widgets.field import Field
 from termdeck.ui.widgets.list_view import ListView
 from termdeck.ui.widgets.preview import ItemPreview, Previewed
+from termdeck.ui.workspace_names import project_name
 
 _FILTER_ROW = 2
 _WIDEST = 140
@@ -91,7 +92,7 @@ class TranscriptSearch(ListView):
         return [
             title_bar([("heading", "Transcripts")], [("muted", self._remark())], width),
             [("accent", " › "), *typed],
-            self._filter_line(),
+            self._filter_line(width),
             [("border", "─" * width)],
         ]
 
@@ -140,24 +141,25 @@ class TranscriptSearch(ListView):
             )
         return " · ".join(facts)
 
-    def _filter_line(self) -> Line:
+    def _filter_line(self, width: int) -> Line:
         line: Line = []
         self._filter_ends = []
         for action, label, is_set in self._filters.labels():
             key = key_of(self.client.keymap, "transcript-search", action)
-            line += [("key", f"   {key} "), ("strong" if is_set else "muted", label)]
+            lead, words = ("   ", label) if width >= 56 else (" ", label if is_set else action)
+            line += [("key", f"{lead}{key} "), ("strong" if is_set else "muted", words)]
             self._filter_ends.append((spans.width(line), action))
         return line
 
     def _item(self, found: FoundTranscript, columns: int) -> list[Line]:
         conversation, hit = found.conversation, found.hit
         details = conversation.details
-        place = one_line(os.path.basename(details.folder), 20)
+        place = one_line(project_name(self.client, Path(details.folder)), min(20, columns // 4))
         when = since(hit.time if hit else conversation.updated_at)
-        facts = f"  {place} " if columns >= 56 else ""
-        facts += f" {one_line(conversation.agent, 12):<8} {when:>4} "
+        agent = f"  {one_line(conversation.agent, 12):<8}" if columns >= 56 else ""
+        facts = [("accent", f"  {place}"), ("muted", f"{agent} {when:>4} ")]
         title = ("strong" if hit else "text", self._title(conversation))
-        heading = spread([title], [("muted", facts)], columns)
+        heading = spread([title], facts, columns)
         if hit is None:
             return [heading]
         speaker = [("text", "  "), ("muted", f"{_SPEAKERS.get(hit.kind, hit.kind):<8}")]
