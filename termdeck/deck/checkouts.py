@@ -131,7 +131,10 @@ class Checkouts:
             for session in self._in(root):
                 paths = counts if own is None else own.get(session.id, ())
                 added, removed = (sum(counts[path][side] for path in paths) for side in (0, 1))
-                self._deck.sessions.set_facts(session, added=added, removed=removed)
+                files = frozenset(() if own is None else paths)
+                self._deck.sessions.set_facts(
+                    session, added=added, removed=removed, own_files=files
+                )
 
     def _shares(
         self, root: Path, paths: Collection[str], turns: dict[str, tuple[float, float]]

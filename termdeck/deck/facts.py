@@ -34,6 +34,8 @@ class Facts:
 
     Where several agents share a checkout, each has those of the files that its own turns changed.
     """
+    own_files: frozenset[str] = frozenset()
+    """Those files, as git names them. Empty when it shares its checkout with no other agent."""
 
     first_prompt: str = ""
     prompt: str = ""

@@ -44,6 +44,16 @@ def head(text: str, columns: int) -> str:
     return text[:end]
 
 
+def path_end(name: str, columns: int) -> str:
+    """Shorten a path from the left, since its end says the most."""
+    if cells(name) <= columns or columns < 2:
+        return name
+    name = name[1 - columns :]
+    while cells(name) >= columns:
+        name = name[1:]
+    return "…" + name
+
+
 def clip(line: Line, columns: int) -> Line:
     """Cut `line` to `columns`, ending in an ellipsis when something was left out."""
     if width(line) <= columns:

@@ -19,7 +19,7 @@ from termdeck.ui.text.blocks import indented, safe_lines, verbatim
 from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.diff_parts import diff_counts
 from termdeck.ui.text.markdown import markdown_lines
-from termdeck.ui.text.spans import Line, Span, cells, clip, layered, spread, width, wrap
+from termdeck.ui.text.spans import Line, Span, cells, clip, layered, path_end, spread, width, wrap
 
 FOLDED_CHARACTERS = 8_000
 """A longer message is folded to this many."""
@@ -48,7 +48,7 @@ def header_lines(conversation: Conversation, columns: int) -> list[Line]:
     )
     place = (
         f"{datetime.fromtimestamp(conversation.updated_at):%Y-%m-%d %H:%M}",
-        details.folder,
+        path_end(details.folder, columns),
         f"forked from {details.parent[:13]}" if details.parent else "",
     )
     lines = [clip([("heading", one_line(details.title or conversation.id))], columns)]

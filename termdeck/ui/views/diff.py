@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,7 @@ from termdeck.ui.keynames import Hint
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.session_spans import line_counts
 from termdeck.ui.text import spans
-from termdeck.ui.text.spans import Line, cells, fit, layered, spread
+from termdeck.ui.text.spans import Line, cells, fit, layered, path_end, spread
 from termdeck.ui.views.diff_file import DiffFile
 from termdeck.ui.views.diff_preview import changes_lines
 from termdeck.ui.views.files.actions import edit, send
@@ -98,6 +98,10 @@ class DiffView(ListView):
         elif file and before and before.stamp != file.stamp:
             self._load(file.patch)
         self.client.spawn(self._seen.check(files))
+
+    def go_to_first_of(self, paths: Container[str]) -> None:
+        if first := next((file for file in self._files if file.path in paths), None):
+            self.show_files(self._files, first.key)
 
     async def open(self) -> None:
         """Only once its first patch is read, so that the first key finds the lines."""
@@ -196,7 +200,7 @@ class DiffView(ListView):
         ]
         room = width - 4 - spans.width(counts)
         mark = ("ok", "✓") if is_seen else _MARKS.get(file.status, ("muted", "?"))
-        name = ("muted" if is_seen else "text", f" {_end(file.name, room)}")
+        name = ("muted" if is_seen else "text", f" {path_end(file.name, room)}")
         line = spread([("accent", "▌" if chosen else " "), mark, name], counts, width)
         return [layered(line, "selected") if chosen else line]
 
@@ -206,7 +210,7 @@ class DiffView(ListView):
         seen = "seen" if file.key in self._seen.keys else ""
         facts = f" {' · '.join(filter(None, [file.status, file.note, seen]))} "
         room = width - cells(place)
-        name = _end(file.name, max(room // 2, room - 2 - cells(facts)))
+        name = path_end(file.name, max(room // 2, room - 2 - cells(facts)))
         heading = [("border", "─ "), ("strong", name), ("muted", facts)]
         return [*fit(heading, room, ("border", "─")), ("muted", place)]
 
@@ -357,13 +361,3 @@ class DiffView(ListView):
 
 def _counts(added: int, removed: int) -> Line:
     return [("text", " "), *line_counts(added, removed)] if added or removed else []
-
-
-def _end(name: str, columns: int) -> str:
-    """Shorten a path from the left, since its end says the most."""
-    if cells(name) <= columns or columns < 2:
-        return name
-    name = name[1 - columns :]
-    while cells(name) >= columns:
-        name = name[1:]
-    return "…" + name

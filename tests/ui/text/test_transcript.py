@@ -81,6 +81,13 @@ def test_the_header_has_tokens_and_cost():
     assert place.endswith(" · /code")
 
 
+def test_a_long_folder_takes_one_line_of_the_header():
+    conversation = Conversation(
+        "id", "claude", Details("", "/deep" * 20 + "/shop"), 0, 0, 0, range(0)
+    )
+    assert plain(header_lines(conversation, 16)[-1]) == "…/deep/deep/shop"
+
+
 def test_marks_cross_spans():
     assert marked([("a", "xfo"), ("b", "oy")], re.compile("foo")) == [
         ("a", "x"),

@@ -33,10 +33,12 @@ async def review_session(client: Client, session: Session) -> None:
     except TermdeckError:  # It is no linked worktree.
         base = ""
     view: FinishView | ChangesView
+    own = session.facts.own_files
     if base:
         view = FinishView(worktree_actions(client), linked)
     else:
-        view = ChangesView(GitRunner(client, root), {})
+        view = ChangesView(GitRunner(client, root), {path: [session.label] for path in own})
     with client.busy("reading the changes"):
         await view.load()
+    view.go_to_first_of(own)
     await view.open()
