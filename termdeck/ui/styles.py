@@ -72,7 +72,9 @@ class Styles:
 
     def _compute_style(self, roles: str) -> str:
         style, background = "", False
-        for word in " ".join(self._roles[role] for role in roles.split()).split():
+        # A match stays on top, or the selected row's background would become its text's colour.
+        layers = sorted(roles.split(), key=lambda role: role == "match")
+        for word in " ".join(self._roles[role] for role in layers).split():
             if word != "on":
                 style = restyled(style, self._code(word, background))
             background = word == "on"

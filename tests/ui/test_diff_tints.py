@@ -45,3 +45,10 @@ def test_a_changed_word_never_differs_by_colour_alone(paths, depth, outer):
 def test_a_theme_that_draws_added_lines_its_own_way_keeps_that():
     styles = Styles(Theme(roles={"Added": "black on 120"}), Depth.TRUE, DARK)
     assert look(styles, "added-line").background == 120
+
+
+@pytest.mark.parametrize("outer", [DARK, LIGHT, OuterColours()])
+def test_a_match_in_the_selected_row_keeps_its_mark(paths, outer):
+    for name in theme_files(paths):
+        styles = Styles(load_theme(paths, name), Depth.TRUE, outer)
+        assert look(styles, "text match selected") == look(styles, "text match"), name

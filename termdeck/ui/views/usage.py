@@ -47,7 +47,7 @@ def usage_lines(client: Client, width: int) -> list[Line]:
     room, sizes = _columns(rows, width)
     heading, total, *sessions = (_lines(row, room, sizes, width) for row in rows)
     return [
-        layered(heading[0], "muted strong"),
+        [("muted strong", spans.plain(heading[0]))],
         *(layered(line, "strong") for line in total),
         *(line for lines in sessions for line in lines),
     ]

@@ -15,7 +15,7 @@ from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text import spans
 from termdeck.ui.text.blocks import marked
-from termdeck.ui.text.spans import Line, fit, spread, wrap
+from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.transcripts.filters import Filters
 from termdeck.ui.views.transcripts.preview import transcript_reading
@@ -124,7 +124,7 @@ class TranscriptSearch(ListView):
     def item_lines(self, index: int, width: int) -> list[Line]:
         lines = self._item(self._found[index], _columns(width))
         if index == self.listbox.selected:
-            return [[("accent", " ▌"), *_selected(line)] for line in lines]
+            return [[("accent", " ▌"), *layered(line, "selected")] for line in lines]
         return [[("accent", "  "), *line] for line in lines]
 
     def _remark(self) -> str:
@@ -248,7 +248,3 @@ class TranscriptSearch(ListView):
 
 def _columns(width: int) -> int:
     return max(1, min(width - 3, _WIDEST))
-
-
-def _selected(line: Line) -> Line:
-    return [(role if role.endswith("match") else f"{role} selected", text) for role, text in line]
