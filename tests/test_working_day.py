@@ -50,7 +50,9 @@ class Day:
         if waiting and not console.rows[0].startswith(" Inbox"):
             console.prefix("a")
             console.see(" Inbox")
-        row = next((row for row in console.rows if row.startswith("▌▲")), "")
+        if " more " in console.rows[-1]:  # Its details are still being read.
+            return None
+        row = "".join(row.partition("│")[0] for row in console.rows if row.startswith("▌"))
         shown = (one for one in waiting if f"▲ {one['name']} " in row and one["text"][:40] in row)
         return next(shown, None)
 

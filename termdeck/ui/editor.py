@@ -10,6 +10,7 @@ from termdeck.commands.helper_panes import run_in_helper_pane
 from termdeck.core.decoding import NotText, decode
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
+from termdeck.core.session import EndReason
 from termdeck.deck.session import Session
 from termdeck.ui.client import Client
 
@@ -34,8 +35,11 @@ async def edit_file(client: Client, path: Path, line: int = 0) -> None:
     client.back_to_panes()
     editor = client.context.env.get("VISUAL") or client.context.env.get("EDITOR", "")
     command = ["sh", "-c", _SCRIPT, "sh", *at_line(editor, path, line)]
-    if (await run_in_helper_pane(client.context, "editor", command)).exit_code == 127:
+    ended = await run_in_helper_pane(client.context, "editor", command)
+    if ended.exit_code == 127:
         raise TermdeckError("your editor was not found; set $EDITOR, and attach again")
+    if ended.end_reason is EndReason.FAILED:  # What it saved before that still counts.
+        client.say(f"your editor ended with exit {ended.exit_code}", error=True)
 
 
 @contextmanager

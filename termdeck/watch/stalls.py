@@ -83,6 +83,8 @@ class Stalls:
             if not stored.retrying and (lost >= timing.LONG_RETRY or names_a_spent_limit(cause)):
                 stored.retrying = stored.stalled = True
                 stall = trouble_named(cause)
+            elif stored.retrying:  # Its first words may not have named the wait yet.
+                stored.stall_cause = recorded_text(trouble_named(cause))
         elif now - self._retried_at > timing.RETRY_ATTEMPT:
             self._retrying_since = None
             if stored.retrying:

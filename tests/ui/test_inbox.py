@@ -275,6 +275,18 @@ def test_a_prompt_that_is_being_edited_waits(termdeck, deck):
     termdeck.see("one", "fake: wrong no more")
 
 
+def test_an_editor_that_fails_is_named_and_what_it_saved_counts(termdeck, deck):
+    editor = termdeck.folder / "editor"
+    editor.write_text('#!/bin/sh\necho "saved first" > "$1"; exit 3\n')
+    editor.chmod(0o755)
+    termdeck.call("focus", session="one")
+    console = termdeck.attach(env={"EDITOR": str(editor), "VISUAL": ""})
+    console.see("┏ one")
+    console.prefix("i")
+    console.press("ctrl+g")
+    console.see("saved first", "your editor ended with exit 3")
+
+
 def test_what_an_editor_saves_after_a_server_restart_returns(termdeck, deck):
     editor = termdeck.folder / "editor"
     editor.write_text(

@@ -24,8 +24,12 @@ def await_limit(termdeck, session):
     asked_at = time.time()
     termdeck.call("prompt", session=session, text="USAGE_LIMIT: 7200")
     await_fields(termdeck, session, attention="limited", task="USAGE_LIMIT: 7200")
-    resets_at = termdeck.session(session)["resets_at"]
-    return resets_at and resets_at - asked_at
+    return asked_at
+
+
+def await_reset(termdeck, session, asked_at):
+    resets_at = until(lambda: termdeck.session(session)["resets_at"])
+    assert resets_at - asked_at == pytest.approx(7200, abs=120)
 
 
 @pytest.mark.parametrize("agent", REAL_AGENTS)
@@ -40,9 +44,11 @@ def test_an_agent_says_who_it_is_until_it_hits_a_limit(termdeck, agent):
     (termdeck.folder / "done").touch()
     await_fields(termdeck, session, activity="Mended", attention="finished")
 
-    # With an API key, Claude Code does not say when a limit ends.
-    expected = None if agent == "claude" else pytest.approx(7200, abs=120)
-    assert await_limit(termdeck, session) == expected
+    asked_at = await_limit(termdeck, session)
+    if agent == "claude":  # With an API key, it does not say when a limit ends.
+        assert termdeck.session(session)["resets_at"] is None
+    else:
+        await_reset(termdeck, session, asked_at)
 
 
 def test_a_claude_subscriber_is_told_when_the_limit_ends(termdeck):
@@ -50,7 +56,7 @@ def test_a_claude_subscriber_is_told_when_the_limit_ends(termdeck):
     login = {"ANTHROPIC_API_KEY": "", "CLAUDE_CODE_OAUTH_TOKEN": "dummy-token-for-the-mock-model"}
     session = termdeck.run("new", "--agent", "claude", env=login).stdout.strip()
     termdeck.await_state(session, "idle")
-    assert await_limit(termdeck, session) == pytest.approx(7200, abs=120)
+    await_reset(termdeck, session, await_limit(termdeck, session))
 
 
 def test_a_typed_agents_title_is_not_its_folder(termdeck):

@@ -4,13 +4,14 @@ import asyncio
 import secrets
 import socket
 import threading
+import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from termdeck.agents.channel import Channel, ChannelState, Offer, OffersEnded
-from termdeck.agents.logs.fields import Json, mapping, mappings, string
+from termdeck.agents.logs.fields import Json, mapping, mappings, number, string
 from termdeck.agents.opencode.api import OpenCodeApi
 from termdeck.agents.opencode.requests import requests_of, send_answers, subagent_of
 from termdeck.agents.recognise import Identity
@@ -145,7 +146,7 @@ class _EventReader:
         if conversation not in self._busy:
             self._error = ""
             await self._identify(conversation)
-        self._busy[conversation] = string(status.get("message"))
+        self._busy[conversation] = _why_it_retries(status)
 
     async def _identify(self, conversation: str) -> None:
         if conversation not in self._subagents:
@@ -166,3 +167,13 @@ class _EventReader:
             self._news.append(
                 _EventOffer(self._api, asked, requests=requests, id=key, denied_together=together)
             )
+
+
+def _why_it_retries(status: Json) -> str:
+    """Nothing if it does not. The wait is named as on its screen, since that ends a limit."""
+    message = string(status.get("message"))
+    minutes = round((number(status.get("next")) / 1000 - time.time()) / 60)
+    if not message or minutes < 1:
+        return message
+    wait = f"{minutes // 60}h {minutes % 60}m" if minutes >= 60 else f"{minutes}m"
+    return f"{message} (retrying in {wait})"
