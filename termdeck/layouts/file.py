@@ -3,7 +3,7 @@
 import os
 import re
 import shlex
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
@@ -35,6 +35,7 @@ class LayoutPane:
     prompt: str = setting("", "The agent's first prompt.")
     run: str = setting("", "The pane's program, as a shell line.")
     type: str = setting("", "A line to type at its shell's prompt.", check=_typable)
+    enter: bool = setting(True, "Whether that line is entered, or left for the user to check.")
     docker: str = setting("", "The image of a container to run it in.")
     split: Side | None = setting(None, "The side of an earlier pane that it takes.")
     of: Any = setting(None, "That pane's name or number; the one before by default.")
@@ -102,8 +103,8 @@ def line_of_command(command: Sequence[str]) -> str:
     return command[2] if is_line else shlex.join(command)
 
 
-def as_toml(saved: SavedLayout, doubted: Container[str] = ()) -> str:
-    """Whatever has its default is left out. A `type` line in `doubted` gets a comment."""
+def as_toml(saved: SavedLayout) -> str:
+    """Whatever has its default is left out."""
 
     def given(one: LayoutPane | LayoutTab) -> dict[str, object]:
         usual = asdict(type(one)())
@@ -114,6 +115,6 @@ def as_toml(saved: SavedLayout, doubted: Container[str] = ()) -> str:
         own = {key: value for key, value in given(tab).items() if key != "panes"}
         blocks.append(f"[[tabs]]\n{tomlkit.dumps(own)}")
         for pane in tab.panes:
-            remark = _DOUBT if pane.type in doubted else ""
+            remark = "" if pane.enter else _DOUBT
             blocks.append(f"[[tabs.panes]]\n{remark}{tomlkit.dumps(given(pane))}")
     return "\n".join(blocks)

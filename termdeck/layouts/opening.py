@@ -156,4 +156,4 @@ class LayoutOpening:
         if line := pane.given.type:
             if not await await_shell_prompt(session):
                 raise TermdeckError(f"{session.label} was not free at its prompt; run {line} there")
-            deck.sessions.type(session, f"{line}\r".encode())
+            deck.sessions.type(session, (f"{line}\r" if pane.given.enter else line).encode())

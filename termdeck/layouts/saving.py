@@ -53,7 +53,7 @@ async def save(
     if not trees:
         raise TermdeckError("there is no pane to save; start a session first")
     lines = {id: await _typed(deck, own[id]) for _, tree in trees for id in layout.panes(tree)}
-    panes = {id: await _pane(own[id], line.text) for id, line in lines.items()}
+    panes = {id: await _pane(own[id], line) for id, line in lines.items()}
     doubted = [line.text for line in lines.values() if not line.is_whole]
     root = await asyncio.to_thread(_shared_root, [pane.cwd for pane in panes.values()])
     home = env.get("HOME", "")
@@ -66,7 +66,7 @@ async def save(
         ),
         root and _written(root, "", home),
     )
-    file = LayoutFile(path.stem, path, False, as_toml(saved, doubted), saved)
+    file = LayoutFile(path.stem, path, False, as_toml(saved), saved)
     planned = await asyncio.to_thread(plan, file, deck.profiles, Path(root))
     async with deck.part(LayoutMemory).changing() as memory:
         earlier = await asyncio.to_thread(_write, path, file.text)
@@ -76,7 +76,7 @@ async def save(
     return WrittenLayout(path, len(panes), earlier, MASK in file.text, doubted)
 
 
-async def _pane(session: Session, line: str) -> LayoutPane:
+async def _pane(session: Session, line: TypedLine) -> LayoutPane:
     record = session.record.with_typed_agent() if session.is_agent else session.record
     pane = LayoutPane(
         name=masked(record.name) if record.named else "",
@@ -93,7 +93,9 @@ async def _pane(session: Session, line: str) -> LayoutPane:
             permission=record.permission or "",
             run="" if command == [session.profile.program] else shlex.join(masked_words(command)),
         )
-    return replace(pane, run=line_of_command(masked_words(record.command)), type=line)
+    # Without a variable such as `DRY_RUN=1`, a line may do something else, so it waits for Enter.
+    run = line_of_command(masked_words(record.command))
+    return replace(pane, run=run, type=line.text, enter=line.is_whole)
 
 
 async def _typed(deck: Deck, session: Session) -> TypedLine:

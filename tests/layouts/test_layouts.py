@@ -64,6 +64,7 @@ def test_what_is_saved_comes_back_and_holds_no_secret(termdeck):
     text = (termdeck.paths.config / "layouts" / "work.toml").read_text()
     ((first, beside, below),) = [tab["panes"] for tab in tomllib.loads(text)["tabs"]]
     assert first == {"agent": "fake"}
+    assert beside.pop("enter") is False  # `sh` does not mark its prompts.
     assert beside == {"cwd": "my api", "type": "sleep 600 | cat", "split": "right", "size": 40}
     assert below == {"name": "log", "run": "echo log; cat", "split": "down", "of": 1}
     assert termdeck.json("layout", "up", "work")["started"] == []
@@ -92,7 +93,7 @@ def await_child(termdeck, session, name):
     )
 
 
-def test_a_shells_line_is_saved_whole_or_with_a_warning(termdeck):
+def test_a_shells_line_is_saved_whole_or_is_not_run(termdeck):
     whole = [
         'DRY_RUN=1 sleep "$PAUSE" > out.log 2>&1',
         f"A='b c' sleep ${{UNSET:-601}} 2>/dev/null | LONG={'x' * 150} cat >> ~/log",
@@ -113,6 +114,11 @@ def test_a_shells_line_is_saved_whole_or_with_a_warning(termdeck):
     assert saved == [*whole, *partial.values()]
     assert re.findall("`(.*?)`", told) == [*partial.values()]
     assert text.count("# Check") == len(partial)
+
+    termdeck.call("close", session=shell)
+    (again,) = termdeck.json("layout", "up", "work", env={"SHELL": "/bin/bash"})["started"]
+    termdeck.call("send", session=again, text=" --help", enter=True)
+    termdeck.see(again, "Usage: sleep")
 
 
 def test_up_starts_only_what_is_missing(termdeck):

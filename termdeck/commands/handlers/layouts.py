@@ -30,7 +30,8 @@ async def layout_save(context: Context, name: str, tab: list[int]) -> str:
     if saved.doubted:
         lines = ", ".join(f"`{one_line(line, 40)}`" for line in saved.doubted)
         context.notice(
-            f"saved, but without any variables or redirections of {lines}; check {saved.path}"
+            f"{lines} may have had variables or redirections, so the layout types that without "
+            f"Enter; check {saved.path}"
         )
     kept = f"; the earlier one is now {saved.earlier.name}" if saved.earlier else ""
     return f"saved {plural(saved.panes, 'pane')} to {saved.path}{kept}"
