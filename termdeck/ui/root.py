@@ -78,7 +78,7 @@ class Root(urwid.Widget):
         client = self._client
         if client.views:
             return client.views[-1]
-        if client.in_sidebar and not client.popup and self.sidebar.has_keyboard():
+        if not client.popup and self.sidebar.has_keyboard():
             return self.sidebar
         if (session := client.popup or client.session) is None:
             return self._welcome

@@ -110,7 +110,9 @@ class Sidebar(View):
 
     def has_keyboard(self) -> bool:
         """Asked several times for each key, so it lists the items only if it may have to leave."""
-        if self._selected is None or self._selected[0].dealt_with(self._selected[1]):
+        selected = self._selected
+        # Out of sight it is never drawn, so this is where it forgets its selection.
+        if not (selected and self.client.in_sidebar) or selected[0].dealt_with(selected[1]):
             self._selection()
         return self.client.in_sidebar
 

@@ -129,3 +129,15 @@ def test_a_waiting_pane_keeps_the_colour_of_the_focus(termdeck, blog):
     submit(termdeck, session, "RUN: touch made")
     console.see("┏ one · fake · ⎇ main", "▲ waiting")
     assert corner() == before
+
+
+def test_a_sidebar_that_was_out_of_sight_opens_on_the_longest_wait_again(termdeck, blog):
+    asking(termdeck, blog, "Mend it")
+    console = termdeck.attach(size=(60, 24))
+    for _ in range(2):
+        console.prefix("s")
+        console.see("y once a always")
+        console.press("tab")
+        console.see("once always no")
+        console.press("esc")
+        console.lose("SESSIONS")
