@@ -12,6 +12,7 @@ from termdeck.ui.view import View
 
 _MESSAGE_LINES = 5
 _GAP = 2
+_ROOMY = 100
 
 
 class HintBar(View):
@@ -34,9 +35,9 @@ class HintBar(View):
             busy = clip([("accent", f"◌ {what}…")], width // 3)
             figures.insert(0, StatusFigure(busy, [("accent", "◌")], vital=True))
         hints, room = self._hints(), width - spans.width(lead) - 1
-        # Over a pane the hints never change, so the first two will do if the status needs room.
+        # Over a pane the hints never change, so the first few will do if the status needs room.
         everyday = not (client.after_prefix or client.keyboard_view())
-        needed = hints[:2] if everyday else hints
+        needed = hints[: 4 if width >= _ROOMY else 2] if everyday else hints
         right = status_line(figures, room, spare=room - spans.width(_joined(needed)) - _GAP)
         room -= spans.width(right) + _GAP if right else 0
         while len(hints) > 1 and spans.width(_joined(hints)) > room:

@@ -86,6 +86,10 @@ def test_on_a_phone_each_list_keeps_what_matters(termdeck):
         console.type(keys[1:])
         console.see(*texts)
         leave(console)
+    console.prefix("M")
+    console.see("shop/cart.py")
+    console.type("m")
+    console.see("Message", "sessions close.")
 
 
 def test_a_panel_that_is_used_gets_rows_while_every_request_keeps_one(termdeck):
@@ -111,3 +115,11 @@ def test_a_panel_that_is_used_gets_rows_while_every_request_keeps_one(termdeck):
     console.until(lambda: not shows(3))
     console.click(*console.find("SESSIONS"))
     console.until(lambda: shows(4))
+
+
+def test_beside_its_preview_the_overview_still_has_room_for_the_task(termdeck):
+    stage(termdeck)
+    console = termdeck.attach(size=(120, 30))
+    console.see("a inbox", "4 waiting")
+    console.prefix("O")
+    console.see("Overview", "Find out why the build is", "Escape the titles in the")

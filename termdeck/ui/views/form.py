@@ -12,6 +12,7 @@ from termdeck.ui.text.spans import Line, Span, wrap
 from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.widgets.field import Field
 
+_AIRY_FROM = 50
 _TALLEST_FIELD = 6
 _TALLEST_CHOICE = 4
 _LEAST_NOTE, _TALLEST_NOTE = 2, 4
@@ -130,7 +131,9 @@ class Form(DialogBox):
 
     def body(self, width: int, height: int) -> list[Line]:
         indent = max(map(spans.cells, self.inputs)) + 4
-        gap: list[Line] = [[]] if height >= 2 * len(self.inputs) + 6 else []
+        # On a narrow screen the choices and the note need the lines that the gaps would take.
+        is_airy = height >= 2 * len(self.inputs) + 6 and width >= _AIRY_FROM
+        gap: list[Line] = [[]] if is_airy else []
         lines: list[Line] = [*gap]
         self._owners = [-1] * len(lines)
         focus_line = 0
@@ -151,7 +154,8 @@ class Form(DialogBox):
             lines += gap
             self._owners += [index] * (len(lines) - first)
         note = [("error", self._problem)] if self._problem else self.note()
-        noted = [[("text", "  "), *line] for line in wrap(note, width - 2)][:_TALLEST_NOTE]
+        noted = [[("text", "  "), *line] for line in wrap(note, width - 2)]
+        noted = noted[: max(_TALLEST_NOTE, height - len(lines))]
         if len(lines) + len(noted) <= height:
             return lines + noted
         # The inputs scroll under the cursor, and the note stays in sight.

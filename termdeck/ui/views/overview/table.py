@@ -83,10 +83,17 @@ class AgentTable:
             if self._shared(stacks, width) >= _LEAST_SHARED:
                 break
             if column is not c.AGENT and 2 * min(count, _LEAST_STACKED) <= lines:
-                return self._used(_NARROW_TWO_LINES if width < NARROW else _TWO_LINES)
+                return self._two_lines(width)
             stacks = [one for one in stacks if one != (column,)]
             stacks = [(c.SHAPE,), *stacks] if column is c.STATE else stacks
         return stacks
+
+    def _two_lines(self, width: int) -> list[Stack]:
+        if width < NARROW:
+            return _NARROW_TWO_LINES
+        stacks = self._used(_TWO_LINES)
+        is_cramped = self._shared(stacks, width) < _LEAST_SHARED
+        return [(c.SHAPE, c.BLANK), *stacks[1:]] if is_cramped else stacks
 
     @property
     def heading_height(self) -> int:
