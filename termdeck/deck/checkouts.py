@@ -7,7 +7,7 @@ sessions, and ever more rarely the longer git takes over it.
 import asyncio
 import os
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from math import inf
 from pathlib import Path
@@ -128,13 +128,12 @@ class Checkouts:
             turns = {one.id: _latest_turn(one) for one in self._in(root) if one.is_agent}
             is_shared = len(turns) > 1 and counts
             own = await asyncio.to_thread(self._shares, root, counts, turns) if is_shared else None
+            if own is None:
+                self._set(root, **_totals(counts, counts), own_files=frozenset())
+                return
             for session in self._in(root):
-                paths = counts if own is None else own.get(session.id, ())
-                added, removed = (sum(counts[path][side] for path in paths) for side in (0, 1))
-                files = frozenset(() if own is None else paths)
-                self._deck.sessions.set_facts(
-                    session, added=added, removed=removed, own_files=files
-                )
+                files = frozenset(own.get(session.id, ()))
+                self._deck.sessions.set_facts(session, **_totals(counts, files), own_files=files)
 
     def _shares(
         self, root: Path, paths: Collection[str], turns: dict[str, tuple[float, float]]
@@ -151,6 +150,11 @@ class Checkouts:
     def _set(self, root: Path, **facts: object) -> None:
         for session in self._in(root):
             self._deck.sessions.set_facts(session, **facts)
+
+
+def _totals(counts: Mapping[str, tuple[int, int]], paths: Collection[str]) -> dict[str, int]:
+    added, removed = (sum(counts[path][side] for path in paths) for side in (0, 1))
+    return {"added": added, "removed": removed}
 
 
 def _latest_turn(session: Session) -> tuple[float, float]:

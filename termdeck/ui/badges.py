@@ -1,7 +1,6 @@
 """A session's state as a shape and a word. Colour only repeats them."""
 
 import time
-from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -69,10 +68,13 @@ def ended_badge(record: SessionRecord) -> Badge:
 
 def tally(sessions: Iterable[Session]) -> dict[Badge, int]:
     """How many want a visit for each reason, and how many work. The most urgent comes first."""
-    counts = Counter(
-        BY_ATTENTION[one.attention] if one.attention else badge(one) for one in sessions
-    )
-    return {one: counts[one] for one in (*BY_ATTENTION.values(), WORKING) if counts[one]}
+    counts: dict[Badge, int] = {}  # A Counter is slow to make, and each tab needs one a frame.
+    for session in sessions:
+        attention = session.attention
+        found = BY_ATTENTION[attention] if attention else badge(session)
+        if attention or found in (FAILED, WORKING):
+            counts[found] = counts.get(found, 0) + 1
+    return dict(sorted(counts.items(), reverse=True))
 
 
 def rolled_up(sessions: Iterable[Session]) -> list[Badge]:

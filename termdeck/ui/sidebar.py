@@ -51,6 +51,8 @@ class Sidebar(View):
         client.toggle_rail = self.size.toggle_rail
         self._width = 30
         self._selected: tuple[Panel, str] | None = None
+        self._keys: list[tuple[Panel, str]] = []
+        """All that could be selected when the selection was last looked for."""
         self._first: dict[Panel, int] = {}
         """The index of each panel's first shown item."""
         self._targets: dict[int, _ClickTarget] = {}
@@ -93,6 +95,7 @@ class Sidebar(View):
             self._selected, self._was_urgent = None, False
             return None
         entries = self._entries()
+        self._keys = [(panel, item.key) for panel, item in entries]
         found = next((e for e in entries if (e[0], e[1].key) == self._selected), None)
         if found is None:
             found = max(entries, key=lambda e: (_asks(e), e[1].current), default=None)
@@ -217,6 +220,11 @@ class Sidebar(View):
         return (*([self._selected[0].mode] if self._selected else []), "sidebar", "list")
 
     def press(self, key: Key) -> None:
+        found = (self.client.keymap.action(mode, key.name) for mode in self.modes)
+        action = next(filter(None, found), "")
+        if self._selected and action in ("up", "down"):  # The next frame lists the items anew.
+            self._move(1 if action == "down" else -1)
+            return
         with self.items_held():
             self._selection()  # The key is looked up in the selected panel's mode.
             super().press(key)
@@ -245,8 +253,7 @@ class Sidebar(View):
         return [*item.hints, *own]
 
     def _move(self, step: int) -> None:
-        keys = [(panel, item.key) for panel, item in self._entries()]
-        if self._selected in keys:
+        if self._selected in (keys := self._keys):
             self._selected = keys[min(max(0, keys.index(self._selected) + step), len(keys) - 1)]
 
     def _move_panel(self, step: int) -> None:

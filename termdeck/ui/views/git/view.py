@@ -42,6 +42,7 @@ class GitView(pages.CheckoutView):
         super().__init__(client, root)
         self._pages: list[pages.GitPage] = [kind(self) for kind in _PAGES]
         self._tabs = self._pages
+        self._has_conflicts = False
         self._enter(self._pages[_PAGES.index(page)])
 
     def _enter(self, page: pages.GitPage) -> None:
@@ -53,6 +54,7 @@ class GitView(pages.CheckoutView):
         if not needs_status:
             await self._list()
         self.status = await asyncio.to_thread(read_status, self.git.root)
+        self._has_conflicts = any(change.conflict for change in self.status.changes)
         self.has_wide_heading = bool(self.status.operation)  # Its keys need the room.
         self.client.redraw()
         if needs_status:
@@ -113,16 +115,13 @@ class GitView(pages.CheckoutView):
         line = [("warning strong", f" {operation} in progress")]
         if operation == "rebase":
             line.append(("warning", " (ours is the new base)"))
-        offered = {"hand-over": "to the agent"} if self._has_conflicts() else {}
+        offered = {"hand-over": "to the agent"} if self._has_conflicts else {}
         for action, word in (offered | {"continue": "continue", "abort": "abort"}).items():
             line += [
                 ("key", f"  {key_of(self.client.keymap, 'git', action)}"),
                 ("muted", f" {word}"),
             ]
         return line
-
-    def _has_conflicts(self) -> bool:
-        return any(change.conflict for change in self.status.changes)
 
     # --- Input ---
 
@@ -133,7 +132,7 @@ class GitView(pages.CheckoutView):
             return partial(self._turn_to, int(action[5:]) - 1)
         page, operation = self._page, self.status.operation
         own = {verb: page.run(verb) for verb in ("fetch", "pull", "push")}
-        if action == "hand-over" and self._has_conflicts():
+        if action == "hand-over" and self._has_conflicts:
             return lambda: self.client.spawn(hand_conflict(self.client, self.git.root))
         if operation:
             question = f"Give up this {operation}? A checkpoint is taken first."
