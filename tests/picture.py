@@ -73,7 +73,7 @@ def test_take_the_picture(termdeck):
     termdeck.call("prompt", session=migrate, text="RUN: alembic upgrade head")
     await_request(termdeck, migrate)
     termdeck.call("send", session=shell, text="git status -s", enter=True)
-    console.see("?? parser.py", "alembic upgrade head", "+1", "Demo task")
+    console.see("?? parser.py", "alembic upgrade head", "+1", "1 finished")
     console.prefix("s")
     console.see("y once")
     Path(__file__).parents[1].joinpath("docs", "deck.svg").write_text(svg(console.terminal.rows()))

@@ -2,8 +2,9 @@
 
     python -m tests.bench.lists [deck|rows] [--against CHECKOUT]
 
-It exits 1 if a key in the deck takes longer than a frame, or if 50,000 rows cost over 1.25 times as
-much as 500. With `--against`, the rows are also measured in that checkout, in alternating rounds.
+It exits 1 if a key in the deck is not drawn within a frame, or holds the loop for over two: its own
+and the one that brings its preview. It also does if 50,000 rows cost over 1.25 times as much as
+500. With `--against`, the rows are also measured in that checkout, in alternating rounds.
 """
 
 import argparse
@@ -99,7 +100,7 @@ def round_in(checkout):
 def deck_is_slow():
     slowest = 0.0
     for name, cpu, wait in real_lists.measure():
-        slowest = max(slowest, cpu, wait)
+        slowest = max(slowest, cpu / 2, wait)
         print(f"{name}: {cpu * 1000:.1f} ms of CPU, drawn after {wait * 1000:.1f} ms", flush=True)
     return slowest > FRAME_SECONDS
 
