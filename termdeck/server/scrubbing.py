@@ -12,6 +12,7 @@ from functools import cache, partial
 from termdeck.config.secrets import is_secret
 from termdeck.config.sections.restore import RestoreSettings
 from termdeck.core.paths import Paths
+from termdeck.core.secrets import masked
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.environment import Environments
 from termdeck.deck.recovery import Recovered
@@ -78,5 +79,6 @@ def _scrub_files(paths: Paths, busy: Collection[str]) -> None:
             mask_hand_offs(folder)
     drafts = DraftFiles(paths)
     for draft in drafts.listed():
-        if draft.authors.agent_command:
+        # A new draft is masked already, and the server may be writing it at this moment.
+        if (command := draft.authors.agent_command) and masked(command) != command:
             drafts.save(draft)

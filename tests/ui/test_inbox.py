@@ -48,6 +48,7 @@ def test_requests_are_answered_in_the_sidebar_and_typing_goes_on(termdeck, deck_
     ask(termdeck, "one", "RUN: touch first")
     ask(termdeck, "two", "RUN: touch second")
     deck.see("touch first", "touch second", "2 waiting", "1 shop/one ▲")
+    deck.until(lambda: sum(isinstance(effect, Notice) for effect in deck.effects) >= 2)
     notices = [effect.text for effect in deck.effects if isinstance(effect, Notice)]
     assert [("one needs approval" in n, "two needs approval" in n) for n in notices] == [
         (True, False),
