@@ -82,7 +82,9 @@ class Caller:
             # The next call should not be made in another mode or folder. Nor beside an earlier
             # subagent: in auto mode, one that is woken sees its script again, and repeats it.
             wakes = self.in_subagent and self.mode in AUTO_MODES
-            if wakes or (not self.in_subagent and re.search("(?i)mode$|worktree", name)):
+            moves = not self.in_subagent and re.search("(?i)mode$|worktree", name)
+            # A goal starts turn after turn, also where the agent is idle between two of them.
+            if wakes or moves or name.endswith("create_goal"):
                 self.restart()
         return asking
 

@@ -144,7 +144,11 @@ def test_scrolling_back_in_a_full_screen_agent_opens_its_transcript(termdeck):
 @pytest.mark.agents
 @pytest.mark.timeout(400)
 @pytest.mark.parametrize("agent", REAL_AGENTS)
-def test_real_agents_keep_the_wheel_and_the_key_opens_their_transcript(termdeck, agent):
+def test_real_agents_keep_the_wheel_and_the_key_opens_their_transcript(
+    termdeck, agent, monkeypatch
+):
+    # Late in a home that many tests have used, Claude Code may draw inline, with scrollback.
+    monkeypatch.setenv("CLAUDE_CODE_NO_FLICKER", "1")
     session = start_agent(termdeck, agent)
     console = termdeck.attach()
     prompt = "\n".join([*(f"row-{number}." for number in range(80)), "SAY: the end"])
