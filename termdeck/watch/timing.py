@@ -86,7 +86,7 @@ REPORT_BEFORE_ANSWER = 0.3
 RECONNECT = 3.0
 """After a restart, how long a channel or a log is given to bring the last server's requests."""
 RESTORE = 5.0
-"""A hook that outlived the last server may be back before its session has been restored."""
+"""A hook or a command may reach a new server before its session has been restored."""
 
 # Answering with keys
 

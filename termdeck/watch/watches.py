@@ -19,6 +19,7 @@ from termdeck.deck.session import (
     Fed,
     Seen,
     Session,
+    Stage,
     Started,
     Typed,
 )
@@ -60,12 +61,14 @@ class Watches:
 
     async def once_restored(self, session_id: str) -> Watch | None:
         """The same, after a wait for an open session that is still being restored."""
-        deck = self._deck
+
+        def settled() -> bool:
+            session = self._deck.sessions.open.get(session_id)
+            return session_id in self._watches or not session or session.stage is Stage.ENDED
+
         with suppress(TimeoutError):
             async with asyncio.timeout(timing.RESTORE):
-                await deck.events.until(
-                    lambda: self.of(session_id) or session_id not in deck.sessions.open, Changed
-                )
+                await self._deck.events.until(settled, Changed, Ended)
         return self.of(session_id)
 
     async def _drop_orphans(self) -> None:

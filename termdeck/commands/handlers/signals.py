@@ -93,7 +93,7 @@ async def _request_of_session(deck: Deck, word: str) -> Signal:
 async def explain(context: Context, session: str) -> dict[str, object]:
     deck = context.deck
     record = deck.sessions.record(session)
-    watch = deck.part(Watches).of(record.id)
+    watch = await deck.part(Watches).once_restored(record.id)
     if watch is None:
         found = deck.sessions.open.get(record.id)
         ending = record.failure or f"its program has ended ({record.end_reason})"
