@@ -1,5 +1,6 @@
 import gc
 import os
+import signal
 import tempfile
 from pathlib import Path
 
@@ -24,6 +25,11 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--cold", action="store_true", help="start every process afresh")
+
+
+def pytest_configure():
+    """A script's background job ignores Ctrl+C, and the programs under test would inherit that."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def pytest_collection_finish():
