@@ -80,6 +80,11 @@ class Projects:
             await asyncio.wait([self._registering])
         await self._load()
 
+    async def knowing(self, record: SessionRecord) -> None:
+        """Wait for its project. A record has the id of a new one before `known` has that."""
+        if record.project not in self.known:
+            await self.settled()
+
     async def refresh(self) -> None:
         """Take in what another process has stored, such as a clone made a project of its own."""
         await self.settled()

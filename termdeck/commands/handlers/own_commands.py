@@ -109,8 +109,8 @@ async def _run(
     deck, subject = context.deck, _subject(context, session)
     folder = await _folder(context, subject)
     branch = await asyncio.to_thread(branch_at, folder)
-    if subject and not subject.record.project:
-        await deck.part(Projects).settled()
+    if subject:
+        await deck.part(Projects).knowing(subject.record)
     record = subject.record if subject else None
     env = {**context.env, **line_variables(deck, record, folder, branch)}
     env[SELECTION_VARIABLE] = _passable(selection or "", command.run)

@@ -11,6 +11,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line, visible
 from termdeck.deck.foreground import current_folder
 from termdeck.deck.port_blocks import PortBlocks
+from termdeck.deck.projects import Projects
 from termdeck.deck.session import Session
 from termdeck.deck.shell_lines import branch_at, line_variables, run_line
 from termdeck.ui.client import Client
@@ -65,6 +66,7 @@ async def _run(client: Client, session: Session, line: str, text: str) -> tuple[
     deck = client.deck
     folder = await current_folder(deck, session)
     branch = await asyncio.to_thread(branch_at, folder)
+    await deck.part(Projects).knowing(session.record)
     variables = line_variables(deck, session.record, folder, branch)
     env = await deck.part(PortBlocks).given_to({**client.context.env, **variables}, folder)
     # Not a pipe: xclip and wl-copy leave a process behind, which would hold it open.
