@@ -52,6 +52,7 @@ class Profile:
     title: str = setting("", "Its name in full.")
     program: str = setting("", "The program to run. Empty means the user's shell.")
     install: str = setting("", "The command that installs it, shown when it is missing.")
+    version_run: str = setting("", "The version that this was tried with. Empty means never run.")
     arguments: Words = setting((), "Arguments for every launch.")
     model: Words = setting((), "Arguments that choose `{model}`.", check=_holding("{model}"))
     prompt: Words = setting(

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from contextlib import contextmanager
@@ -10,11 +11,18 @@ from pathlib import Path
 from tests.harness.waiting import until
 
 REAL_AGENTS = ("claude", "codex", "opencode")
+"""Those that run every test of real agents. The further ones run the conformance suite."""
+FURTHER_AGENTS = ("copilot", "gemini", "pi", "qwen", "aider")
 
 _TYPED = {
     "claude": "claude --permission-mode manual",
     "codex": "codex --no-daemon -s read-only",
     "opencode": "opencode",
+    "copilot": "copilot",
+    "gemini": "gemini",
+    "pi": "pi",
+    "qwen": "qwen --approval-mode default",
+    "aider": "aider",
 }
 _FAKE = r"""
 [agents.fake]
@@ -86,6 +94,10 @@ def prepare_real(termdeck, trust=True):
         (home / ".claude.json").write_text(json.dumps(claude))
         with (home / ".codex" / "config.toml").open("a") as file:
             file.write(f'\n[projects.{json.dumps(folder)}]\ntrust_level = "trusted"\n')
+        with _changing(home / ".gemini" / "trustedFolders.json") as gemini:
+            gemini[folder] = "TRUST_FOLDER"
+        with _changing(home / ".copilot" / "config.json") as copilot:
+            copilot.setdefault("trustedFolders", []).append(folder)
 
 
 def add_mcp_server(termdeck):
@@ -108,7 +120,8 @@ def add_mcp_server(termdeck):
 
 @contextmanager
 def _changing(path):
-    content = json.loads(path.read_text())
+    # Copilot heads its file with comments when it rewrites it.
+    content = json.loads(re.sub(r"(?m)^//.*", "", path.read_text()))
     yield content
     path.write_text(json.dumps(content))
 
@@ -145,7 +158,7 @@ class ModelLog:
 
 def start_agent(termdeck, agent, *arguments, **options):
     """Start an agent that asks before it acts, and wait until it is ready. Returns its id."""
-    if agent in REAL_AGENTS:
+    if agent in REAL_AGENTS + FURTHER_AGENTS:
         prepare_real(termdeck)
     session = termdeck.new(*arguments, **{"agent": agent, "permission": "ask"} | options)
     if "prompt" not in options:
