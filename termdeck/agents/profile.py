@@ -53,6 +53,9 @@ class Profile:
     program: str = setting("", "The program to run. Empty means the user's shell.")
     install: str = setting("", "The command that installs it, shown when it is missing.")
     version_run: str = setting("", "The version that this was tried with. Empty means never run.")
+    gaps: Mapping[str, str] = setting(
+        {}, "Why it lacks an ability, by the ability's name in `termdeck agents`."
+    )
     arguments: Words = setting((), "Arguments for every launch.")
     model: Words = setting((), "Arguments that choose `{model}`.", check=_holding("{model}"))
     prompt: Words = setting(
