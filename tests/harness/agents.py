@@ -14,7 +14,22 @@ REAL_AGENTS = ("claude", "codex", "opencode")
 """Those that run every test of real agents. The further ones run the conformance suite."""
 FURTHER_AGENTS = ("copilot", "gemini", "pi", "qwen", "aider")
 
-_TYPED = {
+AGENT_SETTINGS = (
+    ".claude.json",
+    ".claude/settings.json",
+    ".codex/config.toml",
+    ".config/opencode/opencode.json",
+    ".copilot/config.json",
+    ".gemini/settings.json",
+    ".gemini/trustedFolders.json",
+    ".pi/agent/settings.json",
+    ".pi/agent/models.json",
+    ".qwen/settings.json",
+    ".aider.conf.yml",
+    ".gitconfig",
+)
+"""The files in the rig's home that another home needs too."""
+TYPED_COMMANDS = {
     "claude": "claude --permission-mode manual",
     "codex": "codex --no-daemon -s read-only",
     "opencode": "opencode",
@@ -130,7 +145,7 @@ def type_agent(termdeck, agent, **options):
     """Start an agent by typing its name into a shell, and wait until it is ready."""
     prepare_real(termdeck)
     shell = termdeck.new(**options)
-    termdeck.call("send", session=shell, text=_TYPED[agent], enter=True)
+    termdeck.call("send", session=shell, text=TYPED_COMMANDS[agent], enter=True)
     until(lambda: termdeck.session(shell)["agent"] == agent)
     until(
         lambda: termdeck.call("explain", session=shell)["input_box"] == "empty",

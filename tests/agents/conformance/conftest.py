@@ -1,0 +1,3 @@
+from tests.plans.conftest import outside_tmp, plans, repository
+
+__all__ = ["outside_tmp", "plans", "repository"]
