@@ -131,6 +131,15 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
+class Charge:
+    """What one request to a model spent."""
+
+    time: float
+    model: str
+    usage: Usage
+
+
+@dataclass(frozen=True, slots=True)
 class Details:
     """What a log says about its conversation as a whole."""
 

@@ -55,7 +55,9 @@ class ModelCallParser(jsonl.RecordParser):
 
     def entries(self, record: Json) -> list[Entry]:
         response = mapping(mapping(record.get("attachment")).get("came"))
-        self.add_usage(_usage(mapping(response.get("usage")), _TOKEN_FIELDS))
+        self.cursor.active_at = _time(record) or self.cursor.active_at
+        usage = _usage(mapping(response.get("usage")), _TOKEN_FIELDS)
+        self.add_usage(usage, string(response.get("model")))
         return []
 
 
@@ -224,6 +226,7 @@ class ClaudeParser(jsonl.RecordParser):
             return
         self.note_details(model=message.get("model"))
         self.cursor.memory["chain"] = [_key(record)[:_ID_LENGTH]]
+        self.note_context(_usage(mapping(message.get("usage")), _TOKEN_FIELDS).tokens)
         if _is_inherited(record):
             self.cursor.memory["inherited_until"] = _time(record)
         else:

@@ -63,6 +63,9 @@ class ClaudeLogs(ThreadedLogs, MovableLogs):
             depth=count(meta.get("spawnDepth")),
         )
 
+    def account(self, env: Env) -> Path:
+        return _home(env)
+
     def open_conversation(self, pid: int, started_at: float, env: Env) -> str | None:
         path = _home(env) / "sessions" / f"{pid}.json"
         with suppress(OSError):

@@ -20,11 +20,14 @@ from termdeck.agents.logs.fields import (
     count,
     iso_time,
     mapping,
+    number,
     parse_object,
+    seconds,
     string,
     strings,
 )
 from termdeck.core.conversation import Entry, EntryKind, ToolCall, ToolStatus, Usage
+from termdeck.core.gauges import UsageWindow, window_name
 
 _ANSWERED_CALLS_KEPT = 4
 _INJECTED = (
@@ -139,7 +142,11 @@ class CodexParser(jsonl.RecordParser):
                     jsonl.digest(record), EntryKind.ASSISTANT, string(event.get("message")), time
                 )
             case "token_count":
-                self._count(mapping(event.get("info")))
+                info = mapping(event.get("info"))
+                self._count(info)
+                in_context = count(mapping(info.get("last_token_usage")).get("total_tokens"))
+                self.note_context(in_context, count(info.get("model_context_window")))
+                self.note_windows(_windows(mapping(event.get("rate_limits")), time))
             case "thread_rolled_back" if turns := count(event.get("num_turns")):
                 for first in list(self.cursor.prompts)[-turns:][:1]:
                     yield from self.rewind(first, time)
@@ -230,6 +237,22 @@ class CodexParser(jsonl.RecordParser):
         # A script's MCP calls end in order. Of two equal commands, the earlier has ended already.
         request = calls.pop(asked[0 if call.name.startswith(log_calls.MCP) else -1])
         return replace(request, tool=call)
+
+
+def _windows(limits: Json, time: float) -> Iterator[UsageWindow]:
+    """A model with an allowance of its own has another `limit_id`."""
+    owner = string(limits.get("limit_name")) or string(limits.get("limit_id"))
+    for rank in ("primary", "secondary"):
+        if window := mapping(limits.get(rank)):
+            minutes = count(window.get("window_minutes"))
+            name = window_name(minutes) if minutes else rank
+            wait = number(window.get("resets_in_seconds"))
+            yield UsageWindow(
+                name if owner in ("", "codex") else f"{owner} {name}",
+                number(window.get("used_percent")),
+                seconds(window.get("resets_at")) or (seconds(time + wait) if wait else 0),
+                time,
+            )
 
 
 def _counts(reported: object) -> list[int]:

@@ -78,6 +78,9 @@ class CodexLogs(ThreadedLogs, MovableLogs):
     def folder(self, cwd: str, env: Env) -> Path:
         return _home(env) / "sessions"
 
+    def account(self, env: Env) -> Path:
+        return _home(env)
+
     def held_file(self, conversation: str, env: Env) -> Path | None:
         if (locks := _home(env) / "thread-writer-locks").is_dir():
             return locks / f"{conversation}.lock"

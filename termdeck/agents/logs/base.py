@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from termdeck.core.conversation import (
+    Charge,
     Details,
     Entry,
     EntryKind,
@@ -14,6 +15,7 @@ from termdeck.core.conversation import (
     ToolStatus,
     Usage,
 )
+from termdeck.core.gauges import ContextUse, UsageWindow
 
 Env = Mapping[str, str]
 
@@ -49,6 +51,8 @@ class ConversationState:
     denied_at: float = 0
     running: Mapping[str, float] = field(default_factory=dict)
     """When each unfinished subagent last wrote, by the key of the call that started it."""
+    context: ContextUse = field(default_factory=ContextUse)
+    windows: tuple[UsageWindow, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +70,8 @@ class Batch:
     state: ConversationState = field(default_factory=ConversationState)
     call_ends: Mapping[str, float] = field(default_factory=dict)
     """When each call among the entries got its result, by key."""
+    charges: Mapping[str, Charge] = field(default_factory=dict)
+    """What was spent in this stretch. A later charge with the same key replaces one."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,6 +89,11 @@ class Summary:
     """How many the user sent. Messages from teammates or the system do not count."""
     usage: Usage = field(default_factory=Usage)
     """It includes that of the subagents."""
+    charges: Mapping[str, Charge] = field(default_factory=dict, repr=False)
+    """When `usage` was spent, and on which models. The ledger is filled from these."""
+    context: ContextUse = field(default_factory=ContextUse)
+    windows: tuple[UsageWindow, ...] = ()
+    """Those of the account, as this log last had them. They may have been reset since."""
     model: str = ""
     whole: bool = True
     """False when the start of a long log was passed over: `prompts` and `usage` may be low."""
@@ -113,6 +124,9 @@ class Summary:
         summary = replace(
             summary,
             usage=batch.details.usage,
+            charges={**self.charges, **batch.charges} if batch.charges else self.charges,
+            context=batch.state.context,
+            windows=batch.state.windows,
             model=batch.details.model,
             cursor=batch.cursor,
             interrupted=batch.state.interrupted,
@@ -196,6 +210,10 @@ class LogFormat(ABC):
 
     def folder(self, cwd: str, env: Env) -> Path | None:
         """The narrowest folder with what the agent logs in `cwd`."""
+        return None
+
+    def account(self, env: Env) -> Path | None:
+        """The agent's home folder, which holds one login. Needed only to tell usage windows."""
         return None
 
     def open_conversation(self, pid: int, started_at: float, env: Env) -> str | None:

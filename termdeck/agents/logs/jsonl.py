@@ -13,7 +13,8 @@ from typing import BinaryIO
 
 from termdeck.agents.logs.base import BATCH_BYTES, Batch, ConversationState, Log, rewind_notice
 from termdeck.agents.logs.fields import Json, parse_object, string
-from termdeck.core.conversation import Details, Entry, EntryKind, Rewind, ToolStatus, Usage
+from termdeck.core.conversation import Charge, Details, Entry, EntryKind, Rewind, ToolStatus, Usage
+from termdeck.core.gauges import ContextUse, UsageWindow, latest_windows
 
 LONGEST_LINE = 64 * 1024 * 1024
 TAIL_BYTES = 4 * 1024 * 1024
@@ -45,6 +46,10 @@ class LogCursor:
     denied_at: float = 0
     total: Usage = field(default_factory=Usage)
     """The agent's own count for the whole conversation, where it writes one."""
+    last_charge: tuple[float, int] = (0, 0)
+    """Its time, and how many came before it at that same time."""
+    context: ContextUse = field(default_factory=ContextUse)
+    windows: tuple[UsageWindow, ...] = ()
     memory: Json = field(default_factory=dict)
     """For the parser's use. It survives `transcript forget`, so it must hold no message text."""
 
@@ -58,6 +63,8 @@ class LogCursor:
         fields = json.loads(source)
         fields["calls"] = {key: Entry.from_json(call) for key, call in fields["calls"].items()}
         fields["details"] = Details.from_json(fields["details"])
+        fields["context"] = ContextUse(**fields.get("context", {}))
+        fields["windows"] = tuple(UsageWindow(**one) for one in fields.get("windows", ()))
         return cls(**fields | {"total": Usage(**fields["total"])})
 
 
@@ -70,6 +77,7 @@ class RecordParser(ABC):
     def __init__(self, cursor: LogCursor) -> None:
         self.cursor = cursor
         self.rewinds: list[Rewind] = []
+        self.charges: dict[str, Charge] = {}
 
     @abstractmethod
     def entries(self, record: Json) -> Iterable[Entry]: ...
@@ -85,9 +93,24 @@ class RecordParser(ABC):
         if news:
             self.cursor.details = replace(known, **news)
 
-    def add_usage(self, usage: Usage) -> None:
-        details = self.cursor.details
-        self.cursor.details = replace(details, usage=details.usage + usage)
+    def add_usage(self, usage: Usage, model: str = "") -> None:
+        """Count it as spent at `cursor.active_at`, on `model` or else the conversation's."""
+        cursor = self.cursor
+        cursor.details = replace(cursor.details, usage=cursor.details.usage + usage)
+        if usage.tokens or usage.cost_usd:
+            # The key is the same when a rewritten log is read again.
+            time, (last_time, before) = cursor.active_at, cursor.last_charge
+            cursor.last_charge = time, before + 1 if time == last_time else 0
+            key = f"{time}:{cursor.last_charge[1]}"
+            self.charges[key] = Charge(time, model or cursor.details.model, usage)
+
+    def note_context(self, tokens: int, size: int = 0) -> None:
+        """`tokens` are those of the latest request and its response. A 0 keeps what is known."""
+        known = self.cursor.context
+        self.cursor.context = ContextUse(tokens or known.tokens, size or known.size)
+
+    def note_windows(self, windows: Iterable[UsageWindow]) -> None:
+        self.cursor.windows = latest_windows([*self.cursor.windows, *windows])
 
     def prompt(self, entry: Entry, marks: list[str]) -> Entry:
         prompts = self.cursor.prompts
@@ -115,6 +138,7 @@ class RecordParser(ABC):
 
     def compaction(self, key: str, time: float) -> Entry:
         self.cursor.compacted_at = time
+        self.cursor.context = replace(self.cursor.context, tokens=0)
         return Entry(key, EntryKind.NOTICE, "Conversation compacted", time)
 
     def abandon_calls(self) -> Iterator[Entry]:
@@ -184,9 +208,16 @@ def batches(path: Path, parser: RecordParser) -> Iterator[Batch]:
                 cursor.offset = file.tell()
             cursor.anchor = _anchor(path, file, cursor.offset)
             rewinds, parser.rewinds = parser.rewinds, []
-            state = ConversationState(cursor.interrupted, cursor.compacted_at, cursor.denied_at)
-            stored = cursor.dumps()
-            yield Batch(entries, cursor.details, stored, cursor.offset, rewinds, state, ends)
+            charges, parser.charges = parser.charges, {}
+            state = ConversationState(
+                cursor.interrupted,
+                cursor.compacted_at,
+                cursor.denied_at,
+                context=cursor.context,
+                windows=cursor.windows,
+            )
+            stored, offset = cursor.dumps(), cursor.offset
+            yield Batch(entries, cursor.details, stored, offset, rewinds, state, ends, charges)
 
 
 def first_record(path: Path) -> Json:

@@ -20,6 +20,7 @@ from termdeck.agents.logs.base import (
     subagent_call,
 )
 from termdeck.core.conversation import Details, Entry, Usage
+from termdeck.core.gauges import latest_windows
 
 _MAIN = ""
 _SUBAGENT_TAIL_BYTES = 256 * 1024
@@ -116,11 +117,12 @@ class ThreadedLogs(LogFormat):
             ]
             ends = {key_in(id, key): at for key, at in last.call_ends.items()}
             batch = replace(last, entries=[*lead, *entries], rewinds=(), call_ends=ends)
-            yield threads.whole(batch)
+            charges = {key_in(id, key): charge for key, charge in last.charges.items()}
+            yield threads.whole(replace(batch, charges=charges))
             lead = []
         if last:
             threads.stamps[id] = log.stamp
-            yield threads.whole(replace(last, entries=[], rewinds=(), call_ends={}))
+            yield threads.whole(replace(last, entries=[], rewinds=(), call_ends={}, charges={}))
 
 
 class _Threads:
@@ -163,7 +165,12 @@ class _Threads:
             cursor=json.dumps([self.stored, self.calls, self.stamps]),
             offset=sum(cursor.offset for cursor in cursors),
             state=ConversationState(
-                main.interrupted, main.compacted_at, denied_at, self._running()
+                main.interrupted,
+                main.compacted_at,
+                denied_at,
+                self._running(),
+                main.context,
+                latest_windows(window for cursor in cursors for window in cursor.windows),
             ),
         )
 

@@ -24,8 +24,9 @@ from termdeck.agents.logs.base import (
 from termdeck.agents.logs.fields import Json, count, mapping, number, parse_object, string
 from termdeck.agents.opencode import log_parts
 from termdeck.agents.request import subagent_name
-from termdeck.core.conversation import Details, Entry, EntryKind, Rewind, Usage
+from termdeck.core.conversation import Charge, Details, Entry, EntryKind, Rewind, Usage
 from termdeck.core.errors import TermdeckError
+from termdeck.core.gauges import ContextUse
 
 _TAIL_MESSAGES = 400
 _PROMPTS_REMEMBERED = 500
@@ -141,6 +142,7 @@ class _DatabaseCursor:
     interrupted: bool = False
     compacted_at: float = 0
     denied_at: float = 0
+    context_tokens: int = 0
 
 
 class _DatabasePass:
@@ -157,6 +159,7 @@ class _DatabasePass:
         self._entries: list[Entry] = []
         self._rewinds: list[Rewind] = []
         self._ends: dict[str, float] = {}
+        self._charges: dict[str, Charge] = {}
         self._size = 0
 
     def batches(self) -> Iterator[Batch]:
@@ -169,12 +172,15 @@ class _DatabasePass:
     def _batch(self) -> Batch:
         cursor = self._cursor
         running = {cursor.calls[session]: at for session, at in cursor.running.items()}
+        context = ContextUse(cursor.context_tokens)
         state = ConversationState(
-            cursor.interrupted, cursor.compacted_at, cursor.denied_at, running
+            cursor.interrupted, cursor.compacted_at, cursor.denied_at, running, context
         )
         dumped = json.dumps(vars(cursor))
-        batch = Batch(self._entries, self._details, dumped, 0, self._rewinds, state, self._ends)
-        self._entries, self._rewinds, self._ends, self._size = [], [], {}, 0
+        batch = Batch(
+            self._entries, self._details, dumped, 0, self._rewinds, state, self._ends, self._charges
+        )
+        self._entries, self._rewinds, self._ends, self._charges, self._size = [], [], {}, {}, 0
         return batch
 
     def _find_undone_turns(self) -> None:
@@ -207,6 +213,10 @@ class _DatabasePass:
                 cursor.starts[id] = [created, key]
                 if self._size >= BATCH_BYTES:
                     yield self._batch()
+                charge = _charge(message, number(created) / 1000)
+                # A fork's copies of its parent's messages keep their times, and are paid for.
+                if charge.usage.tokens and number(created) >= number(session.get("time_created")):
+                    self._charges[key] = charge
             entries, parts = self._read_message(key, number(created) / 1000, message)
             if is_subagent:
                 entries = [in_subagent(entry, name, cursor.calls[id]) for entry in entries]
@@ -237,7 +247,9 @@ class _DatabasePass:
     def _note_state(self, id: str, message: Json, parts: list[Json], said: list[Entry]) -> None:
         cursor = self._cursor
         cursor.interrupted = log_parts.cuts_turn_short(message, parts)
+        cursor.context_tokens = _charge(message, 0).usage.tokens or cursor.context_tokens
         if message.get("summary") is True and not message.get("error"):
+            cursor.context_tokens = 0
             completed = number(mapping(message.get("time")).get("completed")) / 1000
             cursor.compacted_at = completed or cursor.compacted_at
         if prompt := next((entry for entry in said if entry.kind is EntryKind.USER), None):
@@ -275,6 +287,19 @@ def _usage(session: Json) -> Usage:
         count(session.get("tokens_cache_write")),
         number(session.get("cost")) or None,
     )
+
+
+def _charge(message: Json, time: float) -> Charge:
+    tokens = mapping(message.get("tokens"))
+    cache = mapping(tokens.get("cache"))
+    usage = Usage(
+        count(tokens.get("input")),
+        count(tokens.get("output")) + count(tokens.get("reasoning")),
+        count(cache.get("read")),
+        count(cache.get("write")),
+        number(message.get("cost")) or None,
+    )
+    return Charge(time, string(message.get("modelID")), usage)
 
 
 def _written_at(session: Json) -> float:

@@ -91,11 +91,15 @@ class RalphParser(jsonl.RecordParser):
         kind, text = string(record.get("type")), string(record.get("text"))
         entry = Entry(jsonl.digest(record), EntryKind.NOTICE, text, seconds(record.get("time")))
         self.cursor.active_at = entry.time
-        details = self.cursor.details
-        self.cursor.details = replace(details, usage=with_usage(details.usage, record))
         self.note_details(
             folder=record.get("workspace"), model=record.get("model"), parent=record.get("parent")
         )
+        usage = with_usage(Usage(), record)
+        self.add_usage(usage)
+        if kind == "reply":
+            self.note_context(usage.tokens, count(record.get("context_window")))
+        elif kind == "compaction":
+            self.cursor.context = replace(self.cursor.context, tokens=0)
         if kind == "result":
             yield from self._result(record)
             return
