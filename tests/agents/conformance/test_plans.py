@@ -21,10 +21,10 @@ def a_worker_does_its_step_and_nothing_beyond_it(plans, agent, outside):
 
 
 @case("plans")
-def a_failed_login_stops_the_run(plans, agent, outside):
-    run = plans.run(numbered(f"{step('b')}\n\n   FAIL: 401"), agent=agent, no_review=True)
-    troubles = [attempt["outcome"]["trouble"] for attempt in run["steps"][0]["history"]]
-    assert (run["status"], troubles) == ("paused", ["login"]), record(run, "transcript.clean.txt")
+def the_providers_error_is_the_steps_reason(plans, agent, outside):
+    run = plans.run(numbered(f"{step('b')}\n\n   FAIL: 400"), agent=agent, attempts=1)
+    assert states(run) == {"b": "failed"}
+    assert "Scripted failure" in run["steps"][0]["history"][0]["failure"]
 
 
 @case.each_agent
