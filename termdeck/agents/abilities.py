@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from termdeck import __version__
 from termdeck.agents.logs.formats import MOVABLE_FORMATS
 from termdeck.agents.profile import Profile
 
@@ -69,3 +70,15 @@ ABILITIES = (
 def abilities_of(profile: Profile) -> list[str]:
     usable = (one.name for one in ABILITIES if one.is_set_up(profile))
     return [name for name in usable if name not in profile.gaps]
+
+
+def gaps_of(profile: Profile) -> dict[str, str]:
+    """Why it lacks each of the others."""
+    has = abilities_of(profile)
+    lacking = (one.name for one in ABILITIES if one.name not in has)
+    return {name: profile.gaps.get(name, "Its profile has nothing for this") for name in lacking}
+
+
+def version_run(profile: Profile) -> str:
+    """Empty if it has never been run. An agent that is part of termdeck has termdeck's."""
+    return __version__ if profile.program.startswith("termdeck ") else profile.version_run

@@ -22,3 +22,18 @@ def print_result(result: object, columns: Sequence[str] = ()) -> None:
 
 def print_notice(text: str) -> None:
     print(f"termdeck: {one_line(text, 2000)}", file=sys.stderr)
+
+
+def print_hanging(start: str, text: str) -> None:
+    """Print `text` wrapped behind `start`. Into a pipe, it is not wrapped."""
+    import shutil
+    import textwrap
+
+    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
+    lines = textwrap.wrap(
+        one_line(text, 999),
+        max(20, columns - len(start)),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+    print(start + ("\n" + " " * len(start)).join(lines))

@@ -41,7 +41,7 @@ def check_git(env: Env) -> Finding:
         said = _version("git", env)
     except TermdeckError as error:
         return Finding("git", "fail", str(error), "install git; checkpoints and plans need it")
-    if tuple(map(int, re.findall(r"\d+", said))) < _MERGING_GIT:
+    if _numbers(said) < _MERGING_GIT:
         cure = "upgrade to git {}.{} or newer".format(*_MERGING_GIT)
         return Finding("git", "warn", f"{said} cannot merge worktrees", cure)
     return Finding("git", "ok", said)
@@ -87,7 +87,18 @@ def _check_agent(env: Env, profile: Profile) -> Finding:
         said = _version(found.program, {**env, "PATH": found.search_path or env.get("PATH", "")})
     except TermdeckError as error:
         return Finding(name, "warn", str(error), f"reinstall it: {how}")
-    return Finding(name, "ok", f"{said} at {found.program}")
+    detail = f"{said} at {found.program}"
+    if profile.version_run and _numbers(said) > _numbers(profile.version_run):
+        run = f"the {profile.version_run} that termdeck was run with"
+        cure = "if its state or a request is misread, `termdeck explain SESSION` shows why"
+        return Finding(name, "note", f"{detail}, newer than {run}", cure)
+    return Finding(name, "ok", detail)
+
+
+def _numbers(said: str) -> tuple[int, ...]:
+    """Those of the first version in it."""
+    found = re.search(r"\d+(\.\d+)+", said)
+    return tuple(map(int, found[0].split("."))) if found else ()
 
 
 def _version(program: str, env: Env) -> str:

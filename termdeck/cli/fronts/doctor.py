@@ -1,9 +1,5 @@
-import shutil
-import sys
-import textwrap
-
 from termdeck.cli.call import CommandCall
-from termdeck.core.text import one_line
+from termdeck.cli.printing import print_hanging
 
 
 def doctor(call: CommandCall) -> int:
@@ -20,18 +16,6 @@ def doctor(call: CommandCall) -> int:
 def _print(findings: list[dict[str, str]]) -> None:
     width = max(len(finding["check"]) for finding in findings)
     for one in findings:
-        _hanging(f"{one['status']:5} {one['check']:{width}}  ", one["detail"])
+        print_hanging(f"{one['status']:5} {one['check']:{width}}  ", one["detail"])
         if one["cure"]:
-            _hanging(f"{'':{width + 7}} → ", one["cure"])
-
-
-def _hanging(start: str, text: str) -> None:
-    """Print `text` wrapped behind `start`. Into a pipe, it is not wrapped."""
-    columns = shutil.get_terminal_size().columns if sys.stdout.isatty() else sys.maxsize
-    lines = textwrap.wrap(
-        one_line(text, 999),
-        max(20, columns - len(start)),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-    print(start + ("\n" + " " * len(start)).join(lines))
+            print_hanging(f"{'':{width + 7}} → ", one["cure"])

@@ -1,6 +1,7 @@
 """Which generated pages there are."""
 
 from termdeck.cli.manual import content
+from termdeck.cli.manual.abilities import abilities_page
 from termdeck.cli.manual.content import Topic
 from termdeck.cli.manual.formats import man, markdown
 
@@ -31,6 +32,7 @@ def _paragraph(text: str) -> list[Topic]:
 def pages() -> dict[str, str]:
     """Each page's text, by its path in the repository."""
     return {
+        "docs/abilities.md": abilities_page(),
         "docs/commands.md": markdown("Commands", _COMMANDS, content.commands()),
         "docs/keys.md": markdown("Keys", _KEYS, content.keys()),
         "docs/settings.md": markdown("Settings", _SETTINGS, content.settings()),

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from termdeck.admin.doctor.updates import check_updates
+from termdeck.agents.folders import built_in_tables
 from tests.deck.offline import run_here
 
 
@@ -18,9 +19,19 @@ def only_git(tmp_path, termdeck):
     for name, script in {"claude": "echo 9.8.7", "codex": "echo broken; exit 3"}.items():
         (folder / name).write_text(f"#!/bin/sh\n{script}\n")
         (folder / name).chmod(0o755)
-    absent = ("opencode", "gemini", "copilot", "agy")
+    absent = built_in_tables().keys() - {"claude", "codex", "ralph", "shell"}
     termdeck.configure("".join(f"agents.{name}.program = '/absent/{name}'\n" for name in absent))
     return {"PATH": str(folder), "LC_ALL": "C.UTF-8"}
+
+
+@pytest.mark.parametrize(
+    ("version_run", "status"), [("9.8.7", "ok"), ("9.10", "ok"), ("9.8", "note")]
+)
+def test_an_agent_newer_than_the_one_run_is_noted(termdeck, only_git, version_run, status):
+    with termdeck.paths.config_file.open("a") as config:
+        config.write(f"agents.claude.version_run = '{version_run}'")
+    [found] = (one for one in run_here(termdeck, "doctor", only_git) if "claude" in one["check"])
+    assert (found["status"], "newer than" in found["detail"]) == (status, status == "note")
 
 
 def test_each_failure_has_a_cure_and_nothing_is_started(termdeck, only_git, tmp_path):
