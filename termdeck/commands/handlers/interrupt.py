@@ -1,4 +1,5 @@
 import asyncio
+import time
 
 from termdeck.commands.context import Context
 from termdeck.core.errors import TermdeckError
@@ -10,6 +11,10 @@ from termdeck.terminal.keyboard import encode_input, key_named
 
 _BETWEEN_KEYS_SECONDS = 0.3
 """Two escapes in one read would be taken for Alt and Esc."""
+_DEAF_START_SECONDS = 3.0
+"""An agent may look busy with a prompt before it has begun the turn, and then ignores the keys."""
+_STOPPING_SECONDS = 2.0
+"""Long enough to see it stop, and for the next key not to count as a double one."""
 
 
 async def interrupt(context: Context, session: str, also: list[str]) -> str:
@@ -17,7 +22,7 @@ async def interrupt(context: Context, session: str, also: list[str]) -> str:
     found = list(dict.fromkeys(map(deck.sessions.find, [session, *also])))
     left = {one: why for one in found if (why := _why_not(one))}
     working = [one for one in found if one not in left]
-    await asyncio.gather(*(_press_keys(deck, one) for one in working))
+    await asyncio.gather(*(_stop_turn(deck, one) for one in working))
     called = {one: one.label if context.client else one.name for one in found}
     reasons = listed([f"{called[one]} {why}" for one, why in left.items()], joint="; ")
     if not working:
@@ -35,6 +40,19 @@ def _why_not(session: Session) -> str:
     if session.state is State.BLOCKED:
         return "waits for an answer"
     return "" if session.state is State.WORKING else "is not working"
+
+
+async def _stop_turn(deck: Deck, session: Session) -> None:
+    began = session.state_since
+    await _press_keys(deck, session)
+    if time.time() - began < _DEAF_START_SECONDS:
+        deck.events.spawn(_press_again_unless_stopped(deck, session, began))
+
+
+async def _press_again_unless_stopped(deck: Deck, session: Session, began: float) -> None:
+    await asyncio.sleep(_STOPPING_SECONDS)
+    if session.state_since == began:
+        await _press_keys(deck, session)
 
 
 async def _press_keys(deck: Deck, session: Session) -> None:
