@@ -83,6 +83,8 @@ class Dialog:
 
 def find_dialog(profile: Profile, view: ScreenView, boxed: bool) -> Dialog | None:
     """`boxed` means that the input box shows. Most dialogs are then only quoted in a reply."""
+    if profile.frame:
+        view = replace(view, text=profile.frame.sub("", view.text))
     for rule in profile.dialogs:
         if (boxed and not rule.over_box) or not rule.find(view):
             continue

@@ -114,6 +114,9 @@ class Profile:
     conversation_file: str = setting(
         "none", "The file in which each of its processes names its conversation."
     )
+    conversation_by_screen: bool = setting(
+        False, "Where its `conversation_file` does not tell, its conversation is inferred."
+    )
     clear_keys: Keys = setting(
         (), "Keys that empty its input box. On an empty one they may quit.", check=check_keys
     )
@@ -142,6 +145,10 @@ class Profile:
     )
     states: tuple[StateRule, ...] = setting((), "Signs of its state; the first that matches wins.")
     dialogs: tuple[DialogRule, ...] = setting((), "Its dialogs; the first that matches wins.")
+    frame: Pattern | None = setting(
+        None,
+        "The right edge of a dialog's frame. It is taken off each row before `dialogs` see it.",
+    )
     cut: Pattern | None = setting(None, "Shows that a part of a dialog is hidden.")
     least_columns: int = setting(1, "Its screen is never made narrower.", least=1, most=1000)
     reading_columns: int = setting(

@@ -8,7 +8,7 @@ from termdeck.core.signal import Particulars, SignalKind, Takes
 APPROVAL_WITH_REASON = (Takes.APPROVAL, Takes.DENIAL, Takes.REASON)
 LEAVE_EMPTY = "Leave it empty"
 """The last choice for a form's field that is optional."""
-_WRITERS = frozenset(["create", "edit", "notebookedit", "overwrite", "write"])
+_WRITERS = frozenset(["create", "edit", "notebookedit", "overwrite", "write", "writefile"])
 
 
 @dataclass

@@ -17,12 +17,12 @@ _SHOWN_ELSEWHERE = frozenset(
     ["content", "edits", "old_string", "new_string", "oldString", "newString", "description"]
 )
 _PLAIN_COMMAND = frozenset(
-    ["command", "description", "timeout", "timeout_ms", "run_in_background", "persistent"]
+    "command description timeout timeout_ms run_in_background is_background persistent".split()
 )
 """Any other argument may change where or with which rights a command runs."""
-_SHELL_TOOLS = frozenset(["bash", "monitor"])
+_SHELL_TOOLS = frozenset(["bash", "monitor", "run_shell_command"])
 _FILE_TOOLS = frozenset(
-    ["read", "write", "edit", "multiedit", "notebookedit", "glob", "grep", "ls", "list"]
+    "read write edit multiedit notebookedit glob grep ls list read_file write_file replace".split()
 )
 
 
@@ -38,9 +38,9 @@ def tool_request(tool: str, arguments: Json, source: str, folder: str = "") -> R
     )
     if mcp_name(tool):
         return mcp_request(request, tool, arguments)
-    if tool == PLAN_TOOL:
+    if tool in (PLAN_TOOL, "exit_plan_mode"):
         plan = string(arguments.get("plan"))
-        detail = "\n".join(argument_lines(arguments, but=("plan", "planFilePath")))
+        detail = "\n".join(argument_lines(arguments, but=("plan", "planFilePath", "plan_filename")))
         return replace(
             request, text=plan_title(plan), plan=plan, detail=detail, complete=bool(plan)
         )

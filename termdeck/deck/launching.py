@@ -32,9 +32,10 @@ async def prepare_program(
 ) -> ReadyProgram:
     record, caller = session.record, deck.part(Environments).whole(session.id)
     # A copy of a conversation that was held in a container is held in one too.
+    parent_home: Mapping[str, str] = {}
     for other in deck.sessions.records.values() if launch.fork else ():
         if other.conversation == launch.fork:
-            record.image = record.image or other.image
+            record.image, parent_home = record.image or other.image, other.log_home
     removal: Sequence[str] = ()
     if record.image:
         from termdeck.deck.containers.launching import invocation_inside
@@ -50,6 +51,12 @@ async def prepare_program(
     found = await asyncio.to_thread(
         locate, planned.command[0], session.profile, record.cwd, {**env, **added}, spare_path
     )
+    if launch.fork and planned.conversation and session.profile.log_format:
+        from termdeck.agents.logs.formats import log_format
+
+        logs = log_format(session.profile.log_format)
+        home = record.log_home if record.image else {**env, **parent_home}
+        await asyncio.to_thread(logs.copy, launch.fork, planned.conversation, record.cwd, home)
     if found.search_path:
         added["PATH"] = found.search_path
     command = [found.program, *planned.command[1:]]

@@ -178,7 +178,8 @@ class AgentTracker:
         told = self._program.is_agent and (
             not name or (self._reports.channel.report and self._turn.is_open)
         )
-        if told or not profile.log_format or profile.conversation_file != "none":
+        told = told or profile.conversation_file != "none"
+        if not profile.log_format or (told and not profile.conversation_by_screen):
             return
         others = (one for one in self._deck.sessions if one is not session and one.program)
         taken = {one.record.conversation or "" for one in others if one.is_agent}

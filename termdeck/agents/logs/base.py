@@ -228,6 +228,10 @@ class LogFormat(ABC):
         """Have the conversation go on in `cwd`. Most agents need only be resumed there."""
         return
 
+    def copy(self, conversation: str, new: str, cwd: str, env: Env) -> None:
+        """Log it again as `new`, in `cwd`, if the agent cannot fork. Its `fork` resumes `{new}`."""
+        return
+
     def locate(self, conversation: str, env: Env) -> Log | None:
         """This is called often, so override it if `logs` has to list many files."""
         return newest(self.logs(env, conversation), conversation)

@@ -24,7 +24,9 @@ _HARMLESS_TOOLS = re.compile(
     "read|read_file|grep|glob|ls|list|list_dir|view_image|search(_codebase|_web)?|toolsearch"
     "|web_?(fetch|search)|todo(write|read)|update_plan|(enter|exit)planmode|skill"
     "|askuserquestion|ask_user|question|request_user_input"
-    "|task(create|update|list|get)?|agent|subagent|(spawn|wait|close)_agent",
+    "|task(create|update|list|get)?|agent|subagent|(spawn|wait|close|invoke)_agent"
+    "|read_many_files|list_directory|grep_search|google_web_search|write_todos|update_topic"
+    "|(enter|exit)_plan_mode|complete_task",
     re.IGNORECASE,
 )
 _READING_PROGRAMS = frozenset(

@@ -58,7 +58,12 @@ def bring_in(
 ) -> None:
     """Copy in a conversation that only one of `homes` has, such as an imported one."""
     logs, inside = LOG_FORMATS.get(log_format), log_home(log_format, paths, {})
-    if not logs or logs.folder_for_each_project or logs.locate(conversation, inside):
+    if not logs or logs.folder_for_each_project:
+        return
+    # A format may write there from outside, to move or to copy the conversation.
+    if own := logs.folder(cwd, inside):
+        folder_in_home(paths, own)
+    if logs.locate(conversation, inside):
         return
     if (outside := next((one for one in homes if logs.locate(conversation, one)), None)) is None:
         return
