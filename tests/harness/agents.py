@@ -8,11 +8,12 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
 
 REAL_AGENTS = ("claude", "codex", "opencode")
 """Those that run every test of real agents. The further ones run the conformance suite."""
-FURTHER_AGENTS = ("copilot", "gemini", "pi", "qwen", "aider")
+FURTHER_AGENTS = ("copilot", "gemini", "pi", "qwen", "aider", "ralph")
 
 AGENT_SETTINGS = (
     ".claude.json",
@@ -38,6 +39,7 @@ TYPED_COMMANDS = {
     "pi": "pi",
     "qwen": "qwen --approval-mode default",
     "aider": "aider",
+    "ralph": f"{PROGRAM} ralph",
 }
 _FAKE = r"""
 [agents.fake]

@@ -10,7 +10,7 @@ from termdeck.agents.profile import Profile
 _INTRODUCTION = """\
 Each "yes" is a case that `tests/agents/conformance/` runs on the real program, on Linux, against a
 scripted model. Subscription logins and real models have not been tried. `termdeck agents` also
-lists the agents in your config, and `termdeck doctor` notes one that is newer than the version run.\
+lists the agents in your config, and `termdeck doctor` notes one that is newer than was run.\
 """
 
 

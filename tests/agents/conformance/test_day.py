@@ -72,10 +72,11 @@ def an_answer_reaches_the_model(it):
     model = ModelLog()
     question = it.request_for("ASK")
     assert "Which database should the project use?" in question["text"]
-    assert (question["kind"], question["choices"]) == ("question", ["SQLite", "Postgres"])
+    assert question["kind"] == "question"
+    assert question["choices"] == ([] if it.agent == "ralph" else ["SQLite", "Postgres"])
     it.await_state("blocked", "idle")  # Codex's question does not block it.
     model.news()
-    it.termdeck.call("answer", request=question["id"], text="2")
+    it.termdeck.call("answer", request=question["id"], text="Postgres")
 
     def last_messages():
         lists = (one.get("messages") or one.get("input") or one["contents"] for one in model.news())
