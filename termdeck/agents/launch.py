@@ -47,7 +47,7 @@ def invocation(profile: Profile, launch: Launch, shell: str) -> Invocation:
         "new": str(uuid.uuid4()),
         "conversation": launch.fork or launch.resume or "",
         "model": launch.model or "",
-        "prompt": launch.prompt or "",
+        "prompt": _as_argument(profile, launch.prompt or ""),
     }
     before = [*history, *profile.arguments, *mode.arguments]
     if launch.model:
@@ -61,6 +61,11 @@ def invocation(profile: Profile, launch: Launch, shell: str) -> Invocation:
     opening, secrets = channel.launch(options) if channel else ([], {})
     command = [*program, *_filled(before, values), *opening, *own, *_filled(after, values)]
     return Invocation(command, {**mode.env, **secrets}, chosen or launch.resume)
+
+
+def _as_argument(profile: Profile, prompt: str) -> str:
+    """A program may take an argument that begins with `@` for the name of a file."""
+    return profile.commands.escape + prompt if prompt.startswith("@") else prompt
 
 
 def _mode(profile: Profile, name: str | None) -> PermissionMode:

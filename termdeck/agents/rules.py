@@ -57,6 +57,7 @@ class CommandRules:
         None, "Finds the `text` with which it refuses one; a group `unknown` if it has none such."
     )
     compact: tuple[str, ...] = setting((), "Those that compact the conversation, as `/compact`.")
+    escape: str = setting(" ", "What goes before a prompt that it must not take for a command.")
 
     def __post_init__(self) -> None:
         for key, pattern, group in (

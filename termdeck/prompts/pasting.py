@@ -31,8 +31,10 @@ def looks_like_command(text: str) -> bool:
 
 def pastes_for(profile: Profile, text: str, is_command: bool, screen_lines: int) -> list[str]:
     """What to paste, one after the other. Only a space at either end is ever added."""
-    if text.startswith(("/", "!")) and not is_command:
-        text = " " + text
+    escape = profile.commands.escape
+    # An agent for which a space is no escape looks for a command behind any spaces.
+    if (text if escape.isspace() else text.lstrip()).startswith(("/", "!")) and not is_command:
+        text = escape + text
     last_word = re.split(r"\s", text[-_LONGEST_WORD:])[-1]
     # Some agents run a command only from their list, so that list has to stay open.
     if _OPEN_WORD.search(last_word) and not (is_command and text == slash_command(text)):

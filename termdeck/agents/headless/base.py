@@ -83,6 +83,8 @@ class HeadlessResult:
     usage: Usage = field(default_factory=Usage)
     responses: set[str] = field(default_factory=set)
     """Those that `usage` holds, for an agent that prints one several times."""
+    calls: dict[str, Json] = field(default_factory=dict)
+    """By id, the arguments of each call under way, where its result will not repeat them."""
     denied: list[str] = field(default_factory=list)
 
     @property

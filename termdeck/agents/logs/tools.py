@@ -50,8 +50,8 @@ def _requested_diff(arguments: Json) -> str:
     path = _first(arguments, _PATH)
     diffs = []
     for edit in mappings(arguments.get("edits")) or [arguments]:
-        old = _first(edit, ("old_string", "oldString"))
-        new = _first(edit, ("new_string", "newString", "content"))
+        old = _first(edit, ("old_string", "oldString", "oldText"))
+        new = _first(edit, ("new_string", "newString", "newText", "content"))
         if path and (old or new):
             diffs.append(replacement_diff(path, old, new))
     return "".join(diffs)

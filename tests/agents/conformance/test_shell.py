@@ -36,6 +36,8 @@ def it_is_prompted_answered_and_left(it):
 @case.each_agent
 def test_typed(termdeck, agent):
     repository(termdeck.folder)
+    if agent == "pi":  # It asks about trust only where a project configures it.
+        (termdeck.folder / ".pi" / "prompts").mkdir(parents=True)
     prepare_real(termdeck, trust=False)
     it = Sitting(termdeck, agent, termdeck.new(size="50x16"))
     it.call("send", text=TYPED_COMMANDS[agent], enter=True)

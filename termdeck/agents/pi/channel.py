@@ -1,0 +1,50 @@
+"""How termdeck's extension is loaded into pi, what it asks through the hook, and the answer."""
+
+import json
+from collections.abc import AsyncIterator, Mapping, Sequence, Set
+from dataclasses import replace
+from pathlib import Path
+
+from termdeck.agents.channel import Channel, ChannelState, Offer
+from termdeck.agents.logs.fields import Json, mapping, string
+from termdeck.agents.tool_requests import tool_request
+from termdeck.core.answer import Answer
+from termdeck.core.daemon import python_module
+from termdeck.core.paths import Paths
+
+EXTENSION = Path(__file__).with_name("extension.js")
+SETTINGS_VARIABLE = "TERMDECK_PI"
+
+
+def conversations_folder() -> Path:
+    """In it, each pi names its conversation in a file that is called after its process."""
+    return Paths().run / "pi"
+
+
+def session_settings() -> Json:
+    """What the extension needs in order to reach this termdeck."""
+    return {"hook": python_module("termdeck.cli.hook"), "folder": str(conversations_folder())}
+
+
+class PiChannel(Channel):
+    def launch(self, options: Set[str]) -> tuple[list[str], dict[str, str]]:
+        return ["-e", str(EXTENSION)], {SETTINGS_VARIABLE: json.dumps(session_settings())}
+
+    async def listen(self, env: Mapping[str, str]) -> AsyncIterator[ChannelState]:
+        yield ChannelState(connected=SETTINGS_VARIABLE in env)
+
+    def read_hook(self, payload: Json, tasks: Mapping[str, str]) -> Offer | None:
+        asked = mapping(payload.get("pi"))
+        if not (tool := string(asked.get("tool"))):
+            return None
+        request = tool_request(tool, mapping(asked.get("input")), "hook", string(asked.get("cwd")))
+        request = replace(request, always=string(asked.get("always")))
+        return _PiOffer(requests=[request], id=string(asked.get("id")), in_pane=True)
+
+
+CHANNEL = PiChannel()
+
+
+class _PiOffer(Offer):
+    def output(self, answers: Sequence[Answer]) -> Json:
+        return {"decision": answers[-1].decision, "text": answers[-1].text}

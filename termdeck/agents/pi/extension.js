@@ -1,0 +1,190 @@
+// Loaded into each pi that termdeck starts. It holds pi to a permission mode, brings its requests
+// to the inbox, and names its conversation. pi blocks a call whose handler throws.
+import { spawn } from "node:child_process"
+import { randomUUID } from "node:crypto"
+import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
+import { dirname, join } from "node:path"
+import { setTimeout as sleep } from "node:timers/promises"
+import { fileURLToPath } from "node:url"
+
+import { EDITING, MODES, objection, placed } from "./rights.js"
+
+// The reader of pi's logs knows a denial by these words.
+const DENIED = "The user denied this."
+const REFUSED = "Not allowed in this run"
+const ESCAPE = /^\u200b/
+const TYPING_PAUSE_MS = 1000
+const FRAME_MS = 50
+const RETRY_MS = 2000
+const SHOWN_LINES = 6
+const SHOWN_CHARACTERS = 400
+
+const { hook, folder, guard, worker } = JSON.parse(process.env.TERMDECK_PI || "{}")
+
+export default function (pi) {
+  holdToMode(pi)
+  nameConversation(pi)
+  addToResponses(pi)
+  // Otherwise pi reports that it is done before it has drawn the end of its reply.
+  pi.on("agent_end", (_event, ctx) => (ctx.hasUI ? sleep(FRAME_MS) : undefined))
+  // termdeck puts this before a prompt that pi would take for a command, or for a file's name.
+  pi.on("input", ({ text }) => {
+    if (ESCAPE.test(text)) return { action: "transform", text: text.replace(ESCAPE, "") }
+  })
+}
+
+function holdToMode(pi) {
+  pi.registerFlag("termdeck-permission", { type: "string", description: MODES.join(", ") })
+  const rights = { mode: "ask", worker, skills: [] }
+  const granted = new Set()
+  let lastKeyAt = 0
+  let asking = Promise.resolve()
+
+  pi.on("session_start", (_event, ctx) => {
+    ctx.ui.onTerminalInput(() => void (lastKeyAt = Date.now()))
+  })
+
+  pi.on("before_agent_start", ({ systemPromptOptions }) => {
+    rights.skills = (systemPromptOptions.skills ?? []).map((skill) => skill.baseDir)
+  })
+
+  // pi loads its extensions again for each conversation, and goes on without one that is gone.
+  pi.on("session_shutdown", ({ reason }) => {
+    const isGone = reason !== "quit" && !existsSync(fileURLToPath(import.meta.url))
+    if (isGone && pi.getFlag("termdeck-permission")) process.kill(process.pid, "SIGTERM")
+  })
+
+  pi.on("tool_call", async ({ toolName: name, input }, ctx) => {
+    rights.mode = pi.getFlag("termdeck-permission") ?? "full"
+    if (!MODES.includes(rights.mode)) throw new Error(`There is no permission mode ${rights.mode}`)
+    const tool = pi.getAllTools().find((one) => one.name === name) ?? { name }
+    const why = await refusal(rights, tool, input, ctx)
+    if (!why) return
+    if (!ctx.hasUI || (rights.mode === "read-only" && !worker)) return { block: true, reason: why }
+
+    // A script may call several tools at once, and pi shows only the latest dialog.
+    const asked = asking.then(async () => {
+      const always = lastingGrant(rights, tool, input, ctx.cwd)
+      if (granted.has(always.key)) return
+      // A key that was meant for the input box must not answer.
+      while (Date.now() - lastKeyAt < TYPING_PAUSE_MS) await sleep(100)
+      const { decision, text } = await ask(name, input, always.words, ctx)
+      if (decision === "always" && always.key) granted.add(always.key)
+      if (decision === "approve" || decision === "always") return
+      return { block: true, reason: text ? `${DENIED} They said: ${text}` : DENIED }
+    })
+    asking = asked.catch(() => {})
+    return asked
+  })
+}
+
+// In words for the model: why the call may not run unasked. Nothing if it may.
+async function refusal(rights, tool, input, ctx) {
+  if (worker && tool.name === "bash") {
+    if (worker.any_command) return ""
+    const said = guard && (await run(guard, { command: input.command, cwd: ctx.cwd }, ctx.signal))
+    return said?.refusal ?? `${REFUSED}: the command could not be checked.`
+  }
+  const why = objection(rights, tool, input, ctx.cwd)
+  return why && `${REFUSED}: ${why}. Go on in another way.`
+}
+
+// What approving always would cover. It has no key where nothing can be granted.
+function lastingGrant(rights, tool, input, cwd) {
+  const lasting = (key, what) => ({ key, words: `${what}, while this conversation is open` })
+  if (tool.name === "bash") return lasting(`$ ${input.command}`, "This very command")
+  if (!EDITING.includes(tool.name)) return lasting(tool.name, `Every call of ${tool.name}`)
+  const isPlain = !objection({ ...rights, mode: "edits" }, tool, input, cwd)
+  return isPlain ? lasting("edits", "Every edit in its folder") : {}
+}
+
+// Ask in the pane and in the inbox at once. The first answer counts.
+async function ask(tool, input, always, ctx) {
+  const answered = new AbortController()
+  const signal = AbortSignal.any([answered.signal, ctx.signal].filter(Boolean))
+  const given = EDITING.includes(tool) ? { ...input, path: placed(input.path, ctx.cwd) } : input
+  const request = { id: randomUUID(), tool, input: given, cwd: ctx.cwd, always }
+  try {
+    return await Promise.race([askInPane(request, signal, ctx), askInInbox(request, signal)])
+  } finally {
+    answered.abort()
+  }
+}
+
+async function askInPane({ tool, input, always }, signal, ctx) {
+  const options = { Yes: "approve", ...(always && { [`Yes, always: ${always}`]: "always" }) }
+  const subject = tool === "bash" ? input.command : EDITING.includes(tool) ? input.path : null
+  const title = `Allow ${tool}?\n${shortened(subject ?? JSON.stringify(input))}`
+  const labels = [...Object.keys(options), "No"]
+  const picked = await ctx.ui.select(title, labels, { signal, blockedKind: "permission" })
+  // The user is at the pane, so the turn stops for them to say what to do instead.
+  if (!options[picked] && !signal.aborted) ctx.abort()
+  return { decision: options[picked] }
+}
+
+// The hook ends with no answer while no server runs. The request keeps its id for the next one.
+async function askInInbox(request, signal) {
+  while (!signal.aborted) {
+    const answer = hook && (await run(hook, { pi: request }, signal))
+    if (answer?.decision) return answer
+    await sleep(RETRY_MS, undefined, { signal }).catch(() => {})
+  }
+  return {}
+}
+
+// A control character could hide a part of what is asked.
+function shortened(text) {
+  const plain = text.replace(/[^\P{C}\n]/gu, (one) => `\\u{${one.codePointAt(0).toString(16)}}`)
+  const shown = plain.split("\n", SHOWN_LINES).join("\n").slice(0, SHOWN_CHARACTERS)
+  const hidden = plain.length - shown.length
+  return hidden ? `${shown}\n… and ${hidden} more characters` : shown
+}
+
+// The JSON that a program prints for `payload`, or nothing if it fails.
+function run([program, ...words], payload, signal) {
+  return new Promise((resolve) => {
+    const child = spawn(program, words, { signal, stdio: ["pipe", "pipe", "ignore"] })
+    let output = ""
+    child.stdout.setEncoding("utf8").on("data", (text) => (output += text))
+    child.stdin.on("error", () => {}).end(JSON.stringify(payload))
+    child.on("error", () => resolve())
+    child.on("close", (status) => {
+      try {
+        resolve(status === 0 ? JSON.parse(output) : undefined)
+      } catch {
+        resolve()
+      }
+    })
+  })
+}
+
+function nameConversation(pi) {
+  if (!folder) return
+  const file = join(folder, `${process.pid}`)
+  pi.on("session_start", (_event, ctx) => {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+    writeFileSync(file, `${ctx.sessionManager.getSessionId()}\n`)
+  })
+  pi.on("session_shutdown", ({ reason }) => {
+    if (reason === "quit") rmSync(file, { force: true })
+  })
+}
+
+// pi knows when a limit ends, and how large the model's context is, but logs neither.
+function addToResponses(pi) {
+  let wait = 0
+  pi.on("after_provider_response", ({ status, headers }) => {
+    wait = status === 429 ? Number(headers["retry-after"]) : 0
+  })
+  pi.on("message_end", ({ message }, ctx) => {
+    if (message.role !== "assistant") return
+    const added = { contextWindow: ctx.model?.contextWindow }
+    if (wait >= 60 && message.stopReason === "error" && message.errorMessage) {
+      const minutes = Math.ceil(wait / 60)
+      const reset = ` (resets in ${Math.floor(minutes / 60)}h ${minutes % 60}m)`
+      added.errorMessage = message.errorMessage.replace(/$/m, reset)
+    }
+    wait = 0
+    return { message: { ...message, ...added } }
+  })
+}
