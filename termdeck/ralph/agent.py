@@ -46,7 +46,7 @@ class Agent:
         self._choice = replace(choice, provider=endpoint.provider, model=endpoint.model)
         session = os.environ.get("TERMDECK_SESSION", "")
         self._checkpointer = Checkpointer(place, history, checkpoints, conversation, session)
-        model = Model(endpoint, partial(place.output.say, "ralph"), patient=not options.worker)
+        model = Model(endpoint, partial(place.output.say, "ralph"))
         self._loop = AgentLoop(place, conversation, model, self._checkpointer)
         place.output.conversation, place.output.turn = conversation, conversation.turns
         status.name_conversation(conversation.id)

@@ -29,9 +29,8 @@ class ContextOverflow(TermdeckError):
 
 
 class Model:
-    def __init__(self, endpoint: Endpoint, tell: Callable[[str], None], patient: bool) -> None:
-        """Unless `patient`, a long wait that the provider asks for is left to the caller."""
-        self.endpoint, self._tell, self._patient = endpoint, tell, patient
+    def __init__(self, endpoint: Endpoint, tell: Callable[[str], None]) -> None:
+        self.endpoint, self._tell = endpoint, tell
         # An SDK takes a second or two to import, which passes while the user types.
         self._loading = threading.Thread(target=_load_sdk, args=[endpoint.api], daemon=True)
         self._loading.start()
@@ -75,7 +74,7 @@ class Model:
                     raise ContextOverflow(
                         f"{self._cause(failure)}; start a new conversation"
                     ) from failure
-                too_long = not self._patient and _stated_wait(failure) > _LONGEST_WAIT_SECONDS
+                too_long = _stated_wait(failure) > RETRIES * _LONGEST_WAIT_SECONDS
                 if not failure.may_pass or too_long or retries == RETRIES:
                     raise TermdeckError(self._explained(failure)) from failure
                 seconds = _pause(failure, retries)
