@@ -107,6 +107,8 @@ class Dialect:
     """Its own sandbox decides what runs, so whatever it asks for is outside that."""
     advice = ""
     """What a worker in that sandbox has to know."""
+    driver = ""
+    """A module that runs in front of the agent, if that wants more on stdin than a prompt."""
     files: Sequence[Path] = ()
     """What its grant needs. For a container, they are copied into the hand-off folder."""
 

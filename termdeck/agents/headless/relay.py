@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from termdeck.agents.headless.dialects import OutputReader, dialect_named
+from termdeck.core.daemon import python_module
 from termdeck.core.text import visible
 
 COMMAND_FILE = "command.json"
@@ -24,12 +25,15 @@ _LOOK_SECONDS = 0.2
 def relay(folder: Path) -> int:
     wanted = json.loads((folder / COMMAND_FILE).read_text())
     output, errors = folder / OUTPUT_FILE, folder / ERROR_FILE
-    readings = [OutputReader(output, dialect_named(wanted["dialect"])), OutputReader(errors, None)]
+    dialect, command = dialect_named(wanted["dialect"]), wanted["command"]
+    if dialect and dialect.driver:
+        command = python_module(dialect.driver, wanted["dialect"], *command)
+    readings = [OutputReader(output, dialect), OutputReader(errors, None)]
     with open(wanted["prompt"], "rb") as prompt, output.open("wb") as out, errors.open("wb") as err:
         try:
-            agent = subprocess.Popen(wanted["command"], stdin=prompt, stdout=out, stderr=err)
+            agent = subprocess.Popen(command, stdin=prompt, stdout=out, stderr=err)
         except OSError as error:
-            err.write(os.fsencode(f"{wanted['command'][0]}: {error.strerror}\n"))
+            err.write(os.fsencode(f"{command[0]}: {error.strerror}\n"))
             return 127
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The agent hears it too, and decides.
     while True:

@@ -1,0 +1,47 @@
+"""A tool call as Gemini CLI logs it."""
+
+import re
+from dataclasses import replace
+
+from termdeck.agents.logs.fields import Json, mapping, mappings, string
+from termdeck.agents.logs.tools import file_diff, tool_call
+from termdeck.core.conversation import ToolCall, ToolStatus
+
+SUBAGENT_TOOL = "invoke_agent"
+
+_MCP_TITLE = re.compile(r"(?P<tool>.+) \((?P<server>.+) MCP Server\)")
+_WRAPPING = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
+_PROCESS_GROUP = re.compile(r"\nProcess Group PGID: \d+\Z")
+_EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]\d*\Z", re.MULTILINE)
+
+
+def logged_call(record: Json) -> ToolCall:
+    name, arguments = string(record.get("name")), mapping(record.get("args"))
+    if title := _MCP_TITLE.fullmatch(string(record.get("displayName"))):
+        name = f"mcp__{title['server']}__{title['tool']}"
+    call = tool_call(name, arguments)
+    call = replace(call, subject=call.subject or string(arguments.get("dir_path")))
+    # Its own diff has the true line numbers, and what the user changed in the proposal.
+    shown = mapping(record.get("resultDisplay"))
+    _, start, hunks = string(shown.get("fileDiff")).partition("\n@@")
+    if start and (path := string(shown.get("filePath"))):
+        call = replace(call, diff=file_diff(path, [f"@@{hunks}".rstrip("\n")]))
+    responses = (mapping(part.get("functionResponse")) for part in mappings(record.get("result")))
+    own = next((one for one in responses if one.get("id") == record.get("id")), {})
+    return with_result(call, string(record.get("status")), mapping(own.get("response")))
+
+
+def with_result(call: ToolCall, status: str, response: Json) -> ToolCall:
+    error = string(response.get("error"))
+    result = _PROCESS_GROUP.sub("", _WRAPPING.sub("", error or string(response.get("output"))))
+    if re.search("User denied|canceled by the user|denied by policy", error):
+        outcome = ToolStatus.DENIED
+    elif status == "cancelled":
+        outcome = ToolStatus.INTERRUPTED
+    elif status == "error" or error or _EXIT_CODE.search(result):
+        outcome = ToolStatus.FAILED
+    else:
+        outcome = ToolStatus.OK if status == "success" else ToolStatus.PENDING
+    if call.name == "run_shell_command":
+        result = result.removeprefix("Output: ")
+    return replace(call, result=result, status=outcome)
