@@ -4,7 +4,10 @@ BIN := $(VENV)/bin
 PYTEST := $(BIN)/python -m pytest -q
 # The agents are other people's programs, which now and then crash or stall as they start. So a test
 # of them that fails gets one more try.
-AGENT_TESTS := tests/rig/with-agents $(abspath $(BIN))/python -m pytest -q -m agents
+IN_RIG := $(abspath tests/rig/with-agents) $(abspath $(BIN))/python
+AGENT_TESTS := $(IN_RIG) -m pytest -q -m agents
+# Each worker has a rig of its own, since the tests change the agents' home and read the model's log.
+RIGS ?= 3
 # The tests start hundreds of servers, each of which would otherwise compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -17,7 +20,9 @@ test: $(VENV)/has-test
 	$(PYTEST) -n 4 --dist worksteal $(ARGS)
 
 test-agents: $(VENV)/has-test
-	$(AGENT_TESTS) || $(AGENT_TESTS) --last-failed --last-failed-no-failures all
+	tests/rig/with-agents true
+	$(PYTEST) -m agents --dist worksteal --tx '$(RIGS)*popen//python=$(IN_RIG)' $(ARGS) || \
+		$(AGENT_TESTS) $(ARGS) --last-failed --last-failed-no-failures all
 
 test-xterm: $(VENV)/has-test
 	$(PYTEST) -m xterm

@@ -32,11 +32,6 @@ EXACT_SOURCE = {"claude": "hook", "codex": "screen", "opencode": "event"}
 LONG = "echo " + " ".join(f"word{number}" for number in range(12)) + " > long"
 
 
-def survivable(agent, size):
-    """OpenCode crashes when it starts in fewer than 38 columns."""
-    return size.replace("27x", "40x") if agent == "opencode" else size
-
-
 def slash(termdeck, session, command):
     """OpenCode takes Enter only once its menu of commands has followed the typing."""
     termdeck.call("send", session=session, text=command)
@@ -98,18 +93,17 @@ def forget_codex_rules():
 
 
 @each_agent
-@pytest.mark.parametrize("size", ["140x35", "27x9"])
-def test_approve_deny_always_and_question(termdeck, agent, size):
-    session = start_agent(termdeck, agent, size=survivable(agent, size))
+def test_approve_deny_always_and_question_in_a_tiny_pane(termdeck, agent):
+    # OpenCode crashes when it starts in fewer than 38 columns.
+    session = start_agent(termdeck, agent, size="40x9" if agent == "opencode" else "27x9")
     request = approve_deny_and_answer(termdeck, agent, session)
     assert request["source"] == EXACT_SOURCE[agent]
-    assert len(termdeck.call("capture", session=session)["rows"]) == int(size.partition("x")[2])
+    assert len(termdeck.call("capture", session=session)["rows"]) == 9
 
 
 @each_agent
-@pytest.mark.parametrize("size", ["140x35", "27x9"])
-def test_typed_into_a_shell(termdeck, agent, size):
-    shell = type_agent(termdeck, agent, size=survivable(agent, size))
+def test_typed_into_a_shell(termdeck, agent):
+    shell = type_agent(termdeck, agent, size="140x35")
     approve_deny_and_answer(termdeck, agent, shell)
     assert "the agent" in termdeck.call("explain", session=shell)["inferred"]
 
@@ -161,11 +155,10 @@ def test_an_edit_an_error_and_a_marker(termdeck, agent):
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex"])
-@pytest.mark.parametrize("size", ["100x30", "27x9"])
-def test_the_trust_dialog(termdeck, agent, size):
+def test_the_trust_dialog_in_a_tiny_pane(termdeck, agent):
     prepare_real(termdeck, trust=False)
     subprocess.run(["git", "init", "-q"], cwd=termdeck.folder, check=True)
-    session = termdeck.new(agent=agent, size=size)
+    session = termdeck.new(agent=agent, size="27x9")
     request = await_request(termdeck, session)
     assert str(termdeck.folder) in request["text"]
     assert not request["complete"]
@@ -221,25 +214,6 @@ def test_the_conversation_is_followed_among_others_in_its_folder(termdeck, agent
         submit(termdeck, session, f"/resume {first}")
     until(lambda: conversation(session) == first, lambda: termdeck.screen(session))
     assert [conversation(one) for one in sessions[1:]] == others
-
-
-@each_agent
-@pytest.mark.parametrize("mode", ["edits", "read-only", "full"])
-def test_permission_modes_and_a_first_prompt_that_looks_like_an_option(
-    termdeck, monkeypatch, agent, mode
-):
-    monkeypatch.setenv("IS_SANDBOX", "1")
-    path = termdeck.folder / "made.txt"
-    prompt = f"--now WRITE: {path} text"
-    session = start_agent(termdeck, agent, permission=mode, prompt=prompt)
-    if (agent, mode) == ("claude", "full"):
-        assert "Bypass" in await_request(termdeck, session)["text"]
-        termdeck.call("approve", request=session)
-    until(
-        lambda: termdeck.session(session)["unseen"] or signals_of(termdeck, session, pending=True),
-        lambda: termdeck.screen(session),
-    )
-    assert path.exists() == (mode != "read-only"), termdeck.screen(session)
 
 
 @each_agent

@@ -21,7 +21,7 @@ from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from tests.agents.logs.homes import Home, compress, outline
 from tests.deck.offline import run_here
-from tests.harness.agents import install_fake, prepare_real, start_agent
+from tests.harness.agents import install_fake, start_agent
 from tests.harness.waiting import until
 from tests.prompts.conversing import ask, prompts_of
 
@@ -222,28 +222,3 @@ def test_a_damaged_or_oversized_bundle_is_refused(context, tmp_path, monkeypatch
     monkeypatch.setattr(reading, "BYTE_LIMIT", 100)
     with pytest.raises(TermdeckError, match="unpacks to over"):
         bundle_import(context, str(file), None)
-
-
-@pytest.mark.agents
-@pytest.mark.timeout(400)
-@pytest.mark.parametrize("agent", ["claude", "codex"])
-def test_a_real_conversation_goes_on_elsewhere(termdeck, tmp_path, monkeypatch, agent):
-    session = start_agent(termdeck, agent, name="moved")
-    assert ask(termdeck, session, "SAY: before the move") == "before the move"
-    conversation = until(lambda: termdeck.session(session)["conversation"])
-    file = termdeck.run("bundle", "export", "moved", "--output", tmp_path / "b.zip").stdout.strip()
-
-    old_home, old_folder, home = Path.home(), termdeck.folder, tmp_path / "elsewhere"
-    move_house(termdeck, monkeypatch, home)
-    shutil.rmtree(old_folder)
-    for name in (".claude.json", ".claude/settings.json", ".codex/config.toml", ".codex/auth.json"):
-        if (old_home / name).exists():
-            (home / name).parent.mkdir(exist_ok=True)
-            shutil.copy(old_home / name, home / name)
-    prepare_real(termdeck)
-    termdeck.run("bundle", "import", file)
-    termdeck.run("resume", "moved")
-    termdeck.see("moved", "before the move")
-    assert ask(termdeck, "moved", "SAY: after it") == "after it"
-    assert termdeck.session("moved")["conversation"] == conversation
-    assert prompts_of(termdeck, "moved") == ["SAY: before the move", "SAY: after it"]

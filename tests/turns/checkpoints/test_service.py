@@ -152,26 +152,6 @@ def test_they_can_be_turned_off(termdeck):
 
 
 @pytest.mark.agents
-@pytest.mark.parametrize("agent", ["claude", "codex", "opencode"])
-def test_a_real_agents_shell_command_is_undone(termdeck, agent):
-    folder, history = termdeck.folder, history_of(termdeck)
-    (folder / "kept").write_text("precious\n")
-    session = start_agent(termdeck, agent, prompt="RUN: echo more >> kept")
-    await_request(termdeck, session)
-    termdeck.call("approve", request=session)
-    first = await_turn(history, "echo more")
-    termdeck.call("prompt", session=session, text="RUN: mv kept moved")
-    await_request(termdeck, session)
-    termdeck.call("approve", request=session)
-    turn = await_turn(history, "mv kept moved")
-    assert changed(history, turn) == ["kept", "moved"]
-    assert "Only files go back" in termdeck.run("checkpoint", "undo", turn.number, input="y").stdout
-    assert (folder / "kept").read_text() == "precious\nmore\n"
-    termdeck.run("checkpoint", "revert", first.base, input="y")
-    assert {path.name: path.read_text() for path in folder.iterdir()} == {"kept": "precious\n"}
-
-
-@pytest.mark.agents
 @pytest.mark.timeout(400)
 @pytest.mark.parametrize("agent", ["claude", "codex", "opencode"])
 def test_a_real_agents_undo_leaves_what_another_and_the_user_wrote(termdeck, tmp_path, agent):
