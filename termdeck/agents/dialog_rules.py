@@ -28,7 +28,8 @@ class DialogRule(ScreenCondition):
     pattern: Pattern | None = setting(
         None,
         "Matches it. Groups: `command`, `path` or `text`; `tool`, `server`, `subagent`, `detail`, "
-        "`options`; a form's `field`, `optional` and `value`; among several, `place` and `count`. "
+        "`options`; a form's `field`, `optional` and `value`; among several, `place` and `count`, "
+        "and the `variant` that tells two with one text apart. "
         "With no pattern, its text is the `last_lines`.",
     )
     kind: Literal["approval", "question"] = setting("approval", "What it asks for.")
@@ -46,7 +47,9 @@ class DialogRule(ScreenCondition):
     )
     change: Pattern | None = setting(None, "Its last match's group `text` shows the edit.")
     option: Pattern | None = setting(
-        None, "Matches one option: `label`, and maybe `key` and `mark`. The default is `❯ 1. Yes`."
+        None,
+        "Matches one option: `label`, and maybe `key`, `mark` and `ticked`. "
+        "The default is `❯ 1. Yes`.",
     )
     values: tuple[str, ...] = setting((), "Options that take turns in the group `value`.")
     pick: Keys = setting(("enter",), "The keys that take the highlighted option.", check=check_keys)

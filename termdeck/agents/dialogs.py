@@ -52,6 +52,8 @@ class Dialog:
     """Its text is only a note which says that the real one is too long."""
     guessed: bool = False
     """No rule of its profile knows it."""
+    variant: str = ""
+    """What tells it from the next with the same text, such as the lines of an edit."""
 
     @property
     def fingerprint(self) -> str:
@@ -60,6 +62,7 @@ class Dialog:
         text = request.text if request.command and request.complete else squashed(request.text)
         if request.subagent or self.place > 1:
             text += f":{request.subagent}:{self.place}"
+        text += squashed(self.variant).replace("─", "")
         return hashlib.sha256(f"{request.kind}:{text}".encode(errors="replace")).hexdigest()[:24]
 
     def place_of(self, label: re.Pattern[str] | None) -> int | None:
@@ -173,7 +176,7 @@ def read_dialog(
         if always is not None or rule.always.keys:
             label = "" if always is None else re.sub(_OWN_KEY, "", options[always].label)
             request = replace(request, always=rule.always.covers or label)
-    return replace(dialog, request=request)
+    return replace(dialog, request=request, variant=groups.get("variant", ""))
 
 
 def _takes(profile: Profile, dialog: Dialog) -> Iterator[Takes]:
@@ -217,5 +220,6 @@ def _options(rule: DialogRule, match: re.Match[str], view: ScreenView) -> tuple[
         selected = bool(fields["mark"]) if "mark" in fields else odd
         box = re.match(_TICK, label) if rule.submit else None
         label, ticked = (box["label"], box["tick"] != " ") if box else (label, None)
+        ticked = bool(fields["ticked"]) if "ticked" in fields else ticked
         options.append(Option(label, fields.get("key", ""), selected, ticked))
     return tuple(options)

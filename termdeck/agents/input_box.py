@@ -11,7 +11,7 @@ _DIM = 2
 
 def read_input_box(profile: Profile, terminal: Terminal) -> str | None:
     """The draft as it is shown: "" when the box is empty, None when no box is on screen."""
-    return draft_in(profile.box, view_of(terminal))
+    return draft_in(profile.box, view_of(terminal).beside(profile.sidebar))
 
 
 def draft_in(rule: BoxRule | None, view: ScreenView) -> str | None:

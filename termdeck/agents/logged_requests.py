@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from termdeck.agents.dialog_rules import DialogRule
@@ -23,19 +23,29 @@ _LEAST_WITHHELD = 4000
 _NEW_FILE = re.compile(r"^\+\+\+ (.*)\n@@ -0,0 .*\n((?:\+.*\n)*)", re.MULTILINE)
 
 
-def logged_request(dialog: Dialog, said: str, summary: Summary, folder: str) -> Request | None:
-    """None unless exactly one call fits. `said` is the agent's report. Call it from a thread."""
+def logged_request(
+    dialog: Dialog,
+    said: str,
+    summary: Summary,
+    folder: str,
+    waiting: Iterable[Request] | None = None,
+) -> Request | None:
+    """None unless exactly one request fits. Call it from a thread.
+
+    `said` is the agent's report. Unless the log says what is `waiting`, any pending call may be.
+    """
     shown = dialog.request
     if dialog.rule.plan == "reply":
         plan = summary.last_reply
         found = replace(shown, text=plan_title(plan), plan=plan, detail="", complete=True)
         return replace(found, source="log") if plan else None
-    fitting = [
-        replace(request, subagent=summary.askers.get(key, ""))
-        for key, call in summary.pending.items()
-        for request in _requests(call, folder)
-        if _is_shown_as(request, dialog, said)
-    ]
+    if waiting is None:
+        waiting = (
+            replace(request, subagent=summary.askers.get(key, ""))
+            for key, call in summary.pending.items()
+            for request in _requests(call, folder)
+        )
+    fitting = [request for request in waiting if _is_shown_as(request, dialog, said)]
     if not fitting or any(
         replace(one, subagent=fitting[0].subagent) != fitting[0] for one in fitting
     ):
@@ -114,7 +124,10 @@ def _is_shown_as(exact: Request, dialog: Dialog, said: str) -> bool:
     if exact.command or exact.kind is SignalKind.QUESTION:
         start = part[:-_CUT_MARK]
         cut = len(start) >= _LEAST_SHOWN and len(whole) > len(part) and whole.startswith(start)
+        cut = cut or (len(part) >= _LEAST_SHOWN and whole.endswith(part))
         return whole == part or (cut and not shown.complete)
+    if exact.heading:
+        return squashed(exact.heading) == part
     if exact.mcp_tool:
         name = _letters(exact.mcp_tool.removeprefix("mcp__"))
         return name in _letters(said) or name in _letters(shown.text)

@@ -145,6 +145,9 @@ class Profile:
     )
     states: tuple[StateRule, ...] = setting((), "Signs of its state; the first that matches wins.")
     dialogs: tuple[DialogRule, ...] = setting((), "Its dialogs; the first that matches wins.")
+    sidebar: Pattern | None = setting(
+        None, "Ends at the right edge of its own sidebar. The rules see only what lies beyond."
+    )
     frame: Pattern | None = setting(
         None,
         "The right edge of a dialog's frame. It is taken off each row before `dialogs` see it.",

@@ -17,6 +17,8 @@ class Request(Particulars):
     text: str
     contents: Mapping[str, str] = field(default_factory=dict)
     """By path, the new text of each file that it writes whole."""
+    heading: str = ""
+    """What the agent's dialog calls it, where that is not its text."""
 
     @property
     def writes(self) -> bool:

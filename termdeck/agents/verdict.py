@@ -74,6 +74,7 @@ def as_meant(profile: Profile, report: ProgramReport) -> ProgramReport:
 
 
 def judge(profile: Profile, view: ScreenView, report: ProgramReport | None) -> Verdict:
+    view = view.beside(profile.sidebar)
     draft = draft_in(profile.box, view)
     dialog = find_dialog(profile, view, boxed=draft is not None)
     if dialog is None and draft is None:

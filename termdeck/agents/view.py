@@ -1,8 +1,8 @@
 """A screen at one moment, as the rules see it."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from termdeck.terminal.emulator import Terminal
@@ -25,6 +25,16 @@ class ScreenView:
     """A function, because counting the scrollback after a flood takes time."""
     alternate: bool
     title: str
+    left: int = 0
+    """How many columns at the left `text` and `columns` leave out."""
+
+    def beside(self, sidebar: re.Pattern[str] | None) -> "ScreenView":
+        """What lies to the right of the agent's own sidebar, if that is open."""
+        if not (found := sidebar and sidebar.search(self.text)):
+            return self
+        left = self.column_at(found.end())
+        text = _text_of("".join(row.cells[left:]) for row in self.rows)
+        return replace(self, text=text, columns=self.columns - left, left=left)
 
     def row_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset)
@@ -38,7 +48,7 @@ class ScreenView:
         return len(above) + 1 if len(last) == lines else 0
 
     def column_at(self, offset: int) -> int:
-        return width(self.text[self.text.rfind("\n", 0, offset) + 1 : offset])
+        return self.left + width(self.text[self.text.rfind("\n", 0, offset) + 1 : offset])
 
     def style_at(self, offset: int) -> str:
         styles, column = self.rows[self.row_at(offset)].styles, self.column_at(offset)
@@ -57,7 +67,7 @@ class ScreenView:
 def view_of(terminal: Terminal, title: str = "") -> ScreenView:
     """The last whole frame."""
     rows, screen = tuple(terminal.rows()), terminal.screen
-    text = "".join(row.text.replace("\xa0", " ").rstrip(" ") + "\n" for row in rows)
+    text = _text_of(row.text for row in rows)
     shown = terminal.shown_cursor()
     cursor = shown or (screen.cursor.x, screen.cursor.y)
     return ScreenView(
@@ -70,6 +80,10 @@ def view_of(terminal: Terminal, title: str = "") -> ScreenView:
         screen.alternate,
         title,
     )
+
+
+def _text_of(rows: Iterable[str]) -> str:
+    return "".join(row.replace("\xa0", " ").rstrip(" ") + "\n" for row in rows)
 
 
 def width(text: str) -> int:

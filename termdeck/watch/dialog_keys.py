@@ -182,6 +182,8 @@ class DialogKeys:
         if not answer.choices:
             await self._write(await self._dialog(), answer.text)
             self._program.press("enter")
+            if dialog.rule.submit and dialog.rule.submit.keys == ("enter",):
+                return  # That Enter has submitted the whole answer.
             await asyncio.sleep(timing.KEY_STEP)
         await self._reply(await self._dialog(), dialog.rule.submit)
 

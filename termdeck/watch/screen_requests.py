@@ -81,12 +81,19 @@ class ScreenRequests:
 
     async def _from_log(self, dialog: Dialog, verdict: Verdict) -> Request | None:
         from termdeck.agents.logged_requests import logged_request
+        from termdeck.agents.logs.formats import log_format
 
-        process, said = self._agent.process, verdict.reported_message
-        summary = await self._program.deck.part(Summaries).of(self._program.session)
+        session, process = self._program.session, self._agent.process
+        summary = await self._program.deck.part(Summaries).of(session)
         if not (summary and process):
             return None
-        return await asyncio.to_thread(logged_request, dialog, said, summary, process.cwd)
+        logs, record = log_format(session.profile.log_format), session.record
+
+        def find() -> Request | None:
+            waiting = logs.waiting_requests(record.conversation or "", record.log_home, summary)
+            return logged_request(dialog, verdict.reported_message, summary, process.cwd, waiting)
+
+        return await asyncio.to_thread(find)
 
     def _keys(self, fingerprint: str, releases: int) -> DialogKeys:
         return DialogKeys(self._program, self._reports, self._screen, fingerprint, releases)

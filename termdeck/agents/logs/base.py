@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from termdeck.agents.request import Request
 from termdeck.core.conversation import (
     Charge,
     Details,
@@ -218,6 +219,12 @@ class LogFormat(ABC):
 
     def open_conversation(self, pid: int, started_at: float, env: Env) -> str | None:
         """The conversation that a process names in a file of its own. None if it has no file."""
+        return None
+
+    def waiting_requests(
+        self, conversation: str, env: Env, summary: Summary
+    ) -> Sequence[Request] | None:
+        """What its dialog may be about. None if the log tells only of calls, not of requests."""
         return None
 
     def held_file(self, conversation: str, env: Env) -> Path | None:

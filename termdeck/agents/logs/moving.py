@@ -41,13 +41,16 @@ class MovableLogs(LogFormat):
     def files(self, conversation: str, env: Env) -> LogFiles:
         """A compressed file has the name of its content, which `jsonl.opened` gives."""
         log = self.locate(conversation, env)
-        if log is None or self.conversation_in(plain_name(log.path)) is None:
+        if log is None or self.conversation_in(self.name_of(log)) is None:
             return LogFiles()
         own, inherited = self.own_files(log).items(), self.inherited_files(log).items()
         return LogFiles(
             {name: path for name, path in own if self.is_part_of(conversation, name)},
             {name: path for name, path in inherited if self.conversation_in(name)},
         )
+
+    def name_of(self, log: Log) -> str:
+        return plain_name(log.path)
 
     def own_files(self, log: Log) -> dict[str, Path]:
         return {log.path.name: log.path}
