@@ -64,6 +64,8 @@ class WorkerRights:
 class Grant:
     arguments: Sequence[str] = ()
     env: Mapping[str, str] = field(default_factory=dict)
+    conversation: str | None = None
+    """The id that the arguments choose, for an agent that would name its own only at the end."""
 
 
 @dataclass

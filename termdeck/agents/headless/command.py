@@ -29,4 +29,4 @@ def worker_invocation(
         grant = Grant(own.arguments, own.env)
     chosen = [word.replace("{model}", model) for word in profile.model] if model else []
     words = [*profile.arguments, *profile.headless, *chosen, *grant.arguments]
-    return Invocation([*profile.command, *words], grant.env, None)
+    return Invocation([*profile.command, *words], grant.env, grant.conversation)

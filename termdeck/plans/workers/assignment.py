@@ -77,6 +77,7 @@ def prepare(assignment: Assignment, prompt: str) -> LaneProgram:
         "command": program.command,
         "dialect": worker.dialect,
         "prompt": str(handoff.prompt),
+        "conversation": planned.conversation,
     }
     (handoff.home / relay.COMMAND_FILE).write_text(json.dumps(wanted, indent=2))
     (handoff.home / relay.OUTPUT_FILE).unlink(missing_ok=True)

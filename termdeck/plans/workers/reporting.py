@@ -9,6 +9,7 @@ from termdeck.agents.headless.base import HeadlessResult
 from termdeck.agents.headless.command import dialect_of
 from termdeck.agents.headless.dialects import OutputReader
 from termdeck.agents.headless.trouble import trouble_in
+from termdeck.agents.logs.fields import parse_object, string
 from termdeck.agents.profile import Profile
 from termdeck.core.decoding import NotText
 from termdeck.core.run import Trouble
@@ -59,8 +60,17 @@ class JsonReporting(FileReporting):
         return self._reading.offset
 
     async def look(self, denials: int) -> bool:
-        await asyncio.to_thread(self._reading.advance)
+        await asyncio.to_thread(self._advance)
         return self.result.finished or self._is_stalled()
+
+    def _advance(self, ended: bool = False) -> None:
+        """If the first output names no conversation, its id may have been chosen beforehand."""
+        is_first = not self._reading.offset
+        self._reading.advance(ended)
+        if is_first and self._reading.offset and not self.result.conversation:
+            with suppress(OSError):
+                wanted = parse_object((self.handoff.home / relay.COMMAND_FILE).read_text())
+                self.result.conversation = string(wanted.get("conversation"))
 
     def _is_stalled(self) -> bool:
         """Some agents retry for ever. The run takes a long wait over, so that it can be seen."""
@@ -72,7 +82,7 @@ class JsonReporting(FileReporting):
         return hopeless or max(now, result.resets_at) - self._failing_since > _RETRY_SECONDS
 
     async def conclude(self, exit_code: int | None) -> None:
-        await asyncio.to_thread(self._reading.advance, True)
+        await asyncio.to_thread(self._advance, True)
         result, text = self.result, self.result.text.strip()
         result.error = result.error or ("" if result.finished else result.retrying)
         whole = result.finished if self._dialect else exit_code == 0 and text
