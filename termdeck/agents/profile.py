@@ -117,6 +117,10 @@ class Profile:
     conversation_by_screen: bool = setting(
         False, "Where its `conversation_file` does not tell, its conversation is inferred."
     )
+    conversation_shown: Pattern | None = setting(
+        None,
+        "Shows a conversation. Given one to resume, or a first prompt, it is starting until then.",
+    )
     clear_keys: Keys = setting(
         (), "Keys that empty its input box. On an empty one they may quit.", check=check_keys
     )

@@ -56,7 +56,7 @@ def tool_request(tool: str, arguments: Json, source: str, folder: str = "") -> R
     contents = {paths[0]: content} if paths and isinstance(content, str) else {}
     edits = call.diff or contents
     text = command or (paths[0] if edits else call.subject) or tool
-    shown = {name for name, value in arguments.items() if value == text}
+    shown = {name for name, value in arguments.items() if value == text or (command and not value)}
     rest = argument_lines(arguments, but=shown | _SHOWN_ELSEWHERE if command or edits else shown)
     reason = string(arguments.get("description")) if command else ""
     request = replace(

@@ -134,9 +134,15 @@ def _await_conversation(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     if result.verdict.state is not State.IDLE or not result.doubts.just_started:
         return result
     resumes = profile.resume and profile.resume[0] in facts.arguments
-    if not (resumes and title and "name" in title.groupindex):
-        return result
-    if (match := title.search(facts.title)) and any(match.groupdict().values()):
+    if shown := profile.conversation_shown:
+        options = {word.partition("=")[0] for word in facts.arguments}
+        prompted = profile.prompt and profile.prompt[0].partition("=")[0] in options
+        loading = (resumes or prompted) and not shown.search(facts.text)
+    elif resumes and title and "name" in title.groupindex:
+        loading = not ((match := title.search(facts.title)) and any(match.groupdict().values()))
+    else:
+        loading = False
+    if not loading:
         return result
     since = facts.doubts.unnamed_since or facts.now
     result = result.noting(unnamed_since=since)
