@@ -12,11 +12,14 @@ from typing import TYPE_CHECKING
 from termdeck.agents.folders import agent_declaring, agent_module, agents_with
 
 if TYPE_CHECKING:
+    from pathlib import Path
+
     from termdeck.agents.logs.fields import Json
     from termdeck.agents.profile import Profile
     from termdeck.agents.recognise import Identity
     from termdeck.agents.request import Request
     from termdeck.core.answer import Answer
+    from termdeck.core.gauges import LiveReading
     from termdeck.terminal.effects import ProgramReport
 
 
@@ -78,6 +81,10 @@ class Channel:
 
     def read_hook(self, payload: Json, tasks: Mapping[str, str]) -> Offer | None:
         """None for a payload that is not its own. `tasks` has each subagent's task, by its id."""
+        return None
+
+    def reading(self, session_folder: Path, conversation: str) -> LiveReading | None:
+        """The cost, context and windows that the agent has left in that folder. It blocks."""
         return None
 
 

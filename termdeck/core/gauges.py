@@ -3,7 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from termdeck.core.spending import Bill
+
 _UNITS = (("d", 1440), ("h", 60), ("m", 1))
+_UNDATED_SECONDS = 3600
+"""How long a window is believed when the agent does not say when it resets."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,10 +18,23 @@ class ContextUse:
     """0 when unknown, as it is between a compaction and the next response."""
     size: int = 0
     """How many it can hold. 0 when unknown."""
+    estimated: bool = False
+    """The size is from a table of models, and not from the agent."""
 
     @property
     def percent(self) -> int | None:
         return min(100, round(100 * self.tokens / self.size)) if self.tokens and self.size else None
+
+    @property
+    def text(self) -> str:
+        """Such as `42%`, `~42%` for an estimate, or `84k` tokens of an unknown size. Or ""."""
+        if self.percent is not None:
+            return f"{'~' if self.estimated else ''}{self.percent}%"
+        return f"{max(1, round(self.tokens / 1000))}k" if self.tokens else ""
+
+    def as_json(self) -> dict[str, object] | None:
+        known = {"tokens": self.tokens, "size": self.size or None, "percent": self.percent}
+        return {**known, "estimated": self.estimated} if self.tokens else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +49,20 @@ class UsageWindow:
     told_at: float
     """When the agent learned this."""
 
+    @property
+    def holds_until(self) -> float:
+        return self.resets_at or self.told_at + _UNDATED_SECONDS
+
+
+@dataclass(frozen=True, slots=True)
+class LiveReading:
+    """What an agent tells of a conversation through its channel, beyond its log."""
+
+    bill: Bill | None = None
+    """How much its running total has grown since it opened the conversation."""
+    context: ContextUse = ContextUse()
+    windows: tuple[UsageWindow, ...] = ()
+
 
 def window_name(minutes: int) -> str:
     """Such as `5h` or `7d`."""
@@ -41,4 +72,4 @@ def window_name(minutes: int) -> str:
 def latest_windows(windows: Iterable[UsageWindow]) -> tuple[UsageWindow, ...]:
     """Of each name, the one that was told last."""
     by_name = {one.name: one for one in sorted(windows, key=lambda one: one.told_at)}
-    return tuple(sorted(by_name.values(), key=lambda one: (one.resets_at, one.name)))
+    return tuple(by_name[name] for name in sorted(by_name))

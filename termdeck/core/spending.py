@@ -1,7 +1,7 @@
 """Tokens and dollars, and how they are put in words. An unknown cost is never shown as zero."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 
 @dataclass(kw_only=True)
@@ -34,6 +34,10 @@ class Spending:
         return bool(self.estimated_tokens)
 
     @property
+    def is_partial(self) -> bool:
+        return bool(self.unpriced_tokens)
+
+    @property
     def known_cost(self) -> float | None:
         """For JSON, where an unknown cost is null."""
         return round(self.cost_usd, 6) or None
@@ -43,7 +47,7 @@ class Spending:
         """Such as `$1.20`, `~$1.20` for an estimate, and `$1.20+` if part is unknown. Or ""."""
         if not self.known_cost:
             return ""
-        return dollars(self.cost_usd, self.estimated) + ("+" if self.unpriced_tokens else "")
+        return dollars(self.cost_usd, self.estimated) + ("+" if self.is_partial else "")
 
     @property
     def spent_text(self) -> str:
@@ -53,6 +57,40 @@ class Spending:
         estimate = " (estimated)" if self.estimated else ""
         unpriced = f" ({self.unpriced_tokens} of unknown cost)" if self.unpriced_tokens else ""
         return f"{self.cost_text}{estimate}, {self.tokens} tokens{unpriced}"
+
+
+@dataclass(kw_only=True)
+class LedgerSum(Spending):
+    """A sum of the ledger's entries, some of which may be gaps."""
+
+    uncounted: int = 0
+    """How many agents worked, a day each, without reporting what they spent."""
+
+    def add(self, other: Spending) -> None:
+        super().add(other)
+        self.uncounted += other.uncounted if isinstance(other, LedgerSum) else 0
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.unpriced_tokens or self.uncounted)
+
+    @property
+    def cost_words(self) -> str:
+        """`$?` when all of the cost is unknown, and "" when nothing was spent."""
+        return self.cost_text or ("$?" if self.is_partial else "")
+
+    def as_json(self) -> dict[str, object]:
+        cost = self.cost_text or ("unknown" if self.is_partial else dollars(0))
+        return asdict(self) | {"cost_usd": self.known_cost, "cost": cost}
+
+
+@dataclass(frozen=True, slots=True)
+class Bill:
+    """What an agent itself says that it spent between two times."""
+
+    since: float
+    until: float
+    cost_usd: float
 
 
 def total_spending(parts: Iterable[Spending]) -> Spending:

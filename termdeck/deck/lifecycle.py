@@ -219,6 +219,7 @@ async def _spawn(
             await prepare(session)
         # Stored first: the keeper must never run a program that no record accounts for.
         await _store(deck, record)
+        session.launched_at = time.time()
         await deck.keeper.spawn(
             Spawn(
                 session.id,

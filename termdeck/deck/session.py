@@ -54,6 +54,8 @@ class Session:
         self.state_since = record.ended_at or time.time()
         self.state_before_restart = record.last_state
         """The state that the last server saw, until this one has found out for itself."""
+        self.launched_at = 0.0
+        """When this server last launched a program in it, or 0."""
         self.agent_started_at = 0.0
         """When its agent's process began, or 0 if that has not been seen."""
         self.reports: dict[str, ProgramReport] = {}

@@ -103,7 +103,7 @@ class RalphConversation:
     def say(self, said: InputMessage) -> None:
         self.journal.append(said.kind, text=said.text)
 
-    def add_reply(self, reply: ModelReply) -> ModelReply:
+    def add_reply(self, reply: ModelReply, context_window: int = 0) -> ModelReply:
         """Store it, and return it with unique call ids. Some servers send none, or repeat one."""
         replies = (record for record in self.journal.records if record["type"] == "reply")
         taken = {"", *(call["id"] for record in replies for call in record["calls"])}
@@ -113,7 +113,8 @@ class RalphConversation:
                 replace(call, id=f"call_{secrets.token_hex(8)}") if call.id in taken else call
             )
             taken.add(call.id)
-        self.journal.append("reply", **asdict(replace(reply, calls=tuple(calls))))
+        fields = asdict(replace(reply, calls=tuple(calls)))
+        self.journal.append("reply", **fields, context_window=context_window)
         return _reply(self.journal.records[-1])
 
     def add_result(self, result: ToolResult) -> None:

@@ -176,7 +176,7 @@ class AgentLoop:
         on_text = partial(output.streaming, phase)
         tools = self._place.tools
         query = ModelQuery(self._system, history, tools, on_text, output.reasoning, output.waiting)
-        reply = self._conversation.add_reply(self._model.ask(query))
+        reply = self._conversation.add_reply(self._model.ask(query), self._model.known_window)
         output.replied(phase, reply.text)
         return reply
 

@@ -11,6 +11,7 @@ from termdeck.deck.checkouts import Checkouts
 from termdeck.deck.command_lines import CommandLines
 from termdeck.deck.containers.removals import Removals
 from termdeck.deck.environment import Environments
+from termdeck.deck.gauges import Gauges
 from termdeck.deck.labels import Labels
 from termdeck.deck.listening import ListeningPorts
 from termdeck.deck.output import Output
@@ -54,6 +55,9 @@ from termdeck.turns.checkpoints.listings import Listings
 from termdeck.turns.checkpoints.service import TurnCheckpoints
 from termdeck.turns.event_hooks import EventHooks
 from termdeck.turns.event_log import EventLog
+from termdeck.turns.meter.bookkeeper import Bookkeeper
+from termdeck.turns.meter.reader import MeterReader
+from termdeck.turns.meter.totals import Today
 from termdeck.turns.progress import Progress
 from termdeck.turns.transcripts.forgetting import ConversationHistory
 from termdeck.turns.transcripts.library import Library
@@ -91,6 +95,7 @@ PARTS = (
     UsedConversations,
     ResumesUnderWay,
     Summaries,
+    Gauges,
     Labels,
     Checkouts,
     # What clients share.
@@ -128,6 +133,9 @@ PARTS = (
     Library,
     Schedule,
     ConversationHistory,
+    Today,
+    Bookkeeper,
+    MeterReader,
     UsageMeter,
     Progress,
     Daily,

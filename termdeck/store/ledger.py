@@ -1,14 +1,19 @@
 """The ledger: what each program spent on each day. Removing a run or a session leaves it alone."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 import peewee
 
-from termdeck.core.spending import Spending
+from termdeck.core.spending import LedgerSum, Spending, total_spending
+from termdeck.core.text import one_line
 from termdeck.store.database import Database, explained, writing
 from termdeck.store.fields import JsonField
+
+SESSION = "session"
+"""The purpose of what a user's own sessions spend. No cap counts it."""
+_GAP = "uncounted"
 
 
 class LedgerRow(peewee.Model):
@@ -38,7 +43,7 @@ class Spender:
     agent: str
     model: str
     purpose: str
-    """Such as `worker`, `reviewer` or `draft`."""
+    """Such as `worker`, `reviewer`, `draft` or `session`."""
     run: str = ""
 
 
@@ -54,38 +59,74 @@ def record_total(database: Database, spender: Spender, total: Spending, day: str
         row.on_conflict_replace().execute(database)
 
 
+def record_costs(
+    database: Database, spender: Spender, costs: Mapping[tuple[str, str], Spending]
+) -> None:
+    """Replace a source's entries with these, by day and model.
+
+    An entry with more tokens stays, since an agent may drop from its log what it has paid for.
+    """
+    prefix = f"{spender.source} on "
+    own = LedgerRow.source.between(prefix, prefix + chr(0x10FFFF))
+    with writing(database):
+        LedgerRow.delete().where(own & (LedgerRow.tokens == 0)).execute(database)
+        for (day, model), spent in costs.items():
+            model = one_line(model)
+            entry = replace(spender, source=prefix + model, model=model)
+            same = (LedgerRow.source == entry.source) & (LedgerRow.day == day)
+            if _sums(database, same, ())[0][1].tokens <= spent.tokens:
+                row = LedgerRow.insert(day=day, **asdict(entry), **asdict(spent))
+                row.on_conflict_replace().execute(database)
+
+
+def record_gap(database: Database, spender: Spender, day: str) -> None:
+    """Note that an agent which reports no spending has worked on `day`."""
+    record_total(database, replace(spender, purpose=_GAP), Spending(), day)
+
+
 def ledger_total(
     database: Database, projects: Sequence[str] | None = None, since: str = ""
 ) -> Spending:
-    return ledger_by(database, (), projects, since)[0][1]
+    """Of runs and drafts alone."""
+    return total_spending(spent for _, spent in ledger_by(database, (), projects, since))
 
 
 def ledger_by(
     database: Database, keys: Sequence[str], projects: Sequence[str] | None, since: str = ""
-) -> list[tuple[dict[str, str], Spending]]:
-    """The sums for each value of the columns `keys`, in order, from the day `since` on."""
-    wanted = LedgerRow.day >= since
+) -> list[tuple[dict[str, str], LedgerSum]]:
+    """Like `ledger_sums`, of runs and drafts alone."""
+    wanted = (LedgerRow.day >= since) & LedgerRow.purpose.not_in([SESSION, _GAP])
     if projects is not None:
         wanted &= LedgerRow.project.in_(list(projects))
     with explained(database):
         return _sums(database, wanted, keys)
 
 
+def ledger_sums(
+    database: Database, keys: Sequence[str], since: str
+) -> list[tuple[dict[str, str], LedgerSum]]:
+    """The sums for each value of the columns `keys`, in order, from the day `since` on."""
+    with explained(database):
+        return _sums(database, LedgerRow.day >= since, keys)
+
+
 def _sums(
     database: Database, wanted: Any, keys: Sequence[str]
-) -> list[tuple[dict[str, str], Spending]]:
+) -> list[tuple[dict[str, str], LedgerSum]]:
     columns = [getattr(LedgerRow, key) for key in keys]
-    totals = [peewee.fn.TOTAL(column).coerce(False) for column in _AMOUNTS]
+    amounts = [*_AMOUNTS, LedgerRow.purpose == _GAP]
+    totals = [peewee.fn.TOTAL(amount).coerce(False) for amount in amounts]
     query = LedgerRow.select(*totals, *columns).where(wanted).group_by(*columns).order_by(*columns)
     return [
         (
             dict(zip(keys, values, strict=True)),
-            Spending(
+            LedgerSum(
                 tokens=int(tokens),
                 cost_usd=cost,
                 estimated_tokens=int(estimated),
                 unpriced_tokens=int(unpriced),
+                uncounted=int(gaps),
             ),
         )
-        for tokens, cost, estimated, unpriced, *values in query.tuples().execute(database)
+        for tokens, cost, estimated, unpriced, gaps, *values in query.tuples().execute(database)
     ]

@@ -6,7 +6,8 @@ work itself is done by the packages below, which know nothing of a running serve
 
 - `checkpoints/` snapshots a workspace before and after each turn, through `termdeck.checkpoints`.
 - `transcripts/` has agents' logs and programs' output indexed, through `termdeck.transcripts`.
-- `usage.py` adds up tokens and cost from the logs, and CPU and memory from `sampling.py`.
+- `meter/` follows each agent's cost, context and usage windows, and fills the ledger.
+- `usage.py` adds CPU and memory from `sampling.py` to the meter's figures.
 - `event_log.py` keeps what has happened, as JSON for `termdeck events` and the HTTP API.
 
 Recording must never delay a key, so it runs in threads and child processes, and waits for a calm

@@ -6,17 +6,16 @@ import asyncio
 import math
 import time
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 
 from termdeck.config.sections.usage import UsageSettings
-from termdeck.core.session import State
-from termdeck.core.spending import Spending
+from termdeck.core.gauges import ContextUse
+from termdeck.core.spending import Spending, total_spending
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, Message
 from termdeck.deck.session import Closed, Ended, Printed, Started
-from termdeck.deck.summaries import Summaries
-from termdeck.turns.prices import priced
+from termdeck.turns.meter.reader import MeterReader
 
 if TYPE_CHECKING:
     from termdeck.turns.sampling import Host, Sampler
@@ -44,6 +43,7 @@ class Figures:
     unpriced_tokens: int = 0
     """Those of the tokens that the cost leaves out."""
     warning: str = ""
+    context: ContextUse = field(default_factory=ContextUse)
 
     @property
     def cost_text(self) -> str:
@@ -58,7 +58,7 @@ class UsageMeter:
         self._sampler: Sampler | None = None
         self._sampling = asyncio.Lock()
         self._sampled_at = 0.0
-        self._logs_read: dict[str, int] = {}
+        self._reader = deck.part(MeterReader)
         self._hot_since: dict[str, float] = {}
         self._stirred = asyncio.Event()
         for kind in (Printed, Started, Ended):
@@ -67,21 +67,27 @@ class UsageMeter:
         deck.events.spawn(self._watch())
 
     def _closed(self, closed: Closed) -> None:
-        self._logs_read.pop(closed.session.id, None)
         self._hot_since.pop(closed.session.id, None)
 
     def of(self, session_id: str) -> Figures:
-        return self._figures.get(session_id) or Figures()
+        reading = self._reader.of(session_id)
+        return replace(
+            _with_spending(self._load(session_id), reading.spent), context=reading.context
+        )
 
     def total(self) -> Figures:
-        return self.of(_TOTAL)
+        spent = [found for one in self._deck.sessions if (found := self._reader.of(one.id).spent)]
+        return _with_spending(self._load(_TOTAL), total_spending(spent) if spent else None)
+
+    def _load(self, key: str) -> Figures:
+        return self._figures.get(key) or Figures()
 
     async def refresh(self) -> None:
         """Bring every figure up to this moment."""
-        self._logs_read.clear()
         await self._sample()
         await asyncio.sleep(_SPAN_SECONDS)
         await self._sample()
+        await self._reader.refresh()
 
     async def _watch(self) -> None:
         """Sample often while anything prints or computes, and ever more rarely after."""
@@ -97,7 +103,7 @@ class UsageMeter:
                 self._deck.events.report(error)
             agents = any(session.is_agent and session.program for session in self._deck.sessions)
             longest = _AGENTS_IDLE_SECONDS if agents else _SHELLS_IDLE_SECONDS
-            busy = stirred or self.total().cpu_percent >= 2
+            busy = stirred or self._load(_TOTAL).cpu_percent >= 2
             pause = _BUSY_SECONDS if busy else min(longest, pause * _BACK_OFF)
             with suppress(TimeoutError):
                 async with asyncio.timeout(pause - _BUSY_SECONDS):
@@ -112,20 +118,10 @@ class UsageMeter:
             leaders = {s.program.pid: s.id for s in sessions if s.program}
             loads = await asyncio.to_thread(sampler.sample, leaders)
             self._sampled_at = time.monotonic()
-            figures = {}
-            for session in sessions:
-                old = self.of(session.id)
-                spent = {name: getattr(old, name) for name in _SPENDING}
-                # A log grows only while its agent is at work, and that shows on its screen.
-                if self._logs_read.get(session.id) != session.offset:
-                    at_work = session.state is State.WORKING
-                    self._logs_read[session.id] = -1 if at_work else session.offset
-                    summary = await self._deck.part(Summaries).of(session)
-                    if summary and summary.subagents_running:
-                        self._logs_read[session.id] = -1  # They may work with nothing on screen.
-                    spent = _spent(await priced(summary.usage, summary.model)) if summary else {}
-                load = vars(loads[session.id]) if session.id in loads else {}
-                figures[session.id] = Figures(**load, **spent)
+            figures = {
+                one.id: Figures(**vars(loads[one.id]) if one.id in loads else {})
+                for one in sessions
+            }
             figures[_TOTAL] = _sum(list(figures.values()))
             self._publish({key: self._warned(key, figures[key], sampler.host) for key in figures})
 
@@ -145,7 +141,7 @@ class UsageMeter:
 
     def _publish(self, figures: dict[str, Figures]) -> None:
         for key, new in figures.items():
-            if new.warning and not self.of(key).warning:
+            if new.warning and not self._load(key).warning:
                 who = self._deck.sessions.label(key) if key else "all sessions together"
                 self._deck.events.emit(Message(f"{who}: {new.warning}", error=True))
         self._figures = figures
@@ -155,8 +151,8 @@ class UsageMeter:
             self._deck.events.emit(Changed())
 
 
-def _spent(spending: Spending) -> dict[str, Any]:
-    return vars(spending) | {"cost_usd": spending.known_cost}
+def _with_spending(load: Figures, spent: Spending | None) -> Figures:
+    return replace(replace(load, **vars(spent)), cost_usd=spent.known_cost) if spent else load
 
 
 def _new_sampler() -> Sampler:
@@ -166,16 +162,10 @@ def _new_sampler() -> Sampler:
 
 
 def _sum(figures: list[Figures]) -> Figures:
-    tokens = [one.tokens for one in figures if one.tokens is not None]
-    costs = [one.cost_usd for one in figures if one.cost_usd is not None]
     return Figures(
         sum(one.cpu_percent for one in figures),
         sum(one.memory_bytes for one in figures),
         sum(one.processes for one in figures),
-        sum(tokens) if tokens else None,
-        sum(costs) if costs else None,
-        sum(one.estimated_tokens for one in figures),
-        sum(one.unpriced_tokens for one in figures),
     )
 
 
@@ -183,5 +173,5 @@ def _moved(old: Figures, new: Figures) -> bool:
     return (
         round(old.cpu_percent) != round(new.cpu_percent)
         or not math.isclose(old.memory_bytes, new.memory_bytes, rel_tol=0.02)
-        or (old.tokens, old.cost_usd, old.warning) != (new.tokens, new.cost_usd, new.warning)
+        or old.warning != new.warning
     )

@@ -1,8 +1,17 @@
 import json
 
-from termdeck.core.spending import Spending
+from termdeck.core.spending import LedgerSum, Spending
 from termdeck.store.database import open_database
-from termdeck.store.ledger import Spender, ledger_by, ledger_total, record_total
+from termdeck.store.ledger import (
+    SESSION,
+    Spender,
+    ledger_by,
+    ledger_sums,
+    ledger_total,
+    record_costs,
+    record_gap,
+    record_total,
+)
 from termdeck.store.migrations import MIGRATIONS
 
 
@@ -30,5 +39,18 @@ def test_the_runs_of_format_10_become_its_first_entries(paths):
     old.close()
     entries = ledger_by(open_database(paths.database, MIGRATIONS), ["agent"], ["/shop"])
     assert entries == [
-        ({"agent": "codex"}, Spending(tokens=200, cost_usd=1.5, unpriced_tokens=100))
+        ({"agent": "codex"}, LedgerSum(tokens=200, cost_usd=1.5, unpriced_tokens=100))
     ]
+
+
+def test_a_sessions_entries_are_replaced_never_shrink_and_count_for_no_cap(paths):
+    database = open_database(paths.database, MIGRATIONS)
+    spender, day = Spender("one", "/shop", "claude", "", SESSION), "2030-01-01"
+    record_costs(database, spender, {(day, ""): Spending(cost_usd=1)})
+    for tokens in (10, 20, 20, 5):
+        record_costs(database, spender, {(day, "m"): Spending(tokens=tokens, cost_usd=tokens / 10)})
+    for _ in range(2):
+        record_gap(database, Spender("two", "/shop", "agy", "", SESSION), day)
+    [(_, total)] = ledger_sums(database, (), day)
+    assert (total.tokens, total.uncounted, total.cost_text) == (20, 1, "$2.00+")
+    assert ledger_total(database) == Spending() and ledger_by(database, ["agent"], None) == []

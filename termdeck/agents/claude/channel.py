@@ -1,17 +1,21 @@
 """Claude Code's PermissionRequest and Elicitation hooks: what they get, and what they may print."""
 
 import json
+import os
 import shlex
 from collections.abc import AsyncIterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from termdeck.agents.channel import Channel, ChannelState, Offer
+from termdeck.agents.claude import status_line
 from termdeck.agents.forms import McpForm
 from termdeck.agents.logs.fields import Json, mapping, mappings, string, strings
 from termdeck.agents.request import Request, subagent_name
 from termdeck.agents.tool_requests import PLAN_TOOL, question_requests, tool_request
 from termdeck.core.answer import Answer
 from termdeck.core.daemon import python_module
+from termdeck.core.gauges import LiveReading
 
 HOOK_VARIABLE = "TERMDECK_HOOK"
 
@@ -34,8 +38,14 @@ class ClaudeChannel(Channel):
         # Whatever becomes of this installation, the agent must not see its hook fail.
         command = f"{shlex.join(python_module('termdeck.cli.hook'))} 2>/dev/null || true"
         hook = {"type": "command", "command": command, "timeout": _HOOK_SECONDS}
-        settings = {"hooks": {event: [{"hooks": [hook]}] for event in _HOOK_EVENTS}}
-        return ["--settings", json.dumps(settings)], {HOOK_VARIABLE: "1"}
+        settings: Json = {"hooks": {event: [{"hooks": [hook]}] for event in _HOOK_EVENTS}}
+        if status_line.NARROWING_OPTIONS.isdisjoint(options):
+            settings["statusLine"] = status_line.status_line_setting()
+        variables = {HOOK_VARIABLE: "1", status_line.LAUNCH_VARIABLE: os.urandom(8).hex()}
+        return ["--settings", json.dumps(settings)], variables
+
+    def reading(self, session_folder: Path, conversation: str) -> LiveReading | None:
+        return status_line.last_reading(session_folder, conversation)
 
     async def listen(self, env: Mapping[str, str]) -> AsyncIterator[ChannelState]:
         yield ChannelState(connected=bool(env.get(HOOK_VARIABLE)))

@@ -253,7 +253,11 @@ class ClaudeParser(jsonl.RecordParser):
         counted[response] = now
         if len(counted) > _RESPONSES_REMEMBERED:
             del counted[next(iter(counted))]
-        self.add_usage(Usage(*map(operator.sub, now, before)))
+        usage, total = Usage(*map(operator.sub, now, before)), self.cursor.total
+        self.add_usage(usage)
+        if usage.tokens and total != Usage():
+            # It has gone on since it last wrote its own count, whose cost is now too low.
+            self.cursor.total = replace(total + usage, cost_usd=None)
 
 
 def _key(record: Json) -> str:

@@ -21,7 +21,7 @@ from termdeck.agents.logs.base import (
     rewind_notice,
     subagent_call,
 )
-from termdeck.agents.logs.fields import Json, count, mapping, number, parse_object, string
+from termdeck.agents.logs.fields import Json, count, mapping, number, parse_object, seconds, string
 from termdeck.agents.opencode import log_parts
 from termdeck.agents.request import subagent_name
 from termdeck.core.conversation import Charge, Details, Entry, EntryKind, Rewind, Usage
@@ -299,6 +299,7 @@ def _charge(message: Json, time: float) -> Charge:
         count(cache.get("write")),
         number(message.get("cost")) or None,
     )
+    time = seconds(number(mapping(message.get("time")).get("completed")) / 1000) or time
     return Charge(time, string(message.get("modelID")), usage)
 
 

@@ -1,16 +1,25 @@
+from collections.abc import Mapping, Sequence
+from typing import Any
+
 from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_result
+
+Row = Mapping[str, Any]
 
 
 def spending(call: CommandCall) -> None:
     result = call.result()
-    if not result["entries"]:
+    print_spending(result["entries"], ("day", "project", "agent", "model"), result["total"])
+
+
+def print_spending(entries: Sequence[Row], keys: Sequence[str], total: Row) -> None:
+    if not entries:
         print_result("Nothing was spent in that time.")
         return
-    total = result["total"]
-    rows = [*result["entries"], {"day": "total", **total}]
-    print_result(rows, ("day", "project", "agent", "model", "tokens", "cost"))
+    print_result([*entries, {keys[0]: "total", **total}], (*keys, "tokens", "cost"))
     if total["estimated_tokens"]:
         print_result("~ marks an estimate, from tokens and a table of prices.")
     if total["unpriced_tokens"] and total["cost_usd"]:
         print_result("+ marks a sum that leaves out tokens of unknown price.")
+    if total["uncounted"] and total["cost_usd"]:
+        print_result("+ marks a sum that leaves out an agent that reports no spending.")

@@ -32,6 +32,7 @@ from termdeck.inbox.answers import first_request
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.keyboard import encode_input, key_named
 from termdeck.turns.progress import Progress
+from termdeck.turns.usage import UsageMeter
 
 SIZE_LIMIT = 1000
 _LINES_A_TURN = 200
@@ -131,6 +132,7 @@ def _describe_all(deck: Deck, records: Iterable[SessionRecord]) -> list[dict[str
 def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -> dict[str, object]:
     session = deck.sessions.open.get(record.id)
     facts = session.facts if session else Facts(prompt=record.task)
+    figures = deck.part(UsageMeter).of(record.id)
     return {
         "id": record.id,
         "name": record.name,
@@ -149,6 +151,9 @@ def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -
         "worktree": facts.worktree or None,
         "added": facts.added,
         "removed": facts.removed,
+        "cost_usd": figures.cost_usd,
+        "cost": figures.cost_text or None,
+        "context": figures.context.as_json(),
         "ports": list(session.ports) if session else [],
         "asleep": False,
         "machine": None,

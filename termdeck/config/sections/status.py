@@ -5,7 +5,17 @@ from typing import ClassVar
 from termdeck.config.own_commands import check_line, check_names
 from termdeck.config.schema import ConfigProblems, required, setting, unknown
 
-BUILT_IN_SEGMENTS = ("agents", "comments", "cost", "load", "clock", "host", "branch", "project")
+BUILT_IN_SEGMENTS = (
+    "agents",
+    "comments",
+    "windows",
+    "cost",
+    "load",
+    "clock",
+    "host",
+    "branch",
+    "project",
+)
 
 
 @dataclass(frozen=True)
@@ -31,7 +41,7 @@ class StatusSettings:
         None,
         "What it shows, from left to right: "
         f"{', '.join(f'`{name}`' for name in BUILT_IN_SEGMENTS)}, or one of `commands`. "
-        "By default `agents`, `comments`, `cost`, and then all of `commands`.",
+        "By default `agents`, `comments`, `windows`, `cost`, and then all of `commands`.",
     )
     clock: str = setting("%H:%M", "The clock's format, as for `strftime`.")
     commands: Mapping[str, SegmentCommand] = setting(
@@ -52,7 +62,7 @@ class StatusSettings:
     @property
     def shown(self) -> tuple[str, ...]:
         names = (
-            ("agents", "comments", "cost", *self.commands)
+            ("agents", "comments", "windows", "cost", *self.commands)
             if self.segments is None
             else self.segments
         )

@@ -18,7 +18,9 @@ from termdeck.deck.summaries import read_summary
 from termdeck.plans.workers.assignment import Assignment
 from termdeck.plans.workers.lane import Lane
 from termdeck.plans.workers.overseer import Overseer
-from termdeck.store.ledger import record_total
+from termdeck.store.ledger import record_gap, record_total
+from termdeck.store.stints import Stint, save_stint
+from termdeck.turns.meter.totals import LedgerChanged
 from termdeck.turns.prices import priced
 
 if TYPE_CHECKING:
@@ -52,13 +54,30 @@ class SpendMeter:
         usage = result.usage.at_least(logged.usage) if logged else result.usage
         model = result.model or (logged and logged.model) or self._assignment.model
         total = await priced(usage, model)
+        if ended:
+            self._close_books(total)
         if total == self.total:
             return
         self.total = total
         if spender := self._assignment.spender:
             spender = replace(spender, source=self._source, model=one_line(model))
             await self._deck.store.run(record_total, spender, total, date.today().isoformat())
+            self._deck.events.emit(LedgerChanged())
         await self._overseer.spent(total)
+
+    def _close_books(self, total: Spending) -> None:
+        spender, store = self._assignment.spender, self._deck.store
+        if spender and self._conversation:
+            # A session that opens this conversation later must not count the worker's part again.
+            now, session = time.time(), self._session.id
+            stint = Stint(self._conversation, now, session, spender.agent, self._log_format)
+            store.later(save_stint, replace(stint, ended_at=now, settled=True))
+        worker = self._assignment.worker
+        reports_nothing = isinstance(worker, str) or worker.usage == "none"
+        if spender and reports_nothing and total == Spending():
+            gap = replace(spender, source=self._source)
+            store.later(record_gap, gap, date.today().isoformat())
+            self._deck.events.emit(LedgerChanged())
 
     async def cap_reached(self) -> str:
         """A shell command reports no spending, so no cap ends it."""

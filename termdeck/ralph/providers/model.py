@@ -39,6 +39,11 @@ class Model:
     def window(self) -> int:
         return context_window(self.endpoint)
 
+    @property
+    def known_window(self) -> int:
+        """0 if it would have to be looked up."""
+        return self.window if "window" in vars(self) else self.endpoint.context_window
+
     def narrow_window(self, refused: int) -> None:
         """Believe a refusal over the table: some models keep part of their window for output."""
         self.window = max(SMALLEST_WINDOW, min(self.window, refused) * 9 // 10)

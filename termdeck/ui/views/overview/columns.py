@@ -12,6 +12,7 @@ from termdeck.plans.comparison.candidates import Candidate
 from termdeck.turns.usage import Figures
 from termdeck.ui import session_spans as who
 from termdeck.ui.badges import badge, since
+from termdeck.ui.gauge_spans import context_use
 from termdeck.ui.text.spans import Line
 
 _CHECKS = {
@@ -133,7 +134,14 @@ COST = Column(
     lambda row: -(row.figures.cost_usd or 0),
     to_the_right=True,
 )
+CONTEXT = Column(
+    "CTX",
+    lambda row, _: context_use(row.figures.context),
+    5,
+    lambda row: (-(row.figures.context.percent or 0), -row.figures.context.tokens),
+    to_the_right=True,
+)
 BLANK = Column("", lambda row, _: [], 1)
 
-SORTED_BY = (STATE, PROJECT, AGE, COST, LINES, QUEUE, TASK, AGENT, BRANCH)
+SORTED_BY = (STATE, PROJECT, AGE, COST, LINES, QUEUE, TASK, AGENT, BRANCH, CONTEXT)
 """In the order in which a key steps through them."""

@@ -10,6 +10,7 @@ from termdeck.core.text import one_line, plural
 from termdeck.deck.session import Session
 from termdeck.plans.comparison.candidates import Comparisons
 from termdeck.ui import session_spans as who
+from termdeck.ui.gauge_spans import context_use
 from termdeck.ui.keynames import hint_line
 from termdeck.ui.request_lines import detail_lines, exchange_lines, request_lines
 from termdeck.ui.text import spans
@@ -90,7 +91,8 @@ def _figures(row: AgentRow) -> Line:
     """All that a narrow table may have no column for."""
     session = row.session
     parts = [who.state(session), who.changes(session), check_result(row.candidate)]
-    return who.joined(*parts, who.queued(session), who.ports(session), cost(row.figures))
+    parts += [who.queued(session), who.ports(session), cost(row.figures)]
+    return who.joined(*parts, context_use(row.figures.context, "context "))
 
 
 def _story(session: Session, width: int, most: int) -> Iterator[Line]:

@@ -24,13 +24,16 @@ _ONE_LINE: list[Stack] = [
     (one,)
     for one in (
         *(c.STATE, c.PROJECT, c.BRANCH, c.AGENT, c.TASK, c.NOW),
-        *(c.LINES, c.CHECK, c.QUEUE, c.AGE, c.COST),
+        *(c.LINES, c.CHECK, c.QUEUE, c.AGE, c.CONTEXT, c.COST),
     )
 ]
-_GIVE_WAY = (c.AGENT, c.STATE, c.BRANCH, c.QUEUE, c.COST, c.NOW, c.LINES, c.CHECK, c.AGE)
+_SPARED = (c.CONTEXT, c.AGENT)
+"""No row takes a second line for the sake of these."""
+_GIVE_WAY = (*_SPARED, c.STATE, c.BRANCH, c.QUEUE, c.COST, c.NOW, c.LINES, c.CHECK, c.AGE)
 """In this order, as the room runs out. The state leaves its shape."""
+_BELOW = {c.TASK: c.NOW, c.COST: c.CONTEXT}
 _AIRY: list[Stack] = [
-    (one, c.NOW if one is c.TASK else c.BLANK) for (one,) in _ONE_LINE if one is not c.NOW
+    (one, _BELOW.get(one, c.BLANK)) for (one,) in _ONE_LINE if one not in _BELOW.values()
 ]
 _TWO_LINES: list[Stack] = [
     (c.STATE, c.AGENT),
@@ -82,7 +85,7 @@ class AgentTable:
         for column in _GIVE_WAY:
             if self._shared(stacks, width) >= _LEAST_SHARED:
                 break
-            if column is not c.AGENT and 2 * min(count, _LEAST_STACKED) <= lines:
+            if column not in _SPARED and 2 * min(count, _LEAST_STACKED) <= lines:
                 return self._two_lines(width)
             stacks = [one for one in stacks if one != (column,)]
             stacks = [(c.SHAPE,), *stacks] if column is c.STATE else stacks
@@ -102,7 +105,7 @@ class AgentTable:
         return 2 if any(stack[0] is c.AGE and c.COST in stack for stack, _ in self._laid_out) else 1
 
     def _used(self, stacks: Sequence[Stack]) -> list[Stack]:
-        return [one for one in stacks if one[0] is not c.CHECK or self._needs[c.CHECK]]
+        return [one for one in stacks if one[0] not in (c.CHECK, c.CONTEXT) or self._needs[one[0]]]
 
     def _size(self, stack: Stack) -> int:
         """0 for one that shares the rest."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from termdeck.turns.usage import Figures, UsageMeter
 from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
+from termdeck.ui.gauge_spans import memory_text
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, fit, layered, wrap
 
@@ -14,18 +15,15 @@ _LEAST_LABEL, _AMPLE_LABEL = 18, 60
 _WIDEST_PROJECT = 14
 
 
-def memory_text(size: int) -> str:
-    return f"{size / 2**30:.1f}G" if size >= 2**30 else f"{size / 2**20:.0f}M"
-
-
 _FIGURES: dict[str, Callable[[Figures], str]] = {
     "CPU": lambda one: f"{one.cpu_percent:.0f}%" if one.processes else "",
     "MEMORY": lambda one: memory_text(one.memory_bytes) if one.processes else "",
     "PROCESSES": lambda one: str(one.processes or ""),
     "TOKENS": lambda one: f"{one.tokens:,}" if one.tokens else "",
+    "CONTEXT": lambda one: one.context.text,
     "COST": lambda one: who.cost_text(one.cost_text),
 }
-_GIVE_WAY = ("PROCESSES", "PROJECT", "TOKENS", "CPU")
+_GIVE_WAY = ("PROCESSES", "PROJECT", "TOKENS", "CPU", "CONTEXT")
 """In this order, as the room runs out."""
 
 
@@ -35,7 +33,7 @@ class _Row(NamedTuple):
     warning: str = ""
 
 
-def usage_lines(client: Client, width: int) -> list[Line]:
+def session_lines(client: Client, width: int) -> list[Line]:
     """The total comes first, so that it is in sight however many sessions there are."""
     meter = client.deck.part(UsageMeter)
     rows = [
@@ -62,6 +60,8 @@ def _columns(rows: Sequence[_Row], width: int) -> tuple[int, dict[str, int]]:
     """The labels' room, and the size of each other column that fits."""
     sizes = {name: max(spans.cells(row.cells[name]) for row in rows) for name in rows[0].cells}
     sizes["PROJECT"] = min(sizes["PROJECT"], _WIDEST_PROJECT)
+    if not any(row.cells["CONTEXT"] for row in rows[1:]):
+        del sizes["CONTEXT"]
     longest = max(spans.width(row.label) for row in rows)
 
     def room() -> int:
@@ -69,7 +69,7 @@ def _columns(rows: Sequence[_Row], width: int) -> tuple[int, dict[str, int]]:
 
     for name in _GIVE_WAY:
         if room() < min(longest, max(_LEAST_LABEL, width * 2 // 5), _AMPLE_LABEL):
-            del sizes[name]
+            sizes.pop(name, None)
     return min(room(), longest, _AMPLE_LABEL), sizes
 
 

@@ -1,0 +1,69 @@
+"""Which conversations the sessions have had open, and when. No two stints of one overlap."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+
+import peewee
+
+from termdeck.core.spending import Bill
+from termdeck.store.database import Database, explained, writing
+from termdeck.store.fields import JsonField
+
+
+@dataclass
+class Stint:
+    """A stretch of time in which one session had one conversation open."""
+
+    conversation: str
+    began_at: float
+    session: str
+    agent: str
+    log_format: str
+    log_home: Mapping[str, str] = field(default_factory=dict)
+    folder: str = ""
+    ended_at: float | None = None
+    bills: tuple[Bill, ...] = ()
+    """What the agent itself says that it spent. There is one a day for each of its counts."""
+    settled: bool = False
+    """It has ended, and the ledger has all of it."""
+
+    @property
+    def source(self) -> str:
+        """Its name in the ledger."""
+        return f"conversation {self.conversation} from {self.began_at!r}"
+
+
+class StintRow(peewee.Model):
+    conversation = JsonField()
+    began_at = peewee.FloatField()
+    settled = peewee.BooleanField()
+    content = JsonField()
+
+    class Meta:
+        table_name = "stint"
+        primary_key = peewee.CompositeKey("conversation", "began_at")
+
+
+def save_stint(database: Database, stint: Stint) -> None:
+    keys = {"conversation": stint.conversation, "began_at": stint.began_at}
+    row = StintRow.insert(**keys, settled=stint.settled, content=asdict(stint))
+    with writing(database):
+        row.on_conflict_replace().execute(database)
+
+
+def unsettled_stints(database: Database) -> list[Stint]:
+    return _stints(database, ~StintRow.settled)
+
+
+def stints_of(database: Database, conversation: str) -> list[Stint]:
+    return _stints(database, StintRow.conversation == conversation)
+
+
+def _stints(database: Database, wanted: object) -> list[Stint]:
+    """The earliest first."""
+    with explained(database):
+        rows = StintRow.select().where(wanted).order_by(StintRow.began_at).execute(database)
+        return [
+            Stint(**row.content | {"bills": tuple(Bill(**one) for one in row.content["bills"])})
+            for row in rows
+        ]
