@@ -146,6 +146,8 @@ def test_no_code_outside_an_agents_folder_names_it():
         for path in PACKAGE.rglob("*.py")
         for word in words_of_code(path)
         for agent in agents
-        if re.search(rf"(?i)(?<![a-z]){agent}", word) and path.parent != PACKAGE / "agents" / agent
+        if re.search(rf"(?<![A-Za-z])(?i:{agent})(?![a-z])", word)
+        and not re.search(rf"(?<![A-Za-z]){agent.upper()}[A-Z]", word)  # As in PIPE.
+        and path.parent != PACKAGE / "agents" / agent
     ]
     assert named == []
