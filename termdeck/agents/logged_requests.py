@@ -46,6 +46,8 @@ def logged_request(
             for request in _requests(call, folder)
         )
     fitting = [request for request in waiting if _is_shown_as(request, dialog, said)]
+    if len(fitting) > 1 and dialog.variant and not dialog.cramped:
+        fitting = [request for request in fitting if _has_changes(request, dialog.variant)]
     if not fitting or any(
         replace(one, subagent=fitting[0].subagent) != fitting[0] for one in fitting
     ):
@@ -111,6 +113,11 @@ def _is_shown_as(exact: Request, dialog: Dialog, said: str) -> bool:
     shown = dialog.request
     if dialog.withheld:
         return len(exact.command) >= _LEAST_WITHHELD
+    whole, part = squashed(exact.text), squashed(shown.text)
+    if shown.subagent and not shown.tool and exact.command and exact.subagent:
+        # A subagent's dialog may show a command, or its first lines, and not say that it is one.
+        if whole == part or (dialog.cramped and part and whole.startswith(part)):
+            return True
     if exact.kind is not shown.kind or bool(exact.command) != bool(shown.command):
         return False
     if dialog.rule.plan == "call":
@@ -120,7 +127,6 @@ def _is_shown_as(exact: Request, dialog: Dialog, said: str) -> bool:
     if shown.paths:
         names = sorted(map(os.path.basename, exact.paths))
         return names == sorted(map(os.path.basename, shown.paths))
-    whole, part = squashed(exact.text), squashed(shown.text)
     if exact.command or exact.kind is SignalKind.QUESTION:
         start = part[:-_CUT_MARK]
         cut = len(start) >= _LEAST_SHOWN and len(whole) > len(part) and whole.startswith(start)
@@ -131,7 +137,15 @@ def _is_shown_as(exact: Request, dialog: Dialog, said: str) -> bool:
     if exact.mcp_tool:
         name = _letters(exact.mcp_tool.removeprefix("mcp__"))
         return name in _letters(said) or name in _letters(shown.text)
+    if shown.subagent and not exact.subagent:
+        return False  # Such as the call that started the subagent.
     return whole in part or exact.tool.lower() in part.lower()
+
+
+def _has_changes(exact: Request, shown: str) -> bool:
+    """Whether each line that an edit adds or removes is among those `shown`."""
+    changed = re.findall(r"(?m)^(?!--- |\+\+\+ )[+-](.*)", exact.diff)
+    return bool(changed) and all(squashed(line) in squashed(shown) for line in changed)
 
 
 def _has_values(exact: Request, shown: Request) -> bool:

@@ -94,6 +94,9 @@ class Profile:
     unreported_subagents: bool = setting(
         False, "It looks done while its subagents work on, so that only its log tells of them."
     )
+    silent_retry: Pattern | None = setting(
+        None, "Shows that it waits for its model. If its log ends in an error, it is retrying."
+    )
     reports_done: bool = setting(
         False, "It reports `done` after a whole turn, so that `idle` means an interrupted one."
     )

@@ -14,6 +14,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Prompted, Session
+from termdeck.deck.summaries import Summaries
 from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import Effect, ProgramReport, Title
 from termdeck.watch import timing
@@ -169,10 +170,13 @@ class Watch:
         self.offers.follow_dialog()
         # A report that comes during a wait below asks for another look, and voids this one.
         report = reports.current
+        logged_error = await self._logged_error()
         conclusion = await self._conclude()
         if conclusion.too_early or reports.current != report:
             return
         verdict = conclusion.verdict
+        if logged_error and verdict.state is State.WORKING and not verdict.retrying:
+            verdict = replace(verdict, retrying=True, message=logged_error)
         self._state.believe(verdict)
         await self._requests.carry_out(conclusion)
         await self._questions.follow(verdict)
@@ -185,6 +189,14 @@ class Watch:
             self._state.settle(verdict)
             if session.is_agent and session.state is not before:
                 self.program.look.within()  # Its conversation may have changed with it.
+
+    async def _logged_error(self) -> str:
+        """What it retries, if it is an agent that shows only its spinner meanwhile."""
+        waiting = self._session.profile.silent_retry
+        if not (waiting and self._turn.is_open and waiting.search(self._screen.view().text)):
+            return ""
+        summary = await self.program.deck.part(Summaries).of(self._session)
+        return summary.last_error if summary and summary.last_entry_at > self._turn.ended_at else ""
 
     async def _conclude(self) -> Conclusion:
         conclusion = decide(self._evidence(self._doubts))

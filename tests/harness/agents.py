@@ -26,6 +26,7 @@ AGENT_SETTINGS = (
     ".pi/agent/settings.json",
     ".pi/agent/models.json",
     ".qwen/settings.json",
+    ".qwen/trustedFolders.json",
     ".aider.conf.yml",
     ".gitconfig",
 )
@@ -113,6 +114,8 @@ def prepare_real(termdeck, trust=True):
             file.write(f'\n[projects.{json.dumps(folder)}]\ntrust_level = "trusted"\n')
         with _changing(home / ".gemini" / "trustedFolders.json") as gemini:
             gemini[folder] = "TRUST_FOLDER"
+        with _changing(home / ".qwen" / "trustedFolders.json") as qwen:
+            qwen[folder] = "TRUST_FOLDER"
         with _changing(home / ".copilot" / "config.json") as copilot:
             copilot.setdefault("trustedFolders", []).append(folder)
 

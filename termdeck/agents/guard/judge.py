@@ -34,6 +34,17 @@ def refusal(text: str, rights: WorkerRights, cwd: str | None = "") -> str:
     return ""
 
 
+def edit_refusal(paths: Iterable[str], rights: WorkerRights) -> str:
+    """Why the worker may not write these files, or "". It blocks."""
+    workspace = GuardedWorkspace(rights.workspace, rights.folder, rights.mode == "edits", True)
+    try:
+        for path in paths:
+            workspace.may_write(path)
+    except (NotOrdinary, OSError, ValueError) as error:
+        return str(error)
+    return ""
+
+
 def _require_allowed(
     command: ScriptCommand, position: int, rights: WorkerRights, workspace: GuardedWorkspace
 ) -> None:

@@ -3,8 +3,7 @@
 Over ACP it asks before it acts. `acp_client` runs in front of it, and answers.
 """
 
-from termdeck.agents.guard.judge import refusal
-from termdeck.agents.guard.workspace import GuardedWorkspace, NotOrdinary
+from termdeck.agents.guard.judge import edit_refusal, refusal
 from termdeck.agents.headless.base import Dialect, HeadlessResult, WorkerRights
 from termdeck.agents.logs.fields import Json, count, mapping, mappings, string
 from termdeck.core.conversation import Usage
@@ -31,13 +30,7 @@ class AcpDialect(Dialect):
             return refusal(string(call.get("title")), rights, self.folder_of(call))
         if call.get("kind") != "edit" or not paths:
             return "it is neither a command nor an edit"
-        workspace = GuardedWorkspace(rights.workspace, rights.folder, rights.mode == "edits", True)
-        try:
-            for path in paths:
-                workspace.may_write(path)
-        except (NotOrdinary, OSError, ValueError) as error:
-            return str(error)
-        return ""
+        return edit_refusal(paths, rights)
 
     def read(self, event: Json, result: HeadlessResult) -> str:
         answer, error = mapping(event.get("result")), mapping(event.get("error"))

@@ -113,6 +113,9 @@ class Summary:
     """When the latest compaction ended."""
     denied_at: float = 0
     """When the user last denied a call, a subagent's too. A rule's denial does not count."""
+    last_error: str = ""
+    """The text of the latest entry, if that is an error."""
+    last_entry_at: float = 0
     prompt_keys: tuple[str, ...] = field(default=(), repr=False)
     waiting: Mapping[str, Entry] = field(default_factory=dict, repr=False)
     """The entries behind `pending`."""
@@ -122,6 +125,10 @@ class Summary:
         summary = self
         for entry in batch.entries:
             summary = summary._after_entry(entry)
+        latest = max(reversed(batch.entries), key=lambda entry: entry.time, default=None)
+        if latest and latest.time >= self.last_entry_at:
+            error = latest.text if latest.kind is EntryKind.ERROR else ""
+            summary = replace(summary, last_error=error, last_entry_at=latest.time)
         summary = replace(
             summary,
             usage=batch.details.usage,

@@ -4,7 +4,7 @@ import json
 
 from tests.agents.conformance.sitting import Sitting
 from tests.agents.conformance.suite import Cases, can
-from tests.harness.agents import ModelLog, made, start_agent
+from tests.harness.agents import ModelLog, await_request, made, start_agent
 from tests.harness.waiting import until
 from tests.turns.checkpoints.turning import await_turn, changed, history_of
 from tests.workspace.checkouts import repository
@@ -89,6 +89,9 @@ def an_answer_reaches_the_model(it):
 @case("subagents")
 def a_subagent_asks_and_is_in_the_transcript(it):
     request = it.request_for("SUBAGENT: run: touch delegated say: quokka seen SAY: over")
+    if it.agent == "qwen":  # It asks before it starts one.
+        it.termdeck.call("approve", request=request["id"])
+        request = await_request(it.termdeck, it.session)
     assert request["command"] == "touch delegated"
     it.termdeck.call("approve", request=request["id"])
     made(it.termdeck, "delegated")

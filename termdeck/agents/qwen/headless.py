@@ -1,0 +1,77 @@
+"""`qwen --output-format stream-json`, which is nearly Claude Code's. `worker.py` drives it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from termdeck.agents.claude.headless import DIALECT as CLAUDE
+from termdeck.agents.headless.base import Dialect, Grant, HeadlessResult, WorkerRights
+from termdeck.agents.logs.base import agent_folder
+from termdeck.agents.logs.fields import Json, count, mapping, string
+from termdeck.agents.trusted_folders import asks_about_trust, trust_level
+from termdeck.agents.verdict import names_a_spent_limit
+
+_LOADED_WHEN_TRUSTED = (".qwen/settings.json", ".mcp.json")
+_NEEDING_A_USER = ("ask_user_question", "enter_plan_mode", "cron_create", "loop_wakeup")
+_BEYOND_THE_GUARD = ("agent", "workflow", "enter_worktree")
+"""A subagent edits any file unasked, and its request for a command reaches nobody."""
+
+
+class QwenDialect(Dialect):
+    driver = f"{__package__}.worker"
+
+    def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
+        allowed, excluded, arguments = [], [], [f"--add-dir={access.folder}"]
+        if access.headless:
+            arguments += ["--approval-mode", "yolo" if access.mode == "full" else "default"]
+            excluded += _NEEDING_A_USER
+        elif access.any_command:
+            allowed = ["Bash", f"Edit(/{access.folder}/**)"]
+        else:
+            allowed = [f"Edit(/{access.folder}/**)", *(f"Bash({one})" for one in access.patterns)]
+        if access.mode != "full":
+            # It runs what it takes for read-only without asking, as it does what the user allows.
+            excluded += [*_BEYOND_THE_GUARD, *(f"Bash({one})" for one in access.forbidden)]
+        if access.mode == "read-only" and access.headless:
+            excluded.append("Edit")
+        # It splits each value at its commas, and half a rule could allow more than the whole.
+        arguments += [f"--allowed-tools={rule}" for rule in allowed if "," not in rule]
+        arguments += [f"--exclude-tools={rule}" for rule in excluded if "," not in rule]
+        return Grant(arguments, access.variables())
+
+    def needs_trust(self, project: Path, env: Mapping[str, str], headless: bool) -> bool:
+        home = agent_folder(env, "QWEN_HOME", ".qwen")
+        if not asks_about_trust(home / "settings.json", by_default=False):
+            return False
+        rules = env.get("QWEN_CODE_TRUSTED_FOLDERS_PATH") or home / "trustedFolders.json"
+        if level := trust_level(Path(rules), project):
+            return level == "DO_NOT_TRUST"
+        return not headless or any((project / name).exists() for name in _LOADED_WHEN_TRUSTED)
+
+    def read(self, event: Json, result: HeadlessResult) -> str:
+        match event.get("type"):
+            case "denied":
+                return result.deny(string(event.get("tool")), mapping(event.get("input")))
+            case "retrying":
+                result.retrying = error = string(event.get("error"))
+                if names_a_spent_limit(error):  # It would sleep until the reset, and not say when.
+                    result.finished, result.error = True, error
+                return f"retrying: {error}"
+            case "assistant":
+                event = event | {"message": _counted_apart(mapping(event.get("message")))}
+            case "result":
+                said = event.get("result") or mapping(event.get("error")).get("message")
+                denied = result.denied
+                shown = CLAUDE.read(_counted_apart(event) | {"result": said}, result)
+                result.denied = list(dict.fromkeys([*denied, *result.denied]))
+                return shown
+        return CLAUDE.read(event, result)
+
+
+def _counted_apart(holder: Json) -> Json:
+    """Its count of input tokens includes the cached ones."""
+    usage = mapping(holder.get("usage"))
+    fresh = count(usage.get("input_tokens")) - count(usage.get("cache_read_input_tokens"))
+    return holder | {"usage": usage | {"input_tokens": max(0, fresh)}}
+
+
+DIALECT = QwenDialect()

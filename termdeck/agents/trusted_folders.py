@@ -1,0 +1,31 @@
+"""A `trustedFolders.json` and the settings beside it, as several agents keep them. It blocks."""
+
+import os
+import re
+from pathlib import Path
+
+from termdeck.agents.logs.fields import Json, mapping, parse_object, string
+
+_COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+
+
+def asks_about_trust(settings: Path, by_default: bool) -> bool:
+    security = mapping(_commented_json(settings).get("security"))
+    return bool(mapping(security.get("folderTrust")).get("enabled", by_default))
+
+
+def trust_level(rules_file: Path, project: Path) -> str:
+    """Such as `DO_NOT_TRUST`; or "" if no rule covers it. The longest that does counts."""
+    rules = _commented_json(rules_file)
+    for folder in sorted(rules, key=len, reverse=True):
+        covered = os.path.dirname(folder) if rules[folder] == "TRUST_PARENT" else folder
+        if "\0" not in folder and project.resolve().is_relative_to(os.path.realpath(covered)):
+            return string(rules[folder])
+    return ""
+
+
+def _commented_json(path: Path) -> Json:
+    try:
+        return parse_object(_COMMENT.sub(r"\1", path.read_text(errors="replace")))
+    except OSError:
+        return {}
