@@ -219,7 +219,7 @@ async def _spawn(
             await prepare(session)
         # Stored first: the keeper must never run a program that no record accounts for.
         await _store(deck, record)
-        session.launched_at = time.time()
+        session.launched_at = time.time() if isinstance(program, Launch) else 0
         await deck.keeper.spawn(
             Spawn(
                 session.id,

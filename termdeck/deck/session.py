@@ -55,7 +55,7 @@ class Session:
         self.state_before_restart = record.last_state
         """The state that the last server saw, until this one has found out for itself."""
         self.launched_at = 0.0
-        """When this server last launched a program in it, or 0."""
+        """When this server launched its program for the user. 0 for a plan's, or a kept one."""
         self.agent_started_at = 0.0
         """When its agent's process began, or 0 if that has not been seen."""
         self.reports: dict[str, ProgramReport] = {}

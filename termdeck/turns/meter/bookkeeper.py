@@ -70,8 +70,7 @@ class Bookkeeper:
         The session is looked at now, so that a conversation which is soon left is not missed.
         """
         record, profile, seen = session.record, session.profile, None
-        # A plan's worker has a meter of its own.
-        if record.conversation and profile.log_format and not record.worker:
+        if record.conversation and profile.log_format:
             is_over = session.stage in (Stage.ENDED, Stage.CLOSED)
             seen = Stint(
                 record.conversation,
@@ -186,7 +185,11 @@ class Bookkeeper:
     def _turn_started(self, started: TurnStarted) -> None:
         session, profile = started.session, started.session.profile
         is_counted = profile.log_format and profile.usage != "none"
-        if session.is_agent and not (is_counted or session.record.worker):
+        if (
+            session.is_agent
+            and not is_counted
+            and (session.launched_at or not session.record.worker)
+        ):
             source = f"session {session.id} with {profile.name}"
             spender = Spender(source, self._workspace(session), profile.name, "", SESSION)
             self._deck.store.later(record_gap, spender, day_of(time.time()))
@@ -194,9 +197,11 @@ class Bookkeeper:
 
 
 def _agent_began_at(session: Session) -> float:
-    """0 while that is unknown."""
+    """0 while that is unknown, and for a plan's worker, which has a meter of its own."""
     if session.launched_at and session.profile.name == session.record.agent:
         return session.launched_at
+    if session.record.worker:
+        return 0
     return session.agent_started_at and session.agent_started_at - _CLOCK_SLACK_SECONDS
 
 
