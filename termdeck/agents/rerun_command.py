@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 from termdeck.agents.profile import Profile
 
 _CONVERSATION = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[a-z]{3}_[0-9A-Za-z]{20,}")
-_CHOOSES_HISTORY = ("--continue", "--last", "--resume", "-r", "-c")
+_CHOOSES_HISTORY = ("--continue", "--last", "--resume", "--session", "-r", "-c")
+_NAMES_HISTORY = ("--session", "-r")
 _SWITCH = re.compile(r"--(no-|dangerously-|allow-dangerously-).*|--(auto|yolo|verbose|search)")
 
 
@@ -42,7 +43,8 @@ def lasting_command(
         )
         is_value = awaits_value and word[:1] != "-"
         if not is_value and (name in prompting or chooses):
-            takes_next = following is not None and history.get(name, name in (*prompting, "-r"))
+            takes_value = history.get(name, name in (*prompting, *_NAMES_HISTORY))
+            takes_next = following is not None and takes_value
             taken = [words.pop(0)] if takes_next or _CONVERSATION.match(following or "") else []
             kept += [word, *taken] if chooses and keep_history else []
             awaits_value = False

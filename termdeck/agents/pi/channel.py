@@ -1,6 +1,7 @@
 """How termdeck's extension is loaded into pi, what it asks through the hook, and the answer."""
 
 import json
+import os
 from collections.abc import AsyncIterator, Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
@@ -38,7 +39,8 @@ class PiChannel(Channel):
         if not (tool := string(asked.get("tool"))):
             return None
         request = tool_request(tool, mapping(asked.get("input")), "hook", string(asked.get("cwd")))
-        request = replace(request, always=string(asked.get("always")))
+        detail = "\n".join(filter(None, [*map(_link_warning, request.paths), request.detail]))
+        request = replace(request, detail=detail, always=string(asked.get("always")))
         return _PiOffer(requests=[request], id=string(asked.get("id")), in_pane=True)
 
 
@@ -48,3 +50,9 @@ CHANNEL = PiChannel()
 class _PiOffer(Offer):
     def output(self, answers: Sequence[Answer]) -> Json:
         return {"decision": answers[-1].decision, "text": answers[-1].text}
+
+
+def _link_warning(path: str) -> str:
+    """In `edits` mode, a link is often the only reason why pi asks."""
+    real = os.path.realpath(path) if os.path.isabs(path) and "\0" not in path else path
+    return "" if real == path else f"A link leads from there to {real}."

@@ -1,13 +1,12 @@
 // Loaded into each pi that termdeck starts. It holds pi to a permission mode, brings its requests
 // to the inbox, and names its conversation. pi blocks a call whose handler throws.
-import { spawn } from "node:child_process"
-import { randomUUID } from "node:crypto"
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs"
-import { dirname, join } from "node:path"
+import { join } from "node:path"
 import { setTimeout as sleep } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
 
-import { EDITING, MODES, objection, placed } from "./rights.js"
+import { ask, run } from "./asking.js"
+import { EDITING, MODES, objection } from "./rights.js"
 
 // The reader of pi's logs knows a denial by these words.
 const DENIED = "The user denied this."
@@ -15,16 +14,18 @@ const REFUSED = "Not allowed in this run"
 const ESCAPE = /^\u200b/
 const TYPING_PAUSE_MS = 1000
 const FRAME_MS = 50
-const RETRY_MS = 2000
-const SHOWN_LINES = 6
-const SHOWN_CHARACTERS = 400
+const RUN_BEGUN_MS = 2000
 
 const { hook, folder, guard, worker } = JSON.parse(process.env.TERMDECK_PI || "{}")
+// A worker's pane that the user resumes is given no mode, and must not gain every right by that.
+const { mode: workerMode = "full" } = JSON.parse(process.env.TERMDECK_WORKER_RIGHTS || "{}")
+const UNNAMED_MODE = workerMode === "full" ? "full" : "ask"
 
 export default function (pi) {
   holdToMode(pi)
   nameConversation(pi)
   addToResponses(pi)
+  reportMissingLogin(pi)
   // Otherwise pi reports that it is done before it has drawn the end of its reply.
   pi.on("agent_end", (_event, ctx) => (ctx.hasUI ? sleep(FRAME_MS) : undefined))
   // termdeck puts this before a prompt that pi would take for a command, or for a file's name.
@@ -35,7 +36,8 @@ export default function (pi) {
 
 function holdToMode(pi) {
   pi.registerFlag("termdeck-permission", { type: "string", description: MODES.join(", ") })
-  const rights = { mode: "ask", worker, skills: [] }
+  const mode = () => pi.getFlag("termdeck-permission") ?? UNNAMED_MODE
+  const rights = { worker, skills: [] }
   const granted = new Set()
   let lastKeyAt = 0
   let asking = Promise.resolve()
@@ -51,11 +53,11 @@ function holdToMode(pi) {
   // pi loads its extensions again for each conversation, and goes on without one that is gone.
   pi.on("session_shutdown", ({ reason }) => {
     const isGone = reason !== "quit" && !existsSync(fileURLToPath(import.meta.url))
-    if (isGone && pi.getFlag("termdeck-permission")) process.kill(process.pid, "SIGTERM")
+    if (isGone && mode() !== "full") process.kill(process.pid, "SIGTERM")
   })
 
   pi.on("tool_call", async ({ toolName: name, input }, ctx) => {
-    rights.mode = pi.getFlag("termdeck-permission") ?? "full"
+    rights.mode = mode()
     if (!MODES.includes(rights.mode)) throw new Error(`There is no permission mode ${rights.mode}`)
     const tool = pi.getAllTools().find((one) => one.name === name) ?? { name }
     const why = await refusal(rights, tool, input, ctx)
@@ -68,7 +70,7 @@ function holdToMode(pi) {
       if (granted.has(always.key)) return
       // A key that was meant for the input box must not answer.
       while (Date.now() - lastKeyAt < TYPING_PAUSE_MS) await sleep(100)
-      const { decision, text } = await ask(name, input, always.words, ctx)
+      const { decision, text } = await ask(hook, name, input, always.words, ctx)
       if (decision === "always" && always.key) granted.add(always.key)
       if (decision === "approve" || decision === "always") return
       return { block: true, reason: text ? `${DENIED} They said: ${text}` : DENIED }
@@ -81,7 +83,8 @@ function holdToMode(pi) {
 // In words for the model: why the call may not run unasked. Nothing if it may.
 async function refusal(rights, tool, input, ctx) {
   if (worker && tool.name === "bash") {
-    if (worker.any_command) return ""
+    const granted = [...worker.commands, ...worker.checks].includes(input.command.trim())
+    if (worker.any_command || granted) return ""
     const said = guard && (await run(guard, { command: input.command, cwd: ctx.cwd }, ctx.signal))
     return said?.refusal ?? `${REFUSED}: the command could not be checked.`
   }
@@ -98,71 +101,11 @@ function lastingGrant(rights, tool, input, cwd) {
   return isPlain ? lasting("edits", "Every edit in its folder") : {}
 }
 
-// Ask in the pane and in the inbox at once. The first answer counts.
-async function ask(tool, input, always, ctx) {
-  const answered = new AbortController()
-  const signal = AbortSignal.any([answered.signal, ctx.signal].filter(Boolean))
-  const given = EDITING.includes(tool) ? { ...input, path: placed(input.path, ctx.cwd) } : input
-  const request = { id: randomUUID(), tool, input: given, cwd: ctx.cwd, always }
-  try {
-    return await Promise.race([askInPane(request, signal, ctx), askInInbox(request, signal)])
-  } finally {
-    answered.abort()
-  }
-}
-
-async function askInPane({ tool, input, always }, signal, ctx) {
-  const options = { Yes: "approve", ...(always && { [`Yes, always: ${always}`]: "always" }) }
-  const subject = tool === "bash" ? input.command : EDITING.includes(tool) ? input.path : null
-  const title = `Allow ${tool}?\n${shortened(subject ?? JSON.stringify(input))}`
-  const labels = [...Object.keys(options), "No"]
-  const picked = await ctx.ui.select(title, labels, { signal, blockedKind: "permission" })
-  // The user is at the pane, so the turn stops for them to say what to do instead.
-  if (!options[picked] && !signal.aborted) ctx.abort()
-  return { decision: options[picked] }
-}
-
-// The hook ends with no answer while no server runs. The request keeps its id for the next one.
-async function askInInbox(request, signal) {
-  while (!signal.aborted) {
-    const answer = hook && (await run(hook, { pi: request }, signal))
-    if (answer?.decision) return answer
-    await sleep(RETRY_MS, undefined, { signal }).catch(() => {})
-  }
-  return {}
-}
-
-// A control character could hide a part of what is asked.
-function shortened(text) {
-  const plain = text.replace(/[^\P{C}\n]/gu, (one) => `\\u{${one.codePointAt(0).toString(16)}}`)
-  const shown = plain.split("\n", SHOWN_LINES).join("\n").slice(0, SHOWN_CHARACTERS)
-  const hidden = plain.length - shown.length
-  return hidden ? `${shown}\n… and ${hidden} more characters` : shown
-}
-
-// The JSON that a program prints for `payload`, or nothing if it fails.
-function run([program, ...words], payload, signal) {
-  return new Promise((resolve) => {
-    const child = spawn(program, words, { signal, stdio: ["pipe", "pipe", "ignore"] })
-    let output = ""
-    child.stdout.setEncoding("utf8").on("data", (text) => (output += text))
-    child.stdin.on("error", () => {}).end(JSON.stringify(payload))
-    child.on("error", () => resolve())
-    child.on("close", (status) => {
-      try {
-        resolve(status === 0 ? JSON.parse(output) : undefined)
-      } catch {
-        resolve()
-      }
-    })
-  })
-}
-
 function nameConversation(pi) {
   if (!folder) return
   const file = join(folder, `${process.pid}`)
   pi.on("session_start", (_event, ctx) => {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 })
+    mkdirSync(folder, { recursive: true, mode: 0o700 })
     writeFileSync(file, `${ctx.sessionManager.getSessionId()}\n`)
   })
   pi.on("session_shutdown", ({ reason }) => {
@@ -187,4 +130,20 @@ function addToResponses(pi) {
     wait = 0
     return { message: { ...message, ...added } }
   })
+}
+
+// With no login, pi drops a prompt before its run begins, and so reports nothing.
+function reportMissingLogin(pi) {
+  let timer
+  const report = () => {
+    const message = Buffer.from("Not logged in; run /login").toString("base64")
+    process.stdout.write(`\x1b]7501;state=error:app=pi:msg=${message}\x1b\\`)
+  }
+  pi.on("input", (_event, ctx) => {
+    const isLoggedIn = ctx.model && ctx.modelRegistry.hasConfiguredAuth(ctx.model)
+    clearTimeout(timer)
+    if (ctx.mode === "tui" && !isLoggedIn) timer = setTimeout(report, RUN_BEGUN_MS)
+  })
+  pi.on("before_agent_start", () => clearTimeout(timer))
+  pi.on("session_shutdown", () => clearTimeout(timer))
 }

@@ -21,7 +21,7 @@ from termdeck.agents.pi.log_records import usage_in
 
 
 class PiDialect(Dialect):
-    files = (EXTENSION, EXTENSION.with_name("rights.js"))
+    files = tuple(EXTENSION.parent.glob("*.js"))
 
     def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
         settings: Json = {"worker": asdict(access) | {"any_command": access.any_command}}
