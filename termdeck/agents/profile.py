@@ -44,6 +44,9 @@ def _holding(placeholder: str) -> Callable[[Words], None]:
 class PermissionMode:
     arguments: Words = setting((), "Arguments that select the mode.")
     env: Mapping[str, str] = setting({}, "Variables that select the mode.")
+    shown: Pattern | None = setting(
+        None, "Matches its last rows while it is in the mode, which a key may have chosen."
+    )
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,11 @@ class Profile:
     fork: Words = setting((), "Arguments that copy `{conversation}`, maybe as `{new}`.")
     folder_options: Words = setting(
         (), "Options that name its folder. A resume or fork with none gets the first, with `.`."
+    )
+    extra_folder: Words = setting(
+        (),
+        "Arguments that let it read `{folder}`. Only for one that reads no file that git ignores.",
+        check=_holding("{folder}"),
     )
     session_variables: Words = setting(
         (), "Variables that it sets for its children, and no session inherits. `*` is a wildcard."
@@ -148,6 +156,15 @@ class Profile:
     menu: ScreenCondition | None = setting(
         None,
         "A pattern or a condition that shows a menu, which no prompt is typed into.",
+        check=check_condition,
+    )
+    limit_menu: Pattern | None = setting(
+        None,
+        "Matches its menu at a usage limit. The group `text` says why. `key`, or Esc, leaves it.",
+    )
+    goes_on_itself: ScreenCondition | None = setting(
+        None,
+        "A condition that shows that it waits for a usage limit, and will go on by itself.",
         check=check_condition,
     )
     states: tuple[StateRule, ...] = setting((), "Signs of its state; the first that matches wins.")

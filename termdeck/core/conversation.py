@@ -172,6 +172,9 @@ class Conversation:
     """It is a program's output, and its id is the session's: there is nothing to resume."""
     home: tuple[tuple[str, str], ...] = ()
     """The variables that said where its log is, when that was last read."""
+    handed_from: str = ""
+    handed_to: str = ""
+    """The ids of the transcripts in which its work began and went on, with other agents."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -85,6 +85,8 @@ class RunOptions:
     """The dialect that the user named for the plan; "" lets the parser tell."""
     agent: str = ""
     model: str = ""
+    fallback_agent: str = ""
+    """Who takes over at a usage limit. Empty leaves that to the setting."""
     agent_command: str = ""
     interactive: bool = False
     permission: str = "edits"
@@ -228,6 +230,8 @@ class Attempt(Spending):
     """When another step's worker was given this one too: that attempt, as `STEP/NUMBER`."""
     briefing: str = ""
     """What its worker was told of the earlier attempts."""
+    reviewer: str = ""
+    """The agent that its latest review was given to."""
     job: Job = field(default_factory=Job)
     before: list[CheckResult] = field(default_factory=list)
     """How its checks did without the step's work."""
@@ -355,6 +359,10 @@ class Run(Spending):
     """The sessions that its workers take turns in."""
     prepared: list[str] = field(default_factory=list)
     """The worktrees that have had their ignored files and the project's setup command."""
+    limited_until: dict[str, float] = field(default_factory=dict)
+    """By agent, when it is worth trying again."""
+    stand_ins: list[str] = field(default_factory=list)
+    """The agents that could take over, as found at the last limit."""
     taken_over: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     changes: list[str] = field(default_factory=list)

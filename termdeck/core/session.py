@@ -11,6 +11,10 @@ The pane of such a line goes when it succeeds.
 """
 HELPER_SHELL = ["/bin/sh", "-c", 'exec "$@"', HELPER_NAME]
 """That line for a program of termdeck's own choosing, which is also left out of the history."""
+NO_FALLBACK = "none"
+
+_SAME_LIMIT_SECONDS = 600
+"""An agent may retry for minutes before it reports that its limit is still there."""
 
 
 class State(StrEnum):
@@ -49,6 +53,55 @@ class TypedAgent:
     cwd: str
     env: dict[str, str]
     conversation: str | None
+
+
+@dataclass(frozen=True)
+class UsageLimit:
+    """The limit that has stopped an agent's conversation."""
+
+    agent: str
+    conversation: str | None
+    met_at: float
+    resets_at: float | None
+    go_on: bool | None = None
+    """Whether the user wants it told to go on at the reset. None leaves that to the setting."""
+    tries: int = 0
+    """How often in a row it was told to go on, and met the limit again."""
+    told_at: float = 0
+    """When it was told to go on, if it has been since it met the limit."""
+    waited_in: int = 0
+    """The launch in which the agent said that it will go on by itself."""
+
+    @property
+    def spent_until(self) -> float:
+        """Until when no work should go to this agent. A stated time may be wrong, or missing."""
+        return max(self.resets_at or self.met_at + 3600, self.met_at + _SAME_LIMIT_SECONDS)
+
+    def lasts(self, now: float) -> bool:
+        """Whether a limit that is met now is still this one."""
+        return not self.told_at or now - self.told_at < _SAME_LIMIT_SECONDS
+
+
+@dataclass(frozen=True)
+class HandedFrom:
+    """Whose work a session has taken over."""
+
+    session: str
+    agent: str
+    transcript: str
+    """The id of that session's transcript; empty if it had none."""
+    folder: str
+    """Where the copy of that transcript lies, for the new agent to read."""
+    unattended: bool = False
+    """It is called off if the first agent stops waiting for its limit before the work moves."""
+    edited: bool = False
+    """The user wrote or changed the brief."""
+    spent_until: float = 0
+    """Until when the first agent counts as limited."""
+    done_at: float = 0
+    """When the work moved. Until then the new agent is starting."""
+    successor: str = ""
+    """The id of the transcript in which the work went on, once that is known."""
 
 
 @dataclass
@@ -111,6 +164,10 @@ class SessionRecord:
     """Its agent's title or first prompt, as last seen."""
     task: str = ""
     """The start of the latest prompt."""
+    limit: UsageLimit | None = None
+    handed_from: HandedFrom | None = None
+    fallback_agent: str = ""
+    """Who takes over at a limit. Empty leaves that to the setting, which `NO_FALLBACK` does not."""
 
     @property
     def is_helper(self) -> bool:

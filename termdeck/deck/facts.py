@@ -15,6 +15,13 @@ class Attention(StrEnum):
     FINISHED = "finished"
 
 
+class AtReset(StrEnum):
+    """How a limited agent will go on."""
+
+    TOLD = "told"
+    ITSELF = "itself"
+
+
 @dataclass(frozen=True)
 class Facts:
     """`Sessions.set_facts` changes them, and emits `Changed`.
@@ -59,5 +66,7 @@ class Facts:
     limited: bool = False
     resets_at: float | None = None
     """When the limit ends, if the agent says so."""
+    at_reset: AtReset | None = None
+    """None if it will wait for the user."""
     interrupted: bool = False
     """Its last turn was cut short by a key or a denial."""

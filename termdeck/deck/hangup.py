@@ -29,6 +29,15 @@ async def end_programs(deck: Deck, sessions: Sequence[Session], all_processes: b
     await end_all_processes(deck, [one.record for one in thorough])
 
 
+async def end_typed_agent(deck: Deck, session: Session) -> None:
+    """End the agent that was typed into a shell, and leave the shell."""
+    from termdeck.deck.processes import HangUp, hang_up
+
+    if session.is_agent and (job := await foreground_job(deck, session)):
+        agent = HangUp(job, job, True, session.profile.daemon_arguments)
+        await asyncio.to_thread(hang_up, [agent])
+
+
 async def end_all_processes(deck: Deck, records: Sequence[SessionRecord]) -> None:
     from termdeck.deck.processes import end_processes
 

@@ -15,7 +15,7 @@ from enum import StrEnum
 
 from termdeck.agents.catalogue import profile_named, profile_running
 from termdeck.agents.launch import Launch, invocation
-from termdeck.agents.profile import SHELL
+from termdeck.agents.profile import SHELL, Profile
 from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import masked
@@ -91,12 +91,17 @@ class NewSession:
     """It is for a plan's programs, and rests as if ended until the plan starts one."""
 
 
+def profile_for(deck: Deck, wanted: NewSession) -> Profile:
+    command = wanted.launch.command
+    implied = profile_running(deck.profiles, command[0]) if command else None
+    return profile_named(deck.profiles, wanted.agent or (implied.name if implied else SHELL))
+
+
 def create(deck: Deck, wanted: NewSession) -> Session:
     """A session with no pane and no program yet. Bad choices are refused before it exists."""
     _check_room(deck)
     launch, sessions = wanted.launch, deck.sessions
-    implied = profile_running(deck.profiles, launch.command[0]) if launch.command else None
-    profile = profile_named(deck.profiles, wanted.agent or (implied.name if implied else SHELL))
+    profile = profile_for(deck, wanted)
     invocation(profile, launch, "sh")  # This raises for a choice that the agent does not have.
     plain = launch.command and not profile.program
     stem = os.path.basename(masked(launch.command[0])) if plain else profile.name

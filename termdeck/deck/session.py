@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from termdeck.agents.profile import Profile
-from termdeck.core.session import HELPER_NAME, EndReason, SessionRecord, State
+from termdeck.core.session import HELPER_NAME, EndReason, SessionRecord, State, UsageLimit
 from termdeck.core.text import one_line
 from termdeck.deck.facts import Attention, Facts
 from termdeck.deck.naming import agent_title, command_label, program_title
@@ -132,6 +132,8 @@ class Session:
             return Attention.WAITING
         if facts.limited and state in (State.ERROR, State.WORKING):
             return Attention.LIMITED
+        if state is State.IDLE and self.limit:  # It has been restarted since, and has forgotten.
+            return Attention.LIMITED
         if state is State.ERROR or self.record.end_reason is EndReason.FAILED:
             return Attention.FAILED
         if facts.stalled and state is State.WORKING:
@@ -152,7 +154,22 @@ class Session:
 
     @property
     def resets_at(self) -> float | None:
-        return self.facts.resets_at if self.attention is Attention.LIMITED else None
+        if self.attention is not Attention.LIMITED:
+            return None
+        return self.limit.resets_at if self.limit else self.facts.resets_at
+
+    @property
+    def limit(self) -> UsageLimit | None:
+        """The usage limit that its agent waits on."""
+        limit = self.record.limit
+        is_there = limit and limit.agent == self.profile.name and self.state is not State.EXITED
+        return limit if limit and is_there and not limit.told_at else None
+
+    @property
+    def handed_folder(self) -> str:
+        """Where it was given another agent's transcript, if that is outside its workspace."""
+        link = self.record.handed_from
+        return link.folder if link and self.profile.extra_folder else ""
 
     @property
     def is_agent(self) -> bool:

@@ -229,6 +229,7 @@ class RunControl:
             step.state, step.activity = StepState.SUBMITTED, ""
         for step in run.steps:
             step.not_before = 0
+        run.limited_until = {}
         self._driver.reactivate()
         return cancelled
 

@@ -20,12 +20,14 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths, private_folder
 from termdeck.core.run import Run, RunOptions, StepRun, StepState
 from termdeck.core.secrets import MASK, masked, masked_json
+from termdeck.core.session import NO_FALLBACK
 from termdeck.deck.containers.wrapping import check_choice
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
 from termdeck.plans.deadline import deadline_from
 from termdeck.plans.driver.drivers import Drivers
 from termdeck.plans.driver.roles import reviewer_for, worker_for
+from termdeck.plans.driver.stand_ins import check_stand_in
 from termdeck.plans.folder import RunFolder
 from termdeck.plans.model import Plan
 from termdeck.plans.repair.source import digest_of
@@ -178,6 +180,11 @@ def choose_agents(
         options.agent = ""
     elif options.agent or not all(step.agent for step in steps):
         options.agent = agent(options.agent).name
+    if (fallback := options.fallback_agent.lower()) == options.agent and fallback:
+        raise UsageError(f"{fallback} cannot take over from itself; give another --fallback-agent")
+    if fallback not in ("", NO_FALLBACK):
+        fallback = check_stand_in(profiles, fallback, options, cwd, env)
+    options.fallback_agent = fallback
     workers = {worker_for(step, options) for step in steps}
     for role in workers | {reviewer_for(step, options) for step in steps}:
         if role and role.agent:

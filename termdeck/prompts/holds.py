@@ -11,8 +11,15 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.session import Closed, Session
 from termdeck.deck.turn_events import TurnEnded, TurnOutcome
 from termdeck.inbox.signals import Resolved, Signals
-from termdeck.prompts.queue import PromptQueue
+from termdeck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
+from termdeck.watch.events import LimitChanged
 from termdeck.watch.memory import MARKER_ORIGIN
+
+LIMIT_HOLD = "its agent met a usage limit"
+FAILED_HOLD = "a turn failed"
+ENDED_HOLD = "the agent ended during a turn"
+LEADING_KEY = "termdeck:"
+"""Starts the key of a prompt that termdeck puts first, and that those behind it depend on."""
 
 _SAME_EVENT_SECONDS = 3.0
 """A denial, its line in the log and the end of the turn come this close, in any order."""
@@ -24,9 +31,30 @@ class QueueHolds:
         self._deck = deck
         self._queue, self._signals = deck.part(PromptQueue), deck.part(Signals)
         self._interrupted_at: dict[str, float] = {}
+        self._held_by_failure: dict[str, list[QueuedPrompt]] = {}
         deck.events.listen(Resolved, lambda resolved: self._resolved(resolved.signal))
         deck.events.listen(TurnEnded, self._turn_ended)
-        deck.events.listen(Closed, lambda closed: self._interrupted_at.pop(closed.session.id, None))
+        deck.events.listen(LimitChanged, lambda changed: self._limit_changed(changed.session))
+        deck.events.listen(QueueChanged, lambda changed: self._queue_changed(changed.session_id))
+        deck.events.listen(Closed, lambda closed: self._closed(closed.session))
+
+    def _closed(self, session: Session) -> None:
+        self._interrupted_at.pop(session.id, None)
+        self._held_by_failure.pop(session.id, None)
+
+    def _limit_changed(self, session: Session) -> None:
+        """A turn may end before its error is known to be a limit. Only that hold ends with it."""
+        if session.facts.limited:
+            held = self._held_by_failure.pop(session.id, [])
+            still = [one for one in held if one.held and one.session == session.id]
+            self._queue.hold_these(still, LIMIT_HOLD)
+
+    def _queue_changed(self, session_id: str) -> None:
+        for lost in self._queue.having(session_id, PromptStatus.FAILED):
+            if lost.key.startswith(LEADING_KEY):
+                due = self._queue.due(session_id)
+                behind = [one for one in due if one.queued_at <= lost.queued_at]
+                self._queue.hold_these(behind, f"prompt {lost.id} was not submitted")
 
     def _resolved(self, signal: Signal) -> None:
         session = self._deck.sessions.open.get(signal.session)
@@ -41,9 +69,11 @@ class QueueHolds:
         session, now = ended.session, time.time()
         recent = [one for one in self._signals.recent() if one.session == session.id]
         if ended.outcome is TurnOutcome.FAILED:
-            self._hold(session, "a turn failed", now)
+            if not session.guarded:
+                due = self._held_by_failure[session.id] = self._queue.due(session.id)
+                self._queue.hold_these(due, LIMIT_HOLD if session.facts.limited else FAILED_HOLD)
         elif ended.outcome is TurnOutcome.ABANDONED:
-            self._hold(session, "the agent ended during a turn", now)
+            self._hold(session, ENDED_HOLD, now)
         elif ended.outcome is TurnOutcome.INTERRUPTED:
             self._interrupted_at[session.id] = now
             since = max(ended.interrupted_at, now - _SAME_EVENT_SECONDS)

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from termdeck.core.erasure import Erasure
@@ -101,9 +101,9 @@ class PromptQueue:
         self._announce(session_id)
         return prompt
 
-    def add_first(self, session_id: str, text: str) -> QueuedPrompt:
+    def add_first(self, session_id: str, text: str, key: str = "") -> QueuedPrompt:
         """Ahead of all that is queued. Like any new prompt, it is not held by what came before."""
-        prompt = self.add(session_id, text)
+        prompt = self.add(session_id, text, key)
         self.move(prompt.id, 1)
         return prompt
 
@@ -159,14 +159,29 @@ class PromptQueue:
     def hold(self, session_id: str, reason: str, queued_before: float) -> None:
         """Keep the prompts that were queued by then, until `resume`."""
         queued = self.having(session_id, PromptStatus.QUEUED)
-        if held := [prompt for prompt in queued if prompt.queued_at <= queued_before]:
+        self.hold_these([one for one in queued if one.queued_at <= queued_before], reason)
+
+    def hold_these(self, prompts: Sequence[QueuedPrompt], reason: str) -> None:
+        """They are all one session's."""
+        if held := [prompt for prompt in prompts if prompt.status is PromptStatus.QUEUED]:
             for prompt in held:
                 prompt.held, prompt.problem = True, reason
             self._save(*held)
 
-    def resume(self, session_id: str) -> int:
-        """Let the held prompts go on. Returns how many there were."""
-        if held := self.held(session_id):
+    def hand_over(self, session_id: str, successor: str) -> None:
+        """Move what waits for a session to the end of another's queue, held or not as it is."""
+        moved = self.having(session_id, PromptStatus.QUEUED, PromptStatus.FAILED)
+        order = [*self.waiting(successor), *moved]
+        for prompt, place in zip(order, sorted(one.position for one in order), strict=True):
+            prompt.session, prompt.position = successor, place
+        if moved:
+            self._save(*order)
+            self._list_held(session_id)
+            self._announce(session_id)
+
+    def resume(self, session_id: str, reason: str = "") -> int:
+        """Let the held prompts go on, or those held for `reason`. Returns how many there were."""
+        if held := [one for one in self.held(session_id) if reason in ("", one.problem)]:
             for prompt in held:
                 prompt.held, prompt.problem, prompt.queued_at = False, "", time.time()
             self._save(*held)

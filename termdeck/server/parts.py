@@ -29,6 +29,8 @@ from termdeck.deck.snapshots import Snapshots
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.tab_names import TabNames
 from termdeck.deck.worktrees import Setups
+from termdeck.handoff.fallbacks import Fallbacks
+from termdeck.handoff.handoffs import Handoffs
 from termdeck.inbox.notifications import Notifications
 from termdeck.inbox.policy.enforcer import PolicyEnforcer
 from termdeck.inbox.signals import Signals
@@ -42,6 +44,7 @@ from termdeck.prompts.box_drafts import BoxDrafts
 from termdeck.prompts.cut_off import CutOffTurns
 from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.holds import QueueHolds
+from termdeck.prompts.limit_waits import LimitWaits
 from termdeck.prompts.queue import PromptQueue
 from termdeck.prompts.replies import Replies
 from termdeck.prompts.retyping import Retyping
@@ -125,6 +128,7 @@ PARTS = (
     QueueHolds,
     Retyping,
     CutOffTurns,
+    LimitWaits,
     Reviews,
     # Saved layouts.
     LayoutMemory,
@@ -138,6 +142,8 @@ PARTS = (
     MeterReader,
     UsageMeter,
     Progress,
+    Handoffs,
+    Fallbacks,
     Daily,
     Scrubbing,
     # Watching. It raises most of the events that the parts above listen to.

@@ -7,7 +7,15 @@ from typing import Any
 import peewee
 
 from termdeck.core.secrets import masked, masked_words
-from termdeck.core.session import EndReason, Image, SessionRecord, State, TypedAgent
+from termdeck.core.session import (
+    EndReason,
+    HandedFrom,
+    Image,
+    SessionRecord,
+    State,
+    TypedAgent,
+    UsageLimit,
+)
 from termdeck.store.database import Database, explained, writing
 from termdeck.store.documents import DocumentRow
 from termdeck.store.fields import JsonField
@@ -51,6 +59,9 @@ class SessionRow(peewee.Model):
     last_state_since = peewee.FloatField(null=True)
     topic = peewee.TextField()
     task = peewee.TextField()
+    limit = JsonField(column_name="usage_limit")
+    handed_from = JsonField()
+    fallback_agent = peewee.TextField()
 
     class Meta:
         table_name = "session"
@@ -102,5 +113,7 @@ def _record(row: dict[str, Any]) -> SessionRecord:
         "last_state": row["last_state"] and State(row["last_state"]),
         "image": row["image"] and Image(**row["image"]),
         "typed_agent": row["typed_agent"] and TypedAgent(**row["typed_agent"]),
+        "limit": row["limit"] and UsageLimit(**row["limit"]),
+        "handed_from": row["handed_from"] and HandedFrom(**row["handed_from"]),
     }
     return SessionRecord(**row | typed)

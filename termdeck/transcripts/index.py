@@ -6,12 +6,13 @@ work: the server leaves those to another process (see `follower`).
 
 import os
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from termdeck.core.conversation import Conversation, Entry, EntryKind, Turn
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
+from termdeck.core.session import SessionRecord
 from termdeck.core.text import one_line, visible
 from termdeck.store import transcript_forgetting as forgetting
 from termdeck.store import transcript_reads as reads
@@ -66,6 +67,8 @@ class Transcripts:
         """`env` says where the agents keep their logs."""
         self._paths, self._env = paths, env
         self._database = open_transcripts(paths.transcript_database)
+        self.records: Callable[[], Iterable[SessionRecord]] = tuple
+        """The sessions, which know of the handoffs between transcripts."""
 
     def forgotten_at(self, conversation: str) -> float:
         """What it held until then is forgotten. 0 if nothing is."""
@@ -114,7 +117,16 @@ class Transcripts:
         self, where: Filter = EVERYTHING, limit: int | None = None
     ) -> list[Conversation]:
         """The most recently active first."""
-        return reads.conversations(self._database, where, limit)
+        found = reads.conversations(self._database, where, limit)
+        links = [link for one in self.records() if (link := one.handed_from) and link.successor]
+        earlier = {link.successor: link.transcript for link in links}
+        later = {link.transcript: link.successor for link in links}
+        return [
+            replace(one, handed_from=earlier.get(one.id, ""), handed_to=later.get(one.id, ""))
+            if one.id in earlier or one.id in later
+            else one
+            for one in found
+        ]
 
     def count(self) -> int:
         return reads.count(self._database)

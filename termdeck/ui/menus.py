@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from functools import partial
 
+from termdeck.deck.facts import AtReset
 from termdeck.deck.session import Session
 from termdeck.deck.tabs import Tab
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import quickest
-from termdeck.ui.session_actions import close_session, rename_session
+from termdeck.ui.session_actions import close_session, rename_session, tell_to_go_on
 from termdeck.ui.views.menu import Menu, MenuItem
 
 _FOR_AGENTS = {
@@ -16,6 +17,7 @@ _FOR_AGENTS = {
     "checkpoints": "See or undo a turn",
     "git": "Review the changes",
     "fork": "Fork",
+    "handoff": "Hand over to another agent",
 }
 _FOR_PROGRAMS = {"git": "Review the changes", "files": "Browse the files"}
 _FOR_PANES = {
@@ -54,6 +56,7 @@ def _session_items(client: Client, session: Session, in_pane: bool) -> list[Menu
     return [
         *(_acting(client, session.id, _FOR_PANES) if in_pane else [go]),
         *_acting(client, session.id, _FOR_AGENTS if session.is_agent else _FOR_PROGRAMS),
+        *_at_reset(client, session),
         *_acting(client, session.id, {"restart": "Restart"}),
         # These two need no visit to the pane.
         MenuItem(
@@ -65,6 +68,14 @@ def _session_items(client: Client, session: Session, in_pane: bool) -> list[Menu
             "Close", partial(close_session, client, session), quickest(client.keymap, "close")
         ),
     ]
+
+
+def _at_reset(client: Client, session: Session) -> list[MenuItem]:
+    if session.limit is None or session.facts.at_reset is AtReset.ITSELF:
+        return []
+    will = session.facts.at_reset is AtReset.TOLD
+    words = "Do not go on at the reset" if will else "Go on at the reset"
+    return [MenuItem(words, partial(tell_to_go_on, client, session, will))]
 
 
 def _acting(client: Client, pane: str, actions: Mapping[str, str]) -> list[MenuItem]:

@@ -10,7 +10,7 @@ from termdeck.terminal.events import Key
 from termdeck.terminal.rows import Row
 from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
-from termdeck.ui.keynames import hint_line, key_of
+from termdeck.ui.keynames import chord, hint_line, key_of
 from termdeck.ui.narrowed import narrowed
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.sync_marks import with_sync_mark
@@ -142,10 +142,20 @@ class Border(View):
         return next((one for one in forms if spans.width(one) <= room), who.shape(session))
 
     def _footer(self) -> Line:
+        notice: Line = [("muted", self.session.notice)] if self.session.notice else []
         if self.session.state is State.EXITED and self.focused and not self.session.guarded:
             key = key_of(self.client.keymap, "ended", "resume")
-            return hint_line((key, "resume" if self.session.is_agent else "run again"))
-        return [("muted", self.session.notice)] if self.session.notice else []
+            hint = hint_line((key, "resume" if self.session.is_agent else "run again"))
+            return who.joined(notice, hint) if self.session.is_agent else hint
+        return self._at_limit() if self.session.limit else notice
+
+    def _at_limit(self) -> Line:
+        def hint(action: str, words: str) -> Line:
+            key = chord(self.client.keymap, action)
+            return hint_line((key, words)) if key and self.focused else []
+
+        going_on = who.at_reset(self.session) or hint("go-on", "go on at the reset")
+        return who.joined(going_on, hint("handoff", "hand over"))
 
     def _remark(self, room: int) -> Line:
         """Its figures give way to what is said at the left."""

@@ -35,6 +35,21 @@ def reopen_session(client: Client, record: SessionRecord) -> None:
     client.run("resume", session=record.id)
 
 
+def hand_over(client: Client, record: SessionRecord) -> None:
+    from termdeck.ui.views.handoff import open_handoff
+
+    client.spawn(open_handoff(client, record))
+
+
+def tell_to_go_on(client: Client, session: Session | None, cancel: bool = False) -> None:
+    """With no session, every one that is limited or was cut off."""
+
+    async def tell() -> None:
+        client.say(await client.call("go-on", session=session and session.id, cancel=cancel))
+
+    client.spawn(tell())
+
+
 def close_session(client: Client, session: Session) -> None:
     async def close() -> None:
         if busy := await why_busy(client.deck, session):

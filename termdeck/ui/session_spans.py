@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 
 from termdeck.core.session import State
+from termdeck.deck.facts import AtReset
 from termdeck.deck.session import Session
 from termdeck.ui.badges import Badge, badge, since
 from termdeck.ui.text.spans import Line, clip, width
@@ -43,6 +44,12 @@ def state(session: Session, timed: bool = True) -> Line:
     elif timed and session.state in (State.WORKING, State.BLOCKED):
         words.append(since(session.state_since).removeprefix("now"))
     return [(shown.role, " ".join(words).rstrip())]
+
+
+def at_reset(session: Session) -> Line:
+    """What a limited agent will do, if it will not just wait."""
+    words = {AtReset.TOLD: "goes on at the reset", AtReset.ITSELF: "goes on by itself"}
+    return [("ok", words[plan])] if (plan := session.facts.at_reset) else []
 
 
 def reset_time(moment: float) -> str:

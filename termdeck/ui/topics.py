@@ -14,7 +14,8 @@ _TOPICS = {
     "worktrees finish-worktree files find-file search-files open-path",
     "Tabs": "new-tab tab next-tab previous-tab last-tab rename-tab move-tab close-tab "
     "layouts save-layout",
-    "Agents": "queue resume-queue go-on fork fork-worktree restart explain usage run-plan "
+    "Agents": "queue resume-queue go-on cancel-go-on handoff fork fork-worktree "
+    "restart explain usage run-plan "
     "draft-plan prune-runs",
     "Projects": "switch-project next-project previous-project set-up-project",
 }

@@ -5,7 +5,7 @@ from contextvars import ContextVar
 PASSING = frozenset(
     """
     help palette detach suspend redraw reload-config toggle-sidebar paste go-on resume-queue
-    rename rename-tab new-checkpoint set-up-project prune-runs
+    cancel-go-on handoff rename rename-tab new-checkpoint set-up-project prune-runs
     """.split()
 )
 """They open a small dialog, or nothing."""

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from termdeck.deck.session import Session
+
 
 @dataclass(frozen=True)
 class AnsweredLate:
@@ -9,3 +11,10 @@ class AnsweredLate:
 
     session_id: str
     text: str
+
+
+@dataclass(frozen=True)
+class LimitChanged:
+    """The session's `Facts.limited` or `Facts.resets_at` is new, maybe only to this server."""
+
+    session: Session

@@ -14,6 +14,7 @@ from termdeck.inbox.signals import Signals, new_signal
 from termdeck.terminal.effects import ProgramReport
 from termdeck.watch import timing
 from termdeck.watch.decide import AT_REST
+from termdeck.watch.events import LimitChanged
 from termdeck.watch.memory import WatchMemory
 from termdeck.watch.program import WatchedProgram
 from termdeck.watch.reports import Reports
@@ -146,6 +147,7 @@ class StateTracker:
                 self._memory.save()
         elif verdict.state in (State.WORKING, State.IDLE):
             stored.limited, stored.resets_at = False, None
+        before = session.facts.limited, session.facts.resets_at
         self._program.deck.sessions.set_facts(
             session,
             trouble=one_line(masked(cause)),
@@ -154,6 +156,8 @@ class StateTracker:
             resets_at=stored.resets_at,
             interrupted=stored.cut_short,
         )
+        if before != (stored.limited, stored.resets_at):
+            self._events.emit(LimitChanged(session))
 
     def _follow_verdict(self, verdict: Verdict) -> None:
         turn = self._turn
@@ -222,7 +226,11 @@ class StateTracker:
             self.end_turn()
 
     def _signal(self, kind: SignalKind, text: str) -> None:
-        signal = new_signal(self._session.id, kind, text)
-        signal.source = self.verdict.source
-        self._program.deck.part(Signals).add(signal)
+        from termdeck.watch.limits import is_limit
+
+        limit = self._session.record.limit
+        if not (limit and limit.lasts(time.time()) and is_limit(text)):  # A limit signals once.
+            signal = new_signal(self._session.id, kind, text)
+            signal.source = self.verdict.source
+            self._program.deck.part(Signals).add(signal)
         self._memory.save()

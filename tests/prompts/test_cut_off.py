@@ -42,5 +42,5 @@ def test_one_key_tells_those_that_a_reboot_cut_off_to_go_on(termdeck, first, num
     for agent in (one, other):
         until(lambda: prompts_of(termdeck, agent) == ["HOLD: never", GO_ON])  # noqa: B023
     console.lose("interrupted ^")
-    assert termdeck.run("go-on").stdout == "no agent is interrupted\n"
+    assert termdeck.run("go-on").stdout == "no agent is interrupted or limited\n"
     assert [one["kind"] for one in termdeck.call("signals")].count("completed") == 1

@@ -1,12 +1,10 @@
-import subprocess
-
 from termdeck.cli.asking import agreed, can_ask
 from termdeck.cli.call import CommandCall
+from termdeck.cli.editing import run_editor
 from termdeck.cli.printing import print_notice
 from termdeck.commands.tell_server import tell_server
 from termdeck.config.dotted import written
 from termdeck.config.schema import ConfigError
-from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import private_folder
 from termdeck.core.text import visible
 
@@ -70,10 +68,8 @@ def offer_pruning(call: CommandCall) -> None:
 
 def config_edit(call: CommandCall) -> int:
     private_folder(call.paths.config)
-    editor = ["sh", "-c", 'exec ${VISUAL:-${EDITOR:-vi}} "$1"', "sh", str(call.paths.config_file)]
     while True:
-        if status := subprocess.run(editor, check=False).returncode:
-            raise TermdeckError(f"the editor ended with exit {status}; check $EDITOR")
+        run_editor(call.paths.config_file)
         if _is_valid(call):
             tell_server(call.paths, "server reload")
             offer_pruning(call)

@@ -39,8 +39,8 @@ def queue_edit(call: CommandCall) -> None:
     call.result()
 
 
-def read_text_argument(call: CommandCall) -> None:
-    if call.arguments["text"] == "-":
+def read_text_argument(call: CommandCall, name: str = "text") -> None:
+    if call.arguments[name] == "-":
         if len(data := sys.stdin.buffer.read(_STDIN_LIMIT + 1)) > _STDIN_LIMIT:
             raise UsageError(f"a prompt takes at most {_STDIN_LIMIT >> 20} MB; name a file instead")
-        call.arguments["text"] = decode(data, "standard input")
+        call.arguments[name] = decode(data, "standard input")

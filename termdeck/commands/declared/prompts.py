@@ -36,7 +36,11 @@ COMMANDS = (
     ),
     Command(
         "go-on",
-        "Tell every agent that a reboot interrupted in mid-turn to go on.",
+        "Tell agents to go on: now if a reboot cut them off, at the reset if they are limited.",
+        (
+            argument("session", "Only this one.", required=False),
+            flag("cancel", "Leave limited agents waiting for you instead."),
+        ),
         palette=False,
     ),
     Command(

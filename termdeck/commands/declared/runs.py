@@ -1,5 +1,6 @@
 from termdeck.commands.declaration import Command, argument, flag, option
 from termdeck.commands.declared.plan_files import DIALECT
+from termdeck.commands.declared.sessions import FALLBACK
 
 GROUPS = {"plan": "Check, draft and run markdown plans."}
 
@@ -13,6 +14,7 @@ RUN_ARGUMENTS = (
     option("goal", "TEXT", "Run this one line instead of a file."),
     option("agent", "AGENT", "The workers' agent."),
     option("model", "MODEL", "The workers' model."),
+    FALLBACK,
     option("agent_command", "CMD", "A shell command to use as the worker."),
     flag("interactive", "Drive the agent's own screen instead of running it headless."),
     option(

@@ -2,6 +2,9 @@ from termdeck.commands.declaration import SESSION, Command, argument, flag, opti
 
 STATES = ("starting", "working", "blocked", "idle", "error", "unknown", "exited")
 PERMISSIONS = ("default", "ask", "edits", "read-only", "full")
+FALLBACK = option(
+    "fallback_agent", "AGENT", "The agent that takes over at a usage limit, or `none`."
+)
 
 COMMANDS = (
     Command(
@@ -14,6 +17,7 @@ COMMANDS = (
             option("model", "MODEL", "The agent's model."),
             option("prompt", "TEXT", "The agent's first prompt."),
             option("permission", "MODE", "What the agent may do unasked.", choices=PERMISSIONS),
+            FALLBACK,
             flag("worktree", "Give it a branch and a checkout of its own."),
             option("docker", "IMAGE", "Run it in a container of this image."),
             flag("preserve_anthropic_api_key", "Pass ANTHROPIC_API_KEY into the container."),

@@ -1,15 +1,20 @@
 import asyncio
 import os
 import shlex
+import time
 
 from termdeck.commands.context import Context
 from termdeck.commands.handlers.sessions import check_timeout
+from termdeck.config.sections.limits import LimitSettings
+from termdeck.core.clock import clock_text
 from termdeck.core.errors import TermdeckError, TimedOut, UsageError
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
+from termdeck.deck.facts import AtReset
 from termdeck.deck.session import Ended, Session
 from termdeck.prompts.cut_off import CutOffTurns
 from termdeck.prompts.images import check_image, with_images
+from termdeck.prompts.limit_waits import LimitWaits, due_at
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueueChanged, QueuedPrompt
 
 _OVER = (PromptStatus.FINISHED, PromptStatus.FAILED, PromptStatus.REMOVED)
@@ -152,9 +157,29 @@ async def queue_retry(context: Context, id: int) -> None:
     context.deck.part(PromptQueue).retry(id)
 
 
-async def go_on(context: Context) -> str:
-    sessions = [session for session in context.deck.sessions if session.was_cut_off]
-    for session in sessions:
-        context.deck.part(CutOffTurns).go_on(session)
-    names = ", ".join(one.label if context.client else one.name for one in sessions)
-    return f"told to go on: {names}" if sessions else "no agent is interrupted"
+async def go_on(context: Context, session: str | None, cancel: bool) -> str:
+    deck, told, lines = context.deck, [], []
+    for one in [deck.sessions.find(session)] if session else deck.sessions:
+        name = one.label if context.client else one.name
+        if one.limit:
+            deck.part(LimitWaits).choose(one, go_on=not cancel)
+            lines.append(f"{name} {_fate_at_reset(deck, one)}")
+        elif one.was_cut_off and not cancel:
+            deck.part(CutOffTurns).go_on(one)
+            told.append(name)
+        elif session:
+            raise TermdeckError(f"{name} is not limited{'' if cancel else ' or interrupted'}")
+    lines = [f"told to go on: {', '.join(told)}", *lines] if told else lines
+    return "; ".join(lines) or f"no agent is {'' if cancel else 'interrupted or '}limited"
+
+
+def _fate_at_reset(deck: Deck, session: Session) -> str:
+    if session.limit is None:
+        return "has been told to go on"
+    if session.facts.at_reset is AtReset.ITSELF:
+        return "goes on by itself at the reset; Esc in its pane stops that"
+    if session.facts.at_reset is None:
+        return "will wait for you"
+    due = clock_text(due_at(session.limit, deck.settings[LimitSettings]), time.time())
+    unknown = "" if session.limit.resets_at else ", and again if it is still limited"
+    return f"will be told to go on at {due}{unknown}"

@@ -49,6 +49,7 @@ async def new(
     model: str | None,
     prompt: str | None,
     permission: str | None,
+    fallback_agent: str | None,
     worktree: bool,
     docker: str | None,
     preserve_anthropic_api_key: bool,
@@ -72,12 +73,18 @@ async def new(
         agent = await _default_agent(context, folder)
     image = Image(docker, preserve_anthropic_api_key) if docker else None
     wanted = NewSession(folder, context.env, agent, name, launch, image)
+    fallback = ""
+    if fallback_agent is not None:
+        from termdeck.handoff.starting import checked_fallback
+
+        fallback = await checked_fallback(deck, wanted, fallback_agent)
     if len(deck.tabs) and (viewpoint.one_project or not split):
         await deck.part(Projects).meet(folder)
     if worktree:
         session = await _in_worktree(deck, wanted)
     else:
         session = lifecycle.create(deck, wanted)
+    session.record.fallback_agent = fallback
     focus = not no_focus and context.pane not in deck.sessions.open
     place(deck, session, viewpoint, Placement(split, tab, context.pane, focus, prompt or ""))
     if wanted_size:
@@ -144,6 +151,8 @@ def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -
         "unseen": bool(session and session.unseen),
         "attention": session.attention if session else None,
         "resets_at": session.resets_at if session else None,
+        "at_reset": facts.at_reset,
+        "handed_from": record.handed_from.session if record.handed_from else None,
         "task": facts.prompt or None,
         "activity": (session and session.trouble) or facts.activity or None,
         "queued": facts.queued,

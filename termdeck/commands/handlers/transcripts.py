@@ -66,6 +66,7 @@ def opened(context: Context, report: Report = _ignore) -> Iterator[Archive]:
         changed.extend(ids)
 
     with closing(Transcripts(paths, context.env)) as index:
+        index.records = lambda: records
         scan = partial(index.scan, report=reported)
         yield Archive(index, origins, paths, scan, forget, partial(_erase, paths))
     if changed:

@@ -13,7 +13,9 @@ DECK = Mode(
         ),
         bind("compose", "i", "Write a prompt, for one agent or several", "prompt"),
         bind("queue", "Q", "Edit the prompts that wait for this agent", "queue"),
-        bind("go-on", "A", "Tell every agent that a reboot interrupted to go on"),
+        bind("go-on", "A", "Tell interrupted agents to go on, and limited ones at their reset"),
+        bind("cancel-go-on", "", "Leave this limited agent waiting for you at its reset"),
+        bind("handoff", "X", "Hand this agent's work over to another agent"),
         bind("resume-queue", "C", "Continue this agent's held queue of prompts"),
         bind("fork", "F", "Fork this conversation into a new pane", "fork"),
         bind("restart", "", "Restart this session in place; an agent resumes"),
@@ -47,4 +49,10 @@ QUEUE = Mode(
     ),
 )
 
-MODES = (DECK, COMPOSER, QUEUE)
+HANDOFF = Mode(
+    "handoff",
+    "Handing work over",
+    (bind("editor", "ctrl+g", "Edit the brief in $EDITOR", "editor"),),
+)
+
+MODES = (DECK, COMPOSER, QUEUE, HANDOFF)

@@ -21,6 +21,8 @@ OVERVIEW = Mode(
         bind("layout", "tab", "Show the selected agent alone, the table alone, or both", "zoom"),
         bind("transcript", "t", "Read its transcript"),
         bind("queue", "Q", "Edit the prompts that wait for it"),
+        bind("handoff", "X", "Hand its work over to another agent"),
+        bind("go-on", "A", "Have it go on when its limit resets, or call that off"),
         bind("rename", ",", "Rename it"),
         bind("shells", ".", "List shells and other programs too, or only agents"),
         bind("create", "N", "Start an agent in its project", "new"),

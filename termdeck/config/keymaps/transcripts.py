@@ -49,6 +49,8 @@ READER = Mode(
         bind("copy-code", "c", "Copy one of its code blocks", "code"),
         _RESUME,
         _FORK,
+        bind("handed-from", "<", "Read the transcript that this work came from", "came from"),
+        bind("handed-to", ">", "Read the transcript in which this work went on", "went on"),
         bind("next-entry", "tab J", "Mark the next entry", "mark"),
         bind("previous-entry", "shift+tab K", "Mark the previous entry"),
         bind("turns", "t", "Pick a turn by its prompt", "turns"),

@@ -29,7 +29,6 @@ from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.jobs import WORKER, Jobs
 from termdeck.plans.driver.lanes import close_if_worn
 from termdeck.plans.driver.rights import rights_text
-from termdeck.plans.driver.roles import worker_for
 from termdeck.plans.driver.verifier import Verifier
 from termdeck.plans.model import Step
 from termdeck.plans.proof.known import IN_PLACE
@@ -37,6 +36,7 @@ from termdeck.plans.proof.sensitive import is_build_file, lists_packages, sensit
 from termdeck.plans.proof.unrunnable import Obstacle
 from termdeck.plans.repair.source import note_exposure
 from termdeck.plans.sites.site import StepChanges, blocking
+from termdeck.plans.workers.handoff import Handoff
 from termdeck.store.database import Database
 from termdeck.store.projects import workspaces_with
 from termdeck.store.runs import load_decisions
@@ -66,7 +66,7 @@ class AttemptRunner:
         outcome = attempt.outcome or await self._work()
         evidence = attempt.evidence or await self._capture()
         if outcome.trouble:
-            await self._closer.excuse(outcome)
+            await self._closer.excuse(outcome, await self._jobs.env())
         elif failure := _own_failure(outcome):
             await self._closer.end({one.id: failure for one in self._given})
         elif marked := await self._site.unresolved(step):
@@ -116,6 +116,11 @@ class AttemptRunner:
         if earlier:
             patch_file = self._journal.folder.patch(step, worked or earlier[-1])
             attempt.briefing = prompts.briefing(earlier[-1], conflicts, patch_file, dropped)
+            if (last := earlier[-1]).agent != attempt.agent and not last.counted:
+                log = self._journal.folder.attempt(step, last) / "output.txt"
+                handoff = Handoff(self._jobs.home / WORKER, attempt.nonce)
+                copy = await blocking(handoff.take_in, log, "last-attempt.txt")
+                attempt.briefing += prompts.taking_over(last, copy)
 
     async def _set_up(self) -> None:
         run, ignored = self._context.run, self._checks.ignored
@@ -143,8 +148,7 @@ class AttemptRunner:
     async def _work(self) -> Outcome:
         context, attempt = self._context, self._attempt
         run, checks = context.run, self._commands()
-        role = worker_for(self._given[0], run.options)
-        assignment = await self._jobs.assignment(WORKER, role, attempt.nonce, checks)
+        assignment = await self._jobs.assignment(WORKER, self._jobs.worker, attempt.nonce, checks)
         prompt = prompts.worker_prompt(
             context.plan,
             self._given,

@@ -21,7 +21,8 @@ from termdeck.core.spending import Spending
 from termdeck.core.text import one_line
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import RESTART_SECONDS
-from termdeck.plans.driver.limits import wait_for
+from termdeck.plans.driver.roles import worker_for
+from termdeck.plans.driver.stand_ins import is_waited_out, next_try
 from termdeck.plans.driver.troubles import stopping_error
 from termdeck.plans.merged_steps import trailers
 from termdeck.plans.model import Step
@@ -71,10 +72,11 @@ class AttemptCloser:
         why = f"it shared its worker with {others}, which did not finish"
         await self.end({**failures, **dict.fromkeys(ids, why)})
 
-    async def excuse(self, outcome: Outcome) -> None:
+    async def excuse(self, outcome: Outcome, env: Mapping[str, str]) -> None:
         """Close it without counting it, since the worker failed through no fault of the step."""
         lead, trouble, stop = self._lead, outcome.trouble, None
-        before = self._in_a_row(trouble)
+        context, agent, before = self._context, self._attempt.agent, self._in_a_row(trouble)
+        planned = worker_for(context.plan.by_id[lead.id], context.run.options)
         if trouble is Trouble.CONTEXT and before >= _FRESH_STARTS:
             failure = "the worker keeps running out of context; split the step"
             await self.end(dict.fromkeys([lead.id, *self._attempt.squad], failure))
@@ -85,8 +87,10 @@ class AttemptCloser:
             lead.not_before, activity = time.time() + RESTART_SECONDS, outcome.problem
         elif trouble is Trouble.CAP:
             activity = "stopped at a cap on spending; its work so far is kept"
-        elif trouble in WAITED_OUT:
-            lead.not_before, activity = wait_for(self._context.deck.settings, outcome, before)
+        elif is_waited_out(context.run, planned, agent, outcome):
+            lead.not_before, activity = await next_try(
+                context, env, planned, agent, outcome, before
+            )
         else:
             stop = stopping_error(self._attempt.agent, outcome)
             activity = str(stop)

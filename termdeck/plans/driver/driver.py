@@ -19,6 +19,7 @@ from termdeck.plans.driver.journal import RunJournal
 from termdeck.plans.driver.lanes import close_idle_lanes
 from termdeck.plans.driver.limits import CapReached, overspent, past_deadline
 from termdeck.plans.driver.roles import worker_for
+from termdeck.plans.driver.stand_ins import available
 from termdeck.plans.model import Plan
 from termdeck.plans.report.notices import failure_notice
 from termdeck.plans.runs import RunChanged, Runs
@@ -186,7 +187,7 @@ class Driver:
 
     def _start(self, start: Start) -> None:
         lead, *squad = steps = [self.journal.step(id) for id in start.steps]
-        worker = str(worker_for(self.plan.by_id[lead.id], self.run.options))
+        worker = str(available(self.run, worker_for(self.plan.by_id[lead.id], self.run.options)))
         attempt = Attempt(len(lead.attempts) + 1, worker, secrets.token_hex(16), time.time())
         attempt.squad = [step.id for step in squad]
         lead.attempts.append(attempt)

@@ -20,6 +20,7 @@ from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.lanes import lane_of
 from termdeck.plans.driver.rights import situated
 from termdeck.plans.driver.roles import Role, access_for, checks_for, worker_for
+from termdeck.plans.driver.stand_ins import as_recorded
 from termdeck.plans.driver.step_overseer import StepOverseer
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.workers.assignment import Assignment, check_program
@@ -53,6 +54,14 @@ class Jobs:
         self._limits = WorkerLimits(
             options.idle_timeout, options.max_time, options.max_memory, options.max_cpu
         )
+
+    @property
+    def worker(self) -> Role:
+        planned = worker_for(self._context.plan.by_id[self._step.id], self._context.run.options)
+        return as_recorded(self._context.run, planned, self._attempt.agent)
+
+    async def env(self) -> Mapping[str, str]:
+        return await self._env.get()
 
     def lane(self) -> Lane:
         step = self._step
@@ -108,7 +117,7 @@ class Jobs:
     def worker_log(self) -> CallLog | None:
         """Where the attempt's worker logged its tool calls. A shell command has no such place."""
         context, attempt = self._context, self._attempt
-        role = worker_for(context.plan.by_id[self._step.id], context.run.options)
+        role = self.worker
         session = context.deck.sessions.open.get(attempt.job.session)
         if role.command or not (
             session and attempt.outcome and role.agent in context.deck.profiles
@@ -191,8 +200,7 @@ class Jobs:
         lane, job = Lane(self._context.deck, session), self._attempt.job
         await lane.stop()
         if lane.holds(job, WORKER) and self._attempt.outcome is None:
-            role = worker_for(self._context.plan.by_id[self._step.id], self._context.run.options)
-            assignment = await self.assignment(WORKER, role, self._attempt.nonce, ())
+            assignment = await self.assignment(WORKER, self.worker, self._attempt.nonce, ())
             self._attempt.outcome = await self.ask(assignment, "")
 
     async def _supervise_check(self, lane: Lane) -> str:

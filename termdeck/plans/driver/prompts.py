@@ -156,6 +156,16 @@ def briefing(last: Attempt, conflicts: Sequence[str], patch_file: Path, dropped:
     )
 
 
+def taking_over(last: Attempt, transcript: Path | None) -> str:
+    """Follows the briefing of a worker that goes on where another agent had to stop."""
+    changed = last.evidence.changed[:_LISTED_FILES] if last.evidence else []
+    return "\n\n" + _joined(
+        f"Its worker was another agent, {last.agent}, and you take over.",
+        f"The files changed so far:\n\n{_list(changed)}" if changed else "",
+        f"What it said and ran is in {transcript}" if transcript else "",
+    )
+
+
 def _doubts(step: Step, evidence: Evidence) -> str:
     by_kind: dict[DoubtKind, list[str]] = {}
     for doubt in evidence.doubts or ():

@@ -2,13 +2,16 @@
 
 import asyncio
 import time
+from collections.abc import Mapping
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.run import WAITED_OUT, Outcome, StepRun, Trouble
+from termdeck.core.run import Outcome, StepRun, Trouble
 from termdeck.core.text import one_line
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import RESTART_SECONDS
-from termdeck.plans.driver.limits import CapReached, wait_for
+from termdeck.plans.driver.limits import CapReached
+from termdeck.plans.driver.roles import Role, reviews_all
+from termdeck.plans.driver.stand_ins import is_waited_out, next_try
 
 _CLOCK_SECONDS = 1.0
 """The time between looks at the clock, which runs on while a laptop sleeps and timers do not."""
@@ -30,14 +33,22 @@ def stopping_error(who: str, outcome: Outcome) -> TermdeckError:
 
 
 async def wait_for_reviewer(
-    context: RunContext, step: StepRun, who: str, outcome: Outcome, waits: int
+    context: RunContext,
+    env: Mapping[str, str],
+    step: StepRun,
+    planned: Role,
+    outcome: Outcome,
+    waits: int,
 ) -> None:
     """Return when the reviewer may try again, or raise what stops the run. A resume ends a wait."""
+    who = step.attempts[-1].reviewer or str(planned)
+    # A reviewer that the user named is the judge that they trust, so nobody stands in for it.
+    planned = Role() if reviews_all(context.run.options) else planned
     if outcome.trouble is Trouble.INTERRUPTED:
         step.not_before = time.time() + RESTART_SECONDS
-    elif outcome.trouble in WAITED_OUT:
-        step.not_before, why = wait_for(context.deck.settings, outcome, waits)
-        step.activity = f"its reviewer is {why}"
+    elif is_waited_out(context.run, planned, who, outcome):
+        step.not_before, why = await next_try(context, env, planned, who, outcome, waits)
+        step.activity = f"its reviewer {'is ' if step.not_before else ''}{why}"
         await context.journal.log_event("review-waiting", step.activity, step)
     else:
         raise stopping_error(f"the reviewer {who}", outcome)

@@ -21,6 +21,7 @@ from termdeck.plans.driver.checks import CheckRunner
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.jobs import Jobs
 from termdeck.plans.driver.roles import Role, own_checks, reviewer_for, reviews_all
+from termdeck.plans.driver.stand_ins import as_recorded, available
 from termdeck.plans.driver.troubles import wait_for_reviewer
 from termdeck.plans.driver.weighing import Weighing
 from termdeck.plans.model import Step
@@ -129,7 +130,8 @@ class Verifier:
             outcome = await self._review(step, reviewer, f"reviewer-{step.id}-{len(given) + 1}")
             passed = verdict_in(outcome.report) if outcome.ending is Ending.REPORTED else None
             text = (outcome.report or outcome.problem)[:_TEXT_LIMIT]
-            self._evidence.reviews.append(Review(step.id, str(reviewer), passed, text))
+            who = self._attempt.reviewer or str(reviewer)
+            self._evidence.reviews.append(Review(step.id, who, passed, text))
             await self._context.journal.save(self._step)
 
     async def _review(self, step: Step, reviewer: Role, name: str) -> Outcome:
@@ -142,7 +144,13 @@ class Verifier:
         landed = [folder.patch(state, one) for one in state.attempts if one.landed]
         report, waits = attempt.outcome.report if attempt.outcome else "", 0
         while True:
-            assignment = await self._jobs.assignment(name, reviewer, nonce, None)
+            if attempt.job.name != name:  # Otherwise it is under way, from before a restart.
+                is_named = reviews_all(context.run.options)
+                attempt.reviewer = (
+                    reviewer if is_named else available(context.run, reviewer)
+                ).agent
+            role = as_recorded(context.run, reviewer, attempt.reviewer)
+            assignment = await self._jobs.assignment(name, role, nonce, None)
             handoff, by_file = assignment.handoff, not assignment.access.headless
             prompt = prompts.review_prompt(
                 context.plan,
@@ -160,5 +168,6 @@ class Verifier:
             if outcome.trouble in (None, Trouble.CONTEXT):
                 return outcome
             attempt.job.name = ""
-            await wait_for_reviewer(context, self._step, str(reviewer), outcome, waits)
+            env = await self._jobs.env()
+            await wait_for_reviewer(context, env, self._step, reviewer, outcome, waits)
             waits += outcome.trouble in WAITED_OUT

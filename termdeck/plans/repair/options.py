@@ -35,6 +35,8 @@ def changed_options(
     # A model's name means nothing to another agent.
     if new.agent.lower() != old.agent and "model" not in given:
         new.model = ""
+    if new.agent.lower() == old.fallback_agent and "fallback_agent" not in given:
+        new.fallback_agent = ""
     new.allow = list(dict.fromkeys([*old.allow, *fresh.allow]))
     new.default_checks = fresh.default_checks
     return new

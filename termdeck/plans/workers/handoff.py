@@ -8,6 +8,7 @@ from pathlib import Path
 from termdeck.core.decoding import decode
 from termdeck.core.files import replace_file
 from termdeck.core.paths import private_folder
+from termdeck.core.secrets import masked
 from termdeck.core.text import one_line
 
 BEGIN, END = "<<<BEGIN>>>", "<<<END>>>"
@@ -53,6 +54,13 @@ class Handoff:
         self.output.unlink(missing_ok=True)
         # By a rename, since an earlier try may have left a link in its place.
         replace_file(self.prompt, (prompt.rstrip("\n") + "\n").encode(errors="replace"))
+
+    def take_in(self, file: Path, name: str) -> Path | None:
+        """Copy the end of a file to where the worker may read it. None if there is nothing."""
+        if not (text := tail_of(file).decode(errors="replace")):
+            return None
+        replace_file(private_folder(self.folder) / name, masked(text).encode())
+        return self.folder / name
 
     def report(self) -> str | None:
         """None until the worker has written a whole one. Raises NotText."""

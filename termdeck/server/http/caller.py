@@ -15,7 +15,15 @@ from termdeck.deck.restore.login import LoginEnvironment
 UUID_TAIL = "-0000-4000-8000-000000000000"
 """RalphTerm's clients expect a UUID, whose first group is as long as a session's id."""
 
-_STARTS_PROGRAMS = ("new", "resume", "plan run", "plan resume", "plan retry", "plan skip")
+_STARTS_PROGRAMS = (
+    "new",
+    "resume",
+    "handoff",
+    "plan run",
+    "plan resume",
+    "plan retry",
+    "plan skip",
+)
 
 
 @dataclass

@@ -150,7 +150,9 @@ class Library:
         from termdeck.transcripts.index import Transcripts
 
         with self._opening:
-            self._index = self._index or Transcripts(self._deck.paths)
+            if self._index is None:
+                self._index = Transcripts(self._deck.paths)
+                self._index.records = lambda: list(self._deck.sessions.records.values())
             return self._index
 
     def _is_stale(self, scope: Scope) -> bool:

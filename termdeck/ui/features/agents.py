@@ -7,7 +7,7 @@ from termdeck.deck.foreground import why_busy
 from termdeck.deck.session import Session
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
-from termdeck.ui.session_actions import focused
+from termdeck.ui.session_actions import focused, hand_over, tell_to_go_on
 from termdeck.ui.views.dialog import Confirm
 
 
@@ -38,10 +38,6 @@ async def _resume_queue(client: Client) -> None:
     client.say(await client.call("queue resume", session=_agent(client).id))
 
 
-async def _go_on(client: Client) -> None:
-    client.say(await client.call("go-on"))
-
-
 async def _restart(client: Client) -> None:
     session = focused(client)
     restart = partial(client.run, "resume", session=session.id)
@@ -63,7 +59,9 @@ FEATURE = Feature(
         "compose": _compose,
         "queue": _queue,
         "resume-queue": lambda client: client.spawn(_resume_queue(client)),
-        "go-on": lambda client: client.spawn(_go_on(client)),
+        "go-on": lambda client: tell_to_go_on(client, None),
+        "cancel-go-on": lambda client: tell_to_go_on(client, _agent(client), cancel=True),
+        "handoff": lambda client: hand_over(client, focused(client).record),
         "fork": lambda client: client.run("fork", session=focused(client).id),
         "restart": lambda client: client.spawn(_restart(client)),
         "explain": _explain,

@@ -50,6 +50,8 @@ def header_lines(conversation: Conversation, columns: int) -> list[Line]:
         f"{datetime.fromtimestamp(conversation.updated_at):%Y-%m-%d %H:%M}",
         path_end(details.folder, columns),
         f"forked from {details.parent[:13]}" if details.parent else "",
+        f"taken over from {conversation.handed_from[:13]}" if conversation.handed_from else "",
+        f"handed over to {conversation.handed_to[:13]}" if conversation.handed_to else "",
     )
     lines = [clip([("heading", one_line(details.title or conversation.id))], columns)]
     for row in (facts, place):

@@ -9,7 +9,7 @@ from typing import Any
 
 from termdeck.agents.catalogue import profile_named, profile_running
 from termdeck.commands.declaration import flag, option
-from termdeck.commands.declared.sessions import PERMISSIONS, STATES
+from termdeck.commands.declared.sessions import FALLBACK, PERMISSIONS, STATES
 from termdeck.commands.handlers.sessions import SIZE_LIMIT, describe
 from termdeck.config.sections.http import HttpSettings
 from termdeck.core.conversation import Entry, EntryKind
@@ -48,6 +48,7 @@ _NEW = (
     option("name", "", "A name for it."),
     option("model", "", "The agent's model."),
     option("permission", "", "What the agent may do unasked.", choices=PERMISSIONS),
+    FALLBACK,
     flag("worktree", "Give it a branch and a checkout of its own."),
     option("docker", "", "Run it in a container of this image."),
 )
@@ -94,6 +95,7 @@ async def _create(caller: Caller) -> Json:
             size="{}x{}".format(*size),
             tab=True,
             no_focus=True,
+            fallback_agent=given["fallback_agent"],
             **{name: given[name] for name in ("name", "model", "permission", "worktree", "docker")},
         )
         try:

@@ -12,7 +12,7 @@ from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import chord
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.session_actions import rename_session
+from termdeck.ui.session_actions import hand_over, rename_session, tell_to_go_on
 from termdeck.ui.views.dialog import Confirm
 
 _LONGEST_LABEL = 40
@@ -33,6 +33,9 @@ def for_session(
     }
     if session.is_agent:
         found["queue"] = partial(_edit_queue, client, session)
+        found["handoff"] = partial(hand_over, client, session.record)
+    if session.limit or session.was_cut_off:
+        found["go-on"] = partial(tell_to_go_on, client, session, bool(session.facts.at_reset))
     return found
 
 

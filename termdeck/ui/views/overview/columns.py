@@ -79,7 +79,10 @@ def _now(row: AgentRow, _room: int) -> Line:
         return [("warning", ("$ " if request.command else "") + one_line(request.text))]
     resets = [("warning", who.reset_time(session.resets_at))] if session.resets_at else []
     ended = [(badge(session).role, badge(session).word)] if session.state is State.EXITED else []
-    return who.joined(who.ports(session), resets, who.activity(session)) or ended
+    return (
+        who.joined(who.ports(session), resets, who.at_reset(session), who.activity(session))
+        or ended
+    )
 
 
 def _queue(row: AgentRow, _room: int) -> Line:

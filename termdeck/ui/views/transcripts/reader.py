@@ -199,7 +199,16 @@ class Reader(FramedView):
             or (action.endswith(("-turn", "turns")) and not conversation.turns)
         )
         shared = transcript_actions(self.client, conversation)
+        links = {"handed-from": conversation.handed_from, "handed-to": conversation.handed_to}
+        if linked := links.get(action):
+            return lambda: self.client.spawn(self._read_linked(linked))
         return None if unavailable else shared.get(action) or super().handler(action)
+
+    async def _read_linked(self, id: str) -> None:
+        env = self.client.context.env
+        found = await asyncio.to_thread(lambda: self._library.archive(env).find(id))
+        self.close()
+        self.client.open(Reader(self.client, found))
 
     def mouse(self, event: Mouse) -> None:
         shown = self._window.shown()

@@ -1,0 +1,117 @@
+"""Choose the agent that takes a session's work over, and read or edit its brief."""
+
+from termdeck.commands.declared.sessions import PERMISSIONS
+from termdeck.config.sections.limits import LimitSettings
+from termdeck.core.errors import TermdeckError
+from termdeck.core.session import SessionRecord
+from termdeck.handoff.copies import copy_folder
+from termdeck.handoff.drafting import agent_record
+from termdeck.handoff.starting import mode_for
+from termdeck.ui.client import Client
+from termdeck.ui.editor import edit_text
+from termdeck.ui.keynames import key_of
+from termdeck.ui.text.spans import Line
+from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems, find_agent_problems
+from termdeck.ui.views.form import ChoiceField, Form, Input
+from termdeck.ui.widgets.field import Field
+
+_AS_BEFORE = "no wider"
+_OTHER_LINES = 13
+_LEAST_LINES = 3
+
+
+async def open_handoff(client: Client, record: SessionRecord) -> None:
+    if client.context.read_only:
+        raise TermdeckError("this client is read-only; attach without --read-only to hand over")
+    deck, first = client.deck, agent_record(record).agent
+    problems = await find_agent_problems(client)
+    names = [one.name for one in deck.profiles.values() if one.program]
+    liked = [record.fallback_agent, *deck.settings[LimitSettings].fallback_agents, *names]
+    usable = (name for name in liked if name in names and name != first and name not in problems)
+    agent = next(usable, names[0])
+    with client.busy("writing the brief"):
+        brief = await client.call("handoff", session=record.id, agent=agent, dry_run=True)
+    client.open(HandoffForm(client, record, names, agent, problems, brief))
+
+
+class _BriefField(Field):
+    room = _LEAST_LINES
+
+    def lines(self, width: int, most: int = 1) -> list[Line]:
+        return super().lines(width, self.room)
+
+
+class HandoffForm(Form):
+    modes = ("handoff", "dialog", "edit")
+    widest = 110
+
+    def __init__(
+        self,
+        client: Client,
+        record: SessionRecord,
+        names: list[str],
+        agent: str,
+        problems: AgentProblems,
+        brief: str,
+    ) -> None:
+        self._record, self._draft = record, brief
+        self._agent = AgentChoice(names, agent, problems, self._agent_changed)
+        self._mode = ChoiceField(lambda: (_AS_BEFORE, *PERMISSIONS))
+        self._brief = _BriefField(brief, multiline=True)
+        title = f"Hand over {client.deck.sessions.label(record.id)}"
+        inputs: dict[str, Input] = {"To": self._agent, "Mode": self._mode, "Brief": self._brief}
+        super().__init__(client, title, inputs, self._hand_over)
+        self._folder = self._copy_folder()
+
+    def _copy_folder(self) -> str:
+        deck = self.client.deck
+        source = self._record.with_typed_agent()
+        return str(copy_folder(deck.paths, source, deck.profiles[self._agent.text]))
+
+    def _agent_changed(self) -> None:
+        """The transcript's place depends on who has to read it."""
+        before, self._folder = self._folder, self._copy_folder()
+        if before != self._folder:
+            self._draft = self._draft.replace(before, self._folder)
+            self._brief.set_text(self._brief.text.replace(before, self._folder))
+
+    def body(self, width: int, height: int) -> list[Line]:
+        self._brief.room = max(_LEAST_LINES, height - _OTHER_LINES)
+        return super().body(width, height)
+
+    def note(self) -> Line:
+        deck, mode = self.client.deck, self._mode.text
+        if warning := self._agent.warning():
+            return warning
+        if self.input is self._brief:
+            key = key_of(self.client.keymap, "edit", "new-line")
+            return [("muted", f"{len(self._brief.text):,} characters. {key} starts a new line.")]
+        if mode == _AS_BEFORE:
+            try:
+                successor = deck.profiles[self._agent.text]
+                mode = mode_for(deck, self._record, successor, unattended=False) or "default"
+            except TermdeckError as error:
+                return [("warning", f"{str(error).partition(';')[0]}; choose one.")]
+        first = self._record.with_typed_agent().agent
+        told = f"{self._agent.text} starts in `{mode}` mode. Once it is ready, {first} is ended."
+        return [("muted", told)]
+
+    def on_editor(self) -> None:
+        async def edit() -> None:
+            try:
+                name = f"brief-{self._record.id}"
+                edited = await edit_text(self.client, self._brief.text, name)
+                self._brief.set_text(edited.rstrip("\n"))
+            finally:
+                self.client.open(self)
+
+        self.client.spawn(edit())
+
+    async def _hand_over(self, values: dict[str, str]) -> None:
+        await self.client.call(
+            "handoff",
+            session=self._record.id,
+            agent=values["To"],
+            permission=None if values["Mode"] == _AS_BEFORE else values["Mode"],
+            brief=None if values["Brief"] == self._draft else values["Brief"],
+        )
