@@ -26,6 +26,7 @@ def trust_level(rules_file: Path, project: Path) -> str:
 
 def _commented_json(path: Path) -> Json:
     try:
-        return parse_object(_COMMENT.sub(r"\1", path.read_text(errors="replace")))
-    except OSError:
+        text = path.read_text(errors="replace") if path.is_file() else ""
+    except (OSError, ValueError):
         return {}
+    return parse_object(_COMMENT.sub(r"\1", text))

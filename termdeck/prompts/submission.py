@@ -154,7 +154,9 @@ class Submission:
 
     async def _enter(self) -> None:
         session = self._session
-        if self._command and (mistake := self._command.mistaken_for()):
+        if command := self._command:  # A busy agent's list may lag behind what was typed.
+            await within(_ENTER_SECONDS, lambda: not command.mistaken_for())
+        if command and (mistake := command.mistaken_for()):
             await self._take_back()
             self._fail(mistake)
             return

@@ -20,7 +20,9 @@ class QwenDialect(Dialect):
     driver = f"{__package__}.worker"
 
     def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
-        allowed, excluded, arguments = [], [], [f"--add-dir={access.folder}"]
+        arguments = [f"--add-dir={access.folder}"]
+        allowed: list[str] = []
+        excluded: list[str] = []
         if access.headless:
             arguments += ["--approval-mode", "yolo" if access.mode == "full" else "default"]
             excluded += _NEEDING_A_USER
