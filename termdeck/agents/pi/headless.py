@@ -63,11 +63,10 @@ class PiDialect(Dialect):
                 if event.get("isError") and output.startswith(REFUSED):
                     return result.deny(string(event.get("toolName")), arguments)
             case "auto_retry_start":
-                result.retrying, result.error = string(event.get("errorMessage")), ""
+                result.retrying, result.error = _error_in(event), ""
                 return "retrying"
             case "compaction_end":
                 result.usage += usage_in(mapping(event.get("result")))
-                result.error = result.error and (string(event.get("errorMessage")) or result.error)
             case "agent_settled":
                 result.finished, result.retrying = True, ""
                 result.error = result.error or ("it was stopped" if event.get("aborted") else "")
@@ -79,12 +78,17 @@ def _message_ended(message: Json, result: HeadlessResult) -> str:
     if message.get("role") != "assistant":
         return ""
     if message.get("stopReason") in ("error", "aborted"):
-        result.error = string(message.get("errorMessage")) or "it reports an error"
+        result.error = _error_in(message)
         return result.error
     result.model = string(message.get("model")) or result.model
     result.text = content_text(mappings(message.get("content")))
     result.error = result.retrying = ""
     return result.text
+
+
+def _error_in(holder: Json) -> str:
+    """As on its screen. The message begins with a bare number, which is an HTTP status."""
+    return f"Error: {string(holder.get('errorMessage')) or 'it gives no reason'}"
 
 
 DIALECT = PiDialect()

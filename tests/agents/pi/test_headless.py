@@ -2,6 +2,7 @@ import json
 from pathlib import Path
 
 from termdeck.agents.headless.base import HeadlessResult, WorkerRights
+from termdeck.agents.headless.trouble import trouble_in
 from termdeck.agents.pi.headless import DIALECT
 from termdeck.core.conversation import Usage
 
@@ -24,7 +25,7 @@ def test_a_retry_that_succeeds_leaves_no_error():
     failed = response(stopReason="error", errorMessage="529 overloaded")
     retry = {"type": "auto_retry_start", "errorMessage": "529 overloaded"}
     result = result_of({"type": "session", "id": "c1"}, failed, {"type": "agent_end"}, retry)
-    assert (result.finished, result.retrying, result.error) == (False, "529 overloaded", "")
+    assert (result.finished, result.retrying, result.error) == (False, "Error: 529 overloaded", "")
 
     usage = {"input": 5, "output": 1, "cost": {"total": 0.5}}
     result_of(response("Made", model="m", usage=usage), SETTLED, result=result)
@@ -35,9 +36,9 @@ def test_a_retry_that_succeeds_leaves_no_error():
 
 def test_the_last_failure_is_the_result():
     result = result_of(
-        response("So far"), response(stopReason="error", errorMessage="400"), SETTLED
+        response("So far"), response(stopReason="error", errorMessage="503: {}"), SETTLED
     )
-    assert (result.finished, result.error) == (True, "400")
+    assert (result.finished, trouble_in(result.error)) == (True, "outage")
 
 
 def test_only_a_refusal_counts_as_denied():

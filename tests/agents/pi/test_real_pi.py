@@ -15,7 +15,7 @@ def test_edits_mode_asks_for_all_but_plain_edits(termdeck, tmp_path_factory):
     folder, beyond = termdeck.folder, tmp_path_factory.mktemp("beyond")
     (folder / "link").symlink_to(beyond)
     (folder / "dangling").symlink_to(beyond / "new")
-    session = start_agent(termdeck, "pi", permission="edits", command=["--tools", "+codemode"])
+    session = start_agent(termdeck, "pi", "--tools", "+codemode", permission="edits")
     it = Sitting(termdeck, "pi", session)
 
     paths = ["link/a", "dangling", ".pi/extensions/a.js", ".GIT/hooks/a", f"file://{beyond}/b"]
