@@ -3,7 +3,7 @@
 from termdeck.core.gauges import ContextUse
 from termdeck.ui.text.spans import Line
 
-_WARNING_PERCENT = 80
+WARNING_PERCENT = 80
 
 
 def memory_text(size: int) -> str:
@@ -11,7 +11,7 @@ def memory_text(size: int) -> str:
 
 
 def fullness_role(percent: float, usual: str = "muted") -> str:
-    return "error" if percent >= 100 else "warning" if percent >= _WARNING_PERCENT else usual
+    return "error" if percent >= 100 else "warning" if percent >= WARNING_PERCENT else usual
 
 
 def context_use(context: ContextUse, subject: str = "") -> Line:

@@ -38,9 +38,9 @@ unset own count
     [ "${own+known}" ] || eval "$("$2" -I -S "${0%/*}/own_status_line.py" "$cache")"
 } 2>/dev/null
 
-if [ -n "$own" ]; then
-    printf '%s\n' "$told" | /bin/sh -c "$own"
-else
-    # For no output at all, Claude Code would keep an empty row.
-    printf '\033[0m'
-fi
+# It takes this process's place, so Claude Code is its parent and can end it.
+[ -z "$own" ] || exec /bin/sh -c "$own" <<END
+$told
+END
+# For no output at all, Claude Code would keep an empty row.
+printf '\033[0m'

@@ -62,6 +62,16 @@ _MESSAGE_FROM_END = """
     SELECT time_created, id FROM message WHERE session_id = ?
     ORDER BY time_created DESC, id DESC LIMIT 1 OFFSET ?
 """
+# A fork's copies of its parent's messages keep their times, and are in its totals.
+_INHERITED = """
+    SELECT total(json_extract(data, '$.tokens.input')) AS tokens_input,
+        total(json_extract(data, '$.tokens.output')) AS tokens_output,
+        total(json_extract(data, '$.tokens.reasoning')) AS tokens_reasoning,
+        total(json_extract(data, '$.tokens.cache.read')) AS tokens_cache_read,
+        total(json_extract(data, '$.tokens.cache.write')) AS tokens_cache_write,
+        total(json_extract(data, '$.cost')) AS cost
+    FROM message WHERE session_id = ? AND time_created < ? AND json_valid(data)
+"""
 _PARTS = "SELECT id, time_created, data FROM part WHERE message_id = ? ORDER BY id"
 
 
@@ -154,13 +164,20 @@ class _DatabasePass:
         rows = database.execute(_FAMILY, (conversation,))
         names = [column[0] for column in rows.description]
         self._sessions = [dict(zip(names, row, strict=True)) for row in rows]
-        usage = sum(map(_usage, self._sessions), Usage())
+        usage = sum(map(self._own_usage, self._sessions), Usage())
         self._details = replace(_details(next(iter(self._sessions), {})), usage=usage)
         self._entries: list[Entry] = []
         self._rewinds: list[Rewind] = []
         self._ends: dict[str, float] = {}
         self._charges: dict[str, Charge] = {}
         self._size = 0
+
+    def _own_usage(self, session: Json) -> Usage:
+        rows = self._database.execute(_INHERITED, (session["id"], session.get("time_created")))
+        inherited = zip((column[0] for column in rows.description), rows.fetchone(), strict=True)
+        return _usage(
+            {name: round(number(session.get(name)) - part, 9) for name, part in inherited}
+        )
 
     def batches(self) -> Iterator[Batch]:
         self._find_undone_turns()
@@ -214,7 +231,6 @@ class _DatabasePass:
                 if self._size >= BATCH_BYTES:
                     yield self._batch()
                 charge = _charge(message, number(created) / 1000)
-                # A fork's copies of its parent's messages keep their times, and are paid for.
                 if charge.usage.tokens and number(created) >= number(session.get("time_created")):
                     self._charges[key] = charge
             entries, parts = self._read_message(key, number(created) / 1000, message)

@@ -155,14 +155,17 @@ class Bookkeeper:
         bills = stint.bills
         if running and began_at < running.since and running.until <= ended_at:
             bills = with_running_bill(bills, running)
-        page.summary = summary = summary or page.summary
+        before, summary = page.summary, summary or page.summary
+        page.summary = summary
+        if before and summary and (before.charges, stint.bills) == (summary.charges, bills):
+            return
         charges = summary.charges.values() if summary else ()
         own = [charge for charge in charges if began_at < charge.time <= ended_at]
         model = summary.model if summary else ""
         prices = await prices_of(one.model or model for one in own if not one.usage.cost_usd)
         found = await asyncio.to_thread(costs, own, bills, prices, model)
+        self._update(page, bills=bills)
         if found != page.entered:
-            self._update(page, bills=bills)
             spender = Spender(stint.source, stint.folder, stint.agent, "", SESSION)
             self._deck.store.later(record_costs, spender, found)
             page.entered = found

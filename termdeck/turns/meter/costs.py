@@ -5,13 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
+from operator import attrgetter
 
-from termdeck.core.conversation import Charge
+from termdeck.core.conversation import Charge, Usage
 from termdeck.core.spending import Bill, Spending
 from termdeck.turns.prices import Price, spending_at
 
 Costs = dict[tuple[str, str], Spending]
 """By day and model."""
+
+_QUARTER_HOUR = 900
+"""Charges are priced a quarter of an hour at a time. In every time zone, that is on one day."""
 
 
 def day_of(time: float) -> str:
@@ -27,15 +31,27 @@ def costs(
     ends = [bill.until for bill in bills]
     whole: Costs = defaultdict(Spending)
     billed: list[Costs] = [defaultdict(Spending) for _ in bills]
-    for charge in charges:
-        at, name = bisect_left(ends, charge.time), charge.model or model
-        part = billed[at] if at < len(bills) and bills[at].since < charge.time else whole
-        part[day_of(charge.time), name].add(spending_at(charge.usage, prices.get(name, Price())))
+    alike: defaultdict[tuple[int | None, float, str, bool], list[Usage]] = defaultdict(list)
+    for one in charges:
+        at = bisect_left(ends, one.time)
+        bill_at = at if at < len(bills) and bills[at].since < one.time else None
+        quarter = one.time - one.time % _QUARTER_HOUR
+        alike[bill_at, quarter, one.model or model, not one.usage.cost_usd].append(one.usage)
+    for (bill_at, quarter, name, _), usages in alike.items():
+        spent = spending_at(_sum(usages), prices.get(name, Price()))
+        (whole if bill_at is None else billed[bill_at])[day_of(quarter), name].add(spent)
     for bill, part in zip(bills, billed, strict=True):
         # An agent also pays for requests that it does not log, such as one for a title.
         for key, spent in _shared(bill, part or {(day_of(bill.until), model): Spending()}).items():
             whole[key].add(spent)
     return dict(whole)
+
+
+def _sum(usages: Sequence[Usage]) -> Usage:
+    """`sum` would be ten times slower, and a long conversation has thousands."""
+    names = ("input", "output", "cache_read", "cache_write")
+    counts = {name: sum(map(attrgetter(name), usages)) for name in names}
+    return Usage(**counts, cost_usd=sum(one.cost_usd or 0 for one in usages))
 
 
 def _shared(bill: Bill, part: Costs) -> Costs:

@@ -156,12 +156,12 @@ def _account(name: str, env: Mapping[str, str]) -> Account | None:
 
 def _windows(summary: Summary | None, live: LiveReading | None) -> list[UsageWindow]:
     """An agent repeats what its last response said, which another session may have outdated."""
+    logged = list(summary.windows) if summary else []
+    if not (live and live.windows):
+        return logged
     times = [summary.last_prompt_at, *(c.time for c in summary.charges.values())] if summary else []
     asked_at = max(times, default=0)
-    repeated = (
-        replace(one, told_at=min(one.told_at, asked_at)) for one in (live.windows if live else ())
-    )
-    return [*(summary.windows if summary else ()), *repeated]
+    return [*logged, *(replace(one, told_at=min(one.told_at, asked_at)) for one in live.windows)]
 
 
 async def _context(summary: Summary | None, live: LiveReading | None) -> ContextUse:

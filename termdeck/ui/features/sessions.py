@@ -8,6 +8,7 @@ from termdeck.core.project import Project
 from termdeck.core.session import SessionRecord
 from termdeck.deck.session import Session
 from termdeck.prompts.queue import PromptQueue
+from termdeck.turns.meter.reader import MeterReader
 from termdeck.ui import session_spans as who
 from termdeck.ui.badges import (
     TROUBLES,
@@ -18,6 +19,7 @@ from termdeck.ui.badges import (
 )
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
+from termdeck.ui.gauge_spans import WARNING_PERCENT, context_use
 from termdeck.ui.keynames import chord, hint_line
 from termdeck.ui.panel import Item, Panel, Rank
 from termdeck.ui.screen_part import Handler
@@ -92,7 +94,7 @@ class SessionsPanel(Panel):
             one.ports,
             one.profile.name,
         )
-        return id(one), shown, current, width, self._hold(one, width)
+        return id(one), shown, current, width, self._hold(one, width), self._crowding(one)
 
     def _open(self, session: Session, current: bool, width: int) -> Item:
         client, role = self.client, "strong" if current else "text"
@@ -102,7 +104,9 @@ class SessionsPanel(Panel):
             return spread(who.titled(session, room, role), right, width)
 
         age: Line = [("muted", since(session.state_since))]
-        below = who.particulars(session, width - 2)
+        crowding = self._crowding(session)
+        room = width - 2 - (spans.width(crowding) + 3 if crowding else 0)
+        below = who.joined(who.particulars(session, max(1, room)), crowding)
         lines = [top(age), *([[_INDENT, *below]] if below else []), *self._hold(session, width)]
         brief = top(who.queued(session) or who.ports(session)[:1] or age)
         actions = {
@@ -112,6 +116,11 @@ class SessionsPanel(Panel):
             "find": partial(_find_session, client),
         }
         return Item(session.id, lines, actions, current=current, brief=brief, session=session.id)
+
+    def _crowding(self, session: Session) -> Line:
+        """Its context use, once that is nearly full."""
+        context = self.client.deck.part(MeterReader).of(session.id).context
+        return context_use(context, "ctx ") if (context.percent or 0) >= WARNING_PERCENT else []
 
     def _hold(self, session: Session, width: int) -> list[Line]:
         """Why its queue is held, and the key that lets it go on."""

@@ -9,11 +9,11 @@ from termdeck.turns.usage import UsageMeter
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature, StatusFigure
 from termdeck.ui.gauge_spans import fullness_role, memory_text
-from termdeck.ui.session_spans import cost_text, reset_time
+from termdeck.ui.session_spans import reset_time
 
 
 def _cost(client: Client) -> list[StatusFigure]:
-    if not (cost := cost_text(client.deck.part(Today).spent.cost_words)):
+    if not (cost := client.deck.part(Today).spent.cost_words):
         return []
     midnight = datetime.combine(date.today() + timedelta(days=1), datetime.min.time())
     client.tick(midnight.timestamp() - time.time())

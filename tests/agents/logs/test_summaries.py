@@ -1,6 +1,7 @@
 """How a conversation stands, at moments of logs that the real programs wrote."""
 
 import json
+from dataclasses import replace
 
 import pytest
 
@@ -135,3 +136,12 @@ def test_tokens_are_what_the_model_served(home, recording, moment, requests):
         log.write_text(log.read_text().partition('{"type":"cost-state"')[0])
     usage = format.summary(id, home.env).usage
     assert (usage.input, usage.output) == (1200 * requests, 80 * requests)
+
+
+@pytest.mark.parametrize("recording", ["codex-subagents", "opencode-subagents"])
+def test_the_charges_add_up_to_the_usage_however_often_a_log_is_read(home, recording):
+    first = summary_at(home, recording, "")
+    summary = summary_at(home, recording, "", replace(first, cursor="", stamp=""))
+    charges = summary.charges.values()
+    assert sum(one.usage.tokens for one in charges) == summary.usage.tokens > 0
+    assert all(one.time and one.model for one in charges)

@@ -63,3 +63,13 @@ def test_another_database(home, name, variable):
     home.opencode_database.rename(home.opencode_database.parent / name)
     env = home.env | {"OPENCODE_DB": variable.format(home=home.folder)}
     assert OPENCODE.summary(id, env).last_reply == "Goodbye."
+
+
+def test_a_fork_does_not_count_the_messages_that_it_copied(home):
+    id = home.install("opencode")
+    whole = OPENCODE.summary(id, home.env)
+    first, *later = whole.charges.values()
+    home.opencode(f"UPDATE session SET time_created = {round(first.time * 1000)}")
+    fork = OPENCODE.summary(id, home.env)
+    assert list(fork.charges.values()) == later
+    assert fork.usage.tokens == whole.usage.tokens - first.usage.tokens > 0

@@ -145,13 +145,13 @@ def test_claudes_own_figures_count_from_where_each_launch_begins(termdeck):
     tell(10)
     assert today(termdeck)["cost"] == "$0.00"
     termdeck.kill_server()
-    context = {"context_window_size": 200_000, "current_usage": {"input_tokens": 84_000}}
+    context = {"context_window_size": 200_000, "current_usage": {"input_tokens": 170_000}}
     limits = {"five_hour": {"used_percentage": 62, "resets_at": time.time() + 600}}
     spend(tell, 11.42, context_window=context, rate_limits=limits)
     user = termdeck.attach(size=(160, 40))
-    user.see("claude 62% · $1.42 today")
+    user.see("claude 62% · $1.42 today", "ctx 85%")
     user.type("\0O")
-    user.see("context 42%")
+    user.see("context 85%")
 
     termdeck.call("close", session=session)
     termdeck.call("resume", session=session)

@@ -31,9 +31,8 @@ _SPARED = (c.CONTEXT, c.AGENT)
 """No row takes a second line for the sake of these."""
 _GIVE_WAY = (*_SPARED, c.STATE, c.BRANCH, c.QUEUE, c.COST, c.NOW, c.LINES, c.CHECK, c.AGE)
 """In this order, as the room runs out. The state leaves its shape."""
-_BELOW = {c.TASK: c.NOW, c.COST: c.CONTEXT}
 _AIRY: list[Stack] = [
-    (one, _BELOW.get(one, c.BLANK)) for (one,) in _ONE_LINE if one not in _BELOW.values()
+    (one, c.NOW if one is c.TASK else c.BLANK) for (one,) in _ONE_LINE if one is not c.NOW
 ]
 _TWO_LINES: list[Stack] = [
     (c.STATE, c.AGENT),

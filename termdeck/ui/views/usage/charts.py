@@ -27,7 +27,7 @@ _LEAST_SHARE_CELLS, _AMPLE_SHARE_CELLS = 36, 56
 def window_lines(client: Client, width: int) -> list[Line]:
     gauges = client.deck.part(Gauges)
     rows = [
-        (one_line(f"{gauges.name(account)} {window.name}"), window)
+        (one_line(f"{window.name} {gauges.name(account)}"), window)
         for account, windows in gauges.accounts().items()
         for window in windows
     ]
@@ -61,7 +61,8 @@ def day_lines(entries: Sequence[LedgerEntry], width: int) -> list[Line]:
     by_day = {keys["day"]: spent for keys, spent in summed(entries, ["day"])}
     days = [date.today() - timedelta(days=ago) for ago in reversed(range(min(USUAL_DAYS, width)))]
     sums = [by_day.get(day.isoformat(), LedgerSum()) for day in days]
-    most = max(one.cost_usd for one in sums)
+    dearest = max(sums, key=lambda one: one.cost_usd)
+    most = dearest.cost_usd
     step = 2 if width >= 2 * len(days) else 1
     today: Line = [("strong", f"{_cost(sums[-1]) or dollars(0)} today")]
     in_all: Line = [("text", f"{_cost(total_of(entries))} in {USUAL_DAYS} days")]
@@ -70,7 +71,7 @@ def day_lines(entries: Sequence[LedgerEntry], width: int) -> list[Line]:
         return lines
     for row in reversed(range(_CHART_ROWS)):
         line: Line = [_column(one, most, row, step) for one in sums]
-        if row == _CHART_ROWS - 1 and step * len(days) + len(top := f" {dollars(most)}") <= width:
+        if row == _CHART_ROWS - 1 and step * len(days) + len(top := f" {_cost(dearest)}") <= width:
             line.append(("muted", top))
         lines.append(line)
     axis = spread([("muted", f"{days[0]:%b %d}")], [("muted", "today")], step * (len(days) - 1) + 1)
@@ -115,7 +116,7 @@ def _shares(entries: Sequence[LedgerEntry], key: str, width: int) -> list[Line]:
 
 def _bar(share: float, size: int, role: str) -> Line:
     full = min(size, math.ceil(share * size))
-    return [(role, "█" * full), ("muted", "░" * (size - full))]
+    return [(role, "■" * full), ("muted", "·" * (size - full))]
 
 
 def _cost(spent: LedgerSum) -> str:
