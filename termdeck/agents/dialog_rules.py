@@ -70,6 +70,9 @@ class DialogRule(ScreenCondition):
         "Keys that ready that option's text field or, with no `other`, the dialog's own.",
         check=check_keys,
     )
+    words_submit: bool = setting(False, "Enter after free text submits the ticked options too.")
+    folded: Pattern | None = setting(None, "Shows that it has scrolled some options out of sight.")
+    unfold: Keys = setting((), "Keys that bring those into sight.", check=check_keys)
     open: Keys = setting((), "Keys that open a dialog which is only announced.", check=check_keys)
     peek: bool = setting(False, "It has to be opened even to be read.")
     close: Keys = setting((), "Keys that put it away again, unanswered.", check=check_keys)

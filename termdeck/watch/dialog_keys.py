@@ -70,6 +70,8 @@ class DialogKeys:
         opened = await self._open()
         dialog = await self._dialog()
         rule = dialog.rule
+        if answer.decision != "deny" or answer.text:
+            dialog = await self._unfolded(dialog)
         if answer.decision == "answer":
             await self._choose(dialog, answer)
         elif answer.decision == "deny" and answer.text and Takes.REASON in dialog.request.takes:
@@ -102,6 +104,15 @@ class DialogKeys:
         await self._expect(lambda: (now := self._screen.judge().dialog) and not now.rule.open)
         await asyncio.sleep(self._deaf)
         return True
+
+    async def _unfolded(self, dialog: Dialog) -> Dialog:
+        """An option is picked by its place, which only the whole list tells."""
+        folded = dialog.rule.folded
+        if not (folded and folded.search(dialog.shown)):
+            return dialog
+        self._program.press(*dialog.rule.unfold)
+        await self._expect(lambda: (now := self._showing()) and not folded.search(now.shown))
+        return await self._dialog()
 
     async def _close(self) -> None:
         """Give the keyboard back to the input box. The way there leads past each open question."""
@@ -182,7 +193,8 @@ class DialogKeys:
         if not answer.choices:
             await self._write(await self._dialog(), answer.text)
             self._program.press("enter")
-            if dialog.rule.submit and dialog.rule.submit.keys == ("enter",):
+            rule = dialog.rule
+            if rule.words_submit or (rule.submit and rule.submit.keys == ("enter",)):
                 return  # That Enter has submitted the whole answer.
             await asyncio.sleep(timing.KEY_STEP)
         await self._reply(await self._dialog(), dialog.rule.submit)

@@ -8,6 +8,7 @@ from termdeck.agents.headless.base import Dialect, HeadlessResult, WorkerRights
 from termdeck.agents.logs.fields import Json, count, mapping, mappings, string
 from termdeck.core.conversation import Usage
 
+_LOGIN_NEEDED = -32000
 _STOPS = {
     "max_tokens": "its context window is full",
     "max_turn_requests": "it stopped at its limit of turns, or because it went in circles",
@@ -41,9 +42,11 @@ class AcpDialect(Dialect):
         if event.get("method") == "session/update":
             return _updated(mapping(mapping(event.get("params")).get("update")), result)
         if error:
-            status = f" {code}" if (code := count(error.get("code"))) else ""
+            # An agent passes an HTTP status on. The protocol's own codes are negative.
+            status = 401 if error.get("code") == _LOGIN_NEEDED else count(error.get("code"))
             said = (error.get("message"), mapping(error.get("data")).get("details"))
-            result.error = f"API Error{status}: {' '.join(filter(None, map(string, said)))}"
+            words = " ".join(filter(None, map(string, said)))
+            result.error = f"API Error {status}: {words}" if status else words or "it failed"
             result.finished = True
             return result.error
         result.conversation = string(answer.get("sessionId")) or result.conversation
