@@ -97,7 +97,9 @@ def _look_closer(facts: WatchEvidence, result: Conclusion) -> Conclusion:
         return result.noting(cramped_since=None)
     shown = squashed(seen.dialog.shown if seen.dialog else facts.text)
     glance, tries = (facts.report, shown), 0
-    if last and last.glance == glance:
+    # With no report to tell of it, a key may have brought another dialog that looks the same here.
+    answered = last and last.verdict.dialog and not facts.report and facts.last_input > last.at
+    if last and last.glance == glance and not answered:
         result, tries = replace(result, verdict=last.verdict), last.tries
         if last.verdict.dialog or last.verdict.draft is not None or tries >= timing.ENLARGE_TRIES:
             return result

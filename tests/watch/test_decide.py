@@ -236,6 +236,13 @@ def test_what_a_larger_screen_showed_holds_until_the_wait_ends(evidence):
     assert decide(replace(facts, releases=1)).enlarge
 
 
+def test_after_a_key_a_dialog_that_looks_the_same_is_read_again(evidence):
+    facts = enlarged(evidence(CUT_DIALOG), evidence(DIALOG).seen)
+    facts = replace(later(facts, 60), just_enlarged=False, last_input=NOW + 1)
+    assert decide(facts).enlarge
+    assert not decide(replace(facts, last_input=NOW - 1)).enlarge
+
+
 def test_a_larger_screen_that_shows_nothing_is_tried_three_times(evidence):
     facts, tried_at = evidence(MENU, **SMALL), []
     for second in range(1, 30):

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from termdeck.agents.copilot.log_calls import finished_call, started_call
-from termdeck.agents.logs.base import in_subagent, rewind_notice
+from termdeck.agents.logs.base import Log, in_subagent, rewind_notice
 from termdeck.agents.logs.fields import Json, count, iso_time, mapping, string
 from termdeck.agents.logs.jsonl import LogCursor, RecordParser, digest
 from termdeck.agents.request import subagent_name
@@ -14,16 +14,19 @@ from termdeck.core.conversation import Entry, EntryKind, Rewind, Usage
 _TAGS = re.compile(r"</?system_notification>")
 _ESCAPE = "\u200b"
 """The profile's `commands.escape`."""
+_SAVED_PASTE = re.compile(
+    r'<pasted_content file="[^"]*/(?P<file>[\w-]+/files/paste-\d+\.txt)"[^<>]*/>'
+)
 _DENIED_BY_USER = ("denied-interactively-by-user", "cancelled")
 
 
 class CopilotParser(RecordParser):
     opening = '{"type":"'
 
-    def __init__(self, cursor: LogCursor, conversation: str, former: Iterable[str] = ()) -> None:
+    def __init__(self, cursor: LogCursor, log: Log, former: Iterable[str] = ()) -> None:
         """`former` are the keys of the prompts that the log had before it was rewritten."""
         super().__init__(cursor)
-        self._conversation = conversation
+        self._log = log
         if former := list(former):
             cursor.memory["former"] = former
 
@@ -72,7 +75,7 @@ class CopilotParser(RecordParser):
                 yield replace(blank, text=text)
             case "user.message":
                 yield from self._rewound_before(blank)
-                text = text.removeprefix(_ESCAPE)
+                text = _SAVED_PASTE.sub(self._pasted, text.removeprefix(_ESCAPE))
                 yield self.prompt(replace(blank, kind=EntryKind.USER, text=text), [])
             case "assistant.message":
                 thought = string(data.get("reasoningText"))
@@ -125,11 +128,18 @@ class CopilotParser(RecordParser):
             self.note_context(usage.tokens, count(told.get("maxPromptTokens")))
         source = string(mapping(told.get("accounting")).get("sourceSessionId"))
         if is_main and source:
-            self.cursor.memory["inherited"] = source != self._conversation
+            self.cursor.memory["inherited"] = source != self._log.conversation
         if not self.cursor.memory.get("inherited"):
             self.add_usage(usage, string(told.get("model")))
         elif is_main:
             self.note_details(parent=source)
+
+    def _pasted(self, mention: re.Match[str]) -> str:
+        """It saves a long paste beside a log, and tells the model only where."""
+        try:
+            return (self._log.path.parents[1] / mention["file"]).read_text(errors="replace")
+        except OSError:
+            return mention[0]
 
     def _rewound_before(self, prompt: Entry) -> Iterator[Entry]:
         """A rewind cuts the log short. That shows at the first prompt which it did not have."""

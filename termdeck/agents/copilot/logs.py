@@ -41,7 +41,7 @@ class CopilotLogs(MovableLogs):
     def read(self, log: Log, cursor: str = "") -> Iterator[Batch]:
         start = jsonl.resumed(log.path, cursor)
         former = jsonl.LogCursor.loads(cursor).prompts if cursor and not start.offset else ()
-        parser = CopilotParser(start, log.conversation, former)
+        parser = CopilotParser(start, log, former)
         for batch in jsonl.batches(log.path, parser):
             yield replace(batch, state=replace(batch.state, running=parser.running))
 

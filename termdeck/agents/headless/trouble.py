@@ -13,6 +13,7 @@ _SIGNS = (
     ),
     # Some providers blame the billing for a limit that they say will pass.
     (Trouble.LIMIT, r"(quota|credits|usage).{0,400}((try again|retry) (at|in) \w*.?\d|resets \w)"),
+    (Trouble.LIMIT, r"(out of|used all) your .{0,40} for the month"),
     (
         Trouble.CREDIT,
         rf"credit balance is too low|insufficient.(quota|balance|credits?|funds)|{_STATUS}402\b"
@@ -28,7 +29,8 @@ _SIGNS = (
     ),
     (
         Trouble.LIMIT,
-        rf"{_STATUS}429\b|too many requests|hit your .{{0,20}}limit|usage limit has been reached"
+        rf"{_STATUS}429\b|too many requests|usage limit has been reached"
+        r"|(hit|reached) your .{0,20}limit|hit the rate limit"
         r"|(rate|usage).limit(ed\b|.(error|exceeded|reached))|quota exceeded"
         r"|error\W+(rate|usage).limit|(hour|daily|weekly|session) limit reached",
     ),

@@ -26,7 +26,8 @@ _HARMLESS_TOOLS = re.compile(
     "|askuserquestion|ask_user|question|request_user_input"
     "|task(create|update|list|get)?|agent|subagent|(spawn|wait|close|invoke)_agent"
     "|read_many_files|list_directory|grep_search|google_web_search|write_todos|update_topic"
-    "|(enter|exit)_plan_mode|complete_task|ask_user_question|todo_write|tool_search",
+    "|(enter|exit)_plan_mode|complete_task|ask_user_question|todo_write|tool_search"
+    "|view|report_intent|sql|(read|list)_(bash|agents?)|write_agent|task_complete",
     re.IGNORECASE,
 )
 _READING_PROGRAMS = frozenset(
