@@ -1,14 +1,16 @@
-"""`qwen --output-format stream-json`, which is nearly Claude Code's. `worker.py` drives it."""
+"""`qwen --output-format stream-json`. `worker.py` drives it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
-from termdeck.agents.claude.headless import DIALECT as CLAUDE
-from termdeck.agents.headless.base import Dialect, Grant, HeadlessResult, WorkerRights
+from termdeck.agents.headless.base import Grant, HeadlessResult, WorkerRights
+from termdeck.agents.headless.stream_json import StreamJsonDialect
 from termdeck.agents.logs.base import agent_folder
-from termdeck.agents.logs.fields import Json, count, mapping, string
+from termdeck.agents.logs.fields import Json, mapping, string
 from termdeck.agents.trusted_folders import asks_about_trust, trust_level
 from termdeck.agents.verdict import names_a_spent_limit
+from termdeck.core.conversation import Usage
 
 _LOADED_WHEN_TRUSTED = (".qwen/settings.json", ".mcp.json")
 _NEEDING_A_USER = ("ask_user_question", "enter_plan_mode", "cron_create", "loop_wakeup")
@@ -16,7 +18,7 @@ _BEYOND_THE_GUARD = ("agent", "workflow", "enter_worktree")
 """A subagent edits any file unasked, and its request for a command reaches nobody."""
 
 
-class QwenDialect(Dialect):
+class QwenDialect(StreamJsonDialect):
     driver = f"{__package__}.worker"
 
     def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
@@ -58,22 +60,16 @@ class QwenDialect(Dialect):
                 if names_a_spent_limit(error):  # It would sleep until the reset, and not say when.
                     result.finished, result.error = True, error
                 return f"retrying: {error}"
-            case "assistant":
-                event = event | {"message": _counted_apart(mapping(event.get("message")))}
-            case "result":
-                said = event.get("result") or mapping(event.get("error")).get("message")
-                denied = result.denied
-                shown = CLAUDE.read(_counted_apart(event) | {"result": said}, result)
+            case "result":  # It does not list what the guard refused.
+                denied, shown = result.denied, super().read(event, result)
                 result.denied = list(dict.fromkeys([*denied, *result.denied]))
                 return shown
-        return CLAUDE.read(event, result)
+        return super().read(event, result)
 
-
-def _counted_apart(holder: Json) -> Json:
-    """Its count of input tokens includes the cached ones."""
-    usage = mapping(holder.get("usage"))
-    fresh = count(usage.get("input_tokens")) - count(usage.get("cache_read_input_tokens"))
-    return holder | {"usage": usage | {"input_tokens": max(0, fresh)}}
+    def usage_in(self, holder: Json) -> Usage:
+        """Its count of input tokens includes the cached ones."""
+        usage = super().usage_in(holder)
+        return replace(usage, input=max(0, usage.input - usage.cache_read))
 
 
 DIALECT = QwenDialect()
