@@ -114,10 +114,10 @@ def _is_shown_as(exact: Request, dialog: Dialog, said: str) -> bool:
     if dialog.withheld:
         return len(exact.command) >= _LEAST_WITHHELD
     whole, part = squashed(exact.text), squashed(shown.text)
-    if shown.subagent and not shown.tool and exact.command and exact.subagent:
-        # A subagent's dialog may show a command, or its first lines, and not say that it is one.
-        if whole == part or (dialog.cramped and part and whole.startswith(part)):
-            return True
+    # A subagent's dialog may show a command, or only its start, and not say that it is one.
+    unnamed = shown.subagent and not shown.tool and exact.command and exact.subagent
+    if unnamed and part and whole.startswith(part):
+        return True
     if exact.kind is not shown.kind or bool(exact.command) != bool(shown.command):
         return False
     if dialog.rule.plan == "call":
