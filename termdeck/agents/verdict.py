@@ -77,7 +77,7 @@ def judge(profile: Profile, view: ScreenView, report: ProgramReport | None) -> V
     view = view.beside(profile.sidebar)
     draft = draft_in(profile.box, view)
     if draft is None and profile.limit_menu and (menu := profile.limit_menu.search(view.text)):
-        message = menu.groupdict().get("text") or menu[0]
+        message = " ".join((menu.groupdict().get("text") or menu[0]).replace("│", " ").split())
         return Verdict(State.ERROR, "screen", "its menu for a usage limit is on screen", message)
     dialog = find_dialog(profile, view, boxed=draft is not None)
     if dialog is None and draft is None:

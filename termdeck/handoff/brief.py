@@ -7,10 +7,11 @@ from termdeck.core.conversation import ToolCall
 from termdeck.core.secrets import masked
 from termdeck.core.text import one_line, visible
 
-OPENING = "You are taking over"
+OPENING = "Take over:"
 
 _LEAST_SHARE = 200
 """A text that is cut shorter than this says nothing, so others are left out to make room."""
+_TITLE_LENGTH = 80
 _JOINT = "\n\n"
 
 
@@ -34,8 +35,12 @@ class WorkSoFar:
 def brief_of(work: WorkSoFar, size: int) -> str:
     """At most `size` characters. The user's prompts get whatever the rest leaves."""
     why = ", which met a usage limit" if work.limited else ""
+    # A conversation is listed under its opening words, so those name the task.
+    first = _safe(work.prompts[0]).strip().removeprefix(OPENING) if work.prompts else ""
+    task = one_line(first.partition("\n")[0], _TITLE_LENGTH) or "another agent's work"
     opening = (
-        f"{OPENING} from another coding agent, {one_line(work.agent, 40)}{why}. It worked in this "
+        f"{OPENING} {task}\n\n"
+        f"You follow another coding agent, {one_line(work.agent, 40)}{why}. It worked in this "
         "folder, and may have stopped in the middle of a step. Look at the state of the files, and "
         "go on with the user's latest request. If that is done already, say so and stop."
     )

@@ -4,10 +4,10 @@ import time
 
 from termdeck.config.sections.limits import LimitSettings
 from termdeck.core.errors import TermdeckError
-from termdeck.core.session import NO_FALLBACK
+from termdeck.core.session import NO_FALLBACK, State
 from termdeck.core.signal import SignalKind
 from termdeck.deck.deck import Deck
-from termdeck.deck.events import Message
+from termdeck.deck.events import Changed, Message
 from termdeck.deck.session import Session, Started
 from termdeck.handoff.handoffs import Handoffs
 from termdeck.inbox.signals import Signals, new_signal
@@ -21,8 +21,8 @@ class Fallbacks:
         deck.events.listen(Started, self._started)
 
     def _started(self, started: Started) -> None:
-        """The last server may have died between noting a limit and acting on it."""
-        if started.kept:
+        """A crash or a reboot may have cut its fallback short."""
+        if (limit := started.session.record.limit) and limit.spent_until > time.time():
             self._consider(started.session, quietly=True)
 
     def _consider(self, session: Session, quietly: bool = False) -> None:
@@ -32,7 +32,7 @@ class Fallbacks:
             return  # The work has not moved to it, and now never will.
         if limit and not limit.told_at and own != NO_FALLBACK:
             others = [name.lower() for name in named if name.lower() != limit.agent]
-            if others and session.id not in self._deck.part(Handoffs).leaving:
+            if others:
                 quietly = quietly or limit.tries > 0
                 self._deck.events.spawn(self._fall_back(session, others, quietly))
 
@@ -40,7 +40,10 @@ class Fallbacks:
         from termdeck.handoff.starting import HandoffWish, start_handoff
 
         deck, label, problems = self._deck, session.label, []
-        await session.restored.wait()
+        leaving = deck.part(Handoffs).leaving
+        await deck.events.until(
+            lambda: session.id not in leaving and session.state is not State.STARTING, Changed
+        )
         for agent in agents:
             if session.record.limit is None:
                 return

@@ -35,7 +35,7 @@ class Handoffs:
                 await move_when_ready(self._deck, successor, self.release_copy)
             finally:
                 self.leaving.discard(source)
-                unpause()
+                unpause()  # This emits `Changed`, which those who wait for `leaving` hear.
 
         return self._deck.events.spawn(move())
 

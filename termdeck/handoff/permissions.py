@@ -21,7 +21,8 @@ def mode_held(profile: Profile, record: SessionRecord, last_rows: str = "") -> s
     known = {name: profile.permissions[name] for name in MODES if name in profile.permissions}
     words = _own_arguments(profile, record)
     signs = [record.permission] if record.permission in MODES else []
-    for name, mode in known.items():
+    # One mode's arguments may hold another's, so the longest are looked for first.
+    for name, mode in sorted(known.items(), key=lambda pair: -len(pair[1].arguments)):
         if (rest := _without(words, mode.arguments)) != words:
             signs, words = [*signs, name], rest
     chosen = known.get(record.permission or "", PermissionMode()).env

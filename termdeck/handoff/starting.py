@@ -24,7 +24,7 @@ from termdeck.handoff.moving import BRIEF_KEY, NOT_READY
 from termdeck.handoff.permissions import MODES, mode_held, mode_within
 from termdeck.prompts.queue import PromptQueue, clean_text
 
-_LAST_ROWS = 3
+_LAST_ROWS = 7
 
 
 @dataclass(frozen=True)
@@ -119,7 +119,7 @@ async def _start(
     wanted = NewSession(source.cwd, env, successor.name, name, launch, source.image)
     session = lifecycle.create(deck, wanted)
     new = session.record
-    new.fallback_agent, new.topic = record.fallback_agent, deck.sessions.label(record.id)
+    new.fallback_agent = record.fallback_agent
     new.handed_from = HandedFrom(
         record.id,
         source.agent,

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 from termdeck.core.errors import TermdeckError
+from tests.deck.restore.rebooting import reboot
 from tests.harness.agents import await_request, install_fake, signals_of, start_agent, submit
 from tests.harness.fake_agent import log_path
 from tests.harness.waiting import until
@@ -102,19 +103,19 @@ def test_the_work_moves_with_its_queue_twice_in_a_row(deck):
     whole = transcript_in(brief).read_text()
     assert "echo 1 > totals.py" in whole and KEY not in whole + brief
     assert git(deck, "status", "--short") == "?? mine.txt\n?? totals.py\n"
-    assert not deck.call("queue list") and mode_of(deck, second) == "ask"
+    assert not deck.call("queue list", session=first) and mode_of(deck, second) == "ask"
 
     deck.await_state(second, "idle")
     third = deck.call("handoff", session=second, agent="second")
     again = said_to(deck, third)[0]
-    assert again.count("You are taking over") == 1 and "[1] Add totals" in again
+    assert again.count("Take over: Add totals") == 1 and "[1] Add totals" in again
     assert "[3] SAY: from the queue" in again and "totals.py" in again
     assert all(one in transcript_in(again).read_text() for one in ("Half done.", "I have it."))
     until(lambda: not transcript_in(brief).exists())
     ids = [deck.session(one)["conversation"] for one in (first, second, third)]
     shown = json.loads(deck.run("transcript", "show", second, "--json").stdout)
     assert [shown["handed_from"], shown["id"], shown["handed_to"]] == ids
-    deck.call("close", session=third)
+    deck.call("transcript forget", transcript=first)
     until(lambda: not list(deck.folder.glob(".termdeck*")))
 
 
@@ -160,6 +161,8 @@ def test_from_a_shell_and_from_a_closed_session_in_a_worktree(deck):
     assert folder != str(deck.folder) and transcript_in(said_to(deck, new)[0]).is_relative_to(
         folder
     )
+    deck.call("close", session=new)
+    until(lambda: not list(Path(folder).glob(".termdeck*")))
 
 
 def test_to_and_from_an_agent_with_only_a_program(deck):
@@ -189,9 +192,9 @@ def test_the_brief_is_edited_on_the_command_line_and_in_the_deck(deck):
     console = deck.attach()
     console.prefix("X")
     console.see("Hand over", "Brief")
-    console.type("sec\t\t Mind the tests.\r")
+    console.type("sec\t\tMind the tests. \r")
     third = successor_of(deck, second)
-    assert re.search(r"(?s)Use_cents\..*Mind the tests\.$", said_to(deck, third)[0])
+    assert re.search(r"(?s)^Mind the tests\. Take over.*Use_cents\.", said_to(deck, third)[0])
     console.lose("Hand over")
     console.prefix("t")
     console.see("came from")
@@ -225,7 +228,8 @@ def test_a_fallback_that_could_do_more_or_is_missing_is_refused_at_once(deck):
 def test_the_next_server_finishes_a_fallback_unless_the_user_has_moved_on(deck):
     first, other = (start_agent(deck, "fake", prompt=LIMIT, fallback_agent="slow") for _ in "12")
     second = successor_of(deck, first)
-    successor_of(deck, other)
+    third = successor_of(deck, other)
+    until(lambda: deck.session(second)["pid"] and deck.session(third)["pid"])
     deck.run("server", "restart")
     assert ask(deck, other, "SAY: mine") == "mine"
     until(lambda: len(deck.call("ls")) == 3)
@@ -234,3 +238,13 @@ def test_the_next_server_finishes_a_fallback_unless_the_user_has_moved_on(deck):
     assert "which met a usage limit" in said_to(deck, second)[0]
     deck.await_state(first, "exited")
     assert deck.session(other)["state"] == "idle"
+
+
+def test_a_reboot_in_the_middle_of_a_fallback_begins_it_again(deck):
+    first = start_agent(deck, "fake", prompt=LIMIT, fallback_agent="slow")
+    until(lambda: deck.session(successor_of(deck, first))["pid"])
+    reboot(deck)
+    (deck.folder.parent / "go").touch()
+    until(lambda: deck.session(first)["end_reason"] == "cancelled")
+    assert "which met a usage limit" in said_to(deck, successor_of(deck, first))[0]
+    assert len(deck.call("ls")) == 2

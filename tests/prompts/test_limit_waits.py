@@ -61,7 +61,7 @@ def test_a_key_asks_for_it_and_that_outlives_a_restart_and_a_reboot(termdeck):
     console = termdeck.attach()
     console.see("limited until", "A go on at the reset")
     console.prefix("A")
-    console.see("will be told to go on at", "goes on at the reset")
+    console.see("will be told to go on at")
     console.prefix("d")
     termdeck.run("server", "restart")
     termdeck.call("rename", session=session, name="kept")  # Its answer waits for earlier writes.

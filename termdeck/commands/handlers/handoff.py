@@ -44,6 +44,9 @@ async def handoff(
         context.notice(f"{new.profile.name} {why}; the work moves once it is ready")
     elif new.record.permission is None:
         context.notice(f"{new.profile.name} may do whatever its own settings allow")
+    elif not permission and new.record.permission != record.permission:
+        mode = f"`{new.record.permission}` mode"
+        context.notice(f"{new.profile.name} is in {mode}, which allows no more than was allowed")
     return new.id
 
 

@@ -18,7 +18,7 @@ from termdeck.deck.reload import settings_for
 from termdeck.plans.driver.context import RunContext
 from termdeck.plans.driver.environment import RunEnvironment
 from termdeck.plans.driver.lanes import lane_of
-from termdeck.plans.driver.rights import situated
+from termdeck.plans.driver.rights import situated, within_rights_of
 from termdeck.plans.driver.roles import Role, access_for, checks_for, worker_for
 from termdeck.plans.driver.stand_ins import as_recorded
 from termdeck.plans.driver.step_overseer import StepOverseer
@@ -79,6 +79,9 @@ class Jobs:
         access = access_for(worker, options, str(handoff.folder), commands)
         if role.agent:
             access = await situated(self._context, access, role.agent, self._cwd)
+        planned = worker_for(self._context.plan.by_id[self._step.id], options).agent
+        if planned not in ("", role.agent) and role.agent in self._context.run.stand_ins:
+            access = await within_rights_of(self._context, access, planned)
         kind = name.partition("-")[0]
         env = await self.in_folder() | self._of_step() | {"TERMDECK_ROLE": kind}
         heading, park = self._heading(f"{kind}: {role}"), options.on_prompt == "ask"

@@ -43,6 +43,17 @@ async def situated(context: RunContext, access: WorkerRights, agent: str, cwd: s
     return access
 
 
+async def within_rights_of(context: RunContext, access: WorkerRights, agent: str) -> WorkerRights:
+    """A stand-in is bound by the policy's rules for `agent` as well as by its own."""
+    bare = replace(access, commands=context.run.options.allow, checks=(), forbidden=())
+    other = await situated(context, bare, agent, access.workspace)
+    return replace(
+        access,
+        commands=[one for one in access.commands if one in other.commands],
+        forbidden=[*dict.fromkeys([*access.forbidden, *other.forbidden])],
+    )
+
+
 def rights_text(assignment: Assignment) -> str:
     """Empty for a shell command, which nothing confines."""
     worker, access = assignment.worker, assignment.access

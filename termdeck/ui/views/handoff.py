@@ -58,6 +58,7 @@ class HandoffForm(Form):
         self._agent = AgentChoice(names, agent, problems, self._agent_changed)
         self._mode = ChoiceField(lambda: (_AS_BEFORE, *PERMISSIONS))
         self._brief = _BriefField(brief, multiline=True)
+        self._brief.show_start()
         title = f"Hand over {client.deck.sessions.label(record.id)}"
         inputs: dict[str, Input] = {"To": self._agent, "Mode": self._mode, "Brief": self._brief}
         super().__init__(client, title, inputs, self._hand_over)

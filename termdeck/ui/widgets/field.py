@@ -51,6 +51,9 @@ class Field:
     def set_text(self, text: str) -> None:
         self._replace(0, len(self.text), visible(text))
 
+    def show_start(self) -> None:
+        self._edit.set_edit_pos(0)
+
     def insert(self, text: str) -> None:
         if len(self.text) + len(text) > TEXT_LIMIT:
             raise TermdeckError(

@@ -1,10 +1,23 @@
 import json
 import time
 
+import pytest
+
 from tests.plans.driver.running import numbered, record, step
-from tests.plans.driver.test_night import scripted_claude
+from tests.plans.driver.test_night import real, scripted_claude  # noqa: F401
 
 OTHER = '[agents.other]\nlike = "claude"\narguments = ["--other"]\n'
+RULES = """
+[[policy.rules]]
+agent = "claude"
+command = "git log *"
+decision = "deny"
+
+[[policy.rules]]
+agent = "other"
+command = "npm ci"
+decision = "allow"
+"""
 
 
 def limit(seconds):
@@ -24,7 +37,7 @@ def agents(one):
 def test_a_stand_in_takes_over_the_work_and_the_review_with_the_same_rights(repository):
     other = """[ $N = 2 ] && cp $cd_/prompt $cd_/briefed && cp $cd_/arguments $cd_/rights
         if grep -q 'test -s' $cd_/prompt; then work; else finish; fi"""
-    two_agents(repository, f"echo half > half.txt; {limit(7200)}", other)
+    two_agents(repository, f"echo half > half.txt; {limit(7200)}", other, RULES)
     options = {"agent": "claude", "model": "opus", "fallback_agent": "other", "attempts": 1}
     run = repository.run(numbered(step("a"), "b has no check"), **options)
     assert run["status"] == "completed" and all(one["verified"] for one in run["steps"])
@@ -33,6 +46,7 @@ def test_a_stand_in_takes_over_the_work_and_the_review_with_the_same_rights(repo
     briefed, rights = ((repository.scripts / name).read_text() for name in ("briefed", "rights"))
     assert "another agent, claude" in briefed and "- half.txt" in briefed
     assert "last-attempt.txt" in briefed and "acceptEdits" in rights and "opus" not in rights
+    assert "git log" in rights and "npm ci" not in rights
 
 
 def test_with_both_limited_the_run_waits_for_the_earlier_reset(repository):
@@ -56,3 +70,14 @@ def test_one_that_could_not_be_confined_is_refused(repository):
     repository.write(numbered(step("a")))
     for name, why in {"plain": "cannot be kept to `edits`", "claude": "from itself"}.items():
         assert why in repository.refusal("run", file="PLAN.md", agent="claude", fallback_agent=name)
+
+
+@pytest.mark.agents
+@pytest.mark.timeout(240)
+def test_real_codex_meets_a_limit_in_mid_step_and_real_claude_finishes_the_run(real):  # noqa: F811
+    script = "\n\n   WRITE: half.txt 1\n\n   LIMIT_ON: codex 7200\n\n   WRITE: a.txt 2"
+    plan = numbered(step("a") + script, f"{step('b')}\n\n   WRITE: b.txt 3")
+    run = real.run(plan, agent="codex", fallback_agent="claude", attempts=1)
+    assert [agents(one) for one in run["steps"]] == [["codex", "claude"], ["claude"]]
+    assert run["steps"][0]["history"][0]["evidence"]["changed"] == ["half.txt"]
+    assert run["status"] == "completed" and all(one["verified"] for one in run["steps"])
