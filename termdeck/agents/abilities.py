@@ -52,6 +52,7 @@ ABILITIES = (
     Ability("shell", "It is understood when it is typed into a shell", _has_screen_rules),
     Ability("conversation", "termdeck follows it into a new conversation", _has_log),
     Ability("resume", "It goes on with its conversation after a reboot", lambda one: one.resume),
+    Ability("sleep", "It sleeps, and a key wakes it as it was", lambda one: one.resume),
     Ability("fork", "Its conversation can be copied", lambda one: one.fork),
     Ability("transcript", "Its conversation is read and searched offline", _has_log),
     Ability("subagents", "Its subagents' requests and work are followed", _has_log),

@@ -132,6 +132,11 @@ class Profile:
         None,
         "Shows a conversation. Given one to resume, or a first prompt, it is starting until then.",
     )
+    choices: str = setting(
+        "",
+        "The agent whose code reads the mode and model chosen inside it, before it sleeps.",
+        check=_agent_with("choices", "reader of choices"),
+    )
     clear_keys: Keys = setting(
         (), "Keys that empty its input box. On an empty one they may quit.", check=check_keys
     )

@@ -11,7 +11,7 @@ ABOUT = """A terminal multiplexer for people who run many coding agents at once.
   termdeck COMMAND --help         Learn about a command"""
 
 _SECTIONS = {
-    "Sessions": "attach new ls focus rename resume fork handoff kill close usage spending",
+    "Sessions": "attach new ls focus rename resume fork handoff sleep kill close usage spending",
     "Typing and reading": "prompt queue interrupt go-on send capture wait explain events",
     "Approvals and questions": "signals approve deny answer policy notify",
     "History": "transcript checkpoint bundle",

@@ -134,6 +134,8 @@ class SessionRecord:
     interrupted: bool = False
     """Its program ended without the user asking, as at a shutdown."""
     closed: bool = False
+    asleep: bool = False
+    """Its agent's process was ended while idle, and is started again when it is needed."""
     worker: bool = False
     """A plan ran its workers and checks in it. Its run has the record of those."""
     project: str = ""

@@ -17,7 +17,7 @@ from termdeck.core.paths import Paths
 from termdeck.core.run import Run
 from termdeck.core.session import SessionRecord
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import Closed, Session, Started
+from termdeck.deck.session import Closed, Ended, Session, Started
 from termdeck.deck.withheld import SECRET_VARIABLE
 
 SESSION_VARIABLE = "TERMDECK_SESSION"
@@ -47,7 +47,10 @@ class Environments:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._whole: dict[str, Mapping[str, str]] = {}
+        self._held: set[str] = set()
+        """The sessions whose environment the keeper holds with no program."""
         deck.events.listen(Started, self._started)
+        deck.events.listen(Ended, lambda ended: self._let_go(ended.session))
         deck.events.listen(Closed, lambda closed: self._whole.pop(closed.session.id, None))
 
     def keep(self, owner: SessionRecord | Run, env: Mapping[str, str]) -> None:
@@ -77,7 +80,34 @@ class Environments:
         if typed := record.typed_agent:
             record.typed_agent = replace(typed, env=without_named(typed.env, settings))
 
+    async def hold(self, session: Session) -> None:
+        """Have the keeper hold it while the session sleeps, so that it outlives this server."""
+        if session.id not in self._whole:
+            await self._recall(session)
+        self._held.add(session.id)
+        await self._deck.keeper.hold(_held_name(session), self.of(session.record, {}))
+
+    async def recall(self, session: Session) -> Mapping[str, str]:
+        """That of a sleeping session. Empty after a reboot."""
+        with suppress(TermdeckError):
+            if env := await self._deck.keeper.held(_held_name(session)):
+                self._whole.setdefault(session.id, env)
+                self._held.add(session.id)
+        return self._whole.get(session.id, {})
+
+    def _let_go(self, session: Session) -> None:
+        """A keeper that holds anything never leaves."""
+
+        async def let_go() -> None:
+            with suppress(TermdeckError):
+                await self._deck.keeper.hold(_held_name(session), {})
+
+        if session.id in self._held and not session.asleep:
+            self._held.remove(session.id)
+            self._deck.events.spawn(let_go())
+
     def _started(self, started: Started) -> None:
+        self._let_go(started.session)
         if started.kept:
             self._deck.events.spawn(self._recall(started.session))
 
@@ -85,6 +115,10 @@ class Environments:
         with suppress(TermdeckError):
             if program := session.program:
                 self._whole[session.id] = await self._deck.keeper.environment(program.handle)
+
+
+def _held_name(session: Session) -> str:
+    return f"{session.id}-asleep"
 
 
 def program_environment(

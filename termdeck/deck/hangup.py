@@ -38,6 +38,15 @@ async def end_typed_agent(deck: Deck, session: Session) -> None:
         await asyncio.to_thread(hang_up, [agent])
 
 
+async def end_sleeper(session: Session) -> None:
+    """End the agent of a session that has fallen asleep."""
+    from termdeck.deck.processes import HangUp, hang_up
+
+    if program := session.leaving:
+        terminal = HangUp(program.pid, None, True, session.profile.daemon_arguments)
+        await asyncio.to_thread(hang_up, [terminal])
+
+
 async def end_all_processes(deck: Deck, records: Sequence[SessionRecord]) -> None:
     from termdeck.deck.processes import end_processes
 

@@ -2,7 +2,7 @@
 
 This module alone asks the keeper for a session's program. It alone writes `Session.stage` and
 `Session.program`, and the record's `launches`, `ended_at`, `exit_code`, `end_reason`, `failure`,
-`interrupted` and `closed`. `TRANSITIONS` holds every move that a session can make.
+`interrupted`, `asleep` and `closed`. `TRANSITIONS` holds every move that a session can make.
 """
 
 import asyncio
@@ -23,6 +23,7 @@ from termdeck.core.session import EndReason, Image, SessionRecord, State
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments, program_environment
+from termdeck.deck.events import Changed
 from termdeck.deck.forgetting import forget_oldest
 from termdeck.deck.hangup import end_programs
 from termdeck.deck.launching import ReadyProgram, prepare_program
@@ -48,6 +49,7 @@ class Move(StrEnum):
     RESTART = "restarted"
     START = "started"
     ATTACH = "attached"
+    SLEEP = "put to sleep"
     END = "ended"
     CLOSE = "closed"
     REOPEN = "reopened"
@@ -61,6 +63,10 @@ TRANSITIONS = {
     (Stage.STARTING, Move.ATTACH): Stage.RUNNING,
     (Stage.STARTING, Move.END): Stage.ENDED,
     (Stage.RUNNING, Move.END): Stage.ENDED,
+    (Stage.RUNNING, Move.SLEEP): Stage.ASLEEP,
+    (Stage.ASLEEP, Move.RESTART): Stage.PENDING,
+    (Stage.ASLEEP, Move.ATTACH): Stage.RUNNING,  # The record is out of date, as below.
+    (Stage.ASLEEP, Move.END): Stage.ENDED,
     (Stage.ENDED, Move.RESTART): Stage.PENDING,
     (Stage.ENDED, Move.START): Stage.STARTING,
     # The record is out of date: the disk was full at its last start, or a backup was restored.
@@ -274,7 +280,9 @@ def attach(deck: Deck, session: Session, program: Kept) -> None:
     _advance(session, Move.ATTACH)
     session.program = program
     deck.sessions.update(session.record, pid=program.pid)
-    if session.record.ended_at:
+    if session.record.asleep:
+        session.held_input = None
+    if session.record.ended_at or session.record.asleep:
         _clear_end(session.record)
         deck.sessions.save(session.record)
         deck.sessions.set_state(session, State.STARTING)
@@ -282,7 +290,52 @@ def attach(deck: Deck, session: Session, program: Kept) -> None:
 
 def _clear_end(record: SessionRecord) -> None:
     record.ended_at = record.exit_code = record.end_reason = None
-    record.failure, record.interrupted = "", False
+    record.failure, record.interrupted, record.asleep = "", False, False
+
+
+# --- Sleeping. `termdeck/sleep/` decides when. ---
+
+
+async def prepare_sleep(deck: Deck, session: Session) -> None:
+    """Store the intent, so that a server which dies halfway leaves the next one to finish."""
+    await deck.part(Snapshots).save(session)
+    session.record.asleep = True
+    await deck.store.run(save_session, replace(session.record))
+
+
+def stay_awake(deck: Deck, session: Session) -> None:
+    session.dozing = False
+    deck.sessions.update(session.record, asleep=False)
+    deck.sessions.release_input(session)
+
+
+def fall_asleep(deck: Deck, session: Session, launch: Launch) -> None:
+    """From now on it has no program, and will wake as `launch` says. `end_sleeper` must follow."""
+    _advance(session, Move.SLEEP)
+    session.leaving, session.program = session.program, None
+    session.dozing, session.notice = False, ""
+    session.reports.clear()
+    session.terminal.end_synchronized()
+    record = session.record
+    record.command, record.model = list(launch.command), launch.model
+    record.permission = launch.permission
+    deck.sessions.save(record)
+    deck.events.emit(Ended(session))
+
+
+def has_left(deck: Deck, session: Session) -> None:
+    """The program of a sleeping session has ended."""
+    session.leaving = None
+    deck.events.spawn(deck.part(Snapshots).save(session))
+    deck.events.emit(Changed())
+
+
+async def await_leaving(deck: Deck, session: Session) -> None:
+    try:
+        async with asyncio.timeout(_KILL_SECONDS):
+            await deck.events.until(lambda: not session.leaving, Changed)
+    except TimeoutError:
+        raise TermdeckError(f"the last process of {session.name} will not end") from None
 
 
 # --- Ending ---
@@ -297,13 +350,17 @@ async def kill(
     """End each session's program, as `hangup.py` decides. The panes stay."""
 
     def starting() -> list[str]:
-        return [one.name for one in sessions if one.stage in (Stage.PENDING, Stage.STARTING)]
+        stages = (Stage.PENDING, Stage.STARTING)
+        return [one.name for one in sessions if one.stage in stages or one.leaving]
 
     if any(session.program for session in sessions):
         await deck.keeper.ping()  # A frozen one would never report their end.
     try:
         async with asyncio.timeout(_KILL_SECONDS):
-            await deck.events.until(lambda: not starting(), Started, Ended)
+            await deck.events.until(lambda: not starting(), Started, Ended, Changed)
+            for session in (one for one in sessions if one.asleep):
+                _end(deck, session, reason, None, interrupted=False)
+                deck.sessions.release_input(session)
             for session in sessions:
                 session.killed_for = reason if session.program else None
                 if session.record.interrupted:  # Now the user has asked, so it stays ended.
@@ -364,7 +421,7 @@ def _end(
         _advance(session, Move.RESTART)
     record = session.record
     record.ended_at, record.end_reason = time.time(), reason
-    record.exit_code, record.interrupted = exit_code, interrupted
+    record.exit_code, record.interrupted, record.asleep = exit_code, interrupted, False
     session.program, session.killed_for, session.notice = None, None, ""
     session.reports.clear()
     session.terminal.end_synchronized()

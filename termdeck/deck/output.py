@@ -75,6 +75,9 @@ class Output:
             if not isinstance(item, Record):
                 item()
                 return
+            if session.leaving:  # The screen stays as it was, without the agent's goodbye.
+                session.offset = item.end
+                return
             self._feed_slice(session, backlog, item)
         except Exception as error:
             self._deck.events.report(error)

@@ -10,6 +10,7 @@ from termdeck.core.errors import Unresponsive
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
+from termdeck.deck.hangup import end_sleeper
 from termdeck.deck.output import Output
 from termdeck.deck.popups import ID_PREFIX, Popup, Popups
 from termdeck.deck.restore.quitting import Quitting
@@ -56,6 +57,13 @@ class Programs:
             self._deck.events.spawn(self._recall_end(session, program))
             return
         self._sessions[program.handle] = session
+        if session.asleep and program.key == session.launch_key:
+            session.leaving = program  # The last server died as it put this one to sleep.
+            if program.exit_code is None:
+                self._deck.events.spawn(end_sleeper(session))
+            else:
+                self.exited(program.handle, program.exit_code)
+            return
         given_up_on = session.stage is Stage.ENDED and session.restored.is_set()
         lifecycle.attach(self._deck, session, program)
         if given_up_on:  # The keeper was frozen when it was asked for this program.
@@ -91,7 +99,8 @@ class Programs:
         sessions, self._sessions = self._sessions, {}
         for session in sessions.values():
             if session.listed:
-                self._output.arrive(session, partial(lifecycle.lose, self._deck, session))
+                end = lifecycle.has_left if session.leaving else lifecycle.lose
+                self._output.arrive(session, partial(end, self._deck, session))
         self._deck.part(Popups).lose_all()
         self._deck.events.emit(KeeperLost())
 
@@ -99,8 +108,11 @@ class Programs:
         if isinstance(session, Popup):
             self._deck.part(Popups).exited(session, status)
             return
-        told_to_quit = self._quitting.was_asked(session, session.profile.name)
-        lifecycle.exited(self._deck, session, status, told_to_quit)
+        if session.leaving:
+            lifecycle.has_left(self._deck, session)
+        else:
+            told_to_quit = self._quitting.was_asked(session, session.profile.name)
+            lifecycle.exited(self._deck, session, status, told_to_quit)
         self._deck.events.spawn(self._release(session, handle))
 
     async def _recall_end(self, session: Session, program: Kept) -> None:

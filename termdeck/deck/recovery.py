@@ -9,6 +9,7 @@ from termdeck.config.sections.restore import RestoreSettings
 from termdeck.core.daemon import python_module
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
+from termdeck.deck.environment import Environments
 from termdeck.deck.events import Changed, Message
 from termdeck.deck.popups import Popups
 from termdeck.deck.programs import KeeperLost, Programs
@@ -47,7 +48,7 @@ async def recover(deck: Deck, keeper_starting: int | None) -> None:
     cut_off = [
         session
         for session in deck.sessions
-        if session.program is None
+        if not session.is_alive
         and (not session.record.ended_at or (rebooted and session.record.interrupted))
     ]
     replays = [deck.events.spawn(_bring_back(deck, session)) for session in deck.sessions]
@@ -85,6 +86,8 @@ def _match_panes_to_sessions(deck: Deck) -> None:
 
 async def _bring_back(deck: Deck, session: Session) -> None:
     kept = session.program
+    if session.asleep:
+        await deck.part(Environments).recall(session)
     await replay(deck, session)
     if kept and session.program is kept and kept.exit_code is None:
         session.notice = "kept running"

@@ -35,18 +35,23 @@ async def replay(deck: Deck, session: Session) -> None:
             session.terminal, session.offset = saved.terminal, saved.offset
             session.title, session.reports = saved.title, saved.reports
             deck.part(Snapshots).note_loaded(session)
-        records = read_log(
-            folder, session.offset, session.program.offset if session.program else None
-        )
+        program = session.program or session.leaving
+        records = read_log(folder, session.offset, program.offset if program else None)
         while batch := await asyncio.to_thread(_next_batch, records):
             for record in batch:
                 gap = gap or record.kind == GAP
-                output.apply(session, record, replayed=True)
+                # Its screen was saved as it fell asleep, and the rest is its agent's goodbye.
+                if saved and session.record.asleep:
+                    session.offset = record.end
+                else:
+                    output.apply(session, record, replayed=True)
     finally:
         session.terminal.end_synchronized()
         session.restored.set()
         output.resume(session)
     deck.part(Snapshots).consider(session)
+    if session.record.asleep:
+        await deck.part(Snapshots).save(session)
     await _settle_size(deck, session, redraw=gap)
     deck.sessions.screen_changed(session)
     deck.events.emit(Changed())
@@ -69,7 +74,7 @@ def _next_batch(records: Iterator[Record]) -> list[Record]:
 async def _settle_size(deck: Deck, session: Session, redraw: bool) -> None:
     record = session.record
     if session.program is None:
-        session.terminal.resize(record.columns, record.lines)
+        session.fit_screen()
         return
     handle = session.program.handle
     if redraw:

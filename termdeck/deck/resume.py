@@ -27,6 +27,7 @@ from termdeck.deck.session import Ended, Session, StateChanged
 from termdeck.deck.tabs import Viewpoint
 
 RESTARTED = "restarted"
+WOKEN = "woken"
 _REFUSAL_SECONDS = 60
 
 
@@ -103,8 +104,12 @@ async def relaunch(
     env: Mapping[str, str],
     fresh: bool = False,
     cwd: str | None = None,
+    word: str = RESTARTED,
 ) -> None:
-    """Start a session that has no program. `env` gives what its own environment lacks."""
+    """Start a session that has no program. `env` gives what its own environment lacks.
+
+    `word` goes in the divider above its output.
+    """
     record = session.record
     if record.closed:
         return
@@ -128,12 +133,12 @@ async def relaunch(
     if has_moved:
         record.project = ""
         record.command = without_folder(session.profile, record.command)
-    note = f"{RESTARTED} in {record.cwd}" if has_moved else RESTARTED
+    note = f"{word} in {record.cwd}" if has_moved else word
     await lifecycle.start(deck, session, launch, note, env.get("PATH", ""))
-    session.notice = RESTARTED if session.program else ""
+    session.notice = word if session.program else ""
     deck.events.emit(Changed())
     if launch.resume and not record.failure:
-        deck.events.spawn(_explain_refusal(deck, session, launch.resume))
+        deck.events.spawn(_explain_refusal(deck, session, launch.resume, word))
     if typed is not record and session.program and (profile := deck.profiles.get(typed.agent)):
         try:
             launch, _ = await _onward(deck, typed, profile, fresh, cwd)
@@ -173,7 +178,7 @@ async def _in_folder(
     return replace(launch, command=without_folder(profile, launch.command)), folder
 
 
-async def _explain_refusal(deck: Deck, session: Session, conversation: str) -> None:
+async def _explain_refusal(deck: Deck, session: Session, conversation: str, word: str) -> None:
     """An agent that fails at once, before any turn, could not open the conversation."""
     record, program = session.record, session.program
 
@@ -184,7 +189,7 @@ async def _explain_refusal(deck: Deck, session: Session, conversation: str) -> N
         async with asyncio.timeout(_REFUSAL_SECONDS):
             await deck.events.until(decided, StateChanged, Ended)
     if record.end_reason is EndReason.FAILED and (record.exit_code or 0) <= 128:
-        shown = "\n".join(session.terminal.text_rows()).rpartition(f"── {RESTARTED} ")[2]
+        shown = "\n".join(session.terminal.text_rows()).rpartition(f"── {word} ")[2]
         said = (
             one_line(shown.removeprefix(f"in {record.cwd} ").lstrip("─"), 400)
             or f"exit {record.exit_code}"

@@ -14,6 +14,9 @@ from termdeck.deck.naming import agent_title, command_label, program_title
 from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import Effect, ProgramReport
 from termdeck.terminal.emulator import Terminal
+from termdeck.terminal.events import Key, Paste
+
+UserInput = Key | Paste | bytes
 
 TASK_LIMIT = 300
 
@@ -27,6 +30,7 @@ class Stage(StrEnum):
     """It is due to have a program, and none has been asked for or found yet."""
     STARTING = "starting"
     RUNNING = "running"
+    ASLEEP = "asleep"
     ENDED = "ended"
     CLOSED = "closed"
 
@@ -45,13 +49,22 @@ class Session:
         """The terminal has also seen part of the record at `offset`, so no snapshot fits now."""
         self.restored = asyncio.Event()
         """Set once the terminal has caught up with the log."""
-        resting = Stage.ENDED if record.ended_at else Stage.PENDING
+        resting = Stage.ASLEEP if record.asleep else Stage.PENDING
+        resting = Stage.ENDED if record.ended_at else resting
         self.stage = Stage.CLOSED if record.closed else resting
         self.program: Kept | None = None
+        self.leaving: Kept | None = None
+        """The program of a session that has fallen asleep, until it has ended."""
+        self.dozing = False
+        """It is being checked for sleep."""
+        self.held_input: list[UserInput] | None = [] if self.asleep else None
+        """What the user types from then until it has woken. None while input goes straight on."""
         self.killed_for: EndReason | None = None
         """Why termdeck itself is ending its program."""
         self.state = State.EXITED if record.ended_at else State.STARTING
         self.state_since = record.ended_at or time.time()
+        if self.asleep:
+            self.state, self.state_since = State.IDLE, record.last_state_since or time.time()
         self.state_before_restart = record.last_state
         """The state that the last server saw, until this one has found out for itself."""
         self.launched_at = 0.0
@@ -172,6 +185,15 @@ class Session:
         return link.folder if link and self.profile.extra_folder else ""
 
     @property
+    def asleep(self) -> bool:
+        return self.stage is Stage.ASLEEP
+
+    @property
+    def is_alive(self) -> bool:
+        """Its program runs, or will as soon as it is needed."""
+        return self.program is not None or self.held_input is not None
+
+    @property
     def is_agent(self) -> bool:
         return bool(self.profile.program)
 
@@ -200,6 +222,11 @@ class Session:
         program, *arguments = self.record.command or ["sh"]
         flags_only = all(word[:1] == "-" for word in arguments) and "-c" not in arguments
         return os.path.basename(program) in _SHELLS and flags_only
+
+    def fit_screen(self) -> None:
+        """With no program. Nothing would redraw what a sleeping agent's full screen had lost."""
+        if not (self.asleep and self.terminal.screen.alternate):
+            self.terminal.resize(self.record.columns, self.record.lines)
 
 
 @dataclass(frozen=True)
@@ -278,12 +305,29 @@ class StateChanged:
 
 @dataclass(frozen=True)
 class Ended:
+    """Its program has gone: for good, or because the session has fallen asleep."""
+
     session: Session
 
 
 @dataclass(frozen=True)
 class EndRecalled:
     """The last server stored this end, and may have died before it had acted on it."""
+
+    session: Session
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """Something needs the agent of a session whose input is held."""
+
+    session: Session
+    input: UserInput | None = None
+
+
+@dataclass(frozen=True)
+class InputReleased:
+    """Its input is held no longer: it has woken, failed to, or stayed awake."""
 
     session: Session
 

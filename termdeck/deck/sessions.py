@@ -2,7 +2,7 @@
 
 import itertools
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -11,10 +11,20 @@ from termdeck.core.lookup import find_record
 from termdeck.core.session import SessionRecord, State
 from termdeck.core.text import one_line
 from termdeck.deck.events import Changed, Events
-from termdeck.deck.session import Printed, ScreenChanged, Session, StateChanged, Typed
+from termdeck.deck.session import (
+    InputReleased,
+    Printed,
+    ScreenChanged,
+    Session,
+    StateChanged,
+    Typed,
+    UserInput,
+    Wanted,
+)
 from termdeck.deck.store_thread import StoreThread
 from termdeck.keeper.link import KeeperLink
 from termdeck.store.sessions import save_session
+from termdeck.terminal.keyboard import encode_input
 
 NAME_LIMIT = 80
 
@@ -45,7 +55,7 @@ class Sessions:
 
     def running(self, word: str) -> Session:
         session = self.find(word)
-        if session.program is None:
+        if not session.is_alive:
             raise TermdeckError(f"{session.name} has ended; `termdeck resume {session.id}` runs it")
         return session
 
@@ -109,6 +119,25 @@ class Sessions:
         if session.listed:
             self._events.emit(Printed(session))
 
+    def enter(self, session: Session, *inputs: UserInput) -> None:
+        """Send what the user has typed. It wakes a sleeping agent, and waits for its input box."""
+        if session.held_input is None:
+            self.deliver(session, inputs)
+            return
+        for one in inputs:
+            self._events.emit(Wanted(session, one))
+
+    def deliver(self, session: Session, inputs: Iterable[UserInput]) -> None:
+        screen = session.terminal.screen
+        pieces = (one if isinstance(one, bytes) else encode_input(one, screen) for one in inputs)
+        self.type(session, b"".join(pieces))
+
+    def release_input(self, session: Session) -> None:
+        held, session.held_input = session.held_input, None
+        for one in held or ():
+            self.deliver(session, [one])
+        self._events.emit(InputReleased(session))
+
     def type(self, session: Session, data: bytes) -> None:
         if session.program and data and not any(keep(session, data) for keep in self.input_guards):
             session.last_input = time.monotonic()
@@ -130,7 +159,7 @@ class Sessions:
         record.columns, record.lines = columns, lines
         self._store_record(record)
         if session.program is None:
-            session.terminal.resize(columns, lines)
+            session.fit_screen()
         elif not session.size_held:
             self._keeper.resize(session.program.handle, columns, lines)
 

@@ -8,7 +8,7 @@ from termdeck.config.sections.prompts import PromptSettings
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
-from termdeck.deck.session import Closed, Session, Started, StateChanged
+from termdeck.deck.session import Closed, InputReleased, Session, Started, StateChanged, Wanted
 from termdeck.deck.turn_events import TurnEnded
 from termdeck.inbox.signals import Signals
 from termdeck.prompts.box_drafts import BoxDrafts
@@ -43,6 +43,7 @@ class PromptSender:
         deck.events.listen(StateChanged, lambda changed: self._wake(changed.session.id))
         deck.events.listen(TurnEnded, lambda ended: self._wake(ended.session.id))
         deck.events.listen(Started, lambda started: self._wake(started.session.id))
+        deck.events.listen(InputReleased, lambda released: self._wake(released.session.id))
         deck.events.listen(Closed, lambda closed: self._wake(closed.session.id))
 
     def _wake(self, session_id: str) -> None:
@@ -71,6 +72,11 @@ class PromptSender:
     async def _step(self, session: Session) -> float | None:
         """Do the next thing. Returns when to look again; None waits for a change of state."""
         queue, settings = self._queue, self._deck.settings[PromptSettings]
+        if session.held_input is not None and session.state in (State.IDLE, State.STARTING):
+            # No wait is explained, so that `prompt` returns only once it has been submitted.
+            if queue.due(session.id):
+                self._deck.events.emit(Wanted(session))
+            return None
         if session.program and queue.due(session.id):
             await self._prepare(session)
         starting = session.state is State.STARTING
@@ -107,6 +113,8 @@ class PromptSender:
             return settings.settle_seconds - since
         if self._drafts.is_being_typed(session):
             queue.explain_wait(session.id, "you are typing in its input box")
+        elif session.held_input is not None:
+            return None  # The keys that woke it go first.
         elif session.size_held:
             pass  # The box may be gone again when the closer look ends.
         elif self._is_being_answered(session):

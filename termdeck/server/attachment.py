@@ -136,9 +136,9 @@ async def _focus_program(deck: Deck, key: object) -> bool:
     if session is None:
         return False
     await session.restored.wait()  # Its screen says how keys are to be encoded.
-    if session.program:
+    if session.is_alive:
         deck.tabs.focus(deck.tabs.viewpoint, session.id)
-    return session.program is not None
+    return session.is_alive
 
 
 def _size(fields: dict[str, Any]) -> tuple[int, int]:

@@ -54,6 +54,8 @@ from termdeck.server.http.run_records import RecordedRuns
 from termdeck.server.http.start_lock import SessionStartLock
 from termdeck.server.http.switch import Switch
 from termdeck.server.scrubbing import Scrubbing
+from termdeck.sleep.timer import SleepTimer
+from termdeck.sleep.waking import Waking
 from termdeck.turns.checkpoints.listings import Listings
 from termdeck.turns.checkpoints.service import TurnCheckpoints
 from termdeck.turns.event_hooks import EventHooks
@@ -151,6 +153,9 @@ PARTS = (
     Watches,
     Suspensions,
     SynchronizedInput,
+    # Sleep.
+    Waking,
+    SleepTimer,
     # Plans are last, so that their drivers stop first.
     Comparisons,
     Runs,

@@ -44,6 +44,7 @@ class SessionRow(peewee.Model):
     failure = peewee.TextField()
     interrupted = peewee.BooleanField()
     closed = peewee.BooleanField()
+    asleep = peewee.BooleanField()
     worker = peewee.BooleanField()
     project = peewee.TextField()
     image = JsonField()

@@ -41,14 +41,18 @@ class EventLog:
 
     def _started(self, started: Started) -> None:
         if not started.kept:
-            self._about(started.session, "started", agent=started.session.profile.name)
+            kind = "started" if started.session.held_input is None else "woken"
+            self._about(started.session, kind, agent=started.session.profile.name)
 
     def _changed(self, changed: StateChanged) -> None:
         self._about(changed.session, "state", state=changed.session.state, before=changed.before)
 
     def _ended(self, ended: Ended) -> None:
-        record = ended.session.record
-        self._about(ended.session, "exit", exit_code=record.exit_code, end_reason=record.end_reason)
+        session, record = ended.session, ended.session.record
+        if session.asleep:
+            self._about(session, "asleep")
+        else:
+            self._about(session, "exit", exit_code=record.exit_code, end_reason=record.end_reason)
 
     def _signal(self, kind: str, signal: Signal) -> None:
         record = self._deck.sessions.records.get(signal.session)

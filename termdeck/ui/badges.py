@@ -26,6 +26,7 @@ FINISHED = Badge(5, "✓", "finished", "ok")
 WORKING = Badge(3, "●", "working", "accent")
 RUNNING = Badge(1, "▸", "running", "muted")
 """A program that is no agent may run all day, so it never counts as working."""
+ASLEEP = Badge(0, "☾", "asleep", "muted")
 TROUBLES = (FAILED, LIMITED, STALLED, INTERRUPTED)
 BY_ATTENTION = {
     Attention.WAITING: WAITING,
@@ -50,7 +51,7 @@ def badge(session: Session) -> Badge:
         return BY_ATTENTION[attention]
     if not session.is_agent and session.state in (State.WORKING, State.UNKNOWN):
         return RUNNING
-    return _BY_STATE[session.state]
+    return ASLEEP if session.asleep else _BY_STATE[session.state]
 
 
 def ended_badge(record: SessionRecord) -> Badge:

@@ -20,7 +20,6 @@ from termdeck.deck.popups import Popup, Popups
 from termdeck.deck.session import Session
 from termdeck.deck.sizing import Sizing
 from termdeck.terminal.events import Key, Paste
-from termdeck.terminal.keyboard import encode_input
 from termdeck.ui.desktop import Desktop
 from termdeck.ui.held_key import HeldKey
 from termdeck.ui.kept_text import KeptText
@@ -152,7 +151,7 @@ class Client:
             return None
         if session.listed:
             self.deck.part(Sizing).typed_in(self.viewpoint, session)
-        self.deck.sessions.type(session, encode_input(event, session.terminal.screen))
+        self.deck.sessions.enter(session, event)
         if session.notice:
             session.notice = ""
             self.redraw()

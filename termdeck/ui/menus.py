@@ -17,6 +17,7 @@ _FOR_AGENTS = {
     "checkpoints": "See or undo a turn",
     "git": "Review the changes",
     "fork": "Fork",
+    "sleep": "Put to sleep",
     "handoff": "Hand over to another agent",
 }
 _FOR_PROGRAMS = {"git": "Review the changes", "files": "Browse the files"}

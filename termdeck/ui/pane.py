@@ -147,6 +147,8 @@ class Border(View):
             key = key_of(self.client.keymap, "ended", "resume")
             hint = hint_line((key, "resume" if self.session.is_agent else "run again"))
             return who.joined(notice, hint) if self.session.is_agent else hint
+        if self.session.asleep and self.focused and not notice:
+            return [("muted", "type to wake it")]
         return self._at_limit() if self.session.limit else notice
 
     def _at_limit(self) -> Line:

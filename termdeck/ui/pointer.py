@@ -123,7 +123,7 @@ class Pointer:
                 self._in_view(view, rect, event)
 
     def _reaches_program(self, pane: Pane, event: Mouse) -> bool:
-        refused = pane.modes or pane.narrowed
+        refused = pane.modes or pane.narrowed or pane.session.asleep
         return not (refused or self._client.context.read_only or "shift" in event.modifiers)
 
     def _focus(self, session: Session) -> None:

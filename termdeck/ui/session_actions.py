@@ -1,9 +1,12 @@
 """What both a pane's keys and the sidebar can do to a session."""
 
+import asyncio
+from collections.abc import Sequence
 from functools import partial
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import SessionRecord
+from termdeck.core.text import listed
 from termdeck.deck.foreground import current_folder, why_busy
 from termdeck.deck.session import Session
 from termdeck.ui.client import Client
@@ -48,6 +51,18 @@ def tell_to_go_on(client: Client, session: Session | None, cancel: bool = False)
         client.say(await client.call("go-on", session=session and session.id, cancel=cancel))
 
     client.spawn(tell())
+
+
+async def put_to_sleep(client: Client, sessions: Sequence[Session]) -> None:
+    async def refusal(session: Session) -> str:
+        try:
+            await client.call("sleep", session=session.id)
+        except TermdeckError as error:
+            return str(error).replace(f"{session.name} cannot", f"{session.label} cannot", 1)
+        return ""
+
+    if refusals := list(filter(None, await asyncio.gather(*map(refusal, sessions)))):
+        raise TermdeckError(listed(refusals, joint="; "))
 
 
 def close_session(client: Client, session: Session) -> None:

@@ -12,7 +12,6 @@ from termdeck.deck.session import Session
 from termdeck.deck.sizing import UNSEEN_AREA
 from termdeck.deck.tabs import Tab, Viewpoint
 from termdeck.terminal.events import Key, Paste
-from termdeck.terminal.keyboard import encode_input
 from termdeck.watch import timing
 from termdeck.watch.watches import Watches
 
@@ -42,7 +41,7 @@ class SynchronizedInput:
     def leaves_out(self, session: Session) -> bool:
         """What is known without reading its screen, so drawing may ask."""
         waits = session.state is State.BLOCKED
-        return waits or session.guarded or not session.program or session in self._missed
+        return waits or session.guarded or not session.is_alive or session in self._missed
 
     def pass_on(
         self, event: Key | Paste, source: Session, viewpoint: Viewpoint, covered: Container[str]
@@ -79,11 +78,13 @@ class SynchronizedInput:
         refused = self.leaves_out(session) or self._asks(session, verdict)
         # An agent that shows no input box shows a menu, which Enter would pick from.
         no_box = session.profile.box is not None and (verdict is None or verdict.draft is None)
+        if session.held_input is not None and session.state in (State.IDLE, State.STARTING):
+            no_box = False  # It sleeps or wakes, and the keys wait for its box.
         if no_box and not (refused or last_try):
             return False
         for event in events:
             if not (refused or no_box):
-                self._deck.sessions.type(session, encode_input(event, session.terminal.screen))
+                self._deck.sessions.enter(session, event)
             elif event in _LINE_ENDS:
                 self._missed.discard(session)
             else:

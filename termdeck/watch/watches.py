@@ -64,7 +64,8 @@ class Watches:
 
         def settled() -> bool:
             session = self._deck.sessions.open.get(session_id)
-            return session_id in self._watches or not session or session.stage is Stage.ENDED
+            resting = (Stage.ENDED, Stage.ASLEEP)
+            return session_id in self._watches or not session or session.stage in resting
 
         with suppress(TimeoutError):
             async with asyncio.timeout(timing.RESTORE):
@@ -199,11 +200,11 @@ class Watches:
 
 
 def _news_of_end(session: Session) -> str:
-    """Nothing for an end that the user asked for, for a reboot, or for a plan's worker."""
+    """Nothing for an end that the user asked for, for a reboot or a sleep, or for a worker."""
     record = session.record
     is_run_for_user = session.guarded or (record.worker and not session.is_agent)
     if is_run_for_user or record.end_reason in (EndReason.CANCELLED, EndReason.LOST):
         return ""
-    if session.closes_on_success and not record.exit_code:
+    if session.asleep or (session.closes_on_success and not record.exit_code):
         return ""
     return record.failure or f"Exited with {record.exit_code}"

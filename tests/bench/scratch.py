@@ -11,15 +11,17 @@ from tests.harness.product import Product
 
 
 @contextmanager
-def scratch_product(keep=False):
-    """All that it started is ended after.
+def scratch_product(keep=False, agents_home=None):
+    """All that it started is ended after. Real agents need the rig's home as `agents_home`.
 
     This process keeps the environment for good, so that no late thread reaches the user's own deck.
     """
     home = Path(tempfile.mkdtemp(prefix="bench"))
     for name in ("TERMDECK_SESSION", "TMUX", "ENV", "CLAUDE_CONFIG_DIR", "CODEX_HOME"):
         os.environ.pop(name, None)
-    os.environ.update(HOME=str(home), SHELL="/bin/sh", PS1="$ ", TERM="xterm-256color")
+    os.environ.update(
+        HOME=agents_home or str(home), SHELL="/bin/sh", PS1="$ ", TERM="xterm-256color"
+    )
     for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
         os.environ[f"XDG_{kind}_HOME"] = str(home / kind.lower())
     (folder := home / "shop").mkdir()

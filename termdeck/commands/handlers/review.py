@@ -198,7 +198,7 @@ def _can_be_prompted(session: Session | None) -> bool:
     """A plan's worker takes no prompts, since its run drives it."""
     if session is None or not session.is_agent or session.guarded:
         return False
-    return bool(session.program) or session.state is State.STARTING
+    return session.is_alive or session.state is State.STARTING
 
 
 def running_agents(deck: Deck, root: Path | None = None) -> list[Session]:

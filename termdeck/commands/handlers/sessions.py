@@ -29,8 +29,9 @@ from termdeck.deck.session import Session, StateChanged, TakenOver
 from termdeck.deck.tab_names import TabNames
 from termdeck.deck.worktrees import new_worktree
 from termdeck.inbox.answers import first_request
+from termdeck.sleep.waking import Waking
 from termdeck.terminal.emulator import Terminal
-from termdeck.terminal.keyboard import encode_input, key_named
+from termdeck.terminal.keyboard import key_named
 from termdeck.turns.progress import Progress
 from termdeck.turns.usage import UsageMeter
 
@@ -164,7 +165,7 @@ def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -
         "cost": figures.cost_text or None,
         "context": figures.context.as_json(),
         "ports": list(session.ports) if session else [],
-        "asleep": False,
+        "asleep": bool(session and session.asleep),
         "machine": None,
         "pid": session.program.pid if session and session.program else None,
         "cwd": record.cwd,
@@ -236,8 +237,11 @@ async def send(
         raise UsageError(str(error)) from error
     found = context.deck.sessions.running(session)
     await found.restored.wait()
-    pressed = b"".join(encode_input(one, found.terminal.screen) for one in keys)
-    context.deck.sessions.type(found, (text or "").encode(errors="surrogateescape") + pressed)
+    typed = [text.encode(errors="surrogateescape")] if text else []
+    context.deck.sessions.enter(found, *typed, *keys)
+    await context.deck.part(Waking).woken(found)
+    if found.held_input:
+        context.notice(f"{found.name} shows a dialog, so the keys wait until that is answered")
 
 
 async def capture(context: Context, session: str, scrollback: bool) -> dict[str, object]:
@@ -280,6 +284,9 @@ async def wait(context: Context, session: str, state: list[str], timeout: float 
     deck = context.deck
     record = deck.sessions.record(session)
     found = deck.sessions.open.get(record.id)
+    waking = deck.part(Waking)
+    if found:
+        waking.wake(found)
     passed = [found.state if found else State.EXITED]
 
     def note(change: StateChanged) -> None:
@@ -290,6 +297,8 @@ async def wait(context: Context, session: str, state: list[str], timeout: float 
     stop = deck.events.listen(StateChanged, note)
     try:
         async with asyncio.timeout(timeout):
+            if found and State.STARTING not in state and State.EXITED not in state:
+                await waking.woken(found)
             await deck.events.until(lambda: {*state, State.EXITED} & {*passed}, StateChanged)
     except TimeoutError:
         raise TimedOut(f"{record.name} is still {passed[-1]} after {timeout:g} s") from None

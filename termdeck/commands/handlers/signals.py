@@ -97,10 +97,11 @@ async def explain(context: Context, session: str) -> dict[str, object]:
     if watch is None:
         found = deck.sessions.open.get(record.id)
         ending = record.failure or f"its program has ended ({record.end_reason})"
+        waiting = "it is asleep" if found and found.asleep else "its program is starting"
         return {
             "state": found.state if found else State.EXITED,
             "source": "process",
-            "reason": ending if record.ended_at else "its program is starting",
+            "reason": ending if record.ended_at else waiting,
             "agent": record.agent,
             "conversation": record.conversation,
         }

@@ -57,6 +57,7 @@ DECK = Mode(
         bind("main-top", "", "Make the first pane large, and line the others up below it"),
         bind("clear-scrollback", "", "Empty this pane's scrollback"),
         bind("toggle-mouse", "", "Leave the mouse to your terminal, or take it back"),
+        bind("sleep", "Z", "Put this agent to sleep, until you type"),
         bind("kill", "", "End this pane's program, and keep its screen"),
         bind("reload-config", "R", "Reload the config file"),
         bind("redraw", "ctrl+l", "Redraw the screen"),

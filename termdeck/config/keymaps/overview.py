@@ -15,6 +15,7 @@ OVERVIEW = Mode(
         bind("mark", "space", "Mark it, or take its mark off", "mark"),
         bind("mark-all", "* ctrl+a", "Mark all that are listed, or none"),
         bind("interrupt", "c", "Interrupt it, or the marked ones", "interrupt"),
+        bind("sleep", "Z", "Put it, or the marked ones, to sleep"),
         bind("close", "x", "Close it, or the marked ones", "close"),
         bind("sort", "s", "Sort by the next column; a click on a heading sorts too", "sort"),
         bind("reverse", "S", "Reverse the order"),

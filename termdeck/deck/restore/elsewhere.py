@@ -20,9 +20,8 @@ async def refuse_if_open(
 
     copy = f", or `termdeck transcript fork {conversation}` opens a copy" if profile.fork else ""
     running = [one for one in deck.sessions if one.program]
-    agents = {
-        one.record.conversation or "": one for one in running if one.is_agent and one.id != session
-    }
+    alive = (one for one in deck.sessions if one.is_alive and one.id != session)
+    agents = {one.record.conversation or "": one for one in alive if one.is_agent}
     if other := agents.get(conversation):
         raise TermdeckError(
             f"this conversation is open in the session {other.name}; go there{copy}"

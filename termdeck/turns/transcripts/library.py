@@ -74,7 +74,7 @@ class Library:
 
         deck = self._deck
         records = list(deck.sessions.records.values())
-        running = {one.id: one.profile.name for one in deck.sessions if one.program}
+        running = {one.id: one.profile.name for one in deck.sessions if one.is_alive}
         settings = deck.settings[TranscriptSettings]
         return Origins(records, deck.profiles, settings, env, running)
 

@@ -7,7 +7,7 @@ from termdeck.deck.foreground import why_busy
 from termdeck.deck.session import Session
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
-from termdeck.ui.session_actions import focused, hand_over, tell_to_go_on
+from termdeck.ui.session_actions import focused, hand_over, put_to_sleep, tell_to_go_on
 from termdeck.ui.views.dialog import Confirm
 
 
@@ -64,6 +64,7 @@ FEATURE = Feature(
         "handoff": lambda client: hand_over(client, focused(client).record),
         "fork": lambda client: client.run("fork", session=focused(client).id),
         "restart": lambda client: client.spawn(_restart(client)),
+        "sleep": lambda client: client.spawn(put_to_sleep(client, [focused(client)])),
         "explain": _explain,
     }
 )

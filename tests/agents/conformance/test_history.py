@@ -7,7 +7,7 @@ from termdeck.core.paths import Paths
 from tests.agents.conformance.sitting import Sitting
 from tests.agents.conformance.suite import Cases
 from tests.deck.restore.rebooting import reboot, stored_bytes
-from tests.harness.agents import AGENT_SETTINGS, prepare_real, start_agent
+from tests.harness.agents import AGENT_SETTINGS, prepare_real, signals_of, start_agent
 
 case = Cases()
 NEW_CONVERSATION = {"opencode": "/new", "pi": "/new"}
@@ -33,14 +33,28 @@ def a_copy_goes_its_own_way(it):
     copy.call("close")
 
 
+@case("sleep")
+def a_key_wakes_it_as_it_was(it):
+    conversation = it.conversation()
+    it.call("send", key=["right"])  # Its last turn is now seen.
+    it.call("sleep")
+    assert (it.field("state"), it.field("asleep"), it.field("pid")) == ("idle", True, None)
+    assert "shared past" in it.screen()
+    it.call("send", text="SAY: awake", enter=True)
+    it.await_prompts("SAY: shared past", "SAY: awake")
+    it.await_state("idle")
+    assert it.conversation() == conversation
+    assert signals_of(it.termdeck, it.session) == []
+
+
 @case("resume")
 def it_goes_on_after_a_reboot(it):
-    conversation = it.conversation()
+    conversation, before = it.conversation(), it.prompts()
     it.call("rename", name="kept")  # Its answer waits for earlier writes.
     reboot(it.termdeck)
     assert it.reply_to("SAY: back again") == "back again"
     assert it.conversation() == conversation
-    it.await_prompts("SAY: shared past", "SAY: back again")
+    it.await_prompts(*before, "SAY: back again")
     assert b"dummy-key-for-the-mock-model" not in stored_bytes(it.termdeck)
 
 

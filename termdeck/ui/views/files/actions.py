@@ -39,7 +39,7 @@ def send(client: Client, path: Path, quote: Callable[[str], str]) -> None:
 
     if client.context.read_only:
         raise TermdeckError("this client is read-only; attach without --read-only to prompt")
-    agents = [one for one in client.deck.sessions if one.is_agent and one.program]
+    agents = [one for one in client.deck.sessions if one.is_agent and one.is_alive]
     if not agents:
         raise TermdeckError("no agent is running; start one first")
     near = [one for one in agents if path.is_relative_to(one.record.cwd)]

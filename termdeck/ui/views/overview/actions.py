@@ -12,7 +12,7 @@ from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import chord
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.session_actions import hand_over, rename_session, tell_to_go_on
+from termdeck.ui.session_actions import hand_over, put_to_sleep, rename_session, tell_to_go_on
 from termdeck.ui.views.dialog import Confirm
 
 _LONGEST_LABEL = 40
@@ -32,6 +32,7 @@ def for_session(
         "rename": partial(rename_session, client, session.record),
     }
     if session.is_agent:
+        found["sleep"] = lambda: client.spawn(put_to_sleep(client, targets()))
         found["queue"] = partial(_edit_queue, client, session)
         found["handoff"] = partial(hand_over, client, session.record)
     if session.limit or session.was_cut_off:
@@ -44,7 +45,7 @@ def prompt(client: Client, sessions: Sequence[Session]) -> None:
 
     if client.context.read_only:
         raise TermdeckError("this client is read-only; attach without --read-only to prompt")
-    if others := [one.label for one in sessions if not (one.is_agent and one.program)]:
+    if others := [one.label for one in sessions if not (one.is_agent and one.is_alive)]:
         raise TermdeckError(f"no agent runs in {listed(others)}")
     client.open(Composer(client, *sessions))
 

@@ -155,7 +155,7 @@ class ComparisonView(View):
         acts = actions.for_session(client, session, lambda: [session])
         acts["open"] = partial(client.show_session, session.id)
         acts["prompt-all"] = lambda: actions.prompt(
-            client, [s for s in self._sessions() if s.program]
+            client, [s for s in self._sessions() if s.is_alive]
         )
         if action in acts:
             return partial(self._guard.run_if_settled, acts[action])

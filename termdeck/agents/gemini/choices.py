@@ -1,0 +1,18 @@
+"""Gemini CLI shows its mode above its input box, and its model at the end of the last row."""
+
+import re
+
+from termdeck.agents.choices import MODE_HIDDEN, Choices, IdleAgent
+
+_MODE = re.compile(r"^ (Shift\+Tab to accept|auto-accept edits|plan Shift|YOLO)", re.M)
+_NAMED = {"auto-accept edits": "edits", "plan Shift": "read-only", "YOLO": "full"}
+_MODEL = re.compile(r"  (gemini-\d[\w.-]+)(?:  |$)", re.M)
+
+
+def choices_of(agent: IdleAgent) -> Choices:
+    above_box = agent.screen.text.rpartition("\n▄▄▄")[0].splitlines()[-3:]
+    if not (shown := _MODE.search("\n".join(above_box))):
+        return Choices(obstacle=MODE_HIDDEN)
+    model = _MODEL.search(agent.last_rows(1))
+    dropped = ("--approval-mode=", "--yolo", "-y")
+    return Choices(_NAMED.get(shown[1], "ask"), model[1] if model else None, dropped)

@@ -1,0 +1,61 @@
+"""Tell an agent's background jobs from the processes that only serve it. All of this blocks.
+
+An agent gives each command a Unix session of its own, or at least no input. An MCP or language
+server stays in the agent's session and reads its requests from a pipe, and a launcher's child
+shares the terminal. Those two come back with the agent, and a job would not.
+"""
+
+import os
+import stat
+import sys
+from collections.abc import Collection, Container
+from contextlib import suppress
+
+import psutil
+
+from termdeck.agents.recognise import is_daemon
+from termdeck.core.secrets import masked
+from termdeck.core.text import one_line
+from termdeck.deck.processes import _members as members
+
+_LAUNCH_SECONDS = 30
+"""A launcher starts its child within this time. What takes the terminal later is a command."""
+_LONGEST_COMMAND = 60
+
+
+def background_jobs(
+    session: str, agent: int, others: Container[int], daemon_arguments: Collection[str]
+) -> list[str]:
+    """Each as "COMMAND (pid N)". `others` are the programs of the other sessions."""
+    jobs = {}
+    for process in members({session: agent}, others):
+        with suppress(psutil.Error, OSError):
+            shared = any(is_daemon(one, daemon_arguments) for one in _line_of(process, agent))
+            if not (shared or process.status() == psutil.STATUS_ZOMBIE or _serves(process, agent)):
+                command = one_line(masked(" ".join(process.cmdline())), _LONGEST_COMMAND)
+                jobs[process.pid] = process.ppid(), command
+    # The shell that wraps a command says less than the command does.
+    wrappers = {parent for parent, _ in jobs.values()}
+    return [f"`{jobs[pid][1]}` (pid {pid})" for pid in sorted(jobs.keys() - wrappers)]
+
+
+def _line_of(process: psutil.Process, agent: int) -> list[psutil.Process]:
+    """The process and its ancestors below the agent. Only itself, if it has left the agent."""
+    line = [process, *process.parents()]
+    pids = [one.pid for one in line]
+    return line[: pids.index(agent)] if agent in pids else [process]
+
+
+def _serves(process: psutil.Process, agent: int) -> bool:
+    if process.pid == agent:
+        return True
+    line = _line_of(process, agent)
+    if os.getsid(process.pid) != agent or line[-1].ppid() != agent:
+        return False
+    if sys.platform != "linux":  # No other system shows what a process reads.
+        return True
+    sources = [os.stat(f"/proc/{one.pid}/fd/0") for one in line]
+    if any(stat.S_ISFIFO(one.st_mode) or stat.S_ISSOCK(one.st_mode) for one in sources):
+        return True
+    is_early = process.create_time() - psutil.Process(agent).create_time() < _LAUNCH_SECONDS
+    return is_early and os.path.samestat(sources[0], os.stat(f"/proc/{agent}/fd/0"))

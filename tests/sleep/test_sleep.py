@@ -1,0 +1,256 @@
+"""An agent's process goes and comes back, and nothing else changes."""
+
+import signal
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
+
+import psutil
+import pytest
+
+from termdeck.store.database import open_database
+from termdeck.store.migrations import MIGRATIONS
+from termdeck.store.sessions import load_sessions, save_session
+from tests.deck.restore.rebooting import reboot, stored_bytes
+from tests.harness.agents import await_request, install_fake, made, signals_of, start_agent
+from tests.harness.product import is_running
+from tests.harness.waiting import PATIENCE, until
+
+SECRET = "sk-ant-api03-Zq8vK2mXw9Lr4TnB7yHc5JdF"
+# It gives the agent a server on a pipe, as for MCP, and does what the files in its folder say.
+LAUNCHER = """#!{python} -IS
+import os, subprocess, sys
+if os.path.exists("broken"):
+    sys.exit("no licence")
+if os.path.exists("gate"):
+    open("answer", "w").write(input("Go on? [y/N] "))
+server = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+os.set_inheritable(server.stdin.fileno(), True)
+os.execv("{agent}", ["{agent}", *sys.argv[1:]])
+"""
+
+
+def install(termdeck, config=""):
+    program = install_fake(termdeck, config)
+    agent = program.rename(program.with_name("inner"))
+    program.write_text(LAUNCHER.format(python=sys.executable, agent=agent))
+    program.chmod(0o755)
+
+
+def talk(termdeck, session, text):
+    """One turn, which is then seen."""
+    reply = termdeck.call("prompt", session=session, text=text, wait=True, timeout=PATIENCE)
+    termdeck.call("send", session=session, key=["right"])
+    return reply
+
+
+def sleeper(termdeck, session=None):
+    if session is None:
+        install(termdeck)
+        session = start_agent(termdeck, "fake", name="bot")
+    talk(termdeck, session, "SAY: hello")
+    termdeck.call("sleep", session=session)
+    return session
+
+
+def refusal(termdeck, session):
+    said = termdeck.run("sleep", session, status=1).stderr
+    now = termdeck.session(session)
+    assert not now["asleep"]
+    assert psutil.Process(now["pid"]).status() != psutil.STATUS_STOPPED
+    return said
+
+
+def test_it_keeps_its_screen_and_wakes_as_it_was_after_a_server_kill(termdeck):
+    install(termdeck)
+    termdeck.call("ls")  # The server is started without the secret.
+    words = ("new", "--agent", "fake", "--model", "big", "--permission", "ask")
+    session = termdeck.run(*words, env={"MY_API_KEY": SECRET}).stdout.strip()
+    talk(termdeck, session, "SAY: hello")
+    before, screen = termdeck.session(session), termdeck.screen(session)
+    family = [before["pid"], *(one.pid for one in psutil.Process(before["pid"]).children())]
+    assert len(family) == 2
+
+    termdeck.run("sleep", session)
+    termdeck.run("sleep", session)
+    assert not any(map(is_running, family))
+    assert [one["type"] for one in termdeck.call("events")][-1] == "asleep"
+    for _ in range(2):
+        termdeck.call("set-size", session=session, cols=10, rows=3)
+        now = termdeck.session(session)
+        assert (now["state"], now["asleep"], now["pid"], now["exit_code"]) == (
+            "idle", True, None, None,
+        )  # fmt: skip
+        assert now["state_since"] == before["state_since"]
+        assert termdeck.screen(session) == screen
+        assert termdeck.call("explain", session=session)["reason"] == "it is asleep"
+        termdeck.call("set-size", session=session, cols=120, rows=40)
+        termdeck.kill_server()
+
+    assert talk(termdeck, session, "DO: printenv MY_API_KEY > key\nSAY: again") == "again"
+    after = termdeck.session(session)
+    assert (after["asleep"], after["conversation"]) == (False, before["conversation"])
+    assert " ".join(psutil.Process(after["pid"]).cmdline()).endswith("--mode ask --model big")
+    assert (termdeck.folder / "key").read_text().strip() == SECRET
+    assert SECRET.encode() not in stored_bytes(termdeck)
+    assert signals_of(termdeck, session) == []
+
+
+def test_keys_and_a_paste_wake_it_and_looking_does_not(termdeck):
+    session = sleeper(termdeck)
+    console = termdeck.attach()
+    console.see("☾ asleep", "fake: hello")
+    x, y = console.find("fake: hello")
+    console.click(x, y)
+    console.mouse(x, y, button=64)
+    console.press("esc")
+    console.see("type to wake it")
+    console.resize_deck(100, 30)
+    assert termdeck.session(session)["asleep"]
+
+    console.type("one ")
+    termdeck.await_state(session, "starting", "idle")
+    console.write(b"\x1b[200~two\nthree\x1b[201~")
+    console.type(" SAY: whole\r")
+    console.see("fake: whole")
+    assert "you: one two\n  three SAY: whole" in termdeck.screen(session)
+    termdeck.await_state(session, "idle")
+    console.prefix("Z")
+    console.see("☾ asleep")
+
+
+def test_no_key_falls_into_a_dialog_at_start_up(termdeck):
+    session = sleeper(termdeck)
+    (termdeck.folder / "gate").touch()
+    said = termdeck.run("send", session, "nnn SAY: through", "--enter").stderr
+    assert "shows a dialog" in said
+    termdeck.call("approve", request=await_request(termdeck, session)["id"])
+    termdeck.see(session, "fake: through")
+    assert (termdeck.folder / "answer").read_text() == "y"
+
+
+def test_one_that_cannot_wake_says_why_and_keeps_what_was_typed(termdeck):
+    session = sleeper(termdeck)
+    (termdeck.folder / "broken").touch()
+    said = termdeck.run("send", session, "precious words", status=1).stderr
+    assert "did not wake" in said and "no licence" in said
+    (termdeck.folder / "broken").unlink()
+    termdeck.call("resume", session=session)
+    console = termdeck.attach()
+    console.prefix("i")
+    console.see("precious words")
+
+
+def test_it_sleeps_through_a_reboot_and_wait_wakes_it(termdeck):
+    session = sleeper(termdeck)
+    screen = termdeck.screen(session)
+    reboot(termdeck)
+    assert termdeck.session(session)["asleep"]
+    assert termdeck.screen(session) == screen
+    assert termdeck.call("wait", session=session, state=["idle"]) == "idle"
+    assert termdeck.session(session)["pid"]
+    assert "fake: hello" in termdeck.screen(session)
+
+
+def test_a_server_that_dies_halfway_leaves_the_next_to_finish(termdeck):
+    install(termdeck)
+    session = start_agent(termdeck, "fake")
+    talk(termdeck, session, "SAY: hello")
+    pid = termdeck.session(session)["pid"]
+    termdeck.run("server", "stop")
+    psutil.Process(pid).send_signal(signal.SIGSTOP)
+    database = open_database(termdeck.paths.database, MIGRATIONS)
+    [record] = load_sessions(database)
+    record.asleep = True
+    save_session(database, record)
+    database.close()
+    assert termdeck.session(session)["asleep"]
+    assert talk(termdeck, session, "SAY: again") == "again"
+    assert not is_running(pid)
+
+
+def test_other_commands_take_a_sleeping_one(termdeck):
+    session = sleeper(termdeck)
+    assert "is not working" in termdeck.run("interrupt", session, status=1).stderr
+    termdeck.run("bundle", "export", session, "--output", termdeck.folder.with_name("b.zip"))
+    termdeck.run("layout", "save", "mine")
+    termdeck.run("layout", "up", "mine")
+    copy = termdeck.call("fork", session=session)
+    termdeck.see(copy, "fake: hello")
+    assert termdeck.session(session)["asleep"]
+
+    termdeck.call("resume", session=session)
+    sleeper(termdeck, session)
+    sleeper(termdeck, copy)
+    termdeck.call("close", session=copy)
+    assert termdeck.session(copy)["closed"]
+    termdeck.run("server", "stop", "--kill")
+    now = termdeck.session(session)
+    assert (now["state"], now["asleep"], now["end_reason"]) == ("exited", False, "cancelled")
+
+
+def test_each_refusal_names_its_reason(termdeck):
+    install(termdeck)
+    session = start_agent(termdeck, "fake")
+    assert "runs no agent" in refusal(termdeck, termdeck.new())
+
+    termdeck.call("prompt", session=session, text="HOLD: go\nRUN: touch asked")
+    termdeck.await_state(session, "working")
+    assert "is working" in refusal(termdeck, session)
+    (termdeck.folder / "go").touch()
+    request = await_request(termdeck, session)
+    assert "waits for an answer" in refusal(termdeck, session)
+    termdeck.call("prompt", session=session, text="SAY: later")
+    termdeck.call("deny", request=request["id"])
+    termdeck.await_state(session, "idle")
+    assert "queue" in refusal(termdeck, session)
+    termdeck.call("queue remove", id=termdeck.call("queue list")[0]["id"])
+
+    termdeck.call("prompt", session=session, text="SAY: news", wait=True)
+    assert "unseen" in refusal(termdeck, session)
+    termdeck.call("send", session=session, text="half a thought")
+    assert "draft" in refusal(termdeck, session)
+    termdeck.call("send", session=session, key=["ctrl+u"])
+    termdeck.call("send", session=session, text="/menu", enter=True)
+    termdeck.see(session, "Pick a colour")
+    assert "does not look idle" in refusal(termdeck, session)
+    termdeck.call("send", session=session, key=["esc"])
+
+    talk(termdeck, session, "DO: sleep 987 >/dev/null 2>&1 & echo $! > job")
+    made(termdeck, "job")
+    assert "background job: `sleep 987`" in refusal(termdeck, session)
+    psutil.Process(int((termdeck.folder / "job").read_text())).kill()
+    talk(termdeck, session, "SHELL: over")
+    assert "background job" in refusal(termdeck, session)
+    (termdeck.folder / "over").touch()
+    termdeck.see(session, "The shell has ended")
+
+    for log in termdeck.paths.data.parent.parent.glob(".claude/projects/*/*.jsonl"):
+        log.unlink()
+    termdeck.await_state(session, "idle")
+    termdeck.call("send", session=session, key=["right"])
+    until(lambda: "could not be resumed" in refusal(termdeck, session))
+
+
+@pytest.mark.parametrize("pause", [0, 0.05, 0.15, 0.4])
+def test_a_prompt_that_races_the_sleep_is_carried_out_once(termdeck, pause):
+    install(termdeck)
+    session = start_agent(termdeck, "fake")
+    with ThreadPoolExecutor() as pool:
+        asked = pool.submit(termdeck.call, "sleep", session=session)
+        wait([asked], timeout=pause)
+        assert talk(termdeck, session, "DO: echo once >> runs\nSAY: done") == "done"
+    assert (termdeck.folder / "runs").read_text() == "once\n"
+    assert not termdeck.session(session)["asleep"]
+
+
+def test_the_setting_waits_until_the_turn_is_seen(termdeck):
+    install(termdeck, "[sleep]\nafter_minutes = 0.02")
+    unseen = start_agent(termdeck, "fake", prompt="SAY: news")
+    termdeck.see(unseen, "fake: news")
+    seen = start_agent(termdeck, "fake", prompt="SAY: old")
+    until(lambda: termdeck.session(seen)["unseen"])
+    termdeck.call("send", session=seen, key=["right"])
+    until(lambda: termdeck.session(seen)["asleep"])
+    assert not termdeck.session(unseen)["asleep"]
+    termdeck.call("send", session=unseen, key=["right"])
+    until(lambda: termdeck.session(unseen)["asleep"])
