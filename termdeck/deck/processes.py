@@ -112,7 +112,7 @@ def end_orphaned_agents(agents: Mapping[str, int]) -> None:
 
 def left_running(sessions: Mapping[str, int | None], others: Container[int]) -> list[str]:
     """What these sessions started that still runs, as "NAME (pid N)". Children are left out."""
-    left = _survivors(_members(sessions, others), _HANG_UP_SECONDS)
+    left = _survivors(members(sessions, others), _HANG_UP_SECONDS)
     pids, names = {one.pid for one in left}, []
     for process in sorted(left, key=lambda one: one.pid):
         with suppress(psutil.Error):
@@ -126,20 +126,20 @@ def end_processes(sessions: Mapping[str, int | None], others: Container[int] = (
 
     `others` are other sessions' programs. What shares a terminal with them is not looked into.
     """
-    doomed = _members(sessions, others)
+    doomed = members(sessions, others)
     for number in (signal.SIGHUP, signal.SIGTERM, signal.SIGCONT):
         _send(doomed, number)
     _survivors(doomed, _GRACE_SECONDS)
     # Some may have forked meanwhile. The pids are not trusted again: they may have been reused.
     for _ in range(5 if doomed else 0):
-        doomed = set(filter(_is_alive, doomed | _members(dict.fromkeys(sessions), others)))
+        doomed = set(filter(_is_alive, doomed | members(dict.fromkeys(sessions), others)))
         if not doomed:
             break
         _send(doomed, signal.SIGKILL)
         time.sleep(0.02)
 
 
-def _members(sessions: Mapping[str, int | None], others: Container[int]) -> set[psutil.Process]:
+def members(sessions: Mapping[str, int | None], others: Container[int]) -> set[psutil.Process]:
     """A daemon leaves its parent and its terminal, but still carries the session's variable."""
     leaders = set(sessions.values())
     found: set[psutil.Process] = set()

@@ -16,7 +16,7 @@ import psutil
 from termdeck.agents.recognise import is_daemon
 from termdeck.core.secrets import masked
 from termdeck.core.text import one_line
-from termdeck.deck.processes import _members as members
+from termdeck.deck.processes import members
 
 _LAUNCH_SECONDS = 30
 """A launcher starts its child within this time. What takes the terminal later is a command."""

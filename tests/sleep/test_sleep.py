@@ -189,8 +189,8 @@ def test_other_commands_take_a_sleeping_one(termdeck):
 
 
 def test_each_refusal_names_its_reason(termdeck):
-    install(termdeck)
-    session = start_agent(termdeck, "fake")
+    install(termdeck, '[agents.shelly]\nlike = "fake"\nresting_message = "still running"')
+    session = start_agent(termdeck, "shelly")
     assert "runs no agent" in refusal(termdeck, termdeck.new())
 
     termdeck.call("prompt", session=session, text="HOLD: go\nRUN: touch asked")
