@@ -33,6 +33,8 @@ _ATTACHMENTS = "\n--- Content from referenced files ---"
 _AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 _IDS_REMEMBERED = 50
 _COPYING_SECONDS = 1.0
+_NEXT_COPY_SECONDS = 0.05
+"""No person sends a prompt this soon after a copied reply."""
 
 
 def prompt_text(record: Json) -> str:
@@ -75,8 +77,8 @@ class GeminiParser(RecordParser):
                     yield from self._from_user(key, record, time)
                 case "gemini":
                     yield from self._from_model(key, record, time)
-                case "error" | "info" | "warning" as kind:
-                    yield from self._notice(key, kind, _text(record.get("content")), time)
+                case "error" | "info" | "warning":
+                    yield from self._notice(key, _text(record.get("content")), time)
 
     def _from_user(self, key: str, record: Json, time: float) -> Iterator[Entry]:
         for part in mappings(record.get("content")):
@@ -93,7 +95,7 @@ class GeminiParser(RecordParser):
 
     def _is_copy(self, time: float) -> bool:
         """A copied prompt looks like a new one. Only the copied reply after it tells."""
-        if abs(time - self._memory.get("copied_at", -2)) < _COPYING_SECONDS / 20:
+        if abs(time - self._memory.get("copied_at", -1)) < _NEXT_COPY_SECONDS:
             return True
         with self._path.open("rb") as file:
             file.seek(self.cursor.offset)
@@ -162,10 +164,10 @@ class GeminiParser(RecordParser):
         plan = text_of(folder / name)
         return arguments | {"plan": plan} if plan else arguments
 
-    def _notice(self, key: str, kind: str, text: str, time: float) -> Iterator[Entry]:
+    def _notice(self, key: str, text: str, time: float) -> Iterator[Entry]:
         if text == "Request cancelled.":
             yield from self.interruption(key, time)
-        elif kind == "error":
+        elif text.startswith("[API Error"):
             self.cursor.busy = self._memory["unanswered"] = False
             yield Entry(key, EntryKind.ERROR, text, time)
         elif not text.startswith("This request failed."):

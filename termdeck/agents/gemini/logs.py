@@ -29,7 +29,7 @@ from termdeck.agents.gemini.running import conversation_of
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Batch, Env, Log
 from termdeck.agents.logs.fields import Json, iso_time, mapping, mappings, parse_object, string
-from termdeck.agents.logs.moving import CONVERSATION, LogFiles, MovableLogs
+from termdeck.agents.logs.moving import CONVERSATION, MovableLogs
 from termdeck.agents.logs.threads import SubagentOrigin, ThreadedLogs, with_subagents
 from termdeck.agents.request import subagent_name
 from termdeck.core.errors import TermdeckError
@@ -70,12 +70,12 @@ class GeminiLogs(ThreadedLogs, MovableLogs):
     def folder(self, cwd: str, env: Env) -> Path:
         return project_folder(cwd, env) / "chats"
 
-    def files(self, conversation: str, env: Env) -> LogFiles:
-        if (log := self.locate(conversation, env)) is None:
-            return LogFiles()
-        own = {f"{conversation}.jsonl": log.path}
-        own |= {f"{conversation}/{one.path.name}": one.path for one in log.subagents}
-        return LogFiles({name: own[name] for name in own if self.is_part_of(conversation, name)})
+    def name_of(self, log: Log) -> str:
+        return f"{log.conversation}.jsonl"
+
+    def own_files(self, log: Log) -> dict[str, Path]:
+        subagents = {f"{log.conversation}/{one.path.name}": one.path for one in log.subagents}
+        return {self.name_of(log): log.path, **subagents}
 
     def is_part_of(self, conversation: str, name: str) -> bool:
         match = _SUBAGENT_FILE.fullmatch(name)
@@ -96,7 +96,7 @@ class GeminiLogs(ThreadedLogs, MovableLogs):
         log = self.locate(conversation, env)
         if log is None or log.path.parent == self.folder(cwd, env):
             return
-        for name, path in reversed(self.files(conversation, env).own.items()):
+        for name, path in reversed(self.own_files(log).items()):
             target = self.place_for(name, cwd, env)
             try:
                 private_folder(target.parent)
