@@ -57,6 +57,7 @@ bench: $(VENV)/has-test
 	$(BIN)/python -m tests.bench.muxbench --termdeck $(BIN)/termdeck --repeat 3 $(ARGS)
 	$(BIN)/python -m tests.bench.deckbench
 	$(BIN)/python -m tests.bench.customizing
+	$(BIN)/python -m tests.bench.meter
 
 docs: $(VENV)/has-run
 	$(BIN)/python -m termdeck.cli.manual

@@ -133,6 +133,12 @@ def a_turn_adds_its_tokens(it):
     # An agent may round what the mock reports, or count the words itself.
     until(lambda: 1000 <= tokens() - before <= 3000, lambda: f"{tokens()} after {before}")
 
+    def ledger_and_log():
+        usage = it.termdeck.call("usage")
+        return usage["spent"]["tokens"], usage["total"]["tokens"]
+
+    until(lambda: len(set(ledger_and_log())) == 1, ledger_and_log)
+
 
 @case("interrupt")
 def a_long_turn_is_stopped(it):

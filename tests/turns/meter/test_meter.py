@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, timedelta
 from pathlib import Path
 
 import psutil
-from pytest import approx
+import pytest
 
 from tests.harness.agents import install_fake, start_agent, submit, write_fake
 from tests.harness.waiting import until
@@ -162,7 +162,7 @@ def test_claudes_own_figures_count_from_where_each_launch_begins(termdeck):
     usage = termdeck.call("usage")
     assert (usage["spent"]["cost"], usage["spent"]["tokens"]) == ("$2.42", 2 * TURN)
     # The conversation's cost also has its turn from before termdeck saw it.
-    assert usage["sessions"][0]["cost_usd"] == approx(2.42 + 0.0048)
+    assert usage["sessions"][0]["cost_usd"] == pytest.approx(2.42 + 0.0048)
 
 
 def test_each_account_has_its_latest_windows_until_they_reset(termdeck, tmp_path):
@@ -206,3 +206,17 @@ def test_each_account_has_its_latest_windows_until_they_reset(termdeck, tmp_path
     user.see("codex full 100% until")
     user.lose("codex full")
     user.see("codex 30%")
+
+
+@pytest.mark.agents
+def test_the_real_agents_tell_their_windows(termdeck, monkeypatch):
+    # Claude Code tells them only to a subscriber. The mock takes any token.
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "dummy-token-for-the-mock-model")
+    monkeypatch.delenv("ANTHROPIC_API_KEY")
+    began = time.time()
+    for agent, used in (("claude", 41), ("codex", 62)):
+        start_agent(termdeck, agent, prompt=f"WINDOW: {used}")
+    termdeck.attach(size=(160, 30)).see("claude 41% · codex 62% · ~$0.01 today")
+    for account in termdeck.call("usage")["accounts"]:
+        [window] = account["windows"]
+        assert window["name"] == "5h" and began < window["resets_at"] - 3599 < time.time() + 1
