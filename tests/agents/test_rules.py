@@ -88,7 +88,7 @@ def test_input_boxes(profiles, agent, text, draft):
     ],
 )
 def test_generic_detection(profiles, text, state):
-    assert judge(profiles["gemini"], view_of(screen(text)), None).state == state
+    assert judge(profiles["agy"], view_of(screen(text)), None).state == state
 
 
 @pytest.mark.parametrize(

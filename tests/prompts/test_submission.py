@@ -95,7 +95,7 @@ def test_a_prompt_waits_for_a_menu_to_close(termdeck, habit):
 def test_what_passes_for_a_menu(paths, screen, is_menu):
     terminal = Terminal(60, 20)
     terminal.feed(screen.replace("\n", "\r\n").encode())
-    profile = load_profiles(load_settings(paths))["gemini"]
+    profile = load_profiles(load_settings(paths))["agy"]
     assert shows_menu(profile, view_of(terminal)) == is_menu
 
 

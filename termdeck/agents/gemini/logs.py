@@ -28,7 +28,15 @@ from termdeck.agents.gemini.projects import (
 from termdeck.agents.gemini.running import conversation_of
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Batch, Env, Log
-from termdeck.agents.logs.fields import Json, iso_time, mapping, mappings, parse_object, string
+from termdeck.agents.logs.fields import (
+    Json,
+    iso_time,
+    mapping,
+    mappings,
+    parse_object,
+    string,
+    strings,
+)
 from termdeck.agents.logs.moving import CONVERSATION, MovableLogs
 from termdeck.agents.logs.threads import SubagentOrigin, ThreadedLogs, with_subagents
 from termdeck.agents.request import subagent_name
@@ -103,6 +111,19 @@ class GeminiLogs(ThreadedLogs, MovableLogs):
                 path.rename(target)
             except OSError as error:
                 raise TermdeckError(f"{path} cannot be moved: {error.strerror}") from error
+
+    def is_blank(self, conversation: str, env: Env) -> bool:
+        if (log := self.locate(conversation, env)) is None:
+            return True
+        kept: list[str] = []
+        for record in _records(log.path):
+            if prompt_text(record):
+                kept.append(string(record.get("id")))
+            elif (first := string(record.get("$rewindTo"))) in kept:
+                del kept[kept.index(first) :]
+            elif removed := strings(mapping(record.get("$patch")).get("removeIds")):
+                kept = [id for id in kept if id not in removed]
+        return not kept
 
     def copy(self, conversation: str, new: str, cwd: str, env: Env) -> None:
         if (log := self.locate(conversation, env)) is None:

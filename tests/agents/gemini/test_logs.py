@@ -134,6 +134,14 @@ def test_only_the_users_rewind_is_one(home, log):
     assert [rewind.first for rewind in batch.rewinds] == ["two"]
 
 
+def test_a_conversation_whose_prompts_were_all_dropped_is_blank(home, log):
+    home.write(log, user("fails", 1), {"$rewindTo": "fails"})
+    home.write(log, user("cut", 2), {"$patch": {"removeIds": ["cut"]}})
+    assert LOGS.is_blank(ID, home.env)
+    home.write(log, user("one", 3))
+    assert not LOGS.is_blank(ID, home.env)
+
+
 def test_a_subagent_is_found_by_its_prompt_until_its_call_names_it(home, log):
     tasks = [("a", "look left"), ("b", "look right")]
     calls = [call(id, "invoke_agent", {"agent_name": "scout", "prompt": p}) for id, p in tasks]
