@@ -189,8 +189,10 @@ def test_other_commands_take_a_sleeping_one(termdeck):
 
 
 def test_each_refusal_names_its_reason(termdeck):
-    install(termdeck, '[agents.shelly]\nlike = "fake"\nresting_message = "still running"')
-    session = start_agent(termdeck, "shelly")
+    install(termdeck)
+    config = termdeck.paths.config_file.read_text()
+    termdeck.configure(config.replace("usage =", 'resting_message = "still running"\nusage ='))
+    session = start_agent(termdeck, "fake")
     assert "runs no agent" in refusal(termdeck, termdeck.new())
 
     termdeck.call("prompt", session=session, text="HOLD: go\nRUN: touch asked")
