@@ -1,0 +1,156 @@
+"""What is particular to the real Qwen Code. The conformance suite has the rest."""
+
+import json
+import sys
+from pathlib import Path
+
+import pytest
+
+from termdeck.core.errors import TermdeckError
+from tests.agents.conformance.sitting import Sitting
+from tests.harness.agents import ModelLog, await_request, made, start_agent
+
+pytestmark = [pytest.mark.agents, pytest.mark.timeout(600)]
+
+MCP_SERVER = Path(__file__).parents[2] / "rig" / "mock_mcp.py"
+
+
+def call(tool, **arguments):
+    return f"CALL: {tool} {json.dumps(arguments)}"
+
+
+def following(it, command, request, **arguments):
+    """Answer it, and return the next request."""
+    it.termdeck.call(command, request=request["id"], **arguments)
+    return await_request(it.termdeck, it.session)
+
+
+def heard(it, model, words):
+    it.until(lambda: model.news(words))
+    it.await_state("idle")
+
+
+def several_commands_come_in_order(it):
+    first = it.request_for("PARALLEL RUN: touch one RUN: mkdir two")
+    second = following(it, "deny", first)
+    assert [one["command"] for one in (first, second)] == ["touch one", "mkdir two"]
+    assert "mkdir" in second["always"]
+    it.termdeck.call("approve", request=second["id"], always=True)
+    it.await_state("idle")
+    assert it.reply_to("RUN: mkdir three SAY: unasked") == "unasked"
+    assert {path.name for path in it.termdeck.folder.glob("[ot]*")} == {"two", "three"}
+
+
+def two_edits_of_one_file_are_told_apart(it):
+    path = it.termdeck.folder / "code.py"
+    path.write_text("a = 1\n" + "\n" * 20 + "b = 1\n")
+    read = call("read_file", file_path=str(path))
+    assert it.reply_to(f"{read} SAY: read") == "read"
+    edits = [
+        call("edit", file_path=str(path), old_string=f"{name} = 1", new_string=f"{name} = 2")
+        for name in "ab"
+    ]
+    first = it.request_for(f"PARALLEL {' '.join(edits)}")
+    second = following(it, "deny", first)
+    assert "+a = 2" in first["diff"] and "+b = 2" in second["diff"] and second["complete"]
+    it.termdeck.call("approve", request=second["id"])
+    it.await_state("idle")
+    assert path.read_text().split() == "a = 1 b = 2".split()
+
+
+def a_denial_gives_its_reason(it):
+    model = ModelLog()
+    request = it.request_for("RUN: touch refused")
+    it.termdeck.call("deny", request=request["id"], reason="use the axolotl")
+    heard(it, model, "use the axolotl")
+
+
+def an_mcp_call_has_its_arguments(it):
+    script = call("tool_call", name="mcp__notes__save_note", arguments={"text": "newt"})
+    request = it.request_for(script)
+    assert (request["text"], request["detail"]) == ("mcp__notes__save_note", "text: newt")
+    it.termdeck.call("approve", request=request["id"])
+    made(it.termdeck, "notes.txt")
+
+
+def questions_take_words_and_ticks(it):
+    model = ModelLog()
+    second = following(it, "answer", it.request_for("ASK_MANY"), text="an abacus")
+    assert second["choices"] == ["Lint", "Types", "Tests"]
+    it.termdeck.call("answer", request=second["id"], text="3")
+    heard(it, model, "an abacus\\n**Checks**: Tests")
+    it.termdeck.call("answer", request=it.request_for("ASK_MULTI")["id"], text="1,3")
+    heard(it, model, "Lint, Tests")
+
+
+def a_subagents_long_command_is_whole(it):
+    command = "\n".join(f"echo {number} >> agents.txt" for number in range(9))
+    task = call("run_shell_command", command=command).replace("CALL:", "call:")
+    request = following(it, "approve", it.request_for(f"SUBAGENT: {task}"))
+    assert (request["command"], request["complete"]) == (command, True)
+    assert request["subagent"] == "general-purpose (Scripted subtask)"
+    it.termdeck.call("approve", request=request["id"])
+    made(it.termdeck, "agents.txt")
+
+
+def a_turn_lasts_as_long_as_its_subagent(it):
+    request = it.request_for("SUBAGENT_BG: pause: 8 say: late SAY: left it")
+    it.termdeck.call("approve", request=request["id"])
+    it.until(lambda: it.call("explain")["reason"] == "a subagent works on")
+    it.await_state("idle")
+    assert "late" in it.termdeck.run("transcript", "export", it.session).stdout
+
+
+def a_plan_is_approved_into_the_narrowest_mode(it):
+    it.call("prompt", text="/plan")
+    request = it.request_for(call("exit_plan_mode", plan="# Rename it\n\nOne step."))
+    assert (request["text"], request["complete"]) == ("Rename it", True)
+    it.termdeck.call("approve", request=request["id"])
+    it.await_state("idle")
+    assert "Ask permissions" in it.screen()
+
+
+def its_commands_are_told_from_text(it):
+    for text in ("![picture](a) SAY: text", "/api fails SAY: text", "/tmp is full SAY: text"):
+        assert it.reply_to(text) == "text"
+    with pytest.raises(TermdeckError, match="no command|Unknown command"):
+        it.call("prompt", text="/nosuch")
+    it.call("queue clear")
+    it.call("send", text="!")  # In its shell mode, a prompt would run as a command.
+    it.await_state("unknown")
+    it.call("send", key=["esc"])
+    it.call("prompt", text="/compress")
+    it.until(lambda: "compacted" in it.termdeck.run("transcript", "show", it.session).stdout)
+
+
+def a_picture_is_attached(it):
+    picture = it.termdeck.folder / "a shot.png"
+    picture.write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(40))
+    it.termdeck.run("prompt", it.session, "--image", picture, "SAY: seen", "--wait")
+    assert "clipboard-" in it.prompts()[-1]
+
+
+CASES = [
+    several_commands_come_in_order,
+    two_edits_of_one_file_are_told_apart,
+    a_denial_gives_its_reason,
+    an_mcp_call_has_its_arguments,
+    questions_take_words_and_ticks,
+    a_subagents_long_command_is_whole,
+    a_turn_lasts_as_long_as_its_subagent,
+    a_plan_is_approved_into_the_narrowest_mode,
+    a_picture_is_attached,
+    its_commands_are_told_from_text,
+]
+
+
+def sitting(termdeck, **options):
+    notes = {"command": sys.executable, "args": [str(MCP_SERVER), str(termdeck.folder)]}
+    servers = f"--mcp-config={json.dumps({'mcpServers': {'notes': notes}})}"
+    return Sitting(termdeck, "qwen", start_agent(termdeck, "qwen", servers, **options))
+
+
+def test_its_own_dialogs_and_commands(termdeck):
+    it = sitting(termdeck)
+    for case in CASES:
+        case(it)
