@@ -11,7 +11,7 @@ from termdeck.store.fields import JsonField
 
 
 @dataclass
-class Stint:
+class ConversationStint:
     """A stretch of time in which one session had one conversation open."""
 
     conversation: str
@@ -44,26 +44,28 @@ class StintRow(peewee.Model):
         primary_key = peewee.CompositeKey("conversation", "began_at")
 
 
-def save_stint(database: Database, stint: Stint) -> None:
+def save_stint(database: Database, stint: ConversationStint) -> None:
     keys = {"conversation": stint.conversation, "began_at": stint.began_at}
     row = StintRow.insert(**keys, settled=stint.settled, content=asdict(stint))
     with writing(database):
         row.on_conflict_replace().execute(database)
 
 
-def unsettled_stints(database: Database) -> list[Stint]:
+def unsettled_stints(database: Database) -> list[ConversationStint]:
     return _stints(database, ~StintRow.settled)
 
 
-def stints_of(database: Database, conversation: str) -> list[Stint]:
+def stints_of(database: Database, conversation: str) -> list[ConversationStint]:
     return _stints(database, StintRow.conversation == conversation)
 
 
-def _stints(database: Database, wanted: object) -> list[Stint]:
+def _stints(database: Database, wanted: object) -> list[ConversationStint]:
     """The earliest first."""
     with explained(database):
         rows = StintRow.select().where(wanted).order_by(StintRow.began_at).execute(database)
         return [
-            Stint(**row.content | {"bills": tuple(Bill(**one) for one in row.content["bills"])})
+            ConversationStint(
+                **row.content | {"bills": tuple(Bill(**one) for one in row.content["bills"])}
+            )
             for row in rows
         ]

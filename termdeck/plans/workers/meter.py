@@ -19,7 +19,7 @@ from termdeck.plans.workers.assignment import Assignment
 from termdeck.plans.workers.lane import Lane
 from termdeck.plans.workers.overseer import Overseer
 from termdeck.store.ledger import record_gap, record_total
-from termdeck.store.stints import Stint, save_stint
+from termdeck.store.stints import ConversationStint, save_stint
 from termdeck.turns.meter.totals import LedgerChanged
 from termdeck.turns.prices import priced
 
@@ -70,7 +70,9 @@ class SpendMeter:
         if spender and self._conversation:
             # A session that opens this conversation later must not count the worker's part again.
             now, session = time.time(), self._session.id
-            stint = Stint(self._conversation, now, session, spender.agent, self._log_format)
+            stint = ConversationStint(
+                self._conversation, now, session, spender.agent, self._log_format
+            )
             store.later(save_stint, replace(stint, ended_at=now, settled=True))
         worker = self._assignment.worker
         reports_nothing = isinstance(worker, str) or worker.usage == "none"

@@ -17,7 +17,7 @@ from termdeck.deck.session import Session, Stage
 from termdeck.deck.summaries import read_summary
 from termdeck.deck.turn_events import TurnStarted
 from termdeck.store.ledger import SESSION, Spender, record_costs, record_gap
-from termdeck.store.stints import Stint, save_stint, stints_of, unsettled_stints
+from termdeck.store.stints import ConversationStint, save_stint, stints_of, unsettled_stints
 from termdeck.turns.meter.costs import Costs, costs, day_of, with_running_bill
 from termdeck.turns.meter.live import live_reading
 from termdeck.turns.meter.totals import LedgerChanged
@@ -36,7 +36,7 @@ _CLOCK_SLACK_SECONDS = 1.0
 class _Page:
     """A stint that is not settled."""
 
-    stint: Stint
+    stint: ConversationStint
     summary: Summary | None = None
     entered: Costs = field(default_factory=dict)
 
@@ -72,7 +72,7 @@ class Bookkeeper:
         record, profile, seen = session.record, session.profile, None
         if record.conversation and profile.log_format:
             is_over = session.stage in (Stage.ENDED, Stage.CLOSED)
-            seen = Stint(
+            seen = ConversationStint(
                 record.conversation,
                 _agent_began_at(session),
                 session.id,
@@ -84,7 +84,7 @@ class Bookkeeper:
             )
         return self._deck.events.spawn(self._turn_to(session.id, seen))
 
-    async def _turn_to(self, session_id: str, seen: Stint | None) -> None:
+    async def _turn_to(self, session_id: str, seen: ConversationStint | None) -> None:
         await self._loaded.wait()
         async with self._lock:
             page = self._open.get(session_id)
@@ -96,7 +96,7 @@ class Bookkeeper:
             if seen and seen.began_at:
                 await self._begin(seen)
 
-    async def _begin(self, stint: Stint) -> None:
+    async def _begin(self, stint: ConversationStint) -> None:
         if any(page.stint.conversation == stint.conversation for page in self._open.values()):
             return
         earlier = await self._deck.store.run(stints_of, stint.conversation)
@@ -180,19 +180,15 @@ class Bookkeeper:
         """Its project's main checkout, or else its folder."""
         known = self._deck.part(Projects).known
         project = project_holding(known.values(), session.folder)
-        project = project or (
-            None if session.record.typed_agent else known.get(session.record.project)
-        )
+        if not (project or session.record.typed_agent):  # A shell may have left its project.
+            project = known.get(session.record.project)
         return project.folder if project else session.folder
 
     def _turn_started(self, started: TurnStarted) -> None:
         session, profile = started.session, started.session.profile
         is_counted = profile.log_format and profile.usage != "none"
-        if (
-            session.is_agent
-            and not is_counted
-            and (session.launched_at or not session.record.worker)
-        ):
+        is_for_user = session.launched_at or not session.record.worker
+        if session.is_agent and is_for_user and not is_counted:
             source = f"session {session.id} with {profile.name}"
             spender = Spender(source, self._workspace(session), profile.name, "", SESSION)
             self._deck.store.later(record_gap, spender, day_of(time.time()))
@@ -201,6 +197,8 @@ class Bookkeeper:
 
 def _agent_began_at(session: Session) -> float:
     """0 while that is unknown, and for a plan's worker, which has a meter of its own."""
+    if session.stage in (Stage.PENDING, Stage.STARTING):
+        return 0
     if session.launched_at and session.profile.name == session.record.agent:
         return session.launched_at
     if session.record.worker:

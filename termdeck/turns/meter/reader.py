@@ -67,8 +67,10 @@ class MeterReader:
 
     async def refresh(self) -> None:
         """Bring every reading, and the ledger, up to this moment."""
+        self._look(Changed())
         for session in self._deck.sessions:
-            await self._read(session, self._followed.setdefault(session.id, _Followed()))
+            if followed := self._followed.get(session.id):
+                await self._read(session, followed)
         await self._books.catch_up()
 
     def _look(self, _changed: Changed) -> None:
@@ -77,24 +79,28 @@ class MeterReader:
             if not (followed or session.profile.log_format):
                 continue
             followed = followed or self._followed.setdefault(session.id, _Followed())
-            standing = (session.profile.name, session.record.conversation, session.state)
+            conversation = session.record.conversation
+            standing = (session.profile.name, conversation, session.stage, session.state)
             if standing != followed.standing:
                 followed.standing = standing
                 self._books.follow(session)
                 followed.hurry.set()
-                self._read_soon(session, followed, times=2)
+                self._read_soon(
+                    session,
+                    followed,
+                )
 
     def _printed(self, printed: Printed) -> None:
         session = printed.session
         if session.profile.log_format and (followed := self._followed.get(session.id)):
-            self._read_soon(session, followed, times=2)
+            self._read_soon(session, followed)
 
     def _closed(self, closed: Closed) -> None:
         if self._followed.pop(closed.session.id, None):
             self._books.follow(closed.session)
 
-    def _read_soon(self, session: Session, followed: _Followed, times: int) -> None:
-        followed.due = times
+    def _read_soon(self, session: Session, followed: _Followed) -> None:
+        followed.due = 2
         if followed.task is None or followed.task.done():
             followed.task = self._deck.events.spawn(self._follow(session, followed))
 

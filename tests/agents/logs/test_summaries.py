@@ -7,6 +7,7 @@ import pytest
 
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.formats import log_format
+from termdeck.core.gauges import ContextUse
 from tests.agents.logs.homes import assistant, call, result, times, user
 
 
@@ -145,3 +146,11 @@ def test_the_charges_add_up_to_the_usage_however_often_a_log_is_read(home, recor
     charges = summary.charges.values()
     assert sum(one.usage.tokens for one in charges) == summary.usage.tokens > 0
     assert all(one.time and one.model for one in charges)
+
+
+@pytest.mark.parametrize(
+    ("recording", "size"), [("claude", 0), ("codex", 475_000), ("opencode", 0)]
+)
+def test_the_context_is_that_of_the_latest_request(home, recording, size):
+    summary = summary_at(home, recording, "")
+    assert summary.context == ContextUse(1280, size) and summary.usage.tokens > 1280
