@@ -4,6 +4,7 @@ Each agent is one folder here, and `folders` finds them, so there is no list to 
 
     NAME/profile.toml   how to launch it, and how to read its screen (`profile.Profile`)
     NAME/dialogs.toml   optional: more of the profile
+    NAME/ignored.txt    optional: its own files in a workspace, which checkpoints leave out
     NAME/logs.py        optional: `LOGS` reads its conversations (`logs.base.LogFormat`)
     NAME/headless.py    optional: `DIALECT` runs it with no screen (`headless.base.Dialect`)
     NAME/channel.py     optional: `CHANNEL` carries its requests and answers (`channel.Channel`)

@@ -79,6 +79,11 @@ class DialogRule(ScreenCondition):
     confirms: bool = setting(
         False, "It only confirms an answer, so termdeck approves it after one."
     )
+    at_cursor: bool = setting(
+        False,
+        "It is a question in scrolling output. Its `pattern` sees the screen up to the cursor, "
+        "with that question on one line. Only the log can make it complete.",
+    )
     over_box: bool = setting(False, "It can be on screen together with the input box.")
     blocking: bool = setting(True, "False when the agent goes on working meanwhile.")
     call: str = setting("", "The tool that asks such a question, if the turn may end at once.")

@@ -89,12 +89,27 @@ def find_dialog(profile: Profile, view: ScreenView, boxed: bool) -> Dialog | Non
     if profile.frame:
         view = replace(view, text=profile.frame.sub("", view.text))
     for rule in profile.dialogs:
-        if (boxed and not rule.over_box) or not rule.find(view):
+        if boxed and not rule.over_box:
+            continue
+        if rule.at_cursor:
+            if dialog := _read_at_cursor(profile, rule, view.up_to_cursor()):
+                return dialog
+            continue
+        if not rule.find(view):
             continue
         start = view.start_of_last(rule.last_lines) if rule.last_lines else 0
         if match := (rule.pattern or _TEXT_AND_OPTIONS).search(view.text, start):
             return read_dialog(profile, rule, match, view)
     return None
+
+
+def _read_at_cursor(profile: Profile, rule: DialogRule, view: ScreenView) -> Dialog | None:
+    """Scrolling output is never drawn again, so its start may be gone and its line breaks false."""
+    if not (rule.pattern and rule.find(view) and (match := rule.pattern.search(view.text))):
+        return None
+    dialog = read_dialog(profile, rule, match, view)
+    request = replace(dialog.request, complete=False)
+    return replace(dialog, request=request, line=view.top_line() + view.cursor[1])
 
 
 def find_yes_no(view: ScreenView) -> Dialog | None:

@@ -56,6 +56,13 @@ def agent_declaring(key: str, value: str) -> str:
 
 
 @cache
+def own_file_patterns() -> tuple[str, ...]:
+    """The names, with wildcards, of the files that agents keep for themselves in a workspace."""
+    lists = sorted(_PACKAGE.glob("*/ignored.txt"))
+    return tuple(name for path in lists for name in path.read_text().split())
+
+
+@cache
 def _agents() -> tuple[str, ...]:
     return tuple(sorted(path.parent.name for path in _PACKAGE.glob("*/profile.toml")))
 

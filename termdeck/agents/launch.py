@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from termdeck.agents.channel import channel_of
 from termdeck.agents.profile import PermissionMode, Profile, Words
 from termdeck.core.errors import UsageError
+from termdeck.core.paths import Paths
 
 
 @dataclass(frozen=True)
@@ -46,13 +47,16 @@ def invocation(profile: Profile, launch: Launch, shell: str) -> Invocation:
     values = {
         "new": str(uuid.uuid4()),
         "conversation": launch.fork or launch.resume or "",
+        "data": str(Paths().data),
         "model": launch.model or "",
         "prompt": _as_argument(profile, launch.prompt or ""),
     }
     before = [*history, *profile.arguments, *mode.arguments]
     if launch.model:
         before += _supported(profile, profile.model, "take a model")
-    after = _supported(profile, profile.prompt, "take a first prompt") if launch.prompt else ()
+    after = profile.prompt if launch.prompt else ()
+    if launch.prompt and not profile.program:  # An agent with no argument for one has it typed.
+        after = _supported(profile, after, "take a first prompt")
     chosen = values["new"] if any("{new}" in word for word in history) else None
     options = {word.partition("=")[0] for word in (*profile.arguments, *own)}
     if (launch.resume or launch.fork) and profile.folder_options:
@@ -66,6 +70,10 @@ def invocation(profile: Profile, launch: Launch, shell: str) -> Invocation:
 def _as_argument(profile: Profile, prompt: str) -> str:
     """A program may take an argument that begins with `@` for the name of a file."""
     return profile.commands.escape + prompt if prompt.startswith("@") else prompt
+
+
+def names_data_folder(words: Words) -> bool:
+    return any("{data}" in word for word in words)
 
 
 def _mode(profile: Profile, name: str | None) -> PermissionMode:

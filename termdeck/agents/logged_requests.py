@@ -57,6 +57,7 @@ def logged_request(
         exact,
         subagent=exact.subagent if len(fitting) == 1 and exact.subagent else shown.subagent,
         paths=shown.paths if shown.complete and shown.paths else exact.paths,
+        complete=exact.complete and (dialog.rule.exact or not dialog.rule.at_cursor),
         always=shown.always,
         takes=shown.takes,
     )
@@ -120,6 +121,8 @@ def _is_shown_as(exact: Request, dialog: Dialog, said: str) -> bool:
         return True
     if exact.kind is not shown.kind or bool(exact.command) != bool(shown.command):
         return False
+    if dialog.rule.at_cursor:  # Only its end is sure to be on the screen.
+        return squashed(exact.text).endswith(squashed(shown.text))
     if dialog.rule.plan == "call":
         return bool(exact.plan)
     if shown.mcp_tool:

@@ -11,7 +11,7 @@ from termdeck.agents.folders import agent_declaring
 from termdeck.agents.logs.base import Env, Log, LogFormat
 from termdeck.agents.logs.formats import log_format
 from termdeck.agents.profile import Profile
-from termdeck.agents.recognise import is_daemon, program_names
+from termdeck.agents.recognise import held_conversations, is_daemon, program_names
 
 _FORKS = {"fork", "--fork", "--fork-session"}
 
@@ -89,6 +89,8 @@ def _marked(profile: Profile, process: psutil.Process, conversation: str, env: E
         if agent := agent_declaring("conversation_file", profile.conversation_file):
             named = log_format(agent).open_conversation(process.pid, process.create_time(), env)
             return named == conversation
+        if profile.conversation_held:
+            return conversation in held_conversations(profile, process.pid)
         logs = log_format(profile.log_format) if profile.log_format else None
         if logs and (held := logs.held_file(conversation, env)):
             return os.path.realpath(held) in (file.path for file in process.open_files())

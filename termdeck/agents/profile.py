@@ -62,12 +62,16 @@ class Profile:
     arguments: Words = setting((), "Arguments for every launch.")
     model: Words = setting((), "Arguments that choose `{model}`.", check=_holding("{model}"))
     prompt: Words = setting(
-        (), "Arguments that give the first `{prompt}`. They come last.", check=_holding("{prompt}")
+        (),
+        "Arguments that give the first `{prompt}`. They come last. With none, it is typed.",
+        check=_holding("{prompt}"),
     )
     permissions: Mapping[str, PermissionMode] = setting(
         {}, "Its permission modes, by name.", check=_known_modes
     )
-    start: Words = setting((), "Arguments that give a new conversation the id `{new}`.")
+    start: Words = setting(
+        (), "Arguments that give a new conversation the id `{new}`. `{data}` is termdeck's folder."
+    )
     resume: Words = setting((), "Arguments that resume `{conversation}`. They come first.")
     fork: Words = setting((), "Arguments that copy `{conversation}`, maybe as `{new}`.")
     folder_options: Words = setting(
@@ -137,10 +141,16 @@ class Profile:
         "The agent whose code reads the mode and model chosen inside it, before it sleeps.",
         check=_agent_with("choices", "reader of choices"),
     )
+    conversation_held: Pattern | None = setting(
+        None, "Finds the conversation's `id` in the path of a file that its process keeps open."
+    )
     clear_keys: Keys = setting(
         (), "Keys that empty its input box. On an empty one they may quit.", check=check_keys
     )
     interrupt_keys: Keys = setting(("esc",), "Keys that stop its turn.", check=check_keys)
+    quit_seconds: float = setting(
+        0, "Its `interrupt_keys` quit it when pressed twice within this time.", least=0, most=10
+    )
     stash_keys: Keys = setting(
         (), "Keys that put a draft aside for a dialog, and bring it back.", check=check_keys
     )
@@ -148,6 +158,10 @@ class Profile:
         0.45, "How long it ignores keys after it draws a dialog.", least=0, most=2
     )
     box: BoxRule | None = setting(None, "Its input box.")
+    hides_box: bool = setting(False, "It works for just as long as it shows no input box.")
+    repeat_enter: bool = setting(
+        True, "False if a second Enter after a prompt could answer its next question."
+    )
     paste_piece: Pattern | None = setting(
         None, "Matches as much of a prompt as it takes unchanged in one paste. The rest follows."
     )

@@ -122,6 +122,9 @@ def exact_identity(
     agent = agent_declaring("conversation_file", profile.conversation_file)
     if agent and (found := _named_in_file(log_format(agent), process)):
         return Identity(found, "its process's own file")
+    if held := held_conversations(profile, process.pid):
+        # Its subagents' conversations may be open too.
+        return Identity(current if current in held else held[0], "a file that it keeps open")
     match = profile.conversation_title.search(title) if profile.conversation_title else None
     parts = match.groupdict() if match else {}
     if parts.get("id"):
@@ -135,6 +138,19 @@ def exact_identity(
     if match and not any(parts.values()):
         return Identity(None, "its title")
     return None
+
+
+def held_conversations(profile: Profile, pid: int) -> list[str]:
+    """Those whose files the agent, or else the first process below it with any, has open."""
+    if not (pattern := profile.conversation_held):
+        return []
+    for process in _family(pid):
+        with suppress(psutil.Error, OSError):
+            files = sorted(process.open_files(), key=lambda file: file.fd)
+            found = (pattern.search(file.path) for file in files)
+            if ids := [id for match in found if match and (id := match.groupdict().get("id"))]:
+                return ids
+    return []
 
 
 def _named_in_file(logs: LogFormat, process: Process) -> str | None:

@@ -38,7 +38,7 @@ def lasting_command(
         following = words[0] if words and not attached and words[0][:1] != "-" else None
         chooses = (
             name in history
-            or (word in _CHOOSES_HISTORY and "=" not in (following or ""))
+            or (word in _CHOOSES_HISTORY and not _configures(word, following or "", is_path))
             or (word[:1] == "-" and _CONVERSATION.fullmatch(value or following or ""))
         )
         is_value = awaits_value and word[:1] != "-"
@@ -68,6 +68,11 @@ def without_folder(profile: Profile, command: Sequence[str]) -> list[str]:
         for before, word in zip(["", *command], command, strict=False)
         if before not in options and word.partition("=")[0] not in options
     ]
+
+
+def _configures(word: str, value: str, is_path: Callable[[str], bool]) -> bool:
+    """To some agents, `-c` gives a setting or a file of settings."""
+    return "=" in value or (word == "-c" and bool(value) and is_path(value))
 
 
 def _takes_value(*templates: Sequence[str]) -> dict[str, bool]:

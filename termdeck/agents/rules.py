@@ -24,6 +24,7 @@ class BoxRule:
     margin: Pattern | None = setting(None, "What to take off the start of the draft's lines.")
     placeholder: Pattern | None = setting(None, "What an empty box shows, unless that is dim.")
     edge: Pattern | None = setting(None, "Ends at the box's right edge, if text may lie beyond.")
+    alt_enter: Pattern | None = setting(None, "Matches a box in which only Alt+Enter submits.")
     hidden_cursor: bool = setting(False, "The agent hides the cursor and draws its own.")
 
     def __post_init__(self) -> None:

@@ -36,6 +36,21 @@ class ScreenView:
         text = _text_of("".join(row.cells[left:]) for row in self.rows)
         return replace(self, text=text, columns=self.columns - left, left=left)
 
+    def up_to_cursor(self) -> "ScreenView":
+        """Its text ends with the line that the cursor is on, and that line's rows are joined."""
+        x, last = self.cursor
+        first = last
+        # A line editor wraps by itself, so only a full row shows that the line goes on.
+        while first and len(self.rows[first - 1].cells) >= self.columns:
+            if not self.rows[first - 1].wrapped and self.rows[first - 1].text.endswith("  "):
+                break
+            if self.rows[first - 1].styles[-1] != (self.rows[first].styles or ("",))[0]:
+                break
+            first -= 1
+        line = "".join(row.text for row in self.rows[first : last + 1])
+        text = _text_of(row.text for row in self.rows[:first]) + line.rstrip()
+        return replace(self, text=text, cursor=(x, first))
+
     def row_at(self, offset: int) -> int:
         return self.text.count("\n", 0, offset)
 

@@ -10,7 +10,9 @@ import stat
 import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 
+from termdeck.agents.folders import own_file_patterns
 from termdeck.checkpoints.folders import SETTLING_NS, ScanBudget
 from termdeck.checkpoints.index import copy_files
 from termdeck.checkpoints.limits import MEBIBYTE
@@ -38,6 +40,11 @@ _LISTING_COST = 0.05
 def is_by_product(path: str) -> bool:
     """Whether this ignored file is one that merely running a program tends to write."""
     return path.endswith(_BY_PRODUCTS)
+
+
+def _is_worth_a_copy(name: str) -> bool:
+    is_agents = any(fnmatchcase(name, pattern) for pattern in own_file_patterns())
+    return not (is_agents or name.endswith(_BUILT_FILES))
 
 
 @dataclass
@@ -91,7 +98,7 @@ class IgnoredScan:
             if folder and ".gitignore" in names and self._is_build_folder(folder):
                 self._found.left_out[folder] = WhyLeftOut.BUILT
                 continue
-            for path in (child(folder, name) for name in names if not name.endswith(_BUILT_FILES)):
+            for path in (child(folder, name) for name in names if _is_worth_a_copy(name)):
                 self.budget.spend(_LISTING_COST)
                 is_folder = os.path.isdir(self._place(path)) and not os.path.islink(
                     self._place(path)

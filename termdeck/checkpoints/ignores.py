@@ -8,6 +8,7 @@ from pathlib import Path
 
 from xdg_base_dirs import xdg_config_home
 
+from termdeck.agents.folders import own_file_patterns
 from termdeck.checkpoints.head import Head, repository_git
 from termdeck.checkpoints.objects import ObjectStore
 from termdeck.checkpoints.snapshot import Manifest
@@ -51,6 +52,8 @@ class GitIgnoreState:
             )
         files = [global_file or xdg_config_home() / "git/ignore", local_file]
         excludes = "\n".join(read_rules(root / file, follow=True) for file in files if file)
+        # Undoing a turn must not take back the agent's own record of it.
+        excludes = "\n".join([*own_file_patterns(), excludes])
         stamp = ""
         if index_file and os.path.isfile(root / index_file):
             found = os.stat(root / index_file)

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from termdeck.agents.find_program import locate
-from termdeck.agents.launch import Launch, invocation
+from termdeck.agents.launch import Launch, invocation, names_data_folder
+from termdeck.agents.profile import Profile
 from termdeck.config.sections.general import General
 from termdeck.core.paths import private_folder
 from termdeck.deck.deck import Deck
@@ -50,7 +51,7 @@ async def prepare_program(
     else:
         general = (await settings_for(deck, caller))[General]
         shell = general.shell or env.get("SHELL") or "/bin/sh"
-        planned = invocation(session.profile, launch, shell)
+        planned = invocation(await _with_users_log(session, launch, env), launch, shell)
         if general.login_shell and not (session.is_agent or launch.command):
             planned = as_login_shell(planned, env)
     added = dict(planned.env)
@@ -70,3 +71,15 @@ async def prepare_program(
         command = deck.part(Setups).before(command, record.cwd)
     deck.part(Setups).pop(record.cwd, None)
     return ReadyProgram(command, added, planned.conversation, container_removal=removal)
+
+
+async def _with_users_log(session: Session, launch: Launch, env: Mapping[str, str]) -> Profile:
+    """An agent is not told to log in termdeck's folder if its user has chosen otherwise."""
+    profile = session.profile
+    if profile.log_format and names_data_folder(profile.start):
+        from termdeck.agents.logs.formats import log_format
+
+        logs, arguments = log_format(profile.log_format), (*profile.arguments, *launch.command)
+        if await asyncio.to_thread(logs.has_own_place, arguments, session.record.cwd, env):
+            return replace(profile, start=())
+    return profile

@@ -30,7 +30,16 @@ from termdeck.deck.launching import ReadyProgram, prepare_program
 from termdeck.deck.output import Output
 from termdeck.deck.port_blocks import PortBlocks
 from termdeck.deck.replay import blank_session
-from termdeck.deck.session import Closed, Ended, Prompted, Session, Stage, Started, StartFailed
+from termdeck.deck.session import (
+    Closed,
+    Ended,
+    FirstPromptDue,
+    Prompted,
+    Session,
+    Stage,
+    Started,
+    StartFailed,
+)
 from termdeck.deck.snapshots import Snapshots
 from termdeck.deck.withheld import unmasked
 from termdeck.keeper.link import KeeperError, Kept
@@ -226,7 +235,7 @@ async def _spawn(
         _set_conversation(record, ready.conversation, launch.fork)
         if launch.prompt:
             deck.events.emit(Prompted(session, launch.prompt))
-        for prepare in deck.before_prompt if launch.prompt else ():
+        for prepare in deck.before_prompt if launch.prompt and session.profile.prompt else ():
             await prepare(session)
         # Stored first: the keeper must never run a program that no record accounts for.
         await _store(deck, record)
@@ -258,6 +267,8 @@ async def _spawn(
             # A client may have sized the pane while the program was on its way.
             deck.keeper.resize(session.program.handle, record.columns, record.lines)
             deck.events.emit(Started(session, kept=False))
+        if launch.prompt and not session.profile.prompt:
+            deck.events.emit(FirstPromptDue(session, launch.prompt))
 
 
 def _set_conversation(record: SessionRecord, conversation: str | None, parent: str | None) -> None:

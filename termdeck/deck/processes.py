@@ -41,6 +41,18 @@ def arguments_of(pid: int) -> list[str]:
         return []
 
 
+def is_busy(pid: int, since: float) -> bool:
+    """Whether it or a process below it computes, or one that began after `since` still runs."""
+    with suppress(psutil.Error):
+        top = psutil.Process(pid)
+        for process in (top, *top.children(recursive=True)):
+            with suppress(psutil.Error):
+                is_new = process is not top and process.create_time() > since
+                if process.status() == psutil.STATUS_RUNNING or (is_new and _is_alive(process)):
+                    return True
+    return False
+
+
 def jobs_of(shell: int, ignored: int | None) -> list[str]:
     """The names of a shell's jobs, whether running, stopped or in the background.
 

@@ -84,6 +84,8 @@ class Session:
         self._command = command_label(record.command)
         self.caption = ""
         """What a run's pane is being used for. It stands in for the name and the title."""
+        self.knows_prompt = False
+        """No rule knows its agent's input box, but that has been seen to rest at a prompt."""
         self.unseen = False
         """It finished a turn, and nobody has looked at it since."""
         self.notice = ""
@@ -292,6 +294,14 @@ class Typed:
 @dataclass(frozen=True)
 class Prompted:
     """An agent was launched with this prompt, or the user entered it in the agent's own box."""
+
+    session: Session
+    text: str
+
+
+@dataclass(frozen=True)
+class FirstPromptDue:
+    """An agent that has no argument for a first prompt was launched, and this has to be typed."""
 
     session: Session
     text: str

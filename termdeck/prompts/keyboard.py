@@ -22,8 +22,8 @@ def box_text(session: Session) -> str | None:
 
 
 def is_at_rest(session: Session) -> bool:
-    """With no rule for its input box an agent may never look idle, so `unknown` has to do."""
-    if session.state is State.UNKNOWN and session.profile.box is None:
+    """An agent that shows no known prompt never looks idle, so there `unknown` has to do."""
+    if session.state is State.UNKNOWN and not (session.profile.box or session.knows_prompt):
         return session.program is not None
     return session.state in (State.IDLE, State.ERROR)
 
@@ -43,6 +43,11 @@ def paste(deck: Deck, session: Session, *pieces: str) -> None:
     screen = session.terminal.screen
     events = (Paste(piece.encode(errors="replace")) for piece in pieces)
     deck.sessions.type(session, b"".join(encode_input(event, screen) for event in events))
+
+
+def submit_key(session: Session) -> str:
+    pattern = session.profile.box and session.profile.box.alt_enter
+    return "alt+enter" if pattern and pattern.search(view_of(session.terminal).text) else "enter"
 
 
 def can_paste(session: Session, text: str) -> bool:

@@ -12,7 +12,8 @@ from termdeck.agents.profile import Profile
 _SLASH_COMMAND = re.compile(r"(/[\w:-]+)(?:\s|\Z)")
 _SHELL_COMMAND = re.compile(r"![^\[!]")
 """It does not match markdown's `![picture]`."""
-_OPEN_WORD = re.compile(r"[@$#/:\\]")
+_OPEN_WORD = re.compile(r"[@$#/:\\]|\A\{\w*\Z")
+"""A last word that opens a list of completions or, as a brace can, a block of several lines."""
 _LONGEST_WORD = 1000
 _MOST_PIECES = 3000
 _LONGEST_IN_PIECES = 100_000

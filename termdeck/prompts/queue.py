@@ -10,7 +10,7 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import visible
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Forgotten
+from termdeck.deck.session import FirstPromptDue, Forgotten
 from termdeck.store.prompts import WAITING, PromptStatus, QueuedPrompt, load_prompts, save_prompts
 from termdeck.watch.events import AnsweredLate
 
@@ -37,6 +37,7 @@ class PromptQueue:
         deck.events.listen(Forgotten, self._forgotten)
         deck.events.listen(Erasure, self._erase)
         deck.events.listen(AnsweredLate, lambda late: self.add_first(late.session_id, late.text))
+        deck.events.listen(FirstPromptDue, lambda due: self.add_first(due.session.id, due.text))
         deck.events.spawn(self._load(deck.store.run(load_prompts)))
 
     def _forgotten(self, gone: Forgotten) -> None:

@@ -22,6 +22,7 @@ from termdeck.prompts.keyboard import (
     is_ready,
     paste,
     press,
+    submit_key,
     within,
 )
 from termdeck.prompts.pasting import looks_like_command, pastes_for, slash_command
@@ -162,7 +163,8 @@ class Submission:
             return
         stop = self._deck.events.listen(TurnStarted, self._on_turn_started)
         try:
-            for attempt in range(1, _ENTERS + 1):
+            enters = _ENTERS if session.profile.repeat_enter else 1
+            for attempt in range(1, enters + 1):
                 # It may go to work by itself just now, as when a background shell ends.
                 while (
                     session.state is State.WORKING and self._undisturbed() and self._echo.is_shown()
@@ -172,10 +174,10 @@ class Submission:
                     break
                 self._turn_started = False
                 self._echo.note_enter()
-                press(self._deck, session, ["enter"])
+                press(self._deck, session, [submit_key(session)])
                 self._last_key = session.last_input
-                # An agent may swallow an Enter that follows a paste. An extra one does no harm.
-                seconds = _PATIENCE_SECONDS if attempt == _ENTERS else _ENTER_SECONDS
+                # An agent may swallow an Enter that follows a paste, so most get another.
+                seconds = _PATIENCE_SECONDS if attempt == enters else _ENTER_SECONDS
                 if await self._follow_enter(seconds):
                     return
         finally:

@@ -45,6 +45,13 @@ class Notice:
 
 
 @dataclass(frozen=True)
+class Progress:
+    """OSC 9;4. A bar that is paused, or shows an error, is not running."""
+
+    running: bool
+
+
+@dataclass(frozen=True)
 class PromptMark:
     """OSC 133: `A` a prompt starts, `B` it ends, `C` a command starts, `D` it ends."""
 
@@ -77,6 +84,7 @@ Effect = (
     | Title
     | Directory
     | Notice
+    | Progress
     | PromptMark
     | ProgramReport
     | KeyAnswer

@@ -11,6 +11,7 @@ from termdeck.terminal.effects import (
     KeyAnswer,
     Notice,
     ProgramReport,
+    Progress,
     PromptMark,
 )
 from termdeck.terminal.screen import Screen
@@ -47,7 +48,9 @@ def run(screen: Screen, body: str, terminator: str) -> None:
                 screen.prompt_marked = True
         case "7" if path := _directory(text):
             screen.effects.append(Directory(path))
-        # A number after OSC 9 is one of ConEmu's commands, such as a progress bar.
+        case "9" if bar := re.match(r"4(?:;([0-4])?)?(;|$)", text):
+            screen.effects.append(Progress(running=bar[1] in ("1", "3")))
+        # Any other number after OSC 9 is another of ConEmu's commands.
         case "9" if not re.match(r"\d+(;|$)", text) and (notice := one_line(text, 500)):
             screen.effects.append(Notice(notice))
         case "777" if text.startswith("notify;"):

@@ -9,6 +9,7 @@ Each fact has one owner, which the other parts only read:
     reports    what the program says of itself      state     the verdict and the session's state
     screen     its title, and enlarging its screen   turn      whether a turn is open, and its end
     keys       what was typed lately                 identity  its job, agent and conversation
+    signs      what `guess` goes by, for an agent that has only a `program`
 
 A request reaches the inbox in one of three ways, and its answer goes back the same way:
 

@@ -43,8 +43,24 @@ def _decide_state(facts: WatchEvidence) -> Conclusion:
     for rule in (_skip_old_dialog, _look_closer, _await_start, _await_conversation, _doubt):
         result = rule(facts, result)
         if result.too_early:
-            break
+            return result
+    return _work_without_box(facts, result)
+
+
+def _work_without_box(facts: WatchEvidence, result: Conclusion) -> Conclusion:
+    """Outside a turn it may also be starting, or have given its screen to the user's editor."""
+    rested = facts.doubts.has_rested and facts.state is not State.STARTING
+    rested = rested or facts.state in AT_REST
+    result = result.noting(has_rested=rested)
+    if _has_hidden_box(facts, result.verdict) and (
+        facts.in_turn or facts.prompt_submitted or (rested and not facts.alternate)
+    ):
+        return replace(result, verdict=Verdict(State.WORKING, "screen", "it shows no input box"))
     return result
+
+
+def _has_hidden_box(facts: WatchEvidence, verdict: Verdict) -> bool:
+    return facts.profile.hides_box and verdict.source == "none"
 
 
 def _of_plain_program(facts: WatchEvidence) -> Verdict:
@@ -156,7 +172,8 @@ def _await_conversation(facts: WatchEvidence, result: Conclusion) -> Conclusion:
 def _doubt(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     verdict, since = result.verdict, facts.doubts.weak_since or facts.now
     ends_turn = facts.in_turn and verdict.source == "screen" and verdict.state in AT_REST
-    weak = verdict.state is State.UNKNOWN or ends_turn
+    at_work = _has_hidden_box(facts, verdict) and (facts.in_turn or facts.prompt_submitted)
+    weak = (verdict.state is State.UNKNOWN and not at_work) or ends_turn
     if weak and verdict.state is not facts.state and facts.now - since < timing.DOUBT:
         return result.noting(weak_since=since).postponed(timing.RECHECK)
     return result.noting(weak_since=None)
@@ -244,6 +261,9 @@ def _unexplained_request(facts: WatchEvidence, verdict: Verdict) -> Request:
 def _may_be_logged(dialog: Dialog, profile: Profile, in_turn: bool) -> bool:
     if dialog.rule.plan != "none":
         return True  # A plan may be proposed after its turn has ended.
+    if dialog.rule.at_cursor:
+        acts = bool(dialog.request.command or dialog.request.paths)
+        return acts and profile.logs_requests != "none"
     if dialog.guessed or not in_turn:
         return False
     edits = bool(dialog.request.paths or dialog.request.mcp_tool)

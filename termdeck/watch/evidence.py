@@ -46,6 +46,8 @@ class Doubts:
 
     just_started: bool = False
     """The agent has started, and has been in no known state since."""
+    has_rested: bool = False
+    """It has been at rest since it started."""
     weak_since: float | None = None
     cramped_since: float | None = None
     unnamed_since: float | None = None
@@ -69,6 +71,7 @@ class WatchEvidence:
     size: tuple[int, int]
     last_input: float
     last_output: float
+    alternate: bool = False
     report: ProgramReport | None = None
     releases: int = 0
     released_at: float = 0

@@ -138,13 +138,24 @@ class AgentTracker:
         if process.may_be_wrapper and (is_news or self.known is None):
             process = await self._look_at(process.pid, profile.log_format) or process
         current = session.record.conversation
-        found = await asyncio.to_thread(
+        found = await self._gather(process) or await asyncio.to_thread(
             exact_identity, profile, process, self._screen.title, current
         )
         if found and (found.conversation or self._may_forget()):
             self.adopt(found)
         elif not found and unsure:
             await self._infer(process, (match.groupdict().get("name") if match else "") or "")
+
+    async def _gather(self, process: "Process") -> "Identity | None":
+        from termdeck.agents.logs.formats import LOG_FORMATS
+        from termdeck.agents.recognise import Identity
+
+        logs = LOG_FORMATS.get(self._session.profile.log_format)
+        if not (logs and logs.gathers):
+            return None
+        current, shown = self._session.record.conversation, self._screen.recent_text()
+        found = await asyncio.to_thread(logs.gather, process.pid, current, shown)
+        return Identity(found, "the log that its process writes") if found else None
 
     async def _look_at(self, pid: int, log_format: str) -> "Process | None":
         from termdeck.agents.recognise import process_facts

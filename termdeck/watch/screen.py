@@ -11,15 +11,21 @@ from termdeck.agents.view import ScreenView, view_of
 from termdeck.core.session import State
 from termdeck.watch import timing
 from termdeck.watch.decide import needs_room
+from termdeck.watch.guess import guess
 from termdeck.watch.program import WatchedProgram
 from termdeck.watch.reports import HELD, Reports
+from termdeck.watch.signs import SignCollector
 
 _READING_LINES = 200
+_RECENT_LINES = 500
 
 
 class ScreenReader:
-    def __init__(self, program: WatchedProgram, reports: Reports, title: str) -> None:
+    def __init__(
+        self, program: WatchedProgram, reports: Reports, signs: SignCollector, title: str
+    ) -> None:
         self._program, self._session, self._reports = program, program.session, reports
+        self._signs = signs
         self.title = title
         """As the program set it. The session's own is tidied for display."""
 
@@ -34,10 +40,19 @@ class ScreenReader:
     def view(self) -> ScreenView:
         return view_of(self._session.terminal, self.title)
 
+    def recent_text(self) -> str:
+        """The screen, and the end of the scrollback."""
+        terminal = self._session.terminal
+        first = max(terminal.first_line, terminal.top_line - _RECENT_LINES)
+        numbers = range(first, terminal.top_line + terminal.screen.lines)
+        return "\n".join(terminal.line(number).text for number in numbers)
+
     def judge(self, view: ScreenView | None = None) -> Verdict:
         """What the screen and the report say at this moment, which may be in mid-redraw."""
         profile, view, report = self._session.profile, view or self.view(), self._reports.current
         verdict = judge(profile, view, report)
+        if self._signs.applies:
+            verdict = guess(verdict, self._signs.read(view))
         unknown = verdict.dialog is None and verdict.draft is None
         if unknown and verdict.state is State.BLOCKED and report is not HELD:
             return replace(verdict, dialog=find_menu(profile, view))

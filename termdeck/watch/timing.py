@@ -29,6 +29,8 @@ DOUBT = 0.4
 """A redraw passes through screens that mean nothing, so weak evidence must last this long."""
 LINGER = 3.0
 """An agent reports that it waits no more before it takes its dialog off the screen."""
+FROZEN = 15.0
+"""Beside a prompt, a sign of work that has not moved for this long may be only a quotation."""
 START = 20.0
 """An agent that no rule recognises is `starting` for this long at most, and then `unknown`."""
 START_DRAWN = 2.0

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -80,4 +81,8 @@ def _as_typed(profile: Profile, arguments: Sequence[str]) -> list[str]:
     name = os.path.basename(profile.command[-1])
     stems = [os.path.splitext(os.path.basename(word))[0] for word in arguments]
     own = stems.index(name) if name in stems else 0
+    # A launcher may start the interpreter under the agent's name, with options and a script.
+    script = next((n for n, word in enumerate(arguments) if n and word[:1] != "-"), 0)
+    if own == 0 and re.fullmatch(r"/.*/index\.js", arguments[script] if script else ""):
+        own = script
     return [profile.program, *filter(None, arguments[own + 1 :])]

@@ -31,6 +31,7 @@ from termdeck.watch.program import WatchedProgram
 from termdeck.watch.reports import Reports
 from termdeck.watch.screen import ScreenReader
 from termdeck.watch.screen_requests import ScreenRequests
+from termdeck.watch.signs import SignCollector
 from termdeck.watch.state import StateTracker
 from termdeck.watch.turn import TurnTracker
 
@@ -50,8 +51,9 @@ class Watch:
         self._memory = memory = WatchMemory(deck, session, stored)
         self._input = typed = RecentInput()
         self._reports = reports = Reports(session)
-        self._screen = screen = ScreenReader(program, reports, title)
         self._turn = turn = TurnTracker(program, memory)
+        self._signs = signs = SignCollector(program, turn, memory)
+        self._screen = screen = ScreenReader(program, reports, signs, title)
         self._state = state = StateTracker(program, reports, screen, turn, memory)
         self._agent = agent = AgentTracker(program, reports, screen, typed, turn, memory)
         self._postings = postings = Postings(program, agent)
@@ -89,6 +91,7 @@ class Watch:
             look.within(timing.BUSY_LOOK - time.monotonic() % timing.BUSY_LOOK)
 
     def on_effect(self, effect: Effect) -> None:
+        self._signs.on_effect(effect)
         if isinstance(effect, Title):
             self._screen.note_title(effect.text)
             self._agent.suspect_agent()
@@ -100,6 +103,8 @@ class Watch:
         self._turn.on_input(data)
         self._state.mark_seen()
         self._input.add(data)
+        if self._signs.applies and self._signs.on_input(data):
+            self._state.note_prompt()
         if data.endswith((b"\r", b"\n")):
             self.markers.on_enter()
             if (draft := self.verdict.draft) is not None:
@@ -167,6 +172,8 @@ class Watch:
         await self.markers.scan_output(skip=had_log or bool(session.profile.log_format))
         if session.is_agent:
             await self._agent.follow_conversation(has_draft=bool(self.verdict.draft))
+        if self._signs.applies and (process := self._agent.process):
+            await self._signs.sample_processes(process.pid)
         self.offers.follow_dialog()
         # A report that comes during a wait below asks for another look, and voids this one.
         report = reports.current
@@ -187,6 +194,8 @@ class Watch:
         if reports.current == report:
             before = session.state
             self._state.settle(verdict)
+            if self._signs.applies and self._signs.follow_state(self._screen.view()):
+                self._state.end_turn()
             if session.is_agent and session.state is not before:
                 self.program.look.within()  # Its conversation may have changed with it.
 
@@ -223,6 +232,7 @@ class Watch:
             text=view.text,
             title=view.title,
             size=self._screen.size,
+            alternate=view.alternate,
             last_input=session.last_input,
             last_output=session.last_output,
             report=reports.current,
@@ -264,6 +274,7 @@ class Watch:
             self._reports.discard()
         if job_ended or not session.is_agent:
             self._questions.withdraw()
+            self._signs.forget()
             self._state.end_turn()
         self.markers.follow_job()
         if time.monotonic() - self._input.entered_at < timing.JOB_START and not session.is_agent:

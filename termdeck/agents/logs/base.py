@@ -201,6 +201,8 @@ class LogFormat(ABC):
     """Any others that are read from `env`. They are stored, so they must hold no secret."""
     folder_for_each_project = False
     """Whether `folder` holds nothing of other projects, so that a container may have it."""
+    gathers = False
+    """Whether `gather` has to be called as the agent runs."""
     stamps_every_change = True
     """False if a log can change while its `stamp` stays the same."""
 
@@ -233,6 +235,17 @@ class LogFormat(ABC):
     ) -> Sequence[Request] | None:
         """What its dialog may be about. None if the log tells only of calls, not of requests."""
         return None
+
+    def gather(self, pid: int, current: str | None, shown: str) -> str | None:
+        """Bring a running agent's log up to date, and return its conversation.
+
+        This is for an agent whose own log is not enough. `shown` is the end of its pane's text.
+        """
+        return None
+
+    def has_own_place(self, arguments: Sequence[str], cwd: str, env: Env) -> bool:
+        """Whether the user has chosen where it logs, which the profile's `start` would override."""
+        return False
 
     def held_file(self, conversation: str, env: Env) -> Path | None:
         """A file that the agent keeps open for just as long as it has the conversation open."""

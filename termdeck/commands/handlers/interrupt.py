@@ -56,6 +56,8 @@ async def _press_again_unless_stopped(deck: Deck, session: Session, began: float
 
 
 async def _press_keys(deck: Deck, session: Session) -> None:
+    while (wait := session.last_input + session.profile.quit_seconds - time.monotonic()) > 0:
+        await asyncio.sleep(wait)
     for place, name in enumerate(session.profile.interrupt_keys):
         if place:
             await asyncio.sleep(_BETWEEN_KEYS_SECONDS)

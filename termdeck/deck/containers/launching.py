@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from termdeck.agents.launch import Invocation, Launch, invocation
+from termdeck.agents.launch import Invocation, Launch, invocation, names_data_folder
 from termdeck.agents.logs.formats import LOG_VARIABLES, log_format
 from termdeck.agents.profile import Profile
 from termdeck.config.sections.containers import ContainerSettings
@@ -21,6 +21,8 @@ from termdeck.deck.worktrees import Setups
 
 def contained(profile: Profile) -> Profile:
     """Neither a hook nor a port reaches across, so requests are read from the screen."""
+    if names_data_folder(profile.start):  # Nor does termdeck's own folder.
+        profile = replace(profile, start=(), resume=())
     return replace(profile, channel="none")
 
 

@@ -117,6 +117,12 @@ class TurnFollower:
         self._jobs.add(self._session.id, partial(self._begin, turn))
         self._deck.events.spawn(self._find_label(turn, turn.since))
 
+    def label(self, prompt: str) -> None:
+        """With no log and no input box to read, the prompt is known only once its turn is open."""
+        if self._turn.open and not self._turn.label:
+            self._turn.label = prompt
+            self._jobs.add(self._session.id, partial(self._relabel, self._turn))
+
     def blocked(self) -> None:
         turn = self._turn
         if turn.open and turn.waiting_since is None and self._session.state is State.BLOCKED:

@@ -13,7 +13,16 @@ from termdeck.core.checkpoint import CheckpointedTurn
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Ended, Printed, Seen, Session, Started, StateChanged, Typed
+from termdeck.deck.session import (
+    Ended,
+    Printed,
+    Prompted,
+    Seen,
+    Session,
+    Started,
+    StateChanged,
+    Typed,
+)
 from termdeck.deck.turn_events import TurnEnded, TurnStarted
 from termdeck.store.database import Database
 from termdeck.turns.checkpoints.first_scan import FirstScan
@@ -52,6 +61,7 @@ class TurnCheckpoints:
         listen(Changed, self._survey)  # An agent may have been typed into a shell.
         listen(Reloaded, self._survey)
         listen(Typed, self._typed)
+        listen(Prompted, self._prompted)
         listen(Seen, self._seen)
         listen(Printed, self._printed)
         listen(TurnStarted, self._turn_started)
@@ -95,6 +105,10 @@ class TurnCheckpoints:
         self._running.pop(ended.session.id, None)
         if follower := self._followers.pop(ended.session.id, None):
             follower.close()
+
+    def _prompted(self, prompted: Prompted) -> None:
+        if follower := self._followers.get(prompted.session.id):
+            follower.label(prompted.text)
 
     def _is_wanted(self, session: Session) -> bool:
         automatic = self._deck.settings[CheckpointSettings].automatic

@@ -1,0 +1,69 @@
+"""What the user has told aider about its history. It blocks."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+from termdeck.agents.logs.base import Env
+
+_FILE = "chat-history-file"
+_RESTORE = "restore-chat-history"
+
+
+@dataclass(frozen=True)
+class AiderOptions:
+    arguments: Sequence[str]
+    cwd: str
+    env: Env
+
+    @property
+    def root(self) -> Path:
+        """Its repository, or else its folder."""
+        here = Path(self.cwd)
+        return next((one for one in (here, *here.parents) if (one / ".git").exists()), here)
+
+    @property
+    def history(self) -> Path:
+        chosen = self._argument(_FILE) or self._setting(_FILE)
+        return Path(self.cwd, chosen) if chosen else self.root / ".aider.chat.history.md"
+
+    @property
+    def chooses_history(self) -> bool:
+        """Whether the user names the file, or counts on what the usual one holds."""
+        restores = self._setting(_RESTORE).lower() in ("true", "yes", "on", "1")
+        named = self._argument(_FILE) or self._setting(_FILE)
+        return bool(named or restores or f"--{_RESTORE}" in self.arguments)
+
+    def _argument(self, name: str) -> str:
+        words = [part for word in self.arguments for part in _split_option(word)]
+        values = [value for word, value in pairwise(words) if word == f"--{name}"]
+        return values[-1] if values else ""
+
+    def _setting(self, name: str) -> str:
+        """From the environment or a file. The first place that has it wins."""
+        variable = "AIDER_" + name.upper().replace("-", "_")
+        folders = (Path(self.cwd), self.root, Path(self.env.get("HOME") or Path.home()))
+        values = [_value_in(folder / ".env", f"{variable} *=") for folder in folders]
+        values.append(self.env.get(variable, ""))
+        own = self._argument("config")
+        configs = [Path(self.cwd, own)] if own else [one / ".aider.conf.yml" for one in folders]
+        values += [_value_in(path, f"{name} *:") for path in configs]
+        return next(filter(None, values), "")
+
+
+def _split_option(word: str) -> list[str]:
+    if word == "-c":
+        return ["--config"]
+    return word.split("=", 1) if word.startswith("--") else [word]
+
+
+def _value_in(path: Path, key: str) -> str:
+    with suppress(OSError):
+        # A `.env` may be a pipe from a password manager, which reading would wait on.
+        text = path.read_text(errors="replace") if path.is_file() else ""
+        if match := re.search(rf"""(?m)^(?:export )?{key} *["']?(.*?)["']? *(?: #.*)?$""", text):
+            return match[1]
+    return ""

@@ -1,0 +1,76 @@
+"""What is particular to the real aider."""
+
+import subprocess
+
+import pytest
+
+from tests.agents.conformance.sitting import Sitting
+from tests.deck.restore.rebooting import reboot
+from tests.harness.agents import ModelLog, await_request, start_agent, type_agent
+from tests.harness.waiting import until
+from tests.turns.checkpoints.turning import await_turn, changed, history_of
+from tests.workspace.checkouts import repository
+
+pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
+EDIT = r"SAY: lib.py\n```\n<<<<<<< SEARCH\nx = 1\n=======\nx = 2\n>>>>>>> REPLACE\n```"
+
+
+def git(folder, *words):
+    return subprocess.check_output(["git", *words], cwd=folder, text=True)
+
+
+def test_its_questions_take_no_prompt_and_its_commit_is_undone(termdeck):
+    folder = termdeck.folder
+    repository(folder)
+    (folder / "lib.py").write_text("x = 1\n")
+    git(folder, "add", "lib.py")
+    git(folder, "commit", "-m", "Add lib")
+    it = Sitting(termdeck, "aider", start_agent(termdeck, "aider", size="40x12", prompt=EDIT))
+
+    adding = await_request(termdeck, it.session)
+    assert adding["text"] == "lib.py\nAdd file to the chat?"
+    it.call("prompt", text="RUN: touch unasked")  # Its Enter would be a yes.
+    termdeck.call("approve", request=adding["id"])
+    command = it.until(lambda: [one for one in it.pending() if one["command"]])[0]
+    assert (command["command"], command["complete"]) == ("touch unasked", True)
+    it.call("send", text="ye")  # Half an answer of the user's must not spoil the denial.
+    termdeck.call("deny", request=command["id"])
+    it.await_state("idle")
+    assert not (folder / "unasked").exists()
+
+    assert (folder / "lib.py").read_text() == "x = 2\n"
+    assert git(folder, "log", "-1", "--format=%s").strip() == "Demo task"
+    history = history_of(termdeck)
+    turn = await_turn(history, "x = 2")
+    assert changed(history, turn) == ["lib.py"]
+    assert "git reset" in termdeck.run("checkpoint", "undo", turn.number, input="y").stdout
+    assert (folder / "lib.py").read_text() == "x = 1\n"
+    assert not (folder / ".aider.chat.history.md").exists()
+
+    it.call("prompt", text="/multiline-mode")
+    assert it.reply_to("{tag") == "Done."
+    assert it.reply_to("/api is no command\nSAY: two lines") == "two lines"
+
+
+def test_two_that_are_typed_in_one_repository_stay_apart(termdeck):
+    repository(termdeck.folder)
+    one, two = (Sitting(termdeck, "aider", type_agent(termdeck, "aider")) for _ in range(2))
+    one.call("prompt", text="PAUSE: 5 SAY: a slow quokka")
+    one.await_state("working")
+    assert two.reply_to("SAY: a quick wombat") == "a quick wombat"
+    one.await_state("idle")
+
+    def transcript(it):
+        return termdeck.run("transcript", "show", it.session).stdout
+
+    until(lambda: "● a slow quokka" in transcript(one), lambda: transcript(one))
+    assert "wombat" not in transcript(one) and "quokka" not in transcript(two)
+    assert 4000 < termdeck.call("usage")["total"]["tokens"] < 6000
+
+    two.call("close")
+    model = ModelLog()
+    reboot(termdeck)
+    one.until(lambda: one.field("agent") == "aider")
+    assert one.reply_to("SAY: back again") == "back again"
+    [request] = model.news("back again")
+    assert "quokka" in str(request) and "wombat" not in str(request)
