@@ -65,6 +65,8 @@ class Channel:
 
     always_open = False
     """The agent offers every request to whichever server runs, however it was started."""
+    holds_modes = False
+    """The agent has no permission modes of its own, so without the channel it has every right."""
 
     def launch(self, options: Set[str]) -> tuple[list[str], dict[str, str]]:
         """The arguments and variables that open it, unless they override the user's `options`.

@@ -28,6 +28,8 @@ def session_settings() -> Json:
 
 
 class PiChannel(Channel):
+    holds_modes = True
+
     def launch(self, options: Set[str]) -> tuple[list[str], dict[str, str]]:
         return ["-e", str(EXTENSION)], {SETTINGS_VARIABLE: json.dumps(session_settings())}
 

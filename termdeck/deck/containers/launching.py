@@ -5,10 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from termdeck.agents.channel import channel_of
 from termdeck.agents.launch import Invocation, Launch, invocation, names_data_folder
 from termdeck.agents.logs.formats import LOG_VARIABLES, log_format
 from termdeck.agents.profile import Profile
 from termdeck.config.sections.containers import ContainerSettings
+from termdeck.core.errors import UsageError
 from termdeck.core.session import Image
 from termdeck.deck.containers.agent_logs import bring_in
 from termdeck.deck.containers.removals import Removals
@@ -26,6 +28,15 @@ def contained(profile: Profile) -> Profile:
     return replace(profile, channel="none")
 
 
+def check_mode(profile: Profile, permission: str | None) -> None:
+    channel = channel_of(profile)
+    if channel and channel.holds_modes and permission not in (None, "default", "full"):
+        raise UsageError(
+            f"in a container, nothing can hold {profile.name} to `{permission}`; "
+            "use `--permission full`, or another agent"
+        )
+
+
 def as_in_image(command: Sequence[str], profile: Profile) -> list[str]:
     """A built-in agent runs with this machine's Python, which the image does not have."""
     own = profile.command
@@ -39,6 +50,7 @@ async def invocation_inside(
 ) -> tuple[Invocation, list[str]]:
     """The engine's command line, and the one that removes the container afterwards."""
     record = session.record
+    check_mode(session.profile, launch.permission)
     settings = (await settings_for(deck, env))[ContainerSettings]
     container = Container(image.name, image.with_key, settings, deck.paths)
     planned = invocation(contained(session.profile), launch, "sh")

@@ -83,3 +83,8 @@ def test_a_write_through_a_link_says_where_it_leads(tmp_path):
     assert request.detail == f"A link leads from there to {tmp_path / 'beyond'}."
     assert "+new" in request.diff and not request.always
     assert offer.output([Answer("deny", "no")]) == {"decision": "deny", "text": "no"}
+
+
+def test_a_mode_that_a_container_could_not_hold_is_refused(termdeck):
+    words = ("new", "--agent", "pi", "--permission", "ask", "--docker", "node:22")
+    assert "nothing can hold pi to `ask`" in termdeck.run(*words, status=None).stderr
