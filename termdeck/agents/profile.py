@@ -44,6 +44,9 @@ def _holding(placeholder: str) -> Callable[[Words], None]:
 class PermissionMode:
     arguments: Words = setting((), "Arguments that select the mode.")
     env: Mapping[str, str] = setting({}, "Variables that select the mode.")
+    widened_by: Mapping[str, Pattern] = setting(
+        {}, "By file in the agent's home: a setting that would overrule the mode, so it is refused."
+    )
     shown: Pattern | None = setting(
         None, "Matches its last rows while it is in the mode, which a key may have chosen."
     )
@@ -108,6 +111,9 @@ class Profile:
     )
     silent_retry: Pattern | None = setting(
         None, "Shows that it waits for its model. If its log ends in an error, it is retrying."
+    )
+    unreported_errors: bool = setting(
+        False, "It may look idle after a turn that failed, so that only its log tells of the error."
     )
     reports_done: bool = setting(
         False, "It reports `done` after a whole turn, so that `idle` means an interrupted one."

@@ -10,7 +10,7 @@ from termdeck.config.files import read_toml
 from termdeck.config.schema import canonical
 from termdeck.config.sections.ralph import OWN_FILE, PROVIDERS, RalphSettings
 from termdeck.config.settings import load_settings
-from termdeck.core.errors import TermdeckError
+from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.paths import Paths
 
 
@@ -19,6 +19,23 @@ def missing_requirement(profile: Profile, env: Mapping[str, str]) -> str:
     if not profile.needs_provider or _has_provider(profile, env):
         return ""
     return "needs " + " or ".join(f"{name.upper()}_API_KEY" for name in PROVIDERS)
+
+
+def check_mode_holds(profile: Profile, mode: str | None, env: Mapping[str, str]) -> None:
+    """Raises UsageError if the agent's own settings would widen a new conversation's mode."""
+    chosen = profile.permissions.get(mode or "")
+    if not (chosen and chosen.widened_by and profile.log_format):
+        return
+    from termdeck.agents.logs.formats import log_format
+
+    home = log_format(profile.log_format).account(env)
+    for file, pattern in chosen.widened_by.items():
+        with suppress(OSError):
+            if home and (found := pattern.search((home / file).read_text(errors="replace"))):
+                raise UsageError(
+                    f"{profile.name} cannot be held to `{mode}` while {home / file} has "
+                    f"{' '.join(found[0].split())}; take that out, or choose the mode `default`"
+                )
 
 
 def _has_provider(profile: Profile, env: Mapping[str, str]) -> bool:

@@ -8,6 +8,7 @@ from pathlib import Path
 from termdeck.agents.find_program import locate
 from termdeck.agents.launch import Launch, invocation, names_data_folder
 from termdeck.agents.profile import Profile
+from termdeck.agents.readiness import check_mode_holds
 from termdeck.config.sections.general import General
 from termdeck.core.paths import private_folder
 from termdeck.deck.deck import Deck
@@ -52,6 +53,8 @@ async def prepare_program(
         general = (await settings_for(deck, caller))[General]
         shell = general.shell or env.get("SHELL") or "/bin/sh"
         planned = invocation(await _with_users_log(session, launch, env), launch, shell)
+        if session.is_agent and not (launch.resume or launch.fork):
+            await asyncio.to_thread(check_mode_holds, session.profile, launch.permission, env)
         if general.login_shell and not (session.is_agent or launch.command):
             planned = as_login_shell(planned, env)
     added = dict(planned.env)

@@ -123,6 +123,11 @@ class StateTracker:
             self._submitted_at = None
         if report:  # It may have come while no server ran.
             self._turn.follow_report(as_meant(self._session.profile, report))
+        if verdict.state in AT_REST and (error := self._turn.unreported_error):
+            reason = "its log ends in an error"
+            verdict = self.verdict = replace(
+                verdict, state=State.ERROR, source="log", reason=reason, message=error
+            )
         self._follow_verdict(verdict)
         if verdict.state is State.ERROR and not self._stored.failed:
             self._stored.failed = True

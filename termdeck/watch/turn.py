@@ -12,6 +12,7 @@ import time
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from termdeck.core.secrets import masked
 from termdeck.core.session import State
 from termdeck.deck.summaries import Summaries
 from termdeck.deck.turn_events import TurnEnded, TurnOutcome, outcome_at_exit
@@ -38,6 +39,9 @@ class _TurnMemory:
     interrupt_key_at: float = 0
     """When a key that can interrupt was last pressed in the open turn."""
     interrupted: bool = False
+    error: str = ""
+    """What the log ended the last turn with, in the conversation `failed_in`."""
+    failed_in: str | None = None
 
 
 class TurnTracker:
@@ -64,7 +68,13 @@ class TurnTracker:
     def ended_at(self) -> float:
         return self._stored.turn_ended_at
 
+    @property
+    def unreported_error(self) -> str:
+        stored = self._stored
+        return stored.error if stored.failed_in == self._session.record.conversation else ""
+
     def begin(self) -> None:
+        self._stored.error = ""
         self._stored.in_turn, self._stored.turn_began_at = True, time.time()
 
     def follow_report(self, report: ProgramReport) -> None:
@@ -155,6 +165,10 @@ class TurnTracker:
             self.tokens, self._denied_at = summary.usage.tokens, summary.denied_at
             # A command such as /compact logs no prompt, so the log may speak of an earlier turn.
             of_this_turn = summary.last_prompt_at > stored.turn_ended_at
+            if self._session.profile.unreported_errors and stored.in_turn:
+                is_new = summary.last_entry_at > stored.turn_ended_at
+                stored.error = masked(summary.last_error) if is_new else ""
+                stored.failed_in = self._session.record.conversation
             if summary.interrupted and of_this_turn and not stored.interrupted:
                 stored.interrupted = True
                 self._memory.save()

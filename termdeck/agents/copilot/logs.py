@@ -48,6 +48,9 @@ class CopilotLogs(MovableLogs):
     def tail(self, log: Log) -> str:
         return jsonl.tail_cursor(log.path)
 
+    def account(self, env: Env) -> Path:
+        return _home(env)
+
     def waiting_requests(self, conversation: str, env: Env, summary: Summary) -> list[Request]:
         log = self.locate(conversation, env)
         return waiting_requests(log.path, summary) if log else []

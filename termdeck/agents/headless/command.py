@@ -6,6 +6,7 @@ from termdeck.agents.headless.base import Dialect, Grant, WorkerRights
 from termdeck.agents.headless.dialects import dialect_named
 from termdeck.agents.launch import Invocation, Launch, invocation
 from termdeck.agents.profile import Profile
+from termdeck.agents.readiness import check_mode_holds
 from termdeck.core.errors import UsageError
 
 
@@ -21,6 +22,8 @@ def worker_invocation(
     grant = dialect.grant(access, env or {}) if dialect else Grant()
     if not access.headless:
         mode = access.mode if access.mode in profile.permissions else None
+        if env:
+            check_mode_holds(profile, mode, env)
         planned = invocation(profile, Launch(grant.arguments, model or None, mode), "sh")
         return Invocation(planned.command, {**planned.env, **grant.env}, planned.conversation)
     if model and not profile.model:

@@ -223,7 +223,7 @@ class LogFormat(ABC):
         return None
 
     def account(self, env: Env) -> Path | None:
-        """The agent's home folder, which holds one login. Needed only to tell usage windows."""
+        """The agent's home folder, which holds one login and its settings."""
         return None
 
     def open_conversation(self, pid: int, started_at: float, env: Env) -> str | None:
