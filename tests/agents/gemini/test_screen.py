@@ -17,9 +17,10 @@ BOXES = {
 }
 
 
-def verdict(above, title="◇  Ready (shop)", box="true colour", draft="  Type your message"):
+def verdict(above, title="◇  Ready (shop)", box="true colour", draft="\x1b7  Type your message"):
+    """The cursor ends where `draft` saves it."""
     top, mark, bottom = BOXES[box]
-    rows = [*above, RULE, " Shift+Tab to accept edits", top, f"{mark} \x1b7{draft}", bottom, " ~"]
+    rows = [*above, RULE, " Shift+Tab to accept edits", top, f"{mark} {draft}", bottom, " ~"]
     terminal = Terminal(60, 30)
     terminal.feed(("\r\n".join(rows) + "\x1b8").encode())
     return judge(GEMINI, view_of(terminal, title), None)
@@ -45,7 +46,7 @@ def test_a_command_that_a_low_screen_leaves_out_is_read_at_a_larger_size(paths):
 @pytest.mark.parametrize("box", BOXES)
 def test_each_look_of_its_box(box):
     assert verdict([""], box=box).draft == ""
-    assert verdict([""], box=box, draft="half").draft == "half"
+    assert verdict([""], box=box, draft="half\r\n\r\n   of it\r\n\x1b7").draft == "half\n\nof it"
     assert verdict([" ⠋ Thinking... (esc to cancel, 1s)"], box=box).state == "working"
     assert verdict(["✕ [API Error: 400]", ""], box=box).state == "error"
 
