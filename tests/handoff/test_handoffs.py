@@ -81,13 +81,13 @@ def mode_of(deck, session):
 
 
 def test_the_work_moves_with_its_queue_twice_in_a_row(deck):
+    (deck.folder / "mine.txt").write_text("the user's")
     first = start_agent(deck, "fake")
     ask(
         deck,
         first,
         f"Add totals with {KEY}\nDO: echo 1 > totals.py\nDO: make test\nSAY: Half done.",
     )
-    (deck.folder / "mine.txt").write_text("the user's")
     submit(deck, first, "RUN: touch never")
     await_request(deck, first)
     deck.call("prompt", session=first, text="SAY: from the queue")
