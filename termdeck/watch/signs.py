@@ -64,7 +64,7 @@ class SignCollector:
             self._progress = effect.running
         elif isinstance(effect, PromptMark):
             self._mark = effect.kind
-        elif isinstance(effect, Bell | Notice) and self._turn.is_open:
+        elif isinstance(effect, Bell | Notice) and (self._turn.is_open or self._entered):
             self._rang_at = time.monotonic()
             self._notice = effect.text if isinstance(effect, Notice) else self._notice
 

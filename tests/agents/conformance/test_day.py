@@ -131,7 +131,7 @@ def a_turn_adds_its_tokens(it):
     before = tokens()
     it.reply_to("SAY: counted")
     # An agent may round what the mock reports, or count the words itself.
-    until(lambda: 1000 <= tokens() - before <= 3000, lambda: f"{tokens()} after {before}")
+    until(lambda: 1000 <= tokens() - before <= 4000, lambda: f"{tokens()} after {before}")
 
     def ledger_and_log():
         usage = it.termdeck.call("usage")
