@@ -138,6 +138,15 @@ class Profile:
     conversation_by_screen: bool = setting(
         False, "Where its `conversation_file` does not tell, its conversation is inferred."
     )
+    start_shown: Pattern | None = setting(
+        None, "Shows that it has started, if its box may come earlier. It is awaited only briefly."
+    )
+    errors_scroll_away: bool = setting(
+        False, "Its box may hide an error, so one that ends its log counts as its state."
+    )
+    drops_failed_prompt: bool = setting(
+        False, "It forgets a prompt whose request failed, so after a limit it is told that again."
+    )
     conversation_shown: Pattern | None = setting(
         None,
         "Shows a conversation. Given one to resume, or a first prompt, it is starting until then.",

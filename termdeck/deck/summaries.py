@@ -35,6 +35,9 @@ class Summaries:
         self._readings: defaultdict[str, _CachedSummary] = defaultdict(_CachedSummary)
         deck.events.listen(Closed, lambda closed: self._readings.pop(closed.session.id, None))
 
+    def last_read(self, session: Session) -> Summary | None:
+        return self._readings[session.id].summary
+
     async def of(self, session: Session, log_format: str = "") -> Summary | None:
         """None while there is no log. Only what is new since the last call is read.
 

@@ -17,6 +17,7 @@ from termdeck.deck.events import Changed, Message
 from termdeck.deck.facts import AtReset
 from termdeck.deck.gauges import Gauges
 from termdeck.deck.session import Closed, Ended, Printed, Session
+from termdeck.deck.summaries import Summaries
 from termdeck.deck.turn_events import TurnEnded, TurnOutcome, TurnStarted
 from termdeck.prompts.holds import LEADING_KEY, LIMIT_HOLD
 from termdeck.prompts.keyboard import box_text, is_at_rest, press
@@ -189,9 +190,17 @@ class LimitWaits:
         # The prompt is stored first, under a key, so that a crash in between adds no second one.
         if not self._told(session):
             self._queue.resume(session.id, LIMIT_HOLD)
-            self._queue.add_first(session.id, GO_ON_AT_RESET, _key(limit))
+            self._queue.add_first(session.id, self._go_on(session), _key(limit))
         self._change(session, told_at=time.time())
         self._deck.sessions.set_facts(session, at_reset=None)
+
+    def _go_on(self, session: Session) -> str:
+        summary = self._deck.part(Summaries).last_read(session)
+        if not (session.profile.drops_failed_prompt and summary and summary.last_prompt):
+            return GO_ON_AT_RESET
+        if summary.last_prompt.startswith(GO_ON_AT_RESET):
+            return summary.last_prompt
+        return f"{GO_ON_AT_RESET} In case you have lost it, it was:\n\n{summary.last_prompt}"
 
     def _told(self, session: Session) -> QueuedPrompt | None:
         limit = session.record.limit

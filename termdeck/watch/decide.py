@@ -152,10 +152,10 @@ def _await_conversation(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     if result.verdict.state is not State.IDLE or not result.doubts.just_started:
         return result
     resumes = profile.resume and profile.resume[0] in facts.arguments
-    if shown := profile.conversation_shown:
-        options = {word.partition("=")[0] for word in facts.arguments}
-        prompted = profile.prompt and profile.prompt[0].partition("=")[0] in options
-        loading = (resumes or prompted) and not shown.search(facts.text)
+    options = {word.partition("=")[0] for word in facts.arguments}
+    has_history = resumes or (profile.prompt and profile.prompt[0].partition("=")[0] in options)
+    if shown := profile.conversation_shown if has_history else profile.start_shown:
+        loading = not shown.search(facts.text)
     elif resumes and title and "name" in title.groupindex:
         loading = not ((match := title.search(facts.title)) and any(match.groupdict().values()))
     else:
@@ -165,7 +165,9 @@ def _await_conversation(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     since = facts.doubts.unnamed_since or facts.now
     result = result.noting(unnamed_since=since)
     blank = profile.box and profile.box.placeholder and profile.box.placeholder.search(facts.text)
-    patience = timing.CONVERSATION_LOAD if blank else timing.CONVERSATION_NAME
+    # A low screen may have no room for more than the box.
+    is_sure = blank and has_history and not (shown and facts.size[1] < _ROOMY_LINES)
+    patience = timing.CONVERSATION_LOAD if is_sure else timing.CONVERSATION_NAME
     return result.postponed(timing.SLOW_RECHECK) if facts.now - since < patience else result
 
 

@@ -184,6 +184,11 @@ class Watch:
         verdict = conclusion.verdict
         if logged_error and verdict.state is State.WORKING and not verdict.retrying:
             verdict = replace(verdict, retrying=True, message=logged_error)
+        elif verdict.state is State.IDLE and (error := await self._hidden_error()):
+            reason = "its log ends in an error"
+            verdict = replace(
+                verdict, state=State.ERROR, source="log", reason=reason, message=error
+            )
         self._state.believe(verdict)
         await self._requests.carry_out(conclusion)
         await self._questions.follow(verdict)
@@ -206,6 +211,17 @@ class Watch:
             return ""
         summary = await self.program.deck.part(Summaries).of(self._session)
         return summary.last_error if summary and summary.last_entry_at > self._turn.ended_at else ""
+
+    async def _hidden_error(self) -> str:
+        """The error that its latest turn ended in, if a low pane may have no room for that."""
+        session, turn = self._session, self._turn
+        in_turn = turn.is_open or self._state.prompt_submitted
+        failed = session.state is State.ERROR and not in_turn
+        if not (session.profile.errors_scroll_away and (failed or in_turn)):
+            return ""
+        summary = await self.program.deck.part(Summaries).of(session)
+        is_recent = summary and (failed or summary.last_entry_at > turn.ended_at)
+        return summary.last_error if summary and is_recent else ""
 
     async def _conclude(self) -> Conclusion:
         conclusion = decide(self._evidence(self._doubts))

@@ -255,6 +255,10 @@ class LogFormat(ABC):
         """Have the conversation go on in `cwd`. Most agents need only be resumed there."""
         return
 
+    def is_blank(self, conversation: str, env: Env) -> bool:
+        """Whether the agent has dropped every prompt that it logged, and so would not resume it."""
+        return False
+
     def copy(self, conversation: str, new: str, cwd: str, env: Env) -> None:
         """Log it again as `new`, in `cwd`, if the agent cannot fork. Its `fork` resumes `{new}`."""
         return

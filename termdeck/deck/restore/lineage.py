@@ -29,12 +29,17 @@ class UsedConversations:
             self._deck.events.spawn(self._note_use(ended.session))
 
     async def _note_use(self, session: Session) -> None:
+        from termdeck.agents.logs.formats import log_format
+
         record, program = session.record, session.program
+        logs = log_format(session.profile.log_format)
         # A quick first turn may be over before its conversation's id is known.
         await self._deck.events.until(
             lambda: record.conversation or session.program is not program, Changed
         )
-        if used := record.conversation:
+        used = record.conversation
+        is_new = used != record.used_conversation
+        if used and not (is_new and await asyncio.to_thread(logs.is_blank, used, record.log_home)):
             self._deck.sessions.update(
                 record, used_conversation=used, fork_parent=None, fork_conversation=None
             )
@@ -65,7 +70,8 @@ def _first_prompt(profile: Profile, record: SessionRecord) -> str | None:
     if not (profile.log_format and record.conversation):
         return None if profile.log_format else ""
     logs = log_format(profile.log_format)
-    if (log := logs.locate(record.conversation, record.log_home)) is None:
+    log = logs.locate(record.conversation, record.log_home)
+    if log is None or logs.is_blank(record.conversation, record.log_home):
         return None
     if all(word.startswith("-") for word in record.command[1:]):
         return ""
