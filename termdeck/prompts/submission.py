@@ -228,6 +228,8 @@ class Submission:
         # Refusing it may itself be reported as a short turn.
         if self._turn_started and await within(_COMMAND_SECONDS, lambda: is_at_rest(session)):
             await await_quiet(session, _DRAWN_SECONDS, _COMMAND_SECONDS)
+        # Where only the screen tells, it takes longer to be sure that this turn is over.
+        await within(_PATIENCE_SECONDS, lambda: is_at_rest(session) or not command.refusal())
         if is_at_rest(session) and (refusal := command.refusal()):
             is_sentence = command.is_sentence()
             if await self._take_back() and is_sentence:

@@ -31,7 +31,7 @@ _SIGNS = (
         Trouble.LIMIT,
         rf"{_STATUS}429\b|too many requests|usage limit has been reached"
         r"|(hit|reached) your .{0,20}limit|hit the rate limit"
-        r"|(rate|usage).limit(ed\b|.(error|exceeded|reached))|quota exceeded"
+        r"|(rate|usage).limit(ed\b|.(error|exceeded|reached))|quota (exceeded|exhausted)"
         r"|error\W+(rate|usage).limit|(hour|daily|weekly|session) limit reached",
     ),
     (
