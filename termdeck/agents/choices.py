@@ -13,7 +13,7 @@ from termdeck.agents.logs.base import Env, Log
 from termdeck.agents.logs.fields import Json, parse_object
 from termdeck.agents.logs.formats import log_format
 from termdeck.agents.logs.jsonl import opened
-from termdeck.agents.profile import Profile
+from termdeck.agents.profile import PermissionMode, Profile
 from termdeck.agents.view import ScreenView
 
 MODE_HIDDEN = "its permission mode is not on the screen; make its pane larger"
@@ -73,9 +73,20 @@ def current_choices(
     if launch.resume and profile.log_format:
         log = log_format(profile.log_format).locate(launch.resume, log_home)
     try:
-        return read(IdleAgent(launch, screen, log, started_at))
+        chosen = read(IdleAgent(launch, screen, log, started_at))
     except OSError as error:
         return Choices(obstacle=f"its log cannot be read: {error.strerror}")
+    if _is_overruled(profile, chosen):
+        return Choices(obstacle=f"`agents.{profile.name}.arguments` would undo its present mode")
+    return chosen
+
+
+def _is_overruled(profile: Profile, chosen: Choices) -> bool:
+    """The config's arguments go into every launch, so a mode that they choose has to agree."""
+    mode = profile.permissions.get(chosen.permission or "", PermissionMode())
+    kept = _without(profile.arguments, chosen.dropped)
+    fixed = {part for word in profile.arguments if word not in kept for part in word.split("=")}
+    return chosen.permission != "full" and not fixed <= {*mode.arguments, *chosen.arguments}
 
 
 def _without(command: Sequence[str], options: Sequence[str]) -> list[str]:

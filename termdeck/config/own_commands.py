@@ -24,6 +24,8 @@ HookEvent = Literal[
     "signal",
     "resolved",
     "started",
+    "asleep",
+    "woken",
     "state",
     "exit",
     "closed",

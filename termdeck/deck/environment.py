@@ -50,7 +50,7 @@ class Environments:
         self._held: set[str] = set()
         """The sessions whose environment the keeper holds with no program."""
         deck.events.listen(Started, self._started)
-        deck.events.listen(Ended, lambda ended: self._let_go(ended.session))
+        deck.events.listen(Ended, lambda ended: self.let_go(ended.session))
         deck.events.listen(Closed, lambda closed: self._whole.pop(closed.session.id, None))
 
     def keep(self, owner: SessionRecord | Run, env: Mapping[str, str]) -> None:
@@ -95,19 +95,19 @@ class Environments:
                 self._held.add(session.id)
         return self._whole.get(session.id, {})
 
-    def _let_go(self, session: Session) -> None:
+    def let_go(self, session: Session) -> None:
         """A keeper that holds anything never leaves."""
 
-        async def let_go() -> None:
+        async def release() -> None:
             with suppress(TermdeckError):
                 await self._deck.keeper.hold(_held_name(session), {})
 
         if session.id in self._held and not session.asleep:
             self._held.remove(session.id)
-            self._deck.events.spawn(let_go())
+            self._deck.events.spawn(release())
 
     def _started(self, started: Started) -> None:
-        self._let_go(started.session)
+        self.let_go(started.session)
         if started.kept:
             self._deck.events.spawn(self._recall(started.session))
 

@@ -307,30 +307,31 @@ def _clear_end(record: SessionRecord) -> None:
 # --- Sleeping. `termdeck/sleep/` decides when. ---
 
 
-async def prepare_sleep(deck: Deck, session: Session) -> None:
-    """Store the intent, so that a server which dies halfway leaves the next one to finish."""
+async def prepare_sleep(deck: Deck, session: Session, launch: Launch) -> None:
+    """Store how it is to wake, so that a server which dies halfway leaves the next to finish."""
+    await deck.part(Environments).hold(session)
     await deck.part(Snapshots).save(session)
-    session.record.asleep = True
-    await deck.store.run(save_session, replace(session.record))
+    record = session.record
+    record.command, record.model = list(launch.command), launch.model
+    record.permission, record.asleep = launch.permission, True
+    await deck.store.run(save_session, replace(record))
 
 
 def stay_awake(deck: Deck, session: Session) -> None:
     session.dozing = False
     deck.sessions.update(session.record, asleep=False)
+    deck.part(Environments).let_go(session)
     deck.sessions.release_input(session)
 
 
-def fall_asleep(deck: Deck, session: Session, launch: Launch) -> None:
-    """From now on it has no program, and will wake as `launch` says. `end_sleeper` must follow."""
+def fall_asleep(deck: Deck, session: Session) -> None:
+    """From now on it has no program. `end_sleeper` must follow."""
     _advance(session, Move.SLEEP)
     session.leaving, session.program = session.program, None
     session.dozing, session.notice = False, ""
     session.reports.clear()
     session.terminal.end_synchronized()
-    record = session.record
-    record.command, record.model = list(launch.command), launch.model
-    record.permission = launch.permission
-    deck.sessions.save(record)
+    deck.events.emit(Changed())
     deck.events.emit(Ended(session))
 
 

@@ -13,7 +13,6 @@ from termdeck.agents.view import view_of
 from termdeck.core.errors import TermdeckError
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
-from termdeck.deck.environment import Environments
 from termdeck.deck.hangup import end_sleeper
 from termdeck.deck.output import Output
 from termdeck.deck.restore.lineage import continuation
@@ -61,14 +60,11 @@ async def _check_and_end(deck: Deck, session: Session) -> None:
     assert program is not None
     await within(2 * _AFTER_KEY_SECONDS, lambda: _has_shown_last_key(session))
     # Asked twice, so that an agent which plainly has to stay awake is never stopped.
-    await _check(deck, session, program)
-    await deck.part(Environments).hold(session)
-    await lifecycle.prepare_sleep(deck, session)
+    await lifecycle.prepare_sleep(deck, session, await _check(deck, session, program))
     async with _stopped(deck, session, program):
-        launch = await _check(deck, session, program)
-        lifecycle.fall_asleep(deck, session, launch)
+        await _check(deck, session, program)
+        lifecycle.fall_asleep(deck, session)
         await deck.part(Snapshots).save(session)
-        await deck.store.flush()
         await end_sleeper(session)
     await lifecycle.await_leaving(deck, session)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from termdeck.config.sections.sleep import SleepSettings
 from termdeck.core.session import State
 from termdeck.deck.deck import Deck, Reloaded
-from termdeck.deck.session import Session, StateChanged
+from termdeck.deck.session import Seen, Session, StateChanged
 
 
 class SleepTimer:
@@ -15,6 +15,7 @@ class SleepTimer:
         self._deck = deck
         self._timers: dict[str, asyncio.TimerHandle] = {}
         deck.events.listen(StateChanged, lambda changed: self._set(changed.session))
+        deck.events.listen(Seen, lambda seen: self._set(seen.session, least=self._period))
         deck.events.listen(Reloaded, self._reloaded)
 
     @property

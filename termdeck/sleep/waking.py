@@ -1,8 +1,8 @@
 """Wake a sleeping agent, and give it what was typed meanwhile once its input box is there."""
 
-import asyncio
 import time
 from dataclasses import dataclass
+from itertools import takewhile
 
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, State
@@ -25,6 +25,7 @@ from termdeck.deck.session import (
 from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.keyboard import await_quiet, box_text, is_ready, within
 from termdeck.prompts.notes import Notes
+from termdeck.prompts.queue import PromptQueue
 from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.input import InputDecoder
 
@@ -39,7 +40,6 @@ _STUCK_SECONDS = 15.0
 
 @dataclass
 class _Wake:
-    task: asyncio.Task[None]
     typed_at: float = 0
     told: bool = False
 
@@ -57,7 +57,8 @@ class Waking:
         """Begin, if it sleeps. Its state is `starting` when this returns."""
         if session.asleep:
             lifecycle.expect_restart(self._deck, session)
-            self._wakes[session.id] = _Wake(self._deck.events.spawn(self._wake(session)))
+            self._wakes[session.id] = _Wake()
+            self._deck.events.spawn(self._wake(session))
 
     async def woken(self, session: Session) -> None:
         """Wake it, and wait until it has the held keys or shows a dialog. Raises if it fails."""
@@ -156,6 +157,8 @@ class Waking:
                 self._deck.part(ComposerDrafts).rescue(session.id, text)
                 session.notice = "what you typed is in the composer"
             self._unsent.set(session.id, None)
+            if self._deck.part(PromptQueue).due(session.id):
+                self.wake(session)
 
 
 def _takes_keys(session: Session) -> bool:
@@ -180,11 +183,13 @@ def _why_not(session: Session) -> str:
 
 def _take_piece(held: list[UserInput]) -> list[UserInput]:
     """A run of letters, or one other input. An agent takes an Enter in a burst for a line break."""
-    letters = 0
-    while letters < len(held) and isinstance(key := held[letters], Key) and key.text:
-        letters += 1
-    piece, held[:] = held[: letters or 1], held[letters or 1 :]
+    piece = list(takewhile(_is_letter, held)) or held[:1]
+    del held[: len(piece)]
     return piece
+
+
+def _is_letter(given: UserInput) -> bool:
+    return isinstance(given, Key) and bool(given.text)
 
 
 def _text_of(inputs: list[UserInput]) -> str:

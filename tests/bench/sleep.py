@@ -50,7 +50,7 @@ def wake(termdeck, session):
 def measure(agent):
     with scratch_product(agents_home=os.environ["HOME"]) as termdeck:
         termdeck.attach(size=(200, 50))
-        sessions = []
+        empty, sessions = megabytes(termdeck), []
         for _ in range(COUNT):
             sessions.append(session := start_agent(termdeck, agent, tab=True))
             termdeck.call("prompt", session=session, text="LONG: 40", wait=True)
@@ -62,16 +62,18 @@ def measure(agent):
         for session in sessions:
             wakes.append(timed(wake, termdeck, session))
             termdeck.call("close", session=session)
-    print(
-        f"{agent}: PSS {idle[0]:.0f} idle, {asleep[0]:.0f} MB asleep ({asleep[0] / idle[0]:.1%});"
-        f" RSS {idle[1]:.0f} and {asleep[1]:.0f} MB ({asleep[1] / idle[1]:.1%});"
-        f" sleeps in {statistics.median(sleeps):.1f} s;"
-        f" wakes in {statistics.median(wakes):.1f} s, at worst {max(wakes):.1f} s",
-        flush=True,
-    )
-    return asleep[0] / idle[0]
+    print(f"{agent}: sleeps in {statistics.median(sleeps):.1f} s", end="; ")
+    print(f"wakes in {statistics.median(wakes):.1f} s, at worst {max(wakes):.1f} s")
+    shares = []
+    for name, base, before, after in zip(("PSS", "RSS"), empty, idle, asleep, strict=True):
+        shares.append((after - base) / (before - base))
+        print(
+            f"  {name}: empty deck {base:.0f} MB, idle {before:.0f}, asleep {after:.0f}", end="; "
+        )
+        print(f"{after / before:.1%} in all, {shares[-1]:.1%} above the empty deck", flush=True)
+    return max(shares)
 
 
 if __name__ == "__main__":
     ratios = [measure(agent) for agent in sys.argv[1:] or REAL_AGENTS]
-    sys.exit(0 if max(ratios) < TARGET else f"the target is {TARGET:.0%} of the PSS")
+    sys.exit(0 if max(ratios) < TARGET else f"the target is {TARGET:.0%}, above the empty deck")

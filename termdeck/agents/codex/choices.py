@@ -27,9 +27,10 @@ def choices_of(agent: IdleAgent) -> Choices:
             settings = payload
         elif payload.get("type") == "thread_settings_applied":
             settings = mapping(payload.get("thread_settings"))
+    model = None if settings.get("model") == agent.launch.model else ""
     # A mode that came from flags has no name here, and the same flags give it again.
     picked = string(mapping(settings.get("active_permission_profile")).get("id"))
     if not picked:
-        return Choices(model="")
+        return Choices(model=model)
     policy, reviewer = (string(settings.get(k)) for k in ("approval_policy", "approvals_reviewer"))
-    return Choices(_NAMED.get((picked, policy, reviewer), "default"), "", _MODE_OPTIONS)
+    return Choices(_NAMED.get((picked, policy, reviewer), "default"), model, _MODE_OPTIONS)

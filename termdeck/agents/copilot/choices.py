@@ -12,9 +12,9 @@ _ALLOWING = ("--allow-all", "--yolo")
 def choices_of(agent: IdleAgent) -> Choices:
     if not (shown := _FOOTER.search(agent.screen.text.rpartition("───\n")[2])):
         return Choices(obstacle=MODE_HIDDEN)
-    asks = shown["approval"] == "Manual"
+    asks = shown["approval"] != "Allow"
     return Choices(
-        permission="ask" if asks and agent.launch.permission == "full" else None,
+        permission="ask" if asks and agent.launch.permission in ("full", "default", None) else None,
         model="" if any(agent.records('"session.model_change"')) else None,
         dropped=(*_MODE_OPTIONS, *(_ALLOWING if asks else ())),
         arguments=["--mode", shown["mode"].lower()],

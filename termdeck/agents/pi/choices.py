@@ -4,6 +4,7 @@ from termdeck.agents.choices import Choices, IdleAgent
 
 
 def choices_of(agent: IdleAgent) -> Choices:
-    if agent.log is None:
+    # The first record is that of the launch.
+    if len(list(agent.records('"type":"model_change"'))) < 2:
         return Choices()
-    return Choices(model="", dropped=("--provider=", "--thinking="))
+    return Choices(model="", dropped=("--provider=",))

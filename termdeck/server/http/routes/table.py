@@ -30,6 +30,7 @@ def all_routes(registry: Registry) -> list[Route]:
         command("POST", f"{session}/close", "close", status=202),
         command("POST", f"{session}/prompt", "prompt"),
         command("POST", f"{session}/interrupt", "interrupt", status=202),
+        command("POST", f"{session}/sleep", "sleep", status=202),
         command("POST", f"{session}/go-on", "go-on"),
         command("POST", f"{session}/handoff", "handoff"),
         command("GET", f"{session}/queue", "queue list"),
