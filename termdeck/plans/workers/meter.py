@@ -77,7 +77,7 @@ class SpendMeter:
         worker = self._assignment.worker
         reports_nothing = isinstance(worker, str) or worker.usage == "none"
         if spender and reports_nothing and total == Spending():
-            gap = replace(spender, source=self._source)
+            gap = replace(spender, source=self._source, agent=spender.agent or "command")
             store.later(record_gap, gap, date.today().isoformat())
             self._deck.events.emit(LedgerChanged())
 

@@ -108,7 +108,7 @@ class SessionsPanel(Panel):
         room = width - 2 - (spans.width(crowding) + 3 if crowding else 0)
         below = who.joined(who.particulars(session, max(1, room)), crowding)
         lines = [top(age), *([[_INDENT, *below]] if below else []), *self._hold(session, width)]
-        brief = top(who.queued(session) or who.ports(session)[:1] or age)
+        brief = top(who.queued(session) or crowding or who.ports(session)[:1] or age)
         actions = {
             "open": partial(client.show_session, session.id),
             "rename": partial(rename_session, client, session.record),

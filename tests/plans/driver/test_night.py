@@ -136,6 +136,7 @@ def test_the_ledger_outlives_runs_and_counts_drafts(repository, termdeck, cap):
     assert "$3.00 of $3.00" in drafted.stdout + drafted.stderr
     (entry,) = termdeck.call("spending")["entries"]
     assert (entry["day"], entry["agent"], entry["cost"]) == (str(date.today()), "claude", "$3.00")
+    assert termdeck.call("usage")["today"]["cost"] == "$3.00"
     run = repository.run(numbered(step("b")), agent="claude")
     assert run["status"] == "paused" and cap in run["reason"]
 

@@ -21,7 +21,7 @@ _BAR_CELLS = 20
 _GAP = ("text", "  ")
 _SHARES = ("project", "agent", "model")
 _MOST_SHARES = 6
-_LEAST_SHARE_CELLS, _AMPLE_SHARE_CELLS = 36, 56
+_LEAST_SHARE_CELLS, _AMPLE_SHARE_CELLS = 36, 42
 
 
 def window_lines(client: Client, width: int) -> list[Line]:
