@@ -80,11 +80,6 @@ class Profile:
     folder_options: Words = setting(
         (), "Options that name its folder. A resume or fork with none gets the first, with `.`."
     )
-    extra_folder: Words = setting(
-        (),
-        "Arguments that let it read `{folder}`. Only for one that reads no file that git ignores.",
-        check=_holding("{folder}"),
-    )
     session_variables: Words = setting(
         (), "Variables that it sets for its children, and no session inherits. `*` is a wildcard."
     )

@@ -3,14 +3,12 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from termdeck.agents.find_program import locate
 from termdeck.agents.launch import Launch, invocation, names_data_folder
 from termdeck.agents.profile import Profile
 from termdeck.agents.readiness import check_mode_holds
 from termdeck.config.sections.general import General
-from termdeck.core.paths import private_folder
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
 from termdeck.deck.login_shell import as_login_shell
@@ -40,10 +38,6 @@ async def prepare_program(
     for other in deck.sessions.records.values() if launch.fork else ():
         if other.conversation == launch.fork:
             record.image, parent_home = record.image or other.image, other.log_home
-    if folder := session.handed_folder:
-        words = (word.replace("{folder}", folder) for word in session.profile.extra_folder)
-        await asyncio.to_thread(private_folder, Path(folder))
-        launch = replace(launch, command=[*launch.command, *words])
     removal: Sequence[str] = ()
     if record.image:
         from termdeck.deck.containers.launching import invocation_inside

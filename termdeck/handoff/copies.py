@@ -10,30 +10,27 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from termdeck.agents.profile import Profile
 from termdeck.core.errors import TermdeckError
-from termdeck.core.paths import Paths
 from termdeck.core.session import SessionRecord
 
 TRANSCRIPT_FILE = "transcript.md"
 BRIEF_FILE = "brief.md"
 
 _MARKS = {
-    ".gitignore": "*\n",
+    # To git this is `*`. An agent that refuses to read ignored files does not know the syntax.
+    ".gitignore": "[[:print:]]*\n",
     # Backups pass over such a folder, and it does not keep a worktree from being removed.
     "CACHEDIR.TAG": "Signature: 8a477f597d28d172789f06886806bc55\n",
 }
 
 
-def copy_folder(paths: Paths, source: SessionRecord, successor: Profile) -> Path:
-    if successor.extra_folder:
-        return paths.data / "handoffs" / source.id
+def copy_folder(source: SessionRecord) -> Path:
     return Path(source.cwd, f".termdeck-handoff-{source.id}")
 
 
 def write_copy(folder: Path, name: str, pieces: Iterable[str]) -> None:
     try:
-        folder.mkdir(0o700, parents=True, exist_ok=True)
+        folder.mkdir(0o700, exist_ok=True)
         inside = os.open(folder, os.O_DIRECTORY | os.O_NOFOLLOW)
         try:
             for mark, content in _MARKS.items():

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from termdeck.agents.profile import SHELL, Profile
+from termdeck.agents.profile import SHELL
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.config.sections.limits import LimitSettings
 from termdeck.config.sections.plans import PlanSettings
@@ -41,14 +41,13 @@ def agent_record(record: SessionRecord) -> SessionRecord:
 async def draft_brief(
     deck: Deck,
     source: SessionRecord,
-    successor: Profile,
     env: Mapping[str, str],
     limited: bool,
     with_copy: bool,
 ) -> BriefDraft:
     """`with_copy` also writes the transcript where the brief says that it is."""
     settings, queue = deck.settings, deck.part(PromptQueue)
-    folder = copy_folder(deck.paths, source, successor)
+    folder = copy_folder(source)
     if not await asyncio.to_thread(Path(source.cwd).is_dir):
         cure = f"`termdeck resume {source.id} --cwd DIR` moves it to another"
         raise TermdeckError(f"the folder {source.cwd} is gone; {cure}")
@@ -71,7 +70,7 @@ async def draft_brief(
         if not (work.prompts or work.replies or work.output):
             raise TermdeckError(
                 f"nothing has been said in {source.name}, so it has no work to hand over; "
-                f"`termdeck new --agent {successor.name}` starts afresh"
+                "`termdeck new` starts afresh"
             )
         if any(one.transcript for one in stretches):
             work.transcript_file = str(folder / TRANSCRIPT_FILE)

@@ -93,7 +93,7 @@ def note_words(
     link = stretch.record.handed_from
     for prompt in prompts or given:
         is_brief = link and not link.edited and prompt.lstrip().startswith(OPENING)
-        if prompt.strip() not in ("", GO_ON, GO_ON_AT_RESET) and not is_brief:
+        if prompt.strip() and not (is_brief or prompt.lstrip().startswith((GO_ON, GO_ON_AT_RESET))):
             work.prompts.append(prompt)
 
 

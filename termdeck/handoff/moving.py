@@ -97,7 +97,7 @@ async def _complete_brief(
     with suppress(TermdeckError):  # The first ones will do.
         env = deck.part(Environments).of(successor.record, {})
         limited = bool(link.spent_until)
-        draft = await draft_brief(deck, source, successor.profile, env, limited, with_copy=True)
+        draft = await draft_brief(deck, source, env, limited, with_copy=True)
         link = replace(link, transcript=draft.transcript or link.transcript)
     if (brief := queue.keyed(successor.id, BRIEF_KEY)) and brief.status is PromptStatus.QUEUED:
         text, folder = draft.text if draft and not link.edited else brief.text, Path(link.folder)

@@ -115,7 +115,7 @@ async def _start(
         await _require_installed(successor, source.cwd, env)
     first = deck.sessions.open.get(record.id)
     limit = first.limit if first else None
-    draft = await draft_brief(deck, source, successor, env, bool(limit), with_copy=True)
+    draft = await draft_brief(deck, source, env, bool(limit), with_copy=True)
     wanted = NewSession(source.cwd, env, successor.name, name, launch, source.image)
     session = lifecycle.create(deck, wanted)
     new = session.record

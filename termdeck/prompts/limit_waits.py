@@ -5,6 +5,7 @@ dropped when the user moves on: by a prompt of their own, another conversation, 
 """
 
 import asyncio
+import math
 import time
 from dataclasses import dataclass, replace
 from typing import Any
@@ -31,7 +32,8 @@ GO_ON_AT_RESET = (
 MOST_TRIES = 24
 
 _DOUBLINGS = 4
-_MENU_SECONDS = 10.0
+_MENU_SECONDS = 5.0
+"""How long leaving a menu may take."""
 _CLOCK_SECONDS = 20.0
 """The longest wait between looks at the time: timers stand still while a laptop sleeps."""
 
@@ -59,6 +61,8 @@ class LimitWaits:
         self._deck, self._queue = deck, deck.part(PromptQueue)
         self._alarm: asyncio.TimerHandle | None = None
         self._looking = False
+        self._menu_keys: dict[str, float] = {}
+        """By session, when the key was pressed that leaves its menu."""
         listen = deck.events.listen
         listen(LimitChanged, lambda changed: self._limit_changed(changed.session))
         listen(TurnStarted, lambda started: self._turn_started(started.session))
@@ -79,14 +83,19 @@ class LimitWaits:
             told = self._told(session)
             if told and told.status in (PromptStatus.QUEUED, PromptStatus.FAILED):
                 self._queue.remove(told.id)
+            self._menu_keys.pop(session.id, None)
             session.record.limit = None
             self._deck.sessions.save(session.record)
             self._deck.sessions.set_facts(session, at_reset=None)
 
+    def _is_leaving_menu(self, session: Session) -> bool:
+        """That can look like a short turn of its own, which ends in the same old error."""
+        return bool(session.limit) and self._menu_keys.get(session.id) == session.last_input
+
     def _limit_changed(self, session: Session) -> None:
         before, facts, now = session.record.limit, session.facts, time.time()
-        if session.guarded:
-            return  # A run waits for its own workers.
+        if session.guarded or self._is_leaving_menu(session):  # A run minds its own workers.
+            return
         if not facts.limited:
             if session.limit and session.state is State.WORKING:  # Its own retry got through.
                 self.drop(session)
@@ -122,6 +131,8 @@ class LimitWaits:
         limit, told = session.record.limit, self._told(session)
         if not limit or (told and told.status in (PromptStatus.SENDING, PromptStatus.SUBMITTED)):
             return
+        if self._is_leaving_menu(session):
+            return
         # An agent may look busy while it resumes, with nothing typed. That is no new turn.
         is_typed = session.last_input and session.state is not State.STARTING
         if is_typed or session.state is State.ERROR:
@@ -133,7 +144,8 @@ class LimitWaits:
     def _turn_ended(self, ended: TurnEnded) -> None:
         limit, outcome = ended.session.record.limit, ended.outcome
         got_through = limit and limit.told_at and outcome is not TurnOutcome.FAILED
-        if got_through or outcome is TurnOutcome.INTERRUPTED:
+        called_off = outcome is TurnOutcome.INTERRUPTED and not self._is_leaving_menu(ended.session)
+        if got_through or called_off:
             self.drop(ended.session)
 
     def _ended(self, session: Session) -> None:
@@ -178,13 +190,14 @@ class LimitWaits:
             return due
         if not is_at_rest(session) or self._queue.is_paused(session.id):
             return None
-        if (key := _way_out_of_menu(session)) is None:
-            self._tell(session, limit)
-            return None
-        # A second key could land in the input box, so the first has time to show its effect.
-        if time.monotonic() - session.last_input > _MENU_SECONDS:
+        if time.monotonic() - self._menu_keys.get(session.id, -math.inf) < _MENU_SECONDS:
+            return due
+        if key := _way_out_of_menu(session):
             press(self._deck, session, [key])
-        return due
+            self._menu_keys[session.id] = session.last_input
+            return due
+        self._tell(session, limit)
+        return None
 
     def _tell(self, session: Session, limit: UsageLimit) -> None:
         # The prompt is stored first, under a key, so that a crash in between adds no second one.

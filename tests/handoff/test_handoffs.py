@@ -109,7 +109,8 @@ def test_the_work_moves_with_its_queue_twice_in_a_row(deck):
     third = deck.call("handoff", session=second, agent="second")
     again = said_to(deck, third)[0]
     assert again.count("Take over: Add totals") == 1 and "[1] Add totals" in again
-    assert "[3] SAY: from the queue" in again and "totals.py" in again
+    assert "[3] SAY: from the queue" in again and "- totals.py" in again
+    assert again.count(".termdeck") == 1  # The copy is no change of the agent's.
     assert all(one in transcript_in(again).read_text() for one in ("Half done.", "I have it."))
     until(lambda: not transcript_in(brief).exists())
     ids = [deck.session(one)["conversation"] for one in (first, second, third)]

@@ -117,8 +117,11 @@ def test_a_menu_at_the_limit_is_left_by_its_own_key_and_never_by_enter(termdeck)
     menu = """
         if state == "error":
             self.dialog = [reply, "  1. Upgrade", "  2. Stop"]
+            self.draw()
+            self.report("error", message=reply)
             Path("pressed").write_text(self.key())
-            self.dialog = None
+            self.go_on()  # As Gemini does, it looks busy for a moment, and then fails.
+            reply = reply.replace("1s", "2h")
         self.working, self.retry = False"""
     source = program.read_text()
     program.write_text(source.replace("\n        self.working, self.retry = False", menu))
@@ -127,6 +130,7 @@ def test_a_menu_at_the_limit_is_left_by_its_own_key_and_never_by_enter(termdeck)
     until(lambda: signals_of(termdeck, session))
     until(lambda: later_prompts(termdeck, session) == [GO_ON_AT_RESET])
     assert (termdeck.folder / "pressed").read_text() == "2"
+    assert len(signals_of(termdeck, session)) == 1
 
 
 def test_when_it_is_due():

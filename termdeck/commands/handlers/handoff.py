@@ -29,9 +29,10 @@ async def handoff(
     if edit:
         raise UsageError("`edit` needs a terminal; take the text from `dry_run`, and give `brief`")
     if dry_run:
-        source, successor = agent_record(record), successor_named(deck, agent)
+        successor_named(deck, agent)
+        source = agent_record(record)
         limited = record.limit is not None
-        draft = await draft_brief(deck, source, successor, context.env, limited, with_copy=False)
+        draft = await draft_brief(deck, source, context.env, limited, with_copy=False)
         return draft.text
     focus = context.pane == record.id or context.pane not in deck.sessions.open
     wish = HandoffWish(agent, context.env, context.viewpoint, focus, name, model, permission, brief)

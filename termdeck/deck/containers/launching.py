@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from termdeck.agents.channel import channel_of
 from termdeck.agents.launch import Invocation, Launch, invocation, names_data_folder
@@ -64,8 +63,7 @@ async def invocation_inside(
         await asyncio.to_thread(_relocate, container, session, earlier, env)
     # A new worktree's setup runs inside too: a fork brings along files that a container wrote.
     command = deck.part(Setups).before(as_in_image(planned.command, session.profile), record.cwd)
-    shared = [Path(session.handed_folder)] if session.handed_folder else []
-    inside = Inside(name, command, record.cwd, planned.env, shared, format, earlier)
+    inside = Inside(name, command, record.cwd, planned.env, (), format, earlier)
     wrapped = await asyncio.to_thread(wrap, container, inside, {**env, **planned.env})
     deck.sessions.saw_agent(session, wrapped.log_home, 0)
     own = {name: value for name, value in wrapped.env.items() if env.get(name) != value}

@@ -4,7 +4,6 @@ from termdeck.commands.declared.sessions import PERMISSIONS
 from termdeck.config.sections.limits import LimitSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import SessionRecord
-from termdeck.handoff.copies import copy_folder
 from termdeck.handoff.drafting import agent_record
 from termdeck.handoff.starting import mode_for
 from termdeck.ui.client import Client
@@ -55,26 +54,13 @@ class HandoffForm(Form):
         brief: str,
     ) -> None:
         self._record, self._draft = record, brief
-        self._agent = AgentChoice(names, agent, problems, self._agent_changed)
+        self._agent = AgentChoice(names, agent, problems)
         self._mode = ChoiceField(lambda: (_AS_BEFORE, *PERMISSIONS))
         self._brief = _BriefField(brief, multiline=True)
         self._brief.show_start()
         title = f"Hand over {client.deck.sessions.label(record.id)}"
         inputs: dict[str, Input] = {"To": self._agent, "Mode": self._mode, "Brief": self._brief}
         super().__init__(client, title, inputs, self._hand_over)
-        self._folder = self._copy_folder()
-
-    def _copy_folder(self) -> str:
-        deck = self.client.deck
-        source = self._record.with_typed_agent()
-        return str(copy_folder(deck.paths, source, deck.profiles[self._agent.text]))
-
-    def _agent_changed(self) -> None:
-        """The transcript's place depends on who has to read it."""
-        before, self._folder = self._folder, self._copy_folder()
-        if before != self._folder:
-            self._draft = self._draft.replace(before, self._folder)
-            self._brief.set_text(self._brief.text.replace(before, self._folder))
 
     def body(self, width: int, height: int) -> list[Line]:
         self._brief.room = max(_LEAST_LINES, height - _OTHER_LINES)
