@@ -9,6 +9,8 @@ from termdeck.core.conversation import ToolCall, ToolStatus
 
 SUBAGENT_TOOL = "invoke_agent"
 
+_IMPLIED: dict[str, Json] = {"yesno": {"options": [{"label": "Yes"}, {"label": "No"}]}}
+"""What a question has without saying so, by its type."""
 _MCP_TITLE = re.compile(r"(?P<tool>.+) \((?P<server>.+) MCP Server\)")
 _WRAPPING = re.compile(r"\A<untrusted_context>\n|\n</untrusted_context>\Z")
 _PROCESS_GROUP = re.compile(r"\nProcess Group PGID: \d+\Z")
@@ -19,6 +21,10 @@ def logged_call(record: Json) -> ToolCall:
     name, arguments = string(record.get("name")), mapping(record.get("args"))
     if title := _MCP_TITLE.fullmatch(string(record.get("displayName"))):
         name = f"mcp__{title['server']}__{title['tool']}"
+    if name == "ask_user":
+        questions = mappings(arguments.get("questions"))
+        questions = [one | _IMPLIED.get(string(one.get("type")), {}) for one in questions]
+        arguments = arguments | {"questions": questions}
     call = tool_call(name, arguments)
     call = replace(call, subject=call.subject or string(arguments.get("dir_path")))
     # Its own diff has the true line numbers, and what the user changed in the proposal.
