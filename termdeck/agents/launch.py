@@ -54,7 +54,7 @@ def invocation(profile: Profile, launch: Launch, shell: str) -> Invocation:
     before = [*history, *profile.arguments, *mode.arguments]
     if launch.model:
         before += _supported(profile, profile.model, "take a model")
-    after = profile.prompt if launch.prompt else ()
+    after = profile.prompt if profile.takes_as_argument(launch.prompt) else ()
     if launch.prompt and not profile.program:  # An agent with no argument for one has it typed.
         after = _supported(profile, after, "take a first prompt")
     chosen = values["new"] if any("{new}" in word for word in history) else None

@@ -69,6 +69,12 @@ class Profile:
         "Arguments that give the first `{prompt}`. They come last. With none, it is typed.",
         check=_holding("{prompt}"),
     )
+    prompt_options: Words = setting(
+        (), "Its other options for a first prompt. A resume drops them."
+    )
+    typed_prompt: Pattern | None = setting(
+        None, "Matches a first prompt that it would misread as an argument, so that it is typed."
+    )
     permissions: Mapping[str, PermissionMode] = setting(
         {}, "Its permission modes, by name.", check=_known_modes
     )
@@ -213,6 +219,10 @@ class Profile:
         least=0,
         most=1000,
     )
+
+    def takes_as_argument(self, prompt: str | None) -> bool:
+        misread = self.typed_prompt and self.typed_prompt.match(prompt or "")
+        return bool(prompt and self.prompt and not misread)
 
     @property
     def dialect(self) -> str:

@@ -29,7 +29,7 @@ def lasting_command(
     if "--" in words:
         del words[words.index("--") :]
     history = _takes_value(profile.start, profile.resume, profile.fork)
-    prompting = _takes_value(profile.prompt)
+    prompting = (*_takes_value(profile.prompt), *profile.prompt_options)
     kept: list[str] = []
     awaits_value = False
     while words:

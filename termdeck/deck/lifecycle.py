@@ -235,7 +235,9 @@ async def _spawn(
         _set_conversation(record, ready.conversation, launch.fork)
         if launch.prompt:
             deck.events.emit(Prompted(session, launch.prompt))
-        for prepare in deck.before_prompt if launch.prompt and session.profile.prompt else ():
+        for prepare in (
+            deck.before_prompt if session.profile.takes_as_argument(launch.prompt) else ()
+        ):
             await prepare(session)
         # Stored first: the keeper must never run a program that no record accounts for.
         await _store(deck, record)
@@ -267,7 +269,7 @@ async def _spawn(
             # A client may have sized the pane while the program was on its way.
             deck.keeper.resize(session.program.handle, record.columns, record.lines)
             deck.events.emit(Started(session, kept=False))
-        if launch.prompt and not session.profile.prompt:
+        if launch.prompt and not session.profile.takes_as_argument(launch.prompt):
             deck.events.emit(FirstPromptDue(session, launch.prompt))
 
 

@@ -21,7 +21,7 @@ _SIGNS = (
     ),
     (
         Trouble.LOGIN,
-        r"run /login|not logged in|(log|sign) ?in (again|first)|login required"
+        r"run (the ')?/login|not logged in|(log|sign) ?in (again|first)|login required"
         r"|\b401\b.{0,200}(auth|key)"
         rf"|{_STATUS}401\b|authentication.?(error|failed)|ProviderAuthError"
         r"|(invalid|incorrect|missing|no) (x-)?api.key|missing environment variable.{0,100}key"
