@@ -20,6 +20,11 @@ class SlashCommandRun:
         self._rows_before = session.terminal.text_rows()
         self.compacts = self._name in self._rules.compact
 
+    def awaits_list(self) -> bool:
+        """Whether a list may yet appear, from which Enter would pick."""
+        listed = self._rules.listed
+        return bool(listed and self._text == self._name and not listed.search(self._screen()))
+
     def mistaken_for(self) -> str:
         """Why Enter must not be pressed: it would run another command from the agent's list."""
         rules = self._rules

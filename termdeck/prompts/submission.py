@@ -156,6 +156,7 @@ class Submission:
     async def _enter(self) -> None:
         session = self._session
         if command := self._command:  # A busy agent's list may lag behind what was typed.
+            await within(_COMMAND_SECONDS, lambda: not command.awaits_list())
             await within(_ENTER_SECONDS, lambda: not command.mistaken_for())
         if command and (mistake := command.mistaken_for()):
             await self._take_back()
