@@ -39,6 +39,8 @@ class _EnteredLine:
     outline: object
     typed: str
     shown: str
+    is_prompt: bool
+    """Otherwise it is one of the agent's own commands, which need not begin a turn."""
 
 
 class SignCollector:
@@ -73,7 +75,7 @@ class SignCollector:
         session, stored = self._session, self._stored
         self._rang_at, self._notice, self._fell_quiet_at = 0, "", None
         at_rest = session.state in (State.IDLE, State.UNKNOWN, State.STARTING, State.ERROR)
-        self._typing = bool(_TEXT.match(data))
+        was_typing, self._typing = self._typing, bool(_TEXT.match(data))
         if not self._typed and at_rest and not stored.knows_prompt:
             shown = before_cursor(view_of(session.terminal))
             stored.prompt = shown if len(shown) <= _LONGEST_PROMPT and shown[-1:] != "?" else ""
@@ -84,15 +86,20 @@ class SignCollector:
         typed, shown = plain_text(self._typed).strip(), typed_at_prompt(view) or ""
         self._typed, self._typing = b"", False
         line = shown or typed or (self._entered.typed if self._entered else "")
-        if not (at_rest and line) or line.startswith("/") or shows_menu(session.profile, view):
+        # A draft may itself look like a menu.
+        is_draft = session.state is State.IDLE and (was_typing or self._entered)
+        if not (at_rest and line and (is_draft or not shows_menu(session.profile, view))):
             return False
-        self._entered = _EnteredLine(time.monotonic(), _outline_of(view), typed or line, shown)
-        return True
+        outline, is_prompt = _outline_of(view), not line.startswith("/")
+        self._entered = _EnteredLine(time.monotonic(), outline, typed or line, shown, is_prompt)
+        return is_prompt
 
     def read(self, view: ScreenView) -> Signs:
         session, stored, now = self._session, self._stored, time.monotonic()
         if (outline := _outline_of(view)) != self._outline:
             self._outline, self._changed_at = outline, now
+        if self._entered and not self._entered.is_prompt and self._entered.outline != outline:
+            self._entered = None
         entered, line, in_turn = self._entered, before_cursor(view), self._turn.is_open
         still_for = now - self._changed_at
         back = bool(stored.prompt) and line == stored.prompt and not self._typed

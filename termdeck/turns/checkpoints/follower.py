@@ -30,6 +30,8 @@ _NOTICE_SECONDS = 2.0
 """How long a turn that nobody typed may have run before it was seen."""
 _STILL_WAITING_SECONDS = 2.0
 """A key or an answer may end a wait. It did not, if the agent is still blocked after this."""
+_FILE_CLOCK_SECONDS = 0.01
+"""Files are dated by a clock that lags by a tick, and a REPL can write one within that."""
 _LOG_PAUSES = (0, 0.1, 0.2, 0.5, 1, 2, 4, 8)
 _LOG_SLACK_SECONDS = 0.05
 
@@ -96,6 +98,7 @@ class TurnFollower:
         if submits(data):
             # From when the key was sent: the agent may have written before this is heard of.
             turn.since = time.time() - (time.monotonic() - self._session.last_input)
+            turn.since -= 0 if self._session.profile.box else _FILE_CLOCK_SECONDS
             turn.entered = True
             turn.expires = turn.since + _START_SECONDS
             self._labelled_at = max(self._labelled_at, self._ended_at)

@@ -12,7 +12,7 @@ from tests.turns.checkpoints.turning import await_turn, changed, history_of
 from tests.workspace.checkouts import repository
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
-EDIT = r"SAY: lib.py\n```\n<<<<<<< SEARCH\nx = 1\n=======\nx = 2\n>>>>>>> REPLACE\n```"
+EDIT = r"in lib.py SAY: lib.py\n```\n<<<<<<< SEARCH\nx = 1\n=======\nx = 2\n>>>>>>> REPLACE\n```"
 
 
 def git(folder, *words):
