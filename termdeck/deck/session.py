@@ -181,6 +181,15 @@ class Session:
         return limit if limit and is_there and not limit.told_at else None
 
     @property
+    def asleep(self) -> bool:
+        return self.stage is Stage.ASLEEP
+
+    @property
+    def is_alive(self) -> bool:
+        """Its program runs, or will as soon as it is needed."""
+        return self.program is not None or self.held_input is not None
+
+    @property
     def is_agent(self) -> bool:
         return bool(self.profile.program)
 
