@@ -8,6 +8,7 @@ shares the terminal. Those two come back with the agent, and a job would not.
 import os
 import stat
 import sys
+import time
 from collections.abc import Collection, Container
 from contextlib import suppress
 
@@ -20,6 +21,8 @@ from termdeck.deck.processes import members
 
 _LAUNCH_SECONDS = 30
 """A launcher starts its child within this time. What takes the terminal later is a command."""
+_BRIEF_SECONDS = 2.0
+"""An idle agent runs hooks, git and its status line now and then. Those end within this time."""
 _LONGEST_COMMAND = 60
 
 
@@ -27,6 +30,15 @@ def background_jobs(
     session: str, agent: int, others: Container[int], daemon_arguments: Collection[str]
 ) -> list[str]:
     """Each as "COMMAND (pid N)". `others` are the programs of the other sessions."""
+    deadline = time.monotonic() + _BRIEF_SECONDS
+    while (jobs := _jobs(session, agent, others, daemon_arguments)) and time.monotonic() < deadline:
+        time.sleep(_BRIEF_SECONDS / 10)
+    return jobs
+
+
+def _jobs(
+    session: str, agent: int, others: Container[int], daemon_arguments: Collection[str]
+) -> list[str]:
     jobs = {}
     for process in members({session: agent}, others):
         with suppress(psutil.Error, OSError):
