@@ -1,7 +1,5 @@
 """What is particular to the real aider."""
 
-import subprocess
-
 import pytest
 
 from tests.agents.conformance.sitting import Sitting
@@ -9,22 +7,14 @@ from tests.deck.restore.rebooting import reboot
 from tests.harness.agents import ModelLog, await_request, start_agent, type_agent
 from tests.harness.waiting import until
 from tests.turns.checkpoints.turning import await_turn, changed, history_of
-from tests.workspace.checkouts import repository
+from tests.workspace.checkouts import git, repository
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
 EDIT = r"in lib.py SAY: lib.py\n```\n<<<<<<< SEARCH\nx = 1\n=======\nx = 2\n>>>>>>> REPLACE\n```"
 
 
-def git(folder, *words):
-    return subprocess.check_output(["git", *words], cwd=folder, text=True)
-
-
 def test_its_questions_take_no_prompt_and_its_commit_is_undone(termdeck):
-    folder = termdeck.folder
-    repository(folder)
-    (folder / "lib.py").write_text("x = 1\n")
-    git(folder, "add", "lib.py")
-    git(folder, "commit", "-m", "Add lib")
+    folder = repository(termdeck.folder, {"lib.py": "x = 1\n"})
     it = Sitting(termdeck, "aider", start_agent(termdeck, "aider", size="40x12", prompt=EDIT))
 
     adding = await_request(termdeck, it.session)
@@ -39,11 +29,12 @@ def test_its_questions_take_no_prompt_and_its_commit_is_undone(termdeck):
     assert not (folder / "unasked").exists()
 
     assert (folder / "lib.py").read_text() == "x = 2\n"
-    assert git(folder, "log", "-1", "--format=%s").strip() == "Demo task"
+    assert git(folder, "log", "-1", "--format=%s") == "Demo task"
     history = history_of(termdeck)
     turn = await_turn(history, "x = 2")
     assert changed(history, turn) == ["lib.py"]
-    assert "git reset" in termdeck.run("checkpoint", "undo", turn.number, input="y").stdout
+    undone = termdeck.run("checkpoint", "undo", turn.number, input="y")
+    assert f"git reset {git(folder, 'rev-parse', 'HEAD~')[:12]}" in undone.stdout, undone.stdout
     assert (folder / "lib.py").read_text() == "x = 1\n"
     assert not (folder / ".aider.chat.history.md").exists()
 

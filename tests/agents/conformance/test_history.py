@@ -8,9 +8,16 @@ from tests.agents.conformance.sitting import Sitting
 from tests.agents.conformance.suite import Cases
 from tests.deck.restore.rebooting import reboot, stored_bytes
 from tests.harness.agents import AGENT_SETTINGS, prepare_real, signals_of, start_agent
+from tests.workspace.checkouts import repository
 
 case = Cases()
 NEW_CONVERSATION = {"opencode": "/new", "pi": "/new"}
+
+
+def make_folder(termdeck, agent):
+    termdeck.folder.mkdir(exist_ok=True)
+    if agent == "aider":  # Otherwise it first asks whether to make one.
+        repository(termdeck.folder)
 
 
 @case("conversation")
@@ -73,7 +80,7 @@ def it_goes_on_in_another_home_and_folder(it):
     it.environment.setenv("HOME", str(home))
     it.environment.setenv("XDG_DATA_HOME", str(home / "data"))
     termdeck.paths, termdeck.folder = Paths(), home / "my code.v2"
-    termdeck.folder.mkdir()
+    make_folder(termdeck, it.agent)
     prepare_real(termdeck)
 
     termdeck.run("bundle", "import", bundle)
@@ -86,6 +93,7 @@ def it_goes_on_in_another_home_and_folder(it):
 
 @case.each_agent
 def test_a_conversation(termdeck, monkeypatch, agent):
+    make_folder(termdeck, agent)
     it = Sitting(termdeck, agent, start_agent(termdeck, agent), monkeypatch)
     assert it.reply_to("SAY: shared past") == "shared past"
     case.run(agent, it)
