@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from termdeck.agents.logs import jsonl
-from termdeck.agents.logs.fields import Json, count, iso_time, mapping, mappings, string
+from termdeck.agents.logs.fields import Json, count, iso_time, mapping, mappings, parse_object, string
 from termdeck.agents.logs.tools import file_diff, tool_call
 from termdeck.core.conversation import Entry, EntryKind, ToolCall, ToolStatus, Usage
 from termdeck.core.text import one_line
@@ -110,20 +110,22 @@ class QwenParser(jsonl.RecordParser):
         cursor.memory["went_on"] = bool(goes_on and cursor.calls)
         cursor.interrupted = not (goes_on or cursor.calls)
         if call.name == "agent":
-            result = self._note_subagent(entry.key, result)
+            result = self._note_subagent(entry.key, call, result)
         diff = _applied_diff(call.subject, string(display.get("fileDiff"))) or call.diff
         return replace(entry, tool=replace(call, result=result, status=status, diff=diff))
 
-    def _note_subagent(self, call: str, result: str) -> str:
+    def _note_subagent(self, key: str, call: ToolCall, result: str) -> str:
         """Returns the result to show. That of one in the background is a page of instructions."""
         cursor = self.cursor
         started = _TASK_ID.search(result) if result.startswith("Background agent") else None
         if started:
-            cursor.spawned.setdefault(started[1], call)
+            cursor.spawned.setdefault(started[1], key)
             cursor.reported[started[1]] = True, cursor.active_at
             return "Started in the background"
         # One that was interrupted, or failed, logs no end of its own.
-        for subagent in (id for id, by in cursor.spawned.items() if by == call):
+        kind = string(parse_object(call.input).get("subagent_type")) or "general-purpose"
+        cursor.spawned.setdefault(f"{kind}-{key}", key)
+        for subagent in (id for id, by in cursor.spawned.items() if by == key):
             cursor.reported[subagent] = False, cursor.active_at
         return result
 

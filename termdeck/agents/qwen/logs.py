@@ -1,9 +1,10 @@
 """Find Qwen Code's logs: `projects/<folder>/chats/<id>.jsonl`, and `subagents/<id>/` beside it."""
 
 import glob
+import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,6 +15,9 @@ from termdeck.agents.logs.moving import CONVERSATION, MovableLogs
 from termdeck.agents.logs.threads import SubagentOrigin, ThreadedLogs, key_in, with_subagents
 from termdeck.agents.qwen.log_records import QwenParser
 from termdeck.agents.request import subagent_name
+from termdeck.core.errors import TermdeckError
+from termdeck.core.files import replace_file
+from termdeck.core.paths import private_folder
 
 _SUBAGENT = "agent-"
 _SUBAGENT_FILE = re.compile(
@@ -71,6 +75,33 @@ class QwenLogs(ThreadedLogs, MovableLogs):
         name = re.sub("[\U00010000-\U0010ffff]", "--", os.path.realpath(cwd))
         return _projects(env) / re.sub(r"[^A-Za-z0-9]", "-", name)
 
+    def copy(self, conversation: str, new: str, cwd: str, env: Env) -> None:
+        if (log := self.locate(conversation, env)) is None:
+            raise TermdeckError("this conversation has no prompt yet, so there is nothing to copy")
+
+        def forked(line: bytes) -> bytes:
+            if not (record := parse_object(line.decode(errors="replace"))):
+                return b""
+            origin = {"sessionId": conversation, "messageUuid": record.get("uuid")}
+            record |= {"sessionId": new, "cwd": os.path.realpath(cwd), "forkedFrom": origin}
+            return json.dumps(record, separators=self.separators).encode() + b"\n"
+
+        _rewrite(log.path, self.place_for(f"{new}.jsonl", cwd, env), forked)
+
+    def relocate(self, conversation: str, cwd: str, program: Sequence[str], env: Env) -> None:
+        """It resumes only a log that lies in its folder's project, and names that folder."""
+        if (log := self.locate(conversation, env)) is None:
+            return
+        old, new = string(jsonl.first_record(log.path).get("cwd")), os.path.realpath(cwd)
+        if old == new or not old:
+            return
+        # The main log goes last, so that a move which is cut short is taken up again.
+        for name, path in reversed(self.own_files(log).items()):
+            target = self.place_for(name, cwd, env)
+            _rewrite(path, target, lambda line: self.moved_line(line, old, new))
+            if not target.samefile(path):
+                path.unlink()
+
     def own_files(self, log: Log) -> dict[str, Path]:
         subagents = [subagent.path for subagent in log.subagents]
         descriptions = (path.with_suffix(".meta.json") for path in subagents)
@@ -89,6 +120,16 @@ class QwenLogs(ThreadedLogs, MovableLogs):
 def _projects(env: Env) -> Path:
     variable = "QWEN_RUNTIME_DIR" if env.get("QWEN_RUNTIME_DIR") else "QWEN_HOME"
     return agent_folder(env, variable, ".qwen") / "projects"
+
+
+def _rewrite(source: Path, target: Path, changed: Callable[[bytes], bytes]) -> None:
+    try:
+        with source.open("rb") as lines:
+            content = b"".join(map(changed, lines))
+        private_folder(target.parent)
+        replace_file(target, content, durable=True, mode=0o600)
+    except OSError as error:
+        raise TermdeckError(f"{source} cannot be copied to {target}: {error.strerror}") from error
 
 
 def _json_in(path: Path) -> Json:

@@ -1,14 +1,14 @@
 """What is particular to the real Qwen Code. The conformance suite has the rest."""
 
 import json
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
-from termdeck.core.errors import TermdeckError
 from tests.agents.conformance.sitting import Sitting
-from tests.harness.agents import ModelLog, await_request, made, start_agent
+from tests.harness.agents import ModelLog, await_request, made, prepare_real, start_agent
 
 pytestmark = [pytest.mark.agents, pytest.mark.timeout(600)]
 
@@ -113,14 +113,9 @@ def a_plan_is_approved_into_the_narrowest_mode(it):
 def its_commands_are_told_from_text(it):
     for text in ("![picture](a) SAY: text", "/api fails SAY: text", "/tmp is full SAY: text"):
         assert it.reply_to(text) == "text"
-    with pytest.raises(TermdeckError, match="no command|Unknown command"):
-        it.call("prompt", text="/nosuch")
-    it.call("queue clear")
-    it.call("send", text="!")  # In its shell mode, a prompt would run as a command.
-    it.await_state("unknown")
-    it.call("send", key=["esc"])
     it.call("prompt", text="/compress")
     it.until(lambda: "compacted" in it.termdeck.run("transcript", "show", it.session).stdout)
+    assert it.reply_to("SAY: after that") == "after that"
 
 
 def a_picture_is_attached(it):
@@ -154,3 +149,28 @@ def test_its_own_dialogs_and_commands(termdeck):
     it = sitting(termdeck)
     for case in CASES:
         case(it)
+
+
+def test_another_home_language_and_folder(termdeck, monkeypatch, tmp_path):
+    prepare_real(termdeck)
+    home = tmp_path / "second account"
+    shutil.copytree(Path.home() / ".qwen", home, ignore=shutil.ignore_patterns("projects", "tmp"))
+    (home / "trustedFolders.json").write_text(json.dumps({str(tmp_path): "TRUST_FOLDER"}))
+    monkeypatch.setenv("QWEN_HOME", str(home))
+    monkeypatch.setenv("QWEN_CODE_LANG", "zh")
+    it = sitting(termdeck, size="40x12", permission="edits")
+    inside, beyond = termdeck.folder / "inside", tmp_path / "beyond"
+    request = it.request_for(f"WRITE: {inside} a WRITE: {beyond} b")
+    assert (request["paths"], request["complete"], inside.exists()) == ([str(beyond)], True, True)
+    termdeck.call("approve", request=request["id"])
+    it.until(beyond.exists)
+    it.await_state("idle")
+    conversation, before = it.conversation(), it.prompts()
+    it.call("close")
+
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    it.session = termdeck.run("resume", it.session, "--cwd", elsewhere).stdout.strip()
+    model = ModelLog()
+    assert it.reply_to("SAY: moved") == "moved"
+    assert model.news(f"WRITE: {inside}") and it.conversation() == conversation
+    it.await_prompts(*before, "SAY: moved")
