@@ -19,6 +19,7 @@ _MODEL = re.compile(r"(?:Main model|Model): (\S+) with ")
 _ACTING_COMMAND = re.compile(
     r"(?s)(?:!|/(?:run|test) )(?P<shell>.+)|/(?P<git>git .+)|/(undo|lint)\b.*"
 )
+_COMMITTED = re.compile(r"Commit [0-9a-f]{7} ")
 _LEFT_OUT = ("Running ", "Skipping edits to ", "You can use /undo", "Retrying in ")
 _APPLIED = "Applied edit to "
 
@@ -102,6 +103,9 @@ class TurnReader:
                 self._add(dated, EntryKind.NOTICE, "Interrupted")
         elif text.startswith(_APPLIED):
             self._apply(dated, text.removeprefix(_APPLIED), path)
+        elif _COMMITTED.match(text):  # As a call, so that the turn is known to have moved HEAD.
+            call = replace(_command("git commit"), result=text)
+            self._settle(self._add_call(dated, call), ToolStatus.OK, dated.time)
         elif has_command(self._reply, text):
             self._asked = self._add_call(dated, _command(text))
         elif diff := edit_of(self._reply, text, path):

@@ -81,7 +81,7 @@ def test_commands_and_edits_wait_and_end_as_they_were_answered(write):
     write(prompt("!touch a"), prompt("more"), says("", "^C again to exit"))
     assert entries()[2:] == [
         ("Edit", "/work/lib.py", "ok"),
-        ("notice", "Commit 1234567 Raise x"),
+        ("Bash", "git commit", "ok"),
         ("Bash", "make\n\nls", "denied"),
         ("user", "!touch a"),
         ("Bash", "touch a", "ok"),

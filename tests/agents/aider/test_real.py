@@ -34,7 +34,7 @@ def test_its_questions_take_no_prompt_and_its_commit_is_undone(termdeck):
     turn = await_turn(history, "x = 2")
     assert changed(history, turn) == ["lib.py"]
     undone = termdeck.run("checkpoint", "undo", turn.number, input="y")
-    assert f"git reset {git(folder, 'rev-parse', 'HEAD~')[:12]}" in undone.stdout, undone.stdout
+    assert f"git reset {git(folder, 'rev-parse', 'HEAD~')[:12]}" in undone.stdout
     assert (folder / "lib.py").read_text() == "x = 1\n"
     assert not (folder / ".aider.chat.history.md").exists()
 
