@@ -1,5 +1,6 @@
 """`copilot --output-format json`. It prints no tokens, so those come from its log."""
 
+import os
 import re
 import shlex
 import textwrap
@@ -28,23 +29,25 @@ _GUARD_VARIABLE = "TERMDECK_WORKER_GUARD"
 
 class CopilotDialect(Dialect):
     def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
-        arguments = ["--add-dir", access.folder]
-        if not access.headless:
-            return Grant(arguments)
-        # It would name its conversation only at the end, too late to follow what it spends.
-        conversation = str(uuid.uuid4())
-        arguments += ["--session-id", conversation, *_rules(access)]
-        variables = {"COPILOT_ALLOW_ALL": "false", **access.variables()}
+        arguments, variables = ["--add-dir", access.folder], access.variables()
         if not (access.any_command or access.contained):
             arguments += ["--plugin-dir", str(_PLUGIN)]
             variables[_GUARD_VARIABLE] = shlex.join(hook_command("copilot"))
-        return Grant(arguments, variables, conversation)
+        if not access.headless:
+            return Grant(arguments, variables)
+        # It would name its conversation only at the end, too late to follow what it spends.
+        conversation = str(uuid.uuid4())
+        arguments += ["--session-id", conversation, *_rules(access)]
+        return Grant(arguments, {**variables, "COPILOT_ALLOW_ALL": "false"}, conversation)
 
     def answer(self, request: Json, why_not: WhyNot) -> Json:
         """The hook is asked about every call, before any rule. Silence leaves it to the rules."""
         given = mapping(request.get("toolInput"))
         if request.get("toolName") == "bash":
             why = why_not(string(given.get("command")), string(request.get("cwd")))
+            rights = WorkerRights.given_in(os.environ)
+            if why and rights and not rights.headless:
+                return {}  # It asks on its screen, where the policy or the user may still allow it.
             return {"behavior": "deny", "message": why} if why else {"behavior": "allow"}
         path = Path(string(request.get("cwd")), string(given.get("file_path")))
         if request.get("toolName") == "edit" and ".git" in (*path.parts, *path.resolve().parts):

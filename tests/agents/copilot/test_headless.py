@@ -41,6 +41,7 @@ def test_the_hook_judges_commands_and_leaves_the_rest_to_the_rules(rights):
     assert decision(rights, "bash", command="mkdir new") == "allow"
     assert decision(rights, "bash", command="rm ../elsewhere") == "deny"
     assert decision(replace(rights, mode="read-only"), "bash", command="mkdir new") == "deny"
+    assert decision(replace(rights, headless=False), "bash", command="rm ../elsewhere") is None
     assert decision(rights, "edit", file_path=f"{rights.workspace}/.git/config") == "deny"
     assert decision(rights, "edit", file_path=f"{rights.workspace}/a") is None
 
