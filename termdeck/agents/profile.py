@@ -209,7 +209,7 @@ class Profile:
     )
     frame: Pattern | None = setting(
         None,
-        "The right edge of a dialog's frame. It is taken off each row before `dialogs` see it.",
+        "A frame's right edge, or a scrollbar. `dialogs` and `states` see each row without it.",
     )
     cut: Pattern | None = setting(None, "Shows that a part of a dialog is hidden.")
     least_columns: int = setting(1, "Its screen is never made narrower.", least=1, most=1000)

@@ -145,6 +145,8 @@ def _from_screen(
         return Verdict(State.BLOCKED, "screen", f"the dialog `{dialog.rule.name}` is on screen")
     if draft is None and shows_menu(profile, view):
         return Verdict(State.UNKNOWN, "screen", "a menu is on screen")
+    if profile.frame:
+        view = replace(view, text=profile.frame.sub("", view.text))
     for rule in profile.states:
         if rule.state != "working" and profile.box and draft is None:
             continue

@@ -5,7 +5,15 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from termdeck.agents.logs import jsonl
-from termdeck.agents.logs.fields import Json, count, iso_time, mapping, mappings, parse_object, string
+from termdeck.agents.logs.fields import (
+    Json,
+    count,
+    iso_time,
+    mapping,
+    mappings,
+    parse_object,
+    string,
+)
 from termdeck.agents.logs.tools import file_diff, tool_call
 from termdeck.core.conversation import Entry, EntryKind, ToolCall, ToolStatus, Usage
 from termdeck.core.text import one_line

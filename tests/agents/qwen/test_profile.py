@@ -30,9 +30,7 @@ def test_what_its_dialogs_ask(paths):
 
 
 def test_an_exhausted_quota_is_a_limit():
-    verdict = judged(
-        "  ✕ Quota exhausted: Your quota is spent. It will", "    reset soon."
-    )
+    verdict = judged("  ✕ Quota exhausted: Your quota is spent. It will", "    reset soon.")
     assert verdict.state == "error" and is_limit(verdict.message)
     assert (
         verdict.message.split()
