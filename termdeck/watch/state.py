@@ -52,6 +52,7 @@ class StateTracker:
         self._reported_over = False
         """The turn was reported over, and has not been ended yet."""
         self._submitted_at: float | None = None
+        self._failed_at: float | None = None
 
     @property
     def prompt_submitted(self) -> bool:
@@ -129,12 +130,21 @@ class StateTracker:
                 verdict, state=State.ERROR, source="log", reason=reason, message=error
             )
         self._follow_verdict(verdict)
-        if verdict.state is State.ERROR and not self._stored.failed:
+        if verdict.state is not State.ERROR:
+            self._failed_at = None
+        elif not (self._stored.failed or self._awaits_cause(verdict)):
             self._stored.failed = True
             self._signal(SignalKind.FAILED, trouble_named(verdict.message) or "It reports an error")
         if stall := self._stalls.look(self.verdict, self._turn.tokens):
             self._signal(SignalKind.STALLED, stall)
         self._note_trouble(verdict)
+
+    def _awaits_cause(self, verdict: Verdict) -> bool:
+        self._failed_at = self._failed_at or time.monotonic()
+        left = self._failed_at + timing.ERROR_DRAWN - time.monotonic()
+        if awaits := self._session.is_agent and not verdict.message and left > 0:
+            self._program.look.within(left)
+        return awaits
 
     def _note_trouble(self, verdict: Verdict) -> None:
         session, stored = self._session, self._stored

@@ -154,3 +154,5 @@ MARKER_BURST = 60.0
 """The span in which markers are counted, so that a flood cannot crowd out all other signals."""
 REVIVE = (0.2, 0.4, 1.0, 2.0, 4.0)
 """Pauses between SIGCONTs. A busy program may take seconds to act on Ctrl+Z, and miss one."""
+ERROR_DRAWN = 2.0
+"""An agent may report an error before it draws the cause, which the signal should name."""

@@ -249,3 +249,12 @@ def test_a_reboot_in_the_middle_of_a_fallback_begins_it_again(deck):
     until(lambda: deck.session(first)["end_reason"] == "cancelled")
     assert "which met a usage limit" in said_to(deck, successor_of(deck, first))[0]
     assert len(deck.call("ls")) == 2
+
+
+def test_a_sleeping_agent_hands_over_without_waking(deck):
+    first = start_agent(deck, "fake")
+    ask(deck, first, "Round the totals")
+    deck.call("sleep", session=first)
+    second = deck.call("handoff", session=first, agent="second")
+    assert "[1] Round the totals" in said_to(deck, second)[0]
+    assert deck.session(first)["state"] == "exited" and not deck.session(first)["asleep"]

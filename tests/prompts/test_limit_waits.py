@@ -133,6 +133,17 @@ def test_a_menu_at_the_limit_is_left_by_its_own_key_and_never_by_enter(termdeck)
     assert len(signals_of(termdeck, session)) == 1
 
 
+def test_the_signal_names_a_limit_that_is_drawn_after_the_error_is_reported(termdeck):
+    program = install_fake(termdeck, QUICK)
+    early = 'self.report("error"); time.sleep(0.5); self.log("assistant", reply)'
+    source = program.read_text().replace('self.log("assistant", reply)', early)
+    program.write_text(source.replace('{"error": reply, ', "{"))
+    rule = "states = [{ state = 'error', pattern = '^fake: (?P<text>You.*)' }, "
+    termdeck.configure(termdeck.paths.config_file.read_text().replace("states = [", rule))
+    session = limited(termdeck, limit_of(7200))
+    assert signals_of(termdeck, session)[0]["text"].startswith("usage limit: You've hit")
+
+
 def test_when_it_is_due():
     settings, limit = LimitSettings(), UsageLimit("codex", "c", 6000.5, 9000)
     assert due_at(limit, settings) == 9060  # `10:11 PM` may mean 10:11:59.

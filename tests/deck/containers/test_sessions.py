@@ -133,3 +133,13 @@ def test_ctrl_z_is_kept_from_a_program_in_a_container(termdeck, engine):
     termdeck.call("send", session=session, key=["ctrl+z"])
     termdeck.call("send", session=session, text="Q")
     termdeck.see(session, "   Q")
+
+
+def test_work_that_is_handed_over_stays_in_its_image(termdeck, engine):
+    install_fake(termdeck)
+    first = start_agent(termdeck, "fake", docker="box:1")
+    ask(termdeck, first, "Round the totals")
+    second = termdeck.call("handoff", session=first, agent="fake")
+    assert termdeck.session(second)["image"] == "box:1" and len(engine.asked("run")) == 2
+    (copy,) = termdeck.folder.glob(".termdeck-handoff-*/transcript.md")
+    assert "Round the totals" in copy.read_text()
