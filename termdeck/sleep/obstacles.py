@@ -44,7 +44,9 @@ def _of_its_kind(session: Session) -> str:
         )
     if record.image:
         return "its container would be removed, with all that runs or was installed in it"
-    return "" if profile.resume else f"{profile.name} cannot resume a conversation"
+    if not profile.resume:
+        return f"{profile.name} cannot resume a conversation"
+    return profile.gaps.get("sleep", "")
 
 
 def _of_its_work(deck: Deck, session: Session) -> str:

@@ -45,7 +45,7 @@ class Notice:
 
 
 @dataclass(frozen=True)
-class Progress:
+class ProgressBar:
     """OSC 9;4. A bar that is paused, or shows an error, is not running."""
 
     running: bool
@@ -84,7 +84,7 @@ Effect = (
     | Title
     | Directory
     | Notice
-    | Progress
+    | ProgressBar
     | PromptMark
     | ProgramReport
     | KeyAnswer

@@ -11,7 +11,7 @@ from termdeck.terminal.effects import (
     KeyAnswer,
     Notice,
     ProgramReport,
-    Progress,
+    ProgressBar,
     PromptMark,
 )
 from termdeck.terminal.screen import Screen
@@ -49,7 +49,7 @@ def run(screen: Screen, body: str, terminator: str) -> None:
         case "7" if path := _directory(text):
             screen.effects.append(Directory(path))
         case "9" if bar := re.match(r"4(?:;([0-4])?)?(;|$)", text):
-            screen.effects.append(Progress(running=bar[1] in ("1", "3")))
+            screen.effects.append(ProgressBar(running=bar[1] in ("1", "3")))
         # Any other number after OSC 9 is another of ConEmu's commands.
         case "9" if not re.match(r"\d+(;|$)", text) and (notice := one_line(text, 500)):
             screen.effects.append(Notice(notice))

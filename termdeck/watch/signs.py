@@ -12,7 +12,7 @@ from termdeck.agents.view import ScreenView, squashed, view_of
 from termdeck.config.sections.prompts import PromptSettings
 from termdeck.core.session import State
 from termdeck.deck.session import Prompted
-from termdeck.terminal.effects import Bell, Effect, Notice, Progress, PromptMark
+from termdeck.terminal.effects import Bell, Effect, Notice, ProgressBar, PromptMark
 from termdeck.watch import timing
 from termdeck.watch.guess import Signs
 from termdeck.watch.memory import WatchMemory
@@ -62,7 +62,7 @@ class SignCollector:
         return session.is_agent and not (session.profile.box or session.reports or session.guarded)
 
     def on_effect(self, effect: Effect) -> None:
-        if isinstance(effect, Progress):
+        if isinstance(effect, ProgressBar):
             self._progress = effect.running
         elif isinstance(effect, PromptMark):
             self._mark = effect.kind

@@ -3,8 +3,8 @@
     AGENTS_TRUST=1 tests/rig/with-agents .venv/bin/python -m tests.bench.program_only [NAME...]
 
 Each goes through a slow reply, a command that it asks about, and a menu. The state is compared
-with the screen ten times a second, so a change that is noticed late counts as wrong. It fails if
-a turn gets no checkpoint, or if `idle` outlasts the start of a dialog or a menu by a second.
+with the screen ten times a second. It is late while it is still what it was before the screen
+changed. It fails if a turn gets no checkpoint, or if `idle` lasts a second into a dialog or a menu.
 """
 
 import os
@@ -55,20 +55,26 @@ SUBJECTS = {
 class Tally:
     def __init__(self, termdeck, session):
         self.termdeck, self.session, self.counts = termdeck, session, Counter()
+        self.latest = self.unsafe = 0
 
     def shows(self, text):
         return text in self.termdeck.screen(self.session)
 
     def sample(self, truth, lasts):
-        began = time.monotonic()
+        began, stale = time.monotonic(), self.state()
         while lasts(elapsed := time.monotonic() - began):
-            state = self.termdeck.session(self.session)["state"]
-            self.counts[
-                "right" if state == truth else state if state == "unknown" else "wrong"
-            ] += 1
+            state = self.state()
+            stale = stale if state == stale else None
+            verdict = "right" if state == truth else "late" if stale else "wrong"
+            self.counts["unknown" if state == "unknown" else verdict] += 1
+            if verdict == "late" and state != "unknown":
+                self.latest = max(self.latest, elapsed)
             if state == "idle" and truth in ("blocked", "menu") and elapsed > LATE_SECONDS:
-                self.counts["unsafe"] += 1
+                self.unsafe += 1
             time.sleep(0.1)
+
+    def state(self):
+        return self.termdeck.session(self.session)["state"]
 
     def hold(self, truth):
         self.sample(truth, lambda elapsed: elapsed < HELD_SECONDS)
@@ -101,25 +107,25 @@ def measure(termdeck, subject):
         tally.enter("/model")
         termdeck.see(session, subject.menu)
         tally.hold("menu")
-    return tally.counts
+    return tally
 
 
 def main():
     unsafe = 0
-    print("program   samples  right  unknown  wrong  idle in a dialog")
+    print("program   samples  right  unknown   late  wrong  latest")
     for name in sys.argv[1:] or SUBJECTS:
         with tempfile.TemporaryDirectory() as root:
             os.environ.update(XDG_DATA_HOME=root, XDG_CONFIG_HOME=f"{root}/config")
             (folder := Path(root, "shop")).mkdir()
             termdeck = Product(Paths(), folder)
             try:
-                counts = measure(termdeck, SUBJECTS[name])
+                tally = measure(termdeck, SUBJECTS[name])
             finally:
                 termdeck.clean_up()
-        total = counts.total() - counts["unsafe"]
-        right, unknown, wrong = (counts[one] / total for one in ("right", "unknown", "wrong"))
-        print(f"{name:9} {total:7} {right:6.0%} {unknown:8.0%} {wrong:6.0%} {counts['unsafe']:8}")
-        unsafe += counts["unsafe"]
+        total, kinds = tally.counts.total(), ("right", "unknown", "late", "wrong")
+        shares = " ".join(f"{tally.counts[one] / total:7.0%}" for one in kinds)
+        print(f"{name:9} {total:7} {shares} {tally.latest:5.1f} s")
+        unsafe += tally.unsafe
     return bool(unsafe)
 
 

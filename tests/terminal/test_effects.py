@@ -12,7 +12,7 @@ from termdeck.terminal.effects import (
     Directory,
     Notice,
     ProgramReport,
-    Progress,
+    ProgressBar,
     PromptMark,
     QueryReply,
     Title,
@@ -75,7 +75,7 @@ def test_colours_that_are_not_known_are_not_made_up():
         (f"^]52;c;{coded('é 1')}\a^]52;c;*\a", [Clipboard("é 1")]),
         ("^]7;file://host/a%20b\a^]7;file:///a%1bb\a^]7;nonsense\a", [Directory("/a b")]),
         ("^]9;hi\a^]9;1;50\a^]777;notify;a;b;c\a", [Notice("hi"), Notice("a: b;c")]),
-        ("^]9;4;1;50\a^]9;4;3\a^]9;4;0;\a", [Progress(True), Progress(True), Progress(False)]),
+        ("^]9;4;1;50\a^]9;4;3\a^]9;4;0;\a", [*map(ProgressBar, (True, True, False))]),
         ("^]133;A\a^]133;D;0\a", [PromptMark("A"), PromptMark("D")]),
         (
             f"^]7501;state=blocked:kind=auth:id=a/b:app=x:title={coded('T')}:msg={coded('é')}:z=1\a",
