@@ -47,7 +47,7 @@ class Dialog:
     place: int = 1
     """The 2 of `2 of 3`. It tells equal dialogs in a row apart."""
     count: int = 0
-    """How many questions wait, where they are only announced."""
+    """How many wait in all, where that is shown."""
     withheld: bool = False
     """Its text is only a note which says that the real one is too long."""
     guessed: bool = False

@@ -34,6 +34,7 @@ class DialogKeys:
         self._reports, self._screen = reports, screen
         self._fingerprint, self._releases = fingerprint, releases
         self._line: int | None = None
+        self._count = 0
         self._deaf = program.session.profile.deaf_seconds
         self.stashed = False
 
@@ -65,7 +66,8 @@ class DialogKeys:
 
     async def answer(self, answer: Answer, shown_at: float) -> None:
         if not ((announced := self._screen.judge().dialog) and announced.rule.open):
-            self._line = (await self._dialog()).line
+            first = await self._dialog()
+            self._line, self._count = first.line, first.count if first.rule.blocking else 0
         await self._become_ready(shown_at)
         opened = await self._open()
         dialog = await self._dialog()
@@ -264,7 +266,8 @@ class DialogKeys:
 
     def _showing(self) -> Dialog | None:
         dialog = None if self._released else self._screen.judge().dialog
-        same = dialog and dialog.fingerprint == self._fingerprint
+        # If fewer wait now, this is the next one, even if it asks the same.
+        same = dialog and dialog.fingerprint == self._fingerprint and dialog.count >= self._count
         return dialog if dialog and same and self._line in (None, dialog.line) else None
 
     async def _dialog(self) -> Dialog:

@@ -60,6 +60,14 @@ def two_edits_of_one_file_are_two_requests(it):
     assert file.read_text() == "LEFT\nright\n"
 
 
+def one_command_twice_is_two_requests(it):
+    first = it.request_for("PARALLEL RUN: echo x >> twice RUN: echo x >> twice")
+    approve(it, first)
+    approve(it, following(it, first))
+    it.await_state("idle")
+    assert (it.termdeck.folder / "twice").read_text() == "x\nx\n"
+
+
 def a_command_taller_than_any_screen_is_exact(it):
     command = "cat > tall <<'END'\n" + "".join(f"  line {n} │\n\n" for n in range(150)) + "END"
     request = it.request_for(call("bash", command=command, description="x", initial_wait=5))
@@ -183,6 +191,7 @@ def sitting(termdeck, size, **options):
 def test_copilots_requests_in_a_small_pane(termdeck, outside_tmp):
     it = sitting(termdeck, "40x12")
     two_edits_of_one_file_are_two_requests(it)
+    one_command_twice_is_two_requests(it)
     a_command_taller_than_any_screen_is_exact(it)
     a_background_subagent_is_named_and_always_holds(it)
     a_path_outside_names_its_command(it, outside_tmp)
@@ -225,7 +234,8 @@ def test_copilots_workers(repository, termdeck, monkeypatch, outside_tmp):
     edit = call("edit", path=".git", old_str="gitdir", new_str="broken")
     writes = f"WRITE: {beyond} x\n\n   {edit}\n\n   WRITE: b.txt x\n\n   PAUSE: 300"
     run = repository.run(numbered(f"{step('b')}\n\n   {writes}"), max_tokens=3 * 1280, **options)
-    assert run["status"] == "paused" and "tokens" in run["reason"]
+    assert run["status"] == "paused", record(run, "transcript.clean.txt")
+    assert "tokens" in run["reason"]
     assert not beyond.exists()
     (attempt,) = run["steps"][0]["history"]
     assert len(attempt["outcome"]["denied"]) == 2
