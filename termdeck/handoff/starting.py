@@ -93,7 +93,7 @@ async def start_handoff(
     """The new session, and the task that ends when the work has moved to it or never will."""
     source, successor = agent_record(record), successor_named(deck, wish.agent)
     handoffs = deck.part(Handoffs)
-    if record.id in handoffs.leaving:
+    if record.id in handoffs.leaving or (record.handed_from and not record.handed_from.done_at):
         raise TermdeckError(f"the work of {record.name} is being handed over already")
     handoffs.leaving.add(record.id)
     try:

@@ -254,6 +254,7 @@ def test_a_reboot_in_the_middle_of_a_fallback_begins_it_again(deck):
 def test_a_sleeping_agent_hands_over_without_waking(deck):
     first = start_agent(deck, "fake")
     ask(deck, first, "Round the totals")
+    deck.call("send", session=first, key=["ctrl+u"])  # An unseen turn would keep it awake.
     deck.call("sleep", session=first)
     second = deck.call("handoff", session=first, agent="second")
     assert "[1] Round the totals" in said_to(deck, second)[0]

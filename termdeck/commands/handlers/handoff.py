@@ -47,7 +47,7 @@ async def handoff(
         context.notice(f"{new.profile.name} may do whatever its own settings allow")
     elif not permission and new.record.permission != record.permission:
         mode = f"`{new.record.permission}` mode"
-        context.notice(f"{new.profile.name} is in {mode}, which allows no more than was allowed")
+        context.notice(f"{new.profile.name} is in {mode}, to be sure that it may do no more")
     return new.id
 
 

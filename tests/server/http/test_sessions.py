@@ -193,3 +193,15 @@ def test_an_agent_approves_only_when_the_config_allows_it(termdeck, monkeypatch)
     await_request(termdeck, asker)
     assert "its own request" in refusal(asker, request=asker)
     assert refusal(other, request=asker) is None
+
+
+def test_a_limited_agent_is_told_to_go_on_or_hands_over(termdeck, connect):
+    install_fake(termdeck)
+    api = connect()
+    limit = "FAIL: You've hit your usage limit. Try again in 2h"
+    session = api.start(agent="fake", prompt=limit, permission="ask", fallback_agent="none")
+    until(lambda: api.get(session)["attention"] == "limited")
+    assert "will be told to go on" in api.post(f"{session}/go-on")["result"]
+    new = api.post(f"{session}/handoff", agent="fake", brief="SAY: I have it.")["result"]
+    termdeck.see(new, "fake: I have it.")
+    assert api.get(session)["state"] == "exited"
