@@ -1,7 +1,9 @@
 """Wake a sleeping agent, and give it what was typed meanwhile once its input box is there."""
 
+import math
 import time
 from dataclasses import dataclass
+from functools import partial
 from itertools import takewhile
 
 from termdeck.core.errors import TermdeckError
@@ -32,10 +34,11 @@ from termdeck.terminal.input import InputDecoder
 _STILL_SECONDS = 0.25
 """An agent that has drawn nothing for this long has finished loading, or has taken a key."""
 _RESTLESS_SECONDS = 2.0
+_ECHO_SECONDS = 10.0
+"""An agent that is still loading is slow to read text, and would read the Enter along with it."""
 _READING_SECONDS = 1.0
 """A key answers a dialog only after this long with the dialog up and no typing."""
-_STUCK_SECONDS = 15.0
-"""An agent that is still starting by now may show something that no rule knows."""
+_STANDING_SECONDS = 5.0
 
 
 @dataclass
@@ -67,11 +70,7 @@ class Waking:
         self.wake(session)
         if session.id not in self._wakes:
             return
-        await events.until(
-            lambda: session.held_input is None or _shows_dialog(session),
-            InputReleased,
-            StateChanged,
-        )
+        await within(math.inf, lambda: session.held_input is None or _shows_dialog(session))
         if session.program is None:
             raise TermdeckError(_why_not(session))
 
@@ -81,7 +80,7 @@ class Waking:
             return
         if wake := self._wakes.get(session.id):
             pause = min(time.monotonic() - wake.typed_at, time.time() - session.state_since)
-            if pause >= _READING_SECONDS and (_shows_dialog(session) or _is_stuck(session)):
+            if pause >= _READING_SECONDS and _shows_dialog(session):
                 self._deck.sessions.deliver(session, [given])
                 return
             wake.typed_at = time.monotonic()
@@ -138,15 +137,17 @@ class Waking:
                 continue
             if not held:
                 return
-            deck.sessions.deliver(session, _take_piece(held))
+            piece, shown = _take_piece(held), box_text(session)
+            deck.sessions.deliver(session, piece)
             self._unsent.set(session.id, _text_of(held))
             if not held:
                 return
-            await within(_STILL_SECONDS, lambda: session.last_output > session.last_input)
+            patience = _ECHO_SECONDS if _text_of(piece).strip() else _STILL_SECONDS
+            await within(patience, partial(_has_reacted, session, shown))
 
     def _tell_of_dialog(self, session: Session) -> None:
         wake = self._wakes[session.id]
-        if session.held_input and _shows_dialog(session) and not wake.told:
+        if session.held_input and session.state is State.BLOCKED and not wake.told:
             wake.told = True
             told = f"{session.label}: what you typed waits until its input box is there"
             self._deck.events.emit(Message(told))
@@ -168,12 +169,20 @@ def _takes_keys(session: Session) -> bool:
     return at_ease and box_text(session) is not None
 
 
+def _has_reacted(session: Session, shown: str | None) -> bool:
+    if session.profile.box:
+        return box_text(session) != shown
+    return session.last_output > session.last_input
+
+
 def _shows_dialog(session: Session) -> bool:
-    return session.state in (State.BLOCKED, State.UNKNOWN) and not _takes_keys(session)
-
-
-def _is_stuck(session: Session) -> bool:
-    return session.state is State.STARTING and time.time() - session.state_since > _STUCK_SECONDS
+    """One that no rule knows is told from a slow start by having been drawn, and left standing."""
+    if session.state is State.BLOCKED:
+        return True
+    if _takes_keys(session) or time.monotonic() - session.last_output < _STANDING_SECONDS:
+        return False
+    drawn = "".join(session.terminal.text_rows()).rpartition(f"── {WOKEN} ")[2]
+    return session.program is not None and bool(drawn.strip("─ "))
 
 
 def _why_not(session: Session) -> str:
