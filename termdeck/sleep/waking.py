@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import takewhile
 
+from termdeck.agents.view import view_of
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, State
 from termdeck.deck import lifecycle
@@ -30,6 +31,7 @@ from termdeck.prompts.notes import Notes
 from termdeck.prompts.queue import PromptQueue
 from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.input import InputDecoder
+from termdeck.watch.decide import own_text
 
 _STILL_SECONDS = 0.25
 """An agent that has drawn nothing for this long has finished loading, or has taken a key."""
@@ -181,8 +183,7 @@ def _shows_dialog(session: Session) -> bool:
         return True
     if _takes_keys(session) or time.monotonic() - session.last_output < _STANDING_SECONDS:
         return False
-    drawn = "".join(session.terminal.text_rows()).rpartition(f"── {WOKEN} ")[2]
-    return session.program is not None and bool(drawn.strip("─ "))
+    return bool(session.program and own_text(view_of(session.terminal).text))
 
 
 def _why_not(session: Session) -> str:

@@ -3,6 +3,7 @@
 `decide` runs at each look. `pair_offers` runs at each report, and `decide_questions` after a look.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -15,11 +16,13 @@ from termdeck.agents.verdict import Verdict
 from termdeck.agents.view import squashed
 from termdeck.core.session import State
 from termdeck.core.signal import SignalKind
+from termdeck.deck.resume import RESTARTED, WOKEN
 from termdeck.terminal.effects import ProgramReport
 from termdeck.watch import timing
 from termdeck.watch.evidence import CloserLook, Conclusion, RequestStep, Sighting, WatchEvidence
 
 AT_REST = (State.IDLE, State.ERROR)
+_DIVIDER = re.compile(rf"^── (?:{RESTARTED}|{WOKEN}) .*", re.MULTILINE)
 
 _ROOMY_COLUMNS, _ROOMY_LINES = 100, 30
 _UNKNOWN_DIALOG_LINES = 20
@@ -137,10 +140,15 @@ def _look_closer(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     return replace(result, too_early=True, enlarge=wanted)
 
 
+def own_text(screen: str) -> str:
+    """Without what the session's last program has left above the divider."""
+    return _DIVIDER.split(screen)[-1].strip("\n")
+
+
 def _await_start(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     if result.verdict.state is not State.UNKNOWN or facts.state is not State.STARTING:
         return result
-    drawn = facts.text.strip() and facts.now - facts.last_output > timing.START_DRAWN
+    drawn = own_text(facts.text) and facts.now - facts.last_output > timing.START_DRAWN
     if drawn or facts.now - facts.began_at > timing.START:
         return result
     return result.postponed(timing.START_RECHECK)
@@ -155,7 +163,7 @@ def _await_conversation(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     options = {word.partition("=")[0] for word in facts.arguments}
     has_history = resumes or (profile.prompt and profile.prompt[0].partition("=")[0] in options)
     if shown := profile.conversation_shown if has_history else profile.start_shown:
-        loading = not shown.search(facts.text)
+        loading = not shown.search(own_text(facts.text))
     elif resumes and title and "name" in title.groupindex:
         loading = not ((match := title.search(facts.title)) and any(match.groupdict().values()))
     else:

@@ -18,9 +18,11 @@ from tests.harness.waiting import PATIENCE, until
 SECRET = "sk-ant-api03-Zq8vK2mXw9Lr4TnB7yHc5JdF"
 # It gives the agent a server on a pipe, as for MCP, and does what the files in its folder say.
 LAUNCHER = """#!{python} -IS
-import os, subprocess, sys
+import os, subprocess, sys, time
 if os.path.exists("broken"):
     sys.exit("no licence")
+while os.path.exists("slow"):
+    time.sleep(0.02)
 if os.path.exists("gate"):
     open("answer", "w").write(input("Go on? [y/N] "))
 server = subprocess.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
@@ -126,6 +128,18 @@ def test_no_key_falls_into_a_dialog_at_start_up(termdeck):
     termdeck.call("approve", request=await_request(termdeck, session)["id"])
     termdeck.see(session, "fake: through")
     assert (termdeck.folder / "answer").read_text() == "y"
+
+
+def test_the_screen_that_it_left_is_not_taken_for_its_start(termdeck):
+    install(termdeck)
+    inner = termdeck.folder.parent / "bin" / "inner"
+    inner.write_text(inner.read_text().replace("\\x1b[?1049h", ""))  # It draws inline.
+    session = sleeper(termdeck, start_agent(termdeck, "fake"))
+    (termdeck.folder / "slow").touch()
+    waited = termdeck.run("wait", session, "--state", "unknown", "--timeout", 4, status=None)
+    assert "still starting" in waited.stderr
+    (termdeck.folder / "slow").unlink()
+    assert talk(termdeck, session, "SAY: again") == "again"
 
 
 def test_one_that_cannot_wake_says_why_and_keeps_what_was_typed(termdeck):
