@@ -12,7 +12,7 @@ from contextlib import suppress
 import psutil
 
 from tests.bench.scratch import scratch_product
-from tests.harness.agents import REAL_AGENTS, start_agent
+from tests.harness.agents import start_agent
 from tests.harness.waiting import until
 
 COUNT = 10
@@ -75,5 +75,5 @@ def measure(agent):
 
 
 if __name__ == "__main__":
-    ratios = [measure(agent) for agent in sys.argv[1:] or REAL_AGENTS]
+    ratios = [measure(agent) for agent in sys.argv[1:] or ("claude", "codex")]
     sys.exit(0 if max(ratios) < TARGET else f"the target is {TARGET:.0%}, above the empty deck")
