@@ -147,7 +147,8 @@ class BoxDrafts:
         session = typed.session
         if session.is_agent and session.id not in self._borrowed:
             # Keys for a dialog or a menu are no part of a draft.
-            unknown = session.state is State.UNKNOWN
+            # A shell mode may look like a menu, and the key that leaves it has to be heard.
+            unknown = session.state is State.UNKNOWN and not self._box(session).typed.is_for_shell
             in_menu = unknown and (session.profile.box or has_menu(session))
             if session.state is not State.BLOCKED and not in_menu:
                 known = self._box(session)

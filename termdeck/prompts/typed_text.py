@@ -29,6 +29,10 @@ class TypedText:
     """How many characters stand right of the cursor."""
     _pastes: tuple[str, ...] = ()
 
+    @property
+    def is_for_shell(self) -> bool:
+        return self.text.startswith(_MODE_KEY)
+
     def feed(self, data: bytes) -> None:
         decoder = InputDecoder()
         for event in [*decoder.feed(data), *decoder.flush()]:

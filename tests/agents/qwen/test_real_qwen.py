@@ -118,6 +118,15 @@ def its_commands_are_told_from_text(it):
     assert it.reply_to("SAY: after that") == "after that"
 
 
+def a_prompt_waits_while_a_shell_would_run_it(it):
+    it.call("send", text="!")
+    it.await_state("unknown")
+    it.call("prompt", text="touch unasked")
+    it.call("send", key=["esc"])
+    it.await_prompts("touch unasked")
+    assert not (it.termdeck.folder / "unasked").exists()
+
+
 def a_picture_is_attached(it):
     picture = it.termdeck.folder / "a shot.png"
     picture.write_bytes(b"\x89PNG\r\n\x1a\n" + bytes(40))
@@ -136,6 +145,7 @@ CASES = [
     a_plan_is_approved_into_the_narrowest_mode,
     a_picture_is_attached,
     its_commands_are_told_from_text,
+    a_prompt_waits_while_a_shell_would_run_it,
 ]
 
 
