@@ -25,6 +25,8 @@ from termdeck.agents.logs.fields import Json, count, mapping, parse_object, stri
 _PLUGIN = Path(__file__).with_name("worker_plugin")
 _GUARD_VARIABLE = "TERMDECK_WORKER_GUARD"
 """The command that the plugin's hook runs."""
+_REPLY = "reply"
+"""Stands among the calls under way for as long as the model owes its last words."""
 
 
 class CopilotDialect(Dialect):
@@ -68,7 +70,9 @@ class CopilotDialect(Dialect):
     def read(self, event: Json, result: HeadlessResult) -> str:
         kind, data = string(event.get("type")), mapping(event.get("data"))
         if kind == "result":
-            result.conversation, result.finished = string(event.get("sessionId")), True
+            result.conversation = string(event.get("sessionId"))
+            # It also prints this, with exit code 0, when a signal ends it in mid-turn.
+            result.finished = _REPLY not in result.calls or bool(result.error)
             if event.get("exitCode"):
                 result.error = result.error or result.retrying or "it reports an error"
             return ""
@@ -79,6 +83,13 @@ class CopilotDialect(Dialect):
                 result.text = string(data.get("content")) or result.text
                 result.model = string(data.get("model")) or result.model
                 result.retrying = result.error = ""
+                if not data.get("toolRequests"):
+                    result.calls.pop(_REPLY, None)
+            case "session.task_complete":
+                result.text = string(data.get("summary")) or result.text
+                result.calls.pop(_REPLY, None)
+            case "assistant.turn_start" | "abort":
+                result.calls[_REPLY] = {}
             case "model.call_failure":
                 status = count(data.get("statusCode")) or "connection error"
                 result.retrying = f"API Error: {status} {string(data.get('errorMessage'))}"

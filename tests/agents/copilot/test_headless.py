@@ -66,6 +66,13 @@ def test_a_turn_has_its_last_words_and_what_was_denied():
     assert (result.conversation, result.denied) == ("id", ["$ rm ../a"])
 
 
+def test_a_worker_that_was_ended_in_mid_turn_has_not_finished():
+    began, ended = ("assistant.turn_start", {}), ("result", {"exitCode": 0})
+    calling = ("assistant.message", {"content": "I will look.", "toolRequests": [{}]})
+    assert not read(began, calling, ended).finished
+    assert read(began, calling, began, ("assistant.message", {}), ended).finished
+
+
 @pytest.mark.parametrize(
     ("status", "message", "trouble"),
     [

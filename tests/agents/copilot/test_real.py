@@ -28,7 +28,12 @@ def call(tool, **arguments):
 
 
 def following(it, request):
-    return it.until(lambda: [one for one in it.pending() if one["id"] != request["id"]])[0]
+    """An edit that was approved in the pane may first show again, since its file has changed."""
+
+    def others():
+        return [one for one in it.pending() if one["id"] != request["id"] and not one["changed"]]
+
+    return it.until(others)[0]
 
 
 def answer(it, request, text):
