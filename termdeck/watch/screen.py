@@ -51,7 +51,7 @@ class ScreenReader:
         """What the screen and the report say at this moment, which may be in mid-redraw."""
         profile, view, report = self._session.profile, view or self.view(), self._reports.current
         verdict = judge(profile, view, report)
-        if self._signs.applies:
+        if self._signs.applies and report is None:
             verdict = guess(verdict, self._signs.read(view))
         unknown = verdict.dialog is None and verdict.draft is None
         if unknown and verdict.state is State.BLOCKED and report is not HELD:

@@ -58,8 +58,9 @@ class SignCollector:
 
     @property
     def applies(self) -> bool:
+        """Of one that reports its state, only the submitted lines are of use."""
         session = self._session
-        return session.is_agent and not (session.profile.box or session.reports or session.guarded)
+        return session.is_agent and not (session.profile.box or session.guarded)
 
     def on_effect(self, effect: Effect) -> None:
         if isinstance(effect, ProgressBar):
@@ -141,7 +142,7 @@ class SignCollector:
         With no prompt to come back to, only quiet can end a turn. New output then begins another.
         """
         session, stored, now = self._session, self._stored, time.monotonic()
-        if (entered := self._entered) and self._turn.is_open:
+        if (entered := self._entered) and entered.is_prompt and self._turn.is_open:
             # A password is typed like any line, but never shown.
             echoed = squashed(entered.typed)[-_ECHOED_LETTERS:] in squashed(view.text)
             if prompt := entered.typed if echoed else entered.shown:

@@ -172,7 +172,7 @@ class Watch:
         await self.markers.scan_output(skip=had_log or bool(session.profile.log_format))
         if session.is_agent:
             await self._agent.follow_conversation(has_draft=bool(self.verdict.draft))
-        if self._signs.applies and (process := self._agent.process):
+        if self._signs.applies and not reports.current and (process := self._agent.process):
             await self._signs.sample_processes(process.pid)
         self.offers.follow_dialog()
         # A report that comes during a wait below asks for another look, and voids this one.

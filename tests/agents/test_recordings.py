@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from termdeck.agents.catalogue import load_profiles
+from termdeck.agents.catalogue import Profiles, load_profiles
+from termdeck.agents.prompt_line import waits_at_prompt
 from termdeck.agents.verdict import judge, leading_report
 from termdeck.agents.view import view_of
 from termdeck.config.settings import load_settings
@@ -31,9 +32,8 @@ EXPECTED = {
 }
 
 
-def verdicts(paths, name):
-    """Each marker, with the verdict from all evidence and that from the screen alone."""
-    profile = load_profiles(load_settings(paths))[name.partition("-")[0]]
+def moments(name):
+    """Each marker, with the screen and the report at that moment."""
     header, *events = map(json.loads, (RECORDINGS / f"{name}.cast").read_text().splitlines())
     terminal, reports, title = Terminal(header["width"], header["height"]), {}, ""
     for _, kind, data in events:
@@ -43,8 +43,14 @@ def verdicts(paths, name):
             elif isinstance(effect, ProgramReport):
                 reports[effect.id] = effect
         if kind == "m":
-            view = view_of(terminal, title)
-            yield data, judge(profile, view, leading_report(reports)), judge(profile, view, None)
+            yield data, view_of(terminal, title), leading_report(reports)
+
+
+def verdicts(paths, name):
+    """Each marker, with the verdict from all evidence and that from the screen alone."""
+    profile = load_profiles(load_settings(paths))[name.partition("-")[0]]
+    for marker, view, report in moments(name):
+        yield marker, judge(profile, view, report), judge(profile, view, None)
 
 
 @pytest.mark.parametrize("name", sorted(path.stem for path in RECORDINGS.glob("*.cast")))
@@ -72,3 +78,13 @@ def test_what_the_dialogs_ask(paths, agent):
     (question,) = asked("question")
     assert question.text == "Which database should the project use?"
     assert question.choices == ("SQLite", "Postgres")
+
+
+@pytest.mark.parametrize("name", sorted(path.stem for path in RECORDINGS.glob("*.cast")))
+def test_with_only_its_program_no_dialog_passes_for_a_prompt(name):
+    profile = Profiles({"plain": {"program": "plain"}})["plain"]
+    for marker, view, _ in moments(name):
+        if EXPECTED[marker][0] == "blocked":
+            seen = judge(profile, view, None)
+            assert seen.source == "screen" or not waits_at_prompt(view), marker
+            assert seen.state in ("blocked", "unknown"), marker

@@ -65,7 +65,9 @@ class Tally:
         while lasts(elapsed := time.monotonic() - began):
             state = self.state()
             stale = stale if state == stale else None
-            verdict = "right" if state == truth else "late" if stale else "wrong"
+            # The user has to act in a menu, so `blocked` is as right there as it is in a dialog.
+            wanted = "blocked" if truth == "menu" else truth
+            verdict = "right" if state == wanted else "late" if stale else "wrong"
             self.counts["unknown" if state == "unknown" else verdict] += 1
             if verdict == "late" and state != "unknown":
                 self.latest = max(self.latest, elapsed)

@@ -112,6 +112,16 @@ def test_it_may_say_that_it_works_while_it_shows_a_prompt(termdeck, busy, done, 
     until(lambda: termdeck.session(session)["attention"] == "finished")
 
 
+def test_the_turn_of_one_that_reports_is_labelled_with_its_line(termdeck):
+    repository(termdeck.folder)
+    report = r"print('\x1b]7501;state={}\a', end='')".format
+    turn = f"name = input('> '); {report('working')}; time.sleep(1); open(name, 'w').close()"
+    script(termdeck, "chat", f"while True: {report('idle')}; {turn}")
+    termdeck.new(agent="chat", prompt="first")
+    history = history_of(termdeck)
+    assert changed(history, await_turn(history, "first")) == ["first"]
+
+
 def test_a_notification_away_from_its_prompt_reaches_the_inbox(termdeck):
     script(termdeck, "chat", r"input('> '); input('\x1b]9;Needs a token\aToken: ')")
     session = termdeck.new(agent="chat", prompt="hello")
