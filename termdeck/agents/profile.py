@@ -44,6 +44,9 @@ def _holding(placeholder: str) -> Callable[[Words], None]:
 class PermissionMode:
     arguments: Words = setting((), "Arguments that select the mode.")
     env: Mapping[str, str] = setting({}, "Variables that select the mode.")
+    runs_commands: bool = setting(
+        False, "Though it is not `full`, any command may change files unasked, as in a sandbox."
+    )
     widened_by: Mapping[str, Pattern] = setting(
         {}, "By file in the agent's home: a setting that would overrule the mode, so it is refused."
     )

@@ -38,10 +38,14 @@ def mode_held(profile: Profile, record: SessionRecord, last_rows: str = "") -> s
     return min(filter(None, signs), key=MODES.index)
 
 
-def mode_within(profile: Profile, held: str) -> str | None:
+def mode_within(profile: Profile, held: str, holder: Profile) -> str | None:
     """The widest of its modes that is within `held`, and in which the work can still be done."""
     usable = MODES[:1] if held == "read-only" else MODES[1 : MODES.index(held) + 1]
-    return next((name for name in reversed(usable) if name in profile.permissions), None)
+    may_run = held == "full" or holder.permissions.get(held, PermissionMode()).runs_commands
+    fitting = {
+        name for name, one in profile.permissions.items() if may_run or not one.runs_commands
+    }
+    return next((name for name in reversed(usable) if name in fitting), None)
 
 
 def _own_arguments(profile: Profile, record: SessionRecord) -> list[str]:

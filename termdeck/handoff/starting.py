@@ -54,7 +54,7 @@ def mode_for(deck: Deck, record: SessionRecord, successor: Profile, unattended: 
     rows = [row for row in session.terminal.text_rows() if row.strip()] if session else []
     profile = deck.profiles.get(source.agent) or Profile(source.agent)
     held = mode_held(profile, source, "\n".join(rows[-_LAST_ROWS:]))
-    if mode := mode_within(successor, held):
+    if mode := mode_within(successor, held, profile):
         return mode
     # A user who left the first agent to its own settings, and is here to watch, gets the same.
     left_alone = source.permission not in MODES and not source.command[1:] and held == "ask"

@@ -59,7 +59,14 @@ def test_a_missing_mode_gives_a_narrower_one_or_none():
     def having(*names):
         return Profile("other", permissions=dict.fromkeys(names, PermissionMode()))
 
-    assert mode_within(having("ask", "full"), "edits") == "ask"
-    assert mode_within(having("read-only", "full"), "edits") is None
-    assert mode_within(having("ask", "full"), "read-only") is None
-    assert mode_within(having(), "full") is None
+    assert mode_within(having("ask", "full"), "edits", having()) == "ask"
+    assert mode_within(having("read-only", "full"), "edits", having()) is None
+    assert mode_within(having("ask", "full"), "read-only", having()) is None
+    assert mode_within(having(), "full", having()) is None
+
+
+def test_a_mode_of_the_same_name_that_runs_commands_is_wider():
+    claude, codex = PROFILES["claude"], PROFILES["codex"]
+    assert mode_within(codex, "edits", claude) == "ask"
+    assert mode_within(claude, "edits", codex) == "edits"
+    assert mode_within(codex, "edits", replace(codex, name="other-account")) == "edits"
