@@ -29,12 +29,13 @@ from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.sessions import load_sessions
 
 TABLE = """
-          restart  start     attach   end    close   reopen
-pending   pending  starting  running  ended  -       -
-starting  -        -         running  ended  -       -
-running   -        -         -        ended  -       -
-ended     pending  starting  running  -      closed  -
-closed    -        -         -        -      -       ended
+          restart  start     attach   sleep   end    close   reopen
+pending   pending  starting  running  -       ended  -       -
+starting  -        -         running  -       ended  -       -
+running   -        -         -        asleep  ended  -       -
+asleep    pending  -         running  -       ended  -       -
+ended     pending  starting  running  -       -      closed  -
+closed    -        -         -        -       -      -       ended
 """
 MOVES, *ROWS = (line.split() for line in TABLE.strip().splitlines())
 WAITS = Launch(["sleep", "600"])

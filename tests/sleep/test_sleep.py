@@ -11,7 +11,14 @@ from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
 from termdeck.store.sessions import load_sessions, save_session
 from tests.deck.restore.rebooting import reboot, stored_bytes
-from tests.harness.agents import await_request, install_fake, made, signals_of, start_agent
+from tests.harness.agents import (
+    await_request,
+    install_fake,
+    made,
+    signals_of,
+    start_agent,
+    write_fake,
+)
 from tests.harness.product import is_running
 from tests.harness.waiting import PATIENCE, until
 
@@ -207,7 +214,11 @@ def test_each_refusal_names_its_reason(termdeck):
     config = termdeck.paths.config_file.read_text()
     termdeck.configure(config.replace("usage =", 'resting_message = "still running"\nusage ='))
     session = start_agent(termdeck, "fake")
-    assert "runs no agent" in refusal(termdeck, termdeck.new())
+    shell = termdeck.new()
+    assert "runs no agent" in refusal(termdeck, shell)
+    termdeck.call("send", session=shell, text=str(write_fake(termdeck)), enter=True)
+    until(lambda: termdeck.session(shell)["agent"] == "fake")
+    assert "started by a shell" in refusal(termdeck, shell)
 
     termdeck.call("prompt", session=session, text="HOLD: go\nRUN: touch asked")
     termdeck.await_state(session, "working")
