@@ -49,7 +49,7 @@ class SignCollector:
         self._memory, self._stored = memory, memory.section(_SignsMemory)
         self._session.knows_prompt = self._stored.knows_prompt
         self._outline: object = None
-        self._changed_at = self._rang_at = self._sampled_at = 0.0
+        self._changed_at = self._read_at = self._rang_at = self._sampled_at = 0.0
         self._typed = b""
         self._entered: _EnteredLine | None = None
         self._typing = self._progress = self._busy = False
@@ -102,7 +102,7 @@ class SignCollector:
         if self._entered and not self._entered.is_prompt and self._entered.outline != outline:
             self._entered = None
         entered, line, in_turn = self._entered, before_cursor(view), self._turn.is_open
-        still_for = now - self._changed_at
+        still_for, self._read_at = now - self._changed_at, now
         back = bool(stored.prompt) and line == stored.prompt and not self._typed
         marked = self._mark in ("A", "B") and not self._typed
         drafting = self._typing or bool(entered) or (self._typed and typed_at_prompt(view))
@@ -149,14 +149,18 @@ class SignCollector:
                 self._program.deck.events.emit(Prompted(session, prompt))
         if entered and (self._turn.is_open or now - entered.at > timing.UNREPORTED_TURN):
             self._entered = None
+        if session.reports:
+            return False
         if session.state is State.IDLE and not stored.knows_prompt:
             session.knows_prompt = stored.knows_prompt = True
             stored.prompt = stored.prompt if stored.prompt == before_cursor(view) else ""
             self._memory.save()
-        waits = (self._changed_at + one - now for one in (self._still_seconds, timing.FROZEN))
+        # A limit that has passed since the screen was read still needs its look.
+        limits = (self._changed_at + one for one in (self._still_seconds, timing.FROZEN))
+        ahead = [max(0, one - now) for one in limits if one > self._read_at >= self._changed_at]
         if self._busy:
             self._program.look.within(timing.STALL_SAMPLE)
-        elif session.state is not State.IDLE and (ahead := [one for one in waits if one > 0]):
+        elif session.state is not State.IDLE and ahead:
             self._program.look.within(min(ahead))
         ends = self._turn.is_open and session.state is State.UNKNOWN and not stored.knows_prompt
         if self._turn.is_open:

@@ -3,8 +3,8 @@
     AGENTS_TRUST=1 tests/rig/with-agents .venv/bin/python -m tests.bench.program_only [NAME...]
 
 Each goes through a slow reply, a command that it asks about, and a menu. The state is compared
-with the screen ten times a second. It is late while it is still what it was before the screen
-changed. It fails if a turn gets no checkpoint, or if `idle` lasts a second into a dialog or a menu.
+with the screen ten times a second. It is late while it still tells of what went before on the
+screen. It fails if a turn gets no checkpoint, or if `idle` lasts a second into a dialog or a menu.
 """
 
 import os
@@ -61,15 +61,15 @@ class Tally:
         return text in self.termdeck.screen(self.session)
 
     def sample(self, truth, lasts):
-        began, stale = time.monotonic(), self.state()
+        began, behind = time.monotonic(), True
         while lasts(elapsed := time.monotonic() - began):
             state = self.state()
-            stale = stale if state == stale else None
             # The user has to act in a menu, so `blocked` is as right there as it is in a dialog.
             wanted = "blocked" if truth == "menu" else truth
-            verdict = "right" if state == wanted else "late" if stale else "wrong"
+            behind = behind and state != wanted and state in ("idle", "working")
+            verdict = "right" if state == wanted else "late" if behind else "wrong"
             self.counts["unknown" if state == "unknown" else verdict] += 1
-            if verdict == "late" and state != "unknown":
+            if verdict == "late":
                 self.latest = max(self.latest, elapsed)
             if state == "idle" and truth in ("blocked", "menu") and elapsed > LATE_SECONDS:
                 self.unsafe += 1
