@@ -1,4 +1,4 @@
-"""Gemini CLI shows its mode under the rule above its box, and its model at the end of the last row."""
+"""Gemini CLI shows its mode under a rule above its box, and its model in the last row."""
 
 import re
 
