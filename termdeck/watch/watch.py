@@ -87,7 +87,7 @@ class Watch:
         reacts = session.last_output - session.last_input < timing.RECENT_INPUT
         if session.state is not State.WORKING or reacts:
             look.within()
-        elif not look.is_set:
+        elif not look.is_set or self._signs.applies:  # Its next look may be far off.
             look.within(timing.BUSY_LOOK - time.monotonic() % timing.BUSY_LOOK)
 
     def on_effect(self, effect: Effect) -> None:

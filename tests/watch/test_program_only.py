@@ -10,6 +10,7 @@ from termdeck.agents.prompt_line import waits_at_prompt
 from termdeck.agents.verdict import judge
 from termdeck.agents.view import view_of
 from termdeck.terminal.emulator import Terminal
+from termdeck.watch import timing
 from tests.deck.restore.rebooting import reboot
 from tests.harness.agents import await_request
 from tests.harness.waiting import until
@@ -69,7 +70,8 @@ def test_a_repl_has_turns_and_checkpoints_and_its_questions_take_no_prompt(termd
     until(lambda: "has not come back" in reason(termdeck, session))
     assert termdeck.session(session)["state"] == "working"
     (termdeck.folder / "go").touch()
-    termdeck.await_state(session, "idle")
+    # Its prompt is seen as it comes back, and not only at the look for a frozen screen.
+    until(lambda: termdeck.session(session)["state"] == "idle", timeout=timing.FROZEN - 5)
     history = history_of(termdeck)
     assert "made" in changed(history, await_turn(history, "open('made'"))
 
