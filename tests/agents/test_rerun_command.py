@@ -34,6 +34,8 @@ def lasting(paths, command, first_prompt="", keep_history=False):
         ("codex -c model=x -s read-only 'fix it'", "codex -c model=x -s read-only"),
         ("codex resume --last -m x", "codex -m x"),
         (f"codex fork {ID} 'try again'", "codex"),
+        ("gemini -i 'fix it' -m pro", "gemini -m pro"),
+        ("qwen --yolo -i deploy", "qwen --yolo"),
         ("opencode web --prompt 'fix it' -s ses_4a7b9c2d1ffeXy12Zq9AbCdEfG", "opencode web"),
     ],
 )
