@@ -177,7 +177,7 @@ class Watch:
         self.offers.follow_dialog()
         # A report that comes during a wait below asks for another look, and voids this one.
         report = reports.current
-        logged_error = await self._logged_error()
+        logged_error = await self._retried_error()
         conclusion = await self._conclude()
         if conclusion.too_early or reports.current != report:
             return
@@ -204,7 +204,7 @@ class Watch:
             if session.is_agent and session.state is not before:
                 self.program.look.within()  # Its conversation may have changed with it.
 
-    async def _logged_error(self) -> str:
+    async def _retried_error(self) -> str:
         """What it retries, if it is an agent that shows only its spinner meanwhile."""
         waiting = self._session.profile.silent_retry
         if not (waiting and self._turn.is_open and waiting.search(self._screen.view().text)):

@@ -180,9 +180,7 @@ def start_agent(termdeck, agent, *arguments, **options):
     """Start an agent that asks before it acts, and wait until it is ready. Returns its id."""
     if agent in REAL_AGENTS + FURTHER_AGENTS:
         prepare_real(termdeck)
-    # aider has no `ask`, but it asks before each command and each new file.
-    mode = "edits" if agent == "aider" else "ask"
-    session = termdeck.new(*arguments, **{"agent": agent, "permission": mode} | options)
+    session = termdeck.new(*arguments, **{"agent": agent, "permission": "ask"} | options)
     if "prompt" not in options:
         termdeck.await_state(session, "idle")
     return session

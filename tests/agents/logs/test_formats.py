@@ -142,5 +142,5 @@ def test_damage_loses_nothing_else(home, name, damage):
 
 
 def test_an_unknown_format_names_the_known_ones():
-    with pytest.raises(TermdeckError, match="use one of .*claude, codex"):
+    with pytest.raises(TermdeckError, match=r"use one of .*claude, codex"):
         log_format("nonesuch")
