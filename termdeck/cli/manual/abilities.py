@@ -24,7 +24,8 @@ def abilities_page() -> str:
         _INTRODUCTION,
         _matrix(run),
         f"{never_run} have never been run. They are launched and resumed as their makers "
-        "describe, and are otherwise read like [any other program](agents.md#an-agent-with-only-a-program).",
+        "describe, and are otherwise read like "
+        "[any other program](agents.md#an-agent-with-only-a-program).",
         "## The gaps",
         _table(("Agent", "Ability", "Why not"), (row for one in run for row in _gap_rows(one))),
         "## The abilities",
