@@ -93,14 +93,15 @@ def judge(profile: Profile, view: ScreenView, report: ProgramReport | None) -> V
 
 def trouble_named(message: str) -> str:
     """The message, led by its cause where that is a failed login or a limit."""
-    causes = (name for name, pattern in _TROUBLES if re.search(pattern, message, re.IGNORECASE))
-    cause, words = next(causes, ""), " ".join(message.split())
+    words = " ".join(message.split())
+    causes = (name for name, pattern in _TROUBLES if re.search(pattern, words, re.IGNORECASE))
+    cause = next(causes, "")
     return words if words.startswith(cause) else ": ".join(filter(None, [cause, words]))
 
 
 def names_a_spent_limit(message: str) -> bool:
     """As opposed to a rate limit, which passes within seconds."""
-    return bool(re.search(_SPENT_LIMIT, message, re.IGNORECASE))
+    return bool(re.search(_SPENT_LIMIT, " ".join(message.split()), re.IGNORECASE))
 
 
 def announced_wait(message: str) -> float:

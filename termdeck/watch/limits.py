@@ -9,8 +9,13 @@ from termdeck.core.run import Trouble
 
 def is_limit(message: str) -> bool:
     """An empty account or a failed login is none, since waiting does not end those."""
-    return trouble_in(message) is Trouble.LIMIT
+    return trouble_in(_unwrapped(message)) is Trouble.LIMIT
 
 
 def limit_ends_at(message: str, zone: str) -> float | None:
-    return reset_in(" ".join(message.split()), time.time(), zone, margin=0) or None
+    return reset_in(_unwrapped(message), time.time(), zone, margin=0) or None
+
+
+def _unwrapped(message: str) -> str:
+    """A pane may have broken it between any two words."""
+    return " ".join(message.split())

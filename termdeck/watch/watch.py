@@ -177,13 +177,15 @@ class Watch:
         self.offers.follow_dialog()
         # A report that comes during a wait below asks for another look, and voids this one.
         report = reports.current
-        logged_error = await self._retried_error()
+        retried = await self._retried_error()
         conclusion = await self._conclude()
         if conclusion.too_early or reports.current != report:
             return
         verdict = conclusion.verdict
-        if logged_error and verdict.state is State.WORKING and not verdict.retrying:
-            verdict = replace(verdict, retrying=True, message=logged_error)
+        if retried and verdict.state is State.WORKING and not verdict.retrying:
+            verdict = replace(verdict, retrying=True, message=retried)
+        elif verdict.state is State.ERROR and not verdict.message:
+            verdict = replace(verdict, message=await self._logged_error())  # It may be out of view.
         elif verdict.state is State.IDLE and (error := await self._hidden_error()):
             reason = "its log ends in an error"
             verdict = replace(
@@ -209,8 +211,7 @@ class Watch:
         waiting = self._session.profile.silent_retry
         if not (waiting and self._turn.is_open and waiting.search(self._screen.view().text)):
             return ""
-        summary = await self.program.deck.part(Summaries).of(self._session)
-        return summary.last_error if summary and summary.last_entry_at > self._turn.ended_at else ""
+        return await self._logged_error(after=self._turn.ended_at)
 
     async def _hidden_error(self) -> str:
         """The error that its latest turn ended in, if a low pane may have no room for that."""
@@ -219,9 +220,11 @@ class Watch:
         failed = session.state is State.ERROR and not in_turn
         if not (session.profile.errors_scroll_away and (failed or in_turn)):
             return ""
-        summary = await self.program.deck.part(Summaries).of(session)
-        is_recent = summary and (failed or summary.last_entry_at > turn.ended_at)
-        return summary.last_error if summary and is_recent else ""
+        return await self._logged_error(after=0 if failed else turn.ended_at)
+
+    async def _logged_error(self, after: float = 0) -> str:
+        summary = await self.program.deck.part(Summaries).of(self._session)
+        return summary.last_error if summary and summary.last_entry_at > after else ""
 
     async def _conclude(self) -> Conclusion:
         conclusion = decide(self._evidence(self._doubts))

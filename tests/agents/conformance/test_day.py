@@ -3,7 +3,7 @@
 import json
 
 from tests.agents.conformance.sitting import Sitting
-from tests.agents.conformance.suite import Cases, can
+from tests.agents.conformance.suite import Cases
 from tests.harness.agents import ModelLog, await_request, made, start_agent
 from tests.harness.waiting import until
 from tests.turns.checkpoints.turning import await_turn, changed, history_of
@@ -157,9 +157,10 @@ def an_error_is_signalled(it):
 
 
 @case("limits")
-def a_limit_is_named(it):
+def a_limit_is_named_in_a_pane_too_small_for_its_message(it):
+    it.call("set-size", cols=40, rows=9)
     it.call("prompt", text="USAGE_LIMIT: 7200")
-    if can(it.agent, "state") and it.termdeck.call("queue list"):  # The error holds the queue.
+    if it.termdeck.call("queue list"):  # The error holds the queue.
         it.call("queue resume")
     it.until(lambda: it.field("attention") == "limited")
 

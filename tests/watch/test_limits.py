@@ -1,0 +1,16 @@
+import textwrap
+
+import pytest
+
+from termdeck.watch.limits import is_limit, limit_ends_at
+
+SPENT = (
+    "You’ve hit your usage limit. Visit the site to purchase more credits or try again at 7:12 AM."
+)
+
+
+@pytest.mark.parametrize("width", range(20, 100, 3))
+def test_a_limit_is_known_wherever_the_pane_breaks_it(width):
+    wrapped = textwrap.fill(SPENT, width)
+    assert is_limit(wrapped)
+    assert limit_ends_at(wrapped, "UTC") == limit_ends_at(SPENT, "UTC") > 0
