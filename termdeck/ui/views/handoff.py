@@ -1,5 +1,6 @@
 """Choose the agent that takes a session's work over, and read or edit its brief."""
 
+from termdeck.agents.abilities import gaps_of
 from termdeck.commands.declared.sessions import PERMISSIONS
 from termdeck.config.sections.limits import LimitSettings
 from termdeck.core.errors import TermdeckError
@@ -25,7 +26,9 @@ async def open_handoff(client: Client, record: SessionRecord) -> None:
     deck, first = client.deck, agent_record(record).agent
     problems = await find_agent_problems(client)
     names = [one.name for one in deck.profiles.values() if one.program]
-    liked = [record.fallback_agent, *deck.settings[LimitSettings].fallback_agents, *names]
+    in_use = [one.profile.name for one in deck.sessions if not one.limit]
+    ablest = sorted(names, key=lambda name: len(gaps_of(deck.profiles[name])))
+    liked = [record.fallback_agent, *deck.settings[LimitSettings].fallback_agents, *in_use, *ablest]
     usable = (name for name in liked if name in names and name != first and name not in problems)
     agent = next(usable, names[0])
     with client.busy("writing the brief"):
