@@ -47,7 +47,7 @@ def warm_parent(request):
 
 @pytest.fixture
 def forks(warm_parent, request, tmp_path_factory):
-    cold = any(map(request.node.get_closest_marker, ("cold", "agents")))
+    cold = request.node.get_closest_marker("cold")
     return (
         Forks(warm_parent, tmp_path_factory.mktemp("forks")) if warm_parent and not cold else None
     )

@@ -9,7 +9,7 @@ import pytest
 from termdeck.config.sections.inbox import InboxSettings
 from tests.harness.agents import prepare_real
 
-pytestmark = pytest.mark.agents
+pytestmark = [pytest.mark.agents, pytest.mark.cold]
 
 
 @pytest.mark.parametrize(("size", "fits"), [((80, 24), False), ((200, 50), True)])

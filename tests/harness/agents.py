@@ -106,6 +106,10 @@ def prepare_real(termdeck, trust=True):
     if not config.exists():
         config.mkdir(parents=True)
         shutil.copy(home / ".config" / "opencode" / "opencode.json", config)
+    cache = Path(os.environ["XDG_CACHE_HOME"])
+    if not cache.exists():  # Copilot unpacks 235 MB there, which once for each rig is enough.
+        (home / ".cache").mkdir(exist_ok=True)
+        cache.symlink_to(home / ".cache")
     claude = json.loads((home / ".claude.json").read_text())
     if trust and folder not in claude["projects"]:
         claude["projects"][folder] = {"hasTrustDialogAccepted": True}

@@ -5,7 +5,7 @@ import pytest
 from termdeck.watch.limits import is_limit, limit_ends_at
 
 SPENT = (
-    "You’ve hit your usage limit. Visit the site to purchase more credits or try again at 7:12 AM."
+    "You’ve hit your usage limit. Purchase more credits or try again at 7:12 AM."
 )
 
 
