@@ -242,7 +242,8 @@ def _way_out_of_menu(session: Session) -> str | None:
 
 
 def _plan(session: Session, limit: UsageLimit, settings: LimitSettings) -> AtReset | None:
-    if session.state is State.WORKING:
+    # For a moment after its error it is still working, but only one that retries is stalled.
+    if session.state is State.WORKING and (session.facts.stalled or not session.facts.limited):
         return AtReset.ITSELF if session.facts.limited else None
     if limit.waited_in == session.record.launches and session.program:
         # If its own wait is gone from the screen, the user has called that off.
