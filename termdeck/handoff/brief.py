@@ -62,7 +62,7 @@ def brief_of(work: WorkSoFar, size: int) -> str:
 
 def _fitted(texts: Sequence[str], room: int) -> str:
     """Numbered. The first and the latest stay longest, and long ones lose their middles."""
-    numbered = [f"[{number}] {_safe(text).strip()}" for number, text in enumerate(texts, 1)]
+    numbered = [f"[{number}] {text.strip()}" for number, text in enumerate(texts, 1)]
     least = [min(len(text), _LEAST_SHARE) + len(_JOINT) for text in numbered]
     left_out, needed = 0, sum(least)
     while needed > room and left_out < len(numbered) - 2:
@@ -71,6 +71,7 @@ def _fitted(texts: Sequence[str], room: int) -> str:
     if left_out:
         note = f"({left_out} more are only in the transcript.)"
         numbered = [numbered[0], note, *numbered[left_out + 1 :]]
+    numbered = [_safe(text) for text in numbered]
     room -= len(_JOINT) * len(numbered)
     share = 0
     for place, length in enumerate(sorted(map(len, numbered))):
