@@ -67,7 +67,7 @@ def test_nothing_is_started_and_a_running_tmux_is_left_alone(termdeck, imported,
     script(home / ".tmux/plugins/tmux-pain-control/pain_control.tmux", "tmux bind _ splitw -v")
     with tempfile.TemporaryDirectory(dir="/tmp") as folder:
         theirs = ["tmux", "-S", f"{folder}/socket", "-f", os.devnull]
-        subprocess.run([*theirs, "new", "-d", "cat", ";", "bind", "Z", "last-pane"], check=True)
+        subprocess.run([*theirs, "new", "-d", "cat", ";", "bind", "G", "last-pane"], check=True)
         try:
             monkeypatch.setenv("TMUX", f"{folder}/socket,1,0")
             before = subprocess.check_output([*theirs, "list-keys", ";", "show", "-g"])
@@ -86,7 +86,7 @@ def test_nothing_is_started_and_a_running_tmux_is_left_alone(termdeck, imported,
         finally:
             subprocess.run([*theirs, "kill-server"], check=True)
     keymap = load_settings(termdeck.paths).keymap
-    assert [keymap.action("deck", key) for key in "_YZ"] == ["split-down", "last-pane", None]
+    assert [keymap.action("deck", key) for key in "_YG"] == ["split-down", "last-pane", None]
     assert list(home.glob("ran*")) == [] and "ran-line" in report
     servers = [one for one in termdeck.processes() if one.name().startswith("tmux")]
     assert psutil.wait_procs(servers, timeout=30)[1] == []

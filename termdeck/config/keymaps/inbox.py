@@ -19,7 +19,7 @@ DECK = Mode(
         bind("resume-queue", "C", "Continue this agent's held queue of prompts"),
         bind("fork", "F", "Fork this conversation into a new pane", "fork"),
         bind("restart", "", "Restart this session in place; an agent resumes"),
-        bind("usage", "U", "Show cost, usage limits, CPU and memory", "usage"),
+        bind("usage", "U", "Show cost, tokens, limits, CPU and memory", "usage"),
         bind("explain", "E", "Explain this session's state", "explain"),
     ),
 )

@@ -24,7 +24,8 @@ def write(path, text="{}\n"):
 
 
 def test_no_folder_with_other_projects_conversations_goes_in(paths, home):
-    assert [name for name in LOG_FORMATS if log_mounts(name, "/shop", "", home)] == ["claude"]
+    mounted = [path for name in LOG_FORMATS for path in log_mounts(name, "/shop", "", home)]
+    assert mounted and all("shop" in path.name for path in mounted)
     assert log_home("opencode", paths, home) == {"HOME": str(container_home(paths))}
     began_in = write(LOG_FORMATS["claude"].folder("/gone", home) / f"{ID}.jsonl").parent
     assert log_mounts("claude", "/shop", ID, home)[began_in] == began_in
