@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from termdeck.agents.logs.writes import named_in
 from termdeck.checkpoints.diffs import Diffs
 from termdeck.checkpoints.opening import history_at
 from termdeck.config.sections.checkpoints import CheckpointSettings
 from termdeck.core.checkpoint import CheckpointKind
-from termdeck.core.conversation import Conversation, Entry, EntryKind, ToolCall
+from termdeck.core.conversation import Conversation, Entry, EntryKind, ToolCall, ToolStatus
 from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import masked
 from termdeck.core.session import SessionRecord
@@ -88,6 +89,8 @@ def note_words(
             work.replies = [*work.replies, entry.text][-_REPLIES:]
         elif entry.kind is EntryKind.OUTPUT:
             work.output = f"{work.output[-len(entry.text) - 20_000 :]}\n{entry.text}"
+        elif entry.tool and entry.tool.diff and entry.tool.status is ToolStatus.OK:
+            work.changed += named_in(entry.tool.diff)
         elif call := check_in(entry, checks):
             work.check = call
     link = stretch.record.handed_from
@@ -112,9 +115,13 @@ def note_files(
     stretches: Sequence[WorkStretch],
     settings: CheckpointSettings,
 ) -> None:
-    """Checkpoints tell the agents' changes from the user's, and know those that were committed."""
+    """Checkpoints tell the agents' changes from the user's, and know those that were committed.
+
+    The latest turn may have none yet, so the edits that `note_words` found are kept too.
+    """
     folder = Path(stretches[-1].record.cwd)
-    root, changed = workspace_root(folder), set[str]()
+    root, edited = workspace_root(folder), ((folder / name).resolve() for name in work.changed)
+    changed = {str(one.relative_to(root)) for one in edited if root in one.parents and one.exists()}
     with history_at(archive.paths, settings, root) as history:
         turns = (
             checkpoint

@@ -141,12 +141,15 @@ def _write(call: ToolCall, began: float, ended: float, thread: str, folder: str)
     if not call.diff:
         words = frozenset(map(os.path.normpath, _WORD.findall(call.subject)))
         return Write(began, ended, thread, words=words)
-    named = [name for pair in _DIFF_HEADER.findall(call.diff) for name in pair]
     # A diff has only the new name of a file that was moved.
-    files = _real_paths(folder, {*named, call.subject, *call.subject.split(", ")})
+    files = _real_paths(folder, {*named_in(call.diff), call.subject, *call.subject.split(", ")})
     changed = (line for line in call.diff.split("\n") if line.startswith(("+", "-")))
     lines = frozenset(line[0] + line[1:].strip() for line in changed)
     return Write(began, ended, thread, files, lines, rewrites="\n@@ -0,0 " in call.diff)
+
+
+def named_in(diff: str) -> set[str]:
+    return {name for pair in _DIFF_HEADER.findall(diff) for name in pair if "\0" not in name}
 
 
 def _real_paths(folder: str, names: Iterable[str]) -> frozenset[str]:
