@@ -52,12 +52,13 @@ def test_agents_in_panes_are_approved_inline_survive_and_read_offline(termdeck, 
 
     def pause_to_read(count):
         # The command alone would not do: a transcript's title in the sidebar has it too.
-        console.until(lambda: len(re.findall(r"touch proof +\n +once", sidebar())) == count)
+        console.until(lambda: len(re.findall(r"touch proof +\n[ ▌y]+once", sidebar())) == count)
         seen = time.monotonic()
         console.until(lambda: time.monotonic() - seen > InboxSettings().settle_seconds + 0.1)
 
     pause_to_read(2)
     console.prefix("s", "y")
+    console.see("1 waiting")
     pause_to_read(1)
     console.type("n")
     console.see("N new agent")

@@ -4,9 +4,7 @@ import pytest
 
 from termdeck.watch.limits import is_limit, limit_ends_at
 
-SPENT = (
-    "You’ve hit your usage limit. Purchase more credits or try again at 7:12 AM."
-)
+SPENT = "You’ve hit your usage limit. Purchase more credits or try again at 7:12 AM."
 
 
 @pytest.mark.parametrize("width", range(20, 100, 3))

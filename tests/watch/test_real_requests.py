@@ -228,6 +228,8 @@ def test_several_questions_and_several_choices(termdeck, told, agent, typed):
     # Codex works on while it asks. The first answer ends its turn, and the second is a prompt.
     ask(termdeck, session, "ASK_MANY SLOW: 30" if agent == "codex" else "ASK_MANY")
     answer_next(termdeck, session, "Which database", "2")
+    if agent == "codex":
+        termdeck.await_state(session, "idle")
     answer_next(termdeck, session, "Which checks", "Only the quick ones")
     told("Only the quick ones")
     answers = [one["answer"] for one in signals_of(termdeck, session)]
