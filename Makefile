@@ -5,13 +5,14 @@ PYTEST := $(BIN)/python -m pytest -q
 # The agents are other people's programs, which now and then crash or stall as they start. So a test
 # of them that fails gets one more try.
 IN_RIG := $(abspath tests/rig/with-agents) $(abspath $(BIN))/python
-AGENT_TESTS := $(IN_RIG) -m pytest -q -m agents
+AGENT_MARKS := agents and not lengthy
+AGENT_TESTS = $(IN_RIG) -m pytest -q -m '$(AGENT_MARKS)'
 # Each worker has a rig of its own, since the tests change the agents' home and read the model's log.
-RIGS ?= 3
+RIGS ?= 4
 # The tests start hundreds of servers, each of which would otherwise compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-agents test-xterm test-podman test-wheel fuzz lint docs picture sample bench clean
+.PHONY: run test test-agents test-lengthy test-xterm test-podman test-wheel fuzz lint docs picture sample bench clean
 
 run: $(VENV)/has-run
 	@$(BIN)/termdeck
@@ -21,8 +22,11 @@ test: $(VENV)/has-test
 
 test-agents: $(VENV)/has-test
 	tests/rig/with-agents true
-	$(PYTEST) -m agents --dist worksteal --tx '$(RIGS)*popen//python=$(IN_RIG)' $(ARGS) || \
+	$(PYTEST) -m '$(AGENT_MARKS)' --dist worksteal --tx '$(RIGS)*popen//python=$(IN_RIG)' $(ARGS) || \
 		$(AGENT_TESTS) $(ARGS) --last-failed --last-failed-no-failures all
+
+test-lengthy: AGENT_MARKS := agents and lengthy
+test-lengthy: test-agents
 
 test-xterm: $(VENV)/has-test
 	$(PYTEST) -m xterm

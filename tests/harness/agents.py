@@ -8,11 +8,15 @@ import sys
 from contextlib import contextmanager
 from pathlib import Path
 
+import pytest
+
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
 
 REAL_AGENTS = ("claude", "codex", "opencode")
 """Those that run every test of real agents. The further ones run the conformance suite."""
+RESTARTED_AGENTS = ("claude", "codex", pytest.param("opencode", marks=pytest.mark.lengthy))
+"""For a test that starts its agent again and again. Each start of OpenCode takes 9 s of CPU."""
 FURTHER_AGENTS = ("copilot", "gemini", "pi", "qwen", "aider", "ralph")
 
 AGENT_SETTINGS = (

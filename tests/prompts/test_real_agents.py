@@ -9,7 +9,7 @@ import pytest
 from termdeck.core.errors import TermdeckError
 from termdeck.prompts.cut_off import GO_ON
 from tests.deck.restore.rebooting import await_stored, reboot
-from tests.harness.agents import REAL_AGENTS, signals_of, start_agent
+from tests.harness.agents import REAL_AGENTS, RESTARTED_AGENTS, signals_of, start_agent
 from tests.harness.waiting import until
 from tests.prompts.conversing import ask, prompts_of
 
@@ -123,7 +123,7 @@ def test_opencode_asleep_on_a_usage_limit_is_signalled(termdeck):
     assert signal["kind"] == "stalled" and signal["text"].startswith("usage limit: ")
 
 
-@each_agent
+@pytest.mark.parametrize("agent", RESTARTED_AGENTS)
 def test_after_a_reboot_a_turn_goes_on_and_a_dropped_picture_is_back(termdeck, agent):
     working, drafting = start_agent(termdeck, agent), start_agent(termdeck, agent)
     (picture := termdeck.folder / "dot.png").write_bytes(ONE_PIXEL)

@@ -214,10 +214,13 @@ WORDS = {
 }
 
 
+PAIRS = [*itertools.product(MUST_ASK, ("ask", "edits")), *(("claude", mode) for mode in AUTO_MODES)]
+LENGTHY = pytest.mark.lengthy
+
+
 @pytest.mark.parametrize(
     ("agent", "mode"),
-    [(agent, mode) for agent in MUST_ASK for mode in ("ask", "edits")]
-    + [("claude", mode) for mode in AUTO_MODES],
+    [pair if pair == ("claude", "ask") else pytest.param(*pair, marks=LENGTHY) for pair in PAIRS],
 )
 def test_each_tool_finishes_or_is_answered_from_the_inbox(termdeck, agent, mode):
     subprocess.run("git init -q; git commit -qm a --allow-empty", shell=True, cwd=termdeck.folder)

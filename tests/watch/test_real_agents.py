@@ -14,6 +14,7 @@ from termdeck.agents.logs.formats import log_format
 from termdeck.agents.opencode.channel import PASSWORD_VARIABLE, PORT_VARIABLE
 from tests.harness.agents import (
     REAL_AGENTS,
+    RESTARTED_AGENTS,
     ask,
     await_request,
     made,
@@ -226,7 +227,7 @@ def test_a_failed_login_is_named(termdeck, agent):
     )
 
 
-@each_agent
+@pytest.mark.parametrize("agent", RESTARTED_AGENTS)
 def test_requests_still_come_exactly_after_a_resume_and_a_fork(termdeck, agent):
     session = start_agent(termdeck, agent, prompt="SAY: remember this")
     until(

@@ -41,6 +41,14 @@ class Sitting:
         self.call("prompt", text=text)
         return await_request(self.termdeck, self.session)
 
+    def erase(self, draft):
+        def is_empty():
+            if (box := self.call("explain")["input_box"]) == "a draft":
+                self.call("send", key=["backspace"] * len(draft))
+            return box == "empty"
+
+        self.until(is_empty)
+
     def pending(self):
         return signals_of(self.termdeck, self.session, pending=True)
 

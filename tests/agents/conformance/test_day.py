@@ -36,8 +36,7 @@ def prompts_arrive_as_written(it):
     assert it.reply_to("SAY: past it") == "past it"
     it.await_prompts("SAY: past it")
     it.until(lambda: it.call("explain")["input_box"] == "a draft")
-    it.call("send", key=["backspace"] * len("half a thought"))
-    it.until(lambda: it.call("explain")["input_box"] == "empty")
+    it.erase("half a thought")
 
 
 @case("approvals")
@@ -158,6 +157,8 @@ def an_error_is_signalled(it):
 
 @case("limits")
 def a_limit_is_named_in_a_pane_too_small_for_its_message(it):
+    # Some agents have put the interrupted prompt back, and in a low pane no prompt passes a draft.
+    it.erase("SLOW: 300")
     it.call("set-size", cols=40, rows=9)
     it.call("prompt", text="USAGE_LIMIT: 7200")
     if it.termdeck.call("queue list"):  # The error holds the queue.

@@ -9,7 +9,7 @@ import pytest
 
 from termdeck.core.errors import TermdeckError
 from tests.deck.restore.rebooting import reboot
-from tests.harness.agents import REAL_AGENTS, install_fake, prepare_real, start_agent
+from tests.harness.agents import install_fake, prepare_real, start_agent
 from tests.harness.product import is_running
 from tests.harness.waiting import until
 from tests.prompts.conversing import QUICK, ask, prompts_of
@@ -17,7 +17,13 @@ from tests.prompts.conversing import QUICK, ask, prompts_of
 LIKE_FAKE = 'conversation_file = "none"\nchannel = "none"'
 REAL = [pytest.mark.agents, pytest.mark.timeout(400)]
 each_agent = pytest.mark.parametrize(
-    "agent", ["fake", *(pytest.param(agent, marks=REAL) for agent in REAL_AGENTS)]
+    "agent",
+    [
+        "fake",
+        pytest.param("claude", marks=REAL),
+        pytest.param("codex", marks=REAL),
+        pytest.param("opencode", marks=[*REAL, pytest.mark.lengthy]),
+    ],
 )
 
 

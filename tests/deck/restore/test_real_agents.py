@@ -5,7 +5,13 @@ import signal
 import pytest
 
 from tests.deck.restore.rebooting import await_stored, reboot, stored_bytes
-from tests.harness.agents import REAL_AGENTS, await_request, prepare_real, start_agent
+from tests.harness.agents import (
+    REAL_AGENTS,
+    RESTARTED_AGENTS,
+    await_request,
+    prepare_real,
+    start_agent,
+)
 from tests.harness.waiting import until
 from tests.prompts.conversing import ask, prompts_of
 
@@ -43,7 +49,7 @@ def test_prompts_wait_for_dialogs_and_drafts(termdeck, agent):
     assert termdeck.call("usage")["total"]["tokens"] > 0
 
 
-@each_agent
+@pytest.mark.parametrize("agent", RESTARTED_AGENTS)
 def test_a_fork_goes_its_own_way_and_both_resume_after_a_reboot(termdeck, agent):
     session = start_agent(termdeck, agent)
     ask(termdeck, session, "SAY: shared past")
@@ -73,7 +79,7 @@ def test_a_fork_goes_its_own_way_and_both_resume_after_a_reboot(termdeck, agent)
     assert b"dummy-key-for-the-mock-model" not in stored_bytes(termdeck)
 
 
-@each_agent
+@pytest.mark.parametrize("agent", RESTARTED_AGENTS)
 def test_a_shutdown_that_ends_the_agents_first_is_no_quit(termdeck, agent):
     stopped, left = start_agent(termdeck, agent), start_agent(termdeck, agent)
     prepare_real(termdeck)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness.agents import REAL_AGENTS, install_fake, prepare_real
+from tests.harness.agents import REAL_AGENTS, RESTARTED_AGENTS, install_fake, prepare_real
 from tests.harness.product import is_running
 from tests.plans.driver.running import bullets, endings, numbered, record, states, step
 from tests.prompts.conversing import install_lifelike
@@ -106,7 +106,7 @@ def test_a_headless_workers_tokens_include_its_subagents(repository, termdeck, a
 @pytest.mark.agents
 @pytest.mark.timeout(600)
 @pytest.mark.parametrize("mode", ["headless", "interactive"])
-@pytest.mark.parametrize("agent", REAL_AGENTS)
+@pytest.mark.parametrize("agent", RESTARTED_AGENTS)
 def test_a_real_agent_finishes_a_plan_with_parallel_steps(
     repository, termdeck, monkeypatch, outside_tmp, agent, mode
 ):

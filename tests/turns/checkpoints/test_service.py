@@ -5,7 +5,7 @@ import signal
 import pytest
 
 from termdeck.checkpoints.turns import Turns
-from tests.harness.agents import await_request, install_fake, start_agent, submit
+from tests.harness.agents import RESTARTED_AGENTS, await_request, install_fake, start_agent, submit
 from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
 from tests.turns.checkpoints.turning import (
@@ -153,7 +153,7 @@ def test_they_can_be_turned_off(termdeck):
 
 @pytest.mark.agents
 @pytest.mark.timeout(400)
-@pytest.mark.parametrize("agent", ["claude", "codex", "opencode"])
+@pytest.mark.parametrize("agent", RESTARTED_AGENTS)
 def test_a_real_agents_undo_leaves_what_another_and_the_user_wrote(termdeck, tmp_path, agent):
     folder, history = termdeck.folder, history_of(termdeck)
     (folder / ".gitignore").write_text(".env\n")

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from tests.harness.agents import REAL_AGENTS, prepare_real, start_agent
+from tests.harness.agents import RESTARTED_AGENTS, prepare_real, start_agent
 from tests.harness.waiting import until
 from tests.prompts.conversing import ask
 
 pytestmark = pytest.mark.agents
 
 
-@pytest.mark.parametrize("agent", REAL_AGENTS)
+@pytest.mark.parametrize("agent", RESTARTED_AGENTS)
 def test_a_conversation_that_has_no_session_goes_on(termdeck, paths, agent):
     first = start_agent(termdeck, agent, prompt="SAY: Remember **this**.")
     conversation = until(lambda: termdeck.session(first)["conversation"])
@@ -35,7 +35,7 @@ def served():
 
 
 @pytest.mark.timeout(200)
-@pytest.mark.parametrize("agent", REAL_AGENTS)
+@pytest.mark.parametrize("agent", RESTARTED_AGENTS)
 def test_a_wrapped_agents_subagent_is_found_counted_and_resumed(termdeck, tmp_path, agent):
     prepare_real(termdeck)
     account = tmp_path / "account"
