@@ -102,10 +102,12 @@ class Postings:
         self._signals.resolve(posting.signal, GONE)
 
     def _take_inherited(self, request: Request, origin: str) -> Signal | None:
-        for signal in self._inherited:
-            if signal.pending and self._signals.origin(signal) == origin and _fits(request, signal):
-                self._inherited.remove(signal)
-                return signal
+        pending = [one for one in self._inherited if one.pending]
+        keyed = [one for one in pending if self._signals.origin(one) == origin]
+        found = [one for one in keyed if _fits(request, one)]
+        if found := found or [one for one in pending if is_same_logged_command(request, one)]:
+            self._inherited.remove(found[0])
+            return found[0]
         return None
 
     def _signal_for(self, request: Request) -> Signal:
@@ -164,6 +166,17 @@ class Postings:
                 posting.signal = self._signal_for(renewed)
                 self._signals.add(posting.signal, partial(self._deliver, posting), posting.origin)
                 self._link_denials(posting.denied_together)
+
+
+def is_same_logged_command(request: Request, signal: Signal) -> bool:
+    """A key made from the screen differs if one of two servers saw the dialog half redrawn."""
+    both_exact = all(one.source == "log" and one.complete for one in (request, signal))
+    asked = request.tool, request.subagent, request.command
+    return (
+        both_exact
+        and bool(request.command)
+        and asked == (signal.tool, signal.subagent, signal.command)
+    )
 
 
 def _fits(request: Request, signal: Signal) -> bool:
