@@ -8,6 +8,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from termdeck.core.paths import Paths
+from tests.harness.agents import AGENT_SETTINGS
 from tests.harness.fuzzing import FUZZ_SEED, examples
 from tests.harness.product import Product
 from tests.harness.warm import Forks, Parent
@@ -30,6 +31,12 @@ def pytest_addoption(parser):
 def pytest_configure():
     """A script's background job ignores Ctrl+C, and the programs under test would inherit that."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("agents"):
+            item.add_marker(pytest.mark.timeout(600))
 
 
 def pytest_collection_finish():
@@ -67,7 +74,20 @@ def paths(tmp_path_factory, monkeypatch):
 
 
 @pytest.fixture
-def termdeck(paths, tmp_path, monkeypatch, forks):
+def kept_agent_settings():
+    """An agent saves a choice, such as its model, in the home that a rig's tests share."""
+    files = [Path.home() / name for name in AGENT_SETTINGS if "MOCK_MODEL_URL" in os.environ]
+    before = {file: file.read_bytes() for file in files if file.exists()}
+    yield
+    for file in files:
+        if file in before:
+            file.write_bytes(before[file])
+        else:
+            file.unlink(missing_ok=True)
+
+
+@pytest.fixture
+def termdeck(kept_agent_settings, paths, tmp_path, monkeypatch, forks):
     """The real product, in an empty folder. A fault in its log fails the test."""
     for name, value in {"SHELL": "/bin/sh", "PS1": "$ ", "TERM": "xterm-256color"}.items():
         monkeypatch.setenv(name, value)

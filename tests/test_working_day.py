@@ -9,7 +9,7 @@ from tests.harness.agents import REAL_AGENTS, ModelLog, add_mcp_server, start_ag
 from tests.harness.waiting import until
 from tests.rig.mock_model import TITLE, read_turn, script
 
-pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
+pytestmark = pytest.mark.agents
 
 TOKENS_OF_A_REQUEST = 1280
 

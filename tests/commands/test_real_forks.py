@@ -9,7 +9,7 @@ from tests.harness.waiting import until
 from tests.prompts.conversing import ask
 from tests.workspace.checkouts import repository
 
-pytestmark = [pytest.mark.agents, pytest.mark.timeout(200)]
+pytestmark = pytest.mark.agents
 
 
 def test_a_fork_works_in_its_worktree(termdeck):

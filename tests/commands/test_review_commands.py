@@ -134,7 +134,6 @@ def test_a_rebases_conflict_is_handed_over_once(termdeck):
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(300)
 @pytest.mark.parametrize("agent", REAL_AGENTS)
 def test_a_real_agent_takes_comments_and_a_conflict(termdeck, agent):
     code = "@cache\ndef f():\n\treturn '$HOME `x` @a.txt 语言'\n"

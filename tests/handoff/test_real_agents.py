@@ -7,7 +7,7 @@ import pytest
 from tests.harness.agents import ModelLog, made, prepare_real, signals_of, start_agent, type_agent
 from tests.harness.waiting import until
 
-pytestmark = [pytest.mark.agents, pytest.mark.timeout(240)]
+pytestmark = pytest.mark.agents
 
 
 def test_codex_meets_a_limit_in_mid_task_and_claude_finishes_unattended(termdeck):

@@ -1,6 +1,8 @@
+import os
 import time
 
-PATIENCE = 40
+# Four real agents that start at once on two cores can each take most of a minute.
+PATIENCE = 90 if "MOCK_MODEL_URL" in os.environ else 40
 
 
 def until(condition, describe=lambda: "", timeout=PATIENCE):

@@ -13,7 +13,7 @@ from tests.harness.agents import REAL_AGENTS, RESTARTED_AGENTS, signals_of, star
 from tests.harness.waiting import until
 from tests.prompts.conversing import ask, prompts_of
 
-pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
+pytestmark = pytest.mark.agents
 each_agent = pytest.mark.parametrize("agent", REAL_AGENTS)
 ONE_PIXEL = bytes.fromhex(
     "89504e470d0a1a0a0000000d4948445200000001000000010802000000907753de"

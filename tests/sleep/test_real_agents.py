@@ -48,7 +48,12 @@ def test_a_job_keeps_it_awake_and_its_new_model_is_kept(termdeck, agent):
     it = Sitting(termdeck, agent, start_agent(termdeck, agent, permission="edits", model=launched))
     it.finish("RUN_BG: touch began; sleep 987", termdeck.folder / "began")
     it.call("send", key=["right"])
-    said = termdeck.run("sleep", it.session, status=1).stderr
+
+    def refusal():
+        said = termdeck.run("sleep", it.session, status=1).stderr
+        return "only just been submitted" not in said and said
+
+    said = it.until(refusal)
     assert "background job: `sleep 987`" in said and "mock_mcp" not in said
     psutil.Process(int(said.rpartition("pid ")[2].rstrip(")\n"))).kill()
     if agent == "claude":  # The job's end starts a reply.

@@ -114,7 +114,6 @@ def test_a_workers_read_only_pane_gets_nothing_until_it_is_taken_over(termdeck, 
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(400)
 @pytest.mark.parametrize("agent", REAL_AGENTS)
 def test_a_real_agent_gets_the_prompt_but_no_answer_to_its_request(termdeck, agent):
     session = start_agent(termdeck, agent)

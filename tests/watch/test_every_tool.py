@@ -18,7 +18,7 @@ from tests.harness.agents import ModelLog, add_mcp_server, signals_of, start_age
 from tests.harness.waiting import until
 from tests.rig.mock_model import read_turn
 
-pytestmark = [pytest.mark.agents, pytest.mark.timeout(420)]
+pytestmark = pytest.mark.agents
 
 SILENCE_SECONDS = 30
 """For so long an agent may neither finish nor ask. The shortest wait for a subagent is 10 s."""

@@ -9,7 +9,7 @@ from tests.harness.waiting import until
 from tests.turns.checkpoints.turning import await_turn, changed, history_of
 from tests.workspace.checkouts import git, repository
 
-pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
+pytestmark = pytest.mark.agents
 EDIT = r"in lib.py SAY: lib.py\n```\n<<<<<<< SEARCH\nx = 1\n=======\nx = 2\n>>>>>>> REPLACE\n```"
 
 

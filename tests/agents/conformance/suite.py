@@ -32,7 +32,7 @@ class Cases:
     def each_agent(self, test):
         """Marks the test that runs these cases."""
         agents = pytest.mark.parametrize("agent", [one for one in AGENTS if self.of(one)])
-        return pytest.mark.agents(pytest.mark.timeout(600)(agents(test)))
+        return pytest.mark.agents(agents(test))
 
     def run(self, agent, *arguments):
         for case in self.of(agent):

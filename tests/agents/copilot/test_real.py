@@ -15,7 +15,7 @@ from tests.plans.driver.running import numbered, record, states, step
 from tests.workspace import checkouts
 
 __all__ = ["outside_tmp", "plans", "repository"]
-pytestmark = [pytest.mark.agents, pytest.mark.timeout(600)]
+pytestmark = pytest.mark.agents
 
 PICTURE = (
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQ"

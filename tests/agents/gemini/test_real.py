@@ -12,7 +12,7 @@ from tests.plans.conftest import outside_tmp, plans, repository
 from tests.plans.driver.running import numbered, record, states, step
 
 __all__ = ["outside_tmp", "plans", "repository"]
-pytestmark = [pytest.mark.agents, pytest.mark.timeout(600)]
+pytestmark = pytest.mark.agents
 
 
 def test_its_dialogs_and_errors_in_a_small_pane(termdeck):

@@ -8,7 +8,7 @@ import pytest
 from tests.agents.conformance.sitting import Sitting
 from tests.harness.agents import ModelLog, await_request, made, start_agent
 
-pytestmark = [pytest.mark.agents, pytest.mark.timeout(300)]
+pytestmark = pytest.mark.agents
 
 
 def test_edits_mode_asks_for_all_but_plain_edits(termdeck, tmp_path_factory):

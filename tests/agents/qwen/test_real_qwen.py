@@ -10,7 +10,7 @@ import pytest
 from tests.agents.conformance.sitting import Sitting
 from tests.harness.agents import ModelLog, await_request, made, prepare_real, start_agent
 
-pytestmark = [pytest.mark.agents, pytest.mark.timeout(600)]
+pytestmark = pytest.mark.agents
 
 MCP_SERVER = Path(__file__).parents[2] / "rig" / "mock_mcp.py"
 

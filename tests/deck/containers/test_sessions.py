@@ -92,7 +92,6 @@ def test_a_worktree_brings_its_git_folder_and_the_home_stays_out(paths, engine, 
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(300)
 def test_claude_is_approved_without_its_hook(termdeck, engine):
     passed = [
         "ANTHROPIC_BASE_URL",

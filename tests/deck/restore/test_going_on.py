@@ -15,7 +15,7 @@ from tests.harness.waiting import until
 from tests.prompts.conversing import QUICK, ask, prompts_of
 
 LIKE_FAKE = 'conversation_file = "none"\nchannel = "none"'
-REAL = [pytest.mark.agents, pytest.mark.timeout(400)]
+REAL = [pytest.mark.agents]
 each_agent = pytest.mark.parametrize(
     "agent",
     [
@@ -127,7 +127,6 @@ def test_a_reboot_leaves_alone_one_that_was_taken_up_elsewhere(termdeck, agent, 
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(400)
 def test_a_daemon_that_lingers_stops_no_typed_agent_but_a_terminal_on_it_does(termdeck):
     prepare_real(termdeck)
     shell = termdeck.new()

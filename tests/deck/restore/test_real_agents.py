@@ -15,7 +15,7 @@ from tests.harness.agents import (
 from tests.harness.waiting import until
 from tests.prompts.conversing import ask, prompts_of
 
-pytestmark = [pytest.mark.agents, pytest.mark.timeout(400)]
+pytestmark = pytest.mark.agents
 each_agent = pytest.mark.parametrize("agent", REAL_AGENTS)
 
 

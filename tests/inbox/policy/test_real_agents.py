@@ -3,7 +3,7 @@ import pytest
 from tests.harness.agents import REAL_AGENTS, await_request, signals_of, start_agent
 from tests.prompts.conversing import ask
 
-pytestmark = [pytest.mark.agents, pytest.mark.timeout(300)]
+pytestmark = pytest.mark.agents
 
 
 @pytest.mark.parametrize("agent", REAL_AGENTS)

@@ -91,7 +91,6 @@ def test_an_interactive_worker_that_has_reported_lives_until_its_subagent_ends(p
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(200)
 @pytest.mark.parametrize("agent", REAL_AGENTS)
 def test_a_headless_workers_tokens_include_its_subagents(repository, termdeck, agent):
     prepare_real(termdeck, trust=False)
@@ -104,7 +103,6 @@ def test_a_headless_workers_tokens_include_its_subagents(repository, termdeck, a
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(600)
 @pytest.mark.parametrize("mode", ["headless", "interactive"])
 @pytest.mark.parametrize("agent", RESTARTED_AGENTS)
 def test_a_real_agent_finishes_a_plan_with_parallel_steps(
@@ -143,7 +141,6 @@ def test_a_real_agent_finishes_a_plan_with_parallel_steps(
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(120)
 @pytest.mark.parametrize("agent", REAL_AGENTS)
 def test_an_interactive_workers_subagents_are_answered_by_the_run(
     repository, termdeck, monkeypatch, outside_tmp, agent

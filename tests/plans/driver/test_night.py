@@ -169,7 +169,6 @@ def real(repository, termdeck, monkeypatch, outside_tmp):
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(200)
 @pytest.mark.parametrize("agent", REAL_AGENTS)
 def test_a_real_worker_does_ordinary_work_and_nothing_beyond_it(real, outside_tmp, agent):
     (kept := outside_tmp / "kept").touch()
@@ -200,7 +199,6 @@ def test_a_real_worker_does_ordinary_work_and_nothing_beyond_it(real, outside_tm
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(200)
 @pytest.mark.parametrize("agent", ["codex", "opencode"])
 def test_a_real_workers_limit_is_waited_for_until_it_resets(real, agent):
     run = real.run(numbered(f"{step('a')}\n\n   USAGE_LIMIT: 7200"), agent=agent, until="1h")
@@ -210,7 +208,6 @@ def test_a_real_workers_limit_is_waited_for_until_it_resets(real, agent):
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(200)
 @pytest.mark.parametrize("agent", REAL_AGENTS)
 def test_a_cap_stops_a_real_worker(real, agent):
     script = "\n\n   RUN: ls" * 4 + "\n\n   PAUSE: 600\n\n   RUN: ls"
@@ -220,7 +217,6 @@ def test_a_cap_stops_a_real_worker(real, agent):
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(200)
 @pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_a_trust_dialog_that_was_not_foreseen_stops_the_run(real, agent):
     real.configure(f"[agents.{agent}]\nheadless = []")
@@ -231,7 +227,6 @@ def test_a_trust_dialog_that_was_not_foreseen_stops_the_run(real, agent):
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(200)
 @pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_an_interactive_worker_in_a_trusted_folder_starts_with_the_users_path(
     real, termdeck, agent

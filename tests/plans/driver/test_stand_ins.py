@@ -73,7 +73,6 @@ def test_one_that_could_not_be_confined_is_refused(repository):
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(240)
 def test_real_codex_meets_a_limit_in_mid_step_and_real_claude_finishes_the_run(real):  # noqa: F811
     script = "\n\n   WRITE: half.txt 1\n\n   LIMIT_ON: codex 7200\n\n   WRITE: a.txt 2"
     plan = numbered(step("a") + script, f"{step('b')}\n\n   WRITE: b.txt 3")

@@ -78,7 +78,6 @@ def test_nothing_is_committed_to_a_branch_that_the_user_has_switched_to(reposito
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(200)
 @pytest.mark.parametrize("agent", REAL_AGENTS)
 def test_a_file_that_the_user_saves_while_an_agent_works_is_not_committed(
     repository, termdeck, agent

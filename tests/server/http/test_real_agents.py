@@ -3,7 +3,7 @@ import pytest
 from tests.harness.agents import REAL_AGENTS, prepare_real
 from tests.server.http.driving import drive_through_the_api
 
-pytestmark = [pytest.mark.agents, pytest.mark.timeout(300)]
+pytestmark = pytest.mark.agents
 
 
 @pytest.mark.parametrize("agent", REAL_AGENTS)

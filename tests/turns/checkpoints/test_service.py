@@ -152,7 +152,6 @@ def test_they_can_be_turned_off(termdeck):
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(400)
 @pytest.mark.parametrize("agent", RESTARTED_AGENTS)
 def test_a_real_agents_undo_leaves_what_another_and_the_user_wrote(termdeck, tmp_path, agent):
     folder, history = termdeck.folder, history_of(termdeck)

@@ -12,7 +12,7 @@ from tests.harness.waiting import until
 from tests.prompts.conversing import QUICK, ask
 
 WORD = "xylophonequartz"
-REAL = [pytest.mark.agents, pytest.mark.timeout(400)]
+REAL = [pytest.mark.agents]
 
 
 def files_with(termdeck, word):

@@ -34,7 +34,6 @@ def served():
     return len(log.read_text().splitlines()) if log.exists() else 0
 
 
-@pytest.mark.timeout(200)
 @pytest.mark.parametrize("agent", RESTARTED_AGENTS)
 def test_a_wrapped_agents_subagent_is_found_counted_and_resumed(termdeck, tmp_path, agent):
     prepare_real(termdeck)

@@ -142,7 +142,6 @@ def test_scrolling_back_in_a_full_screen_agent_opens_its_transcript(termdeck):
 
 
 @pytest.mark.agents
-@pytest.mark.timeout(400)
 @pytest.mark.parametrize("agent", REAL_AGENTS)
 def test_real_agents_keep_the_wheel_and_the_key_opens_their_transcript(
     termdeck, agent, monkeypatch
