@@ -42,7 +42,8 @@ class Parent:
         modules = pkgutil.walk_packages(termdeck.__path__, "termdeck.")
         names = [one.name for one in modules if not _NOT_AHEAD.search(one.name)]
         self.context = multiprocessing.get_context("forkserver")
-        self.context.set_forkserver_preload([*names, "psutil", "multiprocessing.connection"])
+        names += ["psutil", "multiprocessing.connection", "tests.harness.warm_prices"]
+        self.context.set_forkserver_preload(names)
         forkserver.ensure_running()
         self.address = str(folder / "socket")
         with socket.create_server(self.address, family=socket.AF_UNIX) as listener:
