@@ -27,7 +27,7 @@ def workspace_root(folder: Path) -> Path:
     folder = Path(os.path.realpath(folder))
     if not os.path.isdir(folder):
         raise FolderMissing(folder)
-    top = next((up for up in (folder, *folder.parents) if os.path.lexists(up / ".git")), folder)
+    top = next((up for up in (folder, *folder.parents) if _has_git(up)), folder)
     if top == folder or holds_home(top):
         return folder
     inside = join_records([f"./{folder.relative_to(top)}"])
@@ -36,3 +36,11 @@ def workspace_root(folder: Path) -> Path:
     except GitError:
         return folder  # The repository is broken, or git distrusts its owner.
     return folder if ignored else top
+
+
+def _has_git(folder: Path) -> bool:
+    """An empty `.git` is passed over, as by git. A killed Codex's sandbox leaves those behind."""
+    try:
+        return bool(os.listdir(folder / ".git"))
+    except OSError:
+        return os.path.lexists(folder / ".git")

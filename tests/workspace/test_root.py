@@ -1,3 +1,5 @@
+import subprocess
+
 import pytest
 
 from termdeck.workspace.git import Git, GitError
@@ -38,3 +40,9 @@ def test_git_ignores_the_callers_variables_and_fails_in_one_line(top, monkeypatc
     assert Git(top).line("rev-parse", "--git-dir") == ".git"
     with pytest.raises(GitError, match=r"^git show failed: fatal: [^\n]*$"):
         Git(top).run("show", "absent")
+
+
+def test_an_empty_git_folder_is_no_checkout(tmp_path):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    (tmp_path / "web" / ".git").mkdir(parents=True)
+    assert workspace_root(tmp_path / "web") == tmp_path.resolve()
