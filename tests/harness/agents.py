@@ -135,7 +135,8 @@ def add_mcp_server(termdeck):
     arguments = [str(Path(__file__).parents[1] / "rig" / "mock_mcp.py"), str(folder)]
     with _changing(Path.home() / ".claude.json") as claude:
         notes = {"command": sys.executable, "args": arguments}
-        claude["projects"][str(folder)]["mcpServers"] = {"notes": notes}
+        # Not for the project: while any Codex has its sandbox up, /tmp has a `.git` and is that.
+        claude["mcpServers"] = {"notes": notes}
     with _changing(termdeck.paths.config.parent / "opencode" / "opencode.json") as opencode:
         opencode["mcp"] = {"notes": {"type": "local", "command": [sys.executable, *arguments]}}
         opencode["permission"]["notes_*"] = "ask"
