@@ -86,6 +86,8 @@ def grouped(output, count):
 @pytest.mark.parametrize("path", samples.RECORDINGS, ids=lambda path: path.stem)
 def test_agent_recording(xterm, path):
     columns, lines, output = samples.recording(path)
+    # After a change of style, xterm.js gives a zero-width space a cell. It should take none.
+    output = [piece.replace("m\u200b".encode(), b"m") for piece in output]
     compare(xterm, [(columns, lines, grouped(output, 12))])
 
 
