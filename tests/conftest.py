@@ -10,6 +10,7 @@ from hypothesis import HealthCheck, settings
 from termdeck.core.paths import Paths
 from tests.harness.agents import AGENT_SETTINGS
 from tests.harness.fuzzing import FUZZ_SEED, examples
+from tests.harness.machines import OtherMachine
 from tests.harness.product import Product
 from tests.harness.warm import Forks, Parent
 
@@ -104,3 +105,26 @@ def termdeck(kept_agent_settings, paths, tmp_path, monkeypatch, forks):
     yield product
     product.clean_up()
     assert "Traceback" not in product.log()
+
+
+@pytest.fixture
+def new_machine(termdeck, tmp_path_factory, forks):
+    """Makes another machine, which is not linked yet."""
+    made = []
+
+    def make(name, delay=0):
+        own_forks = forks and Forks(forks.parent, tmp_path_factory.mktemp("forks"))
+        made.append(OtherMachine(name, tmp_path_factory.mktemp(name), own_forks, delay))
+        return made[-1]
+
+    yield make
+    termdeck.clean_up()  # Or it would start their servers again.
+    for machine in made:
+        machine.clean_up()
+        assert "Traceback" not in machine.log()
+
+
+@pytest.fixture
+def lab(termdeck, new_machine):
+    """Another machine, which `termdeck` has a link to."""
+    return new_machine("lab").add_to(termdeck)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from termdeck.cli.printing import print_json, print_notice, print_result
 from termdeck.commands.declaration import Command
 from termdeck.commands.registry import Registry
+from termdeck.commands.routing import ON, routed
 from termdeck.core.control import Restarting, call_server, reach_server, working_folder
 from termdeck.core.paths import Paths
 
@@ -25,6 +26,8 @@ class CommandCall:
     ) -> None:
         self.registry, self.command, self.arguments, self.json = registry, command, arguments, json
         self.paths = Paths()
+        self.machine, _ = routed(self.paths, command, arguments)
+        """The other machine that it is meant for, if it is."""
 
     def present(self) -> int:
         if (self.command.own_json or not self.json) and (front := self._front()):
@@ -48,9 +51,11 @@ class CommandCall:
         on_item: Callable[[Any], None] = print_result,
     ) -> Any:
         command = self.registry[name]
-        if command.needs != "nothing":
+        if goes_afar := bool(self.machine and not command.local):
+            arguments = {**arguments, ON: self.machine}
+        if goes_afar or command.needs != "nothing":
             while True:
-                connection = reach_server(self.paths, start=command.needs == "server")
+                connection = reach_server(self.paths, goes_afar or command.needs == "server")
                 with suppress(Restarting):
                     return call_server(connection, name, arguments, on_item, print_notice)
         from termdeck.commands.dispatch import bound_handler

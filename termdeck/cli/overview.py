@@ -19,7 +19,7 @@ _SECTIONS = {
     "Projects": "init project worktree compare git review file",
     "Your own commands": "command scratch hooks",
     "Layout": "layout tab pane resize set-size",
-    "Setup": "config agents doctor completion server service backup",
+    "Setup": "machine config agents doctor completion server service backup",
 }
 _DETAIL = re.compile(r"[.;] |, and (?:print|name) |\.$")
 

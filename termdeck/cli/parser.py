@@ -13,6 +13,7 @@ from termdeck.cli import overview
 from termdeck.cli.call import CommandCall
 from termdeck.commands.declaration import Command, Param
 from termdeck.commands.registry import Registry
+from termdeck.commands.routing import ON, routed
 from termdeck.core.control import working_folder
 from termdeck.core.discovery import resolve
 from termdeck.core.errors import TermdeckError, UsageError
@@ -105,6 +106,8 @@ def _command(registry: Registry, command: Command) -> click.Command:
     if command.own_parser:
         return cast(click.Command, resolve(f"termdeck.cli.fronts.{command.module}:COMMAND"))
     params = [_parameter(param) for param in command.params]
+    if not (command.local or command.needs == "terminal"):
+        params.append(click.Option([f"--{ON}"], metavar="MACHINE", help="Do it on that machine."))
     if command.json:
         params.append(click.Option(["--json"], is_flag=True, help="Print JSON."))
     own = {param.name for param in command.params}
@@ -125,7 +128,10 @@ def _invoke(registry: Registry, command: Command, /, json: bool = False, **argum
     for name, value in click.get_current_context().meta.items():
         if name in arguments:  # A command that declares such an option takes it from either place.
             arguments[name] = arguments[name] or value
-    for param in command.params:
+    machine, _ = routed(Paths(), command, arguments)
+    if not machine:
+        arguments.pop(ON, None)
+    for param in () if machine else command.params:  # A path is one of that machine.
         if param.kind == "path" and (value := arguments[param.name]):
             arguments[param.name] = [*map(_absolute, value)] if param.many else _absolute(value)
     return CommandCall(registry, command, arguments, json).present()

@@ -3,19 +3,21 @@
 from termdeck.commands.context import Context
 from termdeck.config.sections.approvals import ApprovalSettings
 from termdeck.core.errors import TermdeckError
-from termdeck.deck.session import Session
 
 
-def calling_agent(context: Context) -> Session | None:
-    """The pane that the command was typed in, if that runs an agent, or what one has written."""
+def calling_agent(context: Context) -> str:
+    """The name of the pane that the command was typed in, if an agent or a plan's worker has it."""
+    if context.link:
+        return context.link.agent
     caller = context.deck.sessions.open.get(context.pane or "")
-    return caller if caller and (caller.is_agent or caller.record.worker) else None
+    return caller.name if caller and (caller.is_agent or caller.record.worker) else ""
 
 
 def check_may_approve(context: Context) -> None:
     caller = calling_agent(context)
-    if caller and not context.deck.settings[ApprovalSettings].from_agents:
+    allowed = context.deck.settings[ApprovalSettings].from_agents
+    if caller and not (allowed and (context.link is None or context.link.may_approve)):
         raise TermdeckError(
-            f"{caller.name} is an agent's pane, and approving is left to the user; "
+            f"{caller} is an agent's pane, and approving is left to the user; "
             "they can allow it with `approvals.from_agents` in the config"
         )

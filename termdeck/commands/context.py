@@ -12,6 +12,8 @@ from termdeck.core.overrides import adds_overrides
 from termdeck.core.paths import Paths
 
 if TYPE_CHECKING:
+    import asyncio
+
     from termdeck.config.settings import Settings
     from termdeck.deck.deck import Deck
     from termdeck.deck.tabs import Viewpoint
@@ -19,6 +21,23 @@ if TYPE_CHECKING:
 
 def _ignore(_item: object) -> None:
     pass
+
+
+@dataclass(frozen=True)
+class LinkCaller:
+    """A caller on another machine."""
+
+    agent: str
+    """The name of the agent's pane there that the command was typed in, if it was."""
+    may_approve: bool
+    """Whether that machine's settings let an agent approve."""
+    viewpoint: Viewpoint
+    inputs: asyncio.Queue[object]
+    """What it sends while the command runs."""
+    send: Callable[[object], int]
+    """Like `Context.progress`, and returns the item's size in bytes."""
+    before_results: Callable[[Callable[[], None]], None]
+    """Has a function called before any other command on this link returns."""
 
 
 @dataclass
@@ -31,6 +50,7 @@ class Context:
     client: Viewpoint | None = None
     """The focus of the attached client that calls; None for the command line."""
     read_only: bool = False
+    link: LinkCaller | None = None
     progress: Callable[[object], None] = field(default=_ignore)
     """Hands the caller one item of a stream, before the result. In the server: on the loop only."""
     notice: Callable[[str], None] = field(default=_ignore)
@@ -44,12 +64,12 @@ class Context:
 
     @property
     def viewpoint(self) -> Viewpoint:
-        return self.client or self.deck.tabs.viewpoint
+        return self.client or (self.link.viewpoint if self.link else self.deck.tabs.viewpoint)
 
     @property
     def pane(self) -> str | None:
         """The id of the session that the command was typed in."""
-        return None if self.client else self.env.get("TERMDECK_SESSION")
+        return None if self.client or self.link else self.env.get("TERMDECK_SESSION")
 
     def without_server(self) -> Context:
         """The same caller, for another process."""

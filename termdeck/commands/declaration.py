@@ -43,6 +43,8 @@ class Command(NamedTuple):
     """Its front module has a click command, `COMMAND`, to use in place of a generated one."""
     own_json: bool = False
     """Its front is called with `--json` too, and prints that itself."""
+    local: bool = False
+    """It is about this machine or this deck, so it takes no `--on` and never goes over a link."""
     module: str = ""
     """Its module's name in `declared/`, `handlers/` and `cli/fronts/`; the registry fills it in."""
 

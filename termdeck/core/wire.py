@@ -15,6 +15,8 @@ MESSAGE = 1
 """A JSON object."""
 BYTES = 2
 """Terminal input or output, relayed for a client that cannot pass its descriptor."""
+PIECE, LAST_PIECE = 3, 4
+"""Part of a message on a link between machines, after the number of its stream."""
 
 Frame = tuple[int, bytes]
 

@@ -36,6 +36,8 @@ class Deck:
         """Each is awaited before an agent is launched with a prompt, or sent a queued one."""
         self.before_answer: list[Callable[[Session], Awaitable[None]]] = []
         """Each is awaited before a session is sent the answer to a request."""
+        self.before_panes: list[Callable[[], Awaitable[None]]] = []
+        """Each is awaited as the server starts, before a pane with no session is removed."""
         self.events = Events(paths.server_log)
         self.store = StoreThread(database, self.events)
         self.keeper = KeeperLink(paths)

@@ -25,13 +25,21 @@ class Placement:
     """The session's first prompt, which a new tab is called after."""
 
 
+@dataclass(frozen=True)
+class Placed:
+    session: Session
+    viewpoint: Viewpoint
+    placement: Placement
+
+
 def place(deck: Deck, session: Session, viewpoint: Viewpoint, placement: Placement) -> None:
     tabs = deck.tabs
     anchor = placement.beside if tabs.holding(placement.beside) else tabs.focused(viewpoint)
-    deck.part(Projects).notice(session.record)
+    if not session.machine:
+        deck.part(Projects).notice(session.record)
     if placement.tab or anchor is None:
         tabs.add(session.id)
-    elif placement.split:
+    elif placement.split and not viewpoint.afar:
         tabs.add(session.id, (anchor, placement.split))
     else:
         area = (deck.part(Sizing).desk or viewpoint).area or UNSEEN_AREA
@@ -41,6 +49,7 @@ def place(deck: Deck, session: Session, viewpoint: Viewpoint, placement: Placeme
     deck.part(TabNames).settle(placement.prompt)
     if placement.focus:
         tabs.focus(viewpoint, session.id)
+    deck.events.emit(Placed(session, viewpoint, placement))
 
 
 def _own_tabs(

@@ -29,6 +29,8 @@ class Projects:
         self._deck = deck
         self.known: dict[str, Project] = {}
         """By id, oldest first."""
+        self.remote: dict[str, Project] = {}
+        """Those in which other machines have sessions. They have no folder here."""
         self._waiting: dict[str, SessionRecord] = {}
         self._registering: asyncio.Task[None] | None = None
         deck.tabs.project_of = self._of_pane
@@ -36,12 +38,18 @@ class Projects:
         deck.events.spawn(self._load())  # The tabs are called after them.
 
     def _of_pane(self, pane: str) -> str:
-        record = self._deck.sessions.records.get(pane)
+        sessions = self._deck.sessions
+        record = (
+            sessions.remote[pane].record if pane in sessions.remote else sessions.records.get(pane)
+        )
         return record.project if record else ""
+
+    def anywhere(self, id: str) -> Project | None:
+        return self.known.get(id) or self.remote.get(id)
 
     def shown(self, viewpoint: Viewpoint) -> Project | None:
         """None while it shows all projects."""
-        return self.known.get(self._deck.tabs.project(viewpoint))
+        return self.anywhere(self._deck.tabs.project(viewpoint))
 
     def in_use(self) -> list[Project]:
         """Those that have a pane, oldest first."""

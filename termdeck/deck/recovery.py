@@ -42,6 +42,8 @@ async def recover(deck: Deck, keeper_starting: int | None) -> None:
     last_keeper = await deck.store.run(load_document, _KEEPER_DOCUMENT)
     deck.events.listen(KeeperLost, lambda _: deck.events.spawn(_replace_keeper(deck)))
     await _reach_keeper(deck, keeper_starting)
+    for prepare in deck.before_panes:
+        await prepare()
     _match_panes_to_sessions(deck)
     deck.events.emit(Recovered())
     rebooted = _keeper_identity(deck) != last_keeper
@@ -76,9 +78,9 @@ def _keeper_identity(deck: Deck) -> str:
 def _match_panes_to_sessions(deck: Deck) -> None:
     """The last server may have died between storing a session and storing the layout."""
     panes = {pane for tab in deck.tabs for pane in tab.panes}
-    for pane in panes - deck.sessions.open.keys():
+    for pane in panes - deck.sessions.everywhere.keys():
         deck.tabs.remove(pane)
-    for session in deck.sessions:
+    for session in deck.sessions.everywhere.values():
         if session.id not in panes:
             deck.tabs.add(session.id)
     deck.part(TabNames).settle()

@@ -3,8 +3,10 @@
 import asyncio
 import os
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Protocol
 
 from termdeck.agents.profile import Profile
 from termdeck.core.session import HELPER_NAME, EndReason, SessionRecord, State, UsageLimit
@@ -35,9 +37,28 @@ class Stage(StrEnum):
     CLOSED = "closed"
 
 
+class Relay(Protocol):
+    """The way to a session of another machine."""
+
+    @property
+    def refusal(self) -> str:
+        """Why nothing reaches it now; empty while its link is up."""
+
+    def enter(self, inputs: Iterable[UserInput]) -> None: ...
+
+    def tell(self, data: bytes) -> None: ...
+
+    def resize(self, columns: int, lines: int) -> None: ...
+
+    def see(self) -> None: ...
+
+
 class Session:
     listed = True
-    """False for a popup, which nothing lists, watches or records."""
+    """False for a popup or another machine's session, which nothing here watches or records."""
+    machine = ""
+    """The other machine that it runs on. It then has a `relay`, and no `program`."""
+    relay: Relay | None = None
 
     def __init__(self, record: SessionRecord, profile: Profile, scrollback: int) -> None:
         self.record = record
@@ -185,6 +206,11 @@ class Session:
         return self.stage is Stage.ASLEEP
 
     @property
+    def pid(self) -> int | None:
+        """That of its program, on whichever machine that runs."""
+        return self.program.pid if self.program else None
+
+    @property
     def is_alive(self) -> bool:
         """Its program runs, or will as soon as it is needed."""
         return self.program is not None or self.held_input is not None
@@ -277,6 +303,10 @@ class PopupEffected(Effected):
     """The same of a popup's program. Only the clients listen to it."""
 
 
+class RemoteEffected(Effected):
+    """The same of a program on another machine. Only the clients listen to it."""
+
+
 @dataclass(frozen=True)
 class Typed:
     """Input went to a program, other than the reply to a query."""
@@ -339,6 +369,10 @@ class InputReleased:
 @dataclass(frozen=True)
 class Closed:
     session: Session
+
+
+class RemoteClosed(Closed):
+    """Another machine's session has left the deck."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -15,6 +16,7 @@ from termdeck.deck.session import (
     InputReleased,
     Printed,
     ScreenChanged,
+    Seen,
     Session,
     StateChanged,
     Typed,
@@ -30,12 +32,16 @@ NAME_LIMIT = 80
 
 
 class Sessions:
-    """Iterates over the open ones, oldest first. A closed session is only its record."""
+    """Iterates over this machine's open ones, oldest first. A closed session is only its record."""
 
     def __init__(self, store: StoreThread, events: Events, keeper: KeeperLink) -> None:
         self._store, self._events, self._keeper = store, events, keeper
         self.records: dict[str, SessionRecord] = {}
         self.open: dict[str, Session] = {}
+        self.remote: dict[str, Session] = {}
+        """The open ones of other machines. Each id is `MACHINE/ID`."""
+        self.everywhere: Mapping[str, Session] = ChainMap(self.remote, self.open)
+        """All that have a pane, this machine's first. It is for what shows or arranges panes."""
         self.input_guards: list[Callable[[Session, bytes], bool]] = []
         """Each says whether to keep this input from the session's program."""
 
@@ -52,6 +58,17 @@ class Sessions:
                 f"{record.name} is closed; `termdeck resume {record.id}` reopens it"
             )
         return self.open[record.id]
+
+    def with_pane(self, word: str) -> Session:
+        """Like `find`, but it may be another machine's, named as `MACHINE/SESSION`."""
+        machine, _, rest = word.partition("/")
+        there = {
+            one.id.partition("/")[2]: one for one in self.remote.values() if one.machine == machine
+        }
+        if not (rest and there):
+            return self.find(word)
+        records = [replace(one.record, id=id) for id, one in there.items()]
+        return there[find_record(records, rest).id]
 
     def running(self, word: str) -> Session:
         session = self.find(word)
@@ -77,7 +94,7 @@ class Sessions:
 
     def label(self, session_id: str) -> str:
         """Of an open or a closed session. A forgotten one has only its id."""
-        found = self.open.get(session_id) or self.records.get(session_id)
+        found = self.everywhere.get(session_id) or self.records.get(session_id)
         return found.label if found else session_id
 
     def free_name(self, stem: str) -> str:
@@ -121,11 +138,19 @@ class Sessions:
 
     def enter(self, session: Session, *inputs: UserInput) -> None:
         """Send what the user has typed. It wakes a sleeping agent, and waits for its input box."""
-        if session.held_input is None:
+        if session.relay:
+            session.relay.enter(inputs)
+        elif session.held_input is None:
             self.deliver(session, inputs)
-            return
-        for one in inputs:
-            self._events.emit(Wanted(session, one))
+        else:
+            for one in inputs:
+                self._events.emit(Wanted(session, one))
+
+    def see(self, session: Session) -> None:
+        if session.relay:
+            session.relay.see()
+        else:
+            self._events.emit(Seen(session))
 
     def deliver(self, session: Session, inputs: Iterable[UserInput]) -> None:
         screen = session.terminal.screen
@@ -147,11 +172,16 @@ class Sessions:
 
     def tell(self, session: Session, data: bytes) -> None:
         """Send what the user did not type: the reply to a query, or news of the focus."""
-        if session.program and data:
+        if session.relay and data:
+            session.relay.tell(data)
+        elif session.program and data:
             self._keeper.type(session.program.handle, data)
 
     def resize(self, session: Session, columns: int, lines: int) -> None:
         """A running program's screen follows when the resize comes back through the log."""
+        if session.relay:
+            session.relay.resize(columns, lines)
+            return
         record = session.record
         columns = max(columns, session.profile.least_columns)  # Its pane shows what fits.
         if (columns, lines) == (record.columns, record.lines) or not session.restored.is_set():

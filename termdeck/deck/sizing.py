@@ -3,11 +3,13 @@
 One client is the desk, and sizes all that it shows. Another becomes the desk when it is at least as
 large, or when someone types in a pane there. A small screen, such as a phone's, does not: it sizes
 only the pane that it types in, until the desk is used again.
+
+Another machine sizes a pane that no client here shows, or that it has typed in last.
 """
 
 from termdeck.deck.deck import Deck
 from termdeck.deck.layout import Rect
-from termdeck.deck.session import Closed, Session
+from termdeck.deck.session import Closed, RemoteClosed, Session
 from termdeck.deck.tabs import Viewpoint
 
 UNSEEN_AREA = Rect(0, 0, 160, 48)
@@ -21,7 +23,9 @@ class Sizing:
         self._deck, self._tabs = deck, deck.tabs
         self.desk: Viewpoint | None = None
         self._sized_by: dict[str, Viewpoint] = {}
-        deck.events.listen(Closed, lambda closed: self._sized_by.pop(closed.session.id, None))
+        self._sized_afar: dict[str, object] = {}
+        for kind in (Closed, RemoteClosed):
+            deck.events.listen(kind, lambda closed: self._sized_by.pop(closed.session.id, None))
 
     def look(self, viewpoint: Viewpoint) -> None:
         """Its client's screen has a new size."""
@@ -39,6 +43,8 @@ class Sizing:
             self._seat(viewpoint)
 
     def typed_in(self, viewpoint: Viewpoint, session: Session) -> None:
+        if self._sized_afar.pop(session.id, None):
+            self._tabs.changed()
         if viewpoint is self.desk:
             return
         if not _is_small(viewpoint):
@@ -67,9 +73,25 @@ class Sizing:
             grows = inside.width >= record.columns and inside.height >= record.lines
             others = (one for one in attached if one is not viewpoint and one.sizes_panes)
             may = grows and not any(self._shows(one, session) for one in others)
-        if may and inside.width > 0 and inside.height > 0:
+        if may and inside.width > 0 and inside.height > 0 and session.id not in self._sized_afar:
             self._sized_by[session.id] = viewpoint
             self._deck.sessions.resize(session, inside.width, inside.height)
+
+    def fit_afar(
+        self, viewer: object, session: Session, size: tuple[int, int], typed: bool
+    ) -> None:
+        if typed:
+            self._sized_afar[session.id] = viewer
+        shown_here = any(
+            one.sizes_panes and self._shows(one, session) for one in self._tabs.attached
+        )
+        if self._sized_afar.get(session.id, None if shown_here else viewer) is viewer:
+            self._deck.sessions.resize(session, *size)
+
+    def left_afar(self, viewer: object, session: Session) -> None:
+        if self._sized_afar.get(session.id) is viewer:
+            del self._sized_afar[session.id]
+            self._tabs.changed()
 
     def _seat(self, viewpoint: Viewpoint) -> None:
         if self.desk and _is_small(self.desk):

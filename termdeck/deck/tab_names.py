@@ -13,6 +13,7 @@ from termdeck.core.session import SessionRecord
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.projects import Projects
+from termdeck.deck.session import Session
 from termdeck.deck.tabs import Tab
 
 _TOPIC_WORDS = 2
@@ -46,17 +47,17 @@ class TabNames:
         if tab.name:
             return TabName("", tab.name)
         deck, home = self._deck, self._deck.tabs.home(tab)
-        if known := deck.part(Projects).known.get(project or home):
+        if known := deck.part(Projects).anywhere(project or home):
             place = known.name
         else:
-            place = one_line(os.path.basename(deck.sessions.records[tab.panes[0]].cwd)) or "/"
+            place = one_line(os.path.basename(self._first(tab).record.cwd)) or "/"
         return TabName(place, tab.topic or "")
 
     def settle(self, prompt: str = "") -> None:
         """Give each new tab its topic. `prompt` is the first prompt of the session that opens."""
         tabs = self._deck.tabs
         for tab in [one for one in tabs if one.topic is None]:
-            founder, home = self._deck.sessions.open[tab.panes[0]], tabs.home(tab)
+            founder, home = self._first(tab), tabs.home(tab)
             taken = {one.topic for one in tabs if tabs.home(one) == home and not one.name}
             topics = [] if founder.record.named else ["", _gist(prompt or founder.record.task)]
             tab.topic = next((one for one in topics if one not in taken), founder.name)
@@ -72,7 +73,10 @@ class TabNames:
     def _erase(self, erasure: Erasure) -> None:
         for tab in self._deck.tabs:
             if tab.quotes == erasure.session:
-                self._call_after(tab, self._deck.sessions.records[tab.panes[0]])
+                self._call_after(tab, self._first(tab).record)
+
+    def _first(self, tab: Tab) -> Session:
+        return self._deck.sessions.everywhere[tab.panes[0]]
 
     def _call_after(self, tab: Tab, record: SessionRecord) -> None:
         tab.topic, tab.quotes = record.name, ""

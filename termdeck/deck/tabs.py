@@ -46,6 +46,8 @@ class Viewpoint:
     """Someone can see the focused pane: its client's window is in front, and no view covers it."""
     one_project: bool = False
     """It shows only the project of the pane that has the focus."""
+    afar: bool = False
+    """It stands for a caller on another machine, who arranges the panes there and not here."""
 
     def copy(self) -> "Viewpoint":
         return replace(self, recent=list(self.recent), visiting=False)

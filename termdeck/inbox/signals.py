@@ -36,9 +36,21 @@ class Resolved:
     signal: Signal
 
 
+class RemoteRaised(Raised):
+    """Another machine's signal is new to this server. No rule or hook here acts on it."""
+
+
+class RemoteResolved(Resolved):
+    """Another machine's pending signal was decided, or is gone."""
+
+
 def new_signal(session: str, kind: SignalKind, text: str) -> Signal:
     id, takes = ID_PREFIX + secrets.token_hex(4), USUALLY_TAKES.get(kind, ())
     return Signal(id, session, kind, text, time.time(), takes=takes)
+
+
+def _by_age(signal: Signal) -> float:
+    return signal.created_at
 
 
 def _become(signal: Signal, other: Signal) -> None:
@@ -52,6 +64,8 @@ class Signals:
         self._signals: dict[str, Signal] = {}
         self._origins: dict[str, str] = {}
         self._pending: dict[str, Signal] = {}
+        self._remote: dict[str, Signal] = {}
+        """Those of other machines, as `MACHINE/ID`. Commands take their answers there."""
         self._deliveries: dict[str, Deliver] = {}
         self.deciding: set[str] = set()
         """The signals whose answer is on its way."""
@@ -60,14 +74,39 @@ class Signals:
 
     def pending(self) -> list[Signal]:
         """Longest wait first."""
-        return sorted(self._pending.values(), key=lambda signal: signal.created_at)
+        return sorted(self._pending.values(), key=_by_age)
+
+    def pending_everywhere(self) -> list[Signal]:
+        """With those of other machines."""
+        remote = (one for one in self._remote.values() if one.pending)
+        return sorted((*self._pending.values(), *remote), key=_by_age)
+
+    def recent_everywhere(self) -> list[Signal]:
+        """Newest first, with those of other machines."""
+        return sorted((*self._signals.values(), *self._remote.values()), key=_by_age)[::-1]
 
     def recent(self) -> list[Signal]:
         """Newest first."""
         return list(reversed(self._signals.values()))
 
     def get(self, id: str) -> Signal | None:
-        return self._signals.get(id)
+        return self._signals.get(id) or self._remote.get(id)
+
+    def take_remote(self, signal: Signal) -> None:
+        known = self._remote.setdefault(signal.id, signal)
+        was_pending = known.pending
+        _become(known, signal)
+        if known is signal:
+            self._deck.events.emit(RemoteRaised(signal))
+        elif was_pending and not signal.pending:
+            self._deck.events.emit(RemoteResolved(known))
+        self._deck.events.emit(Changed())
+
+    def forget_remote(self, id: str) -> None:
+        if (signal := self._remote.pop(id, None)) and signal.pending:
+            signal.pending, signal.decision = False, GONE
+            self._deck.events.emit(RemoteResolved(signal))
+        self._deck.events.emit(Changed())
 
     def origin(self, signal: Signal) -> str:
         return self._origins.get(signal.id, "")

@@ -1,4 +1,4 @@
-"""The server's socket: each connection runs one command, or attaches one terminal."""
+"""The server's socket: each connection runs one command, attaches one terminal, or is a link."""
 
 import asyncio
 import importlib
@@ -113,7 +113,7 @@ class ControlSocket:
                     f"the server is termdeck {__version__} and this is {request.get('version')}; "
                     "run `termdeck server restart` (programs keep running)"
                 )
-        arguments = request.get("attach", request.get("arguments"))
+        arguments = request.get("attach", request.get("link", request.get("arguments")))
         if not isinstance(arguments, dict):
             raise wire.WireError(_NEEDS)
         context = Context(self._deck.paths, *_caller(request), self._deck)
@@ -122,6 +122,12 @@ class ControlSocket:
 
             notice = await self._ignored(context)
             await attach(connection, context, arguments, self._registry, self._stopping, notice)
+            return
+        if "link" in request:
+            from termdeck.server.link import ServedLink
+
+            link = ServedLink(connection, context, self._registry, self._upgrade)
+            await link.serve(self._stopping)
             return
         context.progress = lambda item: connection.send(wire.message(item=item))
         context.notice = lambda text: connection.send(wire.message(notice=text))

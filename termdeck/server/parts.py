@@ -36,6 +36,7 @@ from termdeck.inbox.policy.enforcer import PolicyEnforcer
 from termdeck.inbox.signals import Signals
 from termdeck.layouts.memory import LayoutMemory
 from termdeck.layouts.worktrees import WorktreeLayouts
+from termdeck.machines.machines import Machines
 from termdeck.plans.comparison.candidates import Comparisons
 from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.driver.drivers import Drivers
@@ -156,6 +157,8 @@ PARTS = (
     # Sleep.
     Waking,
     SleepTimer,
+    # Other machines.
+    Machines,
     # Plans are last, so that their drivers stop first.
     Comparisons,
     Runs,

@@ -54,6 +54,8 @@ class UsageMeter:
     def __init__(self, deck: Deck) -> None:
         self._deck = deck
         self._figures: dict[str, Figures] = {}
+        self.remote: dict[str, Figures] = {}
+        """Those of other machines' sessions, as they were told."""
         self._shown: dict[str, Figures] = {}
         self._sampler: Sampler | None = None
         self._sampling = asyncio.Lock()
@@ -70,6 +72,8 @@ class UsageMeter:
         self._hot_since.pop(closed.session.id, None)
 
     def of(self, session_id: str) -> Figures:
+        if session_id in self.remote:
+            return self.remote[session_id]
         reading = self._reader.of(session_id)
         return replace(
             _with_spending(self._load(session_id), reading.spent), context=reading.context

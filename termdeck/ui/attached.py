@@ -11,7 +11,14 @@ from termdeck.commands.registry import Registry
 from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.deck.deck import Reloaded
 from termdeck.deck.events import Changed, Message
-from termdeck.deck.session import Closed, Effected, PopupEffected, ScreenChanged
+from termdeck.deck.session import (
+    Closed,
+    Effected,
+    PopupEffected,
+    RemoteClosed,
+    RemoteEffected,
+    ScreenChanged,
+)
 from termdeck.terminal import outer
 from termdeck.terminal.colours import OuterColours
 from termdeck.terminal.effects import Bell, Clipboard
@@ -76,7 +83,9 @@ class AttachedClient:
         client.listen(Reloaded, lambda _: self._restyle())
         client.listen(Effected, self._effected)
         client.listen(PopupEffected, self._effected)
+        client.listen(RemoteEffected, self._effected)
         client.listen(Closed, self._session_closed)
+        client.listen(RemoteClosed, self._session_closed)
         write(outer.ENTER + b"\x1b[?25l" + outer.QUERIES)
         self._lead()
         for feature in features:

@@ -91,7 +91,7 @@ class Client:
     @property
     def session(self) -> Session | None:
         """The one in the focused pane."""
-        return self.deck.sessions.open.get(self.deck.tabs.focused(self.viewpoint) or "")
+        return self.deck.sessions.everywhere.get(self.deck.tabs.focused(self.viewpoint) or "")
 
     @property
     def popup(self) -> Popup | None:
@@ -149,7 +149,7 @@ class Client:
         if session.guarded:
             self.say("this pane is read-only; take it over to type in it", error=True)
             return None
-        if session.listed:
+        if not isinstance(session, Popup):
             self.deck.part(Sizing).typed_in(self.viewpoint, session)
         self.deck.sessions.enter(session, event)
         if session.notice:

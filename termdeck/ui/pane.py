@@ -53,7 +53,7 @@ class Pane(View):
             last = max((y for y, row in enumerate(rows) if row.text.strip()), default=0)
             self.top = max(0, max(last, cursor[1] if cursor else 0) + 1 - height)
             rows = rows[self.top :]
-        self.cursor = (cursor[0], cursor[1] - self.top) if cursor and session.program else None
+        self.cursor = (cursor[0], cursor[1] - self.top) if cursor and session.pid else None
         if session.record.failure:
             rows = self._with_failure(rows, width, height)
         self._rows = rows
@@ -166,7 +166,7 @@ class Border(View):
         panes = tabs.panes_shown(viewpoint, tab) if tab else [session.id]
         words = {
             f"pane {panes.index(session.id) + 1} of {len(panes)}": len(panes) > 1,
-            "read-only": session.guarded and session.program,
+            "read-only": session.guarded and session.pid,
             "zoomed": viewpoint.zoomed == session.id,
         }
         modes = who.joined(*([("accent", word)] for word, holds in words.items() if holds))

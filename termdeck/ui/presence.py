@@ -1,7 +1,7 @@
 """Tell the deck what a client shows: the panes' sizes, the focus, and what has been seen."""
 
 from termdeck.config.sections.terminal import TerminalSettings
-from termdeck.deck.session import Seen, Session
+from termdeck.deck.session import Session
 from termdeck.deck.sizing import Sizing
 from termdeck.terminal import outer
 from termdeck.terminal.events import Focus
@@ -53,7 +53,7 @@ class Presence:
         looking = not client.popup and (session in self._root.bare or session in self._root.covered)
         client.viewpoint.looking = looking
         if session and looking and (session.unseen or session is not self._focused):
-            client.deck.events.emit(Seen(session))
+            client.deck.sessions.see(session)
         self._move_focus(session)
         self.follow_mouse_mode()
 

@@ -138,7 +138,8 @@ class Root(urwid.Widget):
         client, deck = self._client, self._client.deck
         placed: list[tuple[ScreenPart, Rect]] = []
         shown = {
-            deck.sessions.open[key]: r for key, r in deck.tabs.shown(client.viewpoint, area).items()
+            deck.sessions.everywhere[key]: r
+            for key, r in deck.tabs.shown(client.viewpoint, area).items()
         }
         self._panes = {session: self._parts(session) for session in shown}
         self.insides = {session: rect.inside() for session, rect in shown.items()}

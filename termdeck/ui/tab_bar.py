@@ -59,7 +59,7 @@ class TabBar(View):
             ShownTab(
                 number,
                 names.of(tab, project),
-                rolled_up(deck.sessions.open[pane] for pane in panes),
+                rolled_up(deck.sessions.everywhere[pane] for pane in panes),
                 tab is current,
                 tab_sync_mark(self.client, tab),
             )

@@ -81,5 +81,6 @@ _ALL = (
     Command("tab close", "Close every session in a tab.", (_TAB,)),
 )
 
-# The palette has each of the others already, as the action of a key.
-COMMANDS = tuple(one._replace(palette=one.name == "tab list") for one in _ALL)
+# The palette has each of the others already, as the action of a key. All are about this deck's
+# panes, whichever machine their sessions are on.
+COMMANDS = tuple(one._replace(palette=one.name == "tab list", local=True) for one in _ALL)

@@ -22,7 +22,7 @@ _STEPS = {"next": 1, "previous": -1}
 
 def _pane(context: Context, session: str | None = None) -> tuple[str, Tab]:
     deck = context.deck
-    pane = deck.sessions.find(session).id if session else deck.tabs.focused(context.viewpoint)
+    pane = deck.sessions.with_pane(session).id if session else deck.tabs.focused(context.viewpoint)
     tab = deck.tabs.holding(pane)
     if pane is None or tab is None:
         raise TermdeckError("there is no pane; start a session first")
@@ -44,7 +44,7 @@ def _beside(items: Sequence[T], item: T, which: str) -> T:
 
 
 async def focus(context: Context, session: str) -> None:
-    context.deck.tabs.focus(context.viewpoint, context.deck.sessions.find(session).id)
+    context.deck.tabs.focus(context.viewpoint, context.deck.sessions.with_pane(session).id)
 
 
 async def pane_focus(
@@ -186,7 +186,7 @@ async def tab_sync(context: Context, how: str | None, tab: int | None) -> str:
     synchronized, found = context.deck.part(SynchronizedInput), _tab(context, tab)
     on = how == "on" if how else found not in synchronized.tabs
     if on and (caller := calling_agent(context)):
-        raise TermdeckError(f"{caller.name} is an agent's pane; only the user shares their keys")
+        raise TermdeckError(f"{caller} is an agent's pane; only the user shares their keys")
     synchronized.switch(found, on)
     return "on" if on else "off"
 

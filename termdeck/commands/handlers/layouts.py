@@ -94,7 +94,7 @@ async def layout_accept(
     context: Context, name: str | None, cwd: str | None, code: str | None
 ) -> str:
     if caller := calling_agent(context):
-        raise TermdeckError(f"{caller.name} is an agent's pane, and only the user accepts a layout")
+        raise TermdeckError(f"{caller} is an agent's pane, and only the user accepts a layout")
     chosen = await _chosen(context, name, cwd)
     file = chosen.file
     if not file.from_repository:

@@ -162,7 +162,7 @@ def _check_is_user(context: Context) -> None:
     """A popup takes the user's keys, and a line runs with the user's rights, such as approving."""
     if caller := calling_agent(context):
         raise TermdeckError(
-            f"{caller.name} is an agent's pane, and commands and popups are left to the user; "
+            f"{caller} is an agent's pane, and commands and popups are left to the user; "
             "`termdeck new` starts a program"
         )
 

@@ -124,7 +124,9 @@ async def ls(context: Context, all: bool) -> list[dict[str, object]]:
     with suppress(TimeoutError):
         await asyncio.wait_for(context.deck.part(Progress).settled(), _FACTS_SECONDS)
     records = context.deck.sessions.records.values()
-    return _describe_all(context.deck, (record for record in records if all or not record.closed))
+    own = [record for record in records if all or not record.closed]
+    remote = () if context.link else context.deck.sessions.remote.values()
+    return _describe_all(context.deck, [*own, *(one.record for one in remote)])
 
 
 def describe(deck: Deck, record: SessionRecord) -> dict[str, object]:
@@ -138,7 +140,8 @@ def _describe_all(deck: Deck, records: Iterable[SessionRecord]) -> list[dict[str
 
 
 def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -> dict[str, object]:
-    session = deck.sessions.open.get(record.id)
+    session = deck.sessions.everywhere.get(record.id)
+    machine = session.machine if session else ""
     facts = session.facts if session else Facts(prompt=record.task)
     figures = deck.part(UsageMeter).of(record.id)
     return {
@@ -166,9 +169,9 @@ def _fields(deck: Deck, record: SessionRecord, tab: int | None, focused: bool) -
         "context": figures.context.as_json(),
         "ports": list(session.ports) if session else [],
         "asleep": bool(session and session.asleep),
-        "machine": None,
-        "pid": session.program.pid if session and session.program else None,
-        "cwd": record.cwd,
+        "machine": machine or None,
+        "pid": session.pid if session else None,
+        "cwd": record.cwd.removeprefix(f"{machine}:"),
         "image": record.image.name if record.image else None,
         "project": record.project or None,
         "conversation": record.conversation,

@@ -18,19 +18,23 @@ from termdeck.watch.watches import Watches
 async def signals(context: Context, pending: bool) -> list[dict[str, object]]:
     inbox = context.deck.part(Signals)
     await inbox.loaded
-    found = inbox.pending() if pending else reversed(inbox.recent())
+    if context.link:
+        found = inbox.pending() if pending else inbox.recent()[::-1]
+    else:
+        found = inbox.pending_everywhere() if pending else inbox.recent_everywhere()[::-1]
     listed = [_described(context.deck, signal) for signal in found]
     await context.deck.store.flush()  # What a caller has been told of must outlive a crash.
     return listed
 
 
 def _described(deck: Deck, signal: Signal) -> dict[str, object]:
-    record = deck.sessions.records.get(signal.session)
-    session = deck.sessions.open.get(signal.session)
+    session = deck.sessions.everywhere.get(signal.session)
+    record = session.record if session else deck.sessions.records.get(signal.session)
     facts = session.facts if session else Facts()
     return {
         **asdict(signal),
         "name": record.name if record else "",
+        "machine": signal.id.rpartition("/")[0] or None,
         "label": signal.caption or deck.sessions.label(signal.session),
         "project": facts.project or None,
         "branch": facts.branch or None,

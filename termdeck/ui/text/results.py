@@ -10,7 +10,7 @@ def result_lines(result: object, columns: Sequence[str] = ()) -> list[str]:
     if isinstance(result, list):
         return table(result, columns) if columns else [visible(str(item)) for item in result]
     if isinstance(result, dict):
-        return [f"{name}: {_cell(value)}" for name, value in result.items()]
+        return [f"{one_line(name)}: {_cell(value)}" for name, value in result.items()]
     return [] if result is None else visible(str(result)).split("\n")
 
 

@@ -1,0 +1,25 @@
+from termdeck.commands.context import Context, LinkCaller
+from termdeck.core.errors import UsageError
+from termdeck.inbox.signals import Signals
+from termdeck.machines.feed import Feed
+from termdeck.machines.screen_service import ScreenService
+
+
+def link_of(context: Context) -> LinkCaller:
+    if context.link is None:
+        raise UsageError("only another machine's server may call this")
+    return context.link
+
+
+async def machine_watch(context: Context) -> None:
+    link = link_of(context)
+    await context.deck.part(Signals).loaded
+    feed = Feed(context.deck, link.send)
+    link.before_results(feed.tell)
+    await feed.serve()
+
+
+async def machine_screen(context: Context, id: str) -> None:
+    link, session = link_of(context), context.deck.sessions.find(id)
+    await session.restored.wait()
+    await ScreenService(context.deck, session, link.send).serve(link.inputs)

@@ -1,0 +1,96 @@
+"""The other machines that this one has links to."""
+
+from __future__ import annotations
+
+import asyncio
+import secrets
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from termdeck.core.errors import TermdeckError
+from termdeck.core.machine import Machine, load_machine, machine_names
+from termdeck.core.text import one_line, suggestion
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed
+from termdeck.store.documents import load_document
+
+if TYPE_CHECKING:
+    from termdeck.machines.messages import Hello
+    from termdeck.machines.replica import Replica
+
+_CONNECTING_SECONDS = 20
+
+
+class Machines:
+    def __init__(self, deck: Deck) -> None:
+        self._deck = deck
+        self.replicas: dict[str, Replica] = {}
+        self.identity = secrets.token_hex(16)
+        """What tells this server from any other."""
+        deck.before_panes.append(self._load)
+        deck.cleanup.push_async_callback(self._hang_up)
+
+    def __getitem__(self, name: str) -> Replica:
+        if name not in self.replicas:
+            cure = f"{suggestion(name, self.replicas)}`termdeck machine list` lists them"
+            raise TermdeckError(f"no machine `{one_line(name)}`; {cure}")
+        return self.replicas[name]
+
+    async def reach(self, name: str, wake: bool = False) -> Replica:
+        """Once its link is up. With `wake`, one that is down is tried again first."""
+        from termdeck.machines.calls import Unreachable
+        from termdeck.machines.link import LinkState
+
+        replica = self[name]
+        link = replica.link
+        if wake:
+            link.reconnect()
+
+        def is_settled() -> bool:
+            if link.state is LinkState.UP:
+                return replica.is_current
+            return link.state is not LinkState.CONNECTING
+
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_CONNECTING_SECONDS):
+                await self._deck.events.until(is_settled, Changed)
+        if link.refusal:
+            raise Unreachable(f"{link.refusal}; nothing was sent")
+        return replica
+
+    def link(self, machine: Machine, remembered: dict[str, Any] | None = None) -> Replica:
+        from termdeck.machines.replica import Replica
+
+        self.replicas[machine.name] = replica = Replica(self._deck, machine, remembered or {})
+        replica.link.greeted = partial(self._greeted, replica)
+        return replica
+
+    async def unlink(self, name: str) -> None:
+        replica = self.replicas.pop(name)
+        await replica.link.close()
+        replica.forget()
+
+    def _greeted(self, replica: Replica, hello: Hello) -> None:
+        if hello.identity == self.identity:
+            raise TermdeckError("that is this machine's own server")
+        for other in self.replicas.values():
+            said = other.link.hello
+            if other is not replica and said and said.identity == hello.identity:
+                replica.link.hello = None
+                raise TermdeckError(f"that is the same server as `{other.name}`")
+        replica.follow(hello)
+
+    async def _load(self) -> None:
+        deck = self._deck
+        for name in machine_names(deck.paths):
+            from termdeck.machines.replica import document_of
+
+            remembered = await deck.store.run(load_document, document_of(name))
+            try:
+                self.link(load_machine(deck.paths, name), remembered)
+            except TermdeckError as error:
+                deck.events.report(error)
+
+    async def _hang_up(self) -> None:
+        await asyncio.gather(*(one.link.close() for one in self.replicas.values()))

@@ -1,0 +1,106 @@
+"""This end of `machine screen`: a mirror's rows come in, and its keys and its size go out."""
+
+import asyncio
+import base64
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+from termdeck.config.sections.terminal import TerminalSettings
+from termdeck.deck.deck import Deck
+from termdeck.deck.session import RemoteEffected, ScreenChanged, Session, UserInput
+from termdeck.machines.calls import RemoteCall, Unreachable
+from termdeck.machines.link import Link
+from termdeck.machines.messages import Call, Caller, Reply, checked
+from termdeck.machines.remote_terminal import FRAME_LIMIT, RemoteTerminal
+from termdeck.terminal.effects import Bell, Clipboard
+from termdeck.terminal.events import Key, Paste
+
+_COMMAND = "machine screen"
+
+
+class RemoteScreen:
+    """The `Relay` of one mirror."""
+
+    def __init__(self, deck: Deck, link: Link, session: Session, id_there: str) -> None:
+        self._deck, self._link, self._session, self._id = deck, link, session, id_there
+        self.terminal = RemoteTerminal(deck.settings[TerminalSettings].scrollback, self._looked_at)
+        self._call: RemoteCall | None = None
+        self._refused = False
+        """The far end has ended the call, so it is not made again until the link is new."""
+        self._undrawn = 0
+        self._size: tuple[int, int] | None = None
+        self._wants_history = False
+
+    @property
+    def refusal(self) -> str:
+        return self._link.refusal
+
+    def enter(self, inputs: Iterable[UserInput]) -> None:
+        if self.refusal:
+            raise Unreachable(f"{self.refusal}, so nothing was typed")
+        self._refused = False
+        self._send(typed=[_encoded(one) for one in inputs])
+
+    def tell(self, data: bytes) -> None:
+        self._send(told=_encoded(data))
+
+    def resize(self, columns: int, lines: int) -> None:
+        if self._size != (columns, lines):
+            self._size = columns, lines
+            self._send(size=self._size)
+
+    def see(self) -> None:
+        self._wants_history = True
+        self._send(seen=True, history=True)
+
+    def renew(self) -> None:
+        self._refused = False
+
+    def close(self) -> None:
+        self._refused = True
+        if self._call:
+            self._call.cancel()
+
+    def _looked_at(self) -> None:
+        if self._undrawn or not (self._refused or (self._call and self._call.is_open)):
+            # Later, so that the frame that is being drawn waits for nothing.
+            asyncio.get_running_loop().call_soon(self._acknowledge)
+
+    def _acknowledge(self) -> None:
+        if (call := self._opened()) and self._undrawn:
+            call.send(drawn=self._undrawn)
+        self._undrawn = 0
+
+    def _send(self, **input: object) -> None:
+        if not self.refusal and (call := self._opened()):
+            call.send(**input)
+
+    def _opened(self) -> RemoteCall | None:
+        if self._call and self._call.is_open:
+            return self._call
+        if self._refused or self.refusal or not self._link.offers(_COMMAND):
+            return None
+        self._call = self._link.open(Call(_COMMAND, {"id": self._id}, Caller()), FRAME_LIMIT)
+        self._call.on_reply, self._undrawn, self._refused = self._heard, 0, True
+        self._call.send(size=self._size, history=self._wants_history)
+        return self._call
+
+    def _heard(self, reply: Reply) -> None:
+        item, events = checked(reply.item, dict[str, Any]), self._deck.events
+        if "frame" in item:
+            self.terminal.apply(checked(item["frame"], dict[str, Any]))
+            self._undrawn += 1
+            events.emit(ScreenChanged(self._session))
+        elif "bell" in item:
+            events.emit(RemoteEffected(self._session, Bell(), replayed=False))
+        elif "clipboard" in item:
+            copied = Clipboard(checked(item["clipboard"], str))
+            events.emit(RemoteEffected(self._session, copied, replayed=False))
+
+
+def _encoded(one: UserInput) -> dict[str, object]:
+    if isinstance(one, Key):
+        return {"key": asdict(one)}
+    kind, data = ("paste", one.data) if isinstance(one, Paste) else ("data", one)
+    return {kind: base64.b64encode(data).decode()}

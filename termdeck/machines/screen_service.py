@@ -1,0 +1,97 @@
+"""The far end of `machine screen`: show a session to another machine, and take its keys."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+
+from termdeck.deck.deck import Deck
+from termdeck.deck.events import Changed, ClientDetached
+from termdeck.deck.session import Effected, ScreenChanged, Session, UserInput
+from termdeck.deck.sizing import Sizing
+from termdeck.machines.messages import Count, Side, checked
+from termdeck.machines.screen_sender import ScreenSender
+from termdeck.terminal.effects import Bell, Clipboard
+from termdeck.terminal.events import Key, Paste
+
+
+@dataclass(frozen=True)
+class TypedInput:
+    key: Key | None = None
+    paste: bytes | None = None
+    data: bytes = b""
+
+    @property
+    def input(self) -> UserInput:
+        return self.key or (self.data if self.paste is None else Paste(self.paste))
+
+
+@dataclass(frozen=True)
+class ScreenInput:
+    typed: list[TypedInput] = field(default_factory=list)
+    told: TypedInput | None = None
+    size: tuple[Side, Side] | None = None
+    drawn: Count = 0
+    seen: bool = False
+    history: bool = False
+    late: bool = False
+    """It was held up on the way, so its keys must not be typed."""
+
+
+class ScreenService:
+    def __init__(self, deck: Deck, session: Session, send: Callable[[object], int]) -> None:
+        self._deck, self._session, self._send = deck, session, send
+        self._sizing = deck.part(Sizing)
+        self._size: tuple[int, int] | None = None
+        self._sender = ScreenSender(lambda: session.terminal, lambda one: send({"frame": one}))
+
+    async def serve(self, inputs: asyncio.Queue[object]) -> None:
+        """Until it is cancelled."""
+        listen = self._deck.events.listen
+        with ExitStack() as undo:
+            undo.callback(self._sender.close)
+            undo.callback(self._sizing.left_afar, self, self._session)
+            undo.callback(listen(ScreenChanged, self._printed))
+            undo.callback(listen(Effected, self._effected))
+            undo.callback(listen(ClientDetached, lambda _: self._fit()))
+            while True:
+                self._take(checked(await inputs.get(), ScreenInput))
+
+    def _take(self, given: ScreenInput) -> None:
+        sessions, session = self._deck.sessions, self._session
+        if given.size:
+            self._size = given.size
+            self._fit()
+        if given.typed and not (given.late or session.guarded):
+            self._fit(typed=True)
+            self._sender.expect_echo()
+            sessions.enter(session, *(one.input for one in given.typed))
+            if session.notice:
+                session.notice = ""
+                self._deck.events.emit(Changed())
+        if given.told and not (given.late or session.guarded):
+            sessions.tell(session, given.told.data)
+        if given.seen:
+            sessions.see(session)
+        if given.history:
+            self._sender.send_history()
+        if given.drawn:
+            self._sender.drawn(given.drawn)
+
+    def _fit(self, typed: bool = False) -> None:
+        if self._size:
+            self._sizing.fit_afar(self, self._session, self._size, typed)
+            if self._session.program is None:  # No output will follow the resize.
+                self._sender.changed()
+
+    def _printed(self, event: ScreenChanged) -> None:
+        if event.session is self._session:
+            self._sender.changed()
+
+    def _effected(self, event: Effected) -> None:
+        if event.session is not self._session or event.replayed:
+            return
+        if isinstance(event.effect, Bell):
+            self._send({"bell": True})
+        elif isinstance(event.effect, Clipboard):
+            self._send({"clipboard": event.effect.text})
