@@ -62,6 +62,7 @@ bench: $(VENV)/has-test
 	$(BIN)/python -m tests.bench.deckbench
 	$(BIN)/python -m tests.bench.customizing
 	$(BIN)/python -m tests.bench.meter
+	$(BIN)/python -m tests.bench.machines
 
 docs: $(VENV)/has-run
 	$(BIN)/python -m termdeck.cli.manual

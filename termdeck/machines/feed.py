@@ -56,6 +56,7 @@ class Feed:
 
     def tell(self, whole: bool = False) -> None:
         self._stop_timer()
+        self._told_at = time.monotonic()
         sessions = {one.id: likeness_of(self._deck, one) for one in self._deck.sessions}
         recent = self._deck.part(Signals).recent()[::-1]
         waited = {id for id, fields in self._signals.items() if fields["pending"]}
@@ -67,7 +68,6 @@ class Feed:
         }
         self._sessions, self._signals = sessions, signals
         if whole or any(news.values()):
-            self._told_at = time.monotonic()
             self._send({name: part for name, part in {"whole": whole, **news}.items() if part})
 
 

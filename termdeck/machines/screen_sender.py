@@ -101,7 +101,7 @@ class ScreenSender:
         }
         told = self._settings.items()
         frame: dict[str, Any] = dict(one for one in settings.items() if one not in told)
-        numbering = (terminal, screen.columns, screen.lines)
+        numbering = (terminal, terminal.resizes)
         if numbering != self._numbering or top < self._top:
             frame["renumbered"] = True
             self._numbering, self._rows, self._missing = numbering, (), []

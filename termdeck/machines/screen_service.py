@@ -1,6 +1,7 @@
 """The far end of `machine screen`: show a session to another machine, and take its keys."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from termdeck.machines.messages import Count, Side, checked
 from termdeck.machines.screen_sender import ScreenSender
 from termdeck.terminal.effects import Bell, Clipboard
 from termdeck.terminal.events import Key, Paste
+
+_BELL_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class ScreenService:
         self._deck, self._session, self._send = deck, session, send
         self._sizing = deck.part(Sizing)
         self._size: tuple[int, int] | None = None
+        self._rang_at = 0.0
         self._sender = ScreenSender(lambda: session.terminal, lambda one: send({"frame": one}))
 
     async def serve(self, inputs: asyncio.Queue[object]) -> None:
@@ -91,7 +95,8 @@ class ScreenService:
     def _effected(self, event: Effected) -> None:
         if event.session is not self._session or event.replayed:
             return
-        if isinstance(event.effect, Bell):
+        if isinstance(event.effect, Bell) and time.monotonic() - self._rang_at > _BELL_SECONDS:
+            self._rang_at = time.monotonic()
             self._send({"bell": True})
         elif isinstance(event.effect, Clipboard):
             self._send({"clipboard": event.effect.text})

@@ -21,6 +21,7 @@ class Terminal:
     def __init__(self, columns: int, lines: int, scrollback: int = 10_000) -> None:
         columns, lines = max(1, columns), max(1, lines)
         self.screen = Screen(columns, lines, ScrollbackHistory(scrollback, columns))
+        self.resizes = 0
         self._splitter = Splitter()
         self._jump = JumpScroll(self.screen)
         self.screen.catch_up = self._jump.catch_up
@@ -61,7 +62,9 @@ class Terminal:
 
     def resize(self, columns: int, lines: int) -> None:
         """Reflow to a new size. Line numbers from before a change of width no longer hold."""
+        before = self.screen.columns, self.screen.lines
         self.screen.resize(max(1, lines), max(1, columns))
+        self.resizes += before != (self.screen.columns, self.screen.lines)
 
     def restart(self, note: str) -> None:
         """Make ready for another program: the output so far stays, above a divider."""
