@@ -102,6 +102,11 @@ class Signal(Particulars):
     caption: str = ""
     """The step and the agent that it is about, if it comes from a run."""
 
+    @property
+    def machine(self) -> str:
+        """The other machine that it comes from. This one makes the id, so that cannot be forged."""
+        return self.id.rpartition("/")[0]
+
     def for_the_record(self) -> "Signal":
         """A copy to store or to log. Only one that waits for an answer is kept as it was given."""
         words: dict[str, Any] = {name: recorded_text(getattr(self, name)) for name in TEXTS}

@@ -66,6 +66,10 @@ class Signals:
         self._pending: dict[str, Signal] = {}
         self._remote: dict[str, Signal] = {}
         """Those of other machines, as `MACHINE/ID`. Commands take their answers there."""
+        self._remote_pending: dict[str, Signal] = {}
+        self._arrivals: dict[str, float] = {}
+        self.link_refusals: dict[str, Callable[[], str]] = {}
+        """By machine: why no answer reaches it now, or "" while its link is up."""
         self._deliveries: dict[str, Deliver] = {}
         self.deciding: set[str] = set()
         """The signals whose answer is on its way."""
@@ -78,8 +82,7 @@ class Signals:
 
     def pending_everywhere(self) -> list[Signal]:
         """With those of other machines."""
-        remote = (one for one in self._remote.values() if one.pending)
-        return sorted((*self._pending.values(), *remote), key=_by_age)
+        return sorted((*self._pending.values(), *self._remote_pending.values()), key=_by_age)
 
     def recent_everywhere(self) -> list[Signal]:
         """Newest first, with those of other machines."""
@@ -92,9 +95,21 @@ class Signals:
     def get(self, id: str) -> Signal | None:
         return self._signals.get(id) or self._remote.get(id)
 
+    def refusal(self, signal: Signal) -> str:
+        return self.link_refusals[signal.machine]() if signal.id in self._remote_pending else ""
+
+    def arrival(self, signal: Signal) -> float:
+        """When a remote request came here as it now reads, by `time.monotonic`. Otherwise 0."""
+        return self._arrivals.get(signal.id, 0.0)
+
     def take_remote(self, signal: Signal) -> None:
         known = self._remote.setdefault(signal.id, signal)
         was_pending = known.pending
+        if not signal.pending:
+            self._remote_pending.pop(signal.id, None)
+            self._arrivals.pop(signal.id, None)
+        elif known is signal or known != signal:
+            self._remote_pending[signal.id], self._arrivals[signal.id] = known, time.monotonic()
         _become(known, signal)
         if known is signal:
             self._deck.events.emit(RemoteRaised(signal))
@@ -104,7 +119,8 @@ class Signals:
 
     def forget_remote(self, id: str) -> None:
         if (signal := self._remote.pop(id, None)) and signal.pending:
-            signal.pending, signal.decision = False, GONE
+            del self._remote_pending[id], self._arrivals[id]
+            signal.pending, signal.decision, signal.decided_at = False, GONE, time.time()
             self._deck.events.emit(RemoteResolved(signal))
         self._deck.events.emit(Changed())
 

@@ -6,11 +6,9 @@ from termdeck.core.project import project_holding
 from termdeck.core.signal import Signal
 from termdeck.core.text import one_line
 from termdeck.deck.projects import Projects
-from termdeck.inbox.signals import Signals
 from termdeck.ui import session_spans as who
-from termdeck.ui.badges import WAITING
 from termdeck.ui.client import Client
-from termdeck.ui.signal_actions import headline, run_of, sender, waited
+from termdeck.ui.signal_actions import headline, marked, run_of, sender, waited
 from termdeck.ui.text.spans import Line, clip, plain, spread, width, wrap
 
 INDENT = ("text", "  ")
@@ -28,11 +26,11 @@ class Asker(NamedTuple):
 
 
 def asker(client: Client, signal: Signal, room: int) -> Asker:
-    if session := client.deck.sessions.open.get(signal.session):
+    if session := client.deck.sessions.everywhere.get(signal.session):
         task = "" if session.caption or session.facts.task == session.topic else session.facts.task
-        twin = session.label.removeprefix(session.topic)
-        place = who.place(session, room)
-        return Asker(session.topic, twin, who.project(session), place, who.agent(session), task)
+        twin = f" #{session.twin}" if session.twin > 1 else ""
+        label, place = marked(signal, session.topic), who.place(session, room)
+        return Asker(label, twin, who.project(session), place, who.agent(session), task)
     if run := run_of(client, signal):
         project = project_holding(client.deck.part(Projects).known.values(), run.project)
         name: Line = [("accent", one_line(project.name if project else run.project))]
@@ -44,8 +42,7 @@ def asker(client: Client, signal: Signal, room: int) -> Asker:
 def card_head(client: Client, signal: Signal, columns: int) -> tuple[list[Line], Line]:
     """The lines above what is asked: label, project, branch and task. Then all that on one line."""
     one, room = asker(client, signal, columns - 2), columns - 2
-    deciding = signal.id in client.deck.part(Signals).deciding
-    shape = (WAITING.role, f"{'◌' if deciding else WAITING.shape} ")
+    shape = headline(client, signal)[0]
     age: Line = [("muted", f" {waited(client, signal):>3}")]
 
     def top(label: str, right: Line) -> Line:

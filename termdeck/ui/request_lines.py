@@ -7,6 +7,7 @@ from itertools import islice
 from termdeck.core.signal import Signal, Takes
 from termdeck.core.text import one_line, visible
 from termdeck.deck.session import Session
+from termdeck.inbox.signals import Signals
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
 from termdeck.ui.signal_actions import CHOICE_KEYS, denied_with
@@ -60,7 +61,10 @@ def request_lines(
 def _circumstances(client: Client, signal: Signal) -> str:
     record = client.deck.sessions.records.get(signal.session)
     folder = record and one_line(abbreviated(record.with_typed_agent().cwd, client.context.env))
+    if mirror := client.deck.sessions.remote.get(signal.session):
+        folder = mirror.record.cwd.partition(":")[2]
     facts = [
+        f"on {signal.machine}" if signal.machine else "",
         f"in {folder}" if folder else "",
         f"subagent {one_line(signal.subagent)}" if signal.subagent else "",
         "" if signal.tool == signal.text else one_line(signal.tool),
@@ -70,7 +74,9 @@ def _circumstances(client: Client, signal: Signal) -> str:
 
 
 def _cautions(client: Client, signal: Signal) -> Iterator[Line]:
-    if not (signal.takes or signal.choices):
+    if refusal := client.deck.part(Signals).refusal(signal):
+        yield [("warning", f"! It cannot be answered now, and may be over: {refusal}.")]
+    elif not (signal.takes or signal.choices):
         yield [("warning", "! No rule knows this dialog, so it has to be answered in its pane.")]
     elif signal.changed:
         yield [
@@ -103,7 +109,9 @@ def detail_lines(signal: Signal, width: int) -> Iterator[Line]:
 
 def outcome(signal: Signal) -> str:
     when = time.strftime("%H:%M", time.localtime(signal.decided_at))
-    who = {"": "", "pane": " in its pane"}.get(signal.decided_by, f" by {signal.decided_by}")
+    by = signal.decided_by
+    whose = f"{signal.machine}'s " if signal.machine and by != "user" else ""
+    who = {"": "", "pane": " in its pane"}.get(by, f" by {whose}{by}")
     return f"{signal.decision.replace('-', ' ')}{who} at {when}"
 
 

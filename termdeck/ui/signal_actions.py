@@ -1,12 +1,16 @@
 """How a signal reads, and what its keys do, in the sidebar and the inbox alike."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from functools import partial
 
 from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.machine import qualified
 from termdeck.core.run import Run
 from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.core.text import age, one_line
+from termdeck.deck.events import Changed
 from termdeck.inbox.answers import may_be_password
 from termdeck.inbox.signals import Signals
 from termdeck.plans.runs import Runs
@@ -49,13 +53,27 @@ def deny_word(signal: Signal) -> str:
     return "dismiss" if signal.kind is SignalKind.QUESTION else "no"
 
 
+def marked(signal: Signal, name: str) -> str:
+    """The machine comes first, where no cut reaches it and no words of its own can stand."""
+    return qualified(signal.machine, name) if signal.machine else name
+
+
 def sender(client: Client, signal: Signal) -> str:
+    return marked(signal, _sender_name(client, signal))
+
+
+def _sender_name(client: Client, signal: Signal) -> str:
     if signal.caption:
         step, dot, agent = signal.caption.rpartition(" · ")
         return f"{one_line(step, _LONGEST_TITLE)}{dot}{one_line(agent, _LONGEST_TITLE)}"
     if run := run_of(client, signal):
         return one_line(run.title, _LONGEST_TITLE)
-    return client.deck.sessions.label(signal.session)
+    return client.deck.sessions.label(signal.session).removeprefix(marked(signal, ""))
+
+
+def dimmed_if_cut_off(client: Client, signal: Signal, line: Line) -> Line:
+    is_cut_off = client.deck.part(Signals).refusal(signal)
+    return [("muted", text) for _, text in line] if is_cut_off else line
 
 
 def _request_verb(signal: Signal) -> str:
@@ -70,7 +88,8 @@ def _request_verb(signal: Signal) -> str:
 
 
 def denied_with(client: Client, signal: Signal) -> list[Signal]:
-    return [one for one in client.deck.part(Signals).pending() if one.id in signal.also_denies]
+    others = map(client.deck.part(Signals).get, signal.also_denies)
+    return [one for one in others if one and one.pending]
 
 
 def headline(client: Client, signal: Signal, room: int = 80) -> Line:
@@ -80,6 +99,8 @@ def headline(client: Client, signal: Signal, room: int = 80) -> Line:
         verb = verb if cells(sender(client, signal) + verb) + 3 <= room else "asks"
     if signal.id in client.deck.part(Signals).deciding:
         shape, verb = "◌", "is being told"
+    elif client.deck.part(Signals).refusal(signal):
+        role, shape, verb = "muted", "⊘", "is offline"
     elif signal.decision:
         role, shape, verb = "muted", "·", signal.decision.replace("-", " ")
     elif role == "warning" and not signal.pending:
@@ -128,7 +149,7 @@ class SignalAnswers:
     def actions(self, signal: Signal) -> dict[str, Handler]:
         client = self._client
         actions: dict[str, Handler] = {}
-        if signal.session in client.deck.sessions.open:
+        if signal.session in client.deck.sessions.everywhere:
             actions["open"] = partial(client.show_session, signal.session)
         elif its_run := run_of(client, signal):
             from termdeck.ui.views.plans.runs import open_run
@@ -160,6 +181,9 @@ class SignalAnswers:
         if ticked:
             labels = "\n".join(signal.choices[place] for place in sorted(ticked))
             actions["approve"] = partial(run, "answer", text=labels)
+        if refusal := self._signals.refusal(signal):
+            refuse = partial(client.say, f"{refusal}; nothing was sent", True)
+            return {name: act if name == "open" else refuse for name, act in actions.items()}
         return actions
 
     def confirm_unseen(self, signal: Signal, approve: Handler) -> None:
@@ -188,17 +212,35 @@ class SignalAnswers:
         spend_key(self._client)
         # The signal's own age counts too: the key may have been on its way before it arrived.
         raised = time.monotonic() - (time.time() - signal.created_at)
+        raised = self._signals.arrival(signal) or raised
         SettleGuard(self._client).run_if_settled(
             lambda: self._client.spawn(self._give(signal, command, **arguments)), raised
         )
 
     async def _give(self, signal: Signal, command: str, **arguments: object) -> None:
-        self._given.add(signal.id)
+        with self._on_its_way(signal) if signal.machine else nullcontext():
+            self._given.add(signal.id)
+            try:
+                await self._client.call(command, request=signal.id, **arguments)
+            except TermdeckError:
+                self._given.discard(signal.id)
+                raise
+
+    @contextmanager
+    def _on_its_way(self, signal: Signal) -> Iterator[None]:
+        """The other machine lets only one answer through too, but it says so a round trip later."""
+        deciding, events = self._signals.deciding, self._client.deck.events
+        if refusal := self._signals.refusal(signal):
+            raise TermdeckError(f"{refusal}; nothing was sent")
+        if signal.id in deciding:
+            raise TermdeckError(f"{signal.id} is being answered already; nothing more was sent")
+        deciding.add(signal.id)
+        events.emit(Changed())
         try:
-            await self._client.call(command, request=signal.id, **arguments)
-        except TermdeckError:
-            self._given.discard(signal.id)
-            raise
+            yield
+        finally:
+            deciding.discard(signal.id)
+            events.emit(Changed())
 
     def _ask(self, signal: Signal, title: str, command: str, argument: str) -> None:
         from termdeck.prompts.drafts import ComposerDrafts
@@ -213,7 +255,7 @@ class SignalAnswers:
                 client.open(Ask(client, title, accept, text))
                 client.say(str(error), True)
             except TermdeckError as error:
-                session = client.deck.sessions.open.get(signal.session)
+                session = client.deck.sessions.everywhere.get(signal.session)
                 if not text.strip() or may_be_password(session, signal):
                     raise
                 client.deck.part(ComposerDrafts).rescue(signal.session, text)

@@ -19,7 +19,13 @@ from termdeck.ui.feature import Feature
 from termdeck.ui.panel import Item, Panel, Rank
 from termdeck.ui.request_card import INDENT, card_head
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.signal_actions import SignalAnswers, choice_hints, deny_word, headline
+from termdeck.ui.signal_actions import (
+    SignalAnswers,
+    choice_hints,
+    deny_word,
+    dimmed_if_cut_off,
+    headline,
+)
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, clip, spread, wrap
 
@@ -50,22 +56,27 @@ class SignalsPanel(Panel):
         return self._answers.ended(key)
 
     def remark(self) -> Line:
-        count = len(self.client.deck.part(Signals).pending())
+        count = len(self.client.deck.part(Signals).pending_everywhere())
         return [(WAITING.role, f"{WAITING.shape}{count}")] if count else []
 
     def items(self, width: int) -> list[Item]:
         """Requests, then the sessions in trouble, then what has happened lately."""
         deck, signals = self.client.deck, self.client.deck.part(Signals)
-        pending = signals.pending()
+        pending = signals.pending_everywhere()
         troubled = [one for one in _wanting(self.client) if one.attention in _TROUBLES]
         listed = {one.id for one in troubled}
-        past = (one for one in signals.recent() if not one.pending and one.session not in listed)
+        past = (
+            one
+            for one in signals.recent_everywhere()
+            if not one.pending and one.session not in listed
+        )
         recent = list(islice(past, _PAST_SHOWN))
         # A run has no session whose state could show its failure.
         failures = [
             one
             for one in recent
-            if one.kind is SignalKind.FAILED and one.session not in deck.sessions.records
+            if one.kind is SignalKind.FAILED
+            and not (one.session in deck.sessions.records or one.session in deck.sessions.remote)
         ]
         history = [] if pending else [one for one in recent if one not in failures]
         return [
@@ -118,13 +129,17 @@ class SignalsPanel(Panel):
             buttons.append(("deny", deny_word(signal)))
         head, brief = card_head(client, signal, width)
         lines = [*head, *([INDENT, *line] for line in body)]
+        if client.deck.part(Signals).refusal(signal):
+            lines.append([INDENT, ("muted", f"no link to {signal.machine}")])
+            buttons, words = [], _REVIEW_BUTTONS
+        dimmed = partial(dimmed_if_cut_off, client, signal)
         return Item(
             signal.id,
-            lines,
+            [*map(dimmed, lines)],
             actions,
             buttons,
             rank=Rank.REQUEST,
-            brief=brief,
+            brief=dimmed(brief),
             session=signal.session,
             hints=choice_hints(signal) if words is _BUTTONS else (),
         )
@@ -164,7 +179,7 @@ def _inbox(client: Client, start: Signal | None = None) -> None:
 
 def _wanting(client: Client) -> list[Session]:
     """The most urgent come first, and among those the longest wait."""
-    wanting = [one for one in client.deck.sessions if one.attention]
+    wanting = [one for one in client.deck.sessions.everywhere.values() if one.attention]
     return sorted(wanting, key=lambda one: (-badge(one).urgency, one.state_since))
 
 
@@ -183,7 +198,7 @@ def _next_waiting(client: Client) -> None:
     if ahead:
         _laps[client] = [*lap, visit(ahead[0])]
         client.show_session(ahead[0].id)
-    elif client.deck.part(Signals).pending():
+    elif client.deck.part(Signals).pending_everywhere():
         _inbox(client)  # A plan's gate has no pane.
     else:
         client.say("no agent waits for you, and none has finished unseen")

@@ -23,6 +23,7 @@ from termdeck.ui.signal_actions import (
     SignalAnswers,
     choice_hints,
     deny_word,
+    dimmed_if_cut_off,
     headline,
     run_of,
     sender,
@@ -56,6 +57,7 @@ class Inbox(ListView):
         self._from_sidebar = start is not None
         self._selected = start or next(iter(self._listed()), None)
         self._was_pending = bool(self._selected and self._selected.pending)
+        self._arrival = self._signals.arrival(self._selected) if self._selected else 0.0
         self._answers = SignalAnswers(client)
         self._seen_request = False
         """The end of the selected request's text has been on the screen."""
@@ -76,19 +78,21 @@ class Inbox(ListView):
         return not any(self.client.keymap.action(mode, key) for mode in others)
 
     def _listed(self) -> list[Signal]:
-        past = (signal for signal in self._signals.recent() if not signal.pending)
-        return self._signals.pending() or list(islice(past, _PAST_SHOWN))
+        past = (signal for signal in self._signals.recent_everywhere() if not signal.pending)
+        return self._signals.pending_everywhere() or list(islice(past, _PAST_SHOWN))
 
     def _follow(self) -> None:
         """Move on when the selected request is over, or when the first one arrives."""
-        pending, selected = self._signals.pending(), self._selected
+        pending, selected = self._signals.pending_everywhere(), self._selected
         if selected and selected.pending:
+            if self._signals.arrival(selected) != self._arrival:  # Its words have changed.
+                self._select(selected)
             return
         answered = selected is not None and self._answers.ended(selected.id)
         refused = self.client.message and self.client.message.error  # Do not replace that error.
         if selected and self._was_pending and not answered and not refused:
             self.client.say(f"that request is over: {outcome(selected)}")
-        session = self.client.deck.sessions.open.get(selected.session) if selected else None
+        session = self.client.deck.sessions.everywhere.get(selected.session) if selected else None
         own = [one for one in pending if session and one.session == session.id]
         if answered and not own and session and session.state is State.BLOCKED:
             return  # Its next question is still being read.
@@ -109,6 +113,7 @@ class Inbox(ListView):
         self._selected, self._details.top = signal, 0
         self._seen_request = self._seen_details = False
         self._was_pending = bool(signal and signal.pending)
+        self._arrival = self._signals.arrival(signal) if signal else 0.0
 
     # --- Drawing ---
 
@@ -133,7 +138,7 @@ class Inbox(ListView):
         return next((at for at, one in enumerate(self._shown) if one is self._selected), 0)
 
     def heading(self, width: int) -> list[Line]:
-        waiting = len(self._signals.pending())
+        waiting = len(self._signals.pending_everywhere())
         remark = (
             ("warning", f"{waiting} waiting") if waiting else ("muted", "nothing waits for you")
         )
@@ -156,7 +161,7 @@ class Inbox(ListView):
     def _previewed(self) -> Previewed | None:
         if (signal := self._selected) is None:
             return None
-        session = self.client.deck.sessions.open.get(signal.session)
+        session = self.client.deck.sessions.everywhere.get(signal.session)
         title: Line = [("strong", sender(self.client, signal))]
         details = (signal.detail, signal.plan, signal.diff)
         return Previewed(
@@ -180,7 +185,7 @@ class Inbox(ListView):
 
     def _context(self, signal: Signal, width: int, room: int) -> list[Line]:
         """What led to the request. It shrinks, so that the request itself stays on the screen."""
-        session = self.client.deck.sessions.open.get(signal.session)
+        session = self.client.deck.sessions.everywhere.get(signal.session)
         if not (session and signal.pending):
             return []
         share = 6 if signal.diff or signal.plan else 2
@@ -202,6 +207,7 @@ class Inbox(ListView):
             [("accent", "▌" if chosen else " "), ("key", f"{lead[:1]:<2}"), *line]
             for lead, line in zip((spelled(key), ""), lines, strict=False)
         ]
+        marked = [dimmed_if_cut_off(self.client, signal, line) for line in marked]
         return [layered(line, "selected") if chosen else line for line in marked]
 
     # --- Input ---
@@ -210,6 +216,8 @@ class Inbox(ListView):
         signal = self._selected
         choosing = choice_hints(signal) if signal else []
         moving = [("↑↓", "request")] if len(self._listed()) > 1 else []
+        if signal and self._signals.refusal(signal):
+            return [*moving, *super().hints()[-1:]]
         words = {"review": "more"}
         if signal:
             words |= {
@@ -241,6 +249,7 @@ class Inbox(ListView):
         signal = self._selected
         if signal and (act := self._answers.actions(signal).get(action)):
             approves = action in ("approve", "always") and signal.kind is SignalKind.APPROVAL
+            approves = approves and not self._signals.refusal(signal)
             if approves and not self._seen_request:
                 return self._point_below
             if approves and not self._seen_details:
@@ -285,7 +294,7 @@ class Inbox(ListView):
         self.client.open(Picker(self.client, "Find a request", entries))
 
     def _place_of(self, signal: Signal) -> str:
-        session = self.client.deck.sessions.open.get(signal.session)
+        session = self.client.deck.sessions.everywhere.get(signal.session)
         return f"{session.facts.project} {session.facts.branch}" if session else ""
 
     def _pick(self, signal: Signal, was_pending: bool) -> None:

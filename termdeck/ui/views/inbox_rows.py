@@ -73,19 +73,19 @@ class RequestRows:
 
     def _label(self, signal: Signal, room: int) -> Line:
         role = "strong" if signal.pending else "text"
-        session = self._client.deck.sessions.open.get(signal.session)
+        session = self._client.deck.sessions.everywhere.get(signal.session)
         if session and not signal.caption:
             return who.label(session, room, role)
         return clip([(role, sender(self._client, signal))], room)
 
     def _project(self, signal: Signal) -> Line:
-        if session := self._client.deck.sessions.open.get(signal.session):
+        if session := self._client.deck.sessions.everywhere.get(signal.session):
             return who.project(session)
         run = run_of(self._client, signal)
         return [("accent", one_line(os.path.basename(run.project)))] if run else []
 
     def _place(self, signal: Signal, room: int) -> Line:
-        session = self._client.deck.sessions.open.get(signal.session)
+        session = self._client.deck.sessions.everywhere.get(signal.session)
         return who.place(session, room) if session else clip(self._project(signal), room)
 
     def _what(self, signal: Signal) -> Line:

@@ -4,6 +4,7 @@ from functools import partial
 
 from termdeck.core.signal import Signal, SignalKind, Takes
 from termdeck.deck.session import Session
+from termdeck.inbox.signals import Signals
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint, key_of, spelled
 from termdeck.ui.screen_part import Handler
@@ -17,6 +18,7 @@ class ShownRequest:
         self.answers, self.guard = SignalAnswers(client), SettleGuard(client)
         self._session: Session | None = None
         self._signal: Signal | None = None
+        self._signals, self._arrival = client.deck.part(Signals), 0.0
         self._seen_text = self._seen_details = self._is_elsewhere = False
 
     def selection_lost(self) -> None:
@@ -31,18 +33,19 @@ class ShownRequest:
         if self._is_elsewhere:
             self._is_elsewhere = False
             self.guard.note_change()
-        if signal is not self._signal:
+        arrival = self._signals.arrival(signal) if signal else 0.0
+        if signal is not self._signal or arrival != self._arrival:
             self._seen_text = self._seen_details = False
             if signal and session is self._session:
                 self.guard.note_change()
-        self._session, self._signal = session, signal
+        self._session, self._signal, self._arrival = session, signal, arrival
         self._seen_text |= text
         self._seen_details |= details
 
     def handler(self, signal: Signal, action: str) -> Handler | None:
         act = self.answers.actions(signal).get(action) if action != "open" else None
-        if act is None:
-            return None
+        if act is None or self._signals.refusal(signal):
+            return act
         if signal is not self._signal:
             return partial(self._refuse, "that request has not been on the screen")
         if action in ("approve", "always") and signal.kind is SignalKind.APPROVAL:
@@ -54,6 +57,8 @@ class ShownRequest:
         return partial(self.guard.run_if_settled, act)
 
     def hints(self, signal: Signal) -> list[Hint]:
+        if self._signals.refusal(signal):
+            return []
         ticks, possible = Takes.SEVERAL in signal.takes, self.answers.actions(signal)
         words = {"deny": deny_word(signal), "approve": "send" if ticks else "once"}
         words |= {"approve": "approve", "reason": "send back"} if signal.plan else {}
