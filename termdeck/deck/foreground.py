@@ -1,8 +1,10 @@
 """What a session is doing right now, as the system sees it."""
 
 import asyncio
+from contextlib import suppress
 
 from termdeck.core.errors import TermdeckError
+from termdeck.core.machine import qualified
 from termdeck.core.session import State
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
@@ -24,6 +26,9 @@ async def why_busy(deck: Deck, session: Session) -> str:
     """What closing it would cut short, as in "NAME is busy with vim". Empty when nothing."""
     from termdeck.deck.processes import jobs_of
 
+    if session.relay:
+        busy = (await session.relay.foreground()).busy
+        return busy and qualified(session.machine, busy)
     if (program := session.program) is None:
         return ""
     if session.is_agent:
@@ -41,8 +46,13 @@ async def why_busy(deck: Deck, session: Session) -> str:
 
 
 async def current_folder(deck: Deck, session: Session) -> str:
+    """That of another machine's session is `MACHINE:PATH`."""
     from termdeck.deck.processes import folder_of
 
+    if session.relay and not session.is_agent:
+        with suppress(TermdeckError):
+            if there := (await session.relay.foreground()).folder:
+                return f"{session.machine}:{there}"
     if (program := session.program) and not session.is_agent:
         for pid in filter(None, [await foreground_job(deck, session), program.pid]):
             if folder := await asyncio.to_thread(folder_of, pid):

@@ -36,19 +36,20 @@ class Labels:
     def _look(self, _changed: Changed) -> None:
         """A session keeps its number for as long as it keeps its topic."""
         sessions = self._deck.sessions
-        before, self._topics = self._topics, {one.id: one.topic for one in sessions.open.values()}
+        shown = sessions.open | sessions.remote
+        before, self._topics = self._topics, {id: one.placed_topic for id, one in shown.items()}
         if self._topics == before:
             return
         topics = self._topics
         kept = {id for id in topics if topics[id] == before.get(id)}
-        taken = {(topics[id], sessions.open[id].twin) for id in kept}
-        for session in (one for one in sessions if one.id not in kept):
+        taken = {(topics[id], shown[id].twin) for id in kept}
+        for session in (one for one in shown.values() if one.id not in kept):
             topic = topics[session.id]
             session.twin = next(number for number in count(1) if (topic, number) not in taken)
             taken.add((topic, session.twin))
             if (
                 session.is_agent
-                and not session.record.worker
+                and not (session.record.worker or session.machine)
                 and topic not in (session.name, session.profile.name)
             ):
                 sessions.update(session.record, topic=topic)

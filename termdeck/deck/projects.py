@@ -52,9 +52,9 @@ class Projects:
         return self.anywhere(self._deck.tabs.project(viewpoint))
 
     def in_use(self) -> list[Project]:
-        """Those that have a pane, oldest first."""
+        """Those that have a pane, oldest first, and then those of other machines."""
         used = {session.record.project for session in self._deck.sessions}
-        return [project for project in self.known.values() if project.id in used]
+        return [*(one for one in self.known.values() if one.id in used), *self.remote.values()]
 
     def shows(self, viewpoint: Viewpoint, folder: str) -> bool:
         """Whether what happened in `folder` belongs on that client's screen."""

@@ -3,12 +3,13 @@
 import asyncio
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
 from termdeck.agents.profile import Profile
+from termdeck.core.machine import qualified
 from termdeck.core.session import HELPER_NAME, EndReason, SessionRecord, State, UsageLimit
 from termdeck.core.text import one_line
 from termdeck.deck.facts import Attention, Facts
@@ -37,6 +38,16 @@ class Stage(StrEnum):
     CLOSED = "closed"
 
 
+@dataclass(frozen=True)
+class Foreground:
+    """What another machine says that one of its sessions is doing right now."""
+
+    folder: str = ""
+    busy: str = ""
+    runs: bool = False
+    """One of the programs that were asked about has its terminal."""
+
+
 class Relay(Protocol):
     """The way to a session of another machine."""
 
@@ -51,6 +62,8 @@ class Relay(Protocol):
     def resize(self, columns: int, lines: int) -> None: ...
 
     def see(self) -> None: ...
+
+    async def foreground(self, programs: Sequence[str] = ()) -> Foreground: ...
 
 
 class Session:
@@ -137,11 +150,20 @@ class Session:
     @property
     def label(self) -> str:
         """What to call it, wherever a person reads. No two open sessions have the same."""
-        return self.topic if self.twin == 1 else f"{self.topic} #{self.twin}"
+        return self.placed_topic if self.twin == 1 else f"{self.placed_topic} #{self.twin}"
+
+    @property
+    def placed_topic(self) -> str:
+        return qualified(self.machine, self.topic) if self.machine else self.topic
+
+    @property
+    def offline(self) -> str:
+        """Why its machine is out of reach, if it is."""
+        return self.relay.refusal if self.relay else ""
 
     @property
     def topic(self) -> str:
-        """Its label, without the number that tells it from a twin."""
+        """Its label, without its machine and the number that tells it from a twin."""
         record, profile = self.record, self.profile
         if self.caption or record.named or record.worker:
             return self.caption or record.name

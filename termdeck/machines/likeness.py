@@ -56,6 +56,8 @@ class Likeness:
     failure: str = ""
     trouble: str = ""
     at_reset: AtReset | None = None
+    waits_on_limit: bool = False
+    was_cut_off: bool = False
 
     created_at: Time = 0
     state_since: Time = 0
@@ -116,6 +118,8 @@ def likeness_of(deck: Deck, session: Session) -> dict[str, Any]:
     return {name: getattr(source, name) for source, names in sources for name in names} | {
         "agent": session.profile.name,
         "cwd": session.folder,
+        "waits_on_limit": bool(session.limit),
+        "was_cut_off": session.was_cut_off,
         "project_id": record.project or None,
         "project_name": project.name if project else os.path.basename(record.cwd),
         "image": record.image.name if record.image else None,

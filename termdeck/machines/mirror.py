@@ -6,7 +6,7 @@ from typing import Any
 from termdeck.agents.profile import SHELL, Profile
 from termdeck.core.gauges import ContextUse
 from termdeck.core.machine import qualified
-from termdeck.core.session import Image, SessionRecord
+from termdeck.core.session import Image, SessionRecord, UsageLimit
 from termdeck.core.text import one_line, visible
 from termdeck.deck.deck import Deck
 from termdeck.deck.facts import Attention, Facts
@@ -81,7 +81,17 @@ class Mirror(Session):
 
     @property
     def attention(self) -> Attention | None:
-        return self.likeness.attention
+        return None if self.offline else self.likeness.attention
+
+    @property
+    def limit(self) -> UsageLimit | None:
+        like = self.likeness
+        limit = UsageLimit(like.agent, like.conversation, like.state_since, like.resets_at)
+        return limit if like.waits_on_limit else None
+
+    @property
+    def was_cut_off(self) -> bool:
+        return self.likeness.was_cut_off
 
     @property
     def trouble(self) -> str:
@@ -89,7 +99,7 @@ class Mirror(Session):
 
     @property
     def resets_at(self) -> float | None:
-        return self.likeness.resets_at
+        return None if self.offline else self.likeness.resets_at
 
     @property
     def pid(self) -> int | None:

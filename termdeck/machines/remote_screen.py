@@ -2,13 +2,15 @@
 
 import asyncio
 import base64
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from termdeck.config.sections.terminal import TerminalSettings
+from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
-from termdeck.deck.session import RemoteEffected, ScreenChanged, Session, UserInput
+from termdeck.deck.events import Changed
+from termdeck.deck.session import Foreground, RemoteEffected, ScreenChanged, Session, UserInput
 from termdeck.machines.calls import RemoteCall, Unreachable
 from termdeck.machines.link import Link
 from termdeck.machines.messages import Call, Caller, Reply, checked
@@ -16,7 +18,8 @@ from termdeck.machines.remote_terminal import FRAME_LIMIT, RemoteTerminal
 from termdeck.terminal.effects import Bell, Clipboard
 from termdeck.terminal.events import Key, Paste
 
-_COMMAND = "machine screen"
+_COMMAND, _FOREGROUND = "machine screen", "machine foreground"
+_FOREGROUND_LIMIT = 32 << 10
 
 
 class RemoteScreen:
@@ -53,6 +56,22 @@ class RemoteScreen:
     def see(self) -> None:
         self._wants_history = True
         self._send(seen=True, history=True)
+
+    async def foreground(self, programs: Sequence[str] = ()) -> Foreground:
+        if self.refusal:
+            raise Unreachable(f"{self.refusal}; nothing was sent")
+        if not self._link.offers(_FOREGROUND):
+            return Foreground(busy=f"{self._session.topic} may be busy")
+        arguments = {"id": self._id, "program": list(programs)}
+        call = self._link.open(Call(_FOREGROUND, arguments, Caller()), _FOREGROUND_LIMIT)
+        giving_up = self._deck.events.listen(Changed, lambda _: self.refusal and call.cancel())
+        try:
+            told = checked((await call.last_reply()).result, Foreground)
+        except Unreachable:
+            raise Unreachable(f"{self.refusal}; nothing was done") from None
+        finally:
+            giving_up()
+        return Foreground(one_line(told.folder, 4096), one_line(told.busy, 300), told.runs)
 
     def renew(self) -> None:
         self._refused = False

@@ -27,6 +27,8 @@ WORKING = Badge(3, "●", "working", "accent")
 RUNNING = Badge(1, "▸", "running", "muted")
 """A program that is no agent may run all day, so it never counts as working."""
 ASLEEP = Badge(0, "☾", "asleep", "muted")
+OFFLINE = Badge(-1, "⊘", "offline", "muted")
+"""Its machine is out of reach, so its state is not known."""
 TROUBLES = (FAILED, LIMITED, STALLED, INTERRUPTED)
 BY_ATTENTION = {
     Attention.WAITING: WAITING,
@@ -45,6 +47,8 @@ _BY_STATE = {
 
 
 def badge(session: Session) -> Badge:
+    if session.offline:
+        return OFFLINE
     if session.state is State.EXITED:
         return ended_badge(session.record)
     if attention := session.attention:
@@ -80,8 +84,10 @@ def tally(sessions: Iterable[Session]) -> dict[Badge, int]:
 
 def rolled_up(sessions: Iterable[Session]) -> list[Badge]:
     """What a tab or a project shows: every trouble, so that no request hides one."""
-    found = list(tally(sessions))
-    return [one for one in found if one.urgency > FINISHED.urgency] or found[:1]
+    all_of_them = list(sessions)
+    found = list(tally(all_of_them))
+    shown = [one for one in found if one.urgency > FINISHED.urgency] or found[:1]
+    return [*shown, OFFLINE] if any(one.offline for one in all_of_them) else shown
 
 
 def since(moment: float) -> str:

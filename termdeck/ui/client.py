@@ -83,6 +83,8 @@ class Client:
         self.running: set[asyncio.Task[None]] = set()
         self.opening_pane: asyncio.Task[None] | None = None
         """The task that is opening a pane. Keys typed ahead are for that pane, so they wait."""
+        self.key_keepers: list[Callable[[Session, Key | Paste], bool]] = []
+        """The same for the panes that other machines are opening. Each says if it took the key."""
 
     @property
     def keymap(self) -> Keymap:

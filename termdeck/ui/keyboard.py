@@ -51,13 +51,24 @@ class Keyboard:
         self.repeat.end()
         if paste.refused:
             client.say(f"a paste is limited to {PASTE_LIMIT >> 20} MB; nothing was pasted", True)
+        elif self._is_kept(paste):
+            pass
         elif (view := self._root.keyboard_view()) is None:
             self._send(paste)
         else:
             view.pasted(paste)
         client.redraw()
 
+    def _is_kept(self, event: Key | Paste) -> bool:
+        client = self._client
+        if not client.key_keepers or client.views or client.in_sidebar or client.popup:
+            return False
+        session = client.session
+        return bool(session and any(keep(session, event) for keep in client.key_keepers[::-1]))
+
     def _deliver(self, key: Key) -> Session | None:
+        if self._is_kept(key):
+            return None
         if view := self._root.keyboard_view():
             view.press(key)
             self._client.redraw()
@@ -67,7 +78,7 @@ class Keyboard:
     def _send(self, event: Key | Paste) -> Session | None:
         client = self._client
         session = client.send_input(event)
-        if session and session.listed and self._synchronized.tabs:
+        if session and not client.popup and self._synchronized.tabs:
             self._synchronized.pass_on(event, session, client.viewpoint, client.pane_views)
         return session
 

@@ -82,7 +82,7 @@ def _at_reset(client: Client, session: Session) -> list[MenuItem]:
 def _acting(client: Client, pane: str, actions: Mapping[str, str]) -> list[MenuItem]:
     def act(action: str) -> None:
         # It may have closed while the menu was open, and the action would then hit another pane.
-        if pane not in client.deck.sessions.open:
+        if pane not in client.deck.sessions.everywhere:
             client.say("that pane has closed", error=True)
             return
         client.deck.tabs.focus(client.viewpoint, pane)

@@ -6,7 +6,7 @@ from functools import partial
 
 from termdeck.core.session import State
 from termdeck.deck.session import Session
-from termdeck.terminal.events import Key
+from termdeck.terminal.events import Key, Paste
 from termdeck.terminal.rows import Row
 from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
@@ -27,7 +27,7 @@ _LABEL_BEFORE_STATE = 18
 
 
 class Pane(View):
-    """Keys reach it only when they cannot go to its program, which has ended or is guarded."""
+    """Keys reach it only when its program has ended, is guarded, or is out of reach."""
 
     def __init__(self, client: Client, session: Session) -> None:
         super().__init__(client)
@@ -56,11 +56,15 @@ class Pane(View):
         self.cursor = (cursor[0], cursor[1] - self.top) if cursor and session.pid else None
         if session.record.failure:
             rows = self._with_failure(rows, width, height)
+        if session.offline:
+            rows, self.cursor = [self.client.styles.dimmed(row.cells) for row in rows], None
         self._rows = rows
         return rows
 
     @property
     def modes(self) -> tuple[str, ...]:  # type: ignore[override]
+        if self.session.offline:
+            return ("offline",)
         if self.session.guarded:
             return ("guarded",)
         return ("ended",) if self.session.record.ended_at else ()
@@ -70,19 +74,23 @@ class Pane(View):
 
     def press(self, key: Key) -> None:
         """If the user is still typing at a program that has ended, no key counts as a command."""
-        if time.monotonic() >= self._typing_until:
+        is_bound = any(self.client.keymap.action(one, key.name) for one in (*self.modes, "view"))
+        if is_bound and time.monotonic() >= self._typing_until:
             super().press(key)
         elif key.text:
             self.typed(key.text)
         else:
             self._refuse()
 
+    def pasted(self, paste: Paste) -> None:
+        self._refuse()
+
     def typed(self, text: str) -> None:
         self._typing_until = time.monotonic() + _TYPING_SECONDS
         self._refuse()
 
     def _refuse(self) -> None:
-        why = (
+        why = self.session.offline or (
             "this pane's program has ended"
             if self.session.record.ended_at
             else "this pane is read-only"
@@ -106,7 +114,7 @@ class Border(View):
     def lines(self, width: int, height: int) -> list[Line]:
         marks = HEAVY if self.focused else ROUND
         role = "accent" if self.focused else "border"
-        if self.session.state is State.BLOCKED and not self.focused:
+        if self.session.state is State.BLOCKED and not (self.focused or self.session.offline):
             role = "warning"
         middle = [(role, marks[5]), ("text", " " * (width - 2)), (role, marks[5])]
         state = self._state(width)
@@ -133,15 +141,18 @@ class Border(View):
 
     def _state(self, width: int) -> Line:
         session = self.session
-        if not (session.is_agent or session.attention or session.state is State.EXITED):
+        is_notable = session.attention or session.offline or session.state is State.EXITED
+        if not (session.is_agent or is_notable):
             return []
         self.client.tick(20)
         forms = who.state(session), who.state(session, timed=False)
-        room = width // (2 if session.attention or session.state is State.EXITED else 3) - 1
+        room = width // (2 if is_notable else 3) - 1
         room = min(room, width - 7 - min(spans.cells(session.label), _LABEL_BEFORE_STATE))
         return next((one for one in forms if spans.width(one) <= room), who.shape(session))
 
     def _footer(self) -> Line:
+        if self.session.offline:
+            return [("warning", self.session.offline)]
         notice: Line = [("muted", self.session.notice)] if self.session.notice else []
         if self.session.state is State.EXITED and self.focused and not self.session.guarded:
             key = key_of(self.client.keymap, "ended", "resume")

@@ -26,7 +26,7 @@ class Rail(View):
 
     def lines(self, width: int, height: int) -> list[Line]:
         client = self.client
-        waiting = len(client.deck.part(Signals).pending())
+        waiting = len(client.deck.part(Signals).pending_everywhere())
         top: Line = [(f"{WAITING.role} strong", f" {WAITING.shape} {waiting}")] if waiting else []
         rows, room = self._rows(width), height - 1
         if len(rows) > room:
@@ -45,12 +45,14 @@ class Rail(View):
         rows: list[_Row] = []
         for project, sessions in by_project(self.client):
             if project:
-                rows.append(([("accent", f" {head(project.name, width - 2)}")], None))
+                name: Line = [("accent", f" {head(project.name, width - 2)}")]
+                rows.append((who.dimmed(sessions[0], name), None))
             for one in sessions:
                 mark, role = ("▌", "strong") if one is self.client.session else (" ", "text")
                 twin = str(one.twin) if one.twin > 1 else ""
                 start = head(one.topic, width - 4 - len(twin)) + twin
-                rows.append(([("accent", mark), *who.shape(one), (role, f" {start}")], one))
+                words = who.dimmed(one, [(role, f" {start}")])
+                rows.append(([("accent", mark), *who.shape(one), *words], one))
         return rows
 
     def pointed_at(self, event: Mouse) -> Session | None:

@@ -1,7 +1,7 @@
 """What both a pane's keys and the sidebar can do to a session."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from functools import partial
 
 from termdeck.core.errors import TermdeckError
@@ -47,10 +47,32 @@ def hand_over(client: Client, record: SessionRecord) -> None:
 def tell_to_go_on(client: Client, session: Session | None, cancel: bool = False) -> None:
     """With no session, every one that is limited or was cut off."""
 
-    async def tell() -> None:
-        client.say(await client.call("go-on", session=session and session.id, cancel=cancel))
+    def tell(machine: str) -> Awaitable[str]:
+        return client.call("go-on", on=machine, session=session and session.id, cancel=cancel)
 
-    client.spawn(tell())
+    shown = client.deck.sessions.everywhere.values()
+    meant = [session] if session else [one for one in shown if one.limit or one.was_cut_off]
+    client.spawn(on_each_machine(client, {one.machine: None for one in meant} or [""], tell))
+
+
+async def on_each_machine(
+    client: Client, machines: Iterable[str], act: Callable[[str], Awaitable[str]]
+) -> None:
+    """Say what each answers, as it does. One that fails or is slow holds up no other."""
+    said: list[str] = []
+    has_failed = False
+
+    async def ask(machine: str) -> None:
+        nonlocal has_failed
+        try:
+            answer = await act(machine)
+            said.append(f"{machine}: {answer}" if machine else str(answer))
+        except TermdeckError as error:
+            said.append(str(error))
+            has_failed = True
+        client.say("; ".join(said), error=has_failed)
+
+    await asyncio.gather(*map(ask, machines))
 
 
 async def put_to_sleep(client: Client, sessions: Sequence[Session]) -> None:
@@ -58,7 +80,8 @@ async def put_to_sleep(client: Client, sessions: Sequence[Session]) -> None:
         try:
             await client.call("sleep", session=session.id)
         except TermdeckError as error:
-            return str(error).replace(f"{session.name} cannot", f"{session.label} cannot", 1)
+            called = session.label.removeprefix(f"{session.machine}/")
+            return str(error).replace(f"{session.name} cannot", f"{called} cannot", 1)
         return ""
 
     if refusals := list(filter(None, await asyncio.gather(*map(refusal, sessions)))):
@@ -67,7 +90,9 @@ async def put_to_sleep(client: Client, sessions: Sequence[Session]) -> None:
 
 def close_session(client: Client, session: Session) -> None:
     async def close() -> None:
-        if busy := await why_busy(client.deck, session):
+        with client.busy("close"):
+            busy = await why_busy(client.deck, session)
+        if busy:
             question = f"{busy}. End it, and close its pane?"
             yes = partial(client.run, "close", session=session.id)
             client.open(Confirm(client, "Close", question, yes))

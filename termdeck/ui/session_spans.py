@@ -14,6 +14,7 @@ from termdeck.ui.text.spans import Line, clip, width
 
 _MOST_PORTS = 3
 _LEAST_BRANCH = 8
+_LEAST_MACHINE = 4
 _DAY_SECONDS = 86_400
 
 
@@ -41,7 +42,7 @@ def state(session: Session, timed: bool = True) -> Line:
     words = [shown.shape, shown.word]
     if timed and session.resets_at:
         words.append(reset_time(session.resets_at))
-    elif timed and session.state in (State.WORKING, State.BLOCKED):
+    elif timed and session.state in (State.WORKING, State.BLOCKED) and not session.offline:
         words.append(since(session.state_since).removeprefix("now"))
     return [(shown.role, " ".join(words).rstrip())]
 
@@ -58,15 +59,28 @@ def reset_time(moment: float) -> str:
     return f"{'until' if left > 0 else 'lifted at'} {time.strftime(form, time.localtime(moment))}"
 
 
-def label(session: Session, room: int = 200, role: str = "text") -> Line:
-    """`Fix the feed #2`. When it is cut to `room`, the number that tells it from its twin stays."""
+def dimmed(session: Session, line: Line) -> Line:
+    """Greyed while its machine is out of reach."""
+    return [("muted", text) for _, text in line] if session.offline else line
+
+
+def label(session: Session, room: int = 200, role: str = "text", marked: bool = True) -> Line:
+    """`lab/Fix the feed #2`. When it is cut to `room`, what tells it from its twins stays.
+
+    Beside its project, which names the machine too, it need not be `marked`.
+    """
     number: Line = [(role, f" #{session.twin}")] if session.twin > 1 else []
-    return [*clip([(role, session.topic)], room - width(number)), *number]
+    mark: Line = []
+    if marked and session.machine:
+        name = clip([("accent", session.machine)], max(_LEAST_MACHINE, room // 2))
+        mark = [*name, ("muted", "/")]
+    topic = clip([(role, session.topic)], room - width(mark) - width(number))
+    return dimmed(session, [*mark, *topic, *number])
 
 
-def titled(session: Session, room: int = 200, role: str = "text") -> Line:
+def titled(session: Session, room: int = 200, role: str = "text", marked: bool = True) -> Line:
     """`● Fix the feed`"""
-    return [*shape(session), ("text", " "), *label(session, room - 2, role)]
+    return [*shape(session), ("text", " "), *label(session, room - 2, role, marked)]
 
 
 def agent(session: Session) -> Line:
@@ -77,7 +91,7 @@ def agent(session: Session) -> Line:
 
 
 def project(session: Session) -> Line:
-    return [("accent", session.facts.project)] if session.facts.project else []
+    return dimmed(session, [("accent", session.facts.project)] if session.facts.project else [])
 
 
 def branch(session: Session, room: int = 200) -> Line:
@@ -113,6 +127,8 @@ def task(session: Session, role: str = "text") -> Line:
 
 def activity(session: Session) -> Line:
     """What is wrong, if anything is, and otherwise its tool call or its last words."""
+    if session.offline:
+        return [("muted", session.offline)]
     if session.trouble:
         return [(badge(session).role, session.trouble)]
     return [("muted", session.facts.activity)] if session.facts.activity else []
@@ -120,7 +136,7 @@ def activity(session: Session) -> Line:
 
 def changes(session: Session) -> Line:
     """`+9 −3`"""
-    return line_counts(session.facts.added, session.facts.removed)
+    return dimmed(session, line_counts(session.facts.added, session.facts.removed))
 
 
 def line_counts(added: int, removed: int) -> Line:
@@ -130,7 +146,8 @@ def line_counts(added: int, removed: int) -> Line:
 
 def queued(session: Session) -> Line:
     """`2 queued`"""
-    return [("accent", f"{session.facts.queued} queued")] if session.facts.queued else []
+    count = session.facts.queued
+    return dimmed(session, [("accent", f"{count} queued")] if count else [])
 
 
 def cost_text(text: str) -> str:
@@ -141,14 +158,14 @@ def ports(session: Session) -> Line:
     """`:3000 :5173`"""
     words = [f":{port}" for port in session.ports[:_MOST_PORTS]]
     words += ["…"] if len(session.ports) > _MOST_PORTS else []
-    return [("accent", " ".join(words))] if words else []
+    return dimmed(session, [("accent", " ".join(words))] if words else [])
 
 
 def heading(session: Session, room: int = 200) -> Line:
     """`shop ⎇ main · Add migration · codex`"""
     where = place(session, room // 2)
-    whole = joined(where, label(session, role="strong"), agent(session))
-    short = joined(where, label(session, room - width(where) - 3, "strong"))
+    whole = joined(where, label(session, role="strong", marked=False), agent(session))
+    short = joined(where, label(session, room - width(where) - 3, "strong", marked=False))
     return whole if width(whole) <= room else short
 
 

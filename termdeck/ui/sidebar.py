@@ -295,7 +295,7 @@ class Sidebar(View):
 
     def pointed_at(self, event: Mouse) -> Session | None:
         target = self._targets.get(event.y)
-        return self.client.deck.sessions.open.get(target.item.session) if target else None
+        return self.client.deck.sessions.everywhere.get(target.item.session) if target else None
 
     def mouse(self, event: Mouse) -> None:
         clicked = event.action == "press" and event.button == 1

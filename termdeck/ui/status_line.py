@@ -15,9 +15,9 @@ _HINT_CELLS = 38
 
 
 def figures_of(client: Client, segments: Mapping[str, Segment]) -> list[StatusFigure]:
-    """Popups that are out of sight, and a load that is too high, show whatever the user lists."""
+    """Hidden popups, bad links and a load that is too high show whatever the user lists."""
     settings = client.deck.settings[StatusSettings]
-    figures = list(segments["popups"](client))
+    figures = [*segments["popups"](client), *segments["links"](client)]
     for name in settings.shown:
         if name not in settings.commands:
             figures += segments[name](client)

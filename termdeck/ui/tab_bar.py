@@ -42,7 +42,8 @@ class TabBar(View):
         if (shown := projects.shown(self.client.viewpoint)) is None:
             return []
         own = clip([("accent strong", f" {shown.name} ")], room)
-        hidden = [one for one in deck.sessions if one.record.project != shown.id and one.attention]
+        sessions = deck.sessions.everywhere.values()
+        hidden = [one for one in sessions if one.record.project != shown.id and one.attention]
         named: Line = []
         for project in projects.in_use():
             if badges := rolled_up(one for one in hidden if one.record.project == project.id):

@@ -141,8 +141,13 @@ async def project_switch(context: Context, project: str | None, all: bool) -> No
     if all and project:
         raise UsageError("give a project or --all, not both")
     deck, viewpoint = context.deck, context.viewpoint
-    if not all:
-        projects = deck.part(Projects)
+    projects = deck.part(Projects)
+    if far := next(
+        (one for one in projects.remote.values() if project in (one.id, one.name)), None
+    ):
+        panes = [id for id, one in deck.sessions.remote.items() if one.record.project == far.id]
+        deck.tabs.focus(viewpoint, deck.tabs.latest(viewpoint, panes))
+    elif not all:
         await projects.settled()
         found = await projects.blocking(lambda store: chosen_project(store, project, context.cwd))
         panes = [one.id for one in deck.sessions if one.record.project == found.id]
@@ -190,7 +195,8 @@ async def _step(context: Context, step: int) -> str:
     deck, viewpoint = context.deck, context.viewpoint
     tabs, projects = deck.tabs, deck.part(Projects)
     await projects.settled()
-    if not (order := [one.id for one in projects.in_use()]):
+    names = {one.id: one.name for one in projects.in_use()}
+    if not (order := list(names)):
         raise TermdeckError("no project has a pane; start a session first")
     here = tabs.project_of(tabs.focused(viewpoint) or "")
     there = order[(order.index(here) + step) % len(order)] if here in order else order[0]
@@ -198,7 +204,7 @@ async def _step(context: Context, step: int) -> str:
     tabs.focus(
         viewpoint, tabs.latest(viewpoint, [p for tab in tabs for p in tabs.panes_of(tab, there)])
     )
-    return projects.known[there].name
+    return names[there]
 
 
 async def project_refresh(context: Context) -> None:

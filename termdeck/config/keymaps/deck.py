@@ -59,6 +59,7 @@ DECK = Mode(
         bind("toggle-mouse", "", "Leave the mouse to your terminal, or take it back"),
         bind("sleep", "Z", "Put this agent to sleep, until you type"),
         bind("kill", "", "End this pane's program, and keep its screen"),
+        bind("reconnect", "", "Reconnect to the machines that are out of reach"),
         bind("reload-config", "R", "Reload the config file"),
         bind("redraw", "ctrl+l", "Redraw the screen"),
     ),
@@ -92,4 +93,10 @@ GUARDED = Mode(
     (bind("take-over", "T", "Take it over, to type in it", "take over"),),
 )
 
-MODES = (DECK, EMPTY, ENDED, GUARDED)
+OFFLINE = Mode(
+    "offline",
+    "In a pane whose machine is out of reach",
+    (bind("reconnect", "enter", "Try its link again now", "reconnect"),),
+)
+
+MODES = (DECK, EMPTY, ENDED, GUARDED, OFFLINE)

@@ -74,6 +74,16 @@ SESSIONS = Mode(
     ),
 )
 
+MACHINES = Mode(
+    "machines",
+    "On a machine in the sidebar",
+    (
+        bind("open", "enter n", "Start a session there", "new session"),
+        bind("shell", "c", "Open a shell there, in a new tab", "shell"),
+        bind("reconnect", "r", "Try its link again now", "reconnect"),
+    ),
+)
+
 DIALOG = Mode(
     "dialog",
     "In a dialog",
@@ -117,4 +127,4 @@ EDIT = Mode(
     ),
 )
 
-MODES = (VIEW, HELP, LIST, PREVIEW, PAGE, SIDEBAR, SESSIONS, DIALOG, MENU, CONFIRM, EDIT)
+MODES = (VIEW, HELP, LIST, PREVIEW, PAGE, SIDEBAR, SESSIONS, MACHINES, DIALOG, MENU, CONFIRM, EDIT)

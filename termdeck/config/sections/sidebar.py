@@ -6,7 +6,7 @@ from termdeck.config.schema import setting
 RAIL_BELOW = 100
 WIDEST = 100
 
-PanelName = Literal["signals", "sessions", "runs", "transcripts", "checkpoints"]
+PanelName = Literal["signals", "sessions", "machines", "runs", "transcripts", "checkpoints"]
 PANELS: tuple[PanelName, ...] = get_args(PanelName)
 
 

@@ -11,6 +11,7 @@ from termdeck.terminal.events import Paste
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Action, Feature
 from termdeck.ui.session_actions import close_session, focused, rename_session
+from termdeck.ui.typed_ahead import open_pane
 from termdeck.ui.views.dialog import Ask, Confirm
 
 
@@ -23,21 +24,25 @@ def _on_focused(command: str) -> Action:
 
 
 def _shell(client: Client, **placement: object) -> None:
-    async def start(session: Session | None) -> None:
-        folder = await current_folder(client.deck, session) if session else None
-        await client.call("new", cwd=folder, **placement)
+    open_pane(client, _start_shell(client, client.session, **placement))
 
-    client.opening_pane = client.spawn(start(client.session))
+
+async def _start_shell(client: Client, beside: Session | None, **placement: object) -> str:
+    """On that session's machine, and in its current folder."""
+    machine = beside.machine if beside else ""
+    folder = beside and (await current_folder(client.deck, beside)).removeprefix(f"{machine}:")
+    return str(await client.call("new", on=machine, cwd=folder, **placement))
 
 
 def _split_before(side: Side, client: Client) -> None:
     session = focused(client)
 
-    async def start() -> None:
-        await client.call("new", cwd=await current_folder(client.deck, session), split=side)
-        await client.call("pane swap", other=session.id)
+    async def start() -> str:
+        opened = await _start_shell(client, session, split=side)
+        await client.call("pane swap", session=opened, other=session.id)
+        return opened
 
-    client.opening_pane = client.spawn(start())
+    open_pane(client, start())
 
 
 def _resize(way: str, client: Client) -> None:
@@ -66,7 +71,7 @@ def _move_pane(client: Client) -> None:
         PickerItem(
             f"{number} {deck.part(TabNames).of(tab).text}",
             partial(move, tab=number),
-            ", ".join(deck.sessions.open[pane].label for pane in tab.panes),
+            ", ".join(deck.sessions.everywhere[pane].label for pane in tab.panes),
         )
         for number, tab in enumerate(deck.tabs, 1)
         if session.id not in tab.panes
@@ -86,7 +91,7 @@ async def _close_tab(client: Client) -> None:
     deck = client.deck
     tab = deck.tabs.holding(focused(client).id)
     panes = deck.tabs.panes_shown(client.viewpoint, tab) if tab else []
-    sessions = [deck.sessions.open[pane] for pane in panes]
+    sessions = [deck.sessions.everywhere[pane] for pane in panes]
     busy = [why for session in sessions if (why := await why_busy(deck, session))]
 
     def close() -> None:

@@ -9,6 +9,7 @@ from termdeck.core.session import SessionRecord
 from termdeck.deck.session import Session
 from termdeck.prompts.queue import PromptQueue
 from termdeck.turns.meter.reader import MeterReader
+from termdeck.turns.usage import UsageMeter
 from termdeck.ui import session_spans as who
 from termdeck.ui.badges import (
     TROUBLES,
@@ -52,7 +53,7 @@ class SessionsPanel(Panel):
 
     def items(self, width: int) -> list[Item]:
         client, sessions = self.client, self.client.deck.sessions
-        if sessions.records:
+        if sessions.records or sessions.remote:
             client.tick(20)
         only, current = client.deck.tabs.project(client.viewpoint), client.session
         closed = heapq.nlargest(
@@ -66,7 +67,7 @@ class SessionsPanel(Panel):
         )
         before, self._made, items = self._made, {}, []
         for project, group in by_project(client):
-            items += [self._heading(project)] if project else []
+            items += [self._heading(project, group[0])] if project else []
             for one in group:
                 source = self._source(one, one is current, width)
                 made_from, item = before.get(one.id, (None, None))
@@ -80,9 +81,9 @@ class SessionsPanel(Panel):
             items.append(Item("closed", [[("muted", "closed")]], actions, rank=Rank.HISTORY))
         return items + [self._closed(record, width) for record in closed]
 
-    def _heading(self, project: Project) -> Item:
+    def _heading(self, project: Project, first: Session) -> Item:
         switch = partial(self.client.run, "project switch", project=project.id)
-        name = [("accent", project.name)]
+        name = who.dimmed(first, [("accent", project.name)])
         return Item(f"project {project.id}", [name], {"open": switch}, is_heading=True)
 
     def _source(self, one: Session, current: bool, width: int) -> object:
@@ -119,7 +120,9 @@ class SessionsPanel(Panel):
 
     def _crowding(self, session: Session) -> Line:
         """Its context use, once that is nearly full."""
-        context = self.client.deck.part(MeterReader).of(session.id).context
+        deck = self.client.deck
+        meter = deck.part(UsageMeter) if session.machine else deck.part(MeterReader)
+        context = meter.of(session.id).context
         return context_use(context, "ctx ") if (context.percent or 0) >= WARNING_PERCENT else []
 
     def _hold(self, session: Session, width: int) -> list[Line]:

@@ -47,7 +47,7 @@ _PERMISSIONS = {
 }
 
 
-async def open_new_session(client: Client, folder: str | None = None) -> None:
+async def open_new_session(client: Client, folder: str | None = None, machine: str = "") -> None:
     """It starts in `folder`, or else where the focused pane is."""
     beside_agent = folder is not None or bool(client.session and client.session.is_agent)
     folder = folder or await folder_here(client)

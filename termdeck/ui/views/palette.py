@@ -8,7 +8,9 @@ from functools import partial
 
 from termdeck.commands.context import Context
 from termdeck.commands.declaration import Command, Param
+from termdeck.commands.routing import routed
 from termdeck.core.errors import UsageError
+from termdeck.core.machine import qualified
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import quickest
 from termdeck.ui.own_commands import run_typed
@@ -29,6 +31,7 @@ _ALSO_CALLED = {
     "new-session": "new agent session launch claude codex",
     "find-session": "switch sessions jump reopen closed",
     "new-tab": "new tab terminal",
+    "reconnect": "machines link ssh remote offline",
     "split-right": "vertical",
     "split-down": "horizontal",
     "zoom": "maximize maximise fullscreen",
@@ -169,7 +172,9 @@ class _CommandForm(Form):
 
     async def _call(self, values: dict[str, str]) -> None:
         context = self.client.context
-        given = {p.name: _value(context, p, values[label]) for label, p in self._params.items()}
+        typed = {param.name: values[label] for label, param in self._params.items()}
+        is_afar = bool(routed(context.paths, self._command, typed)[0])
+        given = {p.name: _value(context, p, typed[p.name], is_afar) for p in self._command.params}
         await show_result(self.client, self._command, given)
 
 
@@ -179,11 +184,15 @@ def _input(client: Client, param: Param) -> Input:
     if param.choices and not param.many:
         return ChoiceField(lambda: param.choices if param.required else (_UNSET, *param.choices))
     focused = client.session if param.name == "session" and param.required else None
-    return Field(focused.name if focused else "", "" if param.required else "optional")
+    name = focused.name if focused else ""
+    name = qualified(focused.machine, name) if focused and focused.machine else name
+    return Field(name, "" if param.required else "optional")
 
 
-def _value(context: Context, param: Param, text: str) -> object:
+def _value(context: Context, param: Param, text: str, is_afar: bool) -> object:
     def absolute(path: str) -> str:
+        if is_afar:  # That machine knows its own folders.
+            return path.strip()
         return os.path.join(context.cwd, expanded(path.strip(), context.env))
 
     if param.kind == "flag":

@@ -39,14 +39,17 @@ async def open_switcher(client: Client) -> None:
     deck, projects = client.deck, client.deck.part(Projects)
     await projects.settled()
     shown = deck.tabs.project(client.viewpoint)
-    used = {record.project: record.created_at for record in deck.sessions.records.values()}
+    remote = (one.record for one in deck.sessions.remote.values())
+    records = [*deck.sessions.records.values(), *remote]
+    used = {record.project: record.created_at for record in records}
 
     def entry(project: Project | None) -> FinderItem:
         name = project.name if project else "All projects"
         folder = one_line(abbreviated(project.folder, client.context.env)) if project else ""
 
         def sessions() -> list[Session]:
-            return [one for one in deck.sessions if not project or one.record.project == project.id]
+            shown = deck.sessions.everywhere.values()
+            return [one for one in shown if not project or one.record.project == project.id]
 
         def switch() -> None:
             client.back_to_panes()
@@ -67,7 +70,8 @@ async def open_switcher(client: Client) -> None:
 
         return FinderItem(name, switch, folder, previewed=previewed, row=row)
 
-    latest = sorted(projects.known.values(), key=lambda one: -used.get(one.id, one.created_at))
+    known = [*projects.known.values(), *projects.remote.values()]
+    latest = sorted(known, key=lambda one: -used.get(one.id, one.created_at))
     client.open(FinderView(client, "Projects", [entry(None), *map(entry, latest)]))
 
 

@@ -26,8 +26,9 @@ async def show_result(client: Client, command: Command, arguments: dict[str, obj
         content = partial(_table, lines, result, command.columns)
     else:
         content = partial(_wrapped, lines)
-    about = client.deck.sessions.records.get(str(arguments.get("session")))
-    title = command.name.capitalize() + (f" {about.name}" if about else "")
+    sessions, word = client.deck.sessions, str(arguments.get("session"))
+    about = sessions.everywhere.get(word) or sessions.records.get(word)
+    title = command.name.capitalize() + (f" {about.label}" if about else "")
     client.open(Page(client, title, content))
 
 

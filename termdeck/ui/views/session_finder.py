@@ -15,7 +15,7 @@ from termdeck.ui.request_lines import exchange_lines
 from termdeck.ui.session_actions import reopen_session
 from termdeck.ui.text import spans
 from termdeck.ui.text.paths import abbreviated
-from termdeck.ui.text.spans import Line, clip, fit
+from termdeck.ui.text.spans import Line, clip, fit, wrap
 from termdeck.ui.views.finder import FinderItem, FinderView
 from termdeck.ui.widgets.preview import Previewed
 
@@ -44,14 +44,14 @@ def session_entries(client: Client, verb: str = "Go to ") -> list[FinderItem]:
         FinderItem(
             verb + one.label,
             partial(client.show_session, one.id),
-            ("" if one.name in (one.label, one.record.agent) else f"{one.name} · ")
+            ("" if one.name in (one.topic, one.record.agent) else f"{one.name} · ")
             + _where(client, one.record),
             badge(one).word,
             words="" if verb else f"{one.facts.project} {one.facts.branch} {badge(one).word}",
             previewed=partial(session_previewed, one),
             row=partial(session_row, one),
         )
-        for one in client.deck.sessions
+        for one in client.deck.sessions.everywhere.values()
     ]
 
 
@@ -64,6 +64,7 @@ def session_previewed(session: Session) -> Previewed:
     def lines(width: int) -> Iterator[Line]:
         facts = (who.changes(session), who.queued(session), who.ports(session))
         yield clip(who.joined(who.state(session), *facts, [("muted", session.name)]), width)
+        yield from wrap([("warning", session.offline)], width) if session.offline else ()
         yield from exchange_lines(session, width, _QUOTED_LINES)
 
     return Previewed(session.id, partial(who.heading, session), lines, session=session)

@@ -30,11 +30,14 @@ class LiveScreen:
             self._listening = True
             self._view.listen(ScreenChanged, self._changed)
         self._watched, row = session, self._client.styles.row
-        title: Line = [("muted", "its pane, live" if session.program else "its last screen")]
+        is_live = session.pid and not session.offline
+        title: Line = [("muted", "its pane, live" if is_live else "its last screen")]
         side = row([("border", ROUND[5])])
         inside = fitted(
             narrowed(session.terminal.rows(), None, width - 2, height - 2)[0], height - 2
         )
+        if session.offline:
+            inside = [self._client.styles.dimmed(one.cells) for one in inside]
         return [
             row(edge(ROUND[:2], ROUND[4], "border", width, title, [])),
             *(_between(side, one, width - 2) for one in inside),

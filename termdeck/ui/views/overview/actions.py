@@ -1,7 +1,7 @@
 """What the overview's keys do to sessions. Each leaves the overview open underneath."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
 from termdeck.core.errors import TermdeckError
@@ -12,7 +12,13 @@ from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import chord
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.session_actions import hand_over, put_to_sleep, rename_session, tell_to_go_on
+from termdeck.ui.session_actions import (
+    hand_over,
+    on_each_machine,
+    put_to_sleep,
+    rename_session,
+    tell_to_go_on,
+)
 from termdeck.ui.views.dialog import Confirm
 
 _LONGEST_LABEL = 40
@@ -51,8 +57,11 @@ def prompt(client: Client, sessions: Sequence[Session]) -> None:
 
 
 async def _interrupt(client: Client, sessions: Sequence[Session]) -> None:
-    first, *others = (one.id for one in sessions)
-    client.say(await client.call("interrupt", session=first, also=others))
+    def interrupt(machine: str) -> Awaitable[str]:
+        first, *others = (one.id for one in sessions if one.machine == machine)
+        return client.call("interrupt", session=first, also=others)
+
+    await on_each_machine(client, dict.fromkeys(one.machine for one in sessions), interrupt)
 
 
 async def _ask_to_close(client: Client, sessions: Sequence[Session]) -> None:

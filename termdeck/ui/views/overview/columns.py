@@ -68,13 +68,15 @@ def cost(figures: Figures) -> Line:
 
 def _task(row: AgentRow, room: int) -> Line:
     session = row.session
-    label = who.label(session, room, "strong" if session.attention else "text")
+    label = who.label(session, room, "strong" if session.attention else "text", marked=False)
     is_label = session.facts.task.startswith(session.topic[:_SAME_START])
     return who.joined(label, [] if is_label else who.task(session, "muted"), joint=" › ")
 
 
 def _now(row: AgentRow, _room: int) -> Line:
     session, request = row.session, row.request
+    if session.offline:
+        return who.activity(session)
     if request:
         return [("warning", ("$ " if request.command else "") + one_line(request.text))]
     resets = [("warning", who.reset_time(session.resets_at))] if session.resets_at else []
@@ -98,7 +100,7 @@ SHAPE = Column("", lambda row, _: who.shape(row.session), 1, urgency)
 PROJECT = Column(
     "PROJECT",
     lambda row, _: who.project(row.session),
-    14,
+    20,
     lambda row: row.session.facts.project.lower(),
 )
 BRANCH = Column(
@@ -110,7 +112,7 @@ AGENT = Column(
     8,
     lambda row: row.session.profile.name,
 )
-TASK = Column("TASK", _task, order=lambda row: row.session.label.lower())
+TASK = Column("TASK", _task, order=lambda row: row.session.topic.lower())
 NOW = Column("NOW", _now)
 PROJECT_AND_NOW = Column("NOW", _project_and_now)
 LINES = Column(

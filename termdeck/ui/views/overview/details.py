@@ -71,6 +71,8 @@ class AgentDetails(ItemPreview):
         """On a low screen a request has the room, since it cannot be approved unseen."""
         session, is_roomy = row.session, self.height >= _ROOMY
         parts: list[list[Line]] = []
+        if session.offline:
+            parts.append(excerpt(("warning", session.offline), width, _STORY_LINES))
         if row.request and self.names_keys:
             keys = map(hint_line, self._request.hints(row.request))
             parts.append([clip(who.joined(*keys, joint="  "), width)])

@@ -30,7 +30,7 @@ class OverviewPlace:
 
 
 def agent_rows(deck: Deck, sessions: Iterable[Session]) -> list[AgentRow]:
-    requests = {one.session: one for one in reversed(deck.part(Signals).pending())}
+    requests = {one.session: one for one in reversed(deck.part(Signals).pending_everywhere())}
     usage, comparisons = deck.part(UsageMeter), deck.part(Comparisons)
     return [
         AgentRow(one, requests.get(one.id), usage.of(one.id), comparisons.of(one.id))
@@ -58,7 +58,8 @@ class Roster:
         """The selection follows its session. `asked` says that the user has changed the list."""
         deck, place = self._deck, self.place
         stays = None if asked else place.selected
-        self.all = agent_rows(deck, (s for s in deck.sessions if s is stays or self._is_listed(s)))
+        shown = deck.sessions.everywhere.values()
+        self.all = agent_rows(deck, (one for one in shown if one is stays or self._is_listed(one)))
         self.rows = _in_order(_matching(self.all, place.query), place)
         self.marked &= {row.session for row in self.all}
         sessions = [row.session for row in self.rows]
@@ -74,7 +75,8 @@ class Roster:
         if self.place.with_shells or session.is_agent or session.attention:
             return True
         # A plan's worker may have no screen of its own, and is an agent all the same.
-        return bool(session.record.worker and self._deck.part(Runs).of_session(session.id))
+        in_run = session.machine or self._deck.part(Runs).of_session(session.id)
+        return bool(session.record.worker and in_run)
 
     def select(self, index: int) -> None:
         self.index = max(0, min(index, len(self.rows) - 1))
@@ -84,6 +86,7 @@ class Roster:
         """The next row that waits for an answer, or else that wants a visit."""
         count = len(self.rows)
         others = [index % count for index in range(self.index + 1, self.index + count)]
+        others = [index for index in others if not self.rows[index].session.offline]
         waiting = (index for index in others if self.rows[index].request)
         wanting = (index for index in others if self.rows[index].session.attention)
         return next(chain(waiting, wanting), None)

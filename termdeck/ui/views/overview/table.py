@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
+from termdeck.ui.session_spans import dimmed
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, clip, fit
 from termdeck.ui.views.overview import columns as c
@@ -138,7 +139,7 @@ class AgentTable:
         for place, (stack, size) in enumerate(self._laid_out, 1):
             gap = ("text", " " * (_gap(stack) if place < len(self._laid_out) else 0))
             for line, column in zip(lines, stack, strict=True):
-                line += [*_aligned(column, column.cell(row, size), size), gap]
+                line += [*_aligned(column, dimmed(row.session, column.cell(row, size)), size), gap]
         return [fit(line, self._width) for line in lines]
 
     def sorting_at(self, x: int, y: int) -> Column | None:

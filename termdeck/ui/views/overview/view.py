@@ -141,7 +141,7 @@ class Overview(ListView):
         return [one for one in hints if one[0]]
 
     def press(self, key: Key) -> None:
-        if (row := self._roster.selected) and row.session.record.closed:
+        if (row := self._roster.selected) and not self.client.deck.tabs.holding(row.session.id):
             self._roster.refresh()
         super().press(key)
 
