@@ -64,13 +64,13 @@ class RemoteScreen:
             return Foreground(busy=f"{self._session.topic} may be busy")
         arguments = {"id": self._id, "program": list(programs)}
         call = self._link.open(Call(_FOREGROUND, arguments, Caller()), _FOREGROUND_LIMIT)
-        giving_up = self._deck.events.listen(Changed, lambda _: self.refusal and call.cancel())
+        stop = self._deck.events.listen(Changed, lambda _: call.cancel() if self.refusal else None)
         try:
             told = checked((await call.last_reply()).result, Foreground)
         except Unreachable:
             raise Unreachable(f"{self.refusal}; nothing was done") from None
         finally:
-            giving_up()
+            stop()
         return Foreground(one_line(told.folder, 4096), one_line(told.busy, 300), told.runs)
 
     def renew(self) -> None:
