@@ -136,7 +136,7 @@ class Tabs:
         if pane is None:
             return
         # A pane that had the focus only for want of any other counts as used too.
-        order = [pane, self.focused(viewpoint), *viewpoint.recent]
+        order = [pane, None if viewpoint.afar else self.focused(viewpoint), *viewpoint.recent]
         viewpoint.recent = [one for one in dict.fromkeys(order) if one]
         if viewpoint.zoomed != pane:
             viewpoint.zoomed = None

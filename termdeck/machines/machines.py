@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import secrets
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -28,6 +29,8 @@ class Machines:
         self.replicas: dict[str, Replica] = {}
         self.identity = secrets.token_hex(16)
         """What tells this server from any other."""
+        self.receive: Callable[..., Awaitable[None]]
+        """Serves a visit from another machine. `ui/visits/guests.py` sets it."""
         deck.before_panes.append(self._load)
         deck.cleanup.push_async_callback(self._hang_up)
 

@@ -36,6 +36,7 @@ from termdeck.ui.presence import Presence
 from termdeck.ui.root import Root
 from termdeck.ui.screen import ClientScreen
 from termdeck.ui.styles import Styles
+from termdeck.ui.visits.rule import actions_of
 
 _ESCAPE_SECONDS = 0.01
 _TYPE_AHEAD_SECONDS = 0.5
@@ -61,7 +62,7 @@ class AttachedClient:
         self._depth, self._colours = outer.depth_of(context.env), OuterColours()
         self._outlet = outlet
         features = all_features()
-        actions = {name: act for one in features for name, act in one.actions.items()}
+        actions = actions_of(features)
         client = self.client = Client(context, registry, actions, self._styles(), write)
         root = self._root = Root(client, features)
         self._screen = ClientScreen(write, size, self._painter())

@@ -1,11 +1,13 @@
 """The one kind of canvas that the deck draws: rows of cells, as the emulator keeps them."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple, cast
 
 import urwid
 
-from termdeck.terminal.rows import BLANK, Row
+from termdeck.deck.layout import Rect
+from termdeck.terminal.rows import BLANK, Row, make_row
+from termdeck.ui.screen_part import ScreenPart
 
 
 class Stretch(NamedTuple):
@@ -45,10 +47,31 @@ class RowsCanvas(urwid.Canvas):
             yield [(Stretch(row, trim_left, width), None, text.encode(errors="replace"))]
 
 
-def cells_of(canvas: urwid.Canvas) -> Iterator[list[str]]:
+def composed(
+    placed: Sequence[tuple[ScreenPart, Rect]],
+    size: tuple[int, int],
+    keyboard: ScreenPart | None,
+    dimmed: Callable[[Sequence[str]], Row],
+) -> urwid.Canvas:
+    """`placed` goes from the bottom up."""
+    canvas = urwid.CompositeCanvas(RowsCanvas((), size))
+    for view, (x, y, columns, lines) in placed:
+        if view.dims_behind:
+            canvas = urwid.CompositeCanvas(RowsCanvas([*map(dimmed, cells_of(canvas))], size))
+        drawn = view.render((columns, lines), focus=view is keyboard)
+        canvas.overlay(urwid.CompositeCanvas(drawn), x, y)
+    return canvas
+
+
+def cells_of(canvas: urwid.Canvas) -> Iterator[Sequence[str]]:
     """The cells of each line of a composed canvas."""
+    return (row.cells for row in rows_of(canvas))
+
+
+def rows_of(canvas: urwid.Canvas) -> Iterator[Row]:
     for runs in canvas.content():
         cells: list[str] = []
+        styles: list[str] = []
         for attribute, _, _ in runs:
             row, start, width = cast(Stretch, attribute)
             part = [*row.cells[start : start + width]]
@@ -58,7 +81,8 @@ def cells_of(canvas: urwid.Canvas) -> Iterator[list[str]]:
             if row.cells[start + width : start + width + 1] == ("",):
                 part[-1] = " "
             cells += part + [" "] * (width - len(part))
-        yield cells
+            styles += (*row.styles[start : start + width], *[""] * (width - len(part)))
+        yield make_row(cells, styles, False)
 
 
 def fitted(rows: Sequence[Row], lines: int) -> Sequence[Row]:

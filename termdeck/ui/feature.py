@@ -26,12 +26,19 @@ Segment = Callable[[Client], Sequence[StatusFigure]]
 @dataclass(frozen=True)
 class Feature:
     actions: Mapping[str, Action] = field(default_factory=dict)
-    """By their names in the keymap's `deck`, `empty` and `ended` modes."""
+    """By their names in the keymap's `deck`, `empty` and `ended` modes.
+
+    They are done on the machine of the focused pane; `visits/` says how.
+    """
     panels: Sequence[Callable[[Client], Panel]] = ()
     segments: Mapping[str, Segment] = field(default_factory=dict)
     """For the status line, by their names in `status.segments`."""
     attached: Action | None = None
     """Called once for each new client."""
+    local_actions: Mapping[str, Action] = field(default_factory=dict)
+    """Like `actions`, but always done here. They must not use the folder of a remote pane."""
+    errands: Mapping[str, Callable[..., object]] = field(default_factory=dict)
+    """Like `actions`, but with arguments and with no key. Another machine's `visit` names one."""
 
 
 def all_features() -> list[Feature]:

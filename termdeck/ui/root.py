@@ -9,7 +9,7 @@ import urwid
 from termdeck.deck.layout import Rect
 from termdeck.deck.popups import Popup
 from termdeck.deck.session import Session
-from termdeck.ui.canvas import RowsCanvas, cells_of
+from termdeck.ui.canvas import composed
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.hint_bar import HintBar, MessageBar
@@ -95,14 +95,7 @@ class Root(urwid.Widget):
         self.typing_in = None if keyboard else self._client.popup or self._client.session
         if self.typing_in:
             keyboard = self.pane(self.typing_in)
-        canvas = urwid.CompositeCanvas(RowsCanvas((), (width, height)))
-        for view, (x, y, columns, lines) in self.placed:
-            if view.dims_behind:
-                rows = [self._client.styles.dimmed(cells) for cells in cells_of(canvas)]
-                canvas = urwid.CompositeCanvas(RowsCanvas(rows, (width, height)))
-            drawn = view.render((columns, lines), focus=view is keyboard)
-            canvas.overlay(urwid.CompositeCanvas(drawn), x, y)
-        return canvas
+        return composed(self.placed, (width, height), keyboard, self._client.styles.dimmed)
 
     def _arrange(self, width: int, height: int) -> None:
         client = self._client

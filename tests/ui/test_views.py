@@ -2,6 +2,7 @@ import re
 
 from termdeck.config.keymap import default_modes
 from termdeck.ui.feature import all_features
+from termdeck.ui.visits.rule import actions_of
 from tests.harness.agents import await_request, install_fake, start_agent, submit
 
 
@@ -10,7 +11,7 @@ def test_every_deck_key_has_its_action():
     bound = {
         b.action for name in ("deck", "empty", "ended", "guarded") for b in modes[name].bindings
     }
-    assert bound == {name for feature in all_features() for name in feature.actions}
+    assert bound == set(actions_of(all_features()))
 
 
 def test_the_dialog_starts_an_agent_with_every_choice(termdeck):

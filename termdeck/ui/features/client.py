@@ -30,7 +30,7 @@ async def _reload(client: Client) -> None:
 
 
 FEATURE = Feature(
-    actions={
+    local_actions={
         "help": _help,
         "palette": _palette,
         "sidebar": _sidebar,

@@ -28,7 +28,7 @@ def _label(client: Client, only_lines: bool) -> None:
 
 
 FEATURE = Feature(
-    {
+    local_actions={
         "scrollback": _scroll_back,
         "page-back": _page_back,
         "label-paths": partial(_label, only_lines=False),

@@ -22,7 +22,7 @@ async def _toggle_mouse(client: Client) -> None:
 
 
 FEATURE = Feature(
-    actions={
+    local_actions={
         "synchronize": lambda client: client.spawn(_synchronize(client)),
         "send-prefix": lambda client: client.send_input(key_named(client.keymap.prefixes[0])),
         "toggle-mouse": lambda client: client.spawn(_toggle_mouse(client)),

@@ -53,4 +53,4 @@ def _attached(client: Client) -> None:
     client.listen(Picked, partial(_picked, client))
 
 
-FEATURE = Feature({"overview": _open}, attached=_attached)
+FEATURE = Feature(local_actions={"overview": _open}, attached=_attached)

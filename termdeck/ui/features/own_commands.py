@@ -146,7 +146,7 @@ def _attached(client: Client) -> None:
 
 
 FEATURE = Feature(
-    {"scratch": _scratch, "popups": _bring_back, "run-command": _ask_for_line},
+    local_actions={"scratch": _scratch, "popups": _bring_back, "run-command": _ask_for_line},
     segments={"popups": _status},
     attached=_attached,
 )

@@ -106,7 +106,7 @@ async def _close_tab(client: Client) -> None:
 _DIRECTIONS = ("left", "right", "up", "down")
 
 FEATURE = Feature(
-    actions={
+    local_actions={
         "split-right": partial(_shell, split="right"),
         "split-down": partial(_shell, split="down"),
         "split-left": partial(_split_before, "right"),

@@ -83,19 +83,21 @@ def _attached(client: Client) -> None:
 
 
 FEATURE = Feature(
-    actions={
+    local_actions={
         "switch-project": lambda client: client.spawn(_switch(client)),
         "next-project": lambda client: client.spawn(_step(client, "next")),
         "previous-project": lambda client: client.spawn(_step(client, "previous")),
-        "set-up-project": lambda client: client.spawn(_set_up(client)),
         "layouts": lambda client: client.spawn(_layouts(client)),
         "save-layout": _save_layout,
+        "settings": lambda client: client.spawn(_settings(client)),
+    },
+    actions={
+        "set-up-project": lambda client: client.spawn(_set_up(client)),
         "worktrees": lambda client: client.spawn(_worktrees(client)),
         "finish-worktree": lambda client: client.spawn(_finish(client)),
         "fork-worktree": lambda client: client.run(
             "fork", session=focused(client).id, worktree=True
         ),
-        "settings": lambda client: client.spawn(_settings(client)),
     },
     attached=_attached,
 )

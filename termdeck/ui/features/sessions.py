@@ -159,4 +159,7 @@ def _find_session(client: Client) -> None:
     open_session_finder(client)
 
 
-FEATURE = Feature({"new-session": _new_session, "find-session": _find_session}, (SessionsPanel,))
+FEATURE = Feature(
+    local_actions={"new-session": _new_session, "find-session": _find_session},
+    panels=(SessionsPanel,),
+)

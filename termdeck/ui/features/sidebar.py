@@ -37,5 +37,8 @@ def _toggle_panel(client: Client, name: str) -> None:
 
 
 FEATURE = Feature(
-    {"sidebar-panels": _choose_panels, "sidebar-rail": lambda client: client.toggle_rail()}
+    local_actions={
+        "sidebar-panels": _choose_panels,
+        "sidebar-rail": lambda client: client.toggle_rail(),
+    }
 )

@@ -223,5 +223,7 @@ def _attached(client: Client) -> None:
 
 
 FEATURE = Feature(
-    {"inbox": _inbox, "next-waiting": _next_waiting}, (SignalsPanel,), attached=_attached
+    local_actions={"inbox": _inbox, "next-waiting": _next_waiting},
+    panels=(SignalsPanel,),
+    attached=_attached,
 )

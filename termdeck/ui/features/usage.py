@@ -52,6 +52,6 @@ def _open(client: Client) -> None:
 
 
 FEATURE = Feature(
-    {"usage": _open},
+    local_actions={"usage": _open},
     segments={"windows": _windows, "cost": _cost, "load": _load, "overload": _overload},
 )
