@@ -119,7 +119,9 @@ class Mirror(Session):
 
     @property
     def past_is_transcript(self) -> bool:
-        return False
+        return (
+            super().past_is_transcript and self._link.offers("machine visit") and not self.offline
+        )
 
 
 def local_time(link: Link, there: float) -> float:

@@ -14,6 +14,7 @@ from termdeck.ui.panel import Item, Panel, Rank
 from termdeck.ui.session_spans import line_counts
 from termdeck.ui.text.spans import Line, layered, spread, wrap
 from termdeck.ui.views.checkpoint_actions import ask_name, checkpoint_actions
+from termdeck.ui.visits.panel_item import item_afar
 
 _SHOWN = 4
 """While the sidebar has the keyboard, more are listed."""
@@ -26,10 +27,12 @@ class CheckpointsPanel(Panel):
 
     def items(self, width: int) -> list[Item]:
         client = self.client
+        afar = {"open": "checkpoints", "create": "new-checkpoint"}
+        if items := item_afar(client, width, "keeps them ▸", afar):
+            return items
         automatic = client.deck.settings[CheckpointSettings].automatic
         self.empty = "None yet." if automatic else "Turned off."
         listing = client.deck.part(Listings).of(_folder(client))
-        items = []
         if listing.problem:
             lines = list(wrap([("warning", one_line(listing.problem))], width))
             items.append(Item("problem", lines, {"open": lambda: client.spawn(_list(client))}))

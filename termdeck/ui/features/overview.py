@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from termdeck.plans.comparison.candidates import Comparisons, ComparisonStarted, Picked
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
+from termdeck.ui.session_actions import focused
 
 if TYPE_CHECKING:
     from termdeck.ui.views.overview.roster import OverviewPlace
@@ -48,9 +49,15 @@ def _picked(client: Client, event: Picked) -> None:
         ask_about_the_rest(client, event.comparison, "The other agents")
 
 
+def _land(client: Client) -> None:
+    from termdeck.ui.views.overview.actions import land
+
+    client.spawn(land(client, focused(client)))
+
+
 def _attached(client: Client) -> None:
     client.listen(ComparisonStarted, partial(_started, client))
     client.listen(Picked, partial(_picked, client))
 
 
-FEATURE = Feature(local_actions={"overview": _open}, attached=_attached)
+FEATURE = Feature(local_actions={"overview": _open}, errands={"land": _land}, attached=_attached)

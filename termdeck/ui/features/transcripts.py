@@ -5,6 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import TYPE_CHECKING
 
+from termdeck.core.errors import TermdeckError
+from termdeck.core.session import SessionRecord
 from termdeck.core.text import one_line
 from termdeck.deck.labels import conversation_labels
 from termdeck.deck.projects import Projects
@@ -17,6 +19,7 @@ from termdeck.ui.panel import Item, Panel, Rank
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.session_actions import focused
 from termdeck.ui.text.spans import Line, spread
+from termdeck.ui.visits.panel_item import item_afar
 
 if TYPE_CHECKING:
     from termdeck.core.conversation import Conversation
@@ -39,7 +42,9 @@ class TranscriptsPanel(Panel):
             self.client.tick(20)
         shown = recent if self.client.in_sidebar else recent[:_SHOWN]
         titles = conversation_labels(deck, shown)
-        return [self._item(one, titles[one.id], width) for one in shown]
+        afar = {"open": "transcript", "search": "search-transcripts"}
+        items = item_afar(self.client, width, "has this pane's ▸", afar)
+        return items + [self._item(one, titles[one.id], width) for one in shown]
 
     def remark(self) -> Line:
         progress = self.client.deck.part(Library).progress
@@ -63,18 +68,41 @@ class TranscriptsPanel(Panel):
         return Item(conversation.id, [line], actions, rank=Rank.HISTORY)
 
 
-def _read(client: Client, conversation: Conversation) -> None:
+def _read(
+    client: Client, subject: Conversation | SessionRecord, hit: tuple[str, int] | None = None
+) -> None:
     from termdeck.ui.views.transcripts.reader import Reader
 
-    client.open(Reader(client, conversation))
+    client.open(Reader(client, subject, hit))
+
+
+def _read_found(client: Client, id: str, typed: str, position: int | None) -> None:
+    async def read() -> None:
+        conversation = await client.deck.part(Library).read(lambda index: index.conversation(id))
+        if conversation is None:
+            raise TermdeckError("that transcript has been forgotten")
+        _read(client, conversation, None if position is None else (typed, position))
+
+    client.spawn(read())
+
+
+def _scroll(client: Client, by_mouse: bool) -> None:
+    from termdeck.ui.views.scrolled_transcript import ScrolledTranscript
+
+    session = focused(client)
+    client.open_in_pane(session, ScrolledTranscript(client, session.record, by_mouse))
 
 
 def _flip(client: Client) -> None:
     from termdeck.ui.views.transcripts.reader import Reader
+    from termdeck.ui.visits.layer import Layer
+    from termdeck.ui.visits.visit import visit_in_pane
 
     session = focused(client)
-    if isinstance(view := client.pane_views.get(session.id), Reader):
+    if isinstance(view := client.pane_views.get(session.id), Reader | Layer):
         client.close(view)
+    elif session.machine:
+        client.open_in_pane(session, visit_in_pane(client, session, "transcript"))
     else:
         client.open_in_pane(session, Reader(client, session.record))
 
@@ -91,5 +119,12 @@ def _attached(client: Client) -> None:
 
 
 FEATURE = Feature(
-    {"transcript": _flip, "search-transcripts": _search}, (TranscriptsPanel,), attached=_attached
+    local_actions={"transcript": _flip, "search-transcripts": _search},
+    errands={
+        "read-transcript": lambda client: _read(client, focused(client).record),
+        "read-found": _read_found,
+        "scroll-transcript": _scroll,
+    },
+    panels=(TranscriptsPanel,),
+    attached=_attached,
 )

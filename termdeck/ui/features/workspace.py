@@ -7,7 +7,7 @@ from pathlib import Path
 from termdeck.turns.checkpoints.service import TurnCheckpoints
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
-from termdeck.ui.session_actions import folder_here
+from termdeck.ui.session_actions import focused, folder_here
 from termdeck.ui.view import View
 
 
@@ -55,11 +55,18 @@ def _git(client: Client) -> None:
     _open(client, GitView)
 
 
+def _open_reference(client: Client, text: str, column: int) -> None:
+    from termdeck.ui.views.files.references import open_in_pane
+
+    client.spawn(open_in_pane(client, focused(client), text, column))
+
+
 FEATURE = Feature(
     {
         "files": _files,
         "find-file": _find_file,
         "search-files": _search_files,
         "git": _git,
-    }
+    },
+    errands={"open-reference": _open_reference},
 )

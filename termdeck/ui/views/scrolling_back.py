@@ -21,6 +21,10 @@ def scroll_back(client: Client, session: Session) -> None:
 def past_of(client: Client, session: Session, size: tuple[int, int], by_mouse: bool) -> View:
     if not session.past_is_transcript:
         return Scrollback(client, session, size, by_mouse)
+    if session.machine:
+        from termdeck.ui.visits.visit import visit_in_pane
+
+        return visit_in_pane(client, session, "scroll-transcript", by_mouse=by_mouse)
     from termdeck.ui.views.scrolled_transcript import ScrolledTranscript
 
     return ScrolledTranscript(client, session.record, by_mouse)

@@ -15,6 +15,7 @@ from termdeck.ui.text.spans import head
 from termdeck.ui.views.files.tree import TreeView
 from termdeck.ui.views.files.viewer import view_file
 from termdeck.ui.views.picker import Picker, PickerItem
+from termdeck.ui.visits.visit import visit
 from termdeck.workspace.files.names import shown
 from termdeck.workspace.files.references import Reference, references
 from termdeck.workspace.root import workspace_root
@@ -39,11 +40,15 @@ def click_in_pane(client: Client, session: Session, x: int, y: int) -> None:
         last += 1
     text, column = _joined(rows[first : last + 1]), sum(len(row.cells) for row in rows[first:y]) + x
 
-    async def open_it() -> None:
-        await open_at(client, text, column, await current_folder(client.deck, session))
+    if session.machine:
+        if reference_at(text, column):
+            visit(client, session, "open-reference", text=text, column=column)
+    elif any(map(str.isdigit, text)):
+        client.spawn(open_in_pane(client, session, text, column))
 
-    if any(map(str.isdigit, text)):
-        client.spawn(open_it())
+
+async def open_in_pane(client: Client, session: Session, text: str, column: int) -> None:
+    await open_at(client, text, column, await current_folder(client.deck, session))
 
 
 async def open_at(client: Client, text: str, column: int, folder: str) -> bool:

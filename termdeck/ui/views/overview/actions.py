@@ -20,6 +20,7 @@ from termdeck.ui.session_actions import (
     tell_to_go_on,
 )
 from termdeck.ui.views.dialog import Confirm
+from termdeck.ui.visits.visit import visiting
 
 _LONGEST_LABEL = 40
 
@@ -28,13 +29,14 @@ def for_session(
     client: Client, session: Session, targets: Callable[[], Sequence[Session]]
 ) -> dict[str, Handler]:
     """By action. `targets` gives the sessions for those that take several."""
+    there = partial(visiting, client, session)
     found: dict[str, Handler] = {
         "prompt": lambda: prompt(client, targets()),
         "interrupt": lambda: client.spawn(_interrupt(client, targets())),
         "close": lambda: client.spawn(_ask_to_close(client, targets())),
-        "review": lambda: client.spawn(_review(client, session)),
-        "land": lambda: client.spawn(_land(client, session)),
-        "transcript": partial(_read_transcript, client, session),
+        "review": there("review-changes", lambda: client.spawn(_review(client, session))),
+        "land": there("land", lambda: client.spawn(land(client, session))),
+        "transcript": there("read-transcript", partial(_read_transcript, client, session)),
         "rename": partial(rename_session, client, session.record),
     }
     if session.is_agent:
@@ -84,7 +86,7 @@ async def _review(client: Client, session: Session) -> None:
     await review_session(client, session)
 
 
-async def _land(client: Client, session: Session) -> None:
+async def land(client: Client, session: Session) -> None:
     """Its diff opens with the question over it, so a no leaves the user reading it."""
     from termdeck.ui.views.git.finish import FinishView, open_finish
     from termdeck.ui.views.git.review import worktree_actions

@@ -74,6 +74,8 @@ class WorkerView(Page):
         """Size the session to this view, unless another client's tab or lead decides that."""
         deck = self.client.deck
         tabs, viewpoint = deck.tabs, self.client.viewpoint
+        if viewpoint.afar:
+            return
         if (tab := tabs.current(viewpoint)) and session.id in tab.panes:
             if viewpoint.zoomed != session.id:
                 tabs.focus(viewpoint, session.id)
