@@ -1,11 +1,10 @@
 """Tell the user, once, of each signal from a pane that nobody is looking at."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from termdeck.config.sections.notifications import NotificationSettings
-from termdeck.core.secrets import masked
 from termdeck.core.session import EndReason, State
 from termdeck.core.signal import Signal, SignalKind, recorded_text
 from termdeck.core.text import one_line
@@ -48,6 +47,26 @@ class Notify:
     body: str
 
 
+@dataclass(frozen=True)
+class Notice:
+    session: str
+    kind: str
+    title: str
+    body: str
+    bare: str
+    """The title for URLs that get no text, since `title` may quote a prompt."""
+    signal: str = ""
+    """Empty for the end of a turn."""
+
+    @classmethod
+    def of(
+        cls, session: str, kind: str, title: str, body: str, bare: str = "", signal: str = ""
+    ) -> "Notice":
+        """With each text as one masked line."""
+        title, bare = (one_line(recorded_text(one)) for one in (title, bare or title))
+        return cls(session, kind, title, one_line(recorded_text(body), _BODY_LIMIT), bare, signal)
+
+
 def _who(session: Session) -> str:
     """Its label, short enough to leave the news in sight, and led by its project."""
     if session.caption or session.record.named:
@@ -62,37 +81,47 @@ class Notifications:
         self._enforcer = deck.part(PolicyEnforcer)
         self._unsent: list[tuple[str, str]] = []
         self._sending = False
+        self.share: Callable[[Notice, bool], Awaitable[bool]] | None = None
+        """Offers a notice to other machines, saying whether it goes to this one's URLs.
+
+        Returns whether its pane is being looked at on one of them.
+        """
         deck.events.listen(Raised, lambda raised: deck.events.spawn(self._consider(raised.signal)))
         deck.events.listen(
             TurnEnded, lambda ended: deck.events.spawn(self._consider_turn(ended.session))
         )
 
-    def tell(self, session: Session | None, title: str, body: str, bare: str = "") -> None:
-        """Notify by every means, unless the session's pane is being looked at.
+    def ring(self, notice: Notice) -> None:
+        self._deck.events.emit(Notify(None, notice.title, notice.body))
 
-        `bare` is the title for URLs that get no text, if `title` quotes a prompt.
-        """
-        deck = self._deck
-        if session and self._is_looked_at(session):
-            return
-        title, body = one_line(masked(title)), one_line(recorded_text(body), _BODY_LIMIT)
-        deck.events.emit(Notify(session, title, body))
-        settings = deck.settings[NotificationSettings]
+    def post(self, notice: Notice) -> None:
+        settings = self._deck.settings[NotificationSettings]
         if settings.urls and len(self._unsent) < _BACKLOG_LIMIT:
-            without_text = one_line(masked(bare)) or title, ""
-            self._unsent.append((title, body) if settings.send_text else without_text)
+            words = (notice.title, notice.body) if settings.send_text else (notice.bare, "")
+            self._unsent.append(words)
             if not self._sending:
                 self._sending = True
-                deck.events.spawn(self._send())
+                self._deck.events.spawn(self._send())
+
+    async def _tell(self, notice: Notice) -> None:
+        """Notify by every means, unless the session's pane is being looked at."""
+        if self.is_looked_at(notice.session):
+            return
+        settings = self._deck.settings[NotificationSettings]
+        is_wanted = notice.kind in settings.signals
+        seen_afar = self.share and await self.share(notice, is_wanted and bool(settings.urls))
+        if is_wanted and not seen_afar:
+            self.ring(notice)
+            self.post(notice)
 
     async def _consider(self, signal: Signal) -> None:
         await self._enforcer.ruled(signal)
         session = self._deck.sessions.open.get(signal.session)
         if session and session.guarded:
             await asyncio.sleep(_WORKER_SECONDS)
-        of_a_run = signal.session not in self._deck.sessions.records
-        if of_a_run and signal.kind in self._deck.settings[NotificationSettings].signals:
-            self.tell(None, f"{signal.caption or signal.session} {_NEWS[signal.kind]}", signal.text)
+        if signal.session not in self._deck.sessions.records:  # It is a run's.
+            title = f"{signal.caption or signal.session} {_NEWS[signal.kind]}"
+            await self._tell(Notice.of("", signal.kind, title, signal.text, signal=signal.id))
         if session is None or signal.decision:
             return
         if signal.kind is SignalKind.EXITED:
@@ -100,17 +129,18 @@ class Notifications:
             lost = session.record.end_reason in (EndReason.LOST, None)
             if lost or self._is_already_told(session, signal):
                 return
-        self._announce(session, signal.kind, signal.text)
+        await self._announce(session, signal.kind, signal.text, signal.id)
 
     async def _consider_turn(self, session: Session) -> None:
-        if session.state is not State.IDLE or session.guarded or self._is_looked_at(session):
+        if session.state is not State.IDLE or session.guarded or self.is_looked_at(session.id):
             return
         since = session.state_since
         await asyncio.sleep(_AFTERMATH_SECONDS)
         summary = await self._deck.part(Summaries).of(session)
         # With another turn under way, as from the queue, there is nothing to come back for yet.
         if session.state_since == since and session.unseen and not self._is_already_told(session):
-            self._announce(session, SignalKind.COMPLETED, summary.last_reply if summary else "")
+            reply = summary.last_reply if summary else ""
+            await self._announce(session, SignalKind.COMPLETED, reply)
 
     def _is_already_told(self, session: Session, besides: Signal | None = None) -> bool:
         """Whether the user knows of this end already, from another signal or their own denial."""
@@ -123,16 +153,17 @@ class Notifications:
             for signal in self._deck.part(Signals).recent()
         )
 
-    def _announce(self, session: Session, kind: SignalKind, text: str) -> None:
-        if kind in self._deck.settings[NotificationSettings].signals:
-            limited = kind in _TROUBLES and session.attention is Attention.LIMITED
-            news = "has hit a usage limit" if limited else _NEWS[kind]
-            bare = f"{session.caption or session.name} {news}"
-            self.tell(session, f"{_who(session)} {news}", text, bare)
+    async def _announce(
+        self, session: Session, kind: SignalKind, text: str, signal: str = ""
+    ) -> None:
+        limited = kind in _TROUBLES and session.attention is Attention.LIMITED
+        news = "has hit a usage limit" if limited else _NEWS[kind]
+        title, bare = f"{_who(session)} {news}", f"{session.caption or session.name} {news}"
+        await self._tell(Notice.of(session.id, kind, title, text, bare, signal))
 
-    def _is_looked_at(self, session: Session) -> bool:
+    def is_looked_at(self, session_id: str) -> bool:
         tabs = self._deck.tabs
-        return any(view.looking and tabs.focused(view) == session.id for view in tabs.attached)
+        return any(view.looking and tabs.focused(view) == session_id for view in tabs.attached)
 
     async def _send(self) -> None:
         """One child process at a time sends all the unsent notices, so a burst costs little."""

@@ -9,31 +9,35 @@ from typing import Any
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.session import Closed, StateChanged
-from termdeck.inbox.signals import Raised, Resolved, Signals
+from termdeck.inbox.signals import Raised, Resolved
 from termdeck.machines.likeness import likeness_of
+from termdeck.machines.told_signals import Table, ToldSignals
 
 _CALM_SECONDS = 1.0
 """What an agent is busy with is told at most this often. A state or a signal is told at once."""
 _URGENT_SECONDS = 0.005
-_RECENT_SIGNALS = 100
-
-_Table = dict[str, dict[str, Any]]
 
 
 class Feed:
-    def __init__(self, deck: Deck, send: Callable[[object], object]) -> None:
+    def __init__(
+        self, deck: Deck, send: Callable[[object], object], run_title: Callable[[str], str]
+    ) -> None:
         self._deck, self._send = deck, send
         self._loop = asyncio.get_running_loop()
-        self._sessions: _Table = {}
-        self._signals: _Table = {}
+        self._sessions: Table = {}
+        self._signals: Table = {}
+        self._told = ToldSignals(deck, run_title, self._tell_by)
         self._told_at = 0.0
+        self._is_over = False
         self._timer: asyncio.TimerHandle | None = None
 
     async def serve(self) -> None:
         """Until it is cancelled."""
         listen = self._deck.events.listen
         with ExitStack() as undo:
+            undo.callback(setattr, self, "_is_over", True)
             undo.callback(self._stop_timer)
+            undo.callback(listen(Raised, self._told.raised))
             undo.callback(listen(Changed, lambda _: self._tell_by(self._told_at + _CALM_SECONDS)))
             for kind in (StateChanged, Closed, Raised, Resolved):
                 undo.callback(listen(kind, self._hurry))
@@ -44,7 +48,7 @@ class Feed:
         self._tell_by(time.monotonic() + _URGENT_SECONDS)
 
     def _tell_by(self, when: float) -> None:
-        if self._timer and self._timer.when() <= when:
+        if self._is_over or (self._timer and self._timer.when() <= when):
             return
         self._stop_timer()
         self._timer = self._loop.call_at(when, self.tell)
@@ -58,10 +62,8 @@ class Feed:
         self._stop_timer()
         self._told_at = time.monotonic()
         sessions = {one.id: likeness_of(self._deck, one) for one in self._deck.sessions}
-        recent = self._deck.part(Signals).recent()[::-1]
-        waited = {id for id, fields in self._signals.items() if fields["pending"]}
-        older = [one for one in recent[:-_RECENT_SIGNALS] if one.pending or one.id in waited]
-        signals = {one.id: dict(vars(one)) for one in (*older, *recent[-_RECENT_SIGNALS:])}
+        signals = self._told.table(self._signals)
+        self._told.hide_brief_waits(sessions, self._sessions, signals)
         news = {
             "sessions": _changes(self._sessions, sessions),
             "signals": _changes(self._signals, signals),
@@ -71,7 +73,7 @@ class Feed:
             self._send({name: part for name, part in {"whole": whole, **news}.items() if part})
 
 
-def _changes(before: _Table, now: _Table) -> dict[str, Mapping[str, Any] | None]:
+def _changes(before: Table, now: Table) -> dict[str, Mapping[str, Any] | None]:
     changes: dict[str, Mapping[str, Any] | None] = dict.fromkeys(before.keys() - now.keys())
     for id, fields in now.items():
         if fields != (old := before.get(id, {})):

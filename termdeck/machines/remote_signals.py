@@ -63,7 +63,8 @@ class RemoteSignals:
                 fields[name] = min(local_time(self._link, checked(fields[name], Time)), time.time())
         if known := self._inbox.get(id):
             # The clocks are compared anew for each link, and that must not reorder the inbox.
-            return replace(known, **fields | {"created_at": known.created_at})
+            fields.pop("created_at", None)
+            return replace(known, **fields)
         # A kind that this version lacks can still be answered in its pane.
         blank = Signal(id, qualified(self._name, ""), SignalKind.QUESTION, "", 0)
         return replace(blank, **fields)

@@ -15,6 +15,7 @@ from termdeck.deck.tabs import Viewpoint
 from termdeck.machines.link import Link, LinkState
 from termdeck.machines.messages import Call, Caller, Hello, News, Reply, checked
 from termdeck.machines.mirror import Mirror
+from termdeck.machines.remote_notices import RemoteNotices
 from termdeck.machines.remote_signals import RemoteSignals
 from termdeck.store.documents import save_document
 from termdeck.turns.usage import UsageMeter
@@ -38,6 +39,7 @@ class Replica:
         self.wished: dict[str, tuple[Viewpoint, Placement]] = {}
         """Where to put the panes of sessions that a call has opened, once they arrive."""
         self._signals = RemoteSignals(deck, self.link)
+        self._notices = RemoteNotices(deck, self.link)
         self._remembered = remembered
         for id, fields in remembered.items():
             self._mirror(id).take(fields)
@@ -46,12 +48,14 @@ class Replica:
     def follow(self, _hello: Hello) -> None:
         self.is_current = False
         self.link.open(Call("machine watch", {}, Caller())).on_reply = self._heard
+        self._notices.follow()
         for mirror in self.mirrors.values():
             mirror.relay.renew()
 
     def forget(self) -> None:
         """The machine has been removed."""
         self._signals.take({}, whole=True)
+        self._notices.forget()
         for id in list(self.mirrors):
             self._drop(id)
         self._publish()

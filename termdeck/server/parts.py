@@ -37,6 +37,7 @@ from termdeck.inbox.signals import Signals
 from termdeck.layouts.memory import LayoutMemory
 from termdeck.layouts.worktrees import WorktreeLayouts
 from termdeck.machines.machines import Machines
+from termdeck.machines.notice_log import NoticeLog
 from termdeck.plans.comparison.candidates import Comparisons
 from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.driver.drivers import Drivers
@@ -158,6 +159,7 @@ PARTS = (
     Waking,
     SleepTimer,
     # Other machines.
+    NoticeLog,
     Machines,
     # Plans are last, so that their drivers stop first.
     Comparisons,

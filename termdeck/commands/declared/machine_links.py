@@ -17,6 +17,13 @@ COMMANDS = (
         local=True,
     ),
     Command(
+        "machine notices",
+        "Send over a link the notices that the other machine has not told yet.",
+        changes=False,
+        hidden=True,
+        local=True,
+    ),
+    Command(
         "machine screen",
         "Send a session's screen over a link, and take its keys.",
         (argument("id", "The session's id."),),

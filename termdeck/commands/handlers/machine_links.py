@@ -2,7 +2,9 @@ from termdeck.commands.context import Context, LinkCaller
 from termdeck.core.errors import UsageError
 from termdeck.inbox.signals import Signals
 from termdeck.machines.feed import Feed
+from termdeck.machines.notice_log import NoticeLog
 from termdeck.machines.screen_service import ScreenService
+from termdeck.plans.runs import Runs
 
 
 def link_of(context: Context) -> LinkCaller:
@@ -12,11 +14,20 @@ def link_of(context: Context) -> LinkCaller:
 
 
 async def machine_watch(context: Context) -> None:
+    def run_title(name: str) -> str:
+        run = context.deck.part(Runs).get(name.removeprefix("run-"))
+        return run.title if run and run.name == name else ""
+
     link = link_of(context)
     await context.deck.part(Signals).loaded
-    feed = Feed(context.deck, link.send)
+    feed = Feed(context.deck, link.send, run_title)
     link.before_results(feed.tell)
     await feed.serve()
+
+
+async def machine_notices(context: Context) -> None:
+    link = link_of(context)
+    await context.deck.part(NoticeLog).serve(link.inputs, link.send)
 
 
 async def machine_screen(context: Context, id: str) -> None:

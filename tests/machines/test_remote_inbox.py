@@ -1,0 +1,104 @@
+"""Another machine's requests and notices, as the user of this one meets them."""
+
+from tests.harness.agents import await_request, install_fake, signals_of, start_agent, submit
+from tests.harness.machines import await_link
+from tests.harness.waiting import until
+from tests.inbox.receivers import webhook
+
+AT_ONCE = "[inbox]\nsettle_seconds = 0\n"
+
+
+def allowing(command):
+    return f'[[policy.rules]]\ndecision = "allow"\ncommand = "{command}"\n'
+
+
+def notifying(hook):
+    return f'[notifications]\nurls = "json://127.0.0.1:{hook.port}"\n'
+
+
+def titles(hook):
+    return [post["title"] for post in hook.received]
+
+
+def test_requests_are_answered_in_the_inbox_but_not_over_a_bad_link(termdeck, new_machine):
+    lab = new_machine("lab")
+    install_fake(lab, allowing("true"))
+    termdeck.configure(AT_ONCE + allowing("touch *"))
+    termdeck.new(name="here")
+    lab.add_to(termdeck)
+    agent = start_agent(lab, "fake", name="api")
+    console = termdeck.attach(size=(300, 40))
+    console.see("here")
+    submit(lab, agent, "RUN: true\nRUN: touch made\nASK")
+    console.see("lab/api", "$ touch made")
+    assert b"$ true" not in console.output
+    console.prefix("a")
+    console.see("on lab", "1 waiting", "Run this?")
+
+    lab.unplug()
+    console.see("It cannot be answered now")
+    console.type("y")
+    console.see("nothing was sent")
+    lab.kill_server()
+    lab.plug_in()
+    console.lose("It cannot be answered now")
+    assert not (lab.folder / "made").exists()
+
+    lab.freeze()
+    console.type("y")
+    console.see("◌")
+    lab.thaw()
+    console.see("2 Postgres")
+    console.prefix("a")
+    console.see("2  Postgres")
+    console.type("2")
+    until(lambda: "You chose Postgres" in lab.screen(agent), lambda: console.text)
+    decided = [(one["text"], one["decided_by"]) for one in signals_of(termdeck, f"lab/{agent}")]
+    assert decided[:2] == [("true", "policy 1"), ("touch made", "user")]
+    console.lose("Inbox")
+    console.prefix("a")
+    console.see("Inbox")
+    console.press("end")
+    console.see("lab's policy 1")
+
+
+def test_each_notice_comes_once_whatever_the_link_and_the_servers_do(termdeck, new_machine):
+    lab = new_machine("lab")
+    with webhook() as hook:
+        install_fake(lab, allowing("true"))
+        termdeck.configure(notifying(hook))
+        lab.add_to(termdeck)
+        one, two, three, four = (start_agent(lab, "fake", name=name) for name in "abcd")
+        submit(lab, one, "RUN: true\nRUN: touch a")
+        until(lambda: hook.received)
+
+        lab.unplug()
+        await_link(termdeck, "lab", "down")
+        for agent, prompt in ((two, "ASK"), (three, "RUN: touch c"), (four, "RUN: touch d")):
+            submit(lab, agent, prompt)
+            await_request(lab, agent)
+        lab.call("deny", request=four)
+        lab.run("server", "restart")
+        termdeck.run("server", "restart")
+        lab.plug_in()
+        until(lambda: len(hook.received) > 1)
+        termdeck.run("server", "restart")
+        await_link(termdeck, "lab", "up")
+
+        # Now that it has URLs of its own, it tells them itself, but not of a pane in sight here.
+        install_fake(lab, notifying(hook))
+        lab.run("server", "reload")
+        termdeck.run("focus", "lab/d")
+        console = termdeck.attach()
+        console.see("Interrupted.")
+        submit(lab, four, "ASK")
+        await_request(lab, four)
+        lab.call("answer", request=two, text="1")
+        until(lambda: len(hook.received) > 2)
+        console.until(lambda: b"lab/b has finished" in console.output)
+    assert titles(hook) == [
+        "lab/a needs approval",
+        "lab: 1 to answer, 1 to approve",
+        "b has finished",
+    ]
+    assert b"has a question" not in console.output
