@@ -1,6 +1,7 @@
 """Whether an agent that is installed has what it needs to work. It blocks."""
 
-from collections.abc import Mapping
+import shutil
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,3 +52,14 @@ def _has_provider(profile: Profile, env: Mapping[str, str]) -> bool:
         found = leaves(read_toml(own) if own.is_file() else {})
         return any(canonical(key[-1]) == "base_url" and value for key, value in found)
     return False
+
+
+def agent_problems(profiles: Iterable[Profile], env: Mapping[str, str]) -> dict[str, str]:
+    """By agent, what keeps it from working. One that is ready is left out. It blocks."""
+
+    def lack(profile: Profile) -> str:
+        if profile.program and not shutil.which(profile.command[0], path=env.get("PATH")):
+            return "is not on your PATH" + (f": {profile.install}" if profile.install else "")
+        return missing_requirement(profile, env)
+
+    return {one.name: f"{one.title or one.name} {why}" for one in profiles if (why := lack(one))}

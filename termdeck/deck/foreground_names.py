@@ -19,6 +19,7 @@ _RUN_AS_ANOTHER_USER = ("sudo", "doas")
 """They may give their program a terminal of its own, so only their arguments name it."""
 _GONE = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
 _FRESH_SECONDS = 1.0
+_REMOTE_SECONDS = 0.4
 
 
 class _Sighting(NamedTuple):
@@ -46,6 +47,11 @@ class ForegroundNames:
         return True
 
     async def find(self, session: Session, patterns: Sequence[str]) -> bool:
+        if relay := session.relay:
+            with suppress(TermdeckError, TimeoutError):
+                # The key may be meant to leave a pane whose link has just frozen.
+                async with asyncio.timeout(_REMOTE_SECONDS + 2 * relay.round_trip):
+                    return (await relay.foreground(patterns)).runs
         seen = None
         if program := session.program:
             with suppress(TermdeckError):

@@ -55,13 +55,22 @@ class Relay(Protocol):
     def refusal(self) -> str:
         """Why nothing reaches it now; empty while its link is up."""
 
-    def enter(self, inputs: Iterable[UserInput]) -> None: ...
+    @property
+    def round_trip(self) -> float: ...
+
+    def enter(self, inputs: Iterable[UserInput], shared: bool = False) -> None:
+        """`shared` ones were typed in another pane of a synchronized tab."""
 
     def tell(self, data: bytes) -> None: ...
 
     def resize(self, columns: int, lines: int) -> None: ...
 
     def see(self) -> None: ...
+
+    def fetch_history(self) -> None: ...
+
+    def lacks(self, lines: range) -> bool:
+        """Whether any of these lines of its scrollback has yet to arrive."""
 
     async def foreground(self, programs: Sequence[str] = ()) -> Foreground: ...
 

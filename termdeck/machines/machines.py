@@ -14,7 +14,9 @@ from termdeck.core.machine import Machine, load_machine, machine_names
 from termdeck.core.text import one_line, suggestion
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
+from termdeck.machines.colours import encode_colours
 from termdeck.store.documents import load_document
+from termdeck.terminal.colours import OuterColours
 
 if TYPE_CHECKING:
     from termdeck.machines.messages import Hello
@@ -31,6 +33,7 @@ class Machines:
         """What tells this server from any other."""
         self.receive: Callable[..., Awaitable[None]]
         """Serves a visit from another machine. `ui/visits/guests.py` sets it."""
+        self._colours: str | None = None
         deck.before_panes.append(self._load)
         deck.cleanup.push_async_callback(self._hang_up)
 
@@ -74,6 +77,19 @@ class Machines:
         await replica.link.close()
         replica.forget()
 
+    def tell_colours(self, colours: OuterColours) -> None:
+        if (encoded := encode_colours(colours)) != self._colours:
+            self._colours = encoded
+            for replica in self.replicas.values():
+                self._send_colours(replica)
+
+    def _send_colours(self, replica: Replica) -> None:
+        from termdeck.machines.messages import Call, Caller
+
+        if self._colours:
+            with suppress(TermdeckError):  # It is down, or its version has no use for them.
+                replica.link.open(Call("machine colours", {"colours": self._colours}, Caller()))
+
     def _greeted(self, replica: Replica, hello: Hello) -> None:
         if hello.identity == self.identity:
             raise TermdeckError("that is this machine's own server")
@@ -83,6 +99,7 @@ class Machines:
                 replica.link.hello = None
                 raise TermdeckError(f"that is the same server as `{other.name}`")
         replica.follow(hello)
+        self._send_colours(replica)
 
     async def _load(self) -> None:
         deck = self._deck

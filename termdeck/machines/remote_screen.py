@@ -15,7 +15,7 @@ from termdeck.machines.calls import RemoteCall, Unreachable
 from termdeck.machines.link import Link
 from termdeck.machines.messages import Call, Caller, Reply, checked
 from termdeck.machines.remote_terminal import FRAME_LIMIT, RemoteTerminal
-from termdeck.terminal.effects import Bell, Clipboard
+from termdeck.terminal.effects import Bell, Clipboard, KeyAnswer
 from termdeck.terminal.events import Key, Paste
 
 _COMMAND, _FOREGROUND = "machine screen", "machine foreground"
@@ -39,11 +39,15 @@ class RemoteScreen:
     def refusal(self) -> str:
         return self._link.refusal
 
-    def enter(self, inputs: Iterable[UserInput]) -> None:
+    @property
+    def round_trip(self) -> float:
+        return self._link.round_trip or 0.0
+
+    def enter(self, inputs: Iterable[UserInput], shared: bool = False) -> None:
         if self.refusal:
             raise Unreachable(f"{self.refusal}, so nothing was typed")
         self._refused = False
-        self._send(typed=[_encoded(one) for one in inputs])
+        self._send(typed=[_encoded(one) for one in inputs], shared=shared)
 
     def tell(self, data: bytes) -> None:
         self._send(told=_encoded(data))
@@ -72,6 +76,15 @@ class RemoteScreen:
         finally:
             stop()
         return Foreground(one_line(told.folder, 4096), one_line(told.busy, 300), told.runs)
+
+    def fetch_history(self) -> None:
+        if not self._wants_history:
+            self._wants_history = True
+            self._send(history=True)
+
+    def lacks(self, lines: range) -> bool:
+        self._looked_at()  # More is sent only as the last is taken, even if the pane is hidden.
+        return self.terminal.lacks(lines)
 
     def renew(self) -> None:
         self._refused = False
@@ -116,6 +129,9 @@ class RemoteScreen:
         elif "clipboard" in item:
             copied = Clipboard(checked(item["clipboard"], str))
             events.emit(RemoteEffected(self._session, copied, replayed=False))
+        elif "key_used" in item:
+            answer = KeyAnswer(checked(item["key_used"], bool))
+            events.emit(RemoteEffected(self._session, answer, replayed=False))
 
 
 def _encoded(one: UserInput) -> dict[str, object]:

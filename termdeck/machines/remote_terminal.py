@@ -57,6 +57,8 @@ class RemoteTerminal(Terminal):
         self._history: dict[int, bytes] = {}
         """By line number. As bytes, a line takes a tenth of the memory."""
         self._history_bytes = 0
+        self._floor = 0
+        """The lines before this one have been dropped for want of room."""
 
     def apply(self, frame: dict[str, Any]) -> None:
         changes = checked(frame, ScreenRows)
@@ -69,7 +71,7 @@ class RemoteTerminal(Terminal):
             rows[y] = before[row] if isinstance(row, int) else decode_row(row, state.columns)
         self._rows = rows
         if changes.renumbered:
-            self._history, self._history_bytes = {}, 0
+            self._history, self._history_bytes, self._floor = {}, 0, 0
         if changes.history:
             self._remember(*changes.history)
         self._dress_screen()
@@ -86,6 +88,7 @@ class RemoteTerminal(Terminal):
                 if len(self._history) <= self._scrollback and self._history_bytes <= most_bytes:
                     break
                 self._history_bytes -= len(self._history.pop(number))
+                self._floor = max(self._floor, number + 1)
 
     def _dress_screen(self) -> None:
         """Keys and the mouse are encoded by what the screen says."""
@@ -119,7 +122,12 @@ class RemoteTerminal(Terminal):
     @property
     def first_line(self) -> int:
         state = self._state
-        return min(state.top, max(state.first, state.top - self._scrollback))
+        return min(state.top, max(state.first, state.top - self._scrollback, self._floor))
+
+    def lacks(self, lines: range) -> bool:
+        """Whether any of these is in the scrollback there, and has not arrived."""
+        wanted = range(max(lines.start, self.first_line), min(lines.stop, self.top_line))
+        return not all(map(self._history.__contains__, wanted))
 
     def line(self, number: int) -> Row:
         self._looked_at()

@@ -10,10 +10,12 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, ClientDetached
 from termdeck.deck.session import Effected, ScreenChanged, Session, UserInput
 from termdeck.deck.sizing import Sizing
+from termdeck.machines.colours import TypedAfar
 from termdeck.machines.messages import Count, Side, checked
 from termdeck.machines.screen_sender import ScreenSender
-from termdeck.terminal.effects import Bell, Clipboard
+from termdeck.terminal.effects import Bell, Clipboard, KeyAnswer
 from termdeck.terminal.events import Key, Paste
+from termdeck.watch.synchronized import SynchronizedInput
 
 _BELL_SECONDS = 0.1
 
@@ -32,6 +34,8 @@ class TypedInput:
 @dataclass(frozen=True)
 class ScreenInput:
     typed: list[TypedInput] = field(default_factory=list)
+    shared: bool = False
+    """They were typed in another pane, so they must answer nothing in this one."""
     told: TypedInput | None = None
     size: tuple[Side, Side] | None = None
     drawn: Count = 0
@@ -47,6 +51,7 @@ class ScreenService:
         self._sizing = deck.part(Sizing)
         self._size: tuple[int, int] | None = None
         self._rang_at = 0.0
+        self._answer_is_due = False
         self._sender = ScreenSender(lambda: session.terminal, lambda one: send({"frame": one}))
 
     async def serve(self, inputs: asyncio.Queue[object]) -> None:
@@ -69,7 +74,14 @@ class ScreenService:
         if given.typed and not (given.late or session.guarded):
             self._fit(typed=True)
             self._sender.expect_echo()
-            sessions.enter(session, *(one.input for one in given.typed))
+            self._answer_is_due = True
+            self._deck.events.emit(TypedAfar(session))
+            inputs = [one.input for one in given.typed]
+            if given.shared:
+                for event in (one for one in inputs if not isinstance(one, bytes)):
+                    self._deck.part(SynchronizedInput).offer(session, event)
+            else:
+                sessions.enter(session, *inputs)
             if session.notice:
                 session.notice = ""
                 self._deck.events.emit(Changed())
@@ -100,3 +112,6 @@ class ScreenService:
             self._send({"bell": True})
         elif isinstance(event.effect, Clipboard):
             self._send({"clipboard": event.effect.text})
+        elif isinstance(event.effect, KeyAnswer) and self._answer_is_due:
+            self._answer_is_due = False
+            self._send({"key_used": event.effect.used})

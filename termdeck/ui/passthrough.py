@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from termdeck.deck.session import Effected, Session
+from termdeck.deck.session import Effected, RemoteEffected, Session
 from termdeck.terminal.effects import KeyAnswer
 from termdeck.terminal.events import InputEvent, Key, Paste
 from termdeck.ui.client import Client
@@ -40,6 +40,7 @@ class Passthrough:
         self._client, self._deliver = client, deliver
         self._passed: _PassedKey | None = None
         client.listen(Effected, self._effected)
+        client.listen(RemoteEffected, self._effected)
 
     @cached_property
     def _foreground(self) -> "ForegroundNames":
@@ -69,7 +70,8 @@ class Passthrough:
                     await passed.settled.wait()
 
     def _patience(self, passed: _PassedKey) -> float:
-        return passed.at + self._client.keymap.passthrough_ms / 1000 - time.monotonic()
+        travel = passed.session.relay.round_trip if passed.session.relay else 0
+        return passed.at + travel + self._client.keymap.passthrough_ms / 1000 - time.monotonic()
 
     async def _pass_or_act(
         self, key: Key, action: str, session: Session, programs: Sequence[str]

@@ -41,7 +41,8 @@ class SynchronizedInput:
     def leaves_out(self, session: Session) -> bool:
         """What is known without reading its screen, so drawing may ask."""
         waits = session.state is State.BLOCKED
-        return waits or session.guarded or not session.is_alive or session in self._missed
+        is_deaf = session.guarded or not session.is_alive or bool(session.offline)
+        return waits or is_deaf or session in self._missed
 
     def pass_on(
         self, event: Key | Paste, source: Session, viewpoint: Viewpoint, covered: Container[str]
@@ -53,24 +54,31 @@ class SynchronizedInput:
         deck, missed = self._deck, set(self._missed)
         shown = deck.tabs.shown(viewpoint, viewpoint.area or UNSEEN_AREA)
         tab = deck.tabs.holding(source.id)
-        others = (
-            [deck.sessions.open[pane] for pane in tab.panes if pane != source.id] if tab else []
-        )
-        for session in others:
+        others = [pane for pane in tab.panes if pane != source.id] if tab else []
+        for session in (deck.sessions.everywhere[pane] for pane in others):
             if session.id in covered or session.id not in shown:
                 self._missed.add(session)
-            elif session in self._waiting:
-                self._waiting[session].append(event)
-                continue
-            elif not self._settle(session, [event]):
-                self._waiting[session] = [event]
-                deck.events.spawn(self._await_box(session))
-            if event in _LINE_ENDS:
-                self._missed.discard(session)
+                if event in _LINE_ENDS:
+                    self._missed.discard(session)
+            else:
+                self.offer(session, event)
         if event in _LINE_ENDS:
             self._missed.discard(source)
         if missed != set(self._missed):
             deck.events.emit(Changed())
+
+    def offer(self, session: Session, event: Key | Paste) -> None:
+        """Type what was typed in another pane, unless it could answer something in this one."""
+        if session in self._waiting:
+            self._waiting[session].append(event)
+            return
+        if session.relay and not self.leaves_out(session):
+            session.relay.enter([event], shared=True)  # Its own machine reads its screen afresh.
+        elif not self._settle(session, [event]):
+            self._waiting[session] = [event]
+            self._deck.events.spawn(self._await_box(session))
+        if event in _LINE_ENDS:
+            self._missed.discard(session)
 
     def _settle(self, session: Session, events: list[Key | Paste], last_try: bool = False) -> bool:
         """Type the events or drop them. Returns False if its screen does not tell which yet."""

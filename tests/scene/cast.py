@@ -129,14 +129,14 @@ CAST = (
 )
 
 
-def stage(termdeck):
+def stage(termdeck, cast=CAST):
     """Start the whole cast, and wait until each has reached its state. Returns their ids."""
     install_lifelike(termdeck)
     folders = {name: termdeck.folder.parent / name for name in PROJECTS}
     for name, files in PROJECTS.items():
         make_repository(folders[name], files)
-    sessions = [_start(termdeck, part, folders[part.project]) for part in CAST]
-    for part, session in zip(CAST, sessions, strict=True):
+    sessions = [_start(termdeck, part, folders[part.project]) for part in cast]
+    for part, session in zip(cast, sessions, strict=True):
         if part.typed:
             termdeck.call("send", session=session, text=part.typed, enter=True)
         elif part.prompt or part.command:
@@ -148,6 +148,14 @@ def stage(termdeck):
             until(lambda session=session: termdeck.session(session)["state"] == "idle")
     termdeck.call("focus", session=sessions[0])
     return sessions
+
+
+FAR_CAST = (
+    Part("lab", "working", "Tune the learning rate", ("TELL: Epoch 12 of 40.", _FOR_EVER)),
+    Part("lab", "idle", typed="ls", options=("right",)),
+    Part("lab", "blocked", "Clear the old runs", ("RUN: rm -rf runs",)),
+    Part("shop", "idle", "Count the orders", ("SAY: There are 1,204.",)),
+)
 
 
 def _start(termdeck, part, folder):

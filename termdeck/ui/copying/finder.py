@@ -8,6 +8,7 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line
 from termdeck.terminal.emulator import Terminal
 from termdeck.ui.client import Client
+from termdeck.ui.copying.arrival import Arrival
 from termdeck.ui.copying.search import ScrollbackQuery, ScrollbackSearch
 from termdeck.ui.copying.viewport import Viewport
 from termdeck.ui.copying.walker import Walker
@@ -21,8 +22,10 @@ _SIGN = re.compile(r"[\\.^$*+?()\[\]{}|]")
 
 
 class ScrollbackFinder:
-    def __init__(self, client: Client, terminal: Terminal, viewport: Viewport) -> None:
-        self._client, self._viewport = client, viewport
+    def __init__(
+        self, client: Client, terminal: Terminal, viewport: Viewport, arrival: Arrival
+    ) -> None:
+        self._client, self._viewport, self._arrival = client, viewport, arrival
         self._search = ScrollbackSearch(terminal, client.deck.events)
         self._history = client.kept.searches
         self.field: Field | None = None
@@ -104,6 +107,7 @@ class ScrollbackFinder:
 
     async def _show_typed(self, typed: str) -> None:
         query, match = ScrollbackQuery.parse(typed), None
+        await self._arrival.wait()
         # A pattern that is half typed is often wrong. Enter says why.
         with suppress(TermdeckError):
             match = await self._search.find(query, self._start, self.older) if typed else None
@@ -175,10 +179,12 @@ class ScrollbackFinder:
         if not self._history:
             raise TermdeckError("nothing has been searched for yet")
         query = ScrollbackQuery.parse(self._history[-1])
+        await self._arrival.wait()
         try:
             with self._client.busy("searching"):
                 match = await self._search.find(query, start, older, count or 1)
             if match is None:
+                self._arrival.check()
                 raise TermdeckError(
                     f"`{one_line(query.typed, 40)}` was not found in this pane's scrollback"
                 )

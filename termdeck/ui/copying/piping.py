@@ -64,10 +64,13 @@ async def _pipe(client: Client, session: Session, line: str, text: str, quiet: b
 async def _run(client: Client, session: Session, line: str, text: str) -> tuple[str, str]:
     """Its output, and how it failed if it did."""
     deck = client.deck
-    folder = await current_folder(deck, session)
+    # The command runs here, so it is told nothing of another machine's session.
+    record = None if session.machine else session.record
+    folder = await current_folder(deck, session) if record else client.context.cwd
     branch = await asyncio.to_thread(branch_at, folder)
-    await deck.part(Projects).knowing(session.record)
-    variables = line_variables(deck, session.record, folder, branch)
+    if record:
+        await deck.part(Projects).knowing(record)
+    variables = line_variables(deck, record, folder, branch)
     env = await deck.part(PortBlocks).given_to({**client.context.env, **variables}, folder)
     # Not a pipe: xclip and wl-copy leave a process behind, which would hold it open.
     with tempfile.NamedTemporaryFile() as output:

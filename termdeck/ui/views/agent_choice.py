@@ -1,12 +1,11 @@
 """Choosing an agent in a form, with those that cannot start set apart."""
 
 import asyncio
-import shutil
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from termdeck.agents.profile import SHELL, Profile
-from termdeck.agents.readiness import missing_requirement
+from termdeck.agents.profile import SHELL
+from termdeck.agents.readiness import agent_problems
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import Hint
 from termdeck.ui.screen_part import Handler
@@ -18,19 +17,8 @@ AgentProblems = Mapping[str, str]
 
 
 async def find_agent_problems(client: Client) -> AgentProblems:
-    env, profiles = client.context.env, list(client.deck.profiles.values())
-
-    def lack(profile: Profile) -> str:
-        if profile.program and not shutil.which(profile.command[0], path=env.get("PATH")):
-            return "is not on your PATH" + (f": {profile.install}" if profile.install else "")
-        return missing_requirement(profile, env)
-
-    def look() -> AgentProblems:
-        return {
-            one.name: f"{one.title or one.name} {why}" for one in profiles if (why := lack(one))
-        }
-
-    return await asyncio.to_thread(look)
+    profiles = list(client.deck.profiles.values())
+    return await asyncio.to_thread(agent_problems, profiles, client.context.env)
 
 
 class AgentChoice(ChoiceField):

@@ -1,6 +1,5 @@
 """The dialog that starts an agent, or several on one prompt."""
 
-import asyncio
 import os
 from collections import Counter
 from collections.abc import Sequence
@@ -9,31 +8,30 @@ from functools import partial
 from pathlib import Path
 
 from termdeck.agents.profile import SHELL
-from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import project_holding
 from termdeck.core.text import listed, one_line
+from termdeck.deck.habits import Habits, KnownProject
+from termdeck.deck.session import Session
+from termdeck.machines.machines import Machines
 from termdeck.plans.comparison.candidates import is_checked_unasked
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.session_actions import folder_here
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import (
     AgentChoice,
-    AgentProblems,
     AgentTicks,
-    find_agent_problems,
 )
-from termdeck.ui.views.form import ChoiceField, Form, Input
-from termdeck.ui.views.project_habits import Habits, KnownProject, known_projects, remember
+from termdeck.ui.views.choice_source import ChoiceSource
+from termdeck.ui.views.form import ChoiceField, Form
 from termdeck.ui.widgets.field import Field
 
-_MOST_FOLDERS = 2000
 _PROMPT_LINES = 2
 _LONGEST_PROJECT = 30
 _NO_PROJECT = "another"
+_HERE = "this one"
 _PLACES = {
     "folder": "It changes the files in that folder.",
     "worktree": "It gets a branch and a checkout of its own, to review and merge later.",
@@ -47,34 +45,16 @@ _PERMISSIONS = {
 }
 
 
-async def open_new_session(client: Client, folder: str | None = None, machine: str = "") -> None:
-    """It starts in `folder`, or else where the focused pane is."""
-    beside_agent = folder is not None or bool(client.session and client.session.is_agent)
-    folder = folder or await folder_here(client)
-    problems, projects = await asyncio.gather(
-        find_agent_problems(client), known_projects(client, folder)
-    )
-    project = project_holding((one.project for one in projects), folder)
-    worktrees = await asyncio.to_thread((client.deck.paths.data / "worktrees").resolve)
-    if project and beside_agent and Path(folder).is_relative_to(worktrees):
-        folder = project.folder  # That worktree is another agent's, and goes when its work lands.
-    client.open(NewSessionForm(client, folder, problems, projects))
-
-
-def _folders_like(path: str) -> list[str]:
-    parent, start = os.path.split(path)
-    names = []
-    try:
-        with os.scandir(parent) as entries:
-            for entry in entries:
-                hidden = entry.name.startswith(".") and not start.startswith(".")
-                if entry.name.startswith(start) and not hidden and entry.is_dir():
-                    names.append(entry.name)
-                if len(names) >= _MOST_FOLDERS:
-                    break
-    except (OSError, ValueError):
-        return []
-    return sorted(names)
+async def open_new_session(
+    client: Client, beside: Session | None = None, machine: str = ""
+) -> None:
+    """It starts on `machine`, or else where `beside` or the focused pane is."""
+    beside = beside or client.session
+    source = ChoiceSource(client, beside)
+    machine = machine or (beside.machine if beside else "")
+    if not machine:
+        await source.fetch("")
+    client.open(NewSessionForm(client, source, machine))
 
 
 def _by_name(projects: Sequence[KnownProject]) -> dict[str, KnownProject]:
@@ -98,37 +78,64 @@ class _PromptField(Field):
 class NewSessionForm(Form):
     widest = 84
 
-    def __init__(
-        self, client: Client, folder: str, problems: AgentProblems, projects: Sequence[KnownProject]
-    ) -> None:
-        profiles = client.deck.profiles
-        self._kept, self._problems, self._projects = client.kept, problems, _by_name(projects)
+    def __init__(self, client: Client, source: ChoiceSource, machine: str) -> None:
+        self._kept, self._source, self._machine = client.kept, source, machine
         self._matches: list[str] = []
         self._chosen: set[str] = set()
         """The inputs that the user has set, which another project's habits leave alone."""
-        self._agent = AgentChoice(profiles, "", problems, self._agent_chosen)
-        rivals = [name for name, one in profiles.items() if one.prompt]
-        self._rivals = AgentTicks(
-            [one for one in rivals if one not in problems] or rivals, problems
-        )
+        self._known: KnownProject | None = None
+        replicas = client.deck.part(Machines).replicas
+        names, bad = [_HERE, *replicas], [one for one in replicas if replicas[one].link.refusal]
+        self._machines = ChoiceField(lambda: names, machine, bad, self._machine_chosen)
+        self._has_machines = bool(replicas)
+        self._prompt = _PromptField(self._kept.first_prompt, "What should it do?", multiline=True)
         self._project = ChoiceField(self._project_names, changed=self._project_chosen)
-        self._folder = Field(abbreviated(folder, client.context.env), changed=self._folder_changed)
+        self._folder = Field(changed=self._folder_typed)
         self._model = Field(placeholder="the agent's own", changed=self._chose("Model"))
         self._permission = ChoiceField(self._permissions, changed=self._chose("Permission"))
+        self._name = Field(placeholder="optional")
         self._place = ChoiceField(self._places, changed=self._chose("Work in"))
-        inputs: dict[str, Input] = {
-            "Prompt": _PromptField(self._kept.first_prompt, "What should it do?", multiline=True),
-            "Agent": self._agent,
-            "Compare": self._rivals,
-            **({"Project": self._project} if projects else {}),
-            "Folder": self._folder,
-            "Model": self._model,
-            "Permission": self._permission,
-            "Name": Field(placeholder="optional"),
-            "Work in": self._place,
-        }
-        super().__init__(client, "New session", inputs, self._start)
-        self._known: KnownProject | None = None
+        super().__init__(client, "New session", {"Prompt": self._prompt}, self._start)
+        self.cleanup.callback(source.close)
+        source.arrived = self._arrived
+        self._show_machine()
+
+    def _machine_chosen(self) -> None:
+        """Its agents, models and folders are not those of the last one."""
+        self._machine = "" if self._machines.text == _HERE else self._machines.text
+        self._chosen.clear()
+        self._show_machine()
+
+    def _arrived(self, machine: str) -> None:
+        if machine == self._machine:
+            self._show_machine()
+
+    def _show_machine(self) -> None:
+        self._choices = choices = self._source.of(self._machine)
+        agents, self._projects = choices.agents, _by_name(choices.projects)
+        problems = {name: one.problem for name, one in agents.items() if one.problem}
+        self._chosen.discard("Agent")
+        self._agent = AgentChoice(agents, "", problems, self._agent_chosen)
+        rivals = [name for name, one in agents.items() if one.takes_prompt] or list(agents)
+        ready = [one for one in rivals if one not in problems]
+        self._rivals = AgentTicks(ready or rivals, problems)
+        self.show_inputs(
+            {
+                "Prompt": self._prompt,
+                **({"Machine": self._machines} if self._has_machines else {}),
+                "Agent": self._agent,
+                "Compare": self._rivals,
+                **({"Project": self._project} if self._projects or self._machine else {}),
+                "Folder": self._folder,
+                "Model": self._model,
+                "Permission": self._permission,
+                "Name": self._name,
+                "Work in": self._place,
+            }
+        )
+        if "Folder" not in self._chosen:
+            self._folder.set_text(abbreviated(choices.folder, {"HOME": choices.home}))
+            self._chosen.discard("Folder")
         self._folder_changed()
 
     def closed(self) -> None:
@@ -147,8 +154,8 @@ class NewSessionForm(Form):
         return [self._agent.text, *self._rivals.agents]
 
     def _permissions(self) -> list[str]:
-        profiles = [self.client.deck.profiles[agent] for agent in self._agents()]
-        shared = (mode for mode in _PERMISSIONS if all(mode in p.permissions for p in profiles))
+        agents = [self._choices.agents[agent] for agent in self._agents()]
+        shared = (mode for mode in _PERMISSIONS if all(mode in one.permissions for one in agents))
         return list(dict.fromkeys(["default", *shared]))
 
     def _places(self) -> list[str]:
@@ -158,18 +165,22 @@ class NewSessionForm(Form):
         return [*self._projects, *([] if self._known else [_NO_PROJECT])]
 
     def _path(self) -> str:
-        context = self.client.context
-        return os.path.join(context.cwd, expanded(self._folder.text.strip(), context.env))
+        typed = expanded(self._folder.text.strip(), {"HOME": self._choices.home})
+        return os.path.join(self._choices.cwd, typed)
 
     @property
     def _habits(self) -> Habits:
         if self._known:
             return self._known.habits
-        return Habits(self.client.deck.settings[General].default_agent)
+        return Habits(self._choices.default_agent)
 
     def _project_chosen(self) -> None:
         if known := self._projects.get(self._project.text):
-            self._folder.set_text(abbreviated(known.project.folder, self.client.context.env))
+            self._folder.set_text(abbreviated(known.project.folder, {"HOME": self._choices.home}))
+
+    def _folder_typed(self) -> None:
+        self._chosen.add("Folder")
+        self._folder_changed()
 
     def _folder_changed(self) -> None:
         self._matches.clear()
@@ -179,16 +190,10 @@ class NewSessionForm(Form):
         self._project.set_text(name := next(names, _NO_PROJECT))
         self._known = self._projects.get(name)
         if "Agent" not in self._chosen:
-            self._agent.set_text(self._habits.agent or self._agent_used_last())
+            self._agent.set_text(self._habits.agent or self._choices.last_agent)
         if "Work in" not in self._chosen:
             self._place.set_text("worktree" if self._habits.worktree else "folder")
         self._follow_agent()
-
-    def _agent_used_last(self) -> str:
-        deck = self.client.deck
-        ready = deck.profiles.keys() - self._problems.keys() - {SHELL}
-        records = reversed(deck.sessions.records.values())
-        return next((one.agent for one in records if one.agent in ready), "")
 
     def _agent_chosen(self) -> None:
         self._chosen.add("Agent")
@@ -210,13 +215,18 @@ class NewSessionForm(Form):
         return super().body(width, height)
 
     def note(self) -> Line:
+        if why := self._source.problems.get(self._machine):
+            return [("warning", f"{why}. Enter tries again.")]
+        if not self._source.has(self._machine):
+            return [("muted", f"Asking {self._machine or 'this machine'} what it has…")]
         if isinstance(self.input, AgentChoice) and (warning := self.input.warning()):
             return warning
         if self.label == "Prompt" and self._permission.text == "full":
             return [("warning", f"Its permission is full. {_PERMISSIONS['full']}")]
         notes = {
             "Prompt": f"{key_of(self.client.keymap, 'edit', 'new-line')} starts a new line.",
-            "Agent": self.client.deck.profiles[self._agent.text].title,
+            "Agent": self._choices.agents[self._agent.text].title,
+            "Machine": "The agents, projects and folders below are that machine's.",
             "Compare": self._comparison_note(),
             "Project": "Each project remembers its agent, model and permission.",
             "Folder": "  ".join(f"{name}/" for name in self._matches[:40]) or "Tab completes.",
@@ -247,8 +257,8 @@ class NewSessionForm(Form):
 
     async def _complete_folder(self) -> None:
         typed, path = self._folder.text, self._path()
-        names = await asyncio.to_thread(_folders_like, path)
-        if typed != self._folder.text:
+        names = await self._source.folders_like(machine := self._machine, path)
+        if (typed, machine, "Folder") != (self._folder.text, self._machine, self.label):
             return
         start = os.path.basename(path)
         rest = os.path.commonprefix(names)[len(start) :]  # noqa: RUF071
@@ -261,32 +271,43 @@ class NewSessionForm(Form):
 
     # --- Starting ---
 
-    async def _start(self, values: dict[str, str]) -> None:
-        folder, agent = self._path(), values["Agent"]
-        model, prompt = values["Model"].strip(), values["Prompt"].strip()
-        if not await asyncio.to_thread(os.path.isdir, folder):
-            raise TermdeckError(f"there is no folder {folder}")
+    async def _start(self, _values: dict[str, str]) -> None:
+        if not self._source.has(self._machine):
+            await self._await_choices()
+        folder, agent, on = self._path(), self._agent.text, self._machine
+        model, prompt = self._model.text.strip(), self._prompt.text.strip()
+        await self.client.call("machine folders", on=on, start=folder, check=True)
         if agent == SHELL and (prompt or self._rivals.agents):
             raise TermdeckError("a shell takes no prompt; choose an agent")
-        permission, name = values["Permission"], values["Name"].strip() or None
-        worktree = self._habits.worktree if self._rivals.agents else values["Work in"] == "worktree"
-        shared: dict[str, object] = {"cwd": folder, "name": name, "permission": permission}
+        permission, name = self._permission.text, self._name.text.strip() or None
+        worktree = self._habits.worktree if self._rivals.agents else self._place.text == "worktree"
+        shared: dict[str, object] = {"on": on, "cwd": folder, "name": name}
+        shared["permission"] = permission
         if self._rivals.agents:
             await self._compare(prompt, model, shared)
         else:
             own = {"agent": agent, "model": model or None, "prompt": prompt or None}
             await self._start_one({**shared, **own, "worktree": worktree})
         if agent != SHELL:
+            habit = {"agent": agent, "model": model, "permission": permission, "worktree": worktree}
             with suppress(TermdeckError):  # It has started, and a retry would start it again.
-                await remember(self.client, folder, agent, model, permission, worktree)
+                await self.client.call("machine remember", on=on, folder=folder, **habit)
+
+    async def _await_choices(self) -> None:
+        await self._source.fetch(machine := self._machine)
+        if self not in self.client.views or machine != self._machine:
+            raise TermdeckError("nothing was started")
+        if self._permission.text == "full":
+            raise TermdeckError("its permission there is full; Enter starts it all the same")
 
     async def _start_one(self, arguments: dict[str, object]) -> None:
-        before = set(self.client.deck.sessions.open)
+        sessions = self.client.deck.sessions.everywhere
+        before = set(sessions)
         try:
             await self.client.call("new", **arguments)
         except TermdeckError:
             # A session that failed to start says why in its pane; keep the prompt to retry with.
-            if arguments["prompt"] or before == set(self.client.deck.sessions.open):
+            if arguments["prompt"] or not sessions.keys() - before:
                 raise
 
     async def _compare(self, prompt: str, model: str, shared: dict[str, object]) -> None:

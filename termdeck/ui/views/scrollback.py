@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Awaitable
 from dataclasses import replace
 from functools import partial
 
@@ -14,6 +15,7 @@ from termdeck.terminal.rows import Row, highlighted, overlaid, restyled_row, scr
 from termdeck.ui import terminal_text
 from termdeck.ui.client import Client
 from termdeck.ui.copying import motions, piping
+from termdeck.ui.copying.arrival import Arrival
 from termdeck.ui.copying.cursor import CharMove, CopyCursor, Move
 from termdeck.ui.copying.finder import ScrollbackFinder
 from termdeck.ui.copying.selection import Selection, SelectionShape
@@ -51,7 +53,10 @@ class Scrollback(View):
         self._emacs = client.deck.settings[TerminalSettings].copy_keys == "emacs"
         self.viewport = Viewport(self._terminal, size, client.spawn)
         self._cursor = CopyCursor(self._terminal, self.viewport, self._emacs)
-        finder = self._finder = ScrollbackFinder(client, self._terminal, self.viewport)
+        self._arrival = Arrival(client, session)
+        finder = self._finder = ScrollbackFinder(
+            client, self._terminal, self.viewport, self._arrival
+        )
         self._count = 0
         self._before_top: tuple[int, Position, int] | None = None
         """The top row, the cursor and the count, if the last key was the one for the top."""
@@ -122,7 +127,9 @@ class Scrollback(View):
 
     def _position(self) -> str:
         terminal, cursor = self._terminal, self._cursor
+        missing = "not fetched" if self._session.offline else "fetching"
         words = [
+            missing if self._arrival.lacks(self.viewport.rows) else "",
             str(self._count or ""),
             cursor.shape if cursor.anchor and cursor.shape is not SelectionShape.CHARACTERS else "",
             f"{max(0, terminal.top_line - self.viewport.top)}"
@@ -235,8 +242,14 @@ class Scrollback(View):
     def _act(self, move: Move) -> None:
         count, self._count = self._count, 0
         if work := move(count):
-            self._work = self.client.spawn(work)
+            self._work = self.client.spawn(self._once_fetched(work))
+            self._work.add_done_callback(lambda _: work.close())
             self._work.add_done_callback(self._worked)
+
+    async def _once_fetched(self, work: Awaitable[None]) -> None:
+        """Such a move may read any line."""
+        await self._arrival.wait()
+        await work
 
     def _worked(self, _task: asyncio.Task[None]) -> None:
         self._work = None
@@ -323,10 +336,15 @@ class Scrollback(View):
     # --- Copying ---
 
     async def selected_text(self) -> str:
-        return await self._cursor.selection().text() if self._cursor.anchor else ""
+        return await self._text_of(self._cursor.selection()) if self._cursor.anchor else ""
+
+    async def _text_of(self, selection: Selection) -> str:
+        first, last = sorted((selection.anchor[0], selection.cursor[0]))
+        await self._arrival.need(range(first, last + 1))
+        return await selection.text()
 
     async def _copy(self, selection: Selection, stay: bool = False, after: str = "") -> None:
-        text = after + await selection.text()
+        text = after + await self._text_of(selection)
         self.client.copy(text)
         piping.pipe_copy(self.client, self._session, text)
         self._cursor.anchor = None
@@ -351,7 +369,7 @@ class Scrollback(View):
         await self._copy(self._cursor.selection(), after=f"{before}\n" if before else "")
 
     async def _pipe(self, _count: int) -> None:
-        text = await self._cursor.selection().text()
+        text = await self._text_of(self._cursor.selection())
         piping.ask_and_pipe(self.client, self._session, text, begun=self.close)
 
 

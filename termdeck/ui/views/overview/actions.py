@@ -120,4 +120,4 @@ def _edit_queue(client: Client, session: Session) -> None:
 async def start_another(client: Client, session: Session | None) -> None:
     from termdeck.ui.views.new_session import open_new_session
 
-    await open_new_session(client, session.folder if session else None)
+    await open_new_session(client, session)

@@ -11,11 +11,11 @@ from termdeck.config.sections.general import General
 from termdeck.config.sections.plans import PlanSettings
 from termdeck.core.errors import TermdeckError
 from termdeck.core.project import Project
+from termdeck.deck.deck import Deck
 from termdeck.deck.projects import Projects
 from termdeck.store.database import Database
 from termdeck.store.documents import load_document, save_document
 from termdeck.store.projects import load_projects
-from termdeck.ui.client import Client
 from termdeck.workspace.projects.registry import find_project
 
 
@@ -43,11 +43,13 @@ def _document(project: Project) -> str:
     return f"habits/{project.id}"
 
 
-def _known(client: Client, database: Database, project: Project) -> KnownProject:
-    settings = client.deck.settings
+def _known(
+    deck: Deck, env: Mapping[str, str], database: Database, project: Project
+) -> KnownProject:
+    settings = deck.settings
     configured, check = settings[General].default_agent, settings[PlanSettings].check
     with suppress(TermdeckError):  # The start says what is wrong with its settings.
-        own = project_settings(settings, project, client.context.env)
+        own = project_settings(settings, project, env)
         configured = own.default_agent or configured
         check = check if own.check is None else own.check
     habits = Habits(**load_document(database, _document(project)) or {})
@@ -56,7 +58,7 @@ def _known(client: Client, database: Database, project: Project) -> KnownProject
     return KnownProject(project, replace(habits, configured=configured), check)
 
 
-async def known_projects(client: Client, folder: str) -> list[KnownProject]:
+async def known_projects(deck: Deck, env: Mapping[str, str], folder: str) -> list[KnownProject]:
     """Those that still have their folder, the one used last first."""
 
     def read(database: Database) -> list[KnownProject]:
@@ -65,20 +67,26 @@ async def known_projects(client: Client, folder: str) -> list[KnownProject]:
             # It may be a clone or a worktree in which no session has run yet.
             projects[here.id] = replace(here, workspaces=(*here.workspaces, folder))
         present = (one for one in projects.values() if any(map(os.path.isdir, one.workspaces)))
-        return [_known(client, database, one) for one in present]
+        return [_known(deck, env, database, one) for one in present]
 
-    await client.deck.store.flush()
-    used = {record.project: record.created_at for record in client.deck.sessions.records.values()}
-    found = await client.deck.part(Projects).blocking(read)
+    await deck.store.flush()
+    used = {record.project: record.created_at for record in deck.sessions.records.values()}
+    found = await deck.part(Projects).blocking(read)
     return sorted(found, key=lambda one: -used.get(one.project.id, 0))
 
 
 async def remember(
-    client: Client, folder: str, agent: str, model: str, permission: str, worktree: bool
+    deck: Deck,
+    env: Mapping[str, str],
+    folder: str,
+    agent: str,
+    model: str,
+    permission: str,
+    worktree: bool,
 ) -> None:
-    projects = client.deck.part(Projects)
+    projects = deck.part(Projects)
     project = await projects.of_folder(folder)
-    old = (await projects.blocking(lambda database: _known(client, database, project))).habits
+    old = (await projects.blocking(lambda database: _known(deck, env, database, project))).habits
     models, permissions = {**old.models, agent: model}, {**old.permissions, agent: permission}
     habits = Habits(agent, old.configured, worktree, models, permissions)
-    await client.deck.store.run(save_document, _document(project), asdict(habits))
+    await deck.store.run(save_document, _document(project), asdict(habits))
