@@ -28,7 +28,8 @@ class CopyMode:
         client.fail = lambda error: self.errors.append(str(error))
         client.busy = nullcontext
         self._size = (terminal.screen.columns, terminal.screen.lines)
-        self.view = Scrollback(client, SimpleNamespace(terminal=terminal), self._size)
+        session = SimpleNamespace(terminal=terminal, relay=None, offline="")
+        self.view = Scrollback(client, session, self._size)
 
     def _spawn(self, work):
         def done(task):
