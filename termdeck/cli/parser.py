@@ -10,10 +10,11 @@ import click
 
 from termdeck import __version__
 from termdeck.cli import overview
+from termdeck.cli.bare_ids import with_machines
 from termdeck.cli.call import CommandCall
 from termdeck.commands.declaration import Command, Param
 from termdeck.commands.registry import Registry
-from termdeck.commands.routing import ON, routed
+from termdeck.commands.routing import CWD, ON, is_numbered, is_path_there
 from termdeck.core.control import working_folder
 from termdeck.core.discovery import resolve
 from termdeck.core.errors import TermdeckError, UsageError
@@ -77,8 +78,26 @@ def _completions(param: Param, context: click.Context, _option: Any, begun: str)
     return completions(param, "".join(context.command_path.split()[1:2]), begun)
 
 
+def _number_or_name(word: str) -> int | str:
+    """Such as `3`, or `lab/3`."""
+    return word if "/" in word else int(word)
+
+
+def _machine_options(command: Command) -> list[click.Parameter]:
+    machines = partial(_completions, Param(ON, ""))
+    about = "Do it on that machine."
+    options = [click.Option([f"--{ON}"], metavar="MACHINE", help=about, shell_complete=machines)]
+    if all(param.name != CWD for param in command.params):
+        about = "With --on: the folder there, if not the checkout that matches this one."
+        hide = command.anywhere or any(
+            one.required and one.name in ("session", "request") for one in command.params
+        )
+        options.append(click.Option([f"--{CWD}"], metavar="DIR", help=about, hidden=hide))
+    return [*options]
+
+
 def _parameter(param: Param) -> click.Parameter:
-    kind = _TYPES.get(param.kind, str)
+    kind = _number_or_name if is_numbered(param) else _TYPES.get(param.kind, str)
     complete = partial(_completions, param)
     if param.choices:
         kind = click.Choice(param.choices, case_sensitive=False)
@@ -107,7 +126,7 @@ def _command(registry: Registry, command: Command) -> click.Command:
         return cast(click.Command, resolve(f"termdeck.cli.fronts.{command.module}:COMMAND"))
     params = [_parameter(param) for param in command.params]
     if not (command.local or command.needs == "terminal"):
-        params.append(click.Option([f"--{ON}"], metavar="MACHINE", help="Do it on that machine."))
+        params += _machine_options(command)
     if command.json:
         params.append(click.Option(["--json"], is_flag=True, help="Print JSON."))
     own = {param.name for param in command.params}
@@ -125,16 +144,23 @@ def _command(registry: Registry, command: Command) -> click.Command:
 
 
 def _invoke(registry: Registry, command: Command, /, json: bool = False, **arguments: Any) -> int:
-    for name, value in click.get_current_context().meta.items():
+    layers = click.get_current_context().meta
+    for name, value in layers.items():
         if name in arguments:  # A command that declares such an option takes it from either place.
             arguments[name] = arguments[name] or value
-    machine, _ = routed(Paths(), command, arguments)
-    if not machine:
-        arguments.pop(ON, None)
-    for param in () if machine else command.params:  # A path is one of that machine.
-        if param.kind == "path" and (value := arguments[param.name]):
-            arguments[param.name] = [*map(_absolute, value)] if param.many else _absolute(value)
-    return CommandCall(registry, command, arguments, json).present()
+    own = {param.name for param in command.params}
+    arguments = {name: one for name, one in arguments.items() if name in own or one is not None}
+    call = CommandCall(registry, command, with_machines(command, arguments), json)
+    if call.machine and layers:
+        raise UsageError(f"{call.machine} has its own settings; give no -C or --set with it")
+    if CWD in arguments.keys() - own and not call.machine:
+        raise UsageError(f"`{command.name}` takes --{CWD} only with --{ON}; go to that folder")
+    for param in command.params:
+        is_here = param.kind == "path" and not (call.machine and is_path_there(param))
+        if is_here and (value := arguments[param.name]):
+            absolute = [*map(_absolute, value)] if param.many else _absolute(value)
+            call.arguments[param.name] = absolute
+    return call.present()
 
 
 def _absolute(path: str) -> str:
@@ -151,10 +177,11 @@ def _layer_options(hidden: bool) -> list[click.Parameter]:
             if not (os.path.exists(os.environ[variable]) or context.resilient_parsing):
                 raise TermdeckError(f"there is no file {path}; check {option.opts[-1]}")
 
-    def assign(_context: click.Context, _option: Any, given: Sequence[str]) -> None:
+    def assign(context: click.Context, _option: Any, given: Sequence[str]) -> None:
         if given:
             from termdeck.core import overrides
 
+            context.meta["set"] = given
             earlier = json.loads(os.environ.get(overrides.ASSIGNMENTS) or "[]")
             os.environ[overrides.ASSIGNMENTS] = json.dumps([*earlier, *given])
 

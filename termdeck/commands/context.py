@@ -51,6 +51,8 @@ class Context:
     """The focus of the attached client that calls; None for the command line."""
     read_only: bool = False
     link: LinkCaller | None = None
+    only_here: bool = False
+    """It is to leave the other machines out."""
     progress: Callable[[object], None] = field(default=_ignore)
     """Hands the caller one item of a stream, before the result. In the server: on the loop only."""
     notice: Callable[[str], None] = field(default=_ignore)
@@ -65,6 +67,11 @@ class Context:
     @property
     def viewpoint(self) -> Viewpoint:
         return self.client or (self.link.viewpoint if self.link else self.deck.tabs.viewpoint)
+
+    @property
+    def alone(self) -> bool:
+        """Names are those of this machine, and listings hold nothing of another."""
+        return self.only_here or self.link is not None
 
     @property
     def pane(self) -> str | None:

@@ -45,6 +45,16 @@ class Command(NamedTuple):
     """Its front is called with `--json` too, and prints that itself."""
     local: bool = False
     """It is about this machine or this deck, so it takes no `--on` and never goes over a link."""
+    anywhere: bool = False
+    """The current folder means nothing to it, so another machine needs no checkout to run it."""
+    spans: bool = False
+    """It gathers from every machine, through a function of its name in `spanning/`."""
+    waits: bool = False
+    """It only waits for something, so it is asked again when a link has been lost."""
+    owns_id: bool = False
+    """Its result, or the `id` of that or of its rows, is what other commands take as `lab/ID`."""
+    output_ending: str = ""
+    """It makes a file even without `output`, and that one's name ends in this."""
     module: str = ""
     """Its module's name in `declared/`, `handlers/` and `cli/fronts/`; the registry fills it in."""
 

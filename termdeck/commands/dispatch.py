@@ -6,13 +6,14 @@ One that needs the server is a coroutine. One that needs nothing is a plain, blo
 
 import inspect
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any, cast
 
 from termdeck.commands.context import Context
 from termdeck.commands.declaration import Command
 from termdeck.commands.registry import checked_arguments
-from termdeck.commands.routing import routed
+from termdeck.commands.routing import HERE, ON, routed, split_folder, works_in_folder
 from termdeck.core.discovery import resolve
 from termdeck.core.errors import TermdeckError, UsageError, as_user_error
 
@@ -35,15 +36,52 @@ def _check_may_change(command: Command, context: Context) -> None:
 
 
 async def run_command(command: Command, context: Context, arguments: Mapping[str, object]) -> Any:
+    if context.alone:
+        return await _run_here(command, context, arguments)
+    shares = routed(context.paths, command, arguments)
+    _check_may_change(command, context)
+    if arguments.get(ON) == HERE:
+        context = replace(context, only_here=True)
+    if len(shares) > 1:
+        return await _run_on_each(command, context, shares)
+    return await _run_on(*shares.popitem(), command, context)
+
+
+async def _run_on(machine: str, given: dict[str, Any], command: Command, context: Context) -> Any:
+    if not (machine or command.local) and works_in_folder(command, given):
+        machine = split_folder(context.paths, context.cwd)[0]  # That of a remote pane.
+    if not machine:
+        return await _run_here(command, context, given)
+    from termdeck.commands.forwarding import run_on
+
+    return await run_on(machine, command, context, given)
+
+
+async def _run_on_each(
+    command: Command, context: Context, shares: Mapping[str, dict[str, Any]]
+) -> str:
+    """Says what each machine has done, and fails if any has."""
     import asyncio
 
-    if context.link is None:  # Over a link, names are those of this machine.
-        machine, arguments = routed(context.paths, command, arguments)
-        if machine:
-            from termdeck.commands.forwarding import run_on
+    failures: list[TermdeckError] = []
 
-            _check_may_change(command, context)
-            return await run_on(machine, command, context, arguments)
+    async def told(machine: str) -> str:
+        try:
+            result = await _run_on(machine, shares[machine], command, context)
+        except TermdeckError as error:
+            failures.append(error)
+            return str(error)
+        return f"{machine}: {result}" if machine and result else str(result or "")
+
+    said = "; ".join(filter(None, await asyncio.gather(*map(told, shares))))
+    if failures:
+        raise TermdeckError(said) from failures[0]
+    return said
+
+
+async def _run_here(command: Command, context: Context, arguments: Mapping[str, object]) -> Any:
+    import asyncio
+
     call = bound_handler(command, context.without_server() if command.heavy else context, arguments)
     try:
         if command.heavy:

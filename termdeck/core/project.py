@@ -25,6 +25,20 @@ class Project:
 
 
 @dataclass(frozen=True)
+class CheckoutPrints:
+    """All that another machine is told of a folder, to find its own checkout of the project."""
+
+    address: str = ""
+    name: str = ""
+    """Digests of the remote's address, and of the name of the checkout's folder."""
+    roots: tuple[str, ...] = ()
+    commits: tuple[str, ...] = ()
+    """The starts of the latest commits' ids, newest first."""
+    inside: str = "."
+    """The way from the top of the checkout to the folder."""
+
+
+@dataclass(frozen=True)
 class WorktreeRecord:
     path: str
     branch: str

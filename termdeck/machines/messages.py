@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, TypeVar, get_type_hints
 
 import msgspec
 
+from termdeck.core.project import CheckoutPrints
 from termdeck.core.wire import WireError
 
 T = TypeVar("T")
@@ -47,7 +48,7 @@ class Pong:
 
 @dataclass(frozen=True)
 class Caller:
-    """All that the far end is told of who calls. It never gets a folder or an environment."""
+    """All that the far end is told of who calls. It never gets an environment."""
 
     agent: str = ""
     """The name of the agent's pane that the command was typed in."""
@@ -57,11 +58,27 @@ class Caller:
     read_only: bool = False
 
 
+@dataclass
+class Whereabouts:
+    """Which far folder a call is to run in. With nothing, its session's, or else home."""
+
+    cwd: str | None = None
+    """As the user gave it."""
+    home: str = ""
+    """The caller's home folder, if a path that the user gave is in it."""
+    start: str = ""
+    """The caller is in a pane of that machine, in this folder."""
+    checkout: CheckoutPrints | None = None
+    home_will_do: bool = False
+    """If no checkout matches."""
+
+
 @dataclass(frozen=True)
 class Call:
     command: str
     arguments: dict[str, Any]
     caller: Caller
+    whereabouts: Whereabouts = field(default_factory=Whereabouts)
 
 
 @dataclass(frozen=True)
@@ -79,6 +96,8 @@ class Reply:
     item: Any = None
     notice: str | None = None
     pane: NewPane | None = None
+    output: str | None = None
+    """A piece of the file that the command has made, in base64."""
     done: bool = False
     result: Any = None
     focus: Id | None = None

@@ -3,9 +3,11 @@
 import asyncio
 import os
 import time
+from base64 import b64encode
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from termdeck import __version__
@@ -13,6 +15,7 @@ from termdeck.commands.context import Context, LinkCaller
 from termdeck.commands.declaration import Command
 from termdeck.commands.dispatch import run_command
 from termdeck.commands.registry import Registry
+from termdeck.commands.routing import OUTPUT
 from termdeck.core import wire
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.environment import follow_ssh_agent
@@ -23,10 +26,12 @@ from termdeck.deck.tabs import Viewpoint
 from termdeck.machines.machines import Machines
 from termdeck.machines.messages import PROTOCOL, STALE_SECONDS, Call, Hello, NewPane, checked
 from termdeck.machines.streams import CONTROL, StreamReader, StreamWriter
+from termdeck.server.arrival import arrive
 from termdeck.server.connection import Connection
 from termdeck.server.encoding import encoded
 from termdeck.server.upgrade import UpgradeWatch
 
+_PIECE_BYTES = 192 << 10
 _SILENT_SECONDS = 60.0
 """The other machine has gone to sleep or away, and will make a new link."""
 
@@ -137,7 +142,7 @@ class ServedLink:
         def notice(text: str) -> None:
             reply(notice=text)
 
-        folder, about = self._subject(call)
+        folder, arguments, about = await arrive(self._deck, command, call, notice)
         viewpoint, caller = Viewpoint(list(about), afar=True), call.caller
         link = LinkCaller(
             caller.agent,
@@ -159,19 +164,25 @@ class ServedLink:
         )
         stop = self._deck.events.listen(Placed, placed)
         try:
-            result = await run_command(command, context, call.arguments)
+            run = partial(self._run_to_file, stream) if OUTPUT in arguments else run_command
+            result = await run(command, context, arguments)
         finally:
             stop()
         moved = viewpoint.recent[:1] not in (about, [])
         return {"done": True, "result": result, "focus": viewpoint.recent[0] if moved else None}
 
-    def _subject(self, call: Call) -> tuple[str, list[str]]:
-        """The folder that the command runs in, and the session that it names, if any."""
-        if isinstance(word := call.arguments.get("session"), str):
-            with suppress(TermdeckError):
-                record = self._deck.sessions.record(word)
-                return record.with_typed_agent().cwd, [record.id]
-        return os.path.expanduser("~"), []
+    async def _run_to_file(
+        self, stream: int, command: Command, context: Context, arguments: dict[str, Any]
+    ) -> Any:
+        """The file that it makes is the caller's, so send it and keep nothing."""
+        with TemporaryDirectory(dir=self._deck.paths.data) as folder:
+            path = os.path.join(folder, os.path.basename(arguments[OUTPUT]))
+            result = await run_command(command, context, arguments | {OUTPUT: path})
+            with await asyncio.to_thread(open, path, "rb") as file:
+                while piece := await asyncio.to_thread(file.read, _PIECE_BYTES):
+                    self._writer.send(stream, {"output": b64encode(piece).decode()})
+                    await self._writer.sent(stream)
+        return result
 
     async def _environment(self, command: Command, call: Call) -> dict[str, str]:
         """That of a login here: the one that ssh gives a command has a short PATH and no keys.

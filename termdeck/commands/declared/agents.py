@@ -10,5 +10,6 @@ COMMANDS = (
         columns=("name", "title", "installed", "version_run", "can"),
         changes=False,
         heavy=True,
+        anywhere=True,
     ),
 )

@@ -10,11 +10,13 @@ COMMANDS = (
         json=True,
         columns=("name", "reason", "bytes"),
         changes=False,
+        anywhere=True,
     ),
     Command(
         "backup create",
         "Back up the database and the conversations now, and print where the first is.",
         needs="nothing",
+        anywhere=True,
     ),
     Command(
         "backup restore",
@@ -29,5 +31,6 @@ COMMANDS = (
         ),
         needs="nothing",
         palette=False,
+        local=True,
     ),
 )

@@ -13,6 +13,7 @@ COMMANDS = (
         ),
         needs="nothing",
         heavy=True,
+        output_ending=".termdeck.zip",
     ),
     Command(
         "bundle import",
@@ -31,5 +32,6 @@ COMMANDS = (
         needs="running-server",
         hidden=True,
         palette=False,
+        local=True,
     ),
 )

@@ -56,5 +56,6 @@ COMMANDS = (
         needs="running-server",
         changes=False,
         hidden=True,
+        local=True,
     ),
 )

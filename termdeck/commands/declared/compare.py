@@ -25,6 +25,7 @@ COMMANDS = (
             option("permission", "MODE", "What each agent may do unasked.", choices=PERMISSIONS),
         ),
         palette=False,
+        owns_id=True,
     ),
     Command(
         "compare list",
@@ -38,12 +39,14 @@ COMMANDS = (
         columns=tuple("comparison name model state files added removed check cost".split()),
         changes=False,
         palette=False,
+        anywhere=True,
     ),
     Command(
         "compare check",
         "Run the project's check on the work of each agent of a comparison.",
         (_COMPARISON,),
         palette=False,
+        anywhere=True,
     ),
     Command(
         "compare pick",
@@ -62,5 +65,6 @@ COMMANDS = (
         "Close a comparison's agents and remove their worktrees. Their work stays on branches.",
         (_COMPARISON, flag("discard", "Delete their work too, and end those that are busy.")),
         palette=False,
+        anywhere=True,
     ),
 )

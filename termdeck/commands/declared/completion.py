@@ -6,5 +6,6 @@ COMMANDS = (
         "Print a shell's script for Tab completion.",
         (argument("shell", "bash, zsh or fish.", choices=("bash", "zsh", "fish")),),
         needs="terminal",
+        local=True,
     ),
 )

@@ -9,5 +9,6 @@ COMMANDS = (
         json=True,
         columns=("status", "check", "detail", "cure"),
         own_json=True,
+        anywhere=True,
     ),
 )

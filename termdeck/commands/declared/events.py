@@ -9,5 +9,6 @@ COMMANDS = (
         own_json=True,
         changes=False,
         palette=False,
+        anywhere=True,
     ),
 )

@@ -13,6 +13,7 @@ _ALL = (
             argument("name", "A name for the layout."),
             option("tab", "N", "Save only this tab.", "int", many=True),
         ),
+        anywhere=True,
     ),
     Command(
         "layout up",

@@ -32,13 +32,15 @@ COMMANDS = (
         json=True,
         columns=("name", "in", "key", "direct", "run"),
         changes=False,
+        anywhere=True,
     ),
-    Command("scratch", "Show the scratch shell, or put it away.", palette=False),
+    Command("scratch", "Show the scratch shell, or put it away.", palette=False, local=True),
     Command(
         "hooks",
         "List your hooks, and how they have fared since the server started.",
         json=True,
         columns=("on", "run", "runs", "dropped", "failures", "last_failure"),
         changes=False,
+        anywhere=True,
     ),
 )

@@ -45,6 +45,7 @@ COMMANDS = (
         json=True,
         columns=("id", "passed", "title", "file"),
         changes=False,
+        anywhere=True,
     ),
     Command(
         "plan lead",

@@ -20,5 +20,5 @@ COMMANDS = (
         json=True,
         changes=False,
     ),
-    Command("notify test", "Send a test notification by every configured means."),
+    Command("notify test", "Send a test notification by every configured means.", anywhere=True),
 )

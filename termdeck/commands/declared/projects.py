@@ -32,6 +32,7 @@ COMMANDS = (
         json=True,
         columns=("id", "name", "sessions", "folder"),
         changes=False,
+        anywhere=True,
     ),
     Command(
         "project show",
@@ -53,18 +54,21 @@ COMMANDS = (
         (_PROJECT, flag("all", "Show all projects.")),
         changes=False,
         palette=False,
+        local=True,
     ),
     Command(
         "project next",
         "Show the next project that has panes, and nothing of the others.",
         changes=False,
         palette=False,
+        local=True,
     ),
     Command(
         "project previous",
         "Show the previous project that has panes, and nothing of the others.",
         changes=False,
         palette=False,
+        local=True,
     ),
     Command(
         "project refresh",
@@ -72,5 +76,6 @@ COMMANDS = (
         needs="running-server",
         hidden=True,
         palette=False,
+        local=True,
     ),
 )

@@ -26,13 +26,21 @@ COMMANDS = (
         json=True,
         columns=("id", "name", "status", "held", "problem", "text"),
         changes=False,
+        anywhere=True,
+        owns_id=True,
     ),
-    Command("queue edit", "Replace a waiting prompt's text.", (_ID, argument("text", "New text."))),
-    Command("queue remove", "Take a prompt out of the queue.", (_ID,)),
+    Command(
+        "queue edit",
+        "Replace a waiting prompt's text.",
+        (_ID, argument("text", "New text.")),
+        anywhere=True,
+    ),
+    Command("queue remove", "Take a prompt out of the queue.", (_ID,), anywhere=True),
     Command(
         "queue move",
         "Move a prompt in its session's queue.",
         (_ID, argument("position", "Its new place; 1 goes next.", "int")),
+        anywhere=True,
     ),
     Command(
         "go-on",
@@ -42,11 +50,12 @@ COMMANDS = (
             flag("cancel", "Leave limited agents waiting for you instead."),
         ),
         palette=False,
+        anywhere=True,
     ),
     Command(
         "queue resume",
         "Let a queue go on that an interrupt, a denial or a failed turn holds.",
         (SESSION,),
     ),
-    Command("queue retry", "Queue again a prompt that was not submitted.", (_ID,)),
+    Command("queue retry", "Queue again a prompt that was not submitted.", (_ID,), anywhere=True),
 )

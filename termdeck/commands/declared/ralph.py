@@ -7,5 +7,6 @@ COMMANDS = (
         needs="terminal",
         palette=False,
         own_parser=True,
+        local=True,
     ),
 )

@@ -18,6 +18,7 @@ COMMANDS = (
             *WHERE,
         ),
         palette=False,
+        owns_id=True,
     ),
     Command(
         "review list",
@@ -26,14 +27,17 @@ COMMANDS = (
         columns=("id", "workspace", "place", "status", "text"),
         changes=False,
         palette=False,
+        anywhere=True,
+        owns_id=True,
     ),
     Command(
         "review edit",
         "Replace a comment's text.",
         (_ID, argument("text", "New text.")),
         palette=False,
+        anywhere=True,
     ),
-    Command("review drop", "Drop a comment.", (_ID,), palette=False),
+    Command("review drop", "Drop a comment.", (_ID,), palette=False, anywhere=True),
     Command(
         "review send",
         "Give a workspace's comments to its agent as one prompt, queued if the agent is busy.",

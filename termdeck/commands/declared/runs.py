@@ -81,6 +81,7 @@ COMMANDS = (
         RUN_ARGUMENTS,
         json=True,
         own_json=True,
+        owns_id=True,
     ),
     Command(
         "plan list",
@@ -90,6 +91,7 @@ COMMANDS = (
         json=True,
         columns=("id", "status", "done", "total", "unverified", "cost_usd", "title"),
         changes=False,
+        owns_id=True,
     ),
     Command(
         "plan status",
@@ -98,6 +100,7 @@ COMMANDS = (
         needs="nothing",
         json=True,
         changes=False,
+        owns_id=True,
     ),
     Command(
         "plan report",
@@ -107,6 +110,7 @@ COMMANDS = (
         json=True,
         changes=False,
         palette=False,
+        owns_id=True,
     ),
     Command(
         "plan watch",
@@ -114,6 +118,8 @@ COMMANDS = (
         (_RUN,),
         changes=False,
         palette=False,
+        owns_id=True,
+        waits=True,
     ),
     Command("plan pause", "Start no more attempts; those under way finish.", (_RUN,)),
     Command(

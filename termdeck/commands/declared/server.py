@@ -6,7 +6,7 @@ _ADDRESS = argument(
     "address", "After --http: HOST:PORT, or `off`. By default `http.address`.", required=False
 )
 
-COMMANDS = (
+_ALL = (
     Command(
         "attach",
         "Open the deck, full screen. Plain `termdeck` does the same.",
@@ -57,3 +57,5 @@ COMMANDS = (
         needs="running-server",
     ),
 )
+
+COMMANDS = tuple(one._replace(local=one.name != "server reload", anywhere=True) for one in _ALL)

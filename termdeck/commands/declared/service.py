@@ -10,7 +10,7 @@ _ACTIONS = {
     "restart": "Restart the service. Programs keep running.",
 }
 
-COMMANDS = (
+_ALL = (
     *(
         Command(f"service {word}", help, needs="nothing", palette=False)
         for word, help in _ACTIONS.items()
@@ -31,3 +31,5 @@ COMMANDS = (
         changes=False,
     ),
 )
+
+COMMANDS = tuple(one._replace(local=True) for one in _ALL)

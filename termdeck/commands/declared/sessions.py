@@ -36,6 +36,8 @@ COMMANDS = (
         json=True,
         columns=("id", "name", "agent", "state", "pid", "cwd", "label"),
         changes=False,
+        anywhere=True,
+        owns_id=True,
     ),
     Command(
         "rename", "Name a session.", (SESSION, argument("name", "Its new name.")), palette=False
@@ -80,5 +82,6 @@ COMMANDS = (
         ),
         changes=False,
         palette=False,
+        waits=True,
     ),
 )

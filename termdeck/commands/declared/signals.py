@@ -10,6 +10,8 @@ COMMANDS = (
         json=True,
         columns=("id", "name", "kind", "pending", "project", "label", "text"),
         changes=False,
+        anywhere=True,
+        owns_id=True,
     ),
     Command(
         "approve",
@@ -46,5 +48,6 @@ COMMANDS = (
         ),
         needs="running-server",
         hidden=True,
+        local=True,
     ),
 )

@@ -10,5 +10,6 @@ COMMANDS = (
         ),
         needs="nothing",
         palette=False,
+        local=True,
     ),
 )

@@ -22,6 +22,8 @@ COMMANDS = (
         json=True,
         changes=False,
         palette=False,
+        anywhere=True,
+        owns_id=True,
     ),
     Command(
         "transcript show",
@@ -31,6 +33,7 @@ COMMANDS = (
         json=True,
         changes=False,
         palette=False,
+        owns_id=True,
     ),
     Command(
         "transcript search",
@@ -44,6 +47,8 @@ COMMANDS = (
         json=True,
         changes=False,
         palette=False,
+        anywhere=True,
+        owns_id=True,
     ),
     Command(
         "transcript export",
@@ -67,6 +72,7 @@ COMMANDS = (
         needs="nothing",
         json=True,
         palette=False,
+        anywhere=True,
     ),
     Command(
         "transcript resume",
@@ -87,6 +93,7 @@ COMMANDS = (
         needs="running-server",
         hidden=True,
         palette=False,
+        local=True,
     ),
     Command(
         "transcript changed",
@@ -94,5 +101,6 @@ COMMANDS = (
         needs="running-server",
         hidden=True,
         palette=False,
+        local=True,
     ),
 )

@@ -17,5 +17,6 @@ COMMANDS = (
         json=True,
         changes=False,
         palette=False,
+        anywhere=True,
     ),
 )

@@ -50,5 +50,7 @@ class Caller:
             self.check_may_change()
         starts = command_name in _STARTS_PROGRAMS
         env = await deck.part(LoginEnvironment).get() if starts else os.environ
-        context = Context(deck.paths, self.folder, env, deck, progress=self.progress)
+        context = Context(
+            deck.paths, self.folder, env, deck, only_here=True, progress=self.progress
+        )
         return await run_command(command, context, arguments)
