@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import Any, cast
 
@@ -14,7 +14,7 @@ from termdeck.cli.bare_ids import with_machines
 from termdeck.cli.call import CommandCall
 from termdeck.commands.declaration import Command, Param
 from termdeck.commands.registry import Registry
-from termdeck.commands.routing import CWD, ON, is_numbered, is_path_there
+from termdeck.commands.routing import CWD, ON, is_numbered, is_path_there, works_in_folder
 from termdeck.core.control import working_folder
 from termdeck.core.discovery import resolve
 from termdeck.core.errors import TermdeckError, UsageError
@@ -83,17 +83,18 @@ def _number_or_name(word: str) -> int | str:
     return word if "/" in word else int(word)
 
 
-def _machine_options(command: Command) -> list[click.Parameter]:
-    machines = partial(_completions, Param(ON, ""))
-    about = "Do it on that machine."
-    options = [click.Option([f"--{ON}"], metavar="MACHINE", help=about, shell_complete=machines)]
+class MachineOption(click.Option):
+    """Nearly every command has it, so the manual describes it only once."""
+
+
+def _machine_options(command: Command) -> Iterator[click.Parameter]:
+    about, machines = "Do it on that machine.", partial(_completions, Param(ON, ""))
+    yield MachineOption([f"--{ON}"], metavar="MACHINE", help=about, shell_complete=machines)
     if all(param.name != CWD for param in command.params):
+        required = {param.name: "/" for param in command.params if param.required}
         about = "With --on: the folder there, if not the checkout that matches this one."
-        hide = command.anywhere or any(
-            one.required and one.name in ("session", "request") for one in command.params
-        )
-        options.append(click.Option([f"--{CWD}"], metavar="DIR", help=about, hidden=hide))
-    return [*options]
+        is_idle = not works_in_folder(command, required)
+        yield MachineOption([f"--{CWD}"], metavar="DIR", help=about, hidden=is_idle)
 
 
 def _parameter(param: Param) -> click.Parameter:

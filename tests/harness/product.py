@@ -55,6 +55,8 @@ class Product:
     def call(self, command_name, /, **arguments):
         """Run a server command over the socket: much cheaper than `run`, for polling and set-up."""
         self._start_warm()
+        if command_name == "new" and "on" in arguments:
+            arguments.setdefault("cwd", "~")  # No checkout there matches the folder of pytest.
         return call_server(reach_server(self.paths, start=True), command_name, arguments)
 
     def new(self, *command, **options):

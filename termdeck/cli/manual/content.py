@@ -10,7 +10,8 @@ from typing import Any
 import click
 
 from termdeck.agents.profile import Profile
-from termdeck.cli.parser import root
+from termdeck.cli.parser import MachineOption, root
+from termdeck.commands.registry import Registry
 from termdeck.config.keymap import DEFAULT_PREFIXES, KeyOptions, default_modes
 from termdeck.config.schema import written_name
 from termdeck.config.settings import section_classes
@@ -30,9 +31,18 @@ def commands() -> Iterator[Topic]:
     return _commands(click.Context(root(), info_name="termdeck"))
 
 
+def local_commands() -> list[str]:
+    """Those that take no `--on`. A group's word stands for all of its commands."""
+    listed = [one for one in Registry().commands.values() if not one.hidden]
+    mixed = {one.name.split()[0] for one in listed if not one.local}
+    names = (one.name for one in listed if one.local)
+    return sorted({name if name.split()[0] in mixed else name.split()[0] for name in names})
+
+
 def _commands(context: click.Context) -> Iterator[Topic]:
     command = context.command
     options = [param for param in command.params if isinstance(param, click.Option)]
+    options = [param for param in options if not isinstance(param, MachineOption)]
     entries = [record for param in options if (record := param.get_help_record(context))]
     grouping = isinstance(command, click.Group)
     if context.parent and (entries or not grouping):

@@ -8,7 +8,10 @@ from termdeck.cli.manual.formats import man, markdown
 _COMMANDS = (
     "Plain `termdeck` opens the deck. A command that needs the server starts it. An error is one "
     "line on stderr; exit 1 is failure, 2 is bad usage (64 for ralph) and 124 is a timeout. Every "
-    "pane has its session's id in `TERMDECK_SESSION`."
+    "pane has its session's id in `TERMDECK_SESSION`. `--on MACHINE`, or a name such as "
+    "`MACHINE/SESSION`, runs a command on another machine, in its checkout of the current project "
+    "or in the folder of `--cwd DIR`. These take no `--on`: "
+    f"`{'`, `'.join(content.local_commands())}`."
 )
 _KEYS = (
     'Rebind an action in its table of the config file, as in `zoom = ["z", "f11"]` under '

@@ -173,7 +173,7 @@ class _CommandForm(Form):
     async def _call(self, values: dict[str, str]) -> None:
         context = self.client.context
         typed = {param.name: values[label] for label, param in self._params.items()}
-        is_afar = bool(routed(context.paths, self._command, typed)[0])
+        is_afar = any(routed(context.paths, self._command, typed))
         given = {p.name: _value(context, p, typed[p.name], is_afar) for p in self._command.params}
         await show_result(self.client, self._command, given)
 
