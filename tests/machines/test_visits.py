@@ -27,7 +27,7 @@ def test_changes_are_reviewed_edited_and_committed_through_a_drop(termdeck, lab)
     editor.chmod(0o755)
     with (lab.home / ".profile").open("a") as profile:
         print(f"export EDITOR={editor}", file=profile)
-    termdeck.configure('[keys.staging]\ncommit = "Z"')
+    termdeck.configure('[keys.git-changes]\ncommit = "Z"')
     lab.new("cat", name="theirs")
     theirs = lab.attach()
     size = theirs.until(lambda: "SESSIONS" in theirs.text and lab.session("theirs")["size"])

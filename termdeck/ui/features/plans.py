@@ -3,6 +3,7 @@
 import time
 from functools import partial
 
+from termdeck.core.errors import TermdeckError
 from termdeck.core.run import Run, RunStatus
 from termdeck.deck.projects import Projects
 from termdeck.plans.drafting.draft_files import Draft
@@ -80,6 +81,17 @@ def _show_run(client: Client) -> None:
         _runs(client)  # A draft's author or critic.
 
 
+async def _act_on_run(client: Client, id: str, action: str) -> None:
+    from termdeck.ui.views.plans.actions import run_actions
+
+    run = await client.deck.part(Runs).fetch(id)
+    actions = run_actions(client, run) | {"open": partial(_open_run, client, run)}
+    if action not in actions:
+        why = "this client is read-only" if client.context.read_only else f"it is {run.status}"
+        raise TermdeckError(f"cannot {action} “{run.title}”: {why}")
+    actions[action]()
+
+
 async def _run_plan(client: Client) -> None:
     from termdeck.ui.views.agent_choice import find_agent_problems
     from termdeck.ui.views.plans.start import RunForm, plan_folder
@@ -109,11 +121,12 @@ def _prune_runs(client: Client) -> None:
 
 FEATURE = Feature(
     {
-        "runs": _runs,
         "show-run": _show_run,
         "run-plan": lambda client: client.spawn(_run_plan(client)),
         "draft-plan": lambda client: client.spawn(_draft_plan(client)),
         "prune-runs": _prune_runs,
     },
     (RunsPanel,),
+    local_actions={"runs": _runs},
+    errands={"act-on-run": lambda client, **about: client.spawn(_act_on_run(client, **about))},
 )

@@ -78,7 +78,7 @@ class Visit:
         self._panes = {client.session, self.session}
         """While one of these has the focus, the user is still with this visit."""
         columns, lines = client.viewpoint.screen
-        there = self.session and self.session.id.partition("/")[2]
+        there = self.session.id.partition("/")[2] if self.session else None
         self._call = self._open(errand=asdict(Errand(action, arguments, there, _habits(client))))
         self._layers["views"].resize(columns, lines - 2)
         if self.session:

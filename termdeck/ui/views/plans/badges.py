@@ -35,8 +35,13 @@ def unverified(run: Run) -> int:
 
 
 def run_badge(run: Run) -> Badge:
-    doubtful = run.status is RunStatus.COMPLETED and unverified(run)
-    return UNVERIFIED if doubtful else _BY_LABEL[run.status]
+    return status_badge(run.status, unverified(run))
+
+
+def status_badge(status: str, unverified_steps: int) -> Badge:
+    """Another machine's version may have a status that this one lacks."""
+    doubtful = status == RunStatus.COMPLETED and unverified_steps
+    return UNVERIFIED if doubtful else _BY_LABEL.get(status, Badge(0, "?", "unknown", "muted"))
 
 
 def draft_badge(drafts: PlanDrafts, draft: Draft) -> Badge:

@@ -23,6 +23,7 @@ from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.plans import badges
 from termdeck.ui.views.plans.actions import discard_action, run_actions
 from termdeck.ui.views.plans.listing import PlanListView
+from termdeck.ui.views.plans.remote_runs import RemoteRuns
 from termdeck.ui.views.plans.report import ReportView, report_rows
 from termdeck.ui.views.rows import ListRow
 from termdeck.ui.widgets.preview import ItemPreview, Previewed
@@ -51,8 +52,8 @@ def open_draft(client: Client, draft: Draft) -> None:
 
 
 def _open_over_list(client: Client, key: str, view: View) -> None:
-    """However it was reached, Esc goes up to the list."""
-    if not any(isinstance(one, RunsView) for one in client.views):
+    """However it was reached, Esc goes up to the list. A guest's visitor has its own."""
+    if not (client.context.link or any(isinstance(one, RunsView) for one in client.views)):
         client.back_to_panes()
         client.open(RunsView(client))
     for one in reversed(client.views):
@@ -69,7 +70,7 @@ class RunsView(PlanListView):
     def __init__(self, client: Client) -> None:
         super().__init__(client)
         self._runs, self._drafts = client.deck.part(Runs), client.deck.part(PlanDrafts)
-        self._width = _MEDIUM
+        self._width, self._remote = _MEDIUM, RemoteRuns(self)
         self.choose("")
         self.preview = ItemPreview(self, self.previewed)
 
@@ -92,6 +93,9 @@ class RunsView(PlanListView):
             "DRAFTS": [self._draft_row(draft) for draft in drafts],
             "PAST": [self._run_row(run) for run in runs if run.id not in going],
         }
+        if afar := self._remote.groups(partial(_named, width=self._width)):
+            none = ListRow("none", [("muted", " No runs yet.")], (), dict)
+            groups = (groups if runs or drafts else {"ON THIS MACHINE": [none]}) | afar
         return [
             row
             for title, rows in groups.items()
@@ -126,7 +130,9 @@ class RunsView(PlanListView):
             return Previewed(key, [("strong", run.title)], partial(report_rows, run))
         if draft := self._drafts.known.get(key):
             return Previewed(key, [("strong", draft.title)], partial(verbatim, draft.goal, "text"))
-        return None
+        if key == "none":
+            return Previewed(key, [], self._welcome)
+        return super().previewed()
 
     def list_width(self, width: int) -> int:
         return min(width // 2, _WIDE + 2)
@@ -168,7 +174,7 @@ class RunsView(PlanListView):
 
     def handler(self, action: str) -> Handler | None:
         if action in ("run-plan", "draft-plan"):
-            return partial(self.client.actions[action], self.client)
+            return super().handler(action) or partial(self.client.actions[action], self.client)
         return super().handler(action)
 
 

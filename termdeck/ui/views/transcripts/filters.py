@@ -5,6 +5,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from termdeck.core.machine import split_machine
+from termdeck.core.project import Project
 from termdeck.core.text import one_line
 from termdeck.deck.projects import Projects
 from termdeck.transcripts.dates import parse_date
@@ -14,6 +16,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.text.paths import abbreviated
 from termdeck.ui.views.dialog import Ask
 from termdeck.ui.views.picker import Picker, PickerItem
+from termdeck.ui.views.transcripts.results import SearchRequest
 
 _ANY = {"project": "all projects", "agent": "all agents", "date": "any time"}
 _PERIODS = {"today": "today", "past week": "7d", "past month": "30d", "past year": "365d"}
@@ -24,8 +27,14 @@ class Filters:
         self._client, self._changed = client, changed
         self.where = Filter()
         self._chosen: dict[str, str] = {}
+        self._machine: str | None = None
+        self._project = ""
         if project := client.deck.part(Projects).shown(client.viewpoint):
-            self.where, self._chosen["project"] = Filter(project.workspaces), project.name
+            self._take_project(project)
+            self._chosen["project"] = project.name
+
+    def request(self, typed: str) -> SearchRequest:
+        return SearchRequest(typed, self.where, machine=self._machine, project=self._project)
 
     def labels(self) -> list[tuple[str, str, bool]]:
         """Each filter's action, what it is set to, and whether that leaves anything out."""
@@ -37,11 +46,12 @@ class Filters:
         client, projects = self._client, self._client.deck.part(Projects)
         await projects.settled()
         here = client.session.record.project if client.session else ""
-        known = sorted(projects.known.values(), key=lambda project: project.id != here)
+        known = [*projects.known.values(), *projects.remote.values()]
+        known.sort(key=lambda project: project.id != here)
         entries = [
             PickerItem(
                 project.name,
-                partial(self._set_folders, project.name, project.workspaces),
+                partial(self._set_project, project),
                 one_line(abbreviated(project.folder, client.context.env)),
                 "here" if project.id == here else "",
             )
@@ -60,7 +70,9 @@ class Filters:
         self._pick("project", partial(self._set_folders, "", ()), entries)
 
     async def pick_agent(self) -> None:
-        agents = sorted(await self._client.deck.part(Library).read(Transcripts.agents))
+        deck = self._client.deck
+        afar = {one.profile.name for one in deck.sessions.remote.values()}
+        agents = sorted({*await deck.part(Library).read(Transcripts.agents), *afar})
         entries = [PickerItem(one_line(agent), partial(self._set_agent, agent)) for agent in agents]
         self._pick("agent", partial(self._set_agent, ""), entries)
 
@@ -78,7 +90,18 @@ class Filters:
         self._client.open(Picker(self._client, f"Filter by {name}", entries))
 
     def _set_folders(self, label: str, folders: tuple[str, ...]) -> None:
+        self._machine, self._project = "" if folders else None, ""
         self._set("project", label, replace(self.where, folders=folders))
+
+    def _set_project(self, project: Project) -> None:
+        self._take_project(project)
+        self._set("project", project.name, self.where)
+
+    def _take_project(self, project: Project) -> None:
+        """One of this machine is looked for on the others too."""
+        machine, id = split_machine(self._client.deck.paths, project.id)
+        self._machine, self._project = (machine, id) if machine else (None, project.name)
+        self.where = replace(self.where, folders=project.workspaces)
 
     def _set_agent(self, agent: str) -> None:
         self._set("agent", agent, replace(self.where, agent=agent))

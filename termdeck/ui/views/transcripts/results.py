@@ -4,8 +4,10 @@ import asyncio
 import re
 import threading
 from collections import Counter
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from heapq import merge
+from itertools import islice
 
 from termdeck.core.conversation import Conversation
 from termdeck.core.errors import TermdeckError
@@ -21,16 +23,24 @@ class SearchRequest:
     typed: str
     where: Filter
     limit: int = PAGE
+    machine: str | None = None
+    """The only one to ask; this one is "". By default all are."""
+    project: str = ""
+    """What `where.folders` stands for, as another machine can be told it."""
+
+    def is_like(self, other: "SearchRequest") -> bool:
+        return replace(self, limit=other.limit) == other
 
 
 @dataclass(frozen=True)
 class FoundTranscript:
     conversation: Conversation
     hit: Hit | None = None
+    machine: str = ""
 
     @property
-    def key(self) -> tuple[str, int]:
-        return self.conversation.id, self.hit.position if self.hit else 0
+    def key(self) -> tuple[str, str, int]:
+        return self.machine, self.conversation.id, self.hit.position if self.hit else 0
 
 
 @dataclass(frozen=True)
@@ -49,6 +59,11 @@ class SearchResults:
         """No transcript has given as many hits as it may."""
         each = Counter(one.conversation.id for one in self.found)
         return not self.has_more and max(each.values(), default=0) < HITS_EACH
+
+    def joined(self, others: Iterable[list[FoundTranscript]]) -> "SearchResults":
+        """With what other machines have found, the latest conversations first."""
+        found = merge(self.found, *others, key=lambda one: -one.conversation.updated_at)
+        return replace(self, found=list(islice(found, self.question.limit)))
 
 
 class SearchRunner:
@@ -89,6 +104,8 @@ class SearchRunner:
             return None
         typed, where, limit = question.typed, question.where, question.limit
         query = Query.parse(typed)
+        if question.machine:
+            return SearchResults(question, [], query.pattern if query.terms else None)
         if not query.terms:
             return SearchResults(
                 question, [FoundTranscript(one) for one in index.conversations(where, limit)]

@@ -2,10 +2,13 @@
 
 import asyncio
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from termdeck.core.conversation import Conversation, EntryKind
+from termdeck.core.conversation import EntryKind
+from termdeck.core.machine import qualified
 from termdeck.core.text import one_line
+from termdeck.deck.events import Changed
 from termdeck.deck.labels import conversation_label
 from termdeck.terminal.events import Mouse
 from termdeck.turns.transcripts.library import Indexed, Library
@@ -15,18 +18,19 @@ from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text import spans
 from termdeck.ui.text.blocks import marked
-from termdeck.ui.text.spans import Line, fit, layered, spread, wrap
+from termdeck.ui.text.spans import Line, clip, fit, layered, spread, wrap
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.transcripts.filters import Filters
-from termdeck.ui.views.transcripts.preview import transcript_reading
+from termdeck.ui.views.transcripts.preview import remote_lines, transcript_reading
 from termdeck.ui.views.transcripts.reader import Reader
+from termdeck.ui.views.transcripts.remote_results import RemoteSearches
 from termdeck.ui.views.transcripts.results import (
     PAGE,
     FoundTranscript,
-    SearchRequest,
     SearchResults,
     SearchRunner,
 )
+from termdeck.ui.visits.visit import visit
 from termdeck.ui.widgets.field import Field
 from termdeck.ui.widgets.list_view import ListView
 from termdeck.ui.widgets.preview import ItemPreview, Previewed
@@ -48,14 +52,19 @@ class TranscriptSearch(ListView):
         self.field: Field = Field(placeholder="search every transcript", changed=self._ask)
         self._filters = Filters(client, self._ask)
         self._searches = SearchRunner(deck, self._answered)
-        self._question = SearchRequest("", self._filters.where)
+        self._remote = RemoteSearches(client, self._answered_afar)
+        self._question = self._filters.request("")
+        self._local: SearchResults | None = None
         self._answer: SearchResults | None = None
+        """The local one, with what the other machines have found so far."""
         self._is_current = asyncio.Event()
         self._filter_ends: list[tuple[int, str]] = []
         self.preview = ItemPreview(self, self._previewed)
         self.listen(Indexed, lambda _: self._ask_again())
         self.cleanup.callback(self._is_current.set)
         self.cleanup.callback(self._searches.stop)
+        self.cleanup.callback(self._remote.stop)
+        self.listen(Changed, lambda _: self._remote.follow_links())
         self._ask()
         deck.events.spawn(self._library.scan(self._library.origins(client.context.env).scope()))
 
@@ -66,8 +75,9 @@ class TranscriptSearch(ListView):
         return self._answer.found if self._answer else []
 
     def _ask(self) -> None:
-        self._question = SearchRequest(self.field.text, self._filters.where)
+        self._question = self._filters.request(self.field.text)
         self._is_current.clear()
+        self._remote.ask(self._question)
         self._ask_again()
 
     def _ask_again(self) -> None:
@@ -75,8 +85,17 @@ class TranscriptSearch(ListView):
 
     def _answered(self, answer: SearchResults) -> None:
         """While the index grows under the same query, a selection that was moved stays put."""
-        is_moved = self._is_current.is_set() and self.listbox.selected
-        selected = self._found[self.listbox.selected].key if is_moved else None
+        self._local = answer
+        self._show(answer, stays=self._is_current.is_set() and self.listbox.selected > 0)
+
+    def _answered_afar(self) -> None:
+        """It may come just before Enter, so the selection stays on what the user has seen."""
+        if self._local and self._is_current.is_set():
+            self._show(self._local, stays=bool(self._found))
+
+    def _show(self, local: SearchResults, stays: bool) -> None:
+        answer = local.joined(self._remote.found.values())
+        selected = self._found[self.listbox.selected].key if stays else None
         self.listbox.selected = next(
             (i for i, one in enumerate(answer.found) if one.key == selected), 0
         )
@@ -93,8 +112,14 @@ class TranscriptSearch(ListView):
             title_bar([("heading", "Transcripts")], [("muted", self._remark())], width),
             [("accent", " › "), *typed],
             self._filter_line(width),
+            *(clip([("warning", f" ⊘ {words}")], width) for words in self._silences()),
             [("border", "─" * width)],
         ]
+
+    def _silences(self) -> list[str]:
+        silent = self._remote.silent
+        names = ", ".join(name for name, error in silent.items() if not error)
+        return [*filter(None, [names and f"no answer from {names}", *silent.values()])]
 
     def list_width(self, width: int) -> int:
         return min(width // 2, 96)
@@ -104,15 +129,20 @@ class TranscriptSearch(ListView):
             return None
         found = self._found[min(self.listbox.selected, len(self._found) - 1)]
         conversation = found.conversation
+        if found.machine:
+            lines = partial(remote_lines, found, self._answer.pattern)
+            return Previewed(found.key, [("strong", self._title(found))], lines)
         hit = (found.hit.position, self._answer.pattern) if found.hit else None
         return Previewed(
             (conversation.id, conversation.updated_at, hit),
-            [("strong", self._title(conversation))],
+            [("strong", self._title(found))],
             reading=transcript_reading(self.client, [conversation.id], hit),
         )
 
-    def _title(self, conversation: Conversation) -> str:
-        return conversation_label(self.client.deck, conversation)
+    def _title(self, found: FoundTranscript) -> str:
+        if found.machine:
+            return qualified(found.machine, found.conversation.details.title)
+        return conversation_label(self.client.deck, found.conversation)
 
     def notice(self, width: int) -> list[Line]:
         lines = () if self._found else wrap([self._nothing()], _columns(width) - 1)
@@ -131,6 +161,8 @@ class TranscriptSearch(ListView):
         answer, facts = self._answer, []
         if self._library.progress is not None:
             facts.append(f"indexing {self._library.progress:.0%}")
+        if asked := ", ".join(self._remote.asking):
+            facts.append(f"asking {asked}…")
         if answer is None or not self._is_current.is_set():
             facts.append("searching…")
         elif answer.found:
@@ -158,7 +190,7 @@ class TranscriptSearch(ListView):
         when = since(hit.time if hit else conversation.updated_at)
         agent = f"  {one_line(conversation.agent, 12):<8}" if columns >= 56 else ""
         facts = [("accent", f"  {place}"), ("muted", f"{agent} {when:>4} ")]
-        title = ("strong" if hit else "text", self._title(conversation))
+        title = ("strong" if hit else "text", self._title(found))
         heading = spread([title], facts, columns)
         if hit is None:
             return [heading]
@@ -176,7 +208,7 @@ class TranscriptSearch(ListView):
         answer = self._answer
         if answer and answer.problem:
             return "error", one_line(answer.problem, 500)
-        if answer is None or self._library.progress is not None:
+        if answer is None or self._library.progress is not None or self._remote.asking:
             return "muted", "Nothing so far…"
         if any(is_set for _, _, is_set in self._filters.labels()):
             return "muted", "Nothing matches with these filters."
@@ -196,7 +228,11 @@ class TranscriptSearch(ListView):
     # --- Input ---
 
     def handler(self, action: str) -> Handler | None:
-        if action == "open" and self._is_current.is_set() and not self._found:
+        if (
+            action == "open"
+            and self._is_current.is_set()
+            and not (self._found or self._remote.asking)
+        ):
             return None
         filters = self._filters
         picks = {
@@ -229,12 +265,17 @@ class TranscriptSearch(ListView):
         is_near_end = self.listbox.selected + 2 * self.page_items() >= len(self._found)
         if answer and answer.has_more and answer.question == self._question and is_near_end:
             self._question = replace(self._question, limit=self._question.limit + 2 * PAGE)
+            self._remote.ask(self._question)
             self._ask_again()
 
     def on_open(self) -> None:
+        question = self._question
+
         async def read_when_answered() -> None:
             await self._is_current.wait()
-            if self in self.client.views[-1:]:
+            while not self._found and (asking := self._remote.asking.values()):
+                await asyncio.wait(asking, return_when=asyncio.FIRST_COMPLETED)
+            if self in self.client.views[-1:] and question.is_like(self._question):
                 self._read()
 
         self.client.spawn(read_when_answered())
@@ -243,7 +284,13 @@ class TranscriptSearch(ListView):
         if self._answer and self._found:
             found, typed = self._found[self.listbox.selected], self._answer.question.typed
             hit = (typed, found.hit.position) if found.hit else None
-            self.client.open(Reader(self.client, found.conversation, hit))
+            if found.machine:
+                id, position = found.conversation.id, hit and hit[1]
+                visit(
+                    self.client, found.machine, "read-found", id=id, typed=typed, position=position
+                )
+            else:
+                self.client.open(Reader(self.client, found.conversation, hit))
 
 
 def _columns(width: int) -> int:
