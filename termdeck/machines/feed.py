@@ -11,6 +11,7 @@ from termdeck.deck.events import Changed
 from termdeck.deck.session import Closed, StateChanged
 from termdeck.inbox.signals import Raised, Resolved
 from termdeck.machines.likeness import likeness_of
+from termdeck.machines.meters import meter_of
 from termdeck.machines.told_signals import Table, ToldSignals
 
 _CALM_SECONDS = 1.0
@@ -26,6 +27,7 @@ class Feed:
         self._loop = asyncio.get_running_loop()
         self._sessions: Table = {}
         self._signals: Table = {}
+        self._meter: dict[str, Any] = {}
         self._told = ToldSignals(deck, run_title, self._tell_by)
         self._told_at = 0.0
         self._is_over = False
@@ -64,11 +66,13 @@ class Feed:
         sessions = {one.id: likeness_of(self._deck, one) for one in self._deck.sessions}
         signals = self._told.table(self._signals)
         self._told.hide_brief_waits(sessions, self._sessions, signals)
+        meter = meter_of(self._deck)
         news = {
+            "meter": {name: one for name, one in meter.items() if one != self._meter.get(name)},
             "sessions": _changes(self._sessions, sessions),
             "signals": _changes(self._signals, signals),
         }
-        self._sessions, self._signals = sessions, signals
+        self._sessions, self._signals, self._meter = sessions, signals, meter
         if whole or any(news.values()):
             self._send({name: part for name, part in {"whole": whole, **news}.items() if part})
 

@@ -14,6 +14,7 @@ from termdeck.deck.session import RemoteClosed
 from termdeck.deck.tabs import Viewpoint
 from termdeck.machines.link import Link, LinkState
 from termdeck.machines.messages import Call, Caller, Hello, News, Reply, checked
+from termdeck.machines.meters import Meter
 from termdeck.machines.mirror import Mirror
 from termdeck.machines.remote_notices import RemoteNotices
 from termdeck.machines.remote_signals import RemoteSignals
@@ -38,6 +39,7 @@ class Replica:
         """The feed of the present connection has begun."""
         self.wished: dict[str, tuple[Viewpoint, Placement]] = {}
         """Where to put the panes of sessions that a call has opened, once they arrive."""
+        self.meter = Meter()
         self._signals = RemoteSignals(deck, self.link)
         self._notices = RemoteNotices(deck, self.link)
         self._remembered = remembered
@@ -77,7 +79,7 @@ class Replica:
         for id, fields in news.sessions.items():
             if fields is not None:
                 self._mirror(id).take(fields)
-        self.is_current = True
+        self.meter, self.is_current = self.meter.taking(news.meter), True
         self._publish()
         for id in new:
             unasked = self._deck.tabs.viewpoint, Placement(focus=False)

@@ -10,11 +10,12 @@ from functools import lru_cache
 
 from termdeck.core.wire import WireError
 from termdeck.terminal.rows import Row, make_row, style_runs
-from termdeck.terminal.style import linked, restyled
+from termdeck.terminal.style import KEPT_INSIDE, linked, restyled
 from termdeck.terminal.widths import to_cells
 
 _WRAPPED, _PROMPT = "w", "p"
 _STYLE = re.compile(r"((?:\d{0,3}[;:]){0,40}\d{0,3})(?: ([!-~]{1,8192}))?", re.ASCII)
+_WEB = re.compile("https?://|mailto:", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CHARACTERS_A_CELL = 32
 
@@ -50,4 +51,10 @@ def _cells(text: str) -> Sequence[str]:
 @lru_cache(maxsize=1024)
 def _safe_style(style: str) -> str:
     found = _STYLE.fullmatch(style)
-    return linked(restyled("", found[1]), found[2] or "") if found and style else ""
+    return linked(restyled("", found[1]), _safe_link(found[2] or "")) if found and style else ""
+
+
+def _safe_link(link: str) -> str:
+    """The user's terminal would open a `file://` link, or an editor's, on this machine."""
+    address = link.partition(";")[2]
+    return link if not link or _WEB.match(address) else KEPT_INSIDE + address

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from termdeck.terminal.colours import Depth
 from termdeck.terminal.rows import Row, style_runs
-from termdeck.terminal.style import StyleParts, link_of, look_of
+from termdeck.terminal.style import KEPT_INSIDE, StyleParts, link_of, look_of
 from termdeck.terminal.widths import char_width
 
 # Terminals agree on the width of these: the European alphabets, punctuation, boxes, Braille,
@@ -60,7 +60,8 @@ def _opening(style: str, depth: Depth, base: str) -> str:
     if underline_colour:
         opening += f"\x1b[{underline_colour}m"
     # The consoles with 16 colours print a link's address instead of hiding it.
-    if (link := link_of(style)) and depth is not Depth.BASIC:
+    link = link_of(style)
+    if link and depth is not Depth.BASIC and not link.startswith(KEPT_INSIDE):
         return f"{opening}\x1b]8;{link}\x1b\\"
     return opening
 

@@ -111,6 +111,10 @@ def link_of(style: str) -> str:
     return style.partition(" ")[2]
 
 
+KEPT_INSIDE = "inside;"
+"""A link that begins so is never drawn as one, so that only termdeck can open it."""
+
+
 def linked(style: str, link: str) -> str:
     parameters = style.partition(" ")[0]
     return f"{parameters} {link}" if link else parameters

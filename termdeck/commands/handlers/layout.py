@@ -9,6 +9,7 @@ from termdeck.core.text import one_line
 from termdeck.deck import layout, lifecycle
 from termdeck.deck.hangup import what_lives_on
 from termdeck.deck.layout import Arrangement, Direction, Split
+from termdeck.deck.session import Session
 from termdeck.deck.sessions import NAME_LIMIT
 from termdeck.deck.sizing import UNSEEN_AREA
 from termdeck.deck.snapshots import Snapshots
@@ -106,7 +107,10 @@ async def pane_move(context: Context, tab: int | None, session: str | None) -> N
 
 async def pane_clear(context: Context, session: str | None) -> None:
     deck = context.deck
-    found = deck.sessions.open[_pane(context, session)[0]]
+    found = deck.sessions.everywhere[_pane(context, session)[0]]
+    if found.machine:
+        await _there(context, "pane clear", found)
+        return
     await found.restored.wait()
     found.terminal.screen.history.clear()
     deck.sessions.screen_changed(found)
@@ -193,7 +197,21 @@ async def tab_sync(context: Context, how: str | None, tab: int | None) -> str:
 
 async def tab_close(context: Context, tab: int | None) -> None:
     deck = context.deck
-    sessions = [deck.sessions.open[pane] for pane in _meant(context, tab)]
-    await asyncio.shield(asyncio.gather(*(lifecycle.close(deck, session) for session in sessions)))
-    if left := await what_lives_on(deck, [session.record for session in sessions]):
+    sessions = [deck.sessions.everywhere[pane] for pane in _meant(context, tab)]
+    if why := next(filter(None, (one.offline for one in sessions)), ""):
+        raise TermdeckError(f"{why}; nothing was closed")
+    closing = (
+        _there(context, "close", one) if one.machine else lifecycle.close(deck, one)
+        for one in sessions
+    )
+    await asyncio.shield(asyncio.gather(*closing))
+    if left := await what_lives_on(deck, [one.record for one in sessions if not one.machine]):
         context.notice(left)
+
+
+async def _there(context: Context, command: str, mirror: Session) -> None:
+    from termdeck.commands.forwarding import run_on
+    from termdeck.commands.registry import Registry
+
+    id_there = mirror.id.partition("/")[2]
+    await run_on(mirror.machine, Registry()[command], context, {"session": id_there})

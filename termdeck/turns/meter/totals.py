@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime, timedelta
 
 from termdeck.core.errors import UsageError
 from termdeck.core.spending import LedgerSum
@@ -30,6 +30,10 @@ def first_day(days: int | None) -> str:
     if days < 0:
         raise UsageError("--days cannot be negative; 0 shows every day")
     return date.fromordinal(max(1, date.today().toordinal() - days + 1) if days else 1).isoformat()
+
+
+def next_midnight() -> float:
+    return datetime.combine(date.today() + timedelta(days=1), datetime.min.time()).timestamp()
 
 
 def with_project_names(database: Database, entries: list[LedgerEntry]) -> list[LedgerEntry]:

@@ -30,6 +30,10 @@ _QUOTED = re.compile(r"""(["'`])([^"'`]{1,400})\1""")
 _NAME = re.compile(r"(?:[\w.~/@+%$#-]|\\ |\[\w+\](?=[/.])|(?<=/)\(\w+\)(?=/))+")
 # `and/or`, `1/2` and a date are no paths, unless the disk says that they are.
 _LIKE_A_PATH = re.compile(r"(?:~|\.\.?)/.+|/[^/]+/.+|.+/.*\.[A-Za-z]\w{0,7}")
+_LIKE_A_FILE = re.compile(r"[\w-]{2,}(?:\.[\w-]+)*\.[A-Za-z]\w{0,7}")
+_LIKE_A_REFERENCE = re.compile(
+    r'File "([^"]{1,400})", line (\d{1,9})|(?<![\w./~@+-])([\w./~@+-]{0,400}[A-Za-z]\d?):(\d{1,9})'
+)
 _CLOSERS = {")": "(", "]": "[", "}": "{"}
 
 
@@ -50,7 +54,10 @@ class ScreenTarget(NamedTuple):
 
 
 def targets_in(rows: Sequence[Row], folders: Sequence[Path]) -> list[ScreenTarget]:
-    """From the top down. A relative path may be in any of `folders`."""
+    """From the top down. A relative path may be in any of `folders`.
+
+    With no folder, the rows are another machine's: no disk is asked, and a path is what looks it.
+    """
     targets = []
     for first, end in paced(line_spans(rows)):
         line = PrintedLine.joining(rows[first:end], first)
@@ -73,11 +80,21 @@ def _candidates(line: PrintedLine, folders: Sequence[Path]) -> Iterator[_Candida
     """The surest come first, and win where two overlap."""
     text = line.text
     for span, address in _links(line):
-        yield span, TargetKind.URL, address, _file_of(address), 0
+        yield span, TargetKind.URL, address, _file_of(address) if folders else None, 0
     for found in _URL.finditer(text):
         url = _trimmed(found[0])
-        yield (found.start(), found.start() + len(url)), TargetKind.URL, url, _file_of(url), 0
-    for one in references(text, folders):
+        file = _file_of(url) if folders else None
+        yield (found.start(), found.start() + len(url)), TargetKind.URL, url, file, 0
+    for found in () if folders else _LIKE_A_REFERENCE.finditer(text):
+        name, number = found[1] or found[3], found[2] or found[4]
+        yield (
+            (found.start(1 if found[1] else 3), found.end()),
+            TargetKind.PATH,
+            f"{name}:{number}",
+            None,
+            int(number),
+        )
+    for one in references(text, folders) if folders else ():
         shown = text[one.start : one.end].replace('", line ', ":").replace("#L", ":")
         shown = re.sub(r"\((?=\d+$)", ":", shown)
         yield (one.start, one.end), TargetKind.PATH, shown, one.path, one.line
@@ -91,7 +108,7 @@ def _candidates(line: PrintedLine, folders: Sequence[Path]) -> Iterator[_Candida
         if not path and (lead := re.match("[ab]/|@", name)):
             path = _existing(name[lead.end() :], folders)
             name, start = (name[lead.end() :], start + lead.end()) if path else (name, start)
-        if path or _LIKE_A_PATH.fullmatch(name):
+        if path or _LIKE_A_PATH.fullmatch(name) or (not folders and _LIKE_A_FILE.fullmatch(name)):
             yield (start, start + len(name)), TargetKind.PATH, name, path, 0
     for found in _HASH.finditer(text):
         yield found.span(), TargetKind.HASH, found[0], None, 0
@@ -122,13 +139,18 @@ def _trimmed(url: str) -> str:
     return url.rstrip(".,;:!?'*…”’")
 
 
-def _file_of(url: str) -> Path | None:
+def path_in(url: str) -> str:
+    """Empty unless it is a `file://` address."""
     found = re.match("file://[^/]*(/[^?#]*)", url)
-    return _existing(unquote(found[1]), [Path("/")]) if found else None
+    return unquote(found[1]) if found else ""
+
+
+def _file_of(url: str) -> Path | None:
+    return _existing(path_in(url), [Path("/")])
 
 
 def _existing(name: str, folders: Sequence[Path]) -> Path | None:
-    if not name.strip("./~"):
+    if not (folders and name.strip("./~")):
         return None
     name = name.replace("\\ ", " ")
     name = os.path.expanduser(name) if name.startswith("~/") else name

@@ -103,7 +103,7 @@ def _bad_links(client: Client) -> list[StatusFigure]:
 
 
 FEATURE = Feature(
-    {"reconnect": lambda client: _reconnect(client, _links(client))},
-    (MachinesPanel,),
+    local_actions={"reconnect": lambda client: _reconnect(client, _links(client))},
+    panels=(MachinesPanel,),
     segments={"links": _bad_links},
 )

@@ -32,9 +32,9 @@ _REPORTED = {
 
 def _status(deck: Deck) -> tuple[str, ProgramReport]:
     """Requests are counted as in the status line, since a plan's gate has no session."""
-    pending = deck.part(Signals).pending()
+    pending = deck.part(Signals).pending_everywhere()
     asking = {signal.session for signal in pending}
-    counts = badges.tally(one for one in deck.sessions if one.id not in asking)
+    counts = badges.tally(one for one in deck.sessions.everywhere.values() if one.id not in asking)
     if waiting := counts.pop(badges.WAITING, 0) + len(pending):
         counts = {badges.WAITING: waiting, **counts}
     if not counts:

@@ -22,11 +22,13 @@ _NAME_CELLS = 32
 
 def _agents(client: Client) -> list[StatusFigure]:
     """Count requests, and not waiting sessions, since a plan's gate has no session."""
-    sessions = client.deck.sessions
+    sessions = list(client.deck.sessions.everywhere.values())
     unposted = sum(
         one.attention is Attention.WAITING and not one.facts.requests for one in sessions
     )
-    counts = tally(sessions) | {WAITING: len(client.deck.part(Signals).pending()) + unposted}
+    counts = tally(sessions) | {
+        WAITING: len(client.deck.part(Signals).pending_everywhere()) + unposted
+    }
     figures = []
     for state in sorted(filter(counts.get, counts), reverse=True):
         line: Line = [(state.role, f"{counts[state]} {state.word}")]

@@ -1,11 +1,10 @@
 """What the sessions consume: in the status line, and on a page."""
 
 import time
-from datetime import date, datetime, timedelta
 
-from termdeck.deck.gauges import Gauges
-from termdeck.turns.meter.totals import Today
+from termdeck.turns.meter.totals import next_midnight
 from termdeck.turns.usage import UsageMeter
+from termdeck.ui.accounts import accounts_everywhere, spent_today
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature, StatusFigure
 from termdeck.ui.gauge_spans import fullness_role, memory_text
@@ -13,21 +12,20 @@ from termdeck.ui.session_spans import reset_time
 
 
 def _cost(client: Client) -> list[StatusFigure]:
-    if not (cost := client.deck.part(Today).spent.cost_words):
+    if not (cost := spent_today(client.deck).cost_words):
         return []
-    midnight = datetime.combine(date.today() + timedelta(days=1), datetime.min.time())
-    client.tick(midnight.timestamp() - time.time())
+    client.tick(next_midnight() - time.time())
     return [StatusFigure([("muted", f"{cost} today")], [("muted", cost)])]
 
 
 def _windows(client: Client) -> list[StatusFigure]:
     """The fullest window of each account that an open session uses."""
-    gauges, figures = client.deck.part(Gauges), []
-    for account, windows in gauges.accounts().items():
-        if any(gauges.account(session) == account for session in client.deck.sessions):
+    figures = []
+    for name, in_use, windows in accounts_everywhere(client.deck):
+        if in_use:
             fullest = max(windows, key=lambda one: (min(100, one.used_percent), one.resets_at))
             client.tick(fullest.holds_until - time.time())
-            text = f"{gauges.name(account)} {fullest.used_percent:.0f}%"
+            text = f"{name} {fullest.used_percent:.0f}%"
             if fullest.used_percent >= 100 and fullest.resets_at:
                 text += f" {reset_time(fullest.resets_at)}"
             figures.append(StatusFigure([(fullness_role(fullest.used_percent), text)]))

@@ -15,13 +15,14 @@ from termdeck.terminal.reflow import reflow
 from termdeck.terminal.rows import Row, overlaid, restyled_row
 from termdeck.ui.canvas import cells_of
 from termdeck.ui.client import Client
-from termdeck.ui.copying.targets import ScreenTarget, TargetKind, targets_in
+from termdeck.ui.copying.targets import ScreenTarget, TargetKind, path_in, targets_in
 from termdeck.ui.keynames import Hint
 from termdeck.ui.session_actions import focused
 from termdeck.ui.terminal_text import FAR, last_written, whole_line
 from termdeck.ui.view import View
 from termdeck.ui.views.files.references import open_path
 from termdeck.ui.views.scrollback import Scrollback
+from termdeck.ui.visits.visit import visit
 from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import GitError
 from termdeck.workspace.root import workspace_root
@@ -41,6 +42,9 @@ class _FrozenPane:
     root: Path = Path("/")
     targets: Sequence[ScreenTarget] = ()
 
+    def meaning(self, target: ScreenTarget) -> object:
+        return target.text, target.path, self.session.id if self.session.machine else ""
+
 
 def labels_for(count: int) -> list[str]:
     """The shortest first. None is the start of another, so its last letter picks it."""
@@ -57,7 +61,9 @@ async def label_panes(client: Client, only_lines: bool) -> None:
     """With `only_lines`, just each `path:line` is labelled, and a label opens it."""
     panes = [_freeze(client, session, inside) for session, inside in _shown(client)]
     for pane in panes:
-        await asyncio.to_thread(_look, pane, Path(await current_folder(client.deck, pane.session)))
+        session = pane.session
+        folder = None if session.machine else Path(await current_folder(client.deck, session))
+        await asyncio.to_thread(_look, pane, folder)
         pane.targets = [one for one in pane.targets if one.line or not only_lines]
     picks = _Picks(client, panes, opens=only_lines)
     if not picks.by_label:
@@ -77,7 +83,7 @@ def _shown(client: Client) -> list[tuple[Session, Rect]]:
         return [(popup, Rect(0, 0, popup.record.columns, popup.record.lines))]
     first, deck, viewpoint = focused(client), client.deck, client.viewpoint
     places = deck.tabs.shown(viewpoint, viewpoint.area) if viewpoint.area else {}
-    shown = ((deck.sessions.open[id], rect.inside()) for id, rect in places.items())
+    shown = ((deck.sessions.everywhere[id], rect.inside()) for id, rect in places.items())
     return sorted(shown, key=lambda pair: pair[0] is not first)
 
 
@@ -109,9 +115,11 @@ def _is_full(row: Row, columns: int) -> bool:
     return len(row.cells) == columns and "!" <= row.cells[-1] <= "~"
 
 
-def _look(pane: _FrozenPane, folder: Path) -> None:
-    pane.root = workspace_root(folder) if folder.is_dir() else folder
-    found = targets_in(pane.rows, (folder, pane.root))
+def _look(pane: _FrozenPane, folder: Path | None) -> None:
+    """Another machine's pane has no folder here."""
+    if folder:
+        pane.root = workspace_root(folder) if folder.is_dir() else folder
+    found = targets_in(pane.rows, (folder, pane.root) if folder else ())
     pane.targets = [one for one in found if one.place.cells_on(pane.shown)]
 
 
@@ -123,17 +131,17 @@ class _Picks:
         self.typed = ""
         self.views: list[PaneLabels] = []
         # The focused pane's newest get the shortest labels, and the same text gets the same one.
-        wanted: dict[tuple[str, Path | None], tuple[ScreenTarget, Path]] = {}
+        wanted: dict[object, tuple[ScreenTarget, _FrozenPane]] = {}
         for pane in panes:
             for target in reversed(pane.targets):
-                wanted.setdefault((target.text, target.path), (target, pane.root))
+                wanted.setdefault(pane.meaning(target), (target, pane))
         self._labels = dict(zip(wanted, labels_for(len(wanted)), strict=True))
         self.by_label = {label: wanted[key] for key, label in self._labels.items()}
 
     def left_in(self, pane: _FrozenPane) -> Iterator[tuple[str, ScreenTarget]]:
         """The targets that can still be meant, each with the rest of its label."""
         for target in pane.targets:
-            if (label := self._labels[target.text, target.path]).startswith(self.typed):
+            if (label := self._labels[pane.meaning(target)]).startswith(self.typed):
                 yield label.removeprefix(self.typed), target
 
 
@@ -186,9 +194,9 @@ class PaneLabels(View):
         typed = picks.typed + text.lower()
         if typed in picks.by_label:
             self.close()
-            target, root = picks.by_label[typed]
+            target, pane = picks.by_label[typed]
             if picks.opens != text.isupper():
-                self.client.spawn(_open(self.client, target, root))
+                self.client.spawn(_open(self.client, target, pane))
             else:
                 self.client.copy(target.text)
         elif any(label.startswith(typed) for label in picks.by_label):
@@ -208,10 +216,12 @@ class PaneLabels(View):
             self.close()
 
 
-async def _open(client: Client, target: ScreenTarget, root: Path) -> None:
+async def _open(client: Client, target: ScreenTarget, pane: _FrozenPane) -> None:
     """Nothing is run: files and commits open in the deck, and only web addresses leave it."""
-    shown = one_line(target.text, 100)
-    if target.path:
+    shown, root, file = one_line(target.text, 100), pane.root, path_in(target.text)
+    if pane.session.machine and (file or target.kind is not TargetKind.URL):
+        visit(client, pane.session, "open-target", text=file or target.text)
+    elif target.path:
         await open_path(client, root, target.path, target.line)
     elif target.kind is TargetKind.HASH:
         await _open_commit(client, root, target.text)

@@ -23,7 +23,8 @@ async def _call_in(client: Client, folder: str, command: str, **arguments: objec
 
 
 async def open_layouts(client: Client) -> None:
-    folder = await folder_here(client)
+    is_remote = client.session and client.session.machine
+    folder = client.context.cwd if is_remote else await folder_here(client)
     if not (rows := await _call_in(client, folder, "layout list")):
         raise TermdeckError("there is no layout yet; the palette saves these tabs as one")
 

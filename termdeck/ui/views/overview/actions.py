@@ -42,7 +42,7 @@ def for_session(
     if session.is_agent:
         found["sleep"] = lambda: client.spawn(put_to_sleep(client, targets()))
         found["queue"] = partial(_edit_queue, client, session)
-        found["handoff"] = partial(hand_over, client, session.record)
+        found["handoff"] = there("handoff", partial(hand_over, client, session.record))
     if session.limit or session.was_cut_off:
         found["go-on"] = partial(tell_to_go_on, client, session, bool(session.facts.at_reset))
     return found

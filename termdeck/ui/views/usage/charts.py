@@ -8,9 +8,9 @@ from itertools import zip_longest
 
 from termdeck.core.spending import LedgerSum, dollars
 from termdeck.core.text import one_line
-from termdeck.deck.gauges import Gauges
 from termdeck.turns.meter.totals import USUAL_DAYS, LedgerEntry, summed, total_of
 from termdeck.ui import session_spans as who
+from termdeck.ui.accounts import accounts_everywhere
 from termdeck.ui.client import Client
 from termdeck.ui.gauge_spans import fullness_role
 from termdeck.ui.text.spans import Line, cells, clip, fit, spread
@@ -25,11 +25,10 @@ _LEAST_SHARE_CELLS, _AMPLE_SHARE_CELLS = 36, 42
 
 
 def window_lines(client: Client, width: int) -> list[Line]:
-    gauges = client.deck.part(Gauges)
     rows = [
-        (one_line(f"{window.name} {gauges.name(account)}"), window)
-        for account, windows in gauges.accounts().items()
-        for window in windows
+        (one_line(f"{window.name} {account.name}"), window)
+        for account in accounts_everywhere(client.deck)
+        for window in account.windows
     ]
     if not rows:
         return []

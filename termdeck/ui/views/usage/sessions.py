@@ -1,8 +1,10 @@
 """The table of what each session consumes."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
+from termdeck.deck.session import Session
 from termdeck.turns.usage import Figures, UsageMeter
 from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
@@ -36,12 +38,14 @@ class _Row(NamedTuple):
 def session_lines(client: Client, width: int) -> list[Line]:
     """The total comes first, so that it is in sight however many sessions there are."""
     meter = client.deck.part(UsageMeter)
+    shown = client.deck.sessions.everywhere.values()
+    remote = (_known(meter, one) for one in shown if one.machine)
     rows = [
         _Row([("text", "SESSION")], {name: name for name in ("PROJECT", *_FIGURES)}),
-        _row([("text", "total")], "", meter.total()),
+        _row([("text", "total")], "", _together(meter.total(), [*remote])),
     ]
-    for one in client.deck.sessions:
-        rows.append(_row(who.titled(one), one.facts.project, meter.of(one.id)))
+    for one in shown:
+        rows.append(_row(who.titled(one), one.facts.project, _known(meter, one)))
     room, sizes = _columns(rows, width)
     heading, total, *sessions = (_lines(row, room, sizes, width) for row in rows)
     return [
@@ -49,6 +53,22 @@ def session_lines(client: Client, width: int) -> list[Line]:
         *(layered(line, "strong") for line in total),
         *(line for lines in sessions for line in lines),
     ]
+
+
+def _known(meter: UsageMeter, session: Session) -> Figures:
+    """What it has spent stays true while its link is bad, but its load does not."""
+    figures = meter.of(session.id)
+    stale = replace(figures, cpu_percent=0, memory_bytes=0, processes=0, warning="")
+    return stale if session.offline else figures
+
+
+def _together(first: Figures, others: Sequence[Figures]) -> Figures:
+    added = ("cpu_percent", "memory_bytes", "processes", "tokens", "cost_usd")
+    sums: dict[str, Any] = {
+        name: sum(getattr(one, name) or 0 for one in (first, *others))
+        for name in (*added, "estimated_tokens", "unpriced_tokens")
+    }
+    return replace(first, **sums)
 
 
 def _row(label: Line, project: str, figures: Figures) -> _Row:
