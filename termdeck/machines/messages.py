@@ -114,6 +114,7 @@ class News:
     """It is the first, so whatever it does not name has gone."""
     sessions: dict[Id, dict[str, Any] | None] = field(default_factory=dict)
     signals: dict[Id, dict[str, Any] | None] = field(default_factory=dict)
+    meter: dict[str, Any] = field(default_factory=dict)
 
 
 def checked(fields: object, kind: type[T]) -> T:

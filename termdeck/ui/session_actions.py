@@ -1,7 +1,7 @@
 """What both a pane's keys and the sidebar can do to a session."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from termdeck.core.errors import TermdeckError
@@ -45,34 +45,24 @@ def hand_over(client: Client, record: SessionRecord) -> None:
 
 
 def tell_to_go_on(client: Client, session: Session | None, cancel: bool = False) -> None:
-    """With no session, every one that is limited or was cut off."""
+    """With no session, every one that is limited or was cut off. No machine waits for another."""
+    said: list[str] = []
+    failures: list[TermdeckError] = []
 
-    def tell(machine: str) -> Awaitable[str]:
-        return client.call("go-on", on=machine, session=session and session.id, cancel=cancel)
+    async def tell(machine: str) -> None:
+        try:
+            id = session and session.id
+            answer = await client.call("go-on", on=machine, session=id, cancel=cancel)
+            said.append(f"{machine}: {answer}" if machine else answer)
+        except TermdeckError as error:
+            said.append(str(error))
+            failures.append(error)
+        client.say("; ".join(said), error=bool(failures))
 
     shown = client.deck.sessions.everywhere.values()
     meant = [session] if session else [one for one in shown if one.limit or one.was_cut_off]
-    client.spawn(on_each_machine(client, {one.machine: None for one in meant} or [""], tell))
-
-
-async def on_each_machine(
-    client: Client, machines: Iterable[str], act: Callable[[str], Awaitable[str]]
-) -> None:
-    """Say what each answers, as it does. One that fails or is slow holds up no other."""
-    said: list[str] = []
-    has_failed = False
-
-    async def ask(machine: str) -> None:
-        nonlocal has_failed
-        try:
-            answer = await act(machine)
-            said.append(f"{machine}: {answer}" if machine else str(answer))
-        except TermdeckError as error:
-            said.append(str(error))
-            has_failed = True
-        client.say("; ".join(said), error=has_failed)
-
-    await asyncio.gather(*map(ask, machines))
+    for machine in {one.machine for one in meant} or [""]:
+        client.spawn(tell(machine))
 
 
 async def put_to_sleep(client: Client, sessions: Sequence[Session]) -> None:

@@ -87,13 +87,8 @@ def _candidates(line: PrintedLine, folders: Sequence[Path]) -> Iterator[_Candida
         yield (found.start(), found.start() + len(url)), TargetKind.URL, url, file, 0
     for found in () if folders else _LIKE_A_REFERENCE.finditer(text):
         name, number = found[1] or found[3], found[2] or found[4]
-        yield (
-            (found.start(1 if found[1] else 3), found.end()),
-            TargetKind.PATH,
-            f"{name}:{number}",
-            None,
-            int(number),
-        )
+        span = (found.start(1 if found[1] else 3), found.end())
+        yield span, TargetKind.PATH, f"{name}:{number}", None, int(number)
     for one in references(text, folders) if folders else ():
         shown = text[one.start : one.end].replace('", line ', ":").replace("#L", ":")
         shown = re.sub(r"\((?=\d+$)", ":", shown)

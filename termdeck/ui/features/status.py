@@ -26,9 +26,8 @@ def _agents(client: Client) -> list[StatusFigure]:
     unposted = sum(
         one.attention is Attention.WAITING and not one.facts.requests for one in sessions
     )
-    counts = tally(sessions) | {
-        WAITING: len(client.deck.part(Signals).pending_everywhere()) + unposted
-    }
+    pending = client.deck.part(Signals).pending_everywhere()
+    counts = tally(sessions) | {WAITING: len(pending) + unposted}
     figures = []
     for state in sorted(filter(counts.get, counts), reverse=True):
         line: Line = [(state.role, f"{counts[state]} {state.word}")]

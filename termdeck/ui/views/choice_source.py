@@ -2,7 +2,9 @@
 
 import asyncio
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from termdeck.core.errors import TermdeckError
@@ -58,15 +60,23 @@ class ChoiceSource:
         return task
 
     async def _load(self, machine: str) -> None:
-        client, beside = self._client, self._beside
-        session = beside.id if beside and beside.machine == machine else None
         try:
-            told = await client.call("machine choices", on=machine, session=session)
+            told = await self._call(machine)
             self._choices[machine] = _bounded(checked(told, StartChoices))
             self.arrived(machine)
         except TermdeckError as error:
             self.problems[machine] = str(error).removesuffix("; nothing was sent")
-        client.redraw()
+        self._client.redraw()
+
+    async def _call(self, machine: str) -> object:
+        """Away from the pane's own machine, the same project's checkout is proposed, if any."""
+        ask, beside = partial(self._client.call, "machine choices", on=machine), self._beside
+        if beside and beside.machine == machine:
+            return await ask(session=beside.id)
+        if machine:
+            with suppress(TermdeckError):
+                return await ask(cwd=".")
+        return await ask()
 
 
 def _bounded(choices: StartChoices) -> StartChoices:

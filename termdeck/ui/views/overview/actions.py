@@ -1,7 +1,7 @@
 """What the overview's keys do to sessions. Each leaves the overview open underneath."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from termdeck.core.errors import TermdeckError
@@ -12,13 +12,7 @@ from termdeck.plans.runs import Runs
 from termdeck.ui.client import Client
 from termdeck.ui.keynames import chord
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.session_actions import (
-    hand_over,
-    on_each_machine,
-    put_to_sleep,
-    rename_session,
-    tell_to_go_on,
-)
+from termdeck.ui.session_actions import hand_over, put_to_sleep, rename_session, tell_to_go_on
 from termdeck.ui.views.dialog import Confirm
 from termdeck.ui.visits.visit import visiting
 
@@ -59,11 +53,8 @@ def prompt(client: Client, sessions: Sequence[Session]) -> None:
 
 
 async def _interrupt(client: Client, sessions: Sequence[Session]) -> None:
-    def interrupt(machine: str) -> Awaitable[str]:
-        first, *others = (one.id for one in sessions if one.machine == machine)
-        return client.call("interrupt", session=first, also=others)
-
-    await on_each_machine(client, dict.fromkeys(one.machine for one in sessions), interrupt)
+    first, *others = (one.id for one in sessions)
+    client.say(await client.call("interrupt", session=first, also=others))
 
 
 async def _ask_to_close(client: Client, sessions: Sequence[Session]) -> None:
@@ -71,7 +62,8 @@ async def _ask_to_close(client: Client, sessions: Sequence[Session]) -> None:
         await asyncio.gather(*(client.call("close", session=one.id) for one in sessions))
         client.say(f"closed {plural(len(sessions), 'session')}")
 
-    reasons = await asyncio.gather(*(why_busy(client.deck, one) for one in sessions))
+    with client.busy("close"):
+        reasons = await asyncio.gather(*(why_busy(client.deck, one) for one in sessions))
     busy = sum(map(bool, reasons))
     labels = listed([f"“{one_line(one.label, _LONGEST_LABEL)}”" for one in sessions])
     who_is = "It is" if len(sessions) == 1 else f"{busy} of them {'is' if busy == 1 else 'are'}"
