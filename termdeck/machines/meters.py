@@ -28,7 +28,7 @@ class ToldSum:
 
     @property
     def spent(self) -> LedgerSum:
-        return LedgerSum(**asdict(self) | {"cost_usd": self.cost_usd or 0})
+        return LedgerSum(**asdict(replace(self, cost_usd=self.cost_usd or 0)))
 
 
 @dataclass(frozen=True)
