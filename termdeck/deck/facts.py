@@ -55,6 +55,9 @@ class Facts:
     activity: str = ""
     """The tool call under way, or else the last words."""
     queued: int = 0
+    held: int = 0
+    held_for: str = ""
+    """How many of the queued prompts are held, and why."""
     requests: int = 0
     """How many of its requests wait."""
 

@@ -75,6 +75,8 @@ class Likeness:
     job: str = ""
     queued: Count = 0
     requests: Count = 0
+    held: Count = 0
+    held_for: str = ""
 
     cpu_percent: _Amount = 0
     memory_bytes: Count = 0
@@ -96,7 +98,7 @@ FROM_SESSION = (
 )
 FROM_FACTS = (
     *("branch", "worktree", "added", "removed", "prompt", "prompted_at", "last_words"),
-    *("activity", "job", "queued", "requests", "at_reset"),
+    *("activity", "job", "queued", "held", "held_for", "requests", "at_reset"),
 )
 FROM_FIGURES = (
     *("cpu_percent", "memory_bytes", "processes", "tokens", "cost_usd", "estimated_tokens"),

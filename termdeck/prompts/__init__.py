@@ -15,6 +15,7 @@ The path of a prompt:
 
 `box_drafts` follows what is half typed in an agent's own box, with `typed_text`, so that it can be
 put back. `drafts` keeps what is half typed in termdeck's composer. Both store it through `notes`.
+`outbox` keeps the composer's text until it has arrived, and `pasted_files` what is copied with it.
 `reviews` keeps comments on diffs until an agent has taken them, in words from `review_prompts`.
 `retyping` types an agent's command again into a shell that has been restarted.
 """

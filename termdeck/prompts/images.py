@@ -54,6 +54,10 @@ def check_image(path: str) -> None:
         raise TermdeckError(f"{shown} is no PNG, JPEG, GIF or WebP image")
 
 
+def may_name_images(text: str) -> bool:
+    return bool(_ENDING.search(text))
+
+
 def named_images(text: str, folder: str) -> tuple[str, list[str]]:
     """The images whose paths stand in `text`, as typed, completed or dropped. It blocks.
 

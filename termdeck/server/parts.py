@@ -47,6 +47,7 @@ from termdeck.prompts.cut_off import CutOffTurns
 from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.holds import QueueHolds
 from termdeck.prompts.limit_waits import LimitWaits
+from termdeck.prompts.outbox import Outbox
 from termdeck.prompts.queue import PromptQueue
 from termdeck.prompts.replies import Replies
 from termdeck.prompts.retyping import Retyping
@@ -71,6 +72,7 @@ from termdeck.turns.transcripts.library import Library
 from termdeck.turns.transcripts.schedule import Schedule
 from termdeck.turns.usage import UsageMeter
 from termdeck.ui.appearance import Appearance
+from termdeck.ui.copied_paths import CopiedPaths
 from termdeck.ui.desktop import LastNotice
 from termdeck.ui.kept_text import KeptText
 from termdeck.ui.status_commands import StatusCommands
@@ -107,6 +109,7 @@ PARTS = (
     Checkouts,
     # What clients share.
     Appearance,
+    CopiedPaths,
     KeptText,
     LastNotice,
     StatusCommands,
@@ -125,6 +128,7 @@ PARTS = (
     EventHooks,
     # Prompts.
     ComposerDrafts,
+    Outbox,
     PromptQueue,
     BoxDrafts,
     Replies,

@@ -179,7 +179,9 @@ class Progress:
                 self._note_prompt(session, sent[-1].text)
 
     def _count_queue(self, session: Session) -> None:
-        self._deck.sessions.set_facts(session, queued=len(self._queue.waiting(session.id)))
+        queued, held = self._queue.waiting(session.id), self._queue.held(session.id)
+        why = held[0].problem if held else ""
+        self._deck.sessions.set_facts(session, queued=len(queued), held=len(held), held_for=why)
 
     def _erase(self, erasure: Erasure) -> None:
         if session := self._deck.sessions.open.get(erasure.session):

@@ -76,6 +76,8 @@ class Client:
         """Like `redraw`, but writes every row, changed or not."""
         self.paste: Callable[[Paste], None] = lambda _: None
         """Pastes into whatever has the keyboard."""
+        self.enter: Callable[[Session, Key | Paste], None] = self.deck.sessions.enter
+        """Gives a program what is typed. A file for another machine is copied there on the way."""
         self.toggle_rail: Callable[[], None] = lambda: None
         self.clock_seconds = 0.0
         self.cleanup = ExitStack()
@@ -153,7 +155,7 @@ class Client:
             return None
         if not isinstance(session, Popup):
             self.deck.part(Sizing).typed_in(self.viewpoint, session)
-        self.deck.sessions.enter(session, event)
+        self.enter(session, event)
         if session.notice:
             session.notice = ""
             self.redraw()

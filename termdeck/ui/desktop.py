@@ -55,6 +55,7 @@ class Desktop:
         self._env, self._write = env, write
         self.is_local = not came_over_ssh(env)
         self._copiers = _installed(_copiers(env), env) if self.is_local else []
+        self._picture_readers = _installed(_picture_readers(env), env) if self.is_local else []
         self._copying = asyncio.Lock()
         self._newest = ""
 
@@ -72,6 +73,17 @@ class Desktop:
         if not handover.taken or "TMUX" in self._env:
             self._write(outer.clipboard(text))
         return handover
+
+    @property
+    def reads_pictures(self) -> bool:
+        return bool(self._picture_readers)
+
+    async def picture(self) -> bytes:
+        """The clipboard's picture as a PNG, or nothing if it holds none."""
+        for command in self._picture_readers:
+            if picture := await asyncio.to_thread(_picture_from, command, self._env):
+                return picture
+        return b""
 
     async def browse(self, address: str) -> None:
         """Only a web address is handed over, since other schemes can start any program."""
@@ -117,6 +129,32 @@ def _copiers(env: Env) -> Iterator[list[str]]:
     if env.get("DISPLAY"):
         yield ["xclip", "-selection", "clipboard"]
         yield ["xsel", "--clipboard", "--input"]
+
+
+def _picture_readers(env: Env) -> Iterator[list[str]]:
+    yield ["osascript", "-e", "the clipboard as «class PNGf»"]
+    if env.get("WAYLAND_DISPLAY"):
+        yield ["wl-paste", "--type", "image/png"]
+    if env.get("DISPLAY"):
+        yield ["xclip", "-selection", "clipboard", "-t", "image/png", "-o"]
+
+
+def _picture_from(command: list[str], env: Env) -> bytes:
+    """It blocks."""
+    try:
+        printed = subprocess.run(
+            command,
+            input=b"",
+            capture_output=True,
+            env=env,
+            timeout=_PATIENCE_SECONDS,
+            start_new_session=True,
+        ).stdout
+    except (subprocess.TimeoutExpired, OSError):
+        return b""
+    if in_hex := re.match(rb"\W*data PNGf((?:[0-9A-F]{2})++)", printed):  # From osascript.
+        printed = bytes.fromhex(in_hex[1].decode())
+    return printed if printed.startswith(b"\x89PNG") else b""
 
 
 def _openers(env: Env) -> Iterator[list[str]]:

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from termdeck.deck.deck import Deck
+from termdeck.ui.copied_paths import CopiedPaths
 
 
 class KeptText:
-    def __init__(self, _deck: Deck) -> None:
-        self.copied = ""
-        """The last copy of any client that may type."""
+    def __init__(self, deck: Deck) -> None:
+        self._deck, self._copied = deck, ""
         self.searches: list[str] = []
         """Copy mode's, oldest first."""
         self.pipe_command = ""
@@ -17,3 +17,13 @@ class KeptText:
         """What has been typed but not committed, by workspace."""
         self.first_prompt = ""
         """From a new session's form that something else closed, such as a visit to the inbox."""
+
+    @property
+    def copied(self) -> str:
+        """The last copy of any client that may type."""
+        return self._copied
+
+    @copied.setter
+    def copied(self, text: str) -> None:
+        self._copied = text
+        self._deck.part(CopiedPaths).note(text)

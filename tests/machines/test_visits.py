@@ -1,9 +1,7 @@
 import pytest
 
 from tests.checkpoints.trees import git, write
-from tests.harness.agents import install_fake
 from tests.harness.machines import await_link
-from tests.harness.waiting import until
 from tests.workspace.changed_files import LINES, repository
 
 EDITED = LINES.replace("line 20\n", "line twenty\n")

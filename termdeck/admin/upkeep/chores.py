@@ -14,6 +14,7 @@ from termdeck.core.daemon import bound_log
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths
 from termdeck.core.session import SessionRecord
+from termdeck.prompts.pasted_files import prune_pasted
 from termdeck.store.backups import back_up
 from termdeck.store.database import open_database
 from termdeck.store.migrations import MIGRATIONS
@@ -40,6 +41,7 @@ def do_chores(paths: Paths) -> None:
             _erase_old_output(paths, load_sessions(database), upkeep)
             prune_signals(database, upkeep.signals)
         prune_trash(paths, upkeep.trash_days)
+        prune_pasted(paths)
         if paths.transcript_database.exists():
             with closing(Transcripts(paths)) as transcripts:
                 transcripts.tidy(settings[TranscriptSettings].total_megabytes << 20)

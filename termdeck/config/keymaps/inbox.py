@@ -33,6 +33,7 @@ COMPOSER = Mode(
         bind("history", "ctrl+r", "Search earlier prompts; ↑ steps through them", "history"),
         bind("editor", "ctrl+g", "Go on in $EDITOR", "editor"),
         bind("queue", "ctrl+o", "Edit the queue", "queue"),
+        bind("picture", "ctrl+v", "Attach the clipboard's picture"),
     ),
 )
 

@@ -14,9 +14,10 @@ from termdeck.ui.views.dialog import Confirm
 def _agent(client: Client) -> Session:
     """The focused agent, or else the one used last."""
     deck = client.deck
-    agents = [session.id for session in deck.sessions if session.is_agent]
+    sessions = deck.sessions.open if client.context.link else deck.sessions.everywhere
+    agents = [session.id for session in sessions.values() if session.is_agent]
     if found := deck.tabs.latest(client.viewpoint, agents):
-        return deck.sessions.open[found]
+        return sessions[found]
     raise TermdeckError("no agent is open; start one first")
 
 
@@ -56,9 +57,6 @@ def _explain(client: Client) -> None:
 
 FEATURE = Feature(
     {
-        "compose": _compose,
-        "queue": _queue,
-        "resume-queue": lambda client: client.spawn(_resume_queue(client)),
         "go-on": lambda client: tell_to_go_on(client, None),
         "cancel-go-on": lambda client: tell_to_go_on(client, _agent(client), cancel=True),
         "handoff": lambda client: hand_over(client, focused(client).record),
@@ -66,5 +64,10 @@ FEATURE = Feature(
         "restart": lambda client: client.spawn(_restart(client)),
         "sleep": lambda client: client.spawn(put_to_sleep(client, [focused(client)])),
         "explain": _explain,
-    }
+    },
+    local_actions={
+        "compose": _compose,
+        "queue": _queue,
+        "resume-queue": lambda client: client.spawn(_resume_queue(client)),
+    },
 )

@@ -5,6 +5,7 @@ from termdeck.terminal.keyboard import key_named
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.keynames import chord
+from termdeck.ui.remote_pastes import RemotePastes
 
 
 async def _synchronize(client: Client) -> None:
@@ -26,5 +27,6 @@ FEATURE = Feature(
         "synchronize": lambda client: client.spawn(_synchronize(client)),
         "send-prefix": lambda client: client.send_input(key_named(client.keymap.prefixes[0])),
         "toggle-mouse": lambda client: client.spawn(_toggle_mouse(client)),
-    }
+    },
+    attached=RemotePastes,
 )

@@ -7,7 +7,6 @@ from itertools import islice
 from termdeck.core.project import Project
 from termdeck.core.session import SessionRecord
 from termdeck.deck.session import Session
-from termdeck.prompts.queue import PromptQueue
 from termdeck.turns.meter.reader import MeterReader
 from termdeck.turns.usage import UsageMeter
 from termdeck.ui import session_spans as who
@@ -127,10 +126,10 @@ class SessionsPanel(Panel):
 
     def _hold(self, session: Session, width: int) -> list[Line]:
         """Why its queue is held, and the key that lets it go on."""
-        held = self.client.deck.part(PromptQueue).held(session.id)
-        if not held:
+        facts = session.facts
+        if not facts.held:
             return []
-        why = wrap([("warning", f"{len(held)} held: {held[0].problem}")], max(1, width - 2))
+        why = wrap([("warning", f"{facts.held} held: {facts.held_for}")], max(1, width - 2))
         lines = list(islice(why, _HOLD_LINES))
         if session is self.client.session and (key := chord(self.client.keymap, "resume-queue")):
             lines.append(hint_line((key, "continue")))

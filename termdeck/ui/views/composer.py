@@ -1,21 +1,25 @@
 """Write a prompt at leisure, and send it to one agent or several."""
 
-import asyncio
 import os
+from contextlib import suppress
 from functools import partial
 
-from termdeck.core.text import one_line, plural
+from termdeck.core.errors import TermdeckError
+from termdeck.core.text import one_line, visible
 from termdeck.deck.session import Session
+from termdeck.machines.messages import checked
 from termdeck.prompts.drafts import ComposerDrafts
-from termdeck.prompts.images import named_images, with_images, without_images
-from termdeck.prompts.queue import PromptQueue
-from termdeck.terminal.events import Mouse
+from termdeck.prompts.outbox import Outbox
+from termdeck.prompts.queue import HISTORY_LIMIT, PromptQueue
+from termdeck.terminal.events import Mouse, Paste
 from termdeck.ui import session_spans as who
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_text, left_in_editor
 from termdeck.ui.keynames import Hint, key_of
+from termdeck.ui.prompt_sending import send_prompt
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, clip, fit, wrap
+from termdeck.ui.views.attachments import Attachments
 from termdeck.ui.views.dialog import DialogBox
 from termdeck.ui.views.mentions import Mentions
 from termdeck.ui.views.picker import Picker, PickerItem
@@ -44,23 +48,32 @@ class Composer(DialogBox):
     def __init__(self, client: Client, session: Session, *others: Session) -> None:
         super().__init__(client, "Prompt")
         self._session, self._recipients = session, [session, *others]
-        self._drafts, self._queue = client.deck.part(ComposerDrafts), client.deck.part(PromptQueue)
+        self._drafts = client.deck.part(ComposerDrafts)
+        client.deck.part(Outbox).recover(session.id)
         hint = f"@ names a file · {key_of(client.keymap, 'edit', 'new-line')} new line"
         self.field: Field = Field(self._drafts.composer(session.id), hint, True, self._edited)
         self._back = 0
         """How many prompts back in the history the field is; 0 is the user's own draft."""
-        self._history = self._queue.history()
+        self._history = client.deck.part(PromptQueue).history()
         """A copy, so that a prompt sent from elsewhere does not shift the positions."""
         self._own = ""
         """The draft that was there before an earlier prompt was recalled."""
         self._displaced: list[str] = []
         """Drafts that an edited old prompt replaced. They are stored to show the next time."""
-        self._file_name = f"prompt-{session.id}"
-        self._mentions = Mentions(self, self.field, session.folder)
+        self._file_name = f"prompt-{session.id.replace('/', '-')}"
+        self._mentions = Mentions(self, self.field, session)
         self._files_top = 0
-        self._images: list[str] = []
-        self._finding_images = client.deck.events.spawn(self._find_images())
+        self._attachments = Attachments(client, self.field, session)
         client.spawn(self._recover())
+        if session.machine and not session.offline:
+            client.deck.events.spawn(self._read_history())
+
+    async def _read_history(self) -> None:
+        with suppress(TermdeckError):
+            there = await self.client.call("machine history", on=self._session.machine)
+            kept = self._history[: self._back]  # What has been stepped through keeps its place.
+            texts = map(visible, checked(there, list[str])[:HISTORY_LIMIT])
+            self._history = [*dict.fromkeys([*kept, *texts, *self._history])]
 
     async def _recover(self) -> None:
         """Take in what was saved in an editor that outlived the server which started it."""
@@ -68,19 +81,8 @@ class Composer(DialogBox):
         if saved not in (draft := self.field.text):
             self.field.set_text(saved if draft in saved else f"{draft}\n\n{saved}")
 
-    async def _find_images(self) -> None:
-        """One search at a time, which goes on until it has seen the latest text."""
-        text = None
-        while text != self.field.text:
-            text = self.field.text
-            found = (await asyncio.to_thread(named_images, text, self._session.folder))[1]
-            if (images := [*dict.fromkeys([*without_images(text)[1], *found])]) != self._images:
-                self._images = images
-                self.client.redraw()
-
     def _edited(self) -> None:
-        if self._finding_images.done():
-            self._finding_images = self.client.deck.events.spawn(self._find_images())
+        self._attachments.edited()
         # Looking through the history must not overwrite the stored draft.
         if self._back and self.field.text == self._history[self._back - 1]:
             return
@@ -93,11 +95,19 @@ class Composer(DialogBox):
     def _store(self, text: str) -> None:
         kept = filter(None, [text, *self._displaced])
         self._drafts.set_composer(self._session.id, "\n\n".join(kept))
+        self._attachments.store()
+
+    def pasted(self, paste: Paste) -> None:
+        super().pasted(paste)
+        self._attachments.pasted(os.fsdecode(paste.data))
+
+    def on_picture(self) -> None:
+        self.client.spawn(self._attachments.add_picture())
 
     def body(self, width: int, height: int) -> list[Line]:
         rule = self._rule(width, "composer", "recipients", "recipients")
         head = [*self._to_lines(width), *self._queue_lines(width), rule]
-        foot = self._image_lines(width)
+        foot = self._attachments.lines(self._recipients, width)
         room = height - len(head) - len(foot)
         files = (
             self._mentions.lines(width, min(_MOST_FILES, max(1, room // 2)))
@@ -132,21 +142,12 @@ class Composer(DialogBox):
         ]
 
     def _queue_lines(self, width: int) -> list[Line]:
-        held = self._queue.held(self._recipients[0].id)
-        queued = len(self._queue.waiting(self._recipients[0].id)) - len(held)
-        words = [f"{queued} queued"] if queued else []
-        words += [f"{len(held)} held: {held[0].problem}"] if held else []
+        facts = self._recipients[0].facts
+        words = [f"{facts.queued - facts.held} queued"] if facts.queued > facts.held else []
+        words += [f"{facts.held} held: {facts.held_for}"] if facts.held else []
+        words += {one.offline for one in self._recipients if one.offline}
         told = list(wrap([("warning", " · ".join(words))], width - 3))[:2] if words else []
         return [[("text", "   "), *line] for line in told]
-
-    def _image_lines(self, width: int) -> list[Line]:
-        if not self._images:
-            return []
-        names = ", ".join(one_line(os.path.basename(path)) for path in self._images)
-        lines = [[("accent", f"{plural(len(self._images), 'image')} "), ("text", names)]]
-        if blind := {one.profile.name for one in self._recipients if not one.profile.image_label}:
-            lines.append([("warning", f"{', '.join(sorted(blind))} gets only the path")])
-        return [clip(line, width) for line in lines]
 
     def hints(self) -> list[Hint]:
         if not self._mentions.has_offer:
@@ -227,20 +228,14 @@ class Composer(DialogBox):
     def on_send(self) -> None:
         if self._mentions.has_offer:
             self._mentions.accept()
-        elif self.field.text.strip():
+        elif offline := next((one.offline for one in self._recipients if one.offline), ""):
+            self.client.say(f"{offline}; nothing was sent", error=True)
+        elif (text := self.field.text).strip():
             self.close()
-            self.client.spawn(self._send(self.field.text))
+            self.client.spawn(self._send(text))
 
     async def _send(self, text: str) -> None:
-        first, *others = (session.id for session in self._recipients)
+        drops = await self._attachments.drops(text)
         if not self._back:
             self._store("")
-        whole = text
-        try:
-            whole = with_images(*await asyncio.to_thread(named_images, text, self._session.folder))
-            told = await self.client.call("prompt", session=first, text=whole, also=others)
-            self.client.say("; ".join(told.splitlines()))
-        except Exception:
-            if not any(one.text.strip() == whole.strip() for one in self._queue.waiting(first)):
-                self._drafts.rescue(self._session.id, text)
-            raise
+        await send_prompt(self.client, self._session, self._recipients, text, drops)

@@ -1,31 +1,28 @@
 """Complete `@file` in a text field. The files are listed and matched off the loop."""
 
 import asyncio
-import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.text import visible
+from termdeck.deck.session import Session
+from termdeck.machines.messages import checked
+from termdeck.prompts.mentioned import OUTSIDE, can_be_typed, files_to_mention
 from termdeck.ui.text.path_matching import best_paths
 from termdeck.ui.text.spans import Line, fit, layered
 from termdeck.ui.view import View
 from termdeck.ui.widgets.field import Field
 from termdeck.ui.widgets.scrolling import SelectionBox
-from termdeck.workspace.files.listing import all_files, entries
 from termdeck.workspace.files.names import shown
 
 _LONGEST_QUERY = 300
 _MENTION = re.compile(r'(?<![^\s(])@(?:"(?P<quoted>[^"\n]*)|(?P<bare>[^\s"@]*))\Z')
-_OUTSIDE = ("/", "~/", "./", "../")
-"""A path that begins so is completed folder by folder, and may lead to ignored files."""
 
 
 class Mentions:
-    def __init__(self, view: View, field: Field, folder: str) -> None:
-        self._view, self._field, self._folder = view, field, folder
+    def __init__(self, view: View, field: Field, session: Session) -> None:
+        self._view, self._field, self._session = view, field, session
         self._typed: re.Match[str] | None = None
         """The mention that ended at the cursor after the last edit."""
         self._matches: Sequence[str] = ()
@@ -71,18 +68,28 @@ class Mentions:
         self._typed, self._matches, self._is_fresh, self._is_accepted = None, (), False, False
 
     async def _match(self, query: str) -> None:
-        if query.startswith(_OUTSIDE):
-            self._matches = await asyncio.to_thread(_in_folder, self._folder, query)
+        if query.startswith(OUTSIDE):
+            self._matches = await self._listed(query)
         else:
-            self._files = self._files or asyncio.ensure_future(
-                asyncio.to_thread(_files_in, self._folder)
-            )
+            if self._files is None or (self._files.done() and not self._files.result()):
+                self._files = asyncio.ensure_future(self._listed(""))
             best = await best_paths(query, await asyncio.shield(self._files))
             self._matches = sorted(best, key=lambda path: path != query)
         self.list.selected, self._is_fresh = 0, True
         if self._is_accepted:
             self.accept()
         self._view.client.redraw()
+
+    async def _listed(self, query: str) -> list[str]:
+        session = self._session
+        if not session.machine:
+            return await asyncio.to_thread(files_to_mention, session.folder, query)
+        if not session.offline:
+            with suppress(TermdeckError):
+                call = self._view.client.call("machine mentions", session=session.id, query=query)
+                found = checked(await call, list[str])
+                return await asyncio.to_thread(lambda: [*filter(can_be_typed, found)])
+        return []
 
     def accept(self) -> None:
         """If it is typed ahead of the matches, it waits for them."""
@@ -101,7 +108,7 @@ class Mentions:
             await asyncio.wait([self._matching])
 
     def lines(self, width: int, height: int) -> list[Line]:
-        why = "No file matches." if self._is_fresh else "Reading…"
+        why = self._session.offline or ("No file matches." if self._is_fresh else "Reading…")
         return self.list.lines(width, height) or [[("muted", f" {why}")]]
 
     def _item_lines(self, index: int, width: int) -> list[Line]:
@@ -110,26 +117,3 @@ class Mentions:
         name = path.removeprefix(f"{folder}/")
         line = fit([("text", f" {shown(name)}"), ("muted", f"  {shown(folder)}")], width)
         return [layered(line, "selected strong") if index == self.list.selected else line]
-
-
-def _can_be_typed(path: str) -> bool:
-    return "\n" not in path and visible(path) == path
-
-
-def _files_in(folder: str) -> list[str]:
-    with suppress(TermdeckError, OSError):
-        return [*filter(_can_be_typed, all_files(Path(folder)))]
-    return []
-
-
-def _in_folder(folder: str, query: str) -> list[str]:
-    above, _, start = query.rpartition("/")
-    with suppress(TermdeckError):
-        found = entries(Path(folder, os.path.expanduser(f"{above}/")), "")
-        return [
-            f"{above}/{one.path}{'/' if one.is_folder else ''}"
-            for one in found
-            if one.path.lower().startswith(start.lower()) and _can_be_typed(one.path)
-            if start or not one.path.startswith(".")
-        ]
-    return []

@@ -2,8 +2,10 @@
 
 from functools import partial
 
+from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.text import one_line
 from termdeck.deck.session import Session
+from termdeck.machines.remote_queue import RemoteQueue
 from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.queue import PromptQueue, PromptStatus, QueuedPrompt
 from termdeck.ui import session_spans as who
@@ -29,21 +31,30 @@ class QueueView(ListView):
         self._session = session
         self.listbox.item_height = 2
         self.preview = ItemPreview(self, self._previewed)
+        self._queue: PromptQueue | RemoteQueue = client.deck.part(PromptQueue)
+        if session.machine:
+            self._queue = RemoteQueue(client.deck, session)
+            self.cleanup.callback(self._queue.close)
+        self._on = {"on": session.machine} if session.machine else {}
         self._selected = next((prompt.id for prompt in self._prompts()), 0)
 
     def _prompts(self) -> list[QueuedPrompt]:
-        return self.client.deck.part(PromptQueue).waiting(self._session.id)
+        return self._queue.waiting(self._session.id)
 
     def _index(self) -> int | None:
         """None when the selected prompt has gone to the agent: no key then acts on another."""
         return next((n for n, one in enumerate(self._prompts()) if one.id == self._selected), None)
 
     def heading(self, width: int) -> list[Line]:
+        self._selected = self._selected or next((prompt.id for prompt in self._prompts()), 0)
         self.listbox.selected = self._index() or 0
-        return [title_bar([("heading", f"Queue of {self._session.label}")], [], width)]
+        remark: Line = [("warning", "offline")] if self._session.offline else []
+        return [title_bar([("heading", f"Queue of {self._session.label}")], remark, width)]
 
     def notice(self, width: int) -> list[Line]:
         empty = "Nothing waits. A prompt for a busy agent is kept here."
+        if isinstance(self._queue, RemoteQueue) and not self._queue.is_read:
+            empty = self._session.offline or "Reading…"
         return [] if self._prompts() else message_lines(empty, "muted", width)
 
     def item_count(self) -> int:
@@ -82,9 +93,11 @@ class QueueView(ListView):
             return partial(self.client.run, "queue resume", session=self._session.id)
         if index is None:
             return None
-        prompt, run = prompts[index], self.client.run
+        prompt, run = prompts[index], partial(self.client.run, **self._on)
         handlers: dict[str, Handler] = {
-            "edit": lambda: self.client.open(_PromptEditForm(self.client, prompt)),
+            "edit": lambda: self.client.open(
+                _PromptEditForm(self.client, self._queue, prompt, self._on)
+            ),
             "remove": lambda: self._remove(prompt),
         }
         if index:
@@ -96,7 +109,7 @@ class QueueView(ListView):
         return handlers.get(action)
 
     def _remove(self, prompt: QueuedPrompt) -> None:
-        remove = partial(self.client.run, "queue remove", id=prompt.id)
+        remove = partial(self.client.run, "queue remove", id=prompt.id, **self._on)
         self.client.open(Confirm(self.client, "Remove this prompt?", one_line(prompt.text), remove))
 
 
@@ -109,14 +122,24 @@ def _status_line(prompt: QueuedPrompt) -> Line:
 class _PromptEditForm(Form):
     """Pauses the queue while it is open, or the prompt could be sent uncorrected."""
 
-    def __init__(self, client: Client, prompt: QueuedPrompt) -> None:
+    def __init__(
+        self,
+        client: Client,
+        queue: PromptQueue | RemoteQueue,
+        prompt: QueuedPrompt,
+        on: dict[str, str],
+    ) -> None:
         super().__init__(client, "Edit", {"Prompt": Field(prompt.text, multiline=True)}, self._save)
-        self._prompt, self._queue = prompt, client.deck.part(PromptQueue)
-        self.cleanup.callback(self._queue.pause(prompt.session))
+        self._prompt, self._on = prompt, on
+        self.cleanup.callback(queue.pause(prompt.session))
 
     async def _save(self, values: dict[str, str]) -> None:
         prompt, text = self._prompt, values["Prompt"]
-        if prompt not in self._queue.waiting(prompt.session):
-            # The prompt was removed or sent meanwhile, so keep the new text in the composer.
+        try:
+            await self.client.call("queue edit", id=prompt.id, text=text, **self._on)
+        except UsageError:
+            raise
+        except TermdeckError:
+            # It was removed or sent meanwhile, or is out of reach, so the composer keeps the text.
             self.client.deck.part(ComposerDrafts).rescue(prompt.session, text)
-        await self.client.call("queue edit", id=prompt.id, text=text)
+            raise

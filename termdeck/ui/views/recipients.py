@@ -104,7 +104,8 @@ class Recipients(Picker):
 def _choices(client: Client, first: Session) -> Iterator[tuple[str, str, _Choice]]:
     """Each with its label, and the other words that find it. What is near `first` comes first."""
     deck = client.deck
-    agents = [one for one in deck.sessions if one.is_agent and one.is_alive and not one.guarded]
+    sessions = deck.sessions.open if client.context.link else deck.sessions.everywhere
+    agents = [one for one in sessions.values() if one.is_agent and one.is_alive and not one.guarded]
     own_tab = deck.tabs.holding(first.id)
 
     def tabs(own: bool) -> Iterator[tuple[str, str, _Choice]]:
