@@ -1,6 +1,7 @@
 """Run a command on another machine, and bring what it does to panes and focus back here."""
 
 import asyncio
+import os
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,7 +13,7 @@ from termdeck.commands.declaration import Command
 from termdeck.commands.naming import result_here, with_cures_here
 from termdeck.commands.registry import checked_arguments
 from termdeck.commands.remote_output import RemoteOutput
-from termdeck.commands.routing import CWD, OUTPUT
+from termdeck.commands.routing import CWD, IMAGE, OUTPUT
 from termdeck.commands.whereabouts import whereabouts
 from termdeck.config.sections.approvals import ApprovalSettings
 from termdeck.core.errors import TermdeckError, TimedOut
@@ -23,6 +24,9 @@ from termdeck.machines.calls import Unreachable
 from termdeck.machines.machines import Machines
 from termdeck.machines.messages import SLOW_SECONDS, Call, Caller, Reply
 from termdeck.machines.replica import Replica
+from termdeck.machines.uploads import copy_files
+from termdeck.prompts.images import check_image
+from termdeck.prompts.pasted_files import checked_sizes
 
 _PAUSE_SECONDS = 0.25
 
@@ -36,9 +40,20 @@ async def run_on(
     values = checked_arguments(command, arguments).items()
     # What was not given is left out, so that a version that lacks it can do the rest.
     given = {name: one for name, one in values if not (one is None or one is False or one == [])}
+    if IMAGE in given and any(one.name == IMAGE and one.kind == "path" for one in command.params):
+        given[IMAGE] = await _copied_images(context, machine, given[IMAGE])
     if command.waits or ("wait" in given and not command.changes):
         return await _outlast_link(machine, command, context, given, cwd)
     return await _call(machine, command, context, given, cwd)
+
+
+async def _copied_images(context: Context, machine: str, images: Any) -> list[str]:
+    files = [os.path.normpath(os.path.join(context.cwd, one)) for one in images]
+    for file in files:
+        await asyncio.to_thread(check_image, file)
+    await asyncio.to_thread(checked_sizes, files)  # Before any wait for the link.
+    replica = await context.deck.part(Machines).reach(machine, wake=True)
+    return await copy_files(context.deck.events, replica.link, files)
 
 
 async def _outlast_link(

@@ -16,10 +16,12 @@ CWD = "cwd"
 """With `on`, every command takes this too: the folder there."""
 OUTPUT = "output"
 """A parameter of this name is a file of this machine, wherever the command runs."""
+IMAGE = "image"
+"""So is this one, which is copied to the machine first."""
 
 _SESSIONS = ("session", "request", "recipient", "transcript", "comparison", "worktree")
 _NUMBERS = ("id", "only")
-_FILES_HERE = (OUTPUT, "image")
+_FILES_HERE = (OUTPUT, IMAGE)
 _HOLD_A_FOLDER = (
     *("session", "request", "transcript", "comparison", "worktree", "project", "run"),
     *(CWD, "workspace", "all", "only"),

@@ -22,6 +22,11 @@ def visible(text: str) -> str:
     return _UNSAFE.sub(_picture, text.replace("\r\n", "\n"))
 
 
+def without_escapes(text: str) -> str:
+    """For the clipboard, where an escape sequence could end a paste early, or begin another."""
+    return text.replace("\x1b", "\u241b").replace("\x9b", "\ufffd")
+
+
 def one_line(text: str, limit: int = 200) -> str:
     """A name or title: no escape sequence, no control character, at most `limit` characters."""
     words = _SEQUENCE.sub("", text[: limit * 20]).split()

@@ -48,7 +48,7 @@ class Notify:
 
 
 @dataclass(frozen=True)
-class Notice:
+class UserNotice:
     session: str
     kind: str
     title: str
@@ -61,7 +61,7 @@ class Notice:
     @classmethod
     def of(
         cls, session: str, kind: str, title: str, body: str, bare: str = "", signal: str = ""
-    ) -> "Notice":
+    ) -> "UserNotice":
         """With each text as one masked line."""
         title, bare = (one_line(recorded_text(one)) for one in (title, bare or title))
         return cls(session, kind, title, one_line(recorded_text(body), _BODY_LIMIT), bare, signal)
@@ -81,7 +81,7 @@ class Notifications:
         self._enforcer = deck.part(PolicyEnforcer)
         self._unsent: list[tuple[str, str]] = []
         self._sending = False
-        self.share: Callable[[Notice, bool], Awaitable[bool]] | None = None
+        self.share: Callable[[UserNotice, bool], Awaitable[bool]] | None = None
         """Offers a notice to other machines, saying whether it goes to this one's URLs.
 
         Returns whether its pane is being looked at on one of them.
@@ -91,10 +91,10 @@ class Notifications:
             TurnEnded, lambda ended: deck.events.spawn(self._consider_turn(ended.session))
         )
 
-    def ring(self, notice: Notice) -> None:
+    def ring(self, notice: UserNotice) -> None:
         self._deck.events.emit(Notify(None, notice.title, notice.body))
 
-    def post(self, notice: Notice) -> None:
+    def post(self, notice: UserNotice) -> None:
         settings = self._deck.settings[NotificationSettings]
         if settings.urls and len(self._unsent) < _BACKLOG_LIMIT:
             words = (notice.title, notice.body) if settings.send_text else (notice.bare, "")
@@ -103,7 +103,7 @@ class Notifications:
                 self._sending = True
                 self._deck.events.spawn(self._send())
 
-    async def _tell(self, notice: Notice) -> None:
+    async def _tell(self, notice: UserNotice) -> None:
         """Notify by every means, unless the session's pane is being looked at."""
         if self.is_looked_at(notice.session):
             return
@@ -121,7 +121,7 @@ class Notifications:
             await asyncio.sleep(_WORKER_SECONDS)
         if signal.session not in self._deck.sessions.records:  # It is a run's.
             title = f"{signal.caption or signal.session} {_NEWS[signal.kind]}"
-            await self._tell(Notice.of("", signal.kind, title, signal.text, signal=signal.id))
+            await self._tell(UserNotice.of("", signal.kind, title, signal.text, signal=signal.id))
         if session is None or signal.decision:
             return
         if signal.kind is SignalKind.EXITED:
@@ -159,7 +159,7 @@ class Notifications:
         limited = kind in _TROUBLES and session.attention is Attention.LIMITED
         news = "has hit a usage limit" if limited else _NEWS[kind]
         title, bare = f"{_who(session)} {news}", f"{session.caption or session.name} {news}"
-        await self._tell(Notice.of(session.id, kind, title, text, bare, signal))
+        await self._tell(UserNotice.of(session.id, kind, title, text, bare, signal))
 
     def is_looked_at(self, session_id: str) -> bool:
         tabs = self._deck.tabs

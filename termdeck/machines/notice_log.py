@@ -15,7 +15,7 @@ import msgspec
 
 from termdeck.core.erasure import Erasure
 from termdeck.deck.deck import Deck
-from termdeck.inbox.notifications import Notice, Notifications
+from termdeck.inbox.notifications import Notifications, UserNotice
 from termdeck.inbox.signals import Signals
 from termdeck.machines.messages import Count, Time, checked
 from termdeck.store.documents import load_document, save_document
@@ -29,7 +29,7 @@ _THIS_MACHINE = "here"
 @dataclass(frozen=True)
 class OfferedNotice:
     number: Count
-    notice: Notice
+    notice: UserNotice
     for_urls: bool = False
     """No machine's URLs have been told of it, so the receiver's are."""
 
@@ -56,7 +56,7 @@ class NoticeInput:
 @dataclass
 class _Entry:
     number: int
-    notice: Notice
+    notice: UserNotice
     posted_by: str = ""
     looked_at: bool = False
 
@@ -110,7 +110,7 @@ class NoticeLog:
             self._offer(listener)
         self._deck.events.emit(_Heard())
 
-    async def _share(self, notice: Notice, posted_here: bool) -> bool:
+    async def _share(self, notice: UserNotice, posted_here: bool) -> bool:
         await asyncio.wait([self._loaded])
         if not self._latest:
             return False
@@ -176,10 +176,10 @@ class NoticeLog:
         await self._deck.part(Signals).loaded
 
 
-def _subject(notice: Notice) -> str:
+def _subject(notice: UserNotice) -> str:
     """Of one session's turns, only the last is news."""
     return notice.signal or notice.session
 
 
-def _without_words(notice: Notice) -> Notice:
+def _without_words(notice: UserNotice) -> UserNotice:
     return replace(notice, title=notice.bare, body="")

@@ -12,7 +12,7 @@ from termdeck.core.machine import qualified
 from termdeck.core.text import listed, one_line
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.events import Changed
-from termdeck.inbox.notifications import Notice, Notifications
+from termdeck.inbox.notifications import Notifications, UserNotice
 from termdeck.machines.calls import RemoteCall
 from termdeck.machines.link import Link
 from termdeck.machines.messages import STALE_SECONDS, Call, Caller, Reply, checked
@@ -116,15 +116,15 @@ class RemoteNotices:
         if for_urls := [one for one in offers if one.for_urls]:
             notifications.post(self._as_one(for_urls))
 
-    def _as_one(self, offers: Sequence[OfferedNotice]) -> Notice:
+    def _as_one(self, offers: Sequence[OfferedNotice]) -> UserNotice:
         """It begins with the machine's name, which is this machine's word and not its own."""
         notices = [one.notice for one in offers]
         if len(notices) == 1:
             title, bare = (
                 qualified(self._name, one) for one in (notices[0].title, notices[0].bare)
             )
-            return Notice.of("", "", title, notices[0].body, bare)
+            return UserNotice.of("", "", title, notices[0].body, bare)
         counts = Counter(one.kind for one in notices).items()
         figures = ", ".join(f"{count} {_COUNTED.get(kind, kind)}" for kind, count in counts)
         body = listed([one_line(one.title, 80) for one in notices], joint="; ")
-        return Notice.of("", "", f"{self._name}: {figures}", body)
+        return UserNotice.of("", "", f"{self._name}: {figures}", body)

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import Any
 
 from termdeck.config.sections.terminal import TerminalSettings
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, without_escapes
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
 from termdeck.deck.session import Foreground, RemoteEffected, ScreenChanged, Session, UserInput
@@ -127,7 +127,7 @@ class RemoteScreen:
         elif "bell" in item:
             events.emit(RemoteEffected(self._session, Bell(), replayed=False))
         elif "clipboard" in item:
-            copied = Clipboard(checked(item["clipboard"], str))
+            copied = Clipboard(without_escapes(checked(item["clipboard"], str)))
             events.emit(RemoteEffected(self._session, copied, replayed=False))
         elif "key_used" in item:
             answer = KeyAnswer(checked(item["key_used"], bool))

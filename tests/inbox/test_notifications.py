@@ -4,7 +4,7 @@ import asyncio
 
 from termdeck.config.settings import load_settings
 from termdeck.deck.deck import Deck
-from termdeck.inbox.notifications import Notice, Notifications
+from termdeck.inbox.notifications import Notifications, UserNotice
 from termdeck.inbox.policy.enforcer import PolicyEnforcer
 from termdeck.inbox.signals import Signals
 from termdeck.store.database import open_database
@@ -86,7 +86,7 @@ def test_a_notice_that_is_refused_is_sent_again(termdeck, paths, mocker):
     async def story():
         deck = Deck(paths, open_database(paths.database, MIGRATIONS), load_settings(paths))
         deck.start(Signals, PolicyEnforcer, Notifications)
-        deck.part(Notifications).post(Notice.of("", "", "api needs approval", "touch a"))
+        deck.part(Notifications).post(UserNotice.of("", "", "api needs approval", "touch a"))
         while sending := asyncio.all_tasks() - {asyncio.current_task()}:
             await asyncio.wait(sending)
         await deck.store.close()
