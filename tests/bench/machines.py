@@ -61,7 +61,7 @@ class Trial:
         return machine.add_to(self.deck)
 
     def attach(self):
-        terminal = mux.Terminal([PROGRAM], dict(os.environ), self.root, time.monotonic() + 900)
+        terminal = mux.Terminal([PROGRAM], dict(os.environ), self.root, time.monotonic() + 400)
         self.undo.callback(terminal.close)
         self.glyphs = iter(ECHO_GLYPHS * 100)
         return terminal
@@ -79,7 +79,7 @@ class Trial:
 
 def echo(trial):
     trial.machine("lab")
-    trial.deck.call("new", on="lab", command=[sys.executable, "-Sc", ECHO_PROGRAM])
+    trial.deck.call("new", on="lab", cwd="train", command=[sys.executable, "-Sc", ECHO_PROGRAM])
     terminal = trial.attach()
     terminal.wait_for(READY)
     terminal.drain(3)
@@ -89,13 +89,13 @@ def echo(trial):
 def neighbours(trial):
     frozen, _ = trial.machine("frozen"), trial.machine("loud")
     trial.deck.python(ECHO_PROGRAM)
-    trial.deck.call("new", on="frozen", split="right", no_focus=True)
+    trial.deck.call("new", on="frozen", cwd="train", split="right", no_focus=True)
     terminal = trial.attach()
     terminal.wait_for(READY)
     terminal.drain(3)
     quiet = trial.echo_ms(terminal)
     flood = [sys.executable, "-Sc", FLOOD]
-    trial.deck.call("new", on="loud", command=flood, split="down", no_focus=True)
+    trial.deck.call("new", on="loud", cwd="train", command=flood, split="down", no_focus=True)
     frozen.freeze()
     terminal.drain(5)
     await_link(trial.deck, "frozen", "slow", "down")
@@ -110,7 +110,7 @@ def hidden(trial):
     lab, rng = trial.machine("lab"), random.Random(1)
     for _ in range(5):
         steps = (f"TELL: {' '.join(rng.choices(mux.WORDS, k=30))}\nSLOW: 0.3" for _ in range(200))
-        trial.deck.call("new", on="lab", agent="fake", prompt="\n".join(steps))
+        trial.deck.call("new", on="lab", cwd="train", agent="fake", prompt="\n".join(steps))
     trial.deck.new(tab=True)
     terminal = trial.attach()
     terminal.drain(5)
