@@ -19,6 +19,8 @@ _MOMENT = re.compile(
     re.IGNORECASE,
 )
 _UNITS = {"ms": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400}
+_LONGEST_BACKOFF_SECONDS = 600
+"""An agent that is "retrying in" no more than this may have picked the time itself."""
 _JUST_PASSED_SECONDS = 3600
 """A time of day that has only just passed means that moment, and not the same one tomorrow."""
 
@@ -28,9 +30,11 @@ def reset_in(message: str, now: float, zone: str = "", margin: float = 60) -> fl
 
     A time of day has its seconds left off, so by default `margin` waits until that minute is over.
     """
-    if span := _SPAN.search(message):
+    for span in _SPAN.finditer(message):
         parts = re.findall(_PART, span["span"].lower())
-        return now + sum(float(amount) * _UNITS[unit] for amount, unit in parts)
+        wait = sum(float(amount) * _UNITS[unit] for amount, unit in parts)
+        if wait > _LONGEST_BACKOFF_SECONDS or not span[0].lower().startswith("retrying"):
+            return now + wait
     if found := _MOMENT.search(message):
         with suppress(ValueError):
             return _moment(found, now - _JUST_PASSED_SECONDS, _zone(found["zone"] or zone)) + margin
