@@ -54,6 +54,8 @@ class Dialog:
     """No rule of its profile knows it."""
     variant: str = ""
     """What tells it from the next with the same text, such as the lines of an edit."""
+    stale: bool = False
+    """It may be cramped only because the agent has yet to draw it for the screen's new size."""
 
     @property
     def fingerprint(self) -> str:
@@ -64,6 +66,11 @@ class Dialog:
             text += f":{request.subagent}:{self.place}"
         text += squashed(self.variant).replace("─", "")
         return hashlib.sha256(f"{request.kind}:{text}".encode(errors="replace")).hexdigest()[:24]
+
+    def is_known_by(self, fingerprint: str) -> bool:
+        """It may have been read before it was drawn whole."""
+        in_part = replace(self, request=replace(self.request, complete=False))
+        return fingerprint in (self.fingerprint, in_part.fingerprint)
 
     def place_of(self, label: re.Pattern[str] | None) -> int | None:
         places = (
@@ -155,11 +162,17 @@ def read_dialog(
     options = _options(rule, match, view)
     question = rule.kind == "question"
     measured = ["command", "path", "text", "options"] if question else ["command", "path", "text"]
+    spans = [match.span(name) for name in measured if groups.get(name)]
+    columns, cropped = (
+        view.drawn_columns(*match.span()),
+        any(view.is_cropped(*one) for one in spans),
+    )
     cramped = (
         not (text or rule.plan != "none")
         or len(view.rows) < rule.least_lines
         or bool(profile.cut and profile.cut.search(match[0]))
-        or any(view.could_wrap(*match.span(name)) for name in measured if groups.get(name))
+        or cropped
+        or any(view.could_wrap(*one, columns) for one in spans)
         or (0 < profile.reading_columns < view.columns and bool(profile.box and profile.box.edge))
     )
     quoted = rule.heading is not None and len(rule.heading.findall(match[0])) > 1
@@ -191,7 +204,8 @@ def read_dialog(
         if always is not None or rule.always.keys:
             label = "" if always is None else re.sub(_OWN_KEY, "", options[always].label)
             request = replace(request, always=rule.always.covers or label)
-    return replace(dialog, request=request, variant=groups.get("variant", ""))
+    stale = cropped or (cramped and columns < view.columns)
+    return replace(dialog, request=request, variant=groups.get("variant", ""), stale=stale)
 
 
 def _takes(profile: Profile, dialog: Dialog) -> Iterator[Takes]:

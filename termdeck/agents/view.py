@@ -1,12 +1,13 @@
 """A screen at one moment, as the rules see it."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.rows import Row
+from termdeck.terminal.style import erased
 from termdeck.terminal.widths import to_cells
 
 _WRAP_SLACK = 8
@@ -27,6 +28,9 @@ class ScreenView:
     title: str
     left: int = 0
     """How many columns at the left `text` and `columns` leave out."""
+    earlier_widths: Collection[int] = ()
+    cropped: Collection[str] = ()
+    """The text of the rows that lost their end when the screen became narrower."""
 
     def beside(self, sidebar: re.Pattern[str] | None) -> "ScreenView":
         """What lies to the right of the agent's own sidebar, if that is open."""
@@ -69,11 +73,27 @@ class ScreenView:
         styles, column = self.rows[self.row_at(offset)].styles, self.column_at(offset)
         return styles[column] if column < len(styles) else ""
 
-    def could_wrap(self, start: int, end: int) -> bool:
+    def drawn_columns(self, start: int, end: int) -> int:
+        """The least width that this stretch of `text` may have been laid out for.
+
+        Neither time nor output shows that a program has drawn for a new size, since a frame for the
+        old one may be on its way. Only a row that the old width had no room for does.
+        """
+        narrower = [one for one in self.earlier_widths if one < self.left + self.columns]
+        widest = max(map(_drawn_width, self._rows_of(start, end)), default=0) if narrower else 0
+        return min((one - self.left for one in narrower if one >= widest), default=self.columns)
+
+    def is_cropped(self, start: int, end: int) -> bool:
+        return any(row.text.rstrip() in self.cropped for row in self._rows_of(start, end))
+
+    def _rows_of(self, start: int, end: int) -> Sequence[Row]:
+        return self.rows[self.row_at(start) : self.row_at(end - 1) + 1]
+
+    def could_wrap(self, start: int, end: int, columns: int) -> bool:
         """Whether a line break in this stretch of `text` may be there only for lack of room."""
         lines = self.text[self.text.rfind("\n", 0, start) + 1 : end].rstrip("\n").split("\n")
         return any(
-            width(line) + width(word[0]) >= self.columns - _WRAP_SLACK
+            width(line) + width(word[0]) >= columns - _WRAP_SLACK
             for line, following in pairwise(lines)
             if (word := re.search(r"[^\s│┃]+", following))
         )
@@ -94,7 +114,17 @@ def view_of(terminal: Terminal, title: str = "") -> ScreenView:
         lambda: terminal.top_line,
         screen.alternate,
         title,
+        earlier_widths=tuple(screen.earlier_widths),
+        cropped=screen.cropped,
     )
+
+
+def _drawn_width(row: Row) -> int:
+    """Without what an erasure may have left, which reaches the edge whatever the program thinks."""
+    width = len(row.cells)
+    while width and row.cells[width - 1] == " " and erased(style := row.styles[width - 1]) == style:
+        width -= 1
+    return width
 
 
 def _text_of(rows: Iterable[str]) -> str:

@@ -59,6 +59,10 @@ class Screen(Grid):
         self.covered: list[Line] = []
         # The last complete frame while synchronized output is open.
         self.held: Frame | None = None
+        # A program draws for a new size some time after it has it. Until then its frame is laid
+        # out for one of the earlier widths, and may hold rows that have lost their end.
+        self.earlier_widths: set[int] = set()
+        self.cropped: frozenset[str] = frozenset()
         self._dirty: set[int] = set()
         self._seen: list[Row] = []
         self.reset_modes()
@@ -96,6 +100,7 @@ class Screen(Grid):
         if (lines, columns) == (self.lines, self.columns):
             return
         self.catch_up()
+        self._note_old_frame(columns)
         at, saved = self.at, self.main_page.saved
         marks = [(saved.x, saved.y)] if self.alternate else [(saved.x, saved.y), (at.x, at.y)]
         main = self.covered if self.alternate else self.grid
@@ -113,6 +118,15 @@ class Screen(Grid):
         if self.held:
             shown = crop([Line(row) for row in self.held.rows], columns, lines)
             self.held = Frame([line.freeze() for line in shown], None)
+
+    def _note_old_frame(self, columns: int) -> None:
+        self.earlier_widths.add(self.columns)
+        rows = [*(self.frozen() if self.alternate else ()), *(self.held.rows if self.held else ())]
+        self.cropped = frozenset(
+            "".join(row.cells[:columns]).rstrip()
+            for row in rows
+            if "".join(row.cells[columns:]).strip() or row.text.rstrip() in self.cropped
+        )
 
     def apply_modes(self) -> None:
         """Update the attributes that depend on the modes and the character sets."""

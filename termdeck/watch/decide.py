@@ -120,7 +120,9 @@ def _look_closer(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     answered = last and last.verdict.dialog and not facts.report and facts.last_input > last.at
     if last and last.glance == glance and not answered:
         result, tries = replace(result, verdict=last.verdict), last.tries
-        if last.verdict.dialog or last.verdict.draft is not None or tries >= timing.ENLARGE_TRIES:
+        found = last.verdict.dialog
+        was_drawn = not found.stale if found else last.verdict.draft is not None
+        if was_drawn or tries >= timing.ENLARGE_TRIES:
             return result
         if (wait := last.at + tries * timing.ENLARGE_BACKOFF - now) > 0:
             return result.again(wait)

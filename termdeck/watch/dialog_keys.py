@@ -267,7 +267,7 @@ class DialogKeys:
     def _showing(self) -> Dialog | None:
         dialog = None if self._released else self._screen.judge().dialog
         # If fewer wait now, this is the next one, even if it asks the same.
-        same = dialog and dialog.fingerprint == self._fingerprint and dialog.count >= self._count
+        same = dialog and dialog.is_known_by(self._fingerprint) and dialog.count >= self._count
         return dialog if dialog and same and self._line in (None, dialog.line) else None
 
     async def _dialog(self) -> Dialog:

@@ -67,16 +67,10 @@ class ScreenReader:
         ):
             yield
             return
-        narrow = self._command()
-
-        def is_redrawn() -> bool:
-            """Until a slow agent redraws, the old width's breaks pass for the command's own."""
-            return self._is_whole() and not ("\n" in narrow and self._command() == narrow)
-
         session.size_held = True
         try:
             await self._resize(session.profile.reading_columns, _READING_LINES)
-            await program.until(is_redrawn, timing.REDRAW)
+            await program.until(self._is_whole, timing.REDRAW)
             yield
         finally:
             try:
@@ -88,10 +82,6 @@ class ScreenReader:
                     size = session.record.columns, session.record.lines
                     program.deck.keeper.resize(program.kept.handle, *size)
                 program.deck.sessions.screen_changed(session)
-
-    def _command(self) -> str:
-        dialog = self.judge().dialog
-        return dialog.request.command if dialog else ""
 
     def _is_whole(self) -> bool:
         verdict = self.judge()

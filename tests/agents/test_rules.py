@@ -33,12 +33,42 @@ def screen(text, columns=60):
     return terminal
 
 
-def codex_asks(profiles, command):
-    text = (
-        f"  Would you like to run the following command?\n\n  $ {command}\n\n"
-        "› 1. Yes, proceed (y)\n  2. No (esc)\n\n  Press enter to confirm or esc to cancel\x1b[?25l"
+def codex_frame(command, columns=60):
+    return (
+        f"\x1b[H\x1b[J  Would you like to run the following command?\n\n  $ {command}\n\n"
+        f"\x1b[7m{'› 1. Yes, proceed (y)':{columns}}\x1b[m\n  2. No (esc)\x1b[44m\x1b[K\x1b[m\n\n"
+        "  Press enter to confirm or esc to cancel\x1b[?25l"
     )
-    return judge(profiles["codex"], view_of(screen(text)), None).dialog.request
+
+
+def codex_request(profiles, terminal, frame=""):
+    terminal.feed(frame.replace("\n", "\r\n").encode())
+    return judge(profiles["codex"], view_of(terminal), None).dialog.request
+
+
+def codex_asks(profiles, command):
+    return codex_request(profiles, screen(codex_frame(command)))
+
+
+@pytest.mark.parametrize("page", ["", "\x1b[?1049h"], ids=["main", "alternate"])
+def test_a_line_break_is_the_commands_own_only_in_a_frame_for_the_new_width(profiles, page):
+    broken = "echo" + " word" * 9 + "\n  wrapped"
+    terminal = screen(page + codex_frame(broken))
+    terminal.resize(300, 200)
+    assert not codex_request(profiles, terminal).complete
+    assert not codex_request(profiles, terminal, codex_frame(broken)).complete  # It was on its way.
+    assert codex_request(profiles, terminal, codex_frame(broken, 300)).complete
+
+
+@pytest.mark.parametrize("page", ["\x1b[?1049h", "\x1b[?2026h"], ids=["alternate", "held"])
+def test_a_command_that_a_resize_has_cropped_is_not_complete(profiles, page):
+    frame = codex_frame(f"{'git status':70}; rm x", 300)
+    terminal = screen(page + frame if "1049" in page else frame + page, 300)
+    for columns in (60, 50, 300):
+        terminal.resize(columns, 30)
+        request = codex_request(profiles, terminal)
+        assert (request.command, request.complete) == ("git status", False)
+    assert codex_request(profiles, terminal, frame + "\x1b[?2026l").complete
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ Enter after `@word` picks a completion. `/compact` compacts, `/cost` prints a li
 knows, and `/exit` quits. Enter approves an open dialog, as in Codex. With `--quiet` it reports
 nothing. With `--script` the first turn follows those directives, so that its prompt can be plain
 words. Its log has Claude Code's format, and like Claude Code it writes none before a prompt.
+While there is a file `slow-to-resize`, it goes on drawing for the size that it had.
 """
 
 import argparse
@@ -51,7 +52,7 @@ class Agent:
         self.conversation, self.quiet, self.model, self.script = conversation, quiet, model, script
         self.history, self.draft, self.dialog = [], "", None
         self.working, self.allowed, self.input = False, set(), ""
-        self.retry, self.shell = "", None
+        self.retry, self.shell, self.size = "", None, None
         self.wake, waker = os.pipe()
         os.set_blocking(waker, False)
         signal.set_wakeup_fd(waker)
@@ -64,7 +65,9 @@ class Agent:
             os.write(1, f"\x1b]7501;{fields}\x1b\\".encode())
 
     def draw(self):
-        columns, lines = os.get_terminal_size()
+        if not (self.size and Path("slow-to-resize").exists()):
+            self.size = os.get_terminal_size()
+        columns, lines = self.size
 
         def wrapped(texts):
             rows = (row for text in texts for row in text.split("\n"))

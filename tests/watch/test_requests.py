@@ -65,3 +65,21 @@ def test_a_request_outlives_the_server_and_a_tiny_pane(termdeck):
         termdeck.call("approve", request=other["id"])
     found = [(one["id"], one["decided_by"]) for one in signals_of(termdeck, agent)]
     assert found == [(request["id"], "user"), (other["id"], "pane")]
+
+
+@pytest.mark.parametrize("ending", ["answered", "read again"])
+def test_a_wrapped_command_is_not_complete_until_the_agent_has_redrawn_it(termdeck, ending):
+    install_fake(termdeck)
+    agent = start_agent(termdeck, "fake", size="40x20")
+    (slow := termdeck.folder / "slow-to-resize").touch()
+    command = f"touch {'a' * 25} {'b' * 25}"
+    submit(termdeck, agent, f"RUN: {command}")
+    request = await_request(termdeck, agent)
+    assert "\n" in request["command"] and not request["complete"]
+
+    slow.unlink()
+    if ending == "read again":
+        request = until(lambda: (one := await_request(termdeck, agent))["complete"] and one)
+        assert request["command"] == command
+    termdeck.call("approve", request=request["id"])
+    until((termdeck.folder / ("b" * 25)).exists)
