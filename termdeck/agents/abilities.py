@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from termdeck import __version__
 from termdeck.agents.logs.formats import MOVABLE_FORMATS
 from termdeck.agents.profile import Profile
+from termdeck.core.permissions import MODES
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ def _has_trust_dialog(profile: Profile) -> bool:
 
 
 def _has_every_mode(profile: Profile) -> bool:
-    return profile.permissions.keys() >= {"ask", "edits", "read-only", "full"}
+    return profile.permissions.keys() >= set(MODES)
 
 
 def _has_log(profile: Profile) -> bool:

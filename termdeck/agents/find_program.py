@@ -68,6 +68,14 @@ def locate(
     raise TermdeckError(f"`{program}` is not on your PATH; {cure}, or give its full path")
 
 
+def installed(profile: Profile, env: Mapping[str, str]) -> FoundProgram | None:
+    """An agent's own program, wherever it would be started."""
+    try:
+        return locate(profile.command[0], profile, "/", env)
+    except TermdeckError:
+        return None
+
+
 def _install_folders(program: str, home: str) -> Iterator[str]:
     for folder in _INSTALL_FOLDERS:
         pattern = folder.format(program=glob.escape(program))

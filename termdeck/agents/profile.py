@@ -10,18 +10,17 @@ from termdeck.agents.folders import AgentModule, agents_with
 from termdeck.agents.rules import BoxRule, CommandRules, Keys, StateRule, check_keys
 from termdeck.config.schema import required, setting, unknown
 from termdeck.core.daemon import python_module
+from termdeck.core.permissions import PERMISSIONS
 
 Words = tuple[str, ...]
 
 SHELL = "shell"
 """The agent of every session that runs no coding agent."""
 
-_MODES = ("default", "ask", "edits", "read-only", "full")
-
 
 def _known_modes(modes: Mapping[str, object]) -> None:
-    for name in modes.keys() - _MODES:
-        raise unknown("permission mode", "", name, _MODES)
+    for name in modes.keys() - PERMISSIONS:
+        raise unknown("permission mode", "", name, PERMISSIONS)
 
 
 def _agent_with(module: AgentModule, what: str) -> Callable[[str], None]:

@@ -6,10 +6,8 @@ from collections.abc import Iterable, Sequence
 from termdeck.agents.folders import built_in_tables
 from termdeck.agents.profile import PermissionMode, Profile
 from termdeck.agents.rerun_command import lasting_command
+from termdeck.core.permissions import MODES
 from termdeck.core.session import SessionRecord
-
-MODES = ("read-only", "ask", "edits", "full")
-"""The narrowest comes first."""
 
 
 def mode_held(profile: Profile, record: SessionRecord, last_rows: str = "") -> str:

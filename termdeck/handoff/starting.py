@@ -10,6 +10,7 @@ from termdeck.agents.launch import Launch, invocation
 from termdeck.agents.profile import Profile
 from termdeck.agents.readiness import missing_requirement
 from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.permissions import MODES
 from termdeck.core.session import NO_FALLBACK, HandedFrom, SessionRecord
 from termdeck.deck import lifecycle
 from termdeck.deck.deck import Deck
@@ -21,7 +22,7 @@ from termdeck.deck.tabs import Viewpoint
 from termdeck.handoff.drafting import agent_record, draft_brief
 from termdeck.handoff.handoffs import Handoffs
 from termdeck.handoff.moving import BRIEF_KEY, NOT_READY
-from termdeck.handoff.permissions import MODES, mode_held, mode_within
+from termdeck.handoff.permissions import mode_held, mode_within
 from termdeck.prompts.queue import PromptQueue, clean_text
 
 _LAST_ROWS = 7

@@ -6,8 +6,9 @@ import pytest
 from termdeck.agents.catalogue import Profiles
 from termdeck.agents.folders import built_in_tables
 from termdeck.agents.profile import PermissionMode, Profile
+from termdeck.core.permissions import MODES
 from termdeck.core.session import SessionRecord
-from termdeck.handoff.permissions import MODES, mode_held, mode_within
+from termdeck.handoff.permissions import mode_held, mode_within
 
 PROFILES = Profiles(built_in_tables())
 

@@ -13,7 +13,7 @@ from contextlib import closing
 from functools import partial
 
 from termdeck.admin.doctor.finding import Finding
-from termdeck.agents.find_program import locate
+from termdeck.agents.find_program import installed
 from termdeck.agents.profile import Profile
 from termdeck.agents.readiness import missing_requirement
 from termdeck.core.errors import TermdeckError
@@ -79,9 +79,7 @@ def _check_agent(env: Env, profile: Profile) -> Finding:
         return Finding(name, "note", "no model to ask", f"it {lack}")
     if profile.command[0] == sys.executable:
         return Finding(name, "ok", "built in")
-    try:
-        found = locate(profile.program, profile, "/", env)
-    except TermdeckError:
+    if not (found := installed(profile, env)):
         return Finding(name, "note", "not installed", f"to use it: {how}")
     try:
         said = _version(found.program, {**env, "PATH": found.search_path or env.get("PATH", "")})

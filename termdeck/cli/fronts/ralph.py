@@ -8,6 +8,7 @@ import click
 from termdeck import __version__
 from termdeck.config.sections.ralph import PROVIDERS
 from termdeck.core.errors import UsageError
+from termdeck.core.permissions import PERMISSIONS
 from termdeck.ralph.outcomes import BadUsage
 
 _EPILOG = """\b
@@ -88,7 +89,7 @@ def _flag(name: str, help: str) -> Callable[[Callable[..., int]], Callable[..., 
 @_flag("--no-confirm", "Say yes to every question, except about a blocked command.")
 @click.option(
     "--permission",
-    type=click.Choice(["default", "ask", "edits", "read-only", "full"]),
+    type=click.Choice(PERMISSIONS),
     metavar="MODE",
     help="`ask` before every change and command; allow overwriting `edits`; be `read-only`; "
     "or `full`, which is --no-confirm.",

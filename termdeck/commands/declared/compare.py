@@ -1,5 +1,5 @@
 from termdeck.commands.declaration import Command, argument, flag, option
-from termdeck.commands.declared.sessions import PERMISSIONS
+from termdeck.core.permissions import PERMISSIONS
 
 GROUPS = {"compare": "Give one prompt to several agents, compare their work, and land the best."}
 

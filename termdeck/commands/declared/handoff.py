@@ -1,5 +1,5 @@
 from termdeck.commands.declaration import SESSION, Command, flag, option
-from termdeck.commands.declared.sessions import PERMISSIONS
+from termdeck.core.permissions import PERMISSIONS
 
 COMMANDS = (
     Command(

@@ -1,7 +1,7 @@
 from termdeck.commands.declaration import SESSION, Command, argument, flag, option
+from termdeck.core.permissions import PERMISSIONS
 
 STATES = ("starting", "working", "blocked", "idle", "error", "unknown", "exited")
-PERMISSIONS = ("default", "ask", "edits", "read-only", "full")
 FALLBACK = option(
     "fallback_agent", "AGENT", "The agent that takes over at a usage limit, or `none`."
 )

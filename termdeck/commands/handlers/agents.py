@@ -1,12 +1,8 @@
-from collections.abc import Mapping
-
 from termdeck.agents.abilities import abilities_of, gaps_of, version_run
 from termdeck.agents.catalogue import load_profiles, profile_named
-from termdeck.agents.find_program import locate
-from termdeck.agents.profile import Profile
+from termdeck.agents.find_program import installed
 from termdeck.commands.context import Context
 from termdeck.config.settings import load_settings
-from termdeck.core.errors import TermdeckError
 
 
 def agents(context: Context, name: str | None) -> list[dict[str, object]]:
@@ -16,7 +12,7 @@ def agents(context: Context, name: str | None) -> list[dict[str, object]]:
         {
             "name": profile.name,
             "title": profile.title,
-            "installed": _is_installed(profile, context.env),
+            "installed": installed(profile, context.env) is not None,
             "version_run": version_run(profile),
             "can": abilities_of(profile),
             "gaps": gaps_of(profile),
@@ -24,10 +20,3 @@ def agents(context: Context, name: str | None) -> list[dict[str, object]]:
         for profile in chosen
         if profile.program or name
     ]
-
-
-def _is_installed(profile: Profile, env: Mapping[str, str]) -> bool:
-    try:
-        return bool(locate(profile.command[0], profile, "/", env))
-    except TermdeckError:
-        return False

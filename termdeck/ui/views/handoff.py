@@ -1,9 +1,9 @@
 """Choose the agent that takes a session's work over, and read or edit its brief."""
 
 from termdeck.agents.abilities import gaps_of
-from termdeck.commands.declared.sessions import PERMISSIONS
 from termdeck.config.sections.limits import LimitSettings
 from termdeck.core.errors import TermdeckError
+from termdeck.core.permissions import PERMISSIONS
 from termdeck.core.session import SessionRecord
 from termdeck.handoff.drafting import agent_record
 from termdeck.handoff.starting import mode_for

@@ -9,11 +9,12 @@ from typing import Any
 
 from termdeck.agents.catalogue import profile_named, profile_running
 from termdeck.commands.declaration import flag, option
-from termdeck.commands.declared.sessions import FALLBACK, PERMISSIONS, STATES
+from termdeck.commands.declared.sessions import FALLBACK, STATES
 from termdeck.commands.handlers.sessions import SIZE_LIMIT, describe
 from termdeck.config.sections.http import HttpSettings
 from termdeck.core.conversation import Entry, EntryKind
 from termdeck.core.errors import TermdeckError, UsageError
+from termdeck.core.permissions import PERMISSIONS
 from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.text import one_line, visible
