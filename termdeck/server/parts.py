@@ -70,6 +70,7 @@ from termdeck.turns.transcripts.schedule import Schedule
 from termdeck.turns.usage import UsageMeter
 from termdeck.ui.appearance import Appearance
 from termdeck.ui.desktop import LastNotice
+from termdeck.ui.focus_reports import FocusReports
 from termdeck.ui.kept_text import KeptText
 from termdeck.ui.status_commands import StatusCommands
 from termdeck.watch.suspension import Suspensions
@@ -105,6 +106,7 @@ PARTS = (
     Checkouts,
     # What clients share.
     Appearance,
+    FocusReports,
     KeptText,
     LastNotice,
     StatusCommands,

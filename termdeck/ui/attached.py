@@ -175,7 +175,7 @@ class AttachedClient:
                 self._frames.draw()  # The click must land on what the last key opened.
             self._pointer.handle(event)
         elif isinstance(event, Focus):
-            self._presence.in_front = event.gained
+            self._presence.set_in_front(event.gained)
             self.client.redraw()
         elif isinstance(event.slot, int):
             self._colours.palette[event.slot] = event.rgb

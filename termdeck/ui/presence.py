@@ -1,12 +1,12 @@
 """Tell the deck what a client shows: the panes' sizes, the focus, and what has been seen."""
 
 from termdeck.config.sections.terminal import TerminalSettings
+from termdeck.deck.events import Changed
 from termdeck.deck.session import Seen, Session
 from termdeck.deck.sizing import Sizing
 from termdeck.terminal import outer
-from termdeck.terminal.events import Focus
-from termdeck.terminal.keyboard import encode_input
 from termdeck.ui.client import Client
+from termdeck.ui.focus_reports import FocusReports
 from termdeck.ui.root import Root
 
 _ALL_MOTION = 1003
@@ -16,13 +16,22 @@ class Presence:
     def __init__(self, client: Client, root: Root, screen: tuple[int, int]) -> None:
         self._client, self._root = client, root
         self._sizing = client.deck.part(Sizing)
-        self.in_front = True
-        """The terminal's window has the focus."""
+        self._reports = client.deck.part(FocusReports)
+        self._in_front = True
         self._focused: Session | None = None
+        """As of the last whole frame."""
         self._all_motion, self._has_mouse = False, True
         client.viewpoint.sizes_panes, client.viewpoint.looking = not client.context.read_only, False
         client.deck.tabs.attached.insert(0, client.viewpoint)
         self.resized(screen)
+        # A report that waited for the next frame would arrive after the keys that follow the move.
+        client.listen(Changed, lambda _: self._report_focus())
+        self._report_focus()
+
+    def set_in_front(self, in_front: bool) -> None:
+        """The terminal's window has gained or lost the focus."""
+        self._in_front = in_front
+        self._report_focus()
 
     def take_lead(self) -> bool:
         """Make this the client that was used last. Returns whether it was not already."""
@@ -49,12 +58,12 @@ class Presence:
             return
         for shown, inside in self._root.insides.items():
             self._sizing.fit(client.viewpoint, shown, inside)
-        session = (client.popup or client.session) if self.in_front else None
+        session = self._in_focus()
         looking = not client.popup and (session in self._root.bare or session in self._root.covered)
         client.viewpoint.looking = looking
         if session and looking and (session.unseen or session is not self._focused):
             client.deck.events.emit(Seen(session))
-        self._move_focus(session)
+        self._focused = session
         self.follow_mouse_mode()
 
     def follow_mouse_mode(self) -> None:
@@ -74,7 +83,7 @@ class Presence:
 
     def leave(self) -> None:
         tabs, viewpoint = self._client.deck.tabs, self._client.viewpoint
-        self._move_focus(None)
+        self._reports.move(viewpoint, None)
         tabs.attached.remove(viewpoint)
         viewpoint.area, viewpoint.looking = None, False
         others = [other for other in tabs.attached if other.sizes_panes]
@@ -83,11 +92,9 @@ class Presence:
         self._sizing.left(viewpoint)
         tabs.changed()
 
-    def _move_focus(self, session: Session | None) -> None:
-        if session is not self._focused:
-            for one, gained in ((self._focused, False), (session, True)):
-                if one:
-                    self._client.deck.sessions.tell(
-                        one, encode_input(Focus(gained), one.terminal.screen)
-                    )
-            self._focused = session
+    def _in_focus(self) -> Session | None:
+        return (self._client.popup or self._client.session) if self._in_front else None
+
+    def _report_focus(self) -> None:
+        if not self._client.context.read_only:
+            self._reports.move(self._client.viewpoint, self._in_focus())
