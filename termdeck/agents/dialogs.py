@@ -163,10 +163,8 @@ def read_dialog(
     question = rule.kind == "question"
     measured = ["command", "path", "text", "options"] if question else ["command", "path", "text"]
     spans = [match.span(name) for name in measured if groups.get(name)]
-    columns, cropped = (
-        view.drawn_columns(*match.span()),
-        any(view.is_cropped(*one) for one in spans),
-    )
+    columns = view.drawn_columns(*match.span())
+    cropped = any(view.is_cropped(*one) for one in spans)
     cramped = (
         not (text or rule.plan != "none")
         or len(view.rows) < rule.least_lines

@@ -71,6 +71,8 @@ class AgentTracker:
         changed, self.job = job != self.job, job
         # A script can outlive the agent that it started.
         if changed or (self.process and not self.process.is_alive()):
+            if self.process and self.known:
+                await self._gather(self.process)  # Its last words.
             self._agent, self.process, self.known = "", None, None
         if job and not self._agent and ((changed and program.is_shell) or self._suspected):
             from termdeck.agents.recognise import agent_in_job

@@ -1,21 +1,25 @@
 """Keep the file of a running aider's conversation up to date. It blocks.
 
 All aiders in a repository append to one history, and nothing there says who wrote what. While
-several run, a record belongs to the one whose pane shows it.
+several run, `authors` tells that from the pane, and what it cannot tell is set aside.
 """
 
 import os
 import re
+import threading
 import time
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
 
+from termdeck.agents.aider.authors import Authorship, authorship
 from termdeck.agents.aider.history import (
+    DOUBT,
     HistoryNote,
     HistoryRecord,
     closing_note,
@@ -28,35 +32,44 @@ from termdeck.core.secrets import masked
 
 _STARTED = re.compile(rb"\n# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\n")
 _CLOCK_SECONDS = 2
-_DRAWN_SECONDS = 0.7
-"""aider logs a line just before it prints it, so a pane may not show a newer one yet."""
-_SAMPLE_LETTERS = 40
-_UNSHOWN = re.compile(r"(?m)^ *`{3}.*|\]\(.*?\)|<.*?>")
-"""What rendering takes out of markdown: a fence's language, a link's target, a tag."""
+_ASIDE = threading.Lock()
 
 
 def gather(pid: int, current: str | None, shown: str) -> str | None:
-    """The id of its conversation. `shown` is the end of what its pane has shown."""
+    """The id of its conversation. `shown` is the end of what its pane has shown.
+
+    It is called once more when the process has ended, for its last words.
+    """
+    options = None
     with suppress(psutil.Error, OSError):
-        process = psutil.Process(pid)
-        options = _options_of(process)
-        original, folder = options.history, private_folder(histories_folder())
-        note = HistoryNote(folder=options.cwd, root=str(options.root))
-        if original.parent == folder:
-            if original.exists() and not closing_note(original):
-                _append(original, replace(note, time=original.stat().st_mtime).line())
-            return original.stem
+        options = _options_of(psutil.Process(pid))
+    with suppress(psutil.Error, OSError):
+        folder = private_folder(histories_folder())
+        if options and (own := options.history).parent == folder:
+            if own.exists() and not closing_note(own):
+                _append(own, _note(options, own.stat().st_mtime).line())
+            return own.stem
         copy = folder / f"{current}.md"
         last = closing_note(copy) if current and copy.exists() else None
         if not (last and last.pid == pid):
-            copy = folder / f"{uuid.uuid4()}.md"
-            began = process.create_time()
-            last = replace(note, time=began, pid=pid, copied=_start_of_run(original, began))
+            if options is None:
+                return None
+            copy, last = folder / f"{uuid.uuid4()}.md", _first_note(pid, options)
             _append(copy, last.line())
         with suppress(OSError):
-            _copy_news(original, copy, last, shown)
+            _copy_news(copy, last, shown, asks=options is None or options.asks)
         return copy.stem
     return None
+
+
+def _note(options: AiderOptions, time: float) -> HistoryNote:
+    return HistoryNote(time, options.cwd, str(options.root))
+
+
+def _first_note(pid: int, options: AiderOptions) -> HistoryNote:
+    began, original = psutil.Process(pid).create_time(), options.history.resolve()
+    note = replace(_note(options, began), pid=pid, original=str(original))
+    return replace(note, shared=_has_other_writer(note), copied=_start_of_run(original, began))
 
 
 def _options_of(process: psutil.Process) -> AiderOptions:
@@ -74,85 +87,65 @@ def _start_of_run(history: Path, began: float) -> int:
     return next(starts, len(data))
 
 
-def _copy_news(original: Path, copy: Path, last: HistoryNote, shown: str) -> None:
-    status = original.stat()
-    if status.st_size == last.copied or not original.is_file():
+def _copy_news(copy: Path, last: HistoryNote, shown: str, asks: bool) -> None:
+    original = Path(last.original)
+    if original.stat().st_size == last.copied or not original.is_file():
         return
-    offset = last.copied if status.st_size > last.copied else 0  # The user may have deleted it.
+    # This comes before the reading, so that one that ends meanwhile has no more to write.
+    has_company, status = _has_other_writer(last), original.stat()
+    offset = last.copied if status.st_size >= last.copied else 0  # The user may have deleted it.
     with original.open("rb") as file:
         file.seek(offset)
-        records = list(records_in(file.read(status.st_size - offset)))
-    if not records:
+        news = list(records_in(file.read(status.st_size - offset)))
+    if not news:
         return
-    shared = _has_other_writer(original, last.pid)
-    read, before = records[-1].end, list(records_in(copy.read_bytes()))
-    own_starts = 0 if any(one.kind != "note" for one in before) else 1
-    if shared or last.shared or sum(one.kind == "start" for one in records) > own_starts:
-        own = list(_shown_records(records, before, shown))
-        if time.time() - status.st_mtime < _DRAWN_SECONDS:
-            read, shared = (own[-1].end if own else 0), True
-        records = own
-    if read:
-        text = masked("".join(one.source for one in records if one.kind != "note"))
-        note = replace(last, time=status.st_mtime, copied=offset + read, shared=shared)
+    earlier = list(records_in(copy.read_bytes()))
+    own_starts = 0 if any(one.kind != "note" for one in earlier) else 1
+    if has_company or last.shared or sum(one.kind == "start" for one in news) > own_starts:
+        found = authorship(news, earlier, shown, asks)
+    else:
+        found = Authorship(news, settled=news[-1].end)
+    shared = has_company or found.settled < news[-1].end
+    note = replace(last, time=status.st_mtime, copied=offset + found.settled, shared=shared)
+    if found.settled or shared != last.shared:
+        text = masked("".join(one.source for one in found.own if one.kind != "note"))
+        if notice := _set_aside(found.doubtful, note, offset):
+            text += note.line().decode() + notice  # Only a note is sure to end a reply.
         _append(copy, text.encode() + note.line())
 
 
-def _has_other_writer(history: Path, pid: int) -> bool:
-    group = os.getpgid(pid)
+def _set_aside(doubtful: Sequence[HistoryRecord], note: HistoryNote, offset: int) -> str:
+    """Keep them in a conversation of their own, and return the notice that tells of it.
+
+    Each is kept once, however many aiders doubt it. Counts of tokens would be charged twice.
+    """
+    records = [one for one in doubtful if one.kind not in ("note", "start") and one.text]
+    if not (records := [one for one in records if not one.text.startswith("Tokens: ")]):
+        return ""
+    aside = histories_folder() / f"{uuid.uuid5(uuid.NAMESPACE_URL, note.original)}.md"
+    with _ASIDE:
+        kept = list(records_in(aside.read_bytes())) if aside.exists() else []
+        known = {(one.source, HistoryNote.read(end.source).copied) for one, end in pairwise(kept)}
+        for record in records:
+            source, end = masked(record.source), offset + record.end
+            if (source, end) not in known:
+                after = HistoryNote(note.time, note.folder, note.root, copied=end)
+                _append(aside, source.encode() + after.line())
+    count = "a message" if len(records) == 1 else f"{len(records)} messages"
+    return f"> {DOUBT}{count} of this turn; see `termdeck transcript show {aside.stem}`  \n"
+
+
+def _has_other_writer(own: HistoryNote) -> bool:
+    group = None
+    with suppress(OSError):
+        group = os.getpgid(own.pid)
     for process in psutil.process_iter():
         with suppress(psutil.Error, OSError):
             names = map(os.path.basename, process.cmdline()[:3])
             is_other = "aider" in names and os.getpgid(process.pid) != group
-            if is_other and _options_of(process).history == history:
+            if is_other and str(_options_of(process).history.resolve()) == own.original:
                 return True
     return False
-
-
-def _shown_records(
-    records: Sequence[HistoryRecord], before: Sequence[HistoryRecord], shown: str
-) -> Iterator[HistoryRecord]:
-    """Those that the pane shows in this order, after what was taken `before`."""
-    # It repeats its mark on each row of a prompt.
-    letters = _letters(re.sub(r"(?m)^[a-z -]*> ?", "", shown))
-    place = _place_after([sample for one in before[-40:] if (sample := _sample(one))], letters)
-    follows_own = False
-    for record in records:
-        sample = _sample(record)
-        found = letters.find(sample, place) if sample else -1
-        # Another aider's count of tokens may read the same, but each follows its reply at once.
-        if record.text.startswith("Tokens: ") and record is not records[0] and not follows_own:
-            found = -1
-        if found >= 0:
-            place = found + len(sample)
-        follows_own = found >= 0 or (follows_own and not sample and record.kind != "start")
-        if follows_own:
-            yield record
-
-
-def _place_after(samples: Sequence[str], letters: str) -> int:
-    """The end of the last sample. It is sought after the others, since a turn may repeat it."""
-    place = len(letters)
-    for sample in reversed(samples[-3:]):
-        if (found := letters.rfind(sample, 0, place)) >= 0:
-            place = found
-    place = 0 if place == len(letters) else place
-    for sample in samples[-3:]:
-        if (found := letters.find(sample, place)) >= 0:
-            place = found + len(sample)
-    return place
-
-
-def _sample(record: HistoryRecord) -> str:
-    """The last letters of a record as a pane shows them."""
-    if record.kind in ("note", "start"):
-        return ""
-    text = _UNSHOWN.sub("", record.text) if record.kind == "reply" else record.text
-    return _letters(text[-20 * _SAMPLE_LETTERS :])[-_SAMPLE_LETTERS:]
-
-
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text)
 
 
 def _append(path: Path, data: bytes) -> None:

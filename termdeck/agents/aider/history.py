@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 
 from termdeck.agents.logs.fields import count, parse_object, seconds, string
@@ -26,6 +27,8 @@ _RECORD = re.compile(
     re.VERBOSE,
 )
 _LONGEST_NOTE = 16_384
+DOUBT = "termdeck cannot tell which aider wrote "
+"""The start of the one notice that is not aider's own."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,7 @@ class HistoryRecord:
     end: int
     source: str
 
-    @property
+    @cached_property
     def text(self) -> str:
         """Without the marks that aider has added."""
         if self.kind == "prompt":
@@ -57,6 +60,7 @@ class HistoryNote:
     """In a copy: whose part it is, how far the original has been read, and whether others wrote."""
     copied: int = 0
     shared: bool = False
+    original: str = ""
 
     def line(self) -> bytes:
         given = {name: value for name, value in asdict(self).items() if value}
@@ -72,6 +76,7 @@ class HistoryNote:
             count(fields.get("pid")),
             count(fields.get("copied")),
             bool(fields.get("shared")),
+            string(fields.get("original")),
         )
 
 

@@ -33,9 +33,15 @@ class AiderOptions:
     @property
     def chooses_history(self) -> bool:
         """Whether the user names the file, or counts on what the usual one holds."""
-        restores = self._setting(_RESTORE).lower() in ("true", "yes", "on", "1")
-        named = self._argument(_FILE) or self._setting(_FILE)
-        return bool(named or restores or f"--{_RESTORE}" in self.arguments)
+        return bool(self._argument(_FILE) or self._setting(_FILE)) or self._is_on(_RESTORE)
+
+    @property
+    def asks(self) -> bool:
+        return not (self._is_on("yes-always") or "--yes" in self.arguments)
+
+    def _is_on(self, name: str) -> bool:
+        is_set = self._setting(name).lower() in ("true", "yes", "on", "1")
+        return is_set or f"--{name}" in self.arguments
 
     def _argument(self, name: str) -> str:
         words = [part for word in self.arguments for part in _split_option(word)]

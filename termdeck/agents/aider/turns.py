@@ -6,7 +6,7 @@ import os
 import re
 from dataclasses import dataclass, field, replace
 
-from termdeck.agents.aider.history import HistoryRecord
+from termdeck.agents.aider.history import DOUBT, HistoryRecord
 from termdeck.agents.aider.replies import edit_of, has_command
 from termdeck.agents.logs.base import ConversationState
 from termdeck.core.conversation import Charge, Entry, EntryKind, ToolCall, ToolStatus, Usage
@@ -89,7 +89,9 @@ class TurnReader:
         path = os.path.join(dated.root, text.removeprefix(_APPLIED))
         if model := _MODEL.match(text):
             self.model = model[1]
-        if not self._prompt or text.startswith(_LEFT_OUT):
+        if text.startswith(DOUBT):
+            self._add(dated, EntryKind.NOTICE, text)
+        elif not self._prompt or text.startswith(_LEFT_OUT):
             self._awaits_model |= text.startswith("Retrying in ")
         elif text.startswith("Tokens: "):
             self._count(dated, text)

@@ -1,6 +1,6 @@
 """Read aider's history, and take one aider's part out of a history that two write."""
 
-import os
+import re
 import subprocess
 import sys
 import time
@@ -11,7 +11,6 @@ from termdeck.agents.aider.history import HistoryNote, histories_folder
 from termdeck.agents.aider.logs import LOGS
 from termdeck.agents.aider.options import AiderOptions
 from termdeck.core.conversation import Usage
-from tests.harness.waiting import until
 
 EDIT = "lib.py\n```\n<<<<<<< SEARCH\nx = 1\n=======\nx = 2\n>>>>>>> REPLACE\n```"
 
@@ -137,33 +136,136 @@ def run_aider(tmp_path):
         command = [sys.executable, "aider"]
         started.append(subprocess.Popen(command, cwd=tmp_path, process_group=0, **pipes))
         started[-1].stdout.readline()
-        return started[-1].pid
+        return started[-1]
 
     yield run
     for process in started:
-        process.communicate(b"\n")
+        process.kill()
+        process.communicate()
 
 
-def test_each_aider_gets_its_own_part_of_a_shared_history(paths, tmp_path, run_aider):
-    history = tmp_path / ".aider.chat.history.md"
-
-    def append(*parts):
-        with history.open("a") as file:
+@pytest.fixture
+def append(paths, tmp_path):
+    def write(*parts):
+        with (tmp_path / ".aider.chat.history.md").open("a") as file:
             file.write("".join(parts))
-        os.utime(history, (time.time() - 5,) * 2)
 
+    return write
+
+
+class Pane:
+    def __init__(self, process):
+        self.process, self.shown = process, "Aider v0.86.2\n"
+        self.id = LOGS.gather(process.pid, None, "")
+
+    def show(self, *parts):
+        """The texts in its transcript, once the pane has shown this too."""
+        self.shown += "".join(parts)
+        assert LOGS.gather(self.process.pid, self.id, self.shown) == self.id
+        return [entry[1] for entry in entries(self.id)]
+
+
+@pytest.fixture
+def pane(append, run_aider):
+    """That of an aider which has company."""
+    run_aider()
+    return Pane(run_aider())
+
+
+def box(typed):
+    return "────────\nlib.py\n" + "".join(f"diff> {row}\n" for row in typed.split("\n"))
+
+
+def said(text):
+    return f"\n{text}\n\nTokens: 2.5k sent, 24 received.\n"
+
+
+def set_aside(notice):
+    return [text for _, text in entries(re.search(r"transcript show ([\w-]+)", notice)[1])]
+
+
+def test_each_aider_gets_its_own_part_of_a_shared_history(append, run_aider):
     append(start("2020-01-01 00:00:00"), prompt("long ago"), reply("Forgotten."))
-    first = run_aider()
+    one = Pane(run_aider())
     append(start(time.strftime("%F %T")), prompt("go on"), reply("Alone."))
-    one = until(lambda: LOGS.gather(first, None, ""))
-    second = run_aider()
+    assert one.show(box("go on"), said("Alone.")) == ["go on", "Alone."]
+    two = Pane(run_aider())
+    second, first = "The **second** is done.", "So is [the first](https://example.com)."
     append(start(time.strftime("%F %T")), prompt("other work"), prompt("go on"))
-    append(reply("The **second** is done."), reply("So is [the first](https://example.com)."))
+    append(reply(second), reply(first))
 
-    tokens = "Tokens: 2.5k sent, 24 received."
-    pane = f"> go on\nAlone.\n{tokens}\n> go on\nSo is the\nfirst.\n{tokens}"
-    assert LOGS.gather(first, one, pane) == one
-    two = LOGS.gather(second, None, f"diff> other w\ndiff> ork\nThe second is done.\n{tokens}")
-    assert [text[:5] for _, text in entries(one)] == ["go on", "Alone", "go on", "So is"]
-    assert [text[:5] for _, text in entries(two)] == ["other", "The *"]
-    assert [LOGS.summary(id, {}).usage.output for id in (one, two)] == [48, 24]
+    assert one.show() == ["go on", "Alone."]  # However late the pane shows them, they are not lost.
+    assert one.show(box("go on"), said("So is the\nfirst."))[2:] == ["go on", first]
+    assert two.show(box("other w\nork"), said("The second is done.")) == ["other work", second]
+    assert [LOGS.summary(it.id, {}).usage.output for it in (one, two)] == [48, 24]
+
+
+@pytest.mark.parametrize(
+    "others",
+    [
+        prompt("test"),
+        prompt("the tests"),
+        prompt("Done."),
+        prompt("???"),
+        reply("Done."),
+        reply("I ran them."),
+        reply("I ran them!\n\nDone?"),
+        says("lib.py"),
+        says("Done."),
+    ],
+)
+def test_anothers_message_is_not_taken_for_a_part_of_what_the_pane_shows(append, pane, others):
+    own = ["run the tests", "I ran them.\n\nDone."]
+    append(others, prompt(own[0]), others)
+    assert pane.show(box(own[0]), "\nI ran them.\n") == own[:1]
+    assert pane.show("\nDone.\n") == own[:1]
+    append(reply(own[1]), others)
+    assert pane.show(said(""), box("")) == own
+
+
+def test_a_draft_is_no_prompt(append, pane):
+    append(prompt("wrong pane"))
+    assert pane.show(box("wrong pane")) == []
+    append(says("", "", "^C again to exit"), prompt("mine"), reply("Yes."))
+    assert pane.show("\n\n^C again to exit\n", box("mine"), said("Yes.")) == ["mine", "Yes."]
+
+
+def test_equal_turns_are_each_taken_once(append, pane):
+    for turns in (1, 2, 3):
+        append(prompt("go on"), prompt("go on"), reply("Done."), reply("Done."))
+        assert pane.show(box("go on"), said("Done.")) == ["go on", "Done."] * turns
+        assert pane.show() == ["go on", "Done."] * turns
+
+
+def test_anothers_answer_does_not_settle_the_same_question(append, pane):
+    question = "Run shell command? (Y)es/(N)o [Yes]:"
+    append(prompt("go"), reply("```bash\nmake\n```"), says("make", f"{question} y"))
+    pane.show(box("go"), said(" make"), f"\nmake\n{question}")
+    assert entries(pane.id)[-1] == ("Bash", "make", "pending")
+    append(says(f"{question} n"))
+    pane.show(" No\n", box(""))
+    assert entries(pane.id)[-1] == ("Bash", "make", "denied")
+
+
+def test_replies_that_look_the_same_are_set_aside_with_a_notice(append, pane):
+    twins = ["See [this](a.md).", "See [this](b.md)."]
+    append(prompt("where"), *map(reply, twins))
+    asked, notice = pane.show(box("where"), said("See this."), box(""))
+    assert (asked, set_aside(notice)) == ("where", twins)
+    assert pane.show() == [asked, notice]
+
+
+def test_what_has_left_the_pane_is_set_aside_with_a_notice(append, pane):
+    append(prompt("early"), reply("Gone."), prompt("late"), reply("Here."))
+    pane.shown = ""
+    *own, notice = pane.show("\n", box("late"), said("Here."))
+    assert (own, set_aside(notice)) == (["late", "Here."], ["early", "Gone."])
+
+
+def test_one_that_has_ended_leaves_its_words_to_nobody_else(append, run_aider):
+    first, second = Pane(run_aider()), Pane(run_aider())
+    append(prompt("last"), reply("Bye."))
+    first.process.kill()
+    first.process.wait()
+    assert second.show() == []
+    assert first.show(box("last"), said("Bye.")) == ["last", "Bye."]

@@ -1,5 +1,8 @@
 """What is particular to the real aider."""
 
+import re
+from functools import partial
+
 import pytest
 
 from tests.agents.conformance.sitting import Sitting
@@ -11,6 +14,7 @@ from tests.workspace.checkouts import git, repository
 
 pytestmark = pytest.mark.agents
 EDIT = r"in lib.py SAY: lib.py\n```\n<<<<<<< SEARCH\nx = 1\n=======\nx = 2\n>>>>>>> REPLACE\n```"
+MARKDOWN = r"# Head\n\n1. one\n1. [two](a.md) <b>b</b> &amp;\n\n|a|b|\n|-|-|\n|c|d|\n\n> quote"
 
 
 def test_its_questions_take_no_prompt_and_its_commit_is_undone(termdeck):
@@ -52,11 +56,39 @@ def test_two_that_are_typed_in_one_repository_stay_apart(termdeck):
     one.await_state("idle")
 
     def transcript(it):
-        return termdeck.run("transcript", "show", it.session).stdout
+        return termdeck.run("transcript", "show", it.session, status=None).stdout
 
     until(lambda: "● a slow quokka" in transcript(one), lambda: transcript(one))
     assert "wombat" not in transcript(one) and "quokka" not in transcript(two)
     assert 4000 < termdeck.call("usage")["total"]["tokens"] < 6000
+
+    one.call("prompt", text="RUN: touch allowed")
+    two.call("prompt", text="RUN: touch refused")
+    asked = [await_request(termdeck, it.session) for it in (one, two)]
+    assert [request["complete"] for request in asked] == [True, True]
+    termdeck.call("deny", request=asked[1]["id"])
+    termdeck.call("approve", request=asked[0]["id"])
+    two.await_state("idle")
+    two.reply_to(f"two\nlines SAY: {MARKDOWN}")
+    two.call("prompt", text="SLOW: 30")
+    until(lambda: "tick 2" in termdeck.screen(two.session))
+    two.call("interrupt")
+    two.call("prompt", text="/ask SAY: an emu")
+    until(lambda: "● an emu" in transcript(two), lambda: transcript(two))
+    assert "● Head" in transcript(two).replace("# ", "") and "denied" in transcript(two)
+    assert "tick 2" in transcript(two) and "Interrupted" in transcript(two)
+    assert not re.search("refused|denied|Head|tick|cannot tell", transcript(one))
+    assert not re.search("allowed|cannot tell", transcript(two))
+
+    # A prompt that is an argument is never shown, and this aider ends straight after its reply.
+    shell = termdeck.new()
+    termdeck.call("send", session=shell, text="aider --message 'PAUSE: 3 SAY: a numbat'\r")
+    told = partial(transcript, Sitting(termdeck, "aider", shell))
+    until(lambda: "● a numbat" in told(), told, timeout=60)
+    aside = re.search(r"transcript\s+show\s+([\w-]+)", told())[1]
+    assert "PAUSE: 3" in termdeck.run("transcript", "show", aside).stdout
+    assert "numbat" not in transcript(one) + transcript(two)
+    termdeck.call("close", session=shell)
 
     two.call("close")
     model = ModelLog()
