@@ -40,7 +40,8 @@ def authorship(
     if banners and "reply" in kinds and "prompt" not in kinds[: kinds.index("reply")]:
         messages.insert(kinds.index("reply"), PaneMessage("prompt"))  # It was an argument.
 
-    found, doubtful, has_start = Authorship(), set(), bool(banners)
+    found, has_start = Authorship(), bool(banners)
+    doubtful: set[HistoryRecord] = set()
     next_record, next_message = len(earlier), 0
     for place, number in _paired(records, messages):
         record, rest = records[number], records[next_record:]
@@ -70,12 +71,11 @@ def _suspects(
     unexplained: Sequence[PaneMessage], records: Sequence[HistoryRecord]
 ) -> list[HistoryRecord]:
     """For a message that looks like none of them, that is every one of its kind."""
-    return [
-        record
-        for message in unexplained
-        for record in records
-        if message.may_be(record) or (record.kind == message.kind and not message.texts)
-    ]
+    suspects = []
+    for message in unexplained:
+        of_kind = [one for one in records if one.kind == message.kind]
+        suspects += list(filter(message.may_be, of_kind)) or of_kind
+    return suspects
 
 
 def _paired(

@@ -7,6 +7,7 @@ pane, its record is in the history.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from termdeck.agents.aider.history import HistoryRecord
 
@@ -18,7 +19,8 @@ _SUBMITTED = re.compile(r"(?m)^\S|Waiting for ")
 """Below a draft there is nothing, or an indented list of completions."""
 _ANSWER = re.compile(r"\[(Yes|No)\]:(\w?)\w*$")
 _QUESTION = re.compile(r"(?s)(?P<above>.*)\(Y\)es/.*?\]:[^\n]*\n(?P<below>.*)")
-_DECORATION = re.compile(r"(?m)^(?:► \**(?:THINKING|ANSWER).*|.*Waiting for \S+$|[ ▌]*\d+ )")
+_DECORATION = re.compile(r"(?m)^(?:► \**(?:THINKING|ANSWER).*|[ ▌]*\d+ )")
+_SPINNER = re.compile(r"(?m)^ *[░█]+ *(?:\^C)?(?:Waiting for \S*)?")
 _INTERRUPT = re.compile(r"\^C(?: again to exit| KeyboardInterrupt)?")
 _UNSHOWN = re.compile(r"(?m)^ *`{3}.*|^[ >]*\d+[.)] |^ *\[.*\]: .*|.*\|.*|\]\(.*?\)|<[^<>]*>")
 """What rendering may take out: a fence's language, a list's number, a link, a cell, a tag."""
@@ -68,9 +70,12 @@ class PaneReader:
 
     def _output(self, text: str, is_top: bool, is_over: bool) -> Iterator[PaneMessage]:
         """What lies between two boxes. Unless it `is_over`, it may end in half of a reply."""
-        *closed, last = _AFTER_REPLY.split(text)
-        for part in closed:
-            yield from self._ending_in_reply(part.split("\n"), is_top and part is closed[0])
+        *closed, last = parts = _AFTER_REPLY.split(_SPINNER.sub("", text))
+        for number, (part, following) in enumerate(pairwise(parts)):
+            messages = list(self._ending_in_reply(part.split("\n"), is_top and not number))
+            if following.startswith("Tokens") and all(one.kind != "reply" for one in messages):
+                messages.append(PaneMessage("reply"))  # It rendered as nothing, or was drawn over.
+            yield from messages
         if is_over and _INTERRUPT.search(last):
             yield from self._ending_in_reply(last.split("\n"), is_top and not closed)
         elif is_over:
@@ -91,7 +96,9 @@ class PaneReader:
             if texts or count == len(notices):
                 yield from (notice for _, notice in notices[:count])
                 # An interrupt shows in the midst of a reply, and is logged before it.
-                yield from (one for _, one in notices[count:] if _INTERRUPT.match(min(one.texts)))
+                yield from (
+                    one for _, one in notices[count:] if any(map(_INTERRUPT.match, one.texts))
+                )
                 if body.strip():
                     yield PaneMessage("reply", texts)
                 return
@@ -123,6 +130,8 @@ class PaneReader:
                     break
             if found:
                 yield end, found
+            elif bare[start].startswith("litellm."):
+                yield end, PaneMessage("notice")
             start = end
 
 

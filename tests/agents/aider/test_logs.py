@@ -255,6 +255,28 @@ def test_replies_that_look_the_same_are_set_aside_with_a_notice(append, pane):
     assert pane.show() == [asked, notice]
 
 
+@pytest.mark.parametrize(
+    ("written", "shown", "kept"),
+    [
+        (reply("<hidden>"), "", "<hidden>"),
+        ("\nOther.\n\n" + reply("Done."), "Done.", "Other.\n\n\nDone."),
+    ],
+    ids=["drawn as nothing", "run together"],
+)
+def test_a_reply_that_no_record_looks_like_is_set_aside(append, pane, written, shown, kept):
+    append(prompt("one"), reply("Done."))
+    pane.show(box("one"), said("Done."))
+    append(prompt("two"), written)
+    *_, asked, notice = pane.show(box("two"), said(shown))
+    assert (asked, set_aside(notice)) == ("two", [kept])
+
+
+def test_an_error_is_found_behind_what_is_left_of_the_spinner(append, pane):
+    append(prompt("go"), says("litellm.APIError: mine", "litellm.APIError: other"))
+    shown = pane.show(box("go"), "\n    ░litellm.APIErr\nor: mine\n", box(""))
+    assert shown == ["go", "litellm.APIError: mine"]
+
+
 def test_what_has_left_the_pane_is_set_aside_with_a_notice(append, pane):
     append(prompt("early"), reply("Gone."), prompt("late"), reply("Here."))
     pane.shown = ""
