@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import psutil
 
 from termdeck.agents.folders import agent_declaring
-from termdeck.agents.logs.base import Env, Log, LogFormat
+from termdeck.agents.logs.base import CLOCK_SLACK, Env, Log, LogFormat
 from termdeck.agents.logs.formats import LOG_VARIABLES, log_format
 from termdeck.agents.profile import Profile
 from termdeck.agents.view import squashed
@@ -180,7 +180,7 @@ def inferred_identity(
         log.conversation
         for log in recent[:_MOST_LOGS_TRIED]
         if log.conversation not in taken
-        and (name or log.modified_at > process.started_at - 2)
+        and (name or log.modified_at > process.started_at - CLOCK_SLACK)
         and _fits(logs, log, process, name, shown)
     ]
     if len(fitting) == 1:

@@ -2,6 +2,7 @@
 
 import json
 
+import psutil
 import pytest
 
 from termdeck.core.errors import TermdeckError
@@ -310,3 +311,25 @@ def test_opencode_s_denial_names_what_it_takes_along_and_a_rule_s_waits(termdeck
     termdeck.call("approve", request=wanted["id"])
     made(termdeck, "four")
     until(lambda: "policy 1" in [one["decided_by"] for one in signals_of(termdeck, session)])
+
+
+def test_a_frame_that_codex_has_yet_to_redraw_gives_no_false_command(termdeck):
+    command = f"touch {'a' * 20} {'b' * 25} {'c' * 25}"
+    options = {"size": "60x24", "permission": "ask", "prompt": f"RUN: {command}"}
+    session = start_agent(termdeck, "codex", **options)
+    request = await_request(termdeck, session)
+    assert (request["command"], request["complete"]) == (command, True)
+    until(lambda: "\n  " + "c" * 25 in termdeck.screen(session), lambda: termdeck.screen(session))
+
+    codex = psutil.Process(termdeck.session(session)["pid"])
+    codex.suspend()
+    try:
+        termdeck.kill_server()  # The next one reads the dialog afresh.
+        wrapped = until(lambda: "\n" in (one := await_request(termdeck, session))["text"] and one)
+    finally:
+        codex.resume()
+    assert not wrapped["complete"]
+    request = until(lambda: (one := await_request(termdeck, session))["complete"] and one)
+    assert request["command"] == command
+    termdeck.call("approve", request=request["id"])
+    until((termdeck.folder / ("c" * 25)).exists)

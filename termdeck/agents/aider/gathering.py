@@ -27,11 +27,11 @@ from termdeck.agents.aider.history import (
     records_in,
 )
 from termdeck.agents.aider.options import AiderOptions
+from termdeck.agents.logs.base import CLOCK_SLACK
 from termdeck.core.paths import private_folder
 from termdeck.core.secrets import masked
 
 _STARTED = re.compile(rb"\n# aider chat started at (\d{4}-\d\d-\d\d \d\d:\d\d:\d\d)\n")
-_CLOCK_SECONDS = 2
 _ASIDE = threading.Lock()
 
 
@@ -81,7 +81,7 @@ def _start_of_run(history: Path, began: float) -> int:
     data = history.read_bytes() if history.is_file() else b""
     earliest, latest = (
         time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment)).encode()
-        for moment in (began - _CLOCK_SECONDS, time.time())
+        for moment in (began - CLOCK_SLACK, time.time())
     )
     starts = (one.start() for one in _STARTED.finditer(data) if earliest <= one[1] <= latest)
     return next(starts, len(data))

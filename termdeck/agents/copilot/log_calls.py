@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from termdeck.agents.logs.fields import Json, count, mapping, string
+from termdeck.agents.logs.fields import Json, mapping, string
 from termdeck.agents.logs.tools import file_diff, replacement_diff, tool_call
 from termdeck.core.conversation import ToolCall, ToolStatus
 
@@ -36,7 +36,7 @@ def finished_call(call: ToolCall, data: Json) -> ToolCall:
     if not data.get("success"):
         status = ToolStatus.DENIED if is_refusal(data) else ToolStatus.FAILED
         return replace(call, result=string(error.get("message")), status=status)
-    failed = count(mapping(data.get("shellExecution")).get("exitCode"))
+    failed = mapping(data.get("shellExecution")).get("exitCode")
     # `view` gives a file as a diff too.
     made = data.get("fileEdits") and plain_diff(string(result.get("detailedContent")))
     return replace(

@@ -12,12 +12,11 @@ from pathlib import Path
 from termdeck.agents.copilot.log_records import CopilotParser
 from termdeck.agents.copilot.requests import waiting_requests
 from termdeck.agents.logs import jsonl
-from termdeck.agents.logs.base import Batch, Env, Log, Summary, agent_folder
+from termdeck.agents.logs.base import CLOCK_SLACK, Batch, Env, Log, Summary, agent_folder
 from termdeck.agents.logs.fields import Json, mapping, parse_object, string
-from termdeck.agents.logs.moving import CONVERSATION, MovableLogs
+from termdeck.agents.logs.moving import CONVERSATION, MovableLogs, rewrite_log
 from termdeck.agents.request import Request
 from termdeck.core.errors import TermdeckError
-from termdeck.core.paths import private_folder
 
 _EVENTS = "events.jsonl"
 _PLAN = "plan.md"
@@ -71,11 +70,14 @@ class CopilotLogs(MovableLogs):
         """As its own `/fork` does, which has no flag."""
         if (log := self.locate(conversation, env)) is None:
             raise TermdeckError(f"Copilot has no log of the conversation {conversation}")
-        folder = private_folder(_sessions(env) / new)
-        with log.path.open("rb") as source, (folder / _EVENTS).open("wb") as target:
-            target.write(source.readline().replace(conversation.encode(), new.encode()))
-            # The last line may be half written.
-            target.writelines(line for line in source if line.endswith(b"\n"))
+
+        def forked(line: bytes) -> bytes:
+            if line.startswith(b'{"type":"session.start"'):
+                return line.replace(conversation.encode(), new.encode())
+            return line if line.endswith(b"\n") else b""  # The last may be half written.
+
+        folder = _sessions(env) / new
+        rewrite_log(log.path, folder / _EVENTS, forked)
         with suppress(FileNotFoundError):
             shutil.copy(log.path.with_name(_PLAN), folder)
 
@@ -131,7 +133,7 @@ def _written_since(started_at: float, paths: Iterator[Path]) -> list[Path]:
     for path in paths:
         with suppress(OSError):
             times[path] = path.stat().st_mtime
-    fresh = (path for path, time in times.items() if time > started_at - 2)
+    fresh = (path for path, time in times.items() if time > started_at - CLOCK_SLACK)
     return sorted(fresh, key=lambda path: -times[path])
 
 

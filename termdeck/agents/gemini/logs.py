@@ -37,11 +37,10 @@ from termdeck.agents.logs.fields import (
     string,
     strings,
 )
-from termdeck.agents.logs.moving import CONVERSATION, MovableLogs
+from termdeck.agents.logs.moving import CONVERSATION, MovableLogs, rewrite_log
 from termdeck.agents.logs.threads import SubagentOrigin, ThreadedLogs, with_subagents
 from termdeck.agents.request import subagent_name
 from termdeck.core.errors import TermdeckError
-from termdeck.core.files import replace_file
 from termdeck.core.paths import private_folder
 from termdeck.core.text import one_line
 
@@ -131,14 +130,11 @@ class GeminiLogs(ThreadedLogs, MovableLogs):
         now = datetime.now(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
         header = {"sessionId": new, "startTime": now, "projectHash": _project_hash(cwd)}
         header[PARENT_FIELD] = conversation
-        try:
-            with log.path.open("rb") as file:
-                lines = [with_header(line, **header) for line in file if line.endswith(b"\n")]
-            target = self.place_for(f"{new}.jsonl", cwd, env)
-            private_folder(target.parent)
-            replace_file(target, b"".join(lines), mode=0o600)
-        except OSError as error:
-            raise TermdeckError(f"{log.path} cannot be copied: {error.strerror}") from error
+
+        def forked(line: bytes) -> bytes:
+            return with_header(line, **header) if line.endswith(b"\n") else b""
+
+        rewrite_log(log.path, self.place_for(f"{new}.jsonl", cwd, env), forked)
 
 
 def _names(prefix: str) -> str:

@@ -21,6 +21,8 @@ from termdeck.core.gauges import ContextUse, UsageWindow
 Env = Mapping[str, str]
 
 BATCH_BYTES = 512 * 1024
+CLOCK_SLACK = 2
+"""In seconds. The system tells only roughly when a process began."""
 _PROMPTS_REMEMBERED = 50
 
 

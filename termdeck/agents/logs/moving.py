@@ -7,12 +7,16 @@ keeps each conversation in one file, `<uuid>.jsonl`.
 import json
 import re
 from abc import abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from termdeck.agents.logs import jsonl
 from termdeck.agents.logs.base import Env, Log, LogFormat
 from termdeck.agents.logs.fields import mapping, string
+from termdeck.core.errors import TermdeckError
+from termdeck.core.files import replace_file
+from termdeck.core.paths import private_folder
 
 CONVERSATION = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 
@@ -88,6 +92,17 @@ class MovableLogs(LogFormat):
             return line
         record[field] = str(new / folder.relative_to(old))
         return json.dumps(record, separators=self.separators).encode() + b"\n"
+
+
+def rewrite_log(source: Path, target: Path, changed: Callable[[bytes], bytes]) -> None:
+    """Write `target` whole or not at all, from each line of `source` as it is `changed`."""
+    try:
+        with source.open("rb") as lines:
+            content = b"".join(map(changed, lines))
+        private_folder(target.parent)
+        replace_file(target, content, durable=True, mode=0o600)
+    except OSError as error:
+        raise TermdeckError(f"{source} cannot be copied to {target}: {error.strerror}") from error
 
 
 def plain_name(path: Path) -> str:

@@ -30,6 +30,12 @@ def file_diff(path: str, hunks: Iterable[str]) -> str:
     return "\n".join([f"--- {path}", f"+++ {path}", *hunks, ""])
 
 
+def patch_diff(path: str, patch: str) -> str:
+    """The hunks of one file's patch, whose own header may have only the file's name."""
+    _, found, hunks = patch.partition("\n@@")
+    return file_diff(path, [f"@@{hunks}".rstrip("\n")]) if found and path else ""
+
+
 def replacement_diff(path: str, old: str, new: str) -> str:
     before, after = _lines(old), _lines(new)
     if before and after and len(before) + len(after) <= _MOST_LINES_COMPARED:

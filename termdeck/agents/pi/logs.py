@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from termdeck.agents.logs import jsonl
-from termdeck.agents.logs.base import Batch, Env, Log
+from termdeck.agents.logs.base import CLOCK_SLACK, Batch, Env, Log
 from termdeck.agents.logs.fields import parse_object, string
 from termdeck.agents.logs.moving import MovableLogs
 from termdeck.agents.pi.channel import conversations_folder
@@ -44,7 +44,8 @@ class PiLogs(MovableLogs):
         path = conversations_folder() / str(pid)
         with suppress(OSError):
             # An older file is from an earlier process with the same pid.
-            fresh, text = path.stat().st_mtime > started_at - 2, path.read_text(errors="replace")
+            fresh = path.stat().st_mtime > started_at - CLOCK_SLACK
+            text = path.read_text(errors="replace")
             return text.strip() if fresh and text.endswith("\n") else ""
         return None
 

@@ -14,7 +14,7 @@ from termdeck.agents.logs.fields import (
     parse_object,
     string,
 )
-from termdeck.agents.logs.tools import file_diff, tool_call
+from termdeck.agents.logs.tools import patch_diff, tool_call
 from termdeck.core.conversation import Entry, EntryKind, ToolCall, ToolStatus, Usage
 from termdeck.core.text import one_line
 
@@ -119,7 +119,7 @@ class QwenParser(jsonl.RecordParser):
         cursor.interrupted = not (goes_on or cursor.calls)
         if call.name == "agent":
             result = self._note_subagent(entry.key, call, result)
-        diff = _applied_diff(call.subject, string(display.get("fileDiff"))) or call.diff
+        diff = patch_diff(call.subject, string(display.get("fileDiff"))) or call.diff
         return replace(entry, tool=replace(call, result=result, status=status, diff=diff))
 
     def _note_subagent(self, key: str, call: ToolCall, result: str) -> str:
@@ -208,9 +208,3 @@ def _usage(event: Json) -> Usage:
         for name in ("input", "output", "cached_content", "total")
     )
     return Usage(max(0, prompt - cached), max(output, total - prompt), cached)
-
-
-def _applied_diff(path: str, patch: str) -> str:
-    """Its own header has only the file's name."""
-    _, found, hunks = patch.partition("\n@@ ")
-    return file_diff(path, [f"@@ {hunks}".removesuffix("\n")]) if found else ""

@@ -4,26 +4,23 @@ import glob
 import json
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from termdeck.agents.logs import jsonl
-from termdeck.agents.logs.base import Batch, Env, Log, agent_folder, newest
+from termdeck.agents.logs.base import CLOCK_SLACK, Batch, Env, Log, agent_folder, newest
 from termdeck.agents.logs.fields import Json, count, number, parse_object, string
-from termdeck.agents.logs.moving import CONVERSATION, MovableLogs
+from termdeck.agents.logs.moving import CONVERSATION, MovableLogs, rewrite_log
 from termdeck.agents.logs.threads import SubagentOrigin, ThreadedLogs, key_in, with_subagents
 from termdeck.agents.qwen.log_records import QwenParser
 from termdeck.agents.request import subagent_name
 from termdeck.core.errors import TermdeckError
-from termdeck.core.files import replace_file
-from termdeck.core.paths import private_folder
 
 _SUBAGENT = "agent-"
 _SUBAGENT_FILE = re.compile(
     rf"subagents/(?P<id>{CONVERSATION})/{_SUBAGENT}[\w-]{{1,200}}\.(?:jsonl|meta\.json)", re.ASCII
 )
-_CLOCK_SLACK_SECONDS = 2
 
 
 class QwenLogs(ThreadedLogs, MovableLogs):
@@ -61,7 +58,7 @@ class QwenLogs(ThreadedLogs, MovableLogs):
 
         These files outlive their processes, so only those written since this one began count.
         """
-        since, own = started_at - _CLOCK_SLACK_SECONDS, []
+        since, own = started_at - CLOCK_SLACK, []
         for chats in _projects(env).glob("*/chats"):
             with suppress(OSError):
                 paths = chats.glob("*.runtime.json") if chats.stat().st_mtime > since else ()
@@ -86,7 +83,7 @@ class QwenLogs(ThreadedLogs, MovableLogs):
             record |= {"sessionId": new, "cwd": os.path.realpath(cwd), "forkedFrom": origin}
             return json.dumps(record, separators=self.separators).encode() + b"\n"
 
-        _rewrite(log.path, self.place_for(f"{new}.jsonl", cwd, env), forked)
+        rewrite_log(log.path, self.place_for(f"{new}.jsonl", cwd, env), forked)
 
     def relocate(self, conversation: str, cwd: str, program: Sequence[str], env: Env) -> None:
         """It resumes only a log that lies in its folder's project, and names that folder."""
@@ -98,7 +95,7 @@ class QwenLogs(ThreadedLogs, MovableLogs):
         # The main log goes last, so that a move which is cut short is taken up again.
         for name, path in reversed(self.own_files(log).items()):
             target = self.place_for(name, cwd, env)
-            _rewrite(path, target, lambda line: self.moved_line(line, old, new))
+            rewrite_log(path, target, lambda line: self.moved_line(line, old, new))
             if not target.samefile(path):
                 path.unlink()
 
@@ -120,16 +117,6 @@ class QwenLogs(ThreadedLogs, MovableLogs):
 def _projects(env: Env) -> Path:
     variable = "QWEN_RUNTIME_DIR" if env.get("QWEN_RUNTIME_DIR") else "QWEN_HOME"
     return agent_folder(env, variable, ".qwen") / "projects"
-
-
-def _rewrite(source: Path, target: Path, changed: Callable[[bytes], bytes]) -> None:
-    try:
-        with source.open("rb") as lines:
-            content = b"".join(map(changed, lines))
-        private_folder(target.parent)
-        replace_file(target, content, durable=True, mode=0o600)
-    except OSError as error:
-        raise TermdeckError(f"{source} cannot be copied to {target}: {error.strerror}") from error
 
 
 def _json_in(path: Path) -> Json:

@@ -151,6 +151,8 @@ def test_a_fork_has_the_history_and_none_of_its_spending(log):
     log.add("user.message", content="shared")
     log.spend(inputTokens=100)
     LOGS.copy(log.conversation, OTHER, "/shop", log.env)
+    copy = LOGS.locate(OTHER, log.env).path
+    assert OTHER in copy.read_text().splitlines()[0] and copy.stat().st_mode & 0o777 == 0o600
     (batch,) = batches(log, conversation=OTHER)
     assert [one.text for one in batch.entries] == ["shared"]
     assert (batch.details.parent, batch.details.usage.tokens) == (log.conversation, 0)

@@ -83,6 +83,13 @@ def test_a_log_counts_once_it_has_a_prompt(home, log, shop):
             "a",
         ),
         ("success", {"output": "Output: no\nExit Code: 2"}, "failed", "no\nExit Code: 2"),
+        ("success", {"output": "Output: a\nSignal: 9"}, "failed", "a\nSignal: 9"),
+        (
+            "success",
+            {"output": "Output: a\nExit Code: 1\nBackground PIDs: 8, 9"},
+            "failed",
+            "a\nExit Code: 1\nBackground PIDs: 8, 9",
+        ),
         ("cancelled", {"error": "Reason: User denied it"}, "denied", "Reason: User denied it"),
         ("cancelled", {"error": "Stopped"}, "interrupted", "Stopped"),
     ],
@@ -98,6 +105,12 @@ def test_a_growing_record_counts_once(home, log, status, response, outcome, resu
     assert bool(summary.denied_at) == (outcome == "denied")
     tool = home.read("gemini", ID)[0][-1].tool
     assert (tool.status, tool.result) == (outcome, result)
+
+
+def test_a_file_that_tells_of_a_failure_was_still_read(home, log):
+    read = call("c", "read_file", {"file_path": "ci.log"}, "success", {"output": "a\nExit Code: 1"})
+    home.write(log, user("go", 1), reply("r", 2, "", read))
+    assert home.read("gemini", ID)[0][-1].tool.status == "ok"
 
 
 def test_mcp_calls_and_plans_are_named_as_the_inbox_knows_them(home, log):
