@@ -101,5 +101,6 @@ def total_spending(parts: Iterable[Spending]) -> Spending:
 
 
 def dollars(amount: float, estimated: bool = False) -> str:
-    figure = "<$0.01" if 0 < amount < 0.005 else f"${amount:,.2f}"
-    return f"~{figure}" if estimated else figure
+    if 0 < amount < 0.005:
+        return "<$0.01"  # Under a cent, it hardly matters who counted.
+    return f"~${amount:,.2f}" if estimated else f"${amount:,.2f}"

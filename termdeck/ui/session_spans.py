@@ -133,10 +133,6 @@ def queued(session: Session) -> Line:
     return [("accent", f"{session.facts.queued} queued")] if session.facts.queued else []
 
 
-def cost_text(text: str) -> str:
-    return text.replace("~<", "<")  # Under a cent, it hardly matters who counted.
-
-
 def ports(session: Session) -> Line:
     """`:3000 :5173`"""
     words = [f":{port}" for port in session.ports[:_MOST_PORTS]]

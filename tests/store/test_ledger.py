@@ -1,6 +1,6 @@
 import json
 
-from termdeck.core.spending import LedgerSum, Spending
+from termdeck.core.spending import LedgerSum, Spending, dollars
 from termdeck.store.database import open_database
 from termdeck.store.ledger import (
     SESSION,
@@ -54,3 +54,7 @@ def test_a_sessions_entries_are_replaced_never_shrink_and_count_for_no_cap(paths
     [(_, total)] = ledger_sums(database, (), day)
     assert (total.tokens, total.uncounted, total.cost_text) == (20, 1, "$2.00+")
     assert ledger_total(database) == Spending() and ledger_by(database, ["agent"], None) == []
+
+
+def test_a_cost_under_a_cent_has_one_mark():
+    assert [dollars(one, estimated=True) for one in (0.001, 0.02)] == ["<$0.01", "~$0.02"]

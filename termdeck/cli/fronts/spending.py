@@ -17,7 +17,7 @@ def print_spending(entries: Sequence[Row], keys: Sequence[str], total: Row) -> N
         print_result("Nothing was spent in that time.")
         return
     print_result([*entries, {keys[0]: "total", **total}], (*keys, "tokens", "cost"))
-    if total["estimated_tokens"]:
+    if any("~" in str(row["cost"]) for row in (*entries, total)):
         print_result("~ marks an estimate, from tokens and a table of prices.")
     if total["unpriced_tokens"] and total["cost_usd"]:
         print_result("+ marks a sum that leaves out tokens of unknown price.")

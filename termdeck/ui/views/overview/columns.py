@@ -62,8 +62,7 @@ def check_result(candidate: Candidate | None, subject: str = "check ") -> Line:
 
 
 def cost(figures: Figures) -> Line:
-    text = who.cost_text(figures.cost_text)
-    return [("text", text)] if text else []
+    return [("text", figures.cost_text)] if figures.cost_text else []
 
 
 def _task(row: AgentRow, room: int) -> Line:

@@ -64,14 +64,17 @@ def day_lines(entries: Sequence[LedgerEntry], width: int) -> list[Line]:
     dearest = max(sums, key=lambda one: one.cost_usd)
     most = dearest.cost_usd
     step = 2 if width >= 2 * len(days) else 1
-    today: Line = [("strong", f"{_cost(sums[-1]) or dollars(0)} today")]
-    in_all: Line = [("text", f"{_cost(total_of(entries))} in {USUAL_DAYS} days")]
+    today: Line = [("strong", f"{sums[-1].cost_words or dollars(0)} today")]
+    in_all: Line = [("text", f"{total_of(entries).cost_words} in {USUAL_DAYS} days")]
     lines = [clip(who.joined(today, in_all), width)]
     if not most:
         return lines
     for row in reversed(range(_CHART_ROWS)):
         line: Line = [_column(one, most, row, step) for one in sums]
-        if row == _CHART_ROWS - 1 and step * len(days) + len(top := f" {_cost(dearest)}") <= width:
+        if (
+            row == _CHART_ROWS - 1
+            and step * len(days) + len(top := f" {dearest.cost_words}") <= width
+        ):
             line.append(("muted", top))
         lines.append(line)
     axis = spread([("muted", f"{days[0]:%b %d}")], [("muted", "today")], step * (len(days) - 1) + 1)
@@ -104,20 +107,16 @@ def _shares(entries: Sequence[LedgerEntry], key: str, width: int) -> list[Line]:
     if len(rows) > _MOST_SHARES:
         rest = sums[_MOST_SHARES - 1 :]
         rows[_MOST_SHARES - 1 :] = [(f"{len(rest)} more", total_of(rest))]
-    total, costs = total_of(entries), max(len(_cost(spent)) for _, spent in rows)
+    total, costs = total_of(entries), max(len(spent.cost_words) for _, spent in rows)
     size = width // 4
     lines: list[Line] = [[("muted strong", f"BY {key.upper()}")]]
     for name, spent in rows:
         bar = _bar(spent.cost_usd / total.cost_usd if total.cost_usd else 0, size, "accent")
         label = fit([("text", name)], max(1, width - size - costs - 4))
-        lines.append([*label, _GAP, *bar, _GAP, ("text", _cost(spent).rjust(costs))])
+        lines.append([*label, _GAP, *bar, _GAP, ("text", spent.cost_words.rjust(costs))])
     return lines
 
 
 def _bar(share: float, size: int, role: str) -> Line:
     full = min(size, math.ceil(share * size))
     return [(role, "■" * full), ("muted", "·" * (size - full))]
-
-
-def _cost(spent: LedgerSum) -> str:
-    return who.cost_text(spent.cost_words)

@@ -21,7 +21,7 @@ _FIGURES: dict[str, Callable[[Figures], str]] = {
     "PROCESSES": lambda one: str(one.processes or ""),
     "TOKENS": lambda one: f"{one.tokens:,}" if one.tokens else "",
     "CONTEXT": lambda one: one.context.text,
-    "COST": lambda one: who.cost_text(one.cost_text),
+    "COST": lambda one: one.cost_text,
 }
 _GIVE_WAY = ("PROCESSES", "PROJECT", "TOKENS", "CPU", "CONTEXT")
 """In this order, as the room runs out."""
