@@ -56,7 +56,8 @@ class Replies:
         self._rows_before.pop(session.id, None)
 
     def expect(self, session: Session) -> None:
-        if session.state in (State.WORKING, State.IDLE):
+        # A slow agent that has taken a prompt may show no box, and so no state, for a while.
+        if session.state in (State.WORKING, State.IDLE, State.UNKNOWN):
             self._expected.add(session.id)
 
     def _state_changed(self, change: StateChanged) -> None:
