@@ -111,10 +111,11 @@ class Border(View):
         middle = [(role, marks[5]), ("text", " " * (width - 2)), (role, marks[5])]
         state = self._state(width)
         title = self._title(width - spans.width(state) - (7 if state else 4))
+        footer = self._footer(width, state)
         return [
             edge(marks[:2], marks[4], role, width, title, state),
             *[middle] * (height - 2),
-            edge(marks[2:4], marks[4], role, width, self._footer(), self._remark(width - 10)),
+            edge(marks[2:4], marks[4], role, width, footer, self._remark(width - 10, footer)),
         ]
 
     def _title(self, room: int) -> Line:
@@ -136,12 +137,14 @@ class Border(View):
         if not (session.is_agent or session.attention or session.state is State.EXITED):
             return []
         self.client.tick(20)
-        forms = who.state(session), who.state(session, timed=False)
+        forms = [who.state(session), who.state(session, timed=False)]
+        if reset := self._reset():
+            forms.insert(1, who.joined(who.shape(session), reset, joint=" "))
         room = width // (2 if session.attention or session.state is State.EXITED else 3) - 1
         room = min(room, width - 7 - min(spans.cells(session.label), _LABEL_BEFORE_STATE))
         return next((one for one in forms if spans.width(one) <= room), who.shape(session))
 
-    def _footer(self) -> Line:
+    def _footer(self, width: int, state: Line) -> Line:
         notice: Line = [("muted", self.session.notice)] if self.session.notice else []
         if self.session.state is State.EXITED and self.focused and not self.session.guarded:
             key = key_of(self.client.keymap, "ended", "resume")
@@ -149,18 +152,39 @@ class Border(View):
             return who.joined(notice, hint) if self.session.is_agent else hint
         if self.session.asleep and self.focused and not notice:
             return [("muted", "type to wake it")]
-        return self._at_limit() if self.session.limit else notice
+        if not self.session.limit:
+            return notice
+        modes = spans.width(self._modes())
+        return self._at_limit(width - 4 - (modes + 2 if modes else 0), state)
 
-    def _at_limit(self) -> Line:
+    def _reset(self) -> Line:
+        """`until 15:00`"""
+        moment = self.session.resets_at
+        return [("warning", who.reset_time(moment))] if moment else []
+
+    def _at_limit(self, room: int, state: Line) -> Line:
+        """It tells the time of the reset if the top edge has no room for that."""
+
         def hint(action: str, words: str) -> Line:
             key = chord(self.client.keymap, action)
             return hint_line((key, words)) if key and self.focused else []
 
-        going_on = who.at_reset(self.session) or hint("go-on", "go on at the reset")
-        return who.joined(going_on, hint("handoff", "hand over"))
+        plan, reset = who.at_reset(self.session), self._reset()
+        if any(text in shown for _, text in reset for _, shown in state):
+            reset = []
+        long, short = (plan or hint("go-on", words) for words in ("go on at the reset", "go on"))
+        handing = hint("handoff", "hand over")
+        forms = (reset, long, handing), (reset, short, handing), (reset, long), (reset, short)
+        lines = (who.joined(*form) for form in forms)
+        return next((one for one in lines if spans.width(one) <= room), reset or short)
 
-    def _remark(self, room: int) -> Line:
+    def _remark(self, room: int, footer: Line) -> Line:
         """Its figures give way to what is said at the left."""
+        session, modes = self.session, self._modes()
+        whole = who.joined(who.changes(session), who.queued(session), who.ports(session), modes)
+        return whole if spans.width(whole) + spans.width(footer) <= room else modes
+
+    def _modes(self) -> Line:
         session, viewpoint, tabs = self.session, self.client.viewpoint, self.client.deck.tabs
         tab = tabs.holding(session.id) if viewpoint.visiting else None
         panes = tabs.panes_shown(viewpoint, tab) if tab else [session.id]
@@ -170,6 +194,4 @@ class Border(View):
             "zoomed": viewpoint.zoomed == session.id,
         }
         modes = who.joined(*([("accent", word)] for word, holds in words.items() if holds))
-        modes = with_sync_mark(self.client, session, modes)
-        whole = who.joined(who.changes(session), who.queued(session), who.ports(session), modes)
-        return whole if spans.width(whole) + spans.width(self._footer()) <= room else modes
+        return with_sync_mark(self.client, session, modes)

@@ -192,7 +192,7 @@ def test_the_brief_is_edited_on_the_command_line_and_in_the_deck(deck):
     deck.await_state(second, "idle")
     console = deck.attach()
     console.prefix("X")
-    console.see("Hand over", "Brief")
+    console.see("Hand over", "Brief", "↓ more")
     console.type("sec\t\tMind the tests. \r")
     third = successor_of(deck, second)
     assert re.search(r"(?s)^Mind the tests\. Take over.*Use_cents\.", said_to(deck, third)[0])

@@ -60,8 +60,10 @@ def test_a_key_asks_for_it_and_that_outlives_a_restart_and_a_reboot(termdeck):
     resets_at = termdeck.session(session)["resets_at"]
     console = termdeck.attach()
     console.see("limited until", "A go on at the reset")
+    console.resize(36, 20)
+    console.see("◷ until", "A go on at the reset ")
     console.prefix("A")
-    console.see("will be told to go on at")
+    console.see("goes on at the reset")
     console.prefix("d")
     termdeck.run("server", "restart")
     termdeck.call("rename", session=session, name="kept")  # Its answer waits for earlier writes.

@@ -9,7 +9,7 @@ from termdeck.handoff.drafting import agent_record
 from termdeck.handoff.starting import mode_for
 from termdeck.ui.client import Client
 from termdeck.ui.editor import edit_text
-from termdeck.ui.keynames import key_of
+from termdeck.ui.keynames import Hint, key_of
 from termdeck.ui.text.spans import Line
 from termdeck.ui.views.agent_choice import AgentChoice, AgentProblems, find_agent_problems
 from termdeck.ui.views.form import ChoiceField, Form, Input
@@ -30,7 +30,7 @@ async def open_handoff(client: Client, record: SessionRecord) -> None:
     ablest = sorted(names, key=lambda name: len(gaps_of(deck.profiles[name])))
     liked = [record.fallback_agent, *deck.settings[LimitSettings].fallback_agents, *in_use, *ablest]
     usable = (name for name in liked if name in names and name != first and name not in problems)
-    agent = next(usable, names[0])
+    agent = next(usable, first if first in names else names[0])
     with client.busy("writing the brief"):
         brief = await client.call("handoff", session=record.id, agent=agent, dry_run=True)
     client.open(HandoffForm(client, record, names, agent, problems, brief))
@@ -40,7 +40,8 @@ class _BriefField(Field):
     room = _LEAST_LINES
 
     def lines(self, width: int, most: int = 1) -> list[Line]:
-        return super().lines(width, self.room)
+        lines = super().lines(width, self.room - 1)
+        return [*lines, [("muted", "↓ more")]] if self.goes_on else lines
 
 
 class HandoffForm(Form):
@@ -68,6 +69,11 @@ class HandoffForm(Form):
     def body(self, width: int, height: int) -> list[Line]:
         self._brief.room = max(_LEAST_LINES, height - _OTHER_LINES)
         return super().body(width, height)
+
+    def hints(self) -> list[Hint]:
+        """On a narrow screen the first hint stays longest, so that is the one which confirms."""
+        confirms = key_of(self.client.keymap, "dialog", "accept")
+        return sorted(super().hints(), key=lambda hint: hint[0] != confirms)
 
     def note(self) -> Line:
         deck, mode = self.client.deck, self._mode.text

@@ -35,6 +35,8 @@ class Field:
         self._part_start = self._drawn_start = 0
         self.cursor = (0, 0)
         """Within the lines that `lines` gave last."""
+        self.goes_on = False
+        """There is more text below the lines that were drawn last."""
 
     @property
     def text(self) -> str:
@@ -95,7 +97,7 @@ class Field:
         """At most `most` lines, which hold the cursor."""
         self._width, self._most = max(2, width), most
         if not self.text:
-            self.cursor = (0, 0)
+            self.cursor, self.goes_on = (0, 0), False
             return [[("muted", self.placeholder)]]
         canvas = self._near_cursor().render((self._width,), focus=True)
         x, y = canvas.cursor or (0, 0)
@@ -103,6 +105,7 @@ class Field:
             self._drawn_start, self._top = self._part_start, y - self.cursor[1]
         self._top = max(0, min(max(self._top, y - most + 1), y, canvas.rows() - most))
         self.cursor = (x, y - self._top)
+        self.goes_on = self._top + most < canvas.rows()
         rows = islice(canvas.content(), self._top, self._top + most)
         return [
             [("text", b"".join(run[2] for run in row).decode(errors="replace"))] for row in rows
