@@ -61,8 +61,13 @@ async def put_to_sleep(client: Client, sessions: Sequence[Session]) -> None:
             return str(error).replace(f"{session.name} cannot", f"{session.label} cannot", 1)
         return ""
 
-    if refusals := list(filter(None, await asyncio.gather(*map(refusal, sessions)))):
+    already = "already " if all(one.asleep for one in sessions) else ""
+    with client.busy("sleep"):
+        refusals = list(filter(None, await asyncio.gather(*map(refusal, sessions))))
+    if refusals:
         raise TermdeckError(listed(refusals, joint="; "))
+    which = f"{sessions[0].label} is" if len(sessions) == 1 else f"{len(sessions)} agents are"
+    client.say(f"{which} {already}asleep; a key wakes {'it' if len(sessions) == 1 else 'each'}")
 
 
 def close_session(client: Client, session: Session) -> None:

@@ -26,13 +26,13 @@ def for_session(
         "prompt": lambda: prompt(client, targets()),
         "interrupt": lambda: client.spawn(_interrupt(client, targets())),
         "close": lambda: client.spawn(_ask_to_close(client, targets())),
+        "sleep": lambda: client.spawn(put_to_sleep(client, targets())),
         "review": lambda: client.spawn(_review(client, session)),
         "land": lambda: client.spawn(_land(client, session)),
         "transcript": partial(_read_transcript, client, session),
         "rename": partial(rename_session, client, session.record),
     }
     if session.is_agent:
-        found["sleep"] = lambda: client.spawn(put_to_sleep(client, targets()))
         found["queue"] = partial(_edit_queue, client, session)
         found["handoff"] = partial(hand_over, client, session.record)
     if session.limit or session.was_cut_off:
