@@ -1,8 +1,9 @@
 """A session's life: created, started, ended, started again, closed and reopened.
 
-This module alone asks the keeper for a session's program. It alone writes `Session.stage` and
-`Session.program`, and the record's `launches`, `ended_at`, `exit_code`, `end_reason`, `failure`,
-`interrupted`, `asleep` and `closed`. `TRANSITIONS` holds every move that a session can make.
+This module alone asks the keeper for a session's program. Only it and `sleeping.py` write
+`Session.stage` and `Session.program`, and the record's `launches`, `ended_at`, `exit_code`,
+`end_reason`, `failure`, `interrupted`, `asleep` and `closed`. `TRANSITIONS` holds every move that
+a session can make.
 """
 
 import asyncio
@@ -49,7 +50,7 @@ from termdeck.store.sessions import save_session
 
 DEFAULT_SIZE = (120, 40)
 SESSION_LIMIT = 500
-_KILL_SECONDS = 15
+KILL_SECONDS = 15
 _COULD_NOT_START = 127
 """The exit status that a shell gives for a command that it cannot run."""
 
@@ -85,7 +86,7 @@ TRANSITIONS = {
 }
 
 
-def _advance(session: Session, move: Move) -> None:
+def advance(session: Session, move: Move) -> None:
     if (session.stage, move) not in TRANSITIONS:
         raise TermdeckError(f"{session.name} cannot be {move} while it is {session.stage}")
     session.stage = TRANSITIONS[session.stage, move]
@@ -139,7 +140,7 @@ def create(deck: Deck, wanted: NewSession) -> Session:
     session = open_record(deck, record)
     session.restored.set()
     if wanted.worker:
-        _advance(session, Move.END)
+        advance(session, Move.END)
         session.state, session.guarded = State.EXITED, True
     return session
 
@@ -156,7 +157,7 @@ def reopen(deck: Deck, record: SessionRecord) -> Session:
     _check_room(deck)
     record.name = deck.sessions.free_name(record.name)
     session = open_record(deck, record)
-    _advance(session, Move.REOPEN)
+    advance(session, Move.REOPEN)
     record.closed = False
     return session
 
@@ -191,7 +192,7 @@ def _check_room(deck: Deck) -> None:
 
 def expect_restart(deck: Deck, session: Session) -> None:
     """Show it as starting, while the caller works out what to run."""
-    _advance(session, Move.RESTART)
+    advance(session, Move.RESTART)
     deck.sessions.set_state(session, State.STARTING)
 
 
@@ -207,7 +208,7 @@ async def start(
     A program that cannot start leaves an ended session, whose record says what to do. `note` is
     shown above its output. `spare_path` is searched for it after the session's own PATH.
     """
-    _advance(session, Move.START)
+    advance(session, Move.START)
     session.record.launches += 1
     session.state_before_restart = None
     _clear_end(session.record)
@@ -290,7 +291,7 @@ async def _store(deck: Deck, record: SessionRecord) -> None:
 
 def attach(deck: Deck, session: Session, program: Kept) -> None:
     """The keeper has a program for this session."""
-    _advance(session, Move.ATTACH)
+    advance(session, Move.ATTACH)
     session.program = program
     deck.sessions.update(session.record, pid=program.pid)
     if session.record.asleep:
@@ -304,52 +305,6 @@ def attach(deck: Deck, session: Session, program: Kept) -> None:
 def _clear_end(record: SessionRecord) -> None:
     record.ended_at = record.exit_code = record.end_reason = None
     record.failure, record.interrupted, record.asleep = "", False, False
-
-
-# --- Sleeping. `termdeck/sleep/` decides when. ---
-
-
-async def prepare_sleep(deck: Deck, session: Session, launch: Launch) -> None:
-    """Store how it is to wake, so that a server which dies halfway leaves the next to finish."""
-    await deck.part(Environments).hold(session)
-    await deck.part(Snapshots).save(session)
-    record = session.record
-    record.command, record.model = list(launch.command), launch.model
-    record.permission, record.asleep = launch.permission, True
-    await deck.store.run(save_session, replace(record))
-
-
-def stay_awake(deck: Deck, session: Session) -> None:
-    session.dozing = False
-    deck.sessions.update(session.record, asleep=False)
-    deck.part(Environments).let_go(session)
-    deck.sessions.release_input(session)
-
-
-def fall_asleep(deck: Deck, session: Session) -> None:
-    """From now on it has no program. `end_sleeper` must follow."""
-    _advance(session, Move.SLEEP)
-    session.leaving, session.program = session.program, None
-    session.dozing, session.notice = False, ""
-    session.reports.clear()
-    session.terminal.end_synchronized()
-    deck.events.emit(Changed())
-    deck.events.emit(Ended(session))
-
-
-def has_left(deck: Deck, session: Session) -> None:
-    """The program of a sleeping session has ended."""
-    session.leaving = None
-    deck.events.spawn(deck.part(Snapshots).save(session))
-    deck.events.emit(Changed())
-
-
-async def await_leaving(deck: Deck, session: Session) -> None:
-    try:
-        async with asyncio.timeout(_KILL_SECONDS):
-            await deck.events.until(lambda: not session.leaving, Changed)
-    except TimeoutError:
-        raise TermdeckError(f"the last process of {session.name} will not end") from None
 
 
 # --- Ending ---
@@ -370,7 +325,7 @@ async def kill(
     if any(session.program for session in sessions):
         await deck.keeper.ping()  # A frozen one would never report their end.
     try:
-        async with asyncio.timeout(_KILL_SECONDS):
+        async with asyncio.timeout(KILL_SECONDS):
             await deck.events.until(lambda: not starting(), Started, Ended, Changed)
             for session in (one for one in sessions if one.asleep):
                 _end(deck, session, reason, None, interrupted=False)
@@ -430,9 +385,9 @@ def _end(
 ) -> None:
     if session.stage in (Stage.ENDED, Stage.CLOSED):
         return  # A keeper that dies during a start is reported twice: as lost, and as a refusal.
-    _advance(session, Move.END)
+    advance(session, Move.END)
     if returning:
-        _advance(session, Move.RESTART)
+        advance(session, Move.RESTART)
     record = session.record
     record.ended_at, record.end_reason = time.time(), reason
     record.exit_code, record.interrupted, record.asleep = exit_code, interrupted, False
@@ -459,7 +414,7 @@ async def close(deck: Deck, session: Session, all_processes: bool = False) -> No
 def _remove_pane(deck: Deck, session: Session) -> None:
     if session.stage is Stage.CLOSED:
         return
-    _advance(session, Move.CLOSE)
+    advance(session, Move.CLOSE)
     del deck.sessions.open[session.id]
     session.record.closed, session.record.interrupted = True, False
     deck.sessions.save(session.record)

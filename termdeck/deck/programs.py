@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from termdeck.core.errors import Unresponsive
-from termdeck.deck import lifecycle
+from termdeck.deck import lifecycle, sleeping
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Message
 from termdeck.deck.hangup import end_sleeper
@@ -99,7 +99,7 @@ class Programs:
         sessions, self._sessions = self._sessions, {}
         for session in sessions.values():
             if session.listed:
-                end = lifecycle.has_left if session.leaving else lifecycle.lose
+                end = sleeping.has_left if session.leaving else lifecycle.lose
                 self._output.arrive(session, partial(end, self._deck, session))
         self._deck.part(Popups).lose_all()
         self._deck.events.emit(KeeperLost())
@@ -109,7 +109,7 @@ class Programs:
             self._deck.part(Popups).exited(session, status)
             return
         if session.leaving:
-            lifecycle.has_left(self._deck, session)
+            sleeping.has_left(self._deck, session)
         else:
             told_to_quit = self._quitting.was_asked(session, session.profile.name)
             lifecycle.exited(self._deck, session, status, told_to_quit)

@@ -1,7 +1,7 @@
 """End an idle agent's process to free its memory, and start it again when it is needed.
 
 A sleeping session keeps its pane and its screen, has no program, and is `idle`. The kernel has the
-moves (`deck/lifecycle.py`) and holds back the user's input (`Sessions.enter`). The rest is here:
+moves (`deck/sleeping.py`) and holds back the user's input (`Sessions.enter`). The rest is here:
 
     obstacles   why an agent must stay awake          jobs      its background processes
     falling     the check, and the end of the process  waking    the start, and the held keys

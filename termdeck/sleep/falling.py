@@ -11,8 +11,9 @@ from termdeck.agents.choices import current_choices
 from termdeck.agents.launch import Launch
 from termdeck.agents.view import view_of
 from termdeck.core.errors import TermdeckError
-from termdeck.deck import lifecycle
+from termdeck.deck import sleeping
 from termdeck.deck.deck import Deck
+from termdeck.deck.environment import Environments
 from termdeck.deck.hangup import end_sleeper
 from termdeck.deck.output import Output
 from termdeck.deck.restore.lineage import continuation
@@ -20,6 +21,7 @@ from termdeck.deck.session import Ended, InputReleased, Session
 from termdeck.deck.snapshots import Snapshots
 from termdeck.keeper.link import Kept
 from termdeck.prompts.keyboard import within
+from termdeck.sleep.jobs import as_running
 from termdeck.sleep.obstacles import hidden_obstacle, plain_obstacle
 
 _AFTER_KEY_SECONDS = 1.0
@@ -40,7 +42,7 @@ async def put_to_sleep(deck: Deck, session: Session) -> None:
     # A second request joins the first.
     await deck.events.until(lambda: not session.dozing, InputReleased, Ended)
     if session.asleep:
-        await lifecycle.await_leaving(deck, session)
+        await sleeping.await_leaving(deck, session)
         return
     if session.held_input is not None:
         raise CannotSleep(session, "it is waking")
@@ -48,38 +50,44 @@ async def put_to_sleep(deck: Deck, session: Session) -> None:
         raise CannotSleep(session, reason)
     # From here on no key and no prompt reaches it, so only the agent itself can change things.
     session.held_input, session.dozing = [], True
+    launched = Launch(session.record.command, session.record.model, session.record.permission)
     try:
         await _check_and_end(deck, session)
     finally:
         if session.dozing:
-            lifecycle.stay_awake(deck, session)
+            sleeping.stay_awake(deck, session, launched)
 
 
 async def _check_and_end(deck: Deck, session: Session) -> None:
     program = session.program
     assert program is not None
     await within(2 * _AFTER_KEY_SECONDS, lambda: _has_shown_last_key(session))
+    launch = await continuation(session.record, session.profile)
     # Asked twice, so that an agent which plainly has to stay awake is never stopped.
-    await lifecycle.prepare_sleep(deck, session, await _check(deck, session, program))
+    await sleeping.prepare_sleep(deck, session, await _check(deck, session, program, launch))
     async with _stopped(deck, session, program):
-        await _check(deck, session, program)
-        lifecycle.fall_asleep(deck, session)
+        await _check(deck, session, program, launch)
+        sleeping.fall_asleep(deck, session)
         await deck.part(Snapshots).save(session)
         await end_sleeper(session)
-    await lifecycle.await_leaving(deck, session)
+    await sleeping.await_leaving(deck, session)
 
 
 def _has_shown_last_key(session: Session) -> bool:
     return time.monotonic() - session.last_input >= _AFTER_KEY_SECONDS
 
 
-async def _check(deck: Deck, session: Session, program: Kept) -> Launch:
+async def _check(deck: Deck, session: Session, program: Kept, launch: Launch) -> Launch:
     """How it is to be woken. Nothing is awaited after the last look at it."""
     record, profile = session.record, session.profile
     reason = await hidden_obstacle(deck, session)
-    launch = await continuation(record, profile)
+    running = await asyncio.to_thread(
+        as_running, program.pid, deck.part(Environments).of(record, {})
+    )
     view, since = view_of(session.terminal), session.agent_started_at
-    chosen = await asyncio.to_thread(current_choices, profile, launch, view, record.log_home, since)
+    chosen = await asyncio.to_thread(
+        current_choices, profile, launch, view, record.log_home, since, running
+    )
     if session.program is not program or session.killed_for:
         reason = "it has ended"
     reason = plain_obstacle(deck, session) or reason or chosen.obstacle

@@ -6,14 +6,17 @@ shares the terminal. Those two come back with the agent, and a job would not.
 """
 
 import os
+import shutil
 import stat
+import subprocess
 import sys
 import time
-from collections.abc import Collection, Container
+from collections.abc import Collection, Container, Mapping
 from contextlib import suppress
 
 import psutil
 
+from termdeck.agents.choices import Running
 from termdeck.agents.recognise import is_daemon
 from termdeck.core.secrets import masked
 from termdeck.core.text import one_line
@@ -24,6 +27,8 @@ _LAUNCH_SECONDS = 30
 _BRIEF_SECONDS = 2.0
 """An idle agent runs hooks, git and its status line now and then. Those end within this time."""
 _LONGEST_COMMAND = 60
+_LSOF_SECONDS = 10
+PIPE = "pipe"
 
 
 def background_jobs(
@@ -64,10 +69,44 @@ def _serves(process: psutil.Process, agent: int) -> bool:
     line = _line_of(process, agent)
     if os.getsid(process.pid) != agent or line[-1].ppid() != agent:
         return False
-    if sys.platform != "linux":  # No other system shows what a process reads.
-        return True
-    sources = [os.stat(f"/proc/{one.pid}/fd/0") for one in line]
-    if any(stat.S_ISFIFO(one.st_mode) or stat.S_ISSOCK(one.st_mode) for one in sources):
+    sources = [input_of(one.pid) for one in line]
+    if PIPE in sources:
         return True
     is_early = process.create_time() - psutil.Process(agent).create_time() < _LAUNCH_SECONDS
-    return is_early and os.path.samestat(sources[0], os.stat(f"/proc/{agent}/fd/0"))
+    return is_early and sources[0] is not None and sources[0] == input_of(agent)
+
+
+def as_running(agent: int, session_env: Mapping[str, str]) -> Running:
+    """The program that termdeck started, and those below it that share its terminal."""
+    commands, terminal = [], input_of(agent)
+    variables: set[tuple[str, str]] = set()
+    with suppress(psutil.Error):
+        top = psutil.Process(agent)
+        for process in (top, *top.children(recursive=True)):
+            with suppress(psutil.Error):
+                if input_of(process.pid) == terminal:
+                    commands.append(process.cmdline())
+                    variables.update(process.environ().items())
+    return Running(commands, variables, session_env)
+
+
+def input_of(pid: int) -> str | None:
+    """`PIPE` for a pipe or a socket, or else a path. None if it cannot be told."""
+    try:
+        return _input_from_proc(pid) if sys.platform == "linux" else _input_from_lsof(pid)
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+
+
+def _input_from_proc(pid: int) -> str:
+    link = f"/proc/{pid}/fd/0"
+    mode = os.stat(link).st_mode
+    return PIPE if stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode) else os.readlink(link)
+
+
+def _input_from_lsof(pid: int) -> str | None:
+    program = shutil.which("lsof") or "/usr/sbin/lsof"
+    command = [program, "-nP", "-a", "-p", str(pid), "-d", "0", "-F", "tn"]
+    told = subprocess.run(command, capture_output=True, timeout=_LSOF_SECONDS, check=False).stdout
+    fields = {line[:1]: line[1:] for line in os.fsdecode(told).splitlines()}
+    return PIPE if fields.get("t") in ("PIPE", "FIFO", "unix") else fields.get("n")

@@ -9,7 +9,7 @@ from itertools import takewhile
 from termdeck.agents.view import view_of
 from termdeck.core.errors import TermdeckError
 from termdeck.core.session import EndReason, State
-from termdeck.deck import lifecycle
+from termdeck.deck import lifecycle, sleeping
 from termdeck.deck.deck import Deck
 from termdeck.deck.environment import Environments
 from termdeck.deck.events import Changed, Message
@@ -110,7 +110,7 @@ class Waking:
     async def _start(self, session: Session) -> None:
         deck = self._deck
         try:
-            await lifecycle.await_leaving(deck, session)
+            await sleeping.await_leaving(deck, session)
             # After a reboot the keeper has nothing, and the login gives the secrets again.
             env = await deck.part(Environments).recall(session)
             env = env or await deck.part(LoginEnvironment).get()

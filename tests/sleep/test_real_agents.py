@@ -41,6 +41,20 @@ def test_a_mode_that_a_key_has_narrowed_stays_so(termdeck, agent):
     it.until(lambda: sign in it.screen())
 
 
+def test_a_wrapper_that_would_widen_the_mode_keeps_it_awake(termdeck):
+    wrapper = termdeck.folder.parent / "mine"
+    wrapper.write_text('#!/bin/sh\nexec claude "$@" --permission-mode acceptEdits\n')
+    wrapper.chmod(0o755)
+    it = Sitting(termdeck, "claude", start_agent(termdeck, "claude", str(wrapper)))
+    assert it.reply_to("SAY: hello") == "hello"
+    sleep_and_wake(it)
+    it.until(lambda: "accept edits on" in it.screen())
+    it.call("send", key=["shift+tab"])
+    it.until(lambda: "plan mode on" in it.screen())
+    said = termdeck.run("sleep", it.session, status=1).stderr
+    assert "`--permission-mode acceptEdits`, which its wrapper adds" in said
+
+
 @pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_a_job_keeps_it_awake_and_its_new_model_is_kept(termdeck, agent):
     add_mcp_server(termdeck)

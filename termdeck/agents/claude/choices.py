@@ -8,15 +8,6 @@ from termdeck.agents.choices import MODE_HIDDEN, Choices, IdleAgent
 from termdeck.agents.claude.log_messages import tagged
 from termdeck.agents.logs.fields import Json, iso_time, mapping, mappings, number, string
 
-_MODE = re.compile(
-    r"^  [⏵⏸]+ (manual mode|accept edits|plan mode|bypass permissions|auto mode|don't ask)", re.M
-)
-_NAMED = {
-    "manual mode": "ask",
-    "accept edits": "edits",
-    "plan mode": "read-only",
-    "bypass permissions": "full",
-}
 _UNNAMED = {"auto mode": "auto", "don't ask": "dontAsk"}
 _MODE_OPTIONS = ("--permission-mode=", "--dangerously-skip-permissions")
 _LATE_SECONDS = 120
@@ -25,14 +16,17 @@ _LATE_SECONDS = 120
 
 def choices_of(agent: IdleAgent) -> Choices:
     below_box = agent.screen.text.rpartition("───\n")[2]
-    if not (shown := _MODE.search(below_box)):
+    # The user's own status line is there too, and may say anything.
+    row = "".join(re.findall(r"^  ([⏵⏸].*)", below_box, re.M)[-1:])
+    named = agent.mode_in(row)
+    unnamed = next((mode for sign, mode in _UNNAMED.items() if sign in row), None)
+    if not (named or unnamed):
         return Choices(obstacle=MODE_HIDDEN)
     if _has_timer(agent):
         return Choices(obstacle="it has scheduled a prompt for itself")
-    unnamed = _UNNAMED.get(shown[1])
     return replace(
         _model(agent),
-        permission=_NAMED.get(shown[1], "default"),
+        permission=named or "default",
         dropped=_MODE_OPTIONS,
         arguments=["--permission-mode", unnamed] if unnamed else [],
     )

@@ -1,5 +1,8 @@
 """Codex logs each change of its settings, and a resume with no flags takes them up again."""
 
+import re
+from itertools import chain
+
 from termdeck.agents.choices import Choices, IdleAgent
 from termdeck.agents.logs.fields import Json, mapping, string
 
@@ -7,6 +10,9 @@ _NOTICES = ("• Permission selection", "• Model changed", "Plan mode (")
 _MODE_OPTIONS = (
     *("-s=", "--sandbox=", "-a=", "--ask-for-approval=", "--full-auto", "--approve-for-me"),
     *("--yolo", "--dangerously-bypass-approvals-and-sandbox"),
+)
+_SETS_MODE = re.compile(
+    r"^(-c|--config=)?(sandbox_mode|approval_policy|approvals_reviewer|default_permissions) *="
 )
 _NAMED = {
     (":read-only", "on-request", "user"): "ask",
@@ -33,4 +39,8 @@ def choices_of(agent: IdleAgent) -> Choices:
     if not picked:
         return Choices(model=model)
     policy, reviewer = (string(settings.get(k)) for k in ("approval_policy", "approvals_reviewer"))
-    return Choices(_NAMED.get((picked, policy, reviewer), "default"), model, _MODE_OPTIONS)
+    named = _NAMED.get((picked, policy, reviewer))
+    # A mode with a name has flags, which outrank a setting on the command line.
+    if not named and any(map(_SETS_MODE.search, chain(*agent.running.commands))):
+        return Choices(obstacle="a setting on its command line would undo its present mode")
+    return Choices(named or "default", model, _MODE_OPTIONS)
