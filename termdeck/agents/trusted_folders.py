@@ -10,13 +10,13 @@ _COMMENT = re.compile(r'("(?:\\.|[^"\\])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 
 
 def asks_about_trust(settings: Path, by_default: bool) -> bool:
-    security = mapping(_commented_json(settings).get("security"))
+    security = mapping(commented_json(settings).get("security"))
     return bool(mapping(security.get("folderTrust")).get("enabled", by_default))
 
 
 def trust_level(rules_file: Path, project: Path) -> str:
     """Such as `DO_NOT_TRUST`; or "" if no rule covers it. The longest that does counts."""
-    rules = _commented_json(rules_file)
+    rules = commented_json(rules_file)
     for folder in sorted(rules, key=len, reverse=True):
         covered = os.path.dirname(folder) if rules[folder] == "TRUST_PARENT" else folder
         if "\0" not in folder and project.resolve().is_relative_to(os.path.realpath(covered)):
@@ -24,7 +24,7 @@ def trust_level(rules_file: Path, project: Path) -> str:
     return ""
 
 
-def _commented_json(path: Path) -> Json:
+def commented_json(path: Path) -> Json:
     try:
         text = path.read_text(errors="replace") if path.is_file() else ""
     except (OSError, ValueError):

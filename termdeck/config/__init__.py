@@ -15,5 +15,7 @@ Loading goes in three steps:
 A project's settings have layers of their own, in `projects`. `values` lists what is in force and
 where it came from, and `editing` changes a file while keeping its comments.
 
+`policy` works out what the user's rules say of a request.
+
 `secrets` is the one list of what a secret looks like, for stored variables and for ralph.
 """

@@ -9,8 +9,10 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from termdeck.agents.copilot.denials import launch_words, may_be_denied, settings_text
 from termdeck.agents.copilot.log_calls import is_refusal
-from termdeck.agents.guard.hook import REFUSED, hook_command
+from termdeck.agents.guard.grants import grants_for
+from termdeck.agents.guard.hook import REFUSED, hook_command, why_not_call
 from termdeck.agents.headless.base import (
     Dialect,
     Grant,
@@ -25,6 +27,8 @@ from termdeck.agents.logs.fields import Json, count, mapping, parse_object, stri
 _PLUGIN = Path(__file__).with_name("worker_plugin")
 _GUARD_VARIABLE = "TERMDECK_WORKER_GUARD"
 """The command that the plugin's hook runs."""
+_POLICY_VARIABLE = "TERMDECK_WORKER_HAS_POLICY"
+"""While it is empty, no reading is judged, which saves starting the guard."""
 _REPLY = "reply"
 """Stands among the calls under way for as long as the model owes its last words."""
 
@@ -35,6 +39,7 @@ class CopilotDialect(Dialect):
         if not (access.any_command or access.contained):
             arguments += ["--plugin-dir", str(_PLUGIN)]
             variables[_GUARD_VARIABLE] = shlex.join(hook_command("copilot"))
+            variables[_POLICY_VARIABLE] = "1" if access.policies else ""
         if not access.headless:
             return Grant(arguments, variables)
         # It would name its conversation only at the end, too late to follow what it spends.
@@ -44,17 +49,22 @@ class CopilotDialect(Dialect):
 
     def answer(self, request: Json, why_not: WhyNot) -> Json:
         """The hook is asked about every call, before any rule. Silence leaves it to the rules."""
+        tool, cwd = string(request.get("toolName")), string(request.get("cwd"))
+        if "toolArgs" in request:
+            return _before_reading(tool, request["toolArgs"], cwd)
         given = mapping(request.get("toolInput"))
-        if request.get("toolName") == "bash":
-            why = why_not(string(given.get("command")), string(request.get("cwd")))
-            rights = WorkerRights.given_in(os.environ)
-            if why and rights and not rights.headless:
-                return {}  # It asks on its screen, where the policy or the user may still allow it.
-            return {"behavior": "deny", "message": why} if why else {"behavior": "allow"}
-        path = Path(string(request.get("cwd")), string(given.get("file_path")))
-        if request.get("toolName") == "edit" and ".git" in (*path.parts, *path.resolve().parts):
-            return {"behavior": "deny", "message": f"{REFUSED}: it is git's own file."}
-        return {}
+        if tool == "bash":
+            command, rights = string(given.get("command")), WorkerRights.given_in(os.environ)
+            if why := why_not(command, cwd):
+                # With a screen it asks there, where the policy or the user may still allow it.
+                return {} if rights and not rights.headless else _denial(why)
+            settings = settings_text(os.environ, rights.workspace if rights else cwd)
+            return {} if may_be_denied(command, launch_words(), settings) else {"behavior": "allow"}
+        path = Path(cwd, string(given.get("file_path")))
+        if tool == "edit" and ".git" in (*path.parts, *path.resolve().parts):
+            return _denial(f"{REFUSED}: it is git's own file.")
+        why = why_not_call(tool, [str(path)], edits=True) if tool == "edit" else ""
+        return _denial(why) if why else {}
 
     def needs_trust(self, project: Path, env: Mapping[str, str], headless: bool) -> bool:
         """Headless, it loads nothing from a folder that it does not trust."""
@@ -104,6 +114,18 @@ class CopilotDialect(Dialect):
         return _shown(kind, data, result)
 
 
+def _denial(why: str) -> Json:
+    return {"behavior": "deny", "message": why}
+
+
+def _before_reading(tool: str, arguments: object, cwd: str) -> Json:
+    """Reading takes no permission, so another hook hears of it."""
+    given = parse_object(arguments) if isinstance(arguments, str) else mapping(arguments)
+    named = [string(given.get("path")), string(given.get("paths")), *strings(given.get("paths"))]
+    why = why_not_call(tool, [os.path.join(cwd, one) for one in named if one], edits=False)
+    return {"permissionDecision": "deny", "permissionDecisionReason": why} if why else {}
+
+
 def _rules(access: WorkerRights) -> list[str]:
     """Headless, whatever no rule and no hook allows is denied."""
     if access.mode == "full":
@@ -112,9 +134,22 @@ def _rules(access: WorkerRights) -> list[str]:
     if access.any_command:
         denied = [f"--deny-tool={_shell_rule(one)}" for one in access.forbidden]
         return ["--allow-all", *denied]
-    if access.contained:
-        rules += [f"--allow-tool={_shell_rule(one)}" for one in access.patterns]
+    allowed = access.patterns if access.contained else _left_to_rules(access)
+    rules += [f"--allow-tool={_shell_rule(one)}" for one in allowed]
     return [*rules, "--disallow-temp-dir"]
+
+
+def _left_to_rules(access: WorkerRights) -> list[str]:
+    """What may run when the hook says nothing, because the user may have denied it."""
+    granted = [*access.commands, *(one for check in access.checks for one in grants_for(check))]
+    if access.mode == "edits":
+        granted += [f"{program} *" for program in ("mkdir", "touch", "cp", "mv", "rm", "rmdir")]
+    forbidden = {one.split()[0] for one in access.forbidden}
+    # Copilot does not start if it cannot read a rule.
+    plain = (one for one in granted if re.fullmatch(r"[\w./][\w ./=@+-]*( \*)?", one))
+    return [
+        one for one in dict.fromkeys(plain) if one[-1] != "*" or one.split()[0] not in forbidden
+    ]
 
 
 def _shell_rule(command: str) -> str:

@@ -1,9 +1,11 @@
 """`gemini --acp`. With `-p` it could not be asked about a command: it runs all, or none."""
 
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from termdeck.agents.gemini.projects import gemini_folder
+from termdeck.agents.gemini.worker_policy import EDITING, READING, with_policy
 from termdeck.agents.headless.acp import AcpDialect
 from termdeck.agents.headless.base import Grant, WorkerRights
 from termdeck.agents.logs.fields import Json, mapping, mappings, string
@@ -14,15 +16,20 @@ _LOADED_WHEN_TRUSTED = (".gemini", ".agents", ".env")
 
 
 class GeminiDialect(AcpDialect):
+    tools: Mapping[str, Sequence[str]] = {"read": [READING], "edit": EDITING}
+
     def grant(self, access: WorkerRights, env: Mapping[str, str]) -> Grant:
         """A run has asked `needs_trust` by now. In a folder not trusted, no mode would hold."""
         arguments = ["--skip-trust", f"--include-directories={access.folder}"]
         if access.headless:
             arguments.append(f"--approval-mode={'yolo' if access.mode == 'full' else 'default'}")
-        if access.mode == "read-only" and not access.contained:
+        elif access.mode == "read-only" and not access.contained:
             # Unlike `--policy`, this adds to the user's own rules, which may allow edits.
             arguments.append(f"--admin-policy={_READ_ONLY_POLICY}")
         return Grant(arguments, access.variables())
+
+    def asking(self, command: list[str], rights: WorkerRights) -> list[str]:
+        return with_policy(command, rights, os.environ)
 
     def folder_of(self, call: Json) -> str | None:
         notes = (mapping(one.get("content")).get("text") for one in mappings(call.get("content")))

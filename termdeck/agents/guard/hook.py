@@ -6,9 +6,11 @@ Its one argument names a dialect. It reads the agent's request, and prints the a
 import json
 import os
 import sys
+from collections.abc import Sequence
 from functools import partial
 
 from termdeck.agents.guard.judge import refusal
+from termdeck.agents.guard.policy import FORBIDDEN, forbids_call
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.dialects import dialect_named
 from termdeck.core.daemon import python_module
@@ -22,7 +24,16 @@ def hook_command(dialect: str) -> list[str]:
 
 def why_not(rights: WorkerRights, command: str, cwd: str) -> str:
     """The refusal in words for the model, or ""."""
-    why = refusal(command, rights, cwd)
+    return _told(refusal(command, rights, cwd))
+
+
+def why_not_call(tool: str, paths: Sequence[str], edits: bool) -> str:
+    """The same for any other call, as far as the user's policy goes."""
+    rights = WorkerRights.given_in(os.environ)
+    return _told(FORBIDDEN if rights and forbids_call(rights, [tool], paths, edits) else "")
+
+
+def _told(why: str) -> str:
     return why and f"{REFUSED}: {why}. Go on in another way."
 
 

@@ -8,6 +8,7 @@ from glob import escape
 
 from termdeck.agents.guard.grants import grants_for
 from termdeck.agents.guard.ordinary import require_ordinary
+from termdeck.agents.guard.policy import FORBIDDEN, forbids_call, forbids_words
 from termdeck.agents.guard.script import ANY, ScriptCommand, as_typed, read_script
 from termdeck.agents.guard.workspace import GuardedWorkspace, NotOrdinary
 from termdeck.agents.headless.base import WorkerRights
@@ -34,21 +35,23 @@ def refusal(text: str, rights: WorkerRights, cwd: str | None = "") -> str:
     return ""
 
 
-def edit_refusal(paths: Iterable[str], rights: WorkerRights) -> str:
-    """Why the worker may not write these files, or "". It blocks."""
+def edit_refusal(paths: Sequence[str], rights: WorkerRights, tools: Sequence[str]) -> str:
+    """Why the worker may not write these files with one of these tools, or "". It blocks."""
     workspace = GuardedWorkspace(rights.workspace, rights.folder, rights.mode == "edits", True)
     try:
         for path in paths:
             workspace.may_write(path)
     except (NotOrdinary, OSError, ValueError) as error:
         return str(error)
-    return ""
+    return FORBIDDEN if forbids_call(rights, tools, paths, edits=True) else ""
 
 
 def _require_allowed(
     command: ScriptCommand, position: int, rights: WorkerRights, workspace: GuardedWorkspace
 ) -> None:
     words = command.words
+    if rights.policies and words[0] != "cd":
+        _require_within_policy(command, rights, workspace)
     for file in command.inputs:
         workspace.may_name(file)
     for file in command.outputs:
@@ -61,9 +64,17 @@ def _require_allowed(
         workspace.enter(words[1])
     elif not _among(words, rights.commands):
         if _among(words, rights.forbidden):
-            raise NotOrdinary("the user's policy does not allow it")
+            raise NotOrdinary(FORBIDDEN)
         if not _among(words, (one for check in rights.checks for one in grants_for(check))):
             require_ordinary(words, workspace)
+
+
+def _require_within_policy(
+    command: ScriptCommand, rights: WorkerRights, workspace: GuardedWorkspace
+) -> None:
+    words = [one for word in command.words for one in workspace.expand(word)]
+    if forbids_words(rights, [*words, *command.inputs, *command.outputs], str(workspace.cwd)):
+        raise NotOrdinary(FORBIDDEN)
 
 
 def _among(words: Sequence[str], patterns: Iterable[str]) -> bool:

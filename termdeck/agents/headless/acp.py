@@ -3,7 +3,10 @@
 Over ACP it asks before it acts. `acp_client` runs in front of it, and answers.
 """
 
+from collections.abc import Mapping, Sequence
+
 from termdeck.agents.guard.judge import edit_refusal, refusal
+from termdeck.agents.guard.policy import FORBIDDEN, forbids_call
 from termdeck.agents.headless.base import Dialect, HeadlessResult, WorkerRights
 from termdeck.agents.logs.fields import Json, count, mapping, mappings, string
 from termdeck.core.conversation import Usage
@@ -17,6 +20,12 @@ _STOPS = {
 
 class AcpDialect(Dialect):
     driver = f"{__package__}.acp_client"
+    tools: Mapping[str, Sequence[str]] = {"read": ["read"], "edit": ["edit"]}
+    """The agent's own names for these kinds of call. A request does not have them."""
+
+    def asking(self, command: list[str], rights: WorkerRights) -> list[str]:
+        """The command, changed so that it asks even about what its settings allow."""
+        return command
 
     def folder_of(self, call: Json) -> str | None:
         """Where in the workspace a command is to run: "" at its top, None if that is not known."""
@@ -29,9 +38,11 @@ class AcpDialect(Dialect):
             return ""
         if call.get("kind") == "execute":
             return refusal(string(call.get("title")), rights, self.folder_of(call))
+        if call.get("kind") == "read" and paths:
+            return FORBIDDEN if forbids_call(rights, self.tools["read"], paths) else ""
         if call.get("kind") != "edit" or not paths:
             return "it is neither a command nor an edit"
-        return edit_refusal(paths, rights)
+        return edit_refusal(paths, rights, self.tools["edit"])
 
     def read(self, event: Json, result: HeadlessResult) -> str:
         answer, error = mapping(event.get("result")), mapping(event.get("error"))

@@ -22,6 +22,9 @@ class _Client(WorkerDriver):
         super().__init__()
         self._dialect = dialect
 
+    def prepared(self, command: list[str]) -> tuple[list[str], dict[str, str]]:
+        return self._dialect.asking(command, self.rights), {}
+
     def begin(self) -> None:
         self.call(_INITIALIZE, protocolVersion=1, clientCapabilities={})
 

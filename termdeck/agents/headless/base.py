@@ -35,6 +35,8 @@ class WorkerRights:
     """It may run these as they are written, and their programs with any arguments."""
     forbidden: Sequence[str] = ()
     """Commands that the user's policy denies or asks about, however ordinary they are."""
+    policies: Sequence[Sequence[Json]] = ()
+    """For each agent whose rules bind it: those that decide about files and tools, in order."""
     workspace: str = ""
     repository: str = ""
     """The git folder that its workspace shares with the user's checkout."""

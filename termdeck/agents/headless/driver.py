@@ -14,6 +14,7 @@ from typing import IO
 
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.logs.fields import Json, parse_object
+from termdeck.core.errors import TermdeckError
 
 
 class WorkerDriver(ABC):
@@ -24,6 +25,10 @@ class WorkerDriver(ABC):
             sys.exit("termdeck: this is only for a plan's worker")
         self.rights = rights
         self.prompt = sys.stdin.buffer.read().decode(errors="replace")
+
+    def prepared(self, command: list[str]) -> tuple[list[str], dict[str, str]]:
+        """The command and further variables, with whatever makes it ask. Raises TermdeckError."""
+        return command, {}
 
     @abstractmethod
     def begin(self) -> None: ...
@@ -48,7 +53,16 @@ class WorkerDriver(ABC):
 
     def run(self, command: list[str]) -> int:
         try:
-            agent = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+            # In a container its settings are out of reach, and in `full` nothing is judged.
+            is_judged = self.rights.mode != "full" and not self.rights.contained
+            command, added = self.prepared(command) if is_judged else (command, {})
+        except (TermdeckError, OSError) as error:
+            print(f"termdeck: {error}", file=sys.stderr)
+            return 1
+        try:
+            agent = subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | added
+            )
         except OSError as error:
             print(f"{command[0]}: {error.strerror}", file=sys.stderr)
             return 127

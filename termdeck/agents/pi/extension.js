@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises"
 import { fileURLToPath } from "node:url"
 
 import { ask, run } from "./asking.js"
-import { EDITING, MODES, objection } from "./rights.js"
+import { EDITING, MODES, objection, placed } from "./rights.js"
 
 // The reader of pi's logs knows a denial by these words.
 const DENIED = "The user denied this."
@@ -89,7 +89,11 @@ async function refusal(rights, tool, input, ctx) {
     return said?.refusal ?? `${REFUSED}: the command could not be checked.`
   }
   const why = objection(rights, tool, input, ctx.cwd)
-  return why && `${REFUSED}: ${why}. Go on in another way.`
+  if (why) return `${REFUSED}: ${why}. Go on in another way.`
+  if (!guard || !worker.policies.length) return ""
+  const paths = typeof input.path === "string" ? [placed(input.path, ctx.cwd)] : []
+  const call = { tool: tool.name, paths, edits: EDITING.includes(tool.name) }
+  return (await run(guard, call, ctx.signal))?.refusal ?? `${REFUSED}: it could not be checked.`
 }
 
 // What approving always would cover. It has no key where nothing can be granted.

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from termdeck.agents.guard.policy import forbidden_tools
 from termdeck.agents.headless.base import Grant, HeadlessResult, WorkerRights
 from termdeck.agents.headless.stream_json import StreamJsonDialect
 from termdeck.agents.logs.base import agent_folder
@@ -33,8 +34,9 @@ class QwenDialect(StreamJsonDialect):
         else:
             allowed = [f"Edit(/{access.folder}/**)", *(f"Bash({one})" for one in access.patterns)]
         if access.mode != "full":
-            # It runs what it takes for read-only without asking, as it does what the user allows.
-            excluded += [*_BEYOND_THE_GUARD, *(f"Bash({one})" for one in access.forbidden)]
+            excluded += [*_BEYOND_THE_GUARD, *forbidden_tools(access)]
+            # With a screen or in a container, it runs what it takes for read-only without asking.
+            excluded += [f"Bash({one})" for one in access.forbidden]
         if access.mode == "read-only" and access.headless:
             excluded.append("Edit")
         # It splits each value at its commas, and half a rule could allow more than the whole.

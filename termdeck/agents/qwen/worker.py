@@ -8,14 +8,19 @@ import os
 import sys
 import threading
 import time
+from pathlib import Path
 
 from termdeck.agents.guard.hook import REFUSED
 from termdeck.agents.guard.judge import edit_refusal, refusal
+from termdeck.agents.guard.policy import FORBIDDEN, forbids_call, guarded_paths, is_guarded
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.driver import WorkerDriver
-from termdeck.agents.logs.fields import Json, mapping, string
+from termdeck.agents.logs.fields import Json, mapping, string, strings
 from termdeck.agents.qwen.log_records import unwrapped
 from termdeck.agents.qwen.logs import LOGS
+from termdeck.agents.qwen.settings import ignores_settings, settings_files, write_defaults
+from termdeck.agents.trusted_folders import commented_json
+from termdeck.core.errors import TermdeckError
 
 _SHELL_TOOLS = ("run_shell_command", "monitor")
 _EDITING_TOOLS = ("edit", "write_file", "notebook_edit")
@@ -29,15 +34,39 @@ def refusal_of(tool: str, arguments: Json, rights: WorkerRights) -> str:
     if tool in _SHELL_TOOLS:
         return refusal(string(arguments.get("command")), rights, string(arguments.get("directory")))
     paths = [string(arguments[key]) for key in ("file_path", "notebook_path") if key in arguments]
+    # It trims a path and takes out a shell's escapes, so it would use another.
+    if any(path != path.strip() or "\\" in path for path in paths):
+        return "its path is not plainly written"
     if tool in _EDITING_TOOLS and paths:
-        # It trims a path and takes out a shell's escapes, so it would write to another.
-        plain = all(path == path.strip() and "\\" not in path for path in paths)
-        return edit_refusal(paths, rights) if plain else "its path is not plainly written"
+        return edit_refusal(paths, rights, [tool])
+    if tool == "read_file" and paths and rights.policies:
+        if forbids_call(rights, [tool], paths):
+            return FORBIDDEN
+        # It also asks about a file that an earlier rule excepts.
+        if is_guarded(rights, paths[0]):
+            return ""
     return "it is neither a command nor an edit"
+
+
+def _asked_about(rights: WorkerRights) -> list[str]:
+    """As its rules. In those, one slash stands for the project, and two for the root."""
+    paths = (f"{one}**" if one.endswith("/") else one for one in guarded_paths(rights))
+    reads = (f"Read({'/' if one.startswith('/') else ''}{one})" for one in paths)
+    return ["Bash", "monitor", "Edit", *reads]
 
 
 class _QwenDriver(WorkerDriver):
     _heard_at = 0.0
+
+    def prepared(self, command: list[str]) -> tuple[list[str], dict[str, str]]:
+        """A rule that asks outranks all that allow, and none that denies."""
+        if self.rights.policies and ignores_settings(command, os.environ):
+            raise TermdeckError("in its bare or safe mode, Qwen Code cannot be held to your policy")
+        own = commented_json(settings_files(os.environ, self.rights.workspace)[0])
+        rules = mapping(own.get("permissions"))
+        rules = {**rules, "ask": [*strings(rules.get("ask")), *_asked_about(self.rights)]}
+        file = Path(self.rights.folder, "qwen-defaults.json")
+        return command, write_defaults(file, {**own, "permissions": rules})
 
     def begin(self) -> None:
         self.send(type="control_request", request_id="start", request={"subtype": "initialize"})

@@ -2,11 +2,11 @@ from dataclasses import asdict
 
 from termdeck.agents.request import mcp_name
 from termdeck.commands.context import Context
+from termdeck.config.policy.rules import PolicyQuestion, judge
 from termdeck.config.sections.notifications import NotificationSettings
 from termdeck.config.sections.policy import PolicySettings
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.inbox.notify_urls import send_notices
-from termdeck.inbox.policy.rules import PolicyQuestion, judge
 from termdeck.workspace.projects.registry import in_main_checkout, main_database
 
 _TEST_NOTICE = ("termdeck", "This is a test notification.")

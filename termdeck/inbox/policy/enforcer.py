@@ -16,7 +16,7 @@ from termdeck.inbox.answers import decide
 from termdeck.inbox.signals import Raised, Resolved, Signals
 
 if TYPE_CHECKING:
-    from termdeck.inbox.policy.rules import PolicyRuling
+    from termdeck.config.policy.rules import PolicyRuling
 
 _TOGETHER_SECONDS = 0.5
 """A denial waits this long for the other requests of one reply, which it would reject too."""
@@ -71,7 +71,7 @@ class PolicyEnforcer:
             del self._rulings[signal.id]
 
     async def _judge(self, signal: Signal, rules: Sequence[Rule]) -> "PolicyRuling":
-        from termdeck.inbox.policy.rules import PolicyQuestion, judge
+        from termdeck.config.policy.rules import PolicyQuestion, judge
         from termdeck.workspace.projects.registry import in_main_checkout
 
         deck = self._deck

@@ -13,7 +13,7 @@ from termdeck.plans.driver.limits import budget_of
 from termdeck.plans.driver.recipes import programs_behind
 from termdeck.plans.sites.site import blocking
 from termdeck.plans.workers.assignment import Assignment
-from termdeck.plans.workers.requests import allowed_by_policy, forbidden_by_policy
+from termdeck.plans.workers.requests import allowed_by_policy, forbidden_by_policy, rules_for_guard
 from termdeck.workspace.git import Git
 from termdeck.workspace.projects.registry import in_main_checkout
 
@@ -37,6 +37,8 @@ async def situated(context: RunContext, access: WorkerRights, agent: str, cwd: s
         root = run.project
         main = await deck.part(Projects).blocking(lambda database: in_main_checkout(database, root))
         access = replace(access, forbidden=[*forbidden_by_policy(rules, agent, root, main)])
+        if guarding := rules_for_guard(rules, agent, root, main):
+            access = replace(access, policies=[guarding])
         if access.headless and access.mode != "read-only":
             allowed = allowed_by_policy(rules, agent, root, main)
             access = replace(access, commands=[*access.commands, *allowed])
@@ -45,12 +47,13 @@ async def situated(context: RunContext, access: WorkerRights, agent: str, cwd: s
 
 async def within_rights_of(context: RunContext, access: WorkerRights, agent: str) -> WorkerRights:
     """A stand-in is bound by the policy's rules for `agent` as well as by its own."""
-    bare = replace(access, commands=context.run.options.allow, checks=(), forbidden=())
+    bare = replace(access, commands=context.run.options.allow, checks=(), forbidden=(), policies=())
     other = await situated(context, bare, agent, access.workspace)
     return replace(
         access,
         commands=[one for one in access.commands if one in other.commands],
         forbidden=[*dict.fromkeys([*access.forbidden, *other.forbidden])],
+        policies=[*access.policies, *other.policies],
     )
 
 

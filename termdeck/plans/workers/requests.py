@@ -5,10 +5,14 @@ import shlex
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 
 from termdeck.agents.guard.judge import refusal
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.command import dialect_of
+from termdeck.agents.logs.fields import Json
+from termdeck.config.policy.patterns import in_project
+from termdeck.config.policy.rules import PolicyQuestion, judge
 from termdeck.config.sections.policy import Rule
 from termdeck.core.answer import Decision
 from termdeck.core.errors import TermdeckError
@@ -16,8 +20,6 @@ from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.text import one_line
 from termdeck.inbox.answers import decide
 from termdeck.inbox.policy.enforcer import PolicyEnforcer
-from termdeck.inbox.policy.patterns import in_project
-from termdeck.inbox.policy.rules import PolicyQuestion, judge
 from termdeck.inbox.signals import Signals
 from termdeck.plans.workers.assignment import Assignment
 from termdeck.plans.workers.lane import Lane
@@ -135,10 +137,28 @@ def forbidden_by_policy(rules: Sequence[Rule], agent: str, *places: str) -> Iter
             yield from rule.command
 
 
+def rules_for_guard(rules: Sequence[Rule], agent: str, *places: str) -> list[Json]:
+    """Those that refuse a file or deny a whole tool, and the `allow` rules before them."""
+    kept = [
+        rule
+        for rule in _own_rules(rules, agent, places)
+        if rule.decision == "allow"
+        or rule.path
+        or (rule.decision == "deny" and rule.tool and not rule.command)
+    ]
+    while kept and kept[-1].decision == "allow":
+        kept.pop()
+    return [asdict(rule) for rule in kept]
+
+
 def _command_rules(rules: Sequence[Rule], agent: str, places: Sequence[str]) -> Iterator[Rule]:
+    return (rule for rule in _own_rules(rules, agent, places) if not rule.path)
+
+
+def _own_rules(rules: Sequence[Rule], agent: str, places: Sequence[str]) -> Iterator[Rule]:
     for rule in rules:
         mine = not rule.agent or agent in map(str.lower, rule.agent)
-        if mine and in_project(rule, places) and not rule.path:
+        if mine and in_project(rule, places):
             yield rule
 
 

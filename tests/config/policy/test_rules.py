@@ -4,9 +4,9 @@ from pathlib import Path
 import pytest
 
 from termdeck.agents.channel import read_hook
+from termdeck.config.policy.rules import PolicyQuestion, judge
 from termdeck.config.schema import ConfigError
 from termdeck.config.sections.policy import PolicySettings
-from termdeck.inbox.policy.rules import PolicyQuestion, judge
 from tests.harness.settings import settings_from
 
 

@@ -5,9 +5,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from termdeck.config.policy.patterns import (
+    command_allows,
+    command_refuses,
+    in_project,
+    path_matches,
+)
 from termdeck.config.sections.policy import Decision, Rule
 from termdeck.core.shell import UnreadableCommand, Words, simple_commands
-from termdeck.inbox.policy.patterns import command_allows, command_refuses, in_project, path_matches
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,19 @@ def judge(rules: Sequence[Rule], request: PolicyQuestion) -> PolicyRuling:
         return PolicyRuling("ask", "its text may be incomplete")
     numbers = tuple(sorted({number for verdict in verdicts for number in verdict.rules}))
     return PolicyRuling("allow", "; ".join(verdict.reason for verdict in verdicts), numbers)
+
+
+def judge_words(
+    rules: Sequence[Rule], request: PolicyQuestion, words: Words, cwd: str
+) -> PolicyRuling:
+    """For one command that has been read already, and that runs in `cwd`."""
+    paths = _possible_paths(words, [cwd])
+    covering = [
+        (number, rule)
+        for number, rule in enumerate(rules, 1)
+        if _fits(rule, request) and _covers(rule, words, paths, request.folder)
+    ]
+    return _first(covering, " ".join(words))
 
 
 def _fits(rule: Rule, request: PolicyQuestion) -> bool:

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
+from termdeck.config.policy.rules import PolicyQuestion, judge
 from termdeck.config.sections.policy import Rule
 from termdeck.core.shell import simple_commands
-from termdeck.inbox.policy.rules import PolicyQuestion, judge
 from tests.core.shells import SHELLS, Oracle
 from tests.harness.fuzzing import seeds
 
