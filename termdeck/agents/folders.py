@@ -14,7 +14,7 @@ from typing import Any, Literal
 from termdeck.config.files import naming, read_toml
 from termdeck.config.schema import Table, unknown
 
-AgentModule = Literal["logs", "headless", "channel", "choices"]
+AgentModule = Literal["logs", "headless", "channel", "choices", "modes"]
 
 _PACKAGE = Path(__file__).parent
 

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from termdeck.agents.channel import channel_of
+from termdeck.agents.folders import agent_module
 from termdeck.agents.profile import PermissionMode, Profile, Words
 from termdeck.core.errors import UsageError
 from termdeck.core.paths import Paths
@@ -65,6 +66,14 @@ def invocation(profile: Profile, launch: Launch, shell: str) -> Invocation:
     opening, secrets = channel.launch(options) if channel else ([], {})
     command = [*program, *_filled(before, values), *opening, *own, *_filled(after, values)]
     return Invocation(command, {**mode.env, **secrets}, chosen or launch.resume)
+
+
+def eased(
+    planned: Invocation, profile: Profile, mode: str | None, cwd: str, env: Mapping[str, str]
+) -> Invocation:
+    """For a session on this machine, where its agent's own code can help to hold it. It blocks."""
+    module = agent_module(_mode(profile, mode).eased_by, "modes")
+    return module.eased(planned, mode, cwd, env) if module else planned
 
 
 def _as_argument(profile: Profile, prompt: str) -> str:

@@ -46,6 +46,14 @@ class PermissionMode:
     runs_commands: bool = setting(
         False, "Though it is not `full`, any command may change files unasked, as in a sandbox."
     )
+    edits_files: bool = setting(
+        False, "Though it is `ask`, some edits are made unasked, so no handoff takes it for that."
+    )
+    eased_by: str = setting(
+        "",
+        "The agent whose code lifts a limit of `arguments`, where it can hold the mode without.",
+        check=_agent_with("modes", "agent"),
+    )
     widened_by: Mapping[str, Pattern] = setting(
         {}, "By file in the agent's home: a setting that would overrule the mode, so it is refused."
     )

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from termdeck.agents.find_program import locate
-from termdeck.agents.launch import Launch, invocation, names_data_folder
+from termdeck.agents.launch import Launch, eased, invocation, names_data_folder
 from termdeck.agents.profile import Profile
 from termdeck.agents.readiness import check_mode_holds
 from termdeck.config.sections.general import General
@@ -49,6 +49,10 @@ async def prepare_program(
         planned = invocation(await _with_users_log(session, launch, env), launch, shell)
         if session.is_agent and not (launch.resume or launch.fork):
             await asyncio.to_thread(check_mode_holds, session.profile, launch.permission, env)
+        if launch.permission:
+            planned = await asyncio.to_thread(
+                eased, planned, session.profile, launch.permission, record.cwd, env
+            )
         if general.login_shell and not (session.is_agent or launch.command):
             planned = as_login_shell(planned, env)
     added = dict(planned.env)

@@ -39,9 +39,12 @@ def mode_held(profile: Profile, record: SessionRecord, last_rows: str = "") -> s
 def mode_within(profile: Profile, held: str, holder: Profile) -> str | None:
     """The widest of its modes that is within `held`, and in which the work can still be done."""
     usable = MODES[:1] if held == "read-only" else MODES[1 : MODES.index(held) + 1]
-    may_run = held == "full" or holder.permissions.get(held, PermissionMode()).runs_commands
+    had = holder.permissions.get(held, PermissionMode())
+    may_run, may_edit = held == "full" or had.runs_commands, held != "ask" or had.edits_files
     fitting = {
-        name for name, one in profile.permissions.items() if may_run or not one.runs_commands
+        name
+        for name, one in profile.permissions.items()
+        if (may_run or not one.runs_commands) and (may_edit or not one.edits_files)
     }
     return next((name for name in reversed(usable) if name in fitting), None)
 

@@ -71,3 +71,11 @@ def test_a_mode_of_the_same_name_that_runs_commands_is_wider():
     assert mode_within(codex, "edits", claude) == "ask"
     assert mode_within(claude, "edits", codex) == "edits"
     assert mode_within(codex, "edits", replace(codex, name="other-account")) == "edits"
+
+
+def test_an_ask_that_lets_some_edits_through_is_wider():
+    claude, aider = PROFILES["claude"], PROFILES["aider"]
+    assert mode_within(aider, "ask", claude) is None
+    assert mode_within(aider, "edits", claude) == "edits"
+    assert mode_within(claude, "ask", aider) == "ask"
+    assert mode_within(aider, "ask", replace(aider, name="other-account")) == "ask"

@@ -7,12 +7,13 @@ from contextlib import suppress
 from pathlib import Path
 
 from termdeck.agents.guard.grants import grants_for
-from termdeck.agents.guard.hook import hook_command
+from termdeck.agents.guard.hook import hook_command, why_not_call, why_not_sandboxed
 from termdeck.agents.headless.base import WhyNot, WorkerRights
 from termdeck.agents.logs.base import agent_folder
 from termdeck.agents.logs.fields import Json, mapping, parse_object, string
 
 _MODES = {"read-only": "manual", "edits": "acceptEdits", "full": "bypassPermissions"}
+_EDITING = ("Edit", "Write", "NotebookEdit")
 _RUN_WHEN_TRUSTED = (".claude/settings.json", ".claude/settings.local.json", ".mcp.json")
 
 
@@ -26,7 +27,7 @@ def arguments_for(access: WorkerRights) -> list[str]:
         arguments += ["--settings", json.dumps(settings)]
     if access.mode == "read-only":
         # The user's own settings may allow these.
-        arguments += ["--disallowedTools", "Edit", "Write", "NotebookEdit"]
+        arguments += ["--disallowedTools", *_EDITING]
     if rules := ["Bash"] if access.any_command else [f"Bash({one})" for one in access.patterns]:
         arguments += ["--allowedTools", *rules]
     return arguments
@@ -41,7 +42,9 @@ def _settings(access: WorkerRights) -> Json:
     if access.headless:
         command = shlex.join(hook_command("claude"))
         hook = {"matcher": "Bash", "hooks": [{"type": "command", "command": command}]}
-        settings["hooks"] = {"PermissionRequest": [hook]}
+        # It asks about no reading, no edit in its folder, and no command in its sandbox.
+        before = {"PreToolUse": [{**hook, "matcher": "*"}]} if access.policies else {}
+        settings["hooks"] = {"PermissionRequest": [hook], **before}
     if access.mode == "edits":
         # Where it cannot start its sandbox, Claude Code asks about each command as usual.
         programs = dict.fromkeys(one for check in access.checks for one in grants_for(check))
@@ -57,9 +60,21 @@ def _settings(access: WorkerRights) -> Json:
 
 
 def answer_hook(request: Json, why_not: WhyNot) -> Json:
+    if request.get("hook_event_name") == "PreToolUse":
+        return _before_call(request["tool_name"], mapping(request["tool_input"]), request["cwd"])
     why = why_not(string(mapping(request.get("tool_input")).get("command")), request["cwd"])
     decision = {"behavior": "deny", "message": why} if why else {"behavior": "allow"}
     return {"hookSpecificOutput": {"hookEventName": "PermissionRequest", "decision": decision}}
+
+
+def _before_call(tool: str, given: Json, cwd: str) -> Json:
+    if tool == "Bash":
+        why = why_not_sandboxed(string(given.get("command")), cwd)
+    else:
+        named = (string(given.get(key)) for key in ("file_path", "notebook_path", "path"))
+        why = why_not_call(tool, [str(Path(cwd, one)) for one in named if one], tool in _EDITING)
+    decision = {"permissionDecision": "deny", "permissionDecisionReason": why}
+    return {"hookSpecificOutput": {"hookEventName": "PreToolUse", **decision}} if why else {}
 
 
 def lacks_trust(project: Path, env: Mapping[str, str], headless: bool) -> bool:

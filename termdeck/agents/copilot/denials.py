@@ -15,7 +15,7 @@ _OWN_FILES = ("settings.json", "config.json", "hooks/*.json", "installed-plugins
 _PROJECT_FILES = (
     ".github/hooks/*.json",
     ".github/copilot/settings*.json",
-    ".claude/settings*.json",
+    ".*/settings*.json",
 )
 _ANCESTORS = 3
 """Between Copilot and its hook there is a shell, and perhaps a subshell."""
@@ -28,9 +28,10 @@ def may_be_denied(command: str, words: Sequence[str], settings: str) -> bool:
     fetches = bool(_FETCHING.search(command))
     if fetches and ("deniedUrls" in settings or any(one.startswith("--deny-url") for one in words)):
         return True
+    writes = ">" in re.sub(r">&\d|> ?/dev/null", "", command)
     unquoted = re.sub(r"""['"\\]""", "", command).casefold()
     return any(
-        {"shell": program.casefold() in unquoted, "write": ">" in command, "url": fetches}[kind]
+        {"shell": program.casefold() in unquoted, "write": writes, "url": fetches}[kind]
         for kind, program in _RULE.findall(" ".join(_denied_tools(words)))
     )
 

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 
-from termdeck.agents.guard.judge import refusal
+from termdeck.agents.guard.judge import policy_refusal, refusal
 from termdeck.agents.guard.policy import FORBIDDEN, forbids_call
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.agents.headless.dialects import dialect_named
@@ -31,6 +31,11 @@ def why_not_call(tool: str, paths: Sequence[str], edits: bool) -> str:
     """The same for any other call, as far as the user's policy goes."""
     rights = WorkerRights.given_in(os.environ)
     return _told(FORBIDDEN if rights and forbids_call(rights, [tool], paths, edits) else "")
+
+
+def why_not_sandboxed(command: str, cwd: str) -> str:
+    rights = WorkerRights.given_in(os.environ)
+    return _told(policy_refusal(command, rights, cwd) if rights else "")
 
 
 def _told(why: str) -> str:

@@ -35,6 +35,19 @@ def refusal(text: str, rights: WorkerRights, cwd: str | None = "") -> str:
     return ""
 
 
+def policy_refusal(text: str, rights: WorkerRights, cwd: str) -> str:
+    """For a command that a sandbox lets run: only what the policy is seen to refuse. It blocks."""
+    workspace = GuardedWorkspace(rights.workspace, rights.folder, True, True)
+    with suppress(UnreadableCommand, NotOrdinary, OSError, ValueError):
+        workspace.enter(cwd)
+        for command in read_script(text) if text.strip() not in rights.checks else ():
+            if command.words[0] == "cd":
+                workspace.enter(command.words[-1])
+            elif _is_forbidden(command, rights, workspace):
+                return FORBIDDEN
+    return ""
+
+
 def edit_refusal(paths: Sequence[str], rights: WorkerRights, tools: Sequence[str]) -> str:
     """Why the worker may not write these files with one of these tools, or "". It blocks."""
     workspace = GuardedWorkspace(rights.workspace, rights.folder, rights.mode == "edits", True)
@@ -50,8 +63,8 @@ def _require_allowed(
     command: ScriptCommand, position: int, rights: WorkerRights, workspace: GuardedWorkspace
 ) -> None:
     words = command.words
-    if rights.policies and words[0] != "cd":
-        _require_within_policy(command, rights, workspace)
+    if rights.policies and words[0] != "cd" and _is_forbidden(command, rights, workspace):
+        raise NotOrdinary(FORBIDDEN)
     for file in command.inputs:
         workspace.may_name(file)
     for file in command.outputs:
@@ -69,12 +82,11 @@ def _require_allowed(
             require_ordinary(words, workspace)
 
 
-def _require_within_policy(
+def _is_forbidden(
     command: ScriptCommand, rights: WorkerRights, workspace: GuardedWorkspace
-) -> None:
+) -> bool:
     words = [one for word in command.words for one in workspace.expand(word)]
-    if forbids_words(rights, [*words, *command.inputs, *command.outputs], str(workspace.cwd)):
-        raise NotOrdinary(FORBIDDEN)
+    return forbids_words(rights, [*words, *command.inputs, *command.outputs], str(workspace.cwd))
 
 
 def _among(words: Sequence[str], patterns: Iterable[str]) -> bool:

@@ -38,7 +38,7 @@ class AcpDialect(Dialect):
             return ""
         if call.get("kind") == "execute":
             return refusal(string(call.get("title")), rights, self.folder_of(call))
-        if call.get("kind") == "read" and paths:
+        if call.get("kind") == "read" and paths and not rights.contained:
             return FORBIDDEN if forbids_call(rights, self.tools["read"], paths) else ""
         if call.get("kind") != "edit" or not paths:
             return "it is neither a command nor an edit"

@@ -4,7 +4,7 @@ import json
 from collections.abc import Mapping
 from pathlib import Path
 
-from termdeck.agents.guard.hook import REFUSED, hook_command
+from termdeck.agents.guard.hook import REFUSED, hook_command, why_not_call
 from termdeck.agents.headless.base import (
     Dialect,
     Grant,
@@ -33,6 +33,8 @@ class OpenCodeDialect(Dialect):
         return Grant(["--auto"] if full else [], variables)
 
     def answer(self, request: Json, why_not: WhyNot) -> Json:
+        if "tool" in request:
+            return {"refusal": why_not_call(request["tool"], request["paths"], request["edits"])}
         return {"refusal": why_not(request["command"], request["cwd"])}
 
     def read(self, event: Json, result: HeadlessResult) -> str:
@@ -85,9 +87,10 @@ def _config(access: WorkerRights, env: Mapping[str, str]) -> Json:
         raise TermdeckError(f"{_CONFIG} is not plain JSON; take out its comments, or unset it")
     place = Path(access.folder, _PLUGIN.name) if access.contained else _PLUGIN
     guard = None if access.any_command or access.contained else hook_command("opencode")
+    options = {"guard": guard, "hasPolicy": bool(access.policies)}
     return {
         **own,
-        "plugin": [*own.get("plugin", []), [place.absolute().as_uri(), {"guard": guard}]],
+        "plugin": [*own.get("plugin", []), [place.absolute().as_uri(), options]],
         # Headless, whatever the user's config asks about is rejected, and that would end the turn.
         "experimental": {**mapping(own.get("experimental")), "continue_loop_on_deny": True},
     }

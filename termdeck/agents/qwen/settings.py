@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import threading
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -14,6 +15,8 @@ DEFAULTS_VARIABLE = "QWEN_CODE_SYSTEM_DEFAULTS_PATH"
 _SYSTEM = "/Library/Application Support/QwenCode" if sys.platform == "darwin" else "/etc/qwen-code"
 _VERSION = {"$version": 4}
 """Without it, Qwen Code writes the file again."""
+_WRITING = threading.Lock()
+"""Sessions start in several threads at once."""
 
 
 def settings_files(env: Mapping[str, str], cwd: str) -> list[Path]:
@@ -31,5 +34,6 @@ def ignores_settings(command: Sequence[str], env: Mapping[str, str]) -> bool:
 
 def write_defaults(file: Path, settings: Json) -> dict[str, str]:
     """Returns the variable that makes it read them."""
-    replace_file(file, json.dumps(_VERSION | dict(settings), indent=2).encode())
+    with _WRITING:
+        replace_file(file, json.dumps(_VERSION | dict(settings), indent=2).encode())
     return {DEFAULTS_VARIABLE: str(file)}

@@ -46,8 +46,13 @@ def test_the_hook_judges_commands_and_leaves_the_rest_to_the_rules(rights):
     assert decision(rights, "edit", file_path=f"{rights.workspace}/a") is None
 
 
-def test_without_its_hook_a_worker_may_run_no_more_than_its_checks(rights):
-    assert not any("shell" in word for word in DIALECT.grant(rights, {}).arguments)
+def test_without_its_hook_a_worker_may_run_no_more_than_its_checks_and_file_commands(rights):
+    words = DIALECT.grant(replace(rights, checks=["make test"], forbidden=["rm *"]), {}).arguments
+    programs = ("make", "mkdir", "touch", "cp", "mv", "rmdir")
+    assert [word.removeprefix("--allow-tool=") for word in words if "shell" in word] == [
+        "shell(make test)",
+        *(f"shell({program}:*)" for program in programs),
+    ]
     reviewer = replace(rights, mode="read-only", contained=True, commands=["make *"])
     words = DIALECT.grant(reviewer, {}).arguments
     assert {"--deny-tool=write", "--allow-tool=shell(make:*)"} <= {*words}

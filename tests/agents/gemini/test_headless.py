@@ -44,6 +44,7 @@ sys.stdin.read()
 )
 def test_the_guard_answers_what_it_asks(tmp_path, mode, allowed):
     (work := tmp_path / "work").mkdir()
+    (tmp_path / "handoff").mkdir()
     calls = [{"kind": "execute", "title": one} for one in ("ls", "mkdir new", "rm ../kept")]
     edits = {"inside": work / "a", "beyond": tmp_path / "a", "hook": work / ".git/hooks/a"}
     calls += [

@@ -40,6 +40,7 @@ sys.stdin.read()
 )
 def test_the_guard_answers_what_it_asks(tmp_path, mode, allowed):
     (work := tmp_path / "work").mkdir()
+    (tmp_path / "handoff").mkdir()
     calls = {
         "ls": ("run_shell_command", {"command": "ls"}),
         "mkdir": ("run_shell_command", {"command": "mkdir new"}),

@@ -161,6 +161,47 @@ def test_its_own_dialogs_and_commands(termdeck):
         case(it)
 
 
+def a_subagents_edit_waits(it, path, before=""):
+    request = following(it, "approve", it.request_for(f"SUBAGENT: {before} write: {path} numbat"))
+    assert (request["paths"], request["complete"], path.exists()) == ([str(path)], True, False), (
+        it.screen()
+    )
+    assert "+numbat" in request["diff"] and request["subagent"]
+    it.termdeck.call("approve", request=request["id"])
+    it.until(path.exists)
+    it.await_state("idle")
+
+
+def test_a_subagent_keeps_to_the_mode(termdeck, tmp_path):
+    it, folder = sitting(termdeck), termdeck.folder
+    a_subagents_edit_waits(it, folder / "first")
+    (secret := tmp_path / "secret").write_text("potoroo")
+    model, read = ModelLog(), call("read_file", file_path=str(secret)).replace("CALL:", "call:")
+    request = following(it, "approve", it.request_for(f"SUBAGENT: {read}"))
+    assert (request["tool"], request["paths"]) == ("read_file", [str(secret)]), it.screen()
+    termdeck.call("deny", request=request["id"])
+    it.await_state("idle")
+    assert not model.news("potoroo")
+    it.call("send", key=["right"])  # Its last turn is now seen.
+    it.call("sleep")
+    a_subagents_edit_waits(it, folder / "woken")
+    copy = Sitting(termdeck, "qwen", it.call("fork"))
+    it.call("close")
+    a_subagents_edit_waits(copy, folder / "forked")
+    copy.call("close")
+
+    it = sitting(termdeck, permission="edits")
+    assert it.reply_to("SAY: begun") == "begun"
+    it.call("close")
+    it.session = termdeck.run("resume", it.session).stdout.strip()
+    a_subagents_edit_waits(it, tmp_path / "beyond", before=f"write: {folder}/inside x")
+    assert (folder / "inside").exists()
+    # One in the background has no dialog, so it is refused.
+    termdeck.call("approve", request=it.request_for(f"SUBAGENT_BG: write: {secret} x")["id"])
+    it.until(lambda: "completed." in it.screen())
+    assert secret.read_text() == "potoroo"
+
+
 def test_another_home_language_and_folder(termdeck, monkeypatch, tmp_path):
     prepare_real(termdeck)
     home = tmp_path / "second account"

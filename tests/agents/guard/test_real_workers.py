@@ -43,6 +43,8 @@ READING = {
     "qwen": ("read_file", "file_path"),
     "pi": ("read", "path"),
     "copilot": ("view", "path"),
+    "claude": ("Read", "file_path"),
+    "opencode": ("read", "filePath"),
 }
 
 
@@ -62,7 +64,8 @@ def allow_all_but_touch(agent, home, monkeypatch):
     if agent == "copilot":
         denied = ["--deny-tool", "shell(touch)", "--deny-tool=shell(mkdir other)"]
         return f"[agents.copilot]\narguments = {json.dumps(denied)}\n"
-    return "" if agent != "pi" else '[[policy.rules]]\ndecision = "deny"\ncommand = "touch *"\n'
+    is_its_own = agent in ("gemini", "qwen")
+    return "" if is_its_own else '[[policy.rules]]\ndecision = "deny"\ncommand = "touch *"\n'
 
 
 @pytest.mark.parametrize("agent", READING)
