@@ -4,13 +4,13 @@ from contextlib import closing
 
 import pytest
 
+from termdeck.config.policy import rules
 from termdeck.config.settings import load_settings
 from termdeck.core.session import SessionRecord
 from termdeck.core.signal import SignalKind
 from termdeck.deck.deck import Deck, Reloaded
 from termdeck.deck.lifecycle import open_record
 from termdeck.deck.projects import Projects
-from termdeck.inbox.policy import rules
 from termdeck.inbox.policy.enforcer import PolicyEnforcer
 from termdeck.inbox.signals import Signals, new_signal
 from termdeck.store.database import open_database
