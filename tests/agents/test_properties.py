@@ -17,9 +17,9 @@ from termdeck.agents.opencode.requests import permission_request
 from termdeck.agents.ralph.channel import hook_payload
 from termdeck.agents.verdict import judge
 from termdeck.agents.view import view_of
+from termdeck.config.policy import rules
 from termdeck.config.sections.policy import Rule
 from termdeck.core.answer import Answer
-from termdeck.inbox.policy import rules
 from termdeck.terminal.emulator import Terminal
 from termdeck.watch.marker_signals import markers_among
 from tests.harness.settings import settings_from
