@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 
 from tests.agents.conformance.sitting import Sitting
+from tests.agents.conformance.test_day import an_edit_has_its_path_and_diff
 from tests.deck.restore.rebooting import reboot
 from tests.harness.agents import ModelLog, await_request, start_agent, type_agent
 from tests.harness.waiting import until
@@ -41,6 +42,8 @@ def test_its_questions_take_no_prompt_and_its_commit_is_undone(termdeck):
     assert f"git reset {git(folder, 'rev-parse', 'HEAD~')[:12]}" in undone.stdout
     assert (folder / "lib.py").read_text() == "x = 1\n"
     assert not (folder / ".aider.chat.history.md").exists()
+
+    an_edit_has_its_path_and_diff(it)  # Only for a new file, so the table does not claim it.
 
     it.call("prompt", text="/multiline-mode")
     assert it.reply_to("{tag") == "Done."
