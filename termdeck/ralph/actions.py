@@ -26,6 +26,7 @@ from termdeck.ralph.workplace import Workplace
 
 _NOBODY = "Nobody is there to answer. Decide for yourself, or declare_failed."
 _UNATTENDED = "It needs a yes, and there is no terminal to ask at (--no-confirm would give it)."
+_BY_POLICY = "The user's policy does not allow it."
 _READ_ONLY = "This is a read-only conversation: nothing may be changed or run."
 
 
@@ -67,6 +68,8 @@ class Actions:
         return replace(result, text=redacted(result.text), diff=redacted(result.diff))
 
     def _perform(self, call: CheckedCall) -> ToolResult:
+        if self._place.policy_forbids(call):
+            raise _Denied(_BY_POLICY)
         match call.spec.effect:
             case "changes":
                 return self._change(call)

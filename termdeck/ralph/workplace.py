@@ -1,16 +1,18 @@
 """Where ralph works, by which rules, and for whom. It holds for every conversation of one run."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from termdeck.agents.guard.judge import refusal
+from termdeck.agents.guard.judge import policy_refusal, refusal
+from termdeck.agents.guard.policy import forbids_call
 from termdeck.agents.headless.base import WorkerRights
 from termdeck.config.sections.ralph import RalphSettings
 from termdeck.ralph.guardrails.paths import PathBounds
 from termdeck.ralph.guardrails.secrets import Secrets
 from termdeck.ralph.options import RalphOptions
-from termdeck.ralph.tools.specs import SPECS, ToolSpec
+from termdeck.ralph.tools.specs import SPECS, CheckedCall, ToolSpec
 from termdeck.ralph.tools.web import WebSearch
 from termdeck.ralph.user import Reporter, User
 
@@ -41,6 +43,16 @@ class Workplace:
         if rights and rights.mode == "full":
             rights = replace(rights, mode="edits")
         return bool(rights and not refusal(command, rights, str(cwd)))
+
+    def policy_forbids(self, call: CheckedCall) -> bool:
+        """With a screen it asks instead, and the policy answers."""
+        rights, given, spec = self.rights, call.arguments, call.spec
+        if not (rights and rights.headless and rights.policies):
+            return False
+        if spec.effect == "runs":
+            return bool(policy_refusal(call.subject, rights, given.get("cwd", ".")))
+        paths = [os.path.expanduser(given["path"])] if "path" in given else []
+        return forbids_call(rights, [spec.name], paths, edits=spec.effect == "changes")
 
     @property
     def whitelist(self) -> list[str]:

@@ -4,6 +4,7 @@ import shlex
 
 import pytest
 
+from termdeck.agents.headless.base import WorkerRights
 from termdeck.ralph.allowances import Allowance
 from termdeck.ralph.guardrails.passwords import passwords_in
 from tests.harness.product import PROGRAM
@@ -83,6 +84,20 @@ def test_a_worker_has_no_limit_of_its_own_and_outlives_a_guardrail(ralph, model)
     finished = ralph("--worker", "--output", "json", "go")
     assert [line.get("status") for line in finished.lines].count("denied") == 2
     assert "hunter22" not in finished.out and not (ralph.folder / "db.py").exists()
+
+
+def test_a_worker_keeps_away_from_a_file_that_the_policy_denies(ralph, model, monkeypatch):
+    (ralph.folder / "keys").write_text("wombat")
+    rule = {"decision": "deny", "path": ["keys*"], "tool": [], "command": []}
+    rights = WorkerRights("edits", "/handoff", policies=[[rule]], workspace=str(ralph.folder))
+    monkeypatch.setenv(*rights.variables().popitem())
+    writes = (call("write_file", path=name, content="x") for name in ("keys2", "other"))
+    model.script(
+        call("read_file", path="keys"), call("run_command", cmd="cat keys"), *writes, done()
+    )
+    finished = ralph("--worker", "--permission", "edits", "--output", "json", "go")
+    assert [line.get("status") for line in finished.lines].count("denied") == 3
+    assert "wombat" not in finished.out and (ralph.folder / "other").exists()
 
 
 @pytest.mark.parametrize(
