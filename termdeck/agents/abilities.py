@@ -37,6 +37,10 @@ def _has_every_mode(profile: Profile) -> bool:
     return profile.permissions.keys() >= set(MODES)
 
 
+def _can_sleep(profile: Profile) -> bool:
+    return bool(profile.resume and (profile.choices or profile.fixed_mode))
+
+
 def _has_log(profile: Profile) -> bool:
     return bool(profile.log_format)
 
@@ -53,7 +57,7 @@ ABILITIES = (
     Ability("shell", "It is understood when it is typed into a shell", _has_screen_rules),
     Ability("conversation", "termdeck follows it into a new conversation", _has_log),
     Ability("resume", "It goes on with its conversation after a reboot", lambda one: one.resume),
-    Ability("sleep", "It sleeps, and a key wakes it as it was", lambda one: one.resume),
+    Ability("sleep", "It sleeps, and a key wakes it as it was", _can_sleep),
     Ability("fork", "Its conversation can be copied", lambda one: one.fork),
     Ability("transcript", "Its conversation is read and searched offline", _has_log),
     Ability("subagents", "Its subagents' requests and work are followed", _has_log),

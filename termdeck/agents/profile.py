@@ -167,6 +167,9 @@ class Profile:
         "The agent whose code reads the mode and model chosen inside it, before it sleeps.",
         check=_agent_with("choices", "reader of choices"),
     )
+    fixed_mode: bool = setting(
+        False, "Nothing inside it changes its permission mode, so it may sleep without `choices`."
+    )
     conversation_held: Pattern | None = setting(
         None, "Finds the conversation's `id` in the path of a file that its process keeps open."
     )

@@ -12,6 +12,7 @@ from termdeck.prompts.box_drafts import BoxDrafts
 from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.keyboard import box_text, has_menu
 from termdeck.prompts.queue import PromptQueue, PromptStatus
+from termdeck.sleep.jobs import background_jobs
 from termdeck.watch.watches import Watches
 
 _MOST_JOBS_NAMED = 3
@@ -46,7 +47,14 @@ def _of_its_kind(session: Session) -> str:
         return "its container would be removed, with all that runs or was installed in it"
     if not profile.resume:
         return f"{profile.name} cannot resume a conversation"
-    return profile.gaps.get("sleep", "")
+    if gap := profile.gaps.get("sleep"):
+        return gap
+    if not (profile.choices or profile.fixed_mode):
+        return (
+            "termdeck cannot see its permission mode, so it might wake with a wider one; if "
+            f"nothing inside it changes the mode, set `agents.{profile.name}.fixed_mode = true`"
+        )
+    return ""
 
 
 def _of_its_work(deck: Deck, session: Session) -> str:
@@ -88,8 +96,6 @@ def _of_the_user(deck: Deck, session: Session) -> str:
 
 async def hidden_obstacle(deck: Deck, session: Session) -> str:
     """What only its log and its processes tell."""
-    from termdeck.sleep.jobs import background_jobs
-
     record, profile = session.record, session.profile
     summary = await deck.part(Summaries).of(session)
     if summary and summary.subagents_running:

@@ -56,6 +56,7 @@ resume = ["--resume", "{conversation}"]
 fork = ["--fork", "{conversation}", "--id", "{new}"]
 permissions.ask.arguments = ["--mode", "ask"]
 permissions.full.arguments = ["--mode", "full"]
+fixed_mode = true
 log_format = "claude"
 usage = "tokens"
 conversation_title = '^fake (?P<id>\S+)'

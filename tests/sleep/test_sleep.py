@@ -209,6 +209,33 @@ def test_other_commands_take_a_sleeping_one(termdeck):
     assert (now["state"], now["asleep"], now["end_reason"]) == ("exited", False, "cancelled")
 
 
+def test_an_agent_whose_mode_cannot_be_seen_stays_awake(termdeck):
+    install(termdeck)
+    termdeck.configure(termdeck.paths.config_file.read_text().replace("fixed_mode = true", ""))
+    session = start_agent(termdeck, "fake")
+    talk(termdeck, session, "SAY: hello")
+    assert "`agents.fake.fixed_mode = true`" in refusal(termdeck, session)
+
+
+def test_the_key_always_says_what_came_of_it(termdeck):
+    install(termdeck)
+    talk(termdeck, start_agent(termdeck, "fake", name="bot"), "SAY: hello")
+    console = termdeck.attach()
+    console.prefix("Z")
+    console.see("bot is asleep")
+    console.prefix("Z")
+    console.see("bot is already asleep")
+    termdeck.configure(termdeck.paths.config_file.read_text() + "\n[inbox]\nsettle_seconds = 0\n")
+    termdeck.call("close", session="bot")
+    termdeck.new("cat", name="plain")
+    console.prefix("O")
+    console.see("Overview")
+    console.press(".")
+    console.see("plain")
+    console.press("Z")
+    console.see("plain cannot sleep: it runs no agent")
+
+
 def test_each_refusal_names_its_reason(termdeck):
     install(termdeck)
     config = termdeck.paths.config_file.read_text()
