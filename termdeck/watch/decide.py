@@ -176,7 +176,8 @@ def _await_conversation(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     result = result.noting(unnamed_since=since)
     blank = profile.box and profile.box.placeholder and profile.box.placeholder.search(facts.text)
     # A low screen may have no room for more than the box.
-    is_sure = blank and has_history and not (shown and facts.size[1] < _ROOMY_LINES)
+    is_low = shown and facts.size[1] < _ROOMY_LINES
+    is_sure = has_history and (blank or (shown and resumes)) and not is_low
     patience = timing.CONVERSATION_LOAD if is_sure else timing.CONVERSATION_NAME
     return result.postponed(timing.SLOW_RECHECK) if facts.now - since < patience else result
 

@@ -38,6 +38,8 @@ def test_a_mode_that_a_key_has_narrowed_stays_so(termdeck, agent):
     it.call("send", key=[key])
     it.until(lambda: sign in it.screen())
     sleep_and_wake(it)
+    if agent == "opencode":  # Before it shows its messages, it would use its default model.
+        assert "SAY: hello" in it.screen()
     it.until(lambda: sign in it.screen())
 
 
