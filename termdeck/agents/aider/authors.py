@@ -7,7 +7,7 @@ follows the last of its own is left for the next reading.
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from termdeck.agents.aider.history import HistoryRecord
 from termdeck.agents.aider.pane import PaneMessage, PaneReader
@@ -34,7 +34,7 @@ def authorship(
     banners = list(_BANNER.finditer(shown)) if is_first_turn else []
     if banners:  # Above it is what an earlier aider has left in the same shell.
         shown = shown[banners[-1].start() :]
-    records = [*earlier, *news]
+    records = [*earlier, *(reading for one in news for reading in _readings(one))]
     messages = list(PaneReader(records).messages(shown))
     kinds = [one.kind for one in messages]
     if banners and "reply" in kinds and "prompt" not in kinds[: kinds.index("reply")]:
@@ -51,7 +51,8 @@ def authorship(
             skipped, unexplained = records[next_record:number], messages[next_message:place]
             doubtful.update(one for one in skipped if not has_start or _is_unasked(one, asks))
             # Another's twin of `record` may have been taken, so the search goes on past it.
-            doubtful.update(_suspects(unexplained, rest))
+            for suspect in _suspects(unexplained, rest):  # It may be only a part of a record.
+                doubtful.update(one for one in news if one.start <= suspect.start < one.end)
             rivals = (one for one in rest if any(gap.may_be(one) for gap in unexplained))
             found.settled = max(found.settled, record.end, *(one.end for one in rivals))
             found.own.append(record)
@@ -61,6 +62,18 @@ def authorship(
     doubtful.difference_update(found.own)
     found.doubtful = [one for one in news if one in doubtful]
     return found
+
+
+def _readings(record: HistoryRecord) -> list[HistoryRecord]:
+    """Two replies in a row read as one, so either side of two blank lines may be a reply."""
+    source = record.source if record.kind == "reply" else ""
+    firsts, seconds = [], []
+    for gap in re.finditer(r"(?<=\S)\n\n(?=\n\S)", source):
+        first, second = source[: gap.end()], source[gap.end() :]
+        middle = record.start + len(first.encode())
+        firsts.append(replace(record, end=middle, source=first))
+        seconds.append(replace(record, start=middle, source=second))
+    return [*firsts, record, *seconds]
 
 
 def _is_unasked(record: HistoryRecord, asks: bool) -> bool:

@@ -96,12 +96,13 @@ def _copy_news(copy: Path, last: HistoryNote, shown: str, asks: bool) -> None:
     offset = last.copied if status.st_size >= last.copied else 0  # The user may have deleted it.
     with original.open("rb") as file:
         file.seek(offset)
-        news = list(records_in(file.read(status.st_size - offset)))
-    if not news:
-        return
+        data = file.read(status.st_size - offset)
     earlier = list(records_in(copy.read_bytes()))
     own_starts = 0 if any(one.kind != "note" for one in earlier) else 1
-    if has_company or last.shared or sum(one.kind == "start" for one in news) > own_starts:
+    is_mixed = has_company or last.shared or len(_STARTED.findall(data)) > own_starts
+    if not (news := list(records_in(data, shared=is_mixed))):
+        return
+    if is_mixed:
         found = authorship(news, earlier, shown, asks)
     else:
         found = Authorship(news, settled=news[-1].end)

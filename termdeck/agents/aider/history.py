@@ -26,6 +26,8 @@ _RECORD = re.compile(
     % (_NOTE, _START, _PROMPT, _NOTE, _NOTE, _START, _PROMPT),
     re.VERBOSE,
 )
+# In a shared history, any line of another aider's may come between a reply and its count of tokens.
+_INTERRUPTED_REPLY = re.compile(rb"(?P<reply>\n(?s:.+?)\n\n)(?=> .*  \n)")
 _LONGEST_NOTE = 16_384
 DOUBT = "termdeck cannot tell which aider wrote "
 """The start of the one notice that is not aider's own."""
@@ -85,9 +87,16 @@ def histories_folder() -> Path:
     return Paths().data / "aider"
 
 
-def records_in(data: bytes, offset: int = 0) -> Iterator[HistoryRecord]:
+def records_in(data: bytes, offset: int = 0, *, shared: bool = False) -> Iterator[HistoryRecord]:
     """It stops at one that is still being written."""
-    while match := _RECORD.match(data, offset):
+    while True:
+        match = _RECORD.match(data, offset)
+        if shared and (match is None or match.lastgroup == "reply"):
+            match = (
+                _INTERRUPTED_REPLY.match(data, offset, match.end() if match else len(data)) or match
+            )
+        if match is None:
+            return
         source = match[0].decode(errors="replace")
         yield HistoryRecord(match.lastgroup or "", offset, match.end(), source)
         offset = match.end()

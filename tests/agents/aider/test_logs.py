@@ -259,9 +259,10 @@ def test_replies_that_look_the_same_are_set_aside_with_a_notice(append, pane):
     ("written", "shown", "kept"),
     [
         (reply("<hidden>"), "", "<hidden>"),
-        ("\nOther.\n\n" + reply("Done."), "Done.", "Other.\n\n\nDone."),
+        (reply("Drawn over."), "Done.", "Drawn over."),
+        ("\n[a](b)\n\n" + reply("[a](c)"), "a", "[a](b)\n\n\n[a](c)"),
     ],
-    ids=["drawn as nothing", "run together"],
+    ids=["drawn as nothing", "drawn as another", "twins in a row"],
 )
 def test_a_reply_that_no_record_looks_like_is_set_aside(append, pane, written, shown, kept):
     append(prompt("one"), reply("Done."))
@@ -269,6 +270,20 @@ def test_a_reply_that_no_record_looks_like_is_set_aside(append, pane, written, s
     append(prompt("two"), written)
     *_, asked, notice = pane.show(box("two"), said(shown))
     assert (asked, set_aside(notice)) == ("two", [kept])
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "\nMine.\n\n" + reply("Other.\n\n\nMore."),
+        "\nOther.\n\n\nMore.\n\n" + reply("Mine."),
+        "\nMine.\n\n" + says("Applied edit to x", "Tokens: 2.5k sent, 24 received."),
+        "\nOther.\n\n" + says("Applied edit to x") + reply("Mine."),
+    ],
+)
+def test_another_may_write_between_a_reply_and_its_count_of_tokens(append, pane, written):
+    append(prompt("go"), written)
+    assert pane.show(box("go"), said("Mine."), box("")) == ["go", "Mine."]
 
 
 def test_an_error_is_found_behind_what_is_left_of_the_spinner(append, pane):
