@@ -18,16 +18,16 @@ _MOST_EARLIER = 300
 
 
 @dataclass
-class Authorship:
+class HistoryPart:
     own: list[HistoryRecord] = field(default_factory=list)
     doubtful: list[HistoryRecord] = field(default_factory=list)
     settled: int = 0
     """The offset up to which no record has to be looked at again."""
 
 
-def authorship(
+def own_part(
     news: Sequence[HistoryRecord], earlier: Sequence[HistoryRecord], shown: str, asks: bool
-) -> Authorship:
+) -> HistoryPart:
     """`earlier` are known to be its own. Unless it `asks`, it logs answers that it never shows."""
     earlier = [one for one in earlier if one.kind != "note"][-_MOST_EARLIER:]
     is_first_turn = all(one.kind != "prompt" for one in earlier)
@@ -40,7 +40,7 @@ def authorship(
     if banners and "reply" in kinds and "prompt" not in kinds[: kinds.index("reply")]:
         messages.insert(kinds.index("reply"), PaneMessage("prompt"))  # It was an argument.
 
-    found, has_start = Authorship(), bool(banners)
+    found, has_start = HistoryPart(), bool(banners)
     doubtful: set[HistoryRecord] = set()
     next_record, next_message = len(earlier), 0
     for place, number in _paired(records, messages):

@@ -17,7 +17,7 @@ from pathlib import Path
 
 import psutil
 
-from termdeck.agents.aider.authors import Authorship, authorship
+from termdeck.agents.aider.authors import HistoryPart, own_part
 from termdeck.agents.aider.history import (
     DOUBT,
     HistoryNote,
@@ -103,9 +103,9 @@ def _copy_news(copy: Path, last: HistoryNote, shown: str, asks: bool) -> None:
     if not (news := list(records_in(data, shared=is_mixed))):
         return
     if is_mixed:
-        found = authorship(news, earlier, shown, asks)
+        found = own_part(news, earlier, shown, asks)
     else:
-        found = Authorship(news, settled=news[-1].end)
+        found = HistoryPart(news, settled=news[-1].end)
     shared = has_company or found.settled < news[-1].end
     note = replace(last, time=status.st_mtime, copied=offset + found.settled, shared=shared)
     if found.settled or shared != last.shared:
