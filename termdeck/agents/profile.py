@@ -10,18 +10,17 @@ from termdeck.agents.folders import AgentModule, agents_with
 from termdeck.agents.rules import BoxRule, CommandRules, Keys, StateRule, check_keys
 from termdeck.config.schema import required, setting, unknown
 from termdeck.core.daemon import python_module
+from termdeck.core.permissions import PERMISSIONS
 
 Words = tuple[str, ...]
 
 SHELL = "shell"
 """The agent of every session that runs no coding agent."""
 
-_MODES = ("default", "ask", "edits", "read-only", "full")
-
 
 def _known_modes(modes: Mapping[str, object]) -> None:
-    for name in modes.keys() - _MODES:
-        raise unknown("permission mode", "", name, _MODES)
+    for name in modes.keys() - PERMISSIONS:
+        raise unknown("permission mode", "", name, PERMISSIONS)
 
 
 def _agent_with(module: AgentModule, what: str) -> Callable[[str], None]:
@@ -46,6 +45,14 @@ class PermissionMode:
     env: Mapping[str, str] = setting({}, "Variables that select the mode.")
     runs_commands: bool = setting(
         False, "Though it is not `full`, any command may change files unasked, as in a sandbox."
+    )
+    edits_files: bool = setting(
+        False, "Though it is `ask`, some edits are made unasked, so no handoff takes it for that."
+    )
+    eased_by: str = setting(
+        "",
+        "The agent whose code lifts a limit of `arguments`, where it can hold the mode without.",
+        check=_agent_with("modes", "agent"),
     )
     widened_by: Mapping[str, Pattern] = setting(
         {}, "By file in the agent's home: a setting that would overrule the mode, so it is refused."
@@ -159,6 +166,9 @@ class Profile:
         "",
         "The agent whose code reads the mode and model chosen inside it, before it sleeps.",
         check=_agent_with("choices", "reader of choices"),
+    )
+    fixed_mode: bool = setting(
+        False, "Nothing inside it changes its permission mode, so it may sleep without `choices`."
     )
     conversation_held: Pattern | None = setting(
         None, "Finds the conversation's `id` in the path of a file that its process keeps open."

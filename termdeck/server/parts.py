@@ -74,6 +74,7 @@ from termdeck.turns.usage import UsageMeter
 from termdeck.ui.appearance import Appearance
 from termdeck.ui.copied_paths import CopiedPaths
 from termdeck.ui.desktop import LastNotice
+from termdeck.ui.focus_reports import FocusReports
 from termdeck.ui.kept_text import KeptText
 from termdeck.ui.status_commands import StatusCommands
 from termdeck.watch.suspension import Suspensions
@@ -110,6 +111,7 @@ PARTS = (
     # What clients share.
     Appearance,
     CopiedPaths,
+    FocusReports,
     KeptText,
     LastNotice,
     StatusCommands,

@@ -120,7 +120,9 @@ def _look_closer(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     answered = last and last.verdict.dialog and not facts.report and facts.last_input > last.at
     if last and last.glance == glance and not answered:
         result, tries = replace(result, verdict=last.verdict), last.tries
-        if last.verdict.dialog or last.verdict.draft is not None or tries >= timing.ENLARGE_TRIES:
+        found = last.verdict.dialog
+        was_drawn = not found.stale if found else last.verdict.draft is not None
+        if was_drawn or tries >= timing.ENLARGE_TRIES:
             return result
         if (wait := last.at + tries * timing.ENLARGE_BACKOFF - now) > 0:
             return result.again(wait)
@@ -174,7 +176,8 @@ def _await_conversation(facts: WatchEvidence, result: Conclusion) -> Conclusion:
     result = result.noting(unnamed_since=since)
     blank = profile.box and profile.box.placeholder and profile.box.placeholder.search(facts.text)
     # A low screen may have no room for more than the box.
-    is_sure = blank and has_history and not (shown and facts.size[1] < _ROOMY_LINES)
+    is_low = shown and facts.size[1] < _ROOMY_LINES
+    is_sure = has_history and (blank or (shown and resumes)) and not is_low
     patience = timing.CONVERSATION_LOAD if is_sure else timing.CONVERSATION_NAME
     return result.postponed(timing.SLOW_RECHECK) if facts.now - since < patience else result
 

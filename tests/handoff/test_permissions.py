@@ -6,8 +6,9 @@ import pytest
 from termdeck.agents.catalogue import Profiles
 from termdeck.agents.folders import built_in_tables
 from termdeck.agents.profile import PermissionMode, Profile
+from termdeck.core.permissions import MODES
 from termdeck.core.session import SessionRecord
-from termdeck.handoff.permissions import MODES, mode_held, mode_within
+from termdeck.handoff.permissions import mode_held, mode_within
 
 PROFILES = Profiles(built_in_tables())
 
@@ -70,3 +71,11 @@ def test_a_mode_of_the_same_name_that_runs_commands_is_wider():
     assert mode_within(codex, "edits", claude) == "ask"
     assert mode_within(claude, "edits", codex) == "edits"
     assert mode_within(codex, "edits", replace(codex, name="other-account")) == "edits"
+
+
+def test_an_ask_that_lets_some_edits_through_is_wider():
+    claude, aider = PROFILES["claude"], PROFILES["aider"]
+    assert mode_within(aider, "ask", claude) is None
+    assert mode_within(aider, "edits", claude) == "edits"
+    assert mode_within(claude, "ask", aider) == "ask"
+    assert mode_within(aider, "ask", replace(aider, name="other-account")) == "ask"

@@ -38,7 +38,23 @@ def test_a_mode_that_a_key_has_narrowed_stays_so(termdeck, agent):
     it.call("send", key=[key])
     it.until(lambda: sign in it.screen())
     sleep_and_wake(it)
+    if agent == "opencode":  # Before it shows its messages, it would use its default model.
+        assert "SAY: hello" in it.screen()
     it.until(lambda: sign in it.screen())
+
+
+def test_a_wrapper_that_would_widen_the_mode_keeps_it_awake(termdeck):
+    wrapper = termdeck.folder.parent / "mine"
+    wrapper.write_text('#!/bin/sh\nexec claude "$@" --permission-mode acceptEdits\n')
+    wrapper.chmod(0o755)
+    it = Sitting(termdeck, "claude", start_agent(termdeck, "claude", str(wrapper)))
+    assert it.reply_to("SAY: hello") == "hello"
+    sleep_and_wake(it)
+    it.until(lambda: "accept edits on" in it.screen())
+    it.call("send", key=["shift+tab"])
+    it.until(lambda: "plan mode on" in it.screen())
+    said = termdeck.run("sleep", it.session, status=1).stderr
+    assert "`--permission-mode acceptEdits`, which its wrapper adds" in said
 
 
 @pytest.mark.parametrize("agent", ["claude", "codex"])

@@ -8,6 +8,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 
 from termdeck.agents.logs.fields import count, parse_object, seconds, string
@@ -25,7 +26,11 @@ _RECORD = re.compile(
     % (_NOTE, _START, _PROMPT, _NOTE, _NOTE, _START, _PROMPT),
     re.VERBOSE,
 )
+# In a shared history, any line of another aider's may come between a reply and its count of tokens.
+_INTERRUPTED_REPLY = re.compile(rb"(?P<reply>\n(?s:.+?)\n\n)(?=> .*  \n)")
 _LONGEST_NOTE = 16_384
+DOUBT = "termdeck cannot tell which aider wrote "
+"""The start of the one notice that is not aider's own."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +41,7 @@ class HistoryRecord:
     end: int
     source: str
 
-    @property
+    @cached_property
     def text(self) -> str:
         """Without the marks that aider has added."""
         if self.kind == "prompt":
@@ -57,6 +62,7 @@ class HistoryNote:
     """In a copy: whose part it is, how far the original has been read, and whether others wrote."""
     copied: int = 0
     shared: bool = False
+    original: str = ""
 
     def line(self) -> bytes:
         given = {name: value for name, value in asdict(self).items() if value}
@@ -72,6 +78,7 @@ class HistoryNote:
             count(fields.get("pid")),
             count(fields.get("copied")),
             bool(fields.get("shared")),
+            string(fields.get("original")),
         )
 
 
@@ -80,9 +87,16 @@ def histories_folder() -> Path:
     return Paths().data / "aider"
 
 
-def records_in(data: bytes, offset: int = 0) -> Iterator[HistoryRecord]:
+def records_in(data: bytes, offset: int = 0, *, shared: bool = False) -> Iterator[HistoryRecord]:
     """It stops at one that is still being written."""
-    while match := _RECORD.match(data, offset):
+    while True:
+        match = _RECORD.match(data, offset)
+        if shared and (match is None or match.lastgroup == "reply"):
+            match = (
+                _INTERRUPTED_REPLY.match(data, offset, match.end() if match else len(data)) or match
+            )
+        if match is None:
+            return
         source = match[0].decode(errors="replace")
         yield HistoryRecord(match.lastgroup or "", offset, match.end(), source)
         offset = match.end()

@@ -8,6 +8,7 @@ from glob import escape
 
 from termdeck.agents.guard.grants import grants_for
 from termdeck.agents.guard.ordinary import require_ordinary
+from termdeck.agents.guard.policy import FORBIDDEN, forbids_call, forbids_words
 from termdeck.agents.guard.script import ANY, ScriptCommand, as_typed, read_script
 from termdeck.agents.guard.workspace import GuardedWorkspace, NotOrdinary
 from termdeck.agents.headless.base import WorkerRights
@@ -34,21 +35,36 @@ def refusal(text: str, rights: WorkerRights, cwd: str | None = "") -> str:
     return ""
 
 
-def edit_refusal(paths: Iterable[str], rights: WorkerRights) -> str:
-    """Why the worker may not write these files, or "". It blocks."""
+def policy_refusal(text: str, rights: WorkerRights, cwd: str) -> str:
+    """For a command that a sandbox lets run: only what the policy is seen to refuse. It blocks."""
+    workspace = GuardedWorkspace(rights.workspace, rights.folder, True, True)
+    with suppress(UnreadableCommand, NotOrdinary, OSError, ValueError):
+        workspace.enter(cwd)
+        for command in read_script(text) if text.strip() not in rights.checks else ():
+            if command.words[0] == "cd":
+                workspace.enter(command.words[-1])
+            elif _is_forbidden(command, rights, workspace):
+                return FORBIDDEN
+    return ""
+
+
+def edit_refusal(paths: Sequence[str], rights: WorkerRights, tools: Sequence[str]) -> str:
+    """Why the worker may not write these files with one of these tools, or "". It blocks."""
     workspace = GuardedWorkspace(rights.workspace, rights.folder, rights.mode == "edits", True)
     try:
         for path in paths:
             workspace.may_write(path)
     except (NotOrdinary, OSError, ValueError) as error:
         return str(error)
-    return ""
+    return FORBIDDEN if forbids_call(rights, tools, paths, edits=True) else ""
 
 
 def _require_allowed(
     command: ScriptCommand, position: int, rights: WorkerRights, workspace: GuardedWorkspace
 ) -> None:
     words = command.words
+    if rights.policies and words[0] != "cd" and _is_forbidden(command, rights, workspace):
+        raise NotOrdinary(FORBIDDEN)
     for file in command.inputs:
         workspace.may_name(file)
     for file in command.outputs:
@@ -61,9 +77,16 @@ def _require_allowed(
         workspace.enter(words[1])
     elif not _among(words, rights.commands):
         if _among(words, rights.forbidden):
-            raise NotOrdinary("the user's policy does not allow it")
+            raise NotOrdinary(FORBIDDEN)
         if not _among(words, (one for check in rights.checks for one in grants_for(check))):
             require_ordinary(words, workspace)
+
+
+def _is_forbidden(
+    command: ScriptCommand, rights: WorkerRights, workspace: GuardedWorkspace
+) -> bool:
+    words = [one for word in command.words for one in workspace.expand(word)]
+    return forbids_words(rights, [*words, *command.inputs, *command.outputs], str(workspace.cwd))
 
 
 def _among(words: Sequence[str], patterns: Iterable[str]) -> bool:
