@@ -81,8 +81,10 @@ class Signals:
         return sorted(self._pending.values(), key=_by_age)
 
     def pending_everywhere(self) -> list[Signal]:
-        """With those of other machines."""
-        return sorted((*self._pending.values(), *self._remote_pending.values()), key=_by_age)
+        """With those of other machines. Those that no answer can reach come last."""
+        cut_off = {machine for machine, refusal in self.link_refusals.items() if refusal()}
+        every = (*self._pending.values(), *self._remote_pending.values())
+        return sorted(every, key=lambda one: (one.machine in cut_off, one.created_at))
 
     def recent_everywhere(self) -> list[Signal]:
         """Newest first, with those of other machines."""

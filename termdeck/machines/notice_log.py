@@ -42,6 +42,14 @@ class NoticeBatch:
 
 
 @dataclass(frozen=True)
+class LookQuery:
+    """Asks whether the pane that a notice is about is being looked at."""
+
+    query: Count
+    session: str
+
+
+@dataclass(frozen=True)
 class NoticeInput:
     after: Count | None = None
     """Asks for one batch. At 0, the other machine is new, and is told nothing of the past."""
@@ -50,7 +58,8 @@ class NoticeInput:
     focused: list[str] | None = None
     """The sessions whose panes have the focus there."""
     heard: Count = 0
-    looked_at: list[Count] = field(default_factory=list)
+    looked_at: bool = False
+    """These two answer a `LookQuery`."""
 
 
 @dataclass
@@ -103,7 +112,7 @@ class NoticeLog:
         if given.focused is not None:
             listener.focused = given.focused
         for entry in self._entries:
-            entry.looked_at |= entry.number in given.looked_at
+            entry.looked_at |= given.looked_at and entry.number == given.heard
         listener.heard = max(listener.heard, given.heard)
         if given.after is not None:
             listener.asked = given
@@ -117,14 +126,16 @@ class NoticeLog:
         entry = _Entry(self._next_number(), notice, _THIS_MACHINE if posted_here else "")
         self._entries = [*self._entries[1 - KEPT :], entry]
         self._save()
+        # It asks each time, since a laptop that falls asleep cannot say that it no longer looks.
+        asked = [one for one in self._listeners if notice.session in one.focused]
+        for listener in asked:
+            listener.send(asdict(LookQuery(entry.number, notice.session)))
         for listener in self._listeners:
             self._offer(listener)
 
         def all_have_heard() -> bool:
-            looking = (one for one in self._listeners if notice.session in one.focused)
-            return all(one.heard >= entry.number for one in looking)
+            return all(one.heard >= entry.number for one in asked if one in self._listeners)
 
-        # It asks each time, since a laptop that falls asleep cannot say that it no longer looks.
         with suppress(TimeoutError):
             async with asyncio.timeout(_LOOKING_SECONDS):
                 await self._deck.events.until(all_have_heard, _Heard)

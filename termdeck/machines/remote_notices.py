@@ -5,7 +5,6 @@ import secrets
 import time
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 
 from termdeck.config.sections.notifications import NotificationSettings
 from termdeck.core.machine import qualified
@@ -16,7 +15,7 @@ from termdeck.inbox.notifications import Notifications, UserNotice
 from termdeck.machines.calls import RemoteCall
 from termdeck.machines.link import Link
 from termdeck.machines.messages import STALE_SECONDS, Call, Caller, Reply, checked
-from termdeck.machines.notice_log import NoticeBatch, OfferedNotice
+from termdeck.machines.notice_log import LookQuery, NoticeBatch, OfferedNotice
 from termdeck.store.documents import load_document, save_document
 
 _COMMAND = "machine notices"
@@ -55,7 +54,10 @@ class RemoteNotices:
         batches: asyncio.Queue[NoticeBatch] = asyncio.Queue(1)
 
         def hear(reply: Reply) -> None:
-            with suppress(asyncio.QueueFull):  # Only one was asked for.
+            if "query" in checked(reply.item, dict[str, object]):
+                query = checked(reply.item, LookQuery)
+                call.send(heard=query.query, looked_at=self._is_looked_at(query.session))
+            elif batches.empty():  # Only one was asked for.
                 batches.put_nowait(checked(reply.item, NoticeBatch))
 
         def ask(_event: object = None) -> None:
@@ -86,7 +88,7 @@ class RemoteNotices:
                 new = [one for one in batch.notices if one.number > after]
                 after = batch.latest
                 deck.store.later(save_document, self._document, {"key": key, "after": after})
-                self._tell(call, new, after)
+                self._tell(new)
                 due = self._rested_at - (_BURST - 1) * _PAUSE_SECONDS
                 await asyncio.sleep(max(0.05, due - time.monotonic()))
         finally:
@@ -101,16 +103,14 @@ class RemoteNotices:
             self._focused = focused
             call.send(focused=focused)
 
-    def _tell(self, call: RemoteCall, offers: list[OfferedNotice], latest: int) -> None:
+    def _is_looked_at(self, session: str) -> bool:
+        return self._deck.part(Notifications).is_looked_at(qualified(self._name, session))
+
+    def _tell(self, offers: list[OfferedNotice]) -> None:
         notifications = self._deck.part(Notifications)
-        seen = [
-            one.number
-            for one in offers
-            if notifications.is_looked_at(qualified(self._name, one.notice.session))
-        ]
-        call.send(heard=latest, looked_at=seen)
         kinds = self._deck.settings[NotificationSettings].signals
-        if offers := [one for one in offers if one.number not in seen and one.notice.kind in kinds]:
+        wanted = (one for one in offers if one.notice.kind in kinds)
+        if offers := [one for one in wanted if not self._is_looked_at(one.notice.session)]:
             self._rested_at = max(self._rested_at, time.monotonic()) + _PAUSE_SECONDS
             notifications.ring(self._as_one(offers))
         if for_urls := [one for one in offers if one.for_urls]:

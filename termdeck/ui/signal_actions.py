@@ -42,6 +42,11 @@ def run_of(client: Client, signal: Signal) -> Run | None:
     return run if run and run.name == signal.session else None
 
 
+def remote_run_id(signal: Signal) -> str:
+    name = signal.session.removeprefix(marked(signal, ""))
+    return name.removeprefix("run-") if signal.machine and name.startswith("run-") else ""
+
+
 def choice_hints(signal: Signal) -> list[tuple[str, str]]:
     count = min(CHOICE_KEYS, len(signal.choices)) if signal.pending else 0
     word = "tick" if Takes.SEVERAL in signal.takes else "choose"
@@ -100,7 +105,7 @@ def headline(client: Client, signal: Signal, room: int = 80) -> Line:
     if signal.id in client.deck.part(Signals).deciding:
         shape, verb = "◌", "is being told"
     elif client.deck.part(Signals).refusal(signal):
-        role, shape, verb = "muted", "⊘", "is offline"
+        role, shape = "muted", "⊘"
     elif signal.decision:
         role, shape, verb = "muted", "·", signal.decision.replace("-", " ")
     elif role == "warning" and not signal.pending:
@@ -155,9 +160,14 @@ class SignalAnswers:
             from termdeck.ui.views.plans.runs import open_run
 
             actions["open"] = partial(open_run, client, its_run, report=not its_run.active)
+        elif run_id := remote_run_id(signal):
+            from termdeck.ui.visits.visit import visit
+
+            about = {"id": run_id, "action": "open"}
+            actions["open"] = partial(visit, client, signal.machine, "act-on-run", **about)
         if not signal.pending or signal.id in self._signals.deciding:
             return actions
-        run = partial(self._decide, signal)
+        run = partial(self._decide, signal, self._signals.arrival(signal))
         if Takes.DENIAL in signal.takes:
             actions["deny"] = partial(self._show_others_first, signal, partial(run, "deny"))
         if Takes.REASON in signal.takes or Takes.FOLLOW_UP in signal.takes:
@@ -197,7 +207,7 @@ class SignalAnswers:
     def _ask_always(self, signal: Signal) -> None:
         """Its key also opens the inbox, so that key alone must never be enough."""
         spend_key(self._client)
-        grant = partial(self._decide, signal, "approve", always=True)
+        grant = partial(self._decide, signal, self._signals.arrival(signal), "approve", always=True)
         self._client.open(AlwaysConfirm(self._client, signal, grant))
 
     def _show_others_first(self, signal: Signal, deny: Handler) -> None:
@@ -208,17 +218,20 @@ class SignalAnswers:
         else:
             deny()
 
-    def _decide(self, signal: Signal, command: str, **arguments: object) -> None:
+    def _decide(self, signal: Signal, arrival: float, command: str, **arguments: object) -> None:
+        """`arrival` tells which wording of a remote request the user saw."""
         spend_key(self._client)
         # The signal's own age counts too: the key may have been on its way before it arrived.
         raised = time.monotonic() - (time.time() - signal.created_at)
-        raised = self._signals.arrival(signal) or raised
         SettleGuard(self._client).run_if_settled(
-            lambda: self._client.spawn(self._give(signal, command, **arguments)), raised
+            lambda: self._client.spawn(self._give(signal, arrival, command, **arguments)),
+            arrival or raised,
         )
 
-    async def _give(self, signal: Signal, command: str, **arguments: object) -> None:
-        with self._on_its_way(signal) if signal.machine else nullcontext():
+    async def _give(
+        self, signal: Signal, arrival: float, command: str, **arguments: object
+    ) -> None:
+        with self._on_its_way(signal, arrival) if signal.machine else nullcontext():
             self._given.add(signal.id)
             try:
                 await self._client.call(command, request=signal.id, **arguments)
@@ -227,11 +240,13 @@ class SignalAnswers:
                 raise
 
     @contextmanager
-    def _on_its_way(self, signal: Signal) -> Iterator[None]:
+    def _on_its_way(self, signal: Signal, arrival: float) -> Iterator[None]:
         """The other machine lets only one answer through too, but it says so a round trip later."""
         deciding, events = self._signals.deciding, self._client.deck.events
         if refusal := self._signals.refusal(signal):
             raise TermdeckError(f"{refusal}; nothing was sent")
+        if signal.pending and arrival != self._signals.arrival(signal):
+            raise TermdeckError("that request has changed, so nothing was sent; look again")
         if signal.id in deciding:
             raise TermdeckError(f"{signal.id} is being answered already; nothing more was sent")
         deciding.add(signal.id)
@@ -245,11 +260,11 @@ class SignalAnswers:
     def _ask(self, signal: Signal, title: str, command: str, argument: str) -> None:
         from termdeck.prompts.drafts import ComposerDrafts
 
-        client = self._client
+        client, arrival = self._client, self._signals.arrival(signal)
 
         async def give(text: str) -> None:
             try:
-                await self._give(signal, command, **{argument: text})
+                await self._give(signal, arrival, command, **{argument: text})
             except UsageError as error:
                 # The request still waits, and only the text needs mending.
                 client.open(Ask(client, title, accept, text))

@@ -1,7 +1,12 @@
 """Another machine's requests and notices, as the user of this one meets them."""
 
+import os
+import re
+import shlex
+
 from tests.harness.agents import await_request, install_fake, signals_of, start_agent, submit
 from tests.harness.machines import await_link
+from tests.harness.product import PROGRAM
 from tests.harness.waiting import until
 from tests.inbox.receivers import webhook
 
@@ -102,3 +107,30 @@ def test_each_notice_comes_once_whatever_the_link_and_the_servers_do(termdeck, n
         "b has finished",
     ]
     assert b"has a question" not in console.output
+
+
+def test_a_gate_is_told_once_between_mutual_links_and_a_flood_is_gathered(termdeck, lab):
+    here = shlex.join(["env", *(f"{k}={v}" for k, v in os.environ.items() if k.startswith("XDG"))])
+    lab.run("machine", "add", "laptop", "--via", here, "--program", PROGRAM)
+    with webhook() as hook:
+        termdeck.configure(AT_ONCE + notifying(hook))
+        termdeck.run("server", "reload")
+        termdeck.new(name="here")
+        console = termdeck.attach(size=(160, 40))
+        (lab.folder / "PLAN.md").write_text("# Ship\n- [ ] Deploy `accept: true` [approval]\n")
+        lab.run("plan", "run", "PLAN.md", "--agent-command", "true", "--detach")
+        console.see("lab/Ship", "1 waiting")
+        console.prefix("a")
+        console.see("A gate in run", "Enter run")
+        console.press("enter")
+        console.see("waits for your approval")
+        assert len(until(lambda: hook.received)) == 1
+
+        for _ in range(20):
+            lab.new("false")
+        until(lambda: sum(map(count_in, titles(hook))) == 21, lambda: titles(hook))
+    assert len(hook.received) < 15
+
+
+def count_in(title):
+    return sum(map(int, re.findall(r"\b\d+\b", title))) if title.startswith("lab: ") else 1

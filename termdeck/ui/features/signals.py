@@ -130,7 +130,11 @@ class SignalsPanel(Panel):
         head, brief = card_head(client, signal, width)
         lines = [*head, *([INDENT, *line] for line in body)]
         if client.deck.part(Signals).refusal(signal):
-            lines.append([INDENT, ("muted", f"no link to {signal.machine}")])
+            lines = [
+                head[0],
+                [INDENT, *body[0]],
+                [INDENT, ("muted", f"no link to {signal.machine}")],
+            ]
             buttons, words = [], _REVIEW_BUTTONS
         dimmed = partial(dimmed_if_cut_off, client, signal)
         return Item(

@@ -37,6 +37,8 @@ _ROOM_FOR_BRANCH = 50
 def _described(session: Session, room: int) -> Line:
     if room >= _ROOM_FOR_BRANCH:
         return who.heading(session, room)
+    if session.machine:
+        return who.label(session, room, "strong")
     project = clip(who.project(session), room // 3)
     return who.joined(project, who.label(session, room - spans.width(project) - 3, "strong"))
 

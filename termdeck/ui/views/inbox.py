@@ -25,6 +25,7 @@ from termdeck.ui.signal_actions import (
     deny_word,
     dimmed_if_cut_off,
     headline,
+    remote_run_id,
     run_of,
     sender,
 )
@@ -222,7 +223,7 @@ class Inbox(ListView):
         if signal:
             words |= {
                 "no": deny_word(signal),
-                "pane": "run" if run_of(self.client, signal) else "pane",
+                "pane": "run" if run_of(self.client, signal) or remote_run_id(signal) else "pane",
             }
             if signal.plan:
                 words |= {"once": "approve", "reason": "send back"}
