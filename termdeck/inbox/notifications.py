@@ -42,7 +42,6 @@ _NEWS = {
 class Notify:
     """Clients ring the bell and show a desktop notice. Title and body are each one masked line."""
 
-    session: Session | None
     title: str
     body: str
 
@@ -92,7 +91,7 @@ class Notifications:
         )
 
     def ring(self, notice: UserNotice) -> None:
-        self._deck.events.emit(Notify(None, notice.title, notice.body))
+        self._deck.events.emit(Notify(notice.title, notice.body))
 
     def post(self, notice: UserNotice) -> None:
         settings = self._deck.settings[NotificationSettings]

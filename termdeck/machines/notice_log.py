@@ -9,19 +9,18 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 
 from termdeck.core.erasure import Erasure
 from termdeck.deck.deck import Deck
-from termdeck.inbox.notifications import Notifications, UserNotice
+from termdeck.inbox.notifications import UserNotice
 from termdeck.inbox.signals import Signals
 from termdeck.machines.messages import Count, Time, checked
-from termdeck.store.documents import load_document, save_document
+from termdeck.store.documents import save_document
 
 KEPT = 200
-_DOCUMENT = "notices"
 _LOOKING_SECONDS = 2.0
 _THIS_MACHINE = "here"
 
@@ -84,22 +83,16 @@ class _Heard:
 
 
 class NoticeLog:
-    def __init__(self, deck: Deck) -> None:
-        self._deck = deck
-        self._entries: list[_Entry] = []
-        self._latest = 0
-        """It is 0, and nothing is kept, until another machine has asked."""
+    def __init__(self, deck: Deck, document: str, stored: dict[str, Any] | None) -> None:
+        self._deck, self._document = deck, document
+        self._entries = checked(stored["kept"], list[_Entry]) if stored else []
+        self._latest: int = stored["latest"] if stored else 1
         self._listeners: list[_Listener] = []
-        deck.part(Notifications).share = self._share
         deck.events.listen(Erasure, self._erase)
-        self._loaded = deck.events.spawn(self._load())
+        self._save()
 
     async def serve(self, inputs: asyncio.Queue[object], send: Callable[[object], object]) -> None:
         """Until it is cancelled."""
-        await asyncio.wait([self._loaded])
-        if not self._latest:
-            self._next_number()
-            self._save()
         self._listeners.append(listener := _Listener(send))
         try:
             while True:
@@ -119,10 +112,8 @@ class NoticeLog:
             self._offer(listener)
         self._deck.events.emit(_Heard())
 
-    async def _share(self, notice: UserNotice, posted_here: bool) -> bool:
-        await asyncio.wait([self._loaded])
-        if not self._latest:
-            return False
+    async def share(self, notice: UserNotice, posted_here: bool) -> bool:
+        """Returns whether its pane is being looked at on another machine."""
         entry = _Entry(self._next_number(), notice, _THIS_MACHINE if posted_here else "")
         self._entries = [*self._entries[1 - KEPT :], entry]
         self._save()
@@ -179,12 +170,9 @@ class NoticeLog:
 
     def _save(self) -> None:
         kept = [asdict(replace(one, notice=_without_words(one.notice))) for one in self._entries]
-        self._deck.store.later(save_document, _DOCUMENT, {"latest": self._latest, "kept": kept})
-
-    async def _load(self) -> None:
-        if stored := await self._deck.store.run(load_document, _DOCUMENT):
-            self._latest, self._entries = stored["latest"], checked(stored["kept"], list[_Entry])
-        await self._deck.part(Signals).loaded
+        self._deck.store.later(
+            save_document, self._document, {"latest": self._latest, "kept": kept}
+        )
 
 
 def _subject(notice: UserNotice) -> str:

@@ -37,7 +37,7 @@ from termdeck.inbox.signals import Signals
 from termdeck.layouts.memory import LayoutMemory
 from termdeck.layouts.worktrees import WorktreeLayouts
 from termdeck.machines.machines import Machines
-from termdeck.machines.notice_log import NoticeLog
+from termdeck.machines.notice_sharing import NoticeSharing
 from termdeck.plans.comparison.candidates import Comparisons
 from termdeck.plans.drafting.drafts import PlanDrafts
 from termdeck.plans.driver.drivers import Drivers
@@ -165,7 +165,7 @@ PARTS = (
     Waking,
     SleepTimer,
     # Other machines.
-    NoticeLog,
+    NoticeSharing,
     Machines,
     # Plans are last, so that their drivers stop first.
     Comparisons,

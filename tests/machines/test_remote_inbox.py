@@ -28,7 +28,8 @@ def titles(hook):
 def test_requests_are_answered_in_the_inbox_but_not_over_a_bad_link(termdeck, new_machine):
     lab = new_machine("lab")
     install_fake(lab, allowing("true"))
-    termdeck.configure(AT_ONCE + allowing("touch *"))
+    hook = f'[[hooks]]\non = ["approval"]\nrun = "touch {termdeck.folder}/hooked"\n'
+    termdeck.configure(AT_ONCE + allowing("touch *") + hook)
     termdeck.new(name="here")
     lab.add_to(termdeck)
     agent = start_agent(lab, "fake", name="api")
@@ -65,6 +66,7 @@ def test_requests_are_answered_in_the_inbox_but_not_over_a_bad_link(termdeck, ne
     console.see("Inbox")
     console.press("end")
     console.see("lab's policy 1")
+    assert not (termdeck.folder / "hooked").exists()
 
 
 def test_each_notice_comes_once_whatever_the_link_and_the_servers_do(termdeck, new_machine):

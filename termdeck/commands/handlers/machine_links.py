@@ -2,7 +2,7 @@ from termdeck.commands.context import Context, LinkCaller
 from termdeck.core.errors import UsageError
 from termdeck.inbox.signals import Signals
 from termdeck.machines.feed import Feed
-from termdeck.machines.notice_log import NoticeLog
+from termdeck.machines.notice_sharing import NoticeSharing
 from termdeck.machines.screen_service import ScreenService
 from termdeck.plans.runs import Runs
 
@@ -27,7 +27,8 @@ async def machine_watch(context: Context) -> None:
 
 async def machine_notices(context: Context) -> None:
     link = link_of(context)
-    await context.deck.part(NoticeLog).serve(link.inputs, link.send)
+    log = await context.deck.part(NoticeSharing).log()
+    await log.serve(link.inputs, link.send)
 
 
 async def machine_screen(context: Context, id: str) -> None:

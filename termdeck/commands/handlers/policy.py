@@ -46,9 +46,8 @@ async def notify_test(context: Context) -> str:
     deck = context.deck
     await reload_settings(deck)
     told = []
-    session = deck.sessions.open.get(deck.tabs.focused(context.viewpoint) or "")
-    if session and deck.tabs.attached:
-        deck.events.emit(Notify(session, *_TEST_NOTICE))
+    if deck.tabs.attached:
+        deck.events.emit(Notify(*_TEST_NOTICE))
         told.append("the attached terminals")
     urls = deck.settings[NotificationSettings].urls
     deliveries = await send_notices(urls, [_TEST_NOTICE]) if urls else []

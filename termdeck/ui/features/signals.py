@@ -25,6 +25,7 @@ from termdeck.ui.signal_actions import (
     deny_word,
     dimmed_if_cut_off,
     headline,
+    remote_run_id,
 )
 from termdeck.ui.text import spans
 from termdeck.ui.text.spans import Line, clip, spread, wrap
@@ -76,7 +77,7 @@ class SignalsPanel(Panel):
             one
             for one in recent
             if one.kind is SignalKind.FAILED
-            and not (one.session in deck.sessions.records or one.session in deck.sessions.remote)
+            and (remote_run_id(one) if one.machine else one.session not in deck.sessions.records)
         ]
         history = [] if pending else [one for one in recent if one not in failures]
         return [
