@@ -77,6 +77,7 @@ from termdeck.ui.desktop import LastNotice
 from termdeck.ui.focus_reports import FocusReports
 from termdeck.ui.kept_text import KeptText
 from termdeck.ui.status_commands import StatusCommands
+from termdeck.ui.visits.guests import Guests
 from termdeck.watch.suspension import Suspensions
 from termdeck.watch.synchronized import SynchronizedInput
 from termdeck.watch.typed_agents import TypedAgents
@@ -167,6 +168,7 @@ PARTS = (
     # Other machines.
     NoticeSharing,
     Machines,
+    Guests,
     # Plans are last, so that their drivers stop first.
     Comparisons,
     Runs,
