@@ -16,5 +16,8 @@ Two of the commands never return:
 - `machine screen` sends one session's changed rows (`screen_sender.py`), and takes its keys. It
   stops while nobody draws them (`remote_terminal.py`), so a hidden pane costs nothing.
 
+Notices have a stream of their own, from `notice_log.py` to `remote_notices.py`. `uploads.py` copies
+a pasted file, and `remote_queue.py` follows an agent's queue while a view shows it.
+
 `machines.py` is the part that holds the links.
 """
