@@ -96,6 +96,16 @@ class CommandCall:
 
         return bound_handler(command, self.context(on_item), arguments)()
 
+    def path(self, there: str) -> str:
+        """A path in a result, as a command would take it here."""
+        return f"{self.machine}:{there}" if self.machine else there
+
+    def cure(self, text: str) -> str:
+        """Advice of a front's own, which must lead to the same machine."""
+        from termdeck.commands.naming import with_cures_here
+
+        return with_cures_here(self.machine, text) if self.machine else text
+
     def said(self, error: TermdeckError) -> str:
         """An error's words, without the name of the machine that they came from."""
         return str(error).removeprefix(f"{self.machine}: ")

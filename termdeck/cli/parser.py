@@ -75,7 +75,8 @@ class _Group(click.Group):
 def _completions(param: Param, context: click.Context, _option: Any, begun: str) -> list[Any]:
     from termdeck.cli.completion import completions
 
-    return completions(param, "".join(context.command_path.split()[1:2]), begun)
+    command = " ".join(context.command_path.split()[1:])
+    return completions(param, command, begun, context.params.get(ON) or "")
 
 
 def _number_or_name(word: str) -> int | str:

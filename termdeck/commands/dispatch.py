@@ -16,6 +16,7 @@ from termdeck.commands.registry import checked_arguments
 from termdeck.commands.routing import HERE, ON, routed, split_folder, works_in_folder
 from termdeck.core.discovery import resolve
 from termdeck.core.errors import TermdeckError, UsageError, as_user_error
+from termdeck.core.machine import machine_names
 
 
 def bound_handler(
@@ -48,6 +49,14 @@ async def run_command(command: Command, context: Context, arguments: Mapping[str
 
 
 async def _run_on(machine: str, given: dict[str, Any], command: Command, context: Context) -> Any:
+    if command.spans and not context.alone and (machine or machine_names(context.paths)):
+        from termdeck.commands.spanning.gathering import Gathering
+
+        gather = resolve(f"termdeck.commands.spanning.{command.module}:{command.function}")
+        gathering = Gathering(
+            context, command, given, machine, partial(_run_here, command, context)
+        )
+        return await cast(Callable[..., Any], gather)(gathering)
     if not (machine or command.local) and works_in_folder(command, given):
         machine = split_folder(context.paths, context.cwd)[0]  # That of a remote pane.
     if not machine:

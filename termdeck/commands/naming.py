@@ -8,7 +8,16 @@ from termdeck.commands.registry import Registry
 from termdeck.core.machine import qualified
 
 _CURE = re.compile(r"`termdeck ([a-z-]+)( [a-z-]+)?([^`\n]{0,500})`")
-_SESSION_IDS = ("session", "handed_from", "handed_to", "also_denies", "started", "kept")
+_IDS = (
+    "session",
+    "run",
+    "handed_from",
+    "handed_to",
+    "also_denies",
+    "started",
+    "kept",
+    "still_open",
+)
 _ADVICE = ("cure", "reason", "headline", "shortfall")
 _DEEPEST = 4
 
@@ -35,7 +44,7 @@ def with_ids_here(machine: str, result: Any, own_id: bool, depth: int = 0) -> An
         return [with_ids_here(machine, one, own_id, depth + 1) for one in result]
     fields = {}
     for name, value in result.items():
-        if name in _SESSION_IDS or (own_id and name == "id"):
+        if name in _IDS or (own_id and name == "id"):
             fields[name] = _qualified(machine, value)
         elif name in _ADVICE and isinstance(value, str):
             fields[name] = with_cures_here(machine, value)

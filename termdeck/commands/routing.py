@@ -20,6 +20,7 @@ IMAGE = "image"
 """So is this one, which is copied to the machine first."""
 
 _SESSIONS = ("session", "request", "recipient", "transcript", "comparison", "worktree")
+_OR_FOLDERS = ("worktree", "project")
 _NUMBERS = ("id", "only")
 _FILES_HERE = (OUTPUT, IMAGE)
 _HOLD_A_FOLDER = (
@@ -98,6 +99,8 @@ def _split(paths: Paths, param: Param, word: object, usual: str) -> tuple[str | 
     if is_path_there(param):
         machine, rest = split_folder(paths, word)
         return machine or None, rest
+    if param.name in _OR_FOLDERS and (found := split_folder(paths, word))[0]:
+        return found
     machine, rest = split_machine(paths, word)
     if is_numbered(param):
         return (machine, int(rest[:15])) if machine and rest.isdecimal() else (None, word)
@@ -125,7 +128,8 @@ def works_in_folder(command: Command, given: Mapping[str, Any]) -> bool:
         return True  # One word alone may be a step of this project's latest run.
     if str(given.get("key") or given.get("table")).lower().partition(".")[0] == "project":
         return True
-    return not (named or command.anywhere or (command.hidden and "workspace" not in params))
+    is_placeless = command.hidden and not params.keys() & {CWD, "workspace", "worktree"}
+    return not (named or command.anywhere or is_placeless)
 
 
 def _is_run_id(word: str) -> bool:

@@ -3,12 +3,10 @@ import shutil
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import AbstractContextManager
 from itertools import islice
 from typing import Any
 
-from termdeck.checkpoints.diffs import Diff, Diffs
-from termdeck.checkpoints.history import CheckpointHistory
+from termdeck.checkpoints.diffs import Diffs
 from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_result
 from termdeck.commands.handlers.checkpoints import chosen_diff, chosen_history
@@ -22,8 +20,8 @@ _COLUMNS = ("number", "taken", "session", "files", "lines", "what")
 _LEAST_ROOM = 20
 
 
-def history_of(call: CommandCall) -> AbstractContextManager[CheckpointHistory]:
-    return chosen_history(call.context(), call.arguments["session"], call.arguments["workspace"])
+def workspace_of(call: CommandCall) -> dict[str, Any]:
+    return {name: call.arguments[name] for name in ("session", "workspace")}
 
 
 def checkpoint_list(call: CommandCall) -> None:
@@ -34,11 +32,11 @@ def checkpoint_list(call: CommandCall) -> None:
         rows = [row | {"what": plain(clip([("", str(row["what"]))], room))} for row in rows]
     if rows:
         print_result(rows, _COLUMNS)
-    with history_of(call) as history:
-        if reason := history.skip_reason():
-            print(one_line(reason, 400), file=sys.stderr)
-        elif not rows:
-            print(f"No checkpoints yet in {shown(str(history.root))}.", file=sys.stderr)
+    coverage = call.run("checkpoint coverage", workspace_of(call))
+    if coverage["skipped"]:
+        print(one_line(coverage["skipped"], 400), file=sys.stderr)
+    elif not rows:
+        print(f"No checkpoints yet in {shown(call.path(coverage['workspace']))}.", file=sys.stderr)
 
 
 def checkpoint_create(call: CommandCall) -> None:
@@ -57,31 +55,46 @@ def checkpoint_show(call: CommandCall) -> None:
 
 def checkpoint_diff(call: CommandCall) -> None:
     checkpoint, other, present = (call.arguments[x] for x in ("checkpoint", "other", "present"))
-    with history_of(call) as history:
+    if call.machine:
+        is_news = checkpoint is None and not present
+        asked = (
+            ("checkpoint news", workspace_of(call))
+            if is_news
+            else (call.command.name, call.arguments)
+        )
+        # A patch that goes into a pipe must still apply.
+        files = call.run(*asked, exact=not sys.stdout.isatty())
+        _print_changes(call, [file["patch"] for file in files], bool(files))
+        return
+    with chosen_history(call.context(), **workspace_of(call)) as history:
         diff = chosen_diff(history, checkpoint, other, present)
-        if diff.changes:
-            print_diff(call, diff)
-        else:
-            print("Nothing has changed.", file=sys.stderr)
+        _print_changes(call, diff.patches(), bool(diff.changes))
         if checkpoint is None:
             Diffs(history).mark_seen(diff)
 
 
-def print_diff(call: CommandCall, diff: Diff) -> None:
+def _print_changes(call: CommandCall, patches: Iterable[str], has_any: bool) -> None:
+    if has_any:
+        print_diff(call, patches)
+    else:
+        print("Nothing has changed.", file=sys.stderr)
+
+
+def print_diff(call: CommandCall, patches: Iterable[str]) -> None:
     """Highlighted and paged on a terminal; a plain unified diff into a pipe."""
     if sys.stdout.isatty():
         from termdeck.cli.pager import page
 
-        page(_highlighted(call, diff.patches()))
+        page(_highlighted(call, patches))
     else:
-        sys.stdout.writelines(diff.patches())
+        sys.stdout.writelines(patches)
 
 
-def print_diff_start(call: CommandCall, diff: Diff) -> None:
+def print_diff_start(call: CommandCall, patches: Iterable[str]) -> None:
     """On a terminal, as much as fills half of it, so that what came before stays in sight."""
     if sys.stdout.isatty():
         most = (os.get_terminal_size().lines or 24) // 2
-        lines = list(islice(_highlighted(call, diff.patches()), most + 1))
+        lines = list(islice(_highlighted(call, patches), most + 1))
         print("", *lines[:most], *(["…"] if lines[most:] else []), "", sep="\n")
 
 

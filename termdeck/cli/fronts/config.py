@@ -60,7 +60,7 @@ def offer_pruning(call: CommandCall) -> None:
     """Offer to remove file settings that hide stored ones. The caller has listed them."""
     from termdeck.commands.handlers.config import all_overrides
 
-    if can_ask() and (hidden := all_overrides(call.context())):
+    if can_ask() and not call.machine and (hidden := all_overrides(call.context())):
         keys = ", ".join(visible(".".join(one.key)) for one in hidden)
         if agreed(f"Remove {keys} from the file, keeping its comments?"):
             call.show(call.run("config prune", {}))

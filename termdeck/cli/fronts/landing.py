@@ -18,10 +18,10 @@ def plan_merge(call: CommandCall) -> None:
 
 def worktree_finish(call: CommandCall) -> None:
     if can_ask() and not any(call.arguments[way] for way in _WAYS):
-        linked = chosen_worktree(call)
-        patch = joined_patches(call.run("worktree diff", {"worktree": str(linked.path)}))
+        chosen = chosen_worktree(call)
+        patch = joined_patches(call.run("worktree diff", {"worktree": call.path(chosen["path"])}))
         page(patch.splitlines() or ["Nothing has changed."])
-        base = one_line(call.arguments["into"] or linked.base or "a branch")
+        base = one_line(call.arguments["into"] or chosen["base"] or "a branch")
         answer = ask(f"[m]erge into {base}, [s]quash, [p]ull request, or [k]eep the branch").lower()
         way = next((way for way, word in _WAYS.items() if answer and word.startswith(answer)), None)
         if way is None:

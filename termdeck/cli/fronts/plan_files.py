@@ -16,7 +16,7 @@ def plan_draft(call: CommandCall) -> None:
     files: list[str] = []
 
     def tell(item: dict[str, str]) -> None:
-        files.append(item["file"])
+        files.append(call.path(item["file"]))
         print(item["activity"], file=sys.stderr, flush=True)
 
     try:
@@ -25,6 +25,7 @@ def plan_draft(call: CommandCall) -> None:
         if files:
             print(f"\ndrafting goes on, into {files[0]}", file=sys.stderr)
         raise
+    draft["file"] = call.path(draft["file"])
     if call.arguments["detach"]:
         print(draft["file"])
         return

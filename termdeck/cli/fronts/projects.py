@@ -1,14 +1,11 @@
-import os
-from pathlib import Path
-
 from termdeck.cli.asking import ask, can_ask
 from termdeck.cli.call import CommandCall
-from termdeck.core.control import working_folder
+from termdeck.commands.routing import CWD, ON
 from termdeck.core.text import one_line
 
 
 def init(call: CommandCall) -> None:
-    given = (value for name, value in call.arguments.items() if name != "cwd")
+    given = (value for name, value in call.arguments.items() if name not in (CWD, ON))
     if can_ask() and all(value is None or value is False or value == () for value in given):
         _interview(call)
     result = call.result()
@@ -17,30 +14,25 @@ def init(call: CommandCall) -> None:
     if hidden:
         from termdeck.cli.fronts.config import offer_pruning
 
-        call.show([*hidden, "`termdeck config prune` removes these from the file"])
+        call.show([*hidden, call.cure("`termdeck config prune` removes these from the file")])
         offer_pruning(call)
 
 
 def _interview(call: CommandCall) -> None:
-    from termdeck.agents.catalogue import load_profiles
-    from termdeck.config.settings import load_settings
-    from termdeck.workspace.projects.registry import main_database, register_project
-    from termdeck.workspace.projects.suggestions import dollars, proposal
+    from termdeck.workspace.projects.suggestions import dollars
 
-    agents = load_profiles(load_settings(call.paths, os.environ))
-    with main_database(call.paths) as database:
-        project = register_project(database, Path(call.arguments["cwd"] or working_folder()))
-    offered = proposal(project)
-    print(f"Setting up {one_line(project.name)}. Enter takes what is in brackets; - means none.")
+    offered = call.run("project proposal", {CWD: call.arguments[CWD]})
+    agents = offered["agents"]
+    print(f"Setting up {one_line(offered['name'])}. Enter takes what is in brackets; - means none.")
     print(f"The agents are: {', '.join(agents)}")
 
     def answer(question: str, default: str) -> str:
         return "" if (text := ask(question, default)) == "-" else text
 
-    while (agent := answer("Default agent", offered.agent).lower()) not in ("", *agents):
+    while (agent := answer("Default agent", offered["agent"]).lower()) not in ("", *agents):
         print("Give one of those agents, or - for none.")
-    check = answer("Check command, which says that work is done", offered.check)
-    setup = answer("Setup command, run in each new worktree", offered.setup)
-    while (cap := dollars(answer("Spend cap for its plans, in dollars", offered.cap))) is None:
+    check = answer("Check command, which says that work is done", offered["check"])
+    setup = answer("Setup command, run in each new worktree", offered["setup"])
+    while (cap := dollars(answer("Spend cap for its plans, in dollars", offered["cap"]))) is None:
         print("Give a number, such as 25.")
     call.arguments |= {"agent": agent, "check": [check], "setup": setup, "max_cost": cap}

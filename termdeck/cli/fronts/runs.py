@@ -9,12 +9,12 @@ from termdeck.cli.asking import agreed, can_ask
 from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_result
 from termdeck.core.clock import clock_text
+from termdeck.core.control import ServerEnded
 from termdeck.core.errors import TermdeckError
 from termdeck.core.locks import is_locked
 from termdeck.core.text import one_line, plural
 from termdeck.core.trust import trust_question
 
-_SERVER_ENDED = "the server ended before it answered"
 _LOSS = re.compile(r"removing run (?P<run>\w+) would lose (?P<what>.*); .*--lose (?P<code>\w+).*")
 _DOUBTFUL_EDITS = re.compile(r"(?P<why>.*?), with these edits: (?P<edits>.*); `--edits take`.*")
 _RESTART_SECONDS = 2.0
@@ -47,7 +47,7 @@ def _with_trust(call: CommandCall) -> Any:
     try:
         return call.result()
     except TermdeckError as error:
-        if not ((question := trust_question(str(error))) and can_ask()):
+        if not ((question := trust_question(call.said(error))) and can_ask()):
             raise
     if not agreed(question):
         raise TermdeckError("nothing was started, and the folder stays untrusted")
@@ -77,7 +77,7 @@ def plan_status(call: CommandCall) -> None:
         for one in denied:
             cure = f"`{one['cure'] or one['options']}` allows that"
             print_result(f"{one['step']} was denied: {one['text']}; {cure}")
-    print_result(["", *_whereabouts(run), *filter(None, [run["reason"]])])
+    print_result(["", *_whereabouts(call, run), *filter(None, [run["reason"]])])
     if any(step["state"] == "input-required" for step in run["steps"]):
         print_result("`termdeck signals --pending` lists what it waits for.")
     _point_to_report(run)
@@ -94,14 +94,14 @@ def plan_report(call: CommandCall) -> None:
 
     report = call.result()
     width = min(shutil.get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else sys.maxsize
-    print_result([*report_lines(report, max(width, _NARROWEST)), *_whereabouts(report)])
+    print_result([*report_lines(report, max(width, _NARROWEST)), *_whereabouts(call, report)])
 
 
 def plan_resume(call: CommandCall) -> None:
     try:
         call.show(_with_trust(call))
     except TermdeckError as error:
-        doubt = _DOUBTFUL_EDITS.fullmatch(str(error))
+        doubt = _DOUBTFUL_EDITS.fullmatch(call.said(error))
         if not (doubt and can_ask()):
             raise
         print_result([f"{doubt['why']}:", *(f"  {one}" for one in doubt["edits"].split(" ¦ "))])
@@ -119,7 +119,7 @@ def plan_remove(call: CommandCall) -> None:
     try:
         call.show(call.result())
     except TermdeckError as error:
-        loss = _LOSS.fullmatch(str(error))
+        loss = _LOSS.fullmatch(call.said(error))
         if not (loss and can_ask()):
             raise
         if not agreed(f"Remove run {loss['run']}, and lose {loss['what']}?"):
@@ -134,7 +134,7 @@ def _watch(call: CommandCall, id: str) -> int:
         cure = f"`termdeck plan watch {id}` shows it, and `termdeck plan cancel {id}` ends it"
         print(f"\nThe run goes on in the background; {cure}.", file=sys.stderr)
         return _INTERRUPTED
-    call.show(run if call.json else [run["headline"], *_whereabouts(run)])
+    call.show(run if call.json else [run["headline"], *_whereabouts(call, run)])
     if not call.json:
         _point_to_report(run)
     if run["shortfall"]:
@@ -150,9 +150,8 @@ def _follow(call: CommandCall, id: str) -> Any:
     while True:
         try:
             return call.run("plan watch", {"run": id}, _ignore if call.json else print_result)
-        except TermdeckError as error:
-            if _SERVER_ENDED not in str(error):
-                raise
+        except ServerEnded:
+            pass
         # A server that stops in good order removes its socket.
         if not call.paths.server_socket.exists():
             time.sleep(_RESTART_SECONDS)
@@ -164,13 +163,13 @@ def _ignore(_news: str) -> None:
     """Standard output is for the JSON alone."""
 
 
-def _whereabouts(run: Mapping[str, Any]) -> list[str]:
+def _whereabouts(call: CommandCall, run: Mapping[str, Any]) -> list[str]:
     named = {
         "branch": run["branch"],
         "merged": run["merged_into"] and f"into {run['merged_into']}",
         "request": run["pull_request"],
-        "files": run.get("worktree"),
-        "records": run.get("folder"),
+        "files": run.get("worktree") and call.path(run["worktree"]),
+        "records": run.get("folder") and call.path(run["folder"]),
         "until": run.get("until") and clock_text(run["until"], time.time()),
         "spent": None if "totals" in run else run["spent"],
     }

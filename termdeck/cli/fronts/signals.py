@@ -1,17 +1,20 @@
 from termdeck.cli.asking import agreed, can_ask
 from termdeck.cli.call import CommandCall
+from termdeck.commands.routing import HERE, ON
 from termdeck.core.errors import TermdeckError
+from termdeck.core.machine import qualified
 from termdeck.core.text import one_line
 
 
 def deny(call: CommandCall) -> None:
     """At a terminal, ask first if this denial would make the agent reject other requests too."""
-    word = call.arguments["request"]
-    waiting = call.run("signals", {"pending": True}) if can_ask() else []
+    word = call.arguments["request"].removeprefix(f"{call.machine}/")
+    id = qualified(call.machine, word) if call.machine else word
+    waiting = call.run("signals", {"pending": True, ON: call.machine or HERE}) if can_ask() else []
     named = (
         one
         for one in waiting
-        if word in (one["id"], one["name"]) or one["session"].startswith(word)
+        if id == one["id"] or word == one["name"] or one["session"].startswith(id)
     )
     if (signal := next(named, None)) and signal["also_denies"]:
         for one in waiting:

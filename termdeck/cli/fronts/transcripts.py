@@ -1,7 +1,7 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
 from typing import Any
 
@@ -9,7 +9,8 @@ from termdeck.cli.call import CommandCall
 from termdeck.cli.printing import print_result
 from termdeck.commands.handlers import transcripts as handlers
 from termdeck.commands.registry import checked_arguments
-from termdeck.core.conversation import Conversation
+from termdeck.commands.routing import ON
+from termdeck.core.conversation import Conversation, Node
 from termdeck.core.text import one_line, plural
 from termdeck.transcripts.index import Transcripts
 from termdeck.transcripts.sources import IndexProgress
@@ -42,7 +43,10 @@ class _Meter:
 
 
 def _result(call: CommandCall) -> Any:
-    arguments = checked_arguments(call.command, call.arguments)
+    if call.is_remote:
+        return call.result()
+    given = {name: one for name, one in call.arguments.items() if name != ON}
+    arguments = checked_arguments(call.command, given)
     return getattr(handlers, call.command.function)(call.context(), report=_Meter(), **arguments)
 
 
@@ -51,7 +55,9 @@ def transcript_list(call: CommandCall) -> None:
         row
         | {
             "updated": _date(row["updated_at"]),
-            "folder": abbreviated(row["folder"], os.environ),
+            "folder": row["folder"]
+            if row.get("machine")
+            else abbreviated(row["folder"], os.environ),
             "session": row["session_name"],
             "title": one_line(row["title"], 50),
         }
@@ -96,34 +102,42 @@ def _date(moment: float) -> str:
 
 
 def transcript_show(call: CommandCall) -> None:
-    context = call.context()
-    with handlers.opened(context, _Meter()) as archive:
+    if call.machine:
+        from termdeck.cli.remote_transcripts import conversation_of, nodes_of
+
+        shown = call.result()
+        _read(call, conversation_of(shown), nodes_of(shown["entries"]))
+        return
+    with handlers.opened(call.context(), _Meter()) as archive:
         found = archive.find(call.arguments["transcript"])
-        if not sys.stdout.isatty():
-            # A pipe cannot unfold, and what reads it wants a program's lines whole.
-            columns = _UNWRAPPED if found.plain else _PIPE_COLUMNS
-            lines = _lines(archive.index, found, columns, full=True)
-            sys.stdout.writelines(plain(line).rstrip() + "\n" for line in lines)
-            return
-        from termdeck.cli.ansi import Ansi
-        from termdeck.cli.pager import page
-        from termdeck.config.sections.general import General
-        from termdeck.config.themes import load_theme
-
-        ansi = Ansi(load_theme(call.paths, context.settings[General].theme), os.environ)
-        columns = shutil.get_terminal_size().columns
-        columns = columns if found.plain else min(columns, _WIDEST)
-        page(map(ansi.text, _lines(archive.index, found, columns, call.arguments["full"])))
+        _read(call, found, archive.index.tree(found.id))
 
 
-def _lines(index: Transcripts, found: Conversation, columns: int, full: bool) -> Iterator[Line]:
+def _read(call: CommandCall, found: Conversation, nodes: Iterable[Node]) -> None:
+    if not sys.stdout.isatty():
+        # A pipe cannot unfold, and what reads it wants a program's lines whole.
+        lines = _lines(found, nodes, _UNWRAPPED if found.plain else _PIPE_COLUMNS, full=True)
+        sys.stdout.writelines(plain(line).rstrip() + "\n" for line in lines)
+        return
+    from termdeck.cli.ansi import Ansi
+    from termdeck.cli.pager import page
+    from termdeck.config.sections.general import General
+    from termdeck.config.themes import load_theme
+
+    ansi = Ansi(load_theme(call.paths, call.context().settings[General].theme), os.environ)
+    columns = shutil.get_terminal_size().columns
+    columns = columns if found.plain else min(columns, _WIDEST)
+    page(map(ansi.text, _lines(found, nodes, columns, call.arguments["full"])))
+
+
+def _lines(found: Conversation, nodes: Iterable[Node], columns: int, full: bool) -> Iterator[Line]:
     from termdeck.core.conversation import EntryKind
     from termdeck.ui.text.transcript import header_lines, node_lines
 
     yield from header_lines(found, columns)
     yield []
     above = None
-    for node in index.tree(found.id):
+    for node in nodes:
         unfolded = full or node.entry.kind not in (EntryKind.TOOL, EntryKind.THINKING)
         yield from node_lines(node, columns, unfolded, above)
         above = node
@@ -133,6 +147,9 @@ def transcript_export(call: CommandCall) -> None:
     arguments = call.arguments
     if arguments["output"]:
         _result(call)
+        return
+    if call.machine:
+        sys.stdout.write(call.result())
         return
     with handlers.opened(call.context(), _Meter()) as archive:
         sys.stdout.writelines(

@@ -43,7 +43,7 @@ def _windows(account: Row) -> Iterator[Row]:
     for window in account["windows"]:
         resets_at = window["resets_at"]
         yield {
-            "account": account["name"],
+            "account": "/".join(filter(None, [account.get("machine"), account["name"]])),
             "window": window["name"],
             "used": f"{window['used_percent']:.0f}%",
             "resets": resets_at and time.strftime("%Y-%m-%d %H:%M", time.localtime(resets_at)),

@@ -1,9 +1,9 @@
+from typing import Any
+
 from termdeck.cli.asking import agreed, can_ask
 from termdeck.cli.call import CommandCall
-from termdeck.commands.handlers.worktrees import named
 from termdeck.core.errors import TermdeckError
 from termdeck.core.text import one_line, visible
-from termdeck.workspace.worktrees.listing import LinkedWorktree, unsaved_in
 
 
 def worktree_diff(call: CommandCall) -> None:
@@ -12,12 +12,11 @@ def worktree_diff(call: CommandCall) -> None:
 
 def worktree_remove(call: CommandCall) -> None:
     if can_ask() and not call.arguments["lose"]:
-        linked = chosen_worktree(call)
-        unsaved = unsaved_in(linked)
-        if losses := unsaved.losses(linked):
-            if not agreed(f"Remove {one_line(linked.name)}, and lose {' and '.join(losses)}?"):
+        chosen = chosen_worktree(call)
+        if losses := " and ".join(chosen["losses"]):
+            if not agreed(f"Remove {one_line(chosen['name'])}, and lose {losses}?"):
                 raise TermdeckError("nothing was removed; answer y to go ahead")
-            call.arguments["lose"] = unsaved.code(linked)
+            call.arguments["lose"] = chosen["code"]
     call.show(call.result())
 
 
@@ -25,5 +24,5 @@ def joined_patches(files: list[dict[str, str]]) -> str:
     return visible("".join(file["patch"] for file in files))
 
 
-def chosen_worktree(call: CommandCall) -> LinkedWorktree:
-    return named(call.context(), call.arguments["worktree"])
+def chosen_worktree(call: CommandCall) -> Any:
+    return call.run("worktree show", {"worktree": call.arguments["worktree"]})

@@ -1,15 +1,15 @@
 from termdeck.commands.declaration import Command, argument, flag, option
 from termdeck.commands.declared.checkpoints import CHECKPOINT, in_workspace
 
-_FILE = option("file", "PATH", "Only this file or folder.", "path", many=True)
-_INCLUDE = option(
+FILE = option("file", "PATH", "Only this file or folder.", "path", many=True)
+INCLUDE = option(
     "include",
     "PATH",
     "Take this file back too, although it may not be the turn's.",
     "path",
     many=True,
 )
-_FILES_ONLY = flag("files_only", "Leave ralph's conversation where it is.")
+FILES_ONLY = flag("files_only", "Leave ralph's conversation where it is.")
 _UNDONE = CHECKPOINT._replace(
     required=False,
     help="The end of a turn, or a `before-revert`. By default the latest turn not yet undone.",
@@ -19,12 +19,12 @@ COMMANDS = in_workspace(
     Command(
         "checkpoint revert",
         "Put the files back as they were at a checkpoint, after a preview and a question.",
-        (CHECKPOINT, _FILE, _FILES_ONLY),
+        (CHECKPOINT, FILE, FILES_ONLY),
     ),
     Command(
         "checkpoint undo",
         "Take back one turn, or one revert, after a preview and a question.",
-        (_UNDONE, _FILE, _INCLUDE),
+        (_UNDONE, FILE, INCLUDE),
     ),
     Command(
         "checkpoint apply",
@@ -32,9 +32,9 @@ COMMANDS = in_workspace(
         (
             CHECKPOINT,
             argument("token", "From the preview."),
-            _FILE,
-            _INCLUDE,
-            _FILES_ONLY,
+            FILE,
+            INCLUDE,
+            FILES_ONLY,
             flag("undo", "The preview was of an undo."),
         ),
         hidden=True,

@@ -38,6 +38,7 @@ COMMANDS = (
         changes=False,
         anywhere=True,
         owns_id=True,
+        spans=True,
     ),
     Command(
         "rename", "Name a session.", (SESSION, argument("name", "Its new name.")), palette=False

@@ -12,6 +12,7 @@ COMMANDS = (
         changes=False,
         anywhere=True,
         owns_id=True,
+        spans=True,
     ),
     Command(
         "approve",

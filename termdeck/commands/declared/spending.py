@@ -12,5 +12,6 @@ COMMANDS = (
         json=True,
         changes=False,
         palette=False,
+        spans=True,
     ),
 )

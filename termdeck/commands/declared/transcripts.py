@@ -24,6 +24,7 @@ COMMANDS = (
         palette=False,
         anywhere=True,
         owns_id=True,
+        spans=True,
     ),
     Command(
         "transcript show",
@@ -49,6 +50,7 @@ COMMANDS = (
         palette=False,
         anywhere=True,
         owns_id=True,
+        spans=True,
     ),
     Command(
         "transcript export",

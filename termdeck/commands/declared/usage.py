@@ -18,5 +18,6 @@ COMMANDS = (
         changes=False,
         palette=False,
         anywhere=True,
+        spans=True,
     ),
 )

@@ -29,6 +29,7 @@ from termdeck.deck.session import Session, StateChanged, TakenOver
 from termdeck.deck.tab_names import TabNames
 from termdeck.deck.worktrees import new_worktree
 from termdeck.inbox.answers import first_request
+from termdeck.machines.machines import Machines
 from termdeck.sleep.waking import Waking
 from termdeck.terminal.emulator import Terminal
 from termdeck.terminal.keyboard import key_named
@@ -125,8 +126,12 @@ async def ls(context: Context, all: bool) -> list[dict[str, object]]:
         await asyncio.wait_for(context.deck.part(Progress).settled(), _FACTS_SECONDS)
     records = context.deck.sessions.records.values()
     own = [record for record in records if all or not record.closed]
-    remote = () if context.link else context.deck.sessions.remote.values()
-    return _describe_all(context.deck, [*own, *(one.record for one in remote)])
+    if context.alone or not context.deck.part(Machines).replicas:
+        return _describe_all(context.deck, own)
+    remote = context.deck.sessions.remote.values()
+    stale = {one.id for one in remote if one.offline}
+    rows = _describe_all(context.deck, [*own, *(one.record for one in remote)])
+    return [row | {"stale": row["id"] in stale} for row in rows]
 
 
 def describe(deck: Deck, record: SessionRecord) -> dict[str, object]:

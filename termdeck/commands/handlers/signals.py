@@ -18,7 +18,7 @@ from termdeck.watch.watches import Watches
 async def signals(context: Context, pending: bool) -> list[dict[str, object]]:
     inbox = context.deck.part(Signals)
     await inbox.loaded
-    if context.link:
+    if context.alone:
         found = inbox.pending() if pending else inbox.recent()[::-1]
     else:
         found = inbox.pending_everywhere() if pending else inbox.recent_everywhere()[::-1]

@@ -29,7 +29,7 @@ from termdeck.transcripts.sources import IndexProgress
 
 Row = dict[str, object]
 
-_HITS = 50
+USUAL_HITS = 50
 _SERVER_SECONDS = 5
 
 
@@ -125,7 +125,7 @@ def transcript_search(
         raise UsageError("there is nothing to search for; give a word")
     with opened(context, report) as archive:
         archive.refresh()
-        hits = archive.index.search(typed, where, limit or _HITS)
+        hits = archive.index.search(typed, where, limit or USUAL_HITS)
         rows = _rows(archive, (hit.conversation for hit in hits))
     return [
         row

@@ -11,17 +11,17 @@ from termdeck.checkpoints.diffs import Diff
 from termdeck.checkpoints.errors import AgentWorking, StalePreview
 from termdeck.checkpoints.history import CheckpointHistory
 from termdeck.commands.handlers.checkpoint_reverts import ProposedRevert, propose, working_sessions
-from termdeck.core.errors import TermdeckError
-from termdeck.ui.client import Client
-from termdeck.ui.keynames import Hint, key_of
-from termdeck.ui.screen_part import Handler
-from termdeck.ui.settle_guard import SettleGuard
-from termdeck.ui.text.checkpoints import (
+from termdeck.commands.revert_words import (
     proposal_lines,
     proposal_title,
     unclear_question,
     waiting_note,
 )
+from termdeck.core.errors import TermdeckError
+from termdeck.ui.client import Client
+from termdeck.ui.keynames import Hint, key_of
+from termdeck.ui.screen_part import Handler
+from termdeck.ui.settle_guard import SettleGuard
 from termdeck.ui.text.diff import diff_lines
 from termdeck.ui.text.spans import Line, wrap
 from termdeck.ui.views.checkpoint_history import diff_files, read_history

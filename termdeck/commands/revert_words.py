@@ -6,8 +6,10 @@ from termdeck.checkpoints.snapshot import WhyLeftOut
 from termdeck.commands.handlers.checkpoint_reverts import ProposedRevert
 from termdeck.core.checkpoint import CheckpointKind
 from termdeck.core.text import visible
-from termdeck.ui.text.spans import Line
 from termdeck.workspace.files.names import shown
+
+Line = list[tuple[str, str]]
+"""Each piece's role in the theme, and its text."""
 
 _MOST_LEFT_ALONE = 20
 _HAS_COPY = (WhyLeftOut.FOREIGN, WhyLeftOut.CHANGED_SINCE)
