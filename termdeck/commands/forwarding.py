@@ -106,8 +106,10 @@ async def _call(
             replica.wished[pane.session] = context.viewpoint, wish
         elif reply.notice is not None:
             context.notice(f"{machine}: {with_cures_here(machine, one_line(reply.notice, 2000))}")
+        elif isinstance(line := reply.item, str) and not (command.hidden or command.spans):
+            context.progress(_mirror_id(replica, line) or with_cures_here(machine, line))
         elif reply.output is None:
-            context.progress(_mirror_id(replica, reply.item) or reply.item)
+            context.progress(reply.item)
         elif output:
             output.take(reply.output)
 

@@ -46,6 +46,8 @@ def with_ids_here(machine: str, result: Any, own_id: bool, depth: int = 0) -> An
     for name, value in result.items():
         if name in _IDS or (own_id and name == "id"):
             fields[name] = _qualified(machine, value)
+        elif name == "cure" and str(value).startswith("termdeck plan "):
+            fields[name] = f"{value} --on {machine}"
         elif name in _ADVICE and isinstance(value, str):
             fields[name] = with_cures_here(machine, value)
         else:

@@ -12,7 +12,7 @@ from termdeck.commands.routing import CWD, is_path_there, split_folder, works_in
 from termdeck.core.project import CheckoutPrints
 from termdeck.deck.foreground import current_folder
 from termdeck.machines.machines import Machines
-from termdeck.machines.messages import Call, Caller, Whereabouts, checked
+from termdeck.machines.messages import Call, Caller, FarFolder, checked
 from termdeck.workspace.projects.checkouts import prints_of
 
 _PRINTS_LIMIT = 64 << 10
@@ -20,10 +20,10 @@ _PRINTS_LIMIT = 64 << 10
 
 async def whereabouts(
     context: Context, machine: str, command: Command, given: Mapping[str, Any], cwd: str | None
-) -> Whereabouts:
+) -> FarFolder:
     home = context.env.get("HOME", "").rstrip("/")
     paths = [cwd, *(given.get(param.name) for param in command.params if is_path_there(param))]
-    told = Whereabouts(cwd, home if home and home in repr(paths) else "")
+    told = FarFolder(cwd, home if home and home in repr(paths) else "")
     if not works_in_folder(command, {**given, CWD: cwd}):
         return told
     owner, folder = split_folder(context.paths, await _folder_of(context))
@@ -31,7 +31,7 @@ async def whereabouts(
         told.start = folder
     elif owner:
         link = (await context.deck.part(Machines).reach(owner)).link
-        call = Call("project fingerprints", {}, Caller(), Whereabouts(folder))
+        call = Call("project fingerprints", {}, Caller(), FarFolder(folder))
         reply = await link.open(call, _PRINTS_LIMIT).last_reply()
         told.checkout = checked(reply.result, CheckoutPrints)
     elif os.path.realpath(folder) != os.path.realpath(home or "/"):  # Home stands for home.

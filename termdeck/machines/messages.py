@@ -59,7 +59,7 @@ class Caller:
 
 
 @dataclass
-class Whereabouts:
+class FarFolder:
     """Which far folder a call is to run in. With nothing, its session's, or else home."""
 
     cwd: str | None = None
@@ -78,7 +78,7 @@ class Call:
     command: str
     arguments: dict[str, Any]
     caller: Caller
-    whereabouts: Whereabouts = field(default_factory=Whereabouts)
+    whereabouts: FarFolder = field(default_factory=FarFolder)
 
 
 @dataclass(frozen=True)

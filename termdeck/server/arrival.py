@@ -12,11 +12,11 @@ from termdeck.commands.routing import CWD, is_dotted, is_path_there
 from termdeck.core.errors import TermdeckError
 from termdeck.deck.deck import Deck
 from termdeck.deck.projects import Projects
-from termdeck.machines.messages import Call, Whereabouts
+from termdeck.machines.messages import Call, FarFolder
 from termdeck.workspace.projects.checkouts import NoCheckout, matching_checkout
 
 
-class Arrival(NamedTuple):
+class ArrivedCall(NamedTuple):
     folder: str
     arguments: dict[str, Any]
     about: list[str]
@@ -25,7 +25,7 @@ class Arrival(NamedTuple):
 
 async def arrive(
     deck: Deck, command: Command, call: Call, notice: Callable[[str], None]
-) -> Arrival:
+) -> ArrivedCall:
     where, folder, about = call.whereabouts, os.path.expanduser("~"), []
     if isinstance(word := call.arguments.get("session"), str):
         with suppress(TermdeckError):
@@ -37,11 +37,11 @@ async def arrive(
         one.name for one in command.params if is_path_there(one) and one.name in call.arguments
     ]
     if not (paths or where.cwd):
-        return Arrival(folder, call.arguments, about)
-    return Arrival(*await asyncio.to_thread(_with_paths, call, folder, paths), about)
+        return ArrivedCall(folder, call.arguments, about)
+    return ArrivedCall(*await asyncio.to_thread(_with_paths, call, folder, paths), about)
 
 
-async def _matching_folder(deck: Deck, where: Whereabouts, notice: Callable[[str], None]) -> str:
+async def _matching_folder(deck: Deck, where: FarFolder, notice: Callable[[str], None]) -> str:
     start, wanted = Path.home(), where.checkout
     assert wanted
     try:

@@ -14,7 +14,7 @@ def agents(call: CommandCall) -> int:
         one | {"run_with": one["version_run"] or "never run", "can": _gist(one)} for one in found
     ]
     print_result(rows, ("name", "installed", "run_with", "can"))
-    print("\n`termdeck agents NAME` explains each ability, and each gap.")
+    print(call.cure("\n`termdeck agents NAME` explains each ability, and each gap."))
     return 0
 
 

@@ -51,9 +51,8 @@ def checkpoint_undo(call: CommandCall) -> None:
 def _print(call: CommandCall, preview: dict[str, Any]) -> None:
     text = "\n".join([preview["title"], *preview["lines"]])
     if call.machine:
-        text = f"{call.machine}: " + text.replace(
-            " --file PATH", f" --file PATH --on {call.machine}"
-        )
+        cure = " --file PATH"
+        text = f"{call.machine}: " + text.replace(cure, f"{cure} --on {call.machine}")
     print(visible(text))
 
 

@@ -56,14 +56,11 @@ def checkpoint_show(call: CommandCall) -> None:
 def checkpoint_diff(call: CommandCall) -> None:
     checkpoint, other, present = (call.arguments[x] for x in ("checkpoint", "other", "present"))
     if call.machine:
-        is_news = checkpoint is None and not present
-        asked = (
-            ("checkpoint news", workspace_of(call))
-            if is_news
-            else (call.command.name, call.arguments)
-        )
-        # A patch that goes into a pipe must still apply.
-        files = call.run(*asked, exact=not sys.stdout.isatty())
+        exact = not sys.stdout.isatty()  # A patch that goes into a pipe must still apply.
+        if checkpoint is None and not present:
+            files = call.run("checkpoint news", workspace_of(call), exact=exact)
+        else:
+            files = call.run("checkpoint diff", call.arguments, exact=exact)
         _print_changes(call, [file["patch"] for file in files], bool(files))
         return
     with chosen_history(call.context(), **workspace_of(call)) as history:

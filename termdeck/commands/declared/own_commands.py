@@ -14,6 +14,7 @@ COMMANDS = (
         "Run one of your own commands, as its key does.",
         (argument("name", "Its name in the config."), *_SUBJECT),
         palette=False,
+        local=True,
     ),
     Command(
         "command exec",
@@ -32,7 +33,7 @@ COMMANDS = (
         json=True,
         columns=("name", "in", "key", "direct", "run"),
         changes=False,
-        anywhere=True,
+        local=True,
     ),
     Command("scratch", "Show the scratch shell, or put it away.", palette=False, local=True),
     Command(

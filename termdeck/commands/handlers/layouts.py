@@ -7,6 +7,7 @@ from termdeck.commands.handlers.resume import chosen_folder
 from termdeck.core.errors import TermdeckError
 from termdeck.core.secrets import MASK
 from termdeck.core.text import one_line, plural
+from termdeck.deck.layout import panes
 from termdeck.layouts.choosing import ChosenLayout, choose
 from termdeck.layouts.file import as_toml
 from termdeck.layouts.finding import layout_paths
@@ -25,6 +26,12 @@ async def layout_save(context: Context, name: str, tab: list[int]) -> str:
     else:
         trees = [(one.name, one.root) for one in [*map(tabs.numbered, dict.fromkeys(tab))] or tabs]
     saved = await save(context.deck, name, trees, context.env)
+    remote = [id for _, tree in trees for id in panes(tree) if id in context.deck.sessions.remote]
+    if remote and not context.alone:
+        context.notice(
+            f"left out {plural(len(remote), 'pane')} of other machines; "
+            f"`termdeck layout save {name} --on {remote[0].partition('/')[0]}` saves them there"
+        )
     if saved.lacks_secrets:
         context.notice(f"a secret was left out; in {saved.path}, put a variable for {MASK}")
     if saved.doubted:

@@ -1,10 +1,14 @@
 import asyncio
 import os
+import shlex
 from collections.abc import Mapping
+from dataclasses import replace
 
 from termdeck.agents.launch import Invocation, Launch
 from termdeck.commands.approving import calling_agent
 from termdeck.commands.context import Context
+from termdeck.commands.dispatch import run_command
+from termdeck.commands.registry import Registry
 from termdeck.config.own_commands import LINE_LIMIT, CommandPlace, OwnCommand, check_line
 from termdeck.config.sections.general import General
 from termdeck.core.errors import TermdeckError, UsageError
@@ -107,6 +111,10 @@ async def _run(
     """Returns the id of its session, if it has a pane."""
     _check_is_user(context)
     deck, subject = context.deck, _subject(context, session)
+    if subject and subject.machine:
+        return await _run_there(context, subject, command, bool(name), selection)
+    if context.link and command.in_ not in ("split", "tab"):
+        command = replace(command, in_="tab")  # A popup would show on this machine's deck.
     folder = await _folder(context, subject)
     branch = await asyncio.to_thread(branch_at, folder)
     if subject:
@@ -132,6 +140,21 @@ async def _run(
         words, env = [*_IGNORING_HANG_UP, *words], env | _NO_PAGER
     await popups.start(purpose, words, folder, env, viewpoint)
     return None
+
+
+async def _run_there(
+    context: Context, subject: Session, command: OwnCommand, is_own: bool, selection: str | None
+) -> str:
+    """On the machine of a remote pane, since that is where its folder is."""
+    given = {
+        "line": shlex.join(["sh", "-c", command.run]) if is_own else command.run,
+        "place": command.in_,
+        "keep_open": command.keep_open,
+        "session": subject.id,
+        # What was last copied may be a secret of this machine.
+        "selection": selection if SELECTION_VARIABLE in command.run else None,
+    }
+    return str(await run_command(Registry()["command exec"], context, given))
 
 
 async def _in_pane(
@@ -170,13 +193,18 @@ def _check_is_user(context: Context) -> None:
 def _subject(context: Context, named: str | None) -> Session | None:
     deck = context.deck
     if named:
-        return deck.sessions.find(named)
-    typed_in = deck.sessions.open.get(context.pane or "")
-    return typed_in or deck.sessions.open.get(deck.tabs.focused(context.viewpoint) or "")
+        return deck.sessions.with_pane(named)
+    if context.link:
+        return None
+    # A line from a shell goes to another machine only if that was named.
+    panes = deck.sessions.everywhere if context.client else deck.sessions.open
+    return panes.get(context.pane or "") or panes.get(deck.tabs.focused(context.viewpoint) or "")
 
 
 async def _folder(context: Context, subject: Session | None) -> str:
-    return await current_folder(context.deck, subject) if subject else context.cwd
+    if subject and not subject.machine:
+        return await current_folder(context.deck, subject)
+    return context.cwd
 
 
 def _shell(context: Context) -> str:
