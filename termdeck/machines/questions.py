@@ -3,9 +3,10 @@
 import asyncio
 from typing import TypeVar
 
+from termdeck.core.project import CheckoutPrints
 from termdeck.machines.calls import Unreachable
 from termdeck.machines.link import Link
-from termdeck.machines.messages import Call, Caller, checked
+from termdeck.machines.messages import Call, Caller, Whereabouts, checked
 
 T = TypeVar("T")
 
@@ -14,12 +15,20 @@ _ANSWER_LIMIT = 2 << 20
 
 
 async def ask_for_rows(
-    link: Link, command: str, kind: type[T], most: int, /, **arguments: object
+    link: Link,
+    command: str,
+    kind: type[T],
+    most: int,
+    checkout: CheckoutPrints | None = None,
+    /,
+    **arguments: object,
 ) -> list[T]:
+    """With a `checkout`, the command runs in the folder there that matches it."""
     if link.refusal:
         raise Unreachable(link.refusal)
     given = {name: value for name, value in arguments.items() if value is not None}
-    call = link.open(Call(command, given, Caller(read_only=True)), _ANSWER_LIMIT + most * 4096)
+    asked = Call(command, given, Caller(read_only=True), Whereabouts(checkout=checkout))
+    call = link.open(asked, _ANSWER_LIMIT + most * 4096)
     try:
         async with asyncio.timeout(_ANSWER_SECONDS):
             reply = await call.last_reply()

@@ -57,8 +57,6 @@ def _explain(client: Client) -> None:
 
 FEATURE = Feature(
     {
-        "go-on": lambda client: tell_to_go_on(client, None),
-        "cancel-go-on": lambda client: tell_to_go_on(client, _agent(client), cancel=True),
         "handoff": lambda client: hand_over(client, focused(client).record),
         "fork": lambda client: client.run("fork", session=focused(client).id),
         "restart": lambda client: client.spawn(_restart(client)),
@@ -66,6 +64,8 @@ FEATURE = Feature(
         "explain": _explain,
     },
     local_actions={
+        "go-on": lambda client: tell_to_go_on(client, None),
+        "cancel-go-on": lambda client: tell_to_go_on(client, _agent(client), cancel=True),
         "compose": _compose,
         "queue": _queue,
         "resume-queue": lambda client: client.spawn(_resume_queue(client)),

@@ -16,6 +16,12 @@ def _palette(client: Client) -> None:
     open_palette(client)
 
 
+def _command(client: Client, name: str) -> None:
+    from termdeck.ui.views.palette import begin_command
+
+    begin_command(client, name)
+
+
 def _sidebar(client: Client) -> None:
     client.in_sidebar = True
 
@@ -39,5 +45,6 @@ FEATURE = Feature(
         "suspend": lambda client: client.end("suspend"),
         "redraw": lambda client: client.repaint(),
         "reload-config": lambda client: client.spawn(_reload(client)),
-    }
+    },
+    errands={"command": _command},
 )

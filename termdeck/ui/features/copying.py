@@ -27,11 +27,18 @@ def _label(client: Client, only_lines: bool) -> None:
     client.spawn(label_panes(client, only_lines))
 
 
+def _open_target(client: Client, text: str) -> None:
+    from termdeck.ui.views.labels import open_target
+
+    client.spawn(open_target(client, text))
+
+
 FEATURE = Feature(
     local_actions={
         "scrollback": _scroll_back,
         "page-back": _page_back,
         "label-paths": partial(_label, only_lines=False),
         "open-path": partial(_label, only_lines=True),
-    }
+    },
+    errands={"open-target": _open_target},
 )

@@ -54,7 +54,10 @@ class Inbox(ListView):
         """`start` is the request on which the sidebar has passed to the inbox."""
         super().__init__(client)
         spend_key(client)
-        self._signals = client.deck.part(Signals)
+        self._signals = signals = client.deck.part(Signals)
+        alone = client.context.alone  # A guest, which a run has led here.
+        self._pending = signals.pending if alone else signals.pending_everywhere
+        self._recent = signals.recent if alone else signals.recent_everywhere
         self._from_sidebar = start is not None
         self._selected = start or next(iter(self._listed()), None)
         self._was_pending = bool(self._selected and self._selected.pending)
@@ -79,12 +82,12 @@ class Inbox(ListView):
         return not any(self.client.keymap.action(mode, key) for mode in others)
 
     def _listed(self) -> list[Signal]:
-        past = (signal for signal in self._signals.recent_everywhere() if not signal.pending)
-        return self._signals.pending_everywhere() or list(islice(past, _PAST_SHOWN))
+        past = (signal for signal in self._recent() if not signal.pending)
+        return self._pending() or list(islice(past, _PAST_SHOWN))
 
     def _follow(self) -> None:
         """Move on when the selected request is over, or when the first one arrives."""
-        pending, selected = self._signals.pending_everywhere(), self._selected
+        pending, selected = self._pending(), self._selected
         if selected and selected.pending:
             if self._signals.arrival(selected) != self._arrival:  # Its words have changed.
                 self._select(selected)
@@ -139,7 +142,7 @@ class Inbox(ListView):
         return next((at for at, one in enumerate(self._shown) if one is self._selected), 0)
 
     def heading(self, width: int) -> list[Line]:
-        waiting = len(self._signals.pending_everywhere())
+        waiting = len(self._pending())
         remark = (
             ("warning", f"{waiting} waiting") if waiting else ("muted", "nothing waits for you")
         )

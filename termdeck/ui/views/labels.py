@@ -231,6 +231,17 @@ async def _open(client: Client, target: ScreenTarget, pane: _FrozenPane) -> None
         client.deck.events.spawn(_browse(client, target.text))
 
 
+async def open_target(client: Client, text: str) -> None:
+    """For a visitor, who has labelled it with no disk to ask."""
+    session = focused(client)
+    pane = _FrozenPane(session, [client.styles.row([("text", f'"{text}"')])], range(1))
+    await asyncio.to_thread(_look, pane, Path(await current_folder(client.deck, session)))
+    found = (one for one in pane.targets if one.path or one.kind is TargetKind.HASH)
+    if (target := next(found, None)) is None:
+        raise TermdeckError(f"there is no file {one_line(text, 100)} in that pane's folder")
+    await _open(client, target, pane)
+
+
 async def _open_commit(client: Client, root: Path, name: str) -> None:
     from termdeck.ui.views.git.diffs import show_commit
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from termdeck.commands.context import Context
 from termdeck.commands.declaration import Command, Param
-from termdeck.commands.routing import routed
+from termdeck.commands.routing import may_name_session, routed, works_in_folder
 from termdeck.core.errors import UsageError
 from termdeck.core.machine import qualified
 from termdeck.ui.client import Client
@@ -22,6 +22,7 @@ from termdeck.ui.views.form import ChoiceField, Form, Input
 from termdeck.ui.views.picker import Picker, PickerItem
 from termdeck.ui.views.result import show_result
 from termdeck.ui.views.session_finder import session_entries
+from termdeck.ui.visits.visit import visit
 from termdeck.ui.widgets.field import Field
 
 _UNSET = "-"
@@ -139,7 +140,7 @@ def command_entries(client: Client) -> list[PickerItem]:
     return [
         PickerItem(
             command.name,
-            partial(_begin, client, command),
+            partial(begin_command, client, command.name),
             command.help,
             words=_other_words(command.name),
         )
@@ -148,11 +149,18 @@ def command_entries(client: Client) -> list[PickerItem]:
     ]
 
 
-def _begin(client: Client, command: Command) -> None:
+def begin_command(client: Client, name: str) -> None:
+    """One that acts on the current folder is done on the machine of the focused pane."""
+    command, session = client.registry[name], client.session
+
     def run() -> None:
         client.spawn(show_result(client, command, {}))
 
-    if command.params:
+    is_about_folder = works_in_folder(command, {}) and not (command.local or command.spans)
+    names_session = any(one.required and may_name_session(one) for one in command.params)
+    if session and session.machine and is_about_folder and not names_session:
+        visit(client, session, "command", name=name)
+    elif command.params:
         client.open(_CommandForm(client, command))
     elif command.changes:  # Or a few letters and Enter could stop the server.
         client.open(Confirm(client, f"Run `{command.name}`?", command.help, run))

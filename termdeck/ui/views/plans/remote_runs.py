@@ -51,7 +51,7 @@ class RemoteRun:
 class RemoteRuns:
     def __init__(self, view: View) -> None:
         client = self._client = view.client
-        self._replicas = {} if client.context.link else client.deck.part(Machines).replicas
+        self._replicas = {} if client.context.alone else client.deck.part(Machines).replicas
         self._runs: dict[str, list[RemoteRun]] = {}
         self._problems: dict[str, str] = {}
         for replica in self._replicas.values():

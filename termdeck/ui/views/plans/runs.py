@@ -53,7 +53,7 @@ def open_draft(client: Client, draft: Draft) -> None:
 
 def _open_over_list(client: Client, key: str, view: View) -> None:
     """However it was reached, Esc goes up to the list. A guest's visitor has its own."""
-    if not (client.context.link or any(isinstance(one, RunsView) for one in client.views)):
+    if not (client.context.alone or any(isinstance(one, RunsView) for one in client.views)):
         client.back_to_panes()
         client.open(RunsView(client))
     for one in reversed(client.views):

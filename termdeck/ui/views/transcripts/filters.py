@@ -100,7 +100,7 @@ class Filters:
     def _take_project(self, project: Project) -> None:
         """One of this machine is looked for on the others too."""
         machine, id = split_machine(self._client.deck.paths, project.id)
-        self._machine, self._project = (machine, id) if machine else (None, project.name)
+        self._machine, self._project = (machine, id) if machine else (None, project.folder)
         self.where = replace(self.where, folders=project.workspaces)
 
     def _set_agent(self, agent: str) -> None:

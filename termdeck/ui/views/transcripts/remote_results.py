@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 
 from termdeck.core.conversation import Conversation, Details, EntryKind
 from termdeck.core.errors import TermdeckError
@@ -15,6 +16,7 @@ from termdeck.machines.replica import Replica
 from termdeck.transcripts.index import Hit, Query
 from termdeck.ui.client import Client
 from termdeck.ui.views.transcripts.results import FoundTranscript, SearchRequest
+from termdeck.workspace.projects.checkouts import prints_of
 
 _PAUSE_SECONDS = 0.15
 """A search that has begun there cannot be stopped, so it waits for a pause in the typing."""
@@ -40,7 +42,7 @@ class _FoundRow:
 class RemoteSearches:
     def __init__(self, client: Client, answered: Callable[[], object]) -> None:
         self._client, self._answered = client, answered
-        self._replicas = {} if client.context.link else client.deck.part(Machines).replicas
+        self._replicas = {} if client.context.alone else client.deck.part(Machines).replicas
         self.found: dict[str, list[FoundTranscript]] = {}
         self.asking: dict[str, asyncio.Task[None]] = {}
         self.silent: dict[str, str] = {}
@@ -84,24 +86,33 @@ class RemoteSearches:
         await asyncio.sleep(_PAUSE_SECONDS)
         name, where = replica.name, question.where
         words = [question.typed] if Query.parse(question.typed).terms else None
+        project, checkout = question.project, None
         try:
+            if project and not question.machine:
+                project, checkout = ".", await asyncio.to_thread(prints_of, Path(project))
             rows = await ask_for_rows(
                 replica.link,
                 "transcript search" if words else "transcript list",
                 _FoundRow,
                 question.limit,
+                checkout,
                 words=words,
                 limit=question.limit,
-                project=question.project or None,
+                project=project or None,
                 agent=where.agent or None,
                 since=_spelled(where.since),
                 until=_spelled(where.until),
             )
             self.found[name] = [_found(name, row) for row in rows]
         except TermdeckError as error:
-            self.silent[name] = "" if replica.link.refusal else one_line(str(error), 200)
+            self.silent[name] = "" if replica.link.refusal else _cause(error)
         del self.asking[name]
         self._answered()
+
+
+def _cause(error: TermdeckError) -> str:
+    """Without its cure, which is for the command line."""
+    return one_line(str(error).partition(";")[0], 200)
 
 
 def _spelled(moment: float | None) -> str | None:

@@ -26,7 +26,7 @@ class SearchRequest:
     machine: str | None = None
     """The only one to ask; this one is "". By default all are."""
     project: str = ""
-    """What `where.folders` stands for, as another machine can be told it."""
+    """With a `machine`, the id of one there. Otherwise the folder of one here."""
 
     def is_like(self, other: "SearchRequest") -> bool:
         return replace(self, limit=other.limit) == other

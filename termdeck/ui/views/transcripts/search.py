@@ -112,14 +112,15 @@ class TranscriptSearch(ListView):
             title_bar([("heading", "Transcripts")], [("muted", self._remark())], width),
             [("accent", " › "), *typed],
             self._filter_line(width),
-            *(clip([("warning", f" ⊘ {words}")], width) for words in self._silences()),
+            *self._silence(width),
             [("border", "─" * width)],
         ]
 
-    def _silences(self) -> list[str]:
+    def _silence(self, width: int) -> list[Line]:
         silent = self._remote.silent
-        names = ", ".join(name for name, error in silent.items() if not error)
-        return [*filter(None, [names and f"no answer from {names}", *silent.values()])]
+        errors = "".join(f" · {error}" for error in silent.values() if error)
+        line = [("warning", f" ⊘ no answer from {', '.join(silent)}"), ("muted", errors)]
+        return [clip(line, width)] if silent else []
 
     def list_width(self, width: int) -> int:
         return min(width // 2, 96)
