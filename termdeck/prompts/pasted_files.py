@@ -23,6 +23,7 @@ KEPT_DAYS = 7
 
 _KEPT_BYTES = 2 << 30
 _LONGEST_DROP = 100_000
+_PRIVATE = re.compile(r"/\.|^/+(private/)?(etc|proc|run(?!/media)|sys|usr|var/(lib|log))/")
 _DROP = re.compile(r"""\s*["']?(/|file://)""")
 
 
@@ -43,6 +44,11 @@ def dropped_files(text: str) -> list[str]:
             if all(os.path.isabs(path) and os.path.isfile(path) for path in paths):
                 return [*dict.fromkeys(paths)]
     return []
+
+
+def may_be_private(file: str) -> bool:
+    """Settings and keys. Whoever pastes such a path to an agent most likely means its machine's."""
+    return bool(_PRIVATE.search(os.path.normpath(file)))
 
 
 def _of_url(url: str) -> str:

@@ -12,7 +12,13 @@ from termdeck.deck.session import ScreenChanged, Session
 from termdeck.machines.machines import Machines
 from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.images import as_dropped, may_name_images
-from termdeck.prompts.pasted_files import discard, dropped_files, may_be_drop, new_place
+from termdeck.prompts.pasted_files import (
+    discard,
+    dropped_files,
+    may_be_drop,
+    may_be_private,
+    new_place,
+)
 from termdeck.terminal.events import Key, Paste
 from termdeck.ui.client import Client
 from termdeck.ui.copied_paths import CopiedPaths
@@ -26,10 +32,22 @@ _PICTURE_KEYS = ("ctrl+v", "alt+v")
 async def files_pasted(client: Client, text: str) -> list[str]:
     """The files of this machine that a paste stands for."""
     files = await asyncio.to_thread(dropped_files, text)
-    if files and await client.deck.part(CopiedPaths).holds(text):
+    if not files:
+        return []
+    if await client.deck.part(CopiedPaths).holds(text) or _is_shown_remotely(client, files):
         client.say("that path was copied as text, so its file is not sent")
         return []
+    if any(may_be_private(file) and not may_name_images(file) for file in files):
+        client.say("a hidden file or one of the system's is not sent, so its path stays text")
+        return []
     return files
+
+
+def _is_shown_remotely(client: Client, files: Sequence[str]) -> bool:
+    """The user's terminal can copy from the screen without termdeck knowing."""
+    screens = (one.terminal.text_rows() for one in client.deck.sessions.remote.values())
+    shown = "".join("".join(row.split()) for rows in screens for row in rows)
+    return any("".join(file.split()) in shown for file in files)
 
 
 async def picture_pasted(client: Client) -> Path | None:

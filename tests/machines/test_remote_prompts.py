@@ -63,8 +63,15 @@ def test_only_what_is_dropped_on_a_pane_is_copied_and_keys_keep_their_order(term
     paste(console, huge, "lost?\r")
     console.see("over the limit of 50 MB", "in its composer")
     console.press("ctrl+u")
-    paste(console, f"look at {secret}", " please")
+    hidden = termdeck.folder / ".env"
+    hidden.write_text("KEY=hunter2")
+    paste(console, hidden)
+    console.see(f"> {hidden}", "its path stays text")
+    console.press("ctrl+u")
+    paste(console, f"look at {secret}", " please ")
     console.see(f"> look at {secret} please")
+    paste(console, secret)
+    console.see(f"please {secret}", "copied as text")
 
     copied = base64.b64encode(f"{secret}\n".encode()).decode()
     console.press("ctrl+u")
