@@ -25,13 +25,13 @@ _NUMBERS = ("id", "only")
 _FILES_HERE = (OUTPUT, IMAGE)
 _HOLD_A_FOLDER = (
     *("session", "request", "transcript", "comparison", "worktree", "project", "run"),
-    *(CWD, "workspace", "all", "only"),
+    *(CWD, "workspace", "only"),
 )
 """Each of these says what to act on, in the current folder's place."""
 
 
 def may_name_session(param: Param) -> bool:
-    return param.name in _SESSIONS or param.metavar == "SESSION"
+    return param.kind == "text" and (param.name in _SESSIONS or param.metavar == "SESSION")
 
 
 def is_numbered(param: Param) -> bool:
@@ -115,7 +115,8 @@ def is_dotted(path: object) -> bool:
 
 def works_in_folder(command: Command, given: Mapping[str, Any]) -> bool:
     """Whether what it does depends on the caller's current folder."""
-    named = {name: given[name] for name in _HOLD_A_FOLDER if given.get(name)}
+    # The flag `--worktree` names no worktree: it makes one of the current folder.
+    named = {name: one for name in _HOLD_A_FOLDER if (one := given.get(name)) and one is not True}
     if any(map(is_dotted, named.values())):
         return True
     if named.keys() & {"session", CWD, "workspace"}:
@@ -129,7 +130,7 @@ def works_in_folder(command: Command, given: Mapping[str, Any]) -> bool:
     if str(given.get("key") or given.get("table")).lower().partition(".")[0] == "project":
         return True
     is_placeless = command.hidden and not params.keys() & {CWD, "workspace", "worktree"}
-    return not (named or command.anywhere or is_placeless)
+    return not (named or given.get("all") or command.anywhere or is_placeless)
 
 
 def _is_run_id(word: str) -> bool:

@@ -64,6 +64,7 @@ def test_a_command_runs_in_the_checkout_that_matches_or_not_at_all(termdeck, lab
 
     there = repository(lab.home / "src" / "store", termdeck.folder, secret)
     assert started() == (str(there / "api"), "")
+    assert started("--worktree", "--agent", "shell")[0].endswith("/api")
     assert started("--cwd", "..")[0] == str(there)
     assert started("--cwd", f"{termdeck.paths.data.parent.parent}/train")[0] == str(lab.folder)
     termdeck.run("file", "create", "made", "--on", "lab", cwd=api)
