@@ -90,19 +90,25 @@ async def _call(
     machine: str, command: Command, context: Context, given: dict[str, Any], cwd: str | None
 ) -> Any:
     deck = context.deck
+    began_at = deck.tabs.focused(context.viewpoint)
     # An answer never waits for a link: by then it may not be what the user wants.
     wake = command.changes and "request" not in given
     replica = await deck.part(Machines).reach(machine, wake)
     where = await whereabouts(context, machine, command, given, cwd)
-    from_a_pane = context.pane in deck.sessions.open
     output = None
     if OUTPUT in given or command.output_ending:
         output = RemoteOutput(context, command, given)
         given = given | {OUTPUT: f"output{output.path.suffix}"}
 
+    def may_focus() -> bool:
+        """The user may have gone on to type elsewhere while the link was slow."""
+        has_moved_on = deck.tabs.focused(context.viewpoint) not in (began_at, None)
+        return context.pane not in deck.sessions.open and not (context.client and has_moved_on)
+
     def hear(reply: Reply) -> None:
         if pane := reply.pane:
-            wish = Placement(pane.split, pane.tab, context.pane, pane.focus and not from_a_pane)
+            beside = began_at if context.client and pane.split else context.pane
+            wish = Placement(pane.split, pane.tab, beside, pane.focus and may_focus())
             replica.wished[pane.session] = context.viewpoint, wish
         elif reply.notice is not None:
             context.notice(f"{machine}: {with_cures_here(machine, one_line(reply.notice, 2000))}")
@@ -120,7 +126,7 @@ async def _call(
     except TermdeckError as error:
         error.args = (with_cures_here(machine, str(error)),)
         raise
-    if (focused := replica.mirrors.get(reply.focus or "")) and not from_a_pane:
+    if (focused := replica.mirrors.get(reply.focus or "")) and may_focus():
         deck.tabs.focus(context.viewpoint, focused.id)
     if output:
         await asyncio.to_thread(output.write)

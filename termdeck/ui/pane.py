@@ -26,6 +26,13 @@ _LABEL_BEFORE_STATE = 18
 """So much of the label shows before the state has more than its shape."""
 
 
+def last_screen(client: Client, rows: Sequence[Row]) -> list[Row]:
+    """A pane's rows while its machine is out of reach. One that was never shown has none."""
+    if any(row.text.strip() for row in rows):
+        return [client.styles.dimmed(row.cells) for row in rows]
+    return [client.styles.row([("muted", "no screen yet")]), *rows[1:]]
+
+
 class Pane(View):
     """Keys reach it only when its program has ended, is guarded, or is out of reach."""
 
@@ -57,7 +64,7 @@ class Pane(View):
         if session.record.failure:
             rows = self._with_failure(rows, width, height)
         if session.offline:
-            rows, self.cursor = [self.client.styles.dimmed(row.cells) for row in rows], None
+            rows, self.cursor = last_screen(self.client, rows), None
         self._rows = rows
         return rows
 

@@ -8,6 +8,7 @@ from termdeck.deck.session import Session
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
 from termdeck.ui.session_actions import focused, hand_over, put_to_sleep, tell_to_go_on
+from termdeck.ui.typed_ahead import open_pane
 from termdeck.ui.views.dialog import Confirm
 
 
@@ -56,14 +57,12 @@ def _explain(client: Client) -> None:
 
 
 FEATURE = Feature(
-    {
-        "handoff": lambda client: hand_over(client, focused(client).record),
-        "fork": lambda client: client.run("fork", session=focused(client).id),
+    {"handoff": lambda client: hand_over(client, focused(client).record)},
+    local_actions={
+        "fork": lambda client: open_pane(client, client.call("fork", session=focused(client).id)),
         "restart": lambda client: client.spawn(_restart(client)),
         "sleep": lambda client: client.spawn(put_to_sleep(client, [focused(client)])),
         "explain": _explain,
-    },
-    local_actions={
         "go-on": lambda client: tell_to_go_on(client, None),
         "cancel-go-on": lambda client: tell_to_go_on(client, _agent(client), cancel=True),
         "compose": _compose,

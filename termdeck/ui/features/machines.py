@@ -12,7 +12,7 @@ from termdeck.machines.machines import Machines
 from termdeck.ui.badges import OFFLINE
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature, StatusFigure
-from termdeck.ui.panel import Item, Panel
+from termdeck.ui.panel import Item, Panel, Rank
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.spans import Line, clip, spread, wrap
 from termdeck.ui.typed_ahead import open_pane
@@ -41,7 +41,7 @@ class MachinesPanel(Panel):
     mode = "machines"
 
     def remark(self) -> Line:
-        states = dict.fromkeys(link.state for link in _links(self.client) if link.refusal)
+        states = dict.fromkeys(link.state for link in _links(self.client))
         return [_LOOKS[state] for state in states]
 
     def items(self, width: int) -> list[Item]:
@@ -65,7 +65,8 @@ class MachinesPanel(Panel):
         }
         if link.refusal:
             actions["reconnect"] = partial(_reconnect, client, [link])
-        return Item(name, lines, actions)
+        # Sessions get their rows first. The status line tells of a bad link anyway.
+        return Item(name, lines, actions, rank=Rank.HISTORY)
 
 
 def _new_session(client: Client, machine: str) -> None:

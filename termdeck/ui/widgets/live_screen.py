@@ -7,6 +7,7 @@ from termdeck.deck.session import ScreenChanged, Session
 from termdeck.terminal.rows import Row, make_row
 from termdeck.ui.canvas import fitted
 from termdeck.ui.narrowed import narrowed
+from termdeck.ui.pane import last_screen
 from termdeck.ui.text.box import ROUND, edge
 from termdeck.ui.text.spans import Line
 from termdeck.ui.view import View
@@ -33,11 +34,9 @@ class LiveScreen:
         is_live = session.pid and not session.offline
         title: Line = [("muted", "its pane, live" if is_live else "its last screen")]
         side = row([("border", ROUND[5])])
-        inside = fitted(
-            narrowed(session.terminal.rows(), None, width - 2, height - 2)[0], height - 2
-        )
-        if session.offline:
-            inside = [self._client.styles.dimmed(one.cells) for one in inside]
+        shown = session.terminal.rows()
+        shown = last_screen(self._client, shown) if session.offline else shown
+        inside = fitted(narrowed(shown, None, width - 2, height - 2)[0], height - 2)
         return [
             row(edge(ROUND[:2], ROUND[4], "border", width, title, [])),
             *(_between(side, one, width - 2) for one in inside),
