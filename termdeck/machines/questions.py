@@ -6,7 +6,7 @@ from typing import TypeVar
 from termdeck.core.project import CheckoutPrints
 from termdeck.machines.calls import Unreachable
 from termdeck.machines.link import Link
-from termdeck.machines.messages import Call, Caller, Whereabouts, checked
+from termdeck.machines.messages import Call, Caller, FarFolder, checked
 
 T = TypeVar("T")
 
@@ -27,7 +27,7 @@ async def ask_for_rows(
     if link.refusal:
         raise Unreachable(link.refusal)
     given = {name: value for name, value in arguments.items() if value is not None}
-    asked = Call(command, given, Caller(read_only=True), Whereabouts(checkout=checkout))
+    asked = Call(command, given, Caller(read_only=True), FarFolder(checkout=checkout))
     call = link.open(asked, _ANSWER_LIMIT + most * 4096)
     try:
         async with asyncio.timeout(_ANSWER_SECONDS):
