@@ -12,7 +12,7 @@ RIGS ?= 4
 # The tests start hundreds of servers, each of which would otherwise compile the package anew.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-agents test-lengthy test-xterm test-podman test-wheel fuzz lint docs picture sample bench clean
+.PHONY: run test test-agents test-lengthy test-xterm test-podman test-ssh test-wheel fuzz lint docs picture sample bench clean
 
 run: $(VENV)/has-run
 	@$(BIN)/termdeck
@@ -33,6 +33,11 @@ test-xterm: $(VENV)/has-test
 
 test-podman: $(VENV)/has-test
 	$(PYTEST) -m podman tests/deck/containers
+
+# Whatever a test leaves running, such as an ssh master, ends with the namespace.
+test-ssh: $(VENV)/has-test
+	unshare --pid --fork --kill-child --mount-proc \
+		sh -c '$(PYTEST) -m ssh -n 2 tests/machines/test_ssh.py "$$@"; exit' sh $(ARGS)
 
 FUZZ_SCALE ?= 50
 FUZZ_SEED ?= $(shell date +%s)

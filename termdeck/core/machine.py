@@ -22,6 +22,8 @@ class Machine(NamedTuple):
     """Or else the start of another command that runs the words after it there."""
     program: str = "termdeck"
     """Where termdeck is there."""
+    forwards: tuple[tuple[int, int], ...] = ()
+    """Its ports that are open here, each with its number here."""
 
 
 def qualified(machine: str, word: str) -> str:
@@ -39,28 +41,35 @@ def is_machine(paths: Paths, name: str) -> bool:
     return bool(NAME.fullmatch(name)) and _file(paths, name).exists()
 
 
+def is_pending(paths: Paths, name: str) -> bool:
+    """Whether it was to be added, and has no termdeck to link to yet."""
+    return bool(NAME.fullmatch(name)) and _file(paths, name, pending=True).exists()
+
+
 def machine_names(paths: Paths) -> list[str]:
     return sorted(file.stem for file in paths.machines.glob("*.json"))
 
 
-def load_machine(paths: Paths, name: str) -> Machine:
-    file = _file(paths, name)
+def load_machine(paths: Paths, name: str, pending: bool = False) -> Machine:
+    file = _file(paths, name, pending)
     try:
         fields = json.loads(file.read_bytes())
-        return Machine(name, fields["destination"], tuple(fields["via"]), fields["program"])
+        via, ports = tuple(fields["via"]), fields.get("forwards", ())
+        forwards = tuple((int(there), int(here)) for there, here in ports)
+        return Machine(name, fields["destination"], via, fields["program"], forwards)
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise TermdeckError(f"cannot read {file}; remove `{name}` and add it again") from error
 
 
-def save_machine(paths: Paths, machine: Machine) -> None:
+def save_machine(paths: Paths, machine: Machine, pending: bool = False) -> None:
     private_folder(paths.machines)
     content = json.dumps(machine._asdict()).encode()
-    replace_file(_file(paths, machine.name), content, durable=True, mode=0o600)
+    replace_file(_file(paths, machine.name, pending), content, durable=True, mode=0o600)
 
 
-def delete_machine(paths: Paths, name: str) -> None:
-    _file(paths, name).unlink(missing_ok=True)
+def delete_machine(paths: Paths, name: str, pending: bool = False) -> None:
+    _file(paths, name, pending).unlink(missing_ok=True)
 
 
-def _file(paths: Paths, name: str) -> Path:
-    return paths.machines / f"{name}.json"
+def _file(paths: Paths, name: str, pending: bool = False) -> Path:
+    return paths.machines / f"{name}.{'pending' if pending else 'json'}"

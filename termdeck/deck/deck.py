@@ -41,7 +41,7 @@ class Deck:
         self.events = Events(paths.server_log)
         self.store = StoreThread(database, self.events)
         self.keeper = KeeperLink(paths)
-        self.sessions = Sessions(self.store, self.events, self.keeper)
+        self.sessions = Sessions(self.store, self.events, self.keeper, paths)
         self.tabs = Tabs(self._layout_changed)
         self.cleanup = AsyncExitStack()
         """Unwound when the server stops."""

@@ -174,5 +174,13 @@ def follow_ssh_agent(caller: Mapping[str, str], paths: Paths) -> None:
             fresh.replace(link)
 
 
+def current_ssh_agent(paths: Paths) -> str | None:
+    """The socket of the latest login's agent, while that is there."""
+    link = _ssh_link(paths)
+    if not link.exists():
+        return None
+    return str(link if len(os.fsencode(link)) <= _LONGEST_SOCKET_PATH else link.readlink())
+
+
 def _ssh_link(paths: Paths) -> Path:
     return paths.run / "ssh.sock"

@@ -9,6 +9,8 @@ from typing import Any
 
 from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.core.lookup import find_record
+from termdeck.core.machine import split_machine
+from termdeck.core.paths import Paths
 from termdeck.core.session import SessionRecord, State
 from termdeck.core.text import one_line
 from termdeck.deck.events import Changed, Events
@@ -34,8 +36,10 @@ NAME_LIMIT = 80
 class Sessions:
     """Iterates over this machine's open ones, oldest first. A closed session is only its record."""
 
-    def __init__(self, store: StoreThread, events: Events, keeper: KeeperLink) -> None:
-        self._store, self._events, self._keeper = store, events, keeper
+    def __init__(
+        self, store: StoreThread, events: Events, keeper: KeeperLink, paths: Paths
+    ) -> None:
+        self._store, self._events, self._keeper, self._paths = store, events, keeper, paths
         self.records: dict[str, SessionRecord] = {}
         self.open: dict[str, Session] = {}
         self.remote: dict[str, Session] = {}
@@ -100,6 +104,8 @@ class Sessions:
     def free_name(self, stem: str) -> str:
         taken = {session.name for session in self}
         stem = one_line(stem, NAME_LIMIT) or "session"
+        if split_machine(self._paths, stem)[0]:
+            stem = stem.replace("/", "-", 1)
         names = itertools.chain([stem], (f"{stem}-{number}" for number in itertools.count(2)))
         return next(name for name in names if name not in taken)
 
@@ -107,6 +113,11 @@ class Sessions:
         name = one_line(wanted, NAME_LIMIT + 1)
         if not 0 < len(name) <= NAME_LIMIT:
             raise UsageError(f"a name takes 1 to {NAME_LIMIT} printable characters")
+        if machine := split_machine(self._paths, name)[0]:
+            raise UsageError(
+                f"`{name}` would be taken for a session on the machine {machine}; "
+                f"choose another name, or start it there with `--on {machine}`"
+            )
         if any(session.name == name and session.record is not owner for session in self):
             raise TermdeckError(f"a session named `{name}` is open; choose another name")
         return name

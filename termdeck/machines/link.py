@@ -2,13 +2,10 @@
 
 import asyncio
 import itertools
-import os
-import signal
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from enum import StrEnum
-from subprocess import PIPE
 from typing import Any
 
 from termdeck import __version__
@@ -18,6 +15,7 @@ from termdeck.core.machine import GREETING, Machine
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.machines.calls import RemoteCall, Unreachable
+from termdeck.machines.forwards import Forwards
 from termdeck.machines.messages import (
     PING_SECONDS,
     PROTOCOL,
@@ -28,7 +26,7 @@ from termdeck.machines.messages import (
     checked,
 )
 from termdeck.machines.streams import CONTROL, StreamReader, StreamWriter
-from termdeck.machines.transport import command_on
+from termdeck.machines.transport import Transport, hang_up, last_words
 
 _DEAD_SECONDS = 15.0
 _CONNECT_SECONDS = 60.0
@@ -52,7 +50,9 @@ class LinkState(StrEnum):
 
 class Link:
     def __init__(self, deck: Deck, machine: Machine, changed: Callable[[], None]) -> None:
-        self._deck, self.machine, self._changed = deck, machine, changed
+        self._deck, self._changed = deck, changed
+        self.transport = Transport(deck.paths, machine)
+        self.forwards = Forwards(deck, self.transport, lambda: self.refusal)
         self.state = LinkState.CONNECTING
         self.problem = ""
         """Why it is down."""
@@ -71,6 +71,10 @@ class Link:
         """False once the user has stopped the far server, which a reconnection must not undo."""
         self._hurry = asyncio.Event()
         self._task = deck.events.spawn(self._keep_up())
+
+    @property
+    def machine(self) -> Machine:
+        return self.transport.machine
 
     @property
     def refusal(self) -> str:
@@ -111,6 +115,7 @@ class Link:
             self._hurry.set()
 
     async def close(self) -> None:
+        self.forwards.close()
         self._task.cancel()
         await asyncio.wait([self._task])
 
@@ -120,6 +125,7 @@ class Link:
             self._changed()
 
     async def _keep_up(self) -> None:
+        await self.forwards.restore()
         pause = _FIRST_PAUSE
         while True:
             began = time.monotonic()
@@ -138,18 +144,10 @@ class Link:
         """Returns why it has ended."""
         words = [self.machine.program, "machine", "serve"]
         words += [] if self._may_start else ["--if-running"]
-        command = command_on(self._deck.paths, self.machine, words)
-        try:
-            # In a session of its own it has no terminal to ask on, and can be ended whole.
-            child = await asyncio.create_subprocess_exec(
-                *command, stdin=PIPE, stdout=PIPE, stderr=PIPE, start_new_session=True
-            )
-        except OSError as error:
-            return f"cannot run {command[0]}: {error.strerror}"
-        assert child.stdin and child.stdout and child.stderr
+        child = await self.transport.start(words)
+        assert child.stdin and child.stdout
         writer = StreamWriter(child.stdin.write, child.stdin.drain)
-        complaint = bytearray()
-        complaining = asyncio.create_task(_keep_end(child.stderr, complaint))
+        complaining = asyncio.create_task(last_words(child))
         duties = [
             asyncio.create_task(self._read(child.stdout, writer)),
             asyncio.create_task(self._feel_pulse()),
@@ -160,16 +158,13 @@ class Link:
             if why := done.pop().result():
                 return why
             await asyncio.wait([complaining], timeout=0.2)
-            last_words = complaint.decode(errors="replace").strip().rpartition("\n")[2]
-            return last_words or "the connection was closed"
+            return (complaining.done() and complaining.result()) or "the connection was closed"
         finally:
             self._fail_calls()
             writer.close()
             for task in (*duties, complaining):
                 task.cancel()
-            with suppress(OSError):
-                os.killpg(child.pid, signal.SIGKILL)
-            child.stdin.close()
+            hang_up(child)
 
     def _fail_calls(self) -> None:
         self._writer = self.round_trip = None
@@ -274,9 +269,3 @@ async def _after_greeting(pipe: asyncio.StreamReader) -> bytes | None:
         if len(noise) > _NOISE_LIMIT:
             raise TermdeckError(f"its login prints over {_NOISE_LIMIT >> 20} MB")
     return None
-
-
-async def _keep_end(pipe: asyncio.StreamReader, end: bytearray) -> None:
-    while data := await pipe.read(_READ_BYTES):
-        end[:] = (end + data)[-2000:]
-        await asyncio.sleep(0.01)  # So that a flood here costs little.

@@ -13,9 +13,9 @@ from termdeck.core.errors import TermdeckError
 from termdeck.core.machine import Machine, load_machine, machine_names
 from termdeck.core.text import one_line, suggestion
 from termdeck.deck.deck import Deck
-from termdeck.deck.events import Changed
+from termdeck.deck.events import Changed, ClientAttached, StopAsked
 from termdeck.machines.colours import encode_colours
-from termdeck.store.documents import load_document
+from termdeck.store.documents import delete_document, load_document
 from termdeck.terminal.colours import OuterColours
 
 if TYPE_CHECKING:
@@ -34,6 +34,9 @@ class Machines:
         self.receive: Callable[..., Awaitable[None]]
         """Serves a visit from another machine. `ui/visits/guests.py` sets it."""
         self._colours: str | None = None
+        self._ends_logins = False
+        deck.events.listen(ClientAttached, self._attached)
+        deck.events.listen(StopAsked, self._stopping)
         deck.before_panes.append(self._load)
         deck.cleanup.push_async_callback(self._hang_up)
 
@@ -73,9 +76,12 @@ class Machines:
         return replica
 
     async def unlink(self, name: str) -> None:
+        from termdeck.machines.replica import document_of
+
         replica = self.replicas.pop(name)
         await replica.link.close()
         replica.forget()
+        self._deck.store.later(delete_document, document_of(name))
 
     def tell_colours(self, colours: OuterColours) -> None:
         if (encoded := encode_colours(colours)) != self._colours:
@@ -112,5 +118,17 @@ class Machines:
             except TermdeckError as error:
                 deck.events.report(error)
 
+    def _attached(self, _event: ClientAttached) -> None:
+        """The client may have brought an ssh agent with the key that a login lacked."""
+        for replica in self.replicas.values():
+            if replica.link.transport.refusal:
+                replica.link.reconnect()
+
+    def _stopping(self, stop: StopAsked) -> None:
+        self._ends_logins = stop.with_keeper
+
     async def _hang_up(self) -> None:
-        await asyncio.gather(*(one.link.close() for one in self.replicas.values()))
+        links = [one.link for one in self.replicas.values()]
+        await asyncio.gather(*(link.close() for link in links))
+        if self._ends_logins:
+            await asyncio.gather(*(link.transport.log_out() for link in links))

@@ -23,6 +23,11 @@ def save_document(database: Database, name: str, content: object) -> None:
         DocumentRow.insert(name=name, content=content).on_conflict_replace().execute(database)
 
 
+def delete_document(database: Database, name: str) -> None:
+    with writing(database):
+        DocumentRow.delete().where(DocumentRow.name == name).execute(database)
+
+
 def load_document(database: Database, name: str) -> Any:
     """The value stored under `name`, or None."""
     with explained(database):

@@ -9,7 +9,7 @@ _TOPICS = {
     "Panes": "split-right split-down split-left split-up close kill zoom focus scrollback "
     "page-back label-paths paste clear-scrollback scratch popups run-command rename next-pane "
     "previous-pane last-pane pane-numbers resize swap-previous swap-next rotate-panes next-layout "
-    "even-columns even-rows even-grid break-pane move-pane synchronize",
+    "even-columns even-rows even-grid break-pane move-pane synchronize open-port",
     "Git and files": "git unseen-changes review-changes review-comments undo-turn new-checkpoint "
     "worktrees finish-worktree files find-file search-files open-path",
     "Tabs": "new-tab tab next-tab previous-tab last-tab rename-tab move-tab close-tab "

@@ -11,23 +11,23 @@ from termdeck.core.machine import GREETING
 def machine_serve(call: CommandCall) -> None:
     with reach_server(call.paths, start=not call.arguments["if_running"]) as server:
         server.sendall(request(link={}))
-        _write(1, GREETING)
+        write_bytes(1, GREETING)
 
         def to_server() -> None:
-            _copy(0, server.fileno())
+            copy_bytes(0, server.fileno())
             os._exit(0)
 
         threading.Thread(target=to_server, daemon=True).start()
-        _copy(server.fileno(), 1)
+        copy_bytes(server.fileno(), 1)
 
 
-def _copy(source: int, target: int) -> None:
+def copy_bytes(source: int, target: int) -> None:
     with suppress(OSError):
         while select.select([source], [], [])[0] and (data := os.read(source, 1 << 16)):
-            _write(target, data)
+            write_bytes(target, data)
 
 
-def _write(target: int, data: bytes) -> None:
+def write_bytes(target: int, data: bytes) -> None:
     """Some transports hand over descriptors that do not block."""
     while data:
         select.select([], [target], [])

@@ -5,6 +5,7 @@ from termdeck.admin.doctor import files, programs
 from termdeck.admin.doctor.daemons import check_daemons
 from termdeck.admin.doctor.finding import Finding
 from termdeck.admin.doctor.keychain import check_keychain
+from termdeck.admin.doctor.machines import check_machines
 from termdeck.admin.doctor.updates import check_updates
 from termdeck.agents.catalogue import load_profiles
 from termdeck.commands.context import Context
@@ -32,6 +33,7 @@ def doctor(context: Context, updates: bool) -> list[dict[str, str]]:
         profiles, sizes = [], []  # The config says which programs they are, and the caps.
         cure = "correct it, as with `termdeck config edit`"
         config = Finding("config", "fail", str(error), cure)
+    daemons = list(check_daemons(paths))
     findings = [
         programs.check_python(),
         programs.check_git(env),
@@ -39,7 +41,8 @@ def doctor(context: Context, updates: bool) -> list[dict[str, str]]:
         *programs.check_agents(profiles, env),
         programs.check_terminal(env),
         config,
-        *check_daemons(paths),
+        *daemons,
+        *check_machines(paths, env, ask_server=daemons[0].status == "ok"),
         *check_keychain(paths, env),
         *files.check_databases(paths),
         *sizes,
