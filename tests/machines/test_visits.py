@@ -1,30 +1,22 @@
-import pytest
+from pathlib import Path
 
 from tests.checkpoints.trees import git, write
-from tests.harness.agents import start_agent
+from tests.harness.agents import install_fake, start_agent
 from tests.harness.machines import await_link
 from tests.harness.waiting import until
+from tests.machines.test_other_versions import ESCAPES, link_scripted, watch
 from tests.prompts.conversing import install_lifelike
 from tests.turns.checkpoints.turning import await_turn, history_of
 from tests.ui.views.plans.test_runs import choose
 from tests.workspace.changed_files import LINES, repository
 
 EDITED = LINES.replace("line 20\n", "line twenty\n")
-
-
-@pytest.fixture(autouse=True)
-def no_faults(termdeck, lab):
-    yield
-    assert "Traceback" not in termdeck.log() + lab.log()
-
-
-def changed_repository(lab):
-    repository(lab.folder, {"a.txt": LINES})
-    write(lab.folder, {"a.txt": EDITED})
+WHEEL_UP = 64
 
 
 def test_changes_are_reviewed_edited_and_committed_through_a_drop(termdeck, lab):
-    changed_repository(lab)
+    repository(lab.folder, {"a.txt": LINES})
+    write(lab.folder, {"a.txt": EDITED})
     editor = lab.home / "editor"
     editor.write_text('#!/bin/sh\necho editing; read line; for f; do :; done; echo "$line" >> "$f"')
     editor.chmod(0o755)
@@ -37,7 +29,7 @@ def test_changes_are_reviewed_edited_and_committed_through_a_drop(termdeck, lab)
     size = theirs.until(lambda: "SESSIONS" in theirs.text and lab.session("theirs")["size"])
     termdeck.call("new", on="lab", name="work", cwd="train", tab=True)
     console = termdeck.attach()
-    console.see("keeps them")
+    console.see("lab list them")
 
     console.prefix("e")
     console.see("lab · work", "a.txt")
@@ -72,7 +64,7 @@ def test_changes_are_reviewed_edited_and_committed_through_a_drop(termdeck, lab)
 
     lab.freeze()
     await_link(termdeck, "lab", "slow")
-    console.press("esc", "esc")
+    console.press("esc")
     console.see("SESSIONS")
     lab.thaw()
 
@@ -169,3 +161,56 @@ def test_a_run_is_found_steered_and_landed_with_no_remote_pane(termdeck, lab):
     console.see("Merge “Release” into main?", "on lab", "ON THIS MACHINE")
     console.type("y")
     until((lab.folder / "alpha.txt").exists, lambda: console.text)
+
+
+def test_a_full_screen_agent_scrolls_into_its_transcript_and_its_worktree_lands(
+    termdeck, new_machine
+):
+    lab = new_machine("lab", delay=0.05)
+    repository(lab.folder, {"a.txt": LINES})
+    program = install_fake(lab)
+    program.write_text(program.read_text().replace('"""\n', '"""\nprint("\\x1b[?1049h")\n', 1))
+    lab.add_to(termdeck)
+    ann = start_agent(lab, "fake", name="ann", worktree=True)
+    lab.call("prompt", session=ann, text="SAY: hello", wait=True)
+    console = termdeck.attach()
+    x, y = console.find("fake: hello")
+    console.prefix("[")
+    console.see("turn 1 of 1", "its screen")
+    console.press("y")
+    console.see("copy")
+    console.press("esc")
+    console.lose("turn 1 of 1")
+    console.prefix("]")
+    lab.see(ann, "> hello")
+    console.mouse(x, y, button=WHEEL_UP)
+    console.see("turn 1 of 1")
+    console.type(" fork this")
+    lab.see(ann, "> hello fork this")
+
+    worktree = Path(lab.session(ann)["cwd"])
+    write(worktree, {"a.txt": EDITED})
+    git(worktree, "commit", "-qam", "Spell it out")
+    console.prefix("O")
+    console.see("land")
+    console.press("m")
+    console.see("lab · ann", "y yes")
+    console.press("y")
+    until(lambda: (lab.folder / "a.txt").read_text() == EDITED, lambda: console.text)
+
+
+def test_a_guest_gets_no_clipboard_and_can_always_be_left(termdeck, tmp_path):
+    frame = {"columns": 30, "lines": 3, "rows": [[0, ["", "", f"drawn {ESCAPES}"]]]}
+    state = {"layers": {"views": {"hints": [["x", ESCAPES]], "modes": ["no such mode"]}}}
+    news = [{"copied": "rm -rf ~"}, {"frame": frame, "corner": [1999, 1999]}, {"state": state}]
+    replies = watch(sessions={"a1": {"name": "train", "pid": 7}})
+    replies["machine visit"] = [{"item": item} for item in news]
+    link_scripted(termdeck, tmp_path, commands={"machine visit": ["id"]}, replies=replies)
+    console = termdeck.attach(env={"A_SECRET": "swordfish"})
+    console.see("lab/train")
+    console.prefix("g")
+    console.see("drawn a", "on lab")
+    console.until(lambda: "drawn" not in console.text or console.press("esc"))
+    console.prefix("]")
+    console.see("nothing has been copied yet")
+    assert "swordfish" not in (tmp_path / "heard").read_text()

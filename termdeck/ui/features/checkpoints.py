@@ -28,7 +28,7 @@ class CheckpointsPanel(Panel):
     def items(self, width: int) -> list[Item]:
         client = self.client
         afar = {"open": "checkpoints", "create": "new-checkpoint"}
-        if items := item_afar(client, width, "keeps them ▸", afar):
+        if items := item_afar(client, width, "list them ▸", afar):
             return items
         automatic = client.deck.settings[CheckpointSettings].automatic
         self.empty = "None yet." if automatic else "Turned off."

@@ -43,7 +43,7 @@ class TranscriptsPanel(Panel):
         shown = recent if self.client.in_sidebar else recent[:_SHOWN]
         titles = conversation_labels(deck, shown)
         afar = {"open": "transcript", "search": "search-transcripts"}
-        items = item_afar(self.client, width, "has this pane's ▸", afar)
+        items = item_afar(self.client, width, "read this pane ▸", afar)
         return items + [self._item(one, titles[one.id], width) for one in shown]
 
     def remark(self) -> Line:

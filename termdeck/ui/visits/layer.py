@@ -88,7 +88,7 @@ class Layer(View):
             visit.send(layer=self._name, drawn=self._undrawn)
             self._undrawn = 0
         shown = visit.session.terminal if visit.session and not self._corner else self._terminal
-        rows, self.cursor = list(shown.rows()), shown.shown_cursor()
+        rows, self.cursor = list(shown.rows()[:height]), shown.shown_cursor()
         if visit.refusal:
             rows, self.cursor = [styles.dimmed(row.cells) for row in rows], None
         if self._is_titled:

@@ -74,9 +74,10 @@ class Visit:
         self._going: asyncio.Task[None] | None = None
         self._is_dismissed = self._may_copy = False
         self._unheard: deque[float] = deque()
+        self._began = time.monotonic()
         self._under = list(client.views)
         self._panes = {client.session, self.session}
-        """While one of these has the focus, the user is still with this visit."""
+        """While one of these has the focus, and is not a local one that is typed in, it may go on."""
         columns, lines = client.viewpoint.screen
         there = self.session.id.partition("/")[2] if self.session else None
         self._call = self._open(errand=asdict(Errand(action, arguments, there, _habits(client))))
@@ -198,8 +199,10 @@ class Visit:
         client = self._client
         if self._is_dismissed or "views" in self._shown:
             return not self._is_dismissed
-        has_moved_on = any(view not in self._under for view in client.views)
-        return not has_moved_on and (client.session in self._panes or client.session is None)
+        if any(view not in self._under for view in client.views):
+            return False
+        session = client.session
+        return session is None or (session in self._panes and session.last_input <= self._began)
 
     async def _go_to(self, id: str) -> None:
         """A new session may be heard of later. Until then the guest keeps the keyboard."""
