@@ -68,6 +68,12 @@ class Entry:
         call = ToolCall(**tool | {"status": ToolStatus(tool["status"])}) if tool else None
         return replace(cls(**fields), kind=EntryKind(fields["kind"]), tool=call)
 
+    def shortened(self, most: int) -> "Entry":
+        """With the start of each of its texts."""
+        texts = ("name", "subject", "input", "result", "diff")
+        call = self.tool and replace(self.tool, **{n: getattr(self.tool, n)[:most] for n in texts})
+        return replace(self, text=self.text[:most], tool=call)
+
 
 Route = tuple[int, ...]
 """The positions of the calls that an entry lies under, then its own. Routes sort as one reads."""

@@ -262,10 +262,13 @@ class Session:
         return self.is_shell or self.record.command[1:4:2] == ["-c", HELPER_NAME]
 
     @property
+    def has_log(self) -> bool:
+        return bool(self.profile.log_format and self.record.conversation)
+
+    @property
     def past_is_transcript(self) -> bool:
         """Its agent fills the screen and keeps no scrollback, but has a log that can be read."""
-        has_log = bool(self.profile.log_format and self.record.conversation)
-        return has_log and self.terminal.screen.alternate
+        return self.has_log and self.terminal.screen.alternate
 
     @property
     def is_shell(self) -> bool:

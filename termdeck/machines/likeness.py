@@ -33,6 +33,7 @@ class Likeness:
     agent: str = "shell"
     is_agent: bool = False
     is_shell: bool = False
+    has_log: bool = False
     worker: bool = False
     guarded: bool = False
     cwd: str = ""
@@ -104,7 +105,16 @@ FROM_FIGURES = (
     *("cpu_percent", "memory_bytes", "processes", "tokens", "cost_usd", "estimated_tokens"),
     *("unpriced_tokens", "warning"),
 )
-_WORKED_OUT = ("topic", "is_agent", "is_shell", "attention", "asleep", "trouble", "resets_at")
+_WORKED_OUT = (
+    "topic",
+    "is_agent",
+    "is_shell",
+    "attention",
+    "asleep",
+    "trouble",
+    "resets_at",
+    "has_log",
+)
 
 
 def likeness_of(deck: Deck, session: Session) -> dict[str, Any]:

@@ -118,10 +118,8 @@ class Mirror(Session):
         return self.likeness.is_shell
 
     @property
-    def past_is_transcript(self) -> bool:
-        return (
-            super().past_is_transcript and self._link.offers("machine visit") and not self.offline
-        )
+    def has_log(self) -> bool:
+        return self.likeness.has_log and not self.offline
 
 
 def local_time(link: Link, there: float) -> float:

@@ -104,7 +104,7 @@ def test_a_turn_is_read_commented_on_found_and_undone(termdeck, lab, new_machine
 
     console.prefix("/")
     console.type("walrus")
-    console.see("lab/", "The walrus is at", "no answer from attic")
+    console.see("lab/", "The walrus is at", "no answer from attic", "● The walrus")
     console.press("enter")
     console.see("walrus", "of 2")
 

@@ -95,11 +95,11 @@ def _scroll(client: Client, by_mouse: bool) -> None:
 
 def _flip(client: Client) -> None:
     from termdeck.ui.views.transcripts.reader import Reader
-    from termdeck.ui.visits.layer import Layer
+    from termdeck.ui.visits.guest_view import GuestView
     from termdeck.ui.visits.visit import visit_in_pane
 
     session = focused(client)
-    if isinstance(view := client.pane_views.get(session.id), Reader | Layer):
+    if isinstance(view := client.pane_views.get(session.id), Reader | GuestView):
         client.close(view)
     elif session.machine:
         client.open_in_pane(session, visit_in_pane(client, session, "transcript"))

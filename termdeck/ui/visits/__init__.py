@@ -5,7 +5,7 @@ disk is. A visit does one action there, as a `Guest`: a client with no terminal,
 
     rule       which actions become a visit
     visit      this end: makes the call, and follows what the guest does to views and the focus
-    layer      the view that shows the guest's rows here, and passes on keys
+    guest_view the view that shows the guest's rows here, and passes on keys
     panel_item stands in a sidebar's panel for what is there
     messages   what the two ends say
     guests     the far end of `machine visit`. A guest outlives a short drop of the link

@@ -21,7 +21,7 @@ from termdeck.ui.client import Client
 from termdeck.ui.feature import all_features
 from termdeck.ui.screen_part import ScreenPart
 from termdeck.ui.styles import Styles
-from termdeck.ui.visits.messages import Errand, Habits, LayerName, VisitInput
+from termdeck.ui.visits.messages import Errand, KeysAndColours, LayerName, VisitInput
 from termdeck.ui.visits.rule import actions_of
 
 
@@ -29,12 +29,14 @@ class Guest(Client):
     def __init__(self, context: Context, errand: Errand, tell: Callable[..., None]) -> None:
         """`tell` takes the fields of a `GuestNews`."""
         home = context.deck.sessions.find(errand.session) if errand.session else None
-        features, habits = all_features(), errand.habits
-        outer = OuterColours(habits.foreground, habits.background, None, dict(habits.palette))
-        styles = Styles(habits.theme, habits.depth, outer)
+        features, preferred = all_features(), errand.preferred
+        outer = OuterColours(
+            preferred.foreground, preferred.background, None, dict(preferred.palette)
+        )
+        styles = Styles(preferred.theme, preferred.depth, outer)
         super().__init__(context, Registry(), actions_of(features), styles, lambda _: None)
         self._errands = {name: do for one in features for name, do in one.errands.items()}
-        self._tell, self._keymap = tell, _keymap_of(habits)
+        self._tell, self._keymap = tell, _keymap_of(preferred)
         self.viewpoint = Viewpoint([home.id] if home else [], sizes_panes=False, afar=True)
         folder = home.record.with_typed_agent().cwd if home else context.cwd
         self.context = replace(self.context, cwd=folder, client=self.viewpoint)
@@ -158,11 +160,11 @@ class Guest(Client):
             self.say(message.text, error=True)
 
 
-def _keymap_of(habits: Habits) -> Keymap:
+def _keymap_of(preferred: KeysAndColours) -> Keymap:
     keymap = build_keymap({})
     modes = {}
     for name, mode in keymap.modes.items():
-        keys = habits.rebound.get(name, {})
+        keys = preferred.rebound.get(name, {})
         bindings = (one._replace(keys=keys.get(one.action, one.keys)) for one in mode.bindings)
         modes[name] = mode._replace(bindings=tuple(bindings))
-    return replace(keymap, prefixes=habits.prefixes, modes=modes, direct=habits.direct)
+    return replace(keymap, prefixes=preferred.prefixes, modes=modes, direct=preferred.direct)

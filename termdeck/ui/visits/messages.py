@@ -21,7 +21,7 @@ _Offset = Annotated[int, msgspec.Meta(ge=0, le=2000)]
 
 
 @dataclass(frozen=True)
-class Habits:
+class KeysAndColours:
     """The visitor's keys and colours. No other setting is sent."""
 
     prefixes: tuple[str, ...]
@@ -49,7 +49,7 @@ class Errand:
     action: str
     arguments: dict[str, Any]
     session: str | None
-    habits: Habits
+    preferred: KeysAndColours
 
 
 @dataclass(frozen=True)

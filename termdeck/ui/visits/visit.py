@@ -25,13 +25,13 @@ from termdeck.machines.remote_terminal import FRAME_LIMIT
 from termdeck.ui.appearance import Appearance
 from termdeck.ui.client import Client
 from termdeck.ui.screen_part import Handler
-from termdeck.ui.visits.layer import Layer
+from termdeck.ui.visits.guest_view import GuestView
 from termdeck.ui.visits.messages import (
     COMMAND,
     Errand,
     GuestNews,
     GuestState,
-    Habits,
+    KeysAndColours,
     LayerName,
     rebound_in,
 )
@@ -48,7 +48,9 @@ def visit(client: Client, where: Session | str, action: str, /, **arguments: obj
     client.open(Visit(client, where, action, arguments).hold("views"))
 
 
-def visit_in_pane(client: Client, session: Session, action: str, /, **arguments: object) -> Layer:
+def visit_in_pane(
+    client: Client, session: Session, action: str, /, **arguments: object
+) -> GuestView:
     """Like `visit`, for one that opens a view in the pane. The caller puts the result there."""
     return Visit(client, session, action, arguments).hold("pane")
 
@@ -68,7 +70,7 @@ class Visit:
         if refusal := self._replica.link.refusal:
             raise Unreachable(f"{refusal}; nothing was sent")
         self.busy = ""
-        self._layers = {name: Layer(client, self, name) for name in _LAYERS}
+        self._layers = {name: GuestView(client, self, name) for name in _LAYERS}
         self._shown: set[LayerName] = set()
         self._state: GuestState | None = None
         self._going: asyncio.Task[None] | None = None
@@ -77,10 +79,12 @@ class Visit:
         self._began = time.monotonic()
         self._under = list(client.views)
         self._panes = {client.session, self.session}
-        """While one of these has the focus, and is not a local one that is typed in, it may go on."""
+        """The user is still with it while one of these has the focus, unless typing here."""
         columns, lines = client.viewpoint.screen
         there = self.session.id.partition("/")[2] if self.session else None
-        self._call = self._open(errand=asdict(Errand(action, arguments, there, _habits(client))))
+        self._call = self._open(
+            errand=asdict(Errand(action, arguments, there, _keys_and_colours(client)))
+        )
         self._layers["views"].resize(columns, lines - 2)
         if self.session:
             self._layers["pane"].resize(self.session.record.columns, self.session.record.lines)
@@ -96,7 +100,7 @@ class Visit:
         waited = time.monotonic() - self._unheard[0] if self._unheard else 0
         return waited > _UNHEARD_SECONDS
 
-    def hold(self, name: LayerName) -> Layer:
+    def hold(self, name: LayerName) -> GuestView:
         """The layer has the keyboard from the start, so that keys typed ahead are the guest's."""
         self._shown.add(name)
         return self._layers[name]
@@ -249,9 +253,9 @@ class Visit:
             self._client.close(self._layers[name])
 
 
-def _habits(client: Client) -> Habits:
+def _keys_and_colours(client: Client) -> KeysAndColours:
     keymap, outer = client.keymap, client.styles.reported
-    return Habits(
+    return KeysAndColours(
         keymap.prefixes,
         dict(keymap.direct),
         rebound_in(keymap),

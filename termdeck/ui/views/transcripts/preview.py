@@ -10,10 +10,9 @@ from termdeck.transcripts.index import Transcripts
 from termdeck.turns.transcripts.library import Library
 from termdeck.ui.client import Client
 from termdeck.ui.text.blocks import marked
-from termdeck.ui.text.spans import Line, plain, wrap
+from termdeck.ui.text.spans import Line, plain
 from termdeck.ui.text.transcript import header_lines
 from termdeck.ui.views.transcripts.layout import EntryLines, Layout, lay_out
-from termdeck.ui.views.transcripts.results import FoundTranscript
 from termdeck.ui.widgets.loader import Reading
 
 _REACH = 120
@@ -27,13 +26,6 @@ def transcript_reading(
     """`ids` is what it may be stored as. `hit` is a position, and what was searched for."""
     library = client.deck.part(Library)
     return Reading(lambda width: library.read_now(partial(_lines, ids, hit, width)))
-
-
-def remote_lines(found: FoundTranscript, pattern: re.Pattern[str] | None, width: int) -> list[Line]:
-    """All that is known here of another machine's."""
-    snippet = [("text", found.hit.snippet if found.hit else "")]
-    hit = [*wrap(marked(snippet, pattern), width), []] if found.hit and pattern else []
-    return [*header_lines(found.conversation, width)[1:], [], *hit]
 
 
 def _lines(

@@ -21,8 +21,9 @@ from termdeck.ui.text.blocks import marked
 from termdeck.ui.text.spans import Line, clip, fit, layered, spread, wrap
 from termdeck.ui.views.page import title_bar
 from termdeck.ui.views.transcripts.filters import Filters
-from termdeck.ui.views.transcripts.preview import remote_lines, transcript_reading
+from termdeck.ui.views.transcripts.preview import transcript_reading
 from termdeck.ui.views.transcripts.reader import Reader
+from termdeck.ui.views.transcripts.remote_preview import RemotePreview
 from termdeck.ui.views.transcripts.remote_results import RemoteSearches
 from termdeck.ui.views.transcripts.results import (
     PAGE,
@@ -53,6 +54,7 @@ class TranscriptSearch(ListView):
         self._filters = Filters(client, self._ask)
         self._searches = SearchRunner(deck, self._answered)
         self._remote = RemoteSearches(client, self._answered_afar)
+        self._remote_preview = RemotePreview(self)
         self._question = self._filters.request("")
         self._local: SearchResults | None = None
         self._answer: SearchResults | None = None
@@ -131,7 +133,7 @@ class TranscriptSearch(ListView):
         found = self._found[min(self.listbox.selected, len(self._found) - 1)]
         conversation = found.conversation
         if found.machine:
-            lines = partial(remote_lines, found, self._answer.pattern)
+            lines = partial(self._remote_preview.lines, found, self._answer.pattern)
             return Previewed(found.key, [("strong", self._title(found))], lines)
         hit = (found.hit.position, self._answer.pattern) if found.hit else None
         return Previewed(

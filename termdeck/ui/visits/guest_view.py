@@ -37,7 +37,7 @@ class Visitor(Protocol):
     def leave(self) -> None: ...
 
 
-class Layer(View):
+class GuestView(View):
     def __init__(self, client: Client, visit: Visitor, name: LayerName) -> None:
         super().__init__(client)
         self._visit, self._name = visit, name
