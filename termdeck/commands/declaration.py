@@ -19,6 +19,8 @@ class Param(NamedTuple):
     many: bool = False
     choices: tuple[str, ...] = ()
     metavar: str = ""
+    copied: bool = False
+    """The `path` is a file of this machine. For a command on another, it is copied there first."""
 
 
 class Command(NamedTuple):

@@ -13,7 +13,7 @@ from termdeck.commands.declaration import Command
 from termdeck.commands.naming import result_here, with_cures_here
 from termdeck.commands.registry import checked_arguments
 from termdeck.commands.remote_output import RemoteOutput
-from termdeck.commands.routing import CWD, IMAGE, OUTPUT
+from termdeck.commands.routing import CWD, OUTPUT
 from termdeck.commands.whereabouts import whereabouts
 from termdeck.config.sections.approvals import ApprovalSettings
 from termdeck.core.errors import TermdeckError, TimedOut
@@ -40,20 +40,28 @@ async def run_on(
     values = checked_arguments(command, arguments).items()
     # What was not given is left out, so that a version that lacks it can do the rest.
     given = {name: one for name, one in values if not (one is None or one is False or one == [])}
-    if IMAGE in given and any(one.name == IMAGE and one.kind == "path" for one in command.params):
-        given[IMAGE] = await _copied_images(context, machine, given[IMAGE])
-    if command.waits or ("wait" in given and not command.changes):
-        return await _outlast_link(machine, command, context, given, cwd)
-    return await _call(machine, command, context, given, cwd)
+    for name in given.keys() & {param.name for param in command.params if param.copied}:
+        given[name] = await _copies(context, machine, given[name], are_images=name == "image")
+    if given.keys() >= {"wait", "once"}:
+        # A prompt is never kept for a link that is down, but asking again cannot double it.
+        await context.deck.part(Machines).reach(machine, wake=True)
+    elif not (command.waits or ("wait" in given and not command.changes)):
+        return await _call(machine, command, context, given, cwd)
+    return await _outlast_link(machine, command, context, given, cwd)
 
 
-async def _copied_images(context: Context, machine: str, images: Any) -> list[str]:
-    files = [os.path.normpath(os.path.join(context.cwd, one)) for one in images]
-    for file in files:
+async def _copies(context: Context, machine: str, paths: Any, are_images: bool) -> Any:
+    """The path there of a file, or those of a list of them."""
+    many = isinstance(paths, list)
+    files = [
+        os.path.normpath(os.path.join(context.cwd, one)) for one in (paths if many else [paths])
+    ]
+    for file in files if are_images else ():
         await asyncio.to_thread(check_image, file)
     await asyncio.to_thread(checked_sizes, files)  # Before any wait for the link.
     replica = await context.deck.part(Machines).reach(machine, wake=True)
-    return await copy_files(context.deck.events, replica.link, files)
+    copies = await copy_files(context.deck.events, replica.link, files)
+    return copies if many else copies[0]
 
 
 async def _outlast_link(

@@ -16,13 +16,10 @@ CWD = "cwd"
 """With `on`, every command takes this too: the folder there."""
 OUTPUT = "output"
 """A parameter of this name is a file of this machine, wherever the command runs."""
-IMAGE = "image"
-"""So is this one, which is copied to the machine first."""
 
 _SESSIONS = ("session", "request", "recipient", "transcript", "comparison", "worktree")
 _OR_FOLDERS = ("worktree", "project")
 _NUMBERS = ("id", "only")
-_FILES_HERE = (OUTPUT, IMAGE)
 _HOLD_A_FOLDER = (
     *("session", "request", "transcript", "comparison", "worktree", "project", "run"),
     *(CWD, "workspace", "only"),
@@ -40,7 +37,7 @@ def is_numbered(param: Param) -> bool:
 
 
 def is_path_there(param: Param) -> bool:
-    return param.kind == "path" and param.name not in _FILES_HERE
+    return param.kind == "path" and param.name != OUTPUT and not param.copied
 
 
 def split_folder(paths: Paths, path: str) -> tuple[str, str]:

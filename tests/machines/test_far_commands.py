@@ -47,6 +47,10 @@ def test_a_turn_is_found_read_exported_and_undone_from_here(termdeck, lab):
     bundle = termdeck.run("bundle", "export", "lab/fix").stdout.strip()
     assert bundle == str(termdeck.folder / "fix.termdeck.zip") and zipfile.is_zipfile(bundle)
 
+    mine = termdeck.run("bundle", "export", "fix", "--output", "mine.zip").stdout.strip()
+    (moved,) = termdeck.json("bundle", "import", mine, "--on", "lab", "--cwd", "train")["sessions"]
+    termdeck.run("close", moved["id"])
+
     where = ("--session", "lab/fix")
     assert "copy.py:1:app.py" in termdeck.run("file", "search", "app", *where).stdout
     assert "cp app.py" in termdeck.run("checkpoint", "list", *where).stdout
@@ -58,7 +62,8 @@ def test_a_turn_is_found_read_exported_and_undone_from_here(termdeck, lab):
 
     usage = termdeck.json("usage")
     assert [one["machine"] for one in usage["sessions"]] == [None, "lab"]
-    assert usage["spent"]["tokens"] == 2 * lab.json("usage")["spent"]["tokens"] > 0
+    own = (one.json("usage", "--on", ".")["spent"]["tokens"] for one in (termdeck, lab))
+    assert usage["spent"]["tokens"] == sum(own) > 0
     assert "lab/train" in termdeck.run("usage").stdout
     assert "lab/fix" in offered(termdeck, "kill ") and offered(termdeck, "ls --on ") == ["lab"]
 

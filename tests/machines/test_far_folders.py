@@ -5,6 +5,7 @@ import pytest
 from termdeck.core.errors import TermdeckError
 from termdeck.workspace.projects.checkouts import matching_checkout, prints_of
 from termdeck.workspace.projects.registry import main_database
+from tests.harness.waiting import until
 
 
 def git(folder, *words):
@@ -80,3 +81,24 @@ def test_a_command_runs_in_the_checkout_that_matches_or_not_at_all(termdeck, lab
     refusal = started(status=1)[1]
     assert str(there) in refusal and str(second) in refusal and "--cwd" in refusal
     assert termdeck.json("git", "status", "--on", "lab", "--cwd", "second")["changes"] == []
+
+
+def test_in_the_deck_the_folder_is_the_focused_panes(termdeck, lab, new_machine):
+    gpu = new_machine("gpu").add_to(termdeck)
+    api = repository(termdeck.folder, commit="api/app.py") / "api"
+    for machine in (lab, gpu):
+        repository(machine.home / "work", termdeck.folder)
+    termdeck.new(name="here", cwd=str(api))
+    console = termdeck.attach()
+
+    def shell_on(machine):
+        before = termdeck.focused("id")
+        console.see(f"⇄ {machine.name}")
+        console.prefix("s")
+        console.press("end", *(["up"] if machine is gpu else []))
+        console.type("c")
+        until(lambda: termdeck.focused("id") != before, lambda: console.text)
+        return termdeck.focused("cwd")
+
+    assert shell_on(lab) == str(lab.home / "work" / "api")
+    assert shell_on(gpu) == str(gpu.home / "work" / "api")

@@ -19,7 +19,7 @@ COMMANDS = (
         "bundle import",
         "Add a bundle's sessions. Nothing is overwritten, and nothing started.",
         (
-            argument("file", "The bundle.", "path"),
+            argument("file", "The bundle.", "path")._replace(copied=True),
             option("cwd", "DIR", "Where its code is now. This folder by default.", "path"),
         ),
         needs="nothing",

@@ -26,6 +26,7 @@ COMMANDS = (
             *_SUBJECT,
         ),
         palette=False,
+        owns_id=True,
     ),
     Command(
         "command list",

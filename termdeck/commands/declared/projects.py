@@ -33,6 +33,7 @@ COMMANDS = (
         columns=("id", "name", "sessions", "folder"),
         changes=False,
         anywhere=True,
+        owns_id=True,
     ),
     Command(
         "project show",

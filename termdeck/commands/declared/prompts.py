@@ -13,7 +13,7 @@ COMMANDS = (
             argument("text", "The prompt. `-` reads it from standard input."),
             flag("wait", "Wait until its turn has ended, and print the reply."),
             option("timeout", "SECONDS", "Stop waiting after this long, with exit 124.", "float"),
-            option("image", "FILE", "An image to attach.", "path", many=True),
+            option("image", "FILE", "An image to attach.", "path", many=True)._replace(copied=True),
             option("also", "SESSION", "Another session to give it to.", many=True),
             option("once", "NAME", "Any name for it. Repeating the command then adds no second."),
         ),
