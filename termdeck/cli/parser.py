@@ -81,7 +81,7 @@ def _completions(param: Param, context: click.Context, _option: Any, begun: str)
 
 def _number_or_name(word: str) -> int | str:
     """Such as `3`, or `lab/3`."""
-    return word if "/" in word else click.INT.convert(word, None, None)
+    return word if "/" in word else int(click.INT(word) or 0)
 
 
 class MachineOption(click.Option):

@@ -17,6 +17,7 @@ from termdeck.commands.routing import CWD, OUTPUT
 from termdeck.commands.whereabouts import whereabouts
 from termdeck.config.sections.approvals import ApprovalSettings
 from termdeck.core.errors import TermdeckError, TimedOut
+from termdeck.core.machine import qualified
 from termdeck.core.text import one_line
 from termdeck.deck.events import Changed
 from termdeck.deck.placement import Placement
@@ -116,6 +117,7 @@ async def _call(
     def hear(reply: Reply) -> None:
         if pane := reply.pane:
             beside = began_at if context.client and pane.split else context.pane
+            beside = qualified(machine, pane.beside) if pane.beside else beside
             wish = Placement(pane.split, pane.tab, beside, pane.focus and may_focus())
             replica.wished[pane.session] = context.viewpoint, wish
         elif reply.notice is not None:

@@ -16,6 +16,7 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, ClientAttached, StopAsked
 from termdeck.machines.colours import encode_colours
 from termdeck.store.documents import delete_document, load_document
+from termdeck.store.session_names import machine_document
 from termdeck.terminal.colours import OuterColours
 
 if TYPE_CHECKING:
@@ -76,12 +77,10 @@ class Machines:
         return replica
 
     async def unlink(self, name: str) -> None:
-        from termdeck.machines.replica import document_of
-
         replica = self.replicas.pop(name)
         await replica.link.close()
         replica.forget()
-        self._deck.store.later(delete_document, document_of(name))
+        self._deck.store.later(delete_document, machine_document(name))
 
     def tell_colours(self, colours: OuterColours) -> None:
         if (encoded := encode_colours(colours)) != self._colours:
@@ -110,9 +109,7 @@ class Machines:
     async def _load(self) -> None:
         deck = self._deck
         for name in machine_names(deck.paths):
-            from termdeck.machines.replica import document_of
-
-            remembered = await deck.store.run(load_document, document_of(name))
+            remembered = await deck.store.run(load_document, machine_document(name))
             try:
                 self.link(load_machine(deck.paths, name), remembered)
             except TermdeckError as error:

@@ -89,6 +89,7 @@ class NewPane:
     split: Literal["right", "down"] | None = None
     tab: bool = False
     focus: bool = True
+    beside: Id | None = None
 
 
 @dataclass(frozen=True)

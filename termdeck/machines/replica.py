@@ -19,14 +19,11 @@ from termdeck.machines.mirror import Mirror
 from termdeck.machines.remote_notices import RemoteNotices
 from termdeck.machines.remote_signals import RemoteSignals
 from termdeck.store.documents import save_document
+from termdeck.store.session_names import machine_document
 from termdeck.turns.usage import UsageMeter
 
 _REMEMBERED = ("name", "named", "agent", "is_agent", "cwd", "project_id", "project_name")
 """What the next server needs to keep a pane in its place. It quotes no prompt."""
-
-
-def document_of(machine: str) -> str:
-    return f"machine {machine}"
 
 
 class Replica:
@@ -116,5 +113,5 @@ class Replica:
         }
         if remembered != self._remembered:
             self._remembered = remembered
-            deck.store.later(save_document, document_of(self.name), remembered)
+            deck.store.later(save_document, machine_document(self.name), remembered)
         deck.events.emit(Changed())

@@ -130,7 +130,8 @@ class ServedLink:
         def placed(event: Placed) -> None:
             if event.viewpoint is viewpoint:
                 wish = event.placement
-                reply(pane=asdict(NewPane(event.session.id, wish.split, wish.tab, wish.focus)))
+                pane = NewPane(event.session.id, wish.split, wish.tab, wish.focus, wish.beside)
+                reply(pane=asdict(pane))
                 self._tell_news()
 
         def before_results(tell: Callable[[], None]) -> None:

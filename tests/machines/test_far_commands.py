@@ -177,7 +177,7 @@ def test_what_a_machine_answers_is_text_or_a_clear_error(termdeck, tmp_path):
     assert made == f"{termdeck.folder / 'mine.zip'}\n" and not (tmp_path / "chosen").exists()
 
 
-def test_your_own_command_runs_where_the_focused_pane_is(termdeck, lab):
+def test_own_commands_and_layouts_cope_with_remote_panes(termdeck, lab):
     termdeck.configure('[commands.mark]\nrun = "touch proof"\nkey = "G"')
     termdeck.run("server", "reload")
     termdeck.new(name="here")
@@ -188,3 +188,9 @@ def test_your_own_command_runs_where_the_focused_pane_is(termdeck, lab):
     until((lab.folder / "proof").exists, lambda: console.text)
     assert not (termdeck.folder / "proof").exists()
     assert "of other machines" in termdeck.run("layout", "save", "both").stderr
+
+    lab.paths.config.joinpath("layouts").mkdir(parents=True)
+    two = '[[tabs]]\n[[tabs.panes]]\nname = "a"\n[[tabs.panes]]\nname = "b"'
+    lab.paths.config.joinpath("layouts", "two.toml").write_text(two)
+    started = termdeck.json("layout", "up", "two", "--cwd", "lab:train")["started"]
+    assert termdeck.call("tab list")[-1]["sessions"] == started

@@ -88,14 +88,17 @@ def test_in_the_deck_the_folder_is_the_focused_panes(termdeck, lab, new_machine)
     api = repository(termdeck.folder, commit="api/app.py") / "api"
     for machine in (lab, gpu):
         repository(machine.home / "work", termdeck.folder)
+    termdeck.configure('[sidebar]\npanels = ["machines"]')
+    termdeck.call("server reload")
     termdeck.new(name="here", cwd=str(api))
     console = termdeck.attach()
 
     def shell_on(machine):
         before = termdeck.focused("id")
-        console.see(f"⇄ {machine.name}")
+        console.see("⇄ lab", "⇄ gpu")
+        top = min(console.find(name)[1] for name in ("⇄ lab", "⇄ gpu"))
         console.prefix("s")
-        console.press("end", *(["up"] if machine is gpu else []))
+        console.press("end", *(["up"] if console.find(f"⇄ {machine.name}")[1] == top else []))
         console.type("c")
         until(lambda: termdeck.focused("id") != before, lambda: console.text)
         return termdeck.focused("cwd")

@@ -54,5 +54,6 @@ COMMANDS = (
             argument("run", "A run's id. This project's latest by default.", required=False),
             option("agent", "AGENT", "Its agent, if not the workers'."),
         ),
+        owns_id=True,
     ),
 )

@@ -20,5 +20,6 @@ COMMANDS = (
             flag("clean", "With --worktree, leave the uncommitted changes out."),
         ),
         palette=False,
+        owns_id=True,
     ),
 )

@@ -28,6 +28,7 @@ COMMANDS = (
             argument("command", "A command to run, after `--`.", required=False, many=True),
         ),
         palette=False,
+        owns_id=True,
     ),
     Command(
         "ls",

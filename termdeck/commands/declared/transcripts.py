@@ -81,12 +81,14 @@ COMMANDS = (
         "Go on with a conversation, also one that was never in termdeck; print the session's id.",
         (_TRANSCRIPT, option("cwd", "DIR", "Go on in this folder.", "path")),
         palette=False,
+        owns_id=True,
     ),
     Command(
         "transcript fork",
         "Open a copy of a conversation in a new pane, and print the session's id.",
         (_TRANSCRIPT,),
         palette=False,
+        owns_id=True,
     ),
     Command(
         "transcript erase",

@@ -30,7 +30,7 @@ async def layout_save(context: Context, name: str, tab: list[int]) -> str:
     if remote and not context.alone:
         context.notice(
             f"left out {plural(len(remote), 'pane')} of other machines; "
-            f"`termdeck layout save {name} --on {remote[0].partition('/')[0]}` saves them there"
+            f"`termdeck layout save {name} --on {remote[0].partition('/')[0]}` saves that one's"
         )
     if saved.lacks_secrets:
         context.notice(f"a secret was left out; in {saved.path}, put a variable for {MASK}")
