@@ -19,7 +19,7 @@ _RUN_AS_ANOTHER_USER = ("sudo", "doas")
 """They may give their program a terminal of its own, so only their arguments name it."""
 _GONE = (psutil.STATUS_STOPPED, psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD)
 _FRESH_SECONDS = 1.0
-_REMOTE_SECONDS = 0.4
+_REMOTE_SECONDS = 1.0
 
 
 class _Sighting(NamedTuple):

@@ -39,6 +39,8 @@ class Passthrough:
     def __init__(self, client: Client, deliver: Callable[[Key], object]) -> None:
         self._client, self._deliver = client, deliver
         self._passed: _PassedKey | None = None
+        self._asking_afar: asyncio.Task[None] | None = None
+        """Another machine may take longer to name its program than keys usually wait."""
         client.listen(Effected, self._effected)
         client.listen(RemoteEffected, self._effected)
 
@@ -52,11 +54,14 @@ class Passthrough:
         if self._foreground.is_known(session, programs):
             self._pass(key, action, session)
         else:
-            self._client.spawn(self._pass_or_act(key, action, session, programs))
+            asking = self._client.spawn(self._pass_or_act(key, action, session, programs))
+            self._asking_afar = asking if session.relay else None
 
     def holds(self, event: InputEvent) -> bool:
         """Whether it must wait until `settled` returns."""
         passed = self._passed
+        if self._asking_afar and not self._asking_afar.done():
+            return isinstance(event, Key | Paste)
         if passed is None or passed.settled.is_set() or not isinstance(event, Key | Paste):
             return False
         if passed.follows_silence and event == passed.key:
@@ -64,7 +69,9 @@ class Passthrough:
         return passed.answered or self._patience(passed) > 0
 
     async def settled(self) -> None:
-        if passed := self._passed:
+        if self._asking_afar and not self._asking_afar.done():
+            await asyncio.wait([self._asking_afar])
+        elif passed := self._passed:
             with suppress(TimeoutError):
                 async with asyncio.timeout(None if passed.answered else self._patience(passed)):
                     await passed.settled.wait()
