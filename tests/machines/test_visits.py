@@ -65,8 +65,12 @@ def test_changes_are_reviewed_edited_and_committed_through_a_drop(termdeck, lab)
     lab.freeze()
     await_link(termdeck, "lab", "slow")
     console.press("esc")
+    console.see("line 1 of 41")
+    console.press("esc")
     console.see("SESSIONS")
-    lab.thaw()
+    lab.unplug()
+    console.see("lab down")
+    assert "before it answered" not in console.text
 
 
 def test_a_turn_is_read_commented_on_found_and_undone(termdeck, lab, new_machine):
@@ -104,7 +108,7 @@ def test_a_turn_is_read_commented_on_found_and_undone(termdeck, lab, new_machine
 
     console.prefix("/")
     console.type("walrus")
-    console.see("lab/", "The walrus is at", "no answer from attic", "● The walrus")
+    console.see("lab/ann", "The walrus is at", "no answer from attic", "● The walrus")
     console.press("enter")
     console.see("walrus", "of 2")
 

@@ -42,7 +42,7 @@ class Guests:
                 await asyncio.shield(reading)
             self._stays[id] = Stay(replace(context, env=self._env), first.errand)
         elif id not in self._stays:
-            raise TermdeckError("that view has closed meanwhile")
+            raise TermdeckError("the view is gone: its server has restarted, or waited too long")
         stay = self._stays[id]
         if timer := self._waiting.pop(id, None):
             timer.cancel()

@@ -127,9 +127,10 @@ class Visit:
     def leave(self) -> None:
         self.send(leave=True)
         self._call.on_reply = lambda _: None
-        self._is_dismissed = True
+        self._is_dismissed, self._state = True, None
         self._hide(*_LAYERS)
-        self._task.cancel()
+        if not self._call.is_open:  # To the far end, a cancelled call is only a drop.
+            self._task.cancel()
 
     # --- The call ---
 
@@ -153,8 +154,7 @@ class Visit:
         try:
             while True:
                 with suppress(Unreachable):
-                    # A cancelled call is a dropped one to the far end, whose guest would wait.
-                    await asyncio.shield(self._call.last_reply())
+                    await self._call.last_reply()
                     return
                 client.redraw()
                 if self._is_dismissed:

@@ -12,6 +12,7 @@ from termdeck.machines.messages import Count, Time
 from termdeck.machines.questions import ask_for_rows
 from termdeck.machines.replica import Replica
 from termdeck.ui.badges import Badge, since
+from termdeck.ui.text.blocks import indented
 from termdeck.ui.text.spans import Line, layered, wrap
 from termdeck.ui.view import View
 from termdeck.ui.views.plans import badges
@@ -22,6 +23,7 @@ from termdeck.ui.widgets.preview import Previewed
 _MOST_LISTED = 20
 """Of each machine's. Its own list has them all."""
 _MOST_READ = 2000
+_LABEL = 8
 _GOING = ("submitted", "working", "input-required")
 
 
@@ -97,11 +99,18 @@ class RemoteRuns:
         actions = {name: partial(visit, client, where, name) for name in ("run-plan", "draft-plan")}
         if run is None:
             return actions | {"open": partial(visit, client, where, "runs")}
-        names = ["open", "report"]
-        names += ["pause", "cancel"] if run.status in _GOING else ["resume", "merge", "remove"]
-        names += ["cancel"] if run.status == "paused" else []
+        is_going = run.status in _GOING
+        applies = {
+            "open": True,
+            "report": True,
+            "pause": is_going,
+            "cancel": not run.is_over,
+            "resume": not (is_going or run.status == "completed"),
+            "merge": not (is_going or run.merged_into),
+            "remove": not is_going,
+        }
         on_run = partial(visit, client, machine, "act-on-run", id=run.id)
-        return actions | {name: partial(on_run, action=name) for name in names}
+        return actions | {name: partial(on_run, action=name) for name in applies if applies[name]}
 
 
 def _facts(machine: str, run: RemoteRun, width: int) -> list[Line]:
@@ -113,9 +122,9 @@ def _facts(machine: str, run: RemoteRun, width: int) -> list[Line]:
         "Merged": run.merged_into and f"into {run.merged_into}",
         "Spent": run.spent,
     }
-    lines = (
-        [("muted", f"{name:<8}"), ("text", one_line(text, 500))]
-        for name, text in facts.items()
-        if text
-    )
-    return [[], *(part for line in lines for part in wrap(line, width))]
+    lines: list[Line] = [[]]
+    for name, text in facts.items():
+        if text:
+            wrapped = wrap([("text", one_line(text, 500))], max(1, width - _LABEL))
+            lines += indented(wrapped, ("muted", name.ljust(_LABEL)))
+    return lines

@@ -144,6 +144,10 @@ class TranscriptSearch(ListView):
 
     def _title(self, found: FoundTranscript) -> str:
         if found.machine:
+            for one in self.client.deck.sessions.remote.values():
+                held = one.machine, one.record.conversation
+                if one.record.named and held == (found.machine, found.conversation.id):
+                    return one.label
             return qualified(found.machine, found.conversation.details.title)
         return conversation_label(self.client.deck, found.conversation)
 
