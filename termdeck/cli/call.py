@@ -20,6 +20,8 @@ from termdeck.core.text import visible
 if TYPE_CHECKING:
     from termdeck.commands.context import Context
 
+_SHAPE_ERRORS = (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError)
+
 
 class CommandCall:
     """A front is `fronts/MODULE.py:FUNCTION(call)`. It may return the exit status."""
@@ -32,21 +34,14 @@ class CommandCall:
         shares = routed(self.paths, command, arguments)
         self.machine = next(iter(shares)) if len(shares) == 1 else ""
         """The other machine that it is meant for, if it is."""
-        self.spans = command.spans and ON not in arguments and bool(machine_names(self.paths))
-        self.is_remote = self.spans or any(shares)
+        spans = command.spans and ON not in arguments and bool(machine_names(self.paths))
+        self.is_remote = spans or any(shares)
         """What it prints may come from another machine."""
 
     def present(self) -> int:
         try:
             return self._present()
-        except (
-            LookupError,
-            TypeError,
-            ValueError,
-            AttributeError,
-            OverflowError,
-            RecursionError,
-        ) as error:
+        except _SHAPE_ERRORS as error:
             if not self.is_remote:
                 raise
             raise TermdeckError(

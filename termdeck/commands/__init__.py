@@ -13,4 +13,8 @@ They are apart so that listing the commands imports no handler.
 handler and runs it: a coroutine on the server's loop, a plain function in a thread, and a `heavy`
 one in a child process. A plain function needs no server, so the command line runs it in its own
 process; `tell_server` then lets a running server know what has changed.
+
+Any command may be meant for another machine. `routing` tells which, `whereabouts` says in which
+folder there, `forwarding` sends it, and `naming` puts the answer's ids and cures as they are typed
+here. A command that gathers from all machines has a function in `spanning/` too.
 """

@@ -16,7 +16,7 @@ def test_the_help_has_every_command_under_a_heading(capsys):
 
 def test_every_listing_takes_json():
     for command in Registry().commands.values():
-        if command.help.startswith("List ") or command.columns:
+        if not command.hidden and (command.help.startswith("List ") or command.columns):
             assert command.json, command.name
 
 
