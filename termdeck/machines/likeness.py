@@ -11,13 +11,12 @@ from termdeck.deck.deck import Deck
 from termdeck.deck.facts import AtReset, Attention
 from termdeck.deck.projects import Projects
 from termdeck.deck.session import Session
-from termdeck.machines.messages import Count, Id, Side, Time
+from termdeck.machines.messages import Amount, Count, Id, Side, Time
 from termdeck.turns.usage import UsageMeter
 
 TEXT_LIMIT = 300
 PROMPT_LIMIT = 4000
 
-_Amount = Annotated[float, msgspec.Meta(ge=0, le=1e12)]
 _Port = Annotated[int, msgspec.Meta(ge=1, le=65535)]
 
 
@@ -79,11 +78,11 @@ class Likeness:
     held: Count = 0
     held_for: str = ""
 
-    cpu_percent: _Amount = 0
+    cpu_percent: Amount = 0
     memory_bytes: Count = 0
     processes: Count = 0
     tokens: Count | None = None
-    cost_usd: _Amount | None = None
+    cost_usd: Amount | None = None
     estimated_tokens: Count = 0
     unpriced_tokens: Count = 0
     warning: str = ""

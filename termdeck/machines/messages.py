@@ -25,6 +25,7 @@ STALE_SECONDS = 6.0
 
 Time = Annotated[float, msgspec.Meta(ge=0, le=1e11)]
 Count = Annotated[int, msgspec.Meta(ge=0, le=10**15)]
+Amount = Annotated[float, msgspec.Meta(ge=0, le=1e12)]
 Side = Annotated[int, msgspec.Meta(ge=1, le=2000)]
 Id = Annotated[str, msgspec.Meta(pattern=r"\A[A-Za-z0-9_-]{1,64}\Z")]
 

@@ -11,17 +11,16 @@ from termdeck.core.spending import LedgerSum
 from termdeck.core.text import one_line
 from termdeck.deck.deck import Deck
 from termdeck.deck.gauges import Gauges
-from termdeck.machines.messages import Count, Time, understood
+from termdeck.machines.messages import Amount, Count, Time, understood
 from termdeck.turns.meter.totals import Today, next_midnight
 
-_Amount = Annotated[float, msgspec.Meta(ge=0, le=1e12)]
 _NAME_LIMIT = 40
 
 
 @dataclass(frozen=True)
 class ToldSum:
     tokens: Count = 0
-    cost_usd: _Amount | None = None
+    cost_usd: Amount | None = None
     estimated_tokens: Count = 0
     unpriced_tokens: Count = 0
     uncounted: Count = 0

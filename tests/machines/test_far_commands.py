@@ -77,6 +77,7 @@ def test_a_turn_is_found_read_exported_and_undone_from_here(termdeck, lab):
 
 
 def test_ids_and_cures_lead_to_the_machine_that_they_came_from(termdeck, lab):
+    repository(lab.folder, commit="app.py")
     for machine in (termdeck, lab):
         id = fake_agent(machine, "fix", "SAY: ready")
         submit(machine, id, "HOLD: go")
@@ -94,7 +95,12 @@ def test_ids_and_cures_lead_to_the_machine_that_they_came_from(termdeck, lab):
     until(lambda: termdeck.call("signals", pending=True))
     as_agent = {"TERMDECK_SESSION": termdeck.session("fix")["id"]}
     lab.configure("[approvals]\nfrom_agents = true")  # Both machines would have to allow it.
+    there = {"on": "lab", "cwd": "train"}
+    run = termdeck.call("plan run", goal="work", agent_command="false", check=["true"], **there)
+    comparison = termdeck.call("compare start", text="SAY: a", agent=["fake", "fake"], **there)
     for words in (
+        ("plan", "approve", run["id"]),
+        ("compare", "end", comparison, "--discard"),
         ("approve", request),
         ("approve", "lab/fix", "--always"),
         ("answer", "lab/fix", "1"),
@@ -111,7 +117,7 @@ def test_ids_and_cures_lead_to_the_machine_that_they_came_from(termdeck, lab):
     termdeck.run("deny", request)
 
     termdeck.run("close", id)
-    assert [row["id"] for row in termdeck.json("ls", "--all")][1:] == [f"lab/{id}"]
+    assert f"lab/{id}" in [row["id"] for row in termdeck.json("ls", "--all") if row["closed"]]
     assert f"`termdeck resume {id} --on lab`" in termdeck.run("kill", id, status=1).stderr
     termdeck.run("config", "set", "sidebar.width", "33", "--on", "lab")
     assert lab.json("config", "get", "sidebar.width") == 33

@@ -11,6 +11,7 @@ from typing import Any
 from termdeck.agents.catalogue import load_profiles
 from termdeck.agents.profile import SHELL
 from termdeck.commands.context import Context
+from termdeck.commands.routing import HERE
 from termdeck.config.sections.transcripts import TranscriptSettings
 from termdeck.core.control import NoServer, call_server, reach_server
 from termdeck.core.conversation import Conversation
@@ -51,7 +52,7 @@ def opened(context: Context, report: Report = _ignore) -> Iterator[Archive]:
     running = {}
     # Only the server knows which agent has been typed into a shell.
     if any(one.agent == SHELL and one.conversation and not one.ended_at for one in records):
-        running = {row["id"]: row["agent"] for row in _ask_server(paths, "ls") or ()}
+        running = {row["id"]: row["agent"] for row in _ask_server(paths, "ls", on=HERE) or ()}
     profiles = load_profiles(settings)
     origins = Origins(records, profiles, settings[TranscriptSettings], context.env, running)
 
@@ -85,12 +86,12 @@ def _erase(paths: Paths, quotes: Quotes) -> bool:
     return False
 
 
-def _ask_server(paths: Paths, command: str) -> Any:
+def _ask_server(paths: Paths, command: str, **arguments: object) -> Any:
     """None when there is no server, or it does not answer at once."""
     with suppress(TermdeckError, OSError):
         connection = reach_server(paths, start=False)
         connection.settimeout(_SERVER_SECONDS)
-        return call_server(connection, command, {})
+        return call_server(connection, command, arguments)
     return None
 
 

@@ -1,26 +1,17 @@
 from collections.abc import Mapping
-from typing import Annotated, TypedDict
-
-import msgspec
+from dataclasses import dataclass
+from typing import TypedDict
 
 from termdeck.commands.spanning.gathering import Gathering, Row
 from termdeck.core.machine import qualified
 from termdeck.core.spending import LedgerSum
-from termdeck.machines.messages import Count
+from termdeck.machines.messages import checked
+from termdeck.machines.meters import ToldSum
 from termdeck.turns.meter.totals import KEYS, LedgerEntry, rows_of, summed, total_of
 
-Amount = Annotated[float, msgspec.Meta(ge=0, le=1e12)]
 
-
-class SpentFields(TypedDict):
-    tokens: Count
-    cost_usd: Amount | None
-    estimated_tokens: Count
-    unpriced_tokens: Count
-    uncounted: Count
-
-
-class _EntryFields(SpentFields):
+@dataclass(frozen=True, kw_only=True)
+class _ToldEntry(ToldSum):
     day: str
     project: str
     agent: str
@@ -28,7 +19,7 @@ class _EntryFields(SpentFields):
 
 
 class SpendingReport(TypedDict):
-    entries: list[_EntryFields]
+    entries: list[_ToldEntry]
 
 
 async def spending(gathering: Gathering) -> Row:
@@ -47,4 +38,4 @@ def entries_of(reports: Mapping[str, Row]) -> list[LedgerEntry]:
 
 
 def sum_of(row: Row) -> LedgerSum:
-    return LedgerSum(**{name: row[name] or 0 for name in SpentFields.__annotations__})
+    return checked(row, ToldSum).spent

@@ -2,14 +2,9 @@ from typing import TypedDict
 
 from termdeck.commands.handlers.usage import figure_fields, ledger_fields
 from termdeck.commands.spanning.gathering import Gathering, Row, marked
-from termdeck.commands.spanning.spending import (
-    Amount,
-    SpendingReport,
-    SpentFields,
-    entries_of,
-    sum_of,
-)
-from termdeck.machines.messages import Count, Time
+from termdeck.commands.spanning.spending import SpendingReport, entries_of, sum_of
+from termdeck.machines.messages import Amount, Count, Time
+from termdeck.machines.meters import ToldSum
 from termdeck.turns.meter.totals import total_of
 from termdeck.turns.usage import Figures
 
@@ -51,7 +46,7 @@ class _UsageReport(SpendingReport):
     sessions: list[_Consumer]
     total: _Totals
     accounts: list[_AccountFields]
-    today: SpentFields
+    today: ToldSum
 
 
 async def usage(gathering: Gathering) -> Row:

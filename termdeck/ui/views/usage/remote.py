@@ -4,7 +4,6 @@ import asyncio
 from typing import Any
 
 from termdeck.core.errors import TermdeckError
-from termdeck.core.machine import qualified
 from termdeck.core.text import one_line
 from termdeck.machines.machines import Machines
 from termdeck.machines.messages import checked
@@ -51,13 +50,13 @@ class RemoteLedgers:
         try:
             usage = checked(await self._client.call("usage", on=machine), dict[str, Any])
             rows = checked(usage.get("entries"), list[dict[str, Any]])[:_MOST_ENTRIES]
-            self._entries[machine] = [_entry(machine, row) for row in rows]
+            self._entries[machine] = [_entry(row) for row in rows]
         except TermdeckError as error:
             self._problems[machine] = str(error)
         del self._reading[machine]
         self._client.redraw()
 
 
-def _entry(machine: str, row: dict[str, Any]) -> LedgerEntry:
+def _entry(row: dict[str, Any]) -> LedgerEntry:
     keys = {key: one_line(str(row.get(key) or ""), _KEY_LIMIT) for key in KEYS}
-    return keys | {"project": qualified(machine, keys["project"])}, checked(row, ToldSum).spent
+    return keys, checked(row, ToldSum).spent
