@@ -42,7 +42,7 @@ def is_machine(paths: Paths, name: str) -> bool:
 
 
 def is_pending(paths: Paths, name: str) -> bool:
-    """Whether it was to be added, and has no termdeck to link to yet."""
+    """Whether it was to be added, and still lacks termdeck or a login."""
     return bool(NAME.fullmatch(name)) and _file(paths, name, pending=True).exists()
 
 

@@ -85,3 +85,8 @@ def age(seconds: float) -> str:
         if seconds >= length:
             return f"{int(seconds // length)}{unit}"
     return f"{max(0, int(seconds))}s"
+
+
+def version_numbers(version: str) -> list[int]:
+    """What puts versions in order."""
+    return [int(number) for number in re.findall(r"\d+", re.sub(r"(\.0)+$", "", version))]

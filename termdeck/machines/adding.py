@@ -1,6 +1,6 @@
 """Check what the user says of a new machine, and keep a machine only once its link has worked.
 
-One that was reached but has no fit termdeck is stored as *pending*, for `machine install`.
+One that lacks only termdeck or a login is stored as *pending*, for `machine install` or `connect`.
 """
 
 import asyncio
@@ -30,7 +30,7 @@ from termdeck.machines.transport import Transport
 
 _DESTINATION = re.compile(r"[\w.@:%+=,/\[\]\\-]{1,255}")
 _WITH_PORT = re.compile(r"[^:/]+:\d+")
-_PENDING_LOGIN_SECONDS = 900
+_PENDING_SECONDS = 900
 
 
 def described_machine(
@@ -115,12 +115,11 @@ async def add_machine(
         if failure:
             raise failure
         await link_new(deck, machine._replace(program=program))
-    except NotInstalled:
-        await asyncio.to_thread(save_machine, deck.paths, machine, pending=True)
-        deck.events.spawn(_end_unused_login(deck, transport))
-        raise
-    except BaseException:
-        deck.events.spawn(_end_unused_login(deck, transport, 0))
+    except BaseException as error:
+        waits = isinstance(error, NotInstalled) or transport.refusal
+        deck.events.spawn(_end_unused_login(deck, transport, _PENDING_SECONDS if waits else 0))
+        if waits:
+            await asyncio.to_thread(save_machine, deck.paths, machine, pending=True)
         raise
     if findings.logout_warning:
         notice(findings.logout_warning)
@@ -151,9 +150,7 @@ async def drop_pending(deck: Deck, name: str, keep: str = "") -> None:
         await asyncio.to_thread(delete_machine, deck.paths, name, pending=True)
 
 
-async def _end_unused_login(
-    deck: Deck, transport: Transport, seconds: float = _PENDING_LOGIN_SECONDS
-) -> None:
+async def _end_unused_login(deck: Deck, transport: Transport, seconds: float) -> None:
     await asyncio.sleep(seconds)
     if transport.machine.name not in deck.part(Machines).replicas:
         await transport.log_out()

@@ -20,6 +20,7 @@ class Findings:
     wanted: str
     program: str = ""
     """One that can be linked to."""
+    version: str = ""
     old_program: str = ""
     old_version: str = ""
     other_program: str = ""
@@ -30,6 +31,8 @@ class Findings:
     def hear(self, word: str, text: str) -> None:
         if word == "found":
             self.program = checked_path(text)
+        elif word == "version":
+            self.version = one_line(text, 20)
         elif word == "old" and not self.old_program:
             version, _, path = text.partition(" ")
             self.old_version, self.old_program = one_line(version, 20), checked_path(path)

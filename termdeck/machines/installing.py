@@ -3,9 +3,10 @@
 import base64
 from collections.abc import Callable
 
+from termdeck import __version__
 from termdeck.core.child_process import run_in_child
 from termdeck.core.errors import TermdeckError
-from termdeck.core.text import one_line
+from termdeck.core.text import one_line, version_numbers
 from termdeck.machines.finding import Findings, checked_path
 from termdeck.machines.scripts import ScriptCutOff, run_script
 from termdeck.machines.transport import Transport
@@ -31,6 +32,11 @@ async def install_termdeck(
 ) -> str:
     """Returns where it is now."""
     name, said = transport.machine.name, {}
+    if version_numbers(findings.version) > version_numbers(__version__):
+        raise TermdeckError(
+            f"{name} has termdeck {findings.version}, and {__version__} could not open what that "
+            "has stored; upgrade this machine instead"
+        )
 
     def hear(word: str, text: str) -> None:
         said[word] = text

@@ -16,7 +16,7 @@ from termdeck.machines.calls import RemoteCall
 from termdeck.machines.link import Link
 from termdeck.machines.messages import STALE_SECONDS, Call, Caller, Reply, checked
 from termdeck.machines.notice_log import LookQuery, NoticeBatch, OfferedNotice
-from termdeck.store.documents import load_document, save_document
+from termdeck.store.documents import delete_document, load_document, save_document
 
 _COMMAND = "machine notices"
 _BATCH_LIMIT = 2 << 20
@@ -43,7 +43,7 @@ class RemoteNotices:
 
     def forget(self) -> None:
         self._stop()
-        self._deck.store.later(save_document, self._document, {})
+        self._deck.store.later(delete_document, self._document)
 
     def _stop(self) -> None:
         if self._task:

@@ -106,8 +106,10 @@ class SshLogin:
     async def drop_if_dead(self) -> None:
         """After a change of network, ssh takes half a minute to notice by itself."""
         if _listens(self._socket) and (login := await self.existing()):
+            # sshd refuses an unknown subsystem at once, where a command waits for login scripts.
+            words = ["ssh", "-s", *login.words[1:], "--", self._machine.destination, "ping"]
             try:
-                await self._run([*login.words, "--", self._machine.destination, "exit"], login.env)
+                await self._run(words, login.env)
             except TermdeckError:
                 await self.end()
 
@@ -136,6 +138,7 @@ class SshLogin:
         if not may_ask:
             options["batchmode"] = "yes"
             env = env | {"SSH_ASKPASS": str(_NEVER_ASK), "SSH_ASKPASS_REQUIRE": "force"}
+        # -N comes first, since ssh takes the first value of an option.
         words = ["ssh", "-N", "-f", "-S", self._socket.name, *_options(config, options)]
         # Not a pipe: the process that reaches a jump host keeps it for as long as the login lasts.
         with tempfile.TemporaryFile("a+b", buffering=0) as log:

@@ -8,6 +8,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import subprocess
 from contextlib import suppress
 
@@ -100,12 +101,18 @@ class SshMachine(OtherMachine):
     def connections(self):
         return psutil.Process(self._sshd.pid).children()
 
+    def freeze(self):
+        """The connections that there are fall silent, as after a change of network."""
+        self._signal(signal.SIGSTOP)
+
     def drop_connections(self):
-        for process in self.connections():
-            for one in [*process.children(), process]:
-                with suppress(psutil.Error):
-                    if one.name().startswith("sshd"):
-                        one.kill()
+        self._signal(signal.SIGKILL)
+
+    def _signal(self, number):
+        for one in psutil.Process(self._sshd.pid).children(recursive=True):
+            with suppress(psutil.Error):
+                if one.name().startswith("sshd"):
+                    one.send_signal(number)
 
     def clean_up(self):
         self.drop_connections()

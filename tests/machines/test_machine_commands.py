@@ -82,6 +82,8 @@ def test_termdeck_is_told_from_an_old_one_and_found_again_when_it_moves(termdeck
     script("deck", "echo termdeck 0.1.0")
     told = refusal(termdeck, "machine add", **add, program="~/tools/deck")
     assert "too old" in told and "`termdeck machine install lab`" in told
+    script("termdeck", "echo --if-running; echo termdeck 99.0")
+    assert "upgrade this machine" in refusal(termdeck, "machine install", name="lab")
     script("deck", f'exec {PROGRAM} "$@"')
     script("busctl", "echo b true")
     script("loginctl", "echo no")

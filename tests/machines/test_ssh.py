@@ -76,6 +76,7 @@ def test_a_password_is_asked_once_and_a_refused_login_is_not_repeated(termdeck, 
     console.close()
     termdeck.kill_server()
     termdeck.run("new", "--on", "lab", "--name", "work")
+    termdeck.run("machine", "connect", "lab")
     assert (lab.logins, lab.tries) == (1, 1)
 
     lab.drop_connections()
@@ -125,8 +126,12 @@ def test_it_is_found_behind_fish_and_a_forward_outlasts_the_connection(
     id = termdeck.call("new", on="lab", command=server, cwd=str(lab.folder))
     termdeck.see(id, "Serving")
     assert fetch(port) == page
+    lab.freeze()
+    await_link(termdeck, "lab", "slow")
+    termdeck.run("machine", "connect", "lab")
+    assert lab.logins == 2
     lab.drop_connections()
-    until(lambda: lab.logins == 2)
+    until(lambda: lab.logins == 3)
     await_link(termdeck, "lab", "up")
     assert fetch(port) == page
     termdeck.run("server", "stop", "--kill")

@@ -10,6 +10,7 @@ from termdeck.core.control import call_server, reach_server
 from termdeck.core.errors import TermdeckError
 from termdeck.core.machine import load_machine, machine_names
 from termdeck.core.paths import Paths
+from termdeck.core.text import version_numbers
 
 
 def check_machines(paths: Paths, env: Mapping[str, str], ask_server: bool) -> Iterator[Finding]:
@@ -44,7 +45,7 @@ def _check(paths: Paths, env: Mapping[str, str], name: str, link: Any) -> Findin
         detail = f"its link is {link['state']}" + (f": {cause}" if cause else "")
         return Finding(check, "warn", detail, f"`termdeck machine connect {name}`")
     detail = f"termdeck {link['version']}, {link['round_trip_ms']} ms away"
-    if link["version"] != __version__:
+    if version_numbers(link["version"]) < version_numbers(__version__):
         cure = f"`termdeck machine install {name}` puts {__version__} there"
         return Finding(check, "note", detail, cure)
     return Finding(check, "ok", detail)

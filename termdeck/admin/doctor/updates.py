@@ -12,6 +12,7 @@ from termdeck import __version__
 from termdeck.admin.doctor.finding import Finding
 from termdeck.core.errors import TermdeckError
 from termdeck.core.paths import Paths, private_folder
+from termdeck.core.text import version_numbers
 
 _DAY_SECONDS = 86400
 _PATIENCE_SECONDS = 30
@@ -28,7 +29,7 @@ def check_updates(paths: Paths, env: Mapping[str, str]) -> Finding:
         newest = _remembered(paths, shown) or _ask(paths, url, shown, env)
     except TermdeckError as error:
         return Finding("updates", "warn", str(error), f"check that `git ls-remote {shown}` works")
-    if _numbers(newest) > _numbers(__version__):
+    if version_numbers(newest) > version_numbers(__version__):
         cure = "`pipx upgrade termdeck` or `uv tool upgrade termdeck`; programs keep running"
         return Finding("updates", "note", f"{newest} is out; this is {__version__}", cure)
     return Finding("updates", "ok", f"{shown} has nothing newer than {__version__}")
@@ -65,13 +66,9 @@ def _ask(paths: Paths, url: str, shown: str, env: Mapping[str, str]) -> str:
     except (OSError, subprocess.SubprocessError) as error:
         raise TermdeckError(f"cannot read the tags at {shown}") from error
     newest: str = max(
-        _RELEASE.findall(done.stdout.decode(errors="replace")), key=_numbers, default="0"
+        _RELEASE.findall(done.stdout.decode(errors="replace")), key=version_numbers, default="0"
     )
     with suppress(OSError):
         noted = {"url": shown, "asked_at": time.time(), "newest": newest}
         (private_folder(paths.state) / "updates.json").write_text(json.dumps(noted))
     return newest
-
-
-def _numbers(version: str) -> list[int]:
-    return [int(number) for number in re.findall(r"\d+", re.sub(r"(\.0)+$", "", version))]

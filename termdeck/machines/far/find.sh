@@ -10,8 +10,10 @@ fi 2>/dev/null
 try() {
     [ -f "$1" ] && [ -x "$1" ] || return 0
     case $1 in /*) ;; *) set -- "$PWD/$1" ;; esac
-    case $("$1" machine serve --help 2>&1) in *--if-running*) say found "$1"; exit ;; esac
-    version=$("$1" --version 2>&1 | tail -n 1)
+    version=$("$1" --version 2>/dev/null | tail -n 1)
+    case $("$1" machine serve --help 2>&1) in
+        *--if-running*) say version "${version#termdeck }"; say found "$1"; exit ;;
+    esac
     case $version in
         "termdeck "[0-9]*) say old "${version#termdeck } $1" ;;
         *) say other "$1" ;;

@@ -1,10 +1,10 @@
 # Install $wheel, which is in base64, as $wheel_name with $requirements. $present is the termdeck
 # that is here already, if any.
 
+login_path=$PATH
 PATH=$PATH:$HOME/.local/bin:$HOME/.cargo/bin:/usr/local/bin:/opt/homebrew/bin
 # Half an installation is worse than either version, so it goes on if the connection is lost.
 trap '' HUP PIPE
-umask 022
 scratch=$(mktemp -d) || { say failed "it has no temporary folder"; exit; }
 trap 'rm -rf "$scratch"' EXIT
 log=$scratch/log
@@ -31,8 +31,8 @@ make_venv() {
         "$python" -m venv --clear "$venv" >"$log" 2>&1 && return
         lacking=no-venv
     done
-    has_uv && uv venv --clear --no-project --python '>=3.11' "$venv" >"$log" 2>&1 && return
     rm -rf "$venv"
+    has_uv && uv venv --no-project --python '>=3.11' "$venv" >"$log" 2>&1 && return
     [ -n "$lacking" ] || python3 --version >"$log" 2>/dev/null
     fail "${lacking:-no-python}"
 }
@@ -72,6 +72,9 @@ if [ "$venv" = "$own" ] && [ ! -e "$link" ]; then
     mkdir -p "${link%/*}" && ln -sf "$program" "$link"
 fi
 if [ -n "$present" ] && [ ! "$present" -ef "$program" ]; then say left "$present"; fi
+# A server that starts now must not pass these on to its programs.
+trap - HUP PIPE
+PATH=$login_path
 if "$program" server status >/dev/null 2>&1; then
     say step "Restarting its server; programs keep running"
     "$program" server restart >"$log" 2>&1 || fail no-restart
