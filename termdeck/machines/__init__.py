@@ -19,5 +19,6 @@ Two of the commands never return:
 Notices have a stream of their own, from `notice_log.py` to `remote_notices.py`. `uploads.py` copies
 a pasted file, and `remote_queue.py` follows an agent's queue while a view shows it.
 
-`machines.py` is the part that holds the links.
+`machines.py` is the part that holds the links. `adding.py`, `finding.py` and `installing.py` set a
+machine up, `ssh_login.py` keeps its one login, and `forwards.py` opens its ports here.
 """

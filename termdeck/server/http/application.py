@@ -12,7 +12,7 @@ from termdeck.deck.deck import Deck
 from termdeck.server.encoding import encoded
 from termdeck.server.http.access import Gatekeeper
 from termdeck.server.http.arguments import BODY_LIMIT, arguments_of
-from termdeck.server.http.caller import Caller
+from termdeck.server.http.caller import HttpCaller
 from termdeck.server.http.refusal import Refusal, status_of
 from termdeck.server.http.route import Route, Socket
 from termdeck.server.http.routes.table import all_routes
@@ -70,7 +70,7 @@ class Application:
         if changes := route.method != "GET":
             may_change()
         arguments = await arguments_of(route, request)
-        caller = Caller(self._deck, self._registry, self.folder, may_change, arguments)
+        caller = HttpCaller(self._deck, self._registry, self.folder, may_change, arguments)
         result = await route.answer(caller)
         if changes:
             # What a client has been told is done must survive a crash in the next instant.

@@ -27,7 +27,7 @@ _STARTS_PROGRAMS = (
 
 
 @dataclass
-class Caller:
+class HttpCaller:
     deck: Deck
     registry: Registry
     folder: str

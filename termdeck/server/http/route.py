@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from termdeck.commands.declaration import Command, Param
-from termdeck.server.http.caller import Caller
+from termdeck.server.http.caller import HttpCaller
 from termdeck.server.http.stream import ResponseStream
 
 Json = dict[str, Any]
@@ -16,7 +16,7 @@ class Route:
     method: str
     path: str
     help: str
-    answer: Callable[[Caller], Awaitable[object]]
+    answer: Callable[[HttpCaller], Awaitable[object]]
     params: tuple[Param, ...] = ()
     """In the query for GET, and in a JSON object for POST."""
     status: int = 200
@@ -50,7 +50,7 @@ class CommandRoutes:
         command = self.commands[name]
         params = tuple(one for one in command.params if f"{{{one.name}}}" not in path)
 
-        async def answer(caller: Caller) -> object:
+        async def answer(caller: HttpCaller) -> object:
             result = await caller.run(name, **caller.arguments)
             return {"result": result} if isinstance(result, str) else result
 

@@ -11,7 +11,7 @@ from termdeck.core.conversation import Conversation, Entry, ToolStatus
 from termdeck.core.lookup import NoSuchSession
 from termdeck.core.session import SessionRecord
 from termdeck.deck.events import Changed
-from termdeck.server.http.caller import Caller
+from termdeck.server.http.caller import HttpCaller
 from termdeck.server.http.route import Route, Socket
 from termdeck.server.http.stream import ResponseStream
 from termdeck.transcripts.export import describe
@@ -74,7 +74,7 @@ def _window(id: str, start: int, size: int, index: Transcripts) -> list[Entry]:
     return index.entries(id, start, start + size)
 
 
-async def _live(caller: Caller) -> Socket:
+async def _live(caller: HttpCaller) -> Socket:
     library, word = caller.deck.part(Library), caller.arguments["transcript"]
     with suppress(NoSuchSession):
         return Socket(partial(_produce, caller, caller.deck.sessions.record(word), None))
@@ -84,7 +84,7 @@ async def _live(caller: Caller) -> Socket:
 
 
 async def _produce(
-    caller: Caller,
+    caller: HttpCaller,
     subject: SessionRecord | Conversation,
     source: Source | None,
     stream: ResponseStream,

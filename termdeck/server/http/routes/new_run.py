@@ -9,7 +9,7 @@ from termdeck.core.errors import UsageError
 from termdeck.core.text import one_line
 from termdeck.plans.runs import Runs
 from termdeck.plans.status import overview
-from termdeck.server.http.caller import Caller
+from termdeck.server.http.caller import HttpCaller
 from termdeck.server.http.route import Json, Route
 from termdeck.server.http.run_records import RUN_SCHEMA, RecordedRuns, described
 
@@ -43,7 +43,7 @@ def new_run_route(plan_run: Command) -> Route:
     )
 
 
-async def _create(caller: Caller) -> Json:
+async def _create(caller: HttpCaller) -> Json:
     recorded, asked = caller.deck.part(RecordedRuns), _as_plan_run(caller.arguments)
     plan = asked["file"] or ""
     if not plan and asked["goal"] is None:

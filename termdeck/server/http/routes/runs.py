@@ -10,7 +10,7 @@ from termdeck.plans.folder import RunFolder
 from termdeck.plans.runs import Runs
 from termdeck.plans.status import details, overview
 from termdeck.plans.summary import summary
-from termdeck.server.http.caller import Caller
+from termdeck.server.http.caller import HttpCaller
 from termdeck.server.http.openapi import array, record
 from termdeck.server.http.refusal import Refusal
 from termdeck.server.http.route import Json, Route
@@ -25,14 +25,14 @@ from termdeck.server.http.run_records import (
 )
 
 
-async def _list(caller: Caller) -> list[Json]:
+async def _list(caller: HttpCaller) -> list[Json]:
     runs, recorded = caller.deck.part(Runs), await caller.deck.part(RecordedRuns).all()
     rows = [described(one, runs.get(one["id"])) for one in await caller.run("plan list", all=True)]
     rows += (recorded_run.described() for recorded_run in recorded)
     return sorted(rows, key=lambda row: row["created_at"], reverse=True)
 
 
-async def _found(caller: Caller) -> Run | RecordedRun:
+async def _found(caller: HttpCaller) -> Run | RecordedRun:
     deck, word = caller.deck, caller.arguments["run"]
     for recorded_run in await deck.part(RecordedRuns).all():
         if recorded_run.id == word:
@@ -46,12 +46,12 @@ async def _found(caller: Caller) -> Run | RecordedRun:
     return await deck.part(Runs).fetch(id)
 
 
-def _folder(caller: Caller, run: Run | RecordedRun) -> RunFolder:
+def _folder(caller: HttpCaller, run: Run | RecordedRun) -> RunFolder:
     return RunFolder.of(caller.deck.paths, run.id)
 
 
 def for_known_run(route: Route) -> Route:
-    async def answer(caller: Caller) -> object:
+    async def answer(caller: HttpCaller) -> object:
         if isinstance(await _found(caller), RecordedRun):
             raise Refusal(409, "this run is only a record, and has no steps")
         return await route.answer(caller)
@@ -59,47 +59,47 @@ def for_known_run(route: Route) -> Route:
     return replace(route, answer=answer)
 
 
-async def _one(caller: Caller) -> Json:
+async def _one(caller: HttpCaller) -> Json:
     run = await _found(caller)
     return described(overview(run), run) if isinstance(run, Run) else run.described()
 
 
-async def _events(caller: Caller) -> list[Json]:
+async def _events(caller: HttpCaller) -> list[Json]:
     if isinstance(run := await _found(caller), RecordedRun):
         return run.events()
     return await asyncio.to_thread(events_of, run, _folder(caller, run))
 
 
-async def _summary(caller: Caller) -> str:
+async def _summary(caller: HttpCaller) -> str:
     run = await _found(caller)
     return summary(run, _folder(caller, run)) if isinstance(run, Run) else run.summary()
 
 
-async def _details(caller: Caller) -> Json:
+async def _details(caller: HttpCaller) -> Json:
     if isinstance(run := await _found(caller), RecordedRun):
         return run.preview | run.described()
     return described(details(run, caller.deck.paths), run)
 
 
-async def _files(caller: Caller) -> dict[str, Path]:
+async def _files(caller: HttpCaller) -> dict[str, Path]:
     return await asyncio.to_thread(artifacts, _folder(caller, await _found(caller)))
 
 
-async def _diff(caller: Caller) -> Path | str:
+async def _diff(caller: HttpCaller) -> Path | str:
     return (await _files(caller)).get("diff.patch", "")
 
 
-async def _progress(caller: Caller) -> list[str]:
+async def _progress(caller: HttpCaller) -> list[str]:
     return list(await _files(caller))
 
 
-async def _artifact(caller: Caller) -> Path:
+async def _artifact(caller: HttpCaller) -> Path:
     if found := (await _files(caller)).get(caller.arguments["artifact"]):
         return found
     raise Refusal(404, "this run has no such artifact; its /progress lists them")
 
 
-async def _cancel(caller: Caller) -> None:
+async def _cancel(caller: HttpCaller) -> None:
     if isinstance(run := await _found(caller), Run):
         await caller.run("plan cancel", run=run.id)
     elif run.status == "succeeded":

@@ -7,7 +7,7 @@ from termdeck.core.session import SessionRecord
 from termdeck.core.signal import SignalKind
 from termdeck.deck.session import Ended, Fed
 from termdeck.inbox.signals import GONE, Signals
-from termdeck.server.http.caller import Caller
+from termdeck.server.http.caller import HttpCaller
 from termdeck.server.http.route import Route, Socket
 from termdeck.server.http.routes.sessions import SIGNAL_NAMES
 from termdeck.server.http.stream import ResponseStream
@@ -20,7 +20,7 @@ def tell_end(stream: ResponseStream, record: SessionRecord) -> None:
     stream.tell("exit", exit_code=record.exit_code)
 
 
-async def _events(caller: Caller) -> Socket:
+async def _events(caller: HttpCaller) -> Socket:
     record, events, inbox = caller.record, caller.deck.events, caller.deck.part(Signals)
 
     async def produce(stream: ResponseStream) -> None:

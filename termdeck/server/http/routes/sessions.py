@@ -19,7 +19,7 @@ from termdeck.core.session import EndReason, SessionRecord, State
 from termdeck.core.signal import Signal, SignalKind
 from termdeck.core.text import one_line, visible
 from termdeck.inbox.signals import Signals
-from termdeck.server.http.caller import UUID_TAIL, Caller
+from termdeck.server.http.caller import UUID_TAIL, HttpCaller
 from termdeck.server.http.openapi import array, record
 from termdeck.server.http.refusal import Refusal
 from termdeck.server.http.route import Json, Route
@@ -66,7 +66,7 @@ _SESSION = record(
 )
 
 
-async def _create(caller: Caller) -> Json:
+async def _create(caller: HttpCaller) -> Json:
     given, deck = caller.arguments, caller.deck
     if not (given["agent"] or given["command"]):
         raise UsageError("say what to start: give `agent` or `command`")
@@ -111,7 +111,7 @@ async def _create(caller: Caller) -> Json:
     return {"id": id + UUID_TAIL, "session": id, "failure": None}
 
 
-async def _signals(caller: Caller) -> defaultdict[str, list[Signal]]:
+async def _signals(caller: HttpCaller) -> defaultdict[str, list[Signal]]:
     """By session, newest first."""
     inbox = caller.deck.part(Signals)
     await asyncio.shield(inbox.loaded)
@@ -121,7 +121,7 @@ async def _signals(caller: Caller) -> defaultdict[str, list[Signal]]:
     return by_session
 
 
-def _described(caller: Caller, session: SessionRecord, own: list[Signal]) -> Json:
+def _described(caller: HttpCaller, session: SessionRecord, own: list[Signal]) -> Json:
     return describe(caller.deck, session) | {
         "id": session.id + UUID_TAIL,
         "session": session.id,
@@ -140,22 +140,22 @@ def _status(session: SessionRecord) -> str:
     return "exited" if ran_to_its_end and not session.failure else "failed"
 
 
-async def _list(caller: Caller) -> list[Json]:
+async def _list(caller: HttpCaller) -> list[Json]:
     signals, records = await _signals(caller), caller.deck.sessions.records.values()
     shown = (one for one in records if caller.arguments["all"] or not one.closed)
     return [_described(caller, one, signals[one.id]) for one in shown]
 
 
-async def _one(caller: Caller) -> Json:
+async def _one(caller: HttpCaller) -> Json:
     session = caller.record
     return _described(caller, session, (await _signals(caller))[session.id])
 
 
-async def _input(caller: Caller) -> None:
+async def _input(caller: HttpCaller) -> None:
     await caller.run("send", **caller.arguments)
 
 
-async def _approval(caller: Caller) -> Json:
+async def _approval(caller: HttpCaller) -> Json:
     session, approved = caller.record, caller.arguments["approved"]
     for signal in reversed((await _signals(caller))[session.id]):
         if signal.pending and signal.kind is SignalKind.APPROVAL:
@@ -164,7 +164,7 @@ async def _approval(caller: Caller) -> Json:
     raise Refusal(409, f"{session.name} waits for no approval")
 
 
-async def _transcript(caller: Caller) -> str:
+async def _transcript(caller: HttpCaller) -> str:
     id = caller.record.id
     try:
         entries = (await caller.run("transcript show", transcript=id))["entries"]

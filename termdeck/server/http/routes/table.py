@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from termdeck.commands.registry import Registry
-from termdeck.server.http.caller import Caller
+from termdeck.server.http.caller import HttpCaller
 from termdeck.server.http.openapi import description, record
 from termdeck.server.http.refusal import Refusal
 from termdeck.server.http.route import CommandRoutes, Json, Route, Socket
@@ -69,15 +69,15 @@ def all_routes(registry: Registry) -> list[Route]:
     ]
 
 
-async def _health(caller: Caller) -> Json:
+async def _health(caller: HttpCaller) -> Json:
     return {"ok": True}
 
 
-async def _openapi(caller: Caller) -> Json:
+async def _openapi(caller: HttpCaller) -> Json:
     return description(all_routes(caller.registry))
 
 
-async def _events(caller: Caller) -> Socket:
+async def _events(caller: HttpCaller) -> Socket:
     async def produce(stream: ResponseStream) -> None:
         await replace(caller, progress=stream.put).run("events", follow=True)
 
@@ -85,7 +85,7 @@ async def _events(caller: Caller) -> Socket:
 
 
 def _for_known_signal(route: Route) -> Route:
-    async def answer(caller: Caller) -> object:
+    async def answer(caller: HttpCaller) -> object:
         if all(one["id"] != caller.arguments["request"] for one in await caller.run("signals")):
             raise Refusal(404, "there is no such signal; GET /v1/signals lists them")
         return await route.answer(caller)

@@ -7,7 +7,7 @@ from termdeck.commands.declaration import option
 from termdeck.core.errors import UsageError
 from termdeck.deck.session import Ended, Fed, Printed, Session
 from termdeck.server.http.arguments import checked, json_object
-from termdeck.server.http.caller import Caller
+from termdeck.server.http.caller import HttpCaller
 from termdeck.server.http.route import Route, Socket
 from termdeck.server.http.routes.session_events import tell_end
 from termdeck.server.http.routes.sessions import INPUT
@@ -57,13 +57,13 @@ class _Mirror:
         return {"cols": screen.columns, "rows": screen.lines}
 
 
-async def _terminal(caller: Caller) -> Socket:
+async def _terminal(caller: HttpCaller) -> Socket:
     session = caller.deck.sessions.find(caller.arguments["session"])
     await session.restored.wait()
     return Socket(partial(_produce, caller, session), partial(_hear, caller, session))
 
 
-async def _produce(caller: Caller, session: Session, stream: ResponseStream) -> None:
+async def _produce(caller: HttpCaller, session: Session, stream: ResponseStream) -> None:
     mirror, events = _Mirror(session, stream), caller.deck.events
     stream.resynchronise = mirror.send_screen
     with ExitStack() as listening:
@@ -76,7 +76,7 @@ async def _produce(caller: Caller, session: Session, stream: ResponseStream) -> 
     tell_end(stream, session.record)
 
 
-async def _hear(caller: Caller, session: Session, message: str | bytes) -> None:
+async def _hear(caller: HttpCaller, session: Session, message: str | bytes) -> None:
     caller.check_may_change()
     if isinstance(message, bytes):
         await caller.run("send", session=session.id, text=message.decode(errors="surrogateescape"))
