@@ -130,7 +130,8 @@ class SshLogin:
         config, env = await self._config(), self._env
         options = {"controlmaster": "yes", "loglevel": "INFO"}
         if config.get("serveraliveinterval", ["0"]) == ["0"]:
-            options["serveraliveinterval"] = "10"
+            # One that may have cost a password is worth more patience.
+            options["serveraliveinterval"] = "10" if may_ask else "4"
         # The time that the user takes over a jump host's questions would count.
         jumps = may_ask and config.keys() & {"proxyjump", "proxycommand"}
         if config.get("connecttimeout", ["none"]) == ["none"] and not jumps:

@@ -26,7 +26,7 @@ machine_install = machine_connect
 
 def _log_in(call: CommandCall, arguments: Mapping[str, object]) -> None:
     """Here, where ssh can ask. The server then uses this login."""
-    from termdeck.machines.ssh_login import SshLogin
+    from termdeck.machines.ssh_login import LoginRefused, SshLogin
 
     if not (destination := call.run("machine vet", arguments)):
         return
@@ -36,7 +36,8 @@ def _log_in(call: CommandCall, arguments: Mapping[str, object]) -> None:
         asyncio.run(login.drop_if_dead())
         asyncio.run(login.make(may_ask))
     except TermdeckError as error:
-        where = "" if may_ask else ", and run this in a terminal if that asks for anything"
+        needs_terminal = isinstance(error, LoginRefused) and not may_ask
+        where = ", and run this in a terminal if that asks for anything" if needs_terminal else ""
         raise TermdeckError(
             f"cannot log in to {name}: {error}; check that `ssh {destination}` works{where}"
         ) from error
