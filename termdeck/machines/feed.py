@@ -21,9 +21,14 @@ _URGENT_SECONDS = 0.005
 
 class Feed:
     def __init__(
-        self, deck: Deck, send: Callable[[object], object], run_title: Callable[[str], str]
+        self,
+        deck: Deck,
+        send: Callable[[object], object],
+        run_title: Callable[[str], str],
+        standing: Callable[[str], dict[str, Any]],
     ) -> None:
-        self._deck, self._send = deck, send
+        """`standing` gives the fields that say how a session does in a comparison."""
+        self._deck, self._send, self._standing = deck, send, standing
         self._loop = asyncio.get_running_loop()
         self._sessions: Table = {}
         self._signals: Table = {}
@@ -63,7 +68,10 @@ class Feed:
     def tell(self, whole: bool = False) -> None:
         self._stop_timer()
         self._told_at = time.monotonic()
-        sessions = {one.id: likeness_of(self._deck, one) for one in self._deck.sessions}
+        sessions = {
+            one.id: likeness_of(self._deck, one) | self._standing(one.id)
+            for one in self._deck.sessions
+        }
         signals = self._told.table(self._signals)
         self._told.hide_brief_waits(sessions, self._sessions, signals)
         meter = meter_of(self._deck)

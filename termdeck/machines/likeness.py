@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import msgspec
 
@@ -77,6 +77,11 @@ class Likeness:
     requests: Count = 0
     held: Count = 0
     held_for: str = ""
+
+    comparison: str = ""
+    check: Literal["", "running", "passed", "failed", "none"] = ""
+    files: Count = 0
+    """These three are of its `Candidate`, if it is being compared with others."""
 
     cpu_percent: Amount = 0
     memory_bytes: Count = 0

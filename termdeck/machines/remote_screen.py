@@ -53,13 +53,16 @@ class RemoteScreen:
         self._send(told=_encoded(data))
 
     def resize(self, columns: int, lines: int) -> None:
-        if self._size != (columns, lines):
+        if self._size != (columns, lines) and not self.refusal:  # Each frame asks again.
             self._size = columns, lines
             self._send(size=self._size)
 
     def see(self) -> None:
-        self._wants_history = True
-        self._send(seen=True, history=True)
+        self._send(seen=True)
+        self._fetch_history()
+
+    def focus(self, gained: bool) -> None:
+        self._send(focused=gained)
 
     async def foreground(self, programs: Sequence[str] = ()) -> Foreground:
         if self.refusal:
@@ -77,12 +80,13 @@ class RemoteScreen:
             stop()
         return Foreground(one_line(told.folder, 4096), one_line(told.busy, 300), told.runs)
 
-    def fetch_history(self) -> None:
-        if not self._wants_history:
+    def _fetch_history(self) -> None:
+        if not (self._wants_history or self.refusal):
             self._wants_history = True
             self._send(history=True)
 
     def lacks(self, lines: range) -> bool:
+        self._fetch_history()
         self._looked_at()  # More is sent only as the last is taken, even if the pane is hidden.
         return self.terminal.lacks(lines)
 

@@ -14,7 +14,8 @@ from termdeck.machines.colours import TypedAfar
 from termdeck.machines.messages import Count, Side, checked
 from termdeck.machines.screen_sender import ScreenSender
 from termdeck.terminal.effects import Bell, Clipboard, KeyAnswer
-from termdeck.terminal.events import Key, Paste
+from termdeck.terminal.events import Focus, Key, Paste
+from termdeck.terminal.keyboard import encode_input
 from termdeck.watch.synchronized import SynchronizedInput
 
 _BELL_SECONDS = 0.1
@@ -40,6 +41,7 @@ class ScreenInput:
     size: tuple[Side, Side] | None = None
     drawn: Count = 0
     seen: bool = False
+    focused: bool | None = None
     history: bool = False
     late: bool = False
     """It was held up on the way, so its keys must not be typed."""
@@ -87,6 +89,8 @@ class ScreenService:
                 self._deck.events.emit(Changed())
         if given.told and not (given.late or session.guarded):
             sessions.tell(session, given.told.data)
+        if given.focused is not None and not session.guarded:
+            sessions.tell(session, encode_input(Focus(given.focused), session.terminal.screen))
         if given.seen:
             sessions.see(session)
         if given.history:

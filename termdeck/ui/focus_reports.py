@@ -17,7 +17,11 @@ class FocusReports:
             return
         left = self._focused.pop(viewpoint, None)
         for one, gained in ((left, False), (session, True)):
-            if one and one not in self._focused.values():
+            if one is None or one in self._focused.values():
+                continue
+            if one.relay:  # Until it has been drawn, only its machine knows whether it wants this.
+                one.relay.focus(gained)
+            else:
                 self._sessions.tell(one, encode_input(Focus(gained), one.terminal.screen))
         if session:
             self._focused[viewpoint] = session

@@ -4,6 +4,7 @@ from termdeck.terminal.effects import Bell, Clipboard
 from tests.harness.agents import await_request, install_fake
 from tests.harness.machines import await_link
 from tests.harness.waiting import until
+from tests.scene.projects import make_repository
 from tests.ui.test_direct_keys import got, row_of_panes, snippet
 
 WIDE = (180, 40)
@@ -31,6 +32,8 @@ def test_a_split_opens_there_with_the_keys_typed_ahead_and_its_scrollback_is_who
     lab.see("old", "in-0")
     console = termdeck.attach(size=WIDE)
     console.see("lab/old", "in-0")
+    console.mouse(*console.find("in-0"), button=64)  # Before its new size has come back.
+    console.see("select by key")
     console.prefix("[")
     console.type("?^needle\rVy")
     console.until(lambda: any(isinstance(one, Clipboard) for one in console.effects))
@@ -100,6 +103,7 @@ def test_vim_hands_a_direct_key_back_and_synchronized_keys_answer_nothing(termde
 
 def test_the_dialog_starts_an_agent_there_and_the_deck_counts_it(termdeck, lab):
     install_fake(lab)
+    make_repository(lab.folder, {"train.py": "rate = 1\n"})
     lab.run("server", "reload")
     termdeck.new(name="work")
     console = termdeck.attach(size=WIDE)
@@ -124,6 +128,13 @@ def test_the_dialog_starts_an_agent_there_and_the_deck_counts_it(termdeck, lab):
     console.see("2 lab/train")
     console.prefix("N")
     console.see("[lab]", "[fake]", "~/train")
+
+    console.type("SAY: done\t\t\tfake \r")
+    console.see("Overview", "CHECK", "╭")
+    console.press("end")
+    console.until(lambda: len([one for one in lab.call("ls") if one["state"] == "idle"]) == 2)
+    console.type("/done\r=")
+    console.see("It has changed nothing.")
 
 
 def test_a_bad_link_dims_its_panes_refuses_keys_and_holds_nothing_up(termdeck, lab):

@@ -4,6 +4,7 @@ from termdeck.inbox.signals import Signals
 from termdeck.machines.feed import Feed
 from termdeck.machines.notice_sharing import NoticeSharing
 from termdeck.machines.screen_service import ScreenService
+from termdeck.plans.comparison.candidates import Candidate, Comparisons
 from termdeck.plans.runs import Runs
 
 
@@ -18,9 +19,14 @@ async def machine_watch(context: Context) -> None:
         run = context.deck.part(Runs).get(name.removeprefix("run-"))
         return run.title if run and run.name == name else ""
 
+    def standing(session: str) -> dict[str, object]:
+        one = context.deck.part(Comparisons).of(session) or Candidate("", "")
+        files = one.files if one.at_rest else 0
+        return {"comparison": one.comparison, "check": one.check, "files": files}
+
     link = link_of(context)
     await context.deck.part(Signals).loaded
-    feed = Feed(context.deck, link.send, run_title)
+    feed = Feed(context.deck, link.send, run_title, standing)
     link.before_results(feed.tell)
     await feed.serve()
 

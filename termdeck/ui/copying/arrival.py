@@ -11,8 +11,6 @@ _ALL = range(1 << 60)
 class Arrival:
     def __init__(self, client: Client, session: Session) -> None:
         self._client, self._session = client, session
-        if session.relay:
-            session.relay.fetch_history()
 
     def lacks(self, lines: range = _ALL) -> bool:
         relay = self._session.relay

@@ -46,7 +46,9 @@ class Viewport:
 
     @property
     def is_scrolled(self) -> bool:
-        return self.top < self._terminal.top_line
+        """Of a terminal that is taller than the pane, the rows down to its cursor are the end."""
+        terminal = self._terminal
+        return self.top < terminal.top_line + max(0, terminal.screen.cursor.y + 1 - self.height)
 
     def go(self, line: int, x: int) -> None:
         """Put the cursor there, and scroll no more than it takes to show it."""

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+from termdeck.core.errors import TermdeckError
 from termdeck.plans.comparison.candidates import Comparisons, ComparisonStarted, Picked
 from termdeck.ui.client import Client
 from termdeck.ui.feature import Feature
@@ -37,6 +38,15 @@ def _open(client: Client) -> Overview:
     return view
 
 
+def _compare(client: Client) -> None:
+    from termdeck.ui.views.overview.comparison import ComparisonView
+
+    session = focused(client)
+    if (candidate := client.deck.part(Comparisons).of(session.id)) is None:
+        raise TermdeckError(f"{session.label} is being compared with no other")
+    client.open(ComparisonView(client, candidate.comparison, session))
+
+
 def _started(client: Client, event: ComparisonStarted) -> None:
     if event.viewpoint is client.viewpoint:
         _open(client).show(client.deck.part(Comparisons).sessions(event.name)[0])
@@ -60,4 +70,8 @@ def _attached(client: Client) -> None:
     client.listen(Picked, partial(_picked, client))
 
 
-FEATURE = Feature(local_actions={"overview": _open}, errands={"land": _land}, attached=_attached)
+FEATURE = Feature(
+    local_actions={"overview": _open},
+    errands={"land": _land, "compare": _compare},
+    attached=_attached,
+)

@@ -314,3 +314,5 @@ class NewSessionForm(Form):
         models = {**self._habits.models, self._agent.text: model}
         agents = [f"{agent}:{models.get(agent, '')}" for agent in self._agents()]
         await self.client.call("compare start", text=prompt, agent=agents, **shared)
+        if self._machine and self in self.client.views:  # A comparison here opens it by itself.
+            self.client.act("overview")

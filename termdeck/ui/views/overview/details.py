@@ -8,7 +8,6 @@ from itertools import islice
 
 from termdeck.core.text import one_line, plural
 from termdeck.deck.session import Session
-from termdeck.plans.comparison.candidates import Comparisons
 from termdeck.ui import session_spans as who
 from termdeck.ui.gauge_spans import context_use
 from termdeck.ui.keynames import hint_line
@@ -18,7 +17,7 @@ from termdeck.ui.text.spans import Line, clip, fit, wrap
 from termdeck.ui.view import View
 from termdeck.ui.views.overview.answering import ShownRequest
 from termdeck.ui.views.overview.columns import AgentRow, check_result, cost
-from termdeck.ui.views.overview.roster import Roster, agent_rows
+from termdeck.ui.views.overview.roster import Roster, agent_rows, compared
 from termdeck.ui.views.overview.table import NARROW
 from termdeck.ui.widgets.loader import Reading
 from termdeck.ui.widgets.preview import ItemPreview, Previewed
@@ -82,7 +81,7 @@ class AgentDetails(ItemPreview):
             parts.append(list(_story(session, width, _STORY_LINES if is_roomy else 2)))
         if row.candidate and (is_roomy or not row.request):
             deck = self.client.deck
-            rivals = agent_rows(deck, deck.part(Comparisons).sessions(row.candidate.comparison))
+            rivals = agent_rows(deck, compared(deck, row.candidate.comparison))
             parts.append(list(comparison_lines(rivals, row, width)))
         gap: list[Line] = [[]] if is_roomy else []
         lines = [line for part in parts if part for line in (*part, *gap)]

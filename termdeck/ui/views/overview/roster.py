@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import chain
 
+from termdeck.core.machine import qualified
 from termdeck.deck.deck import Deck
 from termdeck.deck.session import Session
 from termdeck.inbox.signals import Signals
-from termdeck.plans.comparison.candidates import Comparisons
+from termdeck.machines.mirror import Mirror
+from termdeck.plans.comparison.candidates import Candidate, Comparisons
 from termdeck.plans.runs import Runs
 from termdeck.turns.usage import UsageMeter
 from termdeck.ui.badges import badge
@@ -31,11 +33,26 @@ class OverviewPlace:
 
 def agent_rows(deck: Deck, sessions: Iterable[Session]) -> list[AgentRow]:
     requests = {one.session: one for one in reversed(deck.part(Signals).pending_everywhere())}
-    usage, comparisons = deck.part(UsageMeter), deck.part(Comparisons)
+    usage = deck.part(UsageMeter)
     return [
-        AgentRow(one, requests.get(one.id), usage.of(one.id), comparisons.of(one.id))
+        AgentRow(one, requests.get(one.id), usage.of(one.id), _candidate(deck, one))
         for one in sessions
     ]
+
+
+def _candidate(deck: Deck, session: Session) -> Candidate | None:
+    if not isinstance(session, Mirror):
+        return deck.part(Comparisons).of(session.id)
+    like = session.likeness
+    name = qualified(session.machine, like.comparison)
+    return (
+        Candidate(name, "", True, files=like.files, check=like.check) if like.comparison else None
+    )
+
+
+def compared(deck: Deck, comparison: str) -> list[Session]:
+    shown = deck.sessions.everywhere.values()
+    return [one for one in shown if (own := _candidate(deck, one)) and own.comparison == comparison]
 
 
 class Roster:

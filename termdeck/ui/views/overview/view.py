@@ -19,6 +19,7 @@ from termdeck.ui.views.overview.details import AgentDetails
 from termdeck.ui.views.overview.roster import OverviewPlace, Roster
 from termdeck.ui.views.overview.table import NARROW, AgentTable, bracket
 from termdeck.ui.views.overview.title import empty_notice, overview_title
+from termdeck.ui.visits.visit import visiting
 from termdeck.ui.widgets.field import Field
 from termdeck.ui.widgets.list_view import ListView
 
@@ -163,7 +164,8 @@ class Overview(ListView):
         found = actions.for_session(self.client, row.session, self._roster.targets)
         found["open"] = partial(self._visit, row.session)
         if row.candidate:
-            found["compare"] = partial(self._compare, row.candidate.comparison, row.session)
+            here = partial(self._compare, row.candidate.comparison, row.session)
+            found["compare"] = visiting(self.client, row.session, "compare", here)
         return found
 
     def _visit(self, session: Session) -> None:
