@@ -78,7 +78,7 @@ MACHINES = Mode(
     "machines",
     "On a machine in the sidebar",
     (
-        bind("open", "enter n", "Start a session there", "new session"),
+        bind("open", "enter", "Start a session there", "new session"),
         bind("shell", "c", "Open a shell there, in a new tab", "shell"),
         bind("reconnect", "r", "Try its link again now", "reconnect"),
     ),
