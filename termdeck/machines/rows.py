@@ -15,7 +15,7 @@ from termdeck.terminal.widths import to_cells
 
 _WRAPPED, _PROMPT = "w", "p"
 _STYLE = re.compile(r"((?:\d{0,3}[;:]){0,40}\d{0,3})(?: ([!-~]{1,8192}))?", re.ASCII)
-_WEB = re.compile("https?://|mailto:", re.IGNORECASE)
+_WEB = re.compile(r"https?://(?!localhost\b|127\.|0\.0\.0\.0|\[::1?\])|mailto:", re.IGNORECASE)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _CHARACTERS_A_CELL = 32
 
@@ -55,6 +55,6 @@ def _safe_style(style: str) -> str:
 
 
 def _safe_link(link: str) -> str:
-    """The user's terminal would open a `file://` link, or an editor's, on this machine."""
+    """The user's terminal would take a link to a file or to `localhost` for this machine's."""
     address = link.partition(";")[2]
     return link if not link or _WEB.match(address) else KEPT_INSIDE + address

@@ -1,6 +1,7 @@
 """A label on each path, URL and hash that the panes show. Typing one copies it, or opens it."""
 
 import asyncio
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -27,6 +28,8 @@ from termdeck.workspace.commits import commit_of
 from termdeck.workspace.git import GitError
 from termdeck.workspace.root import workspace_root
 
+_OWN_PORT = re.compile(r"(https?://)?(?:localhost|127\.0\.0\.1|0\.0\.0\.0):(\d{1,5})([/?#].*)?")
+"""In another machine's pane, it means a port of that machine."""
 _LETTERS = "asdfjklghweruiotyzxcvbnmp"
 """The home row first. `q` is left to go back."""
 
@@ -221,6 +224,12 @@ async def _open(client: Client, target: ScreenTarget, pane: _FrozenPane) -> None
     shown, root, file = one_line(target.text, 100), pane.root, path_in(target.text)
     if pane.session.machine and (file or target.kind is not TargetKind.URL):
         visit(client, pane.session, "open-target", text=file or target.text)
+    elif pane.session.machine and (own := _OWN_PORT.fullmatch(target.text)):
+        (forward,) = await client.call(
+            "machine forward", name=pane.session.machine, port=int(own[2])
+        )
+        address = f"{own[1] or ''}localhost:{forward['local_port']}{own[3] or ''}"
+        client.deck.events.spawn(_browse(client, address))
     elif target.path:
         await open_path(client, root, target.path, target.line)
     elif target.kind is TargetKind.HASH:

@@ -20,10 +20,7 @@ from termdeck.ui.keynames import key_of
 from termdeck.ui.screen_part import Handler
 from termdeck.ui.text.paths import abbreviated, expanded
 from termdeck.ui.text.spans import Line
-from termdeck.ui.views.agent_choice import (
-    AgentChoice,
-    AgentTicks,
-)
+from termdeck.ui.views.agent_choice import AgentChoice, AgentTicks
 from termdeck.ui.views.choice_source import ChoiceSource
 from termdeck.ui.views.form import ChoiceField, Form
 from termdeck.ui.widgets.field import Field
@@ -103,7 +100,7 @@ class NewSessionForm(Form):
     def _machine_chosen(self) -> None:
         """Its agents, models and folders are not those of the last one."""
         self._machine = "" if self._machines.text == _HERE else self._machines.text
-        self._chosen.clear()
+        self._chosen &= {"Permission", "Work in"}
         self._show_machine()
 
     def _arrived(self, machine: str) -> None:
@@ -297,8 +294,9 @@ class NewSessionForm(Form):
         await self._source.fetch(machine := self._machine)
         if self not in self.client.views or machine != self._machine:
             raise TermdeckError("nothing was started")
-        if self._permission.text == "full":
-            raise TermdeckError("its permission there is full; Enter starts it all the same")
+        # Nothing could be chosen from lists that had not arrived.
+        if self._permission.text == "full" or self.label not in ("Prompt", "Machine"):
+            raise TermdeckError("these choices have only just arrived; check them, and press Enter")
 
     async def _start_one(self, arguments: dict[str, object]) -> None:
         sessions = self.client.deck.sessions.everywhere
