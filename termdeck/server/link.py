@@ -53,6 +53,7 @@ class ServedLink:
         self._running: dict[int, _Running] = {}
         self._before_results: dict[int, Callable[[], None]] = {}
         self._heard_at = time.monotonic()
+        self._thawed_at = 0.0
         self._env: dict[str, str] | None = None
 
     async def serve(self, stopping: asyncio.Future[StopAsked]) -> None:
@@ -89,7 +90,7 @@ class ServedLink:
             self._connection.send(wire.message(error=str(error)))
 
     def _take(self, stream: int, fields: dict[str, Any]) -> None:
-        late = time.time() - checked(fields.get("at", time.time()), float) > STALE_SECONDS
+        late = self._is_late(checked(fields.get("at", time.time()), float))
         running = self._running.get(stream)
         if "ping" in fields:
             self._writer.send(CONTROL, {"pong": fields["ping"], "now": time.time()})
@@ -101,6 +102,13 @@ class ServedLink:
             running.inputs.put_nowait(checked(fields["input"], dict[str, Any]) | {"late": late})
         elif running and "cancel" in fields:
             running.task.cancel()
+
+    def _is_late(self, sent_at: float) -> bool:
+        """Also all that waited behind it: the end of a typed line is not safe without its start."""
+        now = time.time()
+        if now - sent_at > STALE_SECONDS:
+            self._thawed_at = now
+        return sent_at < self._thawed_at <= now
 
     async def _answer(
         self, stream: int, call: Call, inputs: asyncio.Queue[object], late: bool

@@ -1,9 +1,14 @@
 import os
+import subprocess
 import sys
 import time
+from base64 import b64encode
+from functools import partial
+from subprocess import PIPE
 
 from termdeck.core.locks import is_locked
 from termdeck.machines.messages import STALE_SECONDS
+from termdeck.machines.streams import StreamWriter
 from tests.harness.agents import await_request, install_fake
 from tests.harness.machines import await_link
 from tests.harness.product import PROGRAM
@@ -28,6 +33,19 @@ def test_keys_that_a_frozen_link_held_up_are_never_typed(termdeck, lab):
     console.type("after\r")
     lab.see("there", "after")
     assert lab.screen("there").split() == ["before", "before", "after", "after"]
+
+
+def test_the_end_of_a_line_is_dropped_with_its_start(termdeck):
+    id = termdeck.new("cat")
+    link = subprocess.Popen([PROGRAM, "machine", "serve"], stdin=PIPE, stdout=PIPE)
+    link.stdout.read(1)
+    writer, now = StreamWriter(partial(os.write, link.stdin.fileno()), None), time.time()
+    writer.send(1, {"call": {"command": "machine screen", "arguments": {"id": id}, "caller": {}}})
+    for text, sent_at in ((b"echo ", now - 60), (b"rm -r x\r", now), (b"later\r", now + 60)):
+        writer.send(1, {"input": {"typed": [{"data": b64encode(text).decode()}]}, "at": sent_at})
+    termdeck.see(id, "later")
+    assert set(termdeck.screen(id).split()) == {"later"}
+    link.communicate()
 
 
 def test_work_goes_on_without_the_link_and_is_found_as_it_is(termdeck, lab):
