@@ -49,9 +49,9 @@ def test_each_move_from_each_stage(mocker, stage, move, after):
     session = mocker.Mock(stage=Stage(stage))
     if after == "-":
         with pytest.raises(TermdeckError, match=f"while it is {stage}"):
-            lifecycle._advance(session, Move[move.upper()])
+            lifecycle.advance(session, Move[move.upper()])
     else:
-        lifecycle._advance(session, Move[move.upper()])
+        lifecycle.advance(session, Move[move.upper()])
     assert session.stage == (stage if after == "-" else after)
 
 
@@ -145,4 +145,4 @@ def test_nothing_else_writes_a_stage_or_spawns():
                 if writes or (owner, node.attr) == ("keeper", "spawn"):
                     writers.add(str(path.relative_to(root)))
     # A popup has a program, but is no session.
-    assert writers == {"deck/lifecycle.py", "deck/popups.py"}
+    assert writers == {"deck/lifecycle.py", "deck/sleeping.py", "deck/popups.py"}

@@ -33,18 +33,19 @@ def remote_agent(termdeck, lab):
     return agent
 
 
-def test_only_what_is_dropped_on_a_pane_is_copied_and_keys_keep_their_order(termdeck, lab):
+def test_only_what_is_dropped_on_a_pane_is_copied_and_keys_keep_their_order(
+    termdeck, lab, tmp_path_factory
+):
     agent = remote_agent(termdeck, lab)
-    big, secret, huge, xclip = (
-        termdeck.folder / one for one in ("a b.bin", "key", "huge", "xclip")
-    )
+    folder = tmp_path_factory.mktemp("d")  # A short path, so that no row wraps.
+    big, secret, huge, xclip = (folder / one for one in ("a b.bin", "key", "huge", "xclip"))
     big.write_bytes(os.urandom(2 << 20))
     secret.write_text("hunter2")
     with huge.open("wb") as file:
         file.truncate(SIZE_LIMIT + 1)
     xclip.write_text('#!/bin/sh\ncase "$*" in *image/png*) printf "\\211PNG shot";; esac\n')
     xclip.chmod(0o755)
-    desktop = {"DISPLAY": ":99", "PATH": f"{termdeck.folder}:{os.environ['PATH']}"}
+    desktop = {"DISPLAY": ":99", "PATH": f"{folder}:{os.environ['PATH']}"}
     console = termdeck.attach(size=(220, 30), env=desktop)
     console.see("---")
 
@@ -63,7 +64,7 @@ def test_only_what_is_dropped_on_a_pane_is_copied_and_keys_keep_their_order(term
     paste(console, huge, "lost?\r")
     console.see("over the limit of 50 MB", "in its composer")
     console.press("ctrl+u")
-    hidden = termdeck.folder / ".env"
+    hidden = folder / ".env"
     hidden.write_text("KEY=hunter2")
     paste(console, hidden)
     console.see(f"> {hidden}", "its path stays text")
