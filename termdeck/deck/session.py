@@ -3,10 +3,8 @@
 import asyncio
 import os
 import time
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
 
 from termdeck.agents.profile import Profile
 from termdeck.core.machine import qualified
@@ -14,12 +12,11 @@ from termdeck.core.session import HELPER_NAME, EndReason, SessionRecord, State, 
 from termdeck.core.text import one_line
 from termdeck.deck.facts import Attention, Facts
 from termdeck.deck.naming import agent_title, command_label, program_title
+from termdeck.deck.relay import Relay
 from termdeck.keeper.link import Kept
 from termdeck.terminal.effects import Effect, ProgramReport
 from termdeck.terminal.emulator import Terminal
-from termdeck.terminal.events import Key, Paste
-
-UserInput = Key | Paste | bytes
+from termdeck.terminal.events import UserInput
 
 TASK_LIMIT = 300
 
@@ -36,43 +33,6 @@ class Stage(StrEnum):
     ASLEEP = "asleep"
     ENDED = "ended"
     CLOSED = "closed"
-
-
-@dataclass(frozen=True)
-class Foreground:
-    """What another machine says that one of its sessions is doing right now."""
-
-    folder: str = ""
-    busy: str = ""
-    runs: bool = False
-    """One of the programs that were asked about has its terminal."""
-
-
-class Relay(Protocol):
-    """The way to a session of another machine."""
-
-    @property
-    def refusal(self) -> str:
-        """Why nothing reaches it now; empty while its link is up."""
-
-    @property
-    def round_trip(self) -> float: ...
-
-    def enter(self, inputs: Iterable[UserInput], shared: bool = False) -> None:
-        """`shared` ones were typed in another pane of a synchronized tab."""
-
-    def tell(self, data: bytes) -> None: ...
-
-    def resize(self, columns: int, lines: int) -> None: ...
-
-    def see(self) -> None: ...
-
-    def focus(self, gained: bool) -> None: ...
-
-    def lacks(self, lines: range) -> bool:
-        """Whether any of these lines of its scrollback has yet to arrive. Asking fetches them."""
-
-    async def foreground(self, programs: Sequence[str] = ()) -> Foreground: ...
 
 
 class Session:

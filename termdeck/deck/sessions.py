@@ -22,12 +22,12 @@ from termdeck.deck.session import (
     Session,
     StateChanged,
     Typed,
-    UserInput,
     Wanted,
 )
 from termdeck.deck.store_thread import StoreThread
 from termdeck.keeper.link import KeeperLink
 from termdeck.store.sessions import save_session
+from termdeck.terminal.events import UserInput
 from termdeck.terminal.keyboard import encode_input
 
 NAME_LIMIT = 80

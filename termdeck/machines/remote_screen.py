@@ -10,13 +10,14 @@ from termdeck.config.sections.terminal import TerminalSettings
 from termdeck.core.text import one_line, without_escapes
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed
-from termdeck.deck.session import Foreground, RemoteEffected, ScreenChanged, Session, UserInput
+from termdeck.deck.relay import Foreground
+from termdeck.deck.session import RemoteEffected, ScreenChanged, Session
 from termdeck.machines.calls import RemoteCall, Unreachable
 from termdeck.machines.link import Link
 from termdeck.machines.messages import Call, Caller, Reply, checked
 from termdeck.machines.remote_terminal import FRAME_LIMIT, RemoteTerminal
 from termdeck.terminal.effects import Bell, Clipboard, KeyAnswer
-from termdeck.terminal.events import Key, Paste
+from termdeck.terminal.events import Key, Paste, UserInput
 
 _COMMAND, _FOREGROUND = "machine screen", "machine foreground"
 _FOREGROUND_LIMIT = 32 << 10

@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 
 from termdeck.deck.deck import Deck
 from termdeck.deck.events import Changed, ClientDetached
-from termdeck.deck.session import Effected, ScreenChanged, Session, UserInput
+from termdeck.deck.session import Effected, ScreenChanged, Session
 from termdeck.deck.sizing import Sizing
 from termdeck.machines.colours import TypedAfar
 from termdeck.machines.messages import Count, Side, checked
 from termdeck.machines.screen_sender import ScreenSender
 from termdeck.terminal.effects import Bell, Clipboard, KeyAnswer
-from termdeck.terminal.events import Focus, Key, Paste
+from termdeck.terminal.events import Focus, Key, Paste, UserInput
 from termdeck.terminal.keyboard import encode_input
 from termdeck.watch.synchronized import SynchronizedInput
 

@@ -16,20 +16,12 @@ from termdeck.deck.events import Changed, Message
 from termdeck.deck.recovery import Recovered
 from termdeck.deck.restore.login import LoginEnvironment
 from termdeck.deck.resume import WOKEN, relaunch
-from termdeck.deck.session import (
-    Ended,
-    InputReleased,
-    Printed,
-    Session,
-    StateChanged,
-    UserInput,
-    Wanted,
-)
+from termdeck.deck.session import Ended, InputReleased, Printed, Session, StateChanged, Wanted
 from termdeck.prompts.drafts import ComposerDrafts
 from termdeck.prompts.keyboard import await_quiet, box_text, is_ready, within
 from termdeck.prompts.notes import Notes
 from termdeck.prompts.queue import PromptQueue
-from termdeck.terminal.events import Key, Paste
+from termdeck.terminal.events import Key, Paste, UserInput
 from termdeck.terminal.input import InputDecoder
 from termdeck.watch.decide import own_text
 

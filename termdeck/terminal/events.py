@@ -53,3 +53,5 @@ class ColourReport:
 
 
 InputEvent = Key | Mouse | Paste | Focus | ColourReport
+UserInput = Key | Paste | bytes
+"""What is typed into a program. Bytes have been encoded already."""

@@ -7,8 +7,8 @@ from termdeck.core.errors import TermdeckError, UsageError
 from termdeck.deck.foreground import current_folder, why_busy
 from termdeck.deck.foreground_names import ForegroundNames
 from termdeck.deck.habits import remember
+from termdeck.deck.relay import Foreground
 from termdeck.deck.restore.login import LoginEnvironment
-from termdeck.deck.session import Foreground
 from termdeck.deck.start_choices import folders_like, start_choices
 from termdeck.machines.colours import ColoursAfar, decode_colours
 
